@@ -1,0 +1,1 @@
+"""Treegloss: machine-assisted treebank annotation."""
