@@ -1,0 +1,108 @@
+"""A tree in progress, and which parts of it the annotator has settled."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from treegloss.errors import UserError
+from treegloss.trees.parts import children, descendants, parts
+from treegloss.trees.tree import ROOT, Span, Tree
+
+LOCKS: dict[str, tuple[str, ...]] = {
+    "n": ("span", "category", "function", "parent", "coindex"),
+    "t": ("pos", "function", "lemma", "morph", "parent", "coindex"),
+    "g": ("gap",),
+}
+"""What can be locked on a node, a token and a gap."""
+
+MAX_MARKS = 2000
+
+
+class InvalidDraft(UserError):
+    """The data given is not a draft."""
+
+
+class Mark(NamedTuple):
+    """A node, POS tag or gap that is required or blocked, whether or not the tree has it now.
+
+    For a tag, ``tokens`` holds its token; for a gap, the position of the gap. ``None`` is any label.
+    """
+
+    tokens: Span
+    label: str | None = None
+    kind: str = "node"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"tokens": sorted(self.tokens), "label": self.label, "kind": self.kind}
+
+
+@dataclass(frozen=True)
+class Draft:
+    tree: Tree
+    locks: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    required: tuple[Mark, ...] = ()
+    blocked: tuple[Mark, ...] = ()
+
+    def has(self, ref: str, lock: str) -> bool:
+        return lock in self.locks.get(ref, ())
+
+    def with_tree(self, tree: Tree) -> "Draft":
+        """The draft with another tree, and the locks of the parts that it still has."""
+        table = parts(tree)
+        return replace(self, tree=tree, locks={ref: on for ref, on in self.locks.items() if ref in table})
+
+    def locked(self, refs: Iterable[str] | None = None) -> "Draft":
+        """The draft with every lock on these parts, or on the whole tree."""
+        refs = parts(self.tree) if refs is None else refs
+        return replace(self, locks={**self.locks, **{ref: frozenset(LOCKS[ref[0]]) for ref in refs}})
+
+    def subtree(self, node: int) -> list[str]:
+        """A node and all that it dominates; for the root, the whole tree."""
+        below = children(self.tree)
+        if node not in below:
+            raise InvalidDraft(f"The tree has no node {node}.")
+        return descendants(below, below[ROOT] if node == ROOT else [f"n{node}"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "tree": self.tree.to_json(),
+            "locks": {ref: [lock for lock in LOCKS[ref[0]] if lock in on] for ref, on in self.locks.items()},
+            "required": [mark.to_json() for mark in self.required],
+            "blocked": [mark.to_json() for mark in self.blocked],
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Draft":
+        """The inverse of ``to_json``, checked. Other keys, such as an undo history, are left behind."""
+        try:
+            tree = Tree.from_json(data["tree"])
+            locks = {ref: frozenset(on) for ref, on in data.get("locks", {}).items() if on}
+            required, blocked = (
+                tuple(_mark(row, len(tree.tokens)) for row in data.get(name, ()))
+                for name in ("required", "blocked")
+            )
+        except KeyError as error:
+            raise InvalidDraft(f"Not a draft: {error} is missing.") from error
+        except (TypeError, AttributeError) as error:
+            raise InvalidDraft(f"Not a draft: {error}") from error
+        if len(required) + len(blocked) > MAX_MARKS:
+            raise InvalidDraft(f"A draft can require and block at most {MAX_MARKS} things.")
+        if any(mark.kind == "gap" for mark in required):
+            raise InvalidDraft("A gap cannot be required; add it to the tree and lock it.")
+        draft = cls(tree, locks, required, blocked).with_tree(tree)
+        for ref, on in draft.locks.items():
+            if not on <= set(LOCKS[ref[0]]):
+                raise InvalidDraft(f"The locks of {ref} can be {', '.join(LOCKS[ref[0]])}.")
+        return draft
+
+
+def _mark(row: Mapping[str, Any], length: int) -> Mark:
+    mark = Mark(frozenset(row["tokens"]), row.get("label"), row.get("kind", "node"))
+    end = length + (mark.kind == "gap")
+    if not mark.tokens or not all(type(position) is int and 0 <= position < end for position in mark.tokens):
+        raise InvalidDraft("A required or blocked span refers to tokens that the sentence does not have.")
+    if mark.kind not in ("node", "pos", "gap") or not isinstance(mark.label, str | None):
+        raise InvalidDraft("What is required or blocked is a node, pos or gap, with a text as its label.")
+    if mark.kind == "pos" and (len(mark.tokens) > 1 or mark.label is None):
+        raise InvalidDraft("A required or blocked POS tag needs one token and a label.")
+    return mark

@@ -1,0 +1,110 @@
+"""Tokens, nodes and gaps addressed alike, by reference: ``t3``, ``n5``, ``g7``."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from treegloss.trees.tree import ROOT, Gap, Node, Span, Token, Tree, runs
+
+Part = Token | Node | Gap
+
+
+def parts(tree: Tree) -> dict[str, Part]:
+    found: dict[str, Part] = {f"t{position}": token for position, token in enumerate(tree.tokens)}
+    found.update((f"n{node.id}", node) for node in tree.nodes)
+    found.update((f"g{gap.id}", gap) for gap in tree.gaps)
+    return found
+
+
+def with_parts(tree: Tree, new: Mapping[str, Part]) -> Tree:
+    """The inverse of ``parts``. Gaps at one position keep the order that they have in ``new``."""
+    return tree._replace(
+        tokens=tuple(part for part in new.values() if isinstance(part, Token)),
+        nodes=tuple(part for part in new.values() if isinstance(part, Node)),
+        gaps=tuple(sorted((p for p in new.values() if isinstance(p, Gap)), key=lambda gap: gap.position)),
+    )
+
+
+def label(part: Part) -> str:
+    """The category of a node, or the POS tag of a token or gap."""
+    return part.category if isinstance(part, Node) else part.pos
+
+
+def leaves(tree: Tree) -> list[str]:
+    """Tokens and gaps in surface order."""
+    places = [(gap.position, f"g{gap.id}") for gap in tree.gaps]
+    places += [(position, f"t{position}") for position in range(len(tree.tokens))]
+    return [ref for _, ref in sorted(places, key=lambda place: place[0])]
+
+
+def children(tree: Tree) -> dict[int, list[str]]:
+    """The children of each node and of the root, in the order of their first leaves."""
+    table = parts(tree)
+    below: dict[int, list[str]] = {ROOT: []}
+    for ref in leaves(tree):
+        while (parent := table[ref].parent) not in below:
+            below[parent] = [ref]
+            ref = f"n{parent}"
+        below[parent].append(ref)
+    return below
+
+
+def descendants(below: Mapping[int, Sequence[str]], refs: Iterable[str]) -> list[str]:
+    """These parts and all under them, parents first. ``below`` comes from ``children``."""
+    found = list(refs)
+    for ref in found:
+        if ref[0] == "n":
+            found.extend(below[int(ref[1:])])
+    return found
+
+
+def pruned(tree: Tree, table: Mapping[str, Part]) -> Tree:
+    """A tree of the parts in ``table``, less nodes that have no leaves and edges that lack an end."""
+    alive = {ROOT}
+    for part in table.values():
+        id = ROOT if isinstance(part, Node) else part.parent
+        while id not in alive:
+            alive.add(id)
+            id = table[f"n{id}"].parent
+    kept = {ref: part for ref, part in table.items() if not isinstance(part, Node) or part.id in alive}
+    edges = (edge for edge in tree.secondary if all(ref in kept or ref == "n0" for ref in edge[:2]))
+    return with_parts(tree, kept)._replace(secondary=tuple(edges))
+
+
+def without_gaps(tree: Tree) -> Tree:
+    """The overt part of a tree, with no co-indices."""
+    return pruned(tree, {ref: p._replace(coindex="") for ref, p in parts(tree).items() if ref[0] != "g"})
+
+
+def renumbered(tree: Tree, ids: Mapping[int, int]) -> Tree:
+    """The tree with another id for each node and gap."""
+    new = {**ids, ROOT: ROOT}
+
+    def moved(ref: str) -> str:
+        return ref if ref[0] == "t" else f"{ref[0]}{new[int(ref[1:])]}"
+
+    return tree._replace(
+        tokens=tuple(token._replace(parent=new[token.parent]) for token in tree.tokens),
+        nodes=tuple(node._replace(id=new[node.id], parent=new[node.parent]) for node in tree.nodes),
+        gaps=tuple(gap._replace(id=new[gap.id], parent=new[gap.parent]) for gap in tree.gaps),
+        secondary=tuple(e._replace(child=moved(e.child), parent=moved(e.parent)) for e in tree.secondary),
+    )
+
+
+def all_ids(tree: Tree) -> list[int]:
+    return [node.id for node in tree.nodes] + [gap.id for gap in tree.gaps]
+
+
+def unused_index(like: str, taken: Iterable[str]) -> str:
+    """A co-index that is not taken: ``like`` itself if possible, or else one of its style.
+
+    >>> unused_index("1", {"1", "2"}), unused_index("x", {"x"})
+    ('3', 'a')
+    """
+    taken = set(taken)
+    numbers = [str(number) for number in range(1, len(taken) + 2)]
+    letters = [] if like.isdigit() else [*"abcdefghijklmnopqrstuvwxyz", *(f"x{n}" for n in numbers)]
+    return next(index for index in [like, *letters, *numbers] if index not in taken)
+
+
+def quoted(words: Sequence[str], span: Span) -> str:
+    """The words of a span, with an ellipsis where it is interrupted."""
+    return " … ".join(" ".join(words[start:end]) for start, end in runs(span))
