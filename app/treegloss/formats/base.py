@@ -1,0 +1,72 @@
+"""What a file format provides, and what its reader may use."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from treegloss.errors import UserError
+from treegloss.trees.tree import Tree
+
+MAX_BYTES = 256 * 2**20
+MAX_SENTENCE_TOKENS = 2_000
+MAX_SENTENCE_PARTS = 20_000
+
+Warn = Callable[[int, str], None]
+"""Takes an offset into the text and a message. Equal messages are counted, not repeated."""
+
+Located = Iterator[tuple[int, Tree]]
+"""Trees, not yet checked, each with the offset at which it starts."""
+
+
+class FormatError(UserError):
+    """A file cannot be read or written. ``line`` counts from 1, and is 0 where no line is at fault."""
+
+    def __init__(self, cause: str, file: str = "", line: int = 0) -> None:
+        place = f"{file}, line {line}" if line else file
+        super().__init__(f"{place}: {cause}" if place else cause)
+        self.cause, self.file, self.line = cause, file, line
+
+
+class Malformed(UserError):
+    """The text is wrong at ``offset``, counted in characters from 0."""
+
+    def __init__(self, offset: int, message: str) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+class Format(NamedTuple):
+    name: str
+    title: str
+    extensions: tuple[str, ...]
+    recognises: Callable[[str], object]
+    """Is given the beginning of a file."""
+    read: Callable[[str, Warn], Located]
+    write: Callable[[Sequence[Tree]], Iterator[str]]
+    holds_crossings: bool = True
+    holds_trees: bool = True
+    prepare: Callable[[Tree], Tree] = lambda tree: tree
+    """Fits a tree to the format before its crossings are resolved."""
+    caution: Callable[[Tree], str] = lambda tree: ""
+    """What Treegloss reads back unchanged, but other tools may not."""
+
+
+def lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped, with their offsets."""
+    for match in re.finditer(r"[^\n]+", text):
+        if line := match[0].strip():
+            yield match.start(), line
+
+
+def unspaced(text: str) -> str:
+    return re.sub(r"[\s\0]", "_", text)
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[^\S ]|\0", " ", text).strip()
+
+
+def excerpt(text: str) -> str:
+    """A piece of the input for a message."""
+    text = one_line(text[:200])
+    return f"“{text}”" if len(text) <= 40 else f"“{text[:39]}…”"

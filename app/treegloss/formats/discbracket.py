@@ -1,0 +1,69 @@
+"""disco-dop's bracket format for crossing branches: ``(S (VP (VB 0=is) (JJ 2=rich)) (NP 1=John))``."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from treegloss.formats import brackets
+from treegloss.formats.base import Format, Located, Malformed, Warn, excerpt, one_line, unspaced
+from treegloss.formats.labels import EMPTY_ELEMENT, join_label, numbered_indices, split_label, with_token_gaps
+from treegloss.trees.shape import children, pruned
+from treegloss.trees.tree import ROOT, Gap, Node, Token, Tree
+
+_LEAF = re.compile(r"([0-9]{1,9})=(.+)", re.DOTALL)
+_COMMENT = re.compile(r" *\t([^\n]*)")
+
+
+def recognises(head: str) -> bool:
+    words = re.findall(r"\([^\s()]++\s++([^\s()]++)\s*+\)", head)
+    return brackets.has_brackets(head) and 2 * sum(bool(_LEAF.match(word)) for word in words) > len(words)
+
+
+def _escape(text: str) -> str:
+    return unspaced(text).replace("(", "#LRB#").replace(")", "#RRB#")
+
+
+def _unescape(text: str) -> str:
+    return text.replace("#LRB#", "(").replace("#RRB#", ")")
+
+
+def read(text: str, warn: Warn) -> Located:
+    for found, comment in brackets.scan(text, warn, _COMMENT):
+        root = brackets.wrapper(found)
+        nodes, placed = [], []
+        for id, (label, content, parent, offset) in enumerate(found[root:], root + 1):
+            category, function, index = split_label(_unescape(label))
+            parent = ROOT if parent == root else parent
+            if content is None:
+                nodes.append(Node(id, category, function, parent, index))
+            elif leaf := _LEAF.fullmatch(content):
+                token = Token(_unescape(leaf[2]), category, function, parent, coindex=index)
+                placed.append((int(leaf[1]), token, offset))
+            else:
+                cause = f"{excerpt(f'({label} {content})')} is not a numbered word. Write it as (TAG 0=word)."
+                raise Malformed(offset, cause)
+        tree = Tree(brackets.in_order(placed), tuple(nodes), meta=(("comment", comment),) if comment else ())
+        yield found[0][3], with_token_gaps(tree, lambda token: token.pos == EMPTY_ELEMENT)
+
+
+def _line(tree: Tree) -> str:
+    tree = pruned(tree._replace(gaps=(), secondary=()))
+    names = numbered_indices(tree)
+
+    def leaf(position: int | Gap) -> str:
+        assert isinstance(position, int)
+        token = tree.tokens[position]
+        label = join_label(token.pos, token.function, names[token.coindex])
+        return f"({_escape(label)} {position}={_escape(token.form)})"
+
+    def label(node: Node) -> str:
+        return _escape(join_label(node.category, node.function, names[node.coindex]))
+
+    comment = one_line(dict(tree.meta).get("comment", ""))
+    return brackets.draw(children(tree), label, leaf, "ROOT", None) + (f"\t{comment}\n" if comment else "\n")
+
+
+def write(trees: Sequence[Tree]) -> Iterator[str]:
+    return map(_line, trees)
+
+
+FORMAT = Format("discbracket", "discbracket", (".discbracket", ".dbr"), recognises, read, write)

@@ -1,0 +1,55 @@
+"""Treegloss's own format, which loses nothing: one JSON object a line, with the fields of ``Tree``."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from treegloss.formats.base import Format, Located, Malformed, Warn, lines
+from treegloss.trees.tree import InvalidTree, Tree
+
+
+def recognises(head: str) -> object:
+    return re.match(r'\s*\[?\s*\{\s*"\w+"\s*:', head)
+
+
+def decode(line: str, offset: int) -> Any:
+    try:
+        data = json.loads(line)
+        if "\\u" in line:
+            json.dumps(data, ensure_ascii=False).encode()  # Half of a surrogate pair is not text.
+    except (ValueError, RecursionError) as error:
+        detail = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        raise Malformed(
+            offset, f"This is not valid JSON ({detail}). Write one whole object a line."
+        ) from error
+    return data
+
+
+def read(text: str, warn: Warn) -> Located:
+    for offset, line in lines(text):
+        data = decode(line, offset)
+        if not isinstance(data, dict):
+            raise Malformed(
+                offset, "This line is not a JSON object. Write one tree a line, with no list around."
+            )
+        try:
+            tree = Tree.from_json(data)
+        except InvalidTree as error:
+            raise Malformed(offset, str(error)) from error
+        yield offset, tree
+
+
+def _compact(record: Any) -> dict[str, Any]:
+    defaults = record._field_defaults
+    return {name: value for name, value in record._asdict().items() if value != defaults.get(name)}
+
+
+def write(trees: Sequence[Tree]) -> Iterator[str]:
+    for tree in trees:
+        data = _compact(tree)
+        data |= {name: list(map(_compact, data[name])) for name in data.keys() - {"id", "meta"}}
+        yield json.dumps(data, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+FORMAT = Format("jsonl", "Treegloss JSON Lines", (".jsonl", ".ndjson"), recognises, read, write)

@@ -1,0 +1,87 @@
+"""Labels that hold category, function and co-index in one string, such as ``NP-SBJ-1``.
+
+The index of a gapped clause keeps its sign: ``NP=2`` has the co-index ``=2``, and ``NP-1=2`` has ``1=2``.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import count
+
+from treegloss.trees.tree import Gap, SecondaryEdge, Token, Tree
+
+MISSING = "--"
+EMPTY_ELEMENT = "-NONE-"
+WRAPPERS = frozenset({"", "ROOT", "VROOT", "TOP"})
+"""Labels that stand for the implicit root, on the outermost bracket only."""
+
+NUMERIC_INDEX = re.compile(r"[0-9]*(?:=[0-9]+)?")
+_INDEX = re.compile(r"(?<=.)(?:-([0-9]{1,9}))?(=[0-9]{1,9})?$")
+_CATEGORY = re.compile(r"(--|-[A-Z]+-|.[^-]*)(?:-(.+))?", re.DOTALL)
+
+
+def split_index(text: str) -> tuple[str, str]:
+    """
+    >>> split_index("*T*-1")
+    ('*T*', '1')
+    """
+    match = _INDEX.search(text)
+    return (text[: match.start()], (match[1] or "") + (match[2] or "")) if match else (text, "")
+
+
+@lru_cache(maxsize=2**14)
+def split_label(label: str) -> tuple[str, str, str]:
+    """
+    >>> split_label("NP-SBJ-1"), split_label("DP-Det-Head"), split_label("-NONE-")
+    (('NP', 'SBJ', '1'), ('DP', 'Det-Head', ''), ('-NONE-', '', ''))
+    """
+    rest, index = split_index(label)
+    match = _CATEGORY.fullmatch(rest)
+    category, function = (match[1], match[2] or "") if match else (rest, "")
+    return "" if category == MISSING else category, function, index
+
+
+def index_suffix(index: str) -> str:
+    return index if not index or index[0] == "=" else f"-{index}"
+
+
+def join_label(category: str, function: str = "", index: str = "") -> str:
+    return (category or MISSING) + (f"-{function}" if function else "") + index_suffix(index)
+
+
+def coindices(tree: Tree) -> list[str]:
+    """The co-index of every part that has one."""
+    return [part.coindex for parts in (tree.nodes, tree.tokens, tree.gaps) for part in parts if part.coindex]
+
+
+def renamed_indices(tree: Tree, allowed: re.Pattern[str], supply: Iterator[str]) -> dict[str, str]:
+    """A name for each co-index: its own if the format allows it, and otherwise an unused one."""
+    used = dict.fromkeys(coindices(tree))
+    free = (name for name in supply if name not in used)
+    return {"": ""} | {index: index if allowed.fullmatch(index) else next(free) for index in used}
+
+
+def numbered_indices(tree: Tree) -> dict[str, str]:
+    return renamed_indices(tree, NUMERIC_INDEX, map(str, count(1)))
+
+
+def with_token_gaps(tree: Tree, is_gap: Callable[[Token], bool]) -> Tree:
+    """Turn into gaps the empty elements of a file that lists them among the words."""
+    if not any(map(is_gap, tree.tokens)):
+        return tree
+    tokens: list[Token] = []
+    gaps, refs = [], {}
+    first = max((node.id for node in tree.nodes), default=0) + 1
+    for position, token in enumerate(tree.tokens):
+        if is_gap(token):
+            form, index = split_index(token.form)
+            id = first + position
+            gaps.append(
+                Gap(id, len(tokens), form, token.pos, token.function, token.parent, index or token.coindex)
+            )
+            refs[f"t{position}"] = f"g{id}"
+        else:
+            refs[f"t{position}"] = f"t{len(tokens)}"
+            tokens.append(token)
+    edges = (SecondaryEdge(refs.get(e.child, e.child), e.parent, e.function) for e in tree.secondary)
+    return tree._replace(tokens=tuple(tokens), gaps=tuple(gaps), secondary=tuple(edges))

@@ -1,0 +1,106 @@
+"""Penn Treebank brackets, with function tags, traces and co-indices, in any layout."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from treegloss.formats import brackets
+from treegloss.formats.base import Format, Located, Malformed, Warn, excerpt, unspaced
+from treegloss.formats.labels import (
+    EMPTY_ELEMENT,
+    index_suffix,
+    join_label,
+    numbered_indices,
+    split_index,
+    split_label,
+)
+from treegloss.trees.shape import COMMENT, children
+from treegloss.trees.tree import ROOT, Gap, Node, Token, Tree
+
+_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
+_ESCAPES |= {"\\/": "/", "\\*": "*"}
+_ESCAPED = re.compile("|".join(map(re.escape, _ESCAPES)))
+
+
+def escape(text: str) -> str:
+    return unspaced(text).replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: _ESCAPES[match[0]], text) if "-" in text or "\\" in text else text
+
+
+def read_label(label: str) -> tuple[str, str, str]:
+    """Category, function and co-index. ``-LRB-`` is a tag in its own right, but ``$-LRB-`` is ``$(``."""
+    if "RB-" in label:
+        label = label[0] + label[1:].replace("-LRB-", "(").replace("-RRB-", ")")
+    return split_label(label)
+
+
+def no_word(label: str, offset: int) -> Malformed:
+    return Malformed(offset, f"The bracket {excerpt(f'({label})')} has no word. Write it as (TAG word).")
+
+
+def read(text: str, warn: Warn) -> Located:
+    for found, _ in brackets.scan(text, warn):
+        root = brackets.wrapper(found)
+        tokens: list[Token] = []
+        nodes, gaps = [], []
+        for id, (label, content, parent, offset) in enumerate(found[root:], root + 1):
+            category, function, index = read_label(label)
+            parent = ROOT if parent == root else parent
+            if content is None:
+                nodes.append(Node(id, category, function, parent, index))
+            elif not content:
+                raise no_word(label, offset)
+            elif label == COMMENT:
+                gaps.append(Gap(id, len(tokens), unescape(content), label, "", parent))
+            elif label == EMPTY_ELEMENT:
+                form, index = split_index(unescape(content))
+                gaps.append(Gap(id, len(tokens), form, label, "", parent, index))
+            elif len(words := content.split()) > 1:
+                warn(offset, "A bracket with several words was read as a phrase of untagged words.")
+                nodes.append(Node(id, category, function, parent, index))
+                tokens += (Token(unescape(word), parent=id) for word in words)
+            else:
+                tokens.append(Token(unescape(content), category, function, parent, "", "", index))
+        yield found[0][3], Tree(tuple(tokens), tuple(nodes), tuple(gaps))
+
+
+def draw(tree: Tree, word: Callable[[Token, str], str], indent: str = "  ") -> str:
+    """``word`` writes a token, given the name of its co-index."""
+    names = numbered_indices(tree)
+
+    def leaf(child: int | Gap) -> str:
+        if isinstance(child, int):
+            return word(tree.tokens[child], names[tree.tokens[child].coindex])
+        text = escape(child.form or "*") + index_suffix(names[child.coindex])
+        if child.pos == COMMENT:
+            return f"({COMMENT} {text})"
+        if child.pos in ("", EMPTY_ELEMENT) and not child.function:
+            return f"({EMPTY_ELEMENT} {text})"
+        return f"({escape(join_label(child.pos, child.function))} ({EMPTY_ELEMENT} {text}))"
+
+    def label(node: Node) -> str:
+        return escape(join_label(node.category, node.function, names[node.coindex]))
+
+    return brackets.draw(children(tree), label, leaf, "", indent)
+
+
+def _word(token: Token, index: str) -> str:
+    form = {"{": "-LCB-", "}": "-RCB-"}.get(token.form) or escape(token.form)
+    return f"({escape(join_label(token.pos, token.function, index))} {form})"
+
+
+def write(trees: Sequence[Tree]) -> Iterator[str]:
+    return (draw(tree, _word) + "\n\n" for tree in trees)
+
+
+FORMAT = Format(
+    "penn",
+    "Penn brackets",
+    (".mrg", ".ptb", ".penn"),
+    brackets.has_brackets,
+    read,
+    write,
+    holds_crossings=False,
+)

@@ -1,0 +1,106 @@
+r"""One tree as brackets that a person can edit.
+
+    (ROOT (S (NP-SBJ@1 (PRP she)) (VP (VBD left) (NP (-NONE-@1 [*T*])))))
+
+A label is a category, then ``-function`` and ``@index`` if it has them. A gap has its form in square brackets.
+Where branches cross, every leaf has a number: ``3=word`` is token 3, and ``3=[]`` a gap before it. A backslash
+makes the next character plain. Lemmas, morphology, secondary edges and further attributes are not shown.
+"""
+
+import re
+
+from treegloss.formats import brackets
+from treegloss.formats.base import MAX_SENTENCE_TOKENS, Malformed
+from treegloss.formats.labels import MISSING
+from treegloss.trees.shape import children, crosses
+from treegloss.trees.tree import ROOT, Gap, InvalidTree, Node, Token, Tree
+
+_CHARACTER = r"(?:[^\s()\\]|\\.)"
+_PIECE = re.compile(
+    rf"\(\s*+({_CHARACTER}*+)\s*+(?:({_CHARACTER}*+)\s*+\))?|(\))|({_CHARACTER}++|\\)", re.DOTALL
+)
+_LABEL = re.compile(
+    r"(?P<category>--|-[A-Z]+-|(?:[^-@\\]|\\.)*+)(?:-(?P<function>(?:[^@\\]|\\.)*+))?(?:@(?P<index>.*))?",
+    re.DOTALL,
+)
+_LEAF = re.compile(r"(?:(?P<number>[0-9]{1,9})=(?=.))?(?:\[(?P<gap>.*)\]|(?P<word>.+))", re.DOTALL)
+
+
+def _escape(text: str, also: str = "(?!)") -> str:
+    text = re.sub(rf"[\s()\\]|{also}", r"\\\g<0>", text)
+    # A final space would be trimmed together with the layout.
+    return text + "\\&" if text[-1:].isspace() else text
+
+
+def _unescape(text: str | None) -> str:
+    return re.sub(r"\\&|\\(.)", r"\1", text or "", flags=re.DOTALL)
+
+
+def _label(category: str, function: str, index: str) -> str:
+    text = category if re.fullmatch("-[A-Z]+-", category) else _escape(category, "[-@]") or MISSING
+    return text + (f"-{_escape(function, '@')}" if function else "") + (f"@{_escape(index)}" if index else "")
+
+
+def to_text(tree: Tree) -> str:
+    numbered = crosses(tree)
+
+    def leaf(child: int | Gap) -> str:
+        if isinstance(child, int):
+            part: Token | Gap = tree.tokens[child]
+            position, text = child, _escape(part.form, r"^\[(?=.*\]$)|^(?=[0-9]+=.).")
+        else:
+            part, position, text = child, child.position, f"[{_escape(child.form)}]"
+        return f"({_label(part.pos, part.function, part.coindex)} {f'{position}=' if numbered else ''}{text})"
+
+    return brackets.draw(
+        children(tree), lambda n: _label(n.category, n.function, n.coindex), leaf, "ROOT", "  "
+    )
+
+
+def from_text(text: str) -> Tree:
+    """The inverse of ``to_text``, with new ids. Raises ``Malformed``, whose ``offset`` marks the fault."""
+    start = len(text) - len(text.lstrip())
+    if not text.startswith("(", start):
+        raise Malformed(start, "A tree starts with “(”.")
+    found, end = brackets.scan_tree(text, start, _PIECE)
+    if rest := text[end:].lstrip():
+        raise Malformed(len(text) - len(rest), "The tree has ended before this. Remove a “)”, or add a “(”.")
+    root = brackets.wrapper(found)
+    placed: list[tuple[int, Token, int]] = []
+    nodes, gaps = [], []
+    numbered = None
+    for id, (name, content, parent, offset) in enumerate(found[root:], root + 1):
+        label = _LABEL.fullmatch(name)
+        if not label:
+            raise Malformed(
+                offset, "Write a label as category, category-function or category-function@index."
+            )
+        category = "" if label["category"] == MISSING else _unescape(label["category"])
+        function, index = _unescape(label["function"]), _unescape(label["index"])
+        parent = ROOT if parent == root else parent
+        if content is None:
+            nodes.append(Node(id, category, function, parent, index))
+            continue
+        leaf = _LEAF.fullmatch(content)
+        if not name or not leaf:
+            raise Malformed(
+                offset, "Write each word with its tag, as in (N word), and a space in it as “\\ ”."
+            )
+        numbered = bool(leaf["number"]) if numbered is None else numbered
+        if numbered != bool(leaf["number"]):
+            raise Malformed(offset, "Number every word and gap, as in (N 0=word), or none.")
+        position = int(leaf["number"] or len(placed))
+        if leaf["word"]:
+            placed.append(
+                (position, Token(_unescape(leaf["word"]), category, function, parent, coindex=index), offset)
+            )
+        else:
+            gaps.append(Gap(id, position, _unescape(leaf["gap"]), category, function, parent, index))
+    if len(placed) > MAX_SENTENCE_TOKENS:
+        raise Malformed(start, f"A sentence can have at most {MAX_SENTENCE_TOKENS:,} tokens.")
+    first = min((position for position, _, _ in placed), default=0)
+    gaps = sorted((gap._replace(position=gap.position - first) for gap in gaps), key=lambda gap: gap.position)
+    try:
+        return Tree(brackets.in_order(placed), tuple(nodes), tuple(gaps)).check()
+    except InvalidTree as error:
+        raise Malformed(start, str(error)) from error
