@@ -3,14 +3,51 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from treegloss.trees.parts import label, parts
 from treegloss.trees.scheme import LABEL_KINDS, Rule, Scheme
-from treegloss.trees.usage import Fact
+from treegloss.trees.tree import ROOT, Node, Tree
+
+Fact = tuple[str, ...]
+"""A kind of fact and its labels:
+
+- ``categories``, ``functions`` or ``tags``, and a label: one use of it
+- ``sentences``, one of those three and a label: a tree that uses it
+- ``child``, a category and the category or tag of a child
+- ``once`` or ``often``, a category and a function that one, or several, of a node's children have
+- ``gap``, the tag and the form of an empty element
+- ``stacked``, a category and one that stands below it over the same tokens
+"""
 
 MIN_CASES = 30
 """A rule about one function needs this many cases."""
 
 TOLERANCE = 0.005
 """The share of cases in which a rule may be expected to warn of a correct tree."""
+
+
+def facts_of(tree: Tree) -> Iterator[Fact]:
+    nodes, spans = {node.id: node for node in tree.nodes}, tree.spans()
+    uses = [("functions", edge.function) for edge in tree.secondary]
+    functions: dict[int, Counter[str]] = defaultdict(Counter)
+    for part in parts(tree).values():
+        uses += (
+            ("categories" if isinstance(part, Node) else "tags", label(part)),
+            ("functions", part.function),
+        )
+        if part.parent != ROOT:
+            yield "child", nodes[part.parent].category, label(part)
+            functions[part.parent][part.function] += 1
+    yield from (use for use in uses if use[1])
+    yield from (("sentences", *use) for use in dict.fromkeys(uses) if use[1])
+    yield from (("gap", gap.pos, gap.form) for gap in tree.gaps)
+    for node in tree.nodes:
+        for function, times in functions[node.id].items():
+            if function:
+                yield "once" if times == 1 else "often", node.category, function
+        above = nodes.get(node.parent)
+        while above and spans[above.id] == spans[node.id]:
+            yield "stacked", above.category, node.category
+            above = nodes.get(above.parent)
 
 
 def induced(facts: Mapping[Fact, int]) -> Scheme:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from treegloss.trees import shape
 from treegloss.trees.tree import ROOT, Gap, Node, Span, Token, Tree, runs
 
 Part = Token | Node | Gap
@@ -28,23 +29,18 @@ def label(part: Part) -> str:
     return part.category if isinstance(part, Node) else part.pos
 
 
+def _ref(child: shape.Child) -> str:
+    return f"t{child}" if isinstance(child, int) else f"{'n' if isinstance(child, Node) else 'g'}{child.id}"
+
+
 def leaves(tree: Tree) -> list[str]:
     """Tokens and gaps in surface order."""
-    places = [(gap.position, f"g{gap.id}") for gap in tree.gaps]
-    places += [(position, f"t{position}") for position in range(len(tree.tokens))]
-    return [ref for _, ref in sorted(places, key=lambda place: place[0])]
+    return [*map(_ref, shape.leaves(tree))]
 
 
 def children(tree: Tree) -> dict[int, list[str]]:
     """The children of each node and of the root, in the order of their first leaves."""
-    table = parts(tree)
-    below: dict[int, list[str]] = {ROOT: []}
-    for ref in leaves(tree):
-        while (parent := table[ref].parent) not in below:
-            below[parent] = [ref]
-            ref = f"n{parent}"
-        below[parent].append(ref)
-    return below
+    return {id: [*map(_ref, below)] for id, below in shape.children(tree).items()}
 
 
 def descendants(below: Mapping[int, Sequence[str]], refs: Iterable[str]) -> list[str]:
@@ -58,15 +54,8 @@ def descendants(below: Mapping[int, Sequence[str]], refs: Iterable[str]) -> list
 
 def pruned(tree: Tree, table: Mapping[str, Part]) -> Tree:
     """A tree of the parts in ``table``, less nodes that have no leaves and edges that lack an end."""
-    alive = {ROOT}
-    for part in table.values():
-        id = ROOT if isinstance(part, Node) else part.parent
-        while id not in alive:
-            alive.add(id)
-            id = table[f"n{id}"].parent
-    kept = {ref: part for ref, part in table.items() if not isinstance(part, Node) or part.id in alive}
-    edges = (edge for edge in tree.secondary if all(ref in kept or ref == "n0" for ref in edge[:2]))
-    return with_parts(tree, kept)._replace(secondary=tuple(edges))
+    edges = (edge for edge in tree.secondary if all(ref in table or ref == "n0" for ref in edge[:2]))
+    return shape.pruned(with_parts(tree, table)._replace(secondary=tuple(edges)))
 
 
 def without_gaps(tree: Tree) -> Tree:

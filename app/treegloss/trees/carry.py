@@ -1,0 +1,98 @@
+"""Carrying an annotator's work over to a newly predicted tree."""
+
+from collections import Counter
+from typing import Any
+
+from treegloss.trees.drafts import Draft
+from treegloss.trees.holds import Holds
+from treegloss.trees.matching import likeness, matched_ids, with_ids
+from treegloss.trees.parts import Part, children, descendants, label, parts, pruned, unused_index
+from treegloss.trees.tree import ROOT, Gap, Node, Tree
+
+_LABELS = ("category", "pos", "function", "lemma", "morph")
+
+
+def carry(holds: Holds, predicted: Tree) -> Draft:
+    """The draft with ``predicted`` as its tree, which must meet ``holds.constraints()``.
+
+    Ids, locked values, held gaps and co-indices, secondary edges, extras and metadata come along.
+    """
+    old = holds.draft.tree
+
+    def score(before: Node, after: Node) -> int:
+        if before.id not in holds.nodes:
+            return likeness(before, after)
+        fits = holds.value(f"n{before.id}", "category") in (None, after.category)
+        # One held node outweighs any number of free ones.
+        return (4 * len(old.nodes) + likeness(before, after)) * fits
+
+    new = with_ids(old, predicted, matched_ids(old, predicted, score))
+    table = parts(new)
+    if lost := [id for id in holds.nodes if f"n{id}" not in table]:
+        raise AssertionError(f"The predicted tree lacks the held nodes {lost}.")
+    _restore_values(holds, table)
+    _restore_parents(holds, new, table)
+    _restore_gaps(holds, new, table)
+    _restore_indices(holds, table)
+    places = {ref: place for place, ref in enumerate(holds.parts)}
+    ordered = dict(sorted(table.items(), key=lambda item: places.get(item[0], len(places))))
+    return holds.draft.with_tree(pruned(old, ordered))
+
+
+def _restore_values(holds: Holds, table: dict[str, Part]) -> None:
+    for ref, was in holds.parts.items():
+        if ref in table and not holds.is_empty(ref):
+            locks = holds.draft.locks.get(ref, ())
+            values: dict[str, Any] = {name: getattr(was, name) for name in _LABELS if name in locks}
+            table[ref] = table[ref]._replace(extra=was.extra, **values)
+
+
+def _restore_parents(holds: Holds, new: Tree, table: dict[str, Part]) -> None:
+    """Remove the nodes that came between a child and its locked parent.
+
+    Constraints speak of token sets, so they cannot tell the links of a unary chain apart.
+    """
+    spans = new.spans()
+    asked = {mark[:2] for mark in holds.draft.required if mark.kind == "node"}
+    for ref, was in holds.parts.items():
+        if not holds.draft.has(ref, "parent") or holds.is_empty(ref):
+            continue
+        while (id := table[ref].parent) != was.parent and id != ROOT and id not in holds.nodes:
+            if asked & {(spans[id], label(table[f"n{id}"])), (spans[id], None)}:
+                break
+            between = table.pop(f"n{id}")
+            table.update({r: p._replace(parent=between.parent) for r, p in table.items() if p.parent == id})
+
+
+def _restore_gaps(holds: Holds, new: Tree, table: dict[str, Part]) -> None:
+    """Put the held gaps back, and drop the predicted ones that repeat or contradict the annotator's work."""
+    spans, below = new.spans(), children(new)
+    deleted = {position for mark in holds.draft.blocked if mark.kind == "gap" for position in mark.tokens}
+    filled = {(holds.parts[ref].parent, holds.parts[ref].function) for ref in holds.empty}
+    for top in (ref for id, refs in below.items() if spans[id] for ref in refs):
+        if top[0] == "t" or (top[0] == "n" and spans[int(top[1:])]):
+            continue
+        element = descendants(below, [top])
+        parent, function = table[top].parent, table[top].function
+        if (
+            not holds.empty.isdisjoint(element)
+            or any(isinstance(gap := table[ref], Gap) and gap.position in deleted for ref in element)
+            or (top not in holds.parts and (parent, function) in filled)
+            or (parent in holds.below and holds.is_closed(parent))
+        ):
+            for ref in element:
+                del table[ref]
+    table.update((ref, holds.parts[ref]) for ref in holds.empty)
+
+
+def _restore_indices(holds: Holds, table: dict[str, Part]) -> None:
+    """Keep the fixed co-indices, and give the predicted ones names that do not clash with them."""
+    fixed = {ref: holds.parts[ref].coindex for ref in table if ref in holds.indexed}
+    guessed = {ref: part.coindex for ref, part in table.items() if part.coindex and ref not in holds.empty}
+    names = {index: fixed[ref] for ref, index in guessed.items() if fixed.get(ref)}
+    members = Counter(index for ref, index in guessed.items() if ref not in fixed)
+    for index in members:
+        if index not in names and members[index] > 1:
+            names[index] = unused_index(index, [*fixed.values(), *names.values()])
+    for ref in fixed | guessed:
+        table[ref] = table[ref]._replace(coindex=fixed[ref] if ref in fixed else names.get(guessed[ref], ""))

@@ -1,0 +1,70 @@
+import random
+
+from tests.support.drafts import built, random_draft, random_tree
+
+from treegloss.formats.textview import from_text, to_text
+from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.holds import Holds
+from treegloss.trees.matching import changed
+from treegloss.trees.retyping import retyped
+from treegloss.trees.tree import SecondaryEdge
+
+TREE = built(
+    "the/D man/N left/V", ("S", [0, 1, 2]), ("su:NP", [0, 1]), ("VP", [2]), id="s", meta=(("a", "b"),)
+)
+TREE = TREE._replace(
+    tokens=tuple(token._replace(lemma=token.form.upper()) for token in TREE.tokens),
+    secondary=(SecondaryEdge("t1", "n3", "su"),),
+)
+
+
+def typed(text, draft=None):
+    return retyped(draft or Draft(TREE), from_text(text))
+
+
+def test_unchanged_text_gives_the_same_draft():
+    rng = random.Random(5)
+    for _ in range(300):
+        draft = random_draft(rng, random_tree(rng))
+        assert typed(to_text(draft.tree), draft) == draft
+
+
+def test_only_the_label_that_was_typed_over_is_locked():
+    draft = typed("(S (DP-su (D the) (N man)) (VP (V-hd left)))")
+    assert draft.locks == {"n2": {"span", "category"}, "t2": {"function"}}
+    assert changed(TREE, draft.tree) == ["t2", "n2"]
+
+
+def test_a_moved_token_leaves_both_nodes_their_ids():
+    draft = typed("(S (NP-su (D the)) (VP (N man) (V left)))")
+    assert draft.tree.nodes == TREE.nodes and draft.tree.secondary == TREE.secondary
+    assert draft.locks == {"t1": {"parent"}}
+
+
+def test_a_removed_bracket_is_blocked():
+    draft = typed("(S (D the) (N man) (VP (V left)))")
+    assert draft.blocked == (Mark(frozenset({0, 1})),)
+
+
+def test_a_bracket_typed_against_a_mark_lifts_it():
+    marks = {"blocked": (Mark(frozenset({0, 1}), "DP"),), "required": (Mark(frozenset({0, 1}), "NP"),)}
+    draft = typed("(S (DP-su (D the) (N man)) (VP (V left)))", Draft(TREE, **marks))
+    assert draft.blocked == draft.required == ()
+
+
+def test_hidden_fields_follow_their_tokens_when_one_is_inserted():
+    draft = typed("(S (NP-su (D the) (A old) (N man)) (VP (V leaves)))", Draft(TREE).locked(["t2"]))
+    assert [token.lemma for token in draft.tree.tokens] == ["THE", "", "MAN", "LEFT"]
+    assert draft.tree.nodes == TREE.nodes and (draft.tree.id, draft.tree.meta) == (TREE.id, TREE.meta)
+    assert draft.tree.secondary == (SecondaryEdge("t2", "n3", "su"),)
+    assert draft.has("t3", "lemma") and "t2" not in draft.locks
+
+
+def test_any_text_over_any_draft_gives_a_consistent_draft_that_reads_the_same():
+    rng = random.Random(6)
+    for _ in range(300):
+        text = to_text(random_tree(rng))
+        draft = typed(text, random_draft(rng, random_tree(rng)))
+        assert Draft.from_json(draft.to_json()) == draft
+        assert to_text(draft.tree) == text
+        Holds(draft).constraints()
