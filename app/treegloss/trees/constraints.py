@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from treegloss.errors import UserError
-from treegloss.trees.tree import Span, runs
+from treegloss.trees.tree import ROOT, Span, Tree, runs
 
 
 class Conflict(UserError):
@@ -66,6 +66,49 @@ class Constraints:
     def __bool__(self) -> bool:
         return bool(self.required or self.blocked or self.attached or self.tokens)
 
+    @classmethod
+    def fixing(cls, tree: Tree) -> "Constraints":
+        """The constraints that only this tree meets, gaps and secondary edges aside."""
+        spans = tree.spans()
+        nodes = [node for node in tree.top_down() if spans[node.id]]
+        children = [(spans[node.id], node.parent) for node in nodes]
+        children += [(frozenset([position]), token.parent) for position, token in enumerate(tree.tokens)]
+        return cls(
+            required=tuple(Required(spans[node.id], node.category, node.function) for node in nodes),
+            attached=tuple(Attached(span, None if id == ROOT else spans[id]) for span, id in children),
+            tokens=tuple(
+                TokenLock(i, t.pos, t.function, t.lemma, t.morph) for i, t in enumerate(tree.tokens)
+            ),
+        )
+
+    def hold_in(self, tree: Tree) -> bool:
+        spans = tree.spans()
+        waiting: dict[Span, list[Required]] = {}
+        for wanted in self.required:
+            waiting.setdefault(wanted.tokens, []).append(wanted)
+        others = []  # the nodes that are not required, and whether a required one is above or below in the chain
+        for node in tree.top_down():
+            span, queue = spans[node.id], waiting.get(spans[node.id], [])
+            if Blocked(span, node.category) in self.blocked:
+                return False
+            if queue and _agree(queue[0][1:], (node.category, node.function)):
+                queue.pop(0)
+            elif span:
+                others.append((span, sum(r.tokens == span for r in self.required) > len(queue), bool(queue)))
+        for span, has_above, has_below in others:
+            if Blocked(span) in self.blocked:
+                return False
+            for child, parent in self.attached:
+                under = parent is None or span < parent or (span == parent and has_above and not has_below)
+                if under and (child < span or (child == span and (not has_above or child == parent))):
+                    return False
+        return not any(waiting.values()) and all(
+            _agree(lock[1:5], (token.pos, token.function, token.lemma, token.morph))
+            and token.pos not in lock.blocked_pos
+            for lock in self.tokens
+            for token in [tree.tokens[lock.position]]
+        )
+
     def check(self, words: Sequence[str]) -> None:
         """Raise ``Conflict``, quoting the words, unless some tree over them meets every constraint."""
         everything = frozenset(range(len(words)))
@@ -98,3 +141,7 @@ class Constraints:
             if lock.pos in lock.blocked_pos:
                 raise Conflict(f"{quote(token, lock.pos)} is both required and blocked.", token)
             seen.add(lock.position)
+
+
+def _agree(locked: Sequence[object], actual: Sequence[str]) -> bool:
+    return all(a is None or a == b for a, b in zip(locked, actual, strict=True))

@@ -1,0 +1,150 @@
+"""From derivations to trees with functions, punctuation, morphology and lemmas.
+
+The trees of an n-best list differ in few places, so each distinct token and node is made once.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from treegloss.parser.derivations import Outlines, unfold
+from treegloss.parser.functions import Contexts, FunctionTagger, contexts
+from treegloss.parser.inference import Inference
+from treegloss.parser.inflection import Inflector
+from treegloss.parser.kernels import Array
+from treegloss.parser.locks import match
+from treegloss.parser.options import CATEGORY, HELD, LABEL, START, STOP, Reading, mask_of
+from treegloss.parser.punctuation import attach
+from treegloss.parser.sentence import Sentence
+from treegloss.trees.constraints import TokenLock
+from treegloss.trees.tree import Node, Token, Tree
+
+
+class Labellers(NamedTuple):
+    """The parts of a model that label a finished structure."""
+
+    functions: FunctionTagger
+    inflector: Inflector
+    ranks: Array
+
+
+class Assembler:
+    def __init__(
+        self, sentence: Sentence, reading: Reading, inference: Inference, labellers: Labellers
+    ) -> None:
+        self.sentence, self.reading, self.inference, self.labellers = sentence, reading, inference, labellers
+        number = sentence.labels.functions.add
+        self.required = self._required_by_id()
+        wanted = [
+            -1 if node.function is None else number(node.function) for node in sentence.constraints.required
+        ]
+        self._node_functions = np.array([*wanted, -1])[self.required]
+        self._token_functions = np.full(len(sentence.forms), -1)
+        for lock in sentence.constraints.tokens:
+            if lock.function is not None:
+                self._token_functions[lock.position] = number(lock.function)
+        self._token = _token_maker(sentence, reading, labellers.inflector)
+        self._node = _node_maker(sentence, inference)
+
+    def _required_by_id(self) -> Array:
+        """For each node id, its place among the required nodes, or -1."""
+        options, locks, depth = self.inference.options, self.sentence.locks, self.inference.chains.shape[1]
+        places = np.full(1 + len(options.table) * depth, -1)
+        for unit in np.flatnonzero(options.units[:, HELD]).tolist():
+            span = mask_of(options.bounds[unit].tolist())
+            for option in range(options.units[unit, START], options.units[unit, STOP]):
+                if options.table[option, CATEGORY] >= 0:
+                    levels = match(
+                        locks.patterns[span], locks.labels.chains.names[options.table[option, LABEL]]
+                    )
+                    for level, place in zip(levels or (), locks.required[span], strict=True):
+                        places[1 + option * depth + level] = place
+        return places
+
+    def functions(self, rows: Contexts) -> tuple[Array, Array]:
+        """The chosen function of each row, and its scores for all."""
+        share = self.inference.mixing.functions
+        prior = self.reading.functions(rows.arcs)
+        if prior is None:
+            return self.labellers.functions.decode(rows, None, 1.0)
+        return self.labellers.functions.decode(rows, share * prior, 1.15 - share)
+
+    def trees(self, derivations: Array) -> list[Tree]:
+        sentence, inference = self.sentence, self.inference
+        content, n = sentence.content, len(sentence.content)
+        found = Outlines(
+            *unfold(derivations, inference.forest.edges, inference.options.table, inference.chains, n)
+        )
+        given = self._node_functions[found.ids]
+        given[:, :n] = self._token_functions[content]
+        rows = contexts(found, given, sentence.words, content, self.labellers.ranks)
+        functions = self.functions(rows)[0][rows.rows]
+        trees = np.arange(len(derivations))[:, None]
+        parents = found.ids[trees, found.parents]
+        # A token or node is packed in one number: 22 bits of parent, 15 of function, and what it is itself.
+        attachments = parents | functions << 22
+        tokens = np.empty((len(derivations), len(sentence.forms)), np.int64)
+        tokens[:, content] = attachments[:, :n] | found.labels[:, :n] << 37
+        if sentence.mark_tags:
+            holders = attach(found.parents, self.required[found.ids], n, sentence.marks)
+            tags = np.array(list(sentence.mark_tags.values()))
+            tokens[:, list(sentence.mark_tags)] = found.ids[trees, holders] | tags << 37
+        nodes = (attachments | found.ids << 37)[:, n + 1 :].tolist()
+        positions, token, node = range(len(sentence.forms)), self._token, self._node
+        return [
+            Tree(tuple(map(token, positions, token_row)), tuple(map(node, node_row[: size - n - 1])))
+            for token_row, node_row, size in zip(tokens.tolist(), nodes, found.sizes.tolist(), strict=True)
+        ]
+
+
+def _unpack(code: int) -> tuple[int, int, int]:
+    return code >> 37, code >> 22 & 0x7FFF, code & 0x3FFFFF
+
+
+def _token_maker(sentence: Sentence, reading: Reading, inflector: Inflector) -> Callable[[int, int], Token]:
+    labels, mark_functions = (
+        sentence.labels,
+        dict(zip(sentence.mark_tags, sentence.mark_functions, strict=True)),
+    )
+    for position in mark_functions:
+        lock = sentence.token_locks.get(position)
+        if lock and lock.function is not None:
+            mark_functions[position] = lock.function
+
+    @cache
+    def word(position: int, tag: int) -> tuple[str, str, str, str]:
+        form, pos = sentence.forms[position], labels.tags.names[tag]
+        lock = sentence.token_locks.get(position) or TokenLock(position)
+        morph = lock.morph if lock.morph is not None else reading.morphology(position, tag)
+        if morph is None:
+            morph = inflector.morphology(form, pos)
+        return form, pos, inflector.lemma(form, pos, morph) if lock.lemma is None else lock.lemma, morph
+
+    @cache
+    def token(position: int, code: int) -> Token:
+        tag, function, parent = _unpack(code)
+        form, pos, lemma, morph = word(position, tag)
+        return Token(
+            form, pos, mark_functions.get(position, labels.functions.names[function]), parent, lemma, morph
+        )
+
+    return token
+
+
+def _node_maker(sentence: Sentence, inference: Inference) -> Callable[[int], Node]:
+    labels, chains, depth = (
+        sentence.labels,
+        inference.options.table[:, LABEL].tolist(),
+        inference.chains.shape[1],
+    )
+
+    @cache
+    def node(code: int) -> Node:
+        id, function, parent = _unpack(code)
+        option, level = divmod(id - 1, depth)
+        category = labels.chains.names[chains[option]][level]
+        return Node(id, labels.categories.names[category], labels.functions.names[function], parent)
+
+    return node

@@ -1,0 +1,44 @@
+"""Everything that is counted: fragments, back-off rules and words. Counts can be taken back exactly."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from treegloss.parser.fragments import Fragments
+from treegloss.parser.heads import rank_table
+from treegloss.parser.kernels import Array, new_table, with_room
+from treegloss.parser.labels import Labels
+from treegloss.parser.lexicon import Lexicon
+from treegloss.parser.outline import Outline, survey
+from treegloss.parser.rules import binarise
+from treegloss.parser.words import WORD
+from treegloss.trees.heads import HeadRules
+
+
+class Grammar:
+    def __init__(
+        self, labels: Labels, head_rules: HeadRules, arrays: Mapping[str, Array] | None = None
+    ) -> None:
+        self.labels, self.head_rules = labels, head_rules
+        self.fragments = Fragments(arrays)
+        self.lexicon = Lexicon(arrays["lexicon"] if arrays else None)
+        self.backoff = arrays["backoff"] if arrays else new_table(0)
+        self._ranks, self._ranked = np.zeros((0, 0), np.int64), (0, 0)
+
+    def arrays(self) -> dict[str, Array]:
+        return self.fragments.arrays() | {"lexicon": self.lexicon.table, "backoff": self.backoff}
+
+    @property
+    def ranks(self) -> Array:
+        """The head rules, for the labels known now."""
+        known = len(self.labels.categories), len(self.labels.tags)
+        if known != self._ranked:
+            self._ranks, self._ranked = rank_table(self.head_rules, self.labels), known
+        return self._ranks
+
+    def count(self, tree: Outline, change: int) -> Array:
+        """Count a tree's words and rules. Returns it binarised, for ``fragments``."""
+        self.lexicon.count(tree.words, tree.tags, change)
+        self.backoff = with_room(self.backoff, 32 * len(tree.labels))
+        info = survey(tree.labels, tree.parents, len(tree.content), self.ranks)
+        return binarise(tree.labels, tree.parents, info, tree.words[tree.content, WORD], self.backoff, change)

@@ -1,0 +1,109 @@
+"""What all compiled code shares: the decorator, a hash function and a hash table in one array.
+
+A table has the shape (2**k + 1, 2). Each row is a key and a value, key 0 marks a free row, and the
+last row holds the number of keys. Keys are 64-bit hashes and stand for what was hashed: with a hundred
+million keys, the chance that any two collide is 1 in 4,000. A value packs two 32-bit counts.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+LOW = (1 << 32) - 1
+HIGH = 1 << 32
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the machine code on disk."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def typed_kernel(signature: str) -> Callable[[Function], Function]:
+    """For helpers called with constants, which Numba would otherwise compile once for each constant."""
+    return cast(Any, numba.njit(signature, cache=True, nogil=True, error_model="numpy"))
+
+
+def vector_kernel(function: Function) -> Function:
+    """For loops over finite numbers whose sums may be reordered, so that they use vector instructions."""
+    flags = {"reassoc", "contract", "nsz", "arcp"}
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+
+
+@typed_kernel("int64(int64, int64)")
+def mix(a: int, b: int) -> int:
+    x = np.uint64(a) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(b) + np.uint64(0x632BE59BD9B4E019)
+    x = (x ^ (x >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return np.int64(x ^ (x >> np.uint64(29)))  # type: ignore[return-value]
+
+
+@typed_kernel("int64[:, ::1](int64)")
+def new_table(keys: int) -> Array:
+    """An empty table with room for this many keys."""
+    rows = 16
+    while 2 * rows < 3 * keys:
+        rows *= 2
+    return np.zeros((rows + 1, 2), np.int64)
+
+
+@typed_kernel("int64(int64[:, ::1], int64)")
+def row_of(table: Array, key: int) -> int:
+    """The row that has the key, or the free row where it belongs."""
+    mask = len(table) - 2
+    row = key & mask
+    while table[row, 0] != key and table[row, 0] != 0:
+        row = (row + 1) & mask
+    return row
+
+
+@typed_kernel("int64(int64[:, ::1], int64)")
+def lookup(table: Array, key: int) -> int:
+    """The value of a key, 0 if absent."""
+    return table[row_of(table, key), 1]
+
+
+@typed_kernel("int64(int64[:, ::1], int64)")
+def claim(table: Array, key: int) -> int:
+    """The row of a key, which is entered if absent. The caller has made room."""
+    row = row_of(table, key)
+    if table[row, 0] == 0:
+        table[row, 0] = key
+        table[-1, 1] += 1
+    return row
+
+
+@typed_kernel("int64[:, ::1](int64[:, ::1], int64)")
+def with_room(table: Array, keys: int) -> Array:
+    """The table itself, or a larger copy if it cannot take this many more keys."""
+    if 3 * (table[-1, 1] + keys) <= 2 * (len(table) - 1):
+        return table
+    larger = new_table(table[-1, 1] + keys)
+    for row in range(len(table) - 1):
+        if table[row, 1] != 0:
+            larger[claim(larger, table[row, 0]), 1] = table[row, 1]
+    return larger
+
+
+@typed_kernel("float64(int64[:, ::1], int64, int64, int64, float64)")
+def witten_bell(table: Array, change: int, context: int, event: int, fallback: float) -> float:
+    """P(event | context), interpolated with a coarser estimate; or, given a change, count the event.
+
+    One function does both so that a model spells out its contexts once.
+    """
+    if change:
+        row = claim(table, mix(context, event))
+        was_seen = table[row, 1] > 0
+        table[row, 1] += change
+        kinds = int(table[row, 1] > 0) - int(was_seen)
+        table[claim(table, context), 1] += change + kinds * HIGH
+        return fallback
+    seen = lookup(table, context)
+    if seen == 0:
+        return fallback
+    kinds = seen >> 32
+    return (lookup(table, mix(context, event)) + kinds * fallback) / ((seen & LOW) + kinds)

@@ -1,0 +1,96 @@
+"""Probabilities for the parts of a tree and for their alternatives: for colours, pickers and selection."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from treegloss.parser.assembly import Assembler
+from treegloss.parser.functions import contexts_of
+from treegloss.parser.kernels import Array
+from treegloss.parser.locks import widened
+from treegloss.parser.options import bounds_of, mask_of
+from treegloss.parser.outline import outline
+from treegloss.trees.tree import Tree
+
+LISTED = 30
+"""The most alternatives in a list."""
+
+_GUIDE_SHARE = 0.02  # in a list of labels, so that those that were pruned or locked out are still ranked
+
+
+class Rating(NamedTuple):
+    probability: float  # that the node, with its category, or the token's tag is right
+    labels: list[tuple[str, float]]  # categories given that there is a node, or tags; best first
+    functions: list[tuple[str, float]]
+
+
+class Ratings(NamedTuple):
+    nodes: dict[int, Rating]  # by id
+    tokens: list[Rating]
+
+
+def calibrated(p: Array, slope: float, offset: float) -> Array:
+    return expit(slope * logit(np.clip(p, 1e-6, 1 - 1e-6)) + offset)
+
+
+def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float) -> Ratings:
+    """What ``accepted``, an earlier tree for the same words, agrees with gets at least ``trust``."""
+    sentence, inference = assembler.sentence, assembler.inference
+    labels, n = sentence.labels.copy(), len(sentence.content)
+    shape = outline(tree, labels, sentence.locks.content)
+    rows = contexts_of(shape, np.full(len(shape.labels), -1), assembler.labellers.ranks)
+    functions = softmax(assembler.functions(rows)[1], axis=1)[rows.rows[0]]
+    function_lists = _ranked(functions, labels.functions.names)
+
+    spans = tree.spans()
+    nodes = [node for node in tree.nodes if node.id in shape.elements]
+    masks = [sentence.locks.mask(spans[node.id]) for node in nodes]
+    posterior, guessed = _categories(assembler, masks, len(labels.categories))
+    own = posterior[np.arange(len(nodes)), [labels.categories.numbers[node.category] for node in nodes]]
+    own = calibrated(own, inference.mixing.slope, inference.mixing.offset)
+    tags = np.exp(widened(sentence.tag_scores, len(labels.tags)))
+    tags[sentence.content] = _GUIDE_SHARE * np.exp(widened(assembler.reading.tags, len(labels.tags)))
+    tags[sentence.content, : inference.tags.shape[1]] += (1 - _GUIDE_SHARE) * inference.tags
+    tags /= tags.sum(axis=1, keepdims=True)
+    own_tags = tags[np.arange(len(tags)), shape.tags]
+    if accepted:
+        earlier = accepted.spans()
+        had = {(earlier[node.id], node.category) for node in accepted.nodes}
+        own = (1 - trust) * own + trust * np.array([(spans[node.id], node.category) in had for node in nodes])
+        same = [a.pos == b.pos for a, b in zip(tree.tokens, accepted.tokens, strict=True)]
+        own_tags = (1 - trust) * own_tags + trust * np.array(same)
+
+    lists = _ranked((posterior + _GUIDE_SHARE * guessed)[:, 1:], labels.categories.names[1:])
+    rated = {node.id: Rating(1.0, [], []) for node in tree.nodes}  # stays for nodes over gaps alone
+    for node, p, alternatives in zip(nodes, own.tolist(), lists, strict=True):
+        rated[node.id] = Rating(p, alternatives, function_lists[shape.elements[node.id]])
+    by_position = {p: [(f, 1.0)] for p, f in zip(sentence.mark_tags, sentence.mark_functions, strict=True)}
+    by_position |= dict(zip(sentence.locks.content, function_lists[:n], strict=True))
+    tag_lists = _ranked(tags, labels.tags.names)
+    return Ratings(rated, [Rating(p, tag_lists[i], by_position[i]) for i, p in enumerate(own_tags.tolist())])
+
+
+def _categories(assembler: Assembler, masks: list[int], width: int) -> tuple[Array, Array]:
+    """For each span, the chart's posterior of each category, and the guide's guess given that there is a node."""
+    inference = assembler.inference
+    units = {mask_of(row): unit for unit, row in enumerate(inference.options.bounds.tolist())}
+    posterior = np.zeros((len(masks), width))
+    for row, mask in zip(posterior, masks, strict=True):
+        if mask in units:
+            row[: inference.categories.shape[1]] = inference.categories[units[mask]]
+    chains = np.exp(assembler.reading.chains(bounds_of(masks)))
+    members = np.zeros((chains.shape[1], width + 1))  # the last column takes the padding
+    members[np.arange(chains.shape[1])[:, None], inference.chains[: chains.shape[1]]] = 1
+    return posterior, chains @ members[:, :-1]
+
+
+def _ranked(scores: Array, names: Sequence[str]) -> list[list[tuple[str, float]]]:
+    scores = scores / np.maximum(scores.sum(axis=1, keepdims=True), 1e-300)
+    order = np.argsort(-scores, axis=1, kind="stable")[:, :LISTED]
+    values = np.take_along_axis(scores, order, axis=1).tolist()
+    return [
+        [(names[column], p) for column, p in zip(columns, row, strict=True) if p > 0]
+        for columns, row in zip(order.tolist(), values, strict=True)
+    ]

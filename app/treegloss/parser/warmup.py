@@ -1,0 +1,19 @@
+"""Run every kernel once, so that no request waits for the compiler."""
+
+from functools import cache
+
+from treegloss.parser.model import Parser
+from treegloss.trees.tree import Node, Token, Tree
+
+
+@cache
+def warm_up() -> None:
+    """Slow once after installing; from then on Numba loads the machine code from disk."""
+    tokens = Token("a", "A", "x", 2), Token("b", "B", "y", 1), Token("c", "A", "z", 2), Token(".", ".")
+    tree = Tree(tokens, (Node(1, "S"), Node(2, "P", "x", 1)))
+    parser = Parser.train({1: tree, 2: tree})
+    parser.learn(3, tree)
+    parser.fragments(tree)
+    parse = parser.parse(["c", "b", "a", "."])
+    parse.nbest()
+    parse.ratings(parse.tree)
