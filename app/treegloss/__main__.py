@@ -1,0 +1,3 @@
+from treegloss.cli import main
+
+main(prog_name="treegloss")

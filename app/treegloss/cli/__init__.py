@@ -1,0 +1,53 @@
+"""The command line. A command's module is imported only when it runs, so that --help is quick."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from treegloss.errors import UserError
+
+COMMANDS = {
+    "demo": ("serve:demo", "Make a demo project and serve it."),
+    "serve": ("serve:serve", "Run the server."),
+    "user": ("user:command", "Manage accounts."),
+    "project": ("project:command", "Manage projects and their members."),
+    "import": ("transfer:import_", "Add a seed treebank, sentences or trees to a project."),
+    "export": ("transfer:export", "Write a project's trees to a file."),
+    "log": ("transfer:log", "Write a project's events to a file."),
+    "parse": ("parse:command", "Parse sentences with a parser trained on a treebank."),
+    "evaluate": ("evaluate:command", "Score the parser against a treebank."),
+    "inspect": ("inspect:command", "Tell a file's format and count its sentences."),
+    "convert": ("convert:command", "Write a file in another format."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name][0].split(":")
+        return getattr(import_module(f"{__name__}.{module}"), name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}.") from error
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="treegloss")
+def main() -> None:
+    """Build treebanks with a parser that learns from every sentence."""

@@ -1,0 +1,126 @@
+"""treegloss project."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from treegloss.cli.sites import Command, print_table, with_site
+from treegloss.services import accounts, progress, projects
+from treegloss.services.permissions import ROLES
+from treegloss.services.selection import ORDERS
+from treegloss.services.site import Site
+from treegloss.store.tables import Json
+
+
+def _setting_options(command: Command) -> Command:
+    file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    for option in (
+        click.option("--no-head-rules", is_flag=True, help="Drop the head rules."),
+        click.option("--head-rules", type=file, help="A file in disco-dop's format."),
+        click.option("--no-encoder", is_flag=True, help="Use the built-in guide alone."),
+        click.option("--encoder", help="A pretrained model's hub name or folder."),
+        click.option(
+            "--order", type=click.Choice(list(ORDERS)), help="The order in which sentences are served."
+        ),
+        click.option("--description"),
+    ):
+        command = option(command)
+    return command
+
+
+def _settings(
+    order: str | None, encoder: str | None, no_encoder: bool, head_rules: Path | None, no_head_rules: bool
+) -> Json:
+    settings: Json = {"order": order} if order else {}
+    if encoder or no_encoder:
+        settings["encoder"] = "" if no_encoder else encoder
+    if head_rules or no_head_rules:
+        settings["head_rules"] = head_rules and projects.text_setting(
+            head_rules.name, head_rules.read_bytes()
+        )
+    return settings
+
+
+@click.group()
+def command() -> None:
+    """Manage projects and their members."""
+
+
+@command.command()
+@click.argument("name")
+@_setting_options
+@with_site(create=True)
+def add(site: Site, name: str, description: str | None, **options: Any) -> None:
+    """Make a project."""
+    access = projects.create(site, None, name, description or "", _settings(**options))
+    click.echo(f"Made the project {access.project.name} in {site.folder}.")
+
+
+@command.command("list")
+@with_site()
+def list_(site: Site) -> None:
+    """List the projects."""
+    columns = ("seed", "accepted", "skipped", "open")
+    rows = []
+    for access in projects.open_to(site, None):
+        counts = progress.totals(progress.documents(access))
+        rows.append((access.project.name, *(counts[name] for name in columns)))
+    print_table(("Name", "Seed", "Accepted", "Skipped", "To do"), rows)
+
+
+@command.command()
+@click.argument("name")
+@with_site()
+def show(site: Site, name: str) -> None:
+    """Show a project's settings, members, progress and model."""
+    access = projects.named(site, name)
+    settings, counts = access.project.settings, progress.totals(progress.documents(access))
+    model = progress.model_status(access, counts)
+    rows = {
+        "Order": settings["order"],
+        "Encoder": settings["encoder"],
+        "Head rules": (settings.get("head_rules") or {}).get("name"),
+        "Members": ", ".join(f"{member.user.name} ({member.role})" for member in projects.members(access)),
+        "Sentences": "{seed} seed, {accepted} accepted, {skipped} skipped, {open} to do".format(**counts),
+        "Guides": ", ".join(model["guides"]),
+        "Training": model["training"] and "{stage} ({fraction:.0%})".format(**model["training"]),
+        "Problem": model["problem"],
+    }
+    print_table(
+        ("Project", ""),
+        [("Name", access.project.name), *((key, value or "none") for key, value in rows.items())],
+    )
+
+
+@command.command("set")
+@click.argument("name")
+@click.option("--name", "new_name", help="A new name.")
+@_setting_options
+@with_site()
+def set_(site: Site, name: str, new_name: str | None, description: str | None, **options: Any) -> None:
+    """Change a project's settings."""
+    projects.configure(projects.named(site, name), _settings(**options), new_name, description)
+    click.echo("Saved the settings.")
+
+
+@command.command()
+@click.argument("name")
+@click.argument("user")
+@click.option("--role", type=click.Choice(list(ROLES)), default="annotator", show_default=True)
+@click.option("--remove", is_flag=True, help="Remove the member. Their work stays.")
+@with_site()
+def member(site: Site, name: str, user: str, role: str, remove: bool) -> None:
+    """Add a member, change their role or remove them."""
+    account = accounts.named(site, user)
+    projects.set_role(projects.named(site, name), account.id, None if remove else role)
+    click.echo(f"{account.name} {'is no longer a member' if remove else f'now has the role of {role}'}.")
+
+
+@command.command()
+@click.argument("name")
+@with_site()
+def train(site: Site, name: str) -> None:
+    """Ask the server to train the project's model again."""
+    projects.train_again(projects.named(site, name))
+    click.echo("The server trains the model again: now, or when it next starts.")

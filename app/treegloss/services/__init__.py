@@ -1,0 +1,1 @@
+"""Use cases. They own transactions, permissions and the live models, and know nothing of HTTP."""

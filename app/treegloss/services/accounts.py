@@ -1,0 +1,210 @@
+"""Accounts, passwords and one-time links. An ``actor`` of None is the operator at the command line."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.services import names
+from treegloss.services.permissions import require_administrator
+from treegloss.services.site import Site
+from treegloss.store.columns import now
+from treegloss.store.queries import NotFound
+from treegloss.store.tables import SignInAttempt, SignInLink, User
+
+MIN_PASSWORD, MAX_PASSWORD = 8, 1024
+LINK_DAYS = 7
+ATTEMPT_MINUTES = 10
+MAX_ATTEMPTS_FROM_ADDRESS_ON_NAME, MAX_ATTEMPTS_FROM_ADDRESS, MAX_ATTEMPTS_ON_NAME = 10, 100, 100
+
+# OWASP's minimum for Argon2id. The library's default takes 64 MB for each sign-in under way.
+_hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+
+
+class WrongPassword(UserError):
+    code = "wrong_password"
+
+
+class TooManyAttempts(UserError):
+    code = "rate_limited"
+
+
+def create(site: Site, actor: User | None, name: str, password: str | None, admin: bool = False) -> User:
+    """Without a password, the account can be entered only by a link."""
+    require_administrator(actor)
+    password_hash = None if password is None else _hash(password)
+    with site.db.write() as session:
+        return _add(session, name, password_hash, admin)
+
+
+def everyone(site: Site) -> list[User]:
+    with site.db.read() as session:
+        return list(session.scalars(select(User).order_by(User.key)))
+
+
+def named(site: Site, name: str) -> User:
+    with site.db.read() as session:
+        user = _find(session, name)
+    if user is None:
+        raise NotFound(f"There is no account named “{name}”.")
+    return user
+
+
+def signed_in(site: Site, session_key: str) -> User | None:
+    with site.db.read() as session:
+        return session.scalar(select(User).where(User.session_key == session_key, User.is_active))
+
+
+def has_administrator(site: Site) -> bool:
+    with site.db.read() as session:
+        return _has_administrator(session)
+
+
+def sign_in(site: Site, name: str, password: str, address: str) -> User:
+    """The attempt is counted before it is checked, so that parallel guesses meet the same limit."""
+    key = names.key(name)[: names.MAX_NAME * 2]
+    with site.db.write() as session:
+        _count_attempt(session, key, address)
+        user = _find(session, name)
+    try:
+        _hasher.verify((user and user.password_hash) or _decoy_hash(), password)
+    except VerificationError:
+        user = None
+    if user is None:
+        raise WrongPassword("The name or the password is wrong.")
+    if not user.is_active:
+        raise WrongPassword("This account has been deactivated. An administrator can activate it again.")
+    with site.db.write() as session:
+        session.execute(delete(SignInAttempt).filter_by(user_key=key, address=address))
+    return user
+
+
+def set_password(site: Site, actor: User | None, user_id: int, password: str) -> User:
+    """Ends every sign-in of the account, and voids its links."""
+    if actor is None or actor.id != user_id:
+        require_administrator(actor)
+    password_hash = _hash(password)
+    with site.db.write() as session:
+        user = _get(session, user_id)
+        user.password_hash, user.session_key = password_hash, secrets.token_hex(16)
+        session.execute(delete(SignInLink).filter_by(user_id=user.id))
+        session.execute(delete(SignInAttempt).filter_by(user_key=user.key))
+        return user
+
+
+def change(
+    site: Site, actor: User | None, user_id: int, admin: bool | None = None, active: bool | None = None
+) -> User:
+    require_administrator(actor)
+    with site.db.write() as session:
+        user = _get(session, user_id)
+        was_administrator = user.is_admin and user.is_active
+        if admin is not None:
+            user.is_admin = admin
+        if active is not None and active != user.is_active:
+            user.is_active, user.session_key = active, secrets.token_hex(16)
+            session.execute(delete(SignInLink).filter_by(user_id=user.id))
+        if was_administrator and not _has_administrator(session):
+            raise UserError(f"{user.name} is the only administrator. Appoint another one first.")
+        return user
+
+
+def make_link(site: Site, actor: User | None, user_id: int | None) -> str:
+    """A token that signs this user in once or, without one, makes the first administrator."""
+    require_administrator(actor)
+    token = secrets.token_urlsafe(24)
+    with site.db.write() as session:
+        if user_id is not None and not _get(session, user_id).is_active:
+            raise UserError("This account has been deactivated. Activate it first.")
+        session.execute(delete(SignInLink).filter_by(user_id=user_id))
+        expires_at = now() + timedelta(days=LINK_DAYS)
+        session.add(SignInLink(token_hash=_digest(token), user_id=user_id, expires_at=expires_at))
+    return token
+
+
+def link_owner(site: Site, token: str) -> User | None:
+    """Whom a valid link is for; None if it makes the first administrator. This does not use it up."""
+    with site.db.read() as session:
+        user_id = _link(session, token).user_id
+        return None if user_id is None else _get(session, user_id)
+
+
+def use_link(site: Site, token: str, name: str = "", password: str | None = None) -> User:
+    """Use a link up. With a password, that becomes the account's."""
+    link_owner(site, token)
+    password_hash = None if password is None else _hash(password)
+    with site.db.write() as session:
+        link = _link(session, token)
+        session.delete(link)
+        if link.user_id is None:
+            return _add(session, name, password_hash, admin=True)
+        user = _get(session, link.user_id)
+        if password_hash:
+            user.password_hash, user.session_key = password_hash, secrets.token_hex(16)
+        return user
+
+
+def _link(session: Session, token: str) -> SignInLink:
+    link = session.get(SignInLink, _digest(token), with_for_update=True)
+    if link is None or link.expires_at < now() or (link.user_id is None and _has_administrator(session)):
+        raise NotFound("This link has been used or has expired. Ask an administrator for a new one.")
+    return link
+
+
+def _add(session: Session, name: str, password_hash: str | None, admin: bool) -> User:
+    name = names.checked(name)
+    if taken := _find(session, name):
+        raise UserError(f"There is already an account named “{taken.name}”.")
+    user = User(name=name, key=names.key(name), password_hash=password_hash, is_admin=admin)
+    user.session_key = secrets.token_hex(16)
+    session.add(user)
+    return user
+
+
+def _count_attempt(session: Session, key: str, address: str) -> None:
+    oldest = now() - timedelta(minutes=ATTEMPT_MINUTES)
+    session.execute(delete(SignInAttempt).where(SignInAttempt.created_at < oldest))
+    attempts = session.query(SignInAttempt)
+    if (
+        attempts.filter_by(user_key=key, address=address).count() >= MAX_ATTEMPTS_FROM_ADDRESS_ON_NAME
+        or attempts.filter_by(address=address).count() >= MAX_ATTEMPTS_FROM_ADDRESS
+        or attempts.filter_by(user_key=key).count() >= MAX_ATTEMPTS_ON_NAME
+    ):
+        raise TooManyAttempts(f"Too many failed attempts. Try again in {ATTEMPT_MINUTES} minutes.")
+    session.add(SignInAttempt(user_key=key, address=address))
+
+
+def _find(session: Session, name: str) -> User | None:
+    return session.scalar(select(User).filter_by(key=names.key(name)))
+
+
+def _get(session: Session, user_id: int) -> User:
+    if user := session.get(User, user_id):
+        return user
+    raise NotFound("There is no such account.")
+
+
+def _has_administrator(session: Session) -> bool:
+    return session.scalar(select(User.id).where(User.is_admin, User.is_active).limit(1)) is not None
+
+
+def _hash(password: str) -> str:
+    if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
+        raise UserError(f"A password needs at least {MIN_PASSWORD} characters, and at most {MAX_PASSWORD}.")
+    return _hasher.hash(password)
+
+
+@cache
+def _decoy_hash() -> str:
+    """Checked in place of a missing hash, so that timing does not tell which accounts exist."""
+    return _hasher.hash(secrets.token_hex(16))
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

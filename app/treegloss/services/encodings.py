@@ -1,0 +1,114 @@
+"""Sentences are encoded once, by the job worker, and stored. No web worker ever loads an encoder."""
+
+import hashlib
+import io
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic_core import to_json
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from treegloss.services.permissions import Access
+from treegloss.services.tasks import Progress
+from treegloss.store import queries
+from treegloss.store.tables import Encoding, Item, Job
+
+if TYPE_CHECKING:
+    from treegloss.parser.encoder import Encoder
+
+BATCH = 64
+PER_JOB = 8 * BATCH
+"""After so many sentences, other projects' jobs get their turn."""
+
+
+def digest(words: Sequence[str]) -> str:
+    return hashlib.sha256(to_json(list(words))).hexdigest()[:32]
+
+
+def find(
+    session: Session, project_id: int, encoder: str, words: Sequence[str], before: datetime | None = None
+) -> np.ndarray | None:
+    row = session.get(Encoding, (project_id, encoder, digest(words)))
+    if row is None or (before and row.created_at > before):
+        return None
+    return np.load(io.BytesIO(row.vectors))
+
+
+def request(session: Session, access: Access) -> None:
+    """To be called when the project has new sentences, or one has new tokens."""
+    if access.project.settings["encoder"]:
+        access.site.jobs.add(session, "encode", access.project.id)
+
+
+def of(access: Access, sentences: Mapping[int, Sequence[str]], progress: Progress) -> dict[int, np.ndarray]:
+    """The encodings of these sentences, made and stored where they are missing."""
+    db, project_id, name = access.site.db, access.project.id, access.project.settings["encoder"]
+    with db.read() as session:
+        known = set(session.scalars(select(Encoding.digest).filter_by(project_id=project_id, encoder=name)))
+    missing = {key: words for words in sentences.values() if (key := digest(words)) not in known}
+    _encode(access, list(missing.values()), progress)
+    with db.read() as session:
+        found = {key: find(session, project_id, name, words) for key, words in sentences.items()}
+    return {key: vectors for key, vectors in found.items() if vectors is not None}
+
+
+def run(access: Access, job: Job, progress: Progress) -> None:
+    """Encode sentences that await annotation, those first that will be served first."""
+    from treegloss.parser.encoder import EncoderError
+    from treegloss.services.selection import ORDERS
+
+    project, name = access.project, access.project.settings["encoder"]
+    encoded = exists().where(
+        Encoding.project_id == project.id, Encoding.encoder == name, Encoding.digest == Item.digest
+    )
+    awaiting = select(Item.words).where(queries.in_project(project.id), Item.status.in_(("open", "skipped")))
+    with access.site.db.read() as session:
+        if not name or queries.model(session, project.id).problem:
+            return
+        order = ORDERS[project.settings["order"]].columns
+        sentences = session.scalars(awaiting.where(~encoded).order_by(*order).limit(PER_JOB)).all()
+    try:
+        _encode(access, list({tuple(words): words for words in sentences}.values()), progress)
+    except EncoderError as error:
+        report(access, error)
+        return
+    with access.site.db.write() as session:
+        access.site.jobs.add(session, "upkeep", project.id)
+        if len(sentences) == PER_JOB:
+            request(session, access)
+
+
+def report(access: Access, error: Exception | None) -> None:
+    """Tell the project's members why its encoder is not in use or, with None, that it is."""
+    with access.site.db.write() as session:
+        queries.model(session, access.project.id, lock=True).problem = str(error) if error else None
+
+
+def _encode(access: Access, sentences: list[Sequence[str]], progress: Progress) -> None:
+    if not sentences:
+        return
+    name = access.project.settings["encoder"]
+    progress("Loading the encoder", 0.0)
+    encoder = _encoder(name)
+    for start in range(0, len(sentences), BATCH):
+        progress("Encoding sentences", start / len(sentences))
+        batch = sentences[start : start + BATCH]
+        encoded = encoder.encode(batch)
+        with access.site.db.write_batch() as session:
+            for words, vectors in zip(batch, encoded, strict=True):
+                file = io.BytesIO()
+                np.save(file, vectors, allow_pickle=False)
+                row = Encoding(project_id=access.project.id, encoder=name, digest=digest(words))
+                row.vectors = file.getvalue()
+                session.add(row)
+
+
+@lru_cache(maxsize=1)
+def _encoder(name: str) -> "Encoder":
+    from treegloss.parser.encoder import Encoder
+
+    return Encoder(name)

@@ -1,0 +1,140 @@
+"""Writing the log. An event joins the transaction of the change that it tells of."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import to_json
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.services import leases
+from treegloss.services.event_types import BROWSER_EVENTS, SERVER_EVENTS
+from treegloss.services.permissions import Access
+from treegloss.store import queries
+from treegloss.store.tables import Event, Item, Json
+
+MAX_BATCH = 500
+MAX_DATA_BYTES = 256 * 1024
+
+ShortText = Annotated[str, Field(max_length=64)]
+ClientId = Annotated[str, Field(min_length=1, max_length=64)]
+ClientTime = Annotated[float, Field(ge=0, lt=2.5e14, description="Milliseconds since 1970")]
+RowId = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Stamp(NamedTuple):
+    """What a client says of its own action: an id that makes a resend harmless, its time and its tab."""
+
+    id: str
+    time: float | None = None
+    tab: str = ""
+
+
+class BrowserEvent(BaseModel):
+    id: ClientId
+    type: ShortText
+    time: ClientTime
+    tab: ShortText = ""
+    item: RowId | None = None
+    model: ShortText | None = None
+    data: Json | None = None
+
+
+def record(
+    session: Session,
+    access: Access,
+    type: str,
+    item_id: int | None = None,
+    data: Json | None = None,
+    stamp: Stamp | None = None,
+    revision_id: int | None = None,
+    model: str | None = None,
+) -> None:
+    assert set(SERVER_EVENTS[type]) <= set(data or ()), f"{type} needs {SERVER_EVENTS[type]}"
+    session.add(Event(**_row(access, type, item_id, data, stamp, model), revision_id=revision_id))
+
+
+def find(
+    session: Session, access: Access, stamp: Stamp, type: str | None = None, item_id: int | None = None
+) -> Event | None:
+    """The event that an earlier sending of this action left."""
+    event = session.scalar(select(Event).filter_by(user_id=access.user_id, client_id=stamp.id))
+    if event and (
+        event.project_id != access.project.id
+        or type not in (None, event.type)
+        or item_id not in (None, event.item_id)
+    ):
+        raise UserError(f"The id {stamp.id} has been used for another action.")
+    return event
+
+
+def receive(session: Session, access: Access, sent: Sequence[Any]) -> Json:
+    """Store a browser's events. A bad one is refused alone: it must not hold up the others, or a save.
+
+    Events show that somebody is still at work, so they renew that person's leases of the items named.
+    """
+    if not sent:
+        return {"stored": 0, "rejected": []}
+    rejected, events = [], {}
+    for raw in sent:
+        try:
+            event = _checked(raw)
+            events[event.id] = event
+        except UserError as error:
+            rejected.append({"id": raw.get("id") if isinstance(raw, dict) else None, "message": str(error)})
+    known = select(Event.client_id).where(Event.user_id == access.user_id, Event.client_id.in_(events))
+    for client_id in session.scalars(known):
+        del events[client_id or ""]
+    named = {event.item for event in events.values()}
+    ours = select(Item.id).where(
+        Item.id.in_(named), Item.document_id.in_(queries.visible_documents(access.project.id))
+    )
+    items = {None, *session.scalars(ours)}
+    rows = []
+    for event in events.values():
+        if event.item in items:
+            stamp = Stamp(event.id, event.time, event.tab)
+            rows.append(_row(access, event.type, event.item, event.data, stamp, event.model))
+        else:
+            rejected.append({"id": event.id, "message": "This project has no such sentence."})
+    if rows:
+        session.connection().execute(insert(Event), rows)
+        leases.renew(session, access, {row["item_id"] for row in rows})
+    return {"stored": len(rows), "rejected": rejected}
+
+
+def _checked(raw: Any) -> BrowserEvent:
+    try:
+        event = BrowserEvent.model_validate(raw)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UserError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
+    if event.type not in BROWSER_EVENTS:
+        raise UserError(f"“{event.type}” is not a type of event that a browser can send.")
+    if missing := set(BROWSER_EVENTS[event.type]) - set(event.data or ()):
+        raise UserError(f"An event of type {event.type} needs “{min(missing)}” in its data.")
+    if len(to_json(event.data)) > MAX_DATA_BYTES:
+        raise UserError(f"An event's data can have at most {MAX_DATA_BYTES} bytes.")
+    return event
+
+
+def _row(
+    access: Access, type: str, item_id: int | None, data: Json | None, stamp: Stamp | None, model: str | None
+) -> Json:
+    time = stamp and stamp.time
+    return {
+        "type": type,
+        "project_id": access.project.id,
+        "user_id": access.user_id,
+        "item_id": item_id,
+        "model_version": model,
+        "client_id": stamp and stamp.id,
+        "tab": stamp and stamp.tab,
+        "client_time": None
+        if time is None
+        else datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=time),
+        "data": data or {},
+    }

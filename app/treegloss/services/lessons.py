@@ -1,0 +1,56 @@
+"""Telling a project's model what has changed: one lesson at a time or, for many at once, by a refit."""
+
+import logging
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.services import snapshots
+from treegloss.services.permissions import Access
+from treegloss.store import queries
+from treegloss.store.tables import Lesson, Unlearnable
+
+if TYPE_CHECKING:
+    from treegloss.services.site import Site
+
+log = logging.getLogger(__name__)
+
+MAX_LESSONS = 30
+"""More changes than this at once would keep annotators waiting while every worker replays them."""
+
+
+def teach(session: Session, access: Access, changes: Iterable[tuple[int | None, int | None]]) -> None:
+    """Each change is the revision to forget and the revision to learn."""
+    model = queries.model(session, access.project.id, lock=True)
+    for old, new in changes:
+        if old or new:
+            model.version += 1
+            session.add(Lesson(model_id=model.id, version=model.version, forget_id=old, learn_id=new))
+    access.site.jobs.add(session, "upkeep", access.project.id)
+
+
+def retrain(session: Session, access: Access, is_outdated: bool = False) -> None:
+    """Train anew, and call off any training under way.
+
+    A guided model serves meanwhile, unless it ``is_outdated``: it holds annotations that have been replaced.
+    Then, or if there is none, a quickly trained one comes first.
+    """
+    model = queries.model(session, access.project.id, lock=True)
+    model.generation += 1
+    snapshot = snapshots.current(session, model)
+    can_serve = snapshot and snapshot.guides and not is_outdated
+    access.site.jobs.add(session, "refit" if can_serve else "train", access.project.id)
+
+
+def unlearnable(session: Session, model_id: int) -> set[int]:
+    return set(session.scalars(select(Unlearnable.revision_id).filter_by(model_id=model_id)))
+
+
+def report_unlearnable(site: "Site", model_id: int, revision_id: int, error: Exception) -> None:
+    log.error("Revision %s cannot be learned, and is left out", revision_id, exc_info=error)
+    message = str(error) if isinstance(error, UserError) else repr(error)
+    with site.db.write() as session:
+        session.merge(Unlearnable(model_id=model_id, revision_id=revision_id, message=message[:500]))

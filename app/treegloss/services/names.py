@@ -1,0 +1,27 @@
+"""Names that people choose for accounts and projects."""
+
+import unicodedata
+
+from treegloss.errors import UserError
+
+MAX_NAME = 80
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared, whatever their case and Unicode composition."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def key(name: str) -> str:
+    return fold(" ".join(name.split()))
+
+
+def checked(name: str) -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise UserError("Give a name.")
+    if len(name) > MAX_NAME:
+        raise UserError(f"A name can have at most {MAX_NAME} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise UserError("A name cannot contain control characters.")
+    return name

@@ -1,0 +1,72 @@
+"""Who may do what. Routes and services name permissions; only the table below names roles."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from treegloss.errors import UserError
+from treegloss.store.queries import NotFound
+from treegloss.store.tables import Member, Project, User
+
+if TYPE_CHECKING:
+    from treegloss.services.site import Site
+
+
+class Permission(Enum):
+    VIEW = "see this project"
+    ANNOTATE = "annotate in this project"
+    EXPORT = "download this project's data"
+    MANAGE = "manage this project"
+    ADMINISTER = "administer this server"
+
+
+ROLES = {
+    "annotator": {Permission.VIEW, Permission.ANNOTATE},
+    "researcher": {Permission.VIEW, Permission.EXPORT},
+    "manager": {Permission.VIEW, Permission.ANNOTATE, Permission.EXPORT, Permission.MANAGE},
+}
+"""Roles in a project. An administrator has every permission in every project."""
+
+
+class Forbidden(UserError):
+    code = "forbidden"
+
+    def __init__(self, permission: Permission) -> None:
+        super().__init__(f"Your account is not allowed to {permission.value}.")
+
+
+@dataclass(frozen=True)
+class Access:
+    """Somebody's standing in one project. Without a user, it is the operator at the command line."""
+
+    site: "Site"
+    user: User | None
+    project: Project
+    role: str | None
+
+    @property
+    def user_id(self) -> int | None:
+        return self.user.id if self.user else None
+
+    def can(self, permission: Permission) -> bool:
+        return self.user is None or self.user.is_admin or permission in ROLES.get(self.role or "", ())
+
+    def require(self, permission: Permission) -> None:
+        if not self.can(permission):
+            raise Forbidden(permission)
+
+
+def enter(site: "Site", user: User | None, project_id: int) -> Access:
+    """To an outsider, a project does not exist."""
+    with site.db.read() as session:
+        project = session.get(Project, project_id)
+        member = session.get(Member, (project_id, user.id)) if user else None
+    access = project and Access(site, user, project, member.role if member else None)
+    if not access or not access.can(Permission.VIEW):
+        raise NotFound("There is no such project, or you are not a member of it.")
+    return access
+
+
+def require_administrator(user: User | None) -> None:
+    if user is not None and not user.is_admin:
+        raise Forbidden(Permission.ADMINISTER)

@@ -1,0 +1,100 @@
+"""How far a project and its model have come."""
+
+from collections import Counter
+
+from sqlalchemy import Integer, cast, func, select
+from sqlalchemy.orm import Session
+
+from treegloss.services import snapshots
+from treegloss.services.permissions import Access
+from treegloss.store import queries
+from treegloss.store.tables import Document, Item, Job, Json, Revision, Unlearnable, User
+
+STATUSES = ("open", "skipped", "accepted")
+
+
+def documents(access: Access) -> list[Json]:
+    """Every imported file, archived ones too, with its sentences counted by status."""
+    imported = select(Document).filter_by(project_id=access.project.id)
+    imported = imported.where(Document.is_visible | Document.archived_at.is_not(None)).order_by(Document.id)
+    counts = select(Item.document_id, Item.status, func.count(), func.sum(cast(Item.is_flagged, Integer)))
+    with access.site.db.read() as session:
+        found = {
+            document.id: {"document": document, **dict.fromkeys((*STATUSES, "total", "flagged"), 0)}
+            for document in session.scalars(imported)
+        }
+        counts = counts.where(Item.document_id.in_(found)).group_by(Item.document_id, Item.status)
+        for document_id, status, count, flagged in session.execute(counts):
+            if status in STATUSES:
+                row: Json = found[document_id]
+                row.update(
+                    {status: count, "total": row["total"] + count, "flagged": row["flagged"] + flagged}
+                )
+    return list(found.values())
+
+
+def totals(documents: list[Json]) -> Json:
+    """Seed sentences are counted apart: they are nobody's work here, unless withdrawn for another look."""
+    sums = Counter(dict.fromkeys((*STATUSES, "seed", "flagged"), 0))
+    for row in documents:
+        if row["document"].is_visible:
+            sums.update({key: row[key] for key in ("open", "skipped", "flagged")})
+            sums["seed" if row["document"].purpose == "seed" else "accepted"] += row["accepted"]
+    return {**sums, "total": sum(sums[status] for status in STATUSES)}
+
+
+def by_annotator(access: Access, user_id: int | None = None) -> list[Json]:
+    """How many of the current annotations are by each person, or by this one."""
+    count = func.count()
+    query = (
+        select(User.id, User.name, count.label("accepted"), func.max(Revision.created_at).label("latest"))
+        .join(Revision, Revision.user_id == User.id)
+        .join(Item, (Item.id == Revision.item_id) & (Item.revision_id == Revision.id))
+        .where(queries.in_project(access.project.id), Item.status == "accepted")
+        .group_by(User.id)
+        .order_by(count.desc())
+    )
+    with access.site.db.read() as session:
+        return [
+            row._asdict() for row in session.execute(query.where(User.id == user_id) if user_id else query)
+        ]
+
+
+def summary(access: Access) -> Json:
+    counts = totals(documents(access))
+    mine = sum(row["accepted"] for row in by_annotator(access, access.user_id))
+    return counts | {"mine": mine, "model": model_status(access, counts)}
+
+
+def model_status(access: Access, counts: Json) -> Json:
+    with access.site.db.read() as session:
+        model = queries.model(session, access.project.id)
+        snapshot = snapshots.current(session, model)
+        left_out = session.execute(
+            select(Item.id, Item.name, Unlearnable.message)
+            .join(Unlearnable, Unlearnable.revision_id == Item.revision_id)
+            .where(Unlearnable.model_id == model.id, Item.status == "accepted")
+        ).all()
+        training, failure = _training(session, access.project.id)
+    return {
+        "version": f"{model.snapshot_id or 0}.{model.version}",
+        "guides": snapshot.guides if snapshot else [],
+        "encoder": snapshot.encoder if snapshot else "",
+        "size": max(0, counts["seed"] + counts["accepted"] - len(left_out)),
+        "trained_at": snapshot and snapshot.trained_at,
+        "training": training,
+        "problem": failure or model.problem,
+        "left_out": [row._asdict() for row in left_out],
+    }
+
+
+def _training(session: Session, project_id: int) -> tuple[Json | None, str | None]:
+    kinds = ("train", "refit", "encode")
+    jobs = session.scalars(
+        select(Job).where(Job.project_id == project_id, Job.kind.in_(kinds)).order_by(Job.id)
+    )
+    states = {job.state: job for job in jobs}
+    if job := states.get("running") or states.get("queued"):
+        started = job.state == "running" and job.stage
+        return {"stage": started or "Waiting to train", "fraction": job.fraction if started else 0.0}, None
+    return None, f"Training failed. {states['failed'].message}" if "failed" in states else None

@@ -1,0 +1,155 @@
+"""Projects, their settings and their members."""
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.formats.source import Source
+from treegloss.services import events, lessons, names, permissions
+from treegloss.services.permissions import ROLES, Access, Permission
+from treegloss.services.selection import ORDERS
+from treegloss.services.site import Site
+from treegloss.services.tasks import task_named
+from treegloss.store import queries
+from treegloss.store.queries import NotFound
+from treegloss.store.tables import Json, Member, Model, Project, Unlearnable, User
+
+MAX_DESCRIPTION, MAX_ENCODER = 2000, 500
+MAX_SETTING_BYTES = 64 * 1024
+
+
+def default_encoder() -> str:
+    from treegloss.parser.encoder import DEFAULT_ENCODER, available
+
+    return DEFAULT_ENCODER if available() else ""
+
+
+def create(
+    site: Site,
+    actor: User | None,
+    name: str,
+    description: str = "",
+    settings: Json | None = None,
+    task: str = "trees",
+) -> Access:
+    permissions.require_administrator(actor)
+    settings = {"order": "sequential", **(settings or {})}
+    if "encoder" not in settings:
+        settings["encoder"] = default_encoder()
+    _check(task, description, settings)
+    with site.db.write() as session:
+        project = Project(description=description.strip(), task=task, settings=settings)
+        _name(session, project, name)
+        session.add(project)
+        session.flush()
+        session.add(Model(project_id=project.id))
+        if actor:
+            session.add(Member(project_id=project.id, user_id=actor.id, role="manager"))
+        events.record(session, Access(site, actor, project, None), "settings", data={"changed": settings})
+    return permissions.enter(site, actor, project.id)
+
+
+def open_to(site: Site, user: User | None) -> list[Access]:
+    with site.db.read() as session:
+        roles = {
+            m.project_id: m.role for m in session.scalars(select(Member).filter_by(user_id=user and user.id))
+        }
+        found = session.scalars(select(Project).order_by(Project.key))
+        accesses = [Access(site, user, project, roles.get(project.id)) for project in found]
+    return [access for access in accesses if access.can(Permission.VIEW)]
+
+
+def named(site: Site, name: str) -> Access:
+    """The operator's access to a project."""
+    accesses = open_to(site, None)
+    for access in accesses:
+        if access.project.key == names.key(name):
+            return access
+    known = ", ".join(f"“{access.project.name}”" for access in accesses) or "none yet"
+    raise NotFound(f"There is no project named “{name}”. Projects: {known}.")
+
+
+def configure(access: Access, changes: Json, name: str | None = None, description: str | None = None) -> None:
+    """Change some settings. Any but the order concerns the model, which is then trained again."""
+    access.require(Permission.MANAGE)
+    _check(access.project.task, description or "", access.project.settings | changes)
+    with access.site.db.write() as session:
+        project = session.get_one(Project, access.project.id, with_for_update=True)
+        changed = {key: value for key, value in changes.items() if project.settings.get(key) != value}
+        project.settings = project.settings | changed
+        if changed.keys() - {"order"}:
+            queries.model(session, project.id, lock=True).problem = None
+            lessons.retrain(session, access)
+        if "order" in changed:
+            access.site.jobs.add(session, "upkeep", project.id)
+        if name is not None and name != project.name:
+            _name(session, project, name)
+            changed["name"] = project.name
+        if description is not None and description.strip() != project.description:
+            project.description = changed["description"] = description.strip()
+        if changed:
+            events.record(session, access, "settings", data={"changed": changed})
+
+
+def text_setting(name: str, data: bytes) -> Json:
+    """A setting that comes from a small file."""
+    if len(data) > MAX_SETTING_BYTES:
+        raise UserError(f"{name} is larger than {MAX_SETTING_BYTES // 1024} KB.")
+    return {"name": name, "text": Source(data, name).text}
+
+
+def set_scheme(access: Access, scheme: Json | None) -> None:
+    access.require(Permission.MANAGE)
+    with access.site.db.write() as session:
+        session.get_one(Project, access.project.id).scheme = scheme
+        events.record(session, access, "settings", data={"changed": {"scheme": scheme}})
+
+
+def train_again(access: Access) -> None:
+    """Refit now, giving the encoder and every annotation that was left out another chance."""
+    access.require(Permission.MANAGE)
+    with access.site.db.write() as session:
+        model = queries.model(session, access.project.id, lock=True)
+        model.problem = None
+        session.execute(delete(Unlearnable).filter_by(model_id=model.id))
+        lessons.retrain(session, access)
+
+
+def members(access: Access) -> list[Member]:
+    with access.site.db.read() as session:
+        found = session.scalars(select(Member).filter_by(project_id=access.project.id))
+        return sorted(found, key=lambda member: member.user.key)
+
+
+def set_role(access: Access, user_id: int, role: str | None) -> None:
+    """Add a member, change their role or, with None, remove them. Their work stays."""
+    access.require(Permission.MANAGE)
+    if role is not None and role not in ROLES:
+        raise UserError(f"There is no role “{role}”. Choose from {', '.join(ROLES)}.")
+    if access.user and user_id == access.user.id and role != "manager" and not access.user.is_admin:
+        raise UserError("You would lock yourself out. Ask another manager or an administrator to do this.")
+    with access.site.db.write() as session:
+        user = session.get(User, user_id)
+        if user is None:
+            raise NotFound("There is no such account.")
+        session.execute(delete(Member).filter_by(project_id=access.project.id, user_id=user_id))
+        if role:
+            session.add(Member(project_id=access.project.id, user_id=user_id, role=role))
+        events.record(session, access, "member", data={"user": user_id, "role": role})
+
+
+def _name(session: Session, project: Project, name: str) -> None:
+    name = names.checked(name)
+    if session.scalar(select(Project.id).filter_by(key=names.key(name))) not in (None, project.id):
+        raise UserError(f"There is already a project named “{name}”.")
+    project.name, project.key = name, names.key(name)
+
+
+def _check(task: str, description: str, settings: Json) -> None:
+    if len(description) > MAX_DESCRIPTION:
+        raise UserError(f"A description can have at most {MAX_DESCRIPTION} characters.")
+    if settings["order"] not in ORDERS:
+        raise UserError(f"There is no order “{settings['order']}”. Choose from {', '.join(ORDERS)}.")
+    if len(settings["encoder"]) > MAX_ENCODER:
+        raise UserError(f"The name of an encoder can have at most {MAX_ENCODER} characters.")
+    task_named(task).check_settings(settings)

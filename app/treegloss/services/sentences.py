@@ -1,0 +1,92 @@
+"""Listing a project's sentences."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Select, func, select
+
+from treegloss.services import names
+from treegloss.services.permissions import Access
+from treegloss.store import queries
+from treegloss.store.columns import now
+from treegloss.store.tables import Comment, Draft, Item, Json, Lease, Revision, User
+
+PAGE = 50
+
+STATUS_FILTERS = {
+    "": "Any status",
+    "open": "To do",
+    "skipped": "Skipped",
+    "accepted": "Accepted",
+    "flagged": "Flagged as doubtful",
+    "draft": "With a draft of mine",
+    "seed": "Seed",
+}
+
+
+class Filter(NamedTuple):
+    status: str = ""
+    document: int | None = None
+    annotator: int | None = None
+    text: str = ""
+
+
+def find(access: Access, wanted: Filter, page: int) -> tuple[list[Json], int]:
+    """One page of the sentences that pass the filter, in reading order, and how many there are in all."""
+    matches = _matching(access, wanted)
+    with access.site.db.read() as session:
+        total = session.scalar(matches.with_only_columns(func.count(Item.id))) or 0
+        ids = session.scalars(
+            matches.order_by(*queries.READING_ORDER).limit(PAGE).offset((page - 1) * PAGE)
+        ).all()
+        rows = session.execute(
+            select(Item, User.name, Revision.created_at)
+            .outerjoin(Revision, (Revision.id == Item.revision_id) & (Item.status == "accepted"))
+            .outerjoin(User, User.id == Revision.user_id)
+            .where(Item.id.in_(ids))
+            .order_by(*queries.READING_ORDER)
+        ).all()
+        leases = select(Lease).where(Lease.item_id.in_(ids), Lease.expires_at > now())
+        holders = {lease.item_id: lease.user.name for lease in session.scalars(leases)}
+        drafts = set(session.scalars(_drafted(access).where(Draft.item_id.in_(ids))))
+        comments = select(Comment).where(Comment.item_id.in_(ids), Comment.text != "").order_by(Comment.id)
+        latest = {comment.item_id: comment for comment in session.scalars(comments)}
+    return [
+        {
+            "item": item,
+            "annotator": annotator,
+            "time": time,
+            "holder": holders.get(item.id),
+            "has_draft": item.id in drafts,
+            "comment": latest.get(item.id),
+        }
+        for item, annotator, time in rows
+    ], total
+
+
+def _drafted(access: Access) -> Select:
+    return select(Draft.item_id).filter_by(user_id=access.user_id)
+
+
+def _matching(access: Access, wanted: Filter) -> Select:
+    query = select(Item.id).where(queries.in_project(access.project.id), Item.status != "replaced")
+    seed = queries.IS_SEED
+    conditions = {
+        "open": Item.status == "open",
+        "skipped": Item.status == "skipped",
+        "accepted": (Item.status == "accepted") & ~seed,
+        "flagged": Item.is_flagged,
+        "draft": Item.id.in_(_drafted(access)),
+        "seed": seed,
+    }
+    if wanted.status in conditions:
+        query = query.where(conditions[wanted.status])
+    elif not (wanted.text or wanted.document or wanted.annotator):
+        query = query.where(~seed)
+    if wanted.document:
+        query = query.where(Item.document_id == wanted.document)
+    if wanted.annotator:
+        theirs = select(Revision.id).filter_by(user_id=wanted.annotator)
+        query = query.where(Item.status == "accepted", Item.revision_id.in_(theirs))
+    if text := names.key(wanted.text):
+        query = query.where(Item.search_text.contains(text, autoescape=True))
+    return query

@@ -1,0 +1,1 @@
+"""Treebank annotation as a task: its model, and what its workspace shows."""

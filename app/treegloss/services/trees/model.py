@@ -1,0 +1,61 @@
+"""A treebank project's live model: the parser, and what its trees do with their labels."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegloss.parser import Parser
+from treegloss.services.tasks import Example, Progress
+from treegloss.trees.heads import HeadRules
+from treegloss.trees.tree import Tree
+from treegloss.trees.usage import Usage
+
+_PARSER = "parser-"
+
+
+@dataclass
+class TreeModel:
+    parser: Parser
+    usage: Usage
+
+    @classmethod
+    def train(
+        cls, examples: Iterable[Example], head_rules: HeadRules | None, progress: Progress
+    ) -> "TreeModel":
+        trees = {example.key: Tree.from_json(example.analysis) for example in examples}
+        return cls(Parser.train(trees, head_rules, progress), Usage.of(trees))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "TreeModel":
+        own = {name.removeprefix(_PARSER): arrays[name] for name in arrays if name.startswith(_PARSER)}
+        return cls(Parser.from_arrays(own), Usage.from_arrays(arrays))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {_PARSER + name: array for name, array in self.parser.arrays().items()} | self.usage.arrays()
+
+    @property
+    def guides(self) -> tuple[str, ...]:
+        return self.parser.guides
+
+    @property
+    def wants_refit(self) -> bool:
+        return self.parser.wants_refit
+
+    def __contains__(self, key: int) -> bool:
+        return key in self.parser
+
+    def train_guide(self, progress: Progress, encodings: Mapping[int, np.ndarray] | None = None) -> None:
+        self.parser.train_guide(progress=progress, encodings=encodings)
+
+    def learn(self, example: Example) -> None:
+        tree = Tree.from_json(example.analysis)
+        self.parser.learn(example.key, tree, example.encoding)
+        self.usage.learn(example.key, tree)
+
+    def forget(self, example: Example) -> None:
+        self.parser.forget(example.key)
+        self.usage.forget(example.key, Tree.from_json(example.analysis))
+
+    def uncertainty(self, words: Sequence[str], encoding: np.ndarray | None) -> float:
+        return self.parser.parse(words, encoding=encoding).entropy

@@ -1,0 +1,103 @@
+"""Trees as a task. The parser is imported only where it is needed: files are read and written without it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO
+
+import numpy as np
+
+from treegloss import formats
+from treegloss.errors import UserError
+from treegloss.services.permissions import Access
+from treegloss.services.tasks import (
+    Example,
+    FileFormat,
+    Imported,
+    Live,
+    Opened,
+    Progress,
+    Reading,
+    Task,
+    TaskModel,
+)
+from treegloss.store.tables import Json, Project
+from treegloss.trees.heads import HeadRules
+from treegloss.trees.tree import Tree
+
+
+class TreeTask:
+    def warm_up(self) -> None:
+        from treegloss.parser import warm_up
+        from treegloss.services.trees import model, workspace  # noqa: F401
+
+        warm_up()
+
+    def train(self, project: Project, examples: Iterable[Example], progress: Progress) -> TaskModel:
+        from treegloss.services.trees.model import TreeModel
+
+        return TreeModel.train(examples, _head_rules(project.settings), progress)
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
+        from treegloss.services.trees.model import TreeModel
+
+        return TreeModel.from_arrays(arrays)
+
+    def check_settings(self, settings: Json) -> None:
+        _head_rules(settings)
+
+    def words(self, analysis: Json) -> list[str]:
+        return [token["form"] for token in analysis["tokens"]]
+
+    def finish(self, access: Access, source: Json, analysis: Json) -> Json:
+        from treegloss.services.trees import workspace
+
+        tree, imported = Tree.from_json(analysis), Tree.from_json(source)
+        tree = tree._replace(id=tree.id or imported.id, meta=tree.meta or imported.meta)
+        workspace.check(access, tree)
+        return tree.to_json()
+
+    def present(self, access: Access, opened: Opened, live: Live) -> Json:
+        from treegloss.services.trees import workspace
+
+        return workspace.present(access, opened, live)
+
+    def read(self, file: IO[bytes], name: str, format: str | None, analysed: bool) -> Reading:
+        reading = formats.Reading(file.read(formats.MAX_BYTES + 1), name, format)
+        if analysed and not reading.format.holds_trees:
+            raise UserError(
+                f"{name} has no trees: it reads as plain sentences. Import it as sentences to annotate, "
+                "or name its format."
+            )
+
+        def sentences() -> Iterator[Imported]:
+            for tree in reading:
+                if reading.format.holds_trees and not analysed:
+                    tree = Tree.flat(tree.words, tree.id)._replace(meta=tree.meta)
+                yield Imported(tree.id, list(tree.words), tree.to_json())
+
+        return Reading(reading.format.name, sentences(), lambda: reading.progress, lambda: reading.warnings)
+
+    def formats(self) -> list[FileFormat]:
+        return [
+            FileFormat(
+                f.name,
+                f.title,
+                f.extensions,
+                {"crossings": formats.CROSSINGS} if not f.holds_crossings else {},
+            )
+            for f in formats.FORMATS.values()
+        ]
+
+    def write(
+        self, sentences: Iterable[tuple[str, Json]], format: str, options: Json
+    ) -> tuple[str, list[str]]:
+        trees = (Tree.from_json(analysis)._replace(id=name) for name, analysis in sentences)
+        text, losses = formats.render(trees, format, options.get("crossings", "raise"))
+        return text, [str(loss) for loss in losses]
+
+
+def _head_rules(settings: Json) -> HeadRules | None:
+    file = settings.get("head_rules")
+    return formats.read_head_rules(file["text"], file["name"]) if file else None
+
+
+TASK: Task = TreeTask()

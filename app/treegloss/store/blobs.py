@@ -1,0 +1,66 @@
+"""Files kept in the database, a chunk a transaction, so that a large one holds up no other writer."""
+
+import secrets
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import IO
+
+from sqlalchemy import delete, exists, insert, select
+from sqlalchemy.orm import Session
+
+from treegloss.store.columns import now
+from treegloss.store.database import Database
+from treegloss.store.tables import Blob, Chunk, Job, Snapshot
+
+CHUNK_BYTES = 2**21
+
+
+def put(db: Database, file: IO[bytes]) -> str:
+    blob_id = secrets.token_hex(12)
+    with db.write() as session:
+        session.add(Blob(id=blob_id))
+    for number, data in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
+        with db.write_batch() as session:
+            session.execute(insert(Chunk).values(blob_id=blob_id, number=number, data=data))
+    return blob_id
+
+
+def copy(session: Session, blob_id: str, file: IO[bytes]) -> None:
+    query = select(Chunk.data).where(Chunk.blob_id == blob_id).order_by(Chunk.number)
+    file.writelines(session.scalars(query.execution_options(yield_per=1)))
+    file.flush()
+
+
+def stream(db: Database, blob_id: str) -> Iterator[bytes]:
+    """A transaction a chunk, so that a slow download keeps none open."""
+    for number in _numbers(db, blob_id):
+        with db.read() as session:
+            data = session.get_one(Chunk, (blob_id, number)).data
+        yield data
+
+
+def _numbers(db: Database, blob_id: str) -> list[int]:
+    with db.read() as session:
+        return sorted(session.scalars(select(Chunk.number).where(Chunk.blob_id == blob_id)))
+
+
+def remove(db: Database, blob_id: str) -> None:
+    for number in _numbers(db, blob_id):
+        with db.write_batch() as session:
+            session.execute(delete(Chunk).where(Chunk.blob_id == blob_id, Chunk.number == number))
+    with db.write() as session:
+        session.execute(delete(Blob).where(Blob.id == blob_id))
+
+
+def remove_orphans(db: Database) -> None:
+    """Remove what a crash left behind. A young blob may still be on its way to an owner."""
+    with db.read() as session:
+        orphans = session.scalars(
+            select(Blob.id).where(
+                Blob.created_at < now() - timedelta(hours=1),
+                Blob.id.not_in(select(Snapshot.blob_id)),
+                ~exists().where((Job.input_id == Blob.id) | (Job.output_id == Blob.id)),
+            )
+        ).all()
+    for blob_id in orphans:
+        remove(db, blob_id)

@@ -1,0 +1,47 @@
+"""Column types."""
+
+import zlib
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, LargeBinary, TypeDecorator
+
+# SQLite numbers rows by itself only in a column declared INTEGER, which has 64 bits there.
+LongId = BigInteger().with_variant(Integer, "sqlite")
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UTCTime(TypeDecorator[datetime]):
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Packed(bytes):
+    """A value for a ``PackedJSON`` column. Packing it beforehand shortens the transaction."""
+
+    @classmethod
+    def of(cls, value: Any) -> "Packed":
+        return cls(zlib.compress(to_json(value), 1))
+
+
+class PackedJSON(TypeDecorator[Any]):
+    """JSON that no query looks into, compressed: analyses are mostly field names."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> bytes | None:
+        return value if value is None or isinstance(value, Packed) else Packed.of(value)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
+        return None if value is None else from_json(zlib.decompress(value))

@@ -1,0 +1,317 @@
+"""The tables. Analyses and drafts are opaque JSON here: only a project's task knows their shape."""
+
+from datetime import datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, Text, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from treegloss.store.columns import LongId, PackedJSON, UTCTime, now
+
+Json = dict[str, Any]
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {str: Text, float: Double, datetime: UTCTime, Json: JSON}
+
+
+class User(Base):
+    __tablename__ = "users"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(unique=True)  # the name, normalised and case-folded
+    password_hash: Mapped[str | None]
+    is_admin: Mapped[bool] = mapped_column(default=False)
+    is_active: Mapped[bool] = mapped_column(default=True)
+    session_key: Mapped[str] = mapped_column(unique=True)  # in the cookie: a new one ends all sign-ins
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SignInLink(Base):
+    """A link that works once. One without a user makes the first administrator."""
+
+    __tablename__ = "sign_in_links"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    expires_at: Mapped[datetime]
+
+
+class SignInAttempt(Base):
+    """A recent attempt that has not succeeded. All workers count the same rows."""
+
+    __tablename__ = "sign_in_attempts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    user_key: Mapped[str]
+    address: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Project(Base):
+    __tablename__ = "projects"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(unique=True)
+    description: Mapped[str] = mapped_column(default="")
+    task: Mapped[str]
+    settings: Mapped[Json]
+    scheme: Mapped[Json | None] = mapped_column(PackedJSON)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Member(Base):
+    __tablename__ = "members"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    role: Mapped[str]
+
+    user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+
+
+class Document(Base):
+    """One imported file. Its items are written in many short transactions, and count once it is visible."""
+
+    __tablename__ = "documents"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), index=True)
+    name: Mapped[str]
+    purpose: Mapped[str]
+    format: Mapped[str] = mapped_column(default="")
+    checksum: Mapped[str]
+    job_id: Mapped[int | None]
+    is_visible: Mapped[bool] = mapped_column(default=False)
+    archived_at: Mapped[datetime | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Item(Base):
+    """A sentence. Reading order is (position, id), so that parts of a split one fit in between."""
+
+    __tablename__ = "items"
+    __table_args__ = (
+        Index(None, "project_id", "status", "position"),
+        Index(None, "project_id", "status", "shuffle"),
+        Index(None, "project_id", "status", "uncertainty"),
+        Index(None, "project_id", "position"),
+        Index(None, "document_id", "status", "is_flagged"),
+        Index(None, "document_id", "position"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"))
+    position: Mapped[float]
+    name: Mapped[str]
+    words: Mapped[list[str]] = mapped_column(JSON)
+    digest: Mapped[str]  # of the words: the key of their encoding
+    search_text: Mapped[str]  # name and words, case-folded
+    status: Mapped[str]  # open, skipped, accepted or replaced
+    revision_id: Mapped[int | None]  # the newest revision
+    replaced_by: Mapped[int | None]
+    is_flagged: Mapped[bool] = mapped_column(default=False)
+    skipped_at: Mapped[datetime | None]
+    shuffle: Mapped[float]  # its place in random order
+    uncertainty: Mapped[float] = mapped_column(default=-1.0)  # negative until scored
+    scored_by: Mapped[int | None]  # the snapshot behind that score
+    is_analysed: Mapped[bool]  # whether the source is an analysis to start from, or only words
+    source: Mapped[Json] = mapped_column(PackedJSON, deferred=True)
+
+    document: Mapped[Document] = relationship(lazy="joined", innerjoin=True)
+
+
+class Revision(Base):
+    """An annotation of an item, or its withdrawal. Append-only."""
+
+    __tablename__ = "revisions"
+    __table_args__ = (Index(None, "item_id"), Index(None, "user_id", "item_id"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id"))
+    base_id: Mapped[int | None]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # whose annotation it is
+    kind: Mapped[str]  # import, accept, withdraw, or the name of a bulk change
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    analysis: Mapped[Json] = mapped_column(PackedJSON)
+
+    user: Mapped[User | None] = relationship(lazy="joined")
+
+
+class Draft(Base):
+    __tablename__ = "drafts"
+
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True, index=True)
+    base_id: Mapped[int | None]
+    serial: Mapped[int]
+    tab: Mapped[str]
+    updated_at: Mapped[datetime]
+    data: Mapped[Any] = mapped_column(PackedJSON, nullable=False)
+
+
+class Lease(Base):
+    """An item handed to one person, and kept from the others until the lease runs out."""
+
+    __tablename__ = "leases"
+
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True, index=True)
+    expires_at: Mapped[datetime]
+
+    user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+
+
+class Comment(Base):
+    __tablename__ = "comments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), index=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    kind: Mapped[str]  # comment, doubt, resolved or skip
+    text: Mapped[str]
+    anchor: Mapped[Any] = mapped_column(PackedJSON, nullable=True)  # the part of the analysis that is meant
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+
+
+class Event(Base):
+    """An interaction. Append-only, and without foreign keys, so that it outlives its subject."""
+
+    __tablename__ = "events"
+    __table_args__ = (
+        UniqueConstraint("user_id", "client_id"),
+        Index(None, "project_id", "id"),
+        Index(None, "project_id", "user_id", "type", "id"),
+        Index(None, "item_id"),
+    )
+
+    id: Mapped[int] = mapped_column(LongId, primary_key=True)
+    type: Mapped[str]
+    project_id: Mapped[int]
+    user_id: Mapped[int | None]
+    item_id: Mapped[int | None]
+    revision_id: Mapped[int | None]
+    condition: Mapped[str | None]
+    model_version: Mapped[str | None]
+    client_id: Mapped[str | None]
+    tab: Mapped[str | None]
+    client_time: Mapped[datetime | None]
+    server_time: Mapped[datetime] = mapped_column(default=now)
+    data: Mapped[Json]
+
+
+class Model(Base):
+    """What a live model should know: a snapshot, and the lessons after it up to ``version``."""
+
+    __tablename__ = "models"
+    __table_args__ = (UniqueConstraint("project_id", "scope"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    scope: Mapped[str] = mapped_column(default="")  # empty for the model of the whole project
+    version: Mapped[int] = mapped_column(default=0)
+    generation: Mapped[int] = mapped_column(default=0)  # counts changes that only a refit can take in
+    snapshot_id: Mapped[int | None]
+    problem: Mapped[str | None]
+    changed_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
+
+
+class Lesson(Base):
+    """One step of a model. Versions are handed out under the model's row lock: in commit order."""
+
+    __tablename__ = "lessons"
+
+    model_id: Mapped[int] = mapped_column(ForeignKey("models.id"), primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True)
+    forget_id: Mapped[int | None]
+    learn_id: Mapped[int | None]
+
+
+class Unlearnable(Base):
+    """A revision that a model failed on, and leaves out."""
+
+    __tablename__ = "unlearnable"
+
+    model_id: Mapped[int] = mapped_column(ForeignKey("models.id"), primary_key=True)
+    revision_id: Mapped[int] = mapped_column(ForeignKey("revisions.id"), primary_key=True)
+    message: Mapped[str]
+
+
+class Blob(Base):
+    """A file of any size, in chunks."""
+
+    __tablename__ = "blobs"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Chunk(Base):
+    __tablename__ = "chunks"
+
+    blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class Snapshot(Base):
+    __tablename__ = "snapshots"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # ids are part of model versions: never reuse one
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    model_id: Mapped[int] = mapped_column(ForeignKey("models.id"), index=True)
+    version: Mapped[int]
+    generation: Mapped[int]
+    guides: Mapped[list[str]] = mapped_column(JSON)
+    encoder: Mapped[str]  # whose encodings the model takes, if any
+    blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"))
+    trained_at: Mapped[datetime]
+
+
+class Encoding(Base):
+    """A sentence as a frozen encoder sees it, in the .npy format."""
+
+    __tablename__ = "encodings"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    encoder: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    vectors: Mapped[bytes]
+
+
+class Job(Base):
+    """Background work. The queue carries only ids, so a lost queue loses nothing."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "project_id", "kind", "state"), {"sqlite_autoincrement": True})
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    kind: Mapped[str]
+    params: Mapped[Json]
+    input_id: Mapped[str | None]  # a blob, kept until the job ends
+    output_id: Mapped[str | None]
+    state: Mapped[str] = mapped_column(default="queued")  # queued, running, done or failed
+    attempts: Mapped[int] = mapped_column(default=0)
+    stage: Mapped[str] = mapped_column(default="")
+    fraction: Mapped[float] = mapped_column(default=0.0)
+    message: Mapped[str] = mapped_column(default="")
+    result: Mapped[Json | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    updated_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)

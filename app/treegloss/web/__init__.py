@@ -1,0 +1,1 @@
+"""The Flask application: pages, the JSON API and sign-in."""

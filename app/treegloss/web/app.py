@@ -1,0 +1,117 @@
+"""The application factory."""
+
+from datetime import timedelta
+from hashlib import sha256
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+from apiflask import APIFlask
+from flask import Response, g, request
+from flask.json.provider import JSONProvider
+from pydantic_core import from_json, to_json
+from werkzeug.middleware.proxy_fix import ProxyFix
+from werkzeug.routing import IntegerConverter
+
+from treegloss.resources import STATIC, TEMPLATES
+from treegloss.services.permissions import Permission
+from treegloss.services.site import Site
+from treegloss.web import errors, filters, guard
+from treegloss.web.api.files import describe_upload
+
+BLUEPRINTS = (
+    "api.annotation",
+    "api.files",
+    "api.session",
+    "api.trees",
+    "pages.accounts",
+    "pages.auth",
+    "pages.files",
+    "pages.health",
+    "pages.projects",
+    "pages.scheme",
+    "pages.sentences",
+    "pages.workspace",
+)
+"""Modules of this package that have a blueprint ``bp``."""
+
+MAX_BODY_MB = 8
+DEFAULT_UPLOAD_MB = 200
+SIGN_IN_LASTS = timedelta(days=30)
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+
+
+class StrictJSON(JSONProvider):
+    """Quick, and refuses NaN, lone surrogates and deep nesting, none of which could be stored."""
+
+    def dumps(self, obj: Any, **kwargs: Any) -> str:
+        return to_json(obj, inf_nan_mode="null").decode()
+
+    def loads(self, s: str | bytes, **kwargs: Any) -> Any:
+        return from_json(s, allow_inf_nan=False)
+
+
+class IdConverter(IntegerConverter):
+    """A number too large for the database names nothing."""
+
+    regex = "[0-9]{1,9}"
+
+
+def create_app(site: Site, max_upload_mb: int = DEFAULT_UPLOAD_MB, behind_proxy: bool = False) -> APIFlask:
+    app = APIFlask(
+        "treegloss",
+        title="Treegloss",
+        version=version("treegloss"),
+        docs_path=None,
+        json_errors=False,
+        static_folder=str(STATIC),
+        template_folder=str(TEMPLATES),
+    )
+    app.extensions["treegloss"] = site
+    app.json = StrictJSON(app)
+    app.url_map.converters["int"] = IdConverter
+    app.config.update(
+        SECRET_KEY=site.secret,
+        # Browsers share cookies between the ports of a host.
+        SESSION_COOKIE_NAME=f"treegloss-{sha256(site.secret.encode()).hexdigest()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=behind_proxy,
+        # Otherwise an answer that was under way could bring back a cookie after signing out.
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=SIGN_IN_LASTS,
+        MAX_CONTENT_LENGTH=MAX_BODY_MB * 2**20,
+        MAX_UPLOAD_BYTES=max_upload_mb * 2**20,
+        DESCRIPTION="Sign in with POST /api/session, keep the cookie, and send the token as X-CSRFToken.",
+    )
+    if behind_proxy:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_host=1, x_prefix=1)  # type: ignore[method-assign]
+    guard.install(app)
+    errors.install(app)
+    filters.install(app)
+    for name in BLUEPRINTS:
+        app.register_blueprint(import_module(f"treegloss.web.{name}").bp)
+
+    app.spec_processor(describe_upload)
+
+    @app.context_processor
+    def project_context() -> dict[str, Any]:
+        context = {"Permission": Permission, "endpoints": app.view_functions}
+        return context | ({"project": g.access.project, "can": g.access.can} if "access" in g else {})
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        if request.endpoint != "static":
+            response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return app

@@ -1,0 +1,135 @@
+"""What happens before any view, in this order: who is it, may they do it, is the request really theirs.
+
+A route that does not declare who may use it is refused to everybody.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar
+
+from flask import Flask, abort, current_app, g, request, session
+from flask_login import LoginManager, UserMixin, current_user, login_user
+from flask_wtf.csrf import CSRFProtect
+
+from treegloss.errors import UserError
+from treegloss.services import accounts, permissions
+from treegloss.services.permissions import Permission
+from treegloss.services.site import Site
+from treegloss.store.tables import User
+
+log = logging.getLogger(__name__)
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+PUBLIC, SIGNED_IN = "public", "signed in"
+_LIBRARY_ROUTES = {"static": PUBLIC, "openapi.spec": PUBLIC}
+
+
+class SignedOut(UserError):
+    code = "signed_out"
+
+
+@dataclass
+class Visitor(UserMixin):
+    """A signed-in user, as Flask-Login and templates know them."""
+
+    user: User
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.user, name)
+
+    def get_id(self) -> str:
+        return self.user.session_key
+
+
+def site() -> Site:
+    return current_app.extensions["treegloss"]
+
+
+def user() -> User:
+    return current_user.user
+
+
+def sign_in(account: User) -> None:
+    session.permanent = True
+    login_user(Visitor(account))
+
+
+def public(view: View) -> View:
+    view.needs = PUBLIC  # type: ignore[attr-defined]
+    return view
+
+
+def signed_in(view: View) -> View:
+    view.needs = SIGNED_IN  # type: ignore[attr-defined]
+    return view
+
+
+def requires(permission: Permission) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """The view of a project's route gets ``access`` in place of ``project_id``."""
+
+    def decorate(view: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(view)
+        def guarded(project_id: int | None = None, **arguments: Any) -> Any:
+            return view(**arguments) if project_id is None else view(access=g.access, **arguments)
+
+        guarded.needs = permission  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate
+
+
+def needs(app: Flask, endpoint: str) -> Permission | str | None:
+    return _LIBRARY_ROUTES.get(endpoint) or getattr(app.view_functions[endpoint], "needs", None)
+
+
+def install(app: Flask) -> None:
+    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
+    csrf = CSRFProtect(app)
+    # Not session protection: it would sign out whoever moves to another network.
+    app.config["SESSION_PROTECTION"] = None
+
+    @LoginManager(app).user_loader
+    def load(session_key: str) -> Visitor | None:
+        account = accounts.signed_in(site(), session_key)
+        return Visitor(account) if account else None
+
+    @app.before_request
+    def guard() -> None:
+        if request.endpoint is None:
+            return
+        needed = needs(app, request.endpoint)
+        if needed is None:
+            log.error("The route %s does not say who may use it", request.endpoint)
+            abort(403)
+        if needed != PUBLIC:
+            _require_sign_in()
+        if isinstance(needed, Permission):
+            _authorise(needed)
+        # The CSRF check reads a form's body, so only now may a permitted upload be large.
+        if limit := getattr(app.view_functions[request.endpoint], "body_limit", None):
+            request.max_content_length = current_app.config[limit]
+        csrf.protect()
+
+
+def accepts_upload(view: View) -> View:
+    view.body_limit = "MAX_UPLOAD_BYTES"  # type: ignore[attr-defined]
+    return view
+
+
+def _require_sign_in() -> None:
+    if not current_user.is_authenticated:
+        raise SignedOut("You are signed out. Sign in again to carry on.")
+    if request.headers.get("X-User-Id", str(user().id)) != str(user().id):
+        raise SignedOut(f"This browser is now signed in as {user().name}. Sign in again to carry on.")
+
+
+def _authorise(permission: Permission) -> None:
+    project_id = (request.view_args or {}).get("project_id")
+    if project_id is not None:
+        g.access = permissions.enter(site(), user(), project_id)
+        g.access.require(permission)
+    elif not user().is_admin:
+        raise permissions.Forbidden(permission)

@@ -1,0 +1,57 @@
+"""The administrator's list of accounts."""
+
+from apiflask import APIBlueprint
+from flask import flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from treegloss.services import accounts
+from treegloss.services.permissions import Permission
+from treegloss.web import guard
+from treegloss.web.pages.forms import showing_errors
+
+bp = APIBlueprint("accounts", __name__, url_prefix="/accounts", enable_openapi=False)
+
+CHANGES = {
+    "promote": ({"admin": True}, "is now an administrator"),
+    "demote": ({"admin": False}, "is no longer an administrator"),
+    "activate": ({"active": True}, "can sign in again"),
+    "deactivate": ({"active": False}, "is signed out and can no longer sign in"),
+}
+
+
+def _page(invited: int | None = None) -> str:
+    """A link is shown once, in the answer itself, and never put in a cookie."""
+    site = guard.site()
+    token = invited and accounts.make_link(site, guard.user(), invited)
+    link = token and url_for("auth.welcome", token=token, _external=True)
+    return render_template(
+        "accounts.html", users=accounts.everyone(site), invited=invited, link=link, days=accounts.LINK_DAYS
+    )
+
+
+@bp.route("", methods=["GET", "POST"])
+@guard.requires(Permission.ADMINISTER)
+def index() -> ResponseReturnValue:
+    if request.method == "GET":
+        return _page()
+    with showing_errors():
+        name, password = request.form.get("name", ""), request.form.get("password") or None
+        user = accounts.create(guard.site(), guard.user(), name, password, "admin" in request.form)
+        flash(f"Made an account for {user.name}. Add it to a project on that project's Members page.", "ok")
+        return redirect(url_for("accounts.index")) if password else _page(invited=user.id)
+    return _page(), 422
+
+
+@bp.post("/<int:user_id>")
+@guard.requires(Permission.ADMINISTER)
+def change(user_id: int) -> ResponseReturnValue:
+    action = request.form.get("action")
+    with showing_errors():
+        if action == "link":
+            return _page(invited=user_id)
+        if action in CHANGES:
+            user = accounts.change(guard.site(), guard.user(), user_id, **CHANGES[action][0])
+            flash(f"{user.name} {CHANGES[action][1]}.", "ok")
+            if user_id == guard.user().id:
+                return redirect(url_for("projects.index"))
+    return redirect(url_for("accounts.index"))

@@ -1,0 +1,127 @@
+"""The list of projects, and each project's overview, settings and members."""
+
+from apiflask import APIBlueprint
+from flask import flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from treegloss.errors import UserError
+from treegloss.services import accounts, imports, progress, projects
+from treegloss.services.permissions import ROLES, Access, Permission
+from treegloss.services.selection import ORDERS
+from treegloss.store.tables import Json
+from treegloss.web import guard
+from treegloss.web.guard import requires
+from treegloss.web.pages.forms import showing_errors
+
+bp = APIBlueprint("projects", __name__, enable_openapi=False)
+
+
+def _to(page: str, access: Access) -> ResponseReturnValue:
+    return redirect(url_for(page, project_id=access.project.id))
+
+
+def _chosen_settings() -> Json:
+    encoder = request.form.get("encoder", "").strip() if "use_encoder" in request.form else ""
+    if "use_encoder" in request.form and not encoder:
+        raise UserError("Name the encoder, or switch it off.")
+    return {"order": request.form.get("order", ""), "encoder": encoder}
+
+
+def _settings_form(template: str, values: Json) -> ResponseReturnValue:
+    """After a refusal, the form shows again what was typed."""
+    if request.method == "POST":
+        values = values | request.form.to_dict() | {"use_encoder": "use_encoder" in request.form}
+    page = render_template(template, values=values, orders=ORDERS, default_encoder=projects.default_encoder())
+    return page, 422 if request.method == "POST" else 200
+
+
+@bp.get("/")
+@guard.signed_in
+def index() -> str:
+    accesses = projects.open_to(guard.site(), guard.user())
+    cards = [(access, progress.totals(progress.documents(access))) for access in accesses]
+    return render_template("projects.html", cards=cards)
+
+
+@bp.route("/projects/new", methods=["GET", "POST"])
+@requires(Permission.ADMINISTER)
+def new() -> ResponseReturnValue:
+    if request.method == "POST":
+        with showing_errors():
+            name, description = request.form.get("name", ""), request.form.get("description", "")
+            access = projects.create(guard.site(), guard.user(), name, description, _chosen_settings())
+            return _to("projects.overview", access)
+    return _settings_form(
+        "new_project.html", {"order": "sequential", "use_encoder": bool(projects.default_encoder())}
+    )
+
+
+@bp.get("/projects/<int:project_id>")
+@requires(Permission.VIEW)
+def overview(access: Access) -> str:
+    documents = progress.documents(access)
+    counts = progress.totals(documents)
+    return render_template(
+        "overview.html",
+        documents=documents,
+        counts=counts,
+        model=progress.model_status(access, counts),
+        annotators=progress.by_annotator(access),
+        members=projects.members(access),
+        purposes=imports.PURPOSES,
+        order=ORDERS[access.project.settings["order"]],
+    )
+
+
+@bp.get("/projects/<int:project_id>/model")
+@requires(Permission.VIEW)
+def model(access: Access) -> str:
+    """The overview's card, which refreshes itself."""
+    status = progress.model_status(access, progress.totals(progress.documents(access)))
+    return render_template("parts/model.html", model=status)
+
+
+@bp.post("/projects/<int:project_id>/model")
+@requires(Permission.MANAGE)
+def train_again(access: Access) -> ResponseReturnValue:
+    projects.train_again(access)
+    return _to("projects.overview", access)
+
+
+@bp.route("/projects/<int:project_id>/settings", methods=["GET", "POST"])
+@requires(Permission.MANAGE)
+def settings(access: Access) -> ResponseReturnValue:
+    project = access.project
+    if request.method == "POST":
+        with showing_errors():
+            changes = _chosen_settings()
+            if upload := request.files.get("head_rules"):
+                changes["head_rules"] = projects.text_setting(upload.filename or "", upload.read())
+            elif "drop_head_rules" in request.form:
+                changes["head_rules"] = None
+            projects.configure(
+                access, changes, request.form.get("name", ""), request.form.get("description", "")
+            )
+            flash("Saved the settings.", "ok")
+            return _to("projects.settings", access)
+    values = {"name": project.name, "description": project.description, **project.settings}
+    return _settings_form("settings.html", values | {"use_encoder": bool(values["encoder"])})
+
+
+@bp.route("/projects/<int:project_id>/members", methods=["GET", "POST"])
+@requires(Permission.MANAGE)
+def members(access: Access) -> ResponseReturnValue:
+    if request.method == "POST":
+        with showing_errors():
+            user = accounts.named(access.site, request.form.get("name", ""))
+            role = None if "remove" in request.form else request.form.get("role", "")
+            projects.set_role(access, user.id, role)
+            flash(
+                f"{user.name} now has the role of {role}." if role else f"{user.name} is no longer a member.",
+                "ok",
+            )
+        return _to("projects.members", access)
+    current = projects.members(access)
+    inside = {member.user_id for member in current}
+    others = [user for user in accounts.everyone(access.site) if user.is_active and user.id not in inside]
+    return render_template("members.html", members=current, others=others, roles=ROLES)

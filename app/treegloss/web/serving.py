@@ -1,0 +1,177 @@
+"""Running a site: gunicorn and the job workers, as children of one process that they do not outlive."""
+
+import errno
+import fcntl
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+from sqlalchemy.orm import configure_mappers
+from threadpoolctl import threadpool_limits
+
+from treegloss.errors import UserError
+from treegloss.services.jobs import LANES
+from treegloss.services.site import Site
+from treegloss.services.tasks import TASKS, task_named
+
+log = logging.getLogger(__name__)
+
+THREADS = 8
+GRACE_SECONDS = 5
+PORT_WAIT_SECONDS = 3
+NICENESS = {"quick": 10, "slow": 15}
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port, allowing a server that has just been killed a moment to let go of it."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    deadline = time.monotonic() + PORT_WAIT_SECONDS
+    while True:
+        try:
+            return socket.create_server((host, port), family=family, backlog=1024)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                cause = (error.strerror or str(error)).partition(" (while")[0]
+                raise UserError(
+                    f"Cannot listen on {host}, port {port}: {cause}. Try another --port or --host."
+                ) from error
+            time.sleep(0.1)
+
+
+@contextmanager
+def exclusively(site: Site) -> Iterator[None]:
+    """Two servers on one folder would take over each other's jobs."""
+    with (site.folder / "server.lock").open("w") as file:
+        try:
+            # Unlike flock, this lock is not inherited, and so ends with this very process.
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            raise UserError(
+                f"Another server is using {site.folder}. Stop it, or choose another --data."
+            ) from error
+        yield
+
+
+def warm_up(app: Flask) -> None:
+    """Do once, before forking, what every worker would otherwise do in its first request."""
+    for name in TASKS:
+        task_named(name).warm_up()
+    configure_mappers()
+    for template in app.jinja_env.list_templates():
+        app.jinja_env.get_template(template)
+
+
+class _Gunicorn(BaseApplication):
+    def __init__(self, app: Flask, options: dict[str, Any]) -> None:
+        self._app, self._options = app, options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            if name in self.cfg.settings:
+                self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return self._app
+
+
+class Supervisor:
+    """Every descendant watches a pipe that only this process holds open, and ends when it closes."""
+
+    def __init__(self, site: Site, app: Flask, listener: socket.socket, workers: int) -> None:
+        self._site, self._app, self._listener, self._workers = site, app, listener, workers
+        self._lifeline, self._held_end = os.pipe()
+
+    def run(self) -> None:
+        """Serve until interrupted or terminated, starting again any child that dies."""
+        self._site.close()
+        gc.freeze()  # Keeps the collector from copying the pages that children share.
+        roles: dict[str, Callable[[], None]] = {"web": self._serve_web}
+        roles |= {f"{lane} jobs": partial(self._work, lane) for lane in LANES}
+        children: dict[str, BaseProcess] = {}
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            while True:
+                for name, role in roles.items():
+                    if name in children and not children[name].is_alive():
+                        log.error(
+                            "The %s process ended with %s, and is started again",
+                            name,
+                            children.pop(name).exitcode,
+                        )
+                    if name not in children:
+                        children[name] = multiprocessing.get_context("fork").Process(
+                            target=self._child, args=(role,)
+                        )
+                        children[name].start()
+                wait([child.sentinel for child in children.values()], timeout=1)
+                time.sleep(0.5)
+        except KeyboardInterrupt:
+            self._stop(children)
+
+    def _stop(self, children: dict[str, BaseProcess]) -> None:
+        """Requests may finish. Jobs are cut off: they start again with the server."""
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        for name, child in children.items():
+            child.terminate() if name == "web" else child.kill()
+        for child in children.values():
+            child.join(GRACE_SECONDS + 1)
+        os.close(self._held_end)
+        self._site.jobs.forgive()
+
+    def _child(self, role: Callable[[], None]) -> None:
+        os.close(self._held_end)
+        os.setpgid(0, 0)  # Ctrl-C in the terminal is for the supervisor alone.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        self._watch_lifeline()
+        role()
+
+    def _watch_lifeline(self) -> None:
+        def watch() -> None:
+            os.read(self._lifeline, 1)
+            os._exit(1)
+
+        threading.Thread(target=watch, name="lifeline", daemon=True).start()
+
+    def _work(self, lane: str) -> None:
+        self._listener.close()
+        os.nice(NICENESS[lane])
+        threadpool_limits(max(1, (os.cpu_count() or 1) // 2) if lane == "slow" else 1)
+        self._site.jobs.work(lane)
+
+    def _serve_web(self) -> None:
+        options = {
+            "bind": f"fd://{self._listener.detach()}",
+            "workers": self._workers,
+            "worker_class": "gthread",
+            "threads": THREADS,
+            "keepalive": 75,
+            "timeout": 120,
+            "graceful_timeout": GRACE_SECONDS,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            "post_worker_init": self._start_web_worker,
+        }
+        _Gunicorn(self._app, options).run()
+
+    def _start_web_worker(self, worker: object) -> None:
+        self._watch_lifeline()
+        threadpool_limits(1)
+        # Each database call lets go of the interpreter lock, and beside a busy thread would wait 5 ms.
+        sys.setswitchinterval(0.001)
+        self._site.models.follow()

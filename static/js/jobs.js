@@ -1,0 +1,118 @@
+// Starting a background job, and showing how it does.
+
+import { one, pause } from "./dom.js";
+
+const POLL_MS = 300;
+const RETRY_MS = 2000;
+
+/**
+ * @typedef {object} Job
+ * @property {"queued" | "running" | "done" | "failed"} state
+ * @property {string} stage
+ * @property {number} fraction
+ * @property {string} message
+ * @property {string[]} warnings
+ * @property {string} url
+ * @property {string | null} download
+ */
+
+/** @returns {Job} */
+export const failure = (/** @type {string} */ message) => (
+  { state: "failed", stage: "", fraction: 0, message, warnings: [], url: "", download: null }
+);
+
+/**
+ * Unlike fetch, XMLHttpRequest tells how much has been sent.
+ * @param {string} url
+ * @param {FormData | object} body
+ * @param {(fraction: number) => void} [onProgress]
+ * @returns {Promise<Job>}
+ */
+export function start(url, body, onProgress) {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", url);
+    request.responseType = "json";
+    request.setRequestHeader("X-CSRFToken", one("meta[name=csrf-token]").getAttribute("content") ?? "");
+    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
+    request.onerror = () => resolve(failure("The server could not be reached, or the file could not be read."));
+    request.onload = () => {
+      const refusal = request.response?.message ?? `The server answered: ${request.status} ${request.statusText}.`;
+      resolve(request.status === 200 ? request.response : failure(refusal));
+    };
+    if (body instanceof FormData) return request.send(body);
+    request.setRequestHeader("Content-Type", "application/json");
+    request.send(JSON.stringify(body));
+  });
+}
+
+export class JobCard {
+  /** @param {string} title */
+  constructor(title) {
+    const template = /** @type {HTMLTemplateElement} */ (one("#job"));
+    this.element = /** @type {HTMLElement} */ (one(".job", template.content).cloneNode(true));
+    one("[data-title]", this.element).textContent = title;
+  }
+
+  /**
+   * @param {string} stage
+   * @param {number} fraction
+   */
+  progress(stage, fraction = 0) {
+    one("[data-stage]", this.element).textContent = fraction ? `${stage}: ${Math.floor(100 * fraction)}%` : stage;
+    const bar = one("progress", this.element);
+    if (fraction) bar.setAttribute("value", String(fraction));
+    else bar.removeAttribute("value");
+  }
+
+  /**
+   * Show the job until it ends. It outlives a restart of the server, and so does this.
+   * @param {Pick<Job, "url"> & Partial<Job>} job
+   * @returns {Promise<Job>}
+   */
+  async follow(job) {
+    while (job.state !== "done" && job.state !== "failed") {
+      if (job.state) {
+        this.progress(job.stage || "Waiting for its turn", job.fraction);
+        await pause(POLL_MS);
+      }
+      try {
+        const response = await fetch(job.url);
+        if (response.status >= 500) throw new Error(response.statusText);
+        const answer = await response.json();
+        job = response.ok ? answer : failure(answer.message);
+      } catch {
+        this.progress("Waiting for the server");
+        await pause(RETRY_MS);
+      }
+    }
+    return /** @type {Job} */ (job);
+  }
+
+  /**
+   * @param {Job} job
+   * @param {string} verdict
+   * @param {string} message
+   */
+  finish(job, verdict, message = job.message) {
+    this.element.classList.add(job.state === "failed" ? "danger" : job.warnings.length ? "warn" : "ok");
+    one("[data-stage]", this.element).textContent = verdict;
+    one("progress", this.element).hidden = true;
+    Object.assign(one("[data-message]", this.element), { hidden: false, textContent: message });
+    const list = one("[data-warnings]", this.element);
+    list.hidden = !job.warnings.length;
+    list.append(...job.warnings.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
+  }
+
+  /**
+   * @param {string} textContent
+   * @param {string} href
+   * @param {string} className
+   */
+  offer(textContent, href, className = "button") {
+    const actions = one("[data-actions]", this.element);
+    actions.hidden = false;
+    actions.append(Object.assign(document.createElement("a"), { textContent, href, className }));
+    this.element.scrollIntoView({ block: "nearest" });
+  }
+}

@@ -1,0 +1,55 @@
+// Small behaviours that any page asks for with data attributes.
+
+import { all, pause } from "./dom.js";
+
+const BUSY_MS = 1000;
+const IDLE_MS = 5000;
+
+/** @param {ParentNode} scope */
+function localiseTimes(scope) {
+  for (const element of scope.querySelectorAll("time")) {
+    const time = new Date(element.dateTime);
+    const isToday = time.toDateString() === new Date().toDateString();
+    element.title = time.toLocaleString();
+    element.textContent = isToday
+      ? `today ${time.toLocaleTimeString([], { timeStyle: "short" })}`
+      : time.toLocaleDateString([], { dateStyle: "medium" });
+  }
+}
+
+/**
+ * Keep an element's content as the server renders it.
+ * @param {HTMLElement} element
+ */
+async function keepFresh(element) {
+  let shown = "";
+  for (;;) {
+    await pause(element.querySelector("[data-busy]") ? BUSY_MS : IDLE_MS);
+    if (document.hidden) continue;
+    const html = await fetch(element.dataset.refresh ?? "", { redirect: "manual" })
+      .then((response) => (response.ok ? response.text() : shown))
+      .catch(() => shown);
+    if (html === shown) continue;
+    element.innerHTML = shown = html;
+    localiseTimes(element);
+  }
+}
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  const input = /** @type {HTMLInputElement} */ (document.getElementById(button.dataset.copy ?? ""));
+  input.select();
+  // Without HTTPS there is no clipboard, and the selection has to do.
+  await navigator.clipboard?.writeText(input.value);
+  button.textContent = navigator.clipboard ? "Copied" : "Press Ctrl-C";
+}
+
+localiseTimes(document);
+all("[data-refresh]").forEach(keepFresh);
+for (const button of all("[data-copy]")) button.addEventListener("click", () => copy(button));
+for (const form of all("form[data-confirm]")) {
+  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
+}
+for (const select of all("form[data-submit-on-change] select")) {
+  select.addEventListener("change", () => select.closest("form")?.requestSubmit());
+}
