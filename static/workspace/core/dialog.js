@@ -1,0 +1,41 @@
+/** Modal dialogs and passing messages. */
+
+import { button, byId, fill, h } from "./dom.js";
+
+/**
+ * It is removed when it closes. `closed` resolves to what `close` was given, or to "" on Escape.
+ * @param {string} title @param {import("./dom.js").Child[]} content @param {string} [kind] a class
+ */
+export function openDialog(title, content, kind = "") {
+  /** @type {(value: string) => void} */
+  let resolve;
+  /** @type {Promise<string>} */
+  const closed = new Promise((settle) => (resolve = settle));
+  const close = (value = "") => {
+    element.close();
+    element.remove();
+    resolve(value);
+  };
+  const cross = button("×", () => close(), { class: "quiet close", "aria-label": "Close" });
+  const element = h("dialog", { class: `sheet ${kind}`, "aria-label": title, onclose: () => close() }, h("h2", {}, title), content, cross);
+  document.body.append(element);
+  element.showModal();
+  return { element, closed, close };
+}
+
+/** Resolves to whether the user agreed. @param {string} title @param {string} text @param {string} action */
+export async function confirmAction(title, text, action) {
+  const agree = button(action, () => dialog.close("yes"), { class: "primary", autofocus: true });
+  const dialog = openDialog(title, [h("p", {}, text), h("div", { class: "row" }, agree, button("Cancel", () => dialog.close()))]);
+  return (await dialog.closed) === "yes";
+}
+
+let timer = 0;
+
+/** Say something over the editor for a few seconds. An empty text clears it. @param {string} text @param {"" | "refusal"} kind */
+export function toast(text, kind = "") {
+  const holder = byId("toast");
+  fill(holder, text && h("p", { class: `toast ${kind}` }, text));
+  clearTimeout(timer);
+  timer = window.setTimeout(() => fill(holder), 3000 + 50 * text.length);
+}

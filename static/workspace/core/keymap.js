@@ -1,0 +1,113 @@
+/** One table of commands serves keys, buttons and the help. */
+
+import { button, h } from "./dom.js";
+
+/**
+ * @typedef {object} Command
+ * @property {string} id
+ * @property {string} title
+ * @property {string[]} keys such as "g", "Shift+G", "Mod+Z", "ArrowUp" or "?"; Mod is Ctrl or ⌘
+ * @property {(key: string) => unknown} run
+ * @property {() => boolean} [enabled]
+ * @property {string} [caption] how the help shows the keys, where a list of them would not do
+ * @property {boolean} [repeats] whether holding the key runs it again
+ * @typedef {{title: string, commands: Command[]}} Group
+ */
+
+const MAC = /Mac|iPhone|iPad/.test(navigator.platform);
+/** @type {Record<string, string>} */
+const CAPS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Delete: "Del", Mod: MAC ? "⌘" : "Ctrl" };
+
+/** Keys that a focused button, link or tab needs for itself. */
+const NATIVE = ["Enter", "Space"];
+
+/** The key as commands name it. Under a non-Latin layout, letters go by their place on the keyboard. @param {KeyboardEvent} event */
+export function keyName(event) {
+  const foreign = /^[\p{L}\p{M}]+$/u.test(event.key) && !/^[a-z]+$/i.test(event.key) && /^Key/.test(event.code);
+  const key = foreign ? event.code.slice(3) : event.key === " " ? "Space" : event.key;
+  const letter = /^[a-z]$/i.test(key);
+  const altGraph = event.getModifierState("AltGraph") || (event.altKey && key.length === 1 && !letter);
+  const modifiers = [
+    (event.ctrlKey || event.metaKey) && !altGraph && "Mod",
+    event.altKey && !altGraph && "Alt",
+    event.shiftKey && (letter || key.length > 1) && "Shift",
+  ].filter(Boolean);
+  return [...modifiers, letter ? key[modifiers.length ? "toUpperCase" : "toLowerCase"]() : key].join("+");
+}
+
+/** @param {string} key */
+export const keyCaption = (key) => key.split(/\+(?=.)/).map((part) => CAPS[part] ?? (part.length > 1 ? part : part.toUpperCase())).join("+");
+
+/** @param {string} key */
+export const kbd = (key) => h("kbd", {}, keyCaption(key));
+
+export class Keymap {
+  /** @type {Group[]} */
+  groups = [];
+  /** While set, it takes every key first, and says whether it used it. @type {((key: string) => boolean) | null} */
+  mode = null;
+  /** The id of the command that ran before the present one. */
+  previous = "";
+  /** How the last command was given, for the log. @type {"keyboard" | "mouse"} */
+  input = "keyboard";
+
+  /** @param {() => void} rest gives the focus back to the editor after a click on a button */
+  constructor(rest) {
+    this.rest = rest;
+    addEventListener("keydown", () => (this.input = "keyboard"), true);
+    addEventListener("pointerdown", () => (this.input = "mouse"), true);
+    addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  /** @param {Group[]} groups */
+  add(...groups) {
+    this.groups.push(...groups);
+  }
+
+  /** @param {string} id */
+  get(id) {
+    const command = this.groups.flatMap((group) => group.commands).find((other) => other.id === id);
+    if (!command) throw new Error(`There is no command ${id}.`);
+    return command;
+  }
+
+  /** @param {string} id @param {string} key */
+  run(id, key = "") {
+    const command = this.get(id);
+    if (command.enabled?.() === false) return;
+    command.run(key);
+    this.previous = id;
+  }
+
+  /** A button that runs a command and shows its key. @param {string} id @param {string} [text] @param {Record<string, unknown>} [attributes] */
+  button(id, text, attributes = {}) {
+    const { title, keys } = this.get(id);
+    const press = () => {
+      this.rest();
+      this.run(id);
+    };
+    const key = keys.length > 0 && h("kbd", { "aria-hidden": "true" }, keyCaption(keys[0]));
+    return button([text ?? title, key], press, { title, class: "command", "data-command": id, ...attributes });
+  }
+
+  /** Grey out the buttons whose commands cannot run now. */
+  refresh() {
+    for (const element of document.querySelectorAll("button[data-command]")) {
+      element.toggleAttribute("disabled", this.get(element.getAttribute("data-command") ?? "").enabled?.() === false);
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const target = /** @type {Element} */ (event.target);
+    if (event.defaultPrevented || event.isComposing || target.closest("textarea, select, dialog, input:not([type=checkbox])")) return;
+    const key = keyName(event);
+    if (NATIVE.includes(key) && target.closest("button, a, summary, input")) return;
+    if (this.mode?.(key)) return event.preventDefault();
+    const commands = this.groups.flatMap((group) => group.commands);
+    const command = commands.find(({ keys, enabled }) => keys.includes(key) && enabled?.() !== false);
+    if (!command) return;
+    event.preventDefault();
+    if (!event.repeat || command.repeats) this.run(command.id, key);
+  }
+}

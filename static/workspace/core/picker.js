@@ -1,0 +1,121 @@
+/** Small pop-ups at the place being edited: a picker of ranked values, and a prompt for a line of text. */
+
+import { fill, h, percent, place } from "./dom.js";
+import { keyName } from "./keymap.js";
+import { filter } from "./options.js";
+
+/** @import {Option} from "./options.js" */
+
+const MAX_ROWS = 60;
+const PICKER_HEIGHT = 300;
+
+/**
+ * @param {string} title @param {HTMLInputElement} input @param {HTMLElement[]} content
+ * @param {Record<string, () => void>} keys @param {(value: string | null) => void} done gets null if nothing was chosen
+ */
+function popUp(title, input, content, keys, done) {
+  const element = h("dialog", { class: "picker", "aria-label": title }, h("label", {}, h("span", {}, title), input), content);
+  let open = true;
+  /** @param {string | null} value */
+  const close = (value) => {
+    if (!open) return;
+    open = false;
+    element.close();
+    element.remove();
+    done(value);
+  };
+  element.addEventListener("close", () => close(null));
+  element.addEventListener("pointerdown", (event) => event.target === element && close(null));
+  input.addEventListener("keydown", (event) => {
+    const action = { Escape: () => close(null), ...keys }[keyName(event)];
+    if (!action || event.isComposing) return;
+    event.preventDefault();
+    action();
+  });
+  document.body.append(element);
+  element.showModal();
+  return { element, close };
+}
+
+const field = (attributes = {}) => h("input", { type: "text", dir: "auto", autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
+
+/**
+ * @param {{title: string, anchor: DOMRect, value: string, hint?: string}} settings
+ * @param {(value: string | null) => void} done
+ */
+export function prompt({ title, anchor, value, hint }, done) {
+  const input = field({ value });
+  const { element, close } = popUp(title, input, hint ? [h("p", { class: "hint" }, hint)] : [], { Enter: () => close(input.value) }, done);
+  place(element, anchor);
+  return input;
+}
+
+/**
+ * Enter takes the marked row, which at first is the best value other than `current`. Until something is
+ * typed, a digit takes that row. Any text can be given as a new `noun`, unless that is empty.
+ * @param {{title: string, anchor: DOMRect, options: Option[], current?: string, noun?: string}} settings
+ * @param {(value: string | null) => void} done
+ * @returns {(options: Option[]) => void} ranks the options anew, unless the user has begun to choose
+ */
+export function pick({ title, anchor, options, current, noun = "label" }, done) {
+  const list = h("ul", { id: "picker-options", role: "listbox", "aria-label": title, tabindex: "-1" });
+  const input = field({ role: "combobox", "aria-expanded": "true", "aria-controls": list.id, placeholder: "Type to filter" });
+  /** @type {Option[]} */
+  let rows = [];
+  let active = 0;
+  let touched = false;
+  const numbered = () => !input.value && !options.some(({ value }) => /^\d/.test(value));
+
+  /** @param {number} row */
+  function mark(row) {
+    active = row;
+    [...list.children].forEach((item, n) => item.setAttribute("aria-selected", String(n === active)));
+    list.children[active]?.scrollIntoView({ block: "nearest" });
+    if (rows[active]) input.setAttribute("aria-activedescendant", `picker-option-${active}`);
+    else input.removeAttribute("aria-activedescendant");
+  }
+
+  /** @param {Option} option @param {number} n */
+  function row({ value, description, probability, fresh }, n) {
+    const chance = h("span", { class: "chance" }, probability !== undefined && percent(probability));
+    chance.style.setProperty("--share", String(probability ?? 0));
+    return h(
+      "li",
+      { id: `picker-option-${n}`, role: "option", class: value === current && "current", onclick: () => close(value) },
+      h("span", { class: "digit", "aria-hidden": "true" }, numbered() && n < 9 && n + 1),
+      h("bdi", { class: "value" }, value || "none"),
+      h("span", { class: "description", title: description }, fresh ? `new ${noun}` : description),
+      chance,
+    );
+  }
+
+  function show() {
+    const query = input.value.trim();
+    rows = filter(options, query).slice(0, MAX_ROWS);
+    if (query && noun && !rows.some(({ value }) => value === query)) rows.push({ value: query, fresh: true });
+    fill(list, rows.map(row));
+    list.hidden = !rows.length;
+    mark(query ? 0 : rows.findIndex(({ value }) => value !== current));
+  }
+
+  /** @param {number} by */
+  const step = (by) => () => {
+    touched = true;
+    mark((active + by + rows.length) % rows.length);
+  };
+  const keys = { Enter: () => close(rows[active]?.value ?? null), ArrowDown: step(1), ArrowUp: step(-1), Tab: step(1), "Shift+Tab": step(-1) };
+  const { element, close } = popUp(title, input, [list], keys, done);
+  input.addEventListener("keydown", (event) => {
+    const chosen = /^[1-9]$/.test(event.key) && numbered() && !event.isComposing && rows[Number(event.key) - 1];
+    if (!chosen) return;
+    event.preventDefault();
+    close(chosen.value);
+  });
+  input.addEventListener("input", show);
+  show();
+  place(element, anchor, PICKER_HEIGHT);
+  return (ranked) => {
+    options = ranked;
+    if (!touched) show();
+  };
+}

@@ -1,0 +1,162 @@
+/** Which item is open, and the ways to leave it: accept, skip, or go to another. */
+
+import { apiError } from "./api.js";
+import { DraftKeeper } from "./drafts.js";
+import { Signal } from "./signal.js";
+
+/**
+ * @import {Api, Item} from "./api.js"
+ * @import {EventLog, Stamp} from "./log.js"
+ * @import {Storage} from "./storage.js"
+ */
+
+export class Queue {
+  /** Null when nothing is left to do. @type {Item | null} */
+  item = null;
+  /** @type {DraftKeeper | null} */
+  draft = null;
+  /** Whether the open item is being left. It takes no edits meanwhile. */
+  busy = false;
+  /** The items that were left in this tab, the latest last. @type {number[]} */
+  trail = [];
+  /** @type {Signal} */
+  opened = new Signal();
+  /** Saving, flags or `busy` changed. @type {Signal} */
+  changed = new Signal();
+  /** @type {Signal<import("./api.js").ApiError>} */
+  failed = new Signal();
+  /** @type {{what: string, stamp: Stamp} | null} */
+  #attempt = null;
+
+  /** @param {Api} api @param {EventLog} log @param {Storage} storage @param {string} address the page's path, without an item */
+  constructor(api, log, storage, address) {
+    this.api = api;
+    this.log = log;
+    this.storage = storage;
+    this.address = address;
+    addEventListener("popstate", () => this.openAddress());
+    addEventListener("online", () => this.draft?.flush());
+    document.addEventListener("visibilitychange", () => this.draft?.flush());
+    addEventListener("beforeunload", (event) => this.draft?.unsent && !this.draft.backedUp && event.preventDefault());
+  }
+
+  openAddress() {
+    const id = Number(location.pathname.slice(this.address.length + 1));
+    return id ? this.open(id) : this.next();
+  }
+
+  /** @param {number} id */
+  open(id) {
+    return this.#go(async () => {
+      await this.draft?.flush();
+      return this.api.get(`/items/${id}`);
+    });
+  }
+
+  next() {
+    return this.#go(async () => {
+      await this.draft?.flush();
+      return (await this.api.post("/next", {})).item;
+    });
+  }
+
+  /** @param {unknown} analysis @param {Record<string, unknown>} data for the log */
+  accept(analysis, data) {
+    return this.finish("accept", { analysis, data, draft: this.draft?.data, model: this.log.subject.model });
+  }
+
+  /** @param {string} reason */
+  skip(reason) {
+    return this.#go(async () => {
+      await this.draft?.flush();
+      return (await this.#act("skip", { reason })).item;
+    });
+  }
+
+  /** An action that uses up the draft and answers with the item to open. @param {string} action @param {object} body */
+  finish(action, body) {
+    return this.#go(async () => {
+      await this.draft?.pause();
+      try {
+        const answer = await this.#act(action, { ...body, base: this.draft?.base });
+        this.draft?.forget();
+        return answer.item;
+      } catch (error) {
+        if (apiError(error).code === "stale") this.draft?.fail(apiError(error));
+        else this.draft?.flush();
+        throw error;
+      }
+    });
+  }
+
+  /** Give up the draft, and open the item as the server has it. @param {boolean} everywhere on the server too */
+  discard(everywhere) {
+    return this.#go(async () => {
+      const path = `/items/${this.item?.id}`;
+      await this.draft?.pause();
+      if (everywhere) await this.api.call("DELETE", `${path}/draft`);
+      const item = await this.api.get(path);
+      this.log.record("discard");
+      this.draft?.forget();
+      return item;
+    });
+  }
+
+  /** Add a comment or set the flag. @param {"comments" | "flag"} action @param {object} body @returns {Promise<boolean>} whether it is stored */
+  async remark(action, body) {
+    const { item } = this;
+    try {
+      Object.assign(item ?? {}, await this.#act(action, body));
+      this.changed.send();
+      return true;
+    } catch (error) {
+      this.failed.send(apiError(error));
+      return false;
+    }
+  }
+
+  /** An action that is tried again keeps its id, in case only the answer was lost. @param {string} action @param {object} body */
+  async #act(action, body) {
+    const path = `/items/${this.item?.id}/${action}`;
+    const what = path + JSON.stringify(body);
+    if (this.#attempt?.what !== what) this.#attempt = { what, stamp: this.log.stamp() };
+    const answer = await this.api.post(path, { ...this.#attempt.stamp, ...body });
+    this.#attempt = null;
+    return answer;
+  }
+
+  /** @param {() => Promise<Item | null>} fetchItem @returns {Promise<boolean>} whether it went through */
+  async #go(fetchItem) {
+    if (this.busy) return false;
+    this.busy = true;
+    this.changed.send();
+    let item;
+    try {
+      item = await fetchItem();
+    } catch (error) {
+      this.failed.send(apiError(error));
+    } finally {
+      this.busy = false;
+    }
+    if (item !== undefined) this.#show(item);
+    this.changed.send();
+    return item !== undefined;
+  }
+
+  /** @param {Item | null} item */
+  #show(item) {
+    const left = this.item;
+    if (left && left.id !== item?.id) {
+      this.log.record("close");
+      if (this.trail.at(-1) === item?.id) this.trail.pop();
+      else this.trail.push(left.id);
+    }
+    this.item = item;
+    this.log.subject = { item: item?.id ?? null, model: item?.model };
+    this.draft = item && new DraftKeeper(this.api, this.storage, item, this.log.tab);
+    this.draft?.changed.on(() => this.changed.send());
+    const address = item ? `${this.address}/${item.id}` : this.address;
+    if (location.pathname !== address) history[left ? "pushState" : "replaceState"](null, "", address);
+    this.opened.send();
+  }
+}

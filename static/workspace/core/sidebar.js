@@ -1,0 +1,84 @@
+/** Tabs beside the editor. Only the panel in view is kept up to date. */
+
+import { button, fill, h } from "./dom.js";
+import { Signal } from "./signal.js";
+
+/**
+ * @typedef {object} Panel
+ * @property {string} id
+ * @property {string} title
+ * @property {HTMLElement} element
+ * @property {() => void} update
+ * @property {() => void} [focus]
+ * @property {() => void} [leave]
+ */
+
+export class Sidebar {
+  /** @type {Signal<Panel>} */
+  switched = new Signal();
+  #frame = 0;
+
+  /** @param {HTMLElement} element @param {Panel[]} panels @param {() => void} rest gives the focus back to the editor */
+  constructor(element, panels, rest) {
+    this.element = element;
+    this.panels = panels;
+    this.active = panels[0];
+    this.rest = rest;
+    this.tabs = panels.map(({ id, title }) =>
+      button(title, (event) => this.show(id, event.detail > 0), { role: "tab", id: `tab-${id}`, "aria-controls": "panel", class: "tab" }),
+    );
+    this.body = h("div", { id: "panel", role: "tabpanel", tabindex: "0" });
+    fill(element, h("div", { role: "tablist", "aria-label": "Panels", onkeydown: this.#arrow }, this.tabs), this.body);
+    this.body.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && rest());
+    this.#mount();
+  }
+
+  /** @param {string} id @param {boolean} focus whether the keys go to the panel, if it takes any, or to the editor */
+  show(id, focus = true) {
+    const panel = this.panels.find((other) => other.id === id) ?? this.active;
+    const fresh = panel !== this.active || this.element.hidden;
+    this.element.hidden = false;
+    if (fresh) {
+      this.active.leave?.();
+      this.active = panel;
+      this.#mount();
+      this.switched.send(panel);
+    }
+    panel.update();
+    if (focus) panel.focus ? panel.focus() : this.rest();
+  }
+
+  toggle() {
+    if (this.element.hidden) return this.show(this.active.id, false);
+    this.active.leave?.();
+    this.element.hidden = true;
+  }
+
+  /** Update the panel once, however many changes come before the next frame. */
+  refresh() {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      if (!this.element.hidden) this.active.update();
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #arrow = (event) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    const next = (this.panels.indexOf(this.active) + by + this.panels.length) % this.panels.length;
+    this.show(this.panels[next].id, false);
+    this.tabs[next].focus();
+  };
+
+  #mount() {
+    this.tabs.forEach((tab, n) => {
+      tab.setAttribute("aria-selected", String(this.panels[n] === this.active));
+      tab.tabIndex = this.panels[n] === this.active ? 0 : -1;
+    });
+    this.body.setAttribute("aria-labelledby", `tab-${this.active.id}`);
+    this.element.dataset.panel = this.active.id;
+    fill(this.body, this.active.element);
+  }
+}

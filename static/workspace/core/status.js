@@ -1,0 +1,103 @@
+/** What the page says about the open item: its name, progress, whether it is saved, and conflicts to settle. */
+
+import { apiError } from "./api.js";
+import { toast } from "./dialog.js";
+import { button, byId, fill, h, percent, when } from "./dom.js";
+
+/** @import {Queue} from "./queue.js" */
+
+/** @type {Record<import("./drafts.js").SaveState, string>} */
+const SAVING = {
+  untouched: "",
+  saving: "Saving…",
+  saved: "Draft saved",
+  offline: "Offline: kept in this browser",
+  signed_out: "Signed out: kept in this browser",
+  draft_conflict: "Not saved: changed in another tab",
+  stale: "Out of date",
+  failed: "Not saved",
+};
+const PROGRESS_DELAY = 300;
+const TRAINING_POLL = 5000;
+
+/** @param {Queue} queue @returns {import("./dom.js").Child[]} */
+function notice(queue) {
+  const { item, draft } = queue;
+  if (!item || !draft) return [];
+  const choice = (/** @type {string} */ text, /** @type {() => unknown} */ act) => button(text, act, { class: "small" });
+  if (item.status === "replaced") {
+    return ["This sentence has been split or joined.", choice("Open what replaced it", () => queue.open(item.replaced_by ?? item.id))];
+  }
+  if (draft.state === "draft_conflict") {
+    const text = "You have changed this sentence in another tab or browser as well.";
+    return [text, choice("Keep this version", () => draft.insist()), choice("Load the other version", () => queue.discard(false))];
+  }
+  if (draft.state === "stale") {
+    const { user, time } = draft.problem?.detail.revision ?? {};
+    const text = `${user ?? "Someone"} saved a newer version of this sentence${time ? ` (${when(time)})` : ""}. Accepting yours would replace it.`;
+    return [text, choice("Keep my version", () => draft.insist()), choice("Load the newer version", () => queue.discard(true))];
+  }
+  if (draft.state === "signed_out") {
+    return ["You are signed out.", choice("Sign in", async () => (await queue.api.onSignedOut(false)) && draft.flush())];
+  }
+  if (draft.state === "failed") return [`The draft could not be saved. ${draft.problem?.message}`, choice("Try again", () => draft.flush())];
+  return item.held_by ? [`${item.held_by} is working on this sentence now.`] : [];
+}
+
+/** @param {Queue} queue */
+function showItem(queue) {
+  const { item, draft, busy } = queue;
+  const state = draft?.state ?? "untouched";
+  const lost = draft?.unsent && !draft.backedUp && state !== "saving";
+  byId("saving").textContent = lost ? "Not saved: keep this page open" : SAVING[state];
+  byId("saving").dataset.state = state;
+  byId("workspace").setAttribute("aria-busy", String(busy));
+  byId("workspace").dataset.open = String(item?.id ?? "");
+  const accepted = item?.status === "accepted" && item.revision;
+  fill(
+    byId("item-name"),
+    item && [
+      h("bdi", { class: "name", title: `${item.document.name}, sentence ${item.name}` }, h("span", { class: "muted" }, `${item.document.name} · `), item.name),
+      item.status !== "open" && h("span", { class: `badge ${accepted ? "ok" : ""}`, title: accepted ? `${accepted.user ?? "Imported"}, ${when(accepted.time)}` : undefined }, item.status),
+      item.flagged && h("span", { class: "badge warn" }, "doubt"),
+    ],
+  );
+  const [text, ...choices] = notice(queue);
+  const holder = byId("notice");
+  if (holder.firstChild?.textContent !== text) fill(holder, text && h("span", {}, text), choices);
+}
+
+/** @param {Queue} queue @returns {Promise<boolean>} whether the model is training */
+async function showProgress(queue) {
+  const { total, accepted, mine, model } = await queue.api.call("GET", "/progress", undefined, { background: true });
+  const training = model.training && `Parser: ${model.training.stage} ${percent(model.training.fraction)}`;
+  fill(
+    byId("progress"),
+    h("progress", { max: total || 1, value: accepted, "aria-label": "Accepted sentences" }),
+    h("span", { title: `${mine} by you` }, `${accepted} of ${total}`),
+    training && h("span", { class: "badge accent", title: "Suggestions will improve when this is done." }, training),
+    model.problem && h("span", { class: "badge warn", title: model.problem }, "Parser problem"),
+  );
+  return Boolean(training);
+}
+
+/** @param {Queue} queue */
+export function watchStatus(queue) {
+  const page = byId("workspace").dataset;
+  let timer = 0;
+  /** @param {number} delay */
+  function poll(delay) {
+    clearTimeout(timer);
+    timer = window.setTimeout(() => showProgress(queue).then((training) => training && poll(TRAINING_POLL), apiError), delay);
+  }
+  queue.changed.on(() => showItem(queue));
+  queue.opened.on(() => {
+    page.stage = queue.item ? "open" : "finished";
+    poll(PROGRESS_DELAY);
+  });
+  queue.failed.on(({ code, message }) => {
+    if (page.stage !== "loading") return code !== "stale" && toast(message, "refusal");
+    page.stage = "failed";
+    byId("failure").textContent = message;
+  });
+}

@@ -1,0 +1,90 @@
+/** Commands that set labels, with the picker or without. */
+
+import { toast } from "../../core/dialog.js";
+import { rank } from "../../core/options.js";
+import { pick } from "../../core/picker.js";
+import { ROOT, isNode } from "../model/outline.js";
+
+/**
+ * @import {Ref} from "../model/outline.js"
+ * @import {Rating} from "../model/motion.js"
+ * @import {Workspace} from "../workspace.js"
+ * @typedef {"label" | "function"} Field
+ */
+
+/** @param {Rating | undefined} rating @param {Field} field */
+const ranking = (rating, field) => (field === "label" ? rating?.labels : rating?.functions) ?? [];
+
+/** @param {Workspace} workspace @param {Ref} ref @param {Field} field */
+export const valueOf = ({ editor }, ref, field) => (field === "label" ? editor.outline.label(ref) : editor.outline.part(ref).function);
+
+/** @param {Ref} ref @param {Field} field */
+export const fieldName = (ref, field) => (field === "function" ? "Function" : isNode(ref) ? "Category" : "POS tag");
+
+/** The model's ranking for a part, then the rest of the scheme. @param {Workspace} workspace @param {Ref} ref @param {Field} field @param {Rating} [rating] */
+export function optionsFor({ scheme, editor }, ref, field, rating = editor.view.ratings[ref]) {
+  const listed = field === "function" ? [...scheme.functions, { label: "", description: "" }] : isNode(ref) ? scheme.categories : scheme.tags;
+  const inTree = editor.outline.subtree().filter((other) => other !== ROOT && (field === "function" || isNode(other) === isNode(ref)));
+  const used = inTree.map((other) => (field === "label" ? editor.outline.label(other) : editor.outline.part(other).function));
+  const unlisted = used.filter((label) => !listed.some((entry) => entry.label === label)).map((label) => ({ label, description: "" }));
+  return rank(ranking(rating, field), [...listed, ...unlisted]).filter(({ value }) => value || field === "function");
+}
+
+/**
+ * Open the picker for the targets.
+ * @param {Workspace} workspace @param {Field} field
+ * @param {boolean} fresh whether the part was just made: the choice then completes that step, and the model's best comes first
+ */
+export function pickLabel(workspace, field, fresh = false) {
+  const { editor, cursor, canvas, predictor } = workspace;
+  const refs = cursor.targets;
+  const ref = refs.includes(cursor.ref) ? cursor.ref : refs[0];
+  const release = fresh ? null : predictor.hold();
+  const subject = refs.length > 1 ? `${refs.length} parts` : editor.outline.quote(editor.outline.span(ref), null);
+  const title = editor.outline.span(ref).length ? `${fieldName(ref, field)} of ${subject}` : fieldName(ref, field);
+  // A ranking that is on its way is worth the wait: Enter should not take a label by mere frequency.
+  const options = fresh && predictor.pending ? [] : optionsFor(workspace, ref, field);
+  const current = fresh ? undefined : valueOf(workspace, ref, field);
+  editor.desk.log.record("picker", { refs, field });
+  const picker = pick({ title, anchor: canvas.rectOf(ref), options, current }, (value) => {
+    predictor.onAnswer = null;
+    if (value !== null) editor.apply({ type: "set", refs, field, value }, fresh);
+    release?.();
+  });
+  predictor.onAnswer = (view) => picker(optionsFor(workspace, ref, field, view?.ratings[ref]));
+}
+
+/** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+export function labellingCommands(workspace) {
+  const { editor, cursor, desk } = workspace;
+  const enabled = () => workspace.editable && !cursor.targets.includes(ROOT);
+  /** The values that repeated presses go through. @type {{ref: Ref, field: Field, values: string[], entry: unknown} | null} */
+  let round = null;
+
+  /** @param {Field} field */
+  const rivals = (field) => ranking(editor.view.ratings[cursor.ref], field).filter(([value]) => value !== valueOf(workspace, cursor.ref, field));
+
+  /** @param {string} id of the command @param {Field[]} fields the one with the likelier rival changes */
+  function takeRunnerUp(id, fields) {
+    const { ref } = cursor;
+    const entry = () => editor.history.entries.done.at(-1);
+    const again = desk.keymap.previous === id && round?.ref === ref && round.entry === entry();
+    if (!round || !again) {
+      const [field] = fields.sort((a, b) => (rivals(b)[0]?.[1] ?? 0) - (rivals(a)[0]?.[1] ?? 0));
+      if (!rivals(field).length) return toast("The model has no other suggestion here.");
+      round = { ref, field, values: [...rivals(field).map(([value]) => value), valueOf(workspace, ref, field)], entry: null };
+    }
+    const value = round.values.shift() ?? "";
+    round.values.push(value);
+    editor.apply({ type: "set", refs: [ref], field: round.field, value }, again);
+    round.entry = entry();
+  }
+
+  return [
+    { id: "label", title: "Category or POS tag", keys: ["c", "Enter"], enabled, run: () => pickLabel(workspace, "label") },
+    { id: "function", title: "Function", keys: ["f"], enabled, run: () => pickLabel(workspace, "function") },
+    { id: "runner-up", title: "Take the runner-up; again for the next", keys: ["r"], enabled, run: () => takeRunnerUp("runner-up", ["label", "function"]) },
+    { id: "next-label", title: "… of the category or tag", keys: ["Shift+C"], enabled, run: () => takeRunnerUp("next-label", ["label"]) },
+    { id: "next-function", title: "… of the function", keys: ["Shift+F"], enabled, run: () => takeRunnerUp("next-function", ["function"]) },
+  ];
+}

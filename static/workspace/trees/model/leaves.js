@@ -1,0 +1,100 @@
+/** Steps on tokens and gaps. Each changes the draft in place and leaves the rest of the tree as it is. */
+
+import { Refusal } from "../../core/refusal.js";
+import { lock, unlock } from "./locks.js";
+import { Outline, freshId, isGap, isToken, numberOf } from "./outline.js";
+import { prune, vacate } from "./structure.js";
+
+/** @import {Constraint, Draft, Gap, Ref} from "./outline.js" */
+
+/**
+ * Renumber everything that names a token.
+ * @param {Draft} draft
+ * @param {(position: number) => number[]} becomes the new positions of an old token
+ * @param {(position: number) => number} boundary the new place of the boundary before an old token
+ */
+function renumber(draft, becomes, boundary) {
+  const moved = (/** @type {Ref} */ ref) => (isToken(ref) ? `t${becomes(numberOf(ref))[0]}` : ref);
+  /** @param {Constraint} constraint */
+  const shifted = (constraint) => {
+    const { kind, tokens } = constraint;
+    const positions = kind === "gap" ? tokens.map(boundary) : [...new Set(tokens.flatMap(becomes))];
+    return { ...constraint, tokens: kind === "pos" ? positions.slice(0, 1) : positions };
+  };
+  draft.locks = Object.fromEntries(Object.entries(draft.locks).map(([ref, fields]) => [moved(ref), fields]));
+  draft.required = draft.required.map(shifted);
+  draft.blocked = draft.blocked.map(shifted);
+  for (const gap of draft.tree.gaps) gap.position = boundary(gap.position);
+  for (const edge of draft.tree.secondary) Object.assign(edge, { child: moved(edge.child), parent: moved(edge.parent) });
+  draft.tree.secondary = draft.tree.secondary.filter((edge) => edge.child !== edge.parent);
+}
+
+/** Respell a token or, with several forms, split it into sisters. @param {Draft} draft @param {{ref: Ref, forms: string[]}} step */
+export function respell(draft, { ref, forms }) {
+  if (!forms.length || forms.some((form) => !form.trim())) throw new Refusal("A word cannot be empty.", ref);
+  const at = numberOf(ref);
+  const token = draft.tree.tokens[at];
+  const added = forms.slice(1).map((form) => ({ ...token, form, lemma: "", morph: "", coindex: "", extra: [] }));
+  const boundary = (/** @type {number} */ position) => (position > at ? position + added.length : position);
+  renumber(draft, (position) => (position === at ? forms.map((_, n) => at + n) : [boundary(position)]), boundary);
+  token.form = forms[0];
+  draft.tree.tokens.splice(at + 1, 0, ...added);
+  if (added.length) unlock(draft, ref, "lemma", "morph");
+  return ref;
+}
+
+/** Merge a token with the next. The result has the first one's place and labels. @param {Draft} draft @param {{ref: Ref, form: string}} step */
+export function merge(draft, { ref, form }) {
+  const at = numberOf(ref);
+  if (at + 1 >= draft.tree.tokens.length) throw new Refusal("This is the last word: none follows to merge with.", ref);
+  if (!form.trim()) throw new Refusal("A word cannot be empty.", ref);
+  const apart = (/** @type {Constraint} */ { tokens, kind }) => kind === "gap" || tokens.includes(at) || !tokens.includes(at + 1);
+  draft.required = draft.required.filter(apart);
+  draft.blocked = draft.blocked.filter(apart);
+  unlock(draft, `t${at + 1}`);
+  unlock(draft, ref, "lemma", "morph");
+  renumber(
+    draft,
+    (position) => [position > at ? position - 1 : position],
+    (position) => (position > at + 1 ? position - 1 : position),
+  );
+  draft.tree.tokens[at].form = form;
+  draft.tree.tokens.splice(at + 1, 1);
+  prune(draft);
+  return ref;
+}
+
+/** Give the gaps their order and positions from a row of leaves. @param {Draft} draft @param {Ref[]} row @param {Gap[]} gaps */
+function arrange(draft, row, gaps) {
+  let position = 0;
+  draft.tree.gaps = row.flatMap((leaf) => {
+    if (isToken(leaf)) position++;
+    return gaps.filter((gap) => `g${gap.id}` === leaf).map((gap) => ({ ...gap, position }));
+  });
+}
+
+/** Add a gap after a part, as its sister. @param {Draft} draft @param {{after: Ref, form: string, pos: string}} step */
+export function addGap(draft, { after, form, pos }) {
+  const outline = new Outline(draft.tree);
+  const id = freshId(draft.tree);
+  const gap = { id, position: 0, form, pos, function: "", parent: outline.part(after).parent, coindex: "", extra: [] };
+  const last = outline.leaves(after).at(-1);
+  const row = outline.leaves().flatMap((leaf) => (leaf === last ? [leaf, `g${id}`] : [leaf]));
+  arrange(draft, row, [...draft.tree.gaps, gap]);
+  lock(draft, `g${id}`);
+  return `g${id}`;
+}
+
+/** Swap a gap with the leaf before or after it. @param {Draft} draft @param {{ref: Ref, by: number}} step */
+export function slideGap(draft, { ref, by }) {
+  const outline = new Outline(draft.tree);
+  const row = [...outline.leaves()];
+  const from = row.indexOf(ref);
+  if (!isGap(ref)) throw new Refusal("Only a gap can change its place among the words.", ref);
+  if (!row[from + by]) throw new Refusal("The gap is at the edge of the sentence.", ref);
+  [row[from], row[from + by]] = [row[from + by], ref];
+  vacate(draft, outline.part(ref).position ?? 0);
+  arrange(draft, row, draft.tree.gaps);
+  lock(draft, ref);
+  return ref;
+}

@@ -1,0 +1,118 @@
+/** What the annotator has settled. Functions that take a draft change it in place. */
+
+import { equal } from "../../core/patch.js";
+import { Refusal } from "../../core/refusal.js";
+import { Outline, ROOT, crosses, isGap, isNode } from "./outline.js";
+
+/** @import {Constraint, Draft, Ref} from "./outline.js" */
+
+/** @type {Record<string, string[]>} */
+const FIELDS = {
+  n: ["span", "category", "function", "parent", "coindex"],
+  t: ["pos", "function", "lemma", "morph", "parent", "coindex"],
+  g: ["gap"],
+};
+
+/** The field that holds a part's label. @param {Ref} ref */
+export const labelField = (ref) => (isNode(ref) ? "category" : "pos");
+
+/** @param {Draft} draft @param {Ref} ref @param {string} field */
+export const isLocked = (draft, ref, field) => draft.locks[ref]?.includes(isGap(ref) ? "gap" : field) ?? false;
+
+/** Any lock on a node holds its span too, and a gap is locked whole. @param {Draft} draft @param {Ref} ref @param {string[]} fields */
+export function lock(draft, ref, ...fields) {
+  const wanted = ["span", "gap", ...fields, ...(draft.locks[ref] ?? [])];
+  const held = FIELDS[ref[0]].filter((field) => wanted.includes(field));
+  if (ref !== ROOT && held.length) draft.locks[ref] = held;
+}
+
+/** @param {Draft} draft @param {Ref} ref @param {string[]} fields all of them, if none is named */
+export function unlock(draft, ref, ...fields) {
+  const held = fields.length ? (draft.locks[ref] ?? []).filter((field) => !fields.includes(field)) : [];
+  if (held.length) draft.locks[ref] = held;
+  else delete draft.locks[ref];
+}
+
+/** Settle everything in these subtrees, but not where they hang. @param {Draft} draft @param {{refs: Ref[]}} step */
+export function confirm(draft, { refs }) {
+  const outline = new Outline(draft.tree);
+  for (const top of refs) {
+    for (const ref of outline.subtree(top)) {
+      lock(draft, ref, ...FIELDS[ref[0]].filter((field) => ref !== top || field !== "parent"));
+    }
+  }
+}
+
+/** Hand these subtrees back to the parser. @param {Draft} draft @param {{refs: Ref[]}} step */
+export function release(draft, { refs }) {
+  const outline = new Outline(draft.tree);
+  for (const ref of refs.flatMap((top) => outline.subtree(top))) unlock(draft, ref);
+  const span = outline.spanOfAll(refs);
+  const outside = (/** @type {Constraint} */ { tokens }) => !refs.includes(ROOT) && tokens.some((t) => !span.includes(t));
+  draft.required = draft.required.filter(outside);
+  draft.blocked = draft.blocked.filter(outside);
+}
+
+/** @param {Draft} draft @param {{constraint: Constraint}} step */
+export function lift(draft, { constraint }) {
+  draft.required = draft.required.filter((other) => !equal(other, constraint));
+  draft.blocked = draft.blocked.filter((other) => !equal(other, constraint));
+}
+
+/** @param {Draft} draft @param {{constraint: Constraint}} step */
+export function require(draft, { constraint }) {
+  const outline = new Outline(draft.tree);
+  const { tokens, label, kind } = constraint;
+  const locked = Object.keys(draft.locks).filter(isNode);
+  const held = [...draft.required, ...locked.map((ref) => ({ tokens: outline.span(ref), label: outline.label(ref) }))];
+  const rival = held.find((other) => crosses(other.tokens, tokens));
+  if (rival) {
+    const both = `${outline.quote(tokens, label)} and ${outline.quote(rival.tokens, rival.label)}`;
+    const shared = tokens.filter((position) => rival.tokens.includes(position)).map((position) => `t${position}`);
+    throw new Refusal(`${both} overlap, but neither contains the other. No tree can have both.`, ...shared);
+  }
+  lift(draft, { constraint });
+  if (kind === "pos") {
+    draft.required = draft.required.filter((other) => other.kind !== "pos" || other.tokens[0] !== tokens[0]);
+    if (!outline.matching(constraint).length) unlock(draft, `t${tokens[0]}`, "pos");
+  }
+  draft.required.push(constraint);
+}
+
+/** @param {Draft} draft @param {{constraint: Constraint}} step */
+export function block(draft, { constraint }) {
+  const outline = new Outline(draft.tree);
+  lift(draft, { constraint });
+  for (const ref of outline.matching(constraint)) {
+    if (isNode(ref)) unlock(draft, ref);
+    else unlock(draft, ref, "pos");
+    for (const child of outline.children(ref)) unlock(draft, child, "parent");
+  }
+  draft.blocked.push(constraint);
+}
+
+/**
+ * After an edit to the tree, drop the earlier constraints that it contradicts: the later word counts.
+ * @param {Draft} draft @param {Outline} before
+ */
+export function reconcile(draft, before) {
+  const outline = new Outline(draft.tree);
+  for (const ref of Object.keys(draft.locks)) if (!outline.has(ref)) unlock(draft, ref);
+  const spans = Object.keys(draft.locks).map((ref) => outline.span(ref));
+  draft.required = draft.required.filter((constraint) => {
+    if (outline.matching(constraint).length) return true;
+    if (before.matching(constraint).length) return false;
+    if (constraint.kind === "pos") return !isLocked(draft, `t${constraint.tokens[0]}`, "pos");
+    return !spans.some((span) => crosses(span, constraint.tokens));
+  });
+  draft.blocked = draft.blocked.filter(
+    (constraint) =>
+      constraint.label === null || !outline.matching(constraint).some((ref) => isLocked(draft, ref, labelField(ref))),
+  );
+}
+
+/** Whether a tree has all that is required and nothing that is blocked by name. @param {Outline} outline @param {Draft} draft */
+export function satisfies(outline, { required, blocked }) {
+  const present = (/** @type {Constraint} */ constraint) => outline.matching(constraint).length > 0;
+  return required.every(present) && !blocked.some((constraint) => constraint.label !== null && present(constraint));
+}

@@ -1,0 +1,79 @@
+/** Where the cursor goes. */
+
+import { isLocked, labelField } from "./locks.js";
+import { ROOT, isNode } from "./outline.js";
+
+/** @import {Draft, Outline, Ref} from "./outline.js" */
+
+/**
+ * The next part in reading order (`by` 1) or the one before (-1). From a leaf that is a leaf; from a node,
+ * its sister or else the nearest aunt.
+ * @param {Outline} outline @param {Ref} ref @param {number} by @param {(ref: Ref) => boolean} visible
+ * @returns {Ref | undefined}
+ */
+export function beside(outline, ref, by, visible) {
+  if (!isNode(ref)) {
+    const leaf = outline.leaves()[outline.leaves().indexOf(ref) + by];
+    return leaf && [leaf, ...outline.ancestors(leaf)].find(visible);
+  }
+  if (ref === ROOT) return undefined;
+  const sisters = outline.children(outline.parent(ref)).filter((sister) => !outline.isLoose(sister));
+  return sisters[sisters.indexOf(ref) + by] ?? beside(outline, outline.parent(ref), by, visible);
+}
+
+/** The child on the way back to where the cursor came from, or else the first. @param {Outline} outline @param {Ref} ref @param {Ref} origin */
+export function below(outline, ref, origin) {
+  const children = outline.children(ref);
+  const path = outline.has(origin) ? [origin, ...outline.ancestors(origin)] : [];
+  return children.find((child) => path.includes(child)) ?? children.find((child) => !outline.isLoose(child));
+}
+
+/**
+ * All from one part to another: sisters if they are sister nodes, and leaves otherwise. Loose punctuation
+ * between them is left out, as it is left out of the phrases.
+ * @param {Outline} outline @param {Ref} from @param {Ref} to
+ */
+export function range(outline, from, to) {
+  const sisters = outline.parent(from) === outline.parent(to) && [from, to].some(isNode) && ![from, to].includes(ROOT);
+  const row = sisters ? outline.children(outline.parent(from)) : outline.leaves();
+  const ends = [from, to].flatMap((ref) => (sisters ? [ref] : outline.leaves(ref))).map((ref) => row.indexOf(ref));
+  return row.slice(Math.min(...ends), Math.max(...ends) + 1).filter((ref) => ref === from || ref === to || !outline.isLoose(ref));
+}
+
+/** @typedef {{p: number, labels: [string, number][], functions: [string, number][]}} Rating */
+
+/** Below this probability, a guess is worth a look. */
+const SURE = 0.7;
+
+/** Which of a part's unlocked labels the model doubts. @param {Draft} draft @param {Outline} outline @param {Ref} ref @param {Rating} [rating] */
+export function doubts(draft, outline, ref, rating) {
+  if (!rating) return { label: false, function: false };
+  const chance = rating.functions.find(([name]) => name === outline.part(ref).function)?.[1] ?? 0;
+  return {
+    label: rating.p < SURE && !isLocked(draft, ref, labelField(ref)),
+    function: rating.functions.length > 0 && chance < SURE && !isLocked(draft, ref, "function"),
+  };
+}
+
+/** The next part that passes a test, from the top down and round again. @param {Outline} outline @param {Ref} from @param {number} by @param {(ref: Ref) => boolean} test */
+export function nextWhere(outline, from, by, test) {
+  const order = by > 0 ? outline.subtree() : outline.subtree().reverse();
+  const at = order.indexOf(from) + 1;
+  return [...order.slice(at), ...order.slice(0, at)].find(test);
+}
+
+/** The part of a new tree that best stands in for one that is gone. @param {Outline} outline @param {Outline} before @param {Ref} ref */
+export function successor(outline, before, ref) {
+  if (outline.has(ref)) return ref;
+  const anchor = [ref, ...before.ancestors(ref)].map((other) => before.span(other)).find((span) => span.length) ?? [0];
+  const token = `t${Math.min(anchor[0], outline.tree.tokens.length - 1)}`;
+  return isNode(ref) ? outline.parent(token) : token;
+}
+
+/** The parts that are new, or whose words or labels differ. @param {Outline} before @param {Outline} after */
+export function differences(before, after) {
+  /** @param {Outline} outline @param {Ref} ref */
+  const sign = (outline, ref) => JSON.stringify([ref[0], outline.span(ref), outline.label(ref), outline.part(ref).function]);
+  const old = new Set(before.subtree().map((ref) => sign(before, ref)));
+  return after.subtree().filter((ref) => ref !== ROOT && !old.has(sign(after, ref)));
+}

@@ -1,0 +1,78 @@
+/** How the project has analysed the selected words, or the same construction, before. */
+
+import { apiError } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { ROOT } from "../model/outline.js";
+
+/**
+ * @typedef {{name: string, url: string, words: string[], tokens: number[]}} Example
+ * @typedef {{label: string | null, function: string, detail: string, count: number, current: boolean, examples: Example[]}} Analysis
+ * @typedef {{text: string, total: number, analyses: Analysis[]}} Group
+ */
+
+/** A cursor on its way through the tree asks nothing. */
+const DELAY = 180;
+const CONTEXT_WORDS = 4;
+
+/** @param {Example} example */
+function exampleLink({ name, url, words, tokens }) {
+  const from = Math.max(0, tokens[0] - CONTEXT_WORDS);
+  const to = Math.min(words.length, Math.max(...tokens) + 1 + CONTEXT_WORDS);
+  const shown = words.slice(from, to).flatMap((word, n) => [tokens.includes(from + n) ? h("b", {}, word) : word, " "]);
+  return h("li", { dir: "auto" }, h("a", { href: url, target: "_blank", title: `Open ${name} in a new tab` }, from > 0 && "… ", shown, to < words.length && "…"));
+}
+
+/** @param {string} title @param {Group} group */
+function section(title, { text, total, analyses }) {
+  const rows = analyses.map(({ label, function: role, detail, count, current, examples }) => {
+    const chance = h("span", { class: "chance" }, `${count}×`);
+    chance.style.setProperty("--share", String(count / total));
+    const summary = h("summary", {}, label === null ? h("span", {}, "no constituent") : h("b", {}, label), role && h("i", {}, role), h("span", { class: "description", title: detail }, detail), chance);
+    return h("details", { class: current && "current", title: current && "As in your draft" }, summary, h("ul", {}, examples.map(exampleLink)));
+  });
+  return h("section", {}, h("h3", {}, title, " ", h("bdi", { title: text }, text)), rows.length ? rows : h("p", { class: "empty" }, "Not seen before."));
+}
+
+export class Precedents {
+  element = h("div", { class: "precedents" });
+  #timer = 0;
+  /** @type {unknown[]} */
+  #basis = [];
+
+  /** @param {import("../workspace.js").Workspace} workspace */
+  constructor(workspace) {
+    this.workspace = workspace;
+    this.element.addEventListener("click", ({ target }) => {
+      const link = /** @type {Element} */ (target).closest("a");
+      if (link) workspace.desk.log.record("view", { action: "precedent", ref: workspace.cursor.ref, url: link.pathname });
+    });
+  }
+
+  update() {
+    const { editor, cursor } = this.workspace;
+    const { targets } = cursor;
+    const tokens = editor.outline.spanOfAll(targets);
+    const basis = [editor.draft, String(targets)];
+    if (basis.every((part, n) => part === this.#basis[n])) return;
+    this.#basis = basis;
+    clearTimeout(this.#timer);
+    if (targets.includes(ROOT) || !tokens.length) return fill(this.element);
+    this.element.setAttribute("aria-busy", "true");
+    this.#timer = window.setTimeout(() => this.#fetch(targets.length > 1 ? { tokens } : { ref: targets[0] }), DELAY);
+  }
+
+  /** @param {object} subject */
+  async #fetch(subject) {
+    const basis = this.#basis;
+    let content;
+    try {
+      const { words, construction } = await this.workspace.editor.ask("precedents", subject, true);
+      content = [section("Same words", words), construction && section("Same construction", construction)];
+    } catch (error) {
+      content = [h("p", { class: "empty" }, apiError(error).message)];
+    }
+    if (basis !== this.#basis) return;
+    this.element.removeAttribute("aria-busy");
+    fill(this.element, h("h2", {}, "Precedents"), content);
+  }
+}

@@ -1,0 +1,166 @@
+/** The drawing on the page, kept in step with the editor and the cursor. */
+
+import { byId, fill, svg } from "../../core/dom.js";
+import { isRightToLeft, layOut } from "../model/layout.js";
+import { isLocked, labelField } from "../model/locks.js";
+import { ROOT, isNode } from "../model/outline.js";
+import { drawTree, measure } from "./drawing.js";
+import { Viewport } from "./viewport.js";
+
+/** @import {Ref} from "../model/outline.js" */
+
+/** How much of the drawing stays in view to either side of the cursor. */
+const LOOKAHEAD = 110;
+const MARK_MS = 2400;
+
+export class Canvas {
+  frame = byId("canvas");
+  /** For what floats over the tree, in its coordinates. */
+  overlay = svg("g", { class: "overlay", "text-anchor": "middle" });
+  #holder = svg("g");
+  /** @type {Map<string, number>} */
+  #widths = new Map();
+  /** When each part was last changed by the model. @type {Map<Ref, number>} */
+  #changedAt = new Map();
+  /** @type {ReturnType<typeof drawTree> | null} */
+  #drawn = null;
+  /** @type {import("../model/layout.js").Layout | null} */
+  layout = null;
+
+  /** @param {import("../editor.js").Editor} editor @param {import("../cursor.js").Cursor} cursor */
+  constructor(editor, cursor) {
+    this.editor = editor;
+    this.cursor = cursor;
+    const content = svg("g", {}, this.#holder, this.overlay);
+    this.frame.append(svg("svg", { "aria-hidden": "true" }, content));
+    this.viewport = new Viewport(this.frame, content);
+    editor.changed.on(({ cause, marked = [] }) => {
+      if (cause === "load") this.#reset();
+      for (const ref of marked) this.#changedAt.set(ref, performance.now());
+      this.#draw();
+      if (cause === "load") this.viewport.fit(false);
+      else if (cause === "step") this.reveal(cursor.ref);
+    });
+    cursor.moved.on((refolded) => {
+      if (refolded) this.#draw();
+      else this.#markCursor();
+      this.reveal(cursor.ref);
+    });
+    editor.refused.on(({ refs }) => this.#shake(refs));
+    new ResizeObserver(() => this.#resize()).observe(this.frame);
+  }
+
+  /** Where a part's label is on the screen. @param {Ref} ref */
+  rectOf(ref) {
+    return (this.#drawn?.parts.get(ref)?.querySelector(isNode(ref) ? ".pill" : ".cell") ?? this.frame).getBoundingClientRect();
+  }
+
+  /** @param {Ref} ref */
+  reveal(ref) {
+    const box = this.layout?.boxes.get(ref);
+    if (!box || !this.layout) return;
+    const [left, right] = [Math.max(this.layout.left, box.x - LOOKAHEAD), Math.min(this.layout.right, box.x + LOOKAHEAD)];
+    this.viewport.reveal({ left, right, top: box.top - 4, bottom: box.y + this.layout.bottom });
+  }
+
+  /** Zoom about the cursor. @param {number} factor */
+  zoom(factor) {
+    const { viewport } = this;
+    const box = this.layout?.boxes.get(this.cursor.ref) ?? { x: 0 };
+    viewport.zoom(factor, viewport.x + box.x * viewport.scale, viewport.y + (this.layout?.bottom ?? 0) * viewport.scale);
+    if (this.cursor.ref !== ROOT) this.reveal(this.cursor.ref);
+  }
+
+  /** Give a class to these parts, and take it from all others. @param {string} name @param {Iterable<Ref>} refs */
+  mark(name, refs) {
+    const chosen = new Set(refs);
+    for (const [ref, element] of this.#drawn?.parts ?? []) element.classList.toggle(name, chosen.has(ref));
+  }
+
+  #reset() {
+    this.#widths.clear();
+    this.#changedAt.clear();
+    this.viewport.rtl = isRightToLeft(this.editor.draft.tree.tokens.map((token) => token.form));
+  }
+
+  /** A line of notice more or less moves nothing; a new shape of window fits the tree anew. */
+  #resize() {
+    const { viewport, frame } = this;
+    const grown = frame.clientHeight - viewport.height;
+    if (!this.layout || !frame.clientWidth) return;
+    if (frame.clientWidth !== viewport.width || Math.abs(grown) > 80) return viewport.fit(false);
+    viewport.height += grown;
+    viewport.y += grown;
+    viewport.pan(0, 0);
+  }
+
+  #draw() {
+    const { editor, viewport } = this;
+    this.layout = layOut(editor.shown, { measure, folded: this.cursor.folded, rtl: viewport.rtl, widths: this.#widths });
+    this.#drawn = drawTree(editor.shown, this.layout);
+    viewport.bounds = this.layout;
+    if (editor.preview) this.mark("differs", editor.preview.marked);
+    else this.#markStates(this.#drawn);
+    this.mark("blocked", editor.draft.blocked.flatMap((constraint) => (constraint.label === null ? [] : editor.shown.matching(constraint))));
+    this.mark("required", editor.draft.required.flatMap((constraint) => editor.shown.matching(constraint)));
+    this.#markCursor();
+    this.frame.classList.toggle("previewing", editor.preview !== null);
+    fill(this.#holder, this.#drawn.element);
+    viewport.pan(0, 0);
+  }
+
+  /** @param {ReturnType<typeof drawTree>} drawn */
+  #markStates({ parts, edges }) {
+    const { editor } = this;
+    const { draft } = editor;
+    for (const [ref, element] of parts) {
+      const hidden = this.cursor.folded.has(ref) ? editor.outline.subtree(ref) : [ref];
+      const doubts = editor.doubts(ref);
+      const age = performance.now() - (this.#changedAt.get(ref) ?? -Infinity);
+      const states = {
+        held: isLocked(draft, ref, "span"),
+        locked: isLocked(draft, ref, labelField(ref)),
+        "function-locked": isLocked(draft, ref, "function"),
+        doubtful: doubts.label || hidden.slice(1).some((other) => editor.needsAttention(other)),
+        "function-doubtful": doubts.function,
+        changed: age < MARK_MS,
+      };
+      for (const [name, holds] of Object.entries(states)) element.classList.toggle(name, holds);
+      if (states.changed) element.style.setProperty("--age", `${-age}ms`);
+      const violations = hidden.flatMap((other) => editor.violations(other));
+      if (violations.length) element.append(this.#badge(ref, violations));
+    }
+    for (const { ref, path } of edges) path.classList.toggle("locked", isLocked(draft, ref, "parent"));
+  }
+
+  /** Errors are round and warnings three-cornered. @param {Ref} ref @param {import("../editor.js").Violation[]} violations */
+  #badge(ref, violations) {
+    const error = violations.some(({ severity }) => severity === "error");
+    return svg(
+      "g",
+      { class: `violation ${error ? "error" : "warning"}`, transform: `translate(${(this.layout?.boxes.get(ref)?.width ?? 0) / 2 + 3} -7)` },
+      svg("title", {}, violations.map(({ message }) => message).join("\n")),
+      error ? svg("circle", { r: 7 }) : svg("path", { d: "M0 -9l8 14h-16z" }),
+      svg("text", { y: 3.5 }, "!"),
+    );
+  }
+
+  #markCursor() {
+    const { ref, selection, targets } = this.cursor;
+    const within = new Set(targets.flatMap((top) => (top === ROOT ? [] : this.editor.shown.subtree(top))));
+    this.mark("cursor", [ref]);
+    this.mark("selected", selection);
+    this.mark("within", within);
+    for (const edge of this.#drawn?.edges ?? []) {
+      edge.path.classList.toggle("within", within.has(edge.ref));
+      // Sisters share their bar, so the marked ones have to be painted last.
+      if (within.has(edge.ref)) edge.path.parentNode?.append(edge.path);
+    }
+  }
+
+  /** @param {Ref[]} refs */
+  #shake(refs) {
+    this.mark("refused", refs);
+    setTimeout(() => this.mark("refused", []), MARK_MS);
+  }
+}

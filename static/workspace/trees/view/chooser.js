@@ -1,0 +1,83 @@
+/** Choosing a part of the tree by one key: every candidate gets a letter. A click, or the arrows and Enter, do as well. */
+
+import { button, byId, fill, h, svg } from "../../core/dom.js";
+import { kbd } from "../../core/keymap.js";
+
+/** @import {Ref} from "../model/outline.js" */
+
+const LETTERS = [..."asdfghjkwertuopcvbnmlyixzq"];
+
+/** As many codes, none the beginning of another, and as short as can be. @param {number} count */
+function codes(count) {
+  const found = [...LETTERS];
+  while (found.length < count) {
+    const shortest = Math.min(...found.map((code) => code.length));
+    const [stem] = found.splice(found.map((code) => code.length).lastIndexOf(shortest), 1);
+    found.push(...LETTERS.map((letter) => stem + letter));
+  }
+  return found;
+}
+
+export class Chooser {
+  /** Ends the choice, with a part or with none; null when nothing is being chosen. @type {((ref: Ref | null) => void) | null} */
+  finish = null;
+
+  /** @param {import("./canvas.js").Canvas} canvas @param {import("../predictor.js").Predictor} predictor */
+  constructor(canvas, predictor) {
+    this.canvas = canvas;
+    this.predictor = predictor;
+    canvas.editor.changed.on(({ cause }) => cause !== "model" && this.finish?.(null));
+  }
+
+  /** @param {string} question @param {(ref: Ref) => boolean} eligible @param {(ref: Ref) => void} done */
+  choose(question, eligible, done) {
+    this.finish?.(null);
+    const { canvas } = this;
+    const { cursor, viewport } = canvas;
+    const { keymap } = canvas.editor.desk;
+    const boxes = [...(canvas.layout?.boxes.values() ?? [])].filter((box) => eligible(box.ref));
+    boxes.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || a.y - b.y);
+    const names = codes(boxes.length);
+    const release = this.predictor.hold();
+    let typed = "";
+
+    const finish = (this.finish = (ref) => {
+      this.finish = keymap.mode = null;
+      fill(canvas.overlay);
+      fill(byId("question"));
+      if (ref) done(ref);
+      release();
+    });
+    const size = Math.max(1, 1 / viewport.scale);
+    const showHints = () => {
+      const hints = boxes.map(({ ref, x, y, width }, n) => {
+        const rest = names[n].slice(typed.length).toUpperCase();
+        const breadth = 8 + 9 * rest.length;
+        return (
+          names[n].startsWith(typed) &&
+          svg(
+            "g",
+            { class: "hint", "data-ref": ref, transform: `translate(${x - width / 2 + 2} ${y}) scale(${size})` },
+            svg("rect", { x: -breadth, y: -9, width: breadth, height: 18, rx: 4 }),
+            svg("text", { x: -breadth / 2, y: 4.5 }, rest),
+          )
+        );
+      });
+      fill(canvas.overlay, hints);
+    };
+    keymap.mode = (key) => {
+      if (/^(Arrow\w+|\d|[-+=])$/.test(key)) return false;
+      if (key === "Escape" || key === "Enter") finish(key === "Enter" ? cursor.ref : null);
+      else if (/^[a-z]$/.test(key)) {
+        typed = boxes.some((_, n) => names[n].startsWith(typed + key)) ? typed + key : "";
+        const chosen = boxes[names.indexOf(typed)];
+        if (chosen) finish(chosen.ref);
+        else showHints();
+      }
+      return !/Tab$|^F\d|^Mod\+[RLTW]$/.test(key);
+    };
+    showHints();
+    const cancel = button(["Cancel", kbd("Escape")], () => (finish(null), keymap.rest()), { class: "command" });
+    fill(byId("question"), h("bdi", {}, question), h("span", { class: "muted" }, "Type its letter, or click it."), cancel);
+  }
+}

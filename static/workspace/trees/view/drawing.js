@@ -1,0 +1,120 @@
+/** Turns a layout into SVG. States such as doubt and the cursor are classes that others set. */
+
+import { svg } from "../../core/dom.js";
+import { LABEL_HEIGHT } from "../model/layout.js";
+import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
+
+/**
+ * @import {Box, Column, Edge, Font, Layout, Measure} from "../model/layout.js"
+ * @import {Outline, Ref} from "../model/outline.js"
+ */
+
+const CORNER = 7;
+const HOP = 4;
+const WORD_Y = 30;
+const NUMBER_Y = 47;
+
+/** The fonts of the drawing, as SVG attributes. @returns {Record<Font, Record<string, string>>} */
+function fonts() {
+  const style = getComputedStyle(document.documentElement);
+  const font = (/** @type {string} */ weight, /** @type {string} */ size, /** @type {string} */ family) => ({
+    "font-weight": weight,
+    "font-size": size,
+    "font-family": style.getPropertyValue(family),
+  });
+  return { word: font("400", "16px", "--font-text"), label: font("600", "12.5px", "--font"), function: font("400", "12px", "--font") };
+}
+const FONTS = fonts();
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+/** @type {Map<string, number>} */
+const measured = new Map();
+
+/** @type {Measure} */
+export function measure(text, font) {
+  const key = `${font} ${text}`;
+  if (!measured.has(key)) {
+    ruler.font = Object.values(FONTS[font]).join(" ");
+    measured.set(key, Math.ceil(ruler.measureText(text).width));
+  }
+  return measured.get(key) ?? 0;
+}
+
+/** @param {Edge} edge */
+function edgePath({ x, top, parent, hops }) {
+  const across = parent.x - x;
+  if (Math.abs(across) < parent.width / 2 - 3) return `M${x} ${top}V${parent.y}`;
+  const way = Math.sign(across);
+  const corner = Math.min(CORNER, Math.abs(across));
+  const arcs = hops.map((hop) => `H${hop - way * HOP}a${HOP} ${HOP} 0 0 ${way > 0 ? 1 : 0} ${2 * way * HOP} 0`);
+  return `M${x} ${top}V${parent.y + corner}q0 ${-corner} ${way * corner} ${-corner}${arcs.join("")}H${parent.x}`;
+}
+
+/** A dashed arrow from a child to its second parent. @param {Box} from @param {Box} to @param {string} name */
+function secondaryEdge(from, to, name) {
+  const way = Math.sign(to.x - from.x) || 1;
+  const plumb = Math.abs(to.x - from.x) < (from.width + to.width) / 2 + 12;
+  const start = { x: from.x + (way * from.width) / 2, y: from.y - 6 };
+  const end = { x: to.x + ((plumb ? way : -way) * to.width) / 2, y: to.y - 7 };
+  const bend = plumb ? { x: (start.x + end.x) / 2 + way * 56, y: (start.y + end.y) / 2 } : { x: (start.x + end.x) / 2, y: Math.min(start.y, end.y) - 34 };
+  const angle = (Math.atan2(end.y - bend.y, end.x - bend.x) * 180) / Math.PI;
+  const middle = { x: (start.x + 2 * bend.x + end.x) / 4, y: (start.y + 2 * bend.y + end.y) / 4 + 4 };
+  return svg(
+    "g",
+    { class: "secondary", "data-child": from.ref, "data-target": to.ref },
+    svg("path", { class: "curve", d: `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}` }),
+    svg("path", { class: "arrow", d: "M0 0l-7 -3v6z", transform: `translate(${end.x} ${end.y}) rotate(${angle})` }),
+    svg("text", { ...middle, ...FONTS.function }, name),
+  );
+}
+
+/** @param {Column} column @param {number} x relative to its part @param {number} y */
+function word({ ref, text, width }, x, y) {
+  const half = width / 2 - 2;
+  return [
+    isNode(ref) && svg("path", { class: "roof", d: `M${x} ${y - LABEL_HEIGHT / 2}l${half - 3} 22h${6 - 2 * half}z` }),
+    svg("rect", { class: "cell", x: x - half, y: y + WORD_Y - 17, width: 2 * half, height: 24, rx: 4 }),
+    svg("text", { class: "word", x, y: y + WORD_Y, ...FONTS.word }, text),
+    isToken(ref) && svg("text", { class: "number", x, y: y + NUMBER_Y, ...FONTS.function, "font-size": "11px" }, numberOf(ref) + 1),
+  ];
+}
+
+/** @param {Outline} outline @param {Box} box @param {Column[]} columns */
+function part(outline, { ref, x, y, width }, columns) {
+  const { function: role, coindex } = outline.part(ref);
+  const kind = ref === ROOT ? "root" : isNode(ref) ? "node" : isGap(ref) ? "gap" : "token";
+  const frame = (/** @type {string} */ name, /** @type {number} */ margin) =>
+    svg("rect", { class: name, x: -width / 2 - margin, y: -LABEL_HEIGHT / 2 - margin, width: width + 2 * margin, height: LABEL_HEIGHT + 2 * margin, rx: 5 + margin });
+  const roleWidth = measure(role, "function") + 6;
+  return svg(
+    "g",
+    { class: `part ${kind}`, "data-ref": ref, "data-parent": outline.parent(ref), transform: `translate(${x} ${y})` },
+    frame("ring", 3),
+    role && [
+      svg("rect", { class: "role", x: -roleWidth / 2, y: -25, width: roleWidth, height: 14, rx: 3 }),
+      svg("text", { class: "function", y: -14, ...FONTS.function }, role),
+    ],
+    frame("pill", 0),
+    svg(
+      "text",
+      { class: "label", y: 4.5, ...FONTS.label },
+      svg("tspan", { class: "name" }, outline.label(ref) || "?"),
+      coindex && svg("tspan", { class: "index", dx: 1, dy: 3, "font-size": "10.5px" }, coindex),
+    ),
+    columns.flatMap((column) => word(column, column.x - x, -y)),
+  );
+}
+
+/** @param {Outline} outline @param {Layout} layout */
+export function drawTree(outline, layout) {
+  const { boxes, columns } = layout;
+  const parts = new Map([...boxes].map(([ref, box]) => [ref, part(outline, box, columns.filter((column) => column.ref === ref))]));
+  const edges = layout.edges.map((edge) => ({ ref: edge.ref, path: svg("path", { class: "edge", d: edgePath(edge) }) }));
+  const shown = (/** @type {Ref} */ ref) => [ref, ...outline.ancestors(ref)].map((other) => boxes.get(other)).find(Boolean);
+  const links = outline.tree.secondary.map((edge) => {
+    const [from, to] = [shown(edge.child), shown(edge.parent)];
+    return from && to && from !== to && secondaryEdge(from, to, edge.function);
+  });
+  const lines = svg("g", {}, edges.map(({ path }) => path));
+  const element = svg("g", { class: "tree", "text-anchor": "middle" }, lines, links, [...parts.values()]);
+  return { element, parts, edges };
+}

@@ -1,0 +1,138 @@
+/** Puts the tree workspace together. */
+
+import { CommentsPanel } from "../core/comments.js";
+import { Desk } from "../core/desk.js";
+import { toast } from "../core/dialog.js";
+import { byId } from "../core/dom.js";
+import { Sidebar } from "../core/sidebar.js";
+import { Alternatives } from "./alternatives.js";
+import { labellingCommands } from "./commands/labelling.js";
+import { movingCommands } from "./commands/moving.js";
+import { settlingCommands, shapingCommands } from "./commands/shaping.js";
+import { viewingCommands } from "./commands/viewing.js";
+import { wordingCommands } from "./commands/wording.js";
+import { Cursor } from "./cursor.js";
+import { Editor } from "./editor.js";
+import { ROOT } from "./model/outline.js";
+import { DetailsPanel } from "./panels/details.js";
+import { FragmentsPanel } from "./panels/fragments.js";
+import { QuestionsPanel } from "./panels/questions.js";
+import { TextPanel } from "./panels/text.js";
+import { TreesPanel } from "./panels/trees.js";
+import { Predictor } from "./predictor.js";
+import { Canvas } from "./view/canvas.js";
+import { Chooser } from "./view/chooser.js";
+import { buildChrome } from "./view/chrome.js";
+import { watchPointer } from "./view/pointer.js";
+import { watchSentence } from "./view/sentence.js";
+
+/**
+ * @typedef {{label: string, description: string}} Label
+ * @typedef {{categories: Label[], functions: Label[], tags: Label[], gaps: {form: string, pos: string}[]}} Scheme
+ */
+
+const rest = () => byId("canvas").focus({ preventScroll: true });
+
+export class Workspace {
+  /** @type {Scheme} */
+  scheme = { categories: [], functions: [], tags: [], gaps: [] };
+  desk = new Desk(rest);
+  editor = new Editor(this.desk);
+  cursor = new Cursor(this.editor);
+  predictor = new Predictor(this.editor, this.cursor);
+  alternatives = new Alternatives(this.editor, this.predictor);
+  canvas = new Canvas(this.editor, this.cursor);
+  chooser = new Chooser(this.canvas, this.predictor);
+  #text = new TextPanel(this);
+
+  constructor() {
+    const comments = new CommentsPanel(this.desk.queue, () => this.#anchor(), rest);
+    const panels = [new DetailsPanel(this), new QuestionsPanel(this), new TreesPanel(this), new FragmentsPanel(this), this.#text, comments];
+    /** @type {Sidebar} */
+    this.sidebar = new Sidebar(byId("sidebar"), panels, rest);
+    this.#addCommands();
+    this.#connect();
+    buildChrome(this);
+    watchSentence(this);
+    watchPointer(this);
+  }
+
+  /** Whether the tree on the screen takes edits. */
+  get editable() {
+    return this.desk.editable && !this.editor.preview;
+  }
+
+  async start() {
+    const { desk } = this;
+    await Promise.all([desk.queue.openAddress(), this.#fetchScheme()]);
+    if (desk.queue.item && desk.writable && !desk.settings.get("toured")) desk.keymap.run("tour");
+  }
+
+  async #fetchScheme() {
+    this.scheme = await this.desk.api.get("/scheme");
+  }
+
+  #addCommands() {
+    const { desk, editor } = this;
+    const accept = { id: "accept", title: "Accept, and go to the next", keys: ["Shift+Enter", "Mod+Enter"], enabled: () => this.editable, run: () => this.#accept() };
+    const take = { id: "take", title: "", keys: ["Enter"], enabled: () => editor.preview !== null, run: () => editor.preview?.take() };
+    const aboutTree = [
+      ...movingCommands(this),
+      { title: "Label", commands: labellingCommands(this) },
+      { title: "Shape", commands: shapingCommands(this) },
+      { title: "Settle", commands: [...settlingCommands(this), take] },
+      { title: "Words and gaps", commands: wordingCommands(this) },
+      ...viewingCommands(this),
+    ];
+    for (const command of aboutTree.flatMap((group) => group.commands).filter(({ id }) => id !== "help")) {
+      const { enabled } = command;
+      command.enabled = () => desk.queue.item !== null && enabled?.() !== false;
+    }
+    desk.keymap.add(...aboutTree, { title: "Sentences", commands: [accept, ...desk.commands()] });
+  }
+
+  #connect() {
+    const { desk, editor, cursor, predictor, alternatives, sidebar } = this;
+    desk.queue.opened.on(() => this.#open());
+    for (const signal of [editor.changed, cursor.moved, predictor.changed, alternatives.changed, desk.queue.changed]) {
+      signal.on(() => desk.queue.item && sidebar.refresh());
+    }
+    editor.refused.on(({ message }) => toast(message, "refusal"));
+    editor.changed.on(({ cause }) => cause === "step" && toast(""));
+    alternatives.taken.on(() => sidebar.show("details"));
+    cursor.moved.on(() => desk.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: desk.keymap.input }));
+    sidebar.switched.on(({ id }) => desk.log.record("panel", { panel: id }));
+    addEventListener("online", () => desk.queue.item && !predictor.pending && predictor.rate());
+  }
+
+  #open() {
+    const { item, draft } = this.desk.queue;
+    if (!item) return;
+    this.editor.load(item.view, draft?.data);
+    rest();
+  }
+
+  /** What a comment is about. */
+  #anchor() {
+    const { outline } = this.editor;
+    const refs = this.cursor.targets.filter((ref) => ref !== ROOT && outline.has(ref));
+    const tokens = outline.spanOfAll(refs);
+    return tokens.length ? { tokens, text: refs.length > 1 ? outline.quote(tokens, null) : outline.describe(refs[0]) } : null;
+  }
+
+  /** The tree that is accepted is the one on the screen. */
+  async #accept() {
+    const { editor, cursor, desk } = this;
+    if (!(await this.#text.flush())) return toast("The bracket text has an error. Mend it or restore it first.", "refusal");
+    const error = !this.predictor.pending && editor.view.violations.find(({ severity }) => severity === "error");
+    if (error && editor.outline.has(error.ref)) cursor.select([], error.ref);
+    const name = desk.queue.item?.name;
+    const listed = [...this.scheme.categories, ...this.scheme.functions, ...this.scheme.tags].map(({ label }) => label);
+    const used = editor.outline.subtree().slice(1).flatMap((ref) => [editor.outline.label(ref), editor.outline.part(ref).function]);
+    const unlisted = used.some((label) => label && !listed.includes(label));
+    const accepted = await desk.queue.accept(editor.draft.tree, { steps: editor.history.entries.done.length });
+    if (!accepted) return;
+    toast(`Accepted ${name}. Shift+H goes back to it.`);
+    if (unlisted) this.#fetchScheme();
+  }
+}

@@ -1,0 +1,134 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { History } from "../../static/workspace/core/history.js";
+import { applyPatch, diff, invert } from "../../static/workspace/core/patch.js";
+import { Refusal } from "../../static/workspace/core/refusal.js";
+import { applyStep } from "../../static/workspace/trees/model/steps.js";
+import { assertSound, dominates, draftFrom, generator, partOf, randomDraft, randomStep, refsOf, spanOf } from "./random.js";
+
+const viaJson = (value) => JSON.parse(JSON.stringify(value));
+
+/** Every step that was taken in some hundreds of random sessions. */
+const TAKEN = Array.from({ length: 300 }, (_, seed) => {
+  const random = generator(seed);
+  let before = randomDraft(random);
+  return Array.from({ length: 20 }).flatMap(() => {
+    const [step, untouched] = [randomStep(random, before), structuredClone(before)];
+    try {
+      const { draft: after, focus } = applyStep(before, step);
+      assert.deepEqual(before, untouched);
+      const taken = { seed, before, step, after, focus };
+      before = after;
+      return [taken];
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      assert.deepEqual(before, untouched);
+      return [];
+    }
+  });
+});
+
+function forEachStep(types, check) {
+  const cases = TAKEN.flat().filter(({ step }) => !types || types.includes(step.type));
+  assert.ok(cases.length > 100);
+  for (const one of cases) {
+    try {
+      check(one);
+    } catch (error) {
+      throw new Error(`Session ${one.seed}, ${JSON.stringify(one.step)}`, { cause: error });
+    }
+  }
+}
+
+const shape = ({ tree }) => tree.nodes.map(({ id, category }) => `${category}:${spanOf(tree, `n${id}`).join("")}`).sort();
+
+test("every step leaves a sound draft", () => {
+  assert.equal(new Set(TAKEN.flat().map(({ step }) => step.type)).size, 16);
+  forEachStep(null, ({ after, focus }) => {
+    assertSound(after);
+    assert.ok(focus === undefined || refsOf(after.tree).includes(focus));
+  });
+});
+
+test("a step and its patch mean the same after a trip through JSON, and the patch inverts", () => {
+  forEachStep(null, ({ before, step, after }) => {
+    assert.deepEqual(applyStep(viaJson(before), viaJson(step)).draft, after);
+    const patch = viaJson(diff(before, after));
+    assert.deepEqual(applyPatch(before, patch), after);
+    assert.deepEqual(applyPatch(after, invert(patch)), before);
+  });
+});
+
+test("a stored history undoes and redoes a whole session, with joined steps as one", () => {
+  for (const session of TAKEN) {
+    let history = new History(session[0].before);
+    const states = [history.present];
+    session.forEach(({ step, after }, n) => {
+      if (n % 3 === 1) history.amend(states.pop() && after);
+      else history.push(step.type, after);
+      states.push(after);
+    });
+    history = new History(viaJson(history.present), viaJson(history.entries));
+    for (const state of states.toReversed().slice(1)) assert.deepEqual(history.undo() && history.present, state);
+    assert.equal(history.undo(), null);
+    for (const state of states.slice(1)) assert.deepEqual(history.redo() && history.present, state);
+    assert.equal(history.redo(), null);
+  }
+});
+
+test("grouping gives a locked node over exactly the selected tokens", () => {
+  forEachStep(["group"], ({ before, step, after, focus }) => {
+    const selected = spanOf(before.tree, "n0").filter((n) => step.refs.some((ref) => dominates(before.tree, ref, `t${n}`)));
+    assert.deepEqual(spanOf(after.tree, focus), selected);
+    assert.ok(after.locks[focus].includes("span"));
+  });
+});
+
+test("moving puts the selected tokens under the new parent", () => {
+  forEachStep(["move"], ({ before, step, after }) => {
+    for (const n of step.refs.flatMap((ref) => spanOf(before.tree, ref))) assert.ok(dominates(after.tree, step.parent, `t${n}`));
+  });
+});
+
+test("a label changes and locks nothing else", () => {
+  forEachStep(["set"], ({ before, step, after }) => {
+    for (const ref of refsOf(before.tree).filter((other) => !step.refs.includes(other))) {
+      assert.deepEqual(partOf(after.tree, ref), partOf(before.tree, ref));
+      if (ref[0] !== "g") assert.deepEqual(after.locks[ref], before.locks[ref]);
+    }
+  });
+});
+
+test("splitting a token and merging it again gives back the tree", () => {
+  forEachStep(["respell"], ({ before, step, after }) => {
+    const { form } = partOf(before.tree, step.ref);
+    const respelled = applyStep(after, { type: "respell", ref: step.ref, forms: [form] }).draft;
+    const merged = step.forms.slice(1).reduce((draft) => applyStep(draft, { type: "merge", ref: step.ref, form }).draft, respelled);
+    assert.deepEqual(merged.tree, before.tree);
+  });
+});
+
+test("nodes that a new group crosses give way", () => {
+  const draft = draftFrom("(S (NP a b) (VP c (PP d e f)))");
+  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["t1", "t2"] }).draft), [":12", "PP:345", "S:012345"]);
+  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["t0", "t1", "t5"] }).draft), [":015", "NP:01", "PP:34", "S:012345", "VP:234"]);
+});
+
+test("grouping the words of a node locks it, and grouping the node wraps it", () => {
+  const draft = draftFrom("(S (NP a b) c)");
+  const same = applyStep(draft, { type: "group", refs: ["t0", "t1"] }).draft;
+  assert.deepEqual([same.tree, same.locks], [draft.tree, { n2: ["span"] }]);
+  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["n2"] }).draft), [":01", "NP:01", "S:012"]);
+});
+
+test("a deleted node is blocked, and its children move up", () => {
+  const { draft } = applyStep(draftFrom("(S (NP a b) c)"), { type: "remove", refs: ["n2"] });
+  assert.deepEqual([shape(draft), draft.blocked], [["S:012"], [{ tokens: [0, 1], label: null, kind: "node" }]]);
+});
+
+test("a move into the node's own subtree is refused, and an emptied parent goes", () => {
+  const draft = draftFrom("(S (NP (N a)) (VP b c))");
+  assert.throws(() => applyStep(draft, { type: "move", refs: ["n2"], parent: "n3" }), /NP “a” cannot be attached inside itself/);
+  assert.deepEqual(shape(applyStep(draft, { type: "move", refs: ["t0"], parent: "n4" }).draft), ["S:012", "VP:012"]);
+});
