@@ -36,7 +36,9 @@ def carry(holds: Holds, predicted: Tree) -> Draft:
     _restore_indices(holds, table)
     places = {ref: place for place, ref in enumerate(holds.parts)}
     ordered = dict(sorted(table.items(), key=lambda item: places.get(item[0], len(places))))
-    return holds.draft.with_tree(pruned(old, ordered))
+    # Only a first suggestion brings secondary edges: later, a missing one has been deleted.
+    edges = old.secondary if old.nodes or old.secondary else new.secondary
+    return holds.draft.with_tree(pruned(old._replace(secondary=edges), ordered))
 
 
 def _restore_values(holds: Holds, table: dict[str, Part]) -> None:

@@ -15,6 +15,7 @@ LOCKS: dict[str, tuple[str, ...]] = {
 }
 """What can be locked on a node, a token and a gap."""
 
+MAX_PARTS = 5000
 MAX_MARKS = 2000
 
 
@@ -85,6 +86,8 @@ class Draft:
             raise InvalidDraft(f"Not a draft: {error} is missing.") from error
         except (TypeError, AttributeError) as error:
             raise InvalidDraft(f"Not a draft: {error}") from error
+        if len(parts(tree)) > MAX_PARTS or len(tree.secondary) > MAX_PARTS:
+            raise InvalidDraft(f"A draft can have at most {MAX_PARTS:,} tokens, nodes and gaps.")
         if len(required) + len(blocked) > MAX_MARKS:
             raise InvalidDraft(f"A draft can require and block at most {MAX_MARKS} things.")
         if any(mark.kind == "gap" for mark in required):

@@ -76,19 +76,24 @@ class Holds:
     def constraints(self, stacked: Stacked = lambda upper, lower: 0) -> Constraints:
         """Raises ``Conflict`` if no tree can meet them."""
         draft = self.draft
-        attached = (
-            Attached(self.span(ref), None if part.parent == ROOT else self.spans[part.parent])
-            for ref, part in self.parts.items()
-            if draft.has(ref, "parent") and not self.is_empty(ref)
-        )
         constraints = Constraints(
             required=tuple(self._required(stacked)),
             blocked=tuple(Blocked(mark.tokens, mark.label) for mark in draft.blocked if mark.kind == "node"),
-            attached=tuple(dict.fromkeys(attached)),
+            attached=tuple(dict.fromkeys(self._attached())),
             tokens=tuple(self._token_locks()),
         )
         constraints.check(draft.tree.words)
         return constraints
+
+    def _attached(self) -> Iterator[Attached]:
+        """A link within a unary chain would close the whole chain, so it waits until all links are locked."""
+        draft = self.draft
+        loose = {self.spans[node.id] for node in draft.tree.nodes if not draft.has(f"n{node.id}", "parent")}
+        for ref, part in self.parts.items():
+            if draft.has(ref, "parent") and not self.is_empty(ref):
+                link = Attached(self.span(ref), None if part.parent == ROOT else self.spans[part.parent])
+                if link.child != link.parent or link.child not in loose:
+                    yield link
 
     def _required(self, stacked: Stacked) -> Iterator[Required]:
         marks = [mark[:2] for mark in self.draft.required if mark.kind == "node"]

@@ -1,0 +1,133 @@
+"""Splitting and joining a project's sentences. The old ones keep their history, and new ones are opened."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+
+from treegloss.errors import UserError
+from treegloss.services import drafts, events, items, revisions
+from treegloss.services.events import Stamp
+from treegloss.services.permissions import Access, Permission
+from treegloss.services.tasks import Opened
+from treegloss.services.trees import workspace
+from treegloss.store import queries, tables
+from treegloss.store.columns import now
+from treegloss.trees import boundaries
+from treegloss.trees.drafts import Draft
+from treegloss.trees.tree import Token, Tree
+
+
+class _Sentence(NamedTuple):
+    """An item as it was read, with the user's work on it and the drafts of others."""
+
+    item_id: int
+    base: int | None
+    draft: Draft
+    has_tree: bool
+    others: dict[int, Draft]
+
+
+def split(
+    access: Access,
+    item_id: int,
+    stamp: Stamp,
+    base: int | None,
+    draft: Draft,
+    position: int,
+    sent: Sequence[Any] = (),
+) -> list[int]:
+    def halves(one: Sequence[Draft]) -> Sequence[Draft]:
+        if one[0].tree.words[:position] != draft.tree.words[:position]:
+            raise UserError("The tokens differ, so the place to split at is not known.")
+        return boundaries.split(one[0], position)
+
+    access.require(Permission.ANNOTATE)
+    own = _read(access, item_id, draft)._replace(base=base)
+    return _done(access, item_id, stamp) or _replace(access, stamp, [own], halves, sent)
+
+
+def join(
+    access: Access, item_id: int, stamp: Stamp, base: int | None, draft: Draft, sent: Sequence[Any] = ()
+) -> list[int]:
+    """Join a sentence with the next one of its document, as the user would find that on opening it."""
+    access.require(Permission.ANNOTATE)
+    if done := _done(access, item_id, stamp):
+        return done
+    with access.site.db.read() as session:
+        item = queries.item(session, access.project.id, item_id)
+        if error := revisions.conflict(session, item, base):
+            raise error
+        _, following = queries.neighbours(session, item, 1)
+    if not following:
+        raise UserError("This is the last sentence of its document, so there is none to join it with.")
+    old = [_read(access, item_id, draft)._replace(base=base), _read(access, following[0].id)]
+    return _replace(access, stamp, old, lambda two: [boundaries.join(*two)], sent)
+
+
+def _done(access: Access, item_id: int, stamp: Stamp) -> list[int]:
+    """The items that an earlier sending of the same request made."""
+    with access.site.db.read() as session:
+        earlier = events.find(session, access, stamp, "replace", item_id)
+    return earlier.data["new"] if earlier else []
+
+
+def _read(access: Access, item_id: int, draft: Draft | None = None) -> _Sentence:
+    with access.site.db.read() as session:
+        item = queries.item(session, access.project.id, item_id)
+        revision = revisions.newest(session, item)
+        analysis = revision.analysis if revision else item.source if item.is_analysed else None
+        rows = session.scalars(select(tables.Draft).filter_by(item_id=item.id, base_id=item.revision_id))
+        stored = {row.user_id: row.data for row in rows}
+        opened = Opened(item.id, item.words, item.source, analysis, stored.pop(access.user_id or 0, None))
+    if draft is None:
+        with access.site.models.use(access.project.id, opened.words) as live:
+            draft = workspace.start(access, opened, live).draft
+    others = {user: theirs for user, data in stored.items() if (theirs := workspace.stored(data))}
+    return _Sentence(item.id, item.revision_id, draft, analysis is not None, others)
+
+
+def _replace(
+    access: Access,
+    stamp: Stamp,
+    old: Sequence[_Sentence],
+    change: Callable[[Sequence[Draft]], Sequence[Draft]],
+    sent: Sequence[Any],
+) -> list[int]:
+    """Trees that were accepted or imported are there for anybody who opens the new sentences."""
+    new = change([sentence.draft for sentence in old])
+    has_tree = any(sentence.has_tree for sentence in old)
+    parts = [items.Part((d.tree if has_tree else _bare(d)).to_json(), d.to_json(), d.tree.id) for d in new]
+    others = {}
+    for user in {user for sentence in old for user in sentence.others}:
+        with suppress(UserError):  # Such a draft stays with the old sentence.
+            others[user] = change([sentence.others.get(user, sentence.draft) for sentence in old])
+    with access.site.db.write() as session:
+        events.receive(session, access, sent)
+        rows = [queries.item(session, access.project.id, sentence.item_id) for sentence in old]
+        for item, sentence in zip(rows, old, strict=True):
+            if error := revisions.conflict(session, item, sentence.base):
+                raise error
+        made = items.replace(session, access, rows, parts, stamp)
+        for number, item in enumerate(made):
+            item.is_analysed = has_tree
+            for user, theirs in others.items():
+                data = theirs[number].to_json()
+                session.add(
+                    tables.Draft(item_id=item.id, user_id=user, serial=1, tab="", updated_at=now(), data=data)
+                )
+        for item in rows:
+            drafts.remove(session, access, item)
+    return [item.id for item in made]
+
+
+def _bare(draft: Draft) -> Tree:
+    """The sentence without the parser's guesses."""
+    tokens = []
+    for position, token in enumerate(draft.tree.tokens):
+        pos, lemma, morph = (
+            getattr(token, f) * draft.has(f"t{position}", f) for f in ("pos", "lemma", "morph")
+        )
+        tokens.append(Token(token.form, pos, lemma=lemma, morph=morph, extra=token.extra))
+    return Tree(tuple(tokens), id=draft.tree.id, meta=draft.tree.meta)

@@ -1,0 +1,91 @@
+"""A project's precedents for one part of a tree, with example sentences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlalchemy import select
+
+from treegloss.services.permissions import Access
+from treegloss.services.trees import workspace
+from treegloss.store.tables import Item, Json, Revision
+from treegloss.trees import precedents
+from treegloss.trees.drafts import InvalidDraft
+from treegloss.trees.precedents import Analysis, Observation, Subject, Tally
+from treegloss.trees.tree import Span, Tree
+
+ANALYSES = 8
+EXAMPLES = 3
+
+_Example = tuple[int, str, Tree]
+
+
+def find(access: Access, item_id: int, tree: Tree, ref: str | None, tokens: Span = frozenset()) -> Json:
+    """The precedents of a node or token or, without ``ref``, of any set of tokens."""
+    asked = _asked(tree, ref, tokens)
+    rows = {
+        name: precedents.words_in_a_row(tree, seen.tokens) if seen.subject.kind == "phrase" else []
+        for name, seen in asked.items()
+    }
+    with workspace.model(access, item_id) as live:
+        index = live.model.usage.precedents
+        tallies = {name: index.find(seen.subject, EXAMPLES, rows[name]) for name, seen in asked.items()}
+    keys = {key for found in tallies.values() for tally in found[:ANALYSES] for key in tally.trees}
+    query = select(Revision.id, Item.id, Item.name, Revision.analysis).join(Item, Item.id == Revision.item_id)
+    with access.site.db.read() as session:
+        stored = session.execute(
+            query.where(Revision.id.in_(keys), Item.project_id == access.project.id)
+        ).all()
+    examples = {key: (id, name, Tree.from_json(analysis)) for key, id, name, analysis in stored}
+    return {"words": None, "construction": None} | {
+        name: {
+            "text": seen.subject.text,
+            "total": sum(tally.times for tally in tallies[name]),
+            "analyses": [
+                described
+                for tally in tallies[name][:ANALYSES]
+                if (described := _described(seen, tally, rows[name], examples))
+            ],
+        }
+        for name, seen in asked.items()
+    }
+
+
+def _asked(tree: Tree, ref: str | None, tokens: Span) -> dict[str, Observation]:
+    """The draft's own analysis of the words and of the construction."""
+    seen = list(precedents.observations(tree))
+    if ref is not None:
+        own = {one.subject.kind: one for one in seen if one.ref == ref}
+        if "word" in own:
+            return {"words": own["word"], "construction": own["tag"]}
+        if not own:
+            return {}
+        return _asked(tree, None, own["children"].tokens) | {"construction": own["children"]}
+    if not tokens or not tokens <= set(range(len(tree.tokens))):
+        raise InvalidDraft("Name a node, a token, or tokens that the sentence has.")
+    subject = precedents.phrase(precedents.folded(tree.words), tokens)
+    bracketed = (one for one in seen if (one.subject, one.tokens) == (subject, tokens))
+    return {"words": next(bracketed, Observation(subject, Analysis(), tokens, ""))}
+
+
+def _described(
+    own: Observation, tally: Tally, row: Sequence[str], trees: Mapping[int, _Example]
+) -> Json | None:
+    """``None`` if the examples show that the tally is of another subject with the same hash."""
+    analysis, examples = Analysis(), []
+    for id, name, tree in (trees[key] for key in tally.trees):
+        found = next(_places(tree, own.subject, tally, row), None)
+        if found:
+            analysis, span = found
+            examples.append({"item": id, "name": name, "words": tree.words, "tokens": sorted(span)})
+    described = {"count": tally.times, "current": analysis == own.analysis, "examples": examples}
+    return analysis._asdict() | described if examples else None
+
+
+def _places(
+    tree: Tree, subject: Subject, tally: Tally, row: Sequence[str]
+) -> Iterator[tuple[Analysis, Span]]:
+    if tally.code is None:
+        return ((Analysis(), span) for span in precedents.unbracketed(tree, row))
+    same = (seen for seen in precedents.observations(tree) if seen.subject == subject)
+    return (
+        (seen.analysis, seen.tokens) for seen in same if precedents.code(subject, seen.analysis) == tally.code
+    )

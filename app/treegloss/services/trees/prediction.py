@@ -1,0 +1,129 @@
+"""What the parser has to say about a draft. Nothing here reads or writes the database."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from treegloss.parser import Candidate, Parse, Rating
+from treegloss.services.tasks import Live
+from treegloss.trees.carry import carry
+from treegloss.trees.constraints import Conflict, Constraints, Required
+from treegloss.trees.drafts import Draft, InvalidDraft
+from treegloss.trees.holds import Holds
+from treegloss.trees.parts import parts, without_gaps
+from treegloss.trees.tree import ROOT, Tree
+
+_LABEL_LOCKS = {"category", "pos", "function"}
+
+
+class Rated(NamedTuple):
+    draft: Draft
+    ratings: dict[str, Rating]
+    entropy: float
+
+
+class Choices(NamedTuple):
+    """``released`` tells that the locks inside the subtree were set aside."""
+
+    candidates: list[Candidate]
+    released: bool
+
+
+def repredicted(live: Live, draft: Draft) -> Rated:
+    """The draft with all that is not held predicted again. Raises ``Conflict``."""
+    holds = Holds(draft)
+    parse = _parse(live, holds)
+    return _rated(live, carry(holds, parse.tree), parse)
+
+
+def rated(live: Live, draft: Draft) -> Rated:
+    """The draft as it is. Locks that contradict each other do not keep it from being shown."""
+    try:
+        parse = _parse(live, Holds(draft))
+    except Conflict:
+        parse = _parse(live, Holds(Draft(draft.tree, draft.locks)))
+    return _rated(live, draft, parse)
+
+
+def _parse(live: Live, holds: Holds) -> Parse:
+    constraints = holds.constraints(live.model.usage.stacked)
+    return live.model.parser.parse(holds.draft.tree.words, constraints, live.encoding)
+
+
+def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
+    """A lock leaves its label no rivals, so these come from a parse that holds only the brackets."""
+    ratings = _by_ref(draft.tree, parse)
+    unranked = [
+        ref
+        for ref, rating in ratings.items()
+        if not rating.labels or not _LABEL_LOCKS.isdisjoint(draft.locks.get(ref, ()))
+    ]
+    if unranked:
+        spans = draft.tree.spans()
+        brackets = tuple(Required(spans[node.id]) for node in draft.tree.top_down() if spans[node.id])
+        free = live.model.parser.parse(draft.tree.words, Constraints(brackets), live.encoding)
+        rivals = _by_ref(draft.tree, free)
+        ratings |= {ref: rivals[ref]._replace(probability=ratings[ref].probability) for ref in unranked}
+    return Rated(draft, ratings, parse.entropy)
+
+
+def _by_ref(tree: Tree, parse: Parse) -> dict[str, Rating]:
+    ratings, spans = parse.ratings(tree), tree.spans()
+    nodes = {f"n{id}": rating for id, rating in ratings.nodes.items() if spans[id]}
+    return nodes | {f"t{position}": rating for position, rating in enumerate(ratings.tokens)}
+
+
+def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = False) -> Choices:
+    """The best trees that differ from the draft only in one subtree, which may be the whole."""
+    inside = draft.subtree(node)
+    if not draft.tree.spans()[node]:
+        raise InvalidDraft("This node has no words to parse.")
+    released = release or all(_is_settled(draft, ref) for ref in inside)
+    holds = Holds(_around(_unlocked(draft, inside) if released else draft, node))
+    found: dict[Tree, Candidate] = {}
+    for candidate in _parse(live, holds).nbest(limit):
+        tree = carry(holds, candidate.tree).tree
+        first = found.setdefault(key := tree.canonical(), Candidate(tree, 0.0))
+        found[key] = Candidate(first.tree, first.probability + candidate.probability)
+    total = sum(candidate.probability for candidate in found.values())
+    shares = (Candidate(c.tree, c.probability / total if total else 1 / len(found)) for c in found.values())
+    return Choices(sorted(shares, key=lambda candidate: -candidate.probability), released)
+
+
+def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
+    """The draft with one of its ``choices``, which gets its gaps and is locked."""
+    if tree.words != draft.tree.words:
+        raise InvalidDraft("The chosen tree has other tokens than the draft. Parse again.")
+    chosen = draft.with_tree(tree)
+    locks = {}
+    for ref in chosen.subtree(node):
+        settled = {"n": {"category", "function"}, "t": {"pos", "function"}, "g": {"gap"}}[ref[0]]
+        locks[ref] = chosen.locks.get(ref, frozenset()) & {"lemma", "morph"} | settled
+    locks |= {
+        ref: locks[ref] | {"coindex"} for ref, part in parts(tree).items() if part.coindex and ref in locks
+    }
+    holds = Holds(_around(replace(chosen, locks=locks), node))
+    parse = live.model.parser.parse(tree.words, Constraints(), live.encoding)
+    complete = chosen.with_tree(carry(holds, parse.complete(without_gaps(tree))).tree)
+    return complete.locked(complete.subtree(node))
+
+
+def _is_settled(draft: Draft, ref: str) -> bool:
+    needed = {"n": ("category", "parent"), "t": ("pos", "parent"), "g": ()}[ref[0]]
+    return all(draft.has(ref, lock) for lock in needed)
+
+
+def _unlocked(draft: Draft, refs: Iterable[str]) -> Draft:
+    """Lemmas and morphology are no part of a parse, and stay."""
+    kept = {ref: draft.locks.get(ref, frozenset()) & {"lemma", "morph"} for ref in refs}
+    return replace(draft, locks={ref: on for ref, on in {**draft.locks, **kept}.items() if on})
+
+
+def _around(draft: Draft, node: int) -> Draft:
+    """The draft with all locked that lies outside a subtree, and the subtree held in its place."""
+    if node == ROOT:
+        return draft
+    inside = set(draft.subtree(node))
+    outside = draft.locked(ref for ref in parts(draft.tree) if ref not in inside)
+    top = f"n{node}"
+    return replace(outside, locks={**outside.locks, top: draft.locks.get(top, frozenset()) | {"parent"}})

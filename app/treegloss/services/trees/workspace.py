@@ -1,0 +1,164 @@
+"""What the tree workspace asks about a draft. None of it changes anything."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from treegloss.errors import UserError
+from treegloss.formats.base import Malformed
+from treegloss.formats.textview import from_text, to_text
+from treegloss.parser.decisions import Step, decision_tree
+from treegloss.services.permissions import Access
+from treegloss.services.tasks import Live, Opened
+from treegloss.services.trees import prediction, schemes
+from treegloss.services.trees.prediction import Rated
+from treegloss.store import queries
+from treegloss.store.tables import Json
+from treegloss.trees.constraints import Conflict
+from treegloss.trees.drafts import Draft
+from treegloss.trees.matching import changed
+from treegloss.trees.retyping import retyped
+from treegloss.trees.tree import Tree
+
+RANKED = 12
+MAX_CANDIDATES = 200
+
+
+class Refusal(UserError):
+    """An error with the place of the fault, for the editor to mark."""
+
+    def __init__(self, message: str, **detail: object) -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
+def present(access: Access, opened: Opened, live: Live) -> Json:
+    return _view(access, live, start(access, opened, live))
+
+
+def start(access: Access, opened: Opened, live: Live) -> Rated:
+    """The user's draft, or else the sentence's tree with all locked, or else a suggestion."""
+    if draft := stored(opened.draft):
+        same_words = list(draft.tree.words) == opened.words
+        return prediction.rated(live if same_words else live._replace(encoding=None), draft)
+    if opened.analysis is not None:
+        return prediction.rated(live, Draft(Tree.from_json(opened.analysis)).locked())
+    tree, tags = Tree.from_json(opened.source), schemes.current(access, live).tags
+    locks = {}
+    for position, token in enumerate(tree.tokens):
+        given = {name for name in ("pos", "lemma", "morph") if getattr(token, name)}
+        # Tags that came with the sentence may be of another tag set.
+        if given := given - {"pos"} if tags and token.pos not in tags else given:
+            locks[f"t{position}"] = frozenset(given)
+    return prediction.repredicted(live, Draft(tree, locks))
+
+
+def stored(data: Json | None) -> Draft | None:
+    """Drafts are stored unchecked, and a broken one must not keep its sentence from opening."""
+    with suppress(UserError):
+        return None if data is None else Draft.from_json(data)
+    return None
+
+
+def check(access: Access, tree: Tree) -> None:
+    """Refuse a tree that breaks a rule whose severity is "error"."""
+    if not any(rule.get("severity") == "error" for rule in (access.project.scheme or {}).get("rules", ())):
+        return
+    with access.site.models.use(access.project.id) as live:
+        scheme = schemes.current(access, live)
+    if errors := [violation for violation in scheme.violations(tree) if violation.severity == "error"]:
+        more = f" There are {len(errors)} errors in all." if len(errors) > 1 else ""
+        raise Refusal(f"{errors[0].message}{more}", violations=[error._asdict() for error in errors])
+
+
+def analyse(access: Access, item_id: int, draft: Draft, repredict: bool) -> Json:
+    with model(access, item_id, draft.tree.words) as live:
+        result = prediction.repredicted(live, draft) if repredict else prediction.rated(live, draft)
+        return _view(access, live, result, draft)
+
+
+def nbest(access: Access, item_id: int, draft: Draft, node: int, limit: int, release: bool) -> Json:
+    with model(access, item_id, draft.tree.words) as live:
+        candidates, released = prediction.choices(live, draft, node, limit, release)
+    steps = decision_tree([(candidate.tree, candidate.probability) for candidate in candidates])
+    return {
+        "candidates": [
+            {"tree": c.tree.to_json(), "probability": c.probability, "changed": changed(draft.tree, c.tree)}
+            for c in candidates
+        ],
+        "released": released,
+        "decisions": _decisions(steps, 0) if steps else None,
+    }
+
+
+def pick(access: Access, item_id: int, draft: Draft, tree: Tree, node: int) -> Json:
+    with model(access, item_id, draft.tree.words) as live:
+        return _view(access, live, prediction.rated(live, prediction.picked(live, draft, tree, node)), draft)
+
+
+def fragments(access: Access, item_id: int, tree: Tree) -> list[Json]:
+    with model(access, item_id) as live:
+        found = live.model.parser.fragments(tree)
+    return [
+        {
+            "text": fragment.text,
+            "count": fragment.count,
+            "refs": [f"n{id}" for id in sorted(fragment.nodes)] + [f"t{t}" for t in sorted(fragment.tokens)],
+        }
+        for fragment in found
+    ]
+
+
+def parse_text(access: Access, item_id: int, draft: Draft, text: str) -> Json:
+    try:
+        typed = retyped(draft, from_text(text))
+    except Malformed as error:
+        offset = len(text[: error.offset].encode("utf-16-le", "replace")) // 2
+        raise Refusal(str(error), offset=offset) from error
+    with model(access, item_id, typed.tree.words) as live:
+        return _view(access, live, prediction.rated(live, typed), draft)
+
+
+@contextmanager
+def model(access: Access, item_id: int, words: Sequence[str] = ()) -> Iterator[Live]:
+    """The model that serves this user on this sentence."""
+    with access.site.db.read() as session:
+        queries.item(session, access.project.id, item_id)
+    try:
+        with access.site.models.use(access.project.id, words) as live:
+            yield live
+    except Conflict as error:
+        raise Refusal(str(error), spans=[sorted(span) for span in error.spans]) from error
+
+
+def _view(access: Access, live: Live, result: Rated, sent: Draft | None = None) -> Json:
+    def ranked(labels: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
+        return [(label, round(float(probability), 4)) for label, probability in labels[:RANKED]]
+
+    tree = result.draft.tree
+    return {
+        "draft": result.draft.to_json(),
+        "changed": changed(sent.tree, tree) if sent else [],
+        "ratings": {
+            ref: {
+                "p": round(float(r.probability), 4),
+                "labels": ranked(r.labels),
+                "functions": ranked(r.functions),
+            }
+            for ref, r in result.ratings.items()
+        },
+        "violations": [violation._asdict() for violation in schemes.current(access, live).violations(tree)],
+        "entropy": float(result.entropy),
+        "text": to_text(tree),
+    }
+
+
+def _decisions(steps: Sequence[Step], number: int | None) -> Json | None:
+    if number is None:
+        return None
+    step = steps[number]
+    return {
+        "candidates": sorted(step.candidates),
+        "question": step.question and step.question._asdict(),
+        "yes": _decisions(steps, step.yes),
+        "no": _decisions(steps, step.no),
+    }
