@@ -1,0 +1,150 @@
+"""Renaming a label throughout a project: in its trees, as revisions, and in its drafts and its scheme."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.services import events, permissions, revisions
+from treegloss.services.permissions import Access, Permission
+from treegloss.services.tasks import Progress
+from treegloss.services.trees import schemes, workspace
+from treegloss.store import queries
+from treegloss.store.tables import Draft, Item, Job, Json, Revision
+from treegloss.trees.renaming import Renaming
+from treegloss.trees.scheme import LABEL_KINDS
+from treegloss.trees.tree import Tree
+
+BATCH = 1000
+PASSES = 3
+"""A tree that is accepted during one pass is caught by the next."""
+
+
+class Preview(NamedTuple):
+    """``merges_with`` is the label that already has the new name."""
+
+    old: schemes.Entry
+    merges_with: schemes.Entry | None
+    drafts: int
+    to_correct: int
+
+
+def preview(access: Access, renaming: Renaming) -> Preview:
+    access.require(Permission.MANAGE)
+    entries = {entry.label: entry for entry in schemes.overview(access).entries[renaming.kind]}
+    if renaming.old not in entries:
+        raise queries.NotFound(f"This project has no {LABEL_KINDS[renaming.kind]} {renaming.old}.")
+    schemes.check_label(renaming.new)
+    if renaming.new == renaming.old:
+        raise UserError("The new name is the same as the old one.")
+    with access.site.db.read() as session:
+        drafts = sum(_renamed_draft(draft.data, renaming) is not None for draft in _drafts(session, access))
+        to_correct = session.scalar(select(func.count()).where(_to_correct(access))) or 0
+    return Preview(entries[renaming.old], entries.get(renaming.new), drafts, to_correct)
+
+
+def start(access: Access, renaming: Renaming) -> int:
+    """Ask for the job, and return its id."""
+    preview(access, renaming)
+    with access.site.db.write() as session:
+        return access.site.jobs.add(
+            session, "rename", access.project.id, access.user_id, renaming._asdict()
+        ).id
+
+
+def run(access: Access, job: Job, progress: Progress) -> Json:
+    """Safe to run again after it has been cut off."""
+    renaming = Renaming(**job.params)
+    trees, seen = 0, 0
+    for _ in range(PASSES):
+        with access.site.db.read() as session:
+            due = queries.accepted(access.project.id).with_only_columns(Revision.id).where(Revision.id > seen)
+            keys = session.scalars(due).all()
+        seen = max(keys, default=seen)
+        for batch in _batches(keys, "Checking the result" if trees else "Renaming in trees", progress):
+            trees += _rename_accepted(access, renaming, batch)
+    with access.site.db.read() as session:
+        ids = session.scalars(select(Item.id).where(_to_correct(access))).all()
+    for batch in _batches(ids, "Renaming in trees that wait to be corrected", progress, revisions.BATCH):
+        trees += _rename_open(access, renaming, batch)
+    drafts = _rename_drafts(access, renaming)
+    schemes.change_edited(permissions.enter(access.site, access.user, access.project.id), renaming.scheme)
+    counts = f"{trees:,} tree{'s' * (trees != 1)} and {drafts:,} draft{'s' * (drafts != 1)}"
+    return {
+        "message": f"Renamed {renaming.old} to {renaming.new} in {counts}.",
+        "trees": trees,
+        "drafts": drafts,
+    }
+
+
+def _batches(
+    ids: Sequence[int], stage: str, progress: Progress, size: int = BATCH
+) -> Iterator[Sequence[int]]:
+    for start in range(0, len(ids), size):
+        progress(stage, start / len(ids))
+        yield ids[start : start + size]
+
+
+def _rename_accepted(access: Access, renaming: Renaming, keys: Sequence[int]) -> int:
+    query = select(Revision.item_id, Revision.id, Revision.analysis).where(Revision.id.in_(keys))
+    with access.site.db.read() as session:
+        rows = session.execute(query).all()
+    changes = [(item, key, new) for item, key, old in rows if (new := _renamed(old, renaming))]
+    return revisions.revise_many(access, changes, "rename", _logged(renaming))
+
+
+def _to_correct(access: Access) -> ColumnElement[bool]:
+    """Items that are not accepted, but start from a tree: an imported or a withdrawn one."""
+    has_tree = Item.is_analysed | Item.revision_id.is_not(None)
+    return queries.in_project(access.project.id) & Item.status.in_(("open", "skipped")) & has_tree
+
+
+def _rename_open(access: Access, renaming: Renaming, ids: Sequence[int]) -> int:
+    count = 0
+    with access.site.db.write_batch() as session:
+        for item in session.scalars(select(Item).where(Item.id.in_(ids), _to_correct(access))).all():
+            old = revisions.newest(session, item)
+            if new := _renamed(old.analysis if old else item.source, renaming):
+                revision = revisions.append(
+                    session, access, item, new, "rename", old.user_id if old else None
+                )
+                data = _logged(renaming) | {"kind": "rename"}
+                events.record(session, access, "revise", item.id, data, revision_id=revision.id)
+                count += 1
+    return count
+
+
+def _rename_drafts(access: Access, renaming: Renaming) -> int:
+    """A draft that was up to date stays so: it moves on to the revision that the renaming made."""
+    count = 0
+    with access.site.db.write() as session:
+        for draft in _drafts(session, access):
+            if new := _renamed_draft(draft.data, renaming):
+                draft.data = new
+                count += 1
+            newest = revisions.newest(session, session.get_one(Item, draft.item_id))
+            if newest and newest.kind == "rename" and newest.base_id == draft.base_id:
+                draft.base_id = newest.id
+    return count
+
+
+def _drafts(session: Session, access: Access) -> Sequence[Draft]:
+    ours = select(Draft).join(Item).where(queries.in_project(access.project.id), Item.status != "replaced")
+    return session.scalars(ours).all()
+
+
+def _renamed(analysis: Json, renaming: Renaming) -> Json | None:
+    tree = Tree.from_json(analysis)
+    return renaming.tree(tree).to_json() if renaming.uses(tree) else None
+
+
+def _renamed_draft(data: Json, renaming: Renaming) -> Json | None:
+    """Without the undo history, which would bring the old name back."""
+    draft = workspace.stored(data)
+    return new.to_json() if draft and (new := renaming.draft(draft)) != draft else None
+
+
+def _logged(renaming: Renaming) -> Json:
+    return {"labels": renaming.kind, "old": renaming.old, "new": renaming.new}

@@ -1,0 +1,138 @@
+"""A project's labels and rules: every member reads them, and managers edit them."""
+
+import json
+
+from apiflask import APIBlueprint
+from flask import Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from treegloss.errors import UserError
+from treegloss.services import jobs
+from treegloss.services.permissions import Access, Permission
+from treegloss.services.trees import renames, schemes
+from treegloss.trees.renaming import Renaming
+from treegloss.trees.scheme import LABEL_KINDS, RULE_KINDS, Rule
+from treegloss.web.guard import requires
+from treegloss.web.pages.forms import showing_errors
+
+bp = APIBlueprint("scheme", __name__, url_prefix="/projects/<int:project_id>/scheme", enable_openapi=False)
+
+TITLES = {"categories": "Categories", "functions": "Functions", "tags": "POS tags", "rules": "Rules"}
+
+
+def _part(*allowed: str) -> str:
+    part = request.values.get("part", allowed[0])
+    if part not in allowed:
+        abort(404)
+    return part
+
+
+def _to(access: Access, part: str) -> ResponseReturnValue:
+    return redirect(url_for("scheme.page", project_id=access.project.id, part=part))
+
+
+def _render(template: str, part: str, overview: schemes.Overview, **context: object) -> ResponseReturnValue:
+    constants = {"titles": TITLES, "nouns": LABEL_KINDS, "rule_kinds": RULE_KINDS, "limits": schemes}
+    page = render_template(f"scheme/{template}.html", part=part, overview=overview, **constants, **context)
+    return page, 422 if request.method == "POST" else 200
+
+
+@bp.get("")
+@requires(Permission.VIEW)
+def page(access: Access) -> ResponseReturnValue:
+    part = _part(*TITLES)
+    return _render("rules" if part == "rules" else "labels", part, schemes.overview(access))
+
+
+@bp.post("/labels")
+@requires(Permission.MANAGE)
+def save_labels(access: Access) -> ResponseReturnValue:
+    part, form = _part(*LABEL_KINDS), request.form
+    rows = zip(form.getlist("label"), form.getlist("description"), strict=False)
+    listed = set(form.getlist("listed"))
+    labels = {label: text.strip() for label, text in rows if label in listed}
+    with showing_errors():
+        new, description = form.get("new_label", "").strip(), form.get("new_description", "").strip()
+        if new:
+            labels[new] = description or labels.get(new, "")
+        schemes.save_labels(access, part, labels)
+        flash(f"Saved the list, with {new} added." if new else "Saved the list.", "ok")
+        if description and not new:
+            flash(f"“{description}” was not added, because it has no label.", "danger")
+    return _to(access, part)
+
+
+@bp.route("/rule", methods=["GET", "POST"])
+@requires(Permission.MANAGE)
+def rule(access: Access) -> ResponseReturnValue:
+    """Edit the rule with the given number, or make one of the given kind."""
+    overview, form = schemes.overview(access), request.form
+    number, kind = request.args.get("number", type=int), request.values.get("kind", "")
+    if request.method == "POST":
+        labels, parents = (tuple(form.getlist(name)) for name in ("labels", "parents"))
+        shown, fingerprint = (
+            Rule(kind, labels, parents, form.get("severity", "")),
+            form.get("fingerprint", ""),
+        )
+        with showing_errors():
+            schemes.save_rule(access, number, None if "remove" in form else shown, fingerprint)
+            flash("Removed the rule." if "remove" in form else "Saved the rule.", "ok")
+            return _to(access, "rules")
+    else:
+        shown = Rule(kind) if number is None else dict(enumerate(overview.scheme.rules)).get(number, Rule(""))
+        fingerprint = schemes.fingerprint_of(shown)
+    if shown.kind not in RULE_KINDS:
+        abort(404)
+    return _render("rule", "rules", overview, rule=shown, number=number, fingerprint=fingerprint)
+
+
+@bp.post("/reset")
+@requires(Permission.MANAGE)
+def reset(access: Access) -> ResponseReturnValue:
+    part = _part(*TITLES)
+    schemes.follow_trees(access, part)
+    flash("This list follows the trees again.", "ok")
+    return _to(access, part)
+
+
+@bp.get("/file")
+@requires(Permission.VIEW)
+def download(access: Access) -> Response:
+    text = json.dumps(schemes.overview(access).scheme.to_json(), indent=2, ensure_ascii=False)
+    headers = {"Content-Disposition": "attachment; filename=scheme.json"}
+    return Response(text + "\n", mimetype="application/json", headers=headers)
+
+
+@bp.post("/file")
+@requires(Permission.MANAGE)
+def upload(access: Access) -> ResponseReturnValue:
+    with showing_errors():
+        if not (file := request.files.get("file")):
+            raise UserError("Choose a file first.")
+        schemes.upload(access, file.read(), file.filename or "")
+        flash(f"Took the scheme from {file.filename}.", "ok")
+    return _to(access, _part(*TITLES))
+
+
+@bp.route("/rename", methods=["GET", "POST"])
+@requires(Permission.MANAGE)
+def rename(access: Access) -> ResponseReturnValue:
+    """Ask for the new name, then show what would change, and only then start."""
+    part, overview, preview = _part(*LABEL_KINDS), schemes.overview(access), None
+    renaming = Renaming(part, request.values.get("old", ""), request.values.get("new", "").strip())
+    with showing_errors():
+        if request.method == "POST":
+            job_id = renames.start(access, renaming)
+            return redirect(url_for("scheme.renaming", project_id=access.project.id, job_id=job_id))
+        if "new" in request.args:
+            preview = renames.preview(access, renaming)
+    return _render("rename", part, overview, renaming=renaming, preview=preview)
+
+
+@bp.get("/rename/<int:job_id>")
+@requires(Permission.MANAGE)
+def renaming(access: Access, job_id: int) -> str:
+    job = jobs.get(access, "rename", job_id)
+    return render_template(
+        "scheme/renaming_state.html" if "only" in request.args else "scheme/renaming.html", job=job
+    )

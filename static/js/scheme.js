@@ -1,0 +1,27 @@
+// A list of labels: finding one, and not leaving edits behind.
+
+import { all, one } from "./dom.js";
+
+/** @param {HTMLElement} form */
+function enhance(form) {
+  const find = /** @type {HTMLInputElement} */ (one("[data-find]", form));
+  find.addEventListener("input", () => {
+    for (const row of form.querySelectorAll("tbody tr")) {
+      const description = row.querySelector("input[name=description]");
+      const text = description instanceof HTMLInputElement ? description.value : one("td", row).textContent;
+      const found = `${one(".scheme-label", row).textContent} ${text}`.toLowerCase().includes(find.value.toLowerCase());
+      row.toggleAttribute("hidden", !found);
+    }
+  });
+
+  let isUnsaved = false;
+  form.addEventListener("input", (event) => {
+    if (event.target === find) return;
+    isUnsaved = true;
+    one("[data-unsaved]", form).hidden = false;
+  });
+  form.addEventListener("submit", () => (isUnsaved = false));
+  addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+}
+
+all("form[data-guarded]").forEach(enhance);
