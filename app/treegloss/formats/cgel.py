@@ -1,7 +1,8 @@
 """The PENMAN-style trees of CGELBank.
 
 A punctuation mark (``:p``) becomes a token with the POS ``PUNCT`` and a sister of its host word. ``:xpos`` is
-the morphology. A ``GAP``, and a missing word (``:correct`` with no ``:t``), become gaps.
+the morphology. A ``GAP``, and a missing word (``:correct`` with no ``:t``), become gaps. A word with no ``:l`` is
+its own lemma, unless its tree has no ``:l`` and no ``:xpos`` at all.
 """
 
 import re
@@ -89,6 +90,7 @@ def _tree(found: list[_Bracket], meta: list[tuple[str, str]]) -> Tree:
     root = int(found[0].category in WRAPPERS and found[0].has_children)
     tokens: list[Token] = []
     nodes, gaps = [], []
+    lemmatised = any(name in ("l", "xpos") for b in found for name, _ in b.attributes)
     for b in found[root:]:
         parent = ROOT if b.parent == root else b.parent
         values = dict(b.attributes)
@@ -106,7 +108,7 @@ def _tree(found: list[_Bracket], meta: list[tuple[str, str]]) -> Tree:
             if name == "p":
                 tokens.append(Token(value, PUNCT, parent=parent))
             elif name == "t":
-                lemma = values.get("l") or values.get("correct", value)
+                lemma = values.get("l") or (values.get("correct", value) if lemmatised else "")
                 rest = tuple(pair for pair in extra if pair[0] not in ("l", "xpos"))
                 morph = values.get("xpos", "")
                 tokens.append(Token(value, b.category, b.function, parent, lemma, morph, b.index, rest))
@@ -178,7 +180,7 @@ def _free(extra: Attributes) -> list[tuple[str, str]]:
     return [pair for pair in extra if pair[0] not in ("t", "p")]
 
 
-def _word(token: Token, before: list[str], after: list[str]) -> list[tuple[str, str]]:
+def _word(token: Token, before: list[str], after: list[str], explicit: bool) -> list[tuple[str, str]]:
     """The attributes of a word, in the order in which CGELBank's tools write them."""
     extra = _free(token.extra)
     implied = {token.form, dict(extra).get("correct", token.form)}
@@ -186,7 +188,7 @@ def _word(token: Token, before: list[str], after: list[str]) -> list[tuple[str, 
         *(("p", mark) for mark in before),
         ("t", token.form),
         *(pair for pair in extra if pair[0] in _BEFORE_LEMMA),
-        *([("l", token.lemma)] if token.lemma and implied != {token.lemma} else []),
+        *([("l", token.lemma)] if token.lemma and (explicit or implied != {token.lemma}) else []),
         *([("xpos", token.morph)] if token.morph else []),
         *(pair for pair in extra if pair[0] not in _BEFORE_LEMMA + _AFTER_PUNCTUATION),
         *(("p", mark) for mark in after),
@@ -203,6 +205,8 @@ def _sentence(number: int, tree: Tree) -> str:
         id: [child for child in parts if not (isinstance(child, int) and child in hosts)]
         for id, parts in children(tree).items()
     }
+    words = [token for n, token in enumerate(tree.tokens) if n not in hosts]
+    explicit = not any(token.morph or token.lemma not in ("", token.form) for token in words)
     letters = chain("xyzwvutsrqponmlkjihgfedcba", (f"x{n}" for n in count(1)))
     names = renamed_indices(tree, re.compile(r"[a-z][a-z0-9]*"), letters)
 
@@ -216,7 +220,7 @@ def _sentence(number: int, tree: Tree) -> str:
             token = tree.tokens[child]
             category, pairs = (
                 token.pos,
-                _word(token, marks.get((child, False), []), marks.get((child, True), [])),
+                _word(token, marks.get((child, False), []), marks.get((child, True), []), explicit),
             )
         index = names[part(tree, child).coindex]
         return f"({index + ' / ' if index else ''}{_symbol(category)}{_attributes(pairs)}{inside})"

@@ -49,7 +49,12 @@ def _questions(trees: Sequence[Tree]) -> tuple[list[Question], np.ndarray]:
         for position, token in enumerate(tree.tokens):
             holders.setdefault((token.pos, position), set()).add(number)
     asked = [
-        (Question("pos", label, (at,)) if isinstance(at, int) else Question("node", label, tuple(sorted(at))), yes)
+        (
+            Question("pos", label, (at,))
+            if isinstance(at, int)
+            else Question("node", label, tuple(sorted(at))),
+            yes,
+        )
         for (label, at), yes in holders.items()
         if len(yes) < len(trees)
     ]

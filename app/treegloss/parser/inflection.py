@@ -1,0 +1,250 @@
+"""Lemmas and morphology: from a lexicon, and for new words by analogy with the words that end like them."""
+
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from os.path import commonprefix
+from typing import Any, NamedTuple
+
+from treegloss.trees.tree import Token, Tree
+
+NEIGHBOURS = 12
+"""How many of the words with the longest shared ending vote on a new word."""
+LETTER_WEIGHT = 2.0
+"""How much more a vote counts for each further shared letter."""
+OTHER_MORPH_WEIGHT = 0.05
+OTHER_SHAPE_WEIGHT = 0.05
+KNOWN_LEMMA_WEIGHT = 20.0
+CONTEXT_PRIOR = 3.0
+GUESS_WEIGHT = 0.2
+"""The share of one occurrence that analogy has in the morphology of a rare word."""
+RARE = 3
+_CACHE_SIZE = 50_000
+
+Analyses = dict[tuple[str, str], int]
+"""Counts of (lemma, morphology)."""
+
+
+class Edit(NamedTuple):
+    """How a form becomes its lemma: perhaps lower its case, drop a prefix, and replace its ending."""
+
+    lower: bool
+    prefix: str
+    ending: str
+    replacement: str
+
+    def apply(self, form: str) -> str:
+        """The empty string if the form lacks the prefix or the ending."""
+        form = form.lower() if self.lower else form
+        end = len(form) - len(self.ending)
+        fits = end >= len(self.prefix) and form.startswith(self.prefix) and form.endswith(self.ending)
+        return form[len(self.prefix) : end] + self.replacement if fits else ""
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def edit(form: str, lemma: str) -> Edit:
+    """
+    >>> edit("Gewerkt", "werken")
+    Edit(lower=True, prefix='ge', ending='t', replacement='en')
+    """
+    lower = lemma == lemma.lower()
+    form = form.lower() if lower else form
+    stem, start = max(
+        (len(commonprefix([form[n:], lemma])) - n / 100, n) for n in range(min(len(form), 5) or 1)
+    )
+    stem = round(stem)
+    if stem < 2 and start:
+        stem, start = len(commonprefix([form, lemma])), 0
+    return Edit(lower, form[:start], form[start + stem :], lemma[stem:])
+
+
+def _best(scores: Mapping[str, float]) -> str:
+    return max(scores, key=lambda key: (scores[key], key), default="")
+
+
+def _shares(counts: Mapping[str, float]) -> dict[str, float]:
+    total = sum(counts.values())
+    return {key: count / total for key, count in counts.items()}
+
+
+def _add(counts: dict[Any, int], key: Any, change: int) -> None:
+    if count := counts.get(key, 0) + change:
+        counts[key] = count
+    else:
+        del counts[key]
+
+
+def _contexts(tree: Tree) -> list[str]:
+    """The place of each token: its POS and function, and its parent's labels."""
+    labels = {node.id: f"{node.category}\t{node.function}" for node in tree.nodes}
+    return [f"{token.pos}\t{token.function}\t{labels.get(token.parent, '')}" for token in tree.tokens]
+
+
+class Inflector:
+    """All that it knows is counts, so the order of learning means nothing and forgetting is exact."""
+
+    def __init__(self) -> None:
+        self._lexicon: dict[str, dict[str, Analyses]] = {}
+        self._endings: dict[str, list[str]] = {}  # By POS, the forms spelled backwards, in order.
+        self._lemmas: dict[str, int] = Counter()  # The number of entries with each lemma.
+        self._morphs: dict[str, dict[str, int]] = {}  # By context, and by bare POS.
+        self._cache: dict[tuple, Any] = {}
+
+    def learn(self, tree: Tree) -> None:
+        self._count(tree, 1)
+
+    def forget(self, tree: Tree) -> None:
+        """The inverse of learning this tree."""
+        self._count(tree, -1)
+
+    def _count(self, tree: Tree, change: int) -> None:
+        if not any(token.lemma or token.morph for token in tree.tokens):
+            return
+        self._cache.clear()
+        for token, context in zip(tree.tokens, _contexts(tree), strict=True):
+            self._enter(token.pos, token.form, token.lemma, token.morph, change)
+            for key in (context, token.pos):
+                _add(self._morphs.setdefault(key, {}), token.morph, change)
+                if not self._morphs[key]:
+                    del self._morphs[key]
+
+    def _enter(self, pos: str, form: str, lemma: str, morph: str, change: int) -> None:
+        words = self._lexicon.setdefault(pos, {})
+        if form not in words:
+            words[form] = {}
+            insort(self._endings.setdefault(pos, []), form[::-1])
+        analyses = words[form]
+        size = len(analyses)
+        _add(analyses, (lemma, morph), change)
+        if lemma and len(analyses) != size:
+            _add(self._lemmas, lemma, change)
+        if not analyses:
+            del words[form], self._endings[pos][bisect_left(self._endings[pos], form[::-1])]
+            if not words:
+                del self._lexicon[pos], self._endings[pos]
+
+    def to_json(self) -> dict[str, Any]:
+        """The lexicon is columns of form, lemma, morphology and count for each POS."""
+        lexicon = {}
+        for pos, words in self._lexicon.items():
+            rows = sorted((form, *key, count) for form in words for key, count in words[form].items())
+            lexicon[pos] = [list(column) for column in zip(*rows, strict=True)]
+        return {"lexicon": lexicon, "morphs": {key: dict(counts) for key, counts in self._morphs.items()}}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Inflector":
+        self = cls()
+        lemmas: Counter[str] = Counter()
+        for pos, columns in data["lexicon"].items():
+            words = self._lexicon[pos] = {}
+            for form, lemma, morph, count in zip(*columns, strict=True):
+                words.setdefault(form, {})[lemma, morph] = count
+            self._endings[pos] = sorted(form[::-1] for form in words)
+            lemmas.update(filter(None, columns[1]))
+        self._lemmas = lemmas
+        self._morphs = {key: dict(counts) for key, counts in data["morphs"].items()}
+        return self
+
+    def _known(self, form: str, pos: str) -> Analyses:
+        words = self._lexicon.get(pos, {})
+        return words.get(form) or words.get(form.lower()) or words.get(form.capitalize()) or {}
+
+    def _analogues(self, form: str, pos: str) -> list[tuple[float, str, Analyses]]:
+        """The words of this POS that share the longest endings with the form, and their weights."""
+        if (form, pos) in self._cache:
+            return self._cache[form, pos]
+        endings, backwards = self._endings.get(pos, []), form[::-1]
+        start = end = bisect_left(endings, backwards)
+        found: list[tuple[float, str, Analyses]] = []
+        shape = form[0].isupper(), form[0].isdigit()
+        for shared in range(min(len(form), 8), -1, -1):
+            ending, room = backwards[:shared], 2 * NEIGHBOURS - len(found)
+            low = bisect_left(endings, ending, 0, start)
+            high = bisect_left(endings, ending + "\U0010ffff", end)
+            # Of very many with the same ending, take a sample that is spread evenly.
+            stride = (high - end + start - low) // room + 1
+            for other in endings[low:start:stride] + endings[end:high:stride]:
+                word = other[::-1]
+                alike = (word[0].isupper(), word[0].isdigit()) == shape
+                weight = LETTER_WEIGHT**shared * (1 if alike else OTHER_SHAPE_WEIGHT)
+                found.append((weight, word, self._lexicon[pos][word]))
+            start, end = low, high
+            if len(found) >= NEIGHBOURS:
+                break
+        self._cache[form, pos] = found
+        return found
+
+    def _morph_shares(self, form: str, pos: str, wide: bool) -> dict[str, float]:
+        """With ``wide``, a rare word also gets a chance of the morphology that its analogues have."""
+        scores: dict[str, float] = {}
+        known = self._known(form, pos)
+        if not known or (wide and sum(known.values()) <= RARE):
+            for weight, _, analyses in self._analogues(form, pos):
+                for _, morph in analyses:
+                    scores[morph] = scores.get(morph, 0) + weight / len(analyses)
+            scores = {morph: GUESS_WEIGHT * share for morph, share in _shares(scores).items()}
+        for (_, morph), count in known.items():
+            scores[morph] = scores.get(morph, 0) + count
+        return scores
+
+    def morphology(self, form: str, pos: str, context: str = "") -> str:
+        overall = self._morphs.get(pos, {})
+        if len(overall) < 2:
+            return next(iter(overall), "")
+        key = "morph", form, pos, context
+        if key not in self._cache:
+            here = self._morphs.get(context, {})
+            scores = self._morph_shares(form, pos, wide=bool(here))
+            if here and len(scores) > 1:
+                total = sum(overall.values())
+                for morph in scores:
+                    scores[morph] *= here.get(morph, 0) * total / overall[morph] + CONTEXT_PRIOR
+            self._remember(key, _best(scores))
+        return self._cache[key]
+
+    def lemma(self, form: str, pos: str, morph: str = "") -> str:
+        key = "lemma", form, pos, morph
+        if key not in self._cache:
+            self._remember(key, self._lemma(form, pos, morph) if self._lemmas else "")
+        return self._cache[key]
+
+    def _lemma(self, form: str, pos: str, morph: str) -> str:
+        scores: dict[str, float] = {}
+        for (lemma, other), count in self._known(form, pos).items():
+            if lemma:
+                scores[lemma] = scores.get(lemma, 0) + count * (1 if other == morph else OTHER_MORPH_WEIGHT)
+        if scores:
+            return _best(scores)
+        edits: dict[Edit, float] = {}
+        analogues = self._analogues(form, pos)
+        for weight, word, analyses in analogues:
+            for lemma, other in analyses:
+                if lemma:
+                    rule = edit(word, lemma)
+                    edits[rule] = edits.get(rule, 0) + weight * (1 if other == morph else OTHER_MORPH_WEIGHT)
+        for rule, weight in edits.items():
+            if lemma := rule.apply(form):
+                bonus = KNOWN_LEMMA_WEIGHT if lemma in self._lemmas else 1
+                scores[lemma] = scores.get(lemma, 0) + weight * bonus
+        return _best(scores) or ("" if analogues and not edits else form)
+
+    def _remember(self, key: tuple, value: str) -> None:
+        if len(self._cache) > _CACHE_SIZE:
+            self._cache.clear()
+        self._cache[key] = value
+
+    def complete(
+        self, tree: Tree, morphs: Mapping[int, str] | None = None, lemmas: Mapping[int, str] | None = None
+    ) -> Tree:
+        """Fill the empty lemmas and morphology. ``morphs`` and ``lemmas`` settle them by position."""
+        if not (self._lexicon or morphs or lemmas):
+            return tree
+        morphs, lemmas = morphs or {}, lemmas or {}
+        tokens = []
+        for n, (token, context) in enumerate(zip(tree.tokens, _contexts(tree), strict=True)):
+            form, pos, function, parent, lemma, morph, coindex, extra = token
+            morph = morphs[n] if n in morphs else morph or self.morphology(form, pos, context)
+            lemma = lemmas[n] if n in lemmas else lemma or self.lemma(form, pos, morph)
+            tokens.append(Token(form, pos, function, parent, lemma, morph, coindex, extra))
+        return tree._replace(tokens=tuple(tokens))
