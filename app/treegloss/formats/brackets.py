@@ -15,7 +15,7 @@ The brackets of a tree are numbered from 1 in the order in which they open, and 
 outermost. Text that stands among brackets counts as a bracket with no label.
 """
 
-PIECE = re.compile(r"\(\s*+([^\s()]*+)\s*+(?:([^()]*+)\))?|(\))|([^\s()]++)")
+PIECE = re.compile(r"\(\s*+([^\s()]*+)\s*+(?:((?:\s*+[^\s()]++)*+)\s*+\))?|(\))|([^\s()]++)")
 _OUTSIDE = re.compile(r"\s*+(?:(/~?\*(?s:.*?)\*~?/|(?:[#%;<*]|//).*)|([^()\s].*))?")
 _OPENING = re.compile(
     r"^[ \t]*+\([^\s()]*+\s*+(?:\(\s*+)?\([^\s()]++\s"
@@ -41,7 +41,7 @@ def scan_tree(text: str, start: int, piece: re.Pattern[str] = PIECE) -> tuple[li
         elif word:
             found.append(("", word, parent, match.start()))
         elif content is not None:
-            found.append((label, content.rstrip(), parent, match.start()))
+            found.append((label, content, parent, match.start()))
         else:
             if parent and not label:
                 if text[match.start() - 1] == "\n":

@@ -1,8 +1,8 @@
 """The PENMAN-style trees of CGELBank.
 
-A punctuation mark (``:p``) becomes a token with the POS ``PUNCT`` and a sister of its host word. ``:xpos`` is
-the morphology. A ``GAP``, and a missing word (``:correct`` with no ``:t``), become gaps. A word with no ``:l`` is
-its own lemma, unless its tree has no ``:l`` and no ``:xpos`` at all.
+A punctuation mark (``:p``) becomes a token with the POS ``PUNCT`` and a sister of its host word.
+``:xpos`` is the morphology. A ``GAP``, and a missing word (``:correct`` with no ``:t``), become gaps. A word
+with no ``:l`` is its own lemma, unless its tree has no ``:l`` and no ``:xpos`` at all.
 """
 
 import re
@@ -21,7 +21,8 @@ GAP = "GAP"
 _MISSING = "_"
 _PIECE = re.compile(
     r"""\s*+(?:
-      (?::(?P<function>[^\s()"]++)\s*+)? \(\s*+ (?:(?P<index>[^\s()"/]++)\s*+/\s++)? (?P<category>[^\s()":][^\s()"]*+)
+      (?::(?P<function>[^\s()"]++)\s*+)?
+      \(\s*+ (?:(?P<index>[^\s()"/]++)\s*+/\s++)? (?P<category>[^\s()":][^\s()"]*+)
     | :(?P<name>[^\s()"]++)\s*+ "(?P<value>(?:[^"\\\n]|\\.)*+)"
     | (?P<close>\)) )""",
     re.VERBOSE,

@@ -79,7 +79,8 @@ def continuous(tree: Tree, method: str) -> Tree:
             kept = [(part(tree, c).function.lower(), end - start) for start, end, c in run if c in own]
             return any(function in _HEADS for function, _ in kept), sum(size for _, size in kept)
 
-        main, result = max(runs, key=weight), []
+        main = max(runs, key=weight)
+        result: list[tuple[int, int, Child]] = []
         for run in runs:
             if run is main or method == "split":
                 node = (

@@ -263,7 +263,7 @@ def write(trees: Sequence[Tree]) -> Iterator[str]:
 
 def caution(tree: Tree) -> str:
     if any(" " in token.form or " " in token.lemma for token in tree.tokens):
-        return "Tokens with spaces are kept, but tools that split columns at spaces, such as disco-dop, fail on them"
+        return "Tokens with spaces are kept, but tools such as disco-dop take a space for a new column"
     return ""
 
 

@@ -2,9 +2,10 @@ r"""One tree as brackets that a person can edit.
 
     (ROOT (S (NP-SBJ@1 (PRP she)) (VP (VBD left) (NP (-NONE-@1 [*T*])))))
 
-A label is a category, then ``-function`` and ``@index`` if it has them. A gap has its form in square brackets.
-Where branches cross, every leaf has a number: ``3=word`` is token 3, and ``3=[]`` a gap before it. A backslash
-makes the next character plain. Lemmas, morphology, secondary edges and further attributes are not shown.
+A label is a category, then ``-function`` and ``@index`` if it has them. A gap has its form in square
+brackets. Where branches cross, every leaf has a number: ``3=word`` is token 3, and ``3=[]`` a gap before it.
+A backslash makes the next character plain. Lemmas, morphology, secondary edges and further attributes are
+not shown.
 """
 
 import re
@@ -27,13 +28,11 @@ _LEAF = re.compile(r"(?:(?P<number>[0-9]{1,9})=(?=.))?(?:\[(?P<gap>.*)\]|(?P<wor
 
 
 def _escape(text: str, also: str = "(?!)") -> str:
-    text = re.sub(rf"[\s()\\]|{also}", r"\\\g<0>", text)
-    # A final space would be trimmed together with the layout.
-    return text + "\\&" if text[-1:].isspace() else text
+    return re.sub(rf"[\s()\\]|{also}", r"\\\g<0>", text)
 
 
 def _unescape(text: str | None) -> str:
-    return re.sub(r"\\&|\\(.)", r"\1", text or "", flags=re.DOTALL)
+    return re.sub(r"\\(.)", r"\1", text or "", flags=re.DOTALL)
 
 
 def _label(category: str, function: str, index: str) -> str:

@@ -58,13 +58,14 @@ def filler(part: Part, host: Part) -> list[str]:
 def stop(antecedent: Part, host: Part) -> list[str]:
     """Which empty stands for the antecedent in this host, given that the way to its gap leads here?"""
     word = antecedent.word or _word(antecedent.parent and antecedent.parent.parent)
-    start = f"S{host.category}\t{antecedent.category}"
+    start = f"S{host.category}\t{antecedent.parent is host}"
     return [
-        f"S{host.category}",
         start,
-        f"{start}\t{antecedent.function}\t{host.function}\t{antecedent.parent is host}",
-        f"{start}\t{antecedent.function}\t{antecedent.parent is host}\t\t{host.signature}",
-        f"~T{host.category}\t{word}\t{antecedent.parent is host}",
+        f"{start}\t{antecedent.category}",
+        f"{start}\t{antecedent.label}\t{host.function}",
+        f"{start}\t{antecedent.label}\t{host.function}\t{host.signature}",
+        f"~{start}\t{host.signature}",
+        f"~T{start}\t{word}",
     ]
 
 
@@ -74,11 +75,13 @@ def step(antecedent: Part, host: Part, to: Part) -> list[str]:
         return ["U", f"U{antecedent.role}\t{host.category}", f"U{antecedent.label}\t{host.label}\t{to.label}"]
     side = bool(antecedent.right and to.first >= antecedent.right.first)
     last = not any(sister.category == to.category and sister.first > to.first for sister in host.overt)
+    start = f"D{to.category}\t{side}\t{antecedent.parent is host}"
     return [
-        f"D{to.category}\t{side}",
-        f"D{to.label}\t{side}\t{host.category}",
-        f"E{to.category}\t{side}\t{host.category}\t{antecedent.category}\t{last}",
-        f"E{to.label}\t{side}\t{host.category}\t{antecedent.label}\t{last}\t{host.signature}",
+        start,
+        f"{start}\t{to.function}\t{host.category}",
+        f"{start}\t{to.function}\t{host.category}\t{antecedent.label}\t{last}",
+        f"~{start}\t{antecedent.category}\t{last}",
+        f"~E{start}\t{to.signature}",
     ]
 
 

@@ -31,8 +31,9 @@ CLUE_WEIGHT = 0.4
 """Clues overlap with each other and with the other contexts, so each counts less than in full."""
 EVEN = 0.5
 MIN_FILLER = 0.45
+MIN_CONTROLLER = 0.02
 MIN_WAY = 0.003
-MIN_SHARE = 0.003
+MIN_SHARE = 0.01
 """Empties that less than this share of the eligible hosts have are not considered in the first pass."""
 ALWAYS_BOUND = 0.8
 VALENCY_PRIOR = 2.0
@@ -49,7 +50,7 @@ def _fingerprint(tree: Tree) -> str:
 
 
 class GapModel:
-    """Trees without gaps are counted only while the model knows some gap, so that other treebanks pay nothing."""
+    """Trees without gaps count only while some gap is known, so that other treebanks pay nothing."""
 
     def __init__(self) -> None:
         self._seen: Counter[str] = Counter()
@@ -166,10 +167,10 @@ class GapModel:
         return here / usual * (1 - usual) / max(1 - here, 0.05)
 
     def _sites(self, antecedent: Part, start: Part, came_from: Part) -> list[tuple[Part, Template]]:
-        """The end of the likeliest way from ``start``, by best-first search, and of the ways that fork from it."""
+        """The end of the likeliest way from ``start``, found best first, and of those that fork from it."""
         best: tuple[float, Template, tuple[Part, ...]] = MIN_WAY, "", ()
         order = count()
-        agenda = [(-1.0, next(order), (came_from, start))]
+        agenda: list[tuple[float, int, tuple[Part, ...]]] = [(-1.0, next(order), (came_from, start))]
         while agenda and -agenda[0][0] > best[0]:
             cost, _, way = heappop(agenda)
             host, passing = way[-1], 1.0
@@ -216,6 +217,13 @@ class GapModel:
     def _is_operator(self, role: str) -> bool:
         return f"F{role}" in self._hits and self._rate([f"F{role}"]) > ALWAYS_BOUND
 
+    def _controls(self, part: Part, empty: Part, distance: int) -> bool:
+        return (
+            self._rate(contexts.controller(empty, part, distance)) > MIN_FILLER
+            and not (part.index and self._is_operator(part.role))
+            and self._rate(contexts.filler(part, part.parent or part)) > MIN_CONTROLLER
+        )
+
     def _bound(self, template: Template) -> bool:
         return self._rate(contexts.linked(template)) > ALWAYS_BOUND
 
@@ -246,7 +254,7 @@ class GapModel:
             if empty not in host.children or self._rate(contexts.linked(empty.template)) < MIN_SHARE:
                 continue
             for part, distance in contexts.candidates(empty):
-                if self._rate(contexts.controller(empty, part, distance)) > MIN_FILLER and not part.index:
+                if self._controls(part, empty, distance):
                     bind(empty, part)
                     break
             if not empty.link and not empty.index and self._bound(empty.template):

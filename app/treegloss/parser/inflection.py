@@ -4,18 +4,19 @@ from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from treegloss.trees.tree import Token, Tree
 
-NEIGHBOURS = 12
+NEIGHBOURS = 8
 """How many of the words with the longest shared ending vote on a new word."""
-LETTER_WEIGHT = 2.0
+LETTER_WEIGHT = 2.5
 """How much more a vote counts for each further shared letter."""
 OTHER_MORPH_WEIGHT = 0.05
 OTHER_SHAPE_WEIGHT = 0.05
 KNOWN_LEMMA_WEIGHT = 20.0
+SHORT_STEM_WEIGHT = 0.01
+"""An edit that leaves little of the word mostly comes from an irregular form."""
 CONTEXT_PRIOR = 3.0
 GUESS_WEIGHT = 0.2
 """The share of one occurrence that analogy has in the morphology of a rare word."""
@@ -42,6 +43,11 @@ class Edit(NamedTuple):
         return form[len(self.prefix) : end] + self.replacement if fits else ""
 
 
+def _shared(a: str, b: str) -> int:
+    """The length of the common beginning."""
+    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
 @lru_cache(maxsize=_CACHE_SIZE)
 def edit(form: str, lemma: str) -> Edit:
     """
@@ -50,12 +56,10 @@ def edit(form: str, lemma: str) -> Edit:
     """
     lower = lemma == lemma.lower()
     form = form.lower() if lower else form
-    stem, start = max(
-        (len(commonprefix([form[n:], lemma])) - n / 100, n) for n in range(min(len(form), 5) or 1)
-    )
-    stem = round(stem)
+    start = max(range(min(len(form), 5) or 1), key=lambda n: _shared(form[n:], lemma))
+    stem = _shared(form[start:], lemma)
     if stem < 2 and start:
-        stem, start = len(commonprefix([form, lemma])), 0
+        stem, start = _shared(form, lemma), 0
     return Edit(lower, form[:start], form[start + stem :], lemma[stem:])
 
 
@@ -225,7 +229,8 @@ class Inflector:
                     edits[rule] = edits.get(rule, 0) + weight * (1 if other == morph else OTHER_MORPH_WEIGHT)
         for rule, weight in edits.items():
             if lemma := rule.apply(form):
-                bonus = KNOWN_LEMMA_WEIGHT if lemma in self._lemmas else 1
+                stem = len(lemma) - len(rule.replacement)
+                bonus = KNOWN_LEMMA_WEIGHT if lemma in self._lemmas else 1 if stem > 2 else SHORT_STEM_WEIGHT
                 scores[lemma] = scores.get(lemma, 0) + weight * bonus
         return _best(scores) or ("" if analogues and not edits else form)
 

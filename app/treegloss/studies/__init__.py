@@ -1,0 +1,1 @@
+"""Measurements of the models, with no server and no database."""
