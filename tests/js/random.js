@@ -79,6 +79,7 @@ export function randomStep(random, draft) {
     { type: "group", refs },
     { type: "move", refs, parent: node },
     { type: "remove", refs: random.below(4) ? refs.filter((one) => one[0] !== "t").concat(node).slice(0, 2) : refs },
+    { type: "agree", refs },
     { type: "confirm", refs },
     { type: "release", refs },
     { type: "require", constraint },

@@ -11,8 +11,9 @@ export class CommentsPanel {
   title = "Notes";
   #list = h("ol", { class: "comments" });
   #text = h("textarea", { rows: "3", dir: "auto", "aria-label": "Comment", placeholder: "Enter sends, Shift+Enter breaks the line" });
-  #attach = h("input", { type: "checkbox" });
+  #attach = h("input", { type: "checkbox", checked: true });
   #about = h("bdi");
+  #scope = h("label", { class: "check" }, this.#attach, this.#about);
   #flag = button("", () => this.#send("flag"));
   #key = "";
 
@@ -35,7 +36,7 @@ export class CommentsPanel {
       "div",
       { class: "stack", hidden: !queue.log.enabled },
       this.#text,
-      h("label", { class: "check" }, this.#attach, this.#about),
+      this.#scope,
       h("div", { class: "row" }, button("Comment", () => this.#send("comments"), { class: "primary" }), this.#flag),
     );
     this.element = h("div", { class: "stack" }, this.#list, form);
@@ -55,13 +56,14 @@ export class CommentsPanel {
       h(
         "li",
         { class: kind },
-        h("p", { class: "byline" }, h("strong", {}, user), ` ${KINDS[kind] ?? ""} `, h("time", { datetime: time }, when(time))),
+        h("p", { class: "byline" }, h("strong", {}, user), ` ${KINDS[kind] ?? ""} · `, h("time", { datetime: time }, when(time))),
         anchor?.text && h("p", { class: "muted" }, "On ", h("bdi", {}, String(anchor.text))),
         text && h("p", { dir: "auto", class: "text" }, text),
       ),
     );
     fill(this.#list, entries.length ? entries : h("li", { class: "empty" }, "No notes on this sentence yet. Colleagues see what you write here."));
-    this.#about.textContent = `About ${this.anchor()?.text ?? "the whole sentence"}`;
+    this.#scope.hidden = !this.anchor();
+    this.#about.textContent = `About ${this.anchor()?.text}`;
     this.#flag.textContent = item?.flagged ? "Resolve the doubt" : "Flag a doubt";
   }
 

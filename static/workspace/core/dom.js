@@ -45,13 +45,16 @@ export function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Put a floating element under a rectangle, or over it where there is no room. @param {HTMLElement} element @param {DOMRect} anchor @param {number} [height] the most that it will need */
+/**
+ * Put a floating element over a rectangle, or under it where there is no room. It stands off to
+ * one side, so that what it is about stays in view.
+ * @param {HTMLElement} element @param {DOMRect} anchor @param {number} [height] the most that it will need
+ */
 export function place(element, anchor, height = element.offsetHeight) {
   const margin = 8;
-  const left = anchor.left + anchor.width / 2 - element.offsetWidth / 2;
-  const over = anchor.top - margin - height;
-  const top = anchor.bottom + height + 2 * margin <= innerHeight ? anchor.bottom + margin : over;
-  element.style.left = `${Math.max(margin, Math.min(left, innerWidth - element.offsetWidth - margin))}px`;
-  element.style.top = top === over && over >= margin ? "auto" : `${Math.max(margin, top)}px`;
-  element.style.bottom = top === over && over >= margin ? `${innerHeight - anchor.top + margin}px` : "auto";
+  const width = element.offsetWidth;
+  const left = anchor.right + width + margin <= innerWidth ? anchor.right : anchor.left - width;
+  const top = anchor.top - height >= margin ? anchor.top - height : anchor.bottom + margin;
+  element.style.left = `${Math.max(margin, left)}px`;
+  element.style.top = `${Math.max(margin, Math.min(top, innerHeight - height - margin))}px`;
 }

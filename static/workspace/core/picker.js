@@ -112,8 +112,9 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
     close(chosen.value);
   });
   input.addEventListener("input", show);
+  element.classList.toggle("described", options.some(({ description }) => description) || !options.length);
   show();
-  place(element, anchor, PICKER_HEIGHT);
+  place(element, anchor, rows.length ? element.offsetHeight : PICKER_HEIGHT);
   return (ranked) => {
     options = ranked;
     if (!touched) show();

@@ -17,6 +17,7 @@ export class Sidebar {
   /** @type {Signal<Panel>} */
   switched = new Signal();
   #frame = 0;
+  #putAway = false;
 
   /** @param {HTMLElement} element @param {Panel[]} panels @param {() => void} rest gives the focus back to the editor */
   constructor(element, panels, rest) {
@@ -48,10 +49,19 @@ export class Sidebar {
     if (focus) panel.focus ? panel.focus() : this.rest();
   }
 
+  /** Return to the first panel, and to the editor. A sidebar that was put away is put away again. */
+  home() {
+    this.show(this.panels[0].id);
+    this.element.hidden = this.#putAway;
+  }
+
+  /** @returns {boolean} whether it is open now */
   toggle() {
-    if (this.element.hidden) return this.show(this.active.id, false);
-    this.active.leave?.();
-    this.element.hidden = true;
+    const open = Boolean(this.element.hidden);
+    if (open) this.show(this.active.id, false);
+    else this.active.leave?.();
+    this.element.hidden = this.#putAway = !open;
+    return open;
   }
 
   /** Update the panel once, however many changes come before the next frame. */

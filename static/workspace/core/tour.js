@@ -1,6 +1,6 @@
 /** A few cards that point at parts of the page. The page stays usable meanwhile. */
 
-import { button, byId, fill, h, place } from "./dom.js";
+import { button, byId, fill, h } from "./dom.js";
 import { kbd } from "./keymap.js";
 
 /** `target` is an element's id. Keys in `text` stand in braces. @typedef {{target: string, title: string, text: string}} Stop */
@@ -29,8 +29,6 @@ export function startTour(stops, done) {
       h("div", { class: "row" }, h("span", { class: "muted" }, `${n + 1} of ${stops.length}`), !last && button("Skip the tour", end, { class: "quiet small" }), onward),
     );
     byId(target).classList.add("toured");
-    const area = byId(target).getBoundingClientRect();
-    place(card, area.height > innerHeight / 2 ? new DOMRect(area.left + 16, area.top + 8, card.offsetWidth, 0) : area);
     if (focus) onward.focus();
   }
   visit(0, false);

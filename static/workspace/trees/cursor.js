@@ -39,9 +39,9 @@ export class Cursor {
     return this.selection.length ? this.selection : [this.ref];
   }
 
-  /** @param {Ref} ref */
-  visible(ref) {
-    return !this.#outline.ancestors(ref).some((node) => this.folded.has(node));
+  /** The part itself, or the folded node that hides it. @param {Ref} ref */
+  standIn(ref) {
+    return this.#outline.ancestors(ref).findLast((node) => this.folded.has(node)) ?? ref;
   }
 
   /** @param {Ref | undefined} ref */
@@ -61,8 +61,8 @@ export class Cursor {
 
   /** @param {number} by 1 or -1, in reading order */
   neighbour(by) {
-    if (this.ref === ROOT) return this.#outline.leaves().at(by > 0 ? 0 : -1);
-    return beside(this.#outline, this.ref, by, (ref) => this.visible(ref));
+    const next = beside(this.#outline, this.ref, by);
+    return next && this.standIn(next);
   }
 
   /** Select all from where the range began to here. @param {Ref | undefined} ref */

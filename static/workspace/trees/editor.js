@@ -4,18 +4,20 @@ import { History } from "../core/history.js";
 import { equal } from "../core/patch.js";
 import { Refusal } from "../core/refusal.js";
 import { Signal } from "../core/signal.js";
-import { differences, doubts } from "./model/motion.js";
+import { differences } from "./model/differences.js";
+import { doubts } from "./model/motion.js";
 import { Outline } from "./model/outline.js";
 import { applyStep } from "./model/steps.js";
 
 /**
  * @import {Draft, Ref, Tree} from "./model/outline.js"
+ * @import {Differences} from "./model/differences.js"
  * @import {Rating} from "./model/motion.js"
  * @import {Step} from "./model/steps.js"
  * @typedef {{ref: Ref, severity: "error" | "warning", message: string}} Violation
  * @typedef {{draft: Draft, changed: Ref[], ratings: Record<Ref, Rating>, violations: Violation[], entropy: number, text: string}} View
- * @typedef {{outline: Outline, marked: Ref[], caption: string, take: () => unknown}} Preview another tree, shown in the draft's place
- * @typedef {{cause: "load" | "step" | "history" | "adopt" | "model" | "preview", step?: Step, focus?: Ref, marked?: Ref[]}} Change
+ * @typedef {{outline: Outline, marked: Differences, caption: string, take: () => Promise<void>}} Preview another tree, shown in the draft's place
+ * @typedef {{cause: "load" | "step" | "history" | "adopt" | "model" | "preview", step?: Step, focus?: Ref, marked?: Differences}} Change
  */
 
 /** The log has its own event types for these steps. */
@@ -133,7 +135,7 @@ export class Editor {
     this.#announce({ cause: "history", marked: differences(this.outline, new Outline(this.draft.tree)) });
   }
 
-  /** @param {{tree: Tree, caption: string, take: () => unknown} | null} other null to return to the draft */
+  /** @param {{tree: Tree, caption: string, take: () => Promise<void>} | null} other null to return to the draft */
   show(other) {
     if (!other && !this.preview) return;
     const outline = other && new Outline(other.tree);

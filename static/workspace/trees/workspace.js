@@ -50,6 +50,7 @@ export class Workspace {
     const panels = [new DetailsPanel(this), new QuestionsPanel(this), new TreesPanel(this), new FragmentsPanel(this), this.#text, comments];
     /** @type {Sidebar} */
     this.sidebar = new Sidebar(byId("sidebar"), panels, rest);
+    if (this.desk.settings.get("sidebar") === false) this.sidebar.toggle();
     this.#addCommands();
     this.#connect();
     buildChrome(this);
@@ -74,7 +75,7 @@ export class Workspace {
 
   #addCommands() {
     const { desk, editor } = this;
-    const accept = { id: "accept", title: "Accept, and go to the next", keys: ["Shift+Enter", "Mod+Enter"], enabled: () => this.editable, run: () => this.#accept() };
+    const accept = { id: "accept", title: "Accept, and go to the next", keys: ["Shift+Enter", "Mod+Enter"], enabled: () => desk.editable, run: () => this.#accept() };
     const take = { id: "take", title: "", keys: ["Enter"], enabled: () => editor.preview !== null, run: () => editor.preview?.take() };
     const aboutTree = [
       ...movingCommands(this),
@@ -98,8 +99,8 @@ export class Workspace {
       signal.on(() => desk.queue.item && sidebar.refresh());
     }
     editor.refused.on(({ message }) => toast(message, "refusal"));
-    editor.changed.on(({ cause }) => cause === "step" && toast(""));
-    alternatives.taken.on(() => sidebar.show("details"));
+    editor.changed.on(({ cause }) => ["step", "load", "history"].includes(cause) && toast(""));
+    alternatives.taken.on(() => sidebar.home());
     cursor.moved.on(() => desk.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: desk.keymap.input }));
     sidebar.switched.on(({ id }) => desk.log.record("panel", { panel: id }));
     addEventListener("online", () => desk.queue.item && !predictor.pending && predictor.rate());
@@ -123,16 +124,17 @@ export class Workspace {
   /** The tree that is accepted is the one on the screen. */
   async #accept() {
     const { editor, cursor, desk } = this;
+    if (editor.preview) await editor.preview.take();
+    if (editor.preview) return;
     if (!(await this.#text.flush())) return toast("The bracket text has an error. Mend it or restore it first.", "refusal");
     const error = !this.predictor.pending && editor.view.violations.find(({ severity }) => severity === "error");
     if (error && editor.outline.has(error.ref)) cursor.select([], error.ref);
-    const name = desk.queue.item?.name;
     const listed = [...this.scheme.categories, ...this.scheme.functions, ...this.scheme.tags].map(({ label }) => label);
     const used = editor.outline.subtree().slice(1).flatMap((ref) => [editor.outline.label(ref), editor.outline.part(ref).function]);
     const unlisted = used.some((label) => label && !listed.includes(label));
     const accepted = await desk.queue.accept(editor.draft.tree, { steps: editor.history.entries.done.length });
     if (!accepted) return;
-    toast(`Accepted ${name}. Shift+H goes back to it.`);
+    toast("Accepted. Shift+H goes back to it.");
     if (unlisted) this.#fetchScheme();
   }
 }

@@ -21,8 +21,14 @@ export function movingCommands({ editor, cursor, canvas, chooser, sidebar, desk 
     const extending = continues ? number.extending : keymap.previous === "range";
     number = { value: continues ? longer : Number(digit), time: performance.now(), extending };
     if (number.value < 1 || number.value > count) return;
-    if (extending) cursor.extend(`t${number.value - 1}`);
-    else cursor.go(`t${number.value - 1}`);
+    // While a digit may still follow, the view does not rush off and no fold opens.
+    const unfinished = number.value * 10 <= count;
+    const word = `t${number.value - 1}`;
+    const ref = unfinished ? cursor.standIn(word) : word;
+    canvas.lag = unfinished ? NUMBER_MS / 2 : 0;
+    if (extending) cursor.extend(ref);
+    else cursor.go(ref);
+    canvas.lag = 0;
   }
 
   /** @param {number} by */
@@ -34,7 +40,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, sidebar, desk 
 
   function escape() {
     if (cursor.selection.length) cursor.select([]);
-    else if (editor.preview || sidebar.active.id !== "details") sidebar.show("details");
+    else if (editor.preview || sidebar.active.id !== "details") sidebar.home();
     toast("");
   }
 

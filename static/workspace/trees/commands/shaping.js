@@ -88,6 +88,8 @@ export function settlingCommands(workspace) {
     pick({ title, anchor: canvas.rectOf(cursor.ref), options }, (label) => label && apply({ tokens, label, kind: "node" }));
   }
 
+  const agree = () => editor.apply({ type: "agree", refs: cursor.targets }) && desk.keymap.run("doubt");
+
   function toggleAutomatic() {
     predictor.automatic = !predictor.automatic;
     desk.prefer("repredict", predictor.automatic);
@@ -96,6 +98,7 @@ export function settlingCommands(workspace) {
 
   const can = (/** @type {"done" | "undone"} */ list) => () => desk.editable && editor.history.entries[list].length > 0;
   return [
+    { id: "agree", title: "Agree, and on to the next doubt", keys: ["a"], enabled: () => enabled() && cursor.ref !== ROOT, run: agree },
     { id: "confirm", title: "Confirm: lock all of this subtree", keys: ["v"], enabled, run: () => editor.apply({ type: "confirm", refs: cursor.targets }) },
     { id: "release", title: "Unlock this subtree", keys: ["u"], enabled, run: () => editor.apply({ type: "release", refs: cursor.targets }) },
     { id: "require", title: "Require this constituent or tag", keys: ["q"], enabled: labelled, run: () => constrain("require") },

@@ -10,7 +10,7 @@ import { picture, rasterise } from "../view/export.js";
 /** @import {Workspace} from "../workspace.js" */
 
 const TOUR = [
-  { target: "canvas", title: "The parser’s suggestion", text: "Amber, dashed labels are its doubts. Press {n} to visit them, or move with the arrows, a word’s number or a click." },
+  { target: "canvas", title: "The parser’s suggestion", text: "Amber, dashed labels are its doubts. Press {n} to visit the next one, and {a} if it is right. The arrows, a word’s number or a click take you anywhere." },
   { target: "actions", title: "Correct one thing", text: "{c} and {f} set a category and a function, and {m} moves a part. To make a node, drag over its words and press {g}. What you set turns blue and is locked; the parser mends the rest." },
   { target: "sidebar", title: "Evidence and alternatives", text: "See how the project analysed the same words before, answer questions to find the right tree, or browse the parser’s other trees." },
   { target: "finish", title: "Accept, and the parser learns", text: "Drafts are saved as you go, and {z} undoes a step. You can return to any sentence. {?} lists every key." },
@@ -57,7 +57,7 @@ export function viewingCommands(workspace) {
         { id: "fragments", title: "Fragments of the derivation", keys: ["Shift+D"], run: () => sidebar.show("fragments") },
         { id: "text", title: "Edit as bracket text", keys: ["Shift+T"], run: () => sidebar.show("text") },
         { id: "comment", title: "Comment", keys: ["k"], run: () => sidebar.show("comments") },
-        { id: "sidebar", title: "Hide or show the panels", keys: ["\\"], run: logged("sidebar", () => sidebar.toggle()) },
+        { id: "sidebar", title: "Hide or show the panels", keys: ["\\"], run: () => desk.prefer("sidebar", sidebar.toggle()) },
       ],
     },
     {

@@ -19,9 +19,10 @@ import { ROOT, isGap, isNode, isToken } from "./outline.js";
 
 export const ROW = 44;
 export const LABEL_HEIGHT = 20;
-const FUNCTION_HEIGHT = 14;
-const LABEL_PADDING = 12;
-const GUTTER = 10;
+const FUNCTION_HEIGHT = 16;
+const LABEL_PADDING = 10;
+const GUTTER = 8;
+const WIDEST_GUTTER = 28;
 const BELOW_LABELS = 54;
 
 /** Whether most letters are of a script that runs right to left. @param {string[]} words */
@@ -55,9 +56,10 @@ function makeColumns(outline, folded) {
  * @param {Set<Ref>} [options.folded]
  * @param {boolean} [options.rtl] then x runs from 0 leftwards
  * @param {Map<string, number>} [options.widths] kept between calls, so that columns never shrink and words stay put
+ * @param {number} [options.room] a width that a short sentence may spread out in
  * @returns {Layout}
  */
-export function layOut(outline, { measure, folded = new Set(), rtl = false, widths = new Map() }) {
+export function layOut(outline, { measure, folded = new Set(), rtl = false, widths = new Map(), room = 0 }) {
   const columns = makeColumns(outline, folded);
   const loose = columns.map((column) => outline.isLoose(column.ref));
   /** @param {Ref} ref */
@@ -76,7 +78,7 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
   const nodes = [];
   /** @type {Stem[]} */
   const stems = columns.map(({ ref }, n) => ({ ref, covers: [n], over: [], children: [], first: n, last: n, x: 0, level: 0 }));
-  const need = columns.map(({ ref, text }, n) => Math.max(measure(text, "word"), isNode(ref) ? 0 : breadth(ref), loose[n] ? 0 : 30));
+  const need = columns.map(({ ref, text }, n) => Math.max(measure(text, "word"), isNode(ref) ? 0 : breadth(ref)));
 
   /** @param {Ref} ref @returns {Stem[]} */
   function grow(ref) {
@@ -90,7 +92,8 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
       stretchOf.set(column, joined ? stretchOf.get(covers[n - 1]) : column);
     });
     const groups = children.map((child) => children.filter((other) => stretchOf.get(other.first) === stretchOf.get(child.first)));
-    const over = groups.reduce((best, group) => (group.length > best.length ? group : best));
+    const width = (/** @type {Stem[]} */ group) => group.reduce((sum, child) => sum + need[child.first] + need[child.last], 0);
+    const over = groups.reduce((best, group) => (width(group) > width(best) ? group : best));
     const [first, last] = [Math.min(...over.map((child) => child.first)), Math.max(...over.map((child) => child.last))];
     for (const end of [first, last]) need[end] = Math.max(need[end], breadth(ref) / (first === last ? 1 : 2));
     nodes.push({ ref, covers, over, children, first, last, x: 0, level: 0 });
@@ -100,9 +103,11 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
 
   let reach = 0;
   const sign = rtl ? -1 : 1;
+  const spare = (room - need.reduce((sum, width) => sum + width)) / columns.length;
+  const gutter = Math.max(GUTTER, Math.min(WIDEST_GUTTER, Math.floor(spare)));
   columns.forEach((column, n) => {
     const key = `${column.ref} ${column.text}`;
-    column.width = Math.max(need[n] + GUTTER, widths.get(key) ?? 0);
+    column.width = Math.max(need[n] + (loose[n] ? gutter - GUTTER : gutter), widths.get(key) ?? 0);
     widths.set(key, column.width);
     column.x = stems[n].x = sign * (reach + column.width / 2);
     reach += column.width;
@@ -112,8 +117,11 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
   const bars = [];
   for (const stem of nodes.sort((a, b) => a.covers.length - b.covers.length)) {
     const centres = stem.over.map((child) => child.x);
-    stem.x = (Math.min(...centres) + Math.max(...centres)) / 2;
+    const [least, most] = [Math.min(...centres), Math.max(...centres)];
     const half = breadth(stem.ref) / 2 + 2;
+    // An inner child that would just miss the label looks better straight under it.
+    const near = (/** @type {number} */ x) => least + half < x && x < most - half && Math.abs(x - (least + most) / 2) < half + GUTTER;
+    stem.x = centres.find(near) ?? (least + most) / 2;
     const ends = [stem.x - half, stem.x + half, ...stem.children.map((child) => child.x)];
     const [from, to] = [Math.min(...ends), Math.max(...ends)];
     stem.level = 1 + Math.max(...stem.children.map((child) => child.level));

@@ -43,6 +43,11 @@ export function confirm(draft, { refs }) {
   }
 }
 
+/** Settle these parts' labels and functions, and nothing below them. @param {Draft} draft @param {{refs: Ref[]}} step */
+export function agree(draft, { refs }) {
+  for (const ref of refs) lock(draft, ref, labelField(ref), "function");
+}
+
 /** Hand these subtrees back to the parser. @param {Draft} draft @param {{refs: Ref[]}} step */
 export function release(draft, { refs }) {
   const outline = new Outline(draft.tree);

@@ -8,17 +8,15 @@ import { ROOT, isNode } from "./outline.js";
 /**
  * The next part in reading order (`by` 1) or the one before (-1). From a leaf that is a leaf; from a node,
  * its sister or else the nearest aunt.
- * @param {Outline} outline @param {Ref} ref @param {number} by @param {(ref: Ref) => boolean} visible
+ * @param {Outline} outline @param {Ref} ref @param {number} by
  * @returns {Ref | undefined}
  */
-export function beside(outline, ref, by, visible) {
-  if (!isNode(ref)) {
-    const leaf = outline.leaves()[outline.leaves().indexOf(ref) + by];
-    return leaf && [leaf, ...outline.ancestors(leaf)].find(visible);
-  }
-  if (ref === ROOT) return undefined;
-  const sisters = outline.children(outline.parent(ref)).filter((sister) => !outline.isLoose(sister));
-  return sisters[sisters.indexOf(ref) + by] ?? beside(outline, outline.parent(ref), by, visible);
+export function beside(outline, ref, by) {
+  if (ref === ROOT) return outline.leaves().at(by > 0 ? 0 : -1);
+  if (!isNode(ref)) return outline.leaves()[outline.leaves().indexOf(ref) + by];
+  const parent = outline.parent(ref);
+  const sisters = outline.children(parent).filter((sister) => !outline.isLoose(sister));
+  return sisters[sisters.indexOf(ref) + by] ?? (parent === ROOT ? undefined : beside(outline, parent, by));
 }
 
 /** The child on the way back to where the cursor came from, or else the first. @param {Outline} outline @param {Ref} ref @param {Ref} origin */
@@ -68,12 +66,4 @@ export function successor(outline, before, ref) {
   const anchor = [ref, ...before.ancestors(ref)].map((other) => before.span(other)).find((span) => span.length) ?? [0];
   const token = `t${Math.min(anchor[0], outline.tree.tokens.length - 1)}`;
   return isNode(ref) ? outline.parent(token) : token;
-}
-
-/** The parts that are new, or whose words or labels differ. @param {Outline} before @param {Outline} after */
-export function differences(before, after) {
-  /** @param {Outline} outline @param {Ref} ref */
-  const sign = (outline, ref) => JSON.stringify([ref[0], outline.span(ref), outline.label(ref), outline.part(ref).function]);
-  const old = new Set(before.subtree().map((ref) => sign(before, ref)));
-  return after.subtree().filter((ref) => ref !== ROOT && !old.has(sign(after, ref)));
 }

@@ -2,7 +2,7 @@
 
 import { coindex, link, set, unlink } from "./labels.js";
 import { addGap, merge, respell, slideGap } from "./leaves.js";
-import { block, confirm, lift, reconcile, release, require } from "./locks.js";
+import { agree, block, confirm, lift, reconcile, release, require } from "./locks.js";
 import { Outline } from "./outline.js";
 import { group, move, remove } from "./structure.js";
 
@@ -12,7 +12,7 @@ const STEPS = {
   ...{ set, coindex, link, unlink },
   ...{ group, move, remove },
   ...{ respell, merge, addGap, slideGap },
-  ...{ confirm, release, require, block, lift },
+  ...{ agree, confirm, release, require, block, lift },
 };
 
 /** @typedef {{[Type in keyof typeof STEPS]: {type: Type} & Parameters<(typeof STEPS)[Type]>[1]}[keyof typeof STEPS]} Step */

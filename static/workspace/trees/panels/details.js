@@ -61,7 +61,7 @@ export class DetailsPanel {
       h("p", { class: "hint" }, "Click a node or word, or move with the arrows, to see its alternatives and precedents here."),
       ...editor.view.violations.map((violation) => this.#violation(violation)),
       h("ul", { class: "legend" }, Object.entries(LEGEND).map(([state, text]) => h("li", {}, h("span", { class: `sample ${state}` }, "NP"), text))),
-      this.#buttons({ doubt: "Next doubt", jump: "Go to a node", decide: "Answer questions", trees: "Other trees", release: "Unlock all", flag: "Flag a doubt", "join-sentences": "Join with next", back: "Last sentence" }),
+      this.#buttons({ doubt: "Next doubt", jump: "Go to a node", decide: "Answer questions", trees: "Other trees", release: "Unlock all", flag: "Flag a doubt", "join-sentences": "Join with next", back: "Go back" }),
     ];
   }
 

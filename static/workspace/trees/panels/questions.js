@@ -127,7 +127,7 @@ export class QuestionsPanel {
   #keep() {
     const { editor, predictor, sidebar } = this.workspace;
     const answers = this.#answers;
-    sidebar.show("details");
+    sidebar.home();
     answers.forEach(({ question, yes }, n) => editor.apply({ type: yes ? "require" : "block", constraint: question }, n > 0));
     if (answers.length && !predictor.automatic) predictor.predict(true);
   }

@@ -8,9 +8,9 @@ const DELAY = 350;
 export class TextPanel {
   id = "text";
   title = "Text";
-  #area = h("textarea", { "aria-label": "Bracket text", "aria-describedby": "text-problem", spellcheck: "false", wrap: "off", dir: "ltr" });
+  #area = h("textarea", { "aria-label": "Bracket text", "aria-describedby": "text-problem", spellcheck: "false", dir: "ltr" });
   /** Lies under the text area with the same text, to carry the mark. */
-  #mirror = h("pre", { "aria-hidden": "true", dir: "ltr" });
+  #mirror = h("pre", { inert: true, dir: "ltr" });
   #problem = h("div", { id: "text-problem", role: "status" });
   element = h("div", { class: "stack brackets" }, h("div", { class: "sheets" }, this.#mirror, this.#area), this.#problem);
   /**
@@ -65,6 +65,13 @@ export class TextPanel {
     this.#clearError();
   }
 
+  /** @param {number} offset */
+  #goTo(offset) {
+    this.#area.focus();
+    this.#area.setSelectionRange(offset, offset);
+    this.#area.scrollTop = (this.#mirror.querySelector("mark")?.offsetTop ?? 0) - this.#area.clientHeight / 2;
+  }
+
   #clearError() {
     this.#area.removeAttribute("aria-invalid");
     fill(this.#mirror);
@@ -95,11 +102,12 @@ export class TextPanel {
     this.#faulty = true;
     this.#area.setAttribute("aria-invalid", "true");
     this.workspace.desk.log.record("refusal", { step: { type: "text", text }, message });
-    const line = offset === undefined ? "" : `Line ${text.slice(0, offset).split("\n").length}: `;
-    fill(this.#problem, h("p", { class: "notice danger" }, line, message, " The tree is unchanged. ", button("Restore the text", () => this.#reset(), { class: "small" })));
+    const show = offset !== undefined && button("Go to the error", () => this.#goTo(offset), { class: "small" });
+    const choices = h("div", { class: "row" }, show, button("Restore the text", () => this.#reset(), { class: "small" }));
+    fill(this.#problem, h("div", { class: "notice danger stack" }, `${message} The tree is unchanged.`, choices));
     if (offset === undefined) return;
     const faulty = /^(\(?[^\s()]+|\S)?/.exec(text.slice(offset))?.[0] ?? "";
-    fill(this.#mirror, text.slice(0, offset), h("mark", {}, faulty || " "), text.slice(offset + faulty.length), "\n\n");
+    fill(this.#mirror, text.slice(0, offset), h("mark", {}, faulty || " "), text.slice(offset + faulty.length), "\n");
     this.#mirror.scrollTo(this.#area.scrollLeft, this.#area.scrollTop);
   }
 }

@@ -2,7 +2,7 @@
 
 import { button, fill, h, percent } from "../../core/dom.js";
 import { keyName } from "../../core/keymap.js";
-import { differences } from "../model/motion.js";
+import { unmatched } from "../model/differences.js";
 import { ROOT } from "../model/outline.js";
 
 /**
@@ -30,6 +30,8 @@ export class TreesPanel {
   #rows = [];
   /** @type {Candidate | undefined} */
   #chosen;
+  /** Steps down the list that were asked for before it came. */
+  #typedAhead = 0;
   /** What the rows were drawn for. @type {unknown[]} */
   #basis = [];
 
@@ -42,7 +44,8 @@ export class TreesPanel {
       if (!by && key !== "Enter") return;
       event.preventDefault();
       const at = this.#chosen && workspace.editor.preview ? this.#rows.indexOf(this.#chosen) : -1;
-      if (by) this.#choose(this.#rows[Math.max(0, at + by)]);
+      if (by && workspace.alternatives.loading && !this.#rows.length) this.#typedAhead += by;
+      else if (by) this.#choose(this.#rows[Math.max(0, at + by)]);
       else workspace.editor.preview?.take();
     });
   }
@@ -65,6 +68,10 @@ export class TreesPanel {
       this.#rows = alternatives.fitting;
       this.#showHead();
       fill(this.#list, this.#rows.map((candidate, n) => this.#row(candidate, n)));
+    }
+    if (this.#typedAhead && !alternatives.loading) {
+      this.#choose(this.#rows[this.#typedAhead - 1]);
+      this.#typedAhead = 0;
     }
     this.#list.setAttribute("aria-busy", String(alternatives.loading));
     const at = this.#chosen && editor.preview ? this.#rows.indexOf(this.#chosen) : -1;
@@ -100,9 +107,8 @@ export class TreesPanel {
     const draft = this.workspace.editor.outline;
     const { outline, probability } = candidate;
     const overt = (/** @type {Outline} */ tree) => (/** @type {Ref} */ ref) => tree.span(ref).length > 0;
-    const added = differences(draft, outline).filter(overt(outline));
-    const key = (/** @type {Outline} */ tree, /** @type {Ref} */ ref) => ref[0] + tree.span(ref);
-    const dropped = differences(outline, draft).filter(overt(draft)).filter((ref) => !added.some((other) => key(outline, other) === key(draft, ref)));
+    const added = unmatched(draft, outline, (tree, ref) => `${tree.label(ref)} ${tree.part(ref).function}`).filter(overt(outline));
+    const dropped = unmatched(outline, draft, () => "").filter(overt(draft));
     const all = [...added.map((ref) => difference(outline, ref, "added")), ...dropped.map((ref) => difference(draft, ref, "dropped"))];
     const more = all.length - SHOWN_DIFFERENCES;
     return h(

@@ -3,14 +3,19 @@
 import { byId, fill, svg } from "../../core/dom.js";
 import { isRightToLeft, layOut } from "../model/layout.js";
 import { isLocked, labelField } from "../model/locks.js";
-import { ROOT, isNode } from "../model/outline.js";
+import { ROOT } from "../model/outline.js";
 import { drawTree, measure } from "./drawing.js";
 import { Viewport } from "./viewport.js";
 
-/** @import {Ref} from "../model/outline.js" */
+/**
+ * @import {Differences} from "../model/differences.js"
+ * @import {Ref} from "../model/outline.js"
+ */
 
 /** How much of the drawing stays in view to either side of the cursor. */
 const LOOKAHEAD = 110;
+/** The share of the frame that a short sentence spreads over, before it is scaled up. */
+const SPREAD = 0.8;
 const MARK_MS = 2400;
 
 export class Canvas {
@@ -20,8 +25,11 @@ export class Canvas {
   #holder = svg("g");
   /** @type {Map<string, number>} */
   #widths = new Map();
-  /** When each part was last changed by the model. @type {Map<Ref, number>} */
-  #changedAt = new Map();
+  /** What the model or the history changed last, and when. @type {Differences & {time: number} | null} */
+  #recent = null;
+  #revealing = 0;
+  /** How long the view waits before it follows the cursor, in milliseconds. */
+  lag = 0;
   /** @type {ReturnType<typeof drawTree> | null} */
   #drawn = null;
   /** @type {import("../model/layout.js").Layout | null} */
@@ -34,9 +42,9 @@ export class Canvas {
     const content = svg("g", {}, this.#holder, this.overlay);
     this.frame.append(svg("svg", { "aria-hidden": "true" }, content));
     this.viewport = new Viewport(this.frame, content);
-    editor.changed.on(({ cause, marked = [] }) => {
+    editor.changed.on(({ cause, marked }) => {
       if (cause === "load") this.#reset();
-      for (const ref of marked) this.#changedAt.set(ref, performance.now());
+      if (marked) this.#recent = { ...marked, time: performance.now() };
       this.#draw();
       if (cause === "load") this.viewport.fit(false);
       else if (cause === "step") this.reveal(cursor.ref);
@@ -44,23 +52,35 @@ export class Canvas {
     cursor.moved.on((refolded) => {
       if (refolded) this.#draw();
       else this.#markCursor();
-      this.reveal(cursor.ref);
+      clearTimeout(this.#revealing);
+      if (this.lag) this.#revealing = window.setTimeout(() => this.reveal(cursor.ref), this.lag);
+      else this.reveal(cursor.ref);
     });
     editor.refused.on(({ refs }) => this.#shake(refs));
     new ResizeObserver(() => this.#resize()).observe(this.frame);
   }
 
-  /** Where a part's label is on the screen. @param {Ref} ref */
+  /** Bring a part into view, and say where it is on the screen. @param {Ref} ref */
   rectOf(ref) {
-    return (this.#drawn?.parts.get(ref)?.querySelector(isNode(ref) ? ".pill" : ".cell") ?? this.frame).getBoundingClientRect();
+    this.reveal(ref);
+    return (this.#drawn?.parts.get(ref) ?? this.frame).getBoundingClientRect();
   }
 
   /** @param {Ref} ref */
   reveal(ref) {
     const box = this.layout?.boxes.get(ref);
     if (!box || !this.layout) return;
-    const [left, right] = [Math.max(this.layout.left, box.x - LOOKAHEAD), Math.min(this.layout.right, box.x + LOOKAHEAD)];
-    this.viewport.reveal({ left, right, top: box.top - 4, bottom: box.y + this.layout.bottom });
+    const { layout, viewport } = this;
+    /** @param {number[]} xs @param {number} bottom */
+    const area = (xs, bottom) => ({
+      left: Math.max(layout.left, Math.min(...xs) - LOOKAHEAD),
+      right: Math.min(layout.right, Math.max(...xs) + LOOKAHEAD),
+      top: box.top - 4,
+      bottom,
+    });
+    const xs = this.editor.shown.leaves(ref).map((leaf) => layout.boxes.get(leaf)?.x ?? box.x);
+    viewport.reveal(area(xs, layout.bottom));
+    viewport.reveal(area([box.x], box.y + layout.bottom));
   }
 
   /** Zoom about the cursor. @param {number} factor */
@@ -79,7 +99,7 @@ export class Canvas {
 
   #reset() {
     this.#widths.clear();
-    this.#changedAt.clear();
+    this.#recent = null;
     this.viewport.rtl = isRightToLeft(this.editor.draft.tree.tokens.map((token) => token.form));
   }
 
@@ -96,11 +116,17 @@ export class Canvas {
 
   #draw() {
     const { editor, viewport } = this;
-    this.layout = layOut(editor.shown, { measure, folded: this.cursor.folded, rtl: viewport.rtl, widths: this.#widths });
+    const room = this.#widths.size ? 0 : this.frame.clientWidth * SPREAD;
+    this.layout = layOut(editor.shown, { measure, folded: this.cursor.folded, rtl: viewport.rtl, widths: this.#widths, room });
     this.#drawn = drawTree(editor.shown, this.layout);
     viewport.bounds = this.layout;
-    if (editor.preview) this.mark("differs", editor.preview.marked);
-    else this.#markStates(this.#drawn);
+    if (!editor.preview) this.#markStates(this.#drawn);
+    const age = performance.now() - (this.#recent?.time ?? 0);
+    const changes = editor.preview?.marked ?? (age < MARK_MS ? this.#recent : null);
+    this.mark("changed", changes?.labels ?? []);
+    this.mark("function-changed", changes?.functions ?? []);
+    // A fade that is under way goes on from where it was.
+    this.#drawn.element.style.setProperty("--age", `${-age}ms`);
     this.mark("blocked", editor.draft.blocked.flatMap((constraint) => (constraint.label === null ? [] : editor.shown.matching(constraint))));
     this.mark("required", editor.draft.required.flatMap((constraint) => editor.shown.matching(constraint)));
     this.#markCursor();
@@ -116,17 +142,14 @@ export class Canvas {
     for (const [ref, element] of parts) {
       const hidden = this.cursor.folded.has(ref) ? editor.outline.subtree(ref) : [ref];
       const doubts = editor.doubts(ref);
-      const age = performance.now() - (this.#changedAt.get(ref) ?? -Infinity);
       const states = {
         held: isLocked(draft, ref, "span"),
         locked: isLocked(draft, ref, labelField(ref)),
         "function-locked": isLocked(draft, ref, "function"),
         doubtful: doubts.label || hidden.slice(1).some((other) => editor.needsAttention(other)),
         "function-doubtful": doubts.function,
-        changed: age < MARK_MS,
       };
       for (const [name, holds] of Object.entries(states)) element.classList.toggle(name, holds);
-      if (states.changed) element.style.setProperty("--age", `${-age}ms`);
       const violations = hidden.flatMap((other) => editor.violations(other));
       if (violations.length) element.append(this.#badge(ref, violations));
     }

@@ -39,12 +39,14 @@ export class Chooser {
     boxes.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || a.y - b.y);
     const names = codes(boxes.length);
     const release = this.predictor.hold();
+    const start = cursor.ref;
     let typed = "";
 
     const finish = (this.finish = (ref) => {
       this.finish = keymap.mode = null;
       fill(canvas.overlay);
       fill(byId("question"));
+      if (cursor.ref !== start && canvas.editor.shown.has(start)) cursor.go(start);
       if (ref) done(ref);
       release();
     });

@@ -59,7 +59,7 @@ export function buildChrome(workspace) {
   fill(byId("finish"), desk.writable && [keymap.button("skip", "Skip"), keymap.button("accept", "Accept", { class: "command primary" })]);
   fill(
     byId("actions"),
-    cluster({ doubt: "Next doubt" }),
+    cluster({ doubt: "Doubts", agree: "Agree" }),
     cluster({ label: "Label", function: "Function", "runner-up": "Runner-up" }),
     cluster({ group: "Group", move: "Move", remove: "Delete" }),
     cluster({ confirm: "Confirm", require: "Require", block: "Block" }),
@@ -71,7 +71,9 @@ export function buildChrome(workspace) {
   function update() {
     const { preview } = editor;
     automatic.checked = predictor.automatic;
-    doubtCount.textContent = String(editor.outline.subtree().filter((ref) => editor.needsAttention(ref)).length || "");
+    const count = editor.outline.subtree().filter((ref) => editor.needsAttention(ref)).length;
+    doubtCount.textContent = String(count);
+    doubtCount.classList.toggle("some", count > 0);
     byId("workspace").dataset.pending = String(predictor.pending);
     byId("actions").classList.toggle("selecting", cursor.selection.length > 1);
     const speech = spoken(workspace);

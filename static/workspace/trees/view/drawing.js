@@ -22,7 +22,7 @@ function fonts() {
     "font-size": size,
     "font-family": style.getPropertyValue(family),
   });
-  return { word: font("400", "16px", "--font-text"), label: font("600", "12.5px", "--font"), function: font("400", "12px", "--font") };
+  return { word: font("400", "15px", "--font-text"), label: font("600", "13px", "--font"), function: font("400", "12.5px", "--font") };
 }
 const FONTS = fonts();
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
@@ -74,7 +74,7 @@ function word({ ref, text, width }, x, y) {
     isNode(ref) && svg("path", { class: "roof", d: `M${x} ${y - LABEL_HEIGHT / 2}l${half - 3} 22h${6 - 2 * half}z` }),
     svg("rect", { class: "cell", x: x - half, y: y + WORD_Y - 17, width: 2 * half, height: 24, rx: 4 }),
     svg("text", { class: "word", x, y: y + WORD_Y, ...FONTS.word }, text),
-    isToken(ref) && svg("text", { class: "number", x, y: y + NUMBER_Y, ...FONTS.function, "font-size": "11px" }, numberOf(ref) + 1),
+    isToken(ref) && svg("text", { class: "number", x, y: y + NUMBER_Y, ...FONTS.function, "font-size": "12px" }, numberOf(ref) + 1),
   ];
 }
 
@@ -90,8 +90,8 @@ function part(outline, { ref, x, y, width }, columns) {
     { class: `part ${kind}`, "data-ref": ref, "data-parent": outline.parent(ref), transform: `translate(${x} ${y})` },
     frame("ring", 3),
     role && [
-      svg("rect", { class: "role", x: -roleWidth / 2, y: -25, width: roleWidth, height: 14, rx: 3 }),
-      svg("text", { class: "function", y: -14, ...FONTS.function }, role),
+      svg("rect", { class: "role", x: -roleWidth / 2, y: -26, width: roleWidth, height: 14, rx: 3 }),
+      svg("text", { class: "function", y: -15.5, ...FONTS.function }, role),
     ],
     frame("pill", 0),
     svg(
@@ -108,13 +108,14 @@ function part(outline, { ref, x, y, width }, columns) {
 export function drawTree(outline, layout) {
   const { boxes, columns } = layout;
   const parts = new Map([...boxes].map(([ref, box]) => [ref, part(outline, box, columns.filter((column) => column.ref === ref))]));
-  const edges = layout.edges.map((edge) => ({ ref: edge.ref, path: svg("path", { class: "edge", d: edgePath(edge) }) }));
+  const edges = layout.edges.map((edge) => ({ ref: edge.ref, path: svg("path", { class: "branch", fill: "none", d: edgePath(edge) }) }));
   const shown = (/** @type {Ref} */ ref) => [ref, ...outline.ancestors(ref)].map((other) => boxes.get(other)).find(Boolean);
   const links = outline.tree.secondary.map((edge) => {
     const [from, to] = [shown(edge.child), shown(edge.parent)];
     return from && to && from !== to && secondaryEdge(from, to, edge.function);
   });
-  const lines = svg("g", {}, edges.map(({ path }) => path));
+  // One path paints the bars that sisters share only once; a branch shows when it is marked.
+  const lines = svg("g", {}, svg("path", { class: "edge", d: layout.edges.map(edgePath).join("") }), edges.map(({ path }) => path));
   const element = svg("g", { class: "tree", "text-anchor": "middle" }, lines, links, [...parts.values()]);
   return { element, parts, edges };
 }

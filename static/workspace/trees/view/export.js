@@ -23,7 +23,7 @@ const PRINT = {
 export function picture(outline, options) {
   const layout = layOut(outline, { measure, ...options });
   const { element } = drawTree(outline, layout);
-  for (const extra of element.querySelectorAll(".ring, .role, .cell, .number")) extra.remove();
+  for (const extra of element.querySelectorAll(".branch, .ring, .role, .cell, .number")) extra.remove();
   for (const [selector, attributes] of Object.entries(PRINT)) {
     for (const part of element.querySelectorAll(selector)) {
       for (const [name, value] of Object.entries(attributes)) part.setAttribute(name, value);

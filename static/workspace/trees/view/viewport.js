@@ -8,7 +8,7 @@ const MARGIN = 16;
 const SMALLEST = 0.1;
 const LARGEST = 3;
 /** A sentence opens at a scale between these: text stays readable, and what does not fit is panned to. */
-const READABLE = 0.75;
+const READABLE = 0.72;
 const COMFORTABLE = 1.3;
 
 export class Viewport {
@@ -73,10 +73,10 @@ export class Viewport {
     for (const [side, more] of Object.entries(cut)) this.frame.classList.toggle(`more-${side}`, more);
   }
 
-  /** Pan as little as brings an area of the drawing into view. @param {Bounds} area */
+  /** Pan as little as brings an area of the drawing into view, in the directions in which it fits. @param {Bounds} area */
   reveal({ left, right, top, bottom }) {
     /** @param {number} from @param {number} to @param {number} size */
-    const shift = (from, to, size) => (from < 0 ? MARGIN - from : to > size ? size - MARGIN / 2 - to : 0);
+    const shift = (from, to, size) => (to - from > size - 2 * MARGIN ? 0 : from < 0 ? MARGIN - from : to > size ? size - MARGIN / 2 - to : 0);
     const { x, y, scale } = this;
     this.pan(shift(x + left * scale, x + right * scale, this.width), shift(y + top * scale, y + bottom * scale, this.height));
   }
