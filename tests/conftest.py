@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from tests.support import PASSWORD, sites
+from tests.support.editor import Editor
 from tests.support.server import Server
 
 from treegloss.services import accounts, permissions
@@ -67,6 +68,11 @@ def client(app):
         return client
 
     return make
+
+
+@pytest.fixture
+def editor(client):
+    return lambda name, project_id: Editor(client(name), project_id)
 
 
 @pytest.fixture(scope="session")

@@ -73,10 +73,7 @@ class Client:
         return self.send("GET", path)
 
     def post(self, path, body=None):
-        return self.send("POST", path, json.dumps(body or {}).encode())
-
-    def put(self, path, body):
-        return self.send("PUT", path, json.dumps(body).encode())
+        return self.send("POST", path, body or {})
 
     def upload(self, path, name, content, **fields):
         boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(content), name), **fields})
@@ -84,6 +81,7 @@ class Client:
 
     def send(self, method, path, body=None, type="application/json"):
         headers = {"X-CSRFToken": self.csrf, "Content-Type": type}
+        body = json.dumps(body).encode() if isinstance(body, dict) else body
         request = urllib.request.Request(self.url + path, body, headers, method=method)
         try:
             response = self._opener.open(request, timeout=120)

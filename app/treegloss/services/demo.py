@@ -30,11 +30,5 @@ def ensure(site: Site) -> User:
         for path, purpose in ((demo.SEED, "seed"), (demo.SENTENCES, "sentences")):
             with path.open("rb") as file, suppress(imports.AlreadyImported):
                 imports.load(access, file, path.name, purpose)
-        labels = json.loads(demo.LABELS.read_text(encoding="utf-8"))
-        kinds = {"categories": "categories", "functions": "functions", "tags": "pos"}
-        scheme = {
-            kind: [{"label": label, "description": text} for label, text in labels[key].items()]
-            for kind, key in kinds.items()
-        }
-        projects.set_scheme(access, scheme)
+        projects.set_scheme(access, json.loads(demo.LABELS.read_text(encoding="utf-8")))
     return user

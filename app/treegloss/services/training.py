@@ -1,5 +1,6 @@
 """The jobs that train a project's model from all its current annotations."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,6 +13,8 @@ from treegloss.services.tasks import Example, Progress, TaskModel, task_named
 from treegloss.store import queries
 from treegloss.store.columns import now
 from treegloss.store.tables import Encoding, Item, Job, Model, Revision, Snapshot
+
+log = logging.getLogger(__name__)
 
 BATCH = 500
 
@@ -62,6 +65,22 @@ class _Training:
                 raise
         return task.train(project, self._examples(), self.progress)
 
+    def resume(self) -> TaskModel | None:
+        """The model that the ``train`` job stored, if nothing has changed since."""
+        with self.site.db.read() as session:
+            old = snapshots.current(session, self.row)
+            if (
+                not old
+                or old.guides
+                or (old.generation, old.version) != (self.row.generation, self.row.version)
+            ):
+                return None
+            try:
+                return task_named(self.access.project.task).load(snapshots.arrays(self.site, session, old))
+            except Exception:
+                log.exception("Could not load snapshot %s", old.id)
+                return None
+
     def save(self, model: TaskModel, replaces: Callable[[Snapshot], bool], encoder: str = "") -> None:
         def wanted(row: Model, current: Snapshot | None) -> bool:
             return row.generation == self.row.generation and (current is None or replaces(current))
@@ -88,22 +107,24 @@ def train(access: Access, job: Job, progress: Progress) -> None:
     with suppress(_Superseded):
         training.save(training.train(), lambda old: old.generation < training.row.generation)
     with access.site.db.write() as session:
-        access.site.jobs.add(session, "refit", access.project.id)
+        access.site.jobs.add(session, "refit", access.project.id, params={"follows_train": True})
 
 
 def refit(access: Access, job: Job, progress: Progress) -> None:
     """Train in stages. Each stage serves at once, unless a model from a later stage does already."""
     with suppress(_Superseded):
-        _refit(_Training(access, progress))
+        _refit(_Training(access, progress), job.params.get("follows_train", False))
 
 
-def _refit(training: _Training) -> None:
+def _refit(training: _Training, follows_train: bool) -> None:
     from treegloss.parser.encoder import EncoderError
 
     access, row = training.access, training.row
     encoder, problem = access.project.settings["encoder"], None
-    model = training.train()
-    training.save(model, lambda old: not old.guides and old.version < row.version)
+    model = training.resume() if follows_train else None
+    if model is None:
+        model = training.train()
+        training.save(model, lambda old: not old.guides and old.version < row.version)
     model.train_guide(training.progress)
     built_in = model.guides
     if encoder and built_in:

@@ -1,0 +1,149 @@
+"""A real server: gunicorn with two workers, and the job workers."""
+
+import io
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support import seed_trees, wait_for
+from tests.support.editor import Editor, phrase, suggested
+
+from treegloss.formats import render
+from treegloss.services import imports, permissions, progress
+from treegloss.store.tables import Job
+from treegloss.trees.tree import Node, Token, Tree
+
+
+def descendants(pid):
+    """Process ids, each with its niceness."""
+    table = subprocess.check_output(["ps", "-Ao", "pid=,ppid=,nice=,stat="], text=True).splitlines()
+    rows = [row for row in map(str.split, table) if not row[3].startswith("Z")]
+    found, parents = {}, [str(pid)]
+    for parent in parents:
+        for child, _, nice, _ in (row for row in rows if row[1] == parent):
+            parents.append(child)
+            found[int(child)] = int(nice)
+    return found
+
+
+def are_gone(pids):
+    states = subprocess.run(
+        ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))], capture_output=True, text=True
+    )
+    return all(state.startswith("Z") for state in states.stdout.split())
+
+
+def finished(client, job):
+    return wait_for(lambda: (now := client.get(job["url"])[1])["state"] in ("done", "failed") and now)
+
+
+def test_every_worker_has_learned_from_the_last_accept(server):
+    project = server.make_project(seed=seed_trees(40), sentences=["zib zab"] * 6)
+    ann = Editor(server.client("ann"), project)
+    item = ann.next()
+    with ThreadPoolExecutor(4) as pool:
+        for label in "ABCDE":
+            item = ann.accept(item, phrase(item["words"], label))["item"]
+            assert all(suggested(seen) == {label} for seen in pool.map(ann.open, [item] * 8))
+
+
+def test_people_asking_at_once_get_different_sentences(server):
+    project = server.make_project(sentences=[f"word{n}" for n in range(40)])
+
+    def work(name):
+        editor, done = Editor(server.client(name), project), []
+        item = editor.next()
+        while item:
+            done.append(item["id"])
+            item = editor.accept(item)["item"]
+        return done
+
+    with ThreadPoolExecutor(4) as pool:
+        done = [item for items in pool.map(work, ["ann", "bob", "meg", "admin"]) for item in items]
+    assert len(done) == len(set(done)) == 40
+
+
+def test_people_save_while_a_treebank_is_imported_and_trained(server):
+    project = server.make_project(sentences=[f"word{n}" for n in range(8)])
+    meg, saves = server.client("meg"), {}
+    trees = [tree._replace(id="") for tree in seed_trees(100)] * 15
+    content = render(trees, "jsonl").text.encode()
+
+    def save(name):
+        editor = Editor(server.client(name), project)
+        item = editor.next()
+        while "stop" not in saves:
+            editor.draft(item, {"at": saves.get(name, 0)})
+            editor.accept(item, next=False)
+            item = editor.open(item)
+            saves[name] = saves.get(name, 0) + 1
+            time.sleep(0.1)
+        return len(editor.get(f"/items/{item['id']}/revisions")["revisions"])
+
+    names = ["ann", "bob", "meg", "admin"]
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(save, names)
+        try:
+            job = meg.upload(f"/api/projects/{project}/imports", "big.jsonl", content, purpose="seed")[1]
+            assert finished(meg, job)["state"] == "done"
+            wait_for(lambda: learned(server, project) > len(trees))
+        finally:
+            saves["stop"] = True
+        assert list(results) == [saves[name] for name in names]
+    # Calls off the long training of its guide.
+    documents = progress.documents(access := permissions.enter(server.site, None, project))
+    imports.set_archived(access, documents[-1]["document"].id, True)
+    server.site.jobs.drain()
+    assert "locked" not in server.log.read_text()
+
+
+def learned(server, project):
+    with server.site.models.use(project) as live:
+        return len(live.model.parser)
+
+
+def test_after_sigkill_nothing_is_left_running_and_nothing_is_lost(server):
+    project = server.make_project(seed=seed_trees(40), sentences=["zib zab zob"] * 3)
+    ann = Editor(server.client("ann"), project)
+    tokens = Token("zib", "X", parent=2), Token("zab", "X", parent=2), Token("zob", "X", parent=1)
+    second = ann.accept(ann.next(), Tree(tokens, (Node(1, "S"), Node(2, "ROOT", parent=1))))["item"]
+    ann.draft(second, {"history": ["a step"]})
+    family = descendants(server.process.pid)
+    assert len(family) == 5
+
+    server.stop(kill=True)
+    wait_for(lambda: are_gone(family), 10)
+    job_id = imports.submit(
+        permissions.enter(server.site, None, project), io.BytesIO(b"a b"), "s.txt", "sentences"
+    )
+    with server.site.db.write() as session:
+        session.get(Job, job_id).state = "running"
+    server.start()
+
+    assert ann.next()["draft"]["data"] == {"history": ["a step"]}
+    assert suggested(Editor(server.client("bob"), project).next()) == {"S", "ROOT"}
+    assert ann.accept(second)["revision"]
+    wait_for(lambda: ann.counts() == (2, 0, 2))
+
+
+def test_job_workers_yield_to_the_web_and_are_replaced_when_they_die(server):
+    own = os.getpriority(os.PRIO_PROCESS, server.process.pid)
+    workers = [pid for pid, nice in descendants(server.process.pid).items() if nice > own]
+    assert len(workers) == 2
+    for pid in workers:
+        os.kill(pid, signal.SIGKILL)
+    meg = server.client("meg")
+    job = meg.upload(f"/api/projects/{server.make_project()}/imports", "s.txt", b"a b", purpose="sentences")[
+        1
+    ]
+    assert finished(meg, job)["state"] == "done"
+
+
+def test_a_second_server_is_told_why_it_cannot_start(server, tmp_path):
+    for folder, cause in ((server.folder, "Another server is using"), (tmp_path, "Address already in use")):
+        command = [sys.executable, "-m", "treegloss", "serve", "--data", folder, "--port", str(server.port)]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        assert result.returncode == 1 and cause in result.stderr and "Traceback" not in result.stderr
