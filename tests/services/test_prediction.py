@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from tests.support.drafts import random_draft, random_tree
+from tests.support.drafts import built, random_draft, random_tree
 
 from treegloss.parser import Parser
 from treegloss.services.tasks import Live
@@ -65,6 +65,11 @@ def test_reprediction_never_undoes_the_annotators_work(live):
 def test_a_fully_locked_draft_comes_back_exactly(live):
     for _, draft in drafts(2, 100):
         assert repredicted(live, draft.locked()).draft == draft.locked()
+
+
+def test_the_runner_up_of_a_node_is_not_its_neighbour_in_a_chain(live):
+    draft = Draft(built("a b", ("A", [0, 1]), ("B", [0, 1]))).locked()
+    assert "B" not in dict(rated(live, draft).ratings["n1"].labels)
 
 
 def test_marks_hold_or_are_named_as_a_conflict(live):

@@ -30,6 +30,15 @@ def test_only_what_is_locked_constrains():
     assert constraints.tokens == (TokenLock(2, "z"),)
 
 
+def test_a_function_locked_in_a_unary_chain_stays_with_its_category():
+    tree = built("a", ("obj:NP", [0]), ("det:DP", [0]))
+    assert Holds(draft(tree, n2="function")).constraints().required == (
+        Required(frozenset({0}), "DP", "det"),
+    )
+    alone = draft(built("a", ("obj:DP", [0])), n1="function")
+    assert carry(Holds(alone), tree).tree.nodes == (Node(1, "NP", "obj"), Node(2, "DP", "det", 1))
+
+
 def test_the_end_of_a_secondary_edge_is_held():
     tree = TREE._replace(secondary=(SecondaryEdge("t2", "n2"),))
     assert Holds(draft(tree)).constraints().required == (Required(AB),)

@@ -102,6 +102,7 @@ def test_precedents_count_link_and_follow_each_accept(ann):
         (None, "", False): 1,
     }
     assert analyses("construction", ref=subject) == {("NP", "", True): 6}
+    assert analyses("role", ref=subject) == {("NP", "su", True): 3}
     assert analyses("words", ref="t1") == {("N", "hd", True): 3, ("N", "mod", False): 1}
     assert analyses("words", tokens=[2, 3]) == {(None, "", True): 1}
     (example,) = ann.ask("precedents", draft, tokens=[2, 3])["words"]["analyses"][0]["examples"]

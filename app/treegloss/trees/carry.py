@@ -22,9 +22,10 @@ def carry(holds: Holds, predicted: Tree) -> Draft:
     def score(before: Node, after: Node) -> int:
         if before.id not in holds.nodes:
             return likeness(before, after)
-        fits = holds.value(f"n{before.id}", "category") in (None, after.category)
-        # One held node outweighs any number of free ones.
-        return (4 * len(old.nodes) + likeness(before, after)) * fits
+        fits = holds.category(before) in (None, after.category)
+        has_function = holds.value(f"n{before.id}", "function") == after.function
+        # A locked function outweighs likeness, and one held node any number of free ones.
+        return (8 * len(old.nodes) + 4 * has_function + likeness(before, after)) * fits
 
     new = with_ids(old, predicted, matched_ids(old, predicted, score))
     table = parts(new)

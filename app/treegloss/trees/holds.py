@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from treegloss.trees.constraints import Attached, Blocked, Conflict, Constraints, Required, TokenLock
-from treegloss.trees.drafts import Draft
+from treegloss.trees.drafts import Draft, Mark
 from treegloss.trees.parts import children, descendants, parts
 from treegloss.trees.tree import ROOT, Node, Span
 
@@ -73,6 +73,19 @@ class Holds:
         """The value of a field if it is locked."""
         return getattr(self.parts[ref], name) if self.draft.has(ref, name) else None
 
+    def category(self, node: Node) -> str | None:
+        """In a unary chain, only its category tells which node a locked function belongs to."""
+        ref, span = f"n{node.id}", self.spans[node.id]
+        if (
+            self.draft.has(ref, "function")
+            and node.category
+            and Mark(span, node.category) not in self.draft.blocked
+        ):
+            neighbours = [node.parent, *(int(child[1:]) for child in self.below[node.id] if child[0] == "n")]
+            if any(id != ROOT and self.spans[id] == span for id in neighbours):
+                return node.category
+        return self.value(ref, "category")
+
     def constraints(self, stacked: Stacked = lambda upper, lower: 0) -> Constraints:
         """Raises ``Conflict`` if no tree can meet them."""
         draft = self.draft
@@ -103,7 +116,7 @@ class Holds:
             if (span, node.category) in marks:
                 chains[span].append(Required(span, node.category, self.value(ref, "function")))
             elif node.id in self.nodes:
-                chains[span].append(Required(span, self.value(ref, "category"), self.value(ref, "function")))
+                chains[span].append(Required(span, self.category(node), self.value(ref, "function")))
         for span, category in marks:
             chain = chains[span]
             if not chain or (len(chain) == 1 and chain[0].category is None):

@@ -18,7 +18,7 @@ _ANALYSIS_BITS = 24
 
 
 class Subject(NamedTuple):
-    """What was analysed: a ``word``, a ``phrase``, a ``tag`` in its context or a row of ``children``."""
+    """A ``word``, a ``phrase``, a ``tag`` in context, a row of ``children`` or a ``role``."""
 
     kind: str
     text: str
@@ -74,6 +74,9 @@ def observations(tree: Tree) -> Iterator[Observation]:
             details[node.id] = " ".join(f"{function}:{name}" if function else name for function, name in row)
             subject = Subject("children", " ".join(name for _, name in row))
             yield Observation(subject, Analysis(node.category, "", details[node.id]), span, f"n{node.id}")
+            place = "" if node.parent == ROOT else f" in {label(table[f'n{node.parent}'])}"
+            subject = Subject("role", f"{node.category} “{words[min(span)]}{' …' * (len(span) > 1)}”{place}")
+            yield Observation(subject, Analysis(node.category, node.function), span, f"n{node.id}")
     for span, chain in chains.items():
         analysis = Analysis(" › ".join(n.category for n in chain), chain[0].function, details[chain[-1].id])
         yield Observation(phrase(words, span), analysis, span, f"n{chain[0].id}")

@@ -9,6 +9,7 @@ from treegloss.services.trees import workspace
 from treegloss.store.tables import Item, Json, Revision
 from treegloss.trees import precedents
 from treegloss.trees.drafts import InvalidDraft
+from treegloss.trees.parts import quoted
 from treegloss.trees.precedents import Analysis, Observation, Subject, Tally
 from treegloss.trees.tree import Span, Tree
 
@@ -35,9 +36,9 @@ def find(access: Access, item_id: int, tree: Tree, ref: str | None, tokens: Span
             query.where(Revision.id.in_(keys), Item.project_id == access.project.id)
         ).all()
     examples = {key: (id, name, Tree.from_json(analysis)) for key, id, name, analysis in stored}
-    return {"words": None, "construction": None} | {
+    return {"words": None, "construction": None, "role": None} | {
         name: {
-            "text": seen.subject.text,
+            "text": quoted(tree.words, seen.tokens) if name == "words" else seen.subject.text,
             "total": sum(tally.times for tally in tallies[name]),
             "analyses": [
                 described
@@ -50,7 +51,7 @@ def find(access: Access, item_id: int, tree: Tree, ref: str | None, tokens: Span
 
 
 def _asked(tree: Tree, ref: str | None, tokens: Span) -> dict[str, Observation]:
-    """The draft's own analysis of the words and of the construction."""
+    """The draft's own analysis of the words, of the construction and of a node's role in its parent."""
     seen = list(precedents.observations(tree))
     if ref is not None:
         own = {one.subject.kind: one for one in seen if one.ref == ref}
@@ -58,7 +59,10 @@ def _asked(tree: Tree, ref: str | None, tokens: Span) -> dict[str, Observation]:
             return {"words": own["word"], "construction": own["tag"]}
         if not own:
             return {}
-        return _asked(tree, None, own["children"].tokens) | {"construction": own["children"]}
+        return _asked(tree, None, own["children"].tokens) | {
+            "construction": own["children"],
+            "role": own["role"],
+        }
     if not tokens or not tokens <= set(range(len(tree.tokens))):
         raise InvalidDraft("Name a node, a token, or tokens that the sentence has.")
     subject = precedents.phrase(precedents.folded(tree.words), tokens)

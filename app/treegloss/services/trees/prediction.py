@@ -1,5 +1,6 @@
 """What the parser has to say about a draft. Nothing here reads or writes the database."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from treegloss.trees.constraints import Conflict, Constraints, Required
 from treegloss.trees.drafts import Draft, InvalidDraft
 from treegloss.trees.holds import Holds
 from treegloss.trees.parts import parts, without_gaps
-from treegloss.trees.tree import ROOT, Tree
+from treegloss.trees.tree import ROOT, Span, Tree
 
 _LABEL_LOCKS = {"category", "pos", "function"}
 
@@ -69,8 +70,22 @@ def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
 
 def _by_ref(tree: Tree, parse: Parse) -> dict[str, Rating]:
     ratings, spans = parse.ratings(tree), tree.spans()
-    nodes = {f"n{id}": rating for id, rating in ratings.nodes.items() if spans[id]}
+    chains: dict[Span, set[str]] = defaultdict(set)
+    for node in tree.nodes:
+        chains[spans[node.id]].add(node.category)
+    nodes = {
+        f"n{node.id}": _without(ratings.nodes[node.id], chains[spans[node.id]] - {node.category})
+        for node in tree.nodes
+        if spans[node.id]
+    }
     return nodes | {f"t{position}": rating for position, rating in enumerate(ratings.tokens)}
+
+
+def _without(rating: Rating, stacked: set[str]) -> Rating:
+    """The categories above and below a node in a unary chain are no rivals of its own."""
+    labels = [(label, share) for label, share in rating.labels if label not in stacked]
+    total = sum(share for _, share in labels) if stacked else 0
+    return rating._replace(labels=[(label, share / total) for label, share in labels]) if total else rating
 
 
 def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = False) -> Choices:
