@@ -9,6 +9,7 @@ function showOptions() {
 }
 
 format.addEventListener("change", showOptions);
+form.addEventListener("change", () => one("#jobs").replaceChildren());
 showOptions();
 
 form.addEventListener("submit", async (event) => {
@@ -25,7 +26,7 @@ form.addEventListener("submit", async (event) => {
   });
   const job = await card.follow(started);
   if (!job.download) return card.finish(job, "No file");
-  const losses = job.warnings.length ? "This format cannot hold everything (JSON Lines can):" : "Nothing is lost.";
+  const losses = job.warnings.length ? "Please note:" : "Nothing is lost.";
   card.finish(job, "Ready", `${job.message} ${losses}`);
   card.offer(job.warnings.length ? "Download anyway" : "Download", job.download, "button primary");
 });

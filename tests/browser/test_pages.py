@@ -97,10 +97,10 @@ def test_from_an_empty_server_to_a_downloaded_treebank(fresh, open_page, tmp_pat
     )
 
     tab(page, "Download")
-    page.get_by_label("Accepted, and the seed").check()
+    page.get_by_label("Accepted and seed").check()
     page.get_by_label("Format", exact=True).select_option("penn")
     press(page, "Prepare file")
-    expect(page.locator(".job")).to_contain_text(re.compile("cannot hold everything.*Download anyway", re.S))
+    expect(page.locator(".job")).to_contain_text(re.compile("Crossing branches.*Download anyway", re.S))
     page.get_by_label("Format", exact=True).select_option("jsonl")
     press(page, "Prepare file")
     with page.expect_download() as trees:

@@ -1,10 +1,11 @@
 """Snapshots, replay and refits. A second ``Site`` on the same folder is another worker."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import select, update
-from tests.support import seed_trees
+from tests.support import seed_trees, wait_for
 from tests.support.editor import base, phrase, suggested
 from tests.support.sites import as_file
 from treegloss.parser.encoder import available
@@ -66,6 +67,19 @@ def test_a_corrected_annotation_is_forgotten(site, project, editor):
     assert len(ann.get(f"/items/{first['id']}/revisions")["revisions"]) == 2
     ann.act("withdraw", first, base=base(ann.open(first)))
     assert state(site, project)[1] == 40
+
+
+def test_an_idle_worker_learns_ahead_and_a_long_sentence_holds_up_nobody(site, project, editor):
+    ann, worker = editor("ann", project), Site(site.folder)
+    with worker.models.use(project) as live:
+        usual = live.model
+    stop = worker.models.follow()
+    revision = ann.accept(ann.next())["revision"]
+    wait_for(lambda: revision in usual)
+    with worker.models.use(project, ["word"] * 150) as spare, ThreadPoolExecutor(1) as pool:
+        assert pool.submit(state, worker, project).result(30)[0] == spare.version
+        assert revision in spare.model
+    stop.set()
 
 
 def test_the_cache_may_be_deleted_or_damaged(site, project):

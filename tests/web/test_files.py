@@ -143,6 +143,15 @@ def test_export_tells_accepted_skipped_and_untouched_apart(upload, export, meg):
     assert len(export(selection="all")[1]) == 3
 
 
+def test_sentences_are_numbered_on_across_files_and_shared_ids_are_reported(upload, export):
+    upload("a\nb\n", "one.txt", "sentences")
+    upload("c\n", "two.txt", "sentences")
+    job, trees = export(selection="open")
+    assert ([tree.id for tree in trees], job["warnings"]) == (["1", "2", "3"], [])
+    upload(render([phrase(["d"], "X")._replace(id="2")], "jsonl").text, "three.jsonl", "trees")
+    assert "share an id, such as 2" in export(selection="open")[0]["warnings"][0]
+
+
 def test_losses_are_known_before_the_download(upload, export):
     crossing = next(tree for tree in seed_trees() if crosses(tree))
     upload(render([crossing], "jsonl").text, "seed.jsonl", "seed")

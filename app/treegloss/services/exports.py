@@ -1,6 +1,7 @@
 """Writing a project's sentences to a file. For the browser it is a job, so that losses can show first."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 
@@ -18,10 +19,10 @@ KEPT = 10
 """How many finished files of a project stay available."""
 
 SELECTIONS = {
-    "accepted": "Accepted by annotators",
-    "all": "Accepted, and the seed",
-    "skipped": "Skipped sentences, as imported",
-    "open": "Sentences still to do, as imported",
+    "accepted": "Accepted",
+    "all": "Accepted and seed",
+    "skipped": "Skipped",
+    "open": "Still to do",
 }
 
 
@@ -45,7 +46,7 @@ def render(
 ) -> tuple[str, int, list[str]]:
     """The text of the file, how many sentences it has, and what it could not hold."""
     access.require(Permission.EXPORT)
-    query = _selected(access, selection, document)
+    query, names = _selected(access, selection, document), Counter[str]()
     with access.site.db.read() as session:
         total = session.scalar(query.with_only_columns(func.count(Item.id)).order_by(None)) or 0
         if not total:
@@ -54,11 +55,16 @@ def render(
         def sentences() -> Iterator[tuple[str, Json]]:
             for done, (name, analysis) in enumerate(session.execute(query.execution_options(yield_per=500))):
                 progress("Collecting sentences", done / total)
+                names[name] += 1
                 yield name, analysis
             session.close()
             progress("Writing the file and checking it", 0.0)
 
         text, losses = task_named(access.project.task).write(sentences(), format, options or {})
+    if len(names) < total:
+        losses.append(
+            f"Sentences share an id, such as {names.most_common(1)[0][0]}. Some programs refuse that"
+        )
     return text, total, losses
 
 

@@ -10,14 +10,14 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from sqlalchemy import delete, insert, literal, select, update
+from sqlalchemy import delete, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.services import encodings, events, items, lessons
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Imported, Progress, task_named
-from treegloss.store import blobs
+from treegloss.store import blobs, queries
 from treegloss.store.columns import Packed, now
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Document, Item, Job, Json, Revision
@@ -85,6 +85,7 @@ def load(
     file.seek(0)
     progress("Reading the file", 0.0)
     reading = task_named(access.project.task).read(file, name, format, analysed=purpose != "sentences")
+    earlier = _count_earlier(access, purpose)
     document = Document(project_id=access.project.id, name=name, purpose=purpose, format=reading.format)
     document.checksum, document.job_id = checksum, job_id
     with access.site.db.write() as session:
@@ -97,7 +98,7 @@ def load(
                 raise UserError(
                     f"{name} has more than {MAX_SENTENCES:,} sentences. Split it into several files."
                 )
-            _store(access, document, batch, count)
+            _store(access, document, batch, count, earlier)
             count += len(batch)
             progress("Importing sentences", reading.fraction())
         if not count:
@@ -155,11 +156,20 @@ def _refuse_twin(session: Session, document: Document) -> None:
         )
 
 
-def _store(access: Access, document: Document, batch: Iterable[Imported], offset: int) -> None:
+def _count_earlier(access: Access, purpose: str) -> int:
+    """Sentences without ids are numbered on from earlier files: seeds in one series, the rest in another."""
+    alike = queries.visible_documents(access.project.id).where(
+        (Document.purpose == "seed") == (purpose == "seed")
+    )
+    with access.site.db.read() as session:
+        return session.scalar(select(func.count(Item.id)).where(Item.document_id.in_(alike))) or 0
+
+
+def _store(access: Access, document: Document, batch: Iterable[Imported], offset: int, earlier: int) -> None:
     is_seed = document.purpose == "seed"
     rows = []
     for number, sentence in enumerate(batch, offset + 1):
-        name = sentence.name or str(number)
+        name = sentence.name or str(earlier + number)
         try:
             text = items.text_columns(name, sentence.words)
         except UserError as error:

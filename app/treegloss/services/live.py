@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.1
-KEEP_LOADED = timedelta(days=7)
+KEEP_LOADED, KEEP_SPARE = timedelta(days=7), timedelta(minutes=30)
+LONG_SENTENCE = 80
+"""A sentence with more tokens gets a spare copy of the model, so that nobody else waits for it."""
 
 _TARGETS = (
     select(Model.project_id, Model.version, Model.snapshot_id, Snapshot.generation)
@@ -61,6 +63,8 @@ class Held:
 
 @dataclass
 class _Slot:
+    project_id: int
+    is_spare: bool
     held: Held | None = None
     used_at: float = field(default_factory=time.monotonic)
     loading: threading.Lock = field(default_factory=threading.Lock)
@@ -69,13 +73,13 @@ class _Slot:
 class LiveModels:
     def __init__(self, site: "Site") -> None:
         self._site = site
-        self._slots: dict[int, _Slot] = {}
+        self._slots: dict[tuple[int, bool], _Slot] = {}
         self._is_following = False
 
     @contextmanager
     def use(self, project_id: int, words: Sequence[str] = ()) -> Iterator[Live]:
         """The project's model, which has learned all that is committed. Never call this inside a write."""
-        with self.hold(project_id) as held:
+        with self.hold(project_id, self._is_following and len(words) > LONG_SENTENCE) as held:
             encoding = None
             if words and held.encoder:
                 with self._site.db.read() as session:
@@ -83,43 +87,44 @@ class LiveModels:
             yield Live(held.model, encoding, f"{held.snapshot_id or 0}.{held.version}")
 
     @contextmanager
-    def hold(self, project_id: int) -> Iterator[Held]:
-        slot = self._slot(project_id)
+    def hold(self, project_id: int, spare: bool = False) -> Iterator[Held]:
+        slot = self._slot(project_id, spare)
         while True:
             with self._site.db.read() as session:
                 _, version, snapshot_id, generation = session.execute(_TARGET, {"project": project_id}).one()
             held = slot.held
-            if held is None or held.is_spoiled or not self._can_serve(held, snapshot_id, generation):
-                held = self._reload(slot, project_id)
+            if held is None or held.is_spoiled or not self._can_serve(held, spare, snapshot_id, generation):
+                held = self._reload(slot)
             with held.lock:
                 self._catch_up(held, version)
                 if not held.is_spoiled:
                     yield held
                     return
 
-    def follow(self) -> None:
-        """From now on, learn and load in the background, so that requests seldom have to."""
-        self._is_following = True
-        threading.Thread(target=self._follow, name="follow models", daemon=True).start()
+    def follow(self) -> threading.Event:
+        """Learn and load in the background, so that requests seldom have to, until the event is set."""
+        self._is_following, stop = True, threading.Event()
+        threading.Thread(target=self._follow, args=(stop,), name="follow models", daemon=True).start()
+        return stop
 
-    def _slot(self, project_id: int) -> _Slot:
-        slot = self._slots.setdefault(project_id, _Slot())
+    def _slot(self, project_id: int, spare: bool = False) -> _Slot:
+        slot = self._slots.setdefault((project_id, spare), _Slot(project_id, spare))
         slot.used_at = time.monotonic()
         return slot
 
-    def _can_serve(self, held: Held, snapshot_id: int | None, generation: int | None) -> bool:
+    def _can_serve(self, held: Held, spare: bool, snapshot_id: int | None, generation: int | None) -> bool:
         """A refit of the same data is no reason to wait: the old model serves until the new one is ready."""
         same_data = (held.snapshot.generation if held.snapshot else 0) == generation and not held.is_stand_in
-        return held.snapshot_id == snapshot_id or (self._is_following and same_data)
+        return held.snapshot_id == snapshot_id or (self._is_following and same_data and not spare)
 
-    def _follow(self) -> None:
-        while True:
+    def _follow(self, stop: threading.Event) -> None:
+        while not stop.is_set():
             try:
                 self._follow_once()
             except Exception:
                 log.exception("Could not bring the models up to date")
-                time.sleep(5)
-            time.sleep(POLL_SECONDS)
+                stop.wait(5)
+            stop.wait(POLL_SECONDS)
 
     def _follow_once(self) -> None:
         with self._site.db.read() as session:
@@ -128,24 +133,27 @@ class LiveModels:
             slot = self._slot(project_id)
             held = slot.held
             if held is None or held.is_spoiled or held.snapshot_id != snapshot_id:
-                self._reload(slot, project_id)
+                self._reload(slot)
             elif held.version < version:
                 with held.lock:
                     self._catch_up(held, version)
-        for project_id, slot in list(self._slots.items()):
-            if time.monotonic() - slot.used_at > KEEP_LOADED.total_seconds():
-                del self._slots[project_id]
+        for key, slot in list(self._slots.items()):
+            if (
+                time.monotonic() - slot.used_at
+                > (KEEP_SPARE if slot.is_spare else KEEP_LOADED).total_seconds()
+            ):
+                del self._slots[key]
 
-    def _reload(self, slot: _Slot, project_id: int) -> Held:
+    def _reload(self, slot: _Slot) -> Held:
         with slot.loading:
             with self._site.db.read() as session:
-                row = queries.model(session, project_id)
+                row = queries.model(session, slot.project_id)
                 if slot.held and not slot.held.is_spoiled and slot.held.snapshot_id == row.snapshot_id:
                     return slot.held
                 held = self._load(session, row)
             if held.is_stand_in:
                 with self._site.db.write() as session:
-                    self._site.jobs.add(session, "refit", project_id)
+                    self._site.jobs.add(session, "refit", slot.project_id)
             self._catch_up(held, row.version)
             slot.held = held
             return held

@@ -16,7 +16,7 @@ from treegloss.store.tables import Item, Job, Snapshot
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT_LESSONS = 100
+CHECKPOINT_LESSONS = 50
 """The most that a starting worker has to replay."""
 RETRY_AFTER = timedelta(hours=1)
 SCORE_FRONT, SCORE_BATCH = 20, 200

@@ -86,7 +86,7 @@ def needs(app: Flask, endpoint: str) -> Permission | str | None:
 
 
 def install(app: Flask) -> None:
-    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
+    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None, WTF_CSRF_SSL_STRICT=False)
     csrf = CSRFProtect(app)
     # Not session protection: it would sign out whoever moves to another network.
     app.config["SESSION_PROTECTION"] = None
