@@ -22,7 +22,7 @@ def built(words, *nodes, **fields):
 
 def random_tree(rng, words=None, categories="ABC", tags="xyz", functions=("", "f", "g"), links=True):
     """With crossing branches, unary chains, gaps, empty nodes and, with ``links``, secondary edges."""
-    words = words or rng.choices(["a", "b", "c", "B"], k=rng.randint(1, 8))
+    words = words or rng.choices(["a", "b", "c", "B", ","], k=rng.randint(1, 8))
     nodes = []
     for id in range(1, rng.randint(1, len(words) + 3)):
         extra = (("note", f"on {id}"),) * (rng.random() < 0.1)

@@ -46,6 +46,11 @@ def test_a_removed_bracket_is_blocked():
     assert draft.blocked == (Mark(frozenset({0, 1})),)
 
 
+def test_what_is_left_of_a_unary_chain_keeps_its_category():
+    draft = typed("(S (N a))", Draft(built("a/N", ("S", [0]), ("VP", [0]))))
+    assert draft.locks["n1"] == {"span", "category"}
+
+
 def test_a_bracket_typed_against_a_mark_lifts_it():
     marks = {"blocked": (Mark(frozenset({0, 1}), "DP"),), "required": (Mark(frozenset({0, 1}), "NP"),)}
     draft = typed("(S (DP-su (D the) (N man)) (VP (V left)))", Draft(TREE, **marks))

@@ -4,6 +4,7 @@ from collections import Counter
 from tests.support.drafts import built, random_tree
 
 from treegloss.trees.precedents import Analysis, Subject, code, observations, unbracketed
+from treegloss.trees.tree import Gap
 from treegloss.trees.usage import Usage
 
 
@@ -16,6 +17,23 @@ def test_what_one_tree_is_a_precedent_for():
     assert (Subject("children", "D N"), Analysis("Nom", "", "det:D hd:N")) in seen
     usage = Usage.of({1: tree})
     assert (usage.stacked("NP", "Nom"), usage.stacked("Nom", "NP")) == (1, 0)
+
+
+def test_punctuation_makes_no_difference_wherever_it_hangs():
+    plain = built("a/x b/y", ("P", [0, 1]))
+    inside, outside = (built("a/x ;/p b/y !/p", ("P", span)) for span in ([0, 1, 2, 3], [0, 2]))
+    of_nodes = [{o[:2] for o in observations(tree) if o.ref == "n1"} for tree in (plain, inside, outside)]
+    assert of_nodes[0] == of_nodes[1] == of_nodes[2]
+    (tally,) = Usage.of({1: inside, 2: outside}).precedents.find(Subject("phrase", "a b"), 3, ["a", "b"])
+    assert tally.times == 2
+
+
+def test_the_functions_of_gaps_are_ranked_by_their_parent():
+    gaps = tuple(
+        Gap(id, 1, function=name, parent=1) for id, name in enumerate(["obj", "mod", "obj", "obj"], 2)
+    )
+    usage = Usage.of({1: built("a/V/hd", ("VP", [0]), gaps=gaps)})
+    assert (usage.gap_functions("VP"), usage.gap_functions("S")) == ([("obj", 0.75), ("mod", 0.25)], [])
 
 
 def test_an_empty_index_finds_nothing():

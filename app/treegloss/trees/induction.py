@@ -15,6 +15,7 @@ Fact = tuple[str, ...]
 - ``child``, a category and the category or tag of a child
 - ``once`` or ``often``, a category and a function that one, or several, of a node's children have
 - ``gap``, the tag and the form of an empty element
+- ``gap role``, a category and the function, even an empty one, of a gap among its children
 - ``stacked``, a category and one that stands below it over the same tokens
 """
 
@@ -39,7 +40,10 @@ def facts_of(tree: Tree) -> Iterator[Fact]:
             functions[part.parent][part.function] += 1
     yield from (use for use in uses if use[1])
     yield from (("sentences", *use) for use in dict.fromkeys(uses) if use[1])
-    yield from (("gap", gap.pos, gap.form) for gap in tree.gaps)
+    for gap in tree.gaps:
+        yield "gap", gap.pos, gap.form
+        if gap.parent != ROOT:
+            yield "gap role", nodes[gap.parent].category, gap.function
     for node in tree.nodes:
         for function, times in functions[node.id].items():
             if function:

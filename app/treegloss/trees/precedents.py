@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.trees.parts import children, label, parts, quoted
-from treegloss.trees.tree import ROOT, Node, Span, Tree, runs
+from treegloss.trees.parts import Part, children, label, parts, quoted
+from treegloss.trees.shape import PUNCTUATION
+from treegloss.trees.tree import ROOT, Node, Span, Token, Tree, runs
 
 _ANALYSIS_BITS = 24
 
@@ -47,47 +48,74 @@ class Tally(NamedTuple):
     trees: list[int]
 
 
-def folded(words: Sequence[str]) -> list[str]:
-    return [unicodedata.normalize("NFC", word).casefold() for word in words]
+class Wording:
+    """A sentence's words in one case and, within phrases, without punctuation, which may hang anywhere."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.folded = [unicodedata.normalize("NFC", word).casefold() for word in tree.words]
+        self.positions = [
+            position for position, token in enumerate(tree.tokens) if not _is_punctuation(token)
+        ]
+        self.words = [self.folded[position] for position in self.positions]
+        self._places = {position: place for place, position in enumerate(self.positions)}
+
+    def within(self, span: Span) -> Span:
+        """The tokens of a span that are words."""
+        return span.intersection(self._places)
+
+    def phrase(self, span: Span) -> Subject:
+        return Subject("phrase", quoted(self.words, self._placed(span)))
+
+    def row(self, span: Span) -> list[str]:
+        """The words of a continuous span, and none for a discontinuous one."""
+        stretches = runs(self._placed(span))
+        return self.words[slice(*stretches[0])] if len(stretches) == 1 else []
+
+    def _placed(self, span: Span) -> Span:
+        return frozenset(self._places[position] for position in span if position in self._places)
 
 
-def phrase(words: Sequence[str], span: Span) -> Subject:
-    """The subject that a set of tokens is, given the ``folded`` words of the sentence."""
-    return Subject("phrase", quoted(words, span))
+def _is_punctuation(part: Part) -> bool:
+    if not isinstance(part, Token) or part.function:
+        return False
+    return part.pos in PUNCTUATION or all(unicodedata.category(sign)[0] == "P" for sign in part.form)
 
 
 def observations(tree: Tree) -> Iterator[Observation]:
     """Every analysis in a tree. A unary chain is one analysis of its words, under its top node."""
-    words, table, below, spans = folded(tree.words), parts(tree), children(tree), tree.spans()
+    wording, table, below, spans = Wording(tree), parts(tree), children(tree), tree.spans()
     tags = ["#", *(token.pos for token in tree.tokens), "#"]
     for position, token in enumerate(tree.tokens):
         parent = "" if token.parent == ROOT else label(table[f"n{token.parent}"])
         seen = Analysis(token.pos, token.function, parent), frozenset([position]), f"t{position}"
-        yield Observation(Subject("word", words[position]), *seen)
+        yield Observation(Subject("word", wording.folded[position]), *seen)
         yield Observation(Subject("tag", "{} [{}] {}".format(*tags[position : position + 3])), *seen)
     chains: dict[Span, list[Node]] = defaultdict(list)
     details = {}
     for node in tree.top_down():
-        if span := spans[node.id]:
+        if span := wording.within(spans[node.id]):
             chains[span].append(node)
-            row = [(table[ref].function, label(table[ref]) or "∅") for ref in below[node.id]]
+            family = (table[ref] for ref in below[node.id])
+            row = [(part.function, label(part) or "∅") for part in family if not _is_punctuation(part)]
             details[node.id] = " ".join(f"{function}:{name}" if function else name for function, name in row)
             subject = Subject("children", " ".join(name for _, name in row))
             yield Observation(subject, Analysis(node.category, "", details[node.id]), span, f"n{node.id}")
+            opening = wording.folded[min(span)] + " …" * (len(span) > 1)
             place = "" if node.parent == ROOT else f" in {label(table[f'n{node.parent}'])}"
-            subject = Subject("role", f"{node.category} “{words[min(span)]}{' …' * (len(span) > 1)}”{place}")
+            subject = Subject("role", f"{node.category} “{opening}”{place}")
             yield Observation(subject, Analysis(node.category, node.function), span, f"n{node.id}")
     for span, chain in chains.items():
         analysis = Analysis(" › ".join(n.category for n in chain), chain[0].function, details[chain[-1].id])
-        yield Observation(phrase(words, span), analysis, span, f"n{chain[0].id}")
+        yield Observation(wording.phrase(span), analysis, span, f"n{chain[0].id}")
 
 
-def unbracketed(tree: Tree, wanted: Sequence[str]) -> Iterator[Span]:
-    """The places where these folded words stand in a row without being a constituent."""
-    words, spans = folded(tree.words), tree.spans()
-    for start in range(len(words)):
-        span = frozenset(range(start, start + len(wanted)))
-        if words[start : start + len(wanted)] == wanted and all(spans[n.id] != span for n in tree.nodes):
+def unbracketed(tree: Tree, row: Sequence[str]) -> Iterator[Span]:
+    """The places where a row of words stands without being a constituent."""
+    wording, spans = Wording(tree), tree.spans()
+    bracketed = {wording.within(spans[node.id]) for node in tree.nodes}
+    for start in range(len(wording.words)):
+        place = slice(start, start + len(row))
+        if wording.words[place] == row and (span := frozenset(wording.positions[place])) not in bracketed:
             yield span
 
 
@@ -138,7 +166,7 @@ class _Table(NamedTuple):
     @classmethod
     def of(cls, key: int, tree: Tree) -> "_Table":
         codes = [code(seen.subject, seen.analysis) for seen in observations(tree)]
-        return cls(_Rows.of(key, codes), _Rows.of(key, [*map(_hash, folded(tree.words)), 0]))
+        return cls(_Rows.of(key, codes), _Rows.of(key, [*map(_hash, Wording(tree).words), 0]))
 
     @classmethod
     def joined(cls, *tables: "_Table") -> "_Table":
@@ -204,9 +232,3 @@ class Precedents:
             groups.append((None, np.repeat(keys, times.clip(0))))
         tallies = (Tally(c, len(t), np.unique(t)[::-1][:examples].tolist()) for c, t in groups if len(t))
         return sorted(tallies, key=lambda tally: (-tally.times, -tally.trees[0]))
-
-
-def words_in_a_row(tree: Tree, span: Span) -> list[str]:
-    """The folded words of a continuous span, and none for a discontinuous one."""
-    (start, end), *others = runs(span)
-    return [] if others else folded(tree.words[start:end])

@@ -51,7 +51,7 @@ def retyped(draft: Draft, typed: Tree) -> Draft:
     # A block spares only what is locked, so what the text kept in the same place is locked too.
     for mark in (removed := marks(gone)):
         for ref in _at(tree, spans, mark):
-            locks[ref] = locks.get(ref, frozenset()) | {"span" if ref[0] == "n" else "gap"}
+            locks[ref] = locks.get(ref, frozenset()) | ({"span", "category"} if ref[0] == "n" else {"gap"})
     required = [mark for mark in marks(draft.required) if _at(tree, spans, mark)]
     blocked = [mark for mark in marks(draft.blocked) if mark.label is None or not _at(tree, spans, mark)]
     return Draft(tree, locks, tuple(required), tuple(dict.fromkeys(blocked + removed))).with_tree(tree)

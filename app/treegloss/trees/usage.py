@@ -41,6 +41,13 @@ class Usage:
     def stacked(self, upper: str, lower: str) -> int:
         return self.facts["stacked", upper, lower]
 
+    def gap_functions(self, category: str) -> list[tuple[str, float]]:
+        """The share of each function among the gaps under this category, largest first."""
+        seen = Counter(
+            {name: self.facts["gap role", category, name] for name in ("", *self.scheme().functions)}
+        )
+        return [(name, times / seen.total()) for name, times in seen.most_common() if times]
+
     def arrays(self) -> dict[str, np.ndarray]:
         facts = np.frombuffer(json.dumps(list(self.facts.items())).encode(), np.uint8)
         return {"usage-facts": facts, **dict(zip(_ARRAYS, self.precedents.arrays(), strict=True))}

@@ -23,7 +23,7 @@ def find(access: Access, item_id: int, tree: Tree, ref: str | None, tokens: Span
     """The precedents of a node or token or, without ``ref``, of any set of tokens."""
     asked = _asked(tree, ref, tokens)
     rows = {
-        name: precedents.words_in_a_row(tree, seen.tokens) if seen.subject.kind == "phrase" else []
+        name: precedents.Wording(tree).row(seen.tokens) if seen.subject.kind == "phrase" else []
         for name, seen in asked.items()
     }
     with workspace.model(access, item_id) as live:
@@ -65,7 +65,10 @@ def _asked(tree: Tree, ref: str | None, tokens: Span) -> dict[str, Observation]:
         }
     if not tokens or not tokens <= set(range(len(tree.tokens))):
         raise InvalidDraft("Name a node, a token, or tokens that the sentence has.")
-    subject = precedents.phrase(precedents.folded(tree.words), tokens)
+    wording = precedents.Wording(tree)
+    if not (tokens := wording.within(tokens)):
+        return {}
+    subject = wording.phrase(tokens)
     bracketed = (one for one in seen if (one.subject, one.tokens) == (subject, tokens))
     return {"words": next(bracketed, Observation(subject, Analysis(), tokens, ""))}
 

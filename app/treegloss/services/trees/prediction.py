@@ -65,7 +65,17 @@ def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
         free = live.model.parser.parse(draft.tree.words, Constraints(brackets), live.encoding)
         rivals = _by_ref(draft.tree, free)
         ratings |= {ref: rivals[ref]._replace(probability=ratings[ref].probability) for ref in unranked}
-    return Rated(draft, ratings, parse.entropy)
+    return Rated(draft, ratings | _of_gaps(live, draft.tree), parse.entropy)
+
+
+def _of_gaps(live: Live, tree: Tree) -> dict[str, Rating]:
+    """Gaps are not in the chart, so they are rated by how common their function is under such a parent."""
+    categories = {node.id: node.category for node in tree.nodes}
+    ratings = {}
+    for gap in tree.gaps:
+        functions = live.model.usage.gap_functions(categories.get(gap.parent, ""))
+        ratings[f"g{gap.id}"] = Rating(dict(functions).get(gap.function, 0.0), [], functions)
+    return ratings
 
 
 def _by_ref(tree: Tree, parse: Parse) -> dict[str, Rating]:
@@ -118,7 +128,7 @@ def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
         ref: locks[ref] | {"coindex"} for ref, part in parts(tree).items() if part.coindex and ref in locks
     }
     holds = Holds(_around(replace(chosen, locks=locks), node))
-    parse = live.model.parser.parse(tree.words, Constraints(), live.encoding)
+    parse = live.model.parser.parse(tree.words, Constraints.fixing(tree), live.encoding)
     complete = chosen.with_tree(carry(holds, parse.complete(without_gaps(tree))).tree)
     return complete.locked(complete.subtree(node))
 
