@@ -109,7 +109,7 @@ def upload(access: Access, content: bytes, name: str) -> None:
 def change_edited(access: Access, change: Callable[[Scheme], Scheme]) -> None:
     """Apply a change to the parts that no longer follow the trees."""
     if edited := access.project.scheme:
-        _store(access, change(Scheme.from_json(edited)), *edited)
+        _store(access, change(overview(access).scheme), *edited)
 
 
 def check_label(label: str) -> None:
