@@ -10,6 +10,8 @@ from treegloss.trees.tree import Tree
 MAX_BYTES = 256 * 2**20
 MAX_SENTENCE_TOKENS = 2_000
 MAX_SENTENCE_PARTS = 20_000
+MAX_TOKEN_LENGTH = 10_000
+MAX_LINE_LENGTH = 5_000_000
 
 Warn = Callable[[int, str], None]
 """Takes an offset into the text and a message. Equal messages are counted, not repeated."""
@@ -54,16 +56,18 @@ class Format(NamedTuple):
 def lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their offsets."""
     for match in re.finditer(r"[^\n]+", text):
+        if match.end() - match.start() > MAX_LINE_LENGTH:
+            raise Malformed(match.start(), f"The line has over {MAX_LINE_LENGTH:,} characters. Split it up.")
         if line := match[0].strip():
             yield match.start(), line
 
 
 def unspaced(text: str) -> str:
-    return re.sub(r"[\s\0]", "_", text)
+    return re.sub(r"[\s\0\ufeff]", "_", text)
 
 
 def one_line(text: str) -> str:
-    return re.sub(r"[^\S ]|\0", " ", text).strip()
+    return re.sub(r"[^\S ]|[\0\ufeff]", " ", text).strip()
 
 
 def excerpt(text: str) -> str:

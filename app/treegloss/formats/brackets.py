@@ -82,6 +82,8 @@ def scan(text: str, warn: Warn, tail: re.Pattern[str] | None = None) -> Iterator
     at = 0
     while (outside := _OUTSIDE.match(text, at)) and (at := outside.end()) <= len(text):
         if stray := outside[2]:
+            if stray.startswith(("/*", "/~*")):
+                raise Malformed(at, "The comment that starts here is never closed.")
             if stray.count("(") != stray.count(")") or stray.count("(") > 1:
                 raise Malformed(at, f"{excerpt(stray)} stands outside the brackets of a tree. Remove it.")
             warn(at, "Text outside the brackets of a tree was left out.")
@@ -112,7 +114,7 @@ def in_order(placed: Sequence[tuple[int, Token, int]]) -> tuple[Token, ...]:
                 if position < expected
                 else f"No word has number {expected}"
             )
-            raise Malformed(offset, f"{fault}. Number the words from 0, each number once.")
+            raise Malformed(offset, f"{fault}. Number the words in order, each number once.")
     return tuple(token for _, token, _ in ordered)
 
 

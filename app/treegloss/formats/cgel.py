@@ -144,7 +144,7 @@ def _hosts(tree: Tree) -> dict[int, int]:
         for position in range(before + 1, after):
             mark = tokens[position]
             if host == before and after < len(tokens):
-                left, right = (tokens[word].parent == mark.parent for word in (before, after))
+                left, right = (tokens[word].parent == mark.parent != ROOT for word in (before, after))
                 opens = unicodedata.category(mark.form[0]) in ("Ps", "Pi") or mark.form == "``"
                 host = after if (opens if left == right else right) else before
             hosts[position] = host

@@ -1,6 +1,8 @@
 """disco-dop's head-rule files: lines of ``PARENT direction CHILD…``, and comments after ``%``."""
 
-from treegloss.formats.base import excerpt, lines
+import re
+
+from treegloss.formats.base import excerpt
 from treegloss.formats.source import Source
 from treegloss.trees.heads import HeadRule, HeadRules
 
@@ -13,10 +15,10 @@ def read_head_rules(data: bytes | str, name: str) -> HeadRules:
     source = Source(data, name)
     rules: HeadRules = {}
     from_right: dict[str, bool] = {}
-    for offset, line in lines(source.text):
-        if line.startswith("%"):
-            continue
-        parent, direction, *labels = [*line.upper().split(), *([""] if len(line.split()) < 2 else [])]
+    for match in re.finditer(r"^[^\S\n]*+([^%\s].*)", source.text, re.MULTILINE):
+        offset, line = match.start(), match[1]
+        words: list[str] = line.upper().split()
+        parent, direction, *labels = words if len(words) > 1 else [*words, ""]
         own = rules.setdefault(parent, [])
         if direction == "LIKE":
             if len(labels) != 1 or labels[0] not in from_right:

@@ -10,7 +10,7 @@ from treegloss.trees.tree import InvalidTree, Tree
 
 
 def recognises(head: str) -> object:
-    return re.match(r'\s*\[?\s*\{\s*"\w+"\s*:', head)
+    return re.search(r'^[ \t\[]*+\{\s*+"\w++"\s*+:', head, re.MULTILINE)
 
 
 def decode(line: str, offset: int) -> Any:

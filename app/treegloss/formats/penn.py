@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from treegloss.formats import brackets
-from treegloss.formats.base import Format, Located, Malformed, Warn, excerpt, unspaced
+from treegloss.formats.base import MAX_SENTENCE_TOKENS, Format, Located, Malformed, Warn, excerpt, unspaced
 from treegloss.formats.labels import (
     EMPTY_ELEMENT,
     index_suffix,
@@ -57,7 +57,7 @@ def read(text: str, warn: Warn) -> Located:
             elif label == EMPTY_ELEMENT:
                 form, index = split_index(unescape(content))
                 gaps.append(Gap(id, len(tokens), form, label, "", parent, index))
-            elif len(words := content.split()) > 1:
+            elif len(words := content.split(maxsplit=MAX_SENTENCE_TOKENS)) > 1:
                 warn(offset, "A bracket with several words was read as a phrase of untagged words.")
                 nodes.append(Node(id, category, function, parent, index))
                 tokens += (Token(unescape(word), parent=id) for word in words)

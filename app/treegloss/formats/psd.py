@@ -61,7 +61,7 @@ def _with_attributes_folded(found: list[brackets.Bracket]) -> dict[int, list[tup
         if parent in held and content and (not label or label in _ATTRIBUTES):
             tag, words, above, start = found[parent - 1]
             if label:
-                held[parent].append((label, content))
+                held[parent].append((label, " ".join(content.split())))
             else:
                 found[parent - 1] = tag, f"{words} {content}" if words else content, above, start
             found[n] = "", "", -1, offset

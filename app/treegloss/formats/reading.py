@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from treegloss.formats.base import MAX_SENTENCE_PARTS, MAX_SENTENCE_TOKENS, Malformed
+from treegloss.formats.base import MAX_SENTENCE_PARTS, MAX_SENTENCE_TOKENS, MAX_TOKEN_LENGTH, Malformed
 from treegloss.formats.source import Source, load
 from treegloss.formats.table import named, recognise
 from treegloss.trees.tree import InvalidTree, Tree
@@ -35,8 +35,12 @@ class Reading:
                     source.warn(offset, "An entry with no words was left out.")
                     continue
                 if len(tree.tokens) > MAX_SENTENCE_TOKENS:
-                    cause = f"The sentence has {len(tree.tokens):,} tokens, and the limit is"
-                    raise Malformed(offset, f"{cause} {MAX_SENTENCE_TOKENS:,}. Split it up.")
+                    raise Malformed(
+                        offset,
+                        f"The sentence is over the limit of {MAX_SENTENCE_TOKENS:,} tokens. Split it up.",
+                    )
+                if max(map(len, tree.words)) > MAX_TOKEN_LENGTH:
+                    raise Malformed(offset, f"A token has over {MAX_TOKEN_LENGTH:,} characters. Split it up.")
                 if len(tree.nodes) + len(tree.gaps) + len(tree.secondary) > MAX_SENTENCE_PARTS:
                     raise Malformed(offset, f"The tree has over {MAX_SENTENCE_PARTS:,} parts. Split it up.")
                 if tree.id and tree.id in ids:
@@ -47,8 +51,8 @@ class Reading:
             raise source.error(error.offset, str(error)) from None
         except InvalidTree as error:
             raise source.error(offset, str(error)) from None
-        if not ids and source.text.strip() and self.format.holds_trees:
-            source.warn(-1, f"The file has no sentences in the format {self.format.title}.")
+        if not ids:
+            source.warn(-1, "The file has no sentences.")
         self.progress = 1.0
 
 

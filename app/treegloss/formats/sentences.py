@@ -1,40 +1,59 @@
 """Tokenised sentences, one a line: bare, after an id and a tab, or in a table with a header."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from treegloss.formats.base import Format, Located, Malformed, Warn, lines, one_line, unspaced
+from treegloss.formats.base import (
+    MAX_SENTENCE_TOKENS,
+    Format,
+    Located,
+    Malformed,
+    Warn,
+    lines,
+    one_line,
+    unspaced,
+)
 from treegloss.formats.labels import with_token_gaps
 from treegloss.trees.tree import Token, Tree
 
 _TEXT_COLUMNS = ("sentence", "sentences", "tokens", "text")
 _ID_COLUMNS = ("id", "sent_id", "sentence_id", "sentence id", "sentid")
+_SEPARATORS = "\t,;|"
 _SAMPLE = 50
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    """A quotation mark that is a token of its own has a space after it, and does not quote a cell."""
-    if separator != "\t" or not re.search(r'(^|\t)" ', line):
-        try:
-            return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, strict=True))]
-        except csv.Error:
-            pass
-    return [cell.strip() for cell in line.split(separator)]
+def _rows(text: str, start: int, separator: str) -> Iterator[tuple[int, str, list[str]]]:
+    """The offset, text and cells of each row.
+
+    Not the csv module, because a quotation mark is often a token here. It quotes a cell only if its partner
+    ends the cell. Over several lines, or between tabs, it must also stand directly before a word.
+    """
+    inline = r'"(?:[^"\n]|"")*+"|' if separator != "\t" else r'"(?="")(?:[^"\n]|"")*+"|'
+    quoted = rf'{inline}"(?! )(?:[^"]|""){{0,20000}}+"'
+    cell = re.compile(rf" *+(?:({quoted}) *+|([^\n{separator}]*+))([\n{separator}]|\Z)")
+    at = start
+    cells: list[str] = []
+    while (at < len(text) or cells) and (match := cell.match(text, at)):
+        cells.append((match[1][1:-1].replace('""', '"') if match[1] else match[2]).strip())
+        at = match.end()
+        if match[3] != separator:
+            yield start, text[start:at], cells
+            start, cells = at, []
 
 
-def _header(text: str) -> tuple[int, str, list[str]] | None:
-    """The offset, separator and column names of a header among the first lines."""
+def _header(text: str) -> tuple[int, str] | None:
+    """The offset and separator of a header among the first lines."""
     for number, (offset, line) in enumerate(islice(lines(text), 5)):
-        for separator in "\t,;|":
-            names = [cell.lower() for cell in _cells(line, separator)]
-            if any(name in _TEXT_COLUMNS for name in names) and (
-                any(name in _ID_COLUMNS for name in names)
-                or (len(names) > 1 and " " not in line)
-                or (len(names) == 1 and number == 0 and not set(line) & set("\t,;|") and names != ["text"])
-            ):
-                return offset, separator, names
+        for separator in _SEPARATORS:
+            names = [cell.lower() for cell in next(_rows(line, 0, separator))[2]]
+            has_id, has_text = (
+                any(name in known for name in names) for known in (_ID_COLUMNS, _TEXT_COLUMNS)
+            )
+            if len(names) > 1 and (has_id or has_text) and ((has_id and has_text) or " " not in line):
+                return offset, separator
+        if number == 0 and line.lower() in ("sentence", "sentences"):
+            return offset, "\t"
     return None
 
 
@@ -47,13 +66,16 @@ def _tagged(tree: Tree) -> Tree:
     return with_token_gaps(tree._replace(tokens=tuple(tokens)), lambda token: token.pos == "GAP")
 
 
-def _table(text: str, warn: Warn, start: int, separator: str, names: list[str]) -> Located:
-    column = next(names.index(name) for name in _TEXT_COLUMNS if name in names)
+def _table(text: str, warn: Warn, start: int, separator: str) -> Located:
+    rows = _rows(text, start, separator)
+    names = [cell.lower() for cell in next(rows)[2]]
+    column = next((names.index(name) for name in _TEXT_COLUMNS if name in names), None)
+    if column is None:
+        column = next((n for n, name in enumerate(names) if name and name not in _ID_COLUMNS), 0)
+        warn(start, f"No column is called “sentence”, so the sentences were taken from “{names[column]}”.")
     if text[:start].strip():
         warn(0, "The lines above the table's header were left out.")
-    for match in islice(re.compile(r"[^\n]+").finditer(text, start), 1, None):
-        offset, line = match.start(), match[0]
-        cells = _cells(line, separator)
+    for offset, line, cells in rows:
         if not any(cells) or [cell.lower() for cell in cells] == names:
             continue
         if any(cells[len(names) :]):
@@ -64,7 +86,7 @@ def _table(text: str, warn: Warn, start: int, separator: str, names: list[str]) 
                 )
             cells[column] = line.split(separator, column)[column]
         row = dict(zip(names, cells, strict=False))
-        words = row.pop(names[column], "").split()
+        words = row.pop(names[column], "").split(maxsplit=MAX_SENTENCE_TOKENS)
         id = next((row.pop(name) for name in _ID_COLUMNS if name in row), "")
         tree = Tree.flat(words, id)._replace(meta=tuple(item for item in row.items() if all(item)))
         tagged = len(words) > 2 and all(re.fullmatch(r".+/[^/a-z0-9][^/]*", word) for word in words)
@@ -84,13 +106,15 @@ def read(text: str, warn: Warn) -> Located:
 
 
 def write(trees: Sequence[Tree]) -> Iterator[str]:
-    """A table if the sentences have ids other than their numbers, and otherwise bare lines."""
-    with_ids = any(tree.id not in ("", str(number)) for number, tree in enumerate(trees, 1))
-    if with_ids:
-        yield "id\tsentence\n"
-    for number, tree in enumerate(trees, 1):
-        id = f"{one_line(tree.id) or number}\t" if with_ids else ""
-        yield id + " ".join(map(unspaced, tree.words)) + "\n"
+    """Bare lines, or a table if the sentences have ids of their own or a line would pass for a header."""
+    texts = [" ".join(map(unspaced, tree.words)) for tree in trees]
+    ids = [one_line(tree.id) or str(number) for number, tree in enumerate(trees, 1)]
+    if not _header("\n".join(texts[:5])) and all(id == str(number) for number, id in enumerate(ids, 1)):
+        yield from (f"{text}\n" for text in texts)
+        return
+    for row in [("id", "sentence"), *zip(ids, texts, strict=True)]:
+        cells = ('"' + cell.replace('"', '""') + '"' if cell[0] == '"' else cell for cell in row)
+        yield "\t".join(cells) + "\n"
 
 
 FORMAT = Format("sentences", "Sentence list", (".txt",), lambda head: True, read, write, holds_trees=False)

@@ -3,9 +3,9 @@ r"""One tree as brackets that a person can edit.
     (ROOT (S (NP-SBJ@1 (PRP she)) (VP (VBD left) (NP (-NONE-@1 [*T*])))))
 
 A label is a category, then ``-function`` and ``@index`` if it has them. A gap has its form in square
-brackets. Where branches cross, every leaf has a number: ``3=word`` is token 3, and ``3=[]`` a gap before it.
-A backslash makes the next character plain. Lemmas, morphology, secondary edges and further attributes are
-not shown.
+brackets. Where branches cross, every leaf has a number: ``3=word`` is the third token, and ``3=[]`` a gap
+before it (``3.1=[]``, ``3.2=[]`` for several). A backslash makes the next character plain. Lemmas,
+morphology, secondary edges and further attributes are not shown.
 """
 
 import re
@@ -24,7 +24,9 @@ _LABEL = re.compile(
     r"(?P<category>--|-[A-Z]+-|(?:[^-@\\]|\\.)*+)(?:-(?P<function>(?:[^@\\]|\\.)*+))?(?:@(?P<index>.*))?",
     re.DOTALL,
 )
-_LEAF = re.compile(r"(?:(?P<number>[0-9]{1,9})=(?=.))?(?:\[(?P<gap>.*)\]|(?P<word>.+))", re.DOTALL)
+_LEAF = re.compile(
+    r"(?:(?P<number>[0-9]{1,9})(?:\.(?P<rank>[0-9]{1,9}))?=(?=.))?(?:\[(?P<gap>.*)\]|(?P<word>.+))", re.DOTALL
+)
 
 
 def _escape(text: str, also: str = "(?!)") -> str:
@@ -46,10 +48,12 @@ def to_text(tree: Tree) -> str:
     def leaf(child: int | Gap) -> str:
         if isinstance(child, int):
             part: Token | Gap = tree.tokens[child]
-            position, text = child, _escape(part.form, r"^\[(?=.*\]$)|^(?=[0-9]+=.).")
+            number, text = str(child + 1), _escape(part.form, r"^\[(?=.*\]$)|^(?=[0-9.]+=.).")
         else:
-            part, position, text = child, child.position, f"[{_escape(child.form)}]"
-        return f"({_label(part.pos, part.function, part.coindex)} {f'{position}=' if numbered else ''}{text})"
+            together = [gap for gap in tree.gaps if gap.position == child.position]
+            rank = f".{together.index(child) + 1}" if len(together) > 1 else ""
+            part, number, text = child, f"{child.position + 1}{rank}", f"[{_escape(child.form)}]"
+        return f"({_label(part.pos, part.function, part.coindex)} {f'{number}=' if numbered else ''}{text})"
 
     return brackets.draw(
         children(tree), lambda n: _label(n.category, n.function, n.coindex), leaf, "ROOT", "  "
@@ -67,6 +71,7 @@ def from_text(text: str) -> Tree:
     root = brackets.wrapper(found)
     placed: list[tuple[int, Token, int]] = []
     nodes, gaps = [], []
+    places: dict[int, tuple[int, int]] = {}
     numbered = None
     for id, (name, content, parent, offset) in enumerate(found[root:], root + 1):
         label = _LABEL.fullmatch(name)
@@ -87,7 +92,7 @@ def from_text(text: str) -> Tree:
             )
         numbered = bool(leaf["number"]) if numbered is None else numbered
         if numbered != bool(leaf["number"]):
-            raise Malformed(offset, "Number every word and gap, as in (N 0=word), or none.")
+            raise Malformed(offset, "Number every word and gap, as in (N 1=word), or none.")
         position = int(leaf["number"] or len(placed))
         if leaf["word"]:
             placed.append(
@@ -95,10 +100,13 @@ def from_text(text: str) -> Tree:
             )
         else:
             gaps.append(Gap(id, position, _unescape(leaf["gap"]), category, function, parent, index))
+            places[id] = position, int(leaf["rank"] or 0)
     if len(placed) > MAX_SENTENCE_TOKENS:
         raise Malformed(start, f"A sentence can have at most {MAX_SENTENCE_TOKENS:,} tokens.")
     first = min((position for position, _, _ in placed), default=0)
-    gaps = sorted((gap._replace(position=gap.position - first) for gap in gaps), key=lambda gap: gap.position)
+    gaps = sorted(
+        (gap._replace(position=gap.position - first) for gap in gaps), key=lambda gap: places[gap.id]
+    )
     try:
         return Tree(brackets.in_order(placed), tuple(nodes), tuple(gaps)).check()
     except InvalidTree as error:

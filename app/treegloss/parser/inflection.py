@@ -15,8 +15,6 @@ LETTER_WEIGHT = 2.5
 OTHER_MORPH_WEIGHT = 0.05
 OTHER_SHAPE_WEIGHT = 0.05
 KNOWN_LEMMA_WEIGHT = 20.0
-SHORT_STEM_WEIGHT = 0.01
-"""An edit that leaves little of the word mostly comes from an irregular form."""
 CONTEXT_PRIOR = 3.0
 GUESS_WEIGHT = 0.2
 """The share of one occurrence that analogy has in the morphology of a rare word."""
@@ -229,8 +227,7 @@ class Inflector:
                     edits[rule] = edits.get(rule, 0) + weight * (1 if other == morph else OTHER_MORPH_WEIGHT)
         for rule, weight in edits.items():
             if lemma := rule.apply(form):
-                stem = len(lemma) - len(rule.replacement)
-                bonus = KNOWN_LEMMA_WEIGHT if lemma in self._lemmas else 1 if stem > 2 else SHORT_STEM_WEIGHT
+                bonus = KNOWN_LEMMA_WEIGHT if lemma in self._lemmas else 1
                 scores[lemma] = scores.get(lemma, 0) + weight * bonus
         return _best(scores) or ("" if analogues and not edits else form)
 

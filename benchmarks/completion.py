@@ -1,0 +1,88 @@
+"""Accuracy and speed of lemmas, morphology and gaps, put back into gold trees; and the speed of reading.
+
+python benchmarks/completion.py ../shared
+"""
+
+import gc
+import json
+import random
+import sys
+import tarfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from time import process_time
+
+from treegloss.formats import Reading, read_file
+from treegloss.parser.gaps import GapModel, without_gaps
+from treegloss.parser.inflection import Inflector
+from treegloss.trees.compare import compare, summarise
+from treegloss.trees.tree import Tree
+
+Split = tuple[list[Tree], list[Tree]]
+COLUMNS = ("lemma", "morph", "gap_f1", "linked_gap_f1")
+
+
+def folds(trees: list[Tree], count: int = 10) -> list[Split]:
+    return [([t for n, t in enumerate(trees) if n % count != k], trees[k::count]) for k in range(count)]
+
+
+def icepahc(path: Path) -> Iterator[Tree]:
+    with tarfile.open(path) as archive:
+        files = [(file.name, archive.extractfile(file)) for file in archive if file.isfile()]
+        contents = sorted((name, file.read()) for name, file in files if file)
+    for name, data in contents:
+        yield from Reading(data, name)
+
+
+def measure(name: str, splits: list[Split]) -> None:
+    counts: Counter[str] = Counter()
+    spent: dict[str, float] = dict.fromkeys(("learn", "load", "inflect", "gaps"), 0.0)
+    for seed, test in splits:
+        start = process_time()
+        gaps, inflector = GapModel.train(seed), Inflector()
+        for tree in seed:
+            inflector.learn(tree)
+        spent["learn"] += (process_time() - start) / len(seed)
+        stored = json.dumps([gaps.to_json(), inflector.to_json()])
+        start = process_time()
+        data = json.loads(stored)
+        gaps, inflector = GapModel.from_json(data[0]), Inflector.from_json(data[1])
+        spent["load"] += process_time() - start
+        for gold in test:
+            bare = without_gaps(gold)
+            bare = bare._replace(tokens=tuple(t._replace(lemma="", morph="") for t in bare.tokens))
+            start = process_time()
+            inflected = inflector.complete(bare)
+            middle = process_time()
+            found = gaps.complete(inflected)
+            spent["gaps"] += (process_time() - middle) / len(test)
+            spent["inflect"] += (middle - start) / len(test)
+            counts.update(compare(gold, found))
+    scores = summarise(counts)
+    cells = ["–" if scores[column] is None else f"{scores[column]:.1f}" for column in COLUMNS]
+    print("|", " | ".join([name, *cells, *(f"{1000 * s / len(splits):.2f}" for s in spent.values())]), "|")
+
+
+def main(shared: Path) -> None:
+    banks = shared / "data/treebanks"
+    gc.disable()
+    start = process_time()
+    icelandic = list(icepahc(banks / "icepahc.tar.xz"))
+    print(f"Unpacked and read {len(icelandic):,} IcePaHC trees in {process_time() - start:.1f} s\n")
+    random.Random(0).shuffle(icelandic)
+    dutch, dev = (list(read_file(banks / f"alpino-{part}.export")) for part in ("train", "dev"))
+    masc = [tree for path in sorted(shared.glob("formats/ptb/masc*")) for tree in read_file(path)]
+    print("| treebank |", " | ".join(COLUMNS), "| learn, ms | load, ms | inflect, ms | gaps, ms |")
+    measure("CGELBank, 202 trees, 10 folds", folds(list(read_file(banks / "cgel-train.cgel"))))
+    measure(f"MASC, {len(masc)} trees, 10 folds", folds(masc))
+    for size in (500, 5000):
+        measure(f"IcePaHC, {size:,} trees", [(icelandic[:size], icelandic[-2000:])])
+    for size in (500, 5000):
+        measure(f"Alpino, {size:,} trees", [(dutch[:size], dev)])
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))

@@ -1,0 +1,185 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tests.support.strategies import HOSTILE, any_text, printable, quick, trees
+
+from treegloss.formats import CROSSINGS, FORMATS, FormatError, Reading, render
+from treegloss.formats.base import Malformed
+from treegloss.formats.crossings import continuous
+from treegloss.formats.losses import CROSSING
+from treegloss.formats.textview import from_text, to_text
+from treegloss.trees.shape import crosses
+from treegloss.trees.tree import Node, Token, Tree
+
+TREE_FORMATS = [name for name, format in FORMATS.items() if format.holds_trees]
+
+
+def round_trip(trees, format, crossings="raise"):
+    text, losses = render(trees, format, crossings)
+    return list(Reading(text.encode(), "copy", format)), losses
+
+
+def flat(tree):
+    return " ".join(to_text(tree).split())
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_hostile_tokens_are_kept_or_reported(format):
+    written = [
+        Tree((Token("a", "X", parent=1), Token(word, "X", parent=1)), (Node(1, "S"),)) for word in HOSTILE
+    ]
+    back, losses = round_trip(written, format)
+    changed = [word for word, tree in zip(HOSTILE, back, strict=True) if tree.words != ("a", word)]
+    reported = [HOSTILE[n] for loss in losses if loss.what == "Tokens are changed" for n in loss.sentences]
+    expected = {"penn": ["-LRB-", "in spite"], "psd": ["-LRB-", "in spite"], "discbracket": ["in spite"]}
+    assert changed == reported == (expected | {"sentences": ["in spite"]}).get(format, [])
+
+
+@pytest.mark.parametrize("format", TREE_FORMATS)
+def test_labels_survive_and_an_inner_root_stays(format):
+    tree = from_text(
+        r"(ROOT (ROOT (Clause_rel (NP-SBJ@1 (N a)) (DP-Det-Head (D b)) (X (A\( c) (ROOT (N d))))))"
+    )
+    (back,), losses = round_trip([tree], format)
+    assert [node[1:3] for node in back.canonical().nodes] == [node[1:3] for node in tree.canonical().nodes]
+    assert [node.category for node in back.nodes if node.coindex] == ["NP"]
+    assert [loss.example for loss in losses] == (["“A(” becomes “A_”"] if format == "cgel" else [])
+
+
+@pytest.mark.parametrize("format", ["penn", "psd", "export", "jsonl"])
+def test_traces_and_gapping_indices_survive(format):
+    tree = from_text(r"(S (NP-SBJ@1 (N a)) (NP@=2 (-NONE-@1 [*T*])) (-NONE- [0]) ($\( \())")
+    (back,), losses = round_trip([tree], format)
+    assert (flat(back), losses) == (flat(tree), [])
+
+
+@quick
+@given(trees(any_text, any_text, any_text))
+def test_json_lines_lose_nothing(tree):
+    assert round_trip([tree], "jsonl") == ([tree], [])
+
+
+@quick
+@given(trees(printable, printable, printable))
+def test_export_loses_nothing(tree):
+    (back,), _ = round_trip([tree], "export")
+    assert back.canonical() == tree.canonical()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_any_tree_is_written_readably_and_changed_words_are_reported(format):
+    @quick
+    @given(
+        st.lists(trees(any_text, any_text, any_text), min_size=1, max_size=2),
+        st.sampled_from(list(CROSSINGS)),
+    )
+    def check(written, crossings):
+        try:
+            back, losses = round_trip(written, format, crossings)
+        except FormatError as error:
+            assert "cannot hold sentence" in str(error)
+        else:
+            reported = {n for loss in losses if loss.what.startswith("Tokens") for n in loss.sentences}
+            assert all(
+                tree.words in [b.words for b in back] for n, tree in enumerate(written) if n not in reported
+            )
+
+    check()
+
+
+CROSSED = "(SQ (VP (NP-obj (W 0=what)) (V-hd 2=saw)) (N 1=you))"
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        ("raise", "(SQ (NP-obj (W what)) (N you) (VP (V-hd saw)))"),
+        ("split", "(SQ (VP* (NP-obj (W what))) (N you) (VP* (V-hd saw)))"),
+        ("trace", "(SQ (NP-obj@1 (W what)) (N you) (VP (NP-obj (-NONE-@1 [*ICH*])) (V-hd saw)))"),
+    ],
+)
+def test_the_user_chooses_how_crossings_are_resolved(method, expected):
+    straight = from_text("(S (N a) (V b))")
+    back, losses = round_trip([straight, from_text(CROSSED)._replace(id="q"), straight], "penn", method)
+    assert list(map(flat, back)) == [flat(straight), f"(ROOT {expected})", flat(straight)]
+    assert str(losses[0]) == f"{CROSSING}, in sentence q"
+    assert losses[0].sentences == (1,)
+
+
+def test_punctuation_at_the_root_is_lowered_and_breaks_no_phrase():
+    (back,), losses = round_trip([from_text("(ROOT (S (N 0=a) (N 2=b)) (, 1=,) (. 3=.))")], "penn")
+    assert flat(back) == "(ROOT (S (N a) (, ,) (N b)) (. .))"
+    assert [loss.what for loss in losses] == ["Punctuation is attached elsewhere"]
+
+
+@quick
+@given(trees(labels=st.sampled_from(["A", "hd", "PUNCT"])), st.sampled_from(list(CROSSINGS)))
+def test_resolved_trees_are_continuous(tree, method):
+    result = continuous(tree, method).check()
+    assert not crosses(result)
+    assert [token[:3] for token in result.tokens] == [token[:3] for token in tree.tokens]
+    assert {node.id for node in tree.nodes} <= {node.id for node in result.nodes}
+
+
+def test_cgel_from_a_tree_that_was_never_cgel():
+    tree = from_text(
+        r"(ROOT (NP (N-Head 0=a) (N-Mod 2=b)) (X (PUNCT 1=\()) (PUNCT 3=\)) (GAP-Obj@1 3=[]) (V@1 4=c))"
+    )
+    assert render([tree], "cgel").text.splitlines() == [
+        "# sent_id = 1",
+        "# sent_num = 1",
+        "# text = a ( b ) c",
+        "# sent = a b -- c",
+        "(ROOT",
+        "    :_ (NP",
+        '        :Head (N :t "a")',
+        '        :Mod (N :p "(" :t "b" :p ")"))',
+        "    :Obj (x / GAP)",
+        '    :_ (x / V :t "c"))',
+        "",
+    ]
+
+
+def test_the_text_view_orders_gaps_that_cross():
+    text = "(ROOT (A (N 1=a) (G 2.2=[second])) (G 2.1=[first]))"
+    assert [gap.form for gap in from_text(text).gaps] == ["first", "second"]
+    assert flat(from_text(text)) == text
+
+
+def test_losses_name_what_and_where():
+    tree = from_text("(S (N a) (GAP@x []))")
+    lemma = tree._replace(tokens=(tree.tokens[0]._replace(lemma="b"),), gaps=())
+    assert list(map(str, render([tree, lemma, lemma], "discbracket").losses)) == [
+        "Gaps are left out, in sentence 1",
+        "Co-indices are left out, in sentence 1",
+        "Lemmas are left out, in 2 sentences: 2, 3",
+    ]
+
+
+@quick
+@given(trees(any_text, any_text, any_text))
+def test_the_text_view_keeps_all_that_it_shows(tree):
+    def shown(tree):
+        tree = tree.canonical()
+        tokens = [(*token[:4], token.coindex) for token in tree.tokens]
+        return tokens, [node[:5] for node in tree.nodes], [gap[:7] for gap in tree.gaps]
+
+    assert shown(from_text(to_text(tree))) == shown(tree)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "(ROOT\n  (S\n    ▸(NP (D a) (N b)\n    (VP (V c))))",
+        "(S (NP ▸(D a (N b)) (V c))",
+        "(S (NP (D a))) ▸(V c))",
+        "(S (N 0=a) ▸(V c))",
+        "(S (N 0=a) ▸(V 0=c))",
+        "(S (N a) ▸(V))",
+        " ▸S (N a))",
+    ],
+)
+def test_the_text_view_marks_the_fault(marked):
+    with pytest.raises(Malformed) as caught:
+        from_text(marked.replace("▸", ""))
+    assert caught.value.offset == marked.index("▸")
