@@ -7,8 +7,7 @@ from difflib import SequenceMatcher
 from treegloss.trees.drafts import Draft, Mark
 from treegloss.trees.matching import aligned, gap_likeness, matched_ids, with_ids
 from treegloss.trees.parts import Part, label, parts, pruned
-from treegloss.trees.shape import crosses
-from treegloss.trees.tree import ROOT, Span, Tree
+from treegloss.trees.tree import Span, Tree
 
 _SHOWN = ("category", "pos", "function", "parent", "coindex")
 _HIDDEN = ("lemma", "morph", "extra")
@@ -20,8 +19,6 @@ def retyped(draft: Draft, typed: Tree) -> Draft:
     What the text changed is locked, and what it removed is blocked.
     """
     old = draft.tree
-    if crosses(old):
-        typed = _with_gap_order_of(old, typed)
     places = dict(_token_places(old.words, typed.words))
     typed = with_ids(old, typed, _ids(_only(old, list(places)), _only(typed, list(places.values()))))
 
@@ -55,25 +52,6 @@ def retyped(draft: Draft, typed: Tree) -> Draft:
     required = [mark for mark in marks(draft.required) if _at(tree, spans, mark)]
     blocked = [mark for mark in marks(draft.blocked) if mark.label is None or not _at(tree, spans, mark)]
     return Draft(tree, locks, tuple(required), tuple(dict.fromkeys(blocked + removed))).with_tree(tree)
-
-
-def _with_gap_order_of(old: Tree, typed: Tree) -> Tree:
-    """Where branches cross, the text does not tell which of two gaps at one position comes first."""
-
-    def looks(tree: Tree) -> list[object]:
-        spans = tree.spans()
-        paths: dict[int, object] = {ROOT: None}
-        for node in tree.top_down():
-            paths[node.id] = paths[node.parent], node.category, spans[node.id]
-        return [(gap._replace(id=0, parent=0, extra=()), paths[gap.parent]) for gap in tree.gaps]
-
-    before = looks(old)
-    ranked = []
-    for gap, look in zip(typed.gaps, looks(typed), strict=True):
-        rank = before.index(look) if look in before else len(before)
-        before[rank : rank + 1] = [None]
-        ranked.append((gap.position, rank, gap))
-    return typed._replace(gaps=tuple(gap for *_, gap in sorted(ranked)))
 
 
 def _token_places(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
