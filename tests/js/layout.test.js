@@ -21,9 +21,13 @@ function* layouts() {
 
 test("every leaf has a column, in order, and every parent is above its children", () => {
   for (const { outline, layout } of layouts()) {
-    assert.deepEqual(layout.columns.flatMap(({ leaves }) => leaves), outline.leaves());
+    assert.deepEqual(
+      layout.columns.flatMap(({ leaves }) => leaves),
+      outline.leaves(),
+    );
     layout.columns.slice(1).forEach((column, n) => assert.ok(column.x > layout.columns[n].x));
-    for (const { ref, y } of layout.boxes.values()) assert.ok(ref === "n0" || layout.boxes.get(outline.parent(ref)).y < y);
+    for (const { ref, y } of layout.boxes.values())
+      assert.ok(ref === "n0" || layout.boxes.get(outline.parent(ref)).y < y);
   }
 });
 
@@ -31,7 +35,10 @@ test("labels do not overlap, and no line runs through one", () => {
   for (const { seed, layout } of layouts()) {
     for (const box of layout.boxes.values()) {
       for (const other of layout.boxes.values()) {
-        assert.ok(other === box || other.y !== box.y || Math.abs(other.x - box.x) >= (other.width + box.width) / 2, `seed ${seed}`);
+        assert.ok(
+          other === box || other.y !== box.y || Math.abs(other.x - box.x) >= (other.width + box.width) / 2,
+          `seed ${seed}`,
+        );
       }
       for (const edge of layout.edges.filter(({ parent }) => parent !== box)) {
         assert.ok(!between(box.y, edge.parent.y, edge.top) || Math.abs(edge.x - box.x) > box.width / 2, `seed ${seed}`);
@@ -44,14 +51,16 @@ test("labels do not overlap, and no line runs through one", () => {
 test("right to left is the mirror image", () => {
   for (const { outline, folded, layout } of layouts()) {
     const mirrored = layOut(outline, { measure, folded, rtl: true });
-    for (const [ref, { x, y }] of layout.boxes) assert.deepEqual([mirrored.boxes.get(ref).x, mirrored.boxes.get(ref).y], [-x, y]);
+    for (const [ref, { x, y }] of layout.boxes)
+      assert.deepEqual([mirrored.boxes.get(ref).x, mirrored.boxes.get(ref).y], [-x, y]);
   }
   assert.ok(isRightToLeft(["קניתי", "3", "ספרים", "ב", "IKEA"]));
   assert.ok(!isRightToLeft(["The", "word", "שלום", "means", "peace"]));
 });
 
 test("a bar hops over a crossing branch, but not over loose punctuation", () => {
-  const hops = (brackets) => layOut(new Outline(draftFrom(brackets).tree), { measure }).edges.flatMap((edge) => edge.hops).length;
+  const hops = (brackets) =>
+    layOut(new Outline(draftFrom(brackets).tree), { measure }).edges.flatMap((edge) => edge.hops).length;
   assert.equal(hops("(S (VP 0=up 2=woke) 1=she)"), 1);
   assert.equal(hops("(S (NP 0=a 2=b) 3=c) 1=,"), 0);
 });
@@ -71,9 +80,28 @@ test("a range leaves out loose punctuation only", () => {
 });
 
 test("the picker lists the model's ranking first, and filters by label before description", () => {
-  const scheme = [{ label: "N", description: "noun" }, { label: "PP", description: "prepositional phrase" }, { label: "NP", description: "" }];
-  const options = rank([["NP", 0.7], ["ANP", 0.2]], scheme);
-  assert.deepEqual(options.map(({ value }) => value), ["NP", "ANP", "N", "PP"]);
-  assert.deepEqual(filter(options, "n").map(({ value }) => value), ["N", "NP", "ANP", "PP"]);
-  assert.deepEqual(filter(options, "phrase").map(({ value }) => value), ["PP"]);
+  const scheme = [
+    { label: "N", description: "noun" },
+    { label: "PP", description: "prepositional phrase" },
+    { label: "NP", description: "" },
+  ];
+  const options = rank(
+    [
+      ["NP", 0.7],
+      ["ANP", 0.2],
+    ],
+    scheme,
+  );
+  assert.deepEqual(
+    options.map(({ value }) => value),
+    ["NP", "ANP", "N", "PP"],
+  );
+  assert.deepEqual(
+    filter(options, "n").map(({ value }) => value),
+    ["N", "NP", "ANP", "PP"],
+  );
+  assert.deepEqual(
+    filter(options, "phrase").map(({ value }) => value),
+    ["PP"],
+  );
 });

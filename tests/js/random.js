@@ -18,7 +18,8 @@ export function draftFrom(brackets) {
   for (const piece of brackets.match(/\([^\s()]+|\)|[^\s()]+/g)) {
     const parent = open.at(-1);
     if (piece === ")") open.pop();
-    else if (piece[0] === "(") open.push(tree.nodes.push({ ...hanging, id: tree.nodes.length + 1, category: piece.slice(1), parent }));
+    else if (piece[0] === "(")
+      open.push(tree.nodes.push({ ...hanging, id: tree.nodes.length + 1, category: piece.slice(1), parent }));
     else {
       const [, position = tree.tokens.length, form] = /^(?:(\d+)=)?(.*)/.exec(piece);
       tree.tokens[position] = { ...hanging, form, pos: "x", lemma: "", morph: "", parent };
@@ -34,7 +35,9 @@ export const refsOf = ({ tokens, nodes, gaps }) => [
 ];
 
 export const partOf = (tree, ref) =>
-  ref[0] === "t" ? tree.tokens[ref.slice(1)] : [...tree.nodes, ...tree.gaps].find(({ id }) => id === Number(ref.slice(1)));
+  ref[0] === "t"
+    ? tree.tokens[ref.slice(1)]
+    : [...tree.nodes, ...tree.gaps].find(({ id }) => id === Number(ref.slice(1)));
 
 export function dominates(tree, top, ref) {
   for (let depth = 0; ref !== "n0" && ref !== top; depth++) {
@@ -57,12 +60,18 @@ export function randomDraft(random, size = 1 + random.below(9)) {
   for (let id = 1; tops.length && id <= size; id++) {
     const at = random.below(tops.length);
     const children = random.below(4) ? tops.slice(at, at + 1 + random.below(3)) : [tops[at], ...random.some(tops)];
-    const node = { ...hanging, id, category: random.of(["NP", "VP", "Coordination"]), function: random.of(["", "hd", "obj1"]) };
+    const node = {
+      ...hanging,
+      id,
+      category: random.of(["NP", "VP", "Coordination"]),
+      function: random.of(["", "hd", "obj1"]),
+    };
     for (const child of children) child.parent = id;
     tree.nodes.push(node);
     tops = tops.flatMap((part) => (part === children[0] ? [node] : children.includes(part) ? [] : [part]));
   }
-  if (tree.nodes.length) tree.secondary.push({ child: `t${random.below(size)}`, parent: `n${random.of(tree.nodes).id}`, function: "su" });
+  if (tree.nodes.length)
+    tree.secondary.push({ child: `t${random.below(size)}`, parent: `n${random.of(tree.nodes).id}`, function: "su" });
   return draft;
 }
 
@@ -73,12 +82,22 @@ export function randomStep(random, draft) {
   const refs = [...new Set([ref, ...(random.below(2) ? random.some(all) : [])])];
   const node = random.of(["n0", ...all.filter((one) => one[0] === "n")]);
   const tokens = [...new Set([Number(token.slice(1)), ...random.some(spanOf(tree, "n0"))])].sort((a, b) => a - b);
-  const constraint = random.below(3) ? { tokens, label: "NP", kind: "node" } : { tokens: tokens.slice(0, 1), label: random.of(["x", "NP"]), kind: "pos" };
+  const constraint = random.below(3)
+    ? { tokens, label: "NP", kind: "node" }
+    : { tokens: tokens.slice(0, 1), label: random.of(["x", "NP"]), kind: "pos" };
   return random.of([
     { type: "set", refs, field: random.of(["label", "function", "lemma", "coindex"]), value: random.of(["NP", "<b>"]) },
     { type: "group", refs },
     { type: "move", refs, parent: node },
-    { type: "remove", refs: random.below(4) ? refs.filter((one) => one[0] !== "t").concat(node).slice(0, 2) : refs },
+    {
+      type: "remove",
+      refs: random.below(4)
+        ? refs
+            .filter((one) => one[0] !== "t")
+            .concat(node)
+            .slice(0, 2)
+        : refs,
+    },
     { type: "agree", refs },
     { type: "confirm", refs },
     { type: "release", refs },
@@ -101,18 +120,30 @@ export function assertSound({ tree, locks, required, blocked }) {
   const ids = [...tree.nodes, ...tree.gaps].map(({ id }) => id);
   assert.equal(new Set(ids).size, ids.length, "ids differ");
   for (const ref of refs) assert.ok(dominates(tree, "n0", ref));
-  for (const { id } of tree.nodes) assert.ok(refs.some((ref) => partOf(tree, ref).parent === id), "no node is childless");
+  for (const { id } of tree.nodes)
+    assert.ok(
+      refs.some((ref) => partOf(tree, ref).parent === id),
+      "no node is childless",
+    );
   const places = [0, ...tree.gaps.map(({ position }) => position), tree.tokens.length];
-  assert.deepEqual(places, places.toSorted((a, b) => a - b), "gaps are in order");
+  assert.deepEqual(
+    places,
+    places.toSorted((a, b) => a - b),
+    "gaps are in order",
+  );
   for (const ref of [...Object.keys(locks), ...tree.secondary.flatMap((edge) => [edge.child, edge.parent])]) {
     assert.ok(ref === "n0" || refs.includes(ref), `${ref} exists`);
   }
   for (const { tokens, kind } of [...required, ...blocked]) {
-    assert.ok(tokens.length && tokens.every((n) => n < tree.tokens.length + (kind === "gap")), "constraints are in range");
+    assert.ok(
+      tokens.length && tokens.every((n) => n < tree.tokens.length + (kind === "gap")),
+      "constraints are in range",
+    );
   }
   const spans = [...Object.keys(locks).map((ref) => spanOf(tree, ref)), ...required.map(({ tokens }) => tokens)];
   for (const a of spans) {
-    for (const b of spans) assert.ok([0, a.length, b.length].includes(a.filter((n) => b.includes(n)).length), "held spans nest");
+    for (const b of spans)
+      assert.ok([0, a.length, b.length].includes(a.filter((n) => b.includes(n)).length), "held spans nest");
   }
   for (const [ref, fields] of Object.entries(locks)) {
     const { category, pos } = partOf(tree, ref);

@@ -5,7 +5,17 @@ import { History } from "../../static/workspace/core/history.js";
 import { applyPatch, diff, invert } from "../../static/workspace/core/patch.js";
 import { Refusal } from "../../static/workspace/core/refusal.js";
 import { applyStep } from "../../static/workspace/trees/model/steps.js";
-import { assertSound, dominates, draftFrom, generator, partOf, randomDraft, randomStep, refsOf, spanOf } from "./random.js";
+import {
+  assertSound,
+  dominates,
+  draftFrom,
+  generator,
+  partOf,
+  randomDraft,
+  randomStep,
+  refsOf,
+  spanOf,
+} from "./random.js";
 
 const viaJson = (value) => JSON.parse(JSON.stringify(value));
 
@@ -41,7 +51,8 @@ function forEachStep(types, check) {
   }
 }
 
-const shape = ({ tree }) => tree.nodes.map(({ id, category }) => `${category}:${spanOf(tree, `n${id}`).join("")}`).sort();
+const shape = ({ tree }) =>
+  tree.nodes.map(({ id, category }) => `${category}:${spanOf(tree, `n${id}`).join("")}`).sort();
 
 test("every step leaves a sound draft", () => {
   assert.equal(new Set(TAKEN.flat().map(({ step }) => step.type)).size, 17);
@@ -79,7 +90,9 @@ test("a stored history undoes and redoes a whole session, with joined steps as o
 
 test("grouping gives a locked node over exactly the selected tokens", () => {
   forEachStep(["group"], ({ before, step, after, focus }) => {
-    const selected = spanOf(before.tree, "n0").filter((n) => step.refs.some((ref) => dominates(before.tree, ref, `t${n}`)));
+    const selected = spanOf(before.tree, "n0").filter((n) =>
+      step.refs.some((ref) => dominates(before.tree, ref, `t${n}`)),
+    );
     assert.deepEqual(spanOf(after.tree, focus), selected);
     assert.ok(after.locks[focus].includes("span"));
   });
@@ -87,7 +100,8 @@ test("grouping gives a locked node over exactly the selected tokens", () => {
 
 test("moving puts the selected tokens under the new parent", () => {
   forEachStep(["move"], ({ before, step, after }) => {
-    for (const n of step.refs.flatMap((ref) => spanOf(before.tree, ref))) assert.ok(dominates(after.tree, step.parent, `t${n}`));
+    for (const n of step.refs.flatMap((ref) => spanOf(before.tree, ref)))
+      assert.ok(dominates(after.tree, step.parent, `t${n}`));
   });
 });
 
@@ -104,7 +118,9 @@ test("splitting a token and merging it again gives back the tree", () => {
   forEachStep(["respell"], ({ before, step, after }) => {
     const { form } = partOf(before.tree, step.ref);
     const respelled = applyStep(after, { type: "respell", ref: step.ref, forms: [form] }).draft;
-    const merged = step.forms.slice(1).reduce((draft) => applyStep(draft, { type: "merge", ref: step.ref, form }).draft, respelled);
+    const merged = step.forms
+      .slice(1)
+      .reduce((draft) => applyStep(draft, { type: "merge", ref: step.ref, form }).draft, respelled);
     assert.deepEqual(merged.tree, before.tree);
   });
 });
@@ -112,7 +128,13 @@ test("splitting a token and merging it again gives back the tree", () => {
 test("nodes that a new group crosses give way", () => {
   const draft = draftFrom("(S (NP a b) (VP c (PP d e f)))");
   assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["t1", "t2"] }).draft), [":12", "PP:345", "S:012345"]);
-  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["t0", "t1", "t5"] }).draft), [":015", "NP:01", "PP:34", "S:012345", "VP:234"]);
+  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["t0", "t1", "t5"] }).draft), [
+    ":015",
+    "NP:01",
+    "PP:34",
+    "S:012345",
+    "VP:234",
+  ]);
 });
 
 test("grouping the words of a node locks it, and grouping the node wraps it", () => {
@@ -127,8 +149,16 @@ test("a deleted node is blocked, and its children move up", () => {
   assert.deepEqual([shape(draft), draft.blocked], [["S:012"], [{ tokens: [0, 1], label: null, kind: "node" }]]);
 });
 
+test("deleting one link of a unary chain leaves the others open", () => {
+  const { draft } = applyStep(draftFrom("(S (NP (Nom a)) c)"), { type: "remove", refs: ["n3"] });
+  assert.deepEqual([draft.locks, draft.blocked], [{}, [{ tokens: [0], label: "Nom", kind: "node" }]]);
+});
+
 test("a move into the node's own subtree is refused, and an emptied parent goes", () => {
   const draft = draftFrom("(S (NP (N a)) (VP b c))");
-  assert.throws(() => applyStep(draft, { type: "move", refs: ["n2"], parent: "n3" }), /NP “a” cannot be attached inside itself/);
+  assert.throws(
+    () => applyStep(draft, { type: "move", refs: ["n2"], parent: "n3" }),
+    /NP “a” cannot be attached inside itself/,
+  );
   assert.deepEqual(shape(applyStep(draft, { type: "move", refs: ["t0"], parent: "n4" }).draft), ["S:012", "VP:012"]);
 });

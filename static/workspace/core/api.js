@@ -18,6 +18,7 @@
  * @property {any} view
  * @property {string} model
  * @property {string | null} held_by
+ * @property {string | null} problem why the model could make nothing of it
  * @property {number | null} replaced_by
  * @property {{before: Neighbour[], after: Neighbour[]}} context
  * @property {Comment[]} comments
@@ -105,7 +106,10 @@ export class Api {
       response = await fetch(url, request);
       answer = response.status === 204 ? null : await response.json();
     } catch {
-      throw new ApiError("offline", "The server cannot be reached. Your work is kept in this browser; try again in a moment.");
+      throw new ApiError(
+        "offline",
+        "The server cannot be reached. Your work is kept in this browser; try again in a moment.",
+      );
     }
     if (!response.ok) throw new ApiError(answer.code, answer.message, answer.detail);
     return answer;

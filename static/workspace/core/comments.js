@@ -1,6 +1,6 @@
 /** The panel of comments and doubts on the open item. */
 
-import { button, fill, h, when } from "./dom.js";
+import { button, h, refill, when } from "./dom.js";
 import { keyName } from "./keymap.js";
 
 /** @type {Record<string, string>} */
@@ -10,7 +10,12 @@ export class CommentsPanel {
   id = "comments";
   title = "Notes";
   #list = h("ol", { class: "comments" });
-  #text = h("textarea", { rows: "3", dir: "auto", "aria-label": "Comment", placeholder: "Enter sends, Shift+Enter breaks the line" });
+  #text = h("textarea", {
+    rows: "3",
+    dir: "auto",
+    "aria-label": "Comment",
+    placeholder: "Enter sends, Shift+Enter breaks the line",
+  });
   #attach = h("input", { type: "checkbox", checked: true });
   #about = h("bdi");
   #scope = h("label", { class: "check" }, this.#attach, this.#about);
@@ -37,7 +42,12 @@ export class CommentsPanel {
       { class: "stack", hidden: !queue.log.enabled },
       this.#text,
       this.#scope,
-      h("div", { class: "row" }, button("Comment", () => this.#send("comments"), { class: "primary" }), this.#flag),
+      h(
+        "div",
+        { class: "row" },
+        button("Comment", () => this.#send("comments"), { class: "primary" }),
+        this.#flag,
+      ),
     );
     this.element = h("div", { class: "stack" }, this.#list, form);
   }
@@ -56,12 +66,23 @@ export class CommentsPanel {
       h(
         "li",
         { class: kind },
-        h("p", { class: "byline" }, h("strong", {}, user), ` ${KINDS[kind] ?? ""} · `, h("time", { datetime: time }, when(time))),
+        h(
+          "p",
+          { class: "byline" },
+          h("strong", {}, user),
+          ` ${KINDS[kind] ?? ""} · `,
+          h("time", { datetime: time }, when(time)),
+        ),
         anchor?.text && h("p", { class: "muted" }, "On ", h("bdi", {}, String(anchor.text))),
         text && h("p", { dir: "auto", class: "text" }, text),
       ),
     );
-    fill(this.#list, entries.length ? entries : h("li", { class: "empty" }, "No notes on this sentence yet. Colleagues see what you write here."));
+    refill(
+      this.#list,
+      entries.length
+        ? entries
+        : h("li", { class: "empty" }, "No notes on this sentence yet. Colleagues see what you write here."),
+    );
     this.#scope.hidden = !this.anchor();
     this.#about.textContent = `About ${this.anchor()?.text}`;
     this.#flag.textContent = item?.flagged ? "Resolve the doubt" : "Flag a doubt";
@@ -73,7 +94,8 @@ export class CommentsPanel {
     const key = this.#key;
     if (!text && action === "comments") return;
     const flag = action === "flag" ? { flagged: !this.queue.item?.flagged } : {};
-    if (!(await this.queue.remark(action, { text, anchor: this.#attach.checked ? this.anchor() : null, ...flag }))) return;
+    if (!(await this.queue.remark(action, { text, anchor: this.#attach.checked ? this.anchor() : null, ...flag })))
+      return;
     this.queue.storage.remove(key);
     if (key === this.#key) this.#text.value = "";
     this.rest();

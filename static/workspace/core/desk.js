@@ -12,7 +12,14 @@ import { signInPrompt } from "./sign-in.js";
 import { watchStatus } from "./status.js";
 import { Storage } from "./storage.js";
 
-const SKIP_REASONS = ["", "Too hard for now", "Needs discussion", "Not a sentence", "Wrongly split or tokenised", "Duplicate"];
+const SKIP_REASONS = [
+  "",
+  "Too hard for now",
+  "Needs discussion",
+  "Not a sentence",
+  "Wrongly split or tokenised",
+  "Duplicate",
+];
 
 export class Desk {
   /** @param {() => void} rest gives the focus back to the editor */
@@ -54,18 +61,61 @@ export class Desk {
   commands() {
     const { queue } = this;
     const enabled = () => this.editable;
-    const neighbour = (/** @type {number} */ by) => (by < 0 ? queue.item?.context.before.at(-1) : queue.item?.context.after[0])?.id;
+    const neighbour = (/** @type {number} */ by) =>
+      (by < 0 ? queue.item?.context.before.at(-1) : queue.item?.context.after[0])?.id;
     const open = (/** @type {number | undefined} */ id) => id && queue.open(id);
     return [
       { id: "skip", title: "Skip, with a reason", keys: ["s"], enabled, run: () => this.#skip() },
-      { id: "flag", title: "Flag a doubt, or resolve it", keys: ["!"], enabled, run: () => queue.remark("flag", { flagged: !queue.item?.flagged }) },
-      { id: "back", title: "Back to the sentence you left", keys: ["Shift+H"], enabled: () => queue.trail.length > 0, run: () => open(queue.trail.at(-1)) },
+      {
+        id: "flag",
+        title: "Flag a doubt, or resolve it",
+        keys: ["!"],
+        enabled,
+        run: () => queue.remark("flag", { flagged: !queue.item?.flagged }),
+      },
+      {
+        id: "back",
+        title: "Back to the sentence you left",
+        keys: ["Shift+H"],
+        enabled: () => queue.trail.length > 0,
+        run: () => open(queue.trail.at(-1)),
+      },
       { id: "earlier", title: "Your earlier sentences", keys: ["h"], run: () => this.#earlier() },
-      { id: "before", title: "Previous sentence of the text", keys: ["["], enabled: () => !!neighbour(-1), run: () => open(neighbour(-1)) },
-      { id: "after", title: "Next sentence of the text", keys: ["]"], enabled: () => !!neighbour(1), run: () => open(neighbour(1)) },
-      { id: "resume", title: "Return to your queue", keys: ["Shift+Q"], enabled: () => this.writable, run: () => queue.next() },
-      { id: "discard", title: "Discard the draft", keys: [], enabled: () => enabled() && queue.draft?.data, run: () => this.#discard() },
-      { id: "withdraw", title: "Withdraw the accepted analysis", keys: [], enabled: () => enabled() && queue.item?.status === "accepted", run: () => this.#withdraw() },
+      {
+        id: "before",
+        title: "Previous sentence of the text",
+        keys: ["["],
+        enabled: () => !!neighbour(-1),
+        run: () => open(neighbour(-1)),
+      },
+      {
+        id: "after",
+        title: "Next sentence of the text",
+        keys: ["]"],
+        enabled: () => !!neighbour(1),
+        run: () => open(neighbour(1)),
+      },
+      {
+        id: "resume",
+        title: "Return to your queue",
+        keys: ["Shift+Q"],
+        enabled: () => this.writable,
+        run: () => queue.next(),
+      },
+      {
+        id: "discard",
+        title: "Discard the draft",
+        keys: [],
+        enabled: () => enabled() && queue.draft?.data,
+        run: () => this.#discard(),
+      },
+      {
+        id: "withdraw",
+        title: "Withdraw the accepted analysis",
+        keys: [],
+        enabled: () => enabled() && queue.item?.status === "accepted",
+        run: () => this.#withdraw(),
+      },
     ];
   }
 
@@ -75,9 +125,17 @@ export class Desk {
   }
 
   #skip() {
-    const anchor = byId("finish").getBoundingClientRect();
+    const anchor = byId("finish");
     const options = SKIP_REASONS.map((value) => ({ value }));
-    pick({ title: "Reason to skip", anchor, options, noun: "reason" }, (reason) => reason !== null && this.queue.skip(reason));
+    pick({ title: "Reason to skip", anchor, options, noun: "reason" }, async (reason) => {
+      const skipped = this.queue.item?.id;
+      if (reason === null || !(await this.queue.skip(reason))) return;
+      toast(
+        this.queue.item?.id === skipped
+          ? "Skipped, but no other sentence is waiting for you."
+          : "Skipped. It will come back later.",
+      );
+    });
   }
 
   async #discard() {

@@ -17,7 +17,13 @@ export function openDialog(title, content, kind = "") {
     resolve(value);
   };
   const cross = button("×", () => close(), { class: "quiet close", "aria-label": "Close" });
-  const element = h("dialog", { class: `sheet ${kind}`, "aria-label": title, onclose: () => close() }, h("h2", {}, title), content, cross);
+  const element = h(
+    "dialog",
+    { class: `sheet ${kind}`, "aria-label": title, onclose: () => close() },
+    h("h2", {}, title),
+    content,
+    cross,
+  );
   document.body.append(element);
   element.showModal();
   return { element, closed, close };
@@ -26,7 +32,15 @@ export function openDialog(title, content, kind = "") {
 /** Resolves to whether the user agreed. @param {string} title @param {string} text @param {string} action */
 export async function confirmAction(title, text, action) {
   const agree = button(action, () => dialog.close("yes"), { class: "primary", autofocus: true });
-  const dialog = openDialog(title, [h("p", {}, text), h("div", { class: "row" }, agree, button("Cancel", () => dialog.close()))]);
+  const dialog = openDialog(title, [
+    h("p", {}, text),
+    h(
+      "div",
+      { class: "row" },
+      agree,
+      button("Cancel", () => dialog.close()),
+    ),
+  ]);
   return (await dialog.closed) === "yes";
 }
 

@@ -9,6 +9,16 @@ export function fill(element, ...children) {
   element.replaceChildren(...present.map((child) => (child instanceof Node ? child : String(child))));
 }
 
+/**
+ * Fill, unless that would change nothing to see: the old elements then keep their focus and any click under way.
+ * @param {Element} element @param {(Child | Child[])[]} children
+ */
+export function refill(element, ...children) {
+  const copy = /** @type {Element} */ (element.cloneNode());
+  fill(copy, ...children);
+  if (!copy.isEqualNode(element)) element.replaceChildren(...copy.childNodes);
+}
+
 /** @template {Element} E @param {E} element @param {Attributes} attributes @param {(Child | Child[])[]} children */
 function furnish(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -27,7 +37,13 @@ export const svg = (tag, attributes = {}, ...children) =>
   furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** @param {Child | Child[]} content @param {(event: MouseEvent) => unknown} onclick @param {Attributes} attributes */
-export const button = (content, onclick, attributes = {}) => h("button", { type: "button", onclick, ...attributes }, content);
+export const button = (content, onclick, attributes = {}) =>
+  h("button", { type: "button", onclick, ...attributes }, content);
+
+/** Set an attribute only if it differs, which spares the browser a layout. @param {Element} element @param {string} name @param {string} value */
+export function update(element, name, value) {
+  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
 
 /** An element of the page's template. @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -46,15 +62,16 @@ export function download(name, blob) {
 }
 
 /**
- * Put a floating element over a rectangle, or under it where there is no room. It stands off to
- * one side, so that what it is about stays in view.
- * @param {HTMLElement} element @param {DOMRect} anchor @param {number} [height] the most that it will need
+ * Put a floating element under a control, like a menu, or beside a rectangle that has to stay in view.
+ * @param {HTMLElement} element @param {HTMLElement | DOMRect} anchor
  */
-export function place(element, anchor, height = element.offsetHeight) {
+export function place(element, anchor) {
   const margin = 8;
-  const width = element.offsetWidth;
-  const left = anchor.right + width + margin <= innerWidth ? anchor.right : anchor.left - width;
-  const top = anchor.top - height >= margin ? anchor.top - height : anchor.bottom + margin;
-  element.style.left = `${Math.max(margin, left)}px`;
-  element.style.top = `${Math.max(margin, Math.min(top, innerHeight - height - margin))}px`;
+  const { offsetWidth: width, offsetHeight: height } = element;
+  const menu = anchor instanceof HTMLElement;
+  const { left, right, top, bottom } = menu ? anchor.getBoundingClientRect() : anchor;
+  const x = menu ? right - width : right + width + margin <= innerWidth ? right : left - width;
+  const y = !menu && top - height >= margin ? top - height : bottom + margin;
+  element.style.left = `${Math.max(margin, x)}px`;
+  element.style.top = `${Math.max(margin, Math.min(y, innerHeight - height - margin))}px`;
 }

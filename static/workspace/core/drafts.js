@@ -100,7 +100,12 @@ export class DraftKeeper {
   }
 
   #backUp() {
-    this.backedUp = this.storage.set(this.key, { base: this.base, serial: this.serial, tab: this.writer, data: this.data });
+    this.backedUp = this.storage.set(this.key, {
+      base: this.base,
+      serial: this.serial,
+      tab: this.writer,
+      data: this.data,
+    });
   }
 
   /** @param {number} delay */

@@ -32,7 +32,12 @@ export async function showEarlier(queue) {
       page = await queue.api.get(`/history?before=${encodeURIComponent(page.before)}`);
       append();
     };
-    fill(more, page.before ? button("Show older", older) : !list.children.length && "The sentences that you accept or skip will be listed here.");
+    fill(
+      more,
+      page.before
+        ? button("Show older", older)
+        : !list.children.length && "The sentences that you accept or skip will be listed here.",
+    );
   }
 
   list.addEventListener("keydown", (event) => {

@@ -19,6 +19,10 @@ export function showHelp(keymap) {
   const sections = keymap.groups.map(({ title, commands }) =>
     h("section", {}, h("h3", {}, title), h("ul", {}, commands.filter((command) => command.title).map(line))),
   );
-  const dialog = openDialog("Keys and commands", [h("div", { class: "key-groups", tabindex: "-1", autofocus: true }, sections)], "help");
+  const dialog = openDialog(
+    "Keys and commands",
+    [h("div", { class: "key-groups", tabindex: "-1", autofocus: true }, sections)],
+    "help",
+  );
   dialog.element.addEventListener("keydown", (event) => event.key === "?" && (event.preventDefault(), dialog.close()));
 }

@@ -16,7 +16,15 @@ import { button, h } from "./dom.js";
 
 const MAC = /Mac|iPhone|iPad/.test(navigator.platform);
 /** @type {Record<string, string>} */
-const CAPS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Delete: "Del", Mod: MAC ? "⌘" : "Ctrl" };
+const CAPS = {
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Escape: "Esc",
+  Delete: "Del",
+  Mod: MAC ? "⌘" : "Ctrl",
+};
 
 /** Keys that a focused button, link or tab needs for itself. */
 const NATIVE = ["Enter", "Space"];
@@ -36,7 +44,11 @@ export function keyName(event) {
 }
 
 /** @param {string} key */
-export const keyCaption = (key) => key.split(/\+(?=.)/).map((part) => CAPS[part] ?? (part.length > 1 ? part : part.toUpperCase())).join("+");
+export const keyCaption = (key) =>
+  key
+    .split(/\+(?=.)/)
+    .map((part) => CAPS[part] ?? (part.length > 1 ? part : part.toUpperCase()))
+    .join("+");
 
 /** @param {string} key */
 export const kbd = (key) => h("kbd", {}, keyCaption(key));
@@ -44,6 +56,8 @@ export const kbd = (key) => h("kbd", {}, keyCaption(key));
 export class Keymap {
   /** @type {Group[]} */
   groups = [];
+  /** @type {Map<string, Command>} */
+  #commands = new Map();
   /** While set, it takes every key first, and says whether it used it. @type {((key: string) => boolean) | null} */
   mode = null;
   /** The id of the command that ran before the present one. */
@@ -62,11 +76,12 @@ export class Keymap {
   /** @param {Group[]} groups */
   add(...groups) {
     this.groups.push(...groups);
+    for (const command of groups.flatMap((group) => group.commands)) this.#commands.set(command.id, command);
   }
 
   /** @param {string} id */
   get(id) {
-    const command = this.groups.flatMap((group) => group.commands).find((other) => other.id === id);
+    const command = this.#commands.get(id);
     if (!command) throw new Error(`There is no command ${id}.`);
     return command;
   }
@@ -81,13 +96,19 @@ export class Keymap {
 
   /** A button that runs a command and shows its key. @param {string} id @param {string} [text] @param {Record<string, unknown>} [attributes] */
   button(id, text, attributes = {}) {
-    const { title, keys } = this.get(id);
+    const { title, keys, enabled } = this.get(id);
     const press = () => {
       this.rest();
       this.run(id);
     };
     const key = keys.length > 0 && h("kbd", { "aria-hidden": "true" }, keyCaption(keys[0]));
-    return button([text ?? title, key], press, { title, class: "command", "data-command": id, ...attributes });
+    return button([text ?? title, key], press, {
+      title: key ? `${title} (${key.textContent})` : title,
+      class: "command",
+      "data-command": id,
+      disabled: enabled?.() === false,
+      ...attributes,
+    });
   }
 
   /** Grey out the buttons whose commands cannot run now. */
@@ -100,12 +121,18 @@ export class Keymap {
   /** @param {KeyboardEvent} event */
   #press(event) {
     const target = /** @type {Element} */ (event.target);
-    if (event.defaultPrevented || event.isComposing || target.closest("textarea, select, dialog, input:not([type=checkbox])")) return;
+    if (
+      event.defaultPrevented ||
+      event.isComposing ||
+      target.closest("textarea, select, dialog, input:not([type=checkbox])")
+    )
+      return;
     const key = keyName(event);
     if (NATIVE.includes(key) && target.closest("button, a, summary, input")) return;
     if (this.mode?.(key)) return event.preventDefault();
-    const commands = this.groups.flatMap((group) => group.commands);
-    const command = commands.find(({ keys, enabled }) => keys.includes(key) && enabled?.() !== false);
+    const command = [...this.#commands.values()].find(
+      ({ keys, enabled }) => keys.includes(key) && enabled?.() !== false,
+    );
     if (!command) return;
     event.preventDefault();
     if (!event.repeat || command.repeats) this.run(command.id, key);

@@ -86,7 +86,12 @@ export class EventLog {
       const batch = [...this.#outbox].filter(([, text], n) => (size += text.length) < BATCH || n === 0);
       const events = batch.map(([, text]) => JSON.parse(text));
       try {
-        await this.api.call("POST", "/events", { events }, { background: true, keepalive: document.hidden && size < BATCH });
+        await this.api.call(
+          "POST",
+          "/events",
+          { events },
+          { background: true, keepalive: document.hidden && size < BATCH },
+        );
       } catch (error) {
         if (apiError(error).code !== "too_large") return this.#schedule(RETRY);
       }

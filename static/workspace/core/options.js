@@ -2,6 +2,9 @@
 
 /** @typedef {{value: string, description?: string, probability?: number, fresh?: boolean}} Option */
 
+/** How the empty value is shown, and found. */
+export const NONE = "none";
+
 /**
  * The model's ranking, followed by the rest of the scheme.
  * @param {[string, number][]} ranked @param {{label: string, description: string}[]} scheme
@@ -22,7 +25,15 @@ export function filter(options, query) {
   const fold = (/** @type {string} */ text) => text.normalize("NFC").toLowerCase();
   const wanted = fold(query);
   /** @param {Option} option */
-  const fit = ({ value, description = "" }) =>
-    [value === query, fold(value) === wanted, fold(value).startsWith(wanted), fold(value).includes(wanted), fold(description).includes(wanted)].indexOf(true);
+  const fit = ({ value, description = "" }) => {
+    const shown = fold(value || NONE);
+    return [
+      value === query,
+      shown === wanted,
+      shown.startsWith(wanted),
+      shown.includes(wanted),
+      fold(description).includes(wanted),
+    ].indexOf(true);
+  };
   return query ? options.filter((option) => fit(option) >= 0).sort((a, b) => fit(a) - fit(b)) : options;
 }

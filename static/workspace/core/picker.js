@@ -2,30 +2,36 @@
 
 import { fill, h, percent, place } from "./dom.js";
 import { keyName } from "./keymap.js";
-import { filter } from "./options.js";
+import { NONE, filter } from "./options.js";
 
 /** @import {Option} from "./options.js" */
 
-const MAX_ROWS = 60;
-const PICKER_HEIGHT = 300;
+const MAX_ROWS = 40;
 
 /**
  * @param {string} title @param {HTMLInputElement} input @param {HTMLElement[]} content
  * @param {Record<string, () => void>} keys @param {(value: string | null) => void} done gets null if nothing was chosen
  */
 function popUp(title, input, content, keys, done) {
-  const element = h("dialog", { class: "picker", "aria-label": title }, h("label", {}, h("span", {}, title), input), content);
+  const element = h(
+    "dialog",
+    { class: "picker", open: true, "aria-label": title },
+    h("label", {}, h("span", {}, title), input),
+    content,
+  );
+  const opener = /** @type {HTMLElement | null} */ (document.activeElement);
   let open = true;
   /** @param {string | null} value */
-  const close = (value) => {
+  const close = (value, refocus = true) => {
     if (!open) return;
     open = false;
-    element.close();
+    if (refocus) opener?.focus({ preventScroll: true });
     element.remove();
     done(value);
   };
-  element.addEventListener("close", () => close(null));
-  element.addEventListener("pointerdown", (event) => event.target === element && close(null));
+  // It stays open while the user looks something up in another window.
+  input.addEventListener("blur", ({ relatedTarget }) => document.hasFocus() && close(null, !relatedTarget));
+  element.addEventListener("mousedown", (event) => event.target !== input && event.preventDefault());
   input.addEventListener("keydown", (event) => {
     const action = { Escape: () => close(null), ...keys }[keyName(event)];
     if (!action || event.isComposing) return;
@@ -33,11 +39,19 @@ function popUp(title, input, content, keys, done) {
     action();
   });
   document.body.append(element);
-  element.showModal();
+  input.focus({ preventScroll: true });
   return { element, close };
 }
 
-const field = (attributes = {}) => h("input", { type: "text", dir: "auto", autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
+const field = (attributes = {}) =>
+  h("input", {
+    type: "text",
+    dir: "auto",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    ...attributes,
+  });
 
 /**
  * @param {{title: string, anchor: DOMRect, value: string, hint?: string}} settings
@@ -45,7 +59,13 @@ const field = (attributes = {}) => h("input", { type: "text", dir: "auto", autoc
  */
 export function prompt({ title, anchor, value, hint }, done) {
   const input = field({ value });
-  const { element, close } = popUp(title, input, hint ? [h("p", { class: "hint" }, hint)] : [], { Enter: () => close(input.value) }, done);
+  const { element, close } = popUp(
+    title,
+    input,
+    hint ? [h("p", { class: "hint" }, hint)] : [],
+    { Enter: () => close(input.value) },
+    done,
+  );
   place(element, anchor);
   return input;
 }
@@ -53,13 +73,18 @@ export function prompt({ title, anchor, value, hint }, done) {
 /**
  * Enter takes the marked row, which at first is the best value other than `current`. Until something is
  * typed, a digit takes that row. Any text can be given as a new `noun`, unless that is empty.
- * @param {{title: string, anchor: DOMRect, options: Option[], current?: string, noun?: string}} settings
+ * @param {{title: string, anchor: HTMLElement | DOMRect, options: Option[], current?: string, noun?: string}} settings
  * @param {(value: string | null) => void} done
  * @returns {(options: Option[]) => void} ranks the options anew, unless the user has begun to choose
  */
 export function pick({ title, anchor, options, current, noun = "label" }, done) {
   const list = h("ul", { id: "picker-options", role: "listbox", "aria-label": title, tabindex: "-1" });
-  const input = field({ role: "combobox", "aria-expanded": "true", "aria-controls": list.id, placeholder: "Type to filter" });
+  const input = field({
+    role: "combobox",
+    "aria-expanded": "true",
+    "aria-controls": list.id,
+    placeholder: noun ? `Type a ${noun}` : "Type to filter",
+  });
   /** @type {Option[]} */
   let rows = [];
   let active = 0;
@@ -70,7 +95,7 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
   function mark(row) {
     active = row;
     [...list.children].forEach((item, n) => item.setAttribute("aria-selected", String(n === active)));
-    list.children[active]?.scrollIntoView({ block: "nearest" });
+    if (touched) list.children[active]?.scrollIntoView({ block: "nearest" });
     if (rows[active]) input.setAttribute("aria-activedescendant", `picker-option-${active}`);
     else input.removeAttribute("aria-activedescendant");
   }
@@ -83,7 +108,7 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
       "li",
       { id: `picker-option-${n}`, role: "option", class: value === current && "current", onclick: () => close(value) },
       h("span", { class: "digit", "aria-hidden": "true" }, numbered() && n < 9 && n + 1),
-      h("bdi", { class: "value" }, value || "none"),
+      h("bdi", { class: "value" }, value || NONE),
       h("span", { class: "description", title: description }, fresh ? `new ${noun}` : description),
       chance,
     );
@@ -103,7 +128,13 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
     touched = true;
     mark((active + by + rows.length) % rows.length);
   };
-  const keys = { Enter: () => close(rows[active]?.value ?? null), ArrowDown: step(1), ArrowUp: step(-1), Tab: step(1), "Shift+Tab": step(-1) };
+  const keys = {
+    Enter: () => close(rows[active]?.value ?? null),
+    ArrowDown: step(1),
+    ArrowUp: step(-1),
+    Tab: step(1),
+    "Shift+Tab": step(-1),
+  };
   const { element, close } = popUp(title, input, [list], keys, done);
   input.addEventListener("keydown", (event) => {
     const chosen = /^[1-9]$/.test(event.key) && numbered() && !event.isComposing && rows[Number(event.key) - 1];
@@ -111,12 +142,22 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
     event.preventDefault();
     close(chosen.value);
   });
-  input.addEventListener("input", show);
-  element.classList.toggle("described", options.some(({ description }) => description) || !options.length);
-  show();
-  place(element, anchor, rows.length ? element.offsetHeight : PICKER_HEIGHT);
-  return (ranked) => {
+  input.addEventListener("input", () => {
+    show();
+    list.scrollTop = 0;
+  });
+
+  /** @param {Option[]} ranked */
+  function offer(ranked) {
     options = ranked;
-    if (!touched) show();
-  };
+    if (touched) return;
+    element.classList.toggle(
+      "described",
+      options.some(({ description }) => description),
+    );
+    show();
+    place(element, anchor);
+  }
+  offer(options);
+  return offer;
 }

@@ -35,8 +35,8 @@ export class Queue {
     this.storage = storage;
     this.address = address;
     addEventListener("popstate", () => this.openAddress());
-    addEventListener("online", () => this.draft?.flush());
-    document.addEventListener("visibilitychange", () => this.draft?.flush());
+    addEventListener("online", () => this.busy || this.draft?.flush());
+    document.addEventListener("visibilitychange", () => this.busy || this.draft?.flush());
     addEventListener("beforeunload", (event) => this.draft?.unsent && !this.draft.backedUp && event.preventDefault());
   }
 
@@ -151,6 +151,7 @@ export class Queue {
       if (this.trail.at(-1) === item?.id) this.trail.pop();
       else this.trail.push(left.id);
     }
+    this.draft?.pause();
     this.item = item;
     this.log.subject = { item: item?.id ?? null, model: item?.model };
     this.draft = item && new DraftKeeper(this.api, this.storage, item, this.log.tab);

@@ -26,7 +26,12 @@ export class Sidebar {
     this.active = panels[0];
     this.rest = rest;
     this.tabs = panels.map(({ id, title }) =>
-      button(title, (event) => this.show(id, event.detail > 0), { role: "tab", id: `tab-${id}`, "aria-controls": "panel", class: "tab" }),
+      button(title, (event) => this.show(id, event.detail > 0), {
+        role: "tab",
+        id: `tab-${id}`,
+        "aria-controls": "panel",
+        class: "tab",
+      }),
     );
     this.body = h("div", { id: "panel", role: "tabpanel", tabindex: "0" });
     fill(element, h("div", { role: "tablist", "aria-label": "Panels", onkeydown: this.#arrow }, this.tabs), this.body);

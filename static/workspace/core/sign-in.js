@@ -14,7 +14,12 @@ export function signInPrompt(api, name) {
   let declined = false;
 
   async function ask() {
-    const password = h("input", { type: "password", autocomplete: "current-password", required: true, autofocus: true });
+    const password = h("input", {
+      type: "password",
+      autocomplete: "current-password",
+      required: true,
+      autofocus: true,
+    });
     const problem = h("p", { class: "problem", role: "alert" });
     /** @param {{name: string, password: string}} [credentials] */
     async function attempt(credentials) {
@@ -36,7 +41,12 @@ export function signInPrompt(api, name) {
         { onsubmit },
         h("label", { class: "field" }, `Password for ${name}`, password),
         problem,
-        h("div", { class: "row" }, h("button", { class: "primary" }, "Sign in"), button("I signed in in another tab", () => attempt())),
+        h(
+          "div",
+          { class: "row" },
+          h("button", { class: "primary" }, "Sign in"),
+          button("I signed in in another tab", () => attempt()),
+        ),
       ),
     ]);
     declined = !(await dialog.closed);

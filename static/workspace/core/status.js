@@ -2,7 +2,7 @@
 
 import { apiError } from "./api.js";
 import { toast } from "./dialog.js";
-import { button, byId, fill, h, percent, when } from "./dom.js";
+import { button, byId, fill, h, percent, refill, when } from "./dom.js";
 
 /** @import {Queue} from "./queue.js" */
 
@@ -24,24 +24,40 @@ const TRAINING_POLL = 5000;
 function notice(queue) {
   const { item, draft } = queue;
   if (!item || !draft) return [];
-  const choice = (/** @type {string} */ text, /** @type {() => unknown} */ act) => button(text, act, { class: "small" });
+  const choice = (/** @type {string} */ text, /** @type {() => unknown} */ act) =>
+    button(text, act, { class: "small" });
   if (item.status === "replaced") {
-    return ["This sentence has been split or joined.", choice("Open what replaced it", () => queue.open(item.replaced_by ?? item.id))];
+    return [
+      "This sentence has been split or joined.",
+      choice("Open what replaced it", () => queue.open(item.replaced_by ?? item.id)),
+    ];
   }
   if (draft.state === "draft_conflict") {
     const text = "You have changed this sentence in another tab or browser as well.";
-    return [text, choice("Keep this version", () => draft.insist()), choice("Load the other version", () => queue.discard(false))];
+    return [
+      text,
+      choice("Keep this version", () => queue.draft?.insist()),
+      choice("Load the other version", () => queue.discard(false)),
+    ];
   }
   if (draft.state === "stale") {
     const { user, time } = draft.problem?.detail.revision ?? {};
     const text = `${user ?? "Someone"} saved a newer version of this sentence${time ? ` (${when(time)})` : ""}. Accepting yours would replace it.`;
-    return [text, choice("Keep my version", () => draft.insist()), choice("Load the newer version", () => queue.discard(true))];
+    return [
+      text,
+      choice("Keep my version", () => queue.draft?.insist()),
+      choice("Load the newer version", () => queue.discard(true)),
+    ];
   }
   if (draft.state === "signed_out") {
-    return ["You are signed out.", choice("Sign in", async () => (await queue.api.onSignedOut(false)) && draft.flush())];
+    return [
+      "You are signed out.",
+      choice("Sign in", async () => (await queue.api.onSignedOut(false)) && queue.draft?.flush()),
+    ];
   }
-  if (draft.state === "failed") return [`The draft could not be saved. ${draft.problem?.message}`, choice("Try again", () => draft.flush())];
-  return item.held_by ? [`${item.held_by} is working on this sentence now.`] : [];
+  if (draft.state === "failed")
+    return [`The draft could not be saved. ${draft.problem?.message}`, choice("Try again", () => queue.draft?.flush())];
+  return item.held_by ? [`${item.held_by} is working on this sentence now.`] : [item.problem];
 }
 
 /** @param {Queue} queue */
@@ -49,33 +65,51 @@ function showItem(queue) {
   const { item, draft, busy } = queue;
   const state = draft?.state ?? "untouched";
   const lost = draft?.unsent && !draft.backedUp && state !== "saving";
-  byId("saving").textContent = lost ? "Not saved: keep this page open" : SAVING[state];
+  refill(byId("saving"), lost ? "Not saved: keep this page open" : SAVING[state]);
   byId("saving").dataset.state = state;
   byId("workspace").setAttribute("aria-busy", String(busy));
   byId("workspace").dataset.open = String(item?.id ?? "");
   const accepted = item?.status === "accepted" && item.revision;
-  fill(
+  refill(
     byId("item-name"),
     item && [
-      h("bdi", { class: "name", title: `${item.document.name}, sentence ${item.name}` }, h("span", { class: "muted" }, `${item.document.name} · `), item.name),
-      item.status !== "open" && h("span", { class: `badge ${accepted ? "ok" : ""}`, title: accepted ? `${accepted.user ?? "Imported"}, ${when(accepted.time)}` : undefined }, item.status),
+      h(
+        "bdi",
+        { class: "name", title: `${item.document.name}, sentence ${item.name}` },
+        h("span", { class: "muted" }, `${item.document.name} · `),
+        item.name,
+      ),
+      item.status !== "open" &&
+        h(
+          "span",
+          {
+            class: `badge ${accepted ? "ok" : ""}`,
+            title: accepted ? `${accepted.user ?? "Imported"}, ${when(accepted.time)}` : undefined,
+          },
+          item.status,
+        ),
       item.flagged && h("span", { class: "badge warn" }, "doubt"),
     ],
   );
   const [text, ...choices] = notice(queue);
-  const holder = byId("notice");
-  if (holder.firstChild?.textContent !== text) fill(holder, text && h("span", {}, text), choices);
+  refill(byId("notice"), text && h("span", { "data-for": item?.id }, text), choices);
 }
 
 /** @param {Queue} queue @returns {Promise<boolean>} whether the model is training */
 async function showProgress(queue) {
   const { total, accepted, mine, model } = await queue.api.call("GET", "/progress", undefined, { background: true });
-  const training = model.training && `Parser: ${model.training.stage} ${percent(model.training.fraction)}`;
+  const { stage, fraction } = model.training ?? {};
+  const training = stage && `${stage} ${fraction ? percent(fraction) : ""}`;
   fill(
     byId("progress"),
     h("progress", { max: total || 1, value: accepted, "aria-label": "Accepted sentences" }),
     h("span", { title: `${mine} by you` }, `${accepted} of ${total}`),
-    training && h("span", { class: "badge accent", title: "Suggestions will improve when this is done." }, training),
+    training &&
+      h(
+        "span",
+        { class: "badge accent", title: "The model is being trained. Suggestions will improve when this is done." },
+        training,
+      ),
     model.problem && h("span", { class: "badge warn", title: model.problem }, "Parser problem"),
   );
   return Boolean(training);
@@ -88,7 +122,10 @@ export function watchStatus(queue) {
   /** @param {number} delay */
   function poll(delay) {
     clearTimeout(timer);
-    timer = window.setTimeout(() => showProgress(queue).then((training) => training && poll(TRAINING_POLL), apiError), delay);
+    timer = window.setTimeout(
+      () => showProgress(queue).then((training) => training && poll(TRAINING_POLL), apiError),
+      delay,
+    );
   }
   queue.changed.on(() => showItem(queue));
   queue.opened.on(() => {

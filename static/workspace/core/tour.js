@@ -21,12 +21,24 @@ export function startTour(stops, done) {
     };
     const { target, title, text } = stops[n];
     const last = n === stops.length - 1;
-    const onward = button(last ? "Start annotating" : "Next", last ? end : () => visit(n + 1, true), { class: "primary small" });
+    const onward = button(last ? "Start annotating" : "Next", last ? end : () => visit(n + 1, true), {
+      class: "primary small",
+    });
     fill(
       card,
       h("h2", {}, title),
-      h("p", {}, text.split(/[{}]/).map((piece, k) => (k % 2 ? kbd(piece) : piece))),
-      h("div", { class: "row" }, h("span", { class: "muted" }, `${n + 1} of ${stops.length}`), !last && button("Skip the tour", end, { class: "quiet small" }), onward),
+      h(
+        "p",
+        {},
+        text.split(/[{}]/).map((piece, k) => (k % 2 ? kbd(piece) : piece)),
+      ),
+      h(
+        "div",
+        { class: "row" },
+        h("span", { class: "muted" }, `${n + 1} of ${stops.length}`),
+        !last && button("Skip the tour", end, { class: "quiet small" }),
+        onward,
+      ),
     );
     byId(target).classList.add("toured");
     if (focus) onward.focus();

@@ -76,7 +76,9 @@ export class Cursor {
   /** @param {Ref} ref */
   toggle(ref) {
     if (ref === ROOT) return;
-    this.selection = this.selection.includes(ref) ? this.selection.filter((other) => other !== ref) : [...this.selection, ref];
+    this.selection = this.selection.includes(ref)
+      ? this.selection.filter((other) => other !== ref)
+      : [...this.selection, ref];
     this.go(ref);
   }
 

@@ -17,14 +17,19 @@ import { applyStep } from "./model/steps.js";
  * @typedef {{ref: Ref, severity: "error" | "warning", message: string}} Violation
  * @typedef {{draft: Draft, changed: Ref[], ratings: Record<Ref, Rating>, violations: Violation[], entropy: number, text: string}} View
  * @typedef {{outline: Outline, marked: Differences, caption: string, take: () => Promise<void>}} Preview another tree, shown in the draft's place
- * @typedef {{cause: "load" | "step" | "history" | "adopt" | "model" | "preview", step?: Step, focus?: Ref, marked?: Differences}} Change
+ * @typedef {{cause: "load" | "step" | "history" | "adopt" | "model" | "preview", step?: Step, joined?: boolean, focus?: Ref, marked?: Differences}} Change
  */
 
 /** The log has its own event types for these steps. */
 const CONSTRAINT_EVENTS = { require: "require", block: "block", lift: "release", release: "release" };
 
 /** @param {Partial<Draft>} data @returns {Draft} */
-const draftOf = ({ tree = { tokens: [], nodes: [], gaps: [], secondary: [] }, locks = {}, required = [], blocked = [] }) => ({ tree, locks, required, blocked });
+const draftOf = ({
+  tree = { tokens: [], nodes: [], gaps: [], secondary: [] },
+  locks = {},
+  required = [],
+  blocked = [],
+}) => ({ tree, locks, required, blocked });
 
 export class Editor {
   history = new History(draftOf({}));
@@ -102,7 +107,7 @@ export class Editor {
       const type = Object.entries(CONSTRAINT_EVENTS).find(([name]) => name === step.type)?.[1] ?? "edit";
       this.#save(type, { step, patch, joined });
     }
-    this.#announce({ cause: "step", step, focus: result.focus });
+    this.#announce({ cause: "step", step, joined, focus: result.focus });
     return true;
   }
 
@@ -118,7 +123,7 @@ export class Editor {
     this.view = view;
     if (changes) this.#save(type, { ...data, patch, joined });
     else this.desk.log.record(type, { ...data, patch, joined });
-    this.#announce({ cause: "adopt", marked: differences(this.outline, new Outline(draft.tree)) });
+    this.#announce({ cause: "adopt", joined, marked: differences(this.outline, new Outline(draft.tree)) });
   }
 
   /** Take only the ratings, violations and text. @param {View} view */

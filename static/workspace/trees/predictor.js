@@ -107,6 +107,7 @@ export class Predictor {
       this.onAnswer?.();
       /** @type {number[]} */
       const tokens = detail?.spans?.flat() ?? [];
+      if (!passing && body.repredict) this.rate();
       if (!passing) this.editor.refused.send(new Refusal(message, ...tokens.map((position) => `t${position}`)));
       return null;
     }

@@ -47,7 +47,14 @@ export class Workspace {
 
   constructor() {
     const comments = new CommentsPanel(this.desk.queue, () => this.#anchor(), rest);
-    const panels = [new DetailsPanel(this), new QuestionsPanel(this), new TreesPanel(this), new FragmentsPanel(this), this.#text, comments];
+    const panels = [
+      new DetailsPanel(this),
+      new QuestionsPanel(this),
+      new TreesPanel(this),
+      new FragmentsPanel(this),
+      this.#text,
+      comments,
+    ];
     /** @type {Sidebar} */
     this.sidebar = new Sidebar(byId("sidebar"), panels, rest);
     if (this.desk.settings.get("sidebar") === false) this.sidebar.toggle();
@@ -75,8 +82,20 @@ export class Workspace {
 
   #addCommands() {
     const { desk, editor } = this;
-    const accept = { id: "accept", title: "Accept, and go to the next", keys: ["Shift+Enter", "Mod+Enter"], enabled: () => desk.editable, run: () => this.#accept() };
-    const take = { id: "take", title: "", keys: ["Enter"], enabled: () => editor.preview !== null, run: () => editor.preview?.take() };
+    const accept = {
+      id: "accept",
+      title: "Accept, and go to the next",
+      keys: ["Shift+Enter", "Mod+Enter"],
+      enabled: () => desk.editable,
+      run: () => this.#accept(),
+    };
+    const take = {
+      id: "take",
+      title: "Take the tree that is previewed",
+      keys: ["Enter"],
+      enabled: () => editor.preview !== null,
+      run: () => editor.preview?.take(),
+    };
     const aboutTree = [
       ...movingCommands(this),
       { title: "Label", commands: labellingCommands(this) },
@@ -101,7 +120,9 @@ export class Workspace {
     editor.refused.on(({ message }) => toast(message, "refusal"));
     editor.changed.on(({ cause }) => ["step", "load", "history"].includes(cause) && toast(""));
     alternatives.taken.on(() => sidebar.home());
-    cursor.moved.on(() => desk.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: desk.keymap.input }));
+    cursor.moved.on(() =>
+      desk.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: desk.keymap.input }),
+    );
     sidebar.switched.on(({ id }) => desk.log.record("panel", { panel: id }));
     addEventListener("online", () => desk.queue.item && !predictor.pending && predictor.rate());
   }
@@ -118,7 +139,9 @@ export class Workspace {
     const { outline } = this.editor;
     const refs = this.cursor.targets.filter((ref) => ref !== ROOT && outline.has(ref));
     const tokens = outline.spanOfAll(refs);
-    return tokens.length ? { tokens, text: refs.length > 1 ? outline.quote(tokens, null) : outline.describe(refs[0]) } : null;
+    return tokens.length
+      ? { tokens, text: refs.length > 1 ? outline.quote(tokens, null) : outline.describe(refs[0]) }
+      : null;
   }
 
   /** The tree that is accepted is the one on the screen. */
@@ -126,11 +149,15 @@ export class Workspace {
     const { editor, cursor, desk } = this;
     if (editor.preview) await editor.preview.take();
     if (editor.preview) return;
-    if (!(await this.#text.flush())) return toast("The bracket text has an error. Mend it or restore it first.", "refusal");
+    if (!(await this.#text.flush()))
+      return toast("The bracket text has an error. Mend it or restore it first.", "refusal");
     const error = !this.predictor.pending && editor.view.violations.find(({ severity }) => severity === "error");
     if (error && editor.outline.has(error.ref)) cursor.select([], error.ref);
     const listed = [...this.scheme.categories, ...this.scheme.functions, ...this.scheme.tags].map(({ label }) => label);
-    const used = editor.outline.subtree().slice(1).flatMap((ref) => [editor.outline.label(ref), editor.outline.part(ref).function]);
+    const used = editor.outline
+      .subtree()
+      .slice(1)
+      .flatMap((ref) => [editor.outline.label(ref), editor.outline.part(ref).function]);
     const unlisted = used.some((label) => label && !listed.includes(label));
     const accepted = await desk.queue.accept(editor.draft.tree, { steps: editor.history.entries.done.length });
     if (!accepted) return;

@@ -16,17 +16,29 @@ import { ROOT, isNode } from "../model/outline.js";
 const ranking = (rating, field) => (field === "label" ? rating?.labels : rating?.functions) ?? [];
 
 /** @param {Workspace} workspace @param {Ref} ref @param {Field} field */
-export const valueOf = ({ editor }, ref, field) => (field === "label" ? editor.outline.label(ref) : editor.outline.part(ref).function);
+export const valueOf = ({ editor }, ref, field) =>
+  field === "label" ? editor.outline.label(ref) : editor.outline.part(ref).function;
 
 /** @param {Ref} ref @param {Field} field */
 export const fieldName = (ref, field) => (field === "function" ? "Function" : isNode(ref) ? "Category" : "POS tag");
 
 /** The model's ranking for a part, then the rest of the scheme. @param {Workspace} workspace @param {Ref} ref @param {Field} field @param {Rating} [rating] */
 export function optionsFor({ scheme, editor }, ref, field, rating = editor.view.ratings[ref]) {
-  const listed = field === "function" ? [...scheme.functions, { label: "", description: "" }] : isNode(ref) ? scheme.categories : scheme.tags;
-  const inTree = editor.outline.subtree().filter((other) => other !== ROOT && (field === "function" || isNode(other) === isNode(ref)));
-  const used = inTree.map((other) => (field === "label" ? editor.outline.label(other) : editor.outline.part(other).function));
-  const unlisted = used.filter((label) => !listed.some((entry) => entry.label === label)).map((label) => ({ label, description: "" }));
+  const listed =
+    field === "function"
+      ? [...scheme.functions, { label: "", description: "" }]
+      : isNode(ref)
+        ? scheme.categories
+        : scheme.tags;
+  const inTree = editor.outline
+    .subtree()
+    .filter((other) => other !== ROOT && (field === "function" || isNode(other) === isNode(ref)));
+  const used = inTree.map((other) =>
+    field === "label" ? editor.outline.label(other) : editor.outline.part(other).function,
+  );
+  const unlisted = used
+    .filter((label) => !listed.some((entry) => entry.label === label))
+    .map((label) => ({ label, description: "" }));
   return rank(ranking(rating, field), [...listed, ...unlisted]).filter(({ value }) => value || field === "function");
 }
 
@@ -62,7 +74,10 @@ export function labellingCommands(workspace) {
   let round = null;
 
   /** @param {Field} field */
-  const rivals = (field) => ranking(editor.view.ratings[cursor.ref], field).filter(([value]) => value !== valueOf(workspace, cursor.ref, field));
+  const rivals = (field) =>
+    ranking(editor.view.ratings[cursor.ref], field).filter(
+      ([value]) => value !== valueOf(workspace, cursor.ref, field),
+    );
 
   /** @param {string} id of the command @param {Field[]} fields the one with the likelier rival changes */
   function takeRunnerUp(id, fields) {
@@ -72,7 +87,12 @@ export function labellingCommands(workspace) {
     if (!round || !again) {
       const [field] = fields.sort((a, b) => (rivals(b)[0]?.[1] ?? 0) - (rivals(a)[0]?.[1] ?? 0));
       if (!rivals(field).length) return toast("The model has no other suggestion here.");
-      round = { ref, field, values: [...rivals(field).map(([value]) => value), valueOf(workspace, ref, field)], entry: null };
+      round = {
+        ref,
+        field,
+        values: [...rivals(field).map(([value]) => value), valueOf(workspace, ref, field)],
+        entry: null,
+      };
     }
     const value = round.values.shift() ?? "";
     round.values.push(value);
@@ -81,10 +101,34 @@ export function labellingCommands(workspace) {
   }
 
   return [
-    { id: "label", title: "Category or POS tag", keys: ["c", "Enter"], enabled, run: () => pickLabel(workspace, "label") },
+    {
+      id: "label",
+      title: "Category or POS tag",
+      keys: ["c", "Enter"],
+      enabled,
+      run: () => pickLabel(workspace, "label"),
+    },
     { id: "function", title: "Function", keys: ["f"], enabled, run: () => pickLabel(workspace, "function") },
-    { id: "runner-up", title: "Take the runner-up; again for the next", keys: ["r"], enabled, run: () => takeRunnerUp("runner-up", ["label", "function"]) },
-    { id: "next-label", title: "… of the category or tag", keys: ["Shift+C"], enabled, run: () => takeRunnerUp("next-label", ["label"]) },
-    { id: "next-function", title: "… of the function", keys: ["Shift+F"], enabled, run: () => takeRunnerUp("next-function", ["function"]) },
+    {
+      id: "runner-up",
+      title: "Take the runner-up; again for the next",
+      keys: ["r"],
+      enabled,
+      run: () => takeRunnerUp("runner-up", ["label", "function"]),
+    },
+    {
+      id: "next-label",
+      title: "… of the category or tag",
+      keys: ["Shift+C"],
+      enabled,
+      run: () => takeRunnerUp("next-label", ["label"]),
+    },
+    {
+      id: "next-function",
+      title: "… of the function",
+      keys: ["Shift+F"],
+      enabled,
+      run: () => takeRunnerUp("next-function", ["function"]),
+    },
   ];
 }

@@ -11,22 +11,23 @@ const NUMBER_MS = 900;
 export function movingCommands({ editor, cursor, canvas, chooser, sidebar, desk }) {
   const { keymap } = desk;
   const way = (/** @type {string} */ key) => (key.endsWith("Right") === canvas.viewport.rtl ? -1 : 1);
-  let number = { value: 0, time: 0, extending: false };
+  let number = { value: 0, time: 0, after: "", rest: /** @type {string[]} */ ([]) };
 
   /** @param {string} digit */
   function goToWord(digit) {
     const count = editor.shown.tree.tokens.length;
     const longer = number.value * 10 + Number(digit);
     const continues = keymap.previous === "word" && performance.now() - number.time < NUMBER_MS && longer <= count;
-    const extending = continues ? number.extending : keymap.previous === "range";
-    number = { value: continues ? longer : Number(digit), time: performance.now(), extending };
+    const start = continues ? number : { after: keymap.previous, rest: cursor.selection };
+    number = { ...start, value: continues ? longer : Number(digit), time: performance.now() };
     if (number.value < 1 || number.value > count) return;
     // While a digit may still follow, the view does not rush off and no fold opens.
     const unfinished = number.value * 10 <= count;
     const word = `t${number.value - 1}`;
     const ref = unfinished ? cursor.standIn(word) : word;
     canvas.lag = unfinished ? NUMBER_MS / 2 : 0;
-    if (extending) cursor.extend(ref);
+    if (number.after === "range") cursor.extend(ref);
+    else if (number.after === "also") cursor.select([...new Set([...number.rest, ref])], ref);
     else cursor.go(ref);
     canvas.lag = 0;
   }
@@ -52,20 +53,67 @@ export function movingCommands({ editor, cursor, canvas, chooser, sidebar, desk 
       commands: [
         { id: "up", title: "To the parent", keys: ["ArrowUp"], repeats, run: () => cursor.up() },
         { id: "down", title: "To a child", keys: ["ArrowDown"], repeats, run: () => cursor.down() },
-        { id: "side", title: "To the next word or sister", keys: ["ArrowRight", "ArrowLeft"], caption: "← →", repeats, run: (key) => cursor.go(cursor.neighbour(way(key))) },
-        { id: "edge", title: "", keys: ["Home", "End"], run: (key) => cursor.go(editor.shown.leaves().at(key === "Home" ? 0 : -1)) },
+        {
+          id: "side",
+          title: "To the next word or sister",
+          keys: ["ArrowRight", "ArrowLeft"],
+          caption: "← →",
+          repeats,
+          run: (key) => cursor.go(cursor.neighbour(way(key))),
+        },
+        {
+          id: "edge",
+          title: "",
+          keys: ["Home", "End"],
+          run: (key) => cursor.go(editor.shown.leaves().at(key === "Home" ? 0 : -1)),
+        },
         { id: "word", title: "To a word, by its number", keys: [..."1234567890"], caption: "1 2 3 …", run: goToWord },
-        { id: "jump", title: "To a node, by a letter", keys: ["j"], run: () => chooser.choose("Go to which node?", isNode, (ref) => cursor.go(ref)) },
-        { id: "doubt", title: "To the next doubt or violation", keys: ["n"], enabled: onDraft, run: () => goToDoubt(1) },
-        { id: "doubt-back", title: "To the previous one", keys: ["Shift+N"], enabled: onDraft, run: () => goToDoubt(-1) },
+        {
+          id: "jump",
+          title: "To a node, by a letter",
+          keys: ["j"],
+          run: () => chooser.choose("Go to which node?", isNode, (ref) => cursor.go(ref)),
+        },
+        {
+          id: "doubt",
+          title: "To the next doubt or violation",
+          keys: ["n"],
+          enabled: onDraft,
+          run: () => goToDoubt(1),
+        },
+        {
+          id: "doubt-back",
+          title: "To the previous one",
+          keys: ["Shift+N"],
+          enabled: onDraft,
+          run: () => goToDoubt(-1),
+        },
       ],
     },
     {
       title: "Select",
       commands: [
-        { id: "toggle", title: "Add to the selection, or take out", keys: ["Space"], run: () => cursor.toggle(cursor.ref) },
-        { id: "extend", title: "Extend the selection", keys: ["Shift+ArrowRight", "Shift+ArrowLeft"], caption: "Shift+← →", repeats, run: (key) => cursor.extend(cursor.neighbour(way(key))) },
+        {
+          id: "toggle",
+          title: "Add to the selection, or take out",
+          keys: ["Space"],
+          run: () => cursor.toggle(cursor.ref),
+        },
+        {
+          id: "extend",
+          title: "Extend the selection",
+          keys: ["Shift+ArrowRight", "Shift+ArrowLeft"],
+          caption: "Shift+← →",
+          repeats,
+          run: (key) => cursor.extend(cursor.neighbour(way(key))),
+        },
         { id: "range", title: "Select up to a word, as in 3.7", keys: ["."], run: () => cursor.extend(cursor.ref) },
+        {
+          id: "also",
+          title: "Add a word, as in 3.5,9",
+          keys: [","],
+          run: () => cursor.selection.length || cursor.toggle(cursor.ref),
+        },
         { id: "escape", title: "Clear the selection, or leave a preview", keys: ["Escape"], run: escape },
       ],
     },

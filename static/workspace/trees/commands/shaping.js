@@ -13,7 +13,11 @@ import { optionsFor, pickLabel } from "./labelling.js";
  */
 
 /** A part as a labelled span. @param {Outline} outline @param {Ref} ref @returns {Constraint} */
-const constraintOf = (outline, ref) => ({ tokens: outline.span(ref), label: outline.label(ref), kind: isToken(ref) ? "pos" : "node" });
+const constraintOf = (outline, ref) => ({
+  tokens: outline.span(ref),
+  label: outline.label(ref),
+  kind: isToken(ref) ? "pos" : "node",
+});
 
 /** Ask for the function of a secondary edge, and set it. @param {Workspace} workspace @param {Ref} child @param {Ref} parent */
 export function pickLink(workspace, child, parent) {
@@ -33,7 +37,8 @@ export function shapingCommands(workspace) {
 
   function group() {
     const last = editor.history.entries.done.at(-1);
-    if (editor.apply({ type: "group", refs: cursor.targets })) pickLabel(workspace, "label", last !== editor.history.entries.done.at(-1));
+    if (editor.apply({ type: "group", refs: cursor.targets }))
+      pickLabel(workspace, "label", last !== editor.history.entries.done.at(-1));
   }
 
   function move() {
@@ -43,25 +48,38 @@ export function shapingCommands(workspace) {
     const inside = pieces.flatMap((ref) => outline.subtree(ref));
     const subject = pieces.length > 1 ? outline.quote(outline.spanOfAll(pieces), null) : outline.describe(pieces[0]);
     const eligible = (/** @type {Ref} */ ref) => isNode(ref) && !inside.includes(ref);
-    chooser.choose(`Attach ${subject} to which node?`, eligible, (parent) => editor.apply({ type: "move", refs, parent }));
+    chooser.choose(`Attach ${subject} to which node?`, eligible, (parent) =>
+      editor.apply({ type: "move", refs, parent }),
+    );
   }
 
   function link() {
     const { ref } = cursor;
-    const eligible = (/** @type {Ref} */ other) => isNode(other) && other !== ref && other !== editor.outline.parent(ref);
-    chooser.choose(`Which node is a second parent of ${editor.outline.describe(ref)}?`, eligible, (parent) => pickLink(workspace, ref, parent));
+    const eligible = (/** @type {Ref} */ other) =>
+      isNode(other) && other !== ref && other !== editor.outline.parent(ref);
+    chooser.choose(`Which node is a second parent of ${editor.outline.describe(ref)}?`, eligible, (parent) =>
+      pickLink(workspace, ref, parent),
+    );
   }
 
   function coindex() {
     const { ref } = cursor;
     const eligible = (/** @type {Ref} */ other) => other !== ref && other !== ROOT;
-    chooser.choose(`Co-index ${editor.outline.describe(ref)} with what?`, eligible, (other) => editor.apply({ type: "coindex", refs: [ref, other] }));
+    chooser.choose(`Co-index ${editor.outline.describe(ref)} with what?`, eligible, (other) =>
+      editor.apply({ type: "coindex", refs: [ref, other] }),
+    );
   }
 
   return [
     { id: "group", title: "Group the selection into a node", keys: ["g"], enabled, run: group },
     { id: "move", title: "Move to another parent", keys: ["m"], enabled, run: move },
-    { id: "remove", title: "Delete a node or gap", keys: ["x", "Delete", "Backspace"], enabled, run: () => editor.apply({ type: "remove", refs: cursor.targets }) },
+    {
+      id: "remove",
+      title: "Delete a node or gap",
+      keys: ["x", "Delete", "Backspace"],
+      enabled,
+      run: () => editor.apply({ type: "remove", refs: cursor.targets }),
+    },
     { id: "link", title: "Add a secondary edge", keys: ["e"], enabled, run: link },
     { id: "coindex", title: "Co-index with another part", keys: ["i"], enabled, run: coindex },
   ];
@@ -71,21 +89,30 @@ export function shapingCommands(workspace) {
 export function settlingCommands(workspace) {
   const { editor, cursor, canvas, predictor, desk } = workspace;
   const enabled = () => workspace.editable;
-  const labelled = () => desk.editable && !cursor.targets.includes(ROOT) && !isGap(cursor.ref) && editor.shown.spanOfAll(cursor.targets).length > 0;
+  const labelled = () =>
+    desk.editable &&
+    !cursor.targets.includes(ROOT) &&
+    !isGap(cursor.ref) &&
+    editor.shown.spanOfAll(cursor.targets).length > 0;
 
   /** Require or block the part at the cursor, or a node over the selection; a second time lifts it. @param {"require" | "block"} type */
   function constrain(type) {
     const outline = editor.shown;
     /** @param {Constraint} constraint */
     const apply = (constraint) => {
-      const present = editor.draft[type === "require" ? "required" : "blocked"].some((other) => equal(other, constraint));
+      const present = editor.draft[type === "require" ? "required" : "blocked"].some((other) =>
+        equal(other, constraint),
+      );
       editor.apply({ type: present ? "lift" : type, constraint });
     };
     if (cursor.targets.length === 1) return apply(constraintOf(outline, cursor.targets[0]));
     const tokens = outline.spanOfAll(cursor.targets);
     const options = workspace.scheme.categories.map(({ label, description }) => ({ value: label, description }));
     const title = `Category to ${type} over ${outline.quote(tokens, null)}`;
-    pick({ title, anchor: canvas.rectOf(cursor.ref), options }, (label) => label && apply({ tokens, label, kind: "node" }));
+    pick(
+      { title, anchor: canvas.rectOf(cursor.ref), options },
+      (label) => label && apply({ tokens, label, kind: "node" }),
+    );
   }
 
   const agree = () => editor.apply({ type: "agree", refs: cursor.targets }) && desk.keymap.run("doubt");
@@ -98,14 +125,64 @@ export function settlingCommands(workspace) {
 
   const can = (/** @type {"done" | "undone"} */ list) => () => desk.editable && editor.history.entries[list].length > 0;
   return [
-    { id: "agree", title: "Agree, and on to the next doubt", keys: ["a"], enabled: () => enabled() && cursor.ref !== ROOT, run: agree },
-    { id: "confirm", title: "Confirm: lock all of this subtree", keys: ["v"], enabled, run: () => editor.apply({ type: "confirm", refs: cursor.targets }) },
-    { id: "release", title: "Unlock this subtree", keys: ["u"], enabled, run: () => editor.apply({ type: "release", refs: cursor.targets }) },
-    { id: "require", title: "Require this constituent or tag", keys: ["q"], enabled: labelled, run: () => constrain("require") },
-    { id: "block", title: "Block this constituent or tag", keys: ["b"], enabled: labelled, run: () => constrain("block") },
-    { id: "predict", title: "Predict the unlocked rest now", keys: ["Shift+P"], enabled, run: () => predictor.predict(false) },
+    {
+      id: "agree",
+      title: "Agree, and on to the next doubt",
+      keys: ["a"],
+      enabled: () => enabled() && cursor.ref !== ROOT,
+      run: agree,
+    },
+    {
+      id: "confirm",
+      title: "Confirm: lock all of this subtree",
+      keys: ["v"],
+      enabled,
+      run: () => editor.apply({ type: "confirm", refs: cursor.targets }),
+    },
+    {
+      id: "release",
+      title: "Unlock this subtree",
+      keys: ["u"],
+      enabled,
+      run: () => editor.apply({ type: "release", refs: cursor.targets }),
+    },
+    {
+      id: "require",
+      title: "Require this constituent or tag",
+      keys: ["q"],
+      enabled: labelled,
+      run: () => constrain("require"),
+    },
+    {
+      id: "block",
+      title: "Block this constituent or tag",
+      keys: ["b"],
+      enabled: labelled,
+      run: () => constrain("block"),
+    },
+    {
+      id: "predict",
+      title: "Predict the unlocked rest now",
+      keys: ["Shift+P"],
+      enabled,
+      run: () => predictor.predict(false),
+    },
     { id: "automatic", title: "Re-predict after each edit, or not", keys: ["Shift+R"], run: toggleAutomatic },
-    { id: "undo", title: "Undo", keys: ["z", "Mod+Z"], repeats: true, enabled: can("done"), run: () => editor.travel("undo") },
-    { id: "redo", title: "Redo", keys: ["y", "Shift+Z", "Mod+Shift+Z", "Mod+Y"], repeats: true, enabled: can("undone"), run: () => editor.travel("redo") },
+    {
+      id: "undo",
+      title: "Undo",
+      keys: ["z", "Mod+Z"],
+      repeats: true,
+      enabled: can("done"),
+      run: () => editor.travel("undo"),
+    },
+    {
+      id: "redo",
+      title: "Redo",
+      keys: ["y", "Shift+Z", "Mod+Shift+Z", "Mod+Y"],
+      repeats: true,
+      enabled: can("undone"),
+      run: () => editor.travel("redo"),
+    },
   ];
 }

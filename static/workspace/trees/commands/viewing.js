@@ -10,10 +10,26 @@ import { picture, rasterise } from "../view/export.js";
 /** @import {Workspace} from "../workspace.js" */
 
 const TOUR = [
-  { target: "canvas", title: "The parser’s suggestion", text: "Amber, dashed labels are its doubts. Press {n} to visit the next one, and {a} if it is right. The arrows, a word’s number or a click take you anywhere." },
-  { target: "actions", title: "Correct one thing", text: "{c} and {f} set a category and a function, and {m} moves a part. To make a node, drag over its words and press {g}. What you set turns blue and is locked; the parser mends the rest." },
-  { target: "sidebar", title: "Evidence and alternatives", text: "See how the project analysed the same words before, answer questions to find the right tree, or browse the parser’s other trees." },
-  { target: "finish", title: "Accept, and the parser learns", text: "Drafts are saved as you go, and {z} undoes a step. You can return to any sentence. {?} lists every key." },
+  {
+    target: "canvas",
+    title: "The parser’s suggestion",
+    text: "Amber, dashed labels are its doubts. Press {n} to visit the next one, and {a} if it is right. The arrows, a word’s number or a click take you anywhere.",
+  },
+  {
+    target: "actions",
+    title: "Correct one thing",
+    text: "{c} and {f} set a category and a function, and {m} moves a part. To make a node, drag over its words and press {g}. What you set turns blue and is locked; the parser mends the rest.",
+  },
+  {
+    target: "sidebar",
+    title: "Evidence and alternatives",
+    text: "See how the project analysed the same words before, answer questions to find the right tree, or browse the parser’s other trees.",
+  },
+  {
+    target: "finish",
+    title: "Accept, and the parser learns",
+    text: "Drafts are saved as you go, and {z} undoes a step. You can return to any sentence. {?} lists every key.",
+  },
 ];
 
 const FORMATS = [
@@ -29,7 +45,13 @@ async function exportTree({ editor, cursor, canvas, desk }, format) {
   desk.log.record("download", { format });
   if (format === "SVG") download(`${name}.svg`, drawing);
   else if (format === "PNG") download(`${name}.png`, await rasterise(drawing));
-  else download(`${name}.tex`, new Blob([(await editor.ask("forest", { draft: { tree: editor.shown.tree } })).latex], { type: "application/x-tex" }));
+  else
+    download(
+      `${name}.tex`,
+      new Blob([(await editor.ask("forest", { draft: { tree: editor.shown.tree } })).latex], {
+        type: "application/x-tex",
+      }),
+    );
 }
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Group[]} */
@@ -40,9 +62,15 @@ export function viewingCommands(workspace) {
     alternatives.narrow(scope);
     sidebar.show(id);
   };
-  const subtree = () => [cursor.ref, ...editor.outline.ancestors(cursor.ref)].find((ref) => isNode(ref) && editor.outline.span(ref).length) ?? ROOT;
+  const subtree = () =>
+    [cursor.ref, ...editor.outline.ancestors(cursor.ref)].find(
+      (ref) => isNode(ref) && editor.outline.span(ref).length,
+    ) ?? ROOT;
   const chooseFormat = () =>
-    pick({ title: "Export the tree", anchor: byId("zoom").getBoundingClientRect(), options: FORMATS, noun: "" }, (format) => format && exportTree(workspace, format));
+    pick(
+      { title: "Export the tree", anchor: byId("zoom"), options: FORMATS, noun: "" },
+      (format) => format && exportTree(workspace, format),
+    );
   const tour = () => startTour(TOUR, (seen) => (desk.prefer("toured", seen), desk.keymap.rest()));
   const help = () => (desk.log.record("panel", { panel: "help" }), showHelp(desk.keymap));
   /** @param {string} action @param {() => void} change */
@@ -53,18 +81,40 @@ export function viewingCommands(workspace) {
       commands: [
         { id: "decide", title: "Answer questions to find the tree", keys: ["d"], run: () => browse("questions", ROOT) },
         { id: "trees", title: "Browse the best trees", keys: ["t"], run: () => browse("trees", ROOT) },
-        { id: "reparse", title: "Parse this subtree again", keys: ["p"], enabled: () => !editor.preview, run: () => browse("trees", subtree()) },
-        { id: "fragments", title: "Fragments of the derivation", keys: ["Shift+D"], run: () => sidebar.show("fragments") },
+        {
+          id: "reparse",
+          title: "Parse this subtree again",
+          keys: ["p"],
+          enabled: () => !editor.preview,
+          run: () => browse("trees", subtree()),
+        },
+        {
+          id: "fragments",
+          title: "Fragments of the derivation",
+          keys: ["Shift+D"],
+          run: () => sidebar.show("fragments"),
+        },
         { id: "text", title: "Edit as bracket text", keys: ["Shift+T"], run: () => sidebar.show("text") },
         { id: "comment", title: "Comment", keys: ["k"], run: () => sidebar.show("comments") },
-        { id: "sidebar", title: "Hide or show the panels", keys: ["\\"], run: () => desk.prefer("sidebar", sidebar.toggle()) },
+        {
+          id: "sidebar",
+          title: "Hide or show the panels",
+          keys: ["\\"],
+          run: () => desk.prefer("sidebar", sidebar.toggle()),
+        },
       ],
     },
     {
       title: "View",
       commands: [
         { id: "zoom-in", title: "Zoom in", keys: ["+"], repeats: true, run: logged("zoom in", () => canvas.zoom(1.2)) },
-        { id: "zoom-out", title: "Zoom out", keys: ["-"], repeats: true, run: logged("zoom out", () => canvas.zoom(1 / 1.2)) },
+        {
+          id: "zoom-out",
+          title: "Zoom out",
+          keys: ["-"],
+          repeats: true,
+          run: logged("zoom out", () => canvas.zoom(1 / 1.2)),
+        },
         { id: "fit", title: "Fit the whole tree", keys: ["="], run: logged("fit", () => canvas.viewport.fit(true)) },
         { id: "fold", title: "Fold or unfold this node", keys: ["o"], run: logged("fold", () => cursor.fold()) },
         { id: "unfold", title: "Unfold all", keys: ["Shift+O"], run: logged("unfold all", () => cursor.unfoldAll()) },

@@ -1,7 +1,5 @@
 /** Comparing two trees over the same words. */
 
-import { ROOT } from "./outline.js";
-
 /**
  * @import {Outline, Ref} from "./outline.js"
  * @typedef {{labels: Ref[], functions: Ref[]}} Differences
@@ -11,12 +9,18 @@ import { ROOT } from "./outline.js";
 export function unmatched(before, after, trait) {
   /** @param {Outline} outline @param {Ref} ref */
   const sign = (outline, ref) => JSON.stringify([ref[0], outline.span(ref), trait(outline, ref)]);
-  const old = before.subtree().slice(1).map((ref) => sign(before, ref));
-  return after.subtree().filter((ref) => {
-    const at = old.indexOf(sign(after, ref));
-    if (at >= 0) old.splice(at, 1);
-    return at < 0 && ref !== ROOT;
-  });
+  const old = before
+    .subtree()
+    .slice(1)
+    .map((ref) => sign(before, ref));
+  return after
+    .subtree()
+    .slice(1)
+    .filter((ref) => {
+      const at = old.indexOf(sign(after, ref));
+      if (at >= 0) old.splice(at, 1);
+      return at < 0;
+    });
 }
 
 /** The parts of `after` whose label, or whose function, is new over their words. @param {Outline} before @param {Outline} after @returns {Differences} */

@@ -14,7 +14,8 @@ export function set(draft, { refs, field, value }) {
   const outline = new Outline(draft.tree);
   for (const ref of refs) {
     const name = field === "label" ? labelField(ref) : field;
-    if (!(name in outline.part(ref))) throw new Refusal(`Only a word has a ${name === "morph" ? "morphology" : name}.`, ref);
+    if (!(name in outline.part(ref)))
+      throw new Refusal(`Only a word has a ${name === "morph" ? "morphology" : name}.`, ref);
     if (name === "category" && !value) throw new Refusal("A node needs a category.", ref);
     outline.part(ref)[name] = value;
     holdWithGaps(draft, outline, ref);
@@ -29,7 +30,13 @@ export function coindex(draft, { refs }) {
   const letters = taken.some((index) => /^[a-z]$/.test(index));
   const names = letters ? [..."xyzwvutsrqponmlkjihgfedcba"] : [];
   const unused = [...names, ...taken.map((_, n) => String(n + 1))].find((name) => !taken.includes(name));
-  const value = refs.map((ref) => outline.part(ref).coindex).reverse().find(Boolean) ?? unused ?? "";
+  const value =
+    refs
+      .map((ref) => outline.part(ref).coindex)
+      .reverse()
+      .find(Boolean) ??
+    unused ??
+    "";
   set(draft, { refs, field: "coindex", value });
 }
 
@@ -41,7 +48,8 @@ export function unlink({ tree }, { child, parent }) {
 /** Add a secondary edge, or change its function. @param {Draft} draft @param {{child: Ref, parent: Ref, function: string}} step */
 export function link(draft, step) {
   const { child, parent } = step;
-  if (child === ROOT || child === parent) throw new Refusal("A secondary edge leads from a part to another node.", child);
+  if (child === ROOT || child === parent)
+    throw new Refusal("A secondary edge leads from a part to another node.", child);
   const outline = new Outline(draft.tree);
   unlink(draft, step);
   draft.tree.secondary.push({ child, parent, function: step.function });

@@ -18,6 +18,9 @@ import { ROOT, isGap, isNode, isToken } from "./outline.js";
  */
 
 export const ROW = 44;
+/** Trees with more levels than this have tighter rows. */
+const DEEP = 10;
+const TIGHT_ROW = 39;
 export const LABEL_HEIGHT = 20;
 const FUNCTION_HEIGHT = 16;
 const LABEL_PADDING = 10;
@@ -37,7 +40,11 @@ function makeColumns(outline, folded) {
   /** @type {Column[]} */
   const columns = [];
   for (const leaf of outline.leaves()) {
-    const ref = outline.ancestors(leaf).reverse().find((node) => folded.has(node)) ?? leaf;
+    const ref =
+      outline
+        .ancestors(leaf)
+        .reverse()
+        .find((node) => folded.has(node)) ?? leaf;
     const last = columns.at(-1);
     if (last?.ref === ref) last.leaves.push(leaf);
     else columns.push({ ref, leaves: [leaf], text: "", x: 0, width: 0 });
@@ -65,9 +72,13 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
   /** @param {Ref} ref */
   const labelWidth = (ref) => {
     const index = outline.part(ref).coindex;
-    return Math.max(LABEL_HEIGHT, measure(outline.label(ref) || "?", "label") + measure(index, "function") + LABEL_PADDING);
+    return Math.max(
+      LABEL_HEIGHT,
+      measure(outline.label(ref) || "?", "label") + measure(index, "function") + LABEL_PADDING,
+    );
   };
-  const breadth = (/** @type {Ref} */ ref) => Math.max(labelWidth(ref), measure(outline.part(ref).function, "function"));
+  const breadth = (/** @type {Ref} */ ref) =>
+    Math.max(labelWidth(ref), measure(outline.part(ref).function, "function"));
 
   /**
    * A column or a node, with the columns that it covers and the children that it is centred over,
@@ -77,7 +88,16 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
    */
   const nodes = [];
   /** @type {Stem[]} */
-  const stems = columns.map(({ ref }, n) => ({ ref, covers: [n], over: [], children: [], first: n, last: n, x: 0, level: 0 }));
+  const stems = columns.map(({ ref }, n) => ({
+    ref,
+    covers: [n],
+    over: [],
+    children: [],
+    first: n,
+    last: n,
+    x: 0,
+    level: 0,
+  }));
   const need = columns.map(({ ref, text }, n) => Math.max(measure(text, "word"), isNode(ref) ? 0 : breadth(ref)));
 
   /** @param {Ref} ref @returns {Stem[]} */
@@ -91,8 +111,11 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
       const joined = n > 0 && loose.slice(covers[n - 1] + 1, column).every(Boolean);
       stretchOf.set(column, joined ? stretchOf.get(covers[n - 1]) : column);
     });
-    const groups = children.map((child) => children.filter((other) => stretchOf.get(other.first) === stretchOf.get(child.first)));
-    const width = (/** @type {Stem[]} */ group) => group.reduce((sum, child) => sum + need[child.first] + need[child.last], 0);
+    const groups = children.map((child) =>
+      children.filter((other) => stretchOf.get(other.first) === stretchOf.get(child.first)),
+    );
+    const width = (/** @type {Stem[]} */ group) =>
+      group.reduce((sum, child) => sum + need[child.first] + need[child.last], 0);
     const over = groups.reduce((best, group) => (width(group) > width(best) ? group : best));
     const [first, last] = [Math.min(...over.map((child) => child.first)), Math.max(...over.map((child) => child.last))];
     for (const end of [first, last]) need[end] = Math.max(need[end], breadth(ref) / (first === last ? 1 : 2));
@@ -120,7 +143,8 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
     const [least, most] = [Math.min(...centres), Math.max(...centres)];
     const half = breadth(stem.ref) / 2 + 2;
     // An inner child that would just miss the label looks better straight under it.
-    const near = (/** @type {number} */ x) => least + half < x && x < most - half && Math.abs(x - (least + most) / 2) < half + GUTTER;
+    const near = (/** @type {number} */ x) =>
+      least + half < x && x < most - half && Math.abs(x - (least + most) / 2) < half + GUTTER;
     stem.x = centres.find(near) ?? (least + most) / 2;
     const ends = [stem.x - half, stem.x + half, ...stem.children.map((child) => child.x)];
     const [from, to] = [Math.min(...ends), Math.max(...ends)];
@@ -129,10 +153,11 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
     bars.push({ stem, from, to });
   }
 
+  const row = Math.max(TIGHT_ROW, ROW * Math.min(1, DEEP / bars[bars.length - 1].stem.level));
   /** @type {Map<Ref, Box>} */
   const boxes = new Map();
   for (const { ref, x, level } of [...stems.filter((stem) => isToken(stem.ref) || isGap(stem.ref)), ...nodes]) {
-    const y = -level * ROW;
+    const y = -level * row;
     const top = y - LABEL_HEIGHT / 2 - (outline.part(ref).function ? FUNCTION_HEIGHT : 0);
     boxes.set(ref, { ref, x, y, width: labelWidth(ref), top });
   }
@@ -149,8 +174,18 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
   );
   for (const edge of edges) {
     const { x, y } = edge.parent;
-    const crossed = edges.filter((other) => other.parent.y < y && y < other.top && (other.x - edge.x) * (other.x - x) < 0);
+    const crossed = edges.filter(
+      (other) => other.parent.y < y && y < other.top && (other.x - edge.x) * (other.x - x) < 0,
+    );
     edge.hops = crossed.map((other) => other.x).sort((a, b) => Math.abs(a - edge.x) - Math.abs(b - edge.x));
   }
-  return { boxes, columns, edges, left: rtl ? -reach : 0, right: rtl ? 0 : reach, top: box(ROOT).top, bottom: BELOW_LABELS };
+  return {
+    boxes,
+    columns,
+    edges,
+    left: rtl ? -reach : 0,
+    right: rtl ? 0 : reach,
+    top: box(ROOT).top,
+    bottom: BELOW_LABELS,
+  };
 }

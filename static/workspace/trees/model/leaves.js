@@ -1,7 +1,7 @@
 /** Steps on tokens and gaps. Each changes the draft in place and leaves the rest of the tree as it is. */
 
 import { Refusal } from "../../core/refusal.js";
-import { lock, unlock } from "./locks.js";
+import { isLocked, lock, unlock } from "./locks.js";
 import { Outline, freshId, isGap, isToken, numberOf } from "./outline.js";
 import { prune, vacate } from "./structure.js";
 
@@ -25,7 +25,8 @@ function renumber(draft, becomes, boundary) {
   draft.required = draft.required.map(shifted);
   draft.blocked = draft.blocked.map(shifted);
   for (const gap of draft.tree.gaps) gap.position = boundary(gap.position);
-  for (const edge of draft.tree.secondary) Object.assign(edge, { child: moved(edge.child), parent: moved(edge.parent) });
+  for (const edge of draft.tree.secondary)
+    Object.assign(edge, { child: moved(edge.child), parent: moved(edge.parent) });
   draft.tree.secondary = draft.tree.secondary.filter((edge) => edge.child !== edge.parent);
 }
 
@@ -40,6 +41,7 @@ export function respell(draft, { ref, forms }) {
   token.form = forms[0];
   draft.tree.tokens.splice(at + 1, 0, ...added);
   if (added.length) unlock(draft, ref, "lemma", "morph");
+  if (isLocked(draft, ref, "parent")) added.forEach((_, n) => lock(draft, `t${at + 1 + n}`, "parent"));
   return ref;
 }
 
@@ -48,7 +50,8 @@ export function merge(draft, { ref, form }) {
   const at = numberOf(ref);
   if (at + 1 >= draft.tree.tokens.length) throw new Refusal("This is the last word: none follows to merge with.", ref);
   if (!form.trim()) throw new Refusal("A word cannot be empty.", ref);
-  const apart = (/** @type {Constraint} */ { tokens, kind }) => kind === "gap" || tokens.includes(at) || !tokens.includes(at + 1);
+  const apart = (/** @type {Constraint} */ { tokens, kind }) =>
+    kind === "gap" || tokens.includes(at) || !tokens.includes(at + 1);
   draft.required = draft.required.filter(apart);
   draft.blocked = draft.blocked.filter(apart);
   unlock(draft, `t${at + 1}`);

@@ -45,7 +45,8 @@ export function confirm(draft, { refs }) {
 
 /** Settle these parts' labels and functions, and nothing below them. @param {Draft} draft @param {{refs: Ref[]}} step */
 export function agree(draft, { refs }) {
-  for (const ref of refs) lock(draft, ref, labelField(ref), "function");
+  const outline = new Outline(draft.tree);
+  for (const ref of refs) lock(draft, ref, "function", outline.label(ref) && labelField(ref));
 }
 
 /** Hand these subtrees back to the parser. @param {Draft} draft @param {{refs: Ref[]}} step */
@@ -53,7 +54,8 @@ export function release(draft, { refs }) {
   const outline = new Outline(draft.tree);
   for (const ref of refs.flatMap((top) => outline.subtree(top))) unlock(draft, ref);
   const span = outline.spanOfAll(refs);
-  const outside = (/** @type {Constraint} */ { tokens }) => !refs.includes(ROOT) && tokens.some((t) => !span.includes(t));
+  const outside = (/** @type {Constraint} */ { tokens }) =>
+    !refs.includes(ROOT) && tokens.some((t) => !span.includes(t));
   draft.required = draft.required.filter(outside);
   draft.blocked = draft.blocked.filter(outside);
 }

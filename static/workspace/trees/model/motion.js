@@ -1,7 +1,7 @@
 /** Where the cursor goes. */
 
 import { isLocked, labelField } from "./locks.js";
-import { ROOT, isNode } from "./outline.js";
+import { ROOT, isGap, isNode } from "./outline.js";
 
 /** @import {Draft, Outline, Ref} from "./outline.js" */
 
@@ -35,7 +35,9 @@ export function range(outline, from, to) {
   const sisters = outline.parent(from) === outline.parent(to) && [from, to].some(isNode) && ![from, to].includes(ROOT);
   const row = sisters ? outline.children(outline.parent(from)) : outline.leaves();
   const ends = [from, to].flatMap((ref) => (sisters ? [ref] : outline.leaves(ref))).map((ref) => row.indexOf(ref));
-  return row.slice(Math.min(...ends), Math.max(...ends) + 1).filter((ref) => ref === from || ref === to || !outline.isLoose(ref));
+  return row
+    .slice(Math.min(...ends), Math.max(...ends) + 1)
+    .filter((ref) => ref === from || ref === to || !outline.isLoose(ref));
 }
 
 /** @typedef {{p: number, labels: [string, number][], functions: [string, number][]}} Rating */
@@ -43,12 +45,13 @@ export function range(outline, from, to) {
 /** Below this probability, a guess is worth a look. */
 const SURE = 0.7;
 
-/** Which of a part's unlocked labels the model doubts. @param {Draft} draft @param {Outline} outline @param {Ref} ref @param {Rating} [rating] */
+/** Which of a part's unlocked labels the model doubts, or has left blank. @param {Draft} draft @param {Outline} outline @param {Ref} ref @param {Rating} [rating] */
 export function doubts(draft, outline, ref, rating) {
-  if (!rating) return { label: false, function: false };
+  const blank = !isGap(ref) && !outline.label(ref) && !isLocked(draft, ref, labelField(ref));
+  if (!rating) return { label: blank, function: false };
   const chance = rating.functions.find(([name]) => name === outline.part(ref).function)?.[1] ?? 0;
   return {
-    label: rating.p < SURE && !isLocked(draft, ref, labelField(ref)),
+    label: blank || (rating.p < SURE && !isLocked(draft, ref, labelField(ref))),
     function: rating.functions.length > 0 && chance < SURE && !isLocked(draft, ref, "function"),
   };
 }

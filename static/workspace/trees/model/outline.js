@@ -145,7 +145,7 @@ export class Outline {
   quote(span, label) {
     const words = this.words(span).split(" ");
     const short = words.length > 8 ? [...words.slice(0, 4), "…", ...words.slice(-3)] : words;
-    return `${label ?? ""} “${short.join(" ")}”`.trim();
+    return `${label ?? ""} “${short.join(" ").replace(/…( …)+/, "…")}”`.trim();
   }
 
   /** @param {Ref} ref */

@@ -133,8 +133,11 @@ export function remove(draft, { refs }) {
       continue;
     }
     dissolve(draft, ref);
-    for (const other of chain(outline, ref, span)) lock(draft, other, "category");
-    if (span.length) draft.blocked.push({ tokens: span, label: null, kind: "node" });
+    // In a unary chain only this link is blocked. Where another has its label, the rest has to be locked.
+    const others = chain(outline, ref, span).filter((other) => !refs.includes(other));
+    const named = others.length > 0 && others.every((other) => outline.label(other) !== outline.label(ref));
+    if (!named) for (const other of others) lock(draft, other, "category");
+    if (span.length) draft.blocked.push({ tokens: span, label: named ? outline.label(ref) : null, kind: "node" });
     else holdWithGaps(draft, outline, ref);
   }
   prune(draft);

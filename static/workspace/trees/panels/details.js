@@ -1,6 +1,6 @@
 /** Everything about the part at the cursor, each value a click away from being changed. */
 
-import { button, fill, h, percent } from "../../core/dom.js";
+import { button, h, percent, refill } from "../../core/dom.js";
 import { fieldName, optionsFor, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
 import { isLocked, labelField } from "../model/locks.js";
@@ -15,7 +15,11 @@ import { Precedents } from "./precedents.js";
  */
 
 const CHIPS = 3;
-const LEGEND = { doubtful: "The model doubts it", locked: "Set or confirmed by you", changed: "Just changed by the model" };
+const LEGEND = {
+  doubtful: "The model doubts it",
+  locked: "Set or confirmed by you",
+  changed: "Just changed by the model",
+};
 
 /** @param {string} name @param {Child[]} content */
 const field = (name, ...content) => [h("dt", {}, name), h("dd", {}, content)];
@@ -33,24 +37,36 @@ export class DetailsPanel {
   }
 
   update() {
-    const { cursor, desk } = this.workspace;
+    const { cursor } = this.workspace;
     const [ref, ...others] = cursor.targets;
-    fill(this.#body, others.length ? this.#selection() : ref === ROOT ? this.#sentence() : this.#part(ref));
-    desk.keymap.refresh();
+    refill(this.#body, others.length ? this.#selection() : ref === ROOT ? this.#sentence() : this.#part(ref));
     this.precedents.update();
   }
 
   /** @param {Record<string, string | false>} texts by command */
   #buttons(texts) {
     const { keymap } = this.workspace.desk;
-    return h("div", { class: "more" }, Object.entries(texts).map(([id, text]) => text && keymap.button(id, text)));
+    return h(
+      "div",
+      { class: "more" },
+      Object.entries(texts).map(([id, text]) => text && keymap.button(id, text)),
+    );
   }
 
   /** @param {Violation} violation */
   #violation({ ref, severity, message }) {
     const { cursor, desk } = this.workspace;
-    const show = cursor.ref !== ref && button("Show", () => (cursor.go(ref), desk.keymap.rest()), { class: "small" });
-    return h("p", { class: `notice ${severity === "error" ? "danger" : "warn"}` }, h("b", {}, severity === "error" ? "Error: " : "Warning: "), message, " ", show);
+    const show =
+      cursor.ref !== ref &&
+      button("Show", () => (cursor.go(ref), desk.keymap.rest()), { class: "small", "data-for": ref });
+    return h(
+      "p",
+      { class: `notice ${severity === "error" ? "danger" : "warn"}` },
+      h("b", {}, severity === "error" ? "Error: " : "Warning: "),
+      message,
+      " ",
+      show,
+    );
   }
 
   #sentence() {
@@ -58,10 +74,27 @@ export class DetailsPanel {
     const count = editor.outline.subtree().filter((ref) => Object.values(editor.doubts(ref)).includes(true)).length;
     return [
       h("h2", {}, count ? `${count} ${count === 1 ? "doubt" : "doubts"} to look at` : "No doubts left"),
-      h("p", { class: "hint" }, "Click a node or word, or move with the arrows, to see its alternatives and precedents here."),
+      h(
+        "p",
+        { class: "hint" },
+        "Click a node or word, or move with the arrows, to see its alternatives and precedents here.",
+      ),
       ...editor.view.violations.map((violation) => this.#violation(violation)),
-      h("ul", { class: "legend" }, Object.entries(LEGEND).map(([state, text]) => h("li", {}, h("span", { class: `sample ${state}` }, "NP"), text))),
-      this.#buttons({ doubt: "Next doubt", jump: "Go to a node", decide: "Answer questions", trees: "Other trees", release: "Unlock all", flag: "Flag a doubt", "join-sentences": "Join with next", back: "Go back" }),
+      h(
+        "ul",
+        { class: "legend" },
+        Object.entries(LEGEND).map(([state, text]) => h("li", {}, h("span", { class: `sample ${state}` }, "NP"), text)),
+      ),
+      this.#buttons({
+        doubt: "Next doubt",
+        jump: "Go to a node",
+        decide: "Answer questions",
+        trees: "Other trees",
+        release: "Unlock all",
+        flag: "Flag a doubt",
+        "join-sentences": "Join with next",
+        back: "Go back",
+      }),
     ];
   }
 
@@ -80,26 +113,34 @@ export class DetailsPanel {
     const part = editor.outline.part(ref);
     const words = editor.outline.words(editor.outline.span(ref));
     /** @param {string} id of the command @param {string | undefined} text */
-    const value = (id, text) => desk.keymap.button(id, text || "none", { class: `command value ${text ? "" : "muted"}`, dir: "auto" });
+    const value = (id, text) =>
+      desk.keymap.button(id, text || "none", { class: `command value ${text ? "" : "muted"}`, dir: "auto" });
     const fields = [
       ...this.#choices(ref, "label"),
       ...this.#choices(ref, "function"),
-      ...(isToken(ref) ? [...field("Lemma", value("lemma", part.lemma)), ...field("Morphology", value("morph", part.morph))] : []),
+      ...(isToken(ref)
+        ? [...field("Lemma", value("lemma", part.lemma)), ...field("Morphology", value("morph", part.morph))]
+        : []),
       ...(part.coindex ? field("Co-index", value("index", part.coindex)) : []),
       ...this.#links(ref),
       ...part.extra.flatMap(([name, text]) => field(name, h("bdi", {}, text))),
     ];
     const token = isToken(ref);
     const more = {
-      ...{ respell: !isNode(ref) && "Respell", split: token && "Split", merge: token && "Merge", "split-sentence": token && "New sentence" },
+      ...{
+        respell: !isNode(ref) && "Respell",
+        split: token && "Split",
+        merge: token && "Merge",
+        "split-sentence": token && "New sentence",
+      },
       ...{ "slide-left": isGap(ref) && "Move left", "slide-right": isGap(ref) && "Move right" },
       ...{ reparse: isNode(ref) && "Parse again", fold: isNode(ref) && "Fold" },
       ...{ link: "Second parent", coindex: "Co-index", gap: "Gap after", release: "Unlock" },
     };
     return [
       h("h2", { class: "words", dir: "auto", title: words }, words || "An empty element"),
+      h("dl", { "data-for": ref }, fields),
       ...editor.violations(ref).map((violation) => this.#violation(violation)),
-      h("dl", {}, fields),
       this.#buttons(more),
     ];
   }
@@ -111,13 +152,29 @@ export class DetailsPanel {
     const current = valueOf(workspace, ref, name);
     const locked = isLocked(editor.draft, ref, name === "label" ? labelField(ref) : name);
     const options = optionsFor(workspace, ref, name);
-    const rivals = options.filter(({ value, probability = 0 }) => value !== current && probability >= 0.005).slice(0, CHIPS - 1);
-    const chips = [options.find(({ value }) => value === current) ?? { value: current }, ...rivals].map(({ value, probability, description }, n) => {
-      const set = () => (desk.keymap.rest(), editor.apply({ type: "set", refs: [ref], field: name, value }));
-      const attributes = { class: `chip ${n ? "" : locked ? "locked" : "current"}`, title: description, disabled: !workspace.editable };
-      return button([h("bdi", {}, value || "none"), probability !== undefined && h("small", {}, percent(probability))], set, attributes);
-    });
-    return field(fieldName(ref, name), ...chips, desk.keymap.button(name, "", { "aria-label": `Other ${fieldName(ref, name)}` }));
+    const rivals = options
+      .filter(({ value, probability = 0 }) => value !== current && probability >= 0.005)
+      .slice(0, CHIPS - 1);
+    const chips = [options.find(({ value }) => value === current) ?? { value: current }, ...rivals].map(
+      ({ value, probability, description }, n) => {
+        const set = () => (desk.keymap.rest(), editor.apply({ type: "set", refs: [ref], field: name, value }));
+        const attributes = {
+          class: `chip ${n ? "" : locked ? "locked" : "current"}`,
+          title: description,
+          disabled: !workspace.editable,
+        };
+        return button(
+          [h("bdi", {}, value || "none"), probability !== undefined && h("small", {}, percent(probability))],
+          set,
+          attributes,
+        );
+      },
+    );
+    return field(
+      fieldName(ref, name),
+      ...chips,
+      desk.keymap.button(name, "", { "aria-label": `Other ${fieldName(ref, name)}` }),
+    );
   }
 
   /** @param {Ref} ref */
@@ -128,10 +185,23 @@ export class DetailsPanel {
     return edges.flatMap(({ child, parent, function: role }) => {
       const other = editor.outline.describe(child === ref ? parent : child);
       const disabled = !workspace.editable;
-      const change = button(role || "none", () => (desk.keymap.rest(), pickLink(workspace, child, parent)), { class: "chip", disabled });
+      const change = button(role || "none", () => (desk.keymap.rest(), pickLink(workspace, child, parent)), {
+        class: "chip",
+        "data-for": child + parent,
+        disabled,
+      });
       const unlink = () => (desk.keymap.rest(), editor.apply({ type: "unlink", child, parent }));
-      const remove = button("×", unlink, { class: "quiet icon", "aria-label": `Delete the secondary edge with ${other}`, disabled });
-      return field(child === ref ? "Also under" : "Also over", change, h("bdi", { class: "description", title: other }, other), remove);
+      const remove = button("×", unlink, {
+        class: "quiet icon",
+        "aria-label": `Delete the secondary edge with ${other}`,
+        disabled,
+      });
+      return field(
+        child === ref ? "Also under" : "Also over",
+        change,
+        h("bdi", { class: "description", title: other }, other),
+        remove,
+      );
     });
   }
 }

@@ -12,7 +12,11 @@ export class FragmentsPanel {
   element = h(
     "div",
     { class: "stack" },
-    h("p", { class: "hint" }, "The pieces of earlier trees from which the parser builds this one, and how often it has seen each. Point at one to see where it is."),
+    h(
+      "p",
+      { class: "hint" },
+      "The pieces of earlier trees from which the parser builds this one, and how often it has seen each. Point at one to see where it is.",
+    ),
     this.#list,
   );
   /** @type {unknown} */
@@ -40,7 +44,11 @@ export class FragmentsPanel {
     } catch (error) {
       rows = [h("li", { class: "empty" }, apiError(error).message)];
     }
-    if (tree === this.#tree) fill(this.#list, rows.length ? rows : h("li", { class: "empty" }, "The parser has no fragments for this tree yet."));
+    if (tree === this.#tree)
+      fill(
+        this.#list,
+        rows.length ? rows : h("li", { class: "empty" }, "The parser has no fragments for this tree yet."),
+      );
   }
 
   /** @param {Fragment} fragment */
@@ -50,7 +58,11 @@ export class FragmentsPanel {
       "li",
       { tabindex: "0", onpointerenter: on, onfocus: on, onpointerleave: off, onblur: off },
       h("code", { dir: "ltr" }, text),
-      h("span", { class: "chance", title: count ? undefined : "Never seen as a whole: made by a back-off rule" }, count ? `${count}×` : "new"),
+      h(
+        "span",
+        { class: "chance", title: count ? undefined : "Never seen as a whole: made by a back-off rule" },
+        count ? `${count}×` : "new",
+      ),
     );
   }
 

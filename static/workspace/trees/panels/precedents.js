@@ -19,7 +19,17 @@ function exampleLink({ name, url, words, tokens }) {
   const from = Math.max(0, tokens[0] - CONTEXT_WORDS);
   const to = Math.min(words.length, Math.max(...tokens) + 1 + CONTEXT_WORDS);
   const shown = words.slice(from, to).flatMap((word, n) => [tokens.includes(from + n) ? h("b", {}, word) : word, " "]);
-  return h("li", { dir: "auto" }, h("a", { href: url, target: "_blank", title: `Open ${name} in a new tab` }, from > 0 && "… ", shown, to < words.length && "…"));
+  return h(
+    "li",
+    { dir: "auto" },
+    h(
+      "a",
+      { href: url, target: "_blank", title: `Open ${name} in a new tab` },
+      from > 0 && "… ",
+      shown,
+      to < words.length && "…",
+    ),
+  );
 }
 
 /** @param {string} title @param {Group} group */
@@ -27,10 +37,27 @@ function section(title, { text, total, analyses }) {
   const rows = analyses.map(({ label, function: role, detail, count, current, examples }) => {
     const chance = h("span", { class: "chance" }, `${count}×`);
     chance.style.setProperty("--share", String(count / total));
-    const summary = h("summary", {}, label === null ? h("span", {}, "no constituent") : h("b", {}, label), role && h("i", {}, role), h("span", { class: "description", title: detail }, detail), chance);
-    return h("details", { class: current && "current", title: current && "As in your draft" }, summary, h("ul", {}, examples.map(exampleLink)));
+    const summary = h(
+      "summary",
+      {},
+      label === null ? h("span", {}, "no constituent") : h("b", {}, label),
+      role && h("i", {}, role),
+      h("span", { class: "description", title: detail }, detail),
+      chance,
+    );
+    return h(
+      "details",
+      { class: current && "current", title: current && "As in your draft" },
+      summary,
+      h("ul", {}, examples.map(exampleLink)),
+    );
   });
-  return h("section", {}, h("h3", {}, title, " ", h("bdi", { title: text }, text)), rows.length ? rows : h("p", { class: "empty" }, "Not seen before."));
+  return h(
+    "section",
+    {},
+    h("h3", {}, title, " ", h("bdi", { title: text }, text)),
+    rows.length ? rows : h("p", { class: "empty" }, "Not seen before."),
+  );
 }
 
 export class Precedents {
@@ -44,7 +71,8 @@ export class Precedents {
     this.workspace = workspace;
     this.element.addEventListener("click", ({ target }) => {
       const link = /** @type {Element} */ (target).closest("a");
-      if (link) workspace.desk.log.record("view", { action: "precedent", ref: workspace.cursor.ref, url: link.pathname });
+      if (link)
+        workspace.desk.log.record("view", { action: "precedent", ref: workspace.cursor.ref, url: link.pathname });
     });
   }
 
@@ -66,8 +94,12 @@ export class Precedents {
     const basis = this.#basis;
     let content;
     try {
-      const { words, construction } = await this.workspace.editor.ask("precedents", subject, true);
-      content = [section("Same words", words), construction && section("Same construction", construction)];
+      const { words, role, construction } = await this.workspace.editor.ask("precedents", subject, true);
+      content = [
+        words && section("Same words", words),
+        role && section("Same position", role),
+        construction && section("Same construction", construction),
+      ];
     } catch (error) {
       content = [h("p", { class: "empty" }, apiError(error).message)];
     }

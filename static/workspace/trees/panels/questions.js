@@ -61,7 +61,10 @@ export class QuestionsPanel {
       this.#advance();
     } else if (!this.#root) this.#render();
     const question = this.#here?.question;
-    canvas.mark("asked", question ? [...question.tokens.map((position) => `t${position}`), ...editor.shown.matching(question)] : []);
+    canvas.mark(
+      "asked",
+      question ? [...question.tokens.map((position) => `t${position}`), ...editor.shown.matching(question)] : [],
+    );
   }
 
   /** Show the step that the answers have led to. */
@@ -70,21 +73,43 @@ export class QuestionsPanel {
     const here = this.#here;
     this.#render();
     if (!here) return;
-    alternatives.preview(alternatives.candidates[here.candidates[0]], here.question ? "The likeliest tree that fits your answers" : "The tree that fits your answers", "questions");
-    if (here.question) for (const position of [here.question.tokens.at(-1), here.question.tokens[0]]) canvas.reveal(`t${position}`);
+    alternatives.preview(
+      alternatives.candidates[here.candidates[0]],
+      here.question ? "The likeliest tree that fits your answers" : "The tree that fits your answers",
+      "questions",
+    );
+    if (here.question)
+      for (const position of [here.question.tokens.at(-1), here.question.tokens[0]]) canvas.reveal(`t${position}`);
   }
 
   #render() {
     const { alternatives, editor, desk } = this.workspace;
     const here = this.#here;
-    if (!here) return fill(this.element, h("p", { class: alternatives.problem ? "notice danger" : "empty" }, alternatives.problem || "Parsing…"));
-    const mass = (/** @type {Decision | null} */ decision) => (decision?.candidates ?? []).reduce((sum, n) => sum + alternatives.candidates[n].probability, 0);
-    const action = (/** @type {string} */ text, /** @type {string} */ key, /** @type {() => unknown} */ act, kind = "") =>
-      button([text, kbd(key)], () => (this.focus(), act()), { class: `command outlined ${kind}` });
+    if (!here)
+      return fill(
+        this.element,
+        h("p", { class: alternatives.problem ? "notice danger" : "empty" }, alternatives.problem || "Parsing…"),
+      );
+    const mass = (/** @type {Decision | null} */ decision) =>
+      (decision?.candidates ?? []).reduce((sum, n) => sum + alternatives.candidates[n].probability, 0);
+    const action = (
+      /** @type {string} */ text,
+      /** @type {string} */ key,
+      /** @type {() => unknown} */ act,
+      kind = "",
+    ) => button([text, kbd(key)], () => (this.focus(), act()), { class: `command outlined ${kind}` });
     const { question } = here;
-    const description = question && [...this.workspace.scheme.categories, ...this.workspace.scheme.tags].find(({ label }) => label === question.label)?.description;
+    const description =
+      question &&
+      [...this.workspace.scheme.categories, ...this.workspace.scheme.tags].find(({ label }) => label === question.label)
+        ?.description;
     const answered = this.#answers.map((step) =>
-      h("li", { class: step.yes ? "required" : "blocked" }, h("b", {}, step.yes ? "yes" : "no"), h("bdi", {}, editor.outline.quote(step.question.tokens, step.question.label))),
+      h(
+        "li",
+        { class: step.yes ? "required" : "blocked" },
+        h("b", {}, step.yes ? "yes" : "no"),
+        h("bdi", {}, editor.outline.quote(step.question.tokens, step.question.label)),
+      ),
     );
     fill(
       this.element,
@@ -93,15 +118,36 @@ export class QuestionsPanel {
         h(
           "div",
           { class: "question", role: "status" },
-          h("p", {}, question.kind === "pos" ? "Is this word tagged " : "Do these words form one ", h("b", {}, question.label), description && ` (${description})`, "?"),
+          h(
+            "p",
+            {},
+            question.kind === "pos" ? "Is this word tagged " : "Do these words form one ",
+            h("b", {}, question.label),
+            description && ` (${description})`,
+            "?",
+          ),
           h("p", { class: "words", dir: "auto" }, editor.outline.words(question.tokens)),
         ),
-        h("div", { class: "answers" }, action(`Yes, ${percent(mass(here.yes) / mass(here))}`, "y", () => this.#answer(true)), action(`No, ${percent(mass(here.no) / mass(here))}`, "n", () => this.#answer(false))),
+        h(
+          "div",
+          { class: "answers" },
+          action(`Yes, ${percent(mass(here.yes) / mass(here))}`, "y", () => this.#answer(true)),
+          action(`No, ${percent(mass(here.no) / mass(here))}`, "n", () => this.#answer(false)),
+        ),
       ],
-      h("p", { class: "hint" }, "Take the example as soon as it is right. If it is only close, keep your answers and edit it."),
+      h(
+        "p",
+        { class: "hint" },
+        "Take the example as soon as it is right. If it is only close, keep your answers and edit it.",
+      ),
       answered.length > 0 && [
         h("ol", { class: "constraints" }, answered),
-        h("div", { class: "row" }, action("Back", "z", () => this.#back()), desk.writable && action("Keep the answers and edit", "e", () => this.#keep())),
+        h(
+          "div",
+          { class: "row" },
+          action("Back", "z", () => this.#back()),
+          desk.writable && action("Keep the answers and edit", "e", () => this.#keep()),
+        ),
       ],
     );
   }
@@ -119,7 +165,11 @@ export class QuestionsPanel {
   #back() {
     const last = this.#answers.pop();
     if (!last) return;
-    this.workspace.desk.log.record("answer", { question: last.question, yes: null, left: this.#here?.candidates.length });
+    this.workspace.desk.log.record("answer", {
+      question: last.question,
+      yes: null,
+      left: this.#here?.candidates.length,
+    });
     this.#advance();
   }
 
@@ -128,7 +178,9 @@ export class QuestionsPanel {
     const { editor, predictor, sidebar } = this.workspace;
     const answers = this.#answers;
     sidebar.home();
-    answers.forEach(({ question, yes }, n) => editor.apply({ type: yes ? "require" : "block", constraint: question }, n > 0));
+    answers.forEach(({ question, yes }, n) =>
+      editor.apply({ type: yes ? "require" : "block", constraint: question }, n > 0),
+    );
     if (answers.length && !predictor.automatic) predictor.predict(true);
   }
 }

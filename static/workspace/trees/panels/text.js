@@ -8,11 +8,21 @@ const DELAY = 350;
 export class TextPanel {
   id = "text";
   title = "Text";
-  #area = h("textarea", { "aria-label": "Bracket text", "aria-describedby": "text-problem", spellcheck: "false", dir: "ltr" });
+  #area = h("textarea", {
+    "aria-label": "Bracket text",
+    "aria-describedby": "text-problem",
+    spellcheck: "false",
+    dir: "ltr",
+  });
   /** Lies under the text area with the same text, to carry the mark. */
   #mirror = h("pre", { inert: true, dir: "ltr" });
   #problem = h("div", { id: "text-problem", role: "status" });
-  element = h("div", { class: "stack brackets" }, h("div", { class: "sheets" }, this.#mirror, this.#area), this.#problem);
+  element = h(
+    "div",
+    { class: "stack brackets" },
+    h("div", { class: "sheets" }, this.#mirror, this.#area),
+    this.#problem,
+  );
   /**
    * While the text is the user's own: the draft that it was read from, and the last one made from it.
    * Every attempt is compared with the first, so half-typed labels leave no locks behind.
@@ -35,7 +45,10 @@ export class TextPanel {
       this.#timer = window.setTimeout(() => this.flush(), DELAY);
     });
     this.#area.addEventListener("scroll", () => this.#mirror.scrollTo(this.#area.scrollLeft, this.#area.scrollTop));
-    this.#area.addEventListener("blur", async () => (await this.flush()) && document.activeElement !== this.#area && this.#reset());
+    this.#area.addEventListener(
+      "blur",
+      async () => (await this.flush()) && document.activeElement !== this.#area && this.#reset(),
+    );
   }
 
   focus() {
@@ -103,7 +116,12 @@ export class TextPanel {
     this.#area.setAttribute("aria-invalid", "true");
     this.workspace.desk.log.record("refusal", { step: { type: "text", text }, message });
     const show = offset !== undefined && button("Go to the error", () => this.#goTo(offset), { class: "small" });
-    const choices = h("div", { class: "row" }, show, button("Restore the text", () => this.#reset(), { class: "small" }));
+    const choices = h(
+      "div",
+      { class: "row" },
+      show,
+      button("Restore the text", () => this.#reset(), { class: "small" }),
+    );
     fill(this.#problem, h("div", { class: "notice danger stack" }, `${message} The tree is unchanged.`, choices));
     if (offset === undefined) return;
     const faulty = /^(\(?[^\s()]+|\S)?/.exec(text.slice(offset))?.[0] ?? "";

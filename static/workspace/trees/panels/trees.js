@@ -2,8 +2,8 @@
 
 import { button, fill, h, percent } from "../../core/dom.js";
 import { keyName } from "../../core/keymap.js";
-import { unmatched } from "../model/differences.js";
-import { ROOT } from "../model/outline.js";
+import { differences, unmatched } from "../model/differences.js";
+import { ROOT, isNode } from "../model/outline.js";
 
 /**
  * @import {Candidate} from "../alternatives.js"
@@ -17,7 +17,13 @@ const SHOWN_DIFFERENCES = 4;
 function difference(outline, ref, kind) {
   const role = outline.part(ref).function;
   const words = outline.quote(outline.span(ref), null).slice(1, -1);
-  return h("span", { class: `difference ${kind}` }, h("b", {}, outline.label(ref)), role && h("i", {}, role), h("bdi", {}, words));
+  return h(
+    "span",
+    { class: `difference ${kind}` },
+    h("b", {}, outline.label(ref)),
+    role && h("i", {}, role),
+    h("bdi", {}, words),
+  );
 }
 
 export class TreesPanel {
@@ -67,7 +73,10 @@ export class TreesPanel {
       this.#basis = basis;
       this.#rows = alternatives.fitting;
       this.#showHead();
-      fill(this.#list, this.#rows.map((candidate, n) => this.#row(candidate, n)));
+      fill(
+        this.#list,
+        this.#rows.map((candidate, n) => this.#row(candidate, n)),
+      );
     }
     if (this.#typedAhead && !alternatives.loading) {
       this.#choose(this.#rows[this.#typedAhead - 1]);
@@ -83,22 +92,44 @@ export class TreesPanel {
   #showHead() {
     const { alternatives, editor } = this.workspace;
     const { scope, candidates, loading, problem, released } = alternatives;
-    const count = this.#rows.length === candidates.length ? `${candidates.length} ${candidates.length === 1 ? "tree" : "trees"}` : `${this.#rows.length} of ${candidates.length} trees fit`;
+    const count =
+      this.#rows.length === candidates.length
+        ? `${candidates.length} ${candidates.length === 1 ? "tree" : "trees"}`
+        : `${this.#rows.length} of ${candidates.length} trees fit`;
     /** @param {Constraint} constraint @param {string} kind */
     const chip = (constraint, kind) => {
       const text = editor.outline.quote(constraint.tokens, constraint.label ?? "any node over");
       const lift = () => (editor.apply({ type: "lift", constraint }), this.focus());
-      return h("li", { class: kind }, h("b", {}, kind), h("bdi", {}, text), button("×", lift, { class: "quiet icon", "aria-label": `Lift: ${kind} ${text}` }));
+      return h(
+        "li",
+        { class: kind },
+        h("b", {}, kind),
+        h("bdi", {}, text),
+        button("×", lift, { class: "quiet icon", "aria-label": `Lift: ${kind} ${text}` }),
+      );
     };
     const { required, blocked } = editor.draft;
-    const chips = [...required.map((one) => chip(one, "required")), ...blocked.filter(({ kind }) => kind !== "gap").map((one) => chip(one, "blocked"))];
+    const chips = [
+      ...required.map((one) => chip(one, "required")),
+      ...blocked.filter(({ kind }) => kind !== "gap").map((one) => chip(one, "blocked")),
+    ];
     fill(
       this.#head,
-      h("div", { class: "spread" }, h("h2", {}, loading && !candidates.length ? "Parsing…" : count), button("Parse again", () => (alternatives.parse(), this.focus()), { class: "small" })),
+      h(
+        "div",
+        { class: "spread" },
+        h("h2", {}, loading && !candidates.length ? "Parsing…" : count),
+        button("Parse again", () => (alternatives.parse(), this.focus()), { class: "small" }),
+      ),
       scope !== ROOT && h("p", {}, "For ", h("bdi", {}, editor.outline.describe(scope)), " alone."),
       problem && h("p", { class: "notice danger" }, problem),
       chips.length > 0 && h("ul", { class: "constraints" }, chips),
-      h("p", { class: "hint" }, released && "Your locks are set aside here. ", "↑ ↓ show a tree and Enter takes it. To narrow the list, click a constituent and require or block it."),
+      h(
+        "p",
+        { class: "hint" },
+        released && "Your locks are set aside here. ",
+        "↑ ↓ show a tree and Enter takes it. To narrow the list, click a constituent and require or block it.",
+      ),
     );
   }
 
@@ -107,15 +138,30 @@ export class TreesPanel {
     const draft = this.workspace.editor.outline;
     const { outline, probability } = candidate;
     const overt = (/** @type {Outline} */ tree) => (/** @type {Ref} */ ref) => tree.span(ref).length > 0;
-    const added = unmatched(draft, outline, (tree, ref) => `${tree.label(ref)} ${tree.part(ref).function}`).filter(overt(outline));
-    const dropped = unmatched(outline, draft, () => "").filter(overt(draft));
-    const all = [...added.map((ref) => difference(outline, ref, "added")), ...dropped.map((ref) => difference(draft, ref, "dropped"))];
+    const added = unmatched(draft, outline, (tree, ref) => `${tree.label(ref)} ${tree.part(ref).function}`).filter(
+      overt(outline),
+    );
+    const thinned = unmatched(outline, draft, () => "")
+      .filter(overt(draft))
+      .map((ref) => String(draft.span(ref)));
+    const dropped = differences(outline, draft).labels.filter(
+      (ref) => isNode(ref) && thinned.includes(String(draft.span(ref))),
+    );
+    const all = [
+      ...added.map((ref) => difference(outline, ref, "added")),
+      ...dropped.map((ref) => difference(draft, ref, "dropped")),
+    ];
     const more = all.length - SHOWN_DIFFERENCES;
     return h(
       "li",
       { id: `candidate-${n}`, role: "option", onclick: () => this.#choose(candidate) },
       h("span", { class: "chance" }, percent(probability)),
-      h("span", { class: "differences" }, all.length ? all.slice(0, SHOWN_DIFFERENCES) : h("span", {}, "As in the draft"), more > 0 && h("span", { class: "muted" }, `and ${more} more`)),
+      h(
+        "span",
+        { class: "differences" },
+        all.length ? all.slice(0, SHOWN_DIFFERENCES) : h("span", {}, "As in the draft"),
+        more > 0 && h("span", { class: "muted" }, `and ${more} more`),
+      ),
     );
   }
 
@@ -124,7 +170,11 @@ export class TreesPanel {
     if (!candidate) return;
     const n = this.#rows.indexOf(candidate);
     this.#chosen = candidate;
-    this.workspace.alternatives.preview(candidate, `Tree ${n + 1} of ${this.#rows.length}, with its differences marked`, "list");
+    this.workspace.alternatives.preview(
+      candidate,
+      `Tree ${n + 1} of ${this.#rows.length}, with its differences marked`,
+      "list",
+    );
     this.#list.children[n].scrollIntoView({ block: "nearest" });
   }
 }

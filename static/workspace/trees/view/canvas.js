@@ -1,10 +1,10 @@
 /** The drawing on the page, kept in step with the editor and the cursor. */
 
-import { byId, fill, svg } from "../../core/dom.js";
+import { byId, svg } from "../../core/dom.js";
 import { isRightToLeft, layOut } from "../model/layout.js";
 import { isLocked, labelField } from "../model/locks.js";
 import { ROOT } from "../model/outline.js";
-import { drawTree, measure } from "./drawing.js";
+import { Drawing, measure } from "./drawing.js";
 import { Viewport } from "./viewport.js";
 
 /**
@@ -16,22 +16,21 @@ import { Viewport } from "./viewport.js";
 const LOOKAHEAD = 110;
 /** The share of the frame that a short sentence spreads over, before it is scaled up. */
 const SPREAD = 0.8;
-const MARK_MS = 2400;
+const POP_UP_WIDTH = 340;
+const REFUSAL_MS = 2400;
 
 export class Canvas {
   frame = byId("canvas");
   /** For what floats over the tree, in its coordinates. */
   overlay = svg("g", { class: "overlay", "text-anchor": "middle" });
-  #holder = svg("g");
   /** @type {Map<string, number>} */
   #widths = new Map();
-  /** What the model or the history changed last, and when. @type {Differences & {time: number} | null} */
-  #recent = null;
+  /** What the model or the history changed since the last step began. @type {Differences[]} */
+  #recent = [];
   #revealing = 0;
   /** How long the view waits before it follows the cursor, in milliseconds. */
   lag = 0;
-  /** @type {ReturnType<typeof drawTree> | null} */
-  #drawn = null;
+  #drawing = new Drawing();
   /** @type {import("../model/layout.js").Layout | null} */
   layout = null;
 
@@ -39,12 +38,12 @@ export class Canvas {
   constructor(editor, cursor) {
     this.editor = editor;
     this.cursor = cursor;
-    const content = svg("g", {}, this.#holder, this.overlay);
+    const content = svg("g", {}, this.#drawing.element, this.overlay);
     this.frame.append(svg("svg", { "aria-hidden": "true" }, content));
     this.viewport = new Viewport(this.frame, content);
-    editor.changed.on(({ cause, marked }) => {
+    editor.changed.on(({ cause, marked, joined }) => {
       if (cause === "load") this.#reset();
-      if (marked) this.#recent = { ...marked, time: performance.now() };
+      this.#recent = [...(joined || cause === "model" ? this.#recent : []), ...(marked ? [marked] : [])];
       this.#draw();
       if (cause === "load") this.viewport.fit(false);
       else if (cause === "step") this.reveal(cursor.ref);
@@ -52,18 +51,23 @@ export class Canvas {
     cursor.moved.on((refolded) => {
       if (refolded) this.#draw();
       else this.#markCursor();
+      if (refolded && !this.viewport.zoomed) this.viewport.fit(false);
       clearTimeout(this.#revealing);
       if (this.lag) this.#revealing = window.setTimeout(() => this.reveal(cursor.ref), this.lag);
       else this.reveal(cursor.ref);
     });
-    editor.refused.on(({ refs }) => this.#shake(refs));
+    editor.refused.on(({ refs }) => this.#blame(refs));
     new ResizeObserver(() => this.#resize()).observe(this.frame);
   }
 
-  /** Bring a part into view, and say where it is on the screen. @param {Ref} ref */
+  /** Bring a part into view, and say what a pop-up should leave clear: the part, and the side where its sisters are. @param {Ref} ref */
   rectOf(ref) {
     this.reveal(ref);
-    return (this.#drawn?.parts.get(ref) ?? this.frame).getBoundingClientRect();
+    const [own, parent] = [ref, this.editor.shown.parent(ref)].map((one) =>
+      (this.#drawing.parts.get(one) ?? this.frame).getBoundingClientRect(),
+    );
+    if (parent.left > own.left && own.left > POP_UP_WIDTH) own.width = innerWidth;
+    return own;
   }
 
   /** @param {Ref} ref */
@@ -87,19 +91,22 @@ export class Canvas {
   zoom(factor) {
     const { viewport } = this;
     const box = this.layout?.boxes.get(this.cursor.ref) ?? { x: 0 };
-    viewport.zoom(factor, viewport.x + box.x * viewport.scale, viewport.y + (this.layout?.bottom ?? 0) * viewport.scale);
+    viewport.zoom(
+      factor,
+      viewport.x + box.x * viewport.scale,
+      viewport.y + (this.layout?.bottom ?? 0) * viewport.scale,
+    );
     if (this.cursor.ref !== ROOT) this.reveal(this.cursor.ref);
   }
 
   /** Give a class to these parts, and take it from all others. @param {string} name @param {Iterable<Ref>} refs */
   mark(name, refs) {
     const chosen = new Set(refs);
-    for (const [ref, element] of this.#drawn?.parts ?? []) element.classList.toggle(name, chosen.has(ref));
+    for (const [ref, element] of this.#drawing.parts) element.classList.toggle(name, chosen.has(ref));
   }
 
   #reset() {
     this.#widths.clear();
-    this.#recent = null;
     this.viewport.rtl = isRightToLeft(this.editor.draft.tree.tokens.map((token) => token.form));
   }
 
@@ -117,43 +124,62 @@ export class Canvas {
   #draw() {
     const { editor, viewport } = this;
     const room = this.#widths.size ? 0 : this.frame.clientWidth * SPREAD;
-    this.layout = layOut(editor.shown, { measure, folded: this.cursor.folded, rtl: viewport.rtl, widths: this.#widths, room });
-    this.#drawn = drawTree(editor.shown, this.layout);
+    this.layout = layOut(editor.shown, {
+      measure,
+      folded: this.cursor.folded,
+      rtl: viewport.rtl,
+      widths: this.#widths,
+      room,
+    });
+    this.#drawing.draw(editor.shown, this.layout);
     viewport.bounds = this.layout;
-    if (!editor.preview) this.#markStates(this.#drawn);
-    const age = performance.now() - (this.#recent?.time ?? 0);
-    const changes = editor.preview?.marked ?? (age < MARK_MS ? this.#recent : null);
-    this.mark("changed", changes?.labels ?? []);
-    this.mark("function-changed", changes?.functions ?? []);
-    // A fade that is under way goes on from where it was.
-    this.#drawn.element.style.setProperty("--age", `${-age}ms`);
-    this.mark("blocked", editor.draft.blocked.flatMap((constraint) => (constraint.label === null ? [] : editor.shown.matching(constraint))));
-    this.mark("required", editor.draft.required.flatMap((constraint) => editor.shown.matching(constraint)));
+    this.#markStates();
+    const changes = editor.preview ? [editor.preview.marked] : this.#recent;
+    this.mark(
+      "changed",
+      changes.flatMap(({ labels }) => labels),
+    );
+    this.mark(
+      "function-changed",
+      changes.flatMap(({ functions }) => functions),
+    );
+    this.mark(
+      "blocked",
+      editor.draft.blocked.flatMap((constraint) =>
+        constraint.label === null ? [] : editor.shown.matching(constraint),
+      ),
+    );
+    this.mark(
+      "required",
+      editor.draft.required.flatMap((constraint) => editor.shown.matching(constraint)),
+    );
     this.#markCursor();
     this.frame.classList.toggle("previewing", editor.preview !== null);
-    fill(this.#holder, this.#drawn.element);
+    viewport.makeHeadroom(this.layout.boxes.get(this.cursor.ref)?.x ?? 0);
     viewport.pan(0, 0);
   }
 
-  /** @param {ReturnType<typeof drawTree>} drawn */
-  #markStates({ parts, edges }) {
+  /** A preview has no locks, doubts or violations. */
+  #markStates() {
     const { editor } = this;
-    const { draft } = editor;
-    for (const [ref, element] of parts) {
-      const hidden = this.cursor.folded.has(ref) ? editor.outline.subtree(ref) : [ref];
-      const doubts = editor.doubts(ref);
+    const locked = (/** @type {Ref} */ ref, /** @type {string} */ field) =>
+      !editor.preview && isLocked(editor.draft, ref, field);
+    for (const [ref, element] of this.#drawing.parts) {
+      const [own, ...hidden] = editor.preview ? [] : this.cursor.folded.has(ref) ? editor.outline.subtree(ref) : [ref];
+      const doubts = own ? editor.doubts(own) : { label: false, function: false };
       const states = {
-        held: isLocked(draft, ref, "span"),
-        locked: isLocked(draft, ref, labelField(ref)),
-        "function-locked": isLocked(draft, ref, "function"),
-        doubtful: doubts.label || hidden.slice(1).some((other) => editor.needsAttention(other)),
+        held: locked(ref, "span"),
+        locked: locked(ref, labelField(ref)),
+        "function-locked": locked(ref, "function"),
+        doubtful: doubts.label || hidden.some((other) => editor.needsAttention(other)),
         "function-doubtful": doubts.function,
       };
       for (const [name, holds] of Object.entries(states)) element.classList.toggle(name, holds);
-      const violations = hidden.flatMap((other) => editor.violations(other));
+      const violations = [own, ...hidden].flatMap((other) => editor.violations(other));
+      element.querySelector(".violation")?.remove();
       if (violations.length) element.append(this.#badge(ref, violations));
     }
-    for (const { ref, path } of edges) path.classList.toggle("locked", isLocked(draft, ref, "parent"));
+    this.#drawing.trace("locked", (ref) => locked(ref, "parent"));
   }
 
   /** Errors are round and warnings three-cornered. @param {Ref} ref @param {import("../editor.js").Violation[]} violations */
@@ -161,7 +187,10 @@ export class Canvas {
     const error = violations.some(({ severity }) => severity === "error");
     return svg(
       "g",
-      { class: `violation ${error ? "error" : "warning"}`, transform: `translate(${(this.layout?.boxes.get(ref)?.width ?? 0) / 2 + 3} -7)` },
+      {
+        class: `violation ${error ? "error" : "warning"}`,
+        transform: `translate(${(this.layout?.boxes.get(ref)?.width ?? 0) / 2 + 3} -7)`,
+      },
       svg("title", {}, violations.map(({ message }) => message).join("\n")),
       error ? svg("circle", { r: 7 }) : svg("path", { d: "M0 -9l8 14h-16z" }),
       svg("text", { y: 3.5 }, "!"),
@@ -174,16 +203,12 @@ export class Canvas {
     this.mark("cursor", [ref]);
     this.mark("selected", selection);
     this.mark("within", within);
-    for (const edge of this.#drawn?.edges ?? []) {
-      edge.path.classList.toggle("within", within.has(edge.ref));
-      // Sisters share their bar, so the marked ones have to be painted last.
-      if (within.has(edge.ref)) edge.path.parentNode?.append(edge.path);
-    }
+    this.#drawing.trace("within", (ref) => within.has(ref));
   }
 
   /** @param {Ref[]} refs */
-  #shake(refs) {
+  #blame(refs) {
     this.mark("refused", refs);
-    setTimeout(() => this.mark("refused", []), MARK_MS);
+    setTimeout(() => this.mark("refused", []), REFUSAL_MS);
   }
 }

@@ -40,6 +40,7 @@ export class Chooser {
     const names = codes(boxes.length);
     const release = this.predictor.hold();
     const start = cursor.ref;
+    canvas.editor.desk.log.record("picker", { refs: cursor.targets, field: "target" });
     let typed = "";
 
     const finish = (this.finish = (ref) => {
@@ -80,6 +81,11 @@ export class Chooser {
     };
     showHints();
     const cancel = button(["Cancel", kbd("Escape")], () => (finish(null), keymap.rest()), { class: "command" });
-    fill(byId("question"), h("bdi", {}, question), h("span", { class: "muted" }, "Type its letter, or click it."), cancel);
+    fill(
+      byId("question"),
+      h("bdi", {}, question),
+      h("span", { class: "muted" }, "Type its letter, or click it."),
+      cancel,
+    );
   }
 }

@@ -1,7 +1,6 @@
 /** The bars around the drawing: buttons for the common commands, the preview's banner, and what a screen reader hears. */
 
-import { button, byId, fill, h, svg } from "../../core/dom.js";
-import { kbd } from "../../core/keymap.js";
+import { byId, fill, h, refill, svg } from "../../core/dom.js";
 import { isLocked, labelField } from "../model/locks.js";
 
 /** @import {Workspace} from "../workspace.js" */
@@ -39,24 +38,39 @@ export function buildChrome(workspace) {
   const { keymap } = desk;
   /** @param {keyof typeof ICONS} id */
   const icon = (id) => {
-    const { title, keys } = keymap.get(id);
-    const element = keymap.button(id, "", { class: "icon quiet", "aria-label": title, title: `${title} (${kbd(keys[0]).textContent})` });
+    const element = keymap.button(id, "", { class: "icon quiet", "aria-label": keymap.get(id).title });
     fill(element, svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[id] })));
     return element;
   };
   const cluster = (/** @type {Record<string, string>} */ texts) =>
-    h("div", { class: "cluster" }, Object.entries(texts).map(([id, text]) => keymap.button(id, text)));
-  const automatic = h("input", { type: "checkbox", role: "switch", onchange: () => (keymap.rest(), keymap.run("automatic")) });
+    h(
+      "div",
+      { class: "cluster" },
+      Object.entries(texts).map(([id, text]) => keymap.button(id, text)),
+    );
+  const automatic = h("input", {
+    type: "checkbox",
+    role: "switch",
+    onchange: () => (keymap.rest(), keymap.run("automatic")),
+  });
 
   fill(byId("navigation"), icon("before"), icon("after"), keymap.button("earlier", "Earlier"));
   fill(
     byId("tools"),
     icon("undo"),
     icon("redo"),
-    h("label", { class: "check", title: `${keymap.get("automatic").title} (Shift+R)`, hidden: !desk.writable }, automatic, "Re-predict"),
+    h(
+      "label",
+      { class: "check", title: `${keymap.get("automatic").title} (Shift+R)`, hidden: !desk.writable },
+      automatic,
+      "Re-predict",
+    ),
     keymap.button("help", "Keys"),
   );
-  fill(byId("finish"), desk.writable && [keymap.button("skip", "Skip"), keymap.button("accept", "Accept", { class: "command primary" })]);
+  fill(
+    byId("finish"),
+    desk.writable && [keymap.button("skip", "Skip"), keymap.button("accept", "Accept", { class: "command primary" })],
+  );
   fill(
     byId("actions"),
     cluster({ doubt: "Doubts", agree: "Agree" }),
@@ -72,17 +86,16 @@ export function buildChrome(workspace) {
     const { preview } = editor;
     automatic.checked = predictor.automatic;
     const count = editor.outline.subtree().filter((ref) => editor.needsAttention(ref)).length;
-    doubtCount.textContent = String(count);
+    refill(doubtCount, count);
     doubtCount.classList.toggle("some", count > 0);
     byId("workspace").dataset.pending = String(predictor.pending);
     byId("actions").classList.toggle("selecting", cursor.selection.length > 1);
-    const speech = spoken(workspace);
-    if (byId("speech").textContent !== speech) byId("speech").textContent = speech;
-    fill(
+    refill(byId("speech"), spoken(workspace));
+    refill(
       byId("preview"),
       preview && [
         h("span", {}, preview.caption),
-        desk.writable && button(["Take this tree", kbd("Enter")], preview.take, { class: "command primary" }),
+        desk.writable && keymap.button("take", "Take this tree", { class: "command primary" }),
         keymap.button("escape", "Back to the draft"),
       ],
     );

@@ -1,6 +1,6 @@
 /** Turns a layout into SVG. States such as doubt and the cursor are classes that others set. */
 
-import { svg } from "../../core/dom.js";
+import { fill, svg, update } from "../../core/dom.js";
 import { LABEL_HEIGHT } from "../model/layout.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 
@@ -22,7 +22,11 @@ function fonts() {
     "font-size": size,
     "font-family": style.getPropertyValue(family),
   });
-  return { word: font("400", "15px", "--font-text"), label: font("600", "13px", "--font"), function: font("400", "12.5px", "--font") };
+  return {
+    word: font("400", "15px", "--font-text"),
+    label: font("600", "13px", "--font"),
+    function: font("400", "12.5px", "--font"),
+  };
 }
 const FONTS = fonts();
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
@@ -55,7 +59,9 @@ function secondaryEdge(from, to, name) {
   const plumb = Math.abs(to.x - from.x) < (from.width + to.width) / 2 + 12;
   const start = { x: from.x + (way * from.width) / 2, y: from.y - 6 };
   const end = { x: to.x + ((plumb ? way : -way) * to.width) / 2, y: to.y - 7 };
-  const bend = plumb ? { x: (start.x + end.x) / 2 + way * 56, y: (start.y + end.y) / 2 } : { x: (start.x + end.x) / 2, y: Math.min(start.y, end.y) - 34 };
+  const bend = plumb
+    ? { x: (start.x + end.x) / 2 + way * 56, y: (start.y + end.y) / 2 }
+    : { x: (start.x + end.x) / 2, y: Math.min(start.y, end.y) - 34 };
   const angle = (Math.atan2(end.y - bend.y, end.x - bend.x) * 180) / Math.PI;
   const middle = { x: (start.x + 2 * bend.x + end.x) / 4, y: (start.y + 2 * bend.y + end.y) / 4 + 4 };
   return svg(
@@ -74,7 +80,8 @@ function word({ ref, text, width }, x, y) {
     isNode(ref) && svg("path", { class: "roof", d: `M${x} ${y - LABEL_HEIGHT / 2}l${half - 3} 22h${6 - 2 * half}z` }),
     svg("rect", { class: "cell", x: x - half, y: y + WORD_Y - 17, width: 2 * half, height: 24, rx: 4 }),
     svg("text", { class: "word", x, y: y + WORD_Y, ...FONTS.word }, text),
-    isToken(ref) && svg("text", { class: "number", x, y: y + NUMBER_Y, ...FONTS.function, "font-size": "12px" }, numberOf(ref) + 1),
+    isToken(ref) &&
+      svg("text", { class: "number", x, y: y + NUMBER_Y, ...FONTS.function, "font-size": "12px" }, numberOf(ref) + 1),
   ];
 }
 
@@ -83,11 +90,18 @@ function part(outline, { ref, x, y, width }, columns) {
   const { function: role, coindex } = outline.part(ref);
   const kind = ref === ROOT ? "root" : isNode(ref) ? "node" : isGap(ref) ? "gap" : "token";
   const frame = (/** @type {string} */ name, /** @type {number} */ margin) =>
-    svg("rect", { class: name, x: -width / 2 - margin, y: -LABEL_HEIGHT / 2 - margin, width: width + 2 * margin, height: LABEL_HEIGHT + 2 * margin, rx: 5 + margin });
+    svg("rect", {
+      class: name,
+      x: -width / 2 - margin,
+      y: -LABEL_HEIGHT / 2 - margin,
+      width: width + 2 * margin,
+      height: LABEL_HEIGHT + 2 * margin,
+      rx: 5 + margin,
+    });
   const roleWidth = measure(role, "function") + 6;
   return svg(
     "g",
-    { class: `part ${kind}`, "data-ref": ref, "data-parent": outline.parent(ref), transform: `translate(${x} ${y})` },
+    { class: `part ${kind}`, "data-ref": ref },
     frame("ring", 3),
     role && [
       svg("rect", { class: "role", x: -roleWidth / 2, y: -26, width: roleWidth, height: 14, rx: 3 }),
@@ -104,18 +118,61 @@ function part(outline, { ref, x, y, width }, columns) {
   );
 }
 
-/** @param {Outline} outline @param {Layout} layout */
-export function drawTree(outline, layout) {
-  const { boxes, columns } = layout;
-  const parts = new Map([...boxes].map(([ref, box]) => [ref, part(outline, box, columns.filter((column) => column.ref === ref))]));
-  const edges = layout.edges.map((edge) => ({ ref: edge.ref, path: svg("path", { class: "branch", fill: "none", d: edgePath(edge) }) }));
-  const shown = (/** @type {Ref} */ ref) => [ref, ...outline.ancestors(ref)].map((other) => boxes.get(other)).find(Boolean);
-  const links = outline.tree.secondary.map((edge) => {
-    const [from, to] = [shown(edge.child), shown(edge.parent)];
-    return from && to && from !== to && secondaryEdge(from, to, edge.function);
-  });
-  // One path paints the bars that sisters share only once; a branch shows when it is marked.
-  const lines = svg("g", {}, svg("path", { class: "edge", d: layout.edges.map(edgePath).join("") }), edges.map(({ path }) => path));
-  const element = svg("g", { class: "tree", "text-anchor": "middle" }, lines, links, [...parts.values()]);
-  return { element, parts, edges };
+/** Laying out SVG text is slow, so a part keeps its element for as long as it looks the same. */
+export class Drawing {
+  /** One path paints the bars that sisters share only once. Marked branches are traced over it. */
+  #edges = svg("path", { class: "edge" });
+  #traces = { locked: svg("path", { class: "trace locked" }), within: svg("path", { class: "trace within" }) };
+  #links = svg("g");
+  element = svg("g", { class: "tree", "text-anchor": "middle" }, this.#edges, Object.values(this.#traces), this.#links);
+  /** @type {Map<Ref, SVGGElement>} */
+  parts = new Map();
+  /** @type {WeakMap<Element, string>} */
+  #looks = new WeakMap();
+  /** @type {Edge[]} */
+  #branches = [];
+
+  /** @param {Outline} outline @param {Layout} layout */
+  draw(outline, { boxes, columns, edges }) {
+    const old = this.parts;
+    this.parts = new Map();
+    for (const [ref, box] of boxes) {
+      const own = columns.filter((column) => column.ref === ref);
+      const { function: role, coindex } = outline.part(ref);
+      const look = JSON.stringify([
+        outline.label(ref),
+        role,
+        coindex,
+        own.map(({ text, width, x }) => [text, width, x - box.x, box.y]),
+      ]);
+      let element = old.get(ref);
+      if (!element || this.#looks.get(element) !== look) element = this.element.appendChild(part(outline, box, own));
+      update(element, "transform", `translate(${box.x} ${box.y})`);
+      update(element, "data-parent", outline.parent(ref));
+      this.#looks.set(element, look);
+      this.parts.set(ref, element);
+    }
+    for (const [ref, element] of old) if (this.parts.get(ref) !== element) element.remove();
+    this.#branches = edges;
+    update(this.#edges, "d", edges.map(edgePath).join(""));
+    const shown = (/** @type {Ref} */ ref) =>
+      [ref, ...outline.ancestors(ref)].map((other) => boxes.get(other)).find(Boolean);
+    const links = outline.tree.secondary.map((edge) => {
+      const [from, to] = [shown(edge.child), shown(edge.parent)];
+      return from && to && from !== to && secondaryEdge(from, to, edge.function);
+    });
+    fill(this.#links, links);
+  }
+
+  /** Mark the branches that lead up from some parts. @param {"locked" | "within"} state @param {(ref: Ref) => boolean} test */
+  trace(state, test) {
+    update(
+      this.#traces[state],
+      "d",
+      this.#branches
+        .filter(({ ref }) => test(ref))
+        .map(edgePath)
+        .join(""),
+    );
+  }
 }

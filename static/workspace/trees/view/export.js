@@ -2,7 +2,7 @@
 
 import { svg } from "../../core/dom.js";
 import { layOut } from "../model/layout.js";
-import { drawTree, measure } from "./drawing.js";
+import { Drawing, measure } from "./drawing.js";
 
 const MARGIN = 12;
 const PIXELS_PER_UNIT = 2;
@@ -22,8 +22,10 @@ const PRINT = {
 /** @param {import("../model/outline.js").Outline} outline @param {{folded: Set<string>, rtl: boolean}} options */
 export function picture(outline, options) {
   const layout = layOut(outline, { measure, ...options });
-  const { element } = drawTree(outline, layout);
-  for (const extra of element.querySelectorAll(".branch, .ring, .role, .cell, .number")) extra.remove();
+  const drawing = new Drawing();
+  const { element } = drawing;
+  drawing.draw(outline, layout);
+  for (const extra of element.querySelectorAll(".trace, .ring, .role, .cell, .number")) extra.remove();
   for (const [selector, attributes] of Object.entries(PRINT)) {
     for (const part of element.querySelectorAll(selector)) {
       for (const [name, value] of Object.entries(attributes)) part.setAttribute(name, value);
@@ -32,7 +34,9 @@ export function picture(outline, options) {
   const [x, y] = [layout.left - MARGIN, layout.top - 2 * MARGIN];
   const [width, height] = [layout.right + MARGIN - x, layout.bottom - y];
   const paper = svg("rect", { x, y, width, height, fill: "#fff" });
-  const source = new XMLSerializer().serializeToString(svg("svg", { width, height, viewBox: `${x} ${y} ${width} ${height}` }, paper, element));
+  const source = new XMLSerializer().serializeToString(
+    svg("svg", { width, height, viewBox: `${x} ${y} ${width} ${height}` }, paper, element),
+  );
   return new Blob([source], { type: "image/svg+xml" });
 }
 

@@ -13,12 +13,16 @@ const DRAG_DISTANCE = 5;
 /** How near a label a drop has to be, in the drawing's units. */
 const REACH = 16;
 const EDGE = 24;
+/** Turns of the wheel are one event in the log until it has rested this long. */
+const WHEEL_PAUSE = 500;
 
 /** The label nearest to the pointer, if it is near enough. @param {Workspace} workspace @param {PointerEvent} event */
 function labelAt({ canvas }, event) {
   const { x, y } = canvas.viewport.locate(event);
   const boxes = [...(canvas.layout?.boxes.values() ?? [])];
-  const distances = boxes.map((box) => Math.hypot(Math.max(0, Math.abs(box.x - x) - box.width / 2), Math.max(0, Math.abs(box.y - y) - 10)));
+  const distances = boxes.map((box) =>
+    Math.hypot(Math.max(0, Math.abs(box.x - x) - box.width / 2), Math.max(0, Math.abs(box.y - y) - 10)),
+  );
   const least = Math.min(...distances);
   return least < REACH ? boxes[distances.indexOf(least)].ref : null;
 }
@@ -32,13 +36,14 @@ function panAtEdge({ canvas }, { clientX, clientY }) {
 }
 
 /** @param {Workspace} workspace @param {PointerEvent} start @returns {Gesture} */
-function onPaper({ canvas, cursor, chooser }, start) {
+function onPaper({ canvas, cursor, chooser, desk }, start) {
   let last = start;
   return {
     move(event) {
       canvas.viewport.pan(event.clientX - last.clientX, event.clientY - last.clientY);
       last = event;
     },
+    drop: () => desk.log.record("view", { action: "pan", ref: cursor.ref }),
     click: () => (chooser.finish ? chooser.finish(null) : cursor.select([])),
   };
 }
@@ -128,7 +133,15 @@ export function watchPointer(workspace) {
     addEventListener("pointercancel", () => end(), { signal });
     addEventListener("keydown", (event) => event.key === "Escape" && end(), { signal });
   });
+  let wheeled = -Infinity;
+  const onWheel = (/** @type {WheelEvent} */ { timeStamp, ctrlKey, metaKey }) => {
+    if (timeStamp - wheeled > WHEEL_PAUSE)
+      desk.log.record("view", { action: ctrlKey || metaKey ? "zoom" : "pan", ref: cursor.ref });
+    wheeled = timeStamp;
+  };
+  canvas.frame.addEventListener("wheel", onWheel, { passive: true });
   canvas.frame.addEventListener("dblclick", ({ target }) => {
-    if (/** @type {Element} */ (target).matches(".word, .cell")) desk.keymap.run(isToken(cursor.ref) ? "respell" : "fold");
+    if (/** @type {Element} */ (target).matches(".word, .cell"))
+      desk.keymap.run(isToken(cursor.ref) ? "respell" : "fold");
   });
 }

@@ -1,6 +1,7 @@
 /** The sentence as running text between its neighbours. Its words follow the cursor, and lead to it when clicked. */
 
 import { button, byId, fill, h } from "../../core/dom.js";
+import { equal } from "../../core/patch.js";
 import { isRightToLeft } from "../model/layout.js";
 import { ROOT } from "../model/outline.js";
 
@@ -10,6 +11,8 @@ const direction = (words) => (isRightToLeft(words) ? "rtl" : "ltr");
 /** @param {import("../workspace.js").Workspace} workspace */
 export function watchSentence({ editor, cursor, canvas, desk }) {
   const line = byId("sentence");
+  /** @type {string[]} */
+  let shown = [];
 
   /** @param {string} id @param {import("../../core/api.js").Neighbour | undefined} neighbour @param {string} none */
   function showNeighbour(id, neighbour, none) {
@@ -29,8 +32,16 @@ export function watchSentence({ editor, cursor, canvas, desk }) {
 
   editor.changed.on(({ cause }) => {
     const words = editor.draft.tree.tokens.map((token) => token.form);
+    if (equal(words, shown) && cause !== "load") return markWords();
+    shown = words;
     line.dir = canvas.viewport.rtl ? "rtl" : "ltr";
-    fill(line, words.flatMap((word, position) => [h("span", { onclick: () => (cursor.go(`t${position}`), desk.keymap.rest()) }, word), " "]));
+    fill(
+      line,
+      words.flatMap((word, position) => [
+        h("span", { onclick: () => (cursor.go(`t${position}`), desk.keymap.rest()) }, word),
+        " ",
+      ]),
+    );
     markWords();
     if (cause !== "load") return;
     showNeighbour("before", desk.queue.item?.context.before.at(-1), "Beginning of the text");

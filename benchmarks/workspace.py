@@ -1,0 +1,138 @@
+"""Measure the tree workspace in a real browser, against a real server.
+
+    python benchmarks/workspace.py SHARED [--seed alpino-train500.export] [--sentences 30] [--plain]
+
+SHARED is the folder that holds data/treebanks. A script that knows the gold trees corrects the first
+sentences of alpino-dev that have 8 to 25 tokens, by keyboard alone, and accepts each. It sees only the
+drawing. The figures go to standard output as JSON, and the exit status says whether they meet the targets.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+from workspace_typist import Typist
+
+from treegloss.formats import read_file, render
+from treegloss.services import accounts, exports, imports, projects
+from treegloss.services.permissions import Access
+from treegloss.services.site import Site
+from treegloss.trees.compare import compare
+from treegloss.trees.tree import Tree
+
+NAME, PASSWORD = "typist", "for timing only"
+AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
+BROWSER_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+TARGETS = {"edits": 6, "drawn_ms": 50, "repredicted_ms": 150, "next_ms": 100}
+
+
+def make_project(site: Site, seed: Path, gold: list[Tree], plain: bool) -> Access:
+    """One sentence more than is corrected, so that the last accept brings a next one too."""
+    accounts.create(site, None, NAME, PASSWORD, admin=True)
+    access = projects.create(site, None, "Benchmark", settings={"encoder": "", "order": "sequential"})
+    sentences = site.folder / "sentences.jsonl"
+    sentences.write_text(render([Tree.flat(tree.words, tree.id) for tree in gold], "jsonl").text, "utf-8")
+    for path, purpose in [(seed, "seed"), (sentences, "sentences")]:
+        with path.open("rb") as file:
+            imports.load(access, file, path.name, purpose)
+    site.jobs.drain(("quick",) if plain else ("quick", "slow"))
+    return access
+
+
+@contextmanager
+def serving(folder: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "treegloss", "serve", "--data", str(folder), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
+def serious_violations(page: Page) -> list[str]:
+    page.evaluate(AXE.read_text("utf-8"))
+    found = page.evaluate("axe.run()")["violations"]
+    return [violation["id"] for violation in found if violation["impact"] in ("serious", "critical")]
+
+
+def annotate(url: str, project: int, gold: list[Tree]) -> dict[str, Any]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
+        page = browser.new_page(base_url=url, viewport={"width": 1366, "height": 768})
+        token = {"X-CSRFToken": page.request.get("/api/session").json()["csrf"]}
+        page.request.post("/api/session", data={"name": NAME, "password": PASSWORD}, headers=token)
+        errors: list[str] = []
+        page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.goto(f"/projects/{project}/annotate")
+        page.get_by_role("button", name="Skip the tour").click()
+        loads: list[Page] = []
+        page.on("load", lambda loaded: loads.append(loaded))
+
+        times: dict[str, list[float]] = defaultdict(list)
+        typist = Typist(page, times)
+        for number, tree in enumerate(gold, 1):
+            typist.correct(tree)
+            typist.accept()
+            print(f"{number}/{len(gold)}: {typist.edits} edits so far", file=sys.stderr)
+        return {
+            "guides": page.request.get(f"/api/projects/{project}/progress").json()["model"]["guides"],
+            "edits": round(typist.edits / len(gold), 2),
+            "keystrokes": round(typist.keystrokes / len(gold), 1),
+            **{name: summary(values) for name, values in times.items()},
+            "page_loads": len(loads),
+            "axe_serious": serious_violations(page),
+            "console_errors": errors,
+        }
+
+
+def summary(times: list[float]) -> dict[str, float]:
+    p50, p95 = np.percentile(times, [50, 95])
+    return {"n": len(times), "p50": round(p50, 1), "p95": round(p95, 1), "max": round(max(times), 1)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--seed", default="alpino-train.export", help="a file in data/treebanks")
+    parser.add_argument("--sentences", type=int, default=30)
+    parser.add_argument("--plain", action="store_true", help="do not wait for the guide")
+    options = parser.parse_args()
+    treebanks = options.shared / "data/treebanks"
+    fitting = (tree for tree in read_file(treebanks / "alpino-dev.export") if 8 <= len(tree.tokens) <= 25)
+    *gold, spare = islice(fitting, options.sentences + 1)
+
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site.open(Path(folder))
+        print("Training the parser", file=sys.stderr)
+        access = make_project(site, treebanks / options.seed, [*gold, spare], options.plain)
+        with serving(site.folder) as url:
+            result = annotate(url, access.project.id, gold)
+        accepted = site.folder / "accepted.jsonl"
+        accepted.write_text(exports.render(access, "jsonl")[0], "utf-8")
+        pairs = zip(gold, read_file(accepted), strict=True)
+        reached = sum(compare(wanted, found)["corrections"] == 0 for wanted, found in pairs)
+        site.close()
+
+    figures = {name: result[name] if name == "edits" else result[name]["p95"] for name in TARGETS}
+    missed = [name for name, limit in TARGETS.items() if figures[name] > limit]
+    missed += [name for name in ("page_loads", "axe_serious", "console_errors") if result[name]]
+    missed += ["reached"] * (reached < len(gold))
+    print(json.dumps({"sentences": len(gold), "reached": reached, **result, "missed": missed}, indent=1))
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()

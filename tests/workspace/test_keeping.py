@@ -1,0 +1,83 @@
+"""Nothing is lost, and nothing is overwritten in silence."""
+
+from tests.support import PASSWORD
+from tests.workspace.annotator import Annotator, tree
+
+TREES = [tree("(S (N Anna) (V left))"), tree("(S (N Tom) (V stayed))"), tree("(S (N Eve) (V came))")]
+
+
+def test_a_draft_and_its_history_survive(project):
+    """Case 20."""
+    work = project(trees=TREES)
+    ann = work.annotator()
+    page = ann.page
+    assert ann.keys("1 c 'A ⏎ ] [").brackets() == "(S (A Anna) (V left))"
+    assert ann.keys("1 c 'B ⏎").reload().brackets() == "(S (B Anna) (V left))"
+    ann.saved()
+
+    page.context.set_offline(True)
+    ann.keys("1 c 'C ⏎").expect("#saving").to_have_text("Offline: kept in this browser")
+    ann.keys("Shift+Enter").expect("#toast").to_contain_text("cannot be reached")
+    address = page.url
+    page.close()
+    page.context.set_offline(False)
+    ann.page = page = page.context.new_page()
+    page.goto(address)
+    assert ann.idle().saved().brackets() == "(S (C Anna) (V left))"
+
+    page.context.clear_cookies()
+    for key in ("1", "c", "D", "Enter"):
+        page.keyboard.press(key)
+    page.get_by_label("Password for ann").fill(PASSWORD)
+    ann.expect("#saving").not_to_have_text("Draft saved")
+    ann.keys("⏎").saved()
+
+    elsewhere = work.annotator(item=ann.item)
+    tags = [elsewhere.keys(key).parts()["t0"]["name"] for key in ("", "z", "z", "z", "z")]
+    assert tags == ["D", "C", "B", "A", "N"]
+    events = work.events(lambda event: event["data"].get("step", {}).get("value") == "D")
+    assert [e["data"]["step"]["value"] for e in events if e["type"] == "edit"] == ["A", "B", "C", "D"]
+
+
+def test_two_tabs_never_overwrite_each_other_silently(project):
+    """Case 21."""
+    work = project(trees=TREES)
+    first = work.annotator()
+    item = first.item
+    second = Annotator(first.page.context.new_page(), first.page.url)
+    first.keys("1 c 'A ⏎").saved()
+    second.keys("1 c 'B ⏎").expect("#notice").to_contain_text("in another tab")
+    second.expect("#saving").to_contain_text("Not saved")
+    second.click("Keep this version").saved()
+
+    first.accept()
+    second.keys("Shift+Enter").expect("#notice").to_contain_text("ann saved a newer version")
+    assert work.stored(item).tokens[0].pos == "A"
+    second.click("Keep my version").accept()
+    assert work.stored(item).tokens[0].pos == "B"
+
+    first.page.go_back()
+    first.expect("#item-name").to_contain_text("accepted")
+    assert first.idle().brackets() == "(S (B Anna) (V left))", "Back shows the newest version"
+    before = work.get(f"/items/{item}")
+    for viewer in ("meg", "res"):
+        work.annotator(viewer, item).keys("1 ↑ o t Escape").page.close()
+    assert work.get(f"/items/{item}") == before
+    first.keys("2 c 'W ⏎").accept()
+    history = [r["analysis"]["tokens"] for r in work.get(f"/items/{item}/revisions")["revisions"]]
+    assert ["".join(token["pos"] for token in tokens) for tokens in history] == ["BW", "BV", "AV"]
+
+
+def test_notes_flags_and_skips_reach_colleagues(project):
+    work = project(trees=TREES)
+    ann = work.annotator()
+    item = ann.item
+    ann.keys("1 k '<b>Name?</b> ⏎").expect(".comments").to_contain_text("<b>Name?</b>")
+    ann.keys("!").expect("#item-name").to_contain_text("doubt")
+    ann.keys("s 'ask~Eve ⏎").expect("#sentence").to_have_text("Tom stayed")
+    ann.keys("h").expect(".earlier").to_contain_text("Anna left")
+    ann.keys("⏎").expect("#item-name").to_contain_text("skipped")
+
+    bob = work.annotator("bob", item).keys("k")
+    bob.expect(".comments li").to_contain_text(["On N “Anna”<b>Name?</b>", "flagged a doubt", "ask Eve"])
+    bob.click("Resolve the doubt").expect("#item-name").not_to_contain_text("doubt")
