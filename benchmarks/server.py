@@ -121,15 +121,13 @@ def import_under_load(server: Server, seed: Path, gold: list[Tree]) -> None:
     with ThreadPoolExecutor(5) as pool:
         workers = pool.map(work, range(5))
         try:
-            trained_at = meg.get("/progress")["model"]["trained_at"]
             with stopwatch(f"Import of {len(text) / 2**20:.0f} MB ({len(trees) * times:,} trees)"):
                 upload(meg, text, "seed")
-            with stopwatch("Training the plain parser on it"):
-                wait_for_model(meg, lambda model: model["trained_at"] != trained_at)
+            time.sleep(30)
         finally:
             stop.set()
         list(workers)
-    report("Saves by five people meanwhile", saves)
+    report("Saves by five people during it and 30 s of training", saves)
 
 
 def large_project(server: Server, seed: Path, gold: list[Tree]) -> None:

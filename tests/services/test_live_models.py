@@ -10,7 +10,7 @@ from tests.support.editor import base, phrase, suggested
 from tests.support.sites import as_file
 from treegloss.parser.encoder import available
 
-from treegloss.services import imports, jobs, projects, revisions, upkeep
+from treegloss.services import imports, jobs, projects, revisions, training, upkeep
 from treegloss.services.site import Site
 from treegloss.store import queries
 from treegloss.store.tables import Blob, Chunk, Encoding, Revision, Snapshot
@@ -175,6 +175,16 @@ def test_a_usable_parser_serves_while_the_guide_trains(site, make_project, edito
     assert len(stages) > 1 and (model(ann)["guides"], model(ann)["training"]) == (["built-in"], None)
     with site.models.use(project) as live:
         assert live.model.guides == ("built-in",) and accepted[0] in live.model
+
+
+def test_a_large_project_does_not_occupy_the_quick_lane(site, project, access, monkeypatch):
+    monkeypatch.setattr(training, "MAX_QUICK", 10)
+    meg, before = access("meg", project), state(site, project)[0]
+    projects.train_again(meg)
+    site.jobs.drain(("quick",))
+    assert state(site, project)[0] == before
+    site.jobs.drain()
+    assert state(site, project)[0] != before
 
 
 def test_a_training_on_outdated_data_is_not_stored(site, project, access):

@@ -9,7 +9,7 @@ from tests.support import seed_trees
 from tests.support.editor import phrase, suggested
 
 from treegloss.formats import Reading, render
-from treegloss.services import accounts, imports, log, projects
+from treegloss.services import accounts, imports, jobs, log, projects
 from treegloss.services.event_types import BROWSER_EVENTS, SERVER_EVENTS
 from treegloss.store.tables import Blob, Document, Item, Job, Revision
 from treegloss.trees.shape import crosses
@@ -92,12 +92,25 @@ def test_an_import_that_was_cut_off_starts_again(site, access, project, meg):
     assert (meg.counts(), rows(site, Document)) == ((0, 0, 2), 1)
 
 
+def test_a_job_that_keeps_killing_its_worker_is_given_up(site, access, project, meg):
+    job_id = imports.submit(access("meg", project), io.BytesIO(b"a b"), "s.txt", "sentences")
+
+    def die(stage, fraction):
+        raise SystemExit
+
+    for _ in range(jobs.MAX_ATTEMPTS):
+        with pytest.raises(SystemExit):
+            site.jobs.run(job_id, die)
+        site.jobs.resume("quick")
+    assert "cut off 3 times" in meg.get(f"/imports/{job_id}")["message"]
+
+
 @pytest.mark.parametrize(
     ("text", "purpose", "cause"),
     [
         ("\n \n", "sentences", "has no sentences"),
         ("Just words .", "seed", "has no trees"),
-        ("a " * 2001, "sentences", "limit"),
+        ("a " * 2001, "sentences", "2,000"),
     ],
     ids=["empty", "no trees", "long"],
 )

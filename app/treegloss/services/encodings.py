@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic_core import to_json
-from sqlalchemy import exists, select
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.services.permissions import Access
@@ -65,18 +65,21 @@ def run(access: Access, job: Job, progress: Progress) -> None:
     encoded = exists().where(
         Encoding.project_id == project.id, Encoding.encoder == name, Encoding.digest == Item.digest
     )
-    awaiting = select(Item.words).where(queries.in_project(project.id), Item.status.in_(("open", "skipped")))
+    awaiting = select(Item.id, Item.words).where(
+        queries.in_project(project.id), Item.status.in_(("open", "skipped"))
+    )
     with access.site.db.read() as session:
         if not name or queries.model(session, project.id).problem:
             return
         order = ORDERS[project.settings["order"]].columns
-        sentences = session.scalars(awaiting.where(~encoded).order_by(*order).limit(PER_JOB)).all()
+        sentences = session.execute(awaiting.where(~encoded).order_by(*order).limit(PER_JOB)).all()
     try:
-        _encode(access, list({tuple(words): words for words in sentences}.values()), progress)
+        _encode(access, list({tuple(words): words for _, words in sentences}.values()), progress)
     except EncoderError as error:
         report(access, error)
         return
     with access.site.db.write() as session:
+        session.execute(update(Item).where(Item.id.in_([id for id, _ in sentences])).values(scored_by=None))
         access.site.jobs.add(session, "upkeep", project.id)
         if len(sentences) == PER_JOB:
             request(session, access)

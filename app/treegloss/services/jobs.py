@@ -7,10 +7,11 @@ import logging
 import pkgutil
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from huey import SqliteHuey
+from huey import SqliteHuey, crontab
 from huey.api import TaskWrapper
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -20,6 +21,7 @@ from treegloss.services import permissions
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import Progress
 from treegloss.store import blobs
+from treegloss.store.columns import now
 from treegloss.store.database import after_commit
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Job, Json, User
@@ -118,24 +120,32 @@ class Jobs:
             self.run(job_id)
 
     def work(self, lane: str) -> None:
-        """Be the worker of a lane, for ever. First take up what its last worker left unfinished."""
-        enqueue = self._lanes[lane]
-        enqueue.huey.storage.flush_queue()
-        unfinished = select(Job).where(Job.state.in_(UNFINISHED), Job.kind.in_(_kinds((lane,))))
+        """Be the worker of a lane, for ever."""
+        huey = self._lanes[lane].huey
+        huey.storage.flush_queue()
+        self.resume(lane)
+        # The one thread runs this too, so no job of the lane is really running then.
+        huey.periodic_task(crontab(), name="resume")(lambda: self.resume(lane, timedelta(minutes=1)))
+        blobs.remove_orphans(self._site.db)
+        huey.create_consumer(initial_delay=0.05, max_delay=0.25).run()
+
+    def resume(self, lane: str, idle_for: timedelta = timedelta()) -> None:
+        """Take up jobs that a crash cut off, or kept from reaching the queue."""
+        lost = select(Job).where(
+            Job.state.in_(UNFINISHED), Job.kind.in_(_kinds((lane,))), Job.updated_at <= now() - idle_for
+        )
         with self._site.db.write() as session:
-            jobs = session.scalars(unfinished.order_by(Job.id)).all()
+            jobs = session.scalars(lost.order_by(Job.id)).all()
             for job in jobs:
                 job.state = "queued"
         for job in jobs:
             if job.attempts < MAX_ATTEMPTS:
-                enqueue(job.id)
+                self._lanes[lane](job.id)
             else:
                 message = (
                     f"It was cut off {MAX_ATTEMPTS} times. The server may have too little memory for it."
                 )
                 self._finish(job, "failed", message)
-        blobs.remove_orphans(self._site.db)
-        enqueue.huey.create_consumer(periodic=False, initial_delay=0.05, max_delay=0.25).run()
 
     def forgive(self) -> None:
         """After an orderly stop, which is not the fault of the jobs that it cut off."""

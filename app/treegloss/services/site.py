@@ -28,6 +28,8 @@ class Site:
     def open(cls, folder: Path) -> "Site":
         """The site in a folder, made or migrated as needed."""
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (folder / DATABASE_FILE).exists():
+            (folder / DATABASE_FILE).touch(mode=0o600)
         site = cls(folder)
         site.db.migrate()
         return site

@@ -17,6 +17,8 @@ from treegloss.store.tables import Encoding, Item, Job, Model, Revision, Snapsho
 log = logging.getLogger(__name__)
 
 BATCH = 500
+MAX_QUICK = 10_000
+"""More sentences than this are left to the slow lane altogether, or uploads would wait for minutes."""
 
 
 class _Superseded(Exception):
@@ -104,27 +106,30 @@ class _Training:
 def train(access: Access, job: Job, progress: Progress) -> None:
     """A usable model as soon as possible. The refit that follows adds the guides."""
     training = _Training(access, progress)
-    with suppress(_Superseded):
-        training.save(training.train(), lambda old: old.generation < training.row.generation)
+    is_quick = len(training.sentences) <= MAX_QUICK
+    if is_quick:
+        with suppress(_Superseded):
+            training.save(training.train(), lambda old: old.generation < training.row.generation)
     with access.site.db.write() as session:
-        access.site.jobs.add(session, "refit", access.project.id, params={"follows_train": True})
+        following = access.site.jobs.add(session, "refit", access.project.id)
+        following.params = {"follows_train": is_quick, "is_urgent": not is_quick}
 
 
 def refit(access: Access, job: Job, progress: Progress) -> None:
     """Train in stages. Each stage serves at once, unless a model from a later stage does already."""
     with suppress(_Superseded):
-        _refit(_Training(access, progress), job.params.get("follows_train", False))
+        _refit(_Training(access, progress), **job.params)
 
 
-def _refit(training: _Training, follows_train: bool) -> None:
+def _refit(training: _Training, follows_train: bool = False, is_urgent: bool = False) -> None:
     from treegloss.parser.encoder import EncoderError
 
-    access, row = training.access, training.row
+    access = training.access
     encoder, problem = access.project.settings["encoder"], None
     model = training.resume() if follows_train else None
     if model is None:
         model = training.train()
-        training.save(model, lambda old: not old.guides and old.version < row.version)
+        training.save(model, lambda old: is_urgent or not old.guides)
     model.train_guide(training.progress)
     built_in = model.guides
     if encoder and built_in:
