@@ -81,6 +81,8 @@ def by_reparsing(bob):
 
 def by_answers_and_dragging(ann):
     ann.keys("d").expect(".question").to_be_visible()
+    ann.keys("n Escape 2 ↑ p Escape d").expect(".question").to_be_visible()
+    ann.expect(".constraints").to_have_count(0)
     ann.keys("y e")
     assert len(ann.marked("required")) == 1
     ann.drag(ann.label("t3"), ann.label("n0"))

@@ -82,6 +82,12 @@ export class Predictor {
     this.onAnswer?.(view);
   }
 
+  /** The user has turned to something else: the part at the cursor need not stay. */
+  letGo() {
+    this.#moved = false;
+    this.#deliver();
+  }
+
   /** Fetch ratings and violations for the draft as it is. */
   async rate() {
     const view = await this.#request({ repredict: false });

@@ -123,6 +123,7 @@ export class Workspace {
     cursor.moved.on(() =>
       desk.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: desk.keymap.input }),
     );
+    sidebar.switched.on(() => predictor.letGo());
     sidebar.switched.on(({ id }) => desk.log.record("panel", { panel: id }));
     addEventListener("online", () => desk.queue.item && !predictor.pending && predictor.rate());
   }

@@ -48,6 +48,7 @@ export class QuestionsPanel {
 
   leave() {
     this.#root = null;
+    this.#answers = [];
     this.workspace.editor.show(null);
     this.workspace.canvas.mark("asked", []);
   }

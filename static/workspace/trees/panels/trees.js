@@ -118,7 +118,7 @@ export class TreesPanel {
       h(
         "div",
         { class: "spread" },
-        h("h2", {}, loading && !candidates.length ? "Parsing…" : count),
+        h("h2", {}, !candidates.length && !problem ? "Parsing…" : count),
         button("Parse again", () => (alternatives.parse(), this.focus()), { class: "small" }),
       ),
       scope !== ROOT && h("p", {}, "For ", h("bdi", {}, editor.outline.describe(scope)), " alone."),
