@@ -1,4 +1,4 @@
-"""From derivations to trees with functions, punctuation, morphology and lemmas.
+"""From derivations to trees with functions and punctuation.
 
 The trees of an n-best list differ in few places, so each distinct token and node is made once.
 """
@@ -12,13 +12,12 @@ import numpy as np
 from treegloss.parser.derivations import Outlines, unfold
 from treegloss.parser.functions import Contexts, FunctionTagger, contexts
 from treegloss.parser.inference import Inference
-from treegloss.parser.inflection import Inflector
+from treegloss.parser.inflection import Inflector, token_contexts
 from treegloss.parser.kernels import Array
 from treegloss.parser.locks import match
 from treegloss.parser.options import CATEGORY, HELD, LABEL, START, STOP, Reading, mask_of
 from treegloss.parser.punctuation import attach
 from treegloss.parser.sentence import Sentence
-from treegloss.trees.constraints import TokenLock
 from treegloss.trees.tree import Node, Token, Tree
 
 
@@ -45,7 +44,7 @@ class Assembler:
         for lock in sentence.constraints.tokens:
             if lock.function is not None:
                 self._token_functions[lock.position] = number(lock.function)
-        self._token = _token_maker(sentence, reading, labellers.inflector)
+        self._token = _token_maker(sentence)
         self._node = _node_maker(sentence, inference)
 
     def _required_by_id(self) -> Array:
@@ -65,11 +64,9 @@ class Assembler:
 
     def functions(self, rows: Contexts) -> tuple[Array, Array]:
         """The chosen function of each row, and its scores for all."""
-        share = self.inference.mixing.functions
-        prior = self.reading.functions(rows.arcs)
-        if prior is None:
-            return self.labellers.functions.decode(rows, None, 1.0)
-        return self.labellers.functions.decode(rows, share * prior, 1.15 - share)
+        mixing, prior = self.inference.mixing, self.reading.functions(rows.arcs)
+        prior = None if prior is None else mixing.guide_functions * prior
+        return self.labellers.functions.decode(rows, prior, mixing.functions)
 
     def trees(self, derivations: Array) -> list[Tree]:
         sentence, inference = self.sentence, self.inference
@@ -98,12 +95,29 @@ class Assembler:
             for token_row, node_row, size in zip(tokens.tolist(), nodes, found.sizes.tolist(), strict=True)
         ]
 
+    def inflected(self, tree: Tree) -> Tree:
+        """The tree with morphology and lemmas where it has none."""
+        sentence, inflector, tokens = self.sentence, self.labellers.inflector, []
+        for position, (token, context) in enumerate(zip(tree.tokens, token_contexts(tree), strict=True)):
+            form, pos, function, parent, lemma, morph, coindex, extra = token
+            lock = sentence.token_locks.get(position)
+            if lock and lock.morph is not None:
+                morph = lock.morph
+            elif not morph:
+                usual = inflector.morphology(form, pos, context)
+                morph = self.reading.morphology(position, sentence.labels.tags.numbers.get(pos, -1), usual)
+            lemma = (
+                lock.lemma if lock and lock.lemma is not None else lemma or inflector.lemma(form, pos, morph)
+            )
+            tokens.append(Token(form, pos, function, parent, lemma, morph, coindex, extra))
+        return tree._replace(tokens=tuple(tokens))
+
 
 def _unpack(code: int) -> tuple[int, int, int]:
     return code >> 37, code >> 22 & 0x7FFF, code & 0x3FFFFF
 
 
-def _token_maker(sentence: Sentence, reading: Reading, inflector: Inflector) -> Callable[[int, int], Token]:
+def _token_maker(sentence: Sentence) -> Callable[[int, int], Token]:
     labels, mark_functions = (
         sentence.labels,
         dict(zip(sentence.mark_tags, sentence.mark_functions, strict=True)),
@@ -114,21 +128,10 @@ def _token_maker(sentence: Sentence, reading: Reading, inflector: Inflector) -> 
             mark_functions[position] = lock.function
 
     @cache
-    def word(position: int, tag: int) -> tuple[str, str, str, str]:
-        form, pos = sentence.forms[position], labels.tags.names[tag]
-        lock = sentence.token_locks.get(position) or TokenLock(position)
-        morph = lock.morph if lock.morph is not None else reading.morphology(position, tag)
-        if morph is None:
-            morph = inflector.morphology(form, pos)
-        return form, pos, inflector.lemma(form, pos, morph) if lock.lemma is None else lock.lemma, morph
-
-    @cache
     def token(position: int, code: int) -> Token:
         tag, function, parent = _unpack(code)
-        form, pos, lemma, morph = word(position, tag)
-        return Token(
-            form, pos, mark_functions.get(position, labels.functions.names[function]), parent, lemma, morph
-        )
+        name = mark_functions.get(position, labels.functions.names[function])
+        return Token(sentence.forms[position], labels.tags.names[tag], name, parent)
 
     return token
 

@@ -1,18 +1,21 @@
 """The chart: every way to build the sentence from the options, by the rules of the back-off grammar.
 
-An item is a symbol over a set of words. A sibling joins only if the head rules would pass it over,
-so each tree has exactly one derivation here.
+An item is a symbol over a set of words: a tag, a partial phrase or a whole one. A sibling joins a phrase
+only if the head rules would pass it over, so each tree has exactly one derivation here.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from treegloss.parser.forest import Forest, put_edge
 from treegloss.parser.heads import head_rank
-from treegloss.parser.kernels import Array, kernel, mix
+from treegloss.parser.kernels import Array, helper, kernel, mix
 from treegloss.parser.options import (
     CATEGORY,
     CODE,
     FIRST,
+    FUNCTION,
     HELD,
     LABEL,
     LAST,
@@ -27,6 +30,7 @@ from treegloss.parser.rules import (
     AT_HEAD,
     FROM_LEFT,
     FROM_RIGHT,
+    function_rule,
     link_rule,
     partial_symbol,
     rule_code,
@@ -34,8 +38,29 @@ from treegloss.parser.rules import (
 )
 from treegloss.parser.splits import BEGIN, END, PEELED, REMAINDER, SIDE, WEAVE, Skeleton, skeleton
 
-_X, _HEAD, _STEP, _RANK = range(4)
+_X, _HEAD, _STEP, _RANK, _FUNCTION = range(5)
+"""Columns of the items. The first four describe a partial phrase; X indexes ``Skeleton.categories``."""
+
+_PARTIAL, _COMPLETE, _CHILDREN, _STOP = range(4)
+"""Where the items of a set begin: partial phrases, then tags and whole phrases, and of those the ones
+that may be children of a larger set. A word under a required node of its own may not."""
+
 _SLOTS = 4096
+_BOND = 3.0  # the weight of a locked function's log probability
+
+
+class _Chart(NamedTuple):
+    used: Array  # the numbers of items and of edges
+    items: Array
+    symbols: Array
+    within: Array  # the best score of each item, by the guide
+    ranges: Array  # of the items of each set
+    edges: Array
+    weights: Array
+    bonds: Array
+    slots: Array  # a hash table of the partial phrases of the current set
+    rules: Array  # a cache of rules
+    rule_weights: Array
 
 
 def fill(
@@ -43,28 +68,16 @@ def fill(
 ) -> Forest:
     """``words`` are hashes, and ``lexical`` has log P(word | tag). The beam narrows until the chart fits."""
     n, beam = len(words), pruning.beam
-    room, edges = len(options.units) + 300 * n + 2 * n * min(n, 250), pruning.edges * (n + 4)
+    sets, edges = len(options.units) + 100 * n + 2 * n * min(n, 250), pruning.edges * (n + 4)
     while True:
-        found = Skeleton(*skeleton(options.bits, options.units, options.table, options.gains, n, beam, room))
+        found = Skeleton(*skeleton(options.bits, options.units, options.table, options.gains, n, beam, sets))
         if len(found.order):
-            forest = Forest(
-                *_fill(
-                    *found,
-                    beam,
-                    options.units,
-                    options.table,
-                    options.gains,
-                    words,
-                    lexical,
-                    backoff,
-                    ranks,
-                    edges,
-                )
-            )
+            given = options.units, options.table, options.gains, words, lexical
+            forest = Forest(*_fill(found, found.best - beam - 1e-6, *given, backoff, ranks, edges))
             if len(forest.edges):
                 return forest
         else:
-            room *= 2
+            sets *= 4
         beam *= 0.8
         if beam < 2:
             edges *= 2
@@ -72,112 +85,172 @@ def fill(
 
 @kernel
 def _fill(
-    order: Array, sets: Array, splits: Array, categories: Array, outside: Array, unit_outside: Array,
-    best: float, beam: float, units: Array, options: Array, gains: Array, words: Array, lexical: Array,
+    found: Skeleton, floor: float, units: Array, options: Array, gains: Array, words: Array, lexical: Array,
     backoff: Array, ranks: Array, room: int,
-) -> tuple[Array, Array, Array]:  # fmt: skip
-    """Returns no edges if there is no room."""
-    floor, estimate = best - beam - 1e-6, np.int64(0)
-    edges, weights, count = np.empty((room, 5), np.int64), np.empty(room), 0
-    items, symbols, within = np.empty((room, 4), np.int64), np.empty(room, np.int64), np.empty(room)
-    failure = symbols[:0], edges[:0], weights[:0]
-    # The partial phrases of a set are ranges[0:1]; its tags and whole phrases, as children, are ranges[2:3].
-    ranges, size = np.empty((len(sets), 4), np.int64), 0
-    slots = np.full(_SLOTS, -1, np.int64)
-    known_rules, known_weights = np.zeros(_SLOTS, np.int64), np.empty(_SLOTS)
-    open_categories = np.empty(len(categories), np.int64)
-    for t in order:
-        start, broken = size, np.int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
-        opened = 0
-        for x in range(len(categories)):
-            if outside[t, x] > -np.inf:
-                open_categories[opened], opened = x, opened + 1
-        for split in range(sets[t, BEGIN], sets[t, END]):
-            u, r, side = splits[split, PEELED], splits[split, REMAINDER], splits[split, SIDE]
-            held, weave = r < len(units) and units[r, HELD] > 0, splits[split, WEAVE]
-            for rest in range(ranges[r, 2 if held else 0], ranges[r, 3]):
-                is_head = rest >= ranges[r, 1]
-                for place in range(opened if is_head else 1):
-                    if is_head:
-                        x, head, step = open_categories[place], symbols[rest], 4 * symbols[rest] + AT_HEAD
-                    else:
-                        x, head, step = items[rest, _X], items[rest, _HEAD], items[rest, _STEP]
-                    if side == FROM_RIGHT and step & 3 == FROM_LEFT:
-                        continue
-                    needed, category = floor - outside[t, x] - within[rest], categories[x]
-                    for sibling in range(ranges[u, 2], ranges[u, 3]):
-                        if within[sibling] < needed:
-                            continue
-                        own = head_rank(ranks, category, head) if is_head else items[rest, _RANK]
-                        other = head_rank(ranks, category, symbols[sibling])
-                        if other < own or (other == own and (own & 1 == 1) != (side == FROM_LEFT)):
-                            continue
-                        if count == room or 2 * (size - start) > _SLOTS:
-                            return failure
-                        joined = 4 * symbols[sibling] + side
-                        symbol = partial_symbol(category, head, joined, broken)
-                        slot = symbol & (_SLOTS - 1)
-                        while slots[slot] >= start and symbols[slots[slot]] != symbol:
-                            slot = (slot + 1) & (_SLOTS - 1)
-                        if slots[slot] < start:
-                            slots[slot], symbols[size], within[size] = size, symbol, -np.inf
-                            items[size, _X], items[size, _HEAD] = x, head
-                            items[size, _STEP], items[size, _RANK] = joined, own
-                            size += 1
-                        item, rule = slots[slot], rule_code(symbol, weave, head, step)
-                        within[item] = max(within[item], within[sibling] + within[rest])
-                        slot = rule & (_SLOTS - 1)
-                        if known_rules[slot] != rule:
-                            p = link_rule(backoff, estimate, category, head, joined, broken, weave, step)
-                            known_rules[slot], known_weights[slot] = rule, np.log(p)
-                        put_edge(edges, count, item, sibling, rest, -1, rule)
-                        weights[count] = known_weights[slot]
-                        count += 1
-        ranges[t, 0], ranges[t, 1], ranges[t, 2], ranges[t, 3] = start, size, size, size
-        is_unit, tags_end = t < len(units), size
-        first, stop = (units[t, START], units[t, STOP]) if is_unit else (0, 0)
-        # The root comes after the options of the last set, and may have any of its items below it.
-        for place in range(first, stop + (t == order[-1])):
-            option, low, high, around = place, start, tags_end, unit_outside[t] if is_unit else 0.0
-            if place == stop:
-                option, low, high, around = len(options) - 1, start, size, 0.0
-                if is_unit and units[t, HELD]:
-                    low = ranges[t, 2]
-            symbol, category = options[option, SYMBOL], options[option, CATEGORY]
-            if count + high - low + 1 >= room:
-                return failure
-            if category < 0:
-                put_edge(edges, count, size, -1, -1, option, mix(symbol, words[t]))
-                symbols[size], within[size] = symbol, gains[option]
-                weights[count] = lexical[t, options[option, LABEL]]
-                size, count, tags_end = size + 1, count + 1, size + 1
-                ranges[t, 3] = size
+) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+    """The fields of the forest, with no edges if there is no room."""
+    chart = _Chart(
+        np.zeros(2, np.int64), np.empty((room, 5), np.int64), np.empty(room, np.int64), np.empty(room),
+        np.empty((len(found.sets), 4), np.int64),
+        np.empty((room, 5), np.int64), np.empty(room), np.empty(room),
+        np.full(_SLOTS, -1, np.int64), np.zeros(_SLOTS, np.int64), np.empty(_SLOTS),
+    )  # fmt: skip
+    used, ranges, fits = chart.used, chart.ranges, True
+    for t in found.order:
+        ranges[t, _PARTIAL] = used[0]
+        fits = fits and _link(chart, found, t, floor, units, backoff, ranks)
+        ranges[t, _COMPLETE] = ranges[t, _CHILDREN] = tags_end = used[0]
+        for option in range(units[t, START], units[t, STOP]) if t < len(units) else range(0):
+            if not fits or used[1] == room:
+                fits = False
+            elif options[option, CATEGORY] < 0:
+                symbol = options[option, SYMBOL]
+                item = _new_item(chart, symbol, options[option, FUNCTION])
+                chart.within[item], tags_end = gains[option], used[0]
+                nothing, weight = np.int64(-1), lexical[t, options[option, LABEL]]
+                _add_edge(chart, item, nothing, nothing, option, mix(symbol, words[t]), weight, 0.0)
                 if units[t, HELD]:
-                    ranges[t, 2] = size
+                    ranges[t, _CHILDREN] = tags_end
+            else:
+                needed = floor - found.unit_outside[t]
+                fits = _close(
+                    chart, found, t, option, ranges[t, _PARTIAL], tags_end, needed, options, gains, backoff
+                )
+        ranges[t, _STOP] = used[0]
+    t = found.order[-1]
+    low = ranges[t, _CHILDREN if t < len(units) and units[t, HELD] else _PARTIAL]
+    if not (fits and _close(chart, found, t, len(options) - 1, low, used[0], floor, options, gains, backoff)):
+        used[1] = 0
+    return chart.symbols[: used[0]], chart.edges[: used[1]], chart.weights[: used[1]], chart.bonds[: used[1]]
+
+
+@helper
+def _link(
+    chart: _Chart, found: Skeleton, t: int, floor: float, units: Array, backoff: Array, ranks: Array
+) -> bool:
+    """Make the partial phrases over a set, each from a sibling and a head or smaller partial phrase."""
+    items, symbols, within, ranges, slots = (
+        chart.items,
+        chart.symbols,
+        chart.within,
+        chart.ranges,
+        chart.slots,
+    )
+    sets, splits, start = found.sets, found.splits, chart.used[0]
+    broken = np.int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
+    for split in range(sets[t, BEGIN], sets[t, END]):
+        u, r, side, weave = (
+            splits[split, PEELED],
+            splits[split, REMAINDER],
+            splits[split, SIDE],
+            splits[split, WEAVE],
+        )
+        is_held = r < len(units) and units[r, HELD] > 0
+        for rest in range(ranges[r, _CHILDREN if is_held else _PARTIAL], ranges[r, _STOP]):
+            is_head = rest >= ranges[r, _COMPLETE]
+            head = symbols[rest] if is_head else items[rest, _HEAD]
+            step = 4 * head + AT_HEAD if is_head else items[rest, _STEP]
+            if side == FROM_RIGHT and step & 3 == FROM_LEFT:
                 continue
-            item = size if place == stop else tags_end
-            while item < size and symbols[item] != symbol:
-                item += 1
-            for rest in range(low, high):
-                if rest < ranges[t, 1]:
-                    head, step = items[rest, _HEAD], items[rest, _STEP]
-                    if categories[items[rest, _X]] != category:
+            low = 0 if is_head else items[rest, _X]
+            for x in range(low, len(found.categories) if is_head else low + 1):
+                needed, category = floor - found.outside[t, x] - within[rest], found.categories[x]
+                for sibling in range(ranges[u, _CHILDREN], ranges[u, _STOP] if needed < np.inf else 0):
+                    if within[sibling] < needed:
                         continue
-                else:
-                    head, step = symbols[rest], 4 * symbols[rest] + AT_HEAD
-                if around + gains[option] + within[rest] < floor:
-                    continue
-                if item == size:
-                    symbols[size], within[size], size = symbol, -np.inf, size + 1
-                within[item] = max(within[item], gains[option] + within[rest])
-                chain = options[option, CODE]
-                rule = rule_code(symbol, chain, head, step)
-                slot = rule & (_SLOTS - 1)
-                if known_rules[slot] != rule:
-                    p = top_rule(backoff, estimate, symbol, chain, category, head, step)
-                    known_rules[slot], known_weights[slot] = rule, np.log(p)
-                put_edge(edges, count, item, -1, rest, option, rule)
-                weights[count] = known_weights[slot]
-                count += 1
-            ranges[t, 3] = size
-    return symbols[:size], edges[:count], weights[:count]
+                    own = head_rank(ranks, category, head) if is_head else items[rest, _RANK]
+                    other = head_rank(ranks, category, symbols[sibling])
+                    if other < own or (other == own and (own & 1 == 1) != (side == FROM_LEFT)):
+                        continue
+                    if chart.used[1] == len(chart.edges) or 2 * (chart.used[0] - start) > _SLOTS:
+                        return False
+                    joined = 4 * symbols[sibling] + side
+                    symbol = partial_symbol(category, head, joined, broken)
+                    slot = symbol & (_SLOTS - 1)
+                    while slots[slot] >= start and symbols[slots[slot]] != symbol:
+                        slot = (slot + 1) & (_SLOTS - 1)
+                    if slots[slot] < start:
+                        item = slots[slot] = _new_item(chart, symbol, np.int64(-1))
+                        items[item, _X], items[item, _HEAD], items[item, _STEP], items[item, _RANK] = (
+                            x,
+                            head,
+                            joined,
+                            own,
+                        )
+                    item, rule = slots[slot], rule_code(symbol, weave, head, step)
+                    within[item] = max(within[item], within[sibling] + within[rest])
+                    slot = rule & (_SLOTS - 1)
+                    if chart.rules[slot] != rule:
+                        p = link_rule(backoff, np.int64(0), category, head, joined, broken, weave, step)
+                        chart.rules[slot], chart.rule_weights[slot] = rule, np.log(p)
+                    bond = 0.0
+                    if max(items[sibling, _FUNCTION], items[rest, _FUNCTION]) >= 0:
+                        bond = _bond(chart, sibling, category, backoff) + _bond(
+                            chart, rest, category, backoff
+                        )
+                    _add_edge(chart, item, sibling, rest, np.int64(-1), rule, chart.rule_weights[slot], bond)
+    return True
+
+
+@helper
+def _close(
+    chart: _Chart, found: Skeleton, t: int, option: int, low: int, high: int, needed: float,
+    options: Array, gains: Array, backoff: Array,
+) -> bool:  # fmt: skip
+    """Make a whole phrase of an option, from each of the items low:high that can be all its children."""
+    items, symbols, within = chart.items, chart.symbols, chart.within
+    symbol, category, chain, item = (
+        options[option, SYMBOL],
+        options[option, CATEGORY],
+        options[option, CODE],
+        high,
+    )
+    while item < chart.used[0] and symbols[item] != symbol:
+        item += 1
+    for rest in range(low, high):
+        is_head = rest >= chart.ranges[t, _COMPLETE]
+        if gains[option] + within[rest] < needed or not (
+            is_head or found.categories[items[rest, _X]] == category
+        ):
+            continue
+        if chart.used[1] == len(chart.edges):
+            return False
+        if item == chart.used[0]:
+            _new_item(chart, symbol, options[option, FUNCTION])
+        within[item] = max(within[item], gains[option] + within[rest])
+        head = symbols[rest] if is_head else items[rest, _HEAD]
+        step = 4 * head + AT_HEAD if is_head else items[rest, _STEP]
+        rule = rule_code(symbol, chain, head, step)
+        slot = rule & (_SLOTS - 1)
+        if chart.rules[slot] != rule:
+            p = top_rule(backoff, np.int64(0), symbol, chain, category, head, step)
+            chart.rules[slot], chart.rule_weights[slot] = rule, np.log(p)
+        bond = _bond(chart, rest, category, backoff)
+        _add_edge(chart, item, np.int64(-1), rest, option, rule, chart.rule_weights[slot], bond)
+    return True
+
+
+@helper
+def _bond(chart: _Chart, item: int, category: int, backoff: Array) -> float:
+    function = chart.items[item, _FUNCTION]
+    if function < 0:
+        return 0.0
+    return _BOND * np.log(function_rule(backoff, np.int64(0), category, chart.symbols[item], function))
+
+
+@helper
+def _new_item(chart: _Chart, symbol: int, function: int) -> int:
+    item = chart.used[0]
+    chart.symbols[item], chart.within[item], chart.items[item, _FUNCTION] = symbol, -np.inf, function
+    chart.used[0] += 1
+    return item
+
+
+@helper
+def _add_edge(
+    chart: _Chart, item: int, sibling: int, rest: int, option: int, rule: int, weight: float, bond: float
+) -> None:
+    row = chart.used[1]
+    put_edge(chart.edges, row, item, sibling, rest, option, rule)
+    chart.weights[row], chart.bonds[row] = weight, bond
+    chart.used[1] += 1

@@ -10,7 +10,7 @@ from math import isqrt
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, kernel, vector_kernel
+from treegloss.parser.kernels import Array, helper, kernel, vector_kernel
 from treegloss.parser.labels import Vocabulary
 from treegloss.parser.locks import Locks, match, widened
 from treegloss.parser.options import Reading, bounds_of
@@ -102,6 +102,11 @@ class Coarse:
         """Which symbols the constraints leave over each span of a piece."""
         n, chains = end - start, locks.labels.chains.names
         mask = np.ones((n + 1, n + 1, len(self.symbols)), np.bool_)
+        wholes = [
+            next((layer // 5 for layer in s if layer % 5 == WHOLE), -1)
+            for s in self.symbols.names
+            if locks.patterns
+        ]
         for span, pattern in locks.patterns.items():
             parts = [
                 (max(i - start, 0), min(j - start, n)) for i, j in stretches(span) if start < j and i < end
@@ -109,14 +114,8 @@ class Coarse:
             for i, j in parts if pattern.required else ():
                 mask[:i, i + 1 : j] = mask[i + 1 : j, j + 1 :] = False
             if len(parts) == 1 and parts[0][1] - parts[0][0] == span.bit_count():
-                mask[parts[0]] = [
-                    all(
-                        match(pattern, chains[layer // 5]) is not None
-                        for layer in symbol
-                        if layer % 5 == WHOLE
-                    )
-                    for symbol in self.symbols.names
-                ]
+                fits = np.array([*(match(pattern, chain) is not None for chain in chains), True])
+                mask[parts[0]] = fits[wholes]
         return mask
 
 
@@ -180,7 +179,7 @@ def _estimate(pairs: Array, counts: Array, parents: Array, categories: int) -> t
     """Witten-Bell estimates: each state passes a share to the overall frequencies under its parent.
 
     Returns the rules and their weights; for each state its share, frequency, and probability of beginning
-    and of ending the parent. The root takes any sequence of symbols, so partial parses always cover a sentence.
+    and of ending the parent. The root takes any sequence of symbols, so partial parses cover a sentence.
     """
     size = len(parents)
     leaving, kinds, frequency = np.zeros(size), np.zeros(size), np.zeros(size)
@@ -287,6 +286,6 @@ def _posteriors(
     return symbols
 
 
-@kernel
+@helper
 def _cell(start: int, end: int) -> int:
     return end * (end - 1) // 2 + start

@@ -18,7 +18,7 @@ BACK_OFF = 0.3
 
 
 class Expansion(NamedTuple):
-    """CODE is the row of the forest's edge; where a state fills its site, it is minus the fragment's count."""
+    """CODE is the row of the forest's edge; where a state fills its site, minus the fragment's count."""
 
     nodes: int
     edges: Array
@@ -29,7 +29,7 @@ def expand(forest: Forest, table: Array) -> Expansion:
     """The forest's edges are sorted by node, and their CODE is their rule."""
     room = 16 * len(forest.edges) + 64
     while True:
-        nodes, edges, weights = _expand(*forest, table, BACK_OFF, room)
+        nodes, edges, weights = _expand(*forest[:3], table, BACK_OFF, room)
         if nodes:
             return Expansion(nodes, edges, weights)
         room *= 4

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, kernel, typed_kernel
+from treegloss.parser.kernels import Array, kernel, typed_helper
 
 HEAD, SIBLING, REST, OPTION, CODE = range(5)
 """Columns of the edges. A missing tail is -1, and so is the OPTION of an edge that builds no label."""
@@ -18,10 +18,11 @@ HEAD, SIBLING, REST, OPTION, CODE = range(5)
 class Forest(NamedTuple):
     symbols: Array  # of the nodes; the last node is the goal
     edges: Array
-    weights: Array  # from the grammar alone
+    weights: Array  # from the back-off grammar
+    bonds: Array  # from the locked functions of the children that an edge attaches
 
 
-@typed_kernel("void(int64[:, ::1], int64, int64, int64, int64, int64, int64)")
+@typed_helper("void(int64[:, ::1], int64, int64, int64, int64, int64, int64)")
 def put_edge(edges: Array, row: int, head: int, sibling: int, rest: int, option: int, code: int) -> None:
     edges[row, HEAD], edges[row, SIBLING], edges[row, REST] = head, sibling, rest
     edges[row, OPTION], edges[row, CODE] = option, code

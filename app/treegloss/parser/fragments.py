@@ -15,7 +15,18 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from treegloss.parser.kernels import HIGH, LOW, Array, claim, kernel, lookup, mix, new_table, with_room
+from treegloss.parser.kernels import (
+    HIGH,
+    LOW,
+    Array,
+    claim,
+    helper,
+    kernel,
+    lookup,
+    mix,
+    new_table,
+    with_room,
+)
 from treegloss.parser.rules import PARENT_SYMBOL, REST, RULE, SIBLING
 
 CONTEXT, TREE, PREVIOUS = 4, 5, 6
@@ -59,7 +70,7 @@ class Fragments:
 
     def add(self, rules: Array) -> int:
         start = self.store(rules)
-        self._count(np.arange(start, self.size), focused=True, keep=True)
+        self.restore(start, len(rules))
         return start
 
     def remove(self, start: int, length: int) -> None:
@@ -68,11 +79,16 @@ class Fragments:
         self.nodes[rows, TREE] = _REMOVED
         self._count(rows, focused=True, keep=True)
 
+    def restore(self, start: int, length: int) -> None:
+        """Undo ``remove``."""
+        self.nodes[start : start + length, TREE] = start
+        self._count(np.arange(start, start + length), focused=True, keep=True)
+
     def _count(self, rows: Array, focused: bool, keep: bool) -> None:
         self.table = _count(self.table, self.nodes, self.index, rows, self.largest, focused, keep)
 
 
-@kernel
+@helper
 def total(table: Array, symbol: int) -> int:
     """The summed counts of the fragments that have this symbol at the top."""
     return lookup(table, mix(_TOTAL, symbol))
@@ -191,7 +207,7 @@ def _sort(order: Array, low: int, high: int, values: Array) -> None:
         seen[rows[i], 1] += 1
 
 
-@kernel
+@helper
 def _has_pair(nodes: Array, at: Array, order: Array, low: int, high: int, ends: Array, count: int) -> bool:
     """Do two of the occurrences differ in their tree, in the rule above, and at every open end?
 

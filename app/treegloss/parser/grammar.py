@@ -39,6 +39,14 @@ class Grammar:
     def count(self, tree: Outline, change: int) -> Array:
         """Count a tree's words and rules. Returns it binarised, for ``fragments``."""
         self.lexicon.count(tree.words, tree.tags, change)
-        self.backoff = with_room(self.backoff, 32 * len(tree.labels))
+        self.backoff = with_room(self.backoff, 40 * len(tree.labels))
         info = survey(tree.labels, tree.parents, len(tree.content), self.ranks)
-        return binarise(tree.labels, tree.parents, info, tree.words[tree.content, WORD], self.backoff, change)
+        return binarise(
+            tree.labels,
+            tree.parents,
+            tree.functions,
+            info,
+            tree.words[tree.content, WORD],
+            self.backoff,
+            change,
+        )

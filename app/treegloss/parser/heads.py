@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, typed_kernel
+from treegloss.parser.kernels import Array, typed_helper
 from treegloss.parser.labels import BROKEN, ROOT_CATEGORY, Labels
 from treegloss.trees.heads import HeadRule, HeadRules
 from treegloss.trees.tree import ROOT, Tree
@@ -70,7 +70,7 @@ def rank_table(rules: HeadRules, labels: Labels) -> Array:
     return table
 
 
-@typed_kernel("int64(int64[:, ::1], int64, int64)")
+@typed_helper("int64(int64[:, ::1], int64, int64)")
 def head_rank(ranks: Array, category: int, symbol: int) -> int:
     """The child of lowest rank is the head; among equals, the last if the rank is odd, else the first.
 

@@ -1,4 +1,10 @@
-"""Coarse to fine: the guide prunes the chart, the back-off grammar prunes the forest, and fragments weigh it."""
+"""The distribution over the trees of one sentence, found from coarse to fine.
+
+The guide prunes the chart, and the back-off grammar prunes the forest. Fragments then give each remaining
+edge a posterior, summed over all derivations. A tree's weight is the product of these posteriors, each given
+its node (Matsuzaki, Miyao and Tsujii 2005), which keeps the posteriors and needs no search over derivations.
+Last, that weight is mixed with the guide's scores.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -6,67 +12,74 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.parser import chart
-from treegloss.parser.derivations import separate
-from treegloss.parser.dop import Expansion, expand
-from treegloss.parser.forest import CODE, HEAD, OPTION, Forest, best_derivations, inside, posteriors, prune
+from treegloss.parser.dop import expand
+from treegloss.parser.forest import CODE, HEAD, OPTION, Forest, best_derivations, posteriors, prune
 from treegloss.parser.grammar import Grammar
-from treegloss.parser.kernels import Array, kernel
+from treegloss.parser.kernels import Array, helper, kernel
 from treegloss.parser.options import CATEGORY, LABEL, UNIT, Options, Pruning
+
+_LEAD = np.array([1.5, 1.5, 2.0, 0.8, 1.5])
+"""The weights of a guide's evidence against the grammar, until the fitted ones correct them."""
+
+_SOFTENING = 0.6  # of the back-off grammar, which would otherwise be too sure to prune well
 
 
 class Mixing(NamedTuple):
-    """How grammar and guide are weighed. The defaults are the plain parser: the grammar alone."""
+    """The weights that are fitted to a treebank. With the defaults, posteriors are those of the fragments."""
 
-    grammar: float = 1.0  # the power of its probabilities
+    fragments: float = 1.0
+    rules: float = 0.0  # the back-off grammar
     span: float = 0.0  # the next five weigh the columns of ``Options.evidence``
     chain: float = 0.0
     node: float = 0.0
     broken: float = 0.0
     tag: float = 0.0
     threshold: float = 0.35  # a node is worth suggesting if it is more probable than this
-    functions: float = 0.0  # the share of the guide in choosing functions
-    slope: float = 1.0  # these two turn the log odds of a node into calibrated ones
+    functions: float = 1.0  # in choosing functions, the weight of the classifier, and of the guide
+    guide_functions: float = 0.0
+    slope: float = 1.0  # the last three are the weights of ``ratings.calibrated``
+    guide_slope: float = 0.0
     offset: float = 0.0
 
 
 class Inference:
-    """The distribution over the trees of one sentence."""
-
     def __init__(
         self, grammar: Grammar, options: Options, words: Array, lexical: Array, chains: Array,
         mixing: Mixing, pruning: Pruning,
     ) -> None:  # fmt: skip
-        self.options, self.chains, self._table = options, chains, grammar.fragments.table
-        self._longest = 4 * len(words) + 2
-        self._set(mixing)
+        self.options, self.chains, self._longest = options, chains, 4 * len(words) + 2
+        # An edge without an option gets the last one, the root, which has no evidence.
+        lead = pruning.lead * options.evidence @ _LEAD
         full = chart.fill(options, words, lexical, grammar.backoff, grammar.ranks, pruning)
-        used, _ = posteriors(full.edges, self._weights(full), len(full.symbols), len(full.symbols) - 1)
+        weights = _SOFTENING * (full.weights + full.bonds + lead[full.edges[:, OPTION]])
+        used, _ = posteriors(full.edges, weights, len(full.symbols), len(full.symbols) - 1)
         symbols, edges, rows = prune(full.symbols, full.edges, used, pruning.posterior)
-        self.forest = Forest(symbols, edges, full.weights[rows])
-        self.goal = len(symbols) - 1
-        self.expansion = expand(self.forest, self._table)
+        self.forest, self.goal = (
+            Forest(symbols, edges, full.weights[rows], full.bonds[rows]),
+            len(symbols) - 1,
+        )
+        nodes, fine, weights = self.expansion = expand(self.forest, grammar.fragments.table)
+        weights = weights + lead[fine[:, OPTION]]
+        if self.forest.bonds.any():
+            weights += np.append(self.forest.bonds, 0)[np.maximum(fine[:, CODE], -1)]
+        used, self.log_total = posteriors(fine, weights, nodes, self.goal)
+        self._by_fragments = _choices(edges, _summed(fine, used, len(edges)))
         self.weigh(mixing)
 
-    def _set(self, mixing: Mixing) -> None:
-        self.mixing = mixing
-        self._bonus = self.options.evidence @ mixing[1:6]
-
-    def _weights(self, forest: Forest | Expansion) -> Array:
-        # An edge without an option gets the last one, the root, which weighs nothing.
-        return self.mixing.grammar * forest.weights + self._bonus[forest.edges[:, OPTION]]
-
     def weigh(self, mixing: Mixing) -> None:
-        """Compute the posteriors, of the forest's edges and of each unit's tags and categories."""
-        self._set(mixing)
-        nodes, edges, _ = self.expansion
-        fine, self.log_total = posteriors(edges, self._weights(self.expansion), nodes, self.goal)
-        self.used, self.choices, self.tags, self.categories = _collect(
-            edges, fine, self.forest.edges, self.options.table, self.chains, len(self.options.units)
+        """Compute the posteriors: of the forest's edges, and of each unit's tags and categories."""
+        self.mixing, edges = mixing, self.forest.edges
+        weights = mixing.fragments * self._by_fragments + mixing.rules * self.forest.weights
+        weights += (self.options.evidence @ mixing[2:7])[edges[:, OPTION]]
+        self.used, _ = posteriors(edges, weights, self.goal + 1, self.goal)
+        self.choices = _choices(edges, self.used)
+        self.tags, self.categories = _collect(
+            edges, self.used, self.options.table, self.chains, len(self.options.units)
         )
 
     @cached_property
     def entropy(self) -> float:
-        """In bits, taking the choice of an edge at each node as independent of the others."""
+        """In bits."""
         return max(0.0, float(-self.used @ self.choices / np.log(2)))
 
     def best(self) -> Array:
@@ -75,43 +88,49 @@ class Inference:
         return self._derivations(gains[self.forest.edges[:, OPTION]] + 1e-3 * self.choices, 1)
 
     def likeliest(self, k: int) -> Array:
-        """Up to k derivations of different trees, by the posteriors of their edges."""
+        """The derivations of the k most probable trees."""
         return self._derivations(self.choices, k)
 
     def _derivations(self, weights: Array, k: int) -> Array:
         return best_derivations(self.forest.edges, weights, self.goal + 1, self.goal, k, self._longest)
 
     def probabilities(self, derivations: Array) -> Array:
-        """Of these trees, summed over all the ways to build each from fragments."""
-        symbols, edges, weights, goals = separate(derivations, *self.forest)
-        expansion = expand(Forest(symbols, edges, weights), self._table)
-        totals, _ = inside(expansion.edges, self._weights(expansion), expansion.nodes)
-        return np.minimum(np.exp(totals[goals] - self.log_total), 1)
+        return np.exp(np.append(self.choices, 0)[derivations].sum(axis=1))
 
     def best_with_fragments(self) -> Array:
-        """The edges of the expansion, in preorder, that make the most probable derivation."""
-        nodes, edges, _ = self.expansion
-        found = best_derivations(edges, self._weights(self.expansion), nodes, self.goal, 1, 2 * self._longest)
+        """The edges of the expansion, in preorder, that make the most probable derivation by the grammar."""
+        nodes, edges, weights = self.expansion
+        found = best_derivations(edges, weights, nodes, self.goal, 1, 2 * self._longest)
         return edges[found[found >= 0]]
 
 
 @kernel
-def _collect(
-    fine: Array, mass: Array, edges: Array, options: Array, chains: Array, units: int
-) -> tuple[Array, ...]:
-    """P(edge), log P(edge | its node), and the posteriors of tags and of categories by unit."""
-    used, reached = np.full(len(edges), 1e-300), np.zeros(edges[-1, HEAD] + 1)
+def _summed(fine: Array, mass: Array, size: int) -> Array:
+    """The posteriors of a forest's edges, from those of its expansion."""
+    used = np.zeros(size)
     for e in range(len(fine)):
         if fine[e, CODE] >= 0:
             used[fine[e, CODE]] += mass[e]
-    by_option, tag_count, category_count = np.zeros(len(options)), 0, 0
+    return used
+
+
+@kernel
+def _choices(edges: Array, used: Array) -> Array:
+    """log P(edge | its node)."""
+    reached, choices = np.zeros(edges[-1, HEAD] + 1), np.empty(len(edges))
     for e in range(len(edges)):
-        reached[edges[e, HEAD]] += used[e]
+        reached[edges[e, HEAD]] += used[e] + 1e-300
+    for e in range(len(edges)):
+        choices[e] = np.log((used[e] + 1e-300) / reached[edges[e, HEAD]])
+    return choices
+
+
+@kernel
+def _collect(edges: Array, used: Array, options: Array, chains: Array, units: int) -> tuple[Array, Array]:
+    """The posteriors of tags and of categories, by unit."""
+    by_option, words, tag_count, category_count = np.zeros(len(options)), 0, 0, 0
+    for e in range(len(edges)):
         by_option[edges[e, OPTION]] += used[e]
-    choices = np.empty(len(edges))
-    for e in range(len(edges)):
-        choices[e] = np.log(used[e] / reached[edges[e, HEAD]])
-    words = 0
     for option in range(len(options) - 1):
         if options[option, CATEGORY] < 0:
             words, tag_count = options[option, UNIT] + 1, max(tag_count, options[option, LABEL] + 1)
@@ -126,10 +145,10 @@ def _collect(
             for level in range(chains.shape[1]):
                 if _first_mention(chains[label], level):
                     categories[unit, chains[label, level]] += by_option[option]
-    return used, choices, tags, categories
+    return tags, categories
 
 
-@kernel
+@helper
 def _first_mention(chain: Array, level: int) -> bool:
     for above in range(level):
         if chain[above] == chain[level]:

@@ -77,7 +77,7 @@ def _add(counts: dict[Any, int], key: Any, change: int) -> None:
         del counts[key]
 
 
-def _contexts(tree: Tree) -> list[str]:
+def token_contexts(tree: Tree) -> list[str]:
     """The place of each token: its POS and function, and its parent's labels."""
     labels = {node.id: f"{node.category}\t{node.function}" for node in tree.nodes}
     return [f"{token.pos}\t{token.function}\t{labels.get(token.parent, '')}" for token in tree.tokens]
@@ -104,7 +104,7 @@ class Inflector:
         if not any(token.lemma or token.morph for token in tree.tokens):
             return
         self._cache.clear()
-        for token, context in zip(tree.tokens, _contexts(tree), strict=True):
+        for token, context in zip(tree.tokens, token_contexts(tree), strict=True):
             self._enter(token.pos, token.form, token.lemma, token.morph, change)
             for key in (context, token.pos):
                 _add(self._morphs.setdefault(key, {}), token.morph, change)
@@ -244,7 +244,7 @@ class Inflector:
             return tree
         morphs, lemmas = morphs or {}, lemmas or {}
         tokens = []
-        for n, (token, context) in enumerate(zip(tree.tokens, _contexts(tree), strict=True)):
+        for n, (token, context) in enumerate(zip(tree.tokens, token_contexts(tree), strict=True)):
             form, pos, function, parent, lemma, morph, coindex, extra = token
             morph = morphs[n] if n in morphs else morph or self.morphology(form, pos, context)
             lemma = lemmas[n] if n in lemmas else lemma or self.lemma(form, pos, morph)

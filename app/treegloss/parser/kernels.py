@@ -24,9 +24,15 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def typed_kernel(signature: str) -> Callable[[Function], Function]:
-    """For helpers called with constants, which Numba would otherwise compile once for each constant."""
-    return cast(Any, numba.njit(signature, cache=True, nogil=True, error_model="numpy"))
+def helper(function: Function) -> Function:
+    """For a kernel in an inner loop that makes no arrays. It goes without reference counting, which would
+    cost more than its work."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+def typed_helper(signature: str) -> Callable[[Function], Function]:
+    """For a helper called with constants, which Numba would otherwise compile once for each constant."""
+    return cast(Any, numba.njit(signature, cache=True, nogil=True, error_model="numpy", _nrt=False))
 
 
 def vector_kernel(function: Function) -> Function:
@@ -35,14 +41,14 @@ def vector_kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
 
 
-@typed_kernel("int64(int64, int64)")
+@typed_helper("int64(int64, int64)")
 def mix(a: int, b: int) -> int:
     x = np.uint64(a) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(b) + np.uint64(0x632BE59BD9B4E019)
     x = (x ^ (x >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
     return np.int64(x ^ (x >> np.uint64(29)))  # type: ignore[return-value]
 
 
-@typed_kernel("int64[:, ::1](int64)")
+@kernel
 def new_table(keys: int) -> Array:
     """An empty table with room for this many keys."""
     rows = 16
@@ -51,7 +57,7 @@ def new_table(keys: int) -> Array:
     return np.zeros((rows + 1, 2), np.int64)
 
 
-@typed_kernel("int64(int64[:, ::1], int64)")
+@typed_helper("int64(int64[:, ::1], int64)")
 def row_of(table: Array, key: int) -> int:
     """The row that has the key, or the free row where it belongs."""
     mask = len(table) - 2
@@ -61,13 +67,13 @@ def row_of(table: Array, key: int) -> int:
     return row
 
 
-@typed_kernel("int64(int64[:, ::1], int64)")
+@typed_helper("int64(int64[:, ::1], int64)")
 def lookup(table: Array, key: int) -> int:
     """The value of a key, 0 if absent."""
     return table[row_of(table, key), 1]
 
 
-@typed_kernel("int64(int64[:, ::1], int64)")
+@typed_helper("int64(int64[:, ::1], int64)")
 def claim(table: Array, key: int) -> int:
     """The row of a key, which is entered if absent. The caller has made room."""
     row = row_of(table, key)
@@ -77,7 +83,7 @@ def claim(table: Array, key: int) -> int:
     return row
 
 
-@typed_kernel("int64[:, ::1](int64[:, ::1], int64)")
+@kernel
 def with_room(table: Array, keys: int) -> Array:
     """The table itself, or a larger copy if it cannot take this many more keys."""
     if 3 * (table[-1, 1] + keys) <= 2 * (len(table) - 1):
@@ -89,7 +95,7 @@ def with_room(table: Array, keys: int) -> Array:
     return larger
 
 
-@typed_kernel("float64(int64[:, ::1], int64, int64, int64, float64)")
+@typed_helper("float64(int64[:, ::1], int64, int64, int64, float64)")
 def witten_bell(table: Array, change: int, context: int, event: int, fallback: float) -> float:
     """P(event | context), interpolated with a coarser estimate; or, given a change, count the event.
 

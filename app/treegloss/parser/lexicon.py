@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from treegloss.parser.kernels import LOW, Array, kernel, lookup, mix, new_table, with_room, witten_bell
+from treegloss.parser.kernels import (
+    LOW,
+    Array,
+    helper,
+    kernel,
+    lookup,
+    mix,
+    new_table,
+    with_room,
+    witten_bell,
+)
 from treegloss.parser.words import SHAPE, SUFFIX, WORD
 
 _ANY, _NEW = mix(-1, 1), mix(-1, 2)
@@ -24,7 +34,7 @@ class Lexicon:
         return lookup(self.table, word[WORD]) != 0
 
 
-@kernel
+@helper
 def _by_spelling(table: Array, change: int, word: Array, tag: int, p: float) -> float:
     """Counted once for each pair of word and tag, so that frequent words do not speak for unknown ones."""
     p = witten_bell(table, change, _NEW, tag, p)

@@ -86,6 +86,16 @@ class Locks:
     def mask(self, tokens: Span) -> int:
         return sum(1 << self.word_at[position] for position in tokens if position in self.word_at)
 
+    def function(self, span: int) -> int:
+        """The locked function of the top required node over a span, or -1."""
+        name = self.constraints.required[self.required[span][0]].function
+        return -1 if name is None else self.labels.functions.add(name)
+
+    def word_functions(self) -> Iterator[tuple[int, int]]:
+        for lock in self.constraints.tokens:
+            if lock.function is not None and lock.position in self.word_at:
+                yield self.word_at[lock.position], self.labels.functions.add(lock.function)
+
     def admits(self, span: int) -> bool:
         """May a node that is not required stand over these words?"""
         for other in self.required:
@@ -102,7 +112,7 @@ class Locks:
         return min(around, default=len(self.content))
 
     def restrict_tags(self, scores: Array, positions: Sequence[int]) -> Array:
-        """Scores for the tokens at these positions, with a column for every tag and -inf where one is ruled out."""
+        """Scores for the tokens at these positions, with a column for every tag; -inf rules one out."""
         locks = {lock.position: lock for lock in self.constraints.tokens}
         tags, allowed = self.labels.tags, {}
         if not len(tags):

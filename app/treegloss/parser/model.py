@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from treegloss.errors import UserError
-from treegloss.parser import explain
+from treegloss.parser import explain, holdout
 from treegloss.parser.archive import Archive
 from treegloss.parser.assembly import Assembler, Labellers
 from treegloss.parser.coarse import Coarse
 from treegloss.parser.functions import FunctionTagger, contexts_of
 from treegloss.parser.gaps import GapModel
 from treegloss.parser.grammar import Grammar
+from treegloss.parser.guide.ensemble import Example, Guide
 from treegloss.parser.heads import induce_rules
 from treegloss.parser.inference import Inference, Mixing
 from treegloss.parser.inflection import Inflector
@@ -25,6 +27,7 @@ from treegloss.parser.outline import Outline, outline
 from treegloss.parser.punctuation import Punctuation
 from treegloss.parser.result import Parse
 from treegloss.parser.sentence import Sentence
+from treegloss.parser.snapshots import nest, unnest
 from treegloss.parser.words import WORD
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.heads import HeadRule, HeadRules
@@ -36,8 +39,14 @@ MAX_TOKENS = 250
 Progress = Callable[[str, float], None]
 """Told what is being done, and how far it is from 0 to 1. It may raise to stop the work."""
 
-PLAIN = Pruning(spans=4, broken=0.7, labels=3, beam=8)
-FLAT = Pruning(labels=1, beam=0)
+PLAIN = Pruning(spans=4, broken=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
+FLAT = Pruning(labels=1, beam=0, lead=0)
+NO_CONSTRAINTS = Constraints()
+BUILT_IN, ENCODER = "built-in", "encoder"
+MIN_TREES = 20
+"""With fewer, no guide is trained."""
+
+_READINGS = 64  # sentences whose guide scores are kept, so that re-prediction runs the chart alone
 _SAMPLE = 5000  # trees are enough to show the conventions of a treebank
 
 
@@ -60,13 +69,18 @@ class Parser:
         self.coarse = Coarse(state.get("coarse"))
         self.gaps = GapModel.from_json(state["gaps"]) if "gaps" in state else GapModel()
         self.inflector = Inflector.from_json(state["inflector"]) if "inflector" in state else Inflector()
+        self.mixing = Mixing(*state.get("mixing", ()))
+        self._guides = {
+            name: Guide(self.grammar, arrays[name]) for name in (BUILT_IN, ENCODER) if name in arrays
+        }
+        self._readings: dict[tuple, Reading] = {}
         self._trained, self._changes = state.get("sizes", (0, 0))
 
     @classmethod
     def train(
         cls, trees: Mapping[int, Tree], head_rules: HeadRules | None = None, progress: Progress = _quietly
     ) -> "Parser":
-        """The plain parser. Head rules and the punctuation convention are fixed here; the keys name the trees."""
+        """The plain parser. Head rules and the punctuation convention are fixed here; keys name trees."""
         seed = list(trees.values())
         sample = seed[:: 1 + len(seed) // (_SAMPLE + 1)]
         punctuation = Punctuation.fit(sample)
@@ -78,45 +92,77 @@ class Parser:
         for done, (key, tree, shape) in enumerate(zip(trees, seed, outlines, strict=True)):
             if done % 200 == 0:
                 progress("Counting rules", done / len(seed))
-            binarised = self._count(tree, shape, 1)
+            binarised = self.count_rules(shape, 1)
             self.archive.add(key, tree, self.grammar.fragments.store(binarised), len(binarised))
+            self.inflector.learn(tree)
+        self.gaps = GapModel.train(seed)
         self.grammar.fragments.count_all(lambda done: progress("Finding fragments", done))
         progress("Learning functions", 0)
-        self.learn_functions(self.functions, outlines)
+        self.learn_functions(outlines)
+        progress("Fitting weights", 0)
+        self.mixing = holdout.fit_plain(self, holdout.sample(trees, most=60, longest=30))
         return self
+
+    def train_guide(
+        self, progress: Progress = _quietly, encodings: Mapping[int, Array] | None = None
+    ) -> None:
+        """Add the built-in guide or, given the trees' encodings, the encoder's. This is the slow part."""
+        name, examples = BUILT_IN if encodings is None else ENCODER, {}
+        for key in self.archive:
+            tree = self.archive[key]
+            if len(tree.tokens) <= MAX_TOKENS and (encodings is None or key in encodings):
+                encoding = _no_encoding(tree.words) if encodings is None else encodings[key]
+                examples[key] = Example(tree, self.outline(tree), encoding)
+        if len(examples) >= MIN_TREES and len(self.labels.chains):
+            held = holdout.sample(
+                {key: example.tree for key, example in examples.items()}, most=250, longest=60
+            )
+            fit = partial(holdout.fit_guide, self, {key: examples[key] for key in held})
+            stage = partial(progress, f"Training the {name} guide")
+            self._guides[name] = Guide.train(self.grammar, examples, held, fit, stage)
+            self._readings.clear()
 
     def outline(self, tree: Tree) -> Outline:
         return outline(tree, self.labels, self.punctuation.content(tree))
 
-    def _count(self, tree: Tree, shape: Outline, change: int) -> Array:
-        for part in self.gaps, self.inflector:
-            part.learn(tree) if change > 0 else part.forget(tree)
+    def count_rules(self, shape: Outline, change: int) -> Array:
+        """Returns the binarised tree; a tree past the limit on length yields no fragments."""
         self.coarse.count(shape, change)
-        return self.grammar.count(shape, change)
+        rules = self.grammar.count(shape, change)
+        return rules if len(shape.tags) <= MAX_TOKENS else rules[:0]
 
-    def learn_functions(self, tagger: FunctionTagger, outlines: Sequence[Outline], seed: int = 0) -> None:
-        ranks = self.grammar.ranks
+    def learn_functions(
+        self, outlines: Sequence[Outline], seed: int = 0, tagger: FunctionTagger | None = None
+    ) -> None:
+        examples = [contexts_of(shape, shape.functions, self.grammar.ranks) for shape in outlines]
         passes = 2 if len(outlines) == 1 or len(outlines) > 20_000 else 5
-        tagger.learn(
-            [contexts_of(o, o.functions, ranks) for o in outlines], len(self.labels.functions), passes, seed
-        )
+        (tagger or self.functions).learn(examples, len(self.labels.functions), passes, seed)
 
     def learn(self, key: int, tree: Tree, encoding: Array | None = None) -> None:
         """Add a tree, in place of any with the same key. The key seeds what is random."""
         shape = self.outline(tree.check())
         self.forget(key)
-        binarised = self._count(tree, shape, 1)
-        self.archive.add(key, tree, self.grammar.fragments.add(binarised), len(binarised))
-        self.learn_functions(self.functions, [shape], abs(key))
+        rules = self.count_rules(shape, 1)
+        self.archive.add(key, tree, self.grammar.fragments.add(rules), len(rules))
+        self.gaps.learn(tree)
+        self.inflector.learn(tree)
+        self.learn_functions([shape], abs(key))
+        for guide, inputs in self._guides_for(tree.words, encoding):
+            guide.learn(key, Example(tree, shape, inputs))
         self._changes += 1
+        self._readings.clear()
 
     def forget(self, key: int) -> None:
         """Take back a tree's counts, if it is known. Its trace in trained weights goes at the next refit."""
         if key in self:
             tree = self.archive[key]
-            self._count(tree, self.outline(tree), -1)
+            self.count_rules(self.outline(tree), -1)
             entry = self.archive.remove(key)
             self.grammar.fragments.remove(entry.row, entry.rules)
+            self.gaps.forget(tree)
+            self.inflector.forget(tree)
+            for guide in self._guides.values():
+                guide.rehearsal.remove(key)
             self._changes += 1
 
     def __contains__(self, key: int) -> bool:
@@ -127,34 +173,48 @@ class Parser:
 
     @property
     def guides(self) -> tuple[str, ...]:
-        return ()
-
-    def train_guide(
-        self, progress: Progress = _quietly, encodings: Mapping[int, Array] | None = None
-    ) -> None:
-        pass
+        return tuple(sorted(self._guides))
 
     @property
     def wants_refit(self) -> bool:
         """True once a fifth of the trees have come or gone since training."""
         return 5 * self._changes > self._trained
 
+    def _guides_for(self, words: Sequence[str], encoding: Array | None) -> list[tuple[Guide, Array]]:
+        """The guides that can read these words, the best first, each with its dense inputs."""
+        if len(words) > MAX_TOKENS:
+            return []
+        offers = (self._guides.get(ENCODER), encoding), (self._guides.get(BUILT_IN), _no_encoding(words))
+        return [
+            (guide, inputs)
+            for guide, inputs in offers
+            if guide and inputs is not None and inputs.shape == (len(words), guide.scaling.shape[1])
+        ]
+
     def parse(
-        self, words: Sequence[str], constraints: Constraints = Constraints(), encoding: Array | None = None
+        self, words: Sequence[str], constraints: Constraints = NO_CONSTRAINTS, encoding: Array | None = None
     ) -> Parse:
         """Raises ``Conflict`` if no tree can meet the constraints."""
         if not words:
             raise UserError("There is nothing to parse: the sentence has no tokens.")
         constraints.check(words)
         sentence = Sentence(words, constraints, self.grammar, self.punctuation)
-        tags = sentence.tag_scores[sentence.content]
-        if len(words) > MAX_TOKENS:
-            assembler = self.analyse(sentence, Reading(tags), Mixing(), FLAT)
-        else:
-            reading = self.coarse.read(sentence.lexical[sentence.content], tags, sentence.locks)
-            assembler = self.analyse(sentence, reading, Mixing(), PLAIN)
+        assembler = self.analyse(sentence, *self._read(sentence, encoding))
         accepted = self.archive.latest(words)
         return Parse(assembler, self.gaps, accepted if accepted and constraints.hold_in(accepted) else None)
+
+    def _read(self, sentence: Sentence, encoding: Array | None) -> tuple[Reading, Mixing, Pruning]:
+        for guide, inputs in self._guides_for(sentence.forms, encoding):
+            key = guide, tuple(sentence.forms), sentence.content.tobytes(), hash(inputs.tobytes())
+            if key not in self._readings:
+                if len(self._readings) >= _READINGS:
+                    del self._readings[next(iter(self._readings))]
+                self._readings[key] = guide.read(sentence.words, sentence.content, inputs)
+            return self._readings[key], guide.mixing, Pruning()
+        tags = sentence.tag_scores[sentence.content]
+        if len(sentence.forms) > MAX_TOKENS:
+            return Reading(tags), self.mixing, FLAT
+        return self.coarse.read(sentence.lexical[sentence.content], tags, sentence.locks), self.mixing, PLAIN
 
     def analyse(self, sentence: Sentence, reading: Reading, mixing: Mixing, pruning: Pruning) -> Assembler:
         options = choose(reading, sentence.locks, pruning)
@@ -184,17 +244,18 @@ class Parser:
             "coarse": self.coarse.to_json(),
             "gaps": self.gaps.to_json(),
             "inflector": self.inflector.to_json(),
+            "mixing": self.mixing,
             "sizes": (self._trained, self._changes),
         }
-        parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions}
-        arrays = {f"{part}.{name}": a for part, value in parts.items() for name, a in value.arrays().items()}
+        parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions} | self._guides
+        arrays = nest({name: part.arrays() for name, part in parts.items()})  # type: ignore[attr-defined]
         return arrays | {"state": np.frombuffer(json.dumps(state).encode(), np.uint8)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Parser":
         """The arrays are used in place and must be writable; a copy-on-write memory map will do."""
-        parts: dict[str, dict[str, Array]] = {}
-        for path, array in arrays.items():
-            part, _, name = path.partition(".")
-            parts.setdefault(part, {})[name] = np.asarray(array)
-        return cls(json.loads(arrays["state"].tobytes()), parts)
+        return cls(json.loads(arrays["state"].tobytes()), unnest(arrays))
+
+
+def _no_encoding(words: Sequence[str]) -> Array:
+    return np.zeros((len(words), 0), np.float16)

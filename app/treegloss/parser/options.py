@@ -1,7 +1,7 @@
 """From a guide's scores to the labelled spans that may enter the chart.
 
 A *unit* is a set of words that may be a child of some node: each word, and each proposed span. An *option*
-is one way to label a unit, with a tag or a chain of categories. Constraints act here, before anything is pruned.
+is one way to label a unit, with a tag or a chain of categories. Constraints act here, before any pruning.
 """
 
 from typing import NamedTuple
@@ -14,10 +14,11 @@ from treegloss.parser.locks import Locks
 from treegloss.parser.outline import stretches
 
 FIRST, LAST, SIZE, HOME, HELD, START, STOP = range(7)
-"""Columns of the units. HELD marks a required span, HOME is ``Locks.home``, and START:STOP are its options."""
+"""Columns of the units. HELD marks a required span, HOME is ``Locks.home``; START:STOP are its options."""
 
-UNIT, SYMBOL, CATEGORY, LABEL, CODE = range(5)
-"""Columns of the options. CATEGORY is the lowest of the chain, or -1 for a tag; LABEL numbers the chain or tag."""
+UNIT, SYMBOL, CATEGORY, LABEL, CODE, FUNCTION = range(6)
+"""Columns of the options. CATEGORY is the lowest of the chain, or -1 for a tag. LABEL numbers the chain or
+the tag, and CODE is the chain as rules name it. FUNCTION is a locked one, or -1."""
 
 SPAN_ODDS, CHAIN_SCORE, IS_NODE, IS_BROKEN, TAG_SCORE = range(5)
 """Columns of the evidence for each option."""
@@ -47,20 +48,22 @@ class Reading:
         """log P(function) for each row of ``functions.Contexts.arcs``."""
         return None
 
-    def morphology(self, word: int, tag: int) -> str | None:
-        return None
+    def morphology(self, position: int, tag: int, usual: str) -> str:
+        """Of a token, given its tag and what the lexicon would choose."""
+        return usual
 
 
 class Pruning(NamedTuple):
-    spans: float = 5.0  # continuous spans a word
-    broken: float = 1.0  # spans with gaps a word
-    floor: float = -9.0  # the least log odds of a labelled span
+    spans: float = 3.5  # continuous spans a word
+    broken: float = 0.6  # spans with gaps a word
+    floor: float = -5.5  # the least log odds of a labelled span
     labels: int = 4  # chains a span, and tags a word
-    spread: float = 7.0  # how far their log probability may be from that of the best
-    bonus: float = 1.0  # for each node, while searching by the guide alone
-    beam: float = 10.0  # how far the best tree through an edge may be from the best of all, by the guide
-    edges: int = 1500  # a word, past which the beam narrows
-    posterior: float = 1e-5  # of an edge under the back-off grammar, to be tried with fragments
+    spread: float = 5.0  # how far their log probability may be from that of the best
+    bonus: float = 1.5  # for each node, while searching by the guide alone
+    beam: float = 5.5  # how far the best tree through an edge may be from the best of all, by the guide
+    edges: int = 2500  # a word, past which the beam narrows
+    lead: float = 1.0  # 0 for a guide that prunes and does not weigh
+    posterior: float = 1e-4  # of an edge under the back-off grammar, to be tried with fragments
 
 
 class Options(NamedTuple):
@@ -70,7 +73,7 @@ class Options(NamedTuple):
     table: Array  # the last option is the root
     gains: Array  # the guide's worth of each option, for pruning
     evidence: Array
-    chain_scores: Array  # of the units, before constraints and pruning
+    odds: Array  # the guide's, that each unit is a node
 
 
 def mask_of(bounds: list[int]) -> int:
@@ -95,7 +98,7 @@ def choose(reading: Reading, locks: Locks, pruning: Pruning) -> Options:
         quota = np.full(2, np.inf)
     rows = _smallest_first(bounds, quota, n)
     bounds = bounds[rows]
-    chain_scores = chains = reading.chains(bounds).astype(np.float64)
+    chains = reading.chains(bounds).astype(np.float64)
     if locks.patterns:
         chains = locks.restrict_chains(chains, [masks[row] for row in rows])
     tags = locks.restrict_tags(reading.tags, locks.content)
@@ -103,7 +106,13 @@ def choose(reading: Reading, locks: Locks, pruning: Pruning) -> Options:
         bounds, odds[rows], home[rows], held[rows], tags, chains, locks.labels.chain_table(),
         pruning.floor, pruning.labels, pruning.spread, pruning.bonus,
     )  # fmt: skip
-    return Options(bounds, bits, units, table, gains, evidence, chain_scores)
+    for word, function in locks.word_functions():
+        table[(table[:, UNIT] == word) & (table[:, CATEGORY] < 0), FUNCTION] = function
+    for unit in np.flatnonzero(units[:, HELD]):
+        table[(table[:, UNIT] == unit) & (table[:, CATEGORY] >= 0), FUNCTION] = locks.function(
+            masks[rows[unit]]
+        )
+    return Options(bounds, bits, units, table, gains, evidence, odds[rows])
 
 
 def _admitted(bounds: Array, odds: Array, quota: Array, locks: Locks) -> tuple[list[int], Array]:
@@ -170,7 +179,7 @@ def _label(
     n, size = len(tags), len(bounds)
     bits, units = np.zeros((size, (n + 63) >> 6), np.int64), np.zeros((size, 7), np.int64)
     room = (n + size) * most + 1
-    table, gains, evidence = np.full((room, 5), -1, np.int64), np.zeros(room), np.zeros((room, 5))
+    table, gains, evidence = np.full((room, 6), -1, np.int64), np.zeros(room), np.zeros((room, 5))
     count = 0
     for u in range(size):
         for column in range(0, bounds.shape[1], 2):

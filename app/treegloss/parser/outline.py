@@ -32,6 +32,7 @@ class Outline(NamedTuple):
     labels: Array
     parents: Array
     functions: Array
+    chains: Array  # the number of the chain that an element is the top of, or -1
     elements: dict[int, int]  # by node id; a node over punctuation or gaps alone has none
     constituents: list[Constituent]  # parents before their children
 
@@ -52,7 +53,8 @@ def outline(tree: Tree, labels: Labels, content: Sequence[int]) -> Outline:
     chains: dict[int, tuple[int, ...]] = {}
     for node, category in zip(nodes, categories, strict=True):
         chains[masks[node.id]] = (*chains.get(masks[node.id], ()), category)
-    function = labels.functions.add
+    numbers = {mask: labels.chains.add(chain) for mask, chain in chains.items()}
+    constituents, function = [Constituent(*pair) for pair in numbers.items()], labels.functions.add
     return Outline(
         describe(tree.words),
         np.array(tags),
@@ -60,8 +62,9 @@ def outline(tree: Tree, labels: Labels, content: Sequence[int]) -> Outline:
         np.array([tags[i] for i in content] + [ROOT_CATEGORY] + categories),
         np.array([elements[t.parent] for t in tokens] + [-1] + [elements[n.parent] for n in nodes]),
         np.array([function(t.function) for t in tokens] + [0] + [function(n.function) for n in nodes]),
+        np.array([-1] * (len(tokens) + 1) + [numbers.pop(masks[node.id], -1) for node in nodes]),
         elements,
-        [Constituent(mask, labels.chains.add(chain)) for mask, chain in chains.items()],
+        constituents,
     )
 
 

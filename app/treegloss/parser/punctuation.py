@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, kernel
+from treegloss.parser.kernels import Array, helper, kernel
 from treegloss.parser.labels import Labels
 from treegloss.parser.outline import outline
 from treegloss.parser.words import looks_like_punctuation
@@ -85,7 +85,7 @@ def _keys(form: str, left: int, right: int) -> tuple[str, ...]:
     return f"{place} {form}", place, ""
 
 
-@kernel
+@helper
 def _anchor(parents: Array, n: int, way: int, left: int, right: int) -> int:
     if way == AT_ROOT:
         return n

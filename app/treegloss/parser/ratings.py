@@ -31,8 +31,10 @@ class Ratings(NamedTuple):
     tokens: list[Rating]
 
 
-def calibrated(p: Array, slope: float, offset: float) -> Array:
-    return expit(slope * logit(np.clip(p, 1e-6, 1 - 1e-6)) + offset)
+def calibrated(posteriors: Array, guide_odds: Array, weights: Sequence[float]) -> Array:
+    """The chance that each node is right. The guide's log odds still speak where pruning left no rival."""
+    slope, guide, offset = weights
+    return expit(slope * logit(np.clip(posteriors, 1e-4, 0.995)) + guide * guide_odds + offset)
 
 
 def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float) -> Ratings:
@@ -47,9 +49,12 @@ def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float) 
     spans = tree.spans()
     nodes = [node for node in tree.nodes if node.id in shape.elements]
     masks = [sentence.locks.mask(spans[node.id]) for node in nodes]
-    posterior, guessed = _categories(assembler, masks, len(labels.categories))
-    own = posterior[np.arange(len(nodes)), [labels.categories.numbers[node.category] for node in nodes]]
-    own = calibrated(own, inference.mixing.slope, inference.mixing.offset)
+    posterior, guessed, present = categories_over(assembler, masks, len(labels.categories))
+    chosen = np.arange(len(nodes)), [labels.categories.numbers[node.category] for node in nodes]
+    own = calibrated(posterior[chosen], node_odds(present, guessed[chosen]), inference.mixing[-3:])
+    own = np.where(
+        [mask in sentence.locks.required for mask in masks], np.maximum(own, posterior[chosen]), own
+    )
     tags = np.exp(widened(sentence.tag_scores, len(labels.tags)))
     tags[sentence.content] = _GUIDE_SHARE * np.exp(widened(assembler.reading.tags, len(labels.tags)))
     tags[sentence.content, : inference.tags.shape[1]] += (1 - _GUIDE_SHARE) * inference.tags
@@ -72,18 +77,24 @@ def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float) 
     return Ratings(rated, [Rating(p, tag_lists[i], by_position[i]) for i, p in enumerate(own_tags.tolist())])
 
 
-def _categories(assembler: Assembler, masks: list[int], width: int) -> tuple[Array, Array]:
-    """For each span, the chart's posterior of each category, and the guide's guess given that there is a node."""
+def node_odds(present: Array, guessed: Array) -> Array:
+    """The guide's log odds of a labelled node."""
+    return logit(np.clip(present * guessed, 1e-4, 1 - 1e-4))
+
+
+def categories_over(assembler: Assembler, masks: list[int], width: int) -> tuple[Array, Array, Array]:
+    """For each span: the posterior of each category; and by the guide, P(category | node) and P(node)."""
     inference = assembler.inference
     units = {mask_of(row): unit for unit, row in enumerate(inference.options.bounds.tolist())}
-    posterior = np.zeros((len(masks), width))
-    for row, mask in zip(posterior, masks, strict=True):
+    posterior, odds = np.zeros((len(masks), width)), np.full(len(masks), -np.inf)
+    for row, mask in enumerate(masks):
         if mask in units:
-            row[: inference.categories.shape[1]] = inference.categories[units[mask]]
+            posterior[row, : inference.categories.shape[1]] = inference.categories[units[mask]]
+            odds[row] = inference.options.odds[units[mask]]
     chains = np.exp(assembler.reading.chains(bounds_of(masks)))
     members = np.zeros((chains.shape[1], width + 1))  # the last column takes the padding
     members[np.arange(chains.shape[1])[:, None], inference.chains[: chains.shape[1]]] = 1
-    return posterior, chains @ members[:, :-1]
+    return posterior, chains @ members[:, :-1], expit(odds)
 
 
 def _ranked(scores: Array, names: Sequence[str]) -> list[list[tuple[str, float]]]:

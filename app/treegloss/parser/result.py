@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
 
 
 class Parse:
-    """Valid until its parser learns or forgets. ``accepted`` is the tree that these words were given before."""
+    """Valid until its parser learns or forgets. ``accepted`` is the tree that these words got before."""
 
     def __init__(self, assembler: Assembler, gaps: GapModel, accepted: Tree | None) -> None:
         self.assembler, self.inference = assembler, assembler.inference
@@ -39,8 +39,8 @@ class Parse:
         return self.inference.entropy * (1 - REPEAT if self._accepted else 1)
 
     def complete(self, tree: Tree) -> Tree:
-        """A tree of the n-best list with its gaps and co-indices."""
-        return tree if tree is self._accepted else self._gaps.complete(tree)
+        """A tree of the n-best list with its morphology, lemmas, gaps and co-indices."""
+        return tree if tree is self._accepted else self._gaps.complete(self.assembler.inflected(tree))
 
     def nbest(self, k: int = 50) -> list[Candidate]:
         """Up to k different trees, the most probable first. The suggestion is always among them."""

@@ -13,7 +13,7 @@ As in any LCFRS, a link rule includes the way in which the words of its two part
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, kernel, mix, typed_kernel, witten_bell
+from treegloss.parser.kernels import Array, helper, kernel, mix, typed_helper, witten_bell
 from treegloss.parser.outline import CHILD, FIRST, HEAD, LAST, NEXT, SIZE, SYMBOL
 
 AT_HEAD, FROM_LEFT, FROM_RIGHT, AT_TOP = range(4)
@@ -25,18 +25,18 @@ RULE, PARENT_SYMBOL, SIBLING, REST = range(4)
 _UNSEEN = 0.01
 
 
-@typed_kernel("int64(int64, int64, int64, int64)")
+@typed_helper("int64(int64, int64, int64, int64)")
 def partial_symbol(category: int, head: int, step: int, broken: int) -> int:
     return mix(mix(category, head), 2 * step + broken)
 
 
-@typed_kernel("int64(int64, int64, int64, int64)")
+@typed_helper("int64(int64, int64, int64, int64)")
 def rule_code(symbol: int, detail: int, head: int, step: int) -> int:
     """A rule by its left side, its chain or interleaving, and the head and step of the rest."""
     return mix(mix(symbol, detail), mix(head, step))
 
 
-@kernel
+@helper
 def _step(table: Array, change: int, category: int, head: int, previous: int, step: int) -> float:
     if step & 3 == AT_HEAD:
         step = AT_HEAD
@@ -49,7 +49,7 @@ def _step(table: Array, change: int, category: int, head: int, previous: int, st
     return witten_bell(table, change, context, step, (by_sibling + by_head) / 2)
 
 
-@kernel
+@helper
 def top_rule(
     table: Array, change: int, symbol: int, chain: int, category: int, head: int, step: int
 ) -> float:
@@ -60,7 +60,7 @@ def top_rule(
     return p * _step(table, change, category, head, AT_TOP + 4 * (symbol & 1), step)
 
 
-@kernel
+@helper
 def link_rule(
     table: Array, change: int, category: int, head: int, previous: int, broken: int, weave: int, step: int
 ) -> float:
@@ -69,7 +69,14 @@ def link_rule(
     return p * _step(table, change, category, head, previous, step)
 
 
-@kernel
+@helper
+def function_rule(table: Array, change: int, category: int, symbol: int, function: int) -> float:
+    """P(function | a child's symbol and its parent's category). It weighs only where a function is locked."""
+    p = witten_bell(table, change, mix(10, category), function, _UNSEEN)
+    return witten_bell(table, change, mix(mix(11, category), symbol >> 1), function, p)
+
+
+@helper
 def interleaving(bits: Array, sibling: int, rest: int, first: int, last: int) -> int:
     """A code for the order of the stretches of two bit sets, and of the gaps between them."""
     code, previous = 0, -1
@@ -82,7 +89,9 @@ def interleaving(bits: Array, sibling: int, rest: int, first: int, last: int) ->
 
 
 @kernel
-def binarise(labels: Array, parents: Array, info: Array, words: Array, table: Array, change: int) -> Array:
+def binarise(
+    labels: Array, parents: Array, functions: Array, info: Array, words: Array, table: Array, change: int
+) -> Array:
     """The rules of an outline, children before parents, which are also counted in the back-off table.
 
     Derivations are turned back into outlines by ``derivations.unfold``.
@@ -98,6 +107,9 @@ def binarise(labels: Array, parents: Array, info: Array, words: Array, table: Ar
         while element >= 0:
             bits[element, word >> 6] |= 1 << (word & 63)
             element = parents[element]
+    for child in range(size):
+        if child != n:
+            function_rule(table, change, labels[parents[child]], info[child, SYMBOL], functions[child])
     count = n
     siblings = np.empty(n, np.int64)
     for bottom in range(size - 1, n - 1, -1):
@@ -138,7 +150,7 @@ def binarise(labels: Array, parents: Array, info: Array, words: Array, table: Ar
     return rows[:count]
 
 
-@kernel
+@helper
 def _head_outward(info: Array, parent: int, siblings: Array) -> int:
     """Fill in the siblings of the head: right ones by their last words, then left ones from the inside."""
     head, count = info[parent, HEAD], 0

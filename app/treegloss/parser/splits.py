@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, claim, kernel, mix, new_table
+from treegloss.parser.kernels import Array, claim, helper, kernel, mix, new_table
 from treegloss.parser.options import CATEGORY, FIRST, HELD, HOME, LAST, SIZE, START, STOP
 from treegloss.parser.rules import FROM_LEFT, FROM_RIGHT, interleaving
 
@@ -137,7 +137,7 @@ def skeleton(
     return order[:visited][::-1].copy(), sets, splits, categories[:width], outside, unit_outside, best
 
 
-@kernel
+@helper
 def _solve(
     goal: int, sets: Array, bits: Array, index: Array, several: Array, worth: Array, units: Array,
     heads: Array, links: Array, stack: Array,
@@ -165,14 +165,14 @@ def _solve(
     return True
 
 
-@kernel
+@helper
 def _as_remainder(t: int, several: Array, worth: Array, units: Array) -> float:
     if t >= len(units):
         return several[t]
     return worth[t] if units[t, HELD] else max(worth[t], several[t])
 
 
-@kernel
+@helper
 def _fits(u: int, t: int, sets: Array, bits: Array, units: Array) -> bool:
     """Is the unit within the set, and does peeling it off leave every required span whole?"""
     outside = 0
@@ -181,7 +181,7 @@ def _fits(u: int, t: int, sets: Array, bits: Array, units: Array) -> bool:
     return outside == 0 and sets[t, SIZE] <= units[u, HOME]
 
 
-@kernel
+@helper
 def _remainder(t: int, u: int, sets: Array, bits: Array, index: Array) -> int:
     """The set t without the unit u, or -1 if there is no room for it."""
     key, r = sets[t, KEY] ^ sets[u, KEY], index[-1, 1]
@@ -196,7 +196,7 @@ def _remainder(t: int, u: int, sets: Array, bits: Array, index: Array) -> int:
     return index[row, 1] - 1
 
 
-@kernel
+@helper
 def _measure(sets: Array, bits: Array, t: int, first: int, last: int) -> None:
     sets[t, SIZE], sets[t, BEGIN] = 0, -1
     for word in range(first, last + 1):
@@ -207,7 +207,7 @@ def _measure(sets: Array, bits: Array, t: int, first: int, last: int) -> None:
             sets[t, SIZE] += 1
 
 
-@kernel
+@helper
 def _reach(t: int, sets: Array, outside: Array, by_size: Array) -> None:
     if sets[t, BEGIN] < 0:
         sets[t, BEGIN], sets[t, NEXT], by_size[sets[t, SIZE]] = 0, by_size[sets[t, SIZE]], t

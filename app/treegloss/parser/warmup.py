@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from treegloss.parser.model import Parser
+from treegloss.parser.model import MIN_TREES, Parser
 from treegloss.trees.tree import Node, Token, Tree
 
 
@@ -11,8 +11,10 @@ def warm_up() -> None:
     """Slow once after installing; from then on Numba loads the machine code from disk."""
     tokens = Token("a", "A", "x", 2), Token("b", "B", "y", 1), Token("c", "A", "z", 2), Token(".", ".")
     tree = Tree(tokens, (Node(1, "S"), Node(2, "P", "x", 1)))
-    parser = Parser.train({1: tree, 2: tree})
-    parser.learn(3, tree)
+    parser = Parser.train(dict.fromkeys(range(MIN_TREES), tree))
+    parser.parse(["a", "b"]).nbest()
+    parser.train_guide()
+    parser.learn(MIN_TREES, tree)
     parser.fragments(tree)
     parse = parser.parse(["c", "b", "a", "."])
     parse.nbest()

@@ -86,7 +86,7 @@ class Constraints:
         waiting: dict[Span, list[Required]] = {}
         for wanted in self.required:
             waiting.setdefault(wanted.tokens, []).append(wanted)
-        others = []  # the nodes that are not required, and whether a required one is above or below in the chain
+        others = []  # the spans of the other nodes, and whether a required one is above or below in the chain
         for node in tree.top_down():
             span, queue = spans[node.id], waiting.get(spans[node.id], [])
             if Blocked(span, node.category) in self.blocked:

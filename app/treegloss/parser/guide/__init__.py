@@ -1,0 +1,1 @@
+"""The guide: small neural networks that propose and weigh tags, spans and functions for the chart."""

@@ -1,0 +1,214 @@
+"""One member of the ensemble with its optimiser: Adam for the layers, AdaGrad for the embeddings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import autograd.numpy as anp
+import numpy as np
+from autograd.builtins import tuple as traced_tuple
+from autograd.core import make_vjp
+
+from treegloss.parser.guide import network
+from treegloss.parser.guide.layers import pair_scores, rows_sum
+from treegloss.parser.guide.lessons import FINE_TAG, ROLES, TAG, Batch
+from treegloss.parser.guide.network import WIDTH, Layout, Sizes, Weights
+from treegloss.parser.guide.spans import span_gradient
+from treegloss.parser.kernels import Array, kernel, vector_kernel
+from treegloss.parser.words import FEATURES
+
+_RATE, _EMBEDDING_RATE, _DECAY = 8e-3, 0.1, 0.03
+_ONLINE_PACE, _ONLINE_EMBEDDING_PACE = 0.05, 0.3
+_AUXILIARY = 0.5  # the weight of the losses for roles and governors, which no suggestion uses
+_RARITY = 1.5  # a feature seen this often is dropped half of the time
+
+
+class Member:
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.embeddings, self.embedding_squares = arrays["embeddings"], arrays["embedding_squares"]
+        self.weights: Weights = {name[2:]: a for name, a in arrays.items() if name.startswith("w_")}
+        self.squares = {name: arrays[f"s_{name}"] for name in self.weights}
+        self._momenta: dict[str, Array] = {}
+        self._steps = 0
+
+    @classmethod
+    def fresh(cls, sizes: Sizes, rows: int, random: np.random.Generator) -> "Member":
+        arrays = {"embeddings": 0.1 * random.standard_normal((rows, WIDTH), np.float32)}
+        arrays["embedding_squares"] = np.full(rows, 1e-3, np.float32)
+        for name, weights in network.initial(sizes, random).items():
+            arrays[f"w_{name}"], arrays[f"s_{name}"] = weights, np.zeros_like(weights)
+        return cls(arrays)
+
+    def arrays(self) -> dict[str, Array]:
+        arrays = {"embeddings": self.embeddings, "embedding_squares": self.embedding_squares}
+        return (
+            arrays
+            | {f"w_{n}": a for n, a in self.weights.items()}
+            | {f"s_{n}": a for n, a in self.squares.items()}
+        )
+
+    def grow(self, sizes: Sizes, rows: int) -> None:
+        """Make room for labels and features that came after training."""
+        for name in "tags", "chains", "functions":
+            if new := getattr(sizes, name) - len(self.weights[f"{name}_bias"]):
+                for key in name, f"{name}_bias":
+                    padding = [(0, 0)] * (self.weights[key].ndim - 1) + [(0, new)]
+                    self.weights[key] = np.pad(self.weights[key], padding, "mean")
+                    self.squares[key] = np.pad(self.squares[key], padding)
+        if rows > len(self.embeddings):
+            new = rows - len(self.embeddings)
+            self.embeddings = np.pad(self.embeddings, ((0, new), (0, 0)))
+            self.embedding_squares = np.pad(self.embedding_squares, (0, new), constant_values=1e-3)
+
+    def _gradients(
+        self, batch: Batch, rows: Array, dense: Array, random: np.random.Generator
+    ) -> tuple[Weights, Array]:
+        """Of the summed loss, for the weights and for each token's embedding."""
+        layout = Layout.of(batch.starts, batch.words, batch.word_starts)
+        chain_rows = network.chain_rows(batch.bounds, batch.bound_starts, batch.word_starts, layout.fences)
+        arc_rows = network.arc_rows(batch.arcs, len(self.weights["arc_symbols"]))
+        names = list(self.weights)
+
+        def keep(like: Any, rate: float) -> Array:
+            return _mask(like.shape[0], like.shape[1], rate, random.integers(1 << 62))
+
+        def outputs(inputs: Any) -> Any:
+            weights = {name: inputs[number] for number, name in enumerate(names)}
+            states = network.encode(weights, inputs[-1], dense, layout, keep)
+            sides = anp.matmul(states.words, weights["governor_sides"])
+            return traced_tuple((
+                network.linear(weights, "tags", states.tokens),
+                network.linear(weights, "fine_tags", states.tokens),
+                network.linear(weights, "roles", states.words).reshape(-1, ROLES),
+                network.chain_scores(weights, states, chain_rows, keep),
+                network.function_scores(weights, states, arc_rows, keep),
+                network.span_scores(weights, states, layout),
+                pair_scores(sides, weights["governors"], network.governor_pairs(batch.word_starts), 1, {}),
+            ))  # fmt: skip
+
+        backward, (*classes, spans, governors) = make_vjp(
+            outputs, (*self.weights.values(), rows_sum(self.embeddings, rows))
+        )
+        truths = (
+            batch.tokens[:, TAG],
+            batch.tokens[:, FINE_TAG],
+            batch.roles.T.ravel(),
+            batch.chains,
+            batch.functions,
+        )
+        shares = 1, 1, _AUXILIARY, 1, 1
+        changes = [_softmax_gradient(*parts) for parts in zip(classes, truths, shares, strict=True)]
+        changes.append(span_gradient(spans, batch.word_starts, batch.bounds, batch.bound_starts))
+        changes.append(
+            np.float32(_AUXILIARY) * _governor_gradient(governors, batch.word_starts, batch.governors)
+        )
+        *by_weight, by_token = backward(tuple(changes))
+        return dict(zip(names, by_weight, strict=True)), by_token
+
+    def train(
+        self, batch: Batch, dense: Array, counts: Array, pace: float, random: np.random.Generator
+    ) -> None:
+        """One step. ``counts`` are those of the embedded features, and ``pace`` scales the learning rates."""
+        self._steps += 1
+        news, rate = np.float32(max(0.02, 1 / self._steps)), np.float32(pace * _RATE)
+        for name, gradient in self._step(batch, dense, counts, pace**0.5, random).items():
+            if name not in self._momenta:
+                self._momenta[name] = np.zeros_like(gradient)
+            _adam(
+                self.weights[name].ravel(),
+                gradient,
+                self._momenta[name],
+                self.squares[name].ravel(),
+                news,
+                rate,
+            )
+
+    def adapt(self, batch: Batch, dense: Array, counts: Array, random: np.random.Generator) -> None:
+        """One step after training. It changes only the weights, so a snapshot goes on exactly as we do."""
+        rate = np.float32(_ONLINE_PACE * _RATE)
+        for name, gradient in self._step(batch, dense, counts, _ONLINE_EMBEDDING_PACE, random).items():
+            _descend(self.weights[name].ravel(), gradient, self.squares[name].ravel(), rate)
+
+    def _step(
+        self, batch: Batch, dense: Array, counts: Array, pace: float, random: np.random.Generator
+    ) -> Weights:
+        """Move the embeddings, and return the flat gradients of the other weights."""
+        rows = batch.tokens[:, :FEATURES]
+        rows = np.where(random.random(rows.shape) * (_RARITY + counts[rows]) < _RARITY, -1, rows)
+        by_weight, by_token = self._gradients(batch, rows, dense, random)
+        by_token = np.ascontiguousarray(by_token)
+        _adagrad(self.embeddings, self.embedding_squares, rows, by_token, pace * _EMBEDDING_RATE)
+        return {name: gradient.ravel() for name, gradient in by_weight.items()}
+
+
+def _softmax_gradient(scores: Array, truth: Array, share: float) -> Array:
+    gradient = np.exp(scores - scores.max(axis=1, keepdims=True, initial=-1e9))
+    gradient *= np.float32(share) / gradient.sum(axis=1, keepdims=True)
+    gradient[np.arange(len(truth)), truth] -= share
+    return gradient
+
+
+@kernel
+def _governor_gradient(scores: Array, starts: Array, governors: Array) -> Array:
+    gradient, row = np.empty_like(scores), 0
+    for s in range(len(starts) - 1):
+        n = starts[s + 1] - starts[s]
+        for word in range(starts[s], starts[s + 1]):
+            peak, total = scores[row : row + n].max(), np.float32(0)
+            for other in range(row, row + n):
+                gradient[other, 0] = np.exp(scores[other, 0] - peak)
+                total += gradient[other, 0]
+            for other in range(row, row + n):
+                gradient[other, 0] /= total
+            gradient[row + governors[word] - starts[s], 0] -= 1
+            row += n
+    return gradient
+
+
+@vector_kernel
+def _mask(rows: int, columns: int, rate: float, seed: int) -> Array:
+    mask, limit, scale = (
+        np.empty(rows * columns, np.float32),
+        np.uint64(rate * 2.0**64),
+        np.float32(1 / (1 - rate)),
+    )
+    for i in range(len(mask)):
+        x = np.uint64(seed + i) * np.uint64(0x9E3779B97F4A7C15)
+        x = (x ^ (x >> np.uint64(31))) * np.uint64(0xD6E8FEB86659FD93)
+        mask[i] = scale if x >= limit else np.float32(0)
+    return mask.reshape(rows, columns)
+
+
+@vector_kernel
+def _adam(
+    weights: Array, gradient: Array, momentum: Array, squares: Array, news: np.float32, rate: np.float32
+) -> None:
+    for i in range(len(weights)):
+        # The tiny constants keep both averages from decaying into denormal numbers, which are slow.
+        momentum[i] += np.float32(0.1) * (gradient[i] + np.float32(1e-20) - momentum[i])
+        squares[i] += news * (gradient[i] * gradient[i] + np.float32(1e-12) - squares[i])
+        weights[i] -= rate * (
+            momentum[i] / (np.sqrt(squares[i]) + np.float32(1e-4)) + np.float32(_DECAY) * weights[i]
+        )
+
+
+@vector_kernel
+def _descend(weights: Array, gradient: Array, squares: Array, rate: np.float32) -> None:
+    """A step scaled by the gradients met in training, and never longer than twice the rate."""
+    for i in range(len(weights)):
+        weights[i] -= (
+            rate * gradient[i] / np.sqrt(squares[i] + np.float32(0.25) * gradient[i] ** 2 + np.float32(1e-8))
+        )
+
+
+@vector_kernel
+def _adagrad(embeddings: Array, squares: Array, rows: Array, gradient: Array, rate: float) -> None:
+    for token in range(len(rows)):
+        size = np.float32(0)
+        for value in gradient[token]:
+            size += value * value
+        for row in rows[token]:
+            if row >= 0:
+                squares[row] += size / gradient.shape[1]
+                step = np.float32(rate / np.sqrt(squares[row]))
+                for k in range(gradient.shape[1]):
+                    embeddings[row, k] -= step * gradient[token, k]

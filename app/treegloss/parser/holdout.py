@@ -1,0 +1,68 @@
+"""Try a parser on some of its own trees, as if it had not learned them, so that its weights can be fitted."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from treegloss.parser import fitting
+from treegloss.parser.fitting import Trial
+from treegloss.parser.functions import FunctionTagger
+from treegloss.parser.guide.ensemble import Example, Guide
+from treegloss.parser.inference import Mixing
+from treegloss.parser.options import Pruning
+from treegloss.parser.sentence import Sentence
+from treegloss.trees.constraints import Constraints
+from treegloss.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from treegloss.parser.model import Parser
+
+_TAGGER_TREES = 5000
+
+
+def sample(trees: Mapping[int, Tree], most: int, longest: int) -> set[int]:
+    """The keys of at most a seventh of the trees that have up to ``longest`` tokens."""
+    keys = [key for key, tree in trees.items() if len(tree.tokens) <= longest]
+    return set(np.random.default_rng(0).permutation(keys)[: min(len(keys) // 7, most)].tolist())
+
+
+def fit_plain(parser: "Parser", keys: Collection[int]) -> Mixing:
+    with _without(parser, keys):
+        trees = [parser.archive[key] for key in sorted(keys)]
+        return fitting.fit_plain([Trial(parser.parse(tree.words).assembler, tree) for tree in trees])
+
+
+def fit_guide(parser: "Parser", unseen: Mapping[int, Example], guide: Guide) -> None:
+    """Set the temperatures and the mixing of a guide that has not been trained on these examples."""
+    guide.mixing = fitting.GUIDED
+    if not unseen:
+        return
+    readings = [
+        (guide.read(shape.words, shape.content, inputs), shape) for _, shape, inputs in unseen.values()
+    ]
+    guide.temperatures = fitting.fit_temperatures(readings)
+    tagger, trials = FunctionTagger.sized_for(20 * min(len(parser), _TAGGER_TREES)), []
+    others = [key for key in parser.archive if key not in unseen][:_TAGGER_TREES]
+    parser.learn_functions([parser.outline(parser.archive[key]) for key in others], tagger=tagger)
+    with _without(parser, unseen):
+        for tree, _, inputs in unseen.values():
+            sentence = Sentence(tree.words, Constraints(), parser.grammar, parser.punctuation)
+            reading = guide.read(sentence.words, sentence.content, inputs)
+            trials.append(Trial(parser.analyse(sentence, reading, guide.mixing, Pruning()), tree))
+    guide.mixing = fitting.fit_guided(trials, tagger)
+
+
+@contextmanager
+def _without(parser: "Parser", keys: Collection[int]) -> Iterator[None]:
+    trees = [(parser.outline(parser.archive[key]), parser.archive.entries[key]) for key in sorted(keys)]
+    for shape, entry in trees:
+        parser.count_rules(shape, -1)
+        parser.grammar.fragments.remove(entry.row, entry.rules)
+    try:
+        yield
+    finally:
+        for shape, entry in trees:
+            parser.count_rules(shape, 1)
+            parser.grammar.fragments.restore(entry.row, entry.rules)
