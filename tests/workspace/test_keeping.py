@@ -25,9 +25,10 @@ def test_a_draft_and_its_history_survive(project):
     page.goto(address)
     assert ann.idle().saved().brackets() == "(S (C Anna) (V left))"
 
+    page.context.set_offline(True)
+    ann.keys("1 c 'D ⏎")
     page.context.clear_cookies()
-    for key in ("1", "c", "D", "Enter"):
-        page.keyboard.press(key)
+    page.context.set_offline(False)
     page.get_by_label("Password for ann").fill(PASSWORD)
     ann.expect("#saving").not_to_have_text("Draft saved")
     ann.keys("⏎").saved()

@@ -41,11 +41,13 @@ export class Workspace {
   cursor = new Cursor(this.editor);
   predictor = new Predictor(this.editor, this.cursor);
   alternatives = new Alternatives(this.editor, this.predictor);
-  canvas = new Canvas(this.editor, this.cursor);
-  chooser = new Chooser(this.canvas, this.predictor);
   #text = new TextPanel(this);
 
   constructor() {
+    // The sentence comes first: the tree is fitted into the room that it leaves.
+    watchSentence(this.editor, this.cursor);
+    this.canvas = new Canvas(this.editor, this.cursor);
+    this.chooser = new Chooser(this.canvas, this.predictor);
     const comments = new CommentsPanel(this.desk.queue, () => this.#anchor(), rest);
     const panels = [
       new DetailsPanel(this),
@@ -61,7 +63,6 @@ export class Workspace {
     this.#addCommands();
     this.#connect();
     buildChrome(this);
-    watchSentence(this);
     watchPointer(this);
   }
 
@@ -131,8 +132,8 @@ export class Workspace {
   #open() {
     const { item, draft } = this.desk.queue;
     if (!item) return;
-    this.editor.load(item.view, draft?.data);
     rest();
+    this.editor.load(item.view, draft?.data);
   }
 
   /** What a comment is about. */

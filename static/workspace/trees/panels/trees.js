@@ -50,7 +50,7 @@ export class TreesPanel {
       if (!by && key !== "Enter") return;
       event.preventDefault();
       const at = this.#chosen && workspace.editor.preview ? this.#rows.indexOf(this.#chosen) : -1;
-      if (by && workspace.alternatives.loading && !this.#rows.length) this.#typedAhead += by;
+      if (by && !this.#rows.length) this.#typedAhead += by;
       else if (by) this.#choose(this.#rows[Math.max(0, at + by)]);
       else workspace.editor.preview?.take();
     });
@@ -61,6 +61,7 @@ export class TreesPanel {
   }
 
   leave() {
+    this.#typedAhead = 0;
     this.workspace.editor.show(null);
     this.workspace.alternatives.narrow(ROOT);
   }
@@ -78,7 +79,7 @@ export class TreesPanel {
         this.#rows.map((candidate, n) => this.#row(candidate, n)),
       );
     }
-    if (this.#typedAhead && !alternatives.loading) {
+    if (this.#typedAhead && this.#rows.length) {
       this.#choose(this.#rows[this.#typedAhead - 1]);
       this.#typedAhead = 0;
     }
@@ -91,7 +92,7 @@ export class TreesPanel {
 
   #showHead() {
     const { alternatives, editor } = this.workspace;
-    const { scope, candidates, loading, problem, released } = alternatives;
+    const { scope, candidates, problem, released } = alternatives;
     const count =
       this.#rows.length === candidates.length
         ? `${candidates.length} ${candidates.length === 1 ? "tree" : "trees"}`

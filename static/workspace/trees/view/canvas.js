@@ -107,6 +107,7 @@ export class Canvas {
 
   #reset() {
     this.#widths.clear();
+    this.viewport.measure();
     this.viewport.rtl = isRightToLeft(this.editor.draft.tree.tokens.map((token) => token.form));
   }
 
@@ -115,15 +116,20 @@ export class Canvas {
     const { viewport, frame } = this;
     const grown = frame.clientHeight - viewport.height;
     if (!this.layout || !frame.clientWidth) return;
-    if (frame.clientWidth !== viewport.width || Math.abs(grown) > 80) return viewport.fit(false);
-    viewport.height += grown;
+    const reshaped = frame.clientWidth !== viewport.width || Math.abs(grown) > 80;
+    viewport.measure();
+    if (reshaped) {
+      viewport.fit(false);
+      if (this.cursor.ref !== ROOT) this.reveal(this.cursor.ref);
+      return;
+    }
     viewport.y += grown;
     viewport.pan(0, 0);
   }
 
   #draw() {
     const { editor, viewport } = this;
-    const room = this.#widths.size ? 0 : this.frame.clientWidth * SPREAD;
+    const room = this.#widths.size ? 0 : viewport.width * SPREAD;
     this.layout = layOut(editor.shown, {
       measure,
       folded: this.cursor.folded,

@@ -8,8 +8,9 @@ import { ROOT } from "../model/outline.js";
 /** @param {string[]} words */
 const direction = (words) => (isRightToLeft(words) ? "rtl" : "ltr");
 
-/** @param {import("../workspace.js").Workspace} workspace */
-export function watchSentence({ editor, cursor, canvas, desk }) {
+/** @param {import("../editor.js").Editor} editor @param {import("../cursor.js").Cursor} cursor */
+export function watchSentence(editor, cursor) {
+  const { desk } = editor;
   const line = byId("sentence");
   /** @type {string[]} */
   let shown = [];
@@ -34,7 +35,7 @@ export function watchSentence({ editor, cursor, canvas, desk }) {
     const words = editor.draft.tree.tokens.map((token) => token.form);
     if (equal(words, shown) && cause !== "load") return markWords();
     shown = words;
-    line.dir = canvas.viewport.rtl ? "rtl" : "ltr";
+    line.dir = direction(words);
     fill(
       line,
       words.flatMap((word, position) => [

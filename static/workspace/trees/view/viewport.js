@@ -16,6 +16,8 @@ export class Viewport {
   x = 0;
   y = 0;
   scale = 1;
+  width = 0;
+  height = 0;
   rtl = false;
   /** Whether the user chose the scale. */
   zoomed = false;
@@ -26,8 +28,6 @@ export class Viewport {
   constructor(frame, content) {
     this.frame = frame;
     this.content = content;
-    this.width = frame.clientWidth;
-    this.height = frame.clientHeight;
     const onWheel = (/** @type {WheelEvent} */ event) => {
       event.preventDefault();
       const unit = event.deltaMode ? 16 : 1;
@@ -45,11 +45,15 @@ export class Viewport {
     frame.addEventListener("wheel", onWheel, { passive: false });
   }
 
+  /** Best done before drawing, while the browser has little to lay out. */
+  measure() {
+    this.width = this.frame.clientWidth;
+    this.height = this.frame.clientHeight;
+  }
+
   /** @param {boolean} whole show everything, however small */
   fit(whole) {
     const { left, right, top, bottom } = this.bounds;
-    this.width = this.frame.clientWidth;
-    this.height = this.frame.clientHeight;
     const fitting = Math.min(
       (this.width - 2 * MARGIN) / (right - left),
       (this.height - 2 * MARGIN) / (bottom - top + (whole ? 0 : ROW)),
