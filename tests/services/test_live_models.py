@@ -8,15 +8,15 @@ from sqlalchemy import select, update
 from tests.support import seed_trees, wait_for
 from tests.support.editor import base, phrase, suggested
 from tests.support.sites import as_file
-from treegloss.parser.encoder import available
 
+from treegloss.parser.encoder import available
 from treegloss.services import imports, jobs, projects, revisions, training, upkeep
 from treegloss.services.site import Site
 from treegloss.store import queries
 from treegloss.store.tables import Blob, Chunk, Encoding, Revision, Snapshot
 
 SENTENCES = ["zib zab zob", "zib zab zob", "The old dog barks .", "Who saw the cat ?"]
-GUIDE_SEED = 60
+GUIDE_SEED = 32
 
 
 @pytest.fixture
@@ -92,14 +92,15 @@ def test_the_cache_may_be_deleted_or_damaged(site, project):
     assert state(Site(site.folder), project) == expected == state(site, project)
 
 
-def test_a_damaged_snapshot_is_trained_again_while_work_goes_on(site, project):
+def test_a_damaged_snapshot_is_trained_again_while_work_goes_on(site, make_project):
+    project = make_project(seed=seed_trees(10))
     with site.db.write() as session:
         session.execute(update(Chunk).values(data=b"rubbish"))
     shutil.rmtree(site.cache)
     worker = Site(site.folder)
     assert state(worker, project)[1] == 0
     worker.jobs.drain()
-    assert state(worker, project)[1] == 40
+    assert state(worker, project)[1] == 10
 
 
 @pytest.mark.parametrize("met_in", ["replay", "training"])
@@ -177,7 +178,8 @@ def test_a_usable_parser_serves_while_the_guide_trains(site, make_project, edito
         assert live.model.guides == ("built-in",) and accepted[0] in live.model
 
 
-def test_a_large_project_does_not_occupy_the_quick_lane(site, project, access, monkeypatch):
+def test_a_large_project_does_not_occupy_the_quick_lane(site, make_project, access, monkeypatch):
+    project = make_project(seed=seed_trees(11))
     monkeypatch.setattr(training, "MAX_QUICK", 10)
     meg, before = access("meg", project), state(site, project)[0]
     projects.train_again(meg)

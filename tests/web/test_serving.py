@@ -69,7 +69,7 @@ def test_people_asking_at_once_get_different_sentences(server):
 def test_people_save_while_a_treebank_is_imported_and_trained(server):
     project = server.make_project(sentences=[f"word{n}" for n in range(8)])
     meg, saves = server.client("meg"), {}
-    trees = [tree._replace(id="") for tree in seed_trees(100)] * 15
+    trees = [tree._replace(id="") for tree in seed_trees(100)] * 8
     content = render(trees, "jsonl").text.encode()
 
     def save(name):

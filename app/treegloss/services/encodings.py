@@ -57,7 +57,7 @@ def of(access: Access, sentences: Mapping[int, Sequence[str]], progress: Progres
 
 
 def run(access: Access, job: Job, progress: Progress) -> None:
-    """Encode sentences that await annotation, those first that will be served first."""
+    """Encode sentences that have no encoding, in the order in which they are served."""
     from treegloss.parser.encoder import EncoderError
     from treegloss.services.selection import ORDERS
 
@@ -65,14 +65,12 @@ def run(access: Access, job: Job, progress: Progress) -> None:
     encoded = exists().where(
         Encoding.project_id == project.id, Encoding.encoder == name, Encoding.digest == Item.digest
     )
-    awaiting = select(Item.id, Item.words).where(
-        queries.in_project(project.id), Item.status.in_(("open", "skipped"))
-    )
+    current = select(Item.id, Item.words).where(queries.in_project(project.id), Item.status != "replaced")
     with access.site.db.read() as session:
         if not name or queries.model(session, project.id).problem:
             return
         order = ORDERS[project.settings["order"]].columns
-        sentences = session.execute(awaiting.where(~encoded).order_by(*order).limit(PER_JOB)).all()
+        sentences = session.execute(current.where(~encoded).order_by(*order).limit(PER_JOB)).all()
     try:
         _encode(access, list({tuple(words): words for _, words in sentences}.values()), progress)
     except EncoderError as error:
