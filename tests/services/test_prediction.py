@@ -124,3 +124,16 @@ def test_reparsing_a_subtree_leaves_the_rest_alone(live):
             assert all(chosen.locks.get(ref) == draft.locks.get(ref) for ref in outside(draft.tree))
             assert Draft.from_json(chosen.to_json()) == chosen
     assert tried > 20
+
+
+def test_a_block_that_the_rest_still_breaks_does_not_stop_a_subtree(live):
+    tree = built("a/x b/y c/z", ("A", [0, 1, 2]), ("B", [1, 2]), ("C", [1, 2]))
+    blocked = Mark(frozenset({0}), "x", "pos"), Mark(frozenset({1, 2}), "B"), Mark(frozenset({1}), "y", "pos")
+    candidates, _ = choices(live, Draft(tree, blocked=blocked), 3, 5)
+    assert {(c.tree.tokens[0].pos, c.tree.tokens[1].pos == "y") for c in candidates} == {("x", False)}
+
+
+def test_a_picked_tree_gets_the_lemmas_of_the_suggestion(live):
+    suggested = repredicted(live, Draft(built("a b c"))).draft
+    candidates, _ = choices(live, suggested, ROOT, 1)
+    assert picked(live, suggested, candidates[0].tree, ROOT).tree.tokens == suggested.tree.tokens

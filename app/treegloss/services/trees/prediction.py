@@ -9,7 +9,7 @@ from treegloss.parser import Candidate, Parse, Rating
 from treegloss.services.tasks import Live
 from treegloss.trees.carry import carry
 from treegloss.trees.constraints import Conflict, Constraints, Required
-from treegloss.trees.drafts import Draft, InvalidDraft
+from treegloss.trees.drafts import Draft, InvalidDraft, Mark
 from treegloss.trees.holds import Holds
 from treegloss.trees.parts import parts, without_gaps
 from treegloss.trees.tree import ROOT, Span, Tree
@@ -128,7 +128,7 @@ def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
         ref: locks[ref] | {"coindex"} for ref, part in parts(tree).items() if part.coindex and ref in locks
     }
     holds = Holds(_around(replace(chosen, locks=locks), node))
-    parse = live.model.parser.parse(tree.words, Constraints.fixing(tree), live.encoding)
+    parse = live.model.parser.parse(tree.words, replace(Constraints.fixing(tree), tokens=()), live.encoding)
     complete = chosen.with_tree(carry(holds, parse.complete(without_gaps(tree))).tree)
     return complete.locked(complete.subtree(node))
 
@@ -150,5 +150,11 @@ def _around(draft: Draft, node: int) -> Draft:
         return draft
     inside = set(draft.subtree(node))
     outside = draft.locked(ref for ref in parts(draft.tree) if ref not in inside)
-    top = f"n{node}"
-    return replace(outside, locks={**outside.locks, top: draft.locks.get(top, frozenset()) | {"parent"}})
+    top, spans = f"n{node}", draft.tree.spans()
+    above = {Mark(spans[n.id], n.category) for n in draft.tree.nodes if f"n{n.id}" not in inside}
+
+    def within(marks: Iterable[Mark]) -> tuple[Mark, ...]:
+        return tuple(m for m in marks if m.kind == "gap" or (m.tokens <= spans[node] and m not in above))
+
+    locks = {**outside.locks, top: draft.locks.get(top, frozenset()) | {"parent"}}
+    return Draft(draft.tree, locks, within(draft.required), within(draft.blocked))

@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from treegloss.errors import UserError
 from treegloss.formats.base import Malformed
 from treegloss.formats.textview import from_text, to_text
-from treegloss.parser import MAX_TOKENS
 from treegloss.parser.decisions import Step, decision_tree
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import Live, Opened
@@ -97,8 +96,6 @@ def pick(access: Access, item_id: int, draft: Draft, tree: Tree, node: int) -> J
 
 
 def fragments(access: Access, item_id: int, tree: Tree) -> list[Json]:
-    if len(tree.tokens) > MAX_TOKENS:
-        return []  # Such a sentence is not parsed, so it has no derivation.
     with model(access, item_id) as live:
         found = live.model.parser.fragments(tree)
     return [
