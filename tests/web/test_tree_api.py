@@ -1,5 +1,8 @@
 """The tree workspace's calls, on a project whose model is real."""
 
+import json
+from pathlib import Path
+
 import pytest
 from tests.support import action
 from tests.support.drafts import built
@@ -174,3 +177,11 @@ def test_joining_keeps_the_work_on_both_sentences_and_the_drafts_of_others(ann, 
     (following,) = ann.item["context"]["after"]
     last = ann.open(following["id"])
     assert "last sentence" in ann.ask("join", last, 422, **action(base=None))["message"]
+
+
+def test_the_documented_draft_is_one(ann):
+    page = (Path(__file__).parents[2] / "docs" / "tree-api.md").read_text(encoding="utf-8")
+    draft = Draft.from_json(json.loads(page.split("```json")[1].split("```")[0]))
+    ann.next()
+    tree = Tree.from_json(ann.ask("analyse", draft)["draft"]["tree"])
+    assert {("NP", (0,)), ("VP", (1,))} <= {node[1:] for node in shape(tree)}
