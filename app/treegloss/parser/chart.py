@@ -10,7 +10,7 @@ import numpy as np
 
 from treegloss.parser.forest import Forest, put_edge
 from treegloss.parser.heads import head_rank
-from treegloss.parser.kernels import Array, helper, kernel, mix
+from treegloss.parser.kernels import Array, helper, int64, kernel, mix
 from treegloss.parser.options import (
     CATEGORY,
     CODE,
@@ -107,7 +107,7 @@ def _fill(
                 symbol = options[option, SYMBOL]
                 item = _new_item(chart, symbol, options[option, FUNCTION])
                 chart.within[item], tags_end = gains[option], used[0]
-                nothing, weight = np.int64(-1), lexical[t, options[option, LABEL]]
+                nothing, weight = int64(-1), lexical[t, options[option, LABEL]]
                 _add_edge(chart, item, nothing, nothing, option, mix(symbol, words[t]), weight, 0.0)
                 if units[t, HELD]:
                     ranges[t, _CHILDREN] = tags_end
@@ -137,7 +137,7 @@ def _link(
         chart.slots,
     )
     sets, splits, start = found.sets, found.splits, chart.used[0]
-    broken = np.int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
+    broken = int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
     for split in range(sets[t, BEGIN], sets[t, END]):
         u, r, side, weave = (
             splits[split, PEELED],
@@ -170,7 +170,7 @@ def _link(
                     while slots[slot] >= start and symbols[slots[slot]] != symbol:
                         slot = (slot + 1) & (_SLOTS - 1)
                     if slots[slot] < start:
-                        item = slots[slot] = _new_item(chart, symbol, np.int64(-1))
+                        item = slots[slot] = _new_item(chart, symbol, int64(-1))
                         items[item, _X], items[item, _HEAD], items[item, _STEP], items[item, _RANK] = (
                             x,
                             head,
@@ -181,14 +181,14 @@ def _link(
                     within[item] = max(within[item], within[sibling] + within[rest])
                     slot = rule & (_SLOTS - 1)
                     if chart.rules[slot] != rule:
-                        p = link_rule(backoff, np.int64(0), category, head, joined, broken, weave, step)
+                        p = link_rule(backoff, int64(0), category, head, joined, broken, weave, step)
                         chart.rules[slot], chart.rule_weights[slot] = rule, np.log(p)
                     bond = 0.0
                     if max(items[sibling, _FUNCTION], items[rest, _FUNCTION]) >= 0:
                         bond = _bond(chart, sibling, category, backoff) + _bond(
                             chart, rest, category, backoff
                         )
-                    _add_edge(chart, item, sibling, rest, np.int64(-1), rule, chart.rule_weights[slot], bond)
+                    _add_edge(chart, item, sibling, rest, int64(-1), rule, chart.rule_weights[slot], bond)
     return True
 
 
@@ -223,10 +223,10 @@ def _close(
         rule = rule_code(symbol, chain, head, step)
         slot = rule & (_SLOTS - 1)
         if chart.rules[slot] != rule:
-            p = top_rule(backoff, np.int64(0), symbol, chain, category, head, step)
+            p = top_rule(backoff, int64(0), symbol, chain, category, head, step)
             chart.rules[slot], chart.rule_weights[slot] = rule, np.log(p)
         bond = _bond(chart, rest, category, backoff)
-        _add_edge(chart, item, np.int64(-1), rest, option, rule, chart.rule_weights[slot], bond)
+        _add_edge(chart, item, int64(-1), rest, option, rule, chart.rule_weights[slot], bond)
     return True
 
 
@@ -235,7 +235,7 @@ def _bond(chart: _Chart, item: int, category: int, backoff: Array) -> float:
     function = chart.items[item, _FUNCTION]
     if function < 0:
         return 0.0
-    return _BOND * np.log(function_rule(backoff, np.int64(0), category, chart.symbols[item], function))
+    return _BOND * np.log(function_rule(backoff, int64(0), category, chart.symbols[item], function))
 
 
 @helper

@@ -63,7 +63,8 @@ class Encoder:
         """One float16 array for each sentence, with a row for each token."""
         windows = [(number, w) for number, words in enumerate(sentences) for w in self._windows(words)]
         order = sorted(range(len(windows)), key=lambda i: -sum(map(len, windows[i][1])))
-        vectors, done = {}, 0
+        vectors: dict[int, Array] = {}
+        done = 0
         while done < len(order):
             progress("Encoding sentences", done / len(order))
             chosen = order[done : done + max(1, _BATCH_PIECES // sum(map(len, windows[order[done]][1])))]

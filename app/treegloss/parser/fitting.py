@@ -22,7 +22,7 @@ from treegloss.parser.outline import Outline, outline, stretches
 from treegloss.parser.ratings import calibrated, categories_over, node_odds
 from treegloss.trees.tree import Tree
 
-GUIDED = Mixing(fragments=0.4, functions=0.5, guide_functions=0.3)
+GUIDED = Mixing(fragments=0.4, coherence=0.2, functions=0.5, guide_functions=0.3)
 
 
 class Trial:
@@ -140,10 +140,12 @@ def _fit_structure(trials: Sequence[Trial], default: Mixing, spread: list[float]
 
 def _calibrate(trials: Sequence[Trial], mixing: Mixing) -> Mixing:
     """F1 is highest when a node is suggested at a probability above half of that F1 (Lipton et al. 2014)."""
+    mixing = mixing._replace(coherence=GUIDED.coherence)
     p, odds, right = np.concatenate([np.zeros((0, 3)), *(trial.suggested(mixing) for trial in trials)]).T
     f1 = 2 * right.sum() / max(len(right) + sum(trial.nodes for trial in trials), 1)
+    # The nodes of one sentence are right or wrong together, so they count for less than their number.
     weights = _minimise(
-        lambda w: _log_loss(calibrated(p, odds, w), right), [0.35, 0.35, 0], [0.15, 0.15, 0.3], 50
+        lambda w: _log_loss(calibrated(p, odds, w), right) / 3, [0.4, 0.3, 0.15], [0.1, 0.1, 0.2], 50
     )
     return Mixing(*mixing[:-3], *weights)._replace(threshold=max(f1 / 2, 0.3))
 

@@ -43,7 +43,7 @@ class Fragments:
         self.table = arrays["table"] if arrays else new_table(0)
         self.index = arrays["index"] if arrays else new_table(0)
         self.nodes = arrays["nodes"] if arrays else np.empty((0, 7), np.int64)
-        self.size, self.largest = arrays["sizes"].tolist() if arrays else (0, 0)
+        self.size, self.largest = map(int, arrays["sizes"] if arrays else (0, 0))
 
     def arrays(self) -> dict[str, Array]:
         sizes = np.array([self.size, self.largest])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.parser.derivations import Outlines
-from treegloss.parser.kernels import Array, claim, kernel, mix, new_table, vector_kernel
+from treegloss.parser.kernels import Array, claim, int64, kernel, mix, new_table, vector_kernel
 from treegloss.parser.outline import CHILD, FIRST, HEAD, HEAD_WORD, NEXT, SIZE, SYMBOL, Outline, survey
 from treegloss.parser.words import SHAPE, SUFFIX, WORD
 
@@ -192,7 +192,7 @@ def _learn(weights: Array, squares: Array, features: Array, given: Array, starts
                         active[count], count = mix(features[row, column], given[sibling]), count + 1
             scores[:] = 0
             for feature in active[:count]:
-                _add_row(scores, np.int64(0), weights, feature, np.float32(1))
+                _add_row(scores, int64(0), weights, feature, np.float32(1))
             gradient = np.exp(scores[0] - scores.max())
             gradient /= gradient.sum()
             gradient[given[row]] -= 1

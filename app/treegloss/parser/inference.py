@@ -35,6 +35,7 @@ class Mixing(NamedTuple):
     broken: float = 0.0
     tag: float = 0.0
     threshold: float = 0.35  # a node is worth suggesting if it is more probable than this
+    coherence: float = 1e-3  # the weight of a tree's own log probability in choosing the suggestion
     functions: float = 1.0  # in choosing functions, the weight of the classifier, and of the guide
     guide_functions: float = 0.0
     slope: float = 1.0  # the last three are the weights of ``ratings.calibrated``
@@ -85,7 +86,9 @@ class Inference:
     def best(self) -> Array:
         """The derivation with the most expected correct nodes, each charged the threshold, and tags."""
         gains = _gains(self.options.table, self.chains, self.tags, self.categories, self.mixing.threshold)
-        return self._derivations(gains[self.forest.edges[:, OPTION]] + 1e-3 * self.choices, 1)
+        return self._derivations(
+            gains[self.forest.edges[:, OPTION]] + self.mixing.coherence * self.choices, 1
+        )
 
     def likeliest(self, k: int) -> Array:
         """The derivations of the k most probable trees."""

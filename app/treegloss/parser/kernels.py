@@ -19,33 +19,40 @@ LOW = (1 << 32) - 1
 HIGH = 1 << 32
 
 
+int64: Any = np.int64
+"""Wraps a constant or a truth value, for which Numba would otherwise compile the called kernel anew."""
+
+
+def _compiler(*signature: str, **options: Any) -> Callable[[Function], Function]:
+    return cast(Any, numba.njit)(*signature, cache=True, nogil=True, error_model="numpy", **options)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiler()(function)
 
 
 def helper(function: Function) -> Function:
     """For a kernel in an inner loop that makes no arrays. It goes without reference counting, which would
     cost more than its work."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    return _compiler(_nrt=False)(function)
 
 
 def typed_helper(signature: str) -> Callable[[Function], Function]:
-    """For a helper called with constants, which Numba would otherwise compile once for each constant."""
-    return cast(Any, numba.njit(signature, cache=True, nogil=True, error_model="numpy", _nrt=False))
+    """For a helper that is mostly called with constants."""
+    return _compiler(signature, _nrt=False)
 
 
 def vector_kernel(function: Function) -> Function:
     """For loops over finite numbers whose sums may be reordered, so that they use vector instructions."""
-    flags = {"reassoc", "contract", "nsz", "arcp"}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+    return _compiler(fastmath={"reassoc", "contract", "nsz", "arcp"})(function)
 
 
 @typed_helper("int64(int64, int64)")
 def mix(a: int, b: int) -> int:
     x = np.uint64(a) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(b) + np.uint64(0x632BE59BD9B4E019)
     x = (x ^ (x >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return np.int64(x ^ (x >> np.uint64(29)))  # type: ignore[return-value]
+    return int64(x ^ (x >> np.uint64(29)))
 
 
 @kernel

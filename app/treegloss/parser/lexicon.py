@@ -6,6 +6,7 @@ from treegloss.parser.kernels import (
     LOW,
     Array,
     helper,
+    int64,
     kernel,
     lookup,
     mix,
@@ -63,7 +64,7 @@ def _estimate(table: Array, words: Array, tags: int) -> tuple[Array, Array]:
         frequency = lookup(table, mix(_ANY, tag))
         for i in range(len(words)):
             seen = lookup(table, words[i, WORD]) & LOW
-            p = _by_spelling(table, np.int64(0), words[i], tag, (frequency > 0) / tags + 1e-9)
+            p = _by_spelling(table, int64(0), words[i], tag, (frequency > 0) / tags + 1e-9)
             if seen:
                 p = (lookup(table, mix(words[i, WORD], tag)) + 0.3 * p) / (seen + 0.3)
                 p = witten_bell(table, 0, mix(words[i, WORD], -words[i, SHAPE]), tag, p)

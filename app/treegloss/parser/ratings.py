@@ -1,6 +1,6 @@
 """Probabilities for the parts of a tree and for their alternatives: for colours, pickers and selection."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,7 @@ class Ratings(NamedTuple):
     tokens: list[Rating]
 
 
-def calibrated(posteriors: Array, guide_odds: Array, weights: Sequence[float]) -> Array:
+def calibrated(posteriors: Array, guide_odds: Array, weights: Iterable[float]) -> Array:
     """The chance that each node is right. The guide's log odds still speak where pruning left no rival."""
     slope, guide, offset = weights
     return expit(slope * logit(np.clip(posteriors, 1e-4, 0.995)) + guide * guide_odds + offset)

@@ -13,7 +13,7 @@ As in any LCFRS, a link rule includes the way in which the words of its two part
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, helper, kernel, mix, typed_helper, witten_bell
+from treegloss.parser.kernels import Array, helper, int64, kernel, mix, typed_helper, witten_bell
 from treegloss.parser.outline import CHILD, FIRST, HEAD, LAST, NEXT, SIZE, SYMBOL
 
 AT_HEAD, FROM_LEFT, FROM_RIGHT, AT_TOP = range(4)
@@ -126,7 +126,7 @@ def binarise(
             side = FROM_LEFT if info[child, FIRST] < info[head, FIRST] else FROM_RIGHT
             first, last = min(first, info[child, FIRST]), max(last, info[child, LAST])
             words_covered += info[child, SIZE]
-            broken, joined = np.int64(last - first >= words_covered), 4 * info[child, SYMBOL] + side
+            broken, joined = int64(last - first >= words_covered), 4 * info[child, SYMBOL] + side
             weave = interleaving(bits, child, size, first, last)
             link_rule(table, change, category, head_symbol, joined, broken, weave, step)
             symbol = partial_symbol(category, head_symbol, joined, broken)

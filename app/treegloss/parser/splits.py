@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, claim, helper, kernel, mix, new_table
+from treegloss.parser.kernels import Array, claim, helper, int64, kernel, mix, new_table
 from treegloss.parser.options import CATEGORY, FIRST, HELD, HOME, LAST, SIZE, START, STOP
 from treegloss.parser.rules import FROM_LEFT, FROM_RIGHT, interleaving
 
@@ -54,7 +54,7 @@ def skeleton(
             bits[u, block] = (
                 unit_bits[u, block] if u < count else -1 if n >= 64 * (block + 1) else (1 << (n & 63)) - 1
             )
-        _measure(sets, bits, u, np.int64(0), n - 1)
+        _measure(sets, bits, u, int64(0), n - 1)
         sets[u, KEY] = 0
         for word in range(sets[u, FIRST], sets[u, LAST] + 1):
             sets[u, KEY] ^= mix(0, word) * (bits[u, word >> 6] >> (word & 63) & 1)

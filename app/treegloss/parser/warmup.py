@@ -9,8 +9,8 @@ from treegloss.trees.tree import Node, Token, Tree
 @cache
 def warm_up() -> None:
     """Slow once after installing; from then on Numba loads the machine code from disk."""
-    tokens = Token("a", "A", "x", 2), Token("b", "B", "y", 1), Token("c", "A", "z", 2), Token(".", ".")
-    tree = Tree(tokens, (Node(1, "S"), Node(2, "P", "x", 1)))
+    words = Token("a", "A", "x", 2), Token("b", "B", "y", 1), Token("c", "A", "z", 2), Token("d", "A", "y", 3)
+    tree = Tree((*words, Token(".", ".")), (Node(1, "S"), Node(2, "P", "x", 1), Node(3, "Q", "z", 1)))
     parser = Parser.train(dict.fromkeys(range(MIN_TREES), tree))
     parser.parse(["a", "b"]).nbest()
     parser.train_guide()

@@ -127,7 +127,7 @@ class Constraints:
                 raise Conflict(message, a.tokens, b.tokens)
         labelled = {(node.tokens, node.category) for node in self.required if node.category is not None}
         for block in self.blocked:
-            if block in labelled:
+            if tuple(block) in labelled:
                 raise Conflict(f"{quote(*block)} is both required and blocked.", block.tokens)
         held = {node.tokens for node in self.required}
         for child, parent in self.attached:

@@ -54,7 +54,7 @@ def batch(lessons: Sequence[Lesson], ranks: Array) -> Batch:
     tokens, elements = (np.concatenate(parts) for parts in zip(*lessons, strict=True))
     starts, element_starts = np.cumsum([(0, 0), *((len(a), len(b)) for a, b in lessons)], axis=0).T.copy()
     words = np.flatnonzero(tokens[:, IS_WORD])
-    word_starts = np.searchsorted(words, starts)
+    word_starts = np.asarray(words.searchsorted(starts))
     return Batch(tokens, starts, words, word_starts, *_targets(elements, element_starts, word_starts, ranks))
 
 
@@ -125,7 +125,8 @@ class Exchange:
         if low == high:
             return lesson
         other = self._sites[low + int(which * (high - low))]
-        return Lesson(*_substitute(*lesson, site, *self._lessons[other[-1]], other))
+        donor = self._lessons[other[-1]]
+        return Lesson(*_substitute(lesson.tokens, lesson.elements, site, donor.tokens, donor.elements, other))
 
 
 @kernel

@@ -17,7 +17,8 @@ from treegloss.parser.kernels import Array, kernel, vector_kernel
 from treegloss.parser.words import FEATURES
 
 _RATE, _EMBEDDING_RATE, _DECAY = 8e-3, 0.1, 0.03
-_ONLINE_PACE, _ONLINE_EMBEDDING_PACE = 0.05, 0.3
+_ONLINE_PACE, _ONLINE_EMBEDDING_PACE = 0.15, 0.5
+_GROWING = "tags", "chains", "functions"  # the outputs that get new labels
 _AUXILIARY = 0.5  # the weight of the losses for roles and governors, which no suggestion uses
 _RARITY = 1.5  # a feature seen this often is dropped half of the time
 
@@ -48,7 +49,7 @@ class Member:
 
     def grow(self, sizes: Sizes, rows: int) -> None:
         """Make room for labels and features that came after training."""
-        for name in "tags", "chains", "functions":
+        for name in _GROWING:
             if new := getattr(sizes, name) - len(self.weights[f"{name}_bias"]):
                 for key in name, f"{name}_bias":
                     padding = [(0, 0)] * (self.weights[key].ndim - 1) + [(0, new)]
@@ -69,7 +70,7 @@ class Member:
         names = list(self.weights)
 
         def keep(like: Any, rate: float) -> Array:
-            return _mask(like.shape[0], like.shape[1], rate, random.integers(1 << 62))
+            return _mask(like.shape[0], like.shape[1], rate, int(random.integers(1 << 62)))
 
         def outputs(inputs: Any) -> Any:
             weights = {name: inputs[number] for number, name in enumerate(names)}
@@ -123,10 +124,11 @@ class Member:
             )
 
     def adapt(self, batch: Batch, dense: Array, counts: Array, random: np.random.Generator) -> None:
-        """One step after training. It changes only the weights, so a snapshot goes on exactly as we do."""
+        """One step after training. All that it changes is in a snapshot, which so goes on exactly as we do."""
         rate = np.float32(_ONLINE_PACE * _RATE)
         for name, gradient in self._step(batch, dense, counts, _ONLINE_EMBEDDING_PACE, random).items():
-            _descend(self.weights[name].ravel(), gradient, self.squares[name].ravel(), rate)
+            update = _catch_up if name.removesuffix("_bias") in _GROWING else _descend
+            update(self.weights[name].ravel(), gradient, self.squares[name].ravel(), rate)
 
     def _step(
         self, batch: Batch, dense: Array, counts: Array, pace: float, random: np.random.Generator
@@ -198,6 +200,16 @@ def _descend(weights: Array, gradient: Array, squares: Array, rate: np.float32) 
         weights[i] -= (
             rate * gradient[i] / np.sqrt(squares[i] + np.float32(0.25) * gradient[i] ** 2 + np.float32(1e-8))
         )
+
+
+@vector_kernel
+def _catch_up(weights: Array, gradient: Array, squares: Array, rate: np.float32) -> None:
+    """AdaGrad, continued from training: a common label moves as in ``_descend``, and a new one in long steps."""
+    longest = np.float32(0.15)
+    history = (longest / rate) ** 2
+    for i in range(len(weights)):
+        squares[i] += gradient[i] ** 2 / history
+        weights[i] -= longest * gradient[i] / np.sqrt(history * squares[i] + np.float32(0.05))
 
 
 @vector_kernel

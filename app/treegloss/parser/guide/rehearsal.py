@@ -42,7 +42,8 @@ class Rehearsal:
         self, lesson: Lesson, encoding: Array, random: np.random.Generator
     ) -> tuple[list[Lesson], Array]:
         """A lesson with some recent and some old ones, and the dense inputs that their tokens point to."""
-        kept, chosen, size = list(self._kept.values()), [(*lesson, encoding)], 0
+        kept, size = list(self._kept.values()), 0
+        chosen: list[tuple[Array, ...]] = [(*lesson, encoding)]
         while kept and size < _TOKENS:
             pool = kept[-_RECENT:] if len(chosen) % 3 == 1 else kept
             chosen.append(pool[random.integers(len(pool))])
