@@ -6,11 +6,14 @@ million keys, the chance that any two collide is 1 in 4,000. A value packs two 3
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,6 +24,16 @@ HIGH = 1 << 32
 
 int64: Any = np.int64
 """Wraps a constant or a truth value, for which Numba would otherwise compile the called kernel anew."""
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Our matrices are so small that more BLAS threads only wait for each other."""
+    return _pools().limit(limits=1, user_api="blas")
 
 
 def _compiler(*signature: str, **options: Any) -> Callable[[Function], Function]:

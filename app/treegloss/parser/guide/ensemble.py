@@ -15,7 +15,7 @@ from treegloss.parser.guide.network import Sizes
 from treegloss.parser.guide.reading import GuideReading, Temperatures
 from treegloss.parser.guide.rehearsal import Rehearsal
 from treegloss.parser.inference import Mixing
-from treegloss.parser.kernels import Array, claim, kernel, lookup, new_table, with_room
+from treegloss.parser.kernels import Array, claim, kernel, lookup, new_table, one_thread, with_room
 from treegloss.parser.outline import Outline
 from treegloss.parser.snapshots import nest, unnest
 from treegloss.parser.words import FEATURES
@@ -24,6 +24,7 @@ from treegloss.trees.tree import Tree
 MEMBERS = 2
 _FINE_TAGS = 300  # the commonest pairs of tag and morphology are outputs; the rest share output 0
 _SPARE_ROWS = 4096
+_NEW_LABEL_STEPS = 3
 _DEEP = 30_000  # tokens, from which a second layer pays
 
 
@@ -37,6 +38,8 @@ class Guide:
     def __init__(self, grammar: Grammar, arrays: Mapping[str, Array]) -> None:
         self.grammar = grammar
         self.index, self.counts, self.scaling = arrays["index"], arrays["counts"], arrays["scaling"]
+        self.trained = arrays["trained"]
+        """How many tags, chains and functions there were in training."""
         self.mixing = Mixing(*arrays["mixing"].tolist())
         self.temperatures = Temperatures(*arrays["temperatures"].tolist())
         self.fine_tags = {(tag, morph): n for tag, morph, n in json.loads(arrays["fine_tags"].tobytes())}
@@ -49,7 +52,11 @@ class Guide:
 
     def arrays(self) -> dict[str, Array]:
         own = {"index": self.index, "counts": self.counts, "scaling": self.scaling}
-        own |= {"mixing": np.array(self.mixing), "temperatures": np.array(self.temperatures)}
+        own |= {
+            "trained": self.trained,
+            "mixing": np.array(self.mixing),
+            "temperatures": np.array(self.temperatures),
+        }
         members = {f"member{number}": member.arrays() for number, member in enumerate(self.members)}
         return (
             own
@@ -71,6 +78,8 @@ class Guide:
         sample = dense[:: 1 + len(dense) // 20_000].astype(np.float32)
         fine = Counter(pair for example in examples.values() for pair in _tags_and_morphs(example))
         arrays = {"index": new_table(0), "counts": np.zeros(0, np.int64)}
+        labels = grammar.labels
+        arrays["trained"] = np.array([len(labels.tags), len(labels.chains), len(labels.functions)])
         arrays |= {"mixing": np.array(Mixing()), "temperatures": np.array(Temperatures())}
         arrays["scaling"] = np.stack([sample.mean(axis=0), 1 / (sample.std(axis=0) + 1e-3)])
         self = cls(grammar, arrays | _fine_tag_array([pair for pair, _ in fine.most_common(_FINE_TAGS)]))
@@ -131,12 +140,15 @@ class Guide:
     def learn(self, key: int, example: Example) -> None:
         """One step on the new tree, with a few earlier ones so that they are not forgotten."""
         random, lesson = np.random.default_rng(abs(key)), self._lesson(example)
-        for member in self.members:
+        shape = example.outline
+        has_new_label = ([shape.tags.max(), shape.chains.max(), shape.functions.max()] >= self.trained).any()
+        for member in self.members * (_NEW_LABEL_STEPS if has_new_label else 1):
             member.grow(self._sizes(), len(self.counts))
             lessons, dense = self.rehearsal.with_others(lesson, example.encoding, random)
             lesson_batch = batch(lessons, self.grammar.ranks)
             inputs = self._scaled(dense[lesson_batch.tokens[:, SOURCE]])
-            member.adapt(lesson_batch, inputs, self.counts, random)
+            with one_thread():
+                member.adapt(lesson_batch, inputs, self.counts, random)
         self.rehearsal.add(key, lesson, example.encoding, random)
 
     def read(self, words: Array, content: Array, encoding: Array) -> GuideReading:

@@ -124,7 +124,7 @@ class Member:
             )
 
     def adapt(self, batch: Batch, dense: Array, counts: Array, random: np.random.Generator) -> None:
-        """One step after training. All that it changes is in a snapshot, which so goes on exactly as we do."""
+        """One step after training. All that it changes is in a snapshot, so a copy goes on as we do."""
         rate = np.float32(_ONLINE_PACE * _RATE)
         for name, gradient in self._step(batch, dense, counts, _ONLINE_EMBEDDING_PACE, random).items():
             update = _catch_up if name.removesuffix("_bias") in _GROWING else _descend
@@ -204,8 +204,8 @@ def _descend(weights: Array, gradient: Array, squares: Array, rate: np.float32) 
 
 @vector_kernel
 def _catch_up(weights: Array, gradient: Array, squares: Array, rate: np.float32) -> None:
-    """AdaGrad, continued from training: a common label moves as in ``_descend``, and a new one in long steps."""
-    longest = np.float32(0.15)
+    """AdaGrad, continued from training: a common label moves as in ``_descend``, a new one faster."""
+    longest = np.float32(0.04)
     history = (longest / rate) ** 2
     for i in range(len(weights)):
         squares[i] += gradient[i] ** 2 / history

@@ -11,7 +11,7 @@ from treegloss.parser.guide.layers import rows_sum
 from treegloss.parser.guide.member import Member
 from treegloss.parser.guide.network import Layout, States, Weights
 from treegloss.parser.guide.spans import WHOLE, as_charts, best_broken
-from treegloss.parser.kernels import Array
+from treegloss.parser.kernels import Array, one_thread
 from treegloss.parser.options import Reading
 
 Morphologies = Mapping[int, Mapping[str, int]]
@@ -52,10 +52,11 @@ class GuideReading(Reading):
         n, self._morphologies, self._temperatures = len(content), morphologies, temperatures
         self._word_starts = np.array([0, n])
         self._layout = layout = Layout.of(np.array([0, len(rows)]), content, self._word_starts)
-        self._parts = [
-            (m.weights, network.encode(m.weights, rows_sum(m.embeddings, rows), dense, layout))
-            for m in members
-        ]
+        with one_thread():
+            self._parts = [
+                (m.weights, network.encode(m.weights, rows_sum(m.embeddings, rows), dense, layout))
+                for m in members
+            ]
         tags = self._mean(lambda weights, states: network.linear(weights, "tags", states.tokens))
         super().__init__(log_softmax(temperatures.tags * tags[content]).astype(np.float64))
         charts = as_charts(
@@ -66,7 +67,8 @@ class GuideReading(Reading):
         self.broken_odds = temperatures.broken * scores + temperatures.broken_offset
 
     def _mean(self, head: Callable[[Weights, States], Array]) -> Array:
-        first, *others = (head(weights, states) for weights, states in self._parts)
+        with one_thread():
+            first, *others = (head(weights, states) for weights, states in self._parts)
         return sum(others, first) / np.float32(len(self._parts))
 
     def chains(self, bounds: Array) -> Array:

@@ -41,11 +41,11 @@ class Rehearsal:
     def with_others(
         self, lesson: Lesson, encoding: Array, random: np.random.Generator
     ) -> tuple[list[Lesson], Array]:
-        """A lesson with some recent and some old ones, and the dense inputs that their tokens point to."""
+        """A lesson, repeated if it is short, with some recent and some old ones; and their dense inputs."""
         kept, size = list(self._kept.values()), 0
-        chosen: list[tuple[Array, ...]] = [(*lesson, encoding)]
+        chosen: list[tuple[Array, ...]] = [(*lesson, encoding)] * min(1 + 16 // len(encoding), 4)
         while kept and size < _TOKENS:
-            pool = kept[-_RECENT:] if len(chosen) % 3 == 1 else kept
+            pool = kept[-_RECENT:] if random.random() < 1 / 3 else kept
             chosen.append(pool[random.integers(len(pool))])
             size += len(chosen[-1][0])
         lessons, source = [], 0

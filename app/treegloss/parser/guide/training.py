@@ -6,11 +6,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from treegloss.parser.guide.lessons import Batch, Exchange, Lesson, batch
 from treegloss.parser.guide.member import Member
-from treegloss.parser.kernels import Array
+from treegloss.parser.kernels import Array, one_thread
 
 
 def workload(tokens: int) -> int:
@@ -41,7 +40,7 @@ def train(
             pace = peak * min((done[number] + 0.002) / 0.04, 1, (1 - done[number]) / 0.7)
             step(members[number], batch(group, ranks), pace, random)
 
-    with threadpool_limits(1), ThreadPoolExecutor(min(len(members), os.cpu_count() or 1)) as pool:
+    with one_thread(), ThreadPoolExecutor(min(len(members), os.cpu_count() or 1)) as pool:
         jobs = [pool.submit(run, number) for number in range(len(members))]
         try:
             while wait(jobs, timeout=0.5).not_done:
