@@ -76,15 +76,16 @@ class Jobs:
         user_id: int | None = None,
         params: Json | None = None,
         input_id: str | None = None,
+        delay: float = 0,
     ) -> Job:
-        """Ask for a job. It starts once the transaction has committed."""
+        """Ask for a job. It starts once the transaction has committed, and ``delay`` seconds have passed."""
         waiting = select(Job).filter_by(project_id=project_id, kind=kind, state="queued")
         if KINDS[kind].routine and (job := session.scalar(waiting)):
             return job
         job = Job(kind=kind, project_id=project_id, user_id=user_id, params=params or {}, input_id=input_id)
         session.add(job)
         session.flush()
-        after_commit(session, lambda: self._lanes[KINDS[kind].lane](job.id))
+        after_commit(session, lambda: self._lanes[KINDS[kind].lane].schedule((job.id,), delay=delay))
         return job
 
     def run(self, job_id: int, watcher: Progress | None = None) -> None:

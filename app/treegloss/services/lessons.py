@@ -29,7 +29,8 @@ def teach(session: Session, access: Access, changes: Iterable[tuple[int | None, 
         if old or new:
             model.version += 1
             session.add(Lesson(model_id=model.id, version=model.version, forget_id=old, learn_id=new))
-    access.site.jobs.add(session, "upkeep", access.project.id)
+    # Not at once: the annotator is still waiting for the next sentence.
+    access.site.jobs.add(session, "upkeep", access.project.id, delay=1)
 
 
 def retrain(session: Session, access: Access, is_outdated: bool = False) -> None:

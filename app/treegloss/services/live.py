@@ -66,6 +66,7 @@ class _Slot:
     project_id: int
     is_spare: bool
     held: Held | None = None
+    seen: int = 0  # the version at the last look
     used_at: float = field(default_factory=time.monotonic)
     loading: threading.Lock = field(default_factory=threading.Lock)
 
@@ -134,9 +135,11 @@ class LiveModels:
             held = slot.held
             if held is None or held.is_spoiled or held.snapshot_id != snapshot_id:
                 self._reload(slot)
-            elif held.version < version:
+            elif held.version < slot.seen:
                 with held.lock:
                     self._catch_up(held, version)
+            # A lesson waits one round, so that the request that brought it has the processor to itself.
+            slot.seen = version
         for key, slot in list(self._slots.items()):
             if (
                 time.monotonic() - slot.used_at
