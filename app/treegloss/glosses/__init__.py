@@ -1,0 +1,1 @@
+"""Interlinear glossed sentences: the value, its notation, the Leipzig checks and comparison."""

@@ -1,0 +1,44 @@
+"""Agreement of two analyses of a sentence, as the SIGMORPHON 2023 glossing task scores it.
+
+Items are compared by their position on the line, in NFC. For morphemes the line is cut at spaces and hyphens,
+so a wrong number of morphemes in one word also shifts those after it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from treegloss.glosses.notation import items, segmented
+from treegloss.glosses.sentence import Sentence, Tier
+from treegloss.glosses.spelling import nfc
+
+MEASURES = ("word", "morpheme", "pos", "segmentation")
+
+
+def _line(sentence: Sentence, tier: Tier) -> str:
+    return nfc(" ".join(items(sentence, tier)))
+
+
+def compare(gold: Sentence, found: Sentence) -> Counter[str]:
+    """For each measure, the number of gold items and, under ``right_`` and its name, of those found."""
+    glosses = _line(gold, "gloss"), _line(found, "gloss")
+    lines = {
+        "word": [line.split() for line in glosses],
+        "morpheme": [re.split(r"\s+|-", line) for line in glosses],
+    }
+    if any(m.pos for m in gold.morphemes()):
+        lines["pos"] = [re.split(r"\s+|-", _line(sentence, "pos")) for sentence in (gold, found)]
+    lines["segmentation"] = [[nfc(segmented(word.morphemes)) for word in s.words] for s in (gold, found)]
+    counts = Counter(sentences=1, exact=int(glosses[0] == glosses[1]))
+    for name, (wanted, given) in lines.items():
+        counts[name] = len(wanted)
+        counts[f"right_{name}"] = sum(a == b for a, b in zip(wanted, given, strict=False))
+    return counts
+
+
+def summarise(counts: Mapping[str, int]) -> dict[str, float | None]:
+    """Percentages of summed counts; None where the gold sentences have nothing to compare."""
+    return {"sentences": counts.get("sentences", 0)} | {
+        name: round(100 * counts.get(f"right_{name}", 0) / counts[name], 2) if counts.get(name) else None
+        for name in MEASURES
+    }

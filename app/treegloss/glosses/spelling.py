@@ -1,0 +1,61 @@
+"""What counts as the same text, and what kind of text a form or a gloss is."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_LETTER_LIKE = "'’‘@#&%*"
+"""Unicode calls these punctuation, but orthographies write sounds with them."""
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] == "P"
+
+
+def is_punctuation(form: str) -> bool:
+    return bool(form) and not form[0].isalnum() and all(map(_is_mark, form))
+
+
+@lru_cache(maxsize=2**16)
+def core(form: str) -> str:
+    """A word in NFC, without the punctuation that clings to it.
+
+    >>> core("«k'aq'!»")
+    "k'aq'"
+    """
+    marks = "".join(c for c in set(form) if _is_mark(c) and c not in _LETTER_LIKE)
+    return nfc(form.strip(marks) or form)
+
+
+def uncapitalised(form: str) -> str:
+    """Only the first letter changes, since a capital inside a word may be another sound.
+
+    >>> uncapitalised("'KAl")
+    "'kAl"
+    """
+    at = next((n for n, character in enumerate(form) if character.lower() != character.upper()), 0)
+    return form[:at] + form[at : at + 1].lower()[:1] + form[at + 1 :]
+
+
+@lru_cache(maxsize=2**16)
+def folded(text: str) -> str:
+    """Without case and accents: for searching, and for finding forms that are alike."""
+    return "".join(c for c in unicodedata.normalize("NFD", text.casefold()) if not unicodedata.combining(c))
+
+
+def is_grammatical(gloss: str) -> bool:
+    """Whether a gloss has only capitals and digits, as ``3SG.POSS`` has."""
+    return gloss.isupper() or gloss[:1].isdigit()
+
+
+def abbreviations(gloss: str) -> list[str]:
+    """The grammatical labels in a gloss.
+
+    >>> abbreviations("go.out:3SG>1PL[PST]")
+    ['3SG', '1PL', 'PST']
+    """
+    return [part for part in re.split(r"[-.:;,_\\/>()\[\]+=~<\s]", nfc(gloss)) if part.isupper()]
