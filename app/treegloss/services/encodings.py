@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
+from treegloss.services import jobs
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import Progress
 from treegloss.store import queries
@@ -67,7 +68,12 @@ def run(access: Access, job: Job, progress: Progress) -> None:
     )
     current = select(Item.id, Item.words).where(queries.in_project(project.id), Item.status != "replaced")
     with access.site.db.read() as session:
-        if not name or queries.model(session, project.id).problem:
+        # A training comes first, as loading an encoder may mean a long download. It asks for this job again.
+        if (
+            not name
+            or queries.model(session, project.id).problem
+            or session.scalar(jobs.trainings(project.id))
+        ):
             return
         order = ORDERS[project.settings["order"]].columns
         sentences = session.execute(current.where(~encoded).order_by(*order).limit(PER_JOB)).all()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from huey import SqliteHuey, crontab
 from huey.api import TaskWrapper
-from sqlalchemy import select, update
+from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -196,6 +196,13 @@ def recent(access: Access, kind: str, count: int = 5) -> list[Job]:
     jobs = select(Job).filter_by(project_id=access.project.id, kind=kind).order_by(Job.id.desc())
     with access.site.db.read() as session:
         return list(session.scalars(jobs.limit(count)))
+
+
+def trainings(project_id: int, states: tuple[str, ...] = UNFINISHED) -> Select:
+    """The ids of a project's training jobs."""
+    return select(Job.id).where(
+        Job.project_id == project_id, Job.kind.in_(("train", "refit")), Job.state.in_(states)
+    )
 
 
 def _kinds(lanes: tuple[str, ...]) -> list[str]:

@@ -5,8 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import bindparam, select, update
 
-from treegloss.services import snapshots
-from treegloss.services.jobs import UNFINISHED
+from treegloss.services import jobs, snapshots
 from treegloss.services.live import Held
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import Progress
@@ -31,13 +30,12 @@ def run(access: Access, job: Job, progress: Progress) -> None:
 
 
 def _refit_if_due(access: Access, held: Held) -> None:
-    trainings = select(Job.id).where(Job.project_id == access.project.id, Job.kind.in_(("train", "refit")))
-    busy_or_failing = trainings.where(Job.state.in_(UNFINISHED) | (Job.updated_at > now() - RETRY_AFTER))
+    failed = jobs.trainings(access.project.id, ("failed",)).where(Job.updated_at > now() - RETRY_AFTER)
     with access.site.db.read() as session:
         row = queries.model(session, access.project.id)
         is_behind = row.generation > (held.snapshot.generation if held.snapshot else 0)
         is_due = (is_behind or held.model.wants_refit) and row.snapshot_id == held.snapshot_id
-        if not is_due or session.scalar(busy_or_failing):
+        if not is_due or session.scalar(jobs.trainings(access.project.id)) or session.scalar(failed):
             return
     with access.site.db.write() as session:
         access.site.jobs.add(session, "refit", access.project.id)
