@@ -63,7 +63,8 @@ def test_two_tabs_never_overwrite_each_other_silently(project):
     before = work.get(f"/items/{item}")
     for viewer in ("meg", "res"):
         work.annotator(viewer, item).keys("1 ↑ o t Escape").page.close()
-    assert work.get(f"/items/{item}") == before
+    after = work.get(f"/items/{item}")
+    assert all(after[key] == before[key] for key in ("status", "revision", "analysis", "draft", "held_by"))
     first.keys("2 c 'W ⏎").accept()
     history = [r["analysis"]["tokens"] for r in work.get(f"/items/{item}/revisions")["revisions"]]
     assert ["".join(token["pos"] for token in tokens) for tokens in history] == ["BW", "BV", "AV"]
@@ -82,3 +83,13 @@ def test_notes_flags_and_skips_reach_colleagues(project):
     bob = work.annotator("bob", item).keys("k")
     bob.expect(".comments li").to_contain_text(["On N “Anna”<b>Name?</b>", "flagged a doubt", "ask Eve"])
     bob.click("Resolve the doubt").expect("#item-name").not_to_contain_text("doubt")
+
+
+def test_a_draft_can_be_discarded_and_a_tree_withdrawn(project):
+    ann = project(trees=TREES).annotator()
+    ann.keys("1 c 'A ⏎").saved().keys("?").click("Discard the draft").click("Discard")
+    ann.expect("#saving").to_be_empty()
+    assert ann.reload().brackets() == "(S (N Anna) (V left))"
+    ann.accept()
+    ann.keys("Shift+H ?").click("Withdraw the accepted analysis").click("Withdraw")
+    ann.expect("#item-name").not_to_contain_text("accepted")

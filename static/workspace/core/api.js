@@ -88,7 +88,10 @@ export class Api {
     throw new ApiError("signed_out", "You are signed out. Your work is kept in this browser until you sign in again.");
   }
 
-  /** Fetch a fresh token, or sign in. Resolves to whether the page's user is signed in. @param {{name: string, password: string}} [credentials] */
+  /**
+   * Fetch a fresh token, or sign in. Resolves to whether the page's user is signed in.
+   * @param {{name: string, password: string}} [credentials]
+   */
   async renew(credentials) {
     let session = await this.#send("GET", this.session);
     this.csrf = session.csrf;

@@ -29,7 +29,12 @@ export function openDialog(title, content, kind = "") {
   return { element, closed, close };
 }
 
-/** Resolves to whether the user agreed. @param {string} title @param {string} text @param {string} action */
+/**
+ * Resolves to whether the user agreed.
+ * @param {string} title
+ * @param {string} text
+ * @param {string} action
+ */
 export async function confirmAction(title, text, action) {
   const agree = button(action, () => dialog.close("yes"), { class: "primary", autofocus: true });
   const dialog = openDialog(title, [
@@ -46,7 +51,11 @@ export async function confirmAction(title, text, action) {
 
 let timer = 0;
 
-/** Say something over the editor for a few seconds. An empty text clears it. @param {string} text @param {"" | "refusal"} kind */
+/**
+ * Say something over the editor for a few seconds. An empty text clears it.
+ * @param {string} text
+ * @param {"" | "refusal"} kind
+ */
 export function toast(text, kind = "") {
   const holder = byId("toast");
   fill(holder, text && h("p", { class: `toast ${kind}` }, text));

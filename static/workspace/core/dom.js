@@ -1,7 +1,10 @@
 /** Builders for elements. Strings always become text, never markup. */
 
 /** @typedef {Node | string | number | null | undefined | false} Child */
-/** Names that start with `on` are listeners; `false` and `undefined` leave an attribute out. @typedef {Record<string, any>} Attributes */
+/**
+ * Names that start with `on` are listeners; `false` and `undefined` leave an attribute out.
+ * @typedef {Record<string, any>} Attributes
+ */
 
 /** @param {Element} element @param {(Child | Child[])[]} children */
 export function fill(element, ...children) {
@@ -29,10 +32,20 @@ function furnish(element, attributes, children) {
   return element;
 }
 
-/** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @param {Attributes} attributes @param {(Child | Child[])[]} children */
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {(Child | Child[])[]} children
+ */
 export const h = (tag, attributes = {}, ...children) => furnish(document.createElement(tag), attributes, children);
 
-/** @template {keyof SVGElementTagNameMap} Tag @param {Tag} tag @param {Attributes} attributes @param {(Child | Child[])[]} children */
+/**
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {(Child | Child[])[]} children
+ */
 export const svg = (tag, attributes = {}, ...children) =>
   furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
@@ -40,7 +53,12 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const button = (content, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, content);
 
-/** Set an attribute only if it differs, which spares the browser a layout. @param {Element} element @param {string} name @param {string} value */
+/**
+ * Set an attribute only if it differs, which spares the browser a layout.
+ * @param {Element} element
+ * @param {string} name
+ * @param {string} value
+ */
 export function update(element, name, value) {
   if (element.getAttribute(name) !== value) element.setAttribute(name, value);
 }

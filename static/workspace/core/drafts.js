@@ -6,7 +6,8 @@ import { Signal } from "./signal.js";
 /**
  * @import {Api, Item} from "./api.js"
  * @import {Storage} from "./storage.js"
- * @typedef {"untouched" | "saving" | "saved" | "offline" | "signed_out" | "draft_conflict" | "stale" | "failed"} SaveState
+ * @typedef {"untouched" | "saving" | "saved" | "offline" | "signed_out" | "draft_conflict" | "stale" | "failed"}
+ * SaveState
  */
 
 const DELAY = 400;

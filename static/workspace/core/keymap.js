@@ -29,7 +29,10 @@ const CAPS = {
 /** Keys that a focused button, link or tab needs for itself. */
 const NATIVE = ["Enter", "Space"];
 
-/** The key as commands name it. Under a non-Latin layout, letters go by their place on the keyboard. @param {KeyboardEvent} event */
+/**
+ * The key as commands name it. Under a non-Latin layout, letters go by their place on the keyboard.
+ * @param {KeyboardEvent} event
+ */
 export function keyName(event) {
   const foreign = /^[\p{L}\p{M}]+$/u.test(event.key) && !/^[a-z]+$/i.test(event.key) && /^Key/.test(event.code);
   const key = foreign ? event.code.slice(3) : event.key === " " ? "Space" : event.key;
@@ -94,7 +97,12 @@ export class Keymap {
     this.previous = id;
   }
 
-  /** A button that runs a command and shows its key. @param {string} id @param {string} [text] @param {Record<string, unknown>} [attributes] */
+  /**
+   * A button that runs a command and shows its key.
+   * @param {string} id
+   * @param {string} [text]
+   * @param {Record<string, unknown>} [attributes]
+   */
   button(id, text, attributes = {}) {
     const { title, keys, enabled } = this.get(id);
     const press = () => {

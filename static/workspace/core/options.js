@@ -18,7 +18,8 @@ export function rank(ranked, scheme) {
 }
 
 /**
- * The options that fit what was typed: exact matches, then beginnings, parts, and descriptions, each in the given order.
+ * The options that fit what was typed: exact matches, then beginnings, parts, and descriptions, each in the given
+ * order.
  * @param {Option[]} options @param {string} query
  */
 export function filter(options, query) {

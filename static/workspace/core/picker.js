@@ -7,6 +7,8 @@ import { NONE, filter } from "./options.js";
 /** @import {Option} from "./options.js" */
 
 const MAX_ROWS = 40;
+/** A longer description is cut short in its row, so the marked one is given in full below the list. */
+const ROW_LETTERS = 30;
 
 /**
  * @param {string} title @param {HTMLInputElement} input @param {HTMLElement[]} content
@@ -88,12 +90,14 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
   /** @type {Option[]} */
   let rows = [];
   let active = 0;
+  const meaning = h("p", { class: "hint meaning" });
   let touched = false;
   const numbered = () => !input.value && !options.some(({ value }) => /^\d/.test(value));
 
   /** @param {number} row */
   function mark(row) {
     active = row;
+    fill(meaning, rows[active]?.description);
     [...list.children].forEach((item, n) => item.setAttribute("aria-selected", String(n === active)));
     if (touched) list.children[active]?.scrollIntoView({ block: "nearest" });
     if (rows[active]) input.setAttribute("aria-activedescendant", `picker-option-${active}`);
@@ -135,7 +139,7 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
     Tab: step(1),
     "Shift+Tab": step(-1),
   };
-  const { element, close } = popUp(title, input, [list], keys, done);
+  const { element, close } = popUp(title, input, [list, meaning], keys, done);
   input.addEventListener("keydown", (event) => {
     const chosen = /^[1-9]$/.test(event.key) && numbered() && !event.isComposing && rows[Number(event.key) - 1];
     if (!chosen) return;
@@ -155,6 +159,7 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
       "described",
       options.some(({ description }) => description),
     );
+    meaning.hidden = options.every(({ description = "" }) => description.length <= ROW_LETTERS);
     show();
     place(element, anchor);
   }

@@ -28,7 +28,12 @@ export class Queue {
   /** @type {{what: string, stamp: Stamp} | null} */
   #attempt = null;
 
-  /** @param {Api} api @param {EventLog} log @param {Storage} storage @param {string} address the page's path, without an item */
+  /**
+   * @param {Api} api
+   * @param {EventLog} log
+   * @param {Storage} storage
+   * @param {string} address the page's path, without an item
+   */
   constructor(api, log, storage, address) {
     this.api = api;
     this.log = log;
@@ -73,7 +78,11 @@ export class Queue {
     });
   }
 
-  /** An action that uses up the draft and answers with the item to open. @param {string} action @param {object} body */
+  /**
+   * An action that uses up the draft and answers with the item to open.
+   * @param {string} action
+   * @param {object} body
+   */
   finish(action, body) {
     return this.#go(async () => {
       await this.draft?.pause();
@@ -102,7 +111,12 @@ export class Queue {
     });
   }
 
-  /** Add a comment or set the flag. @param {"comments" | "flag"} action @param {object} body @returns {Promise<boolean>} whether it is stored */
+  /**
+   * Add a comment or set the flag.
+   * @param {"comments" | "flag"} action
+   * @param {object} body
+   * @returns {Promise<boolean>} whether it is stored
+   */
   async remark(action, body) {
     const { item } = this;
     try {
@@ -115,7 +129,11 @@ export class Queue {
     }
   }
 
-  /** An action that is tried again keeps its id, in case only the answer was lost. @param {string} action @param {object} body */
+  /**
+   * An action that is tried again keeps its id, in case only the answer was lost.
+   * @param {string} action
+   * @param {object} body
+   */
   async #act(action, body) {
     const path = `/items/${this.item?.id}/${action}`;
     const what = path + JSON.stringify(body);

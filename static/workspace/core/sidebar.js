@@ -19,7 +19,11 @@ export class Sidebar {
   #frame = 0;
   #putAway = false;
 
-  /** @param {HTMLElement} element @param {Panel[]} panels @param {() => void} rest gives the focus back to the editor */
+  /**
+   * @param {HTMLElement} element
+   * @param {Panel[]} panels
+   * @param {() => void} rest gives the focus back to the editor
+   */
   constructor(element, panels, rest) {
     this.element = element;
     this.panels = panels;

@@ -3,7 +3,10 @@
 import { button, byId, fill, h } from "./dom.js";
 import { kbd } from "./keymap.js";
 
-/** `target` is an element's id. Keys in `text` stand in braces. @typedef {{target: string, title: string, text: string}} Stop */
+/**
+ * `target` is an element's id. Keys in `text` stand in braces.
+ * @typedef {{target: string, title: string, text: string}} Stop
+ */
 
 /** @param {Stop[]} stops @param {(seen: number) => void} done */
 export function startTour(stops, done) {

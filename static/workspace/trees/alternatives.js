@@ -77,7 +77,12 @@ export class Alternatives {
     this.changed.send();
   }
 
-  /** Show a candidate in the draft's place. @param {Candidate} candidate @param {string} caption @param {string} source for the log */
+  /**
+   * Show a candidate in the draft's place.
+   * @param {Candidate} candidate
+   * @param {string} caption
+   * @param {string} source for the log
+   */
   preview(candidate, caption, source) {
     const { editor } = this;
     const rank = this.candidates.indexOf(candidate) + 1;

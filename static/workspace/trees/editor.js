@@ -15,9 +15,12 @@ import { applyStep } from "./model/steps.js";
  * @import {Rating} from "./model/motion.js"
  * @import {Step} from "./model/steps.js"
  * @typedef {{ref: Ref, severity: "error" | "warning", message: string}} Violation
- * @typedef {{draft: Draft, changed: Ref[], ratings: Record<Ref, Rating>, violations: Violation[], entropy: number, text: string}} View
- * @typedef {{outline: Outline, marked: Differences, caption: string, take: () => Promise<void>}} Preview another tree, shown in the draft's place
- * @typedef {{cause: "load" | "step" | "history" | "adopt" | "model" | "preview", step?: Step, joined?: boolean, focus?: Ref, marked?: Differences}} Change
+ * @typedef {{draft: Draft, changed: Ref[], ratings: Record<Ref, Rating>, violations: Violation[], entropy: number,
+ * text: string}} View
+ * @typedef {{outline: Outline, marked: Differences, caption: string, take: () => Promise<void>}} Preview another tree,
+ * shown in the draft's place
+ * @typedef {{cause: "load" | "step" | "history" | "adopt" | "model" | "preview", step?: Step, joined?: boolean,
+ * focus?: Ref, marked?: Differences}} Change
  */
 
 /** The log has its own event types for these steps. */
@@ -57,7 +60,12 @@ export class Editor {
     return this.preview?.outline ?? this.outline;
   }
 
-  /** Ask the server something about the draft. @param {string} action @param {object} [body] @param {boolean} [background] */
+  /**
+   * Ask the server something about the draft.
+   * @param {string} action
+   * @param {object} [body]
+   * @param {boolean} [background]
+   */
   ask(action, body = {}, background = false) {
     const path = `/items/${this.desk.queue.item?.id}/tree/${action}`;
     return this.desk.api.call("POST", path, { draft: this.draft, ...body }, { background });
@@ -113,7 +121,10 @@ export class Editor {
 
   /**
    * Take over a draft that the server made.
-   * @param {View} view @param {string} type of the event @param {Record<string, unknown>} data for the log @param {boolean} joined
+   * @param {View} view
+   * @param {string} type of the event
+   * @param {Record<string, unknown>} data for the log
+   * @param {boolean} joined
    */
   adopt(view, type, data = {}, joined = false) {
     if (!this.desk.editable) return;

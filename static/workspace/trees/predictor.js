@@ -12,13 +12,21 @@ import { Outline, ROOT, numberOf, sameSpan } from "./model/outline.js";
  * @import {Step} from "./model/steps.js"
  */
 
-/** The tokens that a step has given new forms, if it did. @param {Step} step @returns {Ref[]} */
+/**
+ * The tokens that a step has given new forms, if it did.
+ * @param {Step} step
+ * @returns {Ref[]}
+ */
 function respelled(step) {
   if (step.type === "merge") return [step.ref];
   return step.type === "respell" ? step.forms.map((_, n) => `t${numberOf(step.ref) + n}`) : [];
 }
 
-/** A draft in which only the unlocked labels of these tokens are open. @param {Draft} draft @param {Ref[]} tokens */
+/**
+ * A draft in which only the unlocked labels of these tokens are open.
+ * @param {Draft} draft
+ * @param {Ref[]} tokens
+ */
 function allHeldBut(draft, tokens) {
   const held = structuredClone(draft);
   confirm(held, { refs: [ROOT] });
@@ -34,7 +42,10 @@ export class Predictor {
   pending = false;
   /** `pending` changed. @type {Signal} */
   changed = new Signal();
-  /** Told of each answer as it arrives, even one that has to wait, and of a failure. @type {((view?: View) => void) | null} */
+  /**
+   * Told of each answer as it arrives, even one that has to wait, and of a failure.
+   * @type {((view?: View) => void) | null}
+   */
   onAnswer = null;
   #ticket = 0;
   #holds = 0;
@@ -69,7 +80,10 @@ export class Predictor {
     };
   }
 
-  /** @param {boolean} joined whether the last step is the cause @param {Ref[]} only tokens to label anew, leaving the rest intact */
+  /**
+   * @param {boolean} joined whether the last step is the cause
+   * @param {Ref[]} only tokens to label anew, leaving the rest intact
+   */
   async predict(joined, only = []) {
     const { draft } = this.editor;
     const started = performance.now();
@@ -97,7 +111,10 @@ export class Predictor {
     this.onAnswer?.(view);
   }
 
-  /** @param {{draft?: Draft, repredict: boolean}} body @returns {Promise<View | null>} null if it failed or was overtaken */
+  /**
+   * @param {{draft?: Draft, repredict: boolean}} body
+   * @returns {Promise<View | null>} null if it failed or was overtaken
+   */
   async #request(body) {
     const ticket = ++this.#ticket;
     this.#waiting = null;

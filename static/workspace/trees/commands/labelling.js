@@ -22,7 +22,13 @@ export const valueOf = ({ editor }, ref, field) =>
 /** @param {Ref} ref @param {Field} field */
 export const fieldName = (ref, field) => (field === "function" ? "Function" : isNode(ref) ? "Category" : "POS tag");
 
-/** The model's ranking for a part, then the rest of the scheme. @param {Workspace} workspace @param {Ref} ref @param {Field} field @param {Rating} [rating] */
+/**
+ * The model's ranking for a part, then the rest of the scheme.
+ * @param {Workspace} workspace
+ * @param {Ref} ref
+ * @param {Field} field
+ * @param {Rating} [rating]
+ */
 export function optionsFor({ scheme, editor }, ref, field, rating = editor.view.ratings[ref]) {
   const listed =
     field === "function"
@@ -45,7 +51,8 @@ export function optionsFor({ scheme, editor }, ref, field, rating = editor.view.
 /**
  * Open the picker for the targets.
  * @param {Workspace} workspace @param {Field} field
- * @param {boolean} fresh whether the part was just made: the choice then completes that step, and the model's best comes first
+ * @param {boolean} fresh whether the part was just made: the choice then completes that step, and the model's best
+ * comes first
  */
 export function pickLabel(workspace, field, fresh = false) {
   const { editor, cursor, canvas, predictor } = workspace;
@@ -70,7 +77,10 @@ export function pickLabel(workspace, field, fresh = false) {
 export function labellingCommands(workspace) {
   const { editor, cursor, desk } = workspace;
   const enabled = () => workspace.editable && !cursor.targets.includes(ROOT);
-  /** The values that repeated presses go through. @type {{ref: Ref, field: Field, values: string[], entry: unknown} | null} */
+  /**
+   * The values that repeated presses go through.
+   * @type {{ref: Ref, field: Field, values: string[], entry: unknown} | null}
+   */
   let round = null;
 
   /** @param {Field} field */

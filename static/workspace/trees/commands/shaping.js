@@ -12,14 +12,24 @@ import { optionsFor, pickLabel } from "./labelling.js";
  * @import {Workspace} from "../workspace.js"
  */
 
-/** A part as a labelled span. @param {Outline} outline @param {Ref} ref @returns {Constraint} */
+/**
+ * A part as a labelled span.
+ * @param {Outline} outline
+ * @param {Ref} ref
+ * @returns {Constraint}
+ */
 const constraintOf = (outline, ref) => ({
   tokens: outline.span(ref),
   label: outline.label(ref),
   kind: isToken(ref) ? "pos" : "node",
 });
 
-/** Ask for the function of a secondary edge, and set it. @param {Workspace} workspace @param {Ref} child @param {Ref} parent */
+/**
+ * Ask for the function of a secondary edge, and set it.
+ * @param {Workspace} workspace
+ * @param {Ref} child
+ * @param {Ref} parent
+ */
 export function pickLink(workspace, child, parent) {
   const { editor, canvas, predictor } = workspace;
   const release = predictor.hold();
@@ -95,7 +105,10 @@ export function settlingCommands(workspace) {
     !isGap(cursor.ref) &&
     editor.shown.spanOfAll(cursor.targets).length > 0;
 
-  /** Require or block the part at the cursor, or a node over the selection; a second time lifts it. @param {"require" | "block"} type */
+  /**
+   * Require or block the part at the cursor, or a node over the selection; a second time lifts it.
+   * @param {"require" | "block"} type
+   */
   function constrain(type) {
     const outline = editor.shown;
     /** @param {Constraint} constraint */

@@ -14,7 +14,13 @@ export function wordingCommands(workspace) {
   const on = (/** @type {(ref: string) => unknown} */ test) => () => workspace.editable && Boolean(test(cursor.ref));
   const next = () => editor.draft.tree.tokens[numberOf(cursor.ref) + 1];
 
-  /** @param {string} name for the log @param {string} title @param {string} value @param {(text: string, ref: string) => Step} step @param {string} [hint] */
+  /**
+   * @param {string} name for the log
+   * @param {string} title
+   * @param {string} value
+   * @param {(text: string, ref: string) => Step} step
+   * @param {string} [hint]
+   */
   function ask(name, title, value, step, hint) {
     const { ref } = cursor;
     const release = predictor.hold();

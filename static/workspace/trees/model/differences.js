@@ -5,7 +5,12 @@
  * @typedef {{labels: Ref[], functions: Ref[]}} Differences
  */
 
-/** The parts of `after` that have no match in `before`. @param {Outline} before @param {Outline} after @param {(outline: Outline, ref: Ref) => string} trait */
+/**
+ * The parts of `after` that have no match in `before`.
+ * @param {Outline} before
+ * @param {Outline} after
+ * @param {(outline: Outline, ref: Ref) => string} trait
+ */
 export function unmatched(before, after, trait) {
   /** @param {Outline} outline @param {Ref} ref */
   const sign = (outline, ref) => JSON.stringify([ref[0], outline.span(ref), trait(outline, ref)]);
@@ -23,7 +28,12 @@ export function unmatched(before, after, trait) {
     });
 }
 
-/** The parts of `after` whose label, or whose function, is new over their words. @param {Outline} before @param {Outline} after @returns {Differences} */
+/**
+ * The parts of `after` whose label, or whose function, is new over their words.
+ * @param {Outline} before
+ * @param {Outline} after
+ * @returns {Differences}
+ */
 export const differences = (before, after) => ({
   labels: unmatched(before, after, (outline, ref) => outline.label(ref)),
   functions: unmatched(before, after, (outline, ref) => outline.part(ref).function),

@@ -6,7 +6,10 @@ import { Outline, ROOT } from "./outline.js";
 import { holdWithGaps } from "./structure.js";
 
 /** @import {Draft, Ref} from "./outline.js" */
-/** `label` is a node's category or a leaf's POS tag. @typedef {"label" | "function" | "lemma" | "morph" | "coindex" | "form"} Field */
+/**
+ * `label` is a node's category or a leaf's POS tag.
+ * @typedef {"label" | "function" | "lemma" | "morph" | "coindex" | "form"} Field
+ */
 
 /** @param {Draft} draft @param {{refs: Ref[], field: Field, value: string}} step */
 export function set(draft, { refs, field, value }) {
@@ -23,7 +26,11 @@ export function set(draft, { refs, field, value }) {
   }
 }
 
-/** Give two parts the same index: one that either has, or else a new one. @param {Draft} draft @param {{refs: Ref[]}} step */
+/**
+ * Give two parts the same index: one that either has, or else a new one.
+ * @param {Draft} draft
+ * @param {{refs: Ref[]}} step
+ */
 export function coindex(draft, { refs }) {
   const outline = new Outline(draft.tree);
   const taken = outline.subtree().map((ref) => outline.part(ref).coindex);
@@ -45,7 +52,11 @@ export function unlink({ tree }, { child, parent }) {
   tree.secondary = tree.secondary.filter((edge) => edge.child !== child || edge.parent !== parent);
 }
 
-/** Add a secondary edge, or change its function. @param {Draft} draft @param {{child: Ref, parent: Ref, function: string}} step */
+/**
+ * Add a secondary edge, or change its function.
+ * @param {Draft} draft
+ * @param {{child: Ref, parent: Ref, function: string}} step
+ */
 export function link(draft, step) {
   const { child, parent } = step;
   if (child === ROOT || child === parent)

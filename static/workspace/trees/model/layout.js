@@ -12,9 +12,12 @@ import { ROOT, isGap, isNode, isToken } from "./outline.js";
  * @typedef {"word" | "label" | "function"} Font
  * @typedef {(text: string, font: Font) => number} Measure
  * @typedef {{ref: Ref, x: number, y: number, width: number, top: number}} Box a label; its edge leaves at `top`
- * @typedef {{ref: Ref, leaves: Ref[], text: string, x: number, width: number}} Column a leaf, or a folded stretch of node `ref`
- * @typedef {{ref: Ref, x: number, top: number, parent: Box, hops: number[]}} Edge up from (x, top), then across to the parent
- * @typedef {{boxes: Map<Ref, Box>, columns: Column[], edges: Edge[], left: number, right: number, top: number, bottom: number}} Layout
+ * @typedef {{ref: Ref, leaves: Ref[], text: string, x: number, width: number}} Column a leaf, or a folded stretch of
+ * node `ref`
+ * @typedef {{ref: Ref, x: number, top: number, parent: Box, hops: number[]}} Edge up from (x, top), then across to the
+ * parent
+ * @typedef {{boxes: Map<Ref, Box>, columns: Column[], edges: Edge[], left: number, right: number, top: number, bottom:
+ * number}} Layout
  */
 
 export const ROW = 44;
@@ -83,7 +86,8 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
   /**
    * A column or a node, with the columns that it covers and the children that it is centred over,
    * which puts it between the columns `first` and `last`.
-   * @typedef {{ref: Ref, covers: number[], over: Stem[], children: Stem[], first: number, last: number, x: number, level: number}} Stem
+   * @typedef {{ref: Ref, covers: number[], over: Stem[], children: Stem[], first: number, last: number, x: number,
+   * level: number}} Stem
    * @type {Stem[]} children before parents
    */
   const nodes = [];

@@ -30,7 +30,11 @@ function renumber(draft, becomes, boundary) {
   draft.tree.secondary = draft.tree.secondary.filter((edge) => edge.child !== edge.parent);
 }
 
-/** Respell a token or, with several forms, split it into sisters. @param {Draft} draft @param {{ref: Ref, forms: string[]}} step */
+/**
+ * Respell a token or, with several forms, split it into sisters.
+ * @param {Draft} draft
+ * @param {{ref: Ref, forms: string[]}} step
+ */
 export function respell(draft, { ref, forms }) {
   if (!forms.length || forms.some((form) => !form.trim())) throw new Refusal("A word cannot be empty.", ref);
   const at = numberOf(ref);
@@ -45,7 +49,11 @@ export function respell(draft, { ref, forms }) {
   return ref;
 }
 
-/** Merge a token with the next. The result has the first one's place and labels. @param {Draft} draft @param {{ref: Ref, form: string}} step */
+/**
+ * Merge a token with the next. The result has the first one's place and labels.
+ * @param {Draft} draft
+ * @param {{ref: Ref, form: string}} step
+ */
 export function merge(draft, { ref, form }) {
   const at = numberOf(ref);
   if (at + 1 >= draft.tree.tokens.length) throw new Refusal("This is the last word: none follows to merge with.", ref);
@@ -67,7 +75,12 @@ export function merge(draft, { ref, form }) {
   return ref;
 }
 
-/** Give the gaps their order and positions from a row of leaves. @param {Draft} draft @param {Ref[]} row @param {Gap[]} gaps */
+/**
+ * Give the gaps their order and positions from a row of leaves.
+ * @param {Draft} draft
+ * @param {Ref[]} row
+ * @param {Gap[]} gaps
+ */
 function arrange(draft, row, gaps) {
   let position = 0;
   draft.tree.gaps = row.flatMap((leaf) => {
@@ -76,7 +89,11 @@ function arrange(draft, row, gaps) {
   });
 }
 
-/** Add a gap after a part, as its sister. @param {Draft} draft @param {{after: Ref, form: string, pos: string}} step */
+/**
+ * Add a gap after a part, as its sister.
+ * @param {Draft} draft
+ * @param {{after: Ref, form: string, pos: string}} step
+ */
 export function addGap(draft, { after, form, pos }) {
   const outline = new Outline(draft.tree);
   const id = freshId(draft.tree);
@@ -88,7 +105,11 @@ export function addGap(draft, { after, form, pos }) {
   return `g${id}`;
 }
 
-/** Swap a gap with the leaf before or after it. @param {Draft} draft @param {{ref: Ref, by: number}} step */
+/**
+ * Swap a gap with the leaf before or after it.
+ * @param {Draft} draft
+ * @param {{ref: Ref, by: number}} step
+ */
 export function slideGap(draft, { ref, by }) {
   const outline = new Outline(draft.tree);
   const row = [...outline.leaves()];

@@ -19,7 +19,12 @@ export const labelField = (ref) => (isNode(ref) ? "category" : "pos");
 /** @param {Draft} draft @param {Ref} ref @param {string} field */
 export const isLocked = (draft, ref, field) => draft.locks[ref]?.includes(isGap(ref) ? "gap" : field) ?? false;
 
-/** Any lock on a node holds its span too, and a gap is locked whole. @param {Draft} draft @param {Ref} ref @param {string[]} fields */
+/**
+ * Any lock on a node holds its span too, and a gap is locked whole.
+ * @param {Draft} draft
+ * @param {Ref} ref
+ * @param {string[]} fields
+ */
 export function lock(draft, ref, ...fields) {
   const wanted = ["span", "gap", ...fields, ...(draft.locks[ref] ?? [])];
   const held = FIELDS[ref[0]].filter((field) => wanted.includes(field));
@@ -33,7 +38,11 @@ export function unlock(draft, ref, ...fields) {
   else delete draft.locks[ref];
 }
 
-/** Settle everything in these subtrees, but not where they hang. @param {Draft} draft @param {{refs: Ref[]}} step */
+/**
+ * Settle everything in these subtrees, but not where they hang.
+ * @param {Draft} draft
+ * @param {{refs: Ref[]}} step
+ */
 export function confirm(draft, { refs }) {
   const outline = new Outline(draft.tree);
   for (const top of refs) {
@@ -43,13 +52,21 @@ export function confirm(draft, { refs }) {
   }
 }
 
-/** Settle these parts' labels and functions, and nothing below them. @param {Draft} draft @param {{refs: Ref[]}} step */
+/**
+ * Settle these parts' labels and functions, and nothing below them.
+ * @param {Draft} draft
+ * @param {{refs: Ref[]}} step
+ */
 export function agree(draft, { refs }) {
   const outline = new Outline(draft.tree);
   for (const ref of refs) lock(draft, ref, "function", outline.label(ref) && labelField(ref));
 }
 
-/** Hand these subtrees back to the parser. @param {Draft} draft @param {{refs: Ref[]}} step */
+/**
+ * Hand these subtrees back to the parser.
+ * @param {Draft} draft
+ * @param {{refs: Ref[]}} step
+ */
 export function release(draft, { refs }) {
   const outline = new Outline(draft.tree);
   for (const ref of refs.flatMap((top) => outline.subtree(top))) unlock(draft, ref);
@@ -118,7 +135,11 @@ export function reconcile(draft, before) {
   );
 }
 
-/** Whether a tree has all that is required and nothing that is blocked by name. @param {Outline} outline @param {Draft} draft */
+/**
+ * Whether a tree has all that is required and nothing that is blocked by name.
+ * @param {Outline} outline
+ * @param {Draft} draft
+ */
 export function satisfies(outline, { required, blocked }) {
   const present = (/** @type {Constraint} */ constraint) => outline.matching(constraint).length > 0;
   return required.every(present) && !blocked.some((constraint) => constraint.label !== null && present(constraint));

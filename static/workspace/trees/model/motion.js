@@ -19,7 +19,12 @@ export function beside(outline, ref, by) {
   return sisters[sisters.indexOf(ref) + by] ?? (parent === ROOT ? undefined : beside(outline, parent, by));
 }
 
-/** The child on the way back to where the cursor came from, or else the first. @param {Outline} outline @param {Ref} ref @param {Ref} origin */
+/**
+ * The child on the way back to where the cursor came from, or else the first.
+ * @param {Outline} outline
+ * @param {Ref} ref
+ * @param {Ref} origin
+ */
 export function below(outline, ref, origin) {
   const children = outline.children(ref);
   const path = outline.has(origin) ? [origin, ...outline.ancestors(origin)] : [];
@@ -45,7 +50,13 @@ export function range(outline, from, to) {
 /** Below this probability, a guess is worth a look. */
 const SURE = 0.7;
 
-/** Which of a part's unlocked labels the model doubts, or has left blank. @param {Draft} draft @param {Outline} outline @param {Ref} ref @param {Rating} [rating] */
+/**
+ * Which of a part's unlocked labels the model doubts, or has left blank.
+ * @param {Draft} draft
+ * @param {Outline} outline
+ * @param {Ref} ref
+ * @param {Rating} [rating]
+ */
 export function doubts(draft, outline, ref, rating) {
   const blank = !isGap(ref) && !outline.label(ref) && !isLocked(draft, ref, labelField(ref));
   if (!rating) return { label: blank, function: false };
@@ -56,14 +67,25 @@ export function doubts(draft, outline, ref, rating) {
   };
 }
 
-/** The next part that passes a test, from the top down and round again. @param {Outline} outline @param {Ref} from @param {number} by @param {(ref: Ref) => boolean} test */
+/**
+ * The next part that passes a test, from the top down and round again.
+ * @param {Outline} outline
+ * @param {Ref} from
+ * @param {number} by
+ * @param {(ref: Ref) => boolean} test
+ */
 export function nextWhere(outline, from, by, test) {
   const order = by > 0 ? outline.subtree() : outline.subtree().reverse();
   const at = order.indexOf(from) + 1;
   return [...order.slice(at), ...order.slice(0, at)].find(test);
 }
 
-/** The part of a new tree that best stands in for one that is gone. @param {Outline} outline @param {Outline} before @param {Ref} ref */
+/**
+ * The part of a new tree that best stands in for one that is gone.
+ * @param {Outline} outline
+ * @param {Outline} before
+ * @param {Ref} ref
+ */
 export function successor(outline, before, ref) {
   if (outline.has(ref)) return ref;
   const anchor = [ref, ...before.ancestors(ref)].map((other) => before.span(other)).find((span) => span.length) ?? [0];

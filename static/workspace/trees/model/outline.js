@@ -28,7 +28,11 @@ export const numberOf = (ref) => Number(ref.slice(1));
 /** @param {number[]} a @param {number[]} b both in order */
 export const sameSpan = (a, b) => a.length === b.length && a.every((position, n) => position === b[n]);
 
-/** Whether two token sets overlap with neither inside the other. @param {number[]} a @param {number[]} b */
+/**
+ * Whether two token sets overlap with neither inside the other.
+ * @param {number[]} a
+ * @param {number[]} b
+ */
 export function crosses(a, b) {
   const shared = a.filter((position) => b.includes(position)).length;
   return shared > 0 && shared < a.length && shared < b.length;
@@ -57,7 +61,11 @@ export class Outline {
     }
   }
 
-  /** Leaves come in surface order, so children end up ordered by their first leaf. @param {Ref} leaf @param {Part} part */
+  /**
+   * Leaves come in surface order, so children end up ordered by their first leaf.
+   * @param {Ref} leaf
+   * @param {Part} part
+   */
   #addLeaf(leaf, part) {
     this.#parts.set(leaf, part);
     for (let ref = leaf; ; ref = this.parent(ref)) {
@@ -113,7 +121,11 @@ export class Outline {
     return found;
   }
 
-  /** A part and all below it, each parent before its children. @param {Ref} ref @returns {Ref[]} */
+  /**
+   * A part and all below it, each parent before its children.
+   * @param {Ref} ref
+   * @returns {Ref[]}
+   */
   subtree(ref = ROOT) {
     return [ref, ...this.children(ref).flatMap((child) => this.subtree(child))];
   }
@@ -141,7 +153,11 @@ export class Outline {
     return span.flatMap(word).join(" ");
   }
 
-  /** Such as: NP “the man”. @param {number[]} span @param {string | null} label */
+  /**
+   * Such as: NP “the man”.
+   * @param {number[]} span
+   * @param {string | null} label
+   */
   quote(span, label) {
     const words = this.words(span).split(" ");
     const short = words.length > 8 ? [...words.slice(0, 4), "…", ...words.slice(-3)] : words;

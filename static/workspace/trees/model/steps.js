@@ -9,13 +9,29 @@ import { group, move, remove } from "./structure.js";
 /** @import {Draft, Ref} from "./outline.js" */
 
 const STEPS = {
-  ...{ set, coindex, link, unlink },
-  ...{ group, move, remove },
-  ...{ respell, merge, addGap, slideGap },
-  ...{ agree, confirm, release, require, block, lift },
+  set,
+  coindex,
+  link,
+  unlink,
+  group,
+  move,
+  remove,
+  respell,
+  merge,
+  addGap,
+  slideGap,
+  agree,
+  confirm,
+  release,
+  require,
+  block,
+  lift,
 };
 
-/** @typedef {{[Type in keyof typeof STEPS]: {type: Type} & Parameters<(typeof STEPS)[Type]>[1]}[keyof typeof STEPS]} Step */
+/**
+ * @typedef {{[Type in keyof typeof STEPS]: {type: Type} & Parameters<(typeof STEPS)[Type]>[1]}[keyof typeof STEPS]}
+ * Step
+ */
 
 /**
  * The draft after a step, and the part that the step leaves in hand, if any. Throws a `Refusal`.

@@ -35,7 +35,11 @@ function cover(outline, refs) {
   return { holder: top, pieces, whole: top !== ROOT && outline.children(top).every((child) => pieces.includes(child)) };
 }
 
-/** Put a node's children in its place. @param {Draft} draft @param {Ref} ref */
+/**
+ * Put a node's children in its place.
+ * @param {Draft} draft
+ * @param {Ref} ref
+ */
 function dissolve(draft, ref) {
   const outline = new Outline(draft.tree);
   for (const child of outline.children(ref)) {
@@ -77,19 +81,33 @@ export function group(draft, { refs }) {
   return `n${id}`;
 }
 
-/** The nodes above, at and below `ref` that cover exactly `span`. @param {Outline} outline @param {Ref} ref @param {number[]} span */
+/**
+ * The nodes above, at and below `ref` that cover exactly `span`.
+ * @param {Outline} outline
+ * @param {Ref} ref
+ * @param {number[]} span
+ */
 function chain(outline, ref, span) {
   const line = [...outline.ancestors(ref), ...outline.subtree(ref)].filter((other) => isNode(other) && other !== ROOT);
   return span.length ? line.filter((other) => sameSpan(outline.span(other), span)) : [];
 }
 
-/** A part without tokens is held by its gaps. @param {Draft} draft @param {Outline} outline @param {Ref} ref */
+/**
+ * A part without tokens is held by its gaps.
+ * @param {Draft} draft
+ * @param {Outline} outline
+ * @param {Ref} ref
+ */
 export function holdWithGaps(draft, outline, ref) {
   lock(draft, ref);
   if (!outline.span(ref).length) for (const gap of outline.leaves(ref)) lock(draft, gap);
 }
 
-/** What would move if this selection were moved: words that make up a node stand for it. @param {Outline} outline @param {Ref[]} refs */
+/**
+ * What would move if this selection were moved: words that make up a node stand for it.
+ * @param {Outline} outline
+ * @param {Ref[]} refs
+ */
 export function movable(outline, refs) {
   const { holder, pieces, whole } = cover(outline, refs);
   return whole && !refs.some(isNode) ? [holder] : pieces;
@@ -113,13 +131,21 @@ export function move(draft, { refs, parent }) {
   return pieces[0];
 }
 
-/** Keep the parser from putting a gap back where one was taken away. @param {Draft} draft @param {number} position */
+/**
+ * Keep the parser from putting a gap back where one was taken away.
+ * @param {Draft} draft
+ * @param {number} position
+ */
 export function vacate(draft, position) {
   draft.blocked.push({ tokens: [position], label: null, kind: "gap" });
   for (const gap of draft.tree.gaps) if (gap.position === position) lock(draft, `g${gap.id}`);
 }
 
-/** Delete nodes, whose children move up, and gaps. The parser may not bring them back. @param {Draft} draft @param {{refs: Ref[]}} step */
+/**
+ * Delete nodes, whose children move up, and gaps. The parser may not bring them back.
+ * @param {Draft} draft
+ * @param {{refs: Ref[]}} step
+ */
 export function remove(draft, { refs }) {
   const kept = refs.find((ref) => ref === ROOT || isToken(ref));
   if (kept === ROOT) throw new Refusal("The root cannot be deleted.", ROOT);

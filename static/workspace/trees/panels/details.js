@@ -133,9 +133,14 @@ export class DetailsPanel {
         merge: token && "Merge",
         "split-sentence": token && "New sentence",
       },
-      ...{ "slide-left": isGap(ref) && "Move left", "slide-right": isGap(ref) && "Move right" },
-      ...{ reparse: isNode(ref) && "Parse again", fold: isNode(ref) && "Fold" },
-      ...{ link: "Second parent", coindex: "Co-index", gap: "Gap after", release: "Unlock" },
+      "slide-left": isGap(ref) && "Move left",
+      "slide-right": isGap(ref) && "Move right",
+      reparse: isNode(ref) && "Parse again",
+      fold: isNode(ref) && "Fold",
+      link: "Second parent",
+      coindex: "Co-index",
+      gap: "Gap after",
+      release: "Unlock",
     };
     return [
       h("h2", { class: "words", dir: "auto", title: words }, words || "An empty element"),
@@ -145,7 +150,11 @@ export class DetailsPanel {
     ];
   }
 
-  /** The present value and its likeliest rivals. @param {Ref} ref @param {"label" | "function"} name */
+  /**
+   * The present value and its likeliest rivals.
+   * @param {Ref} ref
+   * @param {"label" | "function"} name
+   */
   #choices(ref, name) {
     const { workspace } = this;
     const { editor, desk } = workspace;
@@ -172,7 +181,7 @@ export class DetailsPanel {
     );
     return field(
       fieldName(ref, name),
-      ...chips,
+      h("span", { class: "chips" }, chips),
       desk.keymap.button(name, "", { "aria-label": `Other ${fieldName(ref, name)}` }),
     );
   }

@@ -6,7 +6,8 @@ import { ROOT } from "../model/outline.js";
 
 /**
  * @typedef {{name: string, url: string, words: string[], tokens: number[]}} Example
- * @typedef {{label: string | null, function: string, detail: string, count: number, current: boolean, examples: Example[]}} Analysis
+ * @typedef {{label: string | null, function: string, detail: string, count: number, current: boolean, examples:
+ * Example[]}} Analysis
  * @typedef {{text: string, total: number, analyses: Analysis[]}} Group
  */
 

@@ -1,4 +1,6 @@
-/** The tree as bracket text. Typing changes the drawing as soon as the text is a tree; until then the error is marked. */
+/**
+ * The tree as bracket text. Typing changes the drawing as soon as the text is a tree; until then the error is marked.
+ */
 
 import { apiError } from "../../core/api.js";
 import { button, fill, h } from "../../core/dom.js";

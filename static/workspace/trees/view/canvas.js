@@ -60,7 +60,10 @@ export class Canvas {
     new ResizeObserver(() => this.#resize()).observe(this.frame);
   }
 
-  /** Bring a part into view, and say what a pop-up should leave clear: the part, and the side where its sisters are. @param {Ref} ref */
+  /**
+   * Bring a part into view, and say what a pop-up should leave clear: the part, and the side where its sisters are.
+   * @param {Ref} ref
+   */
   rectOf(ref) {
     this.reveal(ref);
     const [own, parent] = [ref, this.editor.shown.parent(ref)].map((one) =>
@@ -99,7 +102,11 @@ export class Canvas {
     if (this.cursor.ref !== ROOT) this.reveal(this.cursor.ref);
   }
 
-  /** Give a class to these parts, and take it from all others. @param {string} name @param {Iterable<Ref>} refs */
+  /**
+   * Give a class to these parts, and take it from all others.
+   * @param {string} name
+   * @param {Iterable<Ref>} refs
+   */
   mark(name, refs) {
     const chosen = new Set(refs);
     for (const [ref, element] of this.#drawing.parts) element.classList.toggle(name, chosen.has(ref));
@@ -188,7 +195,11 @@ export class Canvas {
     this.#drawing.trace("locked", (ref) => locked(ref, "parent"));
   }
 
-  /** Errors are round and warnings three-cornered. @param {Ref} ref @param {import("../editor.js").Violation[]} violations */
+  /**
+   * Errors are round and warnings three-cornered.
+   * @param {Ref} ref
+   * @param {import("../editor.js").Violation[]} violations
+   */
   #badge(ref, violations) {
     const error = violations.some(({ severity }) => severity === "error");
     return svg(

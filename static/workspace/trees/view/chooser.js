@@ -1,4 +1,6 @@
-/** Choosing a part of the tree by one key: every candidate gets a letter. A click, or the arrows and Enter, do as well. */
+/**
+ * Choosing a part of the tree by one key: every candidate gets a letter. A click, or the arrows and Enter, do as well.
+ */
 
 import { button, byId, fill, h, svg } from "../../core/dom.js";
 import { kbd } from "../../core/keymap.js";
@@ -19,7 +21,10 @@ function codes(count) {
 }
 
 export class Chooser {
-  /** Ends the choice, with a part or with none; null when nothing is being chosen. @type {((ref: Ref | null) => void) | null} */
+  /**
+   * Ends the choice, with a part or with none; null when nothing is being chosen.
+   * @type {((ref: Ref | null) => void) | null}
+   */
   finish = null;
 
   /** @param {import("./canvas.js").Canvas} canvas @param {import("../predictor.js").Predictor} predictor */

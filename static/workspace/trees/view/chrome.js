@@ -1,4 +1,6 @@
-/** The bars around the drawing: buttons for the common commands, the preview's banner, and what a screen reader hears. */
+/**
+ * The bars around the drawing: buttons for the common commands, the preview's banner, and what a screen reader hears.
+ */
 
 import { byId, fill, h, refill, svg } from "../../core/dom.js";
 import { isLocked, labelField } from "../model/locks.js";

@@ -53,7 +53,12 @@ function edgePath({ x, top, parent, hops }) {
   return `M${x} ${top}V${parent.y + corner}q0 ${-corner} ${way * corner} ${-corner}${arcs.join("")}H${parent.x}`;
 }
 
-/** A dashed arrow from a child to its second parent. @param {Box} from @param {Box} to @param {string} name */
+/**
+ * A dashed arrow from a child to its second parent.
+ * @param {Box} from
+ * @param {Box} to
+ * @param {string} name
+ */
 function secondaryEdge(from, to, name) {
   const way = Math.sign(to.x - from.x) || 1;
   const plumb = Math.abs(to.x - from.x) < (from.width + to.width) / 2 + 12;
@@ -164,7 +169,11 @@ export class Drawing {
     fill(this.#links, links);
   }
 
-  /** Mark the branches that lead up from some parts. @param {"locked" | "within"} state @param {(ref: Ref) => boolean} test */
+  /**
+   * Mark the branches that lead up from some parts.
+   * @param {"locked" | "within"} state
+   * @param {(ref: Ref) => boolean} test
+   */
   trace(state, test) {
     update(
       this.#traces[state],

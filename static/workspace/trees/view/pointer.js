@@ -1,4 +1,7 @@
-/** The mouse on the drawing: click to select, drag over words for a range, drag a label to reattach, drag the paper to pan. */
+/**
+ * The mouse on the drawing: click to select, drag over words for a range, drag a label to reattach, drag the paper to
+ * pan.
+ */
 
 import { fill, svg } from "../../core/dom.js";
 import { ROOT, isToken } from "../model/outline.js";
@@ -16,7 +19,11 @@ const EDGE = 24;
 /** Turns of the wheel are one event in the log until it has rested this long. */
 const WHEEL_PAUSE = 500;
 
-/** The label nearest to the pointer, if it is near enough. @param {Workspace} workspace @param {PointerEvent} event */
+/**
+ * The label nearest to the pointer, if it is near enough.
+ * @param {Workspace} workspace
+ * @param {PointerEvent} event
+ */
 function labelAt({ canvas }, event) {
   const { x, y } = canvas.viewport.locate(event);
   const boxes = [...(canvas.layout?.boxes.values() ?? [])];
@@ -27,7 +34,11 @@ function labelAt({ canvas }, event) {
   return least < REACH ? boxes[distances.indexOf(least)].ref : null;
 }
 
-/** Dragging against the frame's edge brings more of the tree in. @param {Workspace} workspace @param {PointerEvent} event */
+/**
+ * Dragging against the frame's edge brings more of the tree in.
+ * @param {Workspace} workspace
+ * @param {PointerEvent} event
+ */
 function panAtEdge({ canvas }, { clientX, clientY }) {
   const { left, right, top } = canvas.frame.getBoundingClientRect();
   const more = (/** @type {string} */ side) => canvas.frame.classList.contains(`more-${side}`);

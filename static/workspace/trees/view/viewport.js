@@ -67,7 +67,10 @@ export class Viewport {
     this.pan(0, 0);
   }
 
-  /** If the tree has outgrown the frame, make room above it, unless the user chose the scale. @param {number} x stays put */
+  /**
+   * If the tree has outgrown the frame, make room above it, unless the user chose the scale.
+   * @param {number} x stays put
+   */
   makeHeadroom(x) {
     const { top, bottom } = this.bounds;
     if (this.zoomed || this.y + top * this.scale >= 0) return;
@@ -78,7 +81,12 @@ export class Viewport {
     this.scale = scale;
   }
 
-  /** Zoom about a point of the frame. @param {number} factor @param {number} x @param {number} y */
+  /**
+   * Zoom about a point of the frame.
+   * @param {number} factor
+   * @param {number} x
+   * @param {number} y
+   */
   zoom(factor, x, y) {
     const change = Math.max(SMALLEST, Math.min(LARGEST, this.scale * factor)) / this.scale;
     this.scale *= change;
@@ -86,7 +94,11 @@ export class Viewport {
     this.pan((x - this.x) * (1 - change), (y - this.y) * (1 - change));
   }
 
-  /** Pan, but never so far that the tree is lost. @param {number} dx @param {number} dy */
+  /**
+   * Pan, but never so far that the tree is lost.
+   * @param {number} dx
+   * @param {number} dy
+   */
   pan(dx, dy) {
     const { left, right, top, bottom } = this.bounds;
     const { scale, width, height } = this;
@@ -107,7 +119,10 @@ export class Viewport {
     for (const [side, more] of Object.entries(cut)) this.frame.classList.toggle(`more-${side}`, more);
   }
 
-  /** Pan as little as brings an area of the drawing into view, in the directions in which it fits. @param {Bounds} area */
+  /**
+   * Pan as little as brings an area of the drawing into view, in the directions in which it fits.
+   * @param {Bounds} area
+   */
   reveal({ left, right, top, bottom }) {
     /** @param {number} from @param {number} to @param {number} size */
     const shift = (from, to, size) =>
