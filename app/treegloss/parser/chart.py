@@ -10,7 +10,7 @@ import numpy as np
 
 from treegloss.parser.forest import Forest, put_edge
 from treegloss.parser.heads import head_rank
-from treegloss.parser.kernels import Array, helper, int64, kernel, mix
+from treegloss.parser.kernels import Array, helper, inlined, int64, kernel, mix
 from treegloss.parser.options import (
     CATEGORY,
     CODE,
@@ -31,6 +31,7 @@ from treegloss.parser.rules import (
     FROM_LEFT,
     FROM_RIGHT,
     function_rule,
+    head_rule,
     link_rule,
     partial_symbol,
     rule_code,
@@ -46,6 +47,7 @@ _PARTIAL, _COMPLETE, _CHILDREN, _STOP = range(4)
 that may be children of a larger set. A word under a required node of its own may not."""
 
 _SLOTS = 4096
+_COMMON, _RARITY = 4.0, 0.15  # a log probability below -4 costs 0.15 times the excess
 _BOND = 3.0  # the weight of a locked function's log probability
 
 
@@ -61,6 +63,7 @@ class _Chart(NamedTuple):
     slots: Array  # a hash table of the partial phrases of the current set
     rules: Array  # a cache of rules
     rule_weights: Array
+    rule_costs: Array
 
 
 def fill(
@@ -93,7 +96,7 @@ def _fill(
         np.zeros(2, np.int64), np.empty((room, 5), np.int64), np.empty(room, np.int64), np.empty(room),
         np.empty((len(found.sets), 4), np.int64),
         np.empty((room, 5), np.int64), np.empty(room), np.empty(room),
-        np.full(_SLOTS, -1, np.int64), np.zeros(_SLOTS, np.int64), np.empty(_SLOTS),
+        np.full(_SLOTS, -1, np.int64), np.zeros(_SLOTS, np.int64), np.empty(_SLOTS), np.empty(_SLOTS),
     )  # fmt: skip
     used, ranges, fits = chart.used, chart.ranges, True
     for t in found.order:
@@ -128,23 +131,16 @@ def _fill(
 def _link(
     chart: _Chart, found: Skeleton, t: int, floor: float, units: Array, backoff: Array, ranks: Array
 ) -> bool:
-    """Make the partial phrases over a set, each from a sibling and a head or smaller partial phrase."""
-    items, symbols, within, ranges, slots = (
-        chart.items,
-        chart.symbols,
-        chart.within,
-        chart.ranges,
-        chart.slots,
-    )
-    sets, splits, start = found.sets, found.splits, chart.used[0]
+    """Make the partial phrases over a set, each from a sibling and a head or smaller partial phrase.
+
+    A rare head or rule uses up some of the beam, except on the guide's best tree, which must get through.
+    """
+    items, symbols, within, ranges = chart.items, chart.symbols, chart.within, chart.ranges
+    sets, splits, start, beam = found.sets, found.splits, chart.used[0], found.best - floor
     broken = int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
     for split in range(sets[t, BEGIN], sets[t, END]):
-        u, r, side, weave = (
-            splits[split, PEELED],
-            splits[split, REMAINDER],
-            splits[split, SIDE],
-            splits[split, WEAVE],
-        )
+        u, r = splits[split, PEELED], splits[split, REMAINDER]
+        side, weave = splits[split, SIDE], splits[split, WEAVE]
         is_held = r < len(units) and units[r, HELD] > 0
         for rest in range(ranges[r, _CHILDREN if is_held else _PARTIAL], ranges[r, _STOP]):
             is_head = rest >= ranges[r, _COMPLETE]
@@ -156,40 +152,48 @@ def _link(
             for x in range(low, len(found.categories) if is_head else low + 1):
                 needed, category = floor - found.outside[t, x] - within[rest], found.categories[x]
                 for sibling in range(ranges[u, _CHILDREN], ranges[u, _STOP] if needed < np.inf else 0):
-                    if within[sibling] < needed:
+                    slack = within[sibling] - needed
+                    if slack < 0:
                         continue
                     own = head_rank(ranks, category, head) if is_head else items[rest, _RANK]
                     other = head_rank(ranks, category, symbols[sibling])
                     if other < own or (other == own and (own & 1 == 1) != (side == FROM_LEFT)):
                         continue
-                    if chart.used[1] == len(chart.edges) or 2 * (chart.used[0] - start) > _SLOTS:
-                        return False
                     joined = 4 * symbols[sibling] + side
                     symbol = partial_symbol(category, head, joined, broken)
-                    slot = symbol & (_SLOTS - 1)
-                    while slots[slot] >= start and symbols[slots[slot]] != symbol:
-                        slot = (slot + 1) & (_SLOTS - 1)
-                    if slots[slot] < start:
-                        item = slots[slot] = _new_item(chart, symbol, int64(-1))
-                        items[item, _X], items[item, _HEAD], items[item, _STEP], items[item, _RANK] = (
-                            x,
-                            head,
-                            joined,
-                            own,
-                        )
-                    item, rule = slots[slot], rule_code(symbol, weave, head, step)
-                    within[item] = max(within[item], within[sibling] + within[rest])
+                    rule = rule_code(symbol, weave, head, step)
                     slot = rule & (_SLOTS - 1)
                     if chart.rules[slot] != rule:
                         p = link_rule(backoff, int64(0), category, head, joined, broken, weave, step)
                         chart.rules[slot], chart.rule_weights[slot] = rule, np.log(p)
+                        p *= head_rule(backoff, int64(0), category, broken, head) if is_head else 1
+                        chart.rule_costs[slot] = _RARITY * max(-np.log(p) - _COMMON, 0)
+                    cost = chart.rule_costs[slot] if slack < beam - 1e-9 else 0
+                    if slack < cost:
+                        continue
+                    if chart.used[1] == len(chart.edges) or 2 * (chart.used[0] - start) > _SLOTS:
+                        return False
+                    item = _partial(chart, symbol, start)
+                    items[item, _X], items[item, _HEAD] = x, head
+                    items[item, _STEP], items[item, _RANK] = joined, own
+                    within[item] = max(within[item], within[sibling] + within[rest] - cost)
                     bond = 0.0
                     if max(items[sibling, _FUNCTION], items[rest, _FUNCTION]) >= 0:
-                        bond = _bond(chart, sibling, category, backoff) + _bond(
-                            chart, rest, category, backoff
-                        )
+                        bond = _bond(chart, sibling, category, backoff)
+                        bond += _bond(chart, rest, category, backoff)
                     _add_edge(chart, item, sibling, rest, int64(-1), rule, chart.rule_weights[slot], bond)
     return True
+
+
+@inlined
+def _partial(chart: _Chart, symbol: int, start: int) -> int:
+    """The item with this symbol among those from ``start`` on, made if there is none."""
+    slots, slot = chart.slots, symbol & (_SLOTS - 1)
+    while slots[slot] >= start and chart.symbols[slots[slot]] != symbol:
+        slot = (slot + 1) & (_SLOTS - 1)
+    if slots[slot] < start:
+        slots[slot] = _new_item(chart, symbol, int64(-1))
+    return slots[slot]
 
 
 @helper
@@ -238,7 +242,7 @@ def _bond(chart: _Chart, item: int, category: int, backoff: Array) -> float:
     return _BOND * np.log(function_rule(backoff, int64(0), category, chart.symbols[item], function))
 
 
-@helper
+@inlined
 def _new_item(chart: _Chart, symbol: int, function: int) -> int:
     item = chart.used[0]
     chart.symbols[item], chart.within[item], chart.items[item, _FUNCTION] = symbol, -np.inf, function
@@ -246,7 +250,7 @@ def _new_item(chart: _Chart, symbol: int, function: int) -> int:
     return item
 
 
-@helper
+@inlined
 def _add_edge(
     chart: _Chart, item: int, sibling: int, rest: int, option: int, rule: int, weight: float, bond: float
 ) -> None:

@@ -51,6 +51,11 @@ def helper(function: Function) -> Function:
     return _compiler(_nrt=False)(function)
 
 
+def inlined(function: Function) -> Function:
+    """For a tiny helper with many arrays among its arguments, which would be copied for each call."""
+    return _compiler(_nrt=False, forceinline=True)(function)
+
+
 def typed_helper(signature: str) -> Callable[[Function], Function]:
     """For a helper that is mostly called with constants."""
     return _compiler(signature, _nrt=False)

@@ -60,7 +60,7 @@ class Pruning(NamedTuple):
     labels: int = 4  # chains a span, and tags a word
     spread: float = 5.0  # how far their log probability may be from that of the best
     bonus: float = 1.5  # for each node, while searching by the guide alone
-    beam: float = 5.5  # how far the best tree through an edge may be from the best of all, by the guide
+    beam: float = 6.0  # how far the best tree through an edge may be from the best of all, by the guide
     edges: int = 2500  # a word, past which the beam narrows
     lead: float = 1.0  # 0 for a guide that prunes and does not weigh
     posterior: float = 1e-4  # of an edge under the back-off grammar, to be tried with fragments

@@ -50,13 +50,19 @@ def _step(table: Array, change: int, category: int, head: int, previous: int, st
 
 
 @helper
+def head_rule(table: Array, change: int, category: int, broken: int, head: int) -> float:
+    """P(head | category), a factor of the top rule."""
+    p = witten_bell(table, change, mix(7, 0), head, _UNSEEN)
+    return witten_bell(table, change, mix(mix(8, broken), category), head, p)
+
+
+@helper
 def top_rule(
     table: Array, change: int, symbol: int, chain: int, category: int, head: int, step: int
 ) -> float:
     """The probability of a top rule; given a change, it is counted instead."""
     p = witten_bell(table, change, mix(6, symbol), chain, _UNSEEN)
-    any_head = witten_bell(table, change, mix(7, 0), head, _UNSEEN)
-    p *= witten_bell(table, change, mix(mix(8, symbol & 1), category), head, any_head)
+    p *= head_rule(table, change, category, symbol & 1, head)
     return p * _step(table, change, category, head, AT_TOP + 4 * (symbol & 1), step)
 
 

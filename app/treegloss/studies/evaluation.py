@@ -45,10 +45,10 @@ class System:
         warm_up()
         start = perf_counter()
         self.parser = Parser.train(dict(enumerate(seed)), head_rules, progress)
-        if not plain:
-            self.parser.train_guide(progress)
         if self.encoder:
             self.parser.train_guide(progress, dict(enumerate(self.encode(seed))))
+        elif not plain:
+            self.parser.train_guide(progress)
         self.train_s = perf_counter() - start
 
     def encode(self, sentences: Sequence[Tree]) -> list[Any]:

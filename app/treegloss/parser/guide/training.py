@@ -13,8 +13,8 @@ from treegloss.parser.kernels import Array, one_thread
 
 
 def workload(tokens: int) -> int:
-    """How many tokens a network is shown: 25 passes over 10,000, 13 over 100,000, at most 4 million."""
-    return int(min(40 * tokens, 400 * tokens**0.7, 4_000_000))
+    """How many tokens a network is shown: 25 passes over 10,000, 13 over 100,000, at most 3 million."""
+    return int(min(40 * tokens, 400 * tokens**0.7, 3_000_000))
 
 
 def train(
