@@ -42,12 +42,13 @@ export function isRightToLeft(words) {
 function makeColumns(outline, folded) {
   /** @type {Column[]} */
   const columns = [];
+  const innermostFirst = outline
+    .subtree()
+    .reverse()
+    .filter((ref) => folded.has(ref));
+  const hiddenBy = new Map(innermostFirst.flatMap((node) => outline.leaves(node).map((leaf) => [leaf, node])));
   for (const leaf of outline.leaves()) {
-    const ref =
-      outline
-        .ancestors(leaf)
-        .reverse()
-        .find((node) => folded.has(node)) ?? leaf;
+    const ref = hiddenBy.get(leaf) ?? leaf;
     const last = columns.at(-1);
     if (last?.ref === ref) last.leaves.push(leaf);
     else columns.push({ ref, leaves: [leaf], text: "", x: 0, width: 0 });
@@ -115,12 +116,15 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
       const joined = n > 0 && loose.slice(covers[n - 1] + 1, column).every(Boolean);
       stretchOf.set(column, joined ? stretchOf.get(covers[n - 1]) : column);
     });
-    const groups = children.map((child) =>
-      children.filter((other) => stretchOf.get(other.first) === stretchOf.get(child.first)),
-    );
+    /** @type {Map<number, Stem[]>} */
+    const groups = new Map();
+    for (const child of children) {
+      const stretch = stretchOf.get(child.first);
+      if (!groups.get(stretch)?.push(child)) groups.set(stretch, [child]);
+    }
     const width = (/** @type {Stem[]} */ group) =>
       group.reduce((sum, child) => sum + need[child.first] + need[child.last], 0);
-    const over = groups.reduce((best, group) => (width(group) > width(best) ? group : best));
+    const over = [...groups.values()].reduce((best, group) => (width(group) > width(best) ? group : best));
     const [first, last] = [Math.min(...over.map((child) => child.first)), Math.max(...over.map((child) => child.last))];
     for (const end of [first, last]) need[end] = Math.max(need[end], breadth(ref) / (first === last ? 1 : 2));
     nodes.push({ ref, covers, over, children, first, last, x: 0, level: 0 });

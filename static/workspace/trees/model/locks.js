@@ -122,12 +122,11 @@ export function block(draft, { constraint }) {
 export function reconcile(draft, before) {
   const outline = new Outline(draft.tree);
   for (const ref of Object.keys(draft.locks)) if (!outline.has(ref)) unlock(draft, ref);
-  const spans = Object.keys(draft.locks).map((ref) => outline.span(ref));
   draft.required = draft.required.filter((constraint) => {
     if (outline.matching(constraint).length) return true;
     if (before.matching(constraint).length) return false;
     if (constraint.kind === "pos") return !isLocked(draft, `t${constraint.tokens[0]}`, "pos");
-    return !spans.some((span) => crosses(span, constraint.tokens));
+    return !Object.keys(draft.locks).some((ref) => crosses(outline.span(ref), constraint.tokens));
   });
   draft.blocked = draft.blocked.filter(
     (constraint) =>

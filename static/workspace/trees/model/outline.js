@@ -49,6 +49,8 @@ export class Outline {
   #children = new Map([[ROOT, []]]);
   /** @type {Map<Ref, Ref[]>} */
   #leaves = new Map([[ROOT, []]]);
+  /** @type {Map<Ref, number[]>} */
+  #spans = new Map();
 
   /** @param {Tree} tree */
   constructor(tree) {
@@ -106,7 +108,9 @@ export class Outline {
 
   /** Token positions. @param {Ref} ref */
   span(ref) {
-    return this.leaves(ref).filter(isToken).map(numberOf);
+    const span = this.#spans.get(ref) ?? this.leaves(ref).filter(isToken).map(numberOf);
+    this.#spans.set(ref, span);
+    return span;
   }
 
   /** The token positions under any of the parts. @param {Ref[]} refs */
