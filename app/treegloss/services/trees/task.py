@@ -62,7 +62,7 @@ class TreeTask:
 
     def read(self, file: IO[bytes], name: str, format: str | None, analysed: bool) -> Reading:
         reading = formats.Reading(file.read(formats.MAX_BYTES + 1), name, format)
-        if analysed and not reading.format.holds_trees:
+        if analysed and not reading.format.analysed:
             raise UserError(
                 f"{name} has no trees: it reads as plain sentences. Import it as sentences to annotate, "
                 "or name its format."
@@ -70,7 +70,7 @@ class TreeTask:
 
         def sentences() -> Iterator[Imported]:
             for tree in reading:
-                if reading.format.holds_trees and not analysed:
+                if reading.format.analysed and not analysed:
                     tree = Tree.flat(tree.words, tree.id)._replace(meta=tree.meta)
                 yield Imported(tree.id, list(tree.words), tree.to_json())
 
