@@ -1,4 +1,4 @@
-"""The other autograd primitives of the network: sums of table rows, and scores for pairs of rows."""
+"""The other autograd primitives of the network: losses, sums of table rows, and scores for pairs of rows."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,35 @@ from autograd.extend import defvjp, primitive
 from treegloss.parser.kernels import Array, vector_kernel
 
 _ZERO = np.float32(0)
+
+
+@primitive
+def watched(origin: float, array: Array, gradients: dict[str, Array], name: str) -> Array:
+    """The array, as if it depended on ``origin``. Its gradient is left in ``gradients``.
+
+    Autograd's own containers would allocate and add up a zero for every weight at every step.
+    """
+    return array
+
+
+def _keep_gradient(_: Array, origin: float, array: Array, gradients: dict[str, Array], name: str) -> Callable:
+    def gradient(change: Array) -> float:
+        gradients[name] = change
+        return 0.0
+
+    return gradient
+
+
+defvjp(watched, _keep_gradient)
+
+
+@primitive
+def loss(scores: Array, gradient: Callable[[Array], Array]) -> float:
+    """A loss that is known by its gradient. Training never needs its value, which is given as 0."""
+    return 0.0
+
+
+defvjp(loss, lambda _, scores, gradient: lambda share: np.float32(share) * gradient(scores))
 
 
 @primitive

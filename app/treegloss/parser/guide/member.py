@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-import autograd.numpy as anp
 import numpy as np
-from autograd.builtins import tuple as traced_tuple
-from autograd.core import make_vjp
+from autograd import grad
 
 from treegloss.parser.guide import network
-from treegloss.parser.guide.layers import pair_scores, rows_sum
+from treegloss.parser.guide.layers import loss, rows_sum, watched
 from treegloss.parser.guide.lessons import FINE_TAG, ROLES, TAG, Batch
 from treegloss.parser.guide.network import WIDTH, Layout, Sizes, Weights
 from treegloss.parser.guide.spans import span_gradient
@@ -61,49 +59,44 @@ class Member:
             self.embedding_squares = np.pad(self.embedding_squares, (0, new), constant_values=1e-3)
 
     def _gradients(
-        self, batch: Batch, rows: Array, dense: Array, random: np.random.Generator
-    ) -> tuple[Weights, Array]:
-        """Of the summed loss, for the weights and for each token's embedding."""
-        layout = Layout.of(batch.starts, batch.words, batch.word_starts)
-        chain_rows = network.chain_rows(batch.bounds, batch.bound_starts, batch.word_starts, layout.fences)
+        self, batch: Batch, embedded: Array, dense: Array, auxiliary: float, random: np.random.Generator
+    ) -> Weights:
+        """Of the summed loss: for each weight that it depends on, and as "embedded" for each token."""
+        layout, starts = Layout.of(batch.starts, batch.words, batch.word_starts), batch.word_starts
+        chain_rows = network.chain_rows(batch.bounds, batch.bound_starts, starts, layout.fences)
         arc_rows = network.arc_rows(batch.arcs, len(self.weights["arc_symbols"]))
-        names = list(self.weights)
+        found: Weights = {}
 
         def keep(like: Any, rate: float) -> Array:
             return _mask(like.shape[0], like.shape[1], rate, int(random.integers(1 << 62)))
 
-        def outputs(inputs: Any) -> Any:
-            weights = {name: inputs[number] for number, name in enumerate(names)}
-            states = network.encode(weights, inputs[-1], dense, layout, keep)
-            sides = anp.matmul(states.words, weights["governor_sides"])
-            return traced_tuple((
-                network.linear(weights, "tags", states.tokens),
-                network.linear(weights, "fine_tags", states.tokens),
-                network.linear(weights, "roles", states.words).reshape(-1, ROLES),
-                network.chain_scores(weights, states, chain_rows, keep),
-                network.function_scores(weights, states, arc_rows, keep),
-                network.span_scores(weights, states, layout),
-                pair_scores(sides, weights["governors"], network.governor_pairs(batch.word_starts), 1, {}),
-            ))  # fmt: skip
+        def classes(scores: Any, truth: Array) -> Any:
+            return loss(scores, lambda values: _softmax_gradient(values, truth))
 
-        backward, (*classes, spans, governors) = make_vjp(
-            outputs, (*self.weights.values(), rows_sum(self.embeddings, rows))
-        )
-        truths = (
-            batch.tokens[:, TAG],
-            batch.tokens[:, FINE_TAG],
-            batch.roles.T.ravel(),
-            batch.chains,
-            batch.functions,
-        )
-        shares = 1, 1, _AUXILIARY, 1, 1
-        changes = [_softmax_gradient(*parts) for parts in zip(classes, truths, shares, strict=True)]
-        changes.append(span_gradient(spans, batch.word_starts, batch.bounds, batch.bound_starts))
-        changes.append(
-            np.float32(_AUXILIARY) * _governor_gradient(governors, batch.word_starts, batch.governors)
-        )
-        *by_weight, by_token = backward(tuple(changes))
-        return dict(zip(names, by_weight, strict=True)), by_token
+        def total(origin: Any) -> Any:
+            weights = {name: watched(origin, array, found, name) for name, array in self.weights.items()}
+            states = network.encode(
+                weights, watched(origin, embedded, found, "embedded"), dense, layout, keep
+            )
+            spans = network.span_scores(weights, states, layout)
+            main = (
+                classes(network.linear(weights, "tags", states.tokens), batch.tokens[:, TAG])
+                + classes(network.linear(weights, "fine_tags", states.tokens), batch.tokens[:, FINE_TAG])
+                + classes(network.chain_scores(weights, states, chain_rows, keep), batch.chains)
+                + classes(network.function_scores(weights, states, arc_rows, keep), batch.functions)
+                + loss(spans, lambda values: span_gradient(values, starts, batch.bounds, batch.bound_starts))
+            )
+            if not auxiliary:
+                return main
+            roles = network.linear(weights, "roles", states.words).reshape(-1, ROLES)
+            governors = network.governor_scores(weights, states, starts)
+            return main + auxiliary * (
+                classes(roles, batch.roles.T.ravel())
+                + loss(governors, lambda values: _governor_gradient(values, starts, batch.governors))
+            )
+
+        grad(total)(0.0)
+        return found
 
     def train(
         self, batch: Batch, dense: Array, counts: Array, pace: float, random: np.random.Generator
@@ -111,7 +104,7 @@ class Member:
         """One step. ``counts`` are those of the embedded features, and ``pace`` scales the learning rates."""
         self._steps += 1
         news, rate = np.float32(max(0.02, 1 / self._steps)), np.float32(pace * _RATE)
-        for name, gradient in self._step(batch, dense, counts, pace**0.5, random).items():
+        for name, gradient in self._step(batch, dense, counts, pace**0.5, _AUXILIARY, random).items():
             if name not in self._momenta:
                 self._momenta[name] = np.zeros_like(gradient)
             _adam(
@@ -126,26 +119,32 @@ class Member:
     def adapt(self, batch: Batch, dense: Array, counts: Array, random: np.random.Generator) -> None:
         """One step after training. All that it changes is in a snapshot, so a copy goes on as we do."""
         rate = np.float32(_ONLINE_PACE * _RATE)
-        for name, gradient in self._step(batch, dense, counts, _ONLINE_EMBEDDING_PACE, random).items():
+        for name, gradient in self._step(batch, dense, counts, _ONLINE_EMBEDDING_PACE, 0, random).items():
             update = _catch_up if name.removesuffix("_bias") in _GROWING else _descend
             update(self.weights[name].ravel(), gradient, self.squares[name].ravel(), rate)
 
     def _step(
-        self, batch: Batch, dense: Array, counts: Array, pace: float, random: np.random.Generator
+        self,
+        batch: Batch,
+        dense: Array,
+        counts: Array,
+        pace: float,
+        auxiliary: float,
+        random: np.random.Generator,
     ) -> Weights:
         """Move the embeddings, and return the flat gradients of the other weights."""
         rows = batch.tokens[:, :FEATURES]
         rows = np.where(random.random(rows.shape) * (_RARITY + counts[rows]) < _RARITY, -1, rows)
-        by_weight, by_token = self._gradients(batch, rows, dense, random)
-        by_token = np.ascontiguousarray(by_token)
+        by_weight = self._gradients(batch, rows_sum(self.embeddings, rows), dense, auxiliary, random)
+        by_token = np.ascontiguousarray(by_weight.pop("embedded"))
         _adagrad(self.embeddings, self.embedding_squares, rows, by_token, pace * _EMBEDDING_RATE)
         return {name: gradient.ravel() for name, gradient in by_weight.items()}
 
 
-def _softmax_gradient(scores: Array, truth: Array, share: float) -> Array:
+def _softmax_gradient(scores: Array, truth: Array) -> Array:
     gradient = np.exp(scores - scores.max(axis=1, keepdims=True, initial=-1e9))
-    gradient *= np.float32(share) / gradient.sum(axis=1, keepdims=True)
-    gradient[np.arange(len(truth)), truth] -= share
+    gradient /= gradient.sum(axis=1, keepdims=True)
+    gradient[np.arange(len(truth)), truth] -= 1
     return gradient
 
 

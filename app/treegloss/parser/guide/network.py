@@ -132,6 +132,11 @@ def function_scores(weights: Weights, states: States, rows: Array, keep: Dropout
     return linear(weights, "functions", relu(hidden, keep(hidden, _HEAD_DROPOUT)))
 
 
+def governor_scores(weights: Weights, states: States, word_starts: Array) -> Any:
+    sides = anp.matmul(states.words, weights["governor_sides"])
+    return pair_scores(sides, weights["governors"], _governor_pairs(word_starts), 1, {})
+
+
 @kernel
 def _fences(starts: Array, words: Array) -> tuple[Array, Array]:
     beside, posts = (
@@ -175,7 +180,7 @@ def arc_rows(arcs: Array, size: int) -> Array:
 
 
 @kernel
-def governor_pairs(starts: Array) -> Array:
+def _governor_pairs(starts: Array) -> Array:
     """Each word with each word of its sentence."""
     sizes = starts[1:] - starts[:-1]
     pairs, count = np.empty(((sizes * sizes).sum(), 3), np.int64), 0

@@ -9,7 +9,7 @@ from treegloss.parser.kernels import Array
 
 _PARTS = "tokens", "elements", "encodings"
 _RECENT = 40
-_TOKENS = 80  # rehearsed with each new lesson
+_TOKENS = 40  # rehearsed with each new lesson
 
 
 class Rehearsal:
