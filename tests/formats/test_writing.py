@@ -11,7 +11,7 @@ from treegloss.formats.textview import from_text, to_text
 from treegloss.trees.shape import crosses
 from treegloss.trees.tree import Node, Token, Tree
 
-TREE_FORMATS = [name for name, format in FORMATS.items() if format.holds_trees]
+TREE_FORMATS = [name for name, format in FORMATS.items() if format.analysed]
 
 
 def round_trip(trees, format, crossings="raise"):

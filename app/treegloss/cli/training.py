@@ -29,7 +29,7 @@ training_options = files.options(
 
 def read_treebank(path: Path, format: str | None) -> list[Tree]:
     trees, found = files.read(path, format)
-    if trees and not found.holds_trees:
+    if trees and not found.analysed:
         raise FormatError("This is a list of sentences, but a treebank is needed here.", str(path))
     return trees
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from treegloss.errors import UserError
 from treegloss.trees.tree import Tree
@@ -13,11 +13,14 @@ MAX_SENTENCE_PARTS = 20_000
 MAX_TOKEN_LENGTH = 10_000
 MAX_LINE_LENGTH = 5_000_000
 
+TREES, GLOSSES = "trees", "glosses"
+"""The kinds of format."""
+
 Warn = Callable[[int, str], None]
 """Takes an offset into the text and a message. Equal messages are counted, not repeated."""
 
-Located = Iterator[tuple[int, Tree]]
-"""Trees, not yet checked, each with the offset at which it starts."""
+Located = Iterator[tuple[int, Any]]
+"""Trees or glossed sentences, not yet checked, each with the offset at which it starts."""
 
 
 class FormatError(UserError):
@@ -44,9 +47,11 @@ class Format(NamedTuple):
     recognises: Callable[[str], object]
     """Is given the beginning of a file."""
     read: Callable[[str, Warn], Located]
-    write: Callable[[Sequence[Tree]], Iterator[str]]
+    write: Callable[[Sequence[Any]], Iterator[str]]
+    kind: str = TREES
     holds_crossings: bool = True
-    holds_trees: bool = True
+    analysed: bool = True
+    """False for a list of bare sentences."""
     prepare: Callable[[Tree], Tree] = lambda tree: tree
     """Fits a tree to the format before its crossings are resolved."""
     caution: Callable[[Tree], str] = lambda tree: ""
@@ -60,6 +65,15 @@ def lines(text: str) -> Iterator[tuple[int, str]]:
             raise Malformed(match.start(), f"The line has over {MAX_LINE_LENGTH:,} characters. Split it up.")
         if line := match[0].strip():
             yield match.start(), line
+
+
+def spreadsheet_safe(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from taking ``-lar`` or ``=ka`` for a formula."""
+    return f"'{cell}" if re.match(r"'*[-=+@]", cell) else cell
+
+
+def from_spreadsheet(cell: str) -> str:
+    return cell[1:] if re.match(r"'+[-=+@]", cell) else cell
 
 
 def unspaced(text: str) -> str:

@@ -29,7 +29,7 @@ class Loss(NamedTuple):
         return f"{self.what}{f' ({self.example})' if self.example else ''}, in {where}"
 
 
-def _changed(what: str, old: str, new: str) -> tuple[str, str]:
+def changed(what: str, old: str, new: str) -> tuple[str, str]:
     return (f"{what} are changed", f"“{old}” becomes “{new}”") if new else (f"{what} are left out", "")
 
 
@@ -54,7 +54,7 @@ def _structure(tree: Tree, back: Tree, marks: Span) -> Iterator[tuple[str, str]]
         for before, after in zip(old[span], new[span], strict=True):
             for what, a, b in zip(("Categories", "Functions"), before, after, strict=True):
                 if a and a != b and b != f"{a}*":
-                    yield _changed(what, a, b)
+                    yield changed(what, a, b)
 
 
 def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]]:
@@ -66,7 +66,7 @@ def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]
         if old[:3] != new[:3] or old[4:6] != new[4:6]:
             for name, what in _TOKEN_FIELDS.items():
                 if getattr(old, name) not in ("", getattr(new, name)):
-                    yield _changed(what, getattr(old, name), getattr(new, name))
+                    yield changed(what, getattr(old, name), getattr(new, name))
     marks = frozenset(n for n, token in enumerate(tree.tokens) if token.pos in PUNCTUATION)
     yield from _structure(tree, back, marks)
 
@@ -87,6 +87,6 @@ def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]
     if lost := extras(tree) - extras(back):
         yield "Further attributes are left out", min(lost)[0]
     if tree.id not in ("", str(number), back.id):
-        yield _changed("Sentence ids", tree.id, back.id)
+        yield changed("Sentence ids", tree.id, back.id)
     if missing := set(tree.meta) - set(back.meta):
         yield "Metadata are left out", min(missing)[0]

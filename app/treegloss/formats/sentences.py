@@ -19,6 +19,7 @@ from treegloss.trees.tree import Token, Tree
 
 _TEXT_COLUMNS = ("sentence", "sentences", "tokens", "text")
 _ID_COLUMNS = ("id", "sent_id", "sentence_id", "sentence id", "sentid")
+TRANSLATION_COLUMNS = ("translation", "free translation", "translated_text", "english")
 _SEPARATORS = "\t,;|"
 _SAMPLE = 50
 
@@ -42,7 +43,7 @@ def _rows(text: str, start: int, separator: str) -> Iterator[tuple[int, str, lis
             start, cells = at, []
 
 
-def _header(text: str) -> tuple[int, str] | None:
+def header(text: str) -> tuple[int, str] | None:
     """The offset and separator of a header among the first lines."""
     for number, (offset, line) in enumerate(islice(lines(text), 5)):
         for separator in _SEPARATORS:
@@ -50,7 +51,8 @@ def _header(text: str) -> tuple[int, str] | None:
             has_id, has_text = (
                 any(name in known for name in names) for known in (_ID_COLUMNS, _TEXT_COLUMNS)
             )
-            if len(names) > 1 and (has_id or has_text) and ((has_id and has_text) or " " not in line):
+            sure = has_text and (has_id or any(name in TRANSLATION_COLUMNS for name in names))
+            if len(names) > 1 and (has_id or has_text) and (sure or " " not in line):
                 return offset, separator
         if number == 0 and line.lower() in ("sentence", "sentences"):
             return offset, "\t"
@@ -94,8 +96,8 @@ def _table(text: str, warn: Warn, start: int, separator: str) -> Located:
 
 
 def read(text: str, warn: Warn) -> Located:
-    if header := _header(text):
-        yield from _table(text, warn, *header)
+    if found := header(text):
+        yield from _table(text, warn, *found)
         return
     sample = [line for _, line in islice(lines(text), _SAMPLE)]
     with_id = re.compile(r"([^\s0-9]*+[0-9]\S*+)\t([^\t]+)")
@@ -109,7 +111,7 @@ def write(trees: Sequence[Tree]) -> Iterator[str]:
     """Bare lines, or a table if the sentences have ids of their own or a line would pass for a header."""
     texts = [" ".join(map(unspaced, tree.words)) for tree in trees]
     ids = [one_line(tree.id) or str(number) for number, tree in enumerate(trees, 1)]
-    if not _header("\n".join(texts[:5])) and all(id == str(number) for number, id in enumerate(ids, 1)):
+    if not header("\n".join(texts[:5])) and all(id == str(number) for number, id in enumerate(ids, 1)):
         yield from (f"{text}\n" for text in texts)
         return
     for row in [("id", "sentence"), *zip(ids, texts, strict=True)]:
@@ -117,4 +119,4 @@ def write(trees: Sequence[Tree]) -> Iterator[str]:
         yield "\t".join(cells) + "\n"
 
 
-FORMAT = Format("sentences", "Sentence list", (".txt",), lambda head: True, read, write, holds_trees=False)
+FORMAT = Format("sentences", "Sentence list", (".txt",), lambda head: True, read, write, analysed=False)

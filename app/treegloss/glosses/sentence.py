@@ -120,6 +120,10 @@ class Sentence(NamedTuple):
     def has_guesses(self) -> bool:
         return any(word.has_guesses for word in self.words)
 
+    @property
+    def empty(self) -> bool:
+        return not (self.words or self.translations or self.notes or self.unaligned or self.tiers)
+
     def morphemes(self) -> Iterator[Morpheme]:
         return (morpheme for word in self.words for morpheme in word.morphemes)
 
@@ -141,7 +145,7 @@ class Sentence(NamedTuple):
 
     def check(self) -> "Sentence":
         """Return the sentence if it is well formed, and raise ``InvalidSentence`` otherwise."""
-        if not (self.words or self.translations or self.notes or self.unaligned or self.tiers):
+        if self.empty:
             raise InvalidSentence("The sentence is empty.")
         if any(name not in TIERS for name, _ in self.unaligned):
             raise InvalidSentence("An unaligned line must be “gloss” or “pos”.")

@@ -1,0 +1,74 @@
+"""Sentences to gloss: a sentence list, in which each may have a translation."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from treegloss.formats import sentences
+from treegloss.formats.base import (
+    GLOSSES,
+    Format,
+    Located,
+    Warn,
+    from_spreadsheet,
+    lines,
+    one_line,
+    spreadsheet_safe,
+    unspaced,
+)
+from treegloss.glosses.sentence import Sentence
+
+
+def _in_pairs(text: str) -> bool:
+    """Whether lines are a sentence, a tab and a translation, with no header and no ids."""
+    sample = [line.split("\t") for _, line in islice(lines(text), 50)]
+    paired = [
+        cells
+        for cells in sample
+        if len(cells) == 2 and (" " in cells[0] or not any(map(str.isdigit, cells[0])))
+    ]
+    return 2 * len(paired) > len(sample) and not sentences.header(text)
+
+
+def read(text: str, warn: Warn) -> Located:
+    if _in_pairs(text):
+        for offset, line in lines(text):
+            words, _, translation = line.partition("\t")
+            yield offset, Sentence.plain(words.split(), one_line(translation))
+        return
+    table = sentences.header(text)
+    restore = from_spreadsheet if table else str
+    for offset, tree in sentences.read(text, warn):
+        meta = dict(tree.meta)
+        translation = next((meta.pop(name) for name in sentences.TRANSLATION_COLUMNS if name in meta), "")
+        forms = [*map(restore, tree.words[:1]), *tree.words[1:]]
+        sentence = Sentence.plain(forms, restore(translation), restore(tree.id))
+        yield offset, sentence._replace(meta=tuple(meta.items()))
+
+
+def write(glossed: Sequence[Sentence]) -> Iterator[str]:
+    file = io.StringIO()
+    writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+    writer.writerow(["id", "sentence", "translation"])
+    for number, sentence in enumerate(glossed, 1):
+        translation = sentence.translations[0][1] if sentence.translations else ""
+        cells = (
+            one_line(sentence.id) or str(number),
+            " ".join(map(unspaced, sentence.forms)),
+            one_line(translation),
+        )
+        writer.writerow(map(spreadsheet_safe, cells))
+    yield file.getvalue()
+
+
+FORMAT = Format(
+    "gloss-sentences",
+    "Sentences and translations",
+    (".tsv",),
+    lambda head: True,
+    read,
+    write,
+    GLOSSES,
+    analysed=False,
+)

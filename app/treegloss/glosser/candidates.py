@@ -1,0 +1,243 @@
+"""The labels worth considering for each morpheme, with all evidence but their counts in context."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from math import log1p, sqrt
+
+from treegloss.glosser.kernels import BAG, GIVEN, LEXICAL
+from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.lexicon import GLOSS_STEM, Lexicon, likenesses
+from treegloss.glosser.scorer import Options, hashed
+from treegloss.glosser.tallies import ranked
+from treegloss.glosser.translations import STEM, parts, shared_start
+from treegloss.glosses.sentence import Tier
+from treegloss.glosses.spelling import folded, is_grammatical, uncapitalised
+
+(
+    ONE, UNKNOWN, FAMILIARITY, LENGTH, CAPITAL, TRANSLATED,  # of the morpheme
+    OTHER, SEEN, SHARE, LISTED, NEARBY, ONLY_NEARBY, RECASED, COPY, ALIKE, ALIKE_SHARE, OPEN,  # of the source
+    WORD, INFLECTED, MATCH, EXACT, CLAIMED, DISTANCE, COMMON, RARE, SPELLING,  # of the translation
+    FREQUENCY, SPREAD, GRAMMATICAL, NAME, NEW, LABEL_LENGTH, WITH_GLOSS,  # of the label
+) = range(2, 35)  # fmt: skip
+
+PRIORS = {
+    OTHER: 1.5, SEEN: 2.5, SHARE: 2.5, LISTED: 4.5, NEARBY: 3, ONLY_NEARBY: 5, RECASED: 4.5, COPY: -1.5,
+    ALIKE: 2, OPEN: -0.5, MATCH: 1.5, CLAIMED: -2, DISTANCE: -1.5, COMMON: -1.5, SPELLING: 3, WITH_GLOSS: 3,
+}  # fmt: skip
+
+RARE_COUNT = 3
+"""A morpheme seen fewer times may well have a label that it has not had yet."""
+_MOST = 16  # labels from any one source
+_CROWD = 30  # forms under one key are too many to be alike in a way that tells anything
+
+Rows = dict[str, list[float]]
+
+
+@lru_cache(maxsize=2**15)
+def _pairs(text: str) -> frozenset[str]:
+    padded = f" {folded(text)} "
+    return frozenset(padded[n : n + 2] for n in range(len(padded) - 1))
+
+
+def resemblance(a: str, b: str) -> float:
+    """Dice's coefficient over pairs of letters."""
+    x, y = _pairs(a), _pairs(b)
+    return 2 * len(x & y) / (len(x) + len(y))
+
+
+class Candidates:
+    """Gathers those of one tier of one sentence.
+
+    ``nearby`` has the labels that are confirmed in this sentence. With ``ahead`` those of later morphemes
+    count too; in training only earlier ones may.
+    """
+
+    tier: Tier
+
+    def __init__(self, lexicon: Lexicon, lesson: Lesson, nearby: Sequence[str], ahead: bool) -> None:
+        self.lexicon, self.lesson, self.labels = lexicon, lesson, lexicon.tiers[self.tier]
+        self.confirmed: dict[str, dict[str, int]] = {}
+        for position, (form, label) in enumerate(zip(lesson.forms, nearby, strict=True)):
+            if label:
+                self.confirmed.setdefault(uncapitalised(form), {}).setdefault(label, position)
+        self.ahead = ahead
+        self.likely = [
+            (ahead and label) or self.labels.likeliest(form)
+            for form, label in zip(lesson.forms, nearby, strict=True)
+        ]
+        """What each morpheme is taken to be, while those before it are decided."""
+        self.rows: Rows = {}
+        self.kinds: dict[str, str] = {}
+        self.blank: list[float] = []
+
+    def row(self, label: str, kind: str = "") -> list[float]:
+        row = self.rows.get(label)
+        if row is None:
+            row = self.rows[label] = self.blank.copy()
+            self.kinds[label] = kind
+            frequency = self.labels.tokens.get(label)
+            if frequency:
+                row[FREQUENCY], row[SPREAD] = log1p(frequency) / 5, log1p(self.labels.types[label]) / 3
+            else:
+                row[NEW] = 1
+        return row
+
+    def options(self) -> Options:
+        options = Options()
+        for position, form in enumerate(self.lesson.forms):
+            seen = self.labels.by_form[form]
+            total = sum(seen.values())
+            self.rows, self.kinds, self.blank = {}, {}, [0.0] * GIVEN
+            self.blank[ONE : TRANSLATED + 1] = (
+                1, not total, log1p(total) / 4, min(len(form), 10) / 5, form[:1].isupper(),
+                bool(self.lesson.text),
+            )  # fmt: skip
+            if form:
+                self._recall(position, form, seen, total)
+                self.propose(position, form, total)
+            for label, row in self.rows.items():
+                options.add(label, (hashed(label), hashed(self.kinds[label])), row)
+            self.blank[OTHER] = 1
+            options.close((0, hashed("other")), self.blank)
+        return options
+
+    def _recall(self, position: int, form: str, seen: Mapping[str, int], total: int) -> None:
+        for label, count in ranked(seen, _MOST):
+            row = self.row(label)
+            row[SEEN], row[SHARE] = 1, count / total
+        plain = uncapitalised(form)
+        for label in sorted(self.labels.listed[form] or self.labels.listed[plain]):
+            self.row(label)[LISTED] = 1
+        if total < RARE_COUNT:
+            recased = self.labels.by_form[plain if plain != form else form[:1].upper() + form[1:]]
+            for label, count in ranked(recased, _MOST) if recased is not seen else ():
+                self.row(label)[RECASED] = count / sum(recased.values()) / (1 + total)
+        for label, at in self.confirmed.get(plain, {}).items():
+            if at < position or (self.ahead and at != position):
+                row = self.row(label)
+                row[NEARBY], row[ONLY_NEARBY] = 1, not total
+
+    def propose(self, position: int, form: str, total: int) -> None:
+        """Add the labels that the morpheme has not had, and complete the rows."""
+        raise NotImplementedError
+
+
+class TagCandidates(Candidates):
+    tier: Tier = "pos"
+    glosses: Sequence[str]
+
+    @cached_property
+    def _open(self) -> list[tuple[str, int]]:
+        return ranked(self.labels.types, 2 * _MOST)
+
+    def propose(self, position: int, form: str, total: int) -> None:
+        gloss = self.glosses[position]
+        with_gloss = self.lexicon.tags_by_gloss[gloss if gloss else "\n"]
+        for tag, count in ranked(with_gloss, _MOST // 4):
+            self.row(tag)[WITH_GLOSS] = count / sum(with_gloss.values())
+        if total < RARE_COUNT and sum(with_gloss.values()) < RARE_COUNT:
+            for tag, _ in self._open:
+                self.row(tag)[OPEN] = 1
+
+
+class GlossCandidates(Candidates):
+    tier: Tier = "gloss"
+
+    @cached_property
+    def _claims(self) -> dict[int, list[str]]:
+        """The forms that seem to account for each word of the translation."""
+        claims: dict[int, list[str]] = {}
+        for form, gloss in zip(self.lesson.forms, self.likely, strict=True):
+            strength, position = self.lesson.translation.match(gloss)
+            if strength > 0.5:
+                claims.setdefault(position, []).append(form)
+        return claims
+
+    @cached_property
+    def _open(self) -> list[tuple[str, int]]:
+        return ranked(self.labels.grammatical, _MOST)
+
+    @cached_property
+    def _from_translation(self) -> list[tuple[str, str, int, float]]:
+        """Glosses that the translation suggests: each with its kind, and a column with its value."""
+        translation, found = self.lesson.translation, []
+        for word, position in translation.positions.items():
+            if len(self._claims.get(position, ())) and self.lexicon.translated.get(word, 0) > 20:
+                continue
+            written, before = (
+                translation.written[position],
+                translation.words[position - 1] if position else "",
+            )
+            lower = written.lower()
+            found.append((lower, f"after {before}", WORD, 1.0))
+            if written != lower:
+                found.append((written, f"name {bool(position)}", WORD, 1.0))
+            known = (
+                self.lexicon.glosses_by_stem[word[:GLOSS_STEM]] or self.lexicon.glosses_by_stem[word[:STEM]]
+            )
+            close = {gloss: translation.match(gloss).strength for gloss in known}
+            found += [(gloss, f"after {before}", MATCH, strength) for gloss, strength in ranked(close, 2)]
+            rewritten = {
+                (lower[:cut] + new, lower[cut:]): count
+                for cut in range(max(STEM, len(lower) - 5), len(lower))
+                for new, count in self.lexicon.endings[lower[cut:]].items()
+            }
+            for (gloss, ending), count in ranked(rewritten, 2):
+                found.append(
+                    (
+                        gloss,
+                        f"ending {ending} {gloss[len(lower) - len(ending) :]}",
+                        INFLECTED,
+                        log1p(count) / 4,
+                    )
+                )
+        return found
+
+    def _alike(self, form: str) -> None:
+        forms: dict[str, float] = {}
+        for key in likenesses(form):
+            others = self.lexicon.alike[key]
+            for other in others if len(others) <= _CROWD else ():
+                if other not in forms and other != form:
+                    plain = folded(other)
+                    start = 2 * shared_start(plain, folded(form)) / (len(plain) + len(form))
+                    forms[other] = (2 * resemblance(form, other) + start) / 3
+        for other, closeness in ranked(forms, 6):
+            glosses = self.labels.by_form[other] or self.labels.listed[other]
+            for gloss, count in ranked(glosses, 2):
+                row = self.row(gloss, "alike")
+                row[ALIKE] = max(row[ALIKE], closeness**2)
+                row[ALIKE_SHARE] += closeness**2 * count / (1 + sum(glosses.values()))
+
+    def propose(self, position: int, form: str, total: int) -> None:
+        translation = self.lesson.translation
+        for row in self.rows.values():
+            row[BAG] = 1 / sqrt(4 + len(translation.positions))
+        rare = total < RARE_COUNT
+        if rare:
+            for label in dict.fromkeys((form, form[:1].upper() + form[1:])):
+                self.row(label, f"copy {label == form}")[COPY] = 1
+            self._alike(form)
+            for label, kind, column, value in self._from_translation:
+                self.row(label, kind)[column] = value
+            for label, _ in self._open if not total else ():
+                self.row(label, "grammatical")[OPEN] = 1
+        place = (position + 0.5) / len(self.lesson.forms)
+        for label, row in self.rows.items():
+            if not parts(label):
+                row[GRAMMATICAL] = is_grammatical(label)
+                continue
+            row[LEXICAL], row[NAME], row[LABEL_LENGTH] = 1, label[0].isupper(), min(len(label), 10) / 5
+            strength, at = translation.match(label)
+            if strength:
+                claims, frequency = (
+                    self._claims.get(at),
+                    self.lexicon.translated.get(translation.words[at], 0),
+                )
+                row[MATCH], row[EXACT] = strength, strength == 1
+                row[CLAIMED] = claims is not None and claims.count(form) < len(claims)
+                row[DISTANCE] = abs(place - (at + 0.5) / len(translation.words))
+                row[COMMON] = log1p(frequency / (1 + self.labels.tokens.get(label, 0))) / 3
+                row[RARE] = 1 / (1 + frequency)
+                if rare:
+                    row[SPELLING] = resemblance(form, label) ** 2

@@ -1,0 +1,123 @@
+"""A sentence as the models see it, in NFC and without guesses, and the store of those that were learned."""
+
+import json
+from bisect import bisect_left, insort
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from treegloss.glosser.translations import Translation
+from treegloss.glosses.notation import parse, segmented
+from treegloss.glosses.sentence import Sentence, Tier, Word
+from treegloss.glosses.spelling import nfc
+from treegloss.parser.kernels import Array
+
+
+class Token(NamedTuple):
+    form: str
+    segmentation: str | None
+    """Empty where it is not known, and None for punctuation."""
+    glosses: list[str]
+    tags: list[str]
+
+    @classmethod
+    def of(cls, word: Word) -> "Token":
+        """The word must have no guesses."""
+        morphemes = word.morphemes
+        if not all(nfc(m.form) == m.form for m in morphemes):
+            morphemes = parse(nfc(segmented(morphemes)))
+            if len(morphemes) != len(word.morphemes):  # A mark and an accent after it have fused.
+                morphemes = word.morphemes
+        return cls(
+            nfc(word.form),
+            None if word.punctuation else segmented(morphemes),
+            [nfc(m.gloss) for m in word.morphemes],
+            [nfc(m.pos) for m in word.morphemes],
+        )
+
+    def cut(self, segmentation: str) -> "Token":
+        blanks = [""] * len(parse(segmentation))
+        return Token(self.form, segmentation, blanks, blanks)
+
+
+class Lesson:
+    """``forms`` and each tier of ``labels`` run over all the morphemes of the sentence."""
+
+    def __init__(self, tokens: list[Token], text: str) -> None:
+        self.tokens, self.text = tokens, text
+        self.forms = [m.form for token in tokens if token.segmentation for m in parse(token.segmentation)]
+        self.labels: dict[Tier, list[str]] = {
+            "gloss": [gloss for token in tokens for gloss in token.glosses],
+            "pos": [tag for token in tokens for tag in token.tags],
+        }
+        self.attributes: Array | None = None
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> "Lesson":
+        text = nfc(" ".join(text for _, text in sentence.translations))
+        return cls([Token.of(word.confirmed()) for word in sentence.words], text)
+
+    @cached_property
+    def translation(self) -> Translation:
+        return Translation(self.text)
+
+    @cached_property
+    def endings(self) -> list[tuple[str, str]]:
+        return self.translation.endings(self.labels["gloss"])
+
+
+class Archive:
+    """Lessons by key, each packed as JSON."""
+
+    def __init__(self, arrays: Mapping[str, Array] | None = None) -> None:
+        self.keys: list[int] = arrays["keys"].tolist() if arrays else []
+        """Ascending."""
+        packed = memoryview(arrays["lessons"]) if arrays else memoryview(b"")  # type: ignore[arg-type]
+        ends = arrays["ends"].tolist() if arrays else [0]
+        self._packed: dict[int, bytes | memoryview] = {
+            key: packed[ends[n] : ends[n + 1]] for n, key in enumerate(self.keys)
+        }
+        self._keys_by_form: dict[str, set[int]] | None = None
+
+    def __contains__(self, key: int) -> bool:
+        return key in self._packed
+
+    def __getitem__(self, key: int) -> Lesson:
+        tokens, text = json.loads(bytes(self._packed[key]))
+        return Lesson([Token(*token) for token in tokens], text)
+
+    def add(self, key: int, lesson: Lesson) -> None:
+        insort(self.keys, key)
+        self._packed[key] = json.dumps([lesson.tokens, lesson.text], separators=(",", ":")).encode()
+        self._index(key, lesson)
+
+    def remove(self, key: int) -> Lesson:
+        lesson = self[key]
+        del self.keys[bisect_left(self.keys, key)], self._packed[key]
+        for form in lesson.forms if self._keys_by_form else ():
+            self._keys_by_form[form].discard(key)  # type: ignore[index]
+        return lesson
+
+    def _index(self, key: int, lesson: Lesson) -> None:
+        if self._keys_by_form is not None:
+            for form in lesson.forms:
+                self._keys_by_form.setdefault(form, set()).add(key)
+
+    def having(self, form: str) -> list[int]:
+        """The index is built on first use, since suggesting and learning do without it."""
+        if self._keys_by_form is None:
+            self._keys_by_form = {}
+            for key in self.keys:
+                self._index(key, self[key])
+        return sorted(self._keys_by_form.get(form, ()))
+
+    def arrays(self) -> dict[str, Array]:
+        packed = [self._packed[key] for key in self.keys]
+        return {
+            "keys": np.array(self.keys, np.int64),
+            "ends": np.array([0, *accumulate(map(len, packed))], np.int64),
+            "lessons": np.frombuffer(b"".join(packed), np.uint8),
+        }

@@ -1,0 +1,193 @@
+"""Counts of what has been confirmed: morphemes with their labels, and words with their segmentations."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, Literal
+
+from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.morphology import Morphology
+from treegloss.glosser.tallies import Tally, add, ranked
+from treegloss.glosser.translations import parts
+from treegloss.glosses.sentence import TIERS, Entry, Tier
+from treegloss.glosses.spelling import core, folded, is_grammatical, nfc, uncapitalised
+
+GLOSS_STEM = 4
+_ALIKE = 24  # letters of a form are enough to find those like it
+
+
+@lru_cache(maxsize=2**14)
+def likenesses(form: str) -> tuple[str, ...]:
+    """Forms that share one of these keys are an edit or two apart, or begin or end alike."""
+    plain = folded(form)[:_ALIKE]
+    keys = [plain] + [plain[:n] + plain[n + 1 :] for n in range(len(plain)) if len(plain) > 2]
+    keys += [f"{plain[:n]} " for n in (3, 4, 6) if len(plain) >= n]
+    return tuple(dict.fromkeys([*keys, f" {plain[-4:]}"]))
+
+
+class Labels:
+    """The counts of one tier."""
+
+    def __init__(self) -> None:
+        self.by_form: Tally[str, str] = Tally()
+        self.listed: Tally[str, str] = Tally()
+        """From the word list."""
+        self.tokens: dict[str, int] = {}
+        self.types: dict[str, int] = {}
+        """The number of different forms that have each label."""
+        self.grammatical: dict[str, int] = {}
+        """The same, for the grammatical labels alone."""
+
+    def count(self, form: str, label: str, change: int) -> int:
+        add(self.tokens, label, change)
+        if new := self.by_form.add(form, label, change):
+            add(self.types, label, new)
+            if is_grammatical(label):
+                add(self.grammatical, label, new)
+        return new
+
+    def likeliest(self, form: str) -> str:
+        counts = self.by_form[form] or self.listed[form]
+        return ranked(counts, 1)[0][0] if counts else ""
+
+
+class Lexicon:
+    def __init__(self) -> None:
+        self.tiers = {tier: Labels() for tier in TIERS}
+        self.pairs: Tally[str, tuple[str, str]] = Tally()
+        self.words: Tally[str, str] = Tally()
+        self.tags_by_gloss: Tally[str, str] = Tally()
+        self.alike: Tally[str, str] = Tally()
+        """Glossed forms, by their ``likenesses``."""
+        self.glosses_by_stem: Tally[str, str] = Tally()
+        self.translated: dict[str, int] = {}
+        """The number of translations that have each word."""
+        self.endings: Tally[str, str] = Tally()
+        self.morphology = Morphology()
+        self.word_list: list[Entry] = []
+        self._listed: dict[str, list[Entry]] = {}
+
+    def count(self, lesson: Lesson, change: int) -> None:
+        self.count_morphemes(lesson, change)
+        self.count_words(lesson, change)
+
+    def count_morphemes(self, lesson: Lesson, change: int) -> None:
+        for form, gloss, tag in zip(lesson.forms, *lesson.labels.values(), strict=True):
+            if form:
+                self._count_morpheme(form, gloss, tag, change)
+        for word in lesson.translation.positions:
+            add(self.translated, word, change)
+        for old, new in lesson.endings:
+            self.endings.add(old, new, change)
+
+    def count_words(self, lesson: Lesson, change: int) -> None:
+        for token in lesson.tokens:
+            if token.segmentation:
+                self._count_word(core(token.form), token.segmentation, change)
+
+    def _count_morpheme(self, form: str, gloss: str, tag: str, change: int) -> None:
+        self.pairs.add(form, (gloss, tag), change)
+        if gloss and (new := self.tiers["gloss"].count(form, gloss, change)):
+            self._index(form, gloss, new)
+        if tag:
+            self.tiers["pos"].count(form, tag, change)
+            self.tags_by_gloss.add(gloss, tag, change)
+
+    def _index(self, form: str, gloss: str, change: int) -> None:
+        for key in likenesses(form):
+            self.alike.add(key, form, change)
+        for part in parts(gloss):
+            self.glosses_by_stem.add(part[:GLOSS_STEM], gloss, change)
+
+    def _count_word(self, word: str, segmentation: str, change: int) -> None:
+        if new := self.words.add(word, segmentation, change):
+            self.morphology.count(word, segmentation, new)
+
+    def set_word_list(self, entries: Iterable[Entry]) -> None:
+        self._count_word_list(-1)
+        self.word_list = [Entry(*map(nfc, entry[:3]), note=entry.note) for entry in entries]
+        self._listed = {}
+        for entry in self.word_list:
+            if form := entry.form.strip("-=~<>"):
+                self._listed.setdefault(form, []).append(entry)
+        self._count_word_list(1)
+
+    def _count_word_list(self, change: int) -> None:
+        for form, entries in self._listed.items():
+            for entry in entries:
+                self.morphology.count_listed(entry.form, change)
+                if entry.gloss and self.tiers["gloss"].listed.add(form, entry.gloss, change):
+                    self._index(form, entry.gloss, change)
+                if entry.pos:
+                    self.tiers["pos"].listed.add(form, entry.pos, change)
+
+    def has(self, tier: Tier) -> bool:
+        return bool(self.tiers[tier].tokens or self.tiers[tier].listed.rows)
+
+    def spelled(self, form: str) -> str:
+        """The form under which a morpheme is known: itself or, failing that, without its initial capital."""
+        form = nfc(form)
+        return form if form in self.pairs.rows or form in self._listed else uncapitalised(form)
+
+    def labels(self, form: str, tier: Tier = "gloss") -> list[tuple[str, int]]:
+        """Those seen with a morpheme, the most frequent first, and then those that are only listed."""
+        form, labels = self.spelled(form), self.tiers[tier]
+        return ranked(dict.fromkeys(labels.listed[form], 0) | dict(labels.by_form[form]))
+
+    def analyses(self, form: str) -> list[Entry]:
+        form = self.spelled(form)
+        seen = {pair: count for pair, count in self.pairs[form].items() if any(pair)}
+        notes = {(entry.gloss, entry.pos): entry.note for entry in self._listed.get(form, ())}
+        counts = dict.fromkeys(notes, 0) | seen
+        return [
+            Entry(form, gloss, tag, count, notes.get((gloss, tag), ""))
+            for (gloss, tag), count in ranked(counts)
+        ]
+
+    def entries(self) -> list[Entry]:
+        forms = sorted(self.pairs.rows.keys() | self._listed.keys(), key=lambda form: (folded(form), form))
+        return [entry for form in forms for entry in self.analyses(form)]
+
+    def segmentations(self, word: str) -> list[tuple[str, int]]:
+        """Those seen with a word, with or without an initial capital."""
+        word = core(word)
+        lower = uncapitalised(word)
+        other = lower if lower != word else word[:1].upper() + word[1:]
+        return ranked(self.words[word] or self.words[other])
+
+    def complete(
+        self, prefix: str, tier: Tier | Literal["form"] = "gloss", limit: int = 12
+    ) -> list[tuple[str, int]]:
+        """What begins with the prefix, whatever the case and accents, the most frequent first."""
+        counts: Mapping[str, int]
+        if tier == "form":
+            seen = {form: sum(row.values()) for form, row in self.pairs.rows.items()}
+            counts = dict.fromkeys(self._listed, 0) | seen
+        else:
+            listed = (label for row in self.tiers[tier].listed.rows.values() for label in row)
+            counts = dict.fromkeys(listed, 0) | self.tiers[tier].tokens
+        start = folded(prefix)
+        return ranked(
+            {text: count for text, count in counts.items() if folded(text).startswith(start)}, limit
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "morphemes": self.pairs.triples(),
+            "words": self.words.triples(),
+            "translated": sorted(self.translated.items()),
+            "endings": self.endings.triples(),
+            "word_list": self.word_list,
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Lexicon":
+        self = cls()
+        for form, (gloss, tag), count in data["morphemes"]:
+            self._count_morpheme(form, gloss, tag, count)
+        for word, segmentation, count in data["words"]:
+            self._count_word(word, segmentation, count)
+        for old, new, count in data["endings"]:
+            self.endings.add(old, new, count)
+        self.translated = dict(data["translated"])
+        self.set_word_list(Entry(*entry) for entry in data["word_list"])
+        return self

@@ -1,0 +1,255 @@
+"""A generative model of words, and the search of it for the likeliest segmentations of a new one.
+
+A word is a chain of *units* under a bigram model. A unit is a morpheme with the mark before it (``-lar``) and
+any infixes in it, or else a stem never seen, which is spelled out letter by letter. Each unit appears as one
+of the *pieces* with which it has been aligned. All counts are over different words, not their occurrences,
+since new words resemble rare ones.
+"""
+
+from functools import lru_cache
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
+
+from treegloss.glosser.alignment import align
+from treegloss.glosser.tallies import Tally, add, ranked
+from treegloss.glosses.notation import parse, segmented, surface
+from treegloss.glosses.sentence import AFFIX, INFIX, MAX_MORPHEMES, Morpheme
+from treegloss.glosses.spelling import folded
+
+MAX_LETTERS = 60
+"""A longer word is not searched."""
+START, END, NEW = "^ ", "$ ", "? "
+ATTESTED, GUESSED, UNSEEN = range(3)
+"""How a piece stands to its unit: seen so, a variant not seen yet, or a new stem."""
+
+_BEAM, _MARGIN = 8, 11.0
+_MARKS = "-=~"
+
+
+class Step(NamedTuple):
+    unit: str
+    piece: str
+    how: int
+
+
+class Path(NamedTuple):
+    score: float
+    steps: tuple[Step, ...]
+
+    @property
+    def segmentation(self) -> str:
+        return "".join(step.unit for step in self.steps)
+
+
+def lowered(word: str) -> str:
+    """Letter for letter, so that positions stay."""
+    lower = word.lower()
+    return lower if len(lower) == len(word) else "".join(letter.lower()[0] for letter in word)
+
+
+@lru_cache(maxsize=2**15)
+def _units(word: str, segmentation: str) -> tuple[tuple[str, str, str], ...]:
+    """Each unit with its piece, and with its own letters."""
+    groups: list[list[Morpheme]] = []
+    for morpheme in parse(segmentation):
+        groups.append([*groups.pop(), morpheme] if morpheme.boundary == INFIX else [morpheme])
+    forms = [lowered(surface(group)) for group in groups]
+    if max(len(word), len(segmentation) // 2) > MAX_LETTERS:
+        return ()
+    return tuple(zip(map(segmented, groups), align(lowered(word), forms), forms, strict=True))
+
+
+@lru_cache(maxsize=2**16)
+def _skeleton(text: str) -> str:
+    """Without accents, apostrophes and doubled letters, which transcriptions vary in."""
+    letters = [letter for letter in folded(text) if letter.isalnum()]
+    return "".join(
+        letter for letter, before in zip(letters, ["", *letters], strict=False) if letter != before
+    )
+
+
+def _bare(unit: str) -> str:
+    return unit[1:] if unit[:1] in _MARKS else unit
+
+
+class Morphology:
+    def __init__(self) -> None:
+        self.units: dict[str, int] = {}
+        """By their bare forms, as are the keys of ``following``."""
+        self.following: Tally[str, str] = Tally()
+        self.totals: dict[str, int] = {}
+        self.pieces: Tally[str, str] = Tally()
+        self.variants: Tally[str, str] = Tally()
+        """Units by the skeletons of pieces that they might appear as."""
+        self.marks: Tally[str, str] = Tally()
+        self.letters: dict[str, int] = {}
+        """Letters and pairs of them, in different units."""
+        self.infixes: Tally[str, int] = Tally()
+        self.size = 0
+
+    def count(self, word: str, segmentation: str, change: int) -> None:
+        units = _units(word, segmentation)
+        longest = max((form for _, _, form in units), key=len, default="")
+        before, stem_before = START, False
+        for unit, piece, form in (*units, (END, "", "")) if units else ():
+            bare = _bare(unit)
+            if unit != END:
+                self._count_unit(bare, piece, form, change)
+                if bare != unit:
+                    self.marks.add(bare, unit[0], change)
+            stem = unit != END and form == longest
+            # Stems also stand in for stems never seen.
+            for a, b in [(before, bare)] + [(before, NEW)] * stem + [(NEW, bare)] * stem_before:
+                self.following.add(a, b, change)
+                add(self.totals, a, change)
+            before, stem_before = bare, stem
+        for morpheme in parse(segmentation) if "<" in segmentation else ():
+            if morpheme.boundary == INFIX and morpheme.form:
+                self.infixes.add(morpheme.form, morpheme.at, change)
+
+    def count_listed(self, form: str, change: int) -> None:
+        """A form of the word list. Marks at its ends tell on which side it attaches."""
+        letters = form.strip("-=~<>")
+        if form[0] == "<":
+            self.infixes.add(letters, 1, change)
+            return
+        bare = segmented([Morpheme(letters)])
+        self._count_unit(bare, lowered(letters), lowered(letters), change)
+        if form[0] in _MARKS:
+            self.marks.add(bare, form[0], change)
+        for a, b in ((NEW if form[0] in _MARKS else START, bare), (bare, NEW if form[-1] in _MARKS else END)):
+            self.following.add(a, b, change)
+            add(self.totals, a, change)
+
+    def _count_unit(self, bare: str, piece: str, form: str, change: int) -> None:
+        self.size += change
+        self.pieces.add(piece, bare, change)
+        if new := add(self.units, bare, change):
+            skeleton = _skeleton(form)
+            for variant in (skeleton, skeleton[:-1]) if len(skeleton) > 2 else (skeleton,):
+                self.variants.add(variant, bare, new)
+            for first, second in zip(f" {form}", f"{form} ", strict=True):
+                add(self.letters, first, new)
+                add(self.letters, first + second, new)
+
+    def _transition(self, before: str, unit: str) -> float:
+        """Witten-Bell, backed off to what follows any stem, and then to the frequency of the unit."""
+        if unit in (END, NEW):
+            share = 0.3 if unit == END else 0.1
+        else:
+            share = 0.6 * self.units[unit] / (self.size + 5)
+        for context in (before,) if before in (START, NEW) else (NEW, before):
+            if row := self.following.rows.get(context):
+                weight = len(row) * (2 if context == before else 20)
+                share = (row.get(unit, 0) + weight * share) / (self.totals[context] + weight)
+        return log(share)
+
+    def _spellings(self, letters: str) -> tuple[list[float], list[float], list[float]]:
+        """Log probabilities of a new stem: to begin at each letter, to reach it, and to end after it."""
+
+        def chance(first: str, second: str) -> float:
+            return log((self.letters.get(first + second, 0) + 0.5) / (self.letters.get(first, 0) + 12))
+
+        reach = [0.0]
+        for first, second in pairwise(letters):
+            reach.append(reach[-1] + chance(first, second))
+        return [chance(" ", letter) for letter in letters], reach, [chance(letter, " ") for letter in letters]
+
+    def _edges(self, piece: str) -> list[tuple[Step, float]]:
+        """The known units that a piece may stand for, each with the log probability of appearing so."""
+        seen = self.pieces[piece]
+        edges = [
+            (Step(unit, piece, ATTESTED), log(n / (self.units[unit] + 0.3))) for unit, n in ranked(seen, 6)
+        ]
+        if len(piece) > 1 and (variants := self.variants[_skeleton(piece)]):
+            unseen = {unit: self.units[unit] for unit in variants if unit not in seen}
+            edges += [(Step(unit, piece, GUESSED), log(0.1 / (n + 1))) for unit, n in ranked(unseen, 3)]
+        return edges
+
+    def _infixed(self, piece: str) -> list[tuple[str, Step, float]]:
+        """Known hosts with a known infix in a place where it has been seen."""
+        found = []
+        for infix in sorted(self.infixes.rows):
+            for at in sorted(self.infixes[infix]):
+                if piece.startswith(infix, at):
+                    for host, _ in ranked(self.pieces[piece[:at] + piece[at + len(infix) :]], 2):
+                        (morpheme, *others) = parse(host)
+                        if not others and at <= len(morpheme.form):
+                            unit = segmented([morpheme, Morpheme(infix, boundary=INFIX, at=at)])
+                            found.append((host, Step(unit, piece, GUESSED), log(0.1)))
+        return found
+
+    def search(self, word: str, limit: int) -> list[Path]:
+        """The best segmentations, by a beam search from left to right."""
+        letters = lowered(word)
+        whole = Path(0.0, (Step(segmented([Morpheme(word)]), letters, UNSEEN),))
+        if len(word) > MAX_LETTERS or not self.size:
+            return [whole]
+        begin, reach, end = self._spellings(letters)
+        transitions: dict[tuple[str, str], float] = {}
+
+        def transition(before: str, unit: str) -> float:
+            if (score := transitions.get((before, unit))) is None:
+                score = transitions[before, unit] = self._transition(before, unit)
+            return score
+
+        beams: list[list[tuple[float, str, tuple[Step, ...]]]] = [[] for _ in range(len(word) + 1)]
+        beams[0].append((0.0, START, ()))
+        for at in range(len(word) + 1):
+            beam = self._with_silent(_pruned(beams[at]))
+            if at == len(word):
+                break
+            for stop in range(at + 1, len(word) + 1) if beam else ():
+                piece, out = letters[at:stop], beams[stop]
+                edges = [(step.unit, step, score) for step, score in self._edges(piece)]
+                for unit, step, emission in edges + self._infixed(piece) if self.infixes.rows else edges:
+                    out += [
+                        (s + transition(last, unit) + emission, unit, (*steps, step))
+                        for s, last, steps in beam
+                    ]
+                if piece == "-" and at:  # A hyphen in the text is a boundary that is written.
+                    out += [(s - 1, last, steps) for s, last, steps in beam]
+                elif stop - at > 1 or len(word) == 1:
+                    spelling = begin[at] + reach[stop - 1] - reach[at] + end[stop - 1]
+                    step = Step(word[at:stop], piece, UNSEEN)
+                    out += [
+                        (s + transition(last, NEW) + spelling, NEW, (*steps, step))
+                        for s, last, steps in beam[:2]
+                    ]
+        paths: dict[str, Path] = {}
+        for score, steps in sorted(
+            ((s + transition(last, END), steps) for s, last, steps in beam), reverse=True
+        ):
+            path = Path(score, tuple(self._marked(step, n) for n, step in enumerate(steps)))
+            if len(parse(path.segmentation)) <= MAX_MORPHEMES:
+                paths.setdefault(path.segmentation, path)
+        return list(paths.values())[:limit] or [whole]
+
+    def _with_silent(
+        self, beam: list[tuple[float, str, tuple[Step, ...]]]
+    ) -> list[tuple[float, str, tuple[Step, ...]]]:
+        """Adds the units that leave no letters, where they have been seen to follow."""
+        silent, longer = self.pieces[""], []
+        for score, last, steps in beam[:4] if silent else ():
+            for unit in silent.keys() & self.following[last].keys():
+                emission = log(silent[unit] / (self.units[unit] + 0.3))
+                longer.append(
+                    (
+                        score + self._transition(last, unit) + emission,
+                        unit,
+                        (*steps, Step(unit, "", ATTESTED)),
+                    )
+                )
+        return _pruned(beam + longer) if longer else beam
+
+    def _marked(self, step: Step, position: int) -> Step:
+        unit = segmented([Morpheme(step.unit)]) if step.how == UNSEEN else step.unit
+        if position:
+            unit = next((mark for mark, _ in ranked(self.marks[unit], 1)), AFFIX) + unit
+        return step._replace(unit=unit)
+
+
+def _pruned(beam: list[tuple[float, str, tuple[Step, ...]]]) -> list[tuple[float, str, tuple[Step, ...]]]:
+    beam.sort(reverse=True)
+    return [entry for entry in beam[:_BEAM] if entry[0] > beam[0][0] - _MARGIN]

@@ -1,0 +1,51 @@
+"""What the glosser says of a sentence."""
+
+from typing import Any, NamedTuple
+
+from treegloss.glosses.sentence import Sentence
+
+Ranking = list[tuple[str, float]]
+"""Values with their probabilities, the best first. What is missing from 1 goes to values not listed."""
+
+
+class Rating(NamedTuple):
+    probability: float
+    """Of the value in the suggested sentence: 1 if it is confirmed, and 0 if there is none."""
+    labels: Ranking
+
+
+class WordRating(NamedTuple):
+    segmentations: Rating
+    glosses: tuple[Rating, ...] = ()
+    pos: tuple[Rating, ...] = ()
+
+
+class Suggestion(NamedTuple):
+    sentence: Sentence
+    words: tuple[WordRating, ...]
+    entropy: float
+    """Mean bits a morpheme."""
+
+    def to_json(self) -> dict[str, Any]:
+        def rating(rated: Rating) -> dict[str, Any]:
+            labels = [[label, round(probability, 4)] for label, probability in rated.labels]
+            return {"probability": round(rated.probability, 4), "labels": labels}
+
+        words = [
+            {
+                "segmentations": rating(cuts),
+                "glosses": list(map(rating, glosses)),
+                "pos": list(map(rating, pos)),
+            }
+            for cuts, glosses, pos in self.words
+        ]
+        return {"sentence": self.sentence.to_json(), "words": words, "entropy": self.entropy}
+
+
+def shortlist(labels: Ranking) -> Ranking:
+    """The best label and all with more than half its probability (Baldridge and Palmer 2009).
+
+    >>> shortlist([("PL", 0.5), ("3PL", 0.3), ("ERG", 0.2)])
+    [('PL', 0.5), ('3PL', 0.3)]
+    """
+    return [(label, probability) for label, probability in labels if 2 * probability > labels[0][1]]

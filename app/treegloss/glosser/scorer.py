@@ -1,0 +1,205 @@
+"""A model that chooses among candidates, learns by small steps, and knows how sure it is.
+
+Glosses, tags and segmentations are each chosen by one of these. ``kernels`` describes the arrays.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from treegloss.glosser import kernels
+from treegloss.glosser.kernels import GIVEN, WIDTH
+from treegloss.glosser.result import Ranking
+from treegloss.parser.kernels import Array, new_table, with_room
+
+Template = tuple[tuple[int, int], ...]
+NONE = np.zeros(0, np.int64)
+TEMPERATURES = np.geomspace(0.6, 3, 15)
+
+_OTHER = ""
+_MEMORY = 5000  # items, over which the loss at each temperature is remembered
+_MAX_WEIGHTS = 2**21
+
+
+@lru_cache(maxsize=2**17)
+def hashed(text: str) -> int:
+    """The same in every process. Only the empty text gives 0."""
+    digest = blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True) | 1 << 62 if text else 0
+
+
+def hashes(texts: Sequence[str]) -> Array:
+    return np.fromiter(map(hashed, texts), np.int64, len(texts))
+
+
+class Design(NamedTuple):
+    templates: Sequence[Template]
+    counted: int = 0
+    """Labels are counted in the contexts of this many of the first templates."""
+    priors: Mapping[int, float] = {}
+    """The starting weights of dense columns, which serve until there is something to learn from."""
+    hidden: int = 24
+    rates: tuple[float, float, float] = (0.1, 0.05, 0.0)
+
+
+class Options:
+    """The candidates of a sentence's items, as they are gathered."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.features: list[Sequence[int]] = []
+        self.rows: list[list[float]] = []
+        self.starts = [0]
+
+    def add(self, name: str, features: Sequence[int], row: list[float]) -> None:
+        self.names.append(name)
+        self.features.append(features)
+        self.rows.append(row)
+
+    def close(self, features: Sequence[int], row: list[float]) -> None:
+        """End an item, with the candidate that stands for all others."""
+        self.add(_OTHER, features, row)
+        self.starts.append(len(self.names))
+
+
+class Question:
+    """The items of one sentence, with their candidates."""
+
+    def __init__(self, attributes: Array, options: Options, bag: Array = NONE, words: Array = NONE) -> None:
+        self.attributes, self.bag, self.words = attributes, bag, words
+        self.names, self.bounds = options.names, options.starts
+        self.starts = np.array(options.starts, np.int64)
+        self.labels = np.array(options.features, np.int64)
+        self.dense = np.zeros((len(self.names), WIDTH), np.float32)
+        self.dense[:, :GIVEN] = options.rows
+
+    def answers(self, gold: Sequence[str]) -> list[int]:
+        """The place of each gold label among its item's candidates; -1 where there is nothing to learn."""
+        places = []
+        for label, (first, last) in zip(gold, pairwise(self.bounds), strict=True):
+            names = self.names[first:last]
+            place = names.index(label) if label in names else len(names) - 1
+            places.append(place if label and len(names) > 1 else -1)
+        return places
+
+
+class Exercise(NamedTuple):
+    """Items with their answers, ready for any number of steps."""
+
+    contexts: Array
+    starts: Array
+    answers: Array
+    labels: Array
+    dense: Array
+    bags: Array
+    bag_ranges: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["Exercise"]) -> "Exercise":
+        rows, bags = ([0, *accumulate(len(part[field]) for part in parts)] for field in (3, 5))
+        sizes = [len(part.answers) for part in parts]
+        fields = [
+            np.concatenate(field)
+            for field in zip(*(p._replace(starts=p.starts[:-1]) for p in parts), strict=True)
+        ]
+        whole = cls(*fields)
+        return whole._replace(
+            starts=np.append(whole.starts + np.repeat(rows[:-1], sizes), rows[-1]),
+            bag_ranges=whole.bag_ranges + np.repeat(bags[:-1], sizes)[:, None],
+        )
+
+
+class Scorer:
+    def __init__(self, design: Design, arrays: Mapping[str, Array] | None = None) -> None:
+        self.design = design
+        self.templates = np.full((len(design.templates), 3, 2), -1, np.int64)
+        for row, template in zip(self.templates, design.templates, strict=True):
+            row[: len(template)] = np.reshape(template, (-1, 2))
+        self.rates = np.array(design.rates)
+        arrays = arrays or self._untrained()
+        self.table, self.weights, self.network = arrays["table"], arrays["weights"], arrays["network"]
+        self.losses = arrays["losses"]
+        """Of recent predictions, at each of the ``TEMPERATURES``."""
+
+    def _untrained(self) -> dict[str, Array]:
+        hidden = self.design.hidden
+        network = np.zeros((2, hidden + 2, WIDTH), np.float32)
+        random = np.random.default_rng(0)
+        network[0, :hidden] = random.normal(0, 0.2, (hidden, WIDTH))
+        network[0, hidden, :hidden] = random.normal(0, 0.1, hidden)
+        network[0, -1, list(self.design.priors)] = list(self.design.priors.values())
+        network[1] = 0.1
+        weights = np.tile(np.array([0, 0.1], np.float32), (2**14, 1))
+        return {
+            "table": new_table(0),
+            "weights": weights,
+            "network": network,
+            "losses": 20 * np.log(TEMPERATURES) ** 2,
+        }
+
+    def arrays(self) -> dict[str, Array]:
+        return {"table": self.table, "weights": self.weights, "network": self.network, "losses": self.losses}
+
+    def make_room(self, items: int) -> None:
+        """Two copies of a table of hashed weights, end to end, give the same scores as one."""
+        while len(self.weights) < min(32 * items, _MAX_WEIGHTS):
+            self.weights = np.concatenate([self.weights, self.weights])
+
+    def count(self, attributes: Array, lexical: Array, words: Array, change: int) -> None:
+        if self.design.counted:
+            keys = 2 * len(attributes) * self.design.counted + (len(lexical) + 1) * (len(words) + 1)
+            self.table = with_room(self.table, keys)
+            kernels.count(
+                self.table, attributes, self.templates[: self.design.counted], lexical, words, change
+            )
+
+    def _describe(self, q: Question, known: Array, scored: bool) -> tuple[Array, Array, Array]:
+        dense = q.dense.copy()
+        contexts, scores = kernels.describe(
+            self.table, self.weights, self.network, self.templates, self.design.counted, q.attributes.copy(),
+            known, q.starts, q.labels, dense, q.bag, q.words, scored,
+        )  # fmt: skip
+        return contexts, scores, dense
+
+    def rank(self, question: Question, known: Sequence[str]) -> list[Ranking]:
+        """Each item's candidates with their probabilities, given the known labels of the items before it."""
+        scores = self._describe(question, hashes(known), True)[1] / TEMPERATURES[self.losses.argmin()]
+        shares = np.exp(_log_softmax(scores, question.starts)).tolist()
+        return [
+            sorted(
+                zip(question.names[first : last - 1], shares[first:last], strict=False), key=lambda x: -x[1]
+            )
+            for first, last in pairwise(question.bounds)
+        ]
+
+    def calibrate(self, question: Question, gold: Sequence[str]) -> None:
+        """Note how each temperature does on a sentence that the weights have not yet learned from."""
+        answers = np.array(question.answers(gold))
+        scores = self._describe(question, np.zeros(len(gold), np.int64), True)[1]
+        rows = (question.starts[:-1] + answers)[answers >= 0]
+        logs = _log_softmax(scores[:, None] / TEMPERATURES, question.starts)[rows]
+        self.losses = self.losses * (1 - 1 / _MEMORY) ** len(rows) - logs.sum(axis=0)
+
+    def exercise(self, question: Question, gold: Sequence[str]) -> Exercise:
+        contexts, _, dense = self._describe(question, hashes(gold), False)
+        answers = np.array(question.answers(gold), np.int64)
+        ranges = np.zeros((len(gold), 2), np.int64)
+        ranges[:, 1] = len(question.bag)
+        return Exercise(contexts, question.starts, answers, question.labels, dense, question.bag, ranges)
+
+    def practise(self, exercises: Sequence[Exercise], passes: int, random: np.random.Generator) -> None:
+        if exercises:
+            whole = Exercise.joined(exercises)
+            items = np.flatnonzero(whole.answers >= 0)
+            for _ in range(passes):
+                kernels.train(self.weights, self.network, random.permutation(items), *whole, self.rates)
+
+
+def _log_softmax(scores: Array, starts: Array) -> Array:
+    firsts, sizes = starts[:-1], starts[1:] - starts[:-1]
+    scores = scores - np.maximum.reduceat(scores, firsts).repeat(sizes, axis=0)
+    return scores - np.log(np.add.reduceat(np.exp(scores), firsts)).repeat(sizes, axis=0)

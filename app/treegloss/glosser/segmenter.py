@@ -1,0 +1,117 @@
+"""Chooses a word's segmentation: among those that it has had, or else among the best of a search."""
+
+from collections.abc import Mapping, Sequence
+from math import log1p
+
+import numpy as np
+
+from treegloss.glosser.contexts import marks_after, templates
+from treegloss.glosser.kernels import BAG, GIVEN
+from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.lexicon import Lexicon
+from treegloss.glosser.morphology import GUESSED, UNSEEN, Path, lowered
+from treegloss.glosser.result import Ranking
+from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed, hashes
+from treegloss.glosser.translations import parts
+from treegloss.glosses.notation import parse
+from treegloss.glosses.spelling import core, uncapitalised
+from treegloss.parser.kernels import Array
+
+(
+    ONE, SEARCHED, LETTERS, CAPITAL, OTHER, FAMILIARITY, SHARE, LIKELIHOOD, BEST, PER_LETTER,
+    PARTS, NEW_STEMS, NEW_LETTERS, VARIANTS, SILENT, WHOLE, RAREST, MATCH, UNMATCHED, NEW_PAIRS, NAME,
+    CHANGED,
+) = range(2, 24)  # fmt: skip
+
+_WORD, _MARK = 1, 2
+_DESIGN = Design(
+    templates((), (_WORD,), ((_WORD, -1),), ((_WORD, 1),), (_MARK,)),
+    priors={SHARE: 4, LIKELIHOOD: 3, OTHER: -1.5, MATCH: 1},
+    hidden=16,
+)
+_PATHS, _FEATURES = 8, 16
+
+
+class Segmenter:
+    def __init__(self, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
+        self.lexicon = lexicon
+        self.scorer = Scorer(_DESIGN, arrays)
+
+    def _meaning(self, lesson: Lesson, segmentation: str, row: list[float]) -> None:
+        """How well the translation bears out what these morphemes are known to mean."""
+        glosses, morphemes = self.lexicon.tiers["gloss"], parse(segmentation)
+        row[PARTS] = len(morphemes) / 3
+        for morpheme in morphemes if lesson.text else ():
+            if parts(glosses.likeliest(morpheme.form)):
+                known = glosses.by_form[morpheme.form] or glosses.listed[morpheme.form]
+                strength = max(lesson.translation.match(gloss).strength for gloss in known)
+                row[MATCH] = max(row[MATCH], strength)
+                row[UNMATCHED] += not strength
+
+    def _describe(self, lesson: Lesson, word: str, path: Path, best: float, row: list[float]) -> list[int]:
+        morphology, features = self.lexicon.morphology, []
+        row[LIKELIHOOD], row[BEST] = max(path.score - best, -12) / 4, path.score == best
+        row[PER_LETTER], row[WHOLE] = path.score / (1 + len(word)) / 2, len(path.steps) == 1
+        before, letter, rarest = "^ ", "", 1000
+        for position, (unit, piece, how) in enumerate(path.steps):
+            bare = unit[1:] if position else unit
+            if how == UNSEEN:
+                row[NEW_STEMS] += 1
+                row[NEW_LETTERS] += len(piece) / len(word)
+                row[NAME] = max(row[NAME], lesson.translation.match(piece).strength)
+                features += [f"new after {before} {min(len(piece), 6)}", f"new ends {piece[-2:]}"]
+                bare = "?"
+            else:
+                row[VARIANTS] += how == GUESSED
+                row[SILENT] += not piece
+                row[CHANGED] += piece != bare
+                row[NEW_PAIRS] += before != "?" and bare not in morphology.following[before]
+                rarest = min(rarest, morphology.units.get(bare, 1))
+                features += [f"pair {before} {bare}", f"piece {letter} {piece} {bare}"]
+            before, letter = bare, piece[-1:] or letter
+        row[RAREST] = log1p(rarest % 1000) / 3
+        features = [f"last {before} {word[-2:]}", *features[: _FEATURES - 1]]
+        return [0, hashed(f"ends in {before}"), *map(hashed, features)] + [0] * (_FEATURES - len(features))
+
+    def question(self, lesson: Lesson, positions: Sequence[int], afresh: bool = False) -> Question:
+        """Has an item for every token, and candidates at the positions. ``afresh`` ignores whole words."""
+        options, asked, padding = Options(), set(positions), [0] * _FEATURES
+        words = [core(token.form) for token in lesson.tokens]
+        for position, word in enumerate(words):
+            blank = [0.0] * GIVEN
+            if position in asked:
+                seen = [] if afresh else self.lexicon.segmentations(word)
+                total = sum(count for _, count in seen)
+                blank[ONE : CAPITAL + 1] = (
+                    1,
+                    not seen,
+                    min(len(word), 15) / 8,
+                    word[0].isupper() and position > 0,
+                )
+                blank[FAMILIARITY] = log1p(total) / 3
+                for segmentation, count in seen[:_PATHS]:
+                    row = blank.copy()
+                    row[SHARE], row[BAG] = count / (total + 0.5), 0.25
+                    self._meaning(lesson, segmentation, row)
+                    last = hashed(f"ends in {parse(segmentation)[-1].form}")
+                    options.add(segmentation, [hashed(segmentation), last, *padding], row)
+                paths = (
+                    []
+                    if seen
+                    else self.lexicon.morphology.search(word if position else uncapitalised(word), _PATHS)
+                )
+                for path in paths:
+                    row = blank.copy()
+                    self._meaning(lesson, path.segmentation, row)
+                    options.add(
+                        path.segmentation, self._describe(lesson, word, path, paths[0].score, row), row
+                    )
+            blank[OTHER] = 1
+            options.close([0, 0, *padding], blank)
+        columns = [[""] * len(words), list(map(lowered, words)), marks_after(lesson)]
+        attributes = np.stack([hashes(column) for column in columns], axis=1)
+        return Question(attributes, options, hashes(list(lesson.translation.positions)))
+
+    def rank(self, lesson: Lesson, positions: Sequence[int], afresh: bool = False) -> list[Ranking]:
+        rankings = self.scorer.rank(self.question(lesson, positions, afresh), [""] * len(lesson.tokens))
+        return [rankings[position] for position in positions]
