@@ -12,7 +12,7 @@ import tarfile
 from collections import Counter
 from pathlib import Path
 from random import Random
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 from treegloss.formats import Reading, read_file
@@ -32,7 +32,10 @@ def icepahc(data: Path, size: int) -> dict[str, Any]:
     test, trees = trees[-500:], trees[:size]
     system = System(trees)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    report = evaluate(system, test)
+    report, start = evaluate(system, test), process_time()
+    for tree in test:
+        system.parser.parse(tree.words).nbest()
+    report["nbest_cpu_ms"] = round(1000 * (process_time() - start) / len(test), 2)
     return report | {
         "peak_gb": round(peak, 2),
         "learn_ms": evaluate(system, test[:100], online=True)["learn_ms"],

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -143,12 +144,14 @@ class Parser:
         shape = self.outline(tree.check())
         self.forget(key)
         rules = self.count_rules(shape, 1)
-        self.archive.add(key, tree, self.grammar.fragments.add(rules), len(rules))
-        self.gaps.learn(tree)
-        self.inflector.learn(tree)
-        self.learn_functions([shape], abs(key))
-        for guide, inputs in self._guides_for(tree.words, encoding):
-            guide.learn(key, Example(tree, shape, inputs))
+        with ThreadPoolExecutor(1) as pool:
+            row = pool.submit(self.grammar.fragments.add, rules)  # its kernel leaves the interpreter to us
+            self.gaps.learn(tree)
+            self.inflector.learn(tree)
+            self.learn_functions([shape], abs(key))
+            for guide, inputs in self._guides_for(tree.words, encoding):
+                guide.learn(key, Example(tree, shape, inputs))
+        self.archive.add(key, tree, row.result(), len(rules))
         self._changes += 1
         self._readings.clear()
 
