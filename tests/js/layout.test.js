@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { filter, rank } from "../../static/workspace/core/options.js";
-import { isRightToLeft, layOut } from "../../static/workspace/trees/model/layout.js";
+import { isRightToLeft } from "../../static/workspace/core/direction.js";
+import { layOut } from "../../static/workspace/trees/model/layout.js";
 import { range } from "../../static/workspace/trees/model/motion.js";
 import { Outline } from "../../static/workspace/trees/model/outline.js";
 import { draftFrom, generator, randomDraft } from "./random.js";

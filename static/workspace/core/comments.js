@@ -1,7 +1,7 @@
 /** The panel of comments and doubts on the open item. */
 
 import { button, h, refill, when } from "./dom.js";
-import { keyName } from "./keymap.js";
+import { composing, keyName } from "./keymap.js";
 
 /** @type {Record<string, string>} */
 const KINDS = { doubt: "flagged a doubt", resolved: "resolved the doubt", skip: "skipped it" };
@@ -33,7 +33,7 @@ export class CommentsPanel {
     this.rest = rest;
     this.#text.addEventListener("input", () => queue.storage.set(this.#key, this.#text.value));
     this.#text.addEventListener("keydown", (event) => {
-      if (keyName(event) !== "Enter" || event.isComposing) return;
+      if (keyName(event) !== "Enter" || composing(event)) return;
       event.preventDefault();
       this.#send("comments");
     });
@@ -81,7 +81,7 @@ export class CommentsPanel {
       this.#list,
       entries.length
         ? entries
-        : h("li", { class: "empty" }, "No notes on this sentence yet. Colleagues see what you write here."),
+        : h("li", { class: "empty" }, "Nothing on this sentence yet. Colleagues see what you write here."),
     );
     this.#scope.hidden = !this.anchor();
     this.#about.textContent = `About ${this.anchor()?.text}`;

@@ -4,6 +4,7 @@ import { Api, ApiError } from "./api.js";
 import { confirmAction, toast } from "./dialog.js";
 import { byId } from "./dom.js";
 import { showEarlier } from "./earlier.js";
+import { showHelp } from "./help.js";
 import { Keymap } from "./keymap.js";
 import { EventLog } from "./log.js";
 import { pick } from "./picker.js";
@@ -11,6 +12,7 @@ import { Queue } from "./queue.js";
 import { signInPrompt } from "./sign-in.js";
 import { watchStatus } from "./status.js";
 import { Storage } from "./storage.js";
+import { startTour } from "./tour.js";
 
 const SKIP_REASONS = [
   "",
@@ -116,6 +118,16 @@ export class Desk {
         enabled: () => enabled() && queue.item?.status === "accepted",
         run: () => this.#withdraw(),
       },
+    ];
+  }
+
+  /** @param {string} key @param {import("./tour.js").Stop[]} stops @param {string} seen the setting that notes a tour */
+  guidance(key, stops, seen) {
+    const help = () => (this.log.record("panel", { panel: "help" }), showHelp(this.keymap));
+    const tour = () => startTour(stops, (count) => (this.prefer(seen, count), this.keymap.rest()));
+    return [
+      { id: "help", title: "Keys and commands", keys: [key], run: help },
+      { id: "tour", title: "Take the tour", keys: [], run: tour },
     ];
   }
 

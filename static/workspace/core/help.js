@@ -24,5 +24,9 @@ export function showHelp(keymap) {
     [h("div", { class: "key-groups", tabindex: "-1", autofocus: true }, sections)],
     "help",
   );
-  dialog.element.addEventListener("keydown", (event) => event.key === "?" && (event.preventDefault(), dialog.close()));
+  dialog.element.addEventListener("keydown", (event) => {
+    if (!keymap.get("help").keys.includes(event.key)) return;
+    event.preventDefault();
+    dialog.close();
+  });
 }

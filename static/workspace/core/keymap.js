@@ -46,9 +46,22 @@ export function keyName(event) {
   return [...modifiers, letter ? key[modifiers.length ? "toUpperCase" : "toLowerCase"]() : key].join("+");
 }
 
+/**
+ * The key in an editor whose letters are text. Option types accents on a Mac, so Control stands for Alt there.
+ * @param {KeyboardEvent} event
+ */
+export function typistKeyName(event) {
+  if (/^Digit/.test(event.code) && keyName(event).startsWith("Mod+")) return `Mod+${event.code.slice(5)}`;
+  if (!MAC || !/^Key/.test(event.code)) return keyName(event);
+  return event.altKey ? event.key : event.ctrlKey ? keyName(event).replace("Mod", "Alt") : keyName(event);
+}
+
+/** Safari ends a composition before it reports the key that ended it. @param {KeyboardEvent} event */
+export const composing = (event) => event.isComposing || event.keyCode === 229;
+
 /** @param {string} key */
 export const keyCaption = (key) =>
-  key
+  (MAC ? key.replace(/^Alt(?=\+[A-Z]$)/, "Control") : key)
     .split(/\+(?=.)/)
     .map((part) => CAPS[part] ?? (part.length > 1 ? part : part.toUpperCase()))
     .join("+");
@@ -61,12 +74,18 @@ export class Keymap {
   groups = [];
   /** @type {Map<string, Command>} */
   #commands = new Map();
-  /** While set, it takes every key first, and says whether it used it. @type {((key: string) => boolean) | null} */
+  /**
+   * While set, it takes every key first, and says whether it used it.
+   * @type {((key: string, event: KeyboardEvent) => boolean) | null}
+   */
   mode = null;
   /** The id of the command that ran before the present one. */
   previous = "";
   /** How the last command was given, for the log. @type {"keyboard" | "mouse"} */
   input = "keyboard";
+  /** The key's name if it is meant for the commands, or "" if for the focused control. @param {KeyboardEvent} event */
+  read = (event) =>
+    /** @type {Element} */ (event.target).closest("textarea, select, input:not([type=checkbox])") ? "" : keyName(event);
 
   /** @param {() => void} rest gives the focus back to the editor after a click on a button */
   constructor(rest) {
@@ -126,21 +145,19 @@ export class Keymap {
     }
   }
 
+  /** The command that a key would run now. @param {string} key */
+  find(key) {
+    return [...this.#commands.values()].find(({ keys, enabled }) => keys.includes(key) && enabled?.() !== false);
+  }
+
   /** @param {KeyboardEvent} event */
   #press(event) {
     const target = /** @type {Element} */ (event.target);
-    if (
-      event.defaultPrevented ||
-      event.isComposing ||
-      target.closest("textarea, select, dialog, input:not([type=checkbox])")
-    )
-      return;
-    const key = keyName(event);
-    if (NATIVE.includes(key) && target.closest("button, a, summary, input")) return;
-    if (this.mode?.(key)) return event.preventDefault();
-    const command = [...this.#commands.values()].find(
-      ({ keys, enabled }) => keys.includes(key) && enabled?.() !== false,
-    );
+    if (event.defaultPrevented || composing(event) || target.closest("dialog")) return;
+    const key = this.read(event);
+    if (!key || (NATIVE.includes(key) && target.closest("button, a, summary, [type=checkbox]"))) return;
+    if (this.mode?.(key, event)) return event.preventDefault();
+    const command = this.find(key);
     if (!command) return;
     event.preventDefault();
     if (!event.repeat || command.repeats) this.run(command.id, key);

@@ -1,7 +1,7 @@
 /** Small pop-ups at the place being edited: a picker of ranked values, and a prompt for a line of text. */
 
 import { fill, h, percent, place } from "./dom.js";
-import { keyName } from "./keymap.js";
+import { composing, keyName } from "./keymap.js";
 import { NONE, filter } from "./options.js";
 
 /** @import {Option} from "./options.js" */
@@ -36,7 +36,7 @@ function popUp(title, input, content, keys, done) {
   element.addEventListener("mousedown", (event) => event.target !== input && event.preventDefault());
   input.addEventListener("keydown", (event) => {
     const action = { Escape: () => close(null), ...keys }[keyName(event)];
-    if (!action || event.isComposing) return;
+    if (!action || composing(event)) return;
     event.preventDefault();
     action();
   });

@@ -17,6 +17,8 @@ export class Queue {
   draft = null;
   /** Whether the open item is being left. It takes no edits meanwhile. */
   busy = false;
+  /** What follows an accept or a skip: the queue's choice, or the text's next sentence. @type {true | "text"} */
+  onward = true;
   /** The items that were left in this tab, the latest last. @type {number[]} */
   trail = [];
   /** @type {Signal} */
@@ -67,14 +69,15 @@ export class Queue {
 
   /** @param {unknown} analysis @param {Record<string, unknown>} data for the log */
   accept(analysis, data) {
-    return this.finish("accept", { analysis, data, draft: this.draft?.data, model: this.log.subject.model });
+    const { model } = this.log.subject;
+    return this.finish("accept", { analysis, data, draft: this.draft?.data, model, next: this.onward });
   }
 
   /** @param {string} reason */
   skip(reason) {
     return this.#go(async () => {
       await this.draft?.flush();
-      return (await this.#act("skip", { reason })).item;
+      return (await this.#act("skip", { reason, next: this.onward })).item;
     });
   }
 

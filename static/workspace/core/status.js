@@ -110,7 +110,7 @@ async function showProgress(queue) {
         { class: "badge accent", title: "The model is being trained. Suggestions will improve when this is done." },
         training,
       ),
-    model.problem && h("span", { class: "badge warn", title: model.problem }, "Parser problem"),
+    model.problem && h("span", { class: "badge warn", title: model.problem }, "Model problem"),
   );
   return Boolean(training);
 }

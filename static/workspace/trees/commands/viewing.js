@@ -1,9 +1,7 @@
 /** Commands that change what is shown, not the tree. */
 
 import { byId, download } from "../../core/dom.js";
-import { showHelp } from "../../core/help.js";
 import { pick } from "../../core/picker.js";
-import { startTour } from "../../core/tour.js";
 import { ROOT, isNode } from "../model/outline.js";
 import { picture, rasterise } from "../view/export.js";
 
@@ -71,8 +69,6 @@ export function viewingCommands(workspace) {
       { title: "Export the tree", anchor: byId("zoom"), options: FORMATS, noun: "" },
       (format) => format && exportTree(workspace, format),
     );
-  const tour = () => startTour(TOUR, (seen) => (desk.prefer("toured", seen), desk.keymap.rest()));
-  const help = () => (desk.log.record("panel", { panel: "help" }), showHelp(desk.keymap));
   /** @param {string} action @param {() => void} change */
   const logged = (action, change) => () => (desk.log.record("view", { action, ref: cursor.ref }), change());
   return [
@@ -119,8 +115,7 @@ export function viewingCommands(workspace) {
         { id: "fold", title: "Fold or unfold this node", keys: ["o"], run: logged("fold", () => cursor.fold()) },
         { id: "unfold", title: "Unfold all", keys: ["Shift+O"], run: logged("unfold all", () => cursor.unfoldAll()) },
         { id: "export", title: "Export as SVG, PNG or LaTeX", keys: ["Shift+E"], run: chooseFormat },
-        { id: "help", title: "Keys and commands", keys: ["?"], run: help },
-        { id: "tour", title: "Take the tour", keys: [], run: tour },
+        ...desk.guidance("?", TOUR, "toured"),
       ],
     },
   ];

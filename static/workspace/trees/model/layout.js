@@ -31,13 +31,6 @@ const GUTTER = 8;
 const WIDEST_GUTTER = 28;
 const BELOW_LABELS = 54;
 
-/** Whether most letters are of a script that runs right to left. @param {string[]} words */
-export function isRightToLeft(words) {
-  const letters = words.join("").match(/\p{L}/gu) ?? [];
-  const scripts = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
-  return letters.filter((letter) => scripts.test(letter)).length * 2 > letters.length;
-}
-
 /** @param {Outline} outline @param {Set<Ref>} folded @returns {Column[]} */
 function makeColumns(outline, folded) {
   /** @type {Column[]} */

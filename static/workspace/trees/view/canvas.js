@@ -1,7 +1,8 @@
 /** The drawing on the page, kept in step with the editor and the cursor. */
 
+import { isRightToLeft } from "../../core/direction.js";
 import { byId, svg } from "../../core/dom.js";
-import { isRightToLeft, layOut } from "../model/layout.js";
+import { layOut } from "../model/layout.js";
 import { isLocked, labelField } from "../model/locks.js";
 import { ROOT } from "../model/outline.js";
 import { Drawing, measure } from "./drawing.js";

@@ -1,12 +1,10 @@
 /** The sentence as running text between its neighbours. Its words follow the cursor, and lead to it when clicked. */
 
-import { button, byId, fill, h } from "../../core/dom.js";
+import { direction } from "../../core/direction.js";
+import { byId, fill, h } from "../../core/dom.js";
+import { showNeighbours } from "../../core/neighbours.js";
 import { equal } from "../../core/patch.js";
-import { isRightToLeft } from "../model/layout.js";
 import { ROOT } from "../model/outline.js";
-
-/** @param {string[]} words */
-const direction = (words) => (isRightToLeft(words) ? "rtl" : "ltr");
 
 /** @param {import("../editor.js").Editor} editor @param {import("../cursor.js").Cursor} cursor */
 export function watchSentence(editor, cursor) {
@@ -14,17 +12,6 @@ export function watchSentence(editor, cursor) {
   const line = byId("sentence");
   /** @type {string[]} */
   let shown = [];
-
-  /** @param {string} id @param {import("../../core/api.js").Neighbour | undefined} neighbour @param {string} none */
-  function showNeighbour(id, neighbour, none) {
-    const text = neighbour?.words.join(" ");
-    byId(id).dir = neighbour ? direction(neighbour.words) : line.dir;
-    const open = () => {
-      desk.keymap.rest();
-      desk.keymap.run(id);
-    };
-    fill(byId(id), text ? button(text, open, { title: text, class: "plain" }) : h("i", {}, none));
-  }
 
   function markWords() {
     const span = editor.shown.spanOfAll(cursor.targets.filter((ref) => ref !== ROOT));
@@ -44,9 +31,7 @@ export function watchSentence(editor, cursor) {
       ]),
     );
     markWords();
-    if (cause !== "load") return;
-    showNeighbour("before", desk.queue.item?.context.before.at(-1), "Beginning of the text");
-    showNeighbour("after", desk.queue.item?.context.after[0], "End of the text");
+    if (cause === "load") showNeighbours(desk);
   });
   cursor.moved.on(markWords);
 }

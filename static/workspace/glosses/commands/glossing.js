@@ -1,0 +1,173 @@
+/** Commands that change the analysis. */
+
+import { toast } from "../../core/dialog.js";
+import { keyCaption } from "../../core/keymap.js";
+import { prompt } from "../../core/picker.js";
+import { isTier } from "../model/cells.js";
+import { INFIX } from "../model/sentence.js";
+
+/** @import {Command} from "../../core/keymap.js" @import {Workspace} from "../workspace.js" */
+
+const DIGITS = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => `Mod+${digit}`);
+
+/** @param {Workspace} workspace @returns {Command[]} */
+export function glossingCommands({ editor, typist, completer, field }) {
+  const word = () => editor.cells.words[typist.cell.word];
+  const atWord = () => editor.editable && word() !== undefined;
+  const analysed = () => atWord() && !word().punctuation;
+  /** @param {string} key */
+  const choose = (key) => {
+    const choice = completer.choices[DIGITS.indexOf(key)];
+    if (choice) completer.take(choice.label);
+  };
+  /** @param {"release" | "punctuation"} type */
+  const step = (type) => () => typist.after(() => editor.apply({ type, word: typist.cell.word }));
+  return [
+    {
+      id: "confirm",
+      title: "Confirm the word, and go on",
+      keys: ["Enter", "Space"],
+      enabled: atWord,
+      run: () => typist.confirmWord(),
+    },
+    {
+      id: "confirm-cell",
+      title: "Confirm this morpheme only",
+      keys: [],
+      caption: "-",
+      enabled: () => analysed() && isTier(typist.cell.row),
+      run: () => typist.confirmCell(),
+    },
+    {
+      id: "choose",
+      title: "Take a choice by its number",
+      keys: DIGITS,
+      caption: `${keyCaption(DIGITS[0])}…9`,
+      enabled: analysed,
+      run: choose,
+    },
+    {
+      id: "choices",
+      title: "Go through all choices",
+      keys: ["Alt+ArrowDown", "PageDown"],
+      repeats: true,
+      enabled: analysed,
+      run: () => (completer.expand(), completer.walk(1)),
+    },
+    { id: "edit", title: "Edit the label letter by letter", keys: ["F2"], enabled: atWord, run: () => field.edit() },
+    {
+      id: "segment",
+      title: "Segment the word",
+      keys: ["Alt+M"],
+      enabled: () => analysed() && editor.setup.segmenting,
+      run: () => typist.go({ word: typist.cell.word, part: 0, row: "morphemes" }),
+    },
+    {
+      id: "release",
+      title: "Unconfirm the word, and guess again",
+      keys: ["Alt+U"],
+      enabled: analysed,
+      run: step("release"),
+    },
+    {
+      id: "punctuation",
+      title: "Treat as punctuation, or as a word",
+      keys: [],
+      enabled: atWord,
+      run: step("punctuation"),
+    },
+    {
+      id: "tag",
+      title: "Add a line for parts of speech",
+      keys: [],
+      enabled: () => editor.editable && editor.cells.tiers.length < editor.setup.tiers.length,
+      run: () => (editor.startTagging(), typist.go({ ...typist.cell, row: "pos" })),
+    },
+  ];
+}
+
+/** @param {Workspace} workspace @returns {Command[]} */
+export function mendingCommands({ editor, typist, predictor, field, desk }) {
+  const unlisted = () => editor.cells.problems(typist.cell).flatMap(({ labels }) => labels ?? [])[0];
+  const mismatch = () =>
+    editor.editable &&
+    Boolean(editor.cells.words[typist.cell.word]?.morphemes.some((m) => m.gloss_boundary && m.boundary !== INFIX));
+  /** @param {"morphemes" | "gloss"} follow */
+  const mend = (follow) => () => typist.after(() => editor.apply({ type: "mend", word: typist.cell.word, follow }));
+
+  function add() {
+    const label = unlisted();
+    const anchor = field.box.getBoundingClientRect();
+    prompt({ title: `What does ${label} stand for?`, anchor, value: "" }, async (meaning) => {
+      if (meaning === null) return;
+      editor.setup.abbreviations = (await desk.api.post("/glosses/abbreviations", { label, meaning })).abbreviations;
+      toast(`${label} is in the project’s list now.`);
+      predictor.predict();
+    });
+  }
+
+  return [
+    {
+      id: "abbreviation",
+      title: "Add the abbreviation to the list",
+      keys: ["Alt+A"],
+      enabled: () => editor.setup.can_add_abbreviations && unlisted() !== undefined,
+      run: add,
+    },
+    {
+      id: "mend-gloss",
+      title: "Give the gloss the morphemes’ marks",
+      keys: [],
+      enabled: mismatch,
+      run: mend("morphemes"),
+    },
+    {
+      id: "mend-morphemes",
+      title: "Give the morphemes the gloss’s marks",
+      keys: [],
+      enabled: mismatch,
+      run: mend("gloss"),
+    },
+  ];
+}
+
+/** @param {Workspace} workspace @returns {Command[]} */
+export function writingCommands({ editor, typist, lines }) {
+  const enabled = () => editor.editable;
+
+  /** @param {"undo" | "redo"} direction */
+  function travel(direction) {
+    if (typist.begun) return typist.cancel();
+    const word = editor.travel(direction);
+    if (word !== undefined && word !== typist.cell.word) typist.go(editor.cells.start(word));
+  }
+
+  return [
+    { id: "transcribe", title: "Edit the transcription", keys: ["Alt+E"], enabled, run: () => lines.text.focus() },
+    { id: "translate", title: "Edit the translation", keys: ["Alt+T"], enabled, run: () => lines.focus("translation") },
+    {
+      id: "translation",
+      title: "Add another translation",
+      keys: [],
+      enabled,
+      run: () => lines.focus("translation", true),
+    },
+    { id: "note", title: "Add a note", keys: ["Alt+N"], enabled, run: () => lines.focus("note", true) },
+    {
+      id: "undo",
+      title: "Undo",
+      keys: ["Mod+Z"],
+      repeats: true,
+      enabled: () => enabled() && (typist.begun || editor.history.entries.done.length > 0),
+      run: () => travel("undo"),
+    },
+    {
+      id: "redo",
+      title: "Redo",
+      keys: ["Mod+Shift+Z", "Mod+Y"],
+      repeats: true,
+      enabled: () => enabled() && editor.history.entries.undone.length > 0,
+      run: () => travel("redo"),
+    },
+  ];
+}

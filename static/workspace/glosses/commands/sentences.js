@@ -1,0 +1,110 @@
+/** Commands about whole sentences and texts. */
+
+import { toast } from "../../core/dialog.js";
+import { byId } from "../../core/dom.js";
+import { keyCaption } from "../../core/keymap.js";
+import { pick } from "../../core/picker.js";
+import { accepted, withoutGuesses } from "../model/sentence.js";
+
+/**
+ * @import {Workspace} from "../workspace.js"
+ * @typedef {{name: string, total: number, accepted: number, first_open: number | null, first: number}} Text
+ */
+
+/** Letters are text in the grid, so the commands that every editor has get other keys. @type {Record<string, string>} */
+const KEYS = {
+  skip: "Alt+S",
+  flag: "Alt+F",
+  back: "Alt+Z",
+  earlier: "Alt+H",
+  before: "Alt+PageUp",
+  after: "Alt+PageDown",
+  resume: "Alt+Q",
+};
+
+/** What is accepted is what is on the screen. @param {Workspace} workspace @param {boolean} guesses */
+async function accept({ editor, desk, lines }, guesses) {
+  const { cells, shown } = editor;
+  if (lines.unsent)
+    return toast("The new transcription has not been entered. Enter takes it, and Escape drops it.", "refusal");
+  const states = cells
+    .all()
+    .filter(({ row }) => row !== "morphemes")
+    .map((cell) => cells.state(cell));
+  const missing = states.filter(
+    (state) => state === "empty" || (!guesses && ["guess", "doubt"].includes(state)),
+  ).length;
+  const analysis = guesses ? { ...shown, words: shown.words.map(vouched) } : withoutGuesses(shown);
+  if (!(await desk.queue.accept(analysis, { steps: editor.history.entries.done.length, guesses }))) return;
+  const gaps = missing ? `, with ${missing} label${missing === 1 ? "" : "s"} missing` : "";
+  toast(`Accepted${gaps}. ${keyCaption(KEYS.back)} goes back to it.`);
+}
+
+/** A word that nobody has cut or labelled stays unanalysed. @param {import("../model/sentence.js").Word} word */
+function vouched(word) {
+  const [only, ...others] = word.morphemes;
+  return word.guessed && !others.length && !only.gloss && !only.pos
+    ? { ...word, morphemes: [], guessed: false }
+    : accepted(word);
+}
+
+/** @param {Workspace} workspace */
+async function chooseText(workspace) {
+  const { desk } = workspace;
+  /** @type {{texts: Text[]}} */
+  const { texts } = await desk.api.get("/glosses/texts");
+  const options = texts.map(({ name, accepted, total }, n) => ({
+    value: texts.findIndex((other) => other.name === name) < n ? `${name} (${n + 1})` : name,
+    description: `${accepted} of ${total} accepted`,
+  }));
+  desk.log.record("panel", { panel: "texts" });
+  pick({ title: "Work through a text", anchor: byId("navigation"), options, noun: "" }, (value) => {
+    const text = texts[options.findIndex((option) => option.value === value)];
+    if (!text) return;
+    workspace.followText(true);
+    desk.queue.open(text.first_open ?? text.first);
+  });
+}
+
+/** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+export function sentenceCommands(workspace) {
+  const { editor, typist, desk } = workspace;
+  const enabled = () => desk.editable;
+  const shared = desk.commands().map((command) => {
+    const run = command.id === "resume" ? () => (workspace.followText(false), desk.queue.next()) : command.run;
+    return { ...command, run, keys: command.id in KEYS ? [KEYS[command.id]] : [] };
+  });
+  /** @type {import("../../core/keymap.js").Command[]} */
+  const commands = [
+    {
+      id: "accept",
+      title: "Confirm all, and go to the next",
+      keys: ["Shift+Enter", "Mod+Enter"],
+      enabled,
+      run: () => accept(workspace, true),
+    },
+    {
+      id: "finish",
+      title: "",
+      keys: ["Enter"],
+      enabled: () => editor.editable && typist.cell.row === "end",
+      run: () => accept(workspace, true),
+    },
+    {
+      id: "accept-confirmed",
+      title: "Accept without the guesses",
+      keys: ["Alt+Enter"],
+      enabled,
+      run: () => accept(workspace, false),
+    },
+    {
+      id: "whole",
+      title: "Go through the whole text in order",
+      keys: ["Alt+W"],
+      run: () => workspace.followText(desk.queue.onward !== "text"),
+    },
+    { id: "texts", title: "Choose a text", keys: ["Alt+X"], run: () => chooseText(workspace) },
+    ...shared,
+  ];
+  return commands.map((command) => ({ ...command, run: (key) => workspace.settled(() => command.run(key)) }));
+}

@@ -1,0 +1,94 @@
+/** Commands that change what is shown, or copy it. */
+
+import { toast } from "../../core/dialog.js";
+import { byId } from "../../core/dom.js";
+import { pick } from "../../core/picker.js";
+
+/** @import {Workspace} from "../workspace.js" */
+
+const FORMATS = [
+  { value: "Word processor", description: "a table", key: "html" },
+  { value: "gb4e", description: "LaTeX", key: "gb4e" },
+  { value: "expex", description: "LaTeX", key: "expex" },
+  { value: "Plain text", description: "with tabs", key: "text" },
+];
+
+/** @param {boolean} suggesting */
+const tour = (suggesting) => [
+  {
+    target: "current",
+    title: "Word by word",
+    text: suggesting
+      ? "Grey labels are guesses, and amber ones are doubts. {Enter} confirms a word, which turns blue, and {Tab} jumps to the next doubt. To correct a gloss, type over it."
+      : "Type each gloss, or take one of the labels listed under the word with {ArrowDown}. {Enter} confirms the word, and {Tab} jumps to the next gap.",
+  },
+  {
+    target: "actions",
+    title: "Type it as you would write it",
+    text: "{ArrowUp} leads to the morphemes, where {-} {=} {~} and {<>} cut the word. In the glosses, {-} goes to the next morpheme and {Space} to the next word.",
+  },
+  {
+    target: "sidebar",
+    title: "Evidence",
+    text: "See what a morpheme has been called before. {F3} opens its concordance, which then follows the cursor.",
+  },
+  {
+    target: "finish",
+    title: "Accept the sentence",
+    text: "{Shift+Enter} confirms all that you see, and the project learns it. Drafts are saved as you go, {Mod+Z} undoes a step, and {F1} lists every key.",
+  },
+];
+
+/**
+ * By way of a copy event, because the newer clipboard interface is missing on a server without HTTPS.
+ * @param {Record<string, string>} content by media type
+ */
+function toClipboard(content) {
+  /** @param {ClipboardEvent} event */
+  const write = (event) => {
+    event.preventDefault();
+    for (const [type, text] of Object.entries(content)) event.clipboardData?.setData(type, text);
+  };
+  document.addEventListener("copy", write);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", write);
+  return copied;
+}
+
+/** The example is fetched while the user chooses, so that the copy follows the key at once. @param {Workspace} workspace */
+function copyExample({ editor, desk }) {
+  const fetched = desk.api.post("/glosses/example", { sentence: editor.shown });
+  const last = desk.settings.get("example");
+  const options = FORMATS.toSorted((a, b) => Number(b.key === last) - Number(a.key === last));
+  pick({ title: "Copy the example for", anchor: byId("finish"), options, noun: "" }, async (value) => {
+    const format = FORMATS.find((other) => other.value === value)?.key;
+    if (!format) return;
+    const example = await fetched;
+    const content =
+      format === "html" ? { "text/html": example.html, "text/plain": example.text } : { "text/plain": example[format] };
+    if (!toClipboard(/** @type {Record<string, string>} */ (content)))
+      return toast("The browser refused to copy. Try again.", "refusal");
+    desk.settings.set("example", format);
+    desk.log.record("download", { format });
+    toast(example.guesses ? "Copied. What is still a guess is marked with “?”." : "Copied.");
+  });
+}
+
+/** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+export function viewingCommands(workspace) {
+  const { editor, typist, sidebar, desk } = workspace;
+  const concordance = () =>
+    sidebar.active.id === "concordance" && !sidebar.element.hidden ? sidebar.home() : sidebar.show("concordance");
+  return [
+    { id: "concordance", title: "Concordance of the morpheme", keys: ["F3", "Alt+K"], run: concordance },
+    { id: "comment", title: "Comment", keys: ["Alt+O"], run: () => sidebar.show("comments") },
+    { id: "copy", title: "Copy as an example", keys: ["Alt+C"], run: () => typist.after(() => copyExample(workspace)) },
+    {
+      id: "sidebar",
+      title: "Hide or show the panels",
+      keys: ["Alt+B"],
+      run: () => desk.prefer("sidebar", sidebar.toggle()),
+    },
+    ...desk.guidance("F1", tour(editor.setup.condition === "suggest"), "toured-glosses"),
+  ];
+}

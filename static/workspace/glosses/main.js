@@ -1,0 +1,3 @@
+import { Workspace } from "./workspace.js";
+
+new Workspace().start();

@@ -1,0 +1,83 @@
+/**
+ * The model's guesses, laid over the draft. They may be a few steps older than the draft, and still never hide or
+ * change a confirmed value.
+ */
+
+import { segmented } from "./notation.js";
+import { TIERS, cellKey, labelled, morpheme, settled } from "./sentence.js";
+import { survivors } from "./steps.js";
+
+/**
+ * @import {Draft, Sentence, Tier, Word} from "./sentence.js"
+ * @typedef {{label: string, p?: number | null, count: number, meaning?: string}} Choice
+ * @typedef {{options: Choice[], short: number}} Rating the first `short` options are those to show unasked
+ * @typedef {{kind: string, message: string, word: number | null, morpheme: number | null, labels?: string[]}} Problem
+ * @typedef {{segmentation: Rating, gloss: Rating[], pos: Rating[]}} Ratings
+ * @typedef {{sentence: Sentence, words: Ratings[], problems: Problem[], has_pos: boolean, model: string}} View
+ * @typedef {Ratings & {word: Word, problems: Problem[]}} Guess all that is known of one word
+ */
+
+/** @type {Rating} */
+export const UNRATED = { options: [], short: 0 };
+
+/** @param {View} view @returns {Guess[]} */
+export const guessesOf = ({ sentence, words, problems }) =>
+  sentence.words.map((word, n) => ({ ...words[n], word, problems: problems.filter((problem) => problem.word === n) }));
+
+/** @param {Draft} draft @param {Guess[]} guesses @param {Tier[]} tiers those on show @returns {Guess[]} */
+export function overlay({ sentence, blanks }, guesses, tiers) {
+  return sentence.words.map((own, n) => {
+    const fits = (/** @type {Guess | undefined} */ guess) => guess?.word.form === own.form;
+    const guess = fits(guesses[n]) ? guesses[n] : guesses.find(fits);
+    const known = guess?.word.morphemes ?? [];
+    const guessed = !own.punctuation && !own.morphemes.length;
+    const proposed = known.length ? known.map((m) => morpheme(m.form, m.boundary, m.at)) : [morpheme(own.form)];
+    const parts = guessed ? proposed : own.morphemes;
+    const sources = survivors(known, parts).map((source) => (source ? known.indexOf(source) : -1));
+    const morphemes = parts.map((part, k) => {
+      const source = known[sources[k]];
+      for (const tier of tiers) {
+        const open = !part[tier] && !blanks.includes(cellKey(n, k, tier)) && !(tier === "gloss" && own.gloss);
+        if (open && source?.[`${tier}_guessed`]) part = labelled(part, tier, source[tier], true);
+      }
+      return part;
+    });
+    const ratings = (/** @type {Tier} */ tier) => sources.map((source) => guess?.[tier][source] ?? UNRATED);
+    return {
+      word: { ...own, morphemes, guessed },
+      segmentation: guess?.segmentation ?? UNRATED,
+      gloss: ratings("gloss"),
+      pos: ratings("pos"),
+      problems: guess && segmented(known) === segmented(morphemes) ? guess.problems : [],
+    };
+  });
+}
+
+/**
+ * A new guess for a word that someone is reading or typing in: it fills the gaps and brings new choices, but what
+ * is on show stays.
+ * @param {Guess} shown @param {Guess} fresh @returns {Guess}
+ */
+export function held(shown, fresh) {
+  if (segmented(shown.word.morphemes) !== segmented(fresh.word.morphemes)) return shown;
+  const morphemes = fresh.word.morphemes.map((part, n) => {
+    const seen = shown.word.morphemes[n];
+    return TIERS.reduce(
+      (kept, tier) => (seen[`${tier}_guessed`] ? labelled(kept, tier, seen[tier], true) : kept),
+      part,
+    );
+  });
+  return { ...fresh, word: { ...fresh.word, morphemes } };
+}
+
+/** The keys of the cells of word `n` that show another guess now. @param {Word} old @param {Word} word @param {number} n */
+export function changedCells(old, word, n) {
+  const recut = segmented(old.morphemes) !== segmented(word.morphemes);
+  const bare = settled(word).morphemes;
+  const labels = word.morphemes.flatMap((part, k) =>
+    TIERS.filter((tier) => part[tier] !== bare[k][tier] && (recut || part[tier] !== old.morphemes[k][tier])).map(
+      (tier) => cellKey(n, k, tier),
+    ),
+  );
+  return recut ? [cellKey(n, 0, "morphemes"), ...labels] : labels;
+}

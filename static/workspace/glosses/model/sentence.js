@@ -1,0 +1,78 @@
+/** The glossed sentence as the server sends it, and what is confirmed in it. A missing value is "". */
+
+/**
+ * @typedef {"gloss" | "pos"} Tier
+ * @typedef {{form: string, gloss: string, pos: string, boundary: string, at: number, gloss_boundary: string,
+ * gloss_guessed: boolean, pos_guessed: boolean, extra: string[][]}} Morpheme
+ * @typedef {{form: string, morphemes: Morpheme[], guessed: boolean, punctuation: boolean, gloss: string, pos: string,
+ * extra: string[][]}} Word
+ * @typedef {{words: Word[], translations: string[][], notes: string[], text: string, unaligned: [Tier, string][],
+ * tiers: string[][], meta: string[][]}} Sentence
+ * @typedef {{sentence: Sentence, blanks: string[]}} Draft only what a person has confirmed; `blanks` are the cells that
+ * were emptied on purpose, and take no guess
+ */
+
+/** @type {Tier[]} */
+export const TIERS = ["gloss", "pos"];
+export const INFIX = "<>";
+
+/** @type {Sentence} */
+export const EMPTY = { words: [], translations: [], notes: [], text: "", unaligned: [], tiers: [], meta: [] };
+
+/** @param {string} form @returns {Morpheme} */
+export const morpheme = (form, boundary = "", at = 0) => ({
+  form,
+  gloss: "",
+  pos: "",
+  boundary,
+  at,
+  gloss_boundary: "",
+  gloss_guessed: false,
+  pos_guessed: false,
+  extra: [],
+});
+
+/** @param {string} a @param {string} b */
+export const same = (a, b) => a.normalize("NFC") === b.normalize("NFC");
+
+/** @param {number} word @param {number} part @param {string} tier */
+export const cellKey = (word, part, tier) => `${word}:${part}:${tier}`;
+
+/** @param {Morpheme} part @param {Tier} tier @param {string} value @returns {Morpheme} */
+export const labelled = (part, tier, value, guessed = false) => ({
+  ...part,
+  [tier]: value,
+  [`${tier}_guessed`]: guessed && value !== "",
+});
+
+/** The word with its segmentation confirmed, and without guessed labels. @param {Word} word @returns {Word} */
+export const settled = (word) => ({
+  ...word,
+  guessed: false,
+  morphemes: word.morphemes.map((part) =>
+    TIERS.reduce((kept, tier) => (kept[`${tier}_guessed`] ? labelled(kept, tier, "") : kept), part),
+  ),
+});
+
+/** @param {Word} word @returns {Word} */
+export const accepted = (word) => ({
+  ...word,
+  guessed: false,
+  morphemes: word.morphemes.map((part) => ({ ...part, gloss_guessed: false, pos_guessed: false })),
+});
+
+/** @param {Word} word */
+export const hasGuesses = (word) =>
+  word.guessed || word.morphemes.some((part) => part.gloss_guessed || part.pos_guessed);
+
+/** @param {Sentence} sentence @returns {Sentence} */
+export function withoutGuesses(sentence) {
+  const words = sentence.words.map((word) => {
+    const kept = settled(word);
+    return word.guessed && !kept.morphemes.some(({ gloss, pos }) => gloss || pos) ? { ...kept, morphemes: [] } : kept;
+  });
+  return { ...sentence, words };
+}
+
+/** @param {Sentence} sentence */
+export const textLine = ({ text, words }) => text || words.map(({ form }) => form).join(" ");

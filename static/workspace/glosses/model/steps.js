@@ -1,0 +1,98 @@
+/** Edits as values. A step changes the draft, which holds no guesses; it may confirm those of the word on show. */
+
+import { Refusal } from "../../core/refusal.js";
+import { parse, withGloss } from "./notation.js";
+import { INFIX, TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
+
+/**
+ * @import {Draft, Morpheme, Sentence, Tier, Word} from "./sentence.js"
+ * @typedef {{type: "label", word: number, part: number, tier: Tier, value: string}
+ * | {type: "mark", word: number, part: number, mark: string}
+ * | {type: "segment" | "gloss", word: number, text: string}
+ * | {type: "confirm" | "release" | "punctuation", word: number}
+ * | {type: "mend", word: number, follow: "morphemes" | "gloss"}} WordStep
+ * @typedef {WordStep | {type: "lines", lines: Partial<Sentence>}} Step
+ */
+
+const MAX_MORPHEMES = 100;
+
+/**
+ * For each new morpheme, the old one that it still is: a longest common subsequence of their forms.
+ * @param {Morpheme[]} old @param {Morpheme[]} fresh @returns {(Morpheme | undefined)[]}
+ */
+export function survivors(old, fresh) {
+  const best = Array.from({ length: old.length + 1 }, () => Array(fresh.length + 1).fill(0));
+  for (let i = old.length - 1; i >= 0; i--) {
+    for (let j = fresh.length - 1; j >= 0; j--) {
+      best[i][j] = same(old[i].form, fresh[j].form) ? best[i + 1][j + 1] + 1 : Math.max(best[i + 1][j], best[i][j + 1]);
+    }
+  }
+  let i = 0;
+  return fresh.map(({ form }, j) => {
+    while (i < old.length && !same(old[i].form, form) && best[i + 1][j] > best[i][j + 1]) i++;
+    return i < old.length && same(old[i].form, form) ? old[i++] : undefined;
+  });
+}
+
+/** An empty text hands the segmentation back to the model. @param {Word} word @param {string} text @returns {Word} */
+function resegmented(word, text) {
+  if (!text) return { ...word, morphemes: [] };
+  const fresh = parse(text);
+  if (fresh.length > MAX_MORPHEMES) throw new Refusal(`A word can have ${MAX_MORPHEMES} morphemes at most.`);
+  if (fresh.every(({ form }) => !form)) throw new Refusal("A word needs letters. Write ∅ for a zero morpheme.");
+  const morphemes = survivors(word.morphemes, fresh).map((kept, n) => {
+    const { form, boundary, at } = fresh[n];
+    return kept ? { ...kept, form, boundary, at, gloss_boundary: "" } : fresh[n];
+  });
+  const next = { ...word, morphemes, punctuation: false };
+  return word.gloss && !morphemes.some(({ gloss }) => gloss) ? withGloss(next, word.gloss) : next;
+}
+
+/** First the labels go, and then the segmentation. @param {Word} word @param {boolean} blanked @returns {Word} */
+function released(word, blanked) {
+  const labels = blanked || word.gloss || word.morphemes.some(({ gloss, pos }) => gloss || pos);
+  const bare = word.morphemes.map((part) => TIERS.reduce((rest, tier) => labelled(rest, tier, ""), part));
+  return { ...word, gloss: "", morphemes: labels ? bare : [] };
+}
+
+/** @param {Word} own @param {Word} shown @param {WordStep} step @param {boolean} blanked @returns {Word} */
+function changed(own, shown, step, blanked) {
+  const word = settled(shown);
+  /** @param {(part: Morpheme, n: number) => Morpheme} change */
+  const each = (change) => ({ ...word, morphemes: word.morphemes.map(change) });
+  switch (step.type) {
+    case "label":
+      return each((part, n) => (n === step.part ? labelled(part, step.tier, step.value) : part));
+    case "mark":
+      return each((part, n) =>
+        n === step.part ? { ...part, gloss_boundary: step.mark === part.boundary ? "" : step.mark } : part,
+      );
+    case "mend":
+      return each((part) => {
+        if (part.boundary === INFIX || !part.gloss_boundary) return part;
+        return { ...part, boundary: step.follow === "gloss" ? part.gloss_boundary : part.boundary, gloss_boundary: "" };
+      });
+    case "gloss":
+      return step.text ? withGloss(word, step.text) : { ...word, gloss: "" };
+    case "segment":
+      return resegmented(own, step.text);
+    case "confirm":
+      return accepted(shown);
+    case "release":
+      return released(own, blanked);
+    case "punctuation":
+      return { ...own, morphemes: [], gloss: "", punctuation: !own.punctuation };
+  }
+}
+
+/** @param {Draft} draft @param {Step} step @param {Word[]} shown @returns {Draft} @throws {Refusal} */
+export function applyStep({ sentence, blanks }, step, shown) {
+  if (step.type === "lines") return { sentence: { ...sentence, ...step.lines }, blanks };
+  const others = blanks.filter((key) => !key.startsWith(`${step.word}:`));
+  const word = changed(sentence.words[step.word], shown[step.word], step, others.length < blanks.length);
+  if (step.type === "label") {
+    const key = cellKey(step.word, step.part, step.tier);
+    blanks = [...blanks.filter((other) => other !== key), ...(step.value ? [] : [key])];
+  } else if (["segment", "release", "punctuation", "gloss"].includes(step.type)) blanks = others;
+  return { sentence: { ...sentence, words: sentence.words.with(step.word, word) }, blanks };
+}

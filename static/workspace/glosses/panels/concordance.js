@@ -1,0 +1,134 @@
+/** The accepted sentences that have the morpheme at the cursor. The list follows the cursor. */
+
+import { apiError } from "../../core/api.js";
+import { button, byId, fill, h } from "../../core/dom.js";
+import { isTier } from "../model/cells.js";
+import { printed, typeset } from "../view/print.js";
+
+/**
+ * @typedef {{item: number, name: string, document: string, translation: string, hits: number[][],
+ * words: import("../view/print.js").PrintedWord[]}} Line
+ * @typedef {{total: number, analyses: {gloss: string, pos: string, count: number, note: string}[], lines: Line[]}} Found
+ */
+
+const PAGE = 15;
+/** Words on either side of the hit. */
+const REACH = 1;
+/** Milliseconds for which the cursor has to rest before the list follows it. */
+const REST = 120;
+
+export class ConcordancePanel {
+  id = "concordance";
+  title = "Concordance";
+  element = h("div", { class: "stack facts concordance" });
+  #shown = "";
+  #form = "";
+  #ticket = 0;
+  #timer = 0;
+
+  /** @param {import("../workspace.js").Workspace} workspace */
+  constructor(workspace) {
+    this.workspace = workspace;
+  }
+
+  update() {
+    const { editor, typist, desk } = this.workspace;
+    const { word, part, row } = typist.cell;
+    const form = editor.cells.words[word]?.morphemes[isTier(row) ? part : 0]?.form ?? "";
+    const wanted = `${desk.queue.item?.id} ${form}`;
+    if (wanted === this.#shown) return;
+    const opening = !this.#shown;
+    [this.#shown, this.#form] = [wanted, form];
+    this.#ticket++;
+    clearTimeout(this.#timer);
+    this.element.ariaBusy = form ? "true" : null;
+    if (form) this.#timer = window.setTimeout(() => this.#load("", []), opening ? 0 : REST);
+    else fill(this.element, h("p", { class: "empty" }, "Go to a morpheme to see where else it occurs."));
+  }
+
+  leave() {
+    this.#shown = "";
+  }
+
+  /** @param {string} gloss only the occurrences with this label, or all @param {Line[]} earlier */
+  async #load(gloss, earlier) {
+    const ticket = ++this.#ticket;
+    const { desk } = this.workspace;
+    const query = { form: this.#form, ...(gloss && { gloss }), offset: String(earlier.length), limit: String(PAGE) };
+    let content;
+    try {
+      /** @type {Found} */
+      const found = await desk.api.call("GET", `/glosses/concordance?${new URLSearchParams(query)}`, undefined, {
+        background: true,
+      });
+      content = this.#content({ ...found, lines: [...earlier, ...found.lines] }, gloss);
+      desk.log.record("view", { action: "concordance", ...query });
+    } catch (error) {
+      content = [h("p", { class: "empty" }, apiError(error).message)];
+    }
+    if (ticket !== this.#ticket) return;
+    this.element.ariaBusy = null;
+    fill(this.element, content);
+  }
+
+  /** @param {Found} found @param {string} chosen */
+  #content({ total, analyses, lines }, chosen) {
+    const { editor, desk } = this.workspace;
+    const form = this.#form;
+    /** @param {string} gloss @param {Line[]} earlier */
+    const load = (gloss, earlier) => () => (desk.keymap.rest(), this.#load(gloss, earlier));
+    const href = `${byId("glossing").dataset.entry}?${new URLSearchParams({ form })}`;
+    const labels = analyses.map(({ gloss, pos, count, note }) => {
+      const label = editor.setup.labels === "pos" ? pos : gloss;
+      const content = [
+        h("bdi", { class: "label" }, typeset(label)),
+        h("bdi", { class: "description" }, [label !== pos && pos, note].filter(Boolean).join(" · ")),
+        h("span", { class: "chance" }, `${count}×`),
+      ];
+      const pressed = String(chosen !== "" && label === chosen);
+      return h(
+        "li",
+        {},
+        button(content, load(label === chosen ? "" : label, []), { class: "quiet", "aria-pressed": pressed }),
+      );
+    });
+    return [
+      h(
+        "div",
+        { class: "spread" },
+        h(
+          "h2",
+          { class: "form" },
+          h("bdi", {}, form),
+          h("span", { class: "muted" }, ` in ${total} sentence${total === 1 ? "" : "s"}`),
+        ),
+        analyses.length > 0 && h("a", { href, target: "_blank" }, "Lexicon entry"),
+      ),
+      h("ul", { class: "tally" }, labels),
+      h(
+        "ul",
+        { class: "hits" },
+        lines.map((line) => this.#line(line)),
+      ),
+      lines.length < total && button("Show more", load(chosen, lines), { class: "small" }),
+    ];
+  }
+
+  /** @param {Line} line */
+  #line({ item, name, document, translation, hits, words }) {
+    const { editor, desk } = this.workspace;
+    const start = Math.max(0, (hits[0]?.[0] ?? 0) - REACH);
+    const near = printed(
+      words.slice(start, start + 2 * REACH + 1),
+      editor.cells.tiers.slice(0, 1),
+      hits.map(([word]) => word - start),
+    );
+    const attributes = {
+      href: `${desk.queue.address}/${item}`,
+      target: "_blank",
+      title: words.map(({ form }) => form).join(" "),
+    };
+    const source = h("small", {}, h("bdi", {}, document), " · ", h("bdi", {}, name));
+    return h("li", {}, h("a", attributes, near, translation && h("bdi", { class: "free" }, translation), source));
+  }
+}

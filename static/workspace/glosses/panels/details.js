@@ -1,0 +1,108 @@
+/** The morpheme at the cursor: its labels spelled out, what it has been called before, and the sentence's checks. */
+
+import { button, h, refill } from "../../core/dom.js";
+import { isTier } from "../model/cells.js";
+import { labelParts, typeset } from "../view/print.js";
+
+/** @import {Cell} from "../model/cells.js" */
+
+const LEGEND = { guess: "A guess", doubt: "A doubtful guess", confirmed: "Confirmed" };
+
+export class DetailsPanel {
+  id = "details";
+  title = "Details";
+  element = h("div", { class: "stack facts" });
+
+  /** @param {import("../workspace.js").Workspace} workspace */
+  constructor(workspace) {
+    this.workspace = workspace;
+  }
+
+  update() {
+    const { editor, typist, desk } = this.workspace;
+    const { cells, draft, setup } = editor;
+    const { cell } = typist;
+    const word = cells.words[cell.word];
+    const form = isTier(cell.row) ? word.morphemes[cell.part].form : word?.form;
+    const meanings = labelParts(isTier(cell.row) ? cells.value(cell) : "")
+      .map((part) => [part, setup.abbreviations[part] ?? setup.abbreviations[part.replace(/^\d+/, "")]])
+      .filter(([, meaning]) => meaning);
+    const extra = [...(word?.pos ? [["Word class", word.pos]] : []), ...(word?.extra ?? [])];
+    const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => desk.keymap.get(id).enabled?.());
+    const names = { transcribe: "Edit the text", release: "Guess this word again", tag: "Add parts of speech" };
+    const punctuation = word?.punctuation ? "Treat as a word" : "Treat as punctuation";
+    const legend = Object.entries(LEGEND).filter(([state]) => setup.condition === "suggest" || state === "confirmed");
+    refill(
+      this.element,
+      h(
+        "h2",
+        { class: "form" },
+        word ? h("bdi", {}, form) : "End of the sentence",
+        word && form !== word.form && h("span", { class: "muted" }, " in ", h("bdi", {}, word.form)),
+      ),
+      this.#pairs([...meanings, ...extra]),
+      word && cell.row !== "text" && this.#seen(cell),
+      this.#checks(),
+      this.#pairs([...draft.sentence.meta, ...draft.sentence.tiers], "About the sentence"),
+      commands.length > 0 &&
+        h(
+          "section",
+          { class: "commands" },
+          commands.map((id) => desk.keymap.button(id, { ...names, punctuation }[id])),
+        ),
+      h(
+        "section",
+        { class: "legend" },
+        legend.map(([state, text]) => h("span", { class: `cell ${state}` }, text)),
+      ),
+    );
+  }
+
+  /** @param {string[][]} pairs */
+  #pairs(pairs, title = "") {
+    const rows = pairs.flatMap(([name, value]) => [h("dt", {}, h("bdi", {}, name)), h("dd", { dir: "auto" }, value)]);
+    return pairs.length > 0 && h(title ? "section" : "div", {}, title && h("h3", {}, title), h("dl", {}, rows));
+  }
+
+  /** Counts only, so that the panel is the same under both conditions. @param {Cell} cell */
+  #seen(cell) {
+    const { editor, completer, desk } = this.workspace;
+    const seen = editor.cells.rating(cell).options.filter(({ count }) => count > 0);
+    const most = Math.max(...seen.map(({ count }) => count));
+    const rows = seen
+      .toSorted((a, b) => b.count - a.count)
+      .map(({ label, count }) => {
+        const times = h("span", { class: "chance" }, `${count}×`);
+        times.style.setProperty("--share", String(count / most));
+        const content = [
+          h("bdi", { class: "label" }, isTier(cell.row) ? typeset(label) : label),
+          h("span", { class: "description" }, editor.setup.abbreviations[label]),
+          times,
+        ];
+        const take = () => (desk.keymap.rest(), editor.editable && completer.take(label));
+        return h("li", {}, button(content, take, { class: "quiet" }));
+      });
+    return h(
+      "section",
+      {},
+      h("h3", {}, "In this project"),
+      rows.length ? h("ul", { class: "tally" }, rows) : h("p", { class: "empty" }, "Not seen before."),
+    );
+  }
+
+  #checks() {
+    const { editor, typist, desk } = this.workspace;
+    const { cells } = editor;
+    const rows = cells.all().flatMap((cell) =>
+      cells.problems(cell).map(({ message }) => {
+        const go = () => (desk.keymap.rest(), typist.go(cell));
+        return h(
+          "li",
+          {},
+          button(h("bdi", {}, message), go, { class: "quiet", "data-for": `${cell.word}:${cell.part}` }),
+        );
+      }),
+    );
+    return rows.length > 0 && h("section", {}, h("h3", {}, "Checks"), h("ul", { class: "tally" }, rows));
+  }
+}

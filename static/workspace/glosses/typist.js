@@ -1,0 +1,235 @@
+/** The cursor, and the text that is being typed at it until it becomes a step. No DOM here. */
+
+import { Refusal } from "../core/refusal.js";
+import { Signal } from "../core/signal.js";
+import { isTier, keyOf } from "./model/cells.js";
+import { likeliest } from "./model/choices.js";
+import { MISSING, escaped, glossBefore, parse } from "./model/notation.js";
+import { INFIX } from "./model/sentence.js";
+
+/** @import {Cell} from "./model/cells.js" */
+
+export class Typist {
+  /** @type {Cell} */
+  cell = { word: 0, part: 0, row: "end" };
+  /** Null until something is typed in this cell. @type {string | null} */
+  text = null;
+  /** The choice that will be taken in place of the text. @type {string | null} */
+  marked = null;
+  /** @type {Signal} */
+  moved = new Signal();
+  /** `text` or `marked` changed. @type {Signal} */
+  typed = new Signal();
+  /** Whether the text has resegmented the word already. */
+  #live = false;
+
+  /** @param {import("./editor.js").Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    editor.changed.on(({ cause }) => {
+      if (cause === "load" || cause === "history" || cause === "rewrite") this.#reset();
+      this.cell = cause === "load" ? editor.cells.start(0) : editor.cells.nearest(this.cell);
+    });
+  }
+
+  get begun() {
+    return this.text !== null || this.marked !== null;
+  }
+
+  /** Whether `-`, `=`, `~` and `<>` are boundaries in this cell's label. */
+  get #divisible() {
+    return isTier(this.cell.row) && this.editor.setup.segmenting && !this.editor.cells.undivided(this.cell);
+  }
+
+  /** The cell's value as one would type it. */
+  get written() {
+    const value = this.editor.cells.value(this.cell);
+    return this.#divisible ? escaped(value) : value;
+  }
+
+  /** @param {Cell} cell */
+  go(cell) {
+    if (this.commit() === false) return;
+    this.cell = this.editor.waiting ? cell : this.editor.cells.nearest(cell);
+    this.moved.send();
+  }
+
+  /** @param {string | null} label */
+  mark(label) {
+    this.marked = label;
+    this.typed.send();
+  }
+
+  /**
+   * The field holds a new text. A gloss line can be typed or pasted as it is written: a boundary goes on to the next
+   * morpheme, and a space to the next word.
+   * @param {string} text
+   * @param {"insert" | "delete" | "compose"} how
+   */
+  type(text, how) {
+    const { editor } = this;
+    let rest = text;
+    while (how === "insert" && isTier(this.cell.row)) {
+      const cut = [...rest.matchAll(/\\.|[-=~<>\s]/gs)].find(({ 0: mark }) => this.#separates(mark));
+      if (!cut) break;
+      if (cut.index || this.text !== null) this.#set(rest.slice(0, cut.index), rest === text);
+      rest = rest.slice(cut.index + 1).trimStart();
+      this.#pass(cut[0]);
+      if (!rest) return this.typed.send();
+    }
+    if (this.cell.row === "end") editor.refused.send(new Refusal(`There is no word left for “${rest}”.`));
+    else this.#set(rest, how === "insert");
+    if (this.cell.row === "morphemes" && how !== "compose") this.#resegment(rest);
+    this.typed.send();
+  }
+
+  /** Forget what was typed. */
+  cancel() {
+    if (this.#live) this.editor.travel("undo");
+    this.#reset();
+    this.typed.send();
+  }
+
+  /**
+   * Make a step of what was typed or chosen.
+   * @returns {boolean | Promise<boolean>} whether it was taken; a promise if the server has to work it out
+   */
+  commit() {
+    if (!this.begun) return true;
+    const { editor, cell, marked } = this;
+    const { word, part, row } = cell;
+    const text = (marked ?? this.text ?? "").trim();
+    if (row === "text") return this.#respell(text);
+    const { options } = editor.cells.rating(cell);
+    const note = {
+      shown: editor.cells.value(cell),
+      typed: this.text,
+      rank: options.findIndex((o) => o.label === text),
+    };
+    const [parts, again] = [this.#divisible && marked === null ? parse(text) : null, this.#live];
+    let taken = true;
+    if (row === "morphemes") taken = editor.apply({ type: "segment", word, text }, { again, note });
+    else if (editor.cells.undivided(cell)) taken = editor.apply({ type: "gloss", word, text }, { note });
+    else if (row === "gloss" && parts && parts.length > 1) {
+      taken = editor.apply({ type: "gloss", word, text: glossBefore(editor.cells.words[word], part) + text }, { note });
+    } else if (isTier(row)) {
+      const value = text === MISSING ? "" : parts?.length === 1 ? parts[0].form : text;
+      taken = editor.apply({ type: "label", word, part, tier: row, value }, { note });
+    }
+    if (taken) this.#reset();
+    this.typed.send();
+    return taken;
+  }
+
+  /** Do something once what was typed has become a step. @param {() => unknown} action */
+  after(action) {
+    const taken = this.commit();
+    return taken instanceof Promise ? taken.then(action) : taken && action();
+  }
+
+  /** Confirm this cell alone, and go to the next one. */
+  confirmCell() {
+    const { cells } = this.editor;
+    if (!this.begun && ["guess", "doubt"].includes(cells.state(this.cell))) this.marked = cells.value(this.cell);
+    if (this.commit() !== true) return;
+    const { cell } = this;
+    this.go(cell.row === "morphemes" ? this.editor.cells.start(cell.word) : this.editor.cells.beside(cell, 1));
+  }
+
+  /** Confirm the word and go to the next, unless a gap further on in it is still to be filled. */
+  confirmWord() {
+    const { editor, cell } = this;
+    if (cell.row === "end") return;
+    if (cell.row === "morphemes") return this.confirmCell();
+    if (cell.row === "text") return this.after(() => this.go(editor.cells.start(cell.word)));
+    const [before, typed] = [editor.draft, this.begun];
+    if (!this.commit()) return;
+    const { cells } = editor;
+    if (typed && cells.undivided(this.cell)) return this.go({ ...cell, part: 0, row: "morphemes" });
+    const own = cells.tiers.flatMap((tier) => cells.of(cell.word, tier));
+    const later = own.slice(own.findIndex((other) => keyOf(other) === keyOf(this.cell)) + 1);
+    const gap = later.find((other) => cells.state(other) === "empty");
+    if (gap) return this.#confirmUpTo(gap, own, editor.draft !== before);
+    editor.apply({ type: "confirm", word: cell.word }, { joined: editor.draft !== before });
+    this.go(editor.cells.start(cell.word + 1));
+  }
+
+  /** @param {Cell} gap @param {Cell[]} own the word's labels @param {boolean} joined */
+  #confirmUpTo(gap, own, joined) {
+    const { editor } = this;
+    for (const cell of own.slice(0, own.indexOf(gap))) {
+      const { word, part, row } = cell;
+      if (!isTier(row) || !["guess", "doubt"].includes(editor.cells.state(cell))) continue;
+      joined = editor.apply({ type: "label", word, part, tier: row, value: editor.cells.value(cell) }, { joined });
+    }
+    this.go(gap);
+  }
+
+  /** The morphemes of this cell and of the next in its word. */
+  #neighbours() {
+    const { cells } = this.editor;
+    const { morphemes } = cells.words[this.cell.word];
+    const next = cells.beside(this.cell, 1);
+    return [morphemes[this.cell.part], next.word === this.cell.word ? morphemes[next.part] : undefined];
+  }
+
+  /** @param {string} mark */
+  #separates(mark) {
+    if (!mark.trim()) return true;
+    if (!this.#divisible || mark.length > 1) return false;
+    const [own, next] = this.#neighbours();
+    if (mark === "<") return own?.boundary === INFIX || next?.boundary === INFIX;
+    return mark === ">" ? own?.boundary === INFIX : next !== undefined;
+  }
+
+  /** A hyphen passes any boundary. Another mark is written down, so that the checks can object. @param {string} mark */
+  #pass(mark) {
+    if (!mark.trim()) return this.confirmWord();
+    const [own, next] = this.#neighbours();
+    if (mark === "<" && own?.boundary === INFIX) return this.#reset();
+    const last = !next || (next.boundary !== INFIX && this.editor.cells.beside(this.cell, 1).part > this.cell.part);
+    if (mark === ">" && last) return this.commit();
+    this.confirmCell();
+    const { word, part, row } = this.cell;
+    if (row === "gloss" && next?.boundary && next.boundary !== INFIX && ["=", "~", next.boundary].includes(mark))
+      this.editor.apply({ type: "mark", word, part, mark });
+  }
+
+  /** @param {string} text @param {boolean} complete */
+  #set(text, complete) {
+    if (text === this.text) return;
+    this.text = text;
+    const { options } = this.editor.cells.rating(this.cell);
+    this.marked = complete && isTier(this.cell.row) ? likeliest(options, text) : null;
+  }
+
+  /** The grid follows each boundary as it is typed or deleted. @param {string} text */
+  #resegment(text) {
+    const { editor, cell } = this;
+    const parts = parse(text.trim());
+    const marks = (/** @type {{boundary: string}[]} */ list) => list.map(({ boundary }) => boundary).join(" ");
+    if (parts.some(({ form }) => !form) || marks(parts) === marks(editor.cells.words[cell.word].morphemes)) return;
+    if (editor.apply({ type: "segment", word: cell.word, text: text.trim() }, { again: this.#live })) this.#live = true;
+  }
+
+  /** If the server cannot be asked, the text stays in its cell. @param {string} text */
+  #respell(text) {
+    const { editor, cell } = this;
+    if (text === this.written) return (this.cancel(), true);
+    if (!editor.editable) return false;
+    this.#reset();
+    return editor.rewrite({ type: "respell", word: cell.word, text }).then(
+      () => true,
+      (error) => {
+        this.go(cell);
+        this.type(text, "compose");
+        throw error;
+      },
+    );
+  }
+
+  #reset() {
+    this.text = this.marked = null;
+    this.#live = false;
+  }
+}

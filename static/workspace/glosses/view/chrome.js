@@ -1,0 +1,37 @@
+/** The bars around the grid, and the page that follows the last sentence. */
+
+import { fillActions, fillBar, icons } from "../../core/bars.js";
+import { byId, fill, h } from "../../core/dom.js";
+import { keyCaption } from "../../core/keymap.js";
+
+/** @param {import("../workspace.js").Workspace} workspace */
+export function buildChrome({ editor, typist, predictor, desk, field }) {
+  const { keymap, queue } = desk;
+  const whole = h("input", { type: "checkbox", role: "switch", onchange: () => (keymap.rest(), keymap.run("whole")) });
+  const { title, keys } = keymap.get("whole");
+  fillBar(
+    desk,
+    h("label", { class: "check", title: `${title} (${keyCaption(keys[0])})` }, whole, "Whole text"),
+    ...icons(keymap, "sidebar"),
+  );
+  byId("navigation").append(keymap.button("texts", "Texts"));
+  const showDoubts = fillActions(keymap, [
+    { doubt: "Doubts", confirm: "Confirm word", ...(editor.setup.segmenting && { segment: "Segment" }) },
+    { concordance: "Concordance" },
+    { translate: "Translate", note: "Note", copy: "Copy" },
+  ]);
+  fill(byId("onward"), keymap.button("earlier"), keymap.button("texts"), keymap.button("resume"));
+
+  function update() {
+    whole.checked = queue.onward === "text";
+    byId("finished-title").textContent = whole.checked
+      ? "This is the end of the text"
+      : "No sentence is waiting for you";
+    byId("finished-text").textContent = whole.checked ? "" : "Each one is accepted, or a colleague is working on it.";
+    showDoubts(editor.cells.all().filter((cell) => predictor.needsAttention(cell)).length);
+    byId("workspace").dataset.pending = String(predictor.pending || field.detached);
+    keymap.refresh();
+  }
+  for (const signal of [editor.changed, editor.waited, typist.moved, predictor.changed, queue.changed])
+    signal.on(update);
+}

@@ -1,0 +1,162 @@
+/**
+ * The one text field of the grid. It lies over the cell at the cursor and is never replaced, so no key and no
+ * composition of an input method is lost on the way from cell to cell.
+ */
+
+import { h, update } from "../../core/dom.js";
+import { isTier, keyOf } from "../model/cells.js";
+import { begins } from "../model/choices.js";
+
+const SPOKEN = { plain: "", confirmed: "confirmed", guess: "guess", doubt: "doubtful guess", empty: "", blank: "" };
+
+export class Field {
+  input = h("input", {
+    id: "cell",
+    type: "text",
+    role: "combobox",
+    "aria-autocomplete": "list",
+    "aria-controls": "choices",
+    "aria-describedby": "checks",
+    autocomplete: "off",
+    autocapitalize: "off",
+    autocorrect: "off",
+    spellcheck: "false",
+    size: "1",
+  });
+  composing = false;
+  /** While set, what is typed is for a sentence that has not arrived yet. */
+  detached = false;
+  #sizer = h("span", { class: "sizer" }, this.input);
+  #ghost = h("bdi", { class: "ghost", "aria-hidden": "true" });
+  box = h("div", { id: "cursor" }, this.#sizer, this.#ghost);
+  /** Whether a label is being edited letter by letter, and not replaced. */
+  #opened = false;
+
+  /** @param {import("../workspace.js").Workspace} workspace @param {import("./grid.js").Grid} grid */
+  constructor({ editor, typist }, grid) {
+    this.editor = editor;
+    this.typist = typist;
+    this.grid = grid;
+    const { input } = this;
+    grid.element.append(this.box);
+    input.readOnly = !editor.desk.writable;
+    input.addEventListener("compositionstart", () => (this.composing = true));
+    input.addEventListener("compositionend", () => {
+      this.composing = false;
+      this.#read("insert");
+    });
+    input.addEventListener("input", (event) => {
+      const { inputType = "" } = /** @type {InputEvent} */ (event);
+      this.#read(this.composing ? "compose" : inputType.startsWith("delete") ? "delete" : "insert");
+    });
+    // Half a word stays as it is while the user looks something up in another window.
+    input.addEventListener("blur", () => document.hasFocus() && typist.commit());
+    typist.moved.on(() => {
+      this.#opened = false;
+      grid.relax();
+      this.show(true);
+      this.box.scrollIntoView({ block: "nearest", inline: "nearest" });
+    });
+    typist.typed.on(() => this.show());
+    editor.changed.on(({ cause }) => {
+      if (cause === "load") this.#opened = false;
+      this.show(cause === "load");
+    });
+    new ResizeObserver(() => this.#place()).observe(grid.element);
+  }
+
+  /** Whether there is a caret to move. A label that is not being edited is replaced by typing. */
+  get open() {
+    const { cell, text } = this.typist;
+    return cell.row !== "end" && (!isTier(cell.row) || this.#opened || text !== null);
+  }
+
+  /** @param {number} [offset] of the caret, if not at the end */
+  edit(offset = this.input.value.length) {
+    this.#opened = true;
+    this.show();
+    this.input.setSelectionRange(offset, offset);
+  }
+
+  /** Whether the field needs this key for its own text. @param {string} key */
+  needs(key) {
+    const { selectionStart: start, selectionEnd: end, value } = this.input;
+    if (key === "Space") return this.typist.cell.row === "text";
+    if (!this.open) return false;
+    if (key === "Home" || key === "End") return true;
+    if (key !== "ArrowLeft" && key !== "ArrowRight") return false;
+    return start !== end || start !== (this.#forward(key) ? value.length : 0);
+  }
+
+  /** Do what a key that it `needs` would have done. @param {string} key */
+  press(key) {
+    if (key === "Space") return this.insert(" ");
+    const step = (this.input.selectionStart ?? 0) + (this.#forward(key) ? 1 : -1);
+    this.edit(key === "Home" ? 0 : key === "End" ? undefined : step);
+  }
+
+  /** @param {string} text */
+  insert(text) {
+    const { input } = this;
+    input.setRangeText(text, input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
+    this.#read("insert");
+  }
+
+  /** @param {boolean} arrived whether the cell is another */
+  show(arrived = false) {
+    const { input, typist, editor } = this;
+    const { cell, text, marked } = typist;
+    if (!this.detached && !(this.composing && !arrived)) {
+      const value = text ?? typist.written;
+      if (arrived || input.value !== value) {
+        input.value = value;
+        input.setSelectionRange(value.length, value.length);
+      }
+      if (!this.open) input.select();
+    }
+    const typed = this.open ? input.value : "";
+    const rest =
+      marked && text && begins(marked, text) ? marked.slice(text.length) : marked && `${typed && " → "}${marked}`;
+    this.#ghost.textContent = rest;
+    this.#sizer.dataset.text = typed;
+    const looks = [`row-${cell.row}`, this.open && "open", typist.begun && "begun", this.detached && "detached"];
+    this.box.className = looks.filter(Boolean).join(" ");
+    input.dir = isTier(cell.row) ? "auto" : this.grid.element.dir;
+    this.box.dir = input.matches(":dir(rtl)") ? "rtl" : "ltr";
+    const word = editor.cells.words[cell.word];
+    const about = word && (isTier(cell.row) ? word.morphemes[cell.part].form : word.form);
+    const name = word
+      ? [`${editor.title(cell.row)} of ${about}`, SPOKEN[editor.cells.state(cell)]]
+      : ["End of the sentence"];
+    update(input, "aria-label", name.filter(Boolean).join(", "));
+    input.dataset.at = keyOf(cell);
+    this.#place();
+  }
+
+  /** @param {string} key */
+  #forward(key) {
+    return (key === "ArrowRight") !== this.input.matches(":dir(rtl)");
+  }
+
+  /** @param {"insert" | "delete" | "compose"} how */
+  #read(how) {
+    if (this.detached) return;
+    if (this.editor.editable) this.typist.type(this.input.value, how);
+    else this.show();
+  }
+
+  #place() {
+    const { box, grid } = this;
+    const covered = [...grid.element.querySelectorAll(`[data-cell="${keyOf(this.typist.cell)}"]`)];
+    if (!covered.length) return;
+    const frame = grid.element.getBoundingClientRect();
+    const [first, last] = [covered[0], covered[covered.length - 1]].map((cell) => cell.getBoundingClientRect());
+    Object.assign(box.style, {
+      top: `${first.top - frame.top}px`,
+      left: grid.rtl ? "" : `${first.left - frame.left}px`,
+      right: grid.rtl ? `${frame.right - first.right}px` : "",
+      height: `${first.height}px`,
+      minWidth: `${Math.max(last.right - first.left, first.right - last.left)}px`,
+    });
+  }
+}

@@ -1,0 +1,164 @@
+/** The words of the open sentence, each a block of aligned cells. The blocks wrap like words in a paragraph. */
+
+import { direction } from "../../core/direction.js";
+import { byId, fill, h, refill } from "../../core/dom.js";
+import { isTier, keyOf } from "../model/cells.js";
+import { hosts, spelled } from "../model/notation.js";
+import { INFIX } from "../model/sentence.js";
+import { typeset } from "./print.js";
+
+/** @import {Cell, Row} from "../model/cells.js" */
+
+const FLASH = [
+  { backgroundColor: "var(--change-soft)", offset: 0 },
+  { backgroundColor: "var(--change-soft)", offset: 0.5 },
+];
+
+/** @param {HTMLElement} element @returns {Cell} */
+export function cellOf(element) {
+  const [word, part, row] = String(element.dataset.cell).split(":");
+  return { word: Number(word), part: Number(part), row: /** @type {Row} */ (row) };
+}
+
+export class Grid {
+  element = byId("grid");
+  #words = h("div", { class: "words" });
+  #end = h("div", { class: "end" });
+  /** What each block was last built from. @type {WeakMap<Element, Node>} */
+  #built = new WeakMap();
+
+  /** @param {import("../workspace.js").Workspace} workspace */
+  constructor({ editor, typist, predictor }) {
+    this.editor = editor;
+    this.typist = typist;
+    this.predictor = predictor;
+    this.#words.append(this.#end);
+    this.element.append(this.#words);
+    editor.changed.on(({ cause, marked }) => {
+      if (cause === "load" || cause === "rewrite") this.#words.replaceChildren(this.#end);
+      this.#draw(cause === "model");
+      for (const key of marked) this.find(key)?.animate(FLASH, 1400);
+    });
+    typist.moved.on(() => this.#mark());
+    predictor.changed.on(() => this.#mark());
+  }
+
+  get rtl() {
+    return this.element.dir === "rtl";
+  }
+
+  /** @param {string} key @returns {HTMLElement | null} */
+  find(key) {
+    return this.#words.querySelector(`[data-cell="${key}"]`);
+  }
+
+  /** @param {number} word */
+  block(word) {
+    return /** @type {HTMLElement} */ (this.#words.children[word]);
+  }
+
+  /** @param {boolean} steady whether the cursor must stay where it is: the words up to it then keep their widths */
+  #draw(steady) {
+    const { editor } = this;
+    const { words, rows, end } = editor.cells;
+    const dir = direction(words.map(({ form }) => form));
+    this.element.dir = /** @type {HTMLElement} */ (this.element.parentElement).dir = dir;
+    refill(
+      byId("row-titles"),
+      rows.map((row) => h("span", { class: `row-${row}` }, editor.title(row))),
+    );
+    while (this.#words.children.length > words.length + 1) this.#end.previousElementSibling?.remove();
+    while (this.#words.children.length <= words.length) this.#end.before(h("div", { class: "word" }));
+    const stale = words
+      .map((_, n) => ({ n, block: this.block(n), content: this.#word(n) }))
+      .filter(({ block, content }) => !this.#built.get(block)?.isEqualNode(content));
+    const widths = stale.map(
+      ({ n, block }) => steady && n < this.typist.cell.word && block.getBoundingClientRect().width,
+    );
+    stale.forEach(({ block, content }, k) => {
+      block.style.width = widths[k] ? `${widths[k]}px` : "";
+      this.#built.set(block, content.cloneNode(true));
+      fill(block, content);
+    });
+    refill(
+      this.#end,
+      h(
+        "span",
+        { class: "cell", "data-cell": keyOf(end) },
+        editor.desk.writable ? ["Accept", h("kbd", {}, "Enter")] : "End",
+      ),
+    );
+    this.#mark();
+  }
+
+  /** Give the words that were held to their old widths the room that they need. */
+  relax() {
+    for (const block of this.#words.querySelectorAll(".word[style]")) block.removeAttribute("style");
+  }
+
+  #mark() {
+    for (const element of this.#words.querySelectorAll(".here, .unseen")) element.classList.remove("here", "unseen");
+    this.block(this.typist.cell.word)?.classList.add("here");
+    for (const key of this.predictor.unseen) this.find(key)?.classList.add("unseen");
+  }
+
+  /** @param {Cell} cell @param {import("../../core/dom.js").Child[]} content */
+  #cell(cell, content, attributes = {}) {
+    const { cells } = this.editor;
+    const problems = cells.problems(cell);
+    const faulty = problems.length && (problems.some(({ kind }) => kind !== "abbreviation") ? "faulty" : "unlisted");
+    return h(
+      "bdi",
+      {
+        class: `cell ${cells.state(cell)} ${faulty || ""}`.trim(),
+        "data-cell": keyOf(cell),
+        title: problems.map(({ message }) => message).join("\n") || undefined,
+        ...attributes,
+      },
+      content,
+    );
+  }
+
+  /** @param {number} word */
+  #word(word) {
+    const { cells, desk } = this.editor;
+    const { form, morphemes, punctuation } = cells.words[word];
+    const groups = hosts(morphemes);
+    const mark = (/** @type {string} */ text) => text && h("span", { class: "mark" }, text);
+    let offset = 0;
+
+    /** @param {Row} row @param {number[]} group */
+    const column = (row, group) => {
+      const { boundary, gloss_boundary } = morphemes[group[0]];
+      if (!isTier(row)) {
+        const [text, start] = [spelled(morphemes, group), offset + boundary.length];
+        offset = start + text.length;
+        return [mark(boundary), this.#cell({ word, part: 0, row }, [text], { "data-offset": start })];
+      }
+      const labels = cells.of(word, row).filter(({ part }) => group.includes(part));
+      return [
+        mark((row === "gloss" && gloss_boundary) || boundary),
+        ...labels.flatMap((cell) => {
+          const label = this.#cell(cell, typeset(cells.value(cell)));
+          return morphemes[cell.part].boundary === INFIX ? [mark("<"), label, mark(">")] : [label];
+        }),
+      ];
+    };
+
+    /** @param {Row} row */
+    const line = (row) => {
+      const whole = { word, part: 0, row };
+      if (row === "text") return h("div", { class: "row-text whole" }, this.#cell(whole, [form], { "data-offset": 0 }));
+      if (punctuation) return h("div", { class: `row-${row} whole` });
+      if (cells.undivided(whole))
+        return h("div", { class: "row-gloss whole" }, this.#cell(whole, typeset(cells.value(whole))));
+      return groups.map((group, n) => h("div", { class: `row-${row}${n ? "" : " first"}` }, column(row, group)));
+    };
+
+    const agree =
+      !punctuation && desk.writable && h("span", { class: "agree", title: "Confirm the word", "aria-hidden": "true" });
+    const content = h("div", { class: "rows", "data-word": word }, cells.rows.flatMap(line), agree);
+    content.style.setProperty("--columns", String(groups.length || 1));
+    return content;
+  }
+}

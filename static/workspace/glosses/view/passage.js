@@ -1,0 +1,110 @@
+/** The text around the open sentence: a line on either side in the queue, or all of it, glossed, in a text. */
+
+import { apiError } from "../../core/api.js";
+import { button, byId, fill, h } from "../../core/dom.js";
+import { showNeighbours } from "../../core/neighbours.js";
+import { printed } from "./print.js";
+
+/**
+ * @typedef {{item: number, name: string, status: string, flagged: boolean, translation: string,
+ * words: import("./print.js").PrintedWord[]}} Line
+ */
+
+const PAGE = 20;
+
+export class Passage {
+  /** A continuous stretch of one text. @type {Line[]} */
+  #lines = [];
+  #offset = 0;
+  #total = 0;
+  #ticket = 0;
+
+  /** @param {import("../workspace.js").Workspace} workspace */
+  constructor({ editor, desk }) {
+    this.editor = editor;
+    this.desk = desk;
+    editor.changed.on(({ cause }) => cause === "load" && this.show());
+  }
+
+  /** The open sentence always starts at the same height, so that the eyes need not look for it. */
+  show() {
+    const { queue } = this.desk;
+    const whole = queue.onward === "text";
+    byId("glossing").classList.toggle("whole-text", whole);
+    showNeighbours(this.desk);
+    this.#ticket++;
+    if (!whole || !this.#lines.some(({ item }) => item === queue.item?.id)) this.#lines = [];
+    this.#draw();
+    byId("sheet").scrollTop = 0;
+    if (!whole || !queue.item) return;
+    byId("current").scrollIntoView({ block: "start" });
+    this.#fetch("around", queue.item.id).catch(apiError);
+  }
+
+  /** @param {"around" | "before" | "after"} side @param {number} id */
+  async #fetch(side, id) {
+    const ticket = ++this.#ticket;
+    const path = `/glosses/texts/${this.desk.queue.item?.document.id}?${side}=${id}&limit=${PAGE}`;
+    const { lines, offset, total } = await this.desk.api.call("GET", path, undefined, {
+      background: side === "around",
+    });
+    if (ticket !== this.#ticket) return;
+    this.#lines =
+      side === "around" ? lines : side === "before" ? [...lines, ...this.#lines] : [...this.#lines, ...lines];
+    if (side !== "after") this.#offset = offset;
+    this.#total = total;
+    const top = () => byId("current").getBoundingClientRect().top;
+    const before = top();
+    this.#draw();
+    byId("sheet").scrollTop += top() - before;
+  }
+
+  #draw() {
+    const lines = this.#lines;
+    const at = lines.findIndex(({ item }) => item === this.desk.queue.item?.id);
+    /** @param {"before" | "after"} side @param {Line} line */
+    const more = (side, { item }) => {
+      const load = () => (
+        this.desk.keymap.rest(),
+        this.desk.log.record("view", { action: side }),
+        this.#fetch(side, item)
+      );
+      return button(side === "before" ? "Show earlier sentences" : "Show later sentences", load, {
+        class: "quiet small",
+      });
+    };
+    const edge = (/** @type {string} */ text) => h("p", { class: "edge" }, text);
+    const ended = this.#offset + lines.length >= this.#total;
+    fill(
+      byId("earlier"),
+      at >= 0 && (this.#offset ? more("before", lines[0]) : edge("Beginning of the text")),
+      lines.slice(0, Math.max(at, 0)).map((line) => this.#line(line)),
+    );
+    fill(
+      byId("later"),
+      lines.slice(at + 1).map((line) => this.#line(line)),
+      at >= 0 && (ended ? edge("End of the text") : more("after", lines[lines.length - 1])),
+    );
+  }
+
+  /** @param {Line} line */
+  #line({ item, name, status, flagged, translation, words }) {
+    const badges = [
+      status !== "open" && h("span", { class: `badge ${status === "accepted" ? "ok" : ""}` }, status),
+      flagged && h("span", { class: "badge warn" }, "doubt"),
+    ];
+    return button(
+      [
+        h("span", { class: "title" }, h("bdi", { title: name }, name), badges),
+        h(
+          "span",
+          { class: "example" },
+          printed(words, this.editor.cells.tiers),
+          translation && h("bdi", { class: "free" }, translation),
+        ),
+      ],
+      () => this.desk.queue.open(item),
+      { class: "sentence", "data-item": item },
+    );
+  }
+}
