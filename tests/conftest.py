@@ -45,6 +45,11 @@ def make_project(site):
 
 
 @pytest.fixture
+def make_glossing(site):
+    return partial(sites.make_glossing, site)
+
+
+@pytest.fixture
 def access(site):
     return lambda name, project_id: permissions.enter(site, accounts.named(site, name), project_id)
 

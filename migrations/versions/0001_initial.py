@@ -143,6 +143,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "user_id", name="pk_members"),
     )
     op.create_table(
+        "resources",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name="fk_resources_project_id"),
+        sa.PrimaryKeyConstraint("project_id", "name", name="pk_resources"),
+    )
+    op.create_table(
         "models",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.Integer(), nullable=False),
@@ -173,6 +181,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("words", sa.JSON(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("caption", sa.Text(), nullable=False),
         sa.Column("search_text", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("revision_id", sa.Integer(), nullable=True),
@@ -279,11 +288,13 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Integer(), nullable=True),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=True),
         sa.Column("analysis", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], name="fk_revisions_item_id"),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_revisions_user_id"),
         sa.PrimaryKeyConstraint("id", name="pk_revisions"),
     )
+    op.create_index("ix_revisions_job_id", "revisions", ["job_id"], unique=False)
     op.create_index("ix_revisions_item_id", "revisions", ["item_id"], unique=False)
     op.create_index("ix_revisions_user_id_item_id", "revisions", ["user_id", "item_id"], unique=False)
     op.create_table(

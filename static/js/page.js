@@ -1,6 +1,6 @@
 // Small behaviours that any page asks for with data attributes.
 
-import { all, pause } from "./dom.js";
+import { all, one, pause } from "./dom.js";
 
 const BUSY_MS = 1000;
 const IDLE_MS = 5000;
@@ -44,7 +44,23 @@ async function copy(button) {
   button.textContent = navigator.clipboard ? "Copied" : "Press Ctrl-C";
 }
 
+/**
+ * Do not let the page be left with unsaved edits.
+ * @param {HTMLElement} form
+ */
+function guard(form) {
+  let isUnsaved = false;
+  form.addEventListener("input", (event) => {
+    if (event.target instanceof HTMLInputElement && event.target.type === "search") return;
+    isUnsaved = true;
+    one("[data-unsaved]", form).hidden = false;
+  });
+  form.addEventListener("submit", () => (isUnsaved = false));
+  addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+}
+
 localiseTimes(document);
+all("form[data-guarded]").forEach(guard);
 all("[data-refresh]").forEach(keepFresh);
 for (const button of all("[data-copy]")) button.addEventListener("click", () => copy(button));
 for (const form of all("form[data-confirm]")) {

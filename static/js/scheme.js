@@ -1,4 +1,4 @@
-// A list of labels: finding one, and not leaving edits behind.
+// A list of labels: finding one.
 
 import { all, one } from "./dom.js";
 
@@ -13,15 +13,6 @@ function enhance(form) {
       row.toggleAttribute("hidden", !found);
     }
   });
-
-  let isUnsaved = false;
-  form.addEventListener("input", (event) => {
-    if (event.target === find) return;
-    isUnsaved = true;
-    one("[data-unsaved]", form).hidden = false;
-  });
-  form.addEventListener("submit", () => (isUnsaved = false));
-  addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 }
 
 all("form[data-guarded]").forEach(enhance);

@@ -50,6 +50,9 @@ class Server:
     def make_project(self, **arguments):
         return sites.make_project(self.site, **arguments)
 
+    def make_glossing(self, **arguments):
+        return sites.make_glossing(self.site, **arguments)
+
     def client(self, name):
         return Client(self.url).sign_in(name)
 

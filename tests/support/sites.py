@@ -7,6 +7,7 @@ from sqlalchemy import delete
 from tests.support import PASSWORD
 
 from treegloss.formats import render
+from treegloss.glosses.sentence import Sentence
 from treegloss.services import accounts, imports, projects
 from treegloss.store.tables import Job
 
@@ -27,10 +28,7 @@ def as_file(trees):
 
 def make_project(site, seed=(), sentences=(), trees=(), name=None, guide=False, **settings):
     """Returns the project's id. Its parser is trained, with a guide only on request."""
-    name = name or f"Project {next(_numbers)}"
-    access = projects.create(site, None, name, settings={"encoder": "", **settings})
-    for user, role in ROLES.items():
-        projects.set_role(access, accounts.named(site, user).id, role)
+    access = _create(site, name, {"encoder": "", **settings}, "trees")
     if seed:
         imports.load(access, as_file(seed), "seed.jsonl", "seed")
     if sentences:
@@ -39,6 +37,29 @@ def make_project(site, seed=(), sentences=(), trees=(), name=None, guide=False, 
         )
     if trees:
         imports.load(access, as_file(trees), "trees.jsonl", "trees")
+    return _train(access, seed, guide)
+
+
+def make_glossing(site, seed=(), sentences=(), glosses=(), name=None, **settings):
+    """Returns the project's id. A sentence to gloss may be given as its text."""
+    access = _create(site, name, settings, "glosses")
+    sentences = [Sentence.plain(one.split()) if isinstance(one, str) else one for one in sentences]
+    for purpose, given in (("seed", seed), ("sentences", sentences), ("glosses", glosses)):
+        if given:
+            file = io.BytesIO(render(given, "gloss-jsonl").text.encode())
+            imports.load(access, file, f"{purpose}.jsonl", purpose, "gloss-jsonl")
+    return _train(access, seed)
+
+
+def _create(site, name, settings, task):
+    access = projects.create(site, None, name or f"Project {next(_numbers)}", settings=settings, task=task)
+    for user, role in ROLES.items():
+        projects.set_role(access, accounts.named(site, user).id, role)
+    return access
+
+
+def _train(access, seed, guide=False):
+    site = access.site
     with site.db.write() as session:
         if seed:  # A small seed would only be replayed.
             site.jobs.add(session, "train", access.project.id)

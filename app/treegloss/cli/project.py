@@ -8,20 +8,22 @@ import click
 from treegloss.cli.sites import Command, print_table, with_site
 from treegloss.services import accounts, progress, projects
 from treegloss.services.permissions import ROLES
-from treegloss.services.selection import ORDERS
 from treegloss.services.site import Site
+from treegloss.services.tasks import TASKS, task_named
 from treegloss.store.tables import Json
 
 
 def _setting_options(command: Command) -> Command:
     file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    choices = {name: setting for task in TASKS for name, setting in projects.choices(task).items()}
     for option in (
         click.option("--no-head-rules", is_flag=True, help="Drop the head rules."),
         click.option("--head-rules", type=file, help="A file in disco-dop's format."),
         click.option("--no-encoder", is_flag=True, help="Use the built-in guide alone."),
         click.option("--encoder", help="A pretrained model's hub name or folder."),
-        click.option(
-            "--order", type=click.Choice(list(ORDERS)), help="The order in which sentences are served."
+        *(
+            click.option(f"--{name}", type=click.Choice(list(setting.choices)), help=f"{setting.title}.")
+            for name, setting in reversed(choices.items())
         ),
         click.option("--description"),
     ):
@@ -30,9 +32,9 @@ def _setting_options(command: Command) -> Command:
 
 
 def _settings(
-    order: str | None, encoder: str | None, no_encoder: bool, head_rules: Path | None, no_head_rules: bool
+    encoder: str | None, no_encoder: bool, head_rules: Path | None, no_head_rules: bool, **chosen: str | None
 ) -> Json:
-    settings: Json = {"order": order} if order else {}
+    settings: Json = {name: value for name, value in chosen.items() if value}
     if encoder or no_encoder:
         settings["encoder"] = "" if no_encoder else encoder
     if head_rules or no_head_rules:
@@ -49,11 +51,12 @@ def command() -> None:
 
 @command.command()
 @click.argument("name")
+@click.option("--kind", type=click.Choice(list(TASKS)), default="trees", show_default=True)
 @_setting_options
 @with_site(create=True)
-def add(site: Site, name: str, description: str | None, **options: Any) -> None:
+def add(site: Site, name: str, kind: str, description: str | None, **options: Any) -> None:
     """Make a project."""
-    access = projects.create(site, None, name, description or "", _settings(**options))
+    access = projects.create(site, None, name, description or "", _settings(**options), kind)
     click.echo(f"Made the project {access.project.name} in {site.folder}.")
 
 
@@ -65,8 +68,8 @@ def list_(site: Site) -> None:
     rows = []
     for access in projects.open_to(site, None):
         counts = progress.totals(progress.documents(access))
-        rows.append((access.project.name, *(counts[name] for name in columns)))
-    print_table(("Name", "Seed", "Accepted", "Skipped", "To do"), rows)
+        rows.append((access.project.name, access.project.task, *(counts[name] for name in columns)))
+    print_table(("Name", "Kind", "Seed", "Accepted", "Skipped", "To do"), rows)
 
 
 @command.command()
@@ -78,9 +81,9 @@ def show(site: Site, name: str) -> None:
     settings, counts = access.project.settings, progress.totals(progress.documents(access))
     model = progress.model_status(access, counts)
     rows = {
-        "Order": settings["order"],
-        "Encoder": settings["encoder"],
-        "Head rules": (settings.get("head_rules") or {}).get("name"),
+        "Kind": access.project.task,
+        **{name.capitalize(): settings[name] for name in projects.choices(access.project.task)},
+        **task_named(access.project.task).describe_settings(settings),
         "Members": ", ".join(f"{member.user.name} ({member.role})" for member in projects.members(access)),
         "Sentences": "{seed} seed, {accepted} accepted, {skipped} skipped, {open} to do".format(**counts),
         "Guides": ", ".join(model["guides"]),

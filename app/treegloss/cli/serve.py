@@ -55,7 +55,7 @@ def serve(site: Site, host: str, port: int, workers: int, max_upload_mb: int, be
 @with_site(create=True, default="demo-data")
 @_port
 def demo(site: Site, port: int) -> None:
-    """Make the demo project if it is absent, serve it, and print a link that signs you in."""
+    """Make the demo projects if they are absent, serve them, and print a link that signs you in."""
 
     def greet(url: str) -> None:
         user = demo_project.ensure(site)
@@ -73,7 +73,7 @@ def _run(
     with serving.exclusively(site):
         listener = serving.listen(host, port)
         click.echo(
-            "Loading the parser. After an installation it is compiled first, in a minute or so.", err=True
+            "Loading the models. After an installation they are compiled first, in a minute or so.", err=True
         )
         app = create_app(site, **options)
         serving.warm_up(app)

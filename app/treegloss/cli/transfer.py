@@ -11,6 +11,7 @@ from treegloss.formats import CROSSINGS
 from treegloss.services import exports, imports, projects
 from treegloss.services import log as event_log
 from treegloss.services.site import Site
+from treegloss.services.tasks import TASKS, task_named
 
 _output = click.option(
     "-o",
@@ -39,9 +40,9 @@ def _warn(warnings: Iterable[str]) -> None:
 @click.option(
     "--as",
     "purpose",
-    type=click.Choice(list(imports.PURPOSES)),
+    type=click.Choice(["sentences", "seed", *TASKS]),
     required=True,
-    help="Sentences to annotate, a seed treebank, or trees to correct.",
+    help="Sentences to annotate, finished ones to learn from, or trees or glosses to correct.",
 )
 @click.option("--from", "format", help="The format. By default it is recognised from the content.")
 @with_site()
@@ -64,7 +65,7 @@ def import_(site: Site, project: str, files: tuple[Path, ...], purpose: str, for
     type=click.Choice(list(exports.SELECTIONS)),
     default="accepted",
     show_default=True,
-    help="Accepted trees, those and the seed (all), or unfinished sentences.",
+    help="Accepted sentences, those and the seed (all), or unfinished sentences.",
 )
 @click.option(
     "--crossings",
@@ -75,9 +76,10 @@ def import_(site: Site, project: str, files: tuple[Path, ...], purpose: str, for
 )
 @with_site()
 def export(site: Site, project: str, output: str, format: str | None, select: str, crossings: str) -> None:
-    """Write a project's trees, and say what the format could not hold."""
+    """Write a project's annotations, and say what the format could not hold."""
     access = projects.named(site, project)
-    format = exports.format_named(access, format or ("export" if output == "-" else None), output).name
+    usual = task_named(access.project.task).formats()[0].name if output == "-" else None
+    format = exports.format_named(access, format or usual, output).name
     with progress_bar() as progress:
         text, count, losses = exports.render(access, format, select, None, {"crossings": crossings}, progress)
     _warn(losses)

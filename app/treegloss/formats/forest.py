@@ -7,23 +7,9 @@ and their branches are drawn afterwards.
 import unicodedata
 from typing import NamedTuple
 
+from treegloss.formats.latex import ESCAPES, direction
 from treegloss.trees.parts import children, label, leaves, parts
 from treegloss.trees.tree import ROOT, Node, Tree
-
-_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "`": r"\textasciigrave{}",
-        "'": r"\textquotesingle{}",
-        '"': r"\textquotedbl{}",
-    }
-    # Braces keep these from forming ligatures, and from being read as an argument of a line break.
-    | {character: f"{{{character}}}" for character in "-<>,[]*"}
-    | dict.fromkeys([*map(chr, range(32)), "\x7f"], " ")
-)
 
 _SQUARE = "-- ++(0,-4pt) -|"
 """Square branches, which stay clear of the labels where they cross."""
@@ -118,9 +104,8 @@ def forest(tree: Tree) -> str:
 
 
 def _escaped(text: str) -> str:
-    return unicodedata.normalize("NFC", text).translate(_ESCAPES)
+    return unicodedata.normalize("NFC", text).translate(ESCAPES)
 
 
 def _right_to_left(tree: Tree) -> bool:
-    directions = [unicodedata.bidirectional(character) for word in tree.words for character in word]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
+    return direction("".join(tree.words)) == "rtl"

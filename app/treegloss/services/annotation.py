@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.services import comments, drafts, events, leases, lessons, live, revisions, selection
@@ -19,6 +20,9 @@ log = logging.getLogger(__name__)
 
 CONTEXT = 2
 HISTORY_PAGE = 50
+
+Onward = bool | Literal["text"]
+"""Whether to move on: to the queue's next sentence, or to the one that follows in the text."""
 
 
 def open_item(access: Access, item_id: int) -> Json:
@@ -65,7 +69,7 @@ def accept(
     model: str | None = None,
     data: Json | None = None,
     sent: Sequence[Any] = (),
-    move_on: bool = True,
+    move_on: Onward = True,
 ) -> tuple[int | None, int | None]:
     """Store the annotation with its events, and return its revision's id and that of the next item."""
     access.require(Permission.ANNOTATE)
@@ -89,7 +93,7 @@ def accept(
             events.record(session, access, "accept", item.id, data, stamp, revision_id, model)
             drafts.remove(session, access, item)
             leases.release(session, item)
-        following = selection.next_item(session, access, item.id) if move_on and not error else None
+        following = None if error else _following(session, access, item, move_on)
     if error:
         raise error
     return revision_id, following.id if following else None
@@ -101,7 +105,7 @@ def skip(
     stamp: Stamp,
     reason: str = "",
     sent: Sequence[Any] = (),
-    move_on: bool = True,
+    move_on: Onward = True,
 ) -> int | None:
     """Put an item at the back of the queue, draft and all, and return the id of the next."""
     access.require(Permission.ANNOTATE)
@@ -116,7 +120,7 @@ def skip(
             if reason:
                 session.add(Comment(item_id=item.id, user_id=access.user_id, kind="skip", text=reason))
             events.record(session, access, "skip", item.id, {"reason": reason}, stamp)
-        following = selection.next_item(session, access, item.id) if move_on else None
+        following = _following(session, access, item, move_on)
     return following.id if following else None
 
 
@@ -157,11 +161,18 @@ def history(access: Access, before: int | None = None) -> Json:
     return {"items": items, "before": rows[-1].id if len(rows) == HISTORY_PAGE else None}
 
 
+def _following(session: Session, access: Access, item: Item, move_on: Onward) -> Item | None:
+    if move_on == "text":
+        return selection.next_in_text(session, access, item)
+    return selection.next_item(session, access, item.id) if move_on else None
+
+
 def _summary(item: Item) -> Json:
     return {
         "id": item.id,
         "name": item.name,
         "words": item.words,
+        "caption": item.caption,
         "status": item.status,
         "flagged": item.is_flagged,
     }

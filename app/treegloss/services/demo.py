@@ -1,34 +1,66 @@
-"""The demo project."""
+"""The demo projects."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from treegloss import demo
 from treegloss.services import accounts, imports, projects
 from treegloss.services.site import Site
 from treegloss.store.queries import NotFound
-from treegloss.store.tables import User
+from treegloss.store.tables import Json, User
 
-USER, PROJECT = "demo", "Demo treebank"
-DESCRIPTION = (
-    "English sentences to try Treegloss on. The seed trees are model-labelled, and no gold standard."
+USER = "demo"
+
+
+class Demo(NamedTuple):
+    name: str
+    description: str
+    task: str
+    settings: Json
+    seed: Path
+    sentences: Path
+    scheme: Callable[[], Json]
+
+
+DEMOS = (
+    Demo(
+        "Demo treebank",
+        "English sentences to try Treegloss on. The seed trees are model-labelled, and no gold standard.",
+        "trees",
+        {"encoder": ""},  # even where one could be used: trying Treegloss should not start a large download
+        demo.SEED,
+        demo.SENTENCES,
+        lambda: json.loads(demo.LABELS.read_bytes()),
+    ),
+    Demo(
+        "Demo glossing",
+        "Turkish sentences to try glossing on. The seed is model-labelled, and no gold standard.",
+        "glosses",
+        {},
+        demo.GLOSSED,
+        demo.TO_GLOSS,
+        lambda: {"abbreviations": json.loads(demo.ABBREVIATIONS.read_bytes())},
+    ),
 )
 
 
 def ensure(site: Site) -> User:
-    """Make whatever is missing of the demo, and return its account."""
+    """Make whatever is missing of the demos, and return their account."""
     try:
         user = accounts.named(site, USER)
     except NotFound:
         user = accounts.create(site, None, USER, None, admin=True)
-    try:
-        access = projects.named(site, PROJECT)
-    except NotFound:
-        # No encoder, even where one could be used: trying Treegloss should not start a large download.
-        access = projects.create(site, user, PROJECT, DESCRIPTION, {"encoder": ""})
-    if access.project.scheme is None:
-        for path, purpose in ((demo.SEED, "seed"), (demo.SENTENCES, "sentences")):
-            with path.open("rb") as file, suppress(imports.AlreadyImported):
-                imports.load(access, file, path.name, purpose)
-        projects.set_scheme(access, json.loads(demo.LABELS.read_text(encoding="utf-8")))
+    for one in DEMOS:
+        try:
+            access = projects.named(site, one.name)
+        except NotFound:
+            access = projects.create(site, user, one.name, one.description, one.settings, one.task)
+        if access.project.scheme is None:
+            for path, purpose in ((one.seed, "seed"), (one.sentences, "sentences")):
+                with path.open("rb") as file, suppress(imports.AlreadyImported):
+                    imports.load(access, file, path.name, purpose)
+            projects.set_scheme(access, one.scheme())
     return user

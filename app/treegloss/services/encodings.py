@@ -41,7 +41,7 @@ def find(
 
 def request(session: Session, access: Access) -> None:
     """To be called when the project has new sentences, or one has new tokens."""
-    if access.project.settings["encoder"]:
+    if access.project.settings.get("encoder"):
         access.site.jobs.add(session, "encode", access.project.id)
 
 

@@ -25,6 +25,7 @@ BROWSER_EVENTS: dict[str, tuple[str, ...]] = {
     "setting": (),
     "download": (),
     "discard": (),
+    "confirm": (),
 }
 
 SERVER_EVENTS: dict[str, tuple[str, ...]] = {
@@ -39,5 +40,6 @@ SERVER_EVENTS: dict[str, tuple[str, ...]] = {
     "import": ("document", "purpose", "sentences"),
     "archive": ("document", "archived"),
     "settings": ("changed",),
+    "lexicon": ("action",),
     "member": ("user", "role"),
 }

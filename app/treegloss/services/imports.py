@@ -5,10 +5,10 @@ Its sentences are written in many short transactions under a hidden document, wh
 
 import hashlib
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import IO
 
 from sqlalchemy import delete, func, insert, literal, select, update
 from sqlalchemy.orm import Session
@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from treegloss.errors import UserError
 from treegloss.services import encodings, events, items, lessons
 from treegloss.services.permissions import Access, Permission
-from treegloss.services.tasks import Imported, Progress, task_named
+from treegloss.services.tasks import Choice, Imported, Progress, task_named
 from treegloss.store import blobs, queries
 from treegloss.store.columns import Packed, now
 from treegloss.store.queries import NotFound
@@ -31,20 +31,8 @@ class AlreadyImported(UserError):
     """The project has a file with the same content."""
 
 
-class Purpose(NamedTuple):
-    title: str
-    description: str
-
-
-PURPOSES = {
-    "sentences": Purpose("Sentences to annotate", "Of a treebank, only the words are taken."),
-    "seed": Purpose(
-        "Seed treebank", "Finished trees. The parser learns your labels and conventions from them."
-    ),
-    "trees": Purpose(
-        "Trees to correct", "Annotators start from these trees. The parser learns each once accepted."
-    ),
-}
+def purposes(access: Access) -> Mapping[str, Choice]:
+    return task_named(access.project.task).profile.purposes
 
 
 def submit(access: Access, file: IO[bytes], name: str, purpose: str, format: str | None = None) -> int:
@@ -84,12 +72,13 @@ def load(
     checksum = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
     file.seek(0)
     progress("Reading the file", 0.0)
-    reading = task_named(access.project.task).read(file, name, format, analysed=purpose != "sentences")
+    task = task_named(access.project.task)
+    reading = task.read(access.project, file, name, format, analysed=purpose != "sentences")
     earlier = _count_earlier(access, purpose)
     document = Document(project_id=access.project.id, name=name, purpose=purpose, format=reading.format)
     document.checksum, document.job_id = checksum, job_id
     with access.site.db.write() as session:
-        _refuse_twin(session, document)
+        _refuse_twin(session, access, document)
         session.add(document)
     try:
         count = 0
@@ -104,7 +93,7 @@ def load(
         if not count:
             raise UserError(f"{name} has no sentences.")
         with access.site.db.write() as session:
-            _refuse_twin(session, document)
+            _refuse_twin(session, access, document)
             session.get_one(Document, document.id).is_visible = True
             _announce(session, access, document)
             data = {"document": document.id, "name": name, "purpose": purpose, "sentences": count}
@@ -115,7 +104,7 @@ def load(
     warnings = reading.warnings()
     if len(warnings) > MAX_WARNINGS:
         warnings = [*warnings[:MAX_WARNINGS], f"And {len(warnings) - MAX_WARNINGS:,} more warnings."]
-    noun = ("sentence" if purpose == "sentences" else "tree") + "s" * (count > 1)
+    noun = ("sentence" if purpose == "sentences" else task.profile.unit) + "s" * (count > 1)
     return {"message": f"Imported {count:,} {noun} from {name}.", "sentences": count, "warnings": warnings}
 
 
@@ -132,7 +121,7 @@ def set_archived(access: Access, document_id: int, archived: bool) -> Document:
             raise NotFound("This project has no such file.")
         if archived == document.is_visible:
             if not archived:
-                _refuse_twin(session, document)
+                _refuse_twin(session, access, document)
             document.is_visible, document.archived_at = not archived, now() if archived else None
             _announce(session, access, document)
             events.record(session, access, "archive", data={"document": document.id, "archived": archived})
@@ -141,17 +130,18 @@ def set_archived(access: Access, document_id: int, archived: bool) -> Document:
 
 def _check(access: Access, purpose: str) -> None:
     access.require(Permission.MANAGE)
-    if purpose not in PURPOSES:
-        raise UserError(f"Say what the file is for: {', '.join(PURPOSES)}.")
+    if purpose not in purposes(access):
+        raise UserError(f"Say what the file is for: {', '.join(purposes(access))}.")
 
 
-def _refuse_twin(session: Session, document: Document) -> None:
+def _refuse_twin(session: Session, access: Access, document: Document) -> None:
     same = select(Document).filter_by(
         project_id=document.project_id, checksum=document.checksum, is_visible=True
     )
     if twin := session.scalar(same):
+        used_as = purposes(access)[twin.purpose].title.lower()
         raise AlreadyImported(
-            f"This file is in the project already, as {twin.name} ({PURPOSES[twin.purpose].title.lower()}). "
+            f"This file is in the project already, as {twin.name} ({used_as}). "
             "To import it anew, archive that one first."
         )
 
@@ -171,7 +161,7 @@ def _store(access: Access, document: Document, batch: Iterable[Imported], offset
     for number, sentence in enumerate(batch, offset + 1):
         name = sentence.name or str(earlier + number)
         try:
-            text = items.text_columns(name, sentence.words)
+            text = items.text_columns(name, sentence.words, sentence.caption)
         except UserError as error:
             raise UserError(f"{document.name}: {error}") from error
         rows.append(
@@ -182,6 +172,7 @@ def _store(access: Access, document: Document, batch: Iterable[Imported], offset
                 "position": document.id * MAX_SENTENCES + number - 1,
                 "name": name,
                 "status": "accepted" if is_seed else "open",
+                "is_flagged": sentence.is_doubtful,
                 "shuffle": random.random(),
                 "is_analysed": document.purpose != "sentences",
                 "source": Packed.of(sentence.analysis),

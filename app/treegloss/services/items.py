@@ -34,12 +34,12 @@ class Part(NamedTuple):
     name: str = ""
 
 
-def text_columns(name: str, words: Sequence[str]) -> Json:
-    """The columns of an item that follow from its words."""
+def text_columns(name: str, words: Sequence[str], caption: str = "") -> Json:
+    """The columns of an item that follow from its words and its caption."""
     if len(words) > MAX_WORDS:
         raise UserError(f"Sentence {name} has {len(words):,} tokens, and the limit is {MAX_WORDS:,}.")
-    text = names.fold(f"{name}\n{' '.join(words)}")
-    return {"words": list(words), "digest": encodings.digest(words), "search_text": text}
+    text = names.fold(f"{name}\n{' '.join(words)}\n{caption}")
+    return {"words": list(words), "caption": caption, "digest": encodings.digest(words), "search_text": text}
 
 
 def replace(

@@ -48,6 +48,7 @@ class Kind(NamedTuple):
 KINDS = {
     "import": Kind("treegloss.services.imports:run", "quick", routine=False),
     "rename": Kind("treegloss.services.trees.renames:run", "quick", routine=False),
+    "reanalysis": Kind("treegloss.services.glosses.reanalyses:run", "quick", routine=False),
     "export": Kind("treegloss.services.exports:run", "quick", routine=False),
     "train": Kind("treegloss.services.training:train", "quick", routine=True),
     "upkeep": Kind("treegloss.services.upkeep:run", "quick", routine=True),

@@ -9,19 +9,27 @@ from treegloss.services import events, lessons, names, permissions
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.services.selection import ORDERS
 from treegloss.services.site import Site
-from treegloss.services.tasks import task_named
+from treegloss.services.tasks import Choice, Setting, task_named
 from treegloss.store import queries
 from treegloss.store.queries import NotFound
-from treegloss.store.tables import Json, Member, Model, Project, Unlearnable, User
+from treegloss.store.tables import Document, Json, Member, Model, Project, Unlearnable, User
 
-MAX_DESCRIPTION, MAX_ENCODER = 2000, 500
+MAX_DESCRIPTION = 2000
 MAX_SETTING_BYTES = 64 * 1024
 
 
-def default_encoder() -> str:
-    from treegloss.parser.encoder import DEFAULT_ENCODER, available
+ORDER = Setting("Order of sentences", {name: Choice(*order[:2]) for name, order in ORDERS.items()})
 
-    return DEFAULT_ENCODER if available() else ""
+
+def choices(task: str) -> dict[str, Setting]:
+    """The settings that take one of a few values."""
+    return {"order": ORDER, **task_named(task).profile.settings}
+
+
+def defaults(task: str) -> Json:
+    return {name: next(iter(one.choices)) for name, one in choices(task).items()} | task_named(
+        task
+    ).defaults()
 
 
 def create(
@@ -33,9 +41,7 @@ def create(
     task: str = "trees",
 ) -> Access:
     permissions.require_administrator(actor)
-    settings = {"order": "sequential", **(settings or {})}
-    if "encoder" not in settings:
-        settings["encoder"] = default_encoder()
+    settings = defaults(task) | (settings or {})
     _check(task, description, settings)
     with site.db.write() as session:
         project = Project(description=description.strip(), task=task, settings=settings)
@@ -70,14 +76,17 @@ def named(site: Site, name: str) -> Access:
 
 
 def configure(access: Access, changes: Json, name: str | None = None, description: str | None = None) -> None:
-    """Change some settings. Any but the order concerns the model, which is then trained again."""
+    """Change some settings. If one of them concerns the model, that is trained again."""
     access.require(Permission.MANAGE)
-    _check(access.project.task, description or "", access.project.settings | changes)
+    with access.site.db.read() as session:
+        has_files = session.scalar(select(Document.id).filter_by(project_id=access.project.id).limit(1))
+    old = access.project.settings
+    _check(access.project.task, description or "", old | changes, old if has_files else None)
     with access.site.db.write() as session:
         project = session.get_one(Project, access.project.id, with_for_update=True)
         changed = {key: value for key, value in changes.items() if project.settings.get(key) != value}
         project.settings = project.settings | changed
-        if changed.keys() - {"order"}:
+        if changed.keys() & task_named(project.task).profile.trained_with:
             queries.model(session, project.id, lock=True).problem = None
             lessons.retrain(session, access)
         if "order" in changed:
@@ -145,11 +154,14 @@ def _name(session: Session, project: Project, name: str) -> None:
     project.name, project.key = name, names.key(name)
 
 
-def _check(task: str, description: str, settings: Json) -> None:
+def _check(task: str, description: str, settings: Json, in_use: Json | None = None) -> None:
     if len(description) > MAX_DESCRIPTION:
         raise UserError(f"A description can have at most {MAX_DESCRIPTION} characters.")
-    if settings["order"] not in ORDERS:
-        raise UserError(f"There is no order “{settings['order']}”. Choose from {', '.join(ORDERS)}.")
-    if len(settings["encoder"]) > MAX_ENCODER:
-        raise UserError(f"The name of an encoder can have at most {MAX_ENCODER} characters.")
-    task_named(task).check_settings(settings)
+    if foreign := settings.keys() - defaults(task).keys():
+        raise UserError(f"A project of {task} has no setting “{min(foreign).replace('_', ' ')}”.")
+    for name, setting in choices(task).items():
+        if settings[name] not in setting.choices:
+            raise UserError(
+                f"There is no {name} “{settings[name]}”. Choose from {', '.join(setting.choices)}."
+            )
+    task_named(task).check_settings(settings, in_use)

@@ -43,18 +43,30 @@ def conflict(session: Session, item: Item, base: int | None) -> UserError | None
 
 
 def append(
-    session: Session, access: Access, item: Item, analysis: Json, kind: str, user_id: int | None
+    session: Session,
+    access: Access,
+    item: Item,
+    analysis: Json,
+    kind: str,
+    user_id: int | None,
+    job_id: int | None = None,
 ) -> Revision:
     """The caller tells the model and the log."""
     revision = Revision(
-        item_id=item.id, base_id=item.revision_id, user_id=user_id, kind=kind, analysis=analysis
+        item_id=item.id,
+        base_id=item.revision_id,
+        user_id=user_id,
+        kind=kind,
+        analysis=analysis,
+        job_id=job_id,
     )
     session.add(revision)
     session.flush()
     item.revision_id = revision.id
-    words = task_named(access.project.task).words(analysis)
-    if words != item.words:
-        for column, value in items.text_columns(item.name, words).items():
+    task = task_named(access.project.task)
+    words, caption = task.words(analysis), task.caption(analysis)
+    if (words, caption) != (item.words, item.caption):
+        for column, value in items.text_columns(item.name, words, caption).items():
             setattr(item, column, value)
         encodings.request(session, access)
     return revision
@@ -68,7 +80,11 @@ def of_item(access: Access, item_id: int) -> list[Json]:
 
 
 def revise_many(
-    access: Access, changes: Sequence[tuple[int, int, Json]], kind: str, data: Json | None = None
+    access: Access,
+    changes: Sequence[tuple[int, int, Json]],
+    kind: str,
+    data: Json | None = None,
+    job_id: int | None = None,
 ) -> int:
     """Change accepted annotations, which keep their authors, and return how many were changed.
 
@@ -83,7 +99,7 @@ def revise_many(
                 item = queries.item(session, access.project.id, item_id)
                 if item.status == "accepted" and item.revision_id == base:
                     author = session.scalar(select(Revision.user_id).filter_by(id=base))
-                    revision = append(session, access, item, analysis, kind, author)
+                    revision = append(session, access, item, analysis, kind, author, job_id)
                     events.record(
                         session,
                         access,

@@ -61,3 +61,12 @@ def next_item(session: Session, access: Access, after: int | None = None) -> Ite
             events.record(session, access, "serve", found.id, {"reason": reason, "score": score})
             return found
     return None
+
+
+def next_in_text(session: Session, access: Access, item: Item) -> Item | None:
+    """The item that follows in the same document, whatever its status."""
+    for found in queries.neighbours(session, item, 1)[1]:
+        leases.claim(session, access, found)
+        events.record(session, access, "serve", found.id, {"reason": "text", "score": None})
+        return found
+    return None

@@ -6,6 +6,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
+from treegloss.errors import UserError
 from treegloss.store.tables import Json, Project
 
 if TYPE_CHECKING:
@@ -43,8 +44,8 @@ class TaskModel(Protocol):
 
     def forget(self, example: Example) -> None: ...
 
-    def uncertainty(self, words: Sequence[str], encoding: np.ndarray | None) -> float:
-        """Zero or more; higher is less sure."""
+    def uncertainty(self, words: Sequence[str], source: Json, encoding: np.ndarray | None) -> float:
+        """Of an item with these words, imported as ``source``. Zero or more; higher is less sure."""
 
     def arrays(self) -> dict[str, np.ndarray]: ...
 
@@ -69,6 +70,8 @@ class Imported(NamedTuple):
     name: str
     words: list[str]
     analysis: Json
+    caption: str = ""
+    is_doubtful: bool = False
 
 
 class Reading(NamedTuple):
@@ -88,27 +91,78 @@ class FileFormat(NamedTuple):
     """The choices that writing it takes, each with its values and their descriptions."""
 
 
+class Choice(NamedTuple):
+    title: str
+    description: str
+
+
+class Setting(NamedTuple):
+    """One of a few values, of which the first is the default."""
+
+    title: str
+    choices: Mapping[str, Choice]
+
+
+class Profile(NamedTuple):
+    """How pages and commands speak of a task, and what they offer for it."""
+
+    title: str
+    description: str
+    model: str
+    """What its model is called."""
+    unit: str
+    """What one analysis is called."""
+    purposes: Mapping[str, Choice]
+    """What a file can be imported as: ``sentences``, ``seed``, and under any other name analyses to check."""
+    settings: Mapping[str, Setting]
+    trained_with: frozenset[str]
+    """The settings after whose change the model is trained again."""
+    workspace: str
+    """The template of the page on which people annotate."""
+
+
 class Task(Protocol):
+    profile: Profile
+
+    def defaults(self) -> Json:
+        """Every setting that is particular to this task."""
+
     def warm_up(self) -> None:
         """Do whatever would otherwise delay the first suggestion."""
 
-    def train(self, project: Project, examples: Iterable[Example], progress: Progress) -> TaskModel:
-        """The quick part of training, which gives a usable model even without examples."""
+    def train(
+        self, project: Project, examples: Iterable[Example], progress: Progress, prior: Any = None
+    ) -> TaskModel:
+        """The quick part of training, which gives a usable model even without examples.
+
+        ``prior`` is the project's resource of that name: what it knows besides its annotations.
+        """
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel: ...
 
-    def check_settings(self, settings: Json) -> None:
-        """Raise ``UserError`` if a setting that is particular to this task is unusable."""
+    def check_settings(self, settings: Json, in_use: Json | None) -> None:
+        """Raise ``UserError`` if they are unusable, or do not suit the files imported under ``in_use``."""
+
+    def describe_settings(self, settings: Json) -> dict[str, str]:
+        """Titles and values of the settings that are not in the profile."""
 
     def words(self, analysis: Json) -> list[str]: ...
+
+    def caption(self, analysis: Json) -> str:
+        """What lists show below the words, such as a translation."""
 
     def finish(self, access: "Access", source: Json, analysis: Json) -> Json:
         """An accepted analysis as it is to be stored. Raises ``UserError`` to refuse it."""
 
+    def setup(self, access: "Access") -> Json:
+        """What the workspace's page needs to know before it opens an item."""
+
     def present(self, access: "Access", opened: Opened, live: Live) -> Json:
         """What the workspace shows of an item when it opens."""
 
-    def read(self, file: IO[bytes], name: str, format: str | None, analysed: bool) -> Reading:
+    def read(
+        self, project: Project, file: IO[bytes], name: str, format: str | None, analysed: bool
+    ) -> Reading:
         """A file's analyses or, unless ``analysed``, only its sentences."""
 
     def formats(self) -> list[FileFormat]: ...
@@ -119,9 +173,11 @@ class Task(Protocol):
         """A file of named analyses, and what its format could not hold."""
 
 
-TASKS = {"trees": "treegloss.services.trees.task"}
+TASKS = {"trees": "treegloss.services.trees.task", "glosses": "treegloss.services.glosses.task"}
 """Modules with a ``TASK``, imported on first use because models are slow to import."""
 
 
 def task_named(name: str) -> Task:
+    if name not in TASKS:
+        raise UserError(f"There is no kind of project “{name}”. Choose from {', '.join(TASKS)}.")
     return import_module(TASKS[name]).TASK

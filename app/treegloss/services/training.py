@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sqlalchemy import delete, select
 
-from treegloss.services import encodings, lessons, permissions, snapshots
+from treegloss.services import encodings, lessons, permissions, resources, snapshots
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import Example, Progress, TaskModel, task_named
 from treegloss.store import queries
@@ -35,6 +35,7 @@ class _Training:
             left_out = lessons.unlearnable(session, self.row.id)
             current = queries.accepted(access.project.id).with_only_columns(Revision.id, Item.words)
             self.sentences = {key: words for key, words in session.execute(current) if key not in left_out}
+            self._prior = resources.get(session, access.project.id, resources.PRIOR)
         # Read after the generation: settings that change later call this training off.
         self.access = permissions.enter(self.site, None, access.project.id)
 
@@ -51,7 +52,7 @@ class _Training:
         project = self.access.project
         task = task_named(project.task)
         try:
-            return task.train(project, self._examples(), self.progress)
+            return task.train(project, self._examples(), self.progress, self._prior)
         except (_Superseded, MemoryError):
             raise
         except Exception:
@@ -65,7 +66,7 @@ class _Training:
                     del self.sentences[example.key]
             if len(self.sentences) == size:
                 raise
-        return task.train(project, self._examples(), self.progress)
+        return task.train(project, self._examples(), self.progress, self._prior)
 
     def resume(self) -> TaskModel | None:
         """The model that the ``train`` job stored, if nothing has changed since."""
@@ -83,16 +84,17 @@ class _Training:
                 log.exception("Could not load snapshot %s", old.id)
                 return None
 
-    def save(self, model: TaskModel, replaces: Callable[[Snapshot], bool], encoder: str = "") -> None:
+    def save(self, model: TaskModel, replaces: Callable[[Snapshot], bool], encoder: str = "") -> bool:
         def wanted(row: Model, current: Snapshot | None) -> bool:
             return row.generation == self.row.generation and (current is None or replaces(current))
 
         snapshot = Snapshot(model_id=self.row.id, version=self.row.version, generation=self.row.generation)
         snapshot.encoder, snapshot.trained_at = encoder, now()
         self.progress("Saving the model", 1.0)
-        if snapshots.save(self.site, model, snapshot, wanted):
+        if is_saved := snapshots.save(self.site, model, snapshot, wanted):
             with self.site.db.write() as session:
                 self.site.jobs.add(session, "upkeep", self.row.project_id)
+        return is_saved
 
     def _examples(self) -> Iterator[Example]:
         keys = sorted(self.sentences)
@@ -125,11 +127,12 @@ def _refit(training: _Training, follows_train: bool = False, is_urgent: bool = F
     from treegloss.parser.encoder import EncoderError
 
     access = training.access
-    encoder, problem = access.project.settings["encoder"], None
+    encoder, problem = access.project.settings.get("encoder", ""), None
     model = training.resume() if follows_train else None
+    is_saved = model is not None
     if model is None:
         model = training.train()
-        training.save(model, lambda old: is_urgent or not old.guides)
+        is_saved = training.save(model, lambda old: is_urgent or not old.guides)
     model.train_guide(training.progress)
     built_in = model.guides
     if encoder and built_in:
@@ -138,7 +141,8 @@ def _refit(training: _Training, follows_train: bool = False, is_urgent: bool = F
             model.train_guide(training.progress, encodings.of(access, training.sentences, training.progress))
         except EncoderError as error:
             problem = error
-    training.save(model, lambda old: True, encoder if model.guides != built_in else "")
+    if model.guides or not is_saved:
+        training.save(model, lambda old: True, encoder if model.guides != built_in else "")
     encodings.report(access, problem)
     with access.site.db.write() as session:
         encodings.request(session, access)

@@ -52,16 +52,18 @@ def _checkpoint_if_due(access: Access, held: Held) -> None:
 def _score(access: Access, snapshot_id: int) -> None:
     """Score anew the sentences that are about to be served, and a batch that this snapshot has not seen."""
     site, project_id = access.site, access.project.id
-    waiting = select(Item.id, Item.words).where(queries.in_project(project_id), Item.status == "open")
+    waiting = select(Item.id, Item.words, Item.source).where(
+        queries.in_project(project_id), Item.status == "open"
+    )
     with site.db.read() as session:
         front = session.execute(waiting.order_by(Item.uncertainty.desc()).limit(SCORE_FRONT)).all()
         unseen = waiting.where(Item.scored_by.is_distinct_from(snapshot_id)).order_by(Item.shuffle)
         batch = session.execute(unseen.limit(SCORE_BATCH)).all()
     scores = []
-    for item_id, words in {row.id: row.words for row in (*front, *batch)}.items():
+    for item_id, words, source in {row.id: row for row in (*front, *batch)}.values():
         with site.models.use(project_id, words) as live:
             try:
-                score = float(live.model.uncertainty(words, live.encoding))
+                score = float(live.model.uncertainty(words, source, live.encoding))
             except Exception:
                 log.exception("Could not score sentence %s", item_id)
                 score = 0.0

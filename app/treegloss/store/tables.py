@@ -70,6 +70,16 @@ class Project(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class Resource(Base):
+    """Data of a project that is too large to be loaded with every request, such as a word list."""
+
+    __tablename__ = "resources"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    data: Mapped[Any] = mapped_column(PackedJSON, nullable=False)
+
+
 class Member(Base):
     __tablename__ = "members"
 
@@ -118,7 +128,8 @@ class Item(Base):
     name: Mapped[str]
     words: Mapped[list[str]] = mapped_column(JSON)
     digest: Mapped[str]  # of the words: the key of their encoding
-    search_text: Mapped[str]  # name and words, case-folded
+    caption: Mapped[str]  # shown below the words, as a translation is
+    search_text: Mapped[str]  # name, words and caption, case-folded
     status: Mapped[str]  # open, skipped, accepted or replaced
     revision_id: Mapped[int | None]  # the newest revision
     replaced_by: Mapped[int | None]
@@ -137,13 +148,14 @@ class Revision(Base):
     """An annotation of an item, or its withdrawal. Append-only."""
 
     __tablename__ = "revisions"
-    __table_args__ = (Index(None, "item_id"), Index(None, "user_id", "item_id"))
+    __table_args__ = (Index(None, "item_id"), Index(None, "user_id", "item_id"), Index(None, "job_id"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     item_id: Mapped[int] = mapped_column(ForeignKey("items.id"))
     base_id: Mapped[int | None]
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # whose annotation it is
     kind: Mapped[str]  # import, accept, withdraw, or the name of a bulk change
+    job_id: Mapped[int | None]  # the bulk change, if it can be undone
     created_at: Mapped[datetime] = mapped_column(default=now)
     analysis: Mapped[Json] = mapped_column(PackedJSON)
 

@@ -16,19 +16,24 @@ from werkzeug.routing import IntegerConverter
 from treegloss.resources import STATIC, TEMPLATES
 from treegloss.services.permissions import Permission
 from treegloss.services.site import Site
+from treegloss.services.tasks import task_named
 from treegloss.web import errors, filters, guard
 from treegloss.web.api.files import describe_upload
 
 BLUEPRINTS = (
     "api.annotation",
     "api.files",
+    "api.glosses",
     "api.session",
     "api.trees",
+    "pages.abbreviations",
     "pages.accounts",
     "pages.auth",
     "pages.files",
     "pages.health",
+    "pages.lexicon",
     "pages.projects",
+    "pages.reanalysis",
     "pages.scheme",
     "pages.sentences",
     "pages.workspace",
@@ -104,8 +109,11 @@ def create_app(site: Site, max_upload_mb: int = DEFAULT_UPLOAD_MB, behind_proxy:
 
     @app.context_processor
     def project_context() -> dict[str, Any]:
-        context = {"Permission": Permission, "endpoints": app.view_functions}
-        return context | ({"project": g.access.project, "can": g.access.can} if "access" in g else {})
+        context: dict[str, Any] = {"Permission": Permission}
+        if "access" in g:
+            project = g.access.project
+            context.update(project=project, can=g.access.can, profile=task_named(project.task).profile)
+        return context
 
     @app.after_request
     def add_headers(response: Response) -> Response:

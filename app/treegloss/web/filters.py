@@ -5,6 +5,9 @@ from datetime import datetime
 from flask import Flask
 from markupsafe import Markup
 
+from treegloss.formats.examples import small_capitals
+from treegloss.formats.latex import direction
+
 
 def number(value: int) -> str:
     return f"{value:,}"
@@ -20,6 +23,16 @@ def moment(time: datetime | str) -> Markup:
     return Markup('<time datetime="{}">{}</time>').format(time.isoformat(), f"{time:%Y-%m-%d %H:%M} UTC")
 
 
+def gloss(text: str) -> Markup:
+    """With its grammatical labels in small capitals."""
+    label = Markup('<span class="label">{}</span>')
+    return Markup().join(
+        label.format(piece) if is_label else piece for piece, is_label in small_capitals(text)
+    )
+
+
 def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters.update(number=number, counted=counted, moment=moment)
+    app.jinja_env.filters.update(
+        number=number, counted=counted, moment=moment, gloss=gloss, direction=direction
+    )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
-from flask import Flask, abort, current_app, g, request, session
+from flask import Blueprint, Flask, abort, current_app, g, request, session
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf.csrf import CSRFProtect
 
@@ -79,6 +79,15 @@ def requires(permission: Permission) -> Callable[[Callable[..., Any]], Callable[
         return guarded
 
     return decorate
+
+
+def only_for(task: str, blueprint: Blueprint) -> None:
+    """In a project of another kind, the blueprint's routes do not exist."""
+
+    @blueprint.before_request
+    def check() -> None:
+        if g.access.project.task != task:
+            abort(404)
 
 
 def needs(app: Flask, endpoint: str) -> Permission | str | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from treegloss.parser import Parser
 from treegloss.services.tasks import Example, Progress
+from treegloss.store.tables import Json
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree
 from treegloss.trees.usage import Usage
@@ -57,5 +58,5 @@ class TreeModel:
         self.parser.forget(example.key)
         self.usage.forget(example.key, Tree.from_json(example.analysis))
 
-    def uncertainty(self, words: Sequence[str], encoding: np.ndarray | None) -> float:
+    def uncertainty(self, words: Sequence[str], source: Json, encoding: np.ndarray | None) -> float:
         return self.parser.parse(words, encoding=encoding).entropy

@@ -1,7 +1,7 @@
 """Trees as a task. The parser is imported only where it is needed: files are read and written without it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -9,11 +9,13 @@ from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import (
+    Choice,
     Example,
     FileFormat,
     Imported,
     Live,
     Opened,
+    Profile,
     Progress,
     Reading,
     Task,
@@ -23,15 +25,47 @@ from treegloss.store.tables import Json, Project
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree
 
+MAX_ENCODER = 500
+
+
+def default_encoder() -> str:
+    from treegloss.parser.encoder import DEFAULT_ENCODER, available
+
+    return DEFAULT_ENCODER if available() else ""
+
 
 class TreeTask:
+    profile = Profile(
+        title="Treebank",
+        description="Constituency trees, with function tags and crossing branches.",
+        model="parser",
+        unit="tree",
+        purposes={
+            "sentences": Choice("Sentences to annotate", "Of a treebank, only the words are taken."),
+            "seed": Choice(
+                "Seed treebank", "Finished trees. The parser learns your labels and conventions from them."
+            ),
+            "trees": Choice(
+                "Trees to correct", "Annotators start from these trees. The parser learns each once accepted."
+            ),
+        },
+        settings={},
+        trained_with=frozenset(("encoder", "head_rules")),
+        workspace="workspace.html",
+    )
+
+    def defaults(self) -> Json:
+        return {"encoder": default_encoder(), "head_rules": None}
+
     def warm_up(self) -> None:
         from treegloss.parser import warm_up
         from treegloss.services.trees import model, workspace  # noqa: F401
 
         warm_up()
 
-    def train(self, project: Project, examples: Iterable[Example], progress: Progress) -> TaskModel:
+    def train(
+        self, project: Project, examples: Iterable[Example], progress: Progress, prior: Any = None
+    ) -> TaskModel:
         from treegloss.services.trees.model import TreeModel
 
         return TreeModel.train(examples, _head_rules(project.settings), progress)
@@ -41,11 +75,22 @@ class TreeTask:
 
         return TreeModel.from_arrays(arrays)
 
-    def check_settings(self, settings: Json) -> None:
+    def check_settings(self, settings: Json, in_use: Json | None) -> None:
+        if len(settings["encoder"]) > MAX_ENCODER:
+            raise UserError(f"The name of an encoder can have at most {MAX_ENCODER} characters.")
         _head_rules(settings)
+
+    def describe_settings(self, settings: Json) -> dict[str, str]:
+        return {
+            "Encoder": settings["encoder"],
+            "Head rules": (settings.get("head_rules") or {}).get("name", ""),
+        }
 
     def words(self, analysis: Json) -> list[str]:
         return [token["form"] for token in analysis["tokens"]]
+
+    def caption(self, analysis: Json) -> str:
+        return ""
 
     def finish(self, access: Access, source: Json, analysis: Json) -> Json:
         from treegloss.services.trees import workspace
@@ -55,12 +100,17 @@ class TreeTask:
         workspace.check(access, tree)
         return tree.to_json()
 
+    def setup(self, access: Access) -> Json:
+        return {}
+
     def present(self, access: Access, opened: Opened, live: Live) -> Json:
         from treegloss.services.trees import workspace
 
         return workspace.present(access, opened, live)
 
-    def read(self, file: IO[bytes], name: str, format: str | None, analysed: bool) -> Reading:
+    def read(
+        self, project: Project, file: IO[bytes], name: str, format: str | None, analysed: bool
+    ) -> Reading:
         reading = formats.Reading(file.read(formats.MAX_BYTES + 1), name, format)
         if analysed and not reading.format.analysed:
             raise UserError(

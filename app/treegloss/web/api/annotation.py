@@ -28,12 +28,12 @@ class Accept(Action):
     draft: Any = Field(default=None, description="Kept as the draft if the base is stale")
     model: ShortText | None = None
     data: Json | None = None
-    next: bool = True
+    next: annotation.Onward = True
 
 
 class Skip(Action):
     reason: LongText | None = None
-    next: bool = True
+    next: annotation.Onward = True
 
 
 class Withdraw(Action):

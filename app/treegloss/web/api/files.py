@@ -25,7 +25,10 @@ _UPLOAD = {
     "required": ["file", "purpose"],
     "properties": {
         "file": {"type": "string", "format": "binary"},
-        "purpose": {"type": "string", "enum": list(imports.PURPOSES)},
+        "purpose": {
+            "type": "string",
+            "description": "sentences, seed, or the project's kind for analyses to check",
+        },
         "format": {"type": "string", "description": "By default, recognised from the content"},
     },
 }
@@ -60,7 +63,7 @@ def _describe(job: Job) -> Json:
     }
 
 
-def _attachment(content: Iterable[str] | Iterable[bytes], name: str, mimetype: str) -> Response:
+def attachment(content: Iterable[str] | Iterable[bytes], name: str, mimetype: str) -> Response:
     response = Response(content, mimetype=mimetype)
     name = name.replace("/", "-").replace("\\", "-")
     plain = {"filename": secure_filename(name), "filename*": f"UTF-8''{quote(name, safe='')}"}
@@ -110,7 +113,7 @@ def export_job(access: Access, job_id: int) -> Json:
 def download(access: Access, job_id: int) -> Response:
     """The file of a finished export."""
     name, content = exports.download(access, job_id)
-    return _attachment(content, name, "application/octet-stream")
+    return attachment(content, name, "application/octet-stream")
 
 
 @bp.get("/log")
@@ -120,4 +123,4 @@ def download_log(access: Access, query_data: LogQuery) -> Response:
     """All events of the project."""
     content = log.export(access, query_data.format, query_data.names)
     mimetype = "text/csv" if query_data.format == "csv" else "application/jsonl"
-    return _attachment(content, f"{access.project.name} log.{query_data.format}", mimetype)
+    return attachment(content, f"{access.project.name} log.{query_data.format}", mimetype)

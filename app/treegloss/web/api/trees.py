@@ -12,10 +12,11 @@ from treegloss.services.trees import boundaries, precedents, schemes, workspace
 from treegloss.store.tables import Json
 from treegloss.trees.drafts import Draft
 from treegloss.trees.tree import ROOT
-from treegloss.web.guard import requires
+from treegloss.web.guard import only_for, requires
 from treegloss.web.schemas import Action, Body
 
 bp = APIBlueprint("trees", __name__, url_prefix="/api/projects/<int:project_id>")
+only_for("trees", bp)
 
 TREE = "/items/<int:item_id>/tree"
 MAX_TEXT = 500_000

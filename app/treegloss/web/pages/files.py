@@ -18,7 +18,6 @@ bp = APIBlueprint("transfer", __name__, url_prefix="/projects/<int:project_id>",
 def upload(access: Access) -> str:
     return render_template(
         "upload.html",
-        purposes=imports.PURPOSES,
         purpose=request.args.get("purpose", "sentences"),
         formats=task_named(access.project.task).formats(),
         limit=current_app.config["MAX_UPLOAD_BYTES"],
@@ -31,7 +30,7 @@ def upload(access: Access) -> str:
 def archive(access: Access, document_id: int) -> ResponseReturnValue:
     with showing_errors():
         document = imports.set_archived(access, document_id, "archive" in request.form)
-        gone = "is archived: it is out of the queue, the parser and the downloads until you restore it"
+        gone = "is archived: it is out of the queue, the model and the downloads until you restore it"
         flash(f"{document.name} {'is back' if document.is_visible else gone}.", "ok")
     return redirect(url_for("projects.overview", project_id=access.project.id))
 

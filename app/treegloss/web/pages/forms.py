@@ -20,6 +20,15 @@ def showing_errors() -> Iterator[None]:
         flash(str(error), "danger")
 
 
+def page_number() -> int:
+    number = request.args.get("page", 1, type=int)
+    return number if 0 < number < 2**31 else 1
+
+
+def page_count(total: int, size: int) -> int:
+    return max(1, -(-total // size))
+
+
 def new_password() -> str:
     if request.form.get("password") != request.form.get("again"):
         raise UserError("The two passwords differ.")

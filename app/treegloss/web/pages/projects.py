@@ -1,13 +1,16 @@
 """The list of projects, and each project's overview, settings and members."""
 
+from collections.abc import Callable
+
 from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
-from treegloss.services import accounts, imports, progress, projects
+from treegloss.services import accounts, progress, projects
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.services.selection import ORDERS
+from treegloss.services.tasks import TASKS, Profile, task_named
 from treegloss.store.tables import Json
 from treegloss.web import guard
 from treegloss.web.guard import requires
@@ -20,19 +23,41 @@ def _to(page: str, access: Access) -> ResponseReturnValue:
     return redirect(url_for(page, project_id=access.project.id))
 
 
-def _chosen_settings() -> Json:
+def _tree_settings() -> Json:
     encoder = request.form.get("encoder", "").strip() if "use_encoder" in request.form else ""
     if "use_encoder" in request.form and not encoder:
         raise UserError("Name the encoder, or switch it off.")
-    return {"order": request.form.get("order", ""), "encoder": encoder}
+    settings: Json = {"encoder": encoder}
+    if upload := request.files.get("head_rules"):
+        settings["head_rules"] = projects.text_setting(upload.filename or "", upload.read())
+    elif "drop_head_rules" in request.form:
+        settings["head_rules"] = None
+    return settings
+
+
+_OTHER_FIELDS: dict[str, Callable[[], Json]] = {"trees": _tree_settings}
+"""What reads the fields in a task's own ``settings.html``."""
+
+
+def _chosen_settings(task: str) -> Json:
+    chosen = {name: request.form[name] for name in projects.choices(task) if name in request.form}
+    return chosen | _OTHER_FIELDS.get(task, dict)()
 
 
 def _settings_form(template: str, values: Json) -> ResponseReturnValue:
     """After a refusal, the form shows again what was typed."""
+    values = values | {"use_encoder": bool(values.get("encoder"))}
     if request.method == "POST":
         values = values | request.form.to_dict() | {"use_encoder": "use_encoder" in request.form}
-    page = render_template(template, values=values, orders=ORDERS, default_encoder=projects.default_encoder())
+    defaults = {task: projects.defaults(task) for task in TASKS}
+    page = render_template(
+        template, values=values, order=projects.ORDER, profiles=_profiles(), defaults=defaults
+    )
     return page, 422 if request.method == "POST" else 200
+
+
+def _profiles() -> dict[str, Profile]:
+    return {task: task_named(task).profile for task in TASKS}
 
 
 @bp.get("/")
@@ -40,7 +65,7 @@ def _settings_form(template: str, values: Json) -> ResponseReturnValue:
 def index() -> str:
     accesses = projects.open_to(guard.site(), guard.user())
     cards = [(access, progress.totals(progress.documents(access))) for access in accesses]
-    return render_template("projects.html", cards=cards)
+    return render_template("projects.html", cards=cards, profiles=_profiles())
 
 
 @bp.route("/projects/new", methods=["GET", "POST"])
@@ -49,11 +74,13 @@ def new() -> ResponseReturnValue:
     if request.method == "POST":
         with showing_errors():
             name, description = request.form.get("name", ""), request.form.get("description", "")
-            access = projects.create(guard.site(), guard.user(), name, description, _chosen_settings())
+            task = request.form.get("kind", "trees")
+            access = projects.create(
+                guard.site(), guard.user(), name, description, _chosen_settings(task), task
+            )
             return _to("projects.overview", access)
-    return _settings_form(
-        "new_project.html", {"order": "sequential", "use_encoder": bool(projects.default_encoder())}
-    )
+    values = {name: value for task in TASKS for name, value in projects.defaults(task).items()}
+    return _settings_form("new_project.html", values | {"kind": "trees"})
 
 
 @bp.get("/projects/<int:project_id>")
@@ -68,7 +95,6 @@ def overview(access: Access) -> str:
         model=progress.model_status(access, counts),
         annotators=progress.by_annotator(access),
         members=projects.members(access),
-        purposes=imports.PURPOSES,
         order=ORDERS[access.project.settings["order"]],
     )
 
@@ -94,18 +120,14 @@ def settings(access: Access) -> ResponseReturnValue:
     project = access.project
     if request.method == "POST":
         with showing_errors():
-            changes = _chosen_settings()
-            if upload := request.files.get("head_rules"):
-                changes["head_rules"] = projects.text_setting(upload.filename or "", upload.read())
-            elif "drop_head_rules" in request.form:
-                changes["head_rules"] = None
+            changes = _chosen_settings(project.task)
             projects.configure(
                 access, changes, request.form.get("name", ""), request.form.get("description", "")
             )
             flash("Saved the settings.", "ok")
             return _to("projects.settings", access)
     values = {"name": project.name, "description": project.description, **project.settings}
-    return _settings_form("settings.html", values | {"use_encoder": bool(values["encoder"])})
+    return _settings_form("settings.html", values)
 
 
 @bp.route("/projects/<int:project_id>/members", methods=["GET", "POST"])

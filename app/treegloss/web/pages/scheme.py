@@ -12,10 +12,11 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.services.trees import renames, schemes
 from treegloss.trees.renaming import Renaming
 from treegloss.trees.scheme import LABEL_KINDS, RULE_KINDS, Rule
-from treegloss.web.guard import requires
+from treegloss.web.guard import only_for, requires
 from treegloss.web.pages.forms import showing_errors
 
 bp = APIBlueprint("scheme", __name__, url_prefix="/projects/<int:project_id>/scheme", enable_openapi=False)
+only_for("trees", bp)
 
 TITLES = {"categories": "Categories", "functions": "Functions", "tags": "POS tags", "rules": "Rules"}
 

@@ -6,6 +6,7 @@ from flask import render_template, request
 from treegloss.services import progress, sentences
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.guard import requires
+from treegloss.web.pages.forms import page_count, page_number
 
 bp = APIBlueprint("sentences", __name__, enable_openapi=False)
 
@@ -21,7 +22,7 @@ def index(access: Access) -> str:
     status, text = request.args.get("status", ""), request.args.get("text", "")[:200]
     wanted, page = (
         sentences.Filter(status, _number("document"), _number("annotator"), text),
-        _number("page") or 1,
+        page_number(),
     )
     rows, total = sentences.find(access, wanted, page)
     return render_template(
@@ -29,7 +30,7 @@ def index(access: Access) -> str:
         rows=rows,
         total=total,
         page=page,
-        pages=max(1, -(-total // sentences.PAGE)),
+        pages=page_count(total, sentences.PAGE),
         wanted=wanted,
         chosen={name: value for name, value in wanted._asdict().items() if value},
         statuses=sentences.STATUS_FILTERS,

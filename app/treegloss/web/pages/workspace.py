@@ -4,6 +4,7 @@ from apiflask import APIBlueprint
 from flask import render_template
 
 from treegloss.services.permissions import Access, Permission
+from treegloss.services.tasks import task_named
 from treegloss.web.guard import requires
 
 bp = APIBlueprint("workspace", __name__, enable_openapi=False)
@@ -13,4 +14,5 @@ bp = APIBlueprint("workspace", __name__, enable_openapi=False)
 @bp.get("/projects/<int:project_id>/annotate/<int:item_id>")
 @requires(Permission.VIEW)
 def page(access: Access, item_id: int | None = None) -> str:
-    return render_template("workspace.html", item_id=item_id)
+    task = task_named(access.project.task)
+    return render_template(task.profile.workspace, item_id=item_id, setup=task.setup(access))

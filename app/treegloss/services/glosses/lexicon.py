@@ -1,0 +1,182 @@
+"""The lexicon, as the live model has it: the morphemes of accepted sentences, and the word list."""
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from treegloss import formats
+from treegloss.errors import UserError
+from treegloss.formats.wordlist import MAX_CELL, MAX_ENTRIES
+from treegloss.glosses.consistency import Suspicion
+from treegloss.glosses.notation import parse, segmented
+from treegloss.glosses.sentence import TIERS, Entry
+from treegloss.glosses.spelling import folded, nfc
+from treegloss.services import events, lessons, resources, snapshots
+from treegloss.services.glosses import texts
+from treegloss.services.glosses.texts import Line
+from treegloss.services.permissions import Access, Permission
+from treegloss.store import queries
+
+PAGE = 50
+DISMISSED = "dismissed"
+MARKS = "-=~<>"
+
+ORDERS = {"": "Most frequent first", "form": "By morpheme", "gloss": "By gloss", "rare": "Rarest first"}
+
+
+class Search(NamedTuple):
+    text: str = ""
+    pos: str = ""
+    order: str = ""
+
+
+class Morpheme(NamedTuple):
+    form: str
+    uses: int
+    analyses: list[Entry]
+
+
+class Found(NamedTuple):
+    rows: list[tuple[Morpheme, Line | None]]
+    """One page, each morpheme with an example."""
+    total: int
+    tags: list[str]
+
+
+def is_behind(access: Access) -> bool:
+    """Whether the model has yet to take in a large change."""
+    with access.site.db.read() as session:
+        model = queries.model(session, access.project.id)
+        snapshot = snapshots.current(session, model)
+        return model.generation > (snapshot.generation if snapshot else 0)
+
+
+def _entries(access: Access) -> list[Entry]:
+    with access.site.models.use(access.project.id) as live:
+        return live.model.entries
+
+
+def search(access: Access, wanted: Search, page: int) -> Found:
+    """Morphemes or glosses that are the text come first, then those that begin with it, then the rest."""
+    entries, text = _entries(access), folded(wanted.text.strip())
+    bare = text.strip(MARKS) or text
+
+    def distance(entry: Entry) -> int:
+        form, gloss = folded(entry.form), folded(entry.gloss)
+        if bare == form or text == gloss:
+            return 0
+        if form.startswith(bare) or gloss.startswith(text):
+            return 1
+        return 2 if bare in form or text in gloss or text in folded(entry.note) else 3
+
+    matches = [
+        entry for entry in entries if wanted.pos in ("", entry.pos) and (not text or distance(entry) < 3)
+    ]
+    grouped = ((form, list(group)) for form, group in groupby(matches, lambda entry: entry.form))
+    morphemes = [Morpheme(form, sum(entry.count for entry in group), group) for form, group in grouped]
+    keys: dict[str, Callable[[Morpheme], tuple]] = {
+        "form": lambda one: (),
+        "gloss": lambda one: (not one.analyses[0].gloss, folded(one.analyses[0].gloss)),
+        "rare": lambda one: (one.uses,),
+        "": lambda one: (min(map(distance, one.analyses)) if text else 0, -one.uses),
+    }
+    morphemes.sort(key=keys.get(wanted.order, keys[""]))
+    shown = morphemes[(page - 1) * PAGE : page * PAGE]
+    rows = list(zip(shown, _examples(access, [one.analyses[0] for one in shown]), strict=True))
+    return Found(rows, len(morphemes), sorted({entry.pos for entry in entries} - {""}))
+
+
+def _examples(access: Access, entries: list[Entry]) -> list[Line | None]:
+    with access.site.models.use(access.project.id) as live:
+        ids = [min(live.model.having(*entry[:3]), default=0) for entry in entries]
+    with access.site.db.read() as session:
+        lines = {line.item.id: line for line in texts.lines(session, ids)}
+    marked = [
+        texts.marked(lines[id], *entry[:3]) if id in lines else None
+        for id, entry in zip(ids, entries, strict=True)
+    ]
+    return [line if line and line.hits else None for line in marked]
+
+
+def suspicions(access: Access) -> tuple[list[Suspicion], list[Suspicion]]:
+    """Those that stand, and those that somebody has found to be right as they are."""
+    with access.site.models.use(access.project.id) as live:
+        found = live.model.suspicions
+    with access.site.db.read() as session:
+        dismissed = set(resources.get(session, access.project.id, DISMISSED) or ())
+    return [one for one in found if one.key not in dismissed], [one for one in found if one.key in dismissed]
+
+
+def completed(access: Access, suspicion: Suspicion) -> Suspicion:
+    """A change of segmentation takes its glosses and tags from a word that has the usual one."""
+    if suspicion.kind != "segmentation":
+        return suspicion
+    with access.site.models.use(access.project.id) as live:
+        ids = set.intersection(*(live.model.having(m.form) for m in parse(suspicion.usual)))
+    with access.site.db.read() as session:
+        for item_id in sorted(ids)[:PAGE]:
+            for word in texts.lines(session, [item_id])[0].sentence.words:
+                if nfc(segmented(word.morphemes)) == suspicion.usual:
+                    one = word.morphemes[0] if len(word.morphemes) == 1 else None
+                    new = {f"new_{t}": getattr(one, t) if one else texts.written(word)[t] for t in TIERS}
+                    return suspicion._replace(change=suspicion.change._replace(**new))
+    return suspicion
+
+
+def dismiss(access: Access, key: str, is_right: bool) -> None:
+    access.require(Permission.ANNOTATE)
+    if key not in {one.key for some in suspicions(access) for one in some}:
+        return
+    with access.site.db.write() as session:
+        keys = set(resources.get(session, access.project.id, DISMISSED, lock=True) or ())
+        resources.put(
+            session, access.project.id, DISMISSED, sorted(keys | {key} if is_right else keys - {key})
+        )
+        events.record(
+            session, access, "lexicon", data={"action": "dismiss" if is_right else "restore", "key": key}
+        )
+
+
+def export(access: Access, separator: str) -> str:
+    access.require(Permission.EXPORT)
+    return formats.write_word_list(_entries(access), separator)
+
+
+def word_list(access: Access, form: str | None = None) -> list[Entry]:
+    with access.site.db.read() as session:
+        rows = resources.get(session, access.project.id, resources.PRIOR) or ()
+    return [Entry(*row) for row in rows if form in (None, row[0].strip(MARKS))]
+
+
+def import_word_list(access: Access, data: bytes, name: str, replace: bool) -> tuple[int, list[str]]:
+    """Return how many entries the file has, and its warnings."""
+    access.require(Permission.MANAGE)
+    entries, warnings = formats.read_word_list(data, name)
+    if not entries:
+        raise UserError(f"{name} has no entries.")
+    change_word_list(access, entries, lambda entry: replace)
+    return len(entries), warnings
+
+
+def change_word_list(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool]) -> None:
+    """A new entry takes the place of one with the same form, gloss and tag. The model is trained again."""
+    access.require(Permission.MANAGE)
+    added = [Entry(*(nfc(text.strip()) for text in entry[:3]), note=entry.note.strip()) for entry in added]
+    for entry in added:
+        if not entry.form.strip(MARKS) or max(map(len, entry[:3])) > MAX_CELL:
+            raise UserError(
+                f"An entry needs a form, and its fields can have at most {MAX_CELL:,} characters."
+            )
+    with access.site.db.write() as session:
+        old = [
+            Entry(*row) for row in resources.get(session, access.project.id, resources.PRIOR, lock=True) or ()
+        ]
+        new = list(
+            {entry[:3]: entry for entry in (*(entry for entry in old if not goes(entry)), *added)}.values()
+        )
+        if len(new) > MAX_ENTRIES:
+            raise UserError(f"A word list can have at most {MAX_ENTRIES:,} entries.")
+        if new != old:
+            resources.put(session, access.project.id, resources.PRIOR, new)
+            lessons.retrain(session, access)
+            events.record(session, access, "lexicon", data={"action": "word list", "entries": len(new)})

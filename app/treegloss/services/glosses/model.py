@@ -1,0 +1,104 @@
+"""A glossing project's live model: the glosser, and which sentences have which morphemes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from pydantic_core import from_json, to_json
+
+from treegloss.glosser import Glosser
+from treegloss.glosses.consistency import Suspicion, suspicions
+from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.glosses.spelling import nfc
+from treegloss.services.tasks import Example, Progress
+from treegloss.store.tables import Json
+
+_INDEX = "concordance"
+
+Index = dict[str, dict[tuple[str, str], set[int]]]
+"""Item ids by a morpheme's form, and then by its gloss and tag, all in NFC."""
+
+
+def _places(index: Index, sentence: Sentence) -> list[set[int]]:
+    return [
+        index.setdefault(nfc(m.form), {}).setdefault((nfc(m.gloss), nfc(m.pos)), set())
+        for m in sentence.morphemes()
+    ]
+
+
+@dataclass
+class GlossModel:
+    glosser: Glosser
+    index: Index
+
+    @classmethod
+    def train(
+        cls, examples: Iterable[Example], model: str, word_list: Sequence[Entry], progress: Progress
+    ) -> "GlossModel":
+        sentences, index = {}, Index()
+        for example in examples:
+            sentences[example.key] = Sentence.from_json(example.analysis)
+            for items in _places(index, sentences[example.key]):
+                items.add(example.item_id)
+        return cls(Glosser.train(sentences, model, word_list, progress), index)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "GlossModel":
+        index = Index()
+        for form, gloss, tag, items in from_json(arrays[_INDEX].tobytes()):
+            index.setdefault(form, {})[gloss, tag] = set(items)
+        return cls(Glosser.from_arrays({name: arrays[name] for name in arrays if name != _INDEX}), index)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        rows = [
+            (form, *pair, items) for form, row in self.index.items() for pair, items in row.items() if items
+        ]
+        return self.glosser.arrays() | {_INDEX: np.frombuffer(to_json(rows), np.uint8)}
+
+    @property
+    def guides(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def wants_refit(self) -> bool:
+        return self.glosser.wants_refit
+
+    def __contains__(self, key: int) -> bool:
+        return key in self.glosser
+
+    def train_guide(self, progress: Progress, encodings: Mapping[int, np.ndarray] | None = None) -> None:
+        """The glosser has no slow stage."""
+
+    def learn(self, example: Example) -> None:
+        sentence = Sentence.from_json(example.analysis)
+        self._changed()
+        self.glosser.learn(example.key, sentence)
+        for items in _places(self.index, sentence):
+            items.add(example.item_id)
+
+    def forget(self, example: Example) -> None:
+        self._changed()
+        self.glosser.forget(example.key)
+        for items in _places(self.index, Sentence.from_json(example.analysis)):
+            items.discard(example.item_id)
+
+    def uncertainty(self, words: Sequence[str], source: Json, encoding: np.ndarray | None) -> float:
+        return self.glosser.entropy(Sentence.from_json(source).unglossed())
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return self.glosser.lexicon.entries()
+
+    @cached_property
+    def suspicions(self) -> list[Suspicion]:
+        return suspicions(self.entries, self.glosser.lexicon.words.rows)
+
+    def _changed(self) -> None:
+        for cached in ("entries", "suspicions"):
+            self.__dict__.pop(cached, None)
+
+    def having(self, form: str, gloss: str | None = None, pos: str | None = None) -> set[int]:
+        """The ids of the items that have a morpheme, with any gloss or tag unless one is given."""
+        rows = self.index.get(form, {}).items()
+        return set().union(*(items for (g, p), items in rows if gloss in (None, g) and pos in (None, p)))

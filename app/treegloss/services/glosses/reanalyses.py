@@ -1,0 +1,197 @@
+"""Reanalysing accepted sentences: a preview, the job that makes the revisions, and its undoing."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import aliased
+
+from treegloss.errors import UserError
+from treegloss.glosses.labelling import LABELLINGS
+from treegloss.glosses.reanalysis import Change, Place, Reanalysis, reverted
+from treegloss.glosses.sentence import Sentence, Word
+from treegloss.services import jobs, revisions
+from treegloss.services.glosses import texts
+from treegloss.services.glosses.texts import Line
+from treegloss.services.permissions import Access, Permission
+from treegloss.services.tasks import Progress
+from treegloss.store import queries
+from treegloss.store.tables import Item, Job, Json, Revision, User
+
+KIND = "reanalysis"
+PAGE, HISTORY = 100, 100
+
+_Changes = list[tuple[int, int, Json]]
+
+
+class Occurrence(NamedTuple):
+    key: str
+    line: Line
+    old: Word
+    new: Word | None
+    """None where the change cannot be made."""
+
+
+class Preview(NamedTuple):
+    occurrences: list[Occurrence]
+    """One page of them."""
+    total: int
+    sentences: int
+    changing: int
+    """How many of the occurrences would be different afterwards."""
+    unglossed: int
+    """How many would lose a gloss, or gain a morpheme without one."""
+    newest: int
+    """The newest revision seen. Later ones were not previewed, and so are left alone."""
+
+
+class Done(NamedTuple):
+    job: Job
+    user: str | None
+    is_undone: bool
+
+
+def _key(item_id: int, place: Place) -> str:
+    return f"{item_id}.{place[0]}.{place[1]}"
+
+
+def _matching(access: Access, reanalysis: Reanalysis, newest: int) -> Iterator[tuple[int, int, Sentence]]:
+    """From the database, since the model's index may lag behind an earlier reanalysis."""
+    query = queries.accepted(access.project.id).where(Revision.id <= newest).execution_options(yield_per=500)
+    with access.site.db.read() as session:
+        for item_id, revision_id, analysis in session.execute(query):
+            morphemes = (m for word in analysis["words"] for m in word.get("morphemes", ()))
+            if any(reanalysis.may_match(m["form"], m.get("gloss", ""), m.get("pos", "")) for m in morphemes):
+                yield item_id, revision_id, Sentence.from_json(analysis)
+
+
+def _gaps(word: Word) -> int:
+    return sum(not m.gloss for m in word.morphemes)
+
+
+def preview(access: Access, change: Change, page: int) -> Preview:
+    reanalysis = _checked(access, change)
+    with access.site.db.read() as session:
+        newest = session.scalar(select(func.max(Revision.id))) or 0
+    found = [
+        (
+            item_id,
+            sentence,
+            place,
+            sentence.words[place[0]],
+            reanalysis.changed(sentence.words[place[0]], place[1]),
+        )
+        for item_id, _, sentence in _matching(access, reanalysis, newest)
+        for place in reanalysis.places(sentence)
+    ]
+    shown = found[(page - 1) * PAGE : page * PAGE]
+    with access.site.db.read() as session:
+        items = {line.item.id: line.item for line in texts.lines(session, {row[0] for row in shown})}
+    occurrences = []
+    for item_id, sentence, (at, start), old, new in shown:
+        hits = [(at, start + n) for n in range(reanalysis.length)]
+        occurrences.append(
+            Occurrence(_key(item_id, (at, start)), Line(items[item_id], sentence, hits), old, new)
+        )
+    pairs = [(old, new) for *_, old, new in found if new and new != old]
+    unglossed = sum(_gaps(new) > _gaps(old) for old, new in pairs)
+    return Preview(occurrences, len(found), len({row[0] for row in found}), len(pairs), unglossed, newest)
+
+
+def _checked(access: Access, change: Change) -> Reanalysis:
+    access.require(Permission.MANAGE)
+    reanalysis = Reanalysis(change)
+    if reanalysis.change.new_form and not LABELLINGS[access.project.settings["labels"]].segmenting:
+        raise UserError("In this project a word is one morpheme.")
+    return reanalysis
+
+
+def start(
+    access: Access, change: Change, newest: int, only: Collection[str] | None, but: Collection[str]
+) -> int:
+    """Ask for the job, and return its id. Occurrences are named by their keys in the preview."""
+    change = _checked(access, change).change
+    if not (change.new_form or change.new_gloss or change.new_pos):
+        raise UserError("Say what they are to become.")
+    if only is not None and not only:
+        raise UserError("Tick at least one occurrence.")
+    chosen = {"only": None if only is None else sorted(only), "but": sorted(but)}
+    return _submit(access, {"change": change._asdict(), "newest": newest, **chosen})
+
+
+def undo(access: Access, job_id: int) -> int:
+    """Ask for the job that takes back another, and return its id."""
+    access.require(Permission.MANAGE)
+    job = jobs.get(access, KIND, job_id)
+    if job.state in jobs.UNFINISHED:
+        raise UserError("This reanalysis is still under way.")
+    return _submit(
+        access, {"change": job.params["change"], "undoes": job.id, "back": not job.params.get("back")}
+    )
+
+
+def _submit(access: Access, params: Json) -> int:
+    with access.site.db.write() as session:
+        return access.site.jobs.add(session, KIND, access.project.id, access.user_id, params).id
+
+
+def history(access: Access) -> list[Done]:
+    query = select(Job, User.name).outerjoin(User, User.id == Job.user_id)
+    query = query.where(Job.project_id == access.project.id, Job.kind == KIND).order_by(Job.id.desc())
+    with access.site.db.read() as session:
+        rows = session.execute(query.limit(HISTORY)).all()
+    undone = {job.params.get("undoes") for job, _ in rows if job.state != "failed"}
+    return [Done(job, user, job.id in undone) for job, user in rows]
+
+
+def run(access: Access, job: Job, progress: Progress) -> Json:
+    """Safe to run again after it has been cut off."""
+    progress("Finding the occurrences", 0.0)
+    changes, edited = (
+        _undoing(access, job.params["undoes"]) if "undoes" in job.params else _doing(access, job)
+    )
+    progress("Revising the sentences", 0.0)
+    edited += len(changes) - revisions.revise_many(access, changes, KIND, {"job": job.id}, job.id)
+    with access.site.db.read() as session:
+        count = session.scalar(select(func.count()).select_from(Revision).filter_by(job_id=job.id))
+    message = f"Changed {count:,} sentence{'s' * (count != 1)}."
+    if edited:
+        message += f" In {edited:,}, words that have been edited since were left as they are."
+    return {"message": message, "sentences": count}
+
+
+def _doing(access: Access, job: Job) -> tuple[_Changes, int]:
+    reanalysis, newest = Reanalysis(Change(**job.params["change"])), job.params["newest"]
+    only, but = set(job.params["only"] or ()), set(job.params["but"])
+    changes = []
+    for item_id, revision_id, sentence in _matching(access, reanalysis, newest):
+        keys = {_key(item_id, place): place for place in reanalysis.places(sentence)}
+        places = [place for key, place in keys.items() if key not in but and (not only or key in only)]
+        if (new := reanalysis.applied(sentence, places)) != sentence:
+            changes.append((item_id, revision_id, new.to_json(compact=True)))
+    later = queries.accepted(access.project.id).where(
+        Revision.id > newest, Revision.job_id.is_distinct_from(job.id)
+    )
+    with access.site.db.read() as session:
+        late = [(row[0], Sentence.from_json(row[2])) for row in session.execute(later)]
+    keys_by_item = [
+        {_key(item_id, place) for place in reanalysis.places(sentence)} for item_id, sentence in late
+    ]
+    return changes, sum(bool((found & only if only else found) - but) for found in keys_by_item)
+
+
+def _undoing(access: Access, job_id: int) -> tuple[_Changes, int]:
+    made, base = aliased(Revision), aliased(Revision)
+    query = queries.accepted(access.project.id).add_columns(base.analysis, made.analysis)
+    query = query.join(made, (made.item_id == Item.id) & (made.job_id == job_id)).join(
+        base, base.id == made.base_id
+    )
+    changes, edited = [], 0
+    with access.site.db.read() as session:
+        for item_id, revision_id, *analyses in session.execute(query):
+            current, before, after = map(Sentence.from_json, analyses)
+            restored, words = reverted(before, after, current)
+            edited += bool(words)
+            if restored != current:
+                changes.append((item_id, revision_id, restored.to_json(compact=True)))
+    return changes, edited

@@ -1,0 +1,165 @@
+"""Glossing as a task. Only confirmed values are ever stored: guesses are made anew when a sentence opens."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any
+
+import numpy as np
+
+from treegloss import formats
+from treegloss.errors import UserError
+from treegloss.glosses.labelling import LABELLINGS, fitted
+from treegloss.glosses.leipzig import problems
+from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.services.permissions import Access
+from treegloss.services.tasks import (
+    Choice,
+    Example,
+    FileFormat,
+    Imported,
+    Live,
+    Opened,
+    Profile,
+    Progress,
+    Reading,
+    Setting,
+    Task,
+    TaskModel,
+)
+from treegloss.store.tables import Json, Project
+
+_LABELS = {
+    "both": Choice("Glosses and POS", "A gloss for each morpheme, and a tag where you want one."),
+    "gloss": Choice("Glosses alone", "Imported tags are kept, but not shown."),
+    "pos": Choice("POS alone", "One tag a word. Morphemes and glosses are not imported."),
+    "combined": Choice("Combined label", "For studies: the gloss if grammatical, and otherwise the tag."),
+}
+_MODELS = {
+    "ranker": Choice("Candidate ranker", "The best: it uses context, the translation and similar forms."),
+    "maxent": Choice("Maximum entropy", "For studies: two morphemes on either side, and spelling."),
+    "unigram": Choice("Unigram", "For studies: the most frequent label of each morpheme."),
+}
+_CONDITIONS = {
+    "suggest": Choice("Suggest", "The model fills in its best guess, and ranks the alternatives."),
+    "no-suggest": Choice("No-suggest", "Nothing is filled in. A morpheme's earlier labels are listed."),
+}
+
+
+class GlossTask:
+    profile = Profile(
+        title="Glossed text",
+        description="Interlinear text: morphemes, glosses, parts of speech and translations.",
+        model="glosser",
+        unit="glossed sentence",
+        purposes={
+            "sentences": Choice("Sentences to gloss", "Text, morphemes and translation are taken."),
+            "seed": Choice("Seed", "Finished glossed text. The glosser and the lexicon learn from it."),
+            "glosses": Choice("Glosses to check", "The glosser learns each sentence once it is accepted."),
+        },
+        settings={
+            "labels": Setting("What is labelled", _LABELS),
+            "model": Setting("Model", _MODELS),
+            "condition": Setting("Condition", _CONDITIONS),
+        },
+        trained_with=frozenset(("model",)),
+        workspace="glossing.html",
+    )
+
+    def defaults(self) -> Json:
+        return {}
+
+    def warm_up(self) -> None:
+        from treegloss.glosser import warm_up
+        from treegloss.services.glosses import model, workspace  # noqa: F401
+
+        warm_up()
+
+    def train(
+        self, project: Project, examples: Iterable[Example], progress: Progress, prior: Any = None
+    ) -> TaskModel:
+        from treegloss.services.glosses.model import GlossModel
+
+        word_list = [Entry(*entry) for entry in prior or ()]
+        return GlossModel.train(examples, project.settings["model"], word_list, progress)
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
+        from treegloss.services.glosses.model import GlossModel
+
+        return GlossModel.from_arrays(arrays)
+
+    def check_settings(self, settings: Json, in_use: Json | None) -> None:
+        names = (in_use or settings)["labels"], settings["labels"]
+        if names[0] != names[1] and any(LABELLINGS[name].converts for name in names):
+            old, new = (_LABELS[name].title for name in names)
+            raise UserError(
+                f"This project's files were imported for “{old}”, and do not suit “{new}”. "
+                "Make a new project for that."
+            )
+
+    def describe_settings(self, settings: Json) -> dict[str, str]:
+        return {}
+
+    def words(self, analysis: Json) -> list[str]:
+        return [word["form"] for word in analysis["words"]]
+
+    def caption(self, analysis: Json) -> str:
+        return next((text for _, text in analysis.get("translations", ())), "")
+
+    def finish(self, access: Access, source: Json, analysis: Json) -> Json:
+        from treegloss.services.glosses import workspace
+
+        sentence, imported = workspace.received(analysis).confirmed(), Sentence.from_json(source)
+        sentence = sentence._replace(id=sentence.id or imported.id, meta=sentence.meta or imported.meta)
+        return sentence.to_json(compact=True)
+
+    def setup(self, access: Access) -> Json:
+        from treegloss.services.glosses import workspace
+
+        return workspace.setup(access)
+
+    def present(self, access: Access, opened: Opened, live: Live) -> Json:
+        from treegloss.services.glosses import workspace
+
+        return workspace.present(access, opened, live)
+
+    def read(
+        self, project: Project, file: IO[bytes], name: str, format: str | None, analysed: bool
+    ) -> Reading:
+        reading = formats.Reading(file.read(formats.MAX_BYTES + 1), name, format, formats.GLOSSES)
+        if analysed and not reading.format.analysed:
+            raise UserError(
+                f"{name} has no glosses: it reads as plain sentences. Import it as sentences to gloss, "
+                "or name its format."
+            )
+        notes: dict[str, None] = {}
+
+        def sentences() -> Iterator[Imported]:
+            for given in reading:
+                sentence = fitted(given, project.settings["labels"])
+                if given.has_guesses:
+                    notes[f"{name}: Values marked as guesses were left out. The glosser makes its own."] = (
+                        None
+                    )
+                if not analysed:
+                    sentence = sentence.unglossed()
+                analysis = sentence.to_json(compact=True)
+                is_doubtful = bool(problems(sentence))
+                yield Imported(
+                    sentence.id, list(sentence.forms), analysis, self.caption(analysis), is_doubtful
+                )
+
+        return Reading(
+            reading.format.name, sentences(), lambda: reading.progress, lambda: [*reading.warnings, *notes]
+        )
+
+    def formats(self) -> list[FileFormat]:
+        return [FileFormat(f.name, f.title, f.extensions, {}) for f in formats.GLOSS_FORMATS.values()]
+
+    def write(
+        self, sentences: Iterable[tuple[str, Json]], format: str, options: Json
+    ) -> tuple[str, list[str]]:
+        glossed = (Sentence.from_json(analysis)._replace(id=name) for name, analysis in sentences)
+        text, losses = formats.render(glossed, format)
+        return text, [str(loss) for loss in losses]
+
+
+TASK: Task = GlossTask()

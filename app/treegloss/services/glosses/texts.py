@@ -1,0 +1,135 @@
+"""Reading glossed sentences: a text in order, or those that have a morpheme."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import func, select, tuple_
+from sqlalchemy.orm import Session
+
+from treegloss.glosses.notation import MISSING, labels, segmented
+from treegloss.glosses.sentence import TIERS, Entry, Sentence, Word
+from treegloss.glosses.spelling import nfc
+from treegloss.services import progress
+from treegloss.services.permissions import Access
+from treegloss.store import queries
+from treegloss.store.queries import NotFound
+from treegloss.store.tables import Document, Item, Json, Revision
+
+
+class Line(NamedTuple):
+    """An item with its newest analysis, and the word and morpheme numbers of what was looked for."""
+
+    item: Item
+    sentence: Sentence
+    hits: Sequence[tuple[int, int]] = ()
+
+    def to_json(self) -> Json:
+        item = self.item
+        return {
+            "item": item.id,
+            "name": item.name,
+            "document": item.document.name,
+            "status": item.status,
+            "flagged": item.is_flagged,
+            "translation": item.caption,
+            "words": [written(word) for word in self.sentence.words],
+            "hits": self.hits,
+        }
+
+
+class Concordance(NamedTuple):
+    form: str
+    total: int
+    analyses: list[Entry]
+    lines: list[Line]
+
+
+def written(word: Word) -> dict[str, str]:
+    """A word's lines in notation, each empty where it has nothing to say."""
+    lines = {"form": word.form, "morphemes": segmented(word.morphemes)}
+    for tier in TIERS:
+        text = labels(word, tier)
+        lines[tier] = "" if text == MISSING or word.punctuation else text
+    return lines
+
+
+def lines(session: Session, item_ids: Iterable[int]) -> list[Line]:
+    """In reading order."""
+    query = select(Item, func.coalesce(Revision.analysis, Item.source))
+    query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(Item.id.in_(item_ids))
+    rows = session.execute(query.order_by(*queries.READING_ORDER))
+    return [Line(item, Sentence.from_json(analysis)) for item, analysis in rows]
+
+
+def marked(line: Line, form: str, gloss: str | None = None, pos: str | None = None) -> Line:
+    hits = [
+        (at, position)
+        for at, word in enumerate(line.sentence.words)
+        for position, m in enumerate(word.morphemes)
+        if nfc(m.form) == form and gloss in (None, nfc(m.gloss)) and pos in (None, nfc(m.pos))
+    ]
+    return line._replace(hits=hits)
+
+
+def concordance(
+    access: Access, form: str, gloss: str | None, pos: str | None, offset: int, limit: int
+) -> Concordance:
+    """Items are numbered as they are imported, so the order of their ids is reading order."""
+    gloss, pos = gloss and nfc(gloss), pos and nfc(pos)
+    with access.site.models.use(access.project.id) as live:
+        form = live.model.glosser.lexicon.spelled(form)
+        analyses, ids = live.model.glosser.lexicon.analyses(form), live.model.having(form, gloss, pos)
+    with access.site.db.read() as session:
+        found = lines(session, sorted(ids)[offset : offset + limit])
+    # While the model catches up with a bulk change, it may name sentences that no longer have the morpheme.
+    current = (marked(line, form, gloss, pos) for line in found if line.item.document.is_visible)
+    return Concordance(form, len(ids), analyses, [line for line in current if line.hits])
+
+
+def listed(access: Access) -> list[Json]:
+    found = []
+    with access.site.db.read() as session:
+        for row in progress.documents(access):
+            if (document := row["document"]).is_visible:
+                first = (
+                    select(Item.id)
+                    .filter_by(document_id=document.id)
+                    .order_by(*queries.READING_ORDER)
+                    .limit(1)
+                )
+                unfinished = first.where(Item.status.in_(("open", "skipped")))
+                found.append(
+                    {
+                        "id": document.id,
+                        "name": document.name,
+                        "total": row["total"],
+                        "accepted": row["accepted"],
+                    }
+                    | {"first": session.scalar(first), "first_open": session.scalar(unfinished)}
+                )
+    return found
+
+
+def passage(
+    access: Access, document_id: int, limit: int, around: int | None, after: int | None, before: int | None
+) -> Json:
+    """A stretch of a document: from its start, unless one of its items says where."""
+    inside = select(Item.id).filter_by(document_id=document_id)
+    counted = inside.with_only_columns(func.count(Item.id))
+    with access.site.db.read() as session:
+        visible = queries.visible_documents(access.project.id).with_only_columns(Document)
+        if not (document := session.scalar(visible.where(Document.id == document_id))):
+            raise NotFound("This project has no such text.")
+        start = 0
+        if anchor := around or after or before:
+            item = queries.item(session, access.project.id, anchor)
+            if item.document_id != document_id:
+                raise NotFound("This text has no such sentence.")
+            place = (
+                session.scalar(counted.where(tuple_(*queries.READING_ORDER) < (item.position, item.id))) or 0
+            )
+            start = max(0, place - limit // 2 if around else place + 1 if after else place - limit)
+            limit = limit if around or after else place - start
+        ids = session.scalars(inside.order_by(*queries.READING_ORDER).offset(start).limit(limit)).all()
+        found, total = [line.to_json() for line in lines(session, ids)], session.scalar(counted)
+    return {"id": document.id, "name": document.name, "total": total, "offset": start, "lines": found}

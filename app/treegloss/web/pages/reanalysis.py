@@ -1,0 +1,68 @@
+"""Changing an analysis throughout a glossing project."""
+
+from apiflask import APIBlueprint
+from flask import redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from treegloss.glosses.reanalysis import Change
+from treegloss.services.glosses import lexicon, reanalyses
+from treegloss.services.permissions import Access, Permission
+from treegloss.web.guard import only_for, requires
+from treegloss.web.pages.forms import page_count, page_number, showing_errors
+from treegloss.web.pages.lexicon import render
+
+bp = APIBlueprint(
+    "reanalysis", __name__, url_prefix="/projects/<int:project_id>/lexicon", enable_openapi=False
+)
+only_for("glosses", bp)
+
+MAX_FIELD = 300
+
+
+def _to_history(access: Access) -> ResponseReturnValue:
+    return redirect(url_for("reanalysis.history", project_id=access.project.id))
+
+
+@bp.route("/reanalyse", methods=["GET", "POST"])
+@requires(Permission.MANAGE)
+def page(access: Access) -> ResponseReturnValue:
+    """Show what would change, and only then start."""
+    change = Change(*(request.args.get(name, "")[:MAX_FIELD] for name in Change._fields))
+    preview, form = None, request.form
+    if request.method == "POST":
+        with showing_errors():
+            ticked, newest = set(form.getlist("ticked")), min(form.get("newest", 0, type=int), 2**31)
+            only = None if "all" in form else ticked
+            reanalyses.start(access, change, newest, only, set(form.getlist("shown")) - ticked)
+            return _to_history(access)
+    if any(change):
+        with showing_errors():
+            preview = reanalyses.preview(access, change, page_number())
+    text = render(
+        access,
+        "reanalyse",
+        change=change,
+        chosen={name: value for name, value in change._asdict().items() if value},
+        preview=preview,
+        limit=MAX_FIELD,
+        page=page_number(),
+        pages=page_count(preview.total if preview else 0, reanalyses.PAGE),
+    )
+    return text, 422 if request.method == "POST" else 200
+
+
+@bp.get("/changes")
+@requires(Permission.VIEW)
+def history(access: Access) -> str:
+    done = reanalyses.history(access)
+    if "only" in request.args:
+        return render_template("lexicon/changes_list.html", done=done, is_behind=lexicon.is_behind(access))
+    return render(access, "changes", done=done)
+
+
+@bp.post("/changes/<int:job_id>/undo")
+@requires(Permission.MANAGE)
+def undo(access: Access, job_id: int) -> ResponseReturnValue:
+    with showing_errors():
+        reanalyses.undo(access, job_id)
+    return _to_history(access)

@@ -1,0 +1,29 @@
+"""Glossed sentences for tests."""
+
+from functools import cache
+
+from treegloss import demo
+from treegloss.formats import GLOSSES, read_file
+from treegloss.glosses.notation import parse, surface, with_labels
+from treegloss.glosses.sentence import Sentence, Word
+
+
+def glossed(morphemes, glosses="", pos="", translation=""):
+    words = [Word(surface(parse(text)), parse(text)) for text in morphemes.split()]
+    for tier, line in (("gloss", glosses), ("pos", pos)):
+        if line:
+            words = [with_labels(word, text, tier) for word, text in zip(words, line.split(), strict=True)]
+    return Sentence.plain((), translation)._replace(words=tuple(words))
+
+
+def segmented(morphemes, translation=""):
+    return glossed(morphemes, translation=translation)
+
+
+@cache
+def _demo():
+    return tuple(read_file(demo.GLOSSED, kind=GLOSSES))
+
+
+def demo_seed(count=None):
+    return list(_demo()[:count])
