@@ -16,7 +16,8 @@ COMMANDS = {
     "export": ("transfer:export", "Write a project's trees to a file."),
     "log": ("transfer:log", "Write a project's events to a file."),
     "parse": ("parse:command", "Parse sentences with a parser trained on a treebank."),
-    "evaluate": ("evaluate:command", "Score the parser against a treebank."),
+    "gloss": ("gloss:command", "Gloss sentences with a glosser trained on glossed text."),
+    "evaluate": ("evaluate:command", "Score the parser or the glosser against gold analyses."),
     "inspect": ("inspect:command", "Tell a file's format and count its sentences."),
     "convert": ("convert:command", "Write a file in another format."),
 }

@@ -8,35 +8,64 @@ import click
 
 from treegloss.cli import files
 from treegloss.cli.progress import progress_bar
-from treegloss.cli.training import read_treebank, train, training_options
-from treegloss.formats import FormatError
+from treegloss.cli.training import glosser_options, parser_options, seed_options, train, train_glosser
+from treegloss.formats import GLOSSES, TREES, FormatError
+from treegloss.glosses.compare import is_scorable
+
+_ONLY_FOR = {TREES: ("plain", "encoder", "head_rules"), GLOSSES: ("model", "word_list", "unsegmented")}
+
+
+def _own_options(kind: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Refuses the options of the other kind, and returns the rest."""
+    other = GLOSSES if kind == TREES else TREES
+    for name in _ONLY_FOR[other]:
+        if options.pop(name):
+            raise click.UsageError(f"--{name.replace('_', '-')} is for {other}, but GOLD has {kind}.")
+    return options
 
 
 @click.command("evaluate")
 @click.argument("source", metavar="GOLD", type=files.FILE)
 @files.from_option
-@training_options
-@click.option("--online", is_flag=True, help="Learn each gold tree after being scored on it.")
-@click.option("--interactive", is_flag=True, help="Count the edits of an annotator who knows the gold tree.")
+@seed_options
+@parser_options
+@glosser_options
+@click.option("--unsegmented", is_flag=True, help="Hide the segmentation of glossed text too.")
+@click.option("--online", is_flag=True, help="Learn each gold sentence after being scored on it.")
+@click.option("--interactive", is_flag=True, help="Count the edits of an annotator who knows the answer.")
 @files.json_option
 def command(
-    source: Path, source_format: str | None, online: bool, interactive: bool, as_json: bool, **training: Any
+    source: Path, source_format: str | None, online: bool, interactive: bool, as_json: bool, **options: Any
 ) -> None:
-    """Parse the words of the treebank GOLD, and score the suggestions against its trees."""
-    gold = read_treebank(source, source_format)
+    """Parse or gloss the sentences of GOLD, and score the suggestions against its analyses."""
+    gold, format = files.read(source, source_format, None)
+    if gold and not format.analysed:
+        raise FormatError(
+            "This is a list of sentences, but a treebank is needed here, or glossed text.", str(source)
+        )
+    if format.kind == GLOSSES:
+        gold = [sentence for sentence in (sentence.confirmed() for sentence in gold) if is_scorable(sentence)]
     if not gold:
-        raise FormatError("The file has no trees to score against.", str(source))
+        raise FormatError(f"The file has no {format.kind} to score against.", str(source))
+    training = _own_options(format.kind, options)
     with progress_bar() as progress:
-        system = train(progress, **training)
-        from treegloss.studies.evaluation import evaluate
+        if format.kind == GLOSSES:
+            unsegmented = training.pop("unsegmented")
+            glosser = train_glosser(progress, **training)
+            from treegloss.studies import glossing
 
-        report = evaluate(system, gold, online, interactive)
+            report = glossing.evaluate(glosser, gold, online, interactive, unsegmented)
+        else:
+            parser = train(progress, **training)
+            from treegloss.studies import evaluation
+
+            report = evaluation.evaluate(parser, gold, online, interactive)
     if as_json:
         click.echo(json.dumps(report))
         return
     for name, value in report.items():
         if isinstance(value, dict):
-            value = ", ".join(f"{key} {figure}" for key, figure in value.items())
+            value = ", ".join(f"{key} {figure}" for key, figure in value.items() if figure is not None)
         elif isinstance(value, list):
             value = ", ".join(value) or "none"
         if value is not None:

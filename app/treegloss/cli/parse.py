@@ -7,14 +7,16 @@ import click
 
 from treegloss.cli import files
 from treegloss.cli.progress import progress_bar
-from treegloss.cli.training import train, training_options
+from treegloss.cli.training import parser_options, seed_options, train
 
 
 @click.command("parse")
 @click.argument("source", metavar="INPUT", type=files.FILE)
 @files.from_option
 @files.output_options
-@training_options
+@files.crossings_option
+@seed_options
+@parser_options
 def command(
     source: Path,
     source_format: str | None,

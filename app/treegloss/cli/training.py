@@ -1,4 +1,4 @@
-"""The options that say how to train a parser, shared by ``parse`` and ``evaluate``."""
+"""The options that say how to train a model, shared by ``parse``, ``gloss`` and ``evaluate``."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,23 +7,34 @@ from typing import TYPE_CHECKING
 import click
 
 from treegloss.cli import files
-from treegloss.formats import FormatError, read_head_rules
+from treegloss.formats import GLOSSES, FormatError, read_head_rules, read_word_list
 from treegloss.formats.source import load
 from treegloss.trees.tree import Tree
 
 if TYPE_CHECKING:
+    from treegloss.studies import glossing
     from treegloss.studies.evaluation import System
 
-training_options = files.options(
+seed_options = files.options(
     click.option(
-        "--train", "seed", required=True, type=files.FILE, help="The seed treebank. It may be empty."
+        "--train", "seed", required=True, type=files.FILE, help="The data to learn from. It may be empty."
     ),
     click.option(
         "--train-from", "seed_format", type=files.FORMAT, help="The seed's format, if not recognised."
     ),
+)
+parser_options = files.options(
     click.option("--plain", is_flag=True, help="Use Double-DOP alone, with no guide."),
     click.option("--encoder", metavar="NAME", help="Guide with a pretrained model: a hub name or a folder."),
     click.option("--head-rules", type=files.FILE, help="Head rules, in disco-dop's format."),
+)
+glosser_options = files.options(
+    click.option(
+        "--model",
+        type=click.Choice(["ranker", "maxent", "unigram"], case_sensitive=False),
+        help="The glossing model.  [default: ranker]",
+    ),
+    click.option("--word-list", type=files.FILE, help="A table of morphemes and glosses to start from."),
 )
 
 
@@ -50,3 +61,20 @@ def train(
     from treegloss.studies.evaluation import System
 
     return System(trees, plain, encoder, rules, progress)
+
+
+def train_glosser(
+    progress: Callable[[str, float], None],
+    seed: Path,
+    seed_format: str | None,
+    model: str | None,
+    word_list: Path | None,
+) -> "glossing.System":
+    entries, warnings = read_word_list(load(word_list), str(word_list)) if word_list else ([], [])
+    files.warn(warnings)
+    sentences, found = files.read(seed, seed_format, GLOSSES)
+    if sentences and not found.analysed:
+        raise FormatError("This is a list of sentences, but glossed text is needed here.", str(seed))
+    from treegloss.studies import glossing
+
+    return glossing.System(sentences, model or "ranker", entries, progress)

@@ -106,7 +106,8 @@ class Candidates:
             row = self.row(label)
             row[SEEN], row[SHARE] = 1, count / total
         plain = uncapitalised(form)
-        for label in sorted(self.labels.listed[form] or self.labels.listed[plain]):
+        listed = self.labels.listed.rows
+        for label in sorted(listed.get(form) or listed.get(plain, ()))[:_MOST] if listed else ():
             self.row(label)[LISTED] = 1
         if total < RARE_COUNT:
             recased = self.labels.by_form[plain if plain != form else form[:1].upper() + form[1:]]

@@ -184,7 +184,7 @@ def train(
 ) -> None:  # fmt: skip
     """One step of AdaGrad on the log loss of each item in ``order``. ``answers`` count from its first row.
 
-    ``rates`` are those of the weights and of the network, and the weights' decay.
+    ``rates`` are those of the weights and of the network.
     """
     most = longest = 0
     for item in order:
@@ -219,7 +219,6 @@ def train(
                 for k in range(sizes[c, 0] + sizes[c, 1]):
                     at = rows[c, k]
                     slope = error if k < sizes[c, 0] else error * dense[first + c, BAG]
-                    slope += rates[2] * abs(slope) * weights[at, 0]
                     weights[at, 1] += slope * slope
                     weights[at, 0] -= rates[0] * slope / math.sqrt(weights[at, 1])
         _descend(network, gradient, rates[1])

@@ -80,7 +80,6 @@ class Archive:
         self._packed: dict[int, bytes | memoryview] = {
             key: packed[ends[n] : ends[n + 1]] for n, key in enumerate(self.keys)
         }
-        self._keys_by_form: dict[str, set[int]] | None = None
 
     def __contains__(self, key: int) -> bool:
         return key in self._packed
@@ -92,27 +91,11 @@ class Archive:
     def add(self, key: int, lesson: Lesson) -> None:
         insort(self.keys, key)
         self._packed[key] = json.dumps([lesson.tokens, lesson.text], separators=(",", ":")).encode()
-        self._index(key, lesson)
 
     def remove(self, key: int) -> Lesson:
         lesson = self[key]
         del self.keys[bisect_left(self.keys, key)], self._packed[key]
-        for form in lesson.forms if self._keys_by_form else ():
-            self._keys_by_form[form].discard(key)  # type: ignore[index]
         return lesson
-
-    def _index(self, key: int, lesson: Lesson) -> None:
-        if self._keys_by_form is not None:
-            for form in lesson.forms:
-                self._keys_by_form.setdefault(form, set()).add(key)
-
-    def having(self, form: str) -> list[int]:
-        """The index is built on first use, since suggesting and learning do without it."""
-        if self._keys_by_form is None:
-            self._keys_by_form = {}
-            for key in self.keys:
-                self._index(key, self[key])
-        return sorted(self._keys_by_form.get(form, ()))
 
     def arrays(self) -> dict[str, Array]:
         packed = [self._packed[key] for key in self.keys]

@@ -47,7 +47,7 @@ class Labels:
 
     def likeliest(self, form: str) -> str:
         counts = self.by_form[form] or self.listed[form]
-        return ranked(counts, 1)[0][0] if counts else ""
+        return ranked(counts, 1)[0][0] if len(counts) > 1 else next(iter(counts), "")
 
 
 class Lexicon:

@@ -1,7 +1,7 @@
 """The glosser: suggest around what is confirmed, learn, forget."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,14 +30,17 @@ Progress = Callable[[str, float], None]
 
 Asked = tuple[Scorer, Question, Sequence[str]]
 
-PASSES = 3
-_TRAINING_MORPHEMES = 100_000  # Past this, weights are fitted on a sample. Counts always take in everything.
-_TRAINING_WORDS = 8_000  # The same for the segmenter, whose search is slow.
+SEGMENTER = "segmenter"
+PARTS = (*TIERS, SEGMENTER)
+
+_BUDGET = 80_000
+"""Weights are fitted on a sample of this many morphemes; those of tags beside glosses on a quarter of it, and
+the segmenter's, whose search is slow, on a tenth. Counts always take in everything."""
 _REHEARSAL = 8  # old sentences for each new one, unless they have more morphemes than the next line allows
 _REHEARSAL_MORPHEMES = 120
 
 
-def _quietly(stage: str, done: float) -> None:
+def quietly(stage: str, done: float) -> None:
     pass
 
 
@@ -52,7 +55,7 @@ class Glosser:
         self.lexicon = Lexicon.from_json(state["lexicon"]) if "lexicon" in state else Lexicon()
         self.archive = Archive(arrays.get("archive"))
         self.taggers = {tier: TAGGERS[self.model](tier, self.lexicon, arrays.get(tier)) for tier in TIERS}
-        self.segmenter = Segmenter(self.lexicon, arrays.get("segmenter"))
+        self.segmenter = Segmenter(self.lexicon, arrays.get(SEGMENTER))
         self._trained, self._changes, self._morphemes = state.get("sizes", (0, 0, 0))
 
     @classmethod
@@ -61,52 +64,57 @@ class Glosser:
         sentences: Mapping[int, Sentence],
         model: str = "ranker",
         word_list: Iterable[Entry] = (),
-        progress: Progress = _quietly,
+        progress: Progress = quietly,
     ) -> "Glosser":
         self = cls({"model": model, "sizes": (len(sentences), 0, 0)}, {})
         self.set_word_list(word_list)
         random = np.random.default_rng(0)
-        keys, sample, morphemes = sorted(sentences), [], 0
+        keys, sample = sorted(sentences), []
         for done, place in enumerate(random.permutation(len(keys))):
             if done % 200 == 0:
                 progress("Counting morphemes", done / len(keys))
+            wanted = self._morphemes < _BUDGET and done < _BUDGET
             lesson = self._add(keys[place], sentences[keys[place]])
-            if (morphemes := morphemes + len(lesson.forms)) <= _TRAINING_MORPHEMES or not sample:
+            if wanted:
                 sample.append(lesson)
         self._fit(sample, random, progress)
         return self
 
     def _fit(self, lessons: Sequence[Lesson], random: np.random.Generator, progress: Progress) -> None:
-        """Every tenth lesson is kept for the last pass, so that it can first show how sure to be."""
-        exercises: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
-        held: list[Asked] = []
-        late: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in exercises}
-        words = 0
+        budgets = {
+            "gloss": _BUDGET,
+            "pos": _BUDGET // (4 if self.lexicon.has("gloss") else 1),
+            SEGMENTER: _BUDGET // 10,
+        }
+        early: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
+        late: dict[Scorer, list[tuple[Question, Sequence[str], Exercise]]] = {scorer: [] for scorer in early}
+        morphemes = 0
         for done, lesson in enumerate(lessons):
             if done % 200 == 0:
                 progress("Weighing the evidence", done / len(lessons))
-            words += len(lesson.tokens)
-            for scorer, question, gold in self._ask(lesson, done % 2 == 1, words <= _TRAINING_WORDS):
-                (late if done % 10 == 9 else exercises)[scorer].append(scorer.exercise(question, gold))
-                if done % 10 == 9:
-                    held.append((scorer, question, gold))
+            parts = [part for part, budget in budgets.items() if morphemes < budget]
+            morphemes += len(lesson.forms)
+            for scorer, question, gold in self._ask(lesson, done % 2 == 1, parts):
+                exercise = scorer.exercise(question, gold)
+                if done % 10 == 4:
+                    late[scorer].append((question, gold, exercise))
+                else:
+                    early[scorer].append(exercise)
         progress("Fitting weights", 0)
-        for scorer in exercises:
-            scorer.practise(exercises[scorer], PASSES - 1, random)
-        for scorer, question, gold in held:
-            scorer.calibrate(question, gold)
-        for scorer in exercises:
-            scorer.practise(exercises[scorer] + late[scorer] * 2, 1, random)
+        for scorer in self._scorers().values():
+            scorer.fit(early.pop(scorer), late.pop(scorer), random)
 
     def _scorers(self) -> dict[str, Scorer]:
-        return {tier: self.taggers[tier].scorer for tier in TIERS} | {"segmenter": self.segmenter.scorer}
+        return {tier: self.taggers[tier].scorer for tier in TIERS} | {SEGMENTER: self.segmenter.scorer}
 
-    def _count(self, lesson: Lesson, change: int, words: bool = True) -> None:
+    def _count(self, lesson: Lesson, change: int, parts: Collection[str] = PARTS) -> None:
+        """Changes at least the counts that these parts of the model read."""
         self.lexicon.count_morphemes(lesson, change)
-        if words:
+        if SEGMENTER in parts:
             self.lexicon.count_words(lesson, change)
-        for tagger in self.taggers.values():
-            tagger.count(lesson, change)
+        for tier, tagger in self.taggers.items():
+            if tier in parts:
+                tagger.count(lesson, change)
 
     def _add(self, key: int, sentence: Sentence) -> Lesson:
         lesson = Lesson.of(sentence)
@@ -118,25 +126,25 @@ class Glosser:
         self.segmenter.scorer.make_room(self._morphemes // 8)
         return lesson
 
-    def _ask(self, lesson: Lesson, in_order: bool, segment: bool) -> Iterator[Asked]:
+    def _ask(self, lesson: Lesson, in_order: bool, parts: Collection[str]) -> Iterator[Asked]:
         """The questions that a learned lesson poses. It is left out of all counts while they are yielded, so
         that the models meet its rare morphemes as they will meet new ones.
 
         ``in_order`` shows each morpheme the labels before it, as when an annotator goes through the sentence.
         """
-        self._count(lesson, -1, segment)
+        self._count(lesson, -1, parts)
         try:
             for tier, tagger in self.taggers.items():
-                gold = lesson.labels[tier]
+                gold = lesson.labels[tier] if tier in parts else []
                 nearby = gold if in_order else [""] * len(gold)
                 if any(gold) and (question := tagger.question(lesson, lesson.labels["gloss"], nearby, False)):
                     yield tagger.scorer, question, gold
             cuts = [token.segmentation or "" for token in lesson.tokens]
-            if segment and any(cuts):
+            if SEGMENTER in parts and any(cuts):
                 positions = [position for position, cut in enumerate(cuts) if cut]
                 yield self.segmenter.scorer, self.segmenter.question(lesson, positions), cuts
         finally:
-            self._count(lesson, 1, segment)
+            self._count(lesson, 1, parts)
 
     def learn(self, key: int, sentence: Sentence) -> None:
         """Add a sentence's known values, in place of any with the same key. The key seeds the rehearsal."""
@@ -150,13 +158,15 @@ class Glosser:
                 lessons.append(self.archive[self.archive.keys[place]])
                 morphemes += len(lessons[-1].forms)
         exercises: dict[Scorer, list[Exercise]] = {}
+        main = "gloss" if self.lexicon.has("gloss") else "pos"
         for number, lesson in enumerate(lessons):
-            for scorer, question, gold in self._ask(lesson, random.random() < 0.5, number < 2):
+            parts = PARTS if number < 2 else (main,)
+            for scorer, question, gold in self._ask(lesson, random.random() < 0.5, parts):
                 if not number:
                     scorer.calibrate(question, gold)
                 exercises.setdefault(scorer, []).append(scorer.exercise(question, gold))
         for scorer, some in exercises.items():
-            scorer.practise(some, 1, random)
+            scorer.practise(Exercise.joined(some), random)
 
     def forget(self, key: int) -> None:
         """Take back a sentence's counts, if it is known. Its trace in the weights goes at the next refit."""
@@ -190,10 +200,6 @@ class Glosser:
     def segmentations(self, sentence: Sentence, position: int) -> Ranking:
         """For one word, whether or not it has been seen, or its segmentation confirmed."""
         return alternatives(Lesson.of(sentence), position, self.segmenter)
-
-    def occurrences(self, form: str) -> list[int]:
-        """The keys of the sentences that have a morpheme."""
-        return self.archive.having(self.lexicon.spelled(form))
 
     def arrays(self) -> dict[str, Array]:
         """A snapshot. The arrays are the glosser's own: store them before it learns again."""

@@ -23,7 +23,8 @@ START, END, NEW = "^ ", "$ ", "? "
 ATTESTED, GUESSED, UNSEEN = range(3)
 """How a piece stands to its unit: seen so, a variant not seen yet, or a new stem."""
 
-_BEAM, _MARGIN = 8, 11.0
+_BEAM, _MARGIN = 6, 10.0
+_NEW_STEMS = 2  # Only the best paths may go on with a new stem.
 _MARKS = "-=~"
 
 
@@ -215,7 +216,7 @@ class Morphology:
                     step = Step(word[at:stop], piece, UNSEEN)
                     out += [
                         (s + transition(last, NEW) + spelling, NEW, (*steps, step))
-                        for s, last, steps in beam[:2]
+                        for s, last, steps in beam[:_NEW_STEMS]
                     ]
         paths: dict[str, Path] = {}
         for score, steps in sorted(
@@ -231,7 +232,7 @@ class Morphology:
     ) -> list[tuple[float, str, tuple[Step, ...]]]:
         """Adds the units that leave no letters, where they have been seen to follow."""
         silent, longer = self.pieces[""], []
-        for score, last, steps in beam[:4] if silent else ():
+        for score, last, steps in beam[:3] if silent else ():
             for unit in silent.keys() & self.following[last].keys():
                 emission = log(silent[unit] / (self.units[unit] + 0.3))
                 longer.append(

@@ -18,7 +18,8 @@ from treegloss.parser.kernels import Array, new_table, with_room
 
 Template = tuple[tuple[int, int], ...]
 NONE = np.zeros(0, np.int64)
-TEMPERATURES = np.geomspace(0.6, 3, 15)
+TEMPERATURES = 1.12 ** np.arange(-4, 11)
+PASSES = 3
 
 _OTHER = ""
 _MEMORY = 5000  # items, over which the loss at each temperature is remembered
@@ -43,7 +44,8 @@ class Design(NamedTuple):
     priors: Mapping[int, float] = {}
     """The starting weights of dense columns, which serve until there is something to learn from."""
     hidden: int = 24
-    rates: tuple[float, float, float] = (0.1, 0.05, 0.0)
+    rates: tuple[float, float] = (0.06, 0.05)
+    """AdaGrad's, for the hashed weights and for the network."""
 
 
 class Options:
@@ -191,12 +193,29 @@ class Scorer:
         ranges[:, 1] = len(question.bag)
         return Exercise(contexts, question.starts, answers, question.labels, dense, question.bag, ranges)
 
-    def practise(self, exercises: Sequence[Exercise], passes: int, random: np.random.Generator) -> None:
-        if exercises:
-            whole = Exercise.joined(exercises)
-            items = np.flatnonzero(whole.answers >= 0)
-            for _ in range(passes):
-                kernels.train(self.weights, self.network, random.permutation(items), *whole, self.rates)
+    def practise(self, exercise: Exercise, random: np.random.Generator, items: Array | None = None) -> None:
+        """One step on each item, or on those given, in random order."""
+        items = np.arange(len(exercise.answers)) if items is None else items
+        order = random.permutation(items[exercise.answers[items] >= 0])
+        kernels.train(self.weights, self.network, order, *exercise, self.rates)
+
+    def fit(
+        self,
+        early: list[Exercise],
+        late: Sequence[tuple[Question, Sequence[str], Exercise]],
+        random: np.random.Generator,
+    ) -> None:
+        """The ``late`` sentences join only in the last pass, so that they can first show how sure to be."""
+        if early or late:
+            size = sum(len(exercise.answers) for exercise in early)
+            whole = Exercise.joined(early + [exercise for _, _, exercise in late])
+            early.clear()
+            items = np.arange(len(whole.answers))
+            for _ in range(PASSES - 1):
+                self.practise(whole, random, items[:size])
+            for question, gold, _ in late:
+                self.calibrate(question, gold)
+            self.practise(whole, random, np.concatenate([items, items[size:]]))
 
 
 def _log_softmax(scores: Array, starts: Array) -> Array:

@@ -28,6 +28,7 @@ _DESIGN = Design(
     templates((), (_WORD,), ((_WORD, -1),), ((_WORD, 1),), (_MARK,)),
     priors={SHARE: 4, LIKELIHOOD: 3, OTHER: -1.5, MATCH: 1},
     hidden=16,
+    rates=(0.1, 0.05),
 )
 _PATHS, _FEATURES = 8, 16
 

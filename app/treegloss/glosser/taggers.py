@@ -72,7 +72,7 @@ class Unigram(Tagger):
 class MaximumEntropy(Tagger):
     """A log-linear classifier over a window of two morphemes either way, with a tag dictionary."""
 
-    design = Design(contexts.MAXENT_TEMPLATES, priors={2: 3}, hidden=0, rates=(0.2, 0.05, 0.0))
+    design = Design(contexts.MAXENT_TEMPLATES, priors={2: 3}, hidden=0, rates=(0.2, 0.05))
 
     def question(
         self, lesson: Lesson, glosses: Sequence[str], nearby: Sequence[str], ahead: bool

@@ -19,6 +19,12 @@ def _line(sentence: Sentence, tier: Tier) -> str:
     return nfc(" ".join(items(sentence, tier)))
 
 
+def is_scorable(gold: Sentence) -> bool:
+    """False for a sentence that nobody has glossed or tagged."""
+    labelled = any(m.gloss or m.pos for m in gold.morphemes()) or any(word.gloss for word in gold.words)
+    return labelled or bool(gold.unaligned) or (bool(gold.words) and all(w.punctuation for w in gold.words))
+
+
 def compare(gold: Sentence, found: Sentence) -> Counter[str]:
     """For each measure, the number of gold items and, under ``right_`` and its name, of those found."""
     glosses = _line(gold, "gloss"), _line(found, "gloss")
@@ -27,6 +33,8 @@ def compare(gold: Sentence, found: Sentence) -> Counter[str]:
         "morpheme": [re.split(r"\s+|-", line) for line in glosses],
     }
     if any(m.pos for m in gold.morphemes()):
+        if not any(m.gloss for m in gold.morphemes()):  # It is tagged, and not glossed.
+            lines.clear()
         lines["pos"] = [re.split(r"\s+|-", _line(sentence, "pos")) for sentence in (gold, found)]
     lines["segmentation"] = [[nfc(segmented(word.morphemes)) for word in s.words] for s in (gold, found)]
     counts = Counter(sentences=1, exact=int(glosses[0] == glosses[1]))

@@ -14,10 +14,10 @@ from treegloss.glosses.spelling import nfc
 
 MISSING = "***"
 
-_PIECE = re.compile(r"\\([-=~<>\\*])|<((?:\\[-=~<>\\*]|[^<>])*+)>|([-=~])|(.)", re.DOTALL)
-_ESCAPED = re.compile(r"\\([-=~<>\\*])")
+_PIECE = re.compile(r"\\([-=~<>\\])|<((?:\\[-=~<>\\]|[^<>])*+)>|([-=~])|(.)", re.DOTALL)
+_ESCAPED = re.compile(r"\\([-=~<>\\])")
 # A lone > or backslash is no mark, since Leipzig glosses have them: 2DU>3SG, father\PL.
-_SPECIAL = re.compile(r"[-=~<]|\\(?=[-=~<>\\*]|\Z)")
+_SPECIAL = re.compile(r"[-=~<]|\\(?=[-=~<>\\]|\Z)")
 
 
 def _escape(text: str, infix: bool = False) -> str:
@@ -97,7 +97,7 @@ def labels(word: Word, tier: Tier = "gloss") -> str:
         value = getattr(m, tier)
         if not value:
             return MISSING if m.form else ""
-        return "\\" + value if value == MISSING else _escape(value, m.boundary == INFIX)
+        return _escape(value, m.boundary == INFIX)
 
     text = ""
     for host, *infixes in _hosts(word.morphemes):
@@ -121,8 +121,7 @@ def with_labels(word: Word, text: str, tier: Tier = "gloss") -> Word:
     morphemes = []
     for group, values in zip(own, given, strict=True):
         for morpheme, value in zip(group, values, strict=True):
-            missing = value.form == MISSING and "\\" + MISSING not in text
-            morpheme = morpheme.labelled(tier, "" if missing else value.form)
+            morpheme = morpheme.labelled(tier, "" if value.form == MISSING else value.form)
             mark, usual = value.boundary, morpheme.boundary
             if mark == INFIX:
                 mark, usual = AFTER if value.at else BEFORE, _usual_side(group[0], morpheme)

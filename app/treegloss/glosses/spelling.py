@@ -31,6 +31,7 @@ def core(form: str) -> str:
     return nfc(form.strip(marks) or form)
 
 
+@lru_cache(maxsize=2**16)
 def uncapitalised(form: str) -> str:
     """Only the first letter changes, since a capital inside a word may be another sound.
 
@@ -44,6 +45,8 @@ def uncapitalised(form: str) -> str:
 @lru_cache(maxsize=2**16)
 def folded(text: str) -> str:
     """Without case and accents: for searching, and for finding forms that are alike."""
+    if text.isascii():
+        return text.lower()
     return "".join(c for c in unicodedata.normalize("NFD", text.casefold()) if not unicodedata.combining(c))
 
 

@@ -1,0 +1,94 @@
+"""gloss, and glossed text in evaluate, inspect and convert."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+from tests.support.glossed import demo_sentences
+
+from treegloss.cli import main
+from treegloss.formats import GLOSSES, read_file, render
+from treegloss.glosses.notation import items
+
+GOLD = demo_sentences()[55:]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, sentences in (("seed", demo_sentences()[:55]), ("gold", GOLD)):
+        (tmp_path / f"{name}.txt").write_text(render(sentences, "markers").text, "utf-8")
+    (tmp_path / "input.txt").write_text(
+        "\\t Evde su var\n\\g\n\n\\t ev su\n\\m ev su\n\\g home ***\n\n\\t a b\n\\g x\n", "utf-8"
+    )
+    (tmp_path / "list.txt").write_text("evler\n")
+    (tmp_path / "words.csv").write_text("form,gloss\nev,house\n-ler,PL\n")
+    (tmp_path / "tree.mrg").write_text("(S (N a))\n")
+    (tmp_path / "empty").touch()
+
+    def run(line, status=0):
+        result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+def test_gloss_fills_only_what_is_empty_and_marks_it(run):
+    run("gloss input.txt --train seed.txt -o out.txt")
+    found = list(read_file("out.txt", kind=GLOSSES))
+    assert [" ".join(items(sentence)) for sentence in found] == ["house-LOC water EXIST", "home water", "x"]
+    assert [sentence.confirmed() for sentence in found] == list(read_file("input.txt", kind=GLOSSES))
+
+
+def test_a_word_list_alone_will_do(run):
+    assert (
+        "\\g house-PL\n" in run("gloss list.txt --train empty --word-list words.csv -o - --to markers").stdout
+    )
+
+
+def test_evaluate(run):
+    def report(options=""):
+        return json.loads(run(f"evaluate gold.txt --train seed.txt --json {options}").stdout)
+
+    ranker, unigram, full = (
+        report(),
+        report("--model unigram"),
+        report("--unsegmented --online --interactive"),
+    )
+    assert 100 > ranker["word"] > unigram["word"] > 0
+    assert (ranker["unseen"]["sentences"], ranker["segmentation"], "learn_ms" in ranker) == (15, None, False)
+    assert 0 < full["segmentation"] < 100
+    assert (full["reached"], list(full["learn_ms"])) == (100, ["mean", "p50", "p95", "max"])
+
+
+def test_the_model_does_not_see_the_gold_glosses(run):
+    report = json.loads(run("evaluate gold.txt --train empty --model unigram --interactive --json").stdout)
+    assert report["word"] == round(100 * len(GOLD) / sum(len(sentence.words) for sentence in GOLD), 2)
+
+
+def test_inspect_and_convert(run):
+    run("convert gold.txt -o gold.jsonl")
+    run("convert gold.jsonl -o back.txt")
+    assert tuple(read_file("back.txt", kind=GLOSSES)) == GOLD
+    report = json.loads(run("inspect gold.jsonl --json").stdout)
+    words = sum(len(sentence.words) - 1 for sentence in GOLD)
+    assert (
+        report.items() >= {"format": "gloss-jsonl", "sentences": 15, "tokens": words, "warnings": []}.items()
+    )
+    assert "Glosses are left out" in run("convert gold.txt -o gold.tsv").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("convert gold.txt -o out.export", 1, "no format for glossed text"),
+        ("gloss list.txt --train tree.mrg -o out.txt", 1, "has trees"),
+        ("gloss input.txt --train list.txt -o out.txt", 1, "glossed text is needed"),
+        ("parse gold.txt --train empty -o out.export", 1, "has glossed text"),
+        ("evaluate gold.txt --train seed.txt --plain", 2, "--plain is for trees"),
+        ("evaluate tree.mrg --train empty --unsegmented", 2, "--unsegmented is for glosses"),
+    ],
+)
+def test_the_wrong_kind_of_file_is_named(run, line, status, message):
+    assert message in run(line, status).stderr

@@ -1,0 +1,202 @@
+"""The glosser as its users see it."""
+
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from tests.support.glossed import demo_sentences, glossed, sentences, spaced
+from tests.support.strategies import quick
+
+from treegloss.glosser import MODELS, Glosser
+from treegloss.glosses.labelling import fitted
+from treegloss.glosses.notation import items, segmented, with_labels
+from treegloss.glosses.sentence import Entry, Sentence
+
+every_model = pytest.mark.parametrize("model", MODELS)
+SEED, HELD = dict(enumerate(demo_sentences()[:55])), demo_sentences()[55:]
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return Glosser.train(SEED)
+
+
+def glosses(glosser, sentence):
+    return " ".join(items(glosser.suggest(sentence).sentence))
+
+
+def cuts(glosser, text):
+    return " ".join(
+        segmented(w.morphemes) for w in glosser.suggest(Sentence.plain(text.split())).sentence.words
+    )
+
+
+def suggestions(glosser):
+    return [glosser.suggest(sentence.unglossed(segmented=False)) for sentence in HELD[:6]]
+
+
+@every_model
+def test_an_empty_project_learns_from_its_first_sentence_and_forgets_it(model):
+    glosser, plain = Glosser.train({}, model), Sentence.plain(["evler"])
+    assert cuts(glosser, "evler") == "evler"
+    glosser.learn(7, glossed("ev-ler", "house-PL", tags="n-sfx"))
+    found = glosser.suggest(plain).sentence
+    assert (items(found), items(found, "pos"), 7 in glosser) == (["house-PL"], ["n-sfx"], True)
+    assert found.confirmed() == plain
+    glosser.forget(7)
+    assert (len(glosser), glosser.lexicon.entries(), "house" in glosses(glosser, plain)) == (0, [], False)
+
+
+@every_model
+def test_a_value_confirmed_in_the_sentence_is_offered_at_once(model):
+    for glosser in (Glosser.train({}, model), Glosser.train(SEED, model)):
+        first = glossed("martı-cık", "gull-DIM").words[0]
+        sentence = Sentence.plain(["martıcık", "ve", "martıcık"], "A gull and a gull.")
+        found = glosser.suggest(sentence._replace(words=(first, *sentence.words[1:]))).sentence
+        assert (items(found)[2], found.words[2].guessed) == ("gull-DIM", True)
+
+
+@every_model
+def test_case_keeps_words_apart_but_not_at_the_start_of_a_sentence(model):
+    glosser = Glosser.train({1: glossed("kAl kal", "art stay")}, model)
+    assert glosses(glosser, Sentence.plain(["Kal", "kAl", "kal"])) == "stay art stay"
+
+
+def test_composed_and_decomposed_letters_are_one_morpheme():
+    composed, decomposed = (unicodedata.normalize(form, "pá") for form in ("NFC", "NFD"))
+    glosser = Glosser.train({1: glossed(composed, "leaf"), 2: glossed(decomposed, "leaf")})
+    assert glosser.lexicon.labels(decomposed) == [("leaf", 2)]
+    assert glosser.suggest(glossed(decomposed)).sentence.words[0].morphemes[0][:2] == (decomposed, "leaf")
+
+
+def test_guesses_are_not_learned(trained):
+    glosser = Glosser.train({})
+    glosser.learn(1, trained.suggest(HELD[0].unglossed(segmented=False)).sentence)
+    assert (glosser.lexicon.entries(), glosser.lexicon.words.rows) == ([], {})
+
+
+def test_context_and_translation_decide(trained):
+    assert glosses(trained, glossed("geçen yaz", translation="last summer")) == "last summer"
+    assert (
+        glosses(trained, glossed("mektup yaz-dı-m", translation="I wrote a letter."))
+        == "letter write-PST-1SG"
+    )
+    assert (
+        glosses(trained, glossed("ev-de tekne var", translation="There is a boat in the house."))
+        == "house-LOC boat EXIST"
+    )
+
+
+def test_new_words_are_segmented_with_alternatives(trained):
+    assert cuts(trained, "okuldan, kapıda") == "okul-dan kapı-da"
+    (best, _), *others = trained.segmentations(glossed("evde"), 0)
+    assert best == "ev-de"
+    assert others
+
+
+def test_boundary_types_and_underlying_forms_carry_over_to_new_words():
+    seed = glossed(
+        "s<um>ulat bili=ka sulat bake-ed walk-ed rake", text="sumulat bilika sulat baked walked rake"
+    )
+    assert cuts(Glosser.train({1: seed}), "bumili sulatka raked") == "b<um>ili sulat=ka rake-ed"
+
+
+@every_model
+def test_a_word_list_is_prior_knowledge(model):
+    glosser = Glosser.train({}, model, [Entry("ev", "house", "n"), Entry("-ler", "PL"), Entry("=mi", "Q")])
+    assert glosses(glosser, Sentence.plain(["evlermi"])) == "house-PL=Q"
+    assert glosser.lexicon.complete("H") == [("house", 0)]
+    glosser.set_word_list([])
+    assert glosser.lexicon.to_json() == Glosser.train({}).lexicon.to_json()
+
+
+def test_the_lexicon_lists_by_frequency(trained):
+    assert trained.lexicon.labels("yaz") == [("summer", 2), ("write", 2)]
+    assert trained.lexicon.labels("Ev", "pos")[0][0] == "n"
+    assert trained.lexicon.complete("kopek", "form") == [("köpek", 1)]
+    counts = [count for _, count in trained.lexicon.complete("")]
+    assert counts == sorted(counts, reverse=True)
+
+
+@every_model
+def test_plain_tagging_guesses_no_glosses(model):
+    glosser = Glosser.train({key: fitted(sentence, "pos") for key, sentence in SEED.items()}, model)
+    suggestion = glosser.suggest(glossed("çok yeni"))
+    assert [m.gloss for m in suggestion.sentence.morphemes()] == ["", ""]
+    assert suggestion.sentence.words[0].morphemes[0].pos == "adv"
+    assert suggestion.entropy > glosser.entropy(glossed("çok çok"))
+
+
+@quick
+@given(sentence=sentences(spaced))
+def test_any_sentence_keeps_its_confirmed_values_and_gets_proper_ratings(trained, sentence):
+    suggestion = trained.suggest(sentence)
+    assert suggestion.sentence.check().confirmed() == sentence.confirmed()
+    for word, rated in zip(suggestion.sentence.words, suggestion.words, strict=True):
+        assert len(rated.glosses) == len(rated.pos) == len(word.morphemes)
+        for rating in (rated.segmentations, *rated.glosses, *rated.pos):
+            shares = [share for _, share in rating.labels]
+            assert shares == sorted(shares, reverse=True)
+            assert sum(shares) < 1 + 1e-6
+
+
+def test_suggesting_changes_nothing(trained):
+    before = {name: array.copy() for name, array in trained.arrays().items()}
+    suggestions(trained)
+    assert all(np.array_equal(array, before[name]) for name, array in trained.arrays().items())
+
+
+@every_model
+def test_a_snapshot_and_a_replay_equal_the_original(model, tmp_path):
+    original = Glosser.train(dict(list(SEED.items())[:25]), model, [Entry("sepet", "basket")])
+    original.learn(100, SEED[30])
+    original.forget(3)
+    for name, array in original.arrays().items():
+        np.save(tmp_path / f"{name}.npy", array, allow_pickle=False)
+    copy = Glosser.from_arrays({path.stem: np.load(path, mmap_mode="c") for path in tmp_path.iterdir()})
+    for glosser in (original, copy):
+        for key in range(31, 37):
+            glosser.learn(key, SEED[key])
+        glosser.forget(5)
+    assert suggestions(copy) == suggestions(original)
+    assert copy.wants_refit
+
+
+def test_forgetting_takes_back_every_count():
+    def counts(glosser):
+        tables = [tagger.scorer.table[:-1] for tagger in glosser.taggers.values()]
+        tallies = (
+            vars(glosser.lexicon.morphology)
+            | vars(glosser.lexicon.tiers["gloss"])
+            | {"alike": glosser.lexicon.alike}
+        )
+        return (
+            glosser.lexicon.to_json(),
+            [sorted(table[table[:, 1] != 0].tolist()) for table in tables],
+            {name: getattr(tally, "rows", tally) for name, tally in tallies.items()},
+        )
+
+    glosser = Glosser.train(dict(list(SEED.items())[:10]))
+    before = counts(glosser)
+
+    @quick
+    @given(sentences(spaced))
+    def check(sentence):
+        glosser.learn(100, HELD[0])
+        glosser.learn(100, sentence)
+        glosser.forget(100)
+        assert counts(glosser) == before
+
+    check()
+
+
+def test_a_correction_changes_the_guesses_after_it():
+    pairs = [("x-M", "y.M"), ("x-F", "y.F")] * 10
+    glosser = Glosser.train({n: glossed("a-b c", " ".join(pair)) for n, pair in enumerate(pairs)})
+    bare = glossed("a-b c")
+    for first, second in pairs[:2]:
+        assert (
+            glosses(glosser, bare._replace(words=(with_labels(bare.words[0], first), bare.words[1])))
+            == f"{first} {second}"
+        )
