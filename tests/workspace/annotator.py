@@ -1,6 +1,7 @@
 """A person at the workspace: keys and clicks go in, and only what is on the screen comes out."""
 
 import json
+from pathlib import Path
 
 from playwright.sync_api import expect
 from tests.support import wait_for
@@ -8,6 +9,7 @@ from tests.support import wait_for
 from treegloss.formats import textview
 from treegloss.trees.tree import Tree
 
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 ALIASES = {"↑": "ArrowUp", "↓": "ArrowDown", "←": "ArrowLeft", "→": "ArrowRight", "⏎": "Enter"}
 IDLE = "#workspace[aria-busy=false]:is([data-stage=open][data-pending=false], [data-stage=finished])"
 
@@ -125,6 +127,14 @@ class Annotator:
     def expect(self, selector):
         return expect(self.page.locator(selector))
 
+    def violations(self):
+        """What axe finds serious."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE.read_text())
+        found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        serious = [v for v in found if v["impact"] in ("serious", "critical")]
+        return [(v["id"], node["html"]) for v in serious for node in v["nodes"]]
+
     def saved(self):
         self.expect("#saving").to_have_text("Draft saved")
         return self
@@ -133,14 +143,16 @@ class Annotator:
 class Project:
     """A project on the test server, and what its manager can see of it."""
 
+    person, maker = Annotator, "make_project"
+
     def __init__(self, server, open_page, **arguments):
         self.server, self.open_page = server, open_page
-        self.id = server.make_project(**arguments)
+        self.id = getattr(server, self.maker)(**arguments)
         self.manager = server.client("meg")
 
     def annotator(self, name="ann", item="", **options):
         path = f"/projects/{self.id}/annotate/{item}".rstrip("/")
-        annotator = Annotator(self.open_page(name, path, **options))
+        annotator = self.person(self.open_page(name, path, **options))
         return annotator if name == "res" else annotator.click("Skip the tour")
 
     def get(self, path):

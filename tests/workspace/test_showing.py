@@ -1,13 +1,10 @@
 """What the page looks like, to every kind of reader."""
 
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from tests.support import seed_trees
 from tests.workspace.annotator import Annotator, tree
-
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 
 
 def test_hebrew_runs_right_to_left(project):
@@ -54,13 +51,10 @@ def test_a_violation_shows_at_its_node(project):
 def test_axe_finds_nothing_serious(project, open_page, theme):
     work = project(seed=seed_trees(40), sentences=["Maria picked the zix up at the market ."])
     ann = Annotator(open_page("ann", f"/projects/{work.id}/annotate", color_scheme=theme))
-    ann.page.evaluate(AXE.read_text())
 
     def check(keys, shown):
         ann.keys(keys).expect(f"{shown} >> nth=0").to_be_visible()
-        violations = ann.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-        serious = [v for v in violations if v["impact"] in ("serious", "critical")]
-        assert not [(v["id"], node["html"]) for v in serious for node in v["nodes"]], keys
+        assert not ann.violations(), keys
 
     check("", ".tour")
     for name in ("Next", "Next", "Next", "Start annotating"):

@@ -121,12 +121,12 @@ export class Desk {
     ];
   }
 
-  /** @param {string} key @param {import("./tour.js").Stop[]} stops @param {string} seen the setting that notes a tour */
-  guidance(key, stops, seen) {
+  /** @param {string[]} keys @param {import("./tour.js").Stop[]} stops @param {string} seen the setting that notes a tour */
+  guidance(keys, stops, seen) {
     const help = () => (this.log.record("panel", { panel: "help" }), showHelp(this.keymap));
     const tour = () => startTour(stops, (count) => (this.prefer(seen, count), this.keymap.rest()));
     return [
-      { id: "help", title: "Keys and commands", keys: [key], run: help },
+      { id: "help", title: "Keys and commands", keys, run: help },
       { id: "tour", title: "Take the tour", keys: [], run: tour },
     ];
   }

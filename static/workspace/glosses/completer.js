@@ -70,7 +70,7 @@ export class Completer {
     this.typist.confirmCell();
   }
 
-  /** In a segmentation, the last morpheme is completed. */
+  /** In a segmentation, the last morpheme is completed, unless it ends the word already. */
   #question() {
     const { cell, text } = this.typist;
     if (text && isTier(cell.row)) {
@@ -78,7 +78,8 @@ export class Completer {
       return { head: "", query: String(new URLSearchParams({ tier: cell.row, prefix: text, form })) };
     }
     const prefix = cell.row === "morphemes" && text?.match(/[^-=~<>\\]+$/)?.[0];
-    if (!prefix || !text) return { head: "", query: "" };
+    const cutting = prefix && this.editor.cells.words[cell.word].form.endsWith(prefix);
+    if (!prefix || !text || cutting) return { head: "", query: "" };
     return { head: text.slice(0, -prefix.length), query: String(new URLSearchParams({ tier: "form", prefix })) };
   }
 

@@ -81,7 +81,7 @@ export class Editor {
     this.history = new History(draft, stored?.history);
     this.#take(view, guessesOf(view));
     this.#announce("load");
-    this.desk.log.record("open", { sentence: this.shown, resumed: stored !== null });
+    this.desk.log.record("open", { draft, guessed: this.cells.guessed(), resumed: stored !== null });
   }
 
   /**
@@ -112,9 +112,11 @@ export class Editor {
 
   /** A step that the server works out. Its failure is thrown. @param {Rewriting} step */
   rewrite(step) {
+    const { history } = this;
     const done = this.analyse(step).then(
       (view) => {
         this.rewriting = null;
+        if (history !== this.history) return this.waited.send(true);
         const patch = this.history.push(step.type, { sentence: withoutGuesses(view.sentence), blanks: [] });
         this.#save("edit", { step, patch, joined: false });
         this.#take(view, guessesOf(view));

@@ -3,8 +3,8 @@
 import { apiError } from "../core/api.js";
 import { Refusal } from "../core/refusal.js";
 import { Signal } from "../core/signal.js";
-import { keyOf } from "./model/cells.js";
-import { guessesOf, held } from "./model/guesses.js";
+import { Cells, keyOf } from "./model/cells.js";
+import { changedCells, guessesOf, held, overlay } from "./model/guesses.js";
 
 /** @import {View} from "./model/guesses.js" */
 
@@ -84,13 +84,25 @@ export class Predictor {
     const guesses = guessesOf(view);
     const hold = guesses[word] && (typist.begun || performance.now() - this.#arrived > UNREAD);
     if (hold) guesses[word] = held(editor.cells.shown[word], guesses[word]);
+    this.#spare(guesses, word);
     this.#withheld = hold ? { view, word } : null;
     const marked = editor.guess(view, guesses);
-    const changes = editor.cells.all().filter((cell) => marked.includes(keyOf(cell)));
-    for (const cell of changes) if (cell.word < word) this.unseen.add(keyOf(cell));
-    const guessed = changes.map((cell) => ({ ...cell, value: editor.cells.value(cell) }));
+    const guessed = editor.cells.guessed().filter((cell) => marked.includes(keyOf(cell)));
+    for (const cell of guessed) if (cell.word < word) this.unseen.add(keyOf(cell));
     editor.desk.log.record("repredict", { ...note, guessed });
     this.changed.send();
+  }
+
+  /**
+   * The user may have read and approved the words before the cursor, so no mere doubt replaces what they show.
+   * @param {import("./model/guesses.js").Guess[]} guesses @param {number} cursor
+   */
+  #spare(guesses, cursor) {
+    const { cells, draft } = this.editor;
+    const next = new Cells(overlay(draft, guesses, cells.tiers), cells.rows, cells.blanks);
+    const changed = next.words.slice(0, cursor).flatMap((word, n) => changedCells(cells.words[n], word, n));
+    const doubts = next.all().filter((cell) => changed.includes(keyOf(cell)) && next.state(cell) === "doubt");
+    for (const { word } of doubts) guesses[word] = held(cells.shown[word], guesses[word]);
   }
 
   /** Whether a cell is worth a look. @param {import("./model/cells.js").Cell} cell */

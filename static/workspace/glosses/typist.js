@@ -70,7 +70,7 @@ export class Typist {
     const { editor } = this;
     let rest = text;
     while (how === "insert" && isTier(this.cell.row)) {
-      const cut = [...rest.matchAll(/\\.|[-=~<>\s]/gs)].find(({ 0: mark }) => this.#separates(mark));
+      const cut = [...rest.matchAll(/\\.|[-=~<>\s]/gs)].find((mark) => this.#separates(mark[0], mark.index === 0));
       if (!cut) break;
       if (cut.index || this.text !== null) this.#set(rest.slice(0, cut.index), rest === text);
       rest = rest.slice(cut.index + 1).trimStart();
@@ -130,7 +130,7 @@ export class Typist {
   /** Confirm this cell alone, and go to the next one. */
   confirmCell() {
     const { cells } = this.editor;
-    if (!this.begun && ["guess", "doubt"].includes(cells.state(this.cell))) this.marked = cells.value(this.cell);
+    if (!this.begun && cells.isGuess(this.cell)) this.marked = cells.value(this.cell);
     if (this.commit() !== true) return;
     const { cell } = this;
     this.go(cell.row === "morphemes" ? this.editor.cells.start(cell.word) : this.editor.cells.beside(cell, 1));
@@ -142,7 +142,7 @@ export class Typist {
     if (cell.row === "end") return;
     if (cell.row === "morphemes") return this.confirmCell();
     if (cell.row === "text") return this.after(() => this.go(editor.cells.start(cell.word)));
-    const [before, typed] = [editor.draft, this.begun];
+    const [before, typed, old] = [editor.draft, this.begun, editor.cells.value(cell)];
     if (!this.commit()) return;
     const { cells } = editor;
     if (typed && cells.undivided(this.cell)) return this.go({ ...cell, part: 0, row: "morphemes" });
@@ -150,7 +150,9 @@ export class Typist {
     const later = own.slice(own.findIndex((other) => keyOf(other) === keyOf(this.cell)) + 1);
     const gap = later.find((other) => cells.state(other) === "empty");
     if (gap) return this.#confirmUpTo(gap, own, editor.draft !== before);
-    editor.apply({ type: "confirm", word: cell.word }, { joined: editor.draft !== before });
+    // The tag on show was guessed for the gloss that has just been replaced.
+    const outdated = cell.row === "gloss" && old !== cells.value(this.cell) ? cell.part : null;
+    editor.apply({ type: "confirm", word: cell.word, outdated }, { joined: editor.draft !== before });
     this.go(editor.cells.start(cell.word + 1));
   }
 
@@ -159,7 +161,7 @@ export class Typist {
     const { editor } = this;
     for (const cell of own.slice(0, own.indexOf(gap))) {
       const { word, part, row } = cell;
-      if (!isTier(row) || !["guess", "doubt"].includes(editor.cells.state(cell))) continue;
+      if (!isTier(row) || !editor.cells.isGuess(cell)) continue;
       joined = editor.apply({ type: "label", word, part, tier: row, value: editor.cells.value(cell) }, { joined });
     }
     this.go(gap);
@@ -173,13 +175,13 @@ export class Typist {
     return [morphemes[this.cell.part], next.word === this.cell.word ? morphemes[next.part] : undefined];
   }
 
-  /** @param {string} mark */
-  #separates(mark) {
+  /** After a word's last gloss, a boundary begins a part too many. @param {string} mark @param {boolean} first */
+  #separates(mark, first) {
     if (!mark.trim()) return true;
     if (!this.#divisible || mark.length > 1) return false;
     const [own, next] = this.#neighbours();
     if (mark === "<") return own?.boundary === INFIX || next?.boundary === INFIX;
-    return mark === ">" ? own?.boundary === INFIX : next !== undefined;
+    return mark === ">" ? own?.boundary === INFIX : next !== undefined || (first && this.text === null);
   }
 
   /** A hyphen passes any boundary. Another mark is written down, so that the checks can object. @param {string} mark */

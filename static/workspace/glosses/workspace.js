@@ -27,7 +27,7 @@ import { watchStrip } from "./view/strip.js";
 import { watchTypeahead } from "./view/typeahead.js";
 
 /** The keys that mean the same outside the grid. */
-const EVERYWHERE = /^(Alt\+([A-Z]|Page\w+)|F[13]|\w+\+Enter)$/;
+const EVERYWHERE = /^(Alt\+([A-Z]|Page\w+)|F[13]|Mod\+\/|\w+\+Enter)$/;
 
 const rest = () => byId("cell").focus({ preventScroll: true });
 

@@ -1,7 +1,7 @@
 /** Commands about whole sentences and texts. */
 
 import { toast } from "../../core/dialog.js";
-import { byId } from "../../core/dom.js";
+import { byId, counted } from "../../core/dom.js";
 import { keyCaption } from "../../core/keymap.js";
 import { pick } from "../../core/picker.js";
 import { accepted, withoutGuesses } from "../model/sentence.js";
@@ -34,10 +34,14 @@ async function accept({ editor, desk, lines }, guesses) {
   const missing = states.filter(
     (state) => state === "empty" || (!guesses && ["guess", "doubt"].includes(state)),
   ).length;
+  const doubts = guesses ? states.filter((state) => state === "doubt").length : 0;
   const analysis = guesses ? { ...shown, words: shown.words.map(vouched) } : withoutGuesses(shown);
   if (!(await desk.queue.accept(analysis, { steps: editor.history.entries.done.length, guesses }))) return;
-  const gaps = missing ? `, with ${missing} label${missing === 1 ? "" : "s"} missing` : "";
-  toast(`Accepted${gaps}. ${keyCaption(KEYS.back)} goes back to it.`);
+  const remarks = [
+    missing && `${counted(missing, "label")} missing`,
+    doubts && `${counted(doubts, "doubt")} taken as right`,
+  ];
+  toast(`${["Accepted", ...remarks].filter(Boolean).join(", ")}. ${keyCaption(KEYS.back)} goes back to it.`);
 }
 
 /** A word that nobody has cut or labelled stays unanalysed. @param {import("../model/sentence.js").Word} word */

@@ -55,9 +55,12 @@ function toClipboard(content) {
   return copied;
 }
 
-/** The example is fetched while the user chooses, so that the copy follows the key at once. @param {Workspace} workspace */
-function copyExample({ editor, desk }) {
-  const fetched = desk.api.post("/glosses/example", { sentence: editor.shown });
+/**
+ * The example is fetched while the user chooses, so that the copy follows the key at once.
+ * @param {Workspace} workspace @param {boolean} pos
+ */
+function copyExample({ editor, desk }, pos) {
+  const fetched = desk.api.post("/glosses/example", { sentence: editor.shown, pos });
   const last = desk.settings.get("example");
   const options = FORMATS.toSorted((a, b) => Number(b.key === last) - Number(a.key === last));
   pick({ title: "Copy the example for", anchor: byId("finish"), options, noun: "" }, async (value) => {
@@ -82,13 +85,25 @@ export function viewingCommands(workspace) {
   return [
     { id: "concordance", title: "Concordance of the morpheme", keys: ["F3", "Alt+K"], run: concordance },
     { id: "comment", title: "Comment", keys: ["Alt+O"], run: () => sidebar.show("comments") },
-    { id: "copy", title: "Copy as an example", keys: ["Alt+C"], run: () => typist.after(() => copyExample(workspace)) },
+    {
+      id: "copy",
+      title: "Copy as an example",
+      keys: ["Alt+C"],
+      run: () => typist.after(() => copyExample(workspace, false)),
+    },
+    {
+      id: "copy-tagged",
+      title: "Copy with the parts of speech",
+      keys: [],
+      enabled: () => editor.cells.tiers.length > 1,
+      run: () => typist.after(() => copyExample(workspace, true)),
+    },
     {
       id: "sidebar",
       title: "Hide or show the panels",
       keys: ["Alt+B"],
       run: () => desk.prefer("sidebar", sidebar.toggle()),
     },
-    ...desk.guidance("F1", tour(editor.setup.condition === "suggest"), "toured-glosses"),
+    ...desk.guidance(["F1", "Mod+/"], tour(editor.setup.condition === "suggest"), "toured-glosses"),
   ];
 }

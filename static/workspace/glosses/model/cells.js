@@ -79,6 +79,17 @@ export class Cells {
     return options.some(({ p }) => p !== null) && (chance ?? 0) < SURE ? "doubt" : "guess";
   }
 
+  /** The cells that show a guess, with their values. */
+  guessed() {
+    const cells = this.all().filter((cell) => this.isGuess(cell));
+    return cells.map((cell) => ({ ...cell, value: this.value(cell) }));
+  }
+
+  /** @param {Cell} cell */
+  isGuess(cell) {
+    return ["guess", "doubt"].includes(this.state(cell));
+  }
+
   /** @param {Cell} cell @returns {Problem[]} */
   problems(cell) {
     /** @param {Problem} problem */

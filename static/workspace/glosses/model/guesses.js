@@ -55,17 +55,16 @@ export function overlay({ sentence, blanks }, guesses, tiers) {
 
 /**
  * A new guess for a word that someone is reading or typing in: it fills the gaps and brings new choices, but what
- * is on show stays.
+ * is on show stays. Only a tag may change, to follow a confirmed gloss.
  * @param {Guess} shown @param {Guess} fresh @returns {Guess}
  */
 export function held(shown, fresh) {
   if (segmented(shown.word.morphemes) !== segmented(fresh.word.morphemes)) return shown;
   const morphemes = fresh.word.morphemes.map((part, n) => {
     const seen = shown.word.morphemes[n];
-    return TIERS.reduce(
-      (kept, tier) => (seen[`${tier}_guessed`] ? labelled(kept, tier, seen[tier], true) : kept),
-      part,
-    );
+    if (seen.gloss_guessed) part = labelled(part, "gloss", seen.gloss, true);
+    const follows = seen.gloss !== "" && !seen.gloss_guessed;
+    return seen.pos_guessed && !follows ? labelled(part, "pos", seen.pos, true) : part;
   });
   return { ...fresh, word: { ...fresh.word, morphemes } };
 }

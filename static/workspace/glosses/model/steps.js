@@ -9,7 +9,8 @@ import { INFIX, TIERS, accepted, cellKey, labelled, same, settled } from "./sent
  * @typedef {{type: "label", word: number, part: number, tier: Tier, value: string}
  * | {type: "mark", word: number, part: number, mark: string}
  * | {type: "segment" | "gloss", word: number, text: string}
- * | {type: "confirm" | "release" | "punctuation", word: number}
+ * | {type: "confirm", word: number, outdated: number | null}
+ * | {type: "release" | "punctuation", word: number}
  * | {type: "mend", word: number, follow: "morphemes" | "gloss"}} WordStep
  * @typedef {WordStep | {type: "lines", lines: Partial<Sentence>}} Step
  */
@@ -77,7 +78,7 @@ function changed(own, shown, step, blanked) {
     case "segment":
       return resegmented(own, step.text);
     case "confirm":
-      return accepted(shown);
+      return each((part, n) => (n === step.outdated ? part : accepted(shown).morphemes[n]));
     case "release":
       return released(own, blanked);
     case "punctuation":

@@ -1,7 +1,7 @@
 /** The accepted sentences that have the morpheme at the cursor. The list follows the cursor. */
 
 import { apiError } from "../../core/api.js";
-import { button, byId, fill, h } from "../../core/dom.js";
+import { button, byId, counted, fill, h } from "../../core/dom.js";
 import { isTier } from "../model/cells.js";
 import { printed, typeset } from "../view/print.js";
 
@@ -100,7 +100,7 @@ export class ConcordancePanel {
           "h2",
           { class: "form" },
           h("bdi", {}, form),
-          h("span", { class: "muted" }, ` in ${total} sentence${total === 1 ? "" : "s"}`),
+          h("span", { class: "muted" }, ` in ${counted(total, "sentence")}`),
         ),
         analyses.length > 0 && h("a", { href, target: "_blank" }, "Lexicon entry"),
       ),

@@ -93,8 +93,11 @@ export class DetailsPanel {
   #checks() {
     const { editor, typist, desk } = this.workspace;
     const { cells } = editor;
+    const told = new Set();
     const rows = cells.all().flatMap((cell) =>
-      cells.problems(cell).map(({ message }) => {
+      cells.problems(cell).flatMap(({ message }) => {
+        if (told.has(message)) return [];
+        told.add(message);
         const go = () => (desk.keymap.rest(), typist.go(cell));
         return h(
           "li",

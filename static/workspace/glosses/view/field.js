@@ -117,7 +117,7 @@ export class Field {
     const typed = this.open ? input.value : "";
     const rest =
       marked && text && begins(marked, text) ? marked.slice(text.length) : marked && `${typed && " → "}${marked}`;
-    this.#ghost.textContent = rest;
+    this.#ghost.textContent = marked === typed ? "" : rest;
     this.#sizer.dataset.text = typed;
     const looks = [`row-${cell.row}`, this.open && "open", typist.begun && "begun", this.detached && "detached"];
     this.box.className = looks.filter(Boolean).join(" ");

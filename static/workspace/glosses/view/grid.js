@@ -80,14 +80,7 @@ export class Grid {
       this.#built.set(block, content.cloneNode(true));
       fill(block, content);
     });
-    refill(
-      this.#end,
-      h(
-        "span",
-        { class: "cell", "data-cell": keyOf(end) },
-        editor.desk.writable ? ["Accept", h("kbd", {}, "Enter")] : "End",
-      ),
-    );
+    refill(this.#end, h("span", { class: "cell", "data-cell": keyOf(end), title: "Accept the sentence" }));
     this.#mark();
   }
 
@@ -157,7 +150,12 @@ export class Grid {
 
     const agree =
       !punctuation && desk.writable && h("span", { class: "agree", title: "Confirm the word", "aria-hidden": "true" });
-    const content = h("div", { class: "rows", "data-word": word }, cells.rows.flatMap(line), agree);
+    const content = h(
+      "div",
+      { class: punctuation ? "rows punctuation" : "rows", "data-word": word },
+      cells.rows.flatMap(line),
+      agree,
+    );
     content.style.setProperty("--columns", String(groups.length || 1));
     return content;
   }

@@ -20,7 +20,9 @@ export class Passage {
   #ticket = 0;
 
   /** @param {import("../workspace.js").Workspace} workspace */
-  constructor({ editor, desk }) {
+  constructor(workspace) {
+    const { editor, desk } = workspace;
+    this.workspace = workspace;
     this.editor = editor;
     this.desk = desk;
     editor.changed.on(({ cause }) => cause === "load" && this.show());
@@ -103,7 +105,7 @@ export class Passage {
           translation && h("bdi", { class: "free" }, translation),
         ),
       ],
-      () => this.desk.queue.open(item),
+      () => this.workspace.settled(() => this.desk.queue.open(item)),
       { class: "sentence", "data-item": item },
     );
   }

@@ -1,7 +1,7 @@
 /** The choices and checks for the cell at the cursor. They stand between the lines, where they hide nothing. */
 
 import { button, h, percent, refill, update } from "../../core/dom.js";
-import { keyCaption } from "../../core/keymap.js";
+import { kbd, keyCaption } from "../../core/keymap.js";
 import { isTier } from "../model/cells.js";
 import { same } from "../model/sentence.js";
 import { typeset } from "./print.js";
@@ -51,7 +51,7 @@ export function watchStrip({ editor, typist, completer, desk, grid, field }) {
 
   function place() {
     const [frame, cursor] = [grid.element, field.box].map((element) => element.getBoundingClientRect());
-    const block = grid.block(typist.cell.word)?.getBoundingClientRect() ?? cursor;
+    const block = grid.block(typist.cell.word).getBoundingClientRect();
     const start = grid.rtl ? frame.right - cursor.right : cursor.left - frame.left;
     strip.style.top = `${block.bottom - frame.top}px`;
     strip.style.insetInlineStart = "0";
@@ -63,11 +63,18 @@ export function watchStrip({ editor, typist, completer, desk, grid, field }) {
     refill(list, choices.map(option));
     list.hidden = !choices.length;
     const expand = () => completer.expand();
-    refill(more, completer.more > 0 && button(`${completer.more} more`, expand, { class: "quiet", tabindex: "-1" }));
+    refill(
+      more,
+      choices.length > 1 &&
+        h("kbd", { title: "Takes that choice" }, `${keyCaption("Mod+1")}…${Math.min(choices.length, 9)}`),
+      completer.more > 0 &&
+        button([`${completer.more} more`, kbd("Alt+ArrowDown")], expand, { class: "quiet", tabindex: "-1" }),
+    );
     const [problem] = typist.begun ? [] : editor.cells.problems(typist.cell);
     const mends = (MENDS[problem?.kind] ?? []).filter(([id]) => desk.keymap.get(id).enabled?.() !== false);
     refill(
       checks,
+      typist.cell.row === "end" && desk.writable && h("bdi", { class: "end-hint" }, "Enter accepts the sentence."),
       problem && h("bdi", { class: problem.kind }, problem.message),
       mends.map(([id, text]) => desk.keymap.button(id, text, { tabindex: "-1" })),
     );

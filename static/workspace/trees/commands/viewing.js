@@ -115,7 +115,7 @@ export function viewingCommands(workspace) {
         { id: "fold", title: "Fold or unfold this node", keys: ["o"], run: logged("fold", () => cursor.fold()) },
         { id: "unfold", title: "Unfold all", keys: ["Shift+O"], run: logged("unfold all", () => cursor.unfoldAll()) },
         { id: "export", title: "Export as SVG, PNG or LaTeX", keys: ["Shift+E"], run: chooseFormat },
-        ...desk.guidance("?", TOUR, "toured"),
+        ...desk.guidance(["?"], TOUR, "toured"),
       ],
     },
   ];

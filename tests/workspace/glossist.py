@@ -1,0 +1,62 @@
+"""A person at the glossing workspace."""
+
+from contextlib import contextmanager
+
+from tests.support import wait_for
+from tests.workspace.annotator import Annotator, Project
+
+from treegloss.glosses.notation import items, segmented
+from treegloss.glosses.sentence import Sentence
+
+_LINE = """(words, row) => words.filter(word => !word.matches(".punctuation")).map(word =>
+    [...word.querySelectorAll(`.row-${row} > *`)].map(part => part.matches(".mark") ? part.textContent
+        : (part.textContent || "_") + (part.matches(".guess, .doubt") ? "?" : "")).join("")).join(" ")"""
+
+
+class Glossist(Annotator):
+    def type(self, text):
+        """As fast as the browser takes it, without waiting for any answer in between."""
+        self.page.keyboard.type(text)
+        return self.idle()
+
+    def line(self, row="gloss"):
+        """A line of the grid, with ? after each guess and _ for each empty cell."""
+        return self.page.eval_on_selector_all("#grid .rows", _LINE, row)
+
+    def cell(self, word, part=0, row="gloss"):
+        return self.page.locator(f'[data-cell="{word}:{part}:{row}"]').first
+
+    @property
+    def cursor(self):
+        return self.page.get_attribute("#cell", "data-at")
+
+    def choices(self):
+        return self.page.locator("#choices bdi").all_text_contents()
+
+    @contextmanager
+    def slow(self, path):
+        """Requests to this path wait. Yields a function that lets the next one through."""
+        waiting = []
+        self.page.route(path, lambda route: waiting.append(route))
+
+        def release():
+            wait_for(lambda: self.page.evaluate("0") or waiting, 20)
+            with self.page.expect_response(path):
+                waiting.pop(0).continue_()
+
+        yield release
+        for route in waiting:
+            route.continue_()
+        self.page.unroute(path)
+
+
+class Glossing(Project):
+    person, maker = Glossist, "make_glossing"
+
+    def stored(self, item):
+        return Sentence.from_json(self.get(f"/items/{item}")["analysis"])
+
+    def lines(self, item):
+        """The stored segmentation and glosses."""
+        sentence = self.stored(item)
+        return " ".join(segmented(word.morphemes) for word in sentence.words), " ".join(items(sentence))

@@ -1,0 +1,99 @@
+"""Suggestions under both conditions, and typing that outruns the server."""
+
+from tests.support.glosses import glossed, segmented
+
+SEED = [
+    *[glossed("yaz-dı", "write-PST")] * 5,
+    *[glossed("yaz", "summer")] * 2,
+    glossed("keçi-ler", "goat-PL"),
+    glossed("ev-ler gel-di", "house-PL come-PST"),
+]
+
+
+def test_suggest_fills_in_and_lists_the_close_rivals(glossing):
+    seed = [glossed("yaz", gloss) for gloss in ["write"] * 5 + ["summer"] * 4 + ["spread"]]
+    work = glossing(seed=[*seed, *SEED[-2:]], sentences=["evler yaz geldi yaz"], model="unigram")
+    ann = work.annotator()
+    assert ann.line() == "house?-PL? write? come?-PST? write?"
+    assert (ann.keys("Tab").cursor, ann.choices()) == ("1:0:gloss", ["write", "summer"])
+    assert ann.keys("↓ ↓").choices() == ["write", "summer", "spread"]
+    assert ann.keys("Tab").cursor == "3:0:gloss"
+    ann.page.get_by_role("option", name="summer").click()
+    assert ann.idle().line() == "house?-PL? spread come?-PST? summer"
+    item = ann.item
+    ann.keys("⏎").expect("#finished-title").to_be_visible()
+    assert work.lines(item)[1] == "house-PL spread come-PST summer"
+
+
+def test_no_suggest_fills_nothing_and_lists_by_frequency(glossing):
+    work = glossing(seed=SEED, sentences=[segmented("yaz-dı yaz zuk git ev")], condition="no-suggest")
+    ann = work.annotator()
+    assert (ann.line(), ann.choices()) == ("_-_ _ _ _ _", ["write", "summer"])
+    assert "%" not in ann.page.inner_text("#workspace")
+    ann.keys("Control+1 ↓ ⏎").type("S go")
+    ann.expect("#choices").to_contain_text("goat")
+    ann.keys("↓ ⏎").type("go ho").keys("Delete ⏎")
+    assert ann.line() == "write-PST summer goat go ho", "only a morpheme's own labels complete by themselves"
+
+
+def test_a_late_answer_moves_nothing_under_the_hand(glossing):
+    ann = glossing(seed=SEED, sentences=[segmented("zuk zuk ev zuk-ler zuk")]).annotator()
+    page, long = ann.page, "a.rather.long.gloss"
+    before = ann.line().split()
+    ann.keys("→")
+    with ann.slow("**/analyse") as release:
+        page.keyboard.type(f"{long} house ca")
+        places = page.locator("#cursor").bounding_box(), ann.cell(3, 1).bounding_box()
+        release()
+    assert ann.idle().line().split() == [f"{long}?", long, "house", before[3], f"{long}?"]
+    assert (page.locator("#cursor").bounding_box(), ann.cell(3, 1).bounding_box()) == places
+    assert ann.type("t ").line().split()[3] == "cat-PL"
+    assert (
+        ann.keys("Home Control+ArrowRight")
+        .cell(0)
+        .evaluate("c => c.scrollWidth <= c.closest('.word').clientWidth")
+    )
+
+
+def test_keys_wait_for_the_next_sentence(glossing):
+    work = glossing(sentences=["a b", "cd e", "f", "g"], condition="no-suggest")
+    ann = work.annotator()
+    keyboard, first = ann.page.keyboard, ann.item
+    with ann.slow("**/accept") as release:
+        keyboard.type("one two")
+        for key in ("Shift+Enter", "Shift+Enter", "ArrowUp", "ArrowLeft"):
+            keyboard.press(key)
+        keyboard.type("- three-PL four\n\nfiv")
+        release()
+        release()
+    assert ann.idle().type("e\n").line() == "five"
+    assert [work.lines(first + n) for n in (0, 1)] == [("a b", "one two"), ("c-d e", "three-PL four")]
+
+    with ann.slow("**/accept"):
+        keyboard.press("Shift+Enter")
+        keyboard.type("six ")
+        ann.page.context.set_offline(True)
+    ann.expect("#toast").to_contain_text("“six” was not entered")
+    assert ann.line() == "five"
+
+
+def test_a_pasted_line_a_blank_and_tags(glossing):
+    seed = [glossed("yaz-dı", "write-PST", "v-sfx")] * 3 + [glossed("yaz", "summer", "n")] * 2
+    work = glossing(seed=seed, sentences=[segmented("yaz-dı yaz yaz")])
+    ann = work.annotator()
+    ann.page.keyboard.insert_text("summer-COP write write extra")
+    ann.idle().expect("#toast").to_contain_text("no word left for “extra”")
+    assert ann.line() == "summer-COP write write"
+    assert ann.keys("← Backspace ⏎").line().endswith(" _"), "an emptied cell takes no guess"
+    assert ann.line("pos").split()[1] in ("v", "v?"), "a tag follows its gloss"
+    assert ann.keys("End ← Alt+u").line().endswith("?")
+
+
+def test_plain_tagging_has_no_morphemes(glossing):
+    work = glossing(sentences=["x-ray works"], labels="pos")
+    ann = work.annotator().type("N-SG V ")
+    ann.expect("#row-titles span").to_have_text(["Word", "POS"])
+    assert [(m.form, m.pos) for m in work.stored(ann.accept()).morphemes()] == [
+        ("x-ray", "N-SG"),
+        ("works", "V"),
+    ]
