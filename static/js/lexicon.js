@@ -3,7 +3,6 @@
 import { all, one } from "./dom.js";
 
 const TYPING_MS = 120;
-const PLACE = "lexicon-scroll";
 
 /** @param {string} selector */
 const inputs = (selector) => /** @type {HTMLInputElement[]} */ (all(selector));
@@ -23,7 +22,9 @@ function searchAsTyped(element) {
     one(results).replaceWith(fresh);
     history.replaceState(null, "", url);
   }
-  one("[type=search]", form).addEventListener("input", () => {
+  const [box] = inputs("[type=search]");
+  if (box.value !== box.defaultValue) search();
+  box.addEventListener("input", () => {
     clearTimeout(timer);
     timer = window.setTimeout(search, TYPING_MS);
   });
@@ -35,20 +36,22 @@ function countTicks(every) {
   function count() {
     const ticked = boxes.filter((box) => box.checked).length;
     one("[data-ticked]").textContent = ticked.toLocaleString("en");
-    one("[name=some]").toggleAttribute("disabled", !ticked);
+    for (const button of all("[data-needs-ticks]")) button.toggleAttribute("disabled", !ticked);
     for (const total of all("[data-total]")) {
       total.textContent = (Number(total.dataset.total) - boxes.length + ticked).toLocaleString("en");
     }
     Object.assign(every, { checked: ticked === boxes.length, indeterminate: ticked > 0 && ticked < boxes.length });
   }
   every.addEventListener("change", () => boxes.forEach((box) => (box.checked = every.checked)));
-  one("#occurrences").addEventListener("change", count);
+  every.form?.addEventListener("change", count);
   count();
-  // The buttons apply the change that was previewed, not what has been typed since.
+}
+
+// The buttons apply the change that was previewed, not what has been typed since.
+for (const buttons of all("[data-apply]")) {
   one("#change").addEventListener("input", () => {
-    const isOutdated = inputs("#change input").some((input) => input.value !== input.defaultValue);
-    one("[data-apply]").hidden = isOutdated;
-    one("[data-outdated]").hidden = !isOutdated;
+    buttons.hidden = inputs("#change input").some((box) => box.value !== box.defaultValue || box.checked !== box.defaultChecked);
+    one("[data-outdated]").hidden = !buttons.hidden;
   });
 }
 
@@ -58,10 +61,4 @@ inputs("[data-tick-all]").forEach(countTicks);
 for (const meaning of inputs("[name=meaning]")) {
   const listed = /** @type {HTMLInputElement} */ (one("[name=listed]", meaning.closest("tr") ?? document));
   meaning.addEventListener("input", () => (listed.checked = true));
-}
-
-for (const form of all("[data-keep-place]")) {
-  scrollTo(0, Number(sessionStorage.getItem(PLACE) ?? scrollY));
-  sessionStorage.removeItem(PLACE);
-  form.addEventListener("submit", () => sessionStorage.setItem(PLACE, String(scrollY)));
 }

@@ -10,7 +10,7 @@ from tests.support.server import Client
 
 from treegloss import demo
 from treegloss.cli import COMMANDS, main
-from treegloss.formats import read_file
+from treegloss.formats import GLOSSES, read_file
 from treegloss.services import accounts
 from treegloss.services.site import Site
 
@@ -76,6 +76,17 @@ def test_a_project_from_start_to_end(run, tmp_path):
     assert "deactivated" in run("user", "list").stdout
 
 
+def test_a_glossing_project_from_start_to_end(run):
+    run("project", "add", "Texts", "--kind", "glosses", "--condition", "no-suggest")
+    assert "70 glossed sentences" in run("import", "Texts", demo.GLOSSED, "--as", "seed").stdout
+    run("project", "set", "Texts", "--model", "maxent")
+    shown = run("project", "show", "Texts").stdout
+    assert "no-suggest" in shown and "maxent" in shown and "Encoder" not in shown
+    run("export", "Texts", "--select", "all", "-o", "out.txt")
+    back, given = ([one.words for one in read_file(path, kind=GLOSSES)] for path in ("out.txt", demo.GLOSSED))
+    assert back == given
+
+
 def test_failures_are_one_clear_message(run, tmp_path):
     assert "no Treegloss database in data" in run("project", "list", status=1).stderr
     assert not (tmp_path / "data").exists()
@@ -107,6 +118,7 @@ def test_the_demo_prints_a_link_that_leads_to_a_suggestion(tmp_path):
             assert Client(url).get(f"/enter/{token}")[0] == 404
             client.csrf = client.get("/api/session")[1]["csrf"]
             assert Editor(client, 1).next()["view"]["draft"]["tree"]["nodes"]
+            assert Editor(client, 2).next()["view"]["sentence"]["words"][0]["morphemes"][0]["gloss"]
         finally:
             process.terminate()
         assert process.wait(30) == 0

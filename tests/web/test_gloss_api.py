@@ -232,6 +232,7 @@ def test_faulty_records_are_flagged_and_can_be_mended(make_glossing, editor, acc
     bare = accept(ann, item, shown(view))
     assert (bare["flagged"], bare["words"], bare["caption"]) == (True, [], "Only a translation.")
     assert not accept(ann, bare, shown(analyse(ann, bare, type="transcribe", text="f g")))["flagged"]
+    assert not ann.open(item)["flagged"]
     assert "Only a translation." in exports.render(access("meg", project), "markers")[0]
 
 

@@ -64,10 +64,10 @@ def test_signed_out_visitors_reach_only_public_routes(app, client, make_project)
 
 
 @pytest.mark.parametrize("name", ["admin", "ann", "res", "meg", "out"])
-def test_every_route_follows_the_table(app, client, make_project, name):
+def test_every_route_follows_the_table(app, client, make_project, make_glossing, name):
     granted = set(Permission) if name == "admin" else ROLES.get(MEMBERS.get(name), set())
     user = client(name)
-    for rule, method, url, needed in routes(app, make_project()):
+    for rule, method, url, needed in (*routes(app, make_project()), *routes(app, make_glossing())):
         if isinstance(needed, Permission):
             response = user.open(url, method=method, json={})
             if needed in granted:

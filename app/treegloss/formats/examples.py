@@ -100,7 +100,7 @@ def _styled(gloss: str, plain: Callable[[str], str], small: str) -> str:
 def _latex_rows(parts: _Parts) -> list[str]:
     def cell(text: str, row: int) -> str:
         latex = _styled(text, _latex, r"\textsc{%s}") if row else _latex(text)
-        if text in ("+", "@", "[", "]"):  # Expex sees through braces.
+        if not row and latex.startswith(("{", "\\")):  # Expex examines how a word starts, even in braces.
             latex = rf"\relax{latex}"
         return latex if latex and " " not in latex else f"{{{latex}}}"
 

@@ -17,7 +17,7 @@ ALIKE = 0.85
 
 KINDS = {
     "gloss-spelling": "Glosses spelled alike",
-    "segmentation": "Words segmented in two ways",
+    "segmentation": "Words analysed in two ways",
     "form-spelling": "Morphemes spelled alike",
     "rare-gloss": "Rare glosses",
     "rare-tag": "Rare tags",
@@ -97,7 +97,12 @@ def _segmentations(word: str, counts: _Counts) -> Iterator[Suspicion]:
     for cut, count in others:
         if folded(cut) != folded(usual[0]) and all(m.form for m in (*parse(cut), *parse(usual[0]))):
             yield Suspicion(
-                "segmentation", word, cut, count, *usual, Change(cut, word=word, new_form=usual[0])
+                "segmentation",
+                word,
+                cut,
+                count,
+                *usual,
+                Change(cut, word=word, entire="yes", new_form=usual[0]),
             )
 
 

@@ -27,6 +27,8 @@ class Change(NamedTuple):
     gloss: str = ""
     pos: str = ""
     word: str = ""
+    entire: str = ""
+    """Anything but empty asks that the run be all of its word."""
     translation: str = ""
     new_form: str = ""
     new_gloss: str = ""
@@ -95,6 +97,7 @@ class Reanalysis:
         run, following = morphemes[start : start + len(pattern)], morphemes[start + len(pattern) :]
         return (
             len(run) == len(pattern)
+            and not (self.change.entire and len(run) < len(morphemes))
             and before in ("", run[0].boundary)
             and after in ("", following[0].boundary if following else "")
             and all(

@@ -89,6 +89,7 @@ def accept(
             replaced = item.revision_id if item.status == "accepted" else None
             revision_id = revisions.append(session, access, item, analysis, "accept", access.user_id).id
             item.status = "accepted"
+            comments.settle(session, item)
             lessons.teach(session, access, [(replaced, revision_id)])
             events.record(session, access, "accept", item.id, data, stamp, revision_id, model)
             drafts.remove(session, access, item)

@@ -46,3 +46,9 @@ def thread(session: Session, item: Item) -> Json:
         for c in session.scalars(select(Comment).filter_by(item_id=item.id).order_by(Comment.id))
     ]
     return {"comments": comments, "flagged": item.is_flagged}
+
+
+def settle(session: Session, item: Item) -> None:
+    """A flag that an import raised only asks that somebody look at the sentence. A person's doubt stays."""
+    if item.is_flagged and not session.scalar(select(Comment.id).filter_by(item_id=item.id, kind="doubt")):
+        item.is_flagged = False

@@ -1,4 +1,7 @@
-"""A project's list of grammatical abbreviations. Until it is edited, it is that of the Leipzig rules."""
+"""A project's list of grammatical abbreviations.
+
+Until it is edited, it has those of the Leipzig rules and those that the accepted sentences have established.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -8,9 +11,11 @@ from treegloss.errors import UserError
 from treegloss.glosses import leipzig, spelling
 from treegloss.services import events
 from treegloss.services.permissions import Access, Permission
+from treegloss.services.tasks import Live
 from treegloss.store.tables import Project
 
 MAX_LABEL, MAX_MEANING, MAX_LABELS = 40, 200, 2000
+ESTABLISHED = 5
 
 
 class Use(NamedTuple):
@@ -20,21 +25,30 @@ class Use(NamedTuple):
     is_listed: bool
 
 
-def of(project: Project) -> dict[str, str]:
-    return (project.scheme or {}).get("abbreviations", leipzig.STANDARD)
+def of(access: Access, live: Live | None = None) -> dict[str, str]:
+    """Whoever holds the model already must pass it."""
+    if access.project.scheme:
+        return access.project.scheme["abbreviations"]
+    counts = live.model.abbreviations if live else _counts(access)
+    common = (label for label, count in counts.items() if count >= ESTABLISHED)
+    return leipzig.STANDARD | {
+        label: "" for label in common if leipzig.unknown_abbreviations(label, leipzig.STANDARD)
+    }
+
+
+def _counts(access: Access) -> Counter[str]:
+    with access.site.models.use(access.project.id) as live:
+        return live.model.abbreviations
 
 
 def usage(access: Access) -> list[Use]:
-    """The listed ones, and those that glosses have although the list does not."""
-    known, counts = of(access.project), Counter[str]()
-    with access.site.models.use(access.project.id) as live:
-        glosses = dict(live.model.glosser.lexicon.tiers["gloss"].tokens)
-    for gloss, count in glosses.items():
-        unknown = leipzig.unknown_abbreviations(gloss, known)
-        for label in spelling.abbreviations(gloss):
-            bare = label.lstrip("01234")
-            listed = (form for form in (label, bare, bare.removeprefix("N")) if form in known)
-            counts[label if label in unknown else next(listed, "")] += count
+    """The listed ones, and those that glosses have although the list does not. 3SG counts for SG."""
+    known, counts = of(access), Counter[str]()
+    for label, count in _counts(access).items():
+        if leipzig.unknown_abbreviations(label, known):
+            counts[label] += count
+        else:
+            counts[max((form for form in known if label.endswith(form)), key=len, default="")] += count
     labels = sorted((known.keys() | counts.keys()) - {""})
     return [Use(label, known.get(label, ""), counts[label], label in known) for label in labels]
 
@@ -42,7 +56,7 @@ def usage(access: Access) -> list[Use]:
 def add(access: Access, label: str, meaning: str) -> dict[str, str]:
     """Any annotator may add to the list, but not change what is in it."""
     access.require(Permission.ANNOTATE)
-    known, label = of(access.project), spelling.nfc(label.strip())
+    known, label = of(access), spelling.nfc(label.strip())
     return known if label in known else _change(access, {label: meaning}, ())
 
 
@@ -62,9 +76,10 @@ def _change(access: Access, meanings: Mapping[str, str], removed: Collection[str
             )
         if len(meaning) > MAX_MEANING:
             raise UserError(f"The meaning of {label} has over {MAX_MEANING} characters.")
+    unedited = of(access)
     with access.site.db.write() as session:
         project = session.get_one(Project, access.project.id, with_for_update=True)
-        old = of(project)
+        old = project.scheme["abbreviations"] if project.scheme else unedited
         new = {label: meaning for label, meaning in sorted((old | meanings).items()) if label not in removed}
         if len(new) > MAX_LABELS:
             raise UserError(f"The list can have at most {MAX_LABELS:,} abbreviations.")

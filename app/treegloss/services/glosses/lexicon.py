@@ -1,6 +1,6 @@
 """The lexicon, as the live model has it: the morphemes of accepted sentences, and the word list."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -108,8 +108,8 @@ def suspicions(access: Access) -> tuple[list[Suspicion], list[Suspicion]]:
 
 
 def completed(access: Access, suspicion: Suspicion) -> Suspicion:
-    """A change of segmentation takes its glosses and tags from a word that has the usual one."""
-    if suspicion.kind != "segmentation":
+    """A change in the number of morphemes takes its glosses and tags from a word that has the usual ones."""
+    if suspicion.kind != "segmentation" or len(parse(suspicion.rare)) == len(parse(suspicion.usual)):
         return suspicion
     with access.site.models.use(access.project.id) as live:
         ids = set.intersection(*(live.model.having(m.form) for m in parse(suspicion.usual)))
@@ -123,23 +123,30 @@ def completed(access: Access, suspicion: Suspicion) -> Suspicion:
     return suspicion
 
 
-def dismiss(access: Access, key: str, is_right: bool) -> None:
+def dismiss(access: Access, chosen: Collection[str], is_right: bool) -> None:
     access.require(Permission.ANNOTATE)
-    if key not in {one.key for some in suspicions(access) for one in some}:
-        return
+    chosen = {one.key for some in suspicions(access) for one in some}.intersection(chosen)
+    if not chosen:
+        raise UserError("Tick at least one row.")
     with access.site.db.write() as session:
         keys = set(resources.get(session, access.project.id, DISMISSED, lock=True) or ())
         resources.put(
-            session, access.project.id, DISMISSED, sorted(keys | {key} if is_right else keys - {key})
+            session, access.project.id, DISMISSED, sorted(keys | chosen if is_right else keys - chosen)
         )
         events.record(
-            session, access, "lexicon", data={"action": "dismiss" if is_right else "restore", "key": key}
+            session,
+            access,
+            "lexicon",
+            data={"action": "dismiss" if is_right else "restore", "keys": sorted(chosen)},
         )
 
 
 def export(access: Access, separator: str) -> str:
+    """A listed form keeps the marks that say where it attaches."""
     access.require(Permission.EXPORT)
-    return formats.write_word_list(_entries(access), separator)
+    marked = {(entry.form.strip(MARKS), *entry[1:3]): entry.form for entry in word_list(access)}
+    entries = (entry._replace(form=marked.get(entry[:3], entry.form)) for entry in _entries(access))
+    return formats.write_word_list(entries, separator)
 
 
 def word_list(access: Access, form: str | None = None) -> list[Entry]:
@@ -161,7 +168,9 @@ def import_word_list(access: Access, data: bytes, name: str, replace: bool) -> t
 def change_word_list(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool]) -> None:
     """A new entry takes the place of one with the same form, gloss and tag. The model is trained again."""
     access.require(Permission.MANAGE)
-    added = [Entry(*(nfc(text.strip()) for text in entry[:3]), note=entry.note.strip()) for entry in added]
+    added = [
+        Entry(nfc(e.form.strip()), nfc(e.gloss.strip()), nfc(e.pos.strip()), 0, e.note.strip()) for e in added
+    ]
     for entry in added:
         if not entry.form.strip(MARKS) or max(map(len, entry[:3])) > MAX_CELL:
             raise UserError(

@@ -1,5 +1,6 @@
 """A glossing project's live model: the glosser, and which sentences have which morphemes."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from pydantic_core import from_json, to_json
 from treegloss.glosser import Glosser
 from treegloss.glosses.consistency import Suspicion, suspicions
 from treegloss.glosses.sentence import Entry, Sentence
-from treegloss.glosses.spelling import nfc
+from treegloss.glosses.spelling import abbreviations, nfc
 from treegloss.services.tasks import Example, Progress
 from treegloss.store.tables import Json
 
@@ -94,8 +95,17 @@ class GlossModel:
     def suspicions(self) -> list[Suspicion]:
         return suspicions(self.entries, self.glosser.lexicon.words.rows)
 
+    @cached_property
+    def abbreviations(self) -> Counter[str]:
+        """Those in the glosses, with their uses."""
+        counts = Counter[str]()
+        for gloss, count in self.glosser.lexicon.tiers["gloss"].tokens.items():
+            for label in abbreviations(gloss) if gloss != gloss.lower() else ():
+                counts[label] += count
+        return counts
+
     def _changed(self) -> None:
-        for cached in ("entries", "suspicions"):
+        for cached in ("entries", "suspicions", "abbreviations"):
             self.__dict__.pop(cached, None)
 
     def having(self, form: str, gloss: str | None = None, pos: str | None = None) -> set[int]:

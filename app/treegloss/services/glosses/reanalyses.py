@@ -1,6 +1,7 @@
 """Reanalysing accepted sentences: a preview, the job that makes the revisions, and its undoing."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -19,7 +20,7 @@ from treegloss.store import queries
 from treegloss.store.tables import Item, Job, Json, Revision, User
 
 KIND = "reanalysis"
-PAGE, HISTORY = 100, 100
+PAGE, HISTORY = 100, 200
 
 _Changes = list[tuple[int, int, Json]]
 
@@ -55,14 +56,25 @@ def _key(item_id: int, place: Place) -> str:
     return f"{item_id}.{place[0]}.{place[1]}"
 
 
-def _matching(access: Access, reanalysis: Reanalysis, newest: int) -> Iterator[tuple[int, int, Sentence]]:
+def _matching(access: Access, reanalyses: Sequence[Reanalysis]) -> Iterator[tuple[int, int, Sentence]]:
     """From the database, since the model's index may lag behind an earlier reanalysis."""
-    query = queries.accepted(access.project.id).where(Revision.id <= newest).execution_options(yield_per=500)
+
+    @cache
+    def may_match(form: str, gloss: str = "", pos: str = "") -> bool:
+        return any(reanalysis.may_match(form, gloss, pos) for reanalysis in reanalyses)
+
     with access.site.db.read() as session:
-        for item_id, revision_id, analysis in session.execute(query):
+        for item_id, revision_id, analysis in session.execute(
+            queries.accepted(access.project.id).execution_options(yield_per=500)
+        ):
             morphemes = (m for word in analysis["words"] for m in word.get("morphemes", ()))
-            if any(reanalysis.may_match(m["form"], m.get("gloss", ""), m.get("pos", "")) for m in morphemes):
+            if any(may_match(m["form"], m.get("gloss", ""), m.get("pos", "")) for m in morphemes):
                 yield item_id, revision_id, Sentence.from_json(analysis)
+
+
+def newest_revision(access: Access) -> int:
+    with access.site.db.read() as session:
+        return session.scalar(select(func.max(Revision.id))) or 0
 
 
 def _gaps(word: Word) -> int:
@@ -70,9 +82,7 @@ def _gaps(word: Word) -> int:
 
 
 def preview(access: Access, change: Change, page: int) -> Preview:
-    reanalysis = _checked(access, change)
-    with access.site.db.read() as session:
-        newest = session.scalar(select(func.max(Revision.id))) or 0
+    reanalysis, newest = _checked(access, change), newest_revision(access)
     found = [
         (
             item_id,
@@ -81,7 +91,7 @@ def preview(access: Access, change: Change, page: int) -> Preview:
             sentence.words[place[0]],
             reanalysis.changed(sentence.words[place[0]], place[1]),
         )
-        for item_id, _, sentence in _matching(access, reanalysis, newest)
+        for item_id, _, sentence in _matching(access, [reanalysis])
         for place in reanalysis.places(sentence)
     ]
     shown = found[(page - 1) * PAGE : page * PAGE]
@@ -107,16 +117,20 @@ def _checked(access: Access, change: Change) -> Reanalysis:
 
 
 def start(
-    access: Access, change: Change, newest: int, only: Collection[str] | None, but: Collection[str]
+    access: Access,
+    changes: Sequence[Change],
+    newest: int,
+    only: Collection[str] | None = None,
+    but: Collection[str] = (),
 ) -> int:
     """Ask for the job, and return its id. Occurrences are named by their keys in the preview."""
-    change = _checked(access, change).change
-    if not (change.new_form or change.new_gloss or change.new_pos):
+    changes = [_checked(access, change).change for change in changes]
+    if not all(change.new_form or change.new_gloss or change.new_pos for change in changes):
         raise UserError("Say what they are to become.")
-    if only is not None and not only:
-        raise UserError("Tick at least one occurrence.")
+    if not changes or (only is not None and not only):
+        raise UserError("Tick at least one row.")
     chosen = {"only": None if only is None else sorted(only), "but": sorted(but)}
-    return _submit(access, {"change": change._asdict(), "newest": newest, **chosen})
+    return _submit(access, {"changes": [change._asdict() for change in changes], "newest": newest, **chosen})
 
 
 def undo(access: Access, job_id: int) -> int:
@@ -126,7 +140,7 @@ def undo(access: Access, job_id: int) -> int:
     if job.state in jobs.UNFINISHED:
         raise UserError("This reanalysis is still under way.")
     return _submit(
-        access, {"change": job.params["change"], "undoes": job.id, "back": not job.params.get("back")}
+        access, {"changes": job.params["changes"], "undoes": job.id, "back": not job.params.get("back")}
     )
 
 
@@ -156,28 +170,28 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
         count = session.scalar(select(func.count()).select_from(Revision).filter_by(job_id=job.id))
     message = f"Changed {count:,} sentence{'s' * (count != 1)}."
     if edited:
-        message += f" In {edited:,}, words that have been edited since were left as they are."
+        message += f" What has been edited since was left as it is, in {edited:,}."
     return {"message": message, "sentences": count}
 
 
 def _doing(access: Access, job: Job) -> tuple[_Changes, int]:
-    reanalysis, newest = Reanalysis(Change(**job.params["change"])), job.params["newest"]
+    reanalyses = [Reanalysis(Change(**change)) for change in job.params["changes"]]
     only, but = set(job.params["only"] or ()), set(job.params["but"])
-    changes = []
-    for item_id, revision_id, sentence in _matching(access, reanalysis, newest):
-        keys = {_key(item_id, place): place for place in reanalysis.places(sentence)}
-        places = [place for key, place in keys.items() if key not in but and (not only or key in only)]
-        if (new := reanalysis.applied(sentence, places)) != sentence:
-            changes.append((item_id, revision_id, new.to_json(compact=True)))
-    later = queries.accepted(access.project.id).where(
-        Revision.id > newest, Revision.job_id.is_distinct_from(job.id)
-    )
     with access.site.db.read() as session:
-        late = [(row[0], Sentence.from_json(row[2])) for row in session.execute(later)]
-    keys_by_item = [
-        {_key(item_id, place) for place in reanalysis.places(sentence)} for item_id, sentence in late
-    ]
-    return changes, sum(bool((found & only if only else found) - but) for found in keys_by_item)
+        own = set(session.scalars(select(Revision.id).filter_by(job_id=job.id)))
+    changes, edited = [], 0
+    for item_id, revision_id, sentence in _matching(access, reanalyses):
+        new = sentence
+        for reanalysis in reanalyses:
+            keys = {_key(item_id, place): place for place in reanalysis.places(new)}
+            new = reanalysis.applied(
+                new, [keys[key] for key in (keys.keys() & only if only else keys.keys()) - but]
+            )
+        if new != sentence and revision_id <= job.params["newest"]:
+            changes.append((item_id, revision_id, new.to_json(compact=True)))
+        elif new != sentence and revision_id not in own:
+            edited += 1
+    return changes, edited
 
 
 def _undoing(access: Access, job_id: int) -> tuple[_Changes, int]:

@@ -46,7 +46,7 @@ def setup(access: Access) -> Json:
         **{name: access.project.settings[name] for name in ("condition", "model", "labels")},
         "tiers": [{"name": name, "title": title} for name, title in labelling(access).tiers.items()],
         "segmenting": labelling(access).segmenting,
-        "abbreviations": abbreviations.of(access.project),
+        "abbreviations": abbreviations.of(access),
         "can_add_abbreviations": access.can(Permission.ANNOTATE),
     }
 
@@ -90,9 +90,9 @@ def analyse(access: Access, item_id: int, data: Json, edit: Edit | None) -> Json
 
 def complete(access: Access, tier: Tier | Literal["form"], prefix: str, form: str) -> list[Json]:
     """A morpheme's own labels, then the project's, and then abbreviations that are not in use yet."""
-    known, start = abbreviations.of(access.project), folded(prefix)
+    start = folded(prefix)
     with access.site.models.use(access.project.id) as live:
-        lexicon = live.model.glosser.lexicon
+        lexicon, known = live.model.glosser.lexicon, abbreviations.of(access, live)
         own = dict(lexicon.labels(form, tier)) if form and tier != "form" else {}
         others = dict(lexicon.complete(prefix, tier, OPTIONS))
     counts = {label: count for label, count in own.items() if folded(label).startswith(start)}
@@ -125,7 +125,7 @@ def _view(access: Access, live: Live, sentence: Sentence) -> Json:
     return {
         "sentence": sentence.to_json(),
         "words": [_cells(glosser, shown, *pair) for pair in zip(sentence.words, ratings, strict=True)],
-        "problems": _problems(access, confirmed, sentence),
+        "problems": _problems(access, live, confirmed, sentence),
         "has_pos": glosser.lexicon.has("pos") or any(m.pos for m in sentence.morphemes()),
         "entropy": entropy,
         "model": live.version,
@@ -144,7 +144,12 @@ def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | 
     lexicon = glosser.lexicon
     seen = lexicon.segmentations(word.form) if word.morphemes and shown.segmenting else []
     cells: Json = {"notation": segmented(word.morphemes), "gloss": [], "pos": []}
-    cells["segmentation"] = _cell(seen, rating.segmentations if rating else None)
+    cuts = rating.segmentations if rating else None
+    if cuts and not word.guessed:
+        cuts = cuts._replace(
+            labels=[*cuts.labels, *((cut, 0.0) for cut, _ in seen if cut not in dict(cuts.labels))][:OPTIONS]
+        )
+    cells["segmentation"] = _cell(seen, cuts)
     for tier in shown.tiers:
         ratings = rating and (rating.glosses if tier == "gloss" else rating.pos)
         for at, morpheme in enumerate(word.morphemes):
@@ -161,9 +166,9 @@ def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> Json:
     return {"p": round(rating.probability, 4), "options": ranked, "short": len(shortlist(rating.labels))}
 
 
-def _problems(access: Access, confirmed: Sentence, shown: Sentence) -> list[Json]:
+def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Json]:
     """Guesses must not hide a gloss that does not fit its word. Their abbreviations are checked, though."""
-    known = abbreviations.of(access.project)
+    known = abbreviations.of(access, live)
     found = [problem._asdict() for problem in leipzig.problems(confirmed)]
     for problem in leipzig.problems(shown, known) if access.project.settings["labels"] != "combined" else ():
         if problem.kind == "abbreviation" and problem.word is not None and problem.morpheme is not None:

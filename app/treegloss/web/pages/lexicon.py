@@ -9,7 +9,7 @@ from treegloss.glosses.consistency import KINDS
 from treegloss.glosses.labelling import LABELLINGS
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.sentence import Entry, Morpheme
-from treegloss.services.glosses import lexicon, texts
+from treegloss.services.glosses import lexicon, reanalyses, texts
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.api.files import attachment
 from treegloss.web.guard import only_for, requires
@@ -66,6 +66,7 @@ def entry(access: Access) -> str:
 @bp.get("/inconsistencies")
 @requires(Permission.VIEW)
 def inconsistencies(access: Access) -> str:
+    newest = reanalyses.newest_revision(access)
     standing, dismissed = lexicon.suspicions(access)
     groups = {kind: [one for one in standing if one.kind == kind] for kind in KINDS} | {
         "dismissed": dismissed
@@ -77,7 +78,15 @@ def inconsistencies(access: Access) -> str:
     rows = [lexicon.completed(access, one) for one in found[(page - 1) * lexicon.PAGE : page * lexicon.PAGE]]
     titles = KINDS | {"dismissed": "Right as they are"}
     return render(
-        access, "inconsistencies", groups=groups, titles=titles, kind=kind, rows=rows, page=page, pages=pages
+        access,
+        "inconsistencies",
+        groups=groups,
+        titles=titles,
+        kind=kind,
+        rows=rows,
+        newest=newest,
+        page=page,
+        pages=pages,
     )
 
 
@@ -85,7 +94,8 @@ def inconsistencies(access: Access) -> str:
 @requires(Permission.ANNOTATE)
 def dismiss(access: Access) -> ResponseReturnValue:
     form = request.form
-    lexicon.dismiss(access, form.get("dismiss") or form.get("restore", ""), "dismiss" in form)
+    with showing_errors():
+        lexicon.dismiss(access, form.getlist("ticked"), "restore" not in form)
     kind, page = form.get("kind"), form.get("page")
     return redirect(url_for("lexicon.inconsistencies", project_id=access.project.id, kind=kind, page=page))
 

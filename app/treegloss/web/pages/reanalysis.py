@@ -31,9 +31,9 @@ def page(access: Access) -> ResponseReturnValue:
     preview, form = None, request.form
     if request.method == "POST":
         with showing_errors():
-            ticked, newest = set(form.getlist("ticked")), min(form.get("newest", 0, type=int), 2**31)
+            ticked, newest = set(form.getlist("ticked")), form.get("newest", 0, type=int)
             only = None if "all" in form else ticked
-            reanalyses.start(access, change, newest, only, set(form.getlist("shown")) - ticked)
+            reanalyses.start(access, [change], newest, only, set(form.getlist("shown")) - ticked)
             return _to_history(access)
     if any(change):
         with showing_errors():
@@ -49,6 +49,22 @@ def page(access: Access) -> ResponseReturnValue:
         pages=page_count(preview.total if preview else 0, reanalyses.PAGE),
     )
     return text, 422 if request.method == "POST" else 200
+
+
+@bp.post("/inconsistencies/mend")
+@requires(Permission.MANAGE)
+def mend(access: Access) -> ResponseReturnValue:
+    """Give the ticked inconsistencies their usual analysis."""
+    ticked = set(request.form.getlist("ticked")[: lexicon.PAGE])
+    changes = [
+        lexicon.completed(access, one).change for one in lexicon.suspicions(access)[0] if one.key in ticked
+    ]
+    with showing_errors():
+        reanalyses.start(access, changes, request.form.get("newest", 0, type=int))
+        return _to_history(access)
+    return redirect(
+        url_for("lexicon.inconsistencies", project_id=access.project.id, kind=request.form.get("kind"))
+    )
 
 
 @bp.get("/changes")

@@ -1,0 +1,85 @@
+"""A glossed sentence for a paper."""
+
+import shutil
+import string
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from tests.support.glosses import glossed
+
+from treegloss.formats.examples import example
+from treegloss.glosses.sentence import Morpheme, Sentence, Word
+
+PLAIN = glossed("ev-ler s<um>ulat-∅", "house-PL <AV>write-3SG", "N-SUF <V>V-SUF", "I wrote.")
+TOKENS = [
+    *string.punctuation,
+    "//",
+    "\\\\",
+    "[a]",
+    "--",
+    "a b",
+    "\\xe",
+    "<b>",
+    "a\nb",
+    "^^M",
+    "%x",
+    "ñé",
+    "!`",
+]
+
+
+def awkward(tokens):
+    words = tuple(Word(token, (Morpheme(token, token, token),)) for token in tokens)
+    return Sentence(words, (("", " ".join(tokens)), ("en", tokens[0])), text=" ".join([*tokens, "x"]))
+
+
+def test_a_plain_example():
+    found = example(PLAIN)
+    assert found.gb4e.splitlines() == [
+        r"\begin{exe}",
+        r"\ex",
+        r"evler sumulat∅\\".replace("∅", r"\ensuremath{\emptyset}"),
+        r"\gll ev-ler s\textless{}um\textgreater{}ulat-\ensuremath{\emptyset}\\",
+        r"house-\textsc{pl} \textless{}\textsc{av}\textgreater{}write-\textsc{3sg}\\",
+        r"\glt `I wrote.'",
+        r"\end{exe}",
+    ]
+    assert r"\glc \textsc{n}-\textsc{suf} " in example(PLAIN, ("gloss", "pos")).expex
+    assert found.text.splitlines()[1:3] == ["ev-ler\ts<um>ulat-∅", "house-PL\t<AV>write-3SG"]
+
+
+def test_html_keeps_text_as_text_and_wraps():
+    html = example(awkward(TOKENS)).html.replace("&nbsp;", " ")
+    tables = ElementTree.fromstring(f"<div>{html}</div>").findall("table")
+    assert len(tables) > 1
+    assert ["".join(cell.itertext()) for table in tables for cell in table[0]] == [
+        t.replace("\n", " ") for t in TOKENS
+    ]
+    assert 'dir="rtl"' in example(glossed("בית-ים", "house-PL")).html
+
+
+@pytest.mark.parametrize(
+    ("package", "program"),
+    [("gb4e", "pdflatex"), ("expex", "pdflatex"), ("gb4e", "xelatex"), ("expex", "xelatex")],
+)
+def test_any_token_compiles(package, program, tmp_path):
+    if (
+        not shutil.which(program)
+        or subprocess.run(["kpsewhich", f"{package}.sty"], capture_output=True).returncode
+    ):
+        pytest.skip(f"needs {program} and {package}")
+    bare = [Sentence.plain(["a", "."]), Sentence.plain([], "Only a translation"), glossed("a b", "*** x")]
+    sentences = [PLAIN, *bare, awkward(TOKENS), *(awkward([token, "a"]) for token in TOKENS)]
+    body = "\n".join(
+        getattr(example(one, tiers), package) for one in sentences for tiers in (["gloss"], ["gloss", "pos"])
+    )
+    text = (
+        f"\\documentclass{{article}}\\usepackage{{{package}}}\\begin{{document}}\n{body}\\end{{document}}\n"
+    )
+    (tmp_path / "test.tex").write_text(text, encoding="utf-8")
+    quick = "-draftmode" if program == "pdflatex" else "-no-pdf"
+    result = subprocess.run(
+        [program, quick, "-halt-on-error", "test.tex"], cwd=tmp_path, capture_output=True, timeout=60
+    )
+    assert result.returncode == 0, result.stdout.decode(errors="replace")[-800:]
