@@ -70,14 +70,16 @@ def dev(shared: Path, language: str, model: str) -> dict[str, Any]:
         "train_cpu_s": round(process_time() - start, 1),
     }
     for prefix, unsegmented in (("", False), ("unsegmented_", True)):
+        alone = evaluate(system, gold, unsegmented=unsegmented, read_ahead=False)
         own = evaluate(system, gold, unsegmented=unsegmented)
         figures = scored(shared, language, system, [shown(sentence, unsegmented) for sentence in gold])
         if any(figures[name] != own[name] for name in figures):
             sys.exit(f"{language}: the scorer says {figures}, but evaluate says {own}")
         figures |= {
             "unseen_word": own["unseen"]["word"],
+            "alone_word": alone["word"],
             "ece": own["ece"],
-            "p95_ms": own["suggest_ms"]["p95"],
+            "p95_ms": alone["suggest_ms"]["p95"],
         }
         report |= {prefix + name: figure for name, figure in figures.items()}
     report |= {
@@ -126,6 +128,7 @@ def online(shared: Path, language: str, model: str) -> dict[str, Any]:
     segmented, unsegmented = (evaluate(system, gold, unsegmented=flag) for flag in (False, True))
     return dict(report) | {
         "word": segmented["word"],
+        "alone_word": evaluate(system, gold, read_ahead=False)["word"],
         "unsegmented_word": unsegmented["word"],
         "ece": segmented["ece"],
         "learn_p95_ms": times(learn_ms)["p95"],

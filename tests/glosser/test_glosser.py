@@ -200,3 +200,29 @@ def test_a_correction_changes_the_guesses_after_it():
             glosses(glosser, bare._replace(words=(with_labels(bare.words[0], first), bare.words[1])))
             == f"{first} {second}"
         )
+
+
+@every_model
+def test_a_very_long_sentence_still_gets_what_is_known(model):
+    glosser = Glosser.train({1: glossed("ev-ler", "house-PL", tags="n-sfx")}, model)
+    found = glosser.suggest(Sentence.plain(["evler", "yeni"] * 200, "new houses")).sentence
+    assert items(found)[-2] == "house-PL"
+    glosser.learn(2, found.accepted())
+    assert glosser.lexicon.labels("ev")[0] == ("house", 201)
+
+
+def test_reading_ahead_finds_the_word_that_the_translations_share(trained):
+    translations = (
+        "The old gull rests.",
+        "A gull and a boat.",
+        "Fishermen chase every gull.",
+        "Storms scare that gull.",
+    )
+    text = [glossed(f"martı {n}", translation=translation) for n, translation in enumerate(translations)]
+    text += [sentence.unglossed() for sentence in HELD]
+    ahead = trained.read_ahead(text)
+    for sentence in text[:4]:
+        alone, informed = (
+            dict(trained.suggest(sentence, known).words[0].glosses[0].labels) for known in (None, ahead)
+        )
+        assert informed["gull"] == max(informed.values()) > 2 * alone["gull"]

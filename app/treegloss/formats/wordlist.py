@@ -82,7 +82,7 @@ def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]
             if row.get("form") in ("#NAME?", "#VALUE!"):
                 cause = "A spreadsheet has taken this form for a formula. Type an apostrophe before the form."
                 raise FormatError(cause, name, line)
-            if not row.get("form", "").strip("-=~<>"):
+            if not row.get("form", "").strip("-=~<>`"):
                 formless += [line] * any(row.values())
             elif cells != names:
                 entries[

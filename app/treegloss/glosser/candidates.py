@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from math import log1p, sqrt
 
 from treegloss.glosser.kernels import BAG, GIVEN, LEXICAL
@@ -11,23 +12,26 @@ from treegloss.glosser.scorer import Options, hashed
 from treegloss.glosser.tallies import ranked
 from treegloss.glosser.translations import STEM, parts, shared_start
 from treegloss.glosses.sentence import Tier
-from treegloss.glosses.spelling import folded, is_grammatical, uncapitalised
+from treegloss.glosses.spelling import folded, is_grammatical, is_punctuation, uncapitalised
 
 (
     ONE, UNKNOWN, FAMILIARITY, LENGTH, CAPITAL, TRANSLATED,  # of the morpheme
     OTHER, SEEN, SHARE, LISTED, NEARBY, ONLY_NEARBY, RECASED, COPY, ALIKE, ALIKE_SHARE, OPEN,  # of the source
     WORD, INFLECTED, MATCH, EXACT, CLAIMED, DISTANCE, COMMON, RARE, SPELLING,  # of the translation
-    FREQUENCY, SPREAD, GRAMMATICAL, NAME, NEW, LABEL_LENGTH, WITH_GLOSS,  # of the label
-) = range(2, 35)  # fmt: skip
+    AFTER_ANCHOR, BEFORE_ANCHOR,  # its nearness there to what the neighbouring words mean
+    FREQUENCY, SPREAD, GRAMMATICAL, NAME, NEW, LABEL_LENGTH, WITH_GLOSS, INVENTED,  # of the label
+) = range(2, 38)  # fmt: skip
 
 PRIORS = {
     OTHER: 1.5, SEEN: 2.5, SHARE: 2.5, LISTED: 4.5, NEARBY: 3, ONLY_NEARBY: 5, RECASED: 4.5, COPY: -1.5,
     ALIKE: 2, OPEN: -0.5, MATCH: 1.5, CLAIMED: -2, DISTANCE: -1.5, COMMON: -1.5, SPELLING: 3, WITH_GLOSS: 3,
+    INVENTED: -1.5, INFLECTED: 1.5, WORD: 0.5, AFTER_ANCHOR: 0.5, BEFORE_ANCHOR: 0.5,
 }  # fmt: skip
 
 RARE_COUNT = 3
 """A morpheme seen fewer times may well have a label that it has not had yet."""
 _MOST = 16  # labels from any one source
+_FUNCTION_WORD = 20  # translations; a commoner word is not offered once another morpheme accounts for it
 _CROWD = 30  # forms under one key are too many to be alike in a way that tells anything
 
 Rows = dict[str, list[float]]
@@ -107,7 +111,7 @@ class Candidates:
             row[SEEN], row[SHARE] = 1, count / total
         plain = uncapitalised(form)
         listed = self.labels.listed.rows
-        for label in sorted(listed.get(form) or listed.get(plain, ()))[:_MOST] if listed else ():
+        for label in sorted(listed.get(form) or listed.get(plain, {}))[:_MOST] if listed else ():
             self.row(label)[LISTED] = 1
         if total < RARE_COUNT:
             recased = self.labels.by_form[plain if plain != form else form[:1].upper() + form[1:]]
@@ -137,7 +141,7 @@ class TagCandidates(Candidates):
         for tag, count in ranked(with_gloss, _MOST // 4):
             self.row(tag)[WITH_GLOSS] = count / sum(with_gloss.values())
         if total < RARE_COUNT and sum(with_gloss.values()) < RARE_COUNT:
-            for tag, _ in self._open:
+            for tag, _ in self._open[:1] if self.lesson.long else self._open:
                 self.row(tag)[OPEN] = 1
 
 
@@ -145,53 +149,71 @@ class GlossCandidates(Candidates):
     tier: Tier = "gloss"
 
     @cached_property
+    def places(self) -> list[int]:
+        """Where in the translation each morpheme's likely gloss stands; -1 if nowhere."""
+        matches = map(self.lesson.translation.match, self.likely)
+        return [position if strength > 0.5 else -1 for strength, position in matches]
+
+    @cached_property
+    def _anchors(self) -> list[tuple[int, int]]:
+        """The places of the nearest morphemes on either side that have one, or the translation's ends."""
+
+        def latest(last: int, place: int) -> int:
+            return last if place < 0 else place
+
+        before = accumulate(self.places[:-1], latest, initial=-1)
+        after = accumulate(self.places[:0:-1], latest, initial=len(self.lesson.translation.words))
+        return list(zip(before, reversed(list(after)), strict=True))
+
+    @cached_property
     def _claims(self) -> dict[int, list[str]]:
         """The forms that seem to account for each word of the translation."""
         claims: dict[int, list[str]] = {}
-        for form, gloss in zip(self.lesson.forms, self.likely, strict=True):
-            strength, position = self.lesson.translation.match(gloss)
-            if strength > 0.5:
-                claims.setdefault(position, []).append(form)
+        for form, place in zip(self.lesson.forms, self.places, strict=True):
+            claims.setdefault(place, []).append(form)
         return claims
 
     @cached_property
     def _open(self) -> list[tuple[str, int]]:
         return ranked(self.labels.grammatical, _MOST)
 
+    def _inflections(self, word: str) -> list[tuple[str, str, int, float]]:
+        """What the word becomes if its ending changes as those of other glosses' words did."""
+        shares = {}
+        for cut in range(max(STEM, len(word) - 5), len(word)):
+            rewritings = self.lexicon.endings[word[cut:]]
+            total = sum(rewritings.values()) + 2
+            for new, count in rewritings.items():
+                if new != word[cut:]:
+                    known = self._attested(word[:cut] + new)
+                    shares[cut, new] = count / total * (1 if known else 0.5)
+        return [
+            (word[:cut] + new, f"ending {word[cut:]} {new}", INFLECTED, share)
+            for (cut, new), share in ranked(shares, 2)
+        ]
+
+    def _attested(self, gloss: str) -> bool:
+        return gloss in self.lexicon.translated or gloss in self.labels.tokens
+
     @cached_property
     def _from_translation(self) -> list[tuple[str, str, int, float]]:
         """Glosses that the translation suggests: each with its kind, and a column with its value."""
-        translation, found = self.lesson.translation, []
+        translation, by_stem, found = self.lesson.translation, self.lexicon.glosses_by_stem, []
         for word, position in translation.positions.items():
-            if len(self._claims.get(position, ())) and self.lexicon.translated.get(word, 0) > 20:
+            if position in self._claims and self.lexicon.translated.get(word, 0) > _FUNCTION_WORD:
                 continue
-            written, before = (
-                translation.written[position],
-                translation.words[position - 1] if position else "",
-            )
+            kind = f"after {translation.words[position - 1] if position else ''}"
+            written = translation.written[position]
             lower = written.lower()
-            found.append((lower, f"after {before}", WORD, 1.0))
+            rewritings = self.lexicon.endings[lower[-2:]]
+            unchanged = (rewritings.get(lower[-2:], 0) + 1) / (sum(rewritings.values()) + 1)
+            found.append((lower, kind, WORD, unchanged))
             if written != lower:
                 found.append((written, f"name {bool(position)}", WORD, 1.0))
-            known = (
-                self.lexicon.glosses_by_stem[word[:GLOSS_STEM]] or self.lexicon.glosses_by_stem[word[:STEM]]
-            )
+            known = by_stem[word[:GLOSS_STEM]] or by_stem[word[:STEM]]
             close = {gloss: translation.match(gloss).strength for gloss in known}
-            found += [(gloss, f"after {before}", MATCH, strength) for gloss, strength in ranked(close, 2)]
-            rewritten = {
-                (lower[:cut] + new, lower[cut:]): count
-                for cut in range(max(STEM, len(lower) - 5), len(lower))
-                for new, count in self.lexicon.endings[lower[cut:]].items()
-            }
-            for (gloss, ending), count in ranked(rewritten, 2):
-                found.append(
-                    (
-                        gloss,
-                        f"ending {ending} {gloss[len(lower) - len(ending) :]}",
-                        INFLECTED,
-                        log1p(count) / 4,
-                    )
-                )
+            found += [(gloss, kind, MATCH, strength) for gloss, strength in ranked(close, 2)]
+            found += self._inflections(lower)
         return found
 
     def _alike(self, form: str) -> None:
@@ -206,6 +228,8 @@ class GlossCandidates(Candidates):
         for other, closeness in ranked(forms, 6):
             glosses = self.labels.by_form[other] or self.labels.listed[other]
             for gloss, count in ranked(glosses, 2):
+                if is_punctuation(gloss):  # A placeholder such as ??? tells nothing of other forms.
+                    continue
                 row = self.row(gloss, "alike")
                 row[ALIKE] = max(row[ALIKE], closeness**2)
                 row[ALIKE_SHARE] += closeness**2 * count / (1 + sum(glosses.values()))
@@ -214,7 +238,7 @@ class GlossCandidates(Candidates):
         translation = self.lesson.translation
         for row in self.rows.values():
             row[BAG] = 1 / sqrt(4 + len(translation.positions))
-        rare = total < RARE_COUNT
+        rare = total < RARE_COUNT and not self.lesson.long
         if rare:
             for label in dict.fromkeys((form, form[:1].upper() + form[1:])):
                 self.row(label, f"copy {label == form}")[COPY] = 1
@@ -239,6 +263,10 @@ class GlossCandidates(Candidates):
                 row[CLAIMED] = claims is not None and claims.count(form) < len(claims)
                 row[DISTANCE] = abs(place - (at + 0.5) / len(translation.words))
                 row[COMMON] = log1p(frequency / (1 + self.labels.tokens.get(label, 0))) / 3
+                before, after = self._anchors[position]
+                row[AFTER_ANCHOR] = 2 / (1 + abs(at - before - 1.5)) if at != before else 0
+                row[BEFORE_ANCHOR] = 2 / (1 + abs(after - at - 1.5)) if at != after else 0
                 row[RARE] = 1 / (1 + frequency)
                 if rare:
+                    row[INVENTED] = strength < 1 and not self._attested(label)
                     row[SPELLING] = resemblance(form, label) ** 2

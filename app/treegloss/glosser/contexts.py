@@ -11,12 +11,13 @@ from treegloss.glosses.spelling import core, folded, uncapitalised
 from treegloss.parser.kernels import Array
 
 (
-    LABEL, GLOSS, FORM, WORD, SURFACE, PLACE, LEFT, RIGHT, STEM, SHAPE,
+    LABEL, GLOSS, ENDING, CUE, FORM, WORD, SURFACE, PLACE, LEFT, RIGHT, STEM, SHAPE,
     START_1, START_2, START_3, START_4, END_1, END_2, END_3, END_4,
     MARK, WORD_BEFORE, WORD_AFTER, STEM_BEFORE, STEM_2_BEFORE, STEM_AFTER, LAST_BEFORE, LAST_AFTER, COLUMNS,
-) = range(27)  # fmt: skip
+) = range(29)  # fmt: skip
 """LEFT and RIGHT are the neighbours within the word, STEM is its longest morpheme, and MARK the punctuation
-after it. BEFORE and AFTER speak of the neighbouring words, and LAST of their last morphemes."""
+after it. BEFORE and AFTER speak of the neighbouring words, and LAST of their last morphemes. Where the
+translation has the gloss, ENDING is how it ends there, and CUE is the word before it."""
 
 _EDGE = hashed(" ")
 
@@ -44,7 +45,7 @@ def _within(word: str, segmentation: str) -> Array:
         ]
         texts += [_shape(form) + str(word[:1].isupper()), *(form[:k] for k in range(1, 5))]
         texts += [form[-k:] for k in range(1, 5)]
-        rows.append([0, 0, *map(hashed, texts)] + [0] * (COLUMNS - MARK))
+        rows.append([0] * FORM + [*map(hashed, texts)] + [0] * (COLUMNS - MARK))
     return np.array(rows, np.int64)
 
 
@@ -59,7 +60,7 @@ def marks_after(lesson: Lesson) -> list[str]:
 
 
 def attributes(lesson: Lesson) -> Array:
-    """Shared by all who ask, so copy it to fill in LABEL and GLOSS. There must be at least one morpheme."""
+    """Shared, so copy it to fill in the columns before FORM. There must be at least one morpheme."""
     if lesson.attributes is not None:
         return lesson.attributes
     words = [
@@ -109,6 +110,7 @@ TAG_COUNTED = templates(
 TAG_TEMPLATES = TAG_COUNTED + templates(
     (NEXT,), (FORM, PREVIOUS), (FORM, NEXT), (PREVIOUS, (LABEL, -2)), ((FORM, -1),), ((FORM, 1),),
     ((GLOSS, -1),), ((GLOSS, 1),), (SHAPE,), (END_1,), (END_2,), (END_3,), (START_2,),
+    (ENDING,), (CUE,),
 )  # fmt: skip
 
 MAXENT_TEMPLATES = templates(

@@ -17,7 +17,7 @@ import numpy as np
 from treegloss.parser.kernels import HIGH, LOW, Array, claim, helper, kernel, lookup, mix, vector_kernel
 
 WIDTH = 80
-GIVEN = 36
+GIVEN = 38
 """The dense columns that the caller fills. The rest come from counts."""
 BAG, LEXICAL = 0, 1
 """Two of the given columns: the value of each feature of the bag, and 1 if the label is a word."""
@@ -46,7 +46,8 @@ def count(
     for item in range(len(attributes)):
         if attributes[item, 0]:
             _contexts(attributes, templates, item, contexts)
-            for context in contexts:
+            for k in range(len(contexts)):
+                context = contexts[k]
                 table[claim(table, context), 1] += change
                 table[claim(table, mix(context, attributes[item, 0])), 1] += change
     for label in lexical:
@@ -103,7 +104,7 @@ def _forward(network: Array, row: Array, hidden: Array) -> float:
             total += network[0, source, column] * row[column]
         hidden[unit] = max(total, np.float32(0))
         score += hidden[unit] * network[0, units, unit] if unit < units else total
-    return score
+    return float(score)
 
 
 @helper

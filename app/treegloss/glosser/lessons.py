@@ -15,6 +15,9 @@ from treegloss.glosses.sentence import Sentence, Tier, Word
 from treegloss.glosses.spelling import nfc
 from treegloss.parser.kernels import Array
 
+LONG = 300
+"""In a sentence of more morphemes or words, new ones get no search, so that nobody has to wait for it."""
+
 
 class Token(NamedTuple):
     form: str
@@ -53,6 +56,7 @@ class Lesson:
             "gloss": [gloss for token in tokens for gloss in token.glosses],
             "pos": [tag for token in tokens for tag in token.tags],
         }
+        self.long = max(len(tokens), len(self.forms)) > LONG
         self.attributes: Array | None = None
 
     @classmethod

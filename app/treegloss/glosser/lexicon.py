@@ -104,7 +104,7 @@ class Lexicon:
 
     def set_word_list(self, entries: Iterable[Entry]) -> None:
         self._count_word_list(-1)
-        self.word_list = [Entry(*map(nfc, entry[:3]), note=entry.note) for entry in entries]
+        self.word_list = [Entry(nfc(e.form), nfc(e.gloss), nfc(e.pos), note=e.note) for e in entries]
         self._listed = {}
         for entry in self.word_list:
             if form := entry.form.strip("-=~<>"):

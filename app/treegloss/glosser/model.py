@@ -9,10 +9,11 @@ import numpy as np
 from treegloss.errors import UserError
 from treegloss.glosser.lessons import Archive, Lesson
 from treegloss.glosser.lexicon import Lexicon
+from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import Ranking, Suggestion
 from treegloss.glosser.scorer import Exercise, Question, Scorer
 from treegloss.glosser.segmenter import Segmenter
-from treegloss.glosser.suggesting import alternatives, suggest
+from treegloss.glosser.suggesting import alternatives, segmented_lesson, suggest
 from treegloss.glosser.taggers import TAGGERS
 from treegloss.glosses.notation import parse, with_labels
 from treegloss.glosses.sentence import TIERS, Entry, Sentence, Word
@@ -36,8 +37,8 @@ PARTS = (*TIERS, SEGMENTER)
 _BUDGET = 80_000
 """Weights are fitted on a sample of this many morphemes; those of tags beside glosses on a quarter of it, and
 the segmenter's, whose search is slow, on a tenth. Counts always take in everything."""
-_REHEARSAL = 8  # old sentences for each new one, unless they have more morphemes than the next line allows
-_REHEARSAL_MORPHEMES = 120
+_REHEARSAL = 5  # old sentences for each new one, unless they have more morphemes than the next line allows
+_REHEARSAL_MORPHEMES = 100
 
 
 def quietly(stage: str, done: float) -> None:
@@ -153,9 +154,10 @@ class Glosser:
         lessons = [self._add(key, sentence)]
         self._changes += 1
         random, morphemes = np.random.default_rng(abs(key)), len(lessons[0].forms)
-        for place in random.integers(len(self), size=min(_REHEARSAL, len(self) - 1)):
+        # Later sentences are drawn more often, so that in the end all have been rehearsed about equally.
+        for share in random.power(3, min(_REHEARSAL, len(self) - 1)):
             if morphemes < _REHEARSAL_MORPHEMES:
-                lessons.append(self.archive[self.archive.keys[place]])
+                lessons.append(self.archive[self.archive.keys[int(share * (len(self) - 1))]])
                 morphemes += len(lessons[-1].forms)
         exercises: dict[Scorer, list[Exercise]] = {}
         main = "gloss" if self.lexicon.has("gloss") else "pos"
@@ -190,9 +192,14 @@ class Glosser:
         """True once a fifth of the sentences have come or gone since training."""
         return 5 * self._changes > self._trained
 
-    def suggest(self, sentence: Sentence) -> Suggestion:
+    def suggest(self, sentence: Sentence, text: ParallelText | None = None) -> Suggestion:
         """Fills in guesses around the confirmed values, in place of any earlier guesses."""
-        return suggest(sentence, self.segmenter, self.taggers)
+        return suggest(sentence, self.segmenter, self.taggers, text)
+
+    def read_ahead(self, sentences: Iterable[Sentence]) -> ParallelText:
+        """For ``suggest``, when a whole text is glossed at once. The glosser itself does not change."""
+        translated = (sentence for sentence in sentences if sentence.translations)
+        return ParallelText(segmented_lesson(sentence, self.segmenter)[0] for sentence in translated)
 
     def entropy(self, sentence: Sentence) -> float:
         return self.suggest(sentence).entropy

@@ -49,6 +49,10 @@ def lowered(word: str) -> str:
     return lower if len(lower) == len(word) else "".join(letter.lower()[0] for letter in word)
 
 
+def whole(word: str) -> Path:
+    return Path(0.0, (Step(segmented([Morpheme(word)]), lowered(word), UNSEEN),))
+
+
 @lru_cache(maxsize=2**15)
 def _units(word: str, segmentation: str) -> tuple[tuple[str, str, str], ...]:
     """Each unit with its piece, and with its own letters."""
@@ -184,9 +188,8 @@ class Morphology:
     def search(self, word: str, limit: int) -> list[Path]:
         """The best segmentations, by a beam search from left to right."""
         letters = lowered(word)
-        whole = Path(0.0, (Step(segmented([Morpheme(word)]), letters, UNSEEN),))
         if len(word) > MAX_LETTERS or not self.size:
-            return [whole]
+            return [whole(word)]
         begin, reach, end = self._spellings(letters)
         transitions: dict[tuple[str, str], float] = {}
 
@@ -225,7 +228,7 @@ class Morphology:
             path = Path(score, tuple(self._marked(step, n) for n, step in enumerate(steps)))
             if len(parse(path.segmentation)) <= MAX_MORPHEMES:
                 paths.setdefault(path.segmentation, path)
-        return list(paths.values())[:limit] or [whole]
+        return list(paths.values())[:limit] or [whole(word)]
 
     def _with_silent(
         self, beam: list[tuple[float, str, tuple[Step, ...]]]

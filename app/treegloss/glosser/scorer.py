@@ -19,7 +19,7 @@ from treegloss.parser.kernels import Array, new_table, with_room
 Template = tuple[tuple[int, int], ...]
 NONE = np.zeros(0, np.int64)
 TEMPERATURES = 1.12 ** np.arange(-4, 11)
-PASSES = 3
+PASSES = 4
 
 _OTHER = ""
 _MEMORY = 5000  # items, over which the loss at each temperature is remembered
@@ -44,7 +44,7 @@ class Design(NamedTuple):
     priors: Mapping[int, float] = {}
     """The starting weights of dense columns, which serve until there is something to learn from."""
     hidden: int = 24
-    rates: tuple[float, float] = (0.06, 0.05)
+    rates: tuple[float, float] = (0.055, 0.06)
     """AdaGrad's, for the hashed weights and for the network."""
 
 

@@ -9,7 +9,7 @@ from treegloss.glosser.contexts import marks_after, templates
 from treegloss.glosser.kernels import BAG, GIVEN
 from treegloss.glosser.lessons import Lesson
 from treegloss.glosser.lexicon import Lexicon
-from treegloss.glosser.morphology import GUESSED, UNSEEN, Path, lowered
+from treegloss.glosser.morphology import GUESSED, UNSEEN, Path, lowered, whole
 from treegloss.glosser.result import Ranking
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed, hashes
 from treegloss.glosser.translations import parts
@@ -77,6 +77,7 @@ class Segmenter:
     def question(self, lesson: Lesson, positions: Sequence[int], afresh: bool = False) -> Question:
         """Has an item for every token, and candidates at the positions. ``afresh`` ignores whole words."""
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
+        morphology = self.lexicon.morphology
         words = [core(token.form) for token in lesson.tokens]
         for position, word in enumerate(words):
             blank = [0.0] * GIVEN
@@ -96,10 +97,9 @@ class Segmenter:
                     self._meaning(lesson, segmentation, row)
                     last = hashed(f"ends in {parse(segmentation)[-1].form}")
                     options.add(segmentation, [hashed(segmentation), last, *padding], row)
+                written = word if position else uncapitalised(word)
                 paths = (
-                    []
-                    if seen
-                    else self.lexicon.morphology.search(word if position else uncapitalised(word), _PATHS)
+                    [] if seen else [whole(written)] if lesson.long else morphology.search(written, _PATHS)
                 )
                 for path in paths:
                     row = blank.copy()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import log2
 
 from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import Ranking, Rating, Suggestion, WordRating
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
@@ -81,18 +82,30 @@ def _filled(value: str, ranking: Ranking) -> tuple[str, bool, Rating]:
     return ranking[0][0], True, Rating(ranking[0][1], ranking[:SHOWN])
 
 
-def suggest(sentence: Sentence, segmenter: Segmenter, taggers: Mapping[Tier, Tagger]) -> Suggestion:
-    sentence, lexicon = sentence.confirmed(), segmenter.lexicon
+def segmented_lesson(sentence: Sentence, segmenter: Segmenter) -> tuple[Lesson, dict[int, Ranking]]:
+    """With every word segmented, and the alternatives for those whose segmentation is a guess."""
     lesson = Lesson.of(sentence)
-    cuts = _segment(lesson, segmenter)
-    if cuts:
+    if cuts := _segment(lesson, segmenter):
         tokens = [token.cut(cuts[n][0][0]) if n in cuts else token for n, token in enumerate(lesson.tokens)]
         lesson = Lesson(tokens, lesson.text)
+    return lesson, cuts
+
+
+def suggest(
+    sentence: Sentence, segmenter: Segmenter, taggers: Mapping[Tier, Tagger], text: ParallelText | None
+) -> Suggestion:
+    sentence, lexicon = sentence.confirmed(), segmenter.lexicon
+    lesson, cuts = segmented_lesson(sentence, segmenter)
 
     nothing: list[Ranking] = [[] for _ in lesson.forms]
     has = {tier: lexicon.has(tier) or any(labels) for tier, labels in lesson.labels.items()}
     glossing = has["gloss"] or not has["pos"]  # A project that has tags alone is a POS-tagging project.
     glosses = taggers["gloss"].rank(lesson, ()) if lesson.forms and glossing else nothing
+    if text and isinstance(taggers["gloss"], Ranker) and not lesson.long:
+        glosses = [
+            ranking if lexicon.labels(form) else text.weigh(lesson, form, ranking)
+            for form, ranking in zip(lesson.forms, glosses, strict=True)
+        ]
     tags = _tags(lesson, taggers["pos"], glosses) if lesson.forms and has["pos"] else nothing
 
     main, known = (glosses, lesson.labels["gloss"]) if glossing else (tags, lesson.labels["pos"])

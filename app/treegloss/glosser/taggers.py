@@ -65,7 +65,12 @@ class Unigram(Tagger):
         for counts in self.recalled(lesson, lesson.labels[self.tier]):
             weights = {label: count or 0.5 for label, count in counts.items()} or self.labels.tokens
             total = sum(weights.values())
-            rankings.append([(label, weight / total) for label, weight in ranked(weights, OPEN_LABELS)])
+            rankings.append(
+                [
+                    (label, weight / total)
+                    for label, weight in ranked(weights, 1 if lesson.long else OPEN_LABELS)
+                ]
+            )
         return rankings
 
 
@@ -82,7 +87,7 @@ class MaximumEntropy(Tagger):
         open_labels: dict[str, int] | None = None
         for counts in self.recalled(lesson, nearby if ahead else [""] * len(nearby)):
             labels = counts
-            if sum(counts.values()) < _DICTIONARY:
+            if sum(counts.values()) < _DICTIONARY and not lesson.long:
                 open_labels = open_labels or dict(ranked(self.labels.types, OPEN_LABELS))
                 labels = counts | open_labels
             for label in labels:
@@ -128,7 +133,12 @@ class Ranker(Tagger):
         if self.tier == "pos":
             tags = TagCandidates(self.lexicon, lesson, nearby, ahead)
             tags.glosses = glosses
-            return Question(self._attributes(lesson, tags.likely, glosses), tags.options())
+            attributes = self._attributes(lesson, tags.likely, glosses)
+            words = ["", *lesson.translation.words]
+            places = [lesson.translation.match(gloss).position + 1 for gloss in glosses]
+            attributes[:, contexts.ENDING] = hashes([words[at][-2:] for at in places])
+            attributes[:, contexts.CUE] = hashes([words[max(at - 1, 0)] for at in places])
+            return Question(attributes, tags.options())
         found = GlossCandidates(self.lexicon, lesson, nearby, ahead)
         bag = [*lesson.translation.positions, *(f" {form}" for form in dict.fromkeys(lesson.forms))]
         attributes = self._attributes(lesson, found.likely, glosses)

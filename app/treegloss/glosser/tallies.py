@@ -55,4 +55,4 @@ class Tally(Generic[Key, Value]):
         return -1
 
     def triples(self) -> list[tuple[Key, Value, int]]:
-        return sorted((key, value, count) for key, row in self.rows.items() for value, count in row.items())  # type: ignore[type-var]
+        return sorted((key, value, count) for key, row in self.rows.items() for value, count in row.items())

@@ -81,13 +81,15 @@ class Translation:
     def endings(self, glosses: Iterable[str]) -> list[tuple[str, str]]:
         """How the translation's words end, and how the glosses that stand for them do.
 
-        >>> Translation("She carried it.").endings(["carry", "PST"])
-        [('ied', 'y')]
+        >>> Translation("She carried it.").endings(["she", "carry", "PST"])
+        [('e', 'e'), ('he', 'he'), ('ied', 'y')]
         """
         found = []
         for gloss in glosses:
             strength, position = self.match(gloss)
-            if 0.5 < strength < 1 and len(parts(gloss)) == 1:
+            if strength == 1 and len(gloss) >= STEM:
+                found += [(gloss[-n:], gloss[-n:]) for n in (1, 2)]
+            elif 0.5 < strength < 1 and len(parts(gloss)) == 1:
                 word = self.written[position].lower()
                 shared = shared_start(word, gloss)
                 if STEM <= shared < len(word):

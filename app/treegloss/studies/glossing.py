@@ -33,10 +33,11 @@ class System:
 
     def gloss_all(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
         """Fills what is empty. Glosses that do not fit their words are somebody's work, and stay."""
+        text = self.glosser.read_ahead(sentences)
         for done, sentence in enumerate(sentences):
             self.progress("Glossing", done / len(sentences))
             if not sentence.unaligned:
-                guesses = self.glosser.suggest(sentence).sentence.words
+                guesses = self.glosser.suggest(sentence, text).sentence.words
                 pairs = zip(sentence.words, guesses, strict=True)
                 sentence = sentence._replace(
                     words=tuple(old if old.gloss else _tagged(old, new) for old, new in pairs)
@@ -119,12 +120,17 @@ def evaluate(
     online: bool = False,
     interactive: bool = False,
     unsegmented: bool = False,
+    read_ahead: bool = True,
 ) -> dict[str, Any]:
-    """Scores and times. With ``online``, the glosser learns each gold sentence after being scored on it."""
+    """Scores and times. With ``online``, the glosser learns each gold sentence after being scored on it.
+
+    Otherwise it first reads the whole text, as ``gloss_all`` does, unless ``read_ahead`` is off.
+    """
     glosser, first_key = system.glosser, len(system.glosser)
     known = {
         nfc(" ".join(token.form for token in glosser.archive[key].tokens)) for key in glosser.archive.keys
     }
+    text = glosser.read_ahead(shown(s, unsegmented) for s in gold) if read_ahead and not online else None
     counts, unseen = Counter[str](), Counter[str]()
     outcomes: list[tuple[float, bool]] = []
     suggest_ms, learn_ms, corrections = [], [], []
@@ -132,7 +138,7 @@ def evaluate(
         system.progress("Evaluating", done / len(gold))
         given = shown(sentence, unsegmented)
         start = perf_counter()
-        suggestion = glosser.suggest(given)
+        suggestion = glosser.suggest(given, text)
         suggest_ms.append(1000 * (perf_counter() - start))
         score = compare(sentence, suggestion.sentence)
         counts.update(score)

@@ -1,0 +1,51 @@
+"""What a text that is not yet glossed says of its new morphemes.
+
+If a new morpheme stands in five sentences, and all five translations speak of a grouse, that is probably what
+it means. One sentence alone cannot show this.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import exp, log
+
+from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.result import Ranking
+from treegloss.glosser.tallies import ranked
+from treegloss.glosser.translations import Translation
+
+HIT = 0.5
+"""The chance that a translation has the gloss of one of its sentence's stems."""
+TRUST = 0.7
+"""Discounts the evidence, since the sentences of a text are not independent."""
+_WITNESSES = 20  # translations are enough for one morpheme
+_LABELS = 20
+
+
+class ParallelText:
+    def __init__(self, lessons: Iterable[Lesson]) -> None:
+        self._witnesses: dict[str, dict[str, Translation]] = {}
+        translations: dict[str, Translation] = {}
+        for lesson in lessons:
+            for form in lesson.forms if lesson.text else ():
+                witnesses = self._witnesses.setdefault(form, {})
+                if len(witnesses) < _WITNESSES:
+                    witnesses[lesson.text] = translations.setdefault(lesson.text, lesson.translation)
+        self._frequencies = Counter(word for each in translations.values() for word in each.positions)
+        self._size = len(translations)
+
+    def weigh(self, lesson: Lesson, form: str, ranking: Ranking) -> Ranking:
+        """By Bayes' rule, with the morpheme's other translations as the evidence."""
+        others = [other for text, other in self._witnesses.get(form, {}).items() if text != lesson.text]
+        if not others:
+            return ranking
+        shares, rest = dict(ranking), max(0.0, 1 - sum(share for _, share in ranking))
+        for label, _ in ranking[:_LABELS]:
+            strength, at = lesson.translation.match(label)
+            if strength > 0.5:
+                chance = (self._frequencies[lesson.translation.words[at]] + 1) / (self._size + 2)
+                hit = HIT + (1 - HIT) * chance
+                hits = sum(other.match(label).strength > 0.5 for other in others)
+                odds = hits * log(hit / chance) + (len(others) - hits) * log(1 - HIT)
+                shares[label] *= exp(TRUST * odds)
+        total = rest + sum(shares.values())
+        return ranked({label: share / total for label, share in shares.items()})
