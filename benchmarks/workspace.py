@@ -9,19 +9,15 @@ drawing. The figures go to standard output as JSON, and the exit status says whe
 
 import argparse
 import json
-import shutil
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from browsing import NAME, PASSWORD, serious_violations, serving, summary, workspace
+from playwright.sync_api import Page
 from workspace_typist import Typist
 
 from treegloss.formats import read_file, render
@@ -31,9 +27,6 @@ from treegloss.services.site import Site
 from treegloss.trees.compare import compare
 from treegloss.trees.tree import Tree
 
-NAME, PASSWORD = "typist", "for timing only"
-AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
-BROWSER_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 TARGETS = {"edits": 6, "drawn_ms": 50, "repredicted_ms": 150, "next_ms": 100}
 
 
@@ -50,34 +43,8 @@ def make_project(site: Site, seed: Path, gold: list[Tree], plain: bool) -> Acces
     return access
 
 
-@contextmanager
-def serving(folder: Path) -> Iterator[str]:
-    command = [sys.executable, "-m", "treegloss", "serve", "--data", str(folder), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-
-
-def serious_violations(page: Page) -> list[str]:
-    page.evaluate(AXE.read_text("utf-8"))
-    found = page.evaluate("axe.run()")["violations"]
-    return [violation["id"] for violation in found if violation["impact"] in ("serious", "critical")]
-
-
 def annotate(url: str, project: int, gold: list[Tree]) -> dict[str, Any]:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
-        page = browser.new_page(base_url=url, viewport={"width": 1366, "height": 768})
-        token = {"X-CSRFToken": page.request.get("/api/session").json()["csrf"]}
-        page.request.post("/api/session", data={"name": NAME, "password": PASSWORD}, headers=token)
-        errors: list[str] = []
-        page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.goto(f"/projects/{project}/annotate")
-        page.get_by_role("button", name="Skip the tour").click()
+    with workspace(url, project) as (page, errors):
         loads: list[Page] = []
         page.on("load", lambda loaded: loads.append(loaded))
 
@@ -96,11 +63,6 @@ def annotate(url: str, project: int, gold: list[Tree]) -> dict[str, Any]:
             "axe_serious": serious_violations(page),
             "console_errors": errors,
         }
-
-
-def summary(times: list[float]) -> dict[str, float]:
-    p50, p95 = np.percentile(times, [50, 95])
-    return {"n": len(times), "p50": round(p50, 1), "p95": round(p95, 1), "max": round(max(times), 1)}
 
 
 def main() -> None:

@@ -54,12 +54,12 @@ test("after any steps, an old answer changes nothing confirmed and the draft hol
 });
 
 test("only a label that the morpheme has had completes by itself", () => {
-  const own = Object.entries({ goat: 3, "1SG.ABS": 2, "1SG": 1, going: 0, él: 1, ella: 1 });
+  const own = Object.entries({ goat: 3, "1SG.ABS": 2, "1SG": 1, going: 0, él: 1, ella: 1, NEG: 0 });
   const taken = (typed) =>
     likeliest(
       own.map(([label, count]) => ({ label, count })),
       typed,
     );
-  const typed = ["g", "goi", "goat", "1", "1sg", "1SG", "el", "éll", ""];
-  assert.deepEqual(typed.map(taken), ["goat", null, null, "1SG.ABS", "1SG", null, "él", null, null]);
+  const typed = ["g", "goi", "goat", "1", "1sg", "1SG", "el", "éll", "", "ne", "neg"];
+  assert.deepEqual(typed.map(taken), ["goat", null, null, "1SG.ABS", "1SG", null, "él", null, null, null, "NEG"]);
 });

@@ -8,7 +8,7 @@ from tests.workspace.annotator import Annotator, Project
 from treegloss.glosses.notation import items, segmented
 from treegloss.glosses.sentence import Sentence
 
-_LINE = """(words, row) => words.filter(word => !word.matches(".punctuation")).map(word =>
+_LINE = """(words, row) => words.filter(word => !word.closest(".punctuation")).map(word =>
     [...word.querySelectorAll(`.row-${row} > *`)].map(part => part.matches(".mark") ? part.textContent
         : (part.textContent || "_") + (part.matches(".guess, .doubt") ? "?" : "")).join("")).join(" ")"""
 

@@ -32,7 +32,7 @@ def test_a_text_in_order_and_a_restart(glossing, server):
     ann.expect("#earlier .sentence").to_contain_text("gel-dicome-PST.Houses <b>came</b>.")
     ann.keys("Control+ArrowRight F3").expect(".concordance .hit").to_have_text("gel-dicome-PST")
     ann.cell(0, row="text").click()
-    ann.keys("Control+a").type("kara kedi\nblack cat ")
+    ann.keys("Control+a").type("kara kuş\nblack cat ")
     assert ann.line() == "black cat come?-PST?"
     ann.accept()
     ann.keys("Shift+Enter").expect("#finished-title").to_have_text("This is the end of the text")
@@ -70,7 +70,8 @@ def test_hebrew_runs_right_to_left_and_wraps(glossing):
     assert ann.keys("←").cursor == "0:1:gloss"
     assert ann.page.locator("#cursor").bounding_box() == pytest.approx(boxes[1], abs=1)
     assert (
-        ann.cell(0).locator("span").evaluate("s => getComputedStyle(s).fontVariantCaps") == "all-small-caps"
+        ann.cell(0).locator(".small-caps").evaluate("s => getComputedStyle(s).fontVariantCaps")
+        == "all-small-caps"
     )
     assert ann.keys("↑ → →").type("=").line("morphemes").startswith("ה-ס=פר ")
 

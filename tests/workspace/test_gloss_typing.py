@@ -77,7 +77,7 @@ def test_keys_wait_for_the_next_sentence(glossing):
     assert ann.line() == "five"
 
 
-def test_a_pasted_line_a_blank_and_tags(glossing):
+def test_a_pasted_line_and_a_blank(glossing):
     seed = [glossed("yaz-dı", "write-PST", "v-sfx")] * 3 + [glossed("yaz", "summer", "n")] * 2
     work = glossing(seed=seed, sentences=[segmented("yaz-dı yaz yaz")])
     ann = work.annotator()
@@ -85,8 +85,15 @@ def test_a_pasted_line_a_blank_and_tags(glossing):
     ann.idle().expect("#toast").to_contain_text("no word left for “extra”")
     assert ann.line() == "summer-COP write write"
     assert ann.keys("← Backspace ⏎").line().endswith(" _"), "an emptied cell takes no guess"
-    assert ann.line("pos").split()[1] in ("v", "v?"), "a tag follows its gloss"
     assert ann.keys("End ← Alt+u").line().endswith("?")
+
+
+def test_enter_stops_at_the_tag_of_a_new_gloss(glossing):
+    seed = [glossed("yaz-dı", "write-PST", "v-sfx")] * 3 + [glossed("yaz", "summer", "n")] * 2
+    ann = glossing(seed=seed, sentences=[segmented("yaz-dı yaz-dı ev")]).annotator()
+    assert ann.type("summer\n").cursor == "1:0:gloss"
+    assert ann.line("pos").startswith("n?-sfx"), "the verb's tag was not confirmed with the noun"
+    assert ann.type("draw\n").cursor == "1:0:pos"
 
 
 def test_plain_tagging_has_no_morphemes(glossing):

@@ -121,7 +121,10 @@ export class Desk {
     ];
   }
 
-  /** @param {string[]} keys @param {import("./tour.js").Stop[]} stops @param {string} seen the setting that notes a tour */
+  /**
+   * @param {string[]} keys @param {import("./tour.js").Stop[]} stops @param {string} seen the setting that notes a
+   * tour
+   */
   guidance(keys, stops, seen) {
     const help = () => (this.log.record("panel", { panel: "help" }), showHelp(this.keymap));
     const tour = () => startTour(stops, (count) => (this.prefer(seen, count), this.keymap.rest()));

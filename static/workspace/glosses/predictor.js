@@ -105,9 +105,14 @@ export class Predictor {
     for (const { word } of doubts) guesses[word] = held(cells.shown[word], guesses[word]);
   }
 
-  /** Whether a cell is worth a look. @param {import("./model/cells.js").Cell} cell */
+  /**
+   * Whether a cell is worth a look. A guessed tag is not, while the gloss that it follows is in doubt.
+   * @param {import("./model/cells.js").Cell} cell
+   */
   needsAttention(cell) {
     const { cells } = this.editor;
+    const following = cell.row === "pos" && cells.tiers.includes("gloss") && cells.isGuess(cell);
+    if (following && cells.state({ ...cell, row: "gloss" }) === "doubt") return false;
     return cells.doubtful(cell) || (this.unseen.has(keyOf(cell)) && cells.state(cell) === "guess");
   }
 

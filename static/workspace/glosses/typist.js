@@ -136,8 +136,11 @@ export class Typist {
     this.go(cell.row === "morphemes" ? this.editor.cells.start(cell.word) : this.editor.cells.beside(cell, 1));
   }
 
-  /** Confirm the word and go to the next, unless a gap further on in it is still to be filled. */
-  confirmWord() {
+  /**
+   * Confirm the word and go to the next, unless a gap further on in it is still to be filled.
+   * @param {boolean} tagging whether to stop also at the tag of a gloss that is new for its morpheme
+   */
+  confirmWord(tagging = false) {
     const { editor, cell } = this;
     if (cell.row === "end") return;
     if (cell.row === "morphemes") return this.confirmCell();
@@ -148,10 +151,14 @@ export class Typist {
     if (typed && cells.undivided(this.cell)) return this.go({ ...cell, part: 0, row: "morphemes" });
     const own = cells.tiers.flatMap((tier) => cells.of(cell.word, tier));
     const later = own.slice(own.findIndex((other) => keyOf(other) === keyOf(this.cell)) + 1);
-    const gap = later.find((other) => cells.state(other) === "empty");
+    const value = cells.value(this.cell);
+    const fresh =
+      value !== old && !cells.rating(this.cell).options.some(({ label, count }) => count && label === value);
+    const untried = (/** @type {Cell} */ other) => tagging && fresh && other.part === cell.part && cells.isGuess(other);
+    const gap = later.find((other) => cells.state(other) === "empty" || untried(other));
     if (gap) return this.#confirmUpTo(gap, own, editor.draft !== before);
     // The tag on show was guessed for the gloss that has just been replaced.
-    const outdated = cell.row === "gloss" && old !== cells.value(this.cell) ? cell.part : null;
+    const outdated = cell.row === "gloss" && old !== value ? cell.part : null;
     editor.apply({ type: "confirm", word: cell.word, outdated }, { joined: editor.draft !== before });
     this.go(editor.cells.start(cell.word + 1));
   }

@@ -28,7 +28,7 @@ export function glossingCommands({ editor, typist, completer, field }) {
       title: "Confirm the word, and go on",
       keys: ["Enter", "Space"],
       enabled: atWord,
-      run: () => typist.confirmWord(),
+      run: (key) => typist.confirmWord(key !== "Space"),
     },
     {
       id: "confirm-cell",

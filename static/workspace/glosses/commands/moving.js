@@ -1,7 +1,7 @@
 /** Commands that move the cursor. What was typed in the cell that it leaves is kept. */
 
 import { toast } from "../../core/dialog.js";
-import { isTier } from "../model/cells.js";
+import { isTier, keyOf } from "../model/cells.js";
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
 export function movingCommands({ editor, typist, completer, predictor, grid, field }) {
@@ -25,10 +25,11 @@ export function movingCommands({ editor, typist, completer, predictor, grid, fie
     else if (next) typist.go(next);
   }
 
-  /** @param {number} by */
+  /** What has changed behind the cursor comes first. @param {number} by */
   function doubt(by) {
     const next = editor.cells.around(typist.cell).filter((cell) => predictor.needsAttention(cell));
-    if (next.length) typist.go(next[by > 0 ? 0 : next.length - 1]);
+    const missed = next.find((cell) => predictor.unseen.has(keyOf(cell)));
+    if (next.length) typist.go(by > 0 ? (missed ?? next[0]) : next[next.length - 1]);
     else
       toast(
         predictor.needsAttention(typist.cell)

@@ -11,7 +11,10 @@ import { accepted, withoutGuesses } from "../model/sentence.js";
  * @typedef {{name: string, total: number, accepted: number, first_open: number | null, first: number}} Text
  */
 
-/** Letters are text in the grid, so the commands that every editor has get other keys. @type {Record<string, string>} */
+/**
+ * Letters are text in the grid, so the commands that every editor has get other keys.
+ * @type {Record<string, string>}
+ */
 const KEYS = {
   skip: "Alt+S",
   flag: "Alt+F",
@@ -52,22 +55,26 @@ function vouched(word) {
     : accepted(word);
 }
 
-/** @param {Workspace} workspace */
+/**
+ * The picker opens before the list is there, so that no key meant for it reaches the grid.
+ * @param {Workspace} workspace
+ */
 async function chooseText(workspace) {
   const { desk } = workspace;
-  /** @type {{texts: Text[]}} */
-  const { texts } = await desk.api.get("/glosses/texts");
-  const options = texts.map(({ name, accepted, total }, n) => ({
-    value: texts.findIndex((other) => other.name === name) < n ? `${name} (${n + 1})` : name,
-    description: `${accepted} of ${total} accepted`,
-  }));
-  desk.log.record("panel", { panel: "texts" });
-  pick({ title: "Work through a text", anchor: byId("navigation"), options, noun: "" }, (value) => {
-    const text = texts[options.findIndex((option) => option.value === value)];
+  /** @type {Map<string, Text>} */
+  const named = new Map();
+  const offer = pick({ title: "Work through a text", anchor: byId("navigation"), options: [], noun: "" }, (value) => {
+    const text = named.get(value ?? "");
     if (!text) return;
     workspace.followText(true);
     desk.queue.open(text.first_open ?? text.first);
   });
+  desk.log.record("panel", { panel: "texts" });
+  /** @type {{texts: Text[]}} */
+  const { texts } = await desk.api.get("/glosses/texts");
+  texts.sort((a, b) => Number(a.first_open === null) - Number(b.first_open === null));
+  texts.forEach((text, n) => named.set(named.has(text.name) ? `${text.name} (${n + 1})` : text.name, text));
+  offer([...named].map(([value, { accepted, total }]) => ({ value, description: `${accepted} of ${total} accepted` })));
 }
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */

@@ -22,6 +22,9 @@ export const isTier = (row) => row === "gloss" || row === "pos";
 export const keyOf = ({ word, part, row }) => cellKey(word, part, row);
 
 export class Cells {
+  /** @type {Cell[] | undefined} */
+  #all;
+
   /** @param {Guess[]} shown @param {Row[]} rows from the top @param {string[]} blanks */
   constructor(shown, rows, blanks) {
     this.shown = shown;
@@ -49,7 +52,7 @@ export class Cells {
 
   /** All cells below the text, word by word and within a word row by row. */
   all() {
-    return this.words.flatMap((_, word) => this.rows.slice(1).flatMap((row) => this.of(word, row)));
+    return (this.#all ??= this.words.flatMap((_, word) => this.rows.slice(1).flatMap((row) => this.of(word, row))));
   }
 
   /** @param {Cell} cell */

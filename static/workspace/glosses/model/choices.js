@@ -12,7 +12,10 @@ const folded = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, 
 /** Without regard to case and accents. @param {string} label @param {string} typed */
 export const begins = (label, typed) => folded(label).startsWith(folded(typed));
 
-/** The cell's own choices that fit, and then the lexicon's. @param {Choice[]} own @param {Choice[]} found @param {string} typed */
+/**
+ * The cell's own choices that fit, and then the lexicon's.
+ * @param {Choice[]} own @param {Choice[]} found @param {string} typed
+ */
 export function completions(own, found, typed) {
   const fitting = [...own, ...found].filter(({ label }) => begins(label, typed));
   const first = fitting.filter(({ label }, n) => fitting.findIndex((other) => same(other.label, label)) === n);
@@ -20,16 +23,18 @@ export function completions(own, found, typed) {
 }
 
 /**
- * The label that is taken without being chosen: one that this morpheme has had before. The rest of the lexicon is only
- * listed, so a new “go” never turns into “goat”, and the result never depends on how soon the server answers.
+ * The label that is taken without being chosen: one that this morpheme has had before, or one of its choices that
+ * is the text in capitals. The rest of the lexicon is only listed, so a new “go” never turns into “goat”, and the
+ * result never depends on how soon the server answers.
  * @param {Choice[]} own @param {string} typed
  */
 export function likeliest(own, typed) {
   const seen = own.filter(({ label, count }) => count > 0 && begins(label, typed));
   const whole = seen.find(({ label }) => label.toLowerCase() === typed.toLowerCase());
+  const capitals = own.find(({ label }) => label === typed.toUpperCase());
   if (!typed || own.some(({ label, count }) => same(label, typed) && (count > 0 || !whole))) return null;
   const accented = folded(typed) !== typed.toLowerCase();
   const spelt = (/** @type {Choice} */ { label }) =>
     label.normalize("NFC").toLowerCase().startsWith(typed.normalize("NFC").toLowerCase());
-  return (whole ?? seen.find((choice) => !accented || spelt(choice)))?.label ?? null;
+  return (whole ?? capitals ?? seen.find((choice) => !accented || spelt(choice)))?.label ?? null;
 }

@@ -69,7 +69,10 @@ export function held(shown, fresh) {
   return { ...fresh, word: { ...fresh.word, morphemes } };
 }
 
-/** The keys of the cells of word `n` that show another guess now. @param {Word} old @param {Word} word @param {number} n */
+/**
+ * The keys of the cells of word `n` that show another guess now.
+ * @param {Word} old @param {Word} word @param {number} n
+ */
 export function changedCells(old, word, n) {
   const recut = segmented(old.morphemes) !== segmented(word.morphemes);
   const bare = settled(word).morphemes;

@@ -33,7 +33,7 @@ export const morpheme = (form, boundary = "", at = 0) => ({
 });
 
 /** @param {string} a @param {string} b */
-export const same = (a, b) => a.normalize("NFC") === b.normalize("NFC");
+export const same = (a, b) => a === b || a.normalize("NFC") === b.normalize("NFC");
 
 /** @param {number} word @param {number} part @param {string} tier */
 export const cellKey = (word, part, tier) => `${word}:${part}:${tier}`;

@@ -1,4 +1,4 @@
-/** The accepted sentences that have the morpheme at the cursor. The list follows the cursor. */
+/** The accepted sentences that have the morpheme at the cursor. The list follows the cursor, and its label. */
 
 import { apiError } from "../../core/api.js";
 import { button, byId, counted, fill, h } from "../../core/dom.js";
@@ -8,7 +8,8 @@ import { printed, typeset } from "../view/print.js";
 /**
  * @typedef {{item: number, name: string, document: string, translation: string, hits: number[][],
  * words: import("../view/print.js").PrintedWord[]}} Line
- * @typedef {{total: number, analyses: {gloss: string, pos: string, count: number, note: string}[], lines: Line[]}} Found
+ * @typedef {{total: number, analyses: {gloss: string, pos: string, count: number, note: string}[], lines: Line[]}}
+ * Found
  */
 
 const PAGE = 15;
@@ -35,14 +36,17 @@ export class ConcordancePanel {
     const { editor, typist, desk } = this.workspace;
     const { word, part, row } = typist.cell;
     const form = editor.cells.words[word]?.morphemes[isTier(row) ? part : 0]?.form ?? "";
-    const wanted = `${desk.queue.item?.id} ${form}`;
+    const label = row === editor.cells.tiers[0] ? (typist.marked ?? editor.cells.value(typist.cell)) : "";
+    const seen = editor.cells.rating(typist.cell).options.some((option) => option.label === label && option.count);
+    const gloss = seen ? label : "";
+    const wanted = JSON.stringify([desk.queue.item?.id, form, gloss]);
     if (wanted === this.#shown) return;
     const opening = !this.#shown;
     [this.#shown, this.#form] = [wanted, form];
     this.#ticket++;
     clearTimeout(this.#timer);
     this.element.ariaBusy = form ? "true" : null;
-    if (form) this.#timer = window.setTimeout(() => this.#load("", []), opening ? 0 : REST);
+    if (form) this.#timer = window.setTimeout(() => this.#load(gloss, []), opening ? 0 : REST);
     else fill(this.element, h("p", { class: "empty" }, "Go to a morpheme to see where else it occurs."));
   }
 
@@ -78,19 +82,22 @@ export class ConcordancePanel {
     /** @param {string} gloss @param {Line[]} earlier */
     const load = (gloss, earlier) => () => (desk.keymap.rest(), this.#load(gloss, earlier));
     const href = `${byId("glossing").dataset.entry}?${new URLSearchParams({ form })}`;
-    const labels = analyses.map(({ gloss, pos, count, note }) => {
-      const label = editor.setup.labels === "pos" ? pos : gloss;
-      const content = [
-        h("bdi", { class: "label" }, typeset(label)),
-        h("bdi", { class: "description" }, [label !== pos && pos, note].filter(Boolean).join(" · ")),
-        h("span", { class: "chance" }, `${count}×`),
-      ];
-      const pressed = String(chosen !== "" && label === chosen);
-      return h(
-        "li",
-        {},
-        button(content, load(label === chosen ? "" : label, []), { class: "quiet", "aria-pressed": pressed }),
-      );
+    const named = analyses.map((entry) => ({
+      ...entry,
+      label: editor.setup.labels === "pos" ? entry.pos : entry.gloss,
+    }));
+    const labels = [...new Set(named.map(({ label }) => label))].filter(Boolean).map((label) => {
+      const entries = named.filter((entry) => entry.label === label);
+      const count = entries.reduce((sum, entry) => sum + entry.count, 0);
+      const title = entries
+        .flatMap(({ pos, note }) => [pos, note])
+        .filter(Boolean)
+        .join(" · ");
+      const content = [h("bdi", {}, typeset(label)), h("small", {}, `${count}×`)];
+      return button(content, load(label === chosen ? "" : label, []), {
+        title,
+        "aria-pressed": String(label === chosen),
+      });
     });
     return [
       h(
@@ -104,7 +111,7 @@ export class ConcordancePanel {
         ),
         analyses.length > 0 && h("a", { href, target: "_blank" }, "Lexicon entry"),
       ),
-      h("ul", { class: "tally" }, labels),
+      h("div", { class: "analyses" }, labels),
       h(
         "ul",
         { class: "hits" },

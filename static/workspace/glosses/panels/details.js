@@ -31,7 +31,6 @@ export class DetailsPanel {
     const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => desk.keymap.get(id).enabled?.());
     const names = { transcribe: "Edit the text", release: "Guess this word again", tag: "Add parts of speech" };
     const punctuation = word?.punctuation ? "Treat as a word" : "Treat as punctuation";
-    const legend = Object.entries(LEGEND).filter(([state]) => setup.condition === "suggest" || state === "confirmed");
     refill(
       this.element,
       h(
@@ -50,11 +49,12 @@ export class DetailsPanel {
           { class: "commands" },
           commands.map((id) => desk.keymap.button(id, { ...names, punctuation }[id])),
         ),
-      h(
-        "section",
-        { class: "legend" },
-        legend.map(([state, text]) => h("span", { class: `cell ${state}` }, text)),
-      ),
+      setup.condition === "suggest" &&
+        h(
+          "section",
+          { class: "legend" },
+          Object.entries(LEGEND).map(([state, text]) => h("span", { class: `cell ${state}` }, text)),
+        ),
     );
   }
 

@@ -55,7 +55,7 @@ export class Field {
       this.#opened = false;
       grid.relax();
       this.show(true);
-      this.box.scrollIntoView({ block: "nearest", inline: "nearest" });
+      if (editor.desk.keymap.input === "keyboard") this.box.scrollIntoView({ block: "nearest", inline: "nearest" });
     });
     typist.typed.on(() => this.show());
     editor.changed.on(({ cause }) => {
@@ -121,7 +121,7 @@ export class Field {
     this.#sizer.dataset.text = typed;
     const looks = [`row-${cell.row}`, this.open && "open", typist.begun && "begun", this.detached && "detached"];
     this.box.className = looks.filter(Boolean).join(" ");
-    input.dir = isTier(cell.row) ? "auto" : this.grid.element.dir;
+    update(input, "dir", isTier(cell.row) ? "auto" : this.grid.element.dir);
     this.box.dir = input.matches(":dir(rtl)") ? "rtl" : "ltr";
     const word = editor.cells.words[cell.word];
     const about = word && (isTier(cell.row) ? word.morphemes[cell.part].form : word.form);

@@ -1,7 +1,7 @@
 /** The words of the open sentence, each a block of aligned cells. The blocks wrap like words in a paragraph. */
 
 import { direction } from "../../core/direction.js";
-import { byId, fill, h, refill } from "../../core/dom.js";
+import { byId, fill, h, refill, update } from "../../core/dom.js";
 import { isTier, keyOf } from "../model/cells.js";
 import { hosts, spelled } from "../model/notation.js";
 import { INFIX } from "../model/sentence.js";
@@ -24,7 +24,7 @@ export class Grid {
   element = byId("grid");
   #words = h("div", { class: "words" });
   #end = h("div", { class: "end" });
-  /** What each block was last built from. @type {WeakMap<Element, Node>} */
+  /** What each block was last built from. @type {WeakMap<Element, string>} */
   #built = new WeakMap();
 
   /** @param {import("../workspace.js").Workspace} workspace */
@@ -62,7 +62,7 @@ export class Grid {
     const { editor } = this;
     const { words, rows, end } = editor.cells;
     const dir = direction(words.map(({ form }) => form));
-    this.element.dir = /** @type {HTMLElement} */ (this.element.parentElement).dir = dir;
+    for (const element of [this.element, this.element.parentElement]) if (element) update(element, "dir", dir);
     refill(
       byId("row-titles"),
       rows.map((row) => h("span", { class: `row-${row}` }, editor.title(row))),
@@ -70,18 +70,26 @@ export class Grid {
     while (this.#words.children.length > words.length + 1) this.#end.previousElementSibling?.remove();
     while (this.#words.children.length <= words.length) this.#end.before(h("div", { class: "word" }));
     const stale = words
-      .map((_, n) => ({ n, block: this.block(n), content: this.#word(n) }))
-      .filter(({ block, content }) => !this.#built.get(block)?.isEqualNode(content));
+      .map((_, n) => ({ n, block: this.block(n), source: this.#source(n) }))
+      .filter(({ block, source }) => this.#built.get(block) !== source);
     const widths = stale.map(
       ({ n, block }) => steady && n < this.typist.cell.word && block.getBoundingClientRect().width,
     );
-    stale.forEach(({ block, content }, k) => {
+    stale.forEach(({ n, block, source }, k) => {
       block.style.width = widths[k] ? `${widths[k]}px` : "";
-      this.#built.set(block, content.cloneNode(true));
-      fill(block, content);
+      block.classList.toggle("punctuation", words[n].punctuation);
+      this.#built.set(block, source);
+      fill(block, this.#word(n));
     });
     refill(this.#end, h("span", { class: "cell", "data-cell": keyOf(end), title: "Accept the sentence" }));
     this.#mark();
+  }
+
+  /** All that a word's block shows. @param {number} word */
+  #source(word) {
+    const { cells } = this.editor;
+    const states = cells.rows.map((row) => cells.of(word, row).map((cell) => cells.state(cell)));
+    return JSON.stringify([cells.words[word], states, cells.shown[word].problems]);
   }
 
   /** Give the words that were held to their old widths the room that they need. */
@@ -150,12 +158,7 @@ export class Grid {
 
     const agree =
       !punctuation && desk.writable && h("span", { class: "agree", title: "Confirm the word", "aria-hidden": "true" });
-    const content = h(
-      "div",
-      { class: punctuation ? "rows punctuation" : "rows", "data-word": word },
-      cells.rows.flatMap(line),
-      agree,
-    );
+    const content = h("div", { class: "rows", "data-word": word }, cells.rows.flatMap(line), agree);
     content.style.setProperty("--columns", String(groups.length || 1));
     return content;
   }

@@ -1,5 +1,6 @@
 /** The lines that belong to the whole sentence: its transcription above the grid, and translations and notes below. */
 
+import { direction } from "../../core/direction.js";
 import { button, byId, fill, h, refill } from "../../core/dom.js";
 import { composing, keyName } from "../../core/keymap.js";
 import { equal } from "../../core/patch.js";
@@ -92,6 +93,7 @@ export class Lines {
     const { translations, notes, unaligned } = sentence;
     if (cause === "load" || cause === "rewrite" || this.#line !== textLine(sentence)) {
       this.text.value = this.#line = textLine(sentence);
+      this.text.dir = this.#line ? direction([this.#line]) : "auto";
     }
     if (cause === "load" || (cause === "history" && !equal(this.#read(), { translations, notes }))) {
       fill(

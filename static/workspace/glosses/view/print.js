@@ -10,11 +10,17 @@ const SEPARATORS = /([-.:;,_\\/>()[\]+=~<\s])/;
 /** The parts of a label, and the marks between them. @param {string} label */
 export const labelParts = (label) => label.split(SEPARATORS);
 
+/** Figures are set as high as the small capitals beside them. @param {string} piece */
+const smallCapitals = (piece) =>
+  h(
+    "span",
+    { class: "small-caps" },
+    piece.split(/(\d+)/).map((run, n) => (n % 2 ? h("span", { class: "figures" }, run) : run)),
+  );
+
 /** A label with its grammatical parts in small capitals. @param {string} label */
 export const typeset = (label) =>
-  labelParts(label).map((piece) =>
-    /\p{Lu}/u.test(piece) && !/\p{Ll}/u.test(piece) ? h("span", { class: "small-caps" }, piece) : piece,
-  );
+  labelParts(label).map((piece) => (/\p{Lu}/u.test(piece) && !/\p{Ll}/u.test(piece) ? smallCapitals(piece) : piece));
 
 /**
  * Words that cannot be edited. The segmentation stands for the word, where there is one.

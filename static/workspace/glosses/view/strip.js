@@ -24,8 +24,8 @@ export const weight = ({ p, count }) => (typeof p === "number" ? percent(p) : co
 /** @param {import("../workspace.js").Workspace} workspace */
 export function watchStrip({ editor, typist, completer, desk, grid, field }) {
   const list = h("div", { id: "choices", role: "listbox", "aria-label": "Choices" });
-  const more = h("span", { class: "more" });
-  const checks = h("span", { id: "checks" });
+  const more = h("span", { class: "more", dir: "ltr" });
+  const checks = h("span", { id: "checks", dir: "ltr" });
   const strip = h("div", { id: "strip" }, list, more, checks);
   grid.element.append(strip);
 
@@ -49,6 +49,13 @@ export function watchStrip({ editor, typist, completer, desk, grid, field }) {
     );
   }
 
+  /** How to take one of the choices. @param {number} count */
+  function hint(count) {
+    if (typist.text && isTier(typist.cell.row)) return count > 0 && kbd("ArrowDown");
+    const numbers = `${keyCaption("Mod+1")}${count > 1 ? `…${Math.min(count, 9)}` : ""}`;
+    return count > (editor.cells.value(typist.cell) ? 1 : 0) && h("kbd", {}, numbers);
+  }
+
   function place() {
     const [frame, cursor] = [grid.element, field.box].map((element) => element.getBoundingClientRect());
     const block = grid.block(typist.cell.word).getBoundingClientRect();
@@ -65,8 +72,7 @@ export function watchStrip({ editor, typist, completer, desk, grid, field }) {
     const expand = () => completer.expand();
     refill(
       more,
-      choices.length > 1 &&
-        h("kbd", { title: "Takes that choice" }, `${keyCaption("Mod+1")}…${Math.min(choices.length, 9)}`),
+      hint(choices.length),
       completer.more > 0 &&
         button([`${completer.more} more`, kbd("Alt+ArrowDown")], expand, { class: "quiet", tabindex: "-1" }),
     );
@@ -76,7 +82,7 @@ export function watchStrip({ editor, typist, completer, desk, grid, field }) {
       checks,
       typist.cell.row === "end" && desk.writable && h("bdi", { class: "end-hint" }, "Enter accepts the sentence."),
       problem && h("bdi", { class: problem.kind }, problem.message),
-      mends.map(([id, text]) => desk.keymap.button(id, text, { tabindex: "-1" })),
+      mends.map(([id, text]) => desk.keymap.button(id, text, { class: "command outlined", tabindex: "-1" })),
     );
     const marked = list.querySelector("[aria-selected=true]");
     update(field.input, "aria-expanded", String(choices.length > 0));
