@@ -226,3 +226,10 @@ def test_reading_ahead_finds_the_word_that_the_translations_share(trained):
             dict(trained.suggest(sentence, known).words[0].glosses[0].labels) for known in (None, ahead)
         )
         assert informed["gull"] == max(informed.values()) > 2 * alone["gull"]
+
+
+def test_a_recent_choice_weighs_more_than_an_old_one():
+    for first, second in (("ERG", "POSS"), ("POSS", "ERG")):
+        runs = ([first] * 10 + [second] * 10) * 3
+        glosser = Glosser.train({key: glossed("r", gloss) for key, gloss in enumerate(runs)})
+        assert dict(glosser.suggest(glossed("r")).words[0].glosses[0].labels)[second] > 0.6

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import log1p, sqrt
 
 from treegloss.glosser.kernels import BAG, GIVEN, LEXICAL
@@ -20,12 +20,13 @@ from treegloss.glosses.spelling import folded, is_grammatical, is_punctuation, u
     WORD, INFLECTED, MATCH, EXACT, CLAIMED, DISTANCE, COMMON, RARE, SPELLING,  # of the translation
     AFTER_ANCHOR, BEFORE_ANCHOR,  # its nearness there to what the neighbouring words mean
     FREQUENCY, SPREAD, GRAMMATICAL, NAME, NEW, LABEL_LENGTH, WITH_GLOSS, INVENTED,  # of the label
-) = range(2, 38)  # fmt: skip
+    IN_ORDER, LATELY, LATEST, LATELY_IN_WORD,  # of the sentences glossed just before
+) = range(2, 42)  # fmt: skip
 
 PRIORS = {
     OTHER: 1.5, SEEN: 2.5, SHARE: 2.5, LISTED: 4.5, NEARBY: 3, ONLY_NEARBY: 5, RECASED: 4.5, COPY: -1.5,
     ALIKE: 2, OPEN: -0.5, MATCH: 1.5, CLAIMED: -2, DISTANCE: -1.5, COMMON: -1.5, SPELLING: 3, WITH_GLOSS: 3,
-    INVENTED: -1.5, INFLECTED: 1.5, WORD: 0.5, AFTER_ANCHOR: 0.5, BEFORE_ANCHOR: 0.5,
+    INVENTED: -1.5, INFLECTED: 1.5, WORD: 0.5, AFTER_ANCHOR: 0.5, BEFORE_ANCHOR: 0.5, LATELY: 0.5,
 }  # fmt: skip
 
 RARE_COUNT = 3
@@ -216,6 +217,22 @@ class GlossCandidates(Candidates):
             found += self._inflections(lower)
         return found
 
+    def _recency(self, position: int, form: str) -> None:
+        """Topics last for a while, and so do an annotator's ways of glossing."""
+        self.blank[IN_ORDER] = 1
+        for row in self.rows.values():
+            row[IN_ORDER] = 1
+        if len(self.rows) < 2:
+            return
+        for key, column in ((form, LATELY), (self.lesson.in_words[position], LATELY_IN_WORD)):
+            uses = ((age, habits[key]) for age, habits in enumerate(self.lesson.recent) if key in habits)
+            for number, (age, gloss) in enumerate(islice(uses, 6)):
+                if gloss in self.rows:
+                    row = self.rows[gloss]
+                    row[column] += 0.75**number / 2
+                    if not number and column == LATELY:
+                        row[LATEST] = 2 / sqrt(2 + age)
+
     def _alike(self, form: str) -> None:
         forms: dict[str, float] = {}
         for key in likenesses(form):
@@ -238,6 +255,8 @@ class GlossCandidates(Candidates):
         translation = self.lesson.translation
         for row in self.rows.values():
             row[BAG] = 1 / sqrt(4 + len(translation.positions))
+        if self.lesson.recent:
+            self._recency(position, form)
         rare = total < RARE_COUNT and not self.lesson.long
         if rare:
             for label in dict.fromkeys((form, form[:1].upper() + form[1:])):

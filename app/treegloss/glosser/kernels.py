@@ -16,8 +16,8 @@ import numpy as np
 
 from treegloss.parser.kernels import HIGH, LOW, Array, claim, helper, kernel, lookup, mix, vector_kernel
 
-WIDTH = 80
-GIVEN = 38
+WIDTH = 88
+GIVEN = 42
 """The dense columns that the caller fills. The rest come from counts."""
 BAG, LEXICAL = 0, 1
 """Two of the given columns: the value of each feature of the bag, and 1 if the label is a word."""

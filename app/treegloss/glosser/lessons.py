@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left, insort
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,6 +17,11 @@ from treegloss.parser.kernels import Array
 
 LONG = 300
 """In a sentence of more morphemes or words, new ones get no search, so that nobody has to wait for it."""
+RECENT = 100
+"""So many sentences back, a gloss counts as recently used."""
+
+Habits = dict[str | tuple[str, str], str]
+"""The glosses that a sentence gave to forms, and to pairs of a form and its word."""
 
 
 class Token(NamedTuple):
@@ -57,6 +62,8 @@ class Lesson:
             "pos": [tag for token in tokens for tag in token.tags],
         }
         self.long = max(len(tokens), len(self.forms)) > LONG
+        self.recent: Sequence[Habits] = ()
+        """The habits of the sentences glossed just before it, the latest first, if that is known."""
         self.attributes: Array | None = None
 
     @classmethod
@@ -67,6 +74,18 @@ class Lesson:
     @cached_property
     def translation(self) -> Translation:
         return Translation(self.text)
+
+    @cached_property
+    def in_words(self) -> list[tuple[str, str]]:
+        words = (token.segmentation or "" for token in self.tokens for _ in token.glosses)
+        return list(zip(self.forms, words, strict=True))
+
+    def habits(self) -> Habits:
+        habits: Habits = {}
+        for (form, word), gloss in zip(self.in_words, self.labels["gloss"], strict=True):
+            if gloss:
+                habits[form] = habits[form, word] = gloss
+        return habits
 
     @cached_property
     def endings(self) -> list[tuple[str, str]]:
@@ -84,6 +103,8 @@ class Archive:
         self._packed: dict[int, bytes | memoryview] = {
             key: packed[ends[n] : ends[n + 1]] for n, key in enumerate(self.keys)
         }
+        self.habits: dict[int, Habits] = {}
+        """A cache, which may be cleared."""
 
     def __contains__(self, key: int) -> bool:
         return key in self._packed
@@ -99,7 +120,16 @@ class Archive:
     def remove(self, key: int) -> Lesson:
         lesson = self[key]
         del self.keys[bisect_left(self.keys, key)], self._packed[key]
+        self.habits.pop(key, None)
         return lesson
+
+    def before(self, key: int | None = None) -> list[Habits]:
+        """Of the lessons just before a key, or of the last ones; the latest first."""
+        end = len(self.keys) if key is None else bisect_left(self.keys, key)
+        keys = self.keys[max(0, end - RECENT) : end]
+        for missing in set(keys).difference(self.habits):
+            self.habits[missing] = self[missing].habits()
+        return [self.habits[earlier] for earlier in reversed(keys)]
 
     def arrays(self) -> dict[str, Array]:
         packed = [self._packed[key] for key in self.keys]

@@ -77,11 +77,14 @@ class Glosser:
             wanted = self._morphemes < _BUDGET and done < _BUDGET
             lesson = self._add(keys[place], sentences[keys[place]])
             if wanted:
-                sample.append(lesson)
+                sample.append((keys[place], lesson))
         self._fit(sample, random, progress)
+        self.archive.habits.clear()
         return self
 
-    def _fit(self, lessons: Sequence[Lesson], random: np.random.Generator, progress: Progress) -> None:
+    def _fit(
+        self, lessons: Sequence[tuple[int, Lesson]], random: np.random.Generator, progress: Progress
+    ) -> None:
         budgets = {
             "gloss": _BUDGET,
             "pos": _BUDGET // (4 if self.lexicon.has("gloss") else 1),
@@ -90,11 +93,12 @@ class Glosser:
         early: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
         late: dict[Scorer, list[tuple[Question, Sequence[str], Exercise]]] = {scorer: [] for scorer in early}
         morphemes = 0
-        for done, lesson in enumerate(lessons):
+        for done, (key, lesson) in enumerate(lessons):
             if done % 200 == 0:
                 progress("Weighing the evidence", done / len(lessons))
             parts = [part for part, budget in budgets.items() if morphemes < budget]
             morphemes += len(lesson.forms)
+            lesson.recent = self.archive.before(key) if done % 3 == 0 else ()
             for scorer, question, gold in self._ask(lesson, done % 2 == 1, parts):
                 exercise = scorer.exercise(question, gold)
                 if done % 10 == 4:
@@ -152,6 +156,7 @@ class Glosser:
         sentence.check()
         self.forget(key)
         lessons = [self._add(key, sentence)]
+        lessons[0].recent = self.archive.before(key)
         self._changes += 1
         random, morphemes = np.random.default_rng(abs(key)), len(lessons[0].forms)
         # Later sentences are drawn more often, so that in the end all have been rehearsed about equally.
@@ -193,8 +198,11 @@ class Glosser:
         return 5 * self._changes > self._trained
 
     def suggest(self, sentence: Sentence, text: ParallelText | None = None) -> Suggestion:
-        """Fills in guesses around the confirmed values, in place of any earlier guesses."""
-        return suggest(sentence, self.segmenter, self.taggers, text)
+        """Fills in guesses around the confirmed values, in place of any earlier guesses.
+
+        Without a ``text``, the sentence is taken to be the annotator's next, and recent choices weigh more.
+        """
+        return suggest(sentence, self.segmenter, self.taggers, text, () if text else self.archive.before())
 
     def read_ahead(self, sentences: Iterable[Sentence]) -> ParallelText:
         """For ``suggest``, when a whole text is glossed at once. The glosser itself does not change."""

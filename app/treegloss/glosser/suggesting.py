@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from math import log2
 
-from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.lessons import Habits, Lesson
 from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import Ranking, Rating, Suggestion, WordRating
 from treegloss.glosser.segmenter import Segmenter
@@ -92,10 +92,15 @@ def segmented_lesson(sentence: Sentence, segmenter: Segmenter) -> tuple[Lesson, 
 
 
 def suggest(
-    sentence: Sentence, segmenter: Segmenter, taggers: Mapping[Tier, Tagger], text: ParallelText | None
+    sentence: Sentence,
+    segmenter: Segmenter,
+    taggers: Mapping[Tier, Tagger],
+    text: ParallelText | None,
+    recent: Sequence[Habits],
 ) -> Suggestion:
     sentence, lexicon = sentence.confirmed(), segmenter.lexicon
     lesson, cuts = segmented_lesson(sentence, segmenter)
+    lesson.recent = recent
 
     nothing: list[Ranking] = [[] for _ in lesson.forms]
     has = {tier: lexicon.has(tier) or any(labels) for tier, labels in lesson.labels.items()}
