@@ -233,3 +233,9 @@ def test_a_recent_choice_weighs_more_than_an_old_one():
         runs = ([first] * 10 + [second] * 10) * 3
         glosser = Glosser.train({key: glossed("r", gloss) for key, gloss in enumerate(runs)})
         assert dict(glosser.suggest(glossed("r")).words[0].glosses[0].labels)[second] > 0.6
+
+
+@every_model
+def test_a_new_stem_gets_a_class_as_its_combined_label(model):
+    glosser = Glosser.train({key: fitted(sentence, "combined") for key, sentence in SEED.items()}, model)
+    assert glosses(glosser, glossed("tekne-de")) == "n-LOC"

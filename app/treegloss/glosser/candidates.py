@@ -33,6 +33,7 @@ RARE_COUNT = 3
 """A morpheme seen fewer times may well have a label that it has not had yet."""
 _MOST = 16  # labels from any one source
 _FUNCTION_WORD = 20  # translations; a commoner word is not offered once another morpheme accounts for it
+_FEW_LABELS, _CLASS = 200, 5  # A class has at least this many forms.
 _CROWD = 30  # forms under one key are too many to be alike in a way that tells anything
 
 Rows = dict[str, list[float]]
@@ -176,7 +177,10 @@ class GlossCandidates(Candidates):
 
     @cached_property
     def _open(self) -> list[tuple[str, int]]:
-        return ranked(self.labels.grammatical, _MOST)
+        """Where labels are few, some that are not in capitals may be classes too, as ``n`` and ``v`` are."""
+        types = self.labels.types if len(self.labels.types) <= _FEW_LABELS else {}
+        classes = {label: n for label, n in types.items() if n >= _CLASS and not is_punctuation(label)}
+        return ranked(self.labels.grammatical | classes, _MOST)
 
     def _inflections(self, word: str) -> list[tuple[str, str, int, float]]:
         """What the word becomes if its ending changes as those of other glosses' words did."""

@@ -31,6 +31,7 @@ _DESIGN = Design(
     rates=(0.1, 0.05),
 )
 _PATHS, _FEATURES = 8, 16
+_EFFORT = 12_000  # for a sentence; the search for a new word costs the square of its length
 
 
 class Segmenter:
@@ -77,7 +78,7 @@ class Segmenter:
     def question(self, lesson: Lesson, positions: Sequence[int], afresh: bool = False) -> Question:
         """Has an item for every token, and candidates at the positions. ``afresh`` ignores whole words."""
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
-        morphology = self.lexicon.morphology
+        morphology, effort = self.lexicon.morphology, 0
         words = [core(token.form) for token in lesson.tokens]
         for position, word in enumerate(words):
             blank = [0.0] * GIVEN
@@ -98,9 +99,9 @@ class Segmenter:
                     last = hashed(f"ends in {parse(segmentation)[-1].form}")
                     options.add(segmentation, [hashed(segmentation), last, *padding], row)
                 written = word if position else uncapitalised(word)
-                paths = (
-                    [] if seen else [whole(written)] if lesson.long else morphology.search(written, _PATHS)
-                )
+                effort += 0 if seen else len(word) ** 2
+                searched = effort <= _EFFORT and not lesson.long
+                paths = [] if seen else morphology.search(written, _PATHS) if searched else [whole(written)]
                 for path in paths:
                     row = blank.copy()
                     self._meaning(lesson, path.segmentation, row)
