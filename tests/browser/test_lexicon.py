@@ -1,7 +1,7 @@
 """A glossing project's pages in a browser."""
 
 from playwright.sync_api import expect
-from tests.support.glosses import demo_seed
+from tests.support.glosses import glossed
 
 from treegloss.formats import render
 
@@ -16,12 +16,14 @@ def test_from_a_new_project_to_a_reanalysis(open_page):
     page.get_by_role("button", name="Make project").click()
     expect(page.locator("#model")).to_contain_text("Glosser")
     page.get_by_role("link", name="Upload seed").click()
-    content = render(demo_seed(25), "markers").text.encode()
+    content = render(
+        [glossed(f"{stem}-ler", "thing-PL") for stem in ("ev", "el", "ip")], "markers"
+    ).text.encode()
     page.get_by_label("Files").set_input_files(
         {"name": "seed.txt", "mimeType": "text/plain", "buffer": content}
     )
     page.get_by_role("button", name="Upload and import").click()
-    expect(page.locator("#jobs")).to_contain_text("Imported 25 glossed sentences")
+    expect(page.locator("#jobs")).to_contain_text("Imported 3 glossed sentences")
 
     page.get_by_role("link", name="Lexicon").click()
     page.get_by_label("Search the lexicon").fill("ler")

@@ -39,7 +39,7 @@ def test_a_plain_example():
     assert found.gb4e.splitlines() == [
         r"\begin{exe}",
         r"\ex",
-        r"evler sumulat∅\\".replace("∅", r"\ensuremath{\emptyset}"),
+        r"evler sumulat\ensuremath{\emptyset}",
         r"\gll ev-ler s\textless{}um\textgreater{}ulat-\ensuremath{\emptyset}\\",
         r"house-\textsc{pl} \textless{}\textsc{av}\textgreater{}write-\textsc{3sg}\\",
         r"\glt `I wrote.'",

@@ -204,6 +204,8 @@ def test_editing_the_text_keeps_the_other_analyses(make_glossing, editor):
         "***",
         ".",
     ]
+    sentence = sentence._replace(words=(*sentence.words[:2], sentence.words[2]._replace(form="yadnı")))
+    assert edited(type="respell", word=2, text="yandı")[2] == "burn-PST"
     assert edited(type="respell", word=1, text="") == ["house-PL", "burn-PST"]
     assert edited(type="respell", word=0, text="o evler") == ["***", "house-PL", "stone", "burn-PST"]
     assert "no word 8" in analyse(ann, item, sentence, 422, type="respell", word=7, text="")["message"]
@@ -211,7 +213,7 @@ def test_editing_the_text_keeps_the_other_analyses(make_glossing, editor):
         "at most 2,000" in analyse(ann, item, sentence, 422, type="transcribe", text="a " * 2001)["message"]
     )
     accept(ann, item, sentence)
-    assert (ann.open(item)["words"], ann.open(item)["caption"]) == (["evler", "kAl", "yandı"], "Fire!")
+    assert (ann.open(item)["words"], ann.open(item)["caption"]) == (["evler", "kAl", "yadnı"], "Fire!")
 
 
 def test_faulty_records_are_flagged_and_can_be_mended(make_glossing, editor, access):

@@ -10,8 +10,10 @@ from tests.support.glosses import glossed
 
 from treegloss.formats import GLOSSES, Reading, read_word_list
 from treegloss.glosses.notation import items
+from treegloss.glosses.reanalysis import Change
 from treegloss.glosses.sentence import Entry, Sentence
 from treegloss.services import exports, lessons
+from treegloss.services.glosses import reanalyses
 
 SEED = [
     glossed("ta-mik ev", "go-PST house", translation="We went home."),
@@ -107,6 +109,15 @@ def test_reanalysis_of_chosen_occurrences_and_its_undoing(pages, monkeypatch, le
     assert meg.glosses() == ["go-PST home", *before[1:]] and meg.analyses("k") == {}
     meg.undo()
     assert meg.glosses()[:2] == ["go-PST-1PL home", "eat-PST eat-PST-1PL"]
+
+
+def test_a_preview_does_not_wait_for_the_model(pages, site, monkeypatch):
+    monkeypatch.setattr(lessons, "MAX_LESSONS", 1)
+    meg = pages(seed=SEED)
+    change = Change(form="mik", new_form="mi-k")
+    site.jobs.run(reanalyses.start(meg.access, [change], reanalyses.newest_revision(meg.access)))
+    assert "taking in a change" in meg.get("/lexicon")
+    assert "3 occurrences" in meg.get("/lexicon/reanalyse", form="mi-k")
 
 
 def test_what_changed_after_the_preview_is_left_alone(pages):

@@ -88,8 +88,13 @@ def _parts(sentence: Sentence, tiers: Sequence[Tier]) -> _Parts:
     )
 
 
+def _unjoined(latex: str) -> str:
+    """Two hyphens must not become a dash."""
+    return re.sub("-(?=-)", "-{}", latex)
+
+
 def _latex(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", nfc(text).translate(_ESCAPES))
+    return _unjoined(nfc(text).translate(_ESCAPES))
 
 
 def _styled(gloss: str, plain: Callable[[str], str], small: str) -> str:
@@ -99,7 +104,7 @@ def _styled(gloss: str, plain: Callable[[str], str], small: str) -> str:
 
 def _latex_rows(parts: _Parts) -> list[str]:
     def cell(text: str, row: int) -> str:
-        latex = _styled(text, _latex, r"\textsc{%s}") if row else _latex(text)
+        latex = _unjoined(_styled(text, _latex, r"\textsc{%s}")) if row else _latex(text)
         if not row and latex.startswith(("{", "\\")):  # Expex examines how a word starts, even in braces.
             latex = rf"\relax{latex}"
         return latex if latex and " " not in latex else f"{{{latex}}}"
@@ -113,7 +118,7 @@ def _gb4e(parts: _Parts) -> str:
     if len(rows) == 1:
         lines.append(_latex(parts.text) or rows[0])
     else:
-        lines += [rf"{_latex(parts.text)}\\"] * bool(parts.text)
+        lines += [_latex(parts.text)] * bool(parts.text)
         lines += ["\\g" + "l" * len(rows) + " " + "\n".join(rf"{row}\\" for row in rows)]
     lines += [rf"\glt `{_latex(text)}'" for text in parts.translations]
     return "\n".join([*lines, r"\end{exe}", ""])

@@ -1,7 +1,7 @@
 """The edits of a sentence that move analyses between its words."""
 
 from collections import defaultdict, deque
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 
 from treegloss.errors import UserError
 from treegloss.glosses.labelling import whole
@@ -38,24 +38,43 @@ def _key(form: str) -> str:
     return uncapitalised(core(form))
 
 
+def _shared(old: Sequence[str], new: Sequence[str]) -> int:
+    """The length of their common start."""
+    shorter = min(len(old), len(new))
+    return next((n for n in range(shorter) if old[n] != new[n]), shorter)
+
+
+def paired(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """For each new text that is an old one, that one's place: the same start and end, then the rest in order.
+
+    >>> paired("abab", "abcb")
+    {0: 0, 1: 1, 3: 3}
+    """
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    sources = {n: n for n in range(start)} | {len(new) - n: len(old) - n for n in range(end, 0, -1)}
+    spare: dict[str, deque[int]] = defaultdict(deque)
+    for source in range(start, len(old) - end):
+        spare[old[source]].append(source)
+    for target in range(start, len(new) - end):
+        if spare[new[target]]:
+            sources[target] = spare[new[target]].popleft()
+    return sources
+
+
 def _carried(old: tuple[Word, ...], forms: list[str]) -> list[Word]:
     """Words with these forms. Each keeps the analysis of the old word that it is, in place or moved."""
-    words = list(map(Word.plain, forms))
-    keys, new_keys = [_key(word.form) for word in old], list(map(_key, forms))
-    sources: dict[int, int] = {}
-    for source, target, size in SequenceMatcher(None, keys, new_keys, autojunk=False).get_matching_blocks():
-        sources.update({target + n: source + n for n in range(size)})
-    spare: dict[str, deque[int]] = defaultdict(deque)
-    for source in sorted(set(range(len(old))) - set(sources.values())):
-        spare[keys[source]].append(source)
-        # A word whose spelling is corrected to what its morphemes say is the same word, too.
-        spare[_key(surface(old[source].confirmed().morphemes))].append(source)
-    for target, key in enumerate(new_keys):
-        if target not in sources and spare[key]:
-            sources[target] = spare[key].popleft()
-    for target, source in sources.items():
-        words[target] = old[source]._replace(form=forms[target])
-    return words
+    keys = list(map(_key, forms))
+    sources = paired([_key(word.form) for word in old], keys)
+    # A word whose spelling is corrected to what its morphemes say is the same word, too.
+    spare = {_key(surface(old[n].morphemes)): n for n in set(range(len(old))) - set(sources.values())}
+    for target, key in enumerate(keys):
+        if target not in sources and key in spare:
+            sources[target] = spare.pop(key)
+    return [
+        old[sources[n]]._replace(form=form) if n in sources else Word.plain(form)
+        for n, form in enumerate(forms)
+    ]
 
 
 def transcribe(sentence: Sentence, text: str) -> Sentence:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from treegloss.errors import UserError
+from treegloss.glosses.editing import paired
 from treegloss.glosses.notation import MISSING, parse, resegmented, segmented, with_labels
 from treegloss.glosses.sentence import INFIX, TIERS, InvalidSentence, Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import core, folded, nfc, uncapitalised
@@ -168,11 +168,7 @@ class Reanalysis:
 def reverted(before: Sentence, after: Sentence, current: Sentence) -> tuple[Sentence, int]:
     """Take back a change in the words that have not been edited since, and count those that have been."""
     words, edited = list(current.words), 0
-    moved = {}
-    for source, target, size in SequenceMatcher(
-        None, after.forms, current.forms, False
-    ).get_matching_blocks():
-        moved.update({source + n: target + n for n in range(size)})
+    moved = paired(current.forms, after.forms)
     for at, (old, new) in enumerate(zip(before.words, after.words, strict=True)):
         if old != new:
             if at in moved and words[moved[at]] in (old, new):

@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.1
 KEEP_LOADED, KEEP_SPARE = timedelta(days=7), timedelta(minutes=30)
-LONG_SENTENCE = 80
-"""A sentence with more tokens gets a spare copy of the model, so that nobody else waits for it."""
+LONG_SENTENCE, LONG_TEXT = 80, 1000
+"""A sentence with more tokens, or characters, gets a spare copy of the model, so that nobody else waits."""
 
 _TARGETS = (
     select(Model.project_id, Model.version, Model.snapshot_id, Snapshot.generation)
@@ -80,7 +80,8 @@ class LiveModels:
     @contextmanager
     def use(self, project_id: int, words: Sequence[str] = ()) -> Iterator[Live]:
         """The project's model, which has learned all that is committed. Never call this inside a write."""
-        with self.hold(project_id, self._is_following and len(words) > LONG_SENTENCE) as held:
+        is_long = len(words) > LONG_SENTENCE or sum(map(len, words)) > LONG_TEXT
+        with self.hold(project_id, self._is_following and is_long) as held:
             encoding = None
             if words and held.encoder:
                 with self._site.db.read() as session:

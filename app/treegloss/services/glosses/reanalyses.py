@@ -12,7 +12,7 @@ from treegloss.glosses.labelling import LABELLINGS
 from treegloss.glosses.reanalysis import Change, Place, Reanalysis, reverted
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.services import jobs, revisions
-from treegloss.services.glosses import texts
+from treegloss.services.glosses import lexicon, texts
 from treegloss.services.glosses.texts import Line
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Progress
@@ -20,7 +20,7 @@ from treegloss.store import queries
 from treegloss.store.tables import Item, Job, Json, Revision, User
 
 KIND = "reanalysis"
-PAGE, HISTORY = 100, 200
+PAGE, HISTORY, BATCH = 100, 200, 5000
 
 _Changes = list[tuple[int, int, Json]]
 
@@ -57,19 +57,25 @@ def _key(item_id: int, place: Place) -> str:
 
 
 def _matching(access: Access, reanalyses: Sequence[Reanalysis]) -> Iterator[tuple[int, int, Sentence]]:
-    """From the database, since the model's index may lag behind an earlier reanalysis."""
+    """The model's index says where to look, unless it lags behind an earlier change."""
 
     @cache
-    def may_match(form: str, gloss: str = "", pos: str = "") -> bool:
+    def may_match(form: str, gloss: str, pos: str) -> bool:
         return any(reanalysis.may_match(form, gloss, pos) for reanalysis in reanalyses)
 
+    accepted = queries.accepted(access.project.id)
+    if lexicon.is_behind(access):
+        batches = [accepted]
+    else:
+        with access.site.models.use(access.project.id) as live:
+            ids = sorted(live.model.matching(may_match))
+        batches = [accepted.where(Item.id.in_(ids[at : at + BATCH])) for at in range(0, len(ids), BATCH)]
     with access.site.db.read() as session:
-        for item_id, revision_id, analysis in session.execute(
-            queries.accepted(access.project.id).execution_options(yield_per=500)
-        ):
-            morphemes = (m for word in analysis["words"] for m in word.get("morphemes", ()))
-            if any(may_match(m["form"], m.get("gloss", ""), m.get("pos", "")) for m in morphemes):
-                yield item_id, revision_id, Sentence.from_json(analysis)
+        for query in batches:
+            for item_id, revision_id, analysis in session.execute(query.execution_options(yield_per=500)):
+                morphemes = (m for word in analysis["words"] for m in word.get("morphemes", ()))
+                if any(may_match(m["form"], m.get("gloss", ""), m.get("pos", "")) for m in morphemes):
+                    yield item_id, revision_id, Sentence.from_json(analysis)
 
 
 def newest_revision(access: Access) -> int:
@@ -83,13 +89,14 @@ def _gaps(word: Word) -> int:
 
 def preview(access: Access, change: Change, page: int) -> Preview:
     reanalysis, newest = _checked(access, change), newest_revision(access)
+    changed = cache(reanalysis.changed)
     found = [
         (
             item_id,
             sentence,
             place,
             sentence.words[place[0]],
-            reanalysis.changed(sentence.words[place[0]], place[1]),
+            changed(sentence.words[place[0]], place[1]),
         )
         for item_id, _, sentence in _matching(access, [reanalysis])
         for place in reanalysis.places(sentence)
