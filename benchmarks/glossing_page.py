@@ -55,7 +55,7 @@ _READ = """() => ({
     cells: [...document.querySelectorAll(".rows > :not(.row-text) > .cell")].map(cell => ({
         key: cell.dataset.cell,
         text: (cell.matches(".row-morphemes *") ? cell.parentElement : cell).textContent,
-        doubt: cell.matches(".doubt, .empty, .faulty, .unseen.guess"),
+        doubt: cell.matches(":not(.row-pos) > :is(.doubt, .empty, .faulty)"),
     })),
 })"""
 

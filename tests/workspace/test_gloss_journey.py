@@ -34,7 +34,7 @@ def test_a_text_in_order_and_a_restart(glossing, server):
     ann.cell(0, row="text").click()
     ann.keys("Control+a").type("kara kuş\nblack cat ")
     assert ann.line() == "black cat come?-PST?"
-    ann.accept()
+    ann.keys("⏎").accept()
     ann.keys("Shift+Enter").expect("#finished-title").to_have_text("This is the end of the text")
 
     events = work.events(lambda event: event["type"] == "close" and event["item"] == first + 2)
