@@ -94,6 +94,12 @@ def test_the_simulated_annotator_reaches_any_tree(trained, kind):
         assert len(correction.repredict_ms) == correction.actions
 
 
+def test_the_simulated_annotator_builds_a_chain_in_which_a_category_repeats(trained):
+    names = ["VP", "S", "VP", "VP"]
+    nodes = tuple(Node(id, name, f"f{id}", id - 1) for id, name in enumerate(names, 1))
+    assert correct(trained("plain"), Tree((Token("go", "VERB", "head", 4),), nodes)).reached
+
+
 def test_actions_count_single_steps(trained, demo_trees):
     parser, tree = trained("plain"), demo_trees[1]
     assert correct(parser, tree).actions == 0

@@ -12,8 +12,8 @@ from itertools import zip_longest
 from time import perf_counter
 from typing import NamedTuple
 
+from treegloss.numerics.kernels import Array
 from treegloss.parser import Parser
-from treegloss.parser.kernels import Array
 from treegloss.trees.compare import scored_positions
 from treegloss.trees.constraints import Blocked, Constraints, Required, TokenLock
 from treegloss.trees.tree import ROOT, Node, Span, Tree
@@ -63,7 +63,9 @@ class _Annotator:
         found, spans = _view(tree, self.scored), tree.spans()
         for span in self.wanted.chains.keys() | found.chains.keys():
             wanted, first = self.wanted.chains.get(span, []), min(span)
-            for right, node in _align(wanted, found.chains.get(span, [])):
+            pairs = _align(wanted, found.chains.get(span, []))
+            present = [right for right, node in pairs if right and node and right.category == node.category]
+            for right, node in pairs:
                 if right is None:
                     assert node is not None
                     yield (
@@ -71,7 +73,7 @@ class _Annotator:
                         partial(self._delete, span, spans[node.id], node),
                     )
                     continue
-                depth, lock = self.wanted.depths[right.id], partial(self._lock, span, right)
+                depth, lock = self.wanted.depths[right.id], partial(self._lock, span, right, present)
                 if node is None or node.category != right.category:
                     yield (depth, first, _CATEGORY if node else _ADD), partial(lock, category=right.category)
                 elif node.function != right.function:
@@ -84,11 +86,14 @@ class _Annotator:
             elif token.function != right_token.function:
                 yield (depth, position, _FUNCTION), partial(mend, function=right_token.function)
 
-    def _lock(self, span: Span, right: Node, **labels: str) -> None:
+    def _lock(self, span: Span, right: Node, present: list[Node], **labels: str) -> None:
         lock = self.nodes.get(right.id, Required(span))._replace(**labels)  # type: ignore[arg-type]
-        # In a unary chain, only its category tells which node is meant.
-        is_chain = len(self.wanted.chains[span]) > 1
-        self.nodes[right.id] = lock._replace(category=right.category) if is_chain else lock
+        self.nodes[right.id] = lock
+        # In a unary chain, a node is told by its category and, if that repeats, by the nodes around it.
+        categories = [node.category for node in self.wanted.chains[span]]
+        if len(categories) > 1:
+            for node in [right, *(present if categories.count(right.category) > 1 else ())]:
+                self.nodes[node.id] = self.nodes.get(node.id, Required(span))._replace(category=node.category)
 
     def _lock_token(self, position: int, **labels: str) -> None:
         lock = self.tokens.get(position, TokenLock(position))
