@@ -23,7 +23,7 @@ from treegloss.formats import GLOSSES, read_file, render
 from treegloss.glosser import MODELS, Glosser, warm_up
 from treegloss.glosses.labelling import fitted
 from treegloss.glosses.sentence import Sentence
-from treegloss.studies.evaluation import times
+from treegloss.studies.figures import times
 from treegloss.studies.glossing import System, correct, evaluate, shown
 
 LANGUAGES = ("usp", "ddo", "lez", "ntu", "nyb", "git")

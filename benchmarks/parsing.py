@@ -20,7 +20,8 @@ import numpy as np
 from treegloss.formats import read_file, read_head_rules, render
 from treegloss.parser import Parser
 from treegloss.parser.encoder import DEFAULT_ENCODER
-from treegloss.studies.evaluation import System, evaluate, times
+from treegloss.studies.evaluation import System, evaluate
+from treegloss.studies.figures import times
 from treegloss.trees.tree import Tree
 
 ADDED = 200  # trees, to time learning

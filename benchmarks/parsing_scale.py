@@ -16,7 +16,8 @@ from time import perf_counter, process_time
 from typing import Any
 
 from treegloss.formats import Reading, read_file
-from treegloss.studies.evaluation import System, evaluate, times
+from treegloss.studies.evaluation import System, evaluate
+from treegloss.studies.figures import times
 from treegloss.studies.interactive import correct
 from treegloss.trees.compare import compare, summarise
 

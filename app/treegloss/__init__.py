@@ -1,1 +1,1 @@
-"""Treegloss: machine-assisted treebank annotation."""
+"""Treegloss: machine-assisted annotation of treebanks and interlinear glossed text."""

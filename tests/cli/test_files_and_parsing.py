@@ -9,7 +9,7 @@ from tests.support.strategies import HOSTILE
 
 from treegloss.cli import main
 from treegloss.formats import read_file, render
-from treegloss.studies.evaluation import calibration_error, times
+from treegloss.studies.figures import calibration_error, times
 from treegloss.trees.compare import score
 from treegloss.trees.tree import Tree
 

@@ -4,9 +4,9 @@ from random import Random
 import pytest
 from tests.support.small_trees import nested, random_tree, recurring, state
 
+from treegloss.numerics.kernels import LOW
 from treegloss.parser import Parser
 from treegloss.parser.fragments import total
-from treegloss.parser.kernels import LOW
 from treegloss.trees.tree import Node, Token, Tree
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from treegloss.parser.kernels import mix
+from treegloss.numerics.kernels import mix
 from treegloss.parser.rules import PARENT_SYMBOL, REST, RULE, SIBLING
 from treegloss.trees.tree import ROOT, Node, Token, Tree
 

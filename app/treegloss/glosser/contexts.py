@@ -8,7 +8,7 @@ from treegloss.glosser.lessons import Lesson
 from treegloss.glosser.scorer import Template, hashed
 from treegloss.glosses.notation import parse
 from treegloss.glosses.spelling import core, folded, uncapitalised
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 
 (
     LABEL, GLOSS, ENDING, CUE, FORM, WORD, SURFACE, PLACE, LEFT, RIGHT, STEM, SHAPE,

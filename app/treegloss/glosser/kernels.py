@@ -14,7 +14,7 @@ import math
 
 import numpy as np
 
-from treegloss.parser.kernels import HIGH, LOW, Array, claim, helper, kernel, lookup, mix, vector_kernel
+from treegloss.numerics.kernels import HIGH, LOW, Array, claim, helper, kernel, lookup, mix, vector_kernel
 
 WIDTH = 88
 GIVEN = 42

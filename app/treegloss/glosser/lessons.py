@@ -13,7 +13,7 @@ from treegloss.glosser.translations import Translation
 from treegloss.glosses.notation import parse, segmented
 from treegloss.glosses.sentence import Sentence, Tier, Word
 from treegloss.glosses.spelling import nfc
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 
 LONG = 300
 """In a sentence of more morphemes or words, new ones get no search, so that nobody has to wait for it."""

@@ -1,7 +1,7 @@
 """The glosser: suggest around what is confirmed, learn, forget."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,9 @@ from treegloss.glosser.suggesting import alternatives, segmented_lesson, suggest
 from treegloss.glosser.taggers import TAGGERS
 from treegloss.glosses.notation import parse, with_labels
 from treegloss.glosses.sentence import TIERS, Entry, Sentence, Word
-from treegloss.parser.kernels import Array
-from treegloss.parser.snapshots import nest, unnest
+from treegloss.numerics.kernels import Array
+from treegloss.numerics.snapshots import nest, unnest
+from treegloss.progress import Progress, quietly
 
 MODELS = {
     "ranker": "Candidate ranker: uses context, the translation and similar forms",
@@ -26,8 +27,6 @@ MODELS = {
     "unigram": "Unigram baseline: the most frequent label of each morpheme",
 }
 
-Progress = Callable[[str, float], None]
-"""Told what is being done, and how far it is from 0 to 1. It may raise to stop the work."""
 
 Asked = tuple[Scorer, Question, Sequence[str]]
 
@@ -39,10 +38,6 @@ _BUDGET = 80_000
 the segmenter's, whose search is slow, on a tenth. Counts always take in everything."""
 _REHEARSAL = 5  # old sentences for each new one, unless they have more morphemes than the next line allows
 _REHEARSAL_MORPHEMES = 100
-
-
-def quietly(stage: str, done: float) -> None:
-    pass
 
 
 class Glosser:

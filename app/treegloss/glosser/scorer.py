@@ -14,7 +14,7 @@ import numpy as np
 from treegloss.glosser import kernels
 from treegloss.glosser.kernels import GIVEN, WIDTH
 from treegloss.glosser.result import Ranking
-from treegloss.parser.kernels import Array, new_table, with_room
+from treegloss.numerics.kernels import Array, new_table, with_room
 
 Template = tuple[tuple[int, int], ...]
 NONE = np.zeros(0, np.int64)

@@ -15,7 +15,7 @@ from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed, 
 from treegloss.glosser.translations import parts
 from treegloss.glosses.notation import parse
 from treegloss.glosses.spelling import core, uncapitalised
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 
 (
     ONE, SEARCHED, LETTERS, CAPITAL, OTHER, FAMILIARITY, SHARE, LIKELIHOOD, BEST, PER_LETTER,

@@ -13,7 +13,7 @@ from treegloss.glosser.tallies import ranked
 from treegloss.glosser.translations import parts
 from treegloss.glosses.sentence import Tier
 from treegloss.glosses.spelling import uncapitalised
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 
 OPEN_LABELS = 100
 """The paper's models give a rare morpheme a choice of this many labels: those with the most forms."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 from treegloss.trees.tree import Gap, Node, SecondaryEdge, Token, Tree
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array
 from treegloss.parser.derivations import Outlines, unfold
 from treegloss.parser.functions import Contexts, FunctionTagger, contexts
 from treegloss.parser.inference import Inference
 from treegloss.parser.inflection import Inflector, token_contexts
-from treegloss.parser.kernels import Array
 from treegloss.parser.locks import match
 from treegloss.parser.options import CATEGORY, HELD, LABEL, START, STOP, Reading, mask_of
 from treegloss.parser.punctuation import attach

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, helper, inlined, int64, kernel, mix
 from treegloss.parser.forest import Forest, put_edge
 from treegloss.parser.heads import head_rank
-from treegloss.parser.kernels import Array, helper, inlined, int64, kernel, mix
 from treegloss.parser.options import (
     CATEGORY,
     CODE,

@@ -10,7 +10,7 @@ from math import isqrt
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, helper, kernel, vector_kernel
+from treegloss.numerics.kernels import Array, helper, kernel, vector_kernel
 from treegloss.parser.labels import Vocabulary
 from treegloss.parser.locks import Locks, match, widened
 from treegloss.parser.options import Reading, bounds_of

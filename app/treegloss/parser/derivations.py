@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, kernel
 from treegloss.parser.forest import OPTION, REST, SIBLING
-from treegloss.parser.kernels import Array, kernel
 from treegloss.parser.labels import ROOT_CATEGORY
 from treegloss.parser.options import CATEGORY, LABEL, UNIT
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import HIGH, LOW, Array, kernel, lookup, mix
 from treegloss.parser.forest import CODE, HEAD, OPTION, REST, SIBLING, Forest, put_edge
 from treegloss.parser.fragments import total
-from treegloss.parser.kernels import HIGH, LOW, Array, kernel, lookup, mix
 
 BACK_OFF = 0.3
 """The least share of the back-off grammar at a site. It grows where few fragments have been seen."""

@@ -1,13 +1,14 @@
 """A frozen pretrained model that turns each token into a vector. It needs the ``encoder`` extra."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from treegloss.errors import UserError
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
+from treegloss.progress import Progress, quietly
 
 DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
 _BATCH_PIECES = 1500
@@ -57,9 +58,7 @@ class Encoder:
             cause = str(error).strip().split("\n")[0]
             raise EncoderError(f"The encoder “{name}” could not be loaded: {cause}") from error
 
-    def encode(
-        self, sentences: Sequence[Sequence[str]], progress: Callable[[str, float], None] = lambda *_: None
-    ) -> list[Array]:
+    def encode(self, sentences: Sequence[Sequence[str]], progress: Progress = quietly) -> list[Array]:
         """One float16 array for each sentence, with a row for each token."""
         windows = [(number, w) for number, words in enumerate(sentences) for w in self._windows(words)]
         order = sorted(range(len(windows)), key=lambda i: -sum(map(len, windows[i][1])))

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from treegloss.numerics.kernels import Array
 from treegloss.parser.assembly import Assembler
 from treegloss.parser.forest import OPTION
 from treegloss.parser.functions import FunctionTagger, contexts_of
 from treegloss.parser.guide.reading import Temperatures
 from treegloss.parser.inference import Mixing
-from treegloss.parser.kernels import Array
 from treegloss.parser.locks import widened
 from treegloss.parser.options import CATEGORY, LABEL, MAX_STRETCHES, UNIT, Reading, bounds_of, mask_of
 from treegloss.parser.outline import Outline, outline, stretches

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, kernel, typed_helper
+from treegloss.numerics.kernels import Array, kernel, typed_helper
 
 HEAD, SIBLING, REST, OPTION, CODE = range(5)
 """Columns of the edges. A missing tail is -1, and so is the OPTION of an edge that builds no label."""

@@ -15,7 +15,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from treegloss.parser.kernels import (
+from treegloss.numerics.kernels import (
     HIGH,
     LOW,
     Array,

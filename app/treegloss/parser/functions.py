@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, claim, int64, kernel, mix, new_table, vector_kernel
 from treegloss.parser.derivations import Outlines
-from treegloss.parser.kernels import Array, claim, int64, kernel, mix, new_table, vector_kernel
 from treegloss.parser.outline import CHILD, FIRST, HEAD, HEAD_WORD, NEXT, SIZE, SYMBOL, Outline, survey
 from treegloss.parser.words import SHAPE, SUFFIX, WORD
 

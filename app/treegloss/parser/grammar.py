@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, new_table, with_room
 from treegloss.parser.fragments import Fragments
 from treegloss.parser.heads import rank_table
-from treegloss.parser.kernels import Array, new_table, with_room
 from treegloss.parser.labels import Labels
 from treegloss.parser.lexicon import Lexicon
 from treegloss.parser.outline import Outline, survey

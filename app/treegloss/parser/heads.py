@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, typed_helper
+from treegloss.numerics.kernels import Array, typed_helper
 from treegloss.parser.labels import BROKEN, ROOT_CATEGORY, Labels
 from treegloss.trees.heads import HeadRule, HeadRules
 from treegloss.trees.tree import ROOT, Tree

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, helper, kernel
 from treegloss.parser import chart
 from treegloss.parser.dop import expand
 from treegloss.parser.forest import CODE, HEAD, OPTION, Forest, best_derivations, posteriors, prune
 from treegloss.parser.grammar import Grammar
-from treegloss.parser.kernels import Array, helper, kernel
 from treegloss.parser.options import CATEGORY, LABEL, UNIT, Options, Pruning
 
 _LEAD = np.array([1.5, 1.5, 2.0, 0.8, 1.5])

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 
 Name = TypeVar("Name", bound=Hashable)
 Chain = tuple[int, ...]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treegloss.parser.kernels import (
+from treegloss.numerics.kernels import (
     LOW,
     Array,
     helper,

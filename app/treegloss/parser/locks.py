@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 from treegloss.parser.labels import Chain, Labels, Vocabulary
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.tree import Span

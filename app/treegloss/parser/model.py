@@ -1,7 +1,7 @@
 """The parser: suggest under constraints, learn, forget."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from treegloss.errors import UserError
+from treegloss.numerics.kernels import Array
+from treegloss.numerics.snapshots import nest, unnest
 from treegloss.parser import explain, holdout
 from treegloss.parser.archive import Archive
 from treegloss.parser.assembly import Assembler, Labellers
@@ -20,7 +22,6 @@ from treegloss.parser.guide.ensemble import Example, Guide
 from treegloss.parser.heads import induce_rules
 from treegloss.parser.inference import Inference, Mixing
 from treegloss.parser.inflection import Inflector
-from treegloss.parser.kernels import Array
 from treegloss.parser.labels import Labels
 from treegloss.parser.locks import widened
 from treegloss.parser.options import Pruning, Reading, choose
@@ -28,8 +29,8 @@ from treegloss.parser.outline import Outline, outline
 from treegloss.parser.punctuation import Punctuation
 from treegloss.parser.result import Parse
 from treegloss.parser.sentence import Sentence
-from treegloss.parser.snapshots import nest, unnest
 from treegloss.parser.words import WORD
+from treegloss.progress import Progress, quietly
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.heads import HeadRule, HeadRules
 from treegloss.trees.tree import Tree
@@ -37,8 +38,6 @@ from treegloss.trees.tree import Tree
 MAX_TOKENS = 250
 """A longer sentence gets a flat tree."""
 
-Progress = Callable[[str, float], None]
-"""Told what is being done, and how far it is from 0 to 1. It may raise to stop the work."""
 
 PLAIN = Pruning(spans=4, broken=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
 FLAT = Pruning(labels=1, beam=0, lead=0)
@@ -49,10 +48,6 @@ MIN_TREES = 20
 
 _READINGS = 64  # sentences whose guide scores are kept, so that re-prediction runs the chart alone
 _SAMPLE = 5000  # trees are enough to show the conventions of a treebank
-
-
-def _quietly(stage: str, done: float) -> None:
-    pass
 
 
 class Parser:
@@ -79,7 +74,7 @@ class Parser:
 
     @classmethod
     def train(
-        cls, trees: Mapping[int, Tree], head_rules: HeadRules | None = None, progress: Progress = _quietly
+        cls, trees: Mapping[int, Tree], head_rules: HeadRules | None = None, progress: Progress = quietly
     ) -> "Parser":
         """The plain parser. Head rules and the punctuation convention are fixed here; keys name trees."""
         seed = list(trees.values())
@@ -104,9 +99,7 @@ class Parser:
         self.mixing = holdout.fit_plain(self, holdout.sample(trees, most=60, longest=30))
         return self
 
-    def train_guide(
-        self, progress: Progress = _quietly, encodings: Mapping[int, Array] | None = None
-    ) -> None:
+    def train_guide(self, progress: Progress = quietly, encodings: Mapping[int, Array] | None = None) -> None:
         """Add the built-in guide or, given the trees' encodings, the encoder's. This is the slow part."""
         name, examples = BUILT_IN if encodings is None else ENCODER, {}
         for key in self.archive:

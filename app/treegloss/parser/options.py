@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, kernel, mix
+from treegloss.numerics.kernels import Array, kernel, mix
 from treegloss.parser.labels import BROKEN, ROOT_CATEGORY, TAG
 from treegloss.parser.locks import Locks
 from treegloss.parser.outline import stretches

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, kernel
 from treegloss.parser.heads import head_rank
-from treegloss.parser.kernels import Array, kernel
 from treegloss.parser.labels import BROKEN, ROOT_CATEGORY, TAG, Labels
 from treegloss.parser.words import describe
 from treegloss.trees.tree import ROOT, Tree

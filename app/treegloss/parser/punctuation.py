@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, helper, kernel
+from treegloss.numerics.kernels import Array, helper, kernel
 from treegloss.parser.labels import Labels
 from treegloss.parser.outline import outline
 from treegloss.parser.words import looks_like_punctuation

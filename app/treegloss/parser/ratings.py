@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from treegloss.numerics.kernels import Array
 from treegloss.parser.assembly import Assembler
 from treegloss.parser.functions import contexts_of
-from treegloss.parser.kernels import Array
 from treegloss.parser.locks import widened
 from treegloss.parser.options import bounds_of, mask_of
 from treegloss.parser.outline import outline

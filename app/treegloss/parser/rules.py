@@ -13,7 +13,7 @@ As in any LCFRS, a link rule includes the way in which the words of its two part
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, helper, int64, kernel, mix, typed_helper, witten_bell
+from treegloss.numerics.kernels import Array, helper, int64, kernel, mix, typed_helper, witten_bell
 from treegloss.parser.outline import CHILD, FIRST, HEAD, LAST, NEXT, SIZE, SYMBOL
 
 AT_HEAD, FROM_LEFT, FROM_RIGHT, AT_TOP = range(4)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, claim, helper, int64, kernel, mix, new_table
+from treegloss.numerics.kernels import Array, claim, helper, int64, kernel, mix, new_table
 from treegloss.parser.options import CATEGORY, FIRST, HELD, HOME, LAST, SIZE, START, STOP
 from treegloss.parser.rules import FROM_LEFT, FROM_RIGHT, interleaving
 

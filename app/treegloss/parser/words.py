@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 
 WORD, SHAPE, SUFFIX, PREFIX, FEATURES = 0, 1, 2, 7, 11
 """Columns. There are five suffixes and four prefixes, the shortest first."""

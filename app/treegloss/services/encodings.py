@@ -12,9 +12,9 @@ from pydantic_core import to_json
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
+from treegloss.progress import Progress
 from treegloss.services import jobs
 from treegloss.services.permissions import Access
-from treegloss.services.tasks import Progress
 from treegloss.store import queries
 from treegloss.store.tables import Encoding, Item, Job
 

@@ -8,9 +8,10 @@ from pathlib import PurePath
 from sqlalchemy import Select, func, select, update
 
 from treegloss.errors import UserError
+from treegloss.progress import Progress
 from treegloss.services import jobs
 from treegloss.services.permissions import Access, Permission
-from treegloss.services.tasks import FileFormat, Progress, task_named
+from treegloss.services.tasks import FileFormat, task_named
 from treegloss.store import blobs, queries
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Item, Job, Json, Revision

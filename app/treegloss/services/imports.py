@@ -14,9 +14,10 @@ from sqlalchemy import delete, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.progress import Progress
 from treegloss.services import encodings, events, items, lessons
 from treegloss.services.permissions import Access, Permission
-from treegloss.services.tasks import Choice, Imported, Progress, task_named
+from treegloss.services.tasks import Choice, Imported, task_named
 from treegloss.store import blobs, queries
 from treegloss.store.columns import Packed, now
 from treegloss.store.queries import NotFound

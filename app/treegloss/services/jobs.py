@@ -17,9 +17,9 @@ from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.progress import Progress
 from treegloss.services import permissions
 from treegloss.services.permissions import Access
-from treegloss.services.tasks import Progress
 from treegloss.store import blobs
 from treegloss.store.columns import now
 from treegloss.store.database import after_commit

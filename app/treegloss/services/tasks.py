@@ -7,13 +7,11 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 
 from treegloss.errors import UserError
+from treegloss.progress import Progress
 from treegloss.store.tables import Json, Project
 
 if TYPE_CHECKING:
     from treegloss.services.permissions import Access
-
-Progress = Callable[[str, float], None]
-"""Called with the name of a stage and the fraction of it that is done."""
 
 
 class Example(NamedTuple):

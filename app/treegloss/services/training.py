@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from sqlalchemy import delete, select
 
+from treegloss.progress import Progress
 from treegloss.services import encodings, lessons, permissions, resources, snapshots
 from treegloss.services.permissions import Access
-from treegloss.services.tasks import Example, Progress, TaskModel, task_named
+from treegloss.services.tasks import Example, TaskModel, task_named
 from treegloss.store import queries
 from treegloss.store.columns import now
 from treegloss.store.tables import Encoding, Item, Job, Model, Revision, Snapshot

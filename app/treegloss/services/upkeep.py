@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from sqlalchemy import bindparam, select, update
 
+from treegloss.progress import Progress
 from treegloss.services import jobs, snapshots
 from treegloss.services.live import Held
 from treegloss.services.permissions import Access
-from treegloss.services.tasks import Progress
 from treegloss.store import queries
 from treegloss.store.columns import now
 from treegloss.store.tables import Item, Job, Snapshot

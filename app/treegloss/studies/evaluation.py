@@ -1,26 +1,21 @@
 """Train a parser on a seed treebank, parse with it, and measure it against gold trees."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from time import perf_counter
 from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from treegloss.parser import Parse, Parser, warm_up
+from treegloss.progress import Progress, quietly
+from treegloss.studies.figures import calibration_error, effort, times
+from treegloss.studies.interactive import correct
 from treegloss.trees.compare import compare, scored_positions, scored_spans, summarise
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree
 
 NBEST = 50
-BINS = 10
-
-Progress = Callable[[str, float], None]
-
-
-def _quietly(stage: str, done: float) -> None:
-    pass
 
 
 class System:
@@ -32,7 +27,7 @@ class System:
         plain: bool = False,
         encoder: str | None = None,
         head_rules: HeadRules | None = None,
-        progress: Progress = _quietly,
+        progress: Progress = quietly,
     ) -> None:
         self.progress = progress
         self.encoder = None
@@ -63,25 +58,6 @@ class System:
             yield self.parser.parse(sentence.words, encoding=encoding).tree._replace(id=sentence.id, meta=())
 
 
-def times(milliseconds: Sequence[float]) -> dict[str, float]:
-    values = np.array(milliseconds or [0.0])
-    figures = values.mean(), *np.percentile(values, [50, 95]), values.max()
-    return {name: round(float(x), 2) for name, x in zip(("mean", "p50", "p95", "max"), figures, strict=True)}
-
-
-def calibration_error(outcomes: Sequence[tuple[float, bool]]) -> float:
-    """The distance between stated probability and share right, in equal bins, weighted by their sizes.
-
-    >>> calibration_error([(0.75, True), (0.75, False)])
-    0.25
-    """
-    if not outcomes:
-        return 0.0
-    stated, right = np.array(outcomes, float).T
-    bins = np.clip((stated * BINS).astype(int), 0, BINS - 1)
-    return float(np.abs(np.bincount(bins, stated - right)).sum() / len(outcomes))
-
-
 def node_outcomes(parse: Parse, gold: Tree) -> Iterator[tuple[float, bool]]:
     """For each suggested node, its probability and whether the gold tree has its tokens and category."""
     kept = scored_positions(gold)
@@ -97,9 +73,6 @@ def evaluate(
     system: System, gold: Sequence[Tree], online: bool = False, interactive: bool = False
 ) -> dict[str, Any]:
     """Scores and times. With ``online``, the parser learns each gold tree once it has been scored on it."""
-    if interactive:
-        from treegloss.studies.interactive import correct
-
     parser, first_key = system.parser, len(system.parser)
     start = perf_counter()
     encodings = system.encode(gold)
@@ -136,7 +109,5 @@ def evaluate(
     if online:
         report["learn_ms"] = times(learn_ms)
     if corrections:
-        report["actions"] = round(sum(c.actions for c in corrections) / len(gold), 2)
-        report["reached"] = round(100 * sum(c.reached for c in corrections) / len(gold), 2)
-        report["repredict_ms"] = times([ms for c in corrections for ms in c.repredict_ms])
+        report |= effort(corrections)
     return report

@@ -6,12 +6,12 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from treegloss.glosser import Glosser, Suggestion, warm_up
-from treegloss.glosser.model import Progress, quietly
 from treegloss.glosses.compare import compare, summarise
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.sentence import Entry, Sentence, Word
 from treegloss.glosses.spelling import nfc
-from treegloss.studies.evaluation import calibration_error, times
+from treegloss.progress import Progress, quietly
+from treegloss.studies.figures import calibration_error, effort, times
 
 
 class System:
@@ -164,7 +164,5 @@ def evaluate(
     if online:
         report["learn_ms"] = times(learn_ms)
     if corrections:
-        report["actions"] = round(sum(c.actions for c in corrections) / len(gold), 2)
-        report["reached"] = round(100 * sum(c.reached for c in corrections) / len(gold), 2)
-        report["repredict_ms"] = times([ms for c in corrections for ms in c.repredict_ms])
+        report |= effort(corrections)
     return report

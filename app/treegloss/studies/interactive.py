@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from treegloss.numerics.kernels import Array
 from treegloss.parser import Parser
+from treegloss.studies.figures import Correction
 from treegloss.trees.compare import scored_positions
 from treegloss.trees.constraints import Blocked, Constraints, Required, TokenLock
 from treegloss.trees.tree import ROOT, Node, Span, Tree
@@ -22,12 +23,6 @@ _ADD, _DELETE, _CATEGORY, _FUNCTION = range(4)  # the order of actions at one pl
 
 Fault = tuple[tuple[int, int, int], Callable[[], None]]
 """Depth, first token and kind of action; and the action."""
-
-
-class Correction(NamedTuple):
-    actions: int
-    reached: bool
-    repredict_ms: list[float]
 
 
 class _View(NamedTuple):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, claim, kernel, lookup, new_table, one_thread, with_room
+from treegloss.numerics.snapshots import nest, unnest
 from treegloss.parser.grammar import Grammar
 from treegloss.parser.guide import training
 from treegloss.parser.guide.lessons import SOURCE, Batch, Lesson, batch
@@ -15,9 +17,7 @@ from treegloss.parser.guide.network import Sizes
 from treegloss.parser.guide.reading import GuideReading, Temperatures
 from treegloss.parser.guide.rehearsal import Rehearsal
 from treegloss.parser.inference import Mixing
-from treegloss.parser.kernels import Array, claim, kernel, lookup, new_table, one_thread, with_room
 from treegloss.parser.outline import Outline
-from treegloss.parser.snapshots import nest, unnest
 from treegloss.parser.words import FEATURES
 from treegloss.trees.tree import Tree
 

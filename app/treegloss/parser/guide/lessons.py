@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, kernel, mix
 from treegloss.parser.functions import (
     HEAD_SYMBOL,
     OWN_FIRST,
@@ -13,7 +14,6 @@ from treegloss.parser.functions import (
     PARENT_SYMBOL,
     PARENT_WORD,
 )
-from treegloss.parser.kernels import Array, kernel, mix
 from treegloss.parser.options import MAX_STRETCHES
 from treegloss.parser.outline import FIRST, HEAD, HEAD_WORD, LAST, SIZE, SYMBOL, survey
 from treegloss.parser.words import FEATURES

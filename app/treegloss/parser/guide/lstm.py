@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from autograd.extend import defvjp, primitive
 
-from treegloss.parser.kernels import Array, vector_kernel
+from treegloss.numerics.kernels import Array, vector_kernel
 
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from autograd import grad
 
+from treegloss.numerics.kernels import Array, kernel, vector_kernel
 from treegloss.parser.guide import network
 from treegloss.parser.guide.layers import loss, rows_sum, watched
 from treegloss.parser.guide.lessons import FINE_TAG, ROLES, TAG, Batch
 from treegloss.parser.guide.network import WIDTH, Layout, Sizes, Weights
 from treegloss.parser.guide.spans import span_gradient
-from treegloss.parser.kernels import Array, kernel, vector_kernel
 from treegloss.parser.words import FEATURES
 
 _RATE, _EMBEDDING_RATE, _DECAY = 8e-3, 0.1, 0.03

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import autograd.numpy as anp
 import numpy as np
 
+from treegloss.numerics.kernels import Array, kernel
 from treegloss.parser.functions import HEAD_SYMBOL, OWN_SYMBOL, OWN_WORD, PARENT_WORD
 from treegloss.parser.guide.layers import pair_scores, relu, rows_sum
 from treegloss.parser.guide.lessons import ROLES
 from treegloss.parser.guide.lstm import bilstm
 from treegloss.parser.guide.spans import CHANNELS, DISTANCES, distance_class, span_pairs
-from treegloss.parser.kernels import Array, kernel
 
 WIDTH = 128
 """Of an embedding, and of each direction of the LSTM."""

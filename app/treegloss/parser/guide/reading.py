@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, one_thread
 from treegloss.parser.guide import network
 from treegloss.parser.guide.layers import rows_sum
 from treegloss.parser.guide.member import Member
 from treegloss.parser.guide.network import Layout, States, Weights
 from treegloss.parser.guide.spans import WHOLE, as_charts, best_broken
-from treegloss.parser.kernels import Array, one_thread
 from treegloss.parser.options import Reading
 
 Morphologies = Mapping[int, Mapping[str, int]]

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array
 from treegloss.parser.guide.lessons import SOURCE, Lesson
-from treegloss.parser.kernels import Array
 
 _PARTS = "tokens", "elements", "encodings"
 _RECENT = 40

@@ -7,7 +7,7 @@ The exponential of that sum is trained to be the expected number of nodes over t
 
 import numpy as np
 
-from treegloss.parser.kernels import Array, helper, kernel
+from treegloss.numerics.kernels import Array, helper, kernel
 from treegloss.parser.options import MAX_STRETCHES
 
 WHOLE, FIRST, GAP, MIDDLE, LAST, HULL = range(6)

@@ -7,9 +7,9 @@ from threading import Event
 
 import numpy as np
 
+from treegloss.numerics.kernels import Array, one_thread
 from treegloss.parser.guide.lessons import Batch, Exchange, Lesson, batch
 from treegloss.parser.guide.member import Member
-from treegloss.parser.kernels import Array, one_thread
 
 
 def workload(tokens: int) -> int:

@@ -12,7 +12,8 @@ from treegloss.glosser import Glosser
 from treegloss.glosses.consistency import Suspicion, suspicions
 from treegloss.glosses.sentence import Entry, Sentence
 from treegloss.glosses.spelling import abbreviations, nfc
-from treegloss.services.tasks import Example, Progress
+from treegloss.progress import Progress
+from treegloss.services.tasks import Example
 from treegloss.store.tables import Json
 
 _INDEX = "concordance"

@@ -11,11 +11,11 @@ from treegloss.errors import UserError
 from treegloss.glosses.labelling import LABELLINGS
 from treegloss.glosses.reanalysis import Change, Place, Reanalysis, reverted
 from treegloss.glosses.sentence import Sentence, Word
+from treegloss.progress import Progress
 from treegloss.services import jobs, revisions
 from treegloss.services.glosses import lexicon, texts
 from treegloss.services.glosses.texts import Line
 from treegloss.services.permissions import Access, Permission
-from treegloss.services.tasks import Progress
 from treegloss.store import queries
 from treegloss.store.tables import Item, Job, Json, Revision, User
 

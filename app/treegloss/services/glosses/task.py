@@ -10,6 +10,7 @@ from treegloss.errors import UserError
 from treegloss.glosses.labelling import LABELLINGS, fitted
 from treegloss.glosses.leipzig import problems
 from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.progress import Progress
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import (
     Choice,
@@ -19,7 +20,6 @@ from treegloss.services.tasks import (
     Live,
     Opened,
     Profile,
-    Progress,
     Reading,
     Setting,
     Task,

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegloss.parser import Parser
-from treegloss.services.tasks import Example, Progress
+from treegloss.progress import Progress
+from treegloss.services.tasks import Example
 from treegloss.store.tables import Json
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree

@@ -7,9 +7,9 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.progress import Progress
 from treegloss.services import events, permissions, revisions
 from treegloss.services.permissions import Access, Permission
-from treegloss.services.tasks import Progress
 from treegloss.services.trees import schemes, workspace
 from treegloss.store import queries
 from treegloss.store.tables import Draft, Item, Job, Json, Revision

@@ -7,6 +7,7 @@ import numpy as np
 
 from treegloss import formats
 from treegloss.errors import UserError
+from treegloss.progress import Progress
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import (
     Choice,
@@ -16,7 +17,6 @@ from treegloss.services.tasks import (
     Live,
     Opened,
     Profile,
-    Progress,
     Reading,
     Task,
     TaskModel,

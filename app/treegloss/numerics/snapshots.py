@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from treegloss.parser.kernels import Array
+from treegloss.numerics.kernels import Array
 
 
 def nest(parts: Mapping[str, Mapping[str, Array]]) -> dict[str, Array]:

@@ -1,0 +1,43 @@
+"""The figures that the evaluations of trees and of glosses have in common."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+BINS = 10
+
+
+class Correction(NamedTuple):
+    """The work of a simulated annotator on one sentence."""
+
+    actions: int
+    reached: bool
+    repredict_ms: list[float]
+
+
+def effort(corrections: Sequence[Correction]) -> dict[str, Any]:
+    return {
+        "actions": round(sum(c.actions for c in corrections) / len(corrections), 2),
+        "reached": round(100 * sum(c.reached for c in corrections) / len(corrections), 2),
+        "repredict_ms": times([ms for c in corrections for ms in c.repredict_ms]),
+    }
+
+
+def times(milliseconds: Sequence[float]) -> dict[str, float]:
+    values = np.array(milliseconds or [0.0])
+    figures = values.mean(), *np.percentile(values, [50, 95]), values.max()
+    return {name: round(float(x), 2) for name, x in zip(("mean", "p50", "p95", "max"), figures, strict=True)}
+
+
+def calibration_error(outcomes: Sequence[tuple[float, bool]]) -> float:
+    """The distance between stated probability and share right, in equal bins, weighted by their sizes.
+
+    >>> calibration_error([(0.75, True), (0.75, False)])
+    0.25
+    """
+    if not outcomes:
+        return 0.0
+    stated, right = np.array(outcomes, float).T
+    bins = np.clip((stated * BINS).astype(int), 0, BINS - 1)
+    return float(np.abs(np.bincount(bins, stated - right)).sum() / len(outcomes))
