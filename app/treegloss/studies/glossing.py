@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 from treegloss.glosser import Glosser, Suggestion, warm_up
 from treegloss.glosses.compare import compare, summarise
@@ -11,7 +11,7 @@ from treegloss.glosses.notation import segmented
 from treegloss.glosses.sentence import Entry, Sentence, Word
 from treegloss.glosses.spelling import nfc
 from treegloss.progress import Progress, quietly
-from treegloss.studies.figures import calibration_error, effort, times
+from treegloss.studies.figures import Correction, calibration_error, effort, times
 
 
 class System:
@@ -77,12 +77,6 @@ def _same_cut(a: Word, b: Word) -> bool:
     return nfc(segmented(a.morphemes)) == nfc(segmented(b.morphemes))
 
 
-class Corrections(NamedTuple):
-    actions: int
-    reached: bool
-    repredict_ms: list[float]
-
-
 def _mended(gold: Sentence, found: Sentence) -> Sentence | None:
     """With the first wrong segmentation or gloss put right and all before it confirmed, if there is one."""
     words = list(found.words)
@@ -100,7 +94,7 @@ def _mended(gold: Sentence, found: Sentence) -> Sentence | None:
     return None
 
 
-def correct(glosser: Glosser, gold: Sentence, unsegmented: bool = False) -> Corrections:
+def correct(glosser: Glosser, gold: Sentence, unsegmented: bool = False) -> Correction:
     """Plays an annotator who knows the gold glosses and goes from left to right, with re-prediction."""
     given = shown(gold._replace(text=""), unsegmented)
     if len(given.words) != len(gold.words):  # A word has a space in it.
@@ -111,7 +105,7 @@ def correct(glosser: Glosser, gold: Sentence, unsegmented: bool = False) -> Corr
         start = perf_counter()
         found = glosser.suggest(mended).sentence
         milliseconds.append(1000 * (perf_counter() - start))
-    return Corrections(len(milliseconds), mended is None, milliseconds)
+    return Correction(len(milliseconds), mended is None, milliseconds)
 
 
 def evaluate(
