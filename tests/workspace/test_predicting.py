@@ -52,7 +52,7 @@ def test_the_picker_ranks_and_one_key_takes_the_runner_up(project):
     for keys, expected in [("f ⏎", rivals[0]), ("z Shift+F", rivals[0]), ("Shift+F", rivals[1]), ("z", best)]:
         ann.keys(keys)
         assert (function() or "none") == expected
-    ann.expect(".precedents").to_contain_text("Same construction")
+    ann.expect(".precedents:not([aria-busy])").to_contain_text("Same construction")
     ann.page.click(".precedents summary >> nth=0")
     with ann.page.context.expect_page() as opened:
         ann.page.click(".precedents a >> nth=0")

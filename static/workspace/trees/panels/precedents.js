@@ -106,6 +106,10 @@ export class Precedents {
     }
     if (basis !== this.#basis) return;
     this.element.removeAttribute("aria-busy");
+    // An answer may come while somebody is reading examples, so the rows that are still there stay open.
+    const rows = () => [...this.element.querySelectorAll("details")];
+    const open = new Set(rows().flatMap((row) => (row.open ? [row.textContent] : [])));
     fill(this.element, h("h2", {}, "Precedents"), content);
+    for (const row of rows()) row.open = open.has(row.textContent);
   }
 }
