@@ -148,7 +148,9 @@ def test_an_accepted_sentence_gets_its_tree_again_until_it_is_withdrawn(trained,
     other = Constraints((Required(frozenset([0, 1]), "X"),))
     assert other.hold_in(parser.parse(tree.words, other).tree)
     parser.forget(1000)
-    assert brackets(parser.parse(tree.words).tree) == brackets(before)
+    after = parser.parse(tree.words).tree
+    assert brackets(after) != brackets(tree)
+    assert kind == "guided" or brackets(after) == brackets(before)  # a guide keeps a trace until its refit
 
 
 @pytest.mark.parametrize("kind", ["empty", *KINDS])
