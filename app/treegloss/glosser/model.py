@@ -33,9 +33,9 @@ Asked = tuple[Scorer, Question, Sequence[str]]
 SEGMENTER = "segmenter"
 PARTS = (*TIERS, SEGMENTER)
 
-_BUDGET = 80_000
-"""Weights are fitted on a sample of this many morphemes; those of tags beside glosses on a quarter of it, and
-the segmenter's, whose search is slow, on a tenth. Counts always take in everything."""
+_BUDGET = 45_000
+"""Weights are fitted on a sample of this many morphemes; those of tags beside glosses on a third of it, and
+the segmenter's, whose search is slow, on a sixth. Counts always take in everything."""
 _REHEARSAL = 5  # old sentences for each new one, unless they have more morphemes than the next line allows
 _REHEARSAL_MORPHEMES = 100
 
@@ -82,8 +82,8 @@ class Glosser:
     ) -> None:
         budgets = {
             "gloss": _BUDGET,
-            "pos": _BUDGET // (4 if self.lexicon.has("gloss") else 1),
-            SEGMENTER: _BUDGET // 10,
+            "pos": _BUDGET // (3 if self.lexicon.has("gloss") else 1),
+            SEGMENTER: _BUDGET // 6,
         }
         early: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
         late: dict[Scorer, list[tuple[Question, Sequence[str], Exercise]]] = {scorer: [] for scorer in early}
