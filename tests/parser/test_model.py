@@ -34,6 +34,12 @@ def test_suggestions_are_good_and_the_guide_does_no_harm(trained, unseen_trees):
     assert guided["corrections"] < plain["corrections"] * 1.1
 
 
+def test_a_wide_parse_finds_alternatives_where_the_guide_is_sure(trained, unseen_trees):
+    parser = trained("guided")
+    narrow, wide = ([len(parser.parse(t.words, wide=w).nbest()) for t in unseen_trees] for w in (False, True))
+    assert min(wide) > min(narrow) and sum(wide) > sum(narrow)
+
+
 def assert_round_trip(parser, tree):
     """The chart binarises as the treebank does, and unfolds the result to the same tree."""
     sentence = Sentence(tree.words, Constraints.fixing(tree), parser.grammar, parser.punctuation)

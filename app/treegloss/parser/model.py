@@ -40,6 +40,7 @@ MAX_TOKENS = 250
 
 
 PLAIN = Pruning(spans=4, broken=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
+WIDE = Pruning(spans=6, broken=1, floor=-11, labels=5, spread=10, beam=12, posterior=1e-10)
 FLAT = Pruning(labels=1, beam=0, lead=0)
 NO_CONSTRAINTS = Constraints()
 BUILT_IN, ENCODER = "built-in", "encoder"
@@ -188,14 +189,24 @@ class Parser:
         ]
 
     def parse(
-        self, words: Sequence[str], constraints: Constraints = NO_CONSTRAINTS, encoding: Array | None = None
+        self,
+        words: Sequence[str],
+        constraints: Constraints = NO_CONSTRAINTS,
+        encoding: Array | None = None,
+        wide: bool = False,
     ) -> Parse:
-        """Raises ``Conflict`` if no tree can meet the constraints."""
+        """Raises ``Conflict`` if no tree can meet the constraints.
+
+        ``wide`` prunes far less, and so finds alternatives where the guide is sure of one tree.
+        """
         if not words:
             raise UserError("There is nothing to parse: the sentence has no tokens.")
         constraints.check(words)
         sentence = Sentence(words, constraints, self.grammar, self.punctuation)
-        assembler = self.analyse(sentence, *self._read(sentence, encoding))
+        reading, mixing, pruning = self._read(sentence, encoding)
+        if wide and pruning is not FLAT:
+            pruning = WIDE._replace(lead=pruning.lead)
+        assembler = self.analyse(sentence, reading, mixing, pruning)
         accepted = self.archive.latest(words)
         return Parse(assembler, self.gaps, accepted if accepted and constraints.hold_in(accepted) else None)
 

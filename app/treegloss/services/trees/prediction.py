@@ -46,9 +46,9 @@ def rated(live: Live, draft: Draft) -> Rated:
     return _rated(live, draft, parse)
 
 
-def _parse(live: Live, holds: Holds) -> Parse:
+def _parse(live: Live, holds: Holds, wide: bool = False) -> Parse:
     constraints = holds.constraints(live.model.usage.stacked)
-    return live.model.parser.parse(holds.draft.tree.words, constraints, live.encoding)
+    return live.model.parser.parse(holds.draft.tree.words, constraints, live.encoding, wide)
 
 
 def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
@@ -106,7 +106,11 @@ def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = Fal
     released = release or all(_is_settled(draft, ref) for ref in inside)
     holds = Holds(_around(_unlocked(draft, inside) if released else draft, node))
     found: dict[Tree, Candidate] = {}
-    for candidate in _parse(live, holds).nbest(limit):
+    candidates = _parse(live, holds).nbest(limit)
+    # Whoever opens the list doubts the suggestion, however sure the parser is.
+    if 2 * len(candidates) <= limit:
+        candidates = _parse(live, holds, wide=True).nbest(limit)
+    for candidate in candidates:
         tree = carry(holds, candidate.tree).tree
         first = found.setdefault(key := tree.canonical(), Candidate(tree, 0.0))
         found[key] = Candidate(first.tree, first.probability + candidate.probability)
