@@ -3,7 +3,7 @@
 Each is drawn toward its default, so that a handful of sentences cannot do much harm.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ class Trial:
 
     def __init__(self, assembler: Assembler, tree: Tree) -> None:
         self.assembler, self.inference = assembler, assembler.inference
+        del self.inference.expansion  # Hundreds of trials are held at once, and this is most of each.
         labels = assembler.sentence.labels
         self.gold = outline(tree, labels, assembler.sentence.locks.content)
         chains = {mask: labels.chains.names[chain] for mask, chain in self.gold.constituents}
@@ -74,7 +75,7 @@ class _Functions(NamedTuple):
     truth: Array
 
 
-def fit_temperatures(readings: Sequence[tuple[Reading, Outline]]) -> Temperatures:
+def fit_temperatures(readings: Iterable[tuple[Reading, Outline]]) -> Temperatures:
     """From readings at temperature 1, each with its true tree."""
     whole, broken, tags, chains = [], [], [], []
     for reading, gold in readings:

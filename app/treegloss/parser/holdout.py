@@ -39,10 +39,9 @@ def fit_guide(parser: "Parser", unseen: Mapping[int, Example], guide: Guide) -> 
     guide.mixing = fitting.GUIDED
     if not unseen:
         return
-    readings = [
+    guide.temperatures = fitting.fit_temperatures(
         (guide.read(shape.words, shape.content, inputs), shape) for _, shape, inputs in unseen.values()
-    ]
-    guide.temperatures = fitting.fit_temperatures(readings)
+    )
     tagger, trials = FunctionTagger.sized_for(20 * min(len(parser), _TAGGER_TREES)), []
     others = [key for key in parser.archive if key not in unseen][:_TAGGER_TREES]
     parser.learn_functions([parser.outline(parser.archive[key]) for key in others], tagger=tagger)

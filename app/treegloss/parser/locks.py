@@ -141,11 +141,15 @@ class Locks:
                 free = self._free_category(scores[row], pattern) if None in pattern.required else 0
                 chains.add(tuple(free if category is None else category for category in pattern.required))
         scores = widened(scores, len(chains))
-        for row, pattern in rows:
-            fits = [match(pattern, chain) is not None for chain in chains.names]
-            scores[row] = np.where(fits, np.maximum(scores[row], 2 * UNSEEN), -np.inf)
-            if pattern.required:
-                scores[row] -= np.logaddexp.reduce(scores[row])
+        fits = {
+            pattern: np.array([match(pattern, chain) is not None for chain in chains.names])
+            for pattern in {pattern for _, pattern in rows}
+        }
+        if rows:
+            places, held = [row for row, _ in rows], [row for row, pattern in rows if pattern.required]
+            fitting = [fits[pattern] for _, pattern in rows]
+            scores[places] = np.where(fitting, np.maximum(scores[places], 2 * UNSEEN), -np.inf)
+            scores[held] -= np.logaddexp.reduce(scores[held], axis=1, keepdims=True)
         return scores
 
     def _free_category(self, scores: Array, pattern: Pattern) -> int:

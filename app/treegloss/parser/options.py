@@ -77,7 +77,10 @@ class Options(NamedTuple):
 
 
 def mask_of(bounds: list[int]) -> int:
-    return sum((1 << end) - (1 << start) for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+    mask = 0
+    for bound in bounds:  # Each bound flips all the bits below it.
+        mask ^= (1 << bound) - 1
+    return mask
 
 
 def bounds_of(masks: list[int]) -> Array:

@@ -1,16 +1,17 @@
 """Probabilities for the parts of a tree and for their alternatives: for colours, pickers and selection."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from treegloss.numerics.kernels import Array
+from treegloss.numerics.kernels import Array, kernel
 from treegloss.parser.assembly import Assembler
 from treegloss.parser.functions import contexts_of
 from treegloss.parser.locks import widened
-from treegloss.parser.options import bounds_of, mask_of
+from treegloss.parser.options import bounds_of
 from treegloss.parser.outline import outline
 from treegloss.trees.tree import Tree
 
@@ -19,11 +20,13 @@ LISTED = 30
 
 _GUIDE_SHARE = 0.02  # in a list of labels, so that those that were pruned or locked out are still ranked
 
+Ranking = list[tuple[str, float]]
+
 
 class Rating(NamedTuple):
     probability: float  # that the node, with its category, or the token's tag is right
-    labels: list[tuple[str, float]]  # categories given that there is a node, or tags; best first
-    functions: list[tuple[str, float]]
+    labels: Ranking  # categories given that there is a node, or tags; best first
+    functions: Ranking
 
 
 class Ratings(NamedTuple):
@@ -37,14 +40,16 @@ def calibrated(posteriors: Array, guide_odds: Array, weights: Iterable[float]) -
     return expit(slope * logit(np.clip(posteriors, 1e-4, 0.995)) + guide * guide_odds + offset)
 
 
-def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float) -> Ratings:
+def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, functions: bool) -> Ratings:
     """What ``accepted``, an earlier tree for the same words, agrees with gets at least ``trust``."""
     sentence, inference = assembler.sentence, assembler.inference
     labels, n = sentence.labels.copy(), len(sentence.content)
     shape = outline(tree, labels, sentence.locks.content)
-    rows = contexts_of(shape, np.full(len(shape.labels), -1), assembler.labellers.ranks)
-    functions = softmax(assembler.functions(rows)[1], axis=1)[rows.rows[0]]
-    function_lists = _ranked(functions, labels.functions.names)
+    function_lists: list[Ranking] = [[]] * len(shape.labels)
+    if functions:
+        rows = contexts_of(shape, np.full(len(shape.labels), -1), assembler.labellers.ranks)
+        shares = softmax(assembler.functions(rows)[1], axis=1)[rows.rows[0]]
+        function_lists = _ranked(shares, labels.functions.names)
 
     spans = tree.spans()
     nodes = [node for node in tree.nodes if node.id in shape.elements]
@@ -85,23 +90,41 @@ def node_odds(present: Array, guessed: Array) -> Array:
 def categories_over(assembler: Assembler, masks: list[int], width: int) -> tuple[Array, Array, Array]:
     """For each span: the posterior of each category; and by the guide, P(category | node) and P(node)."""
     inference = assembler.inference
-    units = {mask_of(row): unit for unit, row in enumerate(inference.options.bounds.tolist())}
+    units = {int.from_bytes(row.tobytes(), "little"): unit for unit, row in enumerate(inference.options.bits)}
     posterior, odds = np.zeros((len(masks), width)), np.full(len(masks), -np.inf)
-    for row, mask in enumerate(masks):
-        if mask in units:
-            posterior[row, : inference.categories.shape[1]] = inference.categories[units[mask]]
-            odds[row] = inference.options.odds[units[mask]]
+    rows = [row for row, mask in enumerate(masks) if mask in units]
+    found = [units[masks[row]] for row in rows]
+    posterior[rows, : inference.categories.shape[1]] = inference.categories[found]
+    odds[rows] = inference.options.odds[found]
     chains = np.exp(assembler.reading.chains(bounds_of(masks)))
     members = np.zeros((chains.shape[1], width + 1))  # the last column takes the padding
     members[np.arange(chains.shape[1])[:, None], inference.chains[: chains.shape[1]]] = 1
     return posterior, chains @ members[:, :-1], expit(odds)
 
 
-def _ranked(scores: Array, names: Sequence[str]) -> list[list[tuple[str, float]]]:
-    scores = scores / np.maximum(scores.sum(axis=1, keepdims=True), 1e-300)
-    order = np.argsort(-scores, axis=1, kind="stable")[:, :LISTED]
-    values = np.take_along_axis(scores, order, axis=1).tolist()
-    return [
-        [(names[column], p) for column, p in zip(columns, row, strict=True) if p > 0]
-        for columns, row in zip(order.tolist(), values, strict=True)
-    ]
+def _ranked(scores: Array, names: Sequence[str]) -> list[Ranking]:
+    order, shares, counts = _largest(np.ascontiguousarray(scores, np.float64), LISTED)
+    pairs = list(zip(np.array(names, object)[order].tolist(), shares.tolist(), strict=True))
+    return [pairs[start:stop] for start, stop in pairwise(counts.tolist())]
+
+
+@kernel
+def _largest(scores: Array, most: int) -> tuple[Array, Array, Array]:
+    """The columns and the shares of each row's largest scores above 0, and where each row's begin."""
+    columns, shares = np.empty(len(scores) * most, np.int64), np.empty(len(scores) * most)
+    starts, end = np.zeros(len(scores) + 1, np.int64), 0
+    for row in range(len(scores)):
+        total, start = 1e-300, end
+        for column in range(scores.shape[1]):
+            total += scores[row, column]
+        for column in range(scores.shape[1]):
+            share, is_full = scores[row, column] / total, end - start == most
+            if share > (shares[end - 1] if is_full else 0.0):
+                end += not is_full
+                place = end - 1
+                while place > start and shares[place - 1] < share:
+                    columns[place], shares[place] = columns[place - 1], shares[place - 1]
+                    place -= 1
+                columns[place], shares[place] = column, share
+        starts[row + 1] = end
+    return columns[:end], shares[:end], starts

@@ -58,9 +58,12 @@ class Parse:
             candidates = [Candidate(self._accepted, probability), *rest[: k - 1]]
         return sorted(candidates, key=lambda candidate: -candidate.probability)
 
-    def ratings(self, tree: Tree) -> Ratings:
-        """How probable each part of a tree over these words is, and what else it might be."""
-        return rate(self.assembler, tree, self._accepted, REPEAT)
+    def ratings(self, tree: Tree, functions: bool = True) -> Ratings:
+        """How probable each part of a tree over these words is, and what else it might be.
+
+        Ranking the ``functions`` is half of the work.
+        """
+        return rate(self.assembler, tree, self._accepted, REPEAT, functions)
 
     def _shape(self, tree: Tree) -> object:
         spans, mask = tree.spans(), self.assembler.sentence.locks.mask

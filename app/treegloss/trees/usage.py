@@ -24,10 +24,13 @@ class Usage:
     def of(cls, trees: Mapping[int, Tree]) -> "Usage":
         return cls(Counter(fact for tree in trees.values() for fact in facts_of(tree)), Precedents.of(trees))
 
-    def learn(self, key: int, tree: Tree) -> None:
+    def learn(self, key: int, tree: Tree, briefly: bool = False) -> None:
+        """``briefly`` leaves the scheme as it was drawn, unless the tree does something new."""
+        known = len(self.facts)
         self.facts.update(facts_of(tree))
         self.precedents.learn(key, tree)
-        self._scheme = None
+        if not briefly or len(self.facts) > known:
+            self._scheme = None
 
     def forget(self, key: int, tree: Tree) -> None:
         self.facts -= Counter(facts_of(tree))

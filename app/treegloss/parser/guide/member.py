@@ -79,11 +79,12 @@ class Member:
                 weights, watched(origin, embedded, found, "embedded"), dense, layout, keep
             )
             spans = network.span_scores(weights, states, layout)
+            sides = network.label_sides(weights, states)
             main = (
                 classes(network.linear(weights, "tags", states.tokens), batch.tokens[:, TAG])
                 + classes(network.linear(weights, "fine_tags", states.tokens), batch.tokens[:, FINE_TAG])
-                + classes(network.chain_scores(weights, states, chain_rows, keep), batch.chains)
-                + classes(network.function_scores(weights, states, arc_rows, keep), batch.functions)
+                + classes(network.label_scores(weights, "chains", sides, chain_rows, keep), batch.chains)
+                + classes(network.label_scores(weights, "functions", sides, arc_rows, keep), batch.functions)
                 + loss(spans, lambda values: span_gradient(values, starts, batch.bounds, batch.bound_starts))
             )
             if not auxiliary:

@@ -118,18 +118,21 @@ def span_scores(weights: Weights, states: States, layout: Layout) -> Any:
     )
 
 
-def chain_scores(weights: Weights, states: States, rows: Array, keep: Dropout = no_dropout) -> Any:
-    """``rows`` come from ``chain_rows``."""
-    sides = anp.matmul(states.posts, weights["chain_sides"]).reshape(4 * len(states.posts), -1)
-    hidden = rows_sum(anp.concatenate([weights["chain_kinds"], sides]), rows)
-    return linear(weights, "chains", relu(hidden, keep(hidden, _HEAD_DROPOUT)))
+def label_sides(weights: Weights, states: States) -> dict[str, Any]:
+    """What each fence post adds to a chain, and each word to a function."""
+    return {
+        "chains": anp.matmul(states.posts, weights["chain_sides"]).reshape(4 * len(states.posts), -1),
+        "functions": anp.matmul(states.words, weights["arc_sides"]).reshape(2 * len(states.words), -1),
+    }
 
 
-def function_scores(weights: Weights, states: States, rows: Array, keep: Dropout = no_dropout) -> Any:
-    """``rows`` come from ``arc_rows``."""
-    sides = anp.matmul(states.words, weights["arc_sides"]).reshape(2 * len(states.words), -1)
-    hidden = rows_sum(anp.concatenate([weights["arc_symbols"], sides]), rows)
-    return linear(weights, "functions", relu(hidden, keep(hidden, _HEAD_DROPOUT)))
+def label_scores(
+    weights: Weights, name: str, sides: dict[str, Any], rows: Array, keep: Dropout = no_dropout
+) -> Any:
+    """Of "chains", for ``chain_rows``, or of "functions", for ``arc_rows``."""
+    fixed = weights["chain_kinds" if name == "chains" else "arc_symbols"]
+    hidden = rows_sum(anp.concatenate([fixed, sides[name]]), rows)
+    return linear(weights, name, relu(hidden, keep(hidden, _HEAD_DROPOUT)))
 
 
 def governor_scores(weights: Weights, states: States, word_starts: Array) -> Any:

@@ -1,6 +1,6 @@
 """What the networks of a guide say of one sentence. Their scores are averaged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,6 +39,12 @@ def log_softmax(scores: Array) -> Array:
     return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
 
 
+def _average(scores: Iterable[Array]) -> Array:
+    with one_thread():
+        first, *others = scores
+    return sum(others, first) / np.float32(1 + len(others))
+
+
 class GuideReading(Reading):
     def __init__(
         self,
@@ -57,6 +63,7 @@ class GuideReading(Reading):
                 (m.weights, network.encode(m.weights, rows_sum(m.embeddings, rows), dense, layout))
                 for m in members
             ]
+            self._sides = [network.label_sides(*part) for part in self._parts]
         tags = self._mean(lambda weights, states: network.linear(weights, "tags", states.tokens))
         super().__init__(log_softmax(temperatures.tags * tags[content]).astype(np.float64))
         charts = as_charts(
@@ -67,18 +74,19 @@ class GuideReading(Reading):
         self.broken_odds = temperatures.broken * scores + temperatures.broken_offset
 
     def _mean(self, head: Callable[[Weights, States], Array]) -> Array:
-        with one_thread():
-            first, *others = (head(weights, states) for weights, states in self._parts)
-        return sum(others, first) / np.float32(len(self._parts))
+        return _average(head(weights, states) for weights, states in self._parts)
+
+    def _labels(self, name: str, rows: Array) -> Array:
+        pairs = zip(self._parts, self._sides, strict=True)
+        return _average(network.label_scores(weights, name, sides, rows) for (weights, _), sides in pairs)
 
     def chains(self, bounds: Array) -> Array:
         rows = network.chain_rows(bounds, np.array([0, len(bounds)]), self._word_starts, self._layout.fences)
-        scores = self._mean(lambda weights, states: network.chain_scores(weights, states, rows))
-        return log_softmax(self._temperatures.chains * scores)
+        return log_softmax(self._temperatures.chains * self._labels("chains", rows))
 
     def functions(self, arcs: Array) -> Array:
         rows = network.arc_rows(arcs, len(self._parts[0][0]["arc_symbols"]))
-        return log_softmax(self._mean(lambda weights, states: network.function_scores(weights, states, rows)))
+        return log_softmax(self._labels("functions", rows))
 
     @cached_property
     def _fine_tags(self) -> Array:

@@ -59,7 +59,7 @@ class TreeModel:
     def learn(self, example: Example) -> None:
         tree = Tree.from_json(example.analysis)
         self.parser.learn(example.key, tree, example.encoding, example.is_brief)
-        self.usage.learn(example.key, tree)
+        self.usage.learn(example.key, tree, example.is_brief)
 
     def forget(self, example: Example) -> None:
         self.parser.forget(example.key)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from treegloss.parser import Candidate, Parse, Rating
+from treegloss.parser.ratings import Ratings
 from treegloss.services.tasks import Live
 from treegloss.trees.carry import carry
 from treegloss.trees.constraints import Conflict, Constraints, Required
@@ -53,7 +54,7 @@ def _parse(live: Live, holds: Holds, wide: bool = False) -> Parse:
 
 def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
     """A lock leaves its label no rivals, so these come from a parse that holds only the brackets."""
-    ratings = _by_ref(draft.tree, parse)
+    ratings = _by_ref(draft.tree, parse.ratings(draft.tree))
     unranked = [
         ref
         for ref, rating in ratings.items()
@@ -63,8 +64,8 @@ def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
         spans = draft.tree.spans()
         brackets = tuple(Required(spans[node.id]) for node in draft.tree.top_down() if spans[node.id])
         free = live.model.parser.parse(draft.tree.words, Constraints(brackets), live.encoding)
-        rivals = _by_ref(draft.tree, free)
-        ratings |= {ref: rivals[ref]._replace(probability=ratings[ref].probability) for ref in unranked}
+        rivals = _by_ref(draft.tree, free.ratings(draft.tree, functions=False))
+        ratings |= {ref: ratings[ref]._replace(labels=rivals[ref].labels) for ref in unranked}
     return Rated(draft, ratings | _of_gaps(live, draft.tree), parse.entropy)
 
 
@@ -78,8 +79,8 @@ def _of_gaps(live: Live, tree: Tree) -> dict[str, Rating]:
     return ratings
 
 
-def _by_ref(tree: Tree, parse: Parse) -> dict[str, Rating]:
-    ratings, spans = parse.ratings(tree), tree.spans()
+def _by_ref(tree: Tree, ratings: Ratings) -> dict[str, Rating]:
+    spans = tree.spans()
     chains: dict[Span, set[str]] = defaultdict(set)
     for node in tree.nodes:
         chains[spans[node.id]].add(node.category)

@@ -148,7 +148,8 @@ def model(access: Access, item_id: int, words: Sequence[str] = (), is_slow: bool
 
 def _view(access: Access, live: Live, result: Rated, sent: Draft | None = None) -> Json:
     def ranked(labels: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
-        return [(label, round(float(probability), 4)) for label, probability in labels[:RANKED]]
+        # Quicker than rounding to four places, and there are a thousand of these.
+        return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
 
     tree = result.draft.tree
     violations = schemes.current(access, live).violations(tree)
