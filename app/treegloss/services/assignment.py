@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 from treegloss.services import blind, checks, events, leases, plans, selection, versions
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
-from treegloss.store.columns import now
+from treegloss.store.columns import now, unindexed
 from treegloss.store.tables import Item, Json, Lease
 from treegloss.store.work import Assignee, Batch
 
@@ -88,7 +88,7 @@ def _serve(session: Session, access: Access, choice: Choice, after: Item | None)
 def _held(session: Session, access: Access, left: int) -> Item | None:
     """Whoever takes a sentence over removes its old lease, so even an expired one is still the holder's."""
     mine = select(Item, Lease.expires_at).join(Lease, Lease.item_id == Item.id)
-    mine = mine.where(Lease.user_id == access.user_id, Item.project_id + 0 == access.project.id)
+    mine = mine.where(Lease.user_id == access.user_id, unindexed(Item.project_id) == access.project.id)
     for item, expires_at in session.execute(mine.order_by(Lease.expires_at.desc())):
         sentence = blind.original(session, item)
         if item.status != "open" or item.kind == "practice" or sentence.id == left:
@@ -137,7 +137,8 @@ def _pools(session: Session, access: Access) -> list[ColumnElement[bool]]:
     pools = [Item.batch_id == b.id for b in batches if any(a.user_id == access.user_id for a in b.assignees)]
     abandoned = [b.id for b in batches if b.touched_at < now() - timedelta(days=plan.batch_days)]
     if plan.queue == "shared":
-        return [*pools, func.coalesce(Item.batch_id, 0).in_([0, *abandoned])]
+        batch = unindexed(Item.batch_id)
+        return [*pools, batch.is_(None) | batch.in_(abandoned)]
     return [*pools, Item.batch_id.in_(abandoned)] if abandoned else pools
 
 

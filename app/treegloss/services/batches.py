@@ -14,7 +14,7 @@ from treegloss.services import events, inbox, leases, names, plans, versions
 from treegloss.services.events import RowId
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.store import queries
-from treegloss.store.columns import now
+from treegloss.store.columns import now, unindexed
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Item, Json, Member
 from treegloss.store.work import Assignee, Batch
@@ -94,7 +94,7 @@ def listed(access: Access, only_own: bool = False) -> list[Json]:
             return []
         counts = {batch.id: Counter[str]() for batch in found}
         counted = counted.where(Item.batch_id.in_(counts), Item.status != "replaced")
-        counted = counted.where((Item.document_id + 0).in_(queries.visible_documents(access.project.id)))
+        counted = counted.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
         for batch_id, status, count in session.execute(counted):
             counts[batch_id or 0][status] = count
         ahead = _ahead(session, access, [id for id in counts if counts[id]["blind"]])
@@ -117,7 +117,7 @@ def _ahead(session: Session, access: Access, batch_ids: Collection[int]) -> Coun
     copy = aliased(Item)
     counted = select(Item.batch_id, copy.owner_id, func.count()).join(copy, copy.original_id == Item.id)
     counted = counted.where(Item.batch_id.in_(batch_ids), Item.status == "blind", copy.status == "accepted")
-    counted = counted.where((Item.document_id + 0).in_(queries.visible_documents(access.project.id)))
+    counted = counted.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
     rows = session.execute(counted.group_by(Item.batch_id, copy.owner_id))
     return Counter({(batch_id or 0, user_id or 0): count for batch_id, user_id, count in rows})
 

@@ -14,6 +14,7 @@ from treegloss.services import plans, snapshots
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
+from treegloss.store.columns import unindexed
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Document, Draft, Event, Item, Revision
 
@@ -56,7 +57,7 @@ def copies(session: Session, access: Access, item_ids: Collection[int]) -> dict[
     """This person's copies of those of these sentences that are not settled, by the sentence's id."""
     sentence = aliased(Item)
     own = select(Item).join(sentence, sentence.id == Item.original_id).where(sentence.id.in_(item_ids))
-    own = own.where(Item.owner_id + 0 == (access.user_id or 0), sentence.status != "accepted")
+    own = own.where(unindexed(Item.owner_id) == (access.user_id or 0), sentence.status != "accepted")
     return {one.address: one for one in session.scalars(own)}
 
 

@@ -14,6 +14,7 @@ from treegloss.services import leases, summaries
 from treegloss.services.event_types import BROWSER_EVENTS, SERVER_EVENTS
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
+from treegloss.store.columns import unindexed
 from treegloss.store.tables import Document, Event, Item, Json
 
 MAX_BATCH = 500
@@ -28,7 +29,7 @@ _IDS: Any = bindparam("ids", expanding=True)
 _own = aliased(Item)
 _KNOWN = select(Event.client_id).where(Event.user_id == bindparam("user"), Event.client_id.in_(_IDS))
 _OURS = select(Item.id).join(Document).where(Item.id.in_(_IDS), Document.is_visible)
-_OURS = _OURS.where(Item.project_id + 0 == bindparam("project"))
+_OURS = _OURS.where(unindexed(Item.project_id) == bindparam("project"))
 _GIVEN = _OURS.where(
     (Item.status != "reference")
     | exists().where(_own.original_id == Item.id, _own.owner_id == bindparam("user"))
@@ -70,7 +71,9 @@ def record(
 
 def record_suggestion(access: Access, opened: Json) -> None:
     """Log once what a served item starts from, for a client that does not log what it shows."""
-    latest = select(Event.type).where(Event.item_id == opened["id"], Event.user_id + 0 == access.user_id)
+    latest = select(Event.type).where(
+        Event.item_id == opened["id"], unindexed(Event.user_id) == access.user_id
+    )
     latest = latest.where(Event.type.in_(("serve", "suggest"))).order_by(Event.id.desc()).limit(1)
     data = {"analysis": task_named(access.project.task).shown(opened["view"])}
     with access.site.db.write() as session:

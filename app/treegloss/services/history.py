@@ -7,6 +7,7 @@ from treegloss.services import annotation, blind, plans, revisions
 from treegloss.services.events import Stamp
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
+from treegloss.store.columns import unindexed
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Event, Item, Json, Revision, User
 
@@ -108,7 +109,9 @@ def _changed_by(session: Session, item: Item, revision: Revision) -> str | None:
     if revision.kind in ("import", "accept", "restore", "withdraw", "adjudicate"):
         return None
     event = select(User.name).join(Event, Event.user_id == User.id)
-    return session.scalar(event.where(Event.item_id == item.address, Event.revision_id + 0 == revision.id))
+    return session.scalar(
+        event.where(Event.item_id == item.address, unindexed(Event.revision_id) == revision.id)
+    )
 
 
 def _side(revision: Revision) -> Json:

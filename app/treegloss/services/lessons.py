@@ -12,7 +12,7 @@ from treegloss.errors import UserError
 from treegloss.services import snapshots
 from treegloss.services.permissions import Access
 from treegloss.store import queries
-from treegloss.store.columns import now
+from treegloss.store.columns import now, unindexed
 from treegloss.store.tables import Item, Lease, Lesson, Model, Unlearnable
 
 if TYPE_CHECKING:
@@ -25,7 +25,9 @@ MAX_LESSONS = 30
 CROWD, CROWDED_WITHIN, FULL_IN_A_CROWD = 20, timedelta(seconds=1), 16
 
 _AT_WORK = select(func.count()).select_from(Lease).join(Item)
-_AT_WORK = _AT_WORK.where(Item.project_id + 0 == bindparam("project"), Lease.expires_at > bindparam("now"))
+_AT_WORK = _AT_WORK.where(
+    unindexed(Item.project_id) == bindparam("project"), Lease.expires_at > bindparam("now")
+)
 
 
 Change = tuple[int | None, int | None]

@@ -13,6 +13,7 @@ from treegloss.formats import tabular
 from treegloss.services import log_scope, pseudonyms, summaries
 from treegloss.services.log_scope import Filter, Scope
 from treegloss.services.permissions import Access
+from treegloss.store.columns import unindexed
 from treegloss.store.studies import Arm, StudyItem, StudySentence
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Event, Item, Json, User
@@ -199,8 +200,8 @@ def _summaries(scope: Scope) -> Iterator[Sequence[Any]]:
 
 
 def _of(scope: Scope, table: type[Event] | type[Summary], project_ids: list[int]) -> Any:
-    """For one sentence, adding 0 keeps the planner on the index of items."""
-    return (table.project_id if scope.filter.item is None else table.project_id + 0).in_(project_ids)
+    """One sentence's rows are found by the index of items."""
+    return (table.project_id if scope.filter.item is None else unindexed(table.project_id)).in_(project_ids)
 
 
 def _groups(scope: Scope) -> list[list[int]]:

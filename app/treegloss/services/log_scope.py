@@ -12,6 +12,7 @@ from treegloss.services import blind
 from treegloss.services.event_types import BROWSER_EVENTS, SERVER_EVENTS
 from treegloss.services.events import RowId, ShortText
 from treegloss.services.permissions import Access, Permission
+from treegloss.store.columns import unindexed
 from treegloss.store.people import DOCUMENT_ORDER
 from treegloss.store.queries import NotFound
 from treegloss.store.studies import Arm, Study, closed_to
@@ -66,8 +67,7 @@ class Scope:
         if wanted.item is not None:
             found.append(table.item_id == wanted.item)
         if wanted.document is not None:
-            # Adding 0 keeps the planner on the index that gives the wanted order.
-            found.append((table.item_id + 0).in_(select(Item.id).filter_by(document_id=wanted.document)))
+            found.append(unindexed(table.item_id).in_(select(Item.id).filter_by(document_id=wanted.document)))
         if wanted.condition is not None:
             found.append(table.condition == wanted.condition)
         if wanted.type and table is Event:
@@ -87,7 +87,7 @@ class Scope:
 
 def visible(access: Access, table: type[Event] | type[Summary]) -> ColumnElement[bool]:
     """Not what others have done to a sentence that this person may yet annotate blind."""
-    is_own = table.user_id + 0 == (access.user_id or 0)
+    is_own = unindexed(table.user_id) == (access.user_id or 0)
     return table.item_id.is_(None) | table.item_id.not_in(blind.hidden(access)) | is_own
 
 

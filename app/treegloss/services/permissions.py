@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from sqlalchemy import bindparam, select
+
 from treegloss.errors import UserError
 from treegloss.store.queries import NotFound
+from treegloss.store.studies import closed_to
 from treegloss.store.tables import Member, Project, User
 
 if TYPE_CHECKING:
@@ -37,6 +40,12 @@ ROLES = {
 }
 """Roles in a project. An administrator has every permission in every project."""
 
+_STANDING = (
+    select(Project, Member.role, Project.id.in_(closed_to(bindparam("user"))))
+    .outerjoin(Member, (Member.project_id == Project.id) & (Member.user_id == bindparam("user")))
+    .where(Project.id == bindparam("project"))
+)
+
 
 def roles_with(permission: Permission) -> list[str]:
     return [role for role, granted in ROLES.items() if permission in granted]
@@ -57,6 +66,8 @@ class Access:
     user: User | None
     project: Project
     role: str | None
+    is_taking_part: bool = False
+    """In a study to which this project holds the answers. Only ``enter`` finds this out."""
 
     @property
     def user_id(self) -> int | None:
@@ -73,9 +84,8 @@ class Access:
 def enter(site: "Site", user: User | None, project_id: int) -> Access:
     """To an outsider, a project does not exist."""
     with site.db.read() as session:
-        project = session.get(Project, project_id)
-        member = session.get(Member, (project_id, user.id)) if user else None
-    access = project and Access(site, user, project, member.role if member else None)
+        row = session.execute(_STANDING, {"project": project_id, "user": user.id if user else 0}).first()
+    access = Access(site, user, *row) if row else None
     if not access or access.project.deleted_at or not access.can(Permission.VIEW):
         raise NotFound("There is no such project, or you are not a member of it.")
     return access

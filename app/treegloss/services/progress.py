@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, aliased
 from treegloss.services import batches, snapshots
 from treegloss.services.permissions import Access
 from treegloss.store import queries
+from treegloss.store.columns import unindexed
 from treegloss.store.people import DOCUMENT_ORDER
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Document, Item, Job, Json, Member, Revision, Unlearnable, User
@@ -54,12 +55,12 @@ def totals(documents: list[Json]) -> Json:
 def by_annotator(access: Access, user_id: int | None = None) -> list[Json]:
     """How many of the current annotations and versions are by each person, or by this one."""
     visible = queries.visible_documents(access.project.id)
-    is_copy = exists().where(_sentence.id == Item.original_id, (_sentence.document_id + 0).in_(visible))
+    is_copy = exists().where(_sentence.id == Item.original_id, unindexed(_sentence.document_id).in_(visible))
     counts = (
         select(Revision.user_id, func.count().label("accepted"), func.max(Revision.id).label("newest"))
         .join(Item, Item.revision_id == Revision.id)
         .where(Revision.user_id == user_id if user_id else Revision.user_id > 0)
-        .where(Item.status == "accepted", (Item.document_id + 0).in_(visible) | is_copy)
+        .where(Item.status == "accepted", unindexed(Item.document_id).in_(visible) | is_copy)
         .group_by(Revision.user_id)
         .subquery()
     )

@@ -16,6 +16,7 @@ from treegloss.services.event_types import ACTIONS
 from treegloss.services.log_scope import Filter, Scope
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Task, task_named
+from treegloss.store.columns import unindexed
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Event, Json, Revision
 from treegloss.studies import timing
@@ -65,7 +66,7 @@ def find(access: Access, item_id: int, user_id: int | None = None) -> tuple[Json
 
 def of(access: Access, item_id: int, user_id: int | None = None) -> Json:
     summary, scope = find(access, item_id, user_id)
-    own = select(Event).where(Event.item_id == item_id, Event.user_id + 0 == summary["user"])
+    own = select(Event).where(Event.item_id == item_id, unindexed(Event.user_id) == summary["user"])
     own = own.where(Event.type != "serve") if scope.withheld else own
     with access.site.db.read() as session:
         events = session.scalars(own.order_by(Event.id).limit(MAX_EVENTS)).all()

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from treegloss.services import paces
 from treegloss.services.permissions import Access
 from treegloss.store import queries
-from treegloss.store.columns import now
+from treegloss.store.columns import now, unindexed
 from treegloss.store.selection import Pieces
 from treegloss.store.tables import Event, Item, Json, Lease
 from treegloss.studies import strategies
@@ -95,7 +95,7 @@ def _sample(session: Session, scores: Select, random: np.random.Generator) -> li
 def _under_way(session: Session, access: Access) -> list[dict[int, float]]:
     """The sentences that people hold, and those that this person has just had."""
     held = select(Lease.item_id).join(Item, Item.id == Lease.item_id)
-    held = held.where(Lease.expires_at > now(), Item.project_id + 0 == access.project.id)
+    held = held.where(Lease.expires_at > now(), unindexed(Item.project_id) == access.project.id)
     served = select(Event.item_id).filter_by(
         project_id=access.project.id, user_id=access.user_id, type="serve"
     )

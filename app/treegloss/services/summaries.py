@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Row, bindparam, case, delete, event, exists, insert, select
+from sqlalchemy import Row, bindparam, case, delete, event, exists, insert, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -18,6 +18,7 @@ from treegloss.services.event_types import ACTIONS, BROWSER_EVENTS
 from treegloss.services.jobs import UNFINISHED
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import task_named
+from treegloss.store.columns import unindexed
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Event, Item, Job, Json, Project, Revision
 from treegloss.studies import timing
@@ -42,9 +43,9 @@ _EVENTS = (
     .where(Event.item_id.in_(_ITEMS), Event.user_id.is_not(None))
     .order_by(Event.item_id, Event.id)
 )
-# Adding 0 keeps the planner on the index of items.
-_OWN_EVENTS = _EVENTS.where((Event.user_id + 0 == bindparam("user")) | (Event.type == "withdraw"))
+_OWN_EVENTS = _EVENTS.where((unindexed(Event.user_id) == bindparam("user")) | (Event.type == "withdraw"))
 _STORED = select(Summary.__table__).where(Summary.item_id.in_(_ITEMS))
+_UPDATE = update(Summary).filter_by(item_id=bindparam("item"), user_id=bindparam("user"))
 _ANALYSED = ("kind", "tokens", "morphemes", "corrections", "accuracy")
 
 
@@ -147,9 +148,12 @@ def _update(
             summary |= _analysed(session, project, item, summary)
         else:
             continue
-        summaries.append(summary | {"project_id": project.id})
-        if old:
-            connection.execute(delete(Summary).filter_by(item_id=key[0], user_id=key[1]))
+        if old:  # Naming only what has changed leaves most indexes alone.
+            changed = {name: value for name, value in summary.items() if old[name] != value}
+            if changed:
+                connection.execute(_UPDATE, changed | {"item": key[0], "user": key[1]})
+        else:
+            summaries.append(summary | {"project_id": project.id})
     if summaries:
         connection.execute(insert(Summary), summaries)
 

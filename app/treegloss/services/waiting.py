@@ -13,7 +13,7 @@ from treegloss.services import agreement, leases, lessons, versions
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
-from treegloss.store.columns import now
+from treegloss.store.columns import now, unindexed
 from treegloss.store.comparisons import VersionPair
 from treegloss.store.tables import Draft, Item, Job, Json, Lease
 
@@ -49,7 +49,7 @@ def _matching(project_id: int, wanted: Filter) -> Select:
         narrower: dict[str, list] = {"differing": [~same], "identical": [same], "flagged": [Item.is_flagged]}
         query = query.where(Item.status == "review", *narrower.get(wanted.show, ()))
     if wanted.document:
-        query = query.where(Item.document_id + 0 == wanted.document)
+        query = query.where(unindexed(Item.document_id) == wanted.document)
     if wanted.annotator:
         theirs = agreement.pairs(
             project_id, agreement.Filter(annotator=wanted.annotator), VersionPair.item_id

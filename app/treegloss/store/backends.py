@@ -49,7 +49,7 @@ class SQLite:
 
     def __init__(self, url: URL) -> None:
         self.path, self._line = Path(url.database or ""), threading.Lock()
-        self.engine = _engine(url, pool_size=8, max_overflow=-1)
+        self.engine = _engine(url, pool_size=8, max_overflow=-1, pool_use_lifo=True)
         self.writer = self.engine.execution_options(writing=True)
         event.listen(self.engine, "connect", self._configure)
         event.listen(self.engine, "begin", self._begin)
@@ -99,8 +99,10 @@ class SQLite:
     @staticmethod
     def _begin(connection: Connection) -> None:
         # A transaction that reads first cannot wait for the write lock later: it fails at once.
-        writing = connection.get_execution_options().get("writing")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+        if connection.get_execution_options().get("writing"):
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.connection.execute("BEGIN")
 
 
 class PostgreSQL:
@@ -117,8 +119,9 @@ class PostgreSQL:
             connect_args=connect,
             isolation_level="REPEATABLE READ",
             pool_pre_ping=True,
-            pool_size=4,
-            max_overflow=16,
+            pool_size=10,  # A connection beyond these is closed after each use, and costs a process to open.
+            max_overflow=10,
+            pool_use_lifo=True,
         )
         # A writer must see what the one before it committed while it waited.
         self.writer = self.engine.execution_options(writing=True, isolation_level="READ COMMITTED")

@@ -1,4 +1,4 @@
-"""Column types."""
+"""Column types and expressions."""
 
 import zlib
 from datetime import UTC, datetime
@@ -6,6 +6,9 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, LargeBinary, Text, TypeDecorator
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 # SQLite numbers rows by itself only in a column declared INTEGER, which has 64 bits there.
 LongId = BigInteger().with_variant(Integer, "sqlite")
@@ -57,3 +60,22 @@ class PackedJSON(TypeDecorator[Any]):
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
         return None if value is None else from_json(zlib.decompress(value))
+
+
+class unindexed(FunctionElement[int]):
+    """An id in a condition for which SQLite must use no index, because it would pass over a better one.
+
+    PostgreSQL gets the bare column: it chooses by statistics, which it does not have for an expression.
+    """
+
+    type, inherit_cache = Integer(), True
+
+
+@compiles(unindexed)
+def _bare(element: unindexed, compiler: SQLCompiler, **options: Any) -> str:
+    return compiler.process(element.clauses, **options)
+
+
+@compiles(unindexed, "sqlite")
+def _hidden(element: unindexed, compiler: SQLCompiler, **options: Any) -> str:
+    return f"({_bare(element, compiler, **options)} + 0)"

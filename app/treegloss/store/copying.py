@@ -50,6 +50,8 @@ def load(db: Database, path: Path, scratch: Path, progress: Progress = quietly) 
                 _tables(target).drop_all(target)
                 migration.upgrade(target)
                 _copy_rows(source, target, progress)
+                if target.dialect.name == "postgresql":  # It would plan its queries for empty tables.
+                    target.exec_driver_sql("ANALYZE")
 
 
 def _checked_copy(path: Path, copy: Path) -> None:

@@ -6,10 +6,11 @@ from sqlalchemy import ColumnElement, Select, bindparam, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
+from treegloss.store.columns import unindexed
 from treegloss.store.tables import Document, Item, Model, Revision
 
 READING_ORDER = (Item.position, Item.id)
-IS_SEED = (Item.status == "accepted") & (Item.document_id + 0).in_(
+IS_SEED = (Item.status == "accepted") & unindexed(Item.document_id).in_(
     select(Document.id).filter_by(purpose="seed")
 )
 
@@ -42,8 +43,7 @@ def _documents(project_id: int) -> Select:
 @lru_cache
 def in_project(project_id: int) -> ColumnElement[bool]:
     """The sentences of a project's corpus, without those of an import that is under way."""
-    # Adding 0 keeps the planner on the indexes that start with the project and give the wanted order.
-    return (Item.project_id == project_id) & (Item.document_id + 0).in_(visible_documents(project_id))
+    return (Item.project_id == project_id) & unindexed(Item.document_id).in_(visible_documents(project_id))
 
 
 @lru_cache
@@ -54,7 +54,7 @@ def copies_of(project_id: int, *statuses: str) -> ColumnElement[bool]:
         select(original.id).where(
             original.project_id == project_id,
             original.status.in_(statuses),
-            (original.document_id + 0).in_(visible_documents(project_id)),
+            unindexed(original.document_id).in_(visible_documents(project_id)),
         )
     )
 

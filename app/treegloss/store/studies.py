@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Select, UniqueConstraint, select
+from sqlalchemy import BindParameter, ForeignKey, Select, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from treegloss.store.columns import PackedJSON, now
@@ -112,7 +112,7 @@ class StudyReport(Base):
     report: Mapped[Json] = mapped_column(PackedJSON)
 
 
-def closed_to(user_id: int | None) -> Select:
+def closed_to(user_id: int | BindParameter[int] | None) -> Select:
     """The ids of the projects that hold the answers to a study in which this person is taking part."""
     return (
         select(Study.project_id)

@@ -44,7 +44,7 @@ def check() -> ResponseReturnValue | None:
         return None
     if g.access.project.parent_id:
         return _in_arm(g.access)
-    return _in_parent(g.access) if gate.is_closed(g.access) else None
+    return _in_parent(g.access) if g.access.is_taking_part else None
 
 
 def context() -> dict[str, Any]:

@@ -12,6 +12,7 @@ from treegloss.services.events import RowId, ShortText
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Choice
 from treegloss.store import queries
+from treegloss.store.columns import unindexed
 from treegloss.store.tables import Document, Item, Revision
 
 MAX_ITEMS = 200_000
@@ -98,13 +99,13 @@ def _base(access: Access, wanted: Filter, *columns: object) -> Select:
     query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(
         Item.project_id == access.project.id
     )
-    return query.where(_sentence.document_id + 0 == wanted.document) if wanted.document else query
+    return query.where(unindexed(_sentence.document_id) == wanted.document) if wanted.document else query
 
 
 def _conditions(access: Access, wanted: Filter) -> dict[str, ColumnElement[bool]]:
     """For each selection, in their order."""
     project_id = access.project.id
-    document = _sentence.document_id + 0
+    document = unindexed(_sentence.document_id)
     in_corpus = document.in_(queries.visible_documents(project_id))
     sentence = in_corpus & Item.original_id.is_(None)
     accepted = sentence & (Item.status == "accepted")

@@ -1,14 +1,13 @@
 """Where a participant may be while a study runs."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 
 from treegloss.services.permissions import Access
 from treegloss.services.studies import batches
 from treegloss.store.queries import NotFound
-from treegloss.store.studies import Arm, Participant, Study, closed_to
+from treegloss.store.studies import Arm, Participant, Study
 from treegloss.store.tables import Item, Member
 
 
@@ -19,17 +18,6 @@ class Seat(NamedTuple):
     consents: bool
     is_open: bool
     """Whether it has a batch that is begun and not finished, and the item that is asked for is in that."""
-
-
-def is_closed(access: Access) -> bool:
-    """Whether this project holds the answers to a study in which this person is taking part."""
-    with access.site.db.read() as session:
-        return session.scalar(_closing(access.user_id, access.project.id)) is not None
-
-
-@lru_cache(4096)
-def _closing(user_id: int | None, project_id: int) -> Select:
-    return closed_to(user_id).where(Study.project_id == project_id).limit(1)
 
 
 def seat(access: Access, item_id: int | None) -> Seat:
