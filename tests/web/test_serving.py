@@ -1,11 +1,14 @@
 """A real server: gunicorn with two workers, and the job workers."""
 
 import io
+import os
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
+import pytest
 from tests.support import seed_trees, wait_for
 from tests.support.editor import Editor, phrase, suggested
 
@@ -48,6 +51,24 @@ def test_every_worker_has_learned_from_the_last_accept(server):
         for label in "ABCDE":
             item = ann.accept(item, phrase(item["words"], label))["item"]
             assert all(suggested(seen) == {label} for seen in pool.map(ann.open, [item] * 8))
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs Linux, 2 cores"
+)
+def test_web_workers_share_out_the_cores_and_a_new_one_takes_those_of_the_one_that_died(server):
+    cores = sorted(os.sched_getaffinity(0))
+
+    def workers():
+        pids = [pid for pid in descendants(server.process.pid) if psutil.pid_exists(pid)]
+        found = {pid: sorted(os.sched_getaffinity(pid)) for pid in pids}
+        found = {pid: own for pid, own in found.items() if own != cores}
+        return sorted(found.values()) == [cores[::2], cores[1::2]] and found
+
+    victim = min(wait_for(workers))
+    psutil.Process(victim).kill()
+    wait_for(lambda: are_gone([victim]))
+    assert victim not in wait_for(workers)
 
 
 def test_people_asking_at_once_get_different_sentences(server):

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
+from treegloss import memory
 from treegloss.errors import UserError
 from treegloss.progress import Progress
 from treegloss.services import permissions
@@ -204,6 +205,7 @@ class Jobs:
                 raise
             log.warning("Job %s is put off. %s", message, cause)
             self.queues[lane].put(message, delay=RETRY_SECONDS)
+        memory.give_back(collect=lane != "quick")
 
     def _release(self, job: Job, blame: bool) -> bool:
         with self._turn(job, wait=False) as check:

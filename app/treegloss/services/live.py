@@ -13,6 +13,7 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from treegloss import memory
 from treegloss.services import encodings, lessons, snapshots
 from treegloss.services.tasks import Example, Live, Task, TaskModel, task_named
 from treegloss.store import queries
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.1
+POLL_SECONDS, GENTLE_SECONDS = 0.1, 0.05
 KEEP_LOADED, KEEP_SPARE = timedelta(days=7), timedelta(minutes=30)
 LONG_SENTENCE, LONG_TEXT = 80, 1000
 """A sentence with more tokens, or characters, gets a spare copy of the model, so that nobody else waits."""
@@ -145,7 +146,8 @@ class LiveModels:
             slot = self._slot(project_id)
             held = slot.held
             if held is None or held.is_spoiled or held.snapshot_id != snapshot_id:
-                self._reload(slot)
+                held = self._reload(slot, gently=True)
+                memory.give_back()
             elif held.version < slot.seen:
                 with held.lock:
                     self.catch_up(held, version)
@@ -158,7 +160,7 @@ class LiveModels:
             ):
                 del self._slots[key]
 
-    def _reload(self, slot: _Slot) -> Held:
+    def _reload(self, slot: _Slot, gently: bool = False) -> Held:
         with slot.loading:
             with self._site.db.read() as session:
                 row = queries.model(session, slot.project_id)
@@ -172,7 +174,7 @@ class LiveModels:
             if held.is_stand_in:
                 with self._site.db.write() as session:
                     self._site.jobs.add(session, "refit", slot.project_id)
-            self.catch_up(held, row.version)
+            self.catch_up(held, row.version, gently and slot.held is not None)
             slot.held = held
             return held
 
@@ -191,7 +193,8 @@ class LiveModels:
                 snapshots.uncache(self._site, snapshot)
         return Held(project.id, row.id, task, blank(project), snapshot, snapshot.version, is_stand_in=True)
 
-    def catch_up(self, held: Held, version: int) -> None:
+    def catch_up(self, held: Held, version: int, gently: bool = False) -> None:
+        """``gently`` leaves most of the processor to a crowd, which another model serves meanwhile."""
         if held.version >= version or held.is_spoiled:
             return
         with self._site.db.read() as session:
@@ -214,6 +217,8 @@ class LiveModels:
                         lessons.report_unlearnable(self._site, held.model_id, key, error)
                         return
                 held.version = lesson.version
+                if gently and lesson.is_brief:
+                    time.sleep(GENTLE_SECONDS)
 
 
 def is_long(words: Sequence[str]) -> bool:

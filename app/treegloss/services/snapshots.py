@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,9 +28,11 @@ def save(
     """Make this the model's snapshot, if it is ``wanted`` in place of the current one, also once written."""
     with site.db.read() as session:
         row = session.get_one(Model, snapshot.model_id)
-        if not wanted(row, current(session, row)):
+        if not wanted(row, old := current(session, row)):
             return False
-    snapshot.blob_id, snapshot.guides = stored.put(site, model.arrays()), list(model.guides)
+    is_checkpoint = old is not None and old.trained_at == snapshot.trained_at
+    cached = None if is_checkpoint else partial(_folder, site, snapshot)
+    snapshot.blob_id, snapshot.guides = stored.put(site, model.arrays(), cached), list(model.guides)
     with site.db.write() as session:
         row = session.get_one(Model, snapshot.model_id)
         old = current(session, row)
@@ -40,12 +43,14 @@ def save(
             if old:
                 session.delete(old)
     if unused := old if saved else snapshot:
+        if not saved:
+            uncache(site, unused)
         blobs.remove(site.db, unused.blob_id)
     return saved
 
 
 def arrays(site: "Site", session: Session, snapshot: Snapshot) -> dict[str, np.ndarray]:
-    folder = _folder(site, snapshot)
+    folder = _folder(site, snapshot, snapshot.blob_id)
     found = stored.mapped(site, session, snapshot.blob_id, folder)
     for other in folder.parent.iterdir():
         if other.name < folder.name:
@@ -54,8 +59,10 @@ def arrays(site: "Site", session: Session, snapshot: Snapshot) -> dict[str, np.n
 
 
 def uncache(site: "Site", snapshot: Snapshot) -> None:
-    shutil.rmtree(_folder(site, snapshot), ignore_errors=True)
+    shutil.rmtree(_folder(site, snapshot, snapshot.blob_id), ignore_errors=True)
 
 
-def _folder(site: "Site", snapshot: Snapshot) -> Path:
-    return site.cache / f"model-{snapshot.model_id}" / f"{snapshot.id:09}-{snapshot.blob_id}"
+def _folder(site: "Site", snapshot: Snapshot, blob_id: str) -> Path:
+    """The names of a model's folders sort by age."""
+    name = f"{snapshot.trained_at:%Y%m%d%H%M%S%f}-{snapshot.version:09}-{blob_id}"
+    return site.cache / f"model-{snapshot.model_id}" / name

@@ -18,7 +18,7 @@ from treegloss.resources import STATIC, TEMPLATES
 from treegloss.services.permissions import Permission
 from treegloss.services.site import Site
 from treegloss.services.tasks import task_named
-from treegloss.web import api, errors, filters, guard, logs, navigation, openapi, pages, throttle
+from treegloss.web import api, errors, filters, floor, guard, logs, navigation, openapi, pages, throttle
 
 MAX_BODY_MB = 8
 SIGN_IN_LASTS = timedelta(days=30)
@@ -78,6 +78,7 @@ def create_app(site: Site) -> APIFlask:
     if site.settings.behind_proxy:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_host=1, x_prefix=1)  # type: ignore[method-assign]
     logs.install(app)
+    floor.install(app)
     throttle.install(app, site.settings.requests_a_minute)
     guard.install(app)
     errors.install(app)

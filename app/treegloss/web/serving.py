@@ -25,6 +25,7 @@ from jinja2 import FileSystemBytecodeCache
 from sqlalchemy.orm import configure_mappers
 from threadpoolctl import threadpool_limits
 
+from treegloss import memory
 from treegloss.errors import UserError
 from treegloss.services.jobs import LANES
 from treegloss.services.site import Site
@@ -68,6 +69,17 @@ def warm_up(site: Site, app: APIFlask) -> None:
     app.jinja_env.bytecode_cache = None
 
 
+def _give_place(arbiter: Any, worker: Any) -> None:
+    taken = {other.place for other in arbiter.WORKERS.values()}
+    worker.place = min(set(range(len(taken) + 1)) - taken)
+
+
+def _keep_to_cores(place: int, workers: int) -> None:
+    """Each web worker gets cores of its own. Beside a training, Linux would often put two on one."""
+    if sys.platform == "linux" and workers <= len(cores := sorted(os.sched_getaffinity(0))):
+        os.sched_setaffinity(0, cores[place % workers :: workers])
+
+
 class _Logger(Logger):
     """Writes to the server's own log."""
 
@@ -102,6 +114,8 @@ class Supervisor:
         for lane in lanes:
             self._site.jobs.resume(lane, blame=False)
         self._site.close()
+        memory.share_one_heap()
+        memory.give_back(collect=True)
         gc.freeze()  # Keeps the collector from copying the pages that children share.
         roles: dict[str, Callable[[], None]] = (
             {"web": partial(self._serve_web, self._listener)} if self._listener else {}
@@ -170,13 +184,15 @@ class Supervisor:
             "timeout": 120,
             "graceful_timeout": GRACE_SECONDS,
             "control_socket_disable": True,
+            "pre_fork": _give_place,
             "post_worker_init": self._start_web_worker,
         }
         _Gunicorn(self._app, options).run()
 
-    def _start_web_worker(self, worker: object) -> None:
+    def _start_web_worker(self, worker: Any) -> None:
         self._watch_lifeline()
         threadpool_limits(1)
+        _keep_to_cores(worker.place, worker.cfg.workers)
         # Each database call lets go of the interpreter lock, and beside a busy thread would wait 5 ms.
         sys.setswitchinterval(0.001)
         # A request's garbage goes by reference counting, and a full collection walks every loaded model.
