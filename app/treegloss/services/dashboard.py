@@ -81,7 +81,7 @@ def documents(access: Access, view: View | None = None) -> list[Json]:
 def people(access: Access, view: View | None = None) -> list[Json]:
     """All who have worked here or are meant to."""
     sums = select(Summary.user_id, func.max(Summary.day).label("day"), *_labelled())
-    sums = sums.filter_by(project_id=access.project.id).group_by(Summary.user_id)
+    sums = sums.where(Summary.project_id == access.project.id).group_by(Summary.user_id)
     roles = [
         role
         for role, granted in ROLES.items()

@@ -141,7 +141,9 @@ def memberships(site: Site) -> dict[int, list[tuple[Project, str]]]:
     listed = select(Member.user_id, Project, Member.role).join(Project).order_by(Project.key)
     found: dict[int, list[tuple[Project, str]]] = {}
     with site.db.read() as session:
-        for user_id, project, role in session.execute(listed.filter_by(parent_id=None, deleted_at=None)):
+        for user_id, project, role in session.execute(
+            listed.where(Project.parent_id.is_(None), Project.deleted_at.is_(None))
+        ):
             found.setdefault(user_id, []).append((project, role))
     return found
 
