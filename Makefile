@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PROGRAMS := chromium fonts-dejavu-core nginx-light openssl postgresql redis-server
+PROGRAMS := chromium-headless-shell fonts-dejavu-core nginx-light openssl postgresql redis-server
 
 # The tests start many processes, each of which would otherwise compile every module anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -12,7 +12,7 @@ demo: .venv/.product .venv/.kernels
 
 test: .venv/.tools .venv/.kernels node_modules/.package-lock.json programs
 	@$(BIN)/python -c 'from treegloss import glosser, parser; parser.warm_up(); glosser.warm_up()'
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: .venv/.tools node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -37,7 +37,7 @@ programs: .venv/.tools
 		[ "$$(dpkg-query -Wf '$${db:Status-Status} ' $(PROGRAMS) 2>&1 | xargs)" = "$(PROGRAMS:%=installed)" ] || \
 		{ apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq --no-install-recommends $(PROGRAMS) >/dev/null; }; \
-	else command -v chromium >/dev/null || $(BIN)/playwright install chromium; fi
+	else command -v chromium-headless-shell >/dev/null || command -v chromium >/dev/null || $(BIN)/playwright install chromium; fi
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

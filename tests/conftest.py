@@ -1,14 +1,17 @@
 """Fixtures: a site in a temporary folder, a real server, and a real browser."""
 
+import gc
+import os
 import shutil
 from functools import cache, partial
 
 import pytest
 from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
-from tests.support import PASSWORD, programs, sites
+from tests.support import programs, sites
 from tests.support.editor import Editor
 from tests.support.server import Server
+from werkzeug.routing import Rule
 
 from treegloss.services import accounts, permissions
 from treegloss.services.site import Site
@@ -27,6 +30,18 @@ BROWSER_FLAGS = [
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run every test of a site on PostgreSQL.")
     parser.addoption("--kills", type=int, default=3, help="How many processes the test of SIGKILL kills.")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, because browser tests often wait."""
+    return min(4, (os.cpu_count() or 1) + 1)
+
+
+def pytest_collection_finish():
+    """The collector would walk all that has been imported again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_generate_tests(metafunc):
@@ -95,8 +110,22 @@ def _compiled_templates(tmp_path_factory):
     return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
 
 
+@pytest.fixture(scope="session")
+def _compiled_routes():
+    """Werkzeug compiles two functions for every route of every application, which takes most of its time."""
+    compile, compiled = Rule._compile_builder, {}
+
+    def once(rule, append_unknown):
+        key = rule.rule, repr(rule.defaults), append_unknown
+        return compiled.get(key) or compiled.setdefault(key, compile(rule, append_unknown))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Rule, "_compile_builder", once)
+        yield
+
+
 @pytest.fixture
-def app(site, _compiled_templates):
+def app(site, _compiled_templates, _compiled_routes):
     app = create_app(site)
     app.jinja_env.bytecode_cache = _compiled_templates
     app.testing = True
@@ -104,14 +133,15 @@ def app(site, _compiled_templates):
 
 
 @pytest.fixture
-def client(app):
+def client(app, site):
     """Makes a test client that sends the CSRF header, signed in if given a name."""
 
     def make(name=None):
         client = app.test_client()
         client.environ_base["HTTP_X_CSRFTOKEN"] = client.get("/api/session").json["csrf"]
-        if name:
-            assert client.post("/api/session", json={"name": name, "password": PASSWORD}).status_code == 200
+        if name:  # By a link, because checking a password is slow on purpose.
+            link = accounts.make_link(site, None, accounts.named(site, name).id)
+            assert client.get(f"/enter/{link}").status_code == 302
         return client
 
     return make
@@ -134,8 +164,10 @@ def server(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser():
     expect.set_options(timeout=15_000)
+    # The shell has no windows of its own to draw, and takes a third less processor time.
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
+        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
 
 
 @pytest.fixture
