@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 from tests.support.editor import Editor, base
 from tests.support.glosses import glossed
+from tests.support.reviews import add_versions
 
 from treegloss.formats import GLOSSES, Reading, read_word_list
 from treegloss.glosses.notation import items
@@ -109,6 +110,22 @@ def test_reanalysis_of_chosen_occurrences_and_its_undoing(pages, monkeypatch, le
     assert meg.glosses() == ["go-PST home", *before[1:]] and meg.analyses("k") == {}
     meg.undo()
     assert meg.glosses()[:2] == ["go-PST-1PL home", "eat-PST eat-PST-1PL"]
+
+
+def test_versions_that_wait_for_an_adjudicator_are_shown_and_reanalysed(site, make_glossing, editor):
+    project = make_glossing(sentences=["kediler"])
+    versions = {"ann": [glossed("kedi-ler", "cat-PL")], "bob": [glossed("kedi-ler", "kitten-PL")]}
+    (item,) = add_versions(site, project, **versions)
+    meg = editor("meg", project)
+    assert f"/annotate/{item}" in meg.client.get(f"/projects/{project}/lexicon").text
+    preview = meg.get("/lexicon/reanalyses/preview?gloss=PL&new_gloss=COLL")
+    shown = [(one["item"], one["new"]["gloss"]) for one in preview["occurrences"]]
+    assert shown == [(item, "cat-COLL"), (item, "kitten-COLL")]
+    change = {"changes": [{"gloss": "PL", "new_gloss": "COLL"}], "newest": preview["newest"]}
+    meg.call("POST", "/lexicon/reanalyses", change | {"only": [preview["occurrences"][1]["key"]]})
+    site.jobs.drain()
+    (left,) = meg.get("/lexicon/reanalyses/preview?gloss=PL")["occurrences"]
+    assert left["old"]["gloss"] == "cat-PL"
 
 
 def test_a_preview_does_not_wait_for_the_model(pages, site, monkeypatch):

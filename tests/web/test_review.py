@@ -95,7 +95,8 @@ def test_two_adjudicators_get_different_sentences(site, access, editor, reviewed
     ]
     assert "meg is adjudicating" in other.act("send-back", items[0], 422, text="Why?")["message"]
     assert meg.call("POST", "/review/identical", {})["accepted"] == 0
-    assert other.call("POST", "/review/identical", {})["accepted"] == 1
+    job = other.call("POST", "/review/identical", {})
+    assert other.client.get(job["url"]).json["accepted"] == job["accepted"] == 1
 
 
 def test_an_annotator_sees_no_versions(editor, reviewed):

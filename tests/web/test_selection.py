@@ -134,6 +134,7 @@ def test_a_simulation_runs_as_a_job_and_has_a_page_and_files(site, make_project,
     assert browser.post(pages, data=form).status_code == 302
     (job,) = api.get("/simulations")["simulations"]
     assert "Waiting for its turn" in browser.get(pages).text
+    assert api.client.get(job["url"]).json == job
     api.get(f"/simulations/{job['id']}/report", 404)
     site.jobs.drain(("long",))
     found = api.get(f"/simulations/{job['id']}/report")

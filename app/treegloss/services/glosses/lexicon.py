@@ -90,7 +90,7 @@ def _examples(access: Access, entries: list[Entry]) -> list[Line | None]:
     with access.site.models.use(access.project.id) as live:
         ids = [min(live.model.having(*entry[:3]), default=0) for entry in entries]
     with access.site.db.read() as session:
-        lines = {line.item.id: line for line in texts.lines(session, ids)}
+        lines = texts.lines(session, ids)
     marked = [
         texts.marked(lines[id], *entry[:3]) if id in lines else None
         for id, entry in zip(ids, entries, strict=True)
@@ -115,7 +115,7 @@ def completed(access: Access, suspicion: Suspicion) -> Suspicion:
         ids = set.intersection(*(live.model.having(m.form) for m in parse(suspicion.usual)))
     with access.site.db.read() as session:
         for item_id in sorted(ids)[:PAGE]:
-            for word in texts.lines(session, [item_id])[0].sentence.words:
+            for word in texts.lines(session, [item_id])[item_id].sentence.words:
                 if nfc(segmented(word.morphemes)) == suspicion.usual:
                     one = word.morphemes[0] if len(word.morphemes) == 1 else None
                     new = {f"new_{t}": getattr(one, t) if one else texts.written(word)[t] for t in TIERS}

@@ -114,12 +114,12 @@ def preview(access: Access, change: Change, page: int) -> Preview:
     ]
     shown = found[(page - 1) * PAGE : page * PAGE]
     with access.site.db.read() as session:
-        items = {line.item.id: line.item for line in texts.lines(session, {row[0] for row in shown})}
+        lines = texts.lines(session, {row[0] for row in shown})
     occurrences = []
     for item_id, sentence, (at, start), old, new in shown:
         hits = [(at, start + n) for n in range(reanalysis.length)]
         occurrences.append(
-            Occurrence(_key(item_id, (at, start)), Line(items[item_id], sentence, hits), old, new)
+            Occurrence(_key(item_id, (at, start)), Line(lines[item_id].item, sentence, hits), old, new)
         )
     pairs = [(old, new) for *_, old, new in found if new and new != old]
     unglossed = sum(_gaps(new) > _gaps(old) for old, new in pairs)

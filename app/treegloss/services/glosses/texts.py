@@ -53,18 +53,18 @@ def written(word: Word) -> dict[str, str]:
     return lines
 
 
-def lines(session: Session, item_ids: Iterable[int]) -> list[Line]:
-    """In reading order."""
+def lines(session: Session, item_ids: Iterable[int]) -> dict[int, Line]:
+    """In reading order, by the ids that were asked for. The line of somebody's version has its sentence."""
     query = select(Item, func.coalesce(Revision.analysis, Item.source))
     query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(Item.id.in_(item_ids))
     rows = session.execute(query.order_by(*queries.READING_ORDER))
-    return [Line(blind.original(session, item), Sentence.from_json(analysis)) for item, analysis in rows]
+    return {item.id: Line(blind.original(session, item), Sentence.from_json(given)) for item, given in rows}
 
 
 def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> list[Json]:
     """With this person's own work where several annotate, and never with a known answer."""
     copies = blind.copies(session, access, [line.item.id for line in found])
-    own = {line.item.id: line for line in lines(session, [copy.id for copy in copies.values()])}
+    own = {line.item.id: line for line in lines(session, [copy.id for copy in copies.values()]).values()}
     shown = []
     for line in found:
         if line.item.status == "reference":
@@ -94,7 +94,7 @@ def concordance(
         form = live.model.glosser.lexicon.spelled(form)
         analyses, ids = live.model.glosser.lexicon.analyses(form), live.model.having(form, gloss, pos)
     with access.site.db.read() as session:
-        found = lines(session, sorted(ids)[offset : offset + limit])
+        found = lines(session, sorted(ids)[offset : offset + limit]).values()
     # While the model catches up with a bulk change, it may name sentences that no longer have the morpheme.
     current = (marked(line, form, gloss, pos) for line in found if line.item.document.is_visible)
     return Concordance(form, len(ids), analyses, [line for line in current if line.hits])
@@ -146,5 +146,8 @@ def passage(
         if name is None:
             raise NotFound("This project has no such text.")
         ids = session.scalars(inside.order_by(*queries.READING_ORDER).offset(start).limit(limit)).all()
-        found, total = _as_seen(session, access, lines(session, ids), name), session.scalar(counted)
+        found, total = (
+            _as_seen(session, access, [*lines(session, ids).values()], name),
+            session.scalar(counted),
+        )
     return {"id": document_id, "name": name, "total": total, "offset": start, "lines": found}

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from apiflask import APIBlueprint
+from flask import url_for
 from pydantic import Field
 
 from treegloss.services import annotation, jobs, review, waiting
@@ -11,6 +12,7 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Json
 from treegloss.web.guard import requires
 from treegloss.web.schemas import Action, Body, LongText, Paged, WithEvents
+from treegloss.web.transfers import job_state
 
 bp = APIBlueprint("review_api", __name__, url_prefix="/api/projects/<int:project_id>", tag="Adjudication")
 
@@ -49,13 +51,8 @@ def _next(access: Access, sent: list, after: int | None = None) -> Json:
 
 def _job(access: Access, job_id: int) -> Json:
     job = jobs.get(access, "identical", job_id)
-    return {
-        "id": job.id,
-        "state": job.state,
-        "fraction": job.fraction,
-        "message": job.message,
-        **(job.result or {}),
-    }
+    url = url_for(".identical_job", project_id=job.project_id, job_id=job.id)
+    return job_state(job, url) | (job.result or {})
 
 
 @bp.get("/review")

@@ -3,16 +3,16 @@
 from datetime import datetime
 
 from apiflask import APIBlueprint
-from flask import Response
-from pydantic import Field
+from flask import Response, url_for
 
 from treegloss.services import simulations
 from treegloss.services.permissions import Access, Permission
-from treegloss.store.tables import Json
+from treegloss.store.tables import Job, Json
 from treegloss.studies.outcome import Outcome
 from treegloss.web.api.files import attachment
 from treegloss.web.guard import requires
 from treegloss.web.schemas import Row
+from treegloss.web.transfers import JobState, job_state
 
 bp = APIBlueprint(
     "simulation_api", __name__, url_prefix="/api/projects/<int:project_id>/simulations", tag="Simulations"
@@ -23,12 +23,7 @@ class SimulationRequest(simulations.Request):
     """The defaults are the protocol of Baldridge and Palmer (2009)."""
 
 
-class SimulationJob(Row):
-    id: int
-    state: str = Field(description="queued, running, done or failed")
-    stage: str
-    fraction: float
-    message: str
+class SimulationJob(JobState):
     params: Json
     created_at: datetime
 
@@ -37,29 +32,34 @@ class SimulationJobs(Row):
     simulations: list[SimulationJob]
 
 
+def _state(job: Job) -> Json:
+    url = url_for(".show", project_id=job.project_id, job_id=job.id)
+    return job_state(job, url) | {"params": job.params, "created_at": job.created_at}
+
+
 @bp.get("")
 @requires(Permission.RESEARCH)
 @bp.output(SimulationJobs)
-def index(access: Access) -> SimulationJobs:
+def index(access: Access) -> Json:
     """The project's simulations, the latest first."""
-    return SimulationJobs.model_validate({"simulations": simulations.recent(access)})
+    return {"simulations": list(map(_state, simulations.recent(access)))}
 
 
 @bp.post("")
 @requires(Permission.RESEARCH)
 @bp.input(SimulationRequest)
 @bp.output(SimulationJob)
-def start(access: Access, json_data: SimulationRequest) -> SimulationJob:
+def start(access: Access, json_data: SimulationRequest) -> Json:
     """Simulate active learning on the project's annotated sentences."""
-    return SimulationJob.model_validate(simulations.submit(access, json_data))
+    return _state(simulations.submit(access, json_data))
 
 
 @bp.get("/<int:job_id>")
 @requires(Permission.RESEARCH)
 @bp.output(SimulationJob)
-def show(access: Access, job_id: int) -> SimulationJob:
+def show(access: Access, job_id: int) -> Json:
     """How a simulation is doing."""
-    return SimulationJob.model_validate(simulations.get(access, job_id))
+    return _state(simulations.get(access, job_id))
 
 
 @bp.delete("/<int:job_id>")
