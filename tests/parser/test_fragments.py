@@ -5,7 +5,7 @@ import pytest
 from tests.support.small_trees import nested, random_tree, recurring, state
 
 from treegloss.numerics.kernels import LOW
-from treegloss.parser import Parser
+from treegloss.parser import Parser, holdout
 from treegloss.parser.fragments import total
 from treegloss.trees.tree import Node, Token, Tree
 
@@ -51,6 +51,19 @@ def test_counts_stay_exact_as_trees_come_and_go(seed):
         if step % 5 == 0:
             assert_counts_are_exact(parser, trees)
     assert len(parser) == len(trees)
+
+
+def test_counts_are_exact_while_trees_are_held_out_and_afterwards():
+    trees = treebank(Random(0), 40)
+    parser = Parser.train(trees)
+    parser.forget(1)
+    del trees[1]
+    with holdout.without(parser, range(0, 40, 4)):
+        assert_counts_are_exact(parser, {key: tree for key, tree in trees.items() if key % 4 or key >= 40})
+    assert_counts_are_exact(parser, trees)
+    parser.forget(4)
+    del trees[4]
+    assert_counts_are_exact(parser, trees)
 
 
 def test_forgetting_everything_leaves_no_count():

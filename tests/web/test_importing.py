@@ -174,7 +174,8 @@ def test_a_file_that_names_its_annotators_brings_their_versions(meg):
 
 
 def test_versions_that_were_cut_off_are_finished_by_the_same_import(meg, monkeypatch):
-    monkeypatch.setattr(storing, "VERSIONS_AT_ONCE", 2)
+    monkeypatch.setattr(storing, "VERSIONS_AT_ONCE", 4)
+    monkeypatch.setattr(storing, "VERSIONS_A_BATCH", 2)
     credit(meg, "ann", [named(f"w {n}", "A") for n in range(5)])
     file = as_file([named(f"w {n}", "B") for n in range(5)])
     job_id = imports.submit(meg, file, "b.jsonl", "finished", annotator=user_id(meg.site, "bob"))

@@ -11,7 +11,8 @@ Fragments are not stored as trees. A *state* is the hash of a rule and of the st
 for an open end, so the chart finds fragments from the bottom up by hashing what it has.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -70,7 +71,7 @@ class Fragments:
 
     def add(self, rules: Array) -> int:
         start = self.store(rules)
-        self.restore(start, len(rules))
+        self._count(np.arange(start, start + len(rules)), focused=True, keep=True)
         return start
 
     def remove(self, start: int, length: int) -> None:
@@ -79,10 +80,19 @@ class Fragments:
         self.nodes[rows, TREE] = _REMOVED
         self._count(rows, focused=True, keep=True)
 
-    def restore(self, start: int, length: int) -> None:
-        """Undo ``remove``."""
-        self.nodes[start : start + length, TREE] = start
-        self._count(np.arange(start, start + length), focused=True, keep=True)
+    @contextmanager
+    def without(self, trees: Sequence[tuple[int, int]]) -> Iterator[None]:
+        """Leave out trees, each a start and a length. Counting all anew takes as long as removing ten."""
+        table, self.table = self.table, new_table(0)
+        try:
+            for start, length in trees:
+                self.nodes[start : start + length, TREE] = _REMOVED
+            self.count_all()
+            yield
+        finally:
+            self.table = table
+            for start, length in trees:
+                self.nodes[start : start + length, TREE] = start
 
     def _count(self, rows: Array, focused: bool, keep: bool) -> None:
         self.table = _count(self.table, self.nodes, self.index, rows, self.largest, focused, keep)

@@ -55,13 +55,13 @@ def fit_guide(parser: "Parser", unseen: Mapping[int, Example], guide: Guide) -> 
 
 @contextmanager
 def without(parser: "Parser", keys: Collection[int]) -> Iterator[None]:
-    trees = [(parser.outline(parser.archive[key]), parser.archive.entries[key]) for key in sorted(keys)]
-    for shape, entry in trees:
+    shapes = [parser.outline(parser.archive[key]) for key in sorted(keys)]
+    entries = [parser.archive.entries[key] for key in keys]
+    for shape in shapes:
         parser.count_rules(shape, -1)
-        parser.grammar.fragments.remove(entry.row, entry.rules)
     try:
-        yield
+        with parser.grammar.fragments.without([(entry.row, entry.rules) for entry in entries]):
+            yield
     finally:
-        for shape, entry in trees:
+        for shape in shapes:
             parser.count_rules(shape, 1)
-            parser.grammar.fragments.restore(entry.row, entry.rules)

@@ -248,11 +248,15 @@ class Parser:
         accepted = next((Tree(*tree[:4]) for tree in guests), None) or self.archive.latest(words)
         return Parse(assembler, self.gaps, accepted if accepted and constraints.hold_in(accepted) else None)
 
-    def held_out(self, key: int, encoding: Array | None = None) -> Ratings:
-        """Of a tree that it has learned, without that tree's counts. The guide has seen it all the same."""
-        tree = self.archive[key]
-        with holdout.without(self, [key]):
-            return Parse(self.parse(tree.words, encoding=encoding).assembler, self.gaps, None).ratings(tree)
+    def held_out(self, encodings: Mapping[int, Array | None]) -> list[Ratings]:
+        """Of the trees with these keys, without all their counts. The guide has seen them, though."""
+        ratings = []
+        with holdout.without(self, encodings):
+            for key, encoding in encodings.items():
+                tree = self.archive[key]
+                parse = self.parse(tree.words, encoding=encoding)
+                ratings.append(Parse(parse.assembler, self.gaps, None).ratings(tree))
+        return ratings
 
     def _read(self, sentence: Sentence, encoding: Array | None) -> tuple[Reading, Mixing, Pruning]:
         for guide, inputs in self._guides_for(sentence.forms, encoding):

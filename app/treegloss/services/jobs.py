@@ -81,9 +81,11 @@ KINDS = {
     "refit": Kind("treegloss.services.training:refit", "slow", routine=True),
     "encode": Kind("treegloss.services.encodings:run", "slow", routine=True),
 }
-GIVING_WAY = ("train", "refit", "encode")
-"""These take minutes. Whenever they report progress, their worker first runs the jobs that are awaited."""
-AWAITED = ("round", "guided round", "evaluation", *(name for name, kind in KINDS.items() if not kind.routine))
+_ASKED_FOR = {name for name, kind in KINDS.items() if not kind.routine}
+GIVING_WAY = {"round": _ASKED_FOR} | dict.fromkeys(
+    ("train", "refit", "encode"), _ASKED_FOR | {"round", "guided round", "evaluation"}
+)
+"""These take up to minutes. Whenever one reports progress, its worker first runs the others."""
 
 CHORES = (
     "treegloss.services.backups:make_daily",
@@ -133,8 +135,8 @@ class Jobs:
         ):
             with self._turn(job, wait) as check:
                 if check:
-                    lane = KINDS[job.kind].lane if job.kind in GIVING_WAY and not wait else None
-                    self._run(job_id, self._reporter(job_id, watcher, check, lane))
+                    giving = job.kind if job.kind in GIVING_WAY and not wait else None
+                    self._run(job_id, self._reporter(job_id, watcher, check, giving))
                 else:
                     self.queues[KINDS[job.kind].lane].put(job_id, delay=1)
 
@@ -248,16 +250,19 @@ class Jobs:
         if job.input_id:
             blobs.remove(self._site.db, job.input_id)
 
-    def _give_way(self, lane: str) -> None:
-        awaited = select(Job.id).where(Job.state == "queued", Job.kind.in_({*AWAITED} & {*_kinds((lane,))}))
+    def _give_way(self, kind: str) -> None:
+        lane = KINDS[kind].lane
+        awaited = select(Job.id).where(
+            Job.state == "queued", Job.kind.in_(GIVING_WAY[kind] & {*_kinds((lane,))})
+        )
         with self._site.db.read() as session:
             job_ids = session.scalars(awaited.order_by(Job.id)).all()
         for job_id in job_ids:
             self._handle(lane, job_id)
 
-    def _reporter(self, job_id: int, watcher: Progress | None, check: Check, lane: str | None) -> Progress:
-        """With a ``lane``, the job gives way to others of it."""
-        last: dict[str, Any] = {"stage": None, "time": 0.0}
+    def _reporter(self, job_id: int, watcher: Progress | None, check: Check, kind: str | None) -> Progress:
+        """With its ``kind``, the job gives way to others."""
+        last: dict[str, Any] = {"stage": None, "time": 0.0, "look": 0.0}
         began, (least, most) = time.monotonic(), REPORT_SECONDS
 
         def report(stage: str, fraction: float) -> None:
@@ -271,8 +276,9 @@ class Jobs:
                     session.execute(
                         update(Job).filter_by(id=job_id).values(stage=stage, fraction=float(fraction))
                     )
-                if lane:
-                    self._give_way(lane)
+            if kind and time.monotonic() - last["look"] > least:
+                self._give_way(kind)
+                last["look"] = time.monotonic()
 
         return report
 

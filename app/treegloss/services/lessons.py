@@ -57,9 +57,9 @@ def _is_crowded(session: Session, model: Model) -> bool:
     return (session.scalar(_AT_WORK, {"project": model.project_id, "now": now()}) or 0) >= CROWD
 
 
-def teach_many(session: Session, access: Access, changes: Sequence[Change]) -> None:
-    """One by one if they are few, and otherwise by a refit."""
-    if len(changes) > MAX_LESSONS:
+def teach_many(session: Session, access: Access, changes: Sequence[Change], is_bulk: bool = False) -> None:
+    """One by one if they are few, and otherwise by a refit. ``is_bulk`` says that these are some of many."""
+    if len(changes) > MAX_LESSONS or (changes and is_bulk):
         retrain(session, access, is_outdated=any(old for old, _ in changes))
     elif changes:
         teach(session, access, changes)

@@ -209,7 +209,7 @@ class LiveModels:
                     if key is None or key in left_out or (key in held.model) != is_known:
                         continue
                     try:
-                        step(_example(session, held, key)._replace(is_brief=bool(lesson.is_brief)))
+                        step(example(session, held, key)._replace(is_brief=bool(lesson.is_brief)))
                     except Exception as error:
                         held.is_spoiled = True
                         if isinstance(error, SQLAlchemyError | MemoryError):
@@ -230,7 +230,7 @@ def blank(project: Project) -> TaskModel:
     return task_named(project.task).train(project, (), lambda stage, fraction: None)
 
 
-def _example(session: Session, held: Held, revision_id: int) -> Example:
+def example(session: Session, held: Held, revision_id: int) -> Example:
     revision = session.get_one(Revision, revision_id)
     encoding = None
     if held.encoder:

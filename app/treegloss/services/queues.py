@@ -8,10 +8,10 @@ from functools import cached_property, partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from huey import Huey, RedisHuey, SqliteHuey, crontab
-from huey.api import TaskWrapper
-
 if TYPE_CHECKING:
+    from huey import Huey
+    from huey.api import TaskWrapper
+
     from treegloss.services.site import Site
 
 log = logging.getLogger(__name__)
@@ -32,6 +32,8 @@ class Queue:
         self, when_idle: Callable[[], None], seconds: float, every_ten_minutes: tuple[str, ...]
     ) -> None:
         """Handle messages for ever, one at a time. While none waits, call a function every few seconds."""
+        from huey import crontab
+
         huey = self._task.huey
 
         def watch() -> None:
@@ -60,10 +62,13 @@ class Queue:
             task.huey.storage.close()
 
     @cached_property
-    def _task(self) -> TaskWrapper:
+    def _task(self) -> "TaskWrapper":
         return self._huey().task(name="run")(self._handle)
 
-    def _huey(self) -> Huey:
+    def _huey(self) -> "Huey":
+        """Importing Huey takes a quarter of a command's start, and most commands ask for no job."""
+        from huey import RedisHuey, SqliteHuey
+
         if url := self._site.settings.redis_url:
             from redis import ConnectionPool
 

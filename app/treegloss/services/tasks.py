@@ -49,8 +49,8 @@ class TaskModel(Protocol):
 
     def forget(self, example: Example) -> None: ...
 
-    def doubts(self, key: int, analysis: Json, encoding: np.ndarray | None) -> list[Doubt]:
-        """What it is sure is wrong in an example that it knows, when it leaves that one's counts out."""
+    def doubts(self, examples: Sequence[Example]) -> list[list[Doubt]]:
+        """What it is sure is wrong in each of these known examples, when it leaves their counts out."""
 
     def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:
         """Meanwhile its counts include these. It is exactly as before afterwards."""

@@ -132,8 +132,10 @@ def train(access: Access, job: Job, progress: Progress) -> None:
     training = Training(access, progress)
     is_quick = len(training.sentences) <= MAX_QUICK
     if is_quick:
-        with suppress(_Superseded):
+        try:
             training.save(training.train(), lambda old: old.generation < training.row.generation)
+        except _Superseded:  # Whatever called it off has asked for another.
+            return
     with access.site.db.write() as session:
         following = access.site.jobs.add(session, "refit", access.project.id)
         following.params = {"follows_train": is_quick, "is_urgent": not is_quick}

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -60,6 +61,7 @@ def warm_up(site: Site, app: APIFlask) -> None:
     for name in TASKS:
         task_named(name).warm_up()
     configure_mappers()
+    import_module("huey")
     with suppress(OSError):  # On a full disk, each worker compiles the templates that it needs.
         compiled = site.cache / f"templates-{app.version}"
         compiled.mkdir(parents=True, exist_ok=True)

@@ -89,8 +89,10 @@ class GlossModel:
         for items in _places(self.index, Sentence.from_json(example.analysis)):
             items.discard(example.item_id)
 
-    def doubts(self, key: int, analysis: Json, encoding: np.ndarray | None) -> list[Doubt]:
-        sentence = Sentence.from_json(analysis)
+    def doubts(self, examples: Sequence[Example]) -> list[list[Doubt]]:
+        return [self._doubts(one.key, Sentence.from_json(one.analysis)) for one in examples]
+
+    def _doubts(self, key: int, sentence: Sentence) -> list[Doubt]:
         rated = zip(sentence.words, self.glosser.held_out(key, sentence).words, strict=True)
         return [
             doubt

@@ -35,6 +35,8 @@ from treegloss.store.tables import Document, Item, Json, Revision
 from treegloss.store.transfer import Origin, Recording
 
 VERSIONS_AT_ONCE = 100
+"""So many go in all or not at all. More go in by tens, since everybody's saves wait for each transaction."""
+VERSIONS_A_BATCH = 10
 
 
 class Storing:
@@ -110,7 +112,7 @@ class Storing:
             if second
             else iter(())
         )
-        for batch in chunked(later, VERSIONS_AT_ONCE):
+        for batch in chunked(later, VERSIONS_A_BATCH):
             with self._db.write_batch() as session:
                 for first, row in batch:
                     here = select(Item).filter_by(document_id=document.id, position=(start or 0) + first)
@@ -215,9 +217,10 @@ class Storing:
             if number in plan.versions and not row.is_unfinished
         )
         done, total = 0, sum(len(plan.versions) for plan in self._plans)
-        batch = list(islice(waiting, VERSIONS_AT_ONCE))
+        size = VERSIONS_AT_ONCE if total <= VERSIONS_AT_ONCE else VERSIONS_A_BATCH
+        batch = list(islice(waiting, size))
         while True:
-            following = list(islice(waiting, VERSIONS_AT_ONCE))
+            following = list(islice(waiting, size))
             with self._db.write_batch() as session:
                 self._refuse_twins(session)
                 taught = [
@@ -225,7 +228,7 @@ class Storing:
                     for item_id, row in batch
                     for change in self._add_version(session, session.get_one(Item, item_id), row)
                 ]
-                lessons.teach_many(session, self._access, taught)
+                lessons.teach_many(session, self._access, taught, is_bulk=total > size)
                 if not following:
                     self._show(session)
                     return

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from sqlalchemy import select
 from treegloss.progress import Progress
 from treegloss.search.values import Occurrence
 from treegloss.services import jobs, resources
-from treegloss.services.live import LiveModels
+from treegloss.services.live import LiveModels, example
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.search import finding, segments
 from treegloss.services.search.finding import Hit
@@ -24,6 +25,8 @@ KIND = "consistency"
 KEPT, EXAMPLES, ANALYSES = 300, 5, 6
 JUDGED = 2000
 """The model judges the sentences that were accepted last."""
+LEFT_OUT = 0.02
+"""The share of all sentences that it judges at a time. Leaving out one takes the parser nearly as long."""
 PAGE = 10
 
 
@@ -58,7 +61,10 @@ def run(access: Access, job: Job, progress: Progress) -> None:
         latest = select(segments.KEY).where(queries.in_project(access.project.id), Item.status == "accepted")
         latest = latest.where(Item.document_id == document) if document else latest
         judged = list(session.scalars(latest.order_by(Item.revision_id.desc()).limit(JUDGED)))
-    report = {"strings": _strings(access, keys, progress), "doubts": _doubts(access, judged, progress)}
+    report = {
+        "strings": _strings(access, keys, progress),
+        "doubts": _doubts(access, judged, len(keys), progress),
+    }
     about = {"time": now(), "sentences": len(keys), "judged": len(judged)}
     with access.site.db.write() as session:
         resources.put(session, access.project.id, KIND, report | {"about": about})
@@ -161,12 +167,22 @@ def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def _doubts(access: Access, keys: list[int], progress: Progress) -> list:
+def _doubts(access: Access, keys: list[int], known: int, progress: Progress) -> list:
     """With a model of its own, which goes when the job ends."""
     models, found = LiveModels(access.site), []
-    for key, stored in _analyses(access, keys, "Asking the model", progress):
-        with models.use(access.project.id, stored.item.words) as live:
-            if (revision_id := stored.item.revision_id or 0) in live.model:
-                doubts = live.model.doubts(revision_id, stored.analysis, live.encoding)
+    rounds = ceil(len(keys) / ceil(max(known, 1) * LEFT_OUT))
+    for turn in range(rounds):
+        progress("Asking the model", turn / rounds)
+        with models.hold(access.project.id) as held:
+            with access.site.db.read() as session:
+                revisions = {
+                    key: one.item.revision_id for key, one in segments.stored(session, keys[turn::rounds])
+                }
+                examples = {
+                    key: example(session, held, id)
+                    for key, id in revisions.items()
+                    if id and id in held.model
+                }
+            for key, doubts in zip(examples, held.model.doubts([*examples.values()]), strict=True):
                 found += [(key, *doubt) for doubt in sorted(doubts)[:1]]
     return sorted(found, key=lambda doubt: doubt[1])[:KEPT]

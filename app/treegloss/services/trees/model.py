@@ -65,8 +65,9 @@ class TreeModel:
         self.parser.forget(example.key)
         self.usage.forget(example.key, Tree.from_json(example.analysis))
 
-    def doubts(self, key: int, analysis: Json, encoding: np.ndarray | None) -> list[Doubt]:
-        return list(doubts.of(Tree.from_json(analysis), self.parser.held_out(key, encoding)))
+    def doubts(self, examples: Sequence[Example]) -> list[list[Doubt]]:
+        rated = zip(examples, self.parser.held_out({one.key: one.encoding for one in examples}), strict=True)
+        return [list(doubts.of(Tree.from_json(one.analysis), ratings)) for one, ratings in rated]
 
     def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:
         return self.parser.counting([Tree.from_json(analysis) for analysis in analyses])
