@@ -1,6 +1,5 @@
 """A real server and a real browser, for the benchmarks of the workspaces."""
 
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -9,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
+from tests.support import browsers
 
 NAME, PASSWORD = "typist", "for timing only"
 AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
-BROWSER_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 
 
 @contextmanager
@@ -36,8 +35,8 @@ def serious_violations(page: Page) -> list[str]:
 def workspace(url: str, project: int) -> Iterator[tuple[Page, list[str]]]:
     """The page, signed in and past the tour, and the errors that appear in its console."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
-        page = browser.new_page(base_url=url, viewport={"width": 1366, "height": 768})
+        browser = browsers.launch(playwright)
+        page = browser.new_page(base_url=url, viewport=browsers.VIEWPORT)
         token = {"X-CSRFToken": page.request.get("/api/session").json()["csrf"]}
         page.request.post("/api/session", data={"name": NAME, "password": PASSWORD}, headers=token)
         errors: list[str] = []

@@ -1,6 +1,6 @@
 """Measure the glossing workspace in a real browser, against a real server.
 
-    python benchmarks/glossing_page.py SHARED [--language lez] [--sentences 30] [--unsegmented] [--no-suggest]
+    python -m benchmarks.glossing_page SHARED [--language lez] [--sentences 30] [--unsegmented] [--no-suggest]
 
 SHARED is the folder that holds data/glosses. The project starts from a language's training file. A script
 that knows the right answers glosses the first dev sentences that are not in it, by keyboard alone. It sees
@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from browsing import NAME, PASSWORD, serious_violations, serving, summary, workspace
+from benchmarks.browsing import NAME, PASSWORD, serious_violations, serving, summary, workspace
 from playwright.sync_api import Page
 
 from treegloss.formats import GLOSSES, read_file, render

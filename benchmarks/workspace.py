@@ -1,6 +1,6 @@
 """Measure the tree workspace in a real browser, against a real server.
 
-    python benchmarks/workspace.py SHARED [--seed alpino-train500.export] [--sentences 30] [--plain]
+    python -m benchmarks.workspace SHARED [--seed alpino-train500.export] [--sentences 30] [--plain]
 
 SHARED is the folder that holds data/treebanks. A script that knows the gold trees corrects the first
 sentences of alpino-dev that have 8 to 25 tokens, by keyboard alone, and accepts each. It sees only the
@@ -16,9 +16,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from browsing import NAME, PASSWORD, serious_violations, serving, summary, workspace
+from benchmarks.browsing import NAME, PASSWORD, serious_violations, serving, summary, workspace
+from benchmarks.workspace_typist import Typist
 from playwright.sync_api import Page
-from workspace_typist import Typist
 
 from treegloss.formats import read_file, render
 from treegloss.services import accounts, exports, imports, projects

@@ -8,7 +8,7 @@ from functools import cache, partial
 import pytest
 from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
-from tests.support import programs, sites
+from tests.support import browsers, programs, sites
 from tests.support.editor import Editor
 from tests.support.server import Server
 from werkzeug.routing import Rule
@@ -16,15 +16,6 @@ from werkzeug.routing import Rule
 from treegloss.services import accounts, permissions
 from treegloss.services.site import Site
 from treegloss.web.app import create_app
-
-BROWSER_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def pytest_addoption(parser):
@@ -164,10 +155,8 @@ def server(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser():
     expect.set_options(timeout=15_000)
-    # The shell has no windows of its own to draw, and takes a third less processor time.
-    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+        yield browsers.launch(playwright)
 
 
 @pytest.fixture
@@ -180,16 +169,13 @@ def open_page(server, browser):
             errors.append(message.text)
 
     def make(name=None, path="/", **options):
-        context = browser.new_context(
-            base_url=server.url, **{"viewport": {"width": 1366, "height": 768}, **options}
-        )
+        context = browser.new_context(base_url=server.url, **{"viewport": browsers.VIEWPORT, **options})
         contexts.append(context)
         context.set_default_timeout(20_000)
         context.on("console", note)
         context.on("weberror", lambda error: errors.append(str(error.error)))
         if name:
-            cookies = server.client(name).cookies
-            context.add_cookies([{"name": c.name, "value": c.value, "url": server.url} for c in cookies])
+            browsers.sign_in(context, server, name)
         page = context.new_page()
         page.goto(path)
         return page

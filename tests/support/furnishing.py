@@ -50,7 +50,7 @@ def furnish(site, client, kind, text):
     upload("/imports", f"{text}.jsonl", file, purpose="reference")
     upload("/uploads", f"{text}.jsonl", file)
     site.jobs.drain(("quick",))
-    seed_id, sentences_id, reference_id = _ids(site, project)["document_id"]
+    seed_id, sentences_id, reference_id = ids_of(site, project)["document_id"]
     upload(f"/documents/{sentences_id}/recordings", f"{text}.wav", recording(1))
     meg.call("PATCH", f"/documents/{sentences_id}", {"name": text})
     meg.call("PATCH", "", {"description": text})
@@ -85,13 +85,13 @@ def furnish(site, client, kind, text):
     meg.call("POST", "/archives")
     site.jobs.drain(("quick",))
 
-    found = _ids(site, project)
+    found = ids_of(site, project)
     first, reference, copy = found["item_id"][0], found["item_id"][len(seed) + 5], found["item_id"][-1]
     found["item_id"] = [item["id"], first, reference, copy]
     return found | {"project_id": [project], "deleted_id": [project], "user_id": people[:1]}
 
 
-def _ids(site, project):
+def ids_of(site, project):
     tables = {name: schema.metadata().tables[table] for name, table in _TABLES.items()}
     with site.db.read() as session:
         return {
