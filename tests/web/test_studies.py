@@ -177,14 +177,15 @@ def test_late_evaluation_scores_the_model_of_its_own_round(site, study):
     assert scores(site, hurried.child) == wanted and len(set(wanted)) > 2
 
 
-def test_a_download_does_not_wait_for_a_batch_to_be_chosen(site, study):
+def test_a_download_does_not_wait_for_a_batch_to_be_chosen(site, study, editor, project):
     started = study(**ONE)
     started.join("ann")
-    export = started.researcher.call("POST", "/exports", {"format": "gloss-jsonl", "selection": "all"})
+    meg = editor("meg", project)
+    archive = meg.call("POST", "/archives")
     with site.db.read() as session:
         (choosing,) = session.scalars(select(Job.id).filter_by(kind="round", state="queued"))
     site.jobs.run(choosing, wait=False)
-    assert started.researcher.get(f"/exports/{export['id']}")["state"] == "done"
+    assert meg.client.get(archive["url"]).json["state"] == "done"
 
 
 def test_erasure_leaves_nothing_of_a_participant(site, study):
