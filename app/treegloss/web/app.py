@@ -78,8 +78,8 @@ def create_app(site: Site) -> APIFlask:
     if site.settings.behind_proxy:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_host=1, x_prefix=1)  # type: ignore[method-assign]
     logs.install(app)
-    floor.install(app)
     throttle.install(app, site.settings.requests_a_minute)
+    floor.install(app)
     guard.install(app)
     errors.install(app)
     filters.install(app)
