@@ -15,6 +15,7 @@ from treegloss.glosses.reanalysis import Change
 from treegloss.glosses.sentence import Entry, Sentence
 from treegloss.services import exports, lessons
 from treegloss.services.glosses import reanalyses
+from treegloss.store import queries
 
 SEED = [
     glossed("ta-mik ev", "go-PST house", translation="We went home."),
@@ -110,6 +111,53 @@ def test_reanalysis_of_chosen_occurrences_and_its_undoing(pages, monkeypatch, le
     assert meg.glosses() == ["go-PST home", *before[1:]] and meg.analyses("k") == {}
     meg.undo()
     assert meg.glosses()[:2] == ["go-PST-1PL home", "eat-PST eat-PST-1PL"]
+
+
+@pytest.fixture
+def twice(site, pages):
+    """One sentence that waits for an adjudicator, and one that only Ann has finished."""
+    made = pages(sentences=["kediler", "kuşlar"])
+    first = [glossed("kedi-ler", "cat-COLL"), glossed("kuş-lar", "bird-COLL")]
+    add_versions(site, made.access.project.id, ann=first, bob=[glossed("kedi-ler", "kitten-COLL")])
+    return made
+
+
+def stored_glosses(pages):
+    with pages.site.db.read() as session:
+        rows = session.execute(queries.annotated(pages.access.project.id))
+        return {item for *_, analysis in rows for item in items(Sentence.from_json(analysis))}
+
+
+@pytest.mark.parametrize(("box", "bird"), [({"blind": "yes"}, "bird-GRP"), ({}, "bird-COLL")])
+def test_a_box_says_whether_blind_work_changes_with_the_ticked(twice, box, bird):
+    change = {"gloss": "COLL", "new_gloss": "GRP"}
+    page = twice.get("/lexicon/reanalyse", **change)
+    assert "2 occurrences in 1 sentence<" in page and 'name="blind" value="yes" checked' in page
+    assert "bird" not in page
+    form = {name: values(page, name) for name in ("newest", "shown", "ticked")}
+    done = twice.post("/lexicon/reanalyse", change, **form, **box)
+    assert ("Changed 2 sentences." if box else "Changed 1 sentence.") in done
+    assert {"cat-GRP", "kitten-GRP", bird} <= stored_glosses(twice)
+    twice.undo()
+    assert {"cat-COLL", "kitten-COLL", "bird-COLL"} <= stored_glosses(twice)
+
+
+def test_what_only_blind_work_has_can_be_changed(twice):
+    change = {"gloss": "bird", "new_gloss": "fowl"}
+    page = twice.get("/lexicon/reanalyse", **change)
+    assert "Change it in the blind work" in page and "kuş" not in page
+    twice.post("/lexicon/reanalyse", change, newest=values(page, "newest"), blind="yes")
+    assert "fowl-COLL" in stored_glosses(twice)
+
+
+def test_the_lexicon_names_versions_and_says_what_it_leaves_out(twice):
+    entry = twice.get("/lexicon/morpheme", form="kedi")
+    for page in (entry, twice.get("/lexicon/reanalyse", form="kedi")):
+        assert re.findall(r"<bdi>(\w+)</bdi>’s version", page) == ["ann", "bob"]
+    for page in (entry, twice.get("/lexicon"), twice.get("/lexicon/inconsistencies")):
+        assert "1 sentence being annotated blind" in page
+    lines = twice.api.get("/glosses/concordance?form=kedi")["lines"]
+    assert [line["owner"] for line in lines] == ["ann", "bob"]
 
 
 def test_versions_that_wait_for_an_adjudicator_are_shown_and_reanalysed(site, make_glossing, editor):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from sqlalchemy import func
+
 from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats.wordlist import MAX_CELL, MAX_ENTRIES
@@ -16,6 +18,7 @@ from treegloss.services.glosses import texts
 from treegloss.services.glosses.texts import Line
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
+from treegloss.store.tables import Item
 
 PAGE = 50
 DISMISSED = "dismissed"
@@ -49,6 +52,14 @@ def is_behind(access: Access) -> bool:
         model = queries.model(session, access.project.id)
         snapshot = snapshots.current(session, model)
         return model.generation > (snapshot.generation if snapshot else 0)
+
+
+def blind_work(access: Access) -> int:
+    """How many sentences somebody has finished that others are still to annotate blind."""
+    query = queries.annotated(access.project.id).where(queries.copies_of(access.project.id, "blind"))
+    with access.site.db.read() as session:
+        counting = query.with_only_columns(func.count(Item.original_id.distinct())).order_by(None)
+        return session.scalar(counting) or 0
 
 
 def _entries(access: Access) -> list[Entry]:

@@ -25,6 +25,8 @@ KIND = "reanalysis"
 PAGE, HISTORY, BATCH = 100, 200, 5000
 
 _Changes = list[tuple[int, int, Json]]
+_SENTENCE = func.coalesce(Item.original_id, Item.id)
+"""All versions of a sentence count as one."""
 
 
 class Occurrence(NamedTuple):
@@ -59,11 +61,11 @@ def _key(item_id: int, place: Place) -> str:
 
 
 def _matching(
-    access: Access, reanalyses: Sequence[Reanalysis], unseen: bool = False
+    access: Access, reanalyses: Sequence[Reanalysis], blind: bool = False
 ) -> Iterator[tuple[int, int, Sentence]]:
     """The model's index says where to look, unless it lags behind an earlier change.
 
-    ``unseen`` adds blind work, which is changed with the rest but never shown.
+    ``blind`` looks in blind work instead, which can be changed with the rest but is never shown.
     """
 
     @cache
@@ -71,16 +73,14 @@ def _matching(
         return any(reanalysis.may_match(form, gloss, pos) for reanalysis in reanalyses)
 
     accepted = queries.accepted(access.project.id)
-    if lexicon.is_behind(access):
+    if blind:
+        batches = [queries.annotated(access.project.id).where(queries.copies_of(access.project.id, "blind"))]
+    elif lexicon.is_behind(access):
         batches = [accepted]
     else:
         with access.site.models.use(access.project.id) as live:
             ids = sorted(live.model.matching(may_match))
         batches = [accepted.where(Item.id.in_(some)) for some in sliced(ids, BATCH)]
-    if unseen:
-        batches.append(
-            queries.annotated(access.project.id).where(queries.copies_of(access.project.id, "blind"))
-        )
     with access.site.db.read() as session:
         for query in batches:
             for item_id, revision_id, analysis in session.execute(query.execution_options(yield_per=500)):
@@ -115,15 +115,19 @@ def preview(access: Access, change: Change, page: int) -> Preview:
     shown = found[(page - 1) * PAGE : page * PAGE]
     with access.site.db.read() as session:
         lines = texts.lines(session, {row[0] for row in shown})
+        sentences = {
+            sentence_id
+            for some in sliced(list({row[0] for row in found}), BATCH)
+            for sentence_id in session.scalars(select(_SENTENCE).where(Item.id.in_(some)))
+        }
     occurrences = []
     for item_id, sentence, (at, start), old, new in shown:
         hits = [(at, start + n) for n in range(reanalysis.length)]
-        occurrences.append(
-            Occurrence(_key(item_id, (at, start)), Line(lines[item_id].item, sentence, hits), old, new)
-        )
+        line = lines[item_id]._replace(sentence=sentence, hits=hits)
+        occurrences.append(Occurrence(_key(item_id, (at, start)), line, old, new))
     pairs = [(old, new) for *_, old, new in found if new and new != old]
     unglossed = sum(_gaps(new) > _gaps(old) for old, new in pairs)
-    return Preview(occurrences, len(found), len({row[0] for row in found}), len(pairs), unglossed, newest)
+    return Preview(occurrences, len(found), len(sentences), len(pairs), unglossed, newest)
 
 
 def _checked(access: Access, change: Change) -> Reanalysis:
@@ -140,14 +144,19 @@ def start(
     newest: int,
     only: Collection[str] | None = None,
     but: Collection[str] = (),
+    blind: bool | None = None,
 ) -> int:
-    """Ask for the job, and return its id. Occurrences are named by their keys in the preview."""
+    """Ask for the job, and return its id. Occurrences are named by their keys in the preview.
+
+    ``blind`` says whether all occurrences in blind work change too: by default, unless there is ``only``.
+    """
     changes = [_checked(access, change).change for change in changes]
     if not all(change.new_form or change.new_gloss or change.new_pos for change in changes):
         raise UserError("Say what they are to become.")
-    if not changes or (only is not None and not only):
+    if not changes or (only is not None and not only and not blind):
         raise UserError("Tick at least one row.")
-    chosen = {"only": None if only is None else sorted(only), "but": sorted(but)}
+    chosen: Json = {"only": None if only is None else sorted(only), "but": sorted(but)}
+    chosen["blind"] = only is None if blind is None else blind
     return _submit(access, {"changes": [change._asdict() for change in changes], "newest": newest, **chosen})
 
 
@@ -185,7 +194,10 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
     progress("Revising the sentences", 0.0)
     edited += len(changes) - revisions.revise_many(access, changes, KIND, {"job": job.id}, job.id)
     with access.site.db.read() as session:
-        count = session.scalar(select(func.count()).select_from(Revision).filter_by(job_id=job.id))
+        revised = select(func.count(_SENTENCE.distinct())).join_from(
+            Revision, Item, Revision.item_id == Item.id
+        )
+        count = session.scalar(revised.where(Revision.job_id == job.id))
     message = f"Changed {counted(count or 0, 'sentence')}."
     if edited:
         message += f" What has been edited since was left as it is, in {edited:,}."
@@ -194,16 +206,20 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
 
 def _doing(access: Access, job: Job) -> tuple[_Changes, int]:
     reanalyses = [Reanalysis(Change(**change)) for change in job.params["changes"]]
-    only, but = set(job.params["only"] or ()), set(job.params["but"])
+    only, but = job.params["only"], set(job.params["but"])
+    parts = [(_matching(access, reanalyses), None if only is None else set(only))]
+    if job.params.get("blind", only is None):
+        parts.append((_matching(access, reanalyses, blind=True), None))
+    found = ((*row, chosen) for rows, chosen in parts for row in rows)
     with access.site.db.read() as session:
         own = set(session.scalars(select(Revision.id).filter_by(job_id=job.id)))
     changes, edited = [], 0
-    for item_id, revision_id, sentence in _matching(access, reanalyses, unseen=not only):
+    for item_id, revision_id, sentence, chosen in found:
         new = sentence
         for reanalysis in reanalyses:
             keys = {_key(item_id, place): place for place in reanalysis.places(new)}
             new = reanalysis.applied(
-                new, [keys[key] for key in (keys.keys() & only if only else keys.keys()) - but]
+                new, [keys[key] for key in (keys.keys() if chosen is None else keys.keys() & chosen) - but]
             )
         if new != sentence and revision_id <= job.params["newest"]:
             changes.append((item_id, revision_id, new.to_json(compact=True)))

@@ -13,7 +13,7 @@ from treegloss.services import blind, progress
 from treegloss.services.permissions import Access
 from treegloss.store import queries
 from treegloss.store.queries import NotFound
-from treegloss.store.tables import Document, Item, Json, Revision
+from treegloss.store.tables import Document, Item, Json, Revision, User
 
 
 class Line(NamedTuple):
@@ -22,6 +22,8 @@ class Line(NamedTuple):
     item: Item
     sentence: Sentence
     hits: Sequence[tuple[int, int]] = ()
+    owner: str = ""
+    """Whose version it is, where several have annotated the sentence."""
 
     def to_json(self) -> Json:
         item = self.item
@@ -34,6 +36,7 @@ class Line(NamedTuple):
             "translation": item.caption,
             "words": [written(word) for word in self.sentence.words],
             "hits": self.hits,
+            "owner": self.owner,
         }
 
 
@@ -55,10 +58,14 @@ def written(word: Word) -> dict[str, str]:
 
 def lines(session: Session, item_ids: Iterable[int]) -> dict[int, Line]:
     """In reading order, by the ids that were asked for. The line of somebody's version has its sentence."""
-    query = select(Item, func.coalesce(Revision.analysis, Item.source))
+    query = select(Item, func.coalesce(Revision.analysis, Item.source), User.name)
+    query = query.outerjoin(User, User.id == Item.owner_id)
     query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(Item.id.in_(item_ids))
     rows = session.execute(query.order_by(*queries.READING_ORDER))
-    return {item.id: Line(blind.original(session, item), Sentence.from_json(given)) for item, given in rows}
+    return {
+        item.id: Line(blind.original(session, item), Sentence.from_json(given), owner=owner or "")
+        for item, given, owner in rows
+    }
 
 
 def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> list[Json]:
@@ -70,7 +77,7 @@ def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> 
         if line.item.status == "reference":
             line = line._replace(sentence=line.sentence.unglossed())
         row = copies.get(line.item.id, line.item)
-        seen = {"status": blind.status(row), "flagged": row.is_flagged}
+        seen = {"status": blind.status(row), "flagged": row.is_flagged, "owner": ""}
         shown.append(own.get(line.item.id, line).to_json() | seen | {"document": name})
     return shown
 

@@ -108,6 +108,10 @@ class NewReanalysis(Body):
     newest: RowId
     only: Keys | None = Field(default=None, description="Keys of occurrences; by default all")
     but: Keys = Field(default=[], description="Keys of occurrences to leave alone")
+    blind: bool | None = Field(
+        default=None,
+        description="Change blind work too, which no preview shows; by default, unless `only` is given",
+    )
 
 
 class Reanalyses(Row):
@@ -229,7 +233,9 @@ def preview(access: Access, query_data: GlossChangePage) -> Json:
 def reanalyse(access: Access, json_data: NewReanalysis) -> Json:
     """Have an analysis changed in all accepted sentences."""
     changes = [Change(**one.model_dump()) for one in json_data.changes]
-    job_id = reanalyses.start(access, changes, json_data.newest, json_data.only, json_data.but)
+    job_id = reanalyses.start(
+        access, changes, json_data.newest, json_data.only, json_data.but, json_data.blind
+    )
     return _state(jobs.get(access, reanalyses.KIND, job_id))
 
 

@@ -1,5 +1,7 @@
 """The lexicon: its morphemes, their likely inconsistencies, and the word list."""
 
+from functools import partial
+
 from apiflask import APIBlueprint
 from flask import Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -30,6 +32,7 @@ def _printed(word: Word) -> dict[str, str]:
 def render(access: Access, template: str, **context: object) -> str:
     labelling = LABELLINGS[access.project.settings["labels"]]
     shared = {"labelling": labelling, "written": _printed, "is_behind": lexicon.is_behind(access)}
+    shared["blind_work"] = partial(lexicon.blind_work, access)
     return render_template(f"lexicon/{template}.html", **shared, **context)
 
 

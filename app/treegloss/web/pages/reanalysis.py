@@ -33,7 +33,8 @@ def page(access: Access) -> ResponseReturnValue:
         with showing_errors():
             ticked, newest = set(form.getlist("ticked")), form.get("newest", 0, type=int)
             only = None if "all" in form else ticked
-            reanalyses.start(access, [change], newest, only, set(form.getlist("shown")) - ticked)
+            but = set(form.getlist("shown")) - ticked
+            reanalyses.start(access, [change], newest, only, but, "blind" in form)
             return _to_history(access)
     if any(change):
         with showing_errors():

@@ -8,7 +8,7 @@ import { printed, typeset } from "../view/print.js";
 
 /**
  * @typedef {{item: number, name: string, document: string, translation: string, hits: number[][],
- * words: import("../view/print.js").PrintedWord[]}} Line
+ * owner: string, words: import("../view/print.js").PrintedWord[]}} Line
  * @typedef {{total: number, analyses: {gloss: string, pos: string, count: number, note: string}[], lines: Line[]}}
  * Found
  */
@@ -123,7 +123,7 @@ export class ConcordancePanel {
   }
 
   /** @param {Line} line */
-  #line({ item, name, document, translation, hits, words }) {
+  #line({ item, name, document, translation, hits, owner, words }) {
     const { editor, desk } = this.workspace;
     const start = Math.max(0, (hits[0]?.[0] ?? 0) - REACH);
     const near = printed(
@@ -136,7 +136,8 @@ export class ConcordancePanel {
       target: "_blank",
       title: words.map(({ form }) => form).join(" "),
     };
-    const source = h("small", {}, h("bdi", {}, document), " · ", h("bdi", {}, name));
+    const version = owner && !study ? [" · ", h("bdi", {}, owner), "’s version"] : [];
+    const source = h("small", {}, h("bdi", {}, document), " · ", h("bdi", {}, name), ...version);
     return h("li", {}, h("a", attributes, near, translation && h("bdi", { class: "free" }, translation), source));
   }
 }
