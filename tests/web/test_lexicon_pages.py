@@ -12,7 +12,7 @@ from tests.support.reviews import add_versions
 from treegloss.formats import GLOSSES, Reading, read_word_list
 from treegloss.glosses.notation import items
 from treegloss.glosses.reanalysis import Change
-from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.glosses.sentence import Entry, Sentence, Word
 from treegloss.services import exports, lessons
 from treegloss.services.glosses import reanalyses
 from treegloss.store import queries
@@ -111,6 +111,14 @@ def test_reanalysis_of_chosen_occurrences_and_its_undoing(pages, monkeypatch, le
     assert meg.glosses() == ["go-PST home", *before[1:]] and meg.analyses("k") == {}
     meg.undo()
     assert meg.glosses()[:2] == ["go-PST-1PL home", "eat-PST eat-PST-1PL"]
+
+
+def test_punctuation_stands_close_in_an_example(site, pages):
+    made = pages(sentences=["oh , kuşlar !"])
+    words = Word(",", punctuation=True), *glossed("kuş-lar", "bird-PL").words, Word("!", punctuation=True)
+    sentence = Sentence((Word("oh"), *words))
+    add_versions(site, made.access.project.id, ann=[sentence], bob=[sentence])
+    assert "oh, <mark>kuş-lar</mark>!</a>" in made.get("/lexicon", text="kuş")
 
 
 @pytest.fixture

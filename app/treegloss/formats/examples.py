@@ -9,7 +9,7 @@ from treegloss.formats.base import one_line
 from treegloss.formats.latex import ESCAPES, accented, direction, needs
 from treegloss.glosses.notation import MISSING, labels, segmented, unescaped
 from treegloss.glosses.sentence import Sentence, Tier, Word
-from treegloss.glosses.spelling import abbreviations, core, nfc
+from treegloss.glosses.spelling import abbreviations, closed_up, core, nfc
 
 LINE_WIDTH = 70
 """A word processor's table cannot wrap, so a longer example becomes several tables."""
@@ -81,7 +81,7 @@ def _parts(sentence: Sentence, tiers: Sequence[Tier]) -> _Parts:
         rows[0] = sentence.line.split()
     elif not all(word.punctuation for word in words):  # The text line has the punctuation.
         rows = [[cell for cell, word in zip(row, words, strict=True) if not word.punctuation] for row in rows]
-    line = sentence.text or re.sub(r" ([.,;:!?…]+)(?!\S)", r"\1", sentence.line)
+    line = sentence.text or closed_up(sentence.line)
     translations = [one_line(text) for _, text in sentence.translations]
     return _Parts("" if is_same else one_line(line), [list(map(one_line, row)) for row in rows], translations)
 

@@ -20,6 +20,11 @@ def is_punctuation(form: str) -> bool:
     return bool(form) and not form[0].isalnum() and all(map(_is_mark, form))
 
 
+def closed_up(text: str) -> str:
+    """Without the space before a stop or comma that a file has as a word of its own."""
+    return re.sub(r" ([.,;:!?…]+)(?!\S)", r"\1", text)
+
+
 @lru_cache(maxsize=2**16)
 def core(form: str) -> str:
     """A word in NFC, without the punctuation that clings to it.

@@ -11,6 +11,7 @@ from treegloss.glosses.consistency import KINDS
 from treegloss.glosses.labelling import LABELLINGS
 from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.sentence import Entry, Morpheme, Word
+from treegloss.glosses.spelling import closed_up
 from treegloss.services.glosses import lexicon, reanalyses, texts
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.api.files import attachment
@@ -32,7 +33,7 @@ def _printed(word: Word) -> dict[str, str]:
 def render(access: Access, template: str, **context: object) -> str:
     labelling = LABELLINGS[access.project.settings["labels"]]
     shared = {"labelling": labelling, "written": _printed, "is_behind": lexicon.is_behind(access)}
-    shared["blind_work"] = partial(lexicon.blind_work, access)
+    shared |= {"blind_work": partial(lexicon.blind_work, access), "closed_up": closed_up}
     return render_template(f"lexicon/{template}.html", **shared, **context)
 
 
