@@ -51,7 +51,19 @@ def test_a_report_warns_of_failed_fits_and_a_small_test_set():
     built = report.build(analysis, {"all": "All", "unknown": "New"}, test_size=1, pairs=[("rising", "flat")])
     small, rough, failed = built.warnings
     assert ("test set is small" in small, "rough" in rough) == (True, True)
-    assert "The fit failed for flat by seconds, on all words: accuracy does not rise" in failed
+    assert "All: the fit failed for flat by seconds (accuracy does not rise" in failed
     assert built.tables[0].rows == [["rising/flat", None]]
     assert "flat (no fit)" in texts(built.files()["all-by-seconds.svg"])
     assert Report.model_validate_json(built.model_dump_json()) == built
+
+
+def test_curves_without_a_fit_are_told_apart_by_their_dashes_and_not_listed():
+    run = [Point({"seconds": 10 * n}, Marks.of([(40 - n, 100, 0, 0)])) for n in range(3)]
+    built = report.build(
+        Analysis({"A": [run], "B": [run]}), {"all": "All"}, styles={"A": (0, 0), "B": (0, 1)}
+    )
+    assert "the fit failed for every curve" in built.warnings[0]
+    paths = etree.fromstring(built.figures[0].svg).iter("{*}path")
+    assert (
+        len({path.get("stroke-dasharray") for path in paths if path.get("stroke") == plots.COLOURS[0]}) == 2
+    )

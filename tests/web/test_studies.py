@@ -16,7 +16,9 @@ from treegloss.store import walk
 from treegloss.store.columns import now
 from treegloss.store.studies import Arm, StudyBatch, StudySentence
 from treegloss.store.tables import Event, Job
+from treegloss.studies.curves import Estimate
 from treegloss.studies.marks import Marks
+from treegloss.studies.report import Table
 from treegloss.studies.strategies import STRATEGIES
 from treegloss.web.app import create_app
 
@@ -267,3 +269,31 @@ def test_documents_can_be_seed_and_test_set_and_people_can_join_later(site, clie
     assert bob.work(1) == [("seq-ds", [0, 1])] and len(scores(site, bob.child)) == 2
     study.researcher.call("POST", f"{study.path}/participants/0/withdraw", {})
     assert study.details()["state"] == "ended"
+
+
+def test_the_pages_of_a_new_study_say_what_is_missing(site, study, client, project):
+    one, researcher = study(**ONE), client("res")
+    page = f"/projects/{project}/studies/{one.id}"
+    text = researcher.get(page).text
+    assert "has no guidelines" in text
+    assert "held out from the pool" in text
+    ann = one.join("ann")
+    assert ">guidelines</a>" not in ann.client.get(f"/projects/{project}/take-part/{one.id}").text
+    one.join("bob")
+    one.report()
+    text = researcher.get(f"{page}/report").text
+    assert "Nothing to report yet" in text
+    assert "report-table" not in text
+    ann.work(1)
+    one.report()
+    text = researcher.get(f"{page}/report").text
+    assert "Nothing to report yet" not in text
+    assert "Nothing can be compared" in text
+
+
+def test_an_error_reduction_next_to_nothing_has_no_sign(site):
+    oper = Table("oper", "OPER", ["Comparison", "By seconds"], [["a/b", Estimate(-0.001, -0.01, 1)]])
+    template = create_app(site).jinja_env.get_template("parts/report.html")
+    text = template.render(report={"warnings": [], "tables": [oper], "measures": {}})
+    assert ">0.00 " in text
+    assert ">0.0 to 1.0<" in text

@@ -15,9 +15,11 @@ def test_a_tree_without_suggestions_starts_flat_and_a_pause_ends_the_visit(serve
     researcher.call("POST", f"/studies/{id}/state", {"action": "start"})
     wait_for(lambda: researcher.get(f"/studies/{id}")["state"] == "running")
     page = consent(open_page, "ann", project)
+    expect(page.locator(".study-keys")).to_contain_text("Set a category")
     begin(page, f"/api/projects/{project}/participation/{id}")
     annotator = Annotator(page)
     assert not annotator.nodes()
+    expect(page.locator(".tour")).to_have_count(0)  # It would be timed.
     assert not {"Questions", "Trees", "Fragments"} & set(page.get_by_role("tab").all_text_contents())
     scheme = page.request.get(
         page.url.replace("/projects", "/api/projects").split("/annotate")[0] + "/scheme"

@@ -139,9 +139,14 @@ def _failures(analysis: Analysis, measures: Mapping[str, str]) -> Iterable[str]:
             failed.setdefault((failure, measure), []).append((arm, cost))
     for (failure, measure), curves in failed.items():
         arms = ", ".join(dict.fromkeys(arm for arm, _ in curves))
-        which = " by ".join(curves[0]) if len(curves) == 1 else f"{len(curves)} curves of {arms}"
+        if len(curves) == 1:
+            which = " by ".join(curves[0])
+        elif len(curves) == len(analysis.arms) * len(analysis.limits):
+            which = "every curve"
+        else:
+            which = f"{len(curves)} curves of {arms}"
         yield (
-            f"The fit failed for {which}, on {measure} words: {failure}. "
+            f"{measures[measure]}: the fit failed for {which} ({failure}). "
             "A curve without a fit cannot be compared with others."
         )
 
@@ -149,7 +154,7 @@ def _failures(analysis: Analysis, measures: Mapping[str, str]) -> Iterable[str]:
 def _figure(
     analysis: Analysis, cost: str, measure: str, title: str, styles: Mapping[str, tuple[int, int]]
 ) -> Figure:
-    """Dots are measurements, averaged over the runs, and lines the fits."""
+    """Dots are measurements, averaged over the runs, and lines the fits. Dots without a fit are joined."""
     series, heights = [], list[float]()
     for arm, runs in analysis.arms.items():
         steps = (
@@ -160,8 +165,10 @@ def _figure(
             continue
         (x, y), fit = np.transpose(means).tolist(), analysis.fit(arm, cost, measure)
         heights += y
-        series.append(plots.Series(f"{arm} (no fit)" if fit.failure else "", x, y, "points", *styles[arm]))
-        if not fit.failure:
+        if fit.failure:
+            series.append(plots.Series(f"{arm} (no fit)", x, y, "both", *styles[arm]))
+        else:
+            series.append(plots.Series("", x, y, "points", *styles[arm]))
             along = max(x) * np.linspace(0, 1, 80) ** 2
             series.append(plots.Series(arm, along.tolist(), fit.at(along).tolist(), "line", *styles[arm]))
     # The first steep rise of a long curve would flatten all the differences after it.

@@ -10,10 +10,13 @@ export const study = JSON.parse(byId("workspace").dataset.study ?? "null");
 /** @type {Aids} */
 export const aids = study?.aids ?? { suggestions: true, navigation: true, reprediction: true };
 
-/** They leave the batch, change the sentence's words, or change the condition. */
+/**
+ * They leave the batch, change the sentence's words, or change the condition. The tour would be timed, and would slow
+ * down whichever condition comes first.
+ */
 const NEVER = [
   ...["earlier", "history", "play", "texts", "whole", "automatic", "split-sentence", "join-sentences"],
-  ...["split", "merge", "transcribe", "punctuation"],
+  ...["split", "merge", "transcribe", "punctuation", "tour"],
 ];
 
 /** The ids of the commands and panels that are left out. */

@@ -38,6 +38,7 @@ class Standing(BaseModel):
     study: int
     project: int
     name: str
+    task: str = Field(description="Which editor the batches open in: trees or glosses")
     instruction: str = Field(description="What is to be annotated")
     consent: str
     consented_at: datetime | None
@@ -136,6 +137,7 @@ def _standing(session: Session, study: Study, participant: Participant) -> Stand
         study=study.id,
         project=study.project_id,
         name=study.name,
+        task=labels.task_of(design.labels),
         instruction=labels.instruction(design.labels),
         consent=study.consent,
         consented_at=participant.consented_at,

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from treegloss.errors import UserError
 from treegloss.formats import markdown
+from treegloss.services import guidelines
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import participation
 from treegloss.services.studies.participation import Standing
@@ -34,7 +35,12 @@ def consent_text(text: str) -> Markup:
 @bp.get(PAGE)
 @requires(Permission.VIEW)
 def show(access: Access, study_id: int) -> str:
-    return render_template("studies/participant.html", standing=participation.standing(access, study_id))
+    standing = participation.standing(access, study_id)
+    return render_template(
+        "studies/participant.html",
+        standing=standing,
+        has_guidelines=bool(guidelines.get(access)["text"].strip()),
+    )
 
 
 @bp.get(f"{PAGE}/state")

@@ -6,6 +6,7 @@ from apiflask import APIBlueprint
 from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from treegloss.services import guidelines
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import labels, leaving, management, overview, plans, reporting
 from treegloss.services.studies.plans import StudyPlan
@@ -106,8 +107,15 @@ def _described(access: Access, study_id: int) -> dict[str, Any]:
 def show(access: Access, study_id: int) -> str:
     described = _described(access, study_id)
     invited = {one.name for one in described["study"].participants}
-    others = [one.user for one in plans.members(access) if not one.obstacle and one.user.name not in invited]
-    return render_template("studies/show.html", others=others, **described)
+    sources, people = plans.options(access)
+    others = [one.user for one in people if not one.obstacle and one.user.name not in invited]
+    return render_template(
+        "studies/show.html",
+        others=others,
+        document_names={one.id: one.name for one in sources},
+        has_guidelines=bool(guidelines.get(access)["text"].strip()),
+        **described,
+    )
 
 
 @bp.get("/<int:study_id>/state")
