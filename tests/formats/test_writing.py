@@ -193,6 +193,7 @@ def test_what_is_no_cgel_is_named():
         "(ROOT (NP (N-Head 0=a)) (VP (V-Head 1=b)))": "one node at the top",
         "(ROOT (Clause (NP (N-Head 0=a)) (V-Head 1=b)))": "a function",
         "(ROOT (VP (V-Head 0=a) (GAP-Obj@x 1=[])))": "an antecedent",
+        "(ROOT (Clause@x (VP-Head (V-Head 0=a) (GAP-Obj@x 1=[]))))": "a gap outside its antecedent",
     }
     for text, wanted in lacking.items():
         (loss,) = render([from_text(text)], "cgel").losses

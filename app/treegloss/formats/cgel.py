@@ -7,7 +7,7 @@ with no ``:l`` is its own lemma, unless its tree has no ``:l`` and no ``:xpos`` 
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 
@@ -269,6 +269,13 @@ def _is_trace(one: Token | Node | Gap) -> bool:
     return isinstance(one, Gap) and "correct" not in dict(one.extra)
 
 
+def _is_in_antecedent(gap: Gap, nodes: Mapping[int, Node]) -> bool:
+    above = nodes.get(gap.parent)
+    while above and above.coindex != gap.coindex:
+        above = nodes.get(above.parent)
+    return above is not None
+
+
 def caution(tree: Tree) -> str:
     """What can be written, but is no CGEL whatever the labels are."""
     words = [token for token in tree.tokens if token.pos not in PUNCTUATION]
@@ -281,6 +288,9 @@ def caution(tree: Tree) -> str:
     bound = {one.coindex for one in parts if not _is_trace(one)} - {""}
     if any(gap.coindex not in bound for gap in gaps if _is_trace(gap)):
         return "CGEL wants an antecedent for every gap, but one has none"
+    nodes = {node.id: node for node in tree.nodes}
+    if any(_is_in_antecedent(gap, nodes) for gap in gaps if _is_trace(gap)):
+        return "CGEL wants a gap outside its antecedent, but one is inside"
     return ""
 
 
