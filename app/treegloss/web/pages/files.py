@@ -4,7 +4,7 @@ from apiflask import APIBlueprint
 from flask import current_app, g, render_template, request
 
 from treegloss import formats
-from treegloss.services import exports, imports, jobs, outputs, projects
+from treegloss.services import exports, imports, jobs, outputs, projects, waiting
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Json
 from treegloss.web.guard import requires
@@ -43,6 +43,7 @@ def download(access: Access) -> str:
         "download.html",
         selections=exports.SELECTIONS,
         people=exports.annotators(access),
+        waiting=waiting.count(access),
         chosen=request.args.get("document", type=int),
         jobs=outputs.recent(access, exports.KINDS, 3),
     )
