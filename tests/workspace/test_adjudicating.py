@@ -40,6 +40,7 @@ def test_trees_with_other_tokens_gaps_and_functions(server, project, open_page):
     meg.expect("dialog").to_contain_text("2 differences")
     meg.click("Cancel")
     undecided(meg.keys("Shift+A 2"), 0)
+    assert "Which version" not in meg.page.text_content("#toast")
     assert meg.accept() == ids[0]
     differences = compare(second, made.stored(ids[0])).differences
     assert [difference.description for difference in differences] == [

@@ -76,6 +76,7 @@ function commands(adjudication, panel, sidebar, keys, mayDecide) {
     enabled: () => deciding() && n < (adjudication.review?.versions.length ?? 0),
     run: () => {
       const rest = forRest();
+      if (rest) toast("");
       shown(() => adjudication.take(n, rest))();
     },
   }));
