@@ -62,6 +62,7 @@ def upload(page, purpose, language=None, **file):
     drop(page, **file)
     expect(page.locator("#counts")).to_contain_text("sentences")
     if language:
+        expect(page.locator("#import > aside")).to_have_css("overflow-y", "visible")
         page.get_by_label("Language").select_option(language)
         expect(page.locator("#counts")).to_contain_text("3 sentences · 12 tokens")
     page.get_by_role("radio", name=purpose).check()
