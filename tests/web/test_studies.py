@@ -179,6 +179,12 @@ def test_late_evaluation_scores_the_model_of_its_own_round(site, study):
     assert scores(site, hurried.child) == wanted and len(set(wanted)) > 2
 
 
+def test_the_list_of_projects_tells_a_participant_of_the_study(study, client):
+    study(**ONE)
+    assert "place in its study" in client("ann").get("/").text
+    assert "place in its study" not in client("meg").get("/").text
+
+
 def test_a_download_does_not_wait_for_a_batch_to_be_chosen(site, study, editor, project):
     started = study(**ONE)
     started.join("ann")

@@ -67,7 +67,7 @@ class Access:
     project: Project
     role: str | None
     is_taking_part: bool = False
-    """In a study to which this project holds the answers. Only ``enter`` finds this out."""
+    """In a study to which this project holds the answers."""
 
     @property
     def user_id(self) -> int | None:

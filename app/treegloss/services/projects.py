@@ -12,6 +12,7 @@ from treegloss.services.site import Site
 from treegloss.services.tasks import Choice, Setting, task_named
 from treegloss.store import queries
 from treegloss.store.queries import NotFound
+from treegloss.store.studies import closed_to
 from treegloss.store.tables import Document, Json, Member, Model, Project, Unlearnable, User
 
 MAX_DESCRIPTION = 2000
@@ -63,7 +64,8 @@ def open_to(site: Site, user: User | None) -> list[Access]:
         found = session.scalars(
             select(Project).filter_by(parent_id=None, deleted_at=None).order_by(Project.key)
         )
-        accesses = [Access(site, user, project, roles.get(project.id)) for project in found]
+        closed = set(session.scalars(closed_to(user.id if user else 0)))
+        accesses = [Access(site, user, one, roles.get(one.id), one.id in closed) for one in found]
     return [access for access in accesses if access.can(Permission.VIEW)]
 
 
