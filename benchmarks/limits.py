@@ -6,9 +6,9 @@ request SECONDS. Then one account sends its heaviest requests without pause, whi
 
 import argparse
 import json
+import multiprocessing
 import resource
 import tempfile
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -180,24 +180,26 @@ def heavy(server: Server, trees: int, seconds: float) -> None:
         ),
     }
 
-    def repeat(load: Callable[[], Any], stop: threading.Event) -> None:
-        while not stop.is_set():
+    def repeat(load: Callable[[], Any], end: float) -> None:
+        while time.monotonic() < end:
             load()
 
-    for name, load in loads.items():
-        stop, parses, saves = threading.Event(), list[float](), list[float]()
+    def crowd(load: Callable[[], Any], end: float) -> None:
         with ThreadPoolExecutor(2 * throttle.AT_ONCE) as pool:
-            running = [pool.submit(repeat, load, stop) for _ in range(2 * throttle.AT_ONCE)]
-            end, body = time.monotonic() + seconds, {"draft": item["view"]["draft"]}
-            try:
-                while time.monotonic() < end:
-                    timed(parses, ann.call, "POST", f"/items/{item['id']}/tree/analyse", body)
-                    timed(saves, ann.draft, item, body["draft"])
-                    time.sleep(0.1)
-            finally:
-                stop.set()
-        for one in running:
-            one.result()
+            list(pool.map(repeat, [load] * 2 * throttle.AT_ONCE, [end] * 2 * throttle.AT_ONCE))
+
+    for name, load in loads.items():
+        parses, saves = list[float](), list[float]()
+        end, body = time.monotonic() + seconds, {"draft": item["view"]["draft"]}
+        # In a process of its own, or reading its large answers would hold up the requests that are timed.
+        other = multiprocessing.get_context("fork").Process(target=crowd, args=(load, end))
+        other.start()
+        while time.monotonic() < end:
+            timed(parses, ann.call, "POST", f"/items/{item['id']}/tree/analyse", body)
+            timed(saves, ann.draft, item, body["draft"])
+            time.sleep(0.1)
+        other.join()
+        assert not other.exitcode
         report(f"{name}: re-predict", parses)
         report(f"{name}: save", saves)
 

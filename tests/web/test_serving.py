@@ -2,10 +2,12 @@
 
 import io
 import os
+import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -69,6 +71,20 @@ def test_web_workers_share_out_the_cores_and_a_new_one_takes_those_of_the_one_th
     psutil.Process(victim).kill()
     wait_for(lambda: are_gone([victim]))
     assert victim not in wait_for(workers)
+
+
+def test_a_web_worker_serves_on_while_it_waits_for_clients_to_hang_up(server):
+    def waited_for():
+        with ExitStack() as stack:
+            for _ in range(5):
+                client = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+                client.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+                assert b'"ok"' in stack.enter_context(client.makefile("rb")).read()
+            processes = map(psutil.Process, descendants(server.process.pid))
+            sockets = (one for process in processes for one in process.net_connections())
+            return {one.raddr for one in sockets if "FIN" in one.status}
+
+    wait_for(lambda: len(waited_for()) > 2, 20)  # More than one for each worker.
 
 
 def test_people_asking_at_once_get_different_sentences(server):

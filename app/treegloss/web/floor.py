@@ -20,6 +20,7 @@ SAVES = ("annotation.save_draft", "annotation.log_events", "annotation.accept")
 _SMALL_BODY = 2**18
 
 Ticket = tuple[float, int]
+"""A place in the line, and a thread."""
 
 
 class Floor:
@@ -42,7 +43,7 @@ class Floor:
     def leave(self, ticket: Ticket) -> None:
         with self._changed:
             if self._holder == ticket:
-                self._until = 0.0
+                self._holder, self._until = None, 0.0
                 self._changed.notify_all()
 
 

@@ -22,6 +22,8 @@ from apiflask import APIFlask
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
+from gunicorn.util import close_graceful
+from gunicorn.workers.gthread import ThreadWorker
 from jinja2 import FileSystemBytecodeCache
 from sqlalchemy.orm import configure_mappers
 from threadpoolctl import threadpool_limits
@@ -79,7 +81,8 @@ def _give_place(arbiter: Any, worker: Any) -> None:
 def _keep_to_cores(place: int, workers: int) -> None:
     """Each web worker gets cores of its own. Beside a training, Linux would often put two on one."""
     if sys.platform == "linux" and workers <= len(cores := sorted(os.sched_getaffinity(0))):
-        os.sched_setaffinity(0, cores[place % workers :: workers])
+        with suppress(OSError):  # A service may be forbidden to choose.
+            os.sched_setaffinity(0, cores[place % workers :: workers])
 
 
 class _Logger(Logger):
@@ -89,6 +92,17 @@ class _Logger(Logger):
         self.error_log.propagate = True
 
 
+class _Worker(ThreadWorker):
+    def handle(self, conn: Any) -> Any:
+        """gunicorn waits up to 2 s for a client to hang up, and would do that in the loop that serves all."""
+        is_kept = super().handle(conn)
+        if not is_kept:
+            with suppress(OSError):
+                close_graceful(conn.sock.dup())
+                conn.sock.shutdown(socket.SHUT_RD)
+        return is_kept
+
+
 class _Gunicorn(BaseApplication):
     def __init__(self, app: Flask, options: dict[str, Any]) -> None:
         self._app, self._options = app, options
@@ -96,8 +110,7 @@ class _Gunicorn(BaseApplication):
 
     def load_config(self) -> None:
         for name, value in self._options.items():
-            if name in self.cfg.settings:
-                self.cfg.set(name, value)
+            self.cfg.set(name, value)
 
     def load(self) -> Flask:
         return self._app
@@ -180,7 +193,7 @@ class Supervisor:
             "bind": f"fd://{listener.detach()}",
             "workers": self._site.settings.workers or min(4, max(2, os.cpu_count() or 2)),
             "logger_class": _Logger,
-            "worker_class": "gthread",
+            "worker_class": _Worker,
             "threads": THREADS,
             "keepalive": 75,
             "timeout": 120,
