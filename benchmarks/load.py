@@ -17,6 +17,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 from benchmarks.server import report
 from sqlalchemy import select
@@ -31,7 +32,8 @@ from treegloss.trees.tree import Tree
 
 PAUSE_SECONDS, TRAINING_POLL_SECONDS = 3, 30
 PROJECT = 1
-Times = dict[str, list[float]]
+Times = dict[str, list[tuple[float, float]]]
+"""Of each kind of request: when each began, and how long it took."""
 
 
 def prepare(shared: Path, backup: Path, gold: list[Tree]) -> None:
@@ -65,7 +67,7 @@ class Annotator(threading.Thread):
         self.connection.request(method, f"/api/projects/{PROJECT}{path}", content, self.headers)
         response = self.connection.getresponse()
         answer = response.read()
-        self.times.setdefault(name, []).append(time.perf_counter() - start)
+        self.times.setdefault(name, []).append((start, time.perf_counter() - start))
         if response.status != 200:
             raise HTTPException(f"{name}: {response.status} {answer[:200]!r}")
         return json.loads(answer)
@@ -167,7 +169,9 @@ def measure(server: Server, crowd: list[Annotator], seconds: float, pids: list[i
     errors = [error for annotator in crowd for error in annotator.errors]
     print(f"\n{len(crowd)} annotators, {seconds:.0f} s, {sum(map(len, times.values())):,} requests")
     for name in sorted(times):
-        report(name, times[name])
+        report(name, [seconds for _, seconds in times[name]])
+    tenths = np.array_split(np.array(sorted(times["Re-predict"]))[:, 1], 10)
+    print("Re-predict, p95 by tenths:", [round(1000 * np.percentile(part, 95)) for part in tenths])
     tenth = max(1, len(memory) // 10)
     peaks = [max(memory[start : start + tenth]) for start in range(0, len(memory), tenth)]
     with site.db.read() as session:

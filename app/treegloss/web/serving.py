@@ -36,7 +36,7 @@ from treegloss.services.tasks import TASKS, task_named
 
 log = logging.getLogger(__name__)
 
-THREADS = 32
+THREADS, BUSY = 32, 4
 GRACE_SECONDS = 5
 PORT_WAIT_SECONDS = 3
 NICENESS = {"quick": 10, "slow": 15, "long": 19}
@@ -93,6 +93,20 @@ class _Logger(Logger):
 
 
 class _Worker(ThreadWorker):
+    def init_process(self) -> None:
+        self._in_hand: set[object] = set()
+        super().init_process()
+
+    def handle_request(self, req: Any, conn: Any) -> Any:
+        """A busy worker ends the connection afterwards, and the idlest one is quickest to take the next."""
+        self._in_hand.add(req)
+        try:
+            if len(self._in_hand) > BUSY:
+                req.force_close()
+            return super().handle_request(req, conn)
+        finally:
+            self._in_hand.discard(req)
+
     def handle(self, conn: Any) -> Any:
         """gunicorn waits up to 2 s for a client to hang up, and would do that in the loop that serves all."""
         is_kept = super().handle(conn)
