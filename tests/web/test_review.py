@@ -90,10 +90,27 @@ def test_sides_can_be_mixed_and_the_result_replaces_the_versions(site, reviewed)
     assert [d.description for d in compare(HIGH, result).differences] == ["POS of “we”: N → PRO"]
 
     assert len(known(site, meg)) == 6
-    assert meg.accept(item, result, next="review")["item"]["id"] == items[1]["id"]
+    assert meg.accept(item, result, next="review")["item"]["id"] == items[2]["id"]
     assert [one.tokens for one in known(site, meg) if one.words == HIGH.words] == [result.tokens]
     assert meg.open(item)["revision"]["kind"] == "adjudicate"
     assert meg.get("/agreement")["overall"]["sentences"] == 3
+
+
+def test_identical_versions_come_last(reviewed):
+    meg, items = reviewed
+    item, served = meg.call("POST", "/review/next", {})["item"], []
+    while item:
+        served.append(item["id"])
+        item = meg.accept(item, Tree.from_json(item["review"]["versions"][0]["analysis"]), next="review")[
+            "item"
+        ]
+    assert served == [items[n]["id"] for n in (0, 2, 1)]
+
+
+def test_a_search_counts_the_versions_of_a_sentence_as_one_sentence(reviewed):
+    meg, items = reviewed
+    found = meg.get("/search?q=lamps")
+    assert (found["hits"], found["items"], found["searched"]) == (2, [items[0]["id"]], 8 + 3)
 
 
 def test_two_adjudicators_get_different_sentences(site, access, editor, reviewed):
@@ -101,8 +118,9 @@ def test_two_adjudicators_get_different_sentences(site, access, editor, reviewed
     projects.set_role(access("meg", project_of(meg)), accounts.named(site, "out").id, "adjudicator")
     other = editor("out", project_of(meg))
     assert [one.call("POST", "/review/next", {})["item"]["id"] for one in (meg, other)] == [
-        i["id"] for i in items[:2]
+        i["id"] for i in items[::2]
     ]
+    assert other.accept(other.open(items[2]), JOINED, next="review")["item"]["id"] == items[1]["id"]
     assert "meg is adjudicating" in other.act("send-back", items[0], 422, text="Why?")["message"]
     assert meg.call("POST", "/review/identical", {})["accepted"] == 0
     job = other.call("POST", "/review/identical", {})
@@ -130,7 +148,7 @@ def test_sending_back_to_one_author(editor, reviewed):
         "users": [item["review"]["versions"][1]["user_id"]],
     }
     for _ in range(2):
-        assert meg.act("send-back", item, next=True, **fields)["item"]["id"] == items[1]["id"]
+        assert meg.act("send-back", item, next=True, **fields)["item"]["id"] == items[2]["id"]
     assert meg.get("/agreement")["overall"]["sentences"] == 2
     assert meg.accept(item, HIGH, 409, versions=seen)["code"] == "overtaken"
     take(meg, item, item["view"]["draft"], 0, 0, 409, versions=seen)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
-from treegloss.services import blind, checks, events, leases, plans, selection, versions
+from treegloss.services import blind, checks, comparisons, events, leases, plans, selection, versions
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
 from treegloss.store.columns import now, unindexed
@@ -48,14 +48,16 @@ def next_in_text(session: Session, access: Access, item: Item) -> Item | None:
 
 
 def next_review(session: Session, access: Access, after: Item | None = None) -> Item | None:
-    """The next sentence to adjudicate: the first that follows ``after``, else the first of all."""
+    """The first that follows ``after``, else the first of all. Those with identical versions come last."""
     access.require(Permission.ADJUDICATE)
     waiting = _first(_free(access, after.address if after else 0).where(Item.status == "review"))
-    found = after and session.scalar(waiting.where(Item.position > after.position))
-    if found := found or session.scalar(waiting):
-        leases.claim(session, access, found)
-        events.record(session, access, "serve", found.id, {"reason": "review", "score": None})
-    return found
+    for some in (waiting.where(~comparisons.IS_IDENTICAL), waiting):
+        found = after and session.scalar(some.where(Item.position > after.position))
+        if found := found or session.scalar(some):
+            leases.claim(session, access, found)
+            events.record(session, access, "serve", found.id, {"reason": "review", "score": None})
+            return found
+    return None
 
 
 def workable(session: Session, access: Access, item_id: int) -> Item:

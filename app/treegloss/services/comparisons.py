@@ -12,6 +12,10 @@ from treegloss.store.comparisons import AgreementTerm, VersionPair
 from treegloss.store.tables import Item, Project, Revision
 from treegloss.studies.agreement import Term, compare_all
 
+_MOST = select(func.max(VersionPair.corrections)).where(VersionPair.item_id == Item.id).scalar_subquery()
+IS_IDENTICAL = func.coalesce(_MOST, 1) == 0
+"""Of an item: it has several versions, and all are the same."""
+
 
 def refresh(session: Session, sentence: Item) -> None:
     """After any change to a sentence that several annotate. Nothing is kept of blind work under way."""

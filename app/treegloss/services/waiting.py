@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, delete, func, select
+from sqlalchemy import Select, delete, func, select
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress
-from treegloss.services import agreement, leases, lessons, versions
+from treegloss.services import agreement, comparisons, leases, lessons, versions
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
@@ -35,17 +35,12 @@ class Filter(NamedTuple):
     annotator: int | None = None
 
 
-def _is_identical(project_id: int) -> ColumnElement[bool]:
-    compared = select(VersionPair.item_id).filter_by(project_id=project_id).group_by(VersionPair.item_id)
-    return Item.id.in_(compared.having(func.max(VersionPair.corrections) == 0))
-
-
 def _matching(project_id: int, wanted: Filter) -> Select:
     query = select(Item.id).where(queries.in_project(project_id))
     if wanted.show == "adjudicated":
         query = query.where(Item.status == "accepted", Item.wanted.is_not(None))
     else:
-        same = _is_identical(project_id)
+        same = comparisons.IS_IDENTICAL
         narrower: dict[str, list] = {"differing": [~same], "identical": [same], "flagged": [Item.is_flagged]}
         query = query.where(Item.status == "review", *narrower.get(wanted.show, ()))
     if wanted.document:
@@ -153,11 +148,7 @@ def _accept(access: Access, ids: Sequence[int], is_bulk: bool) -> int:
             results[id] = task.finish(access, source, found[0].revision.analysis)
     count, taught = 0, []
     with access.site.db.write_batch() as session:
-        same = (
-            select(VersionPair.item_id).where(VersionPair.item_id.in_(results)).group_by(VersionPair.item_id)
-        )
-        still = free.where(Item.id.in_(same.having(func.max(VersionPair.corrections) == 0)))
-        for sentence in session.scalars(still).all():
+        for sentence in session.scalars(free.where(Item.id.in_(results), comparisons.IS_IDENTICAL)).all():
             if versions.known(session, sentence) == {one.revision.id for one in given[sentence.id][1]}:
                 taught += versions.settle(
                     session, access, sentence, results[sentence.id], {"identical": True}

@@ -76,9 +76,15 @@ def find(access: Access, query: Query) -> Found:
         sentence_of = dict(session.execute(versions).all())
     if len(missing) > segments.LOOSE:
         prepare(access)
-    item_ids = list(dict.fromkeys(sentence_of.get(id) or id for id in (matched >> 32).tolist()))
-    unindexed = len(missing[AT_ONCE:])
-    return Found(len(places), item_ids, len(matched), page, len(wanted) - unindexed, unindexed)
+
+    def sentences(keys: np.ndarray) -> list[int]:
+        """Several versions make one sentence."""
+        ids = (keys >> 32).tolist()
+        return list(dict.fromkeys(map(sentence_of.get, ids, ids))) if sentence_of else ids
+
+    unindexed = len(sentences(missing[AT_ONCE:]))
+    searched = len(sentences(wanted)) - unindexed
+    return Found(len(places), sentences(matched), len(matched), page, searched, unindexed)
 
 
 def prepare(access: Access) -> None:
