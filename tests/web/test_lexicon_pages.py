@@ -80,7 +80,7 @@ def test_searching(pages):
     assert listed(meg.get("/lexicon", order="form"))[:3] == ["de", "ev", "év"]
     assert "No morpheme matches" in meg.get("/lexicon", text="%")
     entry = meg.get("/lexicon/morpheme", form="ev", gloss="house")
-    assert "in 2 sentences" in entry and "We went home." in entry
+    assert "2 examples" in entry and "We went home." in entry
 
 
 @pytest.mark.parametrize("labels", ["both", "pos", "combined"])

@@ -108,7 +108,7 @@ export class ConcordancePanel {
           "h2",
           { class: "form" },
           h("bdi", {}, form),
-          h("span", { class: "muted" }, ` in ${counted(total, "sentence")}`),
+          h("span", { class: "muted" }, ` · ${counted(total, "example")}`),
         ),
         analyses.length > 0 && !study && h("a", { href, target: "_blank" }, "Lexicon entry"),
       ),
