@@ -3,6 +3,7 @@
 import { apiError } from "./api.js";
 import { toast } from "./dialog.js";
 import { button, byId, fill, h, percent, refill, when } from "./dom.js";
+import { study } from "./study.js";
 
 /** @import {Queue} from "./queue.js" */
 
@@ -140,7 +141,8 @@ export function watchStatus(queue) {
   queue.changed.on(() => showItem(queue));
   queue.opened.on(() => {
     page.stage = queue.item ? "open" : "finished";
-    if (counted !== queue.acts) poll(queue.item ? PROGRESS_DELAY : 0);
+    if (study && !queue.item) clearTimeout(timer); // The batch has closed, and answers no more.
+    else if (counted !== queue.acts) poll(queue.item ? PROGRESS_DELAY : 0);
     counted = queue.acts;
   });
   queue.failed.on(({ code, message }) => {
