@@ -19,6 +19,8 @@ from treegloss.trees.tree import Tree
 
 Split = tuple[list[Tree], list[Tree]]
 COLUMNS = ("lemma", "morph", "gap_f1", "linked_gap_f1")
+SURE = 0.7
+"""The workspace marks a lemma with a lower chance."""
 
 
 def folds(trees: list[Tree], count: int = 10) -> list[Split]:
@@ -27,6 +29,7 @@ def folds(trees: list[Tree], count: int = 10) -> list[Split]:
 
 def measure(name: str, splits: list[Split]) -> None:
     counts: Counter[str] = Counter()
+    lemmas: Counter[tuple[bool, bool]] = Counter()  # by whether they are doubted, and whether they are wrong
     spent: dict[str, float] = dict.fromkeys(("learn", "load", "inflect", "gaps"), 0.0)
     for seed, test in splits:
         start = process_time()
@@ -49,8 +52,14 @@ def measure(name: str, splits: list[Split]) -> None:
             spent["gaps"] += (process_time() - middle) / len(test)
             spent["inflect"] += (middle - start) / len(test)
             counts.update(compare(gold, found))
+            for token, right in zip(found.tokens, gold.tokens, strict=True):
+                chance = inflector.lemmas(token.form, token.pos, token.morph)[token.lemma]
+                lemmas[chance < SURE, token.lemma != right.lemma] += bool(token.lemma)
     scores = summarise(counts)
     cells = ["–" if scores[column] is None else f"{scores[column]:.1f}" for column in COLUMNS]
+    caught = lemmas[True, True]
+    totals = caught + lemmas[True, False], caught + lemmas[False, True]
+    cells.append("; ".join(f"{100 * caught / total:.0f}" for total in totals) if all(totals) else "–")
     print("|", " | ".join([name, *cells, *(f"{1000 * s / len(splits):.2f}" for s in spent.values())]), "|")
 
 
@@ -61,7 +70,8 @@ def main(shared: Path) -> None:
     random.Random(0).shuffle(icelandic)
     dutch, dev = (list(read_file(banks / f"alpino-{part}.export")) for part in ("train", "dev"))
     masc = [tree for path in sorted(shared.glob("formats/ptb/masc*")) for tree in read_file(path)]
-    print("| treebank |", " | ".join(COLUMNS), "| learn, ms | load, ms | inflect, ms | gaps, ms |")
+    times = (f"{step}, ms" for step in ("learn", "load", "inflect", "gaps"))
+    print("|", " | ".join(["treebank", *COLUMNS, "doubts: precision; recall", *times]), "|")
     measure("CGELBank, 202 trees, 10 folds", folds(list(read_file(banks / "cgel-train.cgel"))))
     measure(f"MASC, {len(masc)} trees, 10 folds", folds(masc))
     for size in (500, 5000):

@@ -69,3 +69,25 @@ def test_axe_finds_nothing_serious(project, open_page, theme):
         check("Shift+T '(", ".sheets mark")
         check("Escape k", ".comments")
     ann.reload().expect(".tour").to_have_count(0)
+
+
+def test_a_doubtful_lemma_is_drawn_and_visited_until_it_is_settled(project):
+    def clause(verb, lemma):
+        bare = tree(f"(S (N we) (V {verb}))")
+        we, last = bare.tokens
+        return bare._replace(tokens=(we._replace(lemma="we"), last._replace(lemma=lemma)))
+
+    seed = [clause(f"{stem}ed", stem) for stem in ("walk", "talk", "jump", "look", "ask")]
+    seed.append(clause("thought", "think"))
+    team = project(seed=seed * 4, sentences=["we bought", "we fought", "we kicked"])
+    ann = team.annotator()
+    ann.expect(".lemma:visible").to_have_text(["bink"])
+    assert ann.keys("n").marked("cursor") == ["bought"]
+    ann.keys("l 'buy ⏎").expect(".lemma:visible").to_have_count(0)
+    assert team.stored(ann.accept()).tokens[1].lemma == "buy"
+
+    ann.expect(".lemma:visible").to_have_count(1)
+    ann.keys("n a").expect(".lemma:visible").to_have_count(0)
+    ann.accept()
+    ann.expect(".inflection").to_contain_text("kickedkick")
+    ann.expect(".lemma:visible").to_have_count(0)

@@ -14,7 +14,7 @@ LETTER_WEIGHT = 2.5
 """How much more a vote counts for each further shared letter."""
 OTHER_MORPH_WEIGHT = 0.05
 OTHER_SHAPE_WEIGHT = 0.05
-KNOWN_LEMMA_WEIGHT = 20.0
+KNOWN_LEMMA_WEIGHT, KNOWN_LEMMA_VOTES = 20.0, 3
 CONTEXT_PRIOR = 3.0
 GUESS_WEIGHT = 0.2
 """The share of one occurrence that analogy has in the morphology of a rare word."""
@@ -206,32 +206,50 @@ class Inflector:
         return self._cache[key]
 
     def lemma(self, form: str, pos: str, morph: str = "") -> str:
+        return _best(self.lemmas(form, pos, morph))
+
+    def lemmas(self, form: str, pos: str, morph: str = "") -> dict[str, float]:
+        """The chance of each. What is missing from their sum is that of a lemma that nothing points to."""
         key = "lemma", form, pos, morph
         if key not in self._cache:
-            self._remember(key, self._lemma(form, pos, morph) if self._lemmas else "")
+            found = self._lemmas and (
+                self._seen_lemmas(form, pos, morph) or self._new_lemmas(form, pos, morph)
+            )
+            self._remember(key, found or {"": 1.0})
         return self._cache[key]
 
-    def _lemma(self, form: str, pos: str, morph: str) -> str:
+    def _seen_lemmas(self, form: str, pos: str, morph: str) -> dict[str, float]:
         scores: dict[str, float] = {}
         for (lemma, other), count in self._known(form, pos).items():
             if lemma:
                 scores[lemma] = scores.get(lemma, 0) + count * (1 if other == morph else OTHER_MORPH_WEIGHT)
-        if scores:
-            return _best(scores)
-        edits: dict[Edit, float] = {}
+        return _shares(scores)
+
+    def _new_lemmas(self, form: str, pos: str, morph: str) -> dict[str, float]:
+        """An edit that few words have may be irregular: “thought” and “think” say little of “bought”."""
+        edits: dict[Edit, list[float]] = {}
         analogues = self._analogues(form, pos)
         for weight, word, analyses in analogues:
             for lemma, other in analyses:
                 if lemma:
-                    rule = edit(word, lemma)
-                    edits[rule] = edits.get(rule, 0) + weight * (1 if other == morph else OTHER_MORPH_WEIGHT)
-        for rule, weight in edits.items():
+                    share = 1 if other == morph else OTHER_MORPH_WEIGHT
+                    edits.setdefault(edit(word, lemma), []).append(weight * share)
+        if analogues and not edits:
+            return {}
+        scores: dict[str, float] = {}
+        votes: Counter[str] = Counter()
+        for rule, weights in edits.items():
             if lemma := rule.apply(form):
                 bonus = KNOWN_LEMMA_WEIGHT if lemma in self._lemmas else 1
-                scores[lemma] = scores.get(lemma, 0) + weight * bonus
-        return _best(scores) or ("" if analogues and not edits else form)
+                scores[lemma] = scores.get(lemma, 0) + sum(weights) * bonus
+                votes[lemma] += len(weights)
+        best = _best(scores) or form
+        support = votes[best] + KNOWN_LEMMA_VOTES * (best in self._lemmas) + 0.5
+        return {
+            lemma: share * support / (support + 1) for lemma, share in _shares(scores or {form: 1}).items()
+        }
 
-    def _remember(self, key: tuple, value: str) -> None:
+    def _remember(self, key: tuple, value: Any) -> None:
         if len(self._cache) > _CACHE_SIZE:
             self._cache.clear()
         self._cache[key] = value

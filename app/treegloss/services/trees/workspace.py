@@ -156,17 +156,22 @@ def _view(access: Access, live: Live, result: Rated, sent: Draft | None = None) 
     if not aids.of(access.project).suggestions:  # Every token starts without a tag, and is drawn so.
         untagged = {f"t{position}" for position, token in enumerate(tree.tokens) if not token.pos}
         violations = [one for one in violations if one.severity == "error" or one.ref not in untagged]
+    ratings: dict[str, Json] = {
+        ref: {
+            "p": round(float(r.probability), 4),
+            "labels": ranked(r.labels),
+            "functions": ranked(r.functions),
+        }
+        for ref, r in result.ratings.items()
+    }
+    for position, token in enumerate(tree.tokens if ratings else ()):
+        if token.lemma:
+            chances = live.model.parser.inflector.lemmas(token.form, token.pos, token.morph)
+            ratings[f"t{position}"]["lemma"] = round(chances.get(token.lemma, 0), 4)
     return {
         "draft": result.draft.to_json(),
         "changed": changed(sent.tree, tree) if sent else [],
-        "ratings": {
-            ref: {
-                "p": round(float(r.probability), 4),
-                "labels": ranked(r.labels),
-                "functions": ranked(r.functions),
-            }
-            for ref, r in result.ratings.items()
-        },
+        "ratings": ratings,
         "violations": [violation._asdict() for violation in violations],
         "entropy": float(result.entropy),
         "text": to_text(tree),

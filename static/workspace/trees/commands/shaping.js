@@ -128,7 +128,10 @@ export function settlingCommands(workspace) {
     );
   }
 
-  const agree = () => editor.apply({ type: "agree", refs: cursor.targets }) && desk.keymap.run("doubt");
+  function agree() {
+    const lemmas = cursor.targets.filter((ref) => editor.doubts(ref).lemma);
+    return editor.apply({ type: "agree", refs: cursor.targets, lemmas }) && desk.keymap.run("doubt");
+  }
 
   function toggleAutomatic() {
     predictor.automatic = !predictor.automatic;

@@ -29,7 +29,7 @@ const FUNCTION_HEIGHT = 16;
 const LABEL_PADDING = 10;
 const GUTTER = 8;
 const WIDEST_GUTTER = 28;
-const BELOW_LABELS = 54;
+const BELOW_LABELS = 60;
 
 /** @param {Outline} outline @param {Set<Ref>} folded @returns {Column[]} */
 function makeColumns(outline, folded) {

@@ -55,11 +55,12 @@ export function confirm(draft, { refs }) {
 /**
  * Settle these parts' labels and functions, and nothing below them.
  * @param {Draft} draft
- * @param {{refs: Ref[]}} step
+ * @param {{refs: Ref[], lemmas?: Ref[]}} step `lemmas` are the tokens whose lemma was in doubt too
  */
-export function agree(draft, { refs }) {
+export function agree(draft, { refs, lemmas = [] }) {
   const outline = new Outline(draft.tree);
   for (const ref of refs) lock(draft, ref, "function", outline.label(ref) && labelField(ref));
+  for (const ref of lemmas) lock(draft, ref, "lemma");
 }
 
 /**

@@ -45,7 +45,7 @@ export function range(outline, from, to) {
     .filter((ref) => ref === from || ref === to || !outline.isLoose(ref));
 }
 
-/** @typedef {{p: number, labels: [string, number][], functions: [string, number][]}} Rating */
+/** @typedef {{p: number, labels: [string, number][], functions: [string, number][], lemma?: number}} Rating */
 
 /** Below this probability, a guess is worth a look. */
 const SURE = 0.7;
@@ -59,11 +59,12 @@ const SURE = 0.7;
  */
 export function doubts(draft, outline, ref, rating) {
   const blank = !isGap(ref) && !outline.label(ref) && !isLocked(draft, ref, labelField(ref));
-  if (!rating) return { label: blank, function: false };
+  if (!rating) return { label: blank, function: false, lemma: false };
   const chance = rating.functions.find(([name]) => name === outline.part(ref).function)?.[1] ?? 0;
   return {
     label: blank || (rating.p < SURE && !isLocked(draft, ref, labelField(ref))),
     function: rating.functions.length > 0 && chance < SURE && !isLocked(draft, ref, "function"),
+    lemma: (rating.lemma ?? 1) < SURE && !isLocked(draft, ref, "lemma"),
   };
 }
 

@@ -105,13 +105,21 @@ export class DetailsPanel {
   #inflection() {
     const { editor, cursor, desk } = this.workspace;
     const rows = editor.draft.tree.tokens.flatMap(({ form, lemma, morph }, n) => {
-      if (!morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
+      const doubt = this.#lemmaDoubt(`t${n}`);
+      if (!doubt && !morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
       const go = () => (cursor.go(`t${n}`), desk.keymap.rest());
-      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), lemma, morph];
+      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], morph];
       return [h("tr", {}, cells.map((cell) => h("td", { dir: "auto" }, cell)))];
     });
     const head = h("tr", {}, ["Word", "Lemma", "Morphology"].map((title) => h("th", {}, title)));
     return rows.length > 0 && h("table", { class: "inflection" }, h("thead", {}, head), h("tbody", {}, rows));
+  }
+
+  /** @param {Ref} ref */
+  #lemmaDoubt(ref) {
+    const { editor } = this.workspace;
+    const attributes = { class: "badge warn", title: "The model doubts this lemma" };
+    return editor.doubts(ref).lemma && h("span", attributes, percent(editor.view.ratings[ref].lemma ?? 0));
   }
 
   #selection() {
@@ -134,9 +142,8 @@ export class DetailsPanel {
     const fields = [
       ...this.#choices(ref, "label"),
       ...this.#choices(ref, "function"),
-      ...(isToken(ref)
-        ? [...field("Lemma", value("lemma", part.lemma)), ...field("Morphology", value("morph", part.morph))]
-        : []),
+      ...(isToken(ref) ? field("Lemma", value("lemma", part.lemma), this.#lemmaDoubt(ref)) : []),
+      ...(isToken(ref) ? field("Morphology", value("morph", part.morph)) : []),
       ...(part.coindex ? field("Co-index", value("index", part.coindex)) : []),
       ...this.#links(ref),
       ...part.extra.flatMap(([name, text]) => field(name, h("bdi", {}, text))),

@@ -180,13 +180,14 @@ export class Canvas {
       !editor.preview && isLocked(editor.draft, ref, field);
     for (const [ref, element] of this.#drawing.parts) {
       const [own, ...hidden] = editor.preview ? [] : this.cursor.folded.has(ref) ? editor.outline.subtree(ref) : [ref];
-      const doubts = own ? editor.doubts(own) : { label: false, function: false };
+      const doubts = own ? editor.doubts(own) : { label: false, function: false, lemma: false };
       const states = {
         held: locked(ref, "span"),
         locked: locked(ref, labelField(ref)),
         "function-locked": locked(ref, "function"),
         doubtful: doubts.label || hidden.some((other) => editor.needsAttention(other)),
         "function-doubtful": doubts.function,
+        "lemma-doubtful": doubts.lemma,
       };
       for (const [name, holds] of Object.entries(states)) element.classList.toggle(name, holds);
       const violations = [own, ...hidden].flatMap((other) => editor.violations(other));

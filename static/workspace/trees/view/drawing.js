@@ -13,6 +13,7 @@ const CORNER = 7;
 const HOP = 4;
 const WORD_Y = 30;
 const NUMBER_Y = 47;
+const LEMMA_Y = 62;
 
 /** The fonts of the drawing, as SVG attributes. @returns {Record<Font, Record<string, string>>} */
 function fonts() {
@@ -92,7 +93,7 @@ function word({ ref, text, width }, x, y) {
 
 /** @param {Outline} outline @param {Box} box @param {Column[]} columns */
 function part(outline, { ref, x, y, width }, columns) {
-  const { function: role, coindex } = outline.part(ref);
+  const { function: role, coindex, lemma } = outline.part(ref);
   const kind = ref === ROOT ? "root" : isNode(ref) ? "node" : isGap(ref) ? "gap" : "token";
   const frame = (/** @type {string} */ name, /** @type {number} */ margin) =>
     svg("rect", {
@@ -120,6 +121,7 @@ function part(outline, { ref, x, y, width }, columns) {
       coindex && svg("tspan", { class: "index", dx: 1, dy: 3, "font-size": "10.5px" }, coindex),
     ),
     columns.flatMap((column) => word(column, column.x - x, -y)),
+    lemma && svg("text", { class: "lemma", display: "none", y: LEMMA_Y - y, ...FONTS.function }, lemma),
   );
 }
 
@@ -143,11 +145,12 @@ export class Drawing {
     this.parts = new Map();
     for (const [ref, box] of boxes) {
       const own = columns.filter((column) => column.ref === ref);
-      const { function: role, coindex } = outline.part(ref);
+      const { function: role, coindex, lemma } = outline.part(ref);
       const look = JSON.stringify([
         outline.label(ref),
         role,
         coindex,
+        lemma,
         own.map(({ text, width, x }) => [text, width, x - box.x, box.y]),
       ]);
       let element = old.get(ref);
