@@ -126,7 +126,7 @@ export class Keymap {
   /**
    * A button that runs a command and shows its key.
    * @param {string} id
-   * @param {string} [text]
+   * @param {import("./dom.js").Child} [text]
    * @param {Record<string, unknown>} [attributes]
    */
   button(id, text, attributes = {}) {

@@ -136,13 +136,15 @@ export class DetailsPanel {
     const { editor, desk } = this.workspace;
     const part = editor.outline.part(ref);
     const words = editor.outline.words(editor.outline.span(ref));
-    /** @param {string} id of the command @param {string | undefined} text */
-    const value = (id, text) =>
-      desk.keymap.button(id, text || "none", { class: `command value ${text ? "" : "muted"}`, dir: "auto" });
+    /** @param {string} id of the command @param {string | undefined} text @param {Child} [badge] */
+    const value = (id, text, badge) => {
+      const attributes = { class: `command value ${text ? "" : "muted"}`, dir: "auto" };
+      return desk.keymap.button(id, h("span", {}, text || "none", badge), attributes);
+    };
     const fields = [
       ...this.#choices(ref, "label"),
       ...this.#choices(ref, "function"),
-      ...(isToken(ref) ? field("Lemma", value("lemma", part.lemma), this.#lemmaDoubt(ref)) : []),
+      ...(isToken(ref) ? field("Lemma", value("lemma", part.lemma, this.#lemmaDoubt(ref))) : []),
       ...(isToken(ref) ? field("Morphology", value("morph", part.morph)) : []),
       ...(part.coindex ? field("Co-index", value("index", part.coindex)) : []),
       ...this.#links(ref),
