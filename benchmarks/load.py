@@ -61,6 +61,7 @@ class Annotator(threading.Thread):
         self.connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
         self.random, self.gold, self.times, self.errors = random.Random(number), gold, Times(), list[str]()
         self.stop = threading.Event()
+        self.base: int | None = None
 
     def call(self, name: str, method: str, path: str, body: Any = None) -> Any:
         content, start = None if body is None else json.dumps(body), time.perf_counter()
@@ -104,7 +105,7 @@ class Annotator(threading.Thread):
             self.draft["locks"] = {f"n{node['id']}": ["span", "category"]}
         self.draft = self.call("Re-predict", "POST", f"{path}/tree/analyse", {"draft": self.draft})["draft"]
         events = self.events("select", "picker", "edit", "repredict")
-        body = {"base": None, "tab": "tab", "data": self.draft, "events": events}
+        body = {"base": self.base, "tab": "tab", "data": self.draft, "events": events}
         self.call("Save a draft and its events", "PUT", f"{path}/draft", body)
 
     def navigate(self) -> None:
@@ -125,6 +126,17 @@ class Annotator(threading.Thread):
     def poll(self) -> None:
         self.polled = time.monotonic()
         self.call("Progress", "GET", "/progress")
+
+
+class Reviser(Annotator):
+    """Accepts one sentence again and again, so that the treebank keeps its size."""
+
+    def accept(self) -> None:
+        body = action(base=self.base, analysis=self.draft["tree"], next=False)
+        self.base = self.call("Accept and learn", "POST", f"/items/{self.item['id']}/accept", body)[
+            "revision"
+        ]
+        self.poll()
 
 
 def family(pids: Iterable[int]) -> list[psutil.Process]:
@@ -185,6 +197,7 @@ def main() -> None:
     options.add_argument("--annotators", type=int, nargs="+", default=[100], help="one stage for each number")
     options.add_argument("--seconds", type=float, default=600, help="of each stage")
     options.add_argument("--postgresql", action="store_true", help="with PostgreSQL and Redis")
+    options.add_argument("--revising", action="store_true", help="accepts replace trees, and add none")
     options.add_argument("--keep", type=Path, help="a file that keeps the trained site for the next run")
     chosen = options.parse_args()
     unseen = [
@@ -209,7 +222,8 @@ def main() -> None:
         gold, crowd = {tuple(tree.words): tree for tree in unseen}, list[Annotator]()
         stack.callback(lambda: [annotator.stop.set() for annotator in crowd])
         for size in chosen.annotators:
-            new = [Annotator(server, number, gold) for number in range(len(crowd), size)]
+            kind = Reviser if chosen.revising else Annotator
+            new = [kind(server, number, gold) for number in range(len(crowd), size)]
             crowd += new
             for annotator in new:
                 annotator.start()

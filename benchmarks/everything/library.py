@@ -1,5 +1,6 @@
 """The formats and the models, called from Python."""
 
+import gc
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from treegloss.trees.constraints import Constraints
 def run(corpus: Corpus, timer: Timer) -> None:
     for format in writable(corpus.kind):
         path = corpus.folder / f"written{format.extensions[0]}"
+        gc.collect()  # What the last format left behind is not this one's work.
         with (
             timer.job(f"Write {format.name}"),
             Output(corpus.whole, format.name) as output,
