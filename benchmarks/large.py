@@ -21,7 +21,8 @@ from sqlalchemy import func, select
 from tests.support import PASSWORD
 
 from treegloss.formats import read_file
-from treegloss.services import dashboard, dashboard_plots, summaries
+from treegloss.services import dashboard, dashboard_plots, permissions, summaries
+from treegloss.services.search import finding
 from treegloss.services.site import Site
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Event, Item, User
@@ -147,6 +148,9 @@ def main() -> None:
             trees = read_file(options.shared / "data/treebanks/alpino-train.export")
             large_site.build(site, list(trees), options.sentences)
         built.touch()
+    with stopwatch("Bringing the search index up to date"):
+        finding.prepare(permissions.enter(site, None, PROJECT))
+        site.jobs.drain(("quick",))
     with site.db.read() as session:
         print(
             ", ".join(
