@@ -47,6 +47,15 @@ def test_convert_tells_what_is_lost(run):
     assert "seed-4, seed-6" in result.stderr
 
 
+def test_a_terminal_shows_work_unless_the_output_goes_there(run, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert "Reading" in run("inspect seed.export").stderr
+    told = run("convert seed.export -o copy.mrg").stderr
+    assert "Converting" in told and "ConvertingWarning" not in told
+    assert "Converting" not in run("convert seed.export -o - --to penn").stderr
+
+
 def test_parse_and_evaluate_agree_and_see_only_the_words(run, tmp_path):
     gold = seed_trees()[60:75]
     (tmp_path / "words.txt").write_text(render(gold, "sentences").text)

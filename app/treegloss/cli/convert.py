@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from treegloss.cli import files
+from treegloss.cli.progress import spinner
 from treegloss.formats import GLOSSES, TREES, FormatError, format_for, read_file
 
 
@@ -40,4 +41,5 @@ def command(
     for_glosses = _fits(output, target_format, GLOSSES) and not _fits(output, target_format, TREES)
     reading = read_file(source, source_format, GLOSSES if for_glosses else None, mapping)
     format = files.output_format(output, target_format, [source], reading.format.kind, reading.format)
-    files.write(files.told(reading), output, format, crossings, reading.header, dry_run)
+    with spinner("Converting", output):
+        files.write(files.told(reading), output, format, crossings, reading.header, dry_run)

@@ -2,6 +2,7 @@
 
 import gc
 import shutil
+import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -81,9 +82,14 @@ crossings_option = click.option(
 )
 
 
+def _tell(text: str) -> None:
+    """Click's own standard error would write past a progress bar, and into its line."""
+    click.echo(text, file=sys.stderr)
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        _tell(f"Warning: {warning}")
 
 
 def told(reading: Reading) -> Iterator[Any]:
@@ -139,7 +145,7 @@ def write(
     with Output(values, format, crossings, header) as ready, TemporaryFile() as file:
         warn(f"{format.title}: {loss}" for loss in ready.losses)
         if any(loss.what == CROSSING for loss in ready.losses):
-            click.echo(f"Crossings were resolved by “{crossings}”; --crossings offers other ways.", err=True)
+            _tell(f"Crossings were resolved by “{crossings}”; --crossings offers other ways.")
         if dry_run:
             return
         ready.write(file)

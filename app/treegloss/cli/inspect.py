@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from treegloss.cli import files
+from treegloss.cli.progress import spinner
 from treegloss.formats import GLOSSES, TREES, Field, read_file
 from treegloss.formats.base import one_line
 
@@ -51,11 +52,12 @@ def command(source: Path, source_format: str | None, mapping: dict[str, str], as
         measures = measures | {"tokens": lambda sentence: len(sentence.words)}
     counts = dict.fromkeys(("sentences", *measures), 0)
     names = set()
-    for value in reading:
-        counts["sentences"] += 1
-        names.add(reading.file)
-        for name, measure in measures.items():
-            counts[name] += measure(value)
+    with spinner("Reading"):
+        for value in reading:
+            counts["sentences"] += 1
+            names.add(reading.file)
+            for name, measure in measures.items():
+                counts[name] += measure(value)
     if len(names) > 1:
         counts["files"] = len(names)
     if as_json:

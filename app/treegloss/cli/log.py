@@ -4,6 +4,7 @@ from datetime import datetime
 
 import click
 
+from treegloss.cli.progress import spinner
 from treegloss.cli.sites import output_option, with_site
 from treegloss.errors import UserError
 from treegloss.services import accounts, erasure, log, log_scope, names, projects
@@ -69,7 +70,7 @@ def command(
     parts = log.export(
         access, format, with_names, table="summaries" if summaries else "events", filter=wanted
     )
-    with click.open_file(output, "wb") as file:
+    with spinner("Writing the log", output), click.open_file(output, "wb") as file:
         file.writelines(part.encode() for part in parts)
 
 
@@ -80,5 +81,7 @@ def command(
 @with_site()
 def erase(site: Site, name: str, keep_annotations: bool) -> None:
     """Erase a person from the server, at their request."""
-    user = erasure.from_server(site, None, accounts.named(site, name).id, keep_annotations=keep_annotations)
+    user = accounts.named(site, name)
+    with spinner("Erasing"):
+        erasure.from_server(site, None, user.id, keep_annotations=keep_annotations)
     click.echo(f"Erased {user.name}. The server trains again any model that knew their work.")

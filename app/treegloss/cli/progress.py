@@ -1,7 +1,7 @@
 """Progress on standard error."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 from rich.console import Console
@@ -24,3 +24,8 @@ def progress_bar(also_in_logs: bool = False) -> Iterator[Callable[[str, float], 
     ) as bar:
         task = bar.add_task("", total=1)
         yield lambda stage, fraction: bar.update(task, description=stage, completed=fraction)
+
+
+def spinner(stage: str, output: object = None) -> AbstractContextManager[object]:
+    """For work of unknown length, on a terminal. It would spoil an ``output`` that goes to the screen."""
+    return nullcontext() if str(output) == "-" else Console(stderr=True).status(stage)
