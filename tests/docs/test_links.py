@@ -42,8 +42,8 @@ def test_the_readme_leads_to_every_page():
 def test_every_script_and_target_that_is_named_exists():
     everything = "\n".join(map(manual.text, PAGES))
     modules = re.findall(r"python (?:-m )?((?:benchmarks|tests)(?:[./](?!py\b)\w+)+)", everything)
-    assert (
-        modules and [name for name in modules if not (ROOT / f"{name.replace('.', '/')}.py").exists()] == []
-    )
+    paths = [ROOT / name.replace(".", "/") for name in modules]
+    assert paths
+    assert [p for p in paths if not (p.with_suffix(".py").exists() or (p / "__main__.py").exists())] == []
     targets = set(re.findall(r"^(\w+):", manual.text("Makefile"), re.M))
     assert {"demo", "test"} <= set(re.findall(r"(?:^|`)make (\w+)(?=`| +#)", everything, re.M)) <= targets

@@ -80,7 +80,7 @@ def find(access: Access, query: Query) -> Found:
     def sentences(keys: np.ndarray) -> list[int]:
         """Several versions make one sentence."""
         ids = (keys >> 32).tolist()
-        return list(dict.fromkeys(map(sentence_of.get, ids, ids))) if sentence_of else ids
+        return list(dict.fromkeys(sentence_of.get(id) or id for id in ids)) if sentence_of else ids
 
     unindexed = len(sentences(missing[AT_ONCE:]))
     searched = len(sentences(wanted)) - unindexed
