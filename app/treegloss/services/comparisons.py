@@ -12,8 +12,11 @@ from treegloss.store.comparisons import AgreementTerm, VersionPair
 from treegloss.store.tables import Item, Project, Revision
 from treegloss.studies.agreement import Term, compare_all
 
-_MOST = select(func.max(VersionPair.corrections)).where(VersionPair.item_id == Item.id).scalar_subquery()
-IS_IDENTICAL = func.coalesce(_MOST, 1) == 0
+EDITS_APART = (
+    select(func.max(VersionPair.corrections)).where(VersionPair.item_id == Item.id).scalar_subquery()
+)
+"""Of an item: the most corrections between any two of its versions, or null if it has no two."""
+IS_IDENTICAL = func.coalesce(EDITS_APART, 1) == 0
 """Of an item: it has several versions, and all are the same."""
 
 

@@ -89,8 +89,8 @@ def find(access: Access, wanted: Filter, page: int) -> tuple[list[Json], int]:
         authors, called = defaultdict(list), agreement.names(session)
         for id, owner in session.execute(copies.where(Item.status == "accepted").order_by(Item.id)):
             authors[id].append(called[owner])
-        most = select(VersionPair.item_id, func.max(VersionPair.corrections)).group_by(VersionPair.item_id)
-        differences = {row[0]: row[1] for row in session.execute(most.where(VersionPair.item_id.in_(ids)))}
+        apart = select(Item.id, comparisons.EDITS_APART).where(Item.id.in_(ids))
+        differences = dict(session.execute(apart).all())
         held = session.scalars(select(Lease).where(Lease.item_id.in_(ids), Lease.expires_at > now()))
         holders = {lease.item_id: lease.user.name for lease in held}
     return [
@@ -103,7 +103,7 @@ def find(access: Access, wanted: Filter, page: int) -> tuple[list[Json], int]:
             "status": item.status,
             "flagged": item.is_flagged,
             "annotators": authors[item.id],
-            "differences": differences.get(item.id),
+            "differences": differences[item.id],
             "held_by": holders.get(item.id),
         }
         for item in items
