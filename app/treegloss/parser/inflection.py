@@ -14,7 +14,9 @@ LETTER_WEIGHT = 2.5
 """How much more a vote counts for each further shared letter."""
 OTHER_MORPH_WEIGHT = 0.05
 OTHER_SHAPE_WEIGHT = 0.05
-KNOWN_LEMMA_WEIGHT, KNOWN_LEMMA_VOTES = 20.0, 3
+KNOWN_LEMMA_WEIGHT = 20.0
+PRIOR_VOTES, KNOWN_LEMMA_VOTES = 0.5, 3
+"""The votes that the best lemma of a new word gets anyway, and for being that of a known word."""
 CONTEXT_PRIOR = 3.0
 GUESS_WEIGHT = 0.2
 """The share of one occurrence that analogy has in the morphology of a rare word."""
@@ -243,11 +245,10 @@ class Inflector:
                 bonus = KNOWN_LEMMA_WEIGHT if lemma in self._lemmas else 1
                 scores[lemma] = scores.get(lemma, 0) + sum(weights) * bonus
                 votes[lemma] += len(weights)
-        best = _best(scores) or form
-        support = votes[best] + KNOWN_LEMMA_VOTES * (best in self._lemmas) + 0.5
-        return {
-            lemma: share * support / (support + 1) for lemma, share in _shares(scores or {form: 1}).items()
-        }
+        shares = _shares(scores or {form: 1})
+        best = _best(shares)
+        support = PRIOR_VOTES + votes[best] + KNOWN_LEMMA_VOTES * (best in self._lemmas)
+        return {lemma: share * support / (support + 1) for lemma, share in shares.items()}
 
     def _remember(self, key: tuple, value: Any) -> None:
         if len(self._cache) > _CACHE_SIZE:
