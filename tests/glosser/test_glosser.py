@@ -48,6 +48,17 @@ def test_an_empty_project_learns_from_its_first_sentence_and_forgets_it(model):
     assert (len(glosser), glosser.lexicon.entries(), "house" in glosses(glosser, plain)) == (0, [], False)
 
 
+def test_two_apostrophes_that_write_two_sounds_stay_apart():
+    seed = [
+        glossed("maʼ", "water"),
+        glossed("maʼ", "water"),
+        glossed("ev-in", "house-PL"),
+        glossed("maʻ", "with"),
+    ]
+    glosser = Glosser.train(dict(enumerate(seed)))
+    assert glosses(glosser, Sentence.plain(["maʼ", "maʻ", "maʻin", "Ma'"])) == "water with with-PL water"
+
+
 @every_model
 def test_a_value_confirmed_in_the_sentence_is_offered_at_once(model):
     for glosser in (Glosser.train({}, model), Glosser.train(SEED, model)):

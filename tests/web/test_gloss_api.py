@@ -12,7 +12,7 @@ from tests.support.glosses import demo_seed, glossed, segmented
 from treegloss.errors import UserError
 from treegloss.formats import GLOSS_FORMATS, GLOSSES, Reading
 from treegloss.glosses.notation import items
-from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.sentence import Sentence, Word
 from treegloss.services import exports, imports, permissions, projects
 from treegloss.store.tables import Event, Job
 
@@ -201,7 +201,7 @@ def test_editing_the_text_keeps_the_other_analyses(make_glossing, editor):
         "burn-PST",
         "***",
         "house-PL",
-        "***",
+        "stone",
         ".",
     ]
     sentence = sentence._replace(words=(*sentence.words[:2], sentence.words[2]._replace(form="yadnı")))
@@ -214,6 +214,43 @@ def test_editing_the_text_keeps_the_other_analyses(make_glossing, editor):
     )
     accept(ann, item, sentence)
     assert (ann.open(item)["words"], ann.open(item)["caption"]) == (["evler", "kAl", "yadnı"], "Fire!")
+
+
+def test_a_guess_never_hides_what_was_given_for_a_whole_word_or_line(make_glossing, editor, access):
+    words = Word("evler", gloss="home=PL"), Word("kedi", gloss="puss"), Word("geldi", pos="VERB")
+    unaligned = Sentence.plain(["kedi", "geldi"])._replace(unaligned=(("gloss", "one two three"),))
+    project = make_glossing(seed=SEED, glosses=[Sentence(words), unaligned])
+    view = editor("ann", project).next()["view"]
+    assert [problem["message"] for problem in view["problems"]] == [
+        "“home=PL” has 2 parts, but “evler” is not segmented."
+    ]
+    assert [word["notation"] for word in view["words"]] == ["evler", "kedi", "gel-di"]
+    assert "ev-ler" in [option["label"] for option in view["words"][0]["segmentation"]["options"]]
+    text = exports.render(access("meg", project), "markers", "open", guess=True)[0]
+    first, second = Reading(text, "out.txt", kind=GLOSSES)
+    assert (items(first), items(first, "pos")[2]) == (["home=PL", "puss", "come-PST"], "VERB")
+    assert items(second) == ["one", "two", "three"]
+
+
+@pytest.mark.parametrize("model", ["ranker", "maxent", "unigram"])
+def test_look_alike_apostrophes_find_the_same_analysis_and_stay_as_typed(make_glossing, editor, model):
+    seed = [*SEED, glossed("k'ax", "pain"), glossed("k'ax-de", "pain-LOC")]
+    ann = editor("ann", make_glossing(seed=seed, sentences=["k’ax kʼax k’axde kʼaxler"], model=model))
+    item = ann.next()
+    view = item["view"]
+    assert items(shown(view)) == ["pain", "pain", "pain-LOC", "pain-PL"]
+    assert [word["notation"] for word in view["words"]] == ["k’ax", "kʼax", "k’ax-de", "kʼax-ler"]
+    assert view["words"][2]["segmentation"]["options"][0] | {"p": 0} == {
+        "label": "k’ax-de",
+        "p": 0,
+        "count": 1,
+    }
+    assert view["words"][0]["gloss"][0]["options"][0]["count"] == 2 and analyses(ann, "k’ax") == [("pain", 2)]
+    accept(ann, item, shown(view).accepted())
+    assert [m.form for m in Sentence.from_json(ann.open(item)["analysis"]).morphemes()][:2] == [
+        "k’ax",
+        "kʼax",
+    ]
 
 
 def test_faulty_records_are_flagged_and_can_be_mended(make_glossing, editor, access):

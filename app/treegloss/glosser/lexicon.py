@@ -9,10 +9,21 @@ from treegloss.glosser.morphology import Morphology
 from treegloss.glosser.tallies import Tally, add, ranked
 from treegloss.glosser.translations import parts
 from treegloss.glosses.sentence import TIERS, Entry, Tier
-from treegloss.glosses.spelling import core, folded, is_grammatical, nfc, uncapitalised
+from treegloss.glosses.spelling import (
+    APOSTROPHES,
+    core,
+    folded,
+    is_grammatical,
+    nfc,
+    straightened,
+    uncapitalised,
+    with_apostrophes_of,
+)
 
 GLOSS_STEM = 4
 _ALIKE = 24  # letters of a form are enough to find those like it
+_LONGEST = 60  # letters of a word in which known forms are looked for
+_APOSTROPHES = frozenset(APOSTROPHES)
 
 
 @lru_cache(maxsize=2**14)
@@ -62,6 +73,8 @@ class Lexicon:
         self.translated: dict[str, int] = {}
         """The number of translations that have each word."""
         self.endings: Tally[str, str] = Tally()
+        self.spellings: Tally[str, str] = Tally()
+        """The morphemes and words that have apostrophes, by their ``straightened`` form in lower case."""
         self.morphology = Morphology()
         self.word_list: list[Entry] = []
         self._listed: dict[str, list[Entry]] = {}
@@ -86,11 +99,16 @@ class Lexicon:
 
     def _count_morpheme(self, form: str, gloss: str, tag: str, change: int) -> None:
         self.pairs.add(form, (gloss, tag), change)
+        self._count_spelling(form, change)
         if gloss and (new := self.tiers["gloss"].count(form, gloss, change)):
             self._index(form, gloss, new)
         if tag:
             self.tiers["pos"].count(form, tag, change)
             self.tags_by_gloss.add(gloss, tag, change)
+
+    def _count_spelling(self, form: str, change: int) -> None:
+        if not _APOSTROPHES.isdisjoint(form):
+            self.spellings.add(straightened(form).lower(), form, change)
 
     def _index(self, form: str, gloss: str, change: int) -> None:
         for key in likenesses(form):
@@ -99,6 +117,7 @@ class Lexicon:
             self.glosses_by_stem.add(part[:GLOSS_STEM], gloss, change)
 
     def _count_word(self, word: str, segmentation: str, change: int) -> None:
+        self._count_spelling(word, change)
         if new := self.words.add(word, segmentation, change):
             self.morphology.count(word, segmentation, new)
 
@@ -115,6 +134,7 @@ class Lexicon:
         for form, entries in self._listed.items():
             for entry in entries:
                 self.morphology.count_listed(entry.form, change)
+                self._count_spelling(form, change)
                 if entry.gloss and self.tiers["gloss"].listed.add(form, entry.gloss, change):
                     self._index(form, entry.gloss, change)
                 if entry.pos:
@@ -123,10 +143,38 @@ class Lexicon:
     def has(self, tier: Tier) -> bool:
         return bool(self.tiers[tier].tokens or self.tiers[tier].listed.rows)
 
+    def usual_apostrophes(self, form: str) -> str:
+        """A word or morpheme with each apostrophe as the longest known form around it has it.
+
+        A spelling that is known stays, since an orthography may write two sounds with two of them.
+        """
+        if not self.spellings.rows or _APOSTROPHES.isdisjoint(form) or len(form) > _LONGEST:
+            return form
+        letters, unsettled = list(form), {at for at, letter in enumerate(form) if letter in _APOSTROPHES}
+        for size in range(len(form), 0, -1):
+            for start in range(len(form) - size + 1):
+                piece, places = form[start : start + size], unsettled.intersection(range(start, start + size))
+                if places and (known := self.spellings[straightened(piece).lower()]):
+                    options = [with_apostrophes_of(other, piece) for other, _ in ranked(known)]
+                    for at in places if piece not in options else ():
+                        letters[at] = options[0][at - start]
+                    if not (unsettled := unsettled - places):
+                        return "".join(letters)
+        return "".join(letters)
+
+    def as_typed(self, word: str, segmentation: str) -> str:
+        """A segmentation that was found under the word's ``usual_apostrophes``, with its own again."""
+        word = core(word)
+        return (
+            segmentation if self.usual_apostrophes(word) == word else with_apostrophes_of(word, segmentation)
+        )
+
     def spelled(self, form: str) -> str:
-        """The form under which a morpheme is known: itself or, failing that, without its initial capital."""
-        form = nfc(form)
-        return form if form in self.pairs.rows or form in self._listed else uncapitalised(form)
+        """The form under which a morpheme is known: itself, with other apostrophes, or with no capital."""
+        form = self.usual_apostrophes(nfc(form))
+        if form in self.pairs.rows or form in self._listed:
+            return form
+        return self.usual_apostrophes(uncapitalised(form))
 
     def labels(self, form: str, tier: Tier = "gloss") -> list[tuple[str, int]]:
         """Those seen with a morpheme, the most frequent first, and then those that are only listed."""
@@ -149,7 +197,7 @@ class Lexicon:
 
     def segmentations(self, word: str) -> list[tuple[str, int]]:
         """Those seen with a word, with or without an initial capital."""
-        word = core(word)
+        word = self.usual_apostrophes(core(word))
         lower = uncapitalised(word)
         other = lower if lower != word else word[:1].upper() + word[1:]
         return ranked(self.words[word] or self.words[other])

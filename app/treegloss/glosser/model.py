@@ -227,7 +227,7 @@ class Glosser:
 
     def segmentations(self, sentence: Sentence, position: int) -> Ranking:
         """For one word, whether or not it has been seen, or its segmentation confirmed."""
-        return alternatives(Lesson.of(sentence), position, self.segmenter)
+        return alternatives(sentence, position, self.segmenter)
 
     def arrays(self) -> dict[str, Array]:
         """A snapshot. The arrays are the glosser's own: store them before it learns again."""

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from math import log2
 
-from treegloss.glosser.lessons import Habits, Lesson
+from treegloss.glosser.lessons import Habits, Lesson, Token
+from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import Ranking, Rating, Suggestion, WordRating
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
 from treegloss.glosser.tallies import ranked
-from treegloss.glosses.notation import parse
-from treegloss.glosses.sentence import Morpheme, Sentence, Tier
-from treegloss.glosses.spelling import core, uncapitalised
+from treegloss.glosses.labelling import whole
+from treegloss.glosses.notation import parse, segmented
+from treegloss.glosses.sentence import TIERS, Morpheme, Sentence, Tier, Word
+from treegloss.glosses.spelling import core, nfc, uncapitalised
 
 SHOWN = 12
 """Alternatives for one value."""
@@ -45,8 +47,26 @@ def _mixed(first: Ranking, second: Ranking, share: float) -> Ranking:
     return ranked(shares)
 
 
-def alternatives(lesson: Lesson, position: int, segmenter: Segmenter) -> Ranking:
+def _as_known(lesson: Lesson, lexicon: Lexicon) -> Lesson:
+    """The sentence with the apostrophes under which the lexicon has its words and morphemes."""
+
+    def known(token: Token) -> Token:
+        form = token.form.replace(core(token.form), lexicon.usual_apostrophes(core(token.form)))
+        if not token.segmentation:
+            return token._replace(form=form)
+        morphemes = [m._replace(form=lexicon.usual_apostrophes(m.form)) for m in parse(token.segmentation)]
+        return token._replace(form=form, segmentation=segmented(morphemes))
+
+    return Lesson(list(map(known, lesson.tokens)), lesson.text) if lexicon.spellings.rows else lesson
+
+
+def _as_typed(cuts: Ranking, word: Word, lexicon: Lexicon) -> Ranking:
+    return [(lexicon.as_typed(word.form, cut), share) for cut, share in cuts]
+
+
+def alternatives(sentence: Sentence, position: int, segmenter: Segmenter) -> Ranking:
     """The segmentations that a word has had, and after them those that a search finds."""
+    lesson = _as_known(Lesson.of(sentence), segmenter.lexicon)
     token = lesson.tokens[position]
     if token.segmentation is None:
         return []
@@ -55,7 +75,7 @@ def alternatives(lesson: Lesson, position: int, segmenter: Segmenter) -> Ranking
         rest, seen = 1 - sum(probability for _, probability in ranking), dict(ranking)
         (fresh,) = segmenter.rank(lesson, [position], afresh=True)
         ranking = ranked({cut: max(rest, 0) * probability for cut, probability in fresh} | seen)
-    return ranking[:SHOWN]
+    return _as_typed(ranking, sentence.words[position], segmenter.lexicon)[:SHOWN]
 
 
 def _tags(lesson: Lesson, tagger: Tagger, glosses: Sequence[Ranking]) -> list[Ranking]:
@@ -75,19 +95,23 @@ def _tags(lesson: Lesson, tagger: Tagger, glosses: Sequence[Ranking]) -> list[Ra
     return rankings
 
 
-def _filled(value: str, ranking: Ranking) -> tuple[str, bool, Rating]:
+def _filled(value: str, ranking: Ranking, is_open: bool) -> tuple[str, bool, Rating]:
     """The value to show, whether it is a guess, and its rating."""
-    if value or not ranking:
+    if value or not ranking or not is_open:
         return value, False, Rating(float(bool(value)), ranking[:SHOWN])
     return ranking[0][0], True, Rating(ranking[0][1], ranking[:SHOWN])
 
 
 def segmented_lesson(sentence: Sentence, segmenter: Segmenter) -> tuple[Lesson, dict[int, Ranking]]:
     """With every word segmented, and the alternatives for those whose segmentation is a guess."""
-    lesson = Lesson.of(sentence)
+    lesson = _as_known(Lesson.of(sentence), segmenter.lexicon)
     if cuts := _segment(lesson, segmenter):
+        for n in cuts:
+            if sentence.words[n].gloss:  # It was given for the word as it stands.
+                uncut = segmented(whole(sentence.words[n]).morphemes)
+                cuts[n] = [(uncut, dict(cuts[n]).get(uncut, 0.0)), *(c for c in cuts[n] if c[0] != uncut)]
         tokens = [token.cut(cuts[n][0][0]) if n in cuts else token for n, token in enumerate(lesson.tokens)]
-        lesson = Lesson(tokens, lesson.text)
+        lesson = _as_known(Lesson(tokens, lesson.text), segmenter.lexicon)
     return lesson, cuts
 
 
@@ -124,15 +148,17 @@ def suggest(
             words.append(word)
             ratings.append(WordRating(Rating(1.0, [])))
             continue
+        ranking = _as_typed(cuts.get(position, []), word, lexicon) or [(nfc(segmented(word.morphemes)), 1.0)]
+        # A guess would hide what was given for the word or the line as a whole.
+        is_open = {tier: not (word.is_undivided(tier) or tier in dict(sentence.unaligned)) for tier in TIERS}
         morphemes, gloss_ratings, tag_ratings = [], [], []
-        for m in word.morphemes or parse(token.segmentation):
+        for m in word.morphemes or parse(ranking[0][0]):
             for_gloss, for_tag = next(rankings)
-            gloss, gloss_guessed, gloss_rating = _filled(m.gloss, for_gloss)
-            tag, tag_guessed, tag_rating = _filled(m.pos, for_tag)
+            gloss, gloss_guessed, gloss_rating = _filled(m.gloss, for_gloss, is_open["gloss"])
+            tag, tag_guessed, tag_rating = _filled(m.pos, for_tag, is_open["pos"])
             morphemes.append(Morpheme(m.form, gloss, tag, *m[3:6], gloss_guessed, tag_guessed, m.extra))
             gloss_ratings.append(gloss_rating)
             tag_ratings.append(tag_rating)
-        ranking = cuts.get(position, [(token.segmentation, 1.0)])
         words.append(word._replace(morphemes=tuple(morphemes), guessed=position in cuts))
         ratings.append(
             WordRating(Rating(ranking[0][1], ranking[:SHOWN]), tuple(gloss_ratings), tuple(tag_ratings))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from treegloss.comparison import Comparison, Difference, LabelPair, Measure, change, columns, is_single, tally
-from treegloss.glosses.notation import segmented
+from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.sentence import Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import core, nfc
 
@@ -35,7 +35,7 @@ def pieces(word: Word) -> tuple[Morpheme, ...]:
     """A word's morphemes. One that has none counts as one morpheme, unless it is punctuation."""
     if word.morphemes or word.punctuation:
         return word.morphemes
-    return (Morpheme(core(word.form), word.gloss, word.pos),)
+    return (Morpheme(core(word.form), unescaped(word.gloss), word.pos),)
 
 
 def lines(sentence: Sentence, place: str) -> tuple:
@@ -99,8 +99,13 @@ def _compare_words(found: Comparison, a: Word, b: Word, places: tuple[str, str],
         if before != after:
             differences.append(Difference(kind, at[:1], at[1:], f"{title}: {change(before, after)}"))
 
+    def differ_in_notation(kind: str, title: str, before: str, after: str) -> None:
+        """Escapes show only where they are all the difference."""
+        printed = unescaped(before), unescaped(after)
+        differ(kind, title, *(printed if printed[0] != printed[1] else (before, after)))
+
     old, new = pieces(a), pieces(b)
-    differ("segmentation", f"Morphemes of “{b.form}”", nfc(segmented(old)), nfc(segmented(new)))
+    differ_in_notation("segmentation", f"Morphemes of “{b.form}”", nfc(segmented(old)), nfc(segmented(new)))
     is_divided_alike = len(differences) == already
     counts["corrections"] += sum(map(_values, new))
     for i, j in _paired(old, new):
@@ -125,7 +130,7 @@ def _compare_words(found: Comparison, a: Word, b: Word, places: tuple[str, str],
         before, after = (
             nfc(getattr(word, tier)) if word.morphemes or word.punctuation else "" for word in (a, b)
         )
-        differ(tier, f"{title} of the word “{b.form}”", before, after)
+        differ_in_notation(tier, f"{title} of the word “{b.form}”", before, after)
     if old or new:
         tally(counts, "segmentation", is_divided_alike)
         tally(counts, "word", len(differences) == already)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from treegloss.glosses.notation import labels
+from treegloss.glosses.notation import labels, unescaped
 from treegloss.glosses.sentence import Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import core
 
@@ -38,7 +38,7 @@ def _tagged(word: Word) -> Word:
     if word.punctuation:
         return word
     tags = [m.pos for m in word.morphemes if m.pos]
-    tag = word.pos or (labels(word, "pos") if len(tags) > 1 else "".join(tags))
+    tag = word.pos or (unescaped(labels(word, "pos")) if len(tags) > 1 else "".join(tags))
     return Word(word.form, (Morpheme(core(word.form), pos=tag),), extra=word.extra)
 
 

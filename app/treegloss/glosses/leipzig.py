@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from treegloss.glosses.notation import parse
+from treegloss.glosses.labelling import whole
+from treegloss.glosses.notation import parse, unescaped, with_labels
 from treegloss.glosses.sentence import BOUNDARIES, Sentence, Word
 from treegloss.glosses.spelling import abbreviations
 from treegloss.wording import counted
@@ -63,13 +64,17 @@ def unknown_abbreviations(gloss: str, known: Collection[str]) -> list[str]:
     return unknown
 
 
+def _misfit(word: Word, at: int) -> Problem:
+    gloss, parts = unescaped(word.gloss), len(parse(word.gloss))
+    if parts == len(word.morphemes):
+        return Problem("boundary", f"The infixes of “{gloss}” do not match “{word.form}”.", at)
+    own = f"has {counted(len(word.morphemes), 'morpheme')}" if word.morphemes else "is not segmented"
+    return Problem("morphemes", f"“{gloss}” has {counted(parts, 'part')}, but “{word.form}” {own}.", at)
+
+
 def _in_word(word: Word, at: int, known: Collection[str] | None) -> Iterator[Problem]:
-    if word.gloss and not word.punctuation and not any(m.gloss for m in word.morphemes):
-        parts, own = counted(len(parse(word.gloss)), "part"), counted(len(word.morphemes), "morpheme")
-        if len(parse(word.gloss)) == len(word.morphemes):
-            yield Problem("boundary", f"The infixes of “{word.gloss}” do not match “{word.form}”.", at)
-        else:
-            yield Problem("morphemes", f"“{word.gloss}” has {parts}, but “{word.form}” has {own}.", at)
+    if word.is_undivided("gloss") and not word.punctuation and with_labels(whole(word), word.gloss).gloss:
+        yield _misfit(word, at)
     for position, m in enumerate(word.morphemes):
         if m.gloss_boundary in BOUNDARIES and m.gloss_boundary != m.boundary:
             message = f"“{m.form}” is joined by {m.boundary}, but its gloss by {m.gloss_boundary}."

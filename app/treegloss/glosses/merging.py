@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from treegloss.comparison import Dispute, Side, Standing, columns, is_single
 from treegloss.glosses.differences import LINES, lines, pieces, written
 from treegloss.glosses.differences import TIERS as TITLES
-from treegloss.glosses.notation import labels, segmented
+from treegloss.glosses.notation import labels, segmented, unescaped
 from treegloss.glosses.sentence import TIERS, InvalidSentence, Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import nfc
 
@@ -109,6 +109,7 @@ class GlossMerger:
             )
         else:
             text = " ".join(f"{segmented(pieces(word)) or word.form} ‘{labels(word)}’" for word in words)
+            text = unescaped(text)
         marks = _marks(spot, spot.positions[n]), _marks(spot, range(len(words)))
         return Side(text or "none", marks[0], Sentence(words).to_json(compact=True), marks[1])
 

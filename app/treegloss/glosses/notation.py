@@ -2,12 +2,14 @@ r"""Segmented and glossed words as the Leipzig Glossing Rules write them.
 
 ``-`` joins affixes, ``=`` clitics and ``~`` reduplicated parts, and ``<>`` encloses an infix. A backslash
 makes the mark after it a letter, as in ``vis\-à\-vis``. ``***`` stands for a missing value.
+
+Notation is what people type and files hold. What a page or a message shows goes through ``unescaped``.
 """
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import pairwise
 
 from treegloss.glosses.sentence import AFTER, BEFORE, INFIX, Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import nfc
@@ -27,7 +29,7 @@ def _escape(text: str, infix: bool = False) -> str:
 
 def unescaped(notation: str) -> str:
     """As it is printed, for people to read."""
-    return re.sub(r"\\([-=~<>\\*])", r"\1", notation)
+    return _ESCAPED.sub(r"\1", notation)
 
 
 @lru_cache(maxsize=2**16)
@@ -116,13 +118,15 @@ def labels(word: Word, tier: Tier = "gloss") -> str:
 
 def with_labels(word: Word, text: str, tier: Tier = "gloss") -> Word:
     """The inverse of ``labels``. An item that does not fit the morphemes stays with the word, undivided."""
+    if any(getattr(part, tier) for part in (word, *word.morphemes)):
+        word = word.labelled(tier, "")._replace(morphemes=tuple(m.labelled(tier, "") for m in word.morphemes))
     if text == MISSING or (word.punctuation and text == word.form):
         return word
     own, given = _hosts(word.morphemes), _hosts(parse(text))
     if list(map(len, own)) != list(map(len, given)) or any(
         0 < infix.at < len(host.form) for host, *infixes in given for infix in infixes
     ):
-        return word._replace(gloss=text) if tier == "gloss" else word._replace(pos=text)
+        return word.labelled(tier, text)
     morphemes = []
     for group, values in zip(own, given, strict=True):
         for morpheme, value in zip(group, values, strict=True):
@@ -144,18 +148,35 @@ def items(sentence: Sentence, tier: Tier = "gloss") -> list[str]:
     return [labels(word, tier) for word in sentence.words]
 
 
+def survivors(old: Sequence[Morpheme], new: Sequence[Morpheme]) -> dict[int, int]:
+    """The old place of each new morpheme that was there before: a longest common subsequence of forms."""
+    a, b = ([nfc(m.form) for m in side] for side in (old, new))
+    best = [[0] * (len(b) + 1) for _ in range(len(a) + 1)]
+    for i in reversed(range(len(a))):
+        for j in reversed(range(len(b))):
+            best[i][j] = best[i + 1][j + 1] + 1 if a[i] == b[j] else max(best[i + 1][j], best[i][j + 1])
+    found, i = {}, 0
+    for j, form in enumerate(b):
+        while i < len(a) and a[i] != form and best[i + 1][j] > best[i][j + 1]:
+            i += 1
+        if i < len(a) and a[i] == form:
+            found[j], i = i, i + 1
+    return found
+
+
 def resegmented(word: Word, text: str) -> Word:
-    """The word with a confirmed new segmentation. Morphemes that are still there keep their values."""
+    """The word with a confirmed new segmentation.
+
+    Morphemes that are still there keep their values. So do those between them, if there are as many as
+    before: these were respelled.
+    """
     old, new = word.morphemes, list(parse(text))
-    matcher = SequenceMatcher(None, [nfc(m.form) for m in old], [nfc(m.form) for m in new], autojunk=False)
-    for source, target, size in matcher.get_matching_blocks():
-        for kept, at in zip(old[source : source + size], range(target, target + size), strict=True):
-            new[at] = kept._replace(
-                form=new[at].form, boundary=new[at].boundary, at=new[at].at, gloss_boundary=""
-            )
+    sources = survivors(old, new)
+    for (j, i), (end_j, end_i) in pairwise([(-1, -1), *sources.items(), (len(new), len(old))]):
+        if end_j - j == end_i - i:
+            sources.update(zip(range(j + 1, end_j), range(i + 1, end_i), strict=True))
+    for at, source in sources.items():
+        form, boundary, place = new[at].form, new[at].boundary, new[at].at
+        new[at] = old[source]._replace(form=form, boundary=boundary, at=place, gloss_boundary="")
     word = word._replace(morphemes=tuple(new), guessed=False, punctuation=False)
-    return with_labels(word._replace(gloss=""), word.gloss) if word.gloss and not _glossed(word) else word
-
-
-def _glossed(word: Word) -> bool:
-    return any(m.gloss for m in word.morphemes)
+    return with_labels(word, word.gloss) if word.is_undivided("gloss") else word

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treegloss.glosses.notation import labels, segmented
+from treegloss.glosses.notation import labels, segmented, unescaped
 from treegloss.glosses.sentence import AFFIX, CLITIC, REDUPLICATION, Sentence, Tier
 from treegloss.glosses.spelling import core, nfc
 from treegloss.search.values import NAME, Field, Occurrence, Part, Searchable, described
@@ -15,7 +15,7 @@ def parts(sentence: Sentence) -> list[Part]:
     found, place = list[Part](), 0
     for number, word in enumerate(sentence.confirmed().words):
         parent, size, form = len(found) + 1, len(word.morphemes) or 1, core(word.form) or word.form
-        values = {NAME: "WORD", "word": form, "pos": word.pos, "gloss": word.gloss}
+        values = {NAME: "WORD", "word": form, "pos": word.pos, "gloss": unescaped(word.gloss)}
         found.append(Part(f"w{number}", 0, place, place + size - 1, values))
         for at, morpheme in enumerate(word.morphemes):
             values = {
@@ -38,7 +38,7 @@ def occurrences(sentence: Sentence) -> Iterator[Occurrence]:
     for number, word in enumerate(sentence.words):
         tier: Tier = "gloss" if all(morpheme.gloss for morpheme in word.morphemes) else "pos"
         if word.morphemes and all(getattr(morpheme, tier) for morpheme in word.morphemes):
-            analysis = f"{core(segmented(word.morphemes))}  {labels(word, tier)}"
+            analysis = unescaped(f"{core(segmented(word.morphemes))}  {labels(word, tier)}")
             yield Occurrence(nfc(core(word.form)), nfc(analysis), (f"w{number}",))
 
 

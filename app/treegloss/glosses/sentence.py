@@ -83,6 +83,14 @@ class Word(NamedTuple):
     def plain(cls, form: str) -> "Word":
         return cls(form, punctuation=is_punctuation(form))
 
+    def labelled(self, tier: Tier, value: str) -> "Word":
+        """With a value for the word as a whole."""
+        return self._replace(gloss=value) if tier == "gloss" else self._replace(pos=value)
+
+    def is_undivided(self, tier: Tier) -> bool:
+        """Whether the word has a value as a whole, and its morphemes have no confirmed ones."""
+        return bool(getattr(self, tier)) and not any(m.known(tier) for m in self.morphemes)
+
     def confirmed(self) -> "Word":
         """Without guesses. To confirm a gloss or a tag is to confirm the segmentation under it."""
         if not self.has_guesses:

@@ -4,8 +4,12 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_LETTER_LIKE = "'’‘@#&%*"
+_LETTER_LIKE = "'’‘′@#&%*"
 """Unicode calls these punctuation, but orthographies write sounds with them."""
+
+APOSTROPHES = "'’ʼ‘ʻꞌ`´′"
+"""Keyboards and word processors give one of these for another."""
+_STRAIGHT = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 
 
 def nfc(text: str) -> str:
@@ -47,9 +51,27 @@ def uncapitalised(form: str) -> str:
     return form[:at] + form[at : at + 1].lower()[:1] + form[at + 1 :]
 
 
+def straightened(text: str) -> str:
+    """With one apostrophe for all that look like it."""
+    return text.translate(_STRAIGHT)
+
+
+def with_apostrophes_of(word: str, text: str) -> str:
+    """A text, such as a segmentation, with the apostrophes that the word was typed with.
+
+    >>> with_apostrophes_of("k’axin", "k'ax-in")
+    'k’ax-in'
+    """
+    if not (typed := [character for character in word if character in APOSTROPHES]):
+        return text
+    supply = iter(typed)
+    return "".join(next(supply, typed[-1]) if character in APOSTROPHES else character for character in text)
+
+
 @lru_cache(maxsize=2**16)
 def folded(text: str) -> str:
-    """Without case and accents: for searching, and for finding forms that are alike."""
+    """Without case, accents and kinds of apostrophe: for searching, and for finding forms that are alike."""
+    text = straightened(text)
     if text.isascii():
         return text.lower()
     return "".join(c for c in unicodedata.normalize("NFD", text.casefold()) if not unicodedata.combining(c))

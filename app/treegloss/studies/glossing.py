@@ -36,20 +36,7 @@ class System:
         text = self.glosser.read_ahead(sentences)
         for done, sentence in enumerate(sentences):
             self.progress("Glossing", done / len(sentences))
-            if not sentence.unaligned:
-                guesses = self.glosser.suggest(sentence, text).sentence.words
-                pairs = zip(sentence.words, guesses, strict=True)
-                sentence = sentence._replace(
-                    words=tuple(old if old.gloss else _tagged(old, new) for old, new in pairs)
-                )
-            yield sentence
-
-
-def _tagged(old: Word, new: Word) -> Word:
-    """A word that has a tag as a whole gets none for its morphemes."""
-    if not old.pos:
-        return new
-    return new._replace(morphemes=tuple(m.labelled("pos", m.known("pos")) for m in new.morphemes))
+            yield self.glosser.suggest(sentence, text).sentence
 
 
 def shown(gold: Sentence, unsegmented: bool = False) -> Sentence:

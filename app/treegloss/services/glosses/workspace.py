@@ -154,6 +154,7 @@ def _only(word: Word, shown: Labelling) -> Word:
 def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | None) -> Json:
     lexicon = glosser.lexicon
     seen = lexicon.segmentations(word.form) if word.morphemes and shown.segmenting else []
+    seen = [(lexicon.as_typed(word.form, cut), count) for cut, count in seen]
     cells: Json = {"notation": segmented(word.morphemes), "gloss": [], "pos": []}
     cuts = rating.segmentations if rating else None
     if cuts and not word.guessed:

@@ -1,0 +1,65 @@
+"""Respelling, transcribing and aligning keep what was given."""
+
+import random
+
+import pytest
+from tests.support.glossed import demo_sentences, glossed
+
+from treegloss.glosses.editing import align, respell, transcribe
+from treegloss.glosses.notation import items, segmented
+from treegloss.glosses.sentence import Sentence
+
+
+def lines(sentence):
+    return " ".join(segmented(word.morphemes) or "_" for word in sentence.words), " ".join(items(sentence))
+
+
+def test_a_respelled_word_keeps_its_analysis_and_what_its_file_said_of_it():
+    sentence = glossed("ń-lọ", "PROG-go", tags="asp-v")
+    word = sentence.words[0]._replace(pos="v", extra=(("word gloss", "going"),))
+    for form in "ńlọ́", "other":
+        assert respell(Sentence((word,)), 0, form).words == (word._replace(form=form),)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("o ńlọ́ sí ilé", ("o ń-lọ sí ilé", "3SG PROG-go to house")),
+        ("wọn o ńlọ́ ilè", ("_ o ń-lọ ilè", "*** 3SG PROG-go house")),
+        ("o ń lọ sí ilé", ("o ń lọ sí ilé", "3SG PROG go to house")),
+        ("o ńlọ síilé.", ("o ń-lọ sí-ilé", "3SG PROG-go to-house")),
+        ("o ńlọ sí ọjà", ("o ń-lọ sí _", "3SG PROG-go to ***")),
+    ],
+)
+def test_a_transcription_keeps_the_analyses_of_respelled_split_and_joined_words(text, expected):
+    assert lines(transcribe(glossed("o ń-lọ sí ilé", "3SG PROG-go to house"), text).check()) == expected
+
+
+def test_a_mark_that_is_respelled_as_a_word_is_one():
+    assert not respell(Sentence.plain(["?"]), 0, "what").words[0].punctuation
+
+
+def test_respelling_changes_the_word_within_a_text_line_of_its_own():
+    sentence = Sentence.plain(["«", "a", "a", "»"])._replace(text="«a a»")
+    assert respell(sentence, 2, "b").text == "«a b»"
+    assert respell(sentence._replace(text="А А"), 2, "b").text == "А А"
+
+
+def test_a_missing_item_of_an_aligned_line_erases_nothing():
+    assert items(align(glossed("a b", "one two"), "gloss", "*** deux")) == ["one", "deux"]
+
+
+def test_no_edit_of_one_word_touches_another_or_moves_a_gloss_to_another_morpheme():
+    dice = random.Random(0)
+    for sentence in demo_sentences():
+        at = dice.randrange(len(sentence.words))
+        old = sentence.words[at]
+        cut = dice.randrange(len(old.form) + 1)
+        text = old.form[:cut] + dice.choice([" ", "\u0301", "h"]) + old.form[cut:]
+        forms = [*sentence.forms[:at], text, *sentence.forms[at + 1 :]]
+        for edited in respell(sentence, at, text), transcribe(sentence, " ".join(forms)):
+            end = at + len(text.split())
+            words = edited.check().words
+            assert words[:at] + words[end:] == sentence.words[:at] + sentence.words[at + 1 :]
+            kept = [m.gloss for word in words[at:end] for m in word.morphemes]
+            assert kept == [m.gloss for m in old.morphemes] or (" " in text and not kept)
