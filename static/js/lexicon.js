@@ -49,7 +49,7 @@ function countTicks(every) {
 
 // The buttons apply the change that was previewed, not what has been typed since.
 for (const buttons of all("[data-apply]")) {
-  one("#change").addEventListener("input", () => {
+  document.querySelector("#change")?.addEventListener("input", () => {
     buttons.hidden = inputs("#change input").some((box) => box.value !== box.defaultValue || box.checked !== box.defaultChecked);
     one("[data-outdated]").hidden = !buttons.hidden;
   });

@@ -4,7 +4,7 @@ import pytest
 from tests.support.glosses import glossed
 
 from treegloss.errors import UserError
-from treegloss.glosses.consistency import suspicions
+from treegloss.glosses.consistency import Analysis, suspicions
 from treegloss.glosses.notation import items, segmented
 from treegloss.glosses.reanalysis import Change, Reanalysis, reverted
 from treegloss.glosses.sentence import Entry
@@ -79,6 +79,11 @@ def test_undoing_leaves_later_edits_alone():
     assert (items(restored), edited) == (["zero", "one-OLD", "TWO-NEW", "tres"], 1)
 
 
+def analysis(cut, glosses="", tags=""):
+    morphemes = glossed(cut, glosses, tags).words[0].morphemes
+    return Analysis(cut, tuple(m.gloss for m in morphemes), tuple(m.pos for m in morphemes))
+
+
 def test_likely_inconsistencies():
     rows = [
         *(
@@ -97,7 +102,10 @@ def test_likely_inconsistencies():
             ("kal", "y", "", 1),
         ),
     ]
-    words = {"evde": {"ev-de": 4, "evde": 1, "Ev-de": 1}, "ev": {"ev": 3}}
+    words = {
+        "evde": {analysis("ev-de"): 4, analysis("evde"): 1, analysis("Ev-de"): 1},
+        "ev": {analysis("ev"): 3},
+    }
     assert {one[:6] for one in suspicions([Entry(*row) for row in rows], words)} == {
         ("gloss-spelling", "ev", "hoouse", 1, "house", 32),
         ("gloss-spelling", "i", "POSS.3SG", 4, "3SG.POSS", 5),
@@ -106,3 +114,28 @@ def test_likely_inconsistencies():
         ("form-spelling", "wall", "k’á", 1, "k'a", 3),
         ("segmentation", "evde", "evde", 1, "ev-de", 4),
     }
+
+
+@pytest.mark.parametrize(
+    ("rare", "expected"),
+    [
+        (("gel-e", "come-DAT", "V-case"), "gel-di come-PST V-tense"),
+        (("gele-di", "come-EVID"), "gel-di come-EVID V-***"),
+        (("geldi", "came.come"), "gel-di come-PST V-tense"),
+        (("gel-e",), "gel-di come-PST V-tense"),
+        (("geld-i", "money-ACC"), "geld-i money-ACC ***"),
+    ],
+)
+def test_the_usual_morphemes_come_with_their_own_labels_but_not_to_a_homophone(rare, expected):
+    usual = {analysis("gel-di", "come-PST", "V-tense"): 9, analysis("gel-di", "come-EVID", "V-***"): 2}
+    (found,) = suspicions([], {"geldi": usual | {analysis(*rare): 1}})
+    before = glossed(*rare)
+    before = before._replace(words=(before.words[0]._replace(form="geldi"),))
+    after = changed(before, **found.change._asdict())
+    assert " ".join([segmented(after.words[0].morphemes), *items(after), *items(after, "pos")]) == expected
+
+
+def test_no_change_is_offered_between_unrelated_glosses_of_a_morpheme():
+    rows = [("de", "LOC", "", 30), ("de", "say", "", 1), ("de", "LOC.SG", "", 1), ("de", "ABL", "", 1)]
+    found = suspicions([Entry(*row) for row in rows], {})
+    assert {one.rare: one.change.new_gloss for one in found} == {"say": "", "LOC.SG": "LOC", "ABL": ""}

@@ -12,6 +12,7 @@ from tests.support.reviews import add_versions
 from treegloss.formats import GLOSSES, Reading, read_word_list
 from treegloss.glosses.notation import items
 from treegloss.glosses.reanalysis import Change
+from treegloss.glosses.searching import SEARCHABLE
 from treegloss.glosses.sentence import Entry, Sentence, Word
 from treegloss.services import exports, lessons
 from treegloss.services.glosses import reanalyses
@@ -50,6 +51,14 @@ class Pages:
 
     def undo(self):
         return self.post(re.search(r'formaction="/projects/\d+(.*?)"', self.get("/lexicon/changes"))[1])
+
+    def mend(self, keys, spared=0):
+        """Tick inconsistencies, and make the change that is previewed but for the first few occurrences."""
+        before, page = self.glosses(), self.post("/lexicon/inconsistencies/mend", ticked=keys)
+        assert self.glosses() == before
+        action = re.search(r'method="post" action="/projects/\d+(/lexicon/reanalyse.*?)"', page)[1]
+        self.post(unescape(action), newest=values(page, "newest"), ticked=values(page, "ticked")[spared:])
+        return page
 
     def correct(self, number, sentence):
         item = self.api.open({"id": self.api.get("/glosses/texts")["texts"][0]["first"] + number})
@@ -203,7 +212,7 @@ def test_what_changed_after_the_preview_is_left_alone(pages):
 
 
 def test_inconsistencies_are_mended_or_dismissed(pages):
-    meg = pages(seed=[*SEED, glossed("yemik", "ate")])
+    meg = pages(seed=[*SEED, glossed("yemik", "eat.PST")])
     page = meg.get("/lexicon/inconsistencies")
     (key,) = values(page, "ticked")
     assert "hoouse" in key and not values(
@@ -212,9 +221,42 @@ def test_inconsistencies_are_mended_or_dismissed(pages):
     assert values(meg.get("/lexicon/inconsistencies", kind="dismissed"), "ticked") == [key]
     meg.post("/lexicon/inconsistencies", ticked=key, restore="yes")
     keys = [key, *values(meg.get("/lexicon/inconsistencies", kind="segmentation"), "ticked")]
-    meg.post("/lexicon/inconsistencies/mend", ticked=keys, newest=values(page, "newest"))
+    meg.mend(keys)
     assert meg.analyses("ev") == {"house": 3} and meg.glosses()[-1] == "eat-PST"
     assert "Nothing looks inconsistent" in meg.get("/lexicon/inconsistencies")
+
+
+def test_the_usual_analysis_is_previewed_with_its_own_glosses_and_spares_homophones(pages):
+    def word(cut, gloss):
+        return Sentence((glossed(cut, gloss).words[0]._replace(form="geldi"),))
+
+    rare = [word("gel-e", "come-DAT")] * 2
+    meg = pages(seed=[*[word("gel-di", "come-PST")] * 3, *rare, word("geld-i", "money-ACC")])
+    listing = meg.get("/lexicon/inconsistencies", kind="segmentation")
+    assert (listing.count("Homophones?"), listing.count("Preview the change")) == (1, 1)
+    preview = meg.mend(values(listing, "ticked"), spared=1)
+    assert "2 occurrences" in preview and "Left out 1 row" in preview
+    assert meg.glosses()[3:] == ["come-DAT", "come-PST", "money-ACC"]
+    assert "Tick them again" in meg.post("/lexicon/reanalyse", {"mend": "gone"})
+
+
+def test_no_page_shows_the_escapes_of_the_notation(pages):
+    def word(cut, gloss):
+        return Sentence((glossed(cut, gloss).words[0]._replace(form="az-az"),))
+
+    meg = pages(seed=[*[word(r"az\-az", r"\<Not.Sure>")] * 3, word(r"az\-a-z", r"\<Not.Sure>-ADV")])
+    meg.correct(0, word(r"a-z\-az", r"\<Not.Sure>"))
+    first = meg.api.get("/glosses/texts")["texts"][0]["first"]
+    shown = [
+        meg.get("/lexicon"),
+        meg.get("/lexicon/morpheme", form="az-az"),
+        meg.get("/lexicon/inconsistencies", kind="segmentation"),
+        meg.get(f"/sentences/{first}/history"),
+    ]
+    texts = [unescape(re.sub(r"<[^>]*>", "", page)) for page in shown]
+    texts += [problem["message"] for problem in meg.api.open({"id": first})["view"]["problems"]]
+    texts += [one.analysis for one in SEARCHABLE.occurrences(word(r"az\-az", "x"))]
+    assert len(texts) == 6 and all("az-az" in text and "\\" not in text for text in texts)
 
 
 def test_abbreviations_follow_the_sentences_until_they_are_edited(pages):

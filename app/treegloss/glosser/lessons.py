@@ -113,6 +113,10 @@ class Archive:
         tokens, text = json.loads(bytes(self._packed[key]))
         return Lesson([Token(*token) for token in tokens], text)
 
+    def tokens(self, key: int) -> list[Token]:
+        """Quicker than the whole lesson."""
+        return [Token(*token) for token in json.loads(bytes(self._packed[key]))[0]]
+
     def add(self, key: int, lesson: Lesson) -> None:
         insort(self.keys, key)
         self._packed[key] = json.dumps([lesson.tokens, lesson.text], separators=(",", ":")).encode()

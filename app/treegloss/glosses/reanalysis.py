@@ -34,6 +34,11 @@ class Change(NamedTuple):
     new_gloss: str = ""
     new_pos: str = ""
 
+    @property
+    def has_new(self) -> bool:
+        """Whether it says what the morphemes are to become."""
+        return bool(self.new_form or self.new_gloss or self.new_pos)
+
 
 class _Run(NamedTuple):
     """Morphemes in notation, and the marks before and after them, as in ``=ka``."""
@@ -138,6 +143,12 @@ class Reanalysis:
                 if label and (part := self._parts.get(tier)):
                     label = label.join(part.split(nfc(getattr(run[at], tier))))
                 run[at] = run[at].labelled(tier, label)
+        if self.change.new_form and len(run) == len(old):
+            # With another form and another gloss it is another morpheme, of which the file said nothing.
+            run = [
+                m._replace(extra=()) if m.form != was.form and m.gloss != was.gloss else m
+                for m, was in zip(run, old, strict=True)
+            ]
         if self._new.before and start:
             run[0] = run[0]._replace(boundary=self._new.before, gloss_boundary="")
         if self._new.after and rest:

@@ -1,6 +1,7 @@
 """The lexicon, as the live model has it: the morphemes of accepted sentences, and the word list."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats.wordlist import MAX_CELL, MAX_ENTRIES
 from treegloss.glosses.consistency import Suspicion
-from treegloss.glosses.notation import parse, segmented
-from treegloss.glosses.sentence import TIERS, Entry
+from treegloss.glosses.reanalysis import Change
+from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import folded, nfc
 from treegloss.services import events, lessons, resources, snapshots
 from treegloss.services.glosses import texts
@@ -118,20 +119,23 @@ def suspicions(access: Access) -> tuple[list[Suspicion], list[Suspicion]]:
     return [one for one in found if one.key not in dismissed], [one for one in found if one.key in dismissed]
 
 
-def completed(access: Access, suspicion: Suspicion) -> Suspicion:
-    """A change in the number of morphemes takes its glosses and tags from a word that has the usual ones."""
-    if suspicion.kind != "segmentation" or len(parse(suspicion.rare)) == len(parse(suspicion.usual)):
-        return suspicion
-    with access.site.models.use(access.project.id) as live:
-        ids = set.intersection(*(live.model.having(m.form) for m in parse(suspicion.usual)))
-    with access.site.db.read() as session:
-        for item_id in sorted(ids)[:PAGE]:
-            for word in texts.lines(session, [item_id])[item_id].sentence.words:
-                if nfc(segmented(word.morphemes)) == suspicion.usual:
-                    one = word.morphemes[0] if len(word.morphemes) == 1 else None
-                    new = {f"new_{t}": getattr(one, t) if one else texts.written(word)[t] for t in TIERS}
-                    return suspicion._replace(change=suspicion.change._replace(**new))
-    return suspicion
+def _name(change: Change) -> str:
+    return sha256(repr(change).encode()).hexdigest()[:12]
+
+
+def mending(access: Access, keys: Collection[str]) -> tuple[list[str], int]:
+    """Short names for the changes that mend these inconsistencies, and how many of them have none."""
+    chosen = [one.change for one in suspicions(access)[0] if one.key in keys][:PAGE]
+    names = [_name(change) for change in chosen if change.has_new]
+    return names, len(chosen) - len(names)
+
+
+def named_changes(access: Access, names: Sequence[str]) -> list[Change]:
+    """The inverse of ``mending``. A name stands for the change itself, so the one previewed is made."""
+    changes = {_name(one.change): one.change for one in suspicions(access)[0]}
+    if not changes.keys() >= set(names):
+        raise UserError("The inconsistencies have changed since you ticked them. Tick them again.")
+    return [changes[name] for name in names]
 
 
 def dismiss(access: Access, chosen: Collection[str], is_right: bool) -> None:

@@ -10,9 +10,10 @@ import numpy as np
 from pydantic_core import from_json, to_json
 
 from treegloss.glosser import Glosser
-from treegloss.glosses.consistency import Suspicion, suspicions
+from treegloss.glosser.tallies import Tally
+from treegloss.glosses.consistency import Analysis, Suspicion, suspicions
 from treegloss.glosses.sentence import TIERS, Entry, Sentence
-from treegloss.glosses.spelling import abbreviations, nfc
+from treegloss.glosses.spelling import abbreviations, core, nfc
 from treegloss.progress import Progress
 from treegloss.search.values import Doubt, doubted
 from treegloss.services.tasks import Example
@@ -37,6 +38,8 @@ def _places(index: Index, sentence: Sentence) -> list[set[int]]:
 class GlossModel:
     glosser: Glosser
     index: Index
+    _words: Tally[str, Analysis] | None = None
+    """The analyses of each word, counted from when somebody first asks for inconsistencies."""
 
     @classmethod
     def train(
@@ -79,12 +82,15 @@ class GlossModel:
     def learn(self, example: Example) -> None:
         sentence = Sentence.from_json(example.analysis)
         self._changed()
+        self._count_words(example.key, -1)
         self.glosser.learn(example.key, sentence)
+        self._count_words(example.key, 1)
         for items in _places(self.index, sentence):
             items.add(example.item_id)
 
     def forget(self, example: Example) -> None:
         self._changed()
+        self._count_words(example.key, -1)
         self.glosser.forget(example.key)
         for items in _places(self.index, Sentence.from_json(example.analysis)):
             items.discard(example.item_id)
@@ -119,7 +125,17 @@ class GlossModel:
 
     @cached_property
     def suspicions(self) -> list[Suspicion]:
-        return suspicions(self.entries, self.glosser.lexicon.words.rows)
+        if self._words is None:
+            self._words = Tally()
+            for key in self.glosser.archive.keys:
+                self._count_words(key, 1)
+        return suspicions(self.entries, self._words.rows)
+
+    def _count_words(self, key: int, change: int) -> None:
+        if self._words is not None and key in self.glosser:
+            for form, cut, glosses, tags in self.glosser.archive.tokens(key):
+                if cut:
+                    self._words.add(core(form), Analysis(cut, tuple(glosses), tuple(tags)), change)
 
     @cached_property
     def abbreviations(self) -> Counter[str]:

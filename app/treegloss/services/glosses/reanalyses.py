@@ -98,20 +98,18 @@ def _gaps(word: Word) -> int:
     return sum(not m.gloss for m in word.morphemes)
 
 
-def preview(access: Access, change: Change, page: int) -> Preview:
-    reanalysis, newest = _checked(access, change), newest_revision(access)
-    changed = cache(reanalysis.changed)
-    found = [
-        (
-            item_id,
-            sentence,
-            place,
-            sentence.words[place[0]],
-            changed(sentence.words[place[0]], place[1]),
-        )
-        for item_id, _, sentence in _matching(access, [reanalysis])
-        for place in reanalysis.places(sentence)
-    ]
+def preview(access: Access, changes: Sequence[Change], page: int) -> Preview:
+    """Each change finds what those before it leave, as in the job."""
+    reanalyses, newest = [_checked(access, change) for change in changes], newest_revision(access)
+    changed, found = cache(Reanalysis.changed), []
+    for item_id, _, sentence in _matching(access, reanalyses):
+        for reanalysis in reanalyses:
+            places = list(reanalysis.places(sentence))
+            for at, start in places:
+                old, hits = sentence.words[at], [(at, start + n) for n in range(reanalysis.length)]
+                found.append((item_id, sentence, hits, old, changed(reanalysis, old, start)))
+            if places and reanalysis is not reanalyses[-1]:
+                sentence = reanalysis.applied(sentence, places)
     shown = found[(page - 1) * PAGE : page * PAGE]
     with access.site.db.read() as session:
         lines = texts.lines(session, {row[0] for row in shown})
@@ -121,10 +119,9 @@ def preview(access: Access, change: Change, page: int) -> Preview:
             for sentence_id in session.scalars(select(_SENTENCE).where(Item.id.in_(some)))
         }
     occurrences = []
-    for item_id, sentence, (at, start), old, new in shown:
-        hits = [(at, start + n) for n in range(reanalysis.length)]
+    for item_id, sentence, hits, old, new in shown:
         line = lines[item_id]._replace(sentence=sentence, hits=hits)
-        occurrences.append(Occurrence(_key(item_id, (at, start)), line, old, new))
+        occurrences.append(Occurrence(_key(item_id, hits[0]), line, old, new))
     pairs = [(old, new) for *_, old, new in found if new and new != old]
     unglossed = sum(_gaps(new) > _gaps(old) for old, new in pairs)
     return Preview(occurrences, len(found), len(sentences), len(pairs), unglossed, newest)
@@ -151,7 +148,7 @@ def start(
     ``blind`` says whether all occurrences in blind work change too: by default, unless there is ``only``.
     """
     changes = [_checked(access, change).change for change in changes]
-    if not all(change.new_form or change.new_gloss or change.new_pos for change in changes):
+    if not all(change.has_new for change in changes):
         raise UserError("Say what they are to become.")
     if not changes or (only is not None and not only and not blind):
         raise UserError("Tick at least one row.")

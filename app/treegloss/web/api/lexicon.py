@@ -119,7 +119,9 @@ class Reanalyses(Row):
 
 
 class Inconsistencies(Row):
-    inconsistencies: list[Json] = Field(description="Fifty a page, each with the change that would mend it")
+    inconsistencies: list[Json] = Field(
+        description="Fifty a page, each with the change that would mend it. For homophones it only finds"
+    )
     total: int
     newest: int
 
@@ -197,8 +199,10 @@ def inconsistencies(access: Access, query_data: Paged) -> Json:
     newest, (standing, dismissed) = reanalyses.newest_revision(access), lexicon.suspicions(access)
     start, rows = (query_data.page - 1) * lexicon.PAGE, []
     for number, one in enumerate((standing + dismissed)[start : start + lexicon.PAGE], start):
-        change = lexicon.completed(access, one).change._asdict()
-        rows.append(one._asdict() | {"key": one.key, "change": change, "dismissed": number >= len(standing)})
+        row = {name: value for name, value in one._asdict().items() if name != "rank"}
+        rows.append(
+            row | {"key": one.key, "change": one.change._asdict(), "dismissed": number >= len(standing)}
+        )
     return {"inconsistencies": rows, "total": len(standing) + len(dismissed), "newest": newest}
 
 
@@ -218,7 +222,7 @@ def dismiss(access: Access, json_data: Dismissal) -> tuple[str, int]:
 @bp.output(ReanalysisPreview)
 def preview(access: Access, query_data: GlossChangePage) -> Json:
     """What a reanalysis would change."""
-    found = reanalyses.preview(access, Change(**query_data.model_dump(exclude={"page"})), query_data.page)
+    found = reanalyses.preview(access, [Change(**query_data.model_dump(exclude={"page"}))], query_data.page)
     occurrences = [
         {"key": key, "item": line.item.address, "old": texts.written(old), "new": new and texts.written(new)}
         for key, line, old, new in found.occurrences

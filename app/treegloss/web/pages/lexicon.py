@@ -12,7 +12,7 @@ from treegloss.glosses.labelling import LABELLINGS
 from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.sentence import Entry, Morpheme, Word
 from treegloss.glosses.spelling import closed_up
-from treegloss.services.glosses import lexicon, reanalyses, texts
+from treegloss.services.glosses import lexicon, texts
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.api.files import attachment
 from treegloss.web.guard import only_for, requires
@@ -33,7 +33,11 @@ def _printed(word: Word) -> dict[str, str]:
 def render(access: Access, template: str, **context: object) -> str:
     labelling = LABELLINGS[access.project.settings["labels"]]
     shared = {"labelling": labelling, "written": _printed, "is_behind": lexicon.is_behind(access)}
-    shared |= {"blind_work": partial(lexicon.blind_work, access), "closed_up": closed_up}
+    shared |= {
+        "blind_work": partial(lexicon.blind_work, access),
+        "closed_up": closed_up,
+        "unescaped": unescaped,
+    }
     return render_template(f"lexicon/{template}.html", **shared, **context)
 
 
@@ -75,7 +79,6 @@ def entry(access: Access) -> str:
 @bp.get("/inconsistencies")
 @requires(Permission.VIEW)
 def inconsistencies(access: Access) -> str:
-    newest = reanalyses.newest_revision(access)
     standing, dismissed = lexicon.suspicions(access)
     groups = {kind: [one for one in standing if one.kind == kind] for kind in KINDS} | {
         "dismissed": dismissed
@@ -84,7 +87,7 @@ def inconsistencies(access: Access) -> str:
     found = groups.get(kind, [])
     pages = page_count(len(found), lexicon.PAGE)
     page = min(page_number(), pages)
-    rows = [lexicon.completed(access, one) for one in found[(page - 1) * lexicon.PAGE : page * lexicon.PAGE]]
+    rows = found[(page - 1) * lexicon.PAGE : page * lexicon.PAGE]
     titles = KINDS | {"dismissed": "Right as they are"}
     return render(
         access,
@@ -93,7 +96,6 @@ def inconsistencies(access: Access) -> str:
         titles=titles,
         kind=kind,
         rows=rows,
-        newest=newest,
         page=page,
         pages=pages,
     )
