@@ -3,7 +3,7 @@
 import { direction } from "./direction.js";
 import { button, byId, fill, h } from "./dom.js";
 
-/** @param {import("./desk.js").Desk} desk */
+/** @param {import("./shell.js").Shell} shell */
 export function showNeighbours({ queue: { item }, keymap }) {
   if (!item) return;
   /** @param {string} id @param {import("./api.js").Neighbour | undefined} neighbour @param {string} none */

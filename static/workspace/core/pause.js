@@ -6,9 +6,9 @@ import { keyName, typistKeyName } from "./keymap.js";
 
 export const PAUSE_KEYS = ["Alt+P", "Pause"];
 
-/** Resolves when the user goes on. @param {import("./desk.js").Desk} desk */
-export async function pause(desk, title = "Paused", text = "The time until you go on does not count as work.") {
-  desk.log.record("pause");
+/** Resolves when the user goes on. @param {import("./shell.js").Shell} shell */
+export async function pause(shell, title = "Paused", text = "The time until you go on does not count as work.") {
+  shell.log.record("pause");
   const go = button("Go on", () => dialog.close(), { class: "primary", autofocus: true });
   const dialog = openDialog(title, [h("p", {}, text), go], "pause");
   dialog.element.addEventListener("keydown", (event) => {
@@ -17,6 +17,6 @@ export async function pause(desk, title = "Paused", text = "The time until you g
     dialog.close();
   });
   await dialog.closed;
-  desk.log.record("resume");
-  desk.keymap.rest();
+  shell.log.record("resume");
+  shell.keymap.rest();
 }

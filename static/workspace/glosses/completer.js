@@ -48,7 +48,7 @@ export class Completer {
   expand() {
     if (!this.more) return;
     this.#expanded = true;
-    this.editor.desk.log.record("picker", { ...this.typist.cell, labels: this.choices.map(({ label }) => label) });
+    this.editor.shell.log.record("picker", { ...this.typist.cell, labels: this.choices.map(({ label }) => label) });
     this.changed.send();
   }
 
@@ -90,7 +90,7 @@ export class Completer {
     [this.#asking, this.#query] = [true, query];
     const forms = this.typist.cell.row === "morphemes";
     /** @type {{options: Choice[]}} */
-    const { options } = await this.editor.desk.api
+    const { options } = await this.editor.shell.api
       .call("GET", `/glosses/complete?${query}`, undefined, { background: true })
       .catch((error) => (apiError(error), { options: [] }));
     this.#asking = false;

@@ -42,9 +42,9 @@ export class Editor {
   /** The latest guess in the log, by cell. @type {Map<string, string>} */
   #logged = new Map();
 
-  /** @param {import("../core/desk.js").Desk} desk @param {Setup} setup */
-  constructor(desk, setup) {
-    this.desk = desk;
+  /** @param {import("../core/shell.js").Shell} shell @param {Setup} setup */
+  constructor(shell, setup) {
+    this.shell = shell;
     this.setup = setup;
   }
 
@@ -57,7 +57,7 @@ export class Editor {
   }
 
   get editable() {
-    return this.desk.editable && !this.waiting;
+    return this.shell.editable && !this.waiting;
   }
 
   /** The sentence on the screen, guesses included. */
@@ -73,8 +73,8 @@ export class Editor {
 
   /** @param {Rewriting} [edit] @returns {Promise<View>} */
   analyse(edit) {
-    const path = `/items/${this.desk.queue.item?.id}/glosses/analyse`;
-    return this.desk.api.call("POST", path, { sentence: this.draft.sentence, edit }, { background: !edit });
+    const path = `/items/${this.shell.queue.item?.id}/glosses/analyse`;
+    return this.shell.api.call("POST", path, { sentence: this.draft.sentence, edit }, { background: !edit });
   }
 
   /** @param {View} view @param {any} stored the data of the user's draft, if there is one */
@@ -84,7 +84,7 @@ export class Editor {
     this.#take(view, guessesOf(view));
     this.#announce("load");
     this.#logged.clear();
-    this.desk.log.record("open", { draft, guessed: this.unlogged(), resumed: stored !== null });
+    this.shell.log.record("open", { draft, guessed: this.unlogged(), resumed: stored !== null });
   }
 
   /** The guesses on show that the log has not been told of. From now on they count as told. */
@@ -108,7 +108,7 @@ export class Editor {
       next = applyStep(again ? this.#beforeLast : this.draft, step, this.cells.words);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      this.desk.log.record("refusal", { step, message: error.message });
+      this.shell.log.record("refusal", { step, message: error.message });
       this.refused.send(error);
       return false;
     }
@@ -128,7 +128,7 @@ export class Editor {
         this.rewriting = null;
         if (history !== this.history) return this.waited.send(true);
         this.adopt(view, step);
-        this.desk.log.record("repredict", { guessed: this.unlogged() });
+        this.shell.log.record("repredict", { guessed: this.unlogged() });
         this.waited.send(false);
       },
       (error) => {
@@ -177,13 +177,13 @@ export class Editor {
     this.#guesses = guesses;
     this.#tagging ||= view.has_pos || view.sentence.words.some(({ morphemes }) => morphemes.some(({ pos }) => pos));
     this.problems = view.problems.filter(({ word }) => word === null);
-    this.desk.log.subject.model = view.model;
+    this.shell.log.subject.model = view.model;
   }
 
   /** @param {string} type @param {Record<string, unknown>} data */
   #save(type, data) {
-    this.desk.log.record(type, { ...data, input: this.desk.keymap.input });
-    this.desk.queue.draft?.store({ ...this.draft, history: this.history.entries });
+    this.shell.log.record(type, { ...data, input: this.shell.keymap.input });
+    this.shell.queue.draft?.store({ ...this.draft, history: this.history.entries });
   }
 
   /** @param {Change["cause"]} cause */

@@ -3,7 +3,7 @@
 import { equal } from "../core/patch.js";
 
 /** @param {import("./workspace.js").Workspace} workspace */
-export function keepPlace({ editor, typist, lines, desk: { queue } }) {
+export function keepPlace({ editor, typist, lines, shell: { queue } }) {
   const { storage } = queue;
   /** Two tabs may show different sentences. */
   const key = () => `place:${queue.item?.id}`;

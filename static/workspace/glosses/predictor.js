@@ -39,7 +39,7 @@ export class Predictor {
         this.#arrived = performance.now();
         this.unseen.clear();
       }
-      if (cause === "step" || cause === "history" || (cause === "load" && editor.desk.queue.draft?.recovered))
+      if (cause === "step" || cause === "history" || (cause === "load" && editor.shell.queue.draft?.recovered))
         this.predict();
     });
     typist.moved.on(() => {
@@ -57,7 +57,7 @@ export class Predictor {
     this.#behind = true;
     if (this.pending) return;
     this.#report(true);
-    while (this.#behind && this.editor.desk.queue.item) {
+    while (this.#behind && this.editor.shell.queue.item) {
       this.#behind = false;
       await this.#request();
     }
@@ -68,7 +68,7 @@ export class Predictor {
     const [round, started] = [this.#round, performance.now()];
     try {
       const view = await this.editor.analyse();
-      if (round === this.#round && this.editor.desk.queue.item)
+      if (round === this.#round && this.editor.shell.queue.item)
         this.#show(view, { ms: Math.round(performance.now() - started) });
     } catch (error) {
       const { passing, message } = apiError(error);
@@ -89,7 +89,7 @@ export class Predictor {
     const marked = editor.guess(view, guesses);
     const guessed = editor.cells.guessed().filter((cell) => marked.includes(keyOf(cell)));
     for (const cell of guessed) if (cell.word < word) this.unseen.add(keyOf(cell));
-    editor.desk.log.record("repredict", { ...note, guessed: editor.unlogged() });
+    editor.shell.log.record("repredict", { ...note, guessed: editor.unlogged() });
     this.changed.send();
   }
 

@@ -7,7 +7,7 @@ const KEYS = { digit: "Mod+", next: "Alt+J", back: "Alt+Shift+J", rest: "Alt+R",
 
 /** @param {import("./workspace.js").Workspace} workspace */
 export function addReview(workspace) {
-  const { desk, editor, typist, grid, sidebar } = workspace;
+  const { shell, editor, typist, grid, sidebar } = workspace;
 
   /** The cells of some places, such as w2 or w2.1:gloss. @param {string[]} places */
   const cellsAt = (places) =>
@@ -33,5 +33,5 @@ export function addReview(workspace) {
     isAt: (places) => cellsAt(places).some((cell) => keyOf(cell) === keyOf(typist.cell)),
     settled: (action) => workspace.settled(action),
   };
-  attachReview(desk, sidebar, host, KEYS);
+  attachReview(shell, sidebar, host, KEYS);
 }

@@ -1,7 +1,7 @@
 /** Puts the glossing workspace together. */
 
 import { CommentsPanel } from "../core/comments.js";
-import { Desk } from "../core/desk.js";
+import { Shell } from "../core/shell.js";
 import { toast } from "../core/dialog.js";
 import { byId } from "../core/dom.js";
 import { typistKeyName } from "../core/keymap.js";
@@ -35,8 +35,8 @@ const EVERYWHERE = /^(Alt\+([A-Z]|Page\w+)|F[138]|Mod\+\/|\w+\+Enter)$/;
 const rest = () => byId("cell").focus({ preventScroll: true });
 
 export class Workspace {
-  desk = new Desk(rest);
-  editor = new Editor(this.desk, JSON.parse(byId("glossing").dataset.setup ?? ""));
+  shell = new Shell(rest);
+  editor = new Editor(this.shell, JSON.parse(byId("glossing").dataset.setup ?? ""));
   typist = new Typist(this.editor);
   predictor = new Predictor(this.editor, this.typist);
   completer = new Completer(this.editor, this.typist);
@@ -44,8 +44,8 @@ export class Workspace {
   #leaving = false;
 
   constructor() {
-    const { desk } = this;
-    desk.queue.onward = desk.queue.storage.get("whole-text") ? "text" : true;
+    const { shell } = this;
+    shell.queue.onward = shell.queue.storage.get("whole-text") ? "text" : true;
     /** @type {Lines} */
     this.lines = new Lines(this);
     /** @type {Grid} */
@@ -54,16 +54,16 @@ export class Workspace {
     this.field = new Field(this, this.grid);
     /** @type {Passage} */
     this.passage = new Passage(this);
-    const comments = new CommentsPanel(desk.queue, {
+    const comments = new CommentsPanel(shell.queue, {
       anchors: () => this.#anchors(),
       visit: (anchor) => this.#visit(anchor),
       rest,
     });
     comments.title = "Comments";
-    const panels = [new DetailsPanel(this), new ConcordancePanel(this), comments, new GuidelinesPanel(desk.queue)];
+    const panels = [new DetailsPanel(this), new ConcordancePanel(this), comments, new GuidelinesPanel(shell.queue)];
     /** @type {Sidebar} */
     this.sidebar = new Sidebar(byId("sidebar"), panels, rest);
-    if (desk.settings.get("sidebar") === false) this.sidebar.toggle();
+    if (shell.settings.get("sidebar") === false) this.sidebar.toggle();
     addReview(this);
     this.#addCommands();
     this.#connect();
@@ -75,14 +75,14 @@ export class Workspace {
   }
 
   async start() {
-    const { desk } = this;
-    await desk.queue.openAddress();
-    if (desk.queue.item?.review === null && desk.writable && !desk.settings.get("toured-glosses")) desk.keymap.run("tour");
+    const { shell } = this;
+    await shell.queue.openAddress();
+    if (shell.queue.item?.review === null && shell.writable && !shell.settings.get("toured-glosses")) shell.keymap.run("tour");
   }
 
   /** @param {boolean} whole whether to go through the text in order, and not through the queue */
   followText(whole) {
-    const { queue, log } = this.desk;
+    const { queue, log } = this.shell;
     if (queue.onward === "review") return;
     queue.onward = whole ? "text" : true;
     queue.storage.set("whole-text", whole);
@@ -93,12 +93,12 @@ export class Workspace {
 
   /** Do something once all that was typed anywhere is in the draft. @param {() => unknown} action */
   settled(action) {
-    this.desk.keymap.rest();
+    this.shell.keymap.rest();
     this.typist.after(() => (this.editor.rewriting ? this.editor.rewriting.then(action) : action()));
   }
 
   #addCommands() {
-    const { desk, typist } = this;
+    const { shell, typist } = this;
     const escape = () => {
       if (typist.marked !== null && typist.text !== null) typist.mark(null);
       else if (typist.begun) typist.cancel();
@@ -115,10 +115,10 @@ export class Workspace {
     ];
     for (const command of groups.flatMap((group) => group.commands).filter(({ id }) => id !== "help")) {
       const { enabled } = command;
-      command.enabled = () => desk.queue.item !== null && enabled?.() !== false;
+      command.enabled = () => shell.queue.item !== null && enabled?.() !== false;
     }
-    desk.keymap.add(...groups, { title: "Sentences", commands: sentenceCommands(this) });
-    desk.keymap.read = (event) => this.#commandKey(event);
+    shell.keymap.add(...groups, { title: "Sentences", commands: sentenceCommands(this) });
+    shell.keymap.read = (event) => this.#commandKey(event);
   }
 
   /** @param {KeyboardEvent} event */
@@ -139,8 +139,8 @@ export class Workspace {
   }
 
   #connect() {
-    const { desk, editor, typist, sidebar } = this;
-    const { queue, log } = desk;
+    const { shell, editor, typist, sidebar } = this;
+    const { queue, log } = shell;
     queue.opened.on(() => {
       if (!queue.item) return;
       rest();
@@ -151,7 +151,7 @@ export class Workspace {
       signal.on(() => queue.item && sidebar.refresh());
     editor.refused.on(({ message }) => toast(message, "refusal"));
     editor.changed.on(({ cause }) => cause !== "model" && toast(""));
-    typist.moved.on(() => log.record("select", { ...typist.cell, input: desk.keymap.input }));
+    typist.moved.on(() => log.record("select", { ...typist.cell, input: shell.keymap.input }));
     sidebar.switched.on(({ id }) => log.record("panel", { panel: id }));
     addEventListener("pagehide", () => this.lines.flush(), true);
     // A click on the page's background would leave the keys with nowhere to go.

@@ -38,9 +38,9 @@ export class Adjudication {
   /** Whether the cursor is to go to the current dispute once its places are known. */
   #following = false;
 
-  /** @param {import("../core/desk.js").Desk} desk @param {Host} host */
-  constructor(desk, host) {
-    this.desk = desk;
+  /** @param {import("../core/shell.js").Shell} shell @param {Host} host */
+  constructor(shell, host) {
+    this.shell = shell;
     this.host = host;
     host.editor.changed.on(({ cause }) => {
       if (cause === "load") this.#begin();
@@ -52,7 +52,7 @@ export class Adjudication {
 
   /** @returns {Review | null} */
   get review() {
-    return this.desk.queue.item?.review ?? null;
+    return this.shell.queue.item?.review ?? null;
   }
 
   get disputes() {
@@ -61,15 +61,15 @@ export class Adjudication {
 
   /** The disputes that are still to be decided. Each decision is noted on its step, so undo takes it back. */
   get open() {
-    if (this.desk.queue.item?.status !== "review") return [];
+    if (this.shell.queue.item?.status !== "review") return [];
     const decided = new Set(this.host.editor.history.entries.done.flatMap((entry) => entry.decides ?? []));
     return [...this.disputes.keys()].filter((n) => !decided.has(this.#name(n)));
   }
 
   /** @template T @param {() => T} action @returns {Promise<Awaited<T> | undefined>} */
   inTurn(action) {
-    const { item } = this.desk.queue;
-    const result = this.#turn.then(() => (this.desk.queue.item === item ? action() : undefined));
+    const { item } = this.shell.queue;
+    const result = this.#turn.then(() => (this.shell.queue.item === item ? action() : undefined));
     this.#turn = result.catch(() => {});
     return /** @type {any} */ (result);
   }
@@ -77,7 +77,7 @@ export class Adjudication {
   /** @param {number} number */
   go(number) {
     this.current = number;
-    this.desk.log.record("select", { dispute: number, input: this.desk.keymap.input });
+    this.shell.log.record("select", { dispute: number, input: this.shell.keymap.input });
     this.host.go(this.standings[number]?.places ?? []);
     this.changed.send();
   }
@@ -94,7 +94,7 @@ export class Adjudication {
    */
   take(version, rest = false) {
     return this.inTurn(async () => {
-      const { host, desk } = this;
+      const { host, shell } = this;
       const disputes = rest && this.open.length ? this.open : rest ? [...this.disputes.keys()] : [this.current];
       const { history } = host.editor;
       let answer, last;
@@ -102,7 +102,7 @@ export class Adjudication {
         last = history.entries.done.at(-1);
         answer = await this.#ask("take", { disputes, version, complete: host.completes() }, false);
       } while (history === host.editor.history && last !== history.entries.done.at(-1));
-      if (history !== host.editor.history || !desk.editable) return;
+      if (history !== host.editor.history || !shell.editable) return;
       this.#taking = true;
       host.adopt(answer, { type: "take", disputes, version });
       this.#taking = false;
@@ -125,7 +125,7 @@ export class Adjudication {
     const last = history.entries.done.at(-1);
     if (!last) return;
     last.decides = [...new Set([...(last.decides ?? []), ...numbers.map((n) => this.#name(n))])];
-    this.desk.queue.draft?.store({ ...history.present, history: history.entries });
+    this.shell.queue.draft?.store({ ...history.present, history: history.entries });
   }
 
   /** An edit made at a dispute decides it. */
@@ -149,7 +149,7 @@ export class Adjudication {
 
   /** @param {string} action @param {object} body @param {boolean} background */
   #ask(action, body, background) {
-    const { api, queue } = this.desk;
+    const { api, queue } = this.shell;
     const sent = { draft: this.host.draft(), versions: this.review?.versions.map(({ id }) => id), ...body };
     return api.call("POST", `/items/${queue.item?.id}/versions/${action}`, sent, { background });
   }

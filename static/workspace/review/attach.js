@@ -8,7 +8,7 @@ import { VersionsPanel } from "./panel.js";
 import { sendBack } from "./send-back.js";
 
 /**
- * @import {Desk} from "../core/desk.js"
+ * @import {Shell} from "../core/shell.js"
  * @import {Command} from "../core/keymap.js"
  * @import {Sidebar} from "../core/sidebar.js"
  * @typedef {{digit: string, next: string, back: string, rest: string, whole: string, send: string}} Keys `digit` is
@@ -20,19 +20,19 @@ const QUESTION_MS = 6500;
 
 /**
  * Call it before the editor's own commands are added: while there are disputes, these keys come first.
- * @param {Desk} desk @param {Sidebar} sidebar @param {import("./adjudication.js").Host} host @param {Keys} keys
+ * @param {Shell} shell @param {Sidebar} sidebar @param {import("./adjudication.js").Host} host @param {Keys} keys
  */
-export function attachReview(desk, sidebar, host, keys) {
+export function attachReview(shell, sidebar, host, keys) {
   const page = byId("workspace");
   if (!page.dataset.review) return;
-  const adjudication = new Adjudication(desk, host);
+  const adjudication = new Adjudication(shell, host);
   const panel = new VersionsPanel(adjudication);
   const mayDecide = page.dataset.review !== "watching";
-  if (page.dataset.review === "adjudicating") desk.queue.onward = "review";
-  page.classList.toggle("adjudicating", desk.queue.onward === "review");
-  desk.keymap.add({ title: "Adjudicate", commands: commands(adjudication, panel, sidebar, keys, mayDecide) });
+  if (page.dataset.review === "adjudicating") shell.queue.onward = "review";
+  page.classList.toggle("adjudicating", shell.queue.onward === "review");
+  shell.keymap.add({ title: "Adjudicate", commands: commands(adjudication, panel, sidebar, keys, mayDecide) });
 
-  desk.queue.opened.on(() => {
+  shell.queue.opened.on(() => {
     page.classList.toggle("comparing", adjudication.review !== null);
     page.classList.toggle("disputing", adjudication.disputes.length > 0);
     // The editor is to find its room as it will be, and the panel the editor with the new sentence.
@@ -45,7 +45,7 @@ export function attachReview(desk, sidebar, host, keys) {
     page.dataset.undecided = review ? String(open.length) : "";
     sidebar.refresh();
   });
-  desk.mayAccept = async () => {
+  shell.mayAccept = async () => {
     const open = await adjudication.inTurn(() => adjudication.open.length);
     const text = `${counted(open ?? 0, "difference")} between the versions will be settled as the draft has it now.`;
     return open === 0 || (open !== undefined && confirmAction("Accept with differences undecided?", text, "Accept"));
@@ -58,16 +58,16 @@ export function attachReview(desk, sidebar, host, keys) {
  * @returns {Command[]}
  */
 function commands(adjudication, panel, sidebar, keys, mayDecide) {
-  const { desk, host } = adjudication;
+  const { shell, host } = adjudication;
   const disputed = () => adjudication.disputes.length > 0;
-  const deciding = () => mayDecide && disputed() && desk.editable;
+  const deciding = () => mayDecide && disputed() && shell.editable;
   const shown = (/** @type {() => unknown} */ action) => () => host.settled(() => (sidebar.show(panel.id), action()));
   const hasAuthor = () => {
-    const { status, revision, review } = desk.queue.item ?? {};
+    const { status, revision, review } = shell.queue.item ?? {};
     return status === "review" || (status === "accepted" && !review && Boolean(revision?.user));
   };
   let askedForRest = 0;
-  const forRest = () => desk.keymap.previous === "take-rest" && performance.now() - askedForRest < QUESTION_MS;
+  const forRest = () => shell.keymap.previous === "take-rest" && performance.now() - askedForRest < QUESTION_MS;
   const takes = [...Array(9).keys()].map((n) => ({
     id: `take-${n}`,
     title: n ? "" : "Take that version here",
@@ -124,8 +124,8 @@ function commands(adjudication, panel, sidebar, keys, mayDecide) {
       id: "send-back",
       title: "Send back, with a comment",
       keys: [keys.send],
-      enabled: () => mayDecide && desk.editable && hasAuthor(),
-      run: () => host.settled(() => adjudication.inTurn(() => sendBack(desk))),
+      enabled: () => mayDecide && shell.editable && hasAuthor(),
+      run: () => host.settled(() => adjudication.inTurn(() => sendBack(shell))),
     },
   ];
 }

@@ -79,12 +79,12 @@ export class VersionsPanel {
   }
 
   #remarks() {
-    const { review, current, open, disputes, standings, desk } = this.adjudication;
-    const isWaiting = desk.queue.item?.status === "review";
+    const { review, current, open, disputes, standings, shell } = this.adjudication;
+    const isWaiting = shell.queue.item?.status === "review";
     const own = standings[current]?.follows.length === 0;
     const said = [
       own && (isWaiting ? "The draft differs from every version here." : "The result differs from every version here."),
-      isWaiting && desk.editable && !open.length && disputes.length > 0 && "All is decided: accept the sentence.",
+      isWaiting && shell.editable && !open.length && disputes.length > 0 && "All is decided: accept the sentence.",
       !disputes.length && (review?.versions.length === 1 ? "There is only one version." : "There is nothing to decide."),
     ];
     return said.filter(Boolean).join(" ");
@@ -92,8 +92,8 @@ export class VersionsPanel {
 
   /** @param {boolean} whole */
   #build(whole) {
-    const { review, current, disputes, desk } = this.adjudication;
-    const { keymap } = desk;
+    const { review, current, disputes, shell } = this.adjudication;
+    const { keymap } = shell;
     const dispute = disputes[current];
     const choose = (/** @type {number} */ n) => () => (keymap.rest(), this.adjudication.go(n));
     fill(
@@ -119,10 +119,10 @@ export class VersionsPanel {
           ? "The versions are identical"
           : "One version",
     );
-    const waiting = desk.queue.onward === "review" && review?.waiting;
+    const waiting = shell.queue.onward === "review" && review?.waiting;
     fill(
       this.#foot,
-      dispute && desk.writable && keymap.button("keep", "Keep the draft"),
+      dispute && shell.writable && keymap.button("keep", "Keep the draft"),
       dispute && keymap.button("whole-versions", whole ? "This difference" : "Whole sentence"),
       h("span", { class: "muted far" }, waiting ? `${counted(waiting, "sentence")} waiting` : ""),
       keymap.get("send-back").enabled?.() && keymap.button("send-back", "Send back"),
@@ -166,7 +166,7 @@ export class VersionsPanel {
 
   /** @param {number[]} versions @param {boolean} whole */
   #card(versions, whole) {
-    const { review, disputes, current, desk } = this.adjudication;
+    const { review, disputes, current, shell } = this.adjudication;
     const [n] = versions;
     const authors = /** @type {Version[]} */ (versions.map((one) => review?.versions[one]));
     /** @type {Side | undefined} */
@@ -174,7 +174,7 @@ export class VersionsPanel {
     const state = h("span", { hidden: true });
     const drawing = h("div");
     const title = authors.map(({ user, time }) => `${user}, ${when(time)}`).join("\n");
-    const take = side && desk.writable && this.#takeButton(n);
+    const take = side && shell.writable && this.#takeButton(n);
     const element = h(
       "section",
       { class: "side", "data-version": n },
@@ -197,7 +197,7 @@ export class VersionsPanel {
 
   /** Versions past the ninth have no key. @param {number} n */
   #takeButton(n) {
-    const { keymap } = this.adjudication.desk;
+    const { keymap } = this.adjudication.shell;
     const attributes = { class: "command outlined far" };
     return n < 9
       ? keymap.button(`take-${n}`, "Take", attributes)

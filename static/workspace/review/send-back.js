@@ -3,7 +3,7 @@
 import { openDialog, toast } from "../core/dialog.js";
 import { button, h } from "../core/dom.js";
 
-/** @param {import("../core/desk.js").Desk} desk */
+/** @param {import("../core/shell.js").Shell} shell */
 export async function sendBack({ queue, keymap }) {
   const { review, revision } = queue.item ?? {};
   const authors = review?.versions.filter(({ user_id }) => user_id !== null) ?? [];

@@ -63,7 +63,7 @@ export class Alternatives {
     const ticket = ++this.#ticket;
     this.#basis = this.editor.draft;
     this.loading = true;
-    this.editor.desk.log.record("reparse", { scope: this.scope });
+    this.editor.shell.log.record("reparse", { scope: this.scope });
     let answer = { candidates: /** @type {Candidate[]} */ ([]), decisions: null, released: false };
     let problem = "";
     try {
@@ -88,13 +88,13 @@ export class Alternatives {
     const rank = this.candidates.indexOf(candidate) + 1;
     const take = async () => {
       const { draft } = editor;
-      if (!editor.desk.editable) return;
+      if (!editor.shell.editable) return;
       const view = await editor.ask("pick", { tree: candidate.tree, node: numberOf(this.scope) });
       if (editor.draft !== draft) return;
       editor.adopt(view, "pick", { source, rank, scope: this.scope });
       this.taken.send();
     };
-    editor.desk.log.record("preview", { source, rank, scope: this.scope });
+    editor.shell.log.record("preview", { source, rank, scope: this.scope });
     editor.show({ tree: candidate.tree, caption, take });
   }
 

@@ -46,9 +46,9 @@ export class Editor {
   /** @type {Signal<Refusal>} */
   refused = new Signal();
 
-  /** @param {import("../core/desk.js").Desk} desk */
-  constructor(desk) {
-    this.desk = desk;
+  /** @param {import("../core/shell.js").Shell} shell */
+  constructor(shell) {
+    this.shell = shell;
   }
 
   get draft() {
@@ -67,8 +67,8 @@ export class Editor {
    * @param {boolean} [background]
    */
   ask(action, body = {}, background = false) {
-    const path = `/items/${this.desk.queue.item?.id}/tree/${action}`;
-    return this.desk.api.call("POST", path, { draft: this.draft, ...body }, { background });
+    const path = `/items/${this.shell.queue.item?.id}/tree/${action}`;
+    return this.shell.api.call("POST", path, { draft: this.draft, ...body }, { background });
   }
 
   /** @param {Ref} ref */
@@ -90,7 +90,7 @@ export class Editor {
   load(view, stored) {
     this.history = new History(draftOf(stored ?? view.draft), stored?.history);
     this.view = view;
-    this.desk.log.record("open", { draft: this.draft, resumed: stored !== null });
+    this.shell.log.record("open", { draft: this.draft, resumed: stored !== null });
     this.#announce({ cause: "load" });
   }
 
@@ -100,13 +100,13 @@ export class Editor {
    * @returns {boolean} whether it was taken
    */
   apply(step, joined = false) {
-    if (!this.desk.editable) return false;
+    if (!this.shell.editable) return false;
     let result;
     try {
       result = applyStep(this.draft, step);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      this.desk.log.record("refusal", { step, message: error.message });
+      this.shell.log.record("refusal", { step, message: error.message });
       this.refused.send(error);
       return false;
     }
@@ -127,13 +127,13 @@ export class Editor {
    * @param {boolean} joined
    */
   adopt(view, type, data = {}, joined = false) {
-    if (!this.desk.editable) return;
+    if (!this.shell.editable) return;
     const draft = draftOf(view.draft);
     const changes = !equal(draft, this.draft);
     const patch = !changes ? [] : joined ? this.history.amend(draft) : this.history.push(type, draft);
     this.view = view;
     if (changes) this.#save(type, { ...data, patch, joined });
-    else this.desk.log.record(type, { ...data, patch, joined });
+    else this.shell.log.record(type, { ...data, patch, joined });
     this.#announce({ cause: "adopt", joined, marked: differences(this.outline, new Outline(draft.tree)) });
   }
 
@@ -145,7 +145,7 @@ export class Editor {
 
   /** @param {"undo" | "redo"} direction */
   travel(direction) {
-    const patch = this.desk.editable && this.history[direction]();
+    const patch = this.shell.editable && this.history[direction]();
     if (!patch) return;
     this.#save(direction, { patch });
     this.#announce({ cause: "history", marked: differences(this.outline, new Outline(this.draft.tree)) });
@@ -161,8 +161,8 @@ export class Editor {
 
   /** @param {string} type @param {Record<string, unknown>} data */
   #save(type, data) {
-    this.desk.log.record(type, { ...data, input: this.desk.keymap.input });
-    this.desk.queue.draft?.store({ ...this.draft, history: this.history.entries });
+    this.shell.log.record(type, { ...data, input: this.shell.keymap.input });
+    this.shell.queue.draft?.store({ ...this.draft, history: this.history.entries });
   }
 
   /** @param {Change} change */

@@ -60,10 +60,10 @@ export class Predictor {
     this.editor = editor;
     this.cursor = cursor;
     /** Whether every step is followed by a prediction. @type {boolean} */
-    this.automatic = study ? aids.reprediction : (editor.desk.settings.get("repredict") ?? true);
+    this.automatic = study ? aids.reprediction : (editor.shell.settings.get("repredict") ?? true);
     editor.changed.on(({ cause, step }) => {
       if (step && this.automatic) this.predict(true, respelled(step));
-      else if (step || cause === "history" || (cause === "load" && editor.desk.queue.draft?.recovered)) this.rate();
+      else if (step || cause === "history" || (cause === "load" && editor.shell.queue.draft?.recovered)) this.rate();
       else if (cause === "load" || cause === "adopt") this.#cancel();
     });
     cursor.moved.on(() => {

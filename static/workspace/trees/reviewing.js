@@ -7,7 +7,7 @@ import { Outline, ROOT } from "./model/outline.js";
 const KEYS = { digit: "", next: "n", back: "Shift+N", rest: "Shift+A", whole: "Shift+V", send: "Shift+B" };
 
 /** @param {import("./workspace.js").Workspace} workspace */
-export function addReview({ desk, editor, cursor, canvas, predictor, sidebar }) {
+export function addReview({ shell, editor, cursor, canvas, predictor, sidebar }) {
   const present = (/** @type {string[]} */ refs) => refs.filter((ref) => editor.shown.has(ref));
   /** A dispute's places without those that only hang from it, unless that leaves none. @param {string[]} refs */
   function telling(refs) {
@@ -34,5 +34,5 @@ export function addReview({ desk, editor, cursor, canvas, predictor, sidebar }) 
     },
     settled: (action) => action(),
   };
-  attachReview(desk, sidebar, host, KEYS);
+  attachReview(shell, sidebar, host, KEYS);
 }

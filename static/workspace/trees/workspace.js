@@ -1,7 +1,7 @@
 /** Puts the tree workspace together. */
 
 import { CommentsPanel } from "../core/comments.js";
-import { Desk } from "../core/desk.js";
+import { Shell } from "../core/shell.js";
 import { toast } from "../core/dialog.js";
 import { byId } from "../core/dom.js";
 import { GuidelinesPanel } from "../core/guidelines.js";
@@ -39,8 +39,8 @@ const rest = () => byId("canvas").focus({ preventScroll: true });
 export class Workspace {
   /** @type {Scheme} */
   scheme = { categories: [], functions: [], tags: [], gaps: [] };
-  desk = new Desk(rest);
-  editor = new Editor(this.desk);
+  shell = new Shell(rest);
+  editor = new Editor(this.shell);
   cursor = new Cursor(this.editor);
   predictor = new Predictor(this.editor, this.cursor);
   alternatives = new Alternatives(this.editor, this.predictor);
@@ -51,7 +51,7 @@ export class Workspace {
     watchSentence(this.editor, this.cursor);
     this.canvas = new Canvas(this.editor, this.cursor);
     this.chooser = new Chooser(this.canvas, this.predictor);
-    const comments = new CommentsPanel(this.desk.queue, {
+    const comments = new CommentsPanel(this.shell.queue, {
       anchors: () => this.#anchors(),
       visit: (anchor) => this.#visit(anchor),
       rest,
@@ -63,11 +63,11 @@ export class Workspace {
       new FragmentsPanel(this),
       this.#text,
       comments,
-      new GuidelinesPanel(this.desk.queue),
+      new GuidelinesPanel(this.shell.queue),
     ].filter(({ id }) => !absent.has(id));
     /** @type {Sidebar} */
     this.sidebar = new Sidebar(byId("sidebar"), panels, rest);
-    if (this.desk.settings.get("sidebar") === false) this.sidebar.toggle();
+    if (this.shell.settings.get("sidebar") === false) this.sidebar.toggle();
     addReview(this);
     this.#addCommands();
     this.#connect();
@@ -77,26 +77,26 @@ export class Workspace {
 
   /** Whether the tree on the screen takes edits. */
   get editable() {
-    return this.desk.editable && !this.editor.preview;
+    return this.shell.editable && !this.editor.preview;
   }
 
   async start() {
-    const { desk } = this;
-    await Promise.all([desk.queue.openAddress(), this.#fetchScheme()]);
-    if (desk.queue.item?.review === null && desk.writable && !desk.settings.get("toured")) desk.keymap.run("tour");
+    const { shell } = this;
+    await Promise.all([shell.queue.openAddress(), this.#fetchScheme()]);
+    if (shell.queue.item?.review === null && shell.writable && !shell.settings.get("toured")) shell.keymap.run("tour");
   }
 
   async #fetchScheme() {
-    this.scheme = await this.desk.api.get("/scheme");
+    this.scheme = await this.shell.api.get("/scheme");
   }
 
   #addCommands() {
-    const { desk, editor } = this;
+    const { shell, editor } = this;
     const accept = {
       id: "accept",
       title: "Accept, and go to the next",
       keys: ["Shift+Enter", "Mod+Enter"],
-      enabled: () => desk.editable,
+      enabled: () => shell.editable,
       run: () => this.#accept(),
     };
     const take = {
@@ -116,30 +116,30 @@ export class Workspace {
     ];
     for (const command of aboutTree.flatMap((group) => group.commands).filter(({ id }) => id !== "help")) {
       const { enabled } = command;
-      command.enabled = () => desk.queue.item !== null && enabled?.() !== false;
+      command.enabled = () => shell.queue.item !== null && enabled?.() !== false;
     }
-    desk.keymap.add(...aboutTree, { title: "Sentences", commands: [accept, ...desk.commands()] });
+    shell.keymap.add(...aboutTree, { title: "Sentences", commands: [accept, ...shell.commands()] });
   }
 
   #connect() {
-    const { desk, editor, cursor, predictor, alternatives, sidebar } = this;
-    desk.queue.opened.on(() => this.#open());
-    for (const signal of [editor.changed, cursor.moved, predictor.changed, alternatives.changed, desk.queue.changed]) {
-      signal.on(() => desk.queue.item && sidebar.refresh());
+    const { shell, editor, cursor, predictor, alternatives, sidebar } = this;
+    shell.queue.opened.on(() => this.#open());
+    for (const signal of [editor.changed, cursor.moved, predictor.changed, alternatives.changed, shell.queue.changed]) {
+      signal.on(() => shell.queue.item && sidebar.refresh());
     }
     editor.refused.on(({ message }) => toast(message, "refusal"));
     editor.changed.on(({ cause }) => ["step", "load", "history"].includes(cause) && toast(""));
     alternatives.taken.on(() => sidebar.home());
     cursor.moved.on(() =>
-      desk.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: desk.keymap.input }),
+      shell.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: shell.keymap.input }),
     );
     sidebar.switched.on(() => predictor.letGo());
-    sidebar.switched.on(({ id }) => desk.log.record("panel", { panel: id }));
-    addEventListener("online", () => desk.queue.item && !predictor.pending && predictor.rate());
+    sidebar.switched.on(({ id }) => shell.log.record("panel", { panel: id }));
+    addEventListener("online", () => shell.queue.item && !predictor.pending && predictor.rate());
   }
 
   #open() {
-    const { item, draft } = this.desk.queue;
+    const { item, draft } = this.shell.queue;
     if (!item) return;
     rest();
     this.editor.load(item.view, draft?.data);
@@ -170,8 +170,8 @@ export class Workspace {
 
   /** The tree that is accepted is the one on the screen. */
   async #accept() {
-    const { editor, cursor, desk } = this;
-    if (desk.queue.item?.review && !(await desk.mayAccept())) return;
+    const { editor, cursor, shell } = this;
+    if (shell.queue.item?.review && !(await shell.mayAccept())) return;
     if (editor.preview) await editor.preview.take();
     if (editor.preview) return;
     if (!(await this.#text.flush()))
@@ -184,7 +184,7 @@ export class Workspace {
       .slice(1)
       .flatMap((ref) => [editor.outline.label(ref), editor.outline.part(ref).function]);
     const unlisted = used.some((label) => label && !listed.includes(label));
-    const accepted = await desk.queue.accept(editor.draft.tree, { steps: editor.history.entries.done.length });
+    const accepted = await shell.queue.accept(editor.draft.tree, { steps: editor.history.entries.done.length });
     if (!accepted) return;
     toast("Accepted. Shift+H goes back to it.");
     if (unlisted) this.#fetchScheme();

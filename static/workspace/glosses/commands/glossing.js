@@ -87,7 +87,7 @@ export function glossingCommands({ editor, typist, completer, field }) {
 }
 
 /** @param {Workspace} workspace @returns {Command[]} */
-export function mendingCommands({ editor, typist, predictor, field, desk }) {
+export function mendingCommands({ editor, typist, predictor, field, shell }) {
   const unlisted = () => editor.cells.problems(typist.cell).flatMap(({ labels }) => labels ?? [])[0];
   const mismatch = () =>
     editor.editable &&
@@ -100,7 +100,7 @@ export function mendingCommands({ editor, typist, predictor, field, desk }) {
     const anchor = field.box.getBoundingClientRect();
     prompt({ title: `What does ${label} stand for?`, anchor, value: "" }, async (meaning) => {
       if (meaning === null) return;
-      editor.setup.abbreviations = (await desk.api.post("/glosses/abbreviations", { label, meaning })).abbreviations;
+      editor.setup.abbreviations = (await shell.api.post("/glosses/abbreviations", { label, meaning })).abbreviations;
       toast(`${label} is in the project’s list now.`);
       predictor.predict();
     });

@@ -29,8 +29,8 @@ const KEYS = {
 };
 
 /** What is accepted is what is on the screen. @param {Workspace} workspace @param {boolean} guesses */
-async function accept({ editor, desk, lines }, guesses) {
-  if (desk.queue.item?.review && !(await desk.mayAccept())) return;
+async function accept({ editor, shell, lines }, guesses) {
+  if (shell.queue.item?.review && !(await shell.mayAccept())) return;
   const { cells, shown } = editor;
   if (lines.unsent)
     return toast("The new transcription has not been entered. Enter takes it, and Escape drops it.", "refusal");
@@ -43,7 +43,7 @@ async function accept({ editor, desk, lines }, guesses) {
   ).length;
   const doubts = guesses ? states.filter((state) => state === "doubt").length : 0;
   const analysis = guesses ? { ...shown, words: shown.words.map(vouched) } : withoutGuesses(shown);
-  if (!(await desk.queue.accept(analysis, { steps: editor.history.entries.done.length, guesses }))) return;
+  if (!(await shell.queue.accept(analysis, { steps: editor.history.entries.done.length, guesses }))) return;
   const remarks = [
     missing && `${counted(missing, "label")} missing`,
     doubts && `${counted(doubts, "doubt")} taken as right`,
@@ -64,18 +64,18 @@ function vouched(word) {
  * @param {Workspace} workspace
  */
 async function chooseText(workspace) {
-  const { desk } = workspace;
+  const { shell } = workspace;
   /** @type {Map<string, Text>} */
   const named = new Map();
   const offer = pick({ title: "Work through a text", anchor: byId("navigation"), options: [], noun: "" }, (value) => {
     const text = named.get(value ?? "");
     if (!text) return;
     workspace.followText(true);
-    desk.queue.open(text.first_open ?? text.first);
+    shell.queue.open(text.first_open ?? text.first);
   });
-  desk.log.record("panel", { panel: "texts" });
+  shell.log.record("panel", { panel: "texts" });
   /** @type {{texts: Text[]}} */
-  const { texts } = await desk.api.get("/glosses/texts");
+  const { texts } = await shell.api.get("/glosses/texts");
   texts.sort((a, b) => Number(a.first_open === null) - Number(b.first_open === null));
   texts.forEach((text, n) => named.set(named.has(text.name) ? `${text.name} (${n + 1})` : text.name, text));
   offer([...named].map(([value, { accepted, total }]) => ({ value, description: `${accepted} of ${total} accepted` })));
@@ -83,10 +83,10 @@ async function chooseText(workspace) {
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
 export function sentenceCommands(workspace) {
-  const { editor, typist, desk } = workspace;
-  const enabled = () => desk.editable;
-  const shared = desk.commands().map((command) => {
-    const run = command.id === "resume" ? () => (workspace.followText(false), desk.queue.next()) : command.run;
+  const { editor, typist, shell } = workspace;
+  const enabled = () => shell.editable;
+  const shared = shell.commands().map((command) => {
+    const run = command.id === "resume" ? () => (workspace.followText(false), shell.queue.next()) : command.run;
     return { ...command, run, keys: command.id in KEYS ? [KEYS[command.id]] : [] };
   });
   /** @type {import("../../core/keymap.js").Command[]} */
@@ -116,7 +116,7 @@ export function sentenceCommands(workspace) {
       id: "whole",
       title: "Go through the whole text in order",
       keys: ["Alt+W"],
-      run: () => workspace.followText(desk.queue.onward !== "text"),
+      run: () => workspace.followText(shell.queue.onward !== "text"),
     },
     { id: "texts", title: "Choose a text", keys: ["Alt+X"], run: () => chooseText(workspace) },
     ...shared,

@@ -59,9 +59,9 @@ function toClipboard(content) {
  * The example is fetched while the user chooses, so that the copy follows the key at once.
  * @param {Workspace} workspace @param {boolean} pos
  */
-function copyExample({ editor, desk }, pos) {
-  const fetched = desk.api.post("/glosses/example", { sentence: editor.shown, pos });
-  const last = desk.settings.get("example");
+function copyExample({ editor, shell }, pos) {
+  const fetched = shell.api.post("/glosses/example", { sentence: editor.shown, pos });
+  const last = shell.settings.get("example");
   const options = FORMATS.toSorted((a, b) => Number(b.key === last) - Number(a.key === last));
   pick({ title: "Copy the example for", anchor: byId("finish"), options, noun: "" }, async (value) => {
     const format = FORMATS.find((other) => other.value === value)?.key;
@@ -71,8 +71,8 @@ function copyExample({ editor, desk }, pos) {
       format === "html" ? { "text/html": example.html, "text/plain": example.text } : { "text/plain": example[format] };
     if (!toClipboard(/** @type {Record<string, string>} */ (content)))
       return toast("The browser refused to copy. Try again.", "refusal");
-    desk.settings.set("example", format);
-    desk.log.record("download", { format });
+    shell.settings.set("example", format);
+    shell.log.record("download", { format });
     const guesses = example.guesses ? " What is still a guess is marked with “?”." : "";
     const needs = example.needs && ["gb4e", "expex"].includes(format) ? ` Your paper needs ${example.needs}` : "";
     toast(`Copied.${guesses}${needs}`);
@@ -81,7 +81,7 @@ function copyExample({ editor, desk }, pos) {
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
 export function viewingCommands(workspace) {
-  const { editor, typist, sidebar, desk } = workspace;
+  const { editor, typist, sidebar, shell } = workspace;
   const concordance = () =>
     sidebar.active.id === "concordance" && !sidebar.element.hidden ? sidebar.home() : sidebar.show("concordance");
   return [
@@ -105,8 +105,8 @@ export function viewingCommands(workspace) {
       id: "sidebar",
       title: "Hide or show the panels",
       keys: ["Alt+B"],
-      run: () => desk.prefer("sidebar", sidebar.toggle()),
+      run: () => shell.prefer("sidebar", sidebar.toggle()),
     },
-    ...desk.guidance(["F1", "Mod+/"], tour(editor.setup.condition === "suggest"), "toured-glosses"),
+    ...shell.guidance(["F1", "Mod+/"], tour(editor.setup.condition === "suggest"), "toured-glosses"),
   ];
 }

@@ -34,13 +34,13 @@ export class ConcordancePanel {
   }
 
   update() {
-    const { editor, typist, desk } = this.workspace;
+    const { editor, typist, shell } = this.workspace;
     const { word, part, row } = typist.cell;
     const form = editor.cells.words[word]?.morphemes[isTier(row) ? part : 0]?.form ?? "";
     const label = row === editor.cells.tiers[0] ? (typist.marked ?? editor.cells.value(typist.cell)) : "";
     const seen = editor.cells.rating(typist.cell).options.some((option) => option.label === label && option.count);
     const gloss = seen ? label : "";
-    const wanted = JSON.stringify([desk.queue.item?.id, form, gloss]);
+    const wanted = JSON.stringify([shell.queue.item?.id, form, gloss]);
     if (wanted === this.#shown) return;
     const opening = !this.#shown;
     [this.#shown, this.#form] = [wanted, form];
@@ -58,16 +58,16 @@ export class ConcordancePanel {
   /** @param {string} gloss only the occurrences with this label, or all @param {Line[]} earlier */
   async #load(gloss, earlier) {
     const ticket = ++this.#ticket;
-    const { desk } = this.workspace;
+    const { shell } = this.workspace;
     const query = { form: this.#form, ...(gloss && { gloss }), offset: String(earlier.length), limit: String(PAGE) };
     let content;
     try {
       /** @type {Found} */
-      const found = await desk.api.call("GET", `/glosses/concordance?${new URLSearchParams(query)}`, undefined, {
+      const found = await shell.api.call("GET", `/glosses/concordance?${new URLSearchParams(query)}`, undefined, {
         background: true,
       });
       content = this.#content({ ...found, lines: [...earlier, ...found.lines] }, gloss);
-      desk.log.record("view", { action: "concordance", ...query });
+      shell.log.record("view", { action: "concordance", ...query });
     } catch (error) {
       content = [h("p", { class: "empty" }, apiError(error).message)];
     }
@@ -78,10 +78,10 @@ export class ConcordancePanel {
 
   /** @param {Found} found @param {string} chosen */
   #content({ total, analyses, lines }, chosen) {
-    const { editor, desk } = this.workspace;
+    const { editor, shell } = this.workspace;
     const form = this.#form;
     /** @param {string} gloss @param {Line[]} earlier */
-    const load = (gloss, earlier) => () => (desk.keymap.rest(), this.#load(gloss, earlier));
+    const load = (gloss, earlier) => () => (shell.keymap.rest(), this.#load(gloss, earlier));
     const href = `${byId("glossing").dataset.entry}?${new URLSearchParams({ form })}`;
     const named = analyses.map((entry) => ({
       ...entry,
@@ -124,7 +124,7 @@ export class ConcordancePanel {
 
   /** @param {Line} line */
   #line({ item, name, document, translation, hits, owner, words }) {
-    const { editor, desk } = this.workspace;
+    const { editor, shell } = this.workspace;
     const start = Math.max(0, (hits[0]?.[0] ?? 0) - REACH);
     const near = printed(
       words.slice(start, start + 2 * REACH + 1),
@@ -132,7 +132,7 @@ export class ConcordancePanel {
       hits.map(([word]) => word - start),
     );
     const attributes = {
-      href: !study && `${desk.queue.address}/${item}`,
+      href: !study && `${shell.queue.address}/${item}`,
       target: "_blank",
       title: words.map(({ form }) => form).join(" "),
     };

@@ -22,7 +22,7 @@ export class DetailsPanel {
   }
 
   update() {
-    const { editor, typist, desk } = this.workspace;
+    const { editor, typist, shell } = this.workspace;
     const { cells, draft, setup } = editor;
     const { cell } = typist;
     const word = cells.words[cell.word];
@@ -32,7 +32,7 @@ export class DetailsPanel {
       .map((label) => [label, setup.abbreviations[label] ?? setup.abbreviations[label.replace(/^\d+/, "")]])
       .filter(([, meaning]) => meaning);
     const extra = [...(word?.pos ? [["Word class", word.pos]] : []), ...shown(word?.extra ?? []), ...shown(part?.extra ?? [])];
-    const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => desk.keymap.get(id).enabled?.());
+    const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => shell.keymap.get(id).enabled?.());
     const release = setup.condition === "suggest" ? "Guess this word again" : "Clear this word";
     const names = { transcribe: "Edit the text", release, tag: "Add parts of speech" };
     const punctuation = word?.punctuation ? "Treat as a word" : "Treat as punctuation";
@@ -52,7 +52,7 @@ export class DetailsPanel {
         h(
           "section",
           { class: "commands" },
-          commands.map((id) => desk.keymap.button(id, { ...names, punctuation }[id])),
+          commands.map((id) => shell.keymap.button(id, { ...names, punctuation }[id])),
         ),
       setup.condition === "suggest" &&
         h(
@@ -73,7 +73,7 @@ export class DetailsPanel {
 
   /** Counts only, so that the panel is the same under both conditions. @param {Cell} cell */
   #seen(cell) {
-    const { editor, completer, desk } = this.workspace;
+    const { editor, completer, shell } = this.workspace;
     const seen = editor.cells.rating(cell).options.filter(({ count }) => count > 0);
     const most = Math.max(...seen.map(({ count }) => count));
     const rows = seen
@@ -86,7 +86,7 @@ export class DetailsPanel {
           h("span", { class: "description" }, editor.setup.abbreviations[label]),
           times,
         ];
-        const take = () => (desk.keymap.rest(), editor.editable && completer.take(label));
+        const take = () => (shell.keymap.rest(), editor.editable && completer.take(label));
         return h("li", {}, button(content, take, { class: "quiet" }));
       });
     return h(
@@ -98,14 +98,14 @@ export class DetailsPanel {
   }
 
   #checks() {
-    const { editor, typist, desk } = this.workspace;
+    const { editor, typist, shell } = this.workspace;
     const { cells } = editor;
     const told = new Set();
     const rows = cells.all().flatMap((cell) =>
       cells.problems(cell).flatMap(({ message }) => {
         if (told.has(message)) return [];
         told.add(message);
-        const go = () => (desk.keymap.rest(), typist.go(cell));
+        const go = () => (shell.keymap.rest(), typist.go(cell));
         return h(
           "li",
           {},

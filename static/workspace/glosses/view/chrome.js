@@ -6,12 +6,12 @@ import { keyCaption } from "../../core/keymap.js";
 import { study } from "../../core/study.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */
-export function buildChrome({ editor, typist, predictor, desk, field }) {
-  const { keymap, queue } = desk;
+export function buildChrome({ editor, typist, predictor, shell, field }) {
+  const { keymap, queue } = shell;
   const whole = h("input", { type: "checkbox", role: "switch", name: "whole", onchange: () => (keymap.rest(), keymap.run("whole")) });
   const { title, keys } = keymap.get("whole");
   fillBar(
-    desk,
+    shell,
     h("label", { class: "check", title: `${title} (${keyCaption(keys[0])})`, hidden: !!study }, whole, "Whole text"),
     ...icons(keymap, "sidebar"),
   );

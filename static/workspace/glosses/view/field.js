@@ -39,7 +39,7 @@ export class Field {
     this.grid = grid;
     const { input } = this;
     grid.element.append(this.box);
-    input.readOnly = !editor.desk.writable;
+    input.readOnly = !editor.shell.writable;
     input.addEventListener("compositionstart", () => (this.composing = true));
     input.addEventListener("compositionend", () => {
       this.composing = false;
@@ -55,7 +55,7 @@ export class Field {
       this.#opened = false;
       grid.relax();
       this.show(true);
-      if (editor.desk.keymap.input === "keyboard") this.box.scrollIntoView({ block: "nearest", inline: "nearest" });
+      if (editor.shell.keymap.input === "keyboard") this.box.scrollIntoView({ block: "nearest", inline: "nearest" });
     });
     typist.typed.on(() => this.show());
     editor.changed.on(({ cause }) => {

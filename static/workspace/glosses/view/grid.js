@@ -122,7 +122,7 @@ export class Grid {
 
   /** @param {number} word */
   #word(word) {
-    const { cells, desk } = this.editor;
+    const { cells, shell } = this.editor;
     const { form, morphemes, punctuation } = cells.words[word];
     const groups = hosts(morphemes);
     const mark = (/** @type {string} */ text) => text && h("span", { class: "mark" }, text);
@@ -157,7 +157,7 @@ export class Grid {
     };
 
     const agree =
-      !punctuation && desk.writable && h("span", { class: "agree", title: "Confirm the word", "aria-hidden": "true" });
+      !punctuation && shell.writable && h("span", { class: "agree", title: "Confirm the word", "aria-hidden": "true" });
     const content = h("div", { class: "rows", "data-word": word }, cells.rows.flatMap(line), agree);
     content.style.setProperty("--columns", String(groups.length || 1));
     return content;

@@ -27,9 +27,9 @@ export class Lines {
   #line = "";
 
   /** @param {import("../workspace.js").Workspace} workspace */
-  constructor({ editor, desk }) {
+  constructor({ editor, shell }) {
     this.editor = editor;
-    this.desk = desk;
+    this.shell = shell;
     this.text = this.#area("Transcription", "", "text");
     this.text.addEventListener("blur", () => document.hasFocus() && this.#transcribe());
     this.text.disabled = study !== null;
@@ -119,14 +119,14 @@ export class Lines {
 
   /** Enter and Escape lead back to the grid. @param {string} name @param {string} value @param {string} kind */
   #area(name, value, kind, enter = () => {}) {
-    const attributes = { rows: "1", dir: "auto", class: kind, "aria-label": name, readonly: !this.desk.writable };
+    const attributes = { rows: "1", dir: "auto", class: kind, "aria-label": name, readonly: !this.shell.writable };
     const area = h("textarea", { ...attributes, spellcheck: String(kind !== "text") }, value);
     area.addEventListener("keydown", (event) => {
       const key = keyName(event);
       if (composing(event) || (key !== "Enter" && key !== "Escape")) return;
       event.preventDefault();
       if (key === "Escape" && area === this.text) area.value = this.#line;
-      this.desk.keymap.rest();
+      this.shell.keymap.rest();
       if (key === "Enter") enter();
     });
     return area;
@@ -140,7 +140,7 @@ export class Lines {
   /** @param {string[]} pair */
   #translation([language, text]) {
     const area = this.#area("Translation", text, "translation");
-    area.placeholder = this.desk.writable ? "Add a free translation" : "";
+    area.placeholder = this.shell.writable ? "Add a free translation" : "";
     const attributes = {
       "aria-label": "Language of the translation",
       placeholder: "language",
@@ -160,16 +160,16 @@ export class Lines {
 
   /** An imported line with more or fewer items than there are words. @param {Tier} tier @param {string} line */
   #loose(tier, line) {
-    const { editor, desk } = this;
+    const { editor, shell } = this;
     const align = () => void (editor.editable && editor.rewrite({ type: "align", tier, text: area.value }));
     const area = this.#area(`${editor.title(tier)} line that does not fit`, line, "text loose", align);
     const remove = () => {
       const unaligned = editor.draft.sentence.unaligned.filter(([name]) => name !== tier);
-      desk.keymap.rest();
+      shell.keymap.rest();
       editor.apply({ type: "lines", lines: { unaligned } });
     };
-    const attributes = { class: "small", hidden: !desk.writable };
-    const spread = button("Align", () => (desk.keymap.rest(), align()), attributes);
+    const attributes = { class: "small", hidden: !shell.writable };
+    const spread = button("Align", () => (shell.keymap.rest(), align()), attributes);
     return this.#row(editor.title(tier), area, spread, button("Remove", remove, attributes));
   }
 }

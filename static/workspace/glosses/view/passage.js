@@ -21,19 +21,19 @@ export class Passage {
 
   /** @param {import("../workspace.js").Workspace} workspace */
   constructor(workspace) {
-    const { editor, desk } = workspace;
+    const { editor, shell } = workspace;
     this.workspace = workspace;
     this.editor = editor;
-    this.desk = desk;
+    this.shell = shell;
     editor.changed.on(({ cause }) => cause === "load" && this.show());
   }
 
   /** The open sentence always starts at the same height, so that the eyes need not look for it. */
   show() {
-    const { queue } = this.desk;
+    const { queue } = this.shell;
     const whole = queue.onward === "text";
     byId("glossing").classList.toggle("whole-text", whole);
-    showNeighbours(this.desk);
+    showNeighbours(this.shell);
     this.#ticket++;
     if (!whole || !this.#lines.some(({ item }) => item === queue.item?.id)) this.#lines = [];
     this.#draw();
@@ -46,8 +46,8 @@ export class Passage {
   /** @param {"around" | "before" | "after"} side @param {number} id */
   async #fetch(side, id) {
     const ticket = ++this.#ticket;
-    const path = `/glosses/texts/${this.desk.queue.item?.document.id}?${side}=${id}&limit=${PAGE}`;
-    const { lines, offset, total } = await this.desk.api.call("GET", path, undefined, {
+    const path = `/glosses/texts/${this.shell.queue.item?.document.id}?${side}=${id}&limit=${PAGE}`;
+    const { lines, offset, total } = await this.shell.api.call("GET", path, undefined, {
       background: side === "around",
     });
     if (ticket !== this.#ticket) return;
@@ -63,12 +63,12 @@ export class Passage {
 
   #draw() {
     const lines = this.#lines;
-    const at = lines.findIndex(({ item }) => item === this.desk.queue.item?.id);
+    const at = lines.findIndex(({ item }) => item === this.shell.queue.item?.id);
     /** @param {"before" | "after"} side @param {Line} line */
     const more = (side, { item }) => {
       const load = () => (
-        this.desk.keymap.rest(),
-        this.desk.log.record("view", { action: side }),
+        this.shell.keymap.rest(),
+        this.shell.log.record("view", { action: side }),
         this.#fetch(side, item)
       );
       return button(side === "before" ? "Show earlier sentences" : "Show later sentences", load, {
@@ -105,7 +105,7 @@ export class Passage {
           translation && h("bdi", { class: "free" }, translation),
         ),
       ],
-      () => this.workspace.settled(() => this.desk.queue.open(item)),
+      () => this.workspace.settled(() => this.shell.queue.open(item)),
       { class: "sentence", "data-item": item },
     );
   }

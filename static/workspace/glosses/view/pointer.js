@@ -4,24 +4,24 @@ import { isTier, keyOf } from "../model/cells.js";
 import { cellOf } from "./grid.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */
-export function watchPointer({ editor, typist, desk, grid, field }) {
+export function watchPointer({ editor, typist, shell, grid, field }) {
   grid.element.addEventListener("mousedown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (target === field.input || event.button !== 0) return;
     event.preventDefault();
-    desk.keymap.rest();
-    if (desk.queue.busy || editor.waiting) return;
+    shell.keymap.rest();
+    if (shell.queue.busy || editor.waiting) return;
     const element = /** @type {HTMLElement | null} */ (target.closest("[data-cell]"));
     const word = Number(target.closest("[data-word]")?.getAttribute("data-word") ?? NaN);
     if (!element) {
       if (Number.isNaN(word)) return;
       const agree = target.matches(".agree");
       if (word !== typist.cell.word || !isTier(typist.cell.row)) typist.go(editor.cells.start(word));
-      if (agree && typist.cell.word === word) desk.keymap.run("confirm");
+      if (agree && typist.cell.word === word) shell.keymap.run("confirm");
       return;
     }
     const cell = cellOf(element);
-    if (cell.row === "end") return desk.keymap.run("accept");
+    if (cell.row === "end") return shell.keymap.run("accept");
     const again = keyOf(cell) === keyOf(typist.cell);
     const caret = document.caretPositionFromPoint?.(event.clientX, event.clientY);
     const within = caret && element.contains(caret.offsetNode) ? caret.offset : element.textContent.length;

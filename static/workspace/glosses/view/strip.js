@@ -22,7 +22,7 @@ const MENDS = {
 export const weight = ({ p, count }) => (typeof p === "number" ? percent(p) : count ? `${count}×` : "");
 
 /** @param {import("../workspace.js").Workspace} workspace */
-export function watchStrip({ editor, typist, completer, desk, grid, field }) {
+export function watchStrip({ editor, typist, completer, shell, grid, field }) {
   const list = h("div", { id: "choices", role: "listbox", "aria-label": "Choices" });
   const more = h("span", { class: "more", dir: "ltr" });
   const checks = h("span", { id: "checks", dir: "ltr" });
@@ -77,12 +77,12 @@ export function watchStrip({ editor, typist, completer, desk, grid, field }) {
         button([`${completer.more} more`, kbd("Alt+ArrowDown")], expand, { class: "quiet", tabindex: "-1" }),
     );
     const [problem] = typist.begun ? [] : editor.cells.problems(typist.cell);
-    const mends = (MENDS[problem?.kind] ?? []).filter(([id]) => desk.keymap.get(id).enabled?.() !== false);
+    const mends = (MENDS[problem?.kind] ?? []).filter(([id]) => shell.keymap.get(id).enabled?.() !== false);
     refill(
       checks,
-      typist.cell.row === "end" && desk.writable && h("bdi", { class: "end-hint" }, "Enter accepts the sentence."),
+      typist.cell.row === "end" && shell.writable && h("bdi", { class: "end-hint" }, "Enter accepts the sentence."),
       problem && h("bdi", { class: problem.kind }, problem.message),
-      mends.map(([id, text]) => desk.keymap.button(id, text, { class: "command outlined", tabindex: "-1" })),
+      mends.map(([id, text]) => shell.keymap.button(id, text, { class: "command outlined", tabindex: "-1" })),
     );
     const marked = list.querySelector("[aria-selected=true]");
     update(field.input, "aria-expanded", String(choices.length > 0));

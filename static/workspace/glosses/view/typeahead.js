@@ -3,8 +3,8 @@
 import { toast } from "../../core/dialog.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */
-export function watchTypeahead({ editor, desk, field }) {
-  const { keymap, queue } = desk;
+export function watchTypeahead({ editor, shell, field }) {
+  const { keymap, queue } = shell;
   const { input } = field;
   /** @type {({text: string} | {key: string})[]} */
   let waiting = [];

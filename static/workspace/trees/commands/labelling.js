@@ -64,7 +64,7 @@ export function pickLabel(workspace, field, fresh = false) {
   // A ranking that is on its way is worth the wait: Enter should not take a label by mere frequency.
   const options = fresh && predictor.pending ? [] : optionsFor(workspace, ref, field);
   const current = fresh ? undefined : valueOf(workspace, ref, field);
-  editor.desk.log.record("picker", { refs, field });
+  editor.shell.log.record("picker", { refs, field });
   const picker = pick({ title, anchor: canvas.rectOf(ref), options, current }, (value) => {
     predictor.onAnswer = null;
     if (value !== null) editor.apply({ type: "set", refs, field, value }, fresh);
@@ -75,7 +75,7 @@ export function pickLabel(workspace, field, fresh = false) {
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
 export function labellingCommands(workspace) {
-  const { editor, cursor, desk } = workspace;
+  const { editor, cursor, shell } = workspace;
   const enabled = () => workspace.editable && !cursor.targets.includes(ROOT);
   /**
    * The values that repeated presses go through.
@@ -93,7 +93,7 @@ export function labellingCommands(workspace) {
   function takeRunnerUp(id, fields) {
     const { ref } = cursor;
     const entry = () => editor.history.entries.done.at(-1);
-    const again = desk.keymap.previous === id && round?.ref === ref && round.entry === entry();
+    const again = shell.keymap.previous === id && round?.ref === ref && round.entry === entry();
     if (!round || !again) {
       const [field] = fields.sort((a, b) => (rivals(b)[0]?.[1] ?? 0) - (rivals(a)[0]?.[1] ?? 0));
       if (!rivals(field).length) return toast("The model has no other suggestion here.");

@@ -8,8 +8,8 @@ import { isNode } from "../model/outline.js";
 const NUMBER_MS = 900;
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Group[]} */
-export function movingCommands({ editor, cursor, canvas, chooser, sidebar, desk }) {
-  const { keymap } = desk;
+export function movingCommands({ editor, cursor, canvas, chooser, sidebar, shell }) {
+  const { keymap } = shell;
   const way = (/** @type {string} */ key) => (key.endsWith("Right") === canvas.viewport.rtl ? -1 : 1);
   let number = { value: 0, time: 0, after: "", rest: /** @type {string[]} */ ([]) };
 

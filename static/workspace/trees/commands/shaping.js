@@ -97,10 +97,10 @@ export function shapingCommands(workspace) {
 
 /** @param {Workspace} workspace @returns {Command[]} */
 export function settlingCommands(workspace) {
-  const { editor, cursor, canvas, predictor, desk } = workspace;
+  const { editor, cursor, canvas, predictor, shell } = workspace;
   const enabled = () => workspace.editable;
   const labelled = () =>
-    desk.editable &&
+    shell.editable &&
     !cursor.targets.includes(ROOT) &&
     !isGap(cursor.ref) &&
     editor.shown.spanOfAll(cursor.targets).length > 0;
@@ -130,16 +130,16 @@ export function settlingCommands(workspace) {
 
   function agree() {
     const lemmas = cursor.targets.filter((ref) => editor.doubts(ref).lemma);
-    return editor.apply({ type: "agree", refs: cursor.targets, lemmas }) && desk.keymap.run("doubt");
+    return editor.apply({ type: "agree", refs: cursor.targets, lemmas }) && shell.keymap.run("doubt");
   }
 
   function toggleAutomatic() {
     predictor.automatic = !predictor.automatic;
-    desk.prefer("repredict", predictor.automatic);
+    shell.prefer("repredict", predictor.automatic);
     predictor.changed.send();
   }
 
-  const can = (/** @type {"done" | "undone"} */ list) => () => desk.editable && editor.history.entries[list].length > 0;
+  const can = (/** @type {"done" | "undone"} */ list) => () => shell.editable && editor.history.entries[list].length > 0;
   return [
     {
       id: "agree",

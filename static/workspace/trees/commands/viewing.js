@@ -41,10 +41,10 @@ const FORMATS = [
 ];
 
 /** @param {Workspace} workspace @param {string} format */
-async function exportTree({ editor, cursor, canvas, desk }, format) {
-  const name = desk.queue.item?.name ?? "tree";
+async function exportTree({ editor, cursor, canvas, shell }, format) {
+  const name = shell.queue.item?.name ?? "tree";
   const drawing = picture(editor.shown, { folded: cursor.folded, rtl: canvas.viewport.rtl });
-  desk.log.record("download", { format });
+  shell.log.record("download", { format });
   if (format === "SVG") download(`${name}.svg`, drawing);
   else if (format === "PNG") download(`${name}.png`, await rasterise(drawing));
   else
@@ -58,7 +58,7 @@ async function exportTree({ editor, cursor, canvas, desk }, format) {
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Group[]} */
 export function viewingCommands(workspace) {
-  const { editor, cursor, canvas, sidebar, alternatives, desk } = workspace;
+  const { editor, cursor, canvas, sidebar, alternatives, shell } = workspace;
   /** @param {string} id @param {string} scope */
   const browse = (id, scope) => {
     alternatives.narrow(scope);
@@ -74,7 +74,7 @@ export function viewingCommands(workspace) {
       (format) => format && exportTree(workspace, format),
     );
   /** @param {string} action @param {() => void} change */
-  const logged = (action, change) => () => (desk.log.record("view", { action, ref: cursor.ref }), change());
+  const logged = (action, change) => () => (shell.log.record("view", { action, ref: cursor.ref }), change());
   return [
     {
       title: "Panels",
@@ -101,7 +101,7 @@ export function viewingCommands(workspace) {
           id: "sidebar",
           title: "Hide or show the panels",
           keys: ["\\"],
-          run: () => desk.prefer("sidebar", sidebar.toggle()),
+          run: () => shell.prefer("sidebar", sidebar.toggle()),
         },
       ],
     },
@@ -120,7 +120,7 @@ export function viewingCommands(workspace) {
         { id: "fold", title: "Fold or unfold this node", keys: ["o"], run: logged("fold", () => cursor.fold()) },
         { id: "unfold", title: "Unfold all", keys: ["Shift+O"], run: logged("unfold all", () => cursor.unfoldAll()) },
         { id: "export", title: "Export as SVG, PNG or LaTeX", keys: ["Shift+E"], run: chooseFormat },
-        ...desk.guidance(["?"], TOUR, "toured"),
+        ...shell.guidance(["?"], TOUR, "toured"),
       ],
     },
   ];

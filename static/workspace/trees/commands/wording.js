@@ -9,7 +9,7 @@ import { pickLabel } from "./labelling.js";
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
 export function wordingCommands(workspace) {
-  const { editor, cursor, canvas, predictor, desk } = workspace;
+  const { editor, cursor, canvas, predictor, shell } = workspace;
   const part = () => editor.outline.part(cursor.ref);
   const on = (/** @type {(ref: string) => unknown} */ test) => () => workspace.editable && Boolean(test(cursor.ref));
   const next = () => editor.draft.tree.tokens[numberOf(cursor.ref) + 1];
@@ -24,7 +24,7 @@ export function wordingCommands(workspace) {
   function ask(name, title, value, step, hint) {
     const { ref } = cursor;
     const release = predictor.hold();
-    desk.log.record("picker", { refs: [ref], field: name });
+    shell.log.record("picker", { refs: [ref], field: name });
     return prompt({ title, value, hint, anchor: canvas.rectOf(ref) }, (text) => {
       if (text !== null) editor.apply(step(text.trim(), ref));
       release();
@@ -74,7 +74,7 @@ export function wordingCommands(workspace) {
   async function redivide(action, title, text, body) {
     const warning = "The analysis is kept as far as it can be; the undo history ends here.";
     if (await confirmAction(title, `${text} ${warning}`, action === "split" ? "Split here" : "Join them")) {
-      desk.queue.finish(`tree/${action}`, { draft: editor.draft, ...body });
+      shell.queue.finish(`tree/${action}`, { draft: editor.draft, ...body });
     }
   }
 
@@ -82,7 +82,7 @@ export function wordingCommands(workspace) {
     redivide("split", "Split the sentence?", `“${part().form}” will open a new sentence.`, {
       position: numberOf(cursor.ref),
     });
-  const following = () => desk.queue.item?.context.after[0];
+  const following = () => shell.queue.item?.context.after[0];
   const joinSentences = () =>
     redivide(
       "join",

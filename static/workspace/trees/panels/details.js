@@ -47,7 +47,7 @@ export class DetailsPanel {
 
   /** @param {Record<string, string | false>} texts by command */
   #buttons(texts) {
-    const { keymap } = this.workspace.desk;
+    const { keymap } = this.workspace.shell;
     return h(
       "div",
       { class: "more" },
@@ -57,10 +57,10 @@ export class DetailsPanel {
 
   /** @param {Violation} violation */
   #violation({ ref, severity, message }) {
-    const { cursor, desk } = this.workspace;
+    const { cursor, shell } = this.workspace;
     const show =
       cursor.ref !== ref &&
-      button("Show", () => (cursor.go(ref), desk.keymap.rest()), { class: "small", "data-for": ref });
+      button("Show", () => (cursor.go(ref), shell.keymap.rest()), { class: "small", "data-for": ref });
     return h(
       "p",
       { class: `notice ${severity === "error" ? "danger" : "warn"}` },
@@ -103,11 +103,11 @@ export class DetailsPanel {
 
   /** Lemmas and morphology are accepted with the tree, but the drawing does not show them. */
   #inflection() {
-    const { editor, cursor, desk } = this.workspace;
+    const { editor, cursor, shell } = this.workspace;
     const rows = editor.draft.tree.tokens.flatMap(({ form, lemma, morph }, n) => {
       const doubt = this.#lemmaDoubt(`t${n}`);
       if (!doubt && !morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
-      const go = () => (cursor.go(`t${n}`), desk.keymap.rest());
+      const go = () => (cursor.go(`t${n}`), shell.keymap.rest());
       const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], morph];
       return [h("tr", {}, cells.map((cell) => h("td", { dir: "auto" }, cell)))];
     });
@@ -133,13 +133,13 @@ export class DetailsPanel {
 
   /** @param {Ref} ref */
   #part(ref) {
-    const { editor, desk } = this.workspace;
+    const { editor, shell } = this.workspace;
     const part = editor.outline.part(ref);
     const words = editor.outline.words(editor.outline.span(ref));
     /** @param {string} id of the command @param {string | undefined} text @param {Child} [badge] */
     const value = (id, text, badge) => {
       const attributes = { class: `command value ${text ? "" : "muted"}`, dir: "auto" };
-      return desk.keymap.button(id, h("span", {}, text || "none", badge), attributes);
+      return shell.keymap.button(id, h("span", {}, text || "none", badge), attributes);
     };
     const fields = [
       ...this.#choices(ref, "label"),
@@ -182,7 +182,7 @@ export class DetailsPanel {
    */
   #choices(ref, name) {
     const { workspace } = this;
-    const { editor, desk } = workspace;
+    const { editor, shell } = workspace;
     const current = valueOf(workspace, ref, name);
     const locked = isLocked(editor.draft, ref, name === "label" ? labelField(ref) : name);
     const options = optionsFor(workspace, ref, name);
@@ -191,7 +191,7 @@ export class DetailsPanel {
       .slice(0, CHIPS - 1);
     const chips = [options.find(({ value }) => value === current) ?? { value: current }, ...rivals].map(
       ({ value, probability, description }, n) => {
-        const set = () => (desk.keymap.rest(), editor.apply({ type: "set", refs: [ref], field: name, value }));
+        const set = () => (shell.keymap.rest(), editor.apply({ type: "set", refs: [ref], field: name, value }));
         const attributes = {
           class: `chip ${n ? "" : locked ? "locked" : "current"}`,
           title: description,
@@ -207,24 +207,24 @@ export class DetailsPanel {
     return field(
       fieldName(ref, name),
       h("span", { class: "chips" }, chips),
-      desk.keymap.button(name, "", { "aria-label": `Other ${fieldName(ref, name)}` }),
+      shell.keymap.button(name, "", { "aria-label": `Other ${fieldName(ref, name)}` }),
     );
   }
 
   /** @param {Ref} ref */
   #links(ref) {
     const { workspace } = this;
-    const { editor, desk } = workspace;
+    const { editor, shell } = workspace;
     const edges = editor.draft.tree.secondary.filter((edge) => edge.child === ref || edge.parent === ref);
     return edges.flatMap(({ child, parent, function: role }) => {
       const other = editor.outline.describe(child === ref ? parent : child);
       const disabled = !workspace.editable;
-      const change = button(role || "none", () => (desk.keymap.rest(), pickLink(workspace, child, parent)), {
+      const change = button(role || "none", () => (shell.keymap.rest(), pickLink(workspace, child, parent)), {
         class: "chip",
         "data-for": child + parent,
         disabled,
       });
-      const unlink = () => (desk.keymap.rest(), editor.apply({ type: "unlink", child, parent }));
+      const unlink = () => (shell.keymap.rest(), editor.apply({ type: "unlink", child, parent }));
       const remove = button("×", unlink, {
         class: "quiet icon",
         "aria-label": `Delete the secondary edge with ${other}`,

@@ -74,7 +74,7 @@ export class Precedents {
     this.element.addEventListener("click", ({ target }) => {
       const link = /** @type {Element} */ (target).closest("a");
       if (link)
-        workspace.desk.log.record("view", { action: "precedent", ref: workspace.cursor.ref, url: link.pathname });
+        workspace.shell.log.record("view", { action: "precedent", ref: workspace.cursor.ref, url: link.pathname });
     });
   }
 
@@ -93,7 +93,7 @@ export class Precedents {
 
   /** @param {object} subject */
   async #fetch(subject) {
-    if (!this.workspace.desk.queue.item) return;
+    if (!this.workspace.shell.queue.item) return;
     const basis = this.#basis;
     let content;
     try {

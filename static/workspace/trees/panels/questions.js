@@ -84,7 +84,7 @@ export class QuestionsPanel {
   }
 
   #render() {
-    const { alternatives, editor, desk } = this.workspace;
+    const { alternatives, editor, shell } = this.workspace;
     const here = this.#here;
     if (!here)
       return fill(
@@ -147,7 +147,7 @@ export class QuestionsPanel {
           "div",
           { class: "row" },
           action("Back", "z", () => this.#back()),
-          desk.writable && action("Keep the answers and edit", "e", () => this.#keep()),
+          shell.writable && action("Keep the answers and edit", "e", () => this.#keep()),
         ),
       ],
     );
@@ -159,14 +159,14 @@ export class QuestionsPanel {
     const next = yes ? here?.yes : here?.no;
     if (!here?.question || !next) return;
     this.#answers.push({ question: here.question, yes, next });
-    this.workspace.desk.log.record("answer", { question: here.question, yes, left: next.candidates.length });
+    this.workspace.shell.log.record("answer", { question: here.question, yes, left: next.candidates.length });
     this.#advance();
   }
 
   #back() {
     const last = this.#answers.pop();
     if (!last) return;
-    this.workspace.desk.log.record("answer", {
+    this.workspace.shell.log.record("answer", {
       question: last.question,
       yes: null,
       left: this.#here?.candidates.length,

@@ -58,8 +58,8 @@ export class TextPanel {
   }
 
   update() {
-    const { editor, desk } = this.workspace;
-    this.#area.readOnly = !desk.writable;
+    const { editor, shell } = this.workspace;
+    this.#area.readOnly = !shell.writable;
     if (this.#typing?.last !== editor.draft) this.#reset();
   }
 
@@ -116,7 +116,7 @@ export class TextPanel {
     const offset = detail?.offset;
     this.#faulty = true;
     this.#area.setAttribute("aria-invalid", "true");
-    this.workspace.desk.log.record("refusal", { step: { type: "text", text }, message });
+    this.workspace.shell.log.record("refusal", { step: { type: "text", text }, message });
     const show = offset !== undefined && button("Go to the error", () => this.#goTo(offset), { class: "small" });
     const choices = h(
       "div",

@@ -39,13 +39,13 @@ export class Chooser {
     this.finish?.(null);
     const { canvas } = this;
     const { cursor, viewport } = canvas;
-    const { keymap } = canvas.editor.desk;
+    const { keymap } = canvas.editor.shell;
     const boxes = [...(canvas.layout?.boxes.values() ?? [])].filter((box) => eligible(box.ref));
     boxes.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || a.y - b.y);
     const names = codes(boxes.length);
     const release = this.predictor.hold();
     const start = cursor.ref;
-    canvas.editor.desk.log.record("picker", { refs: cursor.targets, field: "target" });
+    canvas.editor.shell.log.record("picker", { refs: cursor.targets, field: "target" });
     let typed = "";
 
     const finish = (this.finish = (ref) => {

@@ -25,8 +25,8 @@ function spoken({ editor, cursor }) {
 
 /** @param {Workspace} workspace */
 export function buildChrome(workspace) {
-  const { editor, cursor, predictor, desk } = workspace;
-  const { keymap } = desk;
+  const { editor, cursor, predictor, shell } = workspace;
+  const { keymap } = shell;
   const automatic = h("input", {
     type: "checkbox",
     role: "switch",
@@ -34,10 +34,10 @@ export function buildChrome(workspace) {
   });
 
   fillBar(
-    desk,
+    shell,
     h(
       "label",
-      { class: "check", title: `${keymap.get("automatic").title} (Shift+R)`, hidden: !desk.writable || !!study },
+      { class: "check", title: `${keymap.get("automatic").title} (Shift+R)`, hidden: !shell.writable || !!study },
       automatic,
       "Re-predict",
     ),
@@ -61,11 +61,11 @@ export function buildChrome(workspace) {
       byId("preview"),
       preview && [
         h("span", {}, preview.caption),
-        desk.writable && keymap.button("take", "Take this tree", { class: "command primary" }),
+        shell.writable && keymap.button("take", "Take this tree", { class: "command primary" }),
         keymap.button("escape", "Back to the draft"),
       ],
     );
     keymap.refresh();
   }
-  for (const signal of [editor.changed, cursor.moved, predictor.changed, desk.queue.changed]) signal.on(update);
+  for (const signal of [editor.changed, cursor.moved, predictor.changed, shell.queue.changed]) signal.on(update);
 }

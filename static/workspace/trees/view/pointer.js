@@ -47,14 +47,14 @@ function panAtEdge({ canvas }, { clientX, clientY }) {
 }
 
 /** @param {Workspace} workspace @param {PointerEvent} start @returns {Gesture} */
-function onPaper({ canvas, cursor, chooser, desk }, start) {
+function onPaper({ canvas, cursor, chooser, shell }, start) {
   let last = start;
   return {
     move(event) {
       canvas.viewport.pan(event.clientX - last.clientX, event.clientY - last.clientY);
       last = event;
     },
-    drop: () => desk.log.record("view", { action: "pan", ref: cursor.ref }),
+    drop: () => shell.log.record("view", { action: "pan", ref: cursor.ref }),
     click: () => (chooser.finish ? chooser.finish(null) : cursor.select([])),
   };
 }
@@ -93,7 +93,7 @@ function onLabel(workspace, ref, click) {
 
 /** @param {Workspace} workspace @param {PointerEvent} event @returns {Gesture} */
 function begin(workspace, event) {
-  const { cursor, chooser, desk } = workspace;
+  const { cursor, chooser, shell } = workspace;
   const target = /** @type {Element} */ (event.target);
   const link = target.closest(".secondary")?.getAttribute("data-child");
   const ref = target.closest("[data-ref]")?.getAttribute("data-ref") ?? link;
@@ -111,12 +111,12 @@ function begin(workspace, event) {
   cursor.select(again && !word ? cursor.selection : [], ref);
   if (word) return onWord(workspace, ref);
   const command = target.matches(".function, .role") ? "function" : again && !link ? "label" : null;
-  return onLabel(workspace, ref, () => command && desk.keymap.run(command));
+  return onLabel(workspace, ref, () => command && shell.keymap.run(command));
 }
 
 /** @param {Workspace} workspace */
 export function watchPointer(workspace) {
-  const { canvas, predictor, chooser, cursor, desk } = workspace;
+  const { canvas, predictor, chooser, cursor, shell } = workspace;
   canvas.frame.addEventListener("pointerdown", (start) => {
     if (start.button !== 0 || !start.isPrimary) return;
     const release = predictor.hold();
@@ -147,12 +147,12 @@ export function watchPointer(workspace) {
   let wheeled = -Infinity;
   const onWheel = (/** @type {WheelEvent} */ { timeStamp, ctrlKey, metaKey }) => {
     if (timeStamp - wheeled > WHEEL_PAUSE)
-      desk.log.record("view", { action: ctrlKey || metaKey ? "zoom" : "pan", ref: cursor.ref });
+      shell.log.record("view", { action: ctrlKey || metaKey ? "zoom" : "pan", ref: cursor.ref });
     wheeled = timeStamp;
   };
   canvas.frame.addEventListener("wheel", onWheel, { passive: true });
   canvas.frame.addEventListener("dblclick", ({ target }) => {
     if (/** @type {Element} */ (target).matches(".word, .cell"))
-      desk.keymap.run(isToken(cursor.ref) ? "respell" : "fold");
+      shell.keymap.run(isToken(cursor.ref) ? "respell" : "fold");
   });
 }

@@ -8,7 +8,7 @@ import { ROOT } from "../model/outline.js";
 
 /** @param {import("../editor.js").Editor} editor @param {import("../cursor.js").Cursor} cursor */
 export function watchSentence(editor, cursor) {
-  const { desk } = editor;
+  const { shell } = editor;
   const line = byId("sentence");
   /** @type {string[]} */
   let shown = [];
@@ -26,12 +26,12 @@ export function watchSentence(editor, cursor) {
     fill(
       line,
       words.flatMap((word, position) => [
-        h("span", { onclick: () => (cursor.go(`t${position}`), desk.keymap.rest()) }, word),
+        h("span", { onclick: () => (cursor.go(`t${position}`), shell.keymap.rest()) }, word),
         " ",
       ]),
     );
     markWords();
-    if (cause === "load") showNeighbours(desk);
+    if (cause === "load") showNeighbours(shell);
   });
   cursor.moved.on(markWords);
 }

@@ -26,7 +26,7 @@ const SKIP_REASONS = [
   "Duplicate",
 ];
 
-export class Desk {
+export class Shell {
   /** Asked before an analysis is read off the screen to be accepted. @type {() => Promise<boolean> | boolean} */
   mayAccept = () => true;
 
