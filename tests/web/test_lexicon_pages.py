@@ -269,6 +269,7 @@ def test_abbreviations_follow_the_sentences_until_they_are_edited(pages):
     )
     edit = {"label": ["EVID", "PL"], "meaning": ["evidential", "plural"], "listed": "EVID"}
     assert "is no abbreviation" in meg.post("/abbreviations", new_label="pst.x", **edit)
+    assert "Saved the list" in meg.post("/abbreviations", **edit)
     known = meg.api.get("/glosses/setup")["abbreviations"]
     assert (known["EVID"], known["E3S"], known["SG"], "PL" in known) == ("evidential", "", "singular", False)
     assert (

@@ -7,8 +7,9 @@ import click
 from treegloss.cli.progress import spinner
 from treegloss.cli.sites import output_option, with_site
 from treegloss.errors import UserError
-from treegloss.services import accounts, erasure, log, log_scope, names, projects
+from treegloss.services import accounts, erasure, holdings, log, log_scope, names, projects
 from treegloss.services.site import Site
+from treegloss.wording import amounts
 
 _DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -77,11 +78,15 @@ def command(
 @click.command()
 @click.argument("name")
 @click.option("--keep-annotations", is_flag=True, help="Keep their accepted annotations, with no author.")
-@click.confirmation_option(prompt="This cannot be undone. Erase the account and all that it did?")
+@click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 @with_site()
-def erase(site: Site, name: str, keep_annotations: bool) -> None:
+def erase(site: Site, name: str, keep_annotations: bool, yes: bool) -> None:
     """Erase a person from the server, at their request."""
     user = accounts.named(site, name)
+    if not yes:
+        annotations, traces = holdings.of_person(site, user.id)
+        lost = amounts(traces if keep_annotations else annotations | traces) or "no work"
+        click.confirm(f"This cannot be undone. Erase the account {user.name}, with {lost}?", abort=True)
     with spinner("Erasing"):
         erasure.from_server(site, None, user.id, keep_annotations=keep_annotations)
     click.echo(f"Erased {user.name}. The server trains again any model that knew their work.")

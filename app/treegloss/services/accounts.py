@@ -140,6 +140,11 @@ def change(
         return user
 
 
+def get(site: Site, user_id: int) -> User:
+    with site.db.read() as session:
+        return _get(session, user_id)
+
+
 def make_link(site: Site, actor: User | None, user_id: int | None) -> str:
     """A token that signs this user in once or, without one, makes the first administrator."""
     require_administrator(actor)

@@ -13,10 +13,12 @@ from sqlalchemy.exc import OperationalError
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress, quietly
+from treegloss.services import holdings
 from treegloss.store import copying, migration
 from treegloss.store.columns import now
 from treegloss.store.operation import Backup
 from treegloss.store.tables import Project, User
+from treegloss.wording import amounts
 
 if TYPE_CHECKING:
     from treegloss.services.site import Site
@@ -84,7 +86,10 @@ def restore(site: "Site", path: Path, replace: bool = False, progress: Progress 
     with site.db.read() as session:
         has_data = any(session.scalar(select(t.id).limit(1)) for t in (User, Project))
     if has_data and not replace:
-        raise UserError("This database is in use. Choose another --data, or give --replace to overwrite it.")
+        raise UserError(
+            f"This database is in use, with {amounts(holdings.of_server(site))}. "
+            "Choose another --data, or give --replace to overwrite it."
+        )
     kept = _named(site, "before-restore") if has_data else None
     if kept:
         _write(site, kept, progress)

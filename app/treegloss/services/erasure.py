@@ -15,7 +15,6 @@ from treegloss.services.tasks import task_named
 from treegloss.store import blobs, queries, schema, walk
 from treegloss.store.columns import now
 from treegloss.store.people import Notice
-from treegloss.store.queries import NotFound
 from treegloss.store.search import Segment
 from treegloss.store.studies import Arm, Participant, StudyReport
 from treegloss.store.tables import (
@@ -43,10 +42,7 @@ _THEIRS = ("events", "items", "notices", "sign_in_links")
 def account(site: Site, actor: User | None, user_id: int) -> User:
     """The account, if the actor may erase it."""
     require_administrator(actor)
-    with site.db.read() as session:
-        user = session.get(User, user_id)
-    if user is None:
-        raise NotFound("There is no such account.")
+    user = accounts.get(site, user_id)
     if actor and actor.id == user_id:
         raise UserError("You cannot erase your own account. Ask another administrator.")
     return user

@@ -19,6 +19,7 @@ from treegloss.services.permissions import Permission
 from treegloss.services.site import Site
 from treegloss.services.tasks import task_named
 from treegloss.web import api, errors, filters, floor, guard, logs, navigation, openapi, pages, throttle
+from treegloss.web.pages import forms
 
 MAX_BODY_MB = 8
 SIGN_IN_LASTS = timedelta(days=30)
@@ -82,6 +83,7 @@ def create_app(site: Site) -> APIFlask:
     floor.install(app)
     guard.install(app)
     errors.install(app)
+    forms.install(app)
     filters.install(app)
     navigation.install(app)
     for package in (api, pages):

@@ -1,4 +1,4 @@
-"""Errors as answers: JSON with a code and a message for the API, a page for everything else."""
+"""Errors as answers: JSON with a code and a message for the API and for forms, and otherwise a page."""
 
 import logging
 from typing import Any
@@ -25,6 +25,7 @@ STATUSES = {
     "replaced": 409,
     "batch_closed": 409,
     "overtaken": 409,
+    "unconfirmed": 409,
     "rate_limited": 429,
 }
 _HTTP_ERRORS = {
@@ -49,7 +50,7 @@ def install(app: APIFlask) -> None:
     @app.errorhandler(UserError)
     def refused(error: UserError) -> ResponseReturnValue:
         code = getattr(error, "code", "invalid")
-        if code == "signed_out" and not _is_api():
+        if code == "signed_out" and not _wants_json():
             back = (
                 request.script_root + request.full_path.removesuffix("?") if request.method == "GET" else None
             )
@@ -77,7 +78,7 @@ def install(app: APIFlask) -> None:
         if not (message := outages.describe(error)):
             raise error
         log.error("%s (%s)", message, getattr(error, "orig", error))
-        if _is_api():
+        if _wants_json():
             return *_answer(503, "busy", message), {"Retry-After": "5"}
         # Without the frame of the other pages, which needs the database.
         return app.jinja_env.get_template("unavailable.html").render(message=message, url_for=url_for), 503
@@ -90,11 +91,16 @@ def install(app: APIFlask) -> None:
         return *_answer(status, code, message), headers
 
 
-def _is_api() -> bool:
-    return request.path.startswith("/api/")
+def is_sent_form() -> bool:
+    """Whether the request is a page's form, which ``static/js/forms.js`` has sent."""
+    return request.headers.get("X-Requested-With") == "form"
+
+
+def _wants_json() -> bool:
+    return request.path.startswith("/api/") or is_sent_form()
 
 
 def _answer(status: int, code: str, message: str, detail: Any = None) -> tuple[Any, int]:
-    if _is_api():
+    if _wants_json():
         return jsonify(code=code, message=message, detail=detail or {}), status
     return render_template("error.html", status=status, message=message), status

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from treegloss.formats.examples import small_capitals
 from treegloss.formats.latex import direction
 from treegloss.studies import plots
-from treegloss.wording import counted
+from treegloss.wording import amounts, counted
 
 
 def number(value: int) -> str:
@@ -37,5 +37,11 @@ def plot(svg: str) -> Markup:
 def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
-        number=number, counted=counted, moment=moment, gloss=gloss, plot=plot, direction=direction
+        number=number,
+        counted=counted,
+        amounts=amounts,
+        moment=moment,
+        gloss=gloss,
+        plot=plot,
+        direction=direction,
     )

@@ -170,18 +170,19 @@ def word_list(access: Access, form: str | None = None) -> list[Entry]:
     return [Entry(*row) for row in rows if form in (None, row[0].strip(MARKS))]
 
 
-def import_word_list(access: Access, data: bytes, name: str, replace: bool) -> tuple[int, list[str]]:
-    """Return how many entries the file has, and its warnings."""
-    access.require(Permission.MANAGE)
+def read_word_list(data: bytes, name: str) -> tuple[list[Entry], list[str]]:
+    """A file's entries, and its warnings."""
     entries, warnings = formats.read_word_list(data, name)
     if not entries:
         raise UserError(f"{name} has no entries.")
-    change_word_list(access, entries, lambda entry: replace)
-    return len(entries), warnings
+    return entries, warnings
 
 
 def change_word_list(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool]) -> None:
-    """A new entry takes the place of one with the same form, gloss and tag. The model is trained again."""
+    """A new entry takes the place of one with the same form, gloss and tag.
+
+    If it has no note, the old note stays. The model is trained again.
+    """
     access.require(Permission.MANAGE)
     added = [
         Entry(nfc(e.form.strip()), nfc(e.gloss.strip()), nfc(e.pos.strip()), 0, e.note.strip()) for e in added
@@ -193,9 +194,10 @@ def change_word_list(access: Access, added: Iterable[Entry], goes: Callable[[Ent
             )
     with access.site.db.write() as session:
         old = [Entry(*row) for row in resources.get(session, access.project.id, resources.PRIOR) or ()]
-        new = list(
-            {entry[:3]: entry for entry in (*(entry for entry in old if not goes(entry)), *added)}.values()
-        )
+        by_key = {entry[:3]: entry for entry in old if not goes(entry)}
+        for entry in added:
+            by_key[entry[:3]] = entry if entry.note else by_key.get(entry[:3], entry)
+        new = list(by_key.values())
         if len(new) > MAX_ENTRIES:
             raise UserError(f"A word list can have at most {MAX_ENTRIES:,} entries.")
         if new != old:

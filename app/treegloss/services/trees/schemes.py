@@ -1,7 +1,7 @@
 """A project's scheme. Each of its four parts follows the trees until a manager has edited that part."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
@@ -91,13 +91,38 @@ def follow_trees(access: Access, part: str) -> None:
     )
 
 
+def drawn(access: Access) -> Scheme:
+    """The scheme as it would be if every part followed the trees."""
+    with access.site.models.use(access.project.id) as live:
+        return live.model.usage.scheme()
+
+
+def lost(old: Scheme, new: Scheme, parts: Collection[str]) -> dict[str, int]:
+    """How many labels, descriptions and rules go if these parts of one scheme become those of another."""
+    lists = [(old.labels(kind), new.labels(kind)) for kind in LABEL_KINDS if kind in parts]
+    rules = [{(fingerprint_of(rule), rule.severity) for rule in one.rules} for one in (old, new)]
+    return {
+        "label": sum(len(had.keys() - has.keys()) for had, has in lists),
+        "description": sum(
+            text not in ("", has.get(name)) for had, has in lists for name, text in had.items()
+        ),
+        "rule": len(rules[0] - rules[1]) if "rules" in parts else 0,
+    }
+
+
 def upload(access: Access, content: bytes, name: str) -> None:
     """Replace the parts that a JSON file has."""
+    scheme, parts = read(content, name)
+    _store(access, scheme, *parts)
+
+
+def read(content: bytes, name: str) -> tuple[Scheme, list[str]]:
+    """The scheme in a JSON file, and the names of the parts that the file has."""
     if len(content) > MAX_FILE_BYTES:
         raise UserError(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MB, the limit for a scheme.")
     try:
         data = json.loads(content)
-        _store(access, Scheme.from_json(data), *data)
+        return Scheme.from_json(data), list(data)
     except json.JSONDecodeError as error:
         raise UserError(f"{name}, line {error.lineno}: {error.msg}. A scheme is a JSON file.") from error
     except (UnicodeDecodeError, RecursionError) as error:

@@ -4,10 +4,11 @@ from apiflask import APIBlueprint
 from flask import flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from treegloss.glosses.spelling import nfc
 from treegloss.services.glosses import abbreviations
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.guard import only_for, requires
-from treegloss.web.pages.forms import showing_errors
+from treegloss.web.pages.forms import confirm
 from treegloss.web.pages.lexicon import render
 
 bp = APIBlueprint(
@@ -25,13 +26,16 @@ def page(access: Access) -> str:
 @bp.post("")
 @requires(Permission.MANAGE)
 def save(access: Access) -> ResponseReturnValue:
-    """The new label is saved apart, so that a fault in it does not cost the other edits."""
     form = request.form
     rows = dict(zip(form.getlist("label"), form.getlist("meaning"), strict=False))
     listed = set(rows) if "all" in form else set(form.getlist("listed"))
-    with showing_errors():
-        abbreviations.edit(access, {label: rows[label] for label in listed & set(rows)}, set(rows) - listed)
-        flash("Saved the list.", "ok")
-        if form.get("new_label", "").strip() or form.get("new_meaning", "").strip():
-            abbreviations.edit(access, {form.get("new_label", ""): form.get("new_meaning", "")}, ())
+    new, meaning = nfc(form.get("new_label", "").strip()), form.get("new_meaning", "").strip()
+    if new or meaning:
+        known = rows.get(new, abbreviations.of(access).get(new, ""))
+        if known and meaning not in ("", known):
+            confirm(f"{new} means “{known}” in the list. Replace that with “{meaning}”?")
+        rows[new] = meaning or known
+        listed.add(new)
+    abbreviations.edit(access, {label: rows[label] for label in listed & set(rows)}, set(rows) - listed)
+    flash("Saved the list.", "ok")
     return redirect(url_for("abbreviations.page", project_id=access.project.id))

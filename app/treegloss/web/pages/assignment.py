@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from treegloss.services import batches, checks, plans, progress, projects, versions
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import filled, showing_errors
+from treegloss.web.pages.forms import filled
 from treegloss.wording import counted
 
 bp = APIBlueprint(
@@ -18,52 +18,6 @@ bp = APIBlueprint(
 @bp.get("")
 @requires(Permission.MANAGE)
 def index(access: Access) -> str:
-    return _page(access)
-
-
-@bp.post("")
-@requires(Permission.MANAGE)
-def change(access: Access) -> ResponseReturnValue:
-    with showing_errors():
-        plans.change(access, filled(plans.Plan))
-        return _done(access, "Saved. It holds for the sentences that nobody has begun.")
-    return _page(access), 400
-
-
-@bp.post("/batches")
-@requires(Permission.MANAGE)
-def create_batch(access: Access) -> ResponseReturnValue:
-    with showing_errors():
-        batch = batches.create(access, filled(batches.Order, users=request.form.getlist("users")))
-        return _done(access, f"The batch “{batch.name}” is in its annotators' queues.")
-    return _page(access), 400
-
-
-@bp.post("/batches/<int:batch_id>")
-@requires(Permission.MANAGE)
-def change_batch(access: Access, batch_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        if "dissolve" in request.form:
-            batches.dissolve(access, batch_id)
-            return _done(access, "The batch is dissolved. What was left of it is in the queue again.")
-        batches.reassign(access, batch_id, request.form.getlist("users", type=int))
-        return _done(access, "The batch is kept for these people.")
-    return _page(access), 400
-
-
-@bp.post("/stop-waiting")
-@requires(Permission.MANAGE)
-def stop_waiting(access: Access) -> ResponseReturnValue:
-    count = versions.stop_waiting(access)
-    return _done(access, f"{counted(count, 'sentence')} went to the adjudicators.")
-
-
-def _done(access: Access, message: str) -> ResponseReturnValue:
-    flash(message, "ok")
-    return redirect(url_for(".index", project_id=access.project.id))
-
-
-def _page(access: Access) -> str:
     documents = [row for row in progress.documents(access) if row["document"].is_visible]
     members = projects.members(access)
     return render_template(
@@ -76,3 +30,39 @@ def _page(access: Access) -> str:
         people=[m.user for m in members if Permission.ANNOTATE in ROLES[m.role] and m.user.is_active],
         marks=checks.by_person(access),
     )
+
+
+@bp.post("")
+@requires(Permission.MANAGE)
+def change(access: Access) -> ResponseReturnValue:
+    plans.change(access, filled(plans.Plan))
+    return _done(access, "Saved. It holds for the sentences that nobody has begun.")
+
+
+@bp.post("/batches")
+@requires(Permission.MANAGE)
+def create_batch(access: Access) -> ResponseReturnValue:
+    batch = batches.create(access, filled(batches.Order, users=request.form.getlist("users")))
+    return _done(access, f"The batch “{batch.name}” is in its annotators' queues.")
+
+
+@bp.post("/batches/<int:batch_id>")
+@requires(Permission.MANAGE)
+def change_batch(access: Access, batch_id: int) -> ResponseReturnValue:
+    if "dissolve" in request.form:
+        batches.dissolve(access, batch_id)
+        return _done(access, "The batch is dissolved. What was left of it is in the queue again.")
+    batches.reassign(access, batch_id, request.form.getlist("users", type=int))
+    return _done(access, "The batch is kept for these people.")
+
+
+@bp.post("/stop-waiting")
+@requires(Permission.MANAGE)
+def stop_waiting(access: Access) -> ResponseReturnValue:
+    count = versions.stop_waiting(access)
+    return _done(access, f"{counted(count, 'sentence')} went to the adjudicators.")
+
+
+def _done(access: Access, message: str) -> ResponseReturnValue:
+    flash(message, "ok")
+    return redirect(url_for(".index", project_id=access.project.id))

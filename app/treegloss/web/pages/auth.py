@@ -7,10 +7,9 @@ from flask import flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user, logout_user
 
-from treegloss.errors import UserError
 from treegloss.services import accounts, api_tokens, invitations
-from treegloss.web import errors, guard
-from treegloss.web.pages.forms import new_password, showing_errors
+from treegloss.web import guard
+from treegloss.web.pages.forms import new_password
 
 bp = APIBlueprint("auth", __name__, enable_openapi=False)
 
@@ -28,18 +27,12 @@ def _onward() -> ResponseReturnValue:
 @bp.route("/sign-in", methods=["GET", "POST"])
 @guard.public
 def sign_in() -> ResponseReturnValue:
-    status = 200
     if request.method == "POST":
         name, password = request.form.get("name", ""), request.form.get("password", "")
-        try:
-            guard.sign_in(accounts.sign_in(guard.site(), name, password, guard.address()))
-            return _onward()
-        except UserError as error:
-            flash(str(error), "danger")
-            status = errors.status_of(error)
-    elif current_user.is_authenticated:
+        guard.sign_in(accounts.sign_in(guard.site(), name, password, guard.address()))
+    if current_user.is_authenticated:
         return _onward()
-    return render_template("sign_in.html", is_fresh=not accounts.has_administrator(guard.site())), status
+    return render_template("sign_in.html", is_fresh=not accounts.has_administrator(guard.site()))
 
 
 @bp.post("/sign-out")
@@ -66,12 +59,9 @@ def welcome(token: str) -> ResponseReturnValue:
     """For links that are sent to people: a mail scanner that opens one does not use it up."""
     owner = accounts.link_owner(guard.site(), token)
     if request.method == "POST":
-        with showing_errors():
-            guard.sign_in(
-                accounts.use_link(guard.site(), token, request.form.get("name", ""), new_password())
-            )
-            return redirect(url_for("projects.index"))
-    return render_template("welcome.html", owner=owner), 200 if request.method == "GET" else 422
+        guard.sign_in(accounts.use_link(guard.site(), token, request.form.get("name", ""), new_password()))
+        return redirect(url_for("projects.index"))
+    return render_template("welcome.html", owner=owner)
 
 
 @bp.route("/join/<token>", methods=["GET", "POST"])
@@ -80,18 +70,17 @@ def join(token: str) -> ResponseReturnValue:
     site = guard.site()
     invitation = invitations.behind(site, token)
     if request.method == "POST":
-        with showing_errors():
-            if current_user.is_authenticated:
-                joined = invitations.accept(site, token, guard.user())
-            else:
-                joined = invitations.register(site, token, request.form.get("name", ""), new_password())
-                guard.sign_in(joined.user)
-            kept = " You were a member already; a manager can change your role." * (
-                joined.role != invitation.role
-            )
-            flash(f"Welcome. Your role here is {joined.role}.{kept}", "ok")
-            return redirect(url_for("projects.overview", project_id=joined.project.id))
-    return render_template("people/join.html", invitation=invitation), 200 if request.method == "GET" else 422
+        if current_user.is_authenticated:
+            joined = invitations.accept(site, token, guard.user())
+        else:
+            joined = invitations.register(site, token, request.form.get("name", ""), new_password())
+            guard.sign_in(joined.user)
+        kept = " You were a member already; a manager can change your role." * (
+            joined.role != invitation.role
+        )
+        flash(f"Welcome. Your role here is {joined.role}.{kept}", "ok")
+        return redirect(url_for("projects.overview", project_id=joined.project.id))
+    return render_template("people/join.html", invitation=invitation)
 
 
 @bp.route("/password", methods=["GET", "POST"])
@@ -99,12 +88,11 @@ def join(token: str) -> ResponseReturnValue:
 def password() -> ResponseReturnValue:
     site, user = guard.site(), guard.user()
     if request.method == "POST":
-        with showing_errors():
-            old = request.form.get("old", "")
-            guard.sign_in(accounts.change_password(site, user, old, new_password(), guard.address()))
-            flash(f"Your password has been changed. {ENDED}", "ok")
-            return redirect(url_for("projects.index"))
-    return render_template("password.html"), 200 if request.method == "GET" else 422
+        old = request.form.get("old", "")
+        guard.sign_in(accounts.change_password(site, user, old, new_password(), guard.address()))
+        flash(f"Your password has been changed. {ENDED}", "ok")
+        return redirect(url_for("projects.index"))
+    return render_template("password.html")
 
 
 @bp.route("/tokens", methods=["GET", "POST"])
@@ -112,18 +100,14 @@ def password() -> ResponseReturnValue:
 def tokens() -> str:
     site, user, token = guard.site(), guard.user(), None
     if request.method == "POST":
-        with showing_errors():
-            token = api_tokens.create(site, user, request.form.get("name", ""))[1]
+        token = api_tokens.create(site, user, request.form.get("name", ""))[1]
     return render_template("people/tokens.html", tokens=api_tokens.of(site, user), token=token)
 
 
 @bp.post("/tokens/<int:token_id>/revoke")
 @guard.signed_in
 def revoke_token(token_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        flash(
-            f"Revoked the token for “{api_tokens.revoke(guard.site(), guard.user(), token_id).name}”.", "ok"
-        )
+    flash(f"Revoked the token for “{api_tokens.revoke(guard.site(), guard.user(), token_id).name}”.", "ok")
     return redirect(url_for("auth.tokens"))
 
 

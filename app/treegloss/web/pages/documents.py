@@ -6,12 +6,12 @@ from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from treegloss.services import deletion, documents, progress
+from treegloss.services import deletion, documents, holdings, progress
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Json
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import page_count, page_number, showing_errors
+from treegloss.web.pages.forms import page_count, page_number
 
 bp = APIBlueprint(
     "documents", __name__, url_prefix="/projects/<int:project_id>/documents", enable_openapi=False
@@ -57,11 +57,10 @@ def index(access: Access) -> str:
 @requires(Permission.MANAGE)
 def reorder(access: Access) -> ResponseReturnValue:
     moved = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", request.form.get("move", ""))
-    with showing_errors():
-        if moved:
-            _report(documents.move(access, int(moved[1]), int(moved[2])))
-        elif "sort" in request.form:
-            _report(documents.sort(access))
+    if moved:
+        _report(documents.move(access, int(moved[1]), int(moved[2])))
+    elif "sort" in request.form:
+        _report(documents.sort(access))
     return _to_list(access, int(moved[1]) if moved else None)
 
 
@@ -73,43 +72,42 @@ def edit(access: Access, document_id: int) -> ResponseReturnValue:
     if place is None:
         raise NotFound("This project has no such document.")
     if request.method == "POST":
-        with showing_errors():
-            documents.change(access, document_id, request.form.get("name", ""))
-            if (wanted := request.form.get("place", place, type=int)) != place:
-                _report(documents.move(access, document_id, wanted))
-            return _to_list(access, document_id)
-    page = render_template(
-        "documents/edit.html", row=rows[place - 1], place=place, total=len(rows), days=deletion.DAYS
+        documents.change(access, document_id, request.form.get("name", ""))
+        if (wanted := request.form.get("place", place, type=int)) != place:
+            _report(documents.move(access, document_id, wanted))
+        return _to_list(access, document_id)
+    return render_template(
+        "documents/edit.html",
+        row=rows[place - 1],
+        place=place,
+        total=len(rows),
+        days=deletion.DAYS,
+        held=holdings.of_document(access, document_id),
     )
-    return page, 200 if request.method == "GET" else 422
 
 
 @bp.post("/<int:document_id>/archive")
 @requires(Permission.MANAGE)
 def archive(access: Access, document_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        document = documents.change(access, document_id, archived="archive" in request.form)
-        gone = "is archived: it is out of the queue, the model and the downloads until you restore it"
-        flash(f"{document.name} {'is back' if document.is_visible else gone}.", "ok")
+    document = documents.change(access, document_id, archived="archive" in request.form)
+    gone = "is archived: it is out of the queue, the model and the downloads until you restore it"
+    flash(f"{document.name} {'is back' if document.is_visible else gone}.", "ok")
     return _to_list(access)
 
 
 @bp.post("/<int:document_id>/delete")
 @requires(Permission.MANAGE)
 def delete(access: Access, document_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        document = deletion.delete_document(access, document_id, request.form.get("name", ""))
-        flash(
-            f"Deleted {document.name}. For {deletion.DAYS} days you can undo that, at the foot of this page.",
-            "ok",
-        )
-        return _to_list(access)
-    return _to_page(access, document_id)
+    document = deletion.delete_document(access, document_id, request.form.get("name", ""))
+    flash(
+        f"Deleted {document.name}. For {deletion.DAYS} days you can undo that, at the foot of this page.",
+        "ok",
+    )
+    return _to_list(access)
 
 
 @bp.post("/<int:document_id>/undelete")
 @requires(Permission.MANAGE)
 def undelete(access: Access, document_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        flash(f"{deletion.undelete_document(access, document_id).name} is back.", "ok")
+    flash(f"{deletion.undelete_document(access, document_id).name} is back.", "ok")
     return _to_list(access)

@@ -5,10 +5,9 @@ from typing import Any
 from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 
-from treegloss.services import erasure
+from treegloss.services import erasure, holdings
 from treegloss.services.permissions import Permission
 from treegloss.web import guard
-from treegloss.web.pages.forms import showing_errors
 
 bp = APIBlueprint("erasure", __name__, enable_openapi=False)
 
@@ -18,9 +17,9 @@ bp = APIBlueprint("erasure", __name__, enable_openapi=False)
 def confirm(user_id: int) -> Any:
     user = erasure.account(guard.site(), guard.user(), user_id)
     if request.method == "POST":
-        with showing_errors():
-            keep = request.form.get("annotations") == "keep"
-            erasure.from_server(guard.site(), guard.user(), user_id, request.form.get("name", ""), keep)
-            flash("The person has been erased. Any model that knew their work is being trained again.", "ok")
-            return redirect(url_for("accounts.index"))
-    return render_template("log/erase.html", account=user)
+        keep = request.form.get("annotations") == "keep"
+        erasure.from_server(guard.site(), guard.user(), user_id, request.form.get("name", ""), keep)
+        flash("The person has been erased. Any model that knew their work is being trained again.", "ok")
+        return redirect(url_for("accounts.index"))
+    annotations, traces = holdings.of_person(guard.site(), user.id)
+    return render_template("log/erase.html", account=user, annotations=annotations, traces=traces)

@@ -1,28 +1,56 @@
-"""What the pages' forms share."""
+"""What the pages' forms share.
+
+``static/js/forms.js`` sends every form that posts, and leaves the page only once the form has been taken. So
+a view that takes a form simply raises its refusal, and no template fills in again what was typed.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from flask import flash, request
+from flask import Flask, Response, flash, request
 from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import MultiDict
 
 from treegloss.errors import UserError
 from treegloss.services.permissions import Forbidden
+from treegloss.web.errors import is_sent_form
 from treegloss.web.schemas import MAX_PAGE
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class Unconfirmed(UserError):
+    code = "unconfirmed"
+
+
+def install(app: Flask) -> None:
+    @app.after_request
+    def name_next_page(response: Response) -> Response:
+        """A script cannot read where a redirect leads, and following it would use up the page's messages."""
+        if is_sent_form() and response.location:
+            return Response(status=204, headers={"Location": response.location})
+        return response
+
+
+def confirm(question: str) -> None:
+    """Have the browser ask this, and go on only when the form comes again with a yes to these very words.
+
+    It is for a question whose figures depend on the form, or must be those of this moment. Any other can
+    stand in the attribute ``data-confirm`` of the form or its button.
+    """
+    if is_sent_form() and request.form.get("confirmed", "").split() != question.split():
+        raise Unconfirmed(question)
+
+
 @contextmanager
 def showing_errors() -> Iterator[None]:
-    """A refusal ends the block and appears on the next page rendered."""
+    """The refusal of a query in the address ends the block, and appears on the page with that query."""
     try:
         yield
-    except Forbidden:
-        raise
     except UserError as error:
+        if isinstance(error, Forbidden) or request.method == "POST":
+            raise
         flash(str(error), "danger")
 
 

@@ -10,7 +10,7 @@ from treegloss.services import history
 from treegloss.services.events import Stamp
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import number_in, number_in_address, page_count, page_number, showing_errors
+from treegloss.web.pages.forms import number_in, number_in_address, page_count, page_number
 
 bp = APIBlueprint(
     "history", __name__, url_prefix="/projects/<int:project_id>/sentences/<int:item_id>", enable_openapi=False
@@ -37,8 +37,7 @@ def item(access: Access, item_id: int) -> str:
 @requires(Permission.ANNOTATE)
 def restore(access: Access, item_id: int) -> ResponseReturnValue:
     form = request.form
-    with showing_errors():
-        stamp = Stamp(form.get("id", "")[:64] or secrets.token_hex(12))
-        history.restore(access, item_id, number_in(form, "revision") or 0, stamp, number_in(form, "base"))
-        flash("Restored it, as the newest revision.", "ok")
+    stamp = Stamp(form.get("id", "")[:64] or secrets.token_hex(12))
+    history.restore(access, item_id, number_in(form, "revision") or 0, stamp, number_in(form, "base"))
+    flash("Restored it, as the newest revision.", "ok")
     return redirect(url_for("history.item", project_id=access.project.id, item_id=item_id))

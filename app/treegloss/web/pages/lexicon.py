@@ -1,5 +1,6 @@
 """The lexicon: its morphemes, their likely inconsistencies, and the word list."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from apiflask import APIBlueprint
@@ -16,7 +17,8 @@ from treegloss.services.glosses import lexicon, texts
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.api.files import attachment
 from treegloss.web.guard import only_for, requires
-from treegloss.web.pages.forms import page_count, page_number, showing_errors
+from treegloss.web.pages.forms import confirm, page_count, page_number
+from treegloss.wording import amounts, counted
 
 bp = APIBlueprint("lexicon", __name__, url_prefix="/projects/<int:project_id>/lexicon", enable_openapi=False)
 only_for("glosses", bp)
@@ -105,8 +107,7 @@ def inconsistencies(access: Access) -> str:
 @requires(Permission.ANNOTATE)
 def dismiss(access: Access) -> ResponseReturnValue:
     form = request.form
-    with showing_errors():
-        lexicon.dismiss(access, form.getlist("ticked"), "restore" not in form)
+    lexicon.dismiss(access, form.getlist("ticked"), "restore" not in form)
     kind, page = form.get("kind"), form.get("page")
     return redirect(url_for("lexicon.inconsistencies", project_id=access.project.id, kind=kind, page=page))
 
@@ -117,21 +118,33 @@ def word_list(access: Access) -> str:
     return render(access, "word_list", size=len(lexicon.word_list(access)))
 
 
+def _confirm_losing(old: Sequence[Entry], new: Sequence[Entry]) -> None:
+    notes = {entry[:3]: entry.note for entry in new}
+    lost = {
+        "entry": sum(entry[:3] not in notes for entry in old),
+        "note": sum(entry.note not in ("", notes.get(entry[:3])) for entry in old),
+    }
+    if any(lost.values()):
+        confirm(f"The word list loses {amounts(lost)} for good. No sentence changes. Go on?")
+
+
 @bp.post("/word-list")
 @requires(Permission.MANAGE)
 def change_word_list(access: Access) -> ResponseReturnValue:
-    with showing_errors():
-        if "clear" in request.form:
-            lexicon.change_word_list(access, (), lambda entry: True)
-            flash("Emptied the word list.", "ok")
-        elif file := request.files.get("file"):
-            name = file.filename or ""
-            count, warnings = lexicon.import_word_list(access, file.read(), name, "replace" in request.form)
-            flash(f"Took {count:,} {'entry' if count == 1 else 'entries'} from {name}.", "ok")
-            for warning in warnings[:5]:
-                flash(warning, "warn")
-        else:
-            raise UserError("Choose a file first.")
+    if "clear" in request.form:
+        _confirm_losing(lexicon.word_list(access), ())
+        lexicon.change_word_list(access, (), lambda entry: True)
+        flash("Emptied the word list.", "ok")
+    elif file := request.files.get("file"):
+        entries, warnings = lexicon.read_word_list(file.read(), file.filename or "")
+        if is_replacing := "replace" in request.form:
+            _confirm_losing(lexicon.word_list(access), entries)
+        lexicon.change_word_list(access, entries, lambda entry: is_replacing)
+        flash(f"Took {counted(len(entries), 'entry')} from {file.filename}.", "ok")
+        for warning in warnings[:5]:
+            flash(warning, "warn")
+    else:
+        raise UserError("Choose a file first.")
     return redirect(url_for("lexicon.word_list", project_id=access.project.id))
 
 
@@ -141,11 +154,10 @@ def change_entry(access: Access) -> ResponseReturnValue:
     """Add one entry to the word list, or remove one."""
     form = request.form
     given = Entry(form.get("form", ""), form.get("gloss", ""), form.get("pos", ""), note=form.get("note", ""))
-    with showing_errors():
-        lexicon.change_word_list(
-            access, () if "remove" in form else [given], lambda entry: entry[:3] == given[:3]
-        )
-        flash("Removed it from the word list." if "remove" in form else "Saved it in the word list.", "ok")
+    lexicon.change_word_list(
+        access, () if "remove" in form else [given], lambda entry: "remove" in form and entry[:3] == given[:3]
+    )
+    flash("Removed it from the word list." if "remove" in form else "Saved it in the word list.", "ok")
     return redirect(
         url_for("lexicon.entry", project_id=access.project.id, form=given.form.strip().strip(lexicon.MARKS))
     )

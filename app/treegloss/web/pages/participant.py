@@ -13,7 +13,6 @@ from treegloss.services.studies import participation
 from treegloss.services.studies.participation import Standing
 from treegloss.web import guard, study_gate
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import showing_errors
 
 bp = APIBlueprint("participant", __name__, enable_openapi=False)
 bp.before_app_request(study_gate.check)
@@ -53,17 +52,16 @@ def state(access: Access, study_id: int) -> str:
 @bp.post(PAGE)
 @requires(Permission.VIEW)
 def act(access: Access, study_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        match request.form.get("action"):
-            case "consent":
-                if "agreed" not in request.form:
-                    raise UserError("To take part, tick the box to say that you agree.")
-                participation.consent(access, study_id)
-            case "begin":
-                return redirect(url_for("workspace.page", project_id=participation.begin(access, study_id)))
-            case "withdraw" | "erase" as action:
-                participation.withdraw(access, study_id, erase=action == "erase")
-                erased = " All that you did in it is being erased." * (action == "erase")
-                flash(f"You are not taking part in the study.{erased}", "ok")
-                return redirect(url_for("projects.overview", project_id=access.project.id))
+    match request.form.get("action"):
+        case "consent":
+            if "agreed" not in request.form:
+                raise UserError("To take part, tick the box to say that you agree.")
+            participation.consent(access, study_id)
+        case "begin":
+            return redirect(url_for("workspace.page", project_id=participation.begin(access, study_id)))
+        case "withdraw" | "erase" as action:
+            participation.withdraw(access, study_id, erase=action == "erase")
+            erased = " All that you did in it is being erased." * (action == "erase")
+            flash(f"You are not taking part in the study.{erased}", "ok")
+            return redirect(url_for("projects.overview", project_id=access.project.id))
     return redirect(url_for("participant.show", project_id=access.project.id, study_id=study_id))

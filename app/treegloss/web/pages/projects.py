@@ -7,7 +7,7 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
-from treegloss.services import accounts, deletion, invitations, progress, projects
+from treegloss.services import accounts, deletion, holdings, invitations, progress, projects
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.services.selection import ORDERS
 from treegloss.services.studies import overview as studies
@@ -16,7 +16,7 @@ from treegloss.store.tables import Json
 from treegloss.web import guard, links
 from treegloss.web.api.members import NewInvitation
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import filled, showing_errors
+from treegloss.web.pages.forms import filled
 
 bp = APIBlueprint("projects", __name__, enable_openapi=False)
 
@@ -46,21 +46,18 @@ def _chosen_settings(task: str) -> Json:
     return chosen | _OTHER_FIELDS.get(task, dict)()
 
 
-def _settings_form(template: str, values: Json) -> ResponseReturnValue:
-    """After a refusal, the form shows again what was typed."""
+def _settings_form(template: str, values: Json, **more: Json) -> ResponseReturnValue:
     values = values | {"use_encoder": bool(values.get("encoder"))}
-    if request.method == "POST":
-        values = values | request.form.to_dict() | {"use_encoder": "use_encoder" in request.form}
     defaults = {task: projects.defaults(task) for task in TASKS}
-    page = render_template(
+    return render_template(
         template,
         values=values,
         order=projects.ORDER,
         profiles=_profiles(),
         defaults=defaults,
         days=deletion.DAYS,
+        **more,
     )
-    return page, 422 if request.method == "POST" else 200
 
 
 def _profiles() -> dict[str, Profile]:
@@ -82,13 +79,10 @@ def index() -> str:
 @requires(Permission.ADMINISTER)
 def new() -> ResponseReturnValue:
     if request.method == "POST":
-        with showing_errors():
-            name, description = request.form.get("name", ""), request.form.get("description", "")
-            task = request.form.get("kind", "trees")
-            access = projects.create(
-                guard.site(), guard.user(), name, description, _chosen_settings(task), task
-            )
-            return _to("projects.overview", access)
+        name, description = request.form.get("name", ""), request.form.get("description", "")
+        task = request.form.get("kind", "trees")
+        access = projects.create(guard.site(), guard.user(), name, description, _chosen_settings(task), task)
+        return _to("projects.overview", access)
     values = {name: value for task in TASKS for name, value in projects.defaults(task).items()}
     return _settings_form("new_project.html", values | {"kind": "trees"})
 
@@ -130,35 +124,29 @@ def train_again(access: Access) -> ResponseReturnValue:
 def settings(access: Access) -> ResponseReturnValue:
     project = access.project
     if request.method == "POST":
-        with showing_errors():
-            changes = _chosen_settings(project.task)
-            projects.configure(
-                access, changes, request.form.get("name", ""), request.form.get("description", "")
-            )
-            flash("Saved the settings.", "ok")
-            return _to("projects.settings", access)
+        changes = _chosen_settings(project.task)
+        projects.configure(access, changes, request.form.get("name", ""), request.form.get("description", ""))
+        flash("Saved the settings.", "ok")
+        return _to("projects.settings", access)
     values = {"name": project.name, "description": project.description, **project.settings}
-    return _settings_form("settings.html", values)
+    return _settings_form("settings.html", values, held=holdings.of_project(access))
 
 
 @bp.post("/projects/<int:project_id>/delete")
 @requires(Permission.MANAGE)
 def delete(access: Access) -> ResponseReturnValue:
-    with showing_errors():
-        project = deletion.delete_project(access, request.form.get("name", ""))
-        flash(
-            f"Deleted {project.name}. For {deletion.DAYS} days you can undo that, at the foot of this page.",
-            "ok",
-        )
-        return redirect(url_for("projects.index"))
-    return _to("projects.settings", access)
+    project = deletion.delete_project(access, request.form.get("name", ""))
+    flash(
+        f"Deleted {project.name}. For {deletion.DAYS} days you can undo that, at the foot of this page.",
+        "ok",
+    )
+    return redirect(url_for("projects.index"))
 
 
 @bp.post("/deleted-projects/<int:deleted_id>/undo")
 @guard.signed_in
 def undelete(deleted_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        flash(f"{deletion.undelete_project(guard.site(), guard.user(), deleted_id).name} is back.", "ok")
+    flash(f"{deletion.undelete_project(guard.site(), guard.user(), deleted_id).name} is back.", "ok")
     return redirect(url_for("projects.index"))
 
 
@@ -166,14 +154,13 @@ def undelete(deleted_id: int) -> ResponseReturnValue:
 @requires(Permission.MANAGE)
 def members(access: Access) -> ResponseReturnValue:
     if request.method == "POST":
-        with showing_errors():
-            user = accounts.named(access.site, request.form.get("name", ""))
-            role = None if "remove" in request.form else request.form.get("role", "")
-            projects.set_role(access, user.id, role)
-            flash(
-                f"{user.name} now has the role of {role}." if role else f"{user.name} is no longer a member.",
-                "ok",
-            )
+        user = accounts.named(access.site, request.form.get("name", ""))
+        role = None if "remove" in request.form else request.form.get("role", "")
+        projects.set_role(access, user.id, role)
+        flash(
+            f"{user.name} now has the role of {role}." if role else f"{user.name} is no longer a member.",
+            "ok",
+        )
         return _to("projects.members", access)
     return _members(access)
 
@@ -189,26 +176,21 @@ def _members(access: Access, **shown_once: Json) -> str:
 @bp.post("/projects/<int:project_id>/members/invitations")
 @requires(Permission.MANAGE)
 def invite(access: Access) -> ResponseReturnValue:
-    with showing_errors():
-        wanted = filled(NewInvitation).model_dump()
-        token = invitations.create(access, **wanted)[1]
-        return _members(access, invitation=wanted | links.invitation_link(token, wanted["days"]))
-    return _to("projects.members", access)
+    wanted = filled(NewInvitation).model_dump()
+    token = invitations.create(access, **wanted)[1]
+    return _members(access, invitation=wanted | links.invitation_link(token, wanted["days"]))
 
 
 @bp.post("/projects/<int:project_id>/members/invitations/<int:invitation_id>/revoke")
 @requires(Permission.MANAGE)
 def revoke(access: Access, invitation_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        invitations.revoke(access, invitation_id)
-        flash("Revoked the invitation: its link no longer works.", "ok")
+    invitations.revoke(access, invitation_id)
+    flash("Revoked the invitation: its link no longer works.", "ok")
     return _to("projects.members", access)
 
 
 @bp.post("/projects/<int:project_id>/members/<int:user_id>/password-link")
 @requires(Permission.MANAGE)
 def password_link(access: Access, user_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        link = links.password_link(accounts.make_member_link(access, user_id))
-        return _members(access, reset=link | {"user_id": user_id})
-    return _to("projects.members", access)
+    link = links.password_link(accounts.make_member_link(access, user_id))
+    return _members(access, reset=link | {"user_id": user_id})

@@ -44,16 +44,15 @@ def page(access: Access) -> ResponseReturnValue:
             return _to_inconsistencies(access)
     preview, form = None, request.form
     if request.method == "POST":
-        with showing_errors():
-            ticked, newest = set(form.getlist("ticked")), form.get("newest", 0, type=int)
-            only = None if "all" in form else ticked
-            but = set(form.getlist("shown")) - ticked
-            reanalyses.start(access, changes or [change], newest, only, but, "blind" in form)
-            return _to_history(access)
+        ticked, newest = set(form.getlist("ticked")), form.get("newest", 0, type=int)
+        only = None if "all" in form else ticked
+        but = set(form.getlist("shown")) - ticked
+        reanalyses.start(access, changes or [change], newest, only, but, "blind" in form)
+        return _to_history(access)
     if changes:
         with showing_errors():
             preview = reanalyses.preview(access, changes, page_number())
-    text = render(
+    return render(
         access,
         "reanalyse",
         change=change,
@@ -64,7 +63,6 @@ def page(access: Access) -> ResponseReturnValue:
         page=page_number(),
         pages=page_count(preview.total if preview else 0, reanalyses.PAGE),
     )
-    return text, 422 if request.method == "POST" else 200
 
 
 @bp.post("/inconsistencies/mend")
@@ -93,6 +91,5 @@ def history(access: Access) -> str:
 @bp.post("/changes/<int:job_id>/undo")
 @requires(Permission.MANAGE)
 def undo(access: Access, job_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        reanalyses.undo(access, job_id)
+    reanalyses.undo(access, job_id)
     return _to_history(access)

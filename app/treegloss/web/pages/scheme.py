@@ -1,6 +1,7 @@
 """A project's labels and rules: every member reads them, and managers edit them."""
 
 import json
+from collections.abc import Collection
 
 from apiflask import APIBlueprint
 from flask import Response, abort, flash, redirect, render_template, request, url_for
@@ -11,9 +12,10 @@ from treegloss.services import jobs
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.trees import renames, schemes
 from treegloss.trees.renaming import Renaming
-from treegloss.trees.scheme import LABEL_KINDS, RULE_KINDS, Rule
+from treegloss.trees.scheme import LABEL_KINDS, RULE_KINDS, Rule, Scheme
 from treegloss.web.guard import only_for, requires
-from treegloss.web.pages.forms import showing_errors
+from treegloss.web.pages.forms import confirm, showing_errors
+from treegloss.wording import amounts, enumerated
 
 bp = APIBlueprint("scheme", __name__, url_prefix="/projects/<int:project_id>/scheme", enable_openapi=False)
 only_for("trees", bp)
@@ -34,8 +36,13 @@ def _to(access: Access, part: str) -> ResponseReturnValue:
 
 def _render(template: str, part: str, overview: schemes.Overview, **context: object) -> ResponseReturnValue:
     constants = {"titles": TITLES, "nouns": LABEL_KINDS, "rule_kinds": RULE_KINDS, "limits": schemes}
-    page = render_template(f"scheme/{template}.html", part=part, overview=overview, **constants, **context)
-    return page, 422 if request.method == "POST" else 200
+    return render_template(f"scheme/{template}.html", part=part, overview=overview, **constants, **context)
+
+
+def _confirm_replacing(access: Access, new: Scheme, parts: Collection[str]) -> None:
+    lost = amounts(schemes.lost(schemes.overview(access).scheme, new, parts))
+    which = enumerated(TITLES[part] for part in TITLES if part in parts) or "nothing"
+    confirm(f"Replace {which}? The scheme loses {lost or 'nothing'}. No tree changes.")
 
 
 @bp.get("")
@@ -49,17 +56,16 @@ def page(access: Access) -> ResponseReturnValue:
 @requires(Permission.MANAGE)
 def save_labels(access: Access) -> ResponseReturnValue:
     part, form = _part(*LABEL_KINDS), request.form
-    rows = zip(form.getlist("label"), form.getlist("description"), strict=False)
+    rows = dict(zip(form.getlist("label"), form.getlist("description"), strict=False))
     listed = set(form.getlist("listed"))
-    labels = {label: text.strip() for label, text in rows if label in listed}
-    with showing_errors():
-        new, description = form.get("new_label", "").strip(), form.get("new_description", "").strip()
-        if new:
-            labels[new] = description or labels.get(new, "")
-        schemes.save_labels(access, part, labels)
-        flash(f"Saved the list, with {new} added." if new else "Saved the list.", "ok")
-        if description and not new:
-            flash(f"“{description}” was not added, because it has no label.", "danger")
+    labels = {label: text.strip() for label, text in rows.items() if label in listed}
+    new, description = form.get("new_label", "").strip(), form.get("new_description", "").strip()
+    if description and not new:
+        raise UserError(f"Nothing was saved: give “{description}” a label, or clear it.")
+    if new:
+        labels[new] = description or rows.get(new, "").strip()
+    schemes.save_labels(access, part, labels)
+    flash(f"Saved the list, with {new} added." if new else "Saved the list.", "ok")
     return _to(access, part)
 
 
@@ -75,13 +81,11 @@ def rule(access: Access) -> ResponseReturnValue:
             Rule(kind, labels, parents, form.get("severity", "")),
             form.get("fingerprint", ""),
         )
-        with showing_errors():
-            schemes.save_rule(access, number, None if "remove" in form else shown, fingerprint)
-            flash("Removed the rule." if "remove" in form else "Saved the rule.", "ok")
-            return _to(access, "rules")
-    else:
-        shown = Rule(kind) if number is None else dict(enumerate(overview.scheme.rules)).get(number, Rule(""))
-        fingerprint = schemes.fingerprint_of(shown)
+        schemes.save_rule(access, number, None if "remove" in form else shown, fingerprint)
+        flash("Removed the rule." if "remove" in form else "Saved the rule.", "ok")
+        return _to(access, "rules")
+    shown = Rule(kind) if number is None else dict(enumerate(overview.scheme.rules)).get(number, Rule(""))
+    fingerprint = schemes.fingerprint_of(shown)
     if shown.kind not in RULE_KINDS:
         abort(404)
     return _render("rule", "rules", overview, rule=shown, number=number, fingerprint=fingerprint)
@@ -91,6 +95,7 @@ def rule(access: Access) -> ResponseReturnValue:
 @requires(Permission.MANAGE)
 def reset(access: Access) -> ResponseReturnValue:
     part = _part(*TITLES)
+    _confirm_replacing(access, schemes.drawn(access), [part])
     schemes.follow_trees(access, part)
     flash("This list follows the trees again.", "ok")
     return _to(access, part)
@@ -107,11 +112,12 @@ def download(access: Access) -> Response:
 @bp.post("/file")
 @requires(Permission.MANAGE)
 def upload(access: Access) -> ResponseReturnValue:
-    with showing_errors():
-        if not (file := request.files.get("file")):
-            raise UserError("Choose a file first.")
-        schemes.upload(access, file.read(), file.filename or "")
-        flash(f"Took the scheme from {file.filename}.", "ok")
+    if not (file := request.files.get("file")):
+        raise UserError("Choose a file first.")
+    content, name = file.read(), file.filename or ""
+    _confirm_replacing(access, *schemes.read(content, name))
+    schemes.upload(access, content, name)
+    flash(f"Took the scheme from {file.filename}.", "ok")
     return _to(access, _part(*TITLES))
 
 

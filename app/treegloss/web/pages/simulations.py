@@ -10,7 +10,7 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.studies import protocol
 from treegloss.studies.strategies import STRATEGIES
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import filled, showing_errors
+from treegloss.web.pages.forms import filled
 
 bp = APIBlueprint(
     "simulations", __name__, url_prefix="/projects/<int:project_id>/simulations", enable_openapi=False
@@ -22,19 +22,16 @@ _TITLES = {"models": protocol.PARSERS | protocol.TAGGERS, "labels": protocol.LAB
 @bp.route("", methods=["GET", "POST"])
 @requires(Permission.RESEARCH)
 def index(access: Access) -> ResponseReturnValue:
-    values = simulations.defaults(access).model_dump()
     if request.method == "POST":
         chosen = request.form.getlist("strategies")
-        values |= request.form.to_dict() | {"strategies": chosen}
-        with showing_errors():
-            if not chosen:
-                raise UserError("Choose the strategies to compare.")
-            simulations.submit(access, filled(simulations.Request, strategies=chosen))
-            return redirect(url_for(".index", project_id=access.project.id))
+        if not chosen:
+            raise UserError("Choose the strategies to compare.")
+        simulations.submit(access, filled(simulations.Request, strategies=chosen))
+        return redirect(url_for(".index", project_id=access.project.id))
     has_trees = access.project.task == "trees"
     return render_template(
         "simulations/index.html",
-        values=values,
+        values=simulations.defaults(access).model_dump(),
         fields=simulations.Request.model_fields,
         strategies=STRATEGIES,
         sources=simulations.sources(access),
@@ -68,7 +65,6 @@ def show(access: Access, job_id: int) -> ResponseReturnValue:
 @bp.post("/<int:job_id>/delete")
 @requires(Permission.RESEARCH)
 def delete(access: Access, job_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        simulations.delete(access, job_id)
-        flash(f"Simulation {job_id} is deleted.", "ok")
+    simulations.delete(access, job_id)
+    flash(f"Simulation {job_id} is deleted.", "ok")
     return redirect(url_for(".index", project_id=access.project.id))

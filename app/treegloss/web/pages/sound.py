@@ -9,7 +9,6 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Document
 from treegloss.store.transfer import Recording
 from treegloss.web.guard import accepts_upload, requires
-from treegloss.web.pages.forms import showing_errors
 from treegloss.web.transfers import sent_files
 
 bp = APIBlueprint("recordings", __name__, url_prefix="/projects/<int:project_id>", enable_openapi=False)
@@ -28,16 +27,14 @@ def recordings_of(document: Document) -> list[Recording]:
 @accepts_upload
 @requires(Permission.MANAGE)
 def attach(access: Access, document_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        for file, name in sent_files():
-            sound.attach(access, document_id, file, name)
-            flash(f"{name} is attached. In the editor, Alt+L plays the open sentence.", "ok")
+    for file, name in sent_files():
+        sound.attach(access, document_id, file, name)
+        flash(f"{name} is attached. In the editor, Alt+L plays the open sentence.", "ok")
     return redirect(url_for("documents.index", project_id=access.project.id))
 
 
 @bp.post("/recordings/<int:recording_id>/remove")
 @requires(Permission.MANAGE)
 def remove(access: Access, recording_id: int) -> ResponseReturnValue:
-    with showing_errors():
-        flash(f"{sound.remove(access, recording_id).name} is removed.", "ok")
+    flash(f"{sound.remove(access, recording_id).name} is removed.", "ok")
     return redirect(url_for("documents.index", project_id=access.project.id))

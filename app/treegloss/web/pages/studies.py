@@ -14,7 +14,7 @@ from treegloss.studies.design import Design
 from treegloss.studies.strategies import STRATEGIES
 from treegloss.web.api.studies import report_files
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import filled, showing_errors
+from treegloss.web.pages.forms import filled
 
 bp = APIBlueprint("studies", __name__, url_prefix="/projects/<int:project_id>/studies", enable_openapi=False)
 
@@ -73,11 +73,9 @@ def form(access: Access, study_id: int | None = None) -> ResponseReturnValue:
         texts = {name: request.form.get(name, "") for name in ("name", "consent")}
         model = request.form.get(f"model-{labels.task_of(request.form.get('labels', ''))}", "")
         given = texts | _ticked(sources) | {"model": model}
-        with showing_errors():
-            return _to(access, management.save(access, filled(StudyPlan, **given), study_id))
-        values |= request.form.to_dict() | given
+        return _to(access, management.save(access, filled(StudyPlan, **given), study_id))
     kinds = labels.choices(access.project)
-    page = render_template(
+    return render_template(
         "studies/form.html",
         study_id=study_id,
         values=values,
@@ -88,7 +86,6 @@ def form(access: Access, study_id: int | None = None) -> ResponseReturnValue:
         strategies=STRATEGIES,
         paper=plans.paper(access.project),
     )
-    return page, 422 if request.method == "POST" else 200
 
 
 def _described(access: Access, study_id: int) -> dict[str, Any]:
@@ -129,23 +126,21 @@ def state(access: Access, study_id: int) -> str:
 @requires(Permission.RESEARCH)
 def act(access: Access, study_id: int) -> ResponseReturnValue:
     action = request.form.get("action", "")
-    with showing_errors():
-        if action == "delete":
-            management.remove(access, study_id)
-            flash("Deleted the study.", "ok")
-            return redirect(url_for("studies.index", project_id=access.project.id))
-        if action == "invite":
-            management.invite(access, study_id, request.form.getlist("participants"))
-        else:
-            management.change(access, study_id, action)
+    if action == "delete":
+        management.remove(access, study_id)
+        flash("Deleted the study.", "ok")
+        return redirect(url_for("studies.index", project_id=access.project.id))
+    if action == "invite":
+        management.invite(access, study_id, request.form.getlist("participants"))
+    else:
+        management.change(access, study_id, action)
     return _to(access, study_id)
 
 
 @bp.post("/<int:study_id>/participants/<int:number>")
 @requires(Permission.RESEARCH)
 def withdraw(access: Access, study_id: int, number: int) -> ResponseReturnValue:
-    with showing_errors():
-        leaving.remove(access, study_id, number, erase="erase" in request.form)
+    leaving.remove(access, study_id, number, erase="erase" in request.form)
     return _to(access, study_id)
 
 
