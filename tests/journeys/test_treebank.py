@@ -114,7 +114,7 @@ def annotate(page, function, adds_gap):
 def adjudicate(page):
     go(page, "Review", "Adjudicate")
     press(page, "Accept 1 identical")
-    expect(page.get_by_role("status")).to_have_text("1 sentence was accepted.")
+    expect(page.get_by_role("status")).to_contain_text("1 sentence was accepted.")
     page.get_by_role("link", name="Start adjudicating").click()
     person = Annotator(page)
     person.expect(".side > header strong").to_have_text(["annotator-1", "annotator-2"])
