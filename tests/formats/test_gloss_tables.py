@@ -36,6 +36,18 @@ def test_a_table_as_people_save_it(variant):
     assert read(variant) == read(CLEAN) and items(read(CLEAN)[0]) == ["house-PL", "come-PST"]
 
 
+@pytest.mark.parametrize("format", ["gloss-csv", "cldf"])
+def test_a_row_that_lacks_a_cell_is_never_shifted_in_silence(format):
+    head = CLEAN.replace("Text,Morphemes", "Primary_Text,Analyzed_Word")
+    short = "2,at,horse,A horse.,p. 4\n"
+    for rest in (short, f"{short}{short}3,su,su,water,Water.,\n"):
+        with pytest.raises(FormatError, match="line 3: The row has 5 cells, but the header has 6"):
+            list(Reading(head + rest, "examples.csv", format, GLOSSES))
+    reading = Reading(f"{head}2,at,at,horse\n3,su,su,water,Water.\n", "examples.csv", format, GLOSSES)
+    assert [items(sentence) for sentence in reading][1:] == [["horse"], ["water"]]
+    assert "line 3: A row has fewer cells" in reading.warnings[0] and "2 times" in reading.warnings[0]
+
+
 def test_the_user_can_say_what_a_column_holds():
     text = "a,b,c\nev-ler,house-PL,Houses.\n"
     reading = Reading(text, "file", "csv", GLOSSES, {"a": "text", "b": "gloss", "c": "translation"})

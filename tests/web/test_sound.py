@@ -1,9 +1,11 @@
 """Recordings: how they find their documents, and who can fetch which bytes."""
 
 import io
+import re
 import zipfile
 
 import pytest
+from tests.formats.test_eaf import TEXT, document
 from tests.support.sounds import recording, timed
 
 from treegloss.errors import UserError
@@ -72,6 +74,31 @@ def test_recordings_in_a_zip_find_their_sentences(access, make_glossing):
         sound.attach(meg, 2, io.BytesIO(recording(1)), "stray.wav")
     sound.attach(meg, 2, io.BytesIO(recording(1)), "Z.wav")
     assert heard()[1:] == ["x.wav", "y.wav", "Z.wav"]
+
+
+def test_each_media_file_of_an_elan_file_has_its_own_offset(access, make_glossing):
+    media = (
+        ("talk.mp4", "video/mp4", 2000),
+        ("talk.wav", "audio/x-wav", 14000),
+        ("far.wav", "audio/x-wav", 0),
+    )
+    links = "".join(
+        f'<MEDIA_DESCRIPTOR MEDIA_URL="file:///D:/{name}" MIME_TYPE="{kind}" TIME_ORIGIN="{offset}"/>'
+        for name, kind, offset in media
+    )
+    text = re.sub("<HEADER[^>]*/>|<HEADER.*</HEADER>", f"<HEADER>{links}</HEADER>", document(TEXT))
+    meg = access("meg", make_glossing())
+    imports.load(meg, io.BytesIO(text.encode()), "talk.eaf", "sentences")
+    for name, start in (
+        ("talk.wav", 15),
+        ("Talk.MP4", 3),
+        ("far.mp3", 1),
+        ("talk.mp3", 15),
+        ("small.webm", 3),
+    ):
+        sound.attach(meg, 1, io.BytesIO(recording(1)), name)
+        heard = annotation.open_item(meg, 1)["sound"]
+        assert (heard["start"], heard["end"]) == (start, start + 2), name
 
 
 def test_a_spoken_treebank_has_its_times_on_the_tokens(access, make_project):

@@ -63,7 +63,7 @@ def _entries(source: Source) -> Iterator[Entry]:
     table = sheets.read_table(source, lambda name: name in _NEEDED)
     if not set(_NEEDED) <= set(table.names):
         raise Malformed(table.place, f"The table needs the columns {', '.join(_NEEDED)}.")
-    for place, cells in table.rows():
+    for place, cells in table.rows(source.warn):
         yield place, dict(zip(table.names, cells, strict=True))
 
 

@@ -52,7 +52,7 @@ def read(source: Source) -> Located:
         "roles": {column.name: column.role for column in columns},
         "columns": list(map(list, columns)),
     }
-    for place, cells in table.rows():
+    for place, cells in table.rows(source.warn):
         yield place, gloss_columns.sentence_of(columns, cells, place)
 
 

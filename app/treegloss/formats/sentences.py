@@ -129,7 +129,7 @@ def _table(source: Source, has_header: bool) -> Located:
     splitter = _Splitter(source, "spaces")
     text, id = roles.index("sentence"), roles.index("id") if "id" in roles else None
     kept = [(n, table.names[n].lower()) for n, role in enumerate(roles) if role == "metadata"]
-    for place, cells in table.rows(spill=text == len(roles) - 1):
+    for place, cells in table.rows(source.warn, spill=text == len(roles) - 1):
         meta = tuple((name, cells[n]) for n, name in kept if cells[n])
         tree = splitter.tree(cells[text], "" if id is None else cells[id], meta)
         words = tree.words

@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from treegloss.formats import workbooks
-from treegloss.formats.base import Malformed, from_spreadsheet, spreadsheet_safe
+from treegloss.formats.base import Malformed, Warn, from_spreadsheet, spreadsheet_safe
 from treegloss.formats.source import Source
 from treegloss.formats.workbooks import MAX_COLUMNS, Row, is_workbook
+from treegloss.wording import counted
 
 __all__ = ["Table", "find_table", "is_workbook", "key", "read_table", "write_table"]
 
@@ -60,16 +61,24 @@ class Table(NamedTuple):
     number: int
     """Of rows above the header, not counting empty ones; -1 if there is no header."""
     raw: Callable[[], Iterator[Row]]
+    is_guarded: bool = True
+    """Whether an apostrophe before a hyphen is a guard against spreadsheets, and no part of the text."""
 
-    def rows(self, spill: bool = False) -> Iterator[Row]:
+    def rows(self, warn: Warn = lambda place, message: None, spill: bool = False) -> Iterator[Row]:
         """The rows below the header that are not empty, each with a cell for every name.
 
         With ``spill``, a row's surplus cells are taken for the rest of its last column.
         """
         rows = _filled(self.raw())
         header = _trimmed(next(islice(rows, self.number, None))[1]) if self.number >= 0 else []
-        width = len(self.names)
+        width, drops_empty_ends = len(self.names), cache(self._drops_empty_ends)
         for place, cells in rows:
+            if self.separator and len(cells) < width:
+                if not drops_empty_ends():
+                    cause = f"The row has {counted(len(cells), 'cell')}, but the header has {width}."
+                    raise Malformed(place, f"{cause} {self._adding} wherever a cell is missing or empty.")
+                cause = "A row has fewer cells than the header, and its last columns were taken to be empty."
+                warn(place, f"{cause} If another cell is missing, {self._adding.lower()} there.")
             if spill and self.separator and len(_trimmed(cells)) > width:
                 cells[width - 1 :] = [self.separator.join(cells[width - 1 :])]
             if (cells := _trimmed(cells)) == header:
@@ -81,9 +90,26 @@ class Table(NamedTuple):
             if not _ERRORS.isdisjoint(cells):
                 cause = f"A spreadsheet has taken a cell for a formula ({min(_ERRORS & set(cells))})."
                 raise Malformed(place, f"{cause} Type its text again, after an apostrophe.")
-            if self.separator:
+            if self.separator and self.is_guarded:
                 cells = [from_spreadsheet(cell) if cell[:1] == "'" else cell for cell in cells]
             yield place, cells + [""] * (width - len(cells))
+
+    @property
+    def _adding(self) -> str:
+        return "Add a tab" if self.separator == "\t" else f"Add “{self.separator}”"
+
+    def _drops_empty_ends(self) -> bool:
+        """Whether short rows are the file's habit, and lack only empty cells at their ends.
+
+        Then no row ends in an empty cell, and several are short or an editor may have stripped their tabs. In
+        any other file a short row may lack a cell anywhere, which would shift those after it.
+        """
+        width, short = len(self.names), 0
+        for _, cells in islice(_filled(self.raw()), self.number + 1, None):
+            if not cells[-1].strip() and len(cells) <= width:
+                return False
+            short += len(cells) < width
+        return short > 1 or self.separator == "\t"
 
     def headless(self) -> "Table":
         """The same table, if its first row is data."""

@@ -65,7 +65,7 @@ def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]
     entries: dict[Entry, None] = {}
     formless = []
     try:
-        for place, cells in table.rows():
+        for place, cells in table.rows(source.warn):
             row = {field: one_line(cells[at]) for field, at in columns.items()}
             if row["form"].strip("-=~<>`"):
                 entries[_entry(row, place)] = None

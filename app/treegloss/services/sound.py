@@ -1,5 +1,6 @@
 """Recordings of documents, and the stretch of one that a sentence takes up."""
 
+import mimetypes
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.formats import eaf
+from treegloss.formats.eaf.reading import MediaFile, linked_media
 from treegloss.glosses.sentence import Sentence
 from treegloss.services import events, names
 from treegloss.services.permissions import Access, Permission
@@ -127,8 +130,41 @@ def of_sentence(session: Session, sentence: Item) -> Json | None:
     if not session.scalar(here.limit(1)):
         return None
     recording = session.scalar(here.where(Recording.key.in_(("", stem(media_name(sentence.source))))))
-    start, end = times(sentence.source) or (None, None)
-    return {"recording": recording.id, "start": start, "end": end} if recording else None
+    if recording is None:
+        return None
+    if not (stretch := times(sentence.source)):
+        return {"recording": recording.id, "start": None, "end": None}
+    shift = _shift(session, sentence, recording)
+    return {
+        "recording": recording.id,
+        "start": round(stretch[0] + shift, 3),
+        "end": round(stretch[1] + shift, 3),
+    }
+
+
+def _shift(session: Session, sentence: Item, recording: Recording) -> float:
+    """By how many seconds a sentence comes later in this recording than in the one that it names.
+
+    An ELAN file gives each of its media files an offset. The recording is the one with its name or, if it
+    has been converted or renamed, the likeliest.
+    """
+    named, name = media_name(sentence.source), names.fold(recording.name)
+    if not named or sentence.document.format != eaf.NAME or _file_name(named) == name:
+        return 0
+    header = session.scalar(select(Origin.header).filter_by(document_id=sentence.document_id))
+    files = {file.url: file for file in linked_media(header or {})}
+    if named not in files:
+        return 0
+    is_sound = not (mimetypes.guess_type(name)[0] or "").startswith("video/")
+
+    def likeness(file: MediaFile) -> tuple[bool, ...]:
+        return _file_name(file.url) == name, stem(file.url) == stem(name), file.is_sound == is_sound
+
+    return (max(files.values(), key=likeness).offset - files[named].offset) / 1000
+
+
+def _file_name(url: str) -> str:
+    return names.fold(PureWindowsPath(unquote(url)).name)
 
 
 def _document(session: Session, access: Access, document_id: int) -> Document:

@@ -145,8 +145,7 @@ def read(source: Source) -> Located:
             column = Column(name, "meta" if column.role == "note" else column.role, name)
         columns.append(column)
     columns = gloss_tables.mapped(examples, table, columns)
-    # An apostrophe before a hyphen is text here, and no guard against a spreadsheet.
-    table = table._replace(separator="")
+    table = table._replace(is_guarded=False)
     sample = [cells for _, cells in islice(table.rows(), 2000)]
     lists = [n for n, column in enumerate(columns) if column.role in ROWS]
     usual = _separator(cells[n] for cells in sample for n in lists)
@@ -160,7 +159,7 @@ def read(source: Source) -> Located:
         "dataset": {name: value for name, value in metadata.items() if ":" in name},
         "files": kept,
     }
-    for place, cells in table.rows():
+    for place, cells in table.rows(examples.warn):
         row: list[Row] = [
             "" if c.role == "text" and x == MISSING else x for c, x in zip(columns, cells, strict=True)
         ]

@@ -5,10 +5,10 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from treegloss.formats import markup
-from treegloss.formats.base import Located, Malformed
+from treegloss.formats.base import Header, Located, Malformed
 from treegloss.formats.eaf import guessing
 from treegloss.formats.eaf.document import Annotation, Tier, attach, matched, parsed
 from treegloss.formats.eaf.layout import (
@@ -74,15 +74,36 @@ def _layouts(tiers: Sequence[Tier]) -> tuple[list[Layout], dict[int, int]]:
     return list(map(Layout, sorted(anchors, key=lambda anchor: anchor.number))), hosts
 
 
+class MediaFile(NamedTuple):
+    url: str
+    is_sound: bool
+    offset: int
+    """The milliseconds into this file at which the annotations' time begins."""
+
+
+def media_files(root: Element) -> list[MediaFile]:
+    """The sound files first."""
+    found = []
+    for file in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
+        if url := file.get("MEDIA_URL") or file.get("RELATIVE_MEDIA_URL"):
+            origin = file.get("TIME_ORIGIN", "")
+            offset = int(origin) if origin.isdecimal() and len(origin) < 12 else 0
+            found.append(MediaFile(url, "audio" in file.get("MIME_TYPE", ""), offset))
+    return sorted(found, key=lambda file: not file.is_sound)
+
+
+def linked_media(header: Header) -> list[MediaFile]:
+    """Those of the file that a header came from. A sentence's metadata name only the first."""
+    with suppress(LookupError, TypeError, Malformed):
+        return media_files(markup.fragment(header[NAME]["skeleton"]))
+    return []
+
+
 def recording(root: Element) -> Attributes:
     """The sound file, or else the first of any kind."""
-    files = sorted(
-        root.iterfind("HEADER/MEDIA_DESCRIPTOR"), key=lambda file: "audio" not in file.get("MIME_TYPE", "")
-    )
-    if not files or not (url := files[0].get("MEDIA_URL") or files[0].get("RELATIVE_MEDIA_URL")):
+    if not (files := media_files(root)):
         return ()
-    origin = files[0].get("TIME_ORIGIN", "")
-    offset = int(origin) if origin.isdecimal() and len(origin) < 12 else 0
+    url, _, offset = files[0]
     return (("media", url), *[("media_offset", stamp(offset))] * bool(offset))
 
 
