@@ -104,15 +104,28 @@ def tally_bags(counts: Counter[str], measure: str, first: Iterable, second: Iter
     tally(counts, measure, 2 * (a & b).total(), a.total() + b.total())
 
 
+def tally_labels(counts: Counter[str], measure: str, first: str, second: str) -> None:
+    """Count a part that both sides have. If neither has labelled it, they agree."""
+    if first or second:
+        tally(counts, measure, first == second)
+    else:
+        counts[f"{measure}.blank"] += 1
+
+
 def scores(counts: Mapping[str, float]) -> dict[str, float]:
-    """Of summed counts: each measure that has something to count in percent, and corrections a sentence."""
+    """The measures of summed counts in percent, and the corrections a sentence.
+
+    A measure is absent if it has nothing to count, or only parts without labels. Nothing is rounded here, so
+    that whoever shows a figure rounds it once.
+    """
     found = {"sentences": counts.get("sentences", 0)}
     if found["sentences"]:
-        found["corrections"] = round(counts.get("corrections", 0) / found["sentences"], 2)
+        found["corrections"] = counts.get("corrections", 0) / found["sentences"]
     for key, total in counts.items():
         name = key.removesuffix(".all")
         if name != key and total:
-            found[name] = round(100 * counts.get(f"{name}.hit", 0) / total, 2)
+            blank = counts.get(f"{name}.blank", 0)
+            found[name] = 100 * (counts.get(f"{name}.hit", 0) + blank) / (total + blank)
     return found
 
 

@@ -77,6 +77,22 @@ def test_trees_have_no_differences_only_if_they_are_the_same():
     assert min(outcomes.values()) > 100
 
 
+def test_parts_without_a_function_agree_unless_nobody_uses_functions():
+    plain = tree("(S (NP (N a)) (VP (V b)))")
+    subject, other = (
+        plain._replace(nodes=tuple(n._replace(function=name * (n.category == "NP")) for n in plain.nodes))
+        for name in ("SBJ", "OBJ")
+    )
+    differing, blank = trees.compare(subject, other).counts, trees.compare(plain, plain).counts
+    assert (scores(differing)["functions"], scores(differing + blank)["functions"]) == (80, 90)
+    assert "functions" not in scores(blank)
+
+
+def test_a_figure_is_rounded_once():
+    for hit in range(1000):
+        assert f"{scores({'f1.hit': hit, 'f1.all': 1107})['f1']:.1f}" == f"{100 * hit / 1107:.1f}"
+
+
 def test_a_difference_in_tokens_costs_no_phrase_above_it():
     first = tree("(S (NP (A well-known) (N cats)) (VP (V sleep)))")
     second = tree("(S (NP (AP (R well) (A known)) (N cats)) (VP (V sleep)) (PUNCT .))")
@@ -87,7 +103,7 @@ def test_a_difference_in_tokens_costs_no_phrase_above_it():
         "Tokens: none → “.”",
     ]
     found = scores(comparison.counts)
-    assert (found["f1"], found["pos"], found["tokens"], found["identical"]) == (85.71, 100, 50, 0)
+    assert (found["f1"], found["pos"], found["tokens"], found["identical"]) == (600 / 7, 100, 50, 0)
 
 
 def test_the_edit_distance_is_that_of_its_definition():
@@ -122,7 +138,7 @@ def test_one_segmentation_shifts_no_later_gloss():
     ]
     found = scores(comparison.counts)
     assert (found["segmentation"], found["gloss"], found["word"], found["corrections"]) == (50, 75, 0, 3)
-    assert (found["morphemes"], found["f1"]) == (round(800 / 11, 2), round(600 / 11, 2))
+    assert (found["morphemes"], found["f1"]) == (800 / 11, 600 / 11)
 
 
 def test_composed_and_decomposed_letters_are_the_same():

@@ -203,7 +203,7 @@ def test_many_identical_versions_are_accepted_by_a_job(site, make_project, edito
 def test_confusions_link_to_their_sentences(reviewed):
     meg, items = reviewed
     report = meg.get("/agreement")
-    assert (report["overall"]["identical"], report["pairs"][0]["second"]["name"]) == (33.33, "bob")
+    assert (report["overall"]["identical"], report["pairs"][0]["second"]["name"]) == (100 / 3, "bob")
     assert {"tier": "pos", "label": "N", "uses": 7, "agreed": 6, "agreement": 85.71} in report["labels"]
     for tier, expected in (("pos", "POS of “we”: N → PRO"), ("category", "Added NP over “owls with lamps”")):
         links = re.findall(r'href="([^"]+)" title="Show the sentences"', page(meg, f"/agreement?tier={tier}"))
@@ -234,4 +234,4 @@ def test_agreement_follows_a_bulk_change(site, access, reviewed):
         rows = session.execute(queries.versions(manager.project.id)).all()
     changes = [(id, base, HIGH.to_json()) for id, base, data in rows if data["tokens"][0]["pos"] == "PRO"]
     assert revisions.revise_many(manager, changes, "rename") == 1
-    assert meg.get("/agreement")["overall"]["identical"] == 66.67
+    assert meg.get("/agreement")["overall"]["identical"] == 200 / 3

@@ -119,7 +119,8 @@ def _print(report: dict[str, Any], module: Any) -> None:
     for heading, scores in blocks + [("All together", report["overall"])] * (len(blocks) > 1):
         click.echo(heading)
         for name in filter(scores.__contains__, titles):
-            click.echo(f"  {titles[name]:<26}{scores[name]}")
+            digits = 3 if name.startswith("alpha_") else {"sentences": 0, "corrections": 2}.get(name, 1)
+            click.echo(f"  {titles[name]:<26}{scores[name]:.{digits}f}")
     click.echo("Most frequent confusions" if report["confusions"] else "No labels are confused.")
     for row in report["confusions"][:CONFUSIONS]:
         rival = "no such phrase" if row["second"] is None else row["second"]

@@ -102,7 +102,7 @@ def _described(outcome: "Outcome", output: Path) -> str:
     def cell(cost: str, pair: str) -> str:
         interval = outcome.intervals[cost][pair]
         return (
-            f"{outcome.oper[cost][pair]:6.2f} ({interval[0]:.1f} to {interval[1]:.1f})"
+            f"{outcome.oper[cost][pair]:6.2f} ({interval[0]:.2f} to {interval[1]:.2f})"
             if interval
             else "no fit"
         )

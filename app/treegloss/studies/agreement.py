@@ -66,7 +66,7 @@ def alpha(pairs: Mapping[Any, float]) -> float | None:
 
     Where a unit has m coders, each of its pairs counts 1 / (m - 1). None if there is only one label.
 
-    >>> alpha({("a", "a"): 3, ("a", "b"): 1, ("b", "b"): 2})
+    >>> round(alpha({("a", "a"): 3, ("a", "b"): 1, ("b", "b"): 2}), 4)
     0.6857
     """
     return _alpha(_numbered(pairs), np.array(list(pairs.values()), float))
@@ -85,7 +85,7 @@ def _alpha(labels: np.ndarray, weights: np.ndarray) -> float | None:
         return None
     total = uses.sum()
     observed = 2 * weights[labels[:, 0] != labels[:, 1]].sum()
-    return round(float(1 - observed * (total - 1) / (total**2 - (uses**2).sum())), 4)
+    return float(1 - observed * (total - 1) / (total**2 - (uses**2).sum()))
 
 
 class Sums:
@@ -150,7 +150,7 @@ class Sums:
                     "label": label,
                     "uses": used,
                     "agreed": agreed,
-                    "agreement": round(100 * agreed / used, 2),
+                    "agreement": 100 * agreed / used,
                 }
                 for (tier, label), (used, agreed) in sorted(
                     uses.items(), key=lambda one: (-one[1][0], one[0])

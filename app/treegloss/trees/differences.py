@@ -12,6 +12,7 @@ from treegloss.comparison import (
     change,
     tally,
     tally_bags,
+    tally_labels,
 )
 from treegloss.trees.overlay import Extent, Layer, Pairing, overlay
 from treegloss.trees.parts import label
@@ -22,7 +23,7 @@ MEASURES = {
     "f1": Measure("Labelled F1", "Phrases over the same words with the same category."),
     "unlabelled": Measure("Unlabelled F1", "Phrases over the same words."),
     "functions": Measure(
-        "Functions", "Of the phrases and words that both have, those with the same function."
+        "Functions", "Of the phrases and words that both have, those with the same function, or none."
     ),
     "pos": Measure("POS", "Of the words that both have, those with the same tag."),
     "gaps": Measure("Gaps", "F1 of gaps with the same place, labels and antecedent."),
@@ -44,14 +45,14 @@ def compare(first: Tree, second: Tree) -> Comparison:
     found.sort(key=lambda d: a.start(d.first[0]) if d.first else b.start(d.second[0]) if d.second else 0)
     counts = Counter(sentences=1, corrections=len(found))
     tally(counts, "identical", all(difference.kind in _MINOR for difference in found))
-    labels = list(_labels(pairing))
-    for tier, x, y, _ in labels:
-        if tier != "category" and x is not None and y is not None:
-            tally(counts, "pos" if tier == "pos" else "functions", x == y)
+    for x, y in _scored_pairs(pairing):
+        tally_labels(counts, "functions", a.parts[x].function, b.parts[y].function)
+        if x[0] == "t":
+            tally_labels(counts, "pos", label(a.parts[x]), label(b.parts[y]))
     bags = _bags(a), _bags(b)
     for measure in bags[0]:
         tally_bags(counts, measure, bags[0][measure], bags[1][measure])
-    return Comparison(counts, found, labels)
+    return Comparison(counts, found, list(_labels(pairing)))
 
 
 def _is_scored(layer: Layer, ref: str) -> bool:
@@ -60,15 +61,19 @@ def _is_scored(layer: Layer, ref: str) -> bool:
     return ref[0] == "t" and label(layer.parts[ref]) not in PUNCTUATION
 
 
+def _scored_pairs(pairing: Pairing) -> list[tuple[str, str]]:
+    """The phrases and words that both trees have."""
+    return [(x, y) for x, y in pairing.pairs() if _is_scored(pairing.a, x) or _is_scored(pairing.b, y)]
+
+
 def _labels(pairing: Pairing) -> Iterator[LabelPair]:
     a, b = pairing.a, pairing.b
-    for x, y in pairing.pairs():
-        if _is_scored(a, x) or _is_scored(b, y):
-            old, new = a.parts[x], b.parts[y]
-            if label(old) or label(new):
-                yield LabelPair("category" if x[0] == "n" else "pos", label(old), label(new), (x, y))
-            if old.function or new.function:
-                yield LabelPair("function", old.function, new.function, (x, y))
+    for x, y in _scored_pairs(pairing):
+        old, new = a.parts[x], b.parts[y]
+        if label(old) or label(new):
+            yield LabelPair("category" if x[0] == "n" else "pos", label(old), label(new), (x, y))
+        if old.function or new.function:
+            yield LabelPair("function", old.function, new.function, (x, y))
     for node in a.tree.nodes:
         if node.id in a.scored and (ref := f"n{node.id}") not in pairing.forth:
             yield LabelPair("category", node.category, None, (ref, ""))
