@@ -63,10 +63,17 @@ def test_trees_go_in_come_out_and_move_to_another_project(server, open_page):
     archive = fetched(page, "Download")
     page.get_by_role("link", name="Import a project here").click()
     page.get_by_label("Archive", exact=True).set_input_files(archive)
-    page.get_by_label("Name", exact=True).fill(f"Copy of {project}")
+    expect(page.get_by_role("row", name="meg")).to_contain_text(re.compile("Has a namesake.*Manager"))
+    page.get_by_label("Account of ann").select_option("out")
+    press(page, "Import")
+    expect(page.locator(".job")).to_contain_text("already a project")
+    page.get_by_label("Name of the project").fill(f"Copy {project}")
     press(page, "Import")
     page.get_by_role("link", name="Open the project").click()
     expect(page.get_by_role("row", name="b.jsonl")).to_contain_text("15")
+    page.goto(f"{page.url}/members")
+    copies = [f"{name} (Copy {project})" for name in ("bob", "meg", "res")]
+    assert sorted(page.locator("tbody th").all_inner_texts()) == sorted([*copies, "out"])
 
 
 def test_the_preview_follows_the_roles_of_columns(server, open_page):

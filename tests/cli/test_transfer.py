@@ -28,6 +28,10 @@ def test_a_table_goes_in_and_out_and_on_to_another_server(site, make_glossing, t
 
     run("archive", "export", "Stories", "-o", "all.zip")
     assert "New accounts" in run("archive", "import", "all.zip", "--name", "Moved", data=tmp_path / "new")
+    assert "meg (Stories)" in run("archive", "import", "all.zip", "--preview")
+    copying = ("archive", "import", "all.zip", "--name", "Copy", "--person")
+    assert "NAME=ACCOUNT" in run(*copying, "ann", status=1)
+    assert "roles and work: ann as out." in run(*copying, "ann=out")
     run(
         "export", "Moved", "-o", "out.txt", "--annotator", "ann", "--document", "T.csv", data=tmp_path / "new"
     )

@@ -30,6 +30,7 @@ from treegloss.services import (
     sound,
 )
 from treegloss.services.archive import layout, packing, references, unpacking
+from treegloss.services.archive.unpacking import Choices
 from treegloss.services.events import Stamp
 from treegloss.services.site import Site
 from treegloss.services.studies import management, participation
@@ -40,6 +41,7 @@ from treegloss.store.studies import Study
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Event, Item, Project, User
 
+COPY = Choices(name="Copy", match_names=True)
 OF_THE_SERVER = {"users", "sign_in_links", "sign_in_attempts", "api_tokens", "blobs", "chunks", "backups"}
 SECRET_OR_PASSING = {"invitations", "uploads"}
 MADE_ANEW = {*layout.REBUILT, "summaries", "study_reports", "pieces", "paces", "search_segments"}
@@ -145,7 +147,7 @@ def event(access, type):
 def test_another_server_gets_the_project_whole(busy, other):
     file = packed(busy)
     assert not any(b"argon2" in zipfile.ZipFile(file).read(name) for name in zipfile.ZipFile(file).namelist())
-    result = unpacking.load(other, file, "busy.zip")
+    result = unpacking.load(other, file, "busy.zip", Choices(people={"ann": "ANN"}))
     before = picture(busy.site, busy.project.id)
     assert picture(other, result["project"]) == before
     assert all(before[name] for name in ("drafts", "notices", "assignees", "version_pairs", "guidelines"))
@@ -187,8 +189,8 @@ def test_a_study_carries_on_from_its_archive(site, access, make_glossing, other)
     participation.consent(access("ann", res.project.id), study)
     site.jobs.drain(("quick",))
     file = packed(access("meg", res.project.id))
-    unpacking.load(other, file, "a.zip", "First copy")
-    project = unpacking.load(other, file, "a.zip")["project"]
+    unpacking.load(other, file, "a.zip", Choices(name="First copy", match_names=True))
+    project = unpacking.load(other, file, "a.zip", Choices(match_names=True))["project"]
     assert picture(other, project) == picture(site, res.project.id)
     other.jobs.drain(("quick",))
     with other.db.read() as session:
@@ -237,13 +239,14 @@ def test_a_damaged_archive_names_its_fault_and_leaves_nothing(site, busy):
         ),
         ("tables/members", lambda data: data.replace(b"manager", b"owner"), "no role"),
         ("tables/members", lambda data: data.replace(b'"user_id":2', b'"user_id":3'), "database refuses"),
+        ("accounts", lambda data: data + data, "listed twice"),
         ("files/", lambda data: None, "The file is missing"),
     ):
         with pytest.raises(UserError, match=cause):
-            unpacking.load(site, rewritten(strangers, name, change), "bad.zip", "Copy")
+            unpacking.load(site, rewritten(strangers, name, change), "bad.zip", COPY)
         assert census(site) == before, cause
     with pytest.raises(UserError, match="only a part of one"):
-        unpacking.load(site, io.BytesIO(file.getvalue()[:-40]), "cut.zip", "Copy")
+        unpacking.load(site, io.BytesIO(file.getvalue()[:-40]), "cut.zip", COPY)
     with pytest.raises(UserError, match="already a project named “Busy”"):
         unpacking.load(site, file, "busy.zip")
 
@@ -254,8 +257,8 @@ def test_a_copy_on_the_same_server_shows_only_when_whole_and_goes_without_a_trac
     assert json.loads(zipfile.ZipFile(file).read("manifest.json"))["name"] == "Busy"
     before, admin = census(site), accounts.named(site, "admin")
     with pytest.raises(permissions.Forbidden):
-        unpacking.submit(site, busy.user, file, "a.zip", "Copy")
-    job = unpacking.submit(site, admin, file, "a.zip", "Copy")
+        unpacking.submit(site, busy.user, file, "a.zip", COPY)
+    job = unpacking.submit(site, admin, file, "a.zip", COPY)
 
     def die(stage, fraction):
         assert [one.project.name for one in projects.open_to(site, admin)] == ["Busy"]

@@ -135,6 +135,6 @@ def test_a_new_encoder_takes_an_administrator(site, access, make_project, tmp_pa
     packing.write(access("meg", project), archive := io.BytesIO())
     for one in (project, other):
         projects.configure(access("meg", one), {"encoder": ""})
-    arrived = unpacking.load(site, archive, "archive.zip", "Copy")
+    arrived = unpacking.load(site, archive, "archive.zip", unpacking.Choices(name="Copy"))
     assert name in arrived["warnings"][-1]
     assert permissions.enter(site, None, arrived["project"]).project.settings["encoder"] == ""

@@ -204,7 +204,7 @@ def test_confusions_link_to_their_sentences(reviewed):
     meg, items = reviewed
     report = meg.get("/agreement")
     assert (report["overall"]["identical"], report["pairs"][0]["second"]["name"]) == (100 / 3, "bob")
-    assert {"tier": "pos", "label": "N", "uses": 7, "agreed": 6, "agreement": 85.71} in report["labels"]
+    assert {"tier": "pos", "label": "N", "uses": 7, "agreed": 6, "agreement": 600 / 7} in report["labels"]
     for tier, expected in (("pos", "POS of “we”: N → PRO"), ("category", "Added NP over “owls with lamps”")):
         links = re.findall(r'href="([^"]+)" title="Show the sentences"', page(meg, f"/agreement?tier={tier}"))
         listed = page(meg, html.unescape(links[0]))

@@ -1,14 +1,17 @@
 """treegloss archive."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from treegloss.cli.progress import progress_bar
-from treegloss.cli.sites import with_site
+from treegloss.cli.sites import print_table, with_site
 from treegloss.cli.transfer import report, saving
+from treegloss.errors import UserError
 from treegloss.services import projects
 from treegloss.services.archive import packing, unpacking
+from treegloss.services.archive.people import Person
 from treegloss.services.site import Site
 
 
@@ -34,10 +37,40 @@ def export(site: Site, project: str, output: str) -> None:
 @command.command("import")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--name", default="", help="The new project's name. By default, the one that it had.")
+@click.option(
+    "--person",
+    "pairs",
+    multiple=True,
+    metavar="NAME=ACCOUNT",
+    help="Give this person's role and work to an account of this server.",
+)
+@click.option("--match-names", is_flag=True, help="Give everybody else's to the account of the same name.")
+@click.option("--preview", is_flag=True, help="Show the archive's people, and import nothing.")
 @with_site(create=True)
-def import_(site: Site, file: Path, name: str) -> None:
-    """Make a project from an archive, all or nothing. The server need not be stopped."""
-    with file.open("rb") as opened, progress_bar() as progress:
-        result = unpacking.load(site, opened, file.name, name, progress)
+def import_(
+    site: Site, file: Path, name: str, pairs: tuple[str, ...], match_names: bool, preview: bool
+) -> None:
+    """Make a project from an archive, all or nothing. The server need not be stopped.
+
+    People who are not mapped get new accounts. On a terminal, you are first asked about each namesake.
+    """
+    if wrong := [pair for pair in pairs if "=" not in pair]:
+        raise UserError(f"--person takes NAME=ACCOUNT, not “{wrong[0]}”. --preview lists the names.")
+    people = {person: account for person, _, account in (pair.partition("=") for pair in pairs)}
+    with file.open("rb") as opened:
+        if preview or (not pairs and not match_names and sys.stdin.isatty()):
+            found = unpacking.preview(site, None, opened, file.name, name).people
+            rows = ((one.name, one.role or "", one.namesake or "", one.new_name) for one in found)
+            print_table(("Person", "Role", "Namesake here", "Unless mapped, becomes"), rows)
+            if preview:
+                return
+            people = {one.name: one.namesake for one in found if one.namesake and _is_same(one)}
+        choices = unpacking.Choices(name=name, people=people, match_names=match_names)
+        with progress_bar() as progress:
+            result = unpacking.load(site, opened, file.name, choices, progress)
     report(result["warnings"], "Note")
     click.echo(result["message"])
+
+
+def _is_same(person: Person) -> bool:
+    return click.confirm(f"Is this server's {person.namesake} the archive's {person.name}?", err=True)

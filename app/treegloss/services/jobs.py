@@ -90,6 +90,7 @@ GIVING_WAY = {"round": _ASKED_FOR} | dict.fromkeys(
 CHORES = (
     "treegloss.services.backups:make_daily",
     "treegloss.services.deletion:purge",
+    "treegloss.services.uploads:remove_old",
 )
 """Functions of the site that the slow lane's worker calls every ten minutes, when it is free."""
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, select
 
@@ -14,6 +14,9 @@ from treegloss.store.columns import now
 from treegloss.store.database import Database
 from treegloss.store.queries import NotFound
 from treegloss.store.transfer import Upload
+
+if TYPE_CHECKING:
+    from treegloss.services.site import Site
 
 KEPT = timedelta(days=1)
 
@@ -34,7 +37,6 @@ class Given(NamedTuple):
 
 def add(access: Access, file: IO[bytes], name: str) -> Upload:
     access.require(Permission.MANAGE)
-    _remove(access.site.db, Upload.created_at < now() - KEPT)
     upload = Upload(project_id=access.project.id, name=name, blob_id=blobs.put(access.site.db, file))
     with access.site.db.write() as session:
         session.add(upload)
@@ -53,6 +55,10 @@ def opened(access: Access, upload_ids: Sequence[int]) -> list[Given]:
 def remove(access: Access, upload_ids: Sequence[int]) -> None:
     access.require(Permission.MANAGE)
     _remove(access.site.db, _these(access, upload_ids))
+
+
+def remove_old(site: "Site") -> None:
+    _remove(site.db, Upload.created_at < now() - KEPT)
 
 
 def _these(access: Access, upload_ids: Sequence[int]) -> ColumnElement[bool]:

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable
 from pathlib import PureWindowsPath
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, TypeVar
 
 from flask import current_app, request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 
 from treegloss.errors import UserError
 from treegloss.store.tables import Job, Json
 from treegloss.web.guard import View, accepts_upload
+
+Model = TypeVar("Model", bound=BaseModel)
 
 MAX_NAME = 200
 FILE: Json = {"type": "string", "format": "binary"}
@@ -37,9 +40,10 @@ def job_state(job: Job, url: str, download: str | None = None) -> Json:
 
 def multipart(*required: str, **fields: Json) -> Callable[[View], View]:
     """A route that takes files. APIFlask's own check of a form would read them into a model, for nothing."""
+    schema = {"type": "object", "properties": fields} | ({"required": required} if required else {})
 
     def decorate(view: View) -> View:
-        view.form = {"type": "object", "required": required, "properties": fields}  # type: ignore[attr-defined]
+        view.form = schema  # type: ignore[attr-defined]
         return accepts_upload(view)
 
     return decorate
@@ -54,6 +58,17 @@ def describe_upload(spec: Any) -> Any:
                 "content": {"multipart/form-data": {"schema": form}},
             }
     return spec
+
+
+def sent_choices(model: type[Model], nested: str, **defaults: Any) -> Model:
+    """The fields that come with a request's files. The one named ``nested`` holds a JSON object."""
+    given = defaults | {name: value for name, value in request.form.items() if value}
+    try:
+        return model.model_validate(given | {nested: from_json(given.get(nested, "{}"))})
+    except ValidationError as error:
+        raise UserError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}") from error
+    except ValueError as error:
+        raise UserError(f"{nested}: This is not JSON ({error}).") from error
 
 
 def sent_files() -> list[tuple[IO[bytes], str]]:

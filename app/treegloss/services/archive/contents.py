@@ -65,12 +65,24 @@ class Contents:
             raise self.damaged(path, error) from error
 
     def accounts(self) -> list[layout.Account]:
+        ids: set[int] = set()
+        keys: set[str] = set()
+
         def checked(line: bytes) -> layout.Account:
             account = layout.Account.model_validate_json(line)
             account.name = names.checked(account.name)
+            if account.id in ids or names.key(account.name) in keys:
+                raise UserError("This person is listed twice.")
+            ids.add(account.id)
+            keys.add(names.key(account.name))
             return account
 
         return list(self._lines(layout.ACCOUNTS, checked))
+
+    def roles(self) -> dict[int, str]:
+        """Those of the project's members, by their accounts."""
+        members = self.rows(next(table for table in layout.tables() if table.name == "members"))
+        return {row["user_id"]: row["role"] for row in members if row["project_id"] == self.manifest.project}
 
     def rows(self, table: Table) -> Iterator[Json]:
         """Each is checked. The projects must be read first."""

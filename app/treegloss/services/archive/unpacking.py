@@ -5,24 +5,28 @@ gives that its name, its members and its model.
 """
 
 import secrets
+from datetime import datetime
 from tempfile import TemporaryFile
 from typing import IO
 
+from pydantic import BaseModel, Field
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress
 from treegloss.services import encodings, names, permissions, projects, resources
-from treegloss.services.archive import layout, references
+from treegloss.services.archive import layout, people, references
 from treegloss.services.archive.contents import Contents
 from treegloss.services.archive.loading import HELD, Loader
+from treegloss.services.archive.people import Person
 from treegloss.services.permissions import Access
 from treegloss.services.site import Site
 from treegloss.store import blobs, walk
 from treegloss.store.queries import NotFound
 from treegloss.store.schema import referrers
 from treegloss.store.tables import Job, Json, Model, Project, Resource, User
+from treegloss.store.transfer import Upload
 from treegloss.wording import counted
 
 KIND = "unarchive"
@@ -30,15 +34,88 @@ _MADE = "accounts made"
 """The resource that notes them until the project is whole, so that they can go again after a crash."""
 
 
-def submit(site: Site, actor: User | None, file: IO[bytes], file_name: str, name: str = "") -> Job:
-    """Keep an archive, and return the job that will make it a project: under ``name``, if one is given."""
+class Choices(BaseModel):
+    name: str = Field(default="", description="The new project's. By default, the name that it had")
+    people: dict[str, str] = Field(
+        default={}, description="For people in the archive, the names of the accounts that they become"
+    )
+    match_names: bool = Field(default=False, description="Let the others become their namesakes, if any")
+
+
+class Preview(BaseModel):
+    name: str = Field(description="The project's")
+    is_name_taken: bool
+    release: str = Field(description="Of the server that wrote the archive")
+    created_at: datetime
+    people: list[Person]
+
+
+def preview(site: Site, actor: User | None, file: IO[bytes], file_name: str, name: str = "") -> Preview:
+    """Who is in an archive. It changes nothing."""
     permissions.require_administrator(actor)
-    name = _vacant_name(site, Contents(file, file_name), name)
+    contents = Contents(file, file_name)
+    name = names.checked(name or contents.manifest.name)
+    with site.db.read() as session:
+        return Preview(
+            name=name,
+            is_name_taken=_is_taken(session, name),
+            release=contents.manifest.release,
+            created_at=contents.manifest.created_at,
+            people=list(people.listed(session, contents, name).values()),
+        )
+
+
+def keep(site: Site, actor: User | None, file: IO[bytes], file_name: str) -> Upload:
+    """Let an archive wait, as any upload does, while the administrator maps its people."""
+    permissions.require_administrator(actor)
     file.seek(0)
     blob_id = blobs.put(site.db, file)
     with site.db.write() as session:
-        params = {"file_name": file_name, "name": name}
-        return site.jobs.add(session, KIND, _reserve(session), actor.id if actor else None, params, blob_id)
+        upload = Upload(project_id=_reserve(session), name=file_name, blob_id=blob_id)
+        session.add(upload)
+    return upload
+
+
+def submit(site: Site, actor: User | None, file: IO[bytes], file_name: str, choices: Choices) -> Job:
+    """Keep an archive, and return the job that will make it a project."""
+    permissions.require_administrator(actor)
+    params = _checked(site, Contents(file, file_name), choices)
+    return _add_job(site, actor, keep(site, actor, file, file_name).id, params)
+
+
+def submit_upload(site: Site, actor: User | None, upload_id: int, choices: Choices) -> Job:
+    """The same for an archive that has been kept. After a refusal it stays, for another try."""
+    permissions.require_administrator(actor)
+    with site.db.read() as session:
+        upload = _upload(session, upload_id)
+    contents = Contents(blobs.opened(site.db, upload.blob_id), upload.name)
+    return _add_job(site, actor, upload_id, _checked(site, contents, choices))
+
+
+def _upload(session: Session, upload_id: int) -> Upload:
+    reserved = select(Upload).join(Project).where(Upload.id == upload_id, Project.parent_id == Project.id)
+    if upload := session.scalar(reserved):
+        return upload
+    raise NotFound("This archive is no longer here. Upload it again.")
+
+
+def _checked(site: Site, contents: Contents, choices: Choices) -> Json:
+    """The parameters of an import: the project's name, and pairs of a person's old id and their account's."""
+    with site.db.read() as session:
+        name = _check_name(session, choices.name.strip() or contents.manifest.name)
+        listed = people.listed(session, contents, name)
+        chosen = people.mapping(session, listed, choices.people, choices.match_names)
+    return {"name": name, "accounts": list(chosen.items())}
+
+
+def _add_job(site: Site, actor: User | None, upload_id: int, params: Json) -> Job:
+    with site.db.write() as session:
+        upload = _upload(session, upload_id)
+        session.delete(upload)
+        params = params | {"file_name": upload.name}
+        return site.jobs.add(
+            session, KIND, upload.project_id, actor.id if actor else None, params, upload.blob_id
+        )
 
 
 def job(site: Site, actor: User | None, job_id: int) -> Job:
@@ -57,28 +134,31 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
         return {"message": f"Imported the project {access.project.name}."}
     _undo(site, project_id, job.id)
     contents = Contents(blobs.opened(site.db, job.input_id or ""), job.params["file_name"])
-    return _fill(site, project_id, contents, job.params["name"], progress, job.id)
+    return _fill(site, project_id, contents, job.params, progress, job.id)
 
 
 def load(
-    site: Site, file: IO[bytes], file_name: str, name: str = "", progress: Progress = lambda stage, done: None
+    site: Site,
+    file: IO[bytes],
+    file_name: str,
+    choices: Choices | None = None,
+    progress: Progress = lambda stage, done: None,
 ) -> Json:
     """Import it now, as the operator. The result has a ``message``, ``warnings`` and the ``project``."""
     contents = Contents(file, file_name)
-    name = _vacant_name(site, contents, name)
+    params = _checked(site, contents, choices or Choices())
     with site.db.write() as session:
         project_id = _reserve(session)
-    return _fill(site, project_id, contents, name, progress)
+    return _fill(site, project_id, contents, params, progress)
 
 
-def _vacant_name(site: Site, contents: Contents, name: str) -> str:
-    with site.db.read() as session:
-        return _check_name(session, name or contents.manifest.name)
+def _is_taken(session: Session, name: str) -> bool:
+    return session.scalar(select(Project.id).filter_by(key=names.key(name))) is not None
 
 
 def _check_name(session: Session, name: str) -> str:
     name = names.checked(name)
-    if session.scalar(select(Project.id).filter_by(key=names.key(name))):
+    if _is_taken(session, name):
         raise UserError(f"There is already a project named “{name}”. Give this one another name.")
     return name
 
@@ -93,12 +173,19 @@ def _reserve(session: Session) -> int:
 
 
 def _fill(
-    site: Site, project_id: int, contents: Contents, name: str, progress: Progress, job_id: int | None = None
+    site: Site,
+    project_id: int,
+    contents: Contents,
+    params: Json,
+    progress: Progress,
+    job_id: int | None = None,
 ) -> Json:
-    loader = None
+    loader, name = None, params["name"]
     try:
-        users, matched, made = _match_accounts(site, project_id, contents.accounts())
-        loader = Loader(site.db, contents, project_id, users)
+        with site.db.write() as session:
+            seated = people.seat(session, contents, name, dict(params.get("accounts", ())))
+            resources.put(session, project_id, _MADE, list(seated.made))
+        loader = Loader(site.db, contents, project_id, seated.ids)
         with TemporaryFile(dir=site.scratch()) as spool:
             loader.load(spool, progress)
         with site.db.write() as session:
@@ -113,37 +200,16 @@ def _fill(
                 session.execute(delete(Project).filter_by(id=project_id))
         raise
     notes = {
-        "Matched by name with accounts of this server": matched,
-        "New accounts, which nobody can enter until an administrator makes a link for them": made,
+        "Accounts of this server that have got roles and work": seated.mapped,
+        "New accounts, closed until an administrator makes a password link for them": seated.made.values(),
         "This server has not used the encoder, so it is off until an administrator names it again": encoders,
     }
     events = contents.manifest.rows.get("events", 0)
     return {
         "message": f"Imported the project {name}, with {counted(events, 'event')}.",
-        "warnings": [f"{text}: {', '.join(people)}." for text, people in notes.items() if people],
+        "warnings": [f"{text}: {', '.join(named)}." for text, named in notes.items() if named],
         "project": project_id,
     }
-
-
-def _match_accounts(
-    site: Site, project_id: int, accounts: list[layout.Account]
-) -> tuple[dict[int, int], list[str], list[str]]:
-    """The new id of each, the names that the server had, and those that it had not."""
-    users, matched, made = {}, [], {}
-    with site.db.write() as session:
-        for account in accounts:
-            key = names.key(account.name)
-            if user := session.scalar(select(User).filter_by(key=key)):
-                matched.append(user.name)
-            else:
-                user = User(name=account.name, key=key, is_active=account.is_active)
-                user.session_key = secrets.token_hex(16)
-                session.add(user)
-                session.flush()
-                made[user.id] = user.name
-            users[account.id] = user.id
-        resources.put(session, project_id, _MADE, list(made))
-    return users, matched, list(made.values())
 
 
 def _drop_new_encoders(session: Session, project_id: int, loader: Loader) -> list[str]:

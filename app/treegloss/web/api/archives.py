@@ -11,7 +11,8 @@ from treegloss.store.tables import Job, Json
 from treegloss.web import guard
 from treegloss.web.api.files import attachment
 from treegloss.web.guard import requires
-from treegloss.web.transfers import FILE, JobState, job_state, multipart, sent_files
+from treegloss.web.pages.forms import number_in
+from treegloss.web.transfers import FILE, JobState, job_state, multipart, sent_choices, sent_files
 
 bp = APIBlueprint("archives", __name__, url_prefix="/api")
 
@@ -19,6 +20,10 @@ bp = APIBlueprint("archives", __name__, url_prefix="/api")
 class Arrival(JobState):
     project: int | None = Field(description="The new project, once it is there")
     page: str | None = Field(description="Its overview")
+
+
+class KeptArchive(unpacking.Preview):
+    upload: int
 
 
 def _packing(job: Job) -> Json:
@@ -57,20 +62,37 @@ def download(access: Access, job_id: int) -> Response:
     return attachment(content, name, "application/zip")
 
 
+@bp.post("/archives/preview")
+@multipart("file", file=FILE)
+@requires(Permission.ADMINISTER)
+@bp.output(KeptArchive)
+def preview() -> Json:
+    """Who is in an archive. It is kept for a day, to be imported by its `upload`."""
+    site, user, sent = guard.site(), guard.user(), sent_files()[0]
+    found = unpacking.preview(site, user, *sent)
+    return found.model_dump() | {"upload": unpacking.keep(site, user, *sent).id}
+
+
 @bp.post("/archives")
-@multipart("file", file=FILE, name={"type": "string", "description": "By default, the name that it had"})
+@multipart(
+    file=FILE,
+    upload={"type": "integer", "description": "From a preview, in place of the file"},
+    **unpacking.Choices.model_json_schema()["properties"]
+    | {"people": {"type": "string", "description": "A JSON object of people's names and their accounts'"}},
+)
 @requires(Permission.ADMINISTER)
 @bp.output(Arrival)
 def unpack() -> Json:
-    """Make a project from an archive, all or nothing."""
-    file, file_name = sent_files()[0]
-    name = request.form.get("name", "").strip()
-    return _unpacking(unpacking.submit(guard.site(), guard.user(), file, file_name, name))
+    """Make a project from an archive, all or nothing. People who are not mapped get new accounts."""
+    site, user, choices = guard.site(), guard.user(), sent_choices(unpacking.Choices, "people")
+    if upload_id := number_in(request.form, "upload"):
+        return _unpacking(unpacking.submit_upload(site, user, upload_id, choices))
+    return _unpacking(unpacking.submit(site, user, *sent_files()[0], choices))
 
 
 @bp.get("/archives/<int:job_id>")
 @requires(Permission.ADMINISTER)
 @bp.output(Arrival)
 def unpacking_job(job_id: int) -> Json:
-    """How the import of an archive is doing. Its warnings say which accounts were matched or made."""
+    """How the import of an archive is doing. Its warnings say which accounts were mapped or made."""
     return _unpacking(unpacking.job(guard.site(), guard.user(), job_id))

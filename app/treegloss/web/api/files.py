@@ -1,23 +1,20 @@
 """Files in and out. Both directions are jobs: ask for one, then ask how it is doing."""
 
 from collections.abc import Iterable
-from typing import Any
 from urllib.parse import quote
 
 from apiflask import APIBlueprint
-from flask import Response, request, url_for
-from pydantic import BaseModel, Field, ValidationError
-from pydantic_core import from_json
+from flask import Response, url_for
+from pydantic import BaseModel, Field
 from werkzeug.utils import secure_filename
 
-from treegloss.errors import UserError
 from treegloss.services import exports, imports, jobs, outputs, uploads
 from treegloss.services.events import RowId, ShortText
 from treegloss.services.exports import selections
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Job, Json
 from treegloss.web.guard import requires
-from treegloss.web.transfers import FILE, JobState, job_state, multipart, sent_files
+from treegloss.web.transfers import FILE, JobState, job_state, multipart, sent_choices, sent_files
 
 bp = APIBlueprint("files", __name__, url_prefix="/api/projects/<int:project_id>")
 
@@ -101,16 +98,6 @@ def _export_state(job: Job) -> Json:
     return state | {"losses": (job.result or {}).get("losses", [])}
 
 
-def _form_choices() -> imports.Choices:
-    given: dict[str, Any] = {"purpose": "", **{name: value for name, value in request.form.items() if value}}
-    try:
-        return imports.Choices.model_validate(given | {"mapping": from_json(given.get("mapping", "{}"))})
-    except ValidationError as error:
-        raise UserError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}") from error
-    except ValueError as error:
-        raise UserError(f"mapping: This is not JSON ({error}).") from error
-
-
 @bp.get("/formats")
 @requires(Permission.VIEW)
 @bp.output(Formats)
@@ -173,7 +160,7 @@ def discard(access: Access, json_data: Uploads) -> Json:
 @bp.output(ImportState)
 def start_import(access: Access) -> Json:
     """Upload one or more files and import them at once, all or nothing."""
-    choices, files = _form_choices(), sent_files()
+    choices, files = sent_choices(imports.Choices, "mapping", purpose=""), sent_files()
     if len(files) == 1:
         return _import_state(access, imports.submit(access, *files[0], **choices.model_dump()))
     upload_ids = [uploads.add(access, file, name).id for file, name in files]

@@ -3,10 +3,10 @@
 from apiflask import APIBlueprint
 from flask import current_app, render_template
 
-from treegloss.services import outputs
+from treegloss.services import accounts, outputs
 from treegloss.services.archive import packing
 from treegloss.services.permissions import Access, Permission
-from treegloss.web.guard import requires
+from treegloss.web.guard import requires, site
 
 bp = APIBlueprint("archive", __name__, enable_openapi=False)
 
@@ -21,4 +21,5 @@ def index(access: Access) -> str:
 @bp.get("/projects/import")
 @requires(Permission.ADMINISTER)
 def arrival() -> str:
-    return render_template("archive_import.html", limit=current_app.config["MAX_UPLOAD_BYTES"])
+    limit, users = current_app.config["MAX_UPLOAD_BYTES"], accounts.everyone(site())
+    return render_template("archive_import.html", limit=limit, users=users)
