@@ -1,18 +1,26 @@
 """Erasing a person."""
 
+import io
+import re
+import zipfile
+from itertools import product
+
 import pytest
 from click.testing import CliRunner
 from sqlalchemy import func, select
+from tests.formats.test_eaf import TEXT, document
 from tests.support import PASSWORD, teams
 from tests.support.editor import base, phrase, suggested
+from tests.support.sites import as_file
 from tests.support.timed import Tab, rows
 
 from treegloss.cli import main
-from treegloss.services import accounts, erasure
+from treegloss.formats import Reading
+from treegloss.services import accounts, erasure, exports, imports, uploads
 from treegloss.services.search import segments
 from treegloss.store import blobs, schema, walk
 from treegloss.store.search import Segment
-from treegloss.store.tables import Item, Job, Project, Snapshot
+from treegloss.store.tables import Blob, Item, Job, Project, Snapshot
 
 NAME = "zq-leaver"
 UNREAD = ("chunks", "agreement_terms")  # Files, and a list of labels that says nothing of who used them.
@@ -119,6 +127,83 @@ def test_annotations_can_stay_without_an_author(site, editor, project, worked):
     assert (own["revision"]["user"], suggested(own)) == (None, {"THEIRS"})
     for page in ("", "/sentences", "/dashboard", "/log", "/review", "/agreement", f"/annotate/{worked[-1]}"):
         assert meg.client.get(f"/projects/{project}{page}").status_code == 200, page
+
+
+def stored_bytes(site):
+    """Of every row, file and cache, unpacked."""
+    found = [path.read_bytes() for path in site.cache.rglob("*") if path.is_file()]
+    with site.db.read() as session:
+        for table in schema.metadata().sorted_tables:
+            found.append(str(session.execute(select(table)).all()).encode() * (table.name != "chunks"))
+        for blob_id in session.scalars(select(Blob.id)):
+            found.append(content := b"".join(blobs.stream(site.db, blob_id)))
+            if zipfile.is_zipfile(io.BytesIO(content)):
+                with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                    found += map(archive.read, archive.namelist())
+    return b"".join(found).replace(b"\0", b"").lower()
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("keep", [False, True])
+def test_the_name_goes_from_what_was_imported(
+    site, access, editor, make_glossing, project, keep, monkeypatch
+):
+    trees, glosses = access("meg", project), access("meg", make_glossing())
+    meta = (("annotator", NAME), ("tree_by", f"{NAME.upper()} and ann"), ("discussion", f"{NAME}: Sure?"))
+    named = [phrase([word], "X")._replace(meta=meta) for word in ("one", "two", "three")]
+    imports.load(trees, as_file(named[:1]), f"{NAME}.jsonl", "finished")
+    imports.load(trees, as_file(named[1:2]), "seed.jsonl", "seed")
+    imports.submit(trees, as_file(named[2:]), f"by {NAME}.jsonl", "trees")
+    uploads.add(trees, as_file(named), "waiting.jsonl")
+    negra = (
+        f"#FORMAT 3\n#BOT EDITOR\n1\t{NAME}\tIn full\n#EOT EDITOR\n#BOS 1 1 0 0\nfour\tX\t--\t--\t0\n#EOS 1\n"
+    )
+    imports.load(trees, io.BytesIO(negra.encode()), "negra.export", "seed")
+    elan = document(TEXT).replace("<TIER ", f'<TIER ANNOTATOR="{NAME}" ')
+    table = f"Text,Gloss,Glossed by\nev-ler,house-PL,{NAME}\n"
+    toolbox = f"\\id Story\n\\author {NAME}\n\n\\ref 1\n\\tx atlar\n\\mb at -lar\n\\ge horse -PL\n"
+    for name, text in (("a.eaf", elan), ("b.csv", table), ("c.tbt", toolbox)):
+        imports.load(glosses, io.BytesIO(text.encode()), name, "seed")
+    monkeypatch.setattr(segments, "LOOSE", 0)
+    with site.db.write() as session:
+        for one, kind in product((trees, glosses), ("train", segments.KIND)):
+            site.jobs.add(session, kind, one.project.id)
+    site.jobs.drain(("quick",))
+    ann, last = (
+        editor("ann", project),
+        exports.selections.entries(trees, exports.Request(format="", selection="open")),
+    )
+    ann.act("skip", Tab(ann).open(ann.open({"id": last[-1].item_id})).item)
+
+    erasure.from_server(site, None, teams.user_id(site, NAME), keep_annotations=keep)
+    site.jobs.drain(("quick",))
+    left = stored_bytes(site)
+    assert not re.findall(rb".{0,60}zq-.{0,20}", left)
+    (two,) = (t for t in Reading(exports.render(trees, "jsonl", "all")[0], "out") if t.words == ("two",))
+    assert dict(two.meta)["tree_by"] == "[erased] and ann"
+    for format, one in product(("eaf", "toolbox"), exports.documents(glosses)):
+        assert exports.render(glosses, format, "all", document=one.id)[1] == 1
+
+
+def test_language_data_that_look_like_the_name_stay(site, access, make_project):
+    tree = phrase(["author", "Ann"], "X")._replace(meta=(("text", "by Ann"), ("speaker", "Ann")))
+    meg = access("meg", make_project(seed=[tree]))
+    before = exports.render(meg, "jsonl", "all")
+    erasure.from_server(site, None, teams.user_id(site, "ann"))
+    assert exports.render(meg, "jsonl", "all") == before
+
+
+def test_the_bytes_go_once_a_reader_of_the_database_has_ended(site, project, worked, monkeypatch, database):
+    if database != "sqlite":
+        pytest.skip("PostgreSQL has no such log")
+    monkeypatch.setattr(erasure, "PATIENCE_SECONDS", 0)
+    user_id = teams.user_id(site, NAME)
+    with site.db.read() as reader:
+        reader.scalar(select(Project.id))
+        assert "still reading" in erasure.from_server(site, None, user_id)
+        site.jobs.look_around("quick")
+    site.jobs.look_around("quick")
+    assert_gone(site, user_id)
 
 
 def test_a_studys_project_goes_whole(site, editor, make_project, project):

@@ -88,5 +88,5 @@ def erase(site: Site, name: str, keep_annotations: bool, yes: bool) -> None:
         lost = amounts(traces if keep_annotations else annotations | traces) or "no work"
         click.confirm(f"This cannot be undone. Erase the account {user.name}, with {lost}?", abort=True)
     with spinner("Erasing"):
-        erasure.from_server(site, None, user.id, keep_annotations=keep_annotations)
-    click.echo(f"Erased {user.name}. The server trains again any model that knew their work.")
+        rest = erasure.from_server(site, None, user.id, keep_annotations=keep_annotations)
+    click.echo(f"Erased {user.name}. {rest}")

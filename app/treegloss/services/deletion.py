@@ -114,6 +114,8 @@ def purge(site: "Site") -> None:
         walk.purge_document(site.db, document_id)
     for project_id in project_ids:
         purge_project(site, project_id)
+    if document_ids or project_ids:
+        site.db.backend.forget_deleted()
 
 
 def purge_project(site: "Site", project_id: int) -> None:

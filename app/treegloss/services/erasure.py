@@ -3,24 +3,20 @@
 import shutil
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.services import accounts, deletion, lessons, names, pseudonyms, revisions, versions
+from treegloss.services import accounts, deletion, lessons, mentions, names, revisions, uploads, versions
 from treegloss.services.permissions import Access, require_administrator
 from treegloss.services.search import consistency, segments
 from treegloss.services.site import Site
 from treegloss.services.tasks import task_named
 from treegloss.store import blobs, queries, schema, walk
 from treegloss.store.columns import now
-from treegloss.store.people import Notice
 from treegloss.store.search import Segment
 from treegloss.store.studies import Arm, Participant, StudyReport
 from treegloss.store.tables import (
-    Comment,
-    Document,
-    Event,
     Item,
     Job,
     Project,
@@ -31,7 +27,8 @@ from treegloss.store.tables import (
 )
 
 BATCH = 100
-ERASED = "[erased]"
+PATIENCE_SECONDS = 10
+"""For readers of the database, which keep its old pages from being overwritten."""
 OUTPUTS = ("export", "analysis", "archive")
 """The jobs whose files hold people's work."""
 
@@ -61,13 +58,16 @@ def from_projects(site: Site, user_id: int | None, child_ids: Collection[int]) -
     for child in children:
         deletion.purge_project(site, child.id)
     _remove_outputs(site, {child.parent_id for child in children})
-    site.db.backend.forget_deleted()
+    site.db.backend.forget_deleted(PATIENCE_SECONDS)
 
 
 def from_server(
     site: Site, actor: User | None, user_id: int, name: str | None = None, keep_annotations: bool = False
-) -> User:
-    """Remove an account with all that it did. ``name``, if given, must be the account's."""
+) -> str:
+    """Remove an account with all that it did, and say what is still to come.
+
+    ``name``, if given, must be the account's.
+    """
     user = account(site, actor, user_id)
     if name is not None and names.key(name) != user.key:
         raise UserError(f"Nobody was erased. To erase this person, type their name: {user.name}")
@@ -81,7 +81,9 @@ def from_server(
                 .values(owner_id=None)
             )
     _remove_annotations(site, user, only_copies=keep_annotations)
-    _remove_mentions(site, user)
+    uploads.remove_waiting(site)
+    for project_id in mentions.remove(site, user):
+        _remove_search_data(site, project_id)
     for column in schema.referrers("users"):
         if column.table.name in _THEIRS or not column.nullable:
             walk.remove(site.db, column.table, column == user.id)
@@ -93,8 +95,12 @@ def from_server(
     with site.db.write() as session:
         session.execute(delete(SignInAttempt).filter_by(user_key=user.key))
         session.execute(delete(User).filter_by(id=user.id))
-    site.db.backend.forget_deleted()
-    return user
+    if site.db.backend.forget_deleted(PATIENCE_SECONDS):
+        return "Any model that knew their work is trained again."
+    return (
+        "Any model that knew their work is trained again. A backup or another program is still reading the "
+        "database as it was, so the server will overwrite the erased bytes as soon as that has ended."
+    )
 
 
 def _leave_studies(site: Site, user: User) -> None:
@@ -178,33 +184,6 @@ def _fall_back(session: Session, access: Access, item: Item) -> None:
     if item.status != "replaced":
         item.status = "accepted" if left and left.kind != "withdraw" else "open"
         versions.changes(session, session.get_one(Item, item.address), set())
-
-
-def _remove_mentions(site: Site, user: User) -> None:
-    """From what others have written, and from the events that tell of this person."""
-    unname = pseudonyms.replacer({user.name: ERASED})
-
-    def person(user_id: int) -> int | None:
-        return None if user_id == user.id else user_id
-
-    with site.db.read() as session:
-        project_ids = session.scalars(select(Project.id)).all()
-    naming = select(Event.id).where(Event.project_id.in_(project_ids), Event.type.in_(pseudonyms.NAMING))
-    for column, ids, change in (
-        (Event.data, naming, lambda data: pseudonyms.rewritten(data, person, unname)),
-        (Comment.text, select(Comment.id), unname),
-        (Notice.text, select(Notice.id), unname),
-        (Document.name, select(Document.id), unname),
-    ):
-        table = column.class_
-        with site.db.read() as session:
-            rows = session.execute(
-                select(table.id, column).where(table.id.in_(ids)).execution_options(yield_per=1000)
-            )
-            changed = [{"row": id, column.key: new} for id, old in rows if (new := change(old)) != old]
-        if changed:
-            with site.db.write_batch() as session:
-                session.connection().execute(update(table).where(table.id == bindparam("row")), changed)
 
 
 def _remove_outputs(site: Site, project_ids: Collection[int | None] | None = None) -> None:

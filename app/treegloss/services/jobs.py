@@ -177,8 +177,15 @@ class Jobs:
         """Be a worker of a lane, for ever."""
         self.resume(lane)
         blobs.remove_orphans(self._site.db)
-        resume = partial(self.resume, lane, timedelta(seconds=RESUME_SECONDS))
-        self.queues[lane].consume(resume, RESUME_SECONDS, CHORES if lane == "slow" else ())
+        self.queues[lane].consume(
+            partial(self.look_around, lane), RESUME_SECONDS, CHORES if lane == "slow" else ()
+        )
+
+    def look_around(self, lane: str) -> None:
+        """What an idle worker does every few seconds."""
+        self.resume(lane, timedelta(seconds=RESUME_SECONDS))
+        if lane == "quick":
+            self._site.db.backend.go_on_forgetting()
 
     def resume(self, lane: str, waited: timedelta = timedelta(), blame: bool = True) -> None:
         """Take up the jobs that were cut off, and those that may not have reached the queue.

@@ -8,11 +8,13 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, select
 
+from treegloss.services import jobs
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import blobs
 from treegloss.store.columns import now
 from treegloss.store.database import Database
 from treegloss.store.queries import NotFound
+from treegloss.store.tables import Job
 from treegloss.store.transfer import Upload
 
 if TYPE_CHECKING:
@@ -59,6 +61,13 @@ def remove(access: Access, upload_ids: Sequence[int]) -> None:
 
 def remove_old(site: "Site") -> None:
     _remove(site.db, Upload.created_at < now() - KEPT)
+
+
+def remove_waiting(site: "Site") -> None:
+    """All but those that are being imported, which go when that ends."""
+    with site.db.read() as session:
+        unfinished = session.scalars(select(Job.params).where(Job.state.in_(jobs.UNFINISHED))).all()
+    _remove(site.db, Upload.id.not_in([id for params in unfinished for id in params.get("uploads", ())]))
 
 
 def _these(access: Access, upload_ids: Sequence[int]) -> ColumnElement[bool]:

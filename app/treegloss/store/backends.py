@@ -4,8 +4,9 @@ import fcntl
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from sqlalchemy.exc import ArgumentError
 from treegloss.errors import UserError
 
 LOCK_WAIT_SECONDS = 30
+CHECKPOINT_WAIT_SECONDS = 0.25
+"""Writers are held up for as long as a checkpoint waits for readers."""
 
 Check = Callable[[], Any]
 
@@ -49,6 +52,7 @@ class SQLite:
 
     def __init__(self, url: URL) -> None:
         self.path, self._line = Path(url.database or ""), threading.Lock()
+        self._owed = self.path.with_name("checkpoint-owed")
         self.engine = _engine(url, pool_size=8, max_overflow=-1, pool_use_lifo=True)
         self.writer = self.engine.execution_options(writing=True)
         event.listen(self.engine, "connect", self._configure)
@@ -68,10 +72,28 @@ class SQLite:
     def size(self) -> int:
         return self.path.stat().st_size
 
-    def forget_deleted(self) -> None:
-        """Deleted rows are overwritten in the database at once, but linger in its write-ahead log."""
-        with closing(sqlite3.connect(self.path, timeout=5)) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def forget_deleted(self, seconds: float = 0) -> bool:
+        """Overwrite what is left of deleted rows, and return whether that was possible within this time.
+
+        The old pages stay, in the database or its write-ahead log, while anybody reads it as it was. A file
+        then marks that the work is owed, and ``go_on_forgetting`` does it later.
+        """
+        self._owed.touch()
+        deadline = time.monotonic() + seconds
+        while not (is_done := self.go_on_forgetting()) and time.monotonic() < deadline:
+            time.sleep(CHECKPOINT_WAIT_SECONDS)
+        return is_done
+
+    def go_on_forgetting(self) -> bool:
+        """Returns whether nothing is owed any more."""
+        with suppress(FileNotFoundError):
+            asked = self._owed.stat().st_mtime_ns
+            with closing(sqlite3.connect(self.path, timeout=CHECKPOINT_WAIT_SECONDS)) as connection:
+                is_busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            if is_busy or self._owed.stat().st_mtime_ns != asked:
+                return False
+            self._owed.unlink()
+        return True
 
     @contextmanager
     def lock(self, name: str, wait: bool) -> Iterator[Check | None]:
@@ -135,8 +157,12 @@ class PostgreSQL:
         with self.engine.connect() as connection:
             return connection.scalar(select(func.pg_database_size(func.current_database()))) or 0
 
-    def forget_deleted(self) -> None:
+    def forget_deleted(self, seconds: float = 0) -> bool:
         """Autovacuum does."""
+        return True
+
+    def go_on_forgetting(self) -> bool:
+        return True
 
     @contextmanager
     def lock(self, name: str, wait: bool) -> Iterator[Check | None]:

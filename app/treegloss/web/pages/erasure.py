@@ -18,8 +18,8 @@ def confirm(user_id: int) -> Any:
     user = erasure.account(guard.site(), guard.user(), user_id)
     if request.method == "POST":
         keep = request.form.get("annotations") == "keep"
-        erasure.from_server(guard.site(), guard.user(), user_id, request.form.get("name", ""), keep)
-        flash("The person has been erased. Any model that knew their work is being trained again.", "ok")
+        rest = erasure.from_server(guard.site(), guard.user(), user_id, request.form.get("name", ""), keep)
+        flash(f"The person has been erased. {rest}", "ok")
         return redirect(url_for("accounts.index"))
     annotations, traces = holdings.of_person(guard.site(), user.id)
     return render_template("log/erase.html", account=user, annotations=annotations, traces=traces)
