@@ -24,7 +24,7 @@ from tests.support.variants import varied_tree
 
 from treegloss.formats import read_file
 from treegloss.glosses.sentence import Sentence
-from treegloss.services import accounts, blind, comparisons
+from treegloss.services import accounts, comparisons, copies
 from treegloss.services.site import Site
 from treegloss.store.tables import Document, Item, Revision
 from treegloss.trees import differences
@@ -102,7 +102,7 @@ def _finish_twice(site: Site, project: int, pairs: Sequence[tuple[Any, Any]], pe
     )
     with site.db.write() as session:
         ids = session.scalars(select(Item.id).filter_by(project_id=project).order_by(Item.id)).all()
-        session.add(shelf := Document(project_id=project, name="", purpose=blind.COPIES, checksum=""))
+        session.add(shelf := Document(project_id=project, name="", purpose=copies.SHELF, checksum=""))
     for start in range(0, len(ids), 500):
         with site.db.write() as session:
             sentences = session.scalars(

@@ -21,6 +21,7 @@ from treegloss.web.app import create_app
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run every test of a site on PostgreSQL.")
     parser.addoption("--kills", type=int, default=3, help="How many processes the test of SIGKILL kills.")
+    parser.addoption("--lifecycle-runs", type=int, help="How many random runs the lifecycle's test makes.")
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -10,7 +10,7 @@ from tests.support.editor import base, phrase, suggested
 from tests.support.sites import as_file
 
 from treegloss.parser.encoder import available
-from treegloss.services import imports, jobs, projects, revisions, training, upkeep
+from treegloss.services import imports, jobs, projects, revising, training, upkeep
 from treegloss.services.site import Site
 from treegloss.store import queries
 from treegloss.store.tables import Blob, Chunk, Encoding, Revision, Snapshot
@@ -162,7 +162,7 @@ def test_a_bulk_revision_reaches_the_model_by_a_quick_training(site, project, ac
         rows = session.execute(queries.accepted(project)).all()
     changes = [(item, key, phrase(["zib", "zab"], "NEW").to_json()) for item, key, _ in rows]
     changes[0] = (changes[0][0], changes[1][1], changes[0][2])
-    assert revisions.revise_many(access("meg", project), changes, "rename") == 39
+    assert revising.revise_many(access("meg", project), changes, "rename") == 39
     site.jobs.drain(("quick",))
     with site.models.use(project) as live:
         assert [key in live.model for _, key, _ in rows] == [True] + [False] * 39

@@ -7,7 +7,7 @@ from sqlalchemy import update
 from tests.support import action, seed_trees
 from tests.support.editor import base, phrase, suggested
 
-from treegloss.services import items, log
+from treegloss.services import log, replacing
 from treegloss.store import queries
 from treegloss.store.columns import now
 from treegloss.store.tables import Lease
@@ -202,9 +202,11 @@ def test_withdrawing_reopens_a_sentence_with_its_tree(ann):
 
 def test_parts_of_a_split_sentence_keep_its_place(site, access, project, ann):
     item = ann.accept(ann.next())["item"]
-    parts = [items.Part(Tree.flat(words).to_json(), {}) for words in (["two"], ["red", "foxes"])]
+    parts = [replacing.Part(Tree.flat(words).to_json(), {}) for words in (["two"], ["red", "foxes"])]
     with site.db.write() as session:
-        items.replace(session, access("ann", project), [queries.item(session, project, item["id"])], parts)
+        replacing.replace(
+            session, access("ann", project), [queries.item(session, project, item["id"])], parts
+        )
     assert ann.accept(item, status=409)["code"] == "replaced"
     served, following = [], ann.next()
     while following:

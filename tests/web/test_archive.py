@@ -22,11 +22,11 @@ from treegloss.services import (
     exports,
     guidelines,
     imports,
-    items,
     outputs,
     permissions,
     plans,
     projects,
+    replacing,
     sound,
 )
 from treegloss.services.archive import layout, packing, references, unpacking
@@ -42,7 +42,16 @@ from treegloss.store.summaries import Summary
 from treegloss.store.tables import Event, Item, Project, User
 
 COPY = Choices(name="Copy", match_names=True)
-OF_THE_SERVER = {"users", "sign_in_links", "sign_in_attempts", "api_tokens", "blobs", "chunks", "backups"}
+OF_THE_SERVER = {
+    "users",
+    "sign_in_links",
+    "sign_in_attempts",
+    "sign_outs",
+    "api_tokens",
+    "blobs",
+    "chunks",
+    "backups",
+}
 SECRET_OR_PASSING = {"invitations", "uploads"}
 MADE_ANEW = {*layout.REBUILT, "summaries", "study_reports", "pieces", "paces", "search_segments"}
 
@@ -82,8 +91,8 @@ def busy(site, access, make_project):
     first = comments.add(meg, 4, stamp(), "Look, @ann")["comments"][0]["id"]
     comments.reply(ann, 4, stamp(), first, "Seen", resolved=True)
     with site.db.write() as session:
-        parts = [items.Part(phrase([word], "X").to_json(), {"tree": None}) for word in "ef"]
-        items.replace(session, ann, [session.get_one(Item, 5)], parts)
+        parts = [replacing.Part(phrase([word], "X").to_json(), {"tree": None}) for word in "ef"]
+        replacing.replace(session, ann, [session.get_one(Item, 5)], parts)
     annotation.log_events(ann, [action(type="edit", item=4, data={"step": {"item": 4, "old": [5]}})])
     plan(site, project, check_document=add_reference(site, project, seed_trees(3)[2:]))
     batches.create(meg, batches.Order(name="First", users=[ann.user_id]))
@@ -174,7 +183,7 @@ def test_another_server_gets_the_project_whole(busy, other):
 
     other.jobs.drain(("quick",))
     with other.models.use(meg.project.id) as live, other.db.read() as session:
-        assert len(live.model.parser) == 4 and session.scalar(select(Summary.user_id)) == ann.user_id
+        assert len(live.model.parser) == 3 and session.scalar(select(Summary.user_id)) == ann.user_id
 
 
 def test_a_study_carries_on_from_its_archive(site, access, make_glossing, other):
@@ -220,7 +229,7 @@ def test_a_damaged_archive_names_its_fault_and_leaves_nothing(site, busy):
     strangers = rewritten(file, "accounts", lambda data: data.replace(b'"bob"', b'"stranger"'))
     for name, change, cause in (
         ("manifest", lambda data: None, "not the archive of a project"),
-        ("manifest", lambda data: data.replace(b'"version": 1', b'"version": 2'), "needs a newer release"),
+        ("manifest", lambda data: data.replace(b'"version": 2', b'"version": 3'), "needs a newer release"),
         ("tables/events", lambda data: data[: data.rindex(b"\n{") + 1], "events.jsonl: It has"),
         (
             "tables/events",

@@ -8,8 +8,7 @@ from sqlalchemy import update
 from tests.support import seed_trees, teams
 from tests.support.editor import phrase, suggested
 
-from treegloss.services import versions
-from treegloss.store import queries
+from treegloss.services import copies
 from treegloss.store.columns import now
 from treegloss.store.tables import Item, Lease
 from treegloss.store.work import Batch
@@ -111,7 +110,7 @@ def test_an_abandoned_copy_frees_its_place(site, team):
     assert ann.open(held)["draft"]["data"] == {"kept": True}
     ann.accept(held, phrase(held["words"], "Late"))
     with site.db.read() as session:
-        assert len(versions.of(session, session.get(Item, held["id"]))) == 3
+        assert len(copies.versions(session, session.get(Item, held["id"]))) == 3
 
 
 def test_a_skipped_copy_returns_last(team):
@@ -121,12 +120,10 @@ def test_a_skipped_copy_returns_last(team):
     assert work(ann) == [first["id"] + 1, first["id"] + 2, first["id"]]
 
 
-def test_a_version_that_is_sent_back_waits_for_its_author(site, team, access):
+def test_a_version_that_is_sent_back_waits_for_its_author(site, team):
     project, ann, bob, meg = team(1, share=100)
     (item_id,), _ = work(ann, "First"), work(bob, "Second")
-    with site.db.write() as session:
-        sentence = queries.item(session, project, item_id)
-        versions.send_back(session, access("meg", project), sentence, [teams.user_id(site, "bob")])
+    meg.act("send-back", {"id": item_id}, users=[teams.user_id(site, "bob")], text="Look again.")
     assert meg.next() is None and ann.next() is None and labels_learned(site, project) == set()
     assert suggested(bob.next()) == {"Second"}
     work(bob, "Third")

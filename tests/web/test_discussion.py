@@ -89,27 +89,27 @@ def test_a_notice_leads_to_its_thread_and_goes_with_the_membership(site, project
     assert ann.client.get("/api/inbox").json["total"] == 0
 
 
-def test_talk_about_blind_work_arrives_when_all_have_finished(site, project, team):
+def test_talk_about_blind_work_reaches_an_adjudicator_at_once_and_a_colleague_at_the_end(site, project, team):
     ann, bob, _, judge = team
     teams.plan(site, project, share=100)
     item = ann.next()
+    assert item["is_blind"] and item["readers"] == {"now": ["meg", "res"], "later": []}
     doubt = last(ann.act("flag", item, flagged=True, text="@bob XP?"))
     first = ann.accept(item, phrase(WORDS, "XP"), next=False)["revision"]
+    assert inbox(judge) == [("doubt", "ann", "@bob XP?")]
+    assert judge.next()["id"] != item["id"], "whoever has read it is not asked to annotate it"
     assert bob.next()["id"] == item["id"]
-    for person in (bob, judge):
-        person.client.post("/inbox")
-        assert inbox(person) == [] and person.get(f"/items/{item['id']}/comments") == {
-            "comments": [],
-            "flagged": False,
-        }
-        assert person.get(f"/items/{item['id']}/history")["revisions"] == []
-        person.get(f"/items/{item['id']}/difference?first={first}&second={first}", 404)
-        person.act("comments", item, 404, parent=doubt, text="Guessed")
-        person.act("restore", item, 404, revision=first, base=None)
+    bob.client.post("/inbox")
+    assert inbox(bob) == [] and bob.get(f"/items/{item['id']}/comments")["comments"] == []
+    assert bob.get(f"/items/{item['id']}/history")["revisions"] == []
+    bob.get(f"/items/{item['id']}/difference?first={first}&second={first}", 404)
+    bob.act("comments", item, 404, parent=doubt, text="Guessed")
+    bob.act("restore", item, 404, revision=first, base=None)
     second = bob.accept(item, phrase(WORDS, "YP"), next=False)["revision"]
-    assert (inbox(bob), inbox(judge)) == ([("mention", "ann", "@bob XP?")], [("doubt", "ann", "@bob XP?")])
+    assert inbox(bob) == [("mention", "ann", "@bob XP?")]
     assert "somebody else's" in bob.act("restore", item, 422, revision=first, base=second)["message"]
 
+    judge.client.post("/inbox")
     judge.act("send-back", item, users=[teams.user_id(site, "bob")], text="See the guide")
     assert inbox(bob) == [("returned", "res", "See the guide")]
     bob.act("comments", item, parent=last(bob.open(item)), text="Where?")

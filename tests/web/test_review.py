@@ -9,7 +9,7 @@ from tests.support.editor import phrase
 from tests.support.reviews import add_versions
 
 from treegloss.formats.textview import from_text
-from treegloss.services import accounts, projects, revisions, waiting
+from treegloss.services import accounts, projects, revising, waiting
 from treegloss.store import queries
 from treegloss.trees.differences import compare
 from treegloss.trees.tree import Tree
@@ -149,7 +149,7 @@ def test_sending_back_to_one_author(editor, reviewed):
     }
     for _ in range(2):
         assert meg.act("send-back", item, next=True, **fields)["item"]["id"] == items[2]["id"]
-    assert meg.get("/agreement")["overall"]["sentences"] == 2
+    assert meg.get("/agreement")["overall"]["sentences"] == 3
     assert meg.accept(item, HIGH, 409, versions=seen)["code"] == "overtaken"
     take(meg, item, item["view"]["draft"], 0, 0, 409, versions=seen)
     assert ann.next() is None
@@ -160,7 +160,9 @@ def test_sending_back_to_one_author(editor, reviewed):
     bob.accept(returned, HIGH)
     again = meg.open(item)
     assert (again["review"]["disputes"], again["draft"]) == ([], None)
-    assert meg.get("/review")["counts"]["identical"] == 2
+    listed = meg.get("/review")
+    assert (listed["items"][0]["differences"], listed["items"][0]["is_revised"]) == (0, True)
+    assert listed["counts"]["identical"] == 1 and meg.get("/agreement")["overall"]["identical"] == 33.33
 
 
 def test_a_sentence_with_one_annotator_can_be_sent_back(make_project, editor):
@@ -233,5 +235,5 @@ def test_agreement_follows_a_bulk_change(site, access, reviewed):
     with site.db.read() as session:
         rows = session.execute(queries.versions(manager.project.id)).all()
     changes = [(id, base, HIGH.to_json()) for id, base, data in rows if data["tokens"][0]["pos"] == "PRO"]
-    assert revisions.revise_many(manager, changes, "rename") == 1
+    assert revising.revise_many(manager, changes, "rename") == 1
     assert meg.get("/agreement")["overall"]["identical"] == 200 / 3

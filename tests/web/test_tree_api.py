@@ -146,6 +146,8 @@ def test_splitting_an_accepted_sentence_reopens_both_halves_with_their_trees(ann
     tree = ann.next().tree
     ann.accept(tree)
     draft, request = ann.open(ann.item["id"]), action(base=ann.base, position=2)
+    assert "(by ann) is accepted" in ann.ask("split", draft, status=409, **request)["message"]
+    request["confirmed"] = True
     halves = ann.ask("split", draft, **request)["items"]
     assert ann.ask("split", draft, **request)["items"] == halves
     ann.ask("split", draft, 409, **action(base=ann.base, position=3))

@@ -7,7 +7,7 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -17,7 +17,7 @@ from treegloss.services.site import Site
 from treegloss.store.columns import now
 from treegloss.store.people import ApiToken
 from treegloss.store.queries import NotFound
-from treegloss.store.tables import Member, SignInAttempt, SignInLink, User
+from treegloss.store.tables import Member, SignInAttempt, SignInLink, SignOut, User
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 1024
 LINK_DAYS = 7
@@ -27,7 +27,8 @@ MAX_ATTEMPTS_FROM_ADDRESS_ON_NAME, MAX_ATTEMPTS_FROM_ADDRESS, MAX_ATTEMPTS_ON_NA
 # OWASP's minimum for Argon2id. The library's default takes 64 MB for each sign-in under way.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
-_SIGNED_IN = select(User).where(User.session_key == bindparam("key"), User.is_active)
+_HAS_ENDED = exists().where(SignOut.user_id == User.id, SignOut.sign_in == bindparam("sign_in"))
+_SIGNED_IN = select(User).where(User.session_key == bindparam("key"), User.is_active, ~_HAS_ENDED)
 
 
 class WrongPassword(UserError):
@@ -63,9 +64,15 @@ def named(site: Site, name: str) -> User:
     return user
 
 
-def signed_in(site: Site, session_key: str) -> User | None:
+def signed_in(site: Site, session_key: str, sign_in: str) -> User | None:
+    """The account that a cookie names. ``sign_in`` tells one of its browsers from the others."""
     with site.db.read() as session:
-        return session.scalar(_SIGNED_IN, {"key": session_key})
+        return session.scalar(_SIGNED_IN, {"key": session_key, "sign_in": sign_in})
+
+
+def sign_out(site: Site, user: User, sign_in: str) -> None:
+    with site.db.write() as session:
+        session.merge(SignOut(user_id=user.id, sign_in=sign_in))
 
 
 def has_administrator(site: Site) -> bool:
@@ -232,7 +239,7 @@ def _set_password(session: Session, user: User, password_hash: str) -> None:
 
 def _end_sign_ins(session: Session, user: User) -> None:
     user.session_key = secrets.token_hex(16)
-    for table in (SignInLink, ApiToken):
+    for table in (SignInLink, ApiToken, SignOut):
         session.execute(delete(table).filter_by(user_id=user.id))
 
 

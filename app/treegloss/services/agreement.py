@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, and_, or_, select
 from sqlalchemy.orm import Session
 
-from treegloss.services import comparisons
+from treegloss.services import blind, comparisons
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
@@ -41,10 +41,11 @@ class Labels(NamedTuple):
         return term.tier == self.tier and term.first != term.second and self.label in term[1:]
 
 
-def pairs(project_id: int, wanted: Filter, *columns: Any) -> Select:
+def pairs(access: Access, wanted: Filter, *columns: Any) -> Select:
     query = select(*columns).where(
-        VersionPair.project_id == project_id,
-        VersionPair.document_id.in_(queries.visible_documents(project_id)),
+        VersionPair.project_id == access.project.id,
+        VersionPair.document_id.in_(queries.visible_documents(access.project.id)),
+        VersionPair.item_id.not_in(blind.withheld(access)),
     )
     if wanted.document:
         query = query.where(VersionPair.document_id == wanted.document)
@@ -63,7 +64,7 @@ def report(access: Access, wanted: Filter, most_pairs: int | None = None) -> Jso
     access.require(Permission.MONITOR)
     columns = VersionPair.first_user_id, VersionPair.second_user_id, VersionPair.item_id, VersionPair.terms
     with access.site.db.read() as session:
-        rows = session.connection().execute(pairs(access.project.id, wanted, *columns)).all()
+        rows = session.connection().execute(pairs(access, wanted, *columns)).all()
         sums = Sums(comparisons.terms(session, access.project.id), task_named(access.project.task).tiers)
         called = names(session)
     by_pair = defaultdict(list)
@@ -83,7 +84,7 @@ def choices(access: Access) -> dict[str, list[tuple[int, str]]]:
     access.require(Permission.MONITOR)
     columns = VersionPair.document_id, VersionPair.first_user_id, VersionPair.second_user_id
     with access.site.db.read() as session:
-        rows = session.execute(pairs(access.project.id, Filter(), *columns).distinct()).all()
+        rows = session.execute(pairs(access, Filter(), *columns).distinct()).all()
         documents = select(Document.id, Document.name).filter_by(project_id=access.project.id)
         used, called = {row[0] for row in rows}, names(session)
         listed = [(id, name) for id, name in session.execute(documents.order_by(Document.id)) if id in used]
@@ -95,9 +96,7 @@ def disagreements(access: Access, wanted: Filter, labels: Labels | None, page: i
     """One page of the pairs of versions that differ, or differ on a label, and how many there are."""
     access.require(Permission.MONITOR)
     columns = VersionPair.first_revision_id, VersionPair.second_revision_id, VersionPair.item_id
-    differing = pairs(access.project.id, wanted, *columns, VersionPair.terms).where(
-        VersionPair.corrections > 0
-    )
+    differing = pairs(access, wanted, *columns, VersionPair.terms).where(VersionPair.corrections > 0)
     with access.site.db.read() as session:
         rows: Sequence[Any] = session.connection().execute(differing).all()
         if labels:
@@ -117,7 +116,7 @@ def _disagreement(session: Session, access: Access, ids: Sequence[int], labels: 
         kinds = (labels.tier, "node") if labels.tier == "category" else (labels.tier,)
         found = [d for d in found if d.kind in kinds and ("".join(d.first), "".join(d.second)) in meant]
     return {
-        "item": {"id": item.id, "name": item.name, "words": item.words, "status": item.status},
+        "item": {"id": item.id, "name": item.name, "words": item.words, "status": item.status.listed},
         "versions": [
             {"revision": side.id, "user": side.user.name if side.user else NOBODY} for side in sides
         ],
@@ -129,7 +128,7 @@ def by_sentence(access: Access, wanted: Filter) -> Iterator[Json]:
     """The scores of each pair of versions."""
     access.require(Permission.MONITOR)
     columns = Document.name, Item.name, Item.id, VersionPair.first_user_id, VersionPair.second_user_id
-    query = pairs(access.project.id, wanted, *columns, VersionPair.terms).select_from(VersionPair)
+    query = pairs(access, wanted, *columns, VersionPair.terms).select_from(VersionPair)
     query = query.join(Item, Item.id == VersionPair.item_id).join(Document, Document.id == Item.document_id)
     with access.site.db.read() as session:
         rows = session.execute(query.order_by(*queries.READING_ORDER, VersionPair.first_revision_id)).all()

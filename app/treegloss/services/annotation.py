@@ -14,24 +14,27 @@ from treegloss.services import (
     blind,
     checks,
     comments,
+    copies,
     drafts,
     events,
     leases,
-    lessons,
+    lifecycle,
     live,
+    places,
+    plans,
     private,
     review,
     revisions,
     sound,
     summaries,
-    versions,
 )
 from treegloss.services.events import Stamp
+from treegloss.services.lifecycle import Action, Logged, Stored
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import batches as study_batches
 from treegloss.services.tasks import Live, Opened, task_named
 from treegloss.store import queries
-from treegloss.store.columns import now
+from treegloss.store.status import TO_ADJUDICATE, TO_DO, Status
 from treegloss.store.tables import Draft, Event, Item, Json, Revision
 
 log = logging.getLogger(__name__)
@@ -47,13 +50,14 @@ def open_item(access: Access, item_id: int) -> Json:
     """All that the workspace shows of an item. This changes nothing."""
     with access.site.db.read() as session:
         item = blind.item(session, access, item_id)
-        sentence = blind.original(session, item)
-        revision = revisions.newest(session, item)
+        sentence = copies.original(session, item)
+        locked = places.refusal(session, access, item)
+        source, revision, analysis = _starting_point(session, access, item, locked)
         draft = session.get(Draft, (item.id, access.user_id)) if access.user else None
-        analysis = revision.analysis if revision else item.source if item.is_analysed else None
-        if locked := blind.refusal(access, item):
-            analysis = analysis or next((one.revision.analysis for one in versions.of(session, item)), None)
-        opened = Opened(item.address, item.words, item.source, analysis, draft and draft.data)
+        words = task_named(access.project.task).words(analysis or source) if item.wanted else item.words
+        opened = Opened(item.address, words, source, analysis, draft and draft.data)
+        is_blind = blind.is_blind(session, access, item)
+        takes_away = _withdrawal(session, access, item) if not locked else None
         compared = review.of(session, access, item)
         holder = leases.holder(session, access, item)
         before, after = queries.neighbours(session, sentence, CONTEXT)
@@ -61,10 +65,14 @@ def open_item(access: Access, item_id: int) -> Json:
         document = {"id": sentence.document_id, "name": blind.document_name(session, access, sentence)}
         recording = sound.of_sentence(session, sentence)
     merger = compared.merger(access) if compared else None
-    if merger and item.status == "review" and not (draft or locked):
+    if merger and item.status in TO_ADJUDICATE and not (draft or locked):
         opened = opened._replace(draft=merger.common(), is_partial=True)
     return {
         **_summary(item),
+        "words": words,
+        "is_blind": is_blind,
+        "is_standing": bool(sentence.is_standing),
+        "withdrawal": takes_away,
         "review": review.describe(access, compared, merger) if compared and merger else None,
         **thread,
         **_present(access, opened),
@@ -74,7 +82,7 @@ def open_item(access: Access, item_id: int) -> Json:
         "is_practice": item.kind == "practice",
         "revision": revision and revisions.describe(revision),
         "analysis": analysis,
-        "draft": draft and drafts.describe(draft, item),
+        "draft": draft and drafts.describe(draft, revision.id if revision else None),
         "held_by": holder and holder.name,
         "replaced_by": item.replaced_by,
         "context": {"before": [_summary(one) for one in before], "after": [_summary(one) for one in after]},
@@ -111,31 +119,22 @@ def accept(
         source = blind.item(session, access, item_id).source
     analysis = task_named(access.project.task).finish(access, source, analysis)
     with access.site.db.write() as session:
-        review.check(session, access, item_id, compared)
-        item = assignment.workable(session, access, item_id)
         events.receive(session, access, sent)
-        error = None
+        item = blind.item(session, access, item_id)
+        error: UserError | None = None
         if earlier := events.find(session, access, stamp, "accept", item.address):
             revision_id = earlier.revision_id
-        elif error := revisions.conflict(session, item, base) or blind.refusal(access, item):
-            if draft is not None:
-                drafts.put(session, access, item, base, stamp.tab, draft)
         else:
-            sentence = blind.original(session, item)
-            known = versions.known(session, sentence)
-            kind = kind or ("adjudicate" if item.wanted else "accept")
-            revision_id = revisions.append(session, access, item, analysis, kind, access.user_id).id
-            item.status = "accepted"
-            if item.kind in ("check", "practice"):
-                checks.mark(session, access, item, session.get_one(Revision, revision_id))
-            if access.project.parent_id:
-                study_batches.accepted(session, access, item)
-            comments.settle(session, item)
-            lessons.teach(session, access, versions.changes(session, sentence, known))
-            events.record(session, access, "accept", item.address, data, stamp, revision_id, model)
-            if not keep_draft:
-                drafts.remove(session, access, item)
-            leases.release(session, item)
+            if not (error := review.conflict(session, access, item, compared)):
+                item, locked = places.take(session, access, item_id)
+                error = locked or revisions.conflict(session, item, base)
+            if not error:
+                stored = Stored(analysis, access.user_id, None if item.wanted else kind)
+                revision_id = _store(session, access, item, stored, Logged(data, stamp, model))
+                if not keep_draft:
+                    drafts.remove(session, access, item)
+            elif draft is not None and not compared:
+                drafts.put(session, access, item, base, stamp.tab, draft)
         following = None if error else _following(session, access, item, move_on)
     if error:
         raise error
@@ -154,17 +153,21 @@ def skip(
     access.require(Permission.ANNOTATE)
     reason = reason.strip()
     with access.site.db.write() as session:
-        item = assignment.workable(session, access, item_id)
+        item, locked = places.take(session, access, item_id)
         events.receive(session, access, sent)
         if not events.find(session, access, stamp, "skip", item.address):
-            if item.status in ("open", "skipped") and not leases.holder(session, access, item):
-                item.status = "skipped"
-                item.skipped_at = blind.original(session, item).skipped_at = now()
-            if not leases.holder(session, access, item):
-                leases.release(session, item)
+            logged, is_free = Logged({"reason": reason}, stamp), not leases.holder(session, access, item)
+            is_put_off = item.status in TO_DO and is_free and not locked
+            if is_put_off:
+                lifecycle.move(session, access, item, Action.SKIP, logged=logged)
+            else:  # It is only passed over.
+                events.record(session, access, "skip", item.address, logged.data, stamp)
+                if is_free:
+                    leases.release(session, item)
             if reason:
                 comments.post(session, access, item, "skip", reason)
-            events.record(session, access, "skip", item.address, {"reason": reason}, stamp)
+            elif is_put_off:
+                comments.report_skip(session, access, item)
         following = _following(session, access, item, move_on)
     return following.address if following else None
 
@@ -173,21 +176,19 @@ def withdraw(access: Access, item_id: int, stamp: Stamp, base: int | None) -> No
     """Take an accepted annotation back. The item is open again, and starts from that annotation."""
     access.require(Permission.ANNOTATE)
     with access.site.db.write() as session:
-        item = assignment.workable(session, access, item_id)
+        item = blind.item(session, access, item_id)
         if events.find(session, access, stamp, "withdraw", item.address):
             return
-        if error := revisions.conflict(session, item, base) or blind.refusal(access, item):
+        if error := places.refusal(session, access, item) or revisions.conflict(session, item, base):
             raise error
         old = revisions.newest(session, item)
-        if old is None or item.status != "accepted":
+        if old is None or not (item.status == Status.ACCEPTED or item.is_standing):
             raise UserError("This sentence has no accepted annotation to withdraw.")
-        sentence = blind.original(session, item)
-        known = versions.known(session, sentence)
-        revision = revisions.append(session, access, item, old.analysis, "withdraw", access.user_id)
-        item.status = "open"
-        lessons.teach(session, access, versions.changes(session, sentence, known))
+        action = Action.RETRACT if item.wanted else Action.RETURN if item.kind == "blind" else Action.WITHDRAW
+        lifecycle.move(
+            session, access, item, action, Stored(old.analysis, access.user_id), Logged(None, stamp)
+        )
         leases.claim(session, access, item)
-        events.record(session, access, "withdraw", item.address, None, stamp, revision.id)
 
 
 def log_events(access: Access, sent: Sequence[Any]) -> Json:
@@ -204,10 +205,56 @@ def history(access: Access, before: int | None = None) -> Json:
     page = select(Event.id, Event.server_time, Item).join(Item, Item.id == Event.item_id)
     with access.site.db.read() as session:
         rows = session.execute(page.where(Event.id.in_(mine)).order_by(Event.id.desc())).all()
-        own = blind.copies(session, access, [item.id for _, _, item in rows])
-    shown = ((own.get(item.id, item), time) for _, time, item in rows if item.status != "replaced")
+        own = copies.own(session, access, [item.id for _, _, item in rows])
+    shown = ((own.get(item.id, item), time) for _, time, item in rows if item.status != Status.REPLACED)
     items = [_summary(item) | {"time": time} for item, time in shown]
     return {"items": items, "before": rows[-1].id if len(rows) == HISTORY_PAGE else None}
+
+
+def _starting_point(
+    session: Session, access: Access, item: Item, locked: blind.Locked | None
+) -> tuple[Json, Revision | None, Json | None]:
+    """The source, revision and analysis that this person sees. A new blind annotator sees no answer."""
+    source, is_analysed, revision = item.source, item.is_analysed, revisions.newest(session, item)
+    is_hidden = blind.is_answer_hidden(session, access, item)
+    if locked and is_hidden and places.is_remembered(session, access, item):
+        raise locked
+    will_be_copied = item.status == Status.BLIND or plans.people_for(session, access.project, item) > 1
+    if is_hidden or (will_be_copied and not locked):
+        source, is_analysed, revision = copies.start(session, access, item)
+    analysis = revision.analysis if revision else source if is_analysed else None
+    if locked and item.wanted and not analysis and not blind.is_withheld(session, access, item):
+        analysis = next((one.revision.analysis for one in copies.versions(session, item)), None)
+    return source, revision, analysis
+
+
+def _withdrawal(session: Session, access: Access, item: Item) -> str | None:
+    """What withdrawing would take away, in words, or None if there is nothing to withdraw."""
+    if not (item.status == Status.ACCEPTED or (item.is_standing and item.status in TO_ADJUDICATE)):
+        return None
+    model = task_named(access.project.task).profile.model
+    if item.original_id:
+        return "Your version will no longer count, and the sentence will wait for you to finish it again."
+    revision = revisions.newest(session, item)
+    author = revision.user if revision and revision.user_id != access.user_id else None
+    whose = f"The analysis that {author.name} accepted" if author else "The accepted analysis"
+    then = "wait for an adjudicator" if item.wanted else "be open again"
+    return f"{whose} will leave the downloads and the {model}, and the sentence will {then}."
+
+
+def _store(session: Session, access: Access, item: Item, stored: Stored, logged: Logged) -> int:
+    action = Action.ADJUDICATE if item.wanted else Action.ACCEPT
+    revision = lifecycle.move(session, access, item, action, stored, logged)
+    assert revision
+    sentence = copies.original(session, item)
+    if item.kind in ("check", "practice"):
+        checks.mark(session, access, item, revision)
+    elif item.kind or item.batch_id:
+        blind.after_version(session, access, sentence)
+    if access.project.parent_id:
+        study_batches.accepted(session, access, item)
+    comments.settle(session, item)
+    return revision.id
 
 
 def _following(session: Session, access: Access, item: Item, move_on: Onward) -> Item | None:

@@ -1,11 +1,13 @@
 """Who may read what has been said about a sentence. Threads and inboxes follow the same rule."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, func
+from sqlalchemy import ColumnElement, Select, func, or_
 from sqlalchemy.orm import aliased
 
+from treegloss.services import blind
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Comment, Item
 
@@ -23,19 +25,13 @@ def joined(query: Select, item_id: Any) -> Select:
 def readable(user_id: int | None, accesses: Sequence[Access]) -> ColumnElement[bool]:
     """A condition on a ``joined`` query with ``Comment``, for a person with these accesses.
 
-    While a sentence is blind, what is said on a copy is for its owner, and for whoever sent it back to them.
+    Of a sentence that is withheld from them, they read what they wrote and what is said on their copy.
     """
-    me, own, first = user_id or 0, aliased(Item), aliased(Comment)
-    knows_references = [access.project.id for access in accesses if access.can(Permission.EXPORT)]
-    is_tested = exists().where(own.original_id == Sentence.id, own.owner_id == me)
-    sent_it_back = exists().where(
-        first.id == func.coalesce(Comment.parent_id, Comment.id),
-        first.kind == "returned",
-        first.user_id == me,
+    alike: dict[tuple[bool, bool], list[Access]] = defaultdict(list)
+    for access in accesses:
+        alike[access.can(Permission.MONITOR), access.can(Permission.ANNOTATE)].append(access)
+    in_sight = (
+        Sentence.project_id.in_([access.project.id for access in some]) & ~blind.withholds(some[0], Sentence)
+        for some in alike.values()
     )
-    return (
-        Sentence.status.not_in(("blind", "reference"))
-        | ((Sentence.status == "reference") & Sentence.project_id.in_(knows_references) & ~is_tested)
-        | (Row.owner_id == me)
-        | sent_it_back
-    )
+    return or_(Row.owner_id == (user_id or 0), Comment.user_id == (user_id or 0), *in_sight)

@@ -2,22 +2,24 @@
 
 from collections import Counter
 from collections.abc import Collection
-from datetime import timedelta
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import Select, func, select, update
+from sqlalchemy import Select, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.services import events, inbox, leases, names, plans, versions
+from treegloss.services import events, inbox, leases, lessons, lifecycle, names, permissions, plans, versions
 from treegloss.services.events import RowId
-from treegloss.services.permissions import ROLES, Access, Permission
+from treegloss.services.permissions import Access, Permission
+from treegloss.services.tasks import task_named
 from treegloss.store import queries
 from treegloss.store.columns import now, unindexed
 from treegloss.store.queries import NotFound
-from treegloss.store.tables import Item, Json, Member
+from treegloss.store.status import Status
+from treegloss.store.tables import Item, Json, Lease, Revision
 from treegloss.store.work import Assignee, Batch
+from treegloss.wording import counted
 
 MAX_SIZE = 100_000
 
@@ -33,6 +35,20 @@ class Order(plans.Overlap):
     again: bool = Field(default=False, description="Take accepted sentences, to be annotated by more people")
 
 
+def warning(access: Access, order: Order) -> str | None:
+    """What making this batch would take away, in words."""
+    access.require(Permission.MANAGE)
+    with access.site.db.read() as session:
+        count = len(session.scalars(_available(access, order)).all()) if order.again else 0
+    model = task_named(access.project.task).profile.model
+    said = (
+        f"The {model} will forget {counted(count, 'accepted sentence')} until the batch is finished, "
+        "or it would give the answers away. They stay in downloads and searches, except for the people "
+        "who annotate them anew."
+    )
+    return said if count else None
+
+
 def create(access: Access, order: Order) -> Batch:
     access.require(Permission.MANAGE)
     with access.site.db.write() as session:
@@ -43,12 +59,13 @@ def create(access: Access, order: Order) -> Batch:
         _check_people(session, access, order.users, batch.people - order.again if batch.share else 1)
         ids = session.scalars(_available(access, order)).all()
         if not ids:
-            wanted = "accepted from one person" if order.again else "waiting outside other batches"
+            wanted = "accepted from one other person" if order.again else "waiting outside other batches"
             raise UserError(f"No sentence there is {wanted}.")
         batch.assignees = [Assignee(user_id=user_id) for user_id in set(order.users)]
         session.add(batch)
         session.flush()
         session.execute(update(Item).where(Item.id.in_(_available(access, order))).values(batch_id=batch.id))
+        leases.release_batch(session, batch.id, Lease.user_id.not_in(order.users))
         data = {"batch": batch.name, "people": batch.people if batch.share else 1, "sentences": len(ids)}
         events.record(session, access, "assign", data=data)
         inbox.notify(session, access, order.users, "assigned", text=batch.name)
@@ -66,38 +83,40 @@ def reassign(access: Access, batch_id: int, user_ids: Collection[int]) -> None:
         old = {assignee.user_id: assignee for assignee in batch.assignees}
         batch.assignees = [old.get(user_id) or Assignee(user_id=user_id) for user_id in set(user_ids)]
         batch.touched_at = now()
+        leases.release_batch(session, batch.id, Lease.user_id.in_(old.keys() - set(user_ids)))
         events.record(session, access, "assign", data={"batch": batch.name, "people": len(batch.assignees)})
         inbox.notify(session, access, set(user_ids) - old.keys(), "assigned", text=batch.name)
 
 
 def dissolve(access: Access, batch_id: int) -> None:
-    """Its unfinished sentences return to the queue. All work stays."""
+    """Its unfinished sentences return to the queue, except accepted ones that nobody has begun anew."""
     access.require(Permission.MANAGE)
+    with access.site.db.read() as session:
+        _get(session, access, batch_id)
+    versions.call_off(access, batch_id)
     with access.site.db.write() as session:
-        batch = _get(session, access, batch_id)
+        batch, taught = _get(session, access, batch_id), list[lessons.Change]()
         session.execute(update(Item).filter_by(batch_id=batch.id).values(batch_id=None))
         session.delete(batch)
+        lifecycle.disclose_batches(session, access, taught)
+        lessons.teach_many(session, access, taught)
         events.record(session, access, "assign", data={"batch": batch.name, "people": 0})
 
 
 def listed(access: Access, only_own: bool = False) -> list[Json]:
     """Every batch for those who follow the team's progress, and one's own for others."""
     sees_all = access.can(Permission.MONITOR) and not only_own
-    counted = select(Item.batch_id, Item.status, func.count()).group_by(Item.batch_id, Item.status)
+    tally = select(Item.batch_id, Item.status, func.count()).group_by(Item.batch_id, Item.status)
     with access.site.db.read() as session:
-        found = [
-            batch
-            for batch in _all(session, access)
-            if sees_all or any(a.user_id == access.user_id for a in batch.assignees)
-        ]
+        found = [batch for batch in _all(session, access) if sees_all or batch.has(access.user_id)]
         if not found:
             return []
         counts = {batch.id: Counter[str]() for batch in found}
-        counted = counted.where(Item.batch_id.in_(counts), Item.status != "replaced")
-        counted = counted.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
-        for batch_id, status, count in session.execute(counted):
-            counts[batch_id or 0][status] = count
-        ahead = _ahead(session, access, [id for id in counts if counts[id]["blind"]])
+        tally = tally.where(Item.batch_id.in_(counts), Item.status != Status.REPLACED)
+        tally = tally.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
+        for batch_id, status, count in session.execute(tally):
+            counts[batch_id or 0][status.listed] += count
+        ahead = _ahead(session, access, [id for id in counts if counts[id][Status.BLIND]])
     return [_described(access, batch, counts[batch.id], ahead) for batch in found]
 
 
@@ -115,16 +134,17 @@ def _ahead(session: Session, access: Access, batch_ids: Collection[int]) -> Coun
     if not batch_ids:
         return Counter()
     copy = aliased(Item)
-    counted = select(Item.batch_id, copy.owner_id, func.count()).join(copy, copy.original_id == Item.id)
-    counted = counted.where(Item.batch_id.in_(batch_ids), Item.status == "blind", copy.status == "accepted")
-    counted = counted.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
-    rows = session.execute(counted.group_by(Item.batch_id, copy.owner_id))
+    tally = select(Item.batch_id, copy.owner_id, func.count()).join(copy, copy.original_id == Item.id)
+    tally = tally.where(
+        Item.batch_id.in_(batch_ids), Item.status == Status.BLIND, copy.status == Status.ACCEPTED
+    )
+    tally = tally.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
+    rows = session.execute(tally.group_by(Item.batch_id, copy.owner_id))
     return Counter({(batch_id or 0, user_id or 0): count for batch_id, user_id, count in rows})
 
 
 def _described(access: Access, batch: Batch, counts: Counter[str], ahead: Counter[tuple[int, int]]) -> Json:
-    returns_at = batch.touched_at + timedelta(days=plans.of(access.project).batch_days)
-    done = counts["accepted"] + counts["review"]
+    done = counts[Status.ACCEPTED] + counts[Status.REVIEW]
     return {
         "id": batch.id,
         "name": batch.name,
@@ -136,8 +156,12 @@ def _described(access: Access, batch: Batch, counts: Counter[str], ahead: Counte
         "people": batch.people,
         "total": counts.total(),
         "done": done,
-        "returns_at": returns_at,
-        "state": "done" if done == counts.total() else "returned" if returns_at < now() else "kept",
+        "returns_at": plans.returns_at(access.project, batch),
+        "state": "done"
+        if done == counts.total()
+        else "kept"
+        if plans.keeps(access.project, batch)
+        else "returned",
     }
 
 
@@ -155,19 +179,22 @@ def _get(session: Session, access: Access, batch_id: int) -> Batch:
 def _available(access: Access, order: Order) -> Select:
     ids = select(Item.id).where(queries.in_project(access.project.id))
     if order.again:
-        ids = ids.where(Item.status == "accepted", Item.wanted.is_(None))
+        ids = ids.where(Item.status == Status.ACCEPTED, Item.wanted.is_(None))
+        if len(set(order.users)) < order.people:  # Nobody is their own second annotator.
+            ids = ids.where(
+                ~exists().where(Revision.id == Item.revision_id, Revision.user_id.in_(order.users))
+            )
         ids = ids if order.document else ids.where(~queries.IS_SEED)
     else:
-        ids = ids.where(Item.status.in_(("open", "skipped")), func.coalesce(Item.batch_id, 0) == 0)
+        ids = ids.where(Item.status.in_((Status.OPEN, Status.SKIPPED)), func.coalesce(Item.batch_id, 0) == 0)
         ids = ids.where(Item.id.not_in(leases.held_by_others(access)))
     ids = ids.where(Item.document_id == order.document) if order.document else ids
     return ids.order_by(*([Item.shuffle] if order.at_random else queries.READING_ORDER)).limit(order.size)
 
 
 def _check_people(session: Session, access: Access, user_ids: Collection[int], least: int) -> None:
-    roles = [role for role, permissions in ROLES.items() if Permission.ANNOTATE in permissions]
-    able = select(Member.user_id).where(Member.project_id == access.project.id, Member.role.in_(roles))
-    if not set(user_ids) <= set(session.scalars(able)):
+    able = permissions.members_who_can(session, access.project.id, Permission.ANNOTATE)
+    if not set(user_ids) <= {user.id for user in able}:
         raise UserError("A batch can go only to members who may annotate.")
     if len(set(user_ids)) < least:
         raise UserError(

@@ -1,25 +1,22 @@
 """What one person may see of a sentence that several annotate, or whose answer is known.
 
-Each of them works on a copy, with revisions, drafts and comments of its own. The sentence itself holds
-nobody's work meanwhile, so code that knows nothing of copies has nothing to leak.
+Everybody's work on it is in their own copy, so code that knows nothing of copies has nothing to leak. The one
+exception is an analysis that was accepted before: it stands, and is hidden only from those who annotate anew.
 """
 
-from collections.abc import Collection
+from typing import Any
 
-from sqlalchemy import Select, exists, select, update
+from sqlalchemy import ColumnElement, Select, exists, false, insert, literal, select
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.services import plans, snapshots
+from treegloss.services import copies, plans
 from treegloss.services.permissions import Access, Permission
-from treegloss.services.tasks import task_named
 from treegloss.store import queries
-from treegloss.store.columns import unindexed
 from treegloss.store.queries import NotFound
-from treegloss.store.tables import Document, Draft, Event, Item, Revision
-
-COPIES = "copies"
-"""The purpose of the document in which a project's copies stand."""
+from treegloss.store.status import CONFIDENTIAL, TO_ADJUDICATE, UNFINISHED, Status
+from treegloss.store.tables import Document, Event, Item, Revision, Unblinding
+from treegloss.store.work import Assignee
 
 
 class Locked(UserError):
@@ -29,46 +26,130 @@ class Locked(UserError):
 def item(session: Session, access: Access, item_id: int) -> Item:
     """The row that an id stands for: this person's copy while that is what counts, else the sentence."""
     found = session.get(Item, item_id)
-    found = found and original(session, found)
+    found = found and copies.original(session, found)
     if found is None or found.project_id != access.project.id or not found.document.is_visible:
         raise NotFound("This project has no such sentence.")
-    is_private = found.status in ("blind", "reference") or (
-        found.status == "review" and not access.can(Permission.ADJUDICATE)
+    is_private = found.status in (Status.BLIND, Status.REFERENCE) or (
+        found.status in TO_ADJUDICATE
+        and (not access.can(Permission.ADJUDICATE) or is_withheld(session, access, found))
     )
-    if is_private and (own := copy(session, found, access.user_id)):
+    if is_private and (own := copies.of(session, found, access.user_id)):
         return own
-    if found.status == "reference" and not access.can(Permission.EXPORT):
+    if found.status == Status.REFERENCE and not access.can(Permission.EXPORT):
         raise NotFound("This project has no such sentence.")
-    if found.status == "blind" and (found.not_before or 0) > served_generation(session, access):
-        raise Locked("This sentence is to be annotated anew. It opens once the model has forgotten it.")
     return found
 
 
-def original(session: Session, item: Item) -> Item:
-    return session.get_one(Item, item.original_id) if item.original_id else item
+def withholds(access: Access, sentence: Any) -> ColumnElement[bool]:
+    """Of a sentence: this person must see nobody else's work on it, in a thread, a log or anywhere.
+
+    Adjudicators and managers can annotate too, so they are as blind as anybody who could yet be asked to.
+    """
+    if not access.can(Permission.MONITOR):
+        return sentence.status.in_((*CONFIDENTIAL, Status.REFERENCE))
+    if access.user is None or not access.can(Permission.ANNOTATE):
+        return false()
+    could_be_asked = (sentence.status == Status.BLIND) & sentence.was_seen.is_not(True)
+    is_blind = (could_be_asked | _takes_part(access, sentence)) & ~_unblinded(sentence, access.user.id)
+    is_tested = (sentence.status == Status.REFERENCE) & _has_copy(access, sentence)
+    return sentence.status.in_((*CONFIDENTIAL, Status.REFERENCE)) & (
+        is_tested | ((sentence.status != Status.REFERENCE) & is_blind)
+    )
 
 
-def copy(session: Session, sentence: Item, user_id: int | None) -> Item | None:
-    own = select(Item).filter_by(original_id=sentence.id, owner_id=user_id)
-    return session.scalar(own) if user_id else None
-
-
-def copies(session: Session, access: Access, item_ids: Collection[int]) -> dict[int, Item]:
-    """This person's copies of those of these sentences that are not settled, by the sentence's id."""
+def withheld(access: Access) -> Select:
+    """The ids of the sentences that ``withholds`` is true of."""
     sentence = aliased(Item)
-    own = select(Item).join(sentence, sentence.id == Item.original_id).where(sentence.id.in_(item_ids))
-    own = own.where(unindexed(Item.owner_id) == (access.user_id or 0), sentence.status != "accepted")
-    return {one.address: one for one in session.scalars(own)}
+    return select(sentence.id).where(sentence.project_id == access.project.id, withholds(access, sentence))
 
 
-def status(item: Item) -> str:
+def is_withheld(session: Session, access: Access, sentence: Item) -> bool:
+    if sentence.status not in (*CONFIDENTIAL, Status.REFERENCE):
+        return False
+    return session.scalar(select(Item.id).where(Item.id == sentence.id, withholds(access, Item))) is not None
+
+
+def answers_hidden(access: Access) -> Select:
+    """The ids of the accepted sentences that this person is to annotate anew, and must not see meanwhile."""
+    sentence = aliased(Item)
+    is_theirs = exists().where(Revision.id == sentence.revision_id, Revision.user_id == access.user_id)
+    return select(sentence.id).where(
+        sentence.project_id == access.project.id,
+        sentence.status.in_(CONFIDENTIAL),
+        sentence.not_before.is_not(None),
+        _takes_part(access, sentence)
+        | (false() if access.can(Permission.MONITOR) else sentence.batch_id.is_(None)),
+        ~_unblinded(sentence, access.user_id),
+        ~is_theirs,
+    )
+
+
+def is_answer_hidden(session: Session, access: Access, sentence: Item) -> bool:
+    hidden = select(literal(sentence.id).in_(answers_hidden(access)))
+    return sentence.not_before is not None and bool(session.scalar(hidden))
+
+
+def revisions(session: Session, access: Access, row: Item) -> ColumnElement[bool]:
+    """The revisions of a sentence and of its copies that this person may see."""
+    sentence = copies.original(session, row)
+    if sentence.status == Status.REFERENCE and row is not sentence:
+        return Revision.item_id == row.id
+    seen = select(Item.id).filter_by(original_id=sentence.id)
+    if is_withheld(session, access, sentence):
+        seen = seen.filter_by(owner_id=access.user_id or 0)
+    own = [] if is_answer_hidden(session, access, sentence) else [sentence.id]
+    return Revision.item_id.in_([*own, *session.scalars(seen)])
+
+
+def is_blind(session: Session, access: Access, row: Item) -> bool:
+    """Whether several people annotate it apart, or will. A check item must pass for the sentence after it."""
+    if row.kind == "check":
+        served = select(Event.item_id).filter_by(
+            project_id=access.project.id, user_id=access.user_id, type="serve"
+        )
+        latest = (
+            session.get(Item, id) for id in session.scalars(served.order_by(Event.id.desc()).limit(2)).all()
+        )
+        return any(one and one.status in CONFIDENTIAL for one in latest)
+    sentence = copies.original(session, row)
+    return sentence.status in CONFIDENTIAL or plans.people_for(session, access.project, sentence) > 1
+
+
+def is_unblinded(session: Session, sentence: Item, user_id: int | None) -> bool:
+    return user_id is not None and session.get(Unblinding, (sentence.id, user_id)) is not None
+
+
+def unblind(session: Session, user_id: int | None, *which: ColumnElement[bool]) -> None:
+    """From now on this person may see all work on these sentences, if their role allows it."""
+    new = select(Item.id, literal(user_id)).where(
+        Item.status.in_(CONFIDENTIAL), ~_unblinded(Item, user_id), *which
+    )
+    if user_id:
+        session.execute(insert(Unblinding).from_select(["item_id", "user_id"], new))
+
+
+def after_version(session: Session, access: Access, sentence: Item) -> None:
+    """Unblind an adjudicator who has finished their part of a batch, or of a sentence outside any."""
+    if not access.can(Permission.MONITOR):
+        return
+    part = Item.batch_id == sentence.batch_id if sentence.batch_id else Item.id == sentence.id
+    copy = aliased(Item)
+    is_done = exists().where(
+        copy.original_id == Item.id, copy.owner_id == access.user_id, copy.status == Status.ACCEPTED
+    )
+    left = select(Item.id).where(queries.in_project(access.project.id), part, Item.status.in_(UNFINISHED))
+    if not session.scalar(left.where(~is_done).limit(1)):
+        unblind(session, access.user_id, part)
+
+
+def status(row: Item) -> Status:
     """As annotators see it, who must not be able to tell check items from other sentences."""
-    return "open" if item.status in ("blind", "reference") else item.status
+    return Status.OPEN if row.status in (Status.BLIND, Status.REFERENCE) else row.status.listed
 
 
 def document_name(session: Session, access: Access, sentence: Item) -> str:
     """A check item goes under the name of the document that its annotator is working on."""
-    if sentence.status != "reference" or access.can(Permission.EXPORT):
+    if sentence.status != Status.REFERENCE or access.can(Permission.EXPORT):
         return sentence.document.name
     corpus = queries.visible_documents(access.project.id).with_only_columns(Document.name)
     served = corpus.join(Item).join(Event, Event.item_id == Item.id).order_by(Event.id.desc())
@@ -77,74 +158,15 @@ def document_name(session: Session, access: Access, sentence: Item) -> str:
     return "Practice" if is_practice else session.scalar(served.where(Event.type == "serve").limit(1)) or ""
 
 
-def rows(session: Session, access: Access, item: Item) -> list[int]:
-    """The ids of a sentence and of those of its copies whose revisions and comments this person may see."""
-    sentence = original(session, item)
-    copies = select(Item.id).filter_by(original_id=sentence.id).order_by(Item.id)
-    if sentence.status == "reference" and item.original_id:
-        return [item.id]
-    if sentence.status == "blind":
-        copies = copies.filter_by(owner_id=access.user_id or 0)
-    return [sentence.id, *session.scalars(copies)]
+def _takes_part(access: Access, sentence: Any) -> ColumnElement[bool]:
+    own_batches = select(Assignee.batch_id).filter_by(user_id=access.user_id or 0)
+    return _has_copy(access, sentence) | (sentence.batch_id.is_not(None) & sentence.batch_id.in_(own_batches))
 
 
-def hidden(access: Access) -> Select:
-    """The ids of the sentences of which this person must see nobody else's work, in a log or anywhere.
-
-    That is all blind work under way, for anybody who could yet be asked to annotate it.
-    """
-    sentence, own = aliased(Item), aliased(Item)
-    ids = select(sentence.id).where(sentence.project_id == access.project.id)
-    if not access.can(Permission.EXPORT):
-        return ids.where(sentence.status.in_(("blind", "reference")))
-    if access.user is None or not access.can(Permission.ANNOTATE):
-        return ids.where(sentence.id == 0)
-    is_done = exists().where(
-        own.original_id == sentence.id, own.owner_id == access.user_id, own.status == "accepted"
-    )
-    return ids.where(sentence.status == "blind", ~is_done)
+def _has_copy(access: Access, sentence: Any) -> ColumnElement[bool]:
+    copy = aliased(Item)
+    return exists().where(copy.original_id == sentence.id, copy.owner_id == (access.user_id or 0))
 
 
-def refusal(access: Access, item: Item) -> Locked | None:
-    """Why this person cannot change a row that they may see."""
-    if item.status == "reference":
-        return Locked("This is a reference. To change it, upload a corrected file.")
-    if item.wanted and not access.can(Permission.ADJUDICATE):
-        if item.status == "review":
-            return Locked("Others have annotated this sentence, and it waits for an adjudicator.")
-        if item.status == "accepted":
-            return Locked("This sentence has been adjudicated. If you disagree, write a comment.")
-    return None
-
-
-def served_generation(session: Session, access: Access) -> int:
-    snapshot = snapshots.current(session, queries.model(session, access.project.id))
-    return snapshot.generation if snapshot else 0
-
-
-def make_copy(session: Session, access: Access, sentence: Item, user_id: int | None, kind: str) -> Item:
-    """It starts from what the sentence starts from, unless that is the answer."""
-    is_bare = kind != "blind"
-    start = session.get_one(Revision, sentence.revision_id) if sentence.revision_id else None
-    source = start.analysis if start and sentence.status == "blind" else sentence.source
-    made = Item(
-        project_id=sentence.project_id,
-        document=_shelf(session, sentence.project_id),
-        original_id=sentence.id,
-        owner_id=user_id,
-        kind=kind,
-        status="open",
-        source=task_named(access.project.task).bare(source) if is_bare else source,
-        is_analysed=sentence.is_analysed and not is_bare,
-    )
-    for column in ("position", "name", "words", "digest", "caption", "search_text", "shuffle"):
-        setattr(made, column, getattr(sentence, column))
-    session.add(made)
-    session.flush()
-    session.execute(update(Draft).filter_by(item_id=sentence.id, user_id=user_id).values(item_id=made.id))
-    return made
-
-
-def _shelf(session: Session, project_id: int) -> Document:
-    found = session.scalar(select(Document).filter_by(project_id=project_id, purpose=COPIES))
-    return found or Document(project_id=project_id, name="", purpose=COPIES, checksum="")
+def _unblinded(sentence: Any, user_id: int | None) -> ColumnElement[bool]:
+    return exists().where(Unblinding.item_id == sentence.id, Unblinding.user_id == (user_id or 0))

@@ -7,11 +7,12 @@ from sqlalchemy import Select, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.comparison import Comparison, scores
-from treegloss.services import blind, events, plans
+from treegloss.services import copies, events, plans
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
 from treegloss.store.queries import NotFound
+from treegloss.store.status import Status
 from treegloss.store.tables import Item, Json, Revision, User
 from treegloss.store.work import Mark
 
@@ -33,7 +34,7 @@ def due(session: Session, access: Access) -> Item | None:
     if not plan.check_document or random.random() * (100 - plan.check_share) >= plan.check_share:
         return None
     found = session.scalar(_unseen(access, plan.check_document).order_by(Item.shuffle).limit(1))
-    return found and blind.make_copy(session, access, found, access.user_id, "check")
+    return found and copies.make(session, access, found, access.user_id, "check")
 
 
 def next_practice(session: Session, access: Access, after: Item | None = None) -> Item | None:
@@ -43,11 +44,11 @@ def next_practice(session: Session, access: Access, after: Item | None = None) -
     own = select(Item).where(Item.owner_id == access.user_id, Item.id != (after.id if after else 0))
     own = own.where(Item.original_id.in_(_references(access, document_id).with_only_columns(Item.id)))
     own = own.where(Item.kind == "practice").order_by(*queries.READING_ORDER).limit(1)
-    found = session.scalar(own.where(Item.status == "open"))
+    found = session.scalar(own.where(Item.status == Status.OPEN))
     if not found:
         new = session.scalar(_unseen(access, document_id).order_by(*queries.READING_ORDER).limit(1))
-        found = new and blind.make_copy(session, access, new, access.user_id, "practice")
-    if found := found or session.scalar(own.where(Item.status == "skipped")):
+        found = new and copies.make(session, access, new, access.user_id, "practice")
+    if found := found or session.scalar(own.where(Item.status == Status.SKIPPED)):
         events.record(session, access, "serve", found.address, {"reason": "practice", "score": None})
     return found
 
@@ -66,7 +67,7 @@ def mark(session: Session, access: Access, copy: Item, revision: Revision) -> No
     if old:
         session.delete(old)
     compared = task_named(access.project.task).compare(
-        revision.analysis, blind.original(session, copy).source
+        revision.analysis, copies.original(session, copy).source
     )
     new = Mark(revision_id=revision.id, project_id=copy.project_id, user_id=copy.owner_id, kind=copy.kind)
     new.item_id, new.corrections = copy.address, compared.corrections

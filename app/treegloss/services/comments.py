@@ -1,21 +1,26 @@
 """Threads about a sentence or a part of it. A doubt is a thread that flags its sentence until resolved."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Select, bindparam, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, bindparam, exists, select
+from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.services import assignment, audience, blind, events, inbox, names
+from treegloss.services import advisers, audience, blind, copies, events, inbox, names, permissions, places
 from treegloss.services.events import Stamp
-from treegloss.services.permissions import Access, Permission, roles_with
+from treegloss.services.permissions import Access, Permission
 from treegloss.store.people import Notice
 from treegloss.store.queries import NotFound
-from treegloss.store.tables import Comment, Item, Json, Member, Revision, User
+from treegloss.store.status import CONFIDENTIAL, Status
+from treegloss.store.tables import Comment, Item, Json, Member, Revision, Unblinding, User
 
 MAX_ANCHOR_BYTES = 64 * 1024
+
+_ASKING = {"comment": "question", "doubt": "doubt", "skip": "skip"}
+"""The kinds of comment that want an answer, and the notices that advisers get of them."""
 
 _FAMILY = select(Item.id).where((Item.id == bindparam("item")) | (Item.original_id == bindparam("item")))
 _ANY = select(Comment.id).where(Comment.item_id.in_(_FAMILY)).limit(1)
@@ -27,7 +32,7 @@ def of_item(access: Access, item_id: int) -> Json:
 
 
 def thread(session: Session, access: Access, item: Item) -> Json:
-    """All that this person may read on a sentence, oldest first."""
+    """All that this person may read on a sentence, oldest first, and who would hear of a question."""
     has_any = session.scalar(_ANY, {"item": item.address})
     found = session.scalars(_readable(access, item)).all() if has_any else []
     ids = {comment.id for comment in found}
@@ -44,7 +49,10 @@ def thread(session: Session, access: Access, item: Item) -> Json:
         }
         for c in found
     ]
-    return {"comments": comments, "flagged": item.is_flagged}
+    readers = advisers.of(session, access, item)
+    now = [author] if (author := _annotator(session, access, item)) else readers.now
+    named = {"now": [user.name for user in now], "later": [user.name for user in readers.later]}
+    return {"comments": comments, "flagged": item.is_flagged, "readers": named}
 
 
 def add(
@@ -59,7 +67,7 @@ def add(
         raise UserError(f"An anchor can have at most {MAX_ANCHOR_BYTES} bytes.")
     type = "comment" if flagged is None else "flag"
     with access.site.db.write() as session:
-        item = assignment.workable(session, access, item_id)
+        item, _ = places.take(session, access, item_id)
         if not events.find(session, access, stamp, type):
             if flagged is False:
                 _resolve_doubts(session, access, item, text)
@@ -121,21 +129,56 @@ def post(
         writers = session.scalars(_ids_in(first).with_only_columns(Comment.user_id))
         told = session.scalars(select(Notice.user_id).filter_by(comment_id=first.id, kind="returned"))
         concerned = dict.fromkeys((*writers, *told), "reply" if kind == "comment" else kind)
-        inbox.settle(session, _ids_in(first), Notice.user_id == access.user_id)
-    elif kind in ("comment", "doubt") and item.status == "accepted":
-        concerned[session.scalar(select(Revision.user_id).filter_by(id=item.revision_id))] = "comment"
+        inbox.settle(session, Notice.comment_id.in_(_ids_in(first)), Notice.user_id == access.user_id)
+    elif kind in ("comment", "doubt") and (author := _annotator(session, access, item)):
+        concerned[author.id] = "comment"
     if kind == "doubt":
-        concerned |= dict.fromkeys(_judges(session, access), "doubt")
         _update_flags(session, item)
-    concerned |= dict.fromkeys(_mentioned(session, access, text), "mention") | {to: kind}
-    for user_id, reason in concerned.items():
-        if user_id:
-            inbox.notify(session, access, [user_id], reason, item, comment=comment)
+    _deliver(
+        session,
+        access,
+        item,
+        comment,
+        concerned | dict.fromkeys(_mentioned(session, access, text), "mention") | {to: kind},
+    )
     return comment
 
 
+def report_skip(session: Session, access: Access, item: Item) -> None:
+    """Tell of a skip that has no reason, once. It gives nothing away, so nobody has to wait for it."""
+    told = select(Notice.id).filter_by(item_id=item.address, actor_id=access.user_id, kind="skip").limit(1)
+    if item.kind != "practice" and not session.scalar(told):
+        now, later = advisers.of(session, access, item)
+        inbox.notify(
+            session, access, [user.id for user in now or later], "skip", copies.original(session, item)
+        )
+
+
+def redeliver(session: Session, access: Access) -> None:
+    """Pass on the unanswered questions that only people were told of who can no longer answer them."""
+    reply, able = aliased(Comment), permissions.annotators(session, access.project.id)
+    is_told = exists().where(Notice.comment_id == Comment.id, Notice.user_id.in_(able))
+    unanswered = (
+        select(Comment, Item)
+        .join(Item, Item.id == Comment.item_id)
+        .where(
+            Item.project_id == access.project.id,
+            Comment.kind.in_(_ASKING),
+            ~Comment.is_resolved,
+            Comment.id.not_in(select(reply.parent_id).where(reply.parent_id.is_not(None))),
+            ~is_told,
+        )
+    )
+    for comment, item in session.execute(unanswered).all():
+        _deliver(session, replace(access, user=comment.user), item, comment, {})
+
+
 def settle(session: Session, item: Item) -> None:
-    """A flag that an import raised only asks that somebody look at the sentence. A person's doubt stays."""
+    """An accept settles skips, and a flag that an import raised. A person's doubt stays."""
+    if item.skipped_at:
+        inbox.settle(
+            session, Notice.item_id == item.address, Notice.kind == "skip", Notice.comment_id.is_(None)
+        )
     if item.is_flagged and not session.scalar(_doubts(item).where(Comment.is_resolved.is_not(True))):
         item.is_flagged = False
 
@@ -187,20 +230,43 @@ def _set_resolved(session: Session, access: Access, first: Comment, resolved: bo
     post(session, access, row, "resolved" if resolved else "reopened", text, first=first)
     if first.kind == "doubt":
         _update_flags(session, row)
-        inbox.settle(session, _ids_in(first), Notice.kind == "doubt")
+        inbox.settle(session, Notice.comment_id.in_(_ids_in(first)), Notice.kind == "doubt")
 
 
 def _update_flags(session: Session, row: Item) -> None:
     """A doubt on a copy shows on its sentence only when that is no longer blind."""
-    sentence = blind.original(session, row)
-    for one in {row} if sentence.status in ("blind", "reference") else {row, sentence}:
+    sentence = copies.original(session, row)
+    for one in {row} if sentence.status in (Status.BLIND, Status.REFERENCE) else {row, sentence}:
         one.is_flagged = session.scalar(_doubts(one).where(~Comment.is_resolved)) is not None
 
 
-def _judges(session: Session, access: Access) -> list[int]:
-    roles = roles_with(Permission.ADJUDICATE)
-    members = select(Member.user_id).where(Member.project_id == access.project.id, Member.role.in_(roles))
-    return list(session.scalars(members))
+def _deliver(
+    session: Session, access: Access, item: Item, comment: Comment, concerned: dict[int | None, str]
+) -> None:
+    """Notify these people. Advisers hear of doubts, skips, and what nobody else can answer."""
+    sentence = copies.original(session, item)
+    able = permissions.annotators(session, access.project.id) - {access.user_id}
+    if sentence.status in (*CONFIDENTIAL, Status.REFERENCE):
+        able &= {item.owner_id, *session.scalars(select(Unblinding.user_id).filter_by(item_id=sentence.id))}
+    if comment.kind in _ASKING and (comment.kind != "comment" or able.isdisjoint(concerned)):
+        now, later = advisers.of(session, access, item)
+        for user in now:
+            blind.unblind(session, user.id, Item.id == sentence.id)
+        concerned = dict.fromkeys((user.id for user in (*now, *later)), _ASKING[comment.kind]) | concerned
+    for user_id, reason in concerned.items():
+        if user_id:
+            inbox.notify(session, access, [user_id], reason, item, comment=comment)
+
+
+def _annotator(session: Session, access: Access, item: Item) -> User | None:
+    """Somebody else who has accepted this row, and is still here."""
+    author = session.get_one(Revision, item.revision_id).user if item.status == Status.ACCEPTED else None
+    is_here = (
+        author
+        and author.id != access.user_id
+        and author.id in permissions.annotators(session, access.project.id)
+    )
+    return author if is_here else None
 
 
 def _people(session: Session, access: Access) -> list[User]:

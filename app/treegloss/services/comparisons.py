@@ -1,4 +1,4 @@
-"""Keeping the stored comparisons of a sentence's versions up to date."""
+"""The stored comparisons of a sentence's versions, each as it was before its author could see another."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -7,47 +7,80 @@ from itertools import combinations, count
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
+from treegloss.services import revisions
 from treegloss.services.tasks import task_named
 from treegloss.store.comparisons import AgreementTerm, VersionPair
+from treegloss.store.status import Status
 from treegloss.store.tables import Item, Project, Revision
 from treegloss.studies.agreement import Term, compare_all
 
-EDITS_APART = (
+_INDEPENDENT_EDITS = (
     select(func.max(VersionPair.corrections)).where(VersionPair.item_id == Item.id).scalar_subquery()
 )
+EDITS_APART = func.coalesce(Item.edits_now, _INDEPENDENT_EDITS)
 """Of an item: the most corrections between any two of its versions, or null if it has no two."""
-IS_IDENTICAL = func.coalesce(EDITS_APART, 1) == 0
-"""Of an item: it has several versions, and all are the same."""
+IS_IDENTICAL = Item.edits_now.is_(None) & (func.coalesce(_INDEPENDENT_EDITS, 1) == 0)
+"""Of an item: it has several versions, which were the same when they were made apart, and still are."""
 
 
 def refresh(session: Session, sentence: Item) -> None:
     """After any change to a sentence that several annotate. Nothing is kept of blind work under way."""
-    is_finished = (Item.kind == "blind") & (Item.status == "accepted")
-    current = select(Item.revision_id).where(Item.original_id == sentence.id, is_finished).order_by(Item.id)
-    ids = [] if sentence.status == "blind" else session.scalars(current).all()
-    stored = select(VersionPair.first_revision_id, VersionPair.second_revision_id).filter_by(
-        item_id=sentence.id
+    is_over = sentence.status != Status.BLIND or sentence.was_seen
+    rows = _copies(session, sentence) if is_over else []
+    independent = {row.id: found for row in rows if (found := _independent(session, row))}
+    stored = select(VersionPair.first_revision_id, VersionPair.second_revision_id)
+    pairs = set(combinations((revision.id for revision in independent.values()), 2))
+    if {tuple(row) for row in session.execute(stored.filter_by(item_id=sentence.id))} != pairs:
+        session.execute(delete(VersionPair).filter_by(item_id=sentence.id))
+        if pairs:
+            _store(session, sentence, list(independent.values()))
+    current = {
+        row.id: session.get_one(Revision, row.revision_id).analysis
+        for row in rows
+        if row.status == Status.ACCEPTED and row.revision_id
+    }
+    sentence.edits_now = None
+    if len(current) > 1 and current != {id: revision.analysis for id, revision in independent.items()}:
+        compare = task_named(session.get_one(Project, sentence.project_id).task).compare
+        sentence.edits_now = max(compare(*two).corrections for two in combinations(current.values(), 2))
+
+
+def has_informed(session: Session, sentence: Item) -> bool:
+    """Whether any version has changed since its author could see another."""
+    newest = select(Revision.id).join(Item, Item.revision_id == Revision.id)
+    return (
+        session.scalar(newest.where(Item.original_id == sentence.id, Revision.is_informed.is_(True)).limit(1))
+        is not None
     )
-    if {tuple(row) for row in session.execute(stored)} == set(combinations(ids, 2)):
-        return
-    session.execute(delete(VersionPair).filter_by(item_id=sentence.id))
-    if len(ids) > 1:
-        _store(session, sentence, [session.get_one(Revision, id) for id in ids])
 
 
-def _store(session: Session, sentence: Item, revisions: Sequence[Revision]) -> None:
+def _copies(session: Session, sentence: Item) -> Sequence[Item]:
+    return session.scalars(
+        select(Item).filter_by(original_id=sentence.id, kind="blind").order_by(Item.id)
+    ).all()
+
+
+def _independent(session: Session, copy: Item) -> Revision | None:
+    """Its version as it was before its author could see another, if it had one then."""
+    found = next((one for one in revisions.chain(session, copy) if not one.is_informed), None)
+    if found and found.id == copy.revision_id:
+        return found if copy.status == Status.ACCEPTED else None
+    return found if found and found.kind != "withdraw" and found.user_id == copy.owner_id else None
+
+
+def _store(session: Session, sentence: Item, given: Sequence[Revision]) -> None:
     task = task_named(session.get_one(Project, sentence.project_id).task)
-    compared = list(compare_all([revision.analysis for revision in revisions], task.compare))
+    compared = list(compare_all([revision.analysis for revision in given], task.compare))
     numbers = _numbers(session, sentence.project_id, {term for one in compared for term, _ in one.terms})
     rows = [
         {
             "project_id": sentence.project_id,
             "document_id": sentence.document_id,
             "item_id": sentence.id,
-            "first_revision_id": revisions[one.first].id,
-            "second_revision_id": revisions[one.second].id,
-            "first_user_id": revisions[one.first].user_id,
-            "second_user_id": revisions[one.second].user_id,
+            "first_revision_id": given[one.first].id,
+            "second_revision_id": given[one.second].id,
+            "first_user_id": given[one.first].user_id,
+            "second_user_id": given[one.second].user_id,
             "corrections": one.corrections,
             "terms": one.packed(numbers),
         }

@@ -1,5 +1,6 @@
-"""How a team's work is going. All figures of work come from the summaries, never from the events."""
+"""How a team's work is going. It is counted from summaries and revisions, never from events."""
 
+from collections import Counter
 from collections.abc import Callable
 from datetime import date, timedelta
 from math import ceil
@@ -8,14 +9,16 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import case, func, select
+from sqlalchemy.orm import Session
 
 from treegloss.services import log_scope, plans, progress, summaries
 from treegloss.services.events import RowId
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.store import queries
 from treegloss.store.columns import now
+from treegloss.store.status import Status, listed_as
 from treegloss.store.summaries import Summary
-from treegloss.store.tables import Item, Json, Member, User
+from treegloss.store.tables import Item, Json, Member, Revision, User
 
 LATEST = 1000
 """How many sentences are plotted one by one, and give the current pace."""
@@ -35,7 +38,6 @@ def _total(value: Any, condition: Any) -> Any:
 
 _SUMS = {
     "accepted": _total(1, _IS_PROGRESS),
-    "adjudicated": _total(1, (Summary.kind == "adjudication") & _IS_ACCEPTED),
     "seconds": func.sum(Summary.active_seconds),
     "timed_seconds": _total(Summary.active_seconds, _IS_TIMED),
     "timed_tokens": _total(Summary.tokens, _IS_TIMED),
@@ -90,6 +92,9 @@ def people(access: Access, view: View | None = None) -> list[Json]:
     members = select(Member.user_id).filter_by(project_id=access.project.id).where(Member.role.in_(roles))
     with access.site.db.read() as session:
         worked = {row.user_id: row._asdict() for row in session.execute(sums)}
+        for (user_id, day), count in _adjudicated(session, access).items():
+            row = worked.setdefault(user_id, {})
+            row.update(adjudicated=row.get("adjudicated", 0) + count, day=max(row.get("day", 0), day))
         users = session.execute(
             select(User.id, User.name).where(User.id.in_(worked) | User.id.in_(members)).order_by(User.key)
         )
@@ -112,8 +117,12 @@ def days(access: Access, view: View) -> list[Json]:
     parts = each.group_by(Summary.user_id, Summary.day).subquery()
     sums = select(parts.c.day, *(func.sum(parts.c[name]).label(name) for name in _SUMS))
     with access.site.db.read() as session:
-        rows = session.execute(sums.group_by(parts.c.day).order_by(parts.c.day))
-        return [{"day": _day(row.day), **_work(row._asdict())} for row in rows]
+        rows = {row.day: row._asdict() for row in session.execute(sums.group_by(parts.c.day))}
+        for (user_id, day), count in _adjudicated(session, access).items():
+            if view.user in (None, user_id):
+                row = rows.setdefault(day, {})
+                row["adjudicated"] = row.get("adjudicated", 0) + count
+    return [{"day": _day(day), **_work(rows[day])} for day in sorted(rows)]
 
 
 def sentences(access: Access, view: View) -> list[Json]:
@@ -149,7 +158,9 @@ def sentences(access: Access, view: View) -> list[Json]:
 
 def doubts(access: Access, view: View | None = None, limit: int = MAX_DOUBTS) -> list[Json]:
     flagged = select(Item.id).where(Item.document_id.in_(queries.visible_documents(access.project.id)))
-    flagged = flagged.where(Item.status.in_(progress.STATUSES), Item.is_flagged)
+    flagged = flagged.where(
+        Item.status.in_([one for one in Status if one.listed in progress.STATUSES]), Item.is_flagged
+    )
     with access.site.db.read() as session:
         items = session.scalars(
             select(Item).where(Item.id.in_(flagged)).order_by(*queries.READING_ORDER).limit(limit)
@@ -194,13 +205,17 @@ def forecast(access: Access, counts: Json) -> Forecast:
     project_id, plan = access.project.id, plans.of(access.project)
     corpus = queries.in_project(project_id)
     waiting = select(Item.words).where(corpus).order_by(Item.shuffle).limit(SAMPLE)
-    shared = select(func.sum(Item.wanted)).where(corpus, Item.status == "blind")
-    finished = select(func.count()).where(queries.copies_of(project_id, "blind"), Item.status == "accepted")
+    shared = select(func.sum(Item.wanted)).where(corpus, Item.status == Status.BLIND)
+    finished = select(func.count()).where(
+        queries.copies_of(project_id, Status.BLIND), Item.status == Status.ACCEPTED
+    )
     today = now().toordinal()
     lately = select(func.sum(Summary.active_seconds), func.min(Summary.day)).filter_by(project_id=project_id)
     with access.site.db.read() as session:
         commonest = max(("open", "skipped", "blind"), key=counts.__getitem__)
-        sizes = [len(words) for words in session.scalars(waiting.where(Item.status == commonest))]
+        sizes = [
+            len(words) for words in session.scalars(waiting.where(Item.status.in_(listed_as(commonest))))
+        ]
         missing = (session.scalar(shared) or 0) - (session.scalar(finished) or 0) if counts["blind"] else 0
         seconds, first = session.execute(lately.where(Summary.day > today - RECENT_DAYS)).one()
     left = round((counts["open"] + counts["skipped"]) * (1 + plan.share / 100 * (plan.people - 1))) + missing
@@ -211,6 +226,17 @@ def forecast(access: Access, counts: Json) -> Forecast:
     days_left = ceil(needed / (seconds / (today - first + 1))) if seconds and first < today else None
     done_on = now().date() + timedelta(days_left) if days_left is not None and days_left < 36500 else None
     return Forecast(annotations=left, hours=round(needed / 3600, 4), done_on=done_on)
+
+
+def _adjudicated(session: Session, access: Access) -> Counter[tuple[int | None, int]]:
+    """The adjudicated sentences, by who did it last and on which day."""
+    settled = select(Item.id).where(queries.in_project(access.project.id), Item.status == Status.ACCEPTED)
+    settled = settled.where(Item.wanted.is_not(None))
+    latest = select(func.max(Revision.id)).where(Revision.item_id.in_(settled), Revision.kind == "adjudicate")
+    found = select(Revision.user_id, Revision.created_at).where(
+        Revision.id.in_(latest.group_by(Revision.item_id))
+    )
+    return Counter((user_id, time.toordinal()) for user_id, time in session.execute(found))
 
 
 def _current(access: Access) -> Json:
@@ -238,7 +264,7 @@ def _documents(files: list[Json]) -> list[Json]:
         | {key: row[key] for key in ("total", *progress.STATUSES, "flagged")}
         for row in files
         if row["document"].is_visible
-        and (row["document"].purpose != "seed" or row["accepted"] < row["total"])
+        and (row["document"].purpose != "seed" or row["accepted"] - row["standing"] < row["total"])
     ]
 
 
@@ -251,7 +277,7 @@ def _labelled() -> list[Any]:
 
 
 def _work(sums: Json | None) -> Json:
-    total = {name: float((sums or {}).get(name) or 0) for name in _SUMS}
+    total = {name: float((sums or {}).get(name) or 0) for name in (*_SUMS, "adjudicated")}
     return {
         "accepted": int(total["accepted"]),
         "adjudicated": int(total["adjudicated"]),

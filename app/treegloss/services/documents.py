@@ -9,12 +9,13 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress
-from treegloss.services import encodings, events, lessons, names
+from treegloss.services import encodings, events, lessons, lifecycle, names
 from treegloss.services.jobs import UNFINISHED
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.columns import now
 from treegloss.store.people import DOCUMENT_ORDER
 from treegloss.store.queries import NotFound
+from treegloss.store.status import CONFIDENTIAL, Status
 from treegloss.store.tables import Document, Item, Job
 
 MAX_NAME = 200
@@ -72,12 +73,22 @@ def twin(session: Session, document: Document) -> Document | None:
 
 def announce(session: Session, access: Access, document: Document) -> None:
     """Tell the model that a document has come or gone."""
-    in_review = select(Item.id).filter_by(document_id=document.id, status="review")
-    keys: list[int | None] = []
-    for which in (Item.document_id == document.id, Item.original_id.in_(in_review)):
-        accepted = select(Item.revision_id).where(which, Item.status == "accepted").order_by(Item.position)
-        keys += session.scalars(accepted.limit(lessons.MAX_LESSONS + 1))
-    lessons.teach_many(session, access, [(None, key) if document.is_visible else (key, None) for key in keys])
+    own = (
+        select(Item)
+        .where(Item.document_id == document.id)
+        .order_by(Item.position)
+        .limit(lessons.MAX_LESSONS + 1)
+    )
+    learned = (
+        Item.status == Status.ACCEPTED,
+        Item.status == Status.REVIEW,
+        Item.status.in_(CONFIDENTIAL) & Item.is_standing.is_(True) & Item.not_before.is_(None),
+    )
+    sentences = [sentence for which in learned for sentence in session.scalars(own.where(which))]
+    keys = [key for sentence in sentences for key in sorted(lifecycle.known(session, sentence))]
+    taught: list[lessons.Change] = [(None, key) if document.is_visible else (key, None) for key in keys]
+    lifecycle.disclose_batches(session, access, taught)
+    lessons.teach_many(session, access, taught)
     encodings.request(session, access)
     access.site.jobs.add(session, "upkeep", access.project.id)  # scores its sentences for the queue
     access.site.jobs.add(session, "index", access.project.id)

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.services import assignment, blind, events, leases, revisions
+from treegloss.services import blind, events, leases, places, revisions
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.columns import now
 from treegloss.store.tables import Draft, Event, Item, Json
@@ -21,9 +21,9 @@ class DraftConflict(UserError):
         self.detail = {"draft": draft}
 
 
-def describe(draft: Draft, item: Item) -> Json:
+def describe(draft: Draft, revision_id: int | None) -> Json:
     fields = {"base": draft.base_id, "serial": draft.serial, "data": draft.data, "time": draft.updated_at}
-    return fields | {"stale": draft.base_id != item.revision_id}
+    return fields | {"stale": draft.base_id != revision_id}
 
 
 def save(
@@ -32,15 +32,16 @@ def save(
     """Store a draft and return its serial. One with a stale base is stored too, before that is reported."""
     access.require(Permission.ANNOTATE)
     with access.site.db.write() as session:
-        item = assignment.workable(session, access, item_id)
+        item, locked = places.take(session, access, item_id)
         events.receive(session, access, sent)
-        error = revisions.conflict(session, item, base) or blind.refusal(access, item)
+        error = revisions.conflict(session, item, base) or locked
         old = session.get(Draft, (item.id, access.user_id))
         if old and old.serial != serial and not (tab and old.tab == tab):
-            error = DraftConflict(describe(old, item))
+            error = DraftConflict(describe(old, item.revision_id))
         elif not (error and _was_accepted_in(session, access, item, tab)):
             serial = put(session, access, item, base, tab, data).serial
-            leases.claim(session, access, item)
+            if not locked:
+                leases.claim(session, access, item)
     if error:
         raise error
     return serial

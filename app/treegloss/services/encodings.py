@@ -16,6 +16,7 @@ from treegloss.progress import Progress
 from treegloss.services import jobs
 from treegloss.services.permissions import Access
 from treegloss.store import queries
+from treegloss.store.status import Status
 from treegloss.store.tables import Encoding, Item, Job, Project
 
 if TYPE_CHECKING:
@@ -76,7 +77,9 @@ def run(access: Access, job: Job, progress: Progress) -> None:
     encoded = exists().where(
         Encoding.project_id == project.id, Encoding.encoder == name, Encoding.digest == Item.digest
     )
-    current = select(Item.id, Item.words).where(queries.in_project(project.id), Item.status != "replaced")
+    current = select(Item.id, Item.words).where(
+        queries.in_project(project.id), Item.status != Status.REPLACED
+    )
     with access.site.db.read() as session:
         # A training comes first, as loading an encoder may mean a long download. It asks for this job again.
         if (

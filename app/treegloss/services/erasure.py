@@ -7,7 +7,8 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.services import accounts, deletion, lessons, mentions, names, revisions, uploads, versions
+from treegloss.services import accounts, deletion, lessons, lifecycle, mentions, names, revisions, uploads
+from treegloss.services.lifecycle import Action
 from treegloss.services.permissions import Access, require_administrator
 from treegloss.services.search import consistency, segments
 from treegloss.services.site import Site
@@ -15,6 +16,7 @@ from treegloss.services.tasks import task_named
 from treegloss.store import blobs, queries, schema, walk
 from treegloss.store.columns import now
 from treegloss.store.search import Segment
+from treegloss.store.status import Status
 from treegloss.store.studies import Arm, Participant, StudyReport
 from treegloss.store.tables import (
     Item,
@@ -77,7 +79,7 @@ def from_server(
         with site.db.write() as session:
             session.execute(
                 update(Item)
-                .filter_by(owner_id=user.id, kind="blind", status="accepted")
+                .filter_by(owner_id=user.id, kind="blind", status=Status.ACCEPTED)
                 .values(owner_id=None)
             )
     _remove_annotations(site, user, only_copies=keep_annotations)
@@ -171,19 +173,26 @@ def _take_back(session: Session, access: Access, user: User, item_ids: Sequence[
             change = update(table).values({column: None}) if column.nullable else delete(table)
             session.execute(change.where(column.in_(gone)))
     session.execute(delete(Revision).where(Revision.id.in_(gone)))
-    for item in session.scalars(select(Item).where(Item.id.in_(item_ids), Item.revision_id.in_(gone))).all():
-        _fall_back(session, access, item)
+    family = select(Item).where(
+        Item.id.in_(item_ids) | Item.original_id.in_(item_ids), Item.revision_id.in_(gone)
+    )
+    newest = select(Revision).order_by(Revision.id.desc()).limit(1)
+    left = {item: session.scalar(newest.filter_by(item_id=item.id)) for item in session.scalars(family).all()}
+    for item, revision in left.items():
+        item.revision_id = revision.id if revision else None
+    for item in sorted(left, key=lambda item: item.original_id is None):
+        _fall_back(session, access, item, left[item])
 
 
-def _fall_back(session: Session, access: Access, item: Item) -> None:
-    left = session.scalar(select(Revision).filter_by(item_id=item.id).order_by(Revision.id.desc()).limit(1))
-    item.revision_id = left.id if left else None
+def _fall_back(session: Session, access: Access, item: Item, left: Revision | None) -> None:
     if item.document.purpose in ("seed", "finished") and not left:  # The file itself was their work.
         item.source, item.is_analysed = task_named(access.project.task).bare(item.source), False
     revisions.follow(session, access, item, left.analysis if left else item.source)
-    if item.status != "replaced":
-        item.status = "accepted" if left and left.kind != "withdraw" else "open"
-        versions.changes(session, session.get_one(Item, item.address), set())
+    is_adjudicated = item.wanted and item.status == Status.ACCEPTED
+    # The caller has the model trained again.
+    lifecycle.move(session, access, item, Action.RETRACT if is_adjudicated else Action.ERASE, taught=[])
+    if left and left.kind != "withdraw" and item.status == Status.OPEN:
+        lifecycle.move(session, access, item, Action.IMPORT, taught=[])
 
 
 def _remove_outputs(site: Site, project_ids: Collection[int | None] | None = None) -> None:

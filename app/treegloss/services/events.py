@@ -15,6 +15,7 @@ from treegloss.services.event_types import BROWSER_EVENTS, SERVER_EVENTS
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store.columns import unindexed
+from treegloss.store.status import Status
 from treegloss.store.tables import Document, Event, Item, Json
 
 MAX_BATCH = 500
@@ -31,7 +32,7 @@ _KNOWN = select(Event.client_id).where(Event.user_id == bindparam("user"), Event
 _OURS = select(Item.id).join(Document).where(Item.id.in_(_IDS), Document.is_visible)
 _OURS = _OURS.where(unindexed(Item.project_id) == bindparam("project"))
 _GIVEN = _OURS.where(
-    (Item.status != "reference")
+    (Item.status != Status.REFERENCE)
     | exists().where(_own.original_id == Item.id, _own.owner_id == bindparam("user"))
 )
 

@@ -3,12 +3,13 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treegloss.services import annotation, blind, plans, revisions
+from treegloss.services import annotation, blind, copies, places, revisions
 from treegloss.services.events import Stamp
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store.columns import unindexed
 from treegloss.store.queries import NotFound
+from treegloss.store.status import Status
 from treegloss.store.tables import Event, Item, Json, Revision, User
 
 PAGE = 20
@@ -18,13 +19,13 @@ def of_item(access: Access, item_id: int, page: int = 1) -> Json:
     """The revisions that this person may see, the newest first."""
     with access.site.db.read() as session:
         item = blind.item(session, access, item_id)
-        sentence = blind.original(session, item)
-        seen = Revision.item_id.in_(blind.rows(session, access, item))
+        sentence = copies.original(session, item)
+        seen = blind.revisions(session, access, item)
         ids = session.scalars(select(Revision.id).where(seen).order_by(Revision.id.desc())).all()
         shown = ids[(page - 1) * PAGE : page * PAGE]
         found = session.scalars(select(Revision).where(Revision.id.in_(shown)).order_by(Revision.id.desc()))
         entries = [_entry(session, access, item, revision, list(ids)) for revision in found.all()]
-        parts = select(Item.id, Item.name).filter_by(document_id=sentence.document_id, status="replaced")
+        parts = select(Item.id, Item.name).filter_by(document_id=sentence.document_id, status=Status.REPLACED)
         return {
             "id": item.address,
             "name": item.name,
@@ -32,15 +33,20 @@ def of_item(access: Access, item_id: int, page: int = 1) -> Json:
             "caption": item.caption,
             "document": blind.document_name(session, access, sentence),
             "status": blind.status(item),
-            # A check item must pass for one of the sentences around it.
-            "is_blind": sentence.status == "blind"
-            or (item.kind == "check" and plans.of(access.project).share > 0),
+            "is_blind": blind.is_blind(session, access, item),
             "revision": item.revision_id,
             "replaced_by": item.replaced_by,
             "replaces": [row._asdict() for row in session.execute(parts.filter_by(replaced_by=sentence.id))],
             "revisions": entries,
             "total": len(ids),
         }
+
+
+def all_revisions(access: Access, item_id: int) -> list[Json]:
+    with access.site.db.read() as session:
+        seen = blind.revisions(session, access, blind.item(session, access, item_id))
+        found = session.scalars(select(Revision).where(seen).order_by(Revision.id.desc()))
+        return [revisions.describe(one) | {"base": one.base_id, "analysis": one.analysis} for one in found]
 
 
 def difference(access: Access, item_id: int, first_id: int, second_id: int) -> Json:
@@ -58,17 +64,19 @@ def restore(access: Access, item_id: int, revision_id: int, stamp: Stamp, base: 
     with access.site.db.read() as session:
         item = blind.item(session, access, item_id)
         old = _revision(session, access, item, revision_id)
-        if item.original_id and old.item_id != item.id:
+        if item.original_id and old.item_id != item.id and old.user_id != access.user_id:
             raise blind.Locked("This is somebody else's version of the sentence, and cannot become yours.")
-    kind, data = "adjudicate" if item.wanted else "restore", {"restored": old.id}
+    data = {"restored": old.id}
     return annotation.accept(
-        access, item_id, stamp, base, old.analysis, data=data, move_on=False, kind=kind, keep_draft=True
+        access, item_id, stamp, base, old.analysis, data=data, move_on=False, kind="restore", keep_draft=True
     )[0]
 
 
 def _revision(session: Session, access: Access, item: Item, revision_id: int) -> Revision:
-    found = session.get(Revision, revision_id)
-    if found is None or found.item_id not in blind.rows(session, access, item):
+    found = session.scalar(
+        select(Revision).where(Revision.id == revision_id, blind.revisions(session, access, item))
+    )
+    if found is None:
         raise NotFound("This sentence has no such revision.")
     return found
 
@@ -76,15 +84,14 @@ def _revision(session: Session, access: Access, item: Item, revision_id: int) ->
 def _entry(session: Session, access: Access, item: Item, revision: Revision, ids: list[int]) -> Json:
     row = session.get_one(Item, revision.item_id)
     before = _before(session, row, revision, ids)
-    is_current = row.revision_id == revision.id and row.status == "accepted"
-    may_change = (
-        access.can(Permission.ANNOTATE) and item.status != "replaced" and not blind.refusal(access, item)
-    )
-    is_restorable = not is_current if row is item else not item.original_id
+    is_current = row.revision_id == revision.id and (row.status == Status.ACCEPTED or bool(row.is_standing))
+    may_change = access.can(Permission.ANNOTATE) and item.status != Status.REPLACED
+    may_change = may_change and not places.refusal(session, access, item)
+    is_restorable = not is_current if row is item else not item.original_id and item.status != Status.BLIND
     return _side(revision) | {
         "user_id": revision.user_id,
         "by": _changed_by(session, item, revision),
-        "is_version": row.kind == "blind" and blind.original(session, row).status != "blind",
+        "is_version": row.kind == "blind",
         "is_current": is_current,
         "can_restore": may_change and is_restorable,
         "before": before,
@@ -95,7 +102,7 @@ def _entry(session: Session, access: Access, item: Item, revision: Revision, ids
 def _before(session: Session, row: Item, revision: Revision, ids: list[int]) -> Json | None:
     """Its base; for an adjudication the last version; for a correction the analysis in the file."""
     base_id = revision.base_id if revision.base_id in ids else None
-    if base_id is None and row.wanted:
+    if base_id is None and revision.kind == "adjudicate":
         base_id = next((one for one in ids if one < revision.id), None)
     if base_id:
         return _side(session.get_one(Revision, base_id))

@@ -10,6 +10,8 @@ from sqlalchemy.orm import Session
 
 from treegloss.services import documents
 from treegloss.services.permissions import Access, Permission
+from treegloss.store.queries import IS_ACCEPTED
+from treegloss.store.status import Status
 from treegloss.store.studies import Participant, Study
 from treegloss.store.tables import Comment, Document, Draft, Event, Item, Project, Revision, User
 from treegloss.store.transfer import Recording
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 Counts = dict[str, int]
 
-_IS_VERSION = (Item.kind == "blind") & (Item.status == "accepted")
+_IS_VERSION = (Item.kind == "blind") & (Item.status == Status.ACCEPTED)
 
 
 def of_document(access: Access, document_id: int) -> Counts:
@@ -53,7 +55,7 @@ def of_person(site: "Site", user_id: int) -> tuple[Counts, Counts]:
     current = select(Item.id).join(Revision, Revision.id == Item.revision_id)
     current = current.where(Revision.user_id == user_id, Item.project_id.in_(projects))
     annotations = {
-        "accepted sentence": current.where(Item.original_id.is_(None), Item.status == "accepted"),
+        "accepted sentence": current.where(Item.original_id.is_(None), IS_ACCEPTED),
         "blind version": current.where(_IS_VERSION),
     }
     traces = {
@@ -73,8 +75,8 @@ def _in_documents(ids: Select) -> dict[str, Select]:
         return item_id.in_(sentences.union_all(select(Item.id).where(Item.original_id.in_(sentences))))
 
     return {
-        "sentence": sentences.where(Item.status != "replaced"),
-        "accepted annotation": sentences.where(Item.status == "accepted"),
+        "sentence": sentences.where(Item.status != Status.REPLACED),
+        "accepted annotation": sentences.where(IS_ACCEPTED),
         "blind version": select(Item.id).where(Item.original_id.in_(sentences.correlate(None)), _IS_VERSION),
         "draft": select(Draft.item_id).where(on_them(Draft.item_id.expression)),
         "comment": select(Comment.id).where(on_them(Comment.item_id.expression)),

@@ -20,6 +20,8 @@ KINDS = {
     "returned": "sent a sentence back to you",
     "mention": "mentioned you",
     "doubt": "flagged a doubt",
+    "question": "asked a question",
+    "skip": "skipped a sentence",
     "reply": "replied",
     "resolved": "resolved a thread",
     "reopened": "reopened a thread",
@@ -46,9 +48,9 @@ def notify(
     )
 
 
-def settle(session: Session, comments: Select, *which: ColumnElement[bool]) -> None:
-    """Notices of the comments with these ids need no more attention."""
-    session.execute(update(Notice).where(Notice.comment_id.in_(comments), *which).values(is_read=True))
+def settle(session: Session, *which: ColumnElement[bool]) -> None:
+    """These notices need no more attention."""
+    session.execute(update(Notice).where(*which).values(is_read=True))
 
 
 def unread(site: Site, user: User) -> int:
@@ -98,7 +100,8 @@ def _shown(site: Site, user: User) -> Select:
     mine = mine.outerjoin(Comment, Comment.id == Notice.comment_id)
     mine = audience.joined(mine, func.coalesce(Comment.item_id, Notice.item_id))
     mine = mine.outerjoin(Document, Document.id == Sentence.document_id)
-    return mine.where(Sentence.id.is_(None) | (Document.is_visible & audience.readable(user.id, accesses)))
+    is_readable = Comment.id.is_(None) | audience.readable(user.id, accesses)
+    return mine.where(Sentence.id.is_(None) | (Document.is_visible & is_readable))
 
 
 def _describe(session: Session, shown: Select) -> list[Json]:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.services import accounts, events, names, projects
+from treegloss.services import accounts, departures, events, names, projects
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.site import Site
 from treegloss.store.columns import now
@@ -90,9 +90,11 @@ def _join(site: Site, session: Session, invitation: Invitation, user: User) -> J
     member = session.get(Member, (invitation.project_id, user.id))
     if member is None:
         member = Member(project_id=invitation.project_id, user_id=user.id, role=invitation.role)
+        member.invitation_id = invitation.id
         session.add(member)
         invitation.places -= 1
         access = Access(site, user, invitation.project, member.role)
+        departures.follow(session, access, user.id, None, member.role)
         events.record(session, access, "member", data={"user": user.id, "role": member.role})
     return Joined(user, invitation.project, member.role)
 

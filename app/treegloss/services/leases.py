@@ -2,11 +2,12 @@
 
 from datetime import timedelta
 
-from sqlalchemy import BindParameter, Select, bindparam, delete, select, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import BindParameter, ColumnElement, Select, bindparam, delete, select, update
+from sqlalchemy.orm import Session
 
 from treegloss.services.permissions import Access
 from treegloss.store.columns import now
+from treegloss.store.status import TO_ADJUDICATE, TO_DO, Status
 from treegloss.store.tables import Item, Lease, User
 
 LEASE = timedelta(minutes=30)
@@ -27,7 +28,7 @@ _RENEW = (
 
 def claim(session: Session, access: Access, item: Item) -> None:
     """Take or renew the lease of an unfinished item, unless somebody else has it."""
-    if item.status not in ("open", "skipped", "review"):
+    if item.status not in (*TO_DO, *TO_ADJUDICATE):
         return
     lease = session.scalar(_OF_ITEM, {"item": item.id})
     if lease is None:
@@ -40,8 +41,9 @@ def claim(session: Session, access: Access, item: Item) -> None:
         session.add(Lease(item_id=item.id, user_id=access.user_id, expires_at=now() + LEASE))
 
 
-def reserve(session: Session, item: Item, user_id: int | None) -> None:
-    session.merge(Lease(item_id=item.id, user_id=user_id, expires_at=now() + RESERVATION))
+def give(session: Session, item: Item, user_id: int | None, duration: timedelta = LEASE) -> None:
+    """Lease an item that nobody holds to somebody who has not asked for it."""
+    session.merge(Lease(item_id=item.id, user_id=user_id, expires_at=now() + duration))
 
 
 def renew(session: Session, access: Access, item_ids: set[int]) -> None:
@@ -61,12 +63,19 @@ def holder(session: Session, access: Access, item: Item) -> User | None:
     return lease.user if lease and lease.user_id != access.user_id and lease.expires_at > now() else None
 
 
+def is_held(session: Session, access: Access, item: Item) -> bool:
+    """Whether this person is working on the item."""
+    lease = session.scalar(_OF_ITEM, {"item": item.id})
+    return lease is not None and lease.user_id == access.user_id and lease.expires_at > now()
+
+
+def release_batch(session: Session, batch_id: int, *whose: ColumnElement[bool]) -> None:
+    """End these people's leases of a batch's sentences that are still to be annotated. Drafts stay."""
+    sentences = select(Item.id).filter_by(batch_id=batch_id).correlate(None)
+    rows = select(Item.id).where(Item.id.in_(sentences) | Item.original_id.in_(sentences))
+    rows = rows.where(Item.status.in_((Status.OPEN, Status.SKIPPED)))
+    session.execute(delete(Lease).where(Lease.item_id.in_(rows), *whose))
+
+
 def held_by_others(access: Access) -> Select:
     return select(Lease.item_id).where(Lease.user_id != access.user_id, Lease.expires_at > now())
-
-
-def sentences_in_hand() -> Select:
-    """The ids of the sentences on a copy of which somebody is working."""
-    copy = aliased(Item)
-    held = select(copy.original_id).join(Lease, Lease.item_id == copy.id)
-    return held.where(Lease.expires_at > now(), copy.original_id.is_not(None))

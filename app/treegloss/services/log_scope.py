@@ -88,7 +88,7 @@ class Scope:
 def visible(access: Access, table: type[Event] | type[Summary]) -> ColumnElement[bool]:
     """Not what others have done to a sentence that this person may yet annotate blind."""
     is_own = unindexed(table.user_id) == (access.user_id or 0)
-    return table.item_id.is_(None) | table.item_id.not_in(blind.hidden(access)) | is_own
+    return table.item_id.is_(None) | table.item_id.not_in(blind.withheld(access)) | is_own
 
 
 def of_project(access: Access, wanted: Filter) -> Scope:

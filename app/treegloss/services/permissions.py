@@ -5,6 +5,7 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.store.queries import NotFound
@@ -89,6 +90,18 @@ def enter(site: "Site", user: User | None, project_id: int) -> Access:
     if not access or access.project.deleted_at or not access.can(Permission.VIEW):
         raise NotFound("There is no such project, or you are not a member of it.")
     return access
+
+
+def members_who_can(session: Session, project_id: int, permission: Permission) -> list[User]:
+    """Those whose accounts are active, by name."""
+    members = select(User).join(Member).where(Member.project_id == project_id, User.is_active)
+    return list(session.scalars(members.where(Member.role.in_(roles_with(permission))).order_by(User.key)))
+
+
+def annotators(session: Session, project_id: int) -> set[int]:
+    """The ids of all who could annotate now, administrators included."""
+    administrators = session.scalars(select(User.id).where(User.is_admin, User.is_active))
+    return {*administrators, *(user.id for user in members_who_can(session, project_id, Permission.ANNOTATE))}
 
 
 def require_administrator(user: User | None) -> None:

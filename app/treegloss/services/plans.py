@@ -1,5 +1,6 @@
 """How a project's work is shared out."""
 
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,7 +10,9 @@ from treegloss.errors import UserError
 from treegloss.services import events
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
-from treegloss.store.tables import Document, Item, Project
+from treegloss.store.columns import now
+from treegloss.store.status import Status
+from treegloss.store.tables import Document, Item, Project, Revision
 from treegloss.store.work import Batch
 
 MAX_PEOPLE = 10
@@ -56,7 +59,21 @@ def references(access: Access) -> list[Document]:
         return list(session.scalars(found))
 
 
+def returns_at(project: Project, batch: Batch) -> datetime:
+    return batch.touched_at + timedelta(days=of(project).batch_days)
+
+
+def keeps(project: Project, batch: Batch) -> bool:
+    """Whether a batch is still for its people alone."""
+    return bool(batch.assignees) and returns_at(project, batch) > now()
+
+
 def people_for(session: Session, project: Project, item: Item) -> int:
-    """How many are to annotate a sentence. Multiples of the golden ratio spread the share evenly."""
+    """How many are to annotate a sentence that nobody has begun. The golden ratio spreads them evenly."""
+    if item.original_id or item.status not in (Status.OPEN, Status.SKIPPED):
+        return 1
     overlap = session.get_one(Batch, item.batch_id) if item.batch_id else of(project)
-    return overlap.people if item.id * _GOLDEN % 1 * 100 < overlap.share else 1
+    if item.id * _GOLDEN % 1 * 100 >= overlap.share:
+        return 1
+    is_somebodys = item.revision_id and session.get_one(Revision, item.revision_id).user_id is not None
+    return 1 if is_somebodys else overlap.people

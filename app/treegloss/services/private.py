@@ -10,6 +10,7 @@ from sqlalchemy.orm import aliased
 
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import Live
+from treegloss.store.status import CONFIDENTIAL, Status
 from treegloss.store.tables import Document, Item, Json, Revision
 
 COUNTED = 30
@@ -23,8 +24,10 @@ _PENDING = (
     select(Item.revision_id, Item.words)
     .join(_sentence, _sentence.id == Item.original_id)
     .join(Document, Document.id == _sentence.document_id)
-    .where(_sentence.project_id == bindparam("project"), _sentence.status == "blind", Document.is_visible)
-    .where(Item.owner_id == bindparam("user"), Item.status == "accepted")
+    .where(
+        _sentence.project_id == bindparam("project"), _sentence.status.in_(CONFIDENTIAL), Document.is_visible
+    )
+    .where(Item.owner_id == bindparam("user"), Item.status == Status.ACCEPTED)
     .order_by(Item.revision_id.desc())
     .limit(LATEST)
 )

@@ -10,6 +10,7 @@ from treegloss.services.permissions import Access
 from treegloss.store import queries
 from treegloss.store.columns import unindexed
 from treegloss.store.people import DOCUMENT_ORDER
+from treegloss.store.status import SHARED, Status
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Document, Item, Job, Json, Member, Revision, Unlearnable, User
 
@@ -19,37 +20,51 @@ _sentence = aliased(Item)
 
 
 def documents(access: Access, references: bool = False) -> list[Json]:
-    """Every file of the corpus, archived ones too, with its sentences counted by status."""
+    """Every file of the corpus, archived ones too, with its sentences counted by status.
+
+    Those that are ``standing`` count twice: as accepted, and as blind or in review.
+    """
     imported = select(Document).filter_by(project_id=access.project.id, deleted_at=None)
     imported = imported.where(Document.is_visible | Document.archived_at.is_not(None))
     imported = imported.order_by(*DOCUMENT_ORDER)
     imported = imported if references else imported.where(Document.purpose != "reference")
     counts = select(Item.document_id, Item.status, func.count(), func.sum(cast(Item.is_flagged, Integer)))
     with access.site.db.read() as session:
-        found = {
-            document.id: {"document": document, **dict.fromkeys((*STATUSES, "total", "flagged"), 0)}
+        found: dict[int, Json] = {
+            document.id: {
+                "document": document,
+                **dict.fromkeys((*STATUSES, "total", "flagged", "standing"), 0),
+            }
             for document in session.scalars(imported)
         }
         counts = counts.where(Item.document_id.in_(found)).group_by(Item.document_id, Item.status)
         for document_id, status, count, flagged in session.execute(counts):
-            if status == "reference":
-                found[document_id]["total"] = count
-            elif status in STATUSES:
-                row: Json = found[document_id]
-                row.update(
-                    {status: count, "total": row["total"] + count, "flagged": row["flagged"] + flagged}
-                )
+            row = found[document_id]
+            if status != Status.REPLACED:
+                row["total"] += count
+            if status.listed in STATUSES:
+                row[status.listed] += count
+                row["flagged"] += flagged
+        if shared := [id for id, row in found.items() if row["blind"] or row["review"]]:
+            standing = select(Item.document_id, func.count()).group_by(Item.document_id)
+            standing = standing.where(
+                Item.document_id.in_(shared), Item.status.in_(SHARED), Item.is_standing.is_(True)
+            )
+            for document_id, count in session.execute(standing):
+                found[document_id].update(standing=count, accepted=found[document_id]["accepted"] + count)
     return list(found.values())
 
 
 def totals(documents: list[Json]) -> Json:
     """Seed sentences are counted apart: they are nobody's work here, unless withdrawn for another look."""
-    sums = Counter(dict.fromkeys((*STATUSES, "seed", "flagged"), 0))
+    sums = Counter(dict.fromkeys((*STATUSES, "seed", "flagged", "standing"), 0))
     for row in documents:
         if row["document"].is_visible:
+            is_seed = row["document"].purpose == "seed"
             sums.update({key: row[key] for key in ("open", "skipped", "blind", "review", "flagged")})
-            sums["seed" if row["document"].purpose == "seed" else "accepted"] += row["accepted"]
-    return {**sums, "total": sum(sums[status] for status in STATUSES)}
+            sums["seed" if is_seed else "accepted"] += row["accepted"]
+            sums["standing"] += 0 if is_seed else row["standing"]
+    return {**sums, "total": sum(sums[status] for status in STATUSES) - sums["standing"]}
 
 
 def by_annotator(access: Access, user_id: int | None = None) -> list[Json]:
@@ -60,7 +75,7 @@ def by_annotator(access: Access, user_id: int | None = None) -> list[Json]:
         select(Revision.user_id, func.count().label("accepted"), func.max(Revision.id).label("newest"))
         .join(Item, Item.revision_id == Revision.id)
         .where(Revision.user_id == user_id if user_id else Revision.user_id > 0)
-        .where(Item.status == "accepted", unindexed(Item.document_id).in_(visible) | is_copy)
+        .where(Item.status == Status.ACCEPTED, unindexed(Item.document_id).in_(visible) | is_copy)
         .group_by(Revision.user_id)
         .subquery()
     )
@@ -98,14 +113,25 @@ def model_status(access: Access, counts: Json) -> Json:
             .select_from(Unlearnable)
             .join(Revision, Revision.id == Unlearnable.revision_id)
             .join(Item, (Item.id == Revision.item_id) & (Item.revision_id == Revision.id))
-            .where(Unlearnable.model_id == model.id, Item.status == "accepted")
+            .where(Unlearnable.model_id == model.id, queries.IS_ACCEPTED)
         ).all()
         training, failure = _training(session, access.project.id)
+        size = counts["seed"] + counts["accepted"] - len(left_out)
+        if counts["blind"] or counts["review"]:
+            shared = select(func.count()).where(
+                queries.in_project(access.project.id), Item.status.in_(SHARED)
+            )
+            size -= (
+                session.scalar(shared.where(Item.is_standing.is_(True), Item.not_before.is_not(None))) or 0
+            )
+            size += (
+                session.scalar(shared.where(Item.id.in_(queries.learned_by_versions(access.project.id)))) or 0
+            )
     return {
         "version": f"{model.snapshot_id or 0}.{model.version}",
         "guides": snapshot.guides if snapshot else [],
         "encoder": snapshot.encoder if snapshot else "",
-        "size": max(0, counts["seed"] + counts["accepted"] + counts["review"] - len(left_out)),
+        "size": max(0, size),
         "trained_at": snapshot and snapshot.trained_at,
         "training": training,
         "problem": failure or model.problem,

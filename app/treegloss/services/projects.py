@@ -5,12 +5,13 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.formats.source import Source
-from treegloss.services import encodings, events, lessons, names, permissions
+from treegloss.services import departures, encodings, events, lessons, names, permissions
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.services.selection import ORDERS
 from treegloss.services.site import Site
 from treegloss.services.tasks import Choice, Setting, task_named
 from treegloss.store import queries
+from treegloss.store.people import Invitation
 from treegloss.store.queries import NotFound
 from treegloss.store.studies import closed_to
 from treegloss.store.tables import Document, Json, Member, Model, Project, Unlearnable, User
@@ -151,7 +152,10 @@ def memberships(site: Site) -> dict[int, list[tuple[Project, str]]]:
 
 
 def set_role(access: Access, user_id: int, role: str | None) -> None:
-    """Add a member, change their role or, with None, remove them. Their work stays."""
+    """Add a member, change their role or, with None, remove them.
+
+    Their work stays. The link by which they joined stops working, or they could come back through it.
+    """
     access.require(Permission.MANAGE)
     if role is not None:
         check_role(role)
@@ -161,9 +165,14 @@ def set_role(access: Access, user_id: int, role: str | None) -> None:
         user = session.get(User, user_id)
         if user is None:
             raise NotFound("There is no such account.")
-        session.execute(delete(Member).filter_by(project_id=access.project.id, user_id=user_id))
+        member = session.get(Member, (access.project.id, user_id))
+        was = member.role if member else None
         if role:
-            session.add(Member(project_id=access.project.id, user_id=user_id, role=role))
+            session.merge(Member(project_id=access.project.id, user_id=user_id, role=role))
+        elif member:
+            session.execute(delete(Invitation).filter_by(id=member.invitation_id or 0))
+            session.delete(member)
+        departures.follow(session, access, user_id, was, role)
         events.record(session, access, "member", data={"user": user_id, "role": role})
 
 

@@ -12,25 +12,23 @@ from treegloss.services import (
     assignment,
     blind,
     comments,
+    copies,
     events,
     leases,
+    lessons,
+    lifecycle,
+    permissions,
     private,
     revisions,
-    versions,
     waiting,
 )
 from treegloss.services.agreement import NOBODY
 from treegloss.services.events import Stamp
+from treegloss.services.lifecycle import Action, Logged, Overtaken, Stored
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Opened, task_named
+from treegloss.store.status import TO_ADJUDICATE, Status
 from treegloss.store.tables import Draft, Item, Json, Revision
-
-
-class Overtaken(UserError):
-    code = "overtaken"
-
-    def __init__(self) -> None:
-        super().__init__("The versions of this sentence have changed since you opened it. Reload the page.")
 
 
 class Review(NamedTuple):
@@ -45,10 +43,12 @@ class Review(NamedTuple):
 
 def of(session: Session, access: Access, item: Item) -> Review | None:
     """None if the row has no versions that this person may see."""
-    if not (item.wanted and item.status in ("review", "accepted") and access.can(Permission.MONITOR)):
+    if not (
+        item.wanted and item.status in (*TO_ADJUDICATE, Status.ACCEPTED) and access.can(Permission.MONITOR)
+    ):
         return None
-    found = [version.revision for version in versions.of(session, item)]
-    return Review(item, found) if found else None
+    found = [version.revision for version in copies.versions(session, item)]
+    return Review(item, found) if found and not blind.is_withheld(session, access, item) else None
 
 
 def _alike(merger: Merger, count: int) -> list[list[int]]:
@@ -59,11 +59,13 @@ def _alike(merger: Merger, count: int) -> list[list[int]]:
 
 
 def describe(access: Access, review: Review, merger: Merger) -> Json:
+    with access.site.db.read() as session:
+        present = permissions.annotators(session, access.project.id)
     alike = _alike(merger, len(review.versions))
     return {
         "versions": [
             {**revisions.describe(one), "user": one.user.name if one.user else NOBODY}
-            | {"user_id": one.user_id, "analysis": one.analysis}
+            | {"user_id": one.user_id, "can_go_back": one.user_id in present, "analysis": one.analysis}
             for one in review.versions
         ],
         "disputes": [
@@ -75,12 +77,12 @@ def describe(access: Access, review: Review, merger: Merger) -> Json:
     }
 
 
-def check(session: Session, access: Access, item_id: int, seen: Sequence[int] | None) -> None:
-    """Refuse work on versions that have been changed or sent back since they were ``seen``."""
-    if seen is not None:
-        review = of(session, access, blind.item(session, access, item_id))
-        if list(seen) != [one.id for one in (review.versions if review else ())]:
-            raise Overtaken
+def conflict(session: Session, access: Access, item: Item, seen: Sequence[int] | None) -> Overtaken | None:
+    """Why work cannot go on whose versions have come, changed or been sent back since they were ``seen``."""
+    review = None if seen is None else of(session, access, item)
+    if seen is None or list(seen) == [one.id for one in (review.versions if review else ())]:
+        return None
+    return Overtaken("The versions of this sentence have changed since you opened it. Reload the page.")
 
 
 def _named(access: Access, item_id: int, seen: Sequence[int] | None = None) -> Review:
@@ -88,7 +90,8 @@ def _named(access: Access, item_id: int, seen: Sequence[int] | None = None) -> R
     with access.site.db.read() as session:
         review = of(session, access, item := blind.item(session, access, item_id))
         session.refresh(item, ["source"])
-        check(session, access, item_id, seen)
+        if error := conflict(session, access, item, seen):
+            raise error
     if review is None:
         raise UserError("This sentence has no finished versions to compare.")
     return review
@@ -149,20 +152,46 @@ def send_back(
     if not text.strip():
         raise UserError("Say why the sentence goes back: its author sees nothing but your comment.")
     with access.site.db.write() as session:
-        sentence = blind.original(session, blind.item(session, access, item_id))
+        sentence = copies.original(session, blind.item(session, access, item_id))
         if events.find(session, access, stamp, "comment", sentence.id):
             return
         if holder := leases.holder(session, access, sentence):
             raise UserError(f"{holder.name} is adjudicating this sentence now.")
-        given = (version.revision for version in versions.of(session, sentence))
-        authors = {
-            one.user_id for one in (*given, revisions.newest(session, sentence)) if one and one.user_id
-        }
-        chosen = {id for id in authors if user_ids is None or id in user_ids}
-        for row in versions.send_back(session, access, sentence, chosen):
-            comments.send_back(session, access, row, row.owner_id or min(chosen), text)
-        if sentence.wanted:  # Adjudicators' drafts were made of versions that are no more.
+        chosen, taught = _to_send_back(session, access, sentence, user_ids), list[lessons.Change]()
+        if sentence.wanted:
+            sentence.was_seen = True
+            # Adjudicators' drafts were made of versions that are no more.
             session.execute(delete(Draft).filter_by(item_id=sentence.id))
+        for row, old in chosen:
+            stored, logged = Stored(old.analysis, access.user_id), Logged({"user": old.user_id})
+            lifecycle.move(session, access, row, Action.RETURN, stored, logged, taught)
+            leases.give(session, row, old.user_id, leases.RESERVATION)
+            comments.send_back(session, access, row, old.user_id, text)
+        blind.unblind(session, access.user_id, Item.id == sentence.id)
+        lessons.teach_many(session, access, taught)
         events.record(
             session, access, "comment", sentence.id, {"text": text.strip(), "returned": True}, stamp
         )
+
+
+def _to_send_back(
+    session: Session, access: Access, sentence: Item, user_ids: Collection[int] | None
+) -> list[copies.Version]:
+    """Nothing goes to somebody who could not correct it."""
+    current, given = revisions.newest(session, sentence), []
+    if sentence.status in TO_ADJUDICATE and not blind.is_withheld(session, access, sentence):
+        given = copies.versions(session, sentence)
+    elif current and sentence.status == Status.ACCEPTED and not sentence.wanted:
+        given = [copies.Version(sentence, current)]
+    asked = [
+        one
+        for one in given
+        if one.revision.user_id and (user_ids is None or one.revision.user_id in user_ids)
+    ]
+    if not asked:
+        raise UserError("This sentence has no annotation by these people that could be sent back.")
+    present = permissions.annotators(session, access.project.id)
+    gone = [one.revision.user for one in asked if one.revision.user_id not in present]
+    if gone and gone[0] and (user_ids is not None or len(gone) == len(asked)):
+        raise UserError(f"{gone[0].name} no longer annotates here, so nothing can be sent back to them.")
+    return [one for one in asked if one.revision.user_id in present]

@@ -15,6 +15,7 @@ from treegloss.services.permissions import Access
 from treegloss.services.selection import PIECE
 from treegloss.store import queries
 from treegloss.store.selection import Pieces
+from treegloss.store.status import Status
 from treegloss.store.tables import Item, Job
 from treegloss.studies import strategies
 from treegloss.studies.costs import Annotator, CostModel
@@ -74,7 +75,7 @@ class _Scorer:
         self.costs = paces.update(access) if is_personal else CostModel()
         with access.site.db.read() as session:
             self.snapshot_id = queries.model(session, access.project.id).snapshot_id or 0
-        is_waiting = queries.in_project(access.project.id) & (Item.status == "open")
+        is_waiting = queries.in_project(access.project.id) & (Item.status == Status.OPEN)
         self.waiting = select(Item.id, Item.words, Item.source).where(is_waiting)
         self.fresh: set[int] = set()
         first = select(Item.id, Item.units, Item.bits, Item.uncertainty, Pieces.data).where(is_waiting)

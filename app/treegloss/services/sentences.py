@@ -5,10 +5,11 @@ from typing import NamedTuple
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import aliased
 
-from treegloss.services import blind, names
+from treegloss.services import copies, names
 from treegloss.services.permissions import Access
 from treegloss.store import queries
 from treegloss.store.columns import now
+from treegloss.store.status import CONFIDENTIAL, SHARED, Status, listed_as
 from treegloss.store.tables import Comment, Draft, Item, Json, Lease, Revision, User
 
 PAGE = 50
@@ -45,15 +46,15 @@ def find(access: Access, wanted: Filter, page: int) -> tuple[list[Json], int]:
         ).all()
         rows = session.execute(
             select(Item, User.name, Revision.created_at)
-            .outerjoin(Revision, (Revision.id == Item.revision_id) & (Item.status == "accepted"))
+            .outerjoin(Revision, (Revision.id == Item.revision_id) & queries.IS_ACCEPTED)
             .outerjoin(User, User.id == Revision.user_id)
             .where(Item.id.in_(ids))
             .order_by(*queries.READING_ORDER)
         ).all()
         leases = select(Lease).where(Lease.item_id.in_(ids), Lease.expires_at > now())
         holders = {lease.item_id: lease.user.name for lease in session.scalars(leases)}
-        drafts, own = set(session.scalars(_drafted(access))), blind.copies(session, access, ids)
-        shown = [item.id for item, *_ in rows if item.status != "blind"]
+        drafts, own = set(session.scalars(_drafted(access))), copies.own(session, access, ids)
+        shown = [item.id for item, *_ in rows if item.status not in CONFIDENTIAL]
         comments = select(Comment).where(Comment.item_id.in_(shown), Comment.text != "").order_by(Comment.id)
         latest = {comment.item_id: comment for comment in session.scalars(comments)}
     return [
@@ -76,14 +77,11 @@ def _drafted(access: Access) -> Select:
 
 
 def _matching(access: Access, wanted: Filter) -> Select:
-    query = select(Item.id).where(queries.in_project(access.project.id), Item.status != "replaced")
+    query = select(Item.id).where(queries.in_project(access.project.id), Item.status != Status.REPLACED)
     seed = queries.IS_SEED
     conditions = {
-        "open": Item.status == "open",
-        "skipped": Item.status == "skipped",
-        "blind": Item.status == "blind",
-        "review": Item.status == "review",
-        "accepted": (Item.status == "accepted") & ~seed,
+        **{name: Item.status.in_(listed_as(name)) for name in ("open", "skipped", "blind", "review")},
+        "accepted": queries.IS_ACCEPTED & ~seed,
         "flagged": Item.is_flagged,
         "draft": Item.id.in_(_drafted(access)),
         "seed": seed,
@@ -91,17 +89,15 @@ def _matching(access: Access, wanted: Filter) -> Select:
     if wanted.status in conditions:
         query = query.where(conditions[wanted.status])
     elif not (wanted.text or wanted.document or wanted.annotator or wanted.batch):
-        query = query.where(~seed)
+        query = query.where(~seed | Item.status.in_(SHARED))
     if wanted.document:
         query = query.where(Item.document_id == wanted.document)
     if wanted.batch:
         query = query.where(Item.batch_id == wanted.batch)
     if wanted.annotator:
         theirs = select(Revision.id).filter_by(user_id=wanted.annotator)
-        versions = select(_copy.original_id).filter_by(owner_id=wanted.annotator, status="accepted")
-        query = query.where(
-            ((Item.status == "accepted") & Item.revision_id.in_(theirs)) | Item.id.in_(versions)
-        )
+        versions = select(_copy.original_id).filter_by(owner_id=wanted.annotator, status=Status.ACCEPTED)
+        query = query.where((queries.IS_ACCEPTED & Item.revision_id.in_(theirs)) | Item.id.in_(versions))
     if text := names.key(wanted.text):
         query = query.where(Item.search_text.contains(text, autoescape=True))
     return query

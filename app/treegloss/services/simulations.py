@@ -16,6 +16,7 @@ from treegloss.services.events import RowId
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import blobs, queries
 from treegloss.store.queries import NotFound
+from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Job, Json, Revision
 from treegloss.studies.outcome import Outcome
 from treegloss.studies.protocol import LABELS, Protocol
@@ -41,7 +42,7 @@ def sources(access: Access) -> list[tuple[Document, int]]:
     """The documents that have analyses, each with their number."""
     access.require(Permission.RESEARCH)
     count = select(func.count()).where(
-        Item.document_id == Document.id, Item.status.in_(("accepted", "reference"))
+        Item.document_id == Document.id, Item.status.in_((Status.ACCEPTED, Status.REFERENCE))
     )
     query = select(Document, count.scalar_subquery()).filter_by(project_id=access.project.id, is_visible=True)
     with access.site.db.read() as session:

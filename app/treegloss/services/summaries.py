@@ -210,7 +210,8 @@ def _analysed(session: Session, project: Project, item: Item, summary: Json) -> 
     task = task_named(project.task)
     revision = session.get(Revision, summary["revision_id"]) if summary["revision_id"] else None
     own = session.scalar(select(Item).filter_by(original_id=item.id, owner_id=summary["user_id"]))
-    is_adjudicated = revision and revision.item_id == item.id and item.wanted
+    own = None if revision and revision.item_id == item.id else own
+    is_adjudicated = revision and revision.kind == "adjudicate"
     analysis = revision.analysis if revision else (own or item).source
     found: Json = dict.fromkeys(_ANALYSED) | {
         "kind": "adjudication" if is_adjudicated else own.kind if own else "ordinary",

@@ -1,186 +1,189 @@
-"""Several people's annotations of one sentence, from blind work to the adjudicated result.
+"""Asking for several people's versions of a sentence, bringing them in, and doing without them."""
 
-The model knows none of them while the sentence is blind, all of them while it is in review, and only the
-result once it is accepted.
-"""
-
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
 
 from more_itertools import sliced
-from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, exists, select
+from sqlalchemy.orm import Session, aliased
 
-from treegloss.errors import UserError
-from treegloss.services import blind, comparisons, events, leases, lessons, revisions
+from treegloss.services import copies, leases, lessons, lifecycle, revisions
 from treegloss.services.lessons import Change
+from treegloss.services.lifecycle import Action, Logged, Stored
 from treegloss.services.permissions import Access, Permission
-from treegloss.services.tasks import task_named
 from treegloss.store import queries
-from treegloss.store.tables import Comment, Item, Json, Revision
+from treegloss.store.columns import now
+from treegloss.store.status import TO_DO, Status
+from treegloss.store.tables import Item, Json, Lease, Revision, Unblinding
+from treegloss.wording import counted
 
 BATCH = 200
 
-
-class Version(NamedTuple):
-    copy: Item
-    revision: Revision
+_copy = aliased(Item)
 
 
-def of(session: Session, sentence: Item) -> list[Version]:
-    """The finished ones, in the order in which they were begun. Show them only once it is not blind."""
-    found = select(Item, Revision).join(Revision, Revision.id == Item.revision_id)
-    found = found.where(Item.original_id == sentence.id, Item.kind == "blind", Item.status == "accepted")
-    return [Version(*row) for row in session.execute(found.order_by(Item.id))]
+def add(
+    session: Session, access: Access, sentence: Item, user_id: int, analysis: Json, taught: list[Change]
+) -> bool:
+    """Bring in somebody's finished analysis from a file, unless they have one here. It takes nothing away.
 
-
-def known(session: Session, sentence: Item) -> set[int]:
-    """The revisions by which the model knows a sentence."""
-    if sentence.status == "review":
-        return {version.revision.id for version in of(session, sentence)}
-    return {sentence.revision_id} if sentence.status == "accepted" and sentence.revision_id else set()
-
-
-def is_somebodys(session: Session, sentence: Item) -> bool:
-    """Whether it holds an annotation, if only a withdrawn one, and not just something to start from."""
-    current = revisions.newest(session, sentence)
-    return current is not None and (current.user_id is not None or sentence.status == "accepted")
-
-
-def changes(session: Session, sentence: Item, before: set[int]) -> list[Change]:
-    """Move a sentence on after a change to it or a copy, and return what the model is to be taught.
-
-    ``before`` is what was ``known`` until then.
+    It is the annotation of a sentence that nobody has accepted or is working on, and otherwise a version.
     """
-    if sentence.wanted and sentence.status != "accepted":
-        finished = of(session, sentence)
-        sentence.status = "review" if len(finished) >= sentence.wanted else "blind"
-        if sentence.status == "review":
-            sentence.is_flagged |= any(version.copy.is_flagged for version in finished)
+    current, own = revisions.newest(session, sentence), copies.of(session, sentence, user_id)
+    is_theirs = current and current.user_id == user_id and not sentence.wanted
+    if is_theirs or sentence.status == Status.REPLACED or (own and sentence.wanted):
+        return False
+    row = sentence
+    lease = session.scalar(select(Lease).where(Lease.item_id == sentence.id, Lease.expires_at > now()))
+    holder = lease.user_id if lease and lease.user_id != user_id and sentence.status in TO_DO else None
+    if not sentence.wanted and (holder or sentence.status == Status.ACCEPTED):
+        _share(session, access, sentence, 2, holder, taught)
     if sentence.wanted:
-        comparisons.refresh(session, sentence)
-    after = known(session, sentence)
-    return [
-        *((key, None) for key in sorted(before - after)),
-        *((None, key) for key in sorted(after - before)),
-    ]
-
-
-def add(session: Session, access: Access, sentence: Item, user_id: int, analysis: Json) -> list[Change]:
-    """Bring in somebody's finished version from a file. The caller teaches the model.
-
-    The sentence stays as it is if it has been adjudicated.
-    """
-    before, current = known(session, sentence), revisions.newest(session, sentence)
-    if blind.copy(session, sentence, user_id) or (
-        not sentence.wanted and current and current.user_id == user_id
-    ):
-        raise UserError(f"This person has annotated sentence {sentence.name} already.")
-    if not sentence.wanted:
-        _make_blind(session, access, sentence, 2)
-    copy = blind.make_copy(session, access, sentence, user_id, "blind")
-    revisions.append(session, access, copy, analysis, "import", user_id)
-    copy.status = "accepted"
-    return changes(session, sentence, before)
-
-
-def settle(session: Session, access: Access, sentence: Item, analysis: Json, data: Json) -> list[Change]:
-    """Adjudicate outside the workspace. The caller teaches the model."""
-    access.require(Permission.ADJUDICATE)
-    before = known(session, sentence)
-    revision = revisions.append(session, access, sentence, analysis, "adjudicate", access.user_id)
-    sentence.status = "accepted"
-    leases.release(session, sentence)
-    events.record(session, access, "revise", sentence.id, data | {"kind": "adjudicate"}, None, revision.id)
-    return changes(session, sentence, before)
-
-
-def send_back(session: Session, access: Access, sentence: Item, user_ids: Collection[int]) -> list[Item]:
-    """Open these people's annotations again, each kept for its author, and return the rows.
-
-    The caller comments on them and tells the authors.
-    """
-    access.require(Permission.ADJUDICATE)
-    before, current = known(session, sentence), revisions.newest(session, sentence)
-    if sentence.status == "review":
-        given = of(session, sentence)
-        sentence.wanted = len(given)
-    else:
-        given = [Version(sentence, current)] if current and before and not sentence.wanted else []
-    chosen = [version for version in given if version.revision.user_id in user_ids]
-    if not chosen:
-        raise UserError("This sentence has no annotation by these people that could be sent back.")
-    leases.release(session, sentence)
-    for row, old in chosen:
-        revision = revisions.append(session, access, row, old.analysis, "withdraw", access.user_id)
-        row.status = "open"
-        leases.reserve(session, row, old.user_id)
-        events.record(session, access, "withdraw", sentence.id, {"user": old.user_id}, None, revision.id)
-    lessons.teach(session, access, changes(session, sentence, before))
-    return [row for row, _ in chosen]
+        row = own or copies.make(session, access, sentence, user_id)
+    lifecycle.move(session, access, row, Action.IMPORT, Stored(analysis, user_id), taught=taught)
+    return True
 
 
 def ask_again(access: Access, item_ids: Sequence[int], people: int = 2) -> int:
     """Have accepted sentences annotated by more people, and return how many.
 
-    Nobody gets them before a refit has taken the first answer out of the model's weights.
+    They stay accepted. Nobody gets them before the model, which would give the answer away, is trained anew.
     """
     access.require(Permission.MANAGE)
-    count = 0
+    count, is_bulk = 0, len(item_ids) > lessons.MAX_LESSONS
+    single = select(Item).where(queries.in_project(access.project.id))
+    single = single.where(Item.status == Status.ACCEPTED, Item.wanted.is_(None))
     for ids in sliced(item_ids, BATCH):
         with access.site.db.write_batch() as session:
-            single = select(Item).where(queries.in_project(access.project.id), Item.id.in_(ids))
-            sentences = session.scalars(single.where(Item.status == "accepted", Item.wanted.is_(None))).all()
-            taught: list[Change] = [(sentence.revision_id, None) for sentence in sentences]
-            is_bulk = len(item_ids) > lessons.MAX_LESSONS
-            if sentences:
-                lessons.teach(session, access, () if is_bulk else taught)
+            taught: list[Change] = []
+            if sentences := session.scalars(single.where(Item.id.in_(ids))).all():
                 lessons.retrain(session, access, is_outdated=is_bulk)
-            generation = queries.model(session, access.project.id).generation
             for sentence in sentences:
-                _make_blind(session, access, sentence, people)
-                sentence.not_before = generation
-                events.record(session, access, "assign", sentence.id, {"people": people})
+                sentence.not_before = queries.model(session, access.project.id).generation
+                _share(session, access, sentence, people, None, taught, Logged({"people": people}))
+            if not is_bulk:
+                lessons.teach_many(session, access, taught)
             count += len(sentences)
     return count
 
 
-def stop_waiting(access: Access) -> int:
-    """Pass the blind sentences that somebody has finished, and nobody is working on, to the adjudicators."""
+def waiting(access: Access) -> Counter[str]:
+    """How many sentences ``stop_waiting`` would move, by where they would go."""
     access.require(Permission.MANAGE)
-    waiting = select(Item).where(queries.in_project(access.project.id), Item.status == "blind")
-    waiting = waiting.where(Item.id.not_in(leases.sentences_in_hand()))
     with access.site.db.read() as session:
-        item_ids = session.scalars(waiting.with_only_columns(Item.id)).all()
+        return Counter({name: len(session.scalars(ids).all()) for name, ids in _stuck(access).items()})
+
+
+def stop_waiting(access: Access) -> Counter[str]:
+    """Go on without the annotators who have not come, and return the same counts."""
+    access.require(Permission.MANAGE)
+    return Counter({name: _give_up(access, ids) for name, ids in _stuck(access).items()})
+
+
+def outcome(counts: Counter[str], is_done: bool) -> str:
+    """What ``stop_waiting`` will do, or has done, in words."""
+    go = "went" if is_done else "will go"
+    places = {
+        "review": "to the adjudicators without the missing versions",
+        "accepted": "back to being accepted, with no second version",
+        "open": "from the annotator who was to correct it to the queue",
+    }
+    said = [f"{counted(count, 'sentence')} {go} {places[name]}." for name, count in counts.items() if count]
+    return " ".join(said) or "No sentence is waiting for somebody who is not at work on it."
+
+
+def call_off(access: Access, batch_id: int) -> int:
+    """Ask for no more versions of a batch's accepted sentences, if nobody has begun one."""
+    return _give_up(access, _stuck(access)["accepted"].where(Item.batch_id == batch_id))
+
+
+def release(session: Session, access: Access, row: Item, taught: list[Change]) -> None:
+    """Stop keeping a returned row for its author. A version that was sent back counts as it was."""
+    chain = revisions.chain(session, row)
+    newest, withdrawal = next(chain), None
+    if row.original_id:
+        withdrawal = (
+            newest if newest.kind == "withdraw" else next(one for one in chain if one.kind == "withdraw")
+        )
+    if withdrawal and withdrawal.user_id != row.owner_id:
+        stored, logged = Stored(newest.analysis, row.owner_id), Logged({"kind": "reinstate"})
+        lifecycle.move(session, access, row, Action.REINSTATE, stored, logged, taught)
+    else:
+        lifecycle.move(session, access, row, Action.FREE, taught=taught)
+
+
+def _stuck(access: Access) -> dict[str, Select]:
+    """The ids of the sentences that wait for somebody who is not at work on them, by where they can go."""
+    ids = select(Item.id).where(queries.in_project(access.project.id))
+
+    def has_copy(*which: ColumnElement[bool]) -> ColumnElement[bool]:
+        return exists().where(_copy.original_id == Item.id, *which)
+
+    in_hand = exists().where(Lease.item_id == _copy.id, Lease.expires_at > now())
+    idle = ids.where(Item.status == Status.BLIND, ~has_copy(_copy.status != Status.RETURNED, in_hand))
+    is_revised = exists().where(Revision.item_id == _copy.id)
+    is_untouched = Item.is_standing.is_(True) & ~has_copy(is_revised)
+    is_tried = has_copy(_copy.status != Status.OPEN) | exists().where(Unblinding.item_id == Item.id)
+    return {
+        "review": idle.where(~is_untouched, is_tried),
+        "accepted": idle.where(is_untouched),
+        "open": ids.where(Item.status == Status.RETURNED),
+    }
+
+
+def _give_up(access: Access, stuck: Select) -> int:
+    with access.site.db.read() as session:
+        item_ids = session.scalars(stuck).all()
     count = 0
     for ids in sliced(item_ids, BATCH):
         with access.site.db.write_batch() as session:
-            taught = []
-            for sentence in session.scalars(waiting.where(Item.id.in_(ids))).all():
-                if finished := of(session, sentence):
-                    sentence.wanted, count = len(finished), count + 1
-                    taught += changes(session, sentence, set())
-                    events.record(session, access, "assign", sentence.id, {"people": sentence.wanted})
+            taught: list[Change] = []
+            for item_id in session.scalars(stuck.where(Item.id.in_(ids))).all():
+                _go_on(session, access, session.get_one(Item, item_id), taught)
+                count += 1
             lessons.teach_many(session, access, taught)
     return count
 
 
-def _make_blind(session: Session, access: Access, sentence: Item, people: int) -> None:
-    """All that has been said of the sentence so far moves to the copy of its annotator."""
-    if is_somebodys(session, sentence):
-        current, sentence.revision_id = session.get_one(Revision, sentence.revision_id), None
-        copy = blind.make_copy(session, access, sentence, current.user_id, "blind")
-        copy.status, copy.revision_id, copy.is_flagged = sentence.status, current.id, sentence.is_flagged
-        for table in (Revision, Comment):
-            session.execute(update(table).filter_by(item_id=sentence.id).values(item_id=copy.id))
-        sentence.is_flagged = False
-        revisions.follow(session, access, sentence, sentence.source)
-        # Among plain sentences, an analysis to start from was somebody's before a split or a join.
-        purpose = sentence.document.purpose
-        if purpose in ("seed", "finished") or (purpose == "sentences" and sentence.is_analysed):
-            sentence.source, sentence.is_analysed = (
-                task_named(access.project.task).bare(sentence.source),
-                False,
-            )
-    sentence.status, sentence.wanted = "blind", people
-    leases.release(session, sentence)
+def _go_on(session: Session, access: Access, sentence: Item, taught: list[Change]) -> None:
+    rows = select(Item).where((Item.id == sentence.id) | (Item.original_id == sentence.id))
+    for row in session.scalars(rows.where(Item.status == Status.RETURNED)).all():
+        release(session, access, row, taught)
+    if sentence.status != Status.BLIND:
+        return
+    finished = copies.versions(session, sentence)
+    is_revised = session.scalar(
+        rows.join(Revision, Revision.item_id == Item.id).where(Item.id != sentence.id)
+    )
+    if sentence.is_standing and not is_revised:
+        for version in finished:
+            copies.dissolve(session, version.copy)
+        lifecycle.move(session, access, sentence, Action.UNSHARE, None, Logged({"people": 1}), taught)
+    else:
+        sentence.wanted = max(len(finished), 1)
+        logged = Logged({"people": len(finished)})
+        lifecycle.move(session, access, sentence, Action.COMPLETE, None, logged, taught)
+
+
+def _share(
+    session: Session,
+    access: Access,
+    sentence: Item,
+    people: int,
+    holder: int | None,
+    taught: list[Change],
+    logged: Logged | None = None,
+) -> None:
+    """The accepted analysis, or the work of whoever holds the sentence, goes on in a copy."""
+    current, was = revisions.newest(session, sentence), sentence.status
+    owner = current.user_id if current and was == Status.ACCEPTED else holder
+    sentence.wanted = people
+    lifecycle.move(session, access, sentence, Action.SHARE, None, logged, taught)
+    copy = copies.of(session, sentence, owner) or copies.make(session, access, sentence, owner)
+    if current:
+        copy.revision_id = current.id
+        revisions.follow(session, access, copy, current.analysis)
+    if was == Status.ACCEPTED:
+        lifecycle.move(session, access, copy, Action.IMPORT, taught=taught)
+    else:
+        leases.give(session, copy, holder)

@@ -2,20 +2,21 @@
 
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Select, bindparam, select, tuple_
+from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
 from treegloss.store.columns import unindexed
+from treegloss.store.status import SHARED, Status
 from treegloss.store.tables import Document, Item, Model, Revision
 
 READING_ORDER = (Item.position, Item.id)
-IS_SEED = (Item.status == "accepted") & unindexed(Item.document_id).in_(
-    select(Document.id).filter_by(purpose="seed")
-)
+IS_ACCEPTED = (Item.status == Status.ACCEPTED) | Item.is_standing.is_(True)
+"""Of a sentence: its revision is in downloads and searches, even if more versions of it are wanted."""
+IS_SEED = IS_ACCEPTED & unindexed(Item.document_id).in_(select(Document.id).filter_by(purpose="seed"))
 
 # Statements that nearly every request runs are built once: building takes longer than running them.
-_NEAR = select(Item).where(Item.document_id == bindparam("document"), Item.status != "replaced")
+_NEAR = select(Item).where(Item.document_id == bindparam("document"), Item.status != Status.REPLACED)
 _PLACE, _HERE = tuple_(*READING_ORDER), tuple_(bindparam("position"), bindparam("id"))
 _BEFORE = _NEAR.where(_PLACE < _HERE).order_by(Item.position.desc(), Item.id.desc()).limit(bindparam("count"))
 _AFTER = _NEAR.where(_PLACE > _HERE).order_by(*READING_ORDER).limit(bindparam("count"))
@@ -47,7 +48,7 @@ def in_project(project_id: int) -> ColumnElement[bool]:
 
 
 @lru_cache
-def copies_of(project_id: int, *statuses: str) -> ColumnElement[bool]:
+def copies_of(project_id: int, *statuses: Status) -> ColumnElement[bool]:
     """The blind copies of the corpus's sentences that have one of these statuses."""
     original = aliased(Item)
     return Item.original_id.in_(
@@ -62,7 +63,7 @@ def copies_of(project_id: int, *statuses: str) -> ColumnElement[bool]:
 def item(session: Session, project_id: int, item_id: int) -> Item:
     """A sentence itself. What a person may see of it is for ``services.blind.item`` to say."""
     found = session.get(Item, item_id)
-    is_listed = found and found.document.is_visible and found.status != "reference"
+    is_listed = found and found.document.is_visible and found.status != Status.REFERENCE
     if found is None or found.project_id != project_id or not is_listed:
         raise NotFound("This project has no such sentence.")
     return found
@@ -77,26 +78,47 @@ def neighbours(session: Session, item: Item, count: int) -> tuple[list[Item], li
 def accepted(project_id: int) -> Select:
     """Item id, revision id and analysis of all that the model may know, in reading order.
 
-    That is the current annotations, the seed included, and the versions that wait for an adjudicator.
+    That is the accepted analyses, the seed included, and the disclosed versions of sentences that have none.
     """
-    return _annotations(project_id, in_project(project_id) | copies_of(project_id, "review"))
+    return _annotations(project_id, _is_known(project_id))
 
 
 def annotated(project_id: int) -> Select:
-    """The same with blind work that is under way, for changes to the whole corpus. Never show these."""
-    return _annotations(project_id, in_project(project_id) | copies_of(project_id, "blind", "review"))
+    """The same with all that the model does not know, for changes to the whole corpus. Never show these."""
+    return _annotations(project_id, in_project(project_id) | copies_of(project_id, *SHARED))
+
+
+def unlearned(project_id: int) -> Select:
+    """What ``annotated`` adds."""
+    return annotated(project_id).where(~func.coalesce(_is_known(project_id), False))
 
 
 def versions(project_id: int) -> Select:
     """The same for each person's version of the sentences that several have finished."""
-    return _annotations(project_id, copies_of(project_id, "review", "accepted"))
+    return _annotations(project_id, copies_of(project_id, Status.SEALED, Status.REVIEW, Status.ACCEPTED))
+
+
+def learned_by_versions(project_id: int) -> Select:
+    """The ids of the sentences that the model and the search know by their versions."""
+    sentence = aliased(Item)
+    return select(sentence.id).where(
+        sentence.project_id == project_id,
+        sentence.status == Status.REVIEW,
+        sentence.is_standing.is_not(True),
+        unindexed(sentence.document_id).in_(visible_documents(project_id)),
+    )
+
+
+def _is_known(project_id: int) -> ColumnElement[bool]:
+    is_remembered = (Item.status == Status.ACCEPTED) | Item.not_before.is_(None)
+    return (in_project(project_id) & is_remembered) | Item.original_id.in_(learned_by_versions(project_id))
 
 
 def _annotations(project_id: int, which: ColumnElement[bool]) -> Select:
     return (
         select(Item.id, Revision.id, Revision.analysis)
         .join(Revision, Revision.id == Item.revision_id)
-        .where(Item.project_id == project_id, Item.status == "accepted", which)
+        .where(Item.project_id == project_id, IS_ACCEPTED, which)
         .order_by(*READING_ORDER)
     )
 

@@ -7,6 +7,7 @@ from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, UniqueConstrai
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from treegloss.store.columns import AnyText, LongId, PackedJSON, UTCTime, now
+from treegloss.store.status import Status, StatusText
 
 Json = dict[str, Any]
 
@@ -20,7 +21,13 @@ class Base(DeclarativeBase):
             "pk": "pk_%(table_name)s",
         }
     )
-    type_annotation_map: ClassVar = {str: AnyText, float: Double, datetime: UTCTime, Json: JSON}
+    type_annotation_map: ClassVar = {
+        str: AnyText,
+        float: Double,
+        datetime: UTCTime,
+        Json: JSON,
+        Status: StatusText,
+    }
 
 
 class User(Base):
@@ -34,6 +41,15 @@ class User(Base):
     is_active: Mapped[bool] = mapped_column(default=True)
     session_key: Mapped[str] = mapped_column(unique=True)  # in the cookie: a new one ends all sign-ins
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SignOut(Base):
+    """A sign-in that has ended, so that a copy of its cookie is worth nothing."""
+
+    __tablename__ = "sign_outs"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    sign_in: Mapped[str] = mapped_column(primary_key=True)
 
 
 class SignInLink(Base):
@@ -91,6 +107,7 @@ class Member(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     role: Mapped[str]
+    invitation_id: Mapped[int | None] = mapped_column(info={"refers": "invitations"})  # by which they joined
 
     user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
 
@@ -152,12 +169,15 @@ class Item(Base):
     digest: Mapped[str]  # of the words: the key of their encoding
     caption: Mapped[str]  # shown below the words, as a translation is
     search_text: Mapped[str]  # name, words and caption, case-folded
-    status: Mapped[str]  # open, skipped, blind, review, accepted, replaced or reference
+    status: Mapped[Status]
     revision_id: Mapped[int | None] = mapped_column(info={"refers": "revisions"})  # the newest
     replaced_by: Mapped[int | None] = mapped_column(info={"refers": "items"})
     batch_id: Mapped[int | None] = mapped_column(info={"refers": "batches"})
     wanted: Mapped[int | None]  # how many people annotate it, once that is more than one
-    not_before: Mapped[int | None]  # the generation of the model that no longer knows its first answer
+    is_standing: Mapped[bool | None]  # it was accepted before more versions were wanted, and still is
+    not_before: Mapped[int | None]  # the generation of the model that no longer knows what stands
+    was_seen: Mapped[bool | None]  # its versions have been disclosed, or an adjudicator has acted on them
+    edits_now: Mapped[int | None]  # between its versions, if one has changed since it was independent
     original_id: Mapped[int | None] = mapped_column(info={"refers": "items"})
     owner_id: Mapped[int | None] = mapped_column(info={"refers": "users"})
     kind: Mapped[str | None]  # of a copy: blind, check or practice
@@ -181,6 +201,15 @@ class Item(Base):
         return self.original_id or self.id
 
 
+class Unblinding(Base):
+    """Somebody who may have seen other people's work on a sentence while it was confidential."""
+
+    __tablename__ = "unblindings"
+
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+
+
 class Revision(Base):
     """An annotation of an item, or its withdrawal. Append-only."""
 
@@ -195,6 +224,7 @@ class Revision(Base):
     job_id: Mapped[int | None] = mapped_column(
         info={"refers": "jobs"}
     )  # the bulk change, if it can be undone
+    is_informed: Mapped[bool | None]  # made in a copy after its author could see another version
     created_at: Mapped[datetime] = mapped_column(default=now)
     analysis: Mapped[Json] = mapped_column(PackedJSON)
 

@@ -24,6 +24,9 @@ class Batch(Base):
 
     assignees: Mapped[list["Assignee"]] = relationship(lazy="selectin", cascade="all, delete-orphan")
 
+    def has(self, user_id: int | None) -> bool:
+        return any(assignee.user_id == user_id for assignee in self.assignees)
+
 
 class Assignee(Base):
     __tablename__ = "assignees"

@@ -4,13 +4,14 @@ A route that does not declare who may use it is refused to everybody.
 """
 
 import logging
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
 from flask import Blueprint, Flask, abort, current_app, g, request, session
-from flask_login import LoginManager, UserMixin, current_user, login_user
+from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 from flask_wtf.csrf import CSRFProtect
 
 from treegloss.errors import UserError
@@ -65,8 +66,20 @@ def address() -> str:
 def sign_in(account: User) -> None:
     """A token is never exchanged for a cookie, which would outlive its revocation."""
     if bearer() is None:
-        session.permanent = True
+        _end_sign_in()
+        session.permanent, session["sign_in"] = True, secrets.token_hex(16)
         login_user(Visitor(account))
+
+
+def sign_out() -> None:
+    _end_sign_in()
+    logout_user()
+    session.clear()
+
+
+def _end_sign_in() -> None:
+    if current_user.is_authenticated:
+        accounts.sign_out(site(), user(), session.get("sign_in", ""))
 
 
 def public(view: View) -> View:
@@ -116,7 +129,8 @@ def install(app: Flask) -> None:
 
     @logins.user_loader
     def by_cookie(session_key: str) -> Visitor | None:
-        account = accounts.signed_in(site(), session_key) if bearer() is None else None
+        sign_in = session.get("sign_in", "")
+        account = accounts.signed_in(site(), session_key, sign_in) if bearer() is None else None
         return Visitor(account) if account else None
 
     @logins.request_loader

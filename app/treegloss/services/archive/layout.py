@@ -17,7 +17,7 @@ from treegloss.store import walk
 from treegloss.store.schema import target
 from treegloss.store.tables import Base
 
-VERSION = 1
+VERSION = 2
 MANIFEST, ACCOUNTS = "manifest.json", "accounts.jsonl"
 EXTENSION = ".treegloss.zip"
 

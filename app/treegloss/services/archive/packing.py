@@ -45,7 +45,7 @@ def check(access: Access) -> None:
     if access.project.parent_id:
         raise UserError("This is part of a study. Archive the project that the study belongs to.")
     copies = select(Item.id).filter_by(project_id=access.project.id, kind="blind").limit(1)
-    hidden = copies.where(Item.original_id.in_(blind.hidden(access)), Item.owner_id != access.user_id)
+    hidden = copies.where(Item.original_id.in_(blind.withheld(access)), Item.owner_id != access.user_id)
     with access.site.db.read() as session:
         if (
             access.user

@@ -13,6 +13,7 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Choice
 from treegloss.store import queries
 from treegloss.store.columns import unindexed
+from treegloss.store.status import SHARED, Status, listed_as
 from treegloss.store.tables import Document, Item, Revision
 
 MAX_ITEMS = 200_000
@@ -64,7 +65,11 @@ def check(wanted: Selection) -> None:
 def entries(access: Access, wanted: Selection, also: tuple[str, ...] = ()) -> list[Entry]:
     """In reading order. Each names its revision, so that the file is of one moment however long it takes."""
     check(wanted)
-    status = case((Item.original_id.is_not(None), "version"), else_=Item.status)
+    status = case(
+        (Item.original_id.is_not(None), "version"),
+        (queries.IS_ACCEPTED, "accepted"),
+        *((Item.status == one, one.listed.value) for one in Status),
+    )
     query = _base(
         access, wanted, Item.id, Item.revision_id, _sentence.document_id, Item.name, status, Revision.user_id
     )
@@ -107,11 +112,17 @@ def _conditions(access: Access, wanted: Filter) -> dict[str, ColumnElement[bool]
     project_id = access.project.id
     document = unindexed(_sentence.document_id)
     in_corpus = document.in_(queries.visible_documents(project_id))
-    sentence = in_corpus & Item.original_id.is_(None)
-    accepted = sentence & (Item.status == "accepted")
-    may_see = (Item.owner_id == (access.user_id or 0)) | _sentence.id.not_in(blind.hidden(access))
-    version = in_corpus & (Item.kind == "blind") & (Item.status == "accepted") & may_see
-    adjudicated = accepted & Item.wanted.is_not(None)
+    sentence = in_corpus & Item.original_id.is_(None) & Item.id.not_in(blind.answers_hidden(access))
+    accepted = sentence & queries.IS_ACCEPTED
+    may_see = (Item.owner_id == (access.user_id or 0)) | _sentence.id.not_in(blind.withheld(access))
+    version = (
+        in_corpus
+        & (Item.kind == "blind")
+        & (Item.status == Status.ACCEPTED)
+        & may_see
+        & _sentence.wanted.is_not(None)
+    )
+    adjudicated = sentence & (Item.status == Status.ACCEPTED) & Item.wanted.is_not(None)
     is_seed = document.in_(select(Document.id).filter_by(project_id=project_id, purpose="seed"))
     if wanted.annotator:
         theirs = version & (Item.owner_id == wanted.annotator)
@@ -127,10 +138,10 @@ def _conditions(access: Access, wanted: Filter) -> dict[str, ColumnElement[bool]
     return {
         "accepted": accepted & ~is_seed,
         "all": accepted,
-        "everything": sentence & (Item.status != "replaced"),
+        "everything": sentence & (Item.status != Status.REPLACED),
         "adjudicated": adjudicated,
         "versions": version,
-        "skipped": sentence & (Item.status == "skipped"),
-        "open": sentence & Item.status.in_(("open", "blind", "review")),
+        "skipped": sentence & (Item.status == Status.SKIPPED),
+        "open": sentence & Item.status.in_((*listed_as("open"), *SHARED)) & ~queries.IS_ACCEPTED,
         "reference": document.in_(queries.reference_documents(project_id)) & Item.original_id.is_(None),
     }

@@ -19,6 +19,7 @@ from treegloss.services.glosses import texts
 from treegloss.services.glosses.texts import Line
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
+from treegloss.store.status import CONFIDENTIAL
 from treegloss.store.tables import Item
 
 PAGE = 50
@@ -57,7 +58,7 @@ def is_behind(access: Access) -> bool:
 
 def blind_work(access: Access) -> int:
     """How many sentences somebody has finished that others are still to annotate blind."""
-    query = queries.annotated(access.project.id).where(queries.copies_of(access.project.id, "blind"))
+    query = queries.annotated(access.project.id).where(queries.copies_of(access.project.id, *CONFIDENTIAL))
     with access.site.db.read() as session:
         counting = query.with_only_columns(func.count(Item.original_id.distinct())).order_by(None)
         return session.scalar(counting) or 0

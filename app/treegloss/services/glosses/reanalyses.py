@@ -13,7 +13,7 @@ from treegloss.glosses.labelling import LABELLINGS
 from treegloss.glosses.reanalysis import Change, Place, Reanalysis, reverted
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.progress import Progress
-from treegloss.services import jobs, revisions
+from treegloss.services import jobs, revising
 from treegloss.services.glosses import lexicon, texts
 from treegloss.services.glosses.texts import Line
 from treegloss.services.permissions import Access, Permission
@@ -74,7 +74,7 @@ def _matching(
 
     accepted = queries.accepted(access.project.id)
     if blind:
-        batches = [queries.annotated(access.project.id).where(queries.copies_of(access.project.id, "blind"))]
+        batches = [queries.unlearned(access.project.id)]
     elif lexicon.is_behind(access):
         batches = [accepted]
     else:
@@ -189,7 +189,7 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
         _undoing(access, job.params["undoes"]) if "undoes" in job.params else _doing(access, job)
     )
     progress("Revising the sentences", 0.0)
-    edited += len(changes) - revisions.revise_many(access, changes, KIND, {"job": job.id}, job.id)
+    edited += len(changes) - revising.revise_many(access, changes, KIND, {"job": job.id}, job.id)
     with access.site.db.read() as session:
         revised = select(func.count(_SENTENCE.distinct())).join_from(
             Revision, Item, Revision.item_id == Item.id

@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session
 from treegloss.glosses.notation import MISSING, labels, segmented
 from treegloss.glosses.sentence import TIERS, Entry, Sentence, Word
 from treegloss.glosses.spelling import nfc
-from treegloss.services import blind, progress
+from treegloss.services import blind, copies, progress
 from treegloss.services.permissions import Access
 from treegloss.store import queries
 from treegloss.store.queries import NotFound
+from treegloss.store.status import TO_DO, Status
 from treegloss.store.tables import Document, Item, Json, Revision, User
 
 
@@ -31,7 +32,7 @@ class Line(NamedTuple):
             "item": item.id,
             "name": item.name,
             "document": item.document.name,
-            "status": item.status,
+            "status": item.status.listed,
             "flagged": item.is_flagged,
             "translation": item.caption,
             "words": [written(word) for word in self.sentence.words],
@@ -63,20 +64,20 @@ def lines(session: Session, item_ids: Iterable[int]) -> dict[int, Line]:
     query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(Item.id.in_(item_ids))
     rows = session.execute(query.order_by(*queries.READING_ORDER))
     return {
-        item.id: Line(blind.original(session, item), Sentence.from_json(given), owner=owner or "")
+        item.id: Line(copies.original(session, item), Sentence.from_json(given), owner=owner or "")
         for item, given, owner in rows
     }
 
 
 def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> list[Json]:
     """With this person's own work where several annotate, and never with a known answer."""
-    copies = blind.copies(session, access, [line.item.id for line in found])
-    own = {line.item.id: line for line in lines(session, [copy.id for copy in copies.values()]).values()}
+    mine = copies.own(session, access, [line.item.id for line in found])
+    own = {line.item.id: line for line in lines(session, [copy.id for copy in mine.values()]).values()}
     shown = []
     for line in found:
-        if line.item.status == "reference":
+        if line.item.status == Status.REFERENCE or blind.is_answer_hidden(session, access, line.item):
             line = line._replace(sentence=line.sentence.unglossed())
-        row = copies.get(line.item.id, line.item)
+        row = mine.get(line.item.id, line.item)
         seen = {"status": blind.status(row), "flagged": row.is_flagged, "owner": ""}
         shown.append(own.get(line.item.id, line).to_json() | seen | {"document": name})
     return shown
@@ -118,7 +119,7 @@ def listed(access: Access) -> list[Json]:
                     .order_by(*queries.READING_ORDER)
                     .limit(1)
                 )
-                unfinished = first.where(Item.status.in_(("open", "skipped")))
+                unfinished = first.where(Item.status.in_(TO_DO))
                 found.append(
                     {
                         "id": document.id,
@@ -141,7 +142,7 @@ def passage(
         visible = queries.visible_documents(access.project.id).with_only_columns(Document.name)
         name, start = session.scalar(visible.where(Document.id == document_id)), 0
         if anchor := around or after or before:
-            item = blind.original(session, blind.item(session, access, anchor))
+            item = copies.original(session, blind.item(session, access, anchor))
             name = blind.document_name(session, access, item)
             if item.document_id != document_id:
                 raise NotFound("This text has no such sentence.")

@@ -13,6 +13,7 @@ from treegloss.services.imports.intake import Choices, Intake, Part, squeezed
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
+from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Revision
 from treegloss.store.transfer import Origin
 
@@ -114,7 +115,7 @@ def _annotated(session: Session, access: Access, user_id: int) -> list[Known]:
     theirs = set(session.scalars(select(Item.original_id).filter_by(owner_id=user_id, kind="blind")))
     found = select(Item.id, Item.document_id, Item.name, Item.words, Revision.user_id, Item.wanted)
     found = found.outerjoin(Revision, Revision.id == Item.revision_id).order_by(*queries.READING_ORDER)
-    found = found.where(queries.in_project(access.project.id), Item.status != "replaced")
+    found = found.where(queries.in_project(access.project.id), Item.status != Status.REPLACED)
     found = found.where(Item.revision_id.is_(None) | Revision.user_id.is_not(None) | Item.wanted.is_not(None))
     return [
         Known(id, document_id, name, squeezed(words), id in theirs or (author == user_id and not wanted))

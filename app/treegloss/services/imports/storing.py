@@ -12,16 +12,13 @@ from sqlalchemy.orm import Session
 
 from treegloss.progress import Progress
 from treegloss.services import (
-    blind,
     documents,
     encodings,
     events,
     items,
-    leases,
     lessons,
     names,
     projects,
-    revisions,
     sound,
     versions,
 )
@@ -31,6 +28,7 @@ from treegloss.services.imports.matching import Plan
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import FINISHED_PURPOSES
 from treegloss.store import blobs, queries, walk
+from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Json, Revision
 from treegloss.store.transfer import Origin, Recording
 
@@ -116,7 +114,7 @@ class Storing:
             with self._db.write_batch() as session:
                 for first, row in batch:
                     here = select(Item).filter_by(document_id=document.id, position=(start or 0) + first)
-                    self._add_version(session, session.scalars(here).one(), row)
+                    self._add_version(session, session.scalars(here).one(), row, [])
 
     def _second_versions(self, plan: Plan) -> dict[int, int]:
         """Where a file has several members' annotations of a sentence: for each later one, the first."""
@@ -151,7 +149,7 @@ class Storing:
             if document.purpose not in FINISHED_PURPOSES:
                 return start
             these = (Item.document_id == document.id) & (Item.position >= rows[0]["position"])
-            these &= Item.status + "" == "accepted"
+            these &= Item.status.concat("") == Status.ACCEPTED
             author = literal(self._choices.annotator, Revision.user_id.type)
             sources = (
                 select(Item.id, Item.source, literal("import"), author).where(these).order_by(Item.position)
@@ -179,11 +177,11 @@ class Storing:
             "project_id": document.project_id,
             "document_id": document.id,
             "name": name,
-            "status": "reference"
+            "status": Status.REFERENCE
             if document.purpose == "reference"
-            else "accepted"
+            else Status.ACCEPTED
             if is_accepted
-            else "open",
+            else Status.OPEN,
             "is_flagged": row.is_doubtful,
             "shuffle": random.random(),
             "is_analysed": row.is_analysed,
@@ -223,11 +221,9 @@ class Storing:
             following = list(islice(waiting, size))
             with self._db.write_batch() as session:
                 self._refuse_twins(session)
-                taught = [
-                    change
-                    for item_id, row in batch
-                    for change in self._add_version(session, session.get_one(Item, item_id), row)
-                ]
+                taught: list[lessons.Change] = []
+                for item_id, row in batch:
+                    self._add_version(session, session.get_one(Item, item_id), row, taught)
                 lessons.teach_many(session, self._access, taught, is_bulk=total > size)
                 if not following:
                     self._show(session)
@@ -235,24 +231,11 @@ class Storing:
             done, batch = done + len(batch), following
             self._progress("Adding versions", done / total)
 
-    def _add_version(self, session: Session, sentence: Item, row: Row) -> list[lessons.Change]:
-        """It is the annotation of a sentence that has none. Work done since the file was read comes first."""
-        access, user_id, current = self._access, self._author(row), revisions.newest(session, sentence)
-        is_theirs = current and current.user_id == user_id and not sentence.wanted
-        if (
-            not user_id
-            or is_theirs
-            or sentence.status == "replaced"
-            or blind.copy(session, sentence, user_id)
-        ):
-            return []
-        self.versions += 1
-        analysis = from_json(zlib.decompress(row.source))
-        if current or sentence.wanted or leases.holder(session, access, sentence):
-            return versions.add(session, access, sentence, user_id, analysis)
-        revisions.append(session, access, sentence, analysis, "import", user_id)
-        sentence.status = "accepted"
-        return versions.changes(session, sentence, set())
+    def _add_version(self, session: Session, sentence: Item, row: Row, taught: list[lessons.Change]) -> None:
+        """Work done since the file was read comes first."""
+        if user_id := self._author(row):
+            analysis = from_json(zlib.decompress(row.source))
+            self.versions += versions.add(session, self._access, sentence, user_id, analysis, taught)
 
     def _refuse_twins(self, session: Session) -> None:
         """Another import may have ended meanwhile."""

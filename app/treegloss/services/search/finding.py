@@ -12,11 +12,13 @@ from treegloss.errors import UserError
 from treegloss.search import patterns
 from treegloss.search.index import Index
 from treegloss.search.values import Part
-from treegloss.services import blind
+from treegloss.services import blind, copies
 from treegloss.services.events import RowId, ShortText
 from treegloss.services.permissions import Access
 from treegloss.services.search import segments
 from treegloss.services.tasks import task_named
+from treegloss.store import queries
+from treegloss.store.status import Status
 from treegloss.store.tables import Item, Json, Revision
 
 PAGE = 20
@@ -59,7 +61,9 @@ class Found(NamedTuple):
 def find(access: Access, query: Query) -> Found:
     test, width = _test(access, query)
     with access.site.db.read() as session:
-        wanted = segments.keys(session, access.project.id, *_conditions(query))
+        wanted = segments.keys(
+            session, access.project.id, Item.id.not_in(blind.answers_hidden(access)), *_conditions(query)
+        )
         indexes = list(segments.load(session, access).values())
         missing = segments.lacking(wanted, indexes)
         indexes.append(Index(segments.indexed(session, access, missing[:AT_ONCE].tolist())))
@@ -72,7 +76,9 @@ def find(access: Access, query: Query) -> Found:
             _hit(session, access, stored[wanted[place]], parts[near[places[near] == place]].tolist(), width)
             for place in paged
         ]
-        versions = select(Item.id, Item.original_id).where(Item.original_id.in_(_in_review(access)))
+        versions = select(Item.id, Item.original_id).where(
+            Item.original_id.in_(queries.learned_by_versions(access.project.id))
+        )
         sentence_of = dict(session.execute(versions).all())
     if len(missing) > segments.LOOSE:
         prepare(access)
@@ -97,10 +103,11 @@ def shown(session: Session, access: Access, stored: segments.Stored, refs: list[
     for number, part in enumerate(parts):
         if part.ref in refs or part.parent in inside:
             inside.add(number)
-    revision = session.get(Revision, stored.item.revision_id) if stored.item.status == "accepted" else None
+    is_accepted = stored.item.status == Status.ACCEPTED or stored.item.is_standing
+    revision = session.get(Revision, stored.item.revision_id) if is_accepted else None
     author = revision.user.name if revision and revision.user else None
     return Hit(
-        blind.original(session, stored.item), author, stored.analysis, refs, {parts[n].ref for n in inside}
+        copies.original(session, stored.item), author, stored.analysis, refs, {parts[n].ref for n in inside}
     )
 
 
@@ -124,23 +131,14 @@ def _test(access: Access, query: Query) -> tuple[patterns.Test, int]:
 def _conditions(query: Query) -> list[ColumnElement[bool]]:
     found: list[ColumnElement[bool]] = []
     if query.status:
-        is_annotated = Item.status.in_(("accepted", "review"))
+        is_annotated = queries.IS_ACCEPTED | (Item.status == Status.REVIEW)
         found.append(is_annotated if query.status == "annotated" else ~is_annotated)
     if query.document:
         found.append(Item.document_id == query.document)
     if query.annotator:
         theirs = select(Revision.id).filter_by(user_id=query.annotator)
-        found.append((Item.status == "accepted") & Item.revision_id.in_(theirs))
+        found.append(queries.IS_ACCEPTED & Item.revision_id.in_(theirs))
     return found
-
-
-def _in_review(access: Access) -> ColumnElement:
-    return (
-        select(Item.id)
-        .filter_by(project_id=access.project.id, status="review")
-        .correlate(None)
-        .scalar_subquery()
-    )
 
 
 def _matches(indexes: list[Index], test: patterns.Test, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

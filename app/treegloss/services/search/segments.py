@@ -23,6 +23,7 @@ from treegloss.services.permissions import Access
 from treegloss.services.tasks import task_named
 from treegloss.store import blobs, queries
 from treegloss.store.search import Segment
+from treegloss.store.status import Status
 from treegloss.store.tables import Item, Job, Json, Revision
 
 log = logging.getLogger(__name__)
@@ -46,16 +47,22 @@ class Stored(NamedTuple):
 
 
 def keys(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> np.ndarray:
-    """Of the sentences that meet the conditions, in reading order. One in review counts as its versions."""
+    """Of the sentences that meet the conditions, in reading order. One in review counts as its versions,
+    unless an accepted analysis of it stands.
+    """
     own = select(Item.position, KEY).where(queries.in_project(project_id), *conditions)
-    in_review = own.where(Item.status == "review").with_only_columns(Item.id).correlate(None)
-    versions = select(Item.position, KEY).where(Item.original_id.in_(in_review), Item.status == "accepted")
+    has_versions = (Item.status == Status.REVIEW) & Item.is_standing.is_not(True)
+    in_review = own.where(has_versions).with_only_columns(Item.id).correlate(None)
+    versions = select(Item.position, KEY).where(
+        Item.original_id.in_(in_review), Item.status == Status.ACCEPTED
+    )
+    standing = own.where(Item.status == Status.REVIEW, Item.is_standing.is_(True))
     connection = session.connection()
     found = [
         np.fromiter(chain.from_iterable(connection.execute(query).cursor.fetchall()), np.object_).reshape(
             -1, 2
         )
-        for query in (own.where(Item.status.not_in(("replaced", "review"))), versions)
+        for query in (own.where(Item.status.not_in((Status.REPLACED, Status.REVIEW))), standing, versions)
     ]
     positions, wanted = np.concatenate(found).T.astype(object)
     return wanted.astype(np.int64)[np.lexsort((wanted.astype(np.int64), positions.astype(float)))]

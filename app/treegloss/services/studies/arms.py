@@ -15,6 +15,7 @@ from treegloss.services.permissions import Access
 from treegloss.services.studies import batches, labels, material
 from treegloss.services.tasks import task_named
 from treegloss.store.columns import now
+from treegloss.store.status import Status
 from treegloss.store.studies import Arm, Participant, Study, StudyBatch
 from treegloss.store.tables import Document, Item, Json, Member, Model, Project, Revision
 from treegloss.studies.design import Condition, Design
@@ -67,12 +68,14 @@ def sow(access: Access, study: Study, progress: Progress) -> None:
     for start in range(stored, len(seed), SEED_BATCH):
         progress("Storing the seed", start / len(seed))
         with db.write_batch() as session:
-            made = add_items(session, child, batch.document_id, seed[start : start + SEED_BATCH], start)
+            made = add_items(
+                session, child, batch.document_id, seed[start : start + SEED_BATCH], start, Status.ACCEPTED
+            )
             revisions = [Revision(item_id=item.id, kind="import", analysis=item.source) for item in made]
             session.add_all(revisions)
             session.flush()
             for item, revision in zip(made, revisions, strict=True):
-                item.status, item.is_analysed, item.revision_id = "accepted", True, revision.id
+                item.is_analysed, item.revision_id = True, revision.id
     with db.write() as session:
         session.get_one(Document, batch.document_id).purpose = "seed"
         session.get_one(StudyBatch, (child.id, 0)).finished_at = now()
@@ -86,7 +89,12 @@ def document(session: Session, child: Project, name: str) -> Document:
 
 
 def add_items(
-    session: Session, child: Project, document_id: int, sources: Sequence[Json], first: int = 0
+    session: Session,
+    child: Project,
+    document_id: int,
+    sources: Sequence[Json],
+    first: int = 0,
+    status: Status = Status.OPEN,
 ) -> list[Item]:
     """They are named by their place in the document, and by nothing of the pool's."""
     task = task_named(child.task)
@@ -96,7 +104,7 @@ def add_items(
             document_id=document_id,
             position=document_id * MAX_SENTENCES + number,
             name=str(number + 1),
-            status="open",
+            status=status,
             shuffle=0.0,
             is_analysed=False,
             source=source,

@@ -7,6 +7,7 @@ from treegloss.errors import UserError
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import task_named
 from treegloss.store.columns import now
+from treegloss.store.status import Status
 from treegloss.store.studies import TAKING_PART, UNDER_WAY, Arm, Participant, Study, StudyBatch
 from treegloss.store.tables import Document, Item
 from treegloss.studies.design import Design
@@ -43,7 +44,7 @@ def accepted(session: Session, access: Access, item: Item) -> None:
     if item.words != task_named(access.project.task).words(item.source):
         raise UserError("In a study the words must stay as they were given. Undo that change.")
     if session.scalar(
-        select(exists().where(Item.document_id == item.document_id, Item.status != "accepted"))
+        select(exists().where(Item.document_id == item.document_id, Item.status != Status.ACCEPTED))
     ):
         return
     batch.finished_at = now()

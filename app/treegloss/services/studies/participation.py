@@ -14,6 +14,7 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import arms, batches, labels, leaving, management
 from treegloss.store.columns import now
 from treegloss.store.queries import NotFound
+from treegloss.store.status import Status
 from treegloss.store.studies import TAKING_PART, UNDER_WAY, Arm, Participant, Study, StudyBatch
 from treegloss.store.tables import Item, Job, Member, Project, User
 from treegloss.studies.design import Design
@@ -167,7 +168,9 @@ def _next_batch(
     design, child_id = Design(**study.design), _arm(session, study, participant, found.finished)
     batch = session.get(StudyBatch, (child_id, found.round))
     if batch and batch.started_at:
-        accepted = select(func.count(Item.id)).filter_by(document_id=batch.document_id, status="accepted")
+        accepted = select(func.count(Item.id)).filter_by(
+            document_id=batch.document_id, status=Status.ACCEPTED
+        )
         return {"state": "working", "workspace": child_id, "accepted": session.scalar(accepted)}
     if design.rests_after(found.finished):
         last = select(func.max(StudyBatch.finished_at)).join(Arm, Arm.project_id == StudyBatch.project_id)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -13,7 +13,9 @@ from treegloss.services import names
 from treegloss.services.events import RowId
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import labels
+from treegloss.store import queries
 from treegloss.store.people import DOCUMENT_ORDER
+from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Member, Project, User
 from treegloss.studies.design import MAX_CONDITIONS, PAPER, Design
 from treegloss.studies.strategies import STRATEGIES
@@ -67,17 +69,17 @@ def paper(project: Project) -> dict[str, object]:
 
 def usable() -> ColumnElement[bool]:
     """Of a document's items. Blind work is in copies, which stand in no visible document."""
-    return Item.status != "replaced"
+    return Item.status != Status.REPLACED
 
 
 def sources(session: Session, access: Access) -> list[Source]:
     visible = select(Document).filter_by(project_id=access.project.id, is_visible=True)
-    counts = select(Item.document_id, Item.status, func.count()).group_by(Item.document_id, Item.status)
+    counts = select(Item.document_id, func.count(), func.count(case((queries.IS_ACCEPTED, 1))))
+    counts = counts.group_by(Item.document_id)
     counts = counts.where(Item.document_id.in_(visible.with_only_columns(Document.id)), usable())
     total, accepted = Counter[int](), Counter[int]()
-    for document_id, status, count in session.execute(counts):
-        total[document_id] += count
-        accepted[document_id] += count * (status == "accepted")
+    for document_id, *found in session.execute(counts):
+        total[document_id], accepted[document_id] = found
     return [
         Source(
             one.id,

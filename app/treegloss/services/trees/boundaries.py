@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 
 from treegloss.errors import UserError
-from treegloss.services import blind, drafts, events, items, revisions
+from treegloss.services import blind, copies, drafts, events, replacing, revisions
 from treegloss.services.events import Stamp
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Opened
@@ -37,6 +37,7 @@ def split(
     draft: Draft,
     position: int,
     sent: Sequence[Any] = (),
+    is_confirmed: bool = False,
 ) -> list[int]:
     def halves(one: Sequence[Draft]) -> Sequence[Draft]:
         if one[0].tree.words[:position] != draft.tree.words[:position]:
@@ -45,11 +46,17 @@ def split(
 
     access.require(Permission.ANNOTATE)
     own = _read(access, item_id, draft)._replace(base=base)
-    return _done(access, item_id, stamp) or _replace(access, stamp, [own], halves, sent)
+    return _done(access, item_id, stamp) or _replace(access, stamp, [own], halves, sent, is_confirmed)
 
 
 def join(
-    access: Access, item_id: int, stamp: Stamp, base: int | None, draft: Draft, sent: Sequence[Any] = ()
+    access: Access,
+    item_id: int,
+    stamp: Stamp,
+    base: int | None,
+    draft: Draft,
+    sent: Sequence[Any] = (),
+    is_confirmed: bool = False,
 ) -> list[int]:
     """Join a sentence with the next one of its document, as the user would find that on opening it."""
     access.require(Permission.ANNOTATE)
@@ -59,11 +66,11 @@ def join(
         item = blind.item(session, access, item_id)
         if error := revisions.conflict(session, item, base):
             raise error
-        _, following = queries.neighbours(session, blind.original(session, item), 1)
+        _, following = queries.neighbours(session, copies.original(session, item), 1)
     if not following:
         raise UserError("This is the last sentence of its document, so there is none to join it with.")
     old = [_read(access, item_id, draft)._replace(base=base), _read(access, following[0].id)]
-    return _replace(access, stamp, old, lambda two: [boundaries.join(*two)], sent)
+    return _replace(access, stamp, old, lambda two: [boundaries.join(*two)], sent, is_confirmed)
 
 
 def _done(access: Access, item_id: int, stamp: Stamp) -> list[int]:
@@ -94,11 +101,14 @@ def _replace(
     old: Sequence[_Sentence],
     change: Callable[[Sequence[Draft]], Sequence[Draft]],
     sent: Sequence[Any],
+    is_confirmed: bool,
 ) -> list[int]:
     """Trees that were accepted or imported are there for anybody who opens the new sentences."""
     new = change([sentence.draft for sentence in old])
     has_tree = any(sentence.has_tree for sentence in old)
-    parts = [items.Part((d.tree if has_tree else _bare(d)).to_json(), d.to_json(), d.tree.id) for d in new]
+    parts = [
+        replacing.Part((d.tree if has_tree else _bare(d)).to_json(), d.to_json(), d.tree.id) for d in new
+    ]
     others = {}
     for user in {user for sentence in old for user in sentence.others}:
         with suppress(UserError):  # Such a draft stays with the old sentence.
@@ -109,7 +119,7 @@ def _replace(
         for item, sentence in zip(rows, old, strict=True):
             if error := revisions.conflict(session, item, sentence.base):
                 raise error
-        made = items.replace(session, access, rows, parts, stamp)
+        made = replacing.replace(session, access, rows, parts, stamp, is_confirmed)
         for number, item in enumerate(made):
             item.is_analysed = has_tree
             for user, theirs in others.items():

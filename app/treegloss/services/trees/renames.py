@@ -8,10 +8,12 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress
-from treegloss.services import events, permissions, revisions
+from treegloss.services import lifecycle, permissions, revising, revisions
+from treegloss.services.lifecycle import Action, Logged, Stored
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.trees import schemes, workspace
 from treegloss.store import queries
+from treegloss.store.status import SHARED, UNFINISHED, Status
 from treegloss.store.tables import Draft, Item, Job, Json, Revision
 from treegloss.trees.renaming import Renaming
 from treegloss.trees.scheme import LABEL_KINDS
@@ -62,16 +64,16 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
     for _ in range(PASSES):
         with access.site.db.read() as session:
             due = (
-                query.with_only_columns(Revision.id).where(Revision.id > seen)
+                query.with_only_columns(Item.id, Revision.id).where(Revision.id > seen)
                 for query in (queries.annotated(access.project.id), queries.versions(access.project.id))
             )
-            keys = list(dict.fromkeys(key for query in due for key in session.scalars(query)))
-        seen = max(keys, default=seen)
-        for batch in _batches(keys, "Checking the result" if trees else "Renaming in trees", progress):
+            keys = {item_id: key for query in due for item_id, key in session.execute(query)}
+        seen = max(keys.values(), default=seen)
+        for batch in _batches(list(keys), "Checking the result" if trees else "Renaming in trees", progress):
             trees += _rename_accepted(access, renaming, batch)
     with access.site.db.read() as session:
         ids = session.scalars(select(Item.id).where(_to_correct(access))).all()
-    for batch in _batches(ids, "Renaming in trees that wait to be corrected", progress, revisions.BATCH):
+    for batch in _batches(ids, "Renaming in trees that wait to be corrected", progress, revising.BATCH):
         trees += _rename_open(access, renaming, batch)
     trees += _rename_references(access, renaming, progress)
     drafts = _rename_drafts(access, renaming)
@@ -92,22 +94,23 @@ def _batches(
         yield ids[start : start + size]
 
 
-def _rename_accepted(access: Access, renaming: Renaming, keys: Sequence[int]) -> int:
-    query = select(Revision.item_id, Revision.id, Revision.analysis).where(Revision.id.in_(keys))
+def _rename_accepted(access: Access, renaming: Renaming, ids: Sequence[int]) -> int:
+    query = select(Item.id, Revision.id, Revision.analysis).join(Revision, Revision.id == Item.revision_id)
+    query = query.where(Item.id.in_(ids))
     with access.site.db.read() as session:
         rows = session.execute(query).all()
     changes = [(item, key, new) for item, key, old in rows if (new := _renamed(old, renaming))]
-    return revisions.revise_many(access, changes, "rename", _logged(renaming))
+    return revising.revise_many(access, changes, "rename", _logged(renaming))
 
 
 def _to_correct(access: Access) -> ColumnElement[bool]:
     """Items that are not accepted, but start from a tree: an imported or a withdrawn one."""
     has_tree = Item.is_analysed | Item.revision_id.is_not(None)
-    return _ours(access) & Item.status.in_(("open", "skipped", "blind")) & has_tree
+    return _ours(access) & Item.status.in_(UNFINISHED) & ~queries.IS_ACCEPTED & has_tree
 
 
 def _ours(access: Access) -> ColumnElement[bool]:
-    return queries.in_project(access.project.id) | queries.copies_of(access.project.id, "blind", "review")
+    return queries.in_project(access.project.id) | queries.copies_of(access.project.id, *SHARED)
 
 
 def _rename_references(access: Access, renaming: Renaming, progress: Progress) -> int:
@@ -116,7 +119,7 @@ def _rename_references(access: Access, renaming: Renaming, progress: Progress) -
     with access.site.db.read() as session:
         ids = session.scalars(known.with_only_columns(Item.id)).all()
     count = 0
-    for batch in _batches(ids, "Renaming in references", progress, revisions.BATCH):
+    for batch in _batches(ids, "Renaming in references", progress, revising.BATCH):
         with access.site.db.write_batch() as session:
             for item in session.scalars(known.where(Item.id.in_(batch))).all():
                 if new := _renamed(item.source, renaming):
@@ -130,11 +133,11 @@ def _rename_open(access: Access, renaming: Renaming, ids: Sequence[int]) -> int:
         for item in session.scalars(select(Item).where(Item.id.in_(ids), _to_correct(access))).all():
             old = revisions.newest(session, item)
             if new := _renamed(old.analysis if old else item.source, renaming):
-                revision = revisions.append(
-                    session, access, item, new, "rename", old.user_id if old else None
+                stored, data = (
+                    Stored(new, old.user_id if old else None, "rename"),
+                    _logged(renaming) | {"kind": "rename"},
                 )
-                data = _logged(renaming) | {"kind": "rename"}
-                events.record(session, access, "revise", item.address, data, revision_id=revision.id)
+                lifecycle.move(session, access, item, Action.REVISE, stored, Logged(data))
                 count += 1
     return count
 
@@ -154,7 +157,7 @@ def _rename_drafts(access: Access, renaming: Renaming) -> int:
 
 
 def _drafts(session: Session, access: Access) -> Sequence[Draft]:
-    ours = select(Draft).join(Item).where(_ours(access), Item.status != "replaced")
+    ours = select(Draft).join(Item).where(_ours(access), Item.status != Status.REPLACED)
     return session.scalars(ours).all()
 
 

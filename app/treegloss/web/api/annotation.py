@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIBlueprint
 from pydantic import Field
 
-from treegloss.services import annotation, drafts, events, progress, revisions
+from treegloss.services import annotation, drafts, events, history, progress
 from treegloss.services.events import RowId, ShortText
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Json
@@ -135,13 +135,13 @@ def withdraw(access: Access, item_id: int, json_data: Withdraw) -> Json:
 @requires(Permission.VIEW)
 def item_revisions(access: Access, item_id: int) -> Json:
     """Every annotation that a sentence has had, the newest first."""
-    return {"revisions": revisions.of_item(access, item_id)}
+    return {"revisions": history.all_revisions(access, item_id)}
 
 
 @bp.get("/history")
 @requires(Permission.VIEW)
 @bp.input(HistoryPage, location="query")
-def history(access: Access, query_data: HistoryPage) -> Json:
+def own_history(access: Access, query_data: HistoryPage) -> Json:
     """The sentences that I accepted or skipped, the latest first."""
     return annotation.history(access, query_data.before)
 

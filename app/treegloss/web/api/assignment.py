@@ -42,8 +42,8 @@ def change_plan(access: Access, json_data: plans.Plan) -> Json:
 @bp.post("/assignment/stop-waiting")
 @requires(Permission.MANAGE)
 def stop_waiting(access: Access) -> Json:
-    """Pass blind sentences to the adjudicators with the versions that they have."""
-    return {"sentences": versions.stop_waiting(access)}
+    """Go on without the annotators who have not come, or have not corrected what was sent back."""
+    return {"sentences": versions.stop_waiting(access).total()}
 
 
 @bp.get("/batches")

@@ -1,13 +1,15 @@
 """The list of a project's sentences."""
 
 from datetime import datetime
+from typing import Annotated
 
 from apiflask import APIBlueprint
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from treegloss.services import sentences
 from treegloss.services.events import RowId, ShortText
 from treegloss.services.permissions import Access, Permission
+from treegloss.store.status import Status
 from treegloss.store.tables import Json
 from treegloss.web.guard import requires
 from treegloss.web.schemas import Name, Paged, Row
@@ -29,7 +31,8 @@ class Sentence(Row):
     document_id: int
     words: list[str]
     caption: str
-    status: str
+    status: Annotated[str, BeforeValidator(lambda status: Status(status).listed)]
+    is_standing: bool | None = Field(description="Whether it is accepted, though more versions are wanted")
     is_flagged: bool
 
 

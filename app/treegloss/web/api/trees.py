@@ -57,6 +57,7 @@ class Typed(WithDraft):
 
 class Join(Action, WithDraft):
     base: RowId | None = Field(description="The revision that the work started from")
+    confirmed: bool = Field(default=False, description="Needed if an accepted analysis would be open again")
 
 
 class Split(Join):
@@ -133,7 +134,9 @@ def latex(access: Access, item_id: int, json_data: WithDraft) -> Json:
 def split(access: Access, item_id: int, json_data: Split) -> Json:
     """Replace a sentence by two, and open the first."""
     body = json_data
-    ids = boundaries.split(access, item_id, body.stamp, body.base, body.checked(), body.position, body.events)
+    ids = boundaries.split(
+        access, item_id, body.stamp, body.base, body.checked(), body.position, body.events, body.confirmed
+    )
     return {"item": annotation.open_item(access, ids[0]), "items": ids}
 
 
@@ -143,7 +146,13 @@ def split(access: Access, item_id: int, json_data: Split) -> Json:
 def join(access: Access, item_id: int, json_data: Join) -> Json:
     """Replace a sentence and the next one by one, and open it."""
     ids = boundaries.join(
-        access, item_id, json_data.stamp, json_data.base, json_data.checked(), json_data.events
+        access,
+        item_id,
+        json_data.stamp,
+        json_data.base,
+        json_data.checked(),
+        json_data.events,
+        json_data.confirmed,
     )
     return {"item": annotation.open_item(access, ids[0]), "items": ids}
 

@@ -7,8 +7,7 @@ from flask.typing import ResponseReturnValue
 from treegloss.services import batches, checks, plans, progress, projects, versions
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.web.guard import requires
-from treegloss.web.pages.forms import filled
-from treegloss.wording import counted
+from treegloss.web.pages.forms import confirm, filled
 
 bp = APIBlueprint(
     "assignment", __name__, url_prefix="/projects/<int:project_id>/assignment", enable_openapi=False
@@ -24,7 +23,7 @@ def index(access: Access) -> str:
         "assignment/index.html",
         plan=plans.of(access.project),
         batches=batches.listed(access),
-        counts=progress.totals(documents),
+        stuck=versions.waiting(access).total(),
         texts=[row["document"] for row in documents],
         references=plans.references(access),
         people=[m.user for m in members if Permission.ANNOTATE in ROLES[m.role] and m.user.is_active],
@@ -42,7 +41,10 @@ def change(access: Access) -> ResponseReturnValue:
 @bp.post("/batches")
 @requires(Permission.MANAGE)
 def create_batch(access: Access) -> ResponseReturnValue:
-    batch = batches.create(access, filled(batches.Order, users=request.form.getlist("users")))
+    order = filled(batches.Order, users=request.form.getlist("users"))
+    if warning := batches.warning(access, order):
+        confirm(warning)
+    batch = batches.create(access, order)
     return _done(access, f"The batch “{batch.name}” is in its annotators' queues.")
 
 
@@ -59,8 +61,9 @@ def change_batch(access: Access, batch_id: int) -> ResponseReturnValue:
 @bp.post("/stop-waiting")
 @requires(Permission.MANAGE)
 def stop_waiting(access: Access) -> ResponseReturnValue:
-    count = versions.stop_waiting(access)
-    return _done(access, f"{counted(count, 'sentence')} went to the adjudicators.")
+    outcome = versions.outcome(versions.waiting(access), is_done=False)
+    confirm(f"{outcome} A version that was sent back counts as it was. Drafts are kept.")
+    return _done(access, versions.outcome(versions.stop_waiting(access), is_done=True))
 
 
 def _done(access: Access, message: str) -> ResponseReturnValue:

@@ -3,9 +3,9 @@
 import re
 
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, request, session, url_for
+from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import current_user, logout_user
+from flask_login import current_user
 
 from treegloss.services import accounts, api_tokens, invitations
 from treegloss.web import guard
@@ -38,8 +38,7 @@ def sign_in() -> ResponseReturnValue:
 @bp.post("/sign-out")
 @guard.signed_in
 def sign_out() -> ResponseReturnValue:
-    logout_user()
-    session.clear()
+    guard.sign_out()
     return redirect(url_for("auth.sign_in"))
 
 

@@ -7,7 +7,7 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
-from treegloss.services import accounts, deletion, holdings, invitations, progress, projects
+from treegloss.services import accounts, deletion, departures, holdings, invitations, progress, projects
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.services.selection import ORDERS
 from treegloss.services.studies import overview as studies
@@ -169,7 +169,8 @@ def _members(access: Access, **shown_once: Json) -> str:
     current = projects.members(access)
     inside = {member.user_id for member in current}
     others = [user for user in accounts.everyone(access.site) if user.is_active and user.id not in inside]
-    lists = {"members": current, "others": others, "waiting": invitations.waiting(access)}
+    lists: Json = {"members": current, "others": others, "waiting": invitations.waiting(access)}
+    lists["consequences"] = departures.consequences(access)
     return render_template("members.html", roles=ROLES, limits=invitations, **lists, **shown_once)
 
 

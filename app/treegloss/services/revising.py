@@ -1,0 +1,47 @@
+"""Changing many accepted analyses at once."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from treegloss.services import lessons, lifecycle
+from treegloss.services.lifecycle import Action, Logged, Stored
+from treegloss.services.permissions import Access, Permission
+from treegloss.store import queries
+from treegloss.store.status import Status
+from treegloss.store.tables import Item, Json, Revision
+
+BATCH = 100
+
+
+def revise_many(
+    access: Access,
+    changes: Sequence[tuple[int, int, Json]],
+    kind: str,
+    data: Json | None = None,
+    job_id: int | None = None,
+) -> int:
+    """Change accepted annotations, which keep their authors, and return how many were changed.
+
+    A change is an item id, its base revision and the new analysis. One whose base is stale is passed over.
+    """
+    access.require(Permission.MANAGE)
+    is_bulk, count = len(changes) > lessons.MAX_LESSONS, 0
+    for start in range(0, len(changes), BATCH):
+        with access.site.db.write_batch() as session:
+            taught: list[lessons.Change] = []
+            for item_id, base, analysis in changes[start : start + BATCH]:
+                item = session.get_one(Item, item_id)
+                if (item.status == Status.ACCEPTED or item.is_standing) and item.revision_id == base:
+                    author = session.scalar(select(Revision.user_id).filter_by(id=base))
+                    stored = Stored(analysis, author, kind, job_id)
+                    logged = Logged({**(data or {}), "kind": kind})
+                    lifecycle.move(session, access, item, Action.REVISE, stored, logged, taught)
+                    count += 1
+            if not is_bulk:
+                lessons.teach(session, access, taught)
+            elif start + BATCH >= len(changes):
+                lessons.retrain(session, access, is_outdated=True)
+            else:  # Should the rest never come, upkeep sees that the model is behind.
+                queries.model(session, access.project.id).generation += 1
+    return count
