@@ -77,7 +77,7 @@ class Typist:
         return self.read()
 
     def read(self) -> dict[str, Any]:
-        self.page.wait_for_selector("#workspace[data-pending=false][aria-busy=false]")
+        self.page.wait_for_selector("#workspace[data-pending=false][aria-busy=false]:not([data-unseen])")
         return self.page.evaluate(_READ)  # type: ignore[no-any-return]
 
     def gloss(self, gold: Sentence) -> None:

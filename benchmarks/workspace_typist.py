@@ -65,6 +65,7 @@ class Typist:
         raise RuntimeError(f"Sentence {gold.id} is still wrong after {MAX_EDITS} edits.")
 
     def accept(self) -> None:
+        self.page.wait_for_selector("#workspace:not([data-unseen])")
         self.times["next_ms"].append(self._timed("Shift+Enter")[1])
 
     def _parts(self, tree: Tree) -> list[Part]:

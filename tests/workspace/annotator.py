@@ -11,7 +11,10 @@ from treegloss.trees.tree import Tree
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 ALIASES = {"↑": "ArrowUp", "↓": "ArrowDown", "←": "ArrowLeft", "→": "ArrowRight", "⏎": "Enter"}
-IDLE = "#workspace[aria-busy=false]:is([data-stage=open][data-pending=false], [data-stage=finished])"
+IDLE = (
+    "#workspace[aria-busy=false]:not([data-unseen])"
+    ":is([data-stage=open][data-pending=false], [data-stage=finished])"
+)
 
 _WAIT = """selector => new Promise((resolve, reject) => {
     const look = () => (document.querySelector(selector) ? resolve() : setTimeout(look, 2));

@@ -93,7 +93,7 @@ def test_boundaries_survive_and_are_checked(glossing):
     for word, gloss in zip(words, glosses, strict=True):
         ann.keys("↑ Control+a").type(f"{word} {gloss} ")
     ann.type("book-PL ").expect("#panel").to_contain_text("“book-PL” has 2 parts, but “kitab” has 1 morpheme")
-    ann.keys("← ←").type("-\n")
+    ann.keys("← ↑ ← ←").type("-\n")
 
     ann.cell(2, 1).click()
     ann.expect("#checks").to_contain_text("“b” is joined by =, but its gloss by ~")

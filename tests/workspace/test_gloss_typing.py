@@ -63,10 +63,9 @@ def test_keys_wait_for_the_next_sentence(glossing):
         keyboard.type("one two")
         for key in ("Shift+Enter", "Shift+Enter", "ArrowUp", "ArrowLeft"):
             keyboard.press(key)
-        keyboard.type("- three-PL four\n\nfiv")
+        keyboard.type("- three-PL fo")
         release()
-        release()
-    assert ann.idle().type("e\n").line() == "five"
+    assert ann.idle().type("ur\n\n").type("five\n").line() == "five"
     assert [work.lines(first + n) for n in (0, 1)] == [("a b", "one two"), ("c-d e", "three-PL four")]
 
     with ann.slow("**/accept"):

@@ -1,25 +1,25 @@
 /** The panel of threads on the open item, with the way to its history. */
 
+import { apiError } from "./api.js";
 import { h } from "./dom.js";
 import { study } from "./study.js";
 import { Threads } from "./threads.js";
 
-/** @import {Anchor} from "./threads.js" */
+/** How often an open panel looks for what colleagues have written, in milliseconds. */
+const POLL = 4000;
 
 export class CommentsPanel {
   id = "comments";
-  title = "Notes";
   #history = h("a", { target: "_blank" }, "History of this sentence");
+  #timer = 0;
 
-  /**
-   * @param {import("./queue.js").Queue} queue
-   * @param {{anchors: () => Anchor[], visit: (anchor: Anchor) => void, rest: () => void}} editor
-   */
-  constructor(queue, editor) {
+  /** @param {import("./shell.js").Shell} shell @param {import("./shell.js").Parts["comments"]} editor */
+  constructor({ queue, rest }, { title, ...editor }) {
     this.queue = queue;
+    this.title = title;
     const { api, storage, log } = queue;
     const send = (/** @type {"comments" | "flag"} */ action, /** @type {object} */ body) => queue.remark(action, body);
-    this.threads = new Threads({ api, storage, writable: log.enabled, send, ...editor });
+    this.threads = new Threads({ api, storage, writable: log.enabled, send, rest, ...editor });
     this.element = h("div", { class: "stack" }, this.threads.element, !study && h("p", { class: "hint" }, this.#history));
   }
 
@@ -40,10 +40,19 @@ export class CommentsPanel {
     this.threads.box.input.focus();
   }
 
+  leave() {
+    clearInterval(this.#timer);
+    this.#timer = 0;
+  }
+
   update() {
     const { item } = this.queue;
     if (!item) return;
     this.threads.show(item);
     this.#history.href = this.queue.pageOf(`sentences/${item.id}/history`);
+    if (this.#timer) return;
+    const look = () => document.hidden || this.queue.fetchComments().catch(apiError);
+    this.#timer = window.setInterval(look, POLL);
+    look();
   }
 }

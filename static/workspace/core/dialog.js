@@ -46,6 +46,10 @@ export async function confirmAction(title, text, action) {
       button("Cancel", () => dialog.close()),
     ),
   ]);
+  // Shift+Enter, pressed twice, is no answer to the question that it has raised.
+  dialog.element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.shiftKey || event.ctrlKey || event.metaKey)) event.preventDefault();
+  });
   return (await dialog.closed) === "yes";
 }
 
@@ -55,10 +59,11 @@ let timer = 0;
  * Say something over the editor for a few seconds. An empty text clears it.
  * @param {string} text
  * @param {"" | "refusal"} kind
+ * @param {boolean} adds whether what was said last stays
  */
-export function toast(text, kind = "") {
+export function toast(text, kind = "", adds = false) {
   const holder = byId("toast");
-  fill(holder, text && h("p", { class: `toast ${kind}` }, text));
+  fill(holder, adds && holder.lastChild?.textContent !== text && holder.lastChild, text && h("p", { class: `toast ${kind}` }, text));
   clearTimeout(timer);
   timer = window.setTimeout(() => fill(holder), 3000 + 50 * text.length);
 }

@@ -6,10 +6,18 @@
  * @typedef {Record<string, any>} Attributes
  */
 
-/** @param {Element} element @param {(Child | Child[])[]} children */
+/**
+ * Replace an element's content. If that had the focus, its like among the new gets it.
+ * @param {Element} element @param {(Child | Child[])[]} children
+ */
 export function fill(element, ...children) {
   const present = children.flat().filter((child) => child || child === 0);
+  const focused = document.activeElement;
+  const hadFocus = focused && focused !== element && element.contains(focused);
   element.replaceChildren(...present.map((child) => (child instanceof Node ? child : String(child))));
+  if (!hadFocus) return;
+  const alike = /** @type {HTMLElement[]} */ ([...element.querySelectorAll(focused.localName)]);
+  alike.find((other) => other.textContent === focused.textContent)?.focus({ preventScroll: true });
 }
 
 /**
@@ -19,7 +27,7 @@ export function fill(element, ...children) {
 export function refill(element, ...children) {
   const copy = /** @type {Element} */ (element.cloneNode());
   fill(copy, ...children);
-  if (!copy.isEqualNode(element)) element.replaceChildren(...copy.childNodes);
+  if (!copy.isEqualNode(element)) fill(element, [...copy.childNodes]);
 }
 
 /** @template {Element} E @param {E} element @param {Attributes} attributes @param {(Child | Child[])[]} children */
@@ -61,6 +69,20 @@ export const button = (content, onclick, attributes = {}) =>
  */
 export function update(element, name, value) {
   if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
+/**
+ * Give a field another text, and leave its caret at the same place in what has stayed.
+ * @param {HTMLInputElement | HTMLTextAreaElement} field @param {string} text
+ */
+export function rewrite(field, text) {
+  const old = field.value;
+  if (old === text) return;
+  let [start, tail] = [0, 0];
+  const most = Math.min(old.length, text.length);
+  while (start < most && old[start] === text[start]) start++;
+  while (start + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  field.setRangeText(text.slice(start, text.length - tail), start, old.length - tail, "preserve");
 }
 
 /** An element of the page's template. @param {string} id */

@@ -44,12 +44,11 @@ export class DraftKeeper {
     this.base = kept ? kept.base : (item.revision?.id ?? null);
     /** @type {number} */
     this.serial = kept?.serial ?? 0;
-    // A copy left by an earlier page is sent in that page's name, as its last save may have arrived unanswered.
-    /** @type {string} */
-    this.writer = local?.tab ?? tab;
+    /** The mark of the copy that an earlier page left, whose last save may have arrived unanswered. */
+    this.inherited = local?.data?.mark ?? "";
     /** Whether `data` is newer than what the server knew when it sent the item. */
     this.recovered = Boolean(local);
-    if (local) this.store(local.data);
+    if (local) this.#keep(local.data);
     else if (item.draft) this.state = "saved";
     if (!local && item.draft?.stale) this.#report("stale", { message: "", detail: { revision: item.revision } });
   }
@@ -58,11 +57,16 @@ export class DraftKeeper {
     return this.#unsent;
   }
 
-  /** @param {unknown} data */
+  /** Each state of a draft gets a mark, which names its page and sorts by age. @param {object} data */
   store(data) {
+    this.#keep({ ...data, mark: this.log.stamp().id });
+  }
+
+  /** @param {unknown} data */
+  #keep(data) {
     this.data = data;
     this.#unsent = true;
-    this.#backUp();
+    this.backUp();
     if (this.state === "untouched" || this.state === "saved") this.#report("saving");
     this.#schedule(DELAY);
   }
@@ -83,7 +87,8 @@ export class DraftKeeper {
   forget() {
     clearTimeout(this.#timer);
     this.#unsent = false;
-    this.storage.remove(this.key);
+    // The copy may be that of another tab, which the server does not have.
+    if (this.storage.get(this.key)?.data?.mark === this.data?.mark) this.storage.remove(this.key);
   }
 
   /** Settle a conflict in favour of this draft. */
@@ -102,13 +107,14 @@ export class DraftKeeper {
     this.#report(known ? /** @type {SaveState} */ (error.code) : error.passing ? "offline" : "failed", error);
   }
 
-  #backUp() {
-    this.backedUp = this.storage.set(this.key, {
-      base: this.base,
-      serial: this.serial,
-      tab: this.writer,
-      data: this.data,
-    });
+  /** Tabs share one copy, so a tab renews its own before it closes. */
+  backUp() {
+    if (this.#unsent) this.backedUp = this.storage.set(this.key, { base: this.base, serial: this.serial, data: this.data });
+  }
+
+  /** Whether a draft on the server is only an earlier state of this one. @param {string} [mark] */
+  #descendsFrom(mark = "") {
+    return mark !== "" && mark.split("-")[0] === this.inherited.split("-")[0] && mark <= this.inherited;
   }
 
   /** @param {number} delay */
@@ -117,23 +123,27 @@ export class DraftKeeper {
     this.#timer = window.setTimeout(() => this.flush(), delay);
   }
 
+  /** @returns {Promise<void>} */
   async #send() {
     if (!this.#unsent || this.state === "draft_conflict") return;
-    const { base, serial, data, writer } = this;
+    const { base, serial, data, tab } = this;
     try {
       const answer = await this.log.along((events) =>
-        this.api.call("PUT", this.path, { base, serial, tab: writer, data, events }, { background: true }),
+        this.api.call("PUT", this.path, { base, serial, tab, data, events }, { background: true }),
       );
       this.serial = answer.serial;
-    } catch (error) {
-      this.fail(apiError(error));
-      if (apiError(error).passing) this.#schedule(RETRY);
-      return;
+    } catch (caught) {
+      const error = apiError(caught);
+      if (error.code === "draft_conflict" && this.#descendsFrom(error.detail.draft.data?.mark)) {
+        this.serial = error.detail.draft.serial;
+        return this.#send();
+      }
+      this.fail(error);
+      return void (error.passing && this.#schedule(RETRY));
     }
-    this.writer = this.tab;
     if (!this.#unsent) return;
     if (this.data === data) this.forget();
-    else this.#backUp();
+    else this.backUp();
     this.#report(this.#unsent ? "saving" : "saved");
   }
 

@@ -5,11 +5,16 @@ import { button, fill, h, when } from "./dom.js";
 
 /** @typedef {{id: number, words: string[], status: string, flagged: boolean, time: string}} Visit */
 
-/** @param {import("./queue.js").Queue} queue */
-export async function showEarlier(queue) {
+/** @param {import("./shell.js").Shell} shell */
+export function showEarlier(shell) {
+  shell.log.record("panel", { panel: "earlier" });
+  return shell.wait(async () => show(shell.queue, await shell.api.get("/history")));
+}
+
+/** @param {import("./queue.js").Queue} queue @param {{items: Visit[], before: number}} page */
+function show(queue, page) {
   const list = h("ul", { class: "earlier" });
   const more = h("p");
-  let page = await queue.api.get("/history");
 
   /** @param {Visit} visit */
   function row({ id, words, status, flagged, time }) {
@@ -29,7 +34,8 @@ export async function showEarlier(queue) {
   function append() {
     list.append(...page.items.map(row));
     const older = async () => {
-      page = await queue.api.get(`/history?before=${encodeURIComponent(page.before)}`);
+      fill(more);
+      page = await queue.api.get(`/history?before=${page.before}`).catch(() => ({ ...page, items: [] }));
       append();
     };
     fill(

@@ -1,6 +1,7 @@
 /** The project's guidelines, beside the editor. */
 
 import { fill, h } from "./dom.js";
+import { Query } from "./query.js";
 
 const FRESH_FOR = 60_000;
 
@@ -12,7 +13,11 @@ export class GuidelinesPanel {
   #contents = h("select", { "aria-label": "Go to a section" });
   #tools = h("div", { class: "guide-tools", hidden: true }, this.#search, this.#contents);
   #nothing = h("p", { class: "empty", hidden: true }, "No section has these words.");
-  #askedAt = -Infinity;
+  /** @type {Query<any>} */
+  #query = new Query((guidelines) => {
+    if (guidelines && guidelines.version !== this.#version) this.#show(guidelines);
+    if (this.#version < 0) fill(this.#text, h("p", { class: "empty" }, "The guidelines could not be loaded."));
+  });
   #version = -1;
   #scrolled = 0;
 
@@ -40,15 +45,11 @@ export class GuidelinesPanel {
     this.#scrolled = this.element.parentElement?.scrollTop ?? 0;
   }
 
-  async update() {
+  update() {
     if (this.#scrolled) this.element.parentElement?.scrollTo(0, this.#scrolled);
     this.#scrolled = 0;
-    if (performance.now() - this.#askedAt < FRESH_FOR) return;
-    this.#askedAt = performance.now();
-    const guidelines = await this.api.call("GET", "/guidelines", undefined, { background: true }).catch(() => null);
-    if (guidelines) return guidelines.version === this.#version || this.#show(guidelines);
-    if (this.#version < 0) fill(this.#text, h("p", { class: "empty" }, "The guidelines could not be loaded."));
-    this.#askedAt -= FRESH_FOR * 0.9;
+    const ask = () => this.api.call("GET", "/guidelines", undefined, { background: true });
+    this.#query.follow([Math.floor(performance.now() / FRESH_FOR)], ask);
   }
 
   /** @param {{version: number, html: string, headings: {level: number, title: string, anchor: string}[]}} guidelines */

@@ -2,19 +2,17 @@
 
 import { openDialog } from "./dialog.js";
 import { button, h } from "./dom.js";
-import { kbd } from "./keymap.js";
+import { kbd } from "./keys.js";
 
 /** @param {import("./keymap.js").Keymap} keymap */
 export function showHelp(keymap) {
   /** @param {import("./keymap.js").Command} command */
-  function line({ id, title, keys, caption, enabled }) {
-    const run = () => {
-      dialog.close();
-      keymap.rest();
-      keymap.run(id, keys[0]);
-    };
-    const caps = h("span", { class: "caps" }, caption ? h("kbd", {}, caption) : keys.slice(0, 1).map(kbd));
-    return h("li", {}, button([h("span", {}, title), caps], run, { class: "quiet", disabled: enabled?.() === false }));
+  function line({ id, title, keys, caption }) {
+    const run = () => (dialog.close(), keymap.click(id));
+    const own = keymap.keysOf(id);
+    const caps = caption && own.length === keys.length ? h("kbd", {}, caption) : own.slice(0, 1).map(kbd);
+    const content = [h("span", {}, title), h("span", { class: "caps" }, caps)];
+    return h("li", {}, button(content, run, { class: "quiet", disabled: !keymap.can(id) }));
   }
   const sections = keymap.groups.map(({ title, commands }) =>
     h("section", {}, h("h3", {}, title), h("ul", {}, commands.filter((command) => command.title).map(line))),

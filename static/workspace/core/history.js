@@ -10,13 +10,18 @@ import { applyPatch, diff, invert } from "./patch.js";
 
 const MAX_ENTRIES = 200;
 
-/** Every method that changes the document returns the patch that it made. @template T */
+/** Every method that changes the document gives the patch that it made. @template T */
 export class History {
   /** @param {T} present @param {Entries} [entries] as `entries` gave them for this document */
   constructor(present, entries) {
     this.present = present;
     /** @type {Entries} */
     this.entries = structuredClone(entries) ?? { done: [], undone: [] };
+  }
+
+  /** The document before the last step. */
+  get previous() {
+    return applyPatch(this.present, invert(this.entries.done.at(-1)?.patch ?? []));
   }
 
   /** @param {string} name @param {T} next */
@@ -31,10 +36,16 @@ export class History {
   amend(next) {
     const last = this.entries.done.at(-1);
     const patch = diff(this.present, next);
-    if (last) last.patch = diff(applyPatch(this.present, invert(last.patch)), next);
+    if (last) last.patch = diff(this.previous, next);
     this.entries.undone = [];
     this.present = next;
     return patch;
+  }
+
+  /** Note on the last step that it has settled these disputes. @param {string[]} names */
+  decide(names) {
+    const last = this.entries.done.at(-1);
+    if (last) last.decides = [...new Set([...(last.decides ?? []), ...names])];
   }
 
   undo() {
@@ -52,6 +63,6 @@ export class History {
     to.push(entry);
     const patch = direct(entry.patch);
     this.present = applyPatch(this.present, patch);
-    return patch;
+    return { entry, patch };
   }
 }

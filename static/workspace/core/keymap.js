@@ -1,6 +1,10 @@
 /** One table of commands serves keys, buttons and the help. */
 
-import { button, h } from "./dom.js";
+import { toast } from "./dialog.js";
+import { button, h, update } from "./dom.js";
+import { DOUBLE } from "./glance.js";
+import { composing, isTextField, keyCaption, keyName } from "./keys.js";
+import { typeahead } from "./typeahead.js";
 
 /**
  * @typedef {object} Command
@@ -10,101 +14,58 @@ import { button, h } from "./dom.js";
  * @property {(key: string) => unknown} run
  * @property {() => boolean} [enabled]
  * @property {string} [caption] how the help shows the keys, where a list of them would not do
- * @property {boolean} [repeats] whether holding the key runs it again
- * @typedef {{title: string, commands: Command[]}} Group
+ * @property {boolean} [repeats] whether holding the key, or a double click, runs it again
+ * @property {boolean} [vouches] whether it passes judgement on what is shown, which must have been seen
+ * @property {boolean} [aside] whether its button leaves the focus where it is
+ * @typedef {object} Group
+ * @property {string} title
+ * @property {Command[]} commands
+ * @property {() => boolean} [when] makes the group a mode: its commands exist only while this holds, and all other
+ * commands then do without their keys. Of two modes, the one that was added first has its way
  */
-
-const MAC = /Mac|iPhone|iPad/.test(navigator.platform);
-/** @type {Record<string, string>} */
-const CAPS = {
-  ArrowUp: "↑",
-  ArrowDown: "↓",
-  ArrowLeft: "←",
-  ArrowRight: "→",
-  Escape: "Esc",
-  Delete: "Del",
-  Mod: MAC ? "⌘" : "Ctrl",
-};
 
 /** Keys that a focused button, link or tab needs for itself. */
 const NATIVE = ["Enter", "Space"];
 
-/**
- * The key as commands name it. Under a non-Latin layout, letters go by their place on the keyboard.
- * @param {KeyboardEvent} event
- */
-export function keyName(event) {
-  const foreign = /^[\p{L}\p{M}]+$/u.test(event.key) && !/^[a-z]+$/i.test(event.key) && /^Key/.test(event.code);
-  const key = foreign ? event.code.slice(3) : event.key === " " ? "Space" : event.key;
-  const letter = /^[a-z]$/i.test(key);
-  const altGraph = event.getModifierState("AltGraph") || (event.altKey && key.length === 1 && !letter);
-  const modifiers = [
-    (event.ctrlKey || event.metaKey) && !altGraph && "Mod",
-    event.altKey && !altGraph && "Alt",
-    event.shiftKey && (letter || key.length > 1) && "Shift",
-  ].filter(Boolean);
-  return [...modifiers, letter ? key[modifiers.length ? "toUpperCase" : "toLowerCase"]() : key].join("+");
-}
-
-/**
- * The key in an editor whose letters are text. Option types accents on a Mac, so Control stands for Alt there.
- * @param {KeyboardEvent} event
- */
-export function typistKeyName(event) {
-  if (/^Digit/.test(event.code) && keyName(event).startsWith("Mod+")) return `Mod+${event.code.slice(5)}`;
-  if (!MAC || !/^Key/.test(event.code)) return keyName(event);
-  return event.altKey ? event.key : event.ctrlKey ? keyName(event).replace("Mod", "Alt") : keyName(event);
-}
-
-/** Safari ends a composition before it reports the key that ended it. @param {KeyboardEvent} event */
-export const composing = (event) => event.isComposing || event.keyCode === 229;
-
-/** @param {string} key */
-export const keyCaption = (key) =>
-  (MAC ? key.replace(/^Alt(?=\+[A-Z]$)/, "Control") : key)
-    .split(/\+(?=.)/)
-    .map((part) => CAPS[part] ?? (part.length > 1 ? part : part.toUpperCase()))
-    .join("+");
-
-/** @param {string} key */
-export const kbd = (key) => h("kbd", {}, keyCaption(key));
-
 export class Keymap {
   /** @type {Group[]} */
   groups = [];
-  /** @type {Map<string, Command>} */
+  /** @type {Map<string, Command & {group: Group}>} */
   #commands = new Map();
   /**
    * While set, it takes every key first, and says whether it used it.
-   * @type {((key: string, event: KeyboardEvent) => boolean) | null}
+   * @type {((key: string) => boolean) | null}
    */
-  mode = null;
+  grab = null;
   /** The id of the command that ran before the present one. */
   previous = "";
   /** How the last command was given, for the log. @type {"keyboard" | "mouse"} */
   input = "keyboard";
-  /** The key's name if it is meant for the commands, or "" if for the focused control. @param {KeyboardEvent} event */
-  read = (event) =>
-    /** @type {Element} */ (event.target).closest("textarea, select, input:not([type=checkbox])") ? "" : keyName(event);
-
   /**
-   * @param {() => void} rest gives the focus back to the editor after a click on a button
-   * @param {Set<string>} absent the commands that never run here, and that neither buttons nor the help show
+   * The key's name if it is meant for the commands, or "" if for the focused control.
+   * @type {(event: KeyboardEvent, target: Element) => string}
    */
-  constructor(rest, absent = new Set()) {
-    this.rest = rest;
+  read = (event, target) => (isTextField(target) || target.matches("select") ? "" : keyName(event));
+  /** The key that has just vouched for something, until another is pressed. */
+  #vouchingKey = "";
+  #click = { id: "", time: 0 };
+
+  /** @param {import("./shell.js").Shell} shell @param {Set<string>} absent the commands that are left out here */
+  constructor(shell, absent) {
+    this.shell = shell;
     this.absent = absent;
-    addEventListener("keydown", () => (this.input = "keyboard"), true);
+    addEventListener("keydown", (event) => this.#screenKey(event), true);
+    addEventListener("click", (event) => this.#screenClick(event), true);
     addEventListener("pointerdown", () => (this.input = "mouse"), true);
     addEventListener("keydown", (event) => this.#press(event));
   }
 
   /** @param {Group[]} groups */
   add(...groups) {
-    for (const { title, commands } of groups) {
-      this.groups.push({ title, commands: commands.filter(({ id }) => !this.absent.has(id)) });
-      for (const command of commands)
-        this.#commands.set(command.id, this.absent.has(command.id) ? { ...command, enabled: () => false } : command);
+    for (const { commands, ...given } of groups) {
+      const group = { ...given, commands: commands.filter(({ id }) => !this.absent.has(id)) };
+      if (group.commands.length) this.groups.push(group);
+      for (const command of commands) this.#commands.set(command.id, { ...command, group });
     }
   }
 
@@ -115,12 +76,47 @@ export class Keymap {
     return command;
   }
 
+  /** Whether a command can run now. @param {string} id */
+  can(id) {
+    const { group, enabled } = this.get(id);
+    return !this.absent.has(id) && group.when?.() !== false && enabled?.() !== false;
+  }
+
+  /** A command's keys, but for those that a mode has now. @param {string} id */
+  keysOf(id) {
+    const { group, keys } = this.get(id);
+    const before = this.groups.slice(0, group.when && this.groups.indexOf(group));
+    const taken = before.flatMap(({ when, commands }) => (when?.() ? commands.flatMap((other) => other.keys) : []));
+    return keys.filter((key) => !taken.includes(key));
+  }
+
+  /** The command that a key would run now. @param {string} key */
+  find(key) {
+    return [...this.#commands.values()].find(
+      ({ id, keys }) => keys.includes(key) && this.can(id) && this.keysOf(id).includes(key),
+    );
+  }
+
   /** @param {string} id @param {string} key */
   run(id, key = "") {
+    const { glance, queue } = this.shell;
     const command = this.get(id);
-    if (command.enabled?.() === false) return;
+    // A click while the sentence is being left was meant for that one.
+    if (typeahead.active) return void (queue.busy || typeahead.hold(() => this.run(id, key)));
+    if (!this.can(id)) return;
+    if (command.vouches && glance.unseen) {
+      toast("This has only just appeared. Look at it, and press again.", "refusal", true);
+      return typeahead.drop();
+    }
+    if (!typeahead.playing) glance.see();
     command.run(key);
     this.previous = id;
+  }
+
+  /** Run a command as its button does. @param {string} id */
+  click(id) {
+    if (!this.get(id).aside && !typeahead.active) this.shell.rest();
+    this.run(id, this.get(id).keys[0]);
   }
 
   /**
@@ -130,44 +126,66 @@ export class Keymap {
    * @param {Record<string, unknown>} [attributes]
    */
   button(id, text, attributes = {}) {
-    const { title, keys, enabled } = this.get(id);
-    const press = () => {
-      this.rest();
-      this.run(id);
-    };
-    const key = keys.length > 0 && h("kbd", { "aria-hidden": "true" }, keyCaption(keys[0]));
-    return button([text ?? title, key], press, {
-      title: key ? `${title} (${key.textContent})` : title,
+    const { title, keys } = this.get(id);
+    const cap = keys.length > 0 && h("kbd", { "aria-hidden": "true" }, keyCaption(keys[0]));
+    const element = button([text ?? title, cap], () => this.click(id), {
       class: "command",
       "data-command": id,
-      disabled: enabled?.() === false,
       hidden: this.absent.has(id),
+      onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
       ...attributes,
     });
+    this.#dress(element);
+    return element;
   }
 
-  /** Grey out the buttons whose commands cannot run now. */
+  /** Grey out the buttons whose commands cannot run now, and hide the keys that they have lost. */
   refresh() {
-    for (const element of document.querySelectorAll("button[data-command]")) {
-      element.toggleAttribute("disabled", this.get(element.getAttribute("data-command") ?? "").enabled?.() === false);
-    }
+    for (const element of document.querySelectorAll("button[data-command]")) this.#dress(element);
   }
 
-  /** The command that a key would run now. @param {string} key */
-  find(key) {
-    return [...this.#commands.values()].find(({ keys, enabled }) => keys.includes(key) && enabled?.() !== false);
+  /** @param {Element} element */
+  #dress(element) {
+    const { id, title, keys } = this.get(element.getAttribute("data-command") ?? "");
+    const [key] = this.keysOf(id);
+    element.toggleAttribute("disabled", !this.can(id));
+    element.classList.toggle("keyless", key !== keys[0]);
+    update(element, "title", key ? `${title} (${keyCaption(key)})` : title);
+  }
+
+  /** Neither a held Enter nor a bouncing key settles what comes next. @param {KeyboardEvent} event */
+  #screenKey(event) {
+    this.input = "keyboard";
+    if (typeahead.playing || ["Shift", "Control", "Alt", "Meta"].includes(event.key)) return;
+    const bounces = event.key === this.#vouchingKey && this.shell.glance.unseen;
+    if (bounces || (event.repeat && event.key === "Enter")) return event.preventDefault(), event.stopImmediatePropagation();
+    this.#vouchingKey = "";
+    // The control that had the focus is gone, or the click was on nothing.
+    if (event.target === document.body && !event.ctrlKey && !event.metaKey && event.key !== "Tab") this.shell.rest();
+  }
+
+  /** The second click of a double click may find something else under the mouse. @param {MouseEvent} event */
+  #screenClick(event) {
+    const control = /** @type {Element} */ (event.target).closest("#workspace :is(button, [role=option])");
+    const id = control?.getAttribute("data-command") ?? "";
+    const { repeats, vouches } = this.#commands.get(id) ?? {};
+    const isSoon = vouches && id === this.#click.id && event.timeStamp - this.#click.time < DOUBLE;
+    if (control && !repeats && (event.detail > 1 || isSoon)) event.stopImmediatePropagation();
+    else this.#click = { id, time: event.timeStamp };
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const target = /** @type {Element} */ (event.target);
+    const origin = /** @type {Element} */ (event.target);
+    const target = (origin === document.body && document.activeElement) || origin;
     if (event.defaultPrevented || composing(event) || target.closest("dialog")) return;
-    const key = this.read(event);
+    const key = this.read(event, target);
     if (!key || (NATIVE.includes(key) && target.closest("button, a, summary, [type=checkbox]"))) return;
-    if (this.mode?.(key, event)) return event.preventDefault();
+    if (this.grab?.(key)) return event.preventDefault();
     const command = this.find(key);
     if (!command) return;
     event.preventDefault();
+    if (command.vouches) this.#vouchingKey = event.key;
     if (!event.repeat || command.repeats) this.run(command.id, key);
   }
 }

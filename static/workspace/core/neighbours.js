@@ -10,11 +10,7 @@ export function showNeighbours({ queue: { item }, keymap }) {
   const show = (id, neighbour, none) => {
     const text = neighbour && (neighbour.words.join(" ") || "…");
     byId(id).dir = direction((neighbour ?? item).words);
-    const open = () => {
-      keymap.rest();
-      keymap.run(id);
-    };
-    fill(byId(id), text ? button(text, open, { title: text, class: "plain" }) : h("i", {}, none));
+    fill(byId(id), text ? button(text, () => keymap.click(id), { title: text, class: "plain" }) : h("i", {}, none));
   };
   show("before", item.context.before.at(-1), "Beginning of the text");
   show("after", item.context.after[0], "End of the text");

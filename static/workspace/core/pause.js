@@ -2,7 +2,7 @@
 
 import { openDialog } from "./dialog.js";
 import { button, h } from "./dom.js";
-import { keyName, typistKeyName } from "./keymap.js";
+import { keyName, typistKeyName } from "./keys.js";
 
 export const PAUSE_KEYS = ["Alt+P", "Pause"];
 
@@ -18,5 +18,4 @@ export async function pause(shell, title = "Paused", text = "The time until you 
   });
   await dialog.closed;
   shell.log.record("resume");
-  shell.keymap.rest();
 }

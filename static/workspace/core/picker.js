@@ -1,8 +1,9 @@
 /** Small pop-ups at the place being edited: a picker of ranked values, and a prompt for a line of text. */
 
 import { fill, h, percent, place } from "./dom.js";
-import { composing, keyName } from "./keymap.js";
+import { composing, keyName } from "./keys.js";
 import { NONE, filter } from "./options.js";
+import { typeahead } from "./typeahead.js";
 
 /** @import {Option} from "./options.js" */
 
@@ -52,6 +53,7 @@ const field = (attributes = {}) =>
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: "false",
+    "data-waits": true,
     ...attributes,
   });
 
@@ -75,11 +77,16 @@ export function prompt({ title, anchor, value, hint }, done) {
 /**
  * Enter takes the marked row, which at first is the best value other than `current`. Until something is
  * typed, a digit takes that row. Any text can be given as a new `noun`, unless that is empty.
- * @param {{title: string, anchor: HTMLElement | DOMRect, options: Option[], current?: string, noun?: string}} settings
+ * Options that are still on their way are waited for by the key that chooses.
+ * @param {{title: string, anchor: HTMLElement | DOMRect, options: Option[] | Promise<Option[]>, current?: string,
+ * noun?: string}} settings
  * @param {(value: string | null) => void} done
- * @returns {(options: Option[]) => void} ranks the options anew, unless the user has begun to choose
  */
-export function pick({ title, anchor, options, current, noun = "label" }, done) {
+export function pick({ title, anchor, options: given, current, noun = "label" }, done) {
+  /** @type {Option[]} */
+  let options = [];
+  /** @type {Promise<unknown> | null} */
+  let coming = null;
   const list = h("ul", { id: "picker-options", role: "listbox", "aria-label": title, tabindex: "-1" });
   const input = field({
     role: "combobox",
@@ -139,6 +146,13 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
     Tab: step(1),
     "Shift+Tab": step(-1),
   };
+  input.addEventListener("keydown", (event) => {
+    if (!coming || composing(event) || !(keyName(event) in keys || (numbered() && /^[1-9]$/.test(event.key)))) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    typeahead.holdKey(event);
+    typeahead.during(coming);
+  });
   const { element, close } = popUp(title, input, [list, meaning], keys, done);
   input.addEventListener("keydown", (event) => {
     const chosen = /^[1-9]$/.test(event.key) && numbered() && !event.isComposing && rows[Number(event.key) - 1];
@@ -154,7 +168,7 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
   /** @param {Option[]} ranked */
   function offer(ranked) {
     options = ranked;
-    if (touched) return;
+    coming = null;
     element.classList.toggle(
       "described",
       options.some(({ description }) => description),
@@ -163,6 +177,6 @@ export function pick({ title, anchor, options, current, noun = "label" }, done) 
     show();
     place(element, anchor);
   }
-  offer(options);
-  return offer;
+  offer(Array.isArray(given) ? given : []);
+  if (!Array.isArray(given)) coming = given.then(offer, (error) => (close(null), Promise.reject(error)));
 }

@@ -2,6 +2,7 @@
 
 import { apiError } from "./api.js";
 import { DraftKeeper } from "./drafts.js";
+import { equal } from "./patch.js";
 import { Signal } from "./signal.js";
 
 /**
@@ -37,8 +38,11 @@ export class Queue {
    * @param {EventLog} log
    * @param {Storage} storage
    * @param {string} address the page's path, without an item
+   * @param {(go: () => Promise<boolean>, keeps: boolean) => Promise<boolean>} leave does what the page has to around
+   * `go`, or refuses; `keeps` is false if the draft is being given up
    */
-  constructor(api, log, storage, address) {
+  constructor(api, log, storage, address, leave) {
+    this.leave = leave;
     this.api = api;
     this.log = log;
     this.storage = storage;
@@ -46,6 +50,7 @@ export class Queue {
     addEventListener("popstate", () => this.openAddress());
     addEventListener("online", () => this.busy || this.draft?.flush());
     document.addEventListener("visibilitychange", () => this.busy || this.draft?.flush());
+    addEventListener("pagehide", () => this.draft?.backUp());
     addEventListener("beforeunload", (event) => this.draft?.unsent && !this.draft.backedUp && event.preventDefault());
   }
 
@@ -123,7 +128,17 @@ export class Queue {
       this.log.record("discard");
       this.draft?.forget();
       return item;
-    });
+    }, false);
+  }
+
+  /** Fetch what has been said on the open item meanwhile. */
+  async fetchComments() {
+    const { item, acts } = this;
+    if (!item) return;
+    const found = await this.api.call("GET", `/items/${item.id}/comments`, undefined, { background: true });
+    if (acts !== this.acts || equal({ ...item, ...found }, item)) return;
+    Object.assign(item, found);
+    this.changed.send();
   }
 
   /**
@@ -164,7 +179,15 @@ export class Queue {
   }
 
   /** @param {() => Promise<Item | null>} fetchItem @returns {Promise<boolean>} whether it went through */
-  async #go(fetchItem) {
+  async #go(fetchItem, keeps = true) {
+    const done = !this.busy && (await this.leave(() => this.#turn(fetchItem), keeps));
+    // The browser's Back has changed the address already.
+    if (!done && this.item) this.#setAddress("pushState");
+    return done;
+  }
+
+  /** @param {() => Promise<Item | null>} fetchItem */
+  async #turn(fetchItem) {
     if (this.busy) return false;
     this.busy = true;
     this.changed.send();
@@ -190,12 +213,18 @@ export class Queue {
       else this.trail.push(left.id);
     }
     this.draft?.pause();
+    this.draft?.backUp();
     this.item = item;
     this.log.subject = { item: item?.id ?? null, model: item?.model };
     this.draft = item && new DraftKeeper(this.api, this.storage, item, this.log);
     this.draft?.changed.on(() => this.changed.send());
-    const address = item ? `${this.address}/${item.id}` : this.address;
-    if (location.pathname !== address) history[left ? "pushState" : "replaceState"](null, "", address);
+    this.#setAddress(left ? "pushState" : "replaceState");
     this.opened.send();
+  }
+
+  /** @param {"pushState" | "replaceState"} how */
+  #setAddress(how) {
+    const address = this.item ? `${this.address}/${this.item.id}` : this.address;
+    if (location.pathname !== address) history[how](null, "", address);
   }
 }

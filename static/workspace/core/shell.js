@@ -1,51 +1,79 @@
-/** What every editor's page has: the API, the log, the queue, the keys, and the commands about whole sentences. */
+/** The workspace shell: all of an editor's page that is the same for trees and glosses. */
 
-import { Api, ApiError } from "./api.js";
-import { confirmAction, toast } from "./dialog.js";
-import { byId } from "./dom.js";
-import { showEarlier } from "./earlier.js";
-import { showHelp } from "./help.js";
+import { Api, ApiError, apiError } from "./api.js";
+import { pageCommands, sentenceCommands } from "./commands.js";
+import { CommentsPanel } from "./comments.js";
+import { toast } from "./dialog.js";
+import { byId, update } from "./dom.js";
+import { Glance } from "./glance.js";
+import { GuidelinesPanel } from "./guidelines.js";
 import { Keymap } from "./keymap.js";
+import { keyCaption } from "./keys.js";
 import { EventLog } from "./log.js";
-import { PAUSE_KEYS, pause } from "./pause.js";
-import { pick } from "./picker.js";
 import { Queue } from "./queue.js";
+import { Sidebar } from "./sidebar.js";
 import { signInPrompt } from "./sign-in.js";
+import { Signal } from "./signal.js";
 import { Player } from "./sound.js";
 import { watchStatus } from "./status.js";
 import { Storage } from "./storage.js";
 import { absent, watchStudy } from "./study.js";
-import { startTour } from "./tour.js";
+import { typeahead } from "./typeahead.js";
 
-const SKIP_REASONS = [
-  "",
-  "Too hard for now",
-  "Needs discussion",
-  "Not a sentence",
-  "Wrongly split or tokenised",
-  "Duplicate",
-];
+/**
+ * @import {Command, Group} from "./keymap.js"
+ * @import {Anchor} from "./threads.js"
+ */
+/**
+ * What an editor brings to the shell.
+ * @typedef {object} Parts
+ * @property {import("./editor.js").Editor<any, any, any, any>} editor
+ * @property {import("./predictor.js").Predictor<any>} predictor
+ * @property {{commit: () => boolean | Promise<boolean>}[]} typing the places where text is on the screen before it is a
+ * step. `commit` makes it one, or else says why not
+ * @property {Signal<any>[]} signals of other changes that panels and buttons follow
+ * @property {import("./sidebar.js").Panel[]} panels
+ * @property {{title: string, anchors: () => Anchor[], visit: (anchor: Anchor) => void}} comments
+ * @property {Group[]} groups of commands about the open sentence
+ * @property {Command[]} sentences commands that go beside the shell's own on whole sentences
+ * @property {Record<string, string[]>} [keys] other keys for the shell's commands, by id
+ * @property {{stops: import("./tour.js").Stop[], seen: string}} tour `seen` is the setting that notes it
+ */
 
 export class Shell {
+  /** Anything changed that the bars and panels show. @type {Signal} */
+  changed = new Signal();
   /** Asked before an analysis is read off the screen to be accepted. @type {() => Promise<boolean> | boolean} */
   mayAccept = () => true;
+  /** @type {Parts | null} */
+  #parts = null;
 
-  /** @param {() => void} rest gives the focus back to the editor */
-  constructor(rest) {
-    const { root = "", project = "", user = "", userName = "", address = "", writable } = byId("workspace").dataset;
+  /** @param {string} home the id of the element that takes the editor's keys */
+  constructor(home) {
+    const page = byId("workspace");
+    const { root = "", project = "", user = "", userName = "", address = "", writable } = page.dataset;
     const csrf = document.querySelector("meta[name=csrf-token]")?.getAttribute("content") ?? "";
     const storage = new Storage(`${root}/${user}/${project}`);
+    /** Gives the focus back to the editor. Only what the person has just done may call it. */
+    this.rest = () => byId(home).focus({ preventScroll: true });
     this.writable = writable === "true";
     /** The user's preferences, for all projects. */
     this.settings = new Storage(`${root}/${user}`);
     this.api = new Api({ root, project, user, csrf });
     this.api.onSignedOut = signInPrompt(this.api, userName);
     this.log = new EventLog(this.api, storage, this.writable);
-    this.queue = new Queue(this.api, this.log, storage, address);
-    this.keymap = new Keymap(rest, absent);
+    /** @type {Queue} */
+    this.queue = new Queue(this.api, this.log, storage, address, (go, keeps) => this.#leave(go, keeps));
+    this.glance = new Glance(page);
+    /** @type {Keymap} */
+    this.keymap = new Keymap(this, absent);
+    this.sidebar = new Sidebar(byId("sidebar"), this.rest);
+    /** @type {Player} */
     this.player = new Player(this, `${root}/api/projects/${project}/recordings`);
+    if (storage.get("whole-text")) this.queue.onward = "text";
     this.log.watchPage();
-    watchStatus(this.queue);
+    typeahead.watch(page);
+    watchStatus(this);
     watchStudy(this.queue);
     // A request that the user asked for needs no handler of its own: its failure is shown here.
     addEventListener("unhandledrejection", (event) => {
@@ -55,10 +83,36 @@ export class Shell {
     });
   }
 
-  /** Whether the open item may be changed now. */
+  /** Whether this person may change the open item. */
   get editable() {
-    const { item, busy } = this.queue;
-    return this.writable && !busy && item !== null && item.status !== "replaced" && !item.locked;
+    const { item } = this.queue;
+    return this.writable && item !== null && item.status !== "replaced" && !item.locked;
+  }
+
+  /** @param {Parts} parts */
+  assemble(parts) {
+    const { queue, keymap, sidebar } = this;
+    const { groups, panels, sentences, keys, tour } = (this.#parts = parts);
+    const all = [...panels, new CommentsPanel(this, parts.comments), new GuidelinesPanel(queue)];
+    sidebar.furnish(all.filter(({ id }) => !absent.has(id)));
+    if (this.settings.get("sidebar") === false) sidebar.toggle();
+    for (const command of groups.flatMap((group) => group.commands)) {
+      const { enabled } = command;
+      command.enabled = () => queue.item !== null && enabled?.() !== false;
+    }
+    const keyed = (/** @type {Command} */ command) => ({ ...command, keys: keys?.[command.id] ?? command.keys });
+    keymap.add(
+      ...groups,
+      { title: "Sentences", commands: [...sentences, ...sentenceCommands(this).map(keyed)] },
+      { title: "Page", commands: pageCommands(this, tour).map(keyed) },
+    );
+    this.#connect(parts);
+  }
+
+  async start() {
+    await this.queue.openAddress();
+    const isNew = this.writable && !this.settings.get(this.#parts?.tour.seen ?? "");
+    if (this.queue.item?.review === null && isNew) this.keymap.run("tour");
   }
 
   /** @param {string} name @param {unknown} value */
@@ -67,116 +121,97 @@ export class Shell {
     this.log.record("setting", { name, value });
   }
 
-  /** @returns {import("./keymap.js").Command[]} */
-  commands() {
+  /** @param {boolean} whole whether to go through the text in order, and not through the queue */
+  followText(whole) {
     const { queue } = this;
-    const enabled = () => this.editable;
-    const neighbour = (/** @type {number} */ by) =>
-      (by < 0 ? queue.item?.context.before.at(-1) : queue.item?.context.after[0])?.id;
-    const open = (/** @type {number | undefined} */ id) => id && queue.open(id);
-    return [
-      { id: "skip", title: "Skip, with a reason", keys: ["s"], enabled, run: () => this.#skip() },
-      {
-        id: "flag",
-        title: "Flag a doubt, or resolve it",
-        keys: ["!"],
-        enabled,
-        run: () => queue.remark("flag", { flagged: !queue.item?.flagged }),
-      },
-      {
-        id: "back",
-        title: "Back to the sentence you left",
-        keys: ["Shift+H"],
-        enabled: () => queue.trail.length > 0,
-        run: () => open(queue.trail.at(-1)),
-      },
-      { id: "pause", title: "Pause the clock", keys: PAUSE_KEYS, enabled: () => this.writable, run: () => pause(this) },
-      this.player.command(),
-      { id: "earlier", title: "Your earlier sentences", keys: ["h"], run: () => this.#earlier() },
-      {
-        id: "history",
-        title: "History of this sentence",
-        keys: ["Shift+K"],
-        enabled: () => queue.item !== null,
-        run: () => window.open(queue.pageOf(`sentences/${queue.item?.id}/history`)),
-      },
-      {
-        id: "before",
-        title: "Previous sentence of the text",
-        keys: ["["],
-        enabled: () => !!neighbour(-1),
-        run: () => open(neighbour(-1)),
-      },
-      {
-        id: "after",
-        title: "Next sentence of the text",
-        keys: ["]"],
-        enabled: () => !!neighbour(1),
-        run: () => open(neighbour(1)),
-      },
-      {
-        id: "resume",
-        title: "Return to your queue",
-        keys: ["Shift+Q"],
-        enabled: () => this.writable,
-        run: () => queue.next(),
-      },
-      {
-        id: "discard",
-        title: "Discard the draft",
-        keys: [],
-        enabled: () => enabled() && queue.draft?.data,
-        run: () => this.#discard(),
-      },
-      {
-        id: "withdraw",
-        title: "Withdraw the accepted analysis",
-        keys: [],
-        enabled: () => enabled() && queue.item?.status === "accepted",
-        run: () => this.#withdraw(),
-      },
-    ];
+    if (queue.onward === "review" || whole === (queue.onward === "text")) return;
+    queue.onward = whole ? "text" : true;
+    queue.storage.set("whole-text", whole);
+    this.log.record("setting", { name: "whole-text", value: whole });
+    queue.changed.send();
   }
 
   /**
-   * @param {string[]} keys @param {import("./tour.js").Stop[]} stops @param {string} seen the setting that notes a
-   * tour
+   * Have the keys wait for something that needs the server. If it fails, say so and drop them.
+   * @param {() => Promise<boolean | void>} work
+   * @returns {Promise<boolean>} whether it went through
    */
-  guidance(keys, stops, seen) {
-    const help = () => (this.log.record("panel", { panel: "help" }), showHelp(this.keymap));
-    const tour = () => startTour(stops, (count) => (this.prefer(seen, count), this.keymap.rest()));
-    return [
-      { id: "help", title: "Keys and commands", keys, run: help },
-      { id: "tour", title: "Take the tour", keys: [], run: tour },
-    ];
+  async wait(work) {
+    const failure = (/** @type {unknown} */ error) => (toast(apiError(error).message, "refusal"), false);
+    const done = (await typeahead.during(work().catch(failure))) !== false;
+    if (!done) typeahead.drop();
+    return done;
   }
 
-  #earlier() {
-    this.log.record("panel", { panel: "earlier" });
-    return showEarlier(this.queue);
+  /** Make steps of all that has been typed. Resolves to whether the draft is now what is on the screen. */
+  async settle() {
+    await typeahead.ended();
+    for (const place of this.#parts?.typing ?? []) if (!(await place.commit())) return false;
+    return true;
   }
 
-  #skip() {
-    const anchor = byId("finish");
-    const options = SKIP_REASONS.map((value) => ({ value }));
-    pick({ title: "Reason to skip", anchor, options, noun: "reason" }, async (reason) => {
-      const skipped = this.queue.item?.id;
-      if (reason === null || !(await this.queue.skip(reason))) return;
-      toast(
-        this.queue.item?.id === skipped
-          ? "Skipped, but no other sentence is waiting for you."
-          : "Skipped. It will come back later.",
-      );
+  /**
+   * Store what is on the screen, and go on.
+   * @param {() => {analysis: object, note?: object, remarks?: string[]}} read `note` is for the log
+   * @returns {Promise<boolean>} whether it is stored
+   */
+  async accept(read) {
+    const { editor, predictor } = /** @type {Parts} */ (this.#parts);
+    const release = predictor.hold();
+    try {
+      if (!(await this.settle())) return false;
+      if (this.glance.unseen) {
+        toast("Your last step has brought new guesses. Look at them, and accept again.", "refusal");
+        return (typeahead.drop(), false);
+      }
+      if (!(await this.mayAccept())) return false;
+      const { analysis, note, remarks = [] } = read();
+      if (!(await this.queue.accept(analysis, { steps: editor.steps.length, ...note }))) return false;
+      toast(`${["Accepted", ...remarks].join(", ")}. ${keyCaption(this.keymap.get("back").keys[0])} goes back to it.`);
+      return true;
+    } finally {
+      release();
+    }
+  }
+
+  /** @param {() => Promise<boolean>} go opens another sentence @param {boolean} keeps whether the draft stays */
+  async #leave(go, keeps) {
+    const { queue } = this;
+    if (keeps && !(await this.settle())) return false;
+    const left = queue.item;
+    this.rest();
+    const going = go();
+    if (left) this.glance.expect(going.then(() => queue.item?.id !== left.id));
+    const done = await this.wait(() => going);
+    if (!queue.item) typeahead.drop();
+    return done;
+  }
+
+  /** @param {Parts} parts */
+  #connect({ editor, predictor, signals }) {
+    const { queue, sidebar, keymap, glance, log } = this;
+    const page = byId("workspace");
+    queue.opened.on(() => {
+      if (!queue.item || !queue.draft) return;
+      if (document.activeElement === document.body) this.rest();
+      editor.load(queue.item.view, queue.draft);
+      sidebar.showUrgent();
     });
-  }
-
-  async #discard() {
-    const text = "Your changes to this sentence since it was last accepted will be lost, with their undo history.";
-    if (await confirmAction("Discard the draft?", text, "Discard")) this.queue.discard(true);
-  }
-
-  async #withdraw() {
-    const text = "The sentence will be open again and the model will forget it. The analysis stays in its history.";
-    if (await confirmAction("Withdraw the analysis?", text, "Withdraw")) this.queue.finish("withdraw", {});
+    const work = () => typeahead.playing || typeahead.active || glance.see();
+    addEventListener("input", work);
+    editor.refused.on(({ message }) => toast(message, "refusal"));
+    editor.changed.on(({ cause, step }) => {
+      if (step || cause === "load" || cause === "history") toast("");
+      if (cause === "step") work();
+    });
+    sidebar.switched.on(({ id }) => log.record("panel", { panel: id }));
+    for (const signal of [editor.changed, predictor.changed, queue.changed, sidebar.switched, ...signals])
+      signal.on(() => this.changed.send());
+    typeahead.changed.on(() => update(page, "aria-busy", String(typeahead.active)));
+    this.changed.on(() => {
+      update(page, "data-pending", String(predictor.pending));
+      keymap.refresh();
+      if (queue.item) sidebar.refresh();
+    });
   }
 }

@@ -18,26 +18,37 @@ import { Signal } from "./signal.js";
 export class Sidebar {
   /** @type {Signal<Panel>} */
   switched = new Signal();
+  /** @type {Panel[]} */
+  panels = [];
+  /** @type {HTMLButtonElement[]} */
+  tabs = [];
+  active = this.panels[0];
   #frame = 0;
   #putAway = false;
   /** @type {Panel | null} */
   #leading = null;
 
-  /**
-   * @param {HTMLElement} element
-   * @param {Panel[]} panels
-   * @param {() => void} rest gives the focus back to the editor
-   */
-  constructor(element, panels, rest) {
+  /** @param {HTMLElement} element @param {() => void} rest gives the focus back to the editor */
+  constructor(element, rest) {
     this.element = element;
-    this.panels = panels;
-    this.active = panels[0];
     this.rest = rest;
-    this.tabs = panels.map(this.#tab);
     this.body = h("div", { id: "panel", role: "tabpanel", tabindex: "0" });
-    fill(element, h("div", { role: "tablist", "aria-label": "Panels", onkeydown: this.#arrow }, this.tabs), this.body);
+    fill(element, h("div", { role: "tablist", "aria-label": "Panels", onkeydown: this.#arrow }), this.body);
     this.body.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && rest());
+  }
+
+  /** @param {Panel[]} panels */
+  furnish(panels) {
+    this.panels = panels;
+    this.tabs = panels.map(this.#tab);
+    fill(/** @type {Element} */ (this.element.firstElementChild), this.tabs);
+    if (!panels.includes(this.active)) this.active = panels[0];
     this.#mount();
+  }
+
+  /** Whether a panel is in view. @param {string} id */
+  shows(id) {
+    return this.active.id === id && !this.element.hidden;
   }
 
   /** @param {string} id @param {boolean} focus whether the keys go to the panel, if it takes any, or to the editor */
@@ -58,12 +69,9 @@ export class Sidebar {
   /** Put a panel before all others, and show it; or, with null, take it away again. @param {Panel | null} panel */
   lead(panel) {
     if (!panel && !this.#leading) return;
-    this.panels = [...(panel ? [panel] : []), ...this.panels.filter((other) => other !== this.#leading)];
+    this.furnish([...(panel ? [panel] : []), ...this.panels.filter((other) => other !== this.#leading)]);
     this.#leading = panel;
-    this.tabs = this.panels.map(this.#tab);
-    fill(/** @type {Element} */ (this.element.firstElementChild), this.tabs);
     this.show(this.panels[0].id, false);
-    this.#mount();
     if (!panel) this.element.hidden = this.#putAway;
   }
 
@@ -82,8 +90,9 @@ export class Sidebar {
   toggle() {
     const open = Boolean(this.element.hidden);
     if (open) this.show(this.active.id, false);
-    else this.active.leave?.();
+    else if (this.element.contains(document.activeElement)) this.rest();
     this.element.hidden = this.#putAway = !open;
+    if (!open) this.active.leave?.();
     return open;
   }
 
@@ -125,6 +134,6 @@ export class Sidebar {
     });
     this.body.setAttribute("aria-labelledby", `tab-${this.active.id}`);
     this.element.dataset.panel = this.active.id;
-    fill(this.body, this.active.element);
+    if (this.body.firstChild !== this.active.element) fill(this.body, this.active.element);
   }
 }

@@ -30,6 +30,7 @@ export class Player {
       id: "play",
       title: "Listen to the sentence, or stop",
       keys: ["Alt+L"],
+      aside: true,
       enabled: () => !!this.shell.queue.item?.sound,
       run: () => (this.#audio.paused ? this.#play() : this.#audio.pause()),
     };

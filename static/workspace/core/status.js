@@ -3,6 +3,7 @@
 import { apiError } from "./api.js";
 import { toast } from "./dialog.js";
 import { button, byId, fill, h, percent, refill, when } from "./dom.js";
+import { signInForm } from "./sign-in.js";
 import { study } from "./study.js";
 
 /** @import {Queue} from "./queue.js" */
@@ -22,8 +23,8 @@ const PROGRESS_DELAY = 300;
 const FIRST_TRAINING_POLL = 5000;
 const TRAINING_POLL = 30_000;
 
-/** @param {Queue} queue @returns {import("./dom.js").Child[]} */
-function notice(queue) {
+/** @param {Queue} queue @param {HTMLElement} signIn @returns {import("./dom.js").Child[]} */
+function notice(queue, signIn) {
   const { item, draft } = queue;
   if (!item || !draft) return [];
   const choice = (/** @type {string} */ text, /** @type {() => unknown} */ act) =>
@@ -51,12 +52,7 @@ function notice(queue) {
       choice("Load the newer version", () => queue.discard(true)),
     ];
   }
-  if (draft.state === "signed_out") {
-    return [
-      "You are signed out.",
-      choice("Sign in", async () => (await queue.api.onSignedOut(false)) && queue.draft?.flush()),
-    ];
-  }
+  if (draft.state === "signed_out") return ["Your sign-in has expired. Your work is kept in this browser.", signIn];
   if (draft.state === "offline" && draft.problem?.code === "busy")
     return [`${draft.problem.message} Your work is kept in this browser, and will be saved by itself.`];
   if (draft.state === "failed")
@@ -66,14 +62,13 @@ function notice(queue) {
   return item.held_by ? [`${item.held_by} is working on this sentence now.`] : [item.problem];
 }
 
-/** @param {Queue} queue */
-function showItem(queue) {
-  const { item, draft, busy } = queue;
+/** @param {Queue} queue @param {HTMLFormElement} signIn */
+function showItem(queue, signIn) {
+  const { item, draft } = queue;
   const state = draft?.state ?? "untouched";
   const lost = draft?.unsent && !draft.backedUp && state !== "saving";
   refill(byId("saving"), lost ? "Not saved: keep this page open" : SAVING[state]);
   byId("saving").dataset.state = state;
-  byId("workspace").setAttribute("aria-busy", String(busy));
   byId("workspace").dataset.open = String(item?.id ?? "");
   const accepted = item?.status === "accepted" && item.revision;
   refill(
@@ -97,7 +92,9 @@ function showItem(queue) {
       item.flagged && h("span", { class: "badge warn" }, "doubt"),
     ],
   );
-  const [text, ...choices] = notice(queue);
+  const [text, ...choices] = notice(queue, signIn);
+  if (choices.includes(signIn) && signIn.isConnected) return;
+  signIn.reset();
   refill(byId("notice"), text && h("span", { "data-for": item?.id }, text), choices);
 }
 
@@ -125,9 +122,10 @@ async function showProgress(queue) {
   return !training ? 0 : model.guides.length ? TRAINING_POLL : FIRST_TRAINING_POLL;
 }
 
-/** @param {Queue} queue */
-export function watchStatus(queue) {
+/** @param {import("./shell.js").Shell} shell */
+export function watchStatus({ queue, api }) {
   const page = byId("workspace").dataset;
+  const signIn = signInForm(api, page.userName ?? "", () => queue.draft?.flush());
   let timer = 0;
   let counted = -1;
   /** @param {number} delay */
@@ -138,7 +136,7 @@ export function watchStatus(queue) {
       delay,
     );
   }
-  queue.changed.on(() => showItem(queue));
+  queue.changed.on(() => showItem(queue, signIn));
   queue.opened.on(() => {
     page.stage = queue.item ? "open" : "finished";
     if (study && !queue.item) clearTimeout(timer); // The batch has closed, and answers no more.

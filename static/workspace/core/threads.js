@@ -1,7 +1,7 @@
 /** The threads on one sentence, with a box to write in. The editors and the history page share this. */
 
-import { button, fill, h, when } from "./dom.js";
-import { composing, keyName } from "./keymap.js";
+import { button, fill, h, rewrite, when } from "./dom.js";
+import { composing, keyName } from "./keys.js";
 import { Mentions } from "./mentions.js";
 
 /**
@@ -15,7 +15,7 @@ import { Mentions } from "./mentions.js";
  * @property {(action: "comments" | "flag", body: object) => Promise<boolean>} send
  * @property {() => Anchor[]} [anchors] what a new thread can be about, the narrowest first
  * @property {(anchor: Anchor) => void} [visit]
- * @property {() => void} [rest] takes the focus after writing
+ * @property {() => void} [rest] takes the focus when something is sent
  */
 
 /** @type {Record<string, string>} */
@@ -58,13 +58,16 @@ class Box {
     this.mentions.close();
   }
 
-  /** The text stays until it is stored. @param {Promise<boolean>} sending */
+  /** The text stays until it is stored, and so does what is typed meanwhile. @param {Promise<boolean>} sending */
   async clearAfter(sending) {
-    const key = this.#key;
+    const [key, sent] = [this.#key, this.input.value];
     if (!(await sending)) return false;
-    this.storage.remove(key);
-    if (key === this.#key) this.input.value = "";
-    return true;
+    const now = key === this.#key ? this.input.value : (this.storage.get(key) ?? "");
+    const left = now.startsWith(sent) ? now.slice(sent.length) : now;
+    if (left) this.storage.set(key, left);
+    else this.storage.remove(key);
+    if (key === this.#key) rewrite(this.input, left);
+    return !left;
   }
 }
 
@@ -81,6 +84,8 @@ export class Threads {
   #answering = null;
   /** Resolved threads that have been unfolded. @type {Set<number>} */
   #unfolded = new Set();
+  /** That thread's element, which stays in its place so that no new comment disturbs the writing. */
+  #writing = h("li");
 
   /** @param {Host} host */
   constructor(host) {
@@ -123,12 +128,23 @@ export class Threads {
     const threads = comments
       .filter(({ parent }) => !parent)
       .map((first) => this.#thread(first, comments.filter(({ parent }) => parent === first.id)));
-    fill(this.#list, threads.length ? threads : h("li", { class: "empty" }, "Nothing on this sentence yet."));
+    const at = threads.indexOf(this.#writing);
+    if (at < 0 || !this.#writing.isConnected)
+      return fill(this.#list, threads.length ? threads : h("li", { class: "empty" }, "Nothing on this sentence yet."));
+    for (const other of [...this.#list.children]) if (other !== this.#writing) other.remove();
+    this.#writing.before(...threads.slice(0, at));
+    this.#writing.after(...threads.slice(at + 1));
   }
 
   /** @param {Comment} first @param {Comment[]} replies */
   #thread(first, replies) {
     const { id, resolved } = first;
+    const comments = [first, ...replies].map((one) => this.#comment(one));
+    if (this.#answering === id && this.#writing.isConnected) {
+      for (const old of this.#writing.querySelectorAll(".comment")) old.remove();
+      this.#writing.prepend(...comments);
+      return this.#writing;
+    }
     const quiet = { class: "quiet small" };
     const toggle = button(resolved ? "Reopen" : "Resolve", () => this.#answer(id, !resolved), quiet);
     const actions =
@@ -140,7 +156,8 @@ export class Threads {
             button("Cancel", () => this.#beginAnswer(null), quiet),
           ]
         : [button("Reply", () => this.#beginAnswer(id), quiet), toggle];
-    const content = [...[first, ...replies].map((one) => this.#comment(one)), this.host.writable && h("div", { class: "answer" }, actions)];
+    const content = [...comments, this.host.writable && h("div", { class: "answer" }, actions)];
+    if (this.#answering === id) return (this.#writing = h("li", { class: first.kind }, content));
     if (!resolved) return h("li", { class: first.kind }, content);
     const ontoggle = (/** @type {ToggleEvent} */ event) => this.#unfolded[event.newState === "open" ? "add" : "delete"](id);
     const gist = h("bdi", {}, first.text || first.anchor?.text || `${first.user} ${KINDS[first.kind] ?? ""}`);
@@ -165,6 +182,7 @@ export class Threads {
   /** @param {number | null} id */
   #beginAnswer(id) {
     this.#answering = id;
+    this.#writing.remove();
     if (id) this.replyBox.turnTo(`reply:${id}`);
     this.#draw();
     id ? this.replyBox.input.focus() : this.host.rest?.();
@@ -174,12 +192,16 @@ export class Threads {
   async #answer(parent, resolved) {
     const isWriting = parent === this.#answering;
     const sending = this.host.send("comments", { parent, resolved, text: isWriting ? this.replyBox.text : "" });
-    if (await (isWriting ? this.replyBox.clearAfter(sending) : sending)) this.#beginAnswer(isWriting ? null : this.#answering);
+    this.host.rest?.();
+    if (!isWriting || !(await this.replyBox.clearAfter(sending)) || parent !== this.#answering) return;
+    this.#answering = null;
+    this.#draw();
   }
 
   /** @param {"comments" | "flag"} action @param {object} more */
-  async #open(action, more) {
+  #open(action, more) {
     const anchor = this.host.anchors?.()[this.#about.selectedIndex] ?? null;
-    if (await this.box.clearAfter(this.host.send(action, { text: this.box.text, anchor, ...more }))) this.host.rest?.();
+    this.box.clearAfter(this.host.send(action, { text: this.box.text, anchor, ...more }));
+    this.host.rest?.();
   }
 }

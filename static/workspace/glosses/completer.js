@@ -1,6 +1,6 @@
 /** The choices at the cursor: the model's, the morpheme's own, and completions from the lexicon. No DOM here. */
 
-import { apiError } from "../core/api.js";
+import { Query } from "../core/query.js";
 import { Signal } from "../core/signal.js";
 import { isTier } from "./model/cells.js";
 import { completions } from "./model/choices.js";
@@ -15,17 +15,20 @@ export class Completer {
   #expanded = false;
   /** @type {Choice[]} */
   #found = [];
-  #query = "";
-  #asking = false;
+  /** @type {Query<Choice[]>} */
+  #query = new Query((found) => {
+    this.#found = found ?? [];
+    this.changed.send();
+  });
 
-  /** @param {import("./editor.js").Editor} editor @param {import("./typist.js").Typist} typist */
+  /** @param {import("./editor.js").GlossEditor} editor @param {import("./typist.js").Typist} typist */
   constructor(editor, typist) {
     this.editor = editor;
     this.typist = typist;
     const reset = () => {
       this.#expanded = false;
       this.#found = [];
-      this.#query = "";
+      this.#query.drop();
     };
     typist.moved.on(reset);
     editor.changed.on(({ cause }) => cause === "load" && reset());
@@ -83,21 +86,14 @@ export class Completer {
     return { head: text.slice(0, -prefix.length), query: String(new URLSearchParams({ tier: "form", prefix })) };
   }
 
-  /** One request is under way at a time, and the next is for whatever has been typed by then. */
-  async #ask() {
+  #ask() {
     const { head, query } = this.#question();
-    if (this.#asking || !query || query === this.#query) return;
-    [this.#asking, this.#query] = [true, query];
     const forms = this.typist.cell.row === "morphemes";
-    /** @type {{options: Choice[]}} */
-    const { options } = await this.editor.shell.api
-      .call("GET", `/glosses/complete?${query}`, undefined, { background: true })
-      .catch((error) => (apiError(error), { options: [] }));
-    this.#asking = false;
-    if (this.#query === query) {
-      this.#found = forms ? options.map((form) => ({ ...form, label: head + escaped(form.label) })) : options;
-      this.changed.send();
-    }
-    this.#ask();
+    if (!query) return;
+    this.#query.follow([head, query], async () => {
+      /** @type {{options: Choice[]}} */
+      const { options } = await this.editor.shell.api.call("GET", `/glosses/complete?${query}`, undefined, { background: true });
+      return forms ? options.map((form) => ({ ...form, label: head + escaped(form.label) })) : options;
+    });
   }
 }

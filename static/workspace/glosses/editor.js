@@ -1,9 +1,6 @@
-/** The open sentence: its draft with the undo history, and the model's guesses over it. No DOM here. */
+/** What the editor's state means for glosses: its steps, and the cells with the guesses laid over them. No DOM here. */
 
-import { History } from "../core/history.js";
-import { equal } from "../core/patch.js";
-import { Refusal } from "../core/refusal.js";
-import { Signal } from "../core/signal.js";
+import { Editor } from "../core/editor.js";
 import { Cells, isTier, keyOf } from "./model/cells.js";
 import { changedCells, guessesOf, overlay } from "./model/guesses.js";
 import { EMPTY, withoutGuesses } from "./model/sentence.js";
@@ -11,53 +8,32 @@ import { applyStep } from "./model/steps.js";
 
 /**
  * @import {Row} from "./model/cells.js"
- * @import {Guess, Problem, View} from "./model/guesses.js"
+ * @import {Guess} from "./model/guesses.js"
  * @import {Draft, Tier} from "./model/sentence.js"
  * @import {Step} from "./model/steps.js"
  * @typedef {{condition: "suggest" | "no-suggest", labels: string, tiers: {name: Tier, title: string}[],
  * segmenting: boolean, abbreviations: Record<string, string>, can_add_abbreviations: boolean}} Setup
  * @typedef {{type: "transcribe" | "respell" | "align", text: string, word?: number, tier?: Tier}} Rewriting
- * @typedef {{cause: "load" | "step" | "history" | "rewrite" | "model" | "rows", marked: string[]}} Change `marked` are
- * the keys of cells that changed without being typed in
+ * @typedef {Step | Rewriting | {type: "take"}} AnyStep the server works out the last two
+ * @typedef {import("./model/guesses.js").View & {guesses?: Guess[]}} View `guesses` are what is to be shown of it for now
  */
 
-export class Editor {
-  /** @type {History<Draft>} */
-  history = new History({ sentence: EMPTY, blanks: /** @type {string[]} */ ([]) });
+/** @extends {Editor<Draft, View, AnyStep, string[]>} */
+export class GlossEditor extends Editor {
   cells = new Cells([], [], []);
-  /** Those of the sentence as a whole. @type {Problem[]} */
-  problems = [];
-  /** Set while the server rewrites the draft, which takes no steps meanwhile. @type {Promise<void> | null} */
-  rewriting = null;
-  /** @type {Signal<Change>} */
-  changed = new Signal();
-  /** `waiting` changed; it tells whether the rewriting failed. @type {Signal<boolean>} */
-  waited = new Signal();
-  /** @type {Signal<Refusal>} */
-  refused = new Signal();
-  /** @type {Guess[]} */
-  #guesses = [];
-  #beforeLast = this.draft;
   #tagging = false;
   /** The latest guess in the log, by cell. @type {Map<string, string>} */
   #logged = new Map();
 
   /** @param {import("../core/shell.js").Shell} shell @param {Setup} setup */
   constructor(shell, setup) {
-    this.shell = shell;
+    super(shell, { sentence: EMPTY, blanks: [] }, { sentence: EMPTY, words: [], problems: [], has_pos: false, model: "" });
     this.setup = setup;
   }
 
-  get draft() {
-    return this.history.present;
-  }
-
-  get waiting() {
-    return this.rewriting !== null;
-  }
-
-  get editable() {
-    return this.shell.editable && !this.waiting;
+  /** Those of the sentence as a whole. */
+  get problems() {
+    return this.view.problems.filter(({ word }) => word === null);
   }
 
   /** The sentence on the screen, guesses included. */
@@ -77,125 +53,67 @@ export class Editor {
     return this.shell.api.call("POST", path, { sentence: this.draft.sentence, edit }, { background: !edit });
   }
 
-  /** @param {View} view @param {any} stored the data of the user's draft, if there is one */
-  load(view, stored) {
-    const draft = { sentence: withoutGuesses((stored ?? view).sentence), blanks: (stored ?? view).blanks ?? [] };
-    this.history = new History(draft, stored?.history);
-    this.#take(view, guessesOf(view));
-    this.#announce("load");
-    this.#logged.clear();
-    this.shell.log.record("open", { draft, guessed: this.unlogged(), resumed: stored !== null });
-  }
-
-  /** The guesses on show that the log has not been told of. From now on they count as told. */
-  unlogged() {
-    const fresh = this.cells.guessed().filter((cell) => this.#logged.get(keyOf(cell)) !== cell.value);
-    for (const cell of fresh) this.#logged.set(keyOf(cell), cell.value);
-    return fresh;
-  }
-
-  /**
-   * Take a step, or send its refusal.
-   * @param {Step} step
-   * @param {{again?: boolean, joined?: boolean, note?: object}} [options] `again`: it replaces the last step;
-   * `joined`: it completes the last step; `note` is for the log
-   * @returns {boolean} whether it was taken
-   */
-  apply(step, { again = false, joined = false, note = {} } = {}) {
-    if (!this.editable) return false;
-    let next;
-    try {
-      next = applyStep(again ? this.#beforeLast : this.draft, step, this.cells.words);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      this.shell.log.record("refusal", { step, message: error.message });
-      this.refused.send(error);
-      return false;
-    }
-    if (equal(next, this.draft)) return true;
-    if (!again && !joined) this.#beforeLast = this.draft;
-    const patch = again || joined ? this.history.amend(next) : this.history.push(step.type, next);
-    this.#save(step.type === "confirm" ? "confirm" : "edit", { step, patch, joined: again || joined, ...note });
-    this.#announce("step");
-    return true;
-  }
-
-  /** A step that the server works out. Its failure is thrown. @param {Rewriting} step */
+  /** Take a step that the server works out. Resolves to whether it was taken. @param {Rewriting} step */
   rewrite(step) {
-    const { history } = this;
-    const done = this.analyse(step).then(
-      (view) => {
-        this.rewriting = null;
-        if (history !== this.history) return this.waited.send(true);
-        this.adopt(view, step);
-        this.shell.log.record("repredict", { guessed: this.unlogged() });
-        this.waited.send(false);
-      },
-      (error) => {
-        this.rewriting = null;
-        this.waited.send(true);
-        throw error;
-      },
-    );
-    this.rewriting = done;
-    this.waited.send(false);
-    return done;
-  }
-
-  /** Take the step to a sentence that the server made. @param {View} view @param {{type: string}} step */
-  adopt(view, step) {
-    const patch = this.history.push(step.type, { sentence: withoutGuesses(view.sentence), blanks: view.blanks ?? [] });
-    this.#save("edit", { step, patch, joined: false });
-    this.#take(view, guessesOf(view));
-    this.#announce("rewrite");
-  }
-
-  /** @param {View} view @param {Guess[]} guesses those of the view, or what is to be shown of them for now */
-  guess(view, guesses) {
-    this.#take(view, guesses);
-    return this.#announce("model");
-  }
-
-  /** @param {"undo" | "redo"} direction @returns {number | undefined} the word that changed, if one did */
-  travel(direction) {
-    const patch = this.editable && this.history[direction]();
-    if (!patch) return;
-    this.#save(direction, { patch });
-    this.#announce("history");
-    const change = patch.find(({ path }) => path[1] === "words");
-    return change && Number(change.path[2] ?? change.at);
+    const guessed = () => this.cells.guessed().map(({ word, value }) => `${this.cells.words[word].form} ${value}`);
+    return this.shell.wait(async () => {
+      const [view, seen] = [await this.analyse(step), guessed()];
+      // These may have been typed in meanwhile.
+      const { translations, notes } = this.draft.sentence;
+      this.adopt({ ...view, sentence: { ...view.sentence, translations, notes } }, { step });
+      if (guessed().some((guess) => !seen.includes(guess))) this.shell.glance.expect(true);
+    });
   }
 
   /** Show the row of tags in a project that has none yet. */
   startTagging() {
     this.#tagging = true;
-    this.#announce("rows");
+    this.announce({ cause: "display" });
   }
 
-  /** @param {View} view @param {Guess[]} guesses */
-  #take(view, guesses) {
-    this.#guesses = guesses;
-    this.#tagging ||= view.has_pos || view.sentence.words.some(({ morphemes }) => morphemes.some(({ pos }) => pos));
-    this.problems = view.problems.filter(({ word }) => word === null);
+  /** @param {View} view */
+  draftOf(view) {
+    return this.restore(view);
+  }
+
+  /** @param {{sentence: Draft["sentence"], blanks?: string[]}} data */
+  restore({ sentence, blanks = [] }) {
+    return { sentence: withoutGuesses(sentence), blanks };
+  }
+
+  /** @param {Draft} draft @param {AnyStep} step */
+  reduce(draft, step) {
+    return { draft: applyStep(draft, /** @type {Step} */ (step), this.cells.words) };
+  }
+
+  /** @param {AnyStep} step */
+  eventOf({ type }) {
+    return type === "confirm" ? "confirm" : "edit";
+  }
+
+  news() {
+    const guessed = this.cells.guessed().filter((cell) => this.#logged.get(keyOf(cell)) !== cell.value);
+    for (const cell of guessed) this.#logged.set(keyOf(cell), cell.value);
+    return { guessed };
+  }
+
+  /** @param {string} cause @returns {string[]} the keys of the cells that show another guess now */
+  derive(cause) {
+    const { view, draft, setup } = this;
+    if (cause === "load") this.#logged.clear();
     this.shell.log.subject.model = view.model;
-  }
-
-  /** @param {string} type @param {Record<string, unknown>} data */
-  #save(type, data) {
-    this.shell.log.record(type, { ...data, input: this.shell.keymap.input });
-    this.shell.queue.draft?.store({ ...this.draft, history: this.history.entries });
-  }
-
-  /** @param {Change["cause"]} cause */
-  #announce(cause) {
-    const { tiers, segmenting } = this.setup;
-    const labels = tiers.filter(({ name }, n) => name !== "pos" || n === 0 || this.#tagging).map(({ name }) => name);
+    const isTagged = (/** @type {Draft["sentence"]} */ { words }) => words.some((word) => word.morphemes.some(({ pos }) => pos));
+    this.#tagging ||= view.has_pos || isTagged(view.sentence) || isTagged(draft.sentence);
+    const labels = setup.tiers.filter(({ name }, n) => name !== "pos" || n === 0 || this.#tagging).map(({ name }) => name);
     /** @type {Row[]} */
-    const rows = segmenting ? ["text", "morphemes", ...labels] : ["text", ...labels];
+    const rows = setup.segmenting ? ["text", "morphemes", ...labels] : ["text", ...labels];
+    const guesses = (view.guesses ?? guessesOf(view)).map((guess, n) => {
+      // A cut that the person had made, and has taken back, is no guess of the model's.
+      const isWithdrawn = setup.segmenting && !guess.word.guessed && !draft.sentence.words[n]?.morphemes.length;
+      return isWithdrawn ? { ...guess, word: { ...guess.word, morphemes: [] } } : guess;
+    });
     const old = this.cells.words;
-    this.cells = new Cells(overlay(this.draft, this.#guesses, rows.filter(isTier)), rows, this.draft.blanks);
-    const marked = cause === "model" ? this.cells.words.flatMap((word, n) => changedCells(old[n], word, n)) : [];
-    this.changed.send({ cause, marked });
-    return marked;
+    this.cells = new Cells(overlay(draft, guesses, rows.filter(isTier)), rows, draft.blanks);
+    return cause === "model" ? this.cells.words.flatMap((word, n) => changedCells(old[n], word, n)) : [];
   }
 }

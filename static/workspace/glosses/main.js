@@ -1,3 +1,4 @@
 import { Workspace } from "./workspace.js";
 
-new Workspace().start();
+export const workspace = new Workspace();
+workspace.shell.start();

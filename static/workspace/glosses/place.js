@@ -13,7 +13,7 @@ export function keepPlace({ editor, typist, lines, shell: { queue } }) {
   function keep() {
     const { cell, text } = typist;
     const line = lines.unsent ? lines.text.value : null;
-    if (text !== null || line !== null || editor.history.entries.done.length)
+    if (text !== null || line !== null || editor.steps.length)
       storage.set(key(), { cell, text, line, form: editor.cells.words[cell.word]?.form });
     else storage.remove(key());
   }
@@ -22,10 +22,10 @@ export function keepPlace({ editor, typist, lines, shell: { queue } }) {
     if (open) storage.remove(open);
     open = key();
     const kept = storage.get(open);
-    if (!kept || !editor.editable || kept.form !== editor.cells.words[kept.cell.word]?.form) return;
+    if (!kept || !editor.shell.editable || kept.form !== editor.cells.words[kept.cell.word]?.form) return;
     typist.go(kept.cell);
     if (kept.text !== null && equal(kept.cell, typist.cell)) typist.type(kept.text, "compose");
-    if (kept.line !== null) lines.text.value = kept.line;
+    if (kept.line !== null) lines.resume(kept.line);
     keep();
   });
   typist.moved.on(keep);

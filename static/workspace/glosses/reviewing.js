@@ -3,12 +3,10 @@
 import { attachReview } from "../review/attach.js";
 import { keyOf } from "./model/cells.js";
 
-const KEYS = { digit: "Mod+", next: "Alt+J", back: "Alt+Shift+J", rest: "Alt+R", whole: "Alt+V", send: "Alt+L" };
+const KEYS = { digit: "Mod+", next: "Alt+J", back: "Alt+Shift+J", rest: "Alt+R", whole: "Alt+V", send: "Alt+Shift+B" };
 
 /** @param {import("./workspace.js").Workspace} workspace */
-export function addReview(workspace) {
-  const { shell, editor, typist, grid, sidebar } = workspace;
-
+export function addReview({ shell, editor, typist, grid }) {
   /** The cells of some places, such as w2 or w2.1:gloss. @param {string[]} places */
   const cellsAt = (places) =>
     editor.cells
@@ -20,7 +18,6 @@ export function addReview(workspace) {
     editor,
     draft: () => ({ sentence: editor.shown, blanks: editor.draft.blanks }),
     completes: () => true,
-    adopt: ({ view }, step) => editor.adopt(view, step),
     go(places) {
       const [cell] = cellsAt(places);
       if (cell && !typist.begun) typist.go(cell);
@@ -30,8 +27,7 @@ export function addReview(workspace) {
       for (const cell of cellsAt(open.flat())) grid.find(keyOf(cell))?.classList.add("disputed");
       for (const cell of cellsAt(current)) grid.find(keyOf(cell))?.classList.add("at-issue");
     },
-    isAt: (places) => cellsAt(places).some((cell) => keyOf(cell) === keyOf(typist.cell)),
-    settled: (action) => workspace.settled(action),
+    isAt: (places, step) => "word" in step && cellsAt(places).some((cell) => keyOf(cell) === keyOf(typist.cell)),
   };
-  attachReview(shell, sidebar, host, KEYS);
+  attachReview(shell, host, KEYS);
 }

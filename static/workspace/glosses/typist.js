@@ -7,7 +7,7 @@ import { goesOn, likeliest } from "./model/choices.js";
 import { MISSING, escaped, glossBefore, parse } from "./model/notation.js";
 import { INFIX } from "./model/sentence.js";
 
-/** @import {Cell} from "./model/cells.js" */
+/** @import {Cell} from "./model/cells.js" @import {Tier} from "./model/sentence.js" */
 
 export class Typist {
   /** @type {Cell} */
@@ -22,13 +22,19 @@ export class Typist {
   typed = new Signal();
   /** Whether the text has resegmented the word already. */
   #live = false;
+  /** The line of labels that the person is writing, along which a space goes on. @type {Tier} */
+  #line = "gloss";
 
-  /** @param {import("./editor.js").Editor} editor */
+  /** @param {import("./editor.js").GlossEditor} editor */
   constructor(editor) {
     this.editor = editor;
-    editor.changed.on(({ cause }) => {
-      if (cause === "load" || cause === "history" || cause === "rewrite") this.#reset();
-      this.cell = cause === "load" ? editor.cells.start(0) : editor.cells.nearest(this.cell);
+    editor.changed.on(({ cause, patch }) => {
+      const { cells } = editor;
+      if (cause === "load" || cause === "history" || cause === "adopt") this.#reset();
+      const changed = cause === "history" && patch?.find(({ path }) => path[1] === "words");
+      const word = changed ? Number(changed.path[2] ?? changed.at) : this.cell.word;
+      if (cause === "load") [this.cell, this.#line] = [cells.start(0), cells.tiers[0]];
+      else this.cell = word === this.cell.word ? cells.nearest(this.cell) : cells.start(word);
     });
   }
 
@@ -54,8 +60,15 @@ export class Typist {
 
   /** @param {Cell} cell */
   go(cell) {
-    if (this.commit() === false) return;
-    this.cell = this.editor.waiting ? cell : this.editor.cells.nearest(cell);
+    this.after(() => {
+      this.#arrive(cell);
+      this.#line = isTier(this.cell.row) ? this.cell.row : this.editor.cells.tiers[0];
+    });
+  }
+
+  /** @param {Cell} cell */
+  #arrive(cell) {
+    this.cell = this.editor.cells.nearest(cell);
     this.moved.send();
   }
 
@@ -130,7 +143,7 @@ export class Typist {
   /** Do something once what was typed has become a step. @param {() => unknown} action */
   after(action) {
     const taken = this.commit();
-    return taken instanceof Promise ? taken.then(action) : taken && action();
+    return taken instanceof Promise ? taken.then((done) => done && action()) : taken && action();
   }
 
   /** Confirm this cell alone, and go to the next one. */
@@ -139,34 +152,37 @@ export class Typist {
     if (!this.begun && cells.isGuess(this.cell)) this.marked = cells.value(this.cell);
     if (this.commit() !== true) return;
     const { cell } = this;
-    this.go(cell.row === "morphemes" ? this.editor.cells.start(cell.word) : this.editor.cells.beside(cell, 1));
+    if (cell.row === "morphemes") this.go(this.editor.cells.start(cell.word));
+    else this.#arrive(this.editor.cells.beside(cell, 1));
   }
 
   /**
-   * Confirm the word and go to the next, unless a gap further on in it is still to be filled.
-   * @param {boolean} tagging whether to stop also at the tag of a gloss that is new for its morpheme
+   * Confirm the word and go to the next.
+   * @param {boolean} thorough whether to stop at a gap further on in the word, and at the tag of a gloss that is new
+   * for its morpheme. A space never does, since the next word's label may follow it
    */
-  confirmWord(tagging = false) {
+  confirmWord(thorough = false) {
     const { editor, cell } = this;
     if (cell.row === "end") return;
     if (cell.row === "morphemes") return this.confirmCell();
     if (cell.row === "text") return this.after(() => this.go(editor.cells.start(cell.word)));
-    const [before, typed, old] = [editor.draft, this.begun, editor.cells.value(cell)];
+    const [before, old] = [editor.draft, editor.cells.value(cell)];
     if (!this.commit()) return;
     const { cells } = editor;
-    if (typed && cells.undivided(this.cell)) return this.go({ ...cell, part: 0, row: "morphemes" });
     const own = cells.tiers.flatMap((tier) => cells.of(cell.word, tier));
     const later = own.slice(own.findIndex((other) => keyOf(other) === keyOf(this.cell)) + 1);
     const value = cells.value(this.cell);
     const fresh =
       value !== old && !cells.rating(this.cell).options.some(({ label, count }) => count && label === value);
-    const untried = (/** @type {Cell} */ other) => tagging && fresh && other.part === cell.part && cells.isGuess(other);
-    const gap = later.find((other) => cells.state(other) === "empty" || untried(other));
+    const untried = (/** @type {Cell} */ other) => fresh && other.part === cell.part && cells.isGuess(other);
+    const gap = thorough && later.find((other) => cells.state(other) === "empty" || untried(other));
     if (gap) return this.#confirmUpTo(gap, own, editor.draft !== before);
     // The tag on show was guessed for the gloss that has just been replaced.
     const outdated = cell.row === "gloss" && old !== value ? cell.part : null;
     editor.apply({ type: "confirm", word: cell.word, outdated }, { joined: editor.draft !== before });
-    this.go(editor.cells.start(cell.word + 1));
+    const next = editor.cells.start(cell.word + 1);
+    if (thorough) this.go(next);
+    else this.#arrive(editor.cells.of(next.word, this.#line)[0] ?? next);
   }
 
   /** @param {Cell} gap @param {Cell[]} own the word's labels @param {boolean} joined */
@@ -177,7 +193,7 @@ export class Typist {
       if (!isTier(row) || !editor.cells.isGuess(cell)) continue;
       joined = editor.apply({ type: "label", word, part, tier: row, value: editor.cells.value(cell) }, { joined });
     }
-    this.go(gap);
+    this.#arrive(gap);
   }
 
   /** The morphemes of this cell and of the next in its word. */
@@ -231,16 +247,7 @@ export class Typist {
   #respell(text) {
     const { editor, cell } = this;
     if (text === this.written) return (this.cancel(), true);
-    if (!editor.editable) return false;
-    this.#reset();
-    return editor.rewrite({ type: "respell", word: cell.word, text }).then(
-      () => true,
-      (error) => {
-        this.go(cell);
-        this.type(text, "compose");
-        throw error;
-      },
-    );
+    return editor.rewrite({ type: "respell", word: cell.word, text });
   }
 
   #reset() {

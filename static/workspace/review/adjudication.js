@@ -1,6 +1,6 @@
 /** Going through the disputes between a sentence's versions, in any editor. No DOM here. */
 
-import { apiError } from "../core/api.js";
+import { Query } from "../core/query.js";
 import { Signal } from "../core/signal.js";
 
 /**
@@ -14,14 +14,12 @@ import { Signal } from "../core/signal.js";
 /**
  * What an editor must offer.
  * @typedef {object} Host
- * @property {{history: import("../core/history.js").History<any>, changed: Signal<any>}} editor
+ * @property {import("../core/editor.js").Editor<any, any, any, any>} editor
  * @property {() => object} draft what is on the screen
  * @property {() => boolean} completes whether the model is to fill in what is still open
- * @property {(answer: any, step: {type: string} & Record<string, unknown>) => void} adopt makes a step of the server's answer, even an empty one
  * @property {(places: string[]) => void} go moves the cursor
  * @property {(open: string[][], current: string[]) => void} mark
- * @property {(places: string[]) => boolean} isAt whether the cursor is on one of them
- * @property {(action: () => unknown) => unknown} settled does something once all typing is in the draft
+ * @property {(places: string[], step: {type: string}) => boolean} isAt whether the step was taken at one of them
  */
 
 export class Adjudication {
@@ -31,21 +29,21 @@ export class Adjudication {
   standings = [];
   /** @type {Signal} */
   changed = new Signal();
-  /** Keys are carried out in the order in which they came, however slow the server is. @type {Promise<unknown>} */
-  #turn = Promise.resolve();
-  #ticket = 0;
-  #taking = false;
-  /** Whether the cursor is to go to the current dispute once its places are known. */
-  #following = false;
+  /** @type {Query<{standings: Standing[]}>} */
+  #comparing = new Query((answer) => {
+    this.standings = answer?.standings ?? this.standings;
+    this.changed.send();
+  });
 
   /** @param {import("../core/shell.js").Shell} shell @param {Host} host */
   constructor(shell, host) {
     this.shell = shell;
     this.host = host;
-    host.editor.changed.on(({ cause }) => {
+    shell.queue.opened.on(() => this.#comparing.drop());
+    host.editor.changed.on(({ cause, step, patch }) => {
+      if (step && step.type !== "take" && patch?.length) this.#noteEdit(step);
+      if (this.disputes.length && cause !== "display") this.#comparing.ask(() => this.#ask("compare", {}, true));
       if (cause === "load") this.#begin();
-      else if (cause === "step" || (cause === "rewrite" && !this.#taking)) this.#noteEdit();
-      if (this.review && cause !== "preview") this.#compare();
       this.changed.send();
     });
   }
@@ -62,16 +60,8 @@ export class Adjudication {
   /** The disputes that are still to be decided. Each decision is noted on its step, so undo takes it back. */
   get open() {
     if (this.shell.queue.item?.status !== "review") return [];
-    const decided = new Set(this.host.editor.history.entries.done.flatMap((entry) => entry.decides ?? []));
+    const decided = new Set(this.host.editor.steps.flatMap((entry) => entry.decides ?? []));
     return [...this.disputes.keys()].filter((n) => !decided.has(this.#name(n)));
-  }
-
-  /** @template T @param {() => T} action @returns {Promise<Awaited<T> | undefined>} */
-  inTurn(action) {
-    const { item } = this.shell.queue;
-    const result = this.#turn.then(() => (this.shell.queue.item === item ? action() : undefined));
-    this.#turn = result.catch(() => {});
-    return /** @type {any} */ (result);
   }
 
   /** @param {number} number */
@@ -84,7 +74,7 @@ export class Adjudication {
 
   /** @param {number} by 1 or -1 */
   step(by) {
-    return this.inTurn(() => this.go((this.current + by + this.disputes.length) % this.disputes.length));
+    this.go((this.current + by + this.disputes.length) % this.disputes.length);
   }
 
   /**
@@ -92,26 +82,23 @@ export class Adjudication {
    * @param {number | null} version null keeps what the draft has
    * @param {boolean} rest whether to settle all that are open
    */
-  take(version, rest = false) {
-    return this.inTurn(async () => {
-      const { host, shell } = this;
-      const disputes = rest && this.open.length ? this.open : rest ? [...this.disputes.keys()] : [this.current];
-      const { history } = host.editor;
-      let answer, last;
-      do {
-        last = history.entries.done.at(-1);
-        answer = await this.#ask("take", { disputes, version, complete: host.completes() }, false);
-      } while (history === host.editor.history && last !== history.entries.done.at(-1));
-      if (history !== host.editor.history || !shell.editable) return;
-      this.#taking = true;
-      host.adopt(answer, { type: "take", disputes, version });
-      this.#taking = false;
-      this.#decide(disputes);
+  async take(version, rest = false) {
+    const { host, shell } = this;
+    const disputes = rest && this.open.length ? this.open : rest ? [...this.disputes.keys()] : [this.current];
+    await shell.wait(async () => {
+      const { view } = await this.#ask("take", { disputes, version, complete: host.completes() }, false);
+      const decides = disputes.map((n) => this.#name(n));
+      host.editor.adopt(view, { step: { type: "take", disputes, version }, decides });
       this.current = this.open.find((n) => n > this.current) ?? this.open[0] ?? this.current;
-      host.go(this.standings[this.current]?.places ?? []);
-      this.#following = true;
-      this.changed.send();
+      await this.#arrive();
     });
+  }
+
+  /** Go to the current dispute as soon as its places are known. The keys have to wait for that. */
+  async #arrive() {
+    await this.#comparing.settled;
+    this.host.go(this.standings[this.current]?.places ?? []);
+    this.changed.send();
   }
 
   /** A decision made about other versions than today's does not count. @param {number} number */
@@ -119,21 +106,12 @@ export class Adjudication {
     return `${this.review?.versions.map(({ id }) => id)}:${number}`;
   }
 
-  /** @param {number[]} numbers */
-  #decide(numbers) {
-    const { history } = this.host.editor;
-    const last = history.entries.done.at(-1);
-    if (!last) return;
-    last.decides = [...new Set([...(last.decides ?? []), ...numbers.map((n) => this.#name(n))])];
-    this.shell.queue.draft?.store({ ...history.present, history: history.entries });
-  }
-
-  /** An edit made at a dispute decides it. */
-  #noteEdit() {
-    const edited = [this.current, ...this.open].find((n) => this.host.isAt(this.standings[n]?.places ?? []));
+  /** An edit made at a dispute decides it. @param {{type: string}} step */
+  #noteEdit(step) {
+    const edited = [this.current, ...this.open].find((n) => this.host.isAt(this.standings[n]?.places ?? [], step));
     if (edited === undefined) return;
     this.current = edited;
-    this.#decide([edited]);
+    this.host.editor.decide([this.#name(edited)]);
   }
 
   /** An address may end in a version's id and one of its places, such as #12:n5. */
@@ -144,7 +122,7 @@ export class Adjudication {
     const meant = this.disputes.findIndex(({ sides }) => sides[side]?.marks.some(isMeant));
     this.standings = [];
     this.current = meant >= 0 ? meant : (this.open[0] ?? 0);
-    this.#following = true;
+    if (this.disputes.length) this.shell.wait(() => this.#arrive());
   }
 
   /** @param {string} action @param {object} body @param {boolean} background */
@@ -152,15 +130,5 @@ export class Adjudication {
     const { api, queue } = this.shell;
     const sent = { draft: this.host.draft(), versions: this.review?.versions.map(({ id }) => id), ...body };
     return api.call("POST", `/items/${queue.item?.id}/versions/${action}`, sent, { background });
-  }
-
-  async #compare() {
-    const ticket = ++this.#ticket;
-    const answer = this.disputes.length > 0 && (await this.#ask("compare", {}, true).catch(apiError));
-    if (ticket !== this.#ticket || !answer.standings) return;
-    this.standings = answer.standings;
-    if (this.#following) this.host.go(this.standings[this.current]?.places ?? []);
-    this.#following = false;
-    this.changed.send();
   }
 }

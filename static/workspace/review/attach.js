@@ -2,7 +2,7 @@
 
 import { confirmAction, toast } from "../core/dialog.js";
 import { byId, counted } from "../core/dom.js";
-import { keyCaption } from "../core/keymap.js";
+import { keyCaption } from "../core/keys.js";
 import { Adjudication } from "./adjudication.js";
 import { VersionsPanel } from "./panel.js";
 import { sendBack } from "./send-back.js";
@@ -10,29 +10,45 @@ import { sendBack } from "./send-back.js";
 /**
  * @import {Shell} from "../core/shell.js"
  * @import {Command} from "../core/keymap.js"
- * @import {Sidebar} from "../core/sidebar.js"
  * @typedef {{digit: string, next: string, back: string, rest: string, whole: string, send: string}} Keys `digit` is
  * what is held with a version's number
  */
 
 /** As long as the question is on the screen. */
 const QUESTION_MS = 6500;
+const TAKES = [...Array(9).keys()].map((n) => `take-${n}`);
 
 /**
- * Call it before the editor's own commands are added: while there are disputes, these keys come first.
- * @param {Shell} shell @param {Sidebar} sidebar @param {import("./adjudication.js").Host} host @param {Keys} keys
+ * Call it before the editor's own commands are added: while there are disputes, those do without these keys.
+ * @param {Shell} shell @param {import("./adjudication.js").Host} host @param {Keys} keys
  */
-export function attachReview(shell, sidebar, host, keys) {
+export function attachReview(shell, host, keys) {
+  const { keymap, sidebar, queue } = shell;
   const page = byId("workspace");
   if (!page.dataset.review) return;
   const adjudication = new Adjudication(shell, host);
   const panel = new VersionsPanel(adjudication);
   const mayDecide = page.dataset.review !== "watching";
-  if (page.dataset.review === "adjudicating") shell.queue.onward = "review";
-  page.classList.toggle("adjudicating", shell.queue.onward === "review");
-  shell.keymap.add({ title: "Adjudicate", commands: commands(adjudication, panel, sidebar, keys, mayDecide) });
+  if (page.dataset.review === "adjudicating") queue.onward = "review";
+  page.classList.toggle("adjudicating", queue.onward === "review");
+  if (!mayDecide) for (const id of [...TAKES, "keep", "take-rest", "send-back"]) keymap.absent.add(id);
+  const hasAuthor = () => {
+    const { status, revision, review } = queue.item ?? {};
+    return status === "review" || (status === "accepted" && !review && Boolean(revision?.user));
+  };
+  const sending = {
+    id: "send-back",
+    title: "Send back, with a comment",
+    keys: [keys.send],
+    vouches: true,
+    enabled: () => shell.editable && hasAuthor(),
+    run: () => sendBack(shell),
+  };
+  const when = () => adjudication.disputes.length > 0 && !keymap.grab;
+  keymap.add({ title: "Adjudicate", when, commands: commands(adjudication, panel, keys) });
+  keymap.add({ title: "Review", commands: [sending] });
 
-  shell.queue.opened.on(() => {
+  queue.opened.on(() => {
     page.classList.toggle("comparing", adjudication.review !== null);
     page.classList.toggle("disputing", adjudication.disputes.length > 0);
     // The editor is to find its room as it will be, and the panel the editor with the new sentence.
@@ -45,31 +61,27 @@ export function attachReview(shell, sidebar, host, keys) {
     page.dataset.undecided = review ? String(open.length) : "";
     sidebar.refresh();
   });
-  shell.mayAccept = async () => {
-    const open = await adjudication.inTurn(() => adjudication.open.length);
-    const text = `${counted(open ?? 0, "difference")} between the versions will be settled as the draft has it now.`;
-    return open === 0 || (open !== undefined && confirmAction("Accept with differences undecided?", text, "Accept"));
+  shell.mayAccept = () => {
+    const { length } = adjudication.open;
+    const text = `${counted(length, "difference")} between the versions will be settled as the draft has it now.`;
+    return length === 0 || confirmAction("Accept with differences undecided?", text, "Accept");
   };
 }
 
 /**
- * @param {Adjudication} adjudication @param {VersionsPanel} panel @param {Sidebar} sidebar @param {Keys} keys
- * @param {boolean} mayDecide
+ * @param {Adjudication} adjudication @param {VersionsPanel} panel @param {Keys} keys
  * @returns {Command[]}
  */
-function commands(adjudication, panel, sidebar, keys, mayDecide) {
-  const { shell, host } = adjudication;
-  const disputed = () => adjudication.disputes.length > 0;
-  const deciding = () => mayDecide && disputed() && shell.editable;
-  const shown = (/** @type {() => unknown} */ action) => () => host.settled(() => (sidebar.show(panel.id), action()));
-  const hasAuthor = () => {
-    const { status, revision, review } = shell.queue.item ?? {};
-    return status === "review" || (status === "accepted" && !review && Boolean(revision?.user));
-  };
+function commands(adjudication, panel, keys) {
+  const { shell } = adjudication;
+  const deciding = () => shell.editable;
+  const shown = (/** @type {() => unknown} */ action) => async () =>
+    (await shell.settle()) && (shell.sidebar.show(panel.id), action());
   let askedForRest = 0;
   const forRest = () => shell.keymap.previous === "take-rest" && performance.now() - askedForRest < QUESTION_MS;
-  const takes = [...Array(9).keys()].map((n) => ({
-    id: `take-${n}`,
+  const takes = TAKES.map((id, n) => ({
+    id,
+    vouches: true,
     title: n ? "" : "Take that version here",
     keys: [`${keys.digit}${n + 1}`],
     caption: `${keyCaption(`${keys.digit}1`)} 2 …`,
@@ -85,14 +97,14 @@ function commands(adjudication, panel, sidebar, keys, mayDecide) {
       id: "dispute",
       title: "To the next difference",
       keys: [keys.next, "F8"],
-      enabled: disputed,
+      repeats: true,
       run: shown(() => adjudication.step(1)),
     },
     {
       id: "dispute-back",
       title: "To the previous difference",
       keys: [keys.back, "Shift+F8"],
-      enabled: disputed,
+      repeats: true,
       run: shown(() => adjudication.step(-1)),
     },
     ...takes,
@@ -100,6 +112,7 @@ function commands(adjudication, panel, sidebar, keys, mayDecide) {
       id: "keep",
       title: "Keep what the draft has here",
       keys: [`${keys.digit}0`],
+      vouches: true,
       enabled: deciding,
       run: shown(() => adjudication.take(null)),
     },
@@ -117,15 +130,7 @@ function commands(adjudication, panel, sidebar, keys, mayDecide) {
       id: "whole-versions",
       title: "Show the versions whole, or one difference",
       keys: [keys.whole],
-      enabled: disputed,
       run: shown(() => ((panel.whole = !panel.whole), panel.update())),
-    },
-    {
-      id: "send-back",
-      title: "Send back, with a comment",
-      keys: [keys.send],
-      enabled: () => mayDecide && shell.editable && hasAuthor(),
-      run: () => host.settled(() => adjudication.inTurn(() => sendBack(shell))),
     },
   ];
 }

@@ -95,7 +95,7 @@ export class VersionsPanel {
     const { review, current, disputes, shell } = this.adjudication;
     const { keymap } = shell;
     const dispute = disputes[current];
-    const choose = (/** @type {number} */ n) => () => (keymap.rest(), this.adjudication.go(n));
+    const choose = (/** @type {number} */ n) => () => (shell.rest(), this.adjudication.go(n));
     fill(
       this.#steps,
       disputes.map(({ title, subject }, n) => button(n + 1, choose(n), { title: `${title} ${subject}` })),
@@ -125,7 +125,7 @@ export class VersionsPanel {
       dispute && shell.writable && keymap.button("keep", "Keep the draft"),
       dispute && keymap.button("whole-versions", whole ? "This difference" : "Whole sentence"),
       h("span", { class: "muted far" }, waiting ? `${counted(waiting, "sentence")} waiting` : ""),
-      keymap.get("send-back").enabled?.() && keymap.button("send-back", "Send back"),
+      keymap.can("send-back") && keymap.button("send-back", "Send back"),
     );
     this.element.classList.toggle("whole", whole);
     this.#cards = this.#groups(whole).map((versions) => this.#card(versions, whole));

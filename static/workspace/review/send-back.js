@@ -4,7 +4,7 @@ import { openDialog, toast } from "../core/dialog.js";
 import { button, h } from "../core/dom.js";
 
 /** @param {import("../core/shell.js").Shell} shell */
-export async function sendBack({ queue, keymap }) {
+export function sendBack({ queue }) {
   const { review, revision } = queue.item ?? {};
   const authors = review?.versions.filter(({ user_id }) => user_id !== null) ?? [];
   const boxes = authors.map(({ user_id }) => h("input", { type: "checkbox", value: user_id, checked: true }));
@@ -14,6 +14,7 @@ export async function sendBack({ queue, keymap }) {
   /** @param {Event} event */
   async function send(event) {
     event.preventDefault();
+    if (queue.busy) return;
     const users = review ? boxes.filter((box) => box.checked).map((box) => Number(box.value)) : null;
     problem.textContent = users?.length === 0 ? "Choose at least one person." : "";
     problem.hidden = !problem.textContent;
@@ -52,6 +53,4 @@ export async function sendBack({ queue, keymap }) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   });
   const dialog = openDialog("Send the sentence back", [form]);
-  await dialog.closed;
-  keymap.rest();
 }

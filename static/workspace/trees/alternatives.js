@@ -1,8 +1,9 @@
 /** The parser's best trees for the sentence or one subtree, with the decision tree over them. */
 
-import { apiError } from "../core/api.js";
 import { equal } from "../core/patch.js";
+import { Query } from "../core/query.js";
 import { Signal } from "../core/signal.js";
+import { lookAlike } from "./model/differences.js";
 import { satisfies } from "./model/locks.js";
 import { Outline, ROOT, numberOf } from "./model/outline.js";
 
@@ -20,25 +21,35 @@ export class Alternatives {
   decisions = null;
   /** Whether the locks were set aside, because they left nothing to choose. */
   released = false;
-  loading = false;
   problem = "";
   /** @type {Signal} */
   changed = new Signal();
-  /** A tree was taken. @type {Signal} */
-  taken = new Signal();
   /** The draft that the list was asked for. @type {Draft | null} */
   #basis = null;
-  #ticket = 0;
+  /** @type {Query<{candidates: Candidate[], decisions: Decision | null, released: boolean}>} */
+  #query = new Query((answer, error) => {
+    this.candidates = answer?.candidates.map((one) => ({ ...one, outline: new Outline(one.tree) })) ?? [];
+    this.decisions = answer?.decisions ?? null;
+    this.released = answer?.released ?? false;
+    this.problem = error?.message ?? "";
+    this.changed.send();
+  });
 
-  /** @param {import("./editor.js").Editor} editor @param {import("./predictor.js").Predictor} predictor */
+  /** @param {import("./editor.js").TreeEditor} editor @param {import("./predictor.js").TreePredictor} predictor */
   constructor(editor, predictor) {
     this.editor = editor;
     this.predictor = predictor;
-    editor.changed.on(({ cause }) => {
+    editor.changed.on(() => {
       const words = (/** @type {Tree} */ tree) => tree.tokens.map((token) => token.form);
       const reworded = this.#basis !== null && !equal(words(this.#basis.tree), words(editor.draft.tree));
-      if (cause === "load" || reworded || !editor.outline.has(this.scope)) this.#clear(ROOT);
+      if (reworded || !editor.outline.has(this.scope)) this.#clear(ROOT);
     });
+    editor.shell.queue.opened.on(() => this.#clear(ROOT));
+  }
+
+  /** Whether a newer list is on its way. */
+  get loading() {
+    return this.#query.pending || this.predictor.pending;
   }
 
   /** The candidates that fit what is required and blocked now. */
@@ -59,21 +70,11 @@ export class Alternatives {
     if (!current && !this.predictor.pending) this.parse();
   }
 
-  async parse() {
-    const ticket = ++this.#ticket;
-    this.#basis = this.editor.draft;
-    this.loading = true;
-    this.editor.shell.log.record("reparse", { scope: this.scope });
-    let answer = { candidates: /** @type {Candidate[]} */ ([]), decisions: null, released: false };
-    let problem = "";
-    try {
-      answer = await this.editor.ask("nbest", { node: numberOf(this.scope) });
-    } catch (error) {
-      problem = apiError(error).message;
-    }
-    if (ticket !== this.#ticket) return;
-    const candidates = answer.candidates.map((candidate) => ({ ...candidate, outline: new Outline(candidate.tree) }));
-    Object.assign(this, answer, { candidates, problem, loading: false });
+  parse() {
+    const { editor, scope } = this;
+    const draft = (this.#basis = editor.draft);
+    editor.shell.log.record("reparse", { scope });
+    this.#query.ask(() => editor.ask("nbest", { draft, node: numberOf(scope) }, true));
     this.changed.send();
   }
 
@@ -85,23 +86,24 @@ export class Alternatives {
    */
   preview(candidate, caption, source) {
     const { editor } = this;
-    const rank = this.candidates.indexOf(candidate) + 1;
-    const take = async () => {
-      const { draft } = editor;
-      if (!editor.shell.editable) return;
-      const view = await editor.ask("pick", { tree: candidate.tree, node: numberOf(this.scope) });
-      if (editor.draft !== draft) return;
-      editor.adopt(view, "pick", { source, rank, scope: this.scope });
-      this.taken.send();
-    };
-    editor.shell.log.record("preview", { source, rank, scope: this.scope });
+    const { shell } = editor;
+    const note = { source, rank: this.candidates.indexOf(candidate) + 1, scope: this.scope };
+    const take = () =>
+      shell.wait(async () => {
+        const view = await editor.ask("pick", { tree: candidate.tree, node: numberOf(note.scope) });
+        editor.adopt(view, { event: "pick", note });
+        // Only a tree that is taken gets its empty elements.
+        if (!lookAlike(candidate.outline, editor.outline)) shell.glance.expect(true);
+        shell.sidebar.home();
+      });
+    shell.log.record("preview", note);
     editor.show({ tree: candidate.tree, caption, take });
   }
 
   /** @param {Ref} scope */
   #clear(scope) {
-    this.#ticket++;
+    this.#query.drop();
     this.#basis = null;
-    Object.assign(this, { scope, candidates: [], decisions: null, loading: false, problem: "" });
+    Object.assign(this, { scope, candidates: [], decisions: null, problem: "" });
   }
 }

@@ -20,7 +20,7 @@ export class Cursor {
   #range = null;
   #outline;
 
-  /** @param {import("./editor.js").Editor} editor */
+  /** @param {import("./editor.js").TreeEditor} editor */
   constructor(editor) {
     this.#outline = editor.shown;
     editor.changed.on(({ cause, focus }) => {

@@ -1,21 +1,20 @@
 /** Asks the parser for the rest of the tree after each step, and applies its answer when that disturbs nothing. */
 
 import { apiError } from "../core/api.js";
+import { Predictor } from "../core/predictor.js";
 import { Refusal } from "../core/refusal.js";
-import { Signal } from "../core/signal.js";
 import { aids, study } from "../core/study.js";
 import { confirm, unlock } from "./model/locks.js";
 import { Outline, ROOT, numberOf, sameSpan } from "./model/outline.js";
 
 /**
- * @import {Editor, View} from "./editor.js"
+ * @import {AnyStep, TreeEditor, View} from "./editor.js"
  * @import {Draft, Ref} from "./model/outline.js"
- * @import {Step} from "./model/steps.js"
  */
 
 /**
  * The tokens that a step has given new forms, if it did.
- * @param {Step} step
+ * @param {AnyStep} step
  * @returns {Ref[]}
  */
 function respelled(step) {
@@ -38,124 +37,74 @@ function allHeldBut(draft, tokens) {
   return { ...held, required: [], blocked: [] };
 }
 
-export class Predictor {
-  /** Whether an answer is still to come or to be applied. */
-  pending = false;
-  /** `pending` changed. @type {Signal} */
-  changed = new Signal();
-  /**
-   * Told of each answer as it arrives, even one that has to wait, and of a failure.
-   * @type {((view?: View) => void) | null}
-   */
-  onAnswer = null;
-  #ticket = 0;
-  #holds = 0;
-  /** Whether the user has moved since the request. */
+/** @extends {Predictor<TreeEditor>} */
+export class TreePredictor extends Predictor {
+  /** Whether the user has moved since the last step. */
   #moved = false;
-  /** @type {{view: View, apply: () => void} | null} */
-  #waiting = null;
 
-  /** @param {Editor} editor @param {import("./cursor.js").Cursor} cursor */
+  /** @param {TreeEditor} editor @param {import("./cursor.js").Cursor} cursor */
   constructor(editor, cursor) {
-    this.editor = editor;
+    super(editor);
     this.cursor = cursor;
     /** Whether every step is followed by a prediction. @type {boolean} */
     this.automatic = study ? aids.reprediction : (editor.shell.settings.get("repredict") ?? true);
-    editor.changed.on(({ cause, step }) => {
-      if (step && this.automatic) this.predict(true, respelled(step));
-      else if (step || cause === "history" || (cause === "load" && editor.shell.queue.draft?.recovered)) this.rate();
-      else if (cause === "load" || cause === "adopt") this.#cancel();
-    });
+    editor.changed.on(({ patch }) => patch?.length && (this.#moved = false));
+    editor.shell.sidebar.switched.on(() => this.letGo());
     cursor.moved.on(() => {
       this.#moved = true;
-      this.#deliver();
+      this.deliver();
     });
   }
 
-  /** Keep the tree as it is while the user is in the middle of something. @returns {() => void} ends the hold */
-  hold() {
-    this.#holds++;
-    return () => {
-      this.#holds--;
-      this.#deliver();
-    };
-  }
-
-  /**
-   * @param {boolean} joined whether the last step is the cause
-   * @param {Ref[]} only tokens to label anew, leaving the rest intact
-   */
-  async predict(joined, only = []) {
-    const { draft } = this.editor;
-    const started = performance.now();
-    const view = await this.#request({ draft: only.length ? allHeldBut(draft, only) : draft, repredict: true });
-    if (!view) return;
-    if (only.length) view.draft = { ...draft, tree: view.draft.tree };
-    const data = { ms: Math.round(performance.now() - started) };
-    this.#waiting = { view, apply: () => this.editor.adopt(view, "repredict", data, joined) };
-    this.#deliver();
-    this.onAnswer?.(view);
+  /** Predict the unlocked rest, as a step of its own. */
+  predict() {
+    this.#moved = false;
+    this.refresh({ cause: "model" });
   }
 
   /** The user has turned to something else: the part at the cursor need not stay. */
   letGo() {
     this.#moved = false;
-    this.#deliver();
-  }
-
-  /** Fetch ratings and violations for the draft as it is. */
-  async rate() {
-    const view = await this.#request({ repredict: false });
-    if (!view) return;
-    this.editor.rate(view);
-    this.#cancel();
-    this.onAnswer?.(view);
+    this.deliver();
   }
 
   /**
-   * @param {{draft?: Draft, repredict: boolean}} body
-   * @returns {Promise<View | null>} null if it failed or was overtaken
+   * After an undo or an outage the draft is only rated, so that the tree stays as it is.
+   * @param {import("../core/editor.js").Change<AnyStep, unknown>} [change]
    */
-  async #request(body) {
-    const ticket = ++this.#ticket;
-    this.#waiting = null;
-    this.#moved = false;
-    this.#report(true);
-    try {
-      const view = await this.editor.ask("analyse", body, true);
-      return ticket === this.#ticket ? view : null;
-    } catch (error) {
+  async ask({ cause, step } = { cause: "history" }) {
+    const { editor } = this;
+    const { draft } = editor;
+    const predicts = cause === "model" || (cause === "step" && this.automatic);
+    const prediction = predicts && (await this.#predict(draft, step));
+    if (prediction) return prediction;
+    /** @type {View} */
+    const view = await editor.ask("analyse", { draft, repredict: false }, true);
+    return { view, take: () => (editor.annotate(view, draft), true) };
+  }
+
+  /** @param {Draft} draft @param {AnyStep} [step] that it follows. After a respelling, only those words get new labels */
+  async #predict(draft, step) {
+    const { editor, cursor } = this;
+    const [only, started] = [step ? respelled(step) : [], performance.now()];
+    const body = { draft: only.length ? allHeldBut(draft, only) : draft, repredict: true };
+    /** @type {View | undefined} */
+    const view = await editor.ask("analyse", body, true).catch((error) => {
       const { message, passing, detail } = apiError(error);
-      if (ticket !== this.#ticket) return null;
-      this.#cancel();
-      this.onAnswer?.();
+      if (passing) throw error;
       /** @type {number[]} */
       const tokens = detail?.spans?.flat() ?? [];
-      if (!passing && body.repredict) this.rate();
-      if (!passing) this.editor.refused.send(new Refusal(message, ...tokens.map((position) => `t${position}`)));
-      return null;
-    }
-  }
-
-  #deliver() {
-    if (!this.#waiting || this.#holds) return;
-    const { view, apply } = this.#waiting;
-    const next = new Outline(view.draft.tree);
-    const stays = (/** @type {Ref} */ ref) => next.has(ref) && sameSpan(next.span(ref), this.editor.shown.span(ref));
-    if (this.#moved && !this.cursor.targets.every(stays)) return;
-    apply();
-    this.#cancel();
-  }
-
-  #cancel() {
-    this.#ticket++;
-    this.#waiting = null;
-    this.#report(false);
-  }
-
-  /** @param {boolean} pending */
-  #report(pending) {
-    this.pending = pending;
-    this.changed.send();
+      if (draft === editor.draft) editor.refused.send(new Refusal(message, ...tokens.map((n) => `t${n}`)));
+    });
+    if (!view) return null;
+    if (only.length) view.draft = { ...draft, tree: view.draft.tree };
+    const [next, note] = [new Outline(view.draft.tree), { ms: Math.round(performance.now() - started) }];
+    const stays = (/** @type {Ref} */ ref) => next.has(ref) && sameSpan(next.span(ref), editor.shown.span(ref));
+    const take = () => {
+      if (this.#moved && !cursor.targets.every(stays)) return false;
+      editor.adopt(view, { event: "repredict", joined: Boolean(step), note });
+      return true;
+    };
+    return { view, take };
   }
 }

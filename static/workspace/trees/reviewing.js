@@ -7,7 +7,7 @@ import { Outline, ROOT } from "./model/outline.js";
 const KEYS = { digit: "", next: "n", back: "Shift+N", rest: "Shift+A", whole: "Shift+V", send: "Shift+B" };
 
 /** @param {import("./workspace.js").Workspace} workspace */
-export function addReview({ shell, editor, cursor, canvas, predictor, sidebar }) {
+export function addReview({ shell, editor, cursor, canvas, predictor }) {
   const present = (/** @type {string[]} */ refs) => refs.filter((ref) => editor.shown.has(ref));
   /** A dispute's places without those that only hang from it, unless that leaves none. @param {string[]} refs */
   function telling(refs) {
@@ -19,20 +19,16 @@ export function addReview({ shell, editor, cursor, canvas, predictor, sidebar })
     editor,
     draft: () => editor.draft,
     completes: () => predictor.automatic,
-    adopt({ view }, step) {
-      editor.history.push(step.type, editor.draft);
-      editor.adopt(view, "edit", { step }, true);
-    },
     go: (places) => cursor.select([], telling(present(places))[0]),
     mark(open, current) {
       canvas.mark("disputed", editor.preview ? [] : open.flatMap(telling));
       canvas.mark("at-issue", editor.preview ? [] : telling(current));
     },
-    isAt(places) {
+    isAt(places, step) {
+      if (step.type === "text") return false;
       const isNew = cursor.ref !== ROOT && !new Outline(editor.view.draft.tree).has(cursor.ref);
       return (isNew ? editor.outline.children(cursor.ref) : [cursor.ref]).some((ref) => places.includes(ref));
     },
-    settled: (action) => action(),
   };
-  attachReview(shell, sidebar, host, KEYS);
+  attachReview(shell, host, KEYS);
 }

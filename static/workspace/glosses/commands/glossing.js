@@ -1,7 +1,7 @@
 /** Commands that change the analysis. */
 
 import { toast } from "../../core/dialog.js";
-import { keyCaption } from "../../core/keymap.js";
+import { keyCaption } from "../../core/keys.js";
 import { prompt } from "../../core/picker.js";
 import { isTier } from "../model/cells.js";
 import { INFIX } from "../model/sentence.js";
@@ -13,7 +13,7 @@ const DIGITS = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => `Mod+${digit}`);
 /** @param {Workspace} workspace @returns {Command[]} */
 export function glossingCommands({ editor, typist, completer, field }) {
   const word = () => editor.cells.words[typist.cell.word];
-  const atWord = () => editor.editable && word() !== undefined;
+  const atWord = () => editor.shell.editable && word() !== undefined;
   const analysed = () => atWord() && !word().punctuation;
   /** @param {string} key */
   const choose = (key) => {
@@ -80,7 +80,7 @@ export function glossingCommands({ editor, typist, completer, field }) {
       id: "tag",
       title: "Add a line for parts of speech",
       keys: [],
-      enabled: () => editor.editable && editor.cells.tiers.length < editor.setup.tiers.length,
+      enabled: () => editor.shell.editable && editor.cells.tiers.length < editor.setup.tiers.length,
       run: () => (editor.startTagging(), typist.go({ ...typist.cell, row: "pos" })),
     },
   ];
@@ -90,7 +90,7 @@ export function glossingCommands({ editor, typist, completer, field }) {
 export function mendingCommands({ editor, typist, predictor, field, shell }) {
   const unlisted = () => editor.cells.problems(typist.cell).flatMap(({ labels }) => labels ?? [])[0];
   const mismatch = () =>
-    editor.editable &&
+    editor.shell.editable &&
     Boolean(editor.cells.words[typist.cell.word]?.morphemes.some((m) => m.gloss_boundary && m.boundary !== INFIX));
   /** @param {"morphemes" | "gloss"} follow */
   const mend = (follow) => () => typist.after(() => editor.apply({ type: "mend", word: typist.cell.word, follow }));
@@ -102,7 +102,7 @@ export function mendingCommands({ editor, typist, predictor, field, shell }) {
       if (meaning === null) return;
       editor.setup.abbreviations = (await shell.api.post("/glosses/abbreviations", { label, meaning })).abbreviations;
       toast(`${label} is in the project’s list now.`);
-      predictor.predict();
+      predictor.refresh();
     });
   }
 
@@ -133,13 +133,12 @@ export function mendingCommands({ editor, typist, predictor, field, shell }) {
 
 /** @param {Workspace} workspace @returns {Command[]} */
 export function writingCommands({ editor, typist, lines }) {
-  const enabled = () => editor.editable;
+  const enabled = () => editor.shell.editable;
 
   /** @param {"undo" | "redo"} direction */
   function travel(direction) {
     if (typist.begun) return typist.cancel();
-    const word = editor.travel(direction);
-    if (word !== undefined && word !== typist.cell.word) typist.go(editor.cells.start(word));
+    editor.travel(direction);
   }
 
   return [
@@ -158,7 +157,7 @@ export function writingCommands({ editor, typist, lines }) {
       title: "Undo",
       keys: ["Mod+Z"],
       repeats: true,
-      enabled: () => enabled() && (typist.begun || editor.history.entries.done.length > 0),
+      enabled: () => enabled() && (typist.begun || editor.can("undo")),
       run: () => travel("undo"),
     },
     {
@@ -166,7 +165,7 @@ export function writingCommands({ editor, typist, lines }) {
       title: "Redo",
       keys: ["Mod+Shift+Z", "Mod+Y"],
       repeats: true,
-      enabled: () => enabled() && editor.history.entries.undone.length > 0,
+      enabled: () => enabled() && editor.can("redo"),
       run: () => travel("redo"),
     },
   ];

@@ -21,7 +21,7 @@ export function movingCommands({ editor, typist, completer, predictor, grid, fie
     const next = cells.under(typist.cell, by);
     const typing = typist.marked !== null || (typist.text !== null && isTier(typist.cell.row));
     const listing = by > 0 ? typing || !next || cells.state(typist.cell) === "empty" : typist.marked !== null;
-    if (listing && editor.editable && completer.choices.length + completer.more) completer.walk(by);
+    if (listing && editor.shell.editable && completer.choices.length + completer.more) completer.walk(by);
     else if (next) typist.go(next);
   }
 

@@ -14,7 +14,7 @@ const FORMATS = [
 ];
 
 /** @param {boolean} suggesting */
-const tour = (suggesting) => [
+export const tour = (suggesting) => [
   {
     target: "current",
     title: "Word by word",
@@ -59,7 +59,8 @@ function toClipboard(content) {
  * The example is fetched while the user chooses, so that the copy follows the key at once.
  * @param {Workspace} workspace @param {boolean} pos
  */
-function copyExample({ editor, shell }, pos) {
+async function copyExample({ editor, shell }, pos) {
+  if (!(await shell.settle())) return;
   const fetched = shell.api.post("/glosses/example", { sentence: editor.shown, pos });
   const last = shell.settings.get("example");
   const options = FORMATS.toSorted((a, b) => Number(b.key === last) - Number(a.key === last));
@@ -81,32 +82,23 @@ function copyExample({ editor, shell }, pos) {
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
 export function viewingCommands(workspace) {
-  const { editor, typist, sidebar, shell } = workspace;
-  const concordance = () =>
-    sidebar.active.id === "concordance" && !sidebar.element.hidden ? sidebar.home() : sidebar.show("concordance");
+  const { editor, shell } = workspace;
+  const { sidebar } = shell;
+  const concordance = () => (sidebar.shows("concordance") ? sidebar.home() : sidebar.show("concordance"));
   return [
     { id: "concordance", title: "Concordance of the morpheme", keys: ["F3", "Alt+K"], run: concordance },
-    { id: "comment", title: "Comment", keys: ["Alt+O"], run: () => sidebar.show("comments") },
-    { id: "guidelines", title: "Guidelines", keys: ["Alt+G"], run: () => sidebar.show("guidelines") },
     {
       id: "copy",
       title: "Copy as an example",
       keys: ["Alt+C"],
-      run: () => typist.after(() => copyExample(workspace, false)),
+      run: () => copyExample(workspace, false),
     },
     {
       id: "copy-tagged",
       title: "Copy with the parts of speech",
       keys: [],
       enabled: () => editor.cells.tiers.length > 1,
-      run: () => typist.after(() => copyExample(workspace, true)),
+      run: () => copyExample(workspace, true),
     },
-    {
-      id: "sidebar",
-      title: "Hide or show the panels",
-      keys: ["Alt+B"],
-      run: () => shell.prefer("sidebar", sidebar.toggle()),
-    },
-    ...shell.guidance(["F1", "Mod+/"], tour(editor.setup.condition === "suggest"), "toured-glosses"),
   ];
 }

@@ -1,7 +1,7 @@
 /** The accepted sentences that have the morpheme at the cursor. The list follows the cursor, and its label. */
 
-import { apiError } from "../../core/api.js";
 import { button, byId, counted, fill, h } from "../../core/dom.js";
+import { Query } from "../../core/query.js";
 import { study } from "../../core/study.js";
 import { isTier } from "../model/cells.js";
 import { printed, typeset } from "../view/print.js";
@@ -23,10 +23,12 @@ export class ConcordancePanel {
   id = "concordance";
   title = "Concordance";
   element = h("div", { class: "stack facts concordance" });
-  #shown = "";
   #form = "";
-  #ticket = 0;
-  #timer = 0;
+  /** @type {Query<{found: Found, gloss: string}>} */
+  #query = new Query((answer, error) => {
+    this.element.ariaBusy = null;
+    fill(this.element, answer ? this.#content(answer.found, answer.gloss) : h("p", { class: "empty" }, error?.message));
+  }, REST);
 
   /** @param {import("../workspace.js").Workspace} workspace */
   constructor(workspace) {
@@ -40,40 +42,26 @@ export class ConcordancePanel {
     const label = row === editor.cells.tiers[0] ? (typist.marked ?? editor.cells.value(typist.cell)) : "";
     const seen = editor.cells.rating(typist.cell).options.some((option) => option.label === label && option.count);
     const gloss = seen ? label : "";
-    const wanted = JSON.stringify([shell.queue.item?.id, form, gloss]);
-    if (wanted === this.#shown) return;
-    const opening = !this.#shown;
-    [this.#shown, this.#form] = [wanted, form];
-    this.#ticket++;
-    clearTimeout(this.#timer);
-    this.element.ariaBusy = form ? "true" : null;
-    if (form) this.#timer = window.setTimeout(() => this.#load(gloss, []), opening ? 0 : REST);
-    else fill(this.element, h("p", { class: "empty" }, "Go to a morpheme to see where else it occurs."));
+    this.#form = form;
+    if (this.#query.follow([shell.queue.item, form, gloss], () => this.#load(gloss, []))) this.element.ariaBusy = "true";
+    if (form) return;
+    this.leave();
+    this.element.ariaBusy = null;
+    fill(this.element, h("p", { class: "empty" }, "Go to a morpheme to see where else it occurs."));
   }
 
   leave() {
-    this.#shown = "";
+    this.#query.drop();
   }
 
   /** @param {string} gloss only the occurrences with this label, or all @param {Line[]} earlier */
   async #load(gloss, earlier) {
-    const ticket = ++this.#ticket;
-    const { shell } = this.workspace;
+    const { api, log } = this.workspace.shell;
     const query = { form: this.#form, ...(gloss && { gloss }), offset: String(earlier.length), limit: String(PAGE) };
-    let content;
-    try {
-      /** @type {Found} */
-      const found = await shell.api.call("GET", `/glosses/concordance?${new URLSearchParams(query)}`, undefined, {
-        background: true,
-      });
-      content = this.#content({ ...found, lines: [...earlier, ...found.lines] }, gloss);
-      shell.log.record("view", { action: "concordance", ...query });
-    } catch (error) {
-      content = [h("p", { class: "empty" }, apiError(error).message)];
-    }
-    if (ticket !== this.#ticket) return;
-    this.element.ariaBusy = null;
-    fill(this.element, content);
+    /** @type {Found} */
+    const found = await api.call("GET", `/glosses/concordance?${new URLSearchParams(query)}`, undefined, { background: true });
+    log.record("view", { action: "concordance", ...query });
+    return { found: { ...found, lines: [...earlier, ...found.lines] }, gloss };
   }
 
   /** @param {Found} found @param {string} chosen */
@@ -81,7 +69,7 @@ export class ConcordancePanel {
     const { editor, shell } = this.workspace;
     const form = this.#form;
     /** @param {string} gloss @param {Line[]} earlier */
-    const load = (gloss, earlier) => () => (shell.keymap.rest(), this.#load(gloss, earlier));
+    const load = (gloss, earlier) => () => (shell.rest(), this.#query.ask(() => this.#load(gloss, earlier)));
     const href = `${byId("glossing").dataset.entry}?${new URLSearchParams({ form })}`;
     const named = analyses.map((entry) => ({
       ...entry,

@@ -32,7 +32,7 @@ export class DetailsPanel {
       .map((label) => [label, setup.abbreviations[label] ?? setup.abbreviations[label.replace(/^\d+/, "")]])
       .filter(([, meaning]) => meaning);
     const extra = [...(word?.pos ? [["Word class", word.pos]] : []), ...shown(word?.extra ?? []), ...shown(part?.extra ?? [])];
-    const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => shell.keymap.get(id).enabled?.());
+    const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => shell.keymap.can(id));
     const release = setup.condition === "suggest" ? "Guess this word again" : "Clear this word";
     const names = { transcribe: "Edit the text", release, tag: "Add parts of speech" };
     const punctuation = word?.punctuation ? "Treat as a word" : "Treat as punctuation";
@@ -86,7 +86,7 @@ export class DetailsPanel {
           h("span", { class: "description" }, editor.setup.abbreviations[label]),
           times,
         ];
-        const take = () => (shell.keymap.rest(), editor.editable && completer.take(label));
+        const take = () => (shell.rest(), editor.shell.editable && completer.take(label));
         return h("li", {}, button(content, take, { class: "quiet" }));
       });
     return h(
@@ -105,7 +105,7 @@ export class DetailsPanel {
       cells.problems(cell).flatMap(({ message }) => {
         if (told.has(message)) return [];
         told.add(message);
-        const go = () => (shell.keymap.rest(), typist.go(cell));
+        const go = () => (shell.rest(), typist.go(cell));
         return h(
           "li",
           {},

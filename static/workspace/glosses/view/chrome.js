@@ -2,13 +2,13 @@
 
 import { fillActions, fillBar, icons } from "../../core/bars.js";
 import { byId, fill, h } from "../../core/dom.js";
-import { keyCaption } from "../../core/keymap.js";
+import { keyCaption } from "../../core/keys.js";
 import { study } from "../../core/study.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */
-export function buildChrome({ editor, typist, predictor, shell, field }) {
+export function buildChrome({ editor, predictor, shell }) {
   const { keymap, queue } = shell;
-  const whole = h("input", { type: "checkbox", role: "switch", name: "whole", onchange: () => (keymap.rest(), keymap.run("whole")) });
+  const whole = h("input", { type: "checkbox", role: "switch", name: "whole", onchange: () => keymap.click("whole") });
   const { title, keys } = keymap.get("whole");
   fillBar(
     shell,
@@ -30,9 +30,6 @@ export function buildChrome({ editor, typist, predictor, shell, field }) {
       : "No sentence is waiting for you";
     byId("finished-text").textContent = whole.checked ? "" : "Each one is accepted, or a colleague is working on it.";
     showDoubts(editor.cells.all().filter((cell) => predictor.needsAttention(cell)).length);
-    byId("workspace").dataset.pending = String(predictor.pending || field.detached);
-    keymap.refresh();
   }
-  for (const signal of [editor.changed, editor.waited, typist.moved, predictor.changed, queue.changed])
-    signal.on(update);
+  shell.changed.on(update);
 }

@@ -3,7 +3,8 @@
  * composition of an input method is lost on the way from cell to cell.
  */
 
-import { h, update } from "../../core/dom.js";
+import { h, rewrite, update } from "../../core/dom.js";
+import { typeahead } from "../../core/typeahead.js";
 import { isTier, keyOf } from "../model/cells.js";
 import { begins } from "../model/choices.js";
 
@@ -22,10 +23,9 @@ export class Field {
     autocorrect: "off",
     spellcheck: "false",
     size: "1",
+    "data-waits": true,
   });
   composing = false;
-  /** While set, what is typed is for a sentence that has not arrived yet. */
-  detached = false;
   #sizer = h("span", { class: "sizer" }, this.input);
   #ghost = h("bdi", { class: "ghost", "aria-hidden": "true" });
   box = h("div", { id: "cursor" }, this.#sizer, this.#ghost);
@@ -41,16 +41,17 @@ export class Field {
     grid.element.append(this.box);
     input.readOnly = !editor.shell.writable;
     input.addEventListener("compositionstart", () => (this.composing = true));
-    input.addEventListener("compositionend", () => {
+    input.addEventListener("compositionend", ({ data }) => {
       this.composing = false;
+      if (typeahead.active) typeahead.holdText(data);
       this.#read("insert");
     });
     input.addEventListener("input", (event) => {
       const { inputType = "" } = /** @type {InputEvent} */ (event);
       this.#read(this.composing ? "compose" : inputType.startsWith("delete") ? "delete" : "insert");
     });
-    // Half a word stays as it is while the user looks something up in another window.
-    input.addEventListener("blur", () => document.hasFocus() && typist.commit());
+    // What is typed stays, with its caret, while the person listens, pauses or looks something up.
+    input.addEventListener("focus", () => this.show());
     typist.moved.on(() => {
       this.#opened = false;
       grid.relax();
@@ -88,38 +89,24 @@ export class Field {
     return start !== end || start !== (this.#forward(key) ? value.length : 0);
   }
 
-  /** Do what a key that it `needs` would have done. @param {string} key */
-  press(key) {
-    if (key === "Space") return this.insert(" ");
-    const step = (this.input.selectionStart ?? 0) + (this.#forward(key) ? 1 : -1);
-    this.edit(key === "Home" ? 0 : key === "End" ? undefined : step);
-  }
-
-  /** @param {string} text */
-  insert(text) {
-    const { input } = this;
-    input.setRangeText(text, input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
-    this.#read("insert");
-  }
-
   /** @param {boolean} arrived whether the cell is another */
   show(arrived = false) {
     const { input, typist, editor } = this;
     const { cell, text, marked } = typist;
-    if (!this.detached && !(this.composing && !arrived)) {
+    if (!this.composing || (arrived && !typeahead.active)) {
       const value = text ?? typist.written;
-      if (arrived || input.value !== value) {
-        input.value = value;
-        input.setSelectionRange(value.length, value.length);
-      }
-      if (!this.open) input.select();
+      if (arrived || (text !== null && text !== input.value)) input.value = value;
+      else rewrite(input, value);
+      // Some browsers give the focus to a field whose selection is set.
+      if (document.activeElement === input && (arrived || !this.open))
+        input.setSelectionRange(this.open ? value.length : 0, value.length);
     }
     const typed = this.open ? input.value : "";
     const rest =
       marked && text && begins(marked, text) ? marked.slice(text.length) : marked && `${typed && " → "}${marked}`;
     this.#ghost.textContent = marked === typed ? "" : rest;
     this.#sizer.dataset.text = typed;
-    const looks = [`row-${cell.row}`, this.open && "open", typist.begun && "begun", this.detached && "detached"];
+    const looks = [`row-${cell.row}`, this.open && "open", typist.begun && "begun"];
     this.box.className = looks.filter(Boolean).join(" ");
     update(input, "dir", isTier(cell.row) ? "auto" : this.grid.element.dir);
     this.box.dir = input.matches(":dir(rtl)") ? "rtl" : "ltr";
@@ -140,8 +127,7 @@ export class Field {
 
   /** @param {"insert" | "delete" | "compose"} how */
   #read(how) {
-    if (this.detached) return;
-    if (this.editor.editable) this.typist.type(this.input.value, how);
+    if (this.editor.shell.editable && !typeahead.active) this.typist.type(this.input.value, how);
     else this.show();
   }
 

@@ -34,13 +34,12 @@ export class Grid {
     this.predictor = predictor;
     this.#words.append(this.#end);
     this.element.append(this.#words);
-    editor.changed.on(({ cause, marked }) => {
-      if (cause === "load" || cause === "rewrite") this.#words.replaceChildren(this.#end);
+    editor.changed.on(({ cause, marked = [] }) => {
+      if (cause === "load" || cause === "adopt") this.#words.replaceChildren(this.#end);
       this.#draw(cause === "model");
       for (const key of marked) this.find(key)?.animate(FLASH, 1400);
     });
     typist.moved.on(() => this.#mark());
-    predictor.changed.on(() => this.#mark());
   }
 
   get rtl() {

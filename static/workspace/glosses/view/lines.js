@@ -1,8 +1,8 @@
 /** The lines that belong to the whole sentence: its transcription above the grid, and translations and notes below. */
 
 import { direction } from "../../core/direction.js";
-import { button, byId, fill, h, refill } from "../../core/dom.js";
-import { composing, keyName } from "../../core/keymap.js";
+import { button, byId, fill, h, refill, rewrite } from "../../core/dom.js";
+import { composing, keyName } from "../../core/keys.js";
 import { equal } from "../../core/patch.js";
 import { study } from "../../core/study.js";
 import { textLine } from "../model/sentence.js";
@@ -17,45 +17,63 @@ const fields = (holder, selector) => /** @type {HTMLTextAreaElement[]} */ ([...h
 
 export class Lines {
   #unaligned = h("div", { class: "lines" });
+  #unentered = h("div", { class: "unentered", role: "status" });
   #problems = h("div", { class: "problems", role: "status" });
   #translations = h("div", { class: "lines" });
   #notes = h("div", { class: "lines" });
   #timer = 0;
-  /** Whether the last step was made by the field that has the focus. */
-  #continuing = false;
+  /** The step that the field with the focus has made, which further typing completes. @type {unknown} */
+  #step;
+  /** The draft's lines that the fields stand for. @type {unknown} */
+  #shown;
   /** The transcription as the draft last had it. */
   #line = "";
 
   /** @param {import("../workspace.js").Workspace} workspace */
-  constructor({ editor, shell }) {
+  constructor({ editor, typist, shell }) {
     this.editor = editor;
     this.shell = shell;
     this.text = this.#area("Transcription", "", "text");
-    this.text.addEventListener("blur", () => document.hasFocus() && this.#transcribe());
+    this.text.dataset.waits = "";
+    // The person has not finished with it while a dialog or another window has the focus.
+    const isLeft = () => document.hasFocus() && !document.querySelector("dialog[open]");
+    this.text.addEventListener("blur", () => isLeft() && this.#transcribe());
     this.text.disabled = study !== null;
-    fill(byId("transcription"), this.#row("Text", this.text));
+    fill(byId("transcription"), this.#row("Text", this.text), this.#unentered);
     fill(byId("lines"), this.#problems, this.#unaligned, this.#translations, this.#notes);
-    for (const holder of [this.#translations, this.#notes]) {
-      holder.addEventListener("input", () => {
-        clearTimeout(this.#timer);
-        this.#timer = window.setTimeout(() => this.flush(), PAUSE);
-      });
-      holder.addEventListener("focusout", () => {
-        this.flush();
-        this.#continuing = false;
-      });
-    }
-    editor.changed.on(({ cause }) => this.#show(cause));
+    for (const holder of [this.text, byId("lines")]) holder.addEventListener("focusin", () => typist.commit());
+    byId("lines").addEventListener("input", () => {
+      clearTimeout(this.#timer);
+      this.#timer = window.setTimeout(() => this.#flush(), PAUSE);
+    });
+    byId("lines").addEventListener("focusout", () => {
+      this.#flush();
+      this.#step = undefined;
+    });
+    addEventListener("pagehide", () => this.#flush(), true);
+    editor.changed.on(({ cause, step }) => this.#show(cause === "load", step?.type === "transcribe"));
   }
 
-  /** Make a step of what has been typed in the translations and notes. */
-  flush() {
+  /** Make steps of all that has been typed here. */
+  commit() {
+    this.#flush();
+    return this.#transcribe();
+  }
+
+  #flush() {
     if (!this.#timer) return;
     clearTimeout(this.#timer);
     this.#timer = 0;
-    const { draft } = this.editor;
-    this.editor.apply({ type: "lines", lines: this.#read() }, { joined: this.#continuing });
-    this.#continuing ||= this.editor.draft !== draft;
+    const { editor } = this;
+    const [lines, { draft }] = [(this.#shown = this.#read()), editor];
+    editor.apply({ type: "lines", lines }, { joined: this.#step !== undefined && this.#step === editor.steps.at(-1) });
+    if (editor.draft !== draft) this.#step = editor.steps.at(-1);
+  }
+
+  /** Put back a transcription that was typed but not entered. @param {string} line */
+  resume(line) {
+    this.text.value = line;
+    this.#showUnentered();
   }
 
   /** Whether the transcription in the field is not yet the draft's. */
@@ -81,23 +99,43 @@ export class Lines {
       value.trim(),
     ]);
     const notes = fields(this.#notes, "textarea").map(({ value }) => value.trim());
-    return { translations: translations.filter(([, text]) => text), notes: notes.filter(Boolean) };
+    const unaligned = fields(this.#unaligned, "textarea").map(
+      ({ dataset, value }) => /** @type {[Tier, string]} */ ([dataset.tier, value.trim()]),
+    );
+    const filled = (/** @type {string[]} */ [, text]) => text;
+    return { translations: translations.filter(filled), notes: notes.filter(Boolean), unaligned: unaligned.filter(filled) };
   }
 
-  #transcribe() {
-    if (this.unsent && this.editor.editable) this.editor.rewrite({ type: "transcribe", text: this.text.value.trim() });
+  async #transcribe() {
+    const step = { type: /** @type {const} */ ("transcribe"), text: this.text.value.trim() };
+    const isEntered = !this.unsent || (await this.editor.rewrite(step));
+    this.#showUnentered();
+    return isEntered;
   }
 
-  /** @param {import("../editor.js").Change["cause"]} cause */
-  #show(cause) {
+  #showUnentered() {
+    const act = (/** @type {string} */ text, /** @type {() => unknown} */ action) =>
+      button(text, () => (action(), this.shell.rest()), { class: "small" });
+    const restore = () => (this.resume(this.#line), this.text.dispatchEvent(new Event("input")));
+    const choices = [act("Enter it", () => this.#transcribe()), " ", act("Restore the old one", restore)];
+    refill(this.#unentered, this.unsent && h("p", {}, "This transcription is not in the grid yet. ", choices));
+  }
+
+  /** @param {boolean} loaded @param {boolean} transcribed */
+  #show(loaded, transcribed) {
     const { editor } = this;
     const { sentence } = editor.draft;
     const { translations, notes, unaligned } = sentence;
-    if (cause === "load" || cause === "rewrite" || this.#line !== textLine(sentence)) {
-      this.text.value = this.#line = textLine(sentence);
+    if (loaded || transcribed || this.#line !== textLine(sentence)) {
+      rewrite(this.text, (this.#line = textLine(sentence)));
       this.text.dir = this.#line ? direction([this.#line]) : "auto";
+      this.text.readOnly = !this.shell.editable;
+      this.#showUnentered();
     }
-    if (cause === "load" || (cause === "history" && !equal(this.#read(), { translations, notes }))) {
+    const shown = /** @type {Record<string, unknown>} */ (loaded ? {} : this.#shown);
+    this.#shown = { translations, notes, unaligned };
+    if (!equal(shown.unaligned, unaligned)) fill(this.#unaligned, unaligned.map(([tier, line]) => this.#loose(tier, line)));
+    if (!equal([shown.translations, shown.notes], [translations, notes])) {
       fill(
         this.#translations,
         (translations.length ? translations : [["", ""]]).map((pair) => this.#translation(pair)),
@@ -108,10 +146,6 @@ export class Lines {
       );
     }
     refill(
-      this.#unaligned,
-      unaligned.map(([tier, line]) => this.#loose(tier, line)),
-    );
-    refill(
       this.#problems,
       editor.problems.map(({ message }) => h("p", { dir: "auto" }, message)),
     );
@@ -119,14 +153,14 @@ export class Lines {
 
   /** Enter and Escape lead back to the grid. @param {string} name @param {string} value @param {string} kind */
   #area(name, value, kind, enter = () => {}) {
-    const attributes = { rows: "1", dir: "auto", class: kind, "aria-label": name, readonly: !this.shell.writable };
+    const attributes = { rows: "1", dir: "auto", class: kind, "aria-label": name, readonly: !this.shell.editable };
     const area = h("textarea", { ...attributes, spellcheck: String(kind !== "text") }, value);
     area.addEventListener("keydown", (event) => {
       const key = keyName(event);
       if (composing(event) || (key !== "Enter" && key !== "Escape")) return;
       event.preventDefault();
-      if (key === "Escape" && area === this.text) area.value = this.#line;
-      this.shell.keymap.rest();
+      if (key === "Escape" && area === this.text) (area.value = this.#line), area.dispatchEvent(new Event("input"));
+      this.shell.rest();
       if (key === "Enter") enter();
     });
     return area;
@@ -140,7 +174,7 @@ export class Lines {
   /** @param {string[]} pair */
   #translation([language, text]) {
     const area = this.#area("Translation", text, "translation");
-    area.placeholder = this.shell.writable ? "Add a free translation" : "";
+    area.placeholder = this.shell.editable ? "Add a free translation" : "";
     const attributes = {
       "aria-label": "Language of the translation",
       placeholder: "language",
@@ -161,15 +195,16 @@ export class Lines {
   /** An imported line with more or fewer items than there are words. @param {Tier} tier @param {string} line */
   #loose(tier, line) {
     const { editor, shell } = this;
-    const align = () => void (editor.editable && editor.rewrite({ type: "align", tier, text: area.value }));
+    const align = () => void (editor.shell.editable && editor.rewrite({ type: "align", tier, text: area.value }));
     const area = this.#area(`${editor.title(tier)} line that does not fit`, line, "text loose", align);
+    area.dataset.tier = tier;
     const remove = () => {
       const unaligned = editor.draft.sentence.unaligned.filter(([name]) => name !== tier);
-      shell.keymap.rest();
+      shell.rest();
       editor.apply({ type: "lines", lines: { unaligned } });
     };
-    const attributes = { class: "small", hidden: !shell.writable };
-    const spread = button("Align", () => (shell.keymap.rest(), align()), attributes);
+    const attributes = { class: "small", hidden: !shell.editable };
+    const spread = button("Align", () => (shell.rest(), align()), attributes);
     return this.#row(editor.title(tier), area, spread, button("Remove", remove, attributes));
   }
 }

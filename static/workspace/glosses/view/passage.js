@@ -1,8 +1,8 @@
 /** The text around the open sentence: a line on either side in the queue, or all of it, glossed, in a text. */
 
-import { apiError } from "../../core/api.js";
 import { button, byId, fill, h } from "../../core/dom.js";
 import { showNeighbours } from "../../core/neighbours.js";
+import { Query } from "../../core/query.js";
 import { printed } from "./print.js";
 
 /**
@@ -17,15 +17,16 @@ export class Passage {
   #lines = [];
   #offset = 0;
   #total = 0;
-  #ticket = 0;
+  /** @type {Query<{side: string, lines: Line[], offset: number, total: number}>} */
+  #query = new Query((stretch) => stretch && this.#take(stretch));
 
   /** @param {import("../workspace.js").Workspace} workspace */
-  constructor(workspace) {
-    const { editor, shell } = workspace;
-    this.workspace = workspace;
+  constructor({ editor, shell }) {
     this.editor = editor;
     this.shell = shell;
+    const { queue } = shell;
     editor.changed.on(({ cause }) => cause === "load" && this.show());
+    queue.changed.on(() => byId("glossing").matches(".whole-text") !== (queue.onward === "text") && this.show());
   }
 
   /** The open sentence always starts at the same height, so that the eyes need not look for it. */
@@ -34,23 +35,24 @@ export class Passage {
     const whole = queue.onward === "text";
     byId("glossing").classList.toggle("whole-text", whole);
     showNeighbours(this.shell);
-    this.#ticket++;
+    this.#query.drop();
     if (!whole || !this.#lines.some(({ item }) => item === queue.item?.id)) this.#lines = [];
     this.#draw();
     byId("sheet").scrollTop = 0;
     if (!whole || !queue.item) return;
     byId("current").scrollIntoView({ block: "start" });
-    this.#fetch("around", queue.item.id).catch(apiError);
+    this.#fetch("around", queue.item.id);
   }
 
   /** @param {"around" | "before" | "after"} side @param {number} id */
-  async #fetch(side, id) {
-    const ticket = ++this.#ticket;
-    const path = `/glosses/texts/${this.shell.queue.item?.document.id}?${side}=${id}&limit=${PAGE}`;
-    const { lines, offset, total } = await this.shell.api.call("GET", path, undefined, {
-      background: side === "around",
-    });
-    if (ticket !== this.#ticket) return;
+  #fetch(side, id) {
+    const { api, queue } = this.shell;
+    const path = `/glosses/texts/${queue.item?.document.id}?${side}=${id}&limit=${PAGE}`;
+    this.#query.ask(async () => ({ side, ...(await api.call("GET", path, undefined, { background: true })) }));
+  }
+
+  /** @param {{side: string, lines: Line[], offset: number, total: number}} stretch */
+  #take({ side, lines, offset, total }) {
     this.#lines =
       side === "around" ? lines : side === "before" ? [...lines, ...this.#lines] : [...this.#lines, ...lines];
     if (side !== "after") this.#offset = offset;
@@ -67,7 +69,7 @@ export class Passage {
     /** @param {"before" | "after"} side @param {Line} line */
     const more = (side, { item }) => {
       const load = () => (
-        this.shell.keymap.rest(),
+        this.shell.rest(),
         this.shell.log.record("view", { action: side }),
         this.#fetch(side, item)
       );
@@ -105,7 +107,7 @@ export class Passage {
           translation && h("bdi", { class: "free" }, translation),
         ),
       ],
-      () => this.workspace.settled(() => this.shell.queue.open(item)),
+      () => this.shell.queue.open(item),
       { class: "sentence", "data-item": item },
     );
   }

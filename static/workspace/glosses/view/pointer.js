@@ -1,27 +1,34 @@
 /** Clicks in the grid. The field keeps the focus throughout. */
 
+import { byId } from "../../core/dom.js";
+import { typeahead } from "../../core/typeahead.js";
 import { isTier, keyOf } from "../model/cells.js";
 import { cellOf } from "./grid.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */
 export function watchPointer({ editor, typist, shell, grid, field }) {
+  // A click on the page's background would leave no caret to see.
+  byId("sheet").addEventListener(
+    "click",
+    () => document.activeElement?.matches("body, #sheet") && getSelection()?.isCollapsed && shell.rest(),
+  );
   grid.element.addEventListener("mousedown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (target === field.input || event.button !== 0) return;
     event.preventDefault();
-    shell.keymap.rest();
-    if (shell.queue.busy || editor.waiting) return;
+    shell.rest();
+    if (typeahead.active) return;
     const element = /** @type {HTMLElement | null} */ (target.closest("[data-cell]"));
     const word = Number(target.closest("[data-word]")?.getAttribute("data-word") ?? NaN);
     if (!element) {
-      if (Number.isNaN(word)) return;
+      if (Number.isNaN(word) || event.detail > 1) return;
       const agree = target.matches(".agree");
       if (word !== typist.cell.word || !isTier(typist.cell.row)) typist.go(editor.cells.start(word));
       if (agree && typist.cell.word === word) shell.keymap.run("confirm");
       return;
     }
     const cell = cellOf(element);
-    if (cell.row === "end") return shell.keymap.run("accept");
+    if (cell.row === "end") return event.detail > 1 || shell.keymap.run("accept");
     const again = keyOf(cell) === keyOf(typist.cell);
     const caret = document.caretPositionFromPoint?.(event.clientX, event.clientY);
     const within = caret && element.contains(caret.offsetNode) ? caret.offset : element.textContent.length;

@@ -1,7 +1,7 @@
 /** The choices and checks for the cell at the cursor. They stand between the lines, where they hide nothing. */
 
 import { button, h, percent, refill, update } from "../../core/dom.js";
-import { kbd, keyCaption } from "../../core/keymap.js";
+import { kbd, keyCaption } from "../../core/keys.js";
 import { isTier } from "../model/cells.js";
 import { same } from "../model/sentence.js";
 import { typeset } from "./print.js";
@@ -41,7 +41,7 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
         class: current && "current",
         "aria-selected": String(label === typist.marked),
         title: [meaning, n < 9 && keyCaption(`Mod+${n + 1}`)].filter(Boolean).join(" · "),
-        onclick: () => editor.editable && completer.take(label),
+        onclick: () => editor.shell.editable && completer.take(label),
       },
       n < 9 && h("span", { class: "digit", "aria-hidden": "true" }, n + 1),
       h("bdi", {}, isTier(typist.cell.row) ? typeset(label) : label),
@@ -77,7 +77,7 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
         button([`${completer.more} more`, kbd("Alt+ArrowDown")], expand, { class: "quiet", tabindex: "-1" }),
     );
     const [problem] = typist.begun ? [] : editor.cells.problems(typist.cell);
-    const mends = (MENDS[problem?.kind] ?? []).filter(([id]) => shell.keymap.get(id).enabled?.() !== false);
+    const mends = (MENDS[problem?.kind] ?? []).filter(([id]) => shell.keymap.can(id));
     refill(
       checks,
       typist.cell.row === "end" && shell.writable && h("bdi", { class: "end-hint" }, "Enter accepts the sentence."),

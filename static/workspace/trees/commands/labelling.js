@@ -62,15 +62,16 @@ export function pickLabel(workspace, field, fresh = false) {
   const subject = refs.length > 1 ? `${refs.length} parts` : editor.outline.quote(editor.outline.span(ref), null);
   const title = editor.outline.span(ref).length ? `${fieldName(ref, field)} of ${subject}` : fieldName(ref, field);
   // A ranking that is on its way is worth the wait: Enter should not take a label by mere frequency.
-  const options = fresh && predictor.pending ? [] : optionsFor(workspace, ref, field);
+  const options =
+    predictor.pending && !editor.view.ratings[ref]
+      ? predictor.latest().then(({ ratings }) => optionsFor(workspace, ref, field, ratings[ref]))
+      : optionsFor(workspace, ref, field);
   const current = fresh ? undefined : valueOf(workspace, ref, field);
   editor.shell.log.record("picker", { refs, field });
-  const picker = pick({ title, anchor: canvas.rectOf(ref), options, current }, (value) => {
-    predictor.onAnswer = null;
-    if (value !== null) editor.apply({ type: "set", refs, field, value }, fresh);
+  pick({ title, anchor: canvas.rectOf(ref), options, current }, (value) => {
+    if (value !== null) editor.apply({ type: "set", refs, field, value }, { joined: fresh });
     release?.();
   });
-  predictor.onAnswer = (view) => picker(optionsFor(workspace, ref, field, view?.ratings[ref]));
 }
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
@@ -92,7 +93,7 @@ export function labellingCommands(workspace) {
   /** @param {string} id of the command @param {Field[]} fields the one with the likelier rival changes */
   function takeRunnerUp(id, fields) {
     const { ref } = cursor;
-    const entry = () => editor.history.entries.done.at(-1);
+    const entry = () => editor.steps.at(-1);
     const again = shell.keymap.previous === id && round?.ref === ref && round.entry === entry();
     if (!round || !again) {
       const [field] = fields.sort((a, b) => (rivals(b)[0]?.[1] ?? 0) - (rivals(a)[0]?.[1] ?? 0));
@@ -106,7 +107,7 @@ export function labellingCommands(workspace) {
     }
     const value = round.values.shift() ?? "";
     round.values.push(value);
-    editor.apply({ type: "set", refs: [ref], field: round.field, value }, again);
+    editor.apply({ type: "set", refs: [ref], field: round.field, value }, { joined: again });
     round.entry = entry();
   }
 
@@ -123,6 +124,7 @@ export function labellingCommands(workspace) {
       id: "runner-up",
       title: "Take the runner-up; again for the next",
       keys: ["r"],
+      repeats: true,
       enabled,
       run: () => takeRunnerUp("runner-up", ["label", "function"]),
     },

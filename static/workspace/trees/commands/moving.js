@@ -8,8 +8,8 @@ import { isNode } from "../model/outline.js";
 const NUMBER_MS = 900;
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Group[]} */
-export function movingCommands({ editor, cursor, canvas, chooser, sidebar, shell }) {
-  const { keymap } = shell;
+export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
+  const { keymap, sidebar } = shell;
   const way = (/** @type {string} */ key) => (key.endsWith("Right") === canvas.viewport.rtl ? -1 : 1);
   let number = { value: 0, time: 0, after: "", rest: /** @type {string[]} */ ([]) };
 
@@ -78,6 +78,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, sidebar, shell
           id: "doubt",
           title: "To the next doubt or violation",
           keys: ["n"],
+          repeats,
           enabled: onDraft,
           run: () => goToDoubt(1),
         },
@@ -85,6 +86,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, sidebar, shell
           id: "doubt-back",
           title: "To the previous one",
           keys: ["Shift+N"],
+          repeats,
           enabled: onDraft,
           run: () => goToDoubt(-1),
         },

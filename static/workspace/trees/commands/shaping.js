@@ -46,9 +46,9 @@ export function shapingCommands(workspace) {
   const enabled = () => workspace.editable && !cursor.targets.includes(ROOT);
 
   function group() {
-    const last = editor.history.entries.done.at(-1);
+    const last = editor.steps.at(-1);
     if (editor.apply({ type: "group", refs: cursor.targets }))
-      pickLabel(workspace, "label", last !== editor.history.entries.done.at(-1));
+      pickLabel(workspace, "label", last !== editor.steps.at(-1));
   }
 
   function move() {
@@ -139,12 +139,13 @@ export function settlingCommands(workspace) {
     predictor.changed.send();
   }
 
-  const can = (/** @type {"done" | "undone"} */ list) => () => shell.editable && editor.history.entries[list].length > 0;
+  const can = (/** @type {"undo" | "redo"} */ direction) => () => shell.editable && editor.can(direction);
   return [
     {
       id: "agree",
       title: "Agree, and on to the next doubt",
       keys: ["a"],
+      vouches: true,
       enabled: () => enabled() && cursor.ref !== ROOT,
       run: agree,
     },
@@ -181,7 +182,7 @@ export function settlingCommands(workspace) {
       title: "Predict the unlocked rest now",
       keys: ["Shift+P"],
       enabled,
-      run: () => predictor.predict(false),
+      run: () => predictor.predict(),
     },
     { id: "automatic", title: "Re-predict after each edit, or not", keys: ["Shift+R"], run: toggleAutomatic },
     {
@@ -189,7 +190,7 @@ export function settlingCommands(workspace) {
       title: "Undo",
       keys: ["z", "Mod+Z"],
       repeats: true,
-      enabled: can("done"),
+      enabled: can("undo"),
       run: () => editor.travel("undo"),
     },
     {
@@ -197,7 +198,7 @@ export function settlingCommands(workspace) {
       title: "Redo",
       keys: ["y", "Shift+Z", "Mod+Shift+Z", "Mod+Y"],
       repeats: true,
-      enabled: can("undone"),
+      enabled: can("redo"),
       run: () => editor.travel("redo"),
     },
   ];

@@ -9,7 +9,7 @@ import { picture, rasterise } from "../view/export.js";
 /** @import {Workspace} from "../workspace.js" */
 
 const MOVING = "The arrows, a word’s number or a click take you anywhere.";
-const TOUR = [
+export const TOUR = [
   {
     target: "canvas",
     title: aids.suggestions ? "The parser’s suggestion" : "The sentence",
@@ -58,7 +58,8 @@ async function exportTree({ editor, cursor, canvas, shell }, format) {
 
 /** @param {Workspace} workspace @returns {import("../../core/keymap.js").Group[]} */
 export function viewingCommands(workspace) {
-  const { editor, cursor, canvas, sidebar, alternatives, shell } = workspace;
+  const { editor, cursor, canvas, alternatives, shell } = workspace;
+  const { sidebar } = shell;
   /** @param {string} id @param {string} scope */
   const browse = (id, scope) => {
     alternatives.narrow(scope);
@@ -95,14 +96,6 @@ export function viewingCommands(workspace) {
           run: () => sidebar.show("fragments"),
         },
         { id: "text", title: "Edit as bracket text", keys: ["Shift+T"], run: () => sidebar.show("text") },
-        { id: "comment", title: "Comment", keys: ["k"], run: () => sidebar.show("comments") },
-        { id: "guidelines", title: "Guidelines", keys: ["Shift+U"], run: () => sidebar.show("guidelines") },
-        {
-          id: "sidebar",
-          title: "Hide or show the panels",
-          keys: ["\\"],
-          run: () => shell.prefer("sidebar", sidebar.toggle()),
-        },
       ],
     },
     {
@@ -120,7 +113,6 @@ export function viewingCommands(workspace) {
         { id: "fold", title: "Fold or unfold this node", keys: ["o"], run: logged("fold", () => cursor.fold()) },
         { id: "unfold", title: "Unfold all", keys: ["Shift+O"], run: logged("unfold all", () => cursor.unfoldAll()) },
         { id: "export", title: "Export as SVG, PNG or LaTeX", keys: ["Shift+E"], run: chooseFormat },
-        ...shell.guidance(["?"], TOUR, "toured"),
       ],
     },
   ];

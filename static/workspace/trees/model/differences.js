@@ -28,6 +28,17 @@ export function unmatched(before, after, trait) {
     });
 }
 
+/** Whether two trees over the same words are drawn alike. @param {Outline} one @param {Outline} other */
+export function lookAlike(one, other) {
+  /** @param {Outline} outline @param {Ref} ref */
+  const look = (outline, ref) => {
+    const { function: role, coindex, form } = outline.part(ref);
+    const links = outline.tree.secondary.filter(({ child }) => child === ref).map(({ parent }) => outline.span(parent));
+    return JSON.stringify([outline.label(ref), role, coindex, form, links]);
+  };
+  return !unmatched(one, other, look).length && !unmatched(other, one, look).length;
+}
+
 /**
  * The parts of `after` whose label, or whose function, is new over their words.
  * @param {Outline} before

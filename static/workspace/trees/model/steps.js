@@ -1,5 +1,6 @@
 /** Every edit is a step: a JSON value that mouse, keyboard, history and log all share. */
 
+import { keepAnswers } from "./answers.js";
 import { coindex, link, set, unlink } from "./labels.js";
 import { addGap, merge, respell, slideGap } from "./leaves.js";
 import { agree, block, confirm, lift, reconcile, release, require } from "./locks.js";
@@ -26,6 +27,7 @@ const STEPS = {
   require,
   block,
   lift,
+  keepAnswers,
 };
 
 /**

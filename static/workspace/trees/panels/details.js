@@ -60,7 +60,7 @@ export class DetailsPanel {
     const { cursor, shell } = this.workspace;
     const show =
       cursor.ref !== ref &&
-      button("Show", () => (cursor.go(ref), shell.keymap.rest()), { class: "small", "data-for": ref });
+      button("Show", () => (cursor.go(ref), shell.rest()), { class: "small", "data-for": ref });
     return h(
       "p",
       { class: `notice ${severity === "error" ? "danger" : "warn"}` },
@@ -81,7 +81,7 @@ export class DetailsPanel {
         { class: "hint" },
         "Click a node or word, or move with the arrows, to see its alternatives and precedents here.",
       ),
-      ...editor.view.violations.map((violation) => this.#violation(violation)),
+      ...editor.outline.subtree().flatMap((ref) => editor.violations(ref).map((one) => this.#violation(one))),
       h(
         "ul",
         { class: "legend" },
@@ -107,7 +107,7 @@ export class DetailsPanel {
     const rows = editor.draft.tree.tokens.flatMap(({ form, lemma, morph }, n) => {
       const doubt = this.#lemmaDoubt(`t${n}`);
       if (!doubt && !morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
-      const go = () => (cursor.go(`t${n}`), shell.keymap.rest());
+      const go = () => (cursor.go(`t${n}`), shell.rest());
       const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], morph];
       return [h("tr", {}, cells.map((cell) => h("td", { dir: "auto" }, cell)))];
     });
@@ -191,7 +191,7 @@ export class DetailsPanel {
       .slice(0, CHIPS - 1);
     const chips = [options.find(({ value }) => value === current) ?? { value: current }, ...rivals].map(
       ({ value, probability, description }, n) => {
-        const set = () => (shell.keymap.rest(), editor.apply({ type: "set", refs: [ref], field: name, value }));
+        const set = () => (shell.rest(), editor.apply({ type: "set", refs: [ref], field: name, value }));
         const attributes = {
           class: `chip ${n ? "" : locked ? "locked" : "current"}`,
           title: description,
@@ -219,12 +219,12 @@ export class DetailsPanel {
     return edges.flatMap(({ child, parent, function: role }) => {
       const other = editor.outline.describe(child === ref ? parent : child);
       const disabled = !workspace.editable;
-      const change = button(role || "none", () => (shell.keymap.rest(), pickLink(workspace, child, parent)), {
+      const change = button(role || "none", () => (shell.rest(), pickLink(workspace, child, parent)), {
         class: "chip",
         "data-for": child + parent,
         disabled,
       });
-      const unlink = () => (shell.keymap.rest(), editor.apply({ type: "unlink", child, parent }));
+      const unlink = () => (shell.rest(), editor.apply({ type: "unlink", child, parent }));
       const remove = button("×", unlink, {
         class: "quiet icon",
         "aria-label": `Delete the secondary edge with ${other}`,

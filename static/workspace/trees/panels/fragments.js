@@ -1,7 +1,7 @@
 /** The fragments of the tree's best derivation. Pointing at one marks it in the drawing. */
 
-import { apiError } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
+import { Query } from "../../core/query.js";
 
 /** @typedef {{text: string, count: number, refs: string[]}} Fragment */
 
@@ -19,8 +19,12 @@ export class FragmentsPanel {
     ),
     this.#list,
   );
-  /** @type {unknown} */
-  #tree = null;
+  /** @type {Query<{fragments: Fragment[]}>} */
+  #query = new Query((answer, error) => {
+    const rows = answer?.fragments.map((fragment) => this.#row(fragment)) ?? [];
+    const none = h("li", { class: "empty" }, error?.message ?? "The parser has no fragments for this tree yet.");
+    fill(this.#list, rows.length ? rows : none);
+  });
 
   /** @param {import("../workspace.js").Workspace} workspace */
   constructor(workspace) {
@@ -28,27 +32,13 @@ export class FragmentsPanel {
   }
 
   leave() {
+    this.#query.drop();
     this.#mark([]);
   }
 
-  async update() {
+  update() {
     const { editor, predictor } = this.workspace;
-    const { tree } = editor.draft;
-    if (tree === this.#tree || predictor.pending) return;
-    this.#tree = tree;
-    let rows;
-    try {
-      /** @type {{fragments: Fragment[]}} */
-      const { fragments } = await editor.ask("fragments");
-      rows = fragments.map((fragment) => this.#row(fragment));
-    } catch (error) {
-      rows = [h("li", { class: "empty" }, apiError(error).message)];
-    }
-    if (tree === this.#tree)
-      fill(
-        this.#list,
-        rows.length ? rows : h("li", { class: "empty" }, "The parser has no fragments for this tree yet."),
-      );
+    if (!predictor.pending) this.#query.follow([editor.draft.tree], () => editor.ask("fragments", {}, true));
   }
 
   /** @param {Fragment} fragment */

@@ -1,7 +1,7 @@
 /** How the project has analysed the selected words, or the same construction, before. */
 
-import { apiError } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
+import { Query } from "../../core/query.js";
 import { study } from "../../core/study.js";
 import { ROOT } from "../model/outline.js";
 
@@ -64,13 +64,13 @@ function section(title, { text, total, analyses }) {
 
 export class Precedents {
   element = h("div", { class: "precedents" });
-  #timer = 0;
-  /** @type {unknown[]} */
-  #basis = [];
+  /** @type {Query<Record<string, Group | null>>} */
+  #query = new Query((answer, error) => this.#show(answer, error?.message), DELAY);
 
   /** @param {import("../workspace.js").Workspace} workspace */
   constructor(workspace) {
     this.workspace = workspace;
+    workspace.shell.queue.opened.on(() => this.#query.drop());
     this.element.addEventListener("click", ({ target }) => {
       const link = /** @type {Element} */ (target).closest("a");
       if (link)
@@ -82,31 +82,18 @@ export class Precedents {
     const { editor, cursor } = this.workspace;
     const { targets } = cursor;
     const tokens = editor.outline.spanOfAll(targets);
-    const basis = [editor.draft, String(targets)];
-    if (basis.every((part, n) => part === this.#basis[n])) return;
-    this.#basis = basis;
-    clearTimeout(this.#timer);
-    if (targets.includes(ROOT) || !tokens.length) return fill(this.element);
-    this.element.setAttribute("aria-busy", "true");
-    this.#timer = window.setTimeout(() => this.#fetch(targets.length > 1 ? { tokens } : { ref: targets[0] }), DELAY);
+    if (targets.includes(ROOT) || !tokens.length) return this.#query.drop(), fill(this.element);
+    const [{ draft }, subject] = [editor, targets.length > 1 ? { tokens } : { ref: targets[0] }];
+    const ask = () => editor.ask("precedents", { draft, ...subject }, true);
+    if (this.#query.follow([draft, String(targets)], ask)) this.element.setAttribute("aria-busy", "true");
   }
 
-  /** @param {object} subject */
-  async #fetch(subject) {
-    if (!this.workspace.shell.queue.item) return;
-    const basis = this.#basis;
-    let content;
-    try {
-      const { words, role, construction } = await this.workspace.editor.ask("precedents", subject, true);
-      content = [
-        words && section("Same words", words),
-        role && section("Same position", role),
-        construction && section("Same construction", construction),
-      ];
-    } catch (error) {
-      content = [h("p", { class: "empty" }, apiError(error).message)];
-    }
-    if (basis !== this.#basis) return;
+  /** @param {Record<string, Group | null> | null} groups @param {string} [problem] */
+  #show(groups, problem) {
+    const titles = { words: "Same words", role: "Same position", construction: "Same construction" };
+    const content = groups
+      ? Object.entries(titles).map(([name, title]) => groups[name] && section(title, groups[name]))
+      : h("p", { class: "empty" }, problem);
     this.element.removeAttribute("aria-busy");
     // An answer may come while somebody is reading examples, so the rows that are still there stay open.
     const rows = () => [...this.element.querySelectorAll("details")];

@@ -1,7 +1,7 @@
 /** The decision tree: yes-or-no questions that lead to a tree, with an example at each step. */
 
-import { button, fill, h, percent } from "../../core/dom.js";
-import { kbd, keyName } from "../../core/keymap.js";
+import { h, percent, refill } from "../../core/dom.js";
+import { applyStep } from "../model/steps.js";
 
 /**
  * @import {Decision} from "../alternatives.js"
@@ -12,7 +12,7 @@ import { kbd, keyName } from "../../core/keymap.js";
 export class QuestionsPanel {
   id = "questions";
   title = "Questions";
-  element = h("div", { class: "stack questions", tabindex: "-1" });
+  element = h("div", { class: "stack questions" });
   /** @type {{question: Constraint, yes: boolean, next: Decision}[]} */
   #answers = [];
   /** @type {Decision | null} */
@@ -21,29 +21,33 @@ export class QuestionsPanel {
   /** @param {Workspace} workspace */
   constructor(workspace) {
     this.workspace = workspace;
-    /** @type {Record<string, () => unknown>} */
-    const keys = {
-      y: () => this.#answer(true),
-      n: () => this.#answer(false),
-      z: () => this.#back(),
-      Backspace: () => this.#back(),
-      e: () => this.#keep(),
-      Enter: () => workspace.editor.preview?.take(),
+  }
+
+  /** While the panel is in view, these keys answer it, wherever the focus is. @returns {import("../../core/keymap.js").Group} */
+  commands() {
+    const { shell, alternatives } = this.workspace;
+    const asked = () => Boolean(this.#here?.question) && !alternatives.loading;
+    const answered = () => this.#answers.length > 0 && !alternatives.loading;
+    return {
+      title: "In the Questions panel",
+      when: () => shell.queue.item !== null && shell.sidebar.shows(this.id),
+      commands: [
+        { id: "yes", title: "Yes", keys: ["y"], vouches: true, enabled: asked, run: () => this.#answer(true) },
+        { id: "no", title: "No", keys: ["n"], vouches: true, enabled: asked, run: () => this.#answer(false) },
+        { id: "unanswer", title: "Take the answer back", keys: ["z", "Backspace"], enabled: answered, run: () => this.#back() },
+        {
+          id: "keep-answers",
+          title: "Keep the answers and edit",
+          keys: ["e"],
+          enabled: () => answered() && shell.editable,
+          run: () => this.#keep(),
+        },
+      ],
     };
-    this.element.addEventListener("keydown", (event) => {
-      const key = keyName(event);
-      if (!keys[key] || (key === "Enter" && event.target !== this.element)) return;
-      event.preventDefault();
-      keys[key]();
-    });
   }
 
   get #here() {
     return this.#answers.at(-1)?.next ?? this.#root;
-  }
-
-  focus() {
-    this.element.focus();
   }
 
   leave() {
@@ -56,11 +60,10 @@ export class QuestionsPanel {
   update() {
     const { alternatives, editor, canvas } = this.workspace;
     alternatives.ensure();
-    if (alternatives.decisions !== this.#root) {
-      this.#root = alternatives.decisions;
-      this.#answers = [];
-      this.#advance();
-    } else if (!this.#root) this.#render();
+    const isNew = alternatives.decisions !== this.#root;
+    if (isNew) [this.#root, this.#answers] = [alternatives.decisions, []];
+    if (!alternatives.loading && (isNew || !editor.preview)) this.#advance();
+    this.#render();
     const question = this.#here?.question;
     canvas.mark(
       "asked",
@@ -72,7 +75,6 @@ export class QuestionsPanel {
   #advance() {
     const { alternatives, canvas } = this.workspace;
     const here = this.#here;
-    this.#render();
     if (!here) return;
     alternatives.preview(
       alternatives.candidates[here.candidates[0]],
@@ -87,18 +89,14 @@ export class QuestionsPanel {
     const { alternatives, editor, shell } = this.workspace;
     const here = this.#here;
     if (!here)
-      return fill(
+      return refill(
         this.element,
         h("p", { class: alternatives.problem ? "notice danger" : "empty" }, alternatives.problem || "Parsing…"),
       );
     const mass = (/** @type {Decision | null} */ decision) =>
       (decision?.candidates ?? []).reduce((sum, n) => sum + alternatives.candidates[n].probability, 0);
-    const action = (
-      /** @type {string} */ text,
-      /** @type {string} */ key,
-      /** @type {() => unknown} */ act,
-      kind = "",
-    ) => button([text, kbd(key)], () => (this.focus(), act()), { class: `command outlined ${kind}` });
+    const action = (/** @type {string} */ id, /** @type {string} */ text) =>
+      shell.keymap.button(id, text, { class: "command outlined" });
     const { question } = here;
     const description =
       question &&
@@ -112,7 +110,7 @@ export class QuestionsPanel {
         h("bdi", {}, editor.outline.quote(step.question.tokens, step.question.label)),
       ),
     );
-    fill(
+    refill(
       this.element,
       h("h2", {}, question ? `${here.candidates.length} trees are left` : "One tree is left"),
       question && [
@@ -132,8 +130,8 @@ export class QuestionsPanel {
         h(
           "div",
           { class: "answers" },
-          action(`Yes, ${percent(mass(here.yes) / mass(here))}`, "y", () => this.#answer(true)),
-          action(`No, ${percent(mass(here.no) / mass(here))}`, "n", () => this.#answer(false)),
+          action("yes", `Yes, ${percent(mass(here.yes) / mass(here))}`),
+          action("no", `No, ${percent(mass(here.no) / mass(here))}`),
         ),
       ],
       h(
@@ -146,8 +144,8 @@ export class QuestionsPanel {
         h(
           "div",
           { class: "row" },
-          action("Back", "z", () => this.#back()),
-          shell.writable && action("Keep the answers and edit", "e", () => this.#keep()),
+          action("unanswer", "Back"),
+          shell.writable && action("keep-answers", "Keep the answers and edit"),
         ),
       ],
     );
@@ -174,14 +172,15 @@ export class QuestionsPanel {
     this.#advance();
   }
 
-  /** Turn the answers into constraints, and let the parser find the best tree under them. */
+  /** Turn the answers into constraints, and take the best tree under them, as one step. */
   #keep() {
-    const { editor, predictor, sidebar } = this.workspace;
-    const answers = this.#answers;
-    sidebar.home();
-    answers.forEach(({ question, yes }, n) =>
-      editor.apply({ type: yes ? "require" : "block", constraint: question }, n > 0),
-    );
-    if (answers.length && !predictor.automatic) predictor.predict(true);
+    const { editor, shell } = this.workspace;
+    const answers = this.#answers.map(({ question, yes }) => ({ question, yes }));
+    const step = { type: /** @type {const} */ ("keepAnswers"), answers };
+    shell.wait(async () => {
+      editor.adopt(await editor.ask("analyse", { draft: applyStep(editor.draft, step).draft }), { step });
+      shell.glance.expect(true);
+      shell.sidebar.home();
+    });
   }
 }

@@ -3,7 +3,12 @@
  */
 
 import { apiError } from "../../core/api.js";
-import { button, fill, h } from "../../core/dom.js";
+import { toast } from "../../core/dialog.js";
+import { button, fill, h, refill, rewrite } from "../../core/dom.js";
+import { equal } from "../../core/patch.js";
+import { typeahead } from "../../core/typeahead.js";
+
+/** @import {Draft} from "../model/outline.js" */
 
 const DELAY = 350;
 
@@ -15,6 +20,7 @@ export class TextPanel {
     "aria-describedby": "text-problem",
     spellcheck: "false",
     dir: "ltr",
+    "data-waits": true,
   });
   /** Lies under the text area with the same text, to carry the mark. */
   #mirror = h("pre", { inert: true, dir: "ltr" });
@@ -28,56 +34,106 @@ export class TextPanel {
   /**
    * While the text is the user's own: the draft that it was read from, and the last one made from it.
    * Every attempt is compared with the first, so half-typed labels leave no locks behind.
-   * @type {{first: import("../model/outline.js").Draft, last: import("../model/outline.js").Draft} | null}
+   * @type {{first: Draft, last: Draft, read: string} | null} `read` is the text of the last
    */
   #typing = null;
   #timer = 0;
-  #faulty = false;
-  /** @type {Promise<void>} */
+  /** @type {Promise<unknown>} */
   #reading = Promise.resolve();
 
   /** @param {import("../workspace.js").Workspace} workspace */
   constructor(workspace) {
     this.workspace = workspace;
-    this.#area.addEventListener("input", () => {
-      const { draft } = workspace.editor;
-      this.#typing ??= { first: draft, last: draft };
+    const { shell, editor, predictor } = workspace;
+    const area = this.#area;
+    area.addEventListener("input", () => {
+      this.#typing ??= { first: editor.draft, last: editor.draft, read: editor.view.text };
       fill(this.#mirror);
+      this.#keep();
       clearTimeout(this.#timer);
-      this.#timer = window.setTimeout(() => this.flush(), DELAY);
+      this.#timer = window.setTimeout(() => this.#flush(), DELAY);
     });
-    this.#area.addEventListener("scroll", () => this.#mirror.scrollTo(this.#area.scrollLeft, this.#area.scrollTop));
-    this.#area.addEventListener(
-      "blur",
-      async () => (await this.flush()) && document.activeElement !== this.#area && this.#reset(),
-    );
+    area.addEventListener("scroll", () => this.#mirror.scrollTo(area.scrollLeft, area.scrollTop));
+    area.addEventListener("focus", () => {
+      predictor.letGo();
+      this.update();
+      if (this.#isBehind) shell.wait(() => predictor.latest().then(() => (predictor.letGo(), this.update(), !this.#isBehind)));
+    });
+    area.addEventListener("blur", () => document.hasFocus() && this.#finish());
+  }
+
+  /** The server writes the text, so it can be older than the draft. Typing in it then would bring back an old tree. */
+  get #isBehind() {
+    const { editor, predictor } = this.workspace;
+    return !editor.current || predictor.pending;
+  }
+
+  /** Whether there is typing that the tree does not have. */
+  get #isAhead() {
+    return this.#typing?.last === this.workspace.editor.draft && this.#area.value !== this.#typing.read;
+  }
+
+  get #key() {
+    return `text:${this.workspace.shell.queue.item?.id}`;
   }
 
   focus() {
     this.#area.focus();
   }
 
-  update() {
+  /** Typing that had not become a tree before a reload is put back. */
+  isUrgent() {
     const { editor, shell } = this.workspace;
-    this.#area.readOnly = !shell.writable;
-    if (this.#typing?.last !== editor.draft) this.#reset();
+    const kept = shell.queue.storage.get(this.#key);
+    if (!kept || !shell.editable || !equal(kept.tree, editor.draft.tree)) return false;
+    this.#typing = { first: editor.draft, last: editor.draft, read: "" };
+    this.#area.value = kept.text;
+    this.#flush();
+    return true;
   }
 
-  /** Read what has been typed. Resolves to whether the drawing now agrees with the text. */
-  async flush() {
-    if (this.#timer) this.#reading = this.#reading.then(() => this.#read());
+  update() {
+    const isTyped = this.#typing?.last === this.workspace.editor.draft;
+    this.#area.readOnly = !this.workspace.shell.editable || (!isTyped && this.#isBehind);
+    if (!isTyped) this.#reset();
+  }
+
+  async commit() {
+    if (await this.#finish()) return true;
+    this.workspace.shell.sidebar.show(this.id);
+    toast("The bracket text has an error. Mend it or restore it first.", "refusal");
+    return false;
+  }
+
+  /** End a spell of typing. Resolves to whether the drawing agrees with the text. */
+  async #finish() {
+    if (this.#isAhead) await typeahead.during(this.#flush());
+    if (this.#isAhead) return false;
+    if (document.activeElement !== this.#area) this.#typing = null;
+    this.workspace.shell.changed.send();
+    return true;
+  }
+
+  #flush() {
     clearTimeout(this.#timer);
-    this.#timer = 0;
-    await this.#reading;
-    return !this.#faulty || this.#typing?.last !== this.workspace.editor.draft;
+    return (this.#reading = this.#reading.then(() => this.#read()));
+  }
+
+  #keep() {
+    const { editor, shell } = this.workspace;
+    if (this.#isAhead) shell.queue.storage.set(this.#key, { tree: editor.draft.tree, text: this.#area.value });
+    else shell.queue.storage.remove(this.#key);
   }
 
   #reset() {
-    const { text } = this.workspace.editor.view;
+    const { editor, predictor } = this.workspace;
+    const problem = this.#isBehind && predictor.problem;
+    const wasTyped = this.#typing !== null;
     this.#typing = null;
-    this.#faulty = false;
-    if (this.#area.value !== text) this.#area.value = text;
-    this.#clearError();
+    if (wasTyped) this.#keep();
+    rewrite(this.#area, problem ? "" : editor.view.text);
+    this.#area.ariaBusy = String(this.#isBehind);
+    this.#clearError(problem ? `The text needs the server. ${problem}` : undefined);
   }
 
   /** @param {number} offset */
@@ -87,10 +143,10 @@ export class TextPanel {
     this.#area.scrollTop = (this.#mirror.querySelector("mark")?.offsetTop ?? 0) - this.#area.clientHeight / 2;
   }
 
-  #clearError() {
+  #clearError(hint = "What you change here is locked. Esc returns to the drawing.") {
     this.#area.removeAttribute("aria-invalid");
     fill(this.#mirror);
-    fill(this.#problem, h("p", { class: "hint" }, "What you change here is locked. Esc returns to the drawing."));
+    refill(this.#problem, h("p", { class: "hint" }, hint));
   }
 
   async #read() {
@@ -98,13 +154,13 @@ export class TextPanel {
     const typing = this.#typing;
     const text = this.#area.value;
     const current = () => typing === this.#typing && typing?.last === editor.draft && text === this.#area.value;
-    if (!typing) return;
+    if (!typing || !this.#isAhead) return this.#clearError();
     try {
       const view = await editor.ask("parse-text", { draft: typing.first, text });
       if (!current()) return;
-      editor.adopt(view, "edit", { step: { type: "text", text } }, typing.last !== typing.first);
-      typing.last = editor.draft;
-      this.#faulty = false;
+      editor.adopt(view, { step: { type: "text", text }, joined: typing.last !== typing.first });
+      Object.assign(typing, { last: editor.draft, read: text });
+      this.#keep();
       this.#clearError();
     } catch (error) {
       if (current()) this.#showError(apiError(error), text);
@@ -112,9 +168,8 @@ export class TextPanel {
   }
 
   /** @param {import("../../core/api.js").ApiError} error @param {string} text */
-  #showError({ message, detail }, text) {
+  #showError({ message, detail, passing }, text) {
     const offset = detail?.offset;
-    this.#faulty = true;
     this.#area.setAttribute("aria-invalid", "true");
     this.workspace.shell.log.record("refusal", { step: { type: "text", text }, message });
     const show = offset !== undefined && button("Go to the error", () => this.#goTo(offset), { class: "small" });
@@ -122,7 +177,8 @@ export class TextPanel {
       "div",
       { class: "row" },
       show,
-      button("Restore the text", () => this.#reset(), { class: "small" }),
+      passing && button("Try again", () => (this.focus(), this.#flush()), { class: "small" }),
+      button("Restore the text", () => (this.#reset(), this.focus()), { class: "small" }),
     );
     fill(this.#problem, h("div", { class: "notice danger stack" }, `${message} The tree is unchanged.`, choices));
     if (offset === undefined) return;

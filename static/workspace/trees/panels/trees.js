@@ -1,7 +1,7 @@
 /** The n-best list. Each line says how its tree differs from the draft, and shows it when chosen. */
 
 import { button, fill, h, percent } from "../../core/dom.js";
-import { keyName } from "../../core/keymap.js";
+import { keyName } from "../../core/keys.js";
 import { differences, unmatched } from "../model/differences.js";
 import { ROOT, isNode } from "../model/outline.js";
 
@@ -45,14 +45,12 @@ export class TreesPanel {
   constructor(workspace) {
     this.workspace = workspace;
     this.#list.addEventListener("keydown", (event) => {
-      const key = keyName(event);
-      const by = { ArrowDown: 1, ArrowUp: -1 }[key];
-      if (!by && key !== "Enter") return;
+      const by = { ArrowDown: 1, ArrowUp: -1 }[keyName(event)];
+      if (!by) return;
       event.preventDefault();
       const at = this.#chosen && workspace.editor.preview ? this.#rows.indexOf(this.#chosen) : -1;
-      if (by && !this.#rows.length) this.#typedAhead += by;
-      else if (by) this.#choose(this.#rows[Math.max(0, at + by)]);
-      else workspace.editor.preview?.take();
+      if (!this.#rows.length) this.#typedAhead += by;
+      else this.#choose(this.#rows[Math.max(0, at + by)]);
     });
   }
 
@@ -69,7 +67,7 @@ export class TreesPanel {
   update() {
     const { alternatives, editor } = this.workspace;
     alternatives.ensure();
-    const basis = [alternatives.candidates, editor.draft, alternatives.loading];
+    const basis = [alternatives.candidates, editor.draft, alternatives.problem];
     if (basis.some((part, n) => part !== this.#basis[n])) {
       this.#basis = basis;
       this.#rows = alternatives.fitting;

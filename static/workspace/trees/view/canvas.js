@@ -35,7 +35,7 @@ export class Canvas {
   /** @type {import("../model/layout.js").Layout | null} */
   layout = null;
 
-  /** @param {import("../editor.js").Editor} editor @param {import("../cursor.js").Cursor} cursor */
+  /** @param {import("../editor.js").TreeEditor} editor @param {import("../cursor.js").Cursor} cursor */
   constructor(editor, cursor) {
     this.editor = editor;
     this.cursor = cursor;

@@ -3,7 +3,7 @@
  */
 
 import { button, byId, fill, h, svg } from "../../core/dom.js";
-import { kbd } from "../../core/keymap.js";
+import { kbd } from "../../core/keys.js";
 
 /** @import {Ref} from "../model/outline.js" */
 
@@ -27,7 +27,7 @@ export class Chooser {
    */
   finish = null;
 
-  /** @param {import("./canvas.js").Canvas} canvas @param {import("../predictor.js").Predictor} predictor */
+  /** @param {import("./canvas.js").Canvas} canvas @param {import("../predictor.js").TreePredictor} predictor */
   constructor(canvas, predictor) {
     this.canvas = canvas;
     this.predictor = predictor;
@@ -39,7 +39,7 @@ export class Chooser {
     this.finish?.(null);
     const { canvas } = this;
     const { cursor, viewport } = canvas;
-    const { keymap } = canvas.editor.shell;
+    const { keymap, rest } = canvas.editor.shell;
     const boxes = [...(canvas.layout?.boxes.values() ?? [])].filter((box) => eligible(box.ref));
     boxes.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || a.y - b.y);
     const names = codes(boxes.length);
@@ -49,7 +49,7 @@ export class Chooser {
     let typed = "";
 
     const finish = (this.finish = (ref) => {
-      this.finish = keymap.mode = null;
+      this.finish = keymap.grab = null;
       fill(canvas.overlay);
       fill(byId("question"));
       if (cursor.ref !== start && canvas.editor.shown.has(start)) cursor.go(start);
@@ -59,21 +59,21 @@ export class Chooser {
     const size = Math.max(1, 1 / viewport.scale);
     const showHints = () => {
       const hints = boxes.map(({ ref, x, y, width }, n) => {
-        const rest = names[n].slice(typed.length).toUpperCase();
-        const breadth = 8 + 9 * rest.length;
+        const tail = names[n].slice(typed.length).toUpperCase();
+        const breadth = 8 + 9 * tail.length;
         return (
           names[n].startsWith(typed) &&
           svg(
             "g",
             { class: "hint", "data-ref": ref, transform: `translate(${x - width / 2 + 2} ${y}) scale(${size})` },
             svg("rect", { x: -breadth, y: -9, width: breadth, height: 18, rx: 4 }),
-            svg("text", { x: -breadth / 2, y: 4.5 }, rest),
+            svg("text", { x: -breadth / 2, y: 4.5 }, tail),
           )
         );
       });
       fill(canvas.overlay, hints);
     };
-    keymap.mode = (key) => {
+    keymap.grab = (key) => {
       if (/^(Arrow\w+|\d|[-+=])$/.test(key)) return false;
       if (key === "Escape" || key === "Enter") finish(key === "Enter" ? cursor.ref : null);
       else if (/^[a-z]$/.test(key)) {
@@ -85,7 +85,7 @@ export class Chooser {
       return !/Tab$|^F\d|^Mod\+[RLTW]$/.test(key);
     };
     showHints();
-    const cancel = button(["Cancel", kbd("Escape")], () => (finish(null), keymap.rest()), { class: "command" });
+    const cancel = button(["Cancel", kbd("Escape")], () => (finish(null), rest()), { class: "command" });
     fill(
       byId("question"),
       h("bdi", {}, question),

@@ -30,7 +30,7 @@ export function buildChrome(workspace) {
   const automatic = h("input", {
     type: "checkbox",
     role: "switch",
-    onchange: () => (keymap.rest(), keymap.run("automatic")),
+    onchange: () => keymap.click("automatic"),
   });
 
   fillBar(
@@ -54,7 +54,6 @@ export function buildChrome(workspace) {
     const { preview } = editor;
     automatic.checked = predictor.automatic;
     showDoubts(editor.outline.subtree().filter((ref) => editor.needsAttention(ref)).length);
-    byId("workspace").dataset.pending = String(predictor.pending);
     byId("actions").classList.toggle("selecting", cursor.selection.length > 1);
     refill(byId("speech"), spoken(workspace));
     refill(
@@ -65,7 +64,6 @@ export function buildChrome(workspace) {
         keymap.button("escape", "Back to the draft"),
       ],
     );
-    keymap.refresh();
   }
-  for (const signal of [editor.changed, cursor.moved, predictor.changed, shell.queue.changed]) signal.on(update);
+  shell.changed.on(update);
 }

@@ -4,6 +4,7 @@
  */
 
 import { fill, svg } from "../../core/dom.js";
+import { typeahead } from "../../core/typeahead.js";
 import { ROOT, isToken } from "../model/outline.js";
 
 /**
@@ -130,7 +131,7 @@ export function watchPointer(workspace) {
       canvas.frame.classList.remove("dragging");
       canvas.mark("target", []);
       if (!chooser.finish) fill(canvas.overlay);
-      if (event && dragged) gesture.drop?.(event);
+      if (event && dragged) typeahead.active || gesture.drop?.(event);
       else if (event) gesture.click?.();
       release();
     };

@@ -6,7 +6,7 @@ import { showNeighbours } from "../../core/neighbours.js";
 import { equal } from "../../core/patch.js";
 import { ROOT } from "../model/outline.js";
 
-/** @param {import("../editor.js").Editor} editor @param {import("../cursor.js").Cursor} cursor */
+/** @param {import("../editor.js").TreeEditor} editor @param {import("../cursor.js").Cursor} cursor */
 export function watchSentence(editor, cursor) {
   const { shell } = editor;
   const line = byId("sentence");
@@ -26,7 +26,7 @@ export function watchSentence(editor, cursor) {
     fill(
       line,
       words.flatMap((word, position) => [
-        h("span", { onclick: () => (cursor.go(`t${position}`), shell.keymap.rest()) }, word),
+        h("span", { onclick: () => (cursor.go(`t${position}`), shell.rest()) }, word),
         " ",
       ]),
     );

@@ -1,0 +1,144 @@
+/**
+ * Keeps what is typed while the page waits for something that the keys depend on, such as the next sentence, and plays
+ * it when that is here. So a key does the same however slow the server is. The mouse does nothing meanwhile.
+ */
+
+import { toast } from "./dialog.js";
+import { composing, isTextField, keyName } from "./keys.js";
+import { Signal } from "./signal.js";
+
+/** The browser's own keys, and those that are only half of one. */
+const PASSING = /^(F5|F1[12]|Alt\+Arrow(Left|Right)|Mod\+(Shift\+)?[CFLNPRTVWX])$|(Shift|Control|Alt|AltGraph|Meta|Dead)$/;
+
+/** The character that a key types, if any. @param {KeyboardEvent} event */
+const textOf = ({ key, ctrlKey, metaKey, altKey }) =>
+  [...key].length === 1 && !metaKey && (altKey ? !/[a-z]/i.test(key) : !ctrlKey) ? key : "";
+
+/** @param {string} text */
+const insert = (text) => isTextField(document.activeElement) && document.execCommand("insertText", false, text);
+
+/** Press a key again. A browser does nothing of its own for such a key, so that is done here. @param {KeyboardEvent} event */
+function press(event) {
+  const target = document.activeElement ?? document.body;
+  const init = Object.assign(event, { modifierAltGraph: event.getModifierState("AltGraph") });
+  if (!target.dispatchEvent(new KeyboardEvent("keydown", init))) return;
+  const key = keyName(event);
+  if (target instanceof HTMLButtonElement && ["Enter", "Space"].includes(key)) target.click();
+  if (!isTextField(target)) return;
+  const [start, end, length] = [target.selectionStart ?? 0, target.selectionEnd ?? 0, target.value.length];
+  const by = (key === "ArrowRight") !== target.matches(":dir(rtl)") ? 1 : -1;
+  const beside = start === end ? Math.max(0, start + by) : by > 0 ? end : start;
+  const caret = { Home: 0, End: length, ArrowLeft: beside, ArrowRight: beside }[key];
+  const deletion = { Backspace: "delete", Delete: "forwardDelete" }[key];
+  if (caret !== undefined) target.setSelectionRange(caret, caret);
+  else if (key === "Mod+A") target.setSelectionRange(0, length);
+  else if (deletion) document.execCommand(deletion);
+  else if (textOf(event)) insert(event.key);
+}
+
+class Typeahead {
+  /** `active` changed. @type {Signal} */
+  changed = new Signal();
+  /** Whether what happens now was asked for earlier. */
+  playing = false;
+  /** @type {Set<Promise<unknown>>} */
+  #waits = new Set();
+  /** @type {{text: string, play: () => unknown}[]} */
+  #held = [];
+  #composing = false;
+  #timer = 0;
+
+  /** Whether new input has to wait its turn. */
+  get active() {
+    return !this.playing && (this.#waits.size > 0 || this.#held.length > 0);
+  }
+
+  /** @param {HTMLElement} page in which only buttons that run commands take a click meanwhile */
+  watch(page) {
+    const on = (/** @type {string} */ type, /** @type {(event: any) => unknown} */ listener) =>
+      addEventListener(type, listener, true);
+    const swallow = (/** @type {Event} */ event) => (event.preventDefault(), event.stopImmediatePropagation());
+    on("keydown", (event) => {
+      if (!this.#concerns(event) || composing(event) || PASSING.test(keyName(event))) return;
+      swallow(event);
+      if (!event.repeat) this.holdKey(event);
+    });
+    on("beforeinput", (event) => {
+      if (!this.#concerns(event) || !event.cancelable) return;
+      swallow(event);
+      if (event.data) this.holdText(event.data);
+    });
+    on("compositionstart", () => (this.#composing = true));
+    on("compositionend", () => ((this.#composing = false), this.#schedule()));
+    let barred = false;
+    on("pointerdown", ({ target }) => (barred = this.active && page.contains(target) && !target.closest("[data-command]")));
+    for (const type of ["pointerdown", "mousedown", "click", "dblclick"])
+      on(type, (event) => barred && (type === "pointerdown" || event.detail > 0) && swallow(event));
+  }
+
+  /** @template T @param {Promise<T>} work */
+  async during(work) {
+    this.#waits.add(work);
+    this.changed.send();
+    try {
+      return await work;
+    } finally {
+      this.#waits.delete(work);
+      this.#schedule();
+      this.changed.send();
+    }
+  }
+
+  /** Resolves when what is waited for now has come. */
+  ended() {
+    return Promise.allSettled(this.#waits);
+  }
+
+  /** @param {() => unknown} play @param {string} text that it types */
+  hold(play, text = "") {
+    if (this.playing) this.#held.unshift({ text, play });
+    else this.#held.push({ text, play });
+  }
+
+  /** @param {KeyboardEvent} event */
+  holdKey(event) {
+    this.hold(() => press(event), textOf(event));
+  }
+
+  /** @param {string} text */
+  holdText(text) {
+    this.hold(() => insert(text), text);
+  }
+
+  /** What the keys were meant for has not come about. */
+  drop() {
+    const lost = this.#held.map(({ text }) => text).join("").trim();
+    this.#held = [];
+    if (lost) toast(`“${lost}” was not entered.`, "refusal", true);
+  }
+
+  /** A field whose text does not depend on the answer goes on taking keys. @param {Event} event */
+  #concerns(event) {
+    const target = /** @type {Element} */ (event.target);
+    const isFree = isTextField(target) && !target.matches("[data-waits]") && !this.#held.length;
+    return this.active && !isFree && !target.closest("dialog:modal");
+  }
+
+  /** Each gets a turn of its own, so that all that the one before has set off comes first. */
+  #schedule() {
+    this.#timer ||= window.setTimeout(() => {
+      this.#timer = 0;
+      if (this.#waits.size || this.#composing || !this.#held.length) return;
+      this.playing = true;
+      try {
+        this.#held.shift()?.play();
+      } finally {
+        this.playing = false;
+        this.#schedule();
+        this.changed.send();
+      }
+    });
+  }
+}
+
+export const typeahead = new Typeahead();
