@@ -107,3 +107,13 @@ def test_actions_count_single_steps(trained, demo_trees):
     assert correct(parser, tree._replace(tokens=(first._replace(function="new"), *others))).actions == 1
     flat = Tree((Token("a", "X", "f", 1), Token("b", "Y", "", 1)), (Node(1, "S", "top"),))
     assert correct(trained("empty"), flat).actions == 5  # a node, two tags and two functions
+
+
+def test_tags_of_another_tag_set_are_kept_and_do_not_flatten_the_tree(trained, unseen_trees):
+    parser = trained("plain")
+    for gold in unseen_trees[:5]:
+        free = parser.parse(gold.words).tree
+        locks = tuple(TokenLock(position, "FOREIGN") for position in range(len(gold.words)))
+        tree = parser.parse(gold.words, Constraints(tokens=locks)).tree
+        assert {token.pos for token in tree.tokens} == {"FOREIGN"}
+        assert sorted(map(sorted, tree.spans().values())) == sorted(map(sorted, free.spans().values()))

@@ -124,7 +124,8 @@ def _token_maker(sentence: Sentence) -> Callable[[int, int], Token]:
     def token(position: int, code: int) -> Token:
         tag, function, parent = _unpack(code)
         name = mark_functions.get(position, labels.functions.names[function])
-        return Token(sentence.forms[position], labels.tags.names[tag], name, parent)
+        pos = sentence.foreign_tags.get(position, labels.tags.names[tag])
+        return Token(sentence.forms[position], pos, name, parent)
 
     return token
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -239,7 +240,7 @@ class Parser:
         if not words:
             raise UserError("There is nothing to parse: the sentence has no tokens.")
         constraints.check(words)
-        sentence = Sentence(words, constraints, self.grammar, self.punctuation)
+        sentence = self._sentence(words, constraints, encoding)
         reading, mixing, pruning = self._read(sentence, encoding)
         if wide and pruning is not FLAT:
             pruning = WIDE._replace(lead=pruning.lead)
@@ -247,6 +248,22 @@ class Parser:
         guests = (tree for tree in reversed(self._guests) if tuple(tree.words) == tuple(words))
         accepted = next((Tree(*tree[:4]) for tree in guests), None) or self.archive.latest(words)
         return Parse(assembler, self.gaps, accepted if accepted and constraints.hold_in(accepted) else None)
+
+    def _sentence(self, words: Sequence[str], constraints: Constraints, encoding: Array | None) -> Sentence:
+        """A word whose locked tag no rule knows is parsed under the tag that it would otherwise get."""
+        known = self.labels.tags.numbers
+        foreign = {t.position: t.pos for t in constraints.tokens if known and t.pos and t.pos not in known}
+
+        def tagged(tags: Mapping[int, str | None]) -> Constraints:
+            locks = (lock._replace(pos=tags.get(lock.position, lock.pos)) for lock in constraints.tokens)
+            return replace(constraints, tokens=tuple(locks))
+
+        if foreign:
+            tokens = self.parse(words, tagged(dict.fromkeys(foreign)), encoding).tree.tokens
+            constraints = tagged({position: tokens[position].pos for position in foreign})
+        sentence = Sentence(words, constraints, self.grammar, self.punctuation)
+        sentence.foreign_tags = foreign
+        return sentence
 
     def held_out(self, encodings: Mapping[int, Array | None]) -> list[Ratings]:
         """Of the trees with these keys, without all their counts. The guide has seen them, though."""

@@ -16,6 +16,8 @@ class Sentence:
         self, forms: Sequence[str], constraints: Constraints, grammar: Grammar, punctuation: Punctuation
     ) -> None:
         self.forms, self.constraints = forms, constraints
+        self.foreign_tags: dict[int, str] = {}
+        """Locked tags that no rule knows, by position. The constraints have stand-ins for them."""
         self.token_locks = {lock.position: lock for lock in constraints.tokens}
         self.labels = grammar.labels.copy() if constraints or not len(grammar.labels.tags) else grammar.labels
         self.words = describe(forms)
