@@ -5,13 +5,14 @@ import json
 import pytest
 from click.testing import CliRunner
 from tests.support import seed_trees
+from tests.support.editor import phrase
 from tests.support.strategies import HOSTILE
 
 from treegloss.cli import main
 from treegloss.formats import read_file, render
 from treegloss.studies.figures import calibration_error, times
 from treegloss.trees.compare import score
-from treegloss.trees.tree import Tree
+from treegloss.trees.tree import Token, Tree
 
 
 @pytest.fixture
@@ -106,3 +107,19 @@ def test_calibration_error_and_times():
     assert calibration_error([(0.95, True), (0.95, False), (0.1, False), (0.2, True)]) == pytest.approx(0.45)
     assert calibration_error([(1.0, True), (0.5, True), (0.5, False)]) == 0
     assert times(list(range(101))) == {"mean": 50, "p50": 50, "p95": 95, "max": 100}
+
+
+def test_parse_keeps_given_tags_and_learns_nothing_from_guesses(run, tmp_path):
+    tagged = Tree((Token("the", "OWN", lemma="a", morph="x=y"), Token("baker", "OWN")))
+    (tmp_path / "tagged.conllu").write_text(render([tagged], "conllu").text)
+    guesses = [phrase(["zib", "zub"], "GUESS")._replace(meta=(("guessed", "yes"),))] * 3
+    (tmp_path / "mixed.jsonl").write_text(render([*seed_trees(20), *guesses], "jsonl").text)
+    (tmp_path / "list.txt").write_text("zib zub\n")
+    run("parse tagged.conllu --train seed.export --plain -o out.jsonl")
+    (tree,) = read_file("out.jsonl")
+    assert tree.nodes and [(t.pos, t.lemma, t.morph) for t in tree.tokens] == [
+        ("OWN", "a", "x=y"),
+        ("OWN", "", ""),
+    ]
+    result = run("parse list.txt --train mixed.jsonl --plain -o - --to penn")
+    assert "3 are marked as guessed" in result.stderr and "GUESS" not in result.stdout

@@ -70,8 +70,15 @@ export function randomDraft(random, size = 1 + random.below(9)) {
     tree.nodes.push(node);
     tops = tops.flatMap((part) => (part === children[0] ? [node] : children.includes(part) ? [] : [part]));
   }
-  if (tree.nodes.length)
-    tree.secondary.push({ child: `t${random.below(size)}`, parent: `n${random.of(tree.nodes).id}`, function: "su" });
+  const [child, second] = [random.below(size), random.of(tree.nodes)?.id];
+  if (second && second !== tree.tokens[child].parent)
+    tree.secondary.push({ child: `t${child}`, parent: `n${second}`, function: "su" });
+  for (const [n, gap] of tree.gaps.entries()) {
+    const antecedent = random.of([...tree.nodes, ...tree.tokens]);
+    gap.coindex = antecedent.coindex ||= String(n + 1);
+  }
+  const [full, gapped] = random.some(tree.nodes).filter(({ coindex }) => !coindex);
+  if (gapped) [full.coindex, gapped.coindex] = ["7", "=7"];
   return draft;
 }
 
@@ -85,9 +92,10 @@ export function randomStep(random, draft) {
   const constraint = random.below(3)
     ? { tokens, label: "NP", kind: "node" }
     : { tokens: tokens.slice(0, 1), label: random.of(["x", "NP"]), kind: "pos" };
+  const values = ["NP", "<b>", "1", ""];
   return random.of([
-    { type: "set", refs, field: random.of(["label", "function", "lemma", "coindex"]), value: random.of(["NP", "<b>"]) },
-    { type: "group", refs },
+    { type: "set", refs, field: random.of(["label", "function", "lemma", "coindex"]), value: random.of(values) },
+    { type: "group", refs, ...random.of([{ guess: "NP" }, { label: { value: "VP" } }, {}]) },
     { type: "move", refs, parent: node },
     {
       type: "remove",
@@ -107,6 +115,7 @@ export function randomStep(random, draft) {
     { type: "link", child: ref, parent: node, function: "su" },
     { type: "unlink", child: ref, parent: node, ...tree.secondary[0] },
     { type: "coindex", refs: [ref, other] },
+    { type: "reindex", old: "1", name: random.of(["2", "x"]) },
     { type: "respell", ref: token, forms: ["a", "b", "c"].slice(random.below(3)) },
     { type: "merge", ref: token, form: "a b" },
     { type: "addGap", after: ref, form: "*", pos: "-NONE-" },
@@ -125,6 +134,14 @@ export function assertSound({ tree, locks, required, blocked }) {
       refs.some((ref) => partOf(tree, ref).parent === id),
       "no node is childless",
     );
+  assert.ok(
+    tree.nodes.every(({ category }) => category),
+    "every node has a category",
+  );
+  const indices = refs.flatMap((ref) => [...new Set(partOf(tree, ref).coindex.match(/[^=]+/g))]);
+  for (const index of indices) assert.ok(indices.indexOf(index) < indices.lastIndexOf(index), `${index} has a partner`);
+  for (const { child, parent } of tree.secondary)
+    assert.ok(![child, `n${partOf(tree, child).parent}`].includes(parent), "an edge leads to a second parent");
   const places = [0, ...tree.gaps.map(({ position }) => position), tree.tokens.length];
   assert.deepEqual(
     places,

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { History } from "../../static/workspace/core/history.js";
 import { applyPatch, diff, invert } from "../../static/workspace/core/patch.js";
 import { Refusal } from "../../static/workspace/core/refusal.js";
+import { fieldsOf } from "../../static/workspace/trees/model/conventions.js";
 import { applyStep } from "../../static/workspace/trees/model/steps.js";
 import {
   assertSound,
@@ -23,7 +24,7 @@ const viaJson = (value) => JSON.parse(JSON.stringify(value));
 const TAKEN = Array.from({ length: 300 }, (_, seed) => {
   const random = generator(seed);
   let before = randomDraft(random);
-  return Array.from({ length: 20 }).flatMap(() => {
+  return Array.from({ length: 25 }).flatMap(() => {
     const [step, untouched] = [randomStep(random, before), structuredClone(before)];
     try {
       const { draft: after, focus } = applyStep(before, step);
@@ -55,7 +56,7 @@ const shape = ({ tree }) =>
   tree.nodes.map(({ id, category }) => `${category}:${spanOf(tree, `n${id}`).join("")}`).sort();
 
 test("every step leaves a sound draft", () => {
-  assert.equal(new Set(TAKEN.flat().map(({ step }) => step.type)).size, 17);
+  assert.equal(new Set(TAKEN.flat().map(({ step }) => step.type)).size, 18);
   forEachStep(null, ({ after, focus }) => {
     assertSound(after);
     assert.ok(focus === undefined || refsOf(after.tree).includes(focus));
@@ -107,6 +108,7 @@ test("moving puts the selected tokens under the new parent", () => {
 
 test("a label changes and locks nothing else", () => {
   forEachStep(["set"], ({ before, step, after }) => {
+    if (step.field === "coindex") return;
     for (const ref of refsOf(before.tree).filter((other) => !step.refs.includes(other))) {
       assert.deepEqual(partOf(after.tree, ref), partOf(before.tree, ref));
       if (ref[0] !== "g") assert.deepEqual(after.locks[ref], before.locks[ref]);
@@ -127,21 +129,17 @@ test("splitting a token and merging it again gives back the tree", () => {
 
 test("nodes that a new group crosses give way", () => {
   const draft = draftFrom("(S (NP a b) (VP c (PP d e f)))");
-  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["t1", "t2"] }).draft), [":12", "PP:345", "S:012345"]);
-  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["t0", "t1", "t5"] }).draft), [
-    ":015",
-    "NP:01",
-    "PP:34",
-    "S:012345",
-    "VP:234",
-  ]);
+  const grouped = (...refs) => shape(applyStep(draft, { type: "group", refs, guess: "A" }).draft);
+  assert.deepEqual(grouped("t1", "t2"), ["A:12", "PP:345", "S:012345"]);
+  assert.deepEqual(grouped("t0", "t1", "t5"), ["A:015", "NP:01", "PP:34", "S:012345", "VP:234"]);
 });
 
 test("grouping the words of a node locks it, and grouping the node wraps it", () => {
   const draft = draftFrom("(S (NP a b) c)");
-  const same = applyStep(draft, { type: "group", refs: ["t0", "t1"] }).draft;
+  const same = applyStep(draft, { type: "group", refs: ["t0", "t1"], guess: "X" }).draft;
   assert.deepEqual([same.tree, same.locks], [draft.tree, { n2: ["span"] }]);
-  assert.deepEqual(shape(applyStep(draft, { type: "group", refs: ["n2"] }).draft), [":01", "NP:01", "S:012"]);
+  const wrapped = applyStep(draft, { type: "group", refs: ["n2"], guess: "A" }).draft;
+  assert.deepEqual(shape(wrapped), ["A:01", "NP:01", "S:012"]);
 });
 
 test("a deleted node is blocked, and its children move up", () => {
@@ -161,4 +159,43 @@ test("a move into the node's own subtree is refused, and an emptied parent goes"
     /NP “a” cannot be attached inside itself/,
   );
   assert.deepEqual(shape(applyStep(draft, { type: "move", refs: ["t0"], parent: "n4" }).draft), ["S:012", "VP:012"]);
+});
+
+test("an index goes with its last gap or its antecedent, and follows a word that is merged", () => {
+  const indices = ({ tree }) => refsOf(tree).filter((ref) => partOf(tree, ref).coindex);
+  const taking = (draft, ...steps) => steps.reduce((last, step) => applyStep(last, step).draft, draft);
+  const gap = { type: "addGap", after: "t2", form: "*", pos: "GAP" };
+  const linked = (ref) => taking(draftFrom("(S (NP a b) c)"), gap, { type: "coindex", refs: ["g3", ref] });
+  assert.deepEqual(indices(linked("n2")), ["n2", "g3"]);
+  for (const ref of ["n2", "g3"]) assert.deepEqual(indices(taking(linked("n2"), { type: "remove", refs: [ref] })), []);
+  assert.deepEqual(indices(taking(linked("t1"), { type: "merge", ref: "t0", form: "ab" })), ["t0", "g3"]);
+});
+
+test("a flaw that a file brought outlasts other edits", () => {
+  const draft = draftFrom("(S (NP a b) c)");
+  Object.assign(draft.tree.nodes[1], { category: "", coindex: "=2" });
+  draft.tree.secondary.push({ child: "t0", parent: "n2", function: "su" });
+  const { tree } = applyStep(draft, { type: "set", refs: ["t2"], field: "label", value: "V" }).draft;
+  assert.deepEqual([tree.nodes, tree.secondary], [draft.tree.nodes, draft.tree.secondary]);
+});
+
+test("a required constituent frees the locked nodes that it crosses, and no others", () => {
+  const locked = applyStep(draftFrom("(S (NP a b) (VP c d) (PP e f))"), { type: "confirm", refs: ["n0"] }).draft;
+  const { locks } = applyStep(locked, { type: "require", constraint: { tokens: [1, 2], label: "X", kind: "node" } }).draft;
+  assert.deepEqual([locks.n2, locks.n3, locks.n4, locks.t4], [undefined, undefined, locked.locks.n4, locked.locks.t4]);
+  assert.ok(locks.t1.includes("pos") && !locks.t1.includes("parent"));
+});
+
+test("a label is split only where the treebank writes several values in one", () => {
+  const known = { labels: ["NP", "PRO", "P-D"], functions: ["SBJ", "hd"] };
+  const fields = (ref, text, suffix, gaps = []) => {
+    const { value, also } = fieldsOf(ref, text, { suffix, tags: {}, gaps }, known);
+    return { value, ...also };
+  };
+  assert.deepEqual(fields("t0", "PRO-A", "morph"), { value: "PRO", morph: "A" });
+  assert.deepEqual(fields("t0", "PRO-hd", "function"), { value: "PRO", function: "hd" });
+  assert.deepEqual(fields("n1", "NP-SBJ-RSP-1", "morph"), { value: "NP", function: "SBJ-RSP", coindex: "1" });
+  assert.deepEqual(fields("n1", "NP=2", "morph", [{}]), { value: "NP", coindex: "=2" });
+  for (const [ref, text] of [["t0", "P-D"], ["t0", "-NONE-"], ["n1", "NP-new"], ["n1", "X-SBJ"], ["n1", "NP=2"]])
+    assert.deepEqual(fields(ref, text, "morph"), { value: text });
 });

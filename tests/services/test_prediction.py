@@ -12,6 +12,7 @@ from treegloss.services.trees.model import TreeModel
 from treegloss.services.trees.prediction import choices, picked, rated, repredicted
 from treegloss.trees.constraints import Conflict
 from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.flaws import added
 from treegloss.trees.parts import children, descendants, parts, without_gaps
 from treegloss.trees.tree import ROOT
 from treegloss.trees.usage import Usage
@@ -39,7 +40,7 @@ def assert_work_is_kept(draft, new):
     before, after, old_spans, spans = parts(old), parts(tree), old.spans(), tree.spans()
     assert (new.locks, new.required, new.blocked) == (draft.locks, draft.required, draft.blocked)
     assert (tree.words, tree.id, tree.meta) == (old.words, old.id, old.meta)
-    assert set(old.secondary) <= set(tree.secondary)
+    assert set(old.secondary) <= set(tree.secondary) and not added(tree, [old])
     assert all(after[ref].extra == part.extra for ref, part in before.items() if part.extra)
     for node in tree.nodes:
         assert spans[node.id] == old_spans.get(node.id, spans[node.id])

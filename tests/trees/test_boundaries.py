@@ -5,8 +5,10 @@ import pytest
 from tests.support.drafts import built, random_draft, random_tree
 
 from treegloss.errors import UserError
+from treegloss.formats.textview import from_text
 from treegloss.trees.boundaries import join, split
 from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.flaws import added, flaws
 from treegloss.trees.parts import parts
 from treegloss.trees.tree import ROOT, Gap, SecondaryEdge
 
@@ -60,6 +62,23 @@ def test_a_split_that_would_lose_something_is_refused():
 def test_joining_keeps_the_coindices_of_the_two_apart():
     tree = built("a", ("S", [0]), gaps=(Gap(2, 1, parent=1, coindex="1"),))
     assert [gap.coindex for gap in join(Draft(tree), Draft(tree)).tree.gaps] == ["1", "2"]
+
+
+def test_an_index_goes_when_the_split_parts_it_and_a_join_renames_all_its_uses():
+    tree = from_text("(U (S@1 (N@2 a) (G@2 []) (V b)) (S@=1 (N c)))")
+    indices = [[p.coindex for p in parts(half.tree).values() if p.coindex] for half in split(Draft(tree), 2)]
+    assert indices == [["2", "2"], []]
+    joined = join(Draft(tree), Draft(tree)).tree
+    assert sorted(node.coindex for node in joined.nodes if node.coindex) == ["1", "4", "=1", "=4"]
+
+
+def test_no_split_or_join_adds_a_flaw():
+    rng = random.Random(3)
+    for _ in range(300):
+        one, other = (random_tree(rng, list("abcd"), links=False) for _ in range(2))
+        for half in split(Draft(one), rng.randint(1, 3)):
+            assert added(half.tree, [one]) == added(half.sentence(), [one]) == []
+        assert len(flaws(join(Draft(one), Draft(other)).tree)) == len(flaws(one)) + len(flaws(other))
 
 
 def test_any_split_keeps_every_token_and_gap_and_every_node_on_one_side():

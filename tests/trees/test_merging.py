@@ -6,6 +6,7 @@ from tests.support.variants import random_tree, varied_tree
 from treegloss.formats.textview import from_text
 from treegloss.trees.differences import compare
 from treegloss.trees.drafts import Draft
+from treegloss.trees.flaws import flaws
 from treegloss.trees.holds import Holds
 from treegloss.trees.merging import TreeMerger
 from treegloss.trees.tree import Gap
@@ -42,6 +43,29 @@ def test_taking_one_side_throughout_gives_that_version():
         base = random_tree(rng)
         versions = [varied_tree(rng, base, rng.randint(0, 3)) for _ in range(rng.choice((2, 2, 3)))]
         check_every_version_can_be_reached(rng, versions)
+
+
+def test_no_mixture_of_sound_versions_has_a_flaw():
+    mixtures = 0
+    for seed in range(4 * ROUNDS):
+        rng = random.Random(seed)
+        base = random_tree(rng)
+        versions = [varied_tree(rng, base, 3) for _ in range(2)]
+        if not any(map(flaws, versions)):
+            merger = TreeMerger(versions)
+            draft = merger.common()
+            for number in rng.sample(range(len(merger.disputes)), len(merger.disputes)):
+                draft = merger.take(draft, number, rng.randrange(2))
+                assert flaws(tree_of(draft)) == [], seed
+                mixtures += 1
+    assert mixtures > 300
+
+
+def test_a_gapped_clause_and_its_model_are_one_dispute():
+    texts = "(U (S (N a)) (S (N b)))", "(U (S@1 (N a)) (S@=1 (N b)))"
+    merger = TreeMerger([from_text(text) for text in texts])
+    assert len(merger.disputes) == 1
+    assert [node.coindex for node in tree_of(merger.take(merger.common(), 0, 1)).nodes] == ["", "1", "=1"]
 
 
 def test_real_versions_can_be_merged():

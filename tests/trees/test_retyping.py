@@ -3,6 +3,7 @@ import random
 from tests.support.drafts import built, random_draft, random_tree
 
 from treegloss.formats.textview import from_text, to_text
+from treegloss.trees.conventions import Conventions
 from treegloss.trees.drafts import Draft, Mark
 from treegloss.trees.holds import Holds
 from treegloss.trees.matching import changed
@@ -19,7 +20,7 @@ TREE = TREE._replace(
 
 
 def typed(text, draft=None):
-    return retyped(draft or Draft(TREE), from_text(text))
+    return retyped(draft or Draft(TREE), from_text(text), Conventions("function", {}, []))
 
 
 def test_unchanged_text_gives_the_same_draft():

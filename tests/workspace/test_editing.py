@@ -113,7 +113,8 @@ def test_any_token_and_label_stays_text(project):
     """Cases 1 and 2."""
     words = ["(", "walk(ed)", ":)", "-LRB-", "%%", "#501", "and/or", "1/2", "<b>", "“", "🙂", "in", "spite"]
     work = project(seed=seed_trees(30), sentences=[" ".join(words)])
-    ann = work.annotator().keys("1 2 & '~ ⏎ 2 . 3 g 'Clause_rel ⏎ f 'Det-Head ⏎ Shift+I '2 ⏎")
+    ann = work.annotator().keys("1 2 & '~ ⏎ 2 . 3 g 'Clause_rel ⏎ f 'Det-Head ⏎")
+    ann.keys("Shift+I '2 ⏎").choose("t9")
     ann.keys("1 c '$( ⏎ 4 c '-NONE- ⏎ 9 c '<i> ⏎ 7 . 8 g 'NP=2 ⏎ 5 . 6 g 'NP-SBJ-1 ⏎")
     drawn = ann.brackets()
     item = ann.accept()

@@ -38,11 +38,7 @@ def command(
     source: Path, source_format: str | None, online: bool, interactive: bool, as_json: bool, **options: Any
 ) -> None:
     """Parse or gloss the sentences of GOLD, and score the suggestions against its analyses."""
-    gold, format = files.read(source, source_format, None)
-    if gold and not format.analysed:
-        raise FormatError(
-            "This is a list of sentences, but a treebank is needed here, or glossed text.", str(source)
-        )
+    gold, format = files.read_finished(source, source_format, None)
     if format.kind == GLOSSES:
         gold = [sentence for sentence in (sentence.confirmed() for sentence in gold) if is_scorable(sentence)]
     if not gold:

@@ -109,6 +109,21 @@ def read(path: Path, format: str | None, kind: str | None = TREES) -> tuple[list
         gc.enable()
 
 
+def read_finished(path: Path, format: str | None, kind: str | None) -> tuple[list[Any], Format]:
+    """Analyses to learn from or to score against. Those that a download marks as unfinished are none."""
+    from treegloss.services.tasks import is_unfinished
+
+    values, found = read(path, format, kind)
+    if values and not found.analysed:
+        needed = {TREES: "a treebank is needed here", None: "a treebank is needed here, or glossed text"}
+        cause = f"This is a list of sentences, but {needed.get(kind, 'glossed text is needed here')}."
+        raise FormatError(cause, str(path))
+    finished = [value for value in values if not is_unfinished(value.meta)]
+    if left := len(values) - len(finished):
+        warn([f"{path}: {left:,} are marked as guessed or unfinished, and were left out."])
+    return finished, found
+
+
 def _is_folder(output: Path, format: Format) -> bool:
     return format.extensions[0].endswith(".zip") and not output.suffix and output != STANDARD_OUTPUT
 

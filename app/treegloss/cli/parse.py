@@ -25,7 +25,11 @@ def command(
     crossings: str,
     **training: Any,
 ) -> None:
-    """Write the best tree for each sentence of INPUT. Of a treebank, only the words and ids are used."""
+    """Write the best tree for each sentence of INPUT.
+
+    Of a treebank, only the words and ids are used. Sentences without trees keep their tags, lemmas and
+    morphology.
+    """
     format = files.output_format(output, target_format, [source, training["seed"]])
     sentences, _ = files.read(source, source_format)
     with progress_bar() as progress:

@@ -24,13 +24,9 @@ def _option(name: str, type: Any) -> Callable:
 
 
 def _analysed(path: Path, format: str | None, kind: str | None) -> tuple[list[Any], str]:
-    values, found = files.read(path, format, kind)
+    values, found = files.read_finished(path, format, kind)
     if not values:
         raise FormatError("The file has no sentences.", str(path))
-    if not found.analysed:
-        raise FormatError(
-            "This is a list of sentences, but a treebank is needed here, or glossed text.", str(path)
-        )
     return values, found.kind
 
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from treegloss.cli import files
-from treegloss.formats import GLOSSES, FormatError, read_head_rules, read_word_list
+from treegloss.formats import GLOSSES, TREES, read_head_rules, read_word_list
 from treegloss.formats.source import load
-from treegloss.trees.tree import Tree
 
 if TYPE_CHECKING:
     from treegloss.studies import glossing
@@ -38,13 +37,6 @@ glosser_options = files.options(
 )
 
 
-def read_treebank(path: Path, format: str | None) -> list[Tree]:
-    trees, found = files.read(path, format)
-    if trees and not found.analysed:
-        raise FormatError("This is a list of sentences, but a treebank is needed here.", str(path))
-    return trees
-
-
 def train(
     progress: Callable[[str, float], None],
     seed: Path,
@@ -56,7 +48,7 @@ def train(
     if plain and encoder:
         raise click.UsageError("--plain has no guide, so it cannot go with --encoder.")
     rules = read_head_rules(load(head_rules), str(head_rules)) if head_rules else None
-    trees = read_treebank(seed, seed_format)
+    trees, _ = files.read_finished(seed, seed_format, TREES)
     # The parser takes a second to import, which a faulty file or option need not wait for.
     from treegloss.studies.evaluation import System
 
@@ -72,9 +64,7 @@ def train_glosser(
 ) -> "glossing.System":
     entries, warnings = read_word_list(load(word_list), str(word_list)) if word_list else ([], [])
     files.warn(warnings)
-    sentences, found = files.read(seed, seed_format, GLOSSES)
-    if sentences and not found.analysed:
-        raise FormatError("This is a list of sentences, but glossed text is needed here.", str(seed))
+    sentences, _ = files.read_finished(seed, seed_format, GLOSSES)
     from treegloss.studies import glossing
 
     return glossing.System(sentences, model or "ranker", entries, progress)

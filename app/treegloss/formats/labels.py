@@ -41,6 +41,11 @@ def split_label(label: str) -> tuple[str, str, str]:
     return "" if category == MISSING else category, function, index
 
 
+def is_empty_element(leaf: str) -> bool:
+    """Whether the Penn historical corpora take a leaf for one, such as ``*T*-1`` or ``0``."""
+    return leaf[0] == "*" or bool(re.fullmatch(r"0(-[1-9][0-9]*)?", leaf))
+
+
 def index_suffix(index: str) -> str:
     return index if not index or index[0] == "=" else f"-{index}"
 

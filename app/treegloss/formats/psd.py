@@ -10,7 +10,7 @@ from sys import intern
 
 from treegloss.formats import brackets, penn
 from treegloss.formats.base import Format, Header, Located
-from treegloss.formats.labels import EMPTY_ELEMENT, join_label, split_index
+from treegloss.formats.labels import EMPTY_ELEMENT, is_empty_element, join_label, split_index
 from treegloss.formats.penn import escape, unescape
 from treegloss.formats.source import Source
 from treegloss.trees.shape import COMMENT
@@ -99,7 +99,7 @@ def read(source: Source) -> Located:
                 name = unescape(content)
             elif label == COMMENT:
                 gaps.append(Gap(id, len(tokens), unescape(content), label, "", parent))
-            elif label == EMPTY_ELEMENT or (content[0] in "*0" and _is_empty(content)):
+            elif label == EMPTY_ELEMENT or (content[0] in "*0" and is_empty_element(content)):
                 if label != EMPTY_ELEMENT:
                     nodes.append(Node(id, category, tail, parent, index))
                     parent = id
@@ -117,10 +117,6 @@ def read(source: Source) -> Located:
         entries = tuple(filter(None, meta.values()))
         name = name or dict(entries).get("ID-LOCAL", "")
         yield found[0][3], Tree(tuple(tokens), tuple(nodes), tuple(gaps), (), name, entries + above)
-
-
-def _is_empty(content: str) -> bool:
-    return content[0] == "*" or bool(re.fullmatch(r"0(-[1-9][0-9]*)?", content))
 
 
 def write(trees: Collection[Tree], header: Header) -> Iterator[str]:

@@ -22,6 +22,7 @@ from treegloss.formats.packs import Data, Pack
 from treegloss.formats.source import Field, Notes, Source
 from treegloss.glosses.leipzig import KINDS, problems
 from treegloss.glosses.sentence import InvalidSentence, Sentence
+from treegloss.trees import flaws
 from treegloss.trees.tree import InvalidTree, Tree
 
 _ABOUT = re.compile(r"(?i)(?:readme|licen[cs]e|copying|changelog|changes|citation)\b[^/]*$")
@@ -38,9 +39,12 @@ def _check_size(tokens: Sequence[str], offset: int) -> None:
 
 
 def _admit_tree(tree: Tree, offset: int, warn: Warn) -> bool:
+    """A tree with a flaw is kept as it is, with a warning."""
     _check_size(tree.words, offset)
     if len(tree.nodes) + len(tree.gaps) + len(tree.secondary) > MAX_SENTENCE_PARTS:
         raise Malformed(offset, f"The tree has over {MAX_SENTENCE_PARTS:,} parts. Split it up.")
+    for kind in dict.fromkeys(flaw.kind for flaw in flaws.flaws(tree)):
+        warn(offset, flaws.KINDS[kind])
     return bool(tree.tokens)
 
 

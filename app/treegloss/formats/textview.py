@@ -6,14 +6,17 @@ A label is a category, then ``-function`` and ``@index`` if it has them. A gap h
 brackets. Where branches cross, every leaf has a number: ``3=word`` is the third token, and ``3=[]`` a gap
 before it (``3.1=[]``, ``3.2=[]`` for several). A backslash makes the next character plain. Lemmas,
 morphology, secondary edges and further attributes are not shown.
+
+Pasted Penn brackets are understood too: an index as in ``NP-1`` or ``NP=2``, and an empty element as in
+``(NP *T*-1)``, ``(C 0)`` or ``(-NONE- *)``. A word or label that only looks like those gets a backslash.
 """
 
 import re
 
 from treegloss.formats import brackets
 from treegloss.formats.base import MAX_SENTENCE_TOKENS, Malformed
-from treegloss.formats.labels import MISSING
-from treegloss.trees.shape import children, crosses
+from treegloss.formats.labels import EMPTY_ELEMENT, MISSING, is_empty_element, split_index
+from treegloss.trees.shape import COMMENT, children, crosses
 from treegloss.trees.tree import ROOT, Gap, InvalidTree, Node, Token, Tree
 
 _CHARACTER = r"(?:[^\s()\\]|\\.)"
@@ -39,7 +42,15 @@ def _unescape(text: str | None) -> str:
 
 def _label(category: str, function: str, index: str) -> str:
     text = category if re.fullmatch("-[A-Z]+-", category) else _escape(category, "[-@]") or MISSING
-    return text + (f"-{_escape(function, '@')}" if function else "") + (f"@{_escape(index)}" if index else "")
+    text += f"-{_escape(function, '@')}" if function else ""
+    if index:
+        return f"{text}@{_escape(index)}"
+    return f"{text[:-1]}\\{text[-1]}" if split_index(text)[1] else text
+
+
+def _is_empty(tag: str, leaf: str) -> bool:
+    """Whether a leaf without square brackets is an empty element of the Penn corpora."""
+    return leaf[0] != "\\" and (tag in (EMPTY_ELEMENT, COMMENT) or is_empty_element(leaf))
 
 
 def to_text(tree: Tree) -> str:
@@ -49,6 +60,7 @@ def to_text(tree: Tree) -> str:
         if isinstance(child, int):
             part: Token | Gap = tree.tokens[child]
             number, text = str(child + 1), _escape(part.form, r"^\[(?=.*\]$)|^(?=[0-9.]+=.).")
+            text = "\\" * _is_empty(part.pos, text) + text
         else:
             together = [gap for gap in tree.gaps if gap.position == child.position]
             rank = f".{together.index(child) + 1}" if len(together) > 1 else ""
@@ -74,13 +86,15 @@ def from_text(text: str) -> Tree:
     places: dict[int, tuple[int, int]] = {}
     numbered = None
     for id, (name, content, parent, offset) in enumerate(found[root:], root + 1):
-        label = _LABEL.fullmatch(name)
+        label, index = _LABEL.fullmatch(name), ""
+        if label and label["index"] is None and not (penn := split_index(name))[0].endswith("\\"):
+            label, index = _LABEL.fullmatch(penn[0]), penn[1]
         if not label:
             raise Malformed(
                 offset, "Write a label as category, category-function or category-function@index."
             )
         category = "" if label["category"] == MISSING else _unescape(label["category"])
-        function, index = _unescape(label["function"]), _unescape(label["index"])
+        function, index = _unescape(label["function"]), index or _unescape(label["index"])
         parent = ROOT if parent == root else parent
         if content is None:
             nodes.append(Node(id, category, function, parent, index))
@@ -94,13 +108,17 @@ def from_text(text: str) -> Tree:
         if numbered != bool(leaf["number"]):
             raise Malformed(offset, "Number every word and gap, as in (N 1=word), or none.")
         position = int(leaf["number"] or len(placed))
-        if leaf["word"]:
-            placed.append(
-                (position, Token(_unescape(leaf["word"]), category, function, parent, coindex=index), offset)
-            )
-        else:
-            gaps.append(Gap(id, position, _unescape(leaf["gap"]), category, function, parent, index))
-            places[id] = position, int(leaf["rank"] or 0)
+        form = _unescape(leaf["word"] or leaf["gap"])
+        if leaf["word"] and not _is_empty(category, leaf["word"]):
+            placed.append((position, Token(form, category, function, parent, coindex=index), offset))
+            continue
+        if leaf["word"] and category not in (EMPTY_ELEMENT, COMMENT):
+            nodes.append(Node(id, category, function, parent, index))
+            id, category, function, parent, index = len(found) + id, EMPTY_ELEMENT, "", id, ""
+        if leaf["word"] and category == EMPTY_ELEMENT and not index:
+            form, index = split_index(form)
+        gaps.append(Gap(id, position, form, category, function, parent, index))
+        places[id] = position, int(leaf["rank"] or 0)
     if len(placed) > MAX_SENTENCE_TOKENS:
         raise Malformed(start, f"A sentence can have at most {MAX_SENTENCE_TOKENS:,} tokens.")
     first = min((position for position, _, _ in placed), default=0)

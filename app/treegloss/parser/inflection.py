@@ -150,6 +150,16 @@ class Inflector:
         self._morphs = {key: dict(counts) for key, counts in data["morphs"].items()}
         return self
 
+    def morphologies(self) -> dict[str, dict[str, int]]:
+        """Their counts, by POS."""
+        return {pos: self._morphs[pos] for pos in self._lexicon}
+
+    def has_functions(self) -> bool:
+        """Whether any word with a lemma or morphology has had a function."""
+        if ("functions",) not in self._cache:
+            self._remember(("functions",), any(any(key.split("\t")[1:2]) for key in self._morphs))
+        return self._cache["functions",]
+
     def _known(self, form: str, pos: str) -> Analyses:
         words = self._lexicon.get(pos, {})
         return words.get(form) or words.get(form.lower()) or words.get(form.capitalize()) or {}

@@ -117,7 +117,7 @@ def accept(
     access.require(Permission.ANNOTATE)
     with access.site.db.read() as session:
         source = blind.item(session, access, item_id).source
-    analysis = task_named(access.project.task).finish(access, source, analysis)
+    analysis = task_named(access.project.task).finish(access, item_id, source, analysis)
     with access.site.db.write() as session:
         events.receive(session, access, sent)
         item = blind.item(session, access, item_id)

@@ -41,7 +41,7 @@ class _Tab:
         if self.draft is None:
             return False
         for change in data.get("patch", ()):
-            _apply(self.draft, deepcopy(change))
+            apply_change(self.draft, deepcopy(change))
         for cell in data.get("guessed", ()):
             self.guessed[cell["word"], cell["part"], cell["row"]] = cell
         return type == "open" or bool(data.get("patch") or data.get("guessed"))
@@ -140,7 +140,8 @@ def _in_order(events: Sequence[Event]) -> list[tuple[float, Event, float]]:
     return sorted(placed, key=lambda row: row[0])
 
 
-def _apply(draft: Json, change: Json) -> None:
+def apply_change(draft: Json, change: Json) -> None:
+    """One change of a patch that the workspace made, in place."""
     holder: Any = draft
     *path, key = change["path"]
     for name in path:

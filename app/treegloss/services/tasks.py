@@ -196,7 +196,7 @@ class Task(Protocol):
     def merger(self, versions: Sequence[Json]) -> Merger:
         """For adjudicating these analyses of one sentence."""
 
-    def finish(self, access: "Access", source: Json, analysis: Json) -> Json:
+    def finish(self, access: "Access", item_id: int, source: Json, analysis: Json) -> Json:
         """An accepted analysis as it is to be stored. Raises ``UserError`` to refuse it."""
 
     def setup(self, access: "Access") -> Json:

@@ -150,7 +150,7 @@ def _accept(access: Access, ids: Sequence[int], is_bulk: bool) -> int:
     results = {}
     for id, (source, found) in given.items():
         with suppress(UserError):
-            results[id] = task.finish(access, source, found[0].revision.analysis)
+            results[id] = task.finish(access, id, source, found[0].revision.analysis)
     count, taught = 0, list[lessons.Change]()
     logged = Logged({"identical": True, "kind": "adjudicate"}, type="revise")
     with access.site.db.write_batch() as session:

@@ -11,8 +11,11 @@ from treegloss.parser import Parse, Parser, warm_up
 from treegloss.progress import Progress, quietly
 from treegloss.studies.figures import calibration_error, effort, times
 from treegloss.studies.interactive import correct
+from treegloss.trees.carry import carry
 from treegloss.trees.compare import compare, scored_positions, scored_spans, summarise
+from treegloss.trees.drafts import Draft
 from treegloss.trees.heads import HeadRules
+from treegloss.trees.holds import Holds
 from treegloss.trees.tree import Tree
 
 NBEST = 50
@@ -52,10 +55,13 @@ class System:
         return self.encoder.encode([sentence.words for sentence in sentences], self.progress)
 
     def parse_all(self, sentences: Sequence[Tree]) -> Iterator[Tree]:
-        """The best tree for the words of each sentence, with its id."""
+        """The best tree for each sentence, with its id and, unless they are a treebank, all that it has."""
+        is_treebank = any(sentence.nodes for sentence in sentences)
         for done, (sentence, encoding) in enumerate(zip(sentences, self.encode(sentences), strict=True)):
             self.progress("Parsing", done / len(sentences))
-            yield self.parser.parse(sentence.words, encoding=encoding).tree._replace(id=sentence.id, meta=())
+            holds = Holds(Draft.given(Tree.flat(sentence.words) if is_treebank else sentence))
+            tree = self.parser.parse(sentence.words, holds.constraints(), encoding).tree
+            yield (carry(holds, tree).tree if holds.draft.locks else tree)._replace(id=sentence.id, meta=())
 
 
 def node_outcomes(parse: Parse, gold: Tree) -> Iterator[tuple[float, bool]]:

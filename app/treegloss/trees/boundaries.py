@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from treegloss.errors import UserError
 from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.flaws import mended
 from treegloss.trees.parts import (
     Part,
     all_ids,
@@ -13,7 +14,9 @@ from treegloss.trees.parts import (
     descendants,
     parts,
     pruned,
+    reindexed,
     renumbered,
+    sharing,
     unused_index,
     with_parts,
 )
@@ -24,6 +27,7 @@ def split(draft: Draft, position: int) -> tuple[Draft, Draft]:
     """Token ``position`` opens the second sentence.
 
     A node with tokens on both sides stays on both, unlocked, except where it would only wrap one node.
+    An index that linked the two sides goes.
     """
     tree = draft.tree
     if not 0 < position < len(tree.tokens):
@@ -67,7 +71,7 @@ def _half(draft: Draft, start: int, end: int, meta: Attributes) -> Draft:
         half, {r: on for r, on in locks.items() if on}, marks(draft.required), marks(draft.blocked)
     )
     moved = _shifted(half_draft, -start)
-    return moved.with_tree(moved.tree)
+    return moved.with_tree(mended(moved.tree, tree))
 
 
 def _unwrapped(tree: Tree, table: dict[str, Part], cut: set[int]) -> dict[str, Part]:
@@ -150,15 +154,11 @@ def join(first: Draft, second: Draft) -> Draft:
 def _reindexed(tree: Tree, other: Tree) -> Tree:
     """The tree with co-indices that ``other`` does not use."""
     table = parts(tree)
-    theirs = {part.coindex for part in parts(other).values()}
-    own = dict.fromkeys(part.coindex for part in table.values() if part.coindex)
-    names: dict[str, str] = {}
+    own, theirs, names = sharing(table), sharing(parts(other)), dict[str, str]()
     for index in own:
         if index in theirs:
             names[index] = unused_index(index, [*theirs, *own, *names.values()])
-    return with_parts(
-        tree, {r: p._replace(coindex=names.get(p.coindex, p.coindex)) for r, p in table.items()}
-    )
+    return with_parts(tree, {r: p._replace(coindex=reindexed(p.coindex, names)) for r, p in table.items()})
 
 
 def _joined_meta(first: Attributes, second: Attributes) -> Attributes:

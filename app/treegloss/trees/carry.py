@@ -1,12 +1,23 @@
 """Carrying an annotator's work over to a newly predicted tree."""
 
-from collections import Counter
 from typing import Any
 
-from treegloss.trees.drafts import Draft
+from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.flaws import mended
 from treegloss.trees.holds import Holds
 from treegloss.trees.matching import likeness, matched_ids, with_ids
-from treegloss.trees.parts import Part, children, descendants, label, parts, pruned, unused_index
+from treegloss.trees.parts import (
+    Part,
+    children,
+    descendants,
+    index_names,
+    label,
+    parts,
+    pruned,
+    reindexed,
+    sharing,
+    unused_index,
+)
 from treegloss.trees.tree import ROOT, Gap, Node, Tree
 
 _LABELS = ("category", "pos", "function", "lemma", "morph")
@@ -27,7 +38,7 @@ def carry(holds: Holds, predicted: Tree) -> Draft:
         # A locked function outweighs likeness, and one held node any number of free ones.
         return (8 * len(old.nodes) + 4 * has_function + likeness(before, after)) * fits
 
-    new = with_ids(old, predicted, matched_ids(old, predicted, score))
+    new = _without_blanks(holds, with_ids(old, predicted, matched_ids(old, predicted, score)))
     table = parts(new)
     if lost := [id for id in holds.nodes if f"n{id}" not in table]:
         raise AssertionError(f"The predicted tree lacks the held nodes {lost}.")
@@ -39,7 +50,21 @@ def carry(holds: Holds, predicted: Tree) -> Draft:
     ordered = dict(sorted(table.items(), key=lambda item: places.get(item[0], len(places))))
     # Only a first suggestion brings secondary edges: later, a missing one has been deleted.
     edges = old.secondary if old.nodes or old.secondary else new.secondary
-    return holds.draft.with_tree(pruned(old._replace(secondary=edges), ordered))
+    return holds.draft.with_tree(mended(pruned(old._replace(secondary=edges), ordered), old))
+
+
+def _without_blanks(holds: Holds, new: Tree) -> Tree:
+    """A parser that knows no labels yet offers none. A part then keeps its own, and a new node goes."""
+    table, blocked = parts(new), holds.draft.blocked
+    for ref in [ref for ref, part in table.items() if not label(part) and ref[0] != "g"]:
+        part, field, kind = table[ref], *(("category", "node") if ref[0] == "n" else ("pos", "pos"))
+        was = holds.parts.get(ref)
+        if was and Mark(holds.span(ref), label(was), kind) not in blocked:
+            values: dict[str, Any] = {field: label(was)}
+            table[ref] = part._replace(**values)
+        elif isinstance(part, Node) and part.id not in holds.nodes:
+            table |= {r: p._replace(parent=part.parent) for r, p in table.items() if p.parent == part.id}
+    return pruned(new, table)
 
 
 def _restore_values(holds: Holds, table: dict[str, Part]) -> None:
@@ -91,11 +116,12 @@ def _restore_gaps(holds: Holds, new: Tree, table: dict[str, Part]) -> None:
 def _restore_indices(holds: Holds, table: dict[str, Part]) -> None:
     """Keep the fixed co-indices, and give the predicted ones names that do not clash with them."""
     fixed = {ref: holds.parts[ref].coindex for ref in table if ref in holds.indexed}
-    guessed = {ref: part.coindex for ref, part in table.items() if part.coindex and ref not in holds.empty}
-    names = {index: fixed[ref] for ref, index in guessed.items() if fixed.get(ref)}
-    members = Counter(index for ref, index in guessed.items() if ref not in fixed)
-    for index in members:
-        if index not in names and members[index] > 1:
-            names[index] = unused_index(index, [*fixed.values(), *names.values()])
-    for ref in fixed | guessed:
-        table[ref] = table[ref]._replace(coindex=fixed[ref] if ref in fixed else names.get(guessed[ref], ""))
+    guessed = {ref: part for ref, part in table.items() if part.coindex and ref not in holds.empty}
+    names: dict[str, str] = {}
+    for index, refs in sharing(guessed).items():
+        bound = next((name for ref in refs for name in index_names(fixed.get(ref, ""))), "")
+        is_shared = sum(ref not in fixed for ref in refs) > 1
+        names[index] = bound or unused_index(index, [*fixed.values(), *names.values()]) * is_shared
+    for ref in [*fixed, *guessed]:
+        coindex = fixed[ref] if ref in fixed else reindexed(guessed[ref].coindex, names)
+        table[ref] = table[ref]._replace(coindex=coindex)

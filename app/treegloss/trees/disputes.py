@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from treegloss.trees.overlay import TOP, Extent, Layer
+from treegloss.trees.parts import index_names, sharing
 from treegloss.trees.tree import Gap
 
 WHOLE, LABELS, ROLE, LINKS = "whole", "labels", "role", "links"
@@ -59,7 +60,7 @@ class Named:
     """
 
     def __init__(self, layer: Layer, layers: Sequence[Layer]) -> None:
-        self.layer = layer
+        self.layer, self._sharing = layer, sharing(layer.parts)
         self.names: dict[str, Hashable] = {TOP: TOP}
         self.shared: dict[Hashable, str] = {TOP: TOP}
         for n, positions in enumerate(layer.ranges):
@@ -87,17 +88,16 @@ class Named:
         if name == "parent":
             return self.names[f"n{part.parent}"]
         if name == "coindex":
-            return frozenset(map(self.names.get, self.linked(ref))), frozenset(self._edges(ref))
+            signs = tuple(map(bool, part.coindex.split("=")))
+            return frozenset(map(self.names.get, self.linked(ref))), frozenset(self._edges(ref)), signs
         if name == "form" and isinstance(part, Gap):
             return part.form, self.layer.point(part.position)
         return getattr(part, name, "")
 
     def linked(self, ref: str) -> list[str]:
         """The parts with its index, and its secondary parents."""
-        index = self.layer.parts[ref].coindex
-        fellows = (
-            [other for other, part in self.layer.parts.items() if part.coindex == index] if index else []
-        )
+        names = index_names(self.layer.parts[ref].coindex)
+        fellows = [other for name in names for other in self._sharing[name]]
         return fellows + [edge.parent for edge in self.layer.tree.secondary if edge.child == ref]
 
     def _edges(self, ref: str) -> Iterator[tuple[Hashable, str]]:
@@ -131,6 +131,7 @@ def disputes(named: Sequence[Named]) -> list[list[Members]]:
         _join_unshared(one, groups)
     for one in named:
         _join_linked(one, groups)
+        _join_parents(one, named, groups)
     found: dict[Key, list[Members]] = defaultdict(lambda: [{} for _ in named])
     for side, one in enumerate(named):
         for ref in one.layer.parts:
@@ -169,3 +170,12 @@ def _join_linked(one: Named, groups: Groups) -> None:
         keys = [one.key(other, LINKS) for other in (ref, *one.linked(ref)) if other != TOP]
         if len(keys) > 1 and any(key in groups.leaders for key in keys):
             groups.join(*keys)
+
+
+def _join_parents(one: Named, named: Sequence[Named], groups: Groups) -> None:
+    """Where one tree's second parent is another's first, taking a side of each could make them the same."""
+    for edge in one.layer.tree.secondary:
+        if (name := one.names[edge.child]) in one.shared and edge.child != TOP:
+            parents = {other.value(other.shared[name], "parent") for other in named}
+            if len(parents) > 1 and one.names[edge.parent] in parents and (name, LINKS) in groups.leaders:
+                groups.join((name, ROLE), (name, LINKS))

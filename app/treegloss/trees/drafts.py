@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from treegloss.errors import UserError
+from treegloss.trees.flaws import mended
 from treegloss.trees.parts import children, descendants, parts
-from treegloss.trees.tree import ROOT, Span, Tree
+from treegloss.trees.tree import ROOT, Span, Token, Tree
 
 LOCKS: dict[str, tuple[str, ...]] = {
     "n": ("span", "category", "function", "parent", "coindex"),
@@ -14,6 +15,7 @@ LOCKS: dict[str, tuple[str, ...]] = {
     "g": ("gap",),
 }
 """What can be locked on a node, a token and a gap."""
+_VALUES = ("pos", "function", "lemma", "morph", "coindex")
 
 MAX_TOKENS, MAX_LETTERS, MAX_PARTS = 2000, 10_000, 5000
 MAX_MARKS = 2000
@@ -43,6 +45,33 @@ class Draft:
     locks: Mapping[str, frozenset[str]] = field(default_factory=dict)
     required: tuple[Mark, ...] = ()
     blocked: tuple[Mark, ...] = ()
+
+    @classmethod
+    def given(cls, sentence: Tree) -> "Draft":
+        """A sentence that has no tree yet, with all that came with it locked.
+
+        Where words have lemmas or morphology, a tagged word that lacks them was given none.
+        """
+        has_lemmas, has_morphs = (
+            any(getattr(t, name) for t in sentence.tokens) for name in ("lemma", "morph")
+        )
+        filled = {"lemma"} if has_lemmas else set()
+        filled |= {"morph"} if has_lemmas or has_morphs else set()
+        locks = {f"g{gap.id}": frozenset(LOCKS["g"]) for gap in sentence.gaps}
+        for position, token in enumerate(sentence.tokens):
+            if given := {name for name in _VALUES if getattr(token, name) or (token.pos and name in filled)}:
+                locks[f"t{position}"] = frozenset(given)
+        blocked = dict.fromkeys(Mark(frozenset([gap.position]), None, "gap") for gap in sentence.gaps)
+        return cls(sentence, locks, (), tuple(blocked))
+
+    def sentence(self) -> Tree:
+        """The inverse of ``given``: no nodes, and none of the parser's guesses."""
+        tokens = []
+        for position, token in enumerate(self.tree.tokens):
+            values = {name: getattr(token, name) for name in _VALUES if self.has(f"t{position}", name)}
+            tokens.append(Token(token.form, extra=token.extra, **values))
+        gaps = tuple(gap for gap in self.tree.gaps if gap.parent == ROOT and self.has(f"g{gap.id}", "gap"))
+        return mended(Tree(tuple(tokens), (), gaps, (), self.tree.id, self.tree.meta), self.tree)
 
     def has(self, ref: str, lock: str) -> bool:
         return lock in self.locks.get(ref, ())

@@ -5,8 +5,9 @@ from itertools import count
 
 from treegloss.trees.disputes import FIELDS, LABELS, LINKS, ROLE, WHOLE, Members, chain_of, place_of
 from treegloss.trees.drafts import LOCKS, Draft, Mark
+from treegloss.trees.flaws import mended
 from treegloss.trees.overlay import TOP, Layer, Pairing, overlay
-from treegloss.trees.parts import Part, all_ids, parts, pruned, unused_index
+from treegloss.trees.parts import Part, all_ids, parts, pruned, reindexed, sharing, unused_index
 from treegloss.trees.tree import ROOT, Gap, SecondaryEdge, Token, Tree
 
 
@@ -64,7 +65,7 @@ class Bench:
         own, wanted = self.own, {place for layer in self.layers for place, gaps in layer.gaps.items() if gaps}
         guessed = {f"g{gap.id}" for place, gaps in own.gaps.items() if place not in wanted for gap in gaps}
         kept = {ref: part for ref, part in own.parts.items() if ref not in guessed or ref in self.draft.locks}
-        return self.draft.with_tree(pruned(own.tree, kept))
+        return self.draft.with_tree(mended(pruned(own.tree, kept), own.tree))
 
     def taken(self, sides: Sequence[Members], version: int) -> Draft:
         """The draft with a version's side of a dispute, not yet locked."""
@@ -149,10 +150,11 @@ class _Graft:
             ref: self.across[ref] for ref, aspects in self.members.items() if aspects & {LINKS, WHOLE}
         }
         taken = {part.coindex for ref, part in table.items() if ref not in relinked.values()}
-        for group in self.theirs.coindexed():
-            if refs := [relinked[ref] for ref in group if ref in relinked]:
-                taken.add(index := unused_index(self.theirs.parts[group[0]].coindex, taken))
-                table.update((ref, table[ref]._replace(coindex=index)) for ref in refs)
+        theirs, names = {ref: self.theirs.parts[ref] for ref in relinked}, dict[str, str]()
+        for index in sharing(theirs):
+            names[index] = unused_index(index, [*taken, *names.values()])
+        for ref, part in theirs.items():
+            table[relinked[ref]] = table[relinked[ref]]._replace(coindex=reindexed(part.coindex, names))
         edges = [e for e in _translated(self.own, self.moved) if e.child not in relinked.values()]
         edges += [e for e in _translated(self.theirs, self.across) if e.child in relinked.values()]
         in_order = {f"t{n}": table[f"t{n}"] for n in range(self.starts[-1])} | table

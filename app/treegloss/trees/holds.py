@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from treegloss.trees.constraints import Attached, Blocked, Conflict, Constraints, Required, TokenLock
 from treegloss.trees.drafts import Draft, Mark
-from treegloss.trees.parts import children, descendants, parts
+from treegloss.trees.parts import children, descendants, index_names, parts, sharing
 from treegloss.trees.tree import ROOT, Node, Span
 
 Stacked = Callable[[str, str], int]
@@ -28,14 +28,14 @@ class Holds:
         self.nodes: set[int] = set()
         self.empty: set[str] = set()
         self.indexed = {ref for ref in draft.locks if draft.has(ref, "coindex")}
-        self._sharing: dict[str, list[str]] = defaultdict(list)
-        for ref, part in self.parts.items():
-            if part.coindex:
-                self._sharing[part.coindex].append(ref)
+        self._sharing = sharing(self.parts)
 
         waiting = list(draft.locks)
         waiting += [f"n{self.parts[ref].parent}" for ref in draft.locks if draft.has(ref, "parent")]
         waiting += [ref for edge in tree.secondary for ref in edge[:2]]
+        # A part that could rise to its second parent would lose its edge.
+        above = (e for e in tree.secondary if self.span(e.child) <= self.span(e.parent))
+        waiting += [f"n{self.parts[edge.child].parent}" for edge in above if edge.child in self.parts]
         waiting += [f"n{node.id}" for node in tree.nodes if node.extra]
         while waiting:
             waiting += self._hold(waiting.pop())
@@ -51,10 +51,10 @@ class Holds:
             involved += [f"n{part.parent}", *descendants(self.below, [ref])]
         elif isinstance(part, Node) and self.spans[part.id]:
             self.nodes.add(part.id)
-        if ref in self.indexed:
-            sharing = self._sharing.pop(part.coindex, [])
-            self.indexed.update(sharing)
-            involved += sharing
+        for name in index_names(part.coindex) if ref in self.indexed else ():
+            fellows = self._sharing.pop(name, [])
+            self.indexed.update(fellows)
+            involved += fellows
         return involved
 
     def is_empty(self, ref: str) -> bool:
@@ -67,7 +67,7 @@ class Holds:
         return confirmed and all(ref in self.empty or draft.has(ref, "parent") for ref in self.below[id])
 
     def span(self, ref: str) -> Span:
-        return frozenset([int(ref[1:])]) if ref[0] == "t" else self.spans[int(ref[1:])]
+        return frozenset([int(ref[1:])]) if ref[0] == "t" else self.spans.get(int(ref[1:]), frozenset())
 
     def value(self, ref: str, name: str) -> str | None:
         """The value of a field if it is locked."""

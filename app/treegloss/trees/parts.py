@@ -78,15 +78,43 @@ def all_ids(tree: Tree) -> list[int]:
     return [node.id for node in tree.nodes] + [gap.id for gap in tree.gaps]
 
 
-def unused_index(like: str, taken: Iterable[str]) -> str:
-    """A co-index that is not taken: ``like`` itself if possible, or else one of its style.
+def index_names(coindex: str) -> list[str]:
+    """The indices in a co-index. That of a gapped clause follows an equals sign.
 
-    >>> unused_index("1", {"1", "2"}), unused_index("x", {"x"})
-    ('3', 'a')
+    >>> index_names("1"), index_names("=2"), index_names("1=2")
+    (['1'], ['2'], ['1', '2'])
     """
-    taken = set(taken)
+    return [name for name in coindex.split("=") if name]
+
+
+def reindexed(coindex: str, names: Mapping[str, str]) -> str:
+    """A co-index with some indices renamed or, for an empty name, taken out.
+
+    >>> reindexed("1=2", {"1": ""}), reindexed("1=2", {"2": ""}), reindexed("=2", {"2": "3"})
+    ('=2', '1', '=3')
+    """
+    own, *gapped = (names.get(name, name) for name in coindex.split("="))
+    return "=".join([own, *filter(None, gapped)])
+
+
+def sharing(table: Mapping[str, Part]) -> dict[str, list[str]]:
+    """The parts that have each index."""
+    found: dict[str, list[str]] = {}
+    for ref, part in table.items():
+        for name in dict.fromkeys(index_names(part.coindex)) if part.coindex else ():
+            found.setdefault(name, []).append(ref)
+    return found
+
+
+def unused_index(like: str, coindices: Iterable[str]) -> str:
+    """An index that is in none of these: ``like`` itself if possible, or else one of its style.
+
+    >>> unused_index("1", {"1", "=2"}), unused_index("x", {"x"})
+    ('3', 'y')
+    """
+    taken = {name for coindex in coindices for name in index_names(coindex)}
     numbers = [str(number) for number in range(1, len(taken) + 2)]
-    letters = [] if like.isdigit() else [*"abcdefghijklmnopqrstuvwxyz", *(f"x{n}" for n in numbers)]
+    letters = [] if like.isdigit() else "xyzwvutsrqponmlkjihgfedcba"
     return next(index for index in [like, *letters, *numbers] if index not in taken)
 
 

@@ -4,16 +4,17 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
+from treegloss.trees.conventions import Conventions
 from treegloss.trees.drafts import Draft, Mark
 from treegloss.trees.matching import aligned, gap_likeness, matched_ids, with_ids
 from treegloss.trees.parts import Part, label, parts, pruned
-from treegloss.trees.tree import Span, Tree
+from treegloss.trees.tree import Span, Token, Tree
 
 _SHOWN = ("category", "pos", "function", "parent", "coindex")
 _HIDDEN = ("lemma", "morph", "extra")
 
 
-def retyped(draft: Draft, typed: Tree) -> Draft:
+def retyped(draft: Draft, typed: Tree, conventions: Conventions) -> Draft:
     """The draft with the typed tree, and with the ids and hidden fields of the parts that are still there.
 
     What the text changed is locked, and what it removed is blocked.
@@ -31,7 +32,14 @@ def retyped(draft: Draft, typed: Tree) -> Draft:
     for ref, part in table.items():
         if was := before.get(ref):
             table[ref] = part._replace(**{name: getattr(was, name) for name in _HIDDEN if hasattr(was, name)})
-        if edited := _edited(ref, was, table[ref]):
+        edited = _edited(ref, was, table[ref])
+        if isinstance(token := table[ref], Token):
+            if token.function and conventions.suffix == "morph":
+                table[ref] = token._replace(function="", morph=token.function)
+                edited = edited - {"function"} | {"pos", "morph"}
+            elif isinstance(was, Token) and conventions.outdates(was, token):
+                table[ref], locks[ref] = token._replace(morph=""), locks.get(ref, frozenset()) - {"morph"}
+        if edited:
             locks[ref] = locks.get(ref, frozenset()) | edited
     order = {ref: table[ref] for ref in before if ref in table and ref[0] == "n"} | table
     edges = tuple(e._replace(child=moved(e.child), parent=moved(e.parent)) for e in old.secondary)

@@ -83,8 +83,8 @@ class Scheme:
                 continue
             if name:
                 yield ref, f"The {LABEL_KINDS[kind]} {name} is not in the scheme."
-            elif kind != "functions" and ref[0] != "g":
-                yield ref, f"This {'node' if ref[0] == 'n' else 'token'} has no {LABEL_KINDS[kind]}."
+            elif kind == "tags" and ref[0] == "t":
+                yield ref, "This token has no POS tag."
 
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {

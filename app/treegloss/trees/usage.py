@@ -44,6 +44,11 @@ class Usage:
     def stacked(self, upper: str, lower: str) -> int:
         return self.facts["stacked", upper, lower]
 
+    def gaps(self) -> list[tuple[str, str]]:
+        """The tags and forms of empty elements, the commonest first."""
+        found = Counter({(fact[1], fact[2]): times for fact, times in self.facts.items() if fact[0] == "gap"})
+        return [kind for kind, _ in found.most_common()]
+
     def gap_functions(self, category: str) -> list[tuple[str, float]]:
         """The share of each function among the gaps under this category, largest first."""
         seen = Counter(

@@ -1,6 +1,7 @@
 /** What the editor's state means for a tree: its steps, and the outline and preview that are drawn. No DOM here. */
 
 import { Editor } from "../core/editor.js";
+import { NO_CONVENTIONS } from "./model/conventions.js";
 import { differences } from "./model/differences.js";
 import { doubts } from "./model/motion.js";
 import { Outline } from "./model/outline.js";
@@ -13,7 +14,7 @@ import { applyStep } from "./model/steps.js";
  * @typedef {import("./model/steps.js").Step} Step
  * @typedef {{ref: Ref, severity: "error" | "warning", message: string}} Violation
  * @typedef {{draft: Draft, changed: Ref[], ratings: Record<Ref, Rating>, violations: Violation[], entropy: number,
- * text: string}} View
+ * text: string, conventions: import("./model/conventions.js").Conventions}} View
  * @typedef {{tree: Tree, caption: string, take: () => Promise<boolean>}} Other a tree to show in the draft's place
  * @typedef {Step | {type: "text", text: string} | {type: "take"}} AnyStep the server works out the last two
  */
@@ -38,7 +39,8 @@ export class TreeEditor extends Editor {
   /** @param {import("../core/shell.js").Shell} shell */
   constructor(shell) {
     const draft = draftOf({});
-    super(shell, draft, { draft, changed: [], ratings: {}, violations: [], entropy: 0, text: "" });
+    const nothing = { changed: [], ratings: {}, violations: [], entropy: 0, text: "", conventions: NO_CONVENTIONS };
+    super(shell, draft, { draft, ...nothing });
   }
 
   /** The tree on the screen. */

@@ -130,7 +130,7 @@ class GlossTask:
 
         return GlossMerger([Sentence.from_json(version) for version in versions], workspace.received)
 
-    def finish(self, access: Access, source: Json, analysis: Json) -> Json:
+    def finish(self, access: Access, item_id: int, source: Json, analysis: Json) -> Json:
         from treegloss.services.glosses import workspace
 
         sentence, imported = workspace.received(analysis).confirmed(), Sentence.from_json(source)

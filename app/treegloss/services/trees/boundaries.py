@@ -16,7 +16,6 @@ from treegloss.store import queries, tables
 from treegloss.store.columns import now
 from treegloss.trees import boundaries
 from treegloss.trees.drafts import Draft
-from treegloss.trees.tree import Token, Tree
 
 
 class _Sentence(NamedTuple):
@@ -107,7 +106,7 @@ def _replace(
     new = change([sentence.draft for sentence in old])
     has_tree = any(sentence.has_tree for sentence in old)
     parts = [
-        replacing.Part((d.tree if has_tree else _bare(d)).to_json(), d.to_json(), d.tree.id) for d in new
+        replacing.Part((d.tree if has_tree else d.sentence()).to_json(), d.to_json(), d.tree.id) for d in new
     ]
     others = {}
     for user in {user for sentence in old for user in sentence.others}:
@@ -130,14 +129,3 @@ def _replace(
         for item in rows:
             drafts.remove(session, access, item)
     return [item.id for item in made]
-
-
-def _bare(draft: Draft) -> Tree:
-    """The sentence without the parser's guesses."""
-    tokens = []
-    for position, token in enumerate(draft.tree.tokens):
-        pos, lemma, morph = (
-            getattr(token, f) * draft.has(f"t{position}", f) for f in ("pos", "lemma", "morph")
-        )
-        tokens.append(Token(token.form, pos, lemma=lemma, morph=morph, extra=token.extra))
-    return Tree(tuple(tokens), id=draft.tree.id, meta=draft.tree.meta)

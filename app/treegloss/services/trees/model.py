@@ -15,6 +15,7 @@ from treegloss.services.trees import doubts
 from treegloss.store.tables import Json
 from treegloss.studies.learners import TreeLearner
 from treegloss.studies.strategies import Assessment
+from treegloss.trees.conventions import Conventions
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree
 from treegloss.trees.usage import Usage
@@ -71,6 +72,10 @@ class TreeModel:
 
     def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:
         return self.parser.counting([Tree.from_json(analysis) for analysis in analyses])
+
+    def conventions(self, tree: Tree) -> Conventions:
+        inflector = self.parser.inflector
+        return Conventions.of(tree, inflector.morphologies(), inflector.has_functions(), self.usage.gaps())
 
     def learner(self, settings: Json) -> TreeLearner:
         return self._learner

@@ -35,7 +35,24 @@ def repredicted(live: Live, draft: Draft) -> Rated:
     """The draft with all that is not held predicted again. Raises ``Conflict``."""
     holds = Holds(draft)
     parse = _parse(live, holds)
-    return _rated(live, carry(holds, parse.tree), parse)
+    retagged = {n for mark in (*draft.required, *draft.blocked) if mark.kind == "pos" for n in mark.tokens}
+    return _rated(live, _inflected_anew(live, draft.tree, carry(holds, parse.tree), retagged), parse)
+
+
+def _inflected_anew(live: Live, before: Tree, draft: Draft, positions: Iterable[int]) -> Draft:
+    """With a guess for each locked morphology that went with a tag which the annotator has given up."""
+    tokens, locks = list(draft.tree.tokens), dict(draft.locks)
+    for n in positions:
+        was, token, ref = before.tokens[n], tokens[n], f"t{n}"
+        if (
+            was.pos != token.pos
+            and draft.has(ref, "morph")
+            and live.model.conventions(before).outdates(was, token)
+        ):
+            tokens[n] = token._replace(morph=live.model.parser.inflector.morphology(token.form, token.pos))
+            locks[ref] -= {"morph"}
+    locks = {ref: on for ref, on in locks.items() if on}
+    return replace(draft, tree=draft.tree._replace(tokens=tuple(tokens)), locks=locks)
 
 
 def rated(live: Live, draft: Draft) -> Rated:
@@ -135,6 +152,7 @@ def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
     holds = Holds(_around(replace(chosen, locks=locks), node))
     parse = live.model.parser.parse(tree.words, replace(Constraints.fixing(tree), tokens=()), live.encoding)
     complete = chosen.with_tree(carry(holds, parse.complete(without_gaps(tree))).tree)
+    complete = _inflected_anew(live, draft.tree, complete, range(len(tree.tokens)))
     return complete.locked(complete.subtree(node))
 
 

@@ -48,6 +48,7 @@ def overview(access: Access) -> Overview:
     """The scheme with its labels by frequency, and with the labels in use that it lacks."""
     with access.site.models.use(access.project.id) as live:
         scheme, drawn, facts = current(access, live), live.model.usage.scheme(), live.model.usage.facts.copy()
+        gaps = [{"pos": pos, "form": form} for pos, form in live.model.usage.gaps()]
     entries = {}
     for kind in LABEL_KINDS:
         listed = scheme.labels(kind)
@@ -58,7 +59,6 @@ def overview(access: Access) -> Overview:
             for name in {**drawn.labels(kind), **listed}
         ]
         scheme = scheme.with_labels(kind, {e.label: e.description for e in entries[kind] if e.is_listed})
-    gaps = [{"pos": fact[1], "form": fact[2]} for fact, _ in facts.most_common() if fact[0] == "gap"]
     return Overview(scheme, entries, gaps, set(access.project.scheme or ()))
 
 

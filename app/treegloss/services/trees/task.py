@@ -21,7 +21,6 @@ from treegloss.services.tasks import (
     Profile,
     Task,
     TaskModel,
-    is_unfinished,
 )
 from treegloss.store.tables import Json, Project
 from treegloss.trees import differences
@@ -47,7 +46,10 @@ class TreeTask:
         model="parser",
         unit="tree",
         purposes={
-            "sentences": Choice("Sentences to annotate", "Of a treebank, only the words are taken."),
+            "sentences": Choice(
+                "Sentences to annotate",
+                "Tagged sentences keep their tags. Of a tree, only the words are taken.",
+            ),
             "seed": Choice(
                 "Seed treebank", "Finished trees. The parser learns your labels and conventions from them."
             ),
@@ -119,13 +121,13 @@ class TreeTask:
 
         return TreeMerger([Tree.from_json(version) for version in versions])
 
-    def finish(self, access: Access, source: Json, analysis: Json) -> Json:
+    def finish(self, access: Access, item_id: int, source: Json, analysis: Json) -> Json:
         from treegloss.services.trees import workspace
 
         tree, imported = Tree.from_json(analysis), Tree.from_json(source)
         tree = tree._replace(id=tree.id or imported.id, meta=tree.meta or imported.meta)
         check_size(tree)
-        workspace.check(access, tree)
+        workspace.check(access, item_id, tree)
         return tree.to_json()
 
     def setup(self, access: Access) -> Json:
@@ -140,9 +142,11 @@ class TreeTask:
         return Tree.from_json(analysis)
 
     def imported(self, project: Project, value: Tree, keep: bool) -> Imported:
-        tree = value if keep else Tree.flat(value.words, value.id)._replace(meta=value.meta)
-        is_analysed = bool(tree.nodes) or (any(t.pos for t in tree.tokens) and not is_unfinished(tree.meta))
-        return Imported(tree.id, list(tree.words), tree.to_json(), is_analysed=is_analysed)
+        """What a sentence without a tree has on its words always stays."""
+        tree = (
+            value if keep or not value.nodes else Tree.flat(value.words, value.id)._replace(meta=value.meta)
+        )
+        return Imported(tree.id, list(tree.words), tree.to_json(), is_analysed=bool(tree.nodes))
 
     def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Tree:
         from treegloss.services.trees import workspace

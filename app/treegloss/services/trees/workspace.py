@@ -1,7 +1,10 @@
 """What the tree workspace asks about a draft. None of it changes anything."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+
+from sqlalchemy import select
 
 from treegloss.errors import UserError
 from treegloss.formats.base import Malformed
@@ -12,11 +15,13 @@ from treegloss.services.permissions import Access
 from treegloss.services.tasks import Live, Opened
 from treegloss.services.trees import prediction, schemes
 from treegloss.services.trees.prediction import Rated
-from treegloss.store.tables import Json
+from treegloss.store.tables import Item, Json, Revision
+from treegloss.trees import flaws
 from treegloss.trees.constraints import Conflict
 from treegloss.trees.drafts import Draft
 from treegloss.trees.matching import changed
 from treegloss.trees.retyping import retyped
+from treegloss.trees.scheme import Violation
 from treegloss.trees.tree import Tree
 
 RANKED = 12
@@ -34,7 +39,7 @@ class Refusal(UserError):
 
 
 def present(access: Access, opened: Opened, live: Live) -> Json:
-    return _view(access, live, start(access, opened, live))
+    return _view(access, opened.item_id, live, start(access, opened, live))
 
 
 def start(access: Access, opened: Opened, live: Live) -> Rated:
@@ -44,14 +49,7 @@ def start(access: Access, opened: Opened, live: Live) -> Rated:
         return _rated(access, live if same_words else live._replace(encoding=None), draft, opened.is_partial)
     if opened.analysis is not None:
         return _rated(access, live, Draft(Tree.from_json(opened.analysis)).locked())
-    tree, tags = Tree.from_json(opened.source), schemes.current(access, live).tags
-    locks = {}
-    for position, token in enumerate(tree.tokens):
-        given = {name for name in ("pos", "lemma", "morph") if getattr(token, name)}
-        # Tags that came with the sentence may be of another tag set.
-        if given := given - {"pos"} if tags and token.pos not in tags else given:
-            locks[f"t{position}"] = frozenset(given)
-    return _rated(access, live, Draft(tree, locks), predict=True)
+    return _rated(access, live, Draft.given(Tree.from_json(opened.source)), predict=True)
 
 
 def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> Rated:
@@ -71,21 +69,37 @@ def stored(data: Json | None) -> Draft | None:
     return None
 
 
-def check(access: Access, tree: Tree) -> None:
-    """Refuse a tree that breaks a rule whose severity is "error"."""
-    if not any(rule.get("severity") == "error" for rule in (access.project.scheme or {}).get("rules", ())):
-        return
-    with access.site.models.use(access.project.id) as live:
-        scheme = schemes.current(access, live)
-    if errors := [violation for violation in scheme.violations(tree) if violation.severity == "error"]:
+def check(access: Access, item_id: int, tree: Tree) -> None:
+    """Refuse a tree that has a new flaw, or breaks a rule whose severity is "error"."""
+    violations = _flaws(access, item_id, tree)
+    if any(rule.get("severity") == "error" for rule in (access.project.scheme or {}).get("rules", ())):
+        with access.site.models.use(access.project.id) as live:
+            violations += schemes.current(access, live).violations(tree)
+    if errors := [violation for violation in violations if violation.severity == "error"]:
         more = f" There are {len(errors)} errors in all." if len(errors) > 1 else ""
         raise Refusal(f"{errors[0].message}{more}", violations=[error._asdict() for error in errors])
+
+
+def _flaws(access: Access, item_id: int, tree: Tree) -> list[Violation]:
+    """One that the sentence was imported or stored with is only a warning: it may be meant."""
+    new = flaws.added(tree, _stored_trees(access, item_id))
+    return [
+        Violation(one.ref, "error" if one in new else "warning", one.message) for one in flaws.flaws(tree)
+    ]
+
+
+def _stored_trees(access: Access, item_id: int) -> Iterator[Tree]:
+    rows = (Item.id == item_id) | (Item.original_id == item_id)
+    with access.site.db.read() as session:
+        revised = select(Revision.analysis).join(Item, Item.id == Revision.item_id).where(rows)
+        analyses = [*session.scalars(select(Item.source).where(rows)), *session.scalars(revised)]
+    yield from map(Tree.from_json, analyses)
 
 
 def analyse(access: Access, item_id: int, draft: Draft, repredict: bool) -> Json:
     with model(access, item_id, draft.tree.words) as live:
         result = _rated(access, live, draft, repredict and aids.of(access.project).reprediction)
-        return _view(access, live, result, draft)
+        return _view(access, item_id, live, result, draft)
 
 
 def nbest(access: Access, item_id: int, draft: Draft, node: int, limit: int, release: bool) -> Json:
@@ -107,7 +121,8 @@ def nbest(access: Access, item_id: int, draft: Draft, node: int, limit: int, rel
 def pick(access: Access, item_id: int, draft: Draft, tree: Tree, node: int) -> Json:
     aids.require_navigation(access.project)
     with model(access, item_id, draft.tree.words) as live:
-        return _view(access, live, prediction.rated(live, prediction.picked(live, draft, tree, node)), draft)
+        result = prediction.rated(live, prediction.picked(live, draft, tree, node))
+        return _view(access, item_id, live, result, draft)
 
 
 def fragments(access: Access, item_id: int, tree: Tree) -> list[Json]:
@@ -126,12 +141,26 @@ def fragments(access: Access, item_id: int, tree: Tree) -> list[Json]:
 
 def parse_text(access: Access, item_id: int, draft: Draft, text: str) -> Json:
     try:
-        typed = retyped(draft, from_text(text))
+        tree = from_text(text)
+        with model(access, item_id, tree.words) as live:
+            typed = retyped(draft, tree, live.model.conventions(draft.tree))
+            _refuse_typed_flaws(draft.tree, typed.tree, text)
+            typed = typed.with_tree(flaws.mended(typed.tree, draft.tree))
+            return _view(access, item_id, live, _rated(access, live, typed), draft)
     except Malformed as error:
         offset = len(text[: error.offset].encode("utf-16-le", "replace")) // 2
         raise Refusal(str(error), offset=offset) from error
-    with model(access, item_id, typed.tree.words) as live:
-        return _view(access, live, _rated(access, live, typed), draft)
+
+
+def _refuse_typed_flaws(before: Tree, tree: Tree, text: str) -> None:
+    """What somebody typed is not dropped without a word."""
+    for flaw in flaws.unmendable(tree, before):
+        written = rf"[-=@]{re.escape(flaw.name)}(?![^\s()=])" if flaw.name else r"\(\s*(?:--|\()"
+        found = re.compile(written).search(text, 1)
+        advice = (
+            "Give it to the partner too, or leave it out." if flaw.name else "Write one after its bracket."
+        )
+        raise Malformed(found.start() if found else 0, f"{flaw.message} {advice}")
 
 
 @contextmanager
@@ -146,13 +175,14 @@ def model(access: Access, item_id: int, words: Sequence[str] = (), is_slow: bool
         raise Refusal(str(error), spans=[sorted(span) for span in error.spans]) from error
 
 
-def _view(access: Access, live: Live, result: Rated, sent: Draft | None = None) -> Json:
+def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft | None = None) -> Json:
     def ranked(labels: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
         # Quicker than rounding to four places, and there are a thousand of these.
         return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
 
     tree = result.draft.tree
-    violations = schemes.current(access, live).violations(tree)
+    violations = [*_flaws(access, item_id, tree), *schemes.current(access, live).violations(tree)]
+    violations.sort(key=lambda violation: violation.severity != "error")
     if not aids.of(access.project).suggestions:  # Every token starts without a tag, and is drawn so.
         untagged = {f"t{position}" for position, token in enumerate(tree.tokens) if not token.pos}
         violations = [one for one in violations if one.severity == "error" or one.ref not in untagged]
@@ -175,6 +205,7 @@ def _view(access: Access, live: Live, result: Rated, sent: Draft | None = None) 
         "violations": [violation._asdict() for violation in violations],
         "entropy": float(result.entropy),
         "text": to_text(tree),
+        "conventions": live.model.conventions(tree).to_json(),
     }
 
 

@@ -3,6 +3,8 @@
 import { toast } from "../../core/dialog.js";
 import { rank } from "../../core/options.js";
 import { pick } from "../../core/picker.js";
+import { labelling } from "../model/conventions.js";
+import { isLocked } from "../model/locks.js";
 import { ROOT, isNode } from "../model/outline.js";
 
 /**
@@ -23,7 +25,7 @@ export const valueOf = ({ editor }, ref, field) =>
 export const fieldName = (ref, field) => (field === "function" ? "Function" : isNode(ref) ? "Category" : "POS tag");
 
 /**
- * The model's ranking for a part, then the rest of the scheme.
+ * The model's ranking for a part, then the rest of the scheme and of the tree.
  * @param {Workspace} workspace
  * @param {Ref} ref
  * @param {Field} field
@@ -48,6 +50,29 @@ export function optionsFor({ scheme, editor }, ref, field, rating = editor.view.
   return rank(ranking(rating, field), [...listed, ...unlisted]).filter(({ value }) => value || field === "function");
 }
 
+/** Those that the project or the tree has for such a part. @param {Workspace} workspace @param {Ref} ref */
+export function knownLabels(workspace, ref) {
+  const values = (/** @type {Field} */ field) => optionsFor(workspace, ref, field).map(({ value }) => value);
+  return { labels: values("label"), functions: values("function") };
+}
+
+/**
+ * Give parts a label or a function. A label may bring further values, as NP-SBJ and PRO-A do.
+ * @param {Workspace} workspace @param {Ref[]} refs @param {Field} field @param {string} value
+ * @param {boolean} joined whether it completes the step before
+ */
+export function setLabel(workspace, refs, field, value, joined = false) {
+  const { editor } = workspace;
+  if (field === "function") return editor.apply({ type: "set", refs, field, value }, { joined });
+  const { draft, outline } = editor;
+  const step = labelling(outline, refs, value, editor.view.conventions, knownLabels(workspace, refs[0]));
+  if (!editor.apply(step, { joined })) return false;
+  const given = refs.filter((ref) => outline.part(ref).morph && isLocked(draft, ref, "morph"));
+  const gone = given.filter((ref) => !editor.outline.part(ref).morph).map((ref) => outline.part(ref).morph);
+  if (gone.length) toast(`The morphology ${gone.join(", ")} went with the old tag.`);
+  return true;
+}
+
 /**
  * Open the picker for the targets.
  * @param {Workspace} workspace @param {Field} field
@@ -69,7 +94,7 @@ export function pickLabel(workspace, field, fresh = false) {
   const current = fresh ? undefined : valueOf(workspace, ref, field);
   editor.shell.log.record("picker", { refs, field });
   pick({ title, anchor: canvas.rectOf(ref), options, current }, (value) => {
-    if (value !== null) editor.apply({ type: "set", refs, field, value }, { joined: fresh });
+    if (value !== null) setLabel(workspace, refs, field, value, fresh);
     release?.();
   });
 }
@@ -80,7 +105,7 @@ export function labellingCommands(workspace) {
   const enabled = () => workspace.editable && !cursor.targets.includes(ROOT);
   /**
    * The values that repeated presses go through.
-   * @type {{ref: Ref, field: Field, values: string[], entry: unknown} | null}
+   * @type {{ref: Ref, field: Field, values: string[], entry: unknown, morph: string, suited: string[]} | null}
    */
   let round = null;
 
@@ -98,7 +123,10 @@ export function labellingCommands(workspace) {
     if (!round || !again) {
       const [field] = fields.sort((a, b) => (rivals(b)[0]?.[1] ?? 0) - (rivals(a)[0]?.[1] ?? 0));
       if (!rivals(field).length) return toast("The model has no other suggestion here.");
+      const { morph = "", pos = "" } = editor.outline.part(ref);
       round = {
+        morph: isLocked(editor.draft, ref, "morph") ? morph : "",
+        suited: [pos, ...(morph ? (editor.view.conventions.tags[morph] ?? []) : [])],
         ref,
         field,
         values: [...rivals(field).map(([value]) => value), valueOf(workspace, ref, field)],
@@ -107,7 +135,10 @@ export function labellingCommands(workspace) {
     }
     const value = round.values.shift() ?? "";
     round.values.push(value);
-    editor.apply({ type: "set", refs: [ref], field: round.field, value }, { joined: again });
+    setLabel(workspace, [ref], round.field, value, again);
+    // A morphology that a tag on the way did not suit comes back with the next that does.
+    if (round.field === "label" && round.suited.includes(value) && round.morph)
+      editor.apply({ type: "set", refs: [ref], field: "morph", value: round.morph }, { joined: true });
     round.entry = entry();
   }
 

@@ -1,16 +1,25 @@
 /** Commands that change the tree's shape, and say what is settled. */
 
+import { apiError } from "../../core/api.js";
+import { toast } from "../../core/dialog.js";
 import { equal } from "../../core/patch.js";
 import { pick } from "../../core/picker.js";
+import { aids } from "../../core/study.js";
+import { fieldsOf } from "../model/conventions.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
-import { movable } from "../model/structure.js";
-import { optionsFor, pickLabel } from "./labelling.js";
+import { applyStep } from "../model/steps.js";
+import { grouped, movable } from "../model/structure.js";
+import { knownLabels, optionsFor, pickLabel } from "./labelling.js";
 
 /**
  * @import {Command} from "../../core/keymap.js"
  * @import {Constraint, Outline, Ref} from "../model/outline.js"
+ * @import {Rating} from "../model/motion.js"
  * @import {Workspace} from "../workspace.js"
  */
+
+/** The category of a node that is only put to the parser, for its ranking. */
+const UNCHOSEN = "?";
 
 /**
  * A part as a labelled span.
@@ -40,16 +49,64 @@ export function pickLink(workspace, child, parent) {
   });
 }
 
+/**
+ * Ask for the category of a node over the targets, and only then make it, so that no node is ever without one. If
+ * none is chosen, the parser chooses; without re-prediction there is then no node.
+ * @param {Workspace} workspace @param {boolean} joined whether it completes the step before
+ */
+export function pickGroup(workspace, joined = false) {
+  const { editor, cursor, canvas, predictor } = workspace;
+  const refs = cursor.targets;
+  const before = editor.draft;
+  if (grouped(editor.outline, refs)) {
+    if (editor.apply({ type: "group", refs })) pickLabel(workspace, "label", editor.draft !== before);
+    return;
+  }
+  const { draft, focus = ROOT } = applyStep(before, { type: "group", refs, guess: UNCHOSEN });
+  const release = predictor.hold();
+  const span = editor.outline.spanOfAll(refs);
+  const title = `Category of a new node${span.length ? ` over ${editor.outline.quote(span, null)}` : ""}`;
+  /** @param {Rating} [rating] */
+  const ranked = (rating = { p: 0, labels: [], functions: [] }) =>
+    optionsFor(workspace, focus, "label", rating).filter(({ value }) => value !== UNCHOSEN);
+  let best = ranked()[0]?.value;
+  // The ranking is worth the wait: Enter should not take a label by mere frequency.
+  const rank = async () => {
+    const view = await editor.ask("analyse", { draft, repredict: predictor.automatic }, true).catch(apiError);
+    const options = ranked(view.ratings?.[focus]);
+    best = options[0]?.value;
+    return options;
+  };
+
+  /** @param {string | null} value */
+  function make(value) {
+    const guess = predictor.automatic && !joined ? best : undefined;
+    const label = value && fieldsOf(focus, value, editor.view.conventions, knownLabels(workspace, focus));
+    if (label || guess) editor.apply({ type: "group", refs, ...(label ? { label } : { guess }) }, { joined });
+    else if (!joined) toast("Nothing was grouped, since a node needs a category.");
+  }
+  editor.shell.log.record("picker", { refs, field: "label" });
+  pick({ title, anchor: canvas.rectOf(cursor.ref), options: aids.suggestions ? rank() : ranked() }, (value) => {
+    if (editor.draft === before) make(value);
+    release();
+  });
+}
+
+/**
+ * Ask for the part that is to share an index with one.
+ * @param {Workspace} workspace @param {Ref} ref @param {string} [name]
+ */
+export function choosePartner({ editor, chooser }, ref, name) {
+  const eligible = (/** @type {Ref} */ other) => other !== ref && other !== ROOT;
+  chooser.choose(`Co-index ${editor.outline.describe(ref)} with what?`, eligible, (other) =>
+    editor.apply({ type: "coindex", refs: [ref, other], ...(name && { name }) }),
+  );
+}
+
 /** @param {Workspace} workspace @returns {Command[]} */
 export function shapingCommands(workspace) {
   const { editor, cursor, chooser } = workspace;
   const enabled = () => workspace.editable && !cursor.targets.includes(ROOT);
-
-  function group() {
-    const last = editor.steps.at(-1);
-    if (editor.apply({ type: "group", refs: cursor.targets }))
-      pickLabel(workspace, "label", last !== editor.steps.at(-1));
-  }
 
   function move() {
     const { outline } = editor;
@@ -72,16 +129,8 @@ export function shapingCommands(workspace) {
     );
   }
 
-  function coindex() {
-    const { ref } = cursor;
-    const eligible = (/** @type {Ref} */ other) => other !== ref && other !== ROOT;
-    chooser.choose(`Co-index ${editor.outline.describe(ref)} with what?`, eligible, (other) =>
-      editor.apply({ type: "coindex", refs: [ref, other] }),
-    );
-  }
-
   return [
-    { id: "group", title: "Group the selection into a node", keys: ["g"], enabled, run: group },
+    { id: "group", title: "Group the selection into a node", keys: ["g"], enabled, run: () => pickGroup(workspace) },
     { id: "move", title: "Move to another parent", keys: ["m"], enabled, run: move },
     {
       id: "remove",
@@ -91,7 +140,7 @@ export function shapingCommands(workspace) {
       run: () => editor.apply({ type: "remove", refs: cursor.targets }),
     },
     { id: "link", title: "Add a secondary edge", keys: ["e"], enabled, run: link },
-    { id: "coindex", title: "Co-index with another part", keys: ["i"], enabled, run: coindex },
+    { id: "coindex", title: "Co-index with another part", keys: ["i"], enabled, run: () => choosePartner(workspace, cursor.ref) },
   ];
 }
 

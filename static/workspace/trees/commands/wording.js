@@ -1,11 +1,18 @@
 /** Commands on words, gaps and sentence boundaries. */
 
 import { confirmAction } from "../../core/dialog.js";
-import { prompt } from "../../core/picker.js";
+import { pick, prompt } from "../../core/picker.js";
+import { indexNames, sharing } from "../model/flaws.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 import { pickLabel } from "./labelling.js";
+import { choosePartner, pickGroup } from "./shaping.js";
 
 /** @import {Step} from "../model/steps.js" */
+
+const PENN_GAP = { pos: "-NONE-", form: "*" };
+
+/** @param {import("../model/labels.js").Field} field @param {string} value @param {string} ref @returns {Step} */
+const setting = (field, value, ref) => ({ type: "set", refs: [ref], field, value });
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
 export function wordingCommands(workspace) {
@@ -18,7 +25,7 @@ export function wordingCommands(workspace) {
    * @param {string} name for the log
    * @param {string} title
    * @param {string} value
-   * @param {(text: string, ref: string) => Step} step
+   * @param {(text: string, ref: string) => Step | undefined} step
    * @param {string} [hint]
    */
   function ask(name, title, value, step, hint) {
@@ -26,14 +33,15 @@ export function wordingCommands(workspace) {
     const release = predictor.hold();
     shell.log.record("picker", { refs: [ref], field: name });
     return prompt({ title, value, hint, anchor: canvas.rectOf(ref) }, (text) => {
-      if (text !== null) editor.apply(step(text.trim(), ref));
+      const taken = text !== null && step(text.trim(), ref);
+      if (taken) editor.apply(taken);
       release();
     });
   }
 
-  /** @param {string} title @param {"lemma" | "morph" | "coindex" | "form"} field */
+  /** @param {string} title @param {"lemma" | "morph" | "form"} field */
   const askField = (title, field) =>
-    ask(field, title, part()[field] ?? "", (value, ref) => ({ type: "set", refs: [ref], field, value })).select();
+    ask(field, title, part()[field] ?? "", (value, ref) => setting(field, value, ref)).select();
 
   function respell() {
     if (isGap(cursor.ref)) return askField("Form of the gap", "form");
@@ -61,9 +69,39 @@ export function wordingCommands(workspace) {
     input.setSelectionRange(first.length, first.length);
   }
 
+  /** A new index needs a partner. On a part that has one, it is a new name for their index. */
+  function typeIndex() {
+    const typed = (/** @type {string} */ value, /** @type {string} */ ref) => {
+      const [[old], names] = [indexNames(part().coindex), indexNames(value)];
+      const indices = sharing(editor.outline);
+      if (names.length !== 1 || indices.has(names[0])) return setting("coindex", value, ref);
+      if (old && value === part().coindex.replace(old, () => names[0]) && indices.get(old)?.length !== 1)
+        return /** @type {Step} */ ({ type: "reindex", old, name: names[0] });
+      return void choosePartner(workspace, ref, value);
+    };
+    ask("coindex", "Co-index", part().coindex, typed).select();
+  }
+
+  /** A gap is of a kind that the treebank has. Penn's have no function, but a node of their own. */
   function addGap() {
-    const { form, pos } = editor.draft.tree.gaps[0] ?? workspace.scheme.gaps[0] ?? { form: "*", pos: "-NONE-" };
-    if (editor.apply({ type: "addGap", after: cursor.ref, form, pos })) pickLabel(workspace, "function", true);
+    const { ref } = cursor;
+    const { gaps } = editor.view.conventions;
+    /** @param {{pos: string, form: string}} kind */
+    function add({ pos, form }) {
+      if (!editor.apply({ type: "addGap", after: ref, form, pos })) return;
+      if (gaps.length && pos === PENN_GAP.pos) pickGroup(workspace, true);
+      else pickLabel(workspace, "function", true);
+    }
+    if (gaps.length < 2) return add(gaps[0] ?? PENN_GAP);
+    const isTagged = gaps.some(({ pos, form }) => !form || pos !== gaps[0].pos);
+    const kinds = new Map(gaps.map((kind) => [isTagged ? `${kind.pos} ${kind.form}`.trim() : kind.form, kind]));
+    const options = [...kinds.keys()].map((value) => ({ value }));
+    const release = predictor.hold();
+    shell.log.record("picker", { refs: [ref], field: "gap" });
+    pick({ title: "Kind of empty element", anchor: canvas.rectOf(ref), options, noun: "form" }, (value) => {
+      if (value !== null) add(kinds.get(value) ?? { pos: gaps[0].pos, form: value });
+      release();
+    });
   }
 
   /** @param {string} key */
@@ -78,10 +116,11 @@ export function wordingCommands(workspace) {
     }
   }
 
-  const splitSentence = () =>
-    redivide("split", "Split the sentence?", `“${part().form}” will open a new sentence.`, {
-      position: numberOf(cursor.ref),
-    });
+  function splitSentence() {
+    const indices = sharing(editor.outline).size ? " Any index that links the two is removed." : "";
+    const text = `“${part().form}” will open a new sentence.${indices}`;
+    return redivide("split", "Split the sentence?", text, { position: numberOf(cursor.ref) });
+  }
   const following = () => shell.queue.item?.context.after[0];
   const joinSentences = () =>
     redivide(
@@ -106,7 +145,7 @@ export function wordingCommands(workspace) {
       title: "Type or clear the co-index",
       keys: ["Shift+I"],
       enabled: on((ref) => ref !== ROOT),
-      run: () => askField("Co-index", "coindex"),
+      run: typeIndex,
     },
     { id: "split", title: "Split the word", keys: ["/"], enabled: on(isToken), run: split },
     {

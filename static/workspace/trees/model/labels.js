@@ -1,50 +1,75 @@
 /** Steps on labels, secondary edges and co-indices. Each changes the draft in place. */
 
 import { Refusal } from "../../core/refusal.js";
-import { labelField, lock } from "./locks.js";
+import { indexNames, reindexed, sharing, unusedIndex } from "./flaws.js";
+import { labelField, lock, unlock } from "./locks.js";
 import { Outline, ROOT } from "./outline.js";
-import { holdWithGaps } from "./structure.js";
+import { addNode, holdWithGaps } from "./structure.js";
 
 /** @import {Draft, Ref} from "./outline.js" */
 /**
  * `label` is a node's category or a leaf's POS tag.
  * @typedef {"label" | "function" | "lemma" | "morph" | "coindex" | "form"} Field
+ * @typedef {{refs: Ref[], field: Field, value: string, also?: Partial<Record<Field, string>>, suited?: Ref[]}} Setting
+ * `also` are further values that were typed with it
  */
 
-/** @param {Draft} draft @param {{refs: Ref[], field: Field, value: string}} step */
-export function set(draft, { refs, field, value }) {
+/**
+ * A morphology belongs to its tag: it locks that, and goes when that changes unless it is `suited` to the new one.
+ * @param {Draft} draft @param {Setting} step
+ */
+export function set(draft, { refs, field, value, also = {}, suited = [] }) {
   if (refs.includes(ROOT)) throw new Refusal("The root has no labels.", ROOT);
   const outline = new Outline(draft.tree);
   for (const ref of refs) {
+    const part = outline.part(ref);
     const name = field === "label" ? labelField(ref) : field;
-    if (!(name in outline.part(ref)))
-      throw new Refusal(`Only a word has a ${name === "morph" ? "morphology" : name}.`, ref);
-    if (name === "category" && !value) throw new Refusal("A node needs a category.", ref);
-    outline.part(ref)[name] = value;
+    if (!(name in part)) throw new Refusal(`Only a word has a ${name === "morph" ? "morphology" : name}.`, ref);
+    if (name === "pos" && part.morph && part.pos && part.pos !== value && !suited.includes(ref)) {
+      part.morph = "";
+      unlock(draft, ref, "morph");
+    }
+    part[name] = value;
     holdWithGaps(draft, outline, ref);
-    lock(draft, ref, name);
+    lock(draft, ref, name, name === "morph" && part.pos ? "pos" : "");
   }
+  for (const [field, value] of /** @type {[Field, string][]} */ (Object.entries(also))) set(draft, { refs, field, value });
 }
 
 /**
- * Give two parts the same index: one that either has, or else a new one.
- * @param {Draft} draft
- * @param {{refs: Ref[]}} step
+ * Make a node, with the label that was chosen for it or else with a guess, which the parser may change.
+ * @param {Draft} draft @param {{refs: Ref[], label?: Pick<Setting, "value" | "also">, guess?: string}} step
  */
-export function coindex(draft, { refs }) {
+export function group(draft, { refs, label, guess = "" }) {
+  const node = addNode(draft, refs, guess);
+  if (label) set(draft, { refs: [node], field: "label", ...label });
+  return node;
+}
+
+/**
+ * Give parts the same index: the one that is named, or one that either has, or else a new one.
+ * @param {Draft} draft
+ * @param {{refs: Ref[], name?: string}} step
+ */
+export function coindex(draft, { refs, name }) {
   const outline = new Outline(draft.tree);
-  const taken = outline.subtree().map((ref) => outline.part(ref).coindex);
-  const letters = taken.some((index) => /^[a-z]$/.test(index));
-  const names = letters ? [..."xyzwvutsrqponmlkjihgfedcba"] : [];
-  const unused = [...names, ...taken.map((_, n) => String(n + 1))].find((name) => !taken.includes(name));
-  const value =
-    refs
-      .map((ref) => outline.part(ref).coindex)
-      .reverse()
-      .find(Boolean) ??
-    unused ??
-    "";
-  set(draft, { refs, field: "coindex", value });
+  const taken = [...sharing(outline).keys()];
+  const own = refs.flatMap((ref) => indexNames(outline.part(ref).coindex).slice(0, 1));
+  const value = name ?? own.at(-1) ?? unusedIndex(taken.some((index) => /^[a-z]$/.test(index)) ? "x" : "1", taken);
+  const [index] = indexNames(value);
+  for (const [n, ref] of refs.entries()) {
+    const has = outline.part(ref).coindex;
+    const given = n === 0 && name ? value : indexNames(has).includes(index) ? has : has.replace(/^[^=]*/, () => index);
+    set(draft, { refs: [ref], field: "coindex", value: given });
+  }
+}
+
+/** Give an index another name on all its parts. @param {Draft} draft @param {{old: string, name: string}} step */
+export function reindex(draft, { old, name }) {
+  const outline = new Outline(draft.tree);
+  for (const ref of sharing(outline).get(old) ?? []) {
+    set(draft, { refs: [ref], field: "coindex", value: reindexed(outline.part(ref).coindex, new Map([[old, name]])) });
+  }
 }
 
 /** @param {Draft} draft @param {{child: Ref, parent: Ref}} step */
@@ -59,9 +84,9 @@ export function unlink({ tree }, { child, parent }) {
  */
 export function link(draft, step) {
   const { child, parent } = step;
-  if (child === ROOT || child === parent)
-    throw new Refusal("A secondary edge leads from a part to another node.", child);
   const outline = new Outline(draft.tree);
+  if (child === ROOT || [child, outline.parent(child)].includes(parent))
+    throw new Refusal("A secondary edge leads from a part to another node than its parent.", child);
   unlink(draft, step);
   draft.tree.secondary.push({ child, parent, function: step.function });
   for (const ref of [child, parent]) holdWithGaps(draft, outline, ref);

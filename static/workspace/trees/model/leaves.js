@@ -50,7 +50,7 @@ export function respell(draft, { ref, forms }) {
 }
 
 /**
- * Merge a token with the next. The result has the first one's place and labels.
+ * Merge a token with the next. The result has the first one's place and labels, and the co-index of either.
  * @param {Draft} draft
  * @param {{ref: Ref, form: string}} step
  */
@@ -62,6 +62,7 @@ export function merge(draft, { ref, form }) {
     kind === "gap" || tokens.includes(at) || !tokens.includes(at + 1);
   draft.required = draft.required.filter(apart);
   draft.blocked = draft.blocked.filter(apart);
+  if (isLocked(draft, `t${at + 1}`, "coindex")) lock(draft, ref, "coindex");
   unlock(draft, `t${at + 1}`);
   unlock(draft, ref, "lemma", "morph");
   renumber(
@@ -70,6 +71,7 @@ export function merge(draft, { ref, form }) {
     (position) => (position > at + 1 ? position - 1 : position),
   );
   draft.tree.tokens[at].form = form;
+  draft.tree.tokens[at].coindex ||= draft.tree.tokens[at + 1].coindex;
   draft.tree.tokens.splice(at + 1, 1);
   prune(draft);
   return ref;

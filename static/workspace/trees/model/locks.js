@@ -2,6 +2,7 @@
 
 import { equal } from "../../core/patch.js";
 import { Refusal } from "../../core/refusal.js";
+import { indexNames, sharing } from "./flaws.js";
 import { Outline, ROOT, crosses, isGap, isNode } from "./outline.js";
 
 /** @import {Constraint, Draft, Ref} from "./outline.js" */
@@ -84,19 +85,40 @@ export function lift(draft, { constraint }) {
   draft.blocked = draft.blocked.filter((other) => !equal(other, constraint));
 }
 
-/** @param {Draft} draft @param {{constraint: Constraint}} step */
+/**
+ * Hand one node back to the parser, with every lock that would hold it in place: those of the branches to its
+ * children, of the empty elements under it, and of the parts that share an index with it or with those.
+ * @param {Draft} draft @param {Outline} outline @param {Ref} node
+ */
+export function free(draft, outline, node) {
+  const isEmpty = (/** @type {Ref} */ ref) => !outline.span(ref).length;
+  const indices = sharing(outline);
+  const freed = new Set([node, ...outline.children(node).filter(isEmpty)]);
+  for (const ref of freed) {
+    if (ref === node || isEmpty(ref)) unlock(draft, ref);
+    else unlock(draft, ref, "coindex");
+    const element = isEmpty(ref) ? [outline.parent(ref), ...outline.children(ref)].filter(isEmpty) : [];
+    const fellows = indexNames(outline.part(ref).coindex).flatMap((name) => indices.get(name) ?? []);
+    for (const other of [...element, ...fellows]) freed.add(other);
+  }
+  for (const child of outline.children(node)) unlock(draft, child, "parent");
+}
+
+/**
+ * The nodes that cross a required one give way, even if they are locked: the later word counts.
+ * @param {Draft} draft @param {{constraint: Constraint}} step
+ */
 export function require(draft, { constraint }) {
   const outline = new Outline(draft.tree);
   const { tokens, label, kind } = constraint;
-  const locked = Object.keys(draft.locks).filter(isNode);
-  const held = [...draft.required, ...locked.map((ref) => ({ tokens: outline.span(ref), label: outline.label(ref) }))];
-  const rival = held.find((other) => crosses(other.tokens, tokens));
+  const rival = draft.required.find((other) => crosses(other.tokens, tokens));
   if (rival) {
     const both = `${outline.quote(tokens, label)} and ${outline.quote(rival.tokens, rival.label)}`;
     const shared = tokens.filter((position) => rival.tokens.includes(position)).map((position) => `t${position}`);
     throw new Refusal(`${both} overlap, but neither contains the other. No tree can have both.`, ...shared);
   }
   lift(draft, { constraint });
+  for (const ref of outline.subtree()) if (crosses(outline.span(ref), tokens)) free(draft, outline, ref);
   if (kind === "pos") {
     draft.required = draft.required.filter((other) => other.kind !== "pos" || other.tokens[0] !== tokens[0]);
     if (!outline.matching(constraint).length) unlock(draft, `t${tokens[0]}`, "pos");

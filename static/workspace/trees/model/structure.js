@@ -35,6 +35,12 @@ function cover(outline, refs) {
   return { holder: top, pieces, whole: top !== ROOT && outline.children(top).every((child) => pieces.includes(child)) };
 }
 
+/** The node that is over just this selection already, if any. @param {Outline} outline @param {Ref[]} refs */
+export function grouped(outline, refs) {
+  const { holder, whole } = cover(outline, refs);
+  return whole ? holder : undefined;
+}
+
 /**
  * Put a node's children in its place.
  * @param {Draft} draft
@@ -51,9 +57,9 @@ function dissolve(draft, ref) {
 /**
  * Make a node over any tokens and nodes. Nodes that it crosses give up their share, and go if that leaves
  * them unary, unless they are locked.
- * @param {Draft} draft @param {{refs: Ref[]}} step
+ * @param {Draft} draft @param {Ref[]} refs @param {string} category which is not locked
  */
-export function group(draft, { refs }) {
+export function addNode(draft, refs, category) {
   if (refs.includes(ROOT)) throw new Refusal("Nothing can stand above the root.", ROOT);
   const outline = new Outline(draft.tree);
   const { holder, pieces, whole } = cover(outline, refs);
@@ -63,7 +69,7 @@ export function group(draft, { refs }) {
   }
   const id = freshId(draft.tree);
   const span = outline.spanOfAll(pieces);
-  draft.tree.nodes.push({ id, category: "", function: "", parent: numberOf(holder), coindex: "", extra: [] });
+  draft.tree.nodes.push({ id, category, function: "", parent: numberOf(holder), coindex: "", extra: [] });
   for (const ref of pieces) {
     outline.part(ref).parent = id;
     unlock(draft, ref, "parent");
@@ -151,7 +157,7 @@ export function remove(draft, { refs }) {
   if (kept === ROOT) throw new Refusal("The root cannot be deleted.", ROOT);
   if (kept) throw new Refusal("A word cannot be deleted, but it can be merged with the next one or respelled.", kept);
   const outline = new Outline(draft.tree);
-  for (const ref of refs) {
+  for (const ref of new Set(refs)) {
     const span = outline.span(ref);
     if (isGap(ref)) {
       draft.tree.gaps = draft.tree.gaps.filter((gap) => gap.id !== numberOf(ref));

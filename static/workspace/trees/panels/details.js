@@ -2,7 +2,7 @@
 
 import { button, counted, h, percent, refill } from "../../core/dom.js";
 import { aids } from "../../core/study.js";
-import { fieldName, optionsFor, valueOf } from "../commands/labelling.js";
+import { fieldName, optionsFor, setLabel, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
 import { isLocked, labelField } from "../model/locks.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
@@ -191,7 +191,7 @@ export class DetailsPanel {
       .slice(0, CHIPS - 1);
     const chips = [options.find(({ value }) => value === current) ?? { value: current }, ...rivals].map(
       ({ value, probability, description }, n) => {
-        const set = () => (shell.rest(), editor.apply({ type: "set", refs: [ref], field: name, value }));
+        const set = () => (shell.rest(), setLabel(workspace, [ref], name, value));
         const attributes = {
           class: `chip ${n ? "" : locked ? "locked" : "current"}`,
           title: description,

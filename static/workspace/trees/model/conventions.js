@@ -1,0 +1,50 @@
+/** What a label that somebody gives means in this treebank, as `treegloss.trees.conventions` has found its habits. */
+
+import { isToken } from "./outline.js";
+
+/**
+ * @import {Outline, Ref} from "./outline.js"
+ * @import {Setting} from "./labels.js"
+ * @typedef {{suffix: "morph" | "function", tags: Record<string, string[]>, gaps: {pos: string, form: string}[]}}
+ * Conventions `suffix` is what follows a hyphen in a tag, and `tags` are those that each morphology has been seen with
+ * @typedef {{labels: string[], functions: string[]}} Known those in use: categories or tags, and functions
+ */
+
+/** @type {Conventions} */
+export const NO_CONVENTIONS = { suffix: "function", tags: {}, gaps: [] };
+
+/** The category, function and co-index of a label such as NP-SBJ-1. @param {string} text */
+export function splitLabel(text) {
+  const [suffix, own = "", gapped = ""] = /(?<=.)(?:-([0-9]{1,9}))?(=[0-9]{1,9})?$/s.exec(text) ?? [""];
+  const rest = text.slice(0, text.length - suffix.length);
+  const [, category = rest, tail = ""] = /^(--|-[A-Z]+-|.[^-]*)(?:-(.+))?$/s.exec(rest) ?? [];
+  return [category === "--" ? "" : category, tail, own + gapped];
+}
+
+/**
+ * A typed label in its fields, where it is written as the corpus writes several in one. Any other text is one label.
+ * @param {Ref} ref @param {string} text @param {Conventions} conventions @param {Known} known
+ * @returns {{value: string, also?: Setting["also"]}}
+ */
+export function fieldsOf(ref, text, { suffix, gaps }, { labels, functions }) {
+  const [value, tail, coindex] = splitLabel(text);
+  const field = isToken(ref) ? suffix : "function";
+  const isKnown = tail ? functions.some((name) => name.split("-")[0] === tail.split("-")[0]) : gaps.length > 0;
+  const splits = field === "morph" || (labels.includes(value) && isKnown);
+  if (!value || value === text || labels.includes(text) || !splits) return { value: text };
+  return { value, also: { ...(tail && { [field]: tail }), ...(coindex && { coindex }) } };
+}
+
+/**
+ * The step that gives parts a category or tag.
+ * @param {Outline} outline @param {Ref[]} refs @param {string} text
+ * @param {Conventions} conventions @param {Known} known
+ * @returns {{type: "set"} & Setting}
+ */
+export function labelling(outline, refs, text, conventions, known) {
+  const isMixed = refs.some((ref) => ref[0] !== refs[0][0]);
+  const fields = isMixed ? { value: text } : fieldsOf(refs[0], text, conventions, known);
+  const tags = new Map(Object.entries(conventions.tags));
+  const suited = refs.filter((ref) => tags.get(outline.part(ref).morph ?? "")?.includes(fields.value));
+  return { type: "set", refs, field: "label", ...fields, ...(suited.length > 0 && { suited }) };
+}

@@ -1,0 +1,80 @@
+"""An edit keeps what does not depend on it, and leaves no flaw."""
+
+from tests.support import seed_trees
+from tests.support.glosses import glossed
+from tests.workspace.annotator import tree
+
+from treegloss.formats import Reading, render
+from treegloss.trees.tree import Token, Tree
+
+(PSD,) = Reading(
+    """( (IP-MAT (CODE VS:1) (NP-SBJ (PRO-N hann)) (VBDI gaf) (NP-OB2 (PRO-D mér)) (NP-OB1 (N-A bók)
+    (CP-REL (WNP-1 0) (C sem) (IP-SUB (NP-SBJ *T*-1) (VBDI var) (ADJ-D góð))))) (ID t,1))""",
+    "a.psd",
+)
+GAPPED = "(S (NP@1 (N who)) (VP (V saw) (GAP@1 e)) (ADV there))"
+
+
+def test_given_tags_outlast_the_first_trees_of_an_empty_project(project):
+    first = Tree(
+        (Token("dogs", "NOUN", lemma="dog", morph="Number=Plur"), Token("bark", "VERB", lemma="bark"))
+    )
+    second = Tree((Token("if", "SCONJ", lemma="if"), Token("cats", "NOUN", lemma="cat")))
+    work = project(trees=[first, second])
+    ann = work.annotator()
+    ann.keys("1 . 2 g 'S ⏎").accept()
+    stored = work.stored(ann.accept())
+    assert [(t.pos, t.lemma, t.morph) for t in stored.tokens] == [("SCONJ", "if", ""), ("NOUN", "cat", "")]
+
+
+def test_tags_and_gaps_are_those_of_the_corpus(project):
+    work = project(trees=[PSD])
+    ann = work.annotator().keys("7 c 'PRO ⏎ 3 c 'PRO-A ⏎ 4 c 'VBDI ⏎")
+    ann.expect("#toast").to_have_text("The morphology A went with the old tag.")
+    ann.keys("6 Shift+G").expect(".picker .value").to_have_text(["0", "*T*"])
+    ann.page.keyboard.type("*T*\nNP-OB1\n")
+    ann.idle()
+    written = " ".join(render([work.stored(ann.accept())], "psd").text.split())
+    assert "(NP-OB2 (PRO-A mér)) (NP-OB1 (VBDI bók)" in written
+    assert "(VBDI var) (NP-OB1 *T*) (PRO-D góð)" in written
+
+
+def test_no_command_leaves_a_flaw(project):
+    ann = project(trees=[tree(GAPPED.replace(" e)", " [e])"))]).annotator().keys("Shift+R")
+    for keys in "1 ↑ x", "2 → x", "1 ↑ Shift+I Backspace ⏎":
+        assert "@" not in ann.keys(keys).brackets()
+        assert ann.keys("z").brackets() == GAPPED
+    assert ann.keys("1 ↑ Shift+I 'x ⏎").brackets() == GAPPED.replace("@1", "@x")
+    assert ann.keys("z 3 Shift+I '7 ⏎ Escape 2 . 3 g Escape").brackets() == GAPPED
+    ann.expect("#toast").to_contain_text("Nothing was grouped")
+    ann.keys("Escape 3 e").choose(("VP", "saw")).keys("'mod ⏎").expect(".secondary").to_have_count(1)
+    ann.keys("3 m").choose(("VP", "saw")).expect(".secondary").to_have_count(0)
+    ann.keys("2 Shift+S").expect("dialog[open]").to_contain_text("index that links the two is removed")
+    ann.click("Split here").expect("#after").to_have_text("saw there")
+    assert "@" not in ann.brackets()
+
+
+def test_a_kept_answer_overrides_the_locks_of_a_reopened_tree(project):
+    seed = seed_trees(60)
+    work = project(
+        seed=seed, trees=[tree("(S (X (DET The)) (Y (NOUN teacher) (VERB bought) (DET a)) (NOUN map))")]
+    )
+    ann = work.annotator().keys("d")
+    crossing = {"The teacher", "a map", "bought a map"}
+    while True:
+        words, label = (ann.page.locator(f".question {part}").text_content() for part in (".words", "b"))
+        if words in crossing:
+            break
+        ann.keys("y")
+    ann.keys("y e")
+    assert (label, words) in ann.nodes()
+
+
+def test_a_respelling_keeps_the_glosses_and_the_cells_that_were_emptied(glossing):
+    work = glossing(seed=[glossed("ń-lọ sí", "PROG-go to")], glosses=[glossed("ń-lọ sí", "IPFV-leave to")])
+    ann = work.annotator()
+    ann.keys("→ → Backspace ← ← ↑ ↑ End").page.keyboard.insert_text("\u0301")
+    ann.keys("⏎")
+    stored = work.stored(ann.accept())
+    assert stored.forms == ("ńlọ\u0301", "sí")
+    assert [m.gloss for m in stored.morphemes()] == ["IPFV", "leave", ""]
