@@ -4,7 +4,7 @@ import { likeliest } from "../../static/workspace/glosses/model/choices.js";
 import { overlay } from "../../static/workspace/glosses/model/guesses.js";
 import { parse } from "../../static/workspace/glosses/model/notation.js";
 import { EMPTY, labelled, morpheme, withoutGuesses } from "../../static/workspace/glosses/model/sentence.js";
-import { applyStep, survivors } from "../../static/workspace/glosses/model/steps.js";
+import { applyStep, movedBlanks, survivors } from "../../static/workspace/glosses/model/steps.js";
 
 const spellings = (length) => (length ? spellings(length - 1).flatMap((s) => [...`abc`].map((c) => s + c)) : [""]);
 const subsequences = (text) => [...text].reduce((found, c) => found.flatMap((s) => [s, s + c]), [""]);
@@ -62,4 +62,14 @@ test("only a label that the morpheme has had completes by itself", () => {
     );
   const typed = ["g", "goi", "goat", "1", "1sg", "1SG", "el", "éll", "", "ne", "neg"];
   assert.deepEqual(typed.map(taken), ["goat", null, null, "1SG.ABS", "1SG", null, "él", null, null, null, "NEG"]);
+});
+
+test("a cell that was emptied on purpose stays so when its word is cut again, respelled or moved", () => {
+  const word = (text) => ({ form: text.replaceAll("-", ""), morphemes: parse(text), gloss: "" });
+  const sentence = (text) => ({ ...EMPTY, words: text.split(" ").map(word) });
+  const draft = { sentence: sentence("o ev-ler"), blanks: ["1:1:gloss"] };
+  assert.deepEqual(applyStep(draft, { type: "segment", word: 1, text: "e-v-ler" }, draft.sentence.words).blanks, ["1:2:gloss"]);
+  const respelled = sentence("bir o ev-ler");
+  respelled.words[2].form = "évler";
+  assert.deepEqual([movedBlanks(draft, respelled), movedBlanks(draft, sentence("o"))], [["2:1:gloss"], []]);
 });

@@ -4,7 +4,7 @@ import { Editor } from "../core/editor.js";
 import { Cells, isTier, keyOf } from "./model/cells.js";
 import { changedCells, guessesOf, overlay } from "./model/guesses.js";
 import { EMPTY, withoutGuesses } from "./model/sentence.js";
-import { applyStep } from "./model/steps.js";
+import { applyStep, movedBlanks } from "./model/steps.js";
 
 /**
  * @import {Row} from "./model/cells.js"
@@ -60,7 +60,8 @@ export class GlossEditor extends Editor {
       const [view, seen] = [await this.analyse(step), guessed()];
       // These may have been typed in meanwhile.
       const { translations, notes } = this.draft.sentence;
-      this.adopt({ ...view, sentence: { ...view.sentence, translations, notes } }, { step });
+      const blanks = movedBlanks(this.draft, withoutGuesses(view.sentence));
+      this.adopt({ ...view, blanks, sentence: { ...view.sentence, translations, notes } }, { step });
       if (guessed().some((guess) => !seen.includes(guess))) this.shell.glance.expect(true);
     });
   }

@@ -1,6 +1,6 @@
 /** What to offer while someone types a label. */
 
-import { same } from "./sentence.js";
+import { folded, same } from "./sentence.js";
 
 /** @import {Choice} from "./guesses.js" */
 
@@ -9,8 +9,6 @@ const MAX_CHOICES = 12;
 /** FLEx allows “go out” for Leipzig's “go.out”. @param {string} text */
 const dotted = (text) => text.toLowerCase().replaceAll(" ", ".");
 
-/** @param {string} text */
-const folded = (text) => dotted(text).normalize("NFD").replace(/\p{M}/gu, "");
 
 /**
  * Whether a space after this text goes on with a label that the morpheme has had, and so does not end the word.
@@ -22,7 +20,7 @@ export function goesOn(own, typed) {
 }
 
 /** Without regard to case and accents. @param {string} label @param {string} typed */
-export const begins = (label, typed) => folded(label).startsWith(folded(typed));
+export const begins = (label, typed) => folded(dotted(label)).startsWith(folded(dotted(typed)));
 
 /**
  * The cell's own choices that fit, and then the lexicon's.
@@ -45,7 +43,7 @@ export function likeliest(own, typed) {
   const whole = seen.find(({ label }) => dotted(label) === dotted(typed));
   const capitals = own.find(({ label }) => label === typed.toUpperCase());
   if (!typed || own.some(({ label, count }) => same(label, typed) && (count > 0 || !whole))) return null;
-  const accented = folded(typed) !== dotted(typed);
+  const accented = /\p{M}/u.test(typed.normalize("NFD"));
   const spelt = (/** @type {Choice} */ { label }) =>
     dotted(label.normalize("NFC")).startsWith(dotted(typed.normalize("NFC")));
   return (whole ?? capitals ?? seen.find((choice) => !accented || spelt(choice)))?.label ?? null;

@@ -1,6 +1,6 @@
 /**
- * Words as the Leipzig Glossing Rules write them, so that typing needs no server. The tests hold this to
- * `treegloss.glosses.notation`, which reads and writes files.
+ * Words as the Leipzig Glossing Rules write them, so that typing needs no server. `tests/cases/notation.json` holds
+ * this to `treegloss.glosses.notation`, which reads and writes files.
  */
 
 import { INFIX, labelled, morpheme } from "./sentence.js";
@@ -8,20 +8,23 @@ import { INFIX, labelled, morpheme } from "./sentence.js";
 /** @import {Morpheme, Word} from "./sentence.js" */
 
 export const MISSING = "***";
-const PIECE = /\\([-=~<>\\*])|<((?:\\[-=~<>\\*]|\\(?![-=~<>\\*])|[^<>\\])*)>|([-=~])|(.)/gsu;
+const PIECE = /\\([-=~<>\\])|<((?:\\[-=~<>\\]|\\(?![-=~<>\\])|[^<>\\])*)>|([-=~])|(.)/gsu;
 
 /** @param {string} text */
 export function escaped(text, infix = false) {
-  const safe = text.replace(/[-=~<]|\\(?=[-=~<>\\*]|$)/g, "\\$&");
+  const safe = text.replace(/[-=~<]|\\(?=[-=~<>\\]|$)/g, "\\$&");
   return infix ? safe.replaceAll(">", "\\>") : safe;
 }
+
+/** As it is printed, for people to read. @param {string} notation */
+export const unescaped = (notation) => notation.replace(/\\([-=~<>\\])/g, "$1");
 
 /** An infix follows its host. @param {string} text @returns {Morpheme[]} */
 export function parse(text) {
   let host = morpheme("");
   const parts = [host];
   for (const [, literal, infix, mark, letter] of text.matchAll(PIECE)) {
-    if (infix !== undefined) parts.push(morpheme(infix.replace(/\\([-=~<>\\*])/g, "$1"), INFIX, [...host.form].length));
+    if (infix !== undefined) parts.push(morpheme(unescaped(infix), INFIX, [...host.form].length));
     else if (mark) parts.push((host = morpheme("", mark)));
     else host.form += literal ?? letter;
   }
@@ -78,12 +81,13 @@ export function glossBefore({ morphemes }, end) {
  * @param {Word} word @param {string} text @returns {Word}
  */
 export function withGloss(word, text) {
+  const bare = { ...word, gloss: "", morphemes: word.morphemes.map((part) => labelled(part, "gloss", "")) };
+  if (text === MISSING || (word.punctuation && text === word.form)) return bare;
   const given = parse(text);
   const [own, groups] = [hosts(word.morphemes), hosts(given)];
   const inside = (/** @type {number[]} */ [host, ...infixes]) =>
     infixes.some((n) => given[n].at > 0 && given[n].at < [...given[host].form].length);
-  if (JSON.stringify(own) !== JSON.stringify(groups) || groups.some(inside))
-    return { ...word, gloss: text, morphemes: word.morphemes.map((part) => labelled(part, "gloss", "")) };
+  if (JSON.stringify(own) !== JSON.stringify(groups) || groups.some(inside)) return { ...bare, gloss: text };
   const morphemes = own.flatMap((group) =>
     group.map((n) => {
       const [part, { form, boundary, at }] = [word.morphemes[n], given[n]];
@@ -94,3 +98,17 @@ export function withGloss(word, text) {
   );
   return { ...word, gloss: "", morphemes };
 }
+
+/** The parts of a label, and the marks between them. @param {string} label */
+export const labelParts = (label) => label.split(/([-.:;,_\\/>()[\]+=~<\s])/);
+
+/**
+ * The pieces of a gloss, each with whether it is a grammatical label. “I” is taken for the English pronoun.
+ * @param {string} gloss @returns {[string, boolean][]}
+ */
+export const smallCapitals = (gloss) =>
+  gloss
+    .normalize("NFC")
+    .split(/([^\p{L}\p{N}\u0300-\u036f])/u)
+    .filter(Boolean)
+    .map((piece) => [piece, piece !== "I" && /\p{Uppercase}/u.test(piece) && !/\p{Lowercase}/u.test(piece)]);

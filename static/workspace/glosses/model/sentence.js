@@ -35,6 +35,17 @@ export const morpheme = (form, boundary = "", at = 0) => ({
 /** @param {string} a @param {string} b */
 export const same = (a, b) => a === b || a.normalize("NFC") === b.normalize("NFC");
 
+/** An accent has a combining class, and so is sorted before U+0345. A vowel sign has none. @param {string} mark */
+const isAccent = (mark) => !`\u0345${mark}`.normalize("NFD").startsWith("\u0345");
+
+/** Without case, accents and kinds of apostrophe. @param {string} text */
+export const folded = (text) =>
+  text
+    .replace(/[’ʼ‘ʻꞌ`´′]/g, "'")
+    .replace(/[^ı]/gu, (letter) => letter.toUpperCase().toLowerCase())
+    .normalize("NFD")
+    .replace(/\p{M}/gu, (mark) => (isAccent(mark) ? "" : mark));
+
 /** @param {number} word @param {number} part @param {string} tier */
 export const cellKey = (word, part, tier) => `${word}:${part}:${tier}`;
 

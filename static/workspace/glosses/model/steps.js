@@ -1,5 +1,6 @@
 /** Edits as values. A step changes the draft, which holds no guesses; it may confirm those of the word on show. */
 
+import { equal } from "../../core/patch.js";
 import { Refusal } from "../../core/refusal.js";
 import { parse, withGloss } from "./notation.js";
 import { INFIX, TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
@@ -35,15 +36,30 @@ export function survivors(old, fresh) {
   });
 }
 
+/**
+ * The survivors, and those between them if there are as many as before: these were respelled.
+ * @param {Morpheme[]} old @param {Morpheme[]} fresh
+ */
+function successors(old, fresh) {
+  const places = survivors(old, fresh).map((part) => (part ? old.indexOf(part) : -1));
+  let [i, j] = [-1, -1];
+  for (const [end, place] of [...places, old.length].entries()) {
+    if (place < 0) continue;
+    if (end - j === place - i) for (let k = 1; j + k < end; k++) places[j + k] = i + k;
+    [i, j] = [place, end];
+  }
+  return places;
+}
+
 /** An empty text hands the segmentation back to the model. @param {Word} word @param {string} text @returns {Word} */
 function resegmented(word, text) {
   if (!text) return { ...word, morphemes: [] };
   const fresh = parse(text);
   if (fresh.length > MAX_MORPHEMES) throw new Refusal(`A word can have ${MAX_MORPHEMES} morphemes at most.`);
   if (fresh.every(({ form }) => !form)) throw new Refusal("A word needs letters. Write ∅ for a zero morpheme.");
-  const morphemes = survivors(word.morphemes, fresh).map((kept, n) => {
+  const morphemes = successors(word.morphemes, fresh).map((place, n) => {
     const { form, boundary, at } = fresh[n];
-    return kept ? { ...kept, form, boundary, at, gloss_boundary: "" } : fresh[n];
+    return place >= 0 ? { ...word.morphemes[place], form, boundary, at, gloss_boundary: "" } : fresh[n];
   });
   const next = { ...word, morphemes, punctuation: false };
   return word.gloss && !morphemes.some(({ gloss }) => gloss) ? withGloss(next, word.gloss) : next;
@@ -94,6 +110,31 @@ export function applyStep({ sentence, blanks }, step, shown) {
   if (step.type === "label") {
     const key = cellKey(step.word, step.part, step.tier);
     blanks = [...blanks.filter((other) => other !== key), ...(step.value ? [] : [key])];
-  } else if (["segment", "release", "punctuation", "gloss"].includes(step.type)) blanks = others;
+  } else if (step.type === "segment") {
+    const places = successors(sentence.words[step.word].morphemes, word.morphemes);
+    const kept = places.flatMap((place, n) =>
+      TIERS.filter((tier) => blanks.includes(cellKey(step.word, place, tier))).map((tier) => cellKey(step.word, n, tier)),
+    );
+    blanks = [...others, ...kept];
+  } else if (["release", "punctuation", "gloss"].includes(step.type)) blanks = others;
   return { sentence: { ...sentence, words: sentence.words.with(step.word, word) }, blanks };
+}
+
+/**
+ * The cells that were emptied on purpose, at the places that their words have once the text has been rewritten.
+ * @param {Draft} draft @param {Sentence} rewritten
+ */
+export function movedBlanks({ sentence, blanks }, rewritten) {
+  const analysis = (/** @type {Word} */ { morphemes }) =>
+    morphemes.map(({ form, gloss, pos }) => [morphemes.length > 1 && form, gloss, pos]);
+  const by = rewritten.words.length - sentence.words.length;
+  return blanks.flatMap((key) => {
+    const [word, part, tier] = key.split(":");
+    const own = sentence.words[Number(word)];
+    const same = [Number(word), Number(word) + by, ...rewritten.words.keys()].filter(
+      (n) => own && rewritten.words[n] && equal(analysis(rewritten.words[n]), analysis(own)),
+    );
+    const at = same.find((n) => rewritten.words[n].form === own.form) ?? same[0];
+    return at === undefined ? [] : [cellKey(at, Number(part), tier)];
+  });
 }

@@ -2,7 +2,8 @@
 
 import { button, h, refill } from "../../core/dom.js";
 import { isTier } from "../model/cells.js";
-import { labelParts, typeset } from "../view/print.js";
+import { labelParts } from "../model/notation.js";
+import { typeset } from "../view/print.js";
 
 /** @import {Cell} from "../model/cells.js" */
 

@@ -2,16 +2,12 @@
 
 import { direction } from "../../core/direction.js";
 import { h } from "../../core/dom.js";
+import { smallCapitals } from "../model/notation.js";
 
 /** @typedef {{form: string, morphemes: string, gloss: string, pos: string}} PrintedWord in notation */
 
-const SEPARATORS = /([-.:;,_\\/>()[\]+=~<\s])/;
-
-/** The parts of a label, and the marks between them. @param {string} label */
-export const labelParts = (label) => label.split(SEPARATORS);
-
 /** Figures are set as high as the small capitals beside them. @param {string} piece */
-const smallCapitals = (piece) =>
+const inSmallCapitals = (piece) =>
   h(
     "span",
     { class: "small-caps" },
@@ -20,7 +16,7 @@ const smallCapitals = (piece) =>
 
 /** A label with its grammatical parts in small capitals. @param {string} label */
 export const typeset = (label) =>
-  labelParts(label).map((piece) => (/\p{Lu}/u.test(piece) && !/\p{Ll}/u.test(piece) ? smallCapitals(piece) : piece));
+  smallCapitals(label).map(([piece, isLabel]) => (isLabel ? inSmallCapitals(piece) : piece));
 
 /**
  * Words that cannot be edited. The segmentation stands for the word, where there is one.
