@@ -41,7 +41,7 @@ def blind_work_stays_blind(team):
         unseen = {mark: work for mark, work in unseen.items() if work.sentence in sentences}
         if not unseen:
             continue
-        shown = _everything(team, name, {work.sentence for work in unseen.values()}) & unseen.keys()
+        shown = shown_to(team, name, {work.sentence for work in unseen.values()}) & unseen.keys()
         team.seen[name] |= shown
         for mark in shown:
             sentence = sentences[unseen[mark].sentence]
@@ -112,7 +112,7 @@ def questions_arrive(team):
 ALL = (accepted_work_stays, blind_work_stays_blind, nothing_is_stuck, counts_are_true, questions_arrive)
 
 
-def _everything(team, name, sentence_ids):
+def shown_to(team, name, sentence_ids):
     """The marks that this person is shown, by any route that tells of analyses."""
     paths = ["/api/inbox", "/search?q=blim", "/scheme" if team.kind == "trees" else "/lexicon"]
     if name in JUDGES:
