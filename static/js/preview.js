@@ -54,7 +54,7 @@ function outcome({ documents = [], versions = 0, fraction, purpose, is_analysed 
   const sentences = [
     documents.length > 1 && (fraction === 1 ? `${documents.length} new documents: ${listed}` : "Each file becomes a document."),
     recordings > 0 && `${counted(recordings, "recording")} will be attached.`,
-    versions > 0 && `${counted(versions, "sentence")} that the project has will get this person's annotation.`,
+    versions > 0 && `${counted(versions, "sentence")} that the project has will get this person's annotation. Any that is accepted already stays so, and goes to an adjudicator.`,
     purpose === "sentences" && is_analysed && "The analyses in the file are left out. To keep them, say that it is for something else.",
   ];
   return sentences.filter(Boolean).join(" ");

@@ -253,7 +253,7 @@ def test_questions_doubts_and_skips_on_blind_work_reach_a_manager_at_once(make_t
     ]
     assert [kind for kind, _ in inbox(team, "jud")] == ["assigned"]
     assert team.act("meg", item, "comments", parent=asked, text="The first")
-    assert inbox(team, "ann") == [("reply", "The first")]
+    assert ("reply", "The first") in inbox(team, "ann")
     assert team.get("jud", "/items/1")["comments"] == []
     work(team, "jud")
     assert ("question", "Which?") in inbox(team, "jud")

@@ -21,9 +21,8 @@ class Advisers(NamedTuple):
 def of(session: Session, access: Access, row: Item) -> Advisers:
     """The adjudicators and managers or, in a project that has none, the administrators."""
     judges = permissions.members_who_can(session, access.project.id, Permission.ADJUDICATE)
-    judges = judges or list(
-        session.scalars(select(User).where(User.is_admin, User.is_active).order_by(User.key))
-    )
+    if not judges and not access.project.parent_id:
+        judges = list(session.scalars(select(User).where(User.is_admin, User.is_active).order_by(User.key)))
     judges = [user for user in judges if user.id != access.user_id]
     sentence = copies.original(session, row)
     wanted = plans.people_for(session, access.project, sentence)

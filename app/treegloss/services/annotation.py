@@ -56,7 +56,6 @@ def open_item(access: Access, item_id: int) -> Json:
         draft = session.get(Draft, (item.id, access.user_id)) if access.user else None
         words = task_named(access.project.task).words(analysis or source) if item.wanted else item.words
         opened = Opened(item.address, words, source, analysis, draft and draft.data)
-        is_blind = blind.is_blind(session, access, item)
         takes_away = _withdrawal(session, access, item) if not locked else None
         compared = review.of(session, access, item)
         holder = leases.holder(session, access, item)
@@ -70,7 +69,6 @@ def open_item(access: Access, item_id: int) -> Json:
     return {
         **_summary(item),
         "words": words,
-        "is_blind": is_blind,
         "is_standing": bool(sentence.is_standing),
         "withdrawal": takes_away,
         "review": review.describe(access, compared, merger) if compared and merger else None,

@@ -51,8 +51,9 @@ def thread(session: Session, access: Access, item: Item) -> Json:
     ]
     readers = advisers.of(session, access, item)
     now = [author] if (author := _annotator(session, access, item)) else readers.now
+    is_blind = blind.is_blind(session, access, item)
     named = {"now": [user.name for user in now], "later": [user.name for user in readers.later]}
-    return {"comments": comments, "flagged": item.is_flagged, "readers": named}
+    return {"comments": comments, "flagged": item.is_flagged, "readers": named, "is_blind": is_blind}
 
 
 def add(

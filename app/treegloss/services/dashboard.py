@@ -177,7 +177,10 @@ def doubts(access: Access, view: View | None = None, limit: int = MAX_DOUBTS) ->
 
 
 DATA: dict[str, tuple[Callable[[Access, View], list[Json]], tuple[str, ...]]] = {
-    "documents": (documents, ("document", "name", "total", *progress.STATUSES, "flagged")),
+    "documents": (
+        documents,
+        ("document", "name", "total", *progress.STATUSES, "flagged", *progress.STANDING),
+    ),
     "people": (people, ("user", "name", *_WORK, "last_day")),
     "days": (days, ("day", *_WORK)),
     "sentences": (
@@ -261,7 +264,7 @@ def _current(access: Access) -> Json:
 def _documents(files: list[Json]) -> list[Json]:
     return [
         {"document": row["document"].id, "name": row["document"].name}
-        | {key: row[key] for key in ("total", *progress.STATUSES, "flagged")}
+        | {key: row[key] for key in ("total", *progress.STATUSES, "flagged", *progress.STANDING)}
         for row in files
         if row["document"].is_visible
         and (row["document"].purpose != "seed" or row["accepted"] - row["standing"] < row["total"])

@@ -15,15 +15,14 @@ from treegloss.store.summaries import Summary
 from treegloss.store.tables import Document, Item, Job, Json, Member, Revision, Unlearnable, User
 
 STATUSES = ("open", "skipped", "blind", "review", "accepted")
+STANDING = ("standing", "standing_blind")
+"""The accepted sentences that are also blind or in review, and those of them that are blind."""
 
 _sentence = aliased(Item)
 
 
 def documents(access: Access, references: bool = False) -> list[Json]:
-    """Every file of the corpus, archived ones too, with its sentences counted by status.
-
-    Those that are ``standing`` count twice: as accepted, and as blind or in review.
-    """
+    """Every file of the corpus, archived ones too, with its sentences counted by status."""
     imported = select(Document).filter_by(project_id=access.project.id, deleted_at=None)
     imported = imported.where(Document.is_visible | Document.archived_at.is_not(None))
     imported = imported.order_by(*DOCUMENT_ORDER)
@@ -46,24 +45,25 @@ def documents(access: Access, references: bool = False) -> list[Json]:
                 row[status.listed] += count
                 row["flagged"] += flagged
         if shared := [id for id, row in found.items() if row["blind"] or row["review"]]:
-            standing = select(Item.document_id, func.count()).group_by(Item.document_id)
-            standing = standing.where(
-                Item.document_id.in_(shared), Item.status.in_(SHARED), Item.is_standing.is_(True)
+            standing = select(Item.document_id, Item.status, func.count()).group_by(
+                Item.document_id, Item.status
             )
-            for document_id, count in session.execute(standing):
-                found[document_id].update(standing=count, accepted=found[document_id]["accepted"] + count)
+            standing = standing.where(Item.document_id.in_(shared), Item.status.in_(SHARED))
+            for document_id, status, count in session.execute(standing.where(Item.is_standing.is_(True))):
+                for key in ("accepted", *(STANDING if status == Status.BLIND else STANDING[:1])):
+                    found[document_id][key] += count
     return list(found.values())
 
 
 def totals(documents: list[Json]) -> Json:
     """Seed sentences are counted apart: they are nobody's work here, unless withdrawn for another look."""
-    sums = Counter(dict.fromkeys((*STATUSES, "seed", "flagged", "standing"), 0))
+    sums = Counter(dict.fromkeys((*STATUSES, "seed", "flagged", *STANDING), 0))
     for row in documents:
         if row["document"].is_visible:
             is_seed = row["document"].purpose == "seed"
             sums.update({key: row[key] for key in ("open", "skipped", "blind", "review", "flagged")})
             sums["seed" if is_seed else "accepted"] += row["accepted"]
-            sums["standing"] += 0 if is_seed else row["standing"]
+            sums.update({} if is_seed else {key: row[key] for key in STANDING})
     return {**sums, "total": sum(sums[status] for status in STATUSES) - sums["standing"]}
 
 

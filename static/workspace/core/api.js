@@ -12,6 +12,10 @@
  * @property {string[]} words
  * @property {"open" | "skipped" | "review" | "accepted" | "replaced"} status
  * @property {string | null} locked why this user cannot change it
+ * @property {string | null} withdrawal what withdrawing would take away, if there is anything
+ * @property {boolean} is_blind whether several people annotate it, and do not see each other's work
+ * @property {boolean} is_standing whether an analysis of it stays accepted until it is adjudicated
+ * @property {{now: string[], later: string[]}} readers who would be told of a question
  * @property {boolean} is_practice
  * @property {import("./sound.js").Sound | null} sound
  * @property {boolean} flagged

@@ -44,7 +44,7 @@ async function discard({ queue }) {
 
 /** @param {Shell} shell */
 async function withdraw({ queue }) {
-  const text = "The sentence will be open again and the model will forget it. The analysis stays in its history.";
+  const text = `${queue.item?.withdrawal} The analysis stays in its history.`;
   if (await confirmAction("Withdraw the analysis?", text, "Withdraw")) queue.finish("withdraw", {});
 }
 
@@ -110,7 +110,7 @@ export function sentenceCommands(shell) {
       id: "withdraw",
       title: "Withdraw the accepted analysis",
       keys: [],
-      enabled: () => enabled() && queue.item?.status === "accepted",
+      enabled: () => enabled() && Boolean(queue.item?.withdrawal),
       run: () => withdraw(shell),
     },
   ];

@@ -22,6 +22,8 @@ export class Queue {
   onward = true;
   /** The items that were left in this tab, the latest last. @type {number[]} */
   trail = [];
+  /** Why the last attempt to leave failed. @type {import("./api.js").ApiError | null} */
+  refusal = null;
   /** How many actions the server has taken. */
   acts = 0;
   /** @type {Signal} */
@@ -84,7 +86,7 @@ export class Queue {
     const { model } = this.log.subject;
     const practice = this.item?.is_practice && this.pageOf(`practice/${this.item.id}`);
     const next = !practice && this.onward;
-    const versions = this.item?.review?.versions.map(({ id }) => id);
+    const versions = this.item?.review?.versions.map(({ id }) => id) ?? [];
     const done = await this.finish("accept", { analysis, data, draft: this.draft?.data, model, next, versions });
     if (done && practice) location.replace(practice);
     return done;
@@ -193,9 +195,10 @@ export class Queue {
     this.changed.send();
     let item;
     try {
+      this.refusal = null;
       item = await fetchItem();
     } catch (error) {
-      this.failed.send(apiError(error));
+      this.failed.send((this.refusal = apiError(error)));
     } finally {
       this.busy = false;
     }

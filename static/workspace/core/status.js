@@ -19,6 +19,8 @@ const SAVING = {
   stale: "Out of date",
   failed: "Not saved",
 };
+const BLIND = "Others annotate this sentence too. You do not see each other's work until all have finished.";
+const STANDING = "What was accepted before stays in the corpus until this sentence has been adjudicated.";
 const PROGRESS_DELAY = 300;
 const FIRST_TRAINING_POLL = 5000;
 const TRAINING_POLL = 30_000;
@@ -59,7 +61,8 @@ function notice(queue, signIn) {
     return [`The draft could not be saved. ${draft.problem?.message}`, choice("Try again", () => queue.draft?.flush())];
   if (item.locked) return [item.locked];
   if (item.is_practice) return ["Practice: you will see the answer when you accept. Nothing here enters the corpus."];
-  return item.held_by ? [`${item.held_by} is working on this sentence now.`] : [item.problem];
+  if (item.held_by) return [`${item.held_by} is working on this sentence now.`];
+  return [item.problem ?? (item.is_standing && item.status === "accepted" && STANDING)];
 }
 
 /** @param {Queue} queue @param {HTMLFormElement} signIn */
@@ -89,6 +92,7 @@ function showItem(queue, signIn) {
           },
           item.status === "review" ? "to adjudicate" : item.status,
         ),
+      item.is_blind && h("span", { class: "badge accent", title: BLIND }, "blind"),
       item.flagged && h("span", { class: "badge warn" }, "doubt"),
     ],
   );
@@ -102,7 +106,7 @@ function showItem(queue, signIn) {
 async function showProgress(queue) {
   const counts = await queue.api.call("GET", "/progress", undefined, { background: true });
   const { batch, blind, mine, model } = counts;
-  const { done, total } = batch ?? { done: counts.accepted + counts.review, total: counts.total };
+  const { done, total } = batch ?? { done: counts.total - counts.open - counts.skipped - blind, total: counts.total };
   const text = batch ? `Your batch: ${done} of ${total}` : `${done} of ${total}${blind ? ` · ${mine} by you` : ""}`;
   const { stage, fraction } = model.training ?? {};
   const training = stage && `${stage} ${fraction ? percent(fraction) : ""}`;
@@ -144,7 +148,7 @@ export function watchStatus({ queue, api }) {
     counted = queue.acts;
   });
   queue.failed.on(({ code, message }) => {
-    if (page.stage !== "loading") return code !== "stale" && toast(message, "refusal");
+    if (page.stage !== "loading") return !["stale", "unconfirmed"].includes(code) && toast(message, "refusal");
     page.stage = "failed";
     byId("failure").textContent = message;
   });

@@ -1,13 +1,14 @@
 /** The threads on one sentence, with a box to write in. The editors and the history page share this. */
 
-import { button, fill, h, rewrite, when } from "./dom.js";
+import { button, fill, h, refill, rewrite, when } from "./dom.js";
 import { composing, keyName } from "./keys.js";
 import { Mentions } from "./mentions.js";
 
 /**
  * @import {Api, Comment} from "./api.js"
  * @typedef {{text: string, tokens: number[], morpheme?: number}} Anchor
- * @typedef {{id: number, comments: Comment[], flagged: boolean}} Subject
+ * @typedef {{id: number, comments: Comment[], flagged: boolean, is_blind?: boolean,
+ * readers: import("./api.js").Item["readers"]}} Subject
  * @typedef {object} Host
  * @property {Api} api
  * @property {import("./storage.js").Storage} storage
@@ -26,6 +27,17 @@ const KINDS = {
   skip: "skipped it",
   returned: "sent it back",
 };
+
+/** Who will see a new thread. @param {Subject} subject */
+function audience({ is_blind, readers: { now, later } }) {
+  const listed = (/** @type {string[]} */ names) => new Intl.ListFormat("en-GB").format(names);
+  const others = is_blind
+    ? "This sentence is blind: its other annotators see no thread until all have finished."
+    : "All members can read it.";
+  if (now.length) return `A question goes to ${listed(now)}${is_blind ? "" : ", or to whom you mention"}. ${others}`;
+  if (later.length) return `A question reaches ${listed(later)} only after their own blind work on it. ${others}`;
+  return `No adjudicator or manager but you would be told. ${others}`;
+}
 
 /** A text box whose content outlasts a reload. */
 class Box {
@@ -74,6 +86,7 @@ class Box {
 export class Threads {
   #list = h("ol", { class: "comments" });
   #about = h("select", { "aria-label": "What the comment is about" });
+  #audience = h("small", { class: "muted" });
   #flag = button("Flag a doubt", () => this.#open("flag", { flagged: true }));
   #unflag = button("Resolve the doubt", () => this.#open("flag", { flagged: false }));
   /** @type {Subject | null} */
@@ -96,7 +109,7 @@ export class Threads {
     /** @type {Box} */
     this.replyBox = new Box(host, "Reply", () => this.replyBox.text && this.#answer(this.#answering));
     const buttons = h("div", { class: "row" }, button("Comment", comment, { class: "primary" }), this.#flag, this.#unflag);
-    const form = h("div", { class: "new-thread", hidden: !host.writable }, this.box.element, this.#about, buttons);
+    const form = h("div", { class: "new-thread", hidden: !host.writable }, this.box.element, this.#about, buttons, this.#audience);
     this.element = h("div", { class: "discussion" }, this.#list, form);
   }
 
@@ -110,6 +123,7 @@ export class Threads {
     const choices = [...anchors, { text: "the whole sentence" }].map(({ text }) => `About ${text}`);
     if (choices.join("") !== this.#about.textContent) fill(this.#about, choices.map((text) => h("option", {}, text)));
     this.#about.hidden = !anchors.length;
+    refill(this.#audience, audience(subject));
     this.#unflag.hidden = !subject.flagged;
     this.#flag.hidden = subject.flagged;
   }

@@ -7,7 +7,8 @@ import { Signal } from "../core/signal.js";
  * @typedef {{text: string, marks: string[], excerpt: object, excerpt_marks: string[], like: number}} Side `like` is
  * the first version that has the same there
  * @typedef {{title: string, subject: string, sides: Side[]}} Dispute
- * @typedef {{id: number, user: string, user_id: number | null, time: string, analysis: object}} Version
+ * @typedef {{id: number, user: string, user_id: number | null, can_go_back: boolean, time: string,
+ * analysis: object}} Version
  * @typedef {{versions: Version[], disputes: Dispute[], waiting: number}} Review
  * @typedef {{follows: number[], places: string[]}} Standing
  */

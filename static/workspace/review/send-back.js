@@ -6,7 +6,8 @@ import { button, h } from "../core/dom.js";
 /** @param {import("../core/shell.js").Shell} shell */
 export function sendBack({ queue }) {
   const { review, revision } = queue.item ?? {};
-  const authors = review?.versions.filter(({ user_id }) => user_id !== null) ?? [];
+  const authors = review?.versions.filter(({ can_go_back }) => can_go_back) ?? [];
+  const gone = review?.versions.filter(({ can_go_back }) => !can_go_back).map(({ user }) => user) ?? [];
   const boxes = authors.map(({ user_id }) => h("input", { type: "checkbox", value: user_id, checked: true }));
   const text = h("textarea", { id: "reason", rows: 4, maxlength: 5000, required: true, autofocus: true, dir: "auto" });
   const problem = h("p", { class: "notice danger", role: "alert", hidden: true });
@@ -20,7 +21,7 @@ export function sendBack({ queue }) {
     problem.hidden = !problem.textContent;
     if (!problem.hidden) return;
     if (!(await queue.finish("send-back", { text: text.value, users, next: Boolean(review) }))) {
-      problem.textContent = document.getElementById("toast")?.textContent ?? "";
+      problem.textContent = queue.refusal?.message ?? "";
       problem.hidden = false;
       return;
     }
@@ -40,7 +41,14 @@ export function sendBack({ queue }) {
         )
       : h("p", {}, "To ", h("bdi", {}, revision?.user)),
     h("div", { class: "field" }, h("label", { for: "reason" }, "Comment"), text),
-    review && h("p", { class: "hint" }, "Each gets their own version back, and does not see the others."),
+    gone.length > 0 && h("p", { class: "hint" }, `Not to ${gone.join(" or ")}: no annotator of this project any more.`),
+    h(
+      "p",
+      { class: "hint" },
+      review
+        ? "Each gets their own version back, and does not see the others. Your decisions on this sentence so far are dropped."
+        : "The analysis leaves the downloads and the model until it is accepted again.",
+    ),
     problem,
     h(
       "div",

@@ -110,10 +110,15 @@ export function wordingCommands(workspace) {
 
   /** @param {"split" | "join"} action @param {string} title @param {string} text @param {object} body */
   async function redivide(action, title, text, body) {
-    const warning = "The analysis is kept as far as it can be; the undo history ends here.";
-    if (await confirmAction(title, `${text} ${warning}`, action === "split" ? "Split here" : "Join them")) {
-      shell.queue.finish(`tree/${action}`, { draft: editor.draft, ...body });
-    }
+    const { queue } = shell;
+    const agrees = (/** @type {string} */ warning) =>
+      confirmAction(title, `${text} ${warning}`, action === "split" ? "Split here" : "Join them");
+    const send = (confirmed = false) => queue.finish(`tree/${action}`, { draft: editor.draft, confirmed, ...body });
+    // Of accepted sentences, the server says what would be taken away.
+    const isAccepted = [queue.item, action === "join" && following()].some((one) => one && one.status === "accepted");
+    if (!isAccepted && !(await agrees("The analysis is kept as far as it can be; the undo history ends here."))) return;
+    if (await send()) return;
+    if (queue.refusal?.code === "unconfirmed" && (await agrees(queue.refusal.message))) send(true);
   }
 
   function splitSentence() {
