@@ -32,7 +32,7 @@ def documents(access: Access, references: bool = False) -> list[Json]:
         found: dict[int, Json] = {
             document.id: {
                 "document": document,
-                **dict.fromkeys((*STATUSES, "total", "flagged", "standing"), 0),
+                **dict.fromkeys((*STATUSES, "total", "flagged", *STANDING), 0),
             }
             for document in session.scalars(imported)
         }
