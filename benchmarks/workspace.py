@@ -83,7 +83,7 @@ def main() -> None:
         with serving(site.folder) as url:
             result = annotate(url, access.project.id, gold)
         accepted = site.folder / "accepted.jsonl"
-        accepted.write_text(exports.render(access, "jsonl")[0], "utf-8")
+        accepted.write_text(exports.render(access, "jsonl", "accepted")[0], "utf-8")
         pairs = zip(gold, read_file(accepted), strict=True)
         reached = sum(compare(wanted, found)["corrections"] == 0 for wanted, found in pairs)
         site.close()

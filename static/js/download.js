@@ -1,4 +1,4 @@
-// Having a file written, and showing what its format loses before it is downloaded.
+// Having a file written, and showing what it lacks before it is downloaded.
 
 import { h } from "../workspace/core/dom.js";
 import { all, one } from "./dom.js";
@@ -10,6 +10,7 @@ const form = /** @type {HTMLFormElement} */ (one("#export"));
 const format = /** @type {HTMLSelectElement} */ (one("#export-format"));
 const selections = /** @type {HTMLInputElement[]} */ (all("[name=selection]", form));
 let asked = 0;
+let isStarting = false;
 
 /** @param {import("./jobs.js").Loss} loss */
 function describe({ what, example, count, sentences }) {
@@ -21,12 +22,27 @@ function describe({ what, example, count, sentences }) {
   return h("li", {}, title, h("details", {}, h("summary", {}, `In ${count.toLocaleString("en")} sentences`), list));
 }
 
+/** @param {import("./jobs.js").Omission} omission */
+function describeOmission({ what, count, sentences }) {
+  const names = sentences.join(", ") + (count > sentences.length ? ", …" : "");
+  const title = what[0].toUpperCase() + what.slice(1);
+  return h("li", {}, h("details", {}, h("summary", {}, title), h("p", { class: "names", tabindex: 0 }, names)));
+}
+
+/** @param {string} title @param {HTMLElement[]} items @param {string} kind */
+const section = (title, items, kind) => (items.length ? [h("div", { class: kind }, h("strong", {}, title), h("ul", {}, ...items))] : []);
+
 /** @param {JobCard} card @param {Parameters<JobCard["follow"]>[0]} started */
 async function show(card, started) {
   const job = await card.follow(started);
   if (!job.download) return card.finish(job, "No file");
-  const losses = (job.losses ?? []).map(describe);
-  card.finish(job, "Ready", `${job.message} ${losses.length ? "Please note:" : "Nothing is lost."}`, losses);
+  const [losses, omissions] = [(job.losses ?? []).map(describe), (job.omissions ?? []).map(describeOmission)];
+  card.finish(job, "Ready", losses.length || omissions.length ? job.message : `${job.message} Nothing is lost.`, []);
+  if (omissions.length) card.element.classList.remove("ok");
+  one("[data-message]", card.element).after(
+    ...section("It leaves out:", omissions, "omissions"),
+    ...section("In this format:", losses, "losses"),
+  );
   card.offer(losses.length ? "Download anyway" : "Download", job.download, "button primary");
   card.element.dataset.isFinished = "";
 }
@@ -59,6 +75,7 @@ form.addEventListener("change", (event) => {
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  if (isStarting) return;
   const fields = new FormData(form);
   const card = new JobCard(format.selectedOptions[0].text);
   one("#exports").replaceChildren(card.element, ...all("#exports > .job:has(progress:not([hidden]))"));
@@ -70,7 +87,9 @@ form.addEventListener("submit", async (event) => {
     ...Object.fromEntries(["document", "annotator"].map((name) => [name, Number(fields.get(name)) || null])),
     ...Object.fromEntries(["guess", "details", "separate"].map((name) => [name, fields.has(name)])),
   };
+  isStarting = true;
   show(card, await start(form.action, body));
+  isStarting = false;
 });
 
 for (const earlier of all("#exports > [data-job]")) {

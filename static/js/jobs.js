@@ -15,9 +15,11 @@ const RETRY_MS = 2000;
  * @property {string} url
  * @property {string | null} download
  * @property {Loss[]} [losses] of an export
+ * @property {Omission[]} [omissions] of an export
  * @property {string | null} [page] of a project that came from an archive
  */
 /** @typedef {{what: string, example: string, count: number, sentences: string[]}} Loss */
+/** @typedef {{what: string, count: number, sentences: string[]}} Omission */
 
 const listItem = (/** @type {string} */ textContent) => Object.assign(document.createElement("li"), { textContent });
 

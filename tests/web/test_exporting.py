@@ -86,7 +86,7 @@ def test_guessed_trees_are_marked_and_do_not_come_back_as_finished(access, make_
     seed = seed_trees(12)
     meg = access("meg", make_project(seed=seed, sentences=["done", " ".join(seed[0].words)]))
     accept(meg, "X")
-    done, guess = back(meg, guess=True)
+    done, guess = back(meg, selection="accepted", guess=True)
     assert "guessed" not in dict(done.meta) and dict(guess.meta)["guessed"] == "yes" and guess.nodes
     assert any("guess" in loss for loss in written(meg, "penn", guess=True)[1].warnings)
     other = access("meg", make_project())
@@ -101,7 +101,7 @@ def test_guessed_trees_are_marked_and_do_not_come_back_as_finished(access, make_
 def test_guessed_glosses_are_marked(access, make_glossing):
     seed = Sentence((with_labels(Word("kediler", parse("kedi-ler")), "cat-PL"),))
     meg = access("meg", make_glossing(seed=[seed], sentences=["kediler"]))
-    (guess,) = Reading(written(meg, "markers", guess=True)[0], "out.txt", kind=GLOSSES)
+    (guess,) = Reading(written(meg, "markers", selection="accepted", guess=True)[0], "out.txt", kind=GLOSSES)
     assert [(m.gloss, m.gloss_guessed) for m in guess.morphemes()] == [("cat", True), ("PL", True)]
 
 

@@ -147,7 +147,7 @@ def test_a_large_upload_is_refused(site, app, meg):
 def test_export_tells_accepted_skipped_and_untouched_apart(upload, export, meg):
     upload(render(seed_trees(2), "jsonl").text, "seed.jsonl", "seed")
     upload("kept\nskipped\nleft\n", "s.txt", "sentences")
-    assert "nothing to write" in export()[0]["message"]
+    assert "nothing to write" in export(selection="accepted")[0]["message"]
     meg.act("skip", meg.accept(meg.next())["item"])
     for selection, word in (("accepted", "kept"), ("skipped", "skipped"), ("open", "left")):
         assert [tree.words for tree in export(selection=selection)[1]] == [(word,)]

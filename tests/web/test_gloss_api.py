@@ -77,7 +77,7 @@ def test_guesses_are_never_stored_learned_or_exported(make_glossing, editor, acc
     accept(ann, item, partly)
     assert analyses(ann, "kedi") == [("cat", 3)] and analyses(ann, "ev") == [("house", 2)]
     for format in (format for format in GLOSS_FORMATS.values() if format.write and not format.binary):
-        text = exports.render(meg, format.name)[0]
+        text = exports.render(meg, format.name, "accepted")[0]
         assert ("cat" in text) == format.analysed and "house" not in text and "ev-ler" not in text
     again = ann.open(item)
     assert "house" not in json.dumps(again["analysis"])

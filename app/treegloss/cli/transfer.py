@@ -116,9 +116,9 @@ def _show(preview: Json) -> None:
     "--select",
     "selection",
     type=click.Choice(list(exports.SELECTIONS)),
-    default="accepted",
+    default=exports.USUAL,
     show_default=True,
-    help="Which sentences. “all” is the accepted ones and the seed.",
+    help="Which sentences. “all” is the accepted ones and the seed; “accepted” is without the seed.",
 )
 @click.option("--document", help="Only the document with this name or number.")
 @click.option("--annotator", help="Only this person's work.")
@@ -133,11 +133,13 @@ def _show(preview: Json) -> None:
     help="How to resolve crossing branches for a format without them.",
 )
 @click.option(
-    "--check", is_flag=True, help="Name every sentence that would lose something, and write nothing."
+    "--check",
+    is_flag=True,
+    help="Say what would be left out, name every sentence that would lose something, and write nothing.",
 )
 @with_site()
 def export(site: Site, project: str, output: str, format: str | None, check: bool, **options: Any) -> None:
-    """Write a project's annotations, after saying what the format cannot hold."""
+    """Write a project's annotations, after saying what is left out and what the format cannot hold."""
     access = projects.named(site, project)
     if options["separate"] and not format:
         raise UserError("With --separate, name the format of the files in the zip with --to.")
@@ -152,9 +154,11 @@ def export(site: Site, project: str, output: str, format: str | None, check: boo
         with progress_bar() as progress:
             file = stack.enter_context(exports.prepared(access, exports.Request(**options), progress))
         if check:
-            lines = [f"{loss.what}: {', '.join(loss.names)}".removesuffix(": ") for loss in file.losses]
+            lines = [f"Left out: {omission}" for omission in file.omissions]
+            lines += [f"{loss.what}: {', '.join(loss.names)}".removesuffix(": ") for loss in file.losses]
             click.echo("\n".join(lines) or "Nothing is lost.")
             return
+        report(map(str, file.omissions), "Left out")
         report(file.warnings)
         stack.enter_context(saving(output)).writelines(file.chunks())
     click.echo(f"Wrote {file.summary}.", err=True)

@@ -21,6 +21,8 @@ UNLISTED = "qaa"
 """FLEx's tag for the language of a text, where it has no other."""
 STATUS = "analysisStatus"
 POSITION = "infix-position"
+SIZE = "#sentences"
+"""Under this name a paragraph remembers how many it had."""
 META, UNALIGNED = "meta:", "unaligned:"
 """How the types of items start that hold metadata, and a line that does not match the words."""
 TIMES = {"start": "begin-time-offset", "end": "end-time-offset"}

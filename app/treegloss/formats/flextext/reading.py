@@ -226,7 +226,10 @@ def _phrases(text: Element) -> Iterator[tuple[Element, str]]:
         if not phrases:
             empty.append(dict(paragraph.attrib))
             continue
-        memory, empty = memo([{**paragraph.attrib, "#": str(number)}, *empty]), []
+        size = sum(
+            any(map(_value, phrase.xpath(".//item[@type='txt' or @type='punct']"))) for phrase in phrases
+        )
+        memory, empty = memo([{**paragraph.attrib, "#": str(number), items.SIZE: str(size)}, *empty]), []
         yield from ((phrase, memory) for phrase in phrases)
 
 

@@ -1,4 +1,4 @@
-"""Writing a project's sentences to a file. What the format loses is known before a byte is written."""
+"""Writing a project's sentences to a file. What it lacks is known before a byte is written."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,16 +17,17 @@ from treegloss.formats import Format, Loss, Output, flextext, packs
 from treegloss.progress import Progress
 from treegloss.services import outputs
 from treegloss.services.events import ShortText
-from treegloss.services.exports import flex, selections
+from treegloss.services.exports import flex, omissions, selections
 from treegloss.services.exports.collecting import Collector
-from treegloss.services.exports.selections import SELECTIONS, Entry, Selection
+from treegloss.services.exports.omissions import Omission
+from treegloss.services.exports.selections import SELECTIONS, USUAL, Entry, Selection
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.people import DOCUMENT_ORDER
 from treegloss.store.tables import Document, Event, Job, Json, Member, User
 from treegloss.store.transfer import Origin
 from treegloss.wording import counted
 
-__all__ = ["KINDS", "SELECTIONS", "Request", "prepared", "render", "run", "submit"]
+__all__ = ["KINDS", "SELECTIONS", "USUAL", "Request", "prepared", "render", "run", "submit"]
 
 KINDS = ("export", "analysis")
 """An export with guesses may take hours, and so is a job of the slow lane."""
@@ -57,6 +58,9 @@ class Export:
     guessed: int = 0
     files: dict[str, Output] = field(default_factory=dict)
     losses: list[Loss] = field(default_factory=list)
+    """What the format cannot hold."""
+    omissions: list[Omission] = field(default_factory=list)
+    """What it leaves out of the project."""
 
     @property
     def warnings(self) -> list[str]:
@@ -127,23 +131,22 @@ def prepared(
             crossings = request.options.get("crossings", "raise")
             values = collector.values(some)
             if format.name == flextext.NAME:
-                values = flex.as_texts(access, some, values)
+                values = flex.as_texts(access, some, values, export.losses)
             output = stack.enter_context(Output(values, format, crossings, header))
             export.files[_vacant(_stem(names.get(document_id, stem)), format, export)] = output
             _add_losses(export, output, some, collector.guessed)
         export.guessed = len(collector.guessed)
+        export.omissions = omissions.of(access, request, entries, collector.guessed)
         yield export
 
 
-def render(
-    access: Access, format: str, selection: str = "accepted", **more: Any
-) -> tuple[str, int, list[str]]:
+def render(access: Access, format: str, selection: str = USUAL, **more: Any) -> tuple[str, int, list[str]]:
     """A small file as text, how many sentences it has, and what it could not hold."""
     with prepared(access, Request(format=format, selection=selection, **more)) as export:
         return b"".join(export.chunks()).decode(), export.count, export.warnings
 
 
-def submit(access: Access, format: str, selection: str = "accepted", **more: Any) -> int:
+def submit(access: Access, format: str, selection: str = USUAL, **more: Any) -> int:
     """Return the id of the job that will write the file. ``more`` are further fields of a ``Request``."""
     access.require(Permission.EXPORT)
     request = Request(format=format_named(access, format).name, selection=selection, **more)
@@ -174,6 +177,10 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
                 "sentences": loss.names[:MAX_NAMED],
             }
             for loss in export.losses
+        ],
+        "omissions": [
+            {"what": str(one), "count": len(one.names), "sentences": one.names[:MAX_NAMED]}
+            for one in export.omissions
         ],
     }
 

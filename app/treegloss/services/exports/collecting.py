@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress
-from treegloss.services import jobs
+from treegloss.services import audience, jobs
 from treegloss.services.exports.selections import Entry
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import GUESSED, STATUS, task_named
 from treegloss.store import queries
+from treegloss.store.status import CONFIDENTIAL
 from treegloss.store.tables import Comment, Document, Item, Job, Json, Revision, User
 
 BATCH = 250
@@ -50,14 +51,14 @@ class Collector:
         for start in range(0, len(entries), BATCH):
             batch = entries[start : start + BATCH]
             with self._access.site.db.read() as session:
-                analyses = _analyses(session, batch)
-                comments = _comments(session, batch) if self._details else {}
+                found = analyses(session, batch)
+                comments = _comments(session, self._access, batch) if self._details else {}
             for entry in batch:
-                if entry.item_id not in analyses:
+                if entry.item_id not in found:
                     raise UserError(
                         "Sentences were deleted while the file was being written. Ask for it again."
                     )
-                yield self._value(entry, *analyses[entry.item_id], comments.get(entry.item_id, []))
+                yield self._value(entry, *found[entry.item_id], comments.get(entry.item_id, []))
                 self._done += 1
                 self._progress(
                     "Analysing sentences" if self._guess else "Collecting sentences", self._done / self._total
@@ -87,7 +88,7 @@ class Collector:
         return value._replace(id="" if is_unnamed else entry.name, meta=meta)
 
 
-def _analyses(session: Session, batch: Sequence[Entry]) -> dict[int, tuple[Json, bool]]:
+def analyses(session: Session, batch: Sequence[Entry]) -> dict[int, tuple[Json, bool]]:
     """By item, with whether it is more than words."""
     revised = select(Revision.id, Revision.analysis).where(
         Revision.id.in_({e.revision_id for e in batch} - {None})
@@ -99,13 +100,17 @@ def _analyses(session: Session, batch: Sequence[Entry]) -> dict[int, tuple[Json,
     return found | {id: (source, is_analysed) for id, source, is_analysed in session.execute(sources)}
 
 
-def _comments(session: Session, batch: Sequence[Entry]) -> dict[int, list[str]]:
-    """What was said on a blind copy stands on that copy, and so goes out only with it."""
+def _comments(session: Session, access: Access, batch: Sequence[Entry]) -> dict[int, list[str]]:
+    """By item: what was said on it and, once blind work on it has ended, on its annotators' copies."""
     found: dict[int, list[str]] = {}
-    shown = [entry.item_id for entry in batch if entry.status != "blind"]
-    query = select(Comment).where(Comment.item_id.in_(shown), Comment.text != "")
-    for comment in session.scalars(query.order_by(Comment.id)):
-        found.setdefault(comment.item_id, []).append(f"{comment.user.name}: {' '.join(comment.text.split())}")
+    ids = {entry.item_id for entry in batch}
+    rows = select(Item.id).where(Item.id.in_(ids) | (Item.original_id.in_(ids) & (Item.kind == "blind")))
+    query = audience.joined(select(Comment, audience.Sentence.id, audience.Sentence.status), Comment.item_id)
+    query = query.where(Comment.item_id.in_(rows), Comment.text != "")
+    query = query.where(audience.readable(access.user_id, [access])).order_by(Comment.id)
+    for comment, sentence_id, status in session.execute(query):
+        for item_id in {comment.item_id} if status in CONFIDENTIAL else {comment.item_id, sentence_id}:
+            found.setdefault(item_id, []).append(f"{comment.user.name}: {' '.join(comment.text.split())}")
     return found
 
 

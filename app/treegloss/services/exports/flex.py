@@ -3,17 +3,27 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from more_itertools import chunked, sliced
 from sqlalchemy import select
 
-from treegloss.formats import flextext, gloss_sentences
+from treegloss.formats import Loss, flextext, gloss_sentences
+from treegloss.formats.flextext import merging
 from treegloss.formats.flextext.fitting import punctuation_apart, titled
+from treegloss.formats.flextext.merging import Paragraph
+from treegloss.formats.interlinear.fields import hidden
 from treegloss.glosses.sentence import Sentence
+from treegloss.services.exports import collecting
 from treegloss.services.exports.selections import Entry
 from treegloss.services.permissions import Access
-from treegloss.store.tables import Document, Item
+from treegloss.store.tables import Document, Item, Json
+from treegloss.wording import counted, enumerated
 
 
-def as_texts(access: Access, entries: Sequence[Entry], sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+def as_texts(
+    access: Access, entries: Sequence[Entry], sentences: Iterable[Sentence], losses: list[Loss]
+) -> Iterator[Sentence]:
+    """A text that FLEx cannot merge without deleting sentences becomes a new one, as ``losses`` tell."""
+    unsafe, renewed = _unsafe_texts(access, entries), {}
     with access.site.db.read() as session:
         ours = select(Document).filter_by(project_id=access.project.id).order_by(Document.id)
         documents = {document.id: document for document in session.scalars(ours)}
@@ -24,4 +34,35 @@ def as_texts(access: Access, entries: Sequence[Entry], sentences: Iterable[Sente
         document = documents[entry.document_id]
         is_list = document.format == gloss_sentences.FORMAT.name
         title = PurePosixPath(document.name).stem.strip()
+        if (paragraph := merging.paragraph_of(sentence.meta)) and paragraph.text in unsafe:
+            renewed[paragraph.text] = f"“{hidden(sentence.meta, 'title') or title}”"
+            sentence = merging.as_new_text(sentence)
         yield titled(punctuation_apart(sentence) if is_list else sentence, title, like)
+    if renewed:
+        names = [*renewed.values()]
+        which = enumerated(names if len(names) < 5 else [*names[:3], counted(len(names) - 3, "other text")])
+        advice = "To merge, download “Every sentence” of the document that came from FLEx"
+        cause = "A merge replaces whole paragraphs, and the file does not have each of them whole and once"
+        losses.append(Loss(f"FLEx will import {which} as new, and offer no merge. {cause}. {advice}", (), ()))
+
+
+def _unsafe_texts(access: Access, entries: Sequence[Entry]) -> set[str]:
+    written: list[tuple[Paragraph | None, int]] = []
+    for batch in sliced(entries, collecting.BATCH):
+        with access.site.db.read() as session:
+            found = collecting.analyses(session, batch)
+        written += [(_paragraph(found[e.item_id][0]), e.sentence_id) for e in batch if e.item_id in found]
+    documents = {
+        entry.document_id for entry, (paragraph, _) in zip(entries, written, strict=False) if paragraph
+    }
+    with access.site.db.read() as session:
+        ids = set(session.scalars(select(Item.id).where(Item.document_id.in_(documents))))
+        others = chunked(ids - {entry.sentence_id for entry in entries}, collecting.BATCH)
+        sources = (
+            one for some in others for one in session.scalars(select(Item.source).where(Item.id.in_(some)))
+        )
+        return merging.unsafe_texts(written, set(filter(None, map(_paragraph, sources))))
+
+
+def _paragraph(analysis: Json) -> Paragraph | None:
+    return merging.paragraph_of(tuple(map(tuple, analysis.get("meta", ()))))

@@ -17,10 +17,11 @@ from treegloss.store.status import SHARED, Status, listed_as
 from treegloss.store.tables import Document, Item, Revision
 
 MAX_ITEMS = 200_000
+USUAL = "all"
 
 SELECTIONS = {
-    "accepted": Choice("Accepted", "Finished here, without the seed"),
     "all": Choice("Accepted and seed", "All finished sentences"),
+    "accepted": Choice("Accepted", "Finished here, without the seed"),
     "everything": Choice("Every sentence", "Each with its status"),
     "adjudicated": Choice("Adjudicated only", "Settled from several versions"),
     "versions": Choice("Versions", "Each person's own analysis"),
@@ -38,7 +39,7 @@ class Filter(BaseModel):
 
 
 class Selection(Filter):
-    selection: ShortText = Field(default="accepted", description=", ".join(SELECTIONS))
+    selection: ShortText = Field(default=USUAL, description=", ".join(SELECTIONS))
     items: Annotated[list[RowId], Field(max_length=MAX_ITEMS)] | None = Field(
         default=None, description="These sentences, whatever their status, in place of a selection"
     )
@@ -52,6 +53,8 @@ class Entry(NamedTuple):
     status: str
     """Of a sentence, or ``version``."""
     user_id: int | None
+    sentence_id: int
+    """The item itself or, for a version, its sentence."""
 
 
 _sentence = aliased(Item)
@@ -70,9 +73,8 @@ def entries(access: Access, wanted: Selection, also: tuple[str, ...] = ()) -> li
         (queries.IS_ACCEPTED, "accepted"),
         *((Item.status == one, one.listed.value) for one in Status),
     )
-    query = _base(
-        access, wanted, Item.id, Item.revision_id, _sentence.document_id, Item.name, status, Revision.user_id
-    )
+    columns = Item.id, Item.revision_id, _sentence.document_id, Item.name, status, Revision.user_id
+    query = _base(access, wanted, *columns, _sentence.id)
     query = query.order_by(_sentence.position, _sentence.id, Item.id)
     conditions, listed = _conditions(access, wanted), wanted.items
     names = (wanted.selection, *also) if listed is None else ("everything", "versions")
@@ -136,8 +138,8 @@ def _conditions(access: Access, wanted: Filter) -> dict[str, ColumnElement[bool]
         }
         return {name: own.get(name, false()) for name in SELECTIONS}
     return {
-        "accepted": accepted & ~is_seed,
         "all": accepted,
+        "accepted": accepted & ~is_seed,
         "everything": sentence & (Item.status != Status.REPLACED),
         "adjudicated": adjudicated,
         "versions": version,

@@ -70,7 +70,14 @@ class LossOut(BaseModel):
     sentences: list[str]
 
 
+class OmissionOut(BaseModel):
+    what: str
+    count: int
+    sentences: list[str]
+
+
 class ExportState(JobState):
+    omissions: list[OmissionOut] = Field(description="What the file leaves out of the project")
     losses: list[LossOut] = Field(description="What the format cannot hold, and in which sentences")
 
 
@@ -95,7 +102,7 @@ def _import_state(access: Access, job_id: int) -> Json:
 def _export_state(job: Job) -> Json:
     place: Json = {"project_id": job.project_id, "job_id": job.id}
     state = job_state(job, url_for(".export_job", **place), url_for(".download", **place))
-    return state | {"losses": (job.result or {}).get("losses", [])}
+    return state | {name: (job.result or {}).get(name, []) for name in ("losses", "omissions")}
 
 
 @bp.get("/formats")
@@ -197,7 +204,7 @@ def start_export(access: Access, json_data: exports.Request) -> Json:
 @requires(Permission.EXPORT)
 @bp.output(ExportState)
 def export_job(access: Access, job_id: int) -> Json:
-    """How an export is doing, and what its format cannot hold."""
+    """How an export is doing, what it leaves out, and what its format cannot hold."""
     return _export_state(outputs.own(access, exports.KINDS, job_id))
 
 
