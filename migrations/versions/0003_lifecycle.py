@@ -32,3 +32,10 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_sign_outs_user_id")),
         sa.PrimaryKeyConstraint("user_id", "sign_in", name=op.f("pk_sign_outs")),
     )
+    # The stored comparisons of trees have not counted the parts without a function.
+    op.execute(
+        "INSERT INTO jobs "
+        "(project_id, kind, params, state, attempts, stage, fraction, message, created_at, updated_at) "
+        "SELECT id, 'compare', '{}', 'queued', 0, '', 0, '', created_at, created_at FROM projects "
+        "WHERE task = 'trees' AND id IN (SELECT project_id FROM version_pairs)"
+    )

@@ -106,12 +106,13 @@ def test_from_an_empty_server_to_a_downloaded_treebank(fresh, open_page, tmp_pat
 
     tab(page, "Data")
     tab(page, "Download")
-    page.get_by_label("Accepted and seed").check()
     page.get_by_label("Format", exact=True).select_option("penn")
     press(page, "Prepare file")
     expect(page.locator(".job")).to_contain_text(re.compile("Crossing branches.*Download anyway", re.S))
     page.get_by_label("Format", exact=True).select_option("jsonl")
     press(page, "Prepare file")
+    expect(page.locator(".job")).to_contain_text("It leaves out:1 sentence still to do")
+    expect(page.locator(".job")).not_to_contain_text("Nothing is lost")
     with page.expect_download() as trees:
         page.locator(".job").get_by_role("link", name="Download", exact=True).click()
     assert trees.value.suggested_filename == "Fables.jsonl" and len(list(read_file(trees.value.path()))) == 36

@@ -32,8 +32,8 @@ def test_figures_and_forecast(site, editor, project):
         "sentences": 3,
         "seconds_per_sentence": 60,
         "seconds_per_token": 30,
-        "corrections": 0.667,
-        "accuracy": 33.333,
+        "corrections": 2 / 3,
+        "accuracy": 100 / 3,
     }
     # Eight words are left at 30 s each, and the team has worked 60 s a day.
     done_on = str(now().date() + timedelta(4))

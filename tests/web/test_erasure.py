@@ -117,6 +117,8 @@ def test_nothing_of_a_person_remains(site, client, editor, project, worked, monk
 
 def test_annotations_can_stay_without_an_author(site, editor, project, worked):
     user_id, meg = teams.user_id(site, NAME), editor("meg", project)
+    asked = CliRunner().invoke(main, ["erase", NAME, "--data", str(site.folder)], input="n\n")
+    assert asked.exit_code == 1 and "2 accepted sentences, 1 blind version, 1 comment" in asked.output
     result = CliRunner().invoke(
         main, ["erase", NAME, "--keep-annotations", "--yes", "--data", str(site.folder)]
     )

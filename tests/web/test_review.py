@@ -62,7 +62,7 @@ def take(editor, item, draft, dispute, version, status=200, **fields):
 
 def test_the_download_page_tells_of_sentences_that_wait(reviewed):
     meg, _ = reviewed
-    assert "3 sentences cannot be among “Accepted”" in page(meg, "/download")
+    assert "yet to settle 3 sentences" in page(meg, "/download")
 
 
 def test_the_preview_of_a_renaming_says_that_it_counts_versions(reviewed):
@@ -162,7 +162,7 @@ def test_sending_back_to_one_author(editor, reviewed):
     assert (again["review"]["disputes"], again["draft"]) == ([], None)
     listed = meg.get("/review")
     assert (listed["items"][0]["differences"], listed["items"][0]["is_revised"]) == (0, True)
-    assert listed["counts"]["identical"] == 1 and meg.get("/agreement")["overall"]["identical"] == 33.33
+    assert listed["counts"]["identical"] == 1 and meg.get("/agreement")["overall"]["identical"] == 100 / 3
 
 
 def test_a_sentence_with_one_annotator_can_be_sent_back(make_project, editor):

@@ -4,15 +4,20 @@ import json
 from collections.abc import Collection, Sequence
 from itertools import combinations, count
 
+from more_itertools import sliced
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
+from treegloss.progress import Progress
 from treegloss.services import revisions
+from treegloss.services.permissions import Access
 from treegloss.services.tasks import task_named
 from treegloss.store.comparisons import AgreementTerm, VersionPair
 from treegloss.store.status import Status
-from treegloss.store.tables import Item, Project, Revision
+from treegloss.store.tables import Item, Job, Project, Revision
 from treegloss.studies.agreement import Term, compare_all
+
+BATCH = 10
 
 _INDEPENDENT_EDITS = (
     select(func.max(VersionPair.corrections)).where(VersionPair.item_id == Item.id).scalar_subquery()
@@ -43,6 +48,19 @@ def refresh(session: Session, sentence: Item) -> None:
     if len(current) > 1 and current != {id: revision.analysis for id, revision in independent.items()}:
         compare = task_named(session.get_one(Project, sentence.project_id).task).compare
         sentence.edits_now = max(compare(*two).corrections for two in combinations(current.values(), 2))
+
+
+def run(access: Access, job: Job, progress: Progress) -> None:
+    """Make a project's comparisons anew, because another release may have counted otherwise."""
+    compared = select(VersionPair.item_id).filter_by(project_id=access.project.id).distinct()
+    with access.site.db.read() as session:
+        item_ids = session.scalars(compared).all()
+    for done, ids in enumerate(sliced(item_ids, BATCH)):
+        progress("Comparing versions", done * BATCH / len(item_ids))
+        with access.site.db.write_batch() as session:
+            session.execute(delete(VersionPair).where(VersionPair.item_id.in_(ids)))
+            for sentence in session.scalars(select(Item).where(Item.id.in_(ids))).all():
+                refresh(session, sentence)
 
 
 def has_informed(session: Session, sentence: Item) -> bool:

@@ -149,7 +149,7 @@ def sentences(access: Access, view: View) -> list[Json]:
             "active_seconds": seconds,
             "seconds_per_token": _ratio(seconds, tokens) if seconds else None,
             "corrections": corrections,
-            "accuracy": None if accuracy is None else round(100 * accuracy, 2),
+            "accuracy": None if accuracy is None else 100 * accuracy,
             "model": model,
         }
         for item_id, sentence, name, time, tokens, seconds, corrections, accuracy, model in reversed(rows)
@@ -292,7 +292,7 @@ def _work(sums: Json | None) -> Json:
 
 
 def _ratio(part: float, whole: float) -> float | None:
-    return round(part / whole, 3) if whole else None
+    return part / whole if whole else None
 
 
 def _day(ordinal: int | None) -> str | None:

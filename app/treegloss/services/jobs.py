@@ -74,6 +74,7 @@ KINDS = {
     "train": Kind("treegloss.services.training:train", "quick", routine=True),
     "upkeep": Kind("treegloss.services.upkeep:run", "quick", routine=True),
     "summarise": Kind("treegloss.services.summaries:run", "quick", routine=True),
+    "compare": Kind("treegloss.services.comparisons:run", "slow", routine=True),
     "index": Kind("treegloss.services.search.segments:run", "quick", routine=True),
     "consistency": Kind("treegloss.services.search.consistency:run", "long", routine=True),
     "sweep": Kind("treegloss.services.scoring:sweep", "quick", routine=True, can_wait=True),

@@ -23,8 +23,8 @@ EXTENSION = ".treegloss.zip"
 
 REBUILT = frozenset(("snapshots", "lessons", "unlearnable", "encodings"))
 """A trained model is full of ids. It is trained again."""
-REBUILDING = ("summarise",)
-"""The jobs that fill the tables which say that they are not to be archived."""
+REBUILDING = ("summarise", "compare")
+"""The jobs that fill the tables which are not archived, or which the archive's release filled otherwise."""
 OWN_JOBS = ("export", "analysis", "archive", "unarchive")
 """They made copies of the project, and are no part of it."""
 
