@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 from tests.browser.test_pages import press
-from tests.support import browsers, seed_trees
+from tests.support import browsers, seed_trees, wait_for
 from tests.support.editor import Editor
 
 from treegloss.services import accounts, api_tokens, invitations, permissions, projects
@@ -25,8 +25,7 @@ def asked(page, button, answer):
 
     page.once("dialog", reply)
     press(page, button)
-    while not questions:
-        page.wait_for_timeout(20)
+    wait_for(lambda: page.wait_for_timeout(1) or questions)
     return questions[0]
 
 
@@ -50,8 +49,7 @@ def test_a_reload_or_a_double_click_makes_no_second_link_or_token(server, open_p
     page.get_by_label("What is the new token for?").fill("twice")
     for _ in range(3):
         page.keyboard.press("Enter")
-    while not held:
-        page.wait_for_timeout(20)
+    wait_for(lambda: page.wait_for_timeout(1) or held)
     held[0].continue_()
     expect(page.get_by_label("Copy your new token")).to_be_visible()
     page.reload()

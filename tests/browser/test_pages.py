@@ -127,9 +127,11 @@ def test_from_an_empty_server_to_a_downloaded_treebank(fresh, open_page, tmp_pat
 def test_signing_in_changing_settings_and_signing_out(server, open_page):
     page = open_page(path=f"/projects/{server.make_project()}/settings")
     page.get_by_label("Name").fill("meg")
-    for password in ("wrong", PASSWORD):
-        page.get_by_label("Password").fill(password)
-        press(page, "Sign in")
+    page.get_by_label("Password").fill("wrong")
+    press(page, "Sign in")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
     page.get_by_label("At random").check()
     for rules, answer in ((b"NP sideways N", "np.rules, line 1"), (b"NP right N", "Saved the settings")):
         page.get_by_label("Head rules").set_input_files(
