@@ -45,6 +45,24 @@ def test_respelling_changes_the_word_within_a_text_line_of_its_own():
     assert respell(sentence._replace(text="А А"), 2, "b").text == "А А"
 
 
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("Ali geldí, evine.", "Ali 0 geldí , ev =ine ."),
+        ("Ali dün geldi, evine.", "Ali 0 dün geldi , ev =ine ."),
+        ("Ali 0 geldi, evine.", "Ali 0 geldi , ev =ine ."),
+        ("Ali geldi, evinde.", "Ali 0 geldi , ev =ine ."),
+        ("Ali geldi,", "Ali 0 geldi ,"),
+    ],
+)
+def test_a_text_line_of_its_own_changes_only_the_words_that_it_spelled(text, forms):
+    sentence = glossed("Ali 0 gel-di , ev ine .", "Ali 3SG come-PST , house DAT .")
+    words = tuple(word._replace(form=word.form.replace("ine", "=ine")) for word in sentence.words)
+    edited = transcribe(sentence._replace(words=words, text="Ali geldi, evine."), text)
+    assert (edited.line, " ".join(edited.forms)) == (text, forms)
+    assert [item for item in items(edited) if item != "***"] == items(sentence)[: len(forms.split())]
+
+
 def test_a_missing_item_of_an_aligned_line_erases_nothing():
     assert items(align(glossed("a b", "one two"), "gloss", "*** deux")) == ["one", "deux"]
 

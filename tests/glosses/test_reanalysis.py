@@ -122,6 +122,7 @@ def test_likely_inconsistencies():
         (("gel-e", "come-DAT", "V-case"), "gel-di come-PST V-tense"),
         (("gele-di", "come-EVID"), "gel-di come-EVID V-***"),
         (("geldi", "came.come"), "gel-di come-PST V-tense"),
+        (("geldi", "came.PST"), "gel-di come-PST V-tense"),
         (("gel-e",), "gel-di come-PST V-tense"),
         (("geld-i", "money-ACC"), "geld-i money-ACC ***"),
     ],

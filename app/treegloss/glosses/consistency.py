@@ -91,11 +91,15 @@ def _parts(glosses: Iterable[str]) -> set[str]:
 
 
 def _are_related(one: Iterable[str], other: Iterable[str]) -> bool:
-    """Whether the glosses share a word or, if neither has any, a label. Otherwise they are homophones'."""
+    """Whether the glosses share a word or, if neither has any, a label. Otherwise they may be homophones'."""
     sides = [_parts(one), _parts(other)]
-    words = [{part for part in side if not is_grammatical(part)} for side in sides]
+    words = [side - _grammatical(side) for side in sides]
     a, b = words if any(words) else sides
     return not all(sides) or any(_are_alike(x, y) for x in a for y in b)
+
+
+def _grammatical(glosses: Iterable[str]) -> set[str]:
+    return set(filter(is_grammatical, _parts(glosses)))
 
 
 def _glosses(form: str, counts: _Counts) -> Iterator[Suspicion]:
@@ -136,7 +140,8 @@ def _merging(word: str, rare: Analysis, usual: Analysis) -> Change:
     """A morpheme that both have keeps the labels that the usual analysis lacks."""
     old = rare.morphemes
     change = Change(rare.cut, _field(old, "gloss"), word=word, entire="yes")
-    if not _are_related(rare.glosses, usual.glosses):
+    is_inflected_alike = _grammatical(rare.glosses) == _grammatical(usual.glosses) != set()
+    if not (is_inflected_alike or _are_related(rare.glosses, usual.glosses)):
         return change
     new = usual.morphemes
     for at, source in survivors(old, new).items():

@@ -1,7 +1,7 @@
 """The edits of a sentence that move analyses between its words."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
@@ -10,7 +10,7 @@ from treegloss.errors import UserError
 from treegloss.glosses.labelling import whole
 from treegloss.glosses.notation import MISSING, parse, surface, with_labels
 from treegloss.glosses.sentence import AFFIX, INFIX, Sentence, Tier, Word
-from treegloss.glosses.spelling import core, folded, is_punctuation, uncapitalised
+from treegloss.glosses.spelling import core, folded, is_punctuation, nfc, uncapitalised
 
 ALIKE, NEARBY = 0.6, 10
 """A new word respells an old one if they share so much of their letters. So many old ones are tried."""
@@ -130,9 +130,34 @@ def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
     return [found.get(at) or Word.plain(form) for at, form in enumerate(forms)]
 
 
+def _apart(token: str) -> list[str]:
+    """A word, and the punctuation that clings to it on either side."""
+    return [token] if nfc(token) == core(token) else [*filter(None, nfc(token).partition(core(token)))]
+
+
+def _forms_for(sentence: Sentence, tokens: list[str]) -> Iterator[str]:
+    """The words under a new text line, where the old line was not just the words.
+
+    Only those change that the line spelled, and in which it has changed. Others, such as zeros, stay.
+    """
+    versions = [sentence.text.split(), tokens, list(sentence.forms)]
+    if any(core(token) != token and core(token) in sentence.forms for token in versions[0]):
+        versions[:2] = ([piece for token in line for piece in _apart(token)] for line in versions[:2])
+    for column in columns(*versions):
+        old, new, forms = (version[at.start : at.stop] for version, at in zip(versions, column, strict=True))
+        if old != new and folded("".join(old)) == folded("".join(forms)):
+            yield from new
+        elif new or not old:
+            yield from forms
+            yield from (token for token in new if not old and token not in forms)
+
+
 def transcribe(sentence: Sentence, text: str) -> Sentence:
     """A new text line."""
-    return sentence._replace(words=tuple(_carried(sentence.words, text.split())), text="")
+    tokens = text.split()
+    forms = list(_forms_for(sentence, tokens)) if sentence.text and sentence.words else tokens
+    line = "" if forms == tokens else " ".join(tokens)
+    return sentence._replace(words=tuple(_carried(sentence.words, forms)), text=line)
 
 
 def respell(sentence: Sentence, position: int, text: str) -> Sentence:

@@ -71,7 +71,7 @@ def mend(access: Access) -> ResponseReturnValue:
     """Lead to the preview of giving the ticked inconsistencies their usual analysis."""
     names, homophones = lexicon.mending(access, set(request.form.getlist("ticked")))
     if homophones:
-        flash(f"Left out {counted(homophones, 'row')} whose glosses have nothing in common.", "warn")
+        flash(f"Left out {counted(homophones, 'row')} whose words may be homophones.", "warn")
     if names:
         return redirect(url_for("reanalysis.page", project_id=access.project.id, mend=".".join(names)))
     if not homophones:
