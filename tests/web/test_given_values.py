@@ -11,7 +11,7 @@ from treegloss.formats import Reading, render
 from treegloss.formats.textview import from_text, to_text
 from treegloss.services import exports, imports
 from treegloss.trees.drafts import Draft, Mark
-from treegloss.trees.tree import SecondaryEdge, Token, Tree
+from treegloss.trees.tree import Node, SecondaryEdge, Token, Tree
 
 TAGGED = Tree(
     (
@@ -60,6 +60,26 @@ def test_given_values_of_another_tag_set_are_kept_in_suggestions_and_downloads(o
     halves = ann.ask("split", draft, **action(base=None, position=1))["items"]
     source = Reading(exports.render(ann.access, "jsonl", "open")[0], "out.jsonl")
     assert len(halves) == 2 and [value for half in source for value in values(half)] == values(TAGGED)
+
+
+def test_given_tags_outlast_the_first_tree_of_an_empty_project(opened):
+    first = Tree(
+        (Token("dogs", "NOUN", lemma="dog", morph="Number=Plur"), Token("cats", "NOUN", lemma="cat"))
+    )
+    ann, draft = opened(render([first, TAGGED], "conllu").text, "sentences")
+    tokens = tuple(token._replace(parent=1) for token in draft.tree.tokens)
+    ann.accept(draft.tree._replace(tokens=tokens, nodes=(Node(1, "NP"),)))
+    ann.accept(ann.next().tree)
+    written = Reading(exports.render(ann.access, "conllu")[0], "out.conllu")
+    assert list(map(values, written)) == [values(first), values(TAGGED)]
+
+
+def test_a_join_does_not_store_the_parsers_guess_as_given(opened):
+    ann, draft = opened(render([SEED[3], Tree.flat(SEED[0].words, "e")], "jsonl").text, "trees", seed=SEED)
+    (joined,) = ann.ask("join", draft, **action(base=None))["items"]
+    assert len(ann.open(joined).tree.nodes) == 5
+    (source,) = Reading(exports.render(ann.access, "jsonl", "open")[0], "out.jsonl")
+    assert len(source.nodes) == 1 and not any(token.pos for token in source.tokens[3:])
 
 
 def test_tags_alone_leave_the_rest_to_the_parser_and_given_gaps_stay(opened):

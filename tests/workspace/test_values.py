@@ -5,7 +5,6 @@ from tests.support.glosses import glossed
 from tests.workspace.annotator import tree
 
 from treegloss.formats import Reading, render
-from treegloss.trees.tree import Token, Tree
 
 (PSD,) = Reading(
     """( (IP-MAT (CODE VS:1) (NP-SBJ (PRO-N hann)) (VBDI gaf) (NP-OB2 (PRO-D mér)) (NP-OB1 (N-A bók)
@@ -13,18 +12,6 @@ from treegloss.trees.tree import Token, Tree
     "a.psd",
 )
 GAPPED = "(S (NP@1 (N who)) (VP (V saw) (GAP@1 e)) (ADV there))"
-
-
-def test_given_tags_outlast_the_first_trees_of_an_empty_project(project):
-    first = Tree(
-        (Token("dogs", "NOUN", lemma="dog", morph="Number=Plur"), Token("bark", "VERB", lemma="bark"))
-    )
-    second = Tree((Token("if", "SCONJ", lemma="if"), Token("cats", "NOUN", lemma="cat")))
-    work = project(trees=[first, second])
-    ann = work.annotator()
-    ann.keys("1 . 2 g 'S ⏎").accept()
-    stored = work.stored(ann.accept())
-    assert [(t.pos, t.lemma, t.morph) for t in stored.tokens] == [("SCONJ", "if", ""), ("NOUN", "cat", "")]
 
 
 def test_tags_and_gaps_are_those_of_the_corpus(project):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from treegloss.trees.parts import Part, parts, reindexed, sharing, with_parts
+from treegloss.trees.parts import Part, index_names, parts, reindexed, sharing, with_parts
 from treegloss.trees.tree import SecondaryEdge, Tree
 
 KINDS = {
@@ -39,7 +39,9 @@ def _is_idle(edge: SecondaryEdge, table: dict[str, Part]) -> bool:
 
 def flaws(tree: Tree) -> list[Flaw]:
     found = [Flaw("category", "", f"n{node.id}") for node in tree.nodes if not node.category]
-    if tree.secondary or any(part.coindex for some in tree[:3] for part in some):
+    indexed = [part.coindex for some in tree[:3] for part in some if part.coindex]
+    names = [name for coindex in indexed for name in set(index_names(coindex))]
+    if tree.secondary or 1 in map(names.count, names):  # Every tree of a file comes here, and few go on.
         table = parts(tree)
         found += [Flaw("index", name, refs[0]) for name, refs in sharing(table).items() if len(refs) == 1]
         found += [Flaw("edge", edge.function, edge.child) for edge in tree.secondary if _is_idle(edge, table)]

@@ -105,8 +105,11 @@ def _replace(
     """Trees that were accepted or imported are there for anybody who opens the new sentences."""
     new = change([sentence.draft for sentence in old])
     has_tree = any(sentence.has_tree for sentence in old)
+    # What the parser guessed for a sentence without a tree stays in the draft, and out of the source.
+    given = change([one.draft if one.has_tree else Draft(one.draft.sentence()) for one in old])
     parts = [
-        replacing.Part((d.tree if has_tree else d.sentence()).to_json(), d.to_json(), d.tree.id) for d in new
+        replacing.Part(source.tree.to_json(), draft.to_json(), draft.tree.id)
+        for source, draft in zip(given, new, strict=True)
     ]
     others = {}
     for user in {user for sentence in old for user in sentence.others}:
