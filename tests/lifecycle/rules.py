@@ -16,7 +16,7 @@ def accepted_work_stays(team):
     sentences = team.sentences()
     expected = {id: mark for id, mark in team.accepted.items() if id in sentences}
     format = "jsonl" if team.kind == "trees" else "gloss-jsonl"
-    if job := team.send("res", "POST", "/exports", {"format": format, "selection": "all"}):
+    if job := team.send("res", "POST", "/exports", {"format": format}):
         team.site.jobs.run(job["id"])
     download = job and team.get("res", f"/exports/{job['id']}/file")
     assert marks(download) == set(expected.values())
