@@ -93,10 +93,10 @@ def test_glosses_translations_and_patterns(make_glossing, editor):
         glossed("gel-di-ler", "come-PST-3.PL"),
     ]
     ann = editor("ann", make_glossing(seed))
-    assert marked(search(ann, "pl", "glosses")) == [("1", ["w0.1"]), ("2", ["w0.2"])]
-    assert marked(search(ann, "ler de", "morphemes")) == [("1", ["w0.1", "w0.2"])]
-    assert marked(search(ann, "the hou", "translations")) == [("1", ["translation"])]
-    assert marked(search(ann, "WORD <- 3.PL", "pattern")) == [("2", ["w0"])]
+    assert marked(search(ann, "pl", "glosses")) == [("seed-1", ["w0.1"]), ("seed-2", ["w0.2"])]
+    assert marked(search(ann, "ler de", "morphemes")) == [("seed-1", ["w0.1", "w0.2"])]
+    assert marked(search(ann, "the hou", "translations")) == [("seed-1", ["translation"])]
+    assert marked(search(ann, "WORD <- 3.PL", "pattern")) == [("seed-2", ["w0"])]
 
 
 @pytest.mark.parametrize("kind", ["trees", "glosses"])

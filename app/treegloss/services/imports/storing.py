@@ -170,7 +170,7 @@ class Storing:
 
     def _columns(self, document: Document, row: Row) -> Json:
         self._numbered += 1
-        name = row.name or str(self._numbered)
+        name = row.name or f"{'seed-' * (document.purpose == 'seed')}{self._numbered}"
         is_accepted = document.purpose in FINISHED_PURPOSES and not row.is_unfinished
         return {
             **items.text_columns(name, row.words, row.caption),

@@ -45,9 +45,16 @@ class Comment(BaseModel):
     resolved: bool
 
 
+class Readers(BaseModel):
+    now: list[str]
+    later: list[str] = Field(description="They read it once they have finished their own blind work")
+
+
 class Discussion(BaseModel):
     comments: list[Comment]
     flagged: bool
+    is_blind: bool
+    readers: Readers = Field(description="Who would be told of a question")
 
 
 class People(BaseModel):
