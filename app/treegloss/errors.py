@@ -3,3 +3,9 @@
 
 class UserError(Exception):
     """Something that the user can put right. The message names the cause and, where it can, the remedy."""
+
+
+class Unconfirmed(UserError):
+    """An action would take something away. The message asks, and the request can come again with a yes."""
+
+    code = "unconfirmed"

@@ -15,11 +15,7 @@ def accepted_work_stays(team):
     """It is in the download, the search and the model until somebody has knowingly taken it away."""
     sentences = team.sentences()
     expected = {id: mark for id, mark in team.accepted.items() if id in sentences}
-    format = "jsonl" if team.kind == "trees" else "gloss-jsonl"
-    if job := team.send("res", "POST", "/exports", {"format": format}):
-        team.site.jobs.run(job["id"])
-    download = job and team.get("res", f"/exports/{job['id']}/file")
-    assert marks(download) == set(expected.values())
+    assert marks(team.download()) == set(expected.values())
     found = team.get("res", "/search?q=/^w|^bl/")
     assert marks(found) >= set(expected.values()), found
     with team.site.db.read() as session:

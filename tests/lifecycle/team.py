@@ -45,6 +45,7 @@ def marks(answer):
 class Team:
     def __init__(self, site, clients, kind):
         self.site, self.clients, self.kind = site, clients, kind
+        self.format = "jsonl" if kind == "trees" else "gloss-jsonl"
         self.project = (sites.make_project if kind == "trees" else sites.make_glossing)(site)
         for name, role in ROLES.items():
             teams.give_role(site, self.project, name, role)
@@ -118,11 +119,17 @@ class Team:
         return glossed(" ".join(words), " ".join([mark] * len(words)))
 
     def upload(self, values, **fields):
-        text = render(values, "jsonl" if self.kind == "trees" else "gloss-jsonl").text
+        text = render(values, self.format).text
         data = {"file": (io.BytesIO(text.encode()), f"{self.mark()[2:]}.jsonl"), **fields}
         job = self.send("meg", "POST", "/imports", data=data)
         self.site.jobs.drain(("quick",))
         return job and self.get("meg", job["url"])["state"] == "done"
+
+    def download(self):
+        """What the Download page starts with, for somebody who annotates nothing."""
+        if job := self.send("res", "POST", "/exports", {"format": self.format}):
+            self.site.jobs.run(job["id"])
+        return job and self.get("res", f"/exports/{job['id']}/file")
 
     def add_sentences(self, size):
         texts = [["blim", f"w{next(_numbers)}", "blam"] for _ in range(size)]

@@ -5,55 +5,13 @@ from pathlib import Path
 
 import pytest
 from tests.lifecycle import rules
-from tests.lifecycle.team import PEOPLE, Team, marks
+from tests.lifecycle.steps import batch, inbox, question, take, work
+from tests.lifecycle.team import marks
 from tests.support import PASSWORD
 from tests.support.editor import base
 
 import treegloss
-from treegloss.services import accounts, lessons
-
-
-@pytest.fixture
-def make_team(site, client):
-    accounts.create(site, None, "jud", None)
-
-    def make(kind="trees", size=3):
-        team = Team(site, {name: client(name) for name in (*PEOPLE, "res")}, kind)
-        team.add_sentences(size)
-        return team
-
-    return make
-
-
-def batch(team, *names, **order):
-    order = {"name": team.mark()[2:], "users": [team.ids[name] for name in names], "share": 100, **order}
-    return team.send("meg", "POST", "/batches", order)["id"]
-
-
-def take(team, name):
-    return team.send(name, "POST", "/next", {})["item"]
-
-
-def work(team, name, count=1000):
-    """The marks of what this person accepts, by sentence."""
-    done = {}
-    while len(done) < count and (item := take(team, name)):
-        done[item["id"]] = mark = team.mark()
-        assert team.accept(name, item, mark)
-    return done
-
-
-def inbox(team, name):
-    return [(one["kind"], one["text"]) for one in team.get(name, "/api/inbox")["notices"] if not one["read"]]
-
-
-def question(team, form, path, **fields):
-    """What a page asks before it takes this form."""
-    answer = team.clients["meg"].post(
-        f"/projects/{team.project}{path}", data=form | fields, headers={"X-Requested-With": "form"}
-    )
-    assert answer.json["code"] == "unconfirmed"
-    return answer.json["message"]
+from treegloss.services import lessons
 
 
 def test_only_the_lifecycle_changes_a_status():

@@ -4,7 +4,6 @@
 """
 
 import sys
-from datetime import timedelta
 from typing import NamedTuple
 
 import pytest
@@ -18,18 +17,16 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from sqlalchemy import update
-from tests.lifecycle import rules
+from tests.lifecycle import rules, steps
 from tests.lifecycle.team import JUDGES, PEOPLE, ROLES, Team, marks
 from tests.support.editor import base
 
 from treegloss.services import accounts
-from treegloss.store.columns import now
-from treegloss.store.tables import Event, Lease, Revision, Snapshot
+from treegloss.store.tables import Event, Revision, Snapshot
 
 people, judges, numbers = st.sampled_from(PEOPLE), st.sampled_from(JUDGES), st.integers(0, 11)
 groups = st.lists(people, min_size=1, max_size=3, unique=True)
-overlaps = st.sampled_from([(100, 2), (100, 2), (100, 3), (50, 2), (0, 2)])
+overlaps = st.sampled_from([(100, 2), (0, 2), (100, 2), (100, 3), (50, 2), (0, 2)])
 
 
 class Question(NamedTuple):
@@ -67,13 +64,19 @@ class Lifecycle(RuleBasedStateMachine):
         assert not (item and item["locked"]), "a sentence was handed out that cannot be worked on"
         return item
 
-    @initialize(size=st.integers(2, 4), overlap=overlaps, users=st.none() | st.permutations(PEOPLE))
-    def start(self, size, overlap, users):
+    @initialize(
+        size=st.integers(2, 4),
+        overlap=overlaps,
+        users=st.none() | st.permutations(PEOPLE),
+        head_start=st.sampled_from([1, 2, 0]),
+    )
+    def start(self, size, overlap, users, head_start):
         self.team.add_sentences(size)
         if users:
             self.assign(users[: overlap[1]], size, overlap, again=False)
         else:
             self.plan(overlap)
+        self.work((users or PEOPLE)[: overlap[1]], head_start)
 
     # The annotators
 
@@ -162,6 +165,13 @@ class Lifecycle(RuleBasedStateMachine):
                 if before[id].name in told:
                     team.accepted.pop(id, None)
         assert not (before.keys() - team.sentences().keys()) & team.accepted.keys()
+
+    @precondition(lambda self: self.team.kind == "trees" and self.team.accepted)
+    @rule(name=people, number=numbers, verb=st.sampled_from(["join", "split"]))
+    def join_or_split_what_is_accepted(self, name, number, verb):
+        ids = list(self.team.sentences())
+        if accepted := [place for place, id in enumerate(ids) if id in self.team.accepted]:
+            self.join_or_split(name, one_of(accepted, number) - (verb == "join"), False, verb)
 
     # The adjudicators
 
@@ -259,8 +269,7 @@ class Lifecycle(RuleBasedStateMachine):
 
     @rule()
     def leases_run_out(self):
-        with self.team.site.db.write() as session:
-            session.execute(update(Lease).values(expires_at=now() - timedelta(seconds=1)))
+        steps.let_leases_run_out(self.team)
         self.team.sent_back -= {id for id, one in self.team.sentences().items() if not one.wanted}
 
     @rule()

@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.services import names, takeover
+from treegloss.services import departures, names, takeover
 from treegloss.services.permissions import Access, Permission, require_administrator
 from treegloss.services.site import Site
 from treegloss.store.columns import now
@@ -142,6 +142,7 @@ def change(
         if active is not None and active != user.is_active:
             user.is_active = active
             _end_sign_ins(session, user)
+            departures.pass_on_questions(session, site, user.id)
         if was_administrator and not _has_administrator(session):
             raise UserError(f"{user.name} is the only administrator. Appoint another one first.")
         return user

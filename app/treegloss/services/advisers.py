@@ -5,11 +5,10 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treegloss.services import copies, permissions, plans
+from treegloss.services import blind, copies, permissions, plans
 from treegloss.services.permissions import Access, Permission
-from treegloss.store.status import CONFIDENTIAL, Status
+from treegloss.store.status import CONFIDENTIAL, TO_DO, Status
 from treegloss.store.tables import Item, Unblinding, User
-from treegloss.store.work import Batch
 
 
 class Advisers(NamedTuple):
@@ -26,12 +25,13 @@ def of(session: Session, access: Access, row: Item) -> Advisers:
     judges = [user for user in judges if user.id != access.user_id]
     sentence = copies.original(session, row)
     wanted = plans.people_for(session, access.project, sentence)
+    if sentence.status == Status.REFERENCE:
+        tested = select(Item.owner_id).where(Item.original_id == sentence.id, Item.status.in_(TO_DO))
+        return _divided(judges, {user.id for user in judges}.difference(session.scalars(tested)))
     if sentence.status not in CONFIDENTIAL and wanted == 1:
         return Advisers(judges, [])
     unblinded = set(session.scalars(select(Unblinding.user_id).filter_by(item_id=sentence.id)))
-    involved = set(session.scalars(select(Item.owner_id).filter_by(original_id=sentence.id)))
-    if sentence.batch_id:
-        involved |= {one.user_id for one in session.get_one(Batch, sentence.batch_id).assignees}
+    involved = blind.involved(session, sentence)
     outside = [user.id for user in judges if user.id not in involved | unblinded]
     if not sentence.batch_id and sentence.status != Status.SEALED and not sentence.was_seen:
         # Whoever reads a question is never given the sentence, so enough people must be left for it.
@@ -42,7 +42,10 @@ def of(session: Session, access: Access, row: Item) -> Advisers:
         }
         outside.sort(key=lambda user_id: user_id not in managers)
         outside = outside[: max(len(left) - (sentence.wanted or wanted), 0)]
-    now = unblinded.union(outside)
+    return _divided(judges, unblinded.union(outside))
+
+
+def _divided(judges: list[User], now: set[int]) -> Advisers:
     return Advisers(
         [user for user in judges if user.id in now], [user for user in judges if user.id not in now]
     )

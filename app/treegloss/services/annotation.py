@@ -180,7 +180,7 @@ def withdraw(access: Access, item_id: int, stamp: Stamp, base: int | None) -> No
         if error := places.refusal(session, access, item) or revisions.conflict(session, item, base):
             raise error
         old = revisions.newest(session, item)
-        if old is None or not (item.status == Status.ACCEPTED or item.is_standing):
+        if old is None or not _withdrawal(session, access, item):
             raise UserError("This sentence has no accepted annotation to withdraw.")
         action = Action.RETRACT if item.wanted else Action.RETURN if item.kind == "blind" else Action.WITHDRAW
         lifecycle.move(
@@ -228,7 +228,7 @@ def _starting_point(
 
 def _withdrawal(session: Session, access: Access, item: Item) -> str | None:
     """What withdrawing would take away, in words, or None if there is nothing to withdraw."""
-    if not (item.status == Status.ACCEPTED or (item.is_standing and item.status in TO_ADJUDICATE)):
+    if not item.is_accepted or item.status == Status.BLIND:
         return None
     model = task_named(access.project.task).profile.model
     if item.original_id:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, Select, bindparam, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, false, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.services import blind, checks, comparisons, copies, events, leases, places, plans, selection
@@ -51,11 +51,12 @@ def next_in_text(session: Session, access: Access, item: Item) -> Item | None:
 def next_review(session: Session, access: Access, after: Item | None = None) -> Item | None:
     """The first that follows ``after``, else the first of all. Those with identical versions come last."""
     access.require(Permission.ADJUDICATE)
-    waiting = _free(access, after.address if after else 0).where(Item.status.in_(TO_ADJUDICATE))
-    waiting = _first(waiting.where(~blind.withholds(access, Item)))
-    for some in (waiting.where(~comparisons.IS_IDENTICAL), waiting):
-        found = after and session.scalar(some.where(Item.position > after.position))
-        if found := found or session.scalar(some):
+    free = _free(access, after.address if after else 0).where(~blind.withholds(access, Item))
+    differing, is_later = ~comparisons.IS_IDENTICAL, Item.position > after.position if after else false()
+    for which in ((differing, is_later), (differing,), (is_later,), ()):
+        # One status at a time, so that an index gives the order.
+        firsts = (session.scalar(_first(free.where(Item.status == one, *which))) for one in TO_ADJUDICATE)
+        if found := min(filter(None, firsts), key=lambda item: (item.position, item.id), default=None):
             leases.claim(session, access, found)
             events.record(session, access, "serve", found.id, {"reason": "review", "score": None})
             return found

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, or_
+from sqlalchemy import ColumnElement, Select, exists, func, or_
 from sqlalchemy.orm import aliased
 
 from treegloss.services import blind
@@ -25,7 +25,7 @@ def joined(query: Select, item_id: Any) -> Select:
 def readable(user_id: int | None, accesses: Sequence[Access]) -> ColumnElement[bool]:
     """A condition on a ``joined`` query with ``Comment``, for a person with these accesses.
 
-    Of a sentence that is withheld from them, they read what they wrote and what is said on their copy.
+    Of a sentence that is withheld from them, they read their own threads and what is said on their copy.
     """
     alike: dict[tuple[bool, bool], list[Access]] = defaultdict(list)
     for access in accesses:
@@ -34,4 +34,6 @@ def readable(user_id: int | None, accesses: Sequence[Access]) -> ColumnElement[b
         Sentence.project_id.in_([access.project.id for access in some]) & ~blind.withholds(some[0], Sentence)
         for some in alike.values()
     )
-    return or_(Row.owner_id == (user_id or 0), Comment.user_id == (user_id or 0), *in_sight)
+    first, me = aliased(Comment), user_id or 0
+    has_asked = exists().where(first.id == Comment.parent_id, first.user_id == me, Row.original_id.is_(None))
+    return or_(Row.owner_id == me, Comment.user_id == me, has_asked, *in_sight)

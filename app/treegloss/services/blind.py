@@ -4,17 +4,18 @@ Everybody's work on it is in their own copy, so code that knows nothing of copie
 exception is an analysis that was accepted before: it stands, and is hidden only from those who annotate anew.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, false, insert, literal, select
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.services import copies, plans
+from treegloss.services import copies, permissions, plans
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
 from treegloss.store.queries import NotFound
-from treegloss.store.status import CONFIDENTIAL, TO_ADJUDICATE, UNFINISHED, Status
+from treegloss.store.status import CONFIDENTIAL, TO_ADJUDICATE, TO_DO, UNFINISHED, Status
 from treegloss.store.tables import Document, Event, Item, Revision, Unblinding
 from treegloss.store.work import Assignee
 
@@ -50,8 +51,8 @@ def withholds(access: Access, sentence: Any) -> ColumnElement[bool]:
     if access.user is None or not access.can(Permission.ANNOTATE):
         return false()
     could_be_asked = (sentence.status == Status.BLIND) & sentence.was_seen.is_not(True)
-    is_blind = (could_be_asked | _takes_part(access, sentence)) & ~_unblinded(sentence, access.user.id)
-    is_tested = (sentence.status == Status.REFERENCE) & _has_copy(access, sentence)
+    is_blind = (could_be_asked | takes_part(access, sentence)) & ~_unblinded(sentence, access.user.id)
+    is_tested = (sentence.status == Status.REFERENCE) & _has_copy(access, sentence, *TO_DO)
     return sentence.status.in_((*CONFIDENTIAL, Status.REFERENCE)) & (
         is_tested | ((sentence.status != Status.REFERENCE) & is_blind)
     )
@@ -69,24 +70,23 @@ def is_withheld(session: Session, access: Access, sentence: Item) -> bool:
     return session.scalar(select(Item.id).where(Item.id == sentence.id, withholds(access, Item))) is not None
 
 
-def answers_hidden(access: Access) -> Select:
+def answers_hidden(access: Access, among: Collection[int] | None = None) -> Select:
     """The ids of the accepted sentences that this person is to annotate anew, and must not see meanwhile."""
     sentence = aliased(Item)
     is_theirs = exists().where(Revision.id == sentence.revision_id, Revision.user_id == access.user_id)
+    could_be_asked = false() if access.can(Permission.MONITOR) else sentence.batch_id.is_(None)
     return select(sentence.id).where(
-        sentence.project_id == access.project.id,
+        sentence.project_id == access.project.id if among is None else sentence.id.in_(among),
         sentence.status.in_(CONFIDENTIAL),
         sentence.not_before.is_not(None),
-        _takes_part(access, sentence)
-        | (false() if access.can(Permission.MONITOR) else sentence.batch_id.is_(None)),
+        takes_part(access, sentence) | could_be_asked,
         ~_unblinded(sentence, access.user_id),
         ~is_theirs,
     )
 
 
 def is_answer_hidden(session: Session, access: Access, sentence: Item) -> bool:
-    hidden = select(literal(sentence.id).in_(answers_hidden(access)))
-    return sentence.not_before is not None and bool(session.scalar(hidden))
+    return sentence.not_before is not None and bool(session.scalar(answers_hidden(access, [sentence.id])))
 
 
 def revisions(session: Session, access: Access, row: Item) -> ColumnElement[bool]:
@@ -101,17 +101,22 @@ def revisions(session: Session, access: Access, row: Item) -> ColumnElement[bool
     return Revision.item_id.in_([*own, *session.scalars(seen)])
 
 
+def cover(session: Session, access: Access, row: Item) -> Item:
+    """The row that this one must pass for. A check item looks like the sentence that came with it."""
+    if row.kind != "check":
+        return row
+    served = select(Event.item_id).filter_by(
+        project_id=access.project.id, user_id=access.user_id, type="serve"
+    )
+    latest = (
+        session.get(Item, id) for id in session.scalars(served.order_by(Event.id.desc()).limit(2)).all()
+    )
+    return next((one for one in latest if one and one.status != Status.REFERENCE), row)
+
+
 def is_blind(session: Session, access: Access, row: Item) -> bool:
-    """Whether several people annotate it apart, or will. A check item must pass for the sentence after it."""
-    if row.kind == "check":
-        served = select(Event.item_id).filter_by(
-            project_id=access.project.id, user_id=access.user_id, type="serve"
-        )
-        latest = (
-            session.get(Item, id) for id in session.scalars(served.order_by(Event.id.desc()).limit(2)).all()
-        )
-        return any(one and one.status in CONFIDENTIAL for one in latest)
-    sentence = copies.original(session, row)
+    """Whether several people annotate it apart, or will."""
+    sentence = copies.original(session, cover(session, access, row))
     return sentence.status in CONFIDENTIAL or plans.people_for(session, access.project, sentence) > 1
 
 
@@ -126,6 +131,21 @@ def unblind(session: Session, user_id: int | None, *which: ColumnElement[bool]) 
     )
     if user_id:
         session.execute(insert(Unblinding).from_select(["item_id", "user_id"], new))
+
+
+def unblind_onlookers(session: Session, sentence: Item) -> None:
+    """Before a sealed sentence waits for annotators again: those with no part in it could see it."""
+    for user in permissions.members_who_can(session, sentence.project_id, Permission.ADJUDICATE):
+        if user.id not in involved(session, sentence):
+            unblind(session, user.id, Item.id == sentence.id)
+
+
+def involved(session: Session, sentence: Item) -> set[int | None]:
+    """The people that ``takes_part`` is true of."""
+    owners = select(Item.owner_id).filter_by(original_id=sentence.id)
+    return set(
+        session.scalars(owners.union(select(Assignee.user_id).filter_by(batch_id=sentence.batch_id or 0)))
+    )
 
 
 def after_version(session: Session, access: Access, sentence: Item) -> None:
@@ -158,14 +178,16 @@ def document_name(session: Session, access: Access, sentence: Item) -> str:
     return "Practice" if is_practice else session.scalar(served.where(Event.type == "serve").limit(1)) or ""
 
 
-def _takes_part(access: Access, sentence: Any) -> ColumnElement[bool]:
+def takes_part(access: Access, sentence: Any) -> ColumnElement[bool]:
+    """Of a sentence: this person has a copy of it, or is in its batch."""
     own_batches = select(Assignee.batch_id).filter_by(user_id=access.user_id or 0)
     return _has_copy(access, sentence) | (sentence.batch_id.is_not(None) & sentence.batch_id.in_(own_batches))
 
 
-def _has_copy(access: Access, sentence: Any) -> ColumnElement[bool]:
+def _has_copy(access: Access, sentence: Any, *statuses: Status) -> ColumnElement[bool]:
     copy = aliased(Item)
-    return exists().where(copy.original_id == sentence.id, copy.owner_id == (access.user_id or 0))
+    found = exists().where(copy.original_id == sentence.id, copy.owner_id == (access.user_id or 0))
+    return found.where(copy.status.in_(statuses)) if statuses else found
 
 
 def _unblinded(sentence: Any, user_id: int | None) -> ColumnElement[bool]:

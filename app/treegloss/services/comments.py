@@ -49,7 +49,7 @@ def thread(session: Session, access: Access, item: Item) -> Json:
         }
         for c in found
     ]
-    readers = advisers.of(session, access, item)
+    readers = advisers.of(session, access, blind.cover(session, access, item))
     now = [author] if (author := _annotator(session, access, item)) else readers.now
     is_blind = blind.is_blind(session, access, item)
     named = {"now": [user.name for user in now], "later": [user.name for user in readers.later]}
@@ -68,7 +68,9 @@ def add(
         raise UserError(f"An anchor can have at most {MAX_ANCHOR_BYTES} bytes.")
     type = "comment" if flagged is None else "flag"
     with access.site.db.write() as session:
-        item, _ = places.take(session, access, item_id)
+        # An adjudicator's note makes nobody an annotator. Anybody else's must be blind from the start.
+        is_judge = access.can(Permission.ADJUDICATE)
+        item = blind.item(session, access, item_id) if is_judge else places.take(session, access, item_id)[0]
         if not events.find(session, access, stamp, type):
             if flagged is False:
                 _resolve_doubts(session, access, item, text)
@@ -158,7 +160,7 @@ def report_skip(session: Session, access: Access, item: Item) -> None:
 def redeliver(session: Session, access: Access) -> None:
     """Pass on the unanswered questions that only people were told of who can no longer answer them."""
     reply, able = aliased(Comment), permissions.annotators(session, access.project.id)
-    is_told = exists().where(Notice.comment_id == Comment.id, Notice.user_id.in_(able))
+    was_told = exists().where(Notice.comment_id == Comment.id)
     unanswered = (
         select(Comment, Item)
         .join(Item, Item.id == Comment.item_id)
@@ -167,7 +169,8 @@ def redeliver(session: Session, access: Access) -> None:
             Comment.kind.in_(_ASKING),
             ~Comment.is_resolved,
             Comment.id.not_in(select(reply.parent_id).where(reply.parent_id.is_not(None))),
-            ~is_told,
+            was_told,
+            ~was_told.where(Notice.user_id.in_(able)),
         )
     )
     for comment, item in session.execute(unanswered).all():
@@ -177,9 +180,8 @@ def redeliver(session: Session, access: Access) -> None:
 def settle(session: Session, item: Item) -> None:
     """An accept settles skips, and a flag that an import raised. A person's doubt stays."""
     if item.skipped_at:
-        inbox.settle(
-            session, Notice.item_id == item.address, Notice.kind == "skip", Notice.comment_id.is_(None)
-        )
+        own = [Notice.actor_id == item.owner_id] if item.original_id else []
+        inbox.settle(session, Notice.item_id.in_(_with_copies(item.address)), Notice.kind == "skip", *own)
     if item.is_flagged and not session.scalar(_doubts(item).where(Comment.is_resolved.is_not(True))):
         item.is_flagged = False
 

@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from treegloss.progress import Progress
-from treegloss.services import revisions
+from treegloss.services import copies, revisions
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import task_named
 from treegloss.store.comparisons import AgreementTerm, VersionPair
@@ -44,6 +44,8 @@ def refresh(session: Session, sentence: Item) -> None:
         for row in rows
         if row.status == Status.ACCEPTED and row.revision_id
     }
+    if (other := rival(session, sentence)) and current:
+        current[sentence.id] = other.analysis
     sentence.edits_now = None
     if len(current) > 1 and current != {id: revision.analysis for id, revision in independent.items()}:
         compare = task_named(session.get_one(Project, sentence.project_id).task).compare
@@ -61,6 +63,13 @@ def run(access: Access, job: Job, progress: Progress) -> None:
             session.execute(delete(VersionPair).where(VersionPair.item_id.in_(ids)))
             for sentence in session.scalars(select(Item).where(Item.id.in_(ids))).all():
                 refresh(session, sentence)
+
+
+def rival(session: Session, sentence: Item) -> Revision | None:
+    """The accepted analysis that an adjudication would replace, if it is not among the versions."""
+    standing = revisions.newest(session, sentence) if sentence.is_standing else None
+    given = (version.revision.analysis for version in copies.versions(session, sentence))
+    return standing if standing and standing.analysis not in given else None
 
 
 def has_informed(session: Session, sentence: Item) -> bool:

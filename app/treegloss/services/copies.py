@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
-from treegloss.services import items
+from treegloss.services import items, revisions
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import FINISHED_PURPOSES, task_named
 from treegloss.store import schema
@@ -82,7 +82,7 @@ def start(session: Session, access: Access, sentence: Item) -> Start:
     nobodys = select(Revision).filter_by(item_id=sentence.id).order_by(Revision.id)
     revision = None
     for one in session.scalars(nobodys) if sentence.revision_id else ():
-        if one.user_id is not None or one.kind in ("import", "accept", "adjudicate"):
+        if one.user_id is not None or one.kind in revisions.BY_PEOPLE:
             break
         revision = one
     return Start(sentence.source, sentence.is_analysed, revision)
@@ -113,11 +113,19 @@ def make(session: Session, access: Access, sentence: Item, user_id: int | None, 
     return made
 
 
+def take_up(session: Session, access: Access, copy: Item, revision: Revision) -> None:
+    """Let a copy go on from a revision of its sentence."""
+    copy.revision_id = revision.id
+    revisions.follow(session, access, copy, revision.analysis)
+
+
 def dissolve(session: Session, copy: Item) -> None:
-    """Remove a copy that has no revisions of its own. Its drafts and comments go to the sentence."""
+    """Remove a copy that holds no finished work of its own. All that refers to it goes to its sentence."""
     session.execute(delete(Lease).filter_by(item_id=copy.id))
     drafted = select(Draft.user_id).filter_by(item_id=copy.id).scalar_subquery()
     session.execute(delete(Draft).where(Draft.item_id == copy.original_id, Draft.user_id.in_(drafted)))
+    # Any revision of its own is a change to the whole corpus, made to what it started from.
+    session.execute(delete(Revision).filter_by(item_id=copy.id))
     for column in schema.referrers("items"):
         if column.foreign_keys:
             session.execute(update(column.table).where(column == copy.id).values({column: copy.original_id}))

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from treegloss.errors import UserError
 from treegloss.services import documents, encodings, events, jobs, lessons, names
 from treegloss.services.permissions import Access, Permission
-from treegloss.store import queries, walk
+from treegloss.store import walk
 from treegloss.store.columns import now
 from treegloss.store.queries import NotFound
 from treegloss.store.status import Status
@@ -35,7 +35,7 @@ def delete_document(access: Access, document_id: int, name: str) -> Document:
         _confirm(name, document.name, "document")
         document.deleted_at = now()
         documents.show(session, access, document, False)
-        annotated = queries.IS_ACCEPTED | (Item.status == Status.REVIEW)
+        annotated = Item.is_accepted | (Item.status == Status.REVIEW)
         if session.scalar(select(Item.id).filter_by(document_id=document.id).where(annotated).limit(1)):
             # Forgetting leaves a trace in trained weights, and the old snapshot still holds the sentences.
             lessons.retrain(session, access)

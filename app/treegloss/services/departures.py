@@ -1,6 +1,7 @@
 """What follows when somebody's role in a project changes, so that no work is left waiting for them."""
 
 from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Select, delete, func, select
 from sqlalchemy.orm import Session
@@ -10,9 +11,12 @@ from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.store.columns import now, unindexed
 from treegloss.store.people import Invitation
 from treegloss.store.status import Status
-from treegloss.store.tables import Item, Lease, Member
+from treegloss.store.tables import Item, Lease, Member, Project, User
 from treegloss.store.work import Assignee, Batch
 from treegloss.wording import counted
+
+if TYPE_CHECKING:
+    from treegloss.services.site import Site
 
 
 def follow(session: Session, access: Access, user_id: int, was: str | None, role: str | None) -> None:
@@ -24,6 +28,19 @@ def follow(session: Session, access: Access, user_id: int, was: str | None, role
         blind.unblind(session, user_id, Item.project_id == access.project.id)
     if could != can:
         comments.redeliver(session, access)
+
+
+def pass_on_questions(session: Session, site: "Site", user_id: int) -> None:
+    """After an account has been deactivated."""
+    for project in session.scalars(select(Project).join(Member).where(Member.user_id == user_id)).all():
+        comments.redeliver(session, Access(site, None, project, None))
+
+
+def leave_all(site: "Site", user: User) -> None:
+    """Before an account is erased."""
+    with site.db.write() as session:
+        for project in session.scalars(select(Project).join(Member).where(Member.user_id == user.id)).all():
+            _hand_back(session, Access(site, None, project, None), user.id)
 
 
 def consequences(access: Access) -> dict[int, str]:

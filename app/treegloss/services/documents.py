@@ -15,7 +15,7 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.store.columns import now
 from treegloss.store.people import DOCUMENT_ORDER
 from treegloss.store.queries import NotFound
-from treegloss.store.status import CONFIDENTIAL, Status
+from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Job
 
 MAX_NAME = 200
@@ -79,13 +79,9 @@ def announce(session: Session, access: Access, document: Document) -> None:
         .order_by(Item.position)
         .limit(lessons.MAX_LESSONS + 1)
     )
-    learned = (
-        Item.status == Status.ACCEPTED,
-        Item.status == Status.REVIEW,
-        Item.status.in_(CONFIDENTIAL) & Item.is_standing.is_(True) & Item.not_before.is_(None),
-    )
-    sentences = [sentence for which in learned for sentence in session.scalars(own.where(which))]
-    keys = [key for sentence in sentences for key in sorted(lifecycle.known(session, sentence))]
+    learned = (Item.is_learned, Item.status == Status.REVIEW)
+    sentences = {sentence.id: sentence for which in learned for sentence in session.scalars(own.where(which))}
+    keys = [key for sentence in sentences.values() for key in sorted(lifecycle.known(session, sentence))]
     taught: list[lessons.Change] = [(None, key) if document.is_visible else (key, None) for key in keys]
     lifecycle.disclose_batches(session, access, taught)
     lessons.teach_many(session, access, taught)

@@ -7,12 +7,23 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.services import accounts, deletion, lessons, lifecycle, mentions, names, revisions, uploads
+from treegloss.services import (
+    accounts,
+    deletion,
+    departures,
+    lessons,
+    lifecycle,
+    mentions,
+    names,
+    revisions,
+    uploads,
+    versions,
+)
 from treegloss.services.lifecycle import Action
 from treegloss.services.permissions import Access, require_administrator
 from treegloss.services.search import consistency, segments
 from treegloss.services.site import Site
-from treegloss.services.tasks import task_named
+from treegloss.services.tasks import FINISHED_PURPOSES, task_named
 from treegloss.store import blobs, queries, schema, walk
 from treegloss.store.columns import now
 from treegloss.store.search import Segment
@@ -74,6 +85,7 @@ def from_server(
     if name is not None and names.key(name) != user.key:
         raise UserError(f"Nobody was erased. To erase this person, type their name: {user.name}")
     accounts.change(site, actor, user_id, active=False)
+    departures.leave_all(site, user)
     _leave_studies(site, user)
     if keep_annotations:
         with site.db.write() as session:
@@ -162,6 +174,10 @@ def _take_back(session: Session, access: Access, user: User, item_ids: Sequence[
         (is_withdrawal & (base.user_id == user.id)) | (~is_withdrawal & (Revision.user_id == user.id))
     )
     gone = session.scalars(own).all()
+    uploaded = select(Item).join(Revision, Revision.item_id == Item.id).where(Revision.id.in_(gone))
+    for item in session.scalars(uploaded.where(Revision.kind == "import", Revision.base_id.is_(None))).all():
+        if item.document.purpose in FINISHED_PURPOSES:  # The file itself was their work.
+            item.source, item.is_analysed = task_named(access.project.task).bare(item.source), False
     for column in schema.referrers("revisions"):
         table = column.table
         if table.name == "events":  # Only the sentence's id has an index there.
@@ -185,14 +201,21 @@ def _take_back(session: Session, access: Access, user: User, item_ids: Sequence[
 
 
 def _fall_back(session: Session, access: Access, item: Item, left: Revision | None) -> None:
-    if item.document.purpose in ("seed", "finished") and not left:  # The file itself was their work.
-        item.source, item.is_analysed = task_named(access.project.task).bare(item.source), False
+    """To the latest revision by somebody else. The caller has the model trained again."""
     revisions.follow(session, access, item, left.analysis if left else item.source)
-    is_adjudicated = item.wanted and item.status == Status.ACCEPTED
-    # The caller has the model trained again.
-    lifecycle.move(session, access, item, Action.RETRACT if is_adjudicated else Action.ERASE, taught=[])
-    if left and left.kind != "withdraw" and item.status == Status.OPEN:
-        lifecycle.move(session, access, item, Action.IMPORT, taught=[])
+    last = next((one for one in revisions.chain(session, item) if one.kind in revisions.BY_PEOPLE), None)
+    if last is None or last.kind == "withdraw":
+        action = Action.RETRACT if item.wanted else Action.ERASE
+    elif item.wanted:
+        action = (
+            Action.DISPUTE if item.status == Status.ACCEPTED and last.kind != "adjudicate" else Action.REVISE
+        )
+    else:
+        action = Action.REVISE if item.is_accepted else Action.IMPORT
+    if item.status != Status.REPLACED:
+        lifecycle.move(session, access, item, action, taught=[])
+    if item.is_standing and last and last.kind != "adjudicate":
+        versions.make_first(session, access, item, [])
 
 
 def _remove_outputs(site: Site, project_ids: Collection[int | None] | None = None) -> None:

@@ -84,7 +84,7 @@ def _revision(session: Session, access: Access, item: Item, revision_id: int) ->
 def _entry(session: Session, access: Access, item: Item, revision: Revision, ids: list[int]) -> Json:
     row = session.get_one(Item, revision.item_id)
     before = _before(session, row, revision, ids)
-    is_current = row.revision_id == revision.id and (row.status == Status.ACCEPTED or bool(row.is_standing))
+    is_current = row.revision_id == revision.id and row.is_accepted
     may_change = access.can(Permission.ANNOTATE) and item.status != Status.REPLACED
     may_change = may_change and not places.refusal(session, access, item)
     is_restorable = not is_current if row is item else not item.original_id and item.status != Status.BLIND
@@ -113,7 +113,7 @@ def _before(session: Session, row: Item, revision: Revision, ids: list[int]) -> 
 
 def _changed_by(session: Session, item: Item, revision: Revision) -> str | None:
     """Who made a change to the whole corpus. The revision stays its annotator's."""
-    if revision.kind in ("import", "accept", "restore", "withdraw", "adjudicate"):
+    if revision.kind in revisions.BY_PEOPLE:
         return None
     event = select(User.name).join(Event, Event.user_id == User.id)
     return session.scalar(

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 
 from treegloss.services import documents
 from treegloss.services.permissions import Access, Permission
-from treegloss.store.queries import IS_ACCEPTED
 from treegloss.store.status import Status
 from treegloss.store.studies import Participant, Study
 from treegloss.store.tables import Comment, Document, Draft, Event, Item, Project, Revision, User
@@ -55,7 +54,7 @@ def of_person(site: "Site", user_id: int) -> tuple[Counts, Counts]:
     current = select(Item.id).join(Revision, Revision.id == Item.revision_id)
     current = current.where(Revision.user_id == user_id, Item.project_id.in_(projects))
     annotations = {
-        "accepted sentence": current.where(Item.original_id.is_(None), IS_ACCEPTED),
+        "accepted sentence": current.where(Item.original_id.is_(None), Item.is_accepted),
         "blind version": current.where(_IS_VERSION),
     }
     traces = {
@@ -76,7 +75,7 @@ def _in_documents(ids: Select) -> dict[str, Select]:
 
     return {
         "sentence": sentences.where(Item.status != Status.REPLACED),
-        "accepted annotation": sentences.where(IS_ACCEPTED),
+        "accepted annotation": sentences.where(Item.is_accepted),
         "blind version": select(Item.id).where(Item.original_id.in_(sentences.correlate(None)), _IS_VERSION),
         "draft": select(Draft.item_id).where(on_them(Draft.item_id.expression)),
         "comment": select(Comment.id).where(on_them(Comment.item_id.expression)),

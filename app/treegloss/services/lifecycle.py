@@ -19,7 +19,7 @@ from treegloss.services.lessons import Change
 from treegloss.services.permissions import Access
 from treegloss.store import queries
 from treegloss.store.columns import now, unindexed
-from treegloss.store.status import SHARED, TO_ADJUDICATE, TO_DO, UNFINISHED, Status
+from treegloss.store.status import CONFIDENTIAL, SHARED, TO_ADJUDICATE, TO_DO, UNFINISHED, Status
 from treegloss.store.tables import Item, Json, Revision
 
 
@@ -87,10 +87,10 @@ TRANSITIONS = {
     Action.RESUME: Transition(_to(_S.BLIND, *TO_ADJUDICATE)),
     Action.ADJUDICATE: Transition(_to(_S.ACCEPTED, *TO_ADJUDICATE, _S.ACCEPTED), "accept", "adjudicate"),
     Action.DISPUTE: Transition({_S.ACCEPTED: _S.REVIEW}),
-    Action.RETRACT: Transition({_S.ACCEPTED: _S.REVIEW} | _staying(*TO_ADJUDICATE), "withdraw", "withdraw"),
+    Action.RETRACT: Transition({_S.ACCEPTED: _S.REVIEW} | _staying(*SHARED), "withdraw", "withdraw"),
     Action.REVISE: Transition(_staying(*TO_DO, *SHARED, _S.ACCEPTED), "revise", "revise"),
     Action.REPLACE: Transition(_to(_S.REPLACED, *TO_DO, _S.ACCEPTED)),
-    Action.ERASE: Transition(_to(_S.OPEN, *TO_DO, _S.ACCEPTED) | _staying(*SHARED, _S.REPLACED)),
+    Action.ERASE: Transition(_to(_S.OPEN, *TO_DO, _S.ACCEPTED)),
 }
 
 
@@ -143,6 +143,10 @@ def move(
         is_informed = row.kind == "blind" and _is_informed(session, sentence, row, action)
         revision = revisions.append(session, access, row, stored.analysis, kind, stored.author, stored.job_id)
         revision.is_informed = is_informed or None
+        if action is Action.REVISE and row.is_standing:
+            for version in copies.versions(session, row):
+                if version.copy.revision_id == revision.base_id:
+                    copies.take_up(session, access, version.copy, revision)
     if logged:
         type = logged.type or transition.event
         assert type, action
@@ -166,8 +170,8 @@ def move(
 
 def known(session: Session, sentence: Item) -> set[int]:
     """The revisions by which the model knows a sentence. ``queries.accepted`` says the same of all."""
-    if sentence.status == Status.ACCEPTED or sentence.is_standing:
-        return {sentence.revision_id} if sentence.revision_id and not _is_forgotten(sentence) else set()
+    if sentence.is_accepted:
+        return {sentence.revision_id} if sentence.revision_id and sentence.is_learned else set()
     if sentence.status == Status.REVIEW:
         return {version.revision.id for version in copies.versions(session, sentence)}
     return set()
@@ -208,14 +212,14 @@ def _shift(session: Session, row: Item, action: Action) -> None:
     row.status = new
     if action in (Action.SHARE, Action.DISPUTE):
         row.is_standing = old == Status.ACCEPTED or None
-    elif new not in SHARED or action in (Action.RETRACT, Action.ERASE):
+    elif new not in SHARED or action is Action.RETRACT:
         row.is_standing = None
-    if new == Status.REVIEW or not row.is_standing:
+    if new not in CONFIDENTIAL:
         row.not_before = None
-    if row.wanted and (Status.REVIEW in (old, new) or action is Action.ADJUDICATE):
+    if row.wanted and (Status.REVIEW in (old, new) or action in (Action.ADJUDICATE, Action.RETRACT)):
         row.was_seen = True
     if action is Action.UNSHARE:
-        row.wanted = None
+        row.wanted = row.was_seen = row.edits_now = None
     if action in (Action.SKIP, Action.RETURN):
         row.skipped_at = copies.original(session, row).skipped_at = now()
     if action is Action.SKIP or new != old:
@@ -227,6 +231,7 @@ def _follow_copies(session: Session, sentence: Item, action: Action, has_lost_ve
     if sentence.status == Status.ACCEPTED and action is Action.IMPORT:
         _shift(session, sentence, Action.DISPUTE)
     if sentence.status in TO_ADJUDICATE and has_lost_version:
+        blind.unblind_onlookers(session, sentence)
         _shift(session, sentence, Action.RESUME)
     if sentence.status == Status.BLIND:
         finished, begun = copies.places_taken(session, sentence)
@@ -236,13 +241,8 @@ def _follow_copies(session: Session, sentence: Item, action: Action, has_lost_ve
             _shift(session, sentence, Action.COMPLETE)
     if sentence.status == Status.SEALED:
         sentence.is_flagged |= any(version.copy.is_flagged for version in copies.versions(session, sentence))
-        is_public = sentence.is_standing and not _is_forgotten(sentence)
-        if is_public or not _has_work_left(session, sentence.project_id, sentence.batch_id):
+        if sentence.is_learned or not _has_work_left(session, sentence.project_id, sentence.batch_id):
             _shift(session, sentence, Action.DISCLOSE)
-
-
-def _is_forgotten(sentence: Item) -> bool:
-    return sentence.status != Status.ACCEPTED and sentence.not_before is not None
 
 
 def _is_informed(session: Session, sentence: Item, copy: Item, action: Action) -> bool:

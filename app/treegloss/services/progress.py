@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sqlalchemy import Integer, cast, exists, func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.services import batches, snapshots
@@ -10,7 +10,7 @@ from treegloss.services.permissions import Access
 from treegloss.store import queries
 from treegloss.store.columns import unindexed
 from treegloss.store.people import DOCUMENT_ORDER
-from treegloss.store.status import SHARED, Status
+from treegloss.store.status import CONFIDENTIAL, Status
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Document, Item, Job, Json, Member, Revision, Unlearnable, User
 
@@ -27,7 +27,7 @@ def documents(access: Access, references: bool = False) -> list[Json]:
     imported = imported.where(Document.is_visible | Document.archived_at.is_not(None))
     imported = imported.order_by(*DOCUMENT_ORDER)
     imported = imported if references else imported.where(Document.purpose != "reference")
-    counts = select(Item.document_id, Item.status, func.count(), func.sum(cast(Item.is_flagged, Integer)))
+    kinds = (Item.document_id, Item.status, Item.is_flagged, Item.is_standing)
     with access.site.db.read() as session:
         found: dict[int, Json] = {
             document.id: {
@@ -36,22 +36,18 @@ def documents(access: Access, references: bool = False) -> list[Json]:
             }
             for document in session.scalars(imported)
         }
-        counts = counts.where(Item.document_id.in_(found)).group_by(Item.document_id, Item.status)
-        for document_id, status, count, flagged in session.execute(counts):
-            row = found[document_id]
-            if status != Status.REPLACED:
-                row["total"] += count
-            if status.listed in STATUSES:
-                row[status.listed] += count
-                row["flagged"] += flagged
-        if shared := [id for id, row in found.items() if row["blind"] or row["review"]]:
-            standing = select(Item.document_id, Item.status, func.count()).group_by(
-                Item.document_id, Item.status
-            )
-            standing = standing.where(Item.document_id.in_(shared), Item.status.in_(SHARED))
-            for document_id, status, count in session.execute(standing.where(Item.is_standing.is_(True))):
-                for key in ("accepted", *(STANDING if status == Status.BLIND else STANDING[:1])):
-                    found[document_id][key] += count
+        counts = select(*kinds, func.count()).where(Item.document_id.in_(found)).group_by(*kinds)
+        for document_id, status, is_flagged, is_standing, count in session.execute(counts):
+            keys = {
+                "total": status != Status.REPLACED,
+                status.listed: status.listed in STATUSES,
+                "accepted": status == Status.ACCEPTED or is_standing,
+                "flagged": is_flagged and status.listed in STATUSES,
+                "standing": is_standing,
+                "standing_blind": is_standing and status == Status.BLIND,
+            }
+            for key in filter(keys.get, keys):
+                found[document_id][key] += count
     return list(found.values())
 
 
@@ -113,20 +109,15 @@ def model_status(access: Access, counts: Json) -> Json:
             .select_from(Unlearnable)
             .join(Revision, Revision.id == Unlearnable.revision_id)
             .join(Item, (Item.id == Revision.item_id) & (Item.revision_id == Revision.id))
-            .where(Unlearnable.model_id == model.id, queries.IS_ACCEPTED)
+            .where(Unlearnable.model_id == model.id, Item.is_accepted)
         ).all()
         training, failure = _training(session, access.project.id)
         size = counts["seed"] + counts["accepted"] - len(left_out)
         if counts["blind"] or counts["review"]:
-            shared = select(func.count()).where(
-                queries.in_project(access.project.id), Item.status.in_(SHARED)
-            )
-            size -= (
-                session.scalar(shared.where(Item.is_standing.is_(True), Item.not_before.is_not(None))) or 0
-            )
-            size += (
-                session.scalar(shared.where(Item.id.in_(queries.learned_by_versions(access.project.id)))) or 0
-            )
+            corpus = select(func.count()).where(queries.in_project(access.project.id))
+            forgotten = corpus.where(Item.status.in_(CONFIDENTIAL), Item.is_accepted, ~Item.is_learned)
+            by_versions = corpus.where(Item.status == Status.REVIEW, Item.is_standing.is_not(True))
+            size += (session.scalar(by_versions) or 0) - (session.scalar(forgotten) or 0)
     return {
         "version": f"{model.snapshot_id or 0}.{model.version}",
         "guides": snapshot.guides if snapshot else [],

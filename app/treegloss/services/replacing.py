@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from treegloss.errors import UserError
+from treegloss.errors import Unconfirmed, UserError
 from treegloss.services import encodings, events, leases, lessons, lifecycle, places
 from treegloss.services.events import Stamp
 from treegloss.services.items import Replaced, text_columns
@@ -16,25 +16,6 @@ from treegloss.services.tasks import task_named
 from treegloss.store.columns import now
 from treegloss.store.status import SHARED, Status
 from treegloss.store.tables import Comment, Draft, Item, Json, Revision
-
-
-class Unconfirmed(UserError):
-    """A split or a join would take accepted analyses away, and nobody has confirmed that."""
-
-    code = "unconfirmed"
-
-    def __init__(self, session: Session, access: Access, accepted: Sequence[Item], parts: int) -> None:
-        def named(item: Item) -> str:
-            author = session.get_one(Revision, item.revision_id).user
-            return f"{item.name} (by {author.name})" if author else item.name
-
-        which, model = " and ".join(map(named, accepted)), task_named(access.project.task).profile.model
-        said = f"Sentence {which} is" if len(accepted) == 1 else f"Sentences {which} are"
-        new = "new sentence is" if parts == 1 else "new sentences are"
-        super().__init__(
-            f"{said} accepted, and will leave the downloads and the {model} until the {new} accepted. "
-            "The analysis is carried over, and stays in the history."
-        )
 
 
 class Part(NamedTuple):
@@ -68,7 +49,7 @@ def replace(
         if other := leases.holder(session, access, item):
             raise UserError(f"{other.name} is working on sentence {item.name}. Try again later.")
     if not is_confirmed and (accepted := [item for item in old if item.status == Status.ACCEPTED]):
-        raise Unconfirmed(session, access, accepted, len(new))
+        raise Unconfirmed(_warning(session, access, accepted, len(new)))
     first = old[0]
     following = select(func.min(Item.position)).where(
         Item.project_id == first.project_id, Item.position > first.position
@@ -109,3 +90,17 @@ def replace(
     data = {"old": [item.id for item in old], "new": [item.id for item in made]}
     events.record(session, access, "replace", first.id, data, stamp)
     return made
+
+
+def _warning(session: Session, access: Access, accepted: Sequence[Item], parts: int) -> str:
+    def named(item: Item) -> str:
+        author = session.get_one(Revision, item.revision_id).user
+        return f"{item.name} (by {author.name})" if author else item.name
+
+    which, model = " and ".join(map(named, accepted)), task_named(access.project.task).profile.model
+    said = f"Sentence {which} is" if len(accepted) == 1 else f"Sentences {which} are"
+    new = "new sentence is" if parts == 1 else "new sentences are"
+    return (
+        f"{said} accepted, and will leave the downloads and the {model} until the {new} accepted. "
+        "The analysis is carried over, and stays in the history."
+    )

@@ -12,6 +12,7 @@ from treegloss.services import (
     assignment,
     blind,
     comments,
+    comparisons,
     copies,
     events,
     leases,
@@ -48,6 +49,7 @@ def of(session: Session, access: Access, item: Item) -> Review | None:
     ):
         return None
     found = [version.revision for version in copies.versions(session, item)]
+    found += filter(None, [comparisons.rival(session, item)] if found else [])
     return Review(item, found) if found and not blind.is_withheld(session, access, item) else None
 
 
@@ -61,11 +63,20 @@ def _alike(merger: Merger, count: int) -> list[list[int]]:
 def describe(access: Access, review: Review, merger: Merger) -> Json:
     with access.site.db.read() as session:
         present = permissions.annotators(session, access.project.id)
-    alike = _alike(merger, len(review.versions))
+        rival = comparisons.rival(session, review.sentence)
+    alike, rival_id = _alike(merger, len(review.versions)), rival.id if rival else None
+
+    def called(one: Revision) -> str:
+        return (one.user.name if one.user else NOBODY) + " (accepted now)" * (one.id == rival_id)
+
     return {
         "versions": [
-            {**revisions.describe(one), "user": one.user.name if one.user else NOBODY}
-            | {"user_id": one.user_id, "can_go_back": one.user_id in present, "analysis": one.analysis}
+            {**revisions.describe(one), "user": called(one)}
+            | {
+                "user_id": one.user_id,
+                "can_go_back": one.user_id in present and one.id != rival_id,
+                "analysis": one.analysis,
+            }
             for one in review.versions
         ],
         "disputes": [

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from treegloss.services import lessons, lifecycle
+from treegloss.services import copies, lessons, lifecycle
 from treegloss.services.lifecycle import Action, Logged, Stored
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
-from treegloss.store.status import Status
 from treegloss.store.tables import Item, Json, Revision
 
 BATCH = 100
@@ -32,7 +31,10 @@ def revise_many(
             taught: list[lessons.Change] = []
             for item_id, base, analysis in changes[start : start + BATCH]:
                 item = session.get_one(Item, item_id)
-                if (item.status == Status.ACCEPTED or item.is_standing) and item.revision_id == base:
+                sentence = copies.original(session, item)
+                if sentence.is_standing and sentence.revision_id == item.revision_id:
+                    item = sentence  # A version that is the accepted analysis itself follows that.
+                if item.is_accepted and item.revision_id == base:
                     author = session.scalar(select(Revision.user_id).filter_by(id=base))
                     stored = Stored(analysis, author, kind, job_id)
                     logged = Logged({**(data or {}), "kind": kind})

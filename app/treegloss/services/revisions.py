@@ -11,6 +11,9 @@ from treegloss.services.tasks import task_named
 from treegloss.store.status import Status
 from treegloss.store.tables import Item, Json, Revision
 
+BY_PEOPLE = ("import", "accept", "restore", "withdraw", "adjudicate")
+"""The kinds of revision that are somebody's work on one sentence. The others come from changes to many."""
+
 
 class Stale(UserError):
     code = "stale"

@@ -46,7 +46,7 @@ def find(access: Access, wanted: Filter, page: int) -> tuple[list[Json], int]:
         ).all()
         rows = session.execute(
             select(Item, User.name, Revision.created_at)
-            .outerjoin(Revision, (Revision.id == Item.revision_id) & queries.IS_ACCEPTED)
+            .outerjoin(Revision, (Revision.id == Item.revision_id) & Item.is_accepted)
             .outerjoin(User, User.id == Revision.user_id)
             .where(Item.id.in_(ids))
             .order_by(*queries.READING_ORDER)
@@ -81,7 +81,7 @@ def _matching(access: Access, wanted: Filter) -> Select:
     seed = queries.IS_SEED
     conditions = {
         **{name: Item.status.in_(listed_as(name)) for name in ("open", "skipped", "blind", "review")},
-        "accepted": queries.IS_ACCEPTED & ~seed,
+        "accepted": Item.is_accepted & ~seed,
         "flagged": Item.is_flagged,
         "draft": Item.id.in_(_drafted(access)),
         "seed": seed,
@@ -97,7 +97,7 @@ def _matching(access: Access, wanted: Filter) -> Select:
     if wanted.annotator:
         theirs = select(Revision.id).filter_by(user_id=wanted.annotator)
         versions = select(_copy.original_id).filter_by(owner_id=wanted.annotator, status=Status.ACCEPTED)
-        query = query.where((queries.IS_ACCEPTED & Item.revision_id.in_(theirs)) | Item.id.in_(versions))
+        query = query.where((Item.is_accepted & Item.revision_id.in_(theirs)) | Item.id.in_(versions))
     if text := names.key(wanted.text):
         query = query.where(Item.search_text.contains(text, autoescape=True))
     return query

@@ -42,7 +42,7 @@ def sources(access: Access) -> list[tuple[Document, int]]:
     """The documents that have analyses, each with their number."""
     access.require(Permission.RESEARCH)
     count = select(func.count()).where(
-        Item.document_id == Document.id, Item.status.in_((Status.ACCEPTED, Status.REFERENCE))
+        Item.document_id == Document.id, Item.is_accepted | (Item.status == Status.REFERENCE)
     )
     query = select(Document, count.scalar_subquery()).filter_by(project_id=access.project.id, is_visible=True)
     with access.site.db.read() as session:

@@ -7,7 +7,7 @@ from more_itertools import sliced
 from sqlalchemy import ColumnElement, Select, exists, select
 from sqlalchemy.orm import Session, aliased
 
-from treegloss.services import copies, leases, lessons, lifecycle, revisions
+from treegloss.services import copies, leases, lessons, lifecycle, plans, revisions
 from treegloss.services.lessons import Change
 from treegloss.services.lifecycle import Action, Logged, Stored
 from treegloss.services.permissions import Access, Permission
@@ -27,17 +27,21 @@ def add(
 ) -> bool:
     """Bring in somebody's finished analysis from a file, unless they have one here. It takes nothing away.
 
-    It is the annotation of a sentence that nobody has accepted or is working on, and otherwise a version.
+    It is a version if somebody else has accepted the sentence, holds it or is to annotate it.
     """
     current, own = revisions.newest(session, sentence), copies.of(session, sentence, user_id)
     is_theirs = current and current.user_id == user_id and not sentence.wanted
-    if is_theirs or sentence.status == Status.REPLACED or (own and sentence.wanted):
+    if (
+        is_theirs
+        or sentence.status == Status.REPLACED
+        or (own and own.status in (Status.ACCEPTED, Status.RETURNED))
+    ):
         return False
-    row = sentence
+    row, planned = sentence, plans.people_for(session, access.project, sentence) if sentence.batch_id else 1
     lease = session.scalar(select(Lease).where(Lease.item_id == sentence.id, Lease.expires_at > now()))
     holder = lease.user_id if lease and lease.user_id != user_id and sentence.status in TO_DO else None
-    if not sentence.wanted and (holder or sentence.status == Status.ACCEPTED):
-        _share(session, access, sentence, 2, holder, taught)
+    if not sentence.wanted and (holder or planned > 1 or sentence.status == Status.ACCEPTED):
+        _share(session, access, sentence, max(planned, 2), holder, taught)
     if sentence.wanted:
         row = own or copies.make(session, access, sentence, user_id)
     lifecycle.move(session, access, row, Action.IMPORT, Stored(analysis, user_id), taught=taught)
@@ -77,7 +81,7 @@ def waiting(access: Access) -> Counter[str]:
 def stop_waiting(access: Access) -> Counter[str]:
     """Go on without the annotators who have not come, and return the same counts."""
     access.require(Permission.MANAGE)
-    return Counter({name: _give_up(access, ids) for name, ids in _stuck(access).items()})
+    return Counter({name: _give_up(access, ids, name == "accepted") for name, ids in _stuck(access).items()})
 
 
 def outcome(counts: Counter[str], is_done: bool) -> str:
@@ -94,7 +98,7 @@ def outcome(counts: Counter[str], is_done: bool) -> str:
 
 def call_off(access: Access, batch_id: int) -> int:
     """Ask for no more versions of a batch's accepted sentences, if nobody has begun one."""
-    return _give_up(access, _stuck(access)["accepted"].where(Item.batch_id == batch_id))
+    return _give_up(access, _stuck(access)["accepted"].where(Item.batch_id == batch_id), True)
 
 
 def release(session: Session, access: Access, row: Item, taught: list[Change]) -> None:
@@ -112,6 +116,17 @@ def release(session: Session, access: Access, row: Item, taught: list[Change]) -
         lifecycle.move(session, access, row, Action.FREE, taught=taught)
 
 
+def make_first(session: Session, access: Access, sentence: Item, taught: list[Change]) -> None:
+    """Let the analysis that stands be its author's version, unless they have another."""
+    current = session.get_one(Revision, sentence.revision_id)
+    copy = copies.of(session, sentence, current.user_id) or copies.make(
+        session, access, sentence, current.user_id
+    )
+    if copy.status in TO_DO:
+        copies.take_up(session, access, copy, current)
+        lifecycle.move(session, access, copy, Action.IMPORT, taught=taught)
+
+
 def _stuck(access: Access) -> dict[str, Select]:
     """The ids of the sentences that wait for somebody who is not at work on them, by where they can go."""
     ids = select(Item.id).where(queries.in_project(access.project.id))
@@ -121,7 +136,7 @@ def _stuck(access: Access) -> dict[str, Select]:
 
     in_hand = exists().where(Lease.item_id == _copy.id, Lease.expires_at > now())
     idle = ids.where(Item.status == Status.BLIND, ~has_copy(_copy.status != Status.RETURNED, in_hand))
-    is_revised = exists().where(Revision.item_id == _copy.id)
+    is_revised = exists().where(Revision.item_id == _copy.id, Revision.kind.in_(revisions.BY_PEOPLE))
     is_untouched = Item.is_standing.is_(True) & ~has_copy(is_revised)
     is_tried = has_copy(_copy.status != Status.OPEN) | exists().where(Unblinding.item_id == Item.id)
     return {
@@ -131,7 +146,7 @@ def _stuck(access: Access) -> dict[str, Select]:
     }
 
 
-def _give_up(access: Access, stuck: Select) -> int:
+def _give_up(access: Access, stuck: Select, is_untouched: bool) -> int:
     with access.site.db.read() as session:
         item_ids = session.scalars(stuck).all()
     count = 0
@@ -139,7 +154,9 @@ def _give_up(access: Access, stuck: Select) -> int:
         with access.site.db.write_batch() as session:
             taught: list[Change] = []
             for item_id in session.scalars(stuck.where(Item.id.in_(ids))).all():
-                _go_on(session, access, session.get_one(Item, item_id), taught)
+                (_unshare if is_untouched else _go_on)(
+                    session, access, session.get_one(Item, item_id), taught
+                )
                 count += 1
             lessons.teach_many(session, access, taught)
     return count
@@ -149,20 +166,16 @@ def _go_on(session: Session, access: Access, sentence: Item, taught: list[Change
     rows = select(Item).where((Item.id == sentence.id) | (Item.original_id == sentence.id))
     for row in session.scalars(rows.where(Item.status == Status.RETURNED)).all():
         release(session, access, row, taught)
-    if sentence.status != Status.BLIND:
-        return
-    finished = copies.versions(session, sentence)
-    is_revised = session.scalar(
-        rows.join(Revision, Revision.item_id == Item.id).where(Item.id != sentence.id)
-    )
-    if sentence.is_standing and not is_revised:
-        for version in finished:
-            copies.dissolve(session, version.copy)
-        lifecycle.move(session, access, sentence, Action.UNSHARE, None, Logged({"people": 1}), taught)
-    else:
-        sentence.wanted = max(len(finished), 1)
-        logged = Logged({"people": len(finished)})
-        lifecycle.move(session, access, sentence, Action.COMPLETE, None, logged, taught)
+    if sentence.status == Status.BLIND:
+        finished = len(copies.versions(session, sentence))
+        sentence.wanted = max(finished, 1)
+        lifecycle.move(session, access, sentence, Action.COMPLETE, None, Logged({"people": finished}), taught)
+
+
+def _unshare(session: Session, access: Access, sentence: Item, taught: list[Change]) -> None:
+    for copy in session.scalars(select(Item).filter_by(original_id=sentence.id)).all():
+        copies.dissolve(session, copy)
+    lifecycle.move(session, access, sentence, Action.UNSHARE, None, Logged({"people": 1}), taught)
 
 
 def _share(
@@ -175,15 +188,15 @@ def _share(
     logged: Logged | None = None,
 ) -> None:
     """The accepted analysis, or the work of whoever holds the sentence, goes on in a copy."""
-    current, was = revisions.newest(session, sentence), sentence.status
-    owner = current.user_id if current and was == Status.ACCEPTED else holder
-    sentence.wanted = people
+    was, sentence.wanted = sentence.status, people
     lifecycle.move(session, access, sentence, Action.SHARE, None, logged, taught)
-    copy = copies.of(session, sentence, owner) or copies.make(session, access, sentence, owner)
-    if current:
-        copy.revision_id = current.id
-        revisions.follow(session, access, copy, current.analysis)
     if was == Status.ACCEPTED:
-        lifecycle.move(session, access, copy, Action.IMPORT, taught=taught)
-    else:
-        leases.give(session, copy, holder)
+        make_first(session, access, sentence, taught)
+    elif holder:
+        copy = copies.make(session, access, sentence, holder)
+        if current := revisions.newest(session, sentence):
+            copies.take_up(session, access, copy, current)
+        if was == Status.RETURNED:
+            for action in (Action.IMPORT, Action.RETURN):
+                lifecycle.move(session, access, copy, action, taught=taught)
+        leases.give(session, copy, holder, leases.RESERVATION if was == Status.RETURNED else leases.LEASE)

@@ -38,6 +38,16 @@ def upgrade(connection: Connection, to: str = "head") -> None:
     command.upgrade(_config(connection), to)
 
 
+def convert(connection: Connection, since: str, project_id: int) -> None:
+    """Do to a project's rows what the migrations after this version do to those that they find."""
+    from alembic.script import ScriptDirectory
+
+    scripts = ScriptDirectory.from_config(_config(connection))
+    for version in known()[known().index(since) + 1 :]:
+        if step := getattr(scripts.get_revision(version).module, "convert", None):
+            step(connection, project_id)
+
+
 def _config(connection: Connection) -> "Config":
     from alembic.config import Config
 

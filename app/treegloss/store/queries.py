@@ -11,9 +11,7 @@ from treegloss.store.status import SHARED, Status
 from treegloss.store.tables import Document, Item, Model, Revision
 
 READING_ORDER = (Item.position, Item.id)
-IS_ACCEPTED = (Item.status == Status.ACCEPTED) | Item.is_standing.is_(True)
-"""Of a sentence: its revision is in downloads and searches, even if more versions of it are wanted."""
-IS_SEED = IS_ACCEPTED & unindexed(Item.document_id).in_(select(Document.id).filter_by(purpose="seed"))
+IS_SEED = Item.is_accepted & unindexed(Item.document_id).in_(select(Document.id).filter_by(purpose="seed"))
 
 # Statements that nearly every request runs are built once: building takes longer than running them.
 _NEAR = select(Item).where(Item.document_id == bindparam("document"), Item.status != Status.REPLACED)
@@ -110,15 +108,14 @@ def learned_by_versions(project_id: int) -> Select:
 
 
 def _is_known(project_id: int) -> ColumnElement[bool]:
-    is_remembered = (Item.status == Status.ACCEPTED) | Item.not_before.is_(None)
-    return (in_project(project_id) & is_remembered) | Item.original_id.in_(learned_by_versions(project_id))
+    return (in_project(project_id) & Item.is_learned) | Item.original_id.in_(learned_by_versions(project_id))
 
 
 def _annotations(project_id: int, which: ColumnElement[bool]) -> Select:
     return (
         select(Item.id, Revision.id, Revision.analysis)
         .join(Revision, Revision.id == Item.revision_id)
-        .where(Item.project_id == project_id, IS_ACCEPTED, which)
+        .where(Item.project_id == project_id, Item.is_accepted, which)
         .order_by(*READING_ORDER)
     )
 

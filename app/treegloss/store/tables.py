@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, UniqueConstraint, text
+from sqlalchemy import JSON, ColumnElement, Double, ForeignKey, Index, MetaData, UniqueConstraint, text
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from treegloss.store.columns import AnyText, LongId, PackedJSON, UTCTime, now
-from treegloss.store.status import Status, StatusText
+from treegloss.store.status import SHARED, Status, StatusText
 
 Json = dict[str, Any]
 
@@ -150,12 +151,21 @@ class Item(Base):
             for scored in [text(f"{key} IS NOT NULL")]
         ),
         Index(None, "project_id", "position"),
-        Index(None, "document_id", "status", "is_flagged"),
+        Index(None, "document_id", "status", "is_flagged", "is_standing"),
         Index(None, "document_id", "position"),
         Index(None, "original_id", "owner_id", unique=True),
         Index(None, "owner_id", "status"),
         # These two hold all that counts and searches need, so that no analysis is read for them.
-        Index(None, "project_id", "status", "document_id", "position", "revision_id", "is_flagged"),
+        Index(
+            "ix_items_listed",
+            "project_id",
+            "status",
+            "document_id",
+            "position",
+            "revision_id",
+            "is_flagged",
+            "is_standing",
+        ),
         Index(None, "revision_id", "status", "document_id", "original_id"),
         Index(None, "batch_id", "status", "position"),
     )
@@ -199,6 +209,29 @@ class Item(Base):
     def address(self) -> int:
         """The id in URLs and events, which a copy shares with its sentence."""
         return self.original_id or self.id
+
+    @hybrid_property
+    def is_accepted(self) -> bool:
+        """Whether its revision is in downloads and searches, even if more versions of it are wanted."""
+        return self.status == Status.ACCEPTED or bool(self.is_standing)
+
+    @is_accepted.inplace.expression
+    @classmethod
+    def _is_accepted(cls) -> ColumnElement[bool]:
+        # The first part is implied by the second, and lets an index be used.
+        return cls.status.in_((Status.ACCEPTED, *SHARED)) & (
+            (cls.status == Status.ACCEPTED) | cls.is_standing.is_(True)
+        )
+
+    @hybrid_property
+    def is_learned(self) -> bool:
+        """Of a sentence: it is accepted, and the model has not had to forget it for a second annotator."""
+        return self.is_accepted and (self.status == Status.ACCEPTED or self.not_before is None)
+
+    @is_learned.inplace.expression
+    @classmethod
+    def _is_learned(cls) -> ColumnElement[bool]:
+        return cls.is_accepted & ((cls.status == Status.ACCEPTED) | cls.not_before.is_(None))
 
 
 class Unblinding(Base):

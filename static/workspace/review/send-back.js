@@ -41,7 +41,7 @@ export function sendBack({ queue }) {
         )
       : h("p", {}, "To ", h("bdi", {}, revision?.user)),
     h("div", { class: "field" }, h("label", { for: "reason" }, "Comment"), text),
-    gone.length > 0 && h("p", { class: "hint" }, `Not to ${gone.join(" or ")}: no annotator of this project any more.`),
+    gone.length > 0 && h("p", { class: "hint" }, `It cannot go back to ${gone.join(" or ")}.`),
     h(
       "p",
       { class: "hint" },

@@ -18,6 +18,8 @@ from treegloss.store.schema import target
 from treegloss.store.tables import Base
 
 VERSION = 2
+TABLES = {1: "0002", 2: "0003"}
+"""By an archive's version, that of the tables which it was written from."""
 MANIFEST, ACCOUNTS = "manifest.json", "accounts.jsonl"
 EXTENSION = ".treegloss.zip"
 
@@ -35,7 +37,7 @@ _STORED_AS |= {plain | None: stored | None for plain, stored in _STORED_AS.items
 
 class Manifest(BaseModel):
     format: Literal["treegloss-archive"]
-    version: int
+    version: Annotated[int, Field(ge=1)]
     release: str
     created_at: datetime
     project: Id

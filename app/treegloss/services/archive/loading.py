@@ -52,6 +52,7 @@ class Loader:
         self._numbers["users"].old.extend(sorted(users))
         self._numbers["users"].new.extend(users[old] for old in sorted(users))
         self._waiting = {table.name for table in layout.tables()}
+        self.version = contents.manifest.version
         self.blobs: dict[str, str] = {}
         self.root: Json = {}
         """The project's own row, which the caller stores."""

@@ -16,6 +16,7 @@ from treegloss.services.archive import layout, references
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import blobs, walk
 from treegloss.store.columns import now
+from treegloss.store.status import CONFIDENTIAL
 from treegloss.store.tables import Item, Job, Json, Project, User
 from treegloss.wording import counted
 
@@ -44,13 +45,10 @@ def check(access: Access) -> None:
     access.require(Permission.MANAGE)
     if access.project.parent_id:
         raise UserError("This is part of a study. Archive the project that the study belongs to.")
-    copies = select(Item.id).filter_by(project_id=access.project.id, kind="blind").limit(1)
-    hidden = copies.where(Item.original_id.in_(blind.withheld(access)), Item.owner_id != access.user_id)
+    shared = select(Item.id).where(Item.project_id == access.project.id, Item.status.in_(CONFIDENTIAL))
     with access.site.db.read() as session:
-        if (
-            access.user
-            and session.scalar(copies.filter_by(owner_id=access.user_id))
-            and session.scalar(hidden)
+        if session.scalar(
+            shared.where(blind.withholds(access, Item), blind.takes_part(access, Item)).limit(1)
         ):
             raise blind.Locked(
                 "You take part in blind work, and the archive would show you other people's answers. "

@@ -22,7 +22,7 @@ from treegloss.services.archive.loading import HELD, Loader
 from treegloss.services.archive.people import Person
 from treegloss.services.permissions import Access
 from treegloss.services.site import Site
-from treegloss.store import blobs, walk
+from treegloss.store import blobs, migration, walk
 from treegloss.store.queries import NotFound
 from treegloss.store.schema import referrers
 from treegloss.store.tables import Job, Json, Model, Project, Resource, User
@@ -241,6 +241,7 @@ def _publish(session: Session, site: Site, project_id: int, loader: Loader, name
     for table, rows in loader.last.items():
         loader.insert(session.connection(), table, rows)
     for one in (project, *session.scalars(select(Project).filter_by(parent_id=project_id))):
+        migration.convert(session.connection(), layout.TABLES[loader.version], one.id)
         model = session.scalar(select(Model).filter_by(project_id=one.id, scope=""))
         model = model or Model(project_id=one.id, generation=0)
         model.version, model.generation, model.problem = 0, model.generation + 1, None

@@ -54,7 +54,7 @@ def of(access: Access, wanted: Selection, entries: Sequence[Entry], guessed: set
     present = present.where(Document.is_visible | Document.archived_at.is_not(None))
     ours = Item.project_id == access.project.id
     is_analysed = (Item.is_analysed | Item.revision_id.is_not(None)).label("is_analysed")
-    columns = Item.id, Item.document_id, Item.name, Item.status, Item.is_standing, is_analysed
+    columns = Item.id, Item.document_id, Item.name, Item.status, Item.is_accepted, is_analysed
     sentences = select(*columns).where(ours, Item.original_id.is_(None), Item.status != Status.REPLACED)
     versions = select(Item.id, Item.original_id).where(
         ours, Item.kind == "blind", Item.status == Status.ACCEPTED
@@ -71,7 +71,7 @@ def of(access: Access, wanted: Selection, entries: Sequence[Entry], guessed: set
             if row.id in written:
                 kinds = _of_written(row, row.id in guessed, row.id in lack_versions, row.id in drafted)
             elif row.id in in_versions:
-                kinds = [Kind.RESULTS] * _is_accepted(row) + [Kind.OTHERS] * (row.id in lack_versions)
+                kinds = [Kind.RESULTS] * row.is_accepted + [Kind.OTHERS] * (row.id in lack_versions)
             else:
                 kinds = [_why_absent(row, documents[row.document_id], wanted)]
             for kind in kinds:
@@ -79,15 +79,11 @@ def of(access: Access, wanted: Selection, entries: Sequence[Entry], guessed: set
     return [Omission(kind, found[kind]) for kind in Kind if kind in found]
 
 
-def _is_accepted(row: Any) -> bool:
-    return row.status == Status.ACCEPTED or bool(row.is_standing)
-
-
 def _of_written(row: Any, is_guessed: bool, lacks_versions: bool, has_draft: bool) -> list[Kind]:
     """What the file lacks of a sentence that it has."""
     if row.status in (Status.ACCEPTED, Status.REFERENCE):
         return []
-    if row.is_standing:
+    if row.is_accepted:
         return [Kind.FURTHER] * lacks_versions
     start = [] if is_guessed else [Kind.UNCHECKED if row.is_analysed else Kind.BARE]
     return start + [Kind.VERSIONS] * lacks_versions + [Kind.DRAFTS] * has_draft
@@ -102,7 +98,7 @@ def _why_absent(row: Any, document: Document, wanted: Selection) -> Kind:
         return Kind.UNCHOSEN
     if wanted.document and document.id != wanted.document:
         return Kind.ELSEWHERE
-    if _is_accepted(row):
+    if row.is_accepted:
         return Kind.SEED if document.purpose == "seed" else Kind.ACCEPTED
     if row.status in TO_ADJUDICATE:
         return Kind.REVIEW

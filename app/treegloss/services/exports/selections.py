@@ -70,7 +70,7 @@ def entries(access: Access, wanted: Selection, also: tuple[str, ...] = ()) -> li
     check(wanted)
     status = case(
         (Item.original_id.is_not(None), "version"),
-        (queries.IS_ACCEPTED, "accepted"),
+        (Item.is_accepted, "accepted"),
         *((Item.status == one, one.listed.value) for one in Status),
     )
     columns = Item.id, Item.revision_id, _sentence.document_id, Item.name, status, Revision.user_id
@@ -115,7 +115,7 @@ def _conditions(access: Access, wanted: Filter) -> dict[str, ColumnElement[bool]
     document = unindexed(_sentence.document_id)
     in_corpus = document.in_(queries.visible_documents(project_id))
     sentence = in_corpus & Item.original_id.is_(None) & Item.id.not_in(blind.answers_hidden(access))
-    accepted = sentence & queries.IS_ACCEPTED
+    accepted = sentence & Item.is_accepted
     may_see = (Item.owner_id == (access.user_id or 0)) | _sentence.id.not_in(blind.withheld(access))
     version = (
         in_corpus
@@ -144,6 +144,6 @@ def _conditions(access: Access, wanted: Filter) -> dict[str, ColumnElement[bool]
         "adjudicated": adjudicated,
         "versions": version,
         "skipped": sentence & (Item.status == Status.SKIPPED),
-        "open": sentence & Item.status.in_((*listed_as("open"), *SHARED)) & ~queries.IS_ACCEPTED,
+        "open": sentence & Item.status.in_((*listed_as("open"), *SHARED)) & ~Item.is_accepted,
         "reference": document.in_(queries.reference_documents(project_id)) & Item.original_id.is_(None),
     }

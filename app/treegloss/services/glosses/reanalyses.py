@@ -18,6 +18,7 @@ from treegloss.services.glosses import lexicon, texts
 from treegloss.services.glosses.texts import Line
 from treegloss.services.permissions import Access, Permission
 from treegloss.store import queries
+from treegloss.store.status import Status
 from treegloss.store.tables import Item, Job, Json, Revision, User
 from treegloss.wording import counted
 
@@ -205,13 +206,22 @@ def _doing(access: Access, job: Job) -> tuple[_Changes, int]:
     reanalyses = [Reanalysis(Change(**change)) for change in job.params["changes"]]
     only, but = job.params["only"], set(job.params["but"])
     parts = [(_matching(access, reanalyses), None if only is None else set(only))]
-    if job.params.get("blind", only is None):
-        parts.append((_matching(access, reanalyses, blind=True), None))
+    with_blind = job.params.get("blind", only is None)
+    parts.append((_matching(access, reanalyses, blind=True), None))
     found = ((*row, chosen) for rows, chosen in parts for row in rows)
     with access.site.db.read() as session:
         own = set(session.scalars(select(Revision.id).filter_by(job_id=job.id)))
-    changes, edited = [], 0
+        unlearned = queries.unlearned(access.project.id).with_only_columns(Item.id, Item.original_id)
+        sentence_of = dict(session.execute(unlearned).all())
+        disclosed = set(
+            session.scalars(select(Item.id).filter_by(project_id=access.project.id, status=Status.REVIEW))
+        )
+    changes, edited, changed = [], 0, set()
     for item_id, revision_id, sentence, chosen in found:
+        # The versions of an accepted sentence follow it, or an adjudication would undo the change.
+        above = sentence_of.get(item_id)
+        if item_id in sentence_of and not (above in changed if above in disclosed else with_blind):
+            continue
         new = sentence
         for reanalysis in reanalyses:
             keys = {_key(item_id, place): place for place in reanalysis.places(new)}
@@ -220,6 +230,7 @@ def _doing(access: Access, job: Job) -> tuple[_Changes, int]:
             )
         if new != sentence and revision_id <= job.params["newest"]:
             changes.append((item_id, revision_id, new.to_json(compact=True)))
+            changed.add(item_id)
         elif new != sentence and revision_id not in own:
             edited += 1
     return changes, edited

@@ -73,9 +73,9 @@ def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> 
     """With this person's own work where several annotate, and never with a known answer."""
     mine = copies.own(session, access, [line.item.id for line in found])
     own = {line.item.id: line for line in lines(session, [copy.id for copy in mine.values()]).values()}
-    shown = []
+    hidden, shown = set(session.scalars(blind.answers_hidden(access, [line.item.id for line in found]))), []
     for line in found:
-        if line.item.status == Status.REFERENCE or blind.is_answer_hidden(session, access, line.item):
+        if line.item.status == Status.REFERENCE or line.item.id in hidden:
             line = line._replace(sentence=line.sentence.unglossed())
         row = mine.get(line.item.id, line.item)
         seen = {"status": blind.status(row), "flagged": row.is_flagged, "owner": ""}

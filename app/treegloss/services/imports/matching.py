@@ -112,7 +112,8 @@ def plans(intake: Intake) -> list[Plan]:
 
 def _annotated(session: Session, access: Access, user_id: int) -> list[Known]:
     """The sentences that can take a version: not those whose annotation is nobody's, such as the seed."""
-    theirs = set(session.scalars(select(Item.original_id).filter_by(owner_id=user_id, kind="blind")))
+    finished = select(Item.original_id).filter_by(owner_id=user_id, kind="blind")
+    theirs = set(session.scalars(finished.where(Item.status.in_((Status.ACCEPTED, Status.RETURNED)))))
     found = select(Item.id, Item.document_id, Item.name, Item.words, Revision.user_id, Item.wanted)
     found = found.outerjoin(Revision, Revision.id == Item.revision_id).order_by(*queries.READING_ORDER)
     found = found.where(queries.in_project(access.project.id), Item.status != Status.REPLACED)

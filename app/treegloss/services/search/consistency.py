@@ -19,7 +19,6 @@ from treegloss.services.search.finding import Hit
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
 from treegloss.store.columns import now
-from treegloss.store.status import Status
 from treegloss.store.tables import Item, Job, Json
 
 KIND = "consistency"
@@ -29,9 +28,6 @@ JUDGED = 2000
 LEFT_OUT = 0.02
 """The share of all sentences that it judges at a time. Leaving out one takes the parser nearly as long."""
 PAGE = 10
-
-_IS_SETTLED = (Item.status == Status.ACCEPTED) | (Item.is_standing.is_(True) & Item.not_before.is_(None))
-"""Accepted, and hidden from nobody: everybody reads the same report."""
 
 
 class Variant(NamedTuple):
@@ -61,8 +57,8 @@ def pending(access: Access) -> Job | None:
 def run(access: Access, job: Job, progress: Progress) -> None:
     document = job.params["document"]
     with access.site.db.read() as session:
-        keys = segments.keys(session, access.project.id, _IS_SETTLED).tolist()
-        latest = select(segments.KEY).where(queries.in_project(access.project.id), _IS_SETTLED)
+        keys = segments.keys(session, access.project.id, Item.is_learned.expression).tolist()
+        latest = select(segments.KEY).where(queries.in_project(access.project.id), Item.is_learned)
         latest = latest.where(Item.document_id == document) if document else latest
         judged = list(session.scalars(latest.order_by(Item.revision_id.desc()).limit(JUDGED)))
     report = {
@@ -81,7 +77,7 @@ def page(access: Access, part: str, number: int) -> Page | None:
             return None
         named = [key for _, variants in report["strings"] for *_, places in variants for key, _ in places]
         named += [key for key, *_ in report["doubts"]]
-        still = select(segments.KEY).where(Item.id.in_({key >> 32 for key in named}), _IS_SETTLED)
+        still = select(segments.KEY).where(Item.id.in_({key >> 32 for key in named}), Item.is_learned)
         current = set(session.scalars(still.where(queries.in_project(access.project.id))))
         strings = [
             (words, left)

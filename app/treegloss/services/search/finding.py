@@ -103,8 +103,7 @@ def shown(session: Session, access: Access, stored: segments.Stored, refs: list[
     for number, part in enumerate(parts):
         if part.ref in refs or part.parent in inside:
             inside.add(number)
-    is_accepted = stored.item.status == Status.ACCEPTED or stored.item.is_standing
-    revision = session.get(Revision, stored.item.revision_id) if is_accepted else None
+    revision = session.get(Revision, stored.item.revision_id) if stored.item.is_accepted else None
     author = revision.user.name if revision and revision.user else None
     return Hit(
         copies.original(session, stored.item), author, stored.analysis, refs, {parts[n].ref for n in inside}
@@ -131,13 +130,13 @@ def _test(access: Access, query: Query) -> tuple[patterns.Test, int]:
 def _conditions(query: Query) -> list[ColumnElement[bool]]:
     found: list[ColumnElement[bool]] = []
     if query.status:
-        is_annotated = queries.IS_ACCEPTED | (Item.status == Status.REVIEW)
+        is_annotated = Item.is_accepted | (Item.status == Status.REVIEW)
         found.append(is_annotated if query.status == "annotated" else ~is_annotated)
     if query.document:
         found.append(Item.document_id == query.document)
     if query.annotator:
         theirs = select(Revision.id).filter_by(user_id=query.annotator)
-        found.append(queries.IS_ACCEPTED & Item.revision_id.in_(theirs))
+        found.append(Item.is_accepted & Item.revision_id.in_(theirs))
     return found
 
 

@@ -83,7 +83,7 @@ def _read(
 ) -> Iterator[_Copy]:
     these = Item.document_id.in_(document_ids) & plans.usable()
     total = session.scalar(select(func.count(Item.id)).where(these)) or 1
-    current = (Revision.id == Item.revision_id) & queries.IS_ACCEPTED
+    current = (Revision.id == Item.revision_id) & Item.is_accepted
     query = select(Item.name, func.coalesce(Revision.analysis, Item.source)).outerjoin(Revision, current)
     rows = session.execute(
         query.where(these).order_by(*queries.READING_ORDER).execution_options(yield_per=BATCH)

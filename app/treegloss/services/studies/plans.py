@@ -13,7 +13,6 @@ from treegloss.services import names
 from treegloss.services.events import RowId
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import labels
-from treegloss.store import queries
 from treegloss.store.people import DOCUMENT_ORDER
 from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Member, Project, User
@@ -74,7 +73,7 @@ def usable() -> ColumnElement[bool]:
 
 def sources(session: Session, access: Access) -> list[Source]:
     visible = select(Document).filter_by(project_id=access.project.id, is_visible=True)
-    counts = select(Item.document_id, func.count(), func.count(case((queries.IS_ACCEPTED, 1))))
+    counts = select(Item.document_id, func.count(), func.count(case((Item.is_accepted, 1))))
     counts = counts.group_by(Item.document_id)
     counts = counts.where(Item.document_id.in_(visible.with_only_columns(Document.id)), usable())
     total, accepted = Counter[int](), Counter[int]()

@@ -106,7 +106,7 @@ def _rename_accepted(access: Access, renaming: Renaming, ids: Sequence[int]) -> 
 def _to_correct(access: Access) -> ColumnElement[bool]:
     """Items that are not accepted, but start from a tree: an imported or a withdrawn one."""
     has_tree = Item.is_analysed | Item.revision_id.is_not(None)
-    return _ours(access) & Item.status.in_(UNFINISHED) & ~queries.IS_ACCEPTED & has_tree
+    return _ours(access) & Item.status.in_(UNFINISHED) & ~Item.is_accepted & has_tree
 
 
 def _ours(access: Access) -> ColumnElement[bool]:

@@ -12,16 +12,12 @@ from flask import Flask, Response, flash, request
 from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import MultiDict
 
-from treegloss.errors import UserError
+from treegloss.errors import Unconfirmed, UserError
 from treegloss.services.permissions import Forbidden
 from treegloss.web.errors import is_sent_form
 from treegloss.web.schemas import MAX_PAGE
 
 Model = TypeVar("Model", bound=BaseModel)
-
-
-class Unconfirmed(UserError):
-    code = "unconfirmed"
 
 
 def install(app: Flask) -> None:
