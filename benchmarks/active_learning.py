@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 from scipy.stats import wilcoxon
 
+from treegloss.evaluation.reports import plots
+from treegloss.evaluation.simulation.experiment import Simulation
+from treegloss.evaluation.simulation.maxent import CorpusTagger
+from treegloss.evaluation.simulation.protocol import Protocol
 from treegloss.formats import Reading, read_file
 from treegloss.parser import Parser
-from treegloss.studies import plots
-from treegloss.studies.maxent import CorpusTagger
-from treegloss.studies.protocol import Protocol
-from treegloss.studies.simulation import Simulation
-from treegloss.trees.compare import compare, score
+from treegloss.trees.comparison.scoring import compare, score
 
 CLAUSES = 7423  # the paper's pool
 DISTINCT = ["sequential", "random", "uncertainty", "novelty", "cost"]

@@ -27,9 +27,9 @@ from treegloss.glosses.sentence import Sentence
 from treegloss.services import accounts, comparisons, copies
 from treegloss.services.site import Site
 from treegloss.store.tables import Document, Item, Revision
-from treegloss.trees import differences
-from treegloss.trees.drafts import Draft
-from treegloss.trees.merging import TreeMerger
+from treegloss.trees.comparison import differences
+from treegloss.trees.comparison.merging import TreeMerger
+from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.tree import Tree
 
 FILES = ("annotator-1", "annotator-2", "adjudicated")

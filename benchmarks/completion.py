@@ -12,9 +12,9 @@ from pathlib import Path
 from time import process_time
 
 from treegloss.formats import read_file
-from treegloss.parser.gaps import GapModel, without_gaps
-from treegloss.parser.inflection import Inflector
-from treegloss.trees.compare import compare, summarise
+from treegloss.parser.completion.gaps import GapModel, without_gaps
+from treegloss.parser.completion.inflection import Inflector
+from treegloss.trees.comparison.scoring import compare, summarise
 from treegloss.trees.tree import Tree
 
 Split = tuple[list[Tree], list[Tree]]

@@ -19,12 +19,12 @@ from typing import Any
 
 import numpy as np
 
+from treegloss.evaluation.measures.figures import times
+from treegloss.evaluation.measures.glossing import System, correct, evaluate, shown
 from treegloss.formats import GLOSSES, read_file, render
 from treegloss.glosser import MODELS, Glosser, warm_up
-from treegloss.glosses.labelling import fitted
+from treegloss.glosses.scheme.labelling import fitted
 from treegloss.glosses.sentence import Sentence
-from treegloss.studies.figures import times
-from treegloss.studies.glossing import System, correct, evaluate, shown
 
 LANGUAGES = ("usp", "ddo", "lez", "ntu", "nyb", "git")
 POOL = 7423  # clauses of Uspanteko, as in Baldridge and Palmer (2009)

@@ -32,7 +32,7 @@ from treegloss.search.patterns import MAX_LENGTH, MAX_NODES
 from treegloss.services import events, guidelines
 from treegloss.services.live import LONG_SENTENCE
 from treegloss.services.trees.workspace import MAX_CANDIDATES
-from treegloss.trees.drafts import MAX_PARTS
+from treegloss.trees.editing.drafts import MAX_PARTS
 from treegloss.trees.tree import Node, Token, Tree
 from treegloss.web import throttle
 from treegloss.web.app import MAX_BODY_MB

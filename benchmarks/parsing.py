@@ -17,11 +17,11 @@ from typing import Any
 
 import numpy as np
 
+from treegloss.evaluation.measures.figures import times
+from treegloss.evaluation.measures.parsing import System, evaluate
 from treegloss.formats import read_file, read_head_rules, render
 from treegloss.parser import Parser
-from treegloss.parser.encoder import DEFAULT_ENCODER
-from treegloss.studies.evaluation import System, evaluate
-from treegloss.studies.figures import times
+from treegloss.parser.neural.encoder import DEFAULT_ENCODER
 from treegloss.trees.tree import Tree
 
 ADDED = 200  # trees, to time learning

@@ -15,11 +15,11 @@ from random import Random
 from time import perf_counter, process_time
 from typing import Any
 
+from treegloss.evaluation.measures.figures import times
+from treegloss.evaluation.measures.interactive import correct
+from treegloss.evaluation.measures.parsing import System, evaluate
 from treegloss.formats import Reading, read_file
-from treegloss.studies.evaluation import System, evaluate
-from treegloss.studies.figures import times
-from treegloss.studies.interactive import correct
-from treegloss.trees.compare import compare, summarise
+from treegloss.trees.comparison.scoring import compare, summarise
 
 
 def icepahc(data: Path, size: int) -> dict[str, Any]:

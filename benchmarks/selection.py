@@ -18,15 +18,15 @@ from time import perf_counter, process_time
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from treegloss import demo
+from treegloss.evaluation.measures.figures import times
+from treegloss.evaluation.selection.costs import CostModel
+from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.formats import GLOSSES, read_file
 from treegloss.services import accounts, assignment, imports, permissions, projects, scoring
 from treegloss.services.permissions import Access
 from treegloss.services.site import Site
 from treegloss.store.selection import Pace, Pieces
 from treegloss.store.tables import Item, Job, Lease
-from treegloss.studies.costs import CostModel
-from treegloss.studies.figures import times
-from treegloss.studies.strategies import STRATEGIES
 
 PICKS = 40
 SCORES = ("units", "bits", "uncertainty", "novelty", "payoff")

@@ -26,12 +26,12 @@ from treegloss.parser import warm_up
 from treegloss.services import accounts, imports, projects
 from treegloss.services.site import Site
 from treegloss.services.trees import renames, schemes
-from treegloss.trees import precedents
-from treegloss.trees.drafts import Draft
+from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.parts import parts
-from treegloss.trees.renaming import Renaming
+from treegloss.trees.scheme import precedents
+from treegloss.trees.scheme.renaming import Renaming
+from treegloss.trees.scheme.usage import Usage
 from treegloss.trees.tree import Tree
-from treegloss.trees.usage import Usage
 from treegloss.web.app import create_app
 
 TIMES: dict[str, list[float]] = defaultdict(list)

@@ -24,7 +24,7 @@ from treegloss.formats import read_file, render
 from treegloss.services import accounts, exports, imports, projects
 from treegloss.services.permissions import Access
 from treegloss.services.site import Site
-from treegloss.trees.compare import compare
+from treegloss.trees.comparison.scoring import compare
 from treegloss.trees.tree import Tree
 
 TARGETS = {"edits": 6, "drawn_ms": 50, "repredicted_ms": 150, "next_ms": 100}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from playwright.sync_api import Page
 
-from treegloss.trees.compare import scored_positions, scored_spans
+from treegloss.trees.comparison.scoring import scored_positions, scored_spans
 from treegloss.trees.tree import Node, Span, Token, Tree
 
 MAX_EDITS = 200

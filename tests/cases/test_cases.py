@@ -10,16 +10,17 @@ from pathlib import Path
 
 import pytest
 
-from treegloss.formats.examples import small_capitals
-from treegloss.formats.labels import split_label
-from treegloss.formats.latex import direction
+from treegloss.formats.glosses.examples import small_capitals
+from treegloss.formats.io.latex import direction
+from treegloss.formats.trees.labels import split_label
 from treegloss.glosses import notation, spelling
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.services.glosses.shown import with_guesses
 from treegloss.services.replay import apply_change
-from treegloss.trees import flaws, matching, parts, shape
-from treegloss.trees.conventions import Conventions
-from treegloss.trees.drafts import Draft
+from treegloss.trees import flaws, parts, shape
+from treegloss.trees.editing import matching
+from treegloss.trees.editing.conventions import Conventions
+from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.tree import Tree
 from treegloss.wording import counted
 

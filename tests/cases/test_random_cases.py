@@ -7,9 +7,9 @@ from pathlib import Path
 
 from treegloss.glosses.notation import parse, resegmented, segmented, with_labels
 from treegloss.glosses.sentence import Sentence, Word
-from treegloss.trees.drafts import Draft
+from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.editing.lock_closure import Holds
 from treegloss.trees.flaws import flaws
-from treegloss.trees.holds import Holds
 
 NOTATION = """
 import { parse, segmented, withGloss } from "./static/workspace/glosses/model/notation.js";

@@ -9,9 +9,9 @@ from tests.support.editor import phrase
 from tests.support.strategies import HOSTILE
 
 from treegloss.cli import main
+from treegloss.evaluation.measures.figures import calibration_error, times
 from treegloss.formats import read_file, render
-from treegloss.studies.figures import calibration_error, times
-from treegloss.trees.compare import score
+from treegloss.trees.comparison.scoring import score
 from treegloss.trees.tree import Token, Tree
 
 

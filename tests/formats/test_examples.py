@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from tests.support.glosses import glossed
 
-from treegloss.formats.examples import example
+from treegloss.formats.glosses.examples import example
 from treegloss.glosses.sentence import Morpheme, Sentence, Word
 
 PLAIN = glossed("ev-ler s<um>ulat-∅", "house-PL <AV>write-3SG", "N-SUF <V>V-SUF", "I wrote.")

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from tests.support.drafts import built, random_tree
 
-from treegloss.formats.forest import forest
+from treegloss.formats.trees.forest import forest
 from treegloss.trees.parts import leaves, parts
 from treegloss.trees.tree import Gap, Node, SecondaryEdge, Token, Tree
 

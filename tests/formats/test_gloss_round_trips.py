@@ -10,8 +10,8 @@ from tests.support.shared import SHARED, shared
 from tests.support.strategies import quick
 
 from treegloss.formats import GLOSS_FORMATS, GLOSSES, Reading
-from treegloss.formats.interlinear.morphs import whole_gloss
-from treegloss.glosses.leipzig import problems
+from treegloss.formats.glosses.interlinear.morphs import whole_gloss
+from treegloss.glosses.scheme.leipzig import problems
 from treegloss.glosses.sentence import Sentence
 
 _LISTED = SHARED / "formats/expected.json"

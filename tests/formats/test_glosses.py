@@ -15,8 +15,8 @@ from treegloss.formats import (
     render,
     write_word_list,
 )
-from treegloss.glosses.leipzig import problems
 from treegloss.glosses.notation import items
+from treegloss.glosses.scheme.leipzig import problems
 from treegloss.glosses.sentence import Entry
 
 TWO = "\\t evler geldi\n\\m ev-ler gel-di\n\\g house-PL come-PST\n\\l The houses came.\n\n"

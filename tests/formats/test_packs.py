@@ -9,7 +9,8 @@ import zipfile
 
 import pytest
 
-from treegloss.formats import FormatError, Reading, packs, read_file
+from treegloss.formats import FormatError, Reading, read_file
+from treegloss.formats.io import packs
 
 FILES = {
     "corpus/10.mrg": b"(S (N ten))",

@@ -5,8 +5,9 @@ import io
 import openpyxl
 import pytest
 
-from treegloss.formats import FormatError, Output, Reading, render, sheets
-from treegloss.formats.source import Source
+from treegloss.formats import FormatError, Output, Reading, render
+from treegloss.formats.io import sheets
+from treegloss.formats.io.source import Source
 from treegloss.trees.tree import Token, Tree
 
 ROWS = [["ID", "Sentence", "Speaker"], [1, "=ka -lar , b", "A"], [2, 'c " d', None]]

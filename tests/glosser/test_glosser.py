@@ -9,8 +9,8 @@ from tests.support.glossed import demo_sentences, glossed, sentences, spaced
 from tests.support.strategies import quick
 
 from treegloss.glosser import MODELS, Glosser
-from treegloss.glosses.labelling import fitted
 from treegloss.glosses.notation import items, segmented, with_labels
+from treegloss.glosses.scheme.labelling import fitted
 from treegloss.glosses.sentence import Entry, Sentence
 
 every_model = pytest.mark.parametrize("model", MODELS)

@@ -5,7 +5,7 @@ import random
 import pytest
 from tests.support.glossed import demo_sentences, glossed
 
-from treegloss.glosses.editing import align, respell, transcribe
+from treegloss.glosses.editing.rewriting import align, respell, transcribe
 from treegloss.glosses.notation import items, segmented
 from treegloss.glosses.sentence import Sentence
 

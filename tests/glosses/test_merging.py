@@ -2,8 +2,8 @@ import random
 
 from tests.support.variants import random_sentence, varied_sentence
 
-from treegloss.glosses.differences import compare
-from treegloss.glosses.merging import GlossMerger
+from treegloss.glosses.comparison.differences import compare
+from treegloss.glosses.comparison.merging import GlossMerger
 from treegloss.glosses.sentence import Sentence
 
 

@@ -4,9 +4,9 @@ import pytest
 from tests.support.glosses import glossed
 
 from treegloss.errors import UserError
-from treegloss.glosses.consistency import Analysis, suspicions
+from treegloss.glosses.editing.reanalysis import Change, Reanalysis, reverted
 from treegloss.glosses.notation import items, segmented
-from treegloss.glosses.reanalysis import Change, Reanalysis, reverted
+from treegloss.glosses.scheme.consistency import Analysis, suspicions
 from treegloss.glosses.sentence import Entry
 
 MORPHEMES = r"ta-mik mik-mik-ka s<um>ulat ka-ta a\-b"

@@ -14,9 +14,9 @@ from tests.support.strategies import quick
 
 from treegloss import demo
 from treegloss.formats import GLOSSES, read_file, render
-from treegloss.glosses.compare import compare, summarise
-from treegloss.glosses.leipzig import STANDARD, problems
+from treegloss.glosses.comparison.scoring import compare, summarise
 from treegloss.glosses.notation import labels, parse, resegmented, segmented, with_labels
+from treegloss.glosses.scheme.leipzig import STANDARD, problems
 from treegloss.glosses.sentence import TIERS, InvalidSentence, Sentence, Word
 
 

@@ -20,11 +20,11 @@ from tests.support.small_trees import (
 )
 
 from treegloss.parser import Parse, Parser
-from treegloss.parser.dop import BACK_OFF
-from treegloss.parser.forest import CODE
+from treegloss.parser.chart.dop import BACK_OFF
+from treegloss.parser.chart.forest import CODE
+from treegloss.parser.chart.options import Pruning, Reading, bounds_of, mask_of
+from treegloss.parser.grammar.outline import stretches
 from treegloss.parser.inference import Mixing
-from treegloss.parser.options import Pruning, Reading, bounds_of, mask_of
-from treegloss.parser.outline import stretches
 from treegloss.parser.sentence import Sentence
 from treegloss.trees.constraints import Attached, Blocked, Constraints, Required, TokenLock
 

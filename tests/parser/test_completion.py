@@ -9,10 +9,10 @@ from tests.support import seed_trees
 from tests.support.shared import shared_trees
 from tests.support.strategies import printable, quick, trees
 
-from treegloss.formats.textview import from_text, to_text
-from treegloss.parser.gaps import GapModel, without_gaps
-from treegloss.parser.inflection import Inflector, edit
-from treegloss.trees.compare import score
+from treegloss.formats.trees.textview import from_text, to_text
+from treegloss.parser.completion.gaps import GapModel, without_gaps
+from treegloss.parser.completion.inflection import Inflector, edit
+from treegloss.trees.comparison.scoring import score
 from treegloss.trees.tree import Token, Tree
 
 

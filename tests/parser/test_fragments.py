@@ -6,7 +6,7 @@ from tests.support.small_trees import nested, random_tree, recurring, state
 
 from treegloss.numerics.kernels import LOW
 from treegloss.parser import Parser, holdout
-from treegloss.parser.fragments import total
+from treegloss.parser.grammar.fragments import total
 from treegloss.trees.tree import Node, Token, Tree
 
 

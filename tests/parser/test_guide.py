@@ -9,12 +9,12 @@ from scipy.special import expit
 from tests.support.small_trees import brackets
 
 from treegloss.parser import Parser
-from treegloss.parser.encoder import Encoder, EncoderError, available
-from treegloss.parser.guide import spans
-from treegloss.parser.guide.layers import pair_scores, relu, rows_sum
-from treegloss.parser.guide.lessons import IS_WORD, LABEL, PARENT, TAG, Exchange, Lesson, batch
-from treegloss.parser.guide.lstm import bilstm
-from treegloss.trees.compare import score
+from treegloss.parser.neural import spans
+from treegloss.parser.neural.encoder import Encoder, EncoderError, available
+from treegloss.parser.neural.examples import IS_WORD, LABEL, PARENT, TAG, Exchange, Lesson, batch
+from treegloss.parser.neural.layers import pair_scores, relu, rows_sum
+from treegloss.parser.neural.lstm import bilstm
+from treegloss.trees.comparison.scoring import score
 
 STARTS = np.array([0, 5, 9, 12, 15, 16])
 

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from tests.support.small_trees import brackets, random_tree
 
-from treegloss.studies.interactive import correct
+from treegloss.evaluation.measures.interactive import correct
 from treegloss.trees.constraints import Blocked, Conflict, Constraints, Required, TokenLock
 from treegloss.trees.tree import Node, Token, Tree
 

@@ -9,14 +9,14 @@ from tests.support.shared import shared_trees
 from tests.support.small_trees import brackets, random_tree
 
 from treegloss.parser import MAX_TOKENS, Parse, Parser
-from treegloss.parser.forest import CODE
+from treegloss.parser.chart.forest import CODE
+from treegloss.parser.chart.options import Reading
+from treegloss.parser.grammar.outline import HEAD, survey
+from treegloss.parser.grammar.rules import RULE
 from treegloss.parser.inference import Mixing
 from treegloss.parser.model import FLAT
-from treegloss.parser.options import Reading
-from treegloss.parser.outline import HEAD, survey
-from treegloss.parser.rules import RULE
 from treegloss.parser.sentence import Sentence
-from treegloss.trees.compare import score
+from treegloss.trees.comparison.scoring import score
 from treegloss.trees.constraints import Constraints, Required
 from treegloss.trees.heads import HeadRule
 from treegloss.trees.tree import ROOT, Node, Token, Tree

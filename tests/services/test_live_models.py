@@ -9,7 +9,7 @@ from tests.support import seed_trees, wait_for
 from tests.support.editor import base, phrase, suggested
 from tests.support.sites import as_file
 
-from treegloss.parser.encoder import available
+from treegloss.parser.neural.encoder import available
 from treegloss.services import imports, jobs, projects, revising, training, upkeep
 from treegloss.services.site import Site
 from treegloss.store import queries

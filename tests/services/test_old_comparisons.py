@@ -13,7 +13,7 @@ from treegloss.services import agreement, permissions, projects
 from treegloss.services.archive import unpacking
 from treegloss.services.site import Site
 from treegloss.store.tables import Job
-from treegloss.trees import differences
+from treegloss.trees.comparison import differences
 
 
 def test_functions_are_counted_again_in_an_imported_archive(site, access, make_project, monkeypatch):

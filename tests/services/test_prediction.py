@@ -11,11 +11,11 @@ from treegloss.services.tasks import Live
 from treegloss.services.trees.model import TreeModel
 from treegloss.services.trees.prediction import choices, picked, rated, repredicted
 from treegloss.trees.constraints import Conflict
-from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.flaws import added
 from treegloss.trees.parts import children, descendants, parts, without_gaps
+from treegloss.trees.scheme.usage import Usage
 from treegloss.trees.tree import ROOT
-from treegloss.trees.usage import Usage
 
 
 @pytest.fixture(scope="module", params=[0, 60], ids=["no seed", "seed"])

@@ -1,6 +1,6 @@
 """Small trees written by their spans, and seeded random trees and drafts."""
 
-from treegloss.trees.drafts import LOCKS, Draft
+from treegloss.trees.editing.drafts import LOCKS, Draft
 from treegloss.trees.parts import parts, pruned
 from treegloss.trees.tree import ROOT, Gap, Node, SecondaryEdge, Token, Tree
 

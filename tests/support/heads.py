@@ -1,8 +1,8 @@
 """Head rules as the parser applies them."""
 
-from treegloss.parser.grammar import Grammar
-from treegloss.parser.labels import Labels
-from treegloss.parser.outline import HEAD, outline, survey
+from treegloss.parser.grammar.counts import Grammar
+from treegloss.parser.grammar.labels import Labels
+from treegloss.parser.grammar.outline import HEAD, outline, survey
 from treegloss.trees.tree import Node, Token, Tree
 
 

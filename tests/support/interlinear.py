@@ -5,8 +5,8 @@ from functools import cache
 from tests.support.shared import shared
 
 from treegloss.formats import GLOSSES, Output, Reading, read_file, writable
-from treegloss.formats.interlinear.fields import shown
-from treegloss.glosses import editing
+from treegloss.formats.glosses.interlinear.fields import shown
+from treegloss.glosses.editing import rewriting
 from treegloss.glosses.notation import resegmented
 
 WRITTEN = [format.name for format in writable(GLOSSES) if format.analysed]
@@ -66,7 +66,7 @@ def edited(sentence, number):
         case 1:
             words[at] = word._replace(morphemes=tuple(m.labelled("gloss", "G", True) for m in word.morphemes))
         case 2:
-            return editing.respell(sentence, at, "two words")._replace(unaligned=())
+            return rewriting.respell(sentence, at, "two words")._replace(unaligned=())
         case 3:
             words[at] = word._replace(morphemes=(), gloss="")
         case 4:

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 from treegloss.numerics.kernels import mix
-from treegloss.parser.rules import PARENT_SYMBOL, REST, RULE, SIBLING
+from treegloss.parser.grammar.rules import PARENT_SYMBOL, REST, RULE, SIBLING
 from treegloss.trees.tree import ROOT, Node, Token, Tree
 
 

@@ -3,7 +3,7 @@
 from tests.support import action
 from tests.support.drafts import built
 
-from treegloss.trees.drafts import Draft
+from treegloss.trees.editing.drafts import Draft
 
 
 def clause(subject, verb, thing, id=""):

@@ -5,9 +5,9 @@ import pytest
 from tests.support.drafts import built, random_draft, random_tree
 
 from treegloss.errors import UserError
-from treegloss.formats.textview import from_text
-from treegloss.trees.boundaries import join, split
-from treegloss.trees.drafts import Draft, Mark
+from treegloss.formats.trees.textview import from_text
+from treegloss.trees.editing.boundaries import join, split
+from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.flaws import added, flaws
 from treegloss.trees.parts import parts
 from treegloss.trees.tree import ROOT, Gap, SecondaryEdge

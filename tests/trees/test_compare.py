@@ -6,8 +6,8 @@ from tests.support.shared import shared, shared_trees
 
 from treegloss.errors import UserError
 from treegloss.formats import render
-from treegloss.formats.textview import from_text
-from treegloss.trees.compare import compare, score
+from treegloss.formats.trees.textview import from_text
+from treegloss.trees.comparison.scoring import compare, score
 from treegloss.trees.shape import pruned
 
 

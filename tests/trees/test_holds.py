@@ -3,11 +3,11 @@
 import pytest
 from tests.support.drafts import built
 
-from treegloss.trees.carry import carry
 from treegloss.trees.constraints import Attached, Conflict, Required, TokenLock
-from treegloss.trees.drafts import Draft, InvalidDraft, Mark
-from treegloss.trees.holds import Holds
-from treegloss.trees.matching import changed
+from treegloss.trees.editing.carry import carry
+from treegloss.trees.editing.drafts import Draft, InvalidDraft, Mark
+from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.matching import changed
 from treegloss.trees.tree import Gap, Node, SecondaryEdge
 
 TREE = built("a/x b/y c/z", ("S", [0, 1, 2]), ("su:NP", [0, 1]))

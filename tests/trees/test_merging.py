@@ -3,12 +3,12 @@ import random
 from tests.support.shared import shared_trees
 from tests.support.variants import random_tree, varied_tree
 
-from treegloss.formats.textview import from_text
-from treegloss.trees.differences import compare
-from treegloss.trees.drafts import Draft
+from treegloss.formats.trees.textview import from_text
+from treegloss.trees.comparison.differences import compare
+from treegloss.trees.comparison.merging import TreeMerger
+from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.editing.lock_closure import Holds
 from treegloss.trees.flaws import flaws
-from treegloss.trees.holds import Holds
-from treegloss.trees.merging import TreeMerger
 from treegloss.trees.tree import Gap
 
 ROUNDS = 120

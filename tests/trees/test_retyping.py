@@ -2,12 +2,12 @@ import random
 
 from tests.support.drafts import built, random_draft, random_tree
 
-from treegloss.formats.textview import from_text, to_text
-from treegloss.trees.conventions import Conventions
-from treegloss.trees.drafts import Draft, Mark
-from treegloss.trees.holds import Holds
-from treegloss.trees.matching import changed
-from treegloss.trees.retyping import retyped
+from treegloss.formats.trees.textview import from_text, to_text
+from treegloss.trees.editing.conventions import Conventions
+from treegloss.trees.editing.drafts import Draft, Mark
+from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.matching import changed
+from treegloss.trees.editing.retyping import retyped
 from treegloss.trees.tree import SecondaryEdge
 
 TREE = built(

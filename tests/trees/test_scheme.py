@@ -1,12 +1,12 @@
 import pytest
 from tests.support.drafts import built
 
-from treegloss.trees.drafts import Draft, Mark
-from treegloss.trees.induction import induced
-from treegloss.trees.renaming import Renaming
+from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.scheme import InvalidScheme, Rule, Scheme
+from treegloss.trees.scheme.induction import induced
+from treegloss.trees.scheme.renaming import Renaming
+from treegloss.trees.scheme.usage import Usage
 from treegloss.trees.tree import SecondaryEdge
-from treegloss.trees.usage import Usage
 
 GOOD = built("the/D/det man/N/hd left/V/hd", ("S", [0, 1, 2]), ("su:NP", [0, 1]))
 TWO_HEADS = built("the/D/hd man/N/hd left/V/hd", ("S", [0, 1, 2]), ("su:NP", [0, 1]))

@@ -3,9 +3,9 @@ from collections import Counter
 
 from tests.support.drafts import built, random_tree
 
-from treegloss.trees.precedents import Analysis, Subject, code, observations, unbracketed
+from treegloss.trees.scheme.precedents import Analysis, Subject, code, observations, unbracketed
+from treegloss.trees.scheme.usage import Usage
 from treegloss.trees.tree import Gap
-from treegloss.trees.usage import Usage
 
 
 def test_what_one_tree_is_a_precedent_for():

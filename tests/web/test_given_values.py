@@ -8,9 +8,9 @@ from tests.support import action
 from tests.support.workspace import SEED, Workspace
 
 from treegloss.formats import Reading, render
-from treegloss.formats.textview import from_text, to_text
+from treegloss.formats.trees.textview import from_text, to_text
 from treegloss.services import exports, imports
-from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.tree import Node, SecondaryEdge, Token, Tree
 
 TAGGED = Tree(

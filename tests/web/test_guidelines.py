@@ -1,7 +1,7 @@
 import lxml.html
 import pytest
 
-from treegloss.formats import markdown
+from treegloss.formats.io import markdown
 from treegloss.services import guidelines
 
 

@@ -11,10 +11,10 @@ from tests.support import action, crawling, studies, teams
 from tests.support.furnishing import analysis, fields, furnish
 
 from treegloss.errors import UserError
+from treegloss.evaluation.reports import plots
 from treegloss.services import accounts, permissions, projects
 from treegloss.services.archive import packing, unpacking
 from treegloss.store import walk
-from treegloss.studies import plots
 
 SECRET = "zyzzyva"
 MARKUP = f"@\"'><{SECRET}>"

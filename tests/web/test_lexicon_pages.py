@@ -10,8 +10,8 @@ from tests.support.glosses import glossed
 from tests.support.reviews import add_versions
 
 from treegloss.formats import GLOSSES, Reading, read_word_list
+from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.notation import items
-from treegloss.glosses.reanalysis import Change
 from treegloss.glosses.searching import SEARCHABLE
 from treegloss.glosses.sentence import Entry, Sentence, Word
 from treegloss.services import exports, lessons

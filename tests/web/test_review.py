@@ -8,10 +8,10 @@ from tests.support import seed_trees
 from tests.support.editor import phrase
 from tests.support.reviews import add_versions
 
-from treegloss.formats.textview import from_text
+from treegloss.formats.trees.textview import from_text
 from treegloss.services import accounts, projects, revising, waiting
 from treegloss.store import queries
-from treegloss.trees.differences import compare
+from treegloss.trees.comparison.differences import compare
 from treegloss.trees.tree import Tree
 
 

@@ -9,7 +9,7 @@ from tests.support.drafts import built
 from tests.support.workspace import SEED, SENTENCES, Workspace, clause
 
 from treegloss.services import lessons
-from treegloss.trees.drafts import Draft
+from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.scheme import RULE_KINDS, Scheme
 
 DOCS = Path(__file__).parents[2] / "docs" / "scheme.md"

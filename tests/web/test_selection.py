@@ -11,11 +11,11 @@ from tests.support import seed_trees, teams
 from tests.support.editor import Editor
 from tests.support.glosses import demo_seed, segmented
 
+from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.services import jobs, paces, permissions, projects, scoring
 from treegloss.store.selection import Pace
 from treegloss.store.tables import Event, Item
 from treegloss.store.work import Mark
-from treegloss.studies.strategies import STRATEGIES
 
 TEXTS = [" ".join(reversed(tree.words)) for tree in seed_trees(24)]
 

@@ -11,15 +11,15 @@ from tests.support import seed_trees
 from tests.support.glossed import demo_sentences, glossed
 from tests.support.studies import Participant, Study, plan, table, truth
 
+from treegloss.evaluation.reports.curves import Estimate
+from treegloss.evaluation.reports.report import Table
+from treegloss.evaluation.selection.strategies import STRATEGIES
+from treegloss.evaluation.simulation.marks import Marks
 from treegloss.services.site import Site
 from treegloss.store import walk
 from treegloss.store.columns import now
 from treegloss.store.studies import Arm, StudyBatch, StudySentence
 from treegloss.store.tables import Event, Job
-from treegloss.studies.curves import Estimate
-from treegloss.studies.marks import Marks
-from treegloss.studies.report import Table
-from treegloss.studies.strategies import STRATEGIES
 from treegloss.web.app import create_app
 
 ONE = {"selections": ["sequential"], "suggestions": [True]}

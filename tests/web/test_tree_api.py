@@ -8,7 +8,7 @@ from tests.support import action
 from tests.support.drafts import built
 from tests.support.workspace import SEED, SENTENCES, Workspace
 
-from treegloss.trees.drafts import Draft, Mark
+from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.tree import Tree
 
 

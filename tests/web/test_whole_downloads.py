@@ -14,7 +14,7 @@ from tests.support.teams import add_reference, plan, user_id
 from tests.web.test_exporting import accept, back, written
 
 from treegloss.cli import main
-from treegloss.formats.flextext import items
+from treegloss.formats.glosses.flextext import items
 from treegloss.services import annotation, comments, documents, exports, imports
 from treegloss.services.events import Stamp
 

@@ -7,7 +7,7 @@ from tests.support.reviews import add_versions
 from tests.workspace.annotator import Annotator, tree
 from tests.workspace.glossist import Glossist
 
-from treegloss.trees.differences import compare
+from treegloss.trees.comparison.differences import compare
 from treegloss.trees.tree import Gap
 
 

@@ -10,11 +10,11 @@ import click
 
 from treegloss.cli import files
 from treegloss.comparison import Comparison, columns, tally
+from treegloss.evaluation.measures import agreement
 from treegloss.formats import GLOSSES, FormatError
-from treegloss.glosses import differences as of_glosses
-from treegloss.studies import agreement
-from treegloss.trees import differences as of_trees
-from treegloss.trees import edits
+from treegloss.glosses.comparison import differences as of_glosses
+from treegloss.trees.comparison import differences as of_trees
+from treegloss.trees.comparison import edit_distance
 from treegloss.trees.tree import Tree
 
 CONFUSIONS = 10
@@ -68,7 +68,7 @@ def _read(paths: Sequence[Path], format_name: str | None) -> tuple[list[list[Any
 
 
 def _with_edits(first: Tree, second: Tree) -> Comparison:
-    comparison, (distance, size) = of_trees.compare(first, second), edits.distance(first, second)
+    comparison, (distance, size) = of_trees.compare(first, second), edit_distance.distance(first, second)
     tally(comparison.counts, "edits", size - distance, size)
     return comparison
 

@@ -10,7 +10,7 @@ from treegloss.cli import files
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.training import glosser_options, parser_options, seed_options, train, train_glosser
 from treegloss.formats import GLOSSES, TREES, FormatError
-from treegloss.glosses.compare import is_scorable
+from treegloss.glosses.comparison.scoring import is_scorable
 
 _ONLY_FOR = {TREES: ("plain", "encoder", "head_rules"), GLOSSES: ("model", "word_list", "unsegmented")}
 
@@ -48,14 +48,14 @@ def command(
         if format.kind == GLOSSES:
             unsegmented = training.pop("unsegmented")
             glosser = train_glosser(progress, **training)
-            from treegloss.studies import glossing
+            from treegloss.evaluation.measures import glossing
 
             report = glossing.evaluate(glosser, gold, online, interactive, unsegmented)
         else:
             parser = train(progress, **training)
-            from treegloss.studies import evaluation
+            from treegloss.evaluation.measures import parsing
 
-            report = evaluation.evaluate(parser, gold, online, interactive)
+            report = parsing.evaluate(parser, gold, online, interactive)
     if as_json:
         click.echo(json.dumps(report))
         return

@@ -24,7 +24,7 @@ from treegloss.formats import (
     read_file,
 )
 from treegloss.formats.base import Header
-from treegloss.formats.losses import CROSSING
+from treegloss.formats.trees.losses import CROSSING
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)

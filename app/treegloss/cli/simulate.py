@@ -9,12 +9,12 @@ from pydantic import ValidationError
 
 from treegloss.cli import files
 from treegloss.cli.progress import progress_bar
+from treegloss.evaluation.selection.strategies import STRATEGIES
+from treegloss.evaluation.simulation.protocol import LABELS, PARSERS, TAGGERS, Protocol
 from treegloss.formats import FormatError
-from treegloss.studies.protocol import LABELS, PARSERS, TAGGERS, Protocol
-from treegloss.studies.strategies import STRATEGIES
 
 if TYPE_CHECKING:
-    from treegloss.studies.simulation import Outcome
+    from treegloss.evaluation.simulation.experiment import Outcome
 
 
 def _option(name: str, type: Any) -> Callable:
@@ -82,7 +82,7 @@ def command(
     corpus, kind = _analysed(source, source_format, None)
     held_out = _analysed(test, test_from, kind)[0] if test else None
     # The models take a second to import, which a faulty file or option need not wait for.
-    from treegloss.studies.simulation import Simulation
+    from treegloss.evaluation.simulation.experiment import Simulation
 
     simulation = Simulation.of(corpus, held_out, protocol)
     output.mkdir(parents=True, exist_ok=True)

@@ -8,11 +8,11 @@ import click
 
 from treegloss.cli import files
 from treegloss.formats import GLOSSES, TREES, read_head_rules, read_word_list
-from treegloss.formats.source import load
+from treegloss.formats.io.source import load
 
 if TYPE_CHECKING:
-    from treegloss.studies import glossing
-    from treegloss.studies.evaluation import System
+    from treegloss.evaluation.measures import glossing
+    from treegloss.evaluation.measures.parsing import System
 
 seed_options = files.options(
     click.option(
@@ -50,7 +50,7 @@ def train(
     rules = read_head_rules(load(head_rules), str(head_rules)) if head_rules else None
     trees, _ = files.read_finished(seed, seed_format, TREES)
     # The parser takes a second to import, which a faulty file or option need not wait for.
-    from treegloss.studies.evaluation import System
+    from treegloss.evaluation.measures.parsing import System
 
     return System(trees, plain, encoder, rules, progress)
 
@@ -65,6 +65,6 @@ def train_glosser(
     entries, warnings = read_word_list(load(word_list), str(word_list)) if word_list else ([], [])
     files.warn(warnings)
     sentences, _ = files.read_finished(seed, seed_format, GLOSSES)
-    from treegloss.studies import glossing
+    from treegloss.evaluation.measures import glossing
 
     return glossing.System(sentences, model or "ranker", entries, progress)

@@ -1,13 +1,13 @@
 """Reading and writing files. Each format has a module, and ``table`` lists those of each kind."""
 
 from treegloss.formats.base import GLOSSES, MAX_BYTES, TREES, Format, FormatError
-from treegloss.formats.crossings import CROSSINGS
-from treegloss.formats.headrules import read_head_rules
-from treegloss.formats.losses import Loss
+from treegloss.formats.dictionaries.wordlist import read_word_list, write_word_list
+from treegloss.formats.io.source import Field
 from treegloss.formats.reading import Reading, read_file
-from treegloss.formats.source import Field
 from treegloss.formats.table import FORMATS, GLOSS_FORMATS, format_for, writable
-from treegloss.formats.wordlist import read_word_list, write_word_list
+from treegloss.formats.trees.crossings import CROSSINGS
+from treegloss.formats.trees.headrules import read_head_rules
+from treegloss.formats.trees.losses import Loss
 from treegloss.formats.writing import Output, Rendering, render
 
 __all__ = [

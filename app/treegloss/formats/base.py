@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from treegloss.errors import UserError
 
 if TYPE_CHECKING:
-    from treegloss.formats.source import Source
+    from treegloss.formats.io.source import Source
 
 MAX_BYTES = 256 * 2**20
 MAX_SENTENCE_TOKENS = 2_000

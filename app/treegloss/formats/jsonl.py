@@ -11,7 +11,7 @@ from typing import Any
 
 from treegloss.errors import UserError
 from treegloss.formats.base import GLOSSES, Format, Header, Located, Malformed, lines
-from treegloss.formats.source import Source
+from treegloss.formats.io.source import Source
 from treegloss.glosses.sentence import Sentence
 from treegloss.trees.tree import Tree
 

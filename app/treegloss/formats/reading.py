@@ -17,10 +17,10 @@ from treegloss.formats.base import (
     Malformed,
     Warn,
 )
-from treegloss.formats.markup import root_name
-from treegloss.formats.packs import Data, Pack
-from treegloss.formats.source import Field, Notes, Source
-from treegloss.glosses.leipzig import KINDS, problems
+from treegloss.formats.io.markup import root_name
+from treegloss.formats.io.packs import Data, Pack
+from treegloss.formats.io.source import Field, Notes, Source
+from treegloss.glosses.scheme.leipzig import KINDS, problems
 from treegloss.glosses.sentence import InvalidSentence, Sentence
 from treegloss.trees import flaws
 from treegloss.trees.tree import InvalidTree, Tree

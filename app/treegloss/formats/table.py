@@ -3,31 +3,23 @@
 import re
 from pathlib import PurePath
 
-from treegloss.formats import (
-    activedop,
-    alpino,
-    cgel,
+from treegloss.formats import jsonl
+from treegloss.formats.base import GLOSSES, TREES, Format, FormatError
+from treegloss.formats.glosses import (
     cldf,
-    conll,
-    discbracket,
     eaf,
-    export,
     flextext,
     gloss_conll,
     gloss_sentences,
     gloss_tables,
-    jsonl,
     markers,
-    penn,
-    psd,
-    sentences,
-    tiger,
     toolbox,
     xigt,
 )
-from treegloss.formats.base import GLOSSES, TREES, Format, FormatError
-from treegloss.formats.markup import check_start, root_name
-from treegloss.formats.source import Source
+from treegloss.formats.io.markup import check_start, root_name
+from treegloss.formats.io.source import Source
+from treegloss.formats.plain import sentences
+from treegloss.formats.trees import activedop, alpino, cgel, conll, discbracket, negra, penn, psd, tiger
 
 FORMATS: dict[str, Format] = {
     format.name: format
@@ -37,8 +29,8 @@ FORMATS: dict[str, Format] = {
         alpino.FORMAT,
         alpino.FILES_FORMAT,
         jsonl.FORMAT,
-        export.FORMAT,
-        export.VERSION_3,
+        negra.FORMAT,
+        negra.VERSION_3,
         conll.FORMAT,
         cgel.FORMAT,
         discbracket.FORMAT,
@@ -101,7 +93,7 @@ def named(name: str, kind: str | None = TREES) -> Format:
 def writable(kind: str | None = TREES) -> list[Format]:
     """In the order in which to offer them."""
     formats = (format for format in _TABLES[kind].values() if format.write)
-    return sorted(formats, key=lambda format: (format.kind != TREES, format is not export.FORMAT))
+    return sorted(formats, key=lambda format: (format.kind != TREES, format is not negra.FORMAT))
 
 
 def _by_extension(file: str, formats: list[Format], origin: Format | None = None) -> Format | None:

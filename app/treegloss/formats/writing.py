@@ -9,12 +9,12 @@ from more_itertools import chunked
 
 from treegloss.errors import UserError
 from treegloss.formats.base import MAX_BYTES, STYLE, TREES, Format, FormatError, Header, Malformed
-from treegloss.formats.crossings import CROSSINGS, continuous
-from treegloss.formats.gloss_losses import gloss_differences
-from treegloss.formats.losses import Loss, differences
-from treegloss.formats.packs import CHUNK, encoded
+from treegloss.formats.glosses.gloss_losses import gloss_differences
+from treegloss.formats.io.packs import CHUNK, encoded
 from treegloss.formats.reading import Reading
 from treegloss.formats.table import format_for, named
+from treegloss.formats.trees.crossings import CROSSINGS, continuous
+from treegloss.formats.trees.losses import Loss, differences
 
 BATCH = 500
 

@@ -10,8 +10,8 @@ from treegloss.glosser.result import Ranking, Rating, Suggestion, WordRating
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
 from treegloss.glosser.tallies import ranked
-from treegloss.glosses.labelling import whole
 from treegloss.glosses.notation import parse, segmented
+from treegloss.glosses.scheme.labelling import whole
 from treegloss.glosses.sentence import TIERS, Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import core, nfc, uncapitalised
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.numerics.kernels import Array
-from treegloss.parser.derivations import Outlines, unfold
-from treegloss.parser.functions import Contexts, FunctionTagger, contexts
+from treegloss.parser.chart.derivations import Outlines, unfold
+from treegloss.parser.chart.locks import match
+from treegloss.parser.chart.options import CATEGORY, HELD, LABEL, START, STOP, Reading, mask_of
+from treegloss.parser.completion.functions import Contexts, FunctionTagger, contexts
+from treegloss.parser.completion.inflection import Inflector
+from treegloss.parser.completion.punctuation import attach
 from treegloss.parser.inference import Inference
-from treegloss.parser.inflection import Inflector
-from treegloss.parser.locks import match
-from treegloss.parser.options import CATEGORY, HELD, LABEL, START, STOP, Reading, mask_of
-from treegloss.parser.punctuation import attach
 from treegloss.parser.sentence import Sentence
 from treegloss.trees.tree import Node, Token, Tree
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from treegloss.parser.assembly import Assembler
-from treegloss.parser.forest import CODE, HEAD, OPTION, REST, SIBLING
-from treegloss.parser.options import CATEGORY, LABEL, UNIT
+from treegloss.parser.chart.forest import CODE, HEAD, OPTION, REST, SIBLING
+from treegloss.parser.chart.options import CATEGORY, LABEL, UNIT
 
 
 class Fragment(NamedTuple):

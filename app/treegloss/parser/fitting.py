@@ -12,13 +12,13 @@ from scipy.special import log_softmax
 
 from treegloss.numerics.kernels import Array
 from treegloss.parser.assembly import Assembler
-from treegloss.parser.forest import OPTION
-from treegloss.parser.functions import FunctionTagger, contexts_of
-from treegloss.parser.guide.reading import Temperatures
+from treegloss.parser.chart.forest import OPTION
+from treegloss.parser.chart.locks import widened
+from treegloss.parser.chart.options import CATEGORY, LABEL, MAX_STRETCHES, UNIT, Reading, bounds_of, mask_of
+from treegloss.parser.completion.functions import FunctionTagger, contexts_of
+from treegloss.parser.grammar.outline import Outline, outline, stretches
 from treegloss.parser.inference import Mixing
-from treegloss.parser.locks import widened
-from treegloss.parser.options import CATEGORY, LABEL, MAX_STRETCHES, UNIT, Reading, bounds_of, mask_of
-from treegloss.parser.outline import Outline, outline, stretches
+from treegloss.parser.neural.span_scores import Temperatures
 from treegloss.parser.ratings import calibrated, categories_over, node_odds
 from treegloss.trees.tree import Tree
 

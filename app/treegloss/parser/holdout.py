@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treegloss.parser import fitting
+from treegloss.parser.chart.options import Pruning
+from treegloss.parser.completion.functions import FunctionTagger
 from treegloss.parser.fitting import Trial
-from treegloss.parser.functions import FunctionTagger
-from treegloss.parser.guide.ensemble import Example, Guide
 from treegloss.parser.inference import Mixing
-from treegloss.parser.options import Pruning
+from treegloss.parser.neural.ensemble import Example, Guide
 from treegloss.parser.sentence import Sentence
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.tree import Tree

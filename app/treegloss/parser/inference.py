@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.numerics.kernels import Array, helper, kernel
-from treegloss.parser import chart
-from treegloss.parser.dop import expand
-from treegloss.parser.forest import CODE, HEAD, OPTION, Forest, best_derivations, posteriors, prune
-from treegloss.parser.grammar import Grammar
-from treegloss.parser.options import CATEGORY, LABEL, UNIT, Options, Pruning
+from treegloss.parser.chart import filling
+from treegloss.parser.chart.dop import expand
+from treegloss.parser.chart.forest import CODE, HEAD, OPTION, Forest, best_derivations, posteriors, prune
+from treegloss.parser.chart.options import CATEGORY, LABEL, UNIT, Options, Pruning
+from treegloss.parser.grammar.counts import Grammar
 
 _LEAD = np.array([1.5, 1.5, 2.0, 0.8, 1.5])
 """The weights of a guide's evidence against the grammar, until the fitted ones correct them."""
@@ -51,7 +51,7 @@ class Inference:
         self.options, self.chains, self._longest = options, chains, 4 * len(words) + 2
         # An edge without an option gets the last one, the root, which has no evidence.
         lead = pruning.lead * options.evidence @ _LEAD
-        full = chart.fill(options, words, lexical, grammar.backoff, grammar.ranks, pruning)
+        full = filling.fill(options, words, lexical, grammar.backoff, grammar.ranks, pruning)
         weights = _SOFTENING * (full.weights + full.bonds + lead[full.edges[:, OPTION]])
         used, _ = posteriors(full.edges, weights, len(full.symbols), len(full.symbols) - 1)
         symbols, edges, rows = prune(full.symbols, full.edges, used, pruning.posterior)

@@ -14,25 +14,25 @@ from treegloss.errors import UserError
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.snapshots import nest, unnest
 from treegloss.parser import explain, holdout
-from treegloss.parser.archive import Archive
 from treegloss.parser.assembly import Assembler, Labellers
-from treegloss.parser.coarse import Coarse
-from treegloss.parser.functions import FunctionTagger, contexts_of
-from treegloss.parser.gaps import GapModel
-from treegloss.parser.grammar import Grammar
-from treegloss.parser.guide.ensemble import Example, Guide
-from treegloss.parser.heads import induce_rules
+from treegloss.parser.chart.coarse import Coarse
+from treegloss.parser.chart.locks import widened
+from treegloss.parser.chart.options import Pruning, Reading, choose
+from treegloss.parser.completion.functions import FunctionTagger, contexts_of
+from treegloss.parser.completion.gaps import GapModel
+from treegloss.parser.completion.inflection import Inflector
+from treegloss.parser.completion.punctuation import Punctuation
+from treegloss.parser.grammar.archive import Archive
+from treegloss.parser.grammar.counts import Grammar
+from treegloss.parser.grammar.heads import induce_rules
+from treegloss.parser.grammar.labels import Labels
+from treegloss.parser.grammar.outline import Outline, outline
+from treegloss.parser.grammar.words import WORD
 from treegloss.parser.inference import Inference, Mixing
-from treegloss.parser.inflection import Inflector
-from treegloss.parser.labels import Labels
-from treegloss.parser.locks import widened
-from treegloss.parser.options import Pruning, Reading, choose
-from treegloss.parser.outline import Outline, outline
-from treegloss.parser.punctuation import Punctuation
+from treegloss.parser.neural.ensemble import Example, Guide
 from treegloss.parser.ratings import Ratings
 from treegloss.parser.result import Parse
 from treegloss.parser.sentence import Sentence
-from treegloss.parser.words import WORD
 from treegloss.progress import Progress, quietly
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.heads import HeadRule, HeadRules

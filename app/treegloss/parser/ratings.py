@@ -9,10 +9,10 @@ from scipy.special import expit, logit, softmax
 
 from treegloss.numerics.kernels import Array, kernel
 from treegloss.parser.assembly import Assembler
-from treegloss.parser.functions import contexts_of
-from treegloss.parser.locks import widened
-from treegloss.parser.options import bounds_of
-from treegloss.parser.outline import outline
+from treegloss.parser.chart.locks import widened
+from treegloss.parser.chart.options import bounds_of
+from treegloss.parser.completion.functions import contexts_of
+from treegloss.parser.grammar.outline import outline
 from treegloss.trees.tree import Tree
 
 LISTED = 30

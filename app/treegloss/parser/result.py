@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.parser.assembly import Assembler
-from treegloss.parser.gaps import GapModel
+from treegloss.parser.completion.gaps import GapModel
 from treegloss.parser.ratings import Ratings, rate
 from treegloss.trees.tree import Tree
 

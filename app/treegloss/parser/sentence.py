@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treegloss.parser.grammar import Grammar
-from treegloss.parser.locks import Locks
-from treegloss.parser.punctuation import Punctuation, neighbours
-from treegloss.parser.words import describe, looks_like_punctuation
+from treegloss.parser.chart.locks import Locks
+from treegloss.parser.completion.punctuation import Punctuation, neighbours
+from treegloss.parser.grammar.counts import Grammar
+from treegloss.parser.grammar.words import describe, looks_like_punctuation
 from treegloss.trees.constraints import Constraints, TokenLock
 
 

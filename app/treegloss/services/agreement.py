@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, and_, or_, select
 from sqlalchemy.orm import Session
 
+from treegloss.evaluation.measures.agreement import Sums, Term, having, scores_of
 from treegloss.services import blind, comparisons
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import task_named
 from treegloss.store import queries
 from treegloss.store.comparisons import VersionPair
 from treegloss.store.tables import Document, Item, Json, Revision, User
-from treegloss.studies.agreement import Sums, Term, having, scores_of
 
 PAGE = 25
 NOBODY = "Imported"

@@ -8,6 +8,7 @@ from more_itertools import sliced
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
+from treegloss.evaluation.measures.agreement import Term, compare_all
 from treegloss.progress import Progress
 from treegloss.services import copies, revisions
 from treegloss.services.permissions import Access
@@ -15,7 +16,6 @@ from treegloss.services.tasks import task_named
 from treegloss.store.comparisons import AgreementTerm, VersionPair
 from treegloss.store.status import Status
 from treegloss.store.tables import Item, Job, Project, Revision
-from treegloss.studies.agreement import Term, compare_all
 
 BATCH = 10
 

@@ -6,14 +6,14 @@ from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
+from treegloss.evaluation.reports import plots
+from treegloss.evaluation.reports.plots import Series
 from treegloss.services import dashboard, progress
 from treegloss.services.dashboard import View
 from treegloss.services.permissions import Access
 from treegloss.store.columns import now
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Json
-from treegloss.studies import plots
-from treegloss.studies.plots import Series
 
 SIZE = (5.6, 2.7)
 MAX_BARS = 31

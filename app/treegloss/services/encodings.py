@@ -20,7 +20,7 @@ from treegloss.store.status import Status
 from treegloss.store.tables import Encoding, Item, Job, Project
 
 if TYPE_CHECKING:
-    from treegloss.parser.encoder import Encoder
+    from treegloss.parser.neural.encoder import Encoder
 
 BATCH = 64
 PER_JOB = 8 * BATCH
@@ -50,7 +50,7 @@ def is_approved(session: Session, name: str) -> bool:
     """A name makes the server download a model or read a folder, so a new one takes an administrator."""
     if not name:
         return True
-    from treegloss.parser.encoder import DEFAULT_ENCODER
+    from treegloss.parser.neural.encoder import DEFAULT_ENCODER
 
     in_use = session.scalars(select(Project.settings).filter_by(parent_id=None, deleted_at=None))
     return name in (DEFAULT_ENCODER, *(settings.get("encoder") for settings in in_use))
@@ -70,7 +70,7 @@ def of(access: Access, sentences: Mapping[int, Sequence[str]], progress: Progres
 
 def run(access: Access, job: Job, progress: Progress) -> None:
     """Encode sentences that have no encoding, in the order in which they are served."""
-    from treegloss.parser.encoder import EncoderError
+    from treegloss.parser.neural.encoder import EncoderError
     from treegloss.services.selection import roughly
 
     project, name = access.project, access.project.settings["encoder"]
@@ -129,6 +129,6 @@ def _encode(access: Access, sentences: list[Sequence[str]], progress: Progress) 
 
 @lru_cache(maxsize=1)
 def _encoder(name: str) -> "Encoder":
-    from treegloss.parser.encoder import Encoder
+    from treegloss.parser.neural.encoder import Encoder
 
     return Encoder(name)

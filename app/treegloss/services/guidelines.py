@@ -7,7 +7,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import defer
 
 from treegloss.errors import UserError
-from treegloss.formats import markdown
+from treegloss.formats.io import markdown
 from treegloss.services import events
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.people import Guideline

@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import Select, Text, bindparam, cast, exists, func, literal, null, select
 
 from treegloss.errors import UserError
-from treegloss.formats import tabular
+from treegloss.formats.io import tabular
 from treegloss.services import log_scope, pseudonyms, summaries
 from treegloss.services.log_scope import Filter, Scope
 from treegloss.services.permissions import Access

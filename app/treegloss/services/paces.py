@@ -4,13 +4,13 @@ import numpy as np
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from treegloss.evaluation.selection import costs
+from treegloss.evaluation.selection.costs import Annotator, CostModel
 from treegloss.services.permissions import Access
 from treegloss.store.selection import Pace
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Item
 from treegloss.store.work import Mark
-from treegloss.studies import costs
-from treegloss.studies.costs import Annotator, CostModel
 
 GROUP, OWN, LATELY = 2000, 200, 30
 """The latest sentences: of the project, for one person's cost model, and for their pace."""

@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.formats.source import Source
+from treegloss.formats.io.source import Source
 from treegloss.services import departures, encodings, events, lessons, names, permissions
 from treegloss.services.permissions import ROLES, Access, Permission
 from treegloss.services.selection import ORDERS

@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from treegloss.evaluation.measures import timing
 from treegloss.services import log, log_scope, summaries
 from treegloss.services.event_types import ACTIONS
 from treegloss.services.log_scope import Filter, Scope
@@ -19,7 +20,6 @@ from treegloss.services.tasks import Task, task_named
 from treegloss.store.columns import unindexed
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Event, Json, Revision
-from treegloss.studies import timing
 
 MAX_EVENTS = 5000
 OTHER_CLOCK = 3600

@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 from sqlalchemy import bindparam, delete, insert, select, update
 
+from treegloss.evaluation.selection import strategies
+from treegloss.evaluation.selection.costs import Annotator, CostModel
+from treegloss.evaluation.selection.strategies import POOL, STRATEGIES, Assessment, Pool
 from treegloss.progress import Progress
 from treegloss.services import paces, selection
 from treegloss.services.permissions import Access
@@ -17,9 +20,6 @@ from treegloss.store import queries
 from treegloss.store.selection import Pieces
 from treegloss.store.status import Status
 from treegloss.store.tables import Item, Job
-from treegloss.studies import strategies
-from treegloss.studies.costs import Annotator, CostModel
-from treegloss.studies.strategies import POOL, STRATEGIES, Assessment, Pool
 
 log = logging.getLogger(__name__)
 

@@ -7,15 +7,15 @@ import numpy as np
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from treegloss.evaluation.selection import strategies
+from treegloss.evaluation.selection.costs import Annotator
+from treegloss.evaluation.selection.strategies import POOL, STRATEGIES, Pool, Strategy
 from treegloss.services import paces
 from treegloss.services.permissions import Access
 from treegloss.store import queries
 from treegloss.store.columns import now, unindexed
 from treegloss.store.selection import Pieces
 from treegloss.store.tables import Event, Item, Json, Lease
-from treegloss.studies import strategies
-from treegloss.studies.costs import Annotator
-from treegloss.studies.strategies import POOL, STRATEGIES, Pool, Strategy
 
 ORDERS = {"novelty": STRATEGIES["novelty"]} | STRATEGIES
 """The values of the setting ``order``. The first is the default: docs/active-learning.md says why."""

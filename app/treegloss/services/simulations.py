@@ -9,6 +9,8 @@ from sqlalchemy import Select, func, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.simulation.outcome import Outcome
+from treegloss.evaluation.simulation.protocol import LABELS, Protocol
 from treegloss.glosses.sentence import Sentence
 from treegloss.progress import Progress
 from treegloss.services import jobs
@@ -18,8 +20,6 @@ from treegloss.store import blobs, queries
 from treegloss.store.queries import NotFound
 from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Job, Json, Revision
-from treegloss.studies.outcome import Outcome
-from treegloss.studies.protocol import LABELS, Protocol
 from treegloss.trees.tree import Tree
 
 KIND = "simulation"
@@ -80,7 +80,7 @@ def submit(access: Access, request: Request) -> Job:
 
 
 def run(access: Access, job: Job, progress: Progress) -> Json:
-    from treegloss.studies.simulation import Simulation
+    from treegloss.evaluation.simulation.experiment import Simulation
 
     looked_at = monotonic()
 

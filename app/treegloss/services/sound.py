@@ -12,8 +12,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.formats import eaf
-from treegloss.formats.eaf.reading import MediaFile, linked_media
+from treegloss.formats.glosses import eaf
+from treegloss.formats.glosses.eaf.reading import MediaFile, linked_media
 from treegloss.glosses.sentence import Sentence
 from treegloss.services import events, names
 from treegloss.services.permissions import Access, Permission

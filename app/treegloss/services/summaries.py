@@ -12,6 +12,7 @@ from sqlalchemy import Row, bindparam, case, delete, event, exists, insert, sele
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.measures import timing
 from treegloss.progress import Progress
 from treegloss.services import aids
 from treegloss.services.event_types import ACTIONS, BROWSER_EVENTS
@@ -21,7 +22,6 @@ from treegloss.services.tasks import task_named
 from treegloss.store.columns import unindexed
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Event, Item, Job, Json, Project, Revision
-from treegloss.studies import timing
 
 if TYPE_CHECKING:
     from treegloss.services.site import Site

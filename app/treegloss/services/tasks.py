@@ -14,9 +14,9 @@ from treegloss.search.values import Doubt, Searchable
 from treegloss.store.tables import Json, Project
 
 if TYPE_CHECKING:
+    from treegloss.evaluation.selection.strategies import Assessment
+    from treegloss.evaluation.simulation.learners import Learner
     from treegloss.services.permissions import Access
-    from treegloss.studies.learners import Learner
-    from treegloss.studies.strategies import Assessment
 
 
 class Example(NamedTuple):

@@ -148,7 +148,7 @@ def refit(access: Access, job: Job, progress: Progress) -> None:
 
 
 def _refit(training: Training, follows_train: bool = False, is_urgent: bool = False) -> None:
-    from treegloss.parser.encoder import EncoderError
+    from treegloss.parser.neural.encoder import EncoderError
 
     access = training.access
     encoder, problem = access.project.settings.get("encoder", ""), None

@@ -5,9 +5,9 @@ from datetime import datetime
 from flask import Flask
 from markupsafe import Markup
 
-from treegloss.formats.examples import small_capitals
-from treegloss.formats.latex import direction
-from treegloss.studies import plots
+from treegloss.evaluation.reports import plots
+from treegloss.formats.glosses.examples import small_capitals
+from treegloss.formats.io.latex import direction
 from treegloss.wording import amounts, counted
 
 

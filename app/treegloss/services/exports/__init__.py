@@ -13,7 +13,9 @@ from pydantic import Field
 from sqlalchemy import exists, select
 
 from treegloss import formats
-from treegloss.formats import Format, Loss, Output, flextext, packs
+from treegloss.formats import Format, Loss, Output
+from treegloss.formats.glosses import flextext
+from treegloss.formats.io import packs
 from treegloss.progress import Progress
 from treegloss.services import outputs
 from treegloss.services.events import ShortText

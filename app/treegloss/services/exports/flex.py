@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 from more_itertools import chunked, sliced
 from sqlalchemy import select
 
-from treegloss.formats import Loss, flextext, gloss_sentences
-from treegloss.formats.flextext import merging
-from treegloss.formats.flextext.fitting import punctuation_apart, titled
-from treegloss.formats.flextext.merging import Paragraph
-from treegloss.formats.interlinear.fields import hidden
+from treegloss.formats import Loss
+from treegloss.formats.glosses import flextext, gloss_sentences
+from treegloss.formats.glosses.flextext import merging
+from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
+from treegloss.formats.glosses.flextext.merging import Paragraph
+from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.sentence import Sentence
 from treegloss.services.exports import collecting
 from treegloss.services.exports.selections import Entry

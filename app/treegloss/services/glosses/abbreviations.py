@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from treegloss.errors import UserError
-from treegloss.glosses import leipzig, spelling
+from treegloss.glosses import spelling
+from treegloss.glosses.scheme import leipzig
 from treegloss.services import events
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.tasks import Live

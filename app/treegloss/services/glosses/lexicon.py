@@ -9,9 +9,9 @@ from sqlalchemy import func
 
 from treegloss import formats
 from treegloss.errors import UserError
-from treegloss.formats.wordlist import MAX_CELL, MAX_ENTRIES
-from treegloss.glosses.consistency import Suspicion
-from treegloss.glosses.reanalysis import Change
+from treegloss.formats.dictionaries.wordlist import MAX_CELL, MAX_ENTRIES
+from treegloss.glosses.editing.reanalysis import Change
+from treegloss.glosses.scheme.consistency import Suspicion
 from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import folded, nfc
 from treegloss.services import events, lessons, resources, snapshots

@@ -9,17 +9,17 @@ from functools import cached_property
 import numpy as np
 from pydantic_core import from_json, to_json
 
+from treegloss.evaluation.selection.strategies import Assessment
+from treegloss.evaluation.simulation.learners import GlossLearner
 from treegloss.glosser import Glosser
 from treegloss.glosser.tallies import Tally
-from treegloss.glosses.consistency import Analysis, Suspicion, suspicions
+from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
 from treegloss.glosses.sentence import TIERS, Entry, Sentence
 from treegloss.glosses.spelling import abbreviations, core, nfc
 from treegloss.progress import Progress
 from treegloss.search.values import Doubt, doubted
 from treegloss.services.tasks import Example
 from treegloss.store.tables import Json
-from treegloss.studies.learners import GlossLearner
-from treegloss.studies.strategies import Assessment
 
 _INDEX = "concordance"
 

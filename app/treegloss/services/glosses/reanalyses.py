@@ -9,8 +9,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import aliased
 
 from treegloss.errors import UserError
-from treegloss.glosses.labelling import LABELLINGS
-from treegloss.glosses.reanalysis import Change, Place, Reanalysis, reverted
+from treegloss.glosses.editing.reanalysis import Change, Place, Reanalysis, reverted
+from treegloss.glosses.scheme.labelling import LABELLINGS
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.progress import Progress
 from treegloss.services import jobs, revising

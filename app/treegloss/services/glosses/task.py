@@ -7,9 +7,9 @@ import numpy as np
 
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
-from treegloss.glosses import differences
-from treegloss.glosses.labelling import LABELLINGS, fitted
-from treegloss.glosses.leipzig import problems
+from treegloss.glosses.comparison import differences
+from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
+from treegloss.glosses.scheme.leipzig import problems
 from treegloss.glosses.searching import SEARCHABLE
 from treegloss.glosses.sentence import Entry, Sentence
 from treegloss.progress import Progress
@@ -125,7 +125,7 @@ class GlossTask:
         return differences.compare(Sentence.from_json(first), Sentence.from_json(second))
 
     def merger(self, versions: Sequence[Json]) -> Merger:
-        from treegloss.glosses.merging import GlossMerger
+        from treegloss.glosses.comparison.merging import GlossMerger
         from treegloss.services.glosses import workspace
 
         return GlossMerger([Sentence.from_json(version) for version in versions], workspace.received)

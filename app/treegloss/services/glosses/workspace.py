@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 from treegloss.errors import UserError
 from treegloss.formats.base import MAX_SENTENCE_PARTS, MAX_SENTENCE_TOKENS, MAX_TOKEN_LENGTH
 from treegloss.glosser import Glosser, Rating, WordRating, shortlist
-from treegloss.glosses import editing, leipzig
-from treegloss.glosses.labelling import LABELLINGS, Labelling, whole
+from treegloss.glosses.editing import rewriting
 from treegloss.glosses.notation import segmented
+from treegloss.glosses.scheme import leipzig
+from treegloss.glosses.scheme.labelling import LABELLINGS, Labelling, whole
 from treegloss.glosses.sentence import TIERS, Sentence, Tier, Word
 from treegloss.glosses.spelling import folded
 from treegloss.services import aids, blind, private
@@ -30,11 +31,11 @@ class Edit(NamedTuple):
     def applied(self, sentence: Sentence) -> Sentence:
         match self.type:
             case "respell":
-                return editing.respell(sentence, self.word, self.text)
+                return rewriting.respell(sentence, self.word, self.text)
             case "align":
-                return editing.align(sentence, self.tier, self.text)
+                return rewriting.align(sentence, self.tier, self.text)
         _check_size(Sentence.plain(self.text.split()))
-        return editing.transcribe(sentence, self.text)
+        return rewriting.transcribe(sentence, self.text)
 
 
 def labelling(access: Access) -> Labelling:

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from zipfile import ZipFile, ZipInfo
 
 from treegloss.errors import UserError
-from treegloss.formats import packs
+from treegloss.formats.io import packs
 from treegloss.services import sound
 from treegloss.services.uploads import Given
 

@@ -7,6 +7,7 @@ from random import SystemRandom
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from treegloss.evaluation.design import Condition, Design
 from treegloss.progress import Progress
 from treegloss.services import items
 from treegloss.services.aids import Aids
@@ -18,7 +19,6 @@ from treegloss.store.columns import now
 from treegloss.store.status import Status
 from treegloss.store.studies import Arm, Participant, Study, StudyBatch
 from treegloss.store.tables import Document, Item, Json, Member, Model, Project, Revision
-from treegloss.studies.design import Condition, Design
 
 SEED_BATCH = 250
 

@@ -4,13 +4,13 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.design import Design
 from treegloss.services.permissions import Access
 from treegloss.services.tasks import task_named
 from treegloss.store.columns import now
 from treegloss.store.status import Status
 from treegloss.store.studies import TAKING_PART, UNDER_WAY, Arm, Participant, Study, StudyBatch
 from treegloss.store.tables import Document, Item
-from treegloss.studies.design import Design
 
 TRAININGS = ("round", "guided round")
 """The kinds of job. A guide trains in the slow lane."""

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from sqlalchemy import select
 
+from treegloss.evaluation.design import Design
+from treegloss.evaluation.selection import costs, strategies
+from treegloss.evaluation.selection.costs import Annotator, CostModel
+from treegloss.evaluation.selection.strategies import STRATEGIES, Pool
 from treegloss.progress import Progress
 from treegloss.services.permissions import Access
 from treegloss.services.studies import material, work
 from treegloss.services.tasks import task_named
 from treegloss.store.studies import Arm, Study, StudyItem
 from treegloss.store.tables import Json
-from treegloss.studies import costs, strategies
-from treegloss.studies.costs import Annotator, CostModel
-from treegloss.studies.design import Design
-from treegloss.studies.strategies import STRATEGIES, Pool
 
 if TYPE_CHECKING:
-    from treegloss.studies.learners import Learner
+    from treegloss.evaluation.simulation.learners import Learner
 
 ASSESSED_AT_ONCE = 50
 RECENT = 50

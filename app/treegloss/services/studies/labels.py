@@ -1,10 +1,10 @@
 """What a study can ask for in each kind of project, and the project's analyses as the study has them."""
 
-from treegloss.glosses.labelling import LABELLINGS, fitted
+from treegloss.evaluation.design import Design
+from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.services.tasks import Choice, Setting, task_named
 from treegloss.store.tables import Json, Project
-from treegloss.studies.design import Design
 from treegloss.trees.scheme import LABEL_KINDS
 from treegloss.trees.tree import Tree
 

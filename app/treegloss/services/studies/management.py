@@ -4,6 +4,7 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.design import Design
 from treegloss.progress import Progress
 from treegloss.services import events, names
 from treegloss.services.permissions import Access, Permission
@@ -13,7 +14,6 @@ from treegloss.store.columns import now
 from treegloss.store.queries import NotFound
 from treegloss.store.studies import UNDER_WAY, Arm, Participant, Study, StudyDocument
 from treegloss.store.tables import Job, User
-from treegloss.studies.design import Design
 
 START = "study start"
 CHANGES = {

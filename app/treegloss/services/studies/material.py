@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.design import Design
 from treegloss.progress import Progress
 from treegloss.services.permissions import Access
 from treegloss.services.studies import labels, plans
@@ -15,7 +16,6 @@ from treegloss.store import queries
 from treegloss.store.columns import Packed
 from treegloss.store.studies import Study, StudyDocument, StudySentence
 from treegloss.store.tables import Item, Json, Revision
-from treegloss.studies.design import Design
 
 BATCH = 1000
 

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from treegloss.evaluation.design import Design
 from treegloss.services import jobs, pseudonyms
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import batches, management, material, plans
@@ -13,7 +14,6 @@ from treegloss.services.studies.reporting import letter
 from treegloss.store.studies import TAKING_PART, Arm, Participant, Study, StudyBatch
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Job
-from treegloss.studies.design import Design
 
 
 class StudyEntry(BaseModel):

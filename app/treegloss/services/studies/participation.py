@@ -9,6 +9,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.design import Design
 from treegloss.services import jobs
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import arms, batches, labels, leaving, management
@@ -17,7 +18,6 @@ from treegloss.store.queries import NotFound
 from treegloss.store.status import Status
 from treegloss.store.studies import TAKING_PART, UNDER_WAY, Arm, Participant, Study, StudyBatch
 from treegloss.store.tables import Item, Job, Member, Project, User
-from treegloss.studies.design import Design
 
 if TYPE_CHECKING:
     from treegloss.services.site import Site

@@ -9,6 +9,8 @@ from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.design import MAX_CONDITIONS, PAPER, Design
+from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.services import names
 from treegloss.services.events import RowId
 from treegloss.services.permissions import Access, Permission
@@ -16,8 +18,6 @@ from treegloss.services.studies import labels
 from treegloss.store.people import DOCUMENT_ORDER
 from treegloss.store.status import Status
 from treegloss.store.tables import Document, Item, Member, Project, User
-from treegloss.studies.design import MAX_CONDITIONS, PAPER, Design
-from treegloss.studies.strategies import STRATEGIES
 
 PARTS = ("seed", "pool", "test")
 MAX_PARTICIPANTS = 100

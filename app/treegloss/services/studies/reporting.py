@@ -11,6 +11,11 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.design import Design
+from treegloss.evaluation.reports import report
+from treegloss.evaluation.reports.curves import Analysis, Point
+from treegloss.evaluation.reports.report import Report
+from treegloss.evaluation.simulation.marks import Marks
 from treegloss.progress import Progress
 from treegloss.services import jobs, pseudonyms
 from treegloss.services.permissions import Access, Permission
@@ -21,11 +26,6 @@ from treegloss.store.columns import now
 from treegloss.store.studies import Arm, Participant, Study, StudyBatch, StudyReport
 from treegloss.store.summaries import Summary
 from treegloss.store.tables import Job, Json
-from treegloss.studies import report
-from treegloss.studies.curves import Analysis, Point
-from treegloss.studies.design import Design
-from treegloss.studies.marks import Marks
-from treegloss.studies.report import Report
 
 KIND = "study report"
 

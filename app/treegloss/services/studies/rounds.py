@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 
 from sqlalchemy import func, select
 
+from treegloss.evaluation.design import Design
 from treegloss.progress import Progress
 from treegloss.services import snapshots
 from treegloss.services.permissions import Access
@@ -19,10 +20,9 @@ from treegloss.store import queries
 from treegloss.store.columns import now
 from treegloss.store.studies import Arm, Study, StudyBatch, StudyItem
 from treegloss.store.tables import Item, Job, Snapshot
-from treegloss.studies.design import Design
 
 if TYPE_CHECKING:
-    from treegloss.studies.learners import Learner
+    from treegloss.evaluation.simulation.learners import Learner
 
 
 class _State(NamedTuple):

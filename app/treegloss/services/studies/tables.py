@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
+from treegloss.evaluation.reports.curves import Analysis
+from treegloss.evaluation.reports.report import Cell, Share, Table
 from treegloss.services.studies.work import Work, compared
 from treegloss.services.tasks import Task
 from treegloss.store.tables import Json
-from treegloss.studies.curves import Analysis
-from treegloss.studies.report import Cell, Share, Table
 
 
 def arm_name(person: str, condition: str) -> str:

@@ -14,8 +14,8 @@ from treegloss.services.tasks import Opened
 from treegloss.services.trees import workspace
 from treegloss.store import queries, tables
 from treegloss.store.columns import now
-from treegloss.trees import boundaries
-from treegloss.trees.drafts import Draft
+from treegloss.trees.editing import boundaries
+from treegloss.trees.editing.drafts import Draft
 
 
 class _Sentence(NamedTuple):

@@ -7,18 +7,18 @@ from functools import cached_property
 
 import numpy as np
 
+from treegloss.evaluation.selection.strategies import Assessment
+from treegloss.evaluation.simulation.learners import TreeLearner
 from treegloss.parser import Parser
 from treegloss.progress import Progress
 from treegloss.search.values import Doubt
 from treegloss.services.tasks import Example
 from treegloss.services.trees import doubts
 from treegloss.store.tables import Json
-from treegloss.studies.learners import TreeLearner
-from treegloss.studies.strategies import Assessment
-from treegloss.trees.conventions import Conventions
+from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.heads import HeadRules
+from treegloss.trees.scheme.usage import Usage
 from treegloss.trees.tree import Tree
-from treegloss.trees.usage import Usage
 
 _PARSER = "parser-"
 

@@ -7,10 +7,10 @@ from sqlalchemy import func, select
 from treegloss.services.permissions import Access
 from treegloss.services.trees import workspace
 from treegloss.store.tables import Item, Json, Revision
-from treegloss.trees import precedents
-from treegloss.trees.drafts import InvalidDraft
+from treegloss.trees.editing.drafts import InvalidDraft
 from treegloss.trees.parts import quoted
-from treegloss.trees.precedents import Analysis, Observation, Subject, Tally
+from treegloss.trees.scheme import precedents
+from treegloss.trees.scheme.precedents import Analysis, Observation, Subject, Tally
 from treegloss.trees.tree import Span, Tree
 
 ANALYSES = 8

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from treegloss.parser import Candidate, Parse, Rating
 from treegloss.parser.ratings import Ratings
 from treegloss.services.tasks import Live
-from treegloss.trees.carry import carry
 from treegloss.trees.constraints import Conflict, Constraints, Required
-from treegloss.trees.drafts import Draft, InvalidDraft, Mark
-from treegloss.trees.holds import Holds
+from treegloss.trees.editing.carry import carry
+from treegloss.trees.editing.drafts import Draft, InvalidDraft, Mark
+from treegloss.trees.editing.lock_closure import Holds
 from treegloss.trees.parts import parts, without_gaps
 from treegloss.trees.tree import ROOT, Span, Tree
 

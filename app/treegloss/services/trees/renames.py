@@ -15,8 +15,8 @@ from treegloss.services.trees import schemes, workspace
 from treegloss.store import queries
 from treegloss.store.status import SHARED, UNFINISHED, Status
 from treegloss.store.tables import Draft, Item, Job, Json, Revision
-from treegloss.trees.renaming import Renaming
 from treegloss.trees.scheme import LABEL_KINDS
+from treegloss.trees.scheme.renaming import Renaming
 from treegloss.trees.tree import Tree
 from treegloss.wording import counted
 

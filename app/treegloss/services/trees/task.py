@@ -23,8 +23,8 @@ from treegloss.services.tasks import (
     TaskModel,
 )
 from treegloss.store.tables import Json, Project
-from treegloss.trees import differences
-from treegloss.trees.drafts import check_size
+from treegloss.trees.comparison import differences
+from treegloss.trees.editing.drafts import check_size
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.searching import SEARCHABLE
 from treegloss.trees.tree import Tree
@@ -33,7 +33,7 @@ MAX_ENCODER = 500
 
 
 def default_encoder() -> str:
-    from treegloss.parser.encoder import DEFAULT_ENCODER, available
+    from treegloss.parser.neural.encoder import DEFAULT_ENCODER, available
 
     return DEFAULT_ENCODER if available() else ""
 
@@ -117,7 +117,7 @@ class TreeTask:
         return differences.compare(Tree.from_json(first), Tree.from_json(second))
 
     def merger(self, versions: Sequence[Json]) -> Merger:
-        from treegloss.trees.merging import TreeMerger
+        from treegloss.trees.comparison.merging import TreeMerger
 
         return TreeMerger([Tree.from_json(version) for version in versions])
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from treegloss.errors import UserError
 from treegloss.formats.base import Malformed
-from treegloss.formats.textview import from_text, to_text
+from treegloss.formats.trees.textview import from_text, to_text
 from treegloss.parser.decisions import Step, decision_tree
 from treegloss.services import aids, blind, private
 from treegloss.services.permissions import Access
@@ -18,9 +18,9 @@ from treegloss.services.trees.prediction import Rated
 from treegloss.store.tables import Item, Json, Revision
 from treegloss.trees import flaws
 from treegloss.trees.constraints import Conflict
-from treegloss.trees.drafts import Draft
-from treegloss.trees.matching import changed
-from treegloss.trees.retyping import retyped
+from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.editing.matching import changed
+from treegloss.trees.editing.retyping import retyped
 from treegloss.trees.scheme import Violation
 from treegloss.trees.tree import Tree
 

@@ -6,7 +6,7 @@ from apiflask import APIBlueprint
 from flask import Response
 from pydantic import Field
 
-from treegloss.formats import tabular
+from treegloss.formats.io import tabular
 from treegloss.services import agreement
 from treegloss.services.events import RowId
 from treegloss.services.permissions import Access, Permission

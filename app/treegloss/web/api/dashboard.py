@@ -5,7 +5,7 @@ from typing import Any, Literal
 from apiflask import APIBlueprint
 from flask import Response
 
-from treegloss.formats import tabular
+from treegloss.formats.io import tabular
 from treegloss.services import dashboard, dashboard_plots
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Json

@@ -6,7 +6,7 @@ from apiflask import APIBlueprint
 from pydantic import Field
 
 from treegloss.formats.base import MAX_TOKEN_LENGTH
-from treegloss.formats.examples import example
+from treegloss.formats.glosses.examples import example
 from treegloss.glosses.sentence import Tier
 from treegloss.services.events import RowId
 from treegloss.services.glosses import abbreviations, texts, workspace

@@ -6,7 +6,7 @@ from apiflask import APIBlueprint
 from flask import url_for
 from pydantic import Field
 
-from treegloss.glosses.reanalysis import Change
+from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.sentence import Entry
 from treegloss.services import jobs, permissions
 from treegloss.services.events import RowId

@@ -12,7 +12,7 @@ from treegloss.services.permissions import Access, Permission
 from treegloss.services.trees import renames, schemes
 from treegloss.store.queries import NotFound
 from treegloss.store.tables import Json
-from treegloss.trees.renaming import Renaming
+from treegloss.trees.scheme.renaming import Renaming
 from treegloss.web.guard import only_for, requires
 from treegloss.web.schemas import Body, Name, Row
 from treegloss.web.transfers import JobState, job_state

@@ -5,10 +5,10 @@ from datetime import datetime
 from apiflask import APIBlueprint
 from flask import Response, url_for
 
+from treegloss.evaluation.simulation.outcome import Outcome
 from treegloss.services import simulations
 from treegloss.services.permissions import Access, Permission
 from treegloss.store.tables import Job, Json
-from treegloss.studies.outcome import Outcome
 from treegloss.web.api.files import attachment
 from treegloss.web.guard import requires
 from treegloss.web.schemas import Row

@@ -7,11 +7,11 @@ from apiflask import APIBlueprint
 from flask import Response, send_file
 from pydantic import BaseModel, Field
 
+from treegloss.evaluation.reports.report import Report
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import leaving, management, overview, plans, reporting
 from treegloss.services.studies.overview import StudyDetails, StudyEntry
 from treegloss.services.studies.plans import StudyPlan
-from treegloss.studies.report import Report
 from treegloss.web.guard import requires
 from treegloss.web.schemas import Body
 

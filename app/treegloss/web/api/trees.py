@@ -4,13 +4,13 @@ from apiflask import APIBlueprint
 from flask import url_for
 from pydantic import Field
 
-from treegloss.formats.forest import forest
+from treegloss.formats.trees.forest import forest
 from treegloss.services import annotation
 from treegloss.services.events import RowId
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.trees import boundaries, precedents, schemes, workspace
 from treegloss.store.tables import Json
-from treegloss.trees.drafts import Draft
+from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.tree import ROOT
 from treegloss.web.guard import only_for, requires
 from treegloss.web.schemas import Action, Body

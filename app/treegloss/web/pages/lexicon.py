@@ -8,9 +8,9 @@ from flask import Response, abort, flash, redirect, render_template, request, ur
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
-from treegloss.glosses.consistency import KINDS
-from treegloss.glosses.labelling import LABELLINGS
 from treegloss.glosses.notation import segmented, unescaped
+from treegloss.glosses.scheme.consistency import KINDS
+from treegloss.glosses.scheme.labelling import LABELLINGS
 from treegloss.glosses.sentence import Entry, Morpheme, Word
 from treegloss.glosses.spelling import closed_up
 from treegloss.services.glosses import lexicon, texts

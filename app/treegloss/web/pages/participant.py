@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from treegloss.errors import UserError
-from treegloss.formats import markdown
+from treegloss.formats.io import markdown
 from treegloss.services import guidelines
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import participation

@@ -4,7 +4,7 @@ from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from treegloss.glosses.reanalysis import Change
+from treegloss.glosses.editing.reanalysis import Change
 from treegloss.services.glosses import lexicon, reanalyses
 from treegloss.services.permissions import Access, Permission
 from treegloss.web.guard import only_for, requires

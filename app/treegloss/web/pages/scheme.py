@@ -11,8 +11,8 @@ from treegloss.errors import UserError
 from treegloss.services import jobs
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.trees import renames, schemes
-from treegloss.trees.renaming import Renaming
 from treegloss.trees.scheme import LABEL_KINDS, RULE_KINDS, Rule, Scheme
+from treegloss.trees.scheme.renaming import Renaming
 from treegloss.web.guard import only_for, requires
 from treegloss.web.pages.forms import confirm, showing_errors
 from treegloss.wording import amounts, enumerated

@@ -5,10 +5,10 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
+from treegloss.evaluation.selection.strategies import STRATEGIES
+from treegloss.evaluation.simulation import protocol
 from treegloss.services import simulations
 from treegloss.services.permissions import Access, Permission
-from treegloss.studies import protocol
-from treegloss.studies.strategies import STRATEGIES
 from treegloss.web.guard import requires
 from treegloss.web.pages.forms import filled
 

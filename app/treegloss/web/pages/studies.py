@@ -6,12 +6,12 @@ from apiflask import APIBlueprint
 from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from treegloss.evaluation.design import Design
+from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.services import guidelines
 from treegloss.services.permissions import Access, Permission
 from treegloss.services.studies import labels, leaving, management, overview, plans, reporting
 from treegloss.services.studies.plans import StudyPlan
-from treegloss.studies.design import Design
-from treegloss.studies.strategies import STRATEGIES
 from treegloss.web.api.studies import report_files
 from treegloss.web.guard import requires
 from treegloss.web.pages.forms import filled

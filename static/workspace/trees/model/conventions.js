@@ -1,4 +1,4 @@
-/** What a label that somebody gives means in this treebank, as `treegloss.trees.conventions` has found its habits. */
+/** What a label that somebody gives means in this treebank, as `treegloss.trees.editing.conventions` has found its habits. */
 
 import { isToken } from "./outline.js";
 

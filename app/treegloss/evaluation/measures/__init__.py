@@ -1,0 +1,1 @@
+"""Measures of accuracy, effort, agreement and time."""

@@ -1,0 +1,132 @@
+"""A simulated annotator who knows the right tree, to count the work that a parser leaves.
+
+The annotator makes the topmost, leftmost wrong thing right, the parser predicts the rest again, and so on
+until the trees are equal. Adding a node, deleting one, and changing one category, tag or function each count
+as one action, and only what an action touches is locked. Punctuation, lemmas and morphology are ignored.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import zip_longest
+from time import perf_counter
+from typing import NamedTuple
+
+from treegloss.evaluation.measures.figures import Correction
+from treegloss.numerics.kernels import Array
+from treegloss.parser import Parser
+from treegloss.trees.comparison.scoring import scored_positions
+from treegloss.trees.constraints import Blocked, Constraints, Required, TokenLock
+from treegloss.trees.tree import ROOT, Node, Span, Tree
+
+_ADD, _DELETE, _CATEGORY, _FUNCTION = range(4)  # the order of actions at one place
+
+Fault = tuple[tuple[int, int, int], Callable[[], None]]
+"""Depth, first token and kind of action; and the action."""
+
+
+class _View(NamedTuple):
+    chains: dict[Span, list[Node]]  # by scored tokens, from the top down
+    depths: dict[int, int]
+
+
+def _view(tree: Tree, scored: Span) -> _View:
+    view, spans = _View({}, {ROOT: 0}), tree.spans()
+    for node in tree.top_down():
+        view.depths[node.id] = view.depths[node.parent] + 1
+        if span := spans[node.id] & scored:
+            view.chains.setdefault(span, []).append(node)
+    return view
+
+
+@dataclass
+class _Annotator:
+    gold: Tree
+    nodes: dict[int, Required] = field(default_factory=dict)  # by the id of the gold node
+    blocked: list[Blocked] = field(default_factory=list)
+    tokens: dict[int, TokenLock] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.scored = frozenset(scored_positions(self.gold))
+        self.wanted = _view(self.gold, self.scored)
+
+    def constraints(self) -> Constraints:
+        required = tuple(self.nodes[node.id] for node in self.gold.top_down() if node.id in self.nodes)
+        return Constraints(required, tuple(self.blocked), tokens=tuple(self.tokens.values()))
+
+    def faults(self, tree: Tree) -> Iterator[Fault]:
+        found, spans = _view(tree, self.scored), tree.spans()
+        for span in self.wanted.chains.keys() | found.chains.keys():
+            wanted, first = self.wanted.chains.get(span, []), min(span)
+            pairs = _align(wanted, found.chains.get(span, []))
+            present = [right for right, node in pairs if right and node and right.category == node.category]
+            for right, node in pairs:
+                if right is None:
+                    assert node is not None
+                    yield (
+                        (found.depths[node.id], first, _DELETE),
+                        partial(self._delete, span, spans[node.id], node),
+                    )
+                    continue
+                depth, lock = self.wanted.depths[right.id], partial(self._lock, span, right, present)
+                if node is None or node.category != right.category:
+                    yield (depth, first, _CATEGORY if node else _ADD), partial(lock, category=right.category)
+                elif node.function != right.function:
+                    yield (depth, first, _FUNCTION), partial(lock, function=right.function)
+        for position in self.scored:
+            token, right_token = tree.tokens[position], self.gold.tokens[position]
+            depth, mend = self.wanted.depths[right_token.parent] + 1, partial(self._lock_token, position)
+            if token.pos != right_token.pos:
+                yield (depth, position, _CATEGORY), partial(mend, pos=right_token.pos)
+            elif token.function != right_token.function:
+                yield (depth, position, _FUNCTION), partial(mend, function=right_token.function)
+
+    def _lock(self, span: Span, right: Node, present: list[Node], **labels: str) -> None:
+        lock = self.nodes.get(right.id, Required(span))._replace(**labels)  # type: ignore[arg-type]
+        self.nodes[right.id] = lock
+        # In a unary chain, a node is told by its category and, if that repeats, by the nodes around it.
+        categories = [node.category for node in self.wanted.chains[span]]
+        if len(categories) > 1:
+            for node in [right, *(present if categories.count(right.category) > 1 else ())]:
+                self.nodes[node.id] = self.nodes.get(node.id, Required(span))._replace(category=node.category)
+
+    def _lock_token(self, position: int, **labels: str) -> None:
+        lock = self.tokens.get(position, TokenLock(position))
+        self.tokens[position] = lock._replace(**labels)  # type: ignore[arg-type]
+
+    def _delete(self, span: Span, tokens: Span, node: Node) -> None:
+        """Deleting the only node over some tokens rules them out; deleting one of a chain, its category."""
+        wanted = self.wanted.chains.get(span, [])
+        if wanted and all(right.category != node.category for right in wanted):
+            self.blocked.append(Blocked(tokens, node.category))
+            return
+        for right in wanted:
+            self.nodes.setdefault(right.id, Required(span))
+        self.blocked.append(Blocked(tokens))
+
+
+def _align(wanted: list[Node], found: list[Node]) -> list[tuple[Node | None, Node | None]]:
+    """Pair the nodes of two chains: equal categories in order, and what lies between them from the top."""
+    for i, right in enumerate(wanted):
+        for j, node in enumerate(found):
+            if node.category == right.category:
+                return [
+                    *zip_longest(wanted[:i], found[:j]),
+                    (right, node),
+                    *_align(wanted[i + 1 :], found[j + 1 :]),
+                ]
+    return list(zip_longest(wanted, found))
+
+
+def correct(parser: Parser, gold: Tree, encoding: Array | None = None) -> Correction:
+    annotator, times = _Annotator(gold), list[float]()
+    tree, constraints = parser.parse(gold.words, encoding=encoding).tree, Constraints()
+    while faults := list(annotator.faults(tree)):
+        min(faults, key=lambda fault: fault[0])[1]()
+        before, constraints = constraints, annotator.constraints()
+        if constraints == before or len(times) > 10 * (len(gold.tokens) + len(gold.nodes)):
+            return Correction(len(times) + len(faults), False, times)
+        start = perf_counter()
+        tree = parser.parse(gold.words, constraints, encoding).tree
+        times.append(1000 * (perf_counter() - start))
+    return Correction(len(times), True, times)

@@ -1,0 +1,119 @@
+"""Train a parser on a seed treebank, parse with it, and measure it against gold trees."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from time import perf_counter
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from treegloss.evaluation.measures.figures import calibration_error, effort, times
+from treegloss.evaluation.measures.interactive import correct
+from treegloss.parser import Parse, Parser, warm_up
+from treegloss.progress import Progress, quietly
+from treegloss.trees.comparison.scoring import compare, scored_positions, scored_spans, summarise
+from treegloss.trees.editing.carry import carry
+from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.heads import HeadRules
+from treegloss.trees.tree import Tree
+
+NBEST = 50
+
+
+class System:
+    """A parser, trained as a project's is, with its encoder if it has one."""
+
+    def __init__(
+        self,
+        seed: Sequence[Tree],
+        plain: bool = False,
+        encoder: str | None = None,
+        head_rules: HeadRules | None = None,
+        progress: Progress = quietly,
+    ) -> None:
+        self.progress = progress
+        self.encoder = None
+        if encoder:
+            from treegloss.parser.neural.encoder import Encoder
+
+            progress("Loading the encoder", 0)
+            self.encoder = Encoder(encoder)
+        progress("Loading the parser (a minute, the first time)", 0)
+        warm_up()
+        start = perf_counter()
+        self.parser = Parser.train(dict(enumerate(seed)), head_rules, progress)
+        if self.encoder:
+            self.parser.train_guide(progress, dict(enumerate(self.encode(seed))))
+        elif not plain:
+            self.parser.train_guide(progress)
+        self.train_s = perf_counter() - start
+
+    def encode(self, sentences: Sequence[Tree]) -> list[Any]:
+        if not self.encoder:
+            return [None] * len(sentences)
+        return self.encoder.encode([sentence.words for sentence in sentences], self.progress)
+
+    def parse_all(self, sentences: Sequence[Tree]) -> Iterator[Tree]:
+        """The best tree for each sentence, with its id and, unless they are a treebank, all that it has."""
+        is_treebank = any(sentence.nodes for sentence in sentences)
+        for done, (sentence, encoding) in enumerate(zip(sentences, self.encode(sentences), strict=True)):
+            self.progress("Parsing", done / len(sentences))
+            holds = Holds(Draft.given(Tree.flat(sentence.words) if is_treebank else sentence))
+            tree = self.parser.parse(sentence.words, holds.constraints(), encoding).tree
+            yield (carry(holds, tree).tree if holds.draft.locks else tree)._replace(id=sentence.id, meta=())
+
+
+def node_outcomes(parse: Parse, gold: Tree) -> Iterator[tuple[float, bool]]:
+    """For each suggested node, its probability and whether the gold tree has its tokens and category."""
+    kept = scored_positions(gold)
+    gold_spans, spans = scored_spans(gold, kept), scored_spans(parse.tree, kept)
+    wanted = {(gold_spans[node.id], node.category) for node in gold.nodes}
+    ratings = parse.ratings(parse.tree).nodes
+    for node in parse.tree.nodes:
+        if spans[node.id]:
+            yield ratings[node.id].probability, (spans[node.id], node.category) in wanted
+
+
+def evaluate(
+    system: System, gold: Sequence[Tree], online: bool = False, interactive: bool = False
+) -> dict[str, Any]:
+    """Scores and times. With ``online``, the parser learns each gold tree once it has been scored on it."""
+    parser, first_key = system.parser, len(system.parser)
+    start = perf_counter()
+    encodings = system.encode(gold)
+    encode_ms = 1000 * (perf_counter() - start) / max(len(gold), 1)
+    counts: Counter[str] = Counter()
+    outcomes: list[tuple[float, bool]] = []
+    suggest_ms, learn_ms, corrections = [], [], []
+    with threadpool_limits(1):
+        for done, (tree, encoding) in enumerate(zip(gold, encodings, strict=True)):
+            system.progress("Evaluating", done / len(gold))
+            start = perf_counter()
+            parse = parser.parse(tree.words, encoding=encoding)
+            parse.nbest(NBEST)
+            suggestion = parse.tree
+            suggest_ms.append(1000 * (perf_counter() - start))
+            counts.update(compare(tree, suggestion))
+            outcomes += node_outcomes(parse, tree)
+            if interactive:
+                corrections.append(correct(parser, tree, encoding))
+            if online:
+                start = perf_counter()
+                parser.learn(first_key + done, tree, encoding)
+                learn_ms.append(1000 * (perf_counter() - start))
+
+    report: dict[str, Any] = summarise(counts)
+    report["ece"] = round(calibration_error(outcomes), 4)
+    report |= {
+        "guides": list(parser.guides),
+        "train_s": round(system.train_s, 2),
+        "suggest_ms": times(suggest_ms),
+    }
+    if system.encoder:
+        report["encode_ms"] = round(encode_ms, 2)
+    if online:
+        report["learn_ms"] = times(learn_ms)
+    if corrections:
+        report |= effort(corrections)
+    return report

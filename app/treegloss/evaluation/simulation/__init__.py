@@ -1,0 +1,1 @@
+"""Simulated active learning, in which a corpus plays the annotator."""

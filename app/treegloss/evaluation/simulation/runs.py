@@ -1,0 +1,114 @@
+"""One run of a simulation: a corpus plays the annotator, under one strategy."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from treegloss.evaluation.reports.curves import Point
+from treegloss.evaluation.selection import strategies
+from treegloss.evaluation.selection.costs import Annotator, CostModel
+from treegloss.evaluation.selection.strategies import STRATEGIES, Pool
+from treegloss.evaluation.simulation.learners import GlossLearner, Learner, TreeLearner
+from treegloss.evaluation.simulation.maxent import CorpusTagger
+from treegloss.evaluation.simulation.protocol import PARSERS, Protocol
+
+MIN_ROUNDS = 8
+GROWTH = 1.3
+"""A slow model is tested whenever its training set has grown so much; a quick one after every round."""
+_RECALLED = 200  # sentences, to which the cost model is fitted
+
+
+def new_learner(protocol: Protocol) -> Learner:
+    if protocol.model in PARSERS:
+        return TreeLearner(guided=protocol.model == "guided")
+    return GlossLearner(model=str(protocol.model), labelling=str(protocol.labels))
+
+
+class Runner:
+    def __init__(self, corpus: Sequence[Any], test: Sequence[Any], protocol: Protocol) -> None:
+        self.corpus, self.test, self.protocol = corpus, test, protocol
+        self._tagger = None
+        if protocol.is_quick:
+            self._tagger = CorpusTagger([*corpus, *test], str(protocol.model), str(protocol.labels))
+
+    def run(self, strategy: str, number: int, progress: Callable[[float], None]) -> list[Point]:
+        """Runs of the same number start from the same seed, whatever their strategy."""
+        protocol, corpus, learner = self.protocol, self.corpus, self._learner()
+        random = np.random.default_rng([protocol.random_seed, number])
+        is_waiting = np.ones(len(corpus), bool)
+        seed = np.sort(random.choice(len(corpus), protocol.seed_size, replace=False))
+        is_waiting[seed] = False
+        learner.learn([corpus[n] for n in seed])
+        sizes = np.array([learner.size(analysis) for analysis in corpus])
+        share = max(protocol.until or (100 if protocol.is_quick else 0), protocol.share) / 100
+        goal = share * np.array([len(corpus), sizes.sum()])
+        spent, chooser = np.zeros(3, int), _Chooser(strategy, learner, corpus, protocol.pool, random)
+        points: list[Point] = []
+        tested_at, round = 0, 0
+        while True:
+            done = min(*(spent[:2] / goal), round / MIN_ROUNDS) if is_waiting.any() else 1
+            known = len(seed) + spent[0]
+            if protocol.is_quick or known >= GROWTH * tested_at or done >= 1:
+                costs = dict(zip(("sentences", learner.unit, "corrections"), spent.tolist(), strict=True))
+                points.append(Point(costs, learner.evaluate(self.test)))
+                tested_at = known
+            progress(min(done, 1))
+            if done >= 1:
+                return points
+            chosen = chooser.choose(np.flatnonzero(is_waiting), protocol.batch_size(round))
+            batch = [corpus[n] for n in chosen]
+            mistakes = learner.mistakes(batch)
+            chooser.took(mistakes)
+            spent += len(chosen), sizes[chosen].sum(), sum(mistakes)
+            is_waiting[chosen] = False
+            learner.learn(batch)
+            round += 1
+
+    def _learner(self) -> Learner:
+        if self._tagger is None:
+            return new_learner(self.protocol)
+        self._tagger.forget()
+        return self._tagger
+
+
+@dataclass
+class _Chooser:
+    """Like a project's queue, it remembers the pieces of what waits and the times of what was done."""
+
+    name: str
+    learner: Learner
+    corpus: Sequence[Any]
+    pool_size: int
+    random: np.random.Generator
+    pieces: dict[int, list[int]] = field(default_factory=dict)
+    wanted: Counter[int] = field(default_factory=Counter)
+    shapes: list[tuple[float, float]] = field(default_factory=list)
+    seconds: list[int] = field(default_factory=list)
+
+    def choose(self, waiting: np.ndarray, count: int) -> list[int]:
+        strategy, size = STRATEGIES[self.name], self.pool_size and max(self.pool_size, count)
+        offered = waiting[strategies.sample(self.name, len(waiting), self.random, size)].tolist()
+        pool, annotator = Pool.unassessed(len(offered)), Annotator()
+        if strategy.needs_model:
+            assessments = self.learner.assess([self.corpus[n] for n in offered], strategy.needs_pieces)
+            for number, one in zip(offered, assessments, strict=True) if strategy.needs_pieces else ():
+                if (pieces := list(one.pieces)) != self.pieces.get(number):
+                    self.wanted.subtract(self.pieces.get(number, ()))
+                    self.wanted.update(pieces)
+                    self.pieces[number] = pieces
+            pool = Pool.of(assessments, self.wanted)
+        if strategy.personal and self.seconds:
+            sizes, bits = np.transpose(self.shapes[-_RECALLED:])
+            annotator = Annotator(CostModel.fit(sizes, bits, self.seconds[-_RECALLED:]))
+        places = [place for place, _ in strategies.choose(self.name, pool, count, self.random, annotator)]
+        for place in places:
+            self.wanted.subtract(self.pieces.pop(offered[place], ()))
+            self.shapes.append((pool.size[place], pool.bits[place]))
+        return [offered[place] for place in places]
+
+    def took(self, mistakes: Sequence[int]) -> None:
+        """A corpus has no clock. Each correction, and the accept, stands for a second."""
+        self.seconds += [count + 1 for count in mistakes]

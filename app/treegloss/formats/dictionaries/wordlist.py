@@ -1,0 +1,87 @@
+"""Word lists: a table of morphemes with their glosses and tags."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from treegloss.formats.base import FormatError, Malformed, one_line
+from treegloss.formats.io import sheets
+from treegloss.formats.io.source import Source
+from treegloss.glosses.sentence import Entry
+
+MAX_ENTRIES = 200_000
+MAX_CELL = 1_000
+_COLUMNS = {
+    "form": (
+        "form",
+        "morpheme",
+        "morph",
+        "lexeme",
+        "lexeme form",
+        "headword",
+        "lemma",
+        "word",
+        "entry",
+        "lx",
+    ),
+    "gloss": ("gloss", "glosses", "ge", "meaning", "english", "translation", "definition"),
+    "pos": ("pos", "part of speech", "category", "word class", "tag", "ps"),
+    "note": ("note", "notes", "comment", "comments", "nt"),
+}
+
+
+def _columns(table: sheets.Table) -> dict[str, int]:
+    keys = list(map(sheets.key, table.names))
+    found = {
+        field: [keys.index(k) for k in map(sheets.key, names) if k in keys]
+        for field, names in _COLUMNS.items()
+    }
+    return {field: places[0] for field, places in found.items() if places}
+
+
+def _entry(row: dict[str, str], place: int) -> Entry:
+    entry = Entry(row["form"], row.get("gloss", ""), row.get("pos", ""), note=row.get("note", ""))
+    if any(len(cell) > MAX_CELL for cell in (entry.form, entry.gloss, entry.pos)):
+        raise Malformed(place, f"A cell has over {MAX_CELL:,} characters.")
+    if any(
+        cell.startswith('"') and cell.count('"') == 1 and len(cell) > 1 for cell in (entry.form, entry.gloss)
+    ):
+        raise Malformed(place, "A quotation mark opens a cell, but none ends it. Remove it, or add one.")
+    return entry
+
+
+def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]]:
+    """The entries, without repeats, and the warnings."""
+    source = Source(data, name)
+    known = {sheets.key(name) for names in _COLUMNS.values() for name in names}
+    table = (
+        sheets.find_table(source, known.__contains__) if sheets.is_workbook(source) or source.text else None
+    )
+    columns = _columns(table) if table else {}
+    if not (table and "form" in columns and columns.keys() & {"gloss", "pos"}):
+        cause = (
+            "No header was found. Put one above the entries, with the columns “form” and “gloss” (or “pos”)."
+        )
+        raise FormatError(cause, name)
+    entries: dict[Entry, None] = {}
+    formless = []
+    try:
+        for place, cells in table.rows(source.warn):
+            row = {field: one_line(cells[at]) for field, at in columns.items()}
+            if row["form"].strip("-=~<>`"):
+                entries[_entry(row, place)] = None
+            elif any(row.values()):
+                formless.append(place)
+            if len(entries) > MAX_ENTRIES:
+                raise Malformed(place, f"The list has over {MAX_ENTRIES:,} entries.")
+    except Malformed as error:
+        raise source.error(error.offset, str(error)) from None
+    if formless:
+        source.warn(formless[0], f"Rows with no form were left out ({len(formless):,}).")
+    return list(entries), source.warnings
+
+
+def write_word_list(entries: Iterable[Entry], separator: str = ",") -> str:
+    """It starts with a byte order mark, without which Excel does not read UTF-8."""
+    rows = chain([Entry._fields], (tuple(map(str, entry)) for entry in entries))
+    text = "".join(map(str, sheets.write_table(rows, "csv" if separator == "," else "tsv")))
+    return "\ufeff" + text.removeprefix("\ufeff")

@@ -1,0 +1,123 @@
+"""The tiers that make up one speaker's sentences, and what a sentence remembers of its annotations."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from treegloss.formats.glosses.eaf.document import Tier
+from treegloss.formats.glosses.eaf.guessing import is_unit
+from treegloss.formats.glosses.interlinear.fields import Slot, hidden
+from treegloss.formats.glosses.interlinear.morphs import MARKS, Style
+from treegloss.glosses.sentence import Attributes
+
+NAME = "eaf"
+STYLE = Style(NAME)
+PROPERTY = "treegloss-roles"
+"""In the header of a file that Treegloss wrote, so that its tiers need not be guessed."""
+KEY, DETAILS, FILE = "_eaf", "_eaf_details", "_eaf_file"
+ORDER, UNTIMED = Slot("order"), Slot("untimed")
+"""Tiers for a sentence that is out of the order of time, and for one whose times are placeholders."""
+OF_SENTENCES = ("id", "text", "translation", "note", "guesses", "meta", "order", "untimed")
+
+ID = re.compile(r"[^\W\d][\w.-]*")
+_ENTRY = re.compile(rf"([0-9]{{1,4}}):({ID.pattern})")
+_ATTRIBUTES = ("EXT_REF", "LANG_REF", "CVE_REF", "SVG_REF")
+
+
+class Layout:
+    """``anchor`` is the tier with one annotation a sentence. It and those of its parts are *units*."""
+
+    def __init__(self, anchor: Tier) -> None:
+        self.anchor = anchor
+        self.words: Tier | None = None
+        self.morphemes: Tier | None = None
+        self.members: dict[Tier, list[Tier]] = {anchor: []}
+        """For each unit, the tiers that speak of it, parents first."""
+        self.units: dict[Tier, Tier] = {}
+        for tier in anchor.tree():
+            self.add(tier)
+
+    def add(self, tier: Tier) -> None:
+        unit = self.units[tier.above] if tier is not self.anchor and tier.above else self.anchor
+        role = tier.slot.role
+        is_new = is_unit(tier) and tier is not self.anchor and not self.morphemes
+        if is_new and role == "words" and not self.words:
+            self.words = unit = tier
+        elif is_new and role == "morphemes" and unit is (self.words or self.anchor):
+            self.morphemes = unit = tier
+        elif (role in OF_SENTENCES and unit is not self.anchor) or (
+            role in ("words", "morphemes")
+            and (self.morphemes or (self.words and (role, unit) != ("morphemes", self.words)))
+        ):
+            tier.slot = Slot("keep", tier.stem.lstrip("_"))
+        self.units[tier] = unit
+        self.members.setdefault(unit, []).append(tier)
+
+    def find(self, unit: Tier | None, role: str) -> Tier | None:
+        return (
+            next((tier for tier in self.members.get(unit, ()) if tier.slot.role == role), None)
+            if unit
+            else None
+        )
+
+
+def joined(tier: Tier, values: Iterable[str], layout: Layout) -> str:
+    """The annotations that a tier has for one sentence, word or morpheme, as one value."""
+    found = ""
+    is_label = tier.slot.role in ("gloss", "pos", "morphemes") and layout.units[tier] is not layout.anchor
+    joint = " " if not is_label else "." if layout.units[tier] is layout.morphemes else "-"
+    for value in filter(None, map(str.strip, values)):
+        is_marked = joint == "-" and (value[0] in MARKS or found[-1:] in MARKS)
+        found += joint * (bool(found) and not is_marked) + value
+    return found
+
+
+class Entry(NamedTuple):
+    """What is remembered of an annotation."""
+
+    id: str
+    value: str | None = None
+    """Only where the sentence does not hold it."""
+    times: Sequence[int | None] = (None, None)
+    parent: str = ""
+    slots: Sequence[str] = ()
+    attributes: Sequence[Sequence[str]] = ()
+
+
+Memory = dict[int, list[Entry]]
+"""By the number of the tier."""
+
+
+def memo(entries: Sequence[tuple[int, Entry]]) -> Attributes:
+    blank = Entry("")[1:]
+    details = {entry.id: entry[1:] for _, entry in entries if entry[1:] != blank}
+    found = [(KEY, " ".join(f"{number}:{entry.id}" for number, entry in entries))]
+    return (
+        *found,
+        *[(DETAILS, json.dumps(details, ensure_ascii=False, separators=(",", ":")))] * bool(details),
+    )
+
+
+def _entry(id: str, details: Any) -> Entry:
+    """It comes with a sentence, so it may be anything, and then is nothing."""
+    match details:
+        case [str() | None, [int() | None, int() | None], str(), [] | [str(), str()], list() as attributes]:
+            pairs = [p for p in attributes if isinstance(p, list) and len(p) == 2 and p[0] in _ATTRIBUTES]
+            is_sound = all(0 <= (time or 0) < 2**32 for time in details[1]) and all(
+                map(ID.fullmatch, details[3])
+            )
+            kept = [(name, str(value)) for name, value in pairs]
+            return Entry(id, *details[:4])._replace(attributes=kept) if is_sound else Entry(id)
+    return Entry(id)
+
+
+def recalled(attributes: Attributes) -> Memory:
+    try:
+        details = dict(json.loads(text)) if (text := hidden(attributes, DETAILS)) else {}
+    except (ValueError, TypeError, RecursionError):
+        details = {}
+    memory: Memory = {}
+    for number, id in _ENTRY.findall(hidden(attributes, KEY) or ""):
+        memory.setdefault(int(number), []).append(_entry(id, details[id]) if id in details else Entry(id))
+    return memory

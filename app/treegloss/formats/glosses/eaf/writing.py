@@ -1,0 +1,286 @@
+"""From sentences to an ELAN file: onto the tiers that they came from, and new ones where those do not do."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from treegloss.formats.base import Header
+from treegloss.formats.glosses.eaf.building import Builder, Node, Time
+from treegloss.formats.glosses.eaf.document import ASSOCIATION, SUBDIVISION, Tier
+from treegloss.formats.glosses.eaf.layout import (
+    FILE,
+    NAME,
+    ORDER,
+    STYLE,
+    UNTIMED,
+    Entry,
+    Layout,
+    Memory,
+    joined,
+    recalled,
+)
+from treegloss.formats.glosses.eaf.reading import recording
+from treegloss.formats.glosses.eaf.units import is_divided
+from treegloss.formats.glosses.interlinear import marking, morphs
+from treegloss.formats.glosses.interlinear.fields import Slot, fields, hidden, shown
+from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, rows
+from treegloss.formats.glosses.interlinear.morphs import Cell
+from treegloss.glosses.notation import MISSING, labels
+from treegloss.glosses.sentence import TIERS, Attributes, Sentence, Word, seconds
+
+MAX_LANES = 20
+"""Annotations on one tier cannot overlap, so a speaker may need several sets of tiers."""
+_PLACEHOLDER = 2000
+"""The length of a sentence that has no times, in milliseconds."""
+_NAMES = {"id": "ref", "text": "tx", "words": "wd", "morphemes": "mb", "gloss": "ge", "pos": "ps"}
+_NAMES |= {"translation": "ft", "note": "nt", "untimed": "placeholder times"}
+_NEW = Entry("")
+
+Value = tuple[Slot, str]
+
+
+def _milliseconds(text: str | None) -> int | None:
+    time = seconds(text or "")
+    return round(1000 * time) if time is not None and time < 2**21 else None
+
+
+def _kept(attributes: Attributes) -> list[Value]:
+    return [(Slot("keep", name), value) for name, value in attributes]
+
+
+class _Unit:
+    """The annotations of a sentence, a word or a morpheme."""
+
+    def __init__(self, writer: "_Writer", unit: Tier, values: Iterable[Value], memory: Memory) -> None:
+        self.builder, self.layout, self.unit, self.memory = writer.builder, writer.layout, unit, memory
+        self.nodes: dict[Tier, list[Node]] = {}
+        self.values: dict[Tier, str] = {}
+        for where, value in values:
+            if value:
+                free = [t for t in self.layout.members[unit] if _holds(t, where) and t not in self.values]
+                used = [tier for tier in free if tier.number in memory] if len(free) > 1 else free
+                self.values[(used or free or [writer.tier(unit, where)])[0]] = value
+
+    def first(self) -> tuple[str, Entry]:
+        return self.values.get(self.unit, ""), self.memory.get(self.unit.number, [_NEW])[0]
+
+    def write(self, node: Node, frozen: Sequence[Tier] = ()) -> None:
+        """``frozen`` tiers get back what they had."""
+        self.nodes[self.unit] = [node]
+        for tier in frozen:
+            if tier not in self.values:
+                own = self.memory.get(tier.number, ())
+                self.values[tier] = joined(tier, [entry.value or "" for entry in own], self.layout)
+        for tier in (*self.layout.members[self.unit], *frozen):
+            if self.values.get(tier) or tier.number in self.memory:
+                self.on(tier)
+
+    def on(self, tier: Tier) -> list[Node]:
+        if tier not in self.nodes:
+            assert tier.above
+            parents = self.on(tier.above)
+            value, entries = self.values.get(tier, ""), self.memory.get(tier.number, [_NEW])
+            old = [entry.value or "" for entry in entries]
+            is_same = len(old) > 1 and joined(tier, old, self.layout) == value
+            ids = {parent.id: parent for parent in parents}
+            groups: dict[Node, list[tuple[str, Entry]]] = {}
+            for text, entry in zip(old, entries, strict=True) if is_same else [(value, _alone(entries))]:
+                groups.setdefault(ids.get(entry.parent, parents[0]), []).append((text, entry))
+            self.nodes[tier] = [node for pair in groups.items() for node in self.builder.add(tier, *pair)]
+        return self.nodes[tier]
+
+    def divide(self, tier: Tier, parts: Sequence["_Unit"]) -> list[Node]:
+        assert tier.above
+        return self.builder.add(tier, self.on(tier.above)[0], [part.first() for part in parts])
+
+
+def _alone(entries: Sequence[Entry]) -> Entry:
+    return entries[0]._replace(times=(entries[0].times[0], entries[-1].times[1]))
+
+
+def _holds(tier: Tier, where: Slot) -> bool:
+    return tier.slot == where or tier.slot.role == where.role == "morphemes"
+
+
+class _Writer:
+    def __init__(self, builder: Builder, own: Header) -> None:
+        self.builder, self.file = builder, own.get("file")
+        self.layouts = {number: Layout(builder.tiers[number]) for number in own.get("anchors", ())}
+        self.media = recording(builder.root)
+        self.lanes: dict[str, list[tuple[Layout, list[tuple[int, int]]]]] = {}
+        self.latest, self.end = (-1, -1), 0
+        self.layout: Layout
+        self.is_own = False
+
+    def recalled(self, attributes: Attributes) -> Memory:
+        return recalled(attributes) if self.is_own else {}
+
+    def tier(self, unit: Tier, where: Slot, constraint: str = ASSOCIATION) -> Tier:
+        layout, (role, key) = self.layout, where
+        name = key if role in ("keep", "meta") and key else _NAMES.get(role, role) + f"-{key}" * bool(key)
+        if role in TIERS and unit is not layout.morphemes and (layout.morphemes or not self.is_own):
+            name += " of words" if unit is layout.words else " line"
+        above = layout.find(unit, "text") if role == "words" else None
+        tier = self.builder.tier(name, where, above or unit, constraint, layout.anchor.speaker)
+        layout.add(tier)
+        return tier
+
+    def _lane(self, speaker: str, start: int, end: int) -> Layout | None:
+        """A set of new tiers on which the time is free."""
+        lanes = self.lanes.setdefault(speaker, [])
+        for layout, spans in lanes:
+            at = bisect_left(spans, (start, end))
+            if (not at or spans[at - 1][1] <= start) and (at == len(spans) or end <= spans[at][0]):
+                spans.insert(at, (start, end))
+                return layout
+        if len(lanes) >= MAX_LANES:
+            return None
+        self.layout = Layout(anchor := self.builder.tier("ref", Slot("id"), None, "", speaker))
+        self.tier(anchor, Slot("text"))
+        self.tier(self.tier(anchor, Slot("words"), SUBDIVISION), Slot("morphemes"), SUBDIVISION)
+        for unit, role in ((self.layout.morphemes or anchor, "gloss"), (anchor, "translation")):
+            self.tier(unit, Slot(role))
+        lanes.append((self.layout, [(start, end)]))
+        return self.layout
+
+    def cells(self, parent: _Unit, cells: Sequence[Cell]) -> None:
+        layout = self.layout
+        unit = layout.morphemes or self.tier(parent.unit, Slot("morphemes"), SUBDIVISION)
+        parts = []
+        for cell in cells:
+            values = [(Slot("morphemes"), cell.form), *_kept(shown(cell.extra))]
+            values[1:1] = [(Slot(t), getattr(cell, t)) for t in TIERS if not is_divided(layout, t)]
+            parts.append(_Unit(self, unit, values, self.recalled(cell.extra)))
+        for part, node in zip(parts, parent.divide(unit, parts), strict=True):
+            part.write(node)
+
+    def words(self, parent: _Unit, words: Sequence[Word]) -> None:
+        layout = self.layout
+        unit = layout.words or self.tier(layout.anchor, Slot("words"), SUBDIVISION)
+        is_joined = not layout.morphemes and any(layout.find(unit, role) for role in ("morphemes", "gloss"))
+        if not is_joined and not layout.morphemes and any(word.morphemes for word in words):
+            self.tier(unit, Slot("morphemes"), SUBDIVISION)
+        parts = []
+        for word in words:
+            memory, cell = self.recalled(word.extra), Cell("", morphs.whole_gloss(word), word.pos)
+            extra = morphs.further(word)
+            if not layout.morphemes and not word.punctuation:
+                cell, is_implied = morphs.joined_cell(word)
+                cell = cell._replace(form="") if is_implied and not layout.find(unit, "morphemes") else cell
+                extra = shown(word.extra)
+            for tier in (tier for tier in TIERS if layout.morphemes and is_divided(layout, tier)):
+                is_labelled = any(getattr(m, tier) for m in word.morphemes)
+                cell = cell._replace(**{tier: labels(word, tier)}) if is_labelled else cell  # type: ignore[arg-type]
+            values = zip(map(Slot, ROWS), (word.form, *cell[:3]), strict=True)
+            parts.append(_Unit(self, unit, (*values, *_kept(extra)), memory))
+        for word, part, node in zip(words, parts, parent.divide(unit, parts), strict=True):
+            under = (
+                t for t in unit.tree() if layout.units[t] is not unit or t.slot.role in ("morphemes", "gloss")
+            )
+            part.write(
+                node, [tier for tier in under if tier.number in part.memory] if word.punctuation else ()
+            )
+            if word.morphemes and layout.morphemes:
+                self.cells(part, marking.cells(word, STYLE))
+
+    def _times(
+        self, sentence: Sentence, memory: Memory, meta: list[tuple[str, str]]
+    ) -> tuple[Time, Time] | None:
+        """Choose the tiers and the times, and take out of ``meta`` what they say."""
+        given = dict(reversed(meta))
+        start, end = (_milliseconds(given.get(name)) for name in ("start", "end"))
+        entry = next(iter(memory.values()))[0] if memory else _NEW
+        times = None
+        if self.is_own:
+            self.layout = self.layouts[next(iter(memory))]
+            near = start if start is not None else max(self.latest[0], 0)
+            if entry.slots and self.layout.anchor.is_timed:
+                times = [
+                    self.builder.time(*pair, near) for pair in zip(entry.times, entry.slots, strict=True)
+                ]
+            elif self.layout.anchor.is_timed and start is not None and end is not None:
+                times = [self.builder.time(start), self.builder.time(end)]
+        elif start is not None and end is not None and start < end:
+            layout = self._lane(given.get("speaker", "").strip(), start, end)
+            if layout:
+                self.layout, times = layout, [self.builder.time(start), self.builder.time(end)]
+        said = [("speaker", given.get("speaker", ""))]
+        if times or (self.is_own and not self.layout.anchor.is_timed):
+            said += [(name, given.get(name, "")) for name in ("start", "end")]
+        else:
+            start, end = self.end, self.end + _PLACEHOLDER
+            if not self.is_own:
+                self.layout = self._lane(given.get("speaker", "").strip(), start, end) or self.layout
+            times = [self.builder.time(start), self.builder.time(end)]
+            meta.append(("", f"{start}-{end}"))
+        if said[0][1].strip() != self.layout.anchor.speaker:
+            del said[0]
+        if not self.media and (url := given.get("media")) and not self.file:
+            self.builder.link(url, _milliseconds(given.get("media_offset")) or 0)
+            self.media = recording(self.builder.root)
+        if self.media and self.media[0] in meta:
+            said += self.media
+        names = [name for name, _ in meta]
+        for pair in [pair for pair in said if pair in meta and names.count(pair[0]) == 1]:
+            meta.remove(pair)
+        self.end = max(self.end, end or 0)
+        return (times[0], times[1]) if times else None
+
+    def sentence(self, sentence: Sentence, number: int) -> None:
+        memory = recalled(sentence.meta) if hidden(sentence.meta, FILE) == self.file else {}
+        anchor, (entry, *_) = next(iter(memory.items()), (-1, [_NEW]))
+        self.is_own = anchor in self.layouts and entry.id not in self.builder.ids
+        self.is_own = self.is_own and (
+            not self.layouts[anchor].anchor.above or entry.parent in self.builder.nodes
+        )
+        memory, meta = memory if self.is_own else {}, [pair for pair in shown(sentence.meta) if pair[0]]
+        times = self._times(sentence, memory, meta)
+        layout, parent = self.layout, self.builder.nodes.get(entry.parent) if self.is_own else None
+        values = [(UNTIMED, meta.pop()[1])] if meta and not meta[-1][0] else []
+        place = times[0].near if times else max(self.latest[0], 0), layout.anchor.number
+        values += [(ORDER, str(number))] * (place < self.latest)
+        self.latest = max(self.latest, place)
+        has_ids = layout.find(layout.anchor, "id")
+        values.append((Slot("id"), sentence.id if has_ids or sentence.id != str(number) else ""))
+
+        is_lines = not (layout.words or layout.morphemes) and any(layout.find(layout.anchor, r) for r in ROWS)
+        if is_lines:
+            text, lines = rows(sentence)
+            if not layout.find(layout.anchor, "morphemes") and not needs_morphemes(text, lines):
+                lines["morphemes"] = []
+            values += [
+                (Slot("text"), text),
+                *((Slot(role), " ".join(items)) for role, items in lines.items()),
+            ]
+        else:
+            spoken = layout.find(layout.anchor, "text")
+            has_text = spoken and (not self.is_own or spoken.number in memory)
+            values.append((Slot("text"), sentence.line if has_text else sentence.text))
+            values += [(Slot(tier), line) for tier, line in sentence.unaligned]
+        unit = _Unit(self, layout.anchor, (*values, *fields(sentence._replace(meta=tuple(meta)))), memory)
+        unit.write(self.builder.add(layout.anchor, parent, [unit.first()], times)[0])
+        is_plain = self.is_own and sentence.words == tuple(map(Word.plain, sentence.line.split()))
+        if is_lines or not sentence.words or (is_plain and any(t.slot.role == "text" for t in unit.values)):
+            return
+        if layout.morphemes and not layout.words:
+            self.cells(unit, [cell for word in sentence.words for cell in _undivided(word)])
+        else:
+            self.words(unit, sentence.words)
+
+
+def _undivided(word: Word) -> list[Cell]:
+    """For a layout with no tier of words."""
+    if word.punctuation:
+        cell = morphs.punctuation_cell(word)
+        return [Cell(word.form, cell.gloss, word.pos or cell.pos, word.extra)]
+    return marking.cells(word, STYLE, unmarked=False) or [
+        Cell(MISSING + word.form, word.gloss, word.pos, word.extra)
+    ]
+
+
+def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
+    own = header.get(NAME, {})
+    with Builder(own) as builder:
+        writer = _Writer(builder, own)
+        for number, sentence in enumerate(sentences, 1):
+            writer.sentence(sentence, number)
+        yield from builder.chunks()

@@ -1,0 +1,180 @@
+"""One glossed sentence as an example in a paper: for LaTeX, or to be pasted into a word processor."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+from typing import NamedTuple
+
+from treegloss.formats.base import one_line
+from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
+from treegloss.glosses.notation import MISSING, labels, segmented, unescaped
+from treegloss.glosses.sentence import Sentence, Tier, Word
+from treegloss.glosses.spelling import abbreviations, closed_up, core, nfc
+
+LINE_WIDTH = 70
+"""A word processor's table cannot wrap, so a longer example becomes several tables."""
+
+# An example lands in somebody else's document, so it must do without the T1 encoding too.
+_ESCAPES = ESCAPES | str.maketrans(
+    {
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': "{''}",
+        "~": r"\ensuremath{\sim}",
+        "∅": r"\ensuremath{\emptyset}",
+    }
+    | {character: f"{{{character}}}" for character in "/+@"}  # These are commands to expex.
+    | {"-": "-", ",": ","}
+)
+
+
+class Example(NamedTuple):
+    gb4e: str
+    expex: str
+    html: str
+    text: str
+    guesses: int
+    """How many of its values are guesses. A question mark follows each."""
+    needs: str
+    """What a LaTeX paper needs for its letters, if plain pdfLaTeX will not do. A comment says it too."""
+
+
+class _Parts(NamedTuple):
+    text: str
+    """Empty where the morphemes say the same."""
+    rows: list[list[str]]
+    translations: list[str]
+
+
+def small_capitals(gloss: str) -> Iterator[tuple[str, bool]]:
+    """The pieces of a gloss, each with whether it is a grammatical label.
+
+    >>> list(small_capitals("go.3SG"))
+    [('go', False), ('.', False), ('3SG', True)]
+    """
+    for piece in filter(None, re.split(r"([^\w\u0300-\u036f]|_)", nfc(gloss))):
+        yield piece, piece != "I" and abbreviations(piece) == [piece]
+
+
+def _marked(word: Word) -> Word:
+    morphemes = (
+        m._replace(gloss=m.gloss + "?" * m.gloss_guessed, pos=m.pos + "?" * m.pos_guessed)
+        for m in word.morphemes
+    )
+    return word._replace(morphemes=tuple(morphemes))
+
+
+def _is_cut_by_guess(word: Word) -> bool:
+    return word.guessed and len(word.morphemes) > 1 and not word.confirmed().morphemes
+
+
+def _parts(sentence: Sentence, tiers: Sequence[Tier]) -> _Parts:
+    words = [_marked(word) for word in sentence.words]
+    rows = [[unescaped(segmented(w.morphemes)) + "?" * _is_cut_by_guess(w) or w.form for w in sentence.words]]
+    for tier in tiers:
+        row = ["" if word.punctuation else labels(word, tier) for word in words]
+        if any(cell not in ("", MISSING) for cell in row):
+            rows.append([unescaped(cell) for cell in row])
+    is_same = [core(form) for form in rows[0]] == [core(form) for form in sentence.line.split()]
+    if is_same:
+        rows[0] = sentence.line.split()
+    elif not all(word.punctuation for word in words):  # The text line has the punctuation.
+        rows = [[cell for cell, word in zip(row, words, strict=True) if not word.punctuation] for row in rows]
+    line = sentence.text or closed_up(sentence.line)
+    translations = [one_line(text) for _, text in sentence.translations]
+    return _Parts("" if is_same else one_line(line), [list(map(one_line, row)) for row in rows], translations)
+
+
+def _unjoined(latex: str) -> str:
+    """Two hyphens must not become a dash, nor two commas a quotation mark."""
+    return re.sub(r"([-,])(?=\1)", r"\1{}", latex)
+
+
+def _latex(text: str) -> str:
+    return _unjoined(accented(nfc(text).translate(_ESCAPES)))
+
+
+def _styled(gloss: str, plain: Callable[[str], str], small: str) -> str:
+    pieces = small_capitals(gloss)
+    return "".join(small % plain(piece.lower()) if is_label else plain(piece) for piece, is_label in pieces)
+
+
+def _latex_rows(parts: _Parts) -> list[str]:
+    def cell(text: str, row: int) -> str:
+        latex = _unjoined(_styled(text, _latex, r"\textsc{%s}")) if row else _latex(text)
+        if not row and latex.startswith(("{", "\\")):  # Expex examines how a word starts, even in braces.
+            latex = rf"\relax{latex}"
+        return latex if latex and " " not in latex else f"{{{latex}}}"
+
+    return [" ".join(cell(text, number) for text in row) for number, row in enumerate(parts.rows)]
+
+
+def _gb4e(parts: _Parts) -> str:
+    rows = _latex_rows(parts)
+    lines = [r"\begin{exe}", r"\ex"]
+    if len(rows) == 1:
+        lines.append(_latex(parts.text) or rows[0])
+    else:
+        lines += [_latex(parts.text)] * bool(parts.text)
+        lines += ["\\g" + "l" * len(rows) + " " + "\n".join(rf"{row}\\" for row in rows)]
+    lines += [rf"\glt `{_latex(text)}'" for text in parts.translations]
+    return "\n".join([*lines, r"\end{exe}", ""])
+
+
+def _expex(parts: _Parts) -> str:
+    lines = [r"\ex", r"\begingl"] + [rf"\glpreamble {_latex(parts.text)}//"] * bool(parts.text)
+    lines += [rf"\gl{level} {row}//" for level, row in zip("abc", _latex_rows(parts), strict=False)]
+    if parts.translations:
+        lines.append(r"\glft " + r"\endgraf ".join(f"`{_latex(text)}'" for text in parts.translations) + "//")
+    return "\n".join([*lines, r"\endgl", r"\xe", ""])
+
+
+def _stretches(parts: _Parts) -> Iterator[list[list[str]]]:
+    """The rows, cut into pieces that fit a line."""
+    start, used = 0, 0
+    for at, column in enumerate(zip(*parts.rows, strict=True)):
+        width = max(map(len, column)) + 2
+        if used and used + width > LINE_WIDTH:
+            yield [row[start:at] for row in parts.rows]
+            start, used = at, 0
+        used += width
+    if used:
+        yield [row[start:] for row in parts.rows]
+
+
+def _html(parts: _Parts) -> str:
+    def cell(text: str, row: int) -> str:
+        content = (
+            _styled(text, escape, '<span style="font-variant:small-caps">%s</span>')
+            if row
+            else f"<i>{escape(text)}</i>"
+        )
+        return f'<td style="border:none;padding:0 8pt 0 0;white-space:nowrap">{content}</td>'
+
+    way = direction("".join(parts.rows[0]))
+    blocks = [f'<p dir="{way}" style="margin:0"><i>{escape(parts.text)}</i></p>'] * bool(parts.text)
+    for rows in _stretches(parts):
+        body = "".join(f"<tr>{''.join(cell(text, n) for text in row)}</tr>" for n, row in enumerate(rows))
+        blocks.append(f'<table dir="{way}" style="border:none;border-collapse:collapse">{body}</table>')
+        # Word joins tables that have no paragraph between them.
+        blocks.append('<p style="margin:0;font-size:3pt">&nbsp;</p>')
+    blocks += [f'<p dir="auto" style="margin:0">‘{escape(text)}’</p>' for text in parts.translations]
+    return "\n".join(blocks)
+
+
+def _text(parts: _Parts) -> str:
+    rows = ["\t".join(row) for rows in _stretches(parts) for row in rows]
+    return "\n".join(
+        [*[parts.text] * bool(parts.text), *rows, *(f"‘{text}’" for text in parts.translations), ""]
+    )
+
+
+def example(sentence: Sentence, tiers: Sequence[Tier] = ("gloss",)) -> Example:
+    parts = _parts(sentence, tiers)
+    guesses = sum(map(_is_cut_by_guess, sentence.words))
+    guesses += sum(getattr(m, f"{tier}_guessed") for m in sentence.morphemes() for tier in tiers)
+    gb4e = _gb4e(parts)
+    wanted = needs(gb4e)
+    comment = f"% This example needs {wanted}\n" if wanted else ""
+    return Example(comment + gb4e, comment + _expex(parts), _html(parts), _text(parts), guesses, wanted)

@@ -1,0 +1,63 @@
+"""What an element of a FLEx file remembers: its attributes, and the kinds and order of its items.
+
+That is a list of attribute sets, first the element's own. Names that XML forbids are ours: ``=`` says what an
+item holds, and ``<`` has markup to put back.
+"""
+
+import json
+import re
+from functools import lru_cache
+
+from treegloss.formats.glosses.interlinear.fields import hidden
+from treegloss.formats.glosses.interlinear.morphs import Style
+from treegloss.glosses.sentence import Attributes
+
+NAME = "flextext"
+KEY, TEXT_KEY, PARAGRAPH_KEY = "_flextext", "_flextext_text", "_flextext_paragraph"
+STYLE = Style(NAME, marks_labels=False, notation=False)
+UNKNOWN = "und"
+"""The language tag for a language that is not known."""
+UNLISTED = "qaa"
+"""FLEx's tag for the language of a text, where it has no other."""
+STATUS = "analysisStatus"
+POSITION = "infix-position"
+SIZE = "#sentences"
+"""Under this name a paragraph remembers how many it had."""
+META, UNALIGNED = "meta:", "unaligned:"
+"""How the types of items start that hold metadata, and a line that does not match the words."""
+TIMES = {"start": "begin-time-offset", "end": "end-time-offset"}
+BOUND = ("bound root", "bound stem")
+
+TYPES = {
+    "phrase": {"segnum": "id", "txt": "text", "gls": "translation", "note": "note"},
+    "word": {"txt": "words", "punct": "words", "gls": "gloss", "pos": "pos"},
+    "morph": {"txt": "morphemes", "gls": "gloss", "msa": "pos"},
+    "text": {},
+}
+"""For each level, the role that a type of item usually has."""
+
+Memory = list[dict[str, str]]
+_XML_NAME = re.compile(r"(?!xml)[A-Za-z_][A-Za-z0-9_.-]*")
+
+
+def memo(memory: Memory) -> str:
+    return json.dumps(memory, ensure_ascii=False, separators=(",", ":"))
+
+
+@lru_cache(maxsize=2**12)
+def _decoded(text: str) -> Memory:
+    try:
+        memory = json.loads(text)
+        return memory if all(type(value) is str for entry in memory for value in entry.values()) else []
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return []
+
+
+def recalled(attributes: Attributes, key: str = KEY) -> Memory:
+    """Not to be changed. It comes with a sentence, so it may be anything, and then is nothing."""
+    memory = _decoded(text) if (text := hidden(attributes, key)) else []
+    return memory if isinstance(memory, list) else []
+
+
+def public(attributes: dict[str, str]) -> list[tuple[str, str]]:
+    return [pair for pair in attributes.items() if _XML_NAME.fullmatch(pair[0])]

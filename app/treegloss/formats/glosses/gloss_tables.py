@@ -1,0 +1,87 @@
+"""Glossed text in CSV, TSV and xlsx, with one sentence a row."""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+from itertools import chain, islice
+
+from treegloss.formats.base import GLOSSES, Format, Header, Located, Malformed, unspaced
+from treegloss.formats.glosses import gloss_columns
+from treegloss.formats.glosses.gloss_columns import ROLES, TITLES, Column, Layout, named
+from treegloss.formats.io import sheets
+from treegloss.formats.io.source import Field, Source
+from treegloss.glosses.sentence import Sentence
+
+FAMILY = "table"
+_SAMPLE = 200
+
+
+def known(name: str) -> bool:
+    return named(name).role != "meta"
+
+
+def _recognises(separators: str, source: Source) -> bool:
+    """A table without glosses or morphemes is a list of sentences."""
+    if sheets.is_workbook(source) == bool(separators) or source.head.lstrip()[:1] in ("<", "{", "\\"):
+        return False
+    table = sheets.find_table(source, known)
+    if not table or table.separator not in separators or len(table.names) < 2:
+        return False
+    found = [name for name in table.names if named(name).role in ("gloss", "morphemes")]
+    # In running text, a word such as “glossy” may stand between commas.
+    return bool(found) and (
+        table.score > 1 or any(sheets.key(name) in ("gloss", "glosses") for name in found)
+    )
+
+
+def mapped(source: Source, table: sheets.Table, columns: list[Column]) -> list[Column]:
+    """With the roles that the user chose."""
+    chosen = source.map(Field(c.name, c.role, ROLES, table.samples(n)) for n, c in enumerate(columns))
+    columns = [column.with_role(chosen[column.name]) for column in columns]
+    if complaint := gloss_columns.twice(columns):
+        raise Malformed(table.place, complaint)
+    return columns
+
+
+def guessed(table: sheets.Table) -> list[Column]:
+    return gloss_columns.guessed(table.names, [cells for _, cells in islice(table.rows(), _SAMPLE)])
+
+
+def read(source: Source) -> Located:
+    table = sheets.read_table(source, known)
+    columns = mapped(source, table, guessed(table))
+    source.header[FAMILY] = {
+        "roles": {column.name: column.role for column in columns},
+        "columns": list(map(list, columns)),
+    }
+    for place, cells in table.rows(source.warn):
+        yield place, gloss_columns.sentence_of(columns, cells, place)
+
+
+def _write(kind: str, sentences: Collection[Sentence], header: Header) -> Iterator[str | bytes]:
+    own = [Column(*column) for column in header.get(FAMILY, {}).get("columns", ())]
+    usual = [Column(TITLES[role], role) for role in ("id", "text", "morphemes", "gloss")]
+    layout = Layout(own or usual, unspaced, is_new=not own)
+    layout.widen(sentences, gloss_columns.title)
+    return sheets.write_table(
+        chain([[column.name for column in layout.columns]], layout.rows(sentences)), kind
+    )
+
+
+CSV_FORMAT, TSV_FORMAT, XLSX_FORMAT = (
+    Format(
+        f"gloss-{kind}",
+        title,
+        (f".{kind}",),
+        partial(_recognises, separators),
+        read,
+        partial(_write, kind),
+        GLOSSES,
+        binary=not separators,
+        family=FAMILY,
+    )
+    for kind, title, separators in (
+        ("csv", "CSV", ",;|"),
+        ("tsv", "TSV", "\t"),
+        ("xlsx", "Excel workbook", ""),
+    )
+)

@@ -1,0 +1,110 @@
+"""From the morphemes of a word to cells with marks at their edges: the inverse of ``morphs.built``."""
+
+import re
+from collections.abc import Sequence
+
+from treegloss.formats.glosses.interlinear.fields import hidden
+from treegloss.formats.glosses.interlinear.morphs import Cell, Style, implied_marks, position
+from treegloss.glosses.notation import MISSING, labels, segmented
+from treegloss.glosses.scheme.leipzig import STANDARD
+from treegloss.glosses.sentence import AFFIX, INFIX, TIERS, Morpheme, Word
+from treegloss.glosses.spelling import is_grammatical
+
+_AT_EDGES = re.compile(r"\A[-=~]|[-=~]\Z|\\(?=[-=~<>\\]|\Z)")
+_REMEMBERED = re.compile(r"(\w+)" + r"\|([-=~]?)" * 6 + r"\|(\w*)")
+
+
+class _Written:
+    """A cell in the making. ``marks`` are those before and after its form, its gloss and its tag."""
+
+    def __init__(self, m: Morpheme, style: Style) -> None:
+        match = _REMEMBERED.fullmatch(hidden(m.extra, "_marks") or "") if m.extra else None
+        self.morpheme, self.infixes = m, list[Morpheme]()
+        self.is_own = bool(match and match[1] == style.name)
+        self.marks = list(match.groups()[1:7]) if match else [""] * 6
+        self.flags = match[8] if match else ""
+        if not self.is_own:
+            self.marks[2:] = [mark * style.marks_labels for mark in self.marks[:2] * 2]
+
+    def mark(self, side: int, mark: str, style: Style) -> None:
+        self.marks[side::2] = mark, mark * style.marks_labels, mark * style.marks_labels
+
+    def cell(self, style: Style, at: int | None = None) -> Cell:
+        m = self.morpheme
+        values = [_AT_EDGES.sub(r"\\\g<0>", value) for value in m[:3]]
+        if self.infixes:
+            word = Word("", (m._replace(boundary="", gloss_boundary=""), *self.infixes))
+            values[0] = segmented(word.morphemes)
+            for n, tier in enumerate(TIERS, 1):
+                if any(getattr(part, tier) for part in word.morphemes):
+                    values[n] = labels(word, tier)
+        elif style.notation and not (self.is_own and ("u" in self.flags or m.boundary == INFIX)):
+            values[0] = segmented([Morpheme(m.form)])
+        elif "x" in self.flags and m.boundary == INFIX:
+            values[:2] = f"<{values[0]}>", values[1] and f"<{values[1]}>"
+        values[0] = values[0] or MISSING * (not (self.is_own and "e" in self.flags))
+        marks = self.marks
+        form, gloss, pos = (
+            value and marks[2 * n] + value + marks[2 * n + 1] for n, value in enumerate(values)
+        )
+        return Cell(form, gloss, pos, m.extra, at, m)
+
+
+def _stem(hosts: Sequence[_Written]) -> int:
+    """The longest with a lexical gloss. Many write their labels in lower case, as in ``neg.cvb``."""
+
+    def weight(n: int) -> tuple[bool, bool, int]:
+        m = hosts[n].morpheme
+        first = re.split(r"\W", m.gloss)[0]
+        is_label = is_grammatical(first) or first.upper() in STANDARD
+        return bool(m.gloss) and not is_grammatical(m.gloss), not is_label, len(m.form)
+
+    return max(range(len(hosts)), key=weight)
+
+
+def _join(last: _Written, this: _Written, is_prefix: bool, style: Style, implied: str) -> str:
+    """Mark a boundary, unless the remembered marks do. Returns the mark if it is to stand alone."""
+    mark, other = this.morpheme.boundary, this.morpheme.gloss_boundary
+    given = this.marks[0] or last.marks[1]
+    is_kept = last.is_own and this.is_own and "l" not in last.flags and "f" not in this.flags
+    is_bare = is_kept and "b" in this.flags
+    if given != mark and not is_bare and not (is_kept and not given and mark == implied):
+        last.mark(1, mark * is_prefix, style)
+        this.mark(0, mark * (not is_prefix), style)
+    if (this.marks[2] or last.marks[3] or mark) != (other or mark):
+        side = (bool(last.marks[1]) and bool(last.morpheme.gloss)) or not this.morpheme.gloss
+        last.marks[3], this.marks[2] = ((other or mark) * flag for flag in (side, not side))
+    return mark * is_bare
+
+
+def cells(word: Word, style: Style, unmarked: bool = True) -> list[Cell]:
+    """Without ``unmarked``, marks tell where the word starts and ends."""
+    hosts: list[_Written] = []
+    for m in word.morphemes:
+        if m.boundary == INFIX:
+            hosts[-1].infixes.append(m)
+        else:
+            hosts.append(_Written(m, style))
+    if not hosts:
+        return []
+    for side, flag, host in ((0, "f", hosts[0]), (1, "l", hosts[-1])):
+        if flag not in host.flags or not (unmarked or host.is_own):
+            host.mark(side, "", style)
+    stem = _stem(hosts) if len(hosts) > 1 else 0
+    implied = implied_marks(word.form, len(hosts)) if unmarked else [""] * len(hosts)
+    bare = ["", *(_join(hosts[n - 1], hosts[n], n <= stem, style, implied[n]) for n in range(1, len(hosts)))]
+    found: list[Cell] = []
+    for host, mark in zip(hosts, bare, strict=True):
+        before, after = list[Cell](), list[Cell]()
+        for m in host.infixes:
+            infix = _Written(m, style)
+            is_seen = len(host.infixes) == 1 and position(word.form, host.morpheme.form, m.form) == m.at
+            if not style.notation or (is_seen and infix.is_own and unmarked):
+                if not infix.is_own:
+                    infix.marks, infix.flags = [AFFIX, AFFIX, "", "", "", ""], ""
+                place = after if is_seen and "a" in infix.flags else before
+                place.append(infix.cell(style, None if is_seen else m.at))
+        if before or after:
+            host.infixes = []
+        found += [*[Cell(mark, mark, mark)] * bool(mark), *before, host.cell(style), *after]
+    return found

@@ -1,0 +1,1 @@
+"""Sentences that have no analysis yet."""

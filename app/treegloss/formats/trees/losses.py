@@ -1,0 +1,93 @@
+"""What a format loses, found by comparing each tree with the one that is read back from the file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from treegloss.formats.trees.labels import EMPTY_ELEMENT, coindices
+from treegloss.trees.shape import PUNCTUATION
+from treegloss.trees.tree import Span, Tree
+
+CROSSING = "Crossing branches are resolved"
+_TOKEN_FIELDS = {"form": "Tokens", "pos": "POS tags", "function": "Functions", "lemma": "Lemmas"}
+_TOKEN_FIELDS |= {"morph": "Morphological tags"}
+_SHOWN = 10
+
+
+class Loss(NamedTuple):
+    """``sentences`` are positions in the list that was written, and ``names`` their ids or numbers."""
+
+    what: str
+    sentences: tuple[int, ...]
+    names: tuple[str, ...]
+    example: str = ""
+
+    def __str__(self) -> str:
+        listed = ", ".join(self.names[:_SHOWN]) + (", …" if len(self.names) > _SHOWN else "")
+        where = f"sentence {listed}" if len(self.names) == 1 else f"{len(self.names):,} sentences: {listed}"
+        what = f"{self.what} ({self.example})" if self.example else self.what
+        return f"{what}, in {where}" if self.names else what
+
+
+def changed(what: str, old: str, new: str) -> tuple[str, str]:
+    return (f"{what} are changed", f"“{old}” becomes “{new}”") if new else (f"{what} are left out", "")
+
+
+def _structure(tree: Tree, back: Tree, marks: Span) -> Iterator[tuple[str, str]]:
+    def chains(tree: Tree) -> tuple[Counter[Span], dict[Span, list[tuple[str, str]]]]:
+        spans = tree.spans()
+        labels: dict[Span, list[tuple[str, str]]] = {}
+        for node in tree.top_down():
+            if words := spans[node.id] - marks:
+                labels.setdefault(words, []).append((node.category, node.function))
+        return Counter(spans[node.id] for node in tree.nodes if spans[node.id]), labels
+
+    (old_spans, old), (new_spans, new) = chains(tree), chains(back)
+    kept = [span for span in old if len(old[span]) == len(new.get(span, ()))]
+    if tree.nodes and not back.nodes:
+        yield "Phrases are left out", ""
+    elif not len(kept) == len(old) == len(new):
+        yield CROSSING, ""
+    elif old_spans != new_spans:
+        yield "Punctuation is attached elsewhere", ""
+    for span in kept:
+        for before, after in zip(old[span], new[span], strict=True):
+            for what, a, b in zip(("Categories", "Functions"), before, after, strict=True):
+                if a and a != b and b != f"{a}*":
+                    yield changed(what, a, b)
+
+
+def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]]:
+    """Each thing that ``back`` lacks or has otherwise, with an example. What it gains is no loss."""
+    if len(tree.tokens) != len(back.tokens):
+        yield "Tokens that look like the format's own marks are misread", ""
+        return
+    for old, new in zip(tree.tokens, back.tokens, strict=True):
+        if old[:3] != new[:3] or old[4:6] != new[4:6]:
+            for name, what in _TOKEN_FIELDS.items():
+                if getattr(old, name) not in ("", getattr(new, name)):
+                    yield changed(what, getattr(old, name), getattr(new, name))
+    marks = frozenset(n for n, token in enumerate(tree.tokens) if token.pos in PUNCTUATION)
+    yield from _structure(tree, back, marks)
+
+    def gaps(version: Tree) -> Counter[tuple[int, str, str, str]]:
+        words = [0, *accumulate(n not in marks for n in range(len(tree.tokens)))]
+        return Counter((words[g.position], g.form, g.pos or EMPTY_ELEMENT, g.function) for g in version.gaps)
+
+    def extras(version: Tree) -> Counter[tuple[str, str]]:
+        parts = version.tokens, version.nodes, version.gaps
+        return Counter(pair for kind in parts for part in kind for pair in part.extra)
+
+    if tree.gaps and gaps(tree) - gaps(back):
+        yield "Gaps are changed" if back.gaps else "Gaps are left out", ""
+    if len(coindices(tree)) > len(coindices(back)):
+        yield "Co-indices are left out", ""
+    if Counter(edge.function for edge in tree.secondary) - Counter(edge.function for edge in back.secondary):
+        yield "Secondary edges are left out", ""
+    if lost := extras(tree) - extras(back):
+        yield "Further attributes are left out", min(lost)[0]
+    if tree.id not in ("", str(number), back.id):
+        yield changed("Sentence ids", tree.id, back.id)
+    if missing := set(tree.meta) - set(back.meta):
+        yield "Metadata are left out", min(missing)[0]

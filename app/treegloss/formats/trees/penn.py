@@ -1,0 +1,118 @@
+"""Penn Treebank brackets, with function tags, traces and co-indices, in any layout."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from treegloss.formats.base import (
+    MAX_SENTENCE_TOKENS,
+    Format,
+    Header,
+    Located,
+    Malformed,
+    excerpt,
+    unspaced,
+)
+from treegloss.formats.io.source import Source
+from treegloss.formats.trees import brackets
+from treegloss.formats.trees.labels import (
+    EMPTY_ELEMENT,
+    index_suffix,
+    join_label,
+    numbered_indices,
+    split_index,
+    split_label,
+)
+from treegloss.trees.shape import COMMENT, children
+from treegloss.trees.tree import Gap, Node, Token, Tree
+
+_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
+_ESCAPES |= {"\\/": "/", "\\*": "*"}
+_ESCAPED = re.compile("|".join(map(re.escape, _ESCAPES)))
+
+
+def escape(text: str) -> str:
+    return unspaced(text).replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: _ESCAPES[match[0]], text) if "-" in text or "\\" in text else text
+
+
+def read_label(label: str) -> tuple[str, str, str]:
+    """Category, function and co-index. ``-LRB-`` is a tag in its own right, but ``$-LRB-`` is ``$(``."""
+    if "RB-" in label:
+        label = label[0] + label[1:].replace("-LRB-", "(").replace("-RRB-", ")")
+    return split_label(label)
+
+
+def no_word(label: str, offset: int) -> Malformed:
+    return Malformed(offset, f"The bracket {excerpt(f'({label})')} has no word. Write it as (TAG word).")
+
+
+def read(source: Source) -> Located:
+    for found, _, meta in brackets.scan(source):
+        root = brackets.wrapper(found)
+        tokens: list[Token] = []
+        nodes, gaps = [], []
+        for id, (label, content, parent, offset) in enumerate(found[root:], 1):
+            category, function, index = read_label(label)
+            parent -= root
+            if content is None:
+                nodes.append(Node(id, category, function, parent, index))
+            elif not content:
+                raise no_word(label, offset)
+            elif label == COMMENT:
+                gaps.append(Gap(id, len(tokens), unescape(content), label, "", parent))
+            elif label == EMPTY_ELEMENT:
+                form, index = split_index(unescape(content))
+                gaps.append(Gap(id, len(tokens), form, label, "", parent, index))
+            elif len(words := content.split(maxsplit=MAX_SENTENCE_TOKENS)) > 1:
+                source.warn(offset, "A bracket with several words was read as a phrase of untagged words.")
+                nodes.append(Node(id, category, function, parent, index))
+                tokens += (Token(unescape(word), parent=id) for word in words)
+            else:
+                tokens.append(Token(unescape(content), category, function, parent, "", "", index))
+        yield found[0][3], Tree(tuple(tokens), tuple(nodes), tuple(gaps), meta=meta)
+
+
+def draw(tree: Tree, word: Callable[[Token, str], str], root: str | None = "") -> str:
+    """``word`` writes a token, given the name of its co-index."""
+    names = numbered_indices(tree)
+
+    def leaf(child: int | Gap) -> str:
+        if isinstance(child, int):
+            return word(tree.tokens[child], names[tree.tokens[child].coindex])
+        text = escape(child.form or "*") + index_suffix(names[child.coindex])
+        if child.pos == COMMENT:
+            return f"({COMMENT} {text})"
+        if child.pos in ("", EMPTY_ELEMENT) and not child.function:
+            return f"({EMPTY_ELEMENT} {text})"
+        return f"({escape(join_label(child.pos, child.function))} ({EMPTY_ELEMENT} {text}))"
+
+    def label(node: Node) -> str:
+        return escape(join_label(node.category, node.function, names[node.coindex]))
+
+    return brackets.draw(children(tree), label, leaf, root, "  ")
+
+
+def _word(token: Token, index: str) -> str:
+    form = {"{": "-LCB-", "}": "-RCB-"}.get(token.form) or escape(token.form)
+    return f"({escape(join_label(token.pos, token.function, index))} {form})"
+
+
+def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
+    root = brackets.root_label(header, "")
+    for tree in trees:
+        yield brackets.comments(dict(tree.meta).get(brackets.ABOVE, "")) + draw(tree, _word, root) + "\n\n"
+    yield brackets.ending(header)
+
+
+FORMAT = Format(
+    "penn",
+    "Penn brackets",
+    (".mrg", ".ptb", ".penn"),
+    lambda source: brackets.has_brackets(source.head),
+    read,
+    write,
+    holds_crossings=False,
+)

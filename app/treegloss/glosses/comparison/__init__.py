@@ -1,0 +1,1 @@
+"""Several glossings of one sentence: scores, differences and merging."""

@@ -1,0 +1,1 @@
+"""Changes to glossed sentences that keep their analyses."""

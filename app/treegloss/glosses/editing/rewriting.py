@@ -1,0 +1,182 @@
+"""The edits of a sentence that move analyses between its words."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
+
+from treegloss.comparison import columns, is_single
+from treegloss.errors import UserError
+from treegloss.glosses.notation import MISSING, parse, surface, with_labels
+from treegloss.glosses.scheme.labelling import whole
+from treegloss.glosses.sentence import AFFIX, INFIX, Sentence, Tier, Word
+from treegloss.glosses.spelling import core, folded, is_punctuation, nfc, uncapitalised
+
+ALIKE, NEARBY = 0.6, 10
+"""A new word respells an old one if they share so much of their letters. So many old ones are tried."""
+
+
+def _labelled(word: Word, tier: Tier, text: str) -> Word:
+    """A word that is not segmented yet is one morpheme, if its label is one."""
+    if text == MISSING:
+        return word
+    return with_labels(whole(word) if len(parse(text)) == 1 else word, text, tier)
+
+
+def align(sentence: Sentence, tier: Tier, line: str) -> Sentence:
+    """Spread a line over the words, in place of the unaligned one. It may leave out the punctuation."""
+    items, words = line.split(), list(sentence.words)
+    places = [at for at, word in enumerate(words) if len(items) == len(words) or not word.punctuation]
+    if len(items) != len(places):
+        raise UserError(
+            f"The line needs one item for each of the {len(places)} words, but has {len(items)}. "
+            "Write *** for a missing one."
+        )
+    for at, item in zip(places, items, strict=True):
+        words[at] = _labelled(words[at], tier, item)
+    return sentence._replace(
+        words=tuple(words), unaligned=tuple(u for u in sentence.unaligned if u[0] != tier)
+    )
+
+
+def _key(form: str) -> str:
+    return uncapitalised(core(form))
+
+
+def _shared(old: Sequence[str], new: Sequence[str]) -> int:
+    """The length of their common start."""
+    shorter = min(len(old), len(new))
+    return next((n for n in range(shorter) if old[n] != new[n]), shorter)
+
+
+def paired(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """For each new text that is an old one, that one's place: the same start and end, then the rest in order.
+
+    >>> paired("abab", "abcb")
+    {0: 0, 1: 1, 3: 3}
+    """
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    sources = {n: n for n in range(start)} | {len(new) - n: len(old) - n for n in range(end, 0, -1)}
+    spare: dict[str, deque[int]] = defaultdict(deque)
+    for source in range(start, len(old) - end):
+        spare[old[source]].append(source)
+    for target in range(start, len(new) - end):
+        if spare[new[target]]:
+            sources[target] = spare[new[target]].popleft()
+    return sources
+
+
+def _respelled(word: Word, form: str) -> Word:
+    """The word with its analysis under another form. A lone morpheme that was the word itself follows it."""
+    if not word.morphemes and is_punctuation(form) != is_punctuation(word.form):
+        word = word._replace(punctuation=is_punctuation(form))
+    if [m.form for m in word.morphemes] == [core(word.form)] and _key(form) != _key(word.form):
+        word = word._replace(morphemes=(word.morphemes[0]._replace(form=core(form)),))
+    return word._replace(form=form)
+
+
+def _regrouped(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
+    """Words that were joined or split, with their morphemes. There are none if a space cuts a morpheme."""
+    if folded(core("".join(word.form for word in old))) != folded(core("".join(forms))):
+        return []
+    if any(word.punctuation for word in old) or not any(word.morphemes for word in old):
+        return []
+    words = (
+        with_labels(whole(word), word.gloss) if word.is_undivided("gloss") else whole(word) for word in old
+    )
+    morphemes = [m._replace(boundary=m.boundary or AFFIX) for word in words for m in word.morphemes]
+    cuts = []
+    if len(forms) > 1:
+        hosts = [n for n, m in enumerate(morphemes) if m.boundary != INFIX]
+        starts = {folded(surface(morphemes[:n])): n for n in hosts}
+        cuts = [starts.get(folded(head), 0) for head in accumulate(map(core, forms[:-1]))]
+    ends = list(pairwise([0, *cuts, len(morphemes)]))
+    if any(start >= end for start, end in ends):
+        return []
+    return [
+        Word(form, (morphemes[start]._replace(boundary="", gloss_boundary=""), *morphemes[start + 1 : end]))
+        for form, (start, end) in zip(forms, ends, strict=True)
+    ]
+
+
+def _likeness(word: Word, form: str) -> float:
+    """To the word as it was written, or as its morphemes spell it."""
+    spellings = {folded(core(word.form))[:100], folded(surface(word.morphemes))[:100]}
+    return max(SequenceMatcher(None, spelling, folded(core(form))[:100]).ratio() for spelling in spellings)
+
+
+def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
+    """Words with these forms, each with the analysis that it had: in place, moved, regrouped or respelled."""
+    keys = [_key(word.form) for word in old], list(map(_key, forms))
+    sources = paired(*keys)
+    found = {at: _respelled(old[source], forms[at]) for at, source in sources.items()}
+    spare = set(range(len(old))) - set(sources.values())
+    for before, after in columns(*keys):
+        is_free = spare >= set(before) and found.keys().isdisjoint(after) and not is_single((before, after))
+        if is_free and (words := _regrouped([old[n] for n in before], [forms[n] for n in after])):
+            found.update(zip(after, words, strict=True))
+            spare -= set(before)
+    pairs = [
+        (-_likeness(old[source], form), abs(source - at), source, at)
+        for at, form in enumerate(forms)
+        if at not in found
+        for source in sorted(spare, key=lambda source: abs(source - at))[:NEARBY]
+    ]
+    for unlikeness, _, source, at in sorted(pairs):
+        if -unlikeness >= ALIKE and source in spare and at not in found:
+            found[at] = _respelled(old[source], forms[at])
+            spare.remove(source)
+    return [found.get(at) or Word.plain(form) for at, form in enumerate(forms)]
+
+
+def _apart(token: str) -> list[str]:
+    """A word, and the punctuation that clings to it on either side."""
+    return [token] if nfc(token) == core(token) else [*filter(None, nfc(token).partition(core(token)))]
+
+
+def _forms_for(sentence: Sentence, tokens: list[str]) -> Iterator[str]:
+    """The words under a new text line, where the old line was not just the words.
+
+    Only those change that the line spelled, and in which it has changed. Others, such as zeros, stay.
+    """
+    versions = [sentence.text.split(), tokens, list(sentence.forms)]
+    if any(core(token) != token and core(token) in sentence.forms for token in versions[0]):
+        versions[:2] = ([piece for token in line for piece in _apart(token)] for line in versions[:2])
+    for column in columns(*versions):
+        old, new, forms = (version[at.start : at.stop] for version, at in zip(versions, column, strict=True))
+        if old != new and folded("".join(old)) == folded("".join(forms)):
+            yield from new
+        elif new or not old:
+            yield from forms
+            yield from (token for token in new if not old and token not in forms)
+
+
+def transcribe(sentence: Sentence, text: str) -> Sentence:
+    """A new text line."""
+    tokens = text.split()
+    forms = list(_forms_for(sentence, tokens)) if sentence.text and sentence.words else tokens
+    line = "" if forms == tokens else " ".join(tokens)
+    return sentence._replace(words=tuple(_carried(sentence.words, forms)), text=line)
+
+
+def respell(sentence: Sentence, position: int, text: str) -> Sentence:
+    """Other words, or none, in the place of one. A single word keeps the analysis, however it is spelled."""
+    if not 0 <= position < len(sentence.words):
+        raise UserError(f"The sentence has no word {position + 1}.")
+    words, forms = list(sentence.words), text.split()
+    old = words[position]
+    words[position : position + 1] = (
+        [_respelled(old, forms[0])] if len(forms) == 1 else _carried([old], forms)
+    )
+    line = _in_line(sentence, position, " ".join(forms))
+    return sentence._replace(words=tuple(words), text=line * (line != " ".join(word.form for word in words)))
+
+
+def _in_line(sentence: Sentence, position: int, text: str) -> str:
+    """The sentence's own text line with a word replaced. If the word is not found there, the line stays."""
+    line, end, start = sentence.text, 0, -1
+    for form in sentence.forms[: position + 1]:
+        if (start := line.find(form, end)) >= 0:
+            end = start + len(form)
+    return line if start < 0 else " ".join(f"{line[:start]}{text}{line[end:]}".split())

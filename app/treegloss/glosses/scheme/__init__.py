@@ -1,0 +1,1 @@
+"""The conventions that glosses follow, and the checks of them."""

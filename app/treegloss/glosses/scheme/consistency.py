@@ -1,0 +1,198 @@
+"""Likely slips in a lexicon. Each sets a rare analysis beside a usual one that it may have been meant for."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple, TypeVar
+
+from treegloss.glosses.editing.reanalysis import Change
+from treegloss.glosses.notation import MISSING, labels, parse, segmented, survivors
+from treegloss.glosses.sentence import Entry, Morpheme, Tier, Word
+from treegloss.glosses.spelling import folded, is_grammatical, uncapitalised
+
+RARE, RATIO = 2, 10
+"""An analysis is rare if it has at most so many uses, and another has so many times more."""
+ALIKE = 0.85
+
+KINDS = {
+    "gloss-spelling": "Glosses spelled alike",
+    "segmentation": "Words analysed in two ways",
+    "form-spelling": "Morphemes spelled alike",
+    "rare-gloss": "Rare glosses",
+    "rare-tag": "Rare tags",
+}
+
+_Counts = Mapping[str, int]
+_Key = TypeVar("_Key", str, "Analysis")
+
+
+class Analysis(NamedTuple):
+    """How a word is segmented, in notation, and the gloss and tag of each morpheme."""
+
+    cut: str
+    glosses: tuple[str, ...]
+    tags: tuple[str, ...]
+
+    @property
+    def morphemes(self) -> list[Morpheme]:
+        rows = zip(parse(self.cut), self.glosses, self.tags, strict=True)
+        return [m._replace(gloss=gloss, pos=tag) for m, gloss, tag in rows]
+
+
+class Suspicion(NamedTuple):
+    kind: str
+    subject: str
+    """The morpheme, gloss or word that has both analyses."""
+    rare: str
+    rare_count: int
+    usual: str
+    usual_count: int
+    change: Change
+    """What would make them one. For homophones it only finds the rare one."""
+    rare_gloss: str = ""
+    usual_gloss: str = ""
+    """Those of the two segmentations of a word."""
+    rank: int = 0
+    """Tells apart the glosses of one rare segmentation, from the commonest on."""
+
+    @property
+    def key(self) -> str:
+        return "\t".join(
+            (self.kind, self.subject, self.rare, self.usual, *[self.rare_gloss] * bool(self.rank))
+        )
+
+
+def _ranked(counts: Mapping[_Key, int]) -> list[tuple[_Key, int]]:
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def _written(form: str) -> str:
+    return segmented([Morpheme(form)])
+
+
+def _is_rare(count: int, usual: int) -> bool:
+    return count <= RARE and usual >= RATIO * count
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """One letter tells grammatical labels apart, so only a lexical gloss can be a misspelling."""
+    parts = [sorted(re.findall(r"[^\W_]+", folded(gloss))) for gloss in (one, other)]
+    if parts[0] and (parts[0] == parts[1] or "".join(parts[0]) == "".join(parts[1])):
+        return True
+    if is_grammatical(one) or is_grammatical(other) or max(len(one), len(other)) > 100:
+        return False
+    matcher = SequenceMatcher(None, folded(one), folded(other))
+    return matcher.quick_ratio() >= ALIKE and matcher.ratio() >= ALIKE
+
+
+def _parts(glosses: Iterable[str]) -> set[str]:
+    return {part for gloss in glosses for part in re.findall(r"[^\W_]+", gloss)}
+
+
+def _are_related(one: Iterable[str], other: Iterable[str]) -> bool:
+    """Whether the glosses share a word or, if neither has any, a label. Otherwise they may be homophones'."""
+    sides = [_parts(one), _parts(other)]
+    words = [side - _grammatical(side) for side in sides]
+    a, b = words if any(words) else sides
+    return not all(sides) or any(_are_alike(x, y) for x in a for y in b)
+
+
+def _grammatical(glosses: Iterable[str]) -> set[str]:
+    return set(filter(is_grammatical, _parts(glosses)))
+
+
+def _glosses(form: str, counts: _Counts) -> Iterator[Suspicion]:
+    ranked = _ranked(counts)
+    for at, (gloss, count) in enumerate(ranked[1:], 1):
+        alike = next((pair for pair in ranked[: min(at, 20)] if _are_alike(gloss, pair[0])), None)
+        if alike or _is_rare(count, ranked[0][1]):
+            usual = alike or ranked[0]
+            is_mendable = bool(alike) or _are_related([gloss], [usual[0]])
+            change = Change(_written(form), gloss, new_gloss=usual[0] * is_mendable)
+            yield Suspicion("gloss-spelling" if alike else "rare-gloss", form, gloss, count, *usual, change)
+
+
+def _tags(form: str, gloss: str, counts: _Counts) -> Iterator[Suspicion]:
+    usual, *others = _ranked(counts)
+    for tag, count in others:
+        if _is_rare(count, usual[1]):
+            change = Change(_written(form), gloss, tag, new_pos=usual[0])
+            yield Suspicion("rare-tag", f"{form} ‘{gloss}’" if gloss else form, tag, count, *usual, change)
+
+
+def _forms(gloss: str, counts: _Counts) -> Iterator[Suspicion]:
+    usual, *others = _ranked(counts)
+    for form, count in others:
+        if uncapitalised(form) != uncapitalised(usual[0]):
+            change = Change(_written(form), gloss, new_form=_written(usual[0]))
+            yield Suspicion("form-spelling", gloss, form, count, *usual, change)
+
+
+def _field(morphemes: Sequence[Morpheme], tier: Tier) -> str:
+    """Their labels as a change takes them."""
+    if len(morphemes) == 1:
+        return getattr(morphemes[0], tier) or MISSING
+    return labels(Word("word", tuple(morphemes)), tier)
+
+
+def _merging(word: str, rare: Analysis, usual: Analysis) -> Change:
+    """A morpheme that both have keeps the labels that the usual analysis lacks."""
+    old = rare.morphemes
+    change = Change(rare.cut, _field(old, "gloss"), word=word, entire="yes")
+    is_inflected_alike = _grammatical(rare.glosses) == _grammatical(usual.glosses) != set()
+    if not (is_inflected_alike or _are_related(rare.glosses, usual.glosses)):
+        return change
+    new = usual.morphemes
+    for at, source in survivors(old, new).items():
+        new[at] = new[at]._replace(
+            gloss=new[at].gloss or old[source].gloss, pos=new[at].pos or old[source].pos
+        )
+    return change._replace(new_form=usual.cut, new_gloss=_field(new, "gloss"), new_pos=_field(new, "pos"))
+
+
+def _segmentations(word: str, counts: Mapping[Analysis, int]) -> Iterator[Suspicion]:
+    """Each analysis with a rarer cut, beside the one with the usual cut that is most like it.
+
+    Where only the spelling of a morpheme differs, the cuts are the same.
+    """
+    cuts: dict[str, Counter[Analysis]] = defaultdict(Counter)
+    for analysis, count in counts.items():
+        if all(m.form for m in parse(analysis.cut)):
+            cuts[analysis.cut][analysis] = count
+    ranked = [cut for cut, _ in _ranked({cut: found.total() for cut, found in cuts.items()})]
+    for cut in (cut for cut in ranked[1:] if folded(cut) != folded(ranked[0])):
+        by_glosses = Counter[Analysis]()
+        for analysis, count in _ranked(cuts[cut]):
+            by_glosses[next((a for a in by_glosses if a.glosses == analysis.glosses), analysis)] += count
+        for rank, (rare, count) in enumerate(_ranked(by_glosses)):
+            usual, usual_count = _most_like(rare, cuts[ranked[0]])
+            rare_gloss, usual_gloss = (labels(Word(word, tuple(one.morphemes))) for one in (rare, usual))
+            sides = cut, count, usual.cut, usual_count
+            yield Suspicion(
+                "segmentation", word, *sides, _merging(word, rare, usual), rare_gloss, usual_gloss, rank
+            )
+
+
+def _most_like(rare: Analysis, counts: Mapping[Analysis, int]) -> tuple[Analysis, int]:
+    return max(_ranked(counts), key=lambda pair: len(_parts(pair[0].glosses) & _parts(rare.glosses)))
+
+
+def suspicions(entries: Iterable[Entry], words: Mapping[str, Mapping[Analysis, int]]) -> list[Suspicion]:
+    """The most lopsided first. ``words`` has each word's analyses, with their counts."""
+    glosses: dict[str, Counter[str]] = defaultdict(Counter)
+    tags: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    forms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for form, gloss, tag, count, _ in entries:
+        if count and gloss:
+            glosses[form][gloss] += count
+            forms[gloss, folded(form)][form] += count
+        if count and tag:
+            tags[form, gloss][tag] += count
+    found = [
+        *(one for form, counts in glosses.items() if len(counts) > 1 for one in _glosses(form, counts)),
+        *(one for pair, counts in tags.items() if len(counts) > 1 for one in _tags(*pair, counts)),
+        *(one for (gloss, _), counts in forms.items() if len(counts) > 1 for one in _forms(gloss, counts)),
+        *(one for word, counts in words.items() if len(counts) > 1 for one in _segmentations(word, counts)),
+    ]
+    return sorted(found, key=lambda one: (one.rare_count / one.usual_count, one.key))

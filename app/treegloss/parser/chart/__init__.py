@@ -1,0 +1,1 @@
+"""The chart parser: from the spans that a sentence may have to a forest of derivations."""

@@ -1,0 +1,265 @@
+"""Put gaps and co-indices into a tree that has none, as the treebank's own trees would have them.
+
+There are three passes, each a set of relative frequencies with back-off (see ``gap_contexts``):
+
+1. Each node gets the empties that nodes like it have: a missing subject, a null complementiser.
+2. Each likely antecedent, such as a fronted phrase, finds the likeliest way through the tree to its gap.
+3. An empty that is still unbound looks up the tree for its antecedent.
+
+No label is built in, so this serves CGEL, Penn and CorpusSearch trees alike.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from heapq import heappop, heappush
+from itertools import chain, count
+from typing import Any
+
+from treegloss.parser.completion import gap_contexts as contexts
+from treegloss.parser.completion.gap_contexts import CLUE, EMPTY, OVERT, REPEATED, YES, Observations
+from treegloss.parser.completion.gap_parts import Part, Template, link_up, role_of, with_empties, without_gaps
+from treegloss.trees.shape import COMMENT
+from treegloss.trees.tree import Tree
+
+__all__ = ["GapModel", "without_gaps"]
+
+PRIOR = 1.0
+"""How many observations a more general context is worth."""
+CLUE_PRIOR = 1.0
+CLUE_WEIGHT = 0.4
+"""Clues overlap with each other and with the other contexts, so each counts less than in full."""
+EVEN = 0.5
+MIN_FILLER = 0.45
+MIN_CONTROLLER = 0.02
+MIN_WAY = 0.003
+MIN_SHARE = 0.01
+"""Empties that less than this share of the eligible hosts have are not considered in the first pass."""
+ALWAYS_BOUND = 0.8
+VALENCY_PRIOR = 2.0
+
+
+def _has_gaps(tree: Tree) -> bool:
+    return any(gap.pos != COMMENT for gap in tree.gaps)
+
+
+def _fingerprint(tree: Tree) -> str:
+    return (
+        f"{zlib.crc32(repr(([t[:3] for t in tree.tokens], sorted(n[1:3] for n in tree.nodes))).encode()):x}"
+    )
+
+
+class GapModel:
+    """Trees without gaps count only while some gap is known, so that other treebanks pay nothing."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+        self._hits: dict[str, dict[str, int]] = {}
+        self._gapless: Counter[str] = Counter()  # Fingerprints of the trees without gaps that were counted.
+        self._likely: dict[str, list[tuple[str, Template, str]]] = {}
+
+    @classmethod
+    def train(cls, trees: Iterable[Tree]) -> "GapModel":
+        """A model that does not depend on the order of the trees."""
+        self = cls()
+        for tree in sorted(trees, key=_has_gaps, reverse=True):
+            self.learn(tree)
+        return self
+
+    def learn(self, tree: Tree) -> None:
+        if not _has_gaps(tree):
+            if not self._hits:
+                return
+            self._gapless[_fingerprint(tree)] += 1
+        observed = Observations(link_up(tree))
+        self._seen.update(observed.seen)
+        for context, outcome in observed.hits:
+            outcomes = self._hits.setdefault(context, {})
+            outcomes[outcome] = outcomes.get(outcome, 0) + 1
+        self._likely.clear()
+
+    def forget(self, tree: Tree) -> None:
+        """The inverse of learning this tree."""
+
+        def drop(counts: dict[str, int], key: str) -> None:
+            if (left := counts.pop(key, 0) - 1) > 0:
+                counts[key] = left
+
+        if not _has_gaps(tree):
+            if not self._gapless or _fingerprint(tree) not in self._gapless:
+                return
+            drop(self._gapless, _fingerprint(tree))
+        observed = Observations(link_up(tree))
+        for context in observed.seen:
+            drop(self._seen, context)
+        for context, outcome in observed.hits:
+            drop(self._hits[context], outcome)
+            if not self._hits[context]:
+                del self._hits[context]
+        self._likely.clear()
+
+    def to_json(self) -> dict[str, Any]:
+        hits = {context: dict(outcomes) for context, outcomes in self._hits.items()}
+        return {"seen": dict(self._seen), "hits": hits, "gapless": dict(self._gapless)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "GapModel":
+        self = cls()
+        self._seen, self._gapless = Counter(data["seen"]), Counter(data["gapless"])
+        self._hits = {context: dict(outcomes) for context, outcomes in data["hits"].items()}
+        return self
+
+    def _rate(self, given: list[str], start: float = 0.0) -> float:
+        """The probability of a yes."""
+        return self._estimate(given, YES, "", start)
+
+    def _estimate(self, given: list[str], outcome: str, role: str, start: float = 0.0) -> float:
+        rate, general, factor = start, 0.0, 1.0
+        for context in given:
+            if context in self._seen and (seen := self._eligible(context, outcome, role)):
+                hits = self._hits[context].get(outcome, 0) if context in self._hits else 0
+                if context[0] != CLUE:
+                    rate = (hits + PRIOR * rate) / (seen + PRIOR)
+                    general = general or rate
+                elif general:
+                    factor *= (hits / general + CLUE_PRIOR) / ((seen - hits) / (1 - general) + CLUE_PRIOR)
+        odds = rate * factor**CLUE_WEIGHT
+        return odds / (odds + 1 - rate + 1e-9)
+
+    def _eligible(self, context: str, outcome: str, role: str) -> int:
+        """The hosts seen in a context that could have had this outcome: those with, or without, its role."""
+        filled = self._seen.get(f"{context}{OVERT}{role}", 0) if role else 0
+        return filled if outcome[0] == REPEATED else self._seen.get(context, 0) - filled
+
+    def _empties(self, given: list[str], host: Part) -> list[tuple[float, Template, str]]:
+        """The probability and role of each empty that the host might hold."""
+        found = []
+        for outcome, template, role in self._outcomes(given[0]):
+            if (outcome[0] == REPEATED) == (role in host.roles):
+                found.append((self._estimate(given, outcome, role), template, role))
+        return found
+
+    def _outcomes(self, context: str) -> list[tuple[str, Template, str]]:
+        if context not in self._hits:
+            return []
+        if context not in self._likely:
+            self._likely[context] = [
+                (outcome, template, role)
+                for outcome, hits in sorted(self._hits[context].items())
+                if (role := role_of(template := outcome.lstrip(REPEATED))) is not None
+                and hits >= MIN_SHARE * self._eligible(context, outcome, role)
+            ]
+        return self._likely[context]
+
+    def _wanted(self, host: Part, role: str) -> float:
+        """By what factor the host's word raises the odds that it has a child in this role."""
+        if role in host.roles:
+            return 1.0
+        general, lexical = (
+            (
+                self._seen[f"{context}{OVERT}{role}"] + self._seen[f"{context}{EMPTY}{role}"],
+                self._seen[context],
+            )
+            for context in contexts.valency(host)
+        )
+        usual = (general[0] + 1) / (general[1] + 2)
+        here = (lexical[0] + VALENCY_PRIOR * usual) / (lexical[1] + VALENCY_PRIOR)
+        return here / usual * (1 - usual) / max(1 - here, 0.05)
+
+    def _sites(self, antecedent: Part, start: Part, came_from: Part) -> list[tuple[Part, Template]]:
+        """The end of the likeliest way from ``start``, found best first, and of those that fork from it."""
+        best: tuple[float, Template, tuple[Part, ...]] = MIN_WAY, "", ()
+        order = count()
+        agenda: list[tuple[float, int, tuple[Part, ...]]] = [(-1.0, next(order), (came_from, start))]
+        while agenda and -agenda[0][0] > best[0]:
+            cost, _, way = heappop(agenda)
+            host, passing = way[-1], 1.0
+            taken = {part.role for part in host.children if part.link}
+            for rate, template, role in self._empties(contexts.stop(antecedent, host), host):
+                if role not in taken and rate > MIN_WAY:
+                    odds = rate / (1 - rate) * self._wanted(host, role)
+                    passing /= 1 + odds
+                    if (score := -cost * odds / (1 + odds)) > best[0]:
+                        best = score, template, way
+            for to in contexts.onward(host, way[-2]):
+                rate = self._rate(contexts.step(antecedent, host, to), 0.1)
+                heappush(agenda, (cost * passing * rate, next(order), (*way, to)))
+        _, template, way = best
+        sites = [(way[-1], template)] if way else []
+        for previous, host, to in zip(way, way[1:], way[2:], strict=False):
+            for other in contexts.onward(host, previous):
+                if other is not to and self._rate(contexts.fork(host, to, other)) > EVEN:
+                    sites += self._sites(antecedent, other, host)
+        return sites
+
+    def _insert(self, host: Part, template: Template) -> Part:
+        empty = Part.empty(template, host)
+        host.children = [p for p in host.children if not (p.template and p.role == empty.role and not p.link)]
+        scores = [
+            self._rate(after, 0.2) * self._rate(before, 0.2)
+            for after, before in (contexts.place(empty, *slot) for slot in contexts.slots(host.children))
+        ]
+        host.insert(scores.index(max(scores)), empty)
+        return empty
+
+    def _guesses(self, host: Part) -> Iterator[list[tuple[float, Template, str]]]:
+        """For each role that an empty probably fills in the host, the templates, best first."""
+        if self._outcomes(f"L{host.category}"):
+            by_role: dict[str, list[tuple[float, Template, str]]] = {}
+            for guess in sorted(self._empties(contexts.local(host), host), reverse=True):
+                # Null operators of different categories compete with each other, and with an overt one.
+                if not self._is_operator(guess[2]):
+                    by_role.setdefault(guess[2], []).append(guess)
+                elif not any(map(self._is_operator, host.roles)):
+                    by_role.setdefault("", []).append(guess)
+            yield from (group for group in by_role.values() if sum(rate for rate, _, _ in group) > EVEN)
+
+    def _is_operator(self, role: str) -> bool:
+        return f"F{role}" in self._hits and self._rate([f"F{role}"]) > ALWAYS_BOUND
+
+    def _controls(self, part: Part, empty: Part, distance: int) -> bool:
+        return (
+            self._rate(contexts.controller(empty, part, distance)) > MIN_FILLER
+            and not (part.index and self._is_operator(part.role))
+            and self._rate(contexts.filler(part, part.parent or part)) > MIN_CONTROLLER
+        )
+
+    def _bound(self, template: Template) -> bool:
+        return self._rate(contexts.linked(template)) > ALWAYS_BOUND
+
+    def complete(self, tree: Tree) -> Tree:
+        """Add gaps to a tree that has none. Its nodes keep their ids."""
+        if not self._hits or tree.gaps:
+            return tree
+        hosts = link_up(tree)
+        letters = chain("xyzwvutsrq", (f"x{n}" for n in count(1)))
+        supply = map(str, count(1)) if self._rate([contexts.STYLE]) > EVEN / 2 else letters
+        used = {part.index for host in hosts for part in host.children}
+        names = (name for name in supply if name not in used)
+
+        def bind(empty: Part, antecedent: Part) -> None:
+            empty.link = antecedent.index = antecedent.index or next(names)
+
+        guessed = [
+            (self._insert(host, group[0][1]), host, group) for host in hosts for group in self._guesses(host)
+        ]
+        changed = bool(guessed)
+        for host in hosts:
+            for part in host.children:
+                if f"F{part.role}" in self._hits and self._rate(contexts.filler(part, host)) > MIN_FILLER:
+                    for site, template in self._sites(part, host, part):
+                        bind(self._insert(site, template), part)
+                        changed = True
+        for empty, host, group in guessed:
+            if empty not in host.children or self._rate(contexts.linked(empty.template)) < MIN_SHARE:
+                continue
+            for part, distance in contexts.candidates(empty):
+                if self._controls(part, empty, distance):
+                    bind(empty, part)
+                    break
+            if not empty.link and not empty.index and self._bound(empty.template):
+                host.children.remove(empty)
+                free = [(rate, template) for rate, template, _ in group if not self._bound(template)]
+                if sum(rate for rate, _ in free) > max(1 - sum(rate for rate, _, _ in group), 0):
+                    self._insert(host, free[0][1])
+        return with_empties(tree, hosts) if changed else tree

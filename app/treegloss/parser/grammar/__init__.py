@@ -1,0 +1,1 @@
+"""What the parser counts in a treebank: fragments, rules, words and labels."""

@@ -1,0 +1,181 @@
+"""A guide: a few networks, the vocabulary that they share, and the lessons that they rehearse."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from treegloss.numerics.kernels import Array, claim, kernel, lookup, new_table, one_thread, with_room
+from treegloss.numerics.snapshots import nest, unnest
+from treegloss.parser.grammar.counts import Grammar
+from treegloss.parser.grammar.outline import Outline
+from treegloss.parser.grammar.words import FEATURES
+from treegloss.parser.inference import Mixing
+from treegloss.parser.neural import training
+from treegloss.parser.neural.examples import SOURCE, Batch, Lesson, batch
+from treegloss.parser.neural.member import Member
+from treegloss.parser.neural.network import Sizes
+from treegloss.parser.neural.rehearsal import Rehearsal
+from treegloss.parser.neural.span_scores import GuideReading, Temperatures
+from treegloss.trees.tree import Tree
+
+MEMBERS = 2
+_FINE_TAGS = 300  # the commonest pairs of tag and morphology are outputs; the rest share output 0
+_SPARE_ROWS = 4096
+_NEW_LABEL_STEPS = 3
+_DEEP = 30_000  # tokens, from which a second layer pays
+
+
+class Example(NamedTuple):
+    tree: Tree
+    outline: Outline
+    encoding: Array  # a row for each token; it has no columns for the built-in guide
+
+
+class Guide:
+    def __init__(self, grammar: Grammar, arrays: Mapping[str, Array]) -> None:
+        self.grammar = grammar
+        self.index, self.counts, self.scaling = arrays["index"], arrays["counts"], arrays["scaling"]
+        self.trained = arrays["trained"]
+        """How many tags, chains and functions there were in training."""
+        self.mixing = Mixing(*arrays["mixing"].tolist())
+        self.temperatures = Temperatures(*arrays["temperatures"].tolist())
+        self.fine_tags = {(tag, morph): n for tag, morph, n in json.loads(arrays["fine_tags"].tobytes())}
+        self.morphologies: dict[int, dict[str, int]] = {}
+        for (tag, morph), output in self.fine_tags.items():
+            self.morphologies.setdefault(tag, {})[morph] = output
+        parts = unnest(arrays)
+        self.members = [Member(parts[name]) for name in sorted(parts) if name.startswith("member")]
+        self.rehearsal = Rehearsal(parts.get("rehearsal"))
+
+    def arrays(self) -> dict[str, Array]:
+        own = {"index": self.index, "counts": self.counts, "scaling": self.scaling}
+        own |= {
+            "trained": self.trained,
+            "mixing": np.array(self.mixing),
+            "temperatures": np.array(self.temperatures),
+        }
+        members = {f"member{number}": member.arrays() for number, member in enumerate(self.members)}
+        return (
+            own
+            | _fine_tag_array(list(self.fine_tags))
+            | nest(members | {"rehearsal": self.rehearsal.arrays()})
+        )
+
+    @classmethod
+    def train(
+        cls,
+        grammar: Grammar,
+        examples: Mapping[int, Example],
+        held_out: Collection[int],
+        fit: Callable[["Guide"], None],
+        progress: Callable[[float], None],
+        effort: float = 1,
+    ) -> "Guide":
+        """Train without the held-out keys, let ``fit`` set the weights that need them, then learn them."""
+        dense = np.concatenate([example.encoding for example in examples.values()])
+        sample = dense[:: 1 + len(dense) // 20_000].astype(np.float32)
+        fine = Counter(pair for example in examples.values() for pair in _tags_and_morphs(example))
+        arrays = {"index": new_table(0), "counts": np.zeros(0, np.int64)}
+        labels = grammar.labels
+        arrays["trained"] = np.array([len(labels.tags), len(labels.chains), len(labels.functions)])
+        arrays |= {"mixing": np.array(Mixing()), "temperatures": np.array(Temperatures())}
+        arrays["scaling"] = np.stack([sample.mean(axis=0), 1 / (sample.std(axis=0) + 1e-3)])
+        self = cls(grammar, arrays | _fine_tag_array([pair for pair, _ in fine.most_common(_FINE_TAGS)]))
+        lessons, source = {}, 0
+        for key, example in examples.items():
+            lessons[key] = self._lesson(example)
+            lessons[key].tokens[:, SOURCE] += source
+            source += len(example.encoding)
+        random = np.random.default_rng(0)
+        self.members = [Member.fresh(self._sizes(), self.index[-1, 1], random) for _ in range(MEMBERS)]
+
+        def step(member: Member, lesson_batch: Batch, pace: float, random: np.random.Generator) -> None:
+            inputs = self._scaled(dense[lesson_batch.tokens[:, SOURCE]])
+            member.train(lesson_batch, inputs, self.counts, pace, random)
+
+        work = int(effort * training.workload(len(dense)))
+        first = [lesson for key, lesson in lessons.items() if key not in held_out]
+        training.train(
+            self.members, first, work * 5 // 6, 1, grammar.ranks, step, lambda done: progress(0.8 * done)
+        )
+        fit(self)
+        then = first + 2 * [lessons[key] for key in held_out]
+        training.train(
+            self.members, then, work // 6, 0.5, grammar.ranks, step, lambda done: progress(0.84 + done / 6.25)
+        )
+        for member in self.members:
+            member.grow(self._sizes(), len(self.counts))
+        keys = list(examples)
+        for number in np.sort(random.permutation(len(keys))[: Rehearsal.SIZE]).tolist():
+            self.rehearsal.add(keys[number], lessons[keys[number]], examples[keys[number]].encoding, random)
+        return self
+
+    def _sizes(self) -> Sizes:
+        labels = self.grammar.labels
+        outputs = len(labels.tags), len(self.fine_tags) + 1, len(labels.chains), len(labels.functions)
+        layers = 1 + int(self.counts.sum() > _DEEP * FEATURES)
+        return Sizes(
+            self.scaling.shape[1], *outputs, 4 * max(len(labels.tags), len(labels.categories)) + 64, layers
+        )
+
+    def _scaled(self, encoding: Array) -> Array:
+        return (encoding.astype(np.float32) - self.scaling[0]) * self.scaling[1]
+
+    def _lesson(self, example: Example) -> Lesson:
+        """Also enters and counts its features."""
+        shape = example.outline
+        self.index = with_room(self.index, shape.words.size)
+        rows = _rows(self.index, shape.words, True)
+        if self.index[-1, 1] > len(self.counts):
+            self.counts = np.pad(self.counts, (0, shape.words.size + _SPARE_ROWS))
+        np.add.at(self.counts, rows, 1)
+        fine = [self.fine_tags.get(pair, 0) for pair in _tags_and_morphs(example)]
+        is_word = np.zeros(len(rows), np.int64)
+        is_word[shape.content] = 1
+        tokens = np.column_stack([rows, shape.tags, fine, is_word, np.arange(len(rows))])
+        return Lesson(tokens, np.column_stack([shape.labels, shape.parents, shape.functions, shape.chains]))
+
+    def learn(self, key: int, example: Example) -> None:
+        """One step on the new tree, with a few earlier ones so that they are not forgotten."""
+        random, lesson = np.random.default_rng(abs(key)), self._lesson(example)
+        shape = example.outline
+        has_new_label = ([shape.tags.max(), shape.chains.max(), shape.functions.max()] >= self.trained).any()
+        for member in self.members * (_NEW_LABEL_STEPS if has_new_label else 1):
+            member.grow(self._sizes(), len(self.counts))
+            lessons, dense = self.rehearsal.with_others(lesson, example.encoding, random)
+            lesson_batch = batch(lessons, self.grammar.ranks)
+            inputs = self._scaled(dense[lesson_batch.tokens[:, SOURCE]])
+            with one_thread():
+                member.adapt(lesson_batch, inputs, self.counts, random)
+        self.rehearsal.add(key, lesson, example.encoding, random)
+
+    def read(self, words: Array, content: Array, encoding: Array) -> GuideReading:
+        rows = _rows(self.index, words, False)
+        return GuideReading(
+            self.members, rows, self._scaled(encoding), content, self.morphologies, self.temperatures
+        )
+
+
+def _tags_and_morphs(example: Example) -> list[tuple[int, str]]:
+    return [(tag, t.morph) for tag, t in zip(example.outline.tags.tolist(), example.tree.tokens, strict=True)]
+
+
+def _fine_tag_array(pairs: list[tuple[int, str]]) -> dict[str, Array]:
+    text = json.dumps([(*pair, output) for output, pair in enumerate(pairs, 1)])
+    return {"fine_tags": np.frombuffer(text.encode(), np.uint8)}
+
+
+@kernel
+def _rows(index: Array, words: Array, grow: bool) -> Array:
+    """The embedding of each feature of each word, or -1."""
+    rows = np.empty_like(words)
+    for i in range(len(words)):
+        for column in range(FEATURES):
+            if grow and not lookup(index, words[i, column]):
+                entry = claim(index, words[i, column])
+                index[entry, 1] = index[-1, 1]
+            rows[i, column] = lookup(index, words[i, column]) - 1
+    return rows

@@ -1,0 +1,196 @@
+"""One network: embeddings, a BiLSTM, and small heads. The same functions train it and serve it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import autograd.numpy as anp
+import numpy as np
+
+from treegloss.numerics.kernels import Array, kernel
+from treegloss.parser.completion.functions import HEAD_SYMBOL, OWN_SYMBOL, OWN_WORD, PARENT_WORD
+from treegloss.parser.neural.examples import ROLES
+from treegloss.parser.neural.layers import pair_scores, relu, rows_sum
+from treegloss.parser.neural.lstm import bilstm
+from treegloss.parser.neural.spans import CHANNELS, DISTANCES, distance_class, span_pairs
+
+WIDTH = 128
+"""Of an embedding, and of each direction of the LSTM."""
+
+_SPAN_WIDTH, _CHAIN_WIDTH, _ARC_WIDTH, _GOVERNOR_WIDTH = 96, 64, 96, 48
+_DROPOUT, _HEAD_DROPOUT = 0.25, 0.1
+
+Weights = dict[str, Any]
+Dropout = Callable[[Any, float], Any]
+"""Makes a mask for an array, at a rate."""
+
+
+class Sizes(NamedTuple):
+    dense: int  # inputs of a token besides its embeddings
+    tags: int
+    fine_tags: int
+    chains: int
+    functions: int
+    symbols: int
+    layers: int
+
+
+def initial(sizes: Sizes, random: np.random.Generator) -> Weights:
+    def matrix(*shape: int, scale: float = 1.0) -> Array:
+        return (random.standard_normal(shape) * scale / np.sqrt(max(shape[-2], 1))).astype(np.float32)
+
+    state = 2 * WIDTH
+    weights = {
+        "dense": matrix(sizes.dense, WIDTH),
+        "span_sides": matrix(state, 4 * _SPAN_WIDTH, scale=2),
+        "spans": matrix(_SPAN_WIDTH, CHANNELS + DISTANCES, scale=0.5).T.copy(),
+        "chain_sides": matrix(state, 4 * _CHAIN_WIDTH),
+        "chain_kinds": matrix(3, _CHAIN_WIDTH, scale=0.1),
+        "arc_sides": matrix(state, 2 * _ARC_WIDTH),
+        "arc_symbols": matrix(8 + 3 * sizes.symbols, _ARC_WIDTH),
+        "governor_sides": matrix(state, 4 * _GOVERNOR_WIDTH, scale=2),
+        "governors": matrix(_GOVERNOR_WIDTH, 1 + 2 * DISTANCES, scale=0.5).T.copy(),
+    }
+    for layer in range(sizes.layers):
+        weights[f"gates{layer}"] = matrix(state if layer else WIDTH, 8 * WIDTH)
+        weights[f"gates{layer}_bias"] = np.tile(np.repeat(np.array([0, 1, 0, 0], np.float32), WIDTH), 2)
+        weights[f"recurrent{layer}"] = matrix(2, WIDTH, 4 * WIDTH, scale=0.7)
+    for name, shape in {
+        "tags": (state, sizes.tags),
+        "fine_tags": (state, sizes.fine_tags),
+        "roles": (state, 2 * ROLES),
+        "chains": (_CHAIN_WIDTH, sizes.chains),
+        "functions": (_ARC_WIDTH, sizes.functions),
+    }.items():
+        weights[name], weights[f"{name}_bias"] = matrix(*shape, scale=0.3), np.zeros(shape[1], np.float32)
+    return weights
+
+
+def no_dropout(like: Any, rate: float) -> np.float32:
+    return np.float32(1)
+
+
+def linear(weights: Weights, name: str, x: Any) -> Any:
+    return anp.matmul(x, weights[name]) + weights[f"{name}_bias"]
+
+
+class Layout(NamedTuple):
+    """Where the words of some sentences are. A sentence of t tokens has t + 1 fence posts."""
+
+    starts: Array  # of the sentences, among the tokens
+    words: Array  # their rows among the tokens
+    fences: Array  # the post before each word
+    beside: Array  # for each post, the forward state before it and the backward state after it, or -1
+    pairs: Array  # of posts, for every span
+
+    @classmethod
+    def of(cls, starts: Array, words: Array, word_starts: Array) -> "Layout":
+        fences, beside = _fences(starts, words)
+        return cls(starts, words, fences, beside, span_pairs(fences, word_starts))
+
+
+class States(NamedTuple):
+    """What the heads need of the words and fence posts of some sentences."""
+
+    tokens: Any  # from the first layer, which is enough for tags
+    words: Any
+    posts: Any
+
+
+def encode(
+    weights: Weights, embedded: Any, dense: Array, layout: Layout, keep: Dropout = no_dropout
+) -> States:
+    x = embedded + anp.matmul(dense * keep(dense, _DROPOUT), weights["dense"]) if dense.shape[1] else embedded
+
+    def layer(number: int, x: Any) -> Any:
+        x = bilstm(linear(weights, f"gates{number}", x), weights[f"recurrent{number}"], layout.starts, {})
+        return x * keep(x, _DROPOUT)
+
+    x = tokens = layer(0, x * keep(x, _DROPOUT))
+    if "gates1" in weights:
+        x = x + layer(1, x)
+    posts = rows_sum(x.reshape(2 * len(dense), -1), layout.beside).reshape(-1, x.shape[1])
+    return States(tokens, rows_sum(x, layout.words[:, None].copy()), posts)
+
+
+def span_scores(weights: Weights, states: States, layout: Layout) -> Any:
+    return pair_scores(
+        anp.matmul(states.posts, weights["span_sides"]), weights["spans"], layout.pairs, CHANNELS, {}
+    )
+
+
+def label_sides(weights: Weights, states: States) -> dict[str, Any]:
+    """What each fence post adds to a chain, and each word to a function."""
+    return {
+        "chains": anp.matmul(states.posts, weights["chain_sides"]).reshape(4 * len(states.posts), -1),
+        "functions": anp.matmul(states.words, weights["arc_sides"]).reshape(2 * len(states.words), -1),
+    }
+
+
+def label_scores(
+    weights: Weights, name: str, sides: dict[str, Any], rows: Array, keep: Dropout = no_dropout
+) -> Any:
+    """Of "chains", for ``chain_rows``, or of "functions", for ``arc_rows``."""
+    fixed = weights["chain_kinds" if name == "chains" else "arc_symbols"]
+    hidden = rows_sum(anp.concatenate([fixed, sides[name]]), rows)
+    return linear(weights, name, relu(hidden, keep(hidden, _HEAD_DROPOUT)))
+
+
+def governor_scores(weights: Weights, states: States, word_starts: Array) -> Any:
+    sides = anp.matmul(states.words, weights["governor_sides"])
+    return pair_scores(sides, weights["governors"], _governor_pairs(word_starts), 1, {})
+
+
+@kernel
+def _fences(starts: Array, words: Array) -> tuple[Array, Array]:
+    beside, posts = (
+        np.full((2 * (starts[-1] + len(starts) - 1), 1), -1, np.int64),
+        np.empty(starts[-1], np.int64),
+    )
+    for s in range(len(starts) - 1):
+        for token in range(starts[s], starts[s + 1]):
+            posts[token] = token + s
+            beside[2 * (token + s) + 1, 0], beside[2 * (token + s + 1), 0] = 2 * token + 1, 2 * token
+    return posts[words], beside
+
+
+@kernel
+def chain_rows(bounds: Array, bound_starts: Array, word_starts: Array, fences: Array) -> Array:
+    """Rows of the table for the kind of span, its two ends, and the ends of its first gap."""
+    rows = np.full((len(bounds), 5), -1, np.int64)
+    for s in range(len(bound_starts) - 1):
+        posts = fences[word_starts[s] :]
+        for row in range(bound_starts[s], bound_starts[s + 1]):
+            node = bounds[row]
+            rows[row, 0] = 2 if node[2] else node[1] - node[0] > 1
+            rows[row, 1], rows[row, 2] = 3 + 4 * posts[node[0]], 4 + 4 * (posts[node.max() - 1] + 1)
+            if node[2]:
+                rows[row, 3], rows[row, 4] = 5 + 4 * (posts[node[1] - 1] + 1), 6 + 4 * posts[node[2]]
+    return rows
+
+
+@kernel
+def arc_rows(arcs: Array, size: int) -> Array:
+    """Rows of the table for three symbols, a distance and two words. The words' begin at ``size``."""
+    rows, symbols = np.empty((len(arcs), 6), np.int64), (size - 8) // 3
+    for row in range(len(arcs)):
+        own, governor = arcs[row, OWN_WORD], arcs[row, PARENT_WORD]
+        for column in range(HEAD_SYMBOL - OWN_SYMBOL + 1):
+            symbol = arcs[row, OWN_SYMBOL + column]
+            rows[row, column] = 8 + 3 * symbol + column if symbol < symbols else -1
+        rows[row, 3] = 3 + min(max(own - governor, -3), 3)
+        rows[row, 4], rows[row, 5] = size + 2 * own, size + 2 * governor + 1
+    return rows
+
+
+@kernel
+def _governor_pairs(starts: Array) -> Array:
+    """Each word with each word of its sentence."""
+    sizes = starts[1:] - starts[:-1]
+    pairs, count = np.empty(((sizes * sizes).sum(), 3), np.int64), 0
+    classes = np.array([distance_class(distance) for distance in range(sizes.max())])
+    for s in range(len(sizes)):
+        for i in range(starts[s], starts[s + 1]):
+            for j in range(starts[s], starts[s + 1]):
+                pairs[count, 0], pairs[count, 1], pairs[count, 2] = i, j, 2 * classes[abs(i - j)] + (i < j)
+                count += 1
+    return pairs

@@ -1,0 +1,56 @@
+"""The earlier lessons that a guide goes over again whenever it learns a new one."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from treegloss.numerics.kernels import Array
+from treegloss.parser.neural.examples import SOURCE, Lesson
+
+_PARTS = "tokens", "elements", "encodings"
+_RECENT = 40
+_TOKENS = 40  # rehearsed with each new lesson
+
+
+class Rehearsal:
+    SIZE = 500
+
+    def __init__(self, arrays: Mapping[str, Array] | None = None) -> None:
+        self._kept: dict[int, tuple[Array, ...]] = {}
+        if arrays:
+            keys, tokens, elements = arrays["sizes"].T
+            ends = tokens.cumsum(), elements.cumsum(), tokens.cumsum()
+            parts = (np.split(arrays[name], end)[:-1] for name, end in zip(_PARTS, ends, strict=True))
+            self._kept = dict(zip(keys.tolist(), zip(*parts, strict=True), strict=True))
+
+    def arrays(self) -> dict[str, Array]:
+        if not self._kept:
+            return {}
+        sizes = np.array([(key, len(parts[0]), len(parts[1])) for key, parts in self._kept.items()])
+        columns = zip(*self._kept.values(), strict=True)
+        return {"sizes": sizes} | {name: np.concatenate(c) for name, c in zip(_PARTS, columns, strict=True)}
+
+    def add(self, key: int, lesson: Lesson, encoding: Array, random: np.random.Generator) -> None:
+        if len(self._kept) >= self.SIZE:
+            del self._kept[list(self._kept)[random.integers(self.SIZE - _RECENT)]]
+        self._kept[key] = *lesson, encoding
+
+    def remove(self, key: int) -> None:
+        self._kept.pop(key, None)
+
+    def with_others(
+        self, lesson: Lesson, encoding: Array, random: np.random.Generator
+    ) -> tuple[list[Lesson], Array]:
+        """A lesson, repeated if it is short, with some recent and some old ones; and their dense inputs."""
+        kept, size = list(self._kept.values()), 0
+        chosen: list[tuple[Array, ...]] = [(*lesson, encoding)] * min(1 + 16 // len(encoding), 4)
+        while kept and size < _TOKENS:
+            pool = kept[-_RECENT:] if random.random() < 1 / 3 else kept
+            chosen.append(pool[random.integers(len(pool))])
+            size += len(chosen[-1][0])
+        lessons, source = [], 0
+        for tokens, elements, _ in chosen:
+            lessons.append(Lesson(tokens.copy(), elements))
+            lessons[-1].tokens[:, SOURCE] = range(source, source + len(tokens))
+            source += len(tokens)
+        return lessons, np.concatenate([parts[2] for parts in chosen])

@@ -1,0 +1,101 @@
+"""What the networks of a guide say of one sentence. Their scores are averaged."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from treegloss.numerics.kernels import Array, one_thread
+from treegloss.parser.chart.options import Reading
+from treegloss.parser.neural import network
+from treegloss.parser.neural.layers import rows_sum
+from treegloss.parser.neural.member import Member
+from treegloss.parser.neural.network import Layout, States, Weights
+from treegloss.parser.neural.spans import WHOLE, as_charts, best_broken
+
+Morphologies = Mapping[int, Mapping[str, int]]
+"""For each tag, the output of the networks that stands for each of its morphologies."""
+
+
+class Temperatures(NamedTuple):
+    """Networks are too sure of themselves, the more so the fewer trees they saw. These factors and offsets
+    correct their scores before anything is pruned."""
+
+    whole: float = 1.0
+    whole_offset: float = 0.0
+    broken: float = 1.0
+    broken_offset: float = 0.0
+    tags: float = 1.0
+    chains: float = 1.0
+
+
+_BROKEN_FLOOR = -14.0
+_LEXICON_VOTE = 1.5  # added to the score of the morphology that the lexicon would choose
+
+
+def log_softmax(scores: Array) -> Array:
+    scores = scores - scores.max(axis=1, keepdims=True, initial=-1e9)
+    return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+
+
+def _average(scores: Iterable[Array]) -> Array:
+    with one_thread():
+        first, *others = scores
+    return sum(others, first) / np.float32(1 + len(others))
+
+
+class GuideReading(Reading):
+    def __init__(
+        self,
+        members: Sequence[Member],
+        rows: Array,
+        dense: Array,
+        content: Array,
+        morphologies: Morphologies,
+        temperatures: Temperatures,
+    ) -> None:
+        n, self._morphologies, self._temperatures = len(content), morphologies, temperatures
+        self._word_starts = np.array([0, n])
+        self._layout = layout = Layout.of(np.array([0, len(rows)]), content, self._word_starts)
+        with one_thread():
+            self._parts = [
+                (m.weights, network.encode(m.weights, rows_sum(m.embeddings, rows), dense, layout))
+                for m in members
+            ]
+            self._sides = [network.label_sides(*part) for part in self._parts]
+        tags = self._mean(lambda weights, states: network.linear(weights, "tags", states.tokens))
+        super().__init__(log_softmax(temperatures.tags * tags[content]).astype(np.float64))
+        charts = as_charts(
+            self._mean(lambda weights, states: network.span_scores(weights, states, layout)), n
+        )
+        self.whole = temperatures.whole * charts[WHOLE] + temperatures.whole_offset
+        self.broken, scores = best_broken(charts, _BROKEN_FLOOR, 2 * n)
+        self.broken_odds = temperatures.broken * scores + temperatures.broken_offset
+
+    def _mean(self, head: Callable[[Weights, States], Array]) -> Array:
+        return _average(head(weights, states) for weights, states in self._parts)
+
+    def _labels(self, name: str, rows: Array) -> Array:
+        pairs = zip(self._parts, self._sides, strict=True)
+        return _average(network.label_scores(weights, name, sides, rows) for (weights, _), sides in pairs)
+
+    def chains(self, bounds: Array) -> Array:
+        rows = network.chain_rows(bounds, np.array([0, len(bounds)]), self._word_starts, self._layout.fences)
+        return log_softmax(self._temperatures.chains * self._labels("chains", rows))
+
+    def functions(self, arcs: Array) -> Array:
+        rows = network.arc_rows(arcs, len(self._parts[0][0]["arc_symbols"]))
+        return log_softmax(self._labels("functions", rows))
+
+    @cached_property
+    def _fine_tags(self) -> Array:
+        return self._mean(lambda weights, states: network.linear(weights, "fine_tags", states.tokens))
+
+    def morphology(self, position: int, tag: int, usual: str) -> str:
+        outputs = self._morphologies.get(tag, {})
+        if usual not in outputs or len(outputs) == 1:
+            return usual
+        scores = self._fine_tags[position].tolist()
+        scores[outputs[usual]] += _LEXICON_VOTE
+        return max(outputs, key=lambda morph: scores[outputs[morph]])

@@ -1,0 +1,75 @@
+"""The training schedule of a guide's networks, each on a thread of its own."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Event
+
+import numpy as np
+
+from treegloss.numerics.kernels import Array, one_thread
+from treegloss.parser.neural.examples import Batch, Exchange, Lesson, batch
+from treegloss.parser.neural.member import Member
+
+
+def workload(tokens: int) -> int:
+    """How many tokens a network is shown: 25 passes over 10,000, 13 over 100,000, at most 3 million."""
+    return int(min(40 * tokens, 400 * tokens**0.7, 3_000_000))
+
+
+def train(
+    members: Sequence[Member],
+    lessons: Sequence[Lesson],
+    work: int,
+    peak: float,
+    ranks: Array,
+    step: Callable[[Member, Batch, float, np.random.Generator], None],
+    progress: Callable[[float], None],
+) -> None:
+    """Show each member ``work`` tokens, at a pace that rises to ``peak`` and falls to 0.
+
+    The result does not depend on the number of threads.
+    """
+    done, stop, exchange = [0.0] * len(members), Event(), Exchange(lessons, ranks)
+
+    def run(number: int) -> None:
+        random = np.random.default_rng((number, work))
+        for group, done[number] in _groups(lessons, work, exchange, random):
+            if stop.is_set():
+                return
+            pace = peak * min((done[number] + 0.002) / 0.04, 1, (1 - done[number]) / 0.7)
+            step(members[number], batch(group, ranks), pace, random)
+
+    with one_thread(), ThreadPoolExecutor(min(len(members), os.cpu_count() or 1)) as pool:
+        jobs = [pool.submit(run, number) for number in range(len(members))]
+        try:
+            while wait(jobs, timeout=0.5).not_done:
+                progress(sum(done) / len(done))
+        finally:
+            stop.set()
+        for job in jobs:
+            job.result()
+
+
+def _groups(
+    lessons: Sequence[Lesson], total: int, exchange: Exchange, random: np.random.Generator
+) -> Iterator[tuple[list[Lesson], float]]:
+    """The lessons of each step, with the share of the work that is done before it."""
+    tokens, seen = sum(len(lesson.tokens) for lesson in lessons), 0
+    wanted = min(max(220 * (tokens / 10_000) ** 0.25, 60), 600)
+    # Exchanges for each token. New trees help where the old ones are seen many times over.
+    variety = min(workload(tokens) / tokens / 25, 1) / 10
+    group: list[Lesson] = []
+    size = 0
+    while True:
+        for number in random.permutation(len(lessons)).tolist():
+            lesson = lessons[number]
+            for _ in range(random.poisson(variety * min(len(lesson.tokens), 60))):
+                lesson = exchange.vary(lesson, random)
+            group.append(lesson)
+            size += len(lesson.tokens)
+            if size >= wanted:
+                yield group, seen / total
+                group, seen, size = [], seen + size, 0
+                if seen >= total:
+                    return

@@ -1,0 +1,1 @@
+"""Several trees of one sentence: scores, differences and merging."""

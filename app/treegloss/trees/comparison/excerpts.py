@@ -1,0 +1,54 @@
+"""Just enough of a tree to show some of its parts."""
+
+from collections.abc import Collection
+
+from treegloss.trees.comparison.overlay import Layer, shortened
+from treegloss.trees.parts import children, label, leaves
+from treegloss.trees.tree import ROOT, Gap, Node, SecondaryEdge, Token, Tree
+
+FEW_PARTS = 5
+"""An excerpt with no more than these has room for more words of each."""
+
+
+def lowest_above(layer: Layer, refs: Collection[str]) -> int:
+    """The lowest node above all of these parts."""
+    lines = [layer.ancestors(ref) for ref in refs] or [[ROOT]]
+    return next(id for id in lines[0] if all(id in line for line in lines))
+
+
+def excerpt(layer: Layer, top: int, shown: Collection[str]) -> tuple[Tree, dict[str, str]]:
+    """The tree under ``top``, and the new references of its parts.
+
+    A node with none of ``shown`` below it becomes one token, with its category and a few of its words.
+    """
+    tree, below = layer.tree, children(layer.tree)
+    opened = {top} | {id for ref in shown for id in layer.ancestors(ref) if top in layer.ancestors(ref)}
+    opened -= set(layer.ancestors(f"n{top}")) if top != ROOT else set()
+    visible = {ref for id in opened for ref in below[id]}
+    tokens: list[Token] = []
+    gaps: list[Gap] = []
+    refs = {f"n{id}": f"n{id}" for id in opened}
+    for leaf in leaves(tree):
+        line = [leaf, *(f"n{id}" for id in layer.ancestors(leaf))]
+        ref = next((ref for ref in line if ref in visible), None)
+        if ref is None or ref in refs:
+            continue
+        part = layer.parts[ref]
+        if span := layer.span(ref):
+            refs[ref] = f"t{len(tokens)}"
+            form = shortened(tree.words, span, 4 if len(visible) <= FEW_PARTS else 2)
+            tokens.append(Token(form, label(part), part.function, part.parent, coindex=part.coindex))
+        else:
+            refs[ref], form = f"g{ref[1:]}", getattr(part, "form", "")
+            gaps.append(Gap(int(ref[1:]), len(tokens), form, label(part), *_role(part)))
+    nodes = [n._replace(parent=ROOT, function="") if n.id == top else n for n in tree.nodes if n.id in opened]
+    edges = [
+        SecondaryEdge(refs[edge.child], refs[edge.parent], edge.function)
+        for edge in tree.secondary
+        if edge.child in refs and edge.parent in refs
+    ]
+    return Tree(tuple(tokens), tuple(nodes), tuple(gaps), tuple(edges)), refs
+
+
+def _role(part: Token | Node | Gap) -> tuple[str, int, str]:
+    return part.function, part.parent, part.coindex

@@ -1,0 +1,194 @@
+"""Making one tree of several people's."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from treegloss.comparison import Dispute, Side, Standing
+from treegloss.trees.comparison.disputes import FIELDS, LINKS, WHOLE, Members, Named, differing, disputes
+from treegloss.trees.comparison.excerpts import excerpt, lowest_above
+from treegloss.trees.comparison.grafting import Bench
+from treegloss.trees.comparison.overlay import Layer, Pairing, overlay
+from treegloss.trees.editing.drafts import LOCKS, Draft
+from treegloss.trees.parts import label, parts, with_parts
+from treegloss.trees.tree import ROOT, Tree
+
+_TITLES = {
+    "t": "Tokens",
+    "n": "Structure",
+    "g": "Gap",
+    "form": "Form",
+    "category": "Category",
+    "pos": "POS",
+    "parent": "Attachment",
+    "function": "Function",
+    "coindex": "Links",
+    "lemma": "Lemma",
+    "morph": "Morphology",
+    "extra": "Attributes",
+}
+"""A dispute is called after the first of these that it is about: parts that not all have, or fields."""
+
+
+class TreeMerger:
+    def __init__(self, versions: Sequence[Tree]) -> None:
+        self.versions = versions
+        self.layers = overlay(*versions)
+        self.named = [Named(layer, self.layers) for layer in self.layers]
+        self.members = disputes(self.named)
+
+    @cached_property
+    def disputes(self) -> list[Dispute]:
+        return [self._described(sides) for sides in self.members]
+
+    def common(self) -> dict[str, Any]:
+        tree = self.versions[0]
+        locks = {ref: self._agreed(0, ref) for ref in parts(tree)}
+        edges = tuple(edge for edge in tree.secondary if "coindex" not in self._open(0, edge.child))
+        return Draft(tree._replace(secondary=edges), {ref: on for ref, on in locks.items() if on}).to_json()
+
+    def draft_of(self, version: int) -> dict[str, Any]:
+        return Draft(self.versions[version]).to_json()
+
+    def take(self, draft: Mapping[str, Any], dispute: int, version: int | None) -> dict[str, Any]:
+        bench, sides = Bench(Draft.from_json(draft), self.versions), self.members[dispute]
+        if version is not None:
+            bench = Bench(bench.taken(sides, version), self.versions)
+            return Bench(bench.kept(sides), self.versions).tidied().to_json()
+        return bench.kept(sides).to_json()
+
+    def standings(self, draft: Mapping[str, Any]) -> list[Standing]:
+        bench = Bench(Draft.from_json(draft), self.versions)
+        now = _normal(bench.draft.tree)
+        return [
+            Standing(
+                [n for n in range(len(self.versions)) if _normal(bench.taken(sides, n).tree) == now],
+                self._places(bench, sides),
+            )
+            for sides in self.members
+        ]
+
+    def _places(self, bench: Bench, sides: Sequence[Members]) -> list[str]:
+        """The draft's parts in a dispute, the widest first. Where it has none, the nearest word."""
+        own = bench.own
+        if refs := sorted(bench.members(sides), key=lambda ref: -len(own.span(ref))):
+            return refs
+        start = min(
+            layer.start(ref) for layer, members in zip(bench.layers, sides, strict=True) for ref in members
+        )
+        return [f"t{min(sum(column < start for column in own.column), len(own.column) - 1)}"]
+
+    @cached_property
+    def _pairings(self) -> list[list[Pairing]]:
+        return [[Pairing(a, b) for b in self.layers if b is not a] for a in self.layers]
+
+    def _open(self, side: int, ref: str) -> set[str]:
+        """The fields of a part that are in dispute, and its kind too if not all trees have it."""
+        one = self.named[side]
+        if one.names[ref] in one.shared:
+            return differing(self.named, one.names[ref])
+        if ref[0] == "n":  # Chains of different lengths may still have nodes in common.
+            node, pairings = one.layer.parts[ref], self._pairings[side]
+            others = [pairing.b.parts.get(pairing.forth.get(ref, "")) for pairing in pairings]
+            if all(other and label(other) == label(node) for other in others):
+                functions = {other.function for other in (node, *others) if other}
+                return {"parent", "coindex"} | ({"function"} if len(functions) > 1 else set())
+        return {ref[0], *(name for fields in FIELDS.values() for name in fields)}
+
+    def _agreed(self, side: int, ref: str) -> frozenset[str]:
+        """The locks for what all trees say of a part. One that holds a disputed part in place is left out."""
+        one, fields = self.named[side], self._open(side, ref)
+        part = one.layer.parts[ref]
+        if one.key(f"n{part.parent}", "")[1] == WHOLE:
+            fields.add("parent")
+        if any(one.key(other, LINKS)[1] == WHOLE for other in one.linked(ref)):
+            fields.add("coindex")
+        if ref[0] in fields or (fields and not one.layer.span(ref)):
+            return frozenset()
+        return frozenset(LOCKS[ref[0]]) - fields
+
+    def _marks(self, side: int, members: Members) -> Iterator[tuple[str, set[str]]]:
+        """The members that differ visibly, with their fields that do."""
+        for ref, aspects in members.items():
+            meant = {name for aspect in FIELDS if aspects & {aspect, WHOLE} for name in FIELDS[aspect]}
+            fields = self._open(side, ref) & {ref[0], *meant}
+            if ref[0] not in fields and any(WHOLE in what for what in members.values()):
+                fields -= {"parent"} | ({"coindex"} if WHOLE in aspects else set())
+            if fields:
+                yield ref, fields
+
+    def _described(self, sides: Sequence[Members]) -> Dispute:
+        marked = [dict(self._marks(n, members)) for n, members in enumerate(sides)]
+        about = {name for side in marked for fields in side.values() for name in fields}
+        kind = next((name for name in _TITLES if name in about), "n")
+        layer, ref = max(
+            (
+                (layer, ref)
+                for layer, side in zip(self.layers, marked, strict=True)
+                for ref in side
+                if kind in side[ref]
+            ),
+            key=lambda found: len(found[0].span(found[1])),
+            default=next(
+                (layer, ref) for layer, members in zip(self.layers, sides, strict=True) for ref in members
+            ),
+        )
+        tops = self._tops(sides)
+        subject = layer.named(ref) if kind in LOCKS else layer.described(ref)
+        return Dispute(
+            _TITLES[kind],
+            subject.removeprefix("the gap ") if kind == "g" else subject,
+            [_side(*one, kind) for one in zip(self.layers, tops, sides, marked, strict=True)],
+        )
+
+    def _tops(self, sides: Sequence[Members]) -> list[int]:
+        """In each tree, the lowest shared node that is above the dispute in all of them."""
+        first, above = self.named[0], []
+        for one, members in zip(self.named, sides, strict=True):
+            if members:
+                id = lowest_above(one.layer, members)
+                line = [id, *one.layer.ancestors(f"n{id}")] if id != ROOT else [ROOT]
+                above.append([name for id in line if (name := one.names[f"n{id}"]) in first.shared])
+        top = next(name for name in above[0] if all(name in names for names in above))
+        return [int(one.shared[top][1:]) for one in self.named]
+
+
+def _side(layer: Layer, top: int, members: Members, marked: dict[str, set[str]], kind: str) -> Side:
+    named = {ref for ref, fields in marked.items() if kind == "category" and kind in fields}
+    inside = [ref for ref, part in layer.parts.items() if f"n{part.parent}" in named]
+    tree, refs = excerpt(layer, top, [*members, *inside])
+
+    def marks(names: Mapping[str, str]) -> list[str]:
+        found = [names[ref] for ref, fields in marked.items() if ref in names and fields != {"function"}]
+        functions = (ref for ref, fields in marked.items() if "function" in fields and ref[0] not in fields)
+        return found + [f"{names[ref]}:function" for ref in functions if ref in names]
+
+    values = [_value(layer, ref, fields, kind) for ref, fields in marked.items() if kind in fields]
+    text = (" " if kind == "t" else ", ").join(dict.fromkeys(values)) or "none"
+    return Side(text, marks({ref: ref for ref in marked}), tree.to_json(), marks(refs))
+
+
+def _value(layer: Layer, ref: str, fields: set[str], kind: str) -> str:
+    part = layer.parts[ref]
+    if kind == "t":
+        return layer.named(ref)
+    if kind in LOCKS:
+        return layer.described(ref)
+    if kind == "parent":
+        return f"under {layer.described(f'n{part.parent}')}"
+    if kind == "coindex":
+        parents = [edge.parent for edge in layer.tree.secondary if edge.child == ref]
+        links = [f"{layer.described(ref)} also under {layer.described(parent)}" for parent in parents]
+        return ", ".join(links) or (layer.described(ref) if part.coindex else "unlinked")
+    names = (name for name in ("form", "category", "pos", "function", "lemma", "morph") if name in fields)
+    values = [getattr(part, name) or "none" for name in names]
+    return (
+        " · ".join([*values, *(f"{key}: {text}" for key, text in part.extra if "extra" in fields)]) or "none"
+    )
+
+
+def _normal(tree: Tree) -> Tree:
+    """With ids and the names of indices that follow from its shape."""
+    tree, names = tree.canonical(), {"": ""}
+    table = {r: p._replace(coindex=names.setdefault(p.coindex, r)) for r, p in parts(tree).items()}
+    return with_parts(tree, table)

@@ -1,0 +1,127 @@
+"""Carrying an annotator's work over to a newly predicted tree."""
+
+from typing import Any
+
+from treegloss.trees.editing.drafts import Draft, Mark
+from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.matching import likeness, matched_ids, with_ids
+from treegloss.trees.flaws import mended
+from treegloss.trees.parts import (
+    Part,
+    children,
+    descendants,
+    index_names,
+    label,
+    parts,
+    pruned,
+    reindexed,
+    sharing,
+    unused_index,
+)
+from treegloss.trees.tree import ROOT, Gap, Node, Tree
+
+_LABELS = ("category", "pos", "function", "lemma", "morph")
+
+
+def carry(holds: Holds, predicted: Tree) -> Draft:
+    """The draft with ``predicted`` as its tree, which must meet ``holds.constraints()``.
+
+    Ids, locked values, held gaps and co-indices, secondary edges, extras and metadata come along.
+    """
+    old = holds.draft.tree
+
+    def score(before: Node, after: Node) -> int:
+        if before.id not in holds.nodes:
+            return likeness(before, after)
+        fits = holds.category(before) in (None, after.category)
+        has_function = holds.value(f"n{before.id}", "function") == after.function
+        # A locked function outweighs likeness, and one held node any number of free ones.
+        return (8 * len(old.nodes) + 4 * has_function + likeness(before, after)) * fits
+
+    new = _without_blanks(holds, with_ids(old, predicted, matched_ids(old, predicted, score)))
+    table = parts(new)
+    if lost := [id for id in holds.nodes if f"n{id}" not in table]:
+        raise AssertionError(f"The predicted tree lacks the held nodes {lost}.")
+    _restore_values(holds, table)
+    _restore_parents(holds, new, table)
+    _restore_gaps(holds, new, table)
+    _restore_indices(holds, table)
+    places = {ref: place for place, ref in enumerate(holds.parts)}
+    ordered = dict(sorted(table.items(), key=lambda item: places.get(item[0], len(places))))
+    # Only a first suggestion brings secondary edges: later, a missing one has been deleted.
+    edges = old.secondary if old.nodes or old.secondary else new.secondary
+    return holds.draft.with_tree(mended(pruned(old._replace(secondary=edges), ordered), old))
+
+
+def _without_blanks(holds: Holds, new: Tree) -> Tree:
+    """A parser that knows no labels yet offers none. A part then keeps its own, and a new node goes."""
+    table, blocked = parts(new), holds.draft.blocked
+    for ref in [ref for ref, part in table.items() if not label(part) and ref[0] != "g"]:
+        part, field, kind = table[ref], *(("category", "node") if ref[0] == "n" else ("pos", "pos"))
+        was = holds.parts.get(ref)
+        if was and Mark(holds.span(ref), label(was), kind) not in blocked:
+            values: dict[str, Any] = {field: label(was)}
+            table[ref] = part._replace(**values)
+        elif isinstance(part, Node) and part.id not in holds.nodes:
+            table |= {r: p._replace(parent=part.parent) for r, p in table.items() if p.parent == part.id}
+    return pruned(new, table)
+
+
+def _restore_values(holds: Holds, table: dict[str, Part]) -> None:
+    for ref, was in holds.parts.items():
+        if ref in table and not holds.is_empty(ref):
+            locks = holds.draft.locks.get(ref, ())
+            values: dict[str, Any] = {name: getattr(was, name) for name in _LABELS if name in locks}
+            table[ref] = table[ref]._replace(extra=was.extra, **values)
+
+
+def _restore_parents(holds: Holds, new: Tree, table: dict[str, Part]) -> None:
+    """Remove the nodes that came between a child and its locked parent.
+
+    Constraints speak of token sets, so they cannot tell the links of a unary chain apart.
+    """
+    spans = new.spans()
+    asked = {mark[:2] for mark in holds.draft.required if mark.kind == "node"}
+    for ref, was in holds.parts.items():
+        if not holds.draft.has(ref, "parent") or holds.is_empty(ref):
+            continue
+        while (id := table[ref].parent) != was.parent and id != ROOT and id not in holds.nodes:
+            if asked & {(spans[id], label(table[f"n{id}"])), (spans[id], None)}:
+                break
+            between = table.pop(f"n{id}")
+            table.update({r: p._replace(parent=between.parent) for r, p in table.items() if p.parent == id})
+
+
+def _restore_gaps(holds: Holds, new: Tree, table: dict[str, Part]) -> None:
+    """Put the held gaps back, and drop the predicted ones that repeat or contradict the annotator's work."""
+    spans, below = new.spans(), children(new)
+    deleted = {position for mark in holds.draft.blocked if mark.kind == "gap" for position in mark.tokens}
+    filled = {(holds.parts[ref].parent, holds.parts[ref].function) for ref in holds.empty}
+    for top in (ref for id, refs in below.items() if spans[id] for ref in refs):
+        if top[0] == "t" or (top[0] == "n" and spans[int(top[1:])]):
+            continue
+        element = descendants(below, [top])
+        parent, function = table[top].parent, table[top].function
+        if (
+            not holds.empty.isdisjoint(element)
+            or any(isinstance(gap := table[ref], Gap) and gap.position in deleted for ref in element)
+            or (top not in holds.parts and (parent, function) in filled)
+            or (parent in holds.below and holds.is_closed(parent))
+        ):
+            for ref in element:
+                del table[ref]
+    table.update((ref, holds.parts[ref]) for ref in holds.empty)
+
+
+def _restore_indices(holds: Holds, table: dict[str, Part]) -> None:
+    """Keep the fixed co-indices, and give the predicted ones names that do not clash with them."""
+    fixed = {ref: holds.parts[ref].coindex for ref in table if ref in holds.indexed}
+    guessed = {ref: part for ref, part in table.items() if part.coindex and ref not in holds.empty}
+    names: dict[str, str] = {}
+    for index, refs in sharing(guessed).items():
+        bound = next((name for ref in refs for name in index_names(fixed.get(ref, ""))), "")
+        is_shared = sum(ref not in fixed for ref in refs) > 1
+        names[index] = bound or unused_index(index, [*fixed.values(), *names.values()]) * is_shared
+    for ref in [*fixed, *guessed]:
+        coindex = fixed[ref] if ref in fixed else reindexed(guessed[ref].coindex, names)
+        table[ref] = table[ref]._replace(coindex=coindex)

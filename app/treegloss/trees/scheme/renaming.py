@@ -1,0 +1,60 @@
+"""Giving a label another name, in a tree, a draft and a scheme. A name that is in use merges the two."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from treegloss.trees.editing.drafts import Draft, Mark
+from treegloss.trees.parts import parts, with_parts
+from treegloss.trees.scheme import RULE_KINDS, Rule, Scheme
+from treegloss.trees.tree import Tree
+
+_FIELDS = {"categories": "category", "functions": "function", "tags": "pos"}
+_MARKS = {"categories": "node", "tags": "pos"}
+
+
+class Renaming(NamedTuple):
+    """``kind`` is one of a scheme's lists."""
+
+    kind: str
+    old: str
+    new: str
+
+    def uses(self, tree: Tree) -> int:
+        return sum(map(self._has, (*tree.tokens, *tree.nodes, *tree.gaps, *tree.secondary)))
+
+    def tree(self, tree: Tree) -> Tree:
+        tree = with_parts(tree, {ref: self._renamed(part) for ref, part in parts(tree).items()})
+        return tree._replace(secondary=tuple(map(self._renamed, tree.secondary)))
+
+    def draft(self, draft: Draft) -> Draft:
+        def marks(old: tuple[Mark, ...]) -> tuple[Mark, ...]:
+            target = (self.old, _MARKS.get(self.kind))
+            return tuple(m._replace(label=self.new) if (m.label, m.kind) == target else m for m in old)
+
+        return replace(
+            draft, tree=self.tree(draft.tree), required=marks(draft.required), blocked=marks(draft.blocked)
+        )
+
+    def scheme(self, scheme: Scheme) -> Scheme:
+        listed = scheme.labels(self.kind)
+        description = listed.get(self.new) or listed.get(self.old, "")
+        labels = {name: listed.get(name, "") for name in self._names((*listed, self.old))}
+        rules = tuple(self._rule(rule, scheme) for rule in scheme.rules)
+        return replace(scheme.with_labels(self.kind, labels | {self.new: description}), rules=rules)
+
+    def _rule(self, rule: Rule, scheme: Scheme) -> Rule:
+        takes = RULE_KINDS[rule.kind].takes
+        if self.kind in takes and self.old in rule.labels:
+            # A category and a tag may share their name, and the other one keeps it.
+            stays = any(self.old in scheme.labels(kind) for kind in takes if kind != self.kind)
+            rule = rule._replace(labels=self._names(rule.labels) + (self.old,) * stays)
+        return rule._replace(parents=self._names(rule.parents)) if self.kind == "categories" else rule
+
+    def _names(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.new if name == self.old else name for name in names))
+
+    def _has(self, part: Any) -> bool:
+        return getattr(part, _FIELDS[self.kind], None) == self.old
+
+    def _renamed(self, part: Any) -> Any:
+        return part._replace(**{_FIELDS[self.kind]: self.new}) if self._has(part) else part
