@@ -1,6 +1,9 @@
 """Suggestions under both conditions, and typing that outruns the server."""
 
+import pytest
 from tests.support.glosses import glossed, segmented
+
+from treegloss.glosses.sentence import Sentence, Word
 
 SEED = [
     *[glossed("yaz-dı", "write-PST")] * 5,
@@ -73,7 +76,7 @@ def test_keys_wait_for_the_next_sentence(glossing):
         keyboard.type("six ")
         ann.page.context.set_offline(True)
     ann.expect("#toast").to_contain_text("“six” was not entered")
-    assert ann.line() == "five"
+    assert ann.idle().line() == "five"
 
 
 def test_a_pasted_line_and_a_blank(glossing):
@@ -85,6 +88,27 @@ def test_a_pasted_line_and_a_blank(glossing):
     assert ann.line() == "summer-COP write write"
     assert ann.keys("← Backspace ⏎").line().endswith(" _"), "an emptied cell takes no guess"
     assert ann.keys("End ← Alt+u").line().endswith("?")
+
+
+@pytest.mark.parametrize("how", ["type", "insert_text"])
+def test_a_line_stays_in_step_with_words_that_are_not_cut_and_with_punctuation(glossing, how):
+    work = glossing(sentences=["adamlar , okula gitti ."])
+    ann = work.annotator()
+    getattr(ann.page.keyboard, how)("man-PL , school-DAT go-PST . ")
+    assert ann.idle().line("morphemes") == "adamlar okula gitti"
+    assert work.lines(ann.accept()) == ("adamlar  okula gitti ", "man-PL , school-DAT go-PST .")
+
+
+def test_a_space_goes_on_along_the_line_and_a_pasted_word_is_whole(glossing):
+    seed = [glossed("ev-ler", "house-PL", "n-sfx")]
+    first, last = segmented("ku-di zu-ler").words
+    sentence = Sentence((first, Word(",", punctuation=True), last))
+    ann = glossing(seed=seed, sentences=[sentence], condition="no-suggest").annotator()
+    assert ann.type("go-PST cat-PL ").line() == "go-PST cat-PL"
+    ann.cell(0, row="pos").click()
+    assert (ann.type("v-sfx n-sfx ").line("pos"), ann.line()) == ("v-sfx n-sfx", "go-PST cat-PL")
+    ann.keys("Home").page.keyboard.insert_text(" come-PRS, cats")
+    assert ann.idle().line() == "come-PRS cats"
 
 
 def test_enter_stops_at_the_tag_of_a_new_gloss(glossing):

@@ -86,18 +86,26 @@ export class Typist {
    */
   type(text, how) {
     const { editor } = this;
-    let rest = text;
+    const isPasted = how === "insert" && text.length > (this.text ?? "").length + 1;
+    const isLine = isPasted && isTier(this.cell.row) && /\S\s+\S/.test(text);
+    let rest = isLine ? `${text.trim()} ` : isPasted && this.text === null ? text.trimStart() : text;
     while (how === "insert" && isTier(this.cell.row)) {
+      const left = isLine ? this.#beginWord(rest) : rest;
+      if (!left) return this.typed.send();
+      if (left !== rest) {
+        rest = left;
+        continue;
+      }
       const marks = [...rest.matchAll(/\\.|[-=~<>\s]/gs)];
       const cut = marks.find((mark) => this.#separates(mark[0], rest.slice(0, mark.index)));
       if (!cut) break;
-      if (cut.index || this.text !== null) this.#set(rest.slice(0, cut.index), rest === text);
+      if (cut.index || this.text !== null) this.#set(rest.slice(0, cut.index), !isLine && rest === text);
       rest = rest.slice(cut.index + 1).trimStart();
       this.#pass(cut[0]);
       if (!rest) return this.typed.send();
     }
-    if (this.cell.row === "end") editor.refused.send(new Refusal(`There is no word left for “${rest}”.`));
-    else this.#set(rest, how === "insert");
+    if (this.cell.row !== "end") this.#set(rest, how === "insert");
+    else if (/[^\p{P}\s]/u.test(rest)) editor.refused.send(new Refusal(`There is no word left for “${rest.trim()}”.`));
     if (this.cell.row === "morphemes" && how !== "compose") this.#resegment(rest);
     this.typed.send();
   }
@@ -166,6 +174,7 @@ export class Typist {
     if (cell.row === "end") return;
     if (cell.row === "morphemes") return this.confirmCell();
     if (cell.row === "text") return this.after(() => this.go(editor.cells.start(cell.word)));
+    if (!thorough && this.#isPunctuation(this.text ?? "")) return this.cancel();
     const [before, old] = [editor.draft, editor.cells.value(cell)];
     if (!this.commit()) return;
     const { cells } = editor;
@@ -194,6 +203,43 @@ export class Typist {
       joined = editor.apply({ type: "label", word, part, tier: row, value: editor.cells.value(cell) }, { joined });
     }
     this.#arrive(gap);
+  }
+
+  /** Whether the cursor is on the first label of its word. */
+  get #isAtWord() {
+    return isTier(this.cell.row) && keyOf(this.editor.cells.of(this.cell.word, this.cell.row)[0]) === keyOf(this.cell);
+  }
+
+  /** The punctuation next to the word at the cursor, or "". @param {number} by 1 or -1 */
+  #punctuation(by) {
+    const word = this.editor.cells.words[this.cell.word + by];
+    return word?.punctuation ? word.form : "";
+  }
+
+  /** The cursor passes over the sentence's punctuation, so a line's own is no label. @param {string} item */
+  #isPunctuation(item) {
+    const isMark = /^\p{P}+$/u.test(item) && !/[?*_]/.test(item) && item !== this.editor.cells.words[this.cell.word].form;
+    return this.#isAtWord && item !== "" && (isMark || item === this.#punctuation(-1));
+  }
+
+  /**
+   * Deal with the first item of a pasted line, if it cannot go cell by cell.
+   * @param {string} line @returns {string} what is left to enter
+   */
+  #beginWord(line) {
+    const { editor, cell } = this;
+    const [, item, rest] = /^(\S+)\s+(.*)$/s.exec(line) ?? [];
+    if (!item || !this.#isAtWord || this.goesOn(item)) return line;
+    if (this.#isPunctuation(item)) return rest;
+    const [before, after] = [this.#punctuation(-1), this.#punctuation(1)];
+    const bare = item.slice(item.startsWith(before) ? before.length : 0, after && item.endsWith(after) ? -after.length : undefined);
+    if (bare && bare !== item) return `${bare} ${rest}`;
+    // The morphemes that are left over must not lend the word their guesses.
+    if (cell.row !== "gloss" || parse(item).length >= editor.cells.words[cell.word].morphemes.length) return line;
+    this.#reset();
+    editor.apply({ type: "gloss", word: cell.word, text: item });
+    this.#arrive(editor.cells.start(cell.word + 1));
+    return rest;
   }
 
   /** The morphemes of this cell and of the next in its word. */
