@@ -50,8 +50,8 @@ _STOPWATCH = """() => {
 }"""
 _READ = """() => ({
     at: document.getElementById("cell").dataset.at,
-    choices: [...document.querySelectorAll("#choices bdi")].map(choice => choice.textContent),
-    marked: document.querySelector("#choices [aria-selected=true] bdi")?.textContent,
+    choices: [...document.querySelectorAll("#choices .label")].map(choice => choice.textContent),
+    marked: document.querySelector("#choices [aria-selected=true] .label")?.textContent,
     cells: [...document.querySelectorAll(".rows > :not(.row-text) > .cell")].map(cell => ({
         key: cell.dataset.cell,
         text: (cell.matches(".row-morphemes *") ? cell.parentElement : cell).textContent,

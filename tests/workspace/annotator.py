@@ -1,6 +1,7 @@
 """A person at the workspace: keys and clicks go in, and only what is on the screen comes out."""
 
 import json
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -137,6 +138,29 @@ class Annotator:
         found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
         return [(v["id"], node["html"]) for v in serious for node in v["nodes"]]
+
+    @contextmanager
+    def slow(self, path):
+        """Requests to this path wait. Yields a function that lets the next one through."""
+        waiting = []
+        self.page.route(path, lambda route: waiting.append(route))
+
+        def release():
+            wait_for(lambda: self.page.evaluate("0") or waiting, 20)
+            with self.page.expect_response(path):
+                waiting.pop(0).continue_()
+
+        yield release
+        for route in waiting:
+            route.continue_()
+        self.page.unroute(path)
+
+    @contextmanager
+    def unreachable(self):
+        """The server cannot be reached, though the browser is online."""
+        self.page.route("**/api/**", lambda route: route.abort())
+        yield
+        self.page.unroute("**/api/**")
 
     def saved(self):
         self.expect("#saving").to_have_text("Draft saved")

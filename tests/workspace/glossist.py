@@ -1,8 +1,5 @@
 """A person at the glossing workspace."""
 
-from contextlib import contextmanager
-
-from tests.support import wait_for
 from tests.workspace.annotator import Annotator, Project
 
 from treegloss.glosses.notation import items, segmented
@@ -31,23 +28,7 @@ class Glossist(Annotator):
         return self.page.get_attribute("#cell", "data-at")
 
     def choices(self):
-        return self.page.locator("#choices bdi").all_text_contents()
-
-    @contextmanager
-    def slow(self, path):
-        """Requests to this path wait. Yields a function that lets the next one through."""
-        waiting = []
-        self.page.route(path, lambda route: waiting.append(route))
-
-        def release():
-            wait_for(lambda: self.page.evaluate("0") or waiting, 20)
-            with self.page.expect_response(path):
-                waiting.pop(0).continue_()
-
-        yield release
-        for route in waiting:
-            route.continue_()
-        self.page.unroute(path)
+        return self.page.locator("#choices .label").all_text_contents()
 
 
 class Glossing(Project):

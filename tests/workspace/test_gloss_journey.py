@@ -76,6 +76,29 @@ def test_hebrew_runs_right_to_left_and_wraps(glossing):
     assert ann.keys("↑ → →").type("=").line("morphemes").startswith("ה-ס=פר ")
 
 
+def test_the_concordance_has_each_gloss_under_its_morpheme_from_right_to_left(glossing):
+    seed = [glossed("ה-ספר-ים", "DEF-book-PL")]
+    ann = glossing(seed=seed, sentences=["הספרים"]).annotator().keys("F3")
+    ann.expect(".hit .gloss bdi").to_have_text(["DEF", "book", "PL"])
+    forms, glosses = (
+        [(box := one.bounding_box())["x"] + box["width"] for one in ann.page.locator(f".hit {row} bdi").all()]
+        for row in (".form", ".gloss")
+    )
+    assert forms == sorted(forms, reverse=True) and glosses == pytest.approx(forms, abs=3)
+
+
+def test_no_backslash_shows_outside_the_field(glossing):
+    seed = [glossed(r"yavaş\-yavaş-ça", r"\<Not.Sure>-ADV")]
+    ann = glossing(seed=seed, glosses=[*seed, glossed("ev", r"a\-b-c")]).annotator().keys("Alt+w ↑")
+    for keys, shown in (("", ".tally"), ("F3", ".hit"), ("Alt+PageDown", "#earlier .sentence")):
+        ann.keys(keys).expect(shown).to_contain_text("yavaş-yavaş-ça")
+        assert "\\" not in ann.page.inner_text("#workspace")
+    ann.keys("Alt+PageUp").cell(0, row="morphemes").click(position={"x": 2, "y": 10})
+    cell = ann.keys("↓").cell(0, row="morphemes")
+    cell.click(position={"x": cell.bounding_box()["width"] - 2, "y": 10})
+    assert ann.page.evaluate("document.activeElement.selectionStart") == len(r"yavaş\-yavaş")
+
+
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_axe_finds_nothing_serious(glossing, open_page, theme):
     work = glossing(seed=demo_seed(30), sentences=["Çocuklar zuk evde .", "Ev büyük ."])

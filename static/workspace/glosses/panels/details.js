@@ -1,9 +1,10 @@
 /** The morpheme at the cursor: its labels spelled out, what it has been called before, and the sentence's checks. */
 
+import { direction } from "../../core/direction.js";
 import { button, h, refill } from "../../core/dom.js";
 import { isTier } from "../model/cells.js";
 import { labelParts } from "../model/notation.js";
-import { typeset } from "../view/print.js";
+import { pieces, typeset } from "../view/print.js";
 
 /** @import {Cell} from "../model/cells.js" */
 
@@ -83,7 +84,7 @@ export class DetailsPanel {
         const times = h("span", { class: "chance" }, `${count}×`);
         times.style.setProperty("--share", String(count / most));
         const content = [
-          h("bdi", { class: "label" }, isTier(cell.row) ? typeset(label) : label),
+          h("bdi", { class: "label", dir: isTier(cell.row) ? undefined : direction([label]) }, isTier(cell.row) ? typeset(label) : pieces(label)),
           h("span", { class: "description" }, editor.setup.abbreviations[label]),
           times,
         ];

@@ -3,9 +3,9 @@
 import { direction } from "../../core/direction.js";
 import { byId, fill, h, refill, update } from "../../core/dom.js";
 import { isTier, keyOf } from "../model/cells.js";
-import { hosts, spelled } from "../model/notation.js";
+import { hosts, spelled, unescaped } from "../model/notation.js";
 import { INFIX } from "../model/sentence.js";
-import { typeset } from "./print.js";
+import { mark, typeset } from "./print.js";
 
 /** @import {Cell, Row} from "../model/cells.js" */
 
@@ -124,7 +124,6 @@ export class Grid {
     const { cells, shell } = this.editor;
     const { form, morphemes, punctuation } = cells.words[word];
     const groups = hosts(morphemes);
-    const mark = (/** @type {string} */ text) => text && h("span", { class: "mark" }, text);
     let offset = 0;
 
     /** @param {Row} row @param {number[]} group */
@@ -133,7 +132,7 @@ export class Grid {
       if (!isTier(row)) {
         const [text, start] = [spelled(morphemes, group), offset + boundary.length];
         offset = start + text.length;
-        return [mark(boundary), this.#cell({ word, part: 0, row }, [text], { "data-offset": start })];
+        return [mark(boundary), this.#cell({ word, part: 0, row }, [unescaped(text)], { "data-offset": start })];
       }
       const labels = cells.of(word, row).filter(({ part }) => group.includes(part));
       return [
@@ -151,7 +150,7 @@ export class Grid {
       if (row === "text") return h("div", { class: "row-text whole" }, this.#cell(whole, [form], { "data-offset": 0 }));
       if (punctuation) return h("div", { class: `row-${row} whole` });
       if (cells.undivided(whole))
-        return h("div", { class: "row-gloss whole" }, this.#cell(whole, typeset(cells.value(whole))));
+        return h("div", { class: "row-gloss whole" }, this.#cell(whole, typeset(unescaped(cells.value(whole)))));
       return groups.map((group, n) => h("div", { class: `row-${row}${n ? "" : " first"}` }, column(row, group)));
     };
 

@@ -34,7 +34,10 @@ export function watchPointer({ editor, typist, shell, grid, field }) {
     const within = caret && element.contains(caret.offsetNode) ? caret.offset : element.textContent.length;
     if (!again) typist.go(cell);
     if (keyOf(cell) !== keyOf(typist.cell)) return;
-    if (element.dataset.offset) field.edit(Number(element.dataset.offset) + within);
-    else if (again) field.edit();
+    if (!element.dataset.offset) return again && field.edit();
+    // The field has the backslashes that the cell leaves out.
+    const start = Number(element.dataset.offset);
+    const letters = field.input.value.slice(start).match(cell.row === "text" ? /./gs : /\\[-=~<>\\]|./gs) ?? [];
+    field.edit(start + letters.slice(0, within).join("").length);
   });
 }

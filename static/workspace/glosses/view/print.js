@@ -2,7 +2,7 @@
 
 import { direction } from "../../core/direction.js";
 import { h } from "../../core/dom.js";
-import { smallCapitals } from "../model/notation.js";
+import { hosts, parse, smallCapitals, spelled, unescaped } from "../model/notation.js";
 
 /** @typedef {{form: string, morphemes: string, gloss: string, pos: string}} PrintedWord in notation */
 
@@ -18,22 +18,37 @@ const inSmallCapitals = (piece) =>
 export const typeset = (label) =>
   smallCapitals(label).map(([piece, isLabel]) => (isLabel ? inSmallCapitals(piece) : piece));
 
+/** @param {string} text */
+export const mark = (text) => text && h("span", { class: "mark" }, text);
+
 /**
- * Words that cannot be edited. The segmentation stands for the word, where there is one.
+ * A word's morphemes or labels, each with the boundary before it. A boundary is set apart from the letters, so a
+ * hyphen that is a letter needs no backslash.
+ * @param {string} notation @param {(text: string) => import("../../core/dom.js").Child[]} set
+ */
+export function pieces(notation, set = (text) => [text]) {
+  const parts = parse(notation);
+  return hosts(parts).map((group) =>
+    h("span", {}, mark(parts[group[0]].boundary), h("bdi", {}, set(unescaped(spelled(parts, group))))),
+  );
+}
+
+/**
+ * Words that cannot be edited, with each label under its morpheme. The segmentation stands for the word, where there
+ * is one.
  * @param {PrintedWord[]} words @param {("gloss" | "pos")[]} tiers @param {number[]} hits words to point out
  */
 export function printed(words, tiers, hits = []) {
   const filled = tiers.filter((tier) => words.some((word) => word[tier]));
-  return h(
-    "span",
-    { class: "printed", dir: direction(words.map(({ form }) => form)) },
-    words.map((word, n) =>
-      h(
-        "span",
-        { class: hits.includes(n) && "hit" },
-        h("bdi", { class: "form" }, word.morphemes || word.form),
-        filled.map((tier) => h("bdi", { class: tier }, word.morphemes ? typeset(word[tier]) : "")),
-      ),
-    ),
-  );
+  const block = (/** @type {PrintedWord} */ word, /** @type {number} */ n) => {
+    const forms = word.morphemes ? pieces(word.morphemes) : [h("bdi", {}, word.form)];
+    const labels = filled.map((tier) => {
+      const cells = pieces(word[tier], typeset);
+      return h("span", { class: cells.length === forms.length ? tier : `${tier} whole` }, cells);
+    });
+    const element = h("span", { class: hits.includes(n) && "hit" }, h("span", { class: "form" }, forms), labels);
+    element.style.setProperty("--columns", String(forms.length));
+    return element;
+  };
+  return h("span", { class: "printed", dir: direction(words.map(({ form }) => form)) }, words.map(block));
 }

@@ -4,7 +4,7 @@ import { button, h, percent, refill, update } from "../../core/dom.js";
 import { kbd, keyCaption } from "../../core/keys.js";
 import { isTier } from "../model/cells.js";
 import { same } from "../model/sentence.js";
-import { typeset } from "./print.js";
+import { pieces, typeset } from "./print.js";
 
 /** @import {Choice} from "../model/guesses.js" */
 
@@ -44,7 +44,7 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
         onclick: () => editor.shell.editable && completer.take(label),
       },
       n < 9 && h("span", { class: "digit", "aria-hidden": "true" }, n + 1),
-      h("bdi", {}, isTier(typist.cell.row) ? typeset(label) : label),
+      h("bdi", { class: "label", dir: isTier(typist.cell.row) ? undefined : grid.element.dir }, isTier(typist.cell.row) ? typeset(label) : pieces(label)),
       h("small", {}, weight(choice)),
     );
   }
