@@ -1,6 +1,9 @@
 """Nothing is lost, and nothing is overwritten in silence."""
 
+import pytest
 from tests.support import PASSWORD
+from tests.support.editor import Editor
+from tests.support.glosses import glossed
 from tests.workspace.annotator import Annotator, tree
 
 TREES = [tree("(S (N Anna) (V left))"), tree("(S (N Tom) (V stayed))"), tree("(S (N Eve) (V came))")]
@@ -29,6 +32,8 @@ def test_a_draft_and_its_history_survive(project):
     ann.keys("1 c 'D ⏎")
     page.context.clear_cookies()
     page.context.set_offline(False)
+    ann.expect("#notice").to_contain_text("sign-in has expired")
+    ann.expect("#canvas").to_be_focused()
     page.get_by_label("Password for ann").fill(PASSWORD)
     ann.expect("#saving").not_to_have_text("Draft saved")
     ann.keys("⏎").saved()
@@ -68,6 +73,55 @@ def test_two_tabs_never_overwrite_each_other_silently(project):
     first.keys("2 c 'W ⏎").accept()
     history = [r["analysis"]["tokens"] for r in work.get(f"/items/{item}/revisions")["revisions"]]
     assert ["".join(token["pos"] for token in tokens) for tokens in history] == ["BW", "BV", "AV"]
+
+
+def test_a_tab_takes_no_unsaved_work_from_another(project):
+    first = project(trees=TREES).annotator()
+    second = Annotator(first.page.context.new_page(), first.page.url)
+    first.keys("1 c 'A ⏎").saved()
+    second.keys("1 c 'B ⏎").expect("#notice").to_contain_text("in another tab")
+    first.keys("2 c 'W ⏎").saved()
+    second.reload().expect("#notice").to_contain_text("in another tab")
+    assert second.brackets() == "(S (B Anna) (V left))"
+
+
+def test_a_save_whose_answer_was_lost_is_no_conflict(project):
+    ann = project(trees=TREES).annotator()
+    with ann.page.expect_event("requestfailed"):
+        ann.page.route("**/draft", lambda route: (route.fetch(), route.abort()), times=1)
+        ann.keys("1 c 'A ⏎")
+    assert ann.keys("2 c 'B ⏎").reload().saved().brackets() == "(S (A Anna) (B left))"
+
+
+@pytest.mark.parametrize("place", ["server", "browser"])
+def test_drafts_of_earlier_releases_open_with_their_history(server, project, glossing, place):
+    def reopened(work, data, path, old, new):
+        ann = work.annotator()
+        data["history"] = {
+            "done": [{"name": "set", "patch": [{"path": path, "old": old, "new": new}]}],
+            "undone": [],
+        }
+        kept = {"base": None, "serial": 0, "tab": "old", "data": data}
+        if place == "server":
+            Editor(server.client("ann"), work.id).call("PUT", f"/items/{ann.item}/draft", kept)
+        else:
+            key = f"treegloss:/{ann.page.get_attribute('#workspace', 'data-user')}/{work.id}:draft:{ann.item}"
+            ann.page.evaluate("([key, kept]) => localStorage.setItem(key, JSON.stringify(kept))", [key, kept])
+        return ann.reload().saved()
+
+    data = {
+        "tree": tree("(S (A Anna) (V left))").to_json(),
+        "locks": {"t0": ["pos"]},
+        "required": [],
+        "blocked": [],
+    }
+    ann = reopened(project(trees=TREES), data, ["tree", "tokens", 0, "pos"], "N", "A")
+    assert [ann.keys(key).parts()["t0"]["name"] for key in ("", "z")] == ["A", "N"]
+
+    data = {"sentence": glossed("ev-ler", "home-PL").to_json(), "blanks": []}
+    path = ["sentence", "words", 0, "morphemes", 0, "gloss"]
+    ann = reopened(glossing(sentences=["evler"]), data, path, "house", "home")
+    assert [ann.keys(key).line() for key in ("", "Control+z")] == ["home-PL", "house-PL"]
 
 
 def test_notes_flags_and_skips_reach_colleagues(project):

@@ -1,6 +1,7 @@
 /** Keeps one item's draft: in the browser at once, and on the server soon after. */
 
 import { apiError } from "./api.js";
+import { equal } from "./patch.js";
 import { Signal } from "./signal.js";
 
 /**
@@ -97,6 +98,7 @@ export class DraftKeeper {
     if (draft) this.serial = draft.serial;
     if (revision) this.base = revision.id;
     this.#unsent = this.data !== null;
+    this.backUp();
     this.#report(this.#unsent ? "saving" : "untouched");
     return this.flush();
   }
@@ -112,9 +114,11 @@ export class DraftKeeper {
     if (this.#unsent) this.backedUp = this.storage.set(this.key, { base: this.base, serial: this.serial, data: this.data });
   }
 
-  /** Whether a draft on the server is only an earlier state of this one. @param {string} [mark] */
-  #descendsFrom(mark = "") {
-    return mark !== "" && mark.split("-")[0] === this.inherited.split("-")[0] && mark <= this.inherited;
+  /** Whether a draft on the server is only this one, or an earlier state of it. @param {any} data */
+  #descendsFrom(data) {
+    const { mark = "" } = data;
+    const isOlder = mark !== "" && mark.split("-")[0] === this.inherited.split("-")[0] && mark <= this.inherited;
+    return isOlder || equal(data, this.data);
   }
 
   /** @param {number} delay */
@@ -134,7 +138,7 @@ export class DraftKeeper {
       this.serial = answer.serial;
     } catch (caught) {
       const error = apiError(caught);
-      if (error.code === "draft_conflict" && this.#descendsFrom(error.detail.draft.data?.mark)) {
+      if (error.code === "draft_conflict" && this.#descendsFrom(error.detail.draft.data)) {
         this.serial = error.detail.draft.serial;
         return this.#send();
       }

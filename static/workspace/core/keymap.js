@@ -114,9 +114,9 @@ export class Keymap {
   }
 
   /** Run a command as its button does. @param {string} id */
-  click(id) {
+  click(id, key = this.get(id).keys[0]) {
     if (!this.get(id).aside && !typeahead.active) this.shell.rest();
-    this.run(id, this.get(id).keys[0]);
+    this.run(id, key);
   }
 
   /**
@@ -124,11 +124,12 @@ export class Keymap {
    * @param {string} id
    * @param {import("./dom.js").Child} [text]
    * @param {Record<string, unknown>} [attributes]
+   * @param {string} key that it stands for, if the command has several
    */
-  button(id, text, attributes = {}) {
+  button(id, text, attributes = {}, key = this.get(id).keys[0]) {
     const { title, keys } = this.get(id);
-    const cap = keys.length > 0 && h("kbd", { "aria-hidden": "true" }, keyCaption(keys[0]));
-    const element = button([text ?? title, cap], () => this.click(id), {
+    const cap = keys.includes(key) && h("kbd", { "aria-hidden": "true" }, keyCaption(key));
+    const element = button([text ?? title, cap], () => this.click(id, key), {
       class: "command",
       "data-command": id,
       hidden: this.absent.has(id),
@@ -146,11 +147,11 @@ export class Keymap {
 
   /** @param {Element} element */
   #dress(element) {
-    const { id, title, keys } = this.get(element.getAttribute("data-command") ?? "");
+    const { id, title, keys, caption } = this.get(element.getAttribute("data-command") ?? "");
     const [key] = this.keysOf(id);
     element.toggleAttribute("disabled", !this.can(id));
     element.classList.toggle("keyless", key !== keys[0]);
-    update(element, "title", key ? `${title} (${keyCaption(key)})` : title);
+    update(element, "title", key ? `${title} (${caption ?? keyCaption(key)})` : title);
   }
 
   /** Neither a held Enter nor a bouncing key settles what comes next. @param {KeyboardEvent} event */

@@ -31,16 +31,16 @@ export class Predictor {
   /** @param {E} editor */
   constructor(editor) {
     this.editor = editor;
+    const { queue } = editor.shell;
     editor.changed.on((change) => {
       const { cause, patch } = change;
       if (cause === "model" || cause === "display" || (cause === "step" && !patch?.length)) return;
       if (cause !== "step" || !this.outlastsSteps) this.#round++;
-      this.#answer = null;
-      if (cause === "step" || !editor.current) return this.refresh(change);
-      this.#query.drop();
-      this.#receive(null);
+      if (cause === "step" || !editor.current) this.refresh(change);
+      else this.#cancel();
     });
-    editor.shell.queue.changed.on(() => this.deliver());
+    queue.opened.on(() => (this.#round++, this.#cancel()));
+    queue.changed.on(() => this.deliver());
   }
 
   /** Whether an answer is still to come or to be handed over. */
@@ -53,7 +53,7 @@ export class Predictor {
     this.#answer = null;
     this.#query.ask(async (retried) => {
       const round = this.#round;
-      const answer = this.editor.shell.queue.item && (await this.ask(retried ? undefined : change));
+      const answer = await this.ask(retried ? undefined : change);
       if (round !== this.#round) return;
       this.#answer = answer;
       this.deliver();
@@ -90,6 +90,12 @@ export class Predictor {
    */
   ask(_change) {
     throw new Error("A subclass implements this.");
+  }
+
+  #cancel() {
+    this.#answer = null;
+    this.#query.drop();
+    this.#receive(null);
   }
 
   /** @param {ApiError | null} error */

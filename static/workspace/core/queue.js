@@ -107,6 +107,8 @@ export class Queue {
    */
   finish(action, body) {
     return this.#go(async () => {
+      // The server may keep the draft, unless it is accepted.
+      if (action !== "accept") await this.draft?.flush();
       await this.draft?.pause();
       try {
         const answer = await this.#act(action, { ...body, base: this.draft?.base });

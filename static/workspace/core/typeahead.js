@@ -114,6 +114,7 @@ class Typeahead {
   drop() {
     const lost = this.#held.map(({ text }) => text).join("").trim();
     this.#held = [];
+    this.changed.send();
     if (lost) toast(`“${lost}” was not entered.`, "refusal", true);
   }
 

@@ -16,7 +16,6 @@ import { sendBack } from "./send-back.js";
 
 /** As long as the question is on the screen. */
 const QUESTION_MS = 6500;
-const TAKES = [...Array(9).keys()].map((n) => `take-${n}`);
 
 /**
  * Call it before the editor's own commands are added: while there are disputes, those do without these keys.
@@ -27,11 +26,11 @@ export function attachReview(shell, host, keys) {
   const page = byId("workspace");
   if (!page.dataset.review) return;
   const adjudication = new Adjudication(shell, host);
-  const panel = new VersionsPanel(adjudication);
+  const panel = new VersionsPanel(adjudication, keys.digit);
   const mayDecide = page.dataset.review !== "watching";
   if (page.dataset.review === "adjudicating") queue.onward = "review";
   page.classList.toggle("adjudicating", queue.onward === "review");
-  if (!mayDecide) for (const id of [...TAKES, "keep", "take-rest", "send-back"]) keymap.absent.add(id);
+  if (!mayDecide) for (const id of ["take-version", "keep", "take-rest", "send-back"]) keymap.absent.add(id);
   const hasAuthor = () => {
     const { status, revision, review } = queue.item ?? {};
     return status === "review" || (status === "accepted" && !review && Boolean(revision?.user));
@@ -79,19 +78,12 @@ function commands(adjudication, panel, keys) {
     (await shell.settle()) && (shell.sidebar.show(panel.id), action());
   let askedForRest = 0;
   const forRest = () => shell.keymap.previous === "take-rest" && performance.now() - askedForRest < QUESTION_MS;
-  const takes = TAKES.map((id, n) => ({
-    id,
-    vouches: true,
-    title: n ? "" : "Take that version here",
-    keys: [`${keys.digit}${n + 1}`],
-    caption: `${keyCaption(`${keys.digit}1`)} 2 …`,
-    enabled: () => deciding() && n < (adjudication.review?.versions.length ?? 0),
-    run: () => {
-      const rest = forRest();
-      if (rest) toast("");
-      shown(() => adjudication.take(n, rest))();
-    },
-  }));
+  /** @param {string} key */
+  function take(key) {
+    const [version, rest] = [Number(key.slice(keys.digit.length)) - 1, forRest()];
+    if (!adjudication.review?.versions[version]) return toast(`There is no version ${version + 1}.`, "refusal");
+    shown(() => adjudication.take(version, rest))();
+  }
   return [
     {
       id: "dispute",
@@ -107,7 +99,15 @@ function commands(adjudication, panel, keys) {
       repeats: true,
       run: shown(() => adjudication.step(-1)),
     },
-    ...takes,
+    {
+      id: "take-version",
+      title: "Take that version here",
+      keys: [..."123456789"].map((digit) => keys.digit + digit),
+      caption: `${keyCaption(`${keys.digit}1`)} 2 …`,
+      vouches: true,
+      enabled: deciding,
+      run: take,
+    },
     {
       id: "keep",
       title: "Keep what the draft has here",

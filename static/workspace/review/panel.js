@@ -48,8 +48,9 @@ export class VersionsPanel {
   /** @type {{element: HTMLElement, versions: number[], state: HTMLElement}[]} */
   #cards = [];
 
-  /** @param {Adjudication} adjudication */
-  constructor(adjudication) {
+  /** @param {Adjudication} adjudication @param {string} digit what is held with a version's number */
+  constructor(adjudication, digit) {
+    this.digit = digit;
     this.adjudication = adjudication;
   }
 
@@ -174,7 +175,7 @@ export class VersionsPanel {
     const state = h("span", { hidden: true });
     const drawing = h("div");
     const title = authors.map(({ user, time }) => `${user}, ${when(time)}`).join("\n");
-    const take = side && shell.writable && this.#takeButton(n);
+    const take = side && shell.keymap.button("take-version", "Take", { class: "command outlined far" }, this.digit + (n + 1));
     const element = h(
       "section",
       { class: "side", "data-version": n },
@@ -193,14 +194,5 @@ export class VersionsPanel {
       element.style.setProperty("--needs", `${Math.max(230, needs + 20)}px`);
     }
     return { element, versions, state };
-  }
-
-  /** Versions past the ninth have no key. @param {number} n */
-  #takeButton(n) {
-    const { keymap } = this.adjudication.shell;
-    const attributes = { class: "command outlined far" };
-    return n < 9
-      ? keymap.button(`take-${n}`, "Take", attributes)
-      : button("Take", () => this.adjudication.take(n), attributes);
   }
 }

@@ -182,11 +182,11 @@ class GlossMerger:
         return _stretches(spot, _grid([*self.versions, sentence]))
 
     def _fits(self, spot: Spot, words: Sequence[Word]) -> bool:
-        """Whether these words are the one, still divided as it was, whose labels are in dispute."""
+        """Whether these words are the one, with its morphemes and undivided gloss, whose labels differ."""
         if spot.kind != "labels" or len(words) != 1:
             return False
         original = self.versions[0].words[spot.positions[0].start]
-        return nfc(segmented(words[0].morphemes)) == nfc(segmented(original.morphemes))
+        return _shape(words[0])[1:3] == _shape(original)[1:3]
 
 
 def _stretches(spot: Spot, grid: Sequence[tuple[range, ...]]) -> list[range]:
