@@ -21,6 +21,8 @@ from treegloss.web.app import create_app
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run every test of a site on PostgreSQL.")
     parser.addoption("--kills", type=int, default=3, help="How many processes the test of SIGKILL kills.")
+    parser.addoption("--walk-steps", type=int, default=200, help="The least steps of a walk in each editor.")
+    parser.addoption("--walk-seed", type=int, default=0, help="The seed of those walks.")
     parser.addoption("--lifecycle-runs", type=int, help="How many random runs the lifecycle's test makes.")
 
 
