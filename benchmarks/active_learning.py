@@ -32,7 +32,7 @@ Result = tuple[str, dict[str, Any], dict[str, bytes]]
 
 
 def simulated(name: str, corpus: list, test: list | None, cores: int | None, **options: Any) -> Result:
-    simulation = Simulation.of(corpus, test, Protocol(**options))
+    simulation = Simulation.prepare(corpus, test, Protocol(**options))
     outcome = simulation.run(cores=cores)
     figures = outcome.model_dump(exclude={"report", "protocol"})
     figures |= {"limits": outcome.report.limits, "warnings": outcome.report.warnings}

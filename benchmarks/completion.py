@@ -12,7 +12,7 @@ from pathlib import Path
 from time import process_time
 
 from treegloss.formats import read_file
-from treegloss.parser.completion.gaps import GapModel, without_gaps
+from treegloss.parser.completion.empty_elements import EmptyElementModel, without_gaps
 from treegloss.parser.completion.inflection import Inflector
 from treegloss.trees.comparison.scoring import compare, summarise
 from treegloss.trees.tree import Tree
@@ -33,14 +33,14 @@ def measure(name: str, splits: list[Split]) -> None:
     spent: dict[str, float] = dict.fromkeys(("learn", "load", "inflect", "gaps"), 0.0)
     for seed, test in splits:
         start = process_time()
-        gaps, inflector = GapModel.train(seed), Inflector()
+        gaps, inflector = EmptyElementModel.train(seed), Inflector()
         for tree in seed:
             inflector.learn(tree)
         spent["learn"] += (process_time() - start) / len(seed)
         stored = json.dumps([gaps.to_json(), inflector.to_json()])
         start = process_time()
         data = json.loads(stored)
-        gaps, inflector = GapModel.from_json(data[0]), Inflector.from_json(data[1])
+        gaps, inflector = EmptyElementModel.from_json(data[0]), Inflector.from_json(data[1])
         spent["load"] += process_time() - start
         for gold in test:
             bare = without_gaps(gold)
@@ -71,7 +71,7 @@ def main(shared: Path) -> None:
     dutch, dev = (list(read_file(banks / f"alpino-{part}.export")) for part in ("train", "dev"))
     masc = [tree for path in sorted(shared.glob("formats/ptb/masc*")) for tree in read_file(path)]
     times = (f"{step}, ms" for step in ("learn", "load", "inflect", "gaps"))
-    print("|", " | ".join(["treebank", *COLUMNS, "doubts: precision; recall", *times]), "|")
+    print("|", " | ".join(["treebank", *COLUMNS, "uncertain: precision; recall", *times]), "|")
     measure("CGELBank, 202 trees, 10 folds", folds(list(read_file(banks / "cgel-train.cgel"))))
     measure(f"MASC, {len(masc)} trees, 10 folds", folds(masc))
     for size in (500, 5000):

@@ -88,7 +88,7 @@ def time_calls(site: Site, seed: Path, gold: list[Tree], guide: bool) -> None:
 
 def time_index(seed: list[Tree], gold: list[Tree], size: int) -> None:
     with timed(f"index of {size:,} trees: build"):
-        usage = Usage.of(dict(zip(range(size), cycle(seed))))
+        usage = Usage.from_trees(dict(zip(range(size), cycle(seed))))
     for key, tree in enumerate(gold, size):
         for seen in precedents.observations(tree):
             row = precedents.Wording(tree).row(seen.tokens) if seen.subject.kind == "phrase" else []

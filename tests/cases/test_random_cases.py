@@ -8,7 +8,7 @@ from pathlib import Path
 from treegloss.glosses.notation import parse, resegmented, segmented, with_labels
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.trees.editing.drafts import Draft
-from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.flaws import flaws
 
 NOTATION = """
@@ -81,5 +81,5 @@ def test_the_server_finds_no_flaw_in_what_steps_make_and_can_meet_what_they_requ
             assert flaws(draft.tree) == [], seed
             if step == "require" and not draft.tree.secondary:  # An edge is never given up unasked.
                 required += 1
-                Holds(draft).constraints()
+                LockClosure(draft).constraints()
     assert required > 50

@@ -24,7 +24,7 @@ def mean_height(vm, k, a, end, start=0):
 
 def run(costs, accuracies):
     """Every block of the test set has the same accuracy."""
-    marks = (Marks.of([(round(10_000 * y), 1_000_000, 0, 0)] * 20) for y in accuracies)
+    marks = (Marks.from_rows([(round(10_000 * y), 1_000_000, 0, 0)] * 20) for y in accuracies)
     return [Point({"seconds": float(x)}, one) for x, one in zip(costs, marks, strict=True)]
 
 
@@ -94,7 +94,7 @@ def test_a_smaller_test_set_gives_a_wider_interval():
     def width(sentences):
         hardness = np.random.default_rng(0).uniform(0, 100, sentences)
         points = [
-            Point({"seconds": x}, Marks.of([(h < curve(x, 85, 200, 60), 1, 0, 0) for h in hardness]))
+            Point({"seconds": x}, Marks.from_rows([(h < curve(x, 85, 200, 60), 1, 0, 0) for h in hardness]))
             for x in range(0, 2000, 200)
         ]
         found = Analysis({"a": [points]}).oca("a", "seconds")

@@ -45,7 +45,10 @@ def test_a_table_has_one_number_a_field_and_no_formula():
 
 def test_a_report_warns_of_failed_fits_and_a_small_test_set():
     def run(*rights):
-        return [Point({"seconds": 10 * n}, Marks.of([(right, 100, 0, 0)])) for n, right in enumerate(rights)]
+        return [
+            Point({"seconds": 10 * n}, Marks.from_rows([(right, 100, 0, 0)]))
+            for n, right in enumerate(rights)
+        ]
 
     analysis = Analysis({"rising": [run(40, 60, 66)], "flat": [run(40, 40, 40)]})
     built = report.build(analysis, {"all": "All", "unknown": "New"}, test_size=1, pairs=[("rising", "flat")])
@@ -58,7 +61,7 @@ def test_a_report_warns_of_failed_fits_and_a_small_test_set():
 
 
 def test_curves_without_a_fit_are_told_apart_by_their_dashes_and_not_listed():
-    run = [Point({"seconds": 10 * n}, Marks.of([(40 - n, 100, 0, 0)])) for n in range(3)]
+    run = [Point({"seconds": 10 * n}, Marks.from_rows([(40 - n, 100, 0, 0)])) for n in range(3)]
     built = report.build(
         Analysis({"A": [run], "B": [run]}), {"all": "All"}, styles={"A": (0, 0), "B": (0, 1)}
     )

@@ -84,7 +84,9 @@ def test_the_tree_learner_scores_as_evaluate_does_and_knows_its_fragments():
 
 @pytest.mark.parametrize("strategy", ["sequential", "random", "novelty", "cost", "adaptive"])
 def test_a_run_annotates_the_corpus_once_and_can_be_repeated(strategy):
-    simulation = Simulation.of(demo_seed(), None, Protocol(seed_size=0, batch=3, doubling=4, labels="gloss"))
+    simulation = Simulation.prepare(
+        demo_seed(), None, Protocol(seed_size=0, batch=3, doubling=4, labels="gloss")
+    )
     runner = Runner(simulation.corpus, simulation.test, simulation.protocol)
     first, again = (runner.run(strategy, 0, lambda done: None) for _ in range(2))
     assert [point.costs["sentences"] for point in first[:7]] == [0, 3, 6, 9, 12, 18, 24]
@@ -127,7 +129,7 @@ def test_simulate_on_glosses_gives_the_same_on_any_number_of_cores(run, tmp_path
     assert "Simulating" in result.stderr
     assert "test set is small" in result.stderr
     assert {"curves.csv", "oper.csv", *found["plots"]} <= {file.name for file in (tmp_path / "a/b").iterdir()}
-    simulation = Simulation.of(demo_seed()[:55], demo_seed()[55:], Protocol())
+    simulation = Simulation.prepare(demo_seed()[:55], demo_seed()[55:], Protocol())
     alone = Runner(simulation.corpus, simulation.test, simulation.protocol).run(
         "random", 2, lambda done: None
     )
@@ -145,7 +147,7 @@ def test_simulate_on_trees(run):
 
 
 def test_a_treebank_serves_for_tagging():
-    simulation = Simulation.of(seed_trees(40), None, Protocol(labels="pos"))
+    simulation = Simulation.prepare(seed_trees(40), None, Protocol(labels="pos"))
     assert (simulation.protocol.model, len(simulation.corpus), len(simulation.test)) == ("maxent", 30, 10)
     assert next(simulation.corpus[0].morphemes()).pos == seed_trees(1)[0].tokens[0].pos
 

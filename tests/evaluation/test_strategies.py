@@ -11,7 +11,9 @@ from treegloss.evaluation.selection.strategies import STRATEGIES, Assessment, Po
 
 
 def chosen(name, assessments, count=1, **more):
-    found = strategies.choose(name, Pool.of(assessments), count, np.random.default_rng(0), **more)
+    found = strategies.choose(
+        name, Pool.from_assessments(assessments), count, np.random.default_rng(0), **more
+    )
     return [place for place, _ in found]
 
 
@@ -45,7 +47,7 @@ def test_novelty_passes_over_outliers_what_is_known_and_near_duplicates():
 
 def test_a_batch_by_novelty_is_that_of_brute_force():
     random = np.random.default_rng(2)
-    pool = Pool.of(
+    pool = Pool.from_assessments(
         [
             Assessment(random.uniform(3, 9), 1, 1, {k: k % 3 for k in random.integers(0, 60, 6).tolist()})
             for _ in range(40)

@@ -11,8 +11,8 @@ from tests.support.glossed import demo_sentences
 
 from treegloss.glosser import Glosser, morphology
 from treegloss.glosser.alignment import align
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import GIVEN
-from treegloss.glosser.lessons import Lesson
 from treegloss.glosser.morphology import END, NEW, START, Morphology
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed
 
@@ -62,12 +62,17 @@ def test_a_wide_search_finds_the_best_of_all_paths(monkeypatch):
 
 def test_counts_in_context_equal_a_recount():
     glosser = Glosser.train(dict(enumerate(demo_sentences())))
-    tagger, lessons = glosser.taggers["gloss"], [Lesson.of(sentence) for sentence in demo_sentences()]
-    pairs = [pair for lesson in lessons for pair in zip(lesson.forms, lesson.labels["gloss"], strict=True)]
-    for lesson in lessons[:10]:
-        question = tagger.question(lesson, (), lesson.labels["gloss"], False)
-        dense = tagger.scorer.exercise(question, lesson.labels["gloss"]).dense
-        for form, (first, last) in zip(lesson.forms, pairwise(question.bounds), strict=True):
+    tagger, examples = (
+        glosser.taggers["gloss"],
+        [TrainingExample.from_sentence(sentence) for sentence in demo_sentences()],
+    )
+    pairs = [
+        pair for example in examples for pair in zip(example.forms, example.labels["gloss"], strict=True)
+    ]
+    for example in examples[:10]:
+        question = tagger.question(example, (), example.labels["gloss"], False)
+        dense = tagger.scorer.exercise(question, example.labels["gloss"]).dense
+        for form, (first, last) in zip(example.forms, pairwise(question.bounds), strict=True):
             seen = [gloss for other, gloss in pairs if other == form]
             shares = [seen.count(name) / (len(seen) + 0.5) for name in question.names[first:last]]
             assert dense[first:last, GIVEN + 3 + 3 * 5] == pytest.approx(

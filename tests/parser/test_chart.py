@@ -22,7 +22,7 @@ from tests.support.small_trees import (
 from treegloss.parser import Parse, Parser
 from treegloss.parser.chart.dop import BACK_OFF
 from treegloss.parser.chart.forest import CODE
-from treegloss.parser.chart.options import Pruning, Reading, bounds_of, mask_of
+from treegloss.parser.chart.options import Pruning, SpanScores, bounds_of, mask_of
 from treegloss.parser.grammar.outline import stretches
 from treegloss.parser.inference import Mixing
 from treegloss.parser.sentence import Sentence
@@ -31,11 +31,11 @@ from treegloss.trees.constraints import Attached, Blocked, Constraints, Required
 WORDS = ["a", "b", "c", "a"]
 TAGS = ["x", "xy", "y", "xy"]
 NO_PRUNING = Pruning(
-    spans=99, broken=99, floor=-5, labels=9, spread=5, beam=99, edges=9999, lead=0, posterior=0
+    spans=99, discontinuous=99, floor=-5, labels=9, spread=5, beam=99, edges=9999, lead=0, posterior=0
 )
 
 
-class Everything(Reading):
+class Everything(SpanScores):
     """Proposes A and B over any two or more words, and over the first word."""
 
     def __init__(self, labels):
@@ -43,8 +43,8 @@ class Everything(Reading):
         super().__init__(np.where(allowed, 0.0, -99.0))
         self.whole = np.zeros((5, 5))
         self.whole[[1, 2, 3], [2, 3, 4]] = -np.inf
-        self.broken = bounds_of([mask for mask in range(1, 16) if len(stretches(mask)) > 1])
-        self.broken_odds = np.zeros(len(self.broken))
+        self.discontinuous = bounds_of([mask for mask in range(1, 16) if len(stretches(mask)) > 1])
+        self.discontinuous_odds = np.zeros(len(self.discontinuous))
         self._chains = [0.0 if len(chain) == 1 else -99.0 for chain in labels.chains.names]
 
     def chains(self, bounds):
@@ -77,7 +77,9 @@ def all_trees():
 
 def parse(parser, constraints=None):
     sentence = Sentence(WORDS, constraints or Constraints(), parser.grammar, parser.punctuation)
-    return Parse(parser.analyse(sentence, Everything(parser.labels), Mixing(), NO_PRUNING), parser.gaps, None)
+    return Parse(
+        parser.analyse(sentence, Everything(parser.labels), Mixing(), NO_PRUNING), parser.empty_elements, None
+    )
 
 
 @pytest.fixture(scope="module")
@@ -170,7 +172,7 @@ def parent_span(tree, position):
 
 CASES = {
     "a span": (Constraints((Required(span(1, 2)),)), lambda t: has(t, span(1, 2))),
-    "a broken span": (Constraints((Required(span(0, 3), "B"),)), lambda t: has(t, span(0, 3), "B")),
+    "a discontinuous span": (Constraints((Required(span(0, 3), "B"),)), lambda t: has(t, span(0, 3), "B")),
     "one word": (Constraints((Required(span(0), "A"),)), lambda t: has(t, span(0), "A")),
     "the sentence": (Constraints((Required(span(0, 1, 2, 3)),)), lambda t: has(t, span(0, 1, 2, 3))),
     "interleaved spans": (

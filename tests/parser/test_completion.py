@@ -10,7 +10,7 @@ from tests.support.shared import shared_trees
 from tests.support.strategies import printable, quick, trees
 
 from treegloss.formats.trees.textview import from_text, to_text
-from treegloss.parser.completion.gaps import GapModel, without_gaps
+from treegloss.parser.completion.empty_elements import EmptyElementModel, without_gaps
 from treegloss.parser.completion.inflection import Inflector, edit
 from treegloss.trees.comparison.scoring import score
 from treegloss.trees.tree import Token, Tree
@@ -27,7 +27,7 @@ def uninflected(tree):
     return tree._replace(tokens=tuple(token._replace(lemma="", morph="") for token in tree.tokens))
 
 
-@pytest.mark.parametrize(("kind", "strip"), [(Inflector, uninflected), (GapModel, without_gaps)])
+@pytest.mark.parametrize(("kind", "strip"), [(Inflector, uninflected), (EmptyElementModel, without_gaps)])
 def test_forgetting_and_storing_are_exact(kind, strip):
     @quick
     @given(st.lists(trees(), max_size=3), trees())
@@ -44,7 +44,7 @@ def test_forgetting_and_storing_are_exact(kind, strip):
     check()
 
 
-@pytest.mark.parametrize("kind", [Inflector, GapModel])
+@pytest.mark.parametrize("kind", [Inflector, EmptyElementModel])
 def test_a_treebank_with_nothing_of_the_kind_leaves_the_model_empty(kind):
     bare = [uninflected(tree) for tree in seed_trees(5)]
     model = trained(kind, bare)
@@ -112,7 +112,7 @@ def test_a_construction_is_learned(pattern):
     examples = [
         from_text(pattern.format(*words)) for words in (("cats", "saw"), ("dogs", "met"), ("ants", "fed"))
     ]
-    model = GapModel.train([*seed_trees(10), *examples])
+    model = EmptyElementModel.train([*seed_trees(10), *examples])
     new = from_text(pattern.format("figs", "got"))
     bare = without_gaps(new)
     done = model.complete(bare).check()
@@ -133,7 +133,7 @@ def test_gaps_of_real_treebanks_by_cross_validation(name, floor):
     gold, found = [], []
     treebank = shared_trees(name)
     for fold in range(4):
-        model = GapModel.train(tree for n, tree in enumerate(treebank) if n % 4 != fold)
+        model = EmptyElementModel.train(tree for n, tree in enumerate(treebank) if n % 4 != fold)
         gold += treebank[fold::4]
         found += [model.complete(without_gaps(tree)).check() for tree in treebank[fold::4]]
     assert score(gold, found)["linked_gap_f1"] > floor

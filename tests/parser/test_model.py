@@ -10,7 +10,7 @@ from tests.support.small_trees import brackets, random_tree
 
 from treegloss.parser import MAX_TOKENS, Parse, Parser
 from treegloss.parser.chart.forest import CODE
-from treegloss.parser.chart.options import Reading
+from treegloss.parser.chart.options import SpanScores
 from treegloss.parser.grammar.outline import HEAD, survey
 from treegloss.parser.grammar.rules import RULE
 from treegloss.parser.inference import Mixing
@@ -28,13 +28,13 @@ def scores(parser, trees):
     return score(trees, [parser.parse(tree.words).tree for tree in trees])
 
 
-def test_suggestions_are_good_and_the_guide_does_no_harm(trained, unseen_trees):
+def test_suggestions_are_good_and_the_network_does_no_harm(trained, unseen_trees):
     plain, guided = (scores(trained(kind), unseen_trees) for kind in KINDS)
     assert plain["f1"] > 75 and plain["full_f1"] > 65 and plain["disc_f1"] > 30 and plain["lemma"] > 85
     assert guided["corrections"] < plain["corrections"] * 1.1
 
 
-def test_a_wide_parse_finds_alternatives_where_the_guide_is_sure(trained, unseen_trees):
+def test_a_wide_parse_finds_alternatives_where_the_network_is_sure(trained, unseen_trees):
     parser = trained("guided")
     narrow, wide = ([len(parser.parse(t.words, wide=w).nbest()) for t in unseen_trees] for w in (False, True))
     assert min(wide) > min(narrow) and sum(wide) > sum(narrow)
@@ -43,8 +43,8 @@ def test_a_wide_parse_finds_alternatives_where_the_guide_is_sure(trained, unseen
 def assert_round_trip(parser, tree):
     """The chart binarises as the treebank does, and unfolds the result to the same tree."""
     sentence = Sentence(tree.words, Constraints.fixing(tree), parser.grammar, parser.punctuation)
-    assembler = parser.analyse(sentence, Reading(sentence.tag_scores[sentence.content]), Mixing(), FLAT)
-    assert Parse(assembler, parser.gaps, None).tree.canonical()[:2] == tree.canonical()[:2]
+    assembler = parser.analyse(sentence, SpanScores(sentence.tag_scores[sentence.content]), Mixing(), FLAT)
+    assert Parse(assembler, parser.empty_elements, None).tree.canonical()[:2] == tree.canonical()[:2]
     if list(sentence.content) == parser.punctuation.content(tree):
         rules = parser.grammar.count(parser.outline(tree), 0)[:, RULE]
         assert sorted(assembler.inference.forest.edges[:, CODE]) == sorted(rules)
@@ -156,7 +156,7 @@ def test_an_accepted_sentence_gets_its_tree_again_until_it_is_withdrawn(trained,
     parser.forget(1000)
     after = parser.parse(tree.words).tree
     assert brackets(after) != brackets(tree)
-    assert kind == "guided" or brackets(after) == brackets(before)  # a guide keeps a trace until its refit
+    assert kind == "guided" or brackets(after) == brackets(before)  # a network keeps a trace until its refit
 
 
 @pytest.mark.parametrize("kind", ["empty", *KINDS])
@@ -235,7 +235,7 @@ for _ in range(2):
         parse = parser.parse(words, Constraints.fixing(parser.parse(words).tree))
         parse.nbest(), parse.ratings(parse.tree), parser.fragments(parse.tree)
         parser.learn(99, parse.tree)
-    parser.guides or parser.train_guide()
+    parser.networks or parser.train_guide()
     parser = Parser.from_arrays(parser.arrays())
 assert compiled() == before, compiled() - before
 """

@@ -25,7 +25,7 @@ def live(request):
     trees = {
         key + 1: random_tree(rng, rng.choices(words, k=rng.randint(1, 7))) for key in range(request.param)
     }
-    return Live(TreeModel(Parser.train(trees), Usage.of(trees)), None, "1.0")
+    return Live(TreeModel(Parser.train(trees), Usage.from_trees(trees)), None, "1.0")
 
 
 def drafts(seed, count):

@@ -7,7 +7,7 @@ from treegloss.formats.trees.textview import from_text
 from treegloss.trees.comparison.differences import compare
 from treegloss.trees.comparison.merging import TreeMerger
 from treegloss.trees.editing.drafts import Draft
-from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.flaws import flaws
 from treegloss.trees.tree import Gap
 
@@ -26,7 +26,7 @@ def check_every_version_can_be_reached(rng, versions):
     draft, chosen = merger.common(), [rng.randrange(len(versions)) for _ in numbers]
     for number in rng.sample(numbers, len(numbers)):
         draft = merger.take(draft, number, chosen[number])
-        Holds(Draft.from_json(draft)).constraints()
+        LockClosure(Draft.from_json(draft)).constraints()
     assert all(n in standing.follows for n, standing in zip(chosen, merger.standings(draft), strict=True))
     for n, version in enumerate(versions):
         for number in rng.sample(numbers, len(numbers)):
@@ -83,7 +83,7 @@ def test_a_side_can_be_taken_after_any_edits():
         for number in range(len(merger.disputes)):
             assert tree_of(merger.take(draft, number, None)) == tree_of(draft)
             draft = merger.take(draft, number, seed % 2)
-            Holds(Draft.from_json(draft)).constraints()
+            LockClosure(Draft.from_json(draft)).constraints()
         assert all(standing.places for standing in merger.standings(draft))
 
 

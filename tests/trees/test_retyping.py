@@ -5,7 +5,7 @@ from tests.support.drafts import built, random_draft, random_tree
 from treegloss.formats.trees.textview import from_text, to_text
 from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.editing.drafts import Draft, Mark
-from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.editing.matching import changed
 from treegloss.trees.editing.retyping import retyped
 from treegloss.trees.tree import SecondaryEdge
@@ -73,4 +73,4 @@ def test_any_text_over_any_draft_gives_a_consistent_draft_that_reads_the_same():
         draft = typed(text, random_draft(rng, random_tree(rng)))
         assert Draft.from_json(draft.to_json()) == draft
         assert to_text(draft.tree) == text
-        Holds(draft).constraints()
+        LockClosure(draft).constraints()

@@ -52,7 +52,7 @@ def test_labels_outside_the_scheme_are_marked_but_an_empty_list_allows_all():
 
 
 def test_rules_are_drawn_only_from_enough_trees():
-    few, many = (induced(Usage.of(dict.fromkeys(range(size), GOOD)).facts) for size in (5, 200))
+    few, many = (induced(Usage.from_trees(dict.fromkeys(range(size), GOOD)).facts) for size in (5, 200))
     assert (list(few.categories), list(few.functions)) == (["NP", "S"], ["hd", "det", "su"])
     assert few.rules == (Rule("listed"),)
     assert many.violations(GOOD) == []
@@ -62,7 +62,7 @@ def test_rules_are_drawn_only_from_enough_trees():
 
 
 def test_no_rule_is_drawn_that_the_trees_often_break():
-    scheme = induced(Usage.of(dict(enumerate([GOOD] * 95 + [TWO_HEADS] * 5))).facts)
+    scheme = induced(Usage.from_trees(dict(enumerate([GOOD] * 95 + [TWO_HEADS] * 5))).facts)
     assert scheme.violations(TWO_HEADS) == []
 
 

@@ -84,7 +84,7 @@ def command(
     # The models take a second to import, which a faulty file or option need not wait for.
     from treegloss.evaluation.simulation.experiment import Simulation
 
-    simulation = Simulation.of(corpus, held_out, protocol)
+    simulation = Simulation.prepare(corpus, held_out, protocol)
     output.mkdir(parents=True, exist_ok=True)
     with progress_bar(also_in_logs=True) as progress:
         outcome = simulation.run(progress, cores)

@@ -23,8 +23,8 @@ seed_options = files.options(
     ),
 )
 parser_options = files.options(
-    click.option("--plain", is_flag=True, help="Use Double-DOP alone, with no guide."),
-    click.option("--encoder", metavar="NAME", help="Guide with a pretrained model: a hub name or a folder."),
+    click.option("--plain", is_flag=True, help="Use Double-DOP alone, with no network."),
+    click.option("--encoder", metavar="NAME", help="Add a pretrained model: a hub name or a folder."),
     click.option("--head-rules", type=files.FILE, help="Head rules, in disco-dop's format."),
 )
 glosser_options = files.options(
@@ -46,7 +46,7 @@ def train(
     head_rules: Path | None,
 ) -> "System":
     if plain and encoder:
-        raise click.UsageError("--plain has no guide, so it cannot go with --encoder.")
+        raise click.UsageError("--plain has no network, so it cannot go with --encoder.")
     rules = read_head_rules(load(head_rules), str(head_rules)) if head_rules else None
     trees, _ = files.read_finished(seed, seed_format, TREES)
     # The parser takes a second to import, which a faulty file or option need not wait for.

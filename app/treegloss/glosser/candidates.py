@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from math import log1p, sqrt
 
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import BAG, GIVEN, LEXICAL
-from treegloss.glosser.lessons import Lesson
 from treegloss.glosser.lexicon import GLOSS_STEM, Lexicon, likenesses
 from treegloss.glosser.scorer import Options, hashed
 from treegloss.glosser.tallies import ranked
@@ -60,16 +60,18 @@ class Candidates:
 
     tier: Tier
 
-    def __init__(self, lexicon: Lexicon, lesson: Lesson, nearby: Sequence[str], ahead: bool) -> None:
-        self.lexicon, self.lesson, self.labels = lexicon, lesson, lexicon.tiers[self.tier]
+    def __init__(
+        self, lexicon: Lexicon, example: TrainingExample, nearby: Sequence[str], ahead: bool
+    ) -> None:
+        self.lexicon, self.example, self.labels = lexicon, example, lexicon.tiers[self.tier]
         self.confirmed: dict[str, dict[str, int]] = {}
-        for position, (form, label) in enumerate(zip(lesson.forms, nearby, strict=True)):
+        for position, (form, label) in enumerate(zip(example.forms, nearby, strict=True)):
             if label:
                 self.confirmed.setdefault(uncapitalised(form), {}).setdefault(label, position)
         self.ahead = ahead
         self.likely = [
             (ahead and label) or self.labels.likeliest(form)
-            for form, label in zip(lesson.forms, nearby, strict=True)
+            for form, label in zip(example.forms, nearby, strict=True)
         ]
         """What each morpheme is taken to be, while those before it are decided."""
         self.rows: Rows = {}
@@ -90,13 +92,13 @@ class Candidates:
 
     def options(self) -> Options:
         options = Options()
-        for position, form in enumerate(self.lesson.forms):
+        for position, form in enumerate(self.example.forms):
             seen = self.labels.by_form[form]
             total = sum(seen.values())
             self.rows, self.kinds, self.blank = {}, {}, [0.0] * GIVEN
             self.blank[ONE : TRANSLATED + 1] = (
                 1, not total, log1p(total) / 4, min(len(form), 10) / 5, form[:1].isupper(),
-                bool(self.lesson.text),
+                bool(self.example.text),
             )  # fmt: skip
             if form:
                 self._recall(position, form, seen, total)
@@ -143,7 +145,7 @@ class TagCandidates(Candidates):
         for tag, count in ranked(with_gloss, _MOST // 4):
             self.row(tag)[WITH_GLOSS] = count / sum(with_gloss.values())
         if total < RARE_COUNT and sum(with_gloss.values()) < RARE_COUNT:
-            for tag, _ in self._open[:1] if self.lesson.long else self._open:
+            for tag, _ in self._open[:1] if self.example.long else self._open:
                 self.row(tag)[OPEN] = 1
 
 
@@ -153,7 +155,7 @@ class GlossCandidates(Candidates):
     @cached_property
     def places(self) -> list[int]:
         """Where in the translation each morpheme's likely gloss stands; -1 if nowhere."""
-        matches = map(self.lesson.translation.match, self.likely)
+        matches = map(self.example.translation.match, self.likely)
         return [position if strength > 0.5 else -1 for strength, position in matches]
 
     @cached_property
@@ -164,14 +166,14 @@ class GlossCandidates(Candidates):
             return last if place < 0 else place
 
         before = accumulate(self.places[:-1], latest, initial=-1)
-        after = accumulate(self.places[:0:-1], latest, initial=len(self.lesson.translation.words))
+        after = accumulate(self.places[:0:-1], latest, initial=len(self.example.translation.words))
         return list(zip(before, reversed(list(after)), strict=True))
 
     @cached_property
     def _claims(self) -> dict[int, list[str]]:
         """The forms that seem to account for each word of the translation."""
         claims: dict[int, list[str]] = {}
-        for form, place in zip(self.lesson.forms, self.places, strict=True):
+        for form, place in zip(self.example.forms, self.places, strict=True):
             claims.setdefault(place, []).append(form)
         return claims
 
@@ -203,7 +205,7 @@ class GlossCandidates(Candidates):
     @cached_property
     def _from_translation(self) -> list[tuple[str, str, int, float]]:
         """Glosses that the translation suggests: each with its kind, and a column with its value."""
-        translation, by_stem, found = self.lesson.translation, self.lexicon.glosses_by_stem, []
+        translation, by_stem, found = self.example.translation, self.lexicon.glosses_by_stem, []
         for word, position in translation.positions.items():
             if position in self._claims and self.lexicon.translated.get(word, 0) > _FUNCTION_WORD:
                 continue
@@ -228,8 +230,8 @@ class GlossCandidates(Candidates):
             row[IN_ORDER] = 1
         if len(self.rows) < 2:
             return
-        for key, column in ((form, LATELY), (self.lesson.in_words[position], LATELY_IN_WORD)):
-            uses = ((age, habits[key]) for age, habits in enumerate(self.lesson.recent) if key in habits)
+        for key, column in ((form, LATELY), (self.example.in_words[position], LATELY_IN_WORD)):
+            uses = ((age, habits[key]) for age, habits in enumerate(self.example.recent) if key in habits)
             for number, (age, gloss) in enumerate(islice(uses, 6)):
                 if gloss in self.rows:
                     row = self.rows[gloss]
@@ -256,12 +258,12 @@ class GlossCandidates(Candidates):
                 row[ALIKE_SHARE] += closeness**2 * count / (1 + sum(glosses.values()))
 
     def propose(self, position: int, form: str, total: int) -> None:
-        translation = self.lesson.translation
+        translation = self.example.translation
         for row in self.rows.values():
             row[BAG] = 1 / sqrt(4 + len(translation.positions))
-        if self.lesson.recent:
+        if self.example.recent:
             self._recency(position, form)
-        rare = total < RARE_COUNT and not self.lesson.long
+        rare = total < RARE_COUNT and not self.example.long
         if rare:
             for label in dict.fromkeys((form, form[:1].upper() + form[1:])):
                 self.row(label, f"copy {label == form}")[COPY] = 1
@@ -270,7 +272,7 @@ class GlossCandidates(Candidates):
                 self.row(label, kind)[column] = value
             for label, _ in self._open if not total else ():
                 self.row(label, "grammatical")[OPEN] = 1
-        place = (position + 0.5) / len(self.lesson.forms)
+        place = (position + 0.5) / len(self.example.forms)
         for label, row in self.rows.items():
             if not parts(label):
                 row[GRAMMATICAL] = is_grammatical(label)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.scorer import Template, hashed
 from treegloss.glosses.notation import parse
 from treegloss.glosses.spelling import core, folded, uncapitalised
@@ -49,23 +49,23 @@ def _within(word: str, segmentation: str) -> Array:
     return np.array(rows, np.int64)
 
 
-def marks_after(lesson: Lesson) -> list[str]:
+def marks_after(example: TrainingExample) -> list[str]:
     """For each token, the punctuation that follows it, whether that clings to it or stands apart."""
     marks, following = [], "\n"
-    for token in reversed(lesson.tokens):
+    for token in reversed(example.tokens):
         word = core(token.form)
         marks.append(token.form.rpartition(word)[2][:1] or following)
         following = token.form[:1] if token.segmentation is None else ""
     return marks[::-1]
 
 
-def attributes(lesson: Lesson) -> Array:
+def attributes(example: TrainingExample) -> Array:
     """Shared, so copy it to fill in the columns before FORM. There must be at least one morpheme."""
-    if lesson.attributes is not None:
-        return lesson.attributes
+    if example.attributes is not None:
+        return example.attributes
     words = [
         (_within(core(token.form), token.segmentation), hashed(mark))
-        for token, mark in zip(lesson.tokens, marks_after(lesson), strict=True)
+        for token, mark in zip(example.tokens, marks_after(example), strict=True)
         if token.segmentation
     ]
     edge = [(_EDGE,) * 3]
@@ -78,7 +78,7 @@ def attributes(lesson: Lesson) -> Array:
     ]
     table = np.concatenate([rows for rows, _ in words])
     table[:, MARK:] = np.array(around, np.int64).repeat([len(rows) for rows, _ in words], axis=0)
-    lesson.attributes = table
+    example.attributes = table
     return table
 
 

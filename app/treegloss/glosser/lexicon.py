@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Literal
 
-from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.morphology import Morphology
 from treegloss.glosser.tallies import Tally, add, ranked
 from treegloss.glosser.translations import parts
@@ -79,21 +79,21 @@ class Lexicon:
         self.word_list: list[Entry] = []
         self._listed: dict[str, list[Entry]] = {}
 
-    def count(self, lesson: Lesson, change: int) -> None:
-        self.count_morphemes(lesson, change)
-        self.count_words(lesson, change)
+    def count(self, example: TrainingExample, change: int) -> None:
+        self.count_morphemes(example, change)
+        self.count_words(example, change)
 
-    def count_morphemes(self, lesson: Lesson, change: int) -> None:
-        for form, gloss, tag in zip(lesson.forms, *lesson.labels.values(), strict=True):
+    def count_morphemes(self, example: TrainingExample, change: int) -> None:
+        for form, gloss, tag in zip(example.forms, *example.labels.values(), strict=True):
             if form:
                 self._count_morpheme(form, gloss, tag, change)
-        for word in lesson.translation.positions:
+        for word in example.translation.positions:
             add(self.translated, word, change)
-        for old, new in lesson.endings:
+        for old, new in example.endings:
             self.endings.add(old, new, change)
 
-    def count_words(self, lesson: Lesson, change: int) -> None:
-        for token in lesson.tokens:
+    def count_words(self, example: TrainingExample, change: int) -> None:
+        for token in example.tokens:
             if token.segmentation:
                 self._count_word(core(token.form), token.segmentation, change)
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from treegloss.errors import UserError
-from treegloss.glosser.lessons import Archive, Lesson
+from treegloss.glosser.examples import Archive, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import Ranking, Suggestion
 from treegloss.glosser.scorer import Exercise, Question, Scorer
 from treegloss.glosser.segmenter import Segmenter
-from treegloss.glosser.suggesting import alternatives, segmented_lesson, suggest
+from treegloss.glosser.suggesting import alternatives, segmented_example, suggest
 from treegloss.glosser.taggers import TAGGERS
 from treegloss.glosses.notation import parse, with_labels
 from treegloss.glosses.sentence import TIERS, Entry, Sentence, Word
@@ -71,15 +71,15 @@ class Glosser:
             if done % 200 == 0:
                 progress("Counting morphemes", done / len(keys))
             wanted = self._morphemes < _BUDGET and done < _BUDGET
-            lesson = self._add(keys[place], sentences[keys[place]])
+            example = self._add(keys[place], sentences[keys[place]])
             if wanted:
-                sample.append((keys[place], lesson))
+                sample.append((keys[place], example))
         self._fit(sample, random, progress)
         self.archive.habits.clear()
         return self
 
     def _fit(
-        self, lessons: Sequence[tuple[int, Lesson]], random: np.random.Generator, progress: Progress
+        self, examples: Sequence[tuple[int, TrainingExample]], random: np.random.Generator, progress: Progress
     ) -> None:
         budgets = {
             "gloss": _BUDGET,
@@ -89,13 +89,13 @@ class Glosser:
         early: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
         late: dict[Scorer, list[tuple[Question, Sequence[str], Exercise]]] = {scorer: [] for scorer in early}
         morphemes = 0
-        for done, (key, lesson) in enumerate(lessons):
+        for done, (key, example) in enumerate(examples):
             if done % 200 == 0:
-                progress("Weighing the evidence", done / len(lessons))
+                progress("Weighing the evidence", done / len(examples))
             parts = [part for part, budget in budgets.items() if morphemes < budget]
-            morphemes += len(lesson.forms)
-            lesson.recent = self.archive.before(key) if done % 3 == 0 else ()
-            for scorer, question, gold in self._ask(lesson, done % 2 == 1, parts):
+            morphemes += len(example.forms)
+            example.recent = self.archive.before(key) if done % 3 == 0 else ()
+            for scorer, question, gold in self._ask(example, done % 2 == 1, parts):
                 exercise = scorer.exercise(question, gold)
                 if done % 10 == 4:
                     late[scorer].append((question, gold, exercise))
@@ -108,63 +108,65 @@ class Glosser:
     def _scorers(self) -> dict[str, Scorer]:
         return {tier: self.taggers[tier].scorer for tier in TIERS} | {SEGMENTER: self.segmenter.scorer}
 
-    def _count(self, lesson: Lesson, change: int, parts: Collection[str] = PARTS) -> None:
+    def _count(self, example: TrainingExample, change: int, parts: Collection[str] = PARTS) -> None:
         """Changes at least the counts that these parts of the model read."""
-        self.lexicon.count_morphemes(lesson, change)
+        self.lexicon.count_morphemes(example, change)
         if SEGMENTER in parts:
-            self.lexicon.count_words(lesson, change)
+            self.lexicon.count_words(example, change)
         for tier, tagger in self.taggers.items():
             if tier in parts:
-                tagger.count(lesson, change)
+                tagger.count(example, change)
 
-    def _add(self, key: int, sentence: Sentence) -> Lesson:
-        lesson = Lesson.of(sentence)
-        self.archive.add(key, lesson)
-        self._count(lesson, 1)
-        self._morphemes += len(lesson.forms)
+    def _add(self, key: int, sentence: Sentence) -> TrainingExample:
+        example = TrainingExample.from_sentence(sentence)
+        self.archive.add(key, example)
+        self._count(example, 1)
+        self._morphemes += len(example.forms)
         for tier, tagger in self.taggers.items():
             tagger.scorer.make_room(self._morphemes if self.lexicon.has(tier) else 0)
         self.segmenter.scorer.make_room(self._morphemes // 8)
-        return lesson
+        return example
 
-    def _ask(self, lesson: Lesson, in_order: bool, parts: Collection[str]) -> Iterator[Asked]:
-        """The questions that a learned lesson poses. It is left out of all counts while they are yielded, so
+    def _ask(self, example: TrainingExample, in_order: bool, parts: Collection[str]) -> Iterator[Asked]:
+        """The questions that a learned example poses. It is left out of all counts while they are yielded, so
         that the models meet its rare morphemes as they will meet new ones.
 
         ``in_order`` shows each morpheme the labels before it, as when an annotator goes through the sentence.
         """
-        self._count(lesson, -1, parts)
+        self._count(example, -1, parts)
         try:
             for tier, tagger in self.taggers.items():
-                gold = lesson.labels[tier] if tier in parts else []
+                gold = example.labels[tier] if tier in parts else []
                 nearby = gold if in_order else [""] * len(gold)
-                if any(gold) and (question := tagger.question(lesson, lesson.labels["gloss"], nearby, False)):
+                if any(gold) and (
+                    question := tagger.question(example, example.labels["gloss"], nearby, False)
+                ):
                     yield tagger.scorer, question, gold
-            cuts = [token.segmentation or "" for token in lesson.tokens]
+            cuts = [token.segmentation or "" for token in example.tokens]
             if SEGMENTER in parts and any(cuts):
                 positions = [position for position, cut in enumerate(cuts) if cut]
-                yield self.segmenter.scorer, self.segmenter.question(lesson, positions), cuts
+                yield self.segmenter.scorer, self.segmenter.question(example, positions), cuts
         finally:
-            self._count(lesson, 1, parts)
+            self._count(example, 1, parts)
 
     def learn(self, key: int, sentence: Sentence) -> None:
         """Add a sentence's known values, in place of any with the same key. The key seeds the rehearsal."""
         sentence.check()
         self.forget(key)
-        lessons = [self._add(key, sentence)]
-        lessons[0].recent = self.archive.before(key)
+        examples = [self._add(key, sentence)]
+        examples[0].recent = self.archive.before(key)
         self._changes += 1
-        random, morphemes = np.random.default_rng(abs(key)), len(lessons[0].forms)
+        random, morphemes = np.random.default_rng(abs(key)), len(examples[0].forms)
         # Later sentences are drawn more often, so that in the end all have been rehearsed about equally.
         for share in random.power(3, min(_REHEARSAL, len(self) - 1)):
             if morphemes < _REHEARSAL_MORPHEMES:
-                lessons.append(self.archive[self.archive.keys[int(share * (len(self) - 1))]])
-                morphemes += len(lessons[-1].forms)
+                examples.append(self.archive[self.archive.keys[int(share * (len(self) - 1))]])
+                morphemes += len(examples[-1].forms)
         exercises: dict[Scorer, list[Exercise]] = {}
         main = "gloss" if self.lexicon.has("gloss") else "pos"
-        for number, lesson in enumerate(lessons):
+        for number, example in enumerate(examples):
             parts = PARTS if number < 2 else (main,)
-            for scorer, question, gold in self._ask(lesson, random.random() < 0.5, parts):
+            for scorer, question, gold in self._ask(example, random.random() < 0.5, parts):
                 if not number:
                     scorer.calibrate(question, gold)
                 exercises.setdefault(scorer, []).append(scorer.exercise(question, gold))
@@ -174,18 +176,18 @@ class Glosser:
     def forget(self, key: int) -> None:
         """Take back a sentence's counts, if it is known. Its trace in the weights goes at the next refit."""
         if key in self:
-            lesson = self.archive.remove(key)
-            self._count(lesson, -1)
-            self._morphemes -= len(lesson.forms)
+            example = self.archive.remove(key)
+            self._count(example, -1)
+            self._morphemes -= len(example.forms)
             self._changes += 1
 
     @contextmanager
     def counting(self, sentences: Iterable[Sentence]) -> Iterator[None]:
         """Suggest, for a while, as if these had been counted too. No weight changes, so no trace stays."""
         with ExitStack() as undo:
-            for lesson in map(Lesson.of, sentences):
-                self._count(lesson, 1)
-                undo.callback(self._count, lesson, -1)
+            for example in map(TrainingExample.from_sentence, sentences):
+                self._count(example, 1)
+                undo.callback(self._count, example, -1)
             yield
 
     def set_word_list(self, entries: Iterable[Entry]) -> None:
@@ -211,16 +213,16 @@ class Glosser:
 
     def held_out(self, key: int, sentence: Sentence) -> Suggestion:
         """For the morphemes of a sentence that it has learned under this key, without that one's counts."""
-        self._count(lesson := self.archive[key], -1)
+        self._count(example := self.archive[key], -1)
         try:
             return suggest(sentence.unglossed(), self.segmenter, self.taggers, None, self.archive.before(key))
         finally:
-            self._count(lesson, 1)
+            self._count(example, 1)
 
     def read_ahead(self, sentences: Iterable[Sentence]) -> ParallelText:
         """For ``suggest``, when a whole text is glossed at once. The glosser itself does not change."""
         translated = (sentence for sentence in sentences if sentence.translations)
-        return ParallelText(segmented_lesson(sentence, self.segmenter)[0] for sentence in translated)
+        return ParallelText(segmented_example(sentence, self.segmenter)[0] for sentence in translated)
 
     def entropy(self, sentence: Sentence) -> float:
         return self.suggest(sentence).entropy

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from math import exp, log
 
-from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.result import Ranking
 from treegloss.glosser.tallies import ranked
 from treegloss.glosser.translations import Translation
@@ -22,27 +22,27 @@ _LABELS = 20
 
 
 class ParallelText:
-    def __init__(self, lessons: Iterable[Lesson]) -> None:
+    def __init__(self, examples: Iterable[TrainingExample]) -> None:
         self._witnesses: dict[str, dict[str, Translation]] = {}
         translations: dict[str, Translation] = {}
-        for lesson in lessons:
-            for form in lesson.forms if lesson.text else ():
+        for example in examples:
+            for form in example.forms if example.text else ():
                 witnesses = self._witnesses.setdefault(form, {})
                 if len(witnesses) < _WITNESSES:
-                    witnesses[lesson.text] = translations.setdefault(lesson.text, lesson.translation)
+                    witnesses[example.text] = translations.setdefault(example.text, example.translation)
         self._frequencies = Counter(word for each in translations.values() for word in each.positions)
         self._size = len(translations)
 
-    def weigh(self, lesson: Lesson, form: str, ranking: Ranking) -> Ranking:
+    def weigh(self, example: TrainingExample, form: str, ranking: Ranking) -> Ranking:
         """By Bayes' rule, with the morpheme's other translations as the evidence."""
-        others = [other for text, other in self._witnesses.get(form, {}).items() if text != lesson.text]
+        others = [other for text, other in self._witnesses.get(form, {}).items() if text != example.text]
         if not others:
             return ranking
         shares, rest = dict(ranking), max(0.0, 1 - sum(share for _, share in ranking))
         for label, _ in ranking[:_LABELS]:
-            strength, at = lesson.translation.match(label)
+            strength, at = example.translation.match(label)
             if strength > 0.5:
-                chance = (self._frequencies[lesson.translation.words[at]] + 1) / (self._size + 2)
+                chance = (self._frequencies[example.translation.words[at]] + 1) / (self._size + 2)
                 hit = HIT + (1 - HIT) * chance
                 hits = sum(other.match(label).strength > 0.5 for other in others)
                 odds = hits * log(hit / chance) + (len(others) - hits) * log(1 - HIT)

@@ -6,8 +6,8 @@ from math import log1p
 import numpy as np
 
 from treegloss.glosser.contexts import marks_after, templates
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import BAG, GIVEN
-from treegloss.glosser.lessons import Lesson
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.morphology import GUESSED, UNSEEN, Path, lowered, whole
 from treegloss.glosser.result import Ranking
@@ -39,18 +39,20 @@ class Segmenter:
         self.lexicon = lexicon
         self.scorer = Scorer(_DESIGN, arrays)
 
-    def _meaning(self, lesson: Lesson, segmentation: str, row: list[float]) -> None:
+    def _meaning(self, example: TrainingExample, segmentation: str, row: list[float]) -> None:
         """How well the translation bears out what these morphemes are known to mean."""
         glosses, morphemes = self.lexicon.tiers["gloss"], parse(segmentation)
         row[PARTS] = len(morphemes) / 3
-        for morpheme in morphemes if lesson.text else ():
+        for morpheme in morphemes if example.text else ():
             if parts(glosses.likeliest(morpheme.form)):
                 known = glosses.by_form[morpheme.form] or glosses.listed[morpheme.form]
-                strength = max(lesson.translation.match(gloss).strength for gloss in known)
+                strength = max(example.translation.match(gloss).strength for gloss in known)
                 row[MATCH] = max(row[MATCH], strength)
                 row[UNMATCHED] += not strength
 
-    def _describe(self, lesson: Lesson, word: str, path: Path, best: float, row: list[float]) -> list[int]:
+    def _describe(
+        self, example: TrainingExample, word: str, path: Path, best: float, row: list[float]
+    ) -> list[int]:
         morphology, features = self.lexicon.morphology, []
         row[LIKELIHOOD], row[BEST] = max(path.score - best, -12) / 4, path.score == best
         row[PER_LETTER], row[WHOLE] = path.score / (1 + len(word)) / 2, len(path.steps) == 1
@@ -60,7 +62,7 @@ class Segmenter:
             if how == UNSEEN:
                 row[NEW_STEMS] += 1
                 row[NEW_LETTERS] += len(piece) / len(word)
-                row[NAME] = max(row[NAME], lesson.translation.match(piece).strength)
+                row[NAME] = max(row[NAME], example.translation.match(piece).strength)
                 features += [f"new after {before} {min(len(piece), 6)}", f"new ends {piece[-2:]}"]
                 bare = "?"
             else:
@@ -75,11 +77,11 @@ class Segmenter:
         features = [f"last {before} {word[-2:]}", *features[: _FEATURES - 1]]
         return [0, hashed(f"ends in {before}"), *map(hashed, features)] + [0] * (_FEATURES - len(features))
 
-    def question(self, lesson: Lesson, positions: Sequence[int], afresh: bool = False) -> Question:
+    def question(self, example: TrainingExample, positions: Sequence[int], afresh: bool = False) -> Question:
         """Has an item for every token, and candidates at the positions. ``afresh`` ignores whole words."""
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
         morphology, effort = self.lexicon.morphology, 0
-        words = [core(token.form) for token in lesson.tokens]
+        words = [core(token.form) for token in example.tokens]
         for position, word in enumerate(words):
             blank = [0.0] * GIVEN
             if position in asked:
@@ -95,25 +97,25 @@ class Segmenter:
                 for segmentation, count in seen[:_PATHS]:
                     row = blank.copy()
                     row[SHARE], row[BAG] = count / (total + 0.5), 0.25
-                    self._meaning(lesson, segmentation, row)
+                    self._meaning(example, segmentation, row)
                     last = hashed(f"ends in {parse(segmentation)[-1].form}")
                     options.add(segmentation, [hashed(segmentation), last, *padding], row)
                 written = word if position else uncapitalised(word)
                 effort += 0 if seen else len(word) ** 2
-                searched = effort <= _EFFORT and not lesson.long
+                searched = effort <= _EFFORT and not example.long
                 paths = [] if seen else morphology.search(written, _PATHS) if searched else [whole(written)]
                 for path in paths:
                     row = blank.copy()
-                    self._meaning(lesson, path.segmentation, row)
+                    self._meaning(example, path.segmentation, row)
                     options.add(
-                        path.segmentation, self._describe(lesson, word, path, paths[0].score, row), row
+                        path.segmentation, self._describe(example, word, path, paths[0].score, row), row
                     )
             blank[OTHER] = 1
             options.close([0, 0, *padding], blank)
-        columns = [[""] * len(words), list(map(lowered, words)), marks_after(lesson)]
+        columns = [[""] * len(words), list(map(lowered, words)), marks_after(example)]
         attributes = np.stack([hashes(column) for column in columns], axis=1)
-        return Question(attributes, options, hashes(list(lesson.translation.positions)))
+        return Question(attributes, options, hashes(list(example.translation.positions)))
 
-    def rank(self, lesson: Lesson, positions: Sequence[int], afresh: bool = False) -> list[Ranking]:
-        rankings = self.scorer.rank(self.question(lesson, positions, afresh), [""] * len(lesson.tokens))
+    def rank(self, example: TrainingExample, positions: Sequence[int], afresh: bool = False) -> list[Ranking]:
+        rankings = self.scorer.rank(self.question(example, positions, afresh), [""] * len(example.tokens))
         return [rankings[position] for position in positions]

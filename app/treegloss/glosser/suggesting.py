@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from math import log2
 
-from treegloss.glosser.lessons import Habits, Lesson, Token
+from treegloss.glosser.examples import Habits, Token, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import Ranking, Rating, Suggestion, WordRating
@@ -17,7 +17,7 @@ from treegloss.glosses.spelling import core, nfc, uncapitalised
 
 SHOWN = 12
 """Alternatives for one value."""
-_DOUBT = 0.1  # A second gloss this likely has a say in the tag.
+_UNCERTAIN = 0.1  # A second gloss this likely has a say in the tag.
 
 
 def _entropy(ranking: Ranking) -> float:
@@ -27,15 +27,15 @@ def _entropy(ranking: Ranking) -> float:
     return bits - rest * log2(rest / SHOWN) if rest > 1e-9 else bits
 
 
-def _segment(lesson: Lesson, segmenter: Segmenter) -> dict[int, Ranking]:
+def _segment(example: TrainingExample, segmenter: Segmenter) -> dict[int, Ranking]:
     """A word that is segmented elsewhere in the sentence is first offered that segmentation."""
-    positions = [n for n, token in enumerate(lesson.tokens) if token.segmentation == ""]
-    rankings = dict(zip(positions, segmenter.rank(lesson, positions), strict=True)) if positions else {}
+    positions = [n for n, token in enumerate(example.tokens) if token.segmentation == ""]
+    rankings = dict(zip(positions, segmenter.rank(example, positions), strict=True)) if positions else {}
     given = {
-        uncapitalised(core(t.form)): t.segmentation for t in lesson.tokens if t.segmentation and positions
+        uncapitalised(core(t.form)): t.segmentation for t in example.tokens if t.segmentation and positions
     }
     for position, ranking in rankings.items():
-        if nearby := given.get(uncapitalised(core(lesson.tokens[position].form))):
+        if nearby := given.get(uncapitalised(core(example.tokens[position].form))):
             rankings[position] = _mixed([(nearby, 1.0)], ranking, 0.2)
     return rankings
 
@@ -47,7 +47,7 @@ def _mixed(first: Ranking, second: Ranking, share: float) -> Ranking:
     return ranked(shares)
 
 
-def _as_known(lesson: Lesson, lexicon: Lexicon) -> Lesson:
+def _as_known(example: TrainingExample, lexicon: Lexicon) -> TrainingExample:
     """The sentence with the apostrophes under which the lexicon has its words and morphemes."""
 
     def known(token: Token) -> Token:
@@ -57,7 +57,9 @@ def _as_known(lesson: Lesson, lexicon: Lexicon) -> Lesson:
         morphemes = [m._replace(form=lexicon.usual_apostrophes(m.form)) for m in parse(token.segmentation)]
         return token._replace(form=form, segmentation=segmented(morphemes))
 
-    return Lesson(list(map(known, lesson.tokens)), lesson.text) if lexicon.spellings.rows else lesson
+    return (
+        TrainingExample(list(map(known, example.tokens)), example.text) if lexicon.spellings.rows else example
+    )
 
 
 def _as_typed(cuts: Ranking, word: Word, lexicon: Lexicon) -> Ranking:
@@ -66,29 +68,29 @@ def _as_typed(cuts: Ranking, word: Word, lexicon: Lexicon) -> Ranking:
 
 def alternatives(sentence: Sentence, position: int, segmenter: Segmenter) -> Ranking:
     """The segmentations that a word has had, and after them those that a search finds."""
-    lesson = _as_known(Lesson.of(sentence), segmenter.lexicon)
-    token = lesson.tokens[position]
+    example = _as_known(TrainingExample.from_sentence(sentence), segmenter.lexicon)
+    token = example.tokens[position]
     if token.segmentation is None:
         return []
-    (ranking,) = segmenter.rank(lesson, [position])
+    (ranking,) = segmenter.rank(example, [position])
     if segmenter.lexicon.segmentations(token.form):
         rest, seen = 1 - sum(probability for _, probability in ranking), dict(ranking)
-        (fresh,) = segmenter.rank(lesson, [position], afresh=True)
+        (fresh,) = segmenter.rank(example, [position], afresh=True)
         ranking = ranked({cut: max(rest, 0) * probability for cut, probability in fresh} | seen)
     return _as_typed(ranking, sentence.words[position], segmenter.lexicon)[:SHOWN]
 
 
-def _tags(lesson: Lesson, tagger: Tagger, glosses: Sequence[Ranking]) -> list[Ranking]:
-    """Under the best glosses and, where those are in doubt, mixed with the tags under the second best."""
-    known = lesson.labels["gloss"]
+def _tags(example: TrainingExample, tagger: Tagger, glosses: Sequence[Ranking]) -> list[Ranking]:
+    """Under the best glosses and, where those are uncertain, mixed with the tags under the second best."""
+    known = example.labels["gloss"]
     tops = [
         [(gloss, 1.0)] if gloss else ranking[:2] or [("", 1.0)]
         for gloss, ranking in zip(known, glosses, strict=True)
     ]
-    tops = [top if top[-1][1] > _DOUBT else top[:1] for top in tops]
-    rankings = tagger.rank(lesson, [top[0][0] for top in tops])
+    tops = [top if top[-1][1] > _UNCERTAIN else top[:1] for top in tops]
+    rankings = tagger.rank(example, [top[0][0] for top in tops])
     if isinstance(tagger, Ranker) and any(len(top) > 1 for top in tops):
-        seconds = tagger.rank(lesson, [top[-1][0] for top in tops])
+        seconds = tagger.rank(example, [top[-1][0] for top in tops])
         for n, top in enumerate(tops):
             if len(top) > 1:
                 rankings[n] = _mixed(rankings[n], seconds[n], top[1][1] / (top[0][1] + top[1][1]))
@@ -102,17 +104,17 @@ def _filled(value: str, ranking: Ranking, is_open: bool) -> tuple[str, bool, Rat
     return ranking[0][0], True, Rating(ranking[0][1], ranking[:SHOWN])
 
 
-def segmented_lesson(sentence: Sentence, segmenter: Segmenter) -> tuple[Lesson, dict[int, Ranking]]:
+def segmented_example(sentence: Sentence, segmenter: Segmenter) -> tuple[TrainingExample, dict[int, Ranking]]:
     """With every word segmented, and the alternatives for those whose segmentation is a guess."""
-    lesson = _as_known(Lesson.of(sentence), segmenter.lexicon)
-    if cuts := _segment(lesson, segmenter):
+    example = _as_known(TrainingExample.from_sentence(sentence), segmenter.lexicon)
+    if cuts := _segment(example, segmenter):
         for n in cuts:
             if sentence.words[n].gloss:  # It was given for the word as it stands.
                 uncut = segmented(whole(sentence.words[n]).morphemes)
                 cuts[n] = [(uncut, dict(cuts[n]).get(uncut, 0.0)), *(c for c in cuts[n] if c[0] != uncut)]
-        tokens = [token.cut(cuts[n][0][0]) if n in cuts else token for n, token in enumerate(lesson.tokens)]
-        lesson = _as_known(Lesson(tokens, lesson.text), segmenter.lexicon)
-    return lesson, cuts
+        tokens = [token.cut(cuts[n][0][0]) if n in cuts else token for n, token in enumerate(example.tokens)]
+        example = _as_known(TrainingExample(tokens, example.text), segmenter.lexicon)
+    return example, cuts
 
 
 def suggest(
@@ -123,27 +125,27 @@ def suggest(
     recent: Sequence[Habits],
 ) -> Suggestion:
     sentence, lexicon = sentence.confirmed(), segmenter.lexicon
-    lesson, cuts = segmented_lesson(sentence, segmenter)
-    lesson.recent = recent
+    example, cuts = segmented_example(sentence, segmenter)
+    example.recent = recent
 
-    nothing: list[Ranking] = [[] for _ in lesson.forms]
-    has = {tier: lexicon.has(tier) or any(labels) for tier, labels in lesson.labels.items()}
+    nothing: list[Ranking] = [[] for _ in example.forms]
+    has = {tier: lexicon.has(tier) or any(labels) for tier, labels in example.labels.items()}
     glossing = has["gloss"] or not has["pos"]  # A project that has tags alone is a POS-tagging project.
-    glosses = taggers["gloss"].rank(lesson, ()) if lesson.forms and glossing else nothing
-    if text and isinstance(taggers["gloss"], Ranker) and not lesson.long:
+    glosses = taggers["gloss"].rank(example, ()) if example.forms and glossing else nothing
+    if text and isinstance(taggers["gloss"], Ranker) and not example.long:
         glosses = [
-            ranking if lexicon.labels(form) else text.weigh(lesson, form, ranking)
-            for form, ranking in zip(lesson.forms, glosses, strict=True)
+            ranking if lexicon.labels(form) else text.weigh(example, form, ranking)
+            for form, ranking in zip(example.forms, glosses, strict=True)
         ]
-    tags = _tags(lesson, taggers["pos"], glosses) if lesson.forms and has["pos"] else nothing
+    tags = _tags(example, taggers["pos"], glosses) if example.forms and has["pos"] else nothing
 
-    main, known = (glosses, lesson.labels["gloss"]) if glossing else (tags, lesson.labels["pos"])
+    main, known = (glosses, example.labels["gloss"]) if glossing else (tags, example.labels["pos"])
     bits = sum(_entropy(ranking) for ranking, value in zip(main, known, strict=True) if not value)
     bits += sum(map(_entropy, cuts.values()))
 
     words, ratings = [], []
     rankings: Iterator[tuple[Ranking, Ranking]] = zip(glosses, tags, strict=True)
-    for position, (word, token) in enumerate(zip(sentence.words, lesson.tokens, strict=True)):
+    for position, (word, token) in enumerate(zip(sentence.words, example.tokens, strict=True)):
         if token.segmentation is None:
             words.append(word)
             ratings.append(WordRating(Rating(1.0, [])))
@@ -163,4 +165,6 @@ def suggest(
         ratings.append(
             WordRating(Rating(ranking[0][1], ranking[:SHOWN]), tuple(gloss_ratings), tuple(tag_ratings))
         )
-    return Suggestion(sentence._replace(words=tuple(words)), tuple(ratings), bits / max(1, len(lesson.forms)))
+    return Suggestion(
+        sentence._replace(words=tuple(words)), tuple(ratings), bits / max(1, len(example.forms))
+    )

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from treegloss.glosser import contexts
 from treegloss.glosser.candidates import PRIORS, GlossCandidates, TagCandidates
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import GIVEN
-from treegloss.glosser.lessons import Lesson
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.result import Ranking
 from treegloss.glosser.scorer import NONE, Design, Options, Question, Scorer, hashed, hashes
@@ -30,45 +30,45 @@ class Tagger:
         self.tier, self.lexicon, self.labels = tier, lexicon, lexicon.tiers[tier]
         self.scorer = Scorer(self.design, arrays)
 
-    def count(self, lesson: Lesson, change: int) -> None:
+    def count(self, example: TrainingExample, change: int) -> None:
         """Keep any counts beyond the lexicon's."""
 
     def question(
-        self, lesson: Lesson, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
+        self, example: TrainingExample, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
     ) -> Question | None:
         """None if the model has no weights to train. See ``Candidates`` for ``nearby`` and ``ahead``."""
         return None
 
-    def rank(self, lesson: Lesson, glosses: Sequence[str]) -> list[Ranking]:
-        known = lesson.labels[self.tier]
-        question = self.question(lesson, glosses, known, ahead=True)
+    def rank(self, example: TrainingExample, glosses: Sequence[str]) -> list[Ranking]:
+        known = example.labels[self.tier]
+        question = self.question(example, glosses, known, ahead=True)
         assert question
         return self.scorer.rank(question, known)
 
-    def recalled(self, lesson: Lesson, nearby: Sequence[str]) -> list[dict[str, int]]:
+    def recalled(self, example: TrainingExample, nearby: Sequence[str]) -> list[dict[str, int]]:
         """Each morpheme's labels with their counts; for a new one, those that this sentence gives it."""
         here: dict[str, dict[str, int]] = {}
-        for form, label in zip(lesson.forms, nearby, strict=True):
+        for form, label in zip(example.forms, nearby, strict=True):
             if label:
                 here.setdefault(uncapitalised(form), {})[label] = 1
         return [
             dict(self.lexicon.labels(form, self.tier)) or here.get(uncapitalised(form), {})
-            for form in lesson.forms
+            for form in example.forms
         ]
 
 
 class Unigram(Tagger):
     """A known morpheme takes its own labels by their frequency, and a new one any label by its frequency."""
 
-    def rank(self, lesson: Lesson, glosses: Sequence[str]) -> list[Ranking]:
+    def rank(self, example: TrainingExample, glosses: Sequence[str]) -> list[Ranking]:
         rankings = []
-        for counts in self.recalled(lesson, lesson.labels[self.tier]):
+        for counts in self.recalled(example, example.labels[self.tier]):
             weights = {label: count or 0.5 for label, count in counts.items()} or self.labels.tokens
             total = sum(weights.values())
             rankings.append(
                 [
                     (label, weight / total)
-                    for label, weight in ranked(weights, 1 if lesson.long else OPEN_LABELS)
+                    for label, weight in ranked(weights, 1 if example.long else OPEN_LABELS)
                 ]
             )
         return rankings
@@ -80,20 +80,20 @@ class MaximumEntropy(Tagger):
     design = Design(contexts.MAXENT_TEMPLATES, priors={2: 3}, hidden=0, rates=(0.2, 0.05))
 
     def question(
-        self, lesson: Lesson, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
+        self, example: TrainingExample, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
     ) -> Question:
         options, blank = Options(), [0.0] * GIVEN
         in_dictionary = [0.0, 0.0, 1.0, *blank[3:]]
         open_labels: dict[str, int] | None = None
-        for counts in self.recalled(lesson, nearby if ahead else [""] * len(nearby)):
+        for counts in self.recalled(example, nearby if ahead else [""] * len(nearby)):
             labels = counts
-            if sum(counts.values()) < DICTIONARY and not lesson.long:
+            if sum(counts.values()) < DICTIONARY and not example.long:
                 open_labels = open_labels or dict(ranked(self.labels.types, OPEN_LABELS))
                 labels = counts | open_labels
             for label in labels:
                 options.add(label, (hashed(label), 0), in_dictionary if label in counts else blank)
             options.close((0, hashed(f"other {bool(counts)}")), blank)
-        return Question(contexts.attributes(lesson), options)
+        return Question(contexts.attributes(example), options)
 
 
 class Ranker(Tagger):
@@ -106,43 +106,43 @@ class Ranker(Tagger):
             self.design = Design(contexts.TAG_TEMPLATES, len(contexts.TAG_COUNTED), PRIORS, hidden=8)
         super().__init__(tier, lexicon, arrays)
 
-    def _attributes(self, lesson: Lesson, labels: Sequence[str], glosses: Sequence[str]) -> Array:
-        table = contexts.attributes(lesson).copy()
+    def _attributes(self, example: TrainingExample, labels: Sequence[str], glosses: Sequence[str]) -> Array:
+        table = contexts.attributes(example).copy()
         table[:, contexts.LABEL] = hashes(labels)
         if self.tier == "pos":
             table[:, contexts.GLOSS] = hashes(glosses)
         return table
 
-    def _words(self, lesson: Lesson) -> Array:
-        return hashes(list(lesson.translation.positions)) if self.tier == "gloss" else NONE
+    def _words(self, example: TrainingExample) -> Array:
+        return hashes(list(example.translation.positions)) if self.tier == "gloss" else NONE
 
-    def count(self, lesson: Lesson, change: int) -> None:
-        labels = lesson.labels[self.tier]
+    def count(self, example: TrainingExample, change: int) -> None:
+        labels = example.labels[self.tier]
         if any(labels):
-            words = self._words(lesson)
+            words = self._words(example)
             lexical = (
                 hashes([label for label in dict.fromkeys(labels) if parts(label)]) if len(words) else NONE
             )
             self.scorer.count(
-                self._attributes(lesson, labels, lesson.labels["gloss"]), lexical, words, change
+                self._attributes(example, labels, example.labels["gloss"]), lexical, words, change
             )
 
     def question(
-        self, lesson: Lesson, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
+        self, example: TrainingExample, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
     ) -> Question:
         if self.tier == "pos":
-            tags = TagCandidates(self.lexicon, lesson, nearby, ahead)
+            tags = TagCandidates(self.lexicon, example, nearby, ahead)
             tags.glosses = glosses
-            attributes = self._attributes(lesson, tags.likely, glosses)
-            words = ["", *lesson.translation.words]
-            places = [lesson.translation.match(gloss).position + 1 for gloss in glosses]
+            attributes = self._attributes(example, tags.likely, glosses)
+            words = ["", *example.translation.words]
+            places = [example.translation.match(gloss).position + 1 for gloss in glosses]
             attributes[:, contexts.ENDING] = hashes([words[at][-2:] for at in places])
             attributes[:, contexts.CUE] = hashes([words[max(at - 1, 0)] for at in places])
             return Question(attributes, tags.options())
-        found = GlossCandidates(self.lexicon, lesson, nearby, ahead)
-        bag = [*lesson.translation.positions, *(f" {form}" for form in dict.fromkeys(lesson.forms))]
-        attributes = self._attributes(lesson, found.likely, glosses)
-        return Question(attributes, found.options(), hashes(bag[:_BAG]), self._words(lesson))
+        found = GlossCandidates(self.lexicon, example, nearby, ahead)
+        bag = [*example.translation.positions, *(f" {form}" for form in dict.fromkeys(example.forms))]
+        attributes = self._attributes(example, found.likely, glosses)
+        return Question(attributes, found.options(), hashes(bag[:_BAG]), self._words(example))
 
 
 TAGGERS: dict[str, type[Tagger]] = {"ranker": Ranker, "maxent": MaximumEntropy, "unigram": Unigram}

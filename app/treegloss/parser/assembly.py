@@ -12,7 +12,7 @@ import numpy as np
 from treegloss.numerics.kernels import Array
 from treegloss.parser.chart.derivations import Outlines, unfold
 from treegloss.parser.chart.locks import match
-from treegloss.parser.chart.options import CATEGORY, HELD, LABEL, START, STOP, Reading, mask_of
+from treegloss.parser.chart.options import CATEGORY, LABEL, REQUIRED, START, STOP, SpanScores, mask_of
 from treegloss.parser.completion.functions import Contexts, FunctionTagger, contexts
 from treegloss.parser.completion.inflection import Inflector
 from treegloss.parser.completion.punctuation import attach
@@ -31,9 +31,14 @@ class Labellers(NamedTuple):
 
 class Assembler:
     def __init__(
-        self, sentence: Sentence, reading: Reading, inference: Inference, labellers: Labellers
+        self, sentence: Sentence, span_scores: SpanScores, inference: Inference, labellers: Labellers
     ) -> None:
-        self.sentence, self.reading, self.inference, self.labellers = sentence, reading, inference, labellers
+        self.sentence, self.span_scores, self.inference, self.labellers = (
+            sentence,
+            span_scores,
+            inference,
+            labellers,
+        )
         number = sentence.labels.functions.add
         self.required = self._required_by_id()
         wanted = [
@@ -51,7 +56,7 @@ class Assembler:
         """For each node id, its place among the required nodes, or -1."""
         options, locks, depth = self.inference.options, self.sentence.locks, self.inference.chains.shape[1]
         places = np.full(1 + len(options.table) * depth, -1)
-        for unit in np.flatnonzero(options.units[:, HELD]).tolist():
+        for unit in np.flatnonzero(options.units[:, REQUIRED]).tolist():
             span = mask_of(options.bounds[unit].tolist())
             for option in range(options.units[unit, START], options.units[unit, STOP]):
                 if options.table[option, CATEGORY] >= 0:
@@ -64,8 +69,8 @@ class Assembler:
 
     def functions(self, rows: Contexts) -> tuple[Array, Array]:
         """The chosen function of each row, and its scores for all."""
-        mixing, prior = self.inference.mixing, self.reading.functions(rows.arcs)
-        prior = None if prior is None else mixing.guide_functions * prior
+        mixing, prior = self.inference.mixing, self.span_scores.functions(rows.arcs)
+        prior = None if prior is None else mixing.network_functions * prior
         return self.labellers.functions.decode(rows, prior, mixing.functions)
 
     def trees(self, derivations: Array) -> list[Tree]:
@@ -102,7 +107,7 @@ class Assembler:
             tree,
             {lock.position: lock.morph for lock in locks if lock.morph is not None},
             {lock.position: lock.lemma for lock in locks if lock.lemma is not None},
-            lambda position, pos, usual: self.reading.morphology(position, tags.get(pos, -1), usual),
+            lambda position, pos, usual: self.span_scores.morphology(position, tags.get(pos, -1), usual),
         )
 
 

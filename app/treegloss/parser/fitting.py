@@ -14,7 +14,15 @@ from treegloss.numerics.kernels import Array
 from treegloss.parser.assembly import Assembler
 from treegloss.parser.chart.forest import OPTION
 from treegloss.parser.chart.locks import widened
-from treegloss.parser.chart.options import CATEGORY, LABEL, MAX_STRETCHES, UNIT, Reading, bounds_of, mask_of
+from treegloss.parser.chart.options import (
+    CATEGORY,
+    LABEL,
+    MAX_STRETCHES,
+    UNIT,
+    SpanScores,
+    bounds_of,
+    mask_of,
+)
 from treegloss.parser.completion.functions import FunctionTagger, contexts_of
 from treegloss.parser.grammar.outline import Outline, outline, stretches
 from treegloss.parser.inference import Mixing
@@ -22,7 +30,7 @@ from treegloss.parser.neural.span_scores import Temperatures
 from treegloss.parser.ratings import calibrated, categories_over, node_odds
 from treegloss.trees.tree import Tree
 
-GUIDED = Mixing(fragments=0.4, coherence=0.2, functions=0.5, guide_functions=0.3)
+WITH_NETWORK = Mixing(fragments=0.4, coherence=0.2, functions=0.5, network_functions=0.3)
 
 
 class Trial:
@@ -54,7 +62,7 @@ class Trial:
         )
 
     def suggested(self, mixing: Mixing) -> Array:
-        """For each node of the best tree: its posterior, the guide's log odds, and whether it is right."""
+        """For each node of the best tree: its posterior, the network's log odds, and whether it is right."""
         inference, labels = self.inference, self.assembler.sentence.labels
         inference.weigh(mixing)
         best = inference.best()
@@ -71,24 +79,27 @@ class Trial:
 
 class _Functions(NamedTuple):
     classifier: Array
-    guide: Array
+    network: Array
     truth: Array
 
 
-def fit_temperatures(readings: Iterable[tuple[Reading, Outline]]) -> Temperatures:
-    """From readings at temperature 1, each with its true tree."""
-    whole, broken, tags, chains = [], [], [], []
-    for reading, gold in readings:
+def fit_temperatures(scored: Iterable[tuple[SpanScores, Outline]]) -> Temperatures:
+    """From span scores at temperature 1, each with its true tree."""
+    whole, discontinuous, tags, chains = [], [], [], []
+    for span_scores, gold in scored:
         true = {mask: chain for mask, chain in gold.constituents if len(stretches(mask)) <= MAX_STRETCHES}
-        bounds, is_node = bounds_of(list(true)), np.zeros(reading.whole.shape, np.bool_)
+        bounds, is_node = bounds_of(list(true)), np.zeros(span_scores.whole.shape, np.bool_)
         is_node[tuple(bounds[bounds[:, 2] == 0, :2].T)] = True
-        is_span = np.isfinite(reading.whole)
-        whole.append((reading.whole[is_span], is_node[is_span]))
-        broken.append(
-            (reading.broken_odds, np.array([mask_of(b) in true for b in reading.broken.tolist()], bool))
+        is_span = np.isfinite(span_scores.whole)
+        whole.append((span_scores.whole[is_span], is_node[is_span]))
+        discontinuous.append(
+            (
+                span_scores.discontinuous_odds,
+                np.array([mask_of(b) in true for b in span_scores.discontinuous.tolist()], bool),
+            )
         )
-        tags.append((reading.tags, gold.tags[gold.content]))
-        chains.append((reading.chains(bounds), np.array(list(true.values()), int)))
+        tags.append((span_scores.tags, gold.tags[gold.content]))
+        chains.append((span_scores.chains(bounds), np.array(list(true.values()), int)))
 
     def logistic(pairs: list[tuple[Array, Array]]) -> list[float]:
         odds, truth = map(np.concatenate, zip(*pairs, strict=True))
@@ -101,9 +112,11 @@ def fit_temperatures(readings: Iterable[tuple[Reading, Outline]]) -> Temperature
         scores, truth = map(np.concatenate, zip(*pairs, strict=True))
         return _minimise(lambda w: _cross_entropy(w[0] * scores, truth), [0.6], [0.15], 15)
 
-    fitted = Temperatures(*logistic(whole), *logistic(broken), *multinomial(tags), *multinomial(chains))
+    fitted = Temperatures(
+        *logistic(whole), *logistic(discontinuous), *multinomial(tags), *multinomial(chains)
+    )
     return fitted._replace(
-        **{name: max(getattr(fitted, name), 0.2) for name in ("whole", "broken", "tags", "chains")}
+        **{name: max(getattr(fitted, name), 0.2) for name in ("whole", "discontinuous", "tags", "chains")}
     )
 
 
@@ -111,21 +124,21 @@ def fit_plain(trials: Sequence[Trial]) -> Mixing:
     return _calibrate(trials, Mixing(*_fit_structure(trials, Mixing(fragments=0.6), spread=[0.2, 0.15])))
 
 
-def fit_guided(trials: Sequence[Trial], tagger: FunctionTagger) -> Mixing:
+def fit_with_network(trials: Sequence[Trial], tagger: FunctionTagger) -> Mixing:
     """``tagger`` has not learned the trials either."""
-    structure = _fit_structure(trials, GUIDED, spread=[0.1, 0.1, 0.1, 0.1, 0.3, 0.3, 0.1])
-    classifier, guide, right = (
+    structure = _fit_structure(trials, WITH_NETWORK, spread=[0.1, 0.1, 0.1, 0.1, 0.3, 0.3, 0.1])
+    classifier, network, right = (
         np.concatenate(parts) for parts in zip(*(_functions(trial, tagger) for trial in trials), strict=True)
     )
 
     def function_loss(weights: Array) -> float:
-        return _cross_entropy(weights[0] * classifier + weights[1] * guide, right)
+        return _cross_entropy(weights[0] * classifier + weights[1] * network, right)
 
     functions = _minimise(
-        function_loss, [GUIDED.functions, GUIDED.guide_functions], spread=[0.2, 0.2], calls=25
+        function_loss, [WITH_NETWORK.functions, WITH_NETWORK.network_functions], spread=[0.2, 0.2], calls=25
     )
     return _calibrate(
-        trials, Mixing(*structure)._replace(functions=functions[0], guide_functions=functions[1])
+        trials, Mixing(*structure)._replace(functions=functions[0], network_functions=functions[1])
     )
 
 
@@ -141,7 +154,7 @@ def _fit_structure(trials: Sequence[Trial], default: Mixing, spread: list[float]
 
 def _calibrate(trials: Sequence[Trial], mixing: Mixing) -> Mixing:
     """F1 is highest when a node is suggested at a probability above half of that F1 (Lipton et al. 2014)."""
-    mixing = mixing._replace(coherence=GUIDED.coherence)
+    mixing = mixing._replace(coherence=WITH_NETWORK.coherence)
     p, odds, right = np.concatenate([np.zeros((0, 3)), *(trial.suggested(mixing) for trial in trials)]).T
     f1 = 2 * right.sum() / max(len(right) + sum(trial.nodes for trial in trials), 1)
     # The nodes of one sentence are right or wrong together, so they count for less than their number.
@@ -155,7 +168,7 @@ def _functions(trial: Trial, tagger: FunctionTagger) -> _Functions:
     labellers, width = trial.assembler.labellers, len(trial.assembler.sentence.labels.functions)
     rows = contexts_of(trial.gold, trial.gold.functions, labellers.ranks)
     _, scores = tagger.decode(rows._replace(given=np.full(len(rows.given), -1)), None, 1.0)
-    prior = trial.assembler.reading.functions(rows.arcs)
+    prior = trial.assembler.span_scores.functions(rows.arcs)
     assert prior is not None
     return _Functions(widened(scores, width), widened(prior, width), rows.given)
 

@@ -11,7 +11,7 @@ from treegloss.parser.chart.options import Pruning
 from treegloss.parser.completion.functions import FunctionTagger
 from treegloss.parser.fitting import Trial
 from treegloss.parser.inference import Mixing
-from treegloss.parser.neural.ensemble import Example, Guide
+from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
 from treegloss.parser.sentence import Sentence
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.tree import Tree
@@ -34,13 +34,13 @@ def fit_plain(parser: "Parser", keys: Collection[int]) -> Mixing:
         return fitting.fit_plain([Trial(parser.parse(tree.words).assembler, tree) for tree in trees])
 
 
-def fit_guide(parser: "Parser", unseen: Mapping[int, Example], guide: Guide) -> None:
-    """Set the temperatures and the mixing of a guide that has not been trained on these examples."""
-    guide.mixing = fitting.GUIDED
+def fit_network(parser: "Parser", unseen: Mapping[int, TrainingTree], network: Ensemble) -> None:
+    """Set the temperatures and the mixing of a network that has not been trained on these examples."""
+    network.mixing = fitting.WITH_NETWORK
     if not unseen:
         return
-    guide.temperatures = fitting.fit_temperatures(
-        (guide.read(shape.words, shape.content, inputs), shape) for _, shape, inputs in unseen.values()
+    network.temperatures = fitting.fit_temperatures(
+        (network.score(shape.words, shape.content, inputs), shape) for _, shape, inputs in unseen.values()
     )
     tagger, trials = FunctionTagger.sized_for(20 * min(len(parser), _TAGGER_TREES)), []
     others = [key for key in parser.archive if key not in unseen][:_TAGGER_TREES]
@@ -48,9 +48,9 @@ def fit_guide(parser: "Parser", unseen: Mapping[int, Example], guide: Guide) -> 
     with without(parser, unseen):
         for tree, _, inputs in unseen.values():
             sentence = Sentence(tree.words, Constraints(), parser.grammar, parser.punctuation)
-            reading = guide.read(sentence.words, sentence.content, inputs)
-            trials.append(Trial(parser.analyse(sentence, reading, guide.mixing, Pruning()), tree))
-    guide.mixing = fitting.fit_guided(trials, tagger)
+            span_scores = network.score(sentence.words, sentence.content, inputs)
+            trials.append(Trial(parser.analyse(sentence, span_scores, network.mixing, Pruning()), tree))
+    network.mixing = fitting.fit_with_network(trials, tagger)
 
 
 @contextmanager

@@ -1,9 +1,9 @@
 """The distribution over the trees of one sentence, found from coarse to fine.
 
-The guide prunes the chart, and the back-off grammar prunes the forest. Fragments then give each remaining
+Span scores prune the chart, and the back-off grammar prunes the forest. Fragments then give each remaining
 edge a posterior, summed over all derivations. A tree's weight is the product of these posteriors, each given
 its node (Matsuzaki, Miyao and Tsujii 2005), which keeps the posteriors and needs no search over derivations.
-Last, that weight is mixed with the guide's scores.
+Last, that weight is mixed with the span scores.
 """
 
 from functools import cached_property
@@ -19,7 +19,7 @@ from treegloss.parser.chart.options import CATEGORY, LABEL, UNIT, Options, Pruni
 from treegloss.parser.grammar.counts import Grammar
 
 _LEAD = np.array([1.5, 1.5, 2.0, 0.8, 1.5])
-"""The weights of a guide's evidence against the grammar, until the fitted ones correct them."""
+"""The weights of a span model's evidence against the grammar, until the fitted ones correct them."""
 
 _SOFTENING = 0.6  # of the back-off grammar, which would otherwise be too sure to prune well
 
@@ -32,14 +32,14 @@ class Mixing(NamedTuple):
     span: float = 0.0  # the next five weigh the columns of ``Options.evidence``
     chain: float = 0.0
     node: float = 0.0
-    broken: float = 0.0
+    discontinuous: float = 0.0
     tag: float = 0.0
     threshold: float = 0.35  # a node is worth suggesting if it is more probable than this
     coherence: float = 1e-3  # the weight of a tree's own log probability in choosing the suggestion
-    functions: float = 1.0  # in choosing functions, the weight of the classifier, and of the guide
-    guide_functions: float = 0.0
+    functions: float = 1.0  # in choosing functions, the weight of the classifier, and of the network
+    network_functions: float = 0.0
     slope: float = 1.0  # the last three are the weights of ``ratings.calibrated``
-    guide_slope: float = 0.0
+    odds_slope: float = 0.0
     offset: float = 0.0
 
 

@@ -17,9 +17,9 @@ from treegloss.parser import explain, holdout
 from treegloss.parser.assembly import Assembler, Labellers
 from treegloss.parser.chart.coarse import Coarse
 from treegloss.parser.chart.locks import widened
-from treegloss.parser.chart.options import Pruning, Reading, choose
+from treegloss.parser.chart.options import Pruning, SpanScores, choose
+from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.completion.functions import FunctionTagger, contexts_of
-from treegloss.parser.completion.gaps import GapModel
 from treegloss.parser.completion.inflection import Inflector
 from treegloss.parser.completion.punctuation import Punctuation
 from treegloss.parser.grammar.archive import Archive
@@ -29,7 +29,7 @@ from treegloss.parser.grammar.labels import Labels
 from treegloss.parser.grammar.outline import Outline, outline
 from treegloss.parser.grammar.words import WORD
 from treegloss.parser.inference import Inference, Mixing
-from treegloss.parser.neural.ensemble import Example, Guide
+from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
 from treegloss.parser.ratings import Ratings
 from treegloss.parser.result import Parse
 from treegloss.parser.sentence import Sentence
@@ -42,15 +42,15 @@ MAX_TOKENS = 250
 """A longer sentence gets a flat tree."""
 
 
-PLAIN = Pruning(spans=4, broken=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
-WIDE = Pruning(spans=6, broken=1, floor=-11, labels=5, spread=10, beam=12, posterior=1e-10)
+PLAIN = Pruning(spans=4, discontinuous=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
+WIDE = Pruning(spans=6, discontinuous=1, floor=-11, labels=5, spread=10, beam=12, posterior=1e-10)
 FLAT = Pruning(labels=1, beam=0, lead=0, edges=100)
 NO_CONSTRAINTS = Constraints()
 BUILT_IN, ENCODER = "built-in", "encoder"
 MIN_TREES = 20
-"""With fewer, no guide is trained."""
+"""With fewer, no network is trained."""
 
-_READINGS = 64  # sentences whose guide scores are kept, so that re-prediction runs the chart alone
+_CACHED_SCORES = 64  # sentences whose network scores are kept, so that re-prediction runs the chart alone
 _SAMPLE = 5000  # trees are enough to show the conventions of a treebank
 
 
@@ -67,13 +67,15 @@ class Parser:
         self.archive = Archive(arrays.get("archive"))
         self.functions = FunctionTagger(arrays["functions"])
         self.coarse = Coarse(state.get("coarse"))
-        self.gaps = GapModel.from_json(state["gaps"]) if "gaps" in state else GapModel()
+        self.empty_elements = (
+            EmptyElementModel.from_json(state["gaps"]) if "gaps" in state else EmptyElementModel()
+        )
         self.inflector = Inflector.from_json(state["inflector"]) if "inflector" in state else Inflector()
         self.mixing = Mixing(*state.get("mixing", ()))
-        self._guides = {
-            name: Guide(self.grammar, arrays[name]) for name in (BUILT_IN, ENCODER) if name in arrays
+        self._networks = {
+            name: Ensemble(self.grammar, arrays[name]) for name in (BUILT_IN, ENCODER) if name in arrays
         }
-        self._readings: dict[tuple, Reading] = {}
+        self._span_scores: dict[tuple, SpanScores] = {}
         self._guests: Sequence[Tree] = ()
         self._trained, self._changes = state.get("sizes", (0, 0))
 
@@ -96,7 +98,7 @@ class Parser:
             binarised = self.count_rules(shape, 1)
             self.archive.add(key, tree, self.grammar.fragments.store(binarised), len(binarised))
             self.inflector.learn(tree)
-        self.gaps = GapModel.train(seed)
+        self.empty_elements = EmptyElementModel.train(seed)
         self.grammar.fragments.count_all(lambda done: progress("Finding fragments", done))
         progress("Learning functions", 0)
         self.learn_functions(outlines)
@@ -107,24 +109,22 @@ class Parser:
     def train_guide(
         self, progress: Progress = quietly, encodings: Mapping[int, Array] | None = None, effort: float = 1
     ) -> None:
-        """Add the built-in guide or, given the trees' encodings, the encoder's. This is the slow part.
+        """Add the built-in network or, given the trees' encodings, the encoder's. This is the slow part.
 
         ``effort`` is the share of the usual training that it gets.
         """
-        name, examples = BUILT_IN if encodings is None else ENCODER, {}
+        name, trees = BUILT_IN if encodings is None else ENCODER, {}
         for key in self.archive:
             tree = self.archive[key]
             if len(tree.tokens) <= MAX_TOKENS and (encodings is None or key in encodings):
                 encoding = _no_encoding(tree.words) if encodings is None else encodings[key]
-                examples[key] = Example(tree, self.outline(tree), encoding)
-        if len(examples) >= MIN_TREES and len(self.labels.chains):
-            held = holdout.sample(
-                {key: example.tree for key, example in examples.items()}, most=250, longest=60
-            )
-            fit = partial(holdout.fit_guide, self, {key: examples[key] for key in held})
-            stage = partial(progress, f"Training the {name} guide")
-            self._guides[name] = Guide.train(self.grammar, examples, held, fit, stage, effort)
-            self._readings.clear()
+                trees[key] = TrainingTree(tree, self.outline(tree), encoding)
+        if len(trees) >= MIN_TREES and len(self.labels.chains):
+            held_out = holdout.sample({key: given.tree for key, given in trees.items()}, most=250, longest=60)
+            fit = partial(holdout.fit_network, self, {key: trees[key] for key in held_out})
+            stage = partial(progress, f"Training the {name} network")
+            self._networks[name] = Ensemble.train(self.grammar, trees, held_out, fit, stage, effort)
+            self._span_scores.clear()
 
     def outline(self, tree: Tree) -> Outline:
         return outline(tree, self.labels, self.punctuation.content(tree))
@@ -145,7 +145,7 @@ class Parser:
     def learn(self, key: int, tree: Tree, encoding: Array | None = None, briefly: bool = False) -> None:
         """Add a tree, in place of any with the same key. The key seeds what is random.
 
-        ``briefly`` leaves the guides as they are, unless the tree has a label that they could not yet give.
+        ``briefly`` leaves the networks as they are, unless the tree has a label that they could not yet give.
         """
         known = list(map(len, self.labels.to_json()))
         shape = self.outline(tree.check())
@@ -154,12 +154,12 @@ class Parser:
         rules = self.count_rules(shape, 1)
         with ThreadPoolExecutor(1) as pool:
             row = pool.submit(self.grammar.fragments.add, rules)  # its kernel leaves the interpreter to us
-            self.gaps.learn(tree)
+            self.empty_elements.learn(tree)
             self.inflector.learn(tree)
             self.learn_functions([shape], abs(key))
-            for guide, inputs in () if briefly else self._guides_for(tree.words, encoding):
-                guide.learn(key, Example(tree, shape, inputs))
-                self._readings.clear()
+            for network, inputs in () if briefly else self._networks_for(tree.words, encoding):
+                network.learn(key, TrainingTree(tree, shape, inputs))
+                self._span_scores.clear()
         self.archive.add(key, tree, row.result(), len(rules))
         self._changes += 1
 
@@ -170,10 +170,10 @@ class Parser:
             self.count_rules(self.outline(tree), -1)
             entry = self.archive.remove(key)
             self.grammar.fragments.remove(entry.row, entry.rules)
-            self.gaps.forget(tree)
+            self.empty_elements.forget(tree)
             self.inflector.forget(tree)
-            for guide in self._guides.values():
-                guide.rehearsal.remove(key)
+            for network in self._networks.values():
+                network.rehearsal.remove(key)
             self._changes += 1
 
     @contextmanager
@@ -187,16 +187,16 @@ class Parser:
             undo.callback(self.grammar.relabel, self.labels)
             self.labels, self._guests = self.labels.copy(), trees
             self.grammar.relabel(self.labels)
-            if not self._guides:
+            if not self._networks:
                 self.coarse = self.coarse.copy()
             for tree in trees:
                 shape = self.outline(tree)
                 self.grammar.count(shape, 1)
                 undo.callback(self.grammar.count, shape, -1)
-                for part in (self.gaps, self.inflector):
+                for part in (self.empty_elements, self.inflector):
                     part.learn(tree)
                     undo.callback(part.forget, tree)
-                if not self._guides:
+                if not self._networks:
                     self.coarse.count(shape, 1)
             yield
 
@@ -207,23 +207,23 @@ class Parser:
         return len(self.archive.entries)
 
     @property
-    def guides(self) -> tuple[str, ...]:
-        return tuple(sorted(self._guides))
+    def networks(self) -> tuple[str, ...]:
+        return tuple(sorted(self._networks))
 
     @property
     def wants_refit(self) -> bool:
         """True once a fifth of the trees have come or gone since training."""
         return 5 * self._changes > self._trained
 
-    def _guides_for(self, words: Sequence[str], encoding: Array | None) -> list[tuple[Guide, Array]]:
-        """The guides that can read these words, the best first, each with its dense inputs."""
+    def _networks_for(self, words: Sequence[str], encoding: Array | None) -> list[tuple[Ensemble, Array]]:
+        """The networks that can read these words, the best first, each with its dense inputs."""
         if len(words) > MAX_TOKENS:
             return []
-        offers = (self._guides.get(ENCODER), encoding), (self._guides.get(BUILT_IN), _no_encoding(words))
+        offers = (self._networks.get(ENCODER), encoding), (self._networks.get(BUILT_IN), _no_encoding(words))
         return [
-            (guide, inputs)
-            for guide, inputs in offers
-            if guide and inputs is not None and inputs.shape == (len(words), guide.scaling.shape[1])
+            (network, inputs)
+            for network, inputs in offers
+            if network and inputs is not None and inputs.shape == (len(words), network.scaling.shape[1])
         ]
 
     def parse(
@@ -235,19 +235,21 @@ class Parser:
     ) -> Parse:
         """Raises ``Conflict`` if no tree can meet the constraints.
 
-        ``wide`` prunes far less, and so finds alternatives where the guide is sure of one tree.
+        ``wide`` prunes far less, and so finds alternatives where the network is sure of one tree.
         """
         if not words:
             raise UserError("There is nothing to parse: the sentence has no tokens.")
         constraints.check(words)
         sentence = self._sentence(words, constraints, encoding)
-        reading, mixing, pruning = self._read(sentence, encoding)
+        span_scores, mixing, pruning = self._score(sentence, encoding)
         if wide and pruning is not FLAT:
             pruning = WIDE._replace(lead=pruning.lead)
-        assembler = self.analyse(sentence, reading, mixing, pruning)
+        assembler = self.analyse(sentence, span_scores, mixing, pruning)
         guests = (tree for tree in reversed(self._guests) if tuple(tree.words) == tuple(words))
         accepted = next((Tree(*tree[:4]) for tree in guests), None) or self.archive.latest(words)
-        return Parse(assembler, self.gaps, accepted if accepted and constraints.hold_in(accepted) else None)
+        return Parse(
+            assembler, self.empty_elements, accepted if accepted and constraints.hold_in(accepted) else None
+        )
 
     def _sentence(self, words: Sequence[str], constraints: Constraints, encoding: Array | None) -> Sentence:
         """A word whose locked tag no rule knows is parsed under the tag that it would otherwise get."""
@@ -266,44 +268,46 @@ class Parser:
         return sentence
 
     def held_out(self, encodings: Mapping[int, Array | None]) -> list[Ratings]:
-        """Of the trees with these keys, without all their counts. The guide has seen them, though."""
+        """Of the trees with these keys, without all their counts. The network has seen them, though."""
         ratings = []
         with holdout.without(self, encodings):
             for key, encoding in encodings.items():
                 tree = self.archive[key]
                 parse = self.parse(tree.words, encoding=encoding)
-                ratings.append(Parse(parse.assembler, self.gaps, None).ratings(tree))
+                ratings.append(Parse(parse.assembler, self.empty_elements, None).ratings(tree))
         return ratings
 
-    def _read(self, sentence: Sentence, encoding: Array | None) -> tuple[Reading, Mixing, Pruning]:
-        for guide, inputs in self._guides_for(sentence.forms, encoding):
-            key = guide, tuple(sentence.forms), sentence.content.tobytes(), hash(inputs.tobytes())
-            if key not in self._readings:
-                if len(self._readings) >= _READINGS:
-                    del self._readings[next(iter(self._readings))]
-                self._readings[key] = guide.read(sentence.words, sentence.content, inputs)
-            return self._readings[key], guide.mixing, Pruning()
+    def _score(self, sentence: Sentence, encoding: Array | None) -> tuple[SpanScores, Mixing, Pruning]:
+        for network, inputs in self._networks_for(sentence.forms, encoding):
+            key = network, tuple(sentence.forms), sentence.content.tobytes(), hash(inputs.tobytes())
+            if key not in self._span_scores:
+                if len(self._span_scores) >= _CACHED_SCORES:
+                    del self._span_scores[next(iter(self._span_scores))]
+                self._span_scores[key] = network.score(sentence.words, sentence.content, inputs)
+            return self._span_scores[key], network.mixing, Pruning()
         tags = sentence.tag_scores[sentence.content]
         if len(sentence.forms) > MAX_TOKENS:
-            return Reading(tags), self.mixing, FLAT
-        return self.coarse.read(sentence.lexical[sentence.content], tags, sentence.locks), self.mixing, PLAIN
+            return SpanScores(tags), self.mixing, FLAT
+        return self.coarse.score(sentence.lexical[sentence.content], tags, sentence.locks), self.mixing, PLAIN
 
-    def analyse(self, sentence: Sentence, reading: Reading, mixing: Mixing, pruning: Pruning) -> Assembler:
-        options = choose(reading, sentence.locks, pruning)
+    def analyse(
+        self, sentence: Sentence, span_scores: SpanScores, mixing: Mixing, pruning: Pruning
+    ) -> Assembler:
+        options = choose(span_scores, sentence.locks, pruning)
         words = sentence.words[sentence.content, WORD]
         lexical = widened(sentence.lexical[sentence.content], len(sentence.labels.tags))
         inference = Inference(
             self.grammar, options, words, lexical, sentence.labels.chain_table(), mixing, pruning
         )
         return Assembler(
-            sentence, reading, inference, Labellers(self.functions, self.inflector, self.grammar.ranks)
+            sentence, span_scores, inference, Labellers(self.functions, self.inflector, self.grammar.ranks)
         )
 
     def fragments(self, tree: Tree) -> list[explain.Fragment]:
         """The fragments of the most probable derivation of a tree, from the top down."""
         spans = tree.spans()
         sentence = Sentence(tree.words, Constraints.fixing(tree), self.grammar, self.punctuation)
-        assembler = self.analyse(sentence, Reading(sentence.tag_scores[sentence.content]), Mixing(), FLAT)
+        assembler = self.analyse(sentence, SpanScores(sentence.tag_scores[sentence.content]), Mixing(), FLAT)
         return explain.fragments(assembler, [node.id for node in tree.top_down() if spans[node.id]])
 
     def arrays(self) -> dict[str, Array]:
@@ -314,12 +318,13 @@ class Parser:
             "punctuation": self.punctuation.to_json(),
             "head_rules": {name: [(sorted(a), b) for a, b in rules[name]] for name in rules},
             "coarse": self.coarse.to_json(),
-            "gaps": self.gaps.to_json(),
+            "gaps": self.empty_elements.to_json(),
             "inflector": self.inflector.to_json(),
             "mixing": self.mixing,
             "sizes": (self._trained, self._changes),
         }
-        parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions} | self._guides
+        parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions}
+        parts |= self._networks
         arrays = nest({name: part.arrays() for name, part in parts.items()})  # type: ignore[attr-defined]
         return arrays | {"state": np.frombuffer(json.dumps(state).encode(), np.uint8)}
 

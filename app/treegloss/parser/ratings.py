@@ -18,7 +18,7 @@ from treegloss.trees.tree import Tree
 LISTED = 30
 """The most alternatives in a list."""
 
-_GUIDE_SHARE = 0.02  # in a list of labels, so that those that were pruned or locked out are still ranked
+_SPAN_MODEL_SHARE = 0.02  # in a list of labels, so that those that were pruned or locked out are still ranked
 
 Ranking = list[tuple[str, float]]
 
@@ -34,10 +34,10 @@ class Ratings(NamedTuple):
     tokens: list[Rating]
 
 
-def calibrated(posteriors: Array, guide_odds: Array, weights: Iterable[float]) -> Array:
-    """The chance that each node is right. The guide's log odds still speak where pruning left no rival."""
-    slope, guide, offset = weights
-    return expit(slope * logit(np.clip(posteriors, 1e-4, 0.995)) + guide * guide_odds + offset)
+def calibrated(posteriors: Array, odds: Array, weights: Iterable[float]) -> Array:
+    """The chance that each node is right. Its own log odds still speak where pruning left no rival."""
+    slope, odds_slope, offset = weights
+    return expit(slope * logit(np.clip(posteriors, 1e-4, 0.995)) + odds_slope * odds + offset)
 
 
 def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, functions: bool) -> Ratings:
@@ -61,8 +61,8 @@ def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, 
         [mask in sentence.locks.required for mask in masks], np.maximum(own, posterior[chosen]), own
     )
     tags = np.exp(widened(sentence.tag_scores, len(labels.tags)))
-    tags[sentence.content] = _GUIDE_SHARE * np.exp(widened(assembler.reading.tags, len(labels.tags)))
-    tags[sentence.content, : inference.tags.shape[1]] += (1 - _GUIDE_SHARE) * inference.tags
+    tags[sentence.content] = _SPAN_MODEL_SHARE * np.exp(widened(assembler.span_scores.tags, len(labels.tags)))
+    tags[sentence.content, : inference.tags.shape[1]] += (1 - _SPAN_MODEL_SHARE) * inference.tags
     tags /= tags.sum(axis=1, keepdims=True)
     own_tags = tags[np.arange(len(tags)), shape.tags]
     if accepted:
@@ -72,8 +72,8 @@ def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, 
         same = [a.pos == b.pos for a, b in zip(tree.tokens, accepted.tokens, strict=True)]
         own_tags = (1 - trust) * own_tags + trust * np.array(same)
 
-    lists = _ranked((posterior + _GUIDE_SHARE * guessed)[:, 1:], labels.categories.names[1:])
-    rated = {node.id: Rating(1.0, [], []) for node in tree.nodes}  # stays for nodes over gaps alone
+    lists = _ranked((posterior + _SPAN_MODEL_SHARE * guessed)[:, 1:], labels.categories.names[1:])
+    rated = {node.id: Rating(1.0, [], []) for node in tree.nodes}  # stays for nodes without tokens
     for node, p, alternatives in zip(nodes, own.tolist(), lists, strict=True):
         rated[node.id] = Rating(p, alternatives, function_lists[shape.elements[node.id]])
     by_position = {p: [(f, 1.0)] for p, f in zip(sentence.mark_tags, sentence.mark_functions, strict=True)}
@@ -83,12 +83,12 @@ def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, 
 
 
 def node_odds(present: Array, guessed: Array) -> Array:
-    """The guide's log odds of a labelled node."""
+    """The span model's log odds of a labelled node."""
     return logit(np.clip(present * guessed, 1e-4, 1 - 1e-4))
 
 
 def categories_over(assembler: Assembler, masks: list[int], width: int) -> tuple[Array, Array, Array]:
-    """For each span: the posterior of each category; and by the guide, P(category | node) and P(node)."""
+    """Each span's posterior for each category and, by the span scores, its P(category | node) and P(node)."""
     inference = assembler.inference
     units = {int.from_bytes(row.tobytes(), "little"): unit for unit, row in enumerate(inference.options.bits)}
     posterior, odds = np.zeros((len(masks), width)), np.full(len(masks), -np.inf)
@@ -96,7 +96,7 @@ def categories_over(assembler: Assembler, masks: list[int], width: int) -> tuple
     found = [units[masks[row]] for row in rows]
     posterior[rows, : inference.categories.shape[1]] = inference.categories[found]
     odds[rows] = inference.options.odds[found]
-    chains = np.exp(assembler.reading.chains(bounds_of(masks)))
+    chains = np.exp(assembler.span_scores.chains(bounds_of(masks)))
     members = np.zeros((chains.shape[1], width + 1))  # the last column takes the padding
     members[np.arange(chains.shape[1])[:, None], inference.chains[: chains.shape[1]]] = 1
     return posterior, chains @ members[:, :-1], expit(odds)

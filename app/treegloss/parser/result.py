@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.parser.assembly import Assembler
-from treegloss.parser.completion.gaps import GapModel
+from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.ratings import Ratings, rate
 from treegloss.trees.tree import Tree
 
@@ -22,9 +22,11 @@ class Candidate(NamedTuple):
 class Parse:
     """Valid until its parser learns or forgets. ``accepted`` is the tree that these words got before."""
 
-    def __init__(self, assembler: Assembler, gaps: GapModel, accepted: Tree | None) -> None:
+    def __init__(
+        self, assembler: Assembler, empty_elements: EmptyElementModel, accepted: Tree | None
+    ) -> None:
         self.assembler, self.inference = assembler, assembler.inference
-        self._gaps, self._accepted = gaps, accepted
+        self._empty_elements, self._accepted = empty_elements, accepted
         self._best = self.inference.best()
         self._best_tree: Tree | None = None
 
@@ -39,8 +41,10 @@ class Parse:
         return self.inference.entropy * (1 - REPEAT if self._accepted else 1)
 
     def complete(self, tree: Tree) -> Tree:
-        """A tree of the n-best list with its morphology, lemmas, gaps and co-indices."""
-        return tree if tree is self._accepted else self._gaps.complete(self.assembler.inflected(tree))
+        """A tree of the n-best list with its morphology, lemmas, empty elements and co-indices."""
+        return (
+            tree if tree is self._accepted else self._empty_elements.complete(self.assembler.inflected(tree))
+        )
 
     def nbest(self, k: int = 50) -> list[Candidate]:
         """Up to k different trees, the most probable first. The suggestion is always among them."""

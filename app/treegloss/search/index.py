@@ -49,7 +49,7 @@ def build(sentences: Iterable[tuple[int, list[Part]]]) -> dict[str, Array]:
         keys.append(key)
         starts.append(start + len(parts))
         place += max(part.last for part in parts) + 2
-    parents, firsts, lasts, broken = np.array(shapes, np.int32).reshape(-1, 4).T
+    parents, firsts, lasts, discontinuous = np.array(shapes, np.int32).reshape(-1, 4).T
     arrays: dict[str, np.ndarray] = {
         "keys": np.array(keys, np.int64),
         "starts": np.array(starts, np.int32),
@@ -59,7 +59,7 @@ def build(sentences: Iterable[tuple[int, list[Part]]]) -> dict[str, Array]:
         "parents": parents.copy(),
         "firsts": firsts.copy(),
         "lasts": lasts.copy(),
-        "broken": broken > 0,
+        "broken": discontinuous > 0,
     }
     for attribute, (codes, rows, found) in columns.items():
         arrays[f"codes-{attribute}"] = np.zeros(len(parents), np.min_scalar_type(len(codes)))

@@ -39,7 +39,7 @@ class Occurrence(NamedTuple):
     refs: tuple[str, ...]
 
 
-class Doubt(NamedTuple):
+class Uncertain(NamedTuple):
     probability: float
     """The most that a model which has not counted the sentence gives to what was accepted."""
     ref: str
@@ -61,10 +61,10 @@ def described(id: str, meta: Iterable[tuple[str, str]]) -> str:
     return "\n".join([f"id={id}"] * bool(id) + [f"{name}={value}" for name, value in meta if name[:1] != "_"])
 
 
-def doubted(ref: str, what: str, label: str, ranking: Sequence[tuple[str, float]]) -> list[Doubt]:
+def uncertain(ref: str, what: str, label: str, ranking: Sequence[tuple[str, float]]) -> list[Uncertain]:
     """A doubt, if the model finds another label likelier than not, and fifty times as likely as this one."""
     if not ranking or ranking[0][1] < max(0.5, 50 * dict(ranking).get(label, 0)):
         return []
     rival, share = ranking[0]
     text = f"{what}: {label or 'none'}, where the model expects {rival or 'none'}"
-    return [Doubt(1 - share, ref, text)]
+    return [Uncertain(1 - share, ref, text)]

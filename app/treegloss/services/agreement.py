@@ -37,7 +37,7 @@ class Labels(NamedTuple):
 
     def covers(self, term: Term) -> bool:
         if self.unmatched or self.rival is not None:
-            return term == Term.of(self.tier, self.label, None if self.unmatched else self.rival)
+            return term == Term.from_labels(self.tier, self.label, None if self.unmatched else self.rival)
         return term.tier == self.tier and term.first != term.second and self.label in term[1:]
 
 
@@ -112,7 +112,7 @@ def _disagreement(session: Session, access: Access, ids: Sequence[int], labels: 
     comparison = task_named(access.project.task).compare(*(side.analysis for side in sides))
     found = comparison.differences
     if labels:
-        meant = [pair.places for pair in comparison.labels if labels.covers(Term.of(*pair[:3]))]
+        meant = [pair.places for pair in comparison.labels if labels.covers(Term.from_labels(*pair[:3]))]
         kinds = (labels.tier, "node") if labels.tier == "category" else (labels.tier,)
         found = [d for d in found if d.kind in kinds and ("".join(d.first), "".join(d.second)) in meant]
     return {

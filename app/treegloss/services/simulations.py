@@ -103,7 +103,7 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
             else None
         )
     protocol = Protocol(**{name: job.params[name] for name in Protocol.model_fields})
-    outcome = Simulation.of(corpus, test, protocol).run(tell)
+    outcome = Simulation.prepare(corpus, test, protocol).run(tell)
     blob_id = blobs.put(access.site.db, io.BytesIO(outcome.model_dump_json().encode()))
     with access.site.db.write() as session:
         session.execute(update(Job).filter_by(id=job.id).values(output_id=blob_id))

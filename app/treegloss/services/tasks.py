@@ -10,7 +10,7 @@ import numpy as np
 from treegloss.comparison import Comparison, Measure, Merger
 from treegloss.errors import UserError
 from treegloss.progress import Progress
-from treegloss.search.values import Doubt, Searchable
+from treegloss.search.values import Searchable, Uncertain
 from treegloss.store.tables import Json, Project
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class TaskModel(Protocol):
 
     def forget(self, example: Example) -> None: ...
 
-    def doubts(self, examples: Sequence[Example]) -> list[list[Doubt]]:
+    def doubts(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         """What it is sure is wrong in each of these known examples, when it leaves their counts out."""
 
     def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:

@@ -129,9 +129,9 @@ class Constraints:
         for block in self.blocked:
             if tuple(block) in labelled:
                 raise Conflict(f"{quote(*block)} is both required and blocked.", block.tokens)
-        held = {node.tokens for node in self.required}
+        nodes = {node.tokens for node in self.required}
         for child, parent in self.attached:
-            if (len(child) > 1 and child not in held) or not (parent is None or child <= parent in held):
+            if (len(child) > 1 and child not in nodes) or not (parent is None or child <= parent in nodes):
                 raise Conflict(f"{quote(child)} is attached to a node that does not hold it.", child)
         seen: set[int] = set()
         for lock in self.tokens:

@@ -38,13 +38,13 @@ def parts(tree: Tree) -> list[Part]:
             span = spans[child.id]
             first, last = (min(span), max(span)) if span else (-1, -1)
             inside = span & words
-            is_broken = last - first >= len(span) and any(
+            is_discontinuous = last - first >= len(span) and any(
                 position in words and position not in span
                 for position in range(min(inside, default=0), max(inside, default=0))
             )
             waiting += [(len(found), one) for one in reversed(below[child.id])]
             values |= {NAME: child.category, "category": child.category}
-            found.append(Part(ref, parent, first, last, values, is_broken))
+            found.append(Part(ref, parent, first, last, values, is_discontinuous))
             continue
         if isinstance(child, Token):
             position = int(place)

@@ -15,7 +15,7 @@ from treegloss.comparison import Comparison, LabelPair, scores
 COUNT = "count"
 MAX_LABEL = 200
 
-ENTRY = np.dtype([("term", "<i4"), ("count", "<i4"), ("partners", "<i4")])
+TERM_COUNT = np.dtype([("term", "<i4"), ("count", "<i4"), ("partners", "<i4")])
 """``partners`` is how many other people labelled the same part, or 0 if it is no pair of labels."""
 
 
@@ -28,7 +28,7 @@ class Term(NamedTuple):
     """None if only one of the two has the part."""
 
     @classmethod
-    def of(cls, tier: str, *labels: str | None) -> "Term":
+    def from_labels(cls, tier: str, *labels: str | None) -> "Term":
         return cls(tier, *sorted(label[:MAX_LABEL] for label in labels if label is not None))
 
 
@@ -43,7 +43,7 @@ class Compared(NamedTuple):
 
     def packed(self, numbers: Mapping[Term, int]) -> bytes:
         entries = [(numbers[term], count, partners) for (term, partners), count in self.terms.items()]
-        return np.array(entries, ENTRY).tobytes()
+        return np.array(entries, TERM_COUNT).tobytes()
 
 
 def compare_all(versions: Sequence[Any], compare: Callable[[Any, Any], Comparison]) -> Iterator[Compared]:
@@ -57,7 +57,9 @@ def compare_all(versions: Sequence[Any], compare: Callable[[Any, Any], Compariso
     for sides, comparison in pairs.items():
         terms = Counter({(Term(COUNT, name), 0): count for name, count in comparison.counts.items() if count})
         for pair in comparison.labels:
-            terms[Term.of(*pair[:3]), max((partners[part] for part in parts(sides, pair)), default=0)] += 1
+            terms[
+                Term.from_labels(*pair[:3]), max((partners[part] for part in parts(sides, pair)), default=0)
+            ] += 1
         yield Compared(*sides, comparison.corrections, terms)
 
 
@@ -100,9 +102,9 @@ class Sums:
             for tier in tiers
         }
 
-    def of(self, packed: Iterable[bytes], is_one_pair: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    def totals(self, packed: Iterable[bytes], is_one_pair: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Each term's count, and its weight for alpha."""
-        entries = np.frombuffer(b"".join(packed), ENTRY)
+        entries = np.frombuffer(b"".join(packed), TERM_COUNT)
         counts = np.bincount(entries["term"], entries["count"], len(self.terms))
         if is_one_pair:
             return counts, counts
@@ -126,7 +128,9 @@ class Sums:
         Of the pairs, only the ``most`` with the most sentences are scored, and these come first.
         """
         largest = sorted(by_pair.items(), key=lambda pair: -len(pair[1]))[:most]
-        counts, weights = self.of((one for packed in by_pair.values() for one in packed), len(by_pair) == 1)
+        counts, weights = self.totals(
+            (one for packed in by_pair.values() for one in packed), len(by_pair) == 1
+        )
         uses: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0])
         confusions = []
         for term, count in zip(self.terms, counts.astype(int).tolist(), strict=True):
@@ -140,7 +144,7 @@ class Sums:
         return {
             "overall": self.scores(counts, weights),
             "pairs": [
-                {"first": first, "second": second, "scores": self.scores(*self.of(packed, True))}
+                {"first": first, "second": second, "scores": self.scores(*self.totals(packed, True))}
                 for (first, second), packed in largest
             ],
             "pair_count": len(by_pair),
@@ -162,14 +166,14 @@ class Sums:
 
 def scores_of(packed: bytes, terms: Sequence[Term]) -> dict[str, float]:
     """Of one comparison."""
-    entries = np.frombuffer(packed, ENTRY).tolist()
+    entries = np.frombuffer(packed, TERM_COUNT).tolist()
     return scores({terms[n].first: count for n, count, _ in entries if terms[n].tier == COUNT})
 
 
 def having(packed: Sequence[bytes], numbers: Sequence[int]) -> list[int]:
     """The places in ``packed`` of the comparisons that have any of these terms."""
-    ends = np.cumsum([len(one) // ENTRY.itemsize for one in packed])
-    hits = np.flatnonzero(np.isin(np.frombuffer(b"".join(packed), ENTRY)["term"], numbers))
+    ends = np.cumsum([len(one) // TERM_COUNT.itemsize for one in packed])
+    hits = np.flatnonzero(np.isin(np.frombuffer(b"".join(packed), TERM_COUNT)["term"], numbers))
     return np.unique(np.searchsorted(ends, hits, "right")).tolist()
 
 

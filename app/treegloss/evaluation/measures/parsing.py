@@ -14,7 +14,7 @@ from treegloss.progress import Progress, quietly
 from treegloss.trees.comparison.scoring import compare, scored_positions, scored_spans, summarise
 from treegloss.trees.editing.carry import carry
 from treegloss.trees.editing.drafts import Draft
-from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree
 
@@ -59,9 +59,11 @@ class System:
         is_treebank = any(sentence.nodes for sentence in sentences)
         for done, (sentence, encoding) in enumerate(zip(sentences, self.encode(sentences), strict=True)):
             self.progress("Parsing", done / len(sentences))
-            holds = Holds(Draft.given(Tree.flat(sentence.words) if is_treebank else sentence))
-            tree = self.parser.parse(sentence.words, holds.constraints(), encoding).tree
-            yield (carry(holds, tree).tree if holds.draft.locks else tree)._replace(id=sentence.id, meta=())
+            closure = LockClosure(Draft.given(Tree.flat(sentence.words) if is_treebank else sentence))
+            tree = self.parser.parse(sentence.words, closure.constraints(), encoding).tree
+            yield (carry(closure, tree).tree if closure.draft.locks else tree)._replace(
+                id=sentence.id, meta=()
+            )
 
 
 def node_outcomes(parse: Parse, gold: Tree) -> Iterator[tuple[float, bool]]:
@@ -106,7 +108,7 @@ def evaluate(
     report: dict[str, Any] = summarise(counts)
     report["ece"] = round(calibration_error(outcomes), 4)
     report |= {
-        "guides": list(parser.guides),
+        "guides": list(parser.networks),
         "train_s": round(system.train_s, 2),
         "suggest_ms": times(suggest_ms),
     }

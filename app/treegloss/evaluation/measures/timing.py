@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 IDLE_AFTER = 120.0
-"""Seconds without an event, beyond which the whole gap is idle."""
+"""Seconds without an event, beyond which the whole interval is idle."""
 
 ENDS = frozenset(("accept", "skip", "close"))
 AUTOMATIC = frozenset(("repredict", "hide", "pause"))
@@ -71,10 +71,10 @@ def _of_tab(moments: list[Moment]) -> Iterator[Stretch]:
     is_open = is_hidden = is_paused = False
     clock = last = moments[0].time
     for moment in moments:
-        gap = max(0.0, round(moment.time - last, 3))
-        state = PAUSED if is_paused else HIDDEN if is_hidden else IDLE if gap > IDLE_AFTER else ACTIVE
-        yield Stretch(moment, clock, clock + gap, state if is_open else None)
-        clock, last, type = clock + gap, moment.time, moment.type
+        interval = max(0.0, round(moment.time - last, 3))
+        state = PAUSED if is_paused else HIDDEN if is_hidden else IDLE if interval > IDLE_AFTER else ACTIVE
+        yield Stretch(moment, clock, clock + interval, state if is_open else None)
+        clock, last, type = clock + interval, moment.time, moment.type
         is_open = type not in ENDS and (is_open or type not in AUTOMATIC)
         is_hidden = type == "hide" or (is_hidden and type not in ("show", "open"))
         is_paused = type == "pause" or (is_paused and type not in ("resume", "open"))

@@ -32,7 +32,7 @@ class Estimate:
     high: float
 
     @classmethod
-    def of(cls, value: float, resamples: Floats) -> "Estimate":
+    def from_resamples(cls, value: float, resamples: Floats) -> "Estimate":
         low, high = np.percentile(resamples, [2.5, 97.5]).tolist()
         return cls(value, min(low, value), max(high, value))
 
@@ -75,7 +75,7 @@ class Analysis:
         fit = self.fit(arm, cost, measure)
         if fit.failure or not self.limits[cost]:
             return None
-        return Estimate.of(fit.oca(self.limits[cost]), self._resampled(arm, cost, measure))
+        return Estimate.from_resamples(fit.oca(self.limits[cost]), self._resampled(arm, cost, measure))
 
     def oper(self, arm: str, baseline: str, cost: str, measure: str = "all") -> Estimate | None:
         """The share of the baseline's errors that the arm avoids, in percent. None if a fit failed."""
@@ -83,7 +83,7 @@ class Analysis:
         if ours is None or theirs is None:
             return None
         a, b = (np.minimum(self._resampled(name, cost, measure), 99.999) for name in (arm, baseline))
-        return Estimate.of(fitting.oper(ours.value, theirs.value), fitting.oper(a, b))
+        return Estimate.from_resamples(fitting.oper(ours.value, theirs.value), fitting.oper(a, b))
 
     def _measured(self, arm: str, measure: str) -> list[tuple[int, Point]]:
         points = ((number, point) for number, run in enumerate(self.arms[arm]) for point in run)

@@ -18,7 +18,7 @@ _LEAST = 0.1
 
 
 class CostModel(NamedTuple):
-    """Seconds a sentence, a token or morpheme, and a bit of the model's doubt."""
+    """Seconds a sentence, a token or morpheme, and a bit of the model's uncertainty."""
 
     fixed: float = 4.0
     per_unit: float = 1.0

@@ -61,7 +61,9 @@ class Pool(NamedTuple):
     worths: Sequence[dict[int, float]]
 
     @classmethod
-    def of(cls, assessments: Sequence[Assessment], wanted: Counter[int] | None = None) -> "Pool":
+    def from_assessments(
+        cls, assessments: Sequence[Assessment], wanted: Counter[int] | None = None
+    ) -> "Pool":
         wanted = wanted or demand(one.pieces for one in assessments)
         size, bits, uncertainty = np.array([one[:3] for one in assessments], float).reshape(-1, 3).T
         return cls(size, bits, uncertainty, [worth(one.pieces, wanted) for one in assessments])

@@ -36,7 +36,7 @@ class Simulation:
     warnings: Sequence[str]
 
     @classmethod
-    def of(cls, corpus: Sequence[Any], test: Sequence[Any] | None, protocol: Protocol) -> "Simulation":
+    def prepare(cls, corpus: Sequence[Any], test: Sequence[Any] | None, protocol: Protocol) -> "Simulation":
         """Of trees or glossed sentences, in reading order. Refuses what cannot be simulated."""
         if not corpus:
             raise UserError("The corpus has no annotated sentences.")

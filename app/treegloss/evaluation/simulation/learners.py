@@ -111,7 +111,7 @@ class TreeLearner:
             new = [n for n in scored_positions(gold) if not self.parser.grammar.lexicon.knows(words[n])]
             tagged = sum(gold.tokens[n].pos == tree.tokens[n].pos for n in new)
             rows.append((2 * counts["f1.hit"], counts["f1.all"], tagged, len(new)))
-        return Marks.of(rows)
+        return Marks.from_rows(rows)
 
     def _suggestion(self, gold: Tree) -> Tree:
         return self.parser.parse(gold.words, encoding=self.encodings.get(gold.words)).tree
@@ -179,7 +179,7 @@ class GlossLearner(Labeller):
         return [asked - right for right, asked, _, _ in map(self._marked, golds)]
 
     def evaluate(self, test: Sequence[Sentence]) -> Marks:
-        return Marks.of([self._marked(gold) for gold in test])
+        return Marks.from_rows([self._marked(gold) for gold in test])
 
     def _seen(self, form: str) -> int:
         return sum(count for _, count in self.glosser.lexicon.labels(form, self.tier))

@@ -17,7 +17,7 @@ class Marks:
     """Of shape (measures, 2, blocks): the number right, and the number asked."""
 
     @classmethod
-    def of(cls, sentences: ArrayLike) -> "Marks":
+    def from_rows(cls, sentences: ArrayLike) -> "Marks":
         """From a row a sentence: right and asked of all, then right and asked of the unknown words."""
         rows = np.asarray(sentences, np.int64).reshape(-1, 2 * len(MEASURES))
         blocks = np.arange(len(rows)) * BLOCKS // max(len(rows), 1)

@@ -13,7 +13,7 @@ from treegloss.evaluation.selection.strategies import Assessment
 from treegloss.evaluation.simulation.learners import Labeller
 from treegloss.evaluation.simulation.marks import Marks
 from treegloss.glosser import contexts
-from treegloss.glosser.lessons import Lesson
+from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.taggers import DICTIONARY, OPEN_LABELS
 from treegloss.glosses.sentence import Sentence
 from treegloss.numerics.kernels import Array, helper, int64, kernel
@@ -28,12 +28,12 @@ _KNOWN = 3.0  # the first weight of "the morpheme has had this label"
 _FORM = contexts.MAXENT_TEMPLATES.index(((contexts.FORM, 0),))
 
 
-def _features(lesson: Lesson) -> Array:
+def _features(example: TrainingExample) -> Array:
     """A hash for each morpheme and template."""
-    size = len(lesson.forms)
+    size = len(example.forms)
     table = np.zeros((size + 4, contexts.COLUMNS), np.int64)
     if size:
-        table[2:-2] = contexts.attributes(lesson)
+        table[2:-2] = contexts.attributes(example)
     parts = (template[0] if template else (contexts.LABEL, 0) for template in contexts.MAXENT_TEMPLATES)
     return np.stack([table[2 + offset : 2 + offset + size, column] for column, offset in parts], axis=1)
 
@@ -45,14 +45,14 @@ class CorpusTagger(Labeller):
         super().__init__(labelling)
         self.model, self._sentences = model, sentences
         self._numbers = {id(sentence): number for number, sentence in enumerate(sentences)}
-        lessons = [Lesson.of(sentence) for sentence in sentences]
-        self._starts = np.cumsum([0, *(len(lesson.forms) for lesson in lessons)])
+        examples = [TrainingExample.from_sentence(sentence) for sentence in sentences]
+        self._starts = np.cumsum([0, *(len(example.forms) for example in examples)])
         numbers = {"": 0}
         self._gold = np.array(
-            [numbers.setdefault(label, len(numbers)) for one in lessons for label in one.labels[self.tier]],
+            [numbers.setdefault(label, len(numbers)) for one in examples for label in one.labels[self.tier]],
             np.int64,
         )
-        hashes = np.concatenate([_features(lesson) for lesson in lessons])
+        hashes = np.concatenate([_features(example) for example in examples])
         self._forms = np.unique(hashes[:, _FORM], return_inverse=True)[1]
         self._labels = len(numbers)
         self._table = 1 << int(np.clip(np.log2(64 * len(hashes) + 1), 16, 22))
@@ -103,7 +103,7 @@ class CorpusTagger(Labeller):
         return (marked[:, 1] - marked[:, 0]).tolist()
 
     def evaluate(self, test: Sequence[Sentence]) -> Marks:
-        return Marks.of(self._marked(test))
+        return Marks.from_rows(self._marked(test))
 
     def _rows(self, sentences: Sequence[Sentence]) -> tuple[Array, Array]:
         """The numbers of their morphemes, and where each sentence begins among those."""

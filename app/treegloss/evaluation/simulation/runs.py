@@ -99,7 +99,7 @@ class _Chooser:
                     self.wanted.subtract(self.pieces.get(number, ()))
                     self.wanted.update(pieces)
                     self.pieces[number] = pieces
-            pool = Pool.of(assessments, self.wanted)
+            pool = Pool.from_assessments(assessments, self.wanted)
         if strategy.personal and self.seconds:
             sizes, bits = np.transpose(self.shapes[-_RECALLED:])
             annotator = Annotator(CostModel.fit(sizes, bits, self.seconds[-_RECALLED:]))

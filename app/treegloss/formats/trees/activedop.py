@@ -24,7 +24,7 @@ _EVERYONE = "(all)"
 _MAX_STEPS = 20_000
 """Of SQLite's machine, in ten thousands."""
 
-Entry = tuple[int, dict[str, str]]
+Row = tuple[int, dict[str, str]]
 
 
 def recognises(source: Source) -> object:
@@ -34,7 +34,7 @@ def recognises(source: Source) -> object:
     return source.data.startswith(_MAGIC) and re.search(definition, source.data)
 
 
-def _stored(source: Source) -> Iterator[Entry]:
+def _stored(source: Source) -> Iterator[Row]:
     """The database is opened in memory, where it cannot reach any file."""
     steps = count()
     try:
@@ -57,7 +57,7 @@ def _stored(source: Source) -> Iterator[Entry]:
         raise Malformed(-1, "The database is damaged. Stop Active DOP, and copy it again.") from error
 
 
-def _entries(source: Source) -> Iterator[Entry]:
+def _entries(source: Source) -> Iterator[Row]:
     if not source.is_text:
         yield from _stored(source)
         return

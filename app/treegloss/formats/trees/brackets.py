@@ -81,7 +81,7 @@ def _unclosed(text: str, found: list[Bracket]) -> Bracket:
     return found[0]
 
 
-class Entry(NamedTuple):
+class ScannedTree(NamedTuple):
     brackets: list[Bracket]
     tail: str
     meta: Attributes
@@ -93,7 +93,7 @@ def _has_only_comments(found: list[Bracket]) -> bool:
     return all(label in (COMMENT, "ID") for label in leaves) and any(b[0] == COMMENT for b in found)
 
 
-def scan(source: Source, tail: re.Pattern[str] | None = None, usual: str = "") -> Iterator[Entry]:
+def scan(source: Source, tail: re.Pattern[str] | None = None, usual: str = "") -> Iterator[ScannedTree]:
     """Every tree of a file, in any layout, with the text that ``tail`` captures directly after it.
 
     Comments go with the next tree, as do entries that have only ``CODE``. The last go in the header, and
@@ -127,7 +127,9 @@ def scan(source: Source, tail: re.Pattern[str] | None = None, usual: str = "") -
                 is_first = False
             after = tail.match(text, at) if tail else None
             at = after.end() if after else at
-            yield Entry(tree, after[1].strip() if after else "", ((ABOVE, "\n".join(above)),) * bool(above))
+            yield ScannedTree(
+                tree, after[1].strip() if after else "", ((ABOVE, "\n".join(above)),) * bool(above)
+            )
             above = []
     if above:
         source.header[FAMILY] = {"end": "\n".join(above)}

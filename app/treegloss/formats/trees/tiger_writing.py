@@ -22,7 +22,7 @@ FAMILY = "tiger"
 OWN_CORPUS = "treegloss"
 """The id of a corpus whose head says only what its sentences do."""
 FURTHER = "attributes"
-"""Holds, as JSON, the attributes whose names XML does not allow or the format needs."""
+"""LockClosure, as JSON, the attributes whose names XML does not allow or the format needs."""
 SHIFT = 499
 
 _NAME = re.compile(r"(?!(?i:xml))[A-Za-z_][A-Za-z0-9_.-]*")

@@ -48,7 +48,7 @@ class _Run(NamedTuple):
     after: str
 
     @classmethod
-    def of(cls, text: str) -> "_Run":
+    def from_notation(cls, text: str) -> "_Run":
         morphemes, before, after = list(parse(text)), "", ""
         if len(morphemes) > 1 and not morphemes[0].form and morphemes[1].boundary != INFIX:
             before = morphemes[1].boundary
@@ -76,8 +76,8 @@ class Reanalysis:
             raise UserError("Say what to look for: morphemes, a gloss or a tag.")
         if change.new_form and not change.form:
             raise UserError("Say which morphemes are to be replaced.")
-        self._old = _Run.of(change.form or "any")
-        self._new = _Run.of(change.new_form) if change.new_form else self._old
+        self._old = _Run.from_notation(change.form or "any")
+        self._new = _Run.from_notation(change.new_form) if change.new_form else self._old
         self._wanted = {tier: self._old.labels(old, tier) for tier, (old, _) in self._given.items()}
         self._labels = {tier: self._new.labels(new, tier) for tier, (_, new) in self._given.items()}
         self._parts = {

@@ -1,6 +1,6 @@
-"""The guide of the plain parser: a treebank PCFG that prunes the chart and adds no weight of its own.
+"""The span model of the plain parser: a treebank PCFG that prunes the chart and adds no weight of its own.
 
-A node with gaps is split into one marked node for each stretch (Boyd 2007; van Cranenburgh 2012). The
+A discontinuous node is split into one marked node for each stretch (Boyd 2007; van Cranenburgh 2012). The
 children of a node follow each other as a Markov chain, and all that stands over one span is one symbol.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from treegloss.numerics.kernels import Array, helper, kernel, vector_kernel
 from treegloss.parser.chart.locks import Locks, match, widened
-from treegloss.parser.chart.options import Reading, bounds_of
+from treegloss.parser.chart.options import SpanScores, bounds_of
 from treegloss.parser.grammar.labels import Vocabulary
 from treegloss.parser.grammar.outline import Outline, stretches
 
@@ -84,10 +84,10 @@ class Coarse:
             self._compiled = bottoms, tags, parents, children, *_estimate(pairs, counts, parents, len(tags))
         return self._compiled
 
-    def read(self, lexical: Array, tags: Array, locks: Locks) -> Reading:
+    def score(self, lexical: Array, tags: Array, locks: Locks) -> SpanScores:
         """``lexical`` has log P(word | tag), and ``tags`` the lexicon's log P(tag | word)."""
         if not any(self.counts.values()):
-            return Reading(tags)
+            return SpanScores(tags)
         n = len(tags)
         allowed = locks.restrict_tags(tags, locks.content)
         lexical = widened(lexical, allowed.shape[1])
@@ -102,7 +102,7 @@ class Coarse:
             found += [
                 (i + start, j + start, s, p) for (i, j, s), p in zip(where.tolist(), values, strict=True)
             ]
-        return _CoarseReading(found, self.symbols.names, tags, len(locks.labels.chains))
+        return _CoarseScores(found, self.symbols.names, tags, len(locks.labels.chains))
 
     def _mask(self, start: int, end: int, locks: Locks) -> Array:
         """Which symbols the constraints leave over each span of a piece."""
@@ -125,7 +125,7 @@ class Coarse:
         return mask
 
 
-class _CoarseReading(Reading):
+class _CoarseScores(SpanScores):
     def __init__(self, found: list, symbols: list[tuple[int, ...]], tags: Array, chains: int) -> None:
         n, self._width = len(tags), chains
         tagged, whole = 1e-4 * np.exp(tags), np.full((n + 1, n + 1), 1e-12)
@@ -145,8 +145,8 @@ class _CoarseReading(Reading):
         super().__init__(np.log(tagged))
         masks = self._pair_up(parts)
         self.whole = _odds(whole)
-        self.broken = bounds_of(masks)
-        self.broken_odds = _odds(np.array([sum(self._spans[mask].values()) for mask in masks]))
+        self.discontinuous = bounds_of(masks)
+        self.discontinuous_odds = _odds(np.array([sum(self._spans[mask].values()) for mask in masks]))
 
     def _pair_up(self, parts: dict[tuple[int, int], dict[tuple[int, int], float]]) -> list[int]:
         """Join stretches of the same category. A joined span is as likely as its least likely stretch."""

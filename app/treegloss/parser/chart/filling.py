@@ -15,9 +15,9 @@ from treegloss.parser.chart.options import (
     CODE,
     FIRST,
     FUNCTION,
-    HELD,
     LABEL,
     LAST,
+    REQUIRED,
     SIZE,
     START,
     STOP,
@@ -55,7 +55,7 @@ class _Chart(NamedTuple):
     used: Array  # the numbers of items and of edges
     items: Array
     symbols: Array
-    within: Array  # the best score of each item, by the guide
+    within: Array  # the best score of each item, by the span model
     ranges: Array  # of the items of each set
     edges: Array
     weights: Array
@@ -112,7 +112,7 @@ def _fill(
                 chart.within[item], tags_end = gains[option], used[0]
                 nothing, weight = int64(-1), lexical[t, options[option, LABEL]]
                 _add_edge(chart, item, nothing, nothing, option, mix(symbol, words[t]), weight, 0.0)
-                if units[t, HELD]:
+                if units[t, REQUIRED]:
                     ranges[t, _CHILDREN] = tags_end
             else:
                 needed = floor - found.unit_outside[t]
@@ -121,7 +121,7 @@ def _fill(
                 )
         ranges[t, _STOP] = used[0]
     t = found.order[-1]
-    low = ranges[t, _CHILDREN if t < len(units) and units[t, HELD] else _PARTIAL]
+    low = ranges[t, _CHILDREN if t < len(units) and units[t, REQUIRED] else _PARTIAL]
     if not (fits and _close(chart, found, t, len(options) - 1, low, used[0], floor, options, gains, backoff)):
         used[1] = 0
     return chart.symbols[: used[0]], chart.edges[: used[1]], chart.weights[: used[1]], chart.bonds[: used[1]]
@@ -133,16 +133,16 @@ def _link(
 ) -> bool:
     """Make the partial phrases over a set, each from a sibling and a head or smaller partial phrase.
 
-    A rare head or rule uses up some of the beam, except on the guide's best tree, which must get through.
+    A rare head or rule uses up some of the beam, except on the best-scored tree, which must get through.
     """
     items, symbols, within, ranges = chart.items, chart.symbols, chart.within, chart.ranges
     sets, splits, start, beam = found.sets, found.splits, chart.used[0], found.best - floor
-    broken = int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
+    discontinuous = int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
     for split in range(sets[t, BEGIN], sets[t, END]):
         u, r = splits[split, PEELED], splits[split, REMAINDER]
         side, weave = splits[split, SIDE], splits[split, WEAVE]
-        is_held = r < len(units) and units[r, HELD] > 0
-        for rest in range(ranges[r, _CHILDREN if is_held else _PARTIAL], ranges[r, _STOP]):
+        is_required = r < len(units) and units[r, REQUIRED] > 0
+        for rest in range(ranges[r, _CHILDREN if is_required else _PARTIAL], ranges[r, _STOP]):
             is_head = rest >= ranges[r, _COMPLETE]
             head = symbols[rest] if is_head else items[rest, _HEAD]
             step = 4 * head + AT_HEAD if is_head else items[rest, _STEP]
@@ -160,13 +160,13 @@ def _link(
                     if other < own or (other == own and (own & 1 == 1) != (side == FROM_LEFT)):
                         continue
                     joined = 4 * symbols[sibling] + side
-                    symbol = partial_symbol(category, head, joined, broken)
+                    symbol = partial_symbol(category, head, joined, discontinuous)
                     rule = rule_code(symbol, weave, head, step)
                     slot = rule & (_SLOTS - 1)
                     if chart.rules[slot] != rule:
-                        p = link_rule(backoff, int64(0), category, head, joined, broken, weave, step)
+                        p = link_rule(backoff, int64(0), category, head, joined, discontinuous, weave, step)
                         chart.rules[slot], chart.rule_weights[slot] = rule, np.log(p)
-                        p *= head_rule(backoff, int64(0), category, broken, head) if is_head else 1
+                        p *= head_rule(backoff, int64(0), category, discontinuous, head) if is_head else 1
                         chart.rule_costs[slot] = _RARITY * max(-np.log(p) - _COMMON, 0)
                     cost = chart.rule_costs[slot] if slack < beam - 1e-9 else 0
                     if slack < cost:

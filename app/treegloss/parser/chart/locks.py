@@ -15,7 +15,7 @@ from treegloss.trees.constraints import Constraints
 from treegloss.trees.tree import Span
 
 UNSEEN = -14.0
-"""The log probability of a label that a constraint calls for and the guide does not know."""
+"""The log probability of a label that a constraint calls for and the span model does not know."""
 
 
 class Pattern(NamedTuple):
@@ -146,10 +146,10 @@ class Locks:
             for pattern in {pattern for _, pattern in rows}
         }
         if rows:
-            places, held = [row for row, _ in rows], [row for row, pattern in rows if pattern.required]
+            places, required = [row for row, _ in rows], [row for row, pattern in rows if pattern.required]
             fitting = [fits[pattern] for _, pattern in rows]
             scores[places] = np.where(fitting, np.maximum(scores[places], 2 * UNSEEN), -np.inf)
-            scores[held] -= np.logaddexp.reduce(scores[held], axis=1, keepdims=True)
+            scores[required] -= np.logaddexp.reduce(scores[required], axis=1, keepdims=True)
         return scores
 
     def _free_category(self, scores: Array, pattern: Pattern) -> int:

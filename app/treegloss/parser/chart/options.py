@@ -1,4 +1,4 @@
-"""From a guide's scores to the labelled spans that may enter the chart.
+"""From a span model's scores to the labelled spans that may enter the chart.
 
 A *unit* is a set of words that may be a child of some node: each word, and each proposed span. An *option*
 is one way to label a unit, with a tag or a chain of categories. Constraints act here, before any pruning.
@@ -10,35 +10,36 @@ import numpy as np
 
 from treegloss.numerics.kernels import Array, kernel, mix
 from treegloss.parser.chart.locks import Locks
-from treegloss.parser.grammar.labels import BROKEN, ROOT_CATEGORY, TAG
+from treegloss.parser.grammar.labels import DISCONTINUOUS, ROOT_CATEGORY, TAG
 from treegloss.parser.grammar.outline import stretches
 
-FIRST, LAST, SIZE, HOME, HELD, START, STOP = range(7)
-"""Columns of the units. HELD marks a required span, HOME is ``Locks.home``; START:STOP are its options."""
+FIRST, LAST, SIZE, HOME, REQUIRED, START, STOP = range(7)
+"""Columns of the units. HOME is ``Locks.home``, and START:STOP are the unit's options."""
 
 UNIT, SYMBOL, CATEGORY, LABEL, CODE, FUNCTION = range(6)
 """Columns of the options. CATEGORY is the lowest of the chain, or -1 for a tag. LABEL numbers the chain or
 the tag, and CODE is the chain as rules name it. FUNCTION is a locked one, or -1."""
 
-SPAN_ODDS, CHAIN_SCORE, IS_NODE, IS_BROKEN, TAG_SCORE = range(5)
+SPAN_ODDS, CHAIN_SCORE, IS_NODE, IS_DISCONTINUOUS, TAG_SCORE = range(5)
 """Columns of the evidence for each option."""
 
 MAX_STRETCHES = 3
-"""Of a node that a guide proposes. A required node may have any number."""
+"""Of a node that a span model proposes. A required node may have any number."""
 
 
-class Reading:
-    """What a guide says of one sentence. This base says nothing, which gives a flat tree.
+class SpanScores:
+    """The scores that a span model (the coarse PCFG or a network) gives the words and spans of a sentence.
 
     ``tags`` has log P(tag) for each word; ``whole[i, j]`` the log odds that words i to j - 1 are a node;
-    ``broken`` the bounds of spans with gaps, as start, end, start, end ... padded with 0.
+    ``discontinuous`` the bounds of discontinuous spans, as start, end, start, end ... padded with 0.
+    This base scores no span, which gives a flat tree.
     """
 
     def __init__(self, tags: Array) -> None:
         self.tags = tags
         self.whole = np.zeros((0, 0))
-        self.broken = np.zeros((0, 2 * MAX_STRETCHES), np.int64)
-        self.broken_odds = np.zeros(0)
+        self.discontinuous = np.zeros((0, 2 * MAX_STRETCHES), np.int64)
+        self.discontinuous_odds = np.zeros(0)
 
     def chains(self, bounds: Array) -> Array:
         """log P(chain | there is a node), for each row of bounds."""
@@ -55,14 +56,14 @@ class Reading:
 
 class Pruning(NamedTuple):
     spans: float = 3.5  # continuous spans a word
-    broken: float = 0.6  # spans with gaps a word
+    discontinuous: float = 0.6  # discontinuous spans a word
     floor: float = -5.5  # the least log odds of a labelled span
     labels: int = 4  # chains a span, and tags a word
     spread: float = 5.0  # how far their log probability may be from that of the best
-    bonus: float = 1.5  # for each node, while searching by the guide alone
-    beam: float = 6.0  # how far the best tree through an edge may be from the best of all, by the guide
+    bonus: float = 1.5  # for each node, while searching by the span model alone
+    beam: float = 6.0  # how far the best tree through an edge may be from the best of all, by the span model
     edges: int = 2500  # a word, past which the beam narrows
-    lead: float = 1.0  # 0 for a guide that prunes and does not weigh
+    lead: float = 1.0  # 0 for a span model that prunes and does not weigh
     posterior: float = 1e-4  # of an edge under the back-off grammar, to be tried with fragments
 
 
@@ -71,9 +72,9 @@ class Options(NamedTuple):
     bits: Array  # of the units, 64 words a column
     units: Array
     table: Array  # the last option is the root
-    gains: Array  # the guide's worth of each option, for pruning
+    gains: Array  # the span model's worth of each option, for pruning
     evidence: Array
-    odds: Array  # the guide's, that each unit is a node
+    odds: Array  # the span model's, that each unit is a node
 
 
 def mask_of(bounds: list[int]) -> int:
@@ -89,29 +90,31 @@ def bounds_of(masks: list[int]) -> Array:
     return np.array([row + [0] * (width - len(row)) for row in rows], np.int64).reshape(-1, width)
 
 
-def choose(reading: Reading, locks: Locks, pruning: Pruning) -> Options:
+def choose(span_scores: SpanScores, locks: Locks, pruning: Pruning) -> Options:
     n = len(locks.content)
-    bounds, odds = _ranked(reading.whole, reading.broken, reading.broken_odds, n, pruning.floor)
-    quota = np.array([pruning.spans * n, pruning.broken * n])
-    home, held = np.full(len(bounds), n), np.zeros(len(bounds), np.int64)
+    bounds, odds = _ranked(
+        span_scores.whole, span_scores.discontinuous, span_scores.discontinuous_odds, n, pruning.floor
+    )
+    quota = np.array([pruning.spans * n, pruning.discontinuous * n])
+    home, required = np.full(len(bounds), n), np.zeros(len(bounds), np.int64)
     if locks.patterns:
         masks, odds = _admitted(bounds, odds, quota, locks)
         bounds, home = bounds_of(masks), np.array([locks.home(mask) for mask in masks])
-        held = np.array([int(mask in locks.required) for mask in masks])
+        required = np.array([int(mask in locks.required) for mask in masks])
         quota = np.full(2, np.inf)
     rows = _smallest_first(bounds, quota, n)
     bounds = bounds[rows]
-    chains = reading.chains(bounds).astype(np.float64)
+    chains = span_scores.chains(bounds).astype(np.float64)
     if locks.patterns:
         chains = locks.restrict_chains(chains, [masks[row] for row in rows])
-    tags = locks.restrict_tags(reading.tags, locks.content)
+    tags = locks.restrict_tags(span_scores.tags, locks.content)
     bits, units, table, gains, evidence = _label(
-        bounds, odds[rows], home[rows], held[rows], tags, chains, locks.labels.chain_table(),
+        bounds, odds[rows], home[rows], required[rows], tags, chains, locks.labels.chain_table(),
         pruning.floor, pruning.labels, pruning.spread, pruning.bonus,
     )  # fmt: skip
     for word, function in locks.word_functions():
         table[(table[:, UNIT] == word) & (table[:, CATEGORY] < 0), FUNCTION] = function
-    for unit in np.flatnonzero(units[:, HELD]):
+    for unit in np.flatnonzero(units[:, REQUIRED]):
         table[(table[:, UNIT] == unit) & (table[:, CATEGORY] >= 0), FUNCTION] = locks.function(
             masks[rows[unit]]
         )
@@ -123,19 +126,21 @@ def _admitted(bounds: Array, odds: Array, quota: Array, locks: Locks) -> tuple[l
     n, left = len(locks.content), quota.tolist()
     chosen = {1 << i: odds[i] if locks.admits(1 << i) else -np.inf for i in range(n)}
     for row, value in zip(bounds[n:].tolist(), odds[n:].tolist(), strict=True):
-        broken = row[2] > 0
-        if left[broken] > 0 and (mask := mask_of(row)) not in locks.required and locks.admits(mask):
+        discontinuous = row[2] > 0
+        if left[discontinuous] > 0 and (mask := mask_of(row)) not in locks.required and locks.admits(mask):
             chosen[mask] = value
-            left[broken] -= 1
+            left[discontinuous] -= 1
     chosen |= dict.fromkeys(locks.required, 0.0)
     return list(chosen), np.array(list(chosen.values()))
 
 
 @kernel
-def _ranked(whole: Array, broken: Array, broken_odds: Array, n: int, floor: float) -> tuple[Array, Array]:
+def _ranked(
+    whole: Array, discontinuous: Array, discontinuous_odds: Array, n: int, floor: float
+) -> tuple[Array, Array]:
     """The bounds and odds of the words in order, and then of the spans above the floor, best first."""
-    room = n + len(broken) + len(whole) ** 2 // 2
-    bounds, odds = np.zeros((room, broken.shape[1]), np.int64), np.full(room, -np.inf)
+    room = n + len(discontinuous) + len(whole) ** 2 // 2
+    bounds, odds = np.zeros((room, discontinuous.shape[1]), np.int64), np.full(room, -np.inf)
     count = n
     for i in range(n):
         bounds[i, 0], bounds[i, 1] = i, i + 1
@@ -145,11 +150,11 @@ def _ranked(whole: Array, broken: Array, broken_odds: Array, n: int, floor: floa
             elif whole[i, j] > floor:
                 bounds[count, 0], bounds[count, 1], odds[count] = i, j, whole[i, j]
                 count += 1
-    for row in range(len(broken)):
-        if broken_odds[row] > floor:
-            for column in range(broken.shape[1]):
-                bounds[count, column] = broken[row, column]
-            odds[count] = broken_odds[row]
+    for row in range(len(discontinuous)):
+        if discontinuous_odds[row] > floor:
+            for column in range(discontinuous.shape[1]):
+                bounds[count, column] = discontinuous[row, column]
+            odds[count] = discontinuous_odds[row]
             count += 1
     keys = -odds[:count]
     for i in range(n):
@@ -160,13 +165,13 @@ def _ranked(whole: Array, broken: Array, broken_odds: Array, n: int, floor: floa
 
 @kernel
 def _smallest_first(bounds: Array, quota: Array, n: int) -> Array:
-    """The rows that fit the quotas of whole and of broken spans, by size."""
+    """The rows that fit the quotas of whole and of discontinuous spans, by size."""
     keys, rows, count = np.empty(len(bounds)), np.empty(len(bounds), np.int64), 0
     taken = np.zeros(2)
     for row in range(len(bounds)):
-        broken = int(bounds[row, 2] > 0)
-        if row < n or taken[broken] < quota[broken]:
-            taken[broken] += row >= n
+        discontinuous = int(bounds[row, 2] > 0)
+        if row < n or taken[discontinuous] < quota[discontinuous]:
+            taken[discontinuous] += row >= n
             keys[count], rows[count] = row / len(bounds), row
             for column in range(0, bounds.shape[1], 2):
                 keys[count] += bounds[row, column + 1] - bounds[row, column]
@@ -176,7 +181,7 @@ def _smallest_first(bounds: Array, quota: Array, n: int) -> Array:
 
 @kernel
 def _label(
-    bounds: Array, odds: Array, home: Array, held: Array, tags: Array, chains: Array, chain_table: Array,
+    bounds: Array, odds: Array, home: Array, required: Array, tags: Array, chains: Array, chain_table: Array,
     floor: float, most: int, spread: float, bonus: float,
 ) -> tuple[Array, Array, Array, Array, Array]:  # fmt: skip
     n, size = len(tags), len(bounds)
@@ -190,13 +195,13 @@ def _label(
                 bits[u, word >> 6] |= 1 << (word & 63)
                 units[u, LAST] = word
                 units[u, SIZE] += 1
-        units[u, FIRST], units[u, HOME], units[u, HELD], units[u, START] = (
+        units[u, FIRST], units[u, HOME], units[u, REQUIRED], units[u, START] = (
             bounds[u, 0],
             home[u],
-            held[u],
+            required[u],
             count,
         )
-        broken = bounds[u, 2] > 0
+        discontinuous = bounds[u, 2] > 0
         for is_node in range(0 if u < n else 1, 2):
             scores = chains[u].copy() if is_node else tags[u].copy()
             peak = -np.inf
@@ -206,7 +211,7 @@ def _label(
                 peak = max(peak, score)
                 if score == -np.inf or score < peak - spread:
                     break
-                if is_node and not held[u] and odds[u] + score < floor:
+                if is_node and not required[u] and odds[u] + score < floor:
                     break
                 table[count, UNIT], table[count, LABEL] = u, label
                 if is_node:
@@ -217,12 +222,12 @@ def _label(
                             if table[count, CATEGORY] < 0:
                                 table[count, CATEGORY] = chain_table[label, level]
                     table[count, SYMBOL], table[count, CODE] = (
-                        4 * chain_table[label, 0] + BROKEN * broken,
+                        4 * chain_table[label, 0] + DISCONTINUOUS * discontinuous,
                         code,
                     )
                     gains[count] = odds[u] + score + bonus
                     evidence[count, SPAN_ODDS], evidence[count, CHAIN_SCORE] = odds[u], score
-                    evidence[count, IS_NODE], evidence[count, IS_BROKEN] = 1, broken
+                    evidence[count, IS_NODE], evidence[count, IS_DISCONTINUOUS] = 1, discontinuous
                 else:
                     table[count, SYMBOL] = 4 * label + TAG
                     gains[count], evidence[count, TAG_SCORE] = score - peak, score

@@ -1,4 +1,4 @@
-"""The sets of words that the chart will visit, found from the guide's scores alone.
+"""The sets of words that the chart will visit, found from the span scores alone.
 
 Head-outward binarisation takes a phrase apart by peeling off the unit that has its first or its last word.
 That reaches any set of words, with or without gaps, and never crosses a required span. A first pass finds
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.numerics.kernels import Array, claim, helper, int64, kernel, mix, new_table
-from treegloss.parser.chart.options import CATEGORY, FIRST, HELD, HOME, LAST, SIZE, START, STOP
+from treegloss.parser.chart.options import CATEGORY, FIRST, HOME, LAST, REQUIRED, SIZE, START, STOP
 from treegloss.parser.grammar.rules import FROM_LEFT, FROM_RIGHT, interleaving
 
 KEY, NEXT, BEGIN, END = 3, 4, 5, 6
@@ -44,7 +44,7 @@ def skeleton(
     heads, links = np.full((2, n), -1, np.int64), np.full((2, count), -1, np.int64)
     for u in range(count - 1, -1, -1):
         for option in range(units[u, START], units[u, STOP]):
-            if options[option, CATEGORY] >= 0 or not units[u, HELD]:
+            if options[option, CATEGORY] >= 0 or not units[u, REQUIRED]:
                 worth[u] = max(worth[u], gains[option])
         if worth[u] > -np.inf:
             for end in range(2):
@@ -102,7 +102,7 @@ def skeleton(
             if t < count:
                 for x in range(width):
                     unit_outside[t] = max(unit_outside[t], outside[t, x])
-                    if units[t, HELD]:
+                    if units[t, REQUIRED]:
                         outside[t, x] = -np.inf
                 for option in range(units[t, START], units[t, STOP]):
                     if options[option, CATEGORY] >= 0:
@@ -169,7 +169,7 @@ def _solve(
 def _as_remainder(t: int, several: Array, worth: Array, units: Array) -> float:
     if t >= len(units):
         return several[t]
-    return worth[t] if units[t, HELD] else max(worth[t], several[t])
+    return worth[t] if units[t, REQUIRED] else max(worth[t], several[t])
 
 
 @helper

@@ -74,7 +74,7 @@ class FunctionTagger:
     def decode(self, rows: Contexts, prior: Array | None, share: float) -> tuple[Array, Array]:
         """The function of each row, and the scores that it had when it was chosen.
 
-        A guide's log probabilities are added as ``prior``; ours count for ``share``.
+        A network's log probabilities are added as ``prior``; ours count for ``share``.
         """
         scores = np.zeros((len(rows.given), self.weights.shape[1]), np.float32)
         if prior is not None:

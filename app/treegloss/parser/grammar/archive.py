@@ -11,7 +11,7 @@ from treegloss.numerics.kernels import Array
 from treegloss.trees.tree import Gap, Node, SecondaryEdge, Token, Tree
 
 
-class Entry(NamedTuple):
+class StoredTree(NamedTuple):
     sentence: int  # a hash of the words
     start: int  # where its text begins and ends
     end: int
@@ -23,7 +23,7 @@ class Archive:
     def __init__(self, arrays: Mapping[str, Array] | None = None) -> None:
         self._stored = arrays["text"] if arrays else np.zeros(0, np.uint8)
         self._added = bytearray()
-        self.entries = {key: Entry(*row) for key, *row in (arrays["entries"].tolist() if arrays else ())}
+        self.entries = {key: StoredTree(*row) for key, *row in (arrays["entries"].tolist() if arrays else ())}
         self._keys: dict[int, list[int]] = {}
         for key, entry in self.entries.items():
             self._keys.setdefault(entry.sentence, []).append(key)
@@ -41,10 +41,12 @@ class Archive:
     def add(self, key: int, tree: Tree, row: int, rules: int) -> None:
         start = len(self._stored) + len(self._added)
         self._added += json.dumps(tree[:4], separators=(",", ":")).encode()
-        self.entries[key] = Entry(_hash(tree.words), start, len(self._stored) + len(self._added), row, rules)
+        self.entries[key] = StoredTree(
+            _hash(tree.words), start, len(self._stored) + len(self._added), row, rules
+        )
         self._keys.setdefault(self.entries[key].sentence, []).append(key)
 
-    def remove(self, key: int) -> Entry:
+    def remove(self, key: int) -> StoredTree:
         entry = self.entries.pop(key)
         self._keys[entry.sentence].remove(key)
         return entry

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from treegloss.numerics.kernels import Array, typed_helper
-from treegloss.parser.grammar.labels import BROKEN, ROOT_CATEGORY, Labels
+from treegloss.parser.grammar.labels import DISCONTINUOUS, ROOT_CATEGORY, Labels
 from treegloss.trees.heads import HeadRule, HeadRules
 from treegloss.trees.tree import ROOT, Tree
 
@@ -74,9 +74,9 @@ def rank_table(rules: HeadRules, labels: Labels) -> Array:
 def head_rank(ranks: Array, category: int, symbol: int) -> int:
     """The child of lowest rank is the head; among equals, the last if the rank is odd, else the first.
 
-    A broken child heads only where all are broken, so that siblings can be peeled off from both ends.
+    A discontinuous child heads only where all are, so that siblings can be peeled off from both ends.
     """
-    if category == ROOT_CATEGORY or symbol & BROKEN:
+    if category == ROOT_CATEGORY or symbol & DISCONTINUOUS:
         return UNRANKED + 1
     if category >= ranks.shape[0] or symbol // 2 >= ranks.shape[1]:
         return UNRANKED

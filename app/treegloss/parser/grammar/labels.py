@@ -16,7 +16,7 @@ ROOT_CATEGORY = 0
 """The implicit root. It has no name, so an inner node may be called anything."""
 
 # A symbol is 4 * number + kind. The number is that of a tag or of a category.
-BROKEN = 1  # a phrase with a gap in it
+DISCONTINUOUS = 1  # a phrase whose words are interrupted
 TAG = 2
 
 

@@ -1,4 +1,4 @@
-"""A tree as the parser holds it: two arrays, without punctuation and gaps.
+"""A tree as the parser holds it: two arrays, without punctuation and empty elements.
 
 For n words, elements 0 to n - 1 are the words, element n is the root, and the nodes follow, every
 parent before its children. ``labels`` has the number of each element's tag or category, and
@@ -12,7 +12,7 @@ import numpy as np
 
 from treegloss.numerics.kernels import Array, kernel
 from treegloss.parser.grammar.heads import head_rank
-from treegloss.parser.grammar.labels import BROKEN, ROOT_CATEGORY, TAG, Labels
+from treegloss.parser.grammar.labels import DISCONTINUOUS, ROOT_CATEGORY, TAG, Labels
 from treegloss.parser.grammar.words import describe
 from treegloss.trees.tree import ROOT, Tree
 
@@ -33,7 +33,7 @@ class Outline(NamedTuple):
     parents: Array
     functions: Array
     chains: Array  # the number of the chain that an element is the top of, or -1
-    elements: dict[int, int]  # by node id; a node over punctuation or gaps alone has none
+    elements: dict[int, int]  # by node id; a node over no word has none
     constituents: list[Constituent]  # parents before their children
 
 
@@ -107,8 +107,8 @@ def survey(labels: Array, parents: Array, n: int, ranks: Array) -> Array:
         info[word, SYMBOL] = 4 * labels[word] + TAG
         info[word, HEAD_WORD] = word
     for element in range(len(labels) - 1, n - 1, -1):
-        broken = info[element, LAST] - info[element, FIRST] >= info[element, SIZE]
-        info[element, SYMBOL] = 4 * labels[element] + BROKEN * broken
+        discontinuous = info[element, LAST] - info[element, FIRST] >= info[element, SIZE]
+        info[element, SYMBOL] = 4 * labels[element] + DISCONTINUOUS * discontinuous
         child, best = info[element, CHILD], 1 << 30
         while child >= 0:
             rank = head_rank(ranks, labels[element], info[child, SYMBOL])

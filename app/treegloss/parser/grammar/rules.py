@@ -26,8 +26,8 @@ _UNSEEN = 0.01
 
 
 @typed_helper("int64(int64, int64, int64, int64)")
-def partial_symbol(category: int, head: int, step: int, broken: int) -> int:
-    return mix(mix(category, head), 2 * step + broken)
+def partial_symbol(category: int, head: int, step: int, discontinuous: int) -> int:
+    return mix(mix(category, head), 2 * step + discontinuous)
 
 
 @typed_helper("int64(int64, int64, int64, int64)")
@@ -50,10 +50,10 @@ def _step(table: Array, change: int, category: int, head: int, previous: int, st
 
 
 @helper
-def head_rule(table: Array, change: int, category: int, broken: int, head: int) -> float:
+def head_rule(table: Array, change: int, category: int, discontinuous: int, head: int) -> float:
     """P(head | category), a factor of the top rule."""
     p = witten_bell(table, change, mix(7, 0), head, _UNSEEN)
-    return witten_bell(table, change, mix(mix(8, broken), category), head, p)
+    return witten_bell(table, change, mix(mix(8, discontinuous), category), head, p)
 
 
 @helper
@@ -68,10 +68,17 @@ def top_rule(
 
 @helper
 def link_rule(
-    table: Array, change: int, category: int, head: int, previous: int, broken: int, weave: int, step: int
+    table: Array,
+    change: int,
+    category: int,
+    head: int,
+    previous: int,
+    discontinuous: int,
+    weave: int,
+    step: int,
 ) -> float:
     """The probability of a link rule; given a change, it is counted instead."""
-    p = witten_bell(table, change, mix(mix(9, broken), previous & 7), weave, _UNSEEN)
+    p = witten_bell(table, change, mix(mix(9, discontinuous), previous & 7), weave, _UNSEEN)
     return p * _step(table, change, category, head, previous, step)
 
 
@@ -132,10 +139,10 @@ def binarise(
             side = FROM_LEFT if info[child, FIRST] < info[head, FIRST] else FROM_RIGHT
             first, last = min(first, info[child, FIRST]), max(last, info[child, LAST])
             words_covered += info[child, SIZE]
-            broken, joined = int64(last - first >= words_covered), 4 * info[child, SYMBOL] + side
+            discontinuous, joined = int64(last - first >= words_covered), 4 * info[child, SYMBOL] + side
             weave = interleaving(bits, child, size, first, last)
-            link_rule(table, change, category, head_symbol, joined, broken, weave, step)
-            symbol = partial_symbol(category, head_symbol, joined, broken)
+            link_rule(table, change, category, head_symbol, joined, discontinuous, weave, step)
+            symbol = partial_symbol(category, head_symbol, joined, discontinuous)
             rows[count, RULE], rows[count, PARENT_SYMBOL] = (
                 rule_code(symbol, weave, head_symbol, step),
                 symbol,

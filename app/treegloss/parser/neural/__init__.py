@@ -1,1 +1,1 @@
-"""The guide: small neural networks that propose and weigh tags, spans and functions for the chart."""
+"""The parser's neural network, which proposes and weighs tags, spans and functions for the chart."""

@@ -1,4 +1,4 @@
-"""A guide: a few networks, the vocabulary that they share, and the lessons that they rehearse."""
+"""The parser's network: an ensemble, the vocabulary that its members share, and what they rehearse."""
 
 import json
 from collections import Counter
@@ -14,11 +14,11 @@ from treegloss.parser.grammar.outline import Outline
 from treegloss.parser.grammar.words import FEATURES
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural import training
-from treegloss.parser.neural.examples import SOURCE, Batch, Lesson, batch
+from treegloss.parser.neural.examples import SOURCE, Batch, TrainingExample, batch
 from treegloss.parser.neural.member import Member
 from treegloss.parser.neural.network import Sizes
 from treegloss.parser.neural.rehearsal import Rehearsal
-from treegloss.parser.neural.span_scores import GuideReading, Temperatures
+from treegloss.parser.neural.span_scores import NetworkScores, Temperatures
 from treegloss.trees.tree import Tree
 
 MEMBERS = 2
@@ -28,13 +28,13 @@ _NEW_LABEL_STEPS = 3
 _DEEP = 30_000  # tokens, from which a second layer pays
 
 
-class Example(NamedTuple):
+class TrainingTree(NamedTuple):
     tree: Tree
     outline: Outline
-    encoding: Array  # a row for each token; it has no columns for the built-in guide
+    encoding: Array  # a row for each token; it has no columns for the built-in network
 
 
-class Guide:
+class Ensemble:
     def __init__(self, grammar: Grammar, arrays: Mapping[str, Array]) -> None:
         self.grammar = grammar
         self.index, self.counts, self.scaling = arrays["index"], arrays["counts"], arrays["scaling"]
@@ -68,49 +68,49 @@ class Guide:
     def train(
         cls,
         grammar: Grammar,
-        examples: Mapping[int, Example],
+        trees: Mapping[int, TrainingTree],
         held_out: Collection[int],
-        fit: Callable[["Guide"], None],
+        fit: Callable[["Ensemble"], None],
         progress: Callable[[float], None],
         effort: float = 1,
-    ) -> "Guide":
+    ) -> "Ensemble":
         """Train without the held-out keys, let ``fit`` set the weights that need them, then learn them."""
-        dense = np.concatenate([example.encoding for example in examples.values()])
+        dense = np.concatenate([given.encoding for given in trees.values()])
         sample = dense[:: 1 + len(dense) // 20_000].astype(np.float32)
-        fine = Counter(pair for example in examples.values() for pair in _tags_and_morphs(example))
+        fine = Counter(pair for given in trees.values() for pair in _tags_and_morphs(given))
         arrays = {"index": new_table(0), "counts": np.zeros(0, np.int64)}
         labels = grammar.labels
         arrays["trained"] = np.array([len(labels.tags), len(labels.chains), len(labels.functions)])
         arrays |= {"mixing": np.array(Mixing()), "temperatures": np.array(Temperatures())}
         arrays["scaling"] = np.stack([sample.mean(axis=0), 1 / (sample.std(axis=0) + 1e-3)])
         self = cls(grammar, arrays | _fine_tag_array([pair for pair, _ in fine.most_common(_FINE_TAGS)]))
-        lessons, source = {}, 0
-        for key, example in examples.items():
-            lessons[key] = self._lesson(example)
-            lessons[key].tokens[:, SOURCE] += source
-            source += len(example.encoding)
+        examples, source = {}, 0
+        for key, given in trees.items():
+            examples[key] = self._example(given)
+            examples[key].tokens[:, SOURCE] += source
+            source += len(given.encoding)
         random = np.random.default_rng(0)
         self.members = [Member.fresh(self._sizes(), self.index[-1, 1], random) for _ in range(MEMBERS)]
 
-        def step(member: Member, lesson_batch: Batch, pace: float, random: np.random.Generator) -> None:
-            inputs = self._scaled(dense[lesson_batch.tokens[:, SOURCE]])
-            member.train(lesson_batch, inputs, self.counts, pace, random)
+        def step(member: Member, group: Batch, pace: float, random: np.random.Generator) -> None:
+            inputs = self._scaled(dense[group.tokens[:, SOURCE]])
+            member.train(group, inputs, self.counts, pace, random)
 
         work = int(effort * training.workload(len(dense)))
-        first = [lesson for key, lesson in lessons.items() if key not in held_out]
+        first = [example for key, example in examples.items() if key not in held_out]
         training.train(
             self.members, first, work * 5 // 6, 1, grammar.ranks, step, lambda done: progress(0.8 * done)
         )
         fit(self)
-        then = first + 2 * [lessons[key] for key in held_out]
+        then = first + 2 * [examples[key] for key in held_out]
         training.train(
             self.members, then, work // 6, 0.5, grammar.ranks, step, lambda done: progress(0.84 + done / 6.25)
         )
         for member in self.members:
             member.grow(self._sizes(), len(self.counts))
-        keys = list(examples)
+        keys = list(trees)
         for number in np.sort(random.permutation(len(keys))[: Rehearsal.SIZE]).tolist():
-            self.rehearsal.add(keys[number], lessons[keys[number]], examples[keys[number]].encoding, random)
+            self.rehearsal.add(keys[number], examples[keys[number]], trees[keys[number]].encoding, random)
         return self
 
     def _sizes(self) -> Sizes:
@@ -124,43 +124,45 @@ class Guide:
     def _scaled(self, encoding: Array) -> Array:
         return (encoding.astype(np.float32) - self.scaling[0]) * self.scaling[1]
 
-    def _lesson(self, example: Example) -> Lesson:
+    def _example(self, given: TrainingTree) -> TrainingExample:
         """Also enters and counts its features."""
-        shape = example.outline
+        shape = given.outline
         self.index = with_room(self.index, shape.words.size)
         rows = _rows(self.index, shape.words, True)
         if self.index[-1, 1] > len(self.counts):
             self.counts = np.pad(self.counts, (0, shape.words.size + _SPARE_ROWS))
         np.add.at(self.counts, rows, 1)
-        fine = [self.fine_tags.get(pair, 0) for pair in _tags_and_morphs(example)]
+        fine = [self.fine_tags.get(pair, 0) for pair in _tags_and_morphs(given)]
         is_word = np.zeros(len(rows), np.int64)
         is_word[shape.content] = 1
         tokens = np.column_stack([rows, shape.tags, fine, is_word, np.arange(len(rows))])
-        return Lesson(tokens, np.column_stack([shape.labels, shape.parents, shape.functions, shape.chains]))
+        return TrainingExample(
+            tokens, np.column_stack([shape.labels, shape.parents, shape.functions, shape.chains])
+        )
 
-    def learn(self, key: int, example: Example) -> None:
+    def learn(self, key: int, given: TrainingTree) -> None:
         """One step on the new tree, with a few earlier ones so that they are not forgotten."""
-        random, lesson = np.random.default_rng(abs(key)), self._lesson(example)
-        shape = example.outline
+        random, example = np.random.default_rng(abs(key)), self._example(given)
+        shape = given.outline
         has_new_label = ([shape.tags.max(), shape.chains.max(), shape.functions.max()] >= self.trained).any()
         for member in self.members * (_NEW_LABEL_STEPS if has_new_label else 1):
             member.grow(self._sizes(), len(self.counts))
-            lessons, dense = self.rehearsal.with_others(lesson, example.encoding, random)
-            lesson_batch = batch(lessons, self.grammar.ranks)
-            inputs = self._scaled(dense[lesson_batch.tokens[:, SOURCE]])
+            examples, dense = self.rehearsal.with_others(example, given.encoding, random)
+            group = batch(examples, self.grammar.ranks)
+            inputs = self._scaled(dense[group.tokens[:, SOURCE]])
             with one_thread():
-                member.adapt(lesson_batch, inputs, self.counts, random)
-        self.rehearsal.add(key, lesson, example.encoding, random)
+                member.adapt(group, inputs, self.counts, random)
+        self.rehearsal.add(key, example, given.encoding, random)
 
-    def read(self, words: Array, content: Array, encoding: Array) -> GuideReading:
+    def score(self, words: Array, content: Array, encoding: Array) -> NetworkScores:
         rows = _rows(self.index, words, False)
-        return GuideReading(
+        return NetworkScores(
             self.members, rows, self._scaled(encoding), content, self.morphologies, self.temperatures
         )
 
 
-def _tags_and_morphs(example: Example) -> list[tuple[int, str]]:
-    return [(tag, t.morph) for tag, t in zip(example.outline.tags.tolist(), example.tree.tokens, strict=True)]
+def _tags_and_morphs(given: TrainingTree) -> list[tuple[int, str]]:
+    return [(tag, t.morph) for tag, t in zip(given.outline.tags.tolist(), given.tree.tokens, strict=True)]
 
 
 def _fine_tag_array(pairs: list[tuple[int, str]]) -> dict[str, Array]:

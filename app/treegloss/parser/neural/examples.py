@@ -28,7 +28,7 @@ ROLES = 128
 """Classes into which the roles of words are hashed. Predicting them only helps the network to learn."""
 
 
-class Lesson(NamedTuple):
+class TrainingExample(NamedTuple):
     tokens: Array
     elements: Array
 
@@ -49,10 +49,10 @@ class Batch(NamedTuple):
     governors: Array  # the word that each depends on, or itself
 
 
-def batch(lessons: Sequence[Lesson], ranks: Array) -> Batch:
-    lessons = sorted(lessons, key=lambda lesson: -len(lesson.tokens))
-    tokens, elements = (np.concatenate(parts) for parts in zip(*lessons, strict=True))
-    starts, element_starts = np.cumsum([(0, 0), *((len(a), len(b)) for a, b in lessons)], axis=0).T.copy()
+def batch(examples: Sequence[TrainingExample], ranks: Array) -> Batch:
+    examples = sorted(examples, key=lambda example: -len(example.tokens))
+    tokens, elements = (np.concatenate(parts) for parts in zip(*examples, strict=True))
+    starts, element_starts = np.cumsum([(0, 0), *((len(a), len(b)) for a, b in examples)], axis=0).T.copy()
     words = np.flatnonzero(tokens[:, IS_WORD])
     word_starts = np.asarray(words.searchsorted(starts))
     return Batch(tokens, starts, words, word_starts, *_targets(elements, element_starts, word_starts, ranks))
@@ -107,26 +107,28 @@ class Exchange:
     See Shi, Livescu and Gimpel 2021. A kind is a label, a function and the category above.
     """
 
-    def __init__(self, lessons: Sequence[Lesson], ranks: Array) -> None:
-        self._lessons, self._ranks = lessons, ranks
-        sites = [_sites(*lesson, ranks) for lesson in lessons]
-        owners = np.repeat(np.arange(len(lessons)), [len(rows) for rows in sites])
+    def __init__(self, examples: Sequence[TrainingExample], ranks: Array) -> None:
+        self._lessons, self._ranks = examples, ranks
+        sites = [_sites(*example, ranks) for example in examples]
+        owners = np.repeat(np.arange(len(examples)), [len(rows) for rows in sites])
         table = np.column_stack([np.concatenate(sites), owners])
         self._sites = table[np.argsort(table[:, 0], kind="stable")]
         self._kinds = self._sites[:, 0].copy()
 
-    def vary(self, lesson: Lesson, random: np.random.Generator) -> Lesson:
-        sites = _sites(*lesson, self._ranks)
+    def vary(self, example: TrainingExample, random: np.random.Generator) -> TrainingExample:
+        sites = _sites(*example, self._ranks)
         if not len(sites):
-            return lesson
+            return example
         where, which = random.random(2)
         site = sites[int(where * len(sites))]
         low, high = self._kinds.searchsorted((site[0], site[0] + 1))
         if low == high:
-            return lesson
+            return example
         other = self._sites[low + int(which * (high - low))]
         donor = self._lessons[other[-1]]
-        return Lesson(*_substitute(lesson.tokens, lesson.elements, site, donor.tokens, donor.elements, other))
+        return TrainingExample(
+            *_substitute(example.tokens, example.elements, site, donor.tokens, donor.elements, other)
+        )
 
 
 @kernel

@@ -83,7 +83,7 @@ class Layout(NamedTuple):
     pairs: Array  # of posts, for every span
 
     @classmethod
-    def of(cls, starts: Array, words: Array, word_starts: Array) -> "Layout":
+    def for_sentences(cls, starts: Array, words: Array, word_starts: Array) -> "Layout":
         fences, beside = _fences(starts, words)
         return cls(starts, words, fences, beside, span_pairs(fences, word_starts))
 

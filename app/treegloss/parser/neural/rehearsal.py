@@ -1,15 +1,15 @@
-"""The earlier lessons that a guide goes over again whenever it learns a new one."""
+"""The earlier training examples that a network goes over again whenever it learns a new one."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from treegloss.numerics.kernels import Array
-from treegloss.parser.neural.examples import SOURCE, Lesson
+from treegloss.parser.neural.examples import SOURCE, TrainingExample
 
 _PARTS = "tokens", "elements", "encodings"
 _RECENT = 40
-_TOKENS = 40  # rehearsed with each new lesson
+_TOKENS = 40  # rehearsed with each new example
 
 
 class Rehearsal:
@@ -30,27 +30,27 @@ class Rehearsal:
         columns = zip(*self._kept.values(), strict=True)
         return {"sizes": sizes} | {name: np.concatenate(c) for name, c in zip(_PARTS, columns, strict=True)}
 
-    def add(self, key: int, lesson: Lesson, encoding: Array, random: np.random.Generator) -> None:
+    def add(self, key: int, example: TrainingExample, encoding: Array, random: np.random.Generator) -> None:
         if len(self._kept) >= self.SIZE:
             del self._kept[list(self._kept)[random.integers(self.SIZE - _RECENT)]]
-        self._kept[key] = *lesson, encoding
+        self._kept[key] = *example, encoding
 
     def remove(self, key: int) -> None:
         self._kept.pop(key, None)
 
     def with_others(
-        self, lesson: Lesson, encoding: Array, random: np.random.Generator
-    ) -> tuple[list[Lesson], Array]:
-        """A lesson, repeated if it is short, with some recent and some old ones; and their dense inputs."""
+        self, example: TrainingExample, encoding: Array, random: np.random.Generator
+    ) -> tuple[list[TrainingExample], Array]:
+        """An example, repeated if it is short, with some recent and some old ones; and their dense inputs."""
         kept, size = list(self._kept.values()), 0
-        chosen: list[tuple[Array, ...]] = [(*lesson, encoding)] * min(1 + 16 // len(encoding), 4)
+        chosen: list[tuple[Array, ...]] = [(*example, encoding)] * min(1 + 16 // len(encoding), 4)
         while kept and size < _TOKENS:
             pool = kept[-_RECENT:] if random.random() < 1 / 3 else kept
             chosen.append(pool[random.integers(len(pool))])
             size += len(chosen[-1][0])
-        lessons, source = [], 0
+        examples, source = [], 0
         for tokens, elements, _ in chosen:
-            lessons.append(Lesson(tokens.copy(), elements))
-            lessons[-1].tokens[:, SOURCE] = range(source, source + len(tokens))
+            examples.append(TrainingExample(tokens.copy(), elements))
+            examples[-1].tokens[:, SOURCE] = range(source, source + len(tokens))
             source += len(tokens)
-        return lessons, np.concatenate([parts[2] for parts in chosen])
+        return examples, np.concatenate([parts[2] for parts in chosen])

@@ -1,4 +1,4 @@
-"""What the networks of a guide say of one sentence. Their scores are averaged."""
+"""The span scores of a network: the mean of those of its members."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.numerics.kernels import Array, one_thread
-from treegloss.parser.chart.options import Reading
+from treegloss.parser.chart.options import SpanScores
 from treegloss.parser.neural import network
 from treegloss.parser.neural.layers import rows_sum
 from treegloss.parser.neural.member import Member
 from treegloss.parser.neural.network import Layout, States, Weights
-from treegloss.parser.neural.spans import WHOLE, as_charts, best_broken
+from treegloss.parser.neural.spans import WHOLE, as_charts, best_discontinuous
 
 Morphologies = Mapping[int, Mapping[str, int]]
 """For each tag, the output of the networks that stands for each of its morphologies."""
@@ -24,13 +24,13 @@ class Temperatures(NamedTuple):
 
     whole: float = 1.0
     whole_offset: float = 0.0
-    broken: float = 1.0
-    broken_offset: float = 0.0
+    discontinuous: float = 1.0
+    discontinuous_offset: float = 0.0
     tags: float = 1.0
     chains: float = 1.0
 
 
-_BROKEN_FLOOR = -14.0
+_DISCONTINUOUS_FLOOR = -14.0
 _LEXICON_VOTE = 1.5  # added to the score of the morphology that the lexicon would choose
 
 
@@ -45,7 +45,7 @@ def _average(scores: Iterable[Array]) -> Array:
     return sum(others, first) / np.float32(1 + len(others))
 
 
-class GuideReading(Reading):
+class NetworkScores(SpanScores):
     def __init__(
         self,
         members: Sequence[Member],
@@ -57,7 +57,7 @@ class GuideReading(Reading):
     ) -> None:
         n, self._morphologies, self._temperatures = len(content), morphologies, temperatures
         self._word_starts = np.array([0, n])
-        self._layout = layout = Layout.of(np.array([0, len(rows)]), content, self._word_starts)
+        self._layout = layout = Layout.for_sentences(np.array([0, len(rows)]), content, self._word_starts)
         with one_thread():
             self._parts = [
                 (m.weights, network.encode(m.weights, rows_sum(m.embeddings, rows), dense, layout))
@@ -70,8 +70,8 @@ class GuideReading(Reading):
             self._mean(lambda weights, states: network.span_scores(weights, states, layout)), n
         )
         self.whole = temperatures.whole * charts[WHOLE] + temperatures.whole_offset
-        self.broken, scores = best_broken(charts, _BROKEN_FLOOR, 2 * n)
-        self.broken_odds = temperatures.broken * scores + temperatures.broken_offset
+        self.discontinuous, scores = best_discontinuous(charts, _DISCONTINUOUS_FLOOR, 2 * n)
+        self.discontinuous_odds = temperatures.discontinuous * scores + temperatures.discontinuous_offset
 
     def _mean(self, head: Callable[[Weights, States], Array]) -> Array:
         return _average(head(weights, states) for weights, states in self._parts)

@@ -1,6 +1,6 @@
 """Scores for every span of words, and for every set of up to three spans.
 
-Each span has one score as a whole node. A node with gaps scores the sum of its first, middle and last
+Each span has one score as a whole node. A discontinuous node scores the sum of its first, middle and last
 stretches, its gaps and its hull, so that all such nodes can be summed over in cubic time (after Corro 2020).
 The exponential of that sum is trained to be the expected number of nodes over these words.
 """
@@ -74,7 +74,7 @@ def span_gradient(scores: Array, starts: Array, bounds: Array, bound_starts: Arr
             x[WHOLE], by_opened @ x[GAP].T, middle.T @ by_waiting + x[FIRST].T @ by_opened,
             opened.T @ by_middle, waiting.T @ x[HULL], waiting @ x[LAST],
         )  # fmt: skip
-        true, broken = np.zeros((CHANNELS, n + 1, n + 1)), 0
+        true, discontinuous = np.zeros((CHANNELS, n + 1, n + 1)), 0
         for node in bounds[bound_starts[s] : bound_starts[s + 1]]:
             if node[2] == 0:
                 true[WHOLE, node[0], node[1]] = 1
@@ -84,8 +84,8 @@ def span_gradient(scores: Array, starts: Array, bounds: Array, bound_starts: Arr
                 channel = GAP if part % 2 else FIRST if part == 0 else LAST if part == last else MIDDLE
                 true[channel, node[part], node[part + 1]] += 1
             true[HULL, node[0], node[last + 1]] += 1
-            broken += 1
-        scale = (broken + 1) / (1 + (x[HULL] * outside[HULL]).sum())
+            discontinuous += 1
+        scale = (discontinuous + 1) / (1 + (x[HULL] * outside[HULL]).sum())
         for i in range(n):
             for j in range(i + 1, n + 1):
                 gradient[row, WHOLE] = x[WHOLE, i, j] / (1 + x[WHOLE, i, j]) - true[WHOLE, i, j]
@@ -98,7 +98,7 @@ def span_gradient(scores: Array, starts: Array, bounds: Array, bound_starts: Arr
 
 
 @kernel
-def best_broken(charts: Array, floor: float, most: int) -> tuple[Array, Array]:
+def best_discontinuous(charts: Array, floor: float, most: int) -> tuple[Array, Array]:
     """The bounds and scores of up to ``most`` sets of two or three stretches that score above the floor."""
     n = charts.shape[1] - 1
     # The most that the stretch before a gap, or after it, can add with its hull.

@@ -1,4 +1,4 @@
-"""The training schedule of a guide's networks, each on a thread of its own."""
+"""The training schedule of an ensemble's members, each on a thread of its own."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from threading import Event
 import numpy as np
 
 from treegloss.numerics.kernels import Array, one_thread
-from treegloss.parser.neural.examples import Batch, Exchange, Lesson, batch
+from treegloss.parser.neural.examples import Batch, Exchange, TrainingExample, batch
 from treegloss.parser.neural.member import Member
 
 
@@ -19,7 +19,7 @@ def workload(tokens: int) -> int:
 
 def train(
     members: Sequence[Member],
-    lessons: Sequence[Lesson],
+    examples: Sequence[TrainingExample],
     work: int,
     peak: float,
     ranks: Array,
@@ -30,11 +30,11 @@ def train(
 
     The result does not depend on the number of threads.
     """
-    done, stop, exchange = [0.0] * len(members), Event(), Exchange(lessons, ranks)
+    done, stop, exchange = [0.0] * len(members), Event(), Exchange(examples, ranks)
 
     def run(number: int) -> None:
         random = np.random.default_rng((number, work))
-        for group, done[number] in _groups(lessons, work, exchange, random):
+        for group, done[number] in _groups(examples, work, exchange, random):
             if stop.is_set():
                 return
             pace = peak * min((done[number] + 0.002) / 0.04, 1, (1 - done[number]) / 0.7)
@@ -52,22 +52,22 @@ def train(
 
 
 def _groups(
-    lessons: Sequence[Lesson], total: int, exchange: Exchange, random: np.random.Generator
-) -> Iterator[tuple[list[Lesson], float]]:
-    """The lessons of each step, with the share of the work that is done before it."""
-    tokens, seen = sum(len(lesson.tokens) for lesson in lessons), 0
+    examples: Sequence[TrainingExample], total: int, exchange: Exchange, random: np.random.Generator
+) -> Iterator[tuple[list[TrainingExample], float]]:
+    """The examples of each step, with the share of the work that is done before it."""
+    tokens, seen = sum(len(example.tokens) for example in examples), 0
     wanted = min(max(220 * (tokens / 10_000) ** 0.25, 60), 600)
     # Exchanges for each token. New trees help where the old ones are seen many times over.
     variety = min(workload(tokens) / tokens / 25, 1) / 10
-    group: list[Lesson] = []
+    group: list[TrainingExample] = []
     size = 0
     while True:
-        for number in random.permutation(len(lessons)).tolist():
-            lesson = lessons[number]
-            for _ in range(random.poisson(variety * min(len(lesson.tokens), 60))):
-                lesson = exchange.vary(lesson, random)
-            group.append(lesson)
-            size += len(lesson.tokens)
+        for number in random.permutation(len(examples)).tolist():
+            example = examples[number]
+            for _ in range(random.poisson(variety * min(len(example.tokens), 60))):
+                example = exchange.vary(example, random)
+            group.append(example)
+            size += len(example.tokens)
             if size >= wanted:
                 yield group, seen / total
                 group, seen, size = [], seen + size, 0

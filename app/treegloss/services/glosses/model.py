@@ -17,7 +17,7 @@ from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
 from treegloss.glosses.sentence import TIERS, Entry, Sentence
 from treegloss.glosses.spelling import abbreviations, core, nfc
 from treegloss.progress import Progress
-from treegloss.search.values import Doubt, doubted
+from treegloss.search.values import Uncertain, uncertain
 from treegloss.services.tasks import Example
 from treegloss.store.tables import Json
 
@@ -95,10 +95,10 @@ class GlossModel:
         for items in _places(self.index, Sentence.from_json(example.analysis)):
             items.discard(example.item_id)
 
-    def doubts(self, examples: Sequence[Example]) -> list[list[Doubt]]:
+    def doubts(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         return [self._doubts(one.key, Sentence.from_json(one.analysis)) for one in examples]
 
-    def _doubts(self, key: int, sentence: Sentence) -> list[Doubt]:
+    def _doubts(self, key: int, sentence: Sentence) -> list[Uncertain]:
         rated = zip(sentence.words, self.glosser.held_out(key, sentence).words, strict=True)
         return [
             doubt
@@ -106,7 +106,9 @@ class GlossModel:
             for tier, ratings in zip(TIERS, (rating.glosses, rating.pos), strict=True)
             for at, (morpheme, one) in enumerate(zip(word.morphemes, ratings, strict=False))
             if (label := nfc(morpheme.known(tier)))
-            for doubt in doubted(f"w{number}.{at}", f"“{morpheme.form}” in “{word.form}”", label, one.labels)
+            for doubt in uncertain(
+                f"w{number}.{at}", f"“{morpheme.form}” in “{word.form}”", label, one.labels
+            )
         ]
 
     def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:

@@ -50,7 +50,7 @@ def batch(
             progress("Choosing the next batch", start / len(analyses))
             some = [learner.read(analysis) for analysis in analyses[start : start + ASSESSED_AT_ONCE]]
             assessments += learner.assess(some, strategy.needs_pieces)
-        pool = Pool.of(assessments)
+        pool = Pool.from_assessments(assessments)
     annotator = _annotator(access, arm) if strategy.personal else Annotator()
     return [
         Chosen(numbers[at], analyses[at], score if strategy.needs_model else -1.0, float(pool.bits[at]))

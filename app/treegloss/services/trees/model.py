@@ -11,7 +11,7 @@ from treegloss.evaluation.selection.strategies import Assessment
 from treegloss.evaluation.simulation.learners import TreeLearner
 from treegloss.parser import Parser
 from treegloss.progress import Progress
-from treegloss.search.values import Doubt
+from treegloss.search.values import Uncertain
 from treegloss.services.tasks import Example
 from treegloss.services.trees import doubts
 from treegloss.store.tables import Json
@@ -33,7 +33,7 @@ class TreeModel:
         cls, examples: Iterable[Example], head_rules: HeadRules | None, progress: Progress
     ) -> "TreeModel":
         trees = {example.key: Tree.from_json(example.analysis) for example in examples}
-        return cls(Parser.train(trees, head_rules, progress), Usage.of(trees))
+        return cls(Parser.train(trees, head_rules, progress), Usage.from_trees(trees))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "TreeModel":
@@ -45,7 +45,7 @@ class TreeModel:
 
     @property
     def guides(self) -> tuple[str, ...]:
-        return self.parser.guides
+        return self.parser.networks
 
     @property
     def wants_refit(self) -> bool:
@@ -66,7 +66,7 @@ class TreeModel:
         self.parser.forget(example.key)
         self.usage.forget(example.key, Tree.from_json(example.analysis))
 
-    def doubts(self, examples: Sequence[Example]) -> list[list[Doubt]]:
+    def doubts(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         rated = zip(examples, self.parser.held_out({one.key: one.encoding for one in examples}), strict=True)
         return [list(doubts.of(Tree.from_json(one.analysis), ratings)) for one, ratings in rated]
 
@@ -75,7 +75,9 @@ class TreeModel:
 
     def conventions(self, tree: Tree) -> Conventions:
         inflector = self.parser.inflector
-        return Conventions.of(tree, inflector.morphologies(), inflector.has_functions(), self.usage.gaps())
+        return Conventions.for_tree(
+            tree, inflector.morphologies(), inflector.has_functions(), self.usage.gaps()
+        )
 
     def learner(self, settings: Json) -> TreeLearner:
         return self._learner

@@ -11,7 +11,7 @@ from treegloss.services.tasks import Live
 from treegloss.trees.constraints import Conflict, Constraints, Required
 from treegloss.trees.editing.carry import carry
 from treegloss.trees.editing.drafts import Draft, InvalidDraft, Mark
-from treegloss.trees.editing.lock_closure import Holds
+from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.parts import parts, without_gaps
 from treegloss.trees.tree import ROOT, Span, Tree
 
@@ -33,10 +33,10 @@ class Choices(NamedTuple):
 
 def repredicted(live: Live, draft: Draft) -> Rated:
     """The draft with all that is not held predicted again. Raises ``Conflict``."""
-    holds = Holds(draft)
-    parse = _parse(live, holds)
+    closure = LockClosure(draft)
+    parse = _parse(live, closure)
     retagged = {n for mark in (*draft.required, *draft.blocked) if mark.kind == "pos" for n in mark.tokens}
-    return _rated(live, _inflected_anew(live, draft.tree, carry(holds, parse.tree), retagged), parse)
+    return _rated(live, _inflected_anew(live, draft.tree, carry(closure, parse.tree), retagged), parse)
 
 
 def _inflected_anew(live: Live, before: Tree, draft: Draft, positions: Iterable[int]) -> Draft:
@@ -58,15 +58,15 @@ def _inflected_anew(live: Live, before: Tree, draft: Draft, positions: Iterable[
 def rated(live: Live, draft: Draft) -> Rated:
     """The draft as it is. Locks that contradict each other do not keep it from being shown."""
     try:
-        parse = _parse(live, Holds(draft))
+        parse = _parse(live, LockClosure(draft))
     except Conflict:
-        parse = _parse(live, Holds(Draft(draft.tree, draft.locks)))
+        parse = _parse(live, LockClosure(Draft(draft.tree, draft.locks)))
     return _rated(live, draft, parse)
 
 
-def _parse(live: Live, holds: Holds, wide: bool = False) -> Parse:
-    constraints = holds.constraints(live.model.usage.stacked)
-    return live.model.parser.parse(holds.draft.tree.words, constraints, live.encoding, wide)
+def _parse(live: Live, closure: LockClosure, wide: bool = False) -> Parse:
+    constraints = closure.constraints(live.model.usage.stacked)
+    return live.model.parser.parse(closure.draft.tree.words, constraints, live.encoding, wide)
 
 
 def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
@@ -122,14 +122,14 @@ def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = Fal
     if not draft.tree.spans()[node]:
         raise InvalidDraft("This node has no words to parse.")
     released = release or all(_is_settled(draft, ref) for ref in inside)
-    holds = Holds(_around(_unlocked(draft, inside) if released else draft, node))
+    closure = LockClosure(_around(_unlocked(draft, inside) if released else draft, node))
     found: dict[Tree, Candidate] = {}
-    candidates = _parse(live, holds).nbest(limit)
+    candidates = _parse(live, closure).nbest(limit)
     # Whoever opens the list doubts the suggestion, however sure the parser is.
     if 2 * len(candidates) <= limit:
-        candidates = _parse(live, holds, wide=True).nbest(limit)
+        candidates = _parse(live, closure, wide=True).nbest(limit)
     for candidate in candidates:
-        tree = carry(holds, candidate.tree).tree
+        tree = carry(closure, candidate.tree).tree
         first = found.setdefault(key := tree.canonical(), Candidate(tree, 0.0))
         found[key] = Candidate(first.tree, first.probability + candidate.probability)
     total = sum(candidate.probability for candidate in found.values())
@@ -149,9 +149,9 @@ def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
     locks |= {
         ref: locks[ref] | {"coindex"} for ref, part in parts(tree).items() if part.coindex and ref in locks
     }
-    holds = Holds(_around(replace(chosen, locks=locks), node))
+    closure = LockClosure(_around(replace(chosen, locks=locks), node))
     parse = live.model.parser.parse(tree.words, replace(Constraints.fixing(tree), tokens=()), live.encoding)
-    complete = chosen.with_tree(carry(holds, parse.complete(without_gaps(tree))).tree)
+    complete = chosen.with_tree(carry(closure, parse.complete(without_gaps(tree))).tree)
     complete = _inflected_anew(live, draft.tree, complete, range(len(tree.tokens)))
     return complete.locked(complete.subtree(node))
 

@@ -19,7 +19,7 @@ class Conventions(NamedTuple):
     """The tags and forms of empty elements, the commonest first."""
 
     @classmethod
-    def of(
+    def for_tree(
         cls,
         tree: Tree,
         morphologies: Mapping[str, Collection[str]] = {},

@@ -12,7 +12,7 @@ Stacked = Callable[[str, str], int]
 """How often one category has been seen above another over the same tokens."""
 
 
-class Holds:
+class LockClosure:
     """The parts of a draft that must survive re-prediction: the locked ones, and those that they rest on.
 
     ``nodes`` are the ids of the nodes whose tokens are fixed. ``empty`` are the gaps, and the nodes over
@@ -38,10 +38,10 @@ class Holds:
         waiting += [f"n{self.parts[edge.child].parent}" for edge in above if edge.child in self.parts]
         waiting += [f"n{node.id}" for node in tree.nodes if node.extra]
         while waiting:
-            waiting += self._hold(waiting.pop())
+            waiting += self._include(waiting.pop())
 
-    def _hold(self, ref: str) -> list[str]:
-        """Hold one part, and return the others that this involves."""
+    def _include(self, ref: str) -> list[str]:
+        """Include one part, and return the others that this involves."""
         if ref == f"n{ROOT}":
             return []
         part, involved = self.parts[ref], []

@@ -140,12 +140,12 @@ class _Rows(NamedTuple):
     trees: np.ndarray
 
     @classmethod
-    def of(cls, key: int, values: list[int]) -> "_Rows":
+    def from_hashes(cls, key: int, values: list[int]) -> "_Rows":
         return cls(np.array(values, np.int64), np.full(len(values), key, np.int32))
 
     @classmethod
     def joined(cls, *pieces: "_Rows") -> "_Rows":
-        return cls(*map(np.concatenate, zip(cls.of(0, []), *pieces, strict=True)))
+        return cls(*map(np.concatenate, zip(cls.from_hashes(0, []), *pieces, strict=True)))
 
     def where(self, chosen: np.ndarray | slice) -> "_Rows":
         return _Rows(self.values[chosen], self.trees[chosen])
@@ -164,9 +164,11 @@ class _Table(NamedTuple):
     text: _Rows
 
     @classmethod
-    def of(cls, key: int, tree: Tree) -> "_Table":
+    def from_tree(cls, key: int, tree: Tree) -> "_Table":
         codes = [code(seen.subject, seen.analysis) for seen in observations(tree)]
-        return cls(_Rows.of(key, codes), _Rows.of(key, [*map(_hash, Wording(tree).words), 0]))
+        return cls(
+            _Rows.from_hashes(key, codes), _Rows.from_hashes(key, [*map(_hash, Wording(tree).words), 0])
+        )
 
     @classmethod
     def joined(cls, *tables: "_Table") -> "_Table":
@@ -191,12 +193,12 @@ class Precedents:
         self._forgotten: list[int] = []
 
     @classmethod
-    def of(cls, trees: Mapping[int, Tree]) -> "Precedents":
-        table = _Table.joined(*(_Table.of(key, tree) for key, tree in trees.items()))
+    def from_trees(cls, trees: Mapping[int, Tree]) -> "Precedents":
+        table = _Table.joined(*(_Table.from_tree(key, tree) for key, tree in trees.items()))
         return cls(table._replace(codes=table.codes.in_order()))
 
     def learn(self, key: int, tree: Tree) -> None:
-        self._recent = _Table.joined(self._recent, _Table.of(key, tree))
+        self._recent = _Table.joined(self._recent, _Table.from_tree(key, tree))
 
     def forget(self, key: int) -> None:
         self._recent = self._recent.without([key])

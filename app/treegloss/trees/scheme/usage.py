@@ -21,8 +21,10 @@ class Usage:
         self._scheme: Scheme | None = None
 
     @classmethod
-    def of(cls, trees: Mapping[int, Tree]) -> "Usage":
-        return cls(Counter(fact for tree in trees.values() for fact in facts_of(tree)), Precedents.of(trees))
+    def from_trees(cls, trees: Mapping[int, Tree]) -> "Usage":
+        return cls(
+            Counter(fact for tree in trees.values() for fact in facts_of(tree)), Precedents.from_trees(trees)
+        )
 
     def learn(self, key: int, tree: Tree, briefly: bool = False) -> None:
         """``briefly`` leaves the scheme as it was drawn, unless the tree does something new."""

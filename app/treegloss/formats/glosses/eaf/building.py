@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from treegloss.formats.base import Header
 from treegloss.formats.glosses.eaf.document import ASSOCIATION, SUBDIVISION, TIME_SUBDIVISION, Tier, tiers_of
-from treegloss.formats.glosses.eaf.layout import ID, PROPERTY, Entry
+from treegloss.formats.glosses.eaf.layout import ID, PROPERTY, Remembered
 from treegloss.formats.glosses.interlinear.fields import Slot
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element, escaped, tag
@@ -94,7 +94,7 @@ class Builder(ExitStack):
         return self._times.setdefault(id, Time(id, value, near if value is None else value))
 
     def _spans(
-        self, tier: Tier, entries: Sequence[Entry], within: tuple[Time, Time]
+        self, tier: Tier, entries: Sequence[Remembered], within: tuple[Time, Time]
     ) -> Iterator[tuple[Time, Time]]:
         """Remembered times hold as far as they are in order. A new annotation gets a gap, or none."""
         if tier.constraint == TIME_SUBDIVISION:
@@ -122,7 +122,7 @@ class Builder(ExitStack):
         self,
         tier: Tier,
         parent: Node | None,
-        values: Sequence[tuple[str, Entry]],
+        values: Sequence[tuple[str, Remembered]],
         times: tuple[Time, Time] | None = None,
     ) -> list[Node]:
         """The annotations that a tier has under one of the tier above."""

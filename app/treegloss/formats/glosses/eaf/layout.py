@@ -73,7 +73,7 @@ def joined(tier: Tier, values: Iterable[str], layout: Layout) -> str:
     return found
 
 
-class Entry(NamedTuple):
+class Remembered(NamedTuple):
     """What is remembered of an annotation."""
 
     id: str
@@ -85,12 +85,12 @@ class Entry(NamedTuple):
     attributes: Sequence[Sequence[str]] = ()
 
 
-Memory = dict[int, list[Entry]]
+Memory = dict[int, list[Remembered]]
 """By the number of the tier."""
 
 
-def memo(entries: Sequence[tuple[int, Entry]]) -> Attributes:
-    blank = Entry("")[1:]
+def memo(entries: Sequence[tuple[int, Remembered]]) -> Attributes:
+    blank = Remembered("")[1:]
     details = {entry.id: entry[1:] for _, entry in entries if entry[1:] != blank}
     found = [(KEY, " ".join(f"{number}:{entry.id}" for number, entry in entries))]
     return (
@@ -99,7 +99,7 @@ def memo(entries: Sequence[tuple[int, Entry]]) -> Attributes:
     )
 
 
-def _entry(id: str, details: Any) -> Entry:
+def _entry(id: str, details: Any) -> Remembered:
     """It comes with a sentence, so it may be anything, and then is nothing."""
     match details:
         case [str() | None, [int() | None, int() | None], str(), [] | [str(), str()], list() as attributes]:
@@ -108,8 +108,8 @@ def _entry(id: str, details: Any) -> Entry:
                 map(ID.fullmatch, details[3])
             )
             kept = [(name, str(value)) for name, value in pairs]
-            return Entry(id, *details[:4])._replace(attributes=kept) if is_sound else Entry(id)
-    return Entry(id)
+            return Remembered(id, *details[:4])._replace(attributes=kept) if is_sound else Remembered(id)
+    return Remembered(id)
 
 
 def recalled(attributes: Attributes) -> Memory:
@@ -119,5 +119,7 @@ def recalled(attributes: Attributes) -> Memory:
         details = {}
     memory: Memory = {}
     for number, id in _ENTRY.findall(hidden(attributes, KEY) or ""):
-        memory.setdefault(int(number), []).append(_entry(id, details[id]) if id in details else Entry(id))
+        memory.setdefault(int(number), []).append(
+            _entry(id, details[id]) if id in details else Remembered(id)
+        )
     return memory

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from treegloss.formats.glosses.eaf.document import Annotation, Tier
-from treegloss.formats.glosses.eaf.layout import ID, STYLE, Entry, Layout, joined, memo
+from treegloss.formats.glosses.eaf.layout import ID, STYLE, Layout, Remembered, joined, memo
 from treegloss.formats.glosses.interlinear import morphs
 from treegloss.formats.glosses.interlinear.lines import ROWS, aligned, with_line, with_text
 from treegloss.formats.glosses.interlinear.morphs import Cell
@@ -39,7 +39,7 @@ class Unit:
     def __call__(self, role: str) -> str:
         return next((value for where, value in self.values if where.role == role and value), "")
 
-    def entries(self, with_parts: bool = False) -> list[tuple[int, Entry]]:
+    def entries(self, with_parts: bool = False) -> list[tuple[int, Remembered]]:
         """With its parts, for punctuation: the sentence does not hold what stands under that."""
         for part in self.parts if with_parts else ():
             self._gather(part, everything=True)
@@ -53,7 +53,7 @@ class Unit:
                 is_first = a is self.annotation and tier is self.layout.anchor
                 times = [time.value for time in a.times] if a.times else [None, None]
                 has_slots = is_first and a.times and (tier.above or None in times)
-                entry = Entry(
+                entry = Remembered(
                     a.id,
                     a.value.strip() if is_frozen or len(own) > 1 else None,
                     (None, None) if not a.times or (is_first and not has_slots) else times,

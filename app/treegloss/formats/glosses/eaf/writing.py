@@ -12,9 +12,9 @@ from treegloss.formats.glosses.eaf.layout import (
     ORDER,
     STYLE,
     UNTIMED,
-    Entry,
     Layout,
     Memory,
+    Remembered,
     joined,
     recalled,
 )
@@ -33,7 +33,7 @@ _PLACEHOLDER = 2000
 """The length of a sentence that has no times, in milliseconds."""
 _NAMES = {"id": "ref", "text": "tx", "words": "wd", "morphemes": "mb", "gloss": "ge", "pos": "ps"}
 _NAMES |= {"translation": "ft", "note": "nt", "untimed": "placeholder times"}
-_NEW = Entry("")
+_NEW = Remembered("")
 
 Value = tuple[Slot, str]
 
@@ -60,7 +60,7 @@ class _Unit:
                 used = [tier for tier in free if tier.number in memory] if len(free) > 1 else free
                 self.values[(used or free or [writer.tier(unit, where)])[0]] = value
 
-    def first(self) -> tuple[str, Entry]:
+    def first(self) -> tuple[str, Remembered]:
         return self.values.get(self.unit, ""), self.memory.get(self.unit.number, [_NEW])[0]
 
     def write(self, node: Node, frozen: Sequence[Tier] = ()) -> None:
@@ -82,7 +82,7 @@ class _Unit:
             old = [entry.value or "" for entry in entries]
             is_same = len(old) > 1 and joined(tier, old, self.layout) == value
             ids = {parent.id: parent for parent in parents}
-            groups: dict[Node, list[tuple[str, Entry]]] = {}
+            groups: dict[Node, list[tuple[str, Remembered]]] = {}
             for text, entry in zip(old, entries, strict=True) if is_same else [(value, _alone(entries))]:
                 groups.setdefault(ids.get(entry.parent, parents[0]), []).append((text, entry))
             self.nodes[tier] = [node for pair in groups.items() for node in self.builder.add(tier, *pair)]
@@ -93,7 +93,7 @@ class _Unit:
         return self.builder.add(tier, self.on(tier.above)[0], [part.first() for part in parts])
 
 
-def _alone(entries: Sequence[Entry]) -> Entry:
+def _alone(entries: Sequence[Remembered]) -> Remembered:
     return entries[0]._replace(times=(entries[0].times[0], entries[-1].times[1]))
 
 

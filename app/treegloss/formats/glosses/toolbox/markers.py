@@ -92,10 +92,10 @@ class Markers:
     def __init__(self, roles: dict[str, str]) -> None:
         self.roles = roles
         self.slots = {marker: slot_of(marker, role) for marker, role in roles.items()}
-        self.of = {where: marker for marker, where in reversed(self.slots.items())}
+        self.by_slot = {where: marker for marker, where in reversed(self.slots.items())}
 
     def __call__(self, where: Slot) -> str:
-        if where not in self.of:
+        if where not in self.by_slot:
             role, name = where.role, unspaced(where.key)
             if role == "keep" and self.roles.get(name) in ALIGNED:  # A line that did not fit its columns.
                 return name
@@ -107,5 +107,5 @@ class Markers:
                 marker = USUAL[name or role]
             while marker in self.slots:
                 marker += "2"
-            self.of[where], self.slots[marker] = marker, where
-        return self.of[where]
+            self.by_slot[where], self.slots[marker] = marker, where
+        return self.by_slot[where]

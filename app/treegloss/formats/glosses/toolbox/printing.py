@@ -37,12 +37,12 @@ class Printer:
         gloss, pos, extra = morphs.whole_gloss(word), word.pos, morphs.further(word)
         if word.punctuation:
             cells = [morphs.punctuation_cell(word)]
-            if pos and cells[0].form and Slot("word-pos") not in self.markers.of:
+            if pos and cells[0].form and Slot("word-pos") not in self.markers.by_slot:
                 cells, pos = [cells[0]._replace(pos=pos)], ""
         elif self.is_joined:
             cell, is_implied = morphs.joined_cell(word)
-            below = tuple(pair for pair in extra if Slot("morpheme-tier", pair[0]) in self.markers.of)
-            form = "" if is_implied and MORPHEMES not in self.markers.of else cell.form or MISSING
+            below = tuple(pair for pair in extra if Slot("morpheme-tier", pair[0]) in self.markers.by_slot)
+            form = "" if is_implied and MORPHEMES not in self.markers.by_slot else cell.form or MISSING
             cells, extra = [cell._replace(form=form, extra=below)], tuple(p for p in extra if p not in below)
             gloss, pos = gloss * (gloss != cell.gloss), pos * any(m.pos for m in word.morphemes)
         else:

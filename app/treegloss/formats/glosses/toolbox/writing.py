@@ -66,7 +66,7 @@ class _Writer:
     def record(self, sentence: Sentence, number: int) -> str:
         meta = list(shown(sentence.meta))
         opening, marks = self._opening(sentence, meta), self._order(sentence)
-        is_free = bool(sentence.text and self.roles) and _LINE not in self.markers.of
+        is_free = bool(sentence.text and self.roles) and _LINE not in self.markers.by_slot
         is_free = is_free and not rows(sentence)[1]["words"]
         id = sentence.id or str(number) * (marks[0][0] != "-")
         waiting = self._values(

@@ -1,4 +1,4 @@
-"""The contexts in which each decision about gaps is counted, and the decisions that a gold tree shows.
+"""The contexts in which decisions about empty elements are counted, and those that a gold tree shows.
 
 Every list of contexts runs from the general to the particular, and each backs off to the one before it. Those
 that start with ``CLUE`` stand apart: they scale the odds by how much they differ from the first.
@@ -6,7 +6,7 @@ that start with ``CLUE`` stand apart: they scale the odds by how much they diffe
 
 from collections.abc import Iterator
 
-from treegloss.parser.completion.gap_parts import Part, Template
+from treegloss.parser.completion.empty_parts import Part, Template
 
 YES = "1"
 CLUE = "~"
@@ -44,7 +44,7 @@ def local(host: Part) -> list[str]:
 
 
 def filler(part: Part, host: Part) -> list[str]:
-    """Is the part the antecedent of a gap?"""
+    """Is the part the antecedent of a trace?"""
     right = part.right
     following = f"{right.label}\t{right.overt[0].role if right.overt else ''}" if right else ""
     return [
@@ -56,7 +56,7 @@ def filler(part: Part, host: Part) -> list[str]:
 
 
 def stop(antecedent: Part, host: Part) -> list[str]:
-    """Which empty stands for the antecedent in this host, given that the way to its gap leads here?"""
+    """Which empty stands for the antecedent in this host, given that the way to its trace leads here?"""
     word = antecedent.word or _word(antecedent.parent and antecedent.parent.parent)
     start = f"S{host.category}\t{antecedent.parent is host}"
     return [

@@ -32,7 +32,7 @@ class Token(NamedTuple):
     tags: list[str]
 
     @classmethod
-    def of(cls, word: Word) -> "Token":
+    def from_word(cls, word: Word) -> "Token":
         """The word must have no guesses."""
         morphemes = word.morphemes
         if not all(nfc(m.form) == m.form for m in morphemes):
@@ -51,7 +51,7 @@ class Token(NamedTuple):
         return Token(self.form, segmentation, blanks, blanks)
 
 
-class Lesson:
+class TrainingExample:
     """``forms`` and each tier of ``labels`` run over all the morphemes of the sentence."""
 
     def __init__(self, tokens: list[Token], text: str) -> None:
@@ -67,9 +67,9 @@ class Lesson:
         self.attributes: Array | None = None
 
     @classmethod
-    def of(cls, sentence: Sentence) -> "Lesson":
+    def from_sentence(cls, sentence: Sentence) -> "TrainingExample":
         text = nfc(" ".join(text for _, text in sentence.translations))
-        return cls([Token.of(word.confirmed()) for word in sentence.words], text)
+        return cls([Token.from_word(word.confirmed()) for word in sentence.words], text)
 
     @cached_property
     def translation(self) -> Translation:
@@ -93,7 +93,7 @@ class Lesson:
 
 
 class Archive:
-    """Lessons by key, each packed as JSON."""
+    """Training examples by key, each packed as JSON."""
 
     def __init__(self, arrays: Mapping[str, Array] | None = None) -> None:
         self.keys: list[int] = arrays["keys"].tolist() if arrays else []
@@ -109,26 +109,26 @@ class Archive:
     def __contains__(self, key: int) -> bool:
         return key in self._packed
 
-    def __getitem__(self, key: int) -> Lesson:
+    def __getitem__(self, key: int) -> TrainingExample:
         tokens, text = json.loads(bytes(self._packed[key]))
-        return Lesson([Token(*token) for token in tokens], text)
+        return TrainingExample([Token(*token) for token in tokens], text)
 
     def tokens(self, key: int) -> list[Token]:
-        """Quicker than the whole lesson."""
+        """Quicker than the whole example."""
         return [Token(*token) for token in json.loads(bytes(self._packed[key]))[0]]
 
-    def add(self, key: int, lesson: Lesson) -> None:
+    def add(self, key: int, example: TrainingExample) -> None:
         insort(self.keys, key)
-        self._packed[key] = json.dumps([lesson.tokens, lesson.text], separators=(",", ":")).encode()
+        self._packed[key] = json.dumps([example.tokens, example.text], separators=(",", ":")).encode()
 
-    def remove(self, key: int) -> Lesson:
-        lesson = self[key]
+    def remove(self, key: int) -> TrainingExample:
+        example = self[key]
         del self.keys[bisect_left(self.keys, key)], self._packed[key]
         self.habits.pop(key, None)
-        return lesson
+        return example
 
     def before(self, key: int | None = None) -> list[Habits]:
-        """Of the lessons just before a key, or of the last ones; the latest first."""
+        """Of the examples just before a key, or of the last ones; the latest first."""
         end = len(self.keys) if key is None else bisect_left(self.keys, key)
         keys = self.keys[max(0, end - RECENT) : end]
         for missing in set(keys).difference(self.habits):

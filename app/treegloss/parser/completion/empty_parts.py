@@ -1,4 +1,4 @@
-"""A tree as linked parts, in which each largest subtree over gaps alone is one part: an *empty*."""
+"""A tree as linked parts, in which each largest subtree without tokens is one part: an *empty*."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from treegloss.trees.shape import COMMENT, PUNCTUATION, pruned
 from treegloss.trees.tree import ROOT, Gap, Node, Tree
 
 Template = str
-"""An empty as JSON: ``[category, function, children]`` for a node, ``[pos, function, form]`` for a gap."""
+"""An empty as JSON: ``[category, function, children]`` for a node, ``[pos, function, form]`` for a leaf."""
 
 
 @lru_cache(maxsize=4096)
@@ -44,7 +44,7 @@ class Part:
     """The last token among the overt children, which mostly is the head."""
     template: Template = ""
     link = ""
-    """For an empty, the co-index of its gap. ``index`` is its own."""
+    """For an empty, the co-index of its trace. ``index`` is its own."""
 
     def __init__(self, category: str, function: str, ref: int, first: int, index: str = "") -> None:
         self.category, self.function, self.ref, self.first, self.index = category, function, ref, first, index

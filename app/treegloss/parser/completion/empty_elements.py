@@ -1,9 +1,9 @@
-"""Put gaps and co-indices into a tree that has none, as the treebank's own trees would have them.
+"""Empty elements and co-indices for a tree that has none, as the treebank's own trees would have them.
 
-There are three passes, each a set of relative frequencies with back-off (see ``gap_contexts``):
+There are three passes, each a set of relative frequencies with back-off (see ``empty_contexts``):
 
 1. Each node gets the empties that nodes like it have: a missing subject, a null complementiser.
-2. Each likely antecedent, such as a fronted phrase, finds the likeliest way through the tree to its gap.
+2. Each likely antecedent, such as a fronted phrase, finds the likeliest way to its trace.
 3. An empty that is still unbound looks up the tree for its antecedent.
 
 No label is built in, so this serves CGEL, Penn and CorpusSearch trees alike.
@@ -16,13 +16,20 @@ from heapq import heappop, heappush
 from itertools import chain, count
 from typing import Any
 
-from treegloss.parser.completion import gap_contexts as contexts
-from treegloss.parser.completion.gap_contexts import CLUE, EMPTY, OVERT, REPEATED, YES, Observations
-from treegloss.parser.completion.gap_parts import Part, Template, link_up, role_of, with_empties, without_gaps
+from treegloss.parser.completion import empty_contexts as contexts
+from treegloss.parser.completion.empty_contexts import CLUE, EMPTY, OVERT, REPEATED, YES, Observations
+from treegloss.parser.completion.empty_parts import (
+    Part,
+    Template,
+    link_up,
+    role_of,
+    with_empties,
+    without_gaps,
+)
 from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import Tree
 
-__all__ = ["GapModel", "without_gaps"]
+__all__ = ["EmptyElementModel", "without_gaps"]
 
 PRIOR = 1.0
 """How many observations a more general context is worth."""
@@ -49,17 +56,17 @@ def _fingerprint(tree: Tree) -> str:
     )
 
 
-class GapModel:
-    """Trees without gaps count only while some gap is known, so that other treebanks pay nothing."""
+class EmptyElementModel:
+    """Counts of empty elements. A tree with none counts only while some are known, which saves time."""
 
     def __init__(self) -> None:
         self._seen: Counter[str] = Counter()
         self._hits: dict[str, dict[str, int]] = {}
-        self._gapless: Counter[str] = Counter()  # Fingerprints of the trees without gaps that were counted.
+        self._gapless: Counter[str] = Counter()  # Fingerprints of the counted trees that had none.
         self._likely: dict[str, list[tuple[str, Template, str]]] = {}
 
     @classmethod
-    def train(cls, trees: Iterable[Tree]) -> "GapModel":
+    def train(cls, trees: Iterable[Tree]) -> "EmptyElementModel":
         """A model that does not depend on the order of the trees."""
         self = cls()
         for tree in sorted(trees, key=_has_gaps, reverse=True):
@@ -103,7 +110,7 @@ class GapModel:
         return {"seen": dict(self._seen), "hits": hits, "gapless": dict(self._gapless)}
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "GapModel":
+    def from_json(cls, data: Mapping[str, Any]) -> "EmptyElementModel":
         self = cls()
         self._seen, self._gapless = Counter(data["seen"]), Counter(data["gapless"])
         self._hits = {context: dict(outcomes) for context, outcomes in data["hits"].items()}
@@ -228,7 +235,7 @@ class GapModel:
         return self._rate(contexts.linked(template)) > ALWAYS_BOUND
 
     def complete(self, tree: Tree) -> Tree:
-        """Add gaps to a tree that has none. Its nodes keep their ids."""
+        """Add empty elements to a tree that has none. Its nodes keep their ids."""
         if not self._hits or tree.gaps:
             return tree
         hosts = link_up(tree)

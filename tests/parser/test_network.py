@@ -11,7 +11,7 @@ from tests.support.small_trees import brackets
 from treegloss.parser import Parser
 from treegloss.parser.neural import spans
 from treegloss.parser.neural.encoder import Encoder, EncoderError, available
-from treegloss.parser.neural.examples import IS_WORD, LABEL, PARENT, TAG, Exchange, Lesson, batch
+from treegloss.parser.neural.examples import IS_WORD, LABEL, PARENT, TAG, Exchange, TrainingExample, batch
 from treegloss.parser.neural.layers import pair_scores, relu, rows_sum
 from treegloss.parser.neural.lstm import bilstm
 from treegloss.trees.comparison.scoring import score
@@ -62,7 +62,7 @@ def test_gradients_match_finite_differences(name, argument):
         )
 
 
-def broken_scores(charts):
+def discontinuous_scores(charts):
     """Every set of two or three stretches, by its padded bounds."""
     found = {}
     for size in 4, 6:
@@ -79,12 +79,12 @@ def test_the_span_gradient_is_that_of_the_enumerated_loss():
 
     def loss(scores):
         charts = spans.as_charts(scores, n)
-        broken = broken_scores(charts)
+        discontinuous = discontinuous_scores(charts)
         whole = np.logaddexp(0, charts[spans.WHOLE]).sum() - charts[spans.WHOLE, 0, 7]
         return (
             whole
-            + 3 * np.log1p(np.exp(list(broken.values())).sum())
-            - sum(broken[tuple(b)] for b in true[1:])
+            + 3 * np.log1p(np.exp(list(discontinuous.values())).sum())
+            - sum(discontinuous[tuple(b)] for b in true[1:])
         )
 
     gradient = spans.span_gradient(scores, np.array([0, n]), true, np.array([0, 3]))
@@ -94,17 +94,19 @@ def test_the_span_gradient_is_that_of_the_enumerated_loss():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_best_broken_spans_are_those_of_an_enumeration(seed):
+def test_the_best_discontinuous_spans_are_those_of_an_enumeration(seed):
     charts = spans.as_charts(2 * floats(seed, 21, spans.CHANNELS), 6)
-    wanted = sorted(broken_scores(charts).items(), key=lambda pair: -pair[1])[:3]
-    bounds, scores = spans.best_broken(charts, -30.0, 3)
+    wanted = sorted(discontinuous_scores(charts).items(), key=lambda pair: -pair[1])[:3]
+    bounds, scores = spans.best_discontinuous(charts, -30.0, 3)
     assert list(map(tuple, bounds)) == [found for found, _ in wanted]
     assert scores == approx([value for _, value in wanted])
 
 
 def test_exchanged_subtrees_make_new_trees_from_known_parts(trained, demo_trees):
     parser, random = trained("guided"), np.random.default_rng(0)
-    lessons = [Lesson(*parts[:2]) for parts in parser._guides["built-in"].rehearsal._kept.values()]
+    examples = [
+        TrainingExample(*parts[:2]) for parts in parser._networks["built-in"].rehearsal._kept.values()
+    ]
     ranks = parser.grammar.ranks
 
     def arcs(some):
@@ -114,11 +116,11 @@ def test_exchanged_subtrees_make_new_trees_from_known_parts(trained, demo_trees)
             for (own, parent), f in zip(found.arcs[:, 3:5], found.functions, strict=True)
         }
 
-    exchange = Exchange(lessons, ranks)
-    varied = [exchange.vary(exchange.vary(lesson, random), random) for lesson in lessons]
-    assert arcs(varied) <= arcs(lessons)
+    exchange = Exchange(examples, ranks)
+    varied = [exchange.vary(exchange.vary(example, random), random) for example in examples]
+    assert arcs(varied) <= arcs(examples)
     assert (
-        sum(len(a.tokens) != len(b.tokens) for a, b in zip(varied, lessons, strict=True)) > len(lessons) / 3
+        sum(len(a.tokens) != len(b.tokens) for a, b in zip(varied, examples, strict=True)) > len(examples) / 3
     )
     for tokens, elements in varied:
         n = tokens[:, IS_WORD].sum()
@@ -129,14 +131,14 @@ def test_exchanged_subtrees_make_new_trees_from_known_parts(trained, demo_trees)
 
 def test_training_reports_progress_and_can_be_stopped(trained, unseen_trees):
     def stop(stage, done):
-        assert stage == "Training the built-in guide" and 0 <= done <= 1
+        assert stage == "Training the built-in network" and 0 <= done <= 1
         raise InterruptedError
 
     parser = trained("plain")
     before = parser.parse(unseen_trees[0].words).nbest(5)
     with pytest.raises(InterruptedError):
         parser.train_guide(stop)
-    assert parser.guides == ()
+    assert parser.networks == ()
     assert parser.parse(unseen_trees[0].words).nbest(5) == before
 
 
@@ -153,7 +155,7 @@ def test_an_encoding_is_used_where_there_is_one_that_fits(demo_trees):
     parser = Parser.train(dict(enumerate(trees[:60])))
     parser.train_guide(encodings=dict(enumerate(encodings)))
     parser.learn(60, trees[60], encodings[60])
-    assert parser.guides == ("encoder",)
+    assert parser.networks == ("encoder",)
     found = [parser.parse(t.words, encoding=e).tree for t, e in zip(trees[61:], encodings[61:], strict=True)]
     without = [parser.parse(tree.words).tree for tree in trees[61:]]
     assert score(trees[61:], found)["pos"] > 85 > 60 > score(trees[61:], without)["pos"]
