@@ -14,7 +14,8 @@ export function showHelp(keymap) {
     const content = [h("span", {}, title), h("span", { class: "caps" }, caps)];
     return h("li", {}, button(content, run, { class: "quiet", disabled: !keymap.can(id) }));
   }
-  const sections = keymap.groups.map(({ title, commands }) =>
+  const present = keymap.groups.filter(({ when }) => when?.() !== false);
+  const sections = present.map(({ title, commands }) =>
     h("section", {}, h("h3", {}, title), h("ul", {}, commands.filter((command) => command.title).map(line))),
   );
   const dialog = openDialog(
