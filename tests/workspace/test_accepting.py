@@ -77,6 +77,13 @@ def test_an_adjudicator_settles_nothing_unseen(server, project, open_page):
     assert meg.idle().page.get_attribute("#workspace", "data-undecided") == "2"
 
 
+def test_a_question_does_not_outlast_its_sentence(project):
+    ann = project(trees=[tree("(S (N we) (V left))"), tree("(S (N you) (V came))")]).annotator()
+    ann.keys("] 2 Shift+S").page.go_back()
+    ann.expect("#sentence").to_have_text("we left")
+    ann.expect("dialog").to_have_count(0)
+
+
 def test_accepting_enters_a_transcription_that_was_typed_offline(glossing):
     work = glossing(seed=[glossed("kedi", "cat")], glosses=[glossed("ev gel-di", "house come-PST")])
     ann = work.annotator()

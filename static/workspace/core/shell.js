@@ -192,6 +192,8 @@ export class Shell {
     const { queue, sidebar, keymap, glance, log } = this;
     const page = byId("workspace");
     queue.opened.on(() => {
+      // The browser's Back works under a dialog too, whose question was about the other sentence.
+      for (const dialog of document.querySelectorAll("dialog")) if (dialog.matches(":modal:not(.pause)")) dialog.close();
       if (!queue.item || !queue.draft) return;
       if (document.activeElement === document.body) this.rest();
       editor.load(queue.item.view, queue.draft);

@@ -257,6 +257,11 @@ class Walk:
 
     def answer(self):
         """Deal with a picker, a dialog or the letters beside the nodes."""
+        if self.now.asking == "dialog" and self.now.item and self.chance(0.1):
+            item = self.now.item["id"]
+            if self.browser_back() is not False and (self.calm().item or {}).get("id") != item:
+                assert not self.spot("dialog:not(.pause)"), "A question about another sentence is still open."
+            return
         if self.now.asking == "chooser":
             letter = self.random.choice("asdfgh")
             ways = [
@@ -424,7 +429,9 @@ class Walk:
     def browser_back(self):
         """Within the page: the entries before it belong to other pages."""
         if not self.page.evaluate("navigation.entries()[navigation.currentEntry.index - 1]?.sameDocument"):
-            return self.command("after") and False
+            if not self.now.asking:
+                self.command("after")
+            return False
         self.note("Back")
         return self.page.evaluate(
             "new Promise(done => (addEventListener('popstate', () => done()), history.back()))"

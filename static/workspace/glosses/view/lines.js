@@ -1,7 +1,7 @@
 /** The lines that belong to the whole sentence: its transcription above the grid, and translations and notes below. */
 
 import { direction } from "../../core/direction.js";
-import { button, byId, fill, h, refill, rewrite } from "../../core/dom.js";
+import { button, byId, fill, h, refill, rewrite, update } from "../../core/dom.js";
 import { composing, keyName } from "../../core/keys.js";
 import { equal } from "../../core/patch.js";
 import { study } from "../../core/study.js";
@@ -33,6 +33,7 @@ export class Lines {
   constructor({ editor, typist, shell }) {
     this.editor = editor;
     this.shell = shell;
+    this.typist = typist;
     this.text = this.#area("Transcription", "", "text");
     this.text.dataset.waits = "";
     // The person has not finished with it while a dialog or another window has the focus.
@@ -108,9 +109,14 @@ export class Lines {
 
   async #transcribe() {
     const step = { type: /** @type {const} */ ("transcribe"), text: this.text.value.trim() };
-    const isEntered = !this.unsent || (await this.editor.rewrite(step));
+    const isEntered = !this.unsent || (await this.#rewrite(step));
     this.#showUnentered();
     return isEntered;
+  }
+
+  /** A half-typed label comes first, while its word is still there. @param {import("../editor.js").Rewriting} step */
+  async #rewrite(step) {
+    return (await this.typist.commit()) && this.editor.rewrite(step);
   }
 
   #showUnentered() {
@@ -126,12 +132,12 @@ export class Lines {
     const { editor } = this;
     const { sentence } = editor.draft;
     const { translations, notes, unaligned } = sentence;
-    if (loaded || transcribed || this.#line !== textLine(sentence)) {
-      rewrite(this.text, (this.#line = textLine(sentence)));
-      this.text.dir = this.#line ? direction([this.#line]) : "auto";
-      this.text.readOnly = !this.shell.editable;
-      this.#showUnentered();
-    }
+    const isTyped = this.unsent && !loaded && !transcribed;
+    this.#line = textLine(sentence);
+    if (!isTyped && (loaded || this.unsent)) rewrite(this.text, this.#line);
+    update(this.text, "dir", this.#line ? direction([this.#line]) : "auto");
+    this.text.readOnly = !this.shell.editable;
+    if (!isTyped) this.#showUnentered();
     const shown = /** @type {Record<string, unknown>} */ (loaded ? {} : this.#shown);
     this.#shown = { translations, notes, unaligned };
     if (!equal(shown.unaligned, unaligned)) fill(this.#unaligned, unaligned.map(([tier, line]) => this.#loose(tier, line)));
@@ -195,7 +201,7 @@ export class Lines {
   /** An imported line with more or fewer items than there are words. @param {Tier} tier @param {string} line */
   #loose(tier, line) {
     const { editor, shell } = this;
-    const align = () => void (editor.shell.editable && editor.rewrite({ type: "align", tier, text: area.value }));
+    const align = () => void (editor.shell.editable && this.#rewrite({ type: "align", tier, text: area.value }));
     const area = this.#area(`${editor.title(tier)} line that does not fit`, line, "text loose", align);
     area.dataset.tier = tier;
     const remove = () => {

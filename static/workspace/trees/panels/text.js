@@ -38,6 +38,8 @@ export class TextPanel {
    */
   #typing = null;
   #timer = 0;
+  /** Why the text that was last read is not the tree. */
+  #obstacle = "";
   /** @type {Promise<unknown>} */
   #reading = Promise.resolve();
 
@@ -101,7 +103,7 @@ export class TextPanel {
   async commit() {
     if (await this.#finish()) return true;
     this.workspace.shell.sidebar.show(this.id);
-    toast("The bracket text has an error. Mend it or restore it first.", "refusal");
+    toast(this.#obstacle, "refusal");
     return false;
   }
 
@@ -170,6 +172,7 @@ export class TextPanel {
   /** @param {import("../../core/api.js").ApiError} error @param {string} text */
   #showError({ message, detail, passing }, text) {
     const offset = detail?.offset;
+    this.#obstacle = passing ? message : "The bracket text has an error. Mend it or restore it first.";
     this.#area.setAttribute("aria-invalid", "true");
     this.workspace.shell.log.record("refusal", { step: { type: "text", text }, message });
     const show = offset !== undefined && button("Go to the error", () => this.#goTo(offset), { class: "small" });
