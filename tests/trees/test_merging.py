@@ -94,3 +94,10 @@ def test_a_gap_that_only_the_parser_saw_goes_when_a_side_is_taken():
     draft = draft.with_tree(draft.tree._replace(gaps=(Gap(99, 2, pos="GAP", coindex="1"),)))
     assert not tree_of(merger.take(draft.to_json(), 0, 1)).gaps
     assert tree_of(merger.take(draft.locked(["g99"]).to_json(), 0, 1)).gaps
+
+
+def test_an_index_goes_with_the_word_that_a_side_replaces():
+    versions = [from_text(f"(ROOT (S {words} (V hunt)))") for words in ("(N barn-owls)", "(N barn) (N owls)")]
+    draft = Draft(from_text("(ROOT (S (N@1 barn-owls) (V@1 hunt)))")).locked()
+    taken = tree_of(TreeMerger(versions).take(draft.to_json(), 0, 1))
+    assert len(taken.tokens) == 3 and not flaws(taken)

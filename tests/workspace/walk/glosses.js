@@ -5,7 +5,7 @@ function cellsOf({ words }, rows) {
   const cells = words.flatMap(({ form, gloss, morphemes, punctuation }, n) => {
     const labels = morphemes.flatMap((part, k) => ["gloss", "pos"].map((row) => [`${n}:${k}:${row}`, part[row]]));
     const cut = morphemes.map((part) => part.form).join("");
-    return [[`${n}:0:text`, form], ...(punctuation ? [] : [[`${n}:0:morphemes`, letters(cut)], ...labels, [`${n}:0:gloss`, gloss.replace(/\\(.)/g, "$1")]])];
+    return [[`${n}:0:text`, form], ...(punctuation ? [] : [[`${n}:0:morphemes`, letters(cut)], ...labels, [`${n}:0:gloss`, gloss.replace(/\\([-=~<>\\])/g, "$1")]])];
   });
   return Object.fromEntries(cells.filter(([key, value]) => value && rows.includes(key.split(":")[2])));
 }

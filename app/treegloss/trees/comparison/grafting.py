@@ -168,6 +168,7 @@ class _Graft:
         edges += [e for e in _translated(self.theirs, self.across) if e.child in relinked.values()]
         in_order = {f"t{n}": table[f"t{n}"] for n in range(self.starts[-1])} | table
         tree = pruned(self.own.tree._replace(secondary=tuple(edges)), in_order).check()
+        tree = mended(tree, self.own.tree, self.theirs.tree)
         locks = {self.moved[ref]: on for ref, on in self.draft.locks.items() if ref in self.moved}
         # The later word counts: what was required or blocked here gives way.
         touched = {position for ref in self.members for position in _span(tree, self.across[ref])}
