@@ -17,11 +17,13 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from sqlalchemy import delete
 from tests.lifecycle import rules, steps
 from tests.lifecycle.team import JUDGES, PEOPLE, ROLES, Team, marks
 from tests.support.editor import base
 
 from treegloss.services import accounts
+from treegloss.store.people import Notice
 from treegloss.store.tables import Event, Revision, Snapshot
 
 people, judges, numbers = st.sampled_from(PEOPLE), st.sampled_from(JUDGES), st.integers(0, 11)
@@ -44,6 +46,10 @@ class Lifecycle(RuleBasedStateMachine):
     def __init__(self, team):
         super().__init__()
         self.team, self.tabs, self.checked = team, [], None
+        with (
+            team.site.db.write() as session
+        ):  # The inboxes of earlier runs would push this run's off the page.
+            session.execute(delete(Notice))
 
     # What people open. A tab stays open, and may be used when it is long out of date.
 
@@ -180,8 +186,8 @@ class Lifecycle(RuleBasedStateMachine):
         if item := self.served(name, "/review/next"):
             assert self.team.accept(name, item), self.team.refusal
 
-    @rule(name=judges, number=numbers, is_stale=st.booleans(), to_all=st.booleans())
-    def send_back(self, name, number, is_stale, to_all):
+    @rule(name=judges, number=numbers, is_stale=st.booleans(), to_all=st.booleans(), accepts=st.booleans())
+    def send_back(self, name, number, is_stale, to_all, accepts):
         waiting = [id for id, one in self.team.sentences().items() if one.status in ("review", "sealed")]
         if waiting and not is_stale:
             name, item = self.opened(name, self.team.get(name, f"/items/{one_of(waiting, number)}"))
@@ -199,6 +205,8 @@ class Lifecycle(RuleBasedStateMachine):
                 del self.team.accepted[item["id"]]
             if again := self.team.get(name, f"/items/{item['id']}"):  # The browser's Back button
                 self.tabs.append((name, again))
+                if accepts:
+                    self.accept(name, -1, is_stale=True)
 
     @rule(name=judges)
     def accept_identical(self, name):
