@@ -72,12 +72,9 @@ def _bound(table: dict[str, Part]) -> set[str]:
     return {part.coindex.partition("=")[0] for ref, part in table.items() if ref[0] != "g"}
 
 
-def mended(tree: Tree, before: Tree, *sources: Tree) -> Tree:
-    """An edited tree without the indices and secondary edges that the edit has left pointless.
-
-    A flaw that the edit took from one of its ``sources`` stays.
-    """
-    table, new = parts(tree), added(tree, [before, *sources])
+def mended(tree: Tree, before: Tree) -> Tree:
+    """An edited tree without the indices and secondary edges that the edit has left pointless."""
+    table, new = parts(tree), added(tree, [before])
     loose = {flaw.name for flaw in new if flaw.kind == "index"}
     gone = dict.fromkeys(loose | (_bound(parts(before)) - _bound(table)), "")
     idle = {(flaw.ref, flaw.name) for flaw in new if flaw.kind == "edge"}

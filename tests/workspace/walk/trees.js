@@ -87,7 +87,9 @@ const kind = {
     const forms = ({ tokens }) => tokens.map(({ form }) => form);
     expectSame(rule, forms(draft.tree), forms(before.tree));
     for (const [ref, locks] of Object.entries(before.locks)) {
-      const fields = locks.flatMap((lock) => ({ gap: ["form", "pos", "function", "position"], span: [], parent: [] })[lock] ?? [lock]);
+      // A morphology goes with a tag that the person has blocked.
+      const held = locks.filter((lock) => lock !== "morph" || old.get(ref).pos === parts.get(ref).pos || parts.get(ref).morph);
+      const fields = held.flatMap((lock) => ({ gap: ["form", "pos", "function", "position"], span: [], parent: [] })[lock] ?? [lock]);
       const values = (tree, part) => part && [ref, fields.map((field) => part[field]), ref[0] === "n" && spanOf(tree, ref)];
       const [found, wanted] = [values(draft.tree, parts.get(ref)), values(before.tree, old.get(ref))];
       if (json(found) !== json(wanted)) fault(rule, json(found), json(wanted), json(before), json(draft));

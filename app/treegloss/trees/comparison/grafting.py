@@ -15,7 +15,7 @@ from treegloss.trees.comparison.disputes import (
 )
 from treegloss.trees.comparison.overlay import TOP, Layer, Pairing, overlay
 from treegloss.trees.editing.drafts import LOCKS, Draft, Mark
-from treegloss.trees.flaws import mended
+from treegloss.trees.flaws import flaws, mended
 from treegloss.trees.parts import Part, all_ids, parts, pruned, reindexed, sharing, unused_index
 from treegloss.trees.tree import ROOT, Gap, SecondaryEdge, Token, Tree
 
@@ -84,6 +84,8 @@ class Bench:
 class _Graft:
     def __init__(self, bench: Bench, sides: Sequence[Members], version: int) -> None:
         self.draft, self.own, self.theirs = bench.draft, bench.own, bench.layers[version]
+        # A flaw that a version has may be meant, and must stay within the adjudicator's reach.
+        self.is_sound = not any(map(flaws, bench.versions))
         columns, self.dropped, _ = bench.unshared(sides)
         forth = bench.pairings[version].forth
         self.members = {ref: set(aspects) for ref, aspects in sides[version].items()}
@@ -168,7 +170,7 @@ class _Graft:
         edges += [e for e in _translated(self.theirs, self.across) if e.child in relinked.values()]
         in_order = {f"t{n}": table[f"t{n}"] for n in range(self.starts[-1])} | table
         tree = pruned(self.own.tree._replace(secondary=tuple(edges)), in_order).check()
-        tree = mended(tree, self.own.tree, self.theirs.tree)
+        tree = mended(tree, self.own.tree) if self.is_sound else tree
         locks = {self.moved[ref]: on for ref, on in self.draft.locks.items() if ref in self.moved}
         # The later word counts: what was required or blocked here gives way.
         touched = {position for ref in self.members for position in _span(tree, self.across[ref])}
