@@ -17,8 +17,8 @@ import numpy as np
 from scipy.stats import wilcoxon
 
 from treegloss.evaluation.reports import plots
+from treegloss.evaluation.simulation.corpus_learner import CorpusLearner
 from treegloss.evaluation.simulation.experiment import Simulation
-from treegloss.evaluation.simulation.maxent import CorpusTagger
 from treegloss.evaluation.simulation.protocol import Protocol
 from treegloss.formats import Reading, read_file
 from treegloss.parser import Parser
@@ -37,7 +37,7 @@ def simulated(name: str, corpus: list, test: list | None, cores: int | None, **o
     figures = outcome.model_dump(exclude={"report", "protocol"})
     figures |= {"limits": outcome.report.limits, "warnings": outcome.report.warnings}
     for model in ("unigram", "maxent") if simulation.protocol.is_quick else ():
-        tagger = CorpusTagger([*simulation.corpus, *simulation.test], model, simulation.protocol.labels)
+        tagger = CorpusLearner([*simulation.corpus, *simulation.test], model, simulation.protocol.labels)
         tagger.learn(simulation.corpus)
         figures[model] = round(tagger.evaluate(simulation.test).accuracy(), 2)
     return name, figures, outcome.report.files()

@@ -6,17 +6,20 @@ from collections import Counter
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy.stats import entropy
 from tests.support import seed_trees
 from tests.support.glosses import demo_seed, glossed
 from tests.support.shared import shared
 
 from treegloss.cli import main
+from treegloss.evaluation.simulation.corpus_learner import CorpusLearner
 from treegloss.evaluation.simulation.experiment import Simulation
 from treegloss.evaluation.simulation.learners import GlossLearner, TreeLearner
-from treegloss.evaluation.simulation.maxent import CorpusTagger
 from treegloss.evaluation.simulation.protocol import Protocol
 from treegloss.evaluation.simulation.runs import Runner
 from treegloss.formats import GLOSSES, read_file, render
+from treegloss.glosser.examples import TrainingExample
+from treegloss.glosser.result import entropy as listed_entropy
 from treegloss.glosses.scheme.labelling import fitted
 from treegloss.trees.comparison.scoring import score
 
@@ -31,7 +34,7 @@ def test_the_default_protocol_is_the_papers():
 def test_labellers_count_all_and_unknown_morphemes(model):
     seed = [glossed("ev-ler", "house-PL"), glossed("su-ler ev", "water-PL house")] * 3
     test = [glossed("ev-ler at", "house-PL horse"), glossed("su", "drink")]
-    learner = GlossLearner() if model == "glosser" else CorpusTagger([*seed, *test], model)
+    learner = GlossLearner() if model == "glosser" else CorpusLearner([*seed, *test], model)
     learner.learn(seed)
     marks = learner.evaluate(test)
     assert (marks.accuracy(), marks.accuracy("unknown"), learner.mistakes(test)) == (50, 0, [1, 1])
@@ -46,7 +49,7 @@ def test_a_tagger_sees_no_label_that_it_has_not_learned():
     hidden = [*corpus[:20], *(sentence.unglossed() for sentence in corpus[20:])]
     found = []
     for sentences in (corpus, hidden):
-        tagger = CorpusTagger(sentences)
+        tagger = CorpusLearner(sentences)
         tagger.learn(sentences[:20])
         found.append(tagger.assess(sentences[20:]))
     assert found[0] == found[1]
@@ -56,7 +59,7 @@ def test_the_unigram_tagger_is_the_commonest_label():
     sentences, counts = demo_seed(), {}
     for morpheme in (m for sentence in sentences[:40] for m in sentence.morphemes()):
         counts.setdefault(morpheme.form, Counter())[morpheme.gloss] += 1
-    tagger = CorpusTagger(sentences, "unigram")
+    tagger = CorpusLearner(sentences, "unigram")
     tagger.learn(sentences[:40])
     best = sum(max(labels.values()) for labels in counts.values())
     assert sum(tagger.mistakes(sentences[:40])) == sum(labels.total() for labels in counts.values()) - best
@@ -65,10 +68,27 @@ def test_the_unigram_tagger_is_the_commonest_label():
 def test_the_simulations_maxent_is_as_good_as_the_glossers():
     sentences = [fitted(s, "combined") for s in read_file(shared("data/glosses/nyb-dev.txt"), kind=GLOSSES)]
     found = []
-    for learner in (CorpusTagger(sentences), GlossLearner(model="maxent")):
+    for learner in (CorpusLearner(sentences), GlossLearner(model="maxent")):
         learner.learn(sentences[:160])
         found.append(learner.evaluate(sentences[160:]).accuracy())
     assert found[0] == pytest.approx(found[1], abs=3)
+
+
+@pytest.mark.parametrize("model", ["maxent", "unigram"])
+def test_a_tagger_says_the_same_of_a_corpus_as_of_each_sentence(model):
+    sentences = demo_seed()
+    learner = CorpusLearner(sentences, model)
+    learner.learn(sentences[:30])
+    learner.learn(sentences[30:33])
+    marked, assessed = learner.marked(sentences[33:]), learner.assess(sentences[33:])
+    for sentence, marks, assessment in zip(sentences[33:], marked, assessed, strict=True):
+        rankings = learner.tagger.rank(TrainingExample.from_sentence(sentence.unglossed()), ())
+        assert marks[0] == sum(
+            r[0][0] == m.gloss for r, m in zip(rankings, sentence.morphemes(), strict=True)
+        )
+        shares = [[*(p for _, p in r), 1 - sum(p for _, p in r)] for r in rankings]
+        bits = map(listed_entropy, rankings) if model == "unigram" else (entropy(p, base=2) for p in shares)
+        assert assessment.bits == pytest.approx(sum(bits), abs=1e-3)
 
 
 def test_the_tree_learner_scores_as_evaluate_does_and_knows_its_fragments():

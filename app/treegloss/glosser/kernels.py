@@ -2,7 +2,7 @@
 
 Items have ``attributes`` (int64 hashes, items x columns); column 0 is the item's label. A template names up
 to three (column, offset) pairs, and makes of them a context. The candidates of item i are the rows
-``starts[i]`` to ``starts[i + 1]`` of ``labels`` (int64) and ``dense`` (float32, WIDTH columns). A row of
+``ranges[i, 0]`` to ``ranges[i, 1]`` of ``labels`` (int64) and ``dense`` (float32, WIDTH columns). A row of
 ``labels`` has the candidate's hash, the hash of its kind, and any number of features of its own; 0 is none.
 
 A score is the sum of hashed weights and of a small network over the dense row. ``weights`` has the shape
@@ -38,16 +38,21 @@ def _contexts(attributes: Array, templates: Array, item: int, out: Array) -> Non
 
 
 @kernel
+def all_contexts(attributes: Array, templates: Array) -> Array:
+    contexts = np.empty((len(attributes), len(templates)), np.int64)
+    for item in range(len(attributes)):
+        _contexts(attributes, templates, item, contexts[item])
+    return contexts
+
+
+@kernel
 def count(
     table: Array, attributes: Array, templates: Array, lexical: Array, words: Array, change: int
 ) -> None:
     """Count each label in its contexts, and each lexical label with the words of the translation."""
-    contexts = np.empty(len(templates), np.int64)
-    for item in range(len(attributes)):
+    for item, contexts in enumerate(all_contexts(attributes, templates)):
         if attributes[item, 0]:
-            _contexts(attributes, templates, item, contexts)
-            for k in range(len(contexts)):
-                context = contexts[k]
+            for context in contexts:
                 table[claim(table, context), 1] += change
                 table[claim(table, mix(context, attributes[item, 0])), 1] += change
     for label in lexical:
@@ -118,7 +123,7 @@ def _sparse_score(weights: Array, rows: Array, size: int, extra: int, value: flo
 @kernel
 def describe(
     table: Array, weights: Array, network: Array, templates: Array, counted: int, attributes: Array,
-    known: Array, starts: Array, labels: Array, dense: Array, bag: Array, words: Array, scored: bool,
+    known: Array, ranges: Array, labels: Array, dense: Array, bag: Array, words: Array, scored: bool,
 ) -> tuple[Array, Array]:  # fmt: skip
     """Complete ``dense``, and return the contexts and, if asked for, the scores.
 
@@ -131,7 +136,7 @@ def describe(
     hidden = np.empty(WIDTH, np.float32)
     for item in range(len(attributes)):
         _contexts(attributes, templates, item, contexts[item])
-        first, last = starts[item], starts[item + 1]
+        first, last = ranges[item, 0], ranges[item, 1]
         for k in range(counted):
             total = lookup(table, contexts[item, k])
             for c in range(first, last) if total else range(0):
@@ -153,6 +158,37 @@ def describe(
         if known[item]:
             attributes[item, 0] = known[item]
     return contexts, scores
+
+
+@vector_kernel
+def best(
+    weights: Array, network: Array, contexts: Array, ranges: Array, labels: Array, dense: Array
+) -> tuple[Array, Array]:
+    """The row of each item's best listed candidate, and the entropy of all of them, in bits.
+
+    It is for items with no bag, counts or features of their own, and is quickest if like ones are adjacent.
+    """
+    hidden, mask = np.empty(WIDTH, np.float32), len(weights) - 1
+    fixed = np.array([_forward(network, row, hidden) for row in dense])
+    chosen, bits = np.empty(len(contexts), np.int64), np.empty(len(contexts))
+    terms = np.empty(((ranges[:, 1] - ranges[:, 0]).max(), contexts.shape[1]), np.float32)
+    for item, (first, last) in enumerate(ranges):
+        for k, context in enumerate(contexts[item]):
+            if not item or first != ranges[item - 1, 0] or context != contexts[item - 1, k]:
+                for c in range(first, last):
+                    label, kind = labels[c, 0], labels[c, 1] * (k < KIND_CONTEXTS)
+                    terms[c - first, k] = weights[mix(context, label) & mask, 0] if label else 0
+                    terms[c - first, k] += weights[mix(kind, context) & mask, 0] if kind else 0
+        top, total, weighted, chosen[item] = -1e30, 0.0, 0.0, first
+        for c in range(first, last):
+            score = fixed[c]
+            for k in range(terms.shape[1]):
+                score += terms[c - first, k]
+            if score > top and c < last - 1:
+                top, chosen[item] = score, c
+            total, weighted = total + math.exp(score), weighted + math.exp(score) * score
+        bits[item] = (math.log(total) - weighted / total) / math.log(2)
+    return chosen, bits
 
 
 @vector_kernel
@@ -180,7 +216,7 @@ def _descend(network: Array, gradient: Array, rate: float) -> None:
 
 @kernel
 def train(
-    weights: Array, network: Array, order: Array, contexts: Array, starts: Array, answers: Array,
+    weights: Array, network: Array, order: Array, contexts: Array, ranges: Array, answers: Array,
     labels: Array, dense: Array, bags: Array, bag_ranges: Array, rates: Array,
 ) -> None:  # fmt: skip
     """One step of AdaGrad on the log loss of each item in ``order``. ``answers`` count from its first row.
@@ -189,14 +225,14 @@ def train(
     """
     most = longest = 0
     for item in order:
-        most = max(most, starts[item + 1] - starts[item])
+        most = max(most, ranges[item, 1] - ranges[item, 0])
         longest = max(longest, bag_ranges[item, 1] - bag_ranges[item, 0])
     rows = np.empty((most, contexts.shape[1] + KIND_CONTEXTS + labels.shape[1] + longest), np.int64)
     sizes, shares = np.empty((most, 2), np.int64), np.empty(most, np.float64)
     hidden = np.empty((most, WIDTH), np.float32)
     gradient = np.zeros((network.shape[1], WIDTH), np.float32)
     for item in order:
-        first, number = starts[item], starts[item + 1] - starts[item]
+        first, number = ranges[item, 0], ranges[item, 1] - ranges[item, 0]
         bag = bags[bag_ranges[item, 0] : bag_ranges[item, 1]]
         top, total = -np.inf, 0.0
         for c in range(number):

@@ -1,11 +1,14 @@
 """What the glosser says of a sentence."""
 
+from math import log2
 from typing import Any, NamedTuple
 
 from treegloss.glosses.sentence import Sentence
 
 Ranking = list[tuple[str, float]]
 """Values with their probabilities, the best first. What is missing from 1 goes to values not listed."""
+SHOWN = 12
+"""The most alternatives that are shown for one value."""
 
 
 class Rating(NamedTuple):
@@ -40,6 +43,13 @@ class Suggestion(NamedTuple):
             for cuts, glosses, pos in self.words
         ]
         return {"sentence": self.sentence.to_json(), "words": words, "entropy": self.entropy}
+
+
+def entropy(ranking: Ranking) -> float:
+    """The entropy in bits. The probability that is not listed counts as spread over ``SHOWN`` values."""
+    rest = 1 - sum(probability for _, probability in ranking)
+    bits = -sum(probability * log2(probability) for _, probability in ranking if probability > 0)
+    return bits - rest * log2(rest / SHOWN) if rest > 1e-9 else bits
 
 
 def shortlist(labels: Ranking) -> Ranking:

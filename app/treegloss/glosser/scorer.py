@@ -4,15 +4,16 @@ Glosses, tags and segmentations are each chosen by one of these. ``kernels`` des
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from treegloss.glosser import kernels
-from treegloss.glosser.kernels import GIVEN, WIDTH
+from treegloss.glosser.kernels import WIDTH
 from treegloss.glosser.result import Ranking
 from treegloss.numerics.kernels import Array, new_table, with_room
 
@@ -21,7 +22,8 @@ NONE = np.zeros(0, np.int64)
 TEMPERATURES = 1.12 ** np.arange(-4, 11)
 PASSES = 4
 
-_OTHER = ""
+OTHERS = ""
+"""The name of the candidate that stands for all that are not listed."""
 _MEMORY = 5000  # items, over which the loss at each temperature is remembered
 _MAX_WEIGHTS = 2**21
 
@@ -48,14 +50,14 @@ class Design(NamedTuple):
     """AdaGrad's, for the hashed weights and for the network."""
 
 
+@dataclass
 class Options:
-    """The candidates of a sentence's items, as they are gathered."""
+    """The candidates of some items, as they are gathered. A row may leave out its last columns."""
 
-    def __init__(self) -> None:
-        self.names: list[str] = []
-        self.features: list[Sequence[int]] = []
-        self.rows: list[list[float]] = []
-        self.starts = [0]
+    names: list[str] = field(default_factory=list)
+    features: Any = field(default_factory=list)
+    rows: Any = field(default_factory=list)
+    starts: list[int] = field(default_factory=lambda: [0])
 
     def add(self, name: str, features: Sequence[int], row: list[float]) -> None:
         self.names.append(name)
@@ -64,7 +66,7 @@ class Options:
 
     def close(self, features: Sequence[int], row: list[float]) -> None:
         """End an item, with the candidate that stands for all others."""
-        self.add(_OTHER, features, row)
+        self.add(OTHERS, features, row)
         self.starts.append(len(self.names))
 
 
@@ -75,25 +77,26 @@ class Question:
         self.attributes, self.bag, self.words = attributes, bag, words
         self.names, self.bounds = options.names, options.starts
         self.starts = np.array(options.starts, np.int64)
+        self.ranges = np.column_stack([self.starts[:-1], self.starts[1:]])
         self.labels = np.array(options.features, np.int64)
         self.dense = np.zeros((len(self.names), WIDTH), np.float32)
-        self.dense[:, :GIVEN] = options.rows
+        self.dense[:, : len(options.rows[0])] = options.rows
 
-    def answers(self, gold: Sequence[str]) -> list[int]:
+    def answers(self, gold: Sequence[str]) -> Array:
         """The place of each gold label among its item's candidates; -1 where there is nothing to learn."""
         places = []
         for label, (first, last) in zip(gold, pairwise(self.bounds), strict=True):
             names = self.names[first:last]
             place = names.index(label) if label in names else len(names) - 1
             places.append(place if label and len(names) > 1 else -1)
-        return places
+        return np.array(places, np.int64)
 
 
 class Exercise(NamedTuple):
     """Items with their answers, ready for any number of steps."""
 
     contexts: Array
-    starts: Array
+    ranges: Array
     answers: Array
     labels: Array
     dense: Array
@@ -102,16 +105,11 @@ class Exercise(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["Exercise"]) -> "Exercise":
-        rows, bags = ([0, *accumulate(len(part[field]) for part in parts)] for field in (3, 5))
-        sizes = [len(part.answers) for part in parts]
-        fields = [
-            np.concatenate(field)
-            for field in zip(*(p._replace(starts=p.starts[:-1]) for p in parts), strict=True)
-        ]
-        whole = cls(*fields)
+        whole = cls(*map(np.concatenate, zip(*parts, strict=True)))
+        sizes = np.array([(len(part.labels), len(part.bags)) for part in parts])
+        before = (sizes.cumsum(axis=0) - sizes).repeat([len(part.answers) for part in parts], axis=0)
         return whole._replace(
-            starts=np.append(whole.starts + np.repeat(rows[:-1], sizes), rows[-1]),
-            bag_ranges=whole.bag_ranges + np.repeat(bags[:-1], sizes)[:, None],
+            ranges=whole.ranges + before[:, :1], bag_ranges=whole.bag_ranges + before[:, 1:]
         )
 
 
@@ -163,7 +161,7 @@ class Scorer:
         dense = q.dense.copy()
         contexts, scores = kernels.describe(
             self.table, self.weights, self.network, self.templates, self.design.counted, q.attributes.copy(),
-            known, q.starts, q.labels, dense, q.bag, q.words, scored,
+            known, q.ranges, q.labels, dense, q.bag, q.words, scored,
         )  # fmt: skip
         return contexts, scores, dense
 
@@ -180,7 +178,7 @@ class Scorer:
 
     def calibrate(self, question: Question, gold: Sequence[str]) -> None:
         """Note how each temperature does on a sentence that the weights have not yet learned from."""
-        answers = np.array(question.answers(gold))
+        answers = question.answers(gold)
         scores = self._describe(question, np.zeros(len(gold), np.int64), True)[1]
         rows = (question.starts[:-1] + answers)[answers >= 0]
         logs = _log_softmax(scores[:, None] / TEMPERATURES, question.starts)[rows]
@@ -188,10 +186,8 @@ class Scorer:
 
     def exercise(self, question: Question, gold: Sequence[str]) -> Exercise:
         contexts, _, dense = self._describe(question, hashes(gold), False)
-        answers = np.array(question.answers(gold), np.int64)
-        ranges = np.zeros((len(gold), 2), np.int64)
-        ranges[:, 1] = len(question.bag)
-        return Exercise(contexts, question.starts, answers, question.labels, dense, question.bag, ranges)
+        answers, bags = question.answers(gold), np.tile([0, len(question.bag)], (len(gold), 1))
+        return Exercise(contexts, question.ranges, answers, question.labels, dense, question.bag, bags)
 
     def practise(self, exercise: Exercise, random: np.random.Generator, items: Array | None = None) -> None:
         """One step on each item, or on those given, in random order."""

@@ -1,12 +1,11 @@
 """From a partly confirmed sentence to a suggestion: first the segmentations, then glosses, then tags."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import log2
 
 from treegloss.glosser.examples import Habits, Token, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
-from treegloss.glosser.result import Ranking, Rating, Suggestion, WordRating
+from treegloss.glosser.result import SHOWN, Ranking, Rating, Suggestion, WordRating, entropy
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
 from treegloss.glosser.tallies import ranked
@@ -15,16 +14,7 @@ from treegloss.glosses.scheme.labelling import whole
 from treegloss.glosses.sentence import TIERS, Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import core, nfc, uncapitalised
 
-SHOWN = 12
-"""Alternatives for one value."""
 _UNCERTAIN = 0.1  # A second gloss this likely has a say in the tag.
-
-
-def _entropy(ranking: Ranking) -> float:
-    """What is not listed counts as the most that the listed values leave room for: many, each no likelier."""
-    rest = 1 - sum(probability for _, probability in ranking)
-    bits = -sum(probability * log2(probability) for _, probability in ranking if probability > 0)
-    return bits - rest * log2(rest / SHOWN) if rest > 1e-9 else bits
 
 
 def _segment(example: TrainingExample, segmenter: Segmenter) -> dict[int, Ranking]:
@@ -140,8 +130,8 @@ def suggest(
     tags = _tags(example, taggers["pos"], glosses) if example.forms and has["pos"] else nothing
 
     main, known = (glosses, example.labels["gloss"]) if glossing else (tags, example.labels["pos"])
-    bits = sum(_entropy(ranking) for ranking, value in zip(main, known, strict=True) if not value)
-    bits += sum(map(_entropy, cuts.values()))
+    bits = sum(entropy(ranking) for ranking, value in zip(main, known, strict=True) if not value)
+    bits += sum(map(entropy, cuts.values()))
 
     words, ratings = [], []
     rankings: Iterator[tuple[Ranking, Ranking]] = zip(glosses, tags, strict=True)

@@ -1,14 +1,16 @@
 """The models that label the morphemes of one tier: the ranker, and the two of Baldridge and Palmer (2009)."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from treegloss.glosser import contexts
+import numpy as np
+
+from treegloss.glosser import contexts, kernels
 from treegloss.glosser.candidates import PRIORS, GlossCandidates, TagCandidates
 from treegloss.glosser.examples import TrainingExample
-from treegloss.glosser.kernels import GIVEN
 from treegloss.glosser.lexicon import Lexicon
-from treegloss.glosser.result import Ranking
-from treegloss.glosser.scorer import NONE, Design, Options, Question, Scorer, hashed, hashes
+from treegloss.glosser.result import Ranking, entropy
+from treegloss.glosser.scorer import NONE, OTHERS, Design, Exercise, Options, Question, Scorer, hashes
 from treegloss.glosser.tallies import ranked
 from treegloss.glosser.translations import parts
 from treegloss.glosses.sentence import Tier
@@ -19,6 +21,19 @@ OPEN_LABELS = 100
 """The paper's models give a rare morpheme a choice of this many labels: those with the most forms."""
 DICTIONARY = 5  # a morpheme seen this often takes only the labels that it has had
 _BAG = 80
+_IN_DICTIONARY = 2  # the dense column that marks a label which the morpheme has had
+
+Counts = Mapping[str, int]
+DictionaryEntry = tuple[tuple[str, ...], bool]
+"""What the tag dictionary says of a morpheme: the labels that it has had, and whether it may take others."""
+
+
+class Morphemes(NamedTuple):
+    """Morphemes from all over a corpus, which the paper's models can take at once, as simulations need."""
+
+    contexts: Array
+    types: Array  # the place of each morpheme in ``counts``
+    counts: Sequence[Counts]  # of the labels that each distinct form has had
 
 
 class Tagger:
@@ -45,6 +60,15 @@ class Tagger:
         assert question
         return self.scorer.rank(question, known)
 
+    def train_on_corpus(
+        self, morphemes: Morphemes, gold: Sequence[str], passes: int, random: np.random.Generator
+    ) -> None:
+        """Fit any weights. ``gold`` has a label for each of the morphemes' ``counts``."""
+
+    def tag_corpus(self, morphemes: Morphemes) -> tuple[Array, Array]:
+        """The hash of each morpheme's best label, and the entropy of all its labels."""
+        raise NotImplementedError
+
     def recalled(self, example: TrainingExample, nearby: Sequence[str]) -> list[dict[str, int]]:
         """Each morpheme's labels with their counts; for a new one, those that this sentence gives it."""
         here: dict[str, dict[str, int]] = {}
@@ -60,40 +84,74 @@ class Tagger:
 class Unigram(Tagger):
     """A known morpheme takes its own labels by their frequency, and a new one any label by its frequency."""
 
+    def _ranking(self, counts: Counts, limit: int = OPEN_LABELS) -> Ranking:
+        weights = {label: count or 0.5 for label, count in counts.items()} or self.labels.tokens
+        total = sum(weights.values())
+        return [(label, weight / total) for label, weight in ranked(weights, limit)]
+
     def rank(self, example: TrainingExample, glosses: Sequence[str]) -> list[Ranking]:
-        rankings = []
-        for counts in self.recalled(example, example.labels[self.tier]):
-            weights = {label: count or 0.5 for label, count in counts.items()} or self.labels.tokens
-            total = sum(weights.values())
-            rankings.append(
-                [
-                    (label, weight / total)
-                    for label, weight in ranked(weights, 1 if example.long else OPEN_LABELS)
-                ]
-            )
-        return rankings
+        recalled = self.recalled(example, example.labels[self.tier])
+        return [self._ranking(counts, 1 if example.long else OPEN_LABELS) for counts in recalled]
+
+    def tag_corpus(self, morphemes: Morphemes) -> tuple[Array, Array]:
+        new = self._ranking({})
+        rankings = [self._ranking(counts) if counts else new for counts in morphemes.counts]
+        best = hashes([ranking[0][0] if ranking else "" for ranking in rankings])
+        return best[morphemes.types], np.array(list(map(entropy, rankings)))[morphemes.types]
 
 
 class MaximumEntropy(Tagger):
     """A log-linear classifier over a window of two morphemes either way, with a tag dictionary."""
 
-    design = Design(contexts.MAXENT_TEMPLATES, priors={2: 3}, hidden=0, rates=(0.2, 0.05))
+    design = Design(contexts.MAXENT_TEMPLATES, priors={_IN_DICTIONARY: 3}, hidden=0, rates=(0.2, 0.05))
+
+    def _options(self, entries: Sequence[DictionaryEntry]) -> Options:
+        is_needed = any(is_rare for _, is_rare in entries)
+        open_labels = dict(ranked(self.labels.types, OPEN_LABELS)) if is_needed else {}
+        names, starts, in_dictionary = list[str](), [0], list[int]()
+        for known, is_rare in entries:
+            in_dictionary += range(len(names), len(names) + len(known))
+            names += [*(dict.fromkeys(known) | open_labels if is_rare else known), OTHERS]
+            starts.append(len(names))
+        kinds, rows = np.zeros(len(names), np.int64), np.zeros((len(names), _IN_DICTIONARY + 1))
+        kinds[np.array(starts[1:]) - 1] = hashes([f"other {bool(known)}" for known, _ in entries])
+        rows[in_dictionary, _IN_DICTIONARY] = 1
+        return Options(names, np.column_stack([hashes(names), kinds]), rows, starts)
 
     def question(
         self, example: TrainingExample, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
     ) -> Question:
-        options, blank = Options(), [0.0] * GIVEN
-        in_dictionary = [0.0, 0.0, 1.0, *blank[3:]]
-        open_labels: dict[str, int] | None = None
-        for counts in self.recalled(example, nearby if ahead else [""] * len(nearby)):
-            labels = counts
-            if sum(counts.values()) < DICTIONARY and not example.long:
-                open_labels = open_labels or dict(ranked(self.labels.types, OPEN_LABELS))
-                labels = counts | open_labels
-            for label in labels:
-                options.add(label, (hashed(label), 0), in_dictionary if label in counts else blank)
-            options.close((0, hashed(f"other {bool(counts)}")), blank)
-        return Question(contexts.attributes(example), options)
+        recalled = self.recalled(example, nearby if ahead else [""] * len(nearby))
+        entries = [_entry(counts, example.long) for counts in recalled]
+        return Question(contexts.attributes(example), self._options(entries))
+
+    def _shared(self, morphemes: Morphemes, gold: Sequence[str]) -> tuple[Question, Array, Array]:
+        """A question with an item for each distinct entry and label; its answers; each morpheme's item."""
+        keys = list(zip(map(_entry, morphemes.counts), gold, strict=True))
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        question = Question(NONE, self._options([entry for entry, _ in numbers]))
+        items = np.array([numbers[key] for key in keys])[morphemes.types]
+        return question, question.answers([label for _, label in numbers]), items
+
+    def train_on_corpus(
+        self, morphemes: Morphemes, gold: Sequence[str], passes: int, random: np.random.Generator
+    ) -> None:
+        question, answers, items = self._shared(morphemes, gold)
+        ranges, no_bags = question.ranges[items], np.zeros((len(items), 2), np.int64)
+        arrays = morphemes.contexts, ranges, answers[items], question.labels, question.dense, NONE, no_bags
+        self.scorer.practise(Exercise(*arrays), random, np.tile(np.arange(len(items)), passes))
+
+    def tag_corpus(self, morphemes: Morphemes) -> tuple[Array, Array]:
+        question, _, items = self._shared(morphemes, [""] * len(morphemes.counts))
+        order = np.lexsort((morphemes.types, items))
+        arrays = morphemes.contexts[order], question.ranges[items[order]], question.labels, question.dense
+        rows, bits = kernels.best(self.scorer.weights, self.scorer.network, *arrays)
+        back = order.argsort()
+        return question.labels[rows[back], 0], bits[back]
+
+
+def _entry(counts: Counts, is_long: bool = False) -> DictionaryEntry:
+    return tuple(counts), sum(counts.values()) < DICTIONARY and not is_long
 
 
 class Ranker(Tagger):

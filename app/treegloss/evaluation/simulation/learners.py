@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from typing import Any, Protocol
 
+import numpy as np
+
 from treegloss.evaluation.selection.strategies import Assessment, piece
 from treegloss.evaluation.simulation.marks import MEASURES, Marks
 from treegloss.glosser import Glosser
@@ -140,6 +142,16 @@ class Labeller:
     def size(self, analysis: Sentence) -> int:
         return sum(len(word.morphemes) or not word.punctuation for word in analysis.words)
 
+    def marked(self, golds: Sequence[Sentence]) -> Array:
+        """A row for each sentence, as ``Marks.from_rows`` takes them."""
+        raise NotImplementedError
+
+    def mistakes(self, golds: Sequence[Sentence]) -> list[int]:
+        return [asked - right for right, asked, _, _ in self.marked(golds).tolist()]
+
+    def evaluate(self, test: Sequence[Sentence]) -> Marks:
+        return Marks.from_rows(self.marked(test))
+
     def shown(self, sentence: Sentence) -> Sentence:
         bare = sentence.confirmed().unglossed()
         return bare if self.segmenting else bare._replace(words=tuple(map(whole, bare.words)))
@@ -175,11 +187,8 @@ class GlossLearner(Labeller):
             assessments.append(Assessment(len(forms), mean * len(forms), mean, found))
         return assessments
 
-    def mistakes(self, golds: Sequence[Sentence]) -> list[int]:
-        return [asked - right for right, asked, _, _ in map(self._marked, golds)]
-
-    def evaluate(self, test: Sequence[Sentence]) -> Marks:
-        return Marks.from_rows([self._marked(gold) for gold in test])
+    def marked(self, golds: Sequence[Sentence]) -> Array:
+        return np.array([self._marked(gold) for gold in golds]).reshape(-1, 4)
 
     def _seen(self, form: str) -> int:
         return sum(count for _, count in self.glosser.lexicon.labels(form, self.tier))

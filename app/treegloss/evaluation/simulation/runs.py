@@ -11,8 +11,8 @@ from treegloss.evaluation.reports.curves import Point
 from treegloss.evaluation.selection import strategies
 from treegloss.evaluation.selection.costs import Annotator, CostModel
 from treegloss.evaluation.selection.strategies import STRATEGIES, Pool
+from treegloss.evaluation.simulation.corpus_learner import CorpusLearner
 from treegloss.evaluation.simulation.learners import GlossLearner, Learner, TreeLearner
-from treegloss.evaluation.simulation.maxent import CorpusTagger
 from treegloss.evaluation.simulation.protocol import PARSERS, Protocol
 
 MIN_ROUNDS = 8
@@ -32,7 +32,7 @@ class Runner:
         self.corpus, self.test, self.protocol = corpus, test, protocol
         self._tagger = None
         if protocol.is_quick:
-            self._tagger = CorpusTagger([*corpus, *test], str(protocol.model), str(protocol.labels))
+            self._tagger = CorpusLearner([*corpus, *test], str(protocol.model), str(protocol.labels))
 
     def run(self, strategy: str, number: int, progress: Callable[[float], None]) -> list[Point]:
         """Runs of the same number start from the same seed, whatever their strategy."""
