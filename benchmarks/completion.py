@@ -12,9 +12,10 @@ from pathlib import Path
 from time import process_time
 
 from treegloss.formats import read_file
-from treegloss.parser.completion.empty_elements import EmptyElementModel, without_gaps
+from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.completion.inflection import Inflector
 from treegloss.trees.comparison.scoring import compare, summarise
+from treegloss.trees.parts import without_gaps
 from treegloss.trees.tree import Tree
 
 Split = tuple[list[Tree], list[Tree]]

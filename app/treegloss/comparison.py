@@ -133,6 +133,16 @@ def change(before: str, after: str) -> str:
     return f"{before or 'none'} → {after or 'none'}"
 
 
+def shared_start(a: Sequence[str], b: Sequence[str]) -> int:
+    """The length of the common beginning."""
+    length = 0
+    for x, y in zip(a, b, strict=False):
+        if x != y:
+            break
+        length += 1
+    return length
+
+
 def columns(*versions: Sequence[str]) -> list[Column]:
     """Tokenisations of one text, cut wherever all of them can be.
 

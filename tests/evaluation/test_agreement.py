@@ -173,8 +173,8 @@ def test_alpha_is_that_of_the_krippendorff_package(people):
 
 
 def test_alpha_is_undefined_for_one_label():
-    assert agreement.alpha({("a", "a"): 5}) is None
-    assert agreement.alpha({}) is None
+    assert agreement.alpha(np.array([(0, 0)]), np.array([5])) is None
+    assert agreement.alpha(np.zeros((0, 2), int), np.zeros(0)) is None
 
 
 def run(*arguments):

@@ -136,7 +136,7 @@ def test_plain_tagging_guesses_no_glosses(model):
     suggestion = glosser.suggest(glossed("çok yeni"))
     assert [m.gloss for m in suggestion.sentence.morphemes()] == ["", ""]
     assert suggestion.sentence.words[0].morphemes[0].pos == "adv"
-    assert suggestion.entropy > glosser.entropy(glossed("çok çok"))
+    assert suggestion.entropy > glosser.suggest(glossed("çok çok")).entropy
 
 
 @quick

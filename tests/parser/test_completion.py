@@ -10,9 +10,10 @@ from tests.support.shared import shared_trees
 from tests.support.strategies import printable, quick, trees
 
 from treegloss.formats.trees.textview import from_text, to_text
-from treegloss.parser.completion.empty_elements import EmptyElementModel, without_gaps
+from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.completion.inflection import Inflector, edit
 from treegloss.trees.comparison.scoring import score
+from treegloss.trees.parts import without_gaps
 from treegloss.trees.tree import Token, Tree
 
 

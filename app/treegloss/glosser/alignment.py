@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from treegloss.glosser.translations import shared_start
+from treegloss.comparison import shared_start
 from treegloss.glosses.spelling import folded
 
 

@@ -5,14 +5,15 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from math import log1p, sqrt
 
+from treegloss.comparison import shared_start
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import BAG, GIVEN, LEXICAL
 from treegloss.glosser.lexicon import GLOSS_STEM, Lexicon, likenesses
 from treegloss.glosser.scorer import Options, hashed
-from treegloss.glosser.tallies import ranked
-from treegloss.glosser.translations import STEM, parts, shared_start
+from treegloss.glosser.translations import STEM, parts
 from treegloss.glosses.sentence import Tier
 from treegloss.glosses.spelling import folded, is_grammatical, is_punctuation, uncapitalised
+from treegloss.numerics.tallies import ranked
 
 (
     ONE, UNKNOWN, FAMILIARITY, LENGTH, CAPITAL, TRANSLATED,  # of the morpheme

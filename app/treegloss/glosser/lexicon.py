@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.morphology import Morphology
-from treegloss.glosser.tallies import Tally, add, ranked
 from treegloss.glosser.translations import parts
 from treegloss.glosses.sentence import TIERS, Entry, Tier
 from treegloss.glosses.spelling import (
@@ -19,6 +18,7 @@ from treegloss.glosses.spelling import (
     uncapitalised,
     with_apostrophes_of,
 )
+from treegloss.numerics.tallies import Tally, add, ranked
 
 GLOSS_STEM = 4
 _ALIKE = 24  # letters of a form are enough to find those like it

@@ -224,9 +224,6 @@ class Glosser:
         translated = (sentence for sentence in sentences if sentence.translations)
         return ParallelText(segmented_example(sentence, self.segmenter)[0] for sentence in translated)
 
-    def entropy(self, sentence: Sentence) -> float:
-        return self.suggest(sentence).entropy
-
     def segmentations(self, sentence: Sentence, position: int) -> Ranking:
         """For one word, whether or not it has been seen, or its segmentation confirmed."""
         return alternatives(sentence, position, self.segmenter)

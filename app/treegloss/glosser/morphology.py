@@ -12,10 +12,10 @@ from math import log
 from typing import NamedTuple
 
 from treegloss.glosser.alignment import align
-from treegloss.glosser.tallies import Tally, add, ranked
-from treegloss.glosses.notation import parse, segmented, surface
+from treegloss.glosses.notation import parse, segmented, surface, with_infixes
 from treegloss.glosses.sentence import AFFIX, INFIX, MAX_MORPHEMES, Morpheme
 from treegloss.glosses.spelling import folded
+from treegloss.numerics.tallies import Tally, add, ranked
 
 MAX_LETTERS = 60
 """A longer word is not searched."""
@@ -43,6 +43,10 @@ class Path(NamedTuple):
         return "".join(step.unit for step in self.steps)
 
 
+Beam = list[tuple[float, str, tuple[Step, ...]]]
+"""Paths that end at one letter, each as its score, its last unit and its steps."""
+
+
 def lowered(word: str) -> str:
     """Letter for letter, so that positions stay."""
     lower = word.lower()
@@ -56,9 +60,7 @@ def whole(word: str) -> Path:
 @lru_cache(maxsize=2**15)
 def _units(word: str, segmentation: str) -> tuple[tuple[str, str, str], ...]:
     """Each unit with its piece, and with its own letters."""
-    groups: list[list[Morpheme]] = []
-    for morpheme in parse(segmentation):
-        groups.append([*groups.pop(), morpheme] if morpheme.boundary == INFIX else [morpheme])
+    groups = with_infixes(parse(segmentation))
     forms = [lowered(surface(group)) for group in groups]
     if max(len(word), len(segmentation) // 2) > MAX_LETTERS:
         return ()
@@ -198,7 +200,7 @@ class Morphology:
                 score = transitions[before, unit] = self._transition(before, unit)
             return score
 
-        beams: list[list[tuple[float, str, tuple[Step, ...]]]] = [[] for _ in range(len(word) + 1)]
+        beams: list[Beam] = [[] for _ in range(len(word) + 1)]
         beams[0].append((0.0, START, ()))
         for at in range(len(word) + 1):
             beam = self._with_silent(_pruned(beams[at]))
@@ -230,9 +232,7 @@ class Morphology:
                 paths.setdefault(path.segmentation, path)
         return list(paths.values())[:limit] or [whole(word)]
 
-    def _with_silent(
-        self, beam: list[tuple[float, str, tuple[Step, ...]]]
-    ) -> list[tuple[float, str, tuple[Step, ...]]]:
+    def _with_silent(self, beam: Beam) -> Beam:
         """Adds the units that leave no letters, where they have been seen to follow."""
         silent, longer = self.pieces[""], []
         for score, last, steps in beam[:3] if silent else ():
@@ -254,6 +254,6 @@ class Morphology:
         return step._replace(unit=unit)
 
 
-def _pruned(beam: list[tuple[float, str, tuple[Step, ...]]]) -> list[tuple[float, str, tuple[Step, ...]]]:
+def _pruned(beam: Beam) -> Beam:
     beam.sort(reverse=True)
     return [entry for entry in beam[:_BEAM] if entry[0] > beam[0][0] - _MARGIN]

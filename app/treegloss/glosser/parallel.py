@@ -10,8 +10,8 @@ from math import exp, log
 
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.result import Ranking
-from treegloss.glosser.tallies import ranked
 from treegloss.glosser.translations import Translation
+from treegloss.numerics.tallies import ranked
 
 HIT = 0.5
 """The chance that a translation has the gloss of one of its sentence's stems."""

@@ -8,11 +8,11 @@ from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import SHOWN, Ranking, Rating, Suggestion, WordRating, entropy
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
-from treegloss.glosser.tallies import ranked
 from treegloss.glosses.notation import parse, segmented
 from treegloss.glosses.scheme.labelling import whole
 from treegloss.glosses.sentence import TIERS, Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import core, nfc, uncapitalised
+from treegloss.numerics.tallies import ranked
 
 _UNCERTAIN = 0.1  # A second gloss this likely has a say in the tag.
 

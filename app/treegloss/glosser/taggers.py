@@ -11,11 +11,11 @@ from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.result import Ranking, entropy
 from treegloss.glosser.scorer import NONE, OTHERS, Design, Exercise, Options, Question, Scorer, hashes
-from treegloss.glosser.tallies import ranked
 from treegloss.glosser.translations import parts
 from treegloss.glosses.sentence import Tier
 from treegloss.glosses.spelling import uncapitalised
 from treegloss.numerics.kernels import Array
+from treegloss.numerics.tallies import ranked
 
 OPEN_LABELS = 100
 """The paper's models give a rare morpheme a choice of this many labels: those with the most forms."""

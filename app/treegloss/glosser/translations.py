@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from treegloss.comparison import shared_start
 from treegloss.glosses.spelling import folded, is_grammatical
 
 MAX_WORDS = 120
@@ -23,15 +24,6 @@ class Match(NamedTuple):
 
 
 NO_MATCH = Match(0.0, -1)
-
-
-def shared_start(a: str, b: str) -> int:
-    length = 0
-    for x, y in zip(a, b, strict=False):
-        if x != y:
-            break
-        length += 1
-    return length
 
 
 @lru_cache(maxsize=2**16)

@@ -53,7 +53,7 @@ def parse(text: str) -> tuple[Morpheme, ...]:
     return (*morphemes, Morpheme("".join(letters), boundary=boundary), *infixes)
 
 
-def _hosts(morphemes: Sequence[Morpheme]) -> list[list[Morpheme]]:
+def with_infixes(morphemes: Sequence[Morpheme]) -> list[list[Morpheme]]:
     """Each morpheme that is no infix, with its infixes."""
     groups: list[list[Morpheme]] = []
     for morpheme in morphemes:
@@ -67,7 +67,7 @@ def _hosts(morphemes: Sequence[Morpheme]) -> list[list[Morpheme]]:
 def segmented(morphemes: Sequence[Morpheme]) -> str:
     """The inverse of ``parse``."""
     text = ""
-    for host, *infixes in _hosts(morphemes):
+    for host, *infixes in with_infixes(morphemes):
         text, start = text + host.boundary, 0
         for infix in infixes:
             text += f"{_escape(host.form[start : infix.at])}<{_escape(infix.form, True)}>"
@@ -79,7 +79,7 @@ def segmented(morphemes: Sequence[Morpheme]) -> str:
 def surface(morphemes: Sequence[Morpheme]) -> str:
     """The forms run together, with infixes in their places."""
     text = ""
-    for host, *infixes in _hosts(morphemes):
+    for host, *infixes in with_infixes(morphemes):
         form = host.form
         for infix in reversed(infixes):
             form = form[: infix.at] + infix.form + form[infix.at :]
@@ -107,7 +107,7 @@ def labels(word: Word, tier: Tier = "gloss") -> str:
         return _escape(value, m.boundary == INFIX)
 
     text = ""
-    for host, *infixes in _hosts(word.morphemes):
+    for host, *infixes in with_infixes(word.morphemes):
         sides = {BEFORE: "", AFTER: ""}
         for infix in infixes:
             sides[infix.gloss_boundary or _usual_side(host, infix)] += f"<{written(infix)}>"
@@ -122,7 +122,7 @@ def with_labels(word: Word, text: str, tier: Tier = "gloss") -> Word:
         word = word.labelled(tier, "")._replace(morphemes=tuple(m.labelled(tier, "") for m in word.morphemes))
     if text == MISSING or (word.punctuation and text == word.form):
         return word
-    own, given = _hosts(word.morphemes), _hosts(parse(text))
+    own, given = with_infixes(word.morphemes), with_infixes(parse(text))
     if list(map(len, own)) != list(map(len, given)) or any(
         0 < infix.at < len(host.form) for host, *infixes in given for infix in infixes
     ):

@@ -1,1 +1,1 @@
-"""What the parser and the glosser share: compiled kernels, hash tables and snapshots of arrays."""
+"""What the parser and the glosser share: compiled kernels, hash tables, counts and snapshots of arrays."""

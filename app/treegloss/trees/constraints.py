@@ -6,7 +6,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from treegloss.errors import UserError
-from treegloss.trees.tree import ROOT, Span, Tree, runs
+from treegloss.trees.parts import quoted
+from treegloss.trees.tree import ROOT, Span, Tree
 
 
 class Conflict(UserError):
@@ -118,7 +119,7 @@ class Constraints:
             raise Conflict("A constraint refers to tokens that the sentence does not have.")
 
         def quote(span: Span, category: str | None = None) -> str:
-            text = " … ".join(" ".join(words[start:end]) for start, end in runs(span))
+            text = quoted(words, span)
             return f"{category} “{text}”" if category else f"“{text}”"
 
         for a, b in combinations(self.required, 2):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from treegloss.trees import shape
-from treegloss.trees.tree import ROOT, Gap, Node, Span, Token, Tree, runs
+from treegloss.trees.tree import Gap, Node, Span, Token, Tree, runs
 
 Part = Token | Node | Gap
 
@@ -29,18 +29,18 @@ def label(part: Part) -> str:
     return part.category if isinstance(part, Node) else part.pos
 
 
-def _ref(child: shape.Child) -> str:
+def ref_of(child: shape.Child) -> str:
     return f"t{child}" if isinstance(child, int) else f"{'n' if isinstance(child, Node) else 'g'}{child.id}"
 
 
 def leaves(tree: Tree) -> list[str]:
     """Tokens and gaps in surface order."""
-    return [*map(_ref, shape.leaves(tree))]
+    return [*map(ref_of, shape.leaves(tree))]
 
 
 def children(tree: Tree) -> dict[int, list[str]]:
     """The children of each node and of the root, in the order of their first leaves."""
-    return {id: [*map(_ref, below)] for id, below in shape.children(tree).items()}
+    return {id: [*map(ref_of, below)] for id, below in shape.children(tree).items()}
 
 
 def descendants(below: Mapping[int, Sequence[str]], refs: Iterable[str]) -> list[str]:
@@ -61,17 +61,6 @@ def pruned(tree: Tree, table: Mapping[str, Part]) -> Tree:
 def without_gaps(tree: Tree) -> Tree:
     """The overt part of a tree, with no co-indices."""
     return pruned(tree, {ref: p._replace(coindex="") for ref, p in parts(tree).items() if ref[0] != "g"})
-
-
-def renumbered(tree: Tree, ids: Mapping[int, int]) -> Tree:
-    """The tree with another id for each node and gap."""
-    new = {**ids, ROOT: ROOT}
-    return tree._replace(
-        tokens=tuple(token._replace(parent=new[token.parent]) for token in tree.tokens),
-        nodes=tuple(node._replace(id=new[node.id], parent=new[node.parent]) for node in tree.nodes),
-        gaps=tuple(gap._replace(id=new[gap.id], parent=new[gap.parent]) for gap in tree.gaps),
-        secondary=tuple(edge.renumbered(new) for edge in tree.secondary),
-    )
 
 
 def all_ids(tree: Tree) -> list[int]:

@@ -3,36 +3,23 @@
 from collections.abc import Iterator
 
 from treegloss.search.values import NAME, Field, Occurrence, Part, Searchable, described
-from treegloss.trees.tree import ROOT, Gap, Node, Token, Tree
+from treegloss.trees.parts import ref_of
+from treegloss.trees.shape import children, part
+from treegloss.trees.tree import ROOT, Node, Token, Tree
 
 LONGEST = 12
 """Longer phrases are seldom said twice."""
 
-_Child = tuple[float, str, Node | Token | Gap]
-
-
-def _children(tree: Tree) -> dict[int, list[_Child]]:
-    """With their refs, by their first word or gap."""
-    below: dict[int, list[_Child]] = {ROOT: []} | {node.id: [] for node in tree.nodes}
-    for position, token in enumerate(tree.tokens):
-        below[token.parent].append((position, f"t{position}", token))
-    for number, gap in enumerate(tree.gaps):
-        below[gap.parent].append((gap.position - 1 / (number + 2), f"g{gap.id}", gap))
-    for node in reversed(tree.top_down()):
-        below[node.id].sort()
-        below[node.parent].append((below[node.id][0][0], f"n{node.id}", node))
-    below[ROOT].sort()
-    return below
-
 
 def parts(tree: Tree) -> list[Part]:
     """Punctuation that hangs elsewhere does not make a phrase discontinuous."""
-    below, spans = _children(tree), tree.spans()
+    below, spans = children(tree), tree.spans()
     words = {position for position, form in enumerate(tree.words) if any(map(str.isalnum, form))}
     found = [Part("", -1, 0, len(tree.tokens) - 1, {NAME: "ROOT", "meta": described(tree.id, tree.meta)})]
     waiting = [(0, child) for child in reversed(below[ROOT])]
     while waiting:
-        parent, (place, ref, child) = waiting.pop()
+        parent, place = waiting.pop()
+        ref, child = ref_of(place), part(tree, place)
         values = {"function": child.function, "index": child.coindex}
         if isinstance(child, Node):
             span = spans[child.id]
@@ -47,7 +34,7 @@ def parts(tree: Tree) -> list[Part]:
             found.append(Part(ref, parent, first, last, values, is_discontinuous))
             continue
         if isinstance(child, Token):
-            position = int(place)
+            position = int(ref[1:])
             values |= {"word": child.form, "lemma": child.lemma, "morph": child.morph}
         else:
             position, values["gap"] = -1, child.form or "gap"
@@ -58,7 +45,7 @@ def parts(tree: Tree) -> list[Part]:
 
 def occurrences(tree: Tree) -> Iterator[Occurrence]:
     """Phrases with their inner structure, and the tag of a word between the same two neighbours."""
-    below, spans, words = _children(tree), tree.spans(), [word.casefold() for word in tree.words]
+    below, spans, words = children(tree), tree.spans(), [word.casefold() for word in tree.words]
     texts: dict[int, str] = {}
     for node in reversed(tree.top_down()):
         span = spans[node.id]
@@ -67,7 +54,7 @@ def occurrences(tree: Tree) -> Iterator[Occurrence]:
         inside = [
             (child.function and f"{child.function}:")
             + (texts[child.id] if isinstance(child, Node) else child.pos or "_")
-            for _, _, child in below[node.id]
+            for child in (part(tree, place) for place in below[node.id])
             if not isinstance(child, Token) or any(map(str.isalnum, child.form))
         ]
         texts[node.id] = f"({node.category} {' '.join(inside)})"

@@ -123,14 +123,17 @@ class Tree(NamedTuple):
                 id = parents[id]
         nodes = sorted(self.top_down(), key=lambda node: first[node.id])
         ids = [node.id for node in nodes] + [gap.id for gap in self.gaps]
-        new = {ROOT: ROOT} | {id: number for number, id in enumerate(ids, 1)}
+        tree = self._replace(nodes=tuple(nodes)).renumbered({id: number for number, id in enumerate(ids, 1)})
+        return tree._replace(secondary=tuple(sorted(tree.secondary)))
 
-        edges = (edge.renumbered(new) for edge in self.secondary)
+    def renumbered(self, ids: Mapping[int, int]) -> "Tree":
+        """The tree with another id for each node and gap."""
+        new = {**ids, ROOT: ROOT}
         return self._replace(
             tokens=tuple(token._replace(parent=new[token.parent]) for token in self.tokens),
-            nodes=tuple(node._replace(id=new[node.id], parent=new[node.parent]) for node in nodes),
+            nodes=tuple(node._replace(id=new[node.id], parent=new[node.parent]) for node in self.nodes),
             gaps=tuple(gap._replace(id=new[gap.id], parent=new[gap.parent]) for gap in self.gaps),
-            secondary=tuple(sorted(edges)),
+            secondary=tuple(edge.renumbered(new) for edge in self.secondary),
         )
 
     def check(self) -> "Tree":

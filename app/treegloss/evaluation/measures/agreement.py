@@ -63,17 +63,6 @@ def compare_all(versions: Sequence[Any], compare: Callable[[Any, Any], Compariso
         yield Compared(*sides, comparison.corrections, terms)
 
 
-def alpha(pairs: Mapping[Any, float]) -> float | None:
-    """Krippendorff's alpha for nominal labels, from how often two coders gave each pair of labels.
-
-    Where a unit has m coders, each of its pairs counts 1 / (m - 1). None if there is only one label.
-
-    >>> round(alpha({("a", "a"): 3, ("a", "b"): 1, ("b", "b"): 2}), 4)
-    0.6857
-    """
-    return _alpha(_numbered(pairs), np.array(list(pairs.values()), float))
-
-
 def _numbered(pairs: Iterable[Sequence[Hashable]]) -> np.ndarray:
     numbers: dict[Hashable, int] = {}
     return np.array(
@@ -81,7 +70,14 @@ def _numbered(pairs: Iterable[Sequence[Hashable]]) -> np.ndarray:
     ).reshape(-1, 2)
 
 
-def _alpha(labels: np.ndarray, weights: np.ndarray) -> float | None:
+def alpha(labels: np.ndarray, weights: np.ndarray) -> float | None:
+    """Krippendorff's alpha for nominal labels, from how often two coders gave each pair of labels.
+
+    Where a unit has m coders, each of its pairs counts 1 / (m - 1). None if there is only one label.
+
+    >>> round(alpha(np.array([(0, 0), (0, 1), (1, 1)]), np.array([3, 1, 2])), 4)
+    0.6857
+    """
     uses = np.bincount(labels.ravel(), np.repeat(weights, 2))
     if np.count_nonzero(uses) < 2:
         return None
@@ -116,7 +112,7 @@ class Sums:
         used = np.flatnonzero(weights)
         for tier, is_paired in self.paired.items():
             chosen = used[is_paired[used]]
-            if (value := _alpha(self.labels[chosen], weights[chosen])) is not None:
+            if (value := alpha(self.labels[chosen], weights[chosen])) is not None:
                 found[f"alpha_{tier}"] = value
         return found
 

@@ -16,9 +16,9 @@ from treegloss.glosser.kernels import all_contexts
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.scorer import Scorer, hashes
 from treegloss.glosser.taggers import TAGGERS, Morphemes
-from treegloss.glosser.tallies import add
 from treegloss.glosses.sentence import Sentence
 from treegloss.numerics.kernels import Array
+from treegloss.numerics.tallies import add
 
 PASSES = 2
 

@@ -1,9 +1,9 @@
 """Glossed text in CoNLL-U: ``MSeg``, ``MGloss`` and ``Gloss`` in MISC, and ``text_en`` and the like above."""
 
 import re
-from collections.abc import Collection, Iterator
+from functools import partial
 
-from treegloss.formats.base import GLOSSES, Format, Header, Located, unspaced
+from treegloss.formats.base import GLOSSES, Format, Located, unspaced
 from treegloss.formats.glosses.interlinear import morphs
 from treegloss.formats.glosses.interlinear.fields import Slot, fields, hidden, with_fields
 from treegloss.formats.glosses.interlinear.lines import with_line, with_text
@@ -103,31 +103,13 @@ def _tree(sentence: Sentence) -> Tree:
     return Tree(tokens, id=sentence.id, meta=tuple(meta))
 
 
-class _Trees(Collection[Tree]):
-    def __init__(self, sentences: Collection[Sentence]) -> None:
-        self._sentences = sentences
-
-    def __iter__(self) -> Iterator[Tree]:
-        return map(_tree, self._sentences)
-
-    def __len__(self) -> int:
-        return len(self._sentences)
-
-    def __contains__(self, value: object) -> bool:
-        return any(value == tree for tree in self)
-
-
-def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
-    return conll.write(_Trees(sentences), header)
-
-
 FORMAT = Format(
     "gloss-conllu",
     "CoNLL-U",
     conll.FORMAT.extensions,
     conll.recognises,
     read,
-    write,
+    partial(conll.write, as_tree=_tree),
     GLOSSES,
     only_on_request=True,
 )

@@ -1,7 +1,5 @@
 """Sentences to gloss: a sentence list, in which each may have a translation."""
 
-import csv
-import io
 from collections.abc import Collection, Iterator
 from itertools import islice
 
@@ -17,6 +15,7 @@ from treegloss.formats.base import (
     unspaced,
 )
 from treegloss.formats.io.source import Source
+from treegloss.formats.io.tabular import csv_text
 from treegloss.formats.plain import sentences
 from treegloss.glosses.sentence import Sentence
 
@@ -46,18 +45,12 @@ def read(source: Source) -> Located:
 
 
 def write(glossed: Collection[Sentence], header: Header) -> Iterator[str]:
-    file = io.StringIO()
-    writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-    writer.writerow(["id", "sentence", "translation"])
+    rows = [["id", "sentence", "translation"]]
     for number, sentence in enumerate(glossed, 1):
         translation = sentence.translations[0][1] if sentence.translations else ""
-        cells = (
-            one_line(sentence.id) or str(number),
-            " ".join(map(unspaced, sentence.forms)),
-            one_line(translation),
-        )
-        writer.writerow(map(spreadsheet_safe, cells))
-    yield file.getvalue()
+        words = " ".join(map(unspaced, sentence.forms))
+        rows.append([one_line(sentence.id) or str(number), words, one_line(translation)])
+    yield csv_text((map(spreadsheet_safe, row) for row in rows), delimiter="\t", lineterminator="\n")
 
 
 FORMAT = Format(

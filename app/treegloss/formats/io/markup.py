@@ -95,22 +95,13 @@ def check_start(source: Source) -> None:
         raise source.error(error.offset, str(error)) from None
 
 
-def _whole(text: str) -> Element:
+def parse(text: str) -> Element:
+    """The root of a whole document, or of what ``serialised`` gave."""
     element = None
     for event, element in _events(text):
         if event == "start" and element.tag[0] == "{":
             element.tag = element.tag.rpartition("}")[2]
     return element
-
-
-def parse(source: Source) -> Element:
-    """The root of the whole document."""
-    return _whole(source.text)
-
-
-def fragment(text: str) -> Element:
-    """The inverse of ``serialised``."""
-    return _whole(text)
 
 
 def serialised(element: Element) -> str:

@@ -5,17 +5,22 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 from treegloss.formats.base import spreadsheet_safe
+
+
+def csv_text(rows: Iterable[Iterable[object]], **dialect: Any) -> str:
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
 
 
 def csv_stream(fields: Sequence[object], batches: Iterable[Iterable[Sequence[object]]]) -> Iterator[str]:
     """The caller makes users' text ``inert``."""
     yield "\ufeff"  # This is how Excel knows UTF-8.
     for batch in chain([[fields]], batches):
-        text = io.StringIO()
-        csv.writer(text).writerows(batch)
-        yield text.getvalue()
+        yield csv_text(batch)
 
 
 @lru_cache(maxsize=1024, typed=True)

@@ -9,7 +9,7 @@ from treegloss.formats.base import Header, Malformed
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import DECLARATION, escaped, tag
 from treegloss.formats.io.packs import zipped
-from treegloss.formats.trees.labels import MISSING, coindices
+from treegloss.formats.trees.labels import MISSING, unused_numbers
 from treegloss.trees.shape import Child, children, part
 from treegloss.trees.tree import ROOT, Attributes, Gap, Node, Token, Tree
 
@@ -56,7 +56,7 @@ def _meta(name: str, value: str) -> str:
 def _kept(text: str, *names: str) -> str:
     """An element that was kept whole, if that is what the text is."""
     with suppress(Malformed):
-        if text.startswith("<") and (element := markup.fragment(text)).tag in names:
+        if text.startswith("<") and (element := markup.parse(text)).tag in names:
             return markup.serialised(element)
     return ""
 
@@ -94,8 +94,7 @@ def _nodes(tree: Tree) -> list[str]:
     parts: dict[str, Token | Node] = {f"t{n}": token for n, token in enumerate(tree.tokens)}
     parts |= {f"n{node.id}": node for node in tree.nodes}
     edges = [edge for edge in tree.secondary if edge.child in parts and edge.parent[0] == "n"]
-    used = set(coindices(tree))
-    free = (name for name in map(str, count(1)) if name not in used)
+    free = unused_numbers(tree)
     indices = {ref: parts[ref].coindex or next(free) for ref in dict.fromkeys(edge.child for edge in edges)}
     extents = {f"n{id}": (min(span), max(span) + 1) for id, span in spans.items() if span}
     extents |= {f"t{n}": (n, n + 1) for n in range(len(tree.tokens))}

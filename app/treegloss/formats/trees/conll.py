@@ -5,7 +5,8 @@ lines of multiword tokens and empty nodes: ``before`` a token, or ``after`` the 
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 from treegloss.formats.base import (
     MAX_SENTENCE_PARTS,
@@ -144,14 +145,14 @@ def _sentence(tree: Tree, further: list[str]) -> str:
     return "\n".join([*comments, *body, "\n"])
 
 
-def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
-    """Attributes named like ``parseme:mwe`` become further columns, as in CoNLL-U Plus."""
-    names = dict.fromkeys(name for tree in trees for token in tree.tokens for name, _ in token.extra)
-    further = [name for name in names if re.fullmatch(r"[a-z]+:[a-z_]+", name)]
+def write(values: Collection[Any], header: Header, as_tree: Callable = lambda tree: tree) -> Iterator[str]:
+    """Write CoNLL-U. Attributes named like ``parseme:mwe`` become further columns, as in CoNLL-U Plus."""
+    names = (name for tree in map(as_tree, values) for token in tree.tokens for name, _ in token.extra)
+    further = [name for name in dict.fromkeys(names) if re.fullmatch(r"[a-z]+:[a-z_]+", name)]
     if further:
         yield f"# {_DECLARATION} = {' '.join([*COLUMNS, *further]).upper()}\n"
-    for tree in trees:
-        yield _sentence(tree, further)
+    for value in values:
+        yield _sentence(as_tree(value), further)
 
 
 FORMAT = Format(

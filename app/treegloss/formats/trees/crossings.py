@@ -5,7 +5,8 @@ Raising and splitting are compared by Boyd (2007), "Discontinuity revisited".
 
 from itertools import count, groupby
 
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, coindices
+from treegloss.formats.trees.labels import EMPTY_ELEMENT, unused_numbers
+from treegloss.trees.parts import all_ids, label
 from treegloss.trees.shape import PUNCTUATION, Child, children, crosses, leaves, part
 from treegloss.trees.tree import ROOT, Gap, Node, Tree
 
@@ -47,9 +48,8 @@ def continuous(tree: Tree, method: str) -> Tree:
     tree = _with_punctuation_lowered(tree._replace(secondary=()))
     order, below = leaves(tree), children(tree)
     place = {leaf: n for n, leaf in enumerate(order)}
-    ids = count(max([node.id for node in tree.nodes] + [gap.id for gap in tree.gaps]) + 1)
-    used = set(coindices(tree))
-    names = (name for name in map(str, count(1)) if name not in used)
+    ids = count(max(all_ids(tree)) + 1)
+    names = unused_numbers(tree)
     parents: dict[Child, int] = {}
     indices: dict[Child, str] = {}
     nodes: list[Node] = []
@@ -59,8 +59,7 @@ def continuous(tree: Tree, method: str) -> Tree:
         moved = part(tree, child)
         if child not in indices:
             indices[child] = moved.coindex or next(names)
-        label = moved.category if isinstance(moved, Node) else moved.pos
-        nodes.append(Node(next(ids), label, moved.function, parent))
+        nodes.append(Node(next(ids), label(moved), moved.function, parent))
         traces.append((at, Gap(next(ids), 0, "*ICH*", EMPTY_ELEMENT, "", nodes[-1].id, indices[child])))
 
     def pieces(child: Child) -> list[tuple[int, int, Child]]:

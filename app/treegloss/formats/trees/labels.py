@@ -66,6 +66,11 @@ def renamed_indices(tree: Tree, allowed: re.Pattern[str], supply: Iterator[str])
     return {"": ""} | {index: index if allowed.fullmatch(index) else next(free) for index in used}
 
 
+def unused_numbers(tree: Tree) -> Iterator[str]:
+    used = set(coindices(tree))
+    return (name for name in map(str, count(1)) if name not in used)
+
+
 def numbered_indices(tree: Tree) -> dict[str, str]:
     return renamed_indices(tree, NUMERIC_INDEX, map(str, count(1)))
 

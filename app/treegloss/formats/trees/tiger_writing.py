@@ -15,6 +15,7 @@ from treegloss.formats.base import Header
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import tag
 from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING
+from treegloss.trees.parts import ref_of
 from treegloss.trees.shape import children, leaves, part
 from treegloss.trees.tree import ROOT, Attributes, Gap, Node, Token, Tree
 
@@ -98,15 +99,10 @@ def _sentence(tree: Tree, number: int, ids: _Ids) -> str:
     if not all(len(order) < n < 10**6 for n in numbers):
         numbers = [n + max(SHIFT, len(order)) for n in range(1, len(numbers) + 1)]
 
-    def ref(child: int | Gap | Node) -> str:
-        return (
-            f"t{child}" if isinstance(child, int) else f"{'g' if isinstance(child, Gap) else 'n'}{child.id}"
-        )
-
     parts: list[int | Gap | Node] = [*order, *tree.nodes]
     names, starts = {f"n{ROOT}": f"{stem}_VROOT"}, {}
     for n, child in zip([*range(1, len(order) + 1), *numbers], parts, strict=True):
-        value, key = part(tree, child), ref(child)
+        value, key = part(tree, child), ref_of(child)
         own = _own_id(value)
         names[key] = own if own and ids.claim(own) else f"{stem}_{n}"
         source_id = [("source_id", own)] if own and own != names[key] else []
@@ -117,7 +113,7 @@ def _sentence(tree: Tree, number: int, ids: _Ids) -> str:
     for id, members in below.items():
         for child in members:
             label = part(tree, child).function or MISSING
-            inside[f"n{id}"].append(tag("edge", [("label", label), ("idref", names[ref(child)])]))
+            inside[f"n{id}"].append(tag("edge", [("label", label), ("idref", names[ref_of(child)])]))
     for edge in tree.secondary:
         label = edge.function or MISSING
         inside[edge.child].append(tag("secedge", [("label", label), ("idref", names[edge.parent])]))
@@ -131,9 +127,9 @@ def _sentence(tree: Tree, number: int, ids: _Ids) -> str:
     return "".join(
         [
             f'  <s id="{name}">\n    <graph root="{stem}_VROOT">\n      <terminals>\n',
-            *(element("t", ref(leaf)) for leaf in order),
+            *(element("t", ref_of(leaf)) for leaf in order),
             "      </terminals>\n      <nonterminals>\n",
-            *(element("nt", key) for key in (*map(ref, tree.nodes), f"n{ROOT}")),
+            *(element("nt", key) for key in (*map(ref_of, tree.nodes), f"n{ROOT}")),
             "      </nonterminals>\n    </graph>\n  </s>\n",
         ]
     )
@@ -155,7 +151,7 @@ def _head(trees: Collection[Tree], original: str) -> str:
                     values[name].add(text)
     values["cat"].add("VROOT")
 
-    head = markup.fragment(original or "<head/>")
+    head = markup.parse(original or "<head/>")
     if head.get("external"):
         return markup.serialised(head)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
-from treegloss.comparison import columns, is_single
+from treegloss.comparison import columns, is_single, shared_start
 from treegloss.errors import UserError
 from treegloss.glosses.notation import MISSING, parse, surface, with_labels
 from treegloss.glosses.scheme.labelling import whole
@@ -43,20 +43,14 @@ def _key(form: str) -> str:
     return uncapitalised(core(form))
 
 
-def _shared(old: Sequence[str], new: Sequence[str]) -> int:
-    """The length of their common start."""
-    shorter = min(len(old), len(new))
-    return next((n for n in range(shorter) if old[n] != new[n]), shorter)
-
-
 def paired(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """For each new text that is an old one, that one's place: the same start and end, then the rest in order.
 
     >>> paired("abab", "abcb")
     {0: 0, 1: 1, 3: 3}
     """
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
     sources = {n: n for n in range(start)} | {len(new) - n: len(old) - n for n in range(end, 0, -1)}
     spare: dict[str, deque[int]] = defaultdict(deque)
     for source in range(start, len(old) - end):

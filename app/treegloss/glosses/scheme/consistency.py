@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.notation import MISSING, labels, parse, segmented, survivors
 from treegloss.glosses.sentence import Entry, Morpheme, Tier, Word
 from treegloss.glosses.spelling import folded, is_grammatical, uncapitalised
+from treegloss.numerics.tallies import ranked
 
 RARE, RATIO = 2, 10
 """An analysis is rare if it has at most so many uses, and another has so many times more."""
@@ -24,7 +25,6 @@ KINDS = {
 }
 
 _Counts = Mapping[str, int]
-_Key = TypeVar("_Key", str, "Analysis")
 
 
 class Analysis(NamedTuple):
@@ -63,10 +63,6 @@ class Suspicion(NamedTuple):
         )
 
 
-def _ranked(counts: Mapping[_Key, int]) -> list[tuple[_Key, int]]:
-    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-
-
 def _written(form: str) -> str:
     return segmented([Morpheme(form)])
 
@@ -103,18 +99,18 @@ def _grammatical(glosses: Iterable[str]) -> set[str]:
 
 
 def _glosses(form: str, counts: _Counts) -> Iterator[Suspicion]:
-    ranked = _ranked(counts)
-    for at, (gloss, count) in enumerate(ranked[1:], 1):
-        alike = next((pair for pair in ranked[: min(at, 20)] if _are_alike(gloss, pair[0])), None)
-        if alike or _is_rare(count, ranked[0][1]):
-            usual = alike or ranked[0]
+    by_count = ranked(counts)
+    for at, (gloss, count) in enumerate(by_count[1:], 1):
+        alike = next((pair for pair in by_count[: min(at, 20)] if _are_alike(gloss, pair[0])), None)
+        if alike or _is_rare(count, by_count[0][1]):
+            usual = alike or by_count[0]
             is_mendable = bool(alike) or _are_related([gloss], [usual[0]])
             change = Change(_written(form), gloss, new_gloss=usual[0] * is_mendable)
             yield Suspicion("gloss-spelling" if alike else "rare-gloss", form, gloss, count, *usual, change)
 
 
 def _tags(form: str, gloss: str, counts: _Counts) -> Iterator[Suspicion]:
-    usual, *others = _ranked(counts)
+    usual, *others = ranked(counts)
     for tag, count in others:
         if _is_rare(count, usual[1]):
             change = Change(_written(form), gloss, tag, new_pos=usual[0])
@@ -122,7 +118,7 @@ def _tags(form: str, gloss: str, counts: _Counts) -> Iterator[Suspicion]:
 
 
 def _forms(gloss: str, counts: _Counts) -> Iterator[Suspicion]:
-    usual, *others = _ranked(counts)
+    usual, *others = ranked(counts)
     for form, count in others:
         if uncapitalised(form) != uncapitalised(usual[0]):
             change = Change(_written(form), gloss, new_form=_written(usual[0]))
@@ -160,13 +156,13 @@ def _segmentations(word: str, counts: Mapping[Analysis, int]) -> Iterator[Suspic
     for analysis, count in counts.items():
         if all(m.form for m in parse(analysis.cut)):
             cuts[analysis.cut][analysis] = count
-    ranked = [cut for cut, _ in _ranked({cut: found.total() for cut, found in cuts.items()})]
-    for cut in (cut for cut in ranked[1:] if folded(cut) != folded(ranked[0])):
+    by_count = [cut for cut, _ in ranked({cut: found.total() for cut, found in cuts.items()})]
+    for cut in (cut for cut in by_count[1:] if folded(cut) != folded(by_count[0])):
         by_glosses = Counter[Analysis]()
-        for analysis, count in _ranked(cuts[cut]):
+        for analysis, count in ranked(cuts[cut]):
             by_glosses[next((a for a in by_glosses if a.glosses == analysis.glosses), analysis)] += count
-        for rank, (rare, count) in enumerate(_ranked(by_glosses)):
-            usual, usual_count = _most_like(rare, cuts[ranked[0]])
+        for rank, (rare, count) in enumerate(ranked(by_glosses)):
+            usual, usual_count = _most_like(rare, cuts[by_count[0]])
             rare_gloss, usual_gloss = (labels(Word(word, tuple(one.morphemes))) for one in (rare, usual))
             sides = cut, count, usual.cut, usual_count
             yield Suspicion(
@@ -175,7 +171,7 @@ def _segmentations(word: str, counts: Mapping[Analysis, int]) -> Iterator[Suspic
 
 
 def _most_like(rare: Analysis, counts: Mapping[Analysis, int]) -> tuple[Analysis, int]:
-    return max(_ranked(counts), key=lambda pair: len(_parts(pair[0].glosses) & _parts(rare.glosses)))
+    return max(ranked(counts), key=lambda pair: len(_parts(pair[0].glosses) & _parts(rare.glosses)))
 
 
 def suspicions(entries: Iterable[Entry], words: Mapping[str, Mapping[Analysis, int]]) -> list[Suspicion]:

@@ -16,6 +16,7 @@ from heapq import heappop, heappush
 from itertools import chain, count
 from typing import Any
 
+from treegloss.numerics.tallies import NOTHING, Tally, add
 from treegloss.parser.completion import empty_contexts as contexts
 from treegloss.parser.completion.empty_contexts import CLUE, EMPTY, OVERT, REPEATED, YES, Observations
 from treegloss.parser.completion.empty_parts import (
@@ -24,12 +25,9 @@ from treegloss.parser.completion.empty_parts import (
     link_up,
     role_of,
     with_empties,
-    without_gaps,
 )
 from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import Tree
-
-__all__ = ["EmptyElementModel", "without_gaps"]
 
 PRIOR = 1.0
 """How many observations a more general context is worth."""
@@ -61,7 +59,7 @@ class EmptyElementModel:
 
     def __init__(self) -> None:
         self._seen: Counter[str] = Counter()
-        self._hits: dict[str, dict[str, int]] = {}
+        self._hits: Tally[str, str] = Tally()
         self._gapless: Counter[str] = Counter()  # Fingerprints of the counted trees that had none.
         self._likely: dict[str, list[tuple[str, Template, str]]] = {}
 
@@ -75,45 +73,36 @@ class EmptyElementModel:
 
     def learn(self, tree: Tree) -> None:
         if not _has_gaps(tree):
-            if not self._hits:
+            if not self._hits.rows:
                 return
             self._gapless[_fingerprint(tree)] += 1
         observed = Observations(link_up(tree))
         self._seen.update(observed.seen)
         for context, outcome in observed.hits:
-            outcomes = self._hits.setdefault(context, {})
-            outcomes[outcome] = outcomes.get(outcome, 0) + 1
+            self._hits.add(context, outcome, 1)
         self._likely.clear()
 
     def forget(self, tree: Tree) -> None:
         """The inverse of learning this tree."""
-
-        def drop(counts: dict[str, int], key: str) -> None:
-            if (left := counts.pop(key, 0) - 1) > 0:
-                counts[key] = left
-
         if not _has_gaps(tree):
             if not self._gapless or _fingerprint(tree) not in self._gapless:
                 return
-            drop(self._gapless, _fingerprint(tree))
+            add(self._gapless, _fingerprint(tree), -1)
         observed = Observations(link_up(tree))
         for context in observed.seen:
-            drop(self._seen, context)
+            add(self._seen, context, -1)
         for context, outcome in observed.hits:
-            drop(self._hits[context], outcome)
-            if not self._hits[context]:
-                del self._hits[context]
+            self._hits.add(context, outcome, -1)
         self._likely.clear()
 
     def to_json(self) -> dict[str, Any]:
-        hits = {context: dict(outcomes) for context, outcomes in self._hits.items()}
-        return {"seen": dict(self._seen), "hits": hits, "gapless": dict(self._gapless)}
+        return {"seen": dict(self._seen), "hits": self._hits.to_json(), "gapless": dict(self._gapless)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "EmptyElementModel":
         self = cls()
         self._seen, self._gapless = Counter(data["seen"]), Counter(data["gapless"])
-        self._hits = {context: dict(outcomes) for context, outcomes in data["hits"].items()}
+        self._hits = Tally(data["hits"])
         return self
 
     def _rate(self, given: list[str], start: float = 0.0) -> float:
@@ -124,7 +113,7 @@ class EmptyElementModel:
         rate, general, factor = start, 0.0, 1.0
         for context in given:
             if context in self._seen and (seen := self._eligible(context, outcome, role)):
-                hits = self._hits[context].get(outcome, 0) if context in self._hits else 0
+                hits = self._hits.rows.get(context, NOTHING).get(outcome, 0)
                 if context[0] != CLUE:
                     rate = (hits + PRIOR * rate) / (seen + PRIOR)
                     general = general or rate
@@ -147,7 +136,7 @@ class EmptyElementModel:
         return found
 
     def _outcomes(self, context: str) -> list[tuple[str, Template, str]]:
-        if context not in self._hits:
+        if context not in self._hits.rows:
             return []
         if context not in self._likely:
             self._likely[context] = [
@@ -222,7 +211,7 @@ class EmptyElementModel:
             yield from (group for group in by_role.values() if sum(rate for rate, _, _ in group) > EVEN)
 
     def _is_operator(self, role: str) -> bool:
-        return f"F{role}" in self._hits and self._rate([f"F{role}"]) > ALWAYS_BOUND
+        return f"F{role}" in self._hits.rows and self._rate([f"F{role}"]) > ALWAYS_BOUND
 
     def _controls(self, part: Part, empty: Part, distance: int) -> bool:
         return (
@@ -236,7 +225,7 @@ class EmptyElementModel:
 
     def complete(self, tree: Tree) -> Tree:
         """Add empty elements to a tree that has none. Its nodes keep their ids."""
-        if not self._hits or tree.gaps:
+        if not self._hits.rows or tree.gaps:
             return tree
         hosts = link_up(tree)
         letters = chain("xyzwvutsrq", (f"x{n}" for n in count(1)))
@@ -253,7 +242,10 @@ class EmptyElementModel:
         changed = bool(guessed)
         for host in hosts:
             for part in host.children:
-                if f"F{part.role}" in self._hits and self._rate(contexts.filler(part, host)) > MIN_FILLER:
+                if (
+                    f"F{part.role}" in self._hits.rows
+                    and self._rate(contexts.filler(part, host)) > MIN_FILLER
+                ):
                     for site, template in self._sites(part, host, part):
                         bind(self._insert(site, template), part)
                         changed = True

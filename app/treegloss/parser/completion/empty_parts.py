@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count, pairwise
 
-from treegloss.trees.shape import COMMENT, PUNCTUATION, pruned
+from treegloss.trees.shape import COMMENT, PUNCTUATION
 from treegloss.trees.tree import ROOT, Gap, Node, Tree
 
 Template = str
@@ -159,15 +159,3 @@ def with_empties(tree: Tree, hosts: list[Part]) -> Tree:
     visit(hosts[0])
     gaps.sort(key=lambda gap: gap.position)
     return tree._replace(tokens=tuple(tokens), nodes=tuple(nodes.values()), gaps=tuple(gaps))
-
-
-def without_gaps(tree: Tree) -> Tree:
-    """The tree without gaps, nodes over gaps alone, co-indices and secondary edges. Node ids stay."""
-    if tree.gaps or tree.secondary:
-        bare = tree._replace(gaps=(), secondary=())
-        tree = pruned(bare) if tree.gaps else bare
-    if any(node.coindex for node in tree.nodes) or any(token.coindex for token in tree.tokens):
-        tokens = tuple(token._replace(coindex="") if token.coindex else token for token in tree.tokens)
-        nodes = tuple(node._replace(coindex="") if node.coindex else node for node in tree.nodes)
-        tree = tree._replace(tokens=tokens, nodes=nodes)
-    return tree

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from treegloss.comparison import shared_start
+from treegloss.numerics.tallies import Tally, add
 from treegloss.trees.tree import Token, Tree
 
 NEIGHBOURS = 8
@@ -43,11 +45,6 @@ class Edit(NamedTuple):
         return form[len(self.prefix) : end] + self.replacement if fits else ""
 
 
-def _shared(a: str, b: str) -> int:
-    """The length of the common beginning."""
-    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-
-
 @lru_cache(maxsize=_CACHE_SIZE)
 def edit(form: str, lemma: str) -> Edit:
     """
@@ -56,10 +53,10 @@ def edit(form: str, lemma: str) -> Edit:
     """
     lower = lemma == lemma.lower()
     form = form.lower() if lower else form
-    start = max(range(min(len(form), 5) or 1), key=lambda n: _shared(form[n:], lemma))
-    stem = _shared(form[start:], lemma)
+    start = max(range(min(len(form), 5) or 1), key=lambda n: shared_start(form[n:], lemma))
+    stem = shared_start(form[start:], lemma)
     if stem < 2 and start:
-        stem, start = _shared(form, lemma), 0
+        stem, start = shared_start(form, lemma), 0
     return Edit(lower, form[:start], form[start + stem :], lemma[stem:])
 
 
@@ -70,13 +67,6 @@ def _best(scores: Mapping[str, float]) -> str:
 def _shares(counts: Mapping[str, float]) -> dict[str, float]:
     total = sum(counts.values())
     return {key: count / total for key, count in counts.items()}
-
-
-def _add(counts: dict[Any, int], key: Any, change: int) -> None:
-    if count := counts.get(key, 0) + change:
-        counts[key] = count
-    else:
-        del counts[key]
 
 
 def token_contexts(tree: Tree) -> list[str]:
@@ -92,7 +82,7 @@ class Inflector:
         self._lexicon: dict[str, dict[str, Analyses]] = {}
         self._endings: dict[str, list[str]] = {}  # By POS, the forms spelled backwards, in order.
         self._lemmas: dict[str, int] = Counter()  # The number of entries with each lemma.
-        self._morphs: dict[str, dict[str, int]] = {}  # By context, and by bare POS.
+        self._morphs: Tally[str, str] = Tally()  # By context, and by bare POS.
         self._cache: dict[tuple, Any] = {}
 
     def learn(self, tree: Tree) -> None:
@@ -109,9 +99,7 @@ class Inflector:
         for token, context in zip(tree.tokens, token_contexts(tree), strict=True):
             self._enter(token.pos, token.form, token.lemma, token.morph, change)
             for key in (context, token.pos):
-                _add(self._morphs.setdefault(key, {}), token.morph, change)
-                if not self._morphs[key]:
-                    del self._morphs[key]
+                self._morphs.add(key, token.morph, change)
 
     def _enter(self, pos: str, form: str, lemma: str, morph: str, change: int) -> None:
         words = self._lexicon.setdefault(pos, {})
@@ -119,10 +107,8 @@ class Inflector:
             words[form] = {}
             insort(self._endings.setdefault(pos, []), form[::-1])
         analyses = words[form]
-        size = len(analyses)
-        _add(analyses, (lemma, morph), change)
-        if lemma and len(analyses) != size:
-            _add(self._lemmas, lemma, change)
+        if add(analyses, (lemma, morph), change) and lemma:
+            add(self._lemmas, lemma, change)
         if not analyses:
             del words[form], self._endings[pos][bisect_left(self._endings[pos], form[::-1])]
             if not words:
@@ -134,7 +120,7 @@ class Inflector:
         for pos, words in self._lexicon.items():
             rows = sorted((form, *key, count) for form in words for key, count in words[form].items())
             lexicon[pos] = [list(column) for column in zip(*rows, strict=True)]
-        return {"lexicon": lexicon, "morphs": {key: dict(counts) for key, counts in self._morphs.items()}}
+        return {"lexicon": lexicon, "morphs": self._morphs.to_json()}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Inflector":
@@ -147,17 +133,17 @@ class Inflector:
             self._endings[pos] = sorted(form[::-1] for form in words)
             lemmas.update(filter(None, columns[1]))
         self._lemmas = lemmas
-        self._morphs = {key: dict(counts) for key, counts in data["morphs"].items()}
+        self._morphs = Tally(data["morphs"])
         return self
 
-    def morphologies(self) -> dict[str, dict[str, int]]:
+    def morphologies(self) -> dict[str, Mapping[str, int]]:
         """Their counts, by POS."""
         return {pos: self._morphs[pos] for pos in self._lexicon}
 
     def has_functions(self) -> bool:
         """Whether any word with a lemma or morphology has had a function."""
         if ("functions",) not in self._cache:
-            self._remember(("functions",), any(any(key.split("\t")[1:2]) for key in self._morphs))
+            self._remember(("functions",), any(any(key.split("\t")[1:2]) for key in self._morphs.rows))
         return self._cache["functions",]
 
     def _known(self, form: str, pos: str) -> Analyses:
@@ -203,12 +189,12 @@ class Inflector:
         return scores
 
     def morphology(self, form: str, pos: str, context: str = "") -> str:
-        overall = self._morphs.get(pos, {})
+        overall = self._morphs[pos]
         if len(overall) < 2:
             return next(iter(overall), "")
         key = "morph", form, pos, context
         if key not in self._cache:
-            here = self._morphs.get(context, {})
+            here = self._morphs[context]
             scores = self._morph_shares(form, pos, wide=bool(here))
             if here and len(scores) > 1:
                 total = sum(overall.values())

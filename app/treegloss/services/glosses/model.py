@@ -12,10 +12,10 @@ from pydantic_core import from_json, to_json
 from treegloss.evaluation.selection.strategies import Assessment
 from treegloss.evaluation.simulation.learners import GlossLearner
 from treegloss.glosser import Glosser
-from treegloss.glosser.tallies import Tally
 from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
 from treegloss.glosses.sentence import TIERS, Entry, Sentence
 from treegloss.glosses.spelling import abbreviations, core, nfc
+from treegloss.numerics.tallies import Tally
 from treegloss.progress import Progress
 from treegloss.search.values import Uncertain, uncertain
 from treegloss.services.tasks import Example

@@ -8,7 +8,8 @@ chosen for the others.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from treegloss.trees.comparison.overlay import TOP, Extent, Layer
 from treegloss.trees.parts import index_names, sharing
@@ -28,21 +29,17 @@ Members = dict[str, set[str]]
 """The parts of one tree that a dispute is about, each with what of it."""
 
 
-@dataclass
-class Groups:
-    """Disjoint sets."""
-
-    leaders: dict[Key, Key] = field(default_factory=dict)
-
-    def leader(self, key: Key) -> Key:
-        while (above := self.leaders[key]) != key:
-            self.leaders[key] = key = self.leaders[above]
-        return key
+class Groups(DisjointSet):
+    """The keys that are in dispute, in sets that are decided together."""
 
     def join(self, *keys: Key) -> None:
         for key in keys:
-            self.leaders.setdefault(key, key)
-            self.leaders[self.leader(key)] = self.leader(keys[0])
+            self.add(key)
+            self.merge(key, keys[0])
+
+
+def fields_of(aspects: set[str]) -> set[str]:
+    return {name for aspect in FIELDS if aspects & {aspect, WHOLE} for name in FIELDS[aspect]}
 
 
 def chain_of(layer: Layer, ref: str) -> Extent:
@@ -136,8 +133,8 @@ def disputes(named: Sequence[Named]) -> list[list[Members]]:
     for side, one in enumerate(named):
         for ref in one.layer.parts:
             for key in dict.fromkeys(one.key(ref, aspect) for aspect in FIELDS):
-                if key in groups.leaders:
-                    found[groups.leader(key)][side].setdefault(ref, set()).add(key[1])
+                if key in groups:
+                    found[groups[key]][side].setdefault(ref, set()).add(key[1])
 
     def order(sides: list[Members]) -> tuple[int, int]:
         layers = (one.layer for one in named)
@@ -168,7 +165,7 @@ def _join_unshared(one: Named, groups: Groups) -> None:
 def _join_linked(one: Named, groups: Groups) -> None:
     for ref in one.layer.parts:
         keys = [one.key(other, LINKS) for other in (ref, *one.linked(ref)) if other != TOP]
-        if len(keys) > 1 and any(key in groups.leaders for key in keys):
+        if len(keys) > 1 and any(key in groups for key in keys):
             groups.join(*keys)
 
 
@@ -177,5 +174,5 @@ def _join_parents(one: Named, named: Sequence[Named], groups: Groups) -> None:
     for edge in one.layer.tree.secondary:
         if (name := one.names[edge.child]) in one.shared and edge.child != TOP:
             parents = {other.value(other.shared[name], "parent") for other in named}
-            if len(parents) > 1 and one.names[edge.parent] in parents and (name, LINKS) in groups.leaders:
+            if len(parents) > 1 and one.names[edge.parent] in parents and (name, LINKS) in groups:
                 groups.join((name, ROLE), (name, LINKS))

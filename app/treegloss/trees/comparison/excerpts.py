@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from treegloss.trees.comparison.overlay import Layer, shortened
 from treegloss.trees.parts import children, label, leaves
-from treegloss.trees.tree import ROOT, Gap, Node, SecondaryEdge, Token, Tree
+from treegloss.trees.tree import ROOT, Gap, SecondaryEdge, Token, Tree
 
 FEW_PARTS = 5
 """An excerpt with no more than these has room for more words of each."""
@@ -39,8 +39,8 @@ def excerpt(layer: Layer, top: int, shown: Collection[str]) -> tuple[Tree, dict[
             form = shortened(tree.words, span, 4 if len(visible) <= FEW_PARTS else 2)
             tokens.append(Token(form, label(part), part.function, part.parent, coindex=part.coindex))
         else:
-            refs[ref], form = f"g{ref[1:]}", getattr(part, "form", "")
-            gaps.append(Gap(int(ref[1:]), len(tokens), form, label(part), *_role(part)))
+            refs[ref], id, form = f"g{ref[1:]}", int(ref[1:]), getattr(part, "form", "")
+            gaps.append(Gap(id, len(tokens), form, label(part), part.function, part.parent, part.coindex))
     nodes = [n._replace(parent=ROOT, function="") if n.id == top else n for n in tree.nodes if n.id in opened]
     edges = [
         SecondaryEdge(refs[edge.child], refs[edge.parent], edge.function)
@@ -48,7 +48,3 @@ def excerpt(layer: Layer, top: int, shown: Collection[str]) -> tuple[Tree, dict[
         if edge.child in refs and edge.parent in refs
     ]
     return Tree(tuple(tokens), tuple(nodes), tuple(gaps), tuple(edges)), refs
-
-
-def _role(part: Token | Node | Gap) -> tuple[str, int, str]:
-    return part.function, part.parent, part.coindex

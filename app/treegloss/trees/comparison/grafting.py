@@ -11,6 +11,7 @@ from treegloss.trees.comparison.disputes import (
     WHOLE,
     Members,
     chain_of,
+    fields_of,
     place_of,
 )
 from treegloss.trees.comparison.overlay import TOP, Layer, Pairing, overlay
@@ -62,7 +63,7 @@ class Bench:
         """The draft with all that it has in a dispute locked, and no gap to come where it has none."""
         locks = dict(self.draft.locks)
         for ref, aspects in self.members(sides).items():
-            fields = {name for aspect in FIELDS if aspects & {aspect, WHOLE} for name in FIELDS[aspect]}
+            fields = fields_of(aspects)
             locks[ref] = locks.get(ref, frozenset()) | ({"span", "gap", *fields} & set(LOCKS[ref[0]]))
         starts = [*(positions.start for positions in self.own.ranges), len(self.own.column)]
         empty = sorted(place for place in self.unshared(sides)[2] if not self.own.gaps.get(place))

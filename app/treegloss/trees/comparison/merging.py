@@ -5,7 +5,16 @@ from functools import cached_property
 from typing import Any
 
 from treegloss.comparison import Dispute, Side, Standing
-from treegloss.trees.comparison.disputes import FIELDS, LINKS, WHOLE, Members, Named, differing, disputes
+from treegloss.trees.comparison.disputes import (
+    FIELDS,
+    LINKS,
+    WHOLE,
+    Members,
+    Named,
+    differing,
+    disputes,
+    fields_of,
+)
 from treegloss.trees.comparison.excerpts import excerpt, lowest_above
 from treegloss.trees.comparison.grafting import Bench
 from treegloss.trees.comparison.overlay import Layer, Pairing, overlay
@@ -110,8 +119,7 @@ class TreeMerger:
     def _marks(self, side: int, members: Members) -> Iterator[tuple[str, set[str]]]:
         """The members that differ visibly, with their fields that do."""
         for ref, aspects in members.items():
-            meant = {name for aspect in FIELDS if aspects & {aspect, WHOLE} for name in FIELDS[aspect]}
-            fields = self._open(side, ref) & {ref[0], *meant}
+            fields = self._open(side, ref) & {ref[0], *fields_of(aspects)}
             if ref[0] not in fields and any(WHOLE in what for what in members.values()):
                 fields -= {"parent"} | ({"coindex"} if WHOLE in aspects else set())
             if fields:

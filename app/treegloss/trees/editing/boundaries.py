@@ -15,7 +15,6 @@ from treegloss.trees.parts import (
     parts,
     pruned,
     reindexed,
-    renumbered,
     sharing,
     unused_index,
     with_parts,
@@ -129,7 +128,7 @@ def join(first: Draft, second: Draft) -> Draft:
     """Both analyses side by side under the root, which does not hold them there."""
     left = first.tree
     offset = max(all_ids(left), default=ROOT)
-    right = renumbered(_reindexed(second.tree, left), {id: id + offset for id in all_ids(second.tree)})
+    right = _reindexed(second.tree, left).renumbered({id: id + offset for id in all_ids(second.tree)})
     locks = {r if r[0] == "t" else f"{r[0]}{int(r[1:]) + offset}": on for r, on in second.locks.items()}
     moved = _shifted(Draft(right, locks, second.required, second.blocked), len(left.tokens))
     right = moved.tree

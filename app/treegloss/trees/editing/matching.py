@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import count
 from typing import TypeVar
 
-from treegloss.trees.parts import all_ids, parts, renumbered
+from treegloss.trees.parts import all_ids, parts
 from treegloss.trees.tree import ROOT, Gap, Node, Tree
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ def matched_ids(old: Tree, new: Tree, score: Callable[[Node, Node], int] = liken
 def with_ids(old: Tree, new: Tree, ids: Mapping[int, int]) -> Tree:
     """``new`` with the matched ids, and otherwise with ids that ``old`` does not have."""
     fresh = count(max(all_ids(old), default=ROOT) + 1)
-    return renumbered(new, {id: ids.get(id) or next(fresh) for id in all_ids(new)})
+    return new.renumbered({id: ids.get(id) or next(fresh) for id in all_ids(new)})
 
 
 def _chains(tree: Tree, gap_names: Mapping[int, int]) -> dict[Hashable, list[Node]]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import Any
+from urllib.parse import quote
 
 from treegloss.formats.base import Header, one_line
 from treegloss.formats.glosses import gloss_columns
@@ -24,6 +25,7 @@ from treegloss.formats.glosses.gloss_columns import Column, Layout
 from treegloss.formats.glosses.interlinear.fields import Slot
 from treegloss.formats.glosses.interlinear.lines import ROWS
 from treegloss.formats.io import packs
+from treegloss.formats.io.tabular import csv_text
 from treegloss.glosses.notation import MISSING
 from treegloss.glosses.sentence import Sentence
 
@@ -61,24 +63,14 @@ def _title(where: Slot) -> str:
 
 
 def _csv(rows: Iterable[list[str]]) -> Iterator[str]:
-    file = io.StringIO()
-    writer = csv.writer(file)
-    for row in rows:
-        writer.writerow(cell.replace("\0", " ").strip() for cell in row)
-        yield file.getvalue()
-        file.seek(0)
-        file.truncate()
-
-
-def _encoded(character: str) -> str:
-    return "".join(f"%{byte:02X}" for byte in character.encode())
+    return (csv_text([[cell.replace("\0", " ").strip() for cell in row]]) for row in rows)
 
 
 def _column(column: Column, old: Json, property: str, values: Collection[str], has_sources: bool) -> Json:
     """What the original said of a column holds only as far as the values still bear it out."""
     found: Json = {"name": column.name}
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_]*", column.name):
-        found = {"name": "".join(c if c.isascii() and c.isalnum() else _encoded(c) for c in column.name)}
+        found = {"name": re.sub("[-._~]", lambda mark: f"%{ord(mark[0]):X}", quote(column.name, safe=""))}
         found["titles"] = column.name
     found |= {name: value for name, value in old.items() if name.startswith("dc:")}
     if column.name in _NOTES:

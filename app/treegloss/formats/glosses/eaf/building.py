@@ -44,7 +44,7 @@ class Node(NamedTuple):
 class Builder(ExitStack):
     def __init__(self, own: Header) -> None:
         super().__init__()
-        self.root = markup.fragment(own.get("skeleton", _EMPTY))
+        self.root = markup.parse(own.get("skeleton", _EMPTY))
         self.root.set("DATE", self.root.get("DATE") or datetime.now(UTC).isoformat(timespec="seconds"))
         self.tiers = tiers_of(self.root)
         for tier, (role, key) in zip(self.tiers, own.get("slots", ()), strict=True):

@@ -210,7 +210,7 @@ def _link(tier: Tier, by_id: dict[str, Annotation], known: set[Time]) -> None:
 
 def parsed(source: Source) -> tuple[Element, list[Tier]]:
     """The tiers with their annotations, and the document without those."""
-    root = markup.parse(source)
+    root = markup.parse(source.text)
     if root.tag != "ANNOTATION_DOCUMENT":
         raise Malformed(markup.line(root), "This is not an ELAN file: its root is not <ANNOTATION_DOCUMENT>.")
     header = root.find("HEADER")

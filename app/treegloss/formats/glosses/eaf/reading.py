@@ -87,7 +87,7 @@ def media_files(root: Element) -> list[MediaFile]:
 def linked_media(header: Header) -> list[MediaFile]:
     """Those of the file that a header came from. A sentence's metadata name only the first."""
     with suppress(LookupError, TypeError, Malformed):
-        return media_files(markup.fragment(header[NAME]["skeleton"]))
+        return media_files(markup.parse(header[NAME]["skeleton"]))
     return []
 
 

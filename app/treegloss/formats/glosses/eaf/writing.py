@@ -21,7 +21,7 @@ from treegloss.formats.glosses.eaf.layout import (
 from treegloss.formats.glosses.eaf.reading import recording
 from treegloss.formats.glosses.eaf.units import is_divided
 from treegloss.formats.glosses.interlinear import marking, morphs
-from treegloss.formats.glosses.interlinear.fields import Slot, fields, hidden, shown
+from treegloss.formats.glosses.interlinear.fields import Slot, Value, fields, hidden, kept, shown
 from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, rows
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.glosses.notation import MISSING, labels
@@ -35,16 +35,10 @@ _NAMES = {"id": "ref", "text": "tx", "words": "wd", "morphemes": "mb", "gloss": 
 _NAMES |= {"translation": "ft", "note": "nt", "untimed": "placeholder times"}
 _NEW = Remembered("")
 
-Value = tuple[Slot, str]
-
 
 def _milliseconds(text: str | None) -> int | None:
     time = seconds(text or "")
     return round(1000 * time) if time is not None and time < 2**21 else None
-
-
-def _kept(attributes: Attributes) -> list[Value]:
-    return [(Slot("keep", name), value) for name, value in attributes]
 
 
 class _Unit:
@@ -147,7 +141,7 @@ class _Writer:
         unit = layout.morphemes or self.tier(parent.unit, Slot("morphemes"), SUBDIVISION)
         parts = []
         for cell in cells:
-            values = [(Slot("morphemes"), cell.form), *_kept(shown(cell.extra))]
+            values = [(Slot("morphemes"), cell.form), *kept(shown(cell.extra))]
             values[1:1] = [(Slot(t), getattr(cell, t)) for t in TIERS if not is_divided(layout, t)]
             parts.append(_Unit(self, unit, values, self.recalled(cell.extra)))
         for part, node in zip(parts, parent.divide(unit, parts), strict=True):
@@ -171,7 +165,7 @@ class _Writer:
                 is_labelled = any(getattr(m, tier) for m in word.morphemes)
                 cell = cell._replace(**{tier: labels(word, tier)}) if is_labelled else cell  # type: ignore[arg-type]
             values = zip(map(Slot, ROWS), (word.form, *cell[:3]), strict=True)
-            parts.append(_Unit(self, unit, (*values, *_kept(extra)), memory))
+            parts.append(_Unit(self, unit, (*values, *kept(extra)), memory))
         for word, part, node in zip(words, parts, parent.divide(unit, parts), strict=True):
             under = (
                 t for t in unit.tree() if layout.units[t] is not unit or t.slot.role in ("morphemes", "gloss")

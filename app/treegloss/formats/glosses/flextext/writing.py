@@ -20,7 +20,7 @@ from treegloss.formats.glosses.flextext.items import (
     recalled,
 )
 from treegloss.formats.glosses.interlinear import marking, morphs
-from treegloss.formats.glosses.interlinear.fields import Slot, fields, hidden, shown
+from treegloss.formats.glosses.interlinear.fields import Slot, Value, fields, hidden, kept, shown
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import escaped, tag
@@ -38,18 +38,12 @@ _MORPH_TYPES = {
     "|=": "proclitic",
 }
 
-Value = tuple[Slot, str]
-
 
 def _markup(text: str) -> list[markup.Element]:
     """Remembered markup, if it is well formed."""
     with suppress(Malformed):
-        return list(markup.fragment(f"<x>{text}</x>")) if text else []
+        return list(markup.parse(f"<x>{text}</x>")) if text else []
     return []
-
-
-def _kept(attributes: Attributes) -> Iterator[Value]:
-    return ((Slot("keep", name), value) for name, value in attributes)
 
 
 def _described(sentence: Sentence) -> tuple[Memory, list[Value]]:
@@ -139,7 +133,7 @@ class _Text:
         values = zip(
             map(Slot, ("morphemes", *TIERS)), (own.get("*", "") + cell.form, *cell[1:3]), strict=True
         )
-        found = self.items("morph", memory, (*values, *_kept(shown(cell.extra))), statuses=statuses)
+        found = self.items("morph", memory, (*values, *kept(shown(cell.extra))), statuses=statuses)
         if cell.at is not None:
             found.append(self._item({"type": items.POSITION, "lang": self.analysis}, str(cell.at)))
         return f"{tag('morph', public(own), '>')}{''.join(found)}</morph>"
@@ -158,7 +152,7 @@ class _Text:
             (Slot("gloss"), morphs.whole_gloss(word)),
             (Slot("pos"), word.pos),
         ]
-        found = self.items("word", memory, (*values, *_kept(morphs.further(word))), inner)
+        found = self.items("word", memory, (*values, *kept(morphs.further(word))), inner)
         return f"\n    {tag('word', public(memory[0]), '>')}{''.join(found)}</word>"
 
     def phrase(self, sentence: Sentence) -> str:
@@ -219,7 +213,7 @@ def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
     for _, group in groupby(sentences, _described):
         first = next(group)
         yield from _Text(first).written(chain([first], group))  # noqa: B031
-    yield from (f"{markup.serialised(markup.fragment(text))}\n" for text in own.get("empty", ()))
+    yield from (f"{markup.serialised(markup.parse(text))}\n" for text in own.get("empty", ()))
     if not sentences and not own.get("empty"):
         yield "<interlinear-text><paragraphs/></interlinear-text>\n"
     yield "</document>\n"

@@ -16,6 +16,9 @@ class Slot(NamedTuple):
     """The language of a translation, or the name of a kept tier or of metadata."""
 
 
+Value = tuple[Slot, str]
+
+
 def slot(role: str, key: str = "") -> Slot:
     if role in NAMED:
         return Slot("meta", role)
@@ -25,6 +28,10 @@ def slot(role: str, key: str = "") -> Slot:
 def shown(attributes: Attributes) -> Attributes:
     """Without the bookkeeping of formats."""
     return tuple(pair for pair in attributes if pair[0][:1] != "_") if attributes else ()
+
+
+def kept(attributes: Attributes) -> list[Value]:
+    return [(Slot("keep", name), value) for name, value in attributes]
 
 
 def hidden(attributes: Attributes, name: str) -> str | None:
@@ -47,7 +54,7 @@ def fields(sentence: Sentence) -> Iterator[tuple[Slot, str]]:
         yield Slot("guesses"), line
     yield from ((Slot("translation", language), text) for language, text in sentence.translations)
     yield from ((Slot("note"), note) for note in sentence.notes)
-    yield from ((Slot("keep", name), text) for name, text in shown(sentence.tiers))
+    yield from kept(shown(sentence.tiers))
     yield from ((Slot("meta", name), text) for name, text in shown(sentence.meta))
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from treegloss.formats.glosses.interlinear.fields import hidden, shown
 from treegloss.formats.glosses.interlinear.lines import cut_word
-from treegloss.glosses.notation import MISSING, labels, parse, segmented, with_labels
+from treegloss.glosses.notation import MISSING, labels, parse, segmented, unescaped, with_labels
 from treegloss.glosses.sentence import AFFIX, INFIX, TIERS, Attributes, Morpheme, Word
 from treegloss.glosses.spelling import is_punctuation
 
@@ -22,7 +22,6 @@ MARKS = ("-", "=", "~")
 WORD_GLOSS = "word gloss"
 """The attribute for the gloss of a word whose morphemes have their own."""
 
-_ESCAPED = re.compile(r"\\([-=~<>\\])")
 _SPECIAL = re.compile(r"(?<!\\)[-=~<]")
 _INSIDE = re.compile(r"[^-=~\\][-=~][^-=~]")
 _OUTER = re.compile(r"\|".join(["([-=~]?)"] * 6))
@@ -78,7 +77,7 @@ def grouped(cells: Sequence[Cell], bare: bool = True) -> list[list[Cell]]:
 
 
 def _value(body: str) -> str:
-    return "" if body == MISSING else _ESCAPED.sub(r"\1", body) if "\\" in body else body
+    return "" if body == MISSING else unescaped(body) if "\\" in body else body
 
 
 def position(word: str, host: str, infix: str) -> int | None:

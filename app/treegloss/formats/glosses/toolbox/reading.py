@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from treegloss.formats.base import MAX_SENTENCE_PARTS, Located, Malformed, one_line
-from treegloss.formats.glosses.interlinear.fields import Slot, slot, with_fields
+from treegloss.formats.glosses.interlinear.fields import Slot, kept, slot, with_fields
 from treegloss.formats.glosses.interlinear.lines import with_text
 from treegloss.formats.glosses.interlinear.roles import SINGLE
 from treegloss.formats.glosses.toolbox import guessing, markers
@@ -149,7 +149,7 @@ def read(source: Source) -> Located:
         implied = markers.sound(values) + [(slot("media"), url) for url in recordings[:1]]
         known = {where for where, value in values if value}
         values += [pair for pair in dict(implied[::-1]).items() if pair[0] not in known][::-1]
-        values += [(Slot("keep", name), text) for name, text in sentence.tiers]
+        values += kept(sentence.tiers)
         place = next((f.place for f in record if roles[f.marker] == "guesses"), 0)
         sentence = with_fields(sentence, [*described, *values], place)
         memos = [(KEY, _order(record, roles)), (HEAD_KEY, "! " * bool(head) + order)]

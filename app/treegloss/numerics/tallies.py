@@ -33,8 +33,8 @@ def ranked(counts: Mapping[Any, Any], limit: int | None = None) -> list[tuple[An
 class Tally(Generic[Key, Value]):
     """Counts of values under keys."""
 
-    def __init__(self) -> None:
-        self.rows: dict[Key, dict[Value, int]] = {}
+    def __init__(self, rows: Mapping[Key, Mapping[Value, int]] = {}) -> None:
+        self.rows = {key: dict(row) for key, row in rows.items()}
 
     def __getitem__(self, key: Key) -> Mapping[Value, int]:
         return self.rows.get(key, NOTHING)
@@ -53,6 +53,9 @@ class Tally(Generic[Key, Value]):
         if not row:
             del self.rows[key]
         return -1
+
+    def to_json(self) -> dict[Key, dict[Value, int]]:
+        return Tally(self.rows).rows
 
     def triples(self) -> list[tuple[Key, Value, int]]:
         return sorted((key, value, count) for key, row in self.rows.items() for value, count in row.items())
