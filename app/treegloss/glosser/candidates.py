@@ -281,10 +281,8 @@ class GlossCandidates(Candidates):
             row[LEXICAL], row[NAME], row[LABEL_LENGTH] = 1, label[0].isupper(), min(len(label), 10) / 5
             strength, at = translation.match(label)
             if strength:
-                claims, frequency = (
-                    self._claims.get(at),
-                    self.lexicon.translated.get(translation.words[at], 0),
-                )
+                claims = self._claims.get(at)
+                frequency = self.lexicon.translated.get(translation.words[at], 0)
                 row[MATCH], row[EXACT] = strength, strength == 1
                 row[CLAIMED] = claims is not None and claims.count(form) < len(claims)
                 row[DISTANCE] = abs(place - (at + 0.5) / len(translation.words))

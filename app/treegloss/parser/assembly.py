@@ -33,12 +33,10 @@ class Assembler:
     def __init__(
         self, sentence: Sentence, span_scores: SpanScores, inference: Inference, labellers: Labellers
     ) -> None:
-        self.sentence, self.span_scores, self.inference, self.labellers = (
-            sentence,
-            span_scores,
-            inference,
-            labellers,
-        )
+        self.sentence = sentence
+        self.span_scores = span_scores
+        self.inference = inference
+        self.labellers = labellers
         number = sentence.labels.functions.add
         self.required = self._required_by_id()
         wanted = [
@@ -116,10 +114,8 @@ def _unpack(code: int) -> tuple[int, int, int]:
 
 
 def _token_maker(sentence: Sentence) -> Callable[[int, int], Token]:
-    labels, mark_functions = (
-        sentence.labels,
-        dict(zip(sentence.mark_tags, sentence.mark_functions, strict=True)),
-    )
+    labels = sentence.labels
+    mark_functions = dict(zip(sentence.mark_tags, sentence.mark_functions, strict=True))
     for position in mark_functions:
         lock = sentence.token_locks.get(position)
         if lock and lock.function is not None:
@@ -136,11 +132,9 @@ def _token_maker(sentence: Sentence) -> Callable[[int, int], Token]:
 
 
 def _node_maker(sentence: Sentence, inference: Inference) -> Callable[[int], Node]:
-    labels, chains, depth = (
-        sentence.labels,
-        inference.options.table[:, LABEL].tolist(),
-        inference.chains.shape[1],
-    )
+    labels = sentence.labels
+    chains = inference.options.table[:, LABEL].tolist()
+    depth = inference.chains.shape[1]
 
     @cache
     def node(code: int) -> Node:

@@ -55,10 +55,8 @@ class Inference:
         weights = _SOFTENING * (full.weights + full.bonds + lead[full.edges[:, OPTION]])
         used, _ = posteriors(full.edges, weights, len(full.symbols), len(full.symbols) - 1)
         symbols, edges, rows = prune(full.symbols, full.edges, used, pruning.posterior)
-        self.forest, self.goal = (
-            Forest(symbols, edges, full.weights[rows], full.bonds[rows]),
-            len(symbols) - 1,
-        )
+        self.forest = Forest(symbols, edges, full.weights[rows], full.bonds[rows])
+        self.goal = len(symbols) - 1
         nodes, fine, weights = self.expansion = expand(self.forest, grammar.fragments.table)
         weights = weights + lead[fine[:, OPTION]]
         if self.forest.bonds.any():

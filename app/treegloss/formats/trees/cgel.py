@@ -232,10 +232,8 @@ def _sentence(number: int, tree: Tree) -> str:
             category, pairs = child.pos if "correct" in dict(child.extra) else GAP, _free(child.extra)
         else:
             token = tree.tokens[child]
-            category, pairs = (
-                token.pos,
-                _word(token, marks.get((child, False), []), marks.get((child, True), []), explicit),
-            )
+            category = token.pos
+            pairs = _word(token, marks.get((child, False), []), marks.get((child, True), []), explicit)
         index = names[part(tree, child).coindex]
         return f"({index + ' / ' if index else ''}{_symbol(category)}{_attributes(pairs)}{inside})"
 

@@ -211,11 +211,9 @@ def _estimate(pairs: Array, counts: Array, parents: Array, categories: int) -> t
     for row in range(len(pairs)):
         a, b = pairs[row, 0], pairs[row, 1]
         if a != _END and b != _END and counts[row] > 0:
-            rules[count, 0], rules[count, 1], weights[count] = (
-                a,
-                b,
-                (1 - shares[a]) * counts[row] / leaving[a],
-            )
+            rules[count, 0] = a
+            rules[count, 1] = b
+            weights[count] = (1 - shares[a]) * counts[row] / leaving[a]
             count += 1
     return rules[:count], weights[:count], shares, frequency, begins, ends
 

@@ -203,12 +203,10 @@ def _close(
 ) -> bool:  # fmt: skip
     """Make a whole phrase of an option, from each of the items low:high that can be all its children."""
     items, symbols, within = chart.items, chart.symbols, chart.within
-    symbol, category, chain, item = (
-        options[option, SYMBOL],
-        options[option, CATEGORY],
-        options[option, CODE],
-        high,
-    )
+    symbol = options[option, SYMBOL]
+    category = options[option, CATEGORY]
+    chain = options[option, CODE]
+    item = high
     while item < chart.used[0] and symbols[item] != symbol:
         item += 1
     for rest in range(low, high):

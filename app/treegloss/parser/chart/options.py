@@ -195,12 +195,10 @@ def _label(
                 bits[u, word >> 6] |= 1 << (word & 63)
                 units[u, LAST] = word
                 units[u, SIZE] += 1
-        units[u, FIRST], units[u, HOME], units[u, REQUIRED], units[u, START] = (
-            bounds[u, 0],
-            home[u],
-            required[u],
-            count,
-        )
+        units[u, FIRST] = bounds[u, 0]
+        units[u, HOME] = home[u]
+        units[u, REQUIRED] = required[u]
+        units[u, START] = count
         discontinuous = bounds[u, 2] > 0
         for is_node in range(0 if u < n else 1, 2):
             scores = chains[u].copy() if is_node else tags[u].copy()
@@ -221,10 +219,8 @@ def _label(
                             code = mix(code, chain_table[label, level])
                             if table[count, CATEGORY] < 0:
                                 table[count, CATEGORY] = chain_table[label, level]
-                    table[count, SYMBOL], table[count, CODE] = (
-                        4 * chain_table[label, 0] + DISCONTINUOUS * discontinuous,
-                        code,
-                    )
+                    table[count, SYMBOL] = 4 * chain_table[label, 0] + DISCONTINUOUS * discontinuous
+                    table[count, CODE] = code
                     gains[count] = odds[u] + score + bonus
                     evidence[count, SPAN_ODDS], evidence[count, CHAIN_SCORE] = odds[u], score
                     evidence[count, IS_NODE], evidence[count, IS_DISCONTINUOUS] = 1, discontinuous

@@ -65,10 +65,8 @@ def skeleton(
     index[-1, 1] = count + 1
     stack = np.empty(room, np.int64)
 
-    local, categories = (
-        np.full(options[:, CATEGORY].max() + 2, -1, np.int64),
-        np.empty(len(options), np.int64),
-    )
+    local = np.full(options[:, CATEGORY].max() + 2, -1, np.int64)
+    categories = np.empty(len(options), np.int64)
     width = 0
     for option in range(len(options) - 1, -1, -1):
         category = options[option, CATEGORY]

@@ -143,10 +143,8 @@ def binarise(
             weave = interleaving(bits, child, size, first, last)
             link_rule(table, change, category, head_symbol, joined, discontinuous, weave, step)
             symbol = partial_symbol(category, head_symbol, joined, discontinuous)
-            rows[count, RULE], rows[count, PARENT_SYMBOL] = (
-                rule_code(symbol, weave, head_symbol, step),
-                symbol,
-            )
+            rows[count, RULE] = rule_code(symbol, weave, head_symbol, step)
+            rows[count, PARENT_SYMBOL] = symbol
             rows[count, SIBLING], rows[count, REST] = row_of[child], rest
             rest, step, count = count, joined, count + 1
             for block in range(bits.shape[1]):

@@ -49,10 +49,8 @@ class Encoder:
             self._room = min(self._tokenizer.model_max_length, 512) - 8
             marked = self._tokenizer("a", return_special_tokens_mask=True)
             plain = np.flatnonzero(np.array(marked["special_tokens_mask"]) == 0)
-            self._opening, self._closing = (
-                marked["input_ids"][: plain[0]],
-                marked["input_ids"][plain[-1] + 1 :],
-            )
+            self._opening = marked["input_ids"][: plain[0]]
+            self._closing = marked["input_ids"][plain[-1] + 1 :]
             self.encode([["a"]])
         except Exception as error:  # transformers has no common base for its errors
             cause = str(error).strip().split("\n")[0]

@@ -65,11 +65,9 @@ def _targets(elements: Array, starts: Array, word_starts: Array, ranks: Array) -
     roles, governors = np.zeros((2, word_starts[-1]), np.int64), np.arange(word_starts[-1])
     bound_starts, nodes, count = np.zeros(len(starts), np.int64), 0, 0
     for s in range(len(starts) - 1):
-        tree, offset, n = (
-            elements[starts[s] : starts[s + 1]],
-            word_starts[s],
-            word_starts[s + 1] - word_starts[s],
-        )
+        tree = elements[starts[s] : starts[s + 1]]
+        offset = word_starts[s]
+        n = word_starts[s + 1] - word_starts[s]
         info = survey(tree[:, LABEL].copy(), tree[:, PARENT].copy(), n, ranks)
         runs, used = np.zeros((len(tree), 2 * MAX_STRETCHES + 2), np.int64), np.zeros(len(tree), np.int64)
         for word in range(n):

@@ -151,12 +151,10 @@ def _unscore(change: Array, sides: Array, weights: Array, pairs: Array) -> tuple
             back[k] = back[k] if hidden[k] > 0 else _ZERO
             by_weight[distance, k] += back[k]
         c, d = sides[left, width:], sides[right, 3 * width :]
-        da, dc, db, dd = (
-            by_side[left],
-            by_side[left, width:],
-            by_side[right, 2 * width :],
-            by_side[right, 3 * width :],
-        )
+        da = by_side[left]
+        dc = by_side[left, width:]
+        db = by_side[right, 2 * width :]
+        dd = by_side[right, 3 * width :]
         for k in range(width):
             da[k] += back[k]
             dc[k] += back[k] * d[k]

@@ -103,12 +103,10 @@ def _forward(gates: Array, recurrent: Array, starts: Array) -> tuple[Array, Arra
             for s in range(running):
                 token = starts[s + 1] - 1 - step if way else starts[s] + step
                 z, back = gates[token, 4 * width * way :], fed_back[s]
-                i, f, o, g = (
-                    z[:width],
-                    z[width : 2 * width],
-                    z[2 * width : 3 * width],
-                    z[3 * width : 4 * width],
-                )
+                i = z[:width]
+                f = z[width : 2 * width]
+                o = z[2 * width : 3 * width]
+                g = z[3 * width : 4 * width]
                 h, c, last = hidden[s], memory[s], back[3 * width :]
                 for k in range(3 * width):
                     z[k] = _HALF + _HALF * _tanh(_HALF * (z[k] + back[k]))
@@ -139,12 +137,10 @@ def _backward(
                 token = starts[s + 1] - 1 - step if way else starts[s] + step
                 previous = token + 1 if way else token - 1
                 z, d, h, m = gates[token, 4 * width * way :], current[s], hidden[s], memory[s]
-                i, f, o, g = (
-                    z[:width],
-                    z[width : 2 * width],
-                    z[2 * width : 3 * width],
-                    z[3 * width : 4 * width],
-                )
+                i = z[:width]
+                f = z[width : 2 * width]
+                o = z[2 * width : 3 * width]
+                g = z[3 * width : 4 * width]
                 di, df, do, dg = d[:width], d[width : 2 * width], d[2 * width : 3 * width], d[3 * width :]
                 c, given = cells[token, width * way :], change[token, width * way :]
                 old = cells[previous, width * way :] if step else nothing

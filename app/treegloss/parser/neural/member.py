@@ -168,11 +168,9 @@ def _governor_gradient(scores: Array, starts: Array, governors: Array) -> Array:
 
 @vector_kernel
 def _mask(rows: int, columns: int, rate: float, seed: int) -> Array:
-    mask, limit, scale = (
-        np.empty(rows * columns, np.float32),
-        np.uint64(rate * 2.0**64),
-        np.float32(1 / (1 - rate)),
-    )
+    mask = np.empty(rows * columns, np.float32)
+    limit = np.uint64(rate * 2.0**64)
+    scale = np.float32(1 / (1 - rate))
     for i in range(len(mask)):
         x = np.uint64(seed + i) * np.uint64(0x9E3779B97F4A7C15)
         x = (x ^ (x >> np.uint64(31))) * np.uint64(0xD6E8FEB86659FD93)

@@ -142,10 +142,8 @@ def governor_scores(weights: Weights, states: States, word_starts: Array) -> Any
 
 @kernel
 def _fences(starts: Array, words: Array) -> tuple[Array, Array]:
-    beside, posts = (
-        np.full((2 * (starts[-1] + len(starts) - 1), 1), -1, np.int64),
-        np.empty(starts[-1], np.int64),
-    )
+    beside = np.full((2 * (starts[-1] + len(starts) - 1), 1), -1, np.int64)
+    posts = np.empty(starts[-1], np.int64)
     for s in range(len(starts) - 1):
         for token in range(starts[s], starts[s + 1]):
             posts[token] = token + s

@@ -106,10 +106,8 @@ def best_discontinuous(charts: Array, floor: float, most: int) -> tuple[Array, A
     for i in range(n):
         widest = charts[HULL, i, min(i + 3, n) :].max()
         for j in range(i + 1, n + 1):
-            before[j], after[i] = (
-                max(before[j], charts[FIRST, i, j] + widest),
-                max(after[i], charts[LAST, i, j]),
-            )
+            before[j] = max(before[j], charts[FIRST, i, j] + widest)
+            after[i] = max(after[i], charts[LAST, i, j])
     hopes = np.empty((n + 1) ** 2)
     for b in range(n + 1):
         for c in range(n + 1):

@@ -148,15 +148,11 @@ class Builder(ExitStack):
 
     def _write(self, tier: Tier, node: Node, value: str, parent: str, previous: str, rest: Any) -> None:
         if node.times:
-            kind, links = (
-                "ALIGNABLE",
-                [("TIME_SLOT_REF1", node.times[0].id), ("TIME_SLOT_REF2", node.times[1].id)],
-            )
+            kind = "ALIGNABLE"
+            links = [("TIME_SLOT_REF1", node.times[0].id), ("TIME_SLOT_REF2", node.times[1].id)]
         else:
-            kind, links = (
-                "REF",
-                [("ANNOTATION_REF", parent), *[("PREVIOUS_ANNOTATION", previous)] * bool(previous)],
-            )
+            kind = "REF"
+            links = [("ANNOTATION_REF", parent), *[("PREVIOUS_ANNOTATION", previous)] * bool(previous)]
         start = tag(
             f"{kind}_ANNOTATION",
             [("ANNOTATION_ID", node.id), *links, *(p for p in rest if ID.fullmatch(p[0]))],

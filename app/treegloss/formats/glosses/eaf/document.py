@@ -12,11 +12,9 @@ from treegloss.formats.io.source import Source
 
 MAX_TIERS = 2_000
 MAX_DEPTH = 50
-ASSOCIATION, SUBDIVISION, TIME_SUBDIVISION = (
-    "Symbolic_Association",
-    "Symbolic_Subdivision",
-    "Time_Subdivision",
-)
+ASSOCIATION = "Symbolic_Association"
+SUBDIVISION = "Symbolic_Subdivision"
+TIME_SUBDIVISION = "Time_Subdivision"
 _LINKS = ("ANNOTATION_ID", "ANNOTATION_REF", "PREVIOUS_ANNOTATION", "TIME_SLOT_REF1", "TIME_SLOT_REF2")
 
 
