@@ -35,7 +35,7 @@ class LabelPair(NamedTuple):
 class Comparison(NamedTuple):
     counts: Counter[str]
     differences: list[Difference]
-    """Empty if and only if the analyses are the same."""
+    """The differences; none if and only if the analyses are the same."""
     labels: list[LabelPair]
 
     @property
@@ -79,7 +79,7 @@ class Merger(Protocol):
 
     @property
     def disputes(self) -> list[Dispute]:
-        """From left to right. There are none if the versions are the same."""
+        """The disputes, from left to right. There are none if the versions are the same."""
 
     def common(self) -> dict[str, Any]:
         """A draft in which what all agree on is settled, and the rest is open."""

@@ -32,7 +32,7 @@ class Condition(NamedTuple):
 
 
 class Design(BaseModel):
-    """The defaults are the paper's."""
+    """A study's design. The defaults are the paper's."""
 
     labels: str = Field(default="", description="trees or pos; for glossed text both, gloss, pos or combined")
     model: str = Field(
@@ -56,7 +56,7 @@ class Design(BaseModel):
     )
 
     def conditions(self) -> list[Condition]:
-        """Both aids need suggestions, so without those there is one condition for each selection."""
+        """The conditions. Navigation and re-prediction need suggestions, so they vary only with those."""
         found = []
         for suggests in sorted(set(self.suggestions)):
             navigation, reprediction = (
@@ -71,7 +71,7 @@ class Design(BaseModel):
 
     @property
     def batches(self) -> int:
-        """For each participant."""
+        """The number of batches for each participant."""
         return self.rounds * len(self.conditions())
 
     def step(self, participant: int, done: int) -> tuple[int, Condition]:

@@ -19,7 +19,7 @@ TREES, GLOSSES = "trees", "glosses"
 """The kinds of format."""
 
 Warn = Callable[[int, str], None]
-"""Takes an offset into the text and a message. Equal messages are counted, not repeated."""
+"""A function that takes an offset into the text and a message. Equal messages are counted, not repeated."""
 
 Located = Iterator[tuple[int, Any]]
 """Trees or glossed sentences, not yet checked, each with the offset or ``Line`` at which it starts."""
@@ -59,13 +59,13 @@ class Format(NamedTuple):
     recognises: Callable[["Source"], object]
     read: Callable[["Source"], Located]
     write: Callable[[Collection[Any], Header], Iterable[str | bytes]] | None
-    """May go through the sentences several times. None if the format is only read."""
+    """The writer, which may go through the sentences several times. None if the format is only read."""
     kind: str = TREES
     holds_crossings: bool = True
     analysed: bool = True
-    """False for sentences that are yet to be annotated."""
+    """Whether it holds analyses, and not only sentences that are yet to be annotated."""
     prepare: Callable[[Any], Any] = lambda value: value
-    """Fits a sentence to the format, before any crossings are resolved."""
+    """A function that fits a sentence to the format, before any crossings are resolved."""
     caution: Callable[[Any], str] = lambda value: ""
     """What Treegloss reads back unchanged, but other tools may not."""
     binary: bool = False
@@ -80,7 +80,7 @@ class Format(NamedTuple):
 
 
 def never(source: "Source") -> bool:
-    """For a format that is chosen, or fallen back on, but not recognised."""
+    """Recognise nothing, for a format that is only chosen, or fallen back on."""
     return False
 
 
@@ -99,7 +99,7 @@ def lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def spreadsheet_safe(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking ``-lar`` or ``=ka`` for a formula."""
+    """The cell, with an apostrophe if a spreadsheet would take it for a formula, as ``-lar`` or ``=ka``."""
     return f"'{cell}" if re.match(r"'*[-=+@]", cell) else cell
 
 

@@ -1,4 +1,4 @@
-"""From a file, a folder or an archive to checked trees or glossed sentences."""
+"""The corpus reader: from a file, a folder or an archive to checked trees or glossed sentences."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +39,7 @@ def _check_size(tokens: Sequence[str], offset: int) -> None:
 
 
 def _admit_tree(tree: Tree, offset: int, warn: Warn) -> bool:
-    """A tree with a flaw is kept as it is, with a warning."""
+    """Whether a tree has tokens. One with a flaw is kept as it is, with a warning."""
     _check_size(tree.words, offset)
     if len(tree.nodes) + len(tree.gaps) + len(tree.secondary) > MAX_SENTENCE_PARTS:
         raise Malformed(offset, f"The tree has over {MAX_SENTENCE_PARTS:,} parts. Split it up.")
@@ -49,7 +49,7 @@ def _admit_tree(tree: Tree, offset: int, warn: Warn) -> bool:
 
 
 def _admit_glossed(sentence: Sentence, offset: int, warn: Warn) -> bool:
-    """A sentence that breaks the Leipzig rules is kept as it is, with a warning."""
+    """Whether a sentence has content. One that breaks the Leipzig rules is kept, with a warning."""
     _check_size(sentence.forms, offset)
     if sum(len(word.morphemes) for word in sentence.words) > MAX_SENTENCE_PARTS:
         raise Malformed(offset, f"The sentence has over {MAX_SENTENCE_PARTS:,} morphemes. Split it up.")
@@ -61,7 +61,7 @@ def _admit_glossed(sentence: Sentence, offset: int, warn: Warn) -> bool:
 
 
 class Reading:
-    """Yields the sentences of a file or a set of files one by one. Raises ``FormatError`` at the first fault.
+    """A corpus reader: it yields the sentences of some files, and raises ``FormatError`` at any fault.
 
     ``data`` is bytes, text, an open binary file, the path of a file or folder, or a list of pairs of a name
     and one of those. A file of another ``kind`` is refused; with None, any will do. ``mapping`` overrides the
@@ -108,7 +108,7 @@ class Reading:
         return Source(self._pack.members[name].load(), name, self._notes, self._pack)
 
     def _without_companions(self) -> list[str]:
-        """Of a dataset, such as CLDF's, only the file that describes it is read."""
+        """The files to read. Of a dataset, such as CLDF's, that is only the one that describes it."""
         owners = [format for format in table.GLOSS_FORMATS.values() if format.owns_folder]
         described = (name for name in self._pack.members if name.lower().endswith(".json"))
         kept = [name for name in described if any(f.recognises(self._source(name)) for f in owners)]
@@ -132,7 +132,7 @@ class Reading:
         return self._chosen or table.recognise(plain, kind)
 
     def _format_of(self, source: Source) -> Format | None:
-        """Among files with marks of a format, one that has none is left out, unless it is named like them."""
+        """A file's format. Among files with marks, one without is left out, unless named like them."""
         if not self._pack.is_set:
             return self.format
         path = PurePosixPath(source.name)
@@ -216,5 +216,5 @@ def read_file(
     kind: str | None = TREES,
     mapping: Mapping[str, str] | None = None,
 ) -> Reading:
-    """Reads a file, a folder or an archive."""
+    """A reader of a file, a folder or an archive."""
     return Reading(Path(path), Path(path).as_posix(), format, kind, mapping)

@@ -42,7 +42,7 @@ FORMATS: dict[str, Format] = {
         sentences.XLSX_FORMAT,
     )
 }
-"""Of trees, in the order in which they are tried on an input."""
+"""The formats of trees, in the order in which they are tried on an input."""
 
 GLOSS_FORMATS: dict[str, Format] = {
     format.name: format
@@ -79,7 +79,7 @@ _FOREIGN_BINARY = {
 
 
 def named(name: str, kind: str | None = TREES) -> Format:
-    """Among the formats of glosses, ``jsonl``, ``sentences`` and the like will do for the longer names."""
+    """The format of a name. For glosses, ``jsonl``, ``sentences`` and the like do for the longer names."""
     table = _TABLES[kind]
     if not (format := table.get(name.lower()) or table.get(f"gloss-{name.lower()}")):
         if name.lower() in _TABLES[None]:
@@ -91,13 +91,13 @@ def named(name: str, kind: str | None = TREES) -> Format:
 
 
 def writable(kind: str | None = TREES) -> list[Format]:
-    """In the order in which to offer them."""
+    """The formats that can be written, in the order in which to offer them."""
     formats = (format for format in _TABLES[kind].values() if format.write)
     return sorted(formats, key=lambda format: (format.kind != TREES, format is not negra.FORMAT))
 
 
 def _by_extension(file: str, formats: list[Format], origin: Format | None = None) -> Format | None:
-    """The longest extension wins, then ``origin``, and then the format that lists it first."""
+    """The format with the longest extension that fits; then ``origin``, then the one that lists it first."""
     name = PurePath(file).name.lower()
     fits = [
         ((-len(extension), format is not origin, n), format)

@@ -150,7 +150,7 @@ class Output:
 
 class Rendering(NamedTuple):
     text: str
-    """To be saved as UTF-8, with its line ends as they are."""
+    """The file, to be saved as UTF-8 with its line ends as they are."""
     losses: list[Loss]
 
 

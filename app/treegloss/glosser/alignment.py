@@ -12,7 +12,7 @@ def _cost(a: str, b: str) -> int:
 
 
 def align(word: str, forms: Sequence[str]) -> list[str]:
-    """Cuts the word where the fewest edits turn the pieces into the forms. A piece may be empty.
+    """The word in pieces, cut where the fewest edits turn them into the forms. A piece may be empty.
 
     >>> align("kitabı", ["kitap", "ı"]), align("taken", ["take", "en"])
     (['kitab', 'ı'], ['take', 'n'])

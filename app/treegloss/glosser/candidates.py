@@ -31,7 +31,7 @@ PRIORS = {
 }  # fmt: skip
 
 RARE_COUNT = 3
-"""A morpheme seen fewer times may well have a label that it has not had yet."""
+"""The count under which a morpheme may well have a label that it has not had yet."""
 _MOST = 16  # labels from any one source
 _FUNCTION_WORD = 20  # translations; a commoner word is not offered once another morpheme accounts for it
 _FEW_LABELS, _CLASS = 200, 5  # A class has at least this many forms.
@@ -53,7 +53,7 @@ def resemblance(a: str, b: str) -> float:
 
 
 class Candidates:
-    """Gathers those of one tier of one sentence.
+    """The candidates for the morphemes of one sentence, on one tier.
 
     ``nearby`` has the labels that are confirmed in this sentence. With ``ahead`` those of later morphemes
     count too; in training only earlier ones may.
@@ -180,7 +180,7 @@ class GlossCandidates(Candidates):
 
     @cached_property
     def _open(self) -> list[tuple[str, int]]:
-        """Where labels are few, some that are not in capitals may be classes too, as ``n`` and ``v`` are."""
+        """The labels that any new morpheme may get. Where labels are few, classes such as ``n`` count too."""
         types = self.labels.types if len(self.labels.types) <= _FEW_LABELS else {}
         classes = {label: n for label, n in types.items() if n >= _CLASS and not is_punctuation(label)}
         return ranked(self.labels.grammatical | classes, _MOST)
@@ -225,7 +225,7 @@ class GlossCandidates(Candidates):
         return found
 
     def _recency(self, position: int, form: str) -> None:
-        """Topics last for a while, and so do an annotator's ways of glossing."""
+        """Mark recent glosses: topics last for a while, and so do an annotator's ways of glossing."""
         self.blank[IN_ORDER] = 1
         for row in self.rows.values():
             row[IN_ORDER] = 1

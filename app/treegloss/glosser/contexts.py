@@ -15,9 +15,9 @@ from treegloss.numerics.kernels import Array
     START_1, START_2, START_3, START_4, END_1, END_2, END_3, END_4,
     MARK, WORD_BEFORE, WORD_AFTER, STEM_BEFORE, STEM_2_BEFORE, STEM_AFTER, LAST_BEFORE, LAST_AFTER, COLUMNS,
 ) = range(29)  # fmt: skip
-"""LEFT and RIGHT are the neighbours within the word, STEM is its longest morpheme, and MARK the punctuation
-after it. BEFORE and AFTER speak of the neighbouring words, and LAST of their last morphemes. Where the
-translation has the gloss, ENDING is how it ends there, and CUE is the word before it."""
+"""Columns of the attributes. LEFT and RIGHT are the neighbours within the word, STEM is its longest morpheme,
+and MARK the punctuation after it. BEFORE and AFTER speak of the neighbouring words, and LAST of their last
+morphemes. Where the translation has the gloss, ENDING is how it ends there, and CUE is the word before it."""
 
 _EDGE = hashed(" ")
 
@@ -60,7 +60,7 @@ def marks_after(example: TrainingExample) -> list[str]:
 
 
 def attributes(example: TrainingExample) -> Array:
-    """Shared, so copy it to fill in the columns before FORM. There must be at least one morpheme."""
+    """A row for each morpheme, of which there must be one. Copy it to fill the columns before FORM."""
     if example.attributes is not None:
         return example.attributes
     words = [
@@ -83,7 +83,7 @@ def attributes(example: TrainingExample) -> Array:
 
 
 def templates(*specifications: tuple[int | tuple[int, int], ...]) -> list[Template]:
-    """Each part is a column of the item itself, or a column and the offset of a neighbour."""
+    """Templates, each from parts: a column of the item itself, or a column and a neighbour's offset."""
     return [
         tuple(part if isinstance(part, tuple) else (part, 0) for part in parts) for parts in specifications
     ]

@@ -1,4 +1,4 @@
-"""A sentence as the models see it, in NFC and without guesses, and the store of those that were learned."""
+"""Training examples: sentences in NFC and without guesses, and the archive of those that were learned."""
 
 import json
 from bisect import bisect_left, insort
@@ -16,9 +16,9 @@ from treegloss.glosses.spelling import nfc
 from treegloss.numerics.kernels import Array
 
 LONG = 300
-"""In a sentence of more morphemes or words, new ones get no search, so that nobody has to wait for it."""
+"""The most morphemes or words of a sentence in which new ones get a search, so that nobody waits long."""
 RECENT = 100
-"""So many sentences back, a gloss counts as recently used."""
+"""How many sentences back a gloss counts as recently used."""
 
 Habits = dict[str | tuple[str, str], str]
 """The glosses that a sentence gave to forms, and to pairs of a form and its word."""
@@ -27,13 +27,13 @@ Habits = dict[str | tuple[str, str], str]
 class Token(NamedTuple):
     form: str
     segmentation: str | None
-    """Empty where it is not known, and None for punctuation."""
+    """Its notation; empty where it is not known, and None for punctuation."""
     glosses: list[str]
     tags: list[str]
 
     @classmethod
     def from_word(cls, word: Word) -> "Token":
-        """The word must have no guesses."""
+        """The token of a word that has no guesses."""
         morphemes = word.morphemes
         if not all(nfc(m.form) == m.form for m in morphemes):
             morphemes = parse(nfc(segmented(morphemes)))
@@ -52,7 +52,7 @@ class Token(NamedTuple):
 
 
 class TrainingExample:
-    """``forms`` and each tier of ``labels`` run over all the morphemes of the sentence."""
+    """A sentence to learn or to label. ``forms`` and each tier of ``labels`` run over all its morphemes."""
 
     def __init__(self, tokens: list[Token], text: str) -> None:
         self.tokens, self.text = tokens, text
@@ -97,14 +97,14 @@ class Archive:
 
     def __init__(self, arrays: Mapping[str, Array] | None = None) -> None:
         self.keys: list[int] = arrays["keys"].tolist() if arrays else []
-        """Ascending."""
+        """The keys, in ascending order."""
         packed = memoryview(arrays["lessons"]) if arrays else memoryview(b"")  # type: ignore[arg-type]
         ends = arrays["ends"].tolist() if arrays else [0]
         self._packed: dict[int, bytes | memoryview] = {
             key: packed[ends[n] : ends[n + 1]] for n, key in enumerate(self.keys)
         }
         self.habits: dict[int, Habits] = {}
-        """A cache, which may be cleared."""
+        """A cache of each example's habits, which may be cleared."""
 
     def __contains__(self, key: int) -> bool:
         return key in self._packed
@@ -114,7 +114,7 @@ class Archive:
         return TrainingExample([Token(*token) for token in tokens], text)
 
     def tokens(self, key: int) -> list[Token]:
-        """Quicker than the whole example."""
+        """An example's tokens, which are quicker to get than all of it."""
         return [Token(*token) for token in json.loads(bytes(self._packed[key]))[0]]
 
     def add(self, key: int, example: TrainingExample) -> None:
@@ -128,7 +128,7 @@ class Archive:
         return example
 
     def before(self, key: int | None = None) -> list[Habits]:
-        """Of the examples just before a key, or of the last ones; the latest first."""
+        """The habits of the examples just before a key, or of the last ones; the latest first."""
         end = len(self.keys) if key is None else bisect_left(self.keys, key)
         keys = self.keys[max(0, end - RECENT) : end]
         for missing in set(keys).difference(self.habits):

@@ -22,7 +22,7 @@ GIVEN = 42
 BAG, LEXICAL = 0, 1
 """Two of the given columns: the value of each feature of the bag, and 1 if the label is a word."""
 KIND_CONTEXTS = 6
-"""The kind of a candidate is paired with the first few contexts only."""
+"""How many of the first contexts the kind of a candidate is paired with."""
 _COUNTS = GIVEN + 3
 
 

@@ -28,7 +28,7 @@ _APOSTROPHES = frozenset(APOSTROPHES)
 
 @lru_cache(maxsize=2**14)
 def likenesses(form: str) -> tuple[str, ...]:
-    """Forms that share one of these keys are an edit or two apart, or begin or end alike."""
+    """Keys that forms share if they are an edit or two apart, or begin or end alike."""
     plain = folded(form)[:_ALIKE]
     keys = [plain] + [plain[:n] + plain[n + 1 :] for n in range(len(plain)) if len(plain) > 2]
     keys += [f"{plain[:n]} " for n in (3, 4, 6) if len(plain) >= n]
@@ -41,12 +41,12 @@ class Labels:
     def __init__(self) -> None:
         self.by_form: Tally[str, str] = Tally()
         self.listed: Tally[str, str] = Tally()
-        """From the word list."""
+        """The labels of each form in the word list."""
         self.tokens: dict[str, int] = {}
         self.types: dict[str, int] = {}
         """The number of different forms that have each label."""
         self.grammatical: dict[str, int] = {}
-        """The same, for the grammatical labels alone."""
+        """The number of different forms that have each grammatical label."""
 
     def count(self, form: str, label: str, change: int) -> int:
         add(self.tokens, label, change)
@@ -177,7 +177,7 @@ class Lexicon:
         return self.usual_apostrophes(uncapitalised(form))
 
     def labels(self, form: str, tier: Tier = "gloss") -> list[tuple[str, int]]:
-        """Those seen with a morpheme, the most frequent first, and then those that are only listed."""
+        """A morpheme's labels, the most frequent first, and then those that are only listed."""
         form, labels = self.spelled(form), self.tiers[tier]
         return ranked(dict.fromkeys(labels.listed[form], 0) | dict(labels.by_form[form]))
 
@@ -196,7 +196,7 @@ class Lexicon:
         return [entry for form in forms for entry in self.analyses(form)]
 
     def segmentations(self, word: str) -> list[tuple[str, int]]:
-        """Those seen with a word, with or without an initial capital."""
+        """The segmentations seen with a word, with or without an initial capital."""
         word = self.usual_apostrophes(core(word))
         lower = uncapitalised(word)
         other = lower if lower != word else word[:1].upper() + word[1:]

@@ -35,17 +35,17 @@ SEGMENTER = "segmenter"
 PARTS = (*TIERS, SEGMENTER)
 
 _BUDGET = 45_000
-"""Weights are fitted on a sample of this many morphemes; those of tags beside glosses on a third of it, and
-the segmenter's, whose search is slow, on a sixth. Counts always take in everything."""
+"""The most morphemes on which weights are fitted; for tags beside glosses a third of it, and for the
+segmenter, whose search is slow, a sixth. Counts always take in everything."""
 _REHEARSAL = 5  # old sentences for each new one, unless they have more morphemes than the next line allows
 _REHEARSAL_MORPHEMES = 100
 
 
 class Glosser:
-    """Not safe to share between threads without a lock."""
+    """A glosser that learns sentence by sentence. It is not safe to share between threads without a lock."""
 
     def __init__(self, state: Mapping[str, Any], arrays: Mapping[str, Mapping[str, Array]]) -> None:
-        """Use ``train`` or ``from_arrays``."""
+        """Set up a glosser from its stored parts, for ``train`` and ``from_arrays``."""
         self.model: str = state["model"]
         if self.model not in MODELS:
             raise UserError(f"There is no glossing model “{self.model}”. Choose from {', '.join(MODELS)}.")
@@ -109,7 +109,7 @@ class Glosser:
         return {tier: self.taggers[tier].scorer for tier in TIERS} | {SEGMENTER: self.segmenter.scorer}
 
     def _count(self, example: TrainingExample, change: int, parts: Collection[str] = PARTS) -> None:
-        """Changes at least the counts that these parts of the model read."""
+        """Change at least the counts that these parts of the model read."""
         self.lexicon.count_morphemes(example, change)
         if SEGMENTER in parts:
             self.lexicon.count_words(example, change)
@@ -205,14 +205,14 @@ class Glosser:
         return 5 * self._changes > self._trained
 
     def suggest(self, sentence: Sentence, text: ParallelText | None = None) -> Suggestion:
-        """Fills in guesses around the confirmed values, in place of any earlier guesses.
+        """The sentence with guesses around its confirmed values, in place of any earlier guesses.
 
         Without a ``text``, the sentence is taken to be the annotator's next, and recent choices weigh more.
         """
         return suggest(sentence, self.segmenter, self.taggers, text, () if text else self.archive.before())
 
     def held_out(self, key: int, sentence: Sentence) -> Suggestion:
-        """For the morphemes of a sentence that it has learned under this key, without that one's counts."""
+        """A suggestion for the morphemes of the sentence learned under this key, without its counts."""
         self._count(example := self.archive[key], -1)
         try:
             return suggest(sentence.unglossed(), self.segmenter, self.taggers, None, self.archive.before(key))
@@ -220,12 +220,12 @@ class Glosser:
             self._count(example, 1)
 
     def read_ahead(self, sentences: Iterable[Sentence]) -> ParallelText:
-        """For ``suggest``, when a whole text is glossed at once. The glosser itself does not change."""
+        """The evidence of a whole text, for ``suggest``. The glosser itself does not change."""
         translated = (sentence for sentence in sentences if sentence.translations)
         return ParallelText(segmented_example(sentence, self.segmenter)[0] for sentence in translated)
 
     def segmentations(self, sentence: Sentence, position: int) -> Ranking:
-        """For one word, whether or not it has been seen, or its segmentation confirmed."""
+        """The segmentations of one word, whether or not it has been seen, or its own is confirmed."""
         return alternatives(sentence, position, self.segmenter)
 
     def arrays(self) -> dict[str, Array]:
@@ -239,7 +239,7 @@ class Glosser:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Glosser":
-        """The arrays are used in place and must be writable; a copy-on-write memory map will do."""
+        """The glosser of a snapshot, whose arrays it writes to in place. A copy-on-write map will do."""
         return cls(json.loads(arrays["state"].tobytes()), unnest(arrays))
 
 

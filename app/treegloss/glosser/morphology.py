@@ -18,7 +18,7 @@ from treegloss.glosses.spelling import folded
 from treegloss.numerics.tallies import Tally, add, ranked
 
 MAX_LETTERS = 60
-"""A longer word is not searched."""
+"""The length of the longest word that is searched."""
 START, END, NEW = "^ ", "$ ", "? "
 ATTESTED, GUESSED, UNSEEN = range(3)
 """How a piece stands to its unit: seen so, a variant not seen yet, or a new stem."""
@@ -48,7 +48,7 @@ Beam = list[tuple[float, str, tuple[Step, ...]]]
 
 
 def lowered(word: str) -> str:
-    """Letter for letter, so that positions stay."""
+    """The word in lower case, letter for letter, so that positions stay."""
     lower = word.lower()
     return lower if len(lower) == len(word) else "".join(letter.lower()[0] for letter in word)
 
@@ -69,7 +69,7 @@ def _units(word: str, segmentation: str) -> tuple[tuple[str, str, str], ...]:
 
 @lru_cache(maxsize=2**16)
 def _skeleton(text: str) -> str:
-    """Without accents, apostrophes and doubled letters, which transcriptions vary in."""
+    """The text without accents, apostrophes and doubled letters, which transcriptions vary in."""
     letters = [letter for letter in folded(text) if letter.isalnum()]
     return "".join(
         letter for letter, before in zip(letters, ["", *letters], strict=False) if letter != before
@@ -83,7 +83,7 @@ def _bare(unit: str) -> str:
 class Morphology:
     def __init__(self) -> None:
         self.units: dict[str, int] = {}
-        """By their bare forms, as are the keys of ``following``."""
+        """The counts of units by their bare forms, as are the keys of ``following``."""
         self.following: Tally[str, str] = Tally()
         self.totals: dict[str, int] = {}
         self.pieces: Tally[str, str] = Tally()
@@ -116,7 +116,7 @@ class Morphology:
                 self.infixes.add(morpheme.form, morpheme.at, change)
 
     def count_listed(self, form: str, change: int) -> None:
-        """A form of the word list. Marks at its ends tell on which side it attaches."""
+        """Count a form of the word list. Marks at its ends tell on which side it attaches."""
         letters = form.strip("-=~<>")
         if form[0] == "<":
             self.infixes.add(letters, 1, change)
@@ -141,7 +141,7 @@ class Morphology:
                 add(self.letters, first + second, new)
 
     def _transition(self, before: str, unit: str) -> float:
-        """Witten-Bell, backed off to what follows any stem, and then to the frequency of the unit."""
+        """log P(unit | before) by Witten-Bell, backed off to what follows any stem, and then to frequency."""
         if unit in (END, NEW):
             share = 0.3 if unit == END else 0.1
         else:
@@ -233,7 +233,7 @@ class Morphology:
         return list(paths.values())[:limit] or [whole(word)]
 
     def _with_silent(self, beam: Beam) -> Beam:
-        """Adds the units that leave no letters, where they have been seen to follow."""
+        """The beam with the units that leave no letters, where they have been seen to follow."""
         silent, longer = self.pieces[""], []
         for score, last, steps in beam[:3] if silent else ():
             for unit in silent.keys() & self.following[last].keys():

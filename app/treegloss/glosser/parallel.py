@@ -16,7 +16,7 @@ from treegloss.numerics.tallies import ranked
 HIT = 0.5
 """The chance that a translation has the gloss of one of its sentence's stems."""
 TRUST = 0.7
-"""Discounts the evidence, since the sentences of a text are not independent."""
+"""A discount on the evidence, since the sentences of a text are not independent."""
 _WITNESSES = 20  # translations are enough for one morpheme
 _LABELS = 20
 
@@ -34,7 +34,7 @@ class ParallelText:
         self._size = len(translations)
 
     def weigh(self, example: TrainingExample, form: str, ranking: Ranking) -> Ranking:
-        """By Bayes' rule, with the morpheme's other translations as the evidence."""
+        """The ranking, updated by Bayes' rule, with the morpheme's other translations as the evidence."""
         others = [other for text, other in self._witnesses.get(form, {}).items() if text != example.text]
         if not others:
             return ranking

@@ -13,7 +13,7 @@ SHOWN = 12
 
 class Rating(NamedTuple):
     probability: float
-    """Of the value in the suggested sentence: 1 if it is confirmed, and 0 if there is none."""
+    """The probability of the suggested value: 1 if it is confirmed, and 0 if there is none."""
     labels: Ranking
 
 

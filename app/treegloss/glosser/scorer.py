@@ -30,7 +30,7 @@ _MAX_WEIGHTS = 2**21
 
 @lru_cache(maxsize=2**17)
 def hashed(text: str) -> int:
-    """The same in every process. Only the empty text gives 0."""
+    """A hash that is the same in every process. Only the empty text gives 0."""
     digest = blake2b(text.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True) | 1 << 62 if text else 0
 
@@ -42,12 +42,12 @@ def hashes(texts: Sequence[str]) -> Array:
 class Design(NamedTuple):
     templates: Sequence[Template]
     counted: int = 0
-    """Labels are counted in the contexts of this many of the first templates."""
+    """How many of the first templates give contexts in which labels are counted."""
     priors: Mapping[int, float] = {}
     """The starting weights of dense columns, which serve until there is something to learn from."""
     hidden: int = 24
     rates: tuple[float, float] = (0.055, 0.06)
-    """AdaGrad's, for the hashed weights and for the network."""
+    """AdaGrad's rates, for the hashed weights and for the network."""
 
 
 @dataclass
@@ -123,7 +123,7 @@ class Scorer:
         arrays = arrays or self._untrained()
         self.table, self.weights, self.network = arrays["table"], arrays["weights"], arrays["network"]
         self.losses = arrays["losses"]
-        """Of recent predictions, at each of the ``TEMPERATURES``."""
+        """The losses of recent predictions, at each of the ``TEMPERATURES``."""
 
     def _untrained(self) -> dict[str, Array]:
         hidden = self.design.hidden
@@ -145,7 +145,7 @@ class Scorer:
         return {"table": self.table, "weights": self.weights, "network": self.network, "losses": self.losses}
 
     def make_room(self, items: int) -> None:
-        """Two copies of a table of hashed weights, end to end, give the same scores as one."""
+        """Double the hashed weights as needed. Two copies, end to end, give the same scores as one."""
         while len(self.weights) < min(32 * items, _MAX_WEIGHTS):
             self.weights = np.concatenate([self.weights, self.weights])
 
@@ -201,7 +201,7 @@ class Scorer:
         late: Sequence[tuple[Question, Sequence[str], Exercise]],
         random: np.random.Generator,
     ) -> None:
-        """The ``late`` sentences join only in the last pass, so that they can first show how sure to be."""
+        """Train the weights. The ``late`` sentences join in the last pass, after showing how sure to be."""
         if early or late:
             size = sum(len(exercise.answers) for exercise in early)
             whole = Exercise.joined(early + [exercise for _, _, exercise in late])

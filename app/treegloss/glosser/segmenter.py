@@ -78,7 +78,7 @@ class Segmenter:
         return [0, hashed(f"ends in {before}"), *map(hashed, features)] + [0] * (_FEATURES - len(features))
 
     def question(self, example: TrainingExample, positions: Sequence[int], afresh: bool = False) -> Question:
-        """Has an item for every token, and candidates at the positions. ``afresh`` ignores whole words."""
+        """An item for every token, with candidates at the positions. ``afresh`` ignores whole words."""
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
         morphology, effort = self.lexicon.morphology, 0
         words = [core(token.form) for token in example.tokens]

@@ -18,7 +18,7 @@ _UNCERTAIN = 0.1  # A second gloss this likely has a say in the tag.
 
 
 def _segment(example: TrainingExample, segmenter: Segmenter) -> dict[int, Ranking]:
-    """A word that is segmented elsewhere in the sentence is first offered that segmentation."""
+    """Rankings for the unsegmented words, led by any segmentation given elsewhere in the sentence."""
     positions = [n for n, token in enumerate(example.tokens) if token.segmentation == ""]
     rankings = dict(zip(positions, segmenter.rank(example, positions), strict=True)) if positions else {}
     given = {
@@ -71,7 +71,7 @@ def alternatives(sentence: Sentence, position: int, segmenter: Segmenter) -> Ran
 
 
 def _tags(example: TrainingExample, tagger: Tagger, glosses: Sequence[Ranking]) -> list[Ranking]:
-    """Under the best glosses and, where those are uncertain, mixed with the tags under the second best."""
+    """Tags under the best glosses and, where those are uncertain, mixed with those under the second best."""
     known = example.labels["gloss"]
     tops = [
         [(gloss, 1.0)] if gloss else ranking[:2] or [("", 1.0)]
@@ -95,7 +95,7 @@ def _filled(value: str, ranking: Ranking, is_open: bool) -> tuple[str, bool, Rat
 
 
 def segmented_example(sentence: Sentence, segmenter: Segmenter) -> tuple[TrainingExample, dict[int, Ranking]]:
-    """With every word segmented, and the alternatives for those whose segmentation is a guess."""
+    """The example with every word segmented, and the alternatives where the segmentation is a guess."""
     example = _as_known(TrainingExample.from_sentence(sentence), segmenter.lexicon)
     if cuts := _segment(example, segmenter):
         for n in cuts:

@@ -18,7 +18,7 @@ from treegloss.numerics.kernels import Array
 from treegloss.numerics.tallies import ranked
 
 OPEN_LABELS = 100
-"""The paper's models give a rare morpheme a choice of this many labels: those with the most forms."""
+"""How many labels, those with the most forms, the paper's models offer a rare morpheme."""
 DICTIONARY = 5  # a morpheme seen this often takes only the labels that it has had
 _BAG = 80
 _IN_DICTIONARY = 2  # the dense column that marks a label which the morpheme has had
@@ -51,7 +51,7 @@ class Tagger:
     def question(
         self, example: TrainingExample, glosses: Sequence[str], nearby: Sequence[str], ahead: bool
     ) -> Question | None:
-        """None if the model has no weights to train. See ``Candidates`` for ``nearby`` and ``ahead``."""
+        """The items to score, or None without weights. See ``Candidates`` for ``nearby`` and ``ahead``."""
         return None
 
     def rank(self, example: TrainingExample, glosses: Sequence[str]) -> list[Ranking]:
@@ -82,7 +82,7 @@ class Tagger:
 
 
 class Unigram(Tagger):
-    """A known morpheme takes its own labels by their frequency, and a new one any label by its frequency."""
+    """The baseline, which ranks a morpheme's own labels by frequency, and for a new one all labels."""
 
     def _ranking(self, counts: Counts, limit: int = OPEN_LABELS) -> Ranking:
         weights = {label: count or 0.5 for label, count in counts.items()} or self.labels.tokens
@@ -155,7 +155,7 @@ def _entry(counts: Counts, is_long: bool = False) -> DictionaryEntry:
 
 
 class Ranker(Tagger):
-    """Weighs each candidate by counts in context, the translation, and what similar forms mean."""
+    """A model that weighs each candidate by counts in context, the translation, and similar forms."""
 
     def __init__(self, tier: Tier, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
         if tier == "gloss":

@@ -9,9 +9,9 @@ from treegloss.comparison import shared_start
 from treegloss.glosses.spelling import folded, is_grammatical
 
 MAX_WORDS = 120
-"""Further words are not looked at."""
+"""The most words of a translation that are looked at."""
 STEM = 3
-"""A gloss and a word are related if they begin with this many letters in common."""
+"""How many letters a gloss and a word must share at their start to be related."""
 
 # Marks are letters here: \w alone would cut words of Indic scripts at every vowel sign.
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-¿\u2000-\u206f\u3000-\u303f،؛؟।]+")

@@ -28,7 +28,7 @@ def _escape(text: str, infix: bool = False) -> str:
 
 
 def unescaped(notation: str) -> str:
-    """As it is printed, for people to read."""
+    """The notation as it is printed, for people to read."""
     return _ESCAPED.sub(r"\1", notation)
 
 

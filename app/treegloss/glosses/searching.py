@@ -11,7 +11,7 @@ _MARKS = AFFIX + CLITIC + REDUPLICATION
 
 
 def parts(sentence: Sentence) -> list[Part]:
-    """Positions count morphemes, and words that have none. Guesses are not there to be found."""
+    """The parts to index, without guesses. Positions count morphemes, and words that have none."""
     found, place = list[Part](), 0
     for number, word in enumerate(sentence.confirmed().words):
         parent, size, form = len(found) + 1, len(word.morphemes) or 1, core(word.form) or word.form

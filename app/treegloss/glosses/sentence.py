@@ -15,7 +15,7 @@ AFFIX, CLITIC, REDUPLICATION, INFIX = "-", "=", "~", "<>"
 BOUNDARIES = {AFFIX: "affix", CLITIC: "clitic", REDUPLICATION: "reduplication", INFIX: "infix"}
 BEFORE, AFTER = "<", ">"
 MAX_MORPHEMES = 100
-"""In one word."""
+"""The most morphemes in one word."""
 
 Tier = Literal["gloss", "pos"]
 TIERS: tuple[Tier, Tier] = ("gloss", "pos")
@@ -26,7 +26,8 @@ _TIME = re.compile(r"(?:(?:([0-9]{1,4}):)?([0-9]{1,4}):)?([0-9]{1,9}(?:[.,][0-9]
 
 
 def seconds(text: str) -> float | None:
-    """
+    """A time in seconds, or None if the text is none.
+
     >>> seconds("3.86"), seconds("00:01:02,5"), seconds("soon")
     (3.86, 62.5, None)
     """
@@ -66,12 +67,12 @@ class Morpheme(NamedTuple):
 
 
 class Word(NamedTuple):
-    """Punctuation, and a word that is not yet segmented, have no morphemes."""
+    """A word. Punctuation, and a word that is not yet segmented, have no morphemes."""
 
     form: str
     morphemes: tuple[Morpheme, ...] = ()
     guessed: bool = False
-    """Is said of the segmentation."""
+    """Whether the segmentation is a guess."""
     punctuation: bool = False
     gloss: str = ""
     """A gloss that could not be divided among the morphemes, as it was written."""
@@ -84,7 +85,7 @@ class Word(NamedTuple):
         return cls(form, punctuation=is_punctuation(form))
 
     def labelled(self, tier: Tier, value: str) -> "Word":
-        """With a value for the word as a whole."""
+        """The word with a value for the word as a whole."""
         return self._replace(gloss=value) if tier == "gloss" else self._replace(pos=value)
 
     def is_undivided(self, tier: Tier) -> bool:
@@ -92,7 +93,7 @@ class Word(NamedTuple):
         return bool(getattr(self, tier)) and not any(m.known(tier) for m in self.morphemes)
 
     def confirmed(self) -> "Word":
-        """Without guesses. To confirm a gloss or a tag is to confirm the segmentation under it."""
+        """The word without guesses. To confirm a gloss or a tag is to confirm the segmentation under it."""
         if not self.has_guesses:
             return self
         kept = [m.labelled("gloss", m.known("gloss")).labelled("pos", m.known("pos")) for m in self.morphemes]
@@ -101,7 +102,7 @@ class Word(NamedTuple):
         return self._replace(morphemes=tuple(kept), guessed=False)
 
     def accepted(self) -> "Word":
-        """With every guess confirmed."""
+        """The word with every guess confirmed."""
         morphemes = tuple(m._replace(gloss_guessed=False, pos_guessed=False) for m in self.morphemes)
         return self._replace(morphemes=morphemes, guessed=False)
 
@@ -123,7 +124,7 @@ class Sentence(NamedTuple):
     tiers: Attributes = ()
     """Further lines, which Treegloss keeps but does not interpret."""
     meta: Attributes = ()
-    """Every format calls these by the same name: speaker, start, end, media, media_offset and title."""
+    """Metadata, of which all formats share the names speaker, start, end, media, media_offset and title."""
 
     @classmethod
     def plain(cls, forms: Iterable[str], translation: str = "", id: str = "") -> "Sentence":
@@ -156,15 +157,15 @@ class Sentence(NamedTuple):
         return None if start is None or end is None else (start + (offset or 0), end + (offset or 0))
 
     def confirmed(self) -> "Sentence":
-        """Without guesses."""
+        """The sentence without guesses."""
         return self._replace(words=tuple(word.confirmed() for word in self.words))
 
     def accepted(self) -> "Sentence":
-        """With every guess confirmed."""
+        """The sentence with every guess confirmed."""
         return self._replace(words=tuple(word.accepted() for word in self.words))
 
     def unglossed(self, segmented: bool = True, extra: bool = False) -> "Sentence":
-        """Without glosses and tags and, unless ``segmented``, without morphemes.
+        """The sentence without glosses and tags and, unless ``segmented``, without morphemes.
 
         Further attributes may give a gloss away, so they stay only with ``extra``.
         """

@@ -5,10 +5,10 @@ import unicodedata
 from functools import lru_cache
 
 _LETTER_LIKE = "'’‘′@#&%*"
-"""Unicode calls these punctuation, but orthographies write sounds with them."""
+"""Marks that Unicode calls punctuation, but with which orthographies write sounds."""
 
 APOSTROPHES = "'’ʼ‘ʻꞌ`´′"
-"""Keyboards and word processors give one of these for another."""
+"""The marks that keyboards and word processors give for one another."""
 _STRAIGHT = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 
 
@@ -25,7 +25,7 @@ def is_punctuation(form: str) -> bool:
 
 
 def closed_up(text: str) -> str:
-    """Without the space before a stop or comma that a file has as a word of its own."""
+    """The text without the space before a stop or comma that a file has as a word of its own."""
     return re.sub(r" ([.,;:!?…]+)(?!\S)", r"\1", text)
 
 
@@ -42,7 +42,7 @@ def core(form: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def uncapitalised(form: str) -> str:
-    """Only the first letter changes, since a capital inside a word may be another sound.
+    """The form with its first letter in lower case. A capital inside a word may be another sound.
 
     >>> uncapitalised("'KAl")
     "'kAl"
@@ -52,7 +52,7 @@ def uncapitalised(form: str) -> str:
 
 
 def straightened(text: str) -> str:
-    """With one apostrophe for all that look like it."""
+    """The text with one apostrophe for all that look like it."""
     return text.translate(_STRAIGHT)
 
 
@@ -70,7 +70,7 @@ def with_apostrophes_of(word: str, text: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def folded(text: str) -> str:
-    """Without case, accents and kinds of apostrophe: for searching, and for finding forms that are alike."""
+    """The text without case, accents and kinds of apostrophe, for searching and for finding its likes."""
     text = straightened(text)
     if text.isascii():
         return text.lower()

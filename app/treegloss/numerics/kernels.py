@@ -23,7 +23,7 @@ HIGH = 1 << 32
 
 
 int64: Any = np.int64
-"""Wraps a constant or a truth value, for which Numba would otherwise compile the called kernel anew."""
+"""A cast for a constant or a truth value, for which Numba would otherwise compile the called kernel anew."""
 
 
 @cache
@@ -32,7 +32,7 @@ def _pools() -> ThreadpoolController:
 
 
 def one_thread() -> AbstractContextManager[Any]:
-    """Our matrices are so small that more BLAS threads only wait for each other."""
+    """Limit BLAS to one thread. Our matrices are so small that more only wait for each other."""
     return _pools().limit(limits=1, user_api="blas")
 
 
@@ -46,23 +46,23 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """For a kernel in an inner loop that makes no arrays. It goes without reference counting, which would
-    cost more than its work."""
+    """Compile a kernel for an inner loop that makes no arrays. It goes without reference counting, which
+    would cost more than its work."""
     return _compiler(_nrt=False)(function)
 
 
 def inlined(function: Function) -> Function:
-    """For a tiny helper with many arrays among its arguments, which would be copied for each call."""
+    """Compile a tiny helper into its callers, since its many arrays would be copied for each call."""
     return _compiler(_nrt=False, forceinline=True)(function)
 
 
 def typed_helper(signature: str) -> Callable[[Function], Function]:
-    """For a helper that is mostly called with constants."""
+    """Compile a helper for one signature, since it is mostly called with constants."""
     return _compiler(signature, _nrt=False)
 
 
 def vector_kernel(function: Function) -> Function:
-    """For loops over finite numbers whose sums may be reordered, so that they use vector instructions."""
+    """Compile loops over finite numbers whose sums may be reordered, to use vector instructions."""
     return _compiler(fastmath={"reassoc", "contract", "nsz", "arcp"})(function)
 
 

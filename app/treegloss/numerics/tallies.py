@@ -12,7 +12,7 @@ NOTHING: Mapping[Any, int] = MappingProxyType({})
 
 
 def add(counts: dict[Key, int], key: Key, change: int) -> int:
-    """Returns 1 if the key is new, -1 if it is gone, and otherwise 0."""
+    """Change a count, and return 1 if the key is new, -1 if it is gone, and otherwise 0."""
     before = counts.get(key, 0)
     if before + change:
         counts[key] = before + change
@@ -22,7 +22,7 @@ def add(counts: dict[Key, int], key: Key, change: int) -> int:
 
 
 def ranked(counts: Mapping[Any, Any], limit: int | None = None) -> list[tuple[Any, Any]]:
-    """The highest first. Ties go by key, so that the order of counting leaves no trace."""
+    """The counts, the highest first. Ties go by key, so that the order of counting leaves no trace."""
     if len(counts) < 2:
         return list(counts.items())
     pairs = [(-count, key) for key, count in counts.items()]
@@ -40,7 +40,7 @@ class Tally(Generic[Key, Value]):
         return self.rows.get(key, NOTHING)
 
     def add(self, key: Key, value: Value, change: int) -> int:
-        """Returns 1 if the pair is new, -1 if it is gone, and otherwise 0."""
+        """Change a count, and return 1 if the pair is new, -1 if it is gone, and otherwise 0."""
         row = self.rows.get(key)
         if row is None:
             self.rows[key] = {value: change}

@@ -13,7 +13,7 @@ from treegloss.trees.tree import Span, Tree, runs
 
 
 class Question(NamedTuple):
-    """Is there a ``node`` of this category over these tokens, or does this token have this ``pos``?"""
+    """A question: is there such a ``node`` over these tokens, or does this token have this ``pos``?"""
 
     kind: str
     label: str
@@ -21,7 +21,7 @@ class Question(NamedTuple):
 
 
 class Step(NamedTuple):
-    """``candidates`` are the positions in the list that fit the answers so far, most probable first.
+    """A step, whose ``candidates`` are the places in the list that fit the answers so far, best first.
 
     ``example`` is the first of them, and ``probability`` their share of the list. ``yes`` and ``no`` are
     positions among the steps. There is no question where the remaining trees agree on all labelled spans.

@@ -9,7 +9,7 @@ from treegloss.parser.chart.options import CATEGORY, LABEL, UNIT
 
 
 class Fragment(NamedTuple):
-    """In ``text``, a label without children is an open end, and … stands for further children."""
+    """A fragment. In ``text``, a label without children is an open end, and … is further children."""
 
     text: str
     count: int  # type: ignore[assignment]  # in the treebank; 0 for a rule of the back-off grammar
@@ -24,7 +24,7 @@ class _Piece(NamedTuple):
 
 
 def fragments(assembler: Assembler, ids: list[int]) -> list[Fragment]:
-    """Of the best derivation, top down. ``ids`` are those of the required nodes, which are the whole tree."""
+    """The best derivation's fragments, top down. ``ids`` are of the required nodes, which are all nodes."""
     sentence, inference = assembler.sentence, assembler.inference
     labels, options, depth = sentence.labels, inference.options, inference.chains.shape[1]
     edges: Iterator[list[int]] = iter(inference.best_with_fragments().tolist())

@@ -55,7 +55,7 @@ class Trial:
         self.truth = np.concatenate([is_node.ravel()[self._nodes], is_tag.ravel()[self._tags]])
 
     def posteriors(self, mixing: Mixing) -> Array:
-        """Of the nodes and tags that ``truth`` judges."""
+        """The posteriors of the nodes and tags that ``truth`` judges."""
         self.inference.weigh(mixing)
         return np.concatenate(
             [self.inference.categories.ravel()[self._nodes], self.inference.tags.ravel()[self._tags]]
@@ -84,7 +84,7 @@ class _Functions(NamedTuple):
 
 
 def fit_temperatures(scored: Iterable[tuple[SpanScores, Outline]]) -> Temperatures:
-    """From span scores at temperature 1, each with its true tree."""
+    """The temperatures that fit span scores at temperature 1, each with its true tree."""
     whole, discontinuous, tags, chains = [], [], [], []
     for span_scores, gold in scored:
         true = {mask: chain for mask, chain in gold.constituents if len(stretches(mask)) <= MAX_STRETCHES}
@@ -125,7 +125,7 @@ def fit_plain(trials: Sequence[Trial]) -> Mixing:
 
 
 def fit_with_network(trials: Sequence[Trial], tagger: FunctionTagger) -> Mixing:
-    """``tagger`` has not learned the trials either."""
+    """The mixing for a network. ``tagger`` has not learned the trials either."""
     structure = _fit_structure(trials, WITH_NETWORK, spread=[0.1, 0.1, 0.1, 0.1, 0.3, 0.3, 0.1])
     classifier, network, right = (
         np.concatenate(parts) for parts in zip(*(_functions(trial, tagger) for trial in trials), strict=True)
@@ -153,7 +153,7 @@ def _fit_structure(trials: Sequence[Trial], default: Mixing, spread: list[float]
 
 
 def _calibrate(trials: Sequence[Trial], mixing: Mixing) -> Mixing:
-    """F1 is highest when a node is suggested at a probability above half of that F1 (Lipton et al. 2014)."""
+    """Add a calibration, and a threshold of half the F1, which maximises it (Lipton et al. 2014)."""
     mixing = mixing._replace(coherence=WITH_NETWORK.coherence)
     p, odds, right = np.concatenate([np.zeros((0, 3)), *(trial.suggested(mixing) for trial in trials)]).T
     f1 = 2 * right.sum() / max(len(right) + sum(trial.nodes for trial in trials), 1)
@@ -184,7 +184,7 @@ def _log_loss(p: Array, truth: Array) -> float:
 def _minimise(
     loss: Callable[[Array], float], default: Sequence[float], spread: Sequence[float], calls: int
 ) -> list[float]:
-    """With a normal prior of this spread around the default."""
+    """The weights of least loss, with a normal prior of this spread around the default."""
     centre, scale = np.array(default, float), np.array(spread)
     found = minimize(
         lambda z: loss(centre + scale * z) + z @ z,

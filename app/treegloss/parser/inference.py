@@ -78,7 +78,7 @@ class Inference:
 
     @cached_property
     def entropy(self) -> float:
-        """In bits."""
+        """The entropy of the distribution over trees, in bits."""
         return max(0.0, float(-self.used @ self.choices / np.log(2)))
 
     def best(self) -> Array:

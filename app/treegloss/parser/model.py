@@ -39,7 +39,7 @@ from treegloss.trees.heads import HeadRule, HeadRules
 from treegloss.trees.tree import Tree
 
 MAX_TOKENS = 250
-"""A longer sentence gets a flat tree."""
+"""The most tokens that are parsed. A longer sentence gets a flat tree."""
 
 
 PLAIN = Pruning(spans=4, discontinuous=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
@@ -48,17 +48,17 @@ FLAT = Pruning(labels=1, beam=0, lead=0, edges=100)
 NO_CONSTRAINTS = Constraints()
 BUILT_IN, ENCODER = "built-in", "encoder"
 MIN_TREES = 20
-"""With fewer, no network is trained."""
+"""The fewest trees on which a network is trained."""
 
 _CACHED_SCORES = 64  # sentences whose network scores are kept, so that re-prediction runs the chart alone
 _SAMPLE = 5000  # trees are enough to show the conventions of a treebank
 
 
 class Parser:
-    """Not safe to share between threads without a lock."""
+    """A parser that learns tree by tree. It is not safe to share between threads without a lock."""
 
     def __init__(self, state: Mapping[str, Any], arrays: Mapping[str, Mapping[str, Array]]) -> None:
-        """Use ``train`` or ``from_arrays``."""
+        """Set up a parser from its stored parts, for ``train`` and ``from_arrays``."""
         self.labels = Labels.from_json(state["labels"]) if "labels" in state else Labels()
         self.punctuation = Punctuation.from_json(state["punctuation"])
         rules = state["head_rules"]
@@ -130,7 +130,7 @@ class Parser:
         return outline(tree, self.labels, self.punctuation.content(tree))
 
     def count_rules(self, shape: Outline, change: int) -> Array:
-        """Returns the binarised tree; a tree past the limit on length yields no fragments."""
+        """Count a tree's rules, and return it binarised, or empty if it is too long for fragments."""
         self.coarse.count(shape, change)
         rules = self.grammar.count(shape, change)
         return rules if len(shape.tags) <= MAX_TOKENS else rules[:0]
@@ -233,7 +233,7 @@ class Parser:
         encoding: Array | None = None,
         wide: bool = False,
     ) -> Parse:
-        """Raises ``Conflict`` if no tree can meet the constraints.
+        """Parse a sentence. Raises ``Conflict`` if no tree can meet the constraints.
 
         ``wide`` prunes far less, and so finds alternatives where the network is sure of one tree.
         """
@@ -252,7 +252,7 @@ class Parser:
         )
 
     def _sentence(self, words: Sequence[str], constraints: Constraints, encoding: Array | None) -> Sentence:
-        """A word whose locked tag no rule knows is parsed under the tag that it would otherwise get."""
+        """The sentence for the chart. A locked tag that no rule knows gets the likeliest as its stand-in."""
         known = self.labels.tags.numbers
         foreign = {t.position: t.pos for t in constraints.tokens if known and t.pos and t.pos not in known}
 
@@ -268,7 +268,7 @@ class Parser:
         return sentence
 
     def held_out(self, encodings: Mapping[int, Array | None]) -> list[Ratings]:
-        """Of the trees with these keys, without all their counts. The network has seen them, though."""
+        """Ratings of the trees with these keys, without their counts. The network has seen them, though."""
         ratings = []
         with holdout.without(self, encodings):
             for key, encoding in encodings.items():
@@ -330,7 +330,7 @@ class Parser:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Parser":
-        """The arrays are used in place and must be writable; a copy-on-write memory map will do."""
+        """The parser of a snapshot, whose arrays it writes to in place. A copy-on-write map will do."""
         return cls(json.loads(arrays["state"].tobytes()), unnest(arrays))
 
 

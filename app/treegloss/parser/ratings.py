@@ -41,7 +41,7 @@ def calibrated(posteriors: Array, odds: Array, weights: Iterable[float]) -> Arra
 
 
 def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, functions: bool) -> Ratings:
-    """What ``accepted``, an earlier tree for the same words, agrees with gets at least ``trust``."""
+    """A tree's ratings. What agrees with ``accepted``, an earlier tree, gets at least ``trust``."""
     sentence, inference = assembler.sentence, assembler.inference
     labels, n = sentence.labels.copy(), len(sentence.content)
     shape = outline(tree, labels, sentence.locks.content)

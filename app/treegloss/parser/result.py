@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
 
 
 class Parse:
-    """Valid until its parser learns or forgets. ``accepted`` is the tree that these words got before."""
+    """A parse, valid until its parser learns or forgets. ``accepted`` is an earlier tree of these words."""
 
     def __init__(
         self, assembler: Assembler, empty_elements: EmptyElementModel, accepted: Tree | None
@@ -37,7 +37,7 @@ class Parse:
 
     @property
     def entropy(self) -> float:
-        """Of the distribution over trees, in bits."""
+        """The entropy of the distribution over trees, in bits."""
         return self.inference.entropy * (1 - REPEAT if self._accepted else 1)
 
     def complete(self, tree: Tree) -> Tree:

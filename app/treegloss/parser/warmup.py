@@ -8,7 +8,7 @@ from treegloss.trees.tree import Node, Token, Tree
 
 @cache
 def warm_up() -> None:
-    """Slow once after installing; from then on Numba loads the machine code from disk."""
+    """Compile the kernels, which is slow once after installing, or load them from disk."""
     words = Token("a", "A", "x", 2), Token("b", "B", "y", 1), Token("c", "A", "z", 2), Token("d", "A", "y", 3)
     tree = Tree((*words, Token(".", ".")), (Node(1, "S"), Node(2, "P", "x", 1), Node(3, "Q", "z", 1)))
     parser = Parser.train(dict.fromkeys(range(MIN_TREES), tree))

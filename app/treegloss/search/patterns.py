@@ -80,7 +80,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def parse(text: str, attributes: Collection[str]) -> Test:
-    """Relations that follow each other are all about the first node, as in TGrep."""
+    """A pattern's test. Relations that follow each other are all about the first node, as in TGrep."""
     reader = _Reader(_checked(text), attributes)
     test = reader.pattern()
     if reader.rest():
@@ -107,7 +107,7 @@ def simple(text: str, field: Field, match_case: bool = False) -> tuple[Test, int
 
 
 def _in_a_row(words: list[list[str]], field: Field, match_case: bool) -> tuple[Test, int]:
-    """A value has a sister on each side on which its word goes on, if only with an empty value."""
+    """The test for values in a row, each with a sister on any side on which its word goes on."""
     values = [
         (value, ["$,"] * (n > 0) + ["$."] * (n < len(word) - 1))
         for word in words

@@ -26,7 +26,7 @@ class Field(NamedTuple):
     title: str
     attribute: str
     kind: Literal["whole", "row", "pieces", "text"] = "whole"
-    """``row`` takes several values in a row, ``pieces`` also a part between dots, and ``text`` any part."""
+    """How it matches: ``row`` values in a row, ``pieces`` also a part between dots, ``text`` any part."""
     marks: str = ""
     """What people write between sisters, as in ``ev-ler``, and on the side where there is one: ``-ler``."""
 
@@ -50,7 +50,7 @@ class Searchable(NamedTuple):
     parts: Callable[[Any], list[Part]]
     occurrences: Callable[[Any], Iterable[Occurrence]]
     attributes: Mapping[str, str]
-    """With their descriptions."""
+    """The attributes that a pattern can name, with their descriptions."""
     fields: Mapping[str, Field]
     examples: Mapping[str, str]
     """Patterns with what they find. They use the labels of the demo."""
@@ -62,7 +62,7 @@ def described(id: str, meta: Iterable[tuple[str, str]]) -> str:
 
 
 def uncertain(ref: str, what: str, label: str, ranking: Sequence[tuple[str, float]]) -> list[Uncertain]:
-    """A doubt, if the model finds another label likelier than not, and fifty times as likely as this one."""
+    """The label as uncertain, if the model finds another likelier than not, and fifty times as likely."""
     if not ranking or ranking[0][1] < max(0.5, 50 * dict(ranking).get(label, 0)):
         return []
     rival, share = ranking[0]

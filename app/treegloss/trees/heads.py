@@ -11,4 +11,4 @@ class HeadRule(NamedTuple):
 
 
 HeadRules = dict[str, list[HeadRule]]
-"""By upper-cased parent category. The first rule that matches any child wins."""
+"""Head rules by upper-cased parent category. The first rule that matches any child wins."""

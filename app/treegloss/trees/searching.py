@@ -8,11 +8,11 @@ from treegloss.trees.shape import children, part
 from treegloss.trees.tree import ROOT, Node, Token, Tree
 
 LONGEST = 12
-"""Longer phrases are seldom said twice."""
+"""The most tokens of a phrase whose occurrences are compared. Longer ones are seldom said twice."""
 
 
 def parts(tree: Tree) -> list[Part]:
-    """Punctuation that hangs elsewhere does not make a phrase discontinuous."""
+    """The parts to index. Punctuation that hangs elsewhere does not make a phrase discontinuous."""
     below, spans = children(tree), tree.spans()
     words = {position for position, form in enumerate(tree.words) if any(map(str.isalnum, form))}
     found = [Part("", -1, 0, len(tree.tokens) - 1, {NAME: "ROOT", "meta": described(tree.id, tree.meta)})]

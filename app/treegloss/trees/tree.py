@@ -69,7 +69,7 @@ class SecondaryEdge(NamedTuple):
 
 
 def renumbered_ref(ref: str, ids: Mapping[int, int]) -> str:
-    """A reference to a node or a gap gets its new id. Tokens go by position, and keep theirs."""
+    """A reference with its node's or gap's new id. Tokens go by position, and keep theirs."""
     return ref if ref[0] == "t" else f"{ref[0]}{ids[int(ref[1:])]}"
 
 

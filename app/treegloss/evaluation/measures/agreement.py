@@ -16,7 +16,7 @@ COUNT = "count"
 MAX_LABEL = 200
 
 TERM_COUNT = np.dtype([("term", "<i4"), ("count", "<i4"), ("partners", "<i4")])
-"""``partners`` is how many other people labelled the same part, or 0 if it is no pair of labels."""
+"""A packed count. ``partners`` is how many others labelled the same part, or 0 if it is no pair of labels."""
 
 
 class Term(NamedTuple):
@@ -25,7 +25,7 @@ class Term(NamedTuple):
     tier: str
     first: str
     second: str | None = None
-    """None if only one of the two has the part."""
+    """The other label; None if only one of the two has the part."""
 
     @classmethod
     def from_labels(cls, tier: str, *labels: str | None) -> "Term":
@@ -39,7 +39,7 @@ class Compared(NamedTuple):
     second: int
     corrections: int
     terms: Counter[tuple[Term, int]]
-    """With their partners."""
+    """The count of each term with its number of partners."""
 
     def packed(self, numbers: Mapping[Term, int]) -> bytes:
         entries = [(numbers[term], count, partners) for (term, partners), count in self.terms.items()]
@@ -87,7 +87,7 @@ def alpha(labels: np.ndarray, weights: np.ndarray) -> float | None:
 
 
 class Sums:
-    """Adds up packed comparisons. A term's number is its place in ``terms``."""
+    """An adder of packed comparisons. A term's number is its place in ``terms``."""
 
     def __init__(self, terms: Sequence[Term], tiers: Iterable[str]) -> None:
         self.terms = terms
@@ -161,7 +161,7 @@ class Sums:
 
 
 def scores_of(packed: bytes, terms: Sequence[Term]) -> dict[str, float]:
-    """Of one comparison."""
+    """The scores of one comparison."""
     entries = np.frombuffer(packed, TERM_COUNT).tolist()
     return scores({terms[n].first: count for n, count, _ in entries if terms[n].tier == COUNT})
 
@@ -176,7 +176,7 @@ def having(packed: Sequence[bytes], numbers: Sequence[int]) -> list[int]:
 def report(
     sentences: Iterable[Mapping[str, Any]], compare: Callable[[Any, Any], Comparison], tiers: Iterable[str]
 ) -> dict[str, Any]:
-    """Of sentences that are each given as analyses by the names of their annotators."""
+    """The report of sentences that are each given as analyses by the names of their annotators."""
     numbers: dict[Term, int] = defaultdict(lambda: len(numbers))
     by_pair = defaultdict(list)
     count = 0

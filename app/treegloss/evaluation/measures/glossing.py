@@ -32,7 +32,7 @@ class System:
         self.train_s = perf_counter() - start
 
     def gloss_all(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
-        """Fills what is empty. Glosses that do not fit their words are somebody's work, and stay."""
+        """The sentences, with what is empty filled. Glosses that do not fit are somebody's work, and stay."""
         text = self.glosser.read_ahead(sentences)
         for done, sentence in enumerate(sentences):
             self.progress("Glossing", done / len(sentences))
@@ -65,7 +65,7 @@ def _same_cut(a: Word, b: Word) -> bool:
 
 
 def _mended(gold: Sentence, found: Sentence) -> Sentence | None:
-    """With the first wrong segmentation or gloss put right and all before it confirmed, if there is one."""
+    """The sentence with its first wrong segmentation or gloss put right, and all before it confirmed."""
     words = list(found.words)
     for n, (wanted, word) in enumerate(zip(gold.words, found.words, strict=True)):
         if wanted.morphemes and not _same_cut(wanted, word):
@@ -82,7 +82,7 @@ def _mended(gold: Sentence, found: Sentence) -> Sentence | None:
 
 
 def correct(glosser: Glosser, gold: Sentence, unsegmented: bool = False) -> Correction:
-    """Plays an annotator who knows the gold glosses and goes from left to right, with re-prediction."""
+    """Play an annotator who knows the gold glosses and goes from left to right, with re-prediction."""
     given = shown(gold._replace(text=""), unsegmented)
     if len(given.words) != len(gold.words):  # A word has a space in it.
         given = gold.unglossed(not unsegmented)

@@ -95,7 +95,7 @@ class _Annotator:
         self.tokens[position] = lock._replace(**labels)  # type: ignore[arg-type]
 
     def _delete(self, span: Span, tokens: Span, node: Node) -> None:
-        """Deleting the only node over some tokens rules them out; deleting one of a chain, its category."""
+        """Delete a node: the only one over some tokens rules them out, and one of a chain its category."""
         wanted = self.wanted.chains.get(span, [])
         if wanted and all(right.category != node.category for right in wanted):
             self.blocked.append(Blocked(tokens, node.category))

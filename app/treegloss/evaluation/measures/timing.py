@@ -13,16 +13,16 @@ IDLE_AFTER = 120.0
 
 ENDS = frozenset(("accept", "skip", "close"))
 AUTOMATIC = frozenset(("repredict", "hide", "pause"))
-"""These do not show that a sentence is being worked on again."""
+"""The events that do not show that a sentence is being worked on again."""
 
 ACTIVE, IDLE, PAUSED, HIDDEN = STATES = range(4)
-"""Where tabs overlap, a moment counts once, as the first of these that applies."""
+"""The states of a moment. Where tabs overlap, it counts once, as the first that applies."""
 
 
 class Moment(NamedTuple):
     type: str
     time: float
-    """In seconds, by the browser's clock."""
+    """The time in seconds, by the browser's clock."""
     tab: str = ""
     id: str = ""
 
@@ -45,18 +45,18 @@ class Stretch(NamedTuple):
     start: float
     end: float
     state: int | None
-    """None while the sentence was not open."""
+    """One of ``STATES``; None while the sentence was not open."""
 
 
 def times(moments: Iterable[Moment]) -> Times:
-    """Of one person's events on one sentence, in any order."""
+    """The times of one person's events on one sentence, in any order."""
     spans = sorted((s.start, s.end, s.state) for s in stretches(moments) if s.state is not None)
     covered = [_length(span[:2] for span in spans if span[2] <= state) for state in STATES]
     return Times(*(round(a - b, 3) for a, b in zip(covered, (0.0, *covered), strict=False)))
 
 
 def stretches(moments: Iterable[Moment]) -> Iterator[Stretch]:
-    """One for each event, tab by tab, and within a tab in the order in which they happened."""
+    """A stretch for each event, tab by tab, and within a tab in the order in which they happened."""
     tabs = defaultdict(list)
     for moment in moments:
         tabs[moment.tab].append(moment)
@@ -81,7 +81,7 @@ def _of_tab(moments: list[Moment]) -> Iterator[Stretch]:
 
 
 def _length(spans: Iterable[tuple[float, float]]) -> float:
-    """Of the union of spans, which come sorted."""
+    """The length of the union of spans, which come sorted."""
     total, reached = 0.0, float("-inf")
     for start, end in spans:
         if end > reached:

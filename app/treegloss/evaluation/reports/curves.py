@@ -25,7 +25,7 @@ Run = Sequence[Point]
 
 @dataclass(frozen=True)
 class Estimate:
-    """With its 95% interval."""
+    """A value with its 95% interval."""
 
     value: float
     low: float
@@ -38,7 +38,7 @@ class Estimate:
 
 
 class Analysis:
-    """An arm is a strategy, or an annotator under a condition. Its curve is fitted to all its runs.
+    """The curves of some arms: strategies, or annotators under conditions. Each is fitted to all its runs.
 
     OCA runs from 0 to a cost's limit, which is at most what every arm has spent: nothing is extrapolated.
     A resample draws blocks of the test set, the same for all arms; and an arm's runs or, where it has only
@@ -71,7 +71,7 @@ class Analysis:
         return self._fits[key]
 
     def oca(self, arm: str, cost: str, measure: str = "all") -> Estimate | None:
-        """None if the fit failed."""
+        """An arm's overall curve accuracy; None if the fit failed."""
         fit = self.fit(arm, cost, measure)
         if fit.failure or not self.limits[cost]:
             return None

@@ -42,7 +42,7 @@ def oper(oca: Any, baseline: Any) -> Any:
 
 
 def fit(costs: ArrayLike, accuracies: ArrayLike) -> Fit:
-    """Least squares."""
+    """The curve that fits by least squares."""
     from scipy.optimize import least_squares
 
     x, y = np.asarray(costs, float), np.asarray(accuracies, float)

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 COLOURS = ("#2f7fd6", "#d9730d", "#169c7c", "#c2569c", "#8a6fdf", "#a08a12", "#e0524a", "#2a9db5")
 DASHES = ("solid", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)))
 INK = "#737b88"
-"""Legible on white and on black. In a page, the style sheet's colour takes its place."""
+"""The colour of text and axes, legible on white and black. In a page, the style sheet's replaces it."""
 SIZE = (6.4, 3.6)
 
 _SETTINGS: Any = {
@@ -43,7 +43,7 @@ _LABEL, _LEGEND = 36, 16  # characters and entries
 
 class Series(NamedTuple):
     label: str
-    """Empty for one that is left out of the legend."""
+    """Its name in the legend; empty for one that is left out."""
     x: Sequence[Any]
     y: Sequence[float | None]
     style: Literal["line", "points", "both"] = "line"
@@ -61,7 +61,7 @@ def lines(
     from_zero: bool = False,
     floor: float | None = None,
 ) -> str:
-    """``mark`` is the place of a dashed vertical line, and ``floor`` the lowest value shown."""
+    """A line chart. ``mark`` is the place of a dashed vertical line, and ``floor`` the lowest value shown."""
     with _axes(size) as axes:
         legend = []
         for number, one in enumerate(series):
@@ -95,7 +95,7 @@ def bars(
     x_label: str = "",
     size: tuple[float, float] = SIZE,
 ) -> str:
-    """The series are stacked. Categories are texts, dates or numbers."""
+    """A bar chart, with the series stacked. Categories are texts, dates or numbers."""
     with _axes(size) as axes:
         named = any(isinstance(category, str) for category in categories)
         places = range(len(categories)) if named else categories
@@ -146,7 +146,7 @@ def _axes(size: tuple[float, float]) -> Iterator[Any]:
 
 
 def _whole_ticks(axis: Any, values: Iterable[Any]) -> None:
-    """Where all values are counts, or days."""
+    """Put ticks only at whole numbers or days, where all values are such."""
     from matplotlib.dates import DayLocator, num2date
     from matplotlib.ticker import MaxNLocator
 
@@ -185,7 +185,7 @@ def _finished(axes: Any, legend: list[tuple[Any, str]], title: str, x_label: str
 
 
 def _without_styles(svg: bytes, description: str) -> str:
-    """The policy forbids style attributes, so each property becomes an attribute of its own."""
+    """The SVG with each style property as an attribute of its own, since the policy forbids styles."""
     from lxml import etree
 
     root = etree.fromstring(svg, etree.XMLParser(remove_blank_text=True, remove_comments=True))

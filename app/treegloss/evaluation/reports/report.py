@@ -33,7 +33,7 @@ Cell = str | int | float | Estimate | Share | None
 @dataclass(frozen=True)
 class Table:
     name: str
-    """Of its file."""
+    """The name of its file."""
     title: str
     header: list[str]
     rows: list[list[Cell]]
@@ -41,7 +41,7 @@ class Table:
     is_folded: bool = False
 
     def to_csv(self) -> bytes:
-        """One number a field: an interval or a count gets columns of its own."""
+        """The table with one number a field: an interval or a count gets columns of its own."""
         header, columns = [], []
         for name, cells in zip(self.header, zip(*self.rows, strict=True), strict=False):
             kinds = {type(cell) for cell in cells}
@@ -97,7 +97,7 @@ def build(
     pairs: Sequence[tuple[str, str]] | None = None,
     styles: Mapping[str, tuple[int, int]] | None = None,
 ) -> Report:
-    """``pairs`` are the arms to compare, each with its baseline. ``styles`` are colours and dashes by arm."""
+    """The report. ``pairs`` are arms with their baselines, and ``styles`` colours and dashes by arm."""
     styles = styles or {arm: (number, 0) for number, arm in enumerate(analysis.arms)}
     asked = {
         measure: title
@@ -132,7 +132,7 @@ def _cautions(analysis: Analysis, test_size: int | None) -> Iterable[str]:
 
 
 def _failures(analysis: Analysis, measures: Mapping[str, str]) -> Iterable[str]:
-    """One line for each cause."""
+    """Warnings of failed fits, one for each cause."""
     failed: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for (arm, cost), measure in product(_curves_of(analysis), measures):
         if failure := analysis.fit(arm, cost, measure).failure:
@@ -154,7 +154,7 @@ def _failures(analysis: Analysis, measures: Mapping[str, str]) -> Iterable[str]:
 def _figure(
     analysis: Analysis, cost: str, measure: str, title: str, styles: Mapping[str, tuple[int, int]]
 ) -> Figure:
-    """Dots are measurements, averaged over the runs, and lines the fits. Dots without a fit are joined."""
+    """Learning curves. Dots are means over the runs, and lines the fits. Dots without a fit are joined."""
     series, heights = [], list[float]()
     for arm, runs in analysis.arms.items():
         steps = (

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 SLOW = (1.25, 2.0)
-"""Times the group's seconds: where easing off begins, and where it is complete."""
+"""Multiples of the group's seconds: where easing off begins, and where it is complete."""
 INACCURATE = (3.0, 15.0)
-"""The same, in points below the group's accuracy on check items."""
+"""The same two limits, in points below the group's accuracy on check items."""
 ENOUGH = 5
-"""Sentences, before somebody's pace is judged."""
+"""How many sentences it takes before somebody's pace is judged."""
 
 _TYPICAL = np.array([(4, 1), (20, 2), (10, 15)], float)  # sizes and bits at which the prior has its say
 _LEAST = 0.1
@@ -31,7 +31,7 @@ class CostModel(NamedTuple):
     def fit(
         cls, sizes: ArrayLike, bits: ArrayLike, seconds: ArrayLike, prior: "CostModel | None" = None
     ) -> "CostModel":
-        """Non-negative least squares. The prior, at this person's pace, counts as three sentences."""
+        """A non-negative least-squares fit. The prior, at this person's pace, counts as three sentences."""
         from scipy.optimize import nnls
 
         prior, spent = prior or cls(), np.asarray(seconds, float)
@@ -51,7 +51,7 @@ class CostModel(NamedTuple):
 class Annotator(NamedTuple):
     costs: CostModel = CostModel()
     lag: float = 0.0
-    """From 0, for somebody who keeps up with the group, to 1."""
+    """How far somebody is behind the group, from 0 to 1."""
 
 
 def pace(costs: CostModel, sizes: ArrayLike, bits: ArrayLike, seconds: Sequence[float]) -> float | None:
@@ -64,7 +64,7 @@ def pace(costs: CostModel, sizes: ArrayLike, bits: ArrayLike, seconds: Sequence[
 def lag(
     own_pace: float | None, paces: Sequence[float], accuracy: float | None, accuracies: Sequence[float]
 ) -> float:
-    """Against the median of the others, by whichever is worse. Somebody alone is never behind.
+    """How far somebody is behind the others' median, in pace or accuracy. Somebody alone is not.
 
     >>> lag(3.0, [1.0, 1.2], None, []), lag(1.0, [1.0], 81.0, [90.0])
     (1.0, 0.5)

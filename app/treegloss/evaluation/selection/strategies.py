@@ -24,11 +24,11 @@ class Assessment(NamedTuple):
     """What a model makes of a sentence that is not yet annotated."""
 
     size: int
-    """In tokens or morphemes."""
+    """Its size in tokens or morphemes."""
     bits: float
     """The entropy of its whole analysis."""
     uncertainty: float
-    """For a tree the same; for glosses, the mean a morpheme."""
+    """Its ``bits`` for a tree; for glosses, their mean a morpheme."""
     pieces: dict[int, int]
     """Its fragments or morphemes, by ``piece``, each with how often the model has seen it."""
 
@@ -43,7 +43,7 @@ def demand(sentences: Iterable[Iterable[int]]) -> Counter[int]:
 
 
 def worth(pieces: dict[int, int], wanted: Counter[int]) -> dict[int, float]:
-    """A piece is worth more the more other sentences have it, and the less the model has seen it.
+    """The worth of each piece: more if other sentences have it, and less if the model has seen it.
 
     ``wanted`` must have counted this sentence. What no other sentence has is worth nothing.
     """
@@ -70,7 +70,7 @@ class Pool(NamedTuple):
 
     @classmethod
     def unassessed(cls, count: int) -> "Pool":
-        """Will do for the strategies that need no model."""
+        """A pool without assessments, which does for the strategies that need no model."""
         return cls(np.ones(count), np.zeros(count), np.zeros(count), [{}] * count)
 
 
@@ -104,7 +104,7 @@ class Strategy(NamedTuple):
     title: str
     description: str
     score: Callable[[Pool, Annotator, np.random.Generator], Floats]
-    """The highest goes first."""
+    """A function that scores the sentences. The highest goes first."""
     key: str = ""
     """The score under which a queue keeps its front fresh: ``uncertainty``, ``novelty`` or ``payoff``."""
     sampled: bool = False
@@ -190,7 +190,7 @@ def choose(
 
 
 def _unlike_each_other(pool: Pool, scores: Floats, count: int, had: Counter[int]) -> list[tuple[int, float]]:
-    """Scores only fall as sentences are chosen, so only the best need be worked out again."""
+    """The best sentences, one by one. Scores only fall meanwhile, so only the best is worked out again."""
     chosen: list[tuple[int, float]] = []
     while len(chosen) < count:
         best = int(scores.argmax())

@@ -37,7 +37,7 @@ class Simulation:
 
     @classmethod
     def prepare(cls, corpus: Sequence[Any], test: Sequence[Any] | None, protocol: Protocol) -> "Simulation":
-        """Of trees or glossed sentences, in reading order. Refuses what cannot be simulated."""
+        """A simulation of trees or glossed sentences in reading order, unless they cannot serve for one."""
         if not corpus:
             raise UserError("The corpus has no annotated sentences.")
         protocol, given = protocol.settled(isinstance(corpus[0], Tree)), len(corpus) + len(test or ())
@@ -59,7 +59,7 @@ class Simulation:
         return cls(corpus, test, protocol, warnings)
 
     def run(self, progress: Progress = quietly, cores: int | None = None) -> Outcome:
-        """The outcome does not depend on the number of cores."""
+        """The outcome, which does not depend on the number of cores."""
         protocol = self.protocol
         # The slowest come first, so that no core is left alone with one at the end.
         tasks = [
@@ -175,7 +175,7 @@ _worker: dict[str, Any] = {}
 
 
 def _start(done: Any, lifeline: Connection, simulation: Simulation) -> None:
-    """A worker ends as soon as the pipe closes: when its parent gives up, or dies."""
+    """Start a worker. It ends as soon as the pipe closes: when its parent gives up, or dies."""
 
     def watch() -> None:
         lifeline.poll(None)

@@ -1,4 +1,4 @@
-"""One face for the parser and the glosser: learn, assess what waits, and be marked on a test set."""
+"""One interface to the parser and the glosser: learn, assess what waits, and be marked on a test set."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,9 +20,9 @@ from treegloss.trees.comparison.scoring import compare, scored_positions
 from treegloss.trees.tree import ROOT, Tree
 
 REFIT = 1.2
-"""As in a project, a model learns sentence by sentence, and afresh once it has grown so much."""
+"""The factor by which a model grows, as in a project, before it is trained afresh."""
 REMEMBERED = 10_000
-"""A fragment is new unless one of so many of the latest trees has it."""
+"""How many of the latest trees count in telling whether a fragment is new."""
 
 
 class Learner(Protocol):
@@ -42,7 +42,7 @@ class Learner(Protocol):
     def learn(self, analyses: Sequence[Any]) -> None: ...
 
     def assess(self, sentences: Sequence[Any], pieces: bool = True) -> list[Assessment]:
-        """Looks at no label of theirs. Without ``pieces`` it is quicker."""
+        """What the model makes of sentences, without their labels. Without ``pieces`` it is quicker."""
 
     def mistakes(self, golds: Sequence[Any]) -> list[int]:
         """The corrections that each suggestion needs."""
@@ -51,7 +51,7 @@ class Learner(Protocol):
 
 
 def fragments(tree: Tree) -> set[int]:
-    """The smallest ones, of which all others are made: a word, and a node with its children."""
+    """A tree's smallest fragments, of which all others are made: a word, and a node with its children."""
     starts = {id: min(span, default=-1) for id, span in tree.spans().items()}
     below: dict[int, list[tuple[int, str]]] = {}
     for position, token in enumerate(tree.tokens):
@@ -65,7 +65,7 @@ def fragments(tree: Tree) -> set[int]:
 
 
 class TreeLearner:
-    """``encodings`` has an encoder's vectors by a sentence's words, where the parser takes them."""
+    """The parser's learner. ``encodings`` has an encoder's vectors by a sentence's words, if any."""
 
     unit = "tokens"
     measures: Mapping[str, str] = {"all": "Labelled bracket F1", "unknown": "POS accuracy on unknown words"}
@@ -158,7 +158,7 @@ class Labeller:
 
 
 class GlossLearner(Labeller):
-    """Takes sentences as ``glosses.labelling.fitted`` gives them."""
+    """The glosser's learner, which takes sentences as ``labelling.fitted`` gives them."""
 
     def __init__(
         self, glosser: Glosser | None = None, model: str = "ranker", labelling: str = "both"

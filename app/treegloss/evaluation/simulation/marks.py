@@ -8,24 +8,24 @@ from numpy.typing import ArrayLike, NDArray
 
 MEASURES = ("all", "unknown")
 BLOCKS = 20
-"""Of neighbouring sentences, since those of one text stand or fall together."""
+"""The number of blocks of neighbouring sentences, since those of one text stand or fall together."""
 
 
 @dataclass(frozen=True)
 class Marks:
     counts: NDArray[np.int64]
-    """Of shape (measures, 2, blocks): the number right, and the number asked."""
+    """The number right and the number asked, in the shape (measures, 2, blocks)."""
 
     @classmethod
     def from_rows(cls, sentences: ArrayLike) -> "Marks":
-        """From a row a sentence: right and asked of all, then right and asked of the unknown words."""
+        """The marks from a row a sentence: right and asked of all, then of the unknown words."""
         rows = np.asarray(sentences, np.int64).reshape(-1, 2 * len(MEASURES))
         blocks = np.arange(len(rows)) * BLOCKS // max(len(rows), 1)
         sums = [np.bincount(blocks, column, BLOCKS) for column in rows.T]
         return cls(np.array(sums, np.int64).reshape(len(MEASURES), 2, BLOCKS))
 
     def accuracy(self, measure: str = "all") -> float | None:
-        """In percent; None if there was nothing to ask."""
+        """The accuracy in percent; None if there was nothing to ask."""
         right, asked = self.counts[MEASURES.index(measure)].sum(axis=1).tolist()
         return 100 * right / asked if asked else None
 

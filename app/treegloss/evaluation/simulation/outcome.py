@@ -20,7 +20,7 @@ class Outcome(BaseModel):
     report: Report
 
     def summary(self) -> str:
-        """One line of JSON."""
+        """The outcome as one line of JSON."""
         report = self.report
         curves = [dict(zip(report.curves.header, row, strict=True)) for row in report.curves.rows]
         plots = [f"{figure.name}.svg" for figure in report.figures]

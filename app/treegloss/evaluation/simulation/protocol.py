@@ -71,7 +71,7 @@ class Protocol(BaseModel):
         return self.model in ("maxent", "unigram")
 
     def settled(self, has_trees: bool) -> Self:
-        """With the labels and the model that go without saying."""
+        """The protocol with the labels and the model that go without saying."""
         labels = self.labels or ("pos" if has_trees and self.model in TAGGERS else labels_for(has_trees)[0])
         if labels not in labels_for(has_trees):
             raise UserError(
@@ -83,7 +83,7 @@ class Protocol(BaseModel):
         return self.model_copy(update={"labels": labels, "model": model})
 
     def held_out(self, sentences: int) -> int:
-        """Without a test set, so many at the end of the corpus are one."""
+        """How many sentences at the end of the corpus serve as the test set, where none is given."""
         return -(-sentences // 4)
 
     def check_size(self, sentences: int) -> None:
@@ -94,5 +94,5 @@ class Protocol(BaseModel):
             )
 
     def batch_size(self, round: int) -> int:
-        """Rounds count from 0."""
+        """The size of a round's batch. Rounds count from 0."""
         return self.batch << min(round // self.doubling, 30) if self.doubling else self.batch

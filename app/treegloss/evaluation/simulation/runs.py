@@ -17,7 +17,7 @@ from treegloss.evaluation.simulation.protocol import PARSERS, Protocol
 
 MIN_ROUNDS = 8
 GROWTH = 1.3
-"""A slow model is tested whenever its training set has grown so much; a quick one after every round."""
+"""The factor by which a slow model grows between tests. A quick one is tested after every round."""
 _RECALLED = 200  # sentences, to which the cost model is fitted
 
 
@@ -35,7 +35,7 @@ class Runner:
             self._tagger = CorpusLearner([*corpus, *test], str(protocol.model), str(protocol.labels))
 
     def run(self, strategy: str, number: int, progress: Callable[[float], None]) -> list[Point]:
-        """Runs of the same number start from the same seed, whatever their strategy."""
+        """One run's curve. Runs of the same number start from the same seed, whatever their strategy."""
         protocol, corpus, learner = self.protocol, self.corpus, self._learner()
         random = np.random.default_rng([protocol.random_seed, number])
         is_waiting = np.ones(len(corpus), bool)
@@ -76,7 +76,7 @@ class Runner:
 
 @dataclass
 class _Chooser:
-    """Like a project's queue, it remembers the pieces of what waits and the times of what was done."""
+    """A queue that, like a project's, remembers the pieces of what waits and the times of what was done."""
 
     name: str
     learner: Learner
@@ -110,5 +110,5 @@ class _Chooser:
         return [offered[place] for place in places]
 
     def took(self, mistakes: Sequence[int]) -> None:
-        """A corpus has no clock. Each correction, and the accept, stands for a second."""
+        """Note a batch's times. A corpus has no clock, so each correction and accept is a second."""
         self.seconds += [count + 1 for count in mistakes]

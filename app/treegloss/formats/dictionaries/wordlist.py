@@ -81,7 +81,7 @@ def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]
 
 
 def write_word_list(entries: Iterable[Entry], separator: str = ",") -> str:
-    """It starts with a byte order mark, without which Excel does not read UTF-8."""
+    """The entries as a table. It starts with a byte order mark, without which Excel does not read UTF-8."""
     rows = chain([Entry._fields], (tuple(map(str, entry)) for entry in entries))
     text = "".join(map(str, sheets.write_table(rows, "csv" if separator == "," else "tsv")))
     return "\ufeff" + text.removeprefix("\ufeff")

@@ -12,7 +12,7 @@ from treegloss.glosses.sentence import Sentence, Tier, Word
 from treegloss.glosses.spelling import abbreviations, closed_up, core, nfc
 
 LINE_WIDTH = 70
-"""A word processor's table cannot wrap, so a longer example becomes several tables."""
+"""The most characters in a row. A word processor's table cannot wrap, so a longer one is cut up."""
 
 # An example lands in somebody else's document, so it must do without the T1 encoding too.
 _ESCAPES = ESCAPES | str.maketrans(
@@ -42,7 +42,7 @@ class Example(NamedTuple):
 
 class _Parts(NamedTuple):
     text: str
-    """Empty where the morphemes say the same."""
+    """The text line; empty where the morphemes say the same."""
     rows: list[list[str]]
     translations: list[str]
 
@@ -87,7 +87,7 @@ def _parts(sentence: Sentence, tiers: Sequence[Tier]) -> _Parts:
 
 
 def _unjoined(latex: str) -> str:
-    """Two hyphens must not become a dash, nor two commas a quotation mark."""
+    """The text with no ligature that makes two hyphens a dash, or two commas a quotation mark."""
     return re.sub(r"([-,])(?=\1)", r"\1{}", latex)
 
 

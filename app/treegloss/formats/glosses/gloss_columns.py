@@ -64,7 +64,7 @@ class _Survey:
         self.cells = [[row[n].replace("\\t", " ").split()[:200] for row in sample] for n in range(len(names))]
 
     def having(self, *wanted: str) -> list[int]:
-        """Those with the most usual names first."""
+        """The columns with these roles, those with the most usual names first."""
         found = (n for n, column in enumerate(self.columns) if column.role in wanted)
         return sorted(found, key=lambda n: roles.rank(self.columns[n].name))
 
@@ -95,7 +95,7 @@ class _Survey:
 
 
 def guessed(names: Sequence[str], sample: Sequence[Sequence[str]]) -> list[Column]:
-    """Where names leave it open, the text is the column whose words match the glosses in number."""
+    """The columns' roles. Where names leave it open, the text has as many words as the glosses."""
     survey = _Survey(names, sample)
     having, cells = survey.having, survey.cells
     survey.give("gloss", max(having("gloss"), key=lambda n: sum(map(bool, cells[n])), default=None))
@@ -153,7 +153,7 @@ class Layout:
         self._places = list(numbered((column.slot, "") for column in self.columns))
 
     def values(self, sentence: Sentence, number: int) -> dict[tuple[Slot, int], str]:
-        """Only those that need a column, if it is not there yet."""
+        """A sentence's values by their columns. One that would need a new column in vain is left out."""
         has = {where.role for where, _ in self._places}
         text, lines = rows(sentence, self._item)
         if "morphemes" not in has and not self._is_new and not needs_morphemes(text, lines):

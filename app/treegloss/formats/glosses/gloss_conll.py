@@ -18,9 +18,9 @@ _STRUCTURE = ("id", "before", "after")
 _TRANSLATION = re.compile(r"text(?:_([a-z]{2,3}(?:-\w+)*)|\[(\w+)\])|translation(?:_(.+))?")
 _ROLES = {"note": "note", "guesses": "guesses", "gloss_line": "gloss", "pos_line": "pos"}
 _EMPTY = "Placeholder=Yes"
-"""Marks the one token of a sentence that has only a translation, since CoNLL-U has none without."""
+"""The mark of the one token of a sentence that has only a translation, since CoNLL-U needs a token."""
 _ESCAPES = {"|": r"\p", " ": r"\s", "\\": "\\\\"}
-"""Those that UD gives for values in MISC. A backslash is doubled only where it could be misread."""
+"""The escapes that UD gives for values in MISC. A backslash is doubled only where it could be misread."""
 
 
 def _unescaped(value: str) -> str:

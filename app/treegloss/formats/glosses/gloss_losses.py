@@ -26,7 +26,7 @@ def _views(word: Word) -> dict[str, str]:
 def _missing(
     what: str, old: Iterable[tuple[str, str]], new: Iterable[tuple[str, str]]
 ) -> Iterator[tuple[str, str]]:
-    """Of named values, those that do not come back. Each name is told once."""
+    """The losses among named values: those that do not come back. Each name is told once."""
     had, has = Counter(pair for pair in old if pair[1]), Counter(new)
     for name, value in had - has:
         gained = list(has - had)
@@ -53,7 +53,7 @@ def _in_word(old: Word, new: Word) -> Iterator[tuple[str, str]]:
 
 
 def _about(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    """A tier and a piece of metadata can stand for each other, and a time can be spelled in any way."""
+    """A sentence's tiers and metadata, which can stand for each other, with times in one spelling."""
     for name, value in shown((*sentence.tiers, *sentence.meta)):
         time = seconds(value) if name in ("start", "end", "media_offset") else None
         yield name, value if time is None else f"{time:.3f}"
@@ -93,7 +93,7 @@ def gloss_differences(sentence: Sentence, back: Sentence, number: int) -> Iterat
 
 
 def _is_same(old: Word, new: Word) -> bool:
-    """But for attributes."""
+    """Whether two words are the same but for their attributes."""
     return (old[0], old[2:6]) == (new[0], new[2:6]) and [m[:8] for m in old.morphemes] == [
         m[:8] for m in new.morphemes
     ]

@@ -20,7 +20,7 @@ def known(name: str) -> bool:
 
 
 def _recognises(separators: str, source: Source) -> bool:
-    """A table without glosses or morphemes is a list of sentences."""
+    """Whether a file is such a table. One without glosses or morphemes is a list of sentences."""
     if sheets.is_workbook(source) == bool(separators) or source.head.lstrip()[:1] in ("<", "{", "\\"):
         return False
     table = sheets.find_table(source, known)
@@ -34,7 +34,7 @@ def _recognises(separators: str, source: Source) -> bool:
 
 
 def mapped(source: Source, table: sheets.Table, columns: list[Column]) -> list[Column]:
-    """With the roles that the user chose."""
+    """The columns with the roles that the user chose."""
     chosen = source.map(Field(c.name, c.role, ROLES, table.samples(n)) for n, c in enumerate(columns))
     columns = [column.with_role(chosen[column.name]) for column in columns]
     if complaint := gloss_columns.twice(columns):

@@ -36,7 +36,7 @@ def recognises(source: Source) -> object:
 
 
 def _records(text: str, warn: Warn) -> Iterator[list[Field]]:
-    """A record ends where a marker comes again after it is complete, or after a blank line.
+    """The records, each ending where a marker comes again after it is complete, or after a blank line.
 
     So blank lines may be missing between records, or stand between all lines, and nothing changes.
     """
@@ -45,10 +45,10 @@ def _records(text: str, warn: Warn) -> Iterator[list[Field]]:
     spaced = not re.search(r"^[ \t]*\\.*\n[ \t]*\\", text, re.MULTILINE) and _has_whole_records(text)
     end = 0
     for offset, line in lines(text):
-        gap = text.count("\n", end, offset) > (2 if spaced else 1)
+        is_apart = text.count("\n", end, offset) > (2 if spaced else 1)
         end = offset
         if not (match := _LINE.fullmatch(line)):
-            if not record or gap:
+            if not record or is_apart:
                 warn(offset, "A line with no marker that continues no other line was left out.")
             else:
                 record.append((offset, "", line))
@@ -59,11 +59,11 @@ def _records(text: str, warn: Warn) -> Iterator[list[Field]]:
             continue
         again = marker in seen and marker in (*_ALIGNED, "id")
         opens = marker in ("t", "id") and "l" in seen and not seen.isdisjoint(_ALIGNED)
-        if again and marker not in ("t", "id") and not gap and "t" in seen:
+        if again and marker not in ("t", "id") and not is_apart and "t" in seen:
             raise Malformed(
                 offset, f"The sentence has a second \\{match[1]} line. Join them, or add its text line."
             )
-        if record and (gap or again or opens):
+        if record and (is_apart or again or opens):
             yield record
             record, seen = [], set()
         record.append((offset, marker, match[2]))
@@ -77,7 +77,7 @@ def _has_whole_records(text: str) -> bool:
 
 
 def _joined(record: list[Field]) -> list[Field]:
-    """A line with no marker continues the one before."""
+    """The fields of a record, where a line with no marker continues the one before."""
     fields: list[tuple[int, str, list[str]]] = []
     for offset, marker, text in record:
         if marker:

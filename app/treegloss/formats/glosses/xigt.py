@@ -41,7 +41,7 @@ class _Example:
         self.roles = {tier: chosen[_name(tier)] for tier in self.tiers}
 
     def _guess(self, tier: Element) -> str:
-        """The words of the translation, and their tags, are not those of the sentence."""
+        """A tier's role. The words of the translation, and their tags, are not those of the sentence."""
         above = tier
         for _ in range(_MAX_DEPTH):
             link = next(filter(None, map(above.get, _LINKS)), None)
@@ -153,7 +153,7 @@ class _Example:
         return sentence
 
     def fields(self) -> Iterator[tuple[Slot, str]]:
-        """Of the tiers that are left."""
+        """The values of the tiers that are left."""
         for tier, role in self.roles.items():
             if role == "translation":
                 language = tier.get("{http://www.w3.org/XML/1998/namespace}lang") or tier.get("lang", "")

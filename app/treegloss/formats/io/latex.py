@@ -29,7 +29,7 @@ _FOREIGN = re.compile("[^\0-\u017e‘’“”–—…†‡•‹›‚„]|[�
 
 
 def accented(latex: str) -> str:
-    r"""With commands for the accented letters that pdfLaTeX does not know. It cannot stack two accents.
+    r"""The text with commands for accented letters that pdfLaTeX lacks. It cannot stack two accents.
 
     >>> print(accented("é ẽ ḥ"))
     é \~{e} \d{h}

@@ -32,7 +32,7 @@ _parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough
 
 @lru_cache(maxsize=16)
 def render(text: str) -> Rendered:
-    """A link to ``#noun-phrases`` leads to the heading “Noun phrases”, as on GitHub."""
+    """The HTML and the headings. ``#noun-phrases`` links to the heading “Noun phrases”, as on GitHub."""
     tokens = _parser.parse(text)
     headings: list[Heading] = []
     seen: dict[str, int] = {}
@@ -53,12 +53,12 @@ def render(text: str) -> Rendered:
 
 
 def _anchor(slug: str) -> str:
-    """With a prefix, a heading cannot take the id of a part of the page."""
+    """A heading's id. With a prefix, it cannot take the id of a part of the page."""
     return _parser.normalizeLink(f"section-{slug}")
 
 
 def _inline(token: Token) -> list[Token]:
-    """A picture from elsewhere becomes a link, as browsers would refuse to fetch it."""
+    """A token made safe. A picture from elsewhere becomes a link, as browsers would refuse to fetch it."""
     if token.type == "image" and not (source := str(token.attrs["src"])).startswith("data:"):
         link = Token("link_open", "a", 1, {"href": source})
         return [

@@ -10,11 +10,11 @@ from treegloss.formats.base import Line, Malformed
 from treegloss.formats.io.source import Source
 
 Element = Any
-"""One of lxml's, which is imported only where XML is read."""
+"""An element of lxml, which is imported only where XML is read."""
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 MAX_ELEMENTS = 200_000
-"""In one of those that ``elements`` yields, unless the caller allows more."""
+"""The most elements in one of those that ``elements`` yields, unless the caller allows more."""
 MAX_ATTRIBUTES = 1_000
 
 _CHUNK = 2**16
@@ -111,17 +111,18 @@ def serialised(element: Element) -> str:
 
 
 def clean(text: str) -> str:
-    """With U+FFFD for each character that XML cannot hold."""
+    """The text with U+FFFD for each character that XML cannot hold."""
     return _ILLEGAL.sub("\ufffd", text)
 
 
 def escaped(text: str) -> str:
-    """For content or an attribute. Line ends and tabs become references, which a parser keeps."""
+    """The text for content or an attribute. Line ends and tabs become references, which a parser keeps."""
     return clean(text).translate(_ESCAPES) if _SPECIAL.search(text) else text
 
 
 def tag(name: str, attributes: Iterable[tuple[str, str]] = (), end: str = "/>") -> str:
-    """
+    """A start tag, or an empty element.
+
     >>> tag("t", [("word", "<b>")])
     '<t word="&lt;b&gt;"/>'
     """

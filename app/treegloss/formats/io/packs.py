@@ -22,7 +22,7 @@ from treegloss.formats.io.source import load, too_large
 MAX_FILES = 100_000
 MAX_UNPACKED = 2**30
 MAX_NESTING = 3
-"""Of archives in archives. A compressed tar file counts as one."""
+"""The greatest depth of archives in archives. A compressed tar file counts as one."""
 
 CHUNK = 2**20
 Content = bytes | str | IO[bytes] | Path
@@ -54,7 +54,7 @@ def intact(name: str) -> Iterator[None]:
 
 
 def _is_hidden(path: str) -> bool:
-    """Such as what macOS, Windows, git and Office leave in a folder."""
+    """Whether a path is hidden, such as what macOS, Windows, git and Office leave in a folder."""
     parts = PurePosixPath(path).parts
     return any((p.startswith((".", "~$")) and p != "..") or p in ("__MACOSX", "Thumbs.db") for p in parts)
 

@@ -22,7 +22,8 @@ _ERRORS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#ERROR!"})
 
 
 def key(name: str) -> str:
-    """
+    """A column's name without case, spaces and marks.
+
     >>> key("Sent_ID"), key(" Free translation")
     ('sentid', 'freetranslation')
     """
@@ -52,14 +53,14 @@ def text_rows(text: str, separator: str) -> Iterator[Row]:
 
 class Table(NamedTuple):
     names: list[str]
-    """As written, but never empty or repeated."""
+    """The columns' names as written, but never empty or repeated."""
     place: int
     score: int
     """How many of the names are known."""
     separator: str
-    """Empty in a workbook."""
+    """What separates the cells; empty in a workbook."""
     number: int
-    """Of rows above the header, not counting empty ones; -1 if there is no header."""
+    """The number of rows above the header, not counting empty ones; -1 if there is no header."""
     raw: Callable[[], Iterator[Row]]
     is_guarded: bool = True
     """Whether an apostrophe before a hyphen is a guard against spreadsheets, and no part of the text."""
@@ -194,7 +195,7 @@ def _all_rows(source: Source, separator: str) -> Iterator[Row]:
 
 
 def _resumed(top: list[Row], raw: Callable[[], Iterator[Row]]) -> Iterator[Row]:
-    """The first rows of a sheet are wanted several times, and are slow to get."""
+    """A sheet's rows, of which the first are kept: they are wanted several times, and are slow to get."""
     yield from ((place, list(cells)) for place, cells in top)
     yield from islice(_filled(raw()), len(top), None)
 
@@ -208,7 +209,7 @@ def find_table(source: Source, known: Callable[[str], object]) -> Table | None:
 
 
 def read_table(source: Source, known: Callable[[str], object], has_header: bool = True) -> Table:
-    """As ``find_table``, but the user may choose the sheet, and hears of what is passed over."""
+    """The table to read. The user may choose the sheet, and hears of what is passed over."""
     tables = _candidates(source, known) if is_workbook(source) or source.text else {}
     if not tables:
         raise Malformed(-1, "The table is empty.")
@@ -227,7 +228,7 @@ def read_table(source: Source, known: Callable[[str], object], has_header: bool 
 
 
 def write_table(rows: Iterable[Sequence[str]], kind: str) -> Iterator[str | bytes]:
-    """``kind`` is csv, tsv or xlsx. No cell can become a formula, and ``Table.rows`` gives each back.
+    """The rows as csv, tsv or xlsx. No cell can become a formula, and ``Table.rows`` gives each back.
 
     CSV starts with a byte order mark, without which Excel does not read UTF-8.
     """

@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 from treegloss.formats.base import MAX_BYTES, FormatError, Header, Line
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-"""In order of preference. UTF-16 and UTF-32 need their byte order mark."""
+"""The encodings that are tried, in order. UTF-16 and UTF-32 need their byte order mark."""
 
 HEAD = 2**16
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]{1,30})""")
@@ -54,7 +54,7 @@ class Notes:
 
     @property
     def warnings(self) -> list[str]:
-        """One for each kind, with the place where it first arose."""
+        """A warning for each kind, with the place where it first arose."""
         return [
             str(FormatError(text if n == 1 else f"{text} ({n:,} times in the file)", *self.places[text]))
             for text, n in self.counts.items()
@@ -75,7 +75,7 @@ def too_large(name: str) -> FormatError:
 
 
 class Source:
-    """A *place* in it is an offset into ``text``, a ``Line``, or -1 for the whole file."""
+    """A file to read. A *place* in it is an offset into ``text``, a ``Line``, or -1 for all of it."""
 
     def __init__(
         self, data: bytes | str, name: str, notes: Notes | None = None, folder: Folder | None = None

@@ -17,7 +17,7 @@ def csv_text(rows: Iterable[Iterable[object]], **dialect: Any) -> str:
 
 
 def csv_stream(fields: Sequence[object], batches: Iterable[Iterable[Sequence[object]]]) -> Iterator[str]:
-    """The caller makes users' text ``inert``."""
+    """The rows as CSV, batch by batch. The caller makes users' text ``inert``."""
     yield "\ufeff"  # This is how Excel knows UTF-8.
     for batch in chain([[fields]], batches):
         yield csv_text(batch)

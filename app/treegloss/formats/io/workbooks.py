@@ -20,7 +20,7 @@ MAX_COLUMNS = 1_000
 MAX_ROWS = 2**20
 MAX_SHEETS = 200
 MAX_CELLS = 10_000_000
-"""In a sheet, with the empty ones to the left of a cell that is used."""
+"""The most cells in a sheet, with the empty ones to the left of a cell that is used."""
 
 Row = tuple[int, list[str]]
 """A place, and cells."""
@@ -32,7 +32,7 @@ def is_workbook(source: Source) -> bool:
 
 @contextmanager
 def _sound() -> Iterator[None]:
-    """openpyxl has no exception of its own for a damaged file, and raises nearly any."""
+    """Report any error as damage: openpyxl has no exception of its own for that, and raises nearly any."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -106,7 +106,7 @@ def sheets(source: Source) -> dict[str, Callable[[], Iterator[Row]]]:
 
 
 def write(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    """Every cell is text, and stays so when it is edited."""
+    """A workbook in which every cell is text, and stays so when it is edited."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 

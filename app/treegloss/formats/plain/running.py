@@ -58,7 +58,7 @@ def _peeled(word: str, quotes: str) -> tuple[str, str, str]:
 
 
 def tokens(sentence: str, language: str = ANY) -> list[str]:
-    """It stops once the sentence is too long to be admitted.
+    """The tokens of a sentence, as far as shows that it is too long to be admitted.
 
     >>> tokens('Dr. Li said: "I walk(ed), and/or ran."')
     ['Dr.', 'Li', 'said', ':', '"', 'I', 'walk(ed)', ',', 'and/or', 'ran', '.', '"']

@@ -83,7 +83,7 @@ def _tagged(tree: Tree) -> Tree:
 
 
 class _Splitter:
-    """Makes a sentence's text into tokens, as the options say."""
+    """A tokeniser that follows the file's options."""
 
     def __init__(self, source: Source, guess: str) -> None:
         self.splits = source.option("tokens", guess, _TOKENS) == "split"
@@ -139,7 +139,7 @@ def _table(source: Source, has_header: bool) -> Located:
 
 
 def read(source: Source, layout: str = "") -> Located:
-    """``layout`` is what the name of the format says: ``running``, ``table`` or nothing."""
+    """The sentences. ``layout`` is what the format's name says: ``running``, ``table`` or nothing."""
     guess = "" if layout == "running" else table_layout(source)
     if not guess and layout == "table":
         guess = "rows"

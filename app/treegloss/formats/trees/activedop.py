@@ -22,7 +22,7 @@ _MAGIC = b"SQLite format 3\0"
 _NEEDED = ("sentno", "username", "tree")
 _EVERYONE = "(all)"
 _MAX_STEPS = 20_000
-"""Of SQLite's machine, in ten thousands."""
+"""The most steps of SQLite's machine, in ten thousands."""
 
 Row = tuple[int, dict[str, str]]
 
@@ -35,7 +35,7 @@ def recognises(source: Source) -> object:
 
 
 def _stored(source: Source) -> Iterator[Row]:
-    """The database is opened in memory, where it cannot reach any file."""
+    """The rows of a database, which is opened in memory, where it cannot reach any file."""
     steps = count()
     try:
         with closing(sqlite3.connect(":memory:")) as db:

@@ -16,9 +16,9 @@ from treegloss.trees.tree import ROOT, Attributes, Gap, Node, Token, Tree
 XML = "alpino xml"
 """The name under which an element is kept whole, such as those for Universal Dependencies."""
 CAPITALS = "cat as written"
-"""Treebanks in export format have Alpino's categories in capitals, which the DTD does not allow."""
+"""The attribute for a category in capitals, as export format has them and the DTD forbids."""
 TYPES = ("int", "float", "date", "datetime", "bool")
-"""Of metadata, besides text. They are kept after a colon in the name."""
+"""The types of metadata, besides text. They are kept after a colon in the name."""
 
 _VERSION = "1.17"
 _TAGS = re.compile("let|spec|bw|vg|lid|vnw|tw|ww|adj|n|tsw|vz|na")
@@ -40,7 +40,8 @@ _DECLARED = re.compile(
 
 
 def postag(pos: str, morph: str) -> str:
-    """
+    """A tag with its features, as Alpino writes them.
+
     >>> postag("ww", "pv.tgw.mv")
     'WW(pv,tgw,mv)'
     """
@@ -186,7 +187,7 @@ def _sentence(tree: Tree) -> str:
 
 
 def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
-    """Several sentences stand in a ``treebank`` element."""
+    """One file, in which several sentences stand in a ``treebank`` element."""
     is_lone = len(trees) == 1
     yield DECLARATION + ("" if is_lone else "<treebank>\n")
     yield from map(_sentence, trees)
@@ -194,7 +195,7 @@ def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
 
 
 def write_files(trees: Collection[Tree], header: Header) -> Iterator[bytes]:
-    """The files are numbered, so that they keep their order. Each has its sentence's id inside."""
+    """A zip of files, numbered so that they keep their order. Each has its sentence's id inside."""
     return zipped((f"{n}.xml", (DECLARATION, _sentence(tree))) for n, tree in enumerate(trees, 1))
 
 

@@ -69,7 +69,7 @@ def scan_tree(text: str, start: int, piece: re.Pattern[str] = PIECE) -> tuple[li
 
 
 def _unclosed(text: str, found: list[Bracket]) -> Bracket:
-    """The likeliest to lack its end: the first that holds a bare word, or a line indented no deeper."""
+    """The bracket likeliest to lack its end: the first to hold a bare word, or a line indented no deeper."""
 
     def column(offset: int) -> int:
         return offset - text.rfind("\n", max(offset - 2000, 0), offset)
@@ -150,7 +150,7 @@ def ending(header: Header) -> str:
 
 
 def root_label(header: Header, usual: str) -> str | None:
-    """As in the original file. None if its trees had no bracket for the root."""
+    """The root's label, as in the original file. None if its trees had no bracket for the root."""
     root = header.get(STYLE, {}).get("root", usual)
     return root if root is None or (root and root in WRAPPERS) else usual
 

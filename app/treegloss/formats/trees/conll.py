@@ -77,7 +77,7 @@ def _tree(meta: list[tuple[str, str]], rows: list[tuple[int, dict[str, str]]]) -
 
 
 def read(source: Source) -> Located:
-    """A sentence ends where the next one's comments or first word begin, so empty lines do not matter."""
+    """The sentences. Each ends where the next one's comments or first word begin, not at an empty line."""
     columns: tuple[str, ...] = COLUMNS
     meta: list[tuple[str, str]] = []
     rows: list[tuple[int, dict[str, str]]] = []

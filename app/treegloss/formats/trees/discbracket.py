@@ -45,7 +45,7 @@ def _unescape(text: str) -> str:
 
 
 def _numbered_only(found: list[brackets.Bracket], sentence: str) -> bool:
-    """In disco-dop's older form, and that of treetools, leaves are numbers and the words follow a tab."""
+    """Whether leaves are numbers and the words follow a tab, as in older disco-dop and in treetools."""
     leaves = [content for _, content, _, _ in found if content is not None]
     return len(leaves) == len(sentence.split()) and all(re.fullmatch("[0-9]{1,9}", leaf) for leaf in leaves)
 

@@ -11,7 +11,7 @@ _BY_POSITION = ("LEFTDIS", "RIGHTDIS")
 
 
 def read_head_rules(data: bytes | str, name: str) -> HeadRules:
-    """As in disco-dop, where no label matches, the head is the first child in the last rule's direction."""
+    """The rules. As in disco-dop, if no label matches, the first child in the last direction is the head."""
     source = Source(data, name)
     rules: HeadRules = {}
     from_right: dict[str, bool] = {}

@@ -21,7 +21,8 @@ _CATEGORY = re.compile(r"(--|-[A-Z]+-|.[^-]*)(?:-(.+))?", re.DOTALL)
 
 
 def split_index(text: str) -> tuple[str, str]:
-    """
+    """A label or form, and the co-index at its end.
+
     >>> split_index("*T*-1")
     ('*T*', '1')
     """
@@ -31,7 +32,8 @@ def split_index(text: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=2**14)
 def split_label(label: str) -> tuple[str, str, str]:
-    """
+    """A label's category, function and co-index.
+
     >>> split_label("NP-SBJ-1"), split_label("DP-Det-Head"), split_label("-NONE-")
     (('NP', 'SBJ', '1'), ('DP', 'Det-Head', ''), ('-NONE-', '', ''))
     """

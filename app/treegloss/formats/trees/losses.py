@@ -16,7 +16,7 @@ _SHOWN = 10
 
 
 class Loss(NamedTuple):
-    """``sentences`` are positions in the list that was written, and ``names`` their ids or numbers."""
+    """What a format loses. ``sentences`` are positions in what was written, and ``names`` their ids."""
 
     what: str
     sentences: tuple[int, ...]

@@ -82,7 +82,7 @@ def _tree(header: str, rows: list[Row]) -> Tree:
 
 
 def _with_labels_split(tree: Tree) -> Tree:
-    """Active DOP leaves the edge column empty, and writes ``NP.x-Subj``."""
+    """The tree with labels such as ``NP.x-Subj`` split, since Active DOP leaves the edge column empty."""
 
     def fields(label: str, name: str) -> dict[str, Any]:
         category, function, index = split_label(label)

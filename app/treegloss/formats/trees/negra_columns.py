@@ -9,7 +9,7 @@ from treegloss.trees.tree import Attributes, Token
 
 FAMILY = "export"
 SHIFT = 499
-"""Node 1 is written #500."""
+"""What is added to a node's id, so that node 1 is written #500."""
 SUPPLEMENT = "%% treegloss "
 REMARK = "remark"
 """The name in a tree's metadata of a comment that has a line of its own."""

@@ -88,7 +88,7 @@ def _sentence(number: int, tree: Tree, version: int) -> str:
         ]
 
     def row(ref: str, word: str, values: tuple[str, str, str], part: Token | Node, held: Attributes) -> str:
-        """``held`` are the attributes that the columns have."""
+        """A part's line. ``held`` are the attributes that the columns have."""
         columns = [*values, part.function][version == 3 :]
         kept: dict[str, Any] = {"coindex": part.coindex} if part.coindex else {}
         if _SPACE.search("".join([word, *columns])):
@@ -122,7 +122,7 @@ def _sentence(number: int, tree: Tree, version: int) -> str:
 
 
 def write(trees: Collection[Tree], header: Header, version: int = 4) -> Iterator[str]:
-    """The tables and comments that opened the original file follow the ``#FORMAT`` line."""
+    """The file. The tables and comments that opened the original follow the ``#FORMAT`` line."""
     yield f"#FORMAT {version}\n"
     for line in header.get(FAMILY, {}).get("lines", ()):
         if not re.match(rf"(?i)\s*(?:#(?:[BE]OS|FORMAT)|{SUPPLEMENT})", line):

@@ -76,7 +76,7 @@ def read(source: Source) -> Located:
 
 
 def draw(tree: Tree, word: Callable[[Token, str], str], root: str | None = "") -> str:
-    """``word`` writes a token, given the name of its co-index."""
+    """The tree in brackets. ``word`` writes a token, given the name of its co-index."""
     names = numbered_indices(tree)
 
     def leaf(child: int | Gap) -> str:

@@ -35,7 +35,7 @@ def _has_lemmas(text: str) -> bool:
 
 
 def _word_and_lemma(text: str) -> tuple[str, str]:
-    """A word with a hyphen has one in its lemma too, so the middle hyphen parts them."""
+    """A leaf's word and lemma. A hyphen in the word is in its lemma too, so the middle one parts them."""
     if "B-" in text or "\\" in text:
         text = unescape(text)
     pieces = text.split("-")
@@ -58,7 +58,7 @@ def _metadata(found: list[brackets.Bracket]) -> dict[int, tuple[str, str] | None
 
 
 def _with_attributes_folded(found: list[brackets.Bracket]) -> dict[int, list[tuple[str, str]]]:
-    """Annotald nests ``(lemma …)`` in the terminal. Make such terminals plain, and return what they held."""
+    """Make plain the terminals in which Annotald nests ``(lemma …)``, and return what they held."""
     held: dict[int, list[tuple[str, str]]] = {p: [] for label, _, p, _ in found if label == "lemma"}
     for n, (label, content, parent, offset) in enumerate(found):
         if parent in held and content and (not label or label in _ATTRIBUTES):

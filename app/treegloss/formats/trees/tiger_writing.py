@@ -23,7 +23,7 @@ FAMILY = "tiger"
 OWN_CORPUS = "treegloss"
 """The id of a corpus whose head says only what its sentences do."""
 FURTHER = "attributes"
-"""LockClosure, as JSON, the attributes whose names XML does not allow or the format needs."""
+"""The attribute that holds, as JSON, those whose names XML does not allow or the format needs."""
 SHIFT = 499
 
 _NAME = re.compile(r"(?!(?i:xml))[A-Za-z_][A-Za-z0-9_.-]*")
@@ -63,7 +63,7 @@ def _features(value: Token | Gap | Node) -> list[tuple[str, str]]:
 
 
 class _Ids:
-    """No two ids in a file may be the same. Those of most parts follow from their sentence's."""
+    """The ids of a file, which must all differ. Those of most parts follow from their sentence's."""
 
     def __init__(self, corpus: str) -> None:
         self._used = {corpus}

@@ -1,6 +1,6 @@
 """How two glossings of a sentence differ, and how far they agree. Neither is taken to be right.
 
-Unlike in ``compare``, morphemes are paired within their word, so one disagreement shifts nothing.
+Unlike in ``scoring``, morphemes are paired within their word, so one disagreement shifts nothing.
 """
 
 from collections import Counter
@@ -100,7 +100,7 @@ def _compare_words(found: Comparison, a: Word, b: Word, places: tuple[str, str],
             differences.append(Difference(kind, at[:1], at[1:], f"{title}: {change(before, after)}"))
 
     def differ_in_notation(kind: str, title: str, before: str, after: str) -> None:
-        """Escapes show only where they are all the difference."""
+        """Note a difference, with escapes only where they are all of it."""
         printed = unescaped(before), unescaped(after)
         differ(kind, title, *(printed if printed[0] != printed[1] else (before, after)))
 

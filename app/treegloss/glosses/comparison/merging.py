@@ -62,7 +62,7 @@ class GlossMerger:
     def __init__(
         self, versions: Sequence[Sentence], read: Callable[[Any], Sentence] = Sentence.from_json
     ) -> None:
-        """``read`` checks the sentence of a draft."""
+        """Find the disputes. ``read`` checks the sentence of a draft."""
         self.versions, self._sentence = versions, read
         self.spots = [spot for column in _grid(versions) for spot in self._spots(column)]
         self.spots += [

@@ -20,7 +20,7 @@ def _line(sentence: Sentence, tier: Tier) -> str:
 
 
 def is_scorable(gold: Sentence) -> bool:
-    """False for a sentence that nobody has glossed or tagged."""
+    """Whether anybody has glossed or tagged a sentence."""
     labelled = any(m.gloss or m.pos for m in gold.morphemes()) or any(word.gloss for word in gold.words)
     return labelled or bool(gold.unaligned) or (bool(gold.words) and all(w.punctuation for w in gold.words))
 

@@ -18,7 +18,7 @@ _INSIDE = r"[^.:;,_\\/>()\[\]+]"
 
 
 class Change(NamedTuple):
-    """An empty field matches anything or, among the new ones, keeps what is there. ``***`` is no value.
+    """A change. An empty field matches anything or, if new, keeps what is there. ``***`` is no value.
 
     Without a form, a gloss or tag is renamed on all morphemes, also where it is one part of a longer one.
     """
@@ -28,7 +28,7 @@ class Change(NamedTuple):
     pos: str = ""
     word: str = ""
     entire: str = ""
-    """Anything but empty asks that the run be all of its word."""
+    """Whether the run must be all of its word: any text for yes."""
     translation: str = ""
     new_form: str = ""
     new_gloss: str = ""
@@ -131,7 +131,7 @@ class Reanalysis:
         return len(self._old.morphemes)
 
     def changed(self, word: Word, start: int) -> Word | None:
-        """None where the change would leave an infix without its place."""
+        """The word with the run at ``start`` changed; None where an infix would lose its place."""
         end = start + self.length
         old, rest = word.morphemes[start:end], list(word.morphemes[end:])
         run = list(self._reshaped(old) if self.change.new_form else old)
@@ -161,7 +161,7 @@ class Reanalysis:
             return None
 
     def _reshaped(self, old: Sequence[Morpheme]) -> Iterator[Morpheme]:
-        """As many morphemes as before keep their values in order. Otherwise, only unchanged ones do."""
+        """The new morphemes. If as many as before, all keep their values; else only unchanged ones do."""
         new, kept = self._new.morphemes, old
         if len(new) != len(old):
             kept = resegmented(Word("word", tuple(old)), segmented(new)).morphemes

@@ -13,11 +13,11 @@ from treegloss.glosses.sentence import AFFIX, INFIX, Sentence, Tier, Word
 from treegloss.glosses.spelling import core, folded, is_punctuation, nfc, uncapitalised
 
 ALIKE, NEARBY = 0.6, 10
-"""A new word respells an old one if they share so much of their letters. So many old ones are tried."""
+"""The share of letters by which a new word respells an old one, and how many old ones are tried."""
 
 
 def _labelled(word: Word, tier: Tier, text: str) -> Word:
-    """A word that is not segmented yet is one morpheme, if its label is one."""
+    """The word with a label. One that is not segmented yet is one morpheme, if its label is one."""
     if text == MISSING:
         return word
     return with_labels(whole(word) if len(parse(text)) == 1 else word, text, tier)
@@ -95,7 +95,7 @@ def _regrouped(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
 
 
 def _likeness(word: Word, form: str) -> float:
-    """To the word as it was written, or as its morphemes spell it."""
+    """A form's likeness to a word, as that was written or as its morphemes spell it."""
     spellings = {folded(core(word.form))[:100], folded(surface(word.morphemes))[:100]}
     return max(SequenceMatcher(None, spelling, folded(core(form))[:100]).ratio() for spelling in spellings)
 
@@ -147,7 +147,7 @@ def _forms_for(sentence: Sentence, tokens: list[str]) -> Iterator[str]:
 
 
 def transcribe(sentence: Sentence, text: str) -> Sentence:
-    """A new text line."""
+    """The sentence with a new text line."""
     tokens = text.split()
     forms = list(_forms_for(sentence, tokens)) if sentence.text and sentence.words else tokens
     line = "" if forms == tokens else " ".join(tokens)
@@ -155,7 +155,7 @@ def transcribe(sentence: Sentence, text: str) -> Sentence:
 
 
 def respell(sentence: Sentence, position: int, text: str) -> Sentence:
-    """Other words, or none, in the place of one. A single word keeps the analysis, however it is spelled."""
+    """The sentence with other words, or none, for one. A single word keeps the analysis."""
     if not 0 <= position < len(sentence.words):
         raise UserError(f"The sentence has no word {position + 1}.")
     words, forms = list(sentence.words), text.split()

@@ -13,7 +13,7 @@ from treegloss.glosses.spelling import folded, is_grammatical, uncapitalised
 from treegloss.numerics.tallies import ranked
 
 RARE, RATIO = 2, 10
-"""An analysis is rare if it has at most so many uses, and another has so many times more."""
+"""The most uses of a rare analysis, and how many times more the usual one has."""
 ALIKE = 0.85
 
 KINDS = {
@@ -52,9 +52,9 @@ class Suspicion(NamedTuple):
     """What would make them one. For homophones it only finds the rare one."""
     rare_gloss: str = ""
     usual_gloss: str = ""
-    """Those of the two segmentations of a word."""
+    """The glosses of the two segmentations of a word."""
     rank: int = 0
-    """Tells apart the glosses of one rare segmentation, from the commonest on."""
+    """The place of this gloss among those of one rare segmentation, from the commonest on."""
 
     @property
     def key(self) -> str:
@@ -72,7 +72,7 @@ def _is_rare(count: int, usual: int) -> bool:
 
 
 def _are_alike(one: str, other: str) -> bool:
-    """One letter tells grammatical labels apart, so only a lexical gloss can be a misspelling."""
+    """Whether two glosses may be spellings of one. One letter tells grammatical labels apart."""
     parts = [sorted(re.findall(r"[^\W_]+", folded(gloss))) for gloss in (one, other)]
     if parts[0] and (parts[0] == parts[1] or "".join(parts[0]) == "".join(parts[1])):
         return True
@@ -126,14 +126,14 @@ def _forms(gloss: str, counts: _Counts) -> Iterator[Suspicion]:
 
 
 def _field(morphemes: Sequence[Morpheme], tier: Tier) -> str:
-    """Their labels as a change takes them."""
+    """The morphemes' labels, as a change takes them."""
     if len(morphemes) == 1:
         return getattr(morphemes[0], tier) or MISSING
     return labels(Word("word", tuple(morphemes)), tier)
 
 
 def _merging(word: str, rare: Analysis, usual: Analysis) -> Change:
-    """A morpheme that both have keeps the labels that the usual analysis lacks."""
+    """The change to the usual analysis. A morpheme that both have keeps the labels which that lacks."""
     old = rare.morphemes
     change = Change(rare.cut, _field(old, "gloss"), word=word, entire="yes")
     is_inflected_alike = _grammatical(rare.glosses) == _grammatical(usual.glosses) != set()
@@ -175,7 +175,7 @@ def _most_like(rare: Analysis, counts: Mapping[Analysis, int]) -> tuple[Analysis
 
 
 def suspicions(entries: Iterable[Entry], words: Mapping[str, Mapping[Analysis, int]]) -> list[Suspicion]:
-    """The most lopsided first. ``words`` has each word's analyses, with their counts."""
+    """The likely slips, the most lopsided first. ``words`` has each word's analyses, with their counts."""
     glosses: dict[str, Counter[str]] = defaultdict(Counter)
     tags: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     forms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)

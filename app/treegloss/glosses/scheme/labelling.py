@@ -9,7 +9,7 @@ from treegloss.glosses.spelling import core
 
 class Labelling(NamedTuple):
     tiers: dict[Tier, str]
-    """With their titles. The first is the main one."""
+    """The tiers that are labelled, with their titles. The first is the main one."""
     segmenting: bool = True
     converts: bool = False
     """Whether ``fitted`` changes a glossed sentence."""

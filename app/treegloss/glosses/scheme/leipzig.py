@@ -51,7 +51,7 @@ class Problem(NamedTuple):
 
 
 def unknown_abbreviations(gloss: str, known: Collection[str]) -> list[str]:
-    """A person may stand before a label and ``N`` (non-) too. ``I`` is taken for the English pronoun.
+    """A gloss's unknown labels. A person or ``N`` (non-) may precede one, and ``I`` is the pronoun.
 
     >>> unknown_abbreviations("3SG.NPST.EVID", STANDARD)
     ['EVID']
@@ -86,7 +86,7 @@ def _in_word(word: Word, at: int, known: Collection[str] | None) -> Iterator[Pro
 
 
 def problems(sentence: Sentence, known: Collection[str] | None = None) -> list[Problem]:
-    """In reading order. Abbreviations are checked only if the ``known`` ones are given."""
+    """A sentence's problems, in reading order. Abbreviations are checked only against ``known`` ones."""
     found = [] if sentence.words else [Problem("empty", "The sentence has no text.")]
     words = counted(len(sentence.words), "word")
     if sentence.text:

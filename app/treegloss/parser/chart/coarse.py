@@ -17,7 +17,7 @@ from treegloss.parser.grammar.labels import Vocabulary
 from treegloss.parser.grammar.outline import Outline, stretches
 
 WHOLE, FIRST_PART, MIDDLE_PART, LAST_PART, WORD = range(5)
-"""A layer of a symbol is 5 * number + one of these. The number is that of a tag or a chain."""
+"""The kinds of layer. A layer of a symbol is 5 * the number of a tag or a chain + its kind."""
 
 _ROOT = -1
 _END = -1
@@ -31,7 +31,7 @@ class Coarse:
         self.states: Vocabulary[tuple[int, int]] = Vocabulary(map(tuple, data["states"] if data else ()))
         """The lowest layer of a parent, and the symbol of one child."""
         self.counts: dict[tuple[int, int], int] = {(a, b): n for a, b, n in (data["counts"] if data else ())}
-        """Of a state and the next one. Either may be _END: the edge of the parent."""
+        """How often each state follows each other. Either may be _END: the edge of the parent."""
         self._compiled: tuple[Array, ...] | None = None
 
     def to_json(self) -> dict[str, list]:
@@ -85,7 +85,7 @@ class Coarse:
         return self._compiled
 
     def score(self, lexical: Array, tags: Array, locks: Locks) -> SpanScores:
-        """``lexical`` has log P(word | tag), and ``tags`` the lexicon's log P(tag | word)."""
+        """The span scores, from log P(word | tag) in ``lexical`` and log P(tag | word) in ``tags``."""
         if not any(self.counts.values()):
             return SpanScores(tags)
         n = len(tags)
@@ -223,7 +223,7 @@ def _posteriors(
     emissions: Array, mask: Array, bottoms: Array, tags: Array, parents: Array, children: Array,
     rules: Array, weights: Array, shares: Array, frequency: Array, begins: Array, ends: Array,
 ) -> Array:  # fmt: skip
-    """Inside-outside. Returns the probability of each symbol over each span (start, end)."""
+    """The inside-outside algorithm. Returns the probability of each symbol over each span (start, end)."""
     n, size = len(emissions), len(parents)
     cells = n * (n + 1) // 2
     # For each span and state: the state's child covers it; what follows the state's child covers it.

@@ -18,7 +18,7 @@ BACK_OFF = 0.3
 
 
 class Expansion(NamedTuple):
-    """CODE is the row of the forest's edge; where a state fills its site, minus the fragment's count."""
+    """All derivations. CODE is the forest's edge or, where a state fills its site, minus its count."""
 
     nodes: int
     edges: Array
@@ -26,7 +26,7 @@ class Expansion(NamedTuple):
 
 
 def expand(forest: Forest, table: Array) -> Expansion:
-    """The forest's edges are sorted by node, and their CODE is their rule."""
+    """The expansion of a forest. The forest's edges are sorted by node, and their CODE is their rule."""
     room = 16 * len(forest.edges) + 64
     while True:
         nodes, edges, weights = _expand(*forest[:3], table, BACK_OFF, room)
@@ -39,7 +39,7 @@ def expand(forest: Forest, table: Array) -> Expansion:
 def _expand(
     symbols: Array, edges: Array, weights: Array, table: Array, least: float, room: int
 ) -> tuple[int, Array, Array]:
-    """Returns 0 nodes if there is no room."""
+    """The fields of an ``Expansion``, with 0 nodes if there is no room."""
     out, out_weights, count = np.empty((room, 5), np.int64), np.empty(room), 0
     # The states that larger fragments can use, with each site first as the state 0. Entry 0 is "no tail".
     offered, offered_nodes = np.empty(room, np.int64), np.empty(room, np.int64)

@@ -69,7 +69,7 @@ class _Chart(NamedTuple):
 def fill(
     options: Options, words: Array, lexical: Array, backoff: Array, ranks: Array, pruning: Pruning
 ) -> Forest:
-    """``words`` are hashes, and ``lexical`` has log P(word | tag). The beam narrows until the chart fits."""
+    """The forest, from word hashes and log P(word | tag). The beam narrows until the chart fits."""
     n, beam = len(words), pruning.beam
     sets, edges = len(options.units) + 100 * n + 2 * n * min(n, 250), pruning.edges * (n + 4)
     while True:

@@ -133,7 +133,7 @@ class Locks:
         return scores
 
     def restrict_chains(self, scores: Array, spans: Sequence[int]) -> Array:
-        """The same for the chains over these spans. A required span always keeps one."""
+        """Scores for the chains over these spans, as those of tags. A required span always keeps one."""
         chains = self.labels.chains
         rows = [(row, self.patterns[span]) for row, span in enumerate(spans) if span in self.patterns]
         for row, pattern in rows:

@@ -24,7 +24,7 @@ SPAN_ODDS, CHAIN_SCORE, IS_NODE, IS_DISCONTINUOUS, TAG_SCORE = range(5)
 """Columns of the evidence for each option."""
 
 MAX_STRETCHES = 3
-"""Of a node that a span model proposes. A required node may have any number."""
+"""The most stretches of a node that a span model proposes. A required node may have any number."""
 
 
 class SpanScores:
@@ -50,7 +50,7 @@ class SpanScores:
         return None
 
     def morphology(self, position: int, tag: int, usual: str) -> str:
-        """Of a token, given its tag and what the lexicon would choose."""
+        """The morphology of a token, given its tag and what the lexicon would choose."""
         return usual
 
 

@@ -13,8 +13,8 @@ CLUE = "~"
 STYLE = "N"
 """The context that counts whether co-indices are digits."""
 OVERT, EMPTY, REPEATED = "\n", "\r", "+"
-"""Marks. A context, one of the first two and a role count the hosts with such a child. The third precedes
-the template of an empty whose role an overt sister has too."""
+"""Marks within the keys of counts. A context, one of the first two and a role count the hosts with such a
+child. The third precedes the template of an empty whose role an overt sister has too."""
 
 
 def _word(host: Part | None) -> str:
@@ -22,12 +22,12 @@ def _word(host: Part | None) -> str:
 
 
 def valency(host: Part) -> list[str]:
-    """Which roles do the children of a host with this word have? Both are among the ``local`` contexts."""
+    """The two ``local`` contexts for the roles that the children of a host with this word have."""
     return [f"L{host.category}", f"~W{host.category}\t{_word(host)}"]
 
 
 def local(host: Part) -> list[str]:
-    """Which empties does the host hold?"""
+    """The contexts for the empties that the host holds."""
     above = host.parent or host
     first = host.overt[0] if host.overt else host
     inner = first.overt[0].category if first.overt else ""
@@ -44,7 +44,7 @@ def local(host: Part) -> list[str]:
 
 
 def filler(part: Part, host: Part) -> list[str]:
-    """Is the part the antecedent of a trace?"""
+    """The contexts for whether the part is the antecedent of a trace."""
     right = part.right
     following = f"{right.label}\t{right.overt[0].role if right.overt else ''}" if right else ""
     return [
@@ -56,7 +56,7 @@ def filler(part: Part, host: Part) -> list[str]:
 
 
 def stop(antecedent: Part, host: Part) -> list[str]:
-    """Which empty stands for the antecedent in this host, given that the way to its trace leads here?"""
+    """The contexts for the empty that stands for the antecedent in this host, if the way leads here."""
     word = antecedent.word or _word(antecedent.parent and antecedent.parent.parent)
     start = f"S{host.category}\t{antecedent.parent is host}"
     return [
@@ -70,7 +70,7 @@ def stop(antecedent: Part, host: Part) -> list[str]:
 
 
 def step(antecedent: Part, host: Part, to: Part) -> list[str]:
-    """Does the way go on to this child or parent, given that it does not stop in the host?"""
+    """The contexts for whether the way goes on to this child or parent, if it does not stop in the host."""
     if to is host.parent:
         return ["U", f"U{antecedent.role}\t{host.category}", f"U{antecedent.label}\t{host.label}\t{to.label}"]
     side = bool(antecedent.right and to.first >= antecedent.right.first)
@@ -86,7 +86,7 @@ def step(antecedent: Part, host: Part, to: Part) -> list[str]:
 
 
 def fork(host: Part, taken: Part, other: Part) -> list[str]:
-    """Does a second way, as in a coordination, lead into another child?"""
+    """The contexts for whether a second way, as in a coordination, leads into another child."""
     return [
         f"A{host.category}\t{taken.role}\t{other.role}",
         f"A{host.category}\t{taken.label}\t{other.label}\t",
@@ -94,19 +94,19 @@ def fork(host: Part, taken: Part, other: Part) -> list[str]:
 
 
 def controller(empty: Part, part: Part, distance: int) -> list[str]:
-    """Is the part the empty's antecedent, given that no nearer one is?"""
+    """The contexts for whether the part is the empty's antecedent, given that no nearer one is."""
     start = f"C{empty.template}\t{part.role}"
     above = empty.parent or empty
     return [start, f"{start}\t{above.label}\t{above.parent.category if above.parent else ''}\t{distance < 4}"]
 
 
 def linked(template: Template) -> list[str]:
-    """Does an empty have an antecedent?"""
+    """The contexts for whether an empty has an antecedent."""
     return [f"I{template}"]
 
 
 def place(empty: Part, left: Part | None, right: Part | None) -> tuple[list[str], list[str]]:
-    """Does the empty stand after this sister, and before that one?"""
+    """The contexts for whether the empty stands after this sister, and for whether before that one."""
 
     def side(name: str, sister: Part | None) -> list[str]:
         role, label = (sister.role, sister.label) if sister else ("", "")

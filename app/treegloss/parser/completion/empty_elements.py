@@ -33,13 +33,13 @@ PRIOR = 1.0
 """How many observations a more general context is worth."""
 CLUE_PRIOR = 1.0
 CLUE_WEIGHT = 0.4
-"""Clues overlap with each other and with the other contexts, so each counts less than in full."""
+"""The weight of a clue, which is under 1 because clues overlap with each other and the other contexts."""
 EVEN = 0.5
 MIN_FILLER = 0.45
 MIN_CONTROLLER = 0.02
 MIN_WAY = 0.003
 MIN_SHARE = 0.01
-"""Empties that less than this share of the eligible hosts have are not considered in the first pass."""
+"""The least share of the eligible hosts that must have an empty, for the first pass to consider it."""
 ALWAYS_BOUND = 0.8
 VALENCY_PRIOR = 2.0
 

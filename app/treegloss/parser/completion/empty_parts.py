@@ -23,7 +23,7 @@ def role_of(template: Template) -> str:
 
 
 class Part:
-    """``ref`` is a node's id, the complement of a token's position, or 0. ``first`` is its first token.
+    """A node, token or empty, whose ``ref`` is a node's id, the complement of a token's position, or 0.
 
     Its ``role`` is what a node seldom has two of: its function or, if it has none, its category.
     """
@@ -139,7 +139,7 @@ def with_empties(tree: Tree, hosts: list[Part]) -> Tree:
                 build(child, id, position, "")
 
     def visit(host: Part) -> int:
-        """Returns the position after the host's last token."""
+        """Build a host's empties, and return the position after its last token."""
         position = host.first
         for part in host.children:
             if part.template:

@@ -38,7 +38,7 @@ class Edit(NamedTuple):
     replacement: str
 
     def apply(self, form: str) -> str:
-        """The empty string if the form lacks the prefix or the ending."""
+        """The lemma, or the empty string if the form lacks the prefix or the ending."""
         form = form.lower() if self.lower else form
         end = len(form) - len(self.ending)
         fits = end >= len(self.prefix) and form.startswith(self.prefix) and form.endswith(self.ending)
@@ -47,7 +47,8 @@ class Edit(NamedTuple):
 
 @lru_cache(maxsize=_CACHE_SIZE)
 def edit(form: str, lemma: str) -> Edit:
-    """
+    """The edit that turns a form into its lemma.
+
     >>> edit("Gewerkt", "werken")
     Edit(lower=True, prefix='ge', ending='t', replacement='en')
     """
@@ -76,7 +77,7 @@ def token_contexts(tree: Tree) -> list[str]:
 
 
 class Inflector:
-    """All that it knows is counts, so the order of learning means nothing and forgetting is exact."""
+    """A lexicon of counts, so the order of learning means nothing and forgetting is exact."""
 
     def __init__(self) -> None:
         self._lexicon: dict[str, dict[str, Analyses]] = {}
@@ -115,7 +116,7 @@ class Inflector:
                 del self._lexicon[pos], self._endings[pos]
 
     def to_json(self) -> dict[str, Any]:
-        """The lexicon is columns of form, lemma, morphology and count for each POS."""
+        """The counts. The lexicon is columns of form, lemma, morphology and count for each POS."""
         lexicon = {}
         for pos, words in self._lexicon.items():
             rows = sorted((form, *key, count) for form in words for key, count in words[form].items())
@@ -137,7 +138,7 @@ class Inflector:
         return self
 
     def morphologies(self) -> dict[str, Mapping[str, int]]:
-        """Their counts, by POS."""
+        """The counts of morphologies, by POS."""
         return {pos: self._morphs[pos] for pos in self._lexicon}
 
     def has_functions(self) -> bool:
@@ -176,7 +177,7 @@ class Inflector:
         return found
 
     def _morph_shares(self, form: str, pos: str, wide: bool) -> dict[str, float]:
-        """With ``wide``, a rare word also gets a chance of the morphology that its analogues have."""
+        """A score for each morphology. With ``wide``, a rare word also gets those of its analogues."""
         scores: dict[str, float] = {}
         known = self._known(form, pos)
         if not known or (wide and sum(known.values()) <= RARE):
@@ -207,7 +208,7 @@ class Inflector:
         return _best(self.lemmas(form, pos, morph))
 
     def lemmas(self, form: str, pos: str, morph: str = "") -> dict[str, float]:
-        """The chance of each. What is missing from their sum is that of a lemma that nothing points to."""
+        """The chance of each lemma. What their sum lacks is that of a lemma that nothing points to."""
         key = "lemma", form, pos, morph
         if key not in self._cache:
             found = self._lemmas and (
@@ -224,7 +225,7 @@ class Inflector:
         return _shares(scores)
 
     def _new_lemmas(self, form: str, pos: str, morph: str) -> dict[str, float]:
-        """An edit that few words have may be irregular: “thought” and “think” say little of “bought”."""
+        """A new word's lemmas. A rare edit may be irregular: “thought” and “think” say little of “bought”."""
         edits: dict[Edit, list[float]] = {}
         analogues = self._analogues(form, pos)
         for weight, word, analyses in analogues:

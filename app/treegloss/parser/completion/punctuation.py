@@ -14,8 +14,8 @@ from treegloss.parser.grammar.words import looks_like_punctuation
 from treegloss.trees.tree import Tree
 
 AT_ROOT, BETWEEN, BY_PREVIOUS, BY_NEXT, ENDS_PHRASE, BEGINS_PHRASE = WAYS = range(6)
-"""Under the root; under the lowest node over both neighbours; as a sibling of either; under either child
-of that lowest node."""
+"""The ways to attach a mark: under the root; under the lowest node over both neighbours; as a sibling of
+either; under either child of that lowest node."""
 
 WAY, LEFT, RIGHT, HOLDER, PINNED = range(5)
 """Columns of the marks. LEFT and RIGHT are the neighbouring words or -1. HOLDER is the lowest required

@@ -38,7 +38,7 @@ _TOTAL = mix(-2, 1)
 
 
 class Fragments:
-    """``table`` maps a state to its count as a fragment, plus HIGH if it is part of a larger one."""
+    """An index of fragments. ``table`` has each state's count, plus HIGH if it is part of a larger one."""
 
     def __init__(self, arrays: Mapping[str, Array] | None = None) -> None:
         self.table = arrays["table"] if arrays else new_table(0)
@@ -146,7 +146,7 @@ def _count(
 
 @kernel
 def _search(table: Array, nodes: Array, at: Array, size: int, focused: bool, keep: bool) -> Array:
-    """``at[place, i]`` is the node at each place of the fragment in occurrence i. The focus is i = size."""
+    """Count a rule's fragments. ``at[place, i]`` is a node of occurrence i, and the focus is i = size."""
     order, values = np.arange(size), np.empty(size, np.int64)
     rule_at = np.zeros(len(at), np.int64)  # 0 at an open end
     below = np.zeros((len(at), 2), np.int64)  # 0 for no place

@@ -72,7 +72,7 @@ def rank_table(rules: HeadRules, labels: Labels) -> Array:
 
 @typed_helper("int64(int64[:, ::1], int64, int64)")
 def head_rank(ranks: Array, category: int, symbol: int) -> int:
-    """The child of lowest rank is the head; among equals, the last if the rank is odd, else the first.
+    """A child's rank. The lowest is the head; among equals, the last if the rank is odd, else the first.
 
     A discontinuous child heads only where all are, so that siblings can be peeled off from both ends.
     """

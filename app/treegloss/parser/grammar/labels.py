@@ -21,7 +21,7 @@ TAG = 2
 
 
 class Vocabulary(Generic[Name]):
-    """Numbers names in the order of their first use."""
+    """Numbers for names, in the order of their first use."""
 
     def __init__(self, names: Iterable[Name] = ()) -> None:
         self.names = list(names)

@@ -37,7 +37,7 @@ class Lexicon:
 
 @helper
 def _by_spelling(table: Array, change: int, word: Array, tag: int, p: float) -> float:
-    """Counted once for each pair of word and tag, so that frequent words do not speak for unknown ones."""
+    """P(tag | spelling), from each pair of word and tag once, so that frequent words do not prevail."""
     p = witten_bell(table, change, _NEW, tag, p)
     p = witten_bell(table, change, mix(_NEW, word[SHAPE]), tag, p)
     for column in range(SUFFIX, SUFFIX + 4):

@@ -17,7 +17,7 @@ from treegloss.numerics.kernels import Array, helper, int64, kernel, mix, typed_
 from treegloss.parser.grammar.outline import CHILD, FIRST, HEAD, LAST, NEXT, SIZE, SYMBOL
 
 AT_HEAD, FROM_LEFT, FROM_RIGHT, AT_TOP = range(4)
-"""A step is 4 * symbol + side: the child that joined a partial phrase last, and from where."""
+"""The sides of a step, which is 4 * symbol + side for the child that joined a partial phrase last."""
 
 RULE, PARENT_SYMBOL, SIBLING, REST = range(4)
 """Columns of a binarised tree. SIBLING and REST are the rows of the children, or -1."""

@@ -13,7 +13,7 @@ import numpy as np
 from treegloss.numerics.kernels import Array
 
 WORD, SHAPE, SUFFIX, PREFIX, FEATURES = 0, 1, 2, 7, 11
-"""Columns. There are five suffixes and four prefixes, the shortest first."""
+"""Columns of a described word. There are five suffixes and four prefixes, the shortest first."""
 
 _AFFIXES = [slice(-size, None) for size in range(1, 6)] + [slice(size) for size in range(1, 5)]
 _ROW = Struct(f"8s{FEATURES - 1}q")
@@ -35,5 +35,5 @@ def _describe(word: str) -> bytes:
 
 
 def looks_like_punctuation(word: str) -> bool:
-    """Grave and acute accents count, because treebanks write quotation marks with them."""
+    """Whether a word is all marks. Accents count, because treebanks write quotation marks with them."""
     return all(unicodedata.category(letter)[0] == "P" or letter in "`´" for letter in word)

@@ -24,11 +24,11 @@ def available() -> bool:
 
 
 class Encoder:
-    """A token's vector is the mean over its pieces and over the layers from half to three quarters of the
-    way up, where such models keep most of their syntax. Higher layers are not run."""
+    """An encoder. A token's vector is the mean over its pieces and over the layers from half to three
+    quarters of the way up, where such models keep most of their syntax. Higher layers are not run."""
 
     def __init__(self, name: str) -> None:
-        """``name`` is that of a model on the Hugging Face hub, or a folder."""
+        """Load a model, by its name on the Hugging Face hub or from a folder."""
         if not available():
             raise EncoderError(
                 'The encoder needs PyTorch and transformers. Install them: pip install ".[encoder]"'
@@ -107,7 +107,7 @@ class Encoder:
 
 
 def _fastest_type(torch: Any, device: str) -> Any:
-    """bfloat16 is several times faster where the processor has it, and much slower where it has not."""
+    """The type of floats: bfloat16 is much faster where the processor has it, and else much slower."""
     if device == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32
     has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)

@@ -125,7 +125,7 @@ class Ensemble:
         return (encoding.astype(np.float32) - self.scaling[0]) * self.scaling[1]
 
     def _example(self, given: TrainingTree) -> TrainingExample:
-        """Also enters and counts its features."""
+        """The tree as arrays. This also enters and counts its features."""
         shape = given.outline
         self.index = with_room(self.index, shape.words.size)
         rows = _rows(self.index, shape.words, True)

@@ -100,7 +100,7 @@ def _targets(elements: Array, starts: Array, word_starts: Array, ranks: Array) -
 
 
 class Exchange:
-    """Makes new trees from old ones by substituting one subtree for another of the same kind, as DOP does.
+    """A maker of new trees, which substitutes one subtree for another of the same kind, as DOP does.
 
     See Shi, Livescu and Gimpel 2021. A kind is a label, a function and the category above.
     """

@@ -52,7 +52,7 @@ defvjp(
 
 @primitive
 def relu(x: Array, keep: Array | np.float32) -> Array:
-    """``keep`` is a dropout mask."""
+    """The rectifier, with ``keep`` as a dropout mask."""
     return np.maximum(x, _ZERO) * keep
 
 

@@ -12,7 +12,7 @@ _HALF, _ONE = np.float32(0.5), np.float32(1)
 
 @primitive
 def bilstm(gates: Array, recurrent: Array, starts: Array, tape: dict[str, Array]) -> Array:
-    """``gates`` is (tokens, 8 * width), the inputs' share for both directions, and is overwritten.
+    """The states. ``gates`` (tokens, 8 * width) is the inputs' share for both ways, and is overwritten.
 
     ``recurrent`` is (2, width, 4 * width); ``starts`` has the first token of each sentence and the total.
     Returns (tokens, 2 * width). ``tape`` is an empty dict, in which the gradient finds what it needs.
@@ -91,7 +91,7 @@ def _running(starts: Array, step: int) -> int:
 
 @vector_kernel
 def _forward(gates: Array, recurrent: Array, starts: Array) -> tuple[Array, Array]:
-    """Leaves in ``gates`` the input, forget and output gates and the candidate cell."""
+    """The states and cells. ``gates`` is left with the input, forget and output gates and the candidate."""
     width, sentences = recurrent.shape[1], len(starts) - 1
     out, cells = np.empty((len(gates), 2 * width), np.float32), np.empty((len(gates), 2 * width), np.float32)
     fed_back = np.empty((sentences, 4 * width), np.float32)

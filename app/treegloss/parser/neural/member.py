@@ -61,7 +61,7 @@ class Member:
     def _gradients(
         self, batch: Batch, embedded: Array, dense: Array, auxiliary: float, random: np.random.Generator
     ) -> Weights:
-        """Of the summed loss: for each weight that it depends on, and as "embedded" for each token."""
+        """The gradient of the summed loss, for each weight in it and, as "embedded", for each token."""
         layout, starts = Layout.for_sentences(batch.starts, batch.words, batch.word_starts), batch.word_starts
         chain_rows = network.chain_rows(batch.bounds, batch.bound_starts, starts, layout.fences)
         arc_rows = network.arc_rows(batch.arcs, len(self.weights["arc_symbols"]))

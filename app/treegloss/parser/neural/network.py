@@ -14,14 +14,14 @@ from treegloss.parser.neural.lstm import bilstm
 from treegloss.parser.neural.spans import CHANNELS, DISTANCES, distance_class, span_pairs
 
 WIDTH = 128
-"""Of an embedding, and of each direction of the LSTM."""
+"""The width of an embedding, and of each direction of the LSTM."""
 
 _SPAN_WIDTH, _CHAIN_WIDTH, _ARC_WIDTH, _GOVERNOR_WIDTH = 96, 64, 96, 48
 _DROPOUT, _HEAD_DROPOUT = 0.25, 0.1
 
 Weights = dict[str, Any]
 Dropout = Callable[[Any, float], Any]
-"""Makes a mask for an array, at a rate."""
+"""A function that makes a mask for an array, at a rate."""
 
 
 class Sizes(NamedTuple):
@@ -129,7 +129,7 @@ def label_sides(weights: Weights, states: States) -> dict[str, Any]:
 def label_scores(
     weights: Weights, name: str, sides: dict[str, Any], rows: Array, keep: Dropout = no_dropout
 ) -> Any:
-    """Of "chains", for ``chain_rows``, or of "functions", for ``arc_rows``."""
+    """The scores of "chains", for ``chain_rows``, or of "functions", for ``arc_rows``."""
     fixed = weights["chain_kinds" if name == "chains" else "arc_symbols"]
     hidden = rows_sum(anp.concatenate([fixed, sides[name]]), rows)
     return linear(weights, name, relu(hidden, keep(hidden, _HEAD_DROPOUT)))

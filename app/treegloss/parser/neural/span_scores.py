@@ -19,8 +19,8 @@ Morphologies = Mapping[int, Mapping[str, int]]
 
 
 class Temperatures(NamedTuple):
-    """Networks are too sure of themselves, the more so the fewer trees they saw. These factors and offsets
-    correct their scores before anything is pruned."""
+    """Factors and offsets that correct a network's scores before anything is pruned. Networks are too sure of
+    themselves, the more so the fewer trees they saw."""
 
     whole: float = 1.0
     whole_offset: float = 0.0

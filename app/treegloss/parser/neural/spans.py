@@ -50,7 +50,7 @@ def as_charts(scores: Array, n: int) -> Array:
 
 @kernel
 def span_gradient(scores: Array, starts: Array, bounds: Array, bound_starts: Array) -> Array:
-    """Of the loss: logistic for whole nodes, and a negative multinomial for the others.
+    """The gradient of the loss: logistic for whole nodes, and a negative multinomial for the others.
 
     ``bounds`` are those of the true nodes, within their sentences.
     """

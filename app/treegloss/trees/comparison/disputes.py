@@ -170,7 +170,7 @@ def _join_linked(one: Named, groups: Groups) -> None:
 
 
 def _join_parents(one: Named, named: Sequence[Named], groups: Groups) -> None:
-    """Where one tree's second parent is another's first, taking a side of each could make them the same."""
+    """Join a part's role and links where one tree's second parent is another's first, lest they coincide."""
     for edge in one.layer.tree.secondary:
         if (name := one.names[edge.child]) in one.shared and edge.child != TOP:
             parents = {other.value(other.shared[name], "parent") for other in named}

@@ -7,7 +7,7 @@ from treegloss.trees.parts import children, label, leaves
 from treegloss.trees.tree import ROOT, Gap, SecondaryEdge, Token, Tree
 
 FEW_PARTS = 5
-"""An excerpt with no more than these has room for more words of each."""
+"""The most parts of an excerpt that has room for more words of each."""
 
 
 def lowest_above(layer: Layer, refs: Collection[str]) -> int:

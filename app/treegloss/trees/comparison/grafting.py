@@ -30,7 +30,7 @@ class Bench:
         self.pairings = [Pairing(layer, self.own) for layer in self.layers]
 
     def unshared(self, sides: Sequence[Members]) -> tuple[set[int], set[str], set[int]]:
-        """Of what is in dispute as a whole: the columns, the draft's nodes and gaps, and the gaps' places."""
+        """What is in dispute as a whole: the columns, the draft's nodes and gaps, and the gaps' places."""
         columns, refs, places = set[int](), set[str](), set[int]()
         for layer, members in zip(self.layers, sides, strict=True):
             for ref in (ref for ref, aspects in members.items() if WHOLE in aspects):
@@ -71,7 +71,7 @@ class Bench:
         return Draft(self.draft.tree, locks, self.draft.required, tuple(dict.fromkeys(blocked)))
 
     def tidied(self) -> Draft:
-        """Without the gaps that nobody put there: an index that they share would keep them for good."""
+        """The draft without the gaps that nobody put there, which a shared index would keep for good."""
         own, wanted = self.own, {place for layer in self.layers for place, gaps in layer.gaps.items() if gaps}
         guessed = {f"g{gap.id}" for place, gaps in own.gaps.items() if place not in wanted for gap in gaps}
         kept = {ref: part for ref, part in own.parts.items() if ref not in guessed or ref in self.draft.locks}
@@ -122,7 +122,7 @@ class _Graft:
         return next(id for id in ids if f"n{id}" in self.moved)
 
     def _parent(self, ref: str) -> int:
-        """As in the version or, if the draft has lost that node, the lowest one over the same words."""
+        """A part's parent in the version or, if the draft has lost it, the lowest node over its words."""
         parent = f"n{self.theirs.parts[ref].parent}"
         if parent in self.across:
             return int(self.across[parent][1:])

@@ -36,7 +36,7 @@ _TITLES = {
     "morph": "Morphology",
     "extra": "Attributes",
 }
-"""A dispute is called after the first of these that it is about: parts that not all have, or fields."""
+"""Titles for a dispute, after the first of these that it is about: parts that not all have, or fields."""
 
 
 class TreeMerger:
@@ -196,7 +196,7 @@ def _value(layer: Layer, ref: str, fields: set[str], kind: str) -> str:
 
 
 def _normal(tree: Tree) -> Tree:
-    """With ids and the names of indices that follow from its shape."""
+    """The tree with ids and the names of indices that follow from its shape."""
     tree, names = tree.canonical(), {"": ""}
     table = {r: p._replace(coindex=names.setdefault(p.coindex, r)) for r, p in parts(tree).items()}
     return with_parts(tree, table)

@@ -33,7 +33,7 @@ class Layer:
         self.column = [n for n, positions in enumerate(self.ranges) for _ in positions]
         self.ignored = ignored
         self.gaps: dict[int, list[Gap]] = defaultdict(list)
-        """By the first column after them that is not ignored."""
+        """The gaps, by the first column after them that is not ignored."""
         for gap in tree.gaps:
             after = (n for n in self.column[gap.position :] if n not in ignored)
             self.gaps[next(after, len(grid))].append(gap)
@@ -72,7 +72,7 @@ class Layer:
         return ref[0] == "g" or int(ref[1:]) not in self.scored
 
     def ancestors(self, ref: str) -> list[int]:
-        """From the parent up to the root."""
+        """The nodes above a part, from the parent up to the root."""
         found = [self.parts[ref].parent]
         while found[-1] != ROOT:
             found.append(self.parts[f"n{found[-1]}"].parent)
@@ -88,7 +88,7 @@ class Layer:
         return self.column[position], position - self.ranges[self.column[position]].start
 
     def position(self, ref: str) -> int:
-        """Of the token at which, or before which, a part begins."""
+        """The position of the token at which, or before which, a part begins."""
         if ref[0] == "t":
             return int(ref[1:])
         if ref[0] == "n" and (span := self.spans[int(ref[1:])]):

@@ -23,7 +23,7 @@ from treegloss.trees.tree import ROOT, Attributes, Gap, Tree
 
 
 def split(draft: Draft, position: int) -> tuple[Draft, Draft]:
-    """Token ``position`` opens the second sentence.
+    """The two halves, of which token ``position`` opens the second.
 
     A node with tokens on both sides stays on both, unlocked, except where it would only wrap one node.
     An index that linked the two sides goes.
@@ -74,7 +74,7 @@ def _half(draft: Draft, start: int, end: int, meta: Attributes) -> Draft:
 
 
 def _unwrapped(tree: Tree, table: dict[str, Part], cut: set[int]) -> dict[str, Part]:
-    """Without the cut nodes that are left with one node below them and carry nothing of their own."""
+    """The parts, less the cut nodes that are left with one node below and carry nothing of their own."""
     alive = {f"n{node.id}" for node in pruned(tree, table).nodes}
     table = {ref: part for ref, part in table.items() if ref[0] != "n" or ref in alive}
     linked = {ref for edge in tree.secondary for ref in edge[:2]}
@@ -88,7 +88,7 @@ def _unwrapped(tree: Tree, table: dict[str, Part], cut: set[int]) -> dict[str, P
 
 
 def _split_meta(tree: Tree, position: int) -> tuple[Attributes, Attributes]:
-    """A value that spells out the sentence is cut with it; any other goes to both halves."""
+    """Both halves' metadata. A value that spells out the sentence is cut with it; others go to both."""
     first, second = [], []
     for name, value in tree.meta:
         ends = [0]
@@ -161,7 +161,7 @@ def _reindexed(tree: Tree, other: Tree) -> Tree:
 
 
 def _joined_meta(first: Attributes, second: Attributes) -> Attributes:
-    """Two different values of one name, such as the two texts, become one."""
+    """The metadata of both. Two different values of one name, such as the two texts, become one."""
     names = Counter(name for name, _ in first)
     joined = list(first)
     for name, value in second:

@@ -54,7 +54,7 @@ def carry(closure: LockClosure, predicted: Tree) -> Draft:
 
 
 def _without_blanks(closure: LockClosure, new: Tree) -> Tree:
-    """A parser that knows no labels yet offers none. A part then keeps its own, and a new node goes."""
+    """The tree without the blank labels of an empty parser: a part keeps its own, and a new node goes."""
     table, blocked = parts(new), closure.draft.blocked
     for ref in [ref for ref, part in table.items() if not label(part) and ref[0] != "g"]:
         part, field, kind = table[ref], *(("category", "node") if ref[0] == "n" else ("pos", "pos"))

@@ -26,7 +26,7 @@ class Conventions(NamedTuple):
         has_functions: bool = False,
         gaps: Iterable[tuple[str, str]] = (),
     ) -> "Conventions":
-        """Of a tree and its treebank: the morphologies by tag, whether words have functions, and the gaps."""
+        """The conventions of a tree and of its treebank's morphologies by tag, word functions and gaps."""
         tags: dict[str, set[str]] = {}
         for token in tree.tokens:
             if token.morph:

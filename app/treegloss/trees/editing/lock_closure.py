@@ -74,7 +74,7 @@ class LockClosure:
         return getattr(self.parts[ref], name) if self.draft.has(ref, name) else None
 
     def category(self, node: Node) -> str | None:
-        """In a unary chain, only its category tells which node a locked function belongs to."""
+        """The category to require. In a unary chain, only that tells which node a locked function is on."""
         ref, span = f"n{node.id}", self.spans[node.id]
         if (
             self.draft.has(ref, "function")
@@ -87,7 +87,7 @@ class LockClosure:
         return self.value(ref, "category")
 
     def constraints(self, stacked: Stacked = lambda upper, lower: 0) -> Constraints:
-        """Raises ``Conflict`` if no tree can meet them."""
+        """The parser's constraints. Raises ``Conflict`` if no tree can meet them."""
         draft = self.draft
         constraints = Constraints(
             required=tuple(self._required(stacked)),
@@ -99,7 +99,7 @@ class LockClosure:
         return constraints
 
     def _attached(self) -> Iterator[Attached]:
-        """A link within a unary chain would close the whole chain, so it waits until all links are locked."""
+        """The locked links. One in a unary chain would close the whole chain, so it waits for all of them."""
         draft = self.draft
         loose = {self.spans[node.id] for node in draft.tree.nodes if not draft.has(f"n{node.id}", "parent")}
         for ref, part in self.parts.items():

@@ -75,7 +75,7 @@ def _only(tree: Tree, positions: Sequence[int]) -> Tree:
 
 
 def _ids(old: Tree, new: Tree) -> dict[int, int]:
-    """Also a gap that moved keeps its id, and so does a node that gained or lost tokens."""
+    """The old id for each new one, also of a gap that moved, and a node that gained or lost tokens."""
     ids = matched_ids(old, new)
     taken = set(ids.values())
     old_gaps, new_gaps = [g for g in old.gaps if g.id not in taken], [g for g in new.gaps if g.id not in ids]

@@ -45,7 +45,7 @@ class Violation(NamedTuple):
 
 @dataclass(frozen=True)
 class Scheme:
-    """Each list maps its labels to their descriptions."""
+    """An annotation scheme, in which each list maps its labels to their descriptions."""
 
     categories: Mapping[str, str] = field(default_factory=dict)
     functions: Mapping[str, str] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Scheme:
         return replace(self, **changes)
 
     def violations(self, tree: Tree) -> list[Violation]:
-        """Errors first, and each message once for a part."""
+        """The places where a tree breaks the rules: errors first, and each message once for a part."""
         table, below, spans = parts(tree), children(tree), tree.spans()
         families = [_Family(n, {ref: table[ref] for ref in below[n.id]}, spans[n.id]) for n in tree.nodes]
         found: dict[tuple[str, str], str] = {}
@@ -176,7 +176,7 @@ def _continuous(rule: Rule, family: _Family) -> _Faults:
 
 
 class RuleKind(NamedTuple):
-    """``takes`` names the lists that a rule's labels come from. Without ``check`` it concerns no one node."""
+    """A kind of rule. Its labels come from the lists in ``takes``. With no ``check`` it is about no node."""
 
     title: str
     takes: tuple[str, ...]

@@ -20,7 +20,7 @@ Fact = tuple[str, ...]
 """
 
 MIN_CASES = 30
-"""A rule about one function needs this many cases."""
+"""The fewest cases that a rule about one function needs."""
 
 TOLERANCE = 0.005
 """The share of cases in which a rule may be expected to warn of a correct tree."""
@@ -55,7 +55,7 @@ def facts_of(tree: Tree) -> Iterator[Fact]:
 
 
 def induced(facts: Mapping[Fact, int]) -> Scheme:
-    """Labels and the labels of rules come most frequent first."""
+    """The scheme that fits the facts. Labels, also those of rules, come most frequent first."""
     table: dict[Fact, Counter[str]] = defaultdict(Counter)
     for fact, times in sorted(facts.items(), key=lambda item: (-item[1], item[0])):
         table[fact[:-1]][fact[-1]] = times

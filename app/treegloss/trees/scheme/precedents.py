@@ -19,14 +19,14 @@ _ANALYSIS_BITS = 24
 
 
 class Subject(NamedTuple):
-    """A ``word``, a ``phrase``, a ``tag`` in context, a row of ``children`` or a ``role``."""
+    """What is analysed: a ``word``, ``phrase``, ``tag`` in context, row of ``children`` or ``role``."""
 
     kind: str
     text: str
 
 
 class Analysis(NamedTuple):
-    """``label`` is ``None`` for words that form no constituent."""
+    """How a subject is analysed. ``label`` is ``None`` for words that form no constituent."""
 
     label: str | None = None
     function: str = ""
@@ -185,7 +185,7 @@ class _Table(NamedTuple):
 
 
 class Precedents:
-    """A large sorted table, read-only so that it can be memory-mapped, and a small recent one."""
+    """The index: a large sorted table, read-only so that it can be mapped, and a small recent one."""
 
     def __init__(self, base: _Table) -> None:
         self._base = base

@@ -13,7 +13,7 @@ _MARKS = {"categories": "node", "tags": "pos"}
 
 
 class Renaming(NamedTuple):
-    """``kind`` is one of a scheme's lists."""
+    """A label's old and new name, in the list of a scheme that ``kind`` names."""
 
     kind: str
     old: str

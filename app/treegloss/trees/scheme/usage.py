@@ -27,7 +27,7 @@ class Usage:
         )
 
     def learn(self, key: int, tree: Tree, briefly: bool = False) -> None:
-        """``briefly`` leaves the scheme as it was drawn, unless the tree does something new."""
+        """Count a tree. ``briefly`` leaves the scheme as it was drawn, unless the tree does something new."""
         known = len(self.facts)
         self.facts.update(facts_of(tree))
         self.precedents.learn(key, tree)

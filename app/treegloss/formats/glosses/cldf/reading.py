@@ -26,14 +26,14 @@ from treegloss.glosses.notation import MISSING
 from treegloss.glosses.sentence import Sentence
 
 MAX_KEPT = 2**21
-"""Characters of other tables and of the bibliography that are kept with the examples."""
+"""The most characters of other tables and of the bibliography that are kept with the examples."""
 
 Json = dict[str, Any]
 _USUAL = {sheets.key(name): property for property, (name, _, _) in COLUMNS.items()}
 
 
 def is_metadata(source: Source) -> bool:
-    """JSON Lines may have such metadata in their header, but not their context."""
+    """Whether a file is CLDF's metadata. JSON Lines may have those in their header, but not the context."""
     marks = '"@context"', "www.w3.org/ns/csvw", "cldf.clld.org"
     return source.head.lstrip()[:1] == "{" and all(mark in source.text for mark in marks)
 
@@ -48,7 +48,7 @@ def _schema(table: Json, part: str) -> list[Json]:
 
 
 def _names(column: Json) -> list[str]:
-    """What may stand above it."""
+    """The names that may stand above a column."""
     titles = column.get("titles")
     return [
         name
@@ -72,7 +72,7 @@ def _described(source: Source) -> tuple[Json, Json]:
 
 
 def _file(source: Source, url: Any) -> Source | None:
-    """A table may be zipped."""
+    """The file of a table, which may be zipped."""
     if not url or not isinstance(url, str):
         return None
     found = source.sibling(url) or source.sibling(f"{url}.zip/{PurePosixPath(url).name}")
@@ -120,7 +120,7 @@ def _companions(source: Source, metadata: Json, table: Json) -> Json:
 
 
 def _separator(cells: Iterator[str]) -> str:
-    """Without metadata it is a tab, by the standard. Many datasets have a backslash and a t."""
+    """What separates items where no metadata say: a tab by the standard, but often a backslash and a t."""
     text = "".join(cells)
     return next((mark for mark in ("\t", "\\t") if mark in text), "")
 

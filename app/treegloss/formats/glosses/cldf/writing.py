@@ -32,7 +32,7 @@ from treegloss.glosses.sentence import Sentence
 METADATA = "Generic-metadata.json"
 _NOT_IN_ID = re.compile(r"[^a-zA-Z0-9_-]")
 _REQUIRED = {"id": "", "languageReference": UNKNOWN, "primaryText": MISSING}
-"""With what stands for a missing value."""
+"""The required properties, each with what stands for a missing value."""
 _NOTES = {
     "Guesses": "A model's guesses: m segmentation, g gloss, p tag; with word.morpheme if not all.",
     ORIGINAL_ID: "The example's own name, where that is no valid and unique ID.",
@@ -67,7 +67,7 @@ def _csv(rows: Iterable[list[str]]) -> Iterator[str]:
 
 
 def _column(column: Column, old: Json, property: str, values: Collection[str], has_sources: bool) -> Json:
-    """What the original said of a column holds only as far as the values still bear it out."""
+    """A column's description. What the original said holds only as far as the values bear it out."""
     found: Json = {"name": column.name}
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_]*", column.name):
         found = {"name": re.sub("[-._~]", lambda mark: f"%{ord(mark[0]):X}", quote(column.name, safe=""))}

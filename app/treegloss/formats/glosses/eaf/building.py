@@ -52,7 +52,7 @@ class Builder(ExitStack):
         for number, host in own.get("hosts", ()):
             self.tiers[number].hang(self.tiers[host])
         self.nodes: dict[str, Node] = {}
-        """Those that lie in no sentence."""
+        """The annotations that lie in no sentence."""
         self.ids: set[str] = set()
         self._names = {tier.name for tier in self.tiers}
         self._last, self._last_time = int(own.get("last", 0)), int(own.get("last_time", 0))
@@ -96,7 +96,7 @@ class Builder(ExitStack):
     def _spans(
         self, tier: Tier, entries: Sequence[Remembered], within: tuple[Time, Time]
     ) -> Iterator[tuple[Time, Time]]:
-        """Remembered times hold as far as they are in order. A new annotation gets a gap, or none."""
+        """Times for annotations. Remembered ones hold as far as they are in order, and new ones fill in."""
         if tier.constraint == TIME_SUBDIVISION:
             start = within[0]
             for entry in entries[1:]:
@@ -176,7 +176,7 @@ class Builder(ExitStack):
         )
 
     def _complete(self) -> None:
-        """The skeleton gets what the new tiers need, and loses links to annotations that are gone."""
+        """Give the skeleton what the new tiers need, and drop its links to annotations that are gone."""
         root = self.root
         header, order = (
             self._child(root, name) if (found := root.find(name)) is None else found for name in _ORDER[1:3]
@@ -242,7 +242,7 @@ class Builder(ExitStack):
 
 
 def _filled(spans: list[tuple[int | None, ...]], first: int, last: int) -> list[tuple[int, int]]:
-    """Annotations without times share the gap between their neighbours, if there is one."""
+    """Times for all, if annotations that have none can share the time between their neighbours."""
     found: list[tuple[int, int]] = []
     waiting = 0
     for start, end in (*spans, (last, last)):

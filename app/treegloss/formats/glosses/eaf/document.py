@@ -40,7 +40,7 @@ class Annotation:
     children: list["Annotation"] = field(default_factory=list)
 
     def ancestors(self) -> Iterator["Annotation"]:
-        """Beginning with itself."""
+        """Itself, and the annotations above it."""
         annotation: Annotation | None = self
         while annotation:
             yield annotation
@@ -90,7 +90,7 @@ class Tier:
             yield from tier.tree()
 
     def path(self) -> list["Tier"]:
-        """From its root down to itself."""
+        """The tiers from its root down to itself."""
         return [*self.above.path(), self] if self.above else [self]
 
 
@@ -150,7 +150,7 @@ def _annotation(element: Element, tier: Tier, times: dict[str, Time]) -> Annotat
 
 
 def _chained(tier: Tier) -> list[Annotation]:
-    """In the order of the file, unless PREVIOUS_ANNOTATION says otherwise."""
+    """A tier's annotations in the order of the file, unless PREVIOUS_ANNOTATION says otherwise."""
     ids = {annotation.id for annotation in tier.annotations}
     following = {a.links[1]: a for a in reversed(tier.annotations) if a.links[1] in ids}
     found: dict[Annotation, None] = {}

@@ -35,7 +35,7 @@ def _by_name(tier: Tier) -> tuple[str, str]:
 
 
 def _length(tier: Tier) -> float:
-    """Of its values, in words."""
+    """The mean length of a tier's values, in words."""
     values = [len(a.value.split()) for a in tier.annotations[:200] if a.value.strip()]
     return sum(values) / max(len(values), 1)
 
@@ -128,7 +128,7 @@ def guessed(tiers: Sequence[Tier]) -> None:
 
 
 def _prune(top: Tier) -> None:
-    """Of several tiers for one thing, the fullest is edited and the others are kept."""
+    """Leave one tier for each thing: the fullest is edited, and the others are kept."""
     taken: set[tuple[str, Slot]] = set()
 
     def order(tier: Tier) -> tuple[int, int, bool, int]:

@@ -14,7 +14,7 @@ from treegloss.glosses.sentence import Attributes
 NAME = "eaf"
 STYLE = Style(NAME)
 PROPERTY = "treegloss-roles"
-"""In the header of a file that Treegloss wrote, so that its tiers need not be guessed."""
+"""The property under which Treegloss writes the roles of a file's tiers, so that none is guessed."""
 KEY, DETAILS, FILE = "_eaf", "_eaf_details", "_eaf_file"
 ORDER, UNTIMED = Slot("order"), Slot("untimed")
 """Tiers for a sentence that is out of the order of time, and for one whose times are placeholders."""
@@ -26,7 +26,7 @@ _ATTRIBUTES = ("EXT_REF", "LANG_REF", "CVE_REF", "SVG_REF")
 
 
 class Layout:
-    """``anchor`` is the tier with one annotation a sentence. It and those of its parts are *units*."""
+    """One speaker's tiers. ``anchor`` has one annotation a sentence; it and its parts' are *units*."""
 
     def __init__(self, anchor: Tier) -> None:
         self.anchor = anchor
@@ -78,7 +78,7 @@ class Remembered(NamedTuple):
 
     id: str
     value: str | None = None
-    """Only where the sentence does not hold it."""
+    """Its value, only where the sentence does not hold it."""
     times: Sequence[int | None] = (None, None)
     parent: str = ""
     slots: Sequence[str] = ()
@@ -86,7 +86,7 @@ class Remembered(NamedTuple):
 
 
 Memory = dict[int, list[Remembered]]
-"""By the number of the tier."""
+"""What is remembered of a unit's annotations, by the number of the tier."""
 
 
 def memo(entries: Sequence[tuple[int, Remembered]]) -> Attributes:
@@ -100,7 +100,7 @@ def memo(entries: Sequence[tuple[int, Remembered]]) -> Attributes:
 
 
 def _entry(id: str, details: Any) -> Remembered:
-    """It comes with a sentence, so it may be anything, and then is nothing."""
+    """What is remembered, from details that come with a sentence. If they are unsound, only the id."""
     match details:
         case [str() | None, [int() | None, int() | None], str(), [] | [str(), str()], list() as attributes]:
             pairs = [p for p in attributes if isinstance(p, list) and len(p) == 2 and p[0] in _ATTRIBUTES]

@@ -51,7 +51,7 @@ def _anchor(top: Tier) -> Tier | None:
 
 
 def _layouts(tiers: Sequence[Tier]) -> tuple[list[Layout], dict[int, int]]:
-    """And for each independent tier that belongs to another, their numbers."""
+    """The layouts and, for each independent tier that belongs to another, the numbers of both."""
     found = {top: _anchor(top) for top in tiers if not top.above}
     anchors, hosts = [anchor for anchor in found.values() if anchor], {}
     for role in ("words", "morphemes", "gloss", "pos", "id", "translation", "note"):
@@ -74,7 +74,7 @@ class MediaFile(NamedTuple):
 
 
 def media_files(root: Element) -> list[MediaFile]:
-    """The sound files first."""
+    """The media that a document links, the sound files first."""
     found = []
     for file in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         if url := file.get("MEDIA_URL") or file.get("RELATIVE_MEDIA_URL"):
@@ -85,7 +85,7 @@ def media_files(root: Element) -> list[MediaFile]:
 
 
 def linked_media(header: Header) -> list[MediaFile]:
-    """Those of the file that a header came from. A sentence's metadata name only the first."""
+    """The media of the file that a header came from. A sentence's metadata name only the first."""
     with suppress(LookupError, TypeError, Malformed):
         return media_files(markup.parse(header[NAME]["skeleton"]))
     return []
@@ -113,7 +113,7 @@ def _has_content(annotation: Annotation) -> bool:
 
 
 def _ordered(layouts: Sequence[Layout]) -> list[tuple[Annotation, Layout]]:
-    """By time, but for those that say where they belong."""
+    """The sentences' annotations by time, but for those that say where they belong."""
     timed, placed = [], []
     for layout in layouts:
         for a in filter(_has_content, layout.anchor.annotations):

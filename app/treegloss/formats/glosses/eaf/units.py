@@ -40,7 +40,7 @@ class Unit:
         return next((value for where, value in self.values if where.role == role and value), "")
 
     def entries(self, with_parts: bool = False) -> list[tuple[int, Remembered]]:
-        """With its parts, for punctuation: the sentence does not hold what stands under that."""
+        """What to remember of its annotations; ``with_parts`` also of those under a punctuation mark."""
         for part in self.parts if with_parts else ():
             self._gather(part, everything=True)
         found = []
@@ -118,7 +118,7 @@ def is_divided(layout: Layout, role: str) -> bool:
 
 
 def _grouped(cells: list[Cell], forms: list[str]) -> Iterator[Word]:
-    """With no tier of words, marks tell where those end. ``***`` stands before one that is not segmented."""
+    """Words from cells, by their marks. ``***`` stands before one that is not segmented."""
     groups = morphs.grouped([cell for cell in cells if any(cell[:3])])
     for n, group in enumerate(groups):
         form, first = forms[n] if len(forms) == len(groups) else "", group[0]

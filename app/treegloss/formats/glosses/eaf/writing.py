@@ -28,7 +28,7 @@ from treegloss.glosses.notation import MISSING, labels
 from treegloss.glosses.sentence import TIERS, Attributes, Sentence, Word, seconds
 
 MAX_LANES = 20
-"""Annotations on one tier cannot overlap, so a speaker may need several sets of tiers."""
+"""The most sets of tiers that a speaker gets, since annotations on one tier cannot overlap."""
 _PLACEHOLDER = 2000
 """The length of a sentence that has no times, in milliseconds."""
 _NAMES = {"id": "ref", "text": "tx", "words": "wd", "morphemes": "mb", "gloss": "ge", "pos": "ps"}
@@ -58,7 +58,7 @@ class _Unit:
         return self.values.get(self.unit, ""), self.memory.get(self.unit.number, [_NEW])[0]
 
     def write(self, node: Node, frozen: Sequence[Tier] = ()) -> None:
-        """``frozen`` tiers get back what they had."""
+        """Write its annotations. ``frozen`` tiers get back what they had."""
         self.nodes[self.unit] = [node]
         for tier in frozen:
             if tier not in self.values:
@@ -262,7 +262,7 @@ class _Writer:
 
 
 def _undivided(word: Word) -> list[Cell]:
-    """For a layout with no tier of words."""
+    """A word's cells, for a layout with no tier of words."""
     if word.punctuation:
         cell = morphs.punctuation_cell(word)
         return [Cell(word.form, cell.gloss, word.pos or cell.pos, word.extra)]

@@ -8,7 +8,7 @@ from treegloss.glosses.spelling import core, nfc
 
 
 def titled(sentence: Sentence, title: str, like: Sentence | None) -> Sentence:
-    """In the writing systems of ``like``, which came from FLEx. What a sentence says itself stays."""
+    """The sentence with a title, in the writing systems of ``like``, unless it says otherwise itself."""
     if hidden(sentence.meta, items.TEXT_KEY):
         return sentence
     meta = (*sentence.meta, *[("title", title)] * (not hidden(sentence.meta, "title")))
@@ -28,7 +28,7 @@ def _apart(word: Word) -> list[Word]:
 
 
 def punctuation_apart(sentence: Sentence) -> Sentence:
-    """FLEx would list “slept.” as a word of its own. Marks that a morpheme has stay, and so does the line.
+    """The same line with marks as words, unless a morpheme has them. FLEx would list “slept.” as a word.
 
     >>> punctuation_apart(Sentence.plain(["«k'aq'!»", "?"])).forms
     ('«', "k'aq'", '!»', '?')

@@ -22,7 +22,7 @@ UNLISTED = "qaa"
 STATUS = "analysisStatus"
 POSITION = "infix-position"
 SIZE = "#sentences"
-"""Under this name a paragraph remembers how many it had."""
+"""The name under which a paragraph remembers how many sentences it had."""
 META, UNALIGNED = "meta:", "unaligned:"
 """How the types of items start that hold metadata, and a line that does not match the words."""
 TIMES = {"start": "begin-time-offset", "end": "end-time-offset"}
@@ -54,7 +54,7 @@ def _decoded(text: str) -> Memory:
 
 
 def recalled(attributes: Attributes, key: str = KEY) -> Memory:
-    """Not to be changed. It comes with a sentence, so it may be anything, and then is nothing."""
+    """The memory in some attributes, or none if it is unsound. It is cached, so do not change it."""
     memory = _decoded(text) if (text := hidden(attributes, key)) else []
     return memory if isinstance(memory, list) else []
 

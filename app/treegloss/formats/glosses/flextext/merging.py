@@ -25,7 +25,7 @@ class Paragraph(NamedTuple):
 
 
 def paragraph_of(meta: Attributes) -> Paragraph | None:
-    """That of a sentence with these metadata, if FLEx could merge its text."""
+    """The paragraph of a sentence with these metadata, if FLEx could merge its text."""
     text, own = (_attributes(meta, key) for key in (items.TEXT_KEY, items.PARAGRAPH_KEY))
     if not text.get(_GUID):
         return None
@@ -48,7 +48,7 @@ def unsafe_texts(written: Iterable[tuple[Paragraph | None, int]], left_out: Iter
 
 
 def as_new_text(sentence: Sentence) -> Sentence:
-    """Without the guids by which FLEx would merge it."""
+    """The sentence without the guids by which FLEx would merge it."""
 
     def unknown(key: str, value: str) -> str:
         if key not in (items.KEY, items.PARAGRAPH_KEY, items.TEXT_KEY):

@@ -44,7 +44,7 @@ def _is_guess(element: Element, otherwise: bool = False) -> bool:
 
 
 def _level(element: Element) -> str:
-    """Some exports call a phrase ``word``."""
+    """An element's level. Some exports call a phrase ``word``."""
     return "phrase" if element.tag == "word" and element.getparent().tag == "phrases" else element.tag
 
 
@@ -53,7 +53,7 @@ def _name(level: str, item: Element) -> str:
 
 
 def _fields(source: Source) -> list[Field]:
-    """Of glosses in several languages, the fullest is edited and the others are kept."""
+    """The kinds of item. Of glosses in several languages, the fullest is edited and the others are kept."""
     kinds: dict[str, tuple[str, str, list[str]]] = {}
     filled: Counter[str] = Counter()
     together: set[frozenset[str]] = set()
@@ -90,7 +90,7 @@ class _Items(NamedTuple):
 
     values: list[tuple[Slot, str]]
     chosen: dict[str, Element]
-    """For each role that only one can have."""
+    """The item for each role that only one can have."""
     memory: Memory
 
     def __call__(self, role: str) -> str:
@@ -122,7 +122,7 @@ class _Text:
         self.memo = items.TEXT_KEY, memo(own.memory)
 
     def items(self, element: Element, level: str, inner: str = "") -> _Items:
-        """``inner`` is the child whose place among the items is remembered."""
+        """An element's items. ``inner`` is the child whose place among the items is remembered."""
         children = [child for child in element if child.tag in ("item", inner)]
         roles, chosen = {}, dict[str, Element]()
         for item in (child for child in children if child.tag == "item"):
@@ -157,7 +157,7 @@ class _Text:
         return _Items(values, chosen, memory)
 
     def cell(self, morph: Element, guessed: bool) -> Cell:
-        """Until the word is built, the attribute ``_guessed`` names the tiers that are guesses."""
+        """A morph's cell. Until the word is built, its attribute ``_guessed`` names the guessed tiers."""
         own = self.items(morph, "morph")
         form = own("morphemes")
         if morph.get("type") in items.BOUND and form.startswith("*") and form.strip("*"):
@@ -222,14 +222,14 @@ class _Text:
 
 
 def _compact(element: Element) -> str:
-    """Without indentation or namespace declarations."""
+    """An element as text, without indentation or namespace declarations."""
     start = markup.tag(element.tag, items.public(dict(element.attrib)), ">")
     content = markup.escaped((element.text or "").strip()) + "".join(map(_compact, element))
     return f"{start}{content}</{element.tag}>"
 
 
 def _phrases(text: Element) -> Iterator[tuple[Element, str]]:
-    """Each with the memory of its paragraph, and of the empty ones before that."""
+    """A text's phrases, each with the memory of its paragraph, and of the empty ones before that."""
     empty: Memory = []
     for number, paragraph in enumerate(text.iterfind("paragraphs/paragraph")):
         phrases = [child for child in paragraph.iterfind("phrases/*") if child.tag in ("phrase", "word")]

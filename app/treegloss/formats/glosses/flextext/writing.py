@@ -73,7 +73,7 @@ class _Text:
     def items(
         self, level: str, memory: Memory, values: Iterable[Value], inner: str = "", statuses: Attributes = ()
     ) -> list[str]:
-        """``inner`` stands where the words or the morphemes stood."""
+        """The items as XML. ``inner`` stands where the words or the morphemes stood."""
         waiting: dict[str, deque[Value]] = {}
         for where, value in values:
             if value:

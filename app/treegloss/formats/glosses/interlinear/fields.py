@@ -26,7 +26,7 @@ def slot(role: str, key: str = "") -> Slot:
 
 
 def shown(attributes: Attributes) -> Attributes:
-    """Without the bookkeeping of formats."""
+    """The attributes without the bookkeeping of formats."""
     return tuple(pair for pair in attributes if pair[0][:1] != "_") if attributes else ()
 
 
@@ -42,7 +42,8 @@ def hidden(attributes: Attributes, name: str) -> str | None:
 
 
 def stamp(milliseconds: int) -> str:
-    """
+    """A time in seconds, as metadata hold it.
+
     >>> stamp(3860)
     '3.860'
     """

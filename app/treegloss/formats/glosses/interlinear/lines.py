@@ -17,7 +17,7 @@ _GUESSES = re.compile(r"([mgp])(?::(\d{1,5}(?:\.\d{1,3})?(?:,\d{1,5}(?:\.\d{1,3}
 
 
 def _items(row: Row, count: int) -> list[str]:
-    """Affixes may stand apart from their stems (``ev -ler``), as Toolbox writes them."""
+    """The items of a line. Affixes may stand apart from their stems (``ev -ler``), as in Toolbox."""
     if not isinstance(row, str):
         return [item or MISSING for item in row]
     split = row.split(maxsplit=10 * MAX_SENTENCE_TOKENS)
@@ -58,7 +58,7 @@ def _spelled(cuts: Sequence[str]) -> list[str]:
 
 
 def aligned(text: str = "", words: Row = "", morphemes: Row = "", gloss: Row = "", pos: Row = "") -> Sentence:
-    """The words are those given, or else those of the text, unless the segmentation has more or fewer."""
+    """A sentence from its lines. Words that are not given are the text's, unless the morphemes differ."""
     forms = _items(words, 2**31) or text.split(maxsplit=MAX_SENTENCE_TOKENS)
     cuts = _items(morphemes, len(forms))
     if cuts and len(cuts) != len(forms):
@@ -72,7 +72,7 @@ def aligned(text: str = "", words: Row = "", morphemes: Row = "", gloss: Row = "
 
 
 def with_text(sentence: Sentence, text: str) -> Sentence:
-    """The text is kept only if it says more than the words do."""
+    """The sentence with a text line, which is kept only if it says more than the words do."""
     return sentence if text.split() in ([], sentence.line.split()) else sentence._replace(text=text)
 
 

@@ -51,7 +51,7 @@ class _Written:
 
 
 def _stem(hosts: Sequence[_Written]) -> int:
-    """The longest with a lexical gloss. Many write their labels in lower case, as in ``neg.cvb``."""
+    """The stem: the longest with a lexical gloss. Labels may be in lower case, as in ``neg.cvb``."""
 
     def weight(n: int) -> tuple[bool, bool, int]:
         m = hosts[n].morpheme
@@ -78,7 +78,7 @@ def _join(last: _Written, this: _Written, is_prefix: bool, style: Style, implied
 
 
 def cells(word: Word, style: Style, unmarked: bool = True) -> list[Cell]:
-    """Without ``unmarked``, marks tell where the word starts and ends."""
+    """A word's cells. Without ``unmarked``, marks tell where the word starts and ends."""
     hosts: list[_Written] = []
     for m in word.morphemes:
         if m.boundary == INFIX:

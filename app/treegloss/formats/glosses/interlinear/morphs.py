@@ -35,7 +35,7 @@ class Cell(NamedTuple):
     at: int | None = None
     """For an infix that comes before its host, its place in it, where the word's form does not show that."""
     source: Morpheme | None = None
-    """Of a cell that is to be written. None for a mark that stands alone."""
+    """The morpheme of a cell that is to be written. None for a mark that stands alone."""
 
 
 class Style(NamedTuple):
@@ -48,7 +48,8 @@ class Style(NamedTuple):
 
 @lru_cache(maxsize=2**14)
 def edges(text: str) -> tuple[str, str, str]:
-    """
+    """The mark before a text, the rest, and the mark after it.
+
     >>> edges("-ler"), edges("su~"), edges("-")
     (('-', 'ler', ''), ('', 'su', '~'), ('', '-', ''))
     """
@@ -175,7 +176,7 @@ def is_bare_punctuation(form: str, cells: Sequence[Cell]) -> bool:
 
 
 def punctuation(form: str, cell: Cell) -> Word:
-    """It remembers in ``_echoes`` on which lines it was repeated."""
+    """A punctuation mark, which remembers in ``_echoes`` on which lines it was repeated."""
     echoes = "".join(letter for letter, text in zip("mgp", cell[:3], strict=True) if text == form)
     pos = "" if cell.pos in (form, MISSING) else cell.pos
     return Word(form, punctuation=True, pos=pos, extra=(*cell.extra, ("_echoes", echoes)))

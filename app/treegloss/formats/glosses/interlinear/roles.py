@@ -58,7 +58,7 @@ def titles(*roles: str) -> dict[str, str]:
 
 
 def rank(name: str) -> int:
-    """The lower, the more usual a name is for its role."""
+    """How unusual a name is for its role, from 0."""
     return _ROLES.get(key(folded(name)), ("", 100))[1]
 
 

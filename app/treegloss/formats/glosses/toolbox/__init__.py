@@ -12,7 +12,7 @@ _MARKER = re.compile(r"^[ \t]*+\\([A-Za-z_][\w-]*+)(?=\s|\Z)", re.MULTILINE)
 
 
 def recognises(source: Source) -> bool:
-    """Plain marker lines have no header, no ``\\ref`` and no columns, and their markers are known."""
+    """Whether a file is Toolbox's. Marker lines have no header, ``\\ref``, columns or unknown markers."""
     found = [marker.lower() for marker in _MARKER.findall(source.head)]
     if {"_sh", "ref"} & set(found):
         return len(found) > 1 or "_sh" in found

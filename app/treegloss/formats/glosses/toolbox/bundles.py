@@ -35,7 +35,7 @@ def bundles(fields: Sequence[tuple[Slot, Field]]) -> list[Bundle]:
 
 
 class Interlinear:
-    """``measure`` is that of the file's columns, if it has any."""
+    """A reader of interlinear lines. ``measure`` is that of the file's columns, if it has any."""
 
     def __init__(self, measure: Measure | None, is_joined: bool, warn: Warn) -> None:
         self.measure, self.is_joined, self.warn = measure, is_joined, warn
@@ -118,7 +118,7 @@ class Interlinear:
         return word._replace(extra=word.extra + extra)
 
     def sentence(self, found: list[Bundle]) -> Sentence:
-        """A line that cannot be matched to the one above it is kept whole, as ``unaligned`` or a tier."""
+        """The bundles' sentence. A line that fits no other is kept whole, as ``unaligned`` or a tier."""
         rows = list(dict.fromkeys(where for bundle in found for where in bundle))
         lines = {row: " ".join(item for b in found for item in b.get(row, _NOTHING).items) for row in rows}
         padded = {row for row in rows if any(b.get(row, _NOTHING).is_padded for b in found)}
@@ -176,7 +176,7 @@ def _together(items: list[str]) -> str:
 
 
 def _counted(forms: list[str], cells: list[Cell]) -> list[_Column]:
-    """The words are those that the marks of the morphemes make, with the text's forms if they are as many."""
+    """The words that the marks of the morphemes make, with the text's forms if they are as many."""
     groups = morphs.grouped(cells)
     if len(groups) != len(forms):
         cuts = ("".join(cell.form for cell in group) for group in groups)

@@ -30,7 +30,7 @@ class Field(NamedTuple):
     place: int
     marker: str
     text: str
-    """With its indentation."""
+    """Its text, with any indentation."""
 
     @property
     def items(self) -> list[str]:
@@ -51,8 +51,8 @@ class Measure(NamedTuple):
     def spans(self, field: Field) -> list[tuple[int, int]]:
         width, at = WIDTHS[self.width], len(field.marker) * self.from_margin
         found = []
-        for gap, cell in _CELL.findall(field.text):
-            start = at + len(gap)
+        for space, cell in _CELL.findall(field.text):
+            start = at + len(space)
             found.append((start, at := start + width(cell)))
         return found
 
@@ -71,7 +71,7 @@ def _agree(above: Field, below: Field, measure: Measure) -> bool:
 
 
 def likeliest(pairs: Sequence[tuple[Field, Field]]) -> Measure | None:
-    """None for a file that has no columns."""
+    """The measure by which most pairs of lines agree; None for a file that has no columns."""
     pairs = [pair for pair in pairs if len(pair[0].items) > 1 and pair[1].text]
     votes = Counter({measure: sum(_agree(*pair, measure) for pair in pairs) for measure in MEASURES})
     measure, count = votes.most_common(1)[0]

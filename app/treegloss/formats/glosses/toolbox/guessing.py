@@ -41,7 +41,7 @@ class _Survey:
         return [marker for marker in self.markers[start:] if not self.roles[marker] and self.filled[marker]]
 
     def give(self, role: str, candidates: Sequence[str]) -> str:
-        """To the first candidate alone."""
+        """Give a role to the first candidate alone."""
         self.roles.update(dict.fromkeys(self.having(role), "") | dict.fromkeys(candidates[:1], role))
         return candidates[0] if candidates else ""
 
@@ -83,7 +83,7 @@ class _Survey:
         return self.give("text", named or leading or sorted(self.free(), key=lambda m: self.length(m) < 2))
 
     def bundle(self, text: str) -> None:
-        """Unnamed lines under the text are its morphemes, glosses and tags, in that order."""
+        """Take unnamed lines under the text for its morphemes, glosses and tags, in that order."""
         is_named = bool(self.having("gloss"))
         lines = [marker for marker in self.free(text) if self.follows(text, marker)]
         cut = [m for m in lines if any(re.search(r"\w *[-=] *\w", own) for own in self.texts(m))]
@@ -99,7 +99,7 @@ class _Survey:
                 self.roles[marker] = "morpheme-tier"
 
     def id(self, text: str) -> None:
-        """The marker that opens a record may open each sentence, or a text of many."""
+        """Find the id's marker. The one that opens a record may open each sentence, or a text of many."""
         ends = [self.counts[marker] for marker in self.having("translation")]
         sentences = max(ends, default=self.counts[text] / 2)
         before = self.markers[: self.markers.index(text)] if text in self.markers else []
@@ -128,7 +128,7 @@ def guessed(sample: Sequence[Field]) -> dict[str, str]:
 
 
 def joining(sample: Sequence[Field], chosen: dict[str, str]) -> str:
-    """A file that has glosses and no morphemes glosses whole words."""
+    """Whether morphemes are ``joined`` or ``apart``. Glosses without morphemes are of whole words."""
     if "morphemes" not in chosen.values():
         return "joined" if "gloss" in chosen.values() else "apart"
     items = [item for field in sample if chosen.get(field.marker) == "morphemes" for item in field.items]

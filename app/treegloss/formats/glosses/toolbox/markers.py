@@ -43,7 +43,7 @@ _SOUND = re.compile(r"(.+\.\w{2,4})\s+([0-9]+(?:\.[0-9]+)?)\s+([0-9]+(?:\.[0-9]+
 
 
 def fields(text: str) -> Iterator[Field]:
-    """A field goes on until the next marker. What comes before the first has none."""
+    """The fields of a file, each up to the next marker. What comes before the first has none."""
     place, marker, start = 0, "", 0
     for match in chain(_MARKER.finditer(text), [None]):
         end = match.start() if match else len(text)
@@ -87,7 +87,7 @@ def sound(values: Sequence[tuple[Slot, str]]) -> list[tuple[Slot, str]]:
 
 
 class Markers:
-    """Those of a file, and new ones for what it has none for."""
+    """The markers of a file, and new ones for what it has none for."""
 
     def __init__(self, roles: dict[str, str]) -> None:
         self.roles = roles

@@ -59,7 +59,7 @@ class Printer:
         return found | {row: [_spaced(value)] for row, value in whole if value}
 
     def _needed(self, word: Word, column: Column) -> Iterator[Slot]:
-        """A line is not written just to repeat punctuation, unless the file had it so."""
+        """The lines that a word needs. One that only repeats punctuation is none, unless the file had it."""
         is_repeated = word.punctuation and not hidden(word.extra, "_echoes")
         for row, cells in column.items():
             is_echo = is_repeated and row in (MORPHEMES, *_LABELS) and cells == column[TEXT]
@@ -88,21 +88,21 @@ class Printer:
 
         return sorted(needed, key=order), [column for _, column in pairs]
 
-    def _padded(self, column: Column, rows: list[Slot], gap: int) -> list[str]:
+    def _padded(self, column: Column, rows: list[Slot], space: int) -> list[str]:
         """A word's part of each line, all of one width."""
         width = self.width
         parts = [column[r] for r in rows if (r == MORPHEMES or r.role in OF_MORPHEMES) and r in column]
-        widths = [max(map(width, cells)) + gap for cells in zip(*parts, strict=True)]
+        widths = [max(map(width, cells)) + space for cells in zip(*parts, strict=True)]
         texts = []
         for row in rows:
             *cells, last = column.get(row, [""])
             padded = (cell + " " * (room - width(cell)) for cell, room in zip(cells, widths, strict=False))
             texts.append("".join(padded) + last)
-        total = max(map(width, texts)) + gap
+        total = max(map(width, texts)) + space
         return [text + " " * (total - width(text)) for text in texts]
 
     def printed(self, sentence: Sentence, is_free: bool) -> str:
-        """With ``is_free``, the text line is as it came, and does not match the morphemes."""
+        """The interlinear lines. With ``is_free``, the text line is as it came, whatever the morphemes."""
         rows, columns = self._columns(sentence)
         # A reader can tell a space in a cell, or an empty cell, only where the columns are plain to see.
         has_spaces = any(" " in cell for column in columns for cells in column.values() for cell in cells)

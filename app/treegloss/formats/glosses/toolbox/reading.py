@@ -20,7 +20,7 @@ _MAX_MARKERS = 500
 
 
 def _is_outside(field: Field) -> bool:
-    """Toolbox's own header, and the footer in which ELAN names the recordings."""
+    """Whether a field is in Toolbox's own header, or in the footer in which ELAN names the recordings."""
     return field.marker[:1] in ("", "_") or field.marker.startswith("ELANMedia")
 
 
@@ -96,7 +96,7 @@ def _records(
 
 
 def _order(fields: Iterable[Field], roles: dict[str, str]) -> str:
-    """``*`` stands for the interlinear lines."""
+    """The markers of some fields in order, with ``*`` for the interlinear lines."""
     marks = ["*" if roles.get(f.marker) in ALIGNED else "-+"[bool(f.text)] + f.marker for f in fields]
     first = marks.index("*") if "*" in marks else -1
     return " ".join(mark for n, mark in enumerate(marks) if mark != "*" or n == first)
