@@ -1,12 +1,11 @@
 """A glossed sentence for a paper."""
 
-import shutil
 import string
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
 from tests.support.glosses import glossed
+from tests.support.tex import compile_or_skip
 
 from treegloss.formats.glosses.examples import example
 from treegloss.glosses.sentence import Morpheme, Sentence, Word
@@ -78,11 +77,6 @@ def test_html_keeps_text_as_text_and_wraps():
     [("gb4e", "pdflatex"), ("expex", "pdflatex"), ("gb4e", "xelatex"), ("expex", "xelatex")],
 )
 def test_any_token_compiles(package, program, tmp_path):
-    if (
-        not shutil.which(program)
-        or subprocess.run(["kpsewhich", f"{package}.sty"], capture_output=True).returncode
-    ):
-        pytest.skip(f"needs {program} and {package}")
     bare = [Sentence.plain(["a", "."]), Sentence.plain([], "Only a translation"), glossed("a b", "*** x")]
     sentences = [PLAIN, *bare, awkward(TOKENS), *(awkward([token, "a"]) for token in TOKENS)]
     body = "\n".join(
@@ -91,9 +85,4 @@ def test_any_token_compiles(package, program, tmp_path):
     text = (
         f"\\documentclass{{article}}\\usepackage{{{package}}}\\begin{{document}}\n{body}\\end{{document}}\n"
     )
-    (tmp_path / "test.tex").write_text(text, encoding="utf-8")
-    quick = "-draftmode" if program == "pdflatex" else "-no-pdf"
-    result = subprocess.run(
-        [program, quick, "-halt-on-error", "test.tex"], cwd=tmp_path, capture_output=True, timeout=60
-    )
-    assert result.returncode == 0, result.stdout.decode(errors="replace")[-800:]
+    compile_or_skip(program, text, tmp_path)

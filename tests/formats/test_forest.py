@@ -1,10 +1,9 @@
 import random
 import re
-import shutil
-import subprocess
 
 import pytest
 from tests.support.drafts import built, random_tree
+from tests.support.tex import compile_or_skip
 
 from treegloss.formats.trees.forest import forest
 from treegloss.trees.parts import leaves, parts
@@ -58,16 +57,10 @@ def test_a_hebrew_tree_runs_right_to_left():
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 def test_any_token_and_label_compiles(engine, tmp_path):
-    if not shutil.which(engine):
-        pytest.skip(f"{engine} is not installed")
     tree = Tree(
         tuple(Token(text, text, text, 1 + n % 2, coindex=text) for n, text in enumerate(HOSTILE)),
         (Node(1, "Clause_rel", "Det-Head"), Node(2, "[", "]", 1)),
         (Gap(3, 2, parent=2),),
         (SecondaryEdge("t0", "n2", "a&b"),),
     )
-    (tmp_path / "tree.tex").write_text(forest(tree), encoding="utf-8")
-    command = [engine, "-halt-on-error", "-interaction=nonstopmode", "tree.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-2000:]
-    assert (tmp_path / "tree.pdf").stat().st_size
+    compile_or_skip(engine, forest(tree), tmp_path)
