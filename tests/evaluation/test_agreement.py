@@ -20,7 +20,7 @@ from treegloss.glosses.comparison import differences as glosses
 from treegloss.trees.comparison import differences as trees
 from treegloss.trees.comparison import edit_distance
 from treegloss.trees.comparison import scoring as evalb
-from treegloss.trees.parts import all_ids, parts, renumbered, with_parts
+from treegloss.trees.parts import all_ids, parts, with_parts
 from treegloss.trees.shape import PUNCTUATION
 
 
@@ -68,7 +68,7 @@ def test_trees_have_no_differences_only_if_they_are_the_same():
         rng = random.Random(seed)
         first = random_tree(rng)
         second = varied_tree(rng, first, rng.randint(0, 2))
-        second = renumbered(second, {id: 100 - id for id in all_ids(second)})
+        second = second.renumbered({id: 100 - id for id in all_ids(second)})
         comparison, is_same = trees.compare(first, second), normal(first) == normal(second)
         assert (not comparison.differences) == (comparison.corrections == 0) == is_same
         assert set(comparison.marks(0)) <= set(parts(first))

@@ -3,16 +3,19 @@
 import json
 
 import pytest
-from hypothesis import Phase, given, settings
-from tests.support.glossed import glossed, sentences, spaced
+from hypothesis import Phase, example, given, settings
+from hypothesis import strategies as st
+from tests.support.glossed import glossed, rich_sentences, sentences
 from tests.support.interlinear import WRITTEN, edited, read, round_trip, sample, visible, written
+from tests.support.losses import changed_fields, field_of
 from tests.support.shared import SHARED, shared
 from tests.support.strategies import quick
 
 from treegloss.formats import GLOSS_FORMATS, GLOSSES, Reading
 from treegloss.formats.glosses.interlinear.morphs import whole_gloss
+from treegloss.glosses.notation import parse
 from treegloss.glosses.scheme.leipzig import problems
-from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.sentence import Sentence, Word
 
 _LISTED = SHARED / "formats/expected.json"
 _FOLDERS = ("flextext", "toolbox", "eaf", "xigt", "cldf", "csv")
@@ -78,15 +81,25 @@ def test_hostile_tokens_come_back(format):
 
 
 @pytest.mark.parametrize("format", [*WRITTEN, "gloss-sentences"])
-def test_whatever_changes_is_reported(format):
-    @few
-    @given(sentences(spaced))
-    def check(sentence):
-        data, losses = written([sentence], format)
-        (back,) = read(data, format=format)
-        assert losses or visible(back)._replace(id=sentence.id) == visible(sentence)
+def test_the_losses_name_exactly_the_fields_and_sentences_that_change(format):
+    @settings(few, max_examples=25)
+    @given(st.lists(rich_sentences() | rich_sentences(st.sampled_from("abC")), min_size=1, max_size=3))
+    @example([Sentence((Word("a", parse("a")).labelled("pos", "N"), Word("?", punctuation=True, gloss="Q")))])
+    @example([Sentence((Word.plain("."),), unaligned=(("gloss", "x y"),))])
+    def check(given_):
+        data, losses = written(given_, format)
+        pairs = enumerate(zip(given_, read(data, format=format), strict=True))
+        changes = {(n, field) for n, pair in pairs for field in changed_fields(*pair)}
+        assert changes == {(n, field_of(loss)) for loss in losses for n in loss.sentences}
 
     check()
+
+
+@pytest.mark.parametrize("format", WRITTEN)
+def test_a_glossed_mark_gains_no_morpheme_and_no_tag(format):
+    (word,) = glossed("gel", "come", tags="V").words
+    (back,), _ = round_trip([Sentence((word, Word("?", punctuation=True, gloss="Q")))], format)
+    assert (back.words[1].morphemes, whole_gloss(back.words[1]), back.words[1].pos) == ((), "Q", "")
 
 
 @pytest.mark.parametrize("origin", WRITTEN)

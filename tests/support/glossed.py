@@ -69,3 +69,23 @@ def sentences(texts=marks):
         tiers=some(st.tuples(names, texts)),
         meta=some(st.tuples(names, texts)),
     )
+
+
+@st.composite
+def rich_sentences(draw, texts=spaced):
+    """Also with a text line, unaligned lines, labels of whole words and further attributes."""
+
+    def seldom(values, otherwise):
+        return draw(values) if draw(st.integers(0, 4)) == 4 else otherwise
+
+    extra = st.tuples(st.tuples(st.sampled_from(["tone", "lemma"]), texts))
+    sentence, found = draw(sentences(texts)), []
+    for word in sentence.words:
+        morphemes = tuple(m._replace(extra=seldom(extra, ())) for m in word.morphemes)
+        gloss = "" if any(m.gloss for m in morphemes) else seldom(texts, "")
+        found.append(
+            word._replace(morphemes=morphemes, gloss=gloss, pos=seldom(texts, ""), extra=seldom(extra, ()))
+        )
+    unaligned = st.tuples(st.tuples(st.sampled_from(["gloss", "pos"]), st.just("v w x y z")))
+    text = st.lists(marks, min_size=1, max_size=3).map(lambda forms: " ".join(f"t{form}" for form in forms))
+    return sentence._replace(words=tuple(found), text=seldom(text, ""), unaligned=seldom(unaligned, ()))

@@ -40,7 +40,9 @@ def _missing(
 
 def _in_word(old: Word, new: Word) -> Iterator[tuple[str, str]]:
     before, after = _views(old), _views(new)
-    yield from (changed(what, a, after[what]) for what, a in before.items() if a and a != after[what])
+    if not before["Glosses"] and after["Glosses"] == whole_gloss(old):
+        after["Glosses"] = ""  # It has only moved there from the word's attributes.
+    yield from (changed(what, a, after[what]) for what, a in before.items() if a != after[what])
     if old.punctuation != new.punctuation:
         yield "What is punctuation is decided anew", f"“{old.form}”"
     if whole_gloss(old) not in ("", before["Glosses"], whole_gloss(new)):
@@ -64,7 +66,7 @@ def _plain(word: Word) -> bool:
 
 
 def gloss_differences(sentence: Sentence, back: Sentence, number: int) -> Iterator[tuple[str, str]]:
-    """Each thing that ``back`` lacks or has otherwise, with an example. What it gains is no loss."""
+    """Each thing that ``back`` lacks or has otherwise, with an example. It may gain ids and attributes."""
     if sentence == back:
         return
     if len(sentence.words) != len(back.words):

@@ -31,6 +31,8 @@ class Loss(NamedTuple):
 
 
 def changed(what: str, old: str, new: str) -> tuple[str, str]:
+    if not old:
+        return f"{what} are added", f"“{new}”"
     return (f"{what} are changed", f"“{old}” becomes “{new}”") if new else (f"{what} are left out", "")
 
 

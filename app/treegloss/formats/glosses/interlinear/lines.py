@@ -78,7 +78,9 @@ def with_text(sentence: Sentence, text: str) -> Sentence:
 
 def rows(sentence: Sentence, item: Callable[[str], str] = unspaced) -> tuple[str, dict[str, list[str]]]:
     """The inverse of ``aligned``: the text, and the lines. One that has nothing to say is empty."""
-    blank = [w.form if w.punctuation and is_punctuation(w.form) else MISSING for w in sentence.words]
+    # A mark that has a gloss is read as a word, and would take its echoes for a morpheme and a tag.
+    marks = (w.punctuation and is_punctuation(w.form) and w.gloss in ("", w.form) for w in sentence.words)
+    blank = [form if is_mark else MISSING for form, is_mark in zip(sentence.forms, marks, strict=True)]
     found = {"morphemes": [segmented(w.morphemes) or no for w, no in zip(sentence.words, blank, strict=True)]}
     for tier in TIERS:
         found[tier] = row = items(sentence, tier)
