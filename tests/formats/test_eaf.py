@@ -10,6 +10,8 @@ from tests.support.interlinear import edited, read, round_trip, sample, visible,
 from tests.support.shared import shared
 
 from treegloss.formats import GLOSSES, FormatError, Reading
+from treegloss.formats.glosses.eaf.writing import MAX_LANES
+from treegloss.glosses.editing import rewriting
 from treegloss.glosses.notation import items, segmented
 
 KINDS = {"root": None, "one": "Symbolic_Association", "parts": "Symbolic_Subdivision"}
@@ -235,3 +237,77 @@ def test_the_user_can_say_which_tier_is_the_gloss():
 def test_faults_are_named(old, new, message):
     with pytest.raises(FormatError, match=message):
         read(document(*LAYOUTS["symbolic"]).replace(old, new, 1))
+
+
+def reread(text, change=lambda sentence: sentence):
+    """The sentences of a file, changed; the file that they make; and what is read from that."""
+    reading = Reading(text, "file", kind=GLOSSES)
+    found = list(map(change, reading))
+    data, losses = written(found, "eaf", reading.header)
+    back = read(data)
+    assert (list(map(visible, back)), losses) == (list(map(visible, found)), [])
+    return found, data
+
+
+RARE = {
+    "morphemes and glosses under a punctuation mark": (
+        ("tx root", [("su .", 0, 9)]),
+        ("wd parts tx", [("su", "su ."), (".", "su .")]),
+        ("mb parts wd", [("su", "su"), (".", ".")]),
+        ("ge one mb", [("water", "su"), ("***", ".")]),
+        ("tone one mb", [("H", "su"), ("fall", ".")]),
+    ),
+    "a translation of each word": (TEXT, WORDS, ("ft one wd", [("houses", "evler"), ("came", "geldi")])),
+    "segmented words called morphemes": (TEXT, ("mb parts tx", [("ev-ler", S), ("gel-di", S)])),
+    "a sentence on a tier called words": (("words root", [(S, 0, 9)]), ("ft one words", [(T, S)])),
+    "an unnamed text with a translation": (("A root", [(S, 0, 9)]), ("ft one A", [(T, S)])),
+    "a translation outside every sentence": (TEXT, ("ft root", [(T, 1000, 3000), ("Later.", 5000, 6000)])),
+    "a gloss line and no morphemes": (TEXT, ("ge one tx", [("houses came", S)])),
+}
+
+
+@pytest.mark.parametrize("name", RARE)
+def test_a_rare_layout_goes_back_annotation_for_annotation(name):
+    text = document(*RARE[name])
+    (sentence,), data = reread(text)
+    assert len(sentence.words) == 2
+    assert annotations(data) == annotations(text.encode())
+
+
+@pytest.mark.parametrize("forms", [["evler", "", "geldi"], [""]])
+def test_an_annotation_with_nothing_in_or_under_it_is_no_word(forms):
+    (sentence,), _ = reread(document(TEXT, ("wd parts tx", [(form, S) for form in forms])))
+    assert sentence.forms == ("evler", "geldi")
+
+
+@pytest.mark.parametrize("times", [[(0, 4), (4, 9)], [(0, 1), (1, 2)]])
+def test_a_new_word_finds_time_among_timed_ones(times):
+    words = [(form, *span) for form, span in zip(S.split(), times, strict=True)]
+    text = document(("tx root", [(S, 0, times[1][1])]), ("wd within tx", words))
+    (sentence,), _ = reread(text, lambda sentence: rewriting.transcribe(sentence, "evler de geldi"))
+    assert sentence.forms == ("evler", "de", "geldi")
+
+
+def test_a_link_goes_with_its_annotation():
+    links = '<REF_LINK_SET LINK_SET_ID="s">{}{}</REF_LINK_SET></ANNOTATION_DOCUMENT>'.format(
+        '<CROSS_REF_LINK REF_LINK_ID="stays" REF1="a1" REF2="a2"/>',
+        '<CROSS_REF_LINK REF_LINK_ID="goes" REF1="a2" REF2="a3"/>',
+    )
+    text = document(TEXT, WORDS).replace("</ANNOTATION_DOCUMENT>", links)
+    _, data = reread(text, lambda sentence: rewriting.respell(sentence, 1, ""))
+    assert etree.fromstring(data).xpath("//@REF_LINK_ID") == ["stays"]
+
+
+def test_more_sentences_at_one_time_than_tiers_keep_their_times():
+    meta = ("end", "2.000"), ("speaker", "A"), ("start", "1.000")
+    given = [glossed(f"w{n}", "x")._replace(id=f"s{n}", meta=meta) for n in range(MAX_LANES + 2)]
+    back, losses = round_trip(given, "eaf")
+    assert (list(map(visible, back)), losses) == (given, [])
+
+
+def test_a_new_speaker_and_damaged_bookkeeping_lose_nothing():
+    def changed(sentence):
+        return sentence._replace(meta=(("speaker", "B"), ("_eaf_details", "{"), *sentence.meta))
+
+    (sentence,), _ = reread(document(TEXT, WORDS, FREE), changed)
+    assert sentence.translations == (("", T),)

@@ -2,7 +2,8 @@
 
 import pytest
 from lxml import etree
-from tests.support.interlinear import edited, read, round_trip, sample, written
+from tests.support.glossed import glossed
+from tests.support.interlinear import edited, read, round_trip, sample, visible, written
 from tests.support.shared import shared
 
 from treegloss.formats import GLOSSES, FormatError, Reading
@@ -117,3 +118,71 @@ def test_xigt_takes_text_by_reference():
 def test_faults_are_named(text, message):
     with pytest.raises(FormatError, match=message):
         read(text)
+
+
+def flex(phrase):
+    frame = "<document><interlinear-text><paragraphs><paragraph><phrases><phrase>{}</phrase></phrases>"
+    return frame.format(phrase) + "</paragraph></paragraphs></interlinear-text></document>"
+
+
+def item(kind, text):
+    return f'<item type="{kind}" lang="x">{text}</item>'
+
+
+MORPH = f"<morphemes><morph>{item('txt', 'su')}{item('gls', 'water')}</morph></morphemes>"
+
+
+@pytest.mark.parametrize(
+    ("phrase", "kept"),
+    [
+        (f"<words><word>{MORPH}</word><word/></words>", "water"),
+        (
+            f'<words><scrMilestone chapter="3" verse="7"/><word>{item("txt", "su")}</word></words>',
+            'verse="7"',
+        ),
+        (item("txt", "su") + item("gls", "Water."), "Water."),
+    ],
+)
+def test_a_phrase_that_lacks_a_usual_part_goes_back_whole(phrase, kept):
+    reading = Reading(flex(phrase), "file", kind=GLOSSES)
+    (sentence,) = reading
+    data, losses = written([sentence], "flextext", reading.header)
+    assert (sentence.forms, kept in data.decode(), losses) == (("su",), True, [])
+    assert visible(read(data)[0]) == visible(sentence)
+
+
+def test_a_tier_that_is_named_like_one_of_flex_is_not_taken_for_it():
+    (back,), losses = round_trip(
+        [glossed("su", "water")._replace(tiers=(("gls", "no translation"),))], "flextext"
+    )
+    assert (back.translations, back.tiers) == ((), (("x-gls", "no translation"),))
+    assert [loss.example for loss in losses] == ["“gls” becomes “x-gls”"]
+
+
+def xigt(*tiers):
+    """Each tier is its type, its id and its items, each an id, a text and attributes."""
+    body = "".join(
+        f'<tier type="{kind}" id="{id}">'
+        + "".join(f'<item id="{name}" {rest}>{text}</item>' for name, text, rest in rows)
+        + "</tier>"
+        for kind, id, rows in tiers
+    )
+    return f'<xigt-corpus><igt id="i">{body}</igt></xigt-corpus>'
+
+
+def test_xigt_words_without_morphemes_keep_their_glosses_and_further_tiers():
+    (sentence,) = read(
+        xigt(
+            ("words", "w", [("w1", "su", ""), ("w2", "var", "")]),
+            ("glosses", "g", [("g1", "water", 'alignment="w1"'), ("g2", "exist", 'alignment="w2"')]),
+            ("tones", "x", [("x1", "H", 'alignment="w2"')]),
+        )
+    )
+    assert (items(sentence), sentence.words[1].extra) == (["water", "exist"], (("tones-x", "H"),))
+
+
+def test_xigt_morphemes_without_words_are_grouped_by_their_marks():
+    glosses = [(f"g{n}", gloss, f'alignment="m{n}"') for n, gloss in enumerate(["house", "PL", "exist"])]
+    morphemes = [(f"m{n}", form, "") for n, form in enumerate(["ev", "-ler", "var"])]
+    (sentence,) = read(xigt(("morphemes", "m", morphemes), ("glosses", "g", glosses)))
+    assert (sentence.forms, items(sentence)) == (("evler", "var"), ["house-PL", "exist"])

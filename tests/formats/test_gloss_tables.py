@@ -1,8 +1,10 @@
 """Glossed text in spreadsheets, CLDF and CoNLL-U."""
 
 import csv
+import datetime
 import io
 import logging
+import re
 import zipfile
 
 import conllu
@@ -131,3 +133,45 @@ def test_glosses_in_misc_reach_a_gloss_project_and_come_back():
     assert items(found[0])[2:7:4] == ["camel", "disappear-PFV.3SG.M"] and found[0].translations[0][0] == "en"
     data, losses = written(found, "gloss-conllu", reading.header)
     assert (tokens(data.decode()), losses) == (tokens(path.read_text("utf-8")), [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Words,Gloss\nsu var,water exist\n",
+        "Morphemes,Gloss\nev-ler var,house-PL exist\n",
+        "Text,Gloss,Note,Comment\nsu var,water exist,One.,Two.\n",
+    ],
+)
+def test_a_table_with_few_or_like_columns_gains_none(text):
+    reading = Reading(text, "file.csv", kind=GLOSSES)
+    assert written(list(reading), "gloss-csv", reading.header) == (f"\ufeff{text}".encode(), [])
+
+
+def test_a_workbooks_dates_truth_values_and_computed_cells_are_read_as_they_show():
+    book, file, computed = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active.append(["Text", "Gloss", "Recorded", "Checked", "Age"])
+    book.active.append(["su", "water", datetime.datetime(2020, 3, 1), True, "=40+2"])
+    book.save(file)
+    with zipfile.ZipFile(file) as saved, zipfile.ZipFile(computed, "w") as archive:
+        for name in saved.namelist():  # A spreadsheet stores the result beside the formula.
+            archive.writestr(name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>42</v>", saved.read(name)))
+    (sentence,) = read(computed.getvalue())
+    assert sentence.meta == (("Recorded", "2020-03-01"), ("Checked", "TRUE"), ("Age", "42"))
+
+
+def test_a_table_that_lacks_a_new_language_is_left_out_of_a_valid_dataset(tmp_path, caplog):
+    dataset = Generic.in_dir(tmp_path / "in")
+    for component in ("LanguageTable", "ExampleTable", "ParameterTable"):
+        dataset.add_component(component)
+    row = {"ID": "1", "Language_ID": "tur", "Primary_Text": "su"}
+    dataset.write(ExampleTable=[row], LanguageTable=[{"ID": "tur"}], ParameterTable=[{"ID": "p"}])
+    reading = read_file(tmp_path / "in", kind=GLOSSES)
+    found = [*reading, glossed("ev", "house")._replace(meta=(("language", "aze"),))]
+    assert any("left out: parameters.csv" in warning for warning in reading.warnings)
+    data, losses = written(found, "cldf", reading.header)
+    assert [row["Language_ID"] for row in validated(data, tmp_path / "out", caplog)["ExampleTable"]] == [
+        "tur",
+        "aze",
+    ]
+    assert [loss.what for loss in losses] == ["The file languages.csv of the original dataset is left out"]

@@ -138,3 +138,8 @@ def test_a_reader_reaches_only_files_below_its_folder(tmp_path):
     ]
     assert [bool(item) for item in found] == [True, False, False]
     assert packs.Pack(b"x", name).neighbour(name, "b.csv") is None
+
+
+def test_two_files_of_one_name_are_both_read():
+    reading = Reading([("a.mrg", b"(S (NP (N one)))"), ("a.mrg", b"(S (NP (N two)))")], "upload")
+    assert [tree.words for tree in reading] == [("one",), ("two",)]

@@ -173,3 +173,9 @@ def test_conllu_plus():
     (tree,) = Reading("# global.columns = ID FORM UPOS PARSEME:MWE\n1\tgo\tVERB\t1:VID\n", "f")
     assert tree.tokens == (Token("go", "VERB", extra=(("parseme:mwe", "1:VID"),)),)
     assert list(Reading(render([tree], "conllu").text, "f")) == [tree]
+
+
+@pytest.mark.parametrize("text", ["It fell by .5 today. ... !", "***", "One. ... Two."])
+def test_running_text_loses_no_character(text):
+    trees = list(Reading(text, "file", "text"))
+    assert "".join(word for tree in trees for word in tree.words) == text.replace(" ", "")

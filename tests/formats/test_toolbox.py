@@ -166,3 +166,36 @@ def test_nltk_finds_every_item_of_a_sample_again():
 def test_faults_are_named(text, mapping, message):
     with pytest.raises(FormatError, match=message):
         read(text, mapping=mapping)
+
+
+@pytest.mark.parametrize(
+    ("text", "glosses"),
+    [
+        (
+            "\\ref a\n\\tx sumulat      ka\n\\mb <um>  sulat  ka\n\\ge <AV>  write  2SG\n",
+            ["<AV>write", "2SG"],
+        ),
+        (
+            "\\ref a\n\\tx evler     var\n\\mb ev-ler    var\n\\ge house-PL  be\n\\wg houses    are\n",
+            ["house-PL", "be"],
+        ),
+        ("\\ref a\n\\tx evler     var\n\\mb ev-ler    var\n\\ge houses    be\n", ["houses", "be"]),
+    ],
+)
+def test_a_rare_bundle_goes_back_cell_for_cell(text, glosses):
+    reading = Reading(text, "file", kind=GLOSSES)
+    (sentence,) = reading
+    data, losses = written([sentence], "toolbox", reading.header)
+    assert (items(sentence), losses) == (glosses, [])
+    assert data.decode().partition("\n\n")[2].split() == text.split()
+
+
+def test_a_new_line_takes_no_marker_that_the_file_uses_otherwise():
+    reading = Reading(
+        "\\ref a\n\\tx su\n\\nt kept\n\\ft Water.\n", "file", kind=GLOSSES, mapping={"\\nt": "keep"}
+    )
+    (sentence,) = reading
+    data, losses = written([sentence._replace(notes=("A note.",))], "toolbox", reading.header)
+    (back,) = read(data, mapping={"\\nt": "keep"})
+    assert back.tiers == (("nt", "kept"), ("nt2", "A note."))
+    assert [loss.what for loss in losses] == ["Notes are left out"]

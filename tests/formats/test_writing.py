@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from tests.support.strategies import HOSTILE, any_text, printable, quick, trees
 
 from treegloss.formats import CROSSINGS, FormatError, Output, Reading, render, writable, writing
-from treegloss.formats.base import Malformed
+from treegloss.formats.base import MAX_LINE_LENGTH, Malformed
 from treegloss.formats.trees.crossings import continuous
 from treegloss.formats.trees.losses import CROSSING
 from treegloss.formats.trees.textview import from_text, to_text
@@ -243,3 +243,26 @@ def test_the_text_view_marks_the_fault(marked):
     with pytest.raises(Malformed) as caught:
         from_text(marked.replace("▸", ""))
     assert caught.value.offset == marked.index("▸")
+
+
+def test_a_word_that_looks_like_an_empty_element_stays_a_word_in_export_format():
+    tree = Tree((Token("_.", "GAP"), Token("*", "-NONE-"), Token("a", "N")), id="1")
+    assert list(Reading(render([tree], "export").text, "file")) == [tree]
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("export", "#BOS 1\na\t--\tN\t--\thd\t0\n#EOS 1\n%% the last remark\n"),
+        ("cgel", '# the last remark\n(NP :Head (N :t "a"))\n'),
+    ],
+)
+def test_a_loose_comment_goes_back(format, text):
+    reading = Reading(text, "file")
+    assert "the last remark" in render(list(reading), format, header=reading.header).text
+
+
+def test_a_file_that_could_not_be_read_back_is_refused():
+    tree = Tree.flat(["x" * (MAX_LINE_LENGTH + 1)], "long")
+    with pytest.raises(FormatError, match="cannot hold sentence long"):
+        render([tree], "conllu")

@@ -155,3 +155,53 @@ def test_a_declared_encoding_is_followed():
     data = ALPINO.replace("wil", "wił").encode("iso-8859-2")
     (tree,) = Reading(b'<?xml version="1.0" encoding="ISO-8859-2"?>' + data, "f")
     assert tree.words[1] == "wił"
+
+
+def again(text, format):
+    """The trees of a file, and the file that they make, which must give them back with no loss."""
+    reading = Reading(text, "file")
+    trees = list(reading)
+    written, losses = render(trees, format, header=reading.header)
+    assert (list(Reading(written, "file")), losses) == (trees, [])
+    return trees, written, reading.warnings
+
+
+def test_alpino_keeps_elements_that_it_does_not_interpret():
+    ud, conllu = '<ud id="1" deprel="root"/>', '<conllu status="OK">1 Ja</conllu>'
+    (tree,), written, _ = again(
+        '<alpino_ds version="1.6"><node cat="top" rel="top" begin="0" end="1">'
+        f'<node word="Ja" pos="tag" rel="--" begin="0" end="1">{ud}</node></node>'
+        f'<sentence sentid="s">Ja!</sentence>{conllu}</alpino_ds>',
+        "alpino",
+    )
+    assert (dict(tree.meta)["text"], ud in written, conllu in written) == ("Ja!", True, True)
+
+
+def test_an_alpino_sentence_without_a_tree_keeps_its_words():
+    (tree,), _, warnings = again('<alpino_ds><sentence sentid="s">Ja zeker</sentence></alpino_ds>', "alpino")
+    assert (tree.words, "bare words" in warnings[0]) == (("Ja", "zeker"), True)
+
+
+def tiger(id, terminals, nonterminals=""):
+    graph = f"<terminals>{terminals}</terminals><nonterminals>{nonterminals}</nonterminals>"
+    return f'<s id="{id}"><graph>{graph}</graph></s>'
+
+
+def test_tiger_ids_stay_unique_where_a_file_has_used_those_of_a_later_sentence():
+    first, second = (
+        tiger("s1", '<t id="s2_1" word="a"/>'),
+        tiger("s2", '<t word="b"/>', '<nt id="x" cat="NP"/>'),
+    )
+    content = f'<head external="head.xml"/><body>{first}{second}</body>'
+    text = f'<t:corpus xmlns:t="urn:tiger" id="c">{content}</t:corpus>'
+    trees, written, warnings = again(text, "tiger")
+    ids = etree.fromstring(written.encode()).xpath("//@id")
+    assert ([tree.words for tree in trees], len(ids)) == ([("a",), ("b",)], len(set(ids)))
+    assert 'external="head.xml"' in written and "no children" in warnings[0]
+
+
+def test_tiger_ids_of_nodes_keep_clear_of_those_of_600_words():
+    tree = from_text("(S " + "(N w) " * 600 + ")")
+    written, losses = render([tree], "tiger")
+    (back,) = Reading(written, "file")
+    assert (back.canonical()[:3], losses) == (tree.canonical()[:3], [])

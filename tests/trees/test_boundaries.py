@@ -120,3 +120,9 @@ def test_a_split_undoes_a_join():
             assert Draft.from_json(whole.to_json()) == whole
             halves = split(whole, len(trees[0].tokens))
             assert [analysis(half.tree) for half in halves] == [analysis(tree) for tree in trees]
+
+
+def test_joining_keeps_metadata_that_only_one_has_or_that_repeat():
+    first = built("a", meta=(("note", "1"), ("note", "2")))
+    second = built("b", meta=(("note", "3"), ("speaker", "B")))
+    assert join(Draft(first), Draft(second)).tree.meta == first.meta + second.meta

@@ -6,7 +6,7 @@ from tests.support.variants import random_tree, varied_tree
 from treegloss.formats.trees.textview import from_text
 from treegloss.trees.comparison.differences import compare
 from treegloss.trees.comparison.merging import TreeMerger
-from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.flaws import flaws
 from treegloss.trees.tree import Gap
@@ -101,3 +101,18 @@ def test_an_index_goes_with_the_word_that_a_side_replaces():
     draft = Draft(from_text("(ROOT (S (N@1 barn-owls) (V@1 hunt)))")).locked()
     taken = tree_of(TreeMerger(versions).take(draft.to_json(), 0, 1))
     assert len(taken.tokens) == 3 and not flaws(taken)
+
+
+def test_taking_a_side_ends_only_the_marks_on_its_words():
+    versions = [from_text(f"(S ({label} (D a) (N b)) (VP (V c) (N d)))") for label in ("NP", "DP")]
+    here, elsewhere = Mark(frozenset([0, 1]), "DP"), Mark(frozenset([2, 3]), "PP")
+    taken = TreeMerger(versions).take(Draft(versions[0], blocked=(here, elsewhere)).to_json(), 0, 1)
+    assert Draft.from_json(taken).blocked == (elsewhere,)
+
+
+def test_the_attributes_and_form_of_an_empty_element_can_be_in_dispute():
+    first = from_text("(S (N a) (NP (-NONE- [*])))")
+    second = first._replace(gaps=(first.gaps[0]._replace(form="*T*", extra=(("note", "x"),)),))
+    assert {difference.kind for difference in compare(first, second).differences} == {"gap", "attributes"}
+    merger = TreeMerger([first, second])
+    assert tree_of(merger.take(merger.draft_of(0), 0, 1)).canonical() == second.canonical()

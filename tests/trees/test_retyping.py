@@ -74,3 +74,23 @@ def test_any_text_over_any_draft_gives_a_consistent_draft_that_reads_the_same():
         assert Draft.from_json(draft.to_json()) == draft
         assert to_text(draft.tree) == text
         LockClosure(draft).constraints()
+
+
+def test_a_suffix_is_morphology_where_the_treebank_has_it_so():
+    draft = retyped(
+        Draft(TREE), from_text("(S (NP-su (D the) (N-A man)) (VP (V left)))"), Conventions("morph", {}, [])
+    )
+    assert (draft.tree.tokens[1].morph, draft.tree.tokens[1].function) == ("A", "")
+    assert draft.locks == {"t1": {"pos", "morph"}}
+
+
+def test_a_typed_tag_ends_the_marks_that_contradict_it():
+    marks = tuple(Mark(frozenset([position]), tag, "pos") for position, tag in ((0, "D"), (1, "N"), (2, "A")))
+    draft = typed("(S (NP-su (D the) (PRO man)) (VP (A left)))", Draft(TREE, {}, marks[:2], marks[2:]))
+    assert (draft.required, draft.blocked) == (marks[:1], ())
+
+
+def test_pasted_penn_traces_become_empty_elements():
+    tree = from_text("(S (NP-1 (N man)) (VP (V left) (NP-OB2 *T*-1) (C 0)))")
+    assert [(gap.form, gap.coindex) for gap in tree.gaps] == [("*T*", "1"), ("0", "")]
+    assert (tree.words, len(tree.nodes)) == (("man", "left"), 5)

@@ -76,7 +76,7 @@ class Format(NamedTuple):
     lossless: bool = False
     """Whether it holds every sentence whole, so that its output need not be read back."""
     family: str = ""
-    """Its name in a header. Any ``roles`` there are the mapping with which its own output is read."""
+    """Its name in a header. Its output is read with any ``roles`` there, and should have any ``files``."""
 
 
 def never(source: "Source") -> bool:

@@ -100,11 +100,14 @@ class Output:
             cause = f"The header that came with the sentences does not suit {self.format.title}."
             raise FormatError(f"{cause} Choose JSON Lines.") from error
 
+    def _own(self, header: Header, name: str) -> dict[str, Any]:
+        """A part of what a header says for this format. It came with the sentences, so it may be anything."""
+        own = header.get(self.format.family)
+        return own[name] if isinstance(own, dict) and isinstance(own.get(name), dict) else {}
+
     def _reading(self, data: bytes) -> Reading:
         format = self.format
-        own = self._header.get(format.family)
-        roles = own.get("roles") if isinstance(own, dict) else None
-        mapping = {k: v for k, v in roles.items() if isinstance(v, str)} if isinstance(roles, dict) else None
+        mapping = {k: v for k, v in self._own(self._header, "roles").items() if isinstance(v, str)}
         return Reading(data, f"copy{format.extensions[0]}", format.name, format.kind, mapping)
 
     def _read_back(self, fitted: list[Any]) -> Iterator[Any]:
@@ -116,6 +119,8 @@ class Output:
         except UserError:
             return
         self._kept |= reading.header.keys()
+        for name in sorted(self._own(self._header, "files").keys() - self._own(reading.header, "files")):
+            self._found[f"The file {name} of the original dataset is left out"] = "", {}
 
     def _check(self, batch: list[Any], fitted: list[Any]) -> None:
         format = self.format

@@ -102,15 +102,17 @@ def _companions(source: Source, metadata: Json, table: Json) -> Json:
     others = {
         other["url"]: other for other in _objects(metadata.get("tables")) if isinstance(other.get("url"), str)
     }
-    wanted = []
+    wanted: dict[str, Json] = {}
     for key in _schema(table, "foreignKeys"):
         url = key["reference"].get("resource") if isinstance(key.get("reference"), dict) else None
         other = others.get(url) if isinstance(url, str) else None
         if other and other is not table and term(other, "dc:conformsTo") != "MediaTable":
-            wanted.append((str(url), {"table": other, "key": key}))
+            about = wanted.setdefault(str(url), {"table": other, "key": key})
+            if about["key"] is not key:
+                about.setdefault("further keys", []).append(key)
     kept: Json = {}
     room = MAX_KEPT
-    for url, about in [(str(metadata.get("dc:source", "")), {}), *wanted]:
+    for url, about in [(str(metadata.get("dc:source", "")), {}), *wanted.items()]:
         if (file := _file(source, url)) and file.is_text and len(file.text) <= room and "/" not in url:
             kept[url] = about | {"text": file.text}
             room -= len(file.text)

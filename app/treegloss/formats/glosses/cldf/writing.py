@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 from urllib.parse import quote
@@ -88,12 +88,17 @@ def _column(column: Column, old: Json, property: str, values: Collection[str], h
     return found
 
 
-def _companion(about: Json, values: Iterable[str], has_sources: bool) -> Json | None:
-    """The description of another table, if that has every row that the examples refer to."""
+def _has_every_row(text: str, key: Json, values: Mapping[str, set[str]]) -> bool:
+    """Whether a table has all the rows that the examples refer to by a foreign key."""
+    own, name = _single(key["columnReference"]), _single(key["reference"]["columnReference"])
+    return own in values and values[own] - {""} <= {
+        row.get(name) for row in csv.DictReader(io.StringIO(text))
+    }
+
+
+def _companion(about: Json, has_sources: bool) -> Json:
+    """The description of another table."""
     table = {name: value for name, value in about["table"].items() if name != "dialect"}
-    name = _single(about["key"]["reference"]["columnReference"])
-    if not {row.get(name) for row in csv.DictReader(io.StringIO(about["text"]))} >= set(values) - {""}:
-        return None
     columns = [
         {key: value for key, value in column.items() if key != "propertyUrl"}
         if term(column).endswith("Reference") or (term(column) == "source" and not has_sources)
@@ -147,11 +152,11 @@ def write(sentences: Collection[Sentence], header: Header) -> Iterator[bytes]:
             if not re.fullmatch(r"\w[\w .-]*", url) or url in (EXAMPLES, METADATA):
                 continue
             if "table" in about:
-                referring = values.get(_single(about["key"]["columnReference"]))
-                if referring is None or not (table := _companion(about, referring, has_sources)):
+                own_keys = [about["key"], *about.get("further keys", ())]
+                if not all(_has_every_row(about["text"], key, values) for key in own_keys):
                     continue
-                tables.append(table)
-                keys.append(about["key"])
+                tables.append(_companion(about, has_sources))
+                keys += own_keys
             yield url, [about["text"]]
         schema = [
             _column(
