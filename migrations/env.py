@@ -1,10 +1,10 @@
-"""Runs on the connection, and in the transaction, that ``Database.migrate`` hands over."""
+"""Runs on the connection, and in the transaction, that ``migration.upgrade`` hands over."""
 
 from alembic import context
 
-from treegloss.store.schema import metadata
+from treegloss.server.platform.tables import Base
 
 context.configure(
-    connection=context.config.attributes["connection"], target_metadata=metadata(), render_as_batch=True
+    connection=context.config.attributes["connection"], target_metadata=Base.metadata, render_as_batch=True
 )
 context.run_migrations()

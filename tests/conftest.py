@@ -13,9 +13,11 @@ from tests.support.editor import Editor
 from tests.support.server import Server
 from werkzeug.routing import Rule
 
-from treegloss.services import accounts, permissions
-from treegloss.services.site import Site
-from treegloss.web.app import create_app
+from treegloss.server.accounts import accounts
+from treegloss.server.app import create_app
+from treegloss.server.platform import permissions
+from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.site import Site
 
 
 def pytest_addoption(parser):
@@ -39,9 +41,8 @@ def pytest_collection_finish():
 
 
 def pytest_generate_tests(metafunc):
-    """The tests of the services run on both databases, and so do those that are marked."""
-    is_wanted = metafunc.definition.path.parent.name == "services"
-    is_wanted = is_wanted or metafunc.definition.get_closest_marker("both_databases")
+    """The tests that are marked run on both databases."""
+    is_wanted = metafunc.definition.get_closest_marker("both_databases")
     if is_wanted and "database" in metafunc.fixturenames and not metafunc.config.option.postgresql:
         metafunc.parametrize("database", ["sqlite", "postgresql"])
 
@@ -96,7 +97,7 @@ def make_glossing(site):
 
 @pytest.fixture
 def access(site):
-    return lambda name, project_id: permissions.enter(site, accounts.named(site, name), project_id)
+    return lambda name, project_id: permissions.enter(site.db, accounts.named(site.db, name), project_id)
 
 
 @pytest.fixture(scope="session")
@@ -134,7 +135,7 @@ def client(app, site):
         client = app.test_client()
         client.environ_base["HTTP_X_CSRFTOKEN"] = client.get("/api/session").json["csrf"]
         if name:  # By a link, because checking a password is slow on purpose.
-            link = accounts.make_link(site, None, accounts.named(site, name).id)
+            link = accounts.make_link(site.db, OPERATOR, accounts.named(site.db, name).id)
             assert client.get(f"/enter/{link}").status_code == 302
         return client
 

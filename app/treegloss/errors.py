@@ -9,3 +9,9 @@ class Unconfirmed(UserError):
     """An action would take something away. The message asks, and the request can come again with a yes."""
 
     code = "unconfirmed"
+
+
+class NotFound(UserError):
+    """Something does not exist, or this person must not learn that it does."""
+
+    code = "not_found"

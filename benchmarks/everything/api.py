@@ -9,13 +9,13 @@ from urllib.parse import urlencode
 
 from benchmarks.everything.corpus import Corpus
 from benchmarks.everything.sheet import Timer
-from benchmarks.server import HOUR, finish, wait_for_model
+from benchmarks.server.serving import HOUR, finish, wait_for_model
 from tests.support import action, crawling, furnishing, sites, teams, wait_for
 from tests.support.editor import Editor, base
 from tests.support.server import Server
 
-from treegloss.services import dashboard, dashboard_plots
-from treegloss.web.app import create_app
+from treegloss.server.activity import dashboard, dashboard_plots
+from treegloss.server.app import create_app
 
 DOWNLOAD = re.compile(r"(/file|/files|\.zip|\.csv|/api/.*/log|/log/mine)$")
 

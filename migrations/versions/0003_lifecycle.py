@@ -1,4 +1,8 @@
-"""Accepted analyses that stand during further work, unblinding, and ended sign-ins."""
+"""Accepted analyses that stand during further work, unblinding, ended sign-ins, and one model a project."""
+
+import json
+import secrets
+import zlib
 
 import sqlalchemy as sa
 from alembic import op
@@ -37,13 +41,62 @@ def upgrade() -> None:
         op.drop_index(op.f("_".join(["ix_items", *columns])), "items")
         op.create_index(op.f(name), "items", [*columns, "is_standing"])
     convert(op.get_bind())
+    _drop_scope()
+    _make_pseudonym_keys()
     # The stored comparisons of trees have not counted the parts without a function.
+    _ask_for("compare", "task = 'trees' AND id IN (SELECT project_id FROM version_pairs)")
+    # A log from before version 0002 has no summaries.
+    _ask_for(
+        "summarise",
+        "deleted_at IS NULL AND id NOT IN (SELECT project_id FROM summaries) AND EXISTS "
+        "(SELECT 1 FROM events WHERE project_id = projects.id AND type IN ('serve', 'open', 'accept'))",
+    )
+
+
+def _ask_for(kind: str, projects: str) -> None:
     op.execute(
         "INSERT INTO jobs "
         "(project_id, kind, params, state, attempts, stage, fraction, message, created_at, updated_at) "
-        "SELECT id, 'compare', '{}', 'queued', 0, '', 0, '', created_at, created_at FROM projects "
-        "WHERE task = 'trees' AND id IN (SELECT project_id FROM version_pairs)"
+        f"SELECT id, '{kind}', '{{}}', 'queued', 0, '', 0, '', created_at, created_at FROM projects "
+        f"WHERE {projects}"
     )
+
+
+def _drop_scope() -> None:
+    """SQLite drops no column of a constraint, so there the table is made anew.
+
+    Its foreign keys are checked at the commit, by when the rows are back in a table of the same name.
+    """
+    if op.get_bind().dialect.name != "sqlite":
+        op.drop_column("models", "scope")
+        op.create_unique_constraint(op.f("uq_models_project_id"), "models", ["project_id"])
+        return
+    old = sa.Table("models", sa.MetaData(), autoload_with=op.get_bind())
+    kept = [column for column in old.c if column.name != "scope"]
+    op.execute("PRAGMA defer_foreign_keys = ON")
+    op.execute(f"CREATE TABLE old_models AS SELECT {', '.join(column.name for column in kept)} FROM models")
+    op.drop_table("models")
+    op.create_table(
+        "models",
+        *(sa.Column(column.name, column.type, nullable=column.nullable) for column in kept),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_models_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
+        sa.UniqueConstraint("project_id", name=op.f("uq_models_project_id")),
+    )
+    op.execute("INSERT INTO models SELECT * FROM old_models")
+    op.drop_table("old_models")
+
+
+def _make_pseudonym_keys() -> None:
+    """A project has one from now on. Until now it was made when it was first needed."""
+    lacking = (
+        "SELECT id FROM projects WHERE parent_id IS NULL AND name != '' "
+        "AND id NOT IN (SELECT project_id FROM resources WHERE name = 'pseudonym key')"
+    )
+    insert = sa.text("INSERT INTO resources (project_id, name, data) VALUES (:id, 'pseudonym key', :data)")
+    for project_id in op.get_bind().scalars(sa.text(lacking)).all():
+        data = zlib.compress(json.dumps(secrets.token_hex(16)).encode())
+        op.get_bind().execute(insert, {"id": project_id, "data": data})
 
 
 def convert(connection: sa.Connection, project_id: int | None = None) -> None:

@@ -7,8 +7,11 @@ from tests.browser.test_pages import press
 from tests.support import browsers, seed_trees, wait_for
 from tests.support.editor import Editor
 
-from treegloss.services import accounts, api_tokens, invitations, permissions, projects
-from treegloss.services.glosses import abbreviations, lexicon
+from treegloss.server.accounts import accounts, api_tokens
+from treegloss.server.lexicon import abbreviations, lexicon
+from treegloss.server.platform import permissions
+from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.projects import invitations, members, projects
 
 
 def file(name, text):
@@ -31,17 +34,17 @@ def asked(page, button, answer):
 
 def test_a_reload_or_a_double_click_makes_no_second_link_or_token(server, open_page):
     project = server.make_project()
-    access = permissions.enter(server.site, None, project)
+    access = permissions.enter(server.site.db, OPERATOR, project)
     page = open_page("meg", f"/projects/{project}/members")
     page.get_by_role("button", name="Make invitation link").dblclick()
     expect(page.get_by_label("Send this link")).to_be_visible()
     page.reload()
-    assert len(invitations.waiting(access)) == 1
+    assert len(invitations.usable(access)) == 1
 
     page.get_by_role("row", name="bob").get_by_role("button", name="Password link").click()
     token = page.get_by_label("Send this link").input_value().rpartition("/")[2]
     page.reload()
-    assert accounts.link_owner(server.site, token).name == "bob"
+    assert accounts.link_owner(server.site.db, token).name == "bob"
 
     page.goto("/tokens")
     held = []
@@ -53,12 +56,12 @@ def test_a_reload_or_a_double_click_makes_no_second_link_or_token(server, open_p
     held[0].continue_()
     expect(page.get_by_label("Copy your new token")).to_be_visible()
     page.reload()
-    made = api_tokens.of(server.site, accounts.named(server.site, "meg"))
+    made = api_tokens.listed(server.site.db, accounts.named(server.site.db, "meg"))
     assert [token.name for token in made].count("twice") == 1
 
 
 def test_the_second_click_of_a_double_click_does_nothing_on_the_next_page(server, open_page):
-    user = accounts.create(server.site, None, "clicked twice", None)
+    user = accounts.create(server.site.db, OPERATOR, "clicked twice", None)
     page = open_page("admin", "/accounts")
     row = page.get_by_role("row", name=user.name)
     row.get_by_role("button", name="Make admin").click()
@@ -69,14 +72,14 @@ def test_the_second_click_of_a_double_click_does_nothing_on_the_next_page(server
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     page.reload()
-    assert not posts and accounts.named(server.site, user.name).is_admin
-    expect(page.get_by_role("link", name="Erase…")).to_have_count(len(accounts.everyone(server.site)) - 1)
+    assert not posts and accounts.named(server.site.db, user.name).is_admin
+    expect(page.get_by_role("link", name="Erase…")).to_have_count(len(accounts.everyone(server.site.db)) - 1)
 
 
 def test_a_form_keeps_what_was_typed_through_a_refusal_an_outage_and_a_new_sign_in(server, open_page):
     project, other = (
         server.make_project(),
-        permissions.enter(server.site, None, server.make_project()).project,
+        permissions.enter(server.site.db, OPERATOR, server.make_project()).project,
     )
     page = open_page("meg", f"/projects/{project}/settings")
     page.get_by_label("Name", exact=True).fill(other.name)
@@ -99,7 +102,7 @@ def test_a_form_keeps_what_was_typed_through_a_refusal_an_outage_and_a_new_sign_
     browsers.sign_in(page.context, server, "meg")
     press(page, "Save settings")
     expect(page.get_by_role("status")).to_have_text("Saved the settings.")
-    saved = projects.named(server.site, "Typed once").project
+    saved = projects.named(server.site.db, "Typed once").project
     assert (saved.description.split(), saved.settings["head_rules"]["name"]) == (["Two", "lines"], "np.rules")
 
 
@@ -108,7 +111,7 @@ def test_an_abbreviation_keeps_its_meaning_and_a_refused_one_saves_nothing(serve
     page = open_page("meg", f"/projects/{project}/abbreviations")
 
     def meanings():
-        found = abbreviations.of(permissions.enter(server.site, None, project))
+        found = abbreviations.listed(permissions.enter(server.site.db, OPERATOR, project), server.site.models)
         return found["PST"], found["PL"]
 
     page.get_by_label("New abbreviation", exact=True).fill("PST")
@@ -132,7 +135,7 @@ def test_an_abbreviation_keeps_its_meaning_and_a_refused_one_saves_nothing(serve
 
 def test_replacing_a_word_list_or_a_scheme_says_what_goes(server, open_page):
     project = server.make_glossing()
-    access = permissions.enter(server.site, None, project)
+    access = permissions.enter(server.site.db, OPERATOR, project)
     page = open_page("meg", f"/projects/{project}/lexicon/word-list")
     for rows, size in (("ev,house,also home\nat,horse,\nsu,water,", 3), ("ev,house,\ngöz,eye,", 4)):
         page.get_by_label("Word list").set_input_files(file("a.csv", f"form,gloss,note\n{rows}\n"))
@@ -160,9 +163,9 @@ def test_replacing_a_word_list_or_a_scheme_says_what_goes(server, open_page):
 
 
 def test_archiving_deleting_and_erasing_say_how_much_goes(server, open_page):
-    user = accounts.create(server.site, None, "counted", "correct horse")
+    user = accounts.create(server.site.db, OPERATOR, "counted", "correct horse")
     project = server.make_project(seed=seed_trees(4), sentences=["a b", "c d", "e f"])
-    projects.set_role(permissions.enter(server.site, None, project), user.id, "annotator")
+    members.set_role(permissions.enter(server.site.db, OPERATOR, project), user.id, "annotator")
     editor = Editor(server.client(user.name), project)
     editor.act("flag", editor.accept(editor.next())["item"], flagged=True, text="Is it?")
     page = open_page("admin", f"/projects/{project}/documents")

@@ -9,7 +9,9 @@ from tests.support import seed_trees, wait_for
 from tests.support.sounds import recording, timed
 
 from treegloss.formats import read_file, render
-from treegloss.services import imports, permissions
+from treegloss.server.platform import permissions
+from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.transfer import imports
 
 
 def drop(page, **files):
@@ -91,9 +93,13 @@ def test_one_key_plays_a_sentence_in_both_editors(server, open_page):
         archive.writestr("talk.jsonl", timed(("ev ler", "talk.wav", 2, 2.3)))
         archive.writestr("talk.wav", recording(4))
     glosses, trees = server.make_glossing(), server.make_project()
-    imports.load(permissions.enter(server.site, None, glosses), file, "talk.zip", "sentences")
+    imports.load(
+        permissions.enter(server.site.db, OPERATOR, glosses), server.site.cache, file, "talk.zip", "sentences"
+    )
     table = io.BytesIO(b"text,start,end\nIt rains .,2,2.3\n")
-    imports.load(permissions.enter(server.site, None, trees), table, "talk.csv", "sentences")
+    imports.load(
+        permissions.enter(server.site.db, OPERATOR, trees), server.site.cache, table, "talk.csv", "sentences"
+    )
     page = open_page("meg", f"/projects/{trees}/documents")
     page.get_by_label("Attach sound to talk.csv").set_input_files(
         {"name": "talk.wav", "mimeType": "audio/wav", "buffer": recording(4)}

@@ -15,8 +15,8 @@ from treegloss.formats.io.latex import direction
 from treegloss.formats.trees.labels import split_label
 from treegloss.glosses import notation, spelling
 from treegloss.glosses.sentence import Sentence, Word
-from treegloss.services.glosses.shown import with_guesses
-from treegloss.services.replay import apply_change
+from treegloss.server.activity.replay import apply_change
+from treegloss.server.workspace.glosses.shown import with_guesses
 from treegloss.trees import flaws, parts, shape
 from treegloss.trees.editing import matching
 from treegloss.trees.editing.conventions import Conventions

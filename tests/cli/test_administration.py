@@ -11,8 +11,8 @@ from tests.support.server import Client
 from treegloss import demo
 from treegloss.cli import COMMANDS, main
 from treegloss.formats import GLOSSES, read_file
-from treegloss.services import accounts
-from treegloss.services.site import Site
+from treegloss.server.accounts import accounts
+from treegloss.server.site import Site
 
 
 @pytest.fixture
@@ -57,9 +57,9 @@ def test_a_project_from_start_to_end(run, tmp_path):
 
     site = Site(tmp_path / "data")
     run("user", "password", "åsa", input="another password\n")
-    assert accounts.sign_in(site, "Åsa", "another password", "").is_admin
+    assert accounts.sign_in(site.db, "Åsa", "another password", "").is_admin
     assert (
-        accounts.link_owner(site, run("user", "link", "[bob]").stdout.strip().rpartition("/")[2]).name
+        accounts.link_owner(site.db, run("user", "link", "[bob]").stdout.strip().rpartition("/")[2]).name
         == "[bob]"
     )
     run("user", "set", "[bob]", "--inactive")

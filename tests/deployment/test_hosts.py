@@ -14,7 +14,8 @@ from tests.support import PASSWORD, programs, seed_trees, sites, wait_for
 from tests.support.editor import Editor, phrase, suggested
 from tests.support.server import Client, Server
 
-from treegloss.services import accounts
+from treegloss.server.accounts import accounts
+from treegloss.server.platform.permissions import OPERATOR
 
 DOCS = Path(__file__).parents[2] / "docs/deployment.md"
 
@@ -84,7 +85,7 @@ def test_a_file_goes_in_on_one_host_and_is_imported_and_learned_by_another(hosts
 
 def test_a_browser_works_through_the_proxy_and_no_secret_is_logged(hosts, browser):
     project = hosts.other.make_project(seed=seed_trees(10), sentences=["the dog barks", "a cat sleeps"])
-    link = accounts.make_link(hosts.other.site, None, accounts.named(hosts.other.site, "bob").id)
+    link = accounts.make_link(hosts.other.site.db, OPERATOR, accounts.named(hosts.other.site.db, "bob").id)
     with browser.new_context(ignore_https_errors=True) as context:
         page, answers = context.new_page(), []
         page.on("response", lambda response: answers.append((response.url, response.status)))

@@ -30,9 +30,9 @@ NOT_RUN = {
 NEVER_END = ("serve", "demo")
 """Here their options are only parsed. The fixture ``server`` and the test of the demo run them."""
 PYTHON_ELSEWHERE = {
-    "docs/api.md": "tests/web/test_api_manual.py",
-    "docs/log.md": "tests/web/test_log.py",
-    "docs/studies.md": "tests/web/test_log.py",
+    "docs/api.md": "tests/server/platform/test_api_manual.py",
+    "docs/log.md": "tests/server/activity/test_log.py",
+    "docs/studies.md": "tests/server/activity/test_log.py",
 }
 """These need a server, or work that has been logged."""
 

@@ -11,8 +11,9 @@ from sqlalchemy import func, select
 from tests.support import action, seed_trees, teams, wait_for
 from tests.support.editor import Editor, base, phrase
 
-from treegloss.store import queries
-from treegloss.store.tables import Document, Draft, Event, Item, Job, Revision
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import Document, Draft, Item, Revision
+from treegloss.server.platform.tables import Event, Job
 
 SEED = 10
 

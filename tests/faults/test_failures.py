@@ -15,8 +15,8 @@ from tests.faults.team import Team
 from tests.support import programs, sites, wait_for
 from tests.support.server import Server
 
-from treegloss.services.jobs import LANES
-from treegloss.store import outages
+from treegloss.server.platform.database import outages
+from treegloss.server.platform.jobs import LANES
 
 
 def children(server, web):

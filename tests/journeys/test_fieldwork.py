@@ -47,7 +47,7 @@ def bring(page, purpose, **files):
 def start_a_project(page):
     page.get_by_role("radio", name="Glossed text").check()
     expect(page.get_by_role("group", name="Encoder")).to_be_hidden()
-    expect(page.get_by_text("Candidate ranker")).to_be_hidden()
+    expect(page.get_by_text("Words in context")).to_be_hidden()
     page.get_by_text("For experiments").click()
     page.get_by_role("radio", name="Unigram").check()
     page.get_by_role("radio", name="In reading order").check()

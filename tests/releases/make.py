@@ -8,10 +8,9 @@ from tests.support import PASSWORD, seed_trees, sites, teams
 from tests.support.editor import Editor, phrase
 from tests.support.glosses import demo_seed, glossed
 
-from treegloss.services import backups
-from treegloss.services.site import Site
-from treegloss.store import migration
-from treegloss.web.app import create_app
+from treegloss.server.app import create_app
+from treegloss.server.platform.database import migration
+from treegloss.server.site import Site
 
 
 def editor(app, name, project):
@@ -61,4 +60,4 @@ if __name__ == "__main__":
         site = Site.open(Path(folder))
         fill(site)
         kept = Path(__file__).with_name(f"{migration.known()[-1]}.sqlite.xz")
-        kept.write_bytes(lzma.compress(backups.make(site).read_bytes()))
+        kept.write_bytes(lzma.compress(site.backups.make().read_bytes()))

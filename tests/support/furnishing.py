@@ -10,7 +10,8 @@ from tests.support.sounds import recording
 
 from treegloss.formats import render
 from treegloss.glosses.sentence import Morpheme, Sentence, Word
-from treegloss.store import schema, walk
+from treegloss.server.platform.database import walk
+from treegloss.server.platform.tables import Base
 
 _TABLES = {
     "item_id": "items",
@@ -92,7 +93,7 @@ def furnish(site, client, kind, text):
 
 
 def ids_of(site, project):
-    tables = {name: schema.metadata().tables[table] for name, table in _TABLES.items()}
+    tables = {name: Base.metadata.tables[table] for name, table in _TABLES.items()}
     with site.db.read() as session:
         return {
             name: sorted(session.scalars(select(table.c.id).where(walk.rows_of(table, [project]))))

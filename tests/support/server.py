@@ -14,16 +14,19 @@ from tests.support import PASSWORD, sites
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
-from treegloss.services.site import Site
+from treegloss.server.platform.jobs.runner import Runner
+from treegloss.server.site import Site
+from treegloss.settings import Settings
 
 
 class Server:
     def __init__(self, folder, **settings):
         self.folder, self.port, self.log = folder / "data", 0, folder / "server.log"
         sites.configure(self.folder, **{"workers": 2, "keep_backups": 0, **settings})
-        # The tests share the server's database but not its queue, so that the jobs they ask for are theirs.
-        self.site = Site.open(folder / "tests")
-        self.site.db = Site.open(self.folder).db
+        # The tests share the server's database but not its cache or queue, so their jobs are their own.
+        self.site = site = Site.open(self.folder)
+        site.cache.folder = folder / "tests"
+        site.jobs = site.services[Runner] = Runner(site.db, site.cache.scratch(), Settings(), site.services)
 
     def start(self):
         """Returns once it serves."""

@@ -9,9 +9,13 @@ from tests.support import PASSWORD
 
 from treegloss.formats import render
 from treegloss.glosses.sentence import Sentence
-from treegloss.services import accounts, imports, projects
+from treegloss.server.accounts import accounts
+from treegloss.server.platform import jobs
+from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.platform.tables import Job
+from treegloss.server.projects import members, projects
+from treegloss.server.transfer import imports
 from treegloss.settings import FILE
-from treegloss.store.tables import Job
 
 ROLES = {"ann": "annotator", "bob": "annotator", "meg": "manager", "res": "researcher"}
 USERS = ("admin", *ROLES, "out")
@@ -21,7 +25,7 @@ _numbers = count(1)
 
 def add_users(site):
     for name in USERS:
-        accounts.create(site, None, name, PASSWORD, admin=name == "admin")
+        accounts.create(site.db, OPERATOR, name, PASSWORD, admin=name == "admin")
 
 
 def configure(folder, **settings):
@@ -37,14 +41,19 @@ def make_project(site, seed=(), sentences=(), trees=(), name=None, guide=False, 
     """Returns the project's id. Its parser is trained, with a guide only on request."""
     access = _create(site, name, {"encoder": "", **settings}, "trees")
     if seed:
-        imports.load(access, as_file(seed), "seed.jsonl", "seed")
+        imports.load(access, site.cache, as_file(seed), "seed.jsonl", "seed")
     if sentences:
         imports.load(
-            access, io.BytesIO("\n".join(sentences).encode()), "sentences.txt", "sentences", "sentences"
+            access,
+            site.cache,
+            io.BytesIO("\n".join(sentences).encode()),
+            "sentences.txt",
+            "sentences",
+            "sentences",
         )
     if trees:
-        imports.load(access, as_file(trees), "trees.jsonl", "trees")
-    return _train(access, seed, guide)
+        imports.load(access, site.cache, as_file(trees), "trees.jsonl", "trees")
+    return _train(site, access, seed, guide)
 
 
 def make_glossing(site, seed=(), sentences=(), glosses=(), name=None, **settings):
@@ -54,23 +63,24 @@ def make_glossing(site, seed=(), sentences=(), glosses=(), name=None, **settings
     for purpose, given in (("seed", seed), ("sentences", sentences), ("glosses", glosses)):
         if given:
             file = io.BytesIO(render(given, "gloss-jsonl").text.encode())
-            imports.load(access, file, f"{purpose}.jsonl", purpose, "gloss-jsonl")
-    return _train(access, seed)
+            imports.load(access, site.cache, file, f"{purpose}.jsonl", purpose, "gloss-jsonl")
+    return _train(site, access, seed)
 
 
 def _create(site, name, settings, task):
     settings = {"order": "sequential", **settings}
-    access = projects.create(site, None, name or f"Project {next(_numbers)}", settings=settings, task=task)
+    access = projects.create(
+        site.db, OPERATOR, name or f"Project {next(_numbers)}", settings=settings, task=task
+    )
     for user, role in ROLES.items():
-        projects.set_role(access, accounts.named(site, user).id, role)
+        members.set_role(access, accounts.named(site.db, user).id, role)
     return access
 
 
-def _train(access, seed, guide=False):
-    site = access.site
+def _train(site, access, seed, guide=False):
     with site.db.write() as session:
         if seed:  # A small seed would only be replayed.
-            site.jobs.add(session, "train", access.project.id)
+            jobs.request(session, "train", access.project.id)
     site.jobs.drain(("quick", "slow") if guide else ("quick",))
     with site.db.write() as session:
         session.execute(delete(Job).filter_by(project_id=access.project.id, state="queued"))

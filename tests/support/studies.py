@@ -6,8 +6,8 @@ from sqlalchemy import select
 from tests.support import wait_for
 from tests.support.editor import Editor, base
 
-from treegloss.store.studies import Arm, StudyItem, StudySentence
-from treegloss.store.tables import Document
+from treegloss.server.corpus.tables import Document
+from treegloss.server.experiments.tables import Arm, StudyItem, StudySentence
 
 _numbers = count(1)
 

@@ -6,8 +6,9 @@ from sqlalchemy import select, update
 from tests.support import wait_for
 from tests.workspace.annotator import tree
 
-from treegloss.store.columns import now
-from treegloss.store.tables import Event, Lease
+from treegloss.server.corpus.tables import Lease
+from treegloss.server.platform.database.columns import now
+from treegloss.server.platform.tables import Event
 
 
 def test_an_hour_offline_with_a_wrong_clock_and_then_a_killed_server(project, server):

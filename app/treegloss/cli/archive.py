@@ -9,10 +9,11 @@ from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import print_table, with_site
 from treegloss.cli.transfer import report, saving
 from treegloss.errors import UserError
-from treegloss.services import projects
-from treegloss.services.archive import packing, unpacking
-from treegloss.services.archive.people import Person
-from treegloss.services.site import Site
+from treegloss.server.platform import OPERATOR
+from treegloss.server.projects import projects
+from treegloss.server.site import Site
+from treegloss.server.transfer.archive import packing, unpacking
+from treegloss.server.transfer.archive.people import Person
 
 
 @click.group()
@@ -26,7 +27,7 @@ def command() -> None:
 @with_site()
 def export(site: Site, project: str, output: str) -> None:
     """Write a project's archive. The server need not be stopped."""
-    access = projects.named(site, project)
+    access = projects.named(site.db, project)
     with saving(output) as file, progress_bar() as progress:
         rows = packing.write(access, file, progress)
     click.echo(
@@ -59,7 +60,7 @@ def import_(
     people = {person: account for person, _, account in (pair.partition("=") for pair in pairs)}
     with file.open("rb") as opened:
         if preview or (not pairs and not match_names and sys.stdin.isatty()):
-            found = unpacking.preview(site, None, opened, file.name, name).people
+            found = unpacking.preview(site.db, OPERATOR, opened, file.name, name).people
             rows = ((one.name, one.role or "", one.namesake or "", one.new_name) for one in found)
             print_table(("Person", "Role", "Namesake here", "Unless mapped, becomes"), rows)
             if preview:
@@ -67,7 +68,7 @@ def import_(
             people = {one.name: one.namesake for one in found if one.namesake and _is_same(one)}
         choices = unpacking.Choices(name=name, people=people, match_names=match_names)
         with progress_bar() as progress:
-            result = unpacking.load(site, opened, file.name, choices, progress)
+            result = unpacking.load(site.db, site.cache, opened, file.name, choices, progress)
     report(result["warnings"], "Note")
     click.echo(result["message"])
 

@@ -6,8 +6,10 @@ import click
 
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import with_site
-from treegloss.services import backups
-from treegloss.services.site import Site
+from treegloss.errors import UserError
+from treegloss.server.activity import holdings
+from treegloss.server.site import Site
+from treegloss.wording import amounts
 
 
 @click.command()
@@ -17,7 +19,7 @@ from treegloss.services.site import Site
 def backup(site: Site, file: Path | None, output: Path | None) -> None:
     """Write all of a server's data to FILE, or to its folder of backups. People can go on working."""
     with progress_bar() as progress:
-        click.echo(backups.make(site, file or output, progress=progress))
+        click.echo(site.backups.make(file or output, progress=progress))
 
 
 @click.command()
@@ -27,5 +29,10 @@ def backup(site: Site, file: Path | None, output: Path | None) -> None:
 def restore(site: Site, file: Path, replace: bool) -> None:
     """Fill a server's database from a backup. Stop the server first."""
     with site.exclusively(), progress_bar() as progress:
-        kept = backups.restore(site, file, replace, progress)
+        if site.backups.has_data() and not replace:
+            raise UserError(
+                f"This database is in use, with {amounts(holdings.of_server(site.db))}. "
+                "Choose another --data, or give --replace to overwrite it."
+            )
+        kept = site.backups.restore(file, site.cache.scratch(), progress)
     click.echo(f"Restored {file}." + (f" What it replaced is in {kept}." if kept else ""))

@@ -111,7 +111,7 @@ def read(path: Path, format: str | None, kind: str | None = TREES) -> tuple[list
 
 def read_finished(path: Path, format: str | None, kind: str | None) -> tuple[list[Any], Format]:
     """Analyses to learn from or to score against. Those that a download marks as unfinished are none."""
-    from treegloss.services.tasks import is_unfinished
+    from treegloss.server.projects.tasks import is_unfinished
 
     values, found = read(path, format, kind)
     if values and not found.analysed:

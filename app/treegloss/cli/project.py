@@ -6,11 +6,14 @@ from typing import Any
 import click
 
 from treegloss.cli.sites import Command, print_table, with_site
-from treegloss.services import accounts, progress, projects
-from treegloss.services.permissions import ROLES
-from treegloss.services.site import Site
-from treegloss.services.tasks import TASKS, task_named
-from treegloss.store.tables import Json
+from treegloss.server.accounts import accounts
+from treegloss.server.corpus import progress
+from treegloss.server.learning import status, updates
+from treegloss.server.platform import OPERATOR, Json
+from treegloss.server.platform.permissions import ROLES
+from treegloss.server.projects import members, projects
+from treegloss.server.projects.tasks import TASKS, task_named
+from treegloss.server.site import Site
 
 
 def _setting_options(command: Command) -> Command:
@@ -19,7 +22,7 @@ def _setting_options(command: Command) -> Command:
     for option in (
         click.option("--no-head-rules", is_flag=True, help="Drop the head rules."),
         click.option("--head-rules", type=file, help="A file in disco-dop's format."),
-        click.option("--no-encoder", is_flag=True, help="Use the built-in guide alone."),
+        click.option("--no-encoder", is_flag=True, help="Use the built-in network alone."),
         click.option("--encoder", help="A pretrained model's hub name or folder."),
         *(
             click.option(f"--{name}", type=click.Choice(list(setting.choices)), help=f"{setting.title}.")
@@ -56,7 +59,7 @@ def command() -> None:
 @with_site(create=True)
 def add(site: Site, name: str, kind: str, description: str | None, **options: Any) -> None:
     """Make a project."""
-    access = projects.create(site, None, name, description or "", _settings(**options), kind)
+    access = projects.create(site.db, OPERATOR, name, description or "", _settings(**options), kind)
     click.echo(f"Made the project {access.project.name} in {site.folder}.")
 
 
@@ -66,7 +69,7 @@ def list_(site: Site) -> None:
     """List the projects."""
     columns = ("seed", "accepted", "skipped", "open")
     rows = []
-    for access in projects.open_to(site, None):
+    for access in projects.open_to(site.db, OPERATOR):
         counts = progress.totals(progress.documents(access))
         rows.append((access.project.name, access.project.task, *(counts[name] for name in columns)))
     print_table(("Name", "Kind", "Seed", "Accepted", "Skipped", "To do"), rows)
@@ -77,14 +80,14 @@ def list_(site: Site) -> None:
 @with_site()
 def show(site: Site, name: str) -> None:
     """Show a project's settings, members, progress and model."""
-    access = projects.named(site, name)
+    access = projects.named(site.db, name)
     settings, counts = access.project.settings, progress.totals(progress.documents(access))
-    model = progress.model_status(access, counts)
+    model = status.of_project(access, counts)
     rows = {
         "Kind": access.project.task,
         **{name.capitalize(): settings[name] for name in projects.choices(access.project.task)},
         **task_named(access.project.task).describe_settings(settings),
-        "Members": ", ".join(f"{member.user.name} ({member.role})" for member in projects.members(access)),
+        "Members": ", ".join(f"{member.user.name} ({member.role})" for member in members.listed(access)),
         "Sentences": "{seed} seed, {accepted} accepted, {skipped} skipped, {open} to do".format(**counts),
         "Guides": ", ".join(model["guides"]),
         "Training": model["training"] and "{stage} ({fraction:.0%})".format(**model["training"]),
@@ -103,7 +106,7 @@ def show(site: Site, name: str) -> None:
 @with_site()
 def set_(site: Site, name: str, new_name: str | None, description: str | None, **options: Any) -> None:
     """Change a project's settings."""
-    projects.configure(projects.named(site, name), _settings(**options), new_name, description)
+    projects.configure(projects.named(site.db, name), _settings(**options), new_name, description)
     click.echo("Saved the settings.")
 
 
@@ -115,8 +118,8 @@ def set_(site: Site, name: str, new_name: str | None, description: str | None, *
 @with_site()
 def member(site: Site, name: str, user: str, role: str, remove: bool) -> None:
     """Add a member, change their role or remove them."""
-    account = accounts.named(site, user)
-    projects.set_role(projects.named(site, name), account.id, None if remove else role)
+    account = accounts.named(site.db, user)
+    members.set_role(projects.named(site.db, name), account.id, None if remove else role)
     click.echo(f"{account.name} {'is no longer a member' if remove else f'now has the role of {role}'}.")
 
 
@@ -125,5 +128,5 @@ def member(site: Site, name: str, user: str, role: str, remove: bool) -> None:
 @with_site()
 def train(site: Site, name: str) -> None:
     """Ask the server to train the project's model again."""
-    projects.train_again(projects.named(site, name))
+    updates.train_again(projects.named(site.db, name))
     click.echo("The server trains the model again: now, or when it next starts.")

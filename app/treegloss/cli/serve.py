@@ -8,12 +8,14 @@ import click
 
 from treegloss.cli.loading import collector_paused
 from treegloss.cli.sites import with_site
-from treegloss.services import accounts
-from treegloss.services import demo as demo_project
-from treegloss.services.site import Site
+from treegloss.server import serving
+from treegloss.server.accounts import accounts
+from treegloss.server.app import create_app
+from treegloss.server.demo import ensure
+from treegloss.server.platform import OPERATOR
+from treegloss.server.platform.web import logs
+from treegloss.server.site import Site
 from treegloss.settings import SECRETS, Settings
-from treegloss.web import logs, serving
-from treegloss.web.app import create_app
 
 log = logging.getLogger(__name__)
 
@@ -25,11 +27,11 @@ def serve(site: Site) -> None:
 
     def greet(url: str) -> None:
         click.echo(f"Treegloss is serving {site.folder} at {url}")
-        if not accounts.has_administrator(site):
+        if not accounts.has_administrator(site.db):
             click.echo(
                 "There is no administrator yet. Open this link to become the first one. It works once:"
             )
-            click.echo(f"{url}/welcome/{accounts.make_link(site, None, None)}")
+            click.echo(f"{url}/welcome/{accounts.make_link(site.db, OPERATOR, None)}")
 
     _run(site, greet)
 
@@ -40,10 +42,10 @@ def demo(site: Site) -> None:
     """Make the demo projects if they are absent, serve them, and print a link that signs you in."""
 
     def greet(url: str) -> None:
-        user = demo_project.ensure(site)
+        user = ensure(site.db, site.cache)
         site.jobs.drain(("quick",))
         click.echo("Open this link, which works once. Ctrl-C stops the server.", err=True)
-        click.echo(f"{url}/enter/{accounts.make_link(site, None, user.id)}")
+        click.echo(f"{url}/enter/{accounts.make_link(site.db, OPERATOR, user.id)}")
 
     _run(site, greet)
 

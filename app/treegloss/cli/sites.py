@@ -10,7 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from treegloss.services.site import Site
+from treegloss.errors import UserError
+from treegloss.server.platform import names
+from treegloss.server.site import Site
 from treegloss.settings import SECRETS, Settings, variable
 
 Command = Callable[..., None]
@@ -74,6 +76,18 @@ def _option(name: str) -> Callable[[Command], Command]:
     return click.option(
         f"--{name.replace('_', '-')}", is_flag=is_flag, default=None, metavar=metavar, help=help
     )
+
+
+def named(choices: dict[int, str], name: str | None, noun: str) -> int | None:
+    """The id of the one with this name or number."""
+    if name is None:
+        return None
+    found = [id for id, own in choices.items() if names.key(own) == names.key(name)]
+    found = found or [id for id in choices if str(id) == name]
+    if len(found) != 1:
+        listed = ", ".join(f"{choices[id]} ({id})" for id in [*(found or choices)][:30]) or "none yet"
+        raise UserError(f"“{name}” names {'more than one' if found else 'no'} {noun}. Choose from: {listed}.")
+    return found[0]
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,16 +9,20 @@ from typing import IO, Any
 import click
 
 from treegloss.cli.progress import progress_bar
-from treegloss.cli.sites import output_option, print_table, with_site
+from treegloss.cli.sites import named, output_option, print_table, with_site
 from treegloss.errors import UserError
 from treegloss.formats import CROSSINGS
-from treegloss.services import accounts, exports, imports, names, projects
-from treegloss.services.imports.media import is_recording
-from treegloss.services.permissions import Access
-from treegloss.services.site import Site
-from treegloss.services.tasks import TASKS
-from treegloss.services.uploads import Given
-from treegloss.store.tables import Json
+from treegloss.server.accounts import accounts
+from treegloss.server.corpus import documents
+from treegloss.server.platform import Json
+from treegloss.server.projects import projects
+from treegloss.server.projects.tasks import TASKS
+from treegloss.server.site import Site
+from treegloss.server.transfer import exports, imports
+from treegloss.server.transfer.exports import selections
+from treegloss.server.transfer.imports import intake
+from treegloss.server.transfer.imports.media import is_recording
+from treegloss.server.transfer.uploads import Given
 
 
 def saving(path: str) -> AbstractContextManager[IO[bytes]]:
@@ -75,20 +79,20 @@ def import_(
     **options: Any,
 ) -> None:
     """Add files, zips or folders to a project, each all or nothing. The server need not be stopped."""
-    access, is_preview = projects.named(site, project), options.pop("preview")
+    access, is_preview = projects.named(site.db, project), options.pop("preview")
     if wrong := [role for role in roles if "=" not in role]:
         raise UserError(f"--map takes NAME=ROLE, not “{wrong[0]}”. --preview lists the names and the roles.")
     mapping = {name: role for name, _, role in (role.rpartition("=") for role in roles)}
-    user_id = accounts.named(site, annotator).id if annotator else None
-    choices = imports.Choices.model_construct(mapping=mapping, annotator=user_id, **options)
+    user_id = accounts.named(site.db, annotator).id if annotator else None
+    choices = intake.Choices.model_construct(mapping=mapping, annotator=user_id, **options)
     given = [Given(path.resolve().name, path) for path in files]
     is_set = choices.merge or any(is_recording(one.name) for one in given)
     for some in [given] if is_set else [[one] for one in given]:
         if is_preview:
-            _show(imports.preview(access, some, choices, seconds=None))
+            _show(imports.preview(access, site.cache, some, choices, seconds=None))
             continue
         with progress_bar() as progress:
-            result = imports.load_all(access, some, choices, progress)
+            result = imports.load_all(access, site.cache, some, choices, progress)
         report(result["warnings"])
         click.echo(result["message"])
 
@@ -115,8 +119,8 @@ def _show(preview: Json) -> None:
 @click.option(
     "--select",
     "selection",
-    type=click.Choice(list(exports.SELECTIONS)),
-    default=exports.USUAL,
+    type=click.Choice(list(selections.SELECTIONS)),
+    default=selections.USUAL,
     show_default=True,
     help="Which sentences. “all” is the accepted ones and the seed; “accepted” is without the seed.",
 )
@@ -140,19 +144,22 @@ def _show(preview: Json) -> None:
 @with_site()
 def export(site: Site, project: str, output: str, format: str | None, check: bool, **options: Any) -> None:
     """Write a project's annotations, after saying what is left out and what the format cannot hold."""
-    access = projects.named(site, project)
+    access = projects.named(site.db, project)
     if options["separate"] and not format:
         raise UserError("With --separate, name the format of the files in the zip with --to.")
     usual = exports.usual_format(access).name if output == "-" else None
+    visible = {document.id: document.name for document in documents.visible(access, references=True)}
     options.update(
         format=exports.format_named(access, format or usual, output).name,
         options={"crossings": options.pop("crossings")},
-        document=options["document"] and _document(access, options["document"]),
-        annotator=options["annotator"] and accounts.named(site, options["annotator"]).id,
+        document=named(visible, options["document"], "document"),
+        annotator=options["annotator"] and accounts.named(site.db, options["annotator"]).id,
     )
     with ExitStack() as stack:
         with progress_bar() as progress:
-            file = stack.enter_context(exports.prepared(access, exports.Request(**options), progress))
+            file = stack.enter_context(
+                exports.prepared(access, site.models, site.jobs, exports.Request(**options), progress)
+            )
         if check:
             lines = [f"Left out: {omission}" for omission in file.omissions]
             lines += [f"{loss.what}: {', '.join(loss.names)}".removesuffix(": ") for loss in file.losses]
@@ -162,15 +169,3 @@ def export(site: Site, project: str, output: str, format: str | None, check: boo
         report(file.warnings)
         stack.enter_context(saving(output)).writelines(file.chunks())
     click.echo(f"Wrote {file.summary}.", err=True)
-
-
-def _document(access: Access, name: str) -> int:
-    documents = exports.documents(access)
-    found = [one for one in documents if names.key(one.name) == names.key(name)]
-    found = found or [one for one in documents if str(one.id) == name]
-    if len(found) != 1:
-        listed = ", ".join(f"{one.name} ({one.id})" for one in (found or documents)[:30]) or "none yet"
-        raise UserError(
-            f"“{name}” names {'several documents' if found else 'no document'}. Documents: {listed}."
-        )
-    return found[0].id

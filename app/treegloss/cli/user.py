@@ -5,8 +5,9 @@ import sys
 import click
 
 from treegloss.cli.sites import print_table, with_site
-from treegloss.services import accounts
-from treegloss.services.site import Site
+from treegloss.server.accounts import accounts
+from treegloss.server.platform import OPERATOR
+from treegloss.server.site import Site
 
 _password = click.option("--password", help="Asked for, or read from standard input, if not given.")
 
@@ -31,7 +32,7 @@ def command() -> None:
 @with_site(create=True)
 def add(site: Site, name: str, admin: bool, password: str | None) -> None:
     """Make an account."""
-    user = accounts.create(site, None, name, _ask(password), admin)
+    user = accounts.create(site.db, OPERATOR, name, _ask(password), admin)
     click.echo(f"Made the {'administrator' if admin else 'account'} {user.name} in {site.folder}.")
 
 
@@ -46,7 +47,7 @@ def list_(site: Site) -> None:
             "administrator" if user.is_admin else "",
             "active" if user.is_active else "deactivated",
         )
-        for user in accounts.everyone(site)
+        for user in accounts.everyone(site.db)
     ]
     print_table(("Number", "Name", "Rights", "Status"), rows)
 
@@ -57,8 +58,8 @@ def list_(site: Site) -> None:
 @with_site()
 def password(site: Site, name: str, password: str | None) -> None:
     """Set a password, and end the account's sign-ins."""
-    user = accounts.named(site, name)
-    accounts.set_password(site, None, user.id, _ask(password))
+    user = accounts.named(site.db, name)
+    accounts.set_password(site.db, OPERATOR, user.id, _ask(password))
     click.echo(f"Set the password of {user.name}.")
 
 
@@ -70,7 +71,9 @@ def password(site: Site, name: str, password: str | None) -> None:
 @with_site()
 def link(site: Site, name: str, url: str) -> None:
     """Print a link with which the user chooses a password."""
-    click.echo(f"{url.rstrip('/')}/welcome/{accounts.make_link(site, None, accounts.named(site, name).id)}")
+    click.echo(
+        f"{url.rstrip('/')}/welcome/{accounts.make_link(site.db, OPERATOR, accounts.named(site.db, name).id)}"
+    )
 
 
 @command.command("set")
@@ -80,6 +83,6 @@ def link(site: Site, name: str, url: str) -> None:
 @with_site()
 def set_(site: Site, name: str, admin: bool | None, active: bool | None) -> None:
     """Change an account's rights."""
-    user = accounts.change(site, None, accounts.named(site, name).id, admin, active)
+    user = accounts.change(site.db, OPERATOR, accounts.named(site.db, name).id, admin, active)
     rights = "an administrator" if user.is_admin else "no administrator"
     click.echo(f"{user.name} is {rights}, and {'can' if user.is_active else 'cannot'} sign in.")

@@ -1,0 +1,1 @@
+"""What people have done: the log, its summaries, the dashboard and the overview, and erasure."""

@@ -1,0 +1,1 @@
+"""Settling several people's versions of a sentence, and measuring their agreement."""

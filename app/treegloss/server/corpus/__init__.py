@@ -1,0 +1,1 @@
+"""A project's documents and sentences, with their revisions, drafts and recordings."""

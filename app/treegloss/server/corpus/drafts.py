@@ -1,0 +1,90 @@
+"""Unfinished work: one draft for each person and item, whose content only the workspace understands."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import Field
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.server.corpus import browser_events, revisions
+from treegloss.server.corpus.browser_events import WithEvents
+from treegloss.server.corpus.lifecycle import blind, leases, places
+from treegloss.server.corpus.tables import Draft, Item
+from treegloss.server.platform import Access, Json, Permission, now
+from treegloss.server.platform.events import RowId, ShortText
+from treegloss.server.platform.tables import Event
+
+T = TypeVar("T")
+
+
+class NewDraft(WithEvents):
+    base: RowId | None = Field(description="The revision that the work started from")
+    serial: RowId = Field(default=0, description="Of the last draft that this client saw")
+    tab: ShortText = ""
+    data: Json | list[Any]
+
+
+class DraftConflict(UserError):
+    code = "draft_conflict"
+
+    def __init__(self, draft: Json) -> None:
+        super().__init__("You have also edited this sentence in another tab or browser.")
+        self.detail = {"draft": draft}
+
+
+def readable(read: Callable[[Any], T], data: Any) -> T | None:
+    """A draft's data as a value. Drafts are stored unchecked, and a broken one counts as none."""
+    with suppress(UserError):
+        return None if data is None else read(data)
+    return None
+
+
+def describe(draft: Draft, revision_id: int | None) -> Json:
+    fields = {"base": draft.base_id, "serial": draft.serial, "data": draft.data, "time": draft.updated_at}
+    return fields | {"stale": draft.base_id != revision_id}
+
+
+def save(access: Access, item_id: int, new: NewDraft) -> int:
+    """Store a draft and return its serial. One with a stale base is stored too, before that is reported."""
+    with access.write(Permission.ANNOTATE) as session:
+        item, locked = places.take(session, access, item_id)
+        browser_events.receive(session, access, new.events)
+        error = revisions.conflict(session, item, new.base) or locked
+        old = session.get(Draft, (item.id, access.user_id))
+        if old and old.serial != new.serial and not (new.tab and old.tab == new.tab):
+            error = DraftConflict(describe(old, item.revision_id))
+        elif not (error and _was_accepted_in(session, access, item, new.tab)):
+            serial = put(session, access, item, new.base, new.tab, new.data).serial
+            if not locked:
+                leases.claim(session, access, item)
+    if error:
+        raise error
+    return serial
+
+
+def put(session: Session, access: Access, item: Item, base: int | None, tab: str, data: Any) -> Draft:
+    draft = session.get(Draft, (item.id, access.user_id)) or Draft(
+        item_id=item.id, user_id=access.user_id, serial=0
+    )
+    draft.base_id, draft.tab, draft.data = base, tab, data
+    draft.serial, draft.updated_at = draft.serial + 1, now()
+    session.add(draft)
+    return draft
+
+
+def discard(access: Access, item_id: int) -> None:
+    with access.write(Permission.ANNOTATE) as session:
+        remove(session, access, blind.item(session, access, item_id))
+
+
+def remove(session: Session, access: Access, item: Item) -> None:
+    session.execute(delete(Draft).filter_by(item_id=item.id, user_id=access.user_id))
+
+
+def _was_accepted_in(session: Session, access: Access, item: Item, tab: str) -> bool:
+    """A draft that its own accept has overtaken on the way must not come back to life."""
+    accept = select(Event.id).filter_by(item_id=item.address, revision_id=item.revision_id, type="accept")
+    return bool(tab and session.scalar(accept.filter_by(user_id=access.user_id, tab=tab)))

@@ -1,0 +1,118 @@
+"""Queries on the corpus that several features share."""
+
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_
+from sqlalchemy.orm import Session, aliased
+
+from treegloss.server.corpus.tables import SHARED, Document, Item, Revision, Status
+from treegloss.server.platform import unindexed
+
+DOCUMENT_ORDER = (Document.position.is_(None), Document.position, Document.id)
+
+READING_ORDER = (Item.position, Item.id)
+IS_SEED = Item.is_accepted & unindexed(Item.document_id).in_(select(Document.id).filter_by(purpose="seed"))
+
+# Statements that nearly every request runs are built once: building takes longer than running them.
+_NEAR = select(Item).where(Item.document_id == bindparam("document"), Item.status != Status.REPLACED)
+_PLACE, _HERE = tuple_(*READING_ORDER), tuple_(bindparam("position"), bindparam("id"))
+_BEFORE = _NEAR.where(_PLACE < _HERE).order_by(Item.position.desc(), Item.id.desc()).limit(bindparam("count"))
+_AFTER = _NEAR.where(_PLACE > _HERE).order_by(*READING_ORDER).limit(bindparam("count"))
+
+
+@lru_cache
+def visible_documents(project_id: int) -> Select:
+    """The ids of the corpus's documents: not references, whose answers annotators must not see."""
+    return _documents(project_id).where(Document.purpose != "reference")
+
+
+def present_documents(project_id: int) -> Select[Document]:
+    """The documents whose import has ended and which are not deleted, archived ones too, in order."""
+    present = select(Document).filter_by(project_id=project_id, deleted_at=None).order_by(*DOCUMENT_ORDER)
+    return present.where(Document.is_visible | Document.archived_at.is_not(None))
+
+
+def reference_documents(project_id: int) -> Select:
+    return _documents(project_id).where(Document.purpose == "reference")
+
+
+def _documents(project_id: int) -> Select:
+    return select(Document.id).where(Document.project_id == project_id, Document.is_visible)
+
+
+@lru_cache
+def in_project(project_id: int) -> ColumnElement[bool]:
+    """The sentences of a project's corpus, without those of an import that is under way."""
+    return (Item.project_id == project_id) & unindexed(Item.document_id).in_(visible_documents(project_id))
+
+
+@lru_cache
+def copies_of(project_id: int, *statuses: Status) -> ColumnElement[bool]:
+    """The blind copies of the corpus's sentences that have one of these statuses."""
+    original = aliased(Item)
+    return Item.original_id.in_(
+        select(original.id).where(
+            original.project_id == project_id,
+            original.status.in_(statuses),
+            unindexed(original.document_id).in_(visible_documents(project_id)),
+        )
+    )
+
+
+def neighbours(session: Session, item: Item, count: int) -> tuple[list[Item], list[Item]]:
+    """The items before and after one in its document, both in reading order."""
+    here = {"document": item.document_id, "position": item.position, "id": item.id, "count": count}
+    return list(session.scalars(_BEFORE, here))[::-1], list(session.scalars(_AFTER, here))
+
+
+def accepted(project_id: int) -> Select:
+    """Item id, revision id and analysis of all that the model may know, in reading order.
+
+    That is the accepted analyses, the seed included, and the disclosed versions of sentences that have none.
+    """
+    return _annotations(project_id, _is_known(project_id))
+
+
+def annotated(project_id: int) -> Select:
+    """``accepted`` with all that the model does not know, for changes to the corpus. Never show these."""
+    return _annotations(project_id, in_project(project_id) | copies_of(project_id, *SHARED))
+
+
+def unlearned(project_id: int) -> Select:
+    """What ``annotated`` adds."""
+    return annotated(project_id).where(~func.coalesce(_is_known(project_id), False))
+
+
+def versions(project_id: int) -> Select:
+    """Rows as in ``accepted``, of each person's version of the sentences that several have finished."""
+    return _annotations(project_id, copies_of(project_id, Status.SEALED, Status.REVIEW, Status.ACCEPTED))
+
+
+def learned_by_versions(project_id: int) -> Select:
+    """The ids of the sentences that the model and the search know by their versions."""
+    sentence = aliased(Item)
+    return select(sentence.id).where(
+        sentence.project_id == project_id,
+        sentence.status == Status.REVIEW,
+        sentence.is_standing.is_not(True),
+        unindexed(sentence.document_id).in_(visible_documents(project_id)),
+    )
+
+
+def _is_known(project_id: int) -> ColumnElement[bool]:
+    return (in_project(project_id) & Item.is_learned) | Item.original_id.in_(learned_by_versions(project_id))
+
+
+def _annotations(project_id: int, which: ColumnElement[bool]) -> Select:
+    return (
+        select(Item.id, Revision.id, Revision.analysis)
+        .join(Revision, Revision.id == Item.revision_id)
+        .where(Item.project_id == project_id, Item.is_accepted, which)
+        .order_by(*READING_ORDER)
+    )
+
+
+def serving_order(order: str) -> tuple[Any, ...]:
+    """Columns that sort all sentences about as they will be served."""
+    return READING_ORDER if order == "sequential" else (Item.shuffle,)

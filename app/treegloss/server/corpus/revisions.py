@@ -1,0 +1,89 @@
+"""An item's annotations. They are only ever added to, and each names the one that it was based on."""
+
+from collections.abc import Iterator
+
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.server.corpus import items
+from treegloss.server.corpus.lifecycle import knowledge
+from treegloss.server.corpus.tables import Item, Revision, Status
+from treegloss.server.platform import Access, Json
+from treegloss.server.projects.tasks import task_named
+
+BY_PEOPLE = ("import", "accept", "restore", "withdraw", "adjudicate")
+"""The kinds of revision that are somebody's work on one sentence. The others come from changes to many."""
+
+
+class Stale(UserError):
+    code = "stale"
+
+    def __init__(self, newest: Revision | None) -> None:
+        who = (
+            f" by {newest.user.name}"
+            if newest and newest.user and newest.kind in ("accept", "adjudicate")
+            else ""
+        )
+        super().__init__(
+            f"This sentence has been changed{who} since you opened it. Your version was not accepted."
+        )
+        self.detail = {"revision": newest and describe(newest)}
+
+
+def describe(revision: Revision) -> Json:
+    user = revision.user.name if revision.user else None
+    return {"id": revision.id, "user": user, "time": revision.created_at, "kind": revision.kind}
+
+
+def newest(session: Session, item: Item) -> Revision | None:
+    return session.get(Revision, item.revision_id) if item.revision_id else None
+
+
+def chain(session: Session, item: Item) -> Iterator[Revision]:
+    """The newest revision, its base, and so on."""
+    revision = newest(session, item)
+    while revision:
+        yield revision
+        revision = session.get(Revision, revision.base_id) if revision.base_id else None
+
+
+def conflict(session: Session, item: Item, base: int | None) -> UserError | None:
+    """Why work that started from this revision cannot be saved."""
+    if item.status == Status.REPLACED:
+        return items.Replaced(item)
+    return None if base == item.revision_id else Stale(newest(session, item))
+
+
+def append(
+    session: Session,
+    access: Access,
+    item: Item,
+    analysis: Json,
+    kind: str,
+    user_id: int | None,
+    job_id: int | None = None,
+) -> Revision:
+    """Store a revision. Only a transition of the lifecycle does that."""
+    revision = Revision(
+        item_id=item.id,
+        base_id=item.revision_id,
+        user_id=user_id,
+        kind=kind,
+        analysis=analysis,
+        job_id=job_id,
+    )
+    session.add(revision)
+    session.flush()
+    item.revision_id = revision.id
+    copy_words(session, access, item, analysis)
+    return revision
+
+
+def copy_words(session: Session, access: Access, item: Item, analysis: Json) -> None:
+    """Give an item the words and the caption of an analysis."""
+    task = task_named(access.project.task)
+    words, caption = task.words(analysis), task.caption(analysis)
+    if (words, caption) != (item.words, item.caption):
+        for column, value in items.text_columns(item.name, words, caption).items():
+            setattr(item, column, value)
+        knowledge.reworded(session, access)

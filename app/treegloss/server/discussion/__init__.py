@@ -1,0 +1,1 @@
+"""Threads on sentences, and inboxes."""

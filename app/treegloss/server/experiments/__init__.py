@@ -1,0 +1,1 @@
+"""Research on annotation: timed studies and simulations."""

@@ -1,0 +1,63 @@
+"""The routes and jobs of studies and simulations, and all the places where a study plugs in."""
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from treegloss.server.activity import erasure, holdings, log, log_scope, mentions
+from treegloss.server.assignment import selection
+from treegloss.server.experiments.studies import batches, leaving, policies
+from treegloss.server.experiments.tables import Participant, Study, StudySentence
+from treegloss.server.learning import updates
+from treegloss.server.platform import Access, jobs, permissions
+from treegloss.server.platform.features import Kind, Page, register
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects import assistance
+from treegloss.server.transfer.archive import references, unpacking
+from treegloss.server.workspace import annotation
+
+register(
+    __name__,
+    routes=("studies.api", "studies.pages", "simulations.api", "simulations.pages"),
+    jobs={
+        "study start": Kind("studies.management:run_start"),
+        "study report": Kind("studies.reporting:run"),
+        "study erasure": Kind("studies.leaving:run", routine=True),
+        "round": Kind("studies.rounds:advance", routine=True, awaited=True, gives_way=True),
+        "guided round": Kind("studies.rounds:advance", "slow", routine=True, awaited=True),
+        "evaluation": Kind("studies.rounds:evaluate", "slow", routine=True, awaited=True),
+        "simulation": Kind("simulations.simulations:run", "long"),
+    },
+    menu=[
+        Page("Research", 1, "Studies", "studies.index"),
+        Page("Research", 2, "Simulations", "simulations.index"),
+    ],
+)
+permissions.closed_projects.override(policies.closed_to)
+assistance.allowed.override(policies.assistance)
+updates.is_continuous.override(policies.is_continuous)
+selection.reason.override(policies.reason)
+log.further_columns.override(policies.log_columns)
+log_scope.groups.override(policies.log_groups)
+log_scope.withheld_fields.override(policies.withheld_fields)
+annotation.accepted.subscribe(batches.after_accept)
+erasure.starting.subscribe(leaving.leave_all)
+mentions.ANALYSES.append(StudySentence.analysis)
+references.USUAL["study"] = "studies"
+references.JOBS["simulation"] = {"test_document": "documents"}
+references.WITHOUT_IDS |= {"studies.design", "study_batches.scores", "study_sentences.analysis"}
+
+
+@holdings.in_project.subscribe
+def _studies_of_project(access: Access) -> dict[str, Select]:
+    return {"study": select(Study.id).where(Study.project_id == access.project.id, Study.state != "deleted")}
+
+
+@holdings.by_person.subscribe
+def _studies_of_person(user_id: int) -> dict[str, Select]:
+    return {"study": select(Participant.study_id).filter_by(user_id=user_id)}
+
+
+@unpacking.arrived.subscribe
+def _go_on(session: Session, project: Project) -> None:
+    """An arm needs its model, and somebody may just have asked to be erased."""
+    jobs.request(session, "round" if project.parent_id else "study erasure", project.id)

@@ -1,0 +1,1 @@
+"""Simulations of active learning on a project's own annotations."""

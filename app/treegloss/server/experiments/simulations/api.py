@@ -1,0 +1,70 @@
+"""Simulations of active learning. Each is a job: ask for one, then ask how it is doing."""
+
+from datetime import datetime
+
+from flask import Response, url_for
+
+from treegloss.evaluation.simulation.outcome import Outcome
+from treegloss.server.experiments.simulations import simulations
+from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform.tables import Job
+from treegloss.server.platform.web import Api, Row
+from treegloss.server.platform.web.files import attachment
+from treegloss.server.platform.web.schemas import JobState, job_state
+
+api = Api("simulations")
+
+
+class SimulationRequest(simulations.Request):
+    """The defaults are the protocol of Baldridge and Palmer (2009)."""
+
+
+class SimulationJob(JobState):
+    params: Json
+    created_at: datetime
+
+
+class SimulationJobs(Row):
+    simulations: list[SimulationJob]
+
+
+def _state(job: Job) -> Json:
+    url = url_for("simulations_api.show", job_id=job.id)
+    return job_state(job, url) | {"params": job.params, "created_at": job.created_at}
+
+
+@api.get("/simulations", Permission.RESEARCH, SimulationJobs)
+def index(access: Access) -> Json:
+    """The project's simulations, the latest first."""
+    return {"simulations": list(map(_state, simulations.recent(access)))}
+
+
+@api.post("/simulations", Permission.RESEARCH, SimulationJob)
+def start(access: Access, body: SimulationRequest) -> Json:
+    """Simulate active learning on the project's annotated sentences."""
+    return _state(simulations.submit(access, body))
+
+
+@api.get("/simulations/<int:job_id>", Permission.RESEARCH, SimulationJob)
+def show(access: Access, job_id: int) -> Json:
+    """How a simulation is doing."""
+    return _state(simulations.get(access, job_id))
+
+
+@api.delete("/simulations/<int:job_id>", Permission.RESEARCH)
+def delete(access: Access, job_id: int) -> None:
+    """Delete a simulation, and stop it if it is running."""
+    simulations.delete(access, job_id)
+
+
+@api.get("/simulations/<int:job_id>/report", Permission.RESEARCH)
+def report(access: Access, job_id: int) -> Outcome:
+    """The curves, fits and comparisons of a finished simulation."""
+    return simulations.outcome(access, job_id)
+
+
+@api.get("/simulations/<int:job_id>/files", Permission.RESEARCH)
+def download(access: Access, job_id: int) -> Response:
+    """The same as a ZIP file of CSV, JSON and SVG."""
+    content = simulations.outcome(access, job_id).zipped()
+    return attachment([content], f"{access.project.name} simulation {job_id}.zip", "application/zip")

@@ -1,0 +1,141 @@
+"""Studies, for the researcher who runs them and for their participants."""
+
+from typing import Literal
+
+from flask import Response
+from pydantic import BaseModel, Field
+
+from treegloss.evaluation.reports.report import Report
+from treegloss.server.experiments.studies import (
+    leaving,
+    management,
+    overview,
+    participation,
+    plans,
+    reporting,
+)
+from treegloss.server.experiments.studies.overview import StudyDetails, StudySummary
+from treegloss.server.experiments.studies.participation import Standing
+from treegloss.server.experiments.studies.plans import StudyPlan
+from treegloss.server.platform import Access, Permission
+from treegloss.server.platform.tables import User
+from treegloss.server.platform.web import Api, Body
+from treegloss.server.platform.web.files import attachment
+
+api = Api("studies")
+
+
+class Studies(BaseModel):
+    studies: list[StudySummary]
+
+
+class StudyChange(Body):
+    action: Literal["start", "pause", "resume", "end", "retry"]
+
+
+class StudyInvitation(Body):
+    participants: plans.Names
+
+
+class StudyWithdrawal(Body):
+    erase: bool = Field(default=False, description="Also remove all that the participant did, for good")
+
+
+@api.get("/studies", Permission.RESEARCH)
+def index(access: Access) -> Studies:
+    """The project's studies, the latest first."""
+    return Studies(studies=overview.listed(access))
+
+
+@api.post("/studies", Permission.RESEARCH, status=201)
+def create(access: Access, body: StudyPlan) -> StudyDetails:
+    """Plan a study. It is a draft until it is started."""
+    return overview.details(access, management.save(access, body))
+
+
+@api.get("/studies/<int:study_id>", Permission.RESEARCH)
+def show(access: Access, study_id: int) -> StudyDetails:
+    """A study's design, and how far each participant has come."""
+    return overview.details(access, study_id)
+
+
+@api.put("/studies/<int:study_id>", Permission.RESEARCH)
+def revise(access: Access, study_id: int, body: StudyPlan) -> StudyDetails:
+    """Change the plan of a draft."""
+    return overview.details(access, management.save(access, body, study_id))
+
+
+@api.delete("/studies/<int:study_id>", Permission.RESEARCH)
+def delete(access: Access, study_id: int) -> None:
+    """Delete a study that is not under way, with all that its participants did."""
+    management.remove(access, study_id)
+
+
+@api.post("/studies/<int:study_id>/state", Permission.RESEARCH)
+def change(access: Access, study_id: int, body: StudyChange) -> StudyDetails:
+    """Start, pause, resume or end a study, or retry its failed jobs. Starting takes a moment."""
+    management.change(access, study_id, body.action)
+    return overview.details(access, study_id)
+
+
+@api.post("/studies/<int:study_id>/participants", Permission.RESEARCH)
+def invite(access: Access, study_id: int, body: StudyInvitation) -> StudyDetails:
+    """Invite more people to a study that is under way."""
+    management.invite(access, study_id, body.participants)
+    return overview.details(access, study_id)
+
+
+@api.post("/studies/<int:study_id>/participants/<int:number>/withdraw", Permission.RESEARCH)
+def withdraw(access: Access, study_id: int, number: int, body: StudyWithdrawal) -> StudyDetails:
+    """Take a participant out of a study."""
+    leaving.remove(access, study_id, number, body.erase)
+    return overview.details(access, study_id)
+
+
+@api.get("/studies/<int:study_id>/report", Permission.RESEARCH)
+def report(access: Access, study_id: int) -> Report:
+    """Learning curves and tables of all work so far. If there is new work, this takes some seconds."""
+    return reporting.bring_up_to_date(access, study_id)
+
+
+@api.get("/studies/<int:study_id>/report.zip", Permission.RESEARCH, file="application/zip")
+def files(access: Access, study_id: int) -> Response:
+    """The same as files: JSON, a CSV file a table, and an SVG file a figure."""
+    content = reporting.bring_up_to_date(access, study_id).zipped()
+    return attachment([content], f"study-{study_id}-report.zip", "application/zip")
+
+
+class Standings(BaseModel):
+    studies: list[Standing]
+
+
+@api.get("/participation", Permission.VIEW)
+def my_studies(access: Access, user: User) -> Standings:
+    """The project's studies that I am invited to, or have worked in."""
+    return Standings(studies=participation.of_user(access.db, user, access.project.id))
+
+
+@api.get("/participation/<int:study_id>", Permission.VIEW)
+def show_standing(access: Access, study_id: int) -> Standing:
+    """The consent text, my progress, and what comes next."""
+    return participation.standing(access, study_id)
+
+
+@api.post("/participation/<int:study_id>/consent", Permission.ANNOTATE)
+def consent(access: Access, study_id: int) -> Standing:
+    """Agree to take part."""
+    participation.consent(access, study_id)
+    return participation.standing(access, study_id)
+
+
+@api.post("/participation/<int:study_id>/begin", Permission.ANNOTATE)
+def begin(access: Access, study_id: int) -> Standing:
+    """Open my next batch. Annotate it through the usual routes, with `workspace` as the project."""
+    participation.begin(access, study_id)
+    return participation.standing(access, study_id)
+
+
+@api.post("/participation/<int:study_id>/withdraw", Permission.VIEW)
+def leave(access: Access, study_id: int, body: StudyWithdrawal) -> None:
+    """Decline the invitation or stop taking part, for good."""
+    participation.withdraw(access, study_id, body.erase)

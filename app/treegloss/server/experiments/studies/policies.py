@@ -1,0 +1,80 @@
+"""How a study differs from ordinary work. Each function overrides a policy of a lower feature."""
+
+from typing import Any
+
+from sqlalchemy import BindParameter, Select, select
+
+from treegloss.evaluation.design import Design
+from treegloss.server.activity import log_scope
+from treegloss.server.activity.tables import Summary
+from treegloss.server.corpus.tables import Item
+from treegloss.server.experiments.tables import (
+    TAKING_PART,
+    UNDER_WAY,
+    Arm,
+    Participant,
+    Study,
+    StudyItem,
+    StudySentence,
+)
+from treegloss.server.platform import Access, Json
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects.assistance import Assistance
+
+WITHHELD_FIELDS = log_scope.CHECK_FIELDS | {
+    *("project", "condition", "pool_sentence", "model", "suggestion", "corrections", "accuracy", "data")
+}
+"""What would tell participants their conditions, or the model's guesses."""
+_ROUND = select(StudyItem.round).where(StudyItem.item_id == Summary.item_id).correlate(Summary)
+
+_POOL_SENTENCE = (
+    _ROUND.with_only_columns(StudySentence.name)
+    .where(Arm.project_id == StudyItem.project_id, StudySentence.study_id == Arm.study_id)
+    .where(StudySentence.part == "pool", StudySentence.number == StudyItem.sentence)
+)
+
+
+def assistance(project: Project, condition: str | None = None) -> Assistance | None:
+    return Assistance(**given) if (given := project.settings.get("aids")) else None
+
+
+def is_continuous(project: Project) -> bool:
+    """An arm's model takes nothing in before the round's training, and its batches are chosen with that."""
+    return project.settings.get("learning") != "rounds"
+
+
+def reason(project: Project, sentence: Item, order: str) -> Json | None:
+    """An arm's whole batch was chosen beforehand."""
+    score = sentence.uncertainty if sentence.uncertainty >= 0 else None
+    return {"reason": by, "score": score} if (by := project.settings.get("selected_by")) else None
+
+
+def withheld_fields(access: Access) -> frozenset[str] | None:
+    return WITHHELD_FIELDS if access.is_closed else None
+
+
+def log_columns() -> dict[str, Any]:
+    return {"round": _ROUND.scalar_subquery(), "pool_sentence": _POOL_SENTENCE.scalar_subquery()}
+
+
+def log_groups(access: Access) -> dict[int, log_scope.Group]:
+    with access.read() as session:
+        return {
+            study.id: log_scope.Group(
+                study.name,
+                list(session.scalars(select(Arm.project_id).filter_by(study_id=study.id))),
+                [condition.name for condition in Design(**study.design).conditions()],
+            )
+            for study in session.scalars(
+                select(Study).filter_by(project_id=access.project.id).order_by(Study.id)
+            ).all()
+        }
+
+
+def closed_to(user_id: int | BindParameter[int]) -> Select:
+    """The ids of the projects that hold the answers to a study in which this person is taking part."""
+    return (
+        select(Study.project_id)
+        .join(Participant, Participant.study_id == Study.id)
+        .where(Participant.user_id == user_id, Participant.state.in_(TAKING_PART), Study.state.in_(UNDER_WAY))
+    )

@@ -1,0 +1,1 @@
+"""A project's model: its updates, snapshots and training, and the copies that serve."""

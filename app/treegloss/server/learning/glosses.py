@@ -1,0 +1,163 @@
+"""A glossing project's live model: the glosser, and which sentences have which morphemes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from pydantic_core import from_json, to_json
+
+from treegloss.evaluation.selection.strategies import Assessment
+from treegloss.evaluation.simulation.learners import GlossLearner
+from treegloss.glosser import Glosser
+from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
+from treegloss.glosses.sentence import TIERS, Entry, Sentence
+from treegloss.glosses.spelling import abbreviations, core, nfc
+from treegloss.numerics.tallies import Tally
+from treegloss.progress import Progress
+from treegloss.search.values import Uncertain, uncertain
+from treegloss.server.learning.interface import Example
+from treegloss.server.platform import Json
+
+_INDEX = "concordance"
+
+Index = dict[str, dict[tuple[str, str], set[int]]]
+"""Item ids by a morpheme's form, and then by its gloss and tag, all in NFC."""
+
+
+def _places(index: Index, sentence: Sentence) -> list[set[int]]:
+    return [
+        index.setdefault(nfc(m.form), {}).setdefault((nfc(m.gloss), nfc(m.pos)), set())
+        for m in sentence.morphemes()
+    ]
+
+
+@dataclass
+class GlossModel:
+    glosser: Glosser
+    index: Index
+    _words: Tally[str, Analysis] | None = None
+    """The analyses of each word, counted from when somebody first asks for inconsistencies."""
+
+    @classmethod
+    def train(
+        cls, examples: Iterable[Example], model: str, word_list: Sequence[Entry], progress: Progress
+    ) -> "GlossModel":
+        sentences, index = {}, Index()
+        for example in examples:
+            sentences[example.key] = Sentence.from_json(example.analysis)
+            for items in _places(index, sentences[example.key]):
+                items.add(example.item_id)
+        return cls(Glosser.train(sentences, model, word_list, progress), index)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "GlossModel":
+        index = Index()
+        for form, gloss, tag, items in from_json(arrays[_INDEX].tobytes()):
+            index.setdefault(form, {})[gloss, tag] = set(items)
+        return cls(Glosser.from_arrays({name: arrays[name] for name in arrays if name != _INDEX}), index)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        rows = [
+            (form, *pair, items) for form, row in self.index.items() for pair, items in row.items() if items
+        ]
+        return self.glosser.arrays() | {_INDEX: np.frombuffer(to_json(rows), np.uint8)}
+
+    @property
+    def networks(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def wants_refit(self) -> bool:
+        return self.glosser.wants_refit
+
+    def __contains__(self, key: int) -> bool:
+        return key in self.glosser
+
+    def train_guide(self, progress: Progress, encodings: Mapping[int, np.ndarray] | None = None) -> None:
+        """The glosser has no slow stage."""
+
+    def learn(self, example: Example) -> None:
+        sentence = Sentence.from_json(example.analysis)
+        self._changed()
+        self._count_words(example.key, -1)
+        self.glosser.learn(example.key, sentence)
+        self._count_words(example.key, 1)
+        for items in _places(self.index, sentence):
+            items.add(example.item_id)
+
+    def forget(self, example: Example) -> None:
+        self._changed()
+        self._count_words(example.key, -1)
+        self.glosser.forget(example.key)
+        for items in _places(self.index, Sentence.from_json(example.analysis)):
+            items.discard(example.item_id)
+
+    def uncertain_labels(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
+        return [self._uncertain(one.key, Sentence.from_json(one.analysis)) for one in examples]
+
+    def _uncertain(self, key: int, sentence: Sentence) -> list[Uncertain]:
+        rated = zip(sentence.words, self.glosser.held_out(key, sentence).words, strict=True)
+        return [
+            found
+            for number, (word, rating) in enumerate(rated)
+            for tier, ratings in zip(TIERS, (rating.glosses, rating.pos), strict=True)
+            for at, (morpheme, one) in enumerate(zip(word.morphemes, ratings, strict=False))
+            if (label := nfc(morpheme.known(tier)))
+            for found in uncertain(
+                f"w{number}.{at}", f"“{morpheme.form}” in “{word.form}”", label, one.labels
+            )
+        ]
+
+    def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:
+        _ = self.abbreviations  # Cached meanwhile, they would show everybody this person's labels.
+        return self.glosser.counting([Sentence.from_json(analysis) for analysis in analyses])
+
+    def learner(self, settings: Json) -> GlossLearner:
+        return GlossLearner(self.glosser, labelling=settings["labels"])
+
+    def assess(self, settings: Json, source: Json, encoding: np.ndarray | None) -> Assessment:
+        return self.learner(settings).assess([Sentence.from_json(source)])[0]
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return self.glosser.lexicon.entries()
+
+    @cached_property
+    def suspicions(self) -> list[Suspicion]:
+        if self._words is None:
+            self._words = Tally()
+            for key in self.glosser.archive.keys:
+                self._count_words(key, 1)
+        return suspicions(self.entries, self._words.rows)
+
+    def _count_words(self, key: int, change: int) -> None:
+        if self._words is not None and key in self.glosser:
+            for form, cut, glosses, tags in self.glosser.archive.tokens(key):
+                if cut:
+                    self._words.add(core(form), Analysis(cut, tuple(glosses), tuple(tags)), change)
+
+    @cached_property
+    def abbreviations(self) -> Counter[str]:
+        """The abbreviations in the glosses, with their uses."""
+        counts = Counter[str]()
+        for gloss, count in self.glosser.lexicon.tiers["gloss"].tokens.items():
+            for label in abbreviations(gloss) if gloss != gloss.lower() else ():
+                counts[label] += count
+        return counts
+
+    def _changed(self) -> None:
+        for cached in ("entries", "suspicions", "abbreviations"):
+            self.__dict__.pop(cached, None)
+
+    def having(self, form: str, gloss: str | None = None, pos: str | None = None) -> set[int]:
+        """The ids of the items that have a morpheme, with any gloss or tag unless one is given."""
+        rows = self.index.get(form, {}).items()
+        return set().union(*(items for (g, p), items in rows if gloss in (None, g) and pos in (None, p)))
+
+    def matching(self, wanted: Callable[[str, str, str], bool]) -> set[int]:
+        """The ids of the items with any morpheme whose form, gloss and tag pass a test."""
+        rows = ((form, pair, items) for form, row in self.index.items() for pair, items in row.items())
+        return set().union(*(items for form, pair, items in rows if wanted(form, *pair)))

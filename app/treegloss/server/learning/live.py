@@ -1,0 +1,250 @@
+"""The models that this process holds: each a snapshot, plus the updates since, replayed in commit order."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from treegloss import memory
+from treegloss.progress import quietly
+from treegloss.server.corpus.lifecycle import knowledge
+from treegloss.server.corpus.tables import Revision
+from treegloss.server.learning import encodings, snapshots, updates
+from treegloss.server.learning.interface import Example, LearningTask, Live, TaskModel, learning_task
+from treegloss.server.learning.tables import Model, ModelUpdate, Snapshot, model_of
+from treegloss.server.platform import Cache, Database, jobs, now
+from treegloss.server.platform.tables import Project
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS, PAUSE_SECONDS = 0.1, 0.05
+KEEP_LOADED, KEEP_SPARE = timedelta(days=7), timedelta(minutes=30)
+LONG_SENTENCE, LONG_TEXT = 80, 1000
+"""A sentence with more tokens, or characters, gets a spare copy of the model, so that nobody else waits."""
+
+_TARGETS = select(Model.project_id, Model.version, Model.snapshot_id, Snapshot.generation).outerjoin(
+    Snapshot, Snapshot.id == Model.snapshot_id
+)
+_TARGET = _TARGETS.where(Model.project_id == bindparam("project"))
+_RECENT = _TARGETS.where(
+    Model.changed_at > bindparam("since"), Model.project_id.in_(select(Project.id).filter_by(deleted_at=None))
+)
+
+
+@dataclass
+class LoadedModel:
+    """One loaded model, and how far it has come."""
+
+    project_id: int
+    model_id: int
+    task: LearningTask
+    model: TaskModel
+    snapshot: Snapshot | None
+    version: int
+    is_spoiled: bool = False  # an update failed halfway, so it must be loaded again
+    is_stand_in: bool = False  # the snapshot is unreadable, and an empty model serves in its place
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def snapshot_id(self) -> int | None:
+        return self.snapshot.id if self.snapshot else None
+
+    @property
+    def encoder(self) -> str:
+        return self.snapshot.encoder if self.snapshot else ""
+
+    def leads_to(self, other: Snapshot | None) -> bool:
+        """Whether that is a checkpoint of this very model, and so near that replaying beats loading it."""
+        if not (self.snapshot and other) or self.is_spoiled or self.is_stand_in:
+            return False
+        return (
+            other.trained_at == self.snapshot.trained_at
+            and other.version - self.version <= knowledge.MAX_UPDATES
+        )
+
+
+@dataclass
+class _Slot:
+    project_id: int
+    is_spare: bool
+    loaded: LoadedModel | None = None
+    seen: int = 0  # the version at the last look
+    used_at: float = field(default_factory=time.monotonic)
+    loading: threading.Lock = field(default_factory=threading.Lock)
+
+
+class LiveModels:
+    def __init__(self, db: Database, cache: Cache) -> None:
+        self._db, self._cache = db, cache
+        self._slots: dict[tuple[int, bool], _Slot] = {}
+        self._is_following = False
+
+    @contextmanager
+    def use(self, project_id: int, words: Sequence[str] = (), is_slow: bool = False) -> Iterator[Live]:
+        """The project's model, which has learned all that is committed. Never call this inside a write."""
+        with self.locked(project_id, self._is_following and (is_slow or is_long(words))) as loaded:
+            encoding = None
+            if words and loaded.encoder:
+                with self._db.read() as session:
+                    encoding = encodings.find(session, project_id, loaded.encoder, words)
+            yield Live(loaded.model, encoding, f"{loaded.snapshot_id or 0}.{loaded.version}")
+
+    @contextmanager
+    def locked(self, project_id: int, spare: bool = False) -> Iterator[LoadedModel]:
+        slot = self._slot(project_id, spare)
+        while True:
+            with self._db.read() as session:
+                _, version, snapshot_id, generation = session.execute(_TARGET, {"project": project_id}).one()
+            loaded = slot.loaded
+            if (
+                loaded is None
+                or loaded.is_spoiled
+                or not self._can_serve(loaded, spare, snapshot_id, generation)
+            ):
+                loaded = self._reload(slot)
+            with loaded.lock:
+                catch_up(self._db, loaded, version)
+                if not loaded.is_spoiled:
+                    yield loaded
+                    return
+
+    def follow(self) -> threading.Event:
+        """Learn and load in the background, so that requests seldom have to, until the event is set."""
+        self._is_following, stop = True, threading.Event()
+        threading.Thread(target=self._follow, args=(stop,), name="follow models", daemon=True).start()
+        return stop
+
+    def _slot(self, project_id: int, spare: bool = False) -> _Slot:
+        slot = self._slots.setdefault((project_id, spare), _Slot(project_id, spare))
+        slot.used_at = time.monotonic()
+        return slot
+
+    def _can_serve(
+        self, loaded: LoadedModel, spare: bool, snapshot_id: int | None, generation: int | None
+    ) -> bool:
+        """A refit of the same data is no reason to wait: the old model serves until the new one is ready."""
+        same_data = (
+            loaded.snapshot.generation if loaded.snapshot else 0
+        ) == generation and not loaded.is_stand_in
+        return loaded.snapshot_id == snapshot_id or (self._is_following and same_data and not spare)
+
+    def _follow(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                self._follow_once()
+            except Exception:
+                log.exception("Could not bring the models up to date")
+                stop.wait(5)
+            stop.wait(POLL_SECONDS)
+
+    def _follow_once(self) -> None:
+        with self._db.read() as session:
+            targets = session.execute(_RECENT, {"since": now() - KEEP_LOADED}).all()
+        for project_id, version, snapshot_id, _ in targets:
+            slot = self._slot(project_id)
+            loaded = slot.loaded
+            if loaded is None or loaded.is_spoiled or loaded.snapshot_id != snapshot_id:
+                loaded = self._reload(slot, with_pauses=True)
+                memory.give_back()
+            elif loaded.version < slot.seen:
+                with loaded.lock:
+                    catch_up(self._db, loaded, version)
+            # An update waits one round, so that the request that brought it has the processor to itself.
+            slot.seen = version
+        for key, slot in list(self._slots.items()):
+            if (
+                time.monotonic() - slot.used_at
+                > (KEEP_SPARE if slot.is_spare else KEEP_LOADED).total_seconds()
+            ):
+                del self._slots[key]
+
+    def _reload(self, slot: _Slot, with_pauses: bool = False) -> LoadedModel:
+        with slot.loading:
+            with self._db.read() as session:
+                row = model_of(session, slot.project_id)
+                if slot.loaded and not slot.loaded.is_spoiled and slot.loaded.snapshot_id == row.snapshot_id:
+                    return slot.loaded
+                snapshot = snapshots.current(session, row)
+                if slot.loaded and slot.loaded.leads_to(snapshot):
+                    slot.loaded.snapshot = snapshot
+                    return slot.loaded
+                loaded = self._load(session, row)
+            if loaded.is_stand_in:
+                with self._db.write() as session:
+                    jobs.request(session, "refit", slot.project_id)
+            catch_up(self._db, loaded, row.version, with_pauses and slot.loaded is not None)
+            slot.loaded = loaded
+            return loaded
+
+    def _load(self, session: Session, row: Model) -> LoadedModel:
+        project = session.get_one(Project, row.project_id)
+        task = learning_task(project.task)
+        snapshot = snapshots.current(session, row)
+        if snapshot is None:
+            return LoadedModel(project.id, row.id, task, blank(project), None, 0)
+        for source in ("cache", "database"):
+            try:
+                model = task.load(snapshots.arrays(session, self._cache, snapshot))
+                return LoadedModel(project.id, row.id, task, model, snapshot, snapshot.version)
+            except Exception:
+                log.exception("Could not load snapshot %s from the %s", snapshot.id, source)
+                snapshots.uncache(self._cache, snapshot)
+        return LoadedModel(
+            project.id, row.id, task, blank(project), snapshot, snapshot.version, is_stand_in=True
+        )
+
+
+def catch_up(db: Database, loaded: LoadedModel, version: int, with_pauses: bool = False) -> None:
+    """Replay a model's updates. Pauses leave the processor to a crowd, which another model serves."""
+    if loaded.version >= version or loaded.is_spoiled:
+        return
+    with db.read() as session:
+        left_out = updates.unlearnable(session, loaded.model_id)
+        due = select(ModelUpdate).where(
+            ModelUpdate.model_id == loaded.model_id, ModelUpdate.version > loaded.version
+        )
+        for update in session.scalars(due.order_by(ModelUpdate.version)).all():
+            steps = (
+                (loaded.model.forget, update.forget_id, True),
+                (loaded.model.learn, update.learn_id, False),
+            )
+            for step, key, is_known in steps:
+                if key is None or key in left_out or (key in loaded.model) != is_known:
+                    continue
+                try:
+                    step(example(session, loaded, key)._replace(is_brief=bool(update.is_brief)))
+                except Exception as error:
+                    loaded.is_spoiled = True
+                    if isinstance(error, SQLAlchemyError | MemoryError):
+                        raise
+                    updates.report_unlearnable(db, loaded.model_id, key, error)
+                    return
+            loaded.version = update.version
+            if with_pauses and update.is_brief:
+                time.sleep(PAUSE_SECONDS)
+
+
+def is_long(words: Sequence[str]) -> bool:
+    return len(words) > LONG_SENTENCE or sum(map(len, words)) > LONG_TEXT
+
+
+def blank(project: Project) -> TaskModel:
+    """A model that has learned nothing."""
+    return learning_task(project.task).train(project, (), quietly)
+
+
+def example(session: Session, loaded: LoadedModel, revision_id: int) -> Example:
+    revision = session.get_one(Revision, revision_id)
+    encoding = None
+    if loaded.encoder:
+        # Only an encoding as old as the revision is sure to be seen by every worker that replays it.
+        words = loaded.task.words(revision.analysis)
+        encoding = encodings.find(session, loaded.project_id, loaded.encoder, words, revision.created_at)
+    return Example(revision.id, revision.item_id, revision.analysis, encoding)

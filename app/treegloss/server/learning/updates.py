@@ -1,0 +1,116 @@
+"""Telling a project's model what has changed: one update at a time or, for many at once, by a refit."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from sqlalchemy import Select, bindparam, delete, func, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.server.corpus.lifecycle import knowledge
+from treegloss.server.corpus.lifecycle.knowledge import Change
+from treegloss.server.corpus.tables import Item, Lease
+from treegloss.server.learning import snapshots
+from treegloss.server.learning.tables import Model, ModelUpdate, Unlearnable, model_of
+from treegloss.server.platform import Access, Database, Permission, Policy, jobs, now, unindexed
+from treegloss.server.platform.jobs import UNFINISHED
+from treegloss.server.platform.tables import Job, Project
+
+log = logging.getLogger(__name__)
+CROWD, CROWDED_WITHIN, FULL_IN_A_CROWD = 20, timedelta(seconds=1), 16
+
+_AT_WORK = select(func.count()).select_from(Lease).join(Item)
+_AT_WORK = _AT_WORK.where(
+    unindexed(Item.project_id) == bindparam("project"), Lease.expires_at > bindparam("now")
+)
+
+
+@Policy
+def is_continuous(project: Project) -> bool:
+    """Whether a project's model learns from each sentence. If not, another feature trains it."""
+    return True
+
+
+def request_follow_up(session: Session, project_id: int, delay: float = 0) -> None:
+    jobs.request(session, "upkeep", project_id, delay=delay)
+
+
+def append(session: Session, access: Access, changes: Iterable[Change]) -> None:
+    """Give the model an update for each change."""
+    if not is_continuous(access.project):
+        return
+    model = model_of(session, access.project.id)
+    is_crowded = _is_crowded(session, model)
+    for old, new in changes:
+        if old or new:
+            model.version += 1
+            update = ModelUpdate(model_id=model.id, version=model.version, forget_id=old, learn_id=new)
+            update.is_brief = is_crowded and model.version % FULL_IN_A_CROWD > 0
+            session.add(update)
+    # Not at once: the annotator is still waiting for the next sentence.
+    request_follow_up(session, access.project.id, 10 if is_crowded else 1)
+
+
+def _is_crowded(session: Session, model: Model) -> bool:
+    """Whether so many people accept so fast that learning in full would take most of a worker's time."""
+    if now() - model.changed_at > CROWDED_WITHIN:
+        return False
+    return (session.scalar(_AT_WORK, {"project": model.project_id, "now": now()}) or 0) >= CROWD
+
+
+def record(session: Session, access: Access, changes: Sequence[Change], is_bulk: bool = False) -> None:
+    """Tell the model of changes: one by one if they are few, and otherwise by a refit."""
+    if len(changes) > knowledge.MAX_UPDATES or (changes and is_bulk):
+        retrain(session, access, is_outdated=any(old for old, _ in changes))
+    elif changes:
+        append(session, access, changes)
+
+
+def retrain(session: Session, access: Access, is_outdated: bool = False) -> None:
+    """Train anew, and call off any training under way.
+
+    A model with networks serves meanwhile, unless it ``is_outdated``: it holds replaced annotations.
+    Then, or if there is none, a quickly trained one comes first.
+    """
+    model = model_of(session, access.project.id)
+    model.generation += 1
+    snapshot = snapshots.current(session, model)
+    can_serve = snapshot and snapshot.guides and not is_outdated
+    jobs.request(session, "refit" if can_serve else "train", access.project.id)
+
+
+def unlearnable(session: Session, model_id: int) -> set[int]:
+    return set(session.scalars(select(Unlearnable.revision_id).filter_by(model_id=model_id)))
+
+
+def report_unlearnable(db: Database, model_id: int, revision_id: int, error: Exception) -> None:
+    log.error("Revision %s cannot be learned, and is left out", revision_id, exc_info=error)
+    message = str(error) if isinstance(error, UserError) else repr(error)
+    with db.write() as session:
+        session.merge(Unlearnable(model_id=model_id, revision_id=revision_id, message=message[:500]))
+
+
+def trainings(project_id: int, states: tuple[str, ...] = UNFINISHED) -> Select:
+    """The ids of a project's training jobs."""
+    return select(Job.id).where(
+        Job.project_id == project_id, Job.kind.in_(("train", "refit")), Job.state.in_(states)
+    )
+
+
+def train_again(access: Access) -> None:
+    """Refit now, giving the encoder and every annotation that was left out another chance."""
+    with access.write(Permission.MANAGE) as session:
+        model = model_of(session, access.project.id)
+        model.problem = None
+        session.execute(delete(Unlearnable).filter_by(model_id=model.id))
+        retrain(session, access)
+
+
+def generation_due(session: Session, project_id: int) -> int:
+    return model_of(session, project_id).generation
+
+
+def generation_in_use(session: Session, project_id: int) -> int:
+    snapshot = snapshots.current(session, model_of(session, project_id))
+    return snapshot.generation if snapshot else 0

@@ -1,0 +1,1 @@
+"""A glossing project's lexicon and abbreviations, and reanalysing a morpheme throughout."""

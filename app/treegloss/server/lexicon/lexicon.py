@@ -1,0 +1,211 @@
+"""The lexicon, as the live model has it: the morphemes of accepted sentences, and the word list."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from hashlib import sha256
+from itertools import groupby
+from typing import Annotated, NamedTuple
+
+from pydantic import BaseModel, Field
+from sqlalchemy import func
+
+from treegloss import formats
+from treegloss.errors import UserError
+from treegloss.formats.dictionaries.wordlist import MAX_CELL, MAX_ENTRIES
+from treegloss.glosses.editing.reanalysis import Change
+from treegloss.glosses.scheme.consistency import Suspicion
+from treegloss.glosses.sentence import Entry
+from treegloss.glosses.spelling import folded, nfc
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import CONFIDENTIAL, Item
+from treegloss.server.learning import snapshots, updates
+from treegloss.server.learning.interface import Models
+from treegloss.server.learning.tables import model_of
+from treegloss.server.lexicon import concordance
+from treegloss.server.lexicon.concordance import Line
+from treegloss.server.platform import Access, Permission, events, resources
+
+PAGE = 50
+DISMISSED = "dismissed"
+MARKS = "-=~<>"
+
+ORDERS = {"": "Most frequent first", "form": "By morpheme", "gloss": "By gloss", "rare": "Rarest first"}
+
+
+Short = Annotated[str, Field(max_length=300)]
+
+
+class Search(BaseModel):
+    text: Short = ""
+    pos: Short = ""
+    order: Short = Field(default="", description="form, gloss or rare; by default the most frequent first")
+
+
+class Morpheme(NamedTuple):
+    form: str
+    uses: int
+    analyses: list[Entry]
+
+
+class Found(NamedTuple):
+    rows: list[tuple[Morpheme, Line | None]]
+    """One page, each morpheme with an example."""
+    total: int
+    tags: list[str]
+
+
+def is_behind(access: Access) -> bool:
+    """Whether the model has yet to take in a large change."""
+    with access.read() as session:
+        model = model_of(session, access.project.id)
+        snapshot = snapshots.current(session, model)
+        return model.generation > (snapshot.generation if snapshot else 0)
+
+
+def blind_work(access: Access) -> int:
+    """How many sentences somebody has finished that others are still to annotate blind."""
+    query = queries.annotated(access.project.id).where(queries.copies_of(access.project.id, *CONFIDENTIAL))
+    counting = query.with_only_columns(func.count(Item.original_id.distinct())).order_by(None)
+    return access.db.scalar(counting) or 0
+
+
+def _entries(access: Access, models: Models) -> list[Entry]:
+    with models.use(access.project.id) as live:
+        return live.model.entries
+
+
+def search(access: Access, models: Models, wanted: Search, page: int) -> Found:
+    """A page of morphemes: first those that are the text, then those that begin with it, then the rest."""
+    entries, text = _entries(access, models), folded(wanted.text.strip())
+    bare = text.strip(MARKS) or text
+
+    def distance(entry: Entry) -> int:
+        form, gloss = folded(entry.form), folded(entry.gloss)
+        if bare == form or text == gloss:
+            return 0
+        if form.startswith(bare) or gloss.startswith(text):
+            return 1
+        return 2 if bare in form or text in gloss or text in folded(entry.note) else 3
+
+    matches = [
+        entry for entry in entries if wanted.pos in ("", entry.pos) and (not text or distance(entry) < 3)
+    ]
+    grouped = ((form, list(group)) for form, group in groupby(matches, lambda entry: entry.form))
+    morphemes = [Morpheme(form, sum(entry.count for entry in group), group) for form, group in grouped]
+    keys: dict[str, Callable[[Morpheme], tuple]] = {
+        "form": lambda one: (),
+        "gloss": lambda one: (not one.analyses[0].gloss, folded(one.analyses[0].gloss)),
+        "rare": lambda one: (one.uses,),
+        "": lambda one: (min(map(distance, one.analyses)) if text else 0, -one.uses),
+    }
+    morphemes.sort(key=keys.get(wanted.order, keys[""]))
+    shown = morphemes[(page - 1) * PAGE : page * PAGE]
+    rows = list(zip(shown, _examples(access, models, [one.analyses[0] for one in shown]), strict=True))
+    return Found(rows, len(morphemes), sorted({entry.pos for entry in entries} - {""}))
+
+
+def _examples(access: Access, models: Models, entries: list[Entry]) -> list[Line | None]:
+    with models.use(access.project.id) as live:
+        ids = [min(live.model.having(*entry[:3]), default=0) for entry in entries]
+    with access.read() as session:
+        lines = concordance.lines(session, ids)
+    marked = [
+        concordance.marked(lines[id], *entry[:3]) if id in lines else None
+        for id, entry in zip(ids, entries, strict=True)
+    ]
+    return [line if line and line.hits else None for line in marked]
+
+
+def suspicions(access: Access, models: Models) -> tuple[list[Suspicion], list[Suspicion]]:
+    """The inconsistencies that stand, and those that somebody has found to be right as they are."""
+    with models.use(access.project.id) as live:
+        found = live.model.suspicions
+    with access.read() as session:
+        dismissed = set(resources.get(session, access.project.id, DISMISSED) or ())
+    return [one for one in found if one.key not in dismissed], [one for one in found if one.key in dismissed]
+
+
+def _name(change: Change) -> str:
+    return sha256(repr(change).encode()).hexdigest()[:12]
+
+
+def mending(access: Access, models: Models, keys: Collection[str]) -> tuple[list[str], int]:
+    """Short names for the changes that mend these inconsistencies, and how many of them have none."""
+    chosen = [one.change for one in suspicions(access, models)[0] if one.key in keys][:PAGE]
+    names = [_name(change) for change in chosen if change.has_new]
+    return names, len(chosen) - len(names)
+
+
+def named_changes(access: Access, models: Models, names: Sequence[str]) -> list[Change]:
+    """The inverse of ``mending``. A name stands for the change itself, so the one previewed is made."""
+    changes = {_name(one.change): one.change for one in suspicions(access, models)[0]}
+    if not changes.keys() >= set(names):
+        raise UserError("The inconsistencies have changed since you ticked them. Tick them again.")
+    return [changes[name] for name in names]
+
+
+def dismiss(access: Access, models: Models, chosen: Collection[str], is_right: bool) -> None:
+    access.require(Permission.ANNOTATE)
+    chosen = {one.key for some in suspicions(access, models) for one in some}.intersection(chosen)
+    if not chosen:
+        raise UserError("Tick at least one row.")
+    with access.write() as session:
+        keys = set(resources.get(session, access.project.id, DISMISSED) or ())
+        resources.put(
+            session, access.project.id, DISMISSED, sorted(keys | chosen if is_right else keys - chosen)
+        )
+        events.record(
+            session,
+            access,
+            "lexicon",
+            data={"action": "dismiss" if is_right else "restore", "keys": sorted(chosen)},
+        )
+
+
+def export(access: Access, models: Models, separator: str) -> str:
+    """The lexicon as a table. A listed form keeps the marks that say where it attaches."""
+    access.require(Permission.EXPORT)
+    marked = {(entry.form.strip(MARKS), *entry[1:3]): entry.form for entry in word_list(access)}
+    entries = (entry._replace(form=marked.get(entry[:3], entry.form)) for entry in _entries(access, models))
+    return formats.write_word_list(entries, separator)
+
+
+def word_list(access: Access, form: str | None = None) -> list[Entry]:
+    with access.read() as session:
+        rows = resources.get(session, access.project.id, resources.PRIOR) or ()
+    return [Entry(*row) for row in rows if form in (None, row[0].strip(MARKS))]
+
+
+def read_word_list(data: bytes, name: str) -> tuple[list[Entry], list[str]]:
+    """A file's entries, and its warnings."""
+    entries, warnings = formats.read_word_list(data, name)
+    if not entries:
+        raise UserError(f"{name} has no entries.")
+    return entries, warnings
+
+
+def change_word_list(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool]) -> None:
+    """A new entry takes the place of one with the same form, gloss and tag.
+
+    If it has no note, the old note stays. The model is trained again.
+    """
+    access.require(Permission.MANAGE)
+    added = [
+        Entry(nfc(e.form.strip()), nfc(e.gloss.strip()), nfc(e.pos.strip()), 0, e.note.strip()) for e in added
+    ]
+    for entry in added:
+        if not entry.form.strip(MARKS) or max(map(len, entry[:3])) > MAX_CELL:
+            raise UserError(
+                f"An entry needs a form, and its fields can have at most {MAX_CELL:,} characters."
+            )
+    with access.write() as session:
+        old = [Entry(*row) for row in resources.get(session, access.project.id, resources.PRIOR) or ()]
+        by_key = {entry[:3]: entry for entry in old if not goes(entry)}
+        for entry in added:
+            by_key[entry[:3]] = entry if entry.note else by_key.get(entry[:3], entry)
+        new = list(by_key.values())
+        if len(new) > MAX_ENTRIES:
+            raise UserError(f"A word list can have at most {MAX_ENTRIES:,} entries.")
+        if new != old:
+            resources.put(session, access.project.id, resources.PRIOR, new)
+            updates.retrain(session, access)
+            events.record(session, access, "lexicon", data={"action": "word list", "entries": len(new)})

@@ -1,0 +1,61 @@
+"""Background jobs. The database holds them; Huey only tells a worker which one to run next.
+
+There are three lanes, each with a worker process, so that an upload never waits for a network to train, nor
+that for a simulation.
+"""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import NotFound, UserError
+from treegloss.server.platform.database import after_commit
+from treegloss.server.platform.features import KINDS
+from treegloss.server.platform.permissions import Access
+from treegloss.server.platform.tables import Job, Json
+
+LANES = ("quick", "slow", "long")
+UNFINISHED = ("queued", "running")
+MAX_WAITING = 20
+"""Of one person's jobs, so that nobody else's stand behind hundreds."""
+
+
+def request(
+    session: Session,
+    kind: str,
+    project_id: int,
+    user_id: int | None = None,
+    params: Json | None = None,
+    input_id: str | None = None,
+    delay: float = 0,
+) -> Job:
+    """Ask for a job. It starts once the transaction has committed, and ``delay`` seconds have passed."""
+    waiting = select(Job).filter_by(project_id=project_id, kind=kind, state="queued")
+    if KINDS[kind].routine and (job := session.scalar(waiting)):
+        return job
+    theirs = session.query(Job).where(Job.user_id == user_id, Job.state.in_(UNFINISHED))
+    if user_id and not KINDS[kind].routine and theirs.count() >= MAX_WAITING:
+        raise UserError(f"{MAX_WAITING} of your jobs are waiting. Try again when some have ended.")
+    job = Job(kind=kind, project_id=project_id, user_id=user_id, params=params or {}, input_id=input_id)
+    session.add(job)
+    session.flush()
+    after_commit(session, lambda: session.info["queues"][KINDS[kind].lane].put(job.id, delay))
+    return job
+
+
+def submit(access: Access, kind: str, params: Json | None = None, input_id: str | None = None) -> Job:
+    """Ask for a job that runs with this person's rights, in a transaction of its own."""
+    with access.write() as session:
+        return request(session, kind, access.project.id, access.user_id, params, input_id)
+
+
+def get(access: Access, kind: str, job_id: int) -> Job:
+    with access.read() as session:
+        job = session.get(Job, job_id)
+    if job is None or (job.project_id, job.kind) != (access.project.id, kind):
+        raise NotFound(f"This project has no such {kind}, or no longer.")
+    return job
+
+
+def recent(access: Access, kind: str, count: int = 5) -> list[Job]:
+    jobs = select(Job).filter_by(project_id=access.project.id, kind=kind).order_by(Job.id.desc())
+    return access.db.scalars(jobs.limit(count))

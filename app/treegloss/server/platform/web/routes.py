@@ -1,0 +1,127 @@
+"""Declaring a feature's routes. Each says who may use it, and its view's signature says what it needs.
+
+Parameters named ``body`` and ``query`` get the JSON and the query string, checked as their models. Others get
+what their type names: the ``Access`` to the project, the ``User`` who is signed in, or a service of the site.
+"""
+
+from collections.abc import Callable
+from functools import partialmethod, wraps
+from inspect import signature
+from typing import Any, TypeVar
+
+from apiflask import APIBlueprint
+from flask import abort, current_app, g
+from flask_login import current_user
+from pydantic import BaseModel
+
+from treegloss.server.platform.features import Services, supply
+from treegloss.server.platform.permissions import Access, Permission
+from treegloss.server.platform.tables import Json, User
+from treegloss.server.platform.web.files import FILE
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+class Routes:
+    """A blueprint. With a ``task``, its routes do not exist in a project of another kind."""
+
+    prefix = ""
+
+    def __init__(self, blueprint: APIBlueprint, task: str | None) -> None:
+        self.blueprint = blueprint
+
+        @blueprint.before_request
+        def check() -> None:
+            if task and g.access.project.task != task:
+                abort(404)
+
+    def _route(
+        self,
+        methods: list[str],
+        path: str | tuple[str, ...],
+        needs: Permission | str,
+        answer: type[BaseModel] | None = None,
+        *,
+        status: int = 200,
+        file: str = "",
+        others: dict[int, str] | None = None,
+        upload: Json | None = None,
+        is_save: bool = False,
+        prefix: str | None = None,
+    ) -> Callable[[View], View]:
+        """The path of a route that needs a permission in a project continues that project's.
+
+        The ``answer`` is by default the view's return type, if that is a model, and for None there is none.
+        A ``file`` is answered in one of these media types. ``others`` describes further statuses.
+        An ``upload`` is the schema of a form that may be large. A save goes first in the request scheduler.
+        """
+        in_project = isinstance(needs, Permission) and needs is not Permission.ADMINISTER
+        base = (self.prefix if prefix is None else prefix) + "/projects/<int:project_id>" * in_project
+
+        def add(view: View) -> View:
+            declared, bp = signature(view), self.blueprint
+            returned = declared.return_annotation
+            model = answer or (isinstance(returned, type) and issubclass(returned, BaseModel) and returned)
+            code = 204 if returned is None else status
+
+            @wraps(view)
+            def call(project_id: int | None = None, **arguments: Any) -> Any:
+                result = supply(view, _services(), **arguments)
+                return result if model or code == 200 else ("" if result is None else result, code)
+
+            route: Any = bp.output(model, status_code=code)(call) if model else call
+            for name, location in (("body", "json"), ("query", "query")):
+                if name in declared.parameters:
+                    route = bp.input(declared.parameters[name].annotation, location, arg_name=name)(route)
+            if file:
+                content = {type: {"schema": FILE} for type in file.split()}
+                responses: Any = {200: {"description": "A file", "content": content}, **(others or {})}
+                route = bp.doc(responses=responses)(route)
+            elif code != 200 and not model:
+                route = bp.doc(responses=[code])(route)
+            route.needs, route.upload, route.is_save = needs, upload, is_save
+            for one in [path] if isinstance(path, str) else reversed(path):
+                bp.route(base + one, methods=methods)(route)
+            return view
+
+        return add
+
+    get = partialmethod(_route, ["GET"])
+    post = partialmethod(_route, ["POST"])
+
+
+class Api(Routes):
+    """Routes of the JSON API, which /openapi.json describes. Their endpoints are ``NAME_api.VIEW``."""
+
+    prefix = "/api"
+
+    def __init__(self, name: str, task: str | None = None) -> None:
+        super().__init__(APIBlueprint(f"{name}_api", __name__, tag=name.title()), task)
+
+    put = partialmethod(Routes._route, ["PUT"])
+    patch = partialmethod(Routes._route, ["PATCH"])
+    delete = partialmethod(Routes._route, ["DELETE"])
+
+
+class Pages(Routes):
+    """Pages that are rendered on the server. Their endpoints are ``NAME.VIEW``."""
+
+    def __init__(self, name: str, task: str | None = None) -> None:
+        super().__init__(APIBlueprint(name, __name__, enable_openapi=False), task)
+
+    form = partialmethod(Routes._route, ["GET", "POST"])
+
+    def template_global(self, function: View) -> View:
+        """Offer a function to every template, so that a lower feature's page can show a part of this one."""
+
+        @wraps(function)
+        def call(**arguments: Any) -> Any:
+            return supply(function, _services(), **arguments)
+
+        self.blueprint.add_app_template_global(call)
+        return function
+
+
+def _services() -> Services:
+    user = current_user.user if current_user.is_authenticated else None
+    return {**current_app.extensions["treegloss"], Access: g.get("access"), User: user}

@@ -1,0 +1,321 @@
+"""Projects with their settings, members, invitations and guidelines."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from flask import url_for
+from flask_login import current_user
+from pydantic import BaseModel, ConfigDict, Field
+
+from treegloss.errors import UserError
+from treegloss.server.accounts import accounts, cookies
+from treegloss.server.accounts.api import Password, password_link
+from treegloss.server.platform import Access, Database, Json, Permission, permissions
+from treegloss.server.platform.events import LongText, RowId, ShortText
+from treegloss.server.platform.permissions import ROLES
+from treegloss.server.platform.tables import Project, User
+from treegloss.server.platform.web import PUBLIC, SIGNED_IN, Api, Body, Name, Row
+from treegloss.server.platform.web.schemas import Confirmation, SecretLink
+from treegloss.server.projects import deletion, guidelines, invitations, members, projects
+from treegloss.server.projects.tasks import TASKS
+
+api = Api("projects")
+
+
+class Deleted(Row):
+    """A project or a document that can be brought back."""
+
+    id: int
+    name: str
+    undo_until: datetime
+
+
+def as_deleted(row: Any) -> Deleted:
+    return Deleted(id=row.id, name=row.name, undo_until=deletion.deadline(row.deleted_at))
+
+
+class TextFile(BaseModel):
+    name: Name
+    text: str = Field(max_length=projects.MAX_SETTING_BYTES)
+
+
+class ProjectSettings(BaseModel):
+    """Any of a project's settings. A project lists the values that each can take under ``choices``."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Name] = Field(init=False)
+
+    head_rules: TextFile | None = None
+
+
+class NewProject(Body):
+    name: Name
+    kind: ShortText = Field(default="trees", json_schema_extra={"enum": list(TASKS)})
+    description: LongText = ""
+    settings: ProjectSettings = ProjectSettings()
+
+
+class ProjectChange(Body):
+    name: Name | None = None
+    description: LongText | None = None
+    settings: ProjectSettings = ProjectSettings()
+
+
+class ProjectOut(Row):
+    id: int
+    name: str
+    description: str
+    kind: str
+    created_at: datetime
+    role: str | None = Field(description="Mine; an administrator need not have one")
+    permissions: list[str]
+    settings: Json
+    choices: dict[str, list[str]]
+
+
+class Projects(Row):
+    projects: list[ProjectOut]
+    deleted: list[Deleted] = Field(description="Those that I can bring back")
+
+
+def _describe(access: Access) -> Json:
+    project = access.project
+    return {
+        name: getattr(project, name) for name in ("id", "name", "description", "created_at", "settings")
+    } | {
+        "kind": project.task,
+        "role": access.role,
+        "permissions": [permission.name for permission in Permission if access.can(permission)],
+        "choices": {name: list(setting.choices) for name, setting in projects.choices(project.task).items()},
+    }
+
+
+def _afresh(db: Database, user: User, project: Project) -> Json:
+    return _describe(permissions.enter(db, user, project.id))
+
+
+@api.get("/projects", SIGNED_IN, Projects)
+def list_projects(db: Database, user: User) -> Json:
+    """My projects."""
+    deleted = [as_deleted(project) for project in deletion.deleted_projects(db, user)]
+    return {"projects": [_describe(access) for access in projects.open_to(db, user)], "deleted": deleted}
+
+
+@api.post("/projects", Permission.ADMINISTER, ProjectOut)
+def create(db: Database, user: User, body: NewProject) -> Json:
+    """Make a project, with me as its manager."""
+    settings = body.settings.model_dump(exclude_unset=True)
+    return _describe(projects.create(db, user, body.name, body.description, settings, body.kind))
+
+
+@api.get("", Permission.VIEW, ProjectOut)
+def show(access: Access) -> Json:
+    """A project, its settings and what I may do in it."""
+    return _describe(access)
+
+
+@api.patch("", Permission.MANAGE, ProjectOut)
+def configure(access: Access, db: Database, user: User, body: ProjectChange) -> Json:
+    """Change a project's name, its description or some of its settings."""
+    changes = body.settings.model_dump(exclude_unset=True)
+    projects.configure(access, changes, body.name, body.description)
+    return _afresh(db, user, access.project)
+
+
+@api.delete("", Permission.MANAGE)
+def delete(access: Access, query: Confirmation) -> Deleted:
+    """Delete a project. That can be undone until the time in the answer."""
+    return as_deleted(deletion.delete_project(access, query.name))
+
+
+@api.post("/deleted-projects/<int:deleted_id>/undo", SIGNED_IN, ProjectOut)
+def undelete(db: Database, user: User, deleted_id: int) -> Json:
+    """Bring back a project that I managed."""
+    return _afresh(db, user, deletion.undelete_project(db, user, deleted_id))
+
+
+Role = Annotated[str, Field(max_length=64, json_schema_extra={"enum": list(ROLES)})]
+
+
+class NewMember(Body):
+    name: Name
+    role: Role
+
+
+class Member(Row):
+    id: int
+    name: str
+    role: str
+    is_active: bool
+
+
+class Members(Row):
+    members: list[Member]
+
+
+class NewInvitation(Body):
+    role: Role
+    note: Name = Field(default="", description="Whom it is for; only managers see this")
+    places: int = Field(default=1, ge=1, le=invitations.MAX_PLACES, description="How many people it lets in")
+    days: int = Field(default=invitations.DAYS, ge=1, le=invitations.MAX_DAYS)
+
+
+class Invitation(Row):
+    id: int
+    role: str
+    note: str
+    places: int = Field(description="How many more people it lets in")
+    expires_at: datetime
+
+
+class Invitations(Row):
+    invitations: list[Invitation]
+
+
+class MadeInvitation(Invitation, SecretLink):
+    pass
+
+
+class Joining(Body):
+    token: Name = Field(description="The last part of the link")
+    name: Name | None = Field(default=None, description="Of a new account. Without one, I join.")
+    password: Password = ""
+
+
+class Joined(Row):
+    project: int
+    user: int
+    role: str
+
+
+def _members(access: Access) -> Json:
+    found = members.listed(access)
+    return {
+        "members": [
+            {"id": one.user_id, "name": one.user.name, "role": one.role, "is_active": one.user.is_active}
+            for one in found
+        ]
+    }
+
+
+@api.get("/members", Permission.MANAGE, Members)
+def list_members(access: Access) -> Json:
+    """The members and their roles."""
+    return _members(access)
+
+
+@api.post("/members", Permission.MANAGE, Members)
+def set_role(access: Access, body: NewMember) -> Json:
+    """Add an account to the project, or change its role."""
+    members.set_role(access, accounts.named(access.db, body.name).id, body.role)
+    return _members(access)
+
+
+@api.delete("/members/<int:user_id>", Permission.MANAGE, Members)
+def remove_member(access: Access, user_id: int) -> Json:
+    """Remove a member. Their work stays."""
+    members.set_role(access, user_id, None)
+    return _members(access)
+
+
+@api.post("/members/<int:user_id>/password-link", Permission.MANAGE, SecretLink)
+def make_link(access: Access, user_id: int) -> Json:
+    """Make a link with which a member chooses a new password, unless they have rights elsewhere."""
+    return password_link(accounts.make_member_link(access, user_id))
+
+
+@api.get("/invitations", Permission.MANAGE, Invitations)
+def list_invitations(access: Access) -> Json:
+    """The invitations that can still be used."""
+    return {"invitations": invitations.usable(access)}
+
+
+@api.post("/invitations", Permission.MANAGE, MadeInvitation)
+def invite(access: Access, body: NewInvitation) -> Json:
+    """Make a link with which people join the project."""
+    row, token = invitations.create(access, **body.model_dump())
+    return Invitation.model_validate(row).model_dump() | invitation_link(token, body.days)
+
+
+@api.delete("/invitations/<int:invitation_id>", Permission.MANAGE)
+def revoke(access: Access, invitation_id: int) -> None:
+    """Revoke an invitation."""
+    invitations.revoke(access, invitation_id)
+
+
+@api.post("/join", PUBLIC, Joined)
+def join(db: Database, user: User, body: Joining) -> Json:
+    """Accept an invitation, with my account or with a new one, which is then signed in."""
+    if body.name is not None:
+        joined = invitations.register(db, body.token, body.name, body.password)
+        cookies.sign_in(db, joined.user)
+    elif current_user.is_authenticated:
+        joined = invitations.accept(db, body.token, user)
+    else:
+        raise UserError("Sign in first, or give a name and a password for a new account.")
+    return {"project": joined.project.id, "user": joined.user.id, "role": joined.role}
+
+
+class WantedVersion(Body):
+    version: RowId | None = Field(default=None, description="By default, the newest")
+
+
+class Markdown(Body):
+    text: str
+
+
+class NewGuidelines(Markdown):
+    base: RowId = Field(description="The version that the text started from; 0 if there was none")
+
+
+class Heading(Row):
+    level: int
+    title: str
+    anchor: str
+
+
+class RenderedMarkdown(Row):
+    html: str
+    headings: list[Heading]
+
+
+class GuidelinesVersion(Row):
+    version: int
+    user: str | None
+    time: datetime | None
+
+
+class Guidelines(GuidelinesVersion, RenderedMarkdown):
+    text: str
+
+
+class GuidelinesVersions(Row):
+    versions: list[GuidelinesVersion]
+
+
+@api.get("/guidelines", Permission.VIEW, Guidelines)
+def show_guidelines(access: Access, query: WantedVersion) -> Json:
+    """The guidelines, as Markdown and as HTML."""
+    return guidelines.get(access, query.version)
+
+
+@api.put("/guidelines", Permission.MANAGE, Guidelines)
+def save_guidelines(access: Access, body: NewGuidelines) -> Json:
+    """Store a new version. If the base is not the newest, the refusal has that one's number and changes."""
+    return guidelines.save(access, body.base, body.text)
+
+
+@api.post("/guidelines/preview", Permission.MANAGE, RenderedMarkdown)
+def preview_guidelines(access: Access, body: Markdown) -> Json:
+    """How a text would look. This stores nothing."""
+    return guidelines.preview(body.text)
+
+
+@api.get("/guidelines/versions", Permission.VIEW, GuidelinesVersions)
+def guidelines_versions(access: Access) -> Json:
+    """The latest hundred versions, the newest first."""
+    return {"versions": guidelines.versions(access)}
+
+
+def invitation_link(token: str, days: int) -> Json:
+    return {"link": url_for("projects.join", token=token, _external=True), "days": days}

@@ -1,0 +1,143 @@
+"""Projects and their settings."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import NotFound, UserError
+from treegloss.evaluation.selection.strategies import STRATEGIES
+from treegloss.formats.io.source import Source
+from treegloss.server.platform import (
+    OPERATOR,
+    Access,
+    Actor,
+    Database,
+    Json,
+    Permission,
+    Signal,
+    events,
+    names,
+    permissions,
+)
+from treegloss.server.platform.tables import Member, Project
+from treegloss.server.projects.tasks import Choice, Setting, task_named
+
+MAX_DESCRIPTION = 2000
+MAX_SETTING_BYTES = 64 * 1024
+
+
+ORDERS = {"novelty": STRATEGIES["novelty"]} | STRATEGIES
+"""The values of the setting ``order``. The first is the default: docs/active-learning.md says why."""
+
+ORDER = Setting("Order of sentences", {name: Choice(*order[:2]) for name, order in ORDERS.items()})
+
+
+@Signal
+def created(session: Session, project: Project) -> None:
+    """A project has been made."""
+
+
+@Signal
+def configuring(session: Session, access: Access, changed: Json) -> None:
+    """These settings of a project are about to change. A subscriber may refuse that."""
+
+
+def choices(task: str) -> dict[str, Setting]:
+    """The settings that take one of a few values."""
+    return {"order": ORDER, **task_named(task).profile.settings}
+
+
+def defaults(task: str) -> Json:
+    return {name: next(iter(one.choices)) for name, one in choices(task).items()} | task_named(
+        task
+    ).defaults()
+
+
+def create(
+    db: Database,
+    actor: Actor,
+    name: str,
+    description: str = "",
+    settings: Json | None = None,
+    task: str = "trees",
+) -> Access:
+    permissions.require_administrator(actor)
+    settings = defaults(task) | (settings or {})
+    _check(task, description, settings)
+    with db.write() as session:
+        project = Project(description=description.strip(), task=task, settings=settings)
+        _name(session, project, name)
+        session.add(project)
+        session.flush()
+        created(session, project)
+        if actor.id:
+            session.add(Member(project_id=project.id, user_id=actor.id, role="manager"))
+        events.record(session, Access(db, actor, project), "settings", data={"changed": settings})
+    return permissions.enter(db, actor, project.id)
+
+
+def open_to(db: Database, actor: Actor) -> list[Access]:
+    listed = permissions.standings().where(Project.parent_id.is_(None)).order_by(Project.key)
+    with db.read() as session:
+        accesses = [Access(db, actor, *row) for row in session.execute(listed, {"user": actor.id or 0})]
+    return [access for access in accesses if access.can(Permission.VIEW)]
+
+
+def named(db: Database, name: str) -> Access:
+    """The operator's access to a project."""
+    accesses = open_to(db, OPERATOR)
+    for access in accesses:
+        if access.project.key == names.key(name):
+            return access
+    known = ", ".join(f"“{access.project.name}”" for access in accesses) or "none yet"
+    raise NotFound(f"There is no project named “{name}”. Projects: {known}.")
+
+
+def configure(access: Access, changes: Json, name: str | None = None, description: str | None = None) -> None:
+    """Change some settings."""
+    access.require(Permission.MANAGE)
+    _check(access.project.task, description or "", access.project.settings | changes)
+    with access.write() as session:
+        project = session.get_one(Project, access.project.id)
+        changed = {key: value for key, value in changes.items() if project.settings.get(key) != value}
+        configuring(session, access, changed)
+        project.settings = project.settings | changed
+        if name is not None and name != project.name:
+            _name(session, project, name)
+            changed["name"] = project.name
+        if description is not None and description.strip() != project.description:
+            project.description = changed["description"] = description.strip()
+        if changed:
+            events.record(session, access, "settings", data={"changed": changed})
+
+
+def text_setting(name: str, data: bytes) -> Json:
+    """A setting that comes from a small file."""
+    if len(data) > MAX_SETTING_BYTES:
+        raise UserError(f"{name} is larger than {MAX_SETTING_BYTES // 1024} KB.")
+    return {"name": name, "text": Source(data, name).text}
+
+
+def set_scheme(access: Access, scheme: Json | None) -> None:
+    with access.write(Permission.MANAGE) as session:
+        session.get_one(Project, access.project.id).scheme = scheme
+        events.record(session, access, "settings", data={"changed": {"scheme": scheme}})
+
+
+def _name(session: Session, project: Project, name: str) -> None:
+    name = names.checked(name)
+    if session.scalar(select(Project.id).filter_by(key=names.key(name))) not in (None, project.id):
+        raise UserError(f"There is already a project named “{name}”.")
+    project.name, project.key = name, names.key(name)
+
+
+def _check(task: str, description: str, settings: Json) -> None:
+    if len(description) > MAX_DESCRIPTION:
+        raise UserError(f"A description can have at most {MAX_DESCRIPTION} characters.")
+    if foreign := settings.keys() - defaults(task).keys():
+        raise UserError(f"A project of {task} has no setting “{min(foreign).replace('_', ' ')}”.")
+    for name, setting in choices(task).items():
+        if not isinstance(settings[name], str) or settings[name] not in setting.choices:
+            raise UserError(
+                f"There is no {name} “{settings[name]}”. Choose from {', '.join(setting.choices)}."
+            )
+    task_named(task).check_settings(settings, None)

@@ -1,0 +1,136 @@
+"""What a kind of annotation must offer. The corpus, the queue and the log know no more than this."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from treegloss.comparison import Comparison, Measure, Merger
+from treegloss.errors import UserError
+from treegloss.search.values import Searchable
+from treegloss.server.platform import Json
+from treegloss.server.platform.tables import Project
+
+if TYPE_CHECKING:
+    pass
+
+
+class Imported(NamedTuple):
+    name: str
+    words: list[str]
+    analysis: Json
+    caption: str = ""
+    is_flagged: bool = False
+    is_analysed: bool = False
+    notes: tuple[str, ...] = ()
+    """What was left out of it."""
+
+
+class Choice(NamedTuple):
+    title: str
+    description: str
+
+
+FINISHED_PURPOSES = ("seed", "finished")
+SHARED_PURPOSES = {
+    "finished": Choice(
+        "Finished annotation", "Work done elsewhere. It counts as accepted, and can be credited to a member."
+    ),
+    "reference": Choice(
+        "Reference for scoring",
+        "Right answers for tests, check items and practice. The model never sees them.",
+    ),
+}
+GUESSED, STATUS = "guessed", "annotation_status"
+"""The metadata by which an export tells that the model analysed a sentence, and how far people had come."""
+
+
+def is_unfinished(meta: Iterable[tuple[str, str]]) -> bool:
+    said = dict(meta)
+    return said.get(GUESSED) == "yes" or said.get(STATUS) in ("open", "skipped", "blind", "review")
+
+
+class Setting(NamedTuple):
+    """One of a few values, of which the first is the default."""
+
+    title: str
+    choices: Mapping[str, Choice]
+
+
+class Profile(NamedTuple):
+    """How pages and commands speak of a task, and what they offer for it."""
+
+    title: str
+    description: str
+    model: str
+    """What its model is called."""
+    unit: str
+    """What one analysis is called."""
+    purposes: Mapping[str, Choice]
+    """What a file can be imported as: ``sentences``, ``seed``, the shared ones, and analyses to check."""
+    settings: Mapping[str, Setting]
+    trained_with: frozenset[str]
+    """The settings after whose change the model is trained again."""
+    workspace: str
+    """The template of the page on which people annotate."""
+
+
+class Task(Protocol):
+    profile: Profile
+    searchable: Searchable
+
+    @property
+    def measures(self) -> Mapping[str, Measure]:
+        """What ``compare`` counts. The first, ``f1``, serves as accuracy."""
+
+    @property
+    def tiers(self) -> Mapping[Any, str]:
+        """The kinds of label that ``compare`` pairs, with their titles."""
+
+    def defaults(self) -> Json:
+        """Every setting that is particular to this task."""
+
+    def check_settings(self, settings: Json, in_use: Json | None) -> None:
+        """Raise ``UserError`` if they are unusable, or do not suit the files imported under ``in_use``."""
+
+    def describe_settings(self, settings: Json) -> dict[str, str]:
+        """Titles and values of the settings that are not in the profile."""
+
+    def words(self, analysis: Json) -> list[str]: ...
+
+    def caption(self, analysis: Json) -> str:
+        """What lists show below the words, such as a translation."""
+
+    def bare(self, analysis: Json) -> Json:
+        """Only what an annotator starts from, as if it had been imported as a sentence."""
+
+    def morphemes(self, analysis: Json) -> int | None:
+        """How many it has, if this kind of analysis has any."""
+
+    def shown(self, data: Json) -> Json:
+        """The analysis on the screen, guesses included, from ``present``'s view or an ``open`` event."""
+
+    def compare(self, first: Json, second: Json) -> Comparison:
+        """The comparison of two analyses of one sentence, whose tokens may differ."""
+
+    def merger(self, versions: Sequence[Json]) -> Merger:
+        """What adjudicates these analyses of one sentence."""
+
+    def value(self, analysis: Json) -> Any:
+        """An analysis as ``formats`` reads and writes it. Raises ``UserError`` if it is malformed."""
+
+    def imported(self, project: Project, value: Any, keep: bool) -> Imported:
+        """A sentence from a file as it is stored: with its analysis only if that is to be kept."""
+
+
+TASKS: dict[str, str] = {}
+"""By a task's name, the module with its ``TASK``, which the workspace registers. It is slow to import."""
+
+
+def task_named(name: str) -> Task:
+    if name not in TASKS:
+        raise UserError(f"There is no kind of project “{name}”. Choose from {', '.join(TASKS)}.")
+    return import_module(TASKS[name]).TASK
+
+
+def profiles() -> dict[str, Profile]:
+    return {task: task_named(task).profile for task in TASKS}

@@ -1,0 +1,1 @@
+"""A treebank's labels and rules, and renaming a label throughout."""

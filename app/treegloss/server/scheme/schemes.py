@@ -1,0 +1,154 @@
+"""A project's scheme. Each of its four parts follows the trees until a manager has edited that part."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import NamedTuple
+
+from treegloss.errors import UserError
+from treegloss.server.learning.interface import Live, Models
+from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.projects import projects
+from treegloss.trees.scheme import LABEL_KINDS, InvalidScheme, Rule, Scheme
+
+PARTS = (*LABEL_KINDS, "rules")
+MAX_LABEL = 100
+MAX_DESCRIPTION = 500
+MAX_FILE_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class LabelUse:
+    """A label that is listed, in use, or both."""
+
+    label: str
+    description: str
+    is_listed: bool
+    uses: int
+    sentences: int
+
+
+class Overview(NamedTuple):
+    scheme: Scheme
+    entries: dict[str, list[LabelUse]]
+    gaps: list[Json]
+    edited: set[str]
+
+
+def current(access: Access, live: Live) -> Scheme:
+    edited = access.project.scheme or {}
+    own = Scheme.from_json(edited)
+    if len(edited) == len(PARTS):
+        return own
+    return replace(live.model.usage.scheme(), **{part: getattr(own, part) for part in edited})
+
+
+def overview(access: Access, models: Models) -> Overview:
+    """The scheme with its labels by frequency, and with the labels in use that it lacks."""
+    with models.use(access.project.id) as live:
+        scheme, drawn, facts = current(access, live), live.model.usage.scheme(), live.model.usage.facts.copy()
+        gaps = [{"pos": pos, "form": form} for pos, form in live.model.usage.gaps()]
+    entries = {}
+    for kind in LABEL_KINDS:
+        listed = scheme.labels(kind)
+        entries[kind] = [
+            LabelUse(
+                name, listed.get(name, ""), name in listed, facts[kind, name], facts["sentences", kind, name]
+            )
+            for name in {**drawn.labels(kind), **listed}
+        ]
+        scheme = scheme.with_labels(kind, {e.label: e.description for e in entries[kind] if e.is_listed})
+    return Overview(scheme, entries, gaps, set(access.project.scheme or ()))
+
+
+def save_labels(access: Access, kind: str, labels: Mapping[str, str]) -> None:
+    _store(access, Scheme().with_labels(kind, labels), kind)
+
+
+def save_rule(
+    access: Access, models: Models, number: int | None, rule: Rule | None, fingerprint: str
+) -> None:
+    """Add a rule or, given its place, replace or remove it. The place must be in the list that was shown."""
+    rules = list(overview(access, models).scheme.rules)
+    new = [rule.check()] if rule else []
+    if number is None:
+        rules += new
+    elif 0 <= number < len(rules) and fingerprint_of(rules[number]) == fingerprint:
+        rules[number : number + 1] = new
+    else:
+        raise UserError("The rules have changed since you opened this one. Open it again.")
+    _store(access, Scheme(rules=tuple(rules)), "rules")
+
+
+def fingerprint_of(rule: Rule) -> str:
+    return sha256(repr((rule.kind, sorted(rule.labels), sorted(rule.parents))).encode()).hexdigest()
+
+
+def follow_trees(access: Access, part: str) -> None:
+    """Discard the edits to one part."""
+    access.require(Permission.MANAGE)
+    projects.set_scheme(
+        access, {name: data for name, data in (access.project.scheme or {}).items() if name != part}
+    )
+
+
+def drawn(access: Access, models: Models) -> Scheme:
+    """The scheme as it would be if every part followed the trees."""
+    with models.use(access.project.id) as live:
+        return live.model.usage.scheme()
+
+
+def lost(old: Scheme, new: Scheme, parts: Collection[str]) -> dict[str, int]:
+    """How many labels, descriptions and rules go if these parts of one scheme become those of another."""
+    lists = [(old.labels(kind), new.labels(kind)) for kind in LABEL_KINDS if kind in parts]
+    rules = [{(fingerprint_of(rule), rule.severity) for rule in one.rules} for one in (old, new)]
+    return {
+        "label": sum(len(had.keys() - has.keys()) for had, has in lists),
+        "description": sum(
+            text not in ("", has.get(name)) for had, has in lists for name, text in had.items()
+        ),
+        "rule": len(rules[0] - rules[1]) if "rules" in parts else 0,
+    }
+
+
+def upload(access: Access, content: bytes, name: str) -> None:
+    """Replace the parts that a JSON file has."""
+    scheme, parts = read(content, name)
+    _store(access, scheme, *parts)
+
+
+def read(content: bytes, name: str) -> tuple[Scheme, list[str]]:
+    """The scheme in a JSON file, and the names of the parts that the file has."""
+    if len(content) > MAX_FILE_BYTES:
+        raise UserError(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MB, the limit for a scheme.")
+    try:
+        data = json.loads(content)
+        return Scheme.from_json(data), list(data)
+    except json.JSONDecodeError as error:
+        raise UserError(f"{name}, line {error.lineno}: {error.msg}. A scheme is a JSON file.") from error
+    except (UnicodeDecodeError, RecursionError) as error:
+        raise UserError(f"{name} is not a scheme in JSON, saved as Unicode text.") from error
+    except InvalidScheme as error:
+        raise UserError(f"{name}: {error}") from error
+
+
+def change_edited(access: Access, models: Models, change: Callable[[Scheme], Scheme]) -> None:
+    """Apply a change to the parts that no longer follow the trees."""
+    if edited := access.project.scheme:
+        _store(access, change(overview(access, models).scheme), *edited)
+
+
+def check_label(label: str) -> None:
+    if not 0 < len(label) <= MAX_LABEL:
+        raise InvalidScheme(f"A label has from 1 to {MAX_LABEL} characters.")
+
+
+def _store(access: Access, scheme: Scheme, *parts: str) -> None:
+    access.require(Permission.MANAGE)
+    for kind in LABEL_KINDS:
+        for label, description in scheme.labels(kind).items():
+            if len(description) > MAX_DESCRIPTION:
+                raise InvalidScheme(f"The description of {label} has over {MAX_DESCRIPTION} characters.")
+    data = scheme.to_json()
+    projects.set_scheme(access, {**(access.project.scheme or {}), **{part: data[part] for part in parts}})

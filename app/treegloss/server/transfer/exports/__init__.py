@@ -1,0 +1,236 @@
+"""Writing a project's sentences to a file. What it lacks is known before a byte is written."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import PurePosixPath
+
+from pydantic import Field
+from sqlalchemy import exists, select
+
+from treegloss import formats
+from treegloss.formats import Format, Loss, Output
+from treegloss.formats.glosses import flextext
+from treegloss.formats.io import packs
+from treegloss.progress import Progress, quietly
+from treegloss.server.corpus import documents
+from treegloss.server.corpus.tables import Document, Origin
+from treegloss.server.learning.interface import Models
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs
+from treegloss.server.platform.events import ShortText
+from treegloss.server.platform.jobs.runner import Runner
+from treegloss.server.platform.tables import Event, Job, Member, User
+from treegloss.server.transfer import outputs
+from treegloss.server.transfer.exports import collecting, flex, omissions, selections
+from treegloss.server.transfer.exports.collecting import Collector
+from treegloss.server.transfer.exports.omissions import Omission
+from treegloss.server.transfer.exports.selections import ExportRow, Selection
+from treegloss.wording import counted
+
+KINDS = ("export", "analysis")
+"""An export with guesses may take hours, and so is a job of the slow lane."""
+METADATA = "Metadata are left out"
+KEPT = 10
+"""How many finished files of a project stay available."""
+MAX_NAMED = 10_000
+"""A job's result names at most so many sentences for each loss."""
+
+
+class Request(Selection):
+    format: ShortText
+    options: dict[ShortText, ShortText] = Field(
+        default={}, max_length=10, description=f"crossings: {', '.join(formats.CROSSINGS)}"
+    )
+    guess: bool = Field(default=False, description="Add the unfinished sentences, with the model's guesses")
+    details: bool = Field(default=False, description="Add each sentence's status, annotator and discussion")
+    separate: bool = Field(default=False, description="A zip with a file for each document")
+
+
+@dataclass
+class Export:
+    """A file that is ready to be written."""
+
+    name: str
+    is_zip: bool
+    count: int
+    guessed: int = 0
+    files: dict[str, Output] = field(default_factory=dict)
+    losses: list[Loss] = field(default_factory=list)
+    """What the format cannot hold."""
+    omissions: list[Omission] = field(default_factory=list)
+    """What it leaves out of the project."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [str(loss) if loss.names else loss.what for loss in self.losses]
+
+    @property
+    def summary(self) -> str:
+        guessed = f", {self.guessed:,} of them with guesses" if self.guessed else ""
+        return f"{counted(self.count, 'sentence')}{guessed}"
+
+    def chunks(self) -> Iterator[bytes]:
+        files = ((name, output.chunks()) for name, output in self.files.items())
+        return packs.zipped(files) if self.is_zip else next(files)[1]
+
+
+def format_named(access: Access, name: str | None, path: str = "") -> Format:
+    """The format with this name or else with this path's extension: the project's own, if that fits."""
+    return formats.format_for(path, name, access.project.task, None if name else own_format(access))
+
+
+def own_format(access: Access) -> Format | None:
+    """The format of the first file with analyses, among those that can be written."""
+    written = {format.name: format for format in formats.writable(access.project.task)}
+    used = (
+        written.get(one.format)
+        for one in documents.visible(access, references=True)
+        if one.purpose != "sentences"
+    )
+    return next(filter(None, used), None)
+
+
+def usual_format(access: Access) -> Format:
+    return format_named(access, {"trees": "export", "glosses": "markers"}[access.project.task])
+
+
+def annotators(access: Access) -> list[User]:
+    """The members, and those who have left but whose work is here."""
+    members = select(Member.user_id).filter_by(project_id=access.project.id)
+    worked = exists().where(
+        Event.project_id == access.project.id, Event.user_id == User.id, Event.type == "accept"
+    )
+    return access.db.scalars(select(User).where(User.id.in_(members) | worked).order_by(User.key))
+
+
+@contextmanager
+def prepared(
+    access: Access,
+    models: Models,
+    runner: Runner,
+    request: Request,
+    progress: Progress = quietly,
+) -> Iterator[Export]:
+    format, entries = format_named(access, request.format), _entries(access, request)
+    if request.guess:
+        collecting.require_model(access, runner)
+    collector = Collector(access, models, entries, format.name, request.guess, request.details, progress)
+    ours = select(Document).filter_by(project_id=access.project.id)
+    names = {document.id: document.name for document in access.db.scalars(ours)}
+    stem = _stem(names[request.document]) if request.document else access.project.name
+    export = Export(
+        stem + (".zip" if request.separate else format.extensions[0]), request.separate, len(entries)
+    )
+    if request.separate:
+        entries.sort(key=lambda entry: entry.document_id)
+    with ExitStack() as stack:
+        for document_id, group in groupby(entries, lambda entry: request.separate and entry.document_id):
+            some = list(group)
+            header = _header(access, some, export)
+            crossings = request.options.get("crossings", "raise")
+            values = collector.values(some)
+            if format.name == flextext.NAME:
+                values = flex.as_texts(access, some, values, export.losses)
+            output = stack.enter_context(Output(values, format, crossings, header))
+            export.files[_vacant(_stem(names.get(document_id, stem)), format, export)] = output
+            _add_losses(export, output, some, collector.guessed)
+        export.guessed = len(collector.guessed)
+        export.omissions = omissions.find(access, request, entries, collector.guessed)
+        yield export
+
+
+def submit(access: Access, request: Request) -> Job:
+    """Ask for the job that writes the file."""
+    access.require(Permission.EXPORT)
+    request.format = format_named(access, request.format).name
+    selections.check(request)
+    return jobs.submit(access, KINDS[request.guess], request.model_dump())
+
+
+def run(access: Access, cache: Cache, models: Models, runner: Runner, job: Job, progress: Progress) -> Json:
+    with (
+        prepared(access, models, runner, Request(**job.params), progress) as export,
+        cache.file() as file,
+    ):
+        progress("Writing the file", 0.0)
+        file.writelines(export.chunks())
+        outputs.keep(access, job, file, progress, KEPT)
+    return {
+        "message": f"{export.name} is ready, with {export.summary}.",
+        "name": export.name,
+        "sentences": export.count,
+        "warnings": export.warnings,
+        "losses": [
+            {
+                "what": loss.what,
+                "example": loss.example,
+                "count": len(loss.names),
+                "sentences": loss.names[:MAX_NAMED],
+            }
+            for loss in export.losses
+        ],
+        "omissions": [
+            {"what": str(one), "count": len(one.names), "sentences": one.names[:MAX_NAMED]}
+            for one in export.omissions
+        ],
+    }
+
+
+def _entries(access: Access, request: Request) -> list[ExportRow]:
+    """The rows to write. With guesses, finished sentences are joined by the rest of the corpus."""
+    if not request.guess or request.items is not None or request.selection not in ("accepted", "all"):
+        return selections.entries(access, request)
+    return selections.entries(access, request, also=("skipped", "open"))
+
+
+def _header(access: Access, entries: list[ExportRow], export: Export) -> Json:
+    """The header of the first document that has one."""
+    first: Json = {}
+    for document_id in dict.fromkeys(entry.document_id for entry in entries):
+        header = access.db.scalar(select(Origin.header).filter_by(document_id=document_id))
+        if first and header and _written(header) != _written(first):
+            cause = "The documents had different headers, and only the first is kept"
+            export.losses.append(Loss(f"{cause}. A file for each document keeps them all", (), ()))
+            break
+        first = first or header or {}
+    return first
+
+
+def _written(header: Json) -> Json:
+    """FLEx files differ in the kinds of items that they have, but each sentence remembers its own."""
+    return header | {flextext.NAME: header.get(flextext.NAME, {}) | {"roles": None}}
+
+
+def _add_losses(export: Export, output: Output, entries: list[ExportRow], guessed: set[int]) -> None:
+    """Sentences go by their names in the project, whether or not the file has those."""
+    losses = [loss._replace(names=tuple(entries[at].name for at in loss.sentences)) for loss in output.losses]
+    stripped = (entries[at] for loss in output.losses if loss.what == METADATA for at in loss.sentences)
+    if output.format.kind == formats.TREES and (
+        unmarked := [e.name for e in stripped if e.item_id in guessed]
+    ):
+        losses.insert(0, Loss("This format cannot mark the parser's trees as guesses", (), tuple(unmarked)))
+    counts = Counter(entry.name for entry in entries if entry.status != "version")
+    shared = [name for name, count in counts.items() if count > 1]
+    if shared and output.format.name != flextext.NAME:  # FLEx numbers the sentences of each text from 1.
+        losses.append(Loss(f"Sentences share an id, such as {shared[0]}. Some programs refuse that", (), ()))
+    known = {loss.what: number for number, loss in enumerate(export.losses)}
+    for loss in losses:
+        if loss.what in known:
+            old = export.losses[known[loss.what]]
+            export.losses[known[loss.what]] = old._replace(names=old.names + loss.names)
+        else:
+            export.losses.append(loss)
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(name.replace("/", "-").replace("\\", "-")).stem.strip(".") or "document"
+
+
+def _vacant(stem: str, format: Format, export: Export) -> str:
+    name, number = stem + format.extensions[0], 1
+    while name.casefold() in map(str.casefold, export.files):
+        number += 1
+        name = f"{stem} ({number}){format.extensions[0]}"
+    return name

@@ -1,0 +1,140 @@
+"""Fetching the analyses of an export, a few at a time, with what is to be said of each."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from more_itertools import sliced
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import UserError
+from treegloss.progress import Progress
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import CONFIDENTIAL, Document, Item, Revision
+from treegloss.server.discussion import audience
+from treegloss.server.discussion.tables import Comment
+from treegloss.server.learning import updates
+from treegloss.server.learning.interface import Models, learning_task
+from treegloss.server.learning.tables import model_of
+from treegloss.server.platform import Access, Json
+from treegloss.server.platform.jobs.runner import Runner
+from treegloss.server.platform.tables import Job, User
+from treegloss.server.projects.tasks import GUESSED, STATUS
+from treegloss.server.transfer.exports.selections import ExportRow
+
+BATCH = 250
+FINISHED = ("accepted", "version", "reference")
+
+
+class Collector:
+    def __init__(
+        self,
+        access: Access,
+        models: Models,
+        entries: Sequence[ExportRow],
+        format: str,
+        guess: bool,
+        details: bool,
+        progress: Progress,
+    ) -> None:
+        self._access, self._models, self._progress = access, models, progress
+        self._guess, self._details = guess, details
+        self._task, self._done, self._total = learning_task(access.project.task), 0, len(entries)
+        self._is_mixed = len({entry.status for entry in entries} - {"version"}) > 1
+        self._names_people = details or len({e.user_id for e in entries if e.status == "version"}) > 1
+        sizes = Counter(entry.document_id for entry in entries)
+        same = select(Item.document_id, func.count()).join(Document).group_by(Item.document_id)
+        with access.read() as session:
+            self._people = {user.id: user.name for user in session.scalars(select(User))}
+            same = same.where(Document.project_id == access.project.id, Document.format == format)
+            self._as_they_came = {id for id, count in session.execute(same) if sizes[id] == count}
+        self.guessed: set[int] = set()
+        """The items in which the model had a hand."""
+
+    def values(self, entries: Sequence[ExportRow]) -> Iterator[Any]:
+        """The values to write. No transaction stays open meanwhile."""
+        for batch in sliced(entries, BATCH):
+            with self._access.read() as session:
+                found = analyses(session, batch)
+                comments = _comments(session, self._access, batch) if self._details else {}
+            for entry in batch:
+                if entry.item_id not in found:
+                    raise UserError(
+                        "Sentences were deleted while the file was being written. Ask for it again."
+                    )
+                yield self._value(entry, *found[entry.item_id], comments.get(entry.item_id, []))
+                self._done += 1
+                self._progress(
+                    "Analysing sentences" if self._guess else "Collecting sentences", self._done / self._total
+                )
+
+    def _value(self, entry: ExportRow, analysis: Json, is_analysed: bool, comments: list[str]) -> Any:
+        value, is_finished = self._task.value(analysis), entry.status in FINISHED
+        if self._guess and not is_finished:
+            with self._models.use(self._access.project.id, self._task.words(analysis)) as live:
+                guessed = self._task.guessed(self._access, analysis, is_analysed, live)
+            if guessed != value:
+                self.guessed.add(entry.item_id)
+            value = guessed
+        said = []
+        if self._is_mixed or self._details:
+            said.append((STATUS, "accepted" if is_finished else entry.status))
+        if self._names_people and is_finished and entry.user_id:
+            said.append(("annotator", self._people[entry.user_id]))
+        if comments:
+            said.append(("discussion", " | ".join(comments)))
+        outdated = {name for name, _ in said}
+        if is_finished:
+            outdated |= {GUESSED} | ({STATUS} if dict(value.meta).get(STATUS) != "accepted" else set())
+        meta = (*(pair for pair in value.meta if pair[0] not in outdated), *said)
+        # A whole file that had no ids goes back without the numbers that its sentences were given here.
+        is_unnamed = not value.id and entry.document_id in self._as_they_came
+        return value._replace(id="" if is_unnamed else entry.name, meta=meta)
+
+
+def analyses(session: Session, batch: Sequence[ExportRow]) -> dict[int, tuple[Json, bool]]:
+    """The analyses by item, each with whether it is more than words."""
+    revised = select(Revision.id, Revision.analysis).where(
+        Revision.id.in_({e.revision_id for e in batch} - {None})
+    )
+    untouched = [entry.item_id for entry in batch if not entry.revision_id]
+    sources = select(Item.id, Item.source, Item.is_analysed).where(Item.id.in_(untouched))
+    owners = {entry.revision_id: entry.item_id for entry in batch}
+    found = {owners[id]: (analysis, True) for id, analysis in session.execute(revised)}
+    return found | {id: (source, is_analysed) for id, source, is_analysed in session.execute(sources)}
+
+
+def _comments(session: Session, access: Access, batch: Sequence[ExportRow]) -> dict[int, list[str]]:
+    """What was said on each item and, once blind work on it has ended, on its annotators' copies."""
+    found: dict[int, list[str]] = {}
+    ids = {entry.item_id for entry in batch}
+    rows = select(Item.id).where(Item.id.in_(ids) | (Item.original_id.in_(ids) & (Item.kind == "blind")))
+    query = audience.joined(select(Comment, audience.Sentence.id, audience.Sentence.status), Comment.item_id)
+    query = query.where(Comment.item_id.in_(rows), Comment.text != "")
+    query = query.where(audience.readable(access.user_id, [access])).order_by(Comment.id)
+    for comment, sentence_id, status in session.execute(query):
+        for item_id in {comment.item_id} if status in CONFIDENTIAL else {comment.item_id, sentence_id}:
+            found.setdefault(item_id, []).append(f"{comment.user.name}: {' '.join(comment.text.split())}")
+    return found
+
+
+def require_model(access: Access, runner: Runner) -> None:
+    """Make sure that there is a model. A due training is run first: a command may have no worker for it."""
+    db, project_id = access.db, access.project.id
+    with db.read() as session:
+        if not session.scalar(
+            queries.accepted(project_id).with_only_columns(Item.id).order_by(None).limit(1)
+        ):
+            raise UserError(
+                "The model has nothing to go on yet. Import a seed, or accept some sentences first."
+            )
+        due = session.scalars(updates.trainings(project_id, ("queued",)).where(Job.kind == "train")).all()
+    for job_id in due:
+        runner.run(job_id)
+    with db.read() as session:
+        model = model_of(session, project_id)
+    if model.generation and not model.snapshot_id:
+        raise UserError(
+            "The model is still being trained. Try again when the overview says that it is ready."
+        )

@@ -1,0 +1,105 @@
+"""What a download leaves out of its project, whatever its format can hold."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+from sqlalchemy import func, select
+
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import TO_ADJUDICATE, Document, Draft, Item, Status
+from treegloss.server.platform import Access
+from treegloss.server.transfer.exports.selections import ExportRow, Selection
+from treegloss.wording import counted
+
+
+class Kind(Enum):
+    """The kinds of omission, in the order in which they are told. Each has a place for a number."""
+
+    UNCHOSEN = "{} not chosen"
+    SEED = "{} of the seed"
+    ACCEPTED = "{} accepted, but not among those chosen"
+    REVIEW = "{} waiting for an adjudicator"
+    BLIND = "{} still being annotated by several people"
+    SKIPPED = "{} put off by an annotator"
+    OPEN = "{} still to do"
+    RESULTS = "the final analysis of {}, of which the file has annotators' versions"
+    OTHERS = "other people's versions of {}"
+    FURTHER = "further versions of {}, of which the file has the analysis that was accepted before"
+    VERSIONS = "the annotators' versions of {}, not yet adjudicated"
+    BARE = "the annotation of {}, unfinished and written as bare words"
+    UNCHECKED = "the corrections to {}, unfinished and written with an analysis that nobody has accepted"
+    DRAFTS = "annotators' drafts of {}"
+    ELSEWHERE = "{} in other documents"
+    REFERENCES = "{} in references"
+    ARCHIVED = "{} in archived documents"
+
+
+class Omission(NamedTuple):
+    kind: Kind
+    names: list[str]
+    """Of the sentences."""
+
+    def __str__(self) -> str:
+        return self.kind.value.format(counted(len(self.names), "sentence"))
+
+
+def find(
+    access: Access, wanted: Selection, entries: Sequence[ExportRow], guessed: set[int]
+) -> list[Omission]:
+    """What a file leaves out. ``guessed`` are the sentences in whose analysis the model had a hand."""
+    written = {entry.item_id for entry in entries}
+    in_versions = {entry.sentence_id for entry in entries if entry.item_id != entry.sentence_id}
+    present = queries.present_documents(access.project.id)
+    ours = Item.project_id == access.project.id
+    is_analysed = (Item.is_analysed | Item.revision_id.is_not(None)).label("is_analysed")
+    columns = Item.id, Item.document_id, Item.name, Item.status, Item.is_accepted, is_analysed
+    sentences = select(*columns).where(ours, Item.original_id.is_(None), Item.status != Status.REPLACED)
+    versions = select(Item.id, Item.original_id).where(
+        ours, Item.kind == "blind", Item.status == Status.ACCEPTED
+    )
+    drafts = select(func.coalesce(Item.original_id, Item.id)).join(Draft).where(ours)
+    found = defaultdict(list)
+    with access.read() as session:
+        documents = {document.id: document for document in session.scalars(present)}
+        lack_versions = {sentence for id, sentence in session.execute(versions) if id not in written}
+        drafted = set(session.scalars(drafts))
+        for row in session.connection().execute(sentences.order_by(*queries.READING_ORDER)):
+            if row.document_id not in documents:
+                continue
+            if row.id in written:
+                kinds = _of_written(row, row.id in guessed, row.id in lack_versions, row.id in drafted)
+            elif row.id in in_versions:
+                kinds = [Kind.RESULTS] * row.is_accepted + [Kind.OTHERS] * (row.id in lack_versions)
+            else:
+                kinds = [_why_absent(row, documents[row.document_id], wanted)]
+            for kind in kinds:
+                found[kind].append(row.name)
+    return [Omission(kind, found[kind]) for kind in Kind if kind in found]
+
+
+def _of_written(row: Any, is_guessed: bool, lacks_versions: bool, has_draft: bool) -> list[Kind]:
+    """What the file lacks of a sentence that it has."""
+    if row.status in (Status.ACCEPTED, Status.REFERENCE):
+        return []
+    if row.is_accepted:
+        return [Kind.FURTHER] * lacks_versions
+    start = [] if is_guessed else [Kind.UNCHECKED if row.is_analysed else Kind.BARE]
+    return start + [Kind.VERSIONS] * lacks_versions + [Kind.DRAFTS] * has_draft
+
+
+def _why_absent(row: Any, document: Document, wanted: Selection) -> Kind:
+    if document.archived_at:
+        return Kind.ARCHIVED
+    if document.purpose == "reference":
+        return Kind.REFERENCES
+    if wanted.items is not None:
+        return Kind.UNCHOSEN
+    if wanted.document and document.id != wanted.document:
+        return Kind.ELSEWHERE
+    if row.is_accepted:
+        return Kind.SEED if document.purpose == "seed" else Kind.ACCEPTED
+    if row.status in TO_ADJUDICATE:
+        return Kind.REVIEW
+    return {Status.BLIND: Kind.BLIND, Status.SKIPPED: Kind.SKIPPED}.get(row.status, Kind.OPEN)

@@ -1,0 +1,201 @@
+"""Importing files, all or nothing, and showing beforehand what would come of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+
+from sqlalchemy import select
+
+from treegloss import progress
+from treegloss.errors import UserError
+from treegloss.formats import FORMATS, GLOSS_FORMATS, Format
+from treegloss.progress import Progress
+from treegloss.server.corpus import documents
+from treegloss.server.corpus.tables import Document
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs
+from treegloss.server.platform.database import blobs
+from treegloss.server.platform.tables import Job
+from treegloss.server.projects import members
+from treegloss.server.projects.tasks import Choice, task_named
+from treegloss.server.transfer import uploads
+from treegloss.server.transfer.imports import matching, media, storing
+from treegloss.server.transfer.imports.intake import Choices, Intake
+from treegloss.server.transfer.uploads import Given
+from treegloss.wording import counted
+
+KIND = "import"
+MAX_WARNINGS = 50
+PREVIEW_SECONDS = 1.0
+
+
+def purposes(access: Access) -> Mapping[str, Choice]:
+    return task_named(access.project.task).profile.purposes
+
+
+def readable(access: Access) -> list[Format]:
+    return [
+        format
+        for format in (*FORMATS.values(), *GLOSS_FORMATS.values())
+        if format.kind == access.project.task
+    ]
+
+
+def submit(access: Access, file: IO[bytes], name: str, purpose: str, **more: Any) -> Job:
+    """Keep a file, and ask for the job that imports it. ``more`` are further ``Choices``."""
+    choices = _checked(access, Choices(purpose=purpose, **more))
+    return jobs.submit(access, KIND, {"name": name, **choices.model_dump()}, blobs.put(access.db, file))
+
+
+def submit_uploads(access: Access, upload_ids: Sequence[int], choices: Choices) -> Job:
+    first, *others = uploads.opened(access, upload_ids)
+    name = f"{first.name} and {len(others)} more" if others else first.name
+    return jobs.submit(
+        access, KIND, {"name": name, "uploads": list(upload_ids), **_checked(access, choices).model_dump()}
+    )
+
+
+def run(access: Access, cache: Cache, job: Job, progress: Progress) -> Json:
+    """The job of an import, safe to run again if cut off. Uploads stay after a refusal, for another try."""
+    with access.read() as session:
+        if session.scalar(documents.imported(access.project.id).filter_by(job_id=job.id).limit(1)):
+            return {"message": f"Imported {job.params['name']}.", "warnings": []}
+        begun = session.scalars(select(Document.id).filter_by(project_id=job.project_id, job_id=job.id)).all()
+    for document_id in begun:
+        storing.remove(access, document_id)
+    if job.input_id:
+        files = [Given(job.params["name"], blobs.opened(access.db, job.input_id))]
+    else:
+        files = uploads.opened(access, job.params["uploads"])
+    result = load_all(access, cache, files, Choices.model_validate(job.params), progress, job.id)
+    uploads.remove(access, job.params.get("uploads", ()))
+    return result
+
+
+def load(
+    access: Access,
+    cache: Cache,
+    file: IO[bytes],
+    name: str,
+    purpose: str,
+    format: str | None = None,
+    progress: Progress = progress.quietly,
+    **more: Any,
+) -> Json:
+    """Import one file now."""
+    return load_all(
+        access, cache, [Given(name, file)], Choices(purpose=purpose, format=format, **more), progress
+    )
+
+
+def load_all(
+    access: Access,
+    cache: Cache,
+    files: Sequence[Given],
+    choices: Choices,
+    progress: Progress = progress.quietly,
+    job_id: int | None = None,
+) -> Json:
+    """Import files now. The result has a message, warnings, the documents, and counts of what was added."""
+    _checked(access, choices)
+    progress("Reading", 0.0)
+    with cache.file() as spool:
+        intake = Intake(access, files, choices, spool)
+        _refuse_same_bytes(intake)
+        intake.read(progress)
+        plans = matching.plans(intake)
+        stored = storing.Storing(intake, plans, job_id, progress)
+        stored.run()
+    return {
+        "message": f"Imported {_outcome(intake, stored.sentences, len(stored.documents), stored.versions)}.",
+        "sentences": stored.sentences,
+        "versions": stored.versions,
+        "documents": [document.id for document in stored.documents],
+        "warnings": _few([*(note for plan in plans for note in plan.notes), *stored.notes, *intake.warnings]),
+    }
+
+
+def preview(
+    access: Access,
+    cache: Cache,
+    files: Sequence[Given],
+    choices: Choices,
+    seconds: float | None = PREVIEW_SECONDS,
+) -> Json:
+    """What an import would give, as far as can be read in these seconds. A refusal is its ``problem``.
+
+    Without a purpose, the likeliest is taken.
+    """
+    _checked(access, choices.model_copy(update={"purpose": choices.purpose or "sentences"}))
+    shown: Json = {"problem": None, "warnings": [], "mapping": [], "sentences": [], "documents": []}
+    with cache.file() as spool:
+        try:
+            intake = Intake(access, files, choices, spool)
+        except UserError as error:
+            return shown | {"problem": str(error)}
+        reading = intake.reading
+        shown.update(format=reading.format.name, title=reading.format.title)
+        try:
+            shown["mapping"] = [field._asdict() for field in reading.mapping]
+            shown["is_analysed"] = is_analysed = intake.is_analysed()
+            shown["purpose"] = choices.purpose = choices.purpose or ("seed" if is_analysed else "sentences")
+            is_whole = intake.read(progress.quietly, seconds)
+            shown.update(_counts(intake, is_whole), mapping=[field._asdict() for field in reading.mapping])
+            _refuse_same_bytes(intake)
+            shown.update(_planned(intake, matching.plans(intake), is_whole))
+        except UserError as error:
+            shown["problem"] = str(error)
+    return shown | {"sentences": intake.first, "warnings": _few([*shown["warnings"], *intake.warnings])}
+
+
+def _counts(intake: Intake, is_whole: bool) -> Json:
+    counts = {name: getattr(intake, name) for name in ("tokens", "morphemes")} | {"doubtful": intake.flagged}
+    counts.update(sentences=intake.count, files=len(intake.reading.files), recordings=len(intake.recordings))
+    return {"counts": counts, "fraction": 1.0 if is_whole else min(intake.reading.progress, 0.99)}
+
+
+def _planned(intake: Intake, plans: list[matching.Plan], is_whole: bool) -> Json:
+    new = [plan for plan in plans if plan.new]
+    places = media.distributed(intake.recordings, [(plan.part.name, list(plan.part.media)) for plan in new])
+    notes = [note for plan in plans for note in plan.notes]
+    notes += [media.left_out(found) for found, owners in places if not owners and is_whole]
+    made: list[Json] = [{"name": plan.part.name, "sentences": plan.new, "recordings": []} for plan in new]
+    for found, owners in places:
+        for number, _ in owners:
+            made[number]["recordings"].append(found.name)
+    return {"documents": made, "versions": sum(len(plan.versions) for plan in plans), "warnings": notes}
+
+
+def _checked(access: Access, choices: Choices) -> Choices:
+    access.require(Permission.MANAGE)
+    if choices.purpose not in purposes(access):
+        raise UserError(f"Say what the file is for: {', '.join(purposes(access))}.")
+    if choices.annotator is not None:
+        if choices.purpose != "finished":
+            raise UserError("Only finished annotation can be credited to somebody.")
+        if choices.annotator not in {member.user_id for member in members.listed(access)}:
+            raise UserError("Annotation can be credited only to a member of this project.")
+    return choices
+
+
+def _refuse_same_bytes(intake: Intake) -> None:
+    """Refuse a file that the project has, as far as is known without reading its sentences."""
+    checksum = intake.checksum()
+    with intake.access.read() as session:
+        if twin := matching.twin(session, intake.access, intake.choices, checksum):
+            raise matching.refusal(twin)
+
+
+def _outcome(intake: Intake, sentences: int, documents: int, versions: int) -> str:
+    unit = (
+        "sentence"
+        if intake.choices.purpose == "sentences"
+        else task_named(intake.access.project.task).profile.unit
+    )
+    new = counted(sentences, unit) if sentences or not versions else ""
+    further = f"{counted(versions, 'annotation')} of the project's sentences" if versions else ""
+    what = " and ".join(filter(None, (new, further)))
+    return f"{what} from {intake.name}" + (f", as {documents:,} documents" if documents > 1 else "")
+
+
+def _few(warnings: list[str]) -> list[str]:
+    more = len(warnings) - MAX_WARNINGS
+    return [*warnings[:MAX_WARNINGS], f"And {more:,} more warnings."] if more > 0 else warnings

@@ -1,0 +1,251 @@
+"""Reading what is to be imported, to its end, before anything is stored."""
+
+import hashlib
+import pickle
+import re
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
+
+from treegloss import formats
+from treegloss.errors import UserError
+from treegloss.progress import Progress
+from treegloss.server.corpus import items, sound
+from treegloss.server.platform import Access, Json, names
+from treegloss.server.platform.database.columns import Packed
+from treegloss.server.platform.events import RowId, ShortText
+from treegloss.server.projects.tasks import FINISHED_PURPOSES, is_unfinished, task_named
+from treegloss.server.transfer.imports import media
+from treegloss.server.transfer.uploads import Given
+
+BATCH = 250
+MAX_SENTENCES = 1_000_000
+MAX_DOCUMENTS = 500
+"""Of more files than this, each folder becomes one document."""
+MAX_MEDIA = 10_000
+SHOWN = 5
+
+Name = Annotated[str, Field(max_length=300)]
+
+
+class Choices(BaseModel):
+    purpose: ShortText = Field(
+        description="sentences, seed, finished, reference, or trees or glosses to correct"
+    )
+    format: ShortText | None = Field(default=None, description="By default, recognised from the content")
+    mapping: dict[Name, Name] = Field(
+        default={},
+        max_length=1000,
+        description="Roles of tiers, markers and columns, where the guess is wrong",
+    )
+    annotator: RowId | None = Field(default=None, description="The member whose finished annotation it is")
+    merge: bool = Field(default=False, description="Make one document of all files")
+
+
+class Row(NamedTuple):
+    """A sentence that is ready to be stored."""
+
+    name: str
+    words: list[str]
+    caption: str
+    source: Packed
+    is_analysed: bool
+    is_flagged: bool
+    is_unfinished: bool
+    annotator: str
+    """Whose work the file says that it is."""
+
+
+@dataclass
+class Part:
+    """What becomes one document."""
+
+    file: str
+    format: str
+    name: str = ""
+    checksum: str = ""
+    header: Json = field(default_factory=dict)
+    count: int = 0
+    is_whole: bool = False
+    digests: set[str] = field(default_factory=set)
+    media: dict[str, None] = field(default_factory=dict)
+    content: Any = field(default_factory=hashlib.sha256)
+    batches: list[int] = field(default_factory=list)
+    """Where its rows stand in the spool."""
+
+    @property
+    def fingerprint(self) -> str:
+        return self.content.hexdigest()
+
+
+class Intake:
+    """The reading of files. Sentences wait in ``spool``, so a fault in the last leaves nothing to undo."""
+
+    def __init__(self, access: Access, files: Sequence[Given], choices: Choices, spool: IO[bytes]) -> None:
+        self.access, self.choices, self._spool = access, choices, spool
+        self._files, self.recordings = media.sorted_out(files)
+        if not self._files:
+            raise UserError(
+                f"{files[0].name} is a recording. Add the file with its sentences, "
+                "or attach it to a document on the Documents page."
+            )
+        first, *others = self._files
+        self.name = f"{first.name} and {len(others)} more" if others else first.name
+        data: Any = self._files if others else first.content
+        name = data.as_posix() if isinstance(data, Path) else self.name
+        self.reading = formats.Reading(data, name, choices.format, access.project.task, choices.mapping)
+        self.parts: list[Part] = []
+        self.first: list[Json] = []
+        """The first few sentences, as they will be stored."""
+        self.tokens = self.morphemes = self.flagged = self.unfinished = 0
+        self._notes: dict[str, None] = {}
+
+    @property
+    def count(self) -> int:
+        return sum(part.count for part in self.parts)
+
+    @property
+    def warnings(self) -> list[str]:
+        found = [*self.reading.warnings, *(f"{self.name}: {note}" for note in self._notes)]
+        if self.unfinished:
+            found.append(f"{self.unfinished:,} are marked as guessed or unfinished, and go into the queue.")
+        return found
+
+    def is_analysed(self) -> bool:
+        """Whether the files have analyses, to judge by their first sentences."""
+        task, project = task_named(self.access.project.task), self.access.project
+        first = islice(self.reading, 4 * SHOWN) if self.reading.format.analysed else ()
+        return any(task.imported(project, value, True).is_analysed for value in first)
+
+    def checksum(self) -> str:
+        """The checksum of the bytes of a lone file, and of the roles that were chosen for it."""
+        first, *others = self._files
+        if (
+            others
+            or len(self.reading.files) > 1
+            or (isinstance(first.content, Path) and first.content.is_dir())
+        ):
+            return ""
+        if self.reading.format.owns_folder:
+            return ""
+        chosen = sorted((one.name, one.role) for one in self.reading.mapping if one.role != one.guess)
+        return hashlib.sha256(to_json([first.checksum(), chosen])).hexdigest() if chosen else first.checksum()
+
+    def read(self, progress: Progress, seconds: float | None = None) -> bool:
+        """Read the files, and return whether that reached the end, which it may not in so many seconds."""
+        reading, began = self.reading, time.thread_time()
+        batch: list[Row] = []
+        file, is_whole = None, True
+        for number, value in enumerate(reading, 1):
+            if number > MAX_SENTENCES:
+                raise UserError(
+                    f"{self.name} has over {MAX_SENTENCES:,} sentences. Import it in several parts."
+                )
+            if reading.file != file:
+                file = reading.file
+                self._check_format()
+                if not self.parts or self._group(file) != self._group(self.parts[-1].file):
+                    self._flush(batch, ends=True)
+                    self.parts.append(Part(file, reading.file_format.name))
+            batch.append(self._row(value, self.parts[-1]))
+            if len(batch) == BATCH:
+                self._flush(batch)
+                progress("Reading", reading.progress)
+            if seconds is not None and number >= SHOWN and _gives_up(seconds, began, reading.progress):
+                is_whole = False
+                break
+        self._flush(batch, ends=is_whole)
+        if not self.parts:
+            raise UserError(f"{self.name} has no sentences.")
+        self._describe_parts()
+        return is_whole
+
+    def batches(self, part: Part) -> Iterator[list[Row]]:
+        for start in part.batches:
+            self._spool.seek(start)
+            yield pickle.load(self._spool)
+
+    def _check_format(self) -> None:
+        kind, format = self.access.project.task, self.reading.file_format
+        if self.choices.purpose != "sentences" and not format.analysed:
+            raise UserError(
+                f"{self.reading.file} has no {kind}: it reads as “{format.title}”. Import it as "
+                f"{task_named(kind).profile.purposes['sentences'].title.lower()}, or name its format."
+            )
+
+    def _row(self, value: Any, part: Part) -> Row:
+        task, purpose = task_named(self.access.project.task), self.choices.purpose
+        unfinished = is_unfinished(value.meta)
+        if unfinished and purpose == "reference":
+            raise UserError(
+                f"{self.reading.file}: Sentence {value.id or part.count + 1} is marked as guessed "
+                "or unfinished, so it cannot be a reference."
+            )
+        sentence = task.imported(
+            self.access.project, value, purpose != "sentences" or not self.reading.file_format.analysed
+        )
+        self._notes.update(dict.fromkeys(sentence.notes))
+        if len(self.first) < SHOWN:
+            self.first.append({"name": sentence.name, "analysis": sentence.analysis})
+        self.tokens += len(sentence.words)
+        self.morphemes += task.morphemes(sentence.analysis) or 0
+        self.flagged += sentence.is_flagged
+        self.unfinished += unfinished and purpose in FINISHED_PURPOSES
+        part.count += 1
+        part.content.update(to_json(value))
+        part.digests.add(items.digest(sentence.words))
+        if (named := sound.media_name(sentence.analysis)) and len(part.media) < MAX_MEDIA:
+            part.media[named] = None
+        return Row(
+            sentence.name,
+            sentence.words,
+            sentence.caption,
+            Packed.from_value(sentence.analysis),
+            sentence.is_analysed and purpose != "sentences",
+            sentence.is_flagged,
+            unfinished,
+            dict(value.meta).get("annotator", ""),
+        )
+
+    def _flush(self, batch: list[Row], ends: bool = False) -> None:
+        if batch:
+            self.parts[-1].batches.append(self._spool.tell())
+            pickle.dump(batch, self._spool)
+            batch.clear()
+        if self.parts and ends:
+            self.parts[-1].is_whole = True
+
+    def _group(self, file: str) -> str:
+        """The path of the document that a file goes into. Alpino has a file for each sentence."""
+        reading, files = self.reading, len(self.reading.files)
+        by_folder = files > MAX_DOCUMENTS or (files > 1 and reading.format.name == "alpino")
+        if self.choices.merge and files > 1:
+            return self.name
+        return (file.rpartition("/")[0] or self.name) if by_folder or reading.format.owns_folder else file
+
+    def _describe_parts(self) -> None:
+        paths = [PurePosixPath(self._group(part.file)) for part in self.parts]
+        depth = 1 if len({path.name for path in paths}) == len(paths) else 2
+        checksum = self.checksum()
+        for part, path in zip(self.parts, paths, strict=True):
+            part.name = re.sub(r"[\0-\x1f]", "", "/".join(path.parts[-depth:]))[-200:] or self.name
+            part.header = self.reading.headers.get(part.file, {})
+            part.checksum = checksum or part.fingerprint
+
+
+def _gives_up(seconds: float, began: float, fraction: float) -> bool:
+    """Exact counts are worth three times the wait, if the end is within reach then."""
+    spent = time.thread_time() - began
+    return spent >= seconds and spent >= 3 * seconds * fraction
+
+
+def squeezed(words: Sequence[str]) -> str:
+    """A sentence's letters and digits, which stay the same however it is tokenised."""
+    text = names.fold("".join(words))
+    return "".join(filter(str.isalnum, text)) or text

@@ -1,0 +1,1 @@
+"""The annotator's round, and what the editors ask of the server."""

@@ -1,0 +1,1 @@
+"""Interlinear glossing as a task, and what its editor asks."""

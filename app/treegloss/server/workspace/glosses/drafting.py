@@ -1,0 +1,196 @@
+"""What the glossing workspace asks about a sentence. None of it changes anything."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from treegloss.errors import UserError
+from treegloss.formats.base import MAX_SENTENCE_PARTS, MAX_SENTENCE_TOKENS, MAX_TOKEN_LENGTH
+from treegloss.glosser import Glosser, Rating, WordRating, shortlist
+from treegloss.glosses.editing import rewriting
+from treegloss.glosses.notation import segmented
+from treegloss.glosses.scheme import leipzig
+from treegloss.glosses.scheme.labelling import LABELLINGS, Labelling, whole
+from treegloss.glosses.sentence import TIERS, Sentence, Tier, Word
+from treegloss.glosses.spelling import folded
+from treegloss.server.corpus.lifecycle import blind
+from treegloss.server.learning import personal
+from treegloss.server.learning.interface import Live, Models, Opened
+from treegloss.server.lexicon import abbreviations
+from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.projects import assistance
+
+OPTIONS = 12
+MAX_TEXT = 100_000
+
+
+class GlossEdit(BaseModel):
+    type: Literal["transcribe", "respell", "align"]
+    text: str = Field(max_length=MAX_TEXT)
+    word: int = Field(default=0, description="Counted from 0")
+    tier: Tier = "gloss"
+
+    def applied(self, sentence: Sentence) -> Sentence:
+        match self.type:
+            case "respell":
+                return rewriting.respell(sentence, self.word, self.text)
+            case "align":
+                return rewriting.align(sentence, self.tier, self.text)
+        _check_size(Sentence.plain(self.text.split()))
+        return rewriting.transcribe(sentence, self.text)
+
+
+def labelling(access: Access) -> Labelling:
+    return LABELLINGS[access.project.settings["labels"]]
+
+
+def setup(access: Access, models: Models) -> Json:
+    return {
+        "condition": "suggest" if assistance.allowed(access.project).suggestions else "no-suggest",
+        **{name: access.project.settings[name] for name in ("model", "labels")},
+        "tiers": [{"name": name, "title": title} for name, title in labelling(access).tiers.items()],
+        "segmenting": labelling(access).segmenting,
+        "abbreviations": abbreviations.listed(access, models),
+        "can_add_abbreviations": access.can(Permission.ANNOTATE),
+    }
+
+
+def received(data: Json) -> Sentence:
+    """A sentence from a browser, held to the limits of an imported one."""
+    return _check_size(Sentence.from_json(data))
+
+
+def _check_size(sentence: Sentence) -> Sentence:
+    morphemes = list(sentence.morphemes())
+    if len(sentence.words) > MAX_SENTENCE_TOKENS or len(morphemes) > MAX_SENTENCE_PARTS:
+        raise UserError(
+            f"A sentence can have at most {MAX_SENTENCE_TOKENS:,} words and {MAX_SENTENCE_PARTS:,} morphemes."
+        )
+    if any(
+        len(text) > MAX_TOKEN_LENGTH for text in (*sentence.forms, *(t for m in morphemes for t in m[:3]))
+    ):
+        raise UserError(f"A word, a gloss or a tag can have at most {MAX_TOKEN_LENGTH:,} characters.")
+    return sentence
+
+
+def present(access: Access, opened: Opened, live: Live) -> Json:
+    """The view of an item. Drafts are stored unchecked, and a broken one must not keep it from opening."""
+    sentence = Sentence.from_json(opened.analysis or opened.source)
+    if isinstance(opened.draft, dict):
+        with suppress(UserError):
+            sentence = received(opened.draft.get("sentence", {}))
+    return _view(access, live, sentence) | ({"blanks": opened.draft["blanks"]} if opened.is_partial else {})
+
+
+def analyse(access: Access, models: Models, item_id: int, data: Json, edit: GlossEdit | None) -> Json:
+    with access.read() as session:
+        blind.item(session, access, item_id)
+    sentence = received(data)
+    if edit:
+        sentence = _check_size(edit.applied(sentence.confirmed()).check())
+    with personal.model(access, models, sentence.forms) as live:
+        return _view(access, live, sentence)
+
+
+def complete(
+    access: Access, models: Models, tier: Tier | Literal["form"], prefix: str, form: str
+) -> list[Json]:
+    """A morpheme's own labels, then the project's, and then abbreviations that are not in use yet."""
+    start = folded(prefix)
+    with personal.model(access, models) as live:
+        lexicon, known = live.model.glosser.lexicon, abbreviations.known_to(access, live)
+        own = dict(lexicon.labels(form, tier)) if form and tier != "form" else {}
+        others = dict(lexicon.complete(prefix, tier, OPTIONS))
+    counts = {label: count for label, count in own.items() if folded(label).startswith(start)}
+    for label, count in (*others.items(), *((label, 0) for label in known if tier == "gloss")):
+        if folded(label).startswith(start):
+            counts.setdefault(label, count)
+    return [
+        {
+            "label": label,
+            "count": count,
+            "own": label in own,
+            "meaning": known.get(label, "") * (tier == "gloss"),
+        }
+        for label, count in list(counts.items())[:OPTIONS]
+    ]
+
+
+def guessed(access: Access, live: Live, sentence: Sentence) -> Sentence:
+    """A sentence with the glosser's guesses wherever nothing is confirmed."""
+    shown = labelling(access)
+    sentence = live.model.glosser.suggest(_confirmed(sentence, shown))[0]
+    return sentence._replace(words=tuple(_only(word, shown) for word in sentence.words))
+
+
+def _confirmed(sentence: Sentence, shown: Labelling) -> Sentence:
+    confirmed = sentence.confirmed()
+    return confirmed if shown.segmenting else confirmed._replace(words=tuple(map(whole, confirmed.words)))
+
+
+def _view(access: Access, live: Live, sentence: Sentence) -> Json:
+    glosser, shown = live.model.glosser, labelling(access)
+    confirmed = _confirmed(sentence, shown)
+    ratings: Sequence[WordRating | None]
+    if assistance.allowed(access.project).suggestions:
+        sentence, ratings, entropy = glosser.suggest(confirmed)
+        sentence = sentence._replace(words=tuple(_only(word, shown) for word in sentence.words))
+    else:
+        sentence = confirmed._replace(words=tuple(whole(word, guessed=True) for word in confirmed.words))
+        ratings, entropy = [None] * len(sentence.words), None
+    return {
+        "sentence": sentence.to_json(),
+        "words": [_cells(glosser, shown, *pair) for pair in zip(sentence.words, ratings, strict=True)],
+        "problems": _problems(access, live, confirmed, sentence),
+        "has_pos": glosser.lexicon.has("pos") or any(m.pos for m in sentence.morphemes()),
+        "entropy": entropy,
+        "model": live.version,
+    }
+
+
+def _only(word: Word, shown: Labelling) -> Word:
+    """A word without guesses in the tiers that are not shown, where nobody could check them."""
+    for tier in TIERS:
+        if tier not in shown.tiers:
+            word = word._replace(morphemes=tuple(m.labelled(tier, m.known(tier)) for m in word.morphemes))
+    return word
+
+
+def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | None) -> Json:
+    lexicon = glosser.lexicon
+    seen = lexicon.segmentations(word.form) if word.morphemes and shown.segmenting else []
+    seen = [(lexicon.as_typed(word.form, cut), count) for cut, count in seen]
+    cells: Json = {"notation": segmented(word.morphemes), "gloss": [], "pos": []}
+    cuts = rating.segmentations if rating else None
+    if cuts and not word.guessed:
+        cuts = cuts._replace(
+            labels=[*cuts.labels, *((cut, 0.0) for cut, _ in seen if cut not in dict(cuts.labels))][:OPTIONS]
+        )
+    cells["segmentation"] = _cell(seen, cuts)
+    for tier in shown.tiers:
+        ratings = rating and (rating.glosses if tier == "gloss" else rating.pos)
+        for at, morpheme in enumerate(word.morphemes):
+            cells[tier].append(_cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None))
+    return cells
+
+
+def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> Json:
+    if rating is None:
+        listed = [{"label": label, "p": None, "count": count} for label, count in seen]
+        return {"p": None, "options": listed, "short": len(listed)}
+    counts = dict(seen)
+    ranked = [{"label": label, "p": round(p, 4), "count": counts.get(label, 0)} for label, p in rating.labels]
+    return {"p": round(rating.probability, 4), "options": ranked, "short": len(shortlist(rating.labels))}
+
+
+def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Json]:
+    """Guesses must not hide a gloss that does not fit its word. Their abbreviations are checked, though."""
+    known = abbreviations.known_to(access, live)
+    found = [problem._asdict() for problem in leipzig.problems(confirmed)]
+    for problem in leipzig.problems(shown, known) if access.project.settings["labels"] != "combined" else ():
+        if problem.kind == "abbreviation" and problem.word is not None and problem.morpheme is not None:
+            gloss = shown.words[problem.word].morphemes[problem.morpheme].gloss
+            found.append(problem._asdict() | {"labels": leipzig.unknown_abbreviations(gloss, known)})
+    return sorted(found, key=lambda problem: -1 if problem["word"] is None else problem["word"])

@@ -1,0 +1,164 @@
+"""Glossing as a task. Only confirmed values are ever stored: guesses are made anew when a sentence opens."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from treegloss.comparison import Comparison, Merger
+from treegloss.errors import UserError
+from treegloss.glosses.comparison import differences
+from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
+from treegloss.glosses.scheme.leipzig import problems
+from treegloss.glosses.searching import SEARCHABLE
+from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.progress import Progress
+from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel
+from treegloss.server.platform import Access, Json
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects.tasks import SHARED_PURPOSES, Choice, Imported, Profile, Setting
+
+_LABELS = {
+    "both": Choice("Glosses and POS", "A gloss for each morpheme, and a tag where you want one."),
+    "gloss": Choice("Glosses alone", "Imported tags are kept, but not shown."),
+    "pos": Choice("POS alone", "One tag a word. Morphemes and glosses are not imported."),
+    "combined": Choice("Combined label", "For studies: the gloss if grammatical, and otherwise the tag."),
+}
+_MODELS = {
+    "ranker": Choice("Words in context", "The best: it uses context, the translation and similar forms."),
+    "maxent": Choice("Maximum entropy", "For studies: two morphemes on either side, and spelling."),
+    "unigram": Choice("Unigram", "For studies: the most frequent label of each morpheme."),
+}
+_CONDITIONS = {
+    "suggest": Choice("Suggest", "The model fills in its best guess, and ranks the alternatives."),
+    "no-suggest": Choice("No-suggest", "Nothing is filled in. A morpheme's earlier labels are listed."),
+}
+
+
+class GlossTask:
+    searchable = SEARCHABLE
+    profile = Profile(
+        title="Glossed text",
+        description="Interlinear text: morphemes, glosses, parts of speech and translations.",
+        model="glosser",
+        unit="glossed sentence",
+        purposes={
+            "sentences": Choice("Sentences to gloss", "New text. Any glosses in the file are left out."),
+            "seed": Choice("Seed", "Glossed already. The glosser learns from it at once."),
+            "glosses": Choice("Glosses to check", "Partly or roughly glossed. You go through it."),
+            **SHARED_PURPOSES,
+        },
+        settings={
+            "labels": Setting("What is labelled", _LABELS),
+            "model": Setting("Model", _MODELS),
+            "condition": Setting("Condition", _CONDITIONS),
+        },
+        trained_with=frozenset(("model",)),
+        workspace="glossing.html",
+    )
+    measures = differences.MEASURES
+    tiers = differences.TIERS
+
+    def defaults(self) -> Json:
+        return {}
+
+    def warm_up(self) -> None:
+        from treegloss.glosser import warm_up
+        from treegloss.server.learning import glosses  # noqa: F401
+        from treegloss.server.workspace.glosses import drafting  # noqa: F401
+
+        warm_up()
+
+    def train(
+        self, project: Project, examples: Iterable[Example], progress: Progress, prior: Any = None
+    ) -> TaskModel:
+        from treegloss.server.learning.glosses import GlossModel
+
+        word_list = [Entry(*entry) for entry in prior or ()]
+        return GlossModel.train(examples, project.settings["model"], word_list, progress)
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
+        from treegloss.server.learning.glosses import GlossModel
+
+        return GlossModel.from_arrays(arrays)
+
+    def check_settings(self, settings: Json, in_use: Json | None) -> None:
+        names = (in_use or settings)["labels"], settings["labels"]
+        if names[0] != names[1] and any(LABELLINGS[name].converts for name in names):
+            old, new = (_LABELS[name].title for name in names)
+            raise UserError(
+                f"This project's files were imported for “{old}”, and do not suit “{new}”. "
+                "Make a new project for that."
+            )
+
+    def describe_settings(self, settings: Json) -> dict[str, str]:
+        return {}
+
+    def words(self, analysis: Json) -> list[str]:
+        return [word["form"] for word in analysis["words"]]
+
+    def caption(self, analysis: Json) -> str:
+        return next((text for _, text in analysis.get("translations", ())), "")
+
+    def bare(self, analysis: Json) -> Json:
+        return Sentence.from_json(analysis).unglossed().to_json(compact=True)
+
+    def morphemes(self, analysis: Json) -> int | None:
+        words = (word for word in analysis["words"] if not word.get("punctuation"))
+        return sum(len(word.get("morphemes", ())) or 1 for word in words)
+
+    def shown(self, data: Json) -> Json:
+        from treegloss.server.workspace.glosses.shown import with_guesses
+
+        return with_guesses(data.get("draft", data)["sentence"], data.get("guessed", []))
+
+    def compare(self, first: Json, second: Json) -> Comparison:
+        return differences.compare(Sentence.from_json(first), Sentence.from_json(second))
+
+    def merger(self, versions: Sequence[Json]) -> Merger:
+        from treegloss.glosses.comparison.merging import GlossMerger
+        from treegloss.server.workspace.glosses import drafting
+
+        return GlossMerger([Sentence.from_json(version) for version in versions], drafting.received)
+
+    def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
+        from treegloss.server.workspace.glosses import drafting
+
+        sentence, imported = drafting.received(analysis).confirmed(), Sentence.from_json(source)
+        kept = {name: getattr(sentence, name) or getattr(imported, name) for name in ("id", "tiers", "meta")}
+        sentence = sentence._replace(**kept)
+        return sentence.to_json(compact=True)
+
+    def setup(self, access: Access, models: Models) -> Json:
+        from treegloss.server.workspace.glosses import drafting
+
+        return drafting.setup(access, models)
+
+    def present(self, access: Access, opened: Opened, live: Live) -> Json:
+        from treegloss.server.workspace.glosses import drafting
+
+        return drafting.present(access, opened, live)
+
+    def value(self, analysis: Json) -> Sentence:
+        return Sentence.from_json(analysis)
+
+    def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
+        sentence = fitted(value, project.settings["labels"])
+        if not keep:
+            sentence = sentence.unglossed(extra=True)
+        analysis = sentence.to_json(compact=True)
+        is_labelled = any(
+            w.gloss or w.pos or any(m.gloss or m.pos for m in w.morphemes) for w in sentence.words
+        )
+        is_analysed = is_labelled or bool(sentence.unaligned)
+        notes = ("Values marked as guesses were left out. The glosser makes its own.",) * value.has_guesses
+        forms, is_flagged = list(sentence.forms), bool(problems(sentence))
+        return Imported(sentence.id, forms, analysis, self.caption(analysis), is_flagged, is_analysed, notes)
+
+    def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Sentence:
+        from treegloss.server.workspace.glosses import drafting
+
+        return drafting.guessed(access, live, Sentence.from_json(analysis))
+
+
+TASK: LearningTask = GlossTask()

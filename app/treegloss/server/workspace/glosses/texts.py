@@ -1,0 +1,82 @@
+"""Reading a glossed text in order, as one annotator may see it."""
+
+from sqlalchemy import func, select, tuple_
+from sqlalchemy.orm import Session
+
+from treegloss.errors import NotFound
+from treegloss.server.corpus import progress, queries
+from treegloss.server.corpus.lifecycle import blind, copies
+from treegloss.server.corpus.tables import TO_DO, Document, Item, Status
+from treegloss.server.lexicon import concordance
+from treegloss.server.lexicon.concordance import Line
+from treegloss.server.platform import Access, Json
+
+
+def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> list[Json]:
+    """The lines with this person's own work where several annotate, and never with a known answer."""
+    mine = copies.own(session, access, [line.item.id for line in found])
+    own = {
+        line.item.id: line
+        for line in concordance.lines(session, [copy.id for copy in mine.values()]).values()
+    }
+    hidden, shown = set(session.scalars(blind.answers_hidden(access, [line.item.id for line in found]))), []
+    for line in found:
+        if line.item.status == Status.REFERENCE or line.item.id in hidden:
+            line = line._replace(sentence=line.sentence.unglossed())
+        row = mine.get(line.item.id, line.item)
+        seen = {"status": blind.status(row), "flagged": row.is_flagged, "owner": ""}
+        shown.append(own.get(line.item.id, line).to_json() | seen | {"document": name})
+    return shown
+
+
+def listed(access: Access) -> list[Json]:
+    found = []
+    with access.read() as session:
+        for row in progress.documents(access):
+            if (document := row["document"]).is_visible:
+                first = (
+                    select(Item.id)
+                    .filter_by(document_id=document.id)
+                    .order_by(*queries.READING_ORDER)
+                    .limit(1)
+                )
+                unfinished = first.where(Item.status.in_(TO_DO))
+                found.append(
+                    {
+                        "id": document.id,
+                        "name": document.name,
+                        "total": row["total"],
+                        "accepted": row["accepted"],
+                    }
+                    | {"first": session.scalar(first), "first_open": session.scalar(unfinished)}
+                )
+    return found
+
+
+def passage(
+    access: Access, document_id: int, limit: int, around: int | None, after: int | None, before: int | None
+) -> Json:
+    """A stretch of a document: from its start, unless one of its items says where."""
+    inside = select(Item.id).filter_by(document_id=document_id)
+    counted = inside.with_only_columns(func.count(Item.id))
+    with access.read() as session:
+        visible = queries.visible_documents(access.project.id).with_only_columns(Document.name)
+        name, start = session.scalar(visible.where(Document.id == document_id)), 0
+        if anchor := around or after or before:
+            item = copies.original(session, blind.item(session, access, anchor))
+            name = blind.document_name(session, access, item)
+            if item.document_id != document_id:
+                raise NotFound("This text has no such sentence.")
+            place = (
+                session.scalar(counted.where(tuple_(*queries.READING_ORDER) < (item.position, item.id))) or 0
+            )
+            start = max(0, place - limit // 2 if around else place + 1 if after else place - limit)
+            limit = limit if around or after else place - start
+        if name is None:
+            raise NotFound("This project has no such text.")
+        ids = session.scalars(inside.order_by(*queries.READING_ORDER).offset(start).limit(limit)).all()
+        found, total = (
+            _as_seen(session, access, [*concordance.lines(session, ids).values()], name),
+            session.scalar(counted),
+        )
+    return {"id": document_id, "name": name, "total": total, "offset": start, "lines": found}

@@ -1,0 +1,131 @@
+"""A sentence's revisions with what each of them changed, and bringing an earlier one back."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import NotFound
+from treegloss.server.corpus import revisions
+from treegloss.server.corpus.lifecycle import blind, copies, places
+from treegloss.server.corpus.tables import Item, Revision, Status
+from treegloss.server.learning.interface import Models
+from treegloss.server.platform import Access, Json, Permission, unindexed
+from treegloss.server.platform.events import Stamp
+from treegloss.server.platform.tables import Event, User
+from treegloss.server.projects.tasks import task_named
+from treegloss.server.workspace import annotation
+
+PAGE = 20
+
+
+def of_item(access: Access, item_id: int, page: int = 1) -> Json:
+    """The revisions that this person may see, the newest first."""
+    with access.read() as session:
+        item = blind.item(session, access, item_id)
+        sentence = copies.original(session, item)
+        seen = blind.revisions(session, access, item)
+        ids = session.scalars(select(Revision.id).where(seen).order_by(Revision.id.desc())).all()
+        shown = ids[(page - 1) * PAGE : page * PAGE]
+        found = session.scalars(select(Revision).where(Revision.id.in_(shown)).order_by(Revision.id.desc()))
+        entries = [_entry(session, access, item, revision, list(ids)) for revision in found.all()]
+        parts = select(Item.id, Item.name).filter_by(document_id=sentence.document_id, status=Status.REPLACED)
+        return {
+            "id": item.address,
+            "name": item.name,
+            "words": item.words,
+            "caption": item.caption,
+            "document": blind.document_name(session, access, sentence),
+            "status": blind.status(item),
+            "is_blind": blind.is_blind(session, access, item),
+            "revision": item.revision_id,
+            "replaced_by": item.replaced_by,
+            "replaces": [row._asdict() for row in session.execute(parts.filter_by(replaced_by=sentence.id))],
+            "revisions": entries,
+            "total": len(ids),
+        }
+
+
+def all_revisions(access: Access, item_id: int) -> list[Json]:
+    with access.read() as session:
+        seen = blind.revisions(session, access, blind.item(session, access, item_id))
+        found = session.scalars(select(Revision).where(seen).order_by(Revision.id.desc()))
+        return [revisions.describe(one) | {"base": one.base_id, "analysis": one.analysis} for one in found]
+
+
+def difference(access: Access, item_id: int, first_id: int, second_id: int) -> Json:
+    """What leads from one revision of a sentence to another."""
+    with access.read() as session:
+        item = blind.item(session, access, item_id)
+        first, second = (_revision(session, access, item, one) for one in (first_id, second_id))
+    sides = {"first": _side(first), "second": _side(second)}
+    return sides | {"differences": _differences(access, first.analysis, second.analysis)}
+
+
+def restore(
+    access: Access, models: Models, item_id: int, revision_id: int, stamp: Stamp, base: int | None
+) -> int | None:
+    """Accept an earlier analysis as a new revision, and return the id of that. A draft stays."""
+    with access.read(Permission.ANNOTATE) as session:
+        item = blind.item(session, access, item_id)
+        old = _revision(session, access, item, revision_id)
+        if item.original_id and old.item_id != item.id and old.user_id != access.user_id:
+            raise blind.Locked("This is somebody else's version of the sentence, and cannot become yours.")
+    sent = annotation.Accept(**stamp._asdict(), base=base, analysis=old.analysis, next=False)
+    sent.data = {"restored": old.id}
+    return annotation.accept(access, models, item_id, sent, is_restoring=True)[0]
+
+
+def _revision(session: Session, access: Access, item: Item, revision_id: int) -> Revision:
+    found = session.scalar(
+        select(Revision).where(Revision.id == revision_id, blind.revisions(session, access, item))
+    )
+    if found is None:
+        raise NotFound("This sentence has no such revision.")
+    return found
+
+
+def _entry(session: Session, access: Access, item: Item, revision: Revision, ids: list[int]) -> Json:
+    row = session.get_one(Item, revision.item_id)
+    before = _before(session, row, revision, ids)
+    is_current = row.revision_id == revision.id and row.is_accepted
+    may_change = access.can(Permission.ANNOTATE) and item.status != Status.REPLACED
+    may_change = may_change and not places.refusal(session, access, item)
+    is_restorable = not is_current if row is item else not item.original_id and item.status != Status.BLIND
+    return _side(revision) | {
+        "user_id": revision.user_id,
+        "by": _changed_by(session, item, revision),
+        "is_version": row.kind == "blind",
+        "is_current": is_current,
+        "can_restore": may_change and is_restorable,
+        "before": before,
+        "differences": _differences(access, before["analysis"], revision.analysis) if before else [],
+    }
+
+
+def _before(session: Session, row: Item, revision: Revision, ids: list[int]) -> Json | None:
+    """What a revision changed: its base, an adjudication's last version, or the file's analysis."""
+    base_id = revision.base_id if revision.base_id in ids else None
+    if base_id is None and revision.kind == "adjudicate":
+        base_id = next((one for one in ids if one < revision.id), None)
+    if base_id:
+        return _side(session.get_one(Revision, base_id))
+    if row.is_analysed and revision.kind != "import":
+        return {"id": None, "user": None, "time": None, "kind": "import", "analysis": row.source}
+    return None
+
+
+def _changed_by(session: Session, item: Item, revision: Revision) -> str | None:
+    """Who made a change to the whole corpus. The revision stays its annotator's."""
+    if revision.kind in revisions.BY_PEOPLE:
+        return None
+    event = select(User.name).join(Event, Event.user_id == User.id)
+    return session.scalar(
+        event.where(Event.item_id == item.address, unindexed(Event.revision_id) == revision.id)
+    )
+
+
+def _side(revision: Revision) -> Json:
+    return revisions.describe(revision) | {"analysis": revision.analysis}
+
+
+def _differences(access: Access, first: Json, second: Json) -> list[Json]:
+    return [one._asdict() for one in task_named(access.project.task).compare(first, second).differences]

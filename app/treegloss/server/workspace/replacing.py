@@ -1,0 +1,106 @@
+"""Replacing sentences when they are split or joined."""
+
+import random
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import Unconfirmed, UserError
+from treegloss.server.corpus.items import Replaced, text_columns
+from treegloss.server.corpus.lifecycle import knowledge, leases, places, transitions
+from treegloss.server.corpus.tables import SHARED, Draft, Item, Revision, Status
+from treegloss.server.discussion.tables import Comment
+from treegloss.server.learning import encodings, updates
+from treegloss.server.platform import Access, Json, Permission, events, now
+from treegloss.server.platform.events import Stamp
+from treegloss.server.projects.tasks import task_named
+
+
+class Part(NamedTuple):
+    """A new sentence, with the draft data of the person who made it. Without a name, it is given one."""
+
+    analysis: Json
+    draft: Any = None
+    name: str = ""
+
+
+def replace(
+    session: Session,
+    access: Access,
+    old: Sequence[Item],
+    new: Sequence[Part],
+    stamp: Stamp | None = None,
+    is_confirmed: bool = False,
+) -> list[Item]:
+    """Put open items, leased to the user, in the place of neighbouring ones, whose history stays."""
+    access.require(Permission.ANNOTATE)
+    for item in old:
+        if item.status == Status.REPLACED:
+            raise Replaced(item)
+        if item.original_id or item.status in (*SHARED, Status.REFERENCE):
+            raise UserError(
+                f"Several people annotate sentence {item.name}, so it can be split or joined only once it "
+                "has been adjudicated. Flag it with a comment."
+            )
+        if refusal := places.refusal(session, access, item):
+            raise refusal
+        if other := leases.holder(session, access, item):
+            raise UserError(f"{other.name} is working on sentence {item.name}. Try again later.")
+    if not is_confirmed and (accepted := [item for item in old if item.status == Status.ACCEPTED]):
+        raise Unconfirmed(_warning(session, access, accepted, len(new)))
+    first = old[0]
+    following = select(func.min(Item.position)).where(
+        Item.project_id == first.project_id, Item.position > first.position
+    )
+    step = ((session.scalar(following) or first.position + 1) - first.position) / len(new)
+    stem = "+".join(item.name for item in old)
+    made = []
+    for number, part in enumerate(new):
+        name = part.name or (f"{stem}.{number + 1}" if len(new) > 1 else stem)
+        words = task_named(access.project.task).words(part.analysis)
+        item = Item(
+            project_id=first.project_id,
+            document=first.document,
+            name=name,
+            status=Status.OPEN,
+            **text_columns(name, words),
+        )
+        item.batch_id = first.batch_id
+        item.position, item.shuffle = first.position + number * step, random.random()
+        item.source, item.is_analysed = part.analysis, part.draft is None
+        session.add(item)
+        made.append(item)
+    session.flush()
+    for item, part in reversed(list(zip(made, new, strict=True))):
+        leases.claim(session, access, item)
+        if part.draft is not None:
+            draft = Draft(item_id=item.id, user_id=access.user_id, serial=1, tab="", data=part.draft)
+            draft.updated_at = now()
+            session.add(draft)
+    made[0].is_flagged = any(item.is_flagged for item in old)
+    taught: list[knowledge.Change] = []
+    for item in old:
+        transitions.move(session, access, item, transitions.Action.REPLACE, taught=taught)
+        item.replaced_by, item.is_flagged = made[0].id, False
+        session.query(Comment).filter_by(item_id=item.id).update({"item_id": made[0].id, "anchor": None})
+    updates.record(session, access, taught)
+    encodings.request(session, access)
+    data = {"old": [item.id for item in old], "new": [item.id for item in made]}
+    events.record(session, access, "replace", first.id, data, stamp)
+    return made
+
+
+def _warning(session: Session, access: Access, accepted: Sequence[Item], parts: int) -> str:
+    def named(item: Item) -> str:
+        author = session.get_one(Revision, item.revision_id).user
+        return f"{item.name} (by {author.name})" if author else item.name
+
+    which, model = " and ".join(map(named, accepted)), task_named(access.project.task).profile.model
+    said = f"Sentence {which} is" if len(accepted) == 1 else f"Sentences {which} are"
+    new = "new sentence is" if parts == 1 else "new sentences are"
+    return (
+        f"{said} accepted, and will leave the downloads and the {model} until the {new} accepted. "
+        "The analysis is carried over, and stays in the history."
+    )

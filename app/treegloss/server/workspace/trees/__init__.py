@@ -1,0 +1,1 @@
+"""Trees as a task, and what their editor asks."""

@@ -1,0 +1,114 @@
+"""What the tree workspace needs besides. Only splitting and joining change anything."""
+
+from flask import url_for
+from pydantic import Field
+
+from treegloss.formats.trees.forest import forest
+from treegloss.server.learning.interface import Models
+from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform.web import Api
+from treegloss.server.scheme import schemes
+from treegloss.server.workspace import annotation
+from treegloss.server.workspace.trees import boundaries, drafting, precedents
+from treegloss.server.workspace.trees.boundaries import Join, Split, WithDraft
+from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.tree import ROOT
+
+api = Api("trees", task="trees")
+
+
+MAX_TEXT = 500_000
+
+
+class Analyse(WithDraft):
+    repredict: bool = True
+
+
+class Subtree(WithDraft):
+    node: int = Field(default=ROOT, description="The id of the subtree's top node; 0 is the whole tree")
+
+
+class Nbest(Subtree):
+    limit: int = Field(default=50, ge=1, le=drafting.MAX_CANDIDATES)
+    release: bool = Field(default=False, description="Set aside the locks inside the subtree")
+
+
+class Pick(Subtree):
+    tree: Json
+
+
+class Selection(WithDraft):
+    ref: str | None = Field(default=None, description="A node or token, such as n5 or t3")
+    tokens: list[int] = Field(default=[], description="Any tokens, if there is no ref")
+
+
+class Typed(WithDraft):
+    text: str = Field(max_length=MAX_TEXT)
+
+
+@api.post("/items/<int:item_id>/tree/analyse", Permission.VIEW)
+def analyse(access: Access, models: Models, item_id: int, body: Analyse) -> Json:
+    """Predict again what a draft does not lock, rate its parts and check it against the scheme."""
+    return drafting.analyse(access, models, item_id, body.checked(), body.repredict)
+
+
+@api.post("/items/<int:item_id>/tree/nbest", Permission.VIEW)
+def nbest(access: Access, models: Models, item_id: int, body: Nbest) -> Json:
+    """The best trees that fit a draft, with the decision tree over them."""
+    return drafting.nbest(access, models, item_id, body.checked(), body.node, body.limit, body.release)
+
+
+@api.post("/items/<int:item_id>/tree/pick", Permission.VIEW)
+def pick(access: Access, models: Models, item_id: int, body: Pick) -> Json:
+    """Take one of the best trees into the draft, with its gaps, and lock it."""
+    tree = Draft.from_json({"tree": body.tree}).tree
+    return drafting.pick(access, models, item_id, body.checked(), tree, body.node)
+
+
+@api.post("/items/<int:item_id>/tree/fragments", Permission.VIEW)
+def fragments(access: Access, models: Models, item_id: int, body: WithDraft) -> Json:
+    """The fragments of the best derivation of a draft's tree."""
+    return {"fragments": drafting.fragments(access, models, item_id, body.checked().tree)}
+
+
+@api.post("/items/<int:item_id>/tree/precedents", Permission.VIEW)
+def find_precedents(access: Access, models: Models, item_id: int, body: Selection) -> Json:
+    """How the project has analysed the same words and the same construction."""
+    found = precedents.find(access, models, item_id, body.checked().tree, body.ref, frozenset(body.tokens))
+    for analysis in (analysis for section in found.values() if section for analysis in section["analyses"]):
+        for example in analysis["examples"]:
+            example["url"] = url_for("workspace.annotate", item_id=example["item"])
+    return found
+
+
+@api.post("/items/<int:item_id>/tree/parse-text", Permission.VIEW)
+def parse_text(access: Access, models: Models, item_id: int, body: Typed) -> Json:
+    """Take a tree typed as brackets into the draft."""
+    return drafting.parse_text(access, models, item_id, body.checked(), body.text)
+
+
+@api.post("/items/<int:item_id>/tree/forest", Permission.VIEW)
+def latex(access: Access, item_id: int, body: WithDraft) -> Json:
+    """A draft's tree as a LaTeX document."""
+    return {"latex": forest(body.checked().tree)}
+
+
+@api.post("/items/<int:item_id>/tree/split", Permission.ANNOTATE)
+def split(access: Access, models: Models, item_id: int, body: Split) -> Json:
+    """Replace a sentence by two, and open the first."""
+    ids = boundaries.split(access, models, item_id, body)
+    return {"item": annotation.open_item(access, models, ids[0]), "items": ids}
+
+
+@api.post("/items/<int:item_id>/tree/join", Permission.ANNOTATE)
+def join(access: Access, models: Models, item_id: int, body: Join) -> Json:
+    """Replace a sentence and the next one by one, and open it."""
+    ids = boundaries.join(access, models, item_id, body)
+    return {"item": annotation.open_item(access, models, ids[0]), "items": ids}
+
+
+@api.get("/scheme", Permission.VIEW)
+def scheme(access: Access, models: Models) -> Json:
+    """The project's labels, most frequent first, its rules, and the kinds of gap in its trees."""
+    overview = schemes.overview(access, models)
+    return overview.scheme.to_json() | {"gaps": overview.gaps}

@@ -1,0 +1,138 @@
+"""Splitting and joining a project's sentences. The old ones keep their history, and new ones are opened."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from treegloss.errors import UserError
+from treegloss.server.corpus import browser_events, drafts, queries, revisions
+from treegloss.server.corpus.browser_events import Stamped
+from treegloss.server.corpus.lifecycle import blind, copies
+from treegloss.server.corpus.tables import Draft as StoredDraft
+from treegloss.server.learning.interface import Models, Opened
+from treegloss.server.platform import Access, Json, Permission, events, now
+from treegloss.server.platform.events import RowId, Stamp
+from treegloss.server.workspace import replacing
+from treegloss.server.workspace.trees import drafting
+from treegloss.trees.editing import boundaries
+from treegloss.trees.editing.drafts import Draft
+
+
+class WithDraft(BaseModel):
+    draft: Json = Field(description="A tree with its locks, and what is required and blocked")
+
+    def checked(self) -> Draft:
+        return Draft.from_json(self.draft)
+
+
+class Join(Stamped, WithDraft):
+    base: RowId | None = Field(description="The revision that the work started from")
+    confirmed: bool = Field(default=False, description="Needed if an accepted analysis would be open again")
+
+
+class Split(Join):
+    position: int = Field(description="The token that opens the second sentence")
+
+
+class _Sentence(NamedTuple):
+    """An item as it was read, with the user's work on it and the drafts of others."""
+
+    item_id: int
+    base: int | None
+    draft: Draft
+    has_tree: bool
+    others: dict[int, Draft]
+
+
+def split(access: Access, models: Models, item_id: int, sent: Split) -> list[int]:
+    """Replace a sentence by two, and return their ids."""
+    draft, position = sent.checked(), sent.position
+
+    def halves(one: Sequence[Draft]) -> Sequence[Draft]:
+        if one[0].tree.words[:position] != draft.tree.words[:position]:
+            raise UserError("The tokens differ, so the place to split at is not known.")
+        return boundaries.split(one[0], position)
+
+    access.require(Permission.ANNOTATE)
+    own = _read(access, models, item_id, draft)._replace(base=sent.base)
+    return _done(access, item_id, sent.stamp) or _replace(access, sent, [own], halves)
+
+
+def join(access: Access, models: Models, item_id: int, sent: Join) -> list[int]:
+    """Join a sentence with the next one of its document, as the user would find that on opening it."""
+    access.require(Permission.ANNOTATE)
+    if done := _done(access, item_id, sent.stamp):
+        return done
+    with access.read() as session:
+        item = blind.item(session, access, item_id)
+        if error := revisions.conflict(session, item, sent.base):
+            raise error
+        _, following = queries.neighbours(session, copies.original(session, item), 1)
+    if not following:
+        raise UserError("This is the last sentence of its document, so there is none to join it with.")
+    own = _read(access, models, item_id, sent.checked())._replace(base=sent.base)
+    return _replace(
+        access, sent, [own, _read(access, models, following[0].id)], lambda two: [boundaries.join(*two)]
+    )
+
+
+def _done(access: Access, item_id: int, stamp: Stamp) -> list[int]:
+    """The items that an earlier sending of the same request made."""
+    with access.read() as session:
+        earlier = events.find(session, access, stamp, "replace", item_id)
+    return earlier.data["new"] if earlier else []
+
+
+def _read(access: Access, models: Models, item_id: int, draft: Draft | None = None) -> _Sentence:
+    with access.read() as session:
+        item = blind.item(session, access, item_id)
+        revision = revisions.newest(session, item)
+        analysis = revision.analysis if revision else item.source if item.is_analysed else None
+        rows = session.scalars(select(StoredDraft).filter_by(item_id=item.id, base_id=item.revision_id))
+        stored = {row.user_id: row.data for row in rows}
+        opened = Opened(item.id, item.words, item.source, analysis, stored.pop(access.user_id or 0, None))
+    if draft is None:
+        with models.use(access.project.id, opened.words) as live:
+            draft = drafting.start(access, opened, live).draft
+    others = {
+        user: theirs for user, data in stored.items() if (theirs := drafts.readable(Draft.from_json, data))
+    }
+    return _Sentence(item.id, item.revision_id, draft, analysis is not None, others)
+
+
+def _replace(
+    access: Access, sent: Join, old: Sequence[_Sentence], change: Callable[[Sequence[Draft]], Sequence[Draft]]
+) -> list[int]:
+    """Trees that were accepted or imported are there for anybody who opens the new sentences."""
+    new = change([sentence.draft for sentence in old])
+    has_tree = any(sentence.has_tree for sentence in old)
+    # What the parser guessed for a sentence without a tree stays in the draft, and out of the source.
+    given = change([one.draft if one.has_tree else Draft(one.draft.sentence()) for one in old])
+    parts = [
+        replacing.Part(source.tree.to_json(), draft.to_json(), draft.tree.id)
+        for source, draft in zip(given, new, strict=True)
+    ]
+    others = {}
+    for user in {user for sentence in old for user in sentence.others}:
+        with suppress(UserError):  # Such a draft stays with the old sentence.
+            others[user] = change([sentence.others.get(user, sentence.draft) for sentence in old])
+    with access.write() as session:
+        browser_events.receive(session, access, sent.events)
+        rows = [blind.item(session, access, sentence.item_id) for sentence in old]
+        for item, sentence in zip(rows, old, strict=True):
+            if error := revisions.conflict(session, item, sentence.base):
+                raise error
+        made = replacing.replace(session, access, rows, parts, sent.stamp, sent.confirmed)
+        for number, item in enumerate(made):
+            item.is_analysed = has_tree
+            for user, theirs in others.items():
+                data = theirs[number].to_json()
+                session.add(
+                    StoredDraft(item_id=item.id, user_id=user, serial=1, tab="", updated_at=now(), data=data)
+                )
+        for item in rows:
+            drafts.remove(session, access, item)
+    return [item.id for item in made]

@@ -1,0 +1,224 @@
+"""What the tree workspace asks about a draft. None of it changes anything."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlalchemy import select
+
+from treegloss.errors import UserError
+from treegloss.formats.base import Malformed
+from treegloss.formats.trees.textview import from_text, to_text
+from treegloss.parser.decisions import Step, decision_tree
+from treegloss.server.corpus import drafts
+from treegloss.server.corpus.lifecycle import blind
+from treegloss.server.corpus.tables import Item, Revision
+from treegloss.server.learning import personal
+from treegloss.server.learning.interface import Live, Models, Opened
+from treegloss.server.platform import Access, Json
+from treegloss.server.projects import assistance
+from treegloss.server.scheme import schemes
+from treegloss.server.workspace.trees import prediction
+from treegloss.server.workspace.trees.prediction import Rated
+from treegloss.trees import flaws
+from treegloss.trees.constraints import Conflict
+from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.editing.matching import changed
+from treegloss.trees.editing.retyping import retyped
+from treegloss.trees.scheme import Violation
+from treegloss.trees.tree import Tree
+
+RANKED = 12
+MAX_CANDIDATES = 200
+QUICK_CANDIDATES, QUICK_TOKENS = 50, 40
+"""A list of more trees, or of longer ones, is made on the spare model."""
+
+
+class Refusal(UserError):
+    """An error with the place of the fault, for the editor to mark."""
+
+    def __init__(self, message: str, **detail: object) -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
+def present(access: Access, opened: Opened, live: Live) -> Json:
+    return _view(access, opened.item_id, live, start(access, opened, live))
+
+
+def start(access: Access, opened: Opened, live: Live) -> Rated:
+    """The user's draft, or else the sentence's tree with all locked, or else a suggestion."""
+    if draft := drafts.readable(Draft.from_json, opened.draft):
+        same_words = list(draft.tree.words) == opened.words
+        return _rated(access, live if same_words else live._replace(encoding=None), draft, opened.is_partial)
+    if opened.analysis is not None:
+        return _rated(access, live, Draft(Tree.from_json(opened.analysis)).locked())
+    return _rated(access, live, Draft.given(Tree.from_json(opened.source)), predict=True)
+
+
+def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> Rated:
+    """A draft with as much of the parser's opinion as the project allows."""
+    allowed = assistance.allowed(access.project)
+    if not allowed.navigation:
+        draft = Draft(draft.tree, draft.locks)
+    if not allowed.suggestions:
+        return Rated(draft, {}, 0.0)
+    return prediction.repredicted(live, draft) if predict else prediction.rated(live, draft)
+
+
+def check(access: Access, models: Models, item_id: int, tree: Tree) -> None:
+    """Refuse a tree that has a new flaw, or breaks a rule whose severity is "error"."""
+    violations = _flaws(access, item_id, tree)
+    if any(rule.get("severity") == "error" for rule in (access.project.scheme or {}).get("rules", ())):
+        with models.use(access.project.id) as live:
+            violations += schemes.current(access, live).violations(tree)
+    if errors := [violation for violation in violations if violation.severity == "error"]:
+        more = f" There are {len(errors)} errors in all." if len(errors) > 1 else ""
+        raise Refusal(f"{errors[0].message}{more}", violations=[error._asdict() for error in errors])
+
+
+def _flaws(access: Access, item_id: int, tree: Tree) -> list[Violation]:
+    """A tree's flaws. One that it was imported or stored with is only a warning: it may be meant."""
+    new = flaws.added(tree, _stored_trees(access, item_id))
+    return [
+        Violation(one.ref, "error" if one in new else "warning", one.message) for one in flaws.flaws(tree)
+    ]
+
+
+def _stored_trees(access: Access, item_id: int) -> Iterator[Tree]:
+    rows = (Item.id == item_id) | (Item.original_id == item_id)
+    with access.read() as session:
+        revised = select(Revision.analysis).join(Item, Item.id == Revision.item_id).where(rows)
+        analyses = [*session.scalars(select(Item.source).where(rows)), *session.scalars(revised)]
+    yield from map(Tree.from_json, analyses)
+
+
+def analyse(access: Access, models: Models, item_id: int, draft: Draft, repredict: bool) -> Json:
+    with model(access, models, item_id, draft.tree.words) as live:
+        result = _rated(access, live, draft, repredict and assistance.allowed(access.project).reprediction)
+        return _view(access, item_id, live, result, draft)
+
+
+def nbest(
+    access: Access, models: Models, item_id: int, draft: Draft, node: int, limit: int, release: bool
+) -> Json:
+    assistance.require_navigation(access.project)
+    is_slow = limit > QUICK_CANDIDATES or len(draft.tree.words) > QUICK_TOKENS
+    with model(access, models, item_id, draft.tree.words, is_slow) as live:
+        candidates, released = prediction.choices(live, draft, node, limit, release)
+    steps = decision_tree([(candidate.tree, candidate.probability) for candidate in candidates])
+    return {
+        "candidates": [
+            {"tree": c.tree.to_json(), "probability": c.probability, "changed": changed(draft.tree, c.tree)}
+            for c in candidates
+        ],
+        "released": released,
+        "decisions": _decisions(steps, 0) if steps else None,
+    }
+
+
+def pick(access: Access, models: Models, item_id: int, draft: Draft, tree: Tree, node: int) -> Json:
+    assistance.require_navigation(access.project)
+    with model(access, models, item_id, draft.tree.words) as live:
+        result = prediction.rated(live, prediction.picked(live, draft, tree, node))
+        return _view(access, item_id, live, result, draft)
+
+
+def fragments(access: Access, models: Models, item_id: int, tree: Tree) -> list[Json]:
+    assistance.require_navigation(access.project)
+    with model(access, models, item_id, tree.words) as live:
+        found = live.model.parser.fragments(tree)
+    return [
+        {
+            "text": fragment.text,
+            "count": fragment.count,
+            "refs": [f"n{id}" for id in sorted(fragment.nodes)] + [f"t{t}" for t in sorted(fragment.tokens)],
+        }
+        for fragment in found
+    ]
+
+
+def parse_text(access: Access, models: Models, item_id: int, draft: Draft, text: str) -> Json:
+    try:
+        tree = from_text(text)
+        with model(access, models, item_id, tree.words) as live:
+            typed = retyped(draft, tree, live.model.conventions(draft.tree))
+            _refuse_typed_flaws(draft.tree, typed.tree, text)
+            typed = typed.with_tree(flaws.mended(typed.tree, draft.tree))
+            return _view(access, item_id, live, _rated(access, live, typed), draft)
+    except Malformed as error:
+        offset = len(text[: error.offset].encode("utf-16-le", "replace")) // 2
+        raise Refusal(str(error), offset=offset) from error
+
+
+def _refuse_typed_flaws(before: Tree, tree: Tree, text: str) -> None:
+    """What somebody typed is not dropped without a word."""
+    for flaw in flaws.unmendable(tree, before):
+        written = rf"[-=@]{re.escape(flaw.name)}(?![^\s()=])" if flaw.name else r"\(\s*(?:--|\()"
+        found = re.compile(written).search(text, 1)
+        advice = (
+            "Give it to the partner too, or leave it out." if flaw.name else "Write one after its bracket."
+        )
+        raise Malformed(found.start() if found else 0, f"{flaw.message} {advice}")
+
+
+@contextmanager
+def model(
+    access: Access, models: Models, item_id: int, words: Sequence[str] = (), is_slow: bool = False
+) -> Iterator[Live]:
+    """The model that serves this user on this sentence."""
+    with access.read() as session:
+        blind.item(session, access, item_id)
+    try:
+        with personal.model(access, models, words, is_slow) as live:
+            yield live
+    except Conflict as error:
+        raise Refusal(str(error), spans=[sorted(span) for span in error.spans]) from error
+
+
+def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft | None = None) -> Json:
+    def ranked(labels: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
+        # Quicker than rounding to four places, and there are a thousand of these.
+        return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
+
+    tree = result.draft.tree
+    violations = [*_flaws(access, item_id, tree), *schemes.current(access, live).violations(tree)]
+    violations.sort(key=lambda violation: violation.severity != "error")
+    if not assistance.allowed(
+        access.project
+    ).suggestions:  # Every token starts without a tag, and is drawn so.
+        untagged = {f"t{position}" for position, token in enumerate(tree.tokens) if not token.pos}
+        violations = [one for one in violations if one.severity == "error" or one.ref not in untagged]
+    ratings: dict[str, Json] = {
+        ref: {
+            "p": round(float(r.probability), 4),
+            "labels": ranked(r.labels),
+            "functions": ranked(r.functions),
+        }
+        for ref, r in result.ratings.items()
+    }
+    for position, token in enumerate(tree.tokens if ratings else ()):
+        if token.lemma:
+            chances = live.model.parser.inflector.lemmas(token.form, token.pos, token.morph)
+            ratings[f"t{position}"]["lemma"] = round(chances.get(token.lemma, 0), 4)
+    return {
+        "draft": result.draft.to_json(),
+        "changed": changed(sent.tree, tree) if sent else [],
+        "ratings": ratings,
+        "violations": [violation._asdict() for violation in violations],
+        "entropy": float(result.entropy),
+        "text": to_text(tree),
+        "conventions": live.model.conventions(tree).to_json(),
+    }
+
+
+def _decisions(steps: Sequence[Step], number: int | None) -> Json | None:
+    if number is None:
+        return None
+    step = steps[number]
+    return {
+        "candidates": sorted(step.candidates),
+        "question": step.question and step.question._asdict(),
+        "yes": _decisions(steps, step.yes),
+        "no": _decisions(steps, step.no),
+    }

@@ -1,0 +1,183 @@
+"""What the parser has to say about a draft. Nothing here reads or writes the database."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from treegloss.parser import Candidate, Parse, Rating
+from treegloss.parser.ratings import Ratings
+from treegloss.server.learning.interface import Live
+from treegloss.trees.constraints import Conflict, Constraints, Required
+from treegloss.trees.editing.carry import carry
+from treegloss.trees.editing.drafts import Draft, InvalidDraft, Mark
+from treegloss.trees.editing.lock_closure import LockClosure
+from treegloss.trees.parts import parts, without_gaps
+from treegloss.trees.tree import ROOT, Span, Tree
+
+_LABEL_LOCKS = {"category", "pos", "function"}
+
+
+class Rated(NamedTuple):
+    draft: Draft
+    ratings: dict[str, Rating]
+    entropy: float
+
+
+class Choices(NamedTuple):
+    """The best trees. ``released`` tells that the locks inside the subtree were set aside."""
+
+    candidates: list[Candidate]
+    released: bool
+
+
+def repredicted(live: Live, draft: Draft) -> Rated:
+    """The draft with all that is not held predicted again. Raises ``Conflict``."""
+    closure = LockClosure(draft)
+    parse = _parse(live, closure)
+    retagged = {n for mark in (*draft.required, *draft.blocked) if mark.kind == "pos" for n in mark.tokens}
+    return _rated(live, _inflected_anew(live, draft.tree, carry(closure, parse.tree), retagged), parse)
+
+
+def _inflected_anew(live: Live, before: Tree, draft: Draft, positions: Iterable[int]) -> Draft:
+    """The draft with a guess for each locked morphology that went with a tag which has been given up."""
+    tokens, locks = list(draft.tree.tokens), dict(draft.locks)
+    for n in positions:
+        was, token, ref = before.tokens[n], tokens[n], f"t{n}"
+        if (
+            was.pos != token.pos
+            and draft.has(ref, "morph")
+            and live.model.conventions(before).outdates(was, token)
+        ):
+            tokens[n] = token._replace(morph=live.model.parser.inflector.morphology(token.form, token.pos))
+            locks[ref] -= {"morph"}
+    locks = {ref: on for ref, on in locks.items() if on}
+    return replace(draft, tree=draft.tree._replace(tokens=tuple(tokens)), locks=locks)
+
+
+def rated(live: Live, draft: Draft) -> Rated:
+    """The draft as it is. Locks that contradict each other do not keep it from being shown."""
+    try:
+        parse = _parse(live, LockClosure(draft))
+    except Conflict:
+        parse = _parse(live, LockClosure(Draft(draft.tree, draft.locks)))
+    return _rated(live, draft, parse)
+
+
+def _parse(live: Live, closure: LockClosure, wide: bool = False) -> Parse:
+    constraints = closure.constraints(live.model.usage.stacked)
+    return live.model.parser.parse(closure.draft.tree.words, constraints, live.encoding, wide)
+
+
+def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
+    """A lock leaves its label no rivals, so these come from a parse that holds only the brackets."""
+    ratings = _by_ref(draft.tree, parse.ratings(draft.tree))
+    unranked = [
+        ref
+        for ref, rating in ratings.items()
+        if not rating.labels or not _LABEL_LOCKS.isdisjoint(draft.locks.get(ref, ()))
+    ]
+    if unranked:
+        spans = draft.tree.spans()
+        brackets = tuple(Required(spans[node.id]) for node in draft.tree.top_down() if spans[node.id])
+        free = live.model.parser.parse(draft.tree.words, Constraints(brackets), live.encoding)
+        rivals = _by_ref(draft.tree, free.ratings(draft.tree, functions=False))
+        ratings |= {ref: ratings[ref]._replace(labels=rivals[ref].labels) for ref in unranked}
+    return Rated(draft, ratings | _of_gaps(live, draft.tree), parse.entropy)
+
+
+def _of_gaps(live: Live, tree: Tree) -> dict[str, Rating]:
+    """Gaps are not in the chart, so they are rated by how common their function is under such a parent."""
+    categories = {node.id: node.category for node in tree.nodes}
+    ratings = {}
+    for gap in tree.gaps:
+        functions = live.model.usage.gap_functions(categories.get(gap.parent, ""))
+        ratings[f"g{gap.id}"] = Rating(dict(functions).get(gap.function, 0.0), [], functions)
+    return ratings
+
+
+def _by_ref(tree: Tree, ratings: Ratings) -> dict[str, Rating]:
+    spans = tree.spans()
+    chains: dict[Span, set[str]] = defaultdict(set)
+    for node in tree.nodes:
+        chains[spans[node.id]].add(node.category)
+    nodes = {
+        f"n{node.id}": _without(ratings.nodes[node.id], chains[spans[node.id]] - {node.category})
+        for node in tree.nodes
+        if spans[node.id]
+    }
+    return nodes | {f"t{position}": rating for position, rating in enumerate(ratings.tokens)}
+
+
+def _without(rating: Rating, stacked: set[str]) -> Rating:
+    """The categories above and below a node in a unary chain are no rivals of its own."""
+    labels = [(label, share) for label, share in rating.labels if label not in stacked]
+    total = sum(share for _, share in labels) if stacked else 0
+    return rating._replace(labels=[(label, share / total) for label, share in labels]) if total else rating
+
+
+def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = False) -> Choices:
+    """The best trees that differ from the draft only in one subtree, which may be the whole."""
+    inside = draft.subtree(node)
+    if not draft.tree.spans()[node]:
+        raise InvalidDraft("This node has no words to parse.")
+    released = release or all(_is_settled(draft, ref) for ref in inside)
+    closure = LockClosure(_around(_unlocked(draft, inside) if released else draft, node))
+    found: dict[Tree, Candidate] = {}
+    candidates = _parse(live, closure).nbest(limit)
+    # Whoever opens the list doubts the suggestion, however sure the parser is.
+    if 2 * len(candidates) <= limit:
+        candidates = _parse(live, closure, wide=True).nbest(limit)
+    for candidate in candidates:
+        tree = carry(closure, candidate.tree).tree
+        first = found.setdefault(key := tree.canonical(), Candidate(tree, 0.0))
+        found[key] = Candidate(first.tree, first.probability + candidate.probability)
+    total = sum(candidate.probability for candidate in found.values())
+    shares = (Candidate(c.tree, c.probability / total if total else 1 / len(found)) for c in found.values())
+    return Choices(sorted(shares, key=lambda candidate: -candidate.probability), released)
+
+
+def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
+    """The draft with one of its ``choices``, which gets its gaps and is locked."""
+    if tree.words != draft.tree.words:
+        raise InvalidDraft("The chosen tree has other tokens than the draft. Parse again.")
+    chosen = draft.with_tree(tree)
+    locks = {}
+    for ref in chosen.subtree(node):
+        settled = {"n": {"category", "function"}, "t": {"pos", "function"}, "g": {"gap"}}[ref[0]]
+        locks[ref] = chosen.locks.get(ref, frozenset()) & {"lemma", "morph"} | settled
+    locks |= {
+        ref: locks[ref] | {"coindex"} for ref, part in parts(tree).items() if part.coindex and ref in locks
+    }
+    closure = LockClosure(_around(replace(chosen, locks=locks), node))
+    parse = live.model.parser.parse(tree.words, replace(Constraints.fixing(tree), tokens=()), live.encoding)
+    complete = chosen.with_tree(carry(closure, parse.complete(without_gaps(tree))).tree)
+    complete = _inflected_anew(live, draft.tree, complete, range(len(tree.tokens)))
+    return complete.locked(complete.subtree(node))
+
+
+def _is_settled(draft: Draft, ref: str) -> bool:
+    needed = {"n": ("category", "parent"), "t": ("pos", "parent"), "g": ()}[ref[0]]
+    return all(draft.has(ref, lock) for lock in needed)
+
+
+def _unlocked(draft: Draft, refs: Iterable[str]) -> Draft:
+    """Lemmas and morphology are no part of a parse, and stay."""
+    kept = {ref: draft.locks.get(ref, frozenset()) & {"lemma", "morph"} for ref in refs}
+    return replace(draft, locks={ref: on for ref, on in {**draft.locks, **kept}.items() if on})
+
+
+def _around(draft: Draft, node: int) -> Draft:
+    """The draft with all locked that lies outside a subtree, and the subtree held in its place."""
+    if node == ROOT:
+        return draft
+    inside = set(draft.subtree(node))
+    outside = draft.locked(ref for ref in parts(draft.tree) if ref not in inside)
+    top, spans = f"n{node}", draft.tree.spans()
+    above = {Mark(spans[n.id], n.category) for n in draft.tree.nodes if f"n{n.id}" not in inside}
+
+    def within(marks: Iterable[Mark]) -> tuple[Mark, ...]:
+        return tuple(m for m in marks if m.kind == "gap" or (m.tokens <= spans[node] and m not in above))
+
+    locks = {**outside.locks, top: draft.locks.get(top, frozenset()) | {"parent"}}
+    return Draft(draft.tree, locks, within(draft.required), within(draft.blocked))

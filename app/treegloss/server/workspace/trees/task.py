@@ -1,0 +1,158 @@
+"""Trees as a task. The parser is imported only where it is needed: files are read and written without it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from treegloss import formats
+from treegloss.comparison import Comparison, Merger
+from treegloss.errors import UserError
+from treegloss.progress import Progress
+from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel
+from treegloss.server.platform import Access, Json
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Choice, Imported, Profile
+from treegloss.trees.comparison import differences
+from treegloss.trees.editing.drafts import check_size
+from treegloss.trees.heads import HeadRules
+from treegloss.trees.searching import SEARCHABLE
+from treegloss.trees.tree import Tree
+
+MAX_ENCODER = 500
+
+
+def default_encoder() -> str:
+    from treegloss.parser.neural.encoder import DEFAULT_ENCODER, available
+
+    return DEFAULT_ENCODER if available() else ""
+
+
+class TreeTask:
+    searchable = SEARCHABLE
+    profile = Profile(
+        title="Treebank",
+        description="Constituency trees, with function tags and crossing branches.",
+        model="parser",
+        unit="tree",
+        purposes={
+            "sentences": Choice(
+                "Sentences to annotate",
+                "Tagged sentences keep their tags. Of a tree, only the words are taken.",
+            ),
+            "seed": Choice(
+                "Seed treebank", "Finished trees. The parser learns your labels and conventions from them."
+            ),
+            "trees": Choice(
+                "Trees to correct", "Annotators start from these trees. The parser learns each once accepted."
+            ),
+            **SHARED_PURPOSES,
+        },
+        settings={},
+        trained_with=frozenset(("encoder", "head_rules")),
+        workspace="workspace.html",
+    )
+    measures = differences.MEASURES
+    tiers = differences.TIERS
+
+    def defaults(self) -> Json:
+        return {"encoder": default_encoder(), "head_rules": None}
+
+    def warm_up(self) -> None:
+        from treegloss.parser import warm_up
+        from treegloss.server.learning import trees  # noqa: F401
+        from treegloss.server.workspace.trees import drafting  # noqa: F401
+
+        warm_up()
+
+    def train(
+        self, project: Project, examples: Iterable[Example], progress: Progress, prior: Any = None
+    ) -> TaskModel:
+        from treegloss.server.learning.trees import TreeModel
+
+        return TreeModel.train(examples, _head_rules(project.settings), progress)
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
+        from treegloss.server.learning.trees import TreeModel
+
+        return TreeModel.from_arrays(arrays)
+
+    def check_settings(self, settings: Json, in_use: Json | None) -> None:
+        if len(settings["encoder"]) > MAX_ENCODER:
+            raise UserError(f"The name of an encoder can have at most {MAX_ENCODER} characters.")
+        _head_rules(settings)
+
+    def describe_settings(self, settings: Json) -> dict[str, str]:
+        return {
+            "Encoder": settings["encoder"],
+            "Head rules": (settings.get("head_rules") or {}).get("name", ""),
+        }
+
+    def words(self, analysis: Json) -> list[str]:
+        return [token["form"] for token in analysis["tokens"]]
+
+    def caption(self, analysis: Json) -> str:
+        return ""
+
+    def bare(self, analysis: Json) -> Json:
+        tree = Tree.from_json(analysis)
+        return Tree.flat(tree.words, tree.id).to_json()
+
+    def morphemes(self, analysis: Json) -> int | None:
+        return None
+
+    def shown(self, data: Json) -> Json:
+        return data["draft"]["tree"]
+
+    def compare(self, first: Json, second: Json) -> Comparison:
+        return differences.compare(Tree.from_json(first), Tree.from_json(second))
+
+    def merger(self, versions: Sequence[Json]) -> Merger:
+        from treegloss.trees.comparison.merging import TreeMerger
+
+        return TreeMerger([Tree.from_json(version) for version in versions])
+
+    def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
+        from treegloss.server.workspace.trees import drafting
+
+        tree, imported = Tree.from_json(analysis), Tree.from_json(source)
+        tree = tree._replace(id=tree.id or imported.id, meta=tree.meta or imported.meta)
+        check_size(tree)
+        drafting.check(access, models, item_id, tree)
+        return tree.to_json()
+
+    def setup(self, access: Access, models: Models) -> Json:
+        return {}
+
+    def present(self, access: Access, opened: Opened, live: Live) -> Json:
+        from treegloss.server.workspace.trees import drafting
+
+        return drafting.present(access, opened, live)
+
+    def value(self, analysis: Json) -> Tree:
+        return Tree.from_json(analysis)
+
+    def imported(self, project: Project, value: Tree, keep: bool) -> Imported:
+        """What a sentence without a tree has on its words always stays."""
+        tree = (
+            value if keep or not value.nodes else Tree.flat(value.words, value.id)._replace(meta=value.meta)
+        )
+        return Imported(tree.id, list(tree.words), tree.to_json(), is_analysed=bool(tree.nodes))
+
+    def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Tree:
+        from treegloss.server.workspace.trees import drafting
+
+        given = Tree.from_json(analysis)
+        if is_analysed:
+            return given
+        tree = drafting.start(access, Opened(0, list(given.words), analysis, None, None), live).draft.tree
+        meta = (*(pair for pair in given.meta if pair[0] != GUESSED), (GUESSED, "yes"))
+        return tree._replace(id=given.id, meta=meta)
+
+
+def _head_rules(settings: Json) -> HeadRules | None:
+    file = settings.get("head_rules")
+    return formats.read_head_rules(file["text"], file["name"]) if file else None
+
+
+TASK: LearningTask = TreeTask()

@@ -1,1 +1,0 @@
-"""Use cases. They own transactions, permissions and the live models, and know nothing of HTTP."""

@@ -1,1 +1,0 @@
-"""Interlinear glossing as a task, and what its workspace and lexicon need."""

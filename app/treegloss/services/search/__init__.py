@@ -1,1 +1,0 @@
-"""Searching a project, and its consistency report."""

@@ -1,1 +1,0 @@
-"""Treebank annotation as a task: its model, and what its workspace shows."""

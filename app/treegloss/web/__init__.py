@@ -1,1 +1,0 @@
-"""The Flask application: pages, the JSON API and sign-in."""

@@ -1,1 +1,0 @@
-"""The JSON API, which /openapi.json describes."""

@@ -1,0 +1,96 @@
+// What an import would give: counts, warnings, the first sentences, and the roles of the file's fields.
+
+import { fill, h } from "../workspace/core/dom.js";
+import { draw } from "../platform/analysis.js";
+import { all, one } from "../platform/dom.js";
+
+/**
+ * @typedef {{name: string, role: string, roles: Record<string, string>, samples: string[], is_option: boolean}} Field
+ * @typedef {object} Preview
+ * @property {string | null} problem
+ * @property {string[]} [warnings]
+ * @property {string} [purpose]
+ * @property {boolean} [is_analysed]
+ * @property {Record<string, number>} [counts]
+ * @property {number} [fraction]
+ * @property {{name: string, analysis: object}[]} [sentences]
+ * @property {{name: string, sentences: number, recordings: string[]}[]} [documents]
+ * @property {number} [versions]
+ */
+
+const NAMED = 4;
+
+/** @param {number} count @param {string} noun */
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string} selector @param {Parameters<typeof fill>[1]} content none hides the element */
+function show(selector, content) {
+  const element = one(selector);
+  element.hidden = Array.isArray(content) ? !content.length : !content;
+  fill(element.querySelector(":scope > ul, :scope > .roles") ?? element, content);
+}
+
+/** @param {Preview} preview */
+function countsLine({ counts = {}, fraction = 1 }) {
+  if (!counts.sentences) return "";
+  const parts = [
+    counts.files > 1 && counted(counts.files, "file"),
+    counted(counts.sentences, "sentence"),
+    counted(counts.tokens, one("#import").dataset.unit ?? ""),
+    counts.morphemes > counts.tokens && counted(counts.morphemes, "morpheme"),
+    counts.doubtful > 0 && `${counts.doubtful.toLocaleString("en")} flagged`,
+  ];
+  const line = parts.filter(Boolean).join(" · ");
+  if (fraction === 1) return line;
+  const all = fraction ? `, so about ${Number((counts.sentences / fraction).toPrecision(2)).toLocaleString("en")} sentences in all` : "";
+  return `${line} in the first ${Math.max(1, Math.round(100 * fraction))}%${all}. The rest is checked by the import.`;
+}
+
+/** @param {Preview} preview */
+function outcome({ documents = [], versions = 0, fraction, purpose, is_analysed }) {
+  const names = documents.slice(0, NAMED).map(({ name }) => name);
+  const recordings = new Set(documents.flatMap((document) => document.recordings)).size;
+  const listed = `${names.join(", ")}${documents.length > NAMED ? ", …" : "."}`;
+  const sentences = [
+    documents.length > 1 && (fraction === 1 ? `${documents.length} new documents: ${listed}` : "Each file becomes a document."),
+    recordings > 0 && `${counted(recordings, "recording")} will be attached.`,
+    versions > 0 && `${counted(versions, "sentence")} that the project has will get this person's annotation. Any that is accepted already stays so, and goes to an adjudicator.`,
+    purpose === "sentences" && is_analysed && "The analyses in the file are left out. To keep them, say that it is for something else.",
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+/** @param {Preview | null} preview null while the first one is being made */
+export function showPreview(preview) {
+  show("#counts", preview ? countsLine(preview) : "Reading…");
+  show("#problem", preview?.problem);
+  show("#outcome", preview && !preview.problem && outcome(preview));
+  show("#warnings", (preview?.warnings ?? []).map((text) => h("li", {}, text)));
+  const examples = (preview?.sentences ?? []).map(({ name, analysis }, n) => {
+    const drawing = h("div");
+    draw(drawing, analysis);
+    return h("div", { class: "example" }, h("bdi", { class: "muted", title: name }, name || n + 1), drawing);
+  });
+  show("#sentences", examples);
+}
+
+/** The menu that has the focus keeps it. @param {Field[]} fields */
+export function showMapping(fields) {
+  const focused = /** @type {HTMLElement | null} */ (document.activeElement)?.dataset.field;
+  const rows = fields.map(({ name, role, roles, samples, is_option }, n) => {
+    const options = Object.entries({ [role]: role, ...roles });
+    const order = Object.keys(roles);
+    options.sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+    const menu = h(
+      "select",
+      { id: `field-${n}`, "data-field": name, "data-is-option": is_option && "true" },
+      options.map(([value, title]) => h("option", { value, selected: value === role }, title)),
+    );
+    const label = h("label", { for: menu.id, title: name }, is_option ? name[0].toUpperCase() + name.slice(1) : name);
+    const sample = samples.length > 0 && h("small", { dir: "auto", title: samples.join("\n") }, samples.join(" · "));
+    return h("div", { class: is_option ? "field" : "role" }, label, menu, sample);
+  });
+  show("#options", rows.filter((_, n) => fields[n].is_option));
+  show("#mapping", rows.filter((_, n) => !fields[n].is_option));
+  all("[data-field]").find(({ dataset }) => dataset.field === focused)?.focus();
+}

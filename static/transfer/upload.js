@@ -1,0 +1,164 @@
+// Uploading files, showing what importing them would give, and importing them.
+
+import { all, one } from "../platform/dom.js";
+import { JobCard, start, upload } from "../platform/jobs.js";
+import { showMapping, showPreview } from "./preview.js";
+
+const chooser = /** @type {HTMLFormElement} */ (one("#upload"));
+const input = /** @type {HTMLInputElement} */ (one("#file"));
+const form = /** @type {HTMLFormElement} */ (one("#import"));
+const control = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
+
+/**
+ * The files whose preview is on show, and the roles that the user has changed.
+ * @type {{uploads: number[], name: string, mapping: Record<string, string>} | null}
+ */
+let waiting = null;
+let isSending = false;
+let asked = 0;
+
+/** @param {string} title */
+function newCard(title) {
+  const card = new JobCard(title);
+  one("#jobs").prepend(card.element);
+  return card;
+}
+
+function choices() {
+  const purpose = control("purpose").value;
+  return {
+    uploads: waiting?.uploads,
+    mapping: waiting?.mapping,
+    purpose,
+    format: control("format").value || null,
+    annotator: (purpose === "finished" && Number(control("annotator").value)) || null,
+    merge: control("merge").checked,
+  };
+}
+
+/** @param {typeof waiting} files */
+function consider(files) {
+  waiting = files;
+  asked += 1;
+  one("#choosing").hidden = files !== null;
+  form.hidden = files === null;
+  if (!files) return input.focus();
+  one("#names").textContent = files.name;
+  showPreview(null);
+  showMapping([]);
+  refresh();
+}
+
+/** Only the answer to the latest question is shown. */
+async function refresh() {
+  const ticket = ++asked;
+  form.setAttribute("aria-busy", "true");
+  one("#credit").hidden = control("purpose").value !== "finished";
+  one("button.primary", form).toggleAttribute("disabled", true);
+  /** @type {any} */
+  const answer = await start(`${chooser.action}/preview`, choices());
+  if (ticket !== asked) return;
+  const preview = answer.state === "failed" ? { problem: answer.message } : answer;
+  form.removeAttribute("aria-busy");
+  control("purpose").value = preview.purpose ?? control("purpose").value;
+  one("button.primary", form).toggleAttribute("disabled", preview.problem !== null);
+  one("#merging").hidden = !(preview.counts?.files > 1);
+  const isRecognised = preview.title && !control("format").value;
+  one("#format option").textContent = isRecognised ? `${preview.title} (recognised)` : "Recognise from the content";
+  showPreview(preview);
+  if (preview.mapping?.length || !Object.keys(waiting?.mapping ?? {}).length) showMapping(preview.mapping ?? []);
+}
+
+/** @param {File[]} files */
+async function send(files) {
+  if (isSending || !files.length) return;
+  const name = files.length > 1 ? `${files[0].name} and ${files.length - 1} more` : files[0].name;
+  const card = newCard(name);
+  const uploads = [];
+  isSending = true;
+  for (const batch of batches(files)) {
+    const body = new FormData();
+    for (const file of batch) body.append("file", file);
+    /** @type {any} */
+    const answer = await upload(chooser, body, card);
+    if (!answer.uploads) {
+      isSending = false;
+      return card.finish(answer, "Nothing was imported");
+    }
+    uploads.push(...answer.uploads);
+  }
+  isSending = false;
+  card.element.remove();
+  form.reset();
+  control("purpose").value = form.dataset.purpose ?? "";
+  consider({ uploads, name, mapping: {} });
+}
+
+/** Small files travel together, and large ones alone. @param {File[]} files */
+function batches(files) {
+  /** @type {File[][]} */
+  const found = [];
+  let room = 0;
+  for (const file of files) {
+    const size = Math.max(file.size, 2 ** 12);
+    if (size > room) (found.push([]), (room = 2 ** 19));
+    found[found.length - 1].push(file);
+    room -= size;
+  }
+  return found;
+}
+
+/** @param {JobCard} card @param {Parameters<JobCard["follow"]>[0]} started */
+async function follow(card, started) {
+  const job = await card.follow(started);
+  card.finish(job, job.state === "done" ? "Done" : "Nothing was imported");
+  return job.state === "done";
+}
+
+input.addEventListener("change", () => {
+  send([...(input.files ?? [])]);
+  input.value = "";
+});
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", (event) => {
+  event.preventDefault();
+  if (!waiting) send([...(event.dataTransfer?.files ?? [])]);
+});
+addEventListener("beforeunload", (event) => isSending && event.preventDefault());
+
+form.addEventListener("change", (event) => {
+  const { name, value, dataset } = /** @type {HTMLSelectElement} */ (event.target);
+  if (!waiting) return;
+  // Another format has other fields, and so may another sheet or tier of the same file.
+  if (name === "format") waiting.mapping = {};
+  if (dataset.isOption) for (const { dataset } of all("#mapping select")) delete waiting.mapping[dataset.field ?? ""];
+  if (dataset.field !== undefined) waiting.mapping[dataset.field] = value;
+  refresh();
+});
+
+one("#cancel").addEventListener("click", () => {
+  start(`${chooser.action}/discard`, { uploads: waiting?.uploads });
+  consider(null);
+});
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const [files, body] = [waiting, choices()];
+  const card = newCard(files?.name ?? "");
+  consider(null);
+  if (await follow(card, await start(`${chooser.action}/import`, body)))
+    return card.offer("To the overview", one("#jobs").dataset.overview ?? "");
+  card.offer("Back to the preview", "#").addEventListener("click", (event) => {
+    event.preventDefault();
+    consider(files);
+  });
+});
+
+for (const earlier of all("[data-job]")) {
+  const card = new JobCard(earlier.dataset.name ?? "");
+  earlier.replaceWith(card.element);
+  follow(card, { url: earlier.dataset.job ?? "" });
+}
+
+// Files may have been chosen while this script was still on its way.
+if (input.files?.length) input.dispatchEvent(new Event("change"));

@@ -1,0 +1,131 @@
+"""Searching a project as it changes, and the consistency report."""
+
+import shutil
+from urllib.parse import urlencode
+
+import pytest
+from sqlalchemy import select, update
+from tests.support import seed_trees, teams
+from tests.support.editor import phrase
+from tests.support.glosses import demo_seed, glossed
+
+from treegloss.server.corpus.search import finding, segments
+from treegloss.server.corpus.tables import Segment
+from treegloss.server.platform.tables import Chunk
+
+
+def search(editor, q, field="words", status=200, **filters):
+    return editor.get(f"/search?{urlencode({'q': q, 'field': field, **filters})}", status)
+
+
+def marked(found):
+    return [(hit["name"], hit["refs"]) for hit in found["page"]]
+
+
+@pytest.mark.both_databases
+def test_hits_follow_every_change_and_never_show_blind_work(site, make_project, editor):
+    project = make_project(sentences=["The old man sleeps", "the Old dog", "an older man"])
+    ann, bob, meg = (editor(name, project) for name in ("ann", "bob", "meg"))
+    assert marked(search(ann, "the old")) == [("1", ["t0", "t1"]), ("2", ["t0", "t1"])]
+    assert marked(search(ann, "old* man", match_case="true")) == [("1", ["t1", "t2"]), ("3", ["t1", "t2"])]
+    assert search(ann, "Old", match_case="true")["items"] == [2]
+    item = ann.next()
+    ann.accept(item, phrase(item["words"], "A"), next=False)
+    assert marked(search(bob, "a", "categories")) == [("1", ["n1"])]
+    ann.accept(ann.open(item), phrase(item["words"], "B"), next=False)
+    assert (search(bob, "A", "pattern")["hits"], search(bob, "B < X", "pattern")["hits"]) == (0, 1)
+    assert search(bob, "man", annotator=teams.user_id(site, "ann"))["items"] == [1]
+
+    teams.plan(site, project, share=100)
+    item = ann.next()
+    ann.accept(item, phrase(item["words"], "Blind"), next=False)
+    assert search(bob, "Blind", "pattern")["hits"] == 0 and search(bob, "dog")["items"] == [2]
+    bob.accept(bob.next(), phrase(item["words"], "Blind"), next=False)
+    found = search(meg, "Blind", "pattern")
+    assert found["items"] == [2] and [hit["author"] for hit in found["page"]] == ["ann", "bob"]
+    meg.accept(meg.open(item), phrase(item["words"], "Settled"), next=False)
+    assert search(meg, "Blind", "pattern")["hits"] == 0
+
+    teams.add_reference(site, project, [phrase(["hidden"], "Answer")])
+    assert search(meg, "hidden")["hits"] == 0
+    assert search(ann, "NP <", "pattern", 422)["detail"] == {"offset": 4}
+    assert "was expected" in ann.client.get(f"/projects/{project}/search?field=pattern&q=NP+<").text
+
+
+def test_the_index_gives_the_same_hits_while_it_is_made_worn_and_broken(
+    site, make_project, editor, monkeypatch
+):
+    for name, value in (("SIZE", 8), ("SMALL", 4), ("LOOSE", 1)):
+        monkeypatch.setattr(segments, name, value)
+    trees = seed_trees(21)
+    ann = editor("ann", make_project(seed=trees))
+
+    def stored():
+        site.jobs.drain(("quick",))
+        with site.db.read() as session:
+            return session.scalars(select(Segment.blob_id)).all()
+
+    def check():
+        found = search(ann, "NP", "categories")
+        assert found["hits"] == sum(node.category == "NP" for tree in trees for node in tree.nodes)
+        assert found["items"] == sorted(found["items"]) and not found["unindexed"]
+
+    assert len(stored()) == 3
+    for number in range(6):
+        trees[number] = phrase(trees[number].words, "NP")
+        ann.accept(ann.open({"id": number + 1}), trees[number], next=False)
+        check()
+        assert len(stored()) <= 4
+
+    with site.db.write() as session:
+        session.execute(update(Chunk).where(Chunk.blob_id.in_(select(Segment.blob_id))).values(data=b"junk"))
+    shutil.rmtree(site.cache.folder / "search-1")
+    segments._loaded.clear()
+    monkeypatch.setattr(finding, "AT_ONCE", 5)
+    assert search(ann, "NP", "categories")["unindexed"] == 16
+    stored()
+    check()
+
+
+def test_glosses_translations_and_patterns(make_glossing, editor):
+    seed = [
+        glossed("ev-ler-de", "house-PL-LOC", translation="In the houses"),
+        glossed("gel-di-ler", "come-PST-3.PL"),
+    ]
+    ann = editor("ann", make_glossing(seed))
+    assert marked(search(ann, "pl", "glosses")) == [("seed-1", ["w0.1"]), ("seed-2", ["w0.2"])]
+    assert marked(search(ann, "ler de", "morphemes")) == [("seed-1", ["w0.1", "w0.2"])]
+    assert marked(search(ann, "the hou", "translations")) == [("seed-1", ["translation"])]
+    assert marked(search(ann, "WORD <- 3.PL", "pattern")) == [("seed-2", ["w0"])]
+
+
+@pytest.mark.parametrize("kind", ["trees", "glosses"])
+def test_the_report_finds_a_slip_and_drops_it_once_corrected(site, make_project, make_glossing, editor, kind):
+    if kind == "trees":
+        right, wrong = (phrase(["zib", "zab"], label) for label in ("NP", "PP"))
+        project = make_project(seed=[wrong, *[right] * 30, *seed_trees(10)])
+    else:
+        right, wrong = (glossed("zib-ler", f"cat-{label}") for label in ("PL", "LOC"))
+        project = make_glossing([wrong, *[right] * 30, *demo_seed()])
+    meg = editor("meg", project)
+    meg.call("POST", "/consistency", {}, 202)
+    site.jobs.drain(("long",))
+    first = meg.get("/consistency")["strings"][0]
+    assert [(one["times"], one["examples"][0]["item"]) for one in first["analyses"]] == [(30, 2), (1, 1)]
+    (doubt,) = [one for one in meg.get("/consistency?part=doubts")["doubts"] if one["item"] <= 31]
+    assert doubt["item"] == 1 and doubt["description"].endswith(("expects NP", "expects PL"))
+    for part in ("strings", "doubts"):
+        assert "zib" in meg.client.get(f"/projects/{project}/consistency?part={part}").text
+
+    meg.accept(meg.open({"id": 1}), right, next=False)
+    assert first["words"] not in [one["words"] for one in meg.get("/consistency")["strings"]]
+    assert 1 not in [one["item"] for one in meg.get("/consistency?part=doubts")["doubts"]]
+
+
+def test_morphemes_and_glosses_are_found_as_a_word_has_them(make_glossing, editor):
+    seed = [glossed("ev-ler", "house-PL"), glossed("ev ler-di", "house PL-PST"), glossed(r"a\-b", r"in\-law")]
+    ann = editor("ann", make_glossing(seed=seed))
+    wanted = {"ler": [1, 2], "-ler": [1], "ler-": [2], "ev-ler": [1], "ev ler-di": [2], "a-b": [3], "-": []}
+    assert {q: search(ann, q, "morphemes")["items"] for q in wanted} == wanted
+    assert marked(search(ann, "house-PL", "glosses"))[0][1] == ["w0.0", "w0.1"]
+    assert [search(ann, q, "glosses")["items"] for q in ("-PL", "in-law")] == [[1], [3]]
