@@ -178,5 +178,5 @@ export function pick({ title, anchor, options: given, current, noun = "label" },
     place(element, anchor);
   }
   offer(Array.isArray(given) ? given : []);
-  if (!Array.isArray(given)) coming = given.then(offer, (error) => (close(null), Promise.reject(error)));
+  if (!Array.isArray(given)) coming = given.then(offer, (error) => (offer([]), Promise.reject(error)));
 }

@@ -87,12 +87,13 @@ class TreeWalk(Walk):
             self.click("#tab-details")
         return self.calm().editable and not self.now.preview
 
-    def to_word(self):
+    def to_word(self, is_wanted=bool):
         """Returns the position of the word, which is then selected alone."""
         if not self.ready():
             return self.open_any()
-        at = self.random.randrange(len(self.tree.tokens))
-        self.press(*["Escape"] * bool(self.now.selection), "Home", *["ArrowRight"] * at)
+        at = self.random.choice([n for n, token in enumerate(self.tree.tokens) if is_wanted(token)] or [0])
+        steps = at + sum(gap.position <= at for gap in self.tree.gaps)
+        self.press(*["Escape"] * bool(self.now.selection), "Home", *["ArrowRight"] * steps)
         cursor = self.look().cursor
         return int(cursor[1:]) if cursor[0] == "t" else None
 
@@ -232,26 +233,22 @@ class TreeWalk(Walk):
         )
         return self.press("ArrowDown", "ArrowDown", "Shift+Enter")
 
-    @action(1)
+    @action(3)
     def write_as_the_corpus_does(self):
         """In the Penn style, a tag with its case stays as it is typed, and a pasted trace is no word."""
         if self.style != "penn":
             return None
-        if (at := self.to_word()) is None or not self.ready(online=True):
+        if (at := self.to_word(lambda token: token.morph)) is None or not self.ready(online=True):
             return False
         words = self.tree.words
-        if self.chance(0.5):
-            self.press("c", *"PRO-A", "Enter")
-            self.calm()
-            token = self.tree.tokens[at]
-            assert "-".join(filter(None, [token.pos, token.morph])) == "PRO-A"
-        else:
-            self.press("Shift+T")
-            self.calm()
-            self.press("Mod+End", "ArrowLeft")
-            self.page.keyboard.insert_text(" (NP-OB2 *T*)")
-            self.press("Escape")
-            self.calm()
+        self.press("c", *"PRO-A", "Enter", "Shift+T")
+        self.calm()
+        token = self.tree.tokens[at]
+        assert "-".join(filter(None, [token.pos, token.morph])) == "PRO-A"
+        self.press("Mod+End", "ArrowLeft")
+        self.page.keyboard.insert_text(" (NP-OB2 *T*)")
+        self.press("Escape")
+        self.calm()
         assert self.tree.words == words
         return True
 

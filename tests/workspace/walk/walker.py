@@ -20,7 +20,7 @@ from tests.support.editor import Editor
 from tests.support.sounds import recording
 
 EPISODE = 200
-"""Steps in one project."""
+"""Steps in one project, unless the walk is too short to see three that way."""
 OVERTIME = 1000
 """Steps that a short walk may add, until it has used every command and action."""
 CONTROLS = "#workspace :is(button, summary, [role=option], .candidates li, .fragments li, #sentence span)"
@@ -59,7 +59,7 @@ class Walk:
         try:
             for episode in count(self.seed):
                 self.begin(episode)
-                for _ in range(EPISODE):
+                for _ in range(min(EPISODE, max(steps // 3, 50))):
                     if self.step >= steps and (not self.unused() or self.step >= steps + OVERTIME):
                         self.end()
                         return self.unused()
