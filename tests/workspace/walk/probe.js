@@ -13,7 +13,9 @@ const bare = ({ history, mark, ...draft }) => draft;
 const memory = JSON.parse(sessionStorage.walk ?? "null") ?? { faults: [], requests: [], drafts: {}, states: {}, latency: 0 };
 const fault = (rule, ...details) => memory.faults.push([rule, ...details].join("\n  "));
 const expectSame = (rule, found, wanted) => json(found) === json(wanted) || fault(rule, json(found), json(wanted));
-addEventListener("pagehide", () => (sessionStorage.walk = JSON.stringify(memory)));
+/** A picker that closes with the page may still let a prediction through. */
+let remember = () => {};
+addEventListener("pagehide", () => (remember = () => (sessionStorage.walk = JSON.stringify(memory)))());
 
 const probe = (window.probe = { memory, kind, outage: "", ran: [], presses: [], toasts: [], events: [] });
 let workspace, shell, editor;
@@ -136,6 +138,7 @@ function watchState() {
     screens = depth < 199 ? Object.assign(screens, { [depth]: kind.restorable() }) : [];
     if (shell.queue.draft.data) memory.drafts[id] = draft;
     before = structuredClone(draft);
+    remember();
   });
 }
 
@@ -179,6 +182,9 @@ Object.assign(probe, {
   },
 
   commands: () => shell.keymap.groups.flatMap(({ commands }) => commands.map(({ id, keys, title }) => ({ id, keys, title }))),
+
+  /** A sentence that opens at the same moment calls it off. */
+  back: () => Promise.race([new Promise((done) => (addEventListener("popstate", () => done()), history.back())), sleep(2000)]),
 
   /** Wait until `condition` gives nothing more to wait for. */
   async until(rule, condition) {

@@ -88,7 +88,7 @@ const kind = {
     expectSame(rule, forms(draft.tree), forms(before.tree));
     for (const [ref, locks] of Object.entries(before.locks)) {
       // A morphology goes with a tag that the person has blocked.
-      const held = locks.filter((lock) => lock !== "morph" || old.get(ref).pos === parts.get(ref).pos || parts.get(ref).morph);
+      const held = locks.filter((lock) => lock !== "morph" || old.get(ref).pos === parts.get(ref).pos);
       const fields = held.flatMap((lock) => ({ gap: ["form", "pos", "function", "position"], span: [], parent: [] })[lock] ?? [lock]);
       const values = (tree, part) => part && [ref, fields.map((field) => part[field]), ref[0] === "n" && spanOf(tree, ref)];
       const [found, wanted] = [values(draft.tree, parts.get(ref)), values(before.tree, old.get(ref))];

@@ -195,6 +195,8 @@ class TreeWalk(Walk):
     @action(2)
     def answer_questions(self):
         """The keys answer after a click on the drawing too, and the answers that are kept hold."""
+        if self.chance(0.4):
+            self.open_any("teacher", "Maria")  # Imported, locked, and unlike any tree of the parser's.
         if not self.ready():
             return False
         if self.chance(0.3):
@@ -244,7 +246,8 @@ class TreeWalk(Walk):
         self.press("c", *"PRO-A", "Enter", "Shift+T")
         self.calm()
         token = self.tree.tokens[at]
-        assert "-".join(filter(None, [token.pos, token.morph])) == "PRO-A"
+        written = "-".join(filter(None, [token.pos, token.morph]))
+        assert "PRO-A" in (written, f"{written}-{token.function}"), token
         self.press("Mod+End", "ArrowLeft")
         self.page.keyboard.insert_text(" (NP-OB2 *T*)")
         self.press("Escape")

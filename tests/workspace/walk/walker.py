@@ -325,8 +325,10 @@ class Walk:
             return self.open_any()
         return self.any_command()
 
-    def open_any(self):
-        ids = [row["item"]["id"] for row in self.api.get("/sentences")["sentences"]]
+    def open_any(self, *words):
+        """One with any of these words, if there is one."""
+        items = [row["item"] for row in self.api.get("/sentences")["sentences"]]
+        ids = [item["id"] for item in [item for item in items if {*words} & {*item["words"]}] or items]
         self.visit(f"annotate/{self.random.choice(ids)}")
 
     def to_disputes(self):
@@ -433,9 +435,7 @@ class Walk:
                 self.command("after")
             return False
         self.note("Back")
-        return self.page.evaluate(
-            "new Promise(done => (addEventListener('popstate', () => done()), history.back()))"
-        )
+        return self.page.evaluate("probe.back()")
 
     @action(0.6)
     def change_pages(self):
