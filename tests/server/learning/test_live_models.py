@@ -196,7 +196,7 @@ def test_a_usable_parser_serves_while_the_guide_trains(site, make_project, edito
     site.jobs.drain()
     assert len(stages) > 1 and (model(ann)["guides"], model(ann)["training"]) == (["built-in"], None)
     with site.models.use(project) as live:
-        assert live.model.guides == ("built-in",) and accepted[0] in live.model
+        assert live.model.networks == ("built-in",) and accepted[0] in live.model
 
 
 def test_a_large_project_does_not_occupy_the_quick_lane(site, make_project, access, monkeypatch):

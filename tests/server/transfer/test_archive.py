@@ -25,7 +25,7 @@ from treegloss.server.experiments.studies import management, participation
 from treegloss.server.experiments.studies.plans import StudyPlan
 from treegloss.server.experiments.tables import Study
 from treegloss.server.platform import permissions
-from treegloss.server.platform.database import walk
+from treegloss.server.platform.database import blobs, walk
 from treegloss.server.platform.database.columns import PackedJSON
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.permissions import OPERATOR
@@ -182,7 +182,7 @@ def test_another_server_gets_the_project_whole(site, busy, other):
     assert plans.current(meg.project).check_document == reference.id
     assert event(meg, "settings").data["changed"]["assignment"]["check_document"] == reference.id
     (heard,) = sound.of_project(meg)
-    assert b"".join(sound.content(meg, heard, 0, heard.size)) == recording(1)
+    assert b"".join(blobs.stream(meg.db, heard.blob_id)) == recording(1)
 
     other.jobs.drain(("quick",))
     with other.models.use(meg.project.id) as live, other.db.read() as session:
