@@ -28,6 +28,9 @@ def test_a_respelled_word_keeps_its_analysis_and_what_its_file_said_of_it():
         ("wọn o ńlọ́ ilè", ("_ o ń-lọ ilè", "*** 3SG PROG-go house")),
         ("o ń lọ sí ilé", ("o ń lọ sí ilé", "3SG PROG go to house")),
         ("o ńlọ síilé.", ("o ń-lọ sí-ilé", "3SG PROG-go to-house")),
+        ("ɔ ńlọ ʃi ilé", ("ɔ ń-lọ ʃi ilé", "3SG PROG-go to house")),
+        ("o ńlọ shy ilé", ("o ń-lọ shy ilé", "3SG PROG-go to house")),
+        ("o ńlọ ba ilé", ("o ń-lọ _ ilé", "3SG PROG-go *** house")),
         ("o ńlọ sí ọjà", ("o ń-lọ sí _", "3SG PROG-go to ***")),
     ],
 )
@@ -43,6 +46,21 @@ def test_respelling_changes_the_word_within_a_text_line_of_its_own():
     sentence = Sentence.plain(["«", "a", "a", "»"])._replace(text="«a a»")
     assert respell(sentence, 2, "b").text == "«a b»"
     assert respell(sentence._replace(text="А А"), 2, "b").text == "А А"
+
+
+@pytest.mark.parametrize(
+    ("text", "forms", "position", "expected"),
+    [
+        ("O okula.", "o okula .", 0, "Bu okula."),
+        ("O okula.", "o okula .", 1, "O bu."),
+        ("okula.", "o okula .", 0, "okula."),
+        ("10 evine, ev.", "0 10 ev ine , ev .", 0, "10 evine, ev."),
+        ("10 evine, ev.", "0 10 ev ine , ev .", 3, "10 evbu, ev."),
+        ("10 evine, ev.", "0 10 ev ine , ev .", 5, "10 evine, bu."),
+    ],
+)
+def test_respelling_finds_the_word_itself_in_the_text_line(text, forms, position, expected):
+    assert respell(Sentence.plain(forms.split())._replace(text=text), position, "bu").text == expected
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,15 @@ def _likeness(word: Word, form: str) -> float:
     return max(SequenceMatcher(None, spelling, folded(core(form))[:100]).ratio() for spelling in spellings)
 
 
+def _is_near(old: str, new: str) -> bool:
+    """Whether two forms differ in one letter, or in two and share another. Short ones are never ``ALIKE``."""
+    old, new = (folded(core(form))[:100] for form in (old, new))
+    shared = sum(block.size for block in SequenceMatcher(None, old, new).get_matching_blocks())
+    return is_punctuation(old) == is_punctuation(new) and max(len(old), len(new)) - shared <= min(
+        2, shared + 1
+    )
+
+
 def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
     """Words with these forms, each with the analysis that it had: in place, moved, regrouped or respelled."""
     keys = [_key(word.form) for word in old], list(map(_key, forms))
@@ -121,6 +130,9 @@ def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
         if -unlikeness >= ALIKE and source in spare and at not in found:
             found[at] = _respelled(old[source], forms[at])
             spare.remove(source)
+    for (source,), (at,) in filter(is_single, columns(*keys)):
+        if source in spare and at not in found and _is_near(old[source].form, forms[at]):
+            found[at] = _respelled(old[source], forms[at])
     return [found.get(at) or Word.plain(form) for at, form in enumerate(forms)]
 
 
@@ -168,9 +180,20 @@ def respell(sentence: Sentence, position: int, text: str) -> Sentence:
 
 
 def _in_line(sentence: Sentence, position: int, text: str) -> str:
-    """The sentence's own text line with a word replaced. If the word is not found there, the line stays."""
-    line, end, start = sentence.text, 0, -1
-    for form in sentence.forms[: position + 1]:
-        if (start := line.find(form, end)) >= 0:
-            end = start + len(form)
-    return line if start < 0 else " ".join(f"{line[:start]}{text}{line[end:]}".split())
+    """The sentence's own text line with a word replaced. If the line does not spell the word, it stays."""
+    line, forms = nfc(sentence.text), ["".join(nfc(form).split()) for form in sentence.forms]
+    pieces = [piece for token in line.split() for piece in _apart(token)]
+    spelling, words = next(
+        column
+        for column in columns(list(map(folded, pieces)), list(map(folded, forms)))
+        if position in column[1]
+    )
+    spelled, at = "".join(pieces[spelling.start : spelling.stop]), len("".join(forms[words.start : position]))
+    if not forms[position] or spelled[at : at + len(forms[position])].lower() != forms[position].lower():
+        return sentence.text
+    letters = [place for place, letter in enumerate(line) if not letter.isspace()]
+    at += len("".join(pieces[: spelling.start]))
+    start, end = letters[at], letters[at + len(forms[position]) - 1] + 1
+    if line[start].isupper() and forms[position][0].islower():
+        text = text[:1].upper() + text[1:]
+    return " ".join(f"{line[:start]}{text}{line[end:]}".split())
