@@ -1,5 +1,6 @@
 import random
 
+import pytest
 from tests.support.drafts import built, random_draft, random_tree
 
 from treegloss.formats.trees.textview import from_text, to_text
@@ -94,3 +95,16 @@ def test_pasted_penn_traces_become_empty_elements():
     tree = from_text("(S (NP-1 (N man)) (VP (V left) (NP-OB2 *T*-1) (C 0)))")
     assert [(gap.form, gap.coindex) for gap in tree.gaps] == [("*T*", "1"), ("0", "")]
     assert (tree.words, len(tree.nodes)) == (("man", "left"), 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "lemmas"),
+    [
+        ("(S (N Man) (V left))", ["MAN", "LEFT"]),
+        ("(S (D the) (A big) (N Man) (V left))", ["THE", "", "MAN", "LEFT"]),
+        ("(S (X Man) (ADV soon) (V left))", ["MAN", "", "LEFT"]),
+        ("(S (D de) (N men) (V left))", ["THE", "MAN", "LEFT"]),
+    ],
+)
+def test_a_lemma_stays_with_its_word_when_the_neighbour_changes_too(text, lemmas):
+    assert [token.lemma for token in typed(text).tree.tokens] == lemmas

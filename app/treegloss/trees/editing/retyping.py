@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
+from treegloss.comparison import shared_start
 from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.editing.matching import aligned, gap_likeness, matched_ids, with_ids
@@ -20,7 +21,7 @@ def retyped(draft: Draft, typed: Tree, conventions: Conventions) -> Draft:
     What the text changed is locked, and what it removed is blocked.
     """
     old = draft.tree
-    places = dict(_token_places(old.words, typed.words))
+    places = dict(_token_places(old, typed))
     typed = with_ids(old, typed, _ids(_only(old, list(places)), _only(typed, list(places.values()))))
 
     def moved(ref: str) -> str:
@@ -62,10 +63,22 @@ def retyped(draft: Draft, typed: Tree, conventions: Conventions) -> Draft:
     return Draft(tree, locks, tuple(required), tuple(dict.fromkeys(blocked + removed))).with_tree(tree)
 
 
-def _token_places(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _token_places(old: Tree, new: Tree) -> Iterator[tuple[int, int]]:
     """The old and the new position of each token that is kept or respelt."""
-    for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield from zip(range(start, end), range(new_start, new_end), strict=False)
+    matcher = SequenceMatcher(None, old.words, new.words, autojunk=False)
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+        before, after = range(start, end), range(new_start, new_end)
+        if kind == "equal" or len(before) == len(after) == 1:
+            yield from zip(before, after, strict=True)
+        else:
+            yield from aligned(before, after, lambda a, b: _likeness(old.tokens[a], new.tokens[b]))
+
+
+def _likeness(old: Token, new: Token) -> int:
+    """The evidence that one token respells another: the same tag, and the same start or end."""
+    a, b = old.form.casefold(), new.form.casefold()
+    shared = shared_start(a, b) + shared_start(a[::-1], b[::-1])
+    return (old.pos == new.pos) + 2 * (a == b) + 2 * (2 * shared > max(len(a), len(b)))
 
 
 def _only(tree: Tree, positions: Sequence[int]) -> Tree:
