@@ -56,7 +56,7 @@ def test_two_tabs_never_overwrite_each_other_silently(project):
     second.expect("#saving").to_contain_text("Not saved")
     second.click("Keep this version").saved()
 
-    first.accept()
+    first.keys("Shift+Enter").click("Keep this version").accept()
     second.keys("Shift+Enter").expect("#notice").to_contain_text("ann saved a newer version")
     assert work.stored(item).tokens[0].pos == "A"
     second.click("Keep my version").accept()
@@ -147,3 +147,14 @@ def test_a_draft_can_be_discarded_and_a_tree_withdrawn(project):
     ann.accept()
     ann.keys("Shift+H ?").click("Withdraw the accepted analysis").click("Withdraw")
     ann.expect("#item-name").not_to_contain_text("accepted")
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_accepting_asks_before_it_drops_the_draft_of_another_tab(project, keeps):
+    work = project(trees=TREES)
+    ann = work.annotator()
+    other = Annotator(ann.page.context.new_page(), ann.page.url)
+    other.keys("1 c 'A ⏎").saved().page.close()
+    ann.keys("Shift+Enter").expect("#notice").to_contain_text("in another tab")
+    ann.click("Keep this version" if keeps else "Load the other version")
+    assert work.stored(ann.accept()).tokens[0].pos == ("N" if keeps else "A")

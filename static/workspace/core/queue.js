@@ -111,11 +111,11 @@ export class Queue {
       if (action !== "accept") await this.draft?.flush();
       await this.draft?.pause();
       try {
-        const answer = await this.#act(action, { ...body, base: this.draft?.base });
+        const answer = await this.#act(action, { ...body, base: this.draft?.base, serial: this.draft?.serial });
         this.draft?.forget();
         return answer.item;
       } catch (error) {
-        if (apiError(error).code === "stale") this.draft?.fail(apiError(error));
+        if (["stale", "draft_conflict"].includes(apiError(error).code)) this.draft?.fail(apiError(error));
         else this.draft?.flush();
         throw error;
       }

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.server.corpus import browser_events, revisions
-from treegloss.server.corpus.browser_events import WithEvents
+from treegloss.server.corpus.browser_events import Stamped, WithEvents
 from treegloss.server.corpus.lifecycle import blind, leases, places
 from treegloss.server.corpus.tables import Draft, Item
 from treegloss.server.platform import Access, Json, Permission, now
@@ -25,6 +25,16 @@ class NewDraft(WithEvents):
     serial: RowId = Field(default=0, description="Of the last draft that this client saw")
     tab: ShortText = ""
     data: Json | list[Any]
+
+
+class Finishing(Stamped):
+    """An action that uses up the draft."""
+
+    base: RowId | None = Field(description="The revision that the work started from")
+    serial: RowId | None = Field(
+        default=None,
+        description="Of the last draft that this client saw. If there is another, the answer is 409.",
+    )
 
 
 class DraftConflict(UserError):
@@ -53,9 +63,8 @@ def save(access: Access, item_id: int, new: NewDraft) -> int:
         item, locked = places.take(session, access, item_id)
         browser_events.receive(session, access, new.events)
         error = revisions.conflict(session, item, new.base) or locked
-        old = session.get(Draft, (item.id, access.user_id))
-        if old and old.serial != new.serial and not (new.tab and old.tab == new.tab):
-            error = DraftConflict(describe(old, item.revision_id))
+        if other := conflict(session, access, item, new.serial, new.tab):
+            error = other
         elif not (error and _was_accepted_in(session, access, item, new.tab)):
             serial = put(session, access, item, new.base, new.tab, new.data).serial
             if not locked:
@@ -63,6 +72,16 @@ def save(access: Access, item_id: int, new: NewDraft) -> int:
     if error:
         raise error
     return serial
+
+
+def conflict(
+    session: Session, access: Access, item: Item, serial: int | None, tab: str
+) -> DraftConflict | None:
+    """The refusal, if the person's draft is from another tab, and this one names a serial that is not its."""
+    old = session.get(Draft, (item.id, access.user_id))
+    if old and serial not in (None, old.serial) and not (tab and old.tab == tab):
+        return DraftConflict(describe(old, item.revision_id))
+    return None
 
 
 def put(session: Session, access: Access, item: Item, base: int | None, tab: str, data: Any) -> Draft:

@@ -34,8 +34,7 @@ Onward = bool | Literal["text", "review"]
 """Whether to move on: to the next sentence of the queue, of the text, or of those to adjudicate."""
 
 
-class Accept(Stamped):
-    base: RowId | None = Field(description="The revision that the work started from")
+class Accept(drafts.Finishing):
     analysis: Json
     draft: Any = Field(default=None, description="Kept as the draft if the base is stale")
     model: ShortText | None = None
@@ -118,7 +117,7 @@ def accept(
         error: UserError | None = None
         if earlier := events.find(session, access, sent.stamp, "accept", item.address):
             revision_id = earlier.revision_id
-        else:
+        elif not (error := drafts.conflict(session, access, item, sent.serial, sent.tab)):
             if not (error := review.conflict(session, access, item, sent.versions)):
                 item, locked = places.take(session, access, item_id)
                 error = locked or revisions.conflict(session, item, sent.base)

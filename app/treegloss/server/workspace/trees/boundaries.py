@@ -9,12 +9,11 @@ from sqlalchemy import select
 
 from treegloss.errors import UserError
 from treegloss.server.corpus import browser_events, drafts, queries, revisions
-from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.corpus.lifecycle import blind, copies
 from treegloss.server.corpus.tables import Draft as StoredDraft
 from treegloss.server.learning.interface import Models, Opened
 from treegloss.server.platform import Access, Json, Permission, events, now
-from treegloss.server.platform.events import RowId, Stamp
+from treegloss.server.platform.events import Stamp
 from treegloss.server.workspace import replacing
 from treegloss.server.workspace.trees import drafting
 from treegloss.trees.editing import boundaries
@@ -28,8 +27,7 @@ class WithDraft(BaseModel):
         return Draft.from_json(self.draft)
 
 
-class Join(Stamped, WithDraft):
-    base: RowId | None = Field(description="The revision that the work started from")
+class Join(drafts.Finishing, WithDraft):
     confirmed: bool = Field(default=False, description="Needed if an accepted analysis would be open again")
 
 
@@ -125,6 +123,8 @@ def _replace(
         for item, sentence in zip(rows, old, strict=True):
             if error := revisions.conflict(session, item, sentence.base):
                 raise error
+        if other := drafts.conflict(session, access, rows[0], sent.serial, sent.tab):
+            raise other
         made = replacing.replace(session, access, rows, parts, sent.stamp, sent.confirmed)
         for number, item in enumerate(made):
             item.is_analysed = has_tree
