@@ -139,11 +139,17 @@ class Annotator:
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
         return [(v["id"], node["html"]) for v in serious for node in v["nodes"]]
 
+    def _route(self, path, handle):
+        """A page learns only a moment later that its requests are intercepted, so wait until one is."""
+        self.page.route(path, handle)
+        self.page.route("**/intercepted", lambda route: route.fulfill(), times=1)
+        wait_for(lambda: self.page.evaluate("fetch('/intercepted').then(({ok}) => ok)"), 20)
+
     @contextmanager
     def slow(self, path):
         """Requests to this path wait. Yields a function that lets the next one through."""
         waiting = []
-        self.page.route(path, lambda route: waiting.append(route))
+        self._route(path, lambda route: waiting.append(route))
 
         def release():
             wait_for(lambda: self.page.evaluate("0") or waiting, 20)
@@ -158,7 +164,7 @@ class Annotator:
     @contextmanager
     def unreachable(self):
         """The server cannot be reached, though the browser is online."""
-        self.page.route("**/api/**", lambda route: route.abort())
+        self._route("**/api/**", lambda route: route.abort())
         yield
         self.page.unroute("**/api/**")
 

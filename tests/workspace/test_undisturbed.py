@@ -109,3 +109,26 @@ def test_a_failed_step_back_leaves_the_address_on_the_open_sentence(project):
         ann.page.go_back()
         ann.expect("#toast").to_contain_text("cannot be reached")
     assert ann.idle().reload().brackets() == "(S (N Tom) (V stayed))"
+
+
+def test_a_click_on_accept_drops_nothing_that_is_typed_in_a_prompt(project):
+    work = project(trees=TREES)
+    ann = work.annotator().keys("1 l 'anna")
+    ann.page.click("[data-command=accept]")
+    ann.expect("#toast").to_contain_text("Finish your choice")
+    assert work.stored(ann.keys("⏎").accept()).tokens[0].lemma.endswith("anna")
+
+
+def test_a_transcription_that_a_click_enters_stays_with_its_sentence(glossing):
+    ann = glossing(sentences=["ev", "okul"]).annotator()
+    sent = []
+    ann.page.on(
+        "request", lambda request: "transcribe" in (request.post_data or "") and sent.append(request.url)
+    )
+    ann.page.get_by_label("Transcription").fill("evler geldi")
+    with ann.slow("**/analyse") as release:
+        ann.page.click("[data-command=after]")
+        release()
+    assert ann.idle().line("text") == "okul"
+    assert len([url for url in sent if url.endswith("/analyse")]) == 1
+    assert ann.click("Previous sentence of the text").line("text") == "evler geldi"

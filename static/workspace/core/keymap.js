@@ -115,7 +115,10 @@ export class Keymap {
 
   /** Run a command as its button does. @param {string} id */
   click(id, key = this.get(id).keys[0]) {
-    if (!this.get(id).aside && !typeahead.active) this.shell.rest();
+    const { aside, vouches } = this.get(id);
+    if (vouches && document.querySelector(".picker"))
+      return toast("Finish your choice with Enter first, or leave it with Esc.", "refusal");
+    if (!aside && !typeahead.active) this.shell.rest();
     this.run(id, key);
   }
 

@@ -41,6 +41,8 @@ export class Predictor {
     });
     queue.opened.on(() => (this.#round++, this.#cancel()));
     queue.changed.on(() => this.deliver());
+    // A page that is going would store a guess that nobody has seen.
+    addEventListener("pagehide", () => addEventListener("pageshow", this.hold(), { once: true }), true);
   }
 
   /** Whether an answer is still to come or to be handed over. */
@@ -72,8 +74,10 @@ export class Predictor {
   hold() {
     this.#holds++;
     return () => {
+      const { draft } = this.editor;
       this.#holds--;
       this.deliver();
+      if (this.editor.draft !== draft) this.editor.shell.glance.expect(true);
     };
   }
 

@@ -13,7 +13,7 @@ const bare = ({ history, mark, ...draft }) => draft;
 const memory = JSON.parse(sessionStorage.walk ?? "null") ?? { faults: [], requests: [], drafts: {}, states: {}, latency: 0 };
 const fault = (rule, ...details) => memory.faults.push([rule, ...details].join("\n  "));
 const expectSame = (rule, found, wanted) => json(found) === json(wanted) || fault(rule, json(found), json(wanted));
-/** A picker that closes with the page may still let a prediction through. */
+/** What is typed becomes a step when the page closes. */
 let remember = () => {};
 addEventListener("pagehide", () => (remember = () => (sessionStorage.walk = JSON.stringify(memory)))());
 

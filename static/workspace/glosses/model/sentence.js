@@ -72,10 +72,6 @@ export const accepted = (word) => ({
   morphemes: word.morphemes.map((part) => ({ ...part, gloss_guessed: false, pos_guessed: false })),
 });
 
-/** @param {Word} word */
-export const hasGuesses = (word) =>
-  word.guessed || word.morphemes.some((part) => part.gloss_guessed || part.pos_guessed);
-
 /** @param {Sentence} sentence @returns {Sentence} */
 export function withoutGuesses(sentence) {
   const words = sentence.words.map((word) => {

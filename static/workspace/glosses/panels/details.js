@@ -67,8 +67,7 @@ export class DetailsPanel {
 
   /** @param {string[][]} given */
   #pairs(given, title = "") {
-    // Such names are a file format's own bookkeeping.
-    const pairs = given.filter(([name]) => !name.startsWith("_"));
+    const pairs = shown(given);
     const rows = pairs.flatMap(([name, value]) => [h("dt", {}, h("bdi", {}, name)), h("dd", { dir: "auto" }, value)]);
     return pairs.length > 0 && h(title ? "section" : "div", {}, title && h("h3", {}, title), h("dl", {}, rows));
   }

@@ -5,6 +5,7 @@ import { button, byId, fill, h, refill, rewrite, update } from "../../core/dom.j
 import { composing, keyName } from "../../core/keys.js";
 import { equal } from "../../core/patch.js";
 import { study } from "../../core/study.js";
+import { typeahead } from "../../core/typeahead.js";
 import { textLine } from "../model/sentence.js";
 
 /** @import {Tier} from "../model/sentence.js" */
@@ -114,9 +115,12 @@ export class Lines {
     return isEntered;
   }
 
-  /** A half-typed label comes first, while its word is still there. @param {import("../editor.js").Rewriting} step */
-  async #rewrite(step) {
-    return (await this.typist.commit()) && this.editor.rewrite(step);
+  /**
+   * A half-typed label comes first, while its word is still there. The click that has caused this waits for both.
+   * @param {import("../editor.js").Rewriting} step
+   */
+  #rewrite(step) {
+    return typeahead.during(Promise.resolve(this.typist.commit()).then((done) => done && this.editor.rewrite(step)));
   }
 
   #showUnentered() {
