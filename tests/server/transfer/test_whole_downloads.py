@@ -15,7 +15,9 @@ from tests.support.teams import add_reference, plan, user_id
 
 from treegloss.cli import main
 from treegloss.formats.glosses.flextext import items
+from treegloss.server.adjudication import review
 from treegloss.server.corpus import documents
+from treegloss.server.corpus.lifecycle import versions
 from treegloss.server.discussion import comments
 from treegloss.server.platform.events import Stamp
 from treegloss.server.transfer import imports
@@ -88,6 +90,14 @@ def test_a_download_counts_all_that_it_leaves_out(site, access, editor, make_pro
         annotator=user_id(site, "bob"),
     )
     assert left_out(site, meg)["FURTHER"] == 1
+    review.send_back(meg, 3, stamp(), [user_id(site, "bob")], "Why?")
+    assert left_out(site, meg, selection="versions")["RETURNED"] == 1
+
+
+def test_a_download_lacks_no_versions_that_are_only_asked_for(site, access, make_project):
+    meg = access("meg", project := make_project(sentences=["done"]))
+    accept(site, access("ann", project), "X")
+    assert versions.ask_again(meg, [1]) == 1 and left_out(site, meg) == {}
 
 
 def test_the_notes_have_the_annotators_threads_once_their_blind_work_has_ended(site, access, make_project):

@@ -162,6 +162,21 @@ def test_splitting_an_accepted_sentence_reopens_both_halves_with_their_trees(ann
     assert ann.ask("precedents", draft, ref="t2")["words"]["total"] == 2
 
 
+@pytest.mark.parametrize("words", ["a hound bit the man", "the big dog bit the man", "the dogbit the man"])
+def test_a_split_takes_a_colleagues_draft_along_or_says_that_it_cannot(ann, client, words):
+    bob = Workspace(client("bob"), ann.project)
+    bob.next()
+    bob.store(Draft(built(words, ("BOB", [0, 1]))))
+    bob.client.post(f"{bob.url}/items/{bob.item['id']}/skip", json=action(next=False))
+    draft, request = ann.open(bob.item["id"]), action(base=None, position=2)
+    if "dogbit" in words:
+        assert "bob has a draft" in ann.ask("split", draft, status=409, **request)["message"]
+        assert ann.ask("split", draft, confirmed=True, **request)["items"]
+    else:
+        halves = ann.ask("split", draft, **request)["items"]
+        assert " ".join(bob.open(halves[0]).tree.words) == words.removesuffix(" bit the man")
+
+
 def test_joining_keeps_the_work_on_both_sentences_and_the_drafts_of_others(ann, client):
     first, bob = ann.next(), Workspace(client("bob"), ann.project)
     id = ann.item["id"]

@@ -55,8 +55,8 @@ def create(access: Access, order: Order) -> Batch:
         _check_people(session, access, order.users, batch.people - order.again if batch.share else 1)
         ids = session.scalars(_available(access, order)).all()
         if not ids:
-            wanted = "accepted from one other person" if order.again else "waiting outside other batches"
-            raise UserError(f"No sentence there is {wanted}.")
+            wanted = "accepted, annotated only once, and by somebody else" if order.again else "still to do"
+            raise UserError(f"No sentence there is {wanted}, apart from those in other batches.")
         batch.assignees = [Assignee(user_id=user_id) for user_id in set(order.users)]
         session.add(batch)
         session.flush()

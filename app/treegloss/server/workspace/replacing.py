@@ -1,7 +1,7 @@
 """Replacing sentences when they are split or joined."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
@@ -15,6 +15,7 @@ from treegloss.server.discussion.tables import Comment
 from treegloss.server.learning import encodings, updates
 from treegloss.server.platform import Access, Json, Permission, events, now
 from treegloss.server.platform.events import Stamp
+from treegloss.server.platform.tables import User
 from treegloss.server.projects.tasks import task_named
 
 
@@ -33,8 +34,12 @@ def replace(
     new: Sequence[Part],
     stamp: Stamp | None = None,
     is_confirmed: bool = False,
+    stranded: Collection[int] = (),
 ) -> list[Item]:
-    """Put open items, leased to the user, in the place of neighbouring ones, whose history stays."""
+    """Put open items, leased to the user, in the place of neighbouring ones, whose history stays.
+
+    ``stranded`` are the people whose drafts cannot be carried over.
+    """
     access.require(Permission.ANNOTATE)
     for item in old:
         if item.status == Status.REPLACED:
@@ -48,8 +53,14 @@ def replace(
             raise refusal
         if other := leases.holder(session, access, item):
             raise UserError(f"{other.name} is working on sentence {item.name}. Try again later.")
-    if not is_confirmed and (accepted := [item for item in old if item.status == Status.ACCEPTED]):
-        raise Unconfirmed(_warning(session, access, accepted, len(new)))
+    accepted = [item for item in old if item.status == Status.ACCEPTED]
+    if not is_confirmed and (accepted or stranded):
+        said = [_warning(session, access, accepted, len(new))] if accepted else []
+        for name in session.scalars(select(User.name).where(User.id.in_(stranded)).order_by(User.key)):
+            said.append(
+                f"{name} has a draft that cannot be divided there. It stays behind with the old sentence."
+            )
+        raise Unconfirmed(" ".join(said))
     first = old[0]
     following = select(func.min(Item.position)).where(
         Item.project_id == first.project_id, Item.position > first.position

@@ -153,7 +153,7 @@ def test_nothing_waits_for_a_member_who_has_left(make_team, client):
     his = work(team, "bob")
     team.act("jud", {"id": 1}, "send-back", text="Look again.", users=[team.ids["bob"]])
     page = team.clients["meg"].get(f"/projects/{team.project}/members").text
-    assert "1 sentence to correct" in page and "4 places left, stops working" in page
+    assert "1 sentence sent back to them" in page and "4 places left, stops working" in page
 
     team.send("meg", "DELETE", f"/members/{team.ids['bob']}")
     assert his[1] in marks(team.get("jud", "/items/1")["review"]), "his version counts as it was"
@@ -249,3 +249,16 @@ def test_a_copied_cookie_ends_with_its_sign_in(app, client):
     ann.post("/sign-out")
     assert thief.get("/api/inbox").status_code == 401
     assert elsewhere.get("/api/inbox").status_code == 200
+
+
+def test_sending_back_does_not_outdate_the_authors_draft(make_team):
+    team = make_team()
+    work(team, "ann", 1)
+    team.send("ann", "PUT", "/items/1/draft", {"base": base(team.get("ann", "/items/1")), "data": {"a": 1}})
+    assert team.act("jud", {"id": 1}, "send-back", text="Why?")
+    item = team.get("ann", "/items/1")
+    assert (item["draft"]["data"], item["draft"]["stale"], item["draft"]["base"]) == (
+        {"a": 1},
+        False,
+        base(item),
+    )

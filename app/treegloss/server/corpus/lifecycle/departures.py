@@ -36,7 +36,7 @@ def stakes(session: Session, access: Access) -> list[tuple[int, str]]:
     batches = session.scalars(select(Batch).filter_by(project_id=access.project.id).order_by(Batch.id))
     said = [(one.user_id, f"They leave the batch “{b.name}”.") for b in batches for one in b.assignees]
     return said + [
-        (user_id, f"They have {counted(count, 'sentence')} to correct, which will not wait for that.")
+        (user_id, f"{counted(count, 'sentence')} sent back to them will go on without their correction.")
         for user_id, count in Counter(user_id for _, user_id in session.execute(_returned(access))).items()
     ]
 

@@ -22,6 +22,7 @@ from treegloss.server.corpus.tables import (
     TO_ADJUDICATE,
     TO_DO,
     UNFINISHED,
+    Draft,
     Item,
     Revision,
     Status,
@@ -155,6 +156,12 @@ def move(
         is_informed = row.kind == "blind" and _is_informed(session, sentence, row, action)
         revision = revisions.append(session, access, row, stored.analysis, kind, stored.author, stored.job_id)
         revision.is_informed = is_informed or None
+        if action in (
+            Action.RETURN,
+            Action.REINSTATE,
+        ):  # These repeat the analysis, so no draft falls behind.
+            drafts = update(Draft).filter_by(item_id=row.id, base_id=revision.base_id)
+            session.execute(drafts.values(base_id=revision.id))
         if action is Action.REVISE and row.is_standing:
             for version in copies.versions(session, row):
                 if version.copy.revision_id == revision.base_id:

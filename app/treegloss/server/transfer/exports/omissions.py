@@ -28,6 +28,7 @@ class Kind(Enum):
     OTHERS = "other people's versions of {}"
     FURTHER = "further versions of {}, of which the file has the analysis that was accepted before"
     VERSIONS = "the annotators' versions of {}, not yet adjudicated"
+    RETURNED = "versions of {} that wait for their authors' corrections"
     BARE = "the annotation of {}, unfinished and written as bare words"
     UNCHECKED = "the corrections to {}, unfinished and written with an analysis that nobody has accepted"
     DRAFTS = "annotators' drafts of {}"
@@ -56,14 +57,15 @@ def find(
     is_analysed = (Item.is_analysed | Item.revision_id.is_not(None)).label("is_analysed")
     columns = Item.id, Item.document_id, Item.name, Item.status, Item.is_accepted, is_analysed
     sentences = select(*columns).where(ours, Item.original_id.is_(None), Item.status != Status.REPLACED)
-    versions = select(Item.id, Item.original_id).where(
-        ours, Item.kind == "blind", Item.status == Status.ACCEPTED
-    )
+    copies = select(Item.id, Item.original_id).where(ours, Item.kind == "blind")
+    standing = select(Item.revision_id).where(ours, Item.is_standing.is_(True)).correlate(None)
+    versions = copies.where(Item.status == Status.ACCEPTED, Item.revision_id.not_in(standing))
     drafts = select(func.coalesce(Item.original_id, Item.id)).join(Draft).where(ours)
     found = defaultdict(list)
     with access.read() as session:
         documents = {document.id: document for document in session.scalars(present)}
         lack_versions = {sentence for id, sentence in session.execute(versions) if id not in written}
+        returned = {sentence for _, sentence in session.execute(copies.where(Item.status == Status.RETURNED))}
         drafted = set(session.scalars(drafts))
         for row in session.connection().execute(sentences.order_by(*queries.READING_ORDER)):
             if row.document_id not in documents:
@@ -72,6 +74,7 @@ def find(
                 kinds = _of_written(row, row.id in guessed, row.id in lack_versions, row.id in drafted)
             elif row.id in in_versions:
                 kinds = [Kind.RESULTS] * row.is_accepted + [Kind.OTHERS] * (row.id in lack_versions)
+                kinds += [Kind.RETURNED] * (row.id in returned)
             else:
                 kinds = [_why_absent(row, documents[row.document_id], wanted)]
             for kind in kinds:

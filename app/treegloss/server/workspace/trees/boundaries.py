@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
+from treegloss.comparison import columns
 from treegloss.errors import UserError
 from treegloss.server.corpus import browser_events, drafts, queries, revisions
 from treegloss.server.corpus.lifecycle import blind, copies
@@ -50,9 +51,8 @@ def split(access: Access, models: Models, item_id: int, sent: Split) -> list[int
     draft, position = sent.checked(), sent.position
 
     def halves(one: Sequence[Draft]) -> Sequence[Draft]:
-        if one[0].tree.words[:position] != draft.tree.words[:position]:
-            raise UserError("The tokens differ, so the place to split at is not known.")
-        return boundaries.split(one[0], position)
+        places = {mine.start: theirs.start for mine, theirs in columns(draft.tree.words, one[0].tree.words)}
+        return boundaries.split(one[0], places.get(position, 0))
 
     access.require(Permission.ANNOTATE)
     own = _read(access, models, item_id, draft)._replace(base=sent.base)
@@ -113,9 +113,9 @@ def _replace(
         replacing.Part(source.tree.to_json(), draft.to_json(), draft.tree.id)
         for source, draft in zip(given, new, strict=True)
     ]
-    others = {}
-    for user in {user for sentence in old for user in sentence.others}:
-        with suppress(UserError):  # Such a draft stays with the old sentence.
+    others, drafters = {}, {user for sentence in old for user in sentence.others}
+    for user in drafters:
+        with suppress(UserError):
             others[user] = change([sentence.others.get(user, sentence.draft) for sentence in old])
     with access.write() as session:
         browser_events.receive(session, access, sent.events)
@@ -125,7 +125,9 @@ def _replace(
                 raise error
         if other := drafts.conflict(session, access, rows[0], sent.serial, sent.tab):
             raise other
-        made = replacing.replace(session, access, rows, parts, sent.stamp, sent.confirmed)
+        made = replacing.replace(
+            session, access, rows, parts, sent.stamp, sent.confirmed, drafters - others.keys()
+        )
         for number, item in enumerate(made):
             item.is_analysed = has_tree
             for user, theirs in others.items():
