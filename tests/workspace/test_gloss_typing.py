@@ -127,3 +127,40 @@ def test_plain_tagging_has_no_morphemes(glossing):
         ("x-ray", "N-SG"),
         ("works", "V"),
     ]
+
+
+@pytest.mark.parametrize("clicks", [False, True])
+def test_after_a_failed_accept_the_translation_goes_on(glossing, clicks):
+    work = glossing(seed=[glossed("ev", "house")], sentences=["ev"])
+    ann = work.annotator()
+    ann.page.get_by_label("Translation", exact=True).click()
+    with ann.type("The").unreachable():
+        ann.page.click("[data-command=accept]") if clicks else ann.page.keyboard.press("Shift+Enter")
+        ann.expect("#toast").to_contain_text("cannot be reached")
+    stored = work.stored(ann.idle().type(" old house").accept())
+    assert stored.translations == (("", "The old house"),) and stored.words[0].morphemes[0].gloss == "house"
+
+
+@pytest.mark.parametrize(("place", "translation"), [("#lines .translation", "A school"), ("#grid .rows", "")])
+def test_keys_after_a_click_on_a_waiting_page_become_no_glosses(glossing, place, translation):
+    ann = glossing(sentences=["ev", "okul"], condition="no-suggest").annotator().type("house")
+    with ann.slow("**/accept") as release:
+        ann.page.keyboard.press("Shift+Enter")
+        ann.page.locator(place).first.click(force=True)
+        ann.page.keyboard.type("A school")
+        release()
+    assert ann.idle().line("text") == "okul" and ann.line() == "_"
+    assert ann.page.get_by_label("Translation", exact=True).input_value() == translation
+
+
+def test_one_undo_takes_back_a_pasted_line(glossing):
+    ann = glossing(sentences=["ev okul geldi"], condition="no-suggest").annotator()
+    ann.page.keyboard.insert_text("house school came")
+    assert ann.idle().line() == "house school came" and ann.keys("Control+z").line() == "_ _ _"
+
+
+def test_a_typed_line_confirms_no_uncertain_morpheme_that_it_leaves_out(glossing):
+    seed = [glossed("ev-e", gloss) for gloss in ("house-DAT", "house-LOC", "house-ALL")]
+    ann = glossing(seed=seed, sentences=["eve eve"]).annotator()
+    assert ann.cell(0, 1).evaluate("cell => cell.matches('.doubt')")
+    assert ann.type("home ").line().split()[0].endswith("?") and ann.cursor.startswith("1:")

@@ -129,14 +129,14 @@ def test_notes_flags_and_skips_reach_colleagues(project):
     ann = work.annotator()
     item = ann.item
     ann.keys("1 k '<b>Name?</b> ⏎").expect(".comments").to_contain_text("<b>Name?</b>")
-    ann.keys("!").expect("#item-name").to_contain_text("doubt")
+    ann.keys("!").expect("#item-name").to_contain_text("flagged")
     ann.keys("s 'ask~Eve ⏎").expect("#sentence").to_have_text("Tom stayed")
     ann.keys("h").expect(".earlier").to_contain_text("Anna left")
     ann.keys("⏎").expect("#item-name").to_contain_text("skipped")
 
     bob = work.annotator("bob", item).keys("k")
-    bob.expect(".comments li").to_contain_text(["On N “Anna”<b>Name?</b>", "flagged a doubt", "ask Eve"])
-    bob.click("Resolve the doubt").expect("#item-name").not_to_contain_text("doubt")
+    bob.expect(".comments li").to_contain_text(["On N “Anna”<b>Name?</b>", "flagged it", "ask Eve"])
+    bob.click("Remove the flag").expect("#item-name").not_to_contain_text("flagged")
 
 
 def test_a_draft_can_be_discarded_and_a_tree_withdrawn(project):

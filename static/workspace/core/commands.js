@@ -58,6 +58,7 @@ export function sentenceCommands(shell) {
     title,
     keys: [key],
     repeats: id !== "back",
+    aside: true,
     enabled: () => find() !== undefined,
     run: () => queue.open(find() ?? 0),
   });
@@ -65,7 +66,7 @@ export function sentenceCommands(shell) {
     { id: "skip", title: "Skip, with a reason", keys: ["s"], vouches: true, enabled, run: () => skip(shell) },
     {
       id: "flag",
-      title: "Flag a doubt, or resolve it",
+      title: "Flag the sentence, or remove the flag",
       keys: ["!"],
       aside: true,
       enabled,

@@ -24,7 +24,7 @@ function show(queue, page) {
     };
     const content = [
       h("span", { class: "words", dir: "auto" }, words.join(" ")),
-      flagged && h("span", { class: "badge warn" }, "doubt"),
+      flagged && h("span", { class: "badge warn" }, "flagged"),
       h("span", { class: `badge ${status === "accepted" ? "ok" : ""}` }, status),
       h("time", { class: "muted", datetime: time }, when(time)),
     ];

@@ -37,6 +37,8 @@ export class Editor {
   #across = new WeakMap();
   /** Whether the last step may still be completed. */
   #joinable = false;
+  /** The draft from before the steps that are being taken together. @type {Draft | null} */
+  #outset = null;
 
   /** @param {import("./shell.js").Shell} shell @param {Draft} draft @param {View} view both of no sentence */
   constructor(shell, draft, view) {
@@ -97,11 +99,21 @@ export class Editor {
       this.refused.send(error);
       return false;
     }
-    joined = (joined || again) && this.#joinable;
+    joined = (joined || again || (this.#outset !== null && this.#outset !== this.draft)) && this.#joinable;
     const patch = equal(result.draft, this.draft) ? [] : this.#advance(step.type, result.draft, joined);
     if (patch.length) this.#save(this.eventOf(step), { step, patch, joined, ...note });
     this.announce({ cause: "step", patch, step, joined, focus: result.focus });
     return true;
+  }
+
+  /** Make one undo revert all the steps of an action. @param {() => void} action */
+  together(action) {
+    this.#outset = this.draft;
+    try {
+      action();
+    } finally {
+      this.#outset = null;
+    }
   }
 
   /**

@@ -7,7 +7,7 @@ const FRESH_FOR = 60_000;
 
 export class GuidelinesPanel {
   id = "guidelines";
-  title = "Guide";
+  title = "Guidelines";
   #text = h("div", { class: "prose" }, h("p", { class: "empty" }, "Loading…"));
   #search = h("input", { type: "search", dir: "auto", placeholder: "Find", "aria-label": "Find in the guidelines" });
   #contents = h("select", { "aria-label": "Go to a section" });

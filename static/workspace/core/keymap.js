@@ -4,6 +4,7 @@ import { toast } from "./dialog.js";
 import { button, h, update } from "./dom.js";
 import { DOUBLE } from "./glance.js";
 import { composing, isTextField, keyCaption, keyName } from "./keys.js";
+import { askToFinish } from "./picker.js";
 import { typeahead } from "./typeahead.js";
 
 /**
@@ -16,7 +17,7 @@ import { typeahead } from "./typeahead.js";
  * @property {string} [caption] how the help shows the keys, where a list of them would not do
  * @property {boolean} [repeats] whether holding the key, or a double click, runs it again
  * @property {boolean} [vouches] whether it passes judgement on what is shown, which must have been seen
- * @property {boolean} [aside] whether its button leaves the focus where it is
+ * @property {boolean} [aside] whether its button leaves the focus where it is, at least until another sentence opens
  * @typedef {object} Group
  * @property {string} title
  * @property {Command[]} commands
@@ -116,8 +117,7 @@ export class Keymap {
   /** Run a command as its button does. @param {string} id */
   click(id, key = this.get(id).keys[0]) {
     const { aside, vouches } = this.get(id);
-    if (vouches && document.querySelector(".picker"))
-      return toast("Finish your choice with Enter first, or leave it with Esc.", "refusal");
+    if (vouches && document.querySelector(".picker")) return askToFinish();
     if (!aside && !typeahead.active) this.shell.rest();
     this.run(id, key);
   }

@@ -1,5 +1,6 @@
 /** Small pop-ups at the place being edited: a picker of ranked values, and a prompt for a line of text. */
 
+import { toast } from "./dialog.js";
 import { fill, h, percent, place } from "./dom.js";
 import { composing, keyName } from "./keys.js";
 import { NONE, filter } from "./options.js";
@@ -10,6 +11,8 @@ import { typeahead } from "./typeahead.js";
 const MAX_ROWS = 40;
 /** A longer description is cut short in its row, so the marked one is given in full below the list. */
 const ROW_LETTERS = 30;
+
+export const askToFinish = () => toast("Finish your choice with Enter first, or leave it with Esc.", "refusal");
 
 /**
  * @param {string} title @param {HTMLInputElement} input @param {HTMLElement[]} content
@@ -36,7 +39,7 @@ function popUp(title, input, content, keys, done) {
   input.addEventListener("blur", ({ relatedTarget }) => document.hasFocus() && close(null, !relatedTarget));
   element.addEventListener("mousedown", (event) => event.target !== input && event.preventDefault());
   input.addEventListener("keydown", (event) => {
-    const action = { Escape: () => close(null), ...keys }[keyName(event)];
+    const action = { Escape: () => close(null), "Shift+Enter": askToFinish, ...keys }[keyName(event)];
     if (!action || composing(event)) return;
     event.preventDefault();
     action();

@@ -178,11 +178,16 @@ export class Shell {
   async #leave(go, keeps) {
     const { queue } = this;
     if (keeps && !(await this.settle())) return false;
-    const left = queue.item;
+    const [left, focused] = [queue.item, /** @type {HTMLElement} */ (document.activeElement)];
     this.rest();
+    const home = document.activeElement;
     const going = go();
     if (left) this.glance.expect(going.then(() => queue.item?.id !== left.id));
-    const done = await this.wait(() => going);
+    const done = await this.wait(async () => {
+      // Whoever stays goes on writing where they were.
+      if (!(await going) && document.activeElement === home) focused.focus({ preventScroll: true });
+      return going;
+    });
     if (!queue.item) typeahead.drop();
     return done;
   }

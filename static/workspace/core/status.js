@@ -46,13 +46,15 @@ function notice(queue, signIn) {
     ];
   }
   if (draft.state === "stale") {
-    const { user, time } = draft.problem?.detail.revision ?? {};
-    const text = `${user ?? "Someone"} saved a newer version of this sentence${time ? ` (${when(time)})` : ""}. Accepting yours would replace it.`;
-    return [
-      text,
-      choice("Keep my version", () => queue.draft?.insist()),
-      choice("Load the newer version", () => queue.discard(true)),
-    ];
+    const { user, time, kind } = draft.problem?.detail.revision ?? {};
+    const giveUp = () => queue.discard(true);
+    if (!kind) return ["This sentence is to be annotated anew since you opened it.", choice("Start afresh", giveUp)];
+    const [who, at] = [user ?? "Someone", time ? ` (${when(time)})` : ""];
+    const keep = choice("Keep my version", () => queue.draft?.insist());
+    if (kind === "withdraw")
+      return [`${who} has reopened this sentence${at}. Its comments may say why.`, keep, choice("Discard my changes", giveUp)];
+    const text = `${who} saved a newer version of this sentence${at}. Accepting yours would replace it.`;
+    return [text, keep, choice("Load the newer version", giveUp)];
   }
   if (draft.state === "signed_out") return ["Your sign-in has expired. Your work is kept in this browser.", signIn];
   if (draft.state === "offline" && draft.problem?.code === "busy")
@@ -80,8 +82,8 @@ function showItem(queue, signIn) {
       h(
         "bdi",
         { class: "name", title: `${item.document.name}, sentence ${item.name}` },
-        h("span", { class: "muted" }, `${item.document.name} · `),
-        item.name,
+        h("span", { class: "muted" }, item.document.name),
+        h("span", {}, ` · ${item.name}`),
       ),
       item.status !== "open" &&
         h(
@@ -93,7 +95,7 @@ function showItem(queue, signIn) {
           item.status === "review" ? "to adjudicate" : item.status,
         ),
       item.is_blind && h("span", { class: "badge accent", title: BLIND }, "blind"),
-      item.flagged && h("span", { class: "badge warn" }, "doubt"),
+      item.flagged && h("span", { class: "badge warn" }, "flagged"),
     ],
   );
   const [text, ...choices] = notice(queue, signIn);

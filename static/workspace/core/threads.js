@@ -21,7 +21,7 @@ import { Mentions } from "./mentions.js";
 
 /** @type {Record<string, string>} */
 const KINDS = {
-  doubt: "flagged a doubt",
+  doubt: "flagged it",
   resolved: "resolved it",
   reopened: "reopened it",
   skip: "skipped it",
@@ -87,8 +87,8 @@ export class Threads {
   #list = h("ol", { class: "comments" });
   #about = h("select", { "aria-label": "What the comment is about" });
   #audience = h("small", { class: "muted" });
-  #flag = button("Flag a doubt", () => this.#open("flag", { flagged: true }));
-  #unflag = button("Resolve the doubt", () => this.#open("flag", { flagged: false }));
+  #flag = button("Flag", () => this.#open("flag", { flagged: true }));
+  #unflag = button("Remove the flag", () => this.#open("flag", { flagged: false }));
   /** @type {Subject | null} */
   #subject = null;
   /** @type {Comment[] | undefined} */

@@ -1,6 +1,7 @@
 /**
  * Keeps what is typed while the page waits for something that the keys depend on, such as the next sentence, and plays
- * it when that is here. So a key does the same however slow the server is. The mouse does nothing meanwhile.
+ * it when that is here. So a key does the same however slow the server is. Of the mouse, only commands and
+ * clicks into a field are kept.
  */
 
 import { toast } from "./dialog.js";
@@ -71,7 +72,10 @@ class Typeahead {
     on("compositionstart", () => (this.#composing = true));
     on("compositionend", () => ((this.#composing = false), this.#schedule()));
     let barred = false;
-    on("pointerdown", ({ target }) => (barred = this.active && page.contains(target) && !target.closest("[data-command]")));
+    on("pointerdown", ({ target }) => {
+      barred = this.active && page.contains(target) && !target.closest("[data-command]");
+      if (barred) this.hold(() => this.#follow(target));
+    });
     for (const type of ["pointerdown", "mousedown", "click", "dblclick"])
       on(type, (event) => barred && (type === "pointerdown" || event.detail > 0) && swallow(event));
   }
@@ -116,6 +120,15 @@ class Typeahead {
     this.#held = [];
     this.changed.send();
     if (lost) toast(`“${lost}” was not entered.`, "refusal", true);
+  }
+
+  /** The keys after a click were meant for its place, which only a field still has. @param {Element} clicked */
+  #follow(clicked) {
+    const name = clicked.matches("textarea") && CSS.escape(clicked.ariaLabel ?? "");
+    const field = name && (clicked.isConnected ? clicked : document.querySelector(`textarea[aria-label="${name}"]`));
+    if (!(field instanceof HTMLTextAreaElement)) return this.drop();
+    field.focus();
+    field.setSelectionRange(field.value.length, field.value.length);
   }
 
   /** A field whose text does not depend on the answer goes on taking keys. @param {Event} event */

@@ -85,6 +85,12 @@ export class Typist {
    * @param {"insert" | "delete" | "compose"} how
    */
   type(text, how) {
+    if (how === "insert" && /\S\s+\S/.test(text) && this.text === null) this.editor.together(() => this.#enter(text, how));
+    else this.#enter(text, how);
+  }
+
+  /** @param {string} text @param {"insert" | "delete" | "compose"} how */
+  #enter(text, how) {
     const { editor } = this;
     const isPasted = how === "insert" && text.length > (this.text ?? "").length + 1;
     const isLine = isPasted && isTier(this.cell.row) && /\S\s+\S/.test(text);
@@ -175,7 +181,7 @@ export class Typist {
     if (cell.row === "morphemes") return this.confirmCell();
     if (cell.row === "text") return this.after(() => this.go(editor.cells.start(cell.word)));
     if (!thorough && this.#isPunctuation(this.text ?? "")) return this.cancel();
-    const [before, old] = [editor.draft, editor.cells.value(cell)];
+    const [before, old, isTyped] = [editor.draft, editor.cells.value(cell), this.begun];
     if (!this.commit()) return;
     const { cells } = editor;
     const own = cells.tiers.flatMap((tier) => cells.of(cell.word, tier));
@@ -185,10 +191,13 @@ export class Typist {
       value !== old && !cells.rating(this.cell).options.some(({ label, count }) => count && label === value);
     const untried = (/** @type {Cell} */ other) => fresh && other.part === cell.part && cells.isGuess(other);
     const gap = thorough && later.find((other) => cells.state(other) === "empty" || untried(other));
-    if (gap) return this.#confirmUpTo(gap, own, editor.draft !== before);
+    if (gap) return this.#confirmUpTo(gap, own, editor.draft !== before), this.#arrive(gap);
+    // Whoever writes a line does not look at the morphemes that they have left out.
+    const unseen = isTyped && !thorough && later.find((other) => other.part > cell.part && cells.state(other) === "doubt");
     // The tag on show was guessed for the gloss that has just been replaced.
     const outdated = cell.row === "gloss" && old !== value ? cell.part : null;
-    editor.apply({ type: "confirm", word: cell.word, outdated }, { joined: editor.draft !== before });
+    if (unseen) this.#confirmUpTo(unseen, own.filter(({ part, row }) => part !== outdated || row === "gloss"), true);
+    else editor.apply({ type: "confirm", word: cell.word, outdated }, { joined: editor.draft !== before });
     const next = editor.cells.start(cell.word + 1);
     if (thorough) this.go(next);
     else this.#arrive(editor.cells.of(next.word, this.#line)[0] ?? next);
@@ -202,7 +211,6 @@ export class Typist {
       if (!isTier(row) || !editor.cells.isGuess(cell)) continue;
       joined = editor.apply({ type: "label", word, part, tier: row, value: editor.cells.value(cell) }, { joined });
     }
-    this.#arrive(gap);
   }
 
   /** Whether the cursor is on the first label of its word. */

@@ -33,16 +33,16 @@ export function movingCommands({ editor, typist, completer, predictor, grid, fie
     else
       toast(
         predictor.needsAttention(typist.cell)
-          ? "This is the only doubt."
-          : "No doubts are left. Shift+Enter accepts the sentence.",
+          ? "This is the only cell to check."
+          : "Nothing is left to check. Shift+Enter accepts the sentence.",
       );
   }
 
   const moves = [
-    { id: "doubt", title: "Next doubtful cell", keys: ["Tab"], run: () => typist.after(() => doubt(1)) },
+    { id: "doubt", title: "Next cell to check", keys: ["Tab"], run: () => typist.after(() => doubt(1)) },
     {
       id: "doubt-back",
-      title: "Previous doubtful cell",
+      title: "Previous cell to check",
       keys: ["Shift+Tab"],
       run: () => typist.after(() => doubt(-1)),
     },

@@ -22,7 +22,7 @@ function read({ editor: { cells, shown } }, guesses) {
   const analysis = guesses ? { ...shown, words: shown.words.map(vouched) } : withoutGuesses(shown);
   const remarks = [
     ...(missing ? [`${counted(missing, "label")} missing`] : []),
-    ...(doubts ? [`${counted(doubts, "doubt")} taken as right`] : []),
+    ...(doubts ? [`${counted(doubts, "uncertain label")} taken as right`] : []),
   ];
   return { analysis, note: { guesses }, remarks };
 }
@@ -64,6 +64,7 @@ export function sentenceCommands(workspace) {
   /** @param {boolean} guesses whether they are confirmed too */
   const accepting = (guesses) => ({
     vouches: true,
+    aside: true,
     enabled: () => shell.editable,
     run: () => shell.accept(() => read(workspace, guesses)),
   });

@@ -19,7 +19,7 @@ export const tour = (suggesting) => [
     target: "current",
     title: "Word by word",
     text: suggesting
-      ? "Grey labels are guesses, and amber ones are doubts. {Enter} confirms a word, which turns blue, and {Tab} jumps to the next doubt. To correct a gloss, type over it."
+      ? "Grey labels are guesses, and amber ones are uncertain. {Enter} confirms a word, which turns blue, and {Tab} jumps to the next to check. To correct a gloss, type over it."
       : "Type each gloss, or take one of the labels listed under the word with {ArrowDown}. {Enter} confirms the word, and {Tab} jumps to the next gap.",
   },
   {

@@ -8,7 +8,7 @@ import { pieces, typeset } from "../view/print.js";
 
 /** @import {Cell} from "../model/cells.js" */
 
-const LEGEND = { guess: "A guess", doubt: "A doubtful guess", confirmed: "Confirmed" };
+const LEGEND = { guess: "A guess", doubt: "An uncertain guess", confirmed: "Confirmed" };
 
 /** Without the bookkeeping of file formats. @param {string[][]} pairs */
 const shown = (pairs) => pairs.filter(([name]) => !name.startsWith("_"));

@@ -17,7 +17,7 @@ export function buildChrome({ editor, predictor, shell }) {
   );
   byId("navigation").append(keymap.button("texts", "Texts"));
   const showDoubts = fillActions(keymap, [
-    { doubt: "Doubts", confirm: "Confirm word", ...(editor.setup.segmenting && { segment: "Segment" }) },
+    { doubt: "To check", confirm: "Confirm word", ...(editor.setup.segmenting && { segment: "Segment" }) },
     { concordance: "Concordance" },
     { translate: "Translate", note: "Note", copy: "Copy" },
   ]);

@@ -8,7 +8,7 @@ import { typeahead } from "../../core/typeahead.js";
 import { isTier, keyOf } from "../model/cells.js";
 import { begins } from "../model/choices.js";
 
-const SPOKEN = { plain: "", confirmed: "confirmed", guess: "guess", doubt: "doubtful guess", empty: "", blank: "" };
+const SPOKEN = { plain: "", confirmed: "confirmed", guess: "guess", doubt: "uncertain guess", empty: "", blank: "" };
 
 export class Field {
   input = h("input", {

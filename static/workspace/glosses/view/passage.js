@@ -95,7 +95,7 @@ export class Passage {
   #line({ item, name, status, flagged, translation, words }) {
     const badges = [
       status !== "open" && h("span", { class: `badge ${status === "accepted" ? "ok" : ""}` }, status),
-      flagged && h("span", { class: "badge warn" }, "doubt"),
+      flagged && h("span", { class: "badge warn" }, "flagged"),
     ];
     return button(
       [

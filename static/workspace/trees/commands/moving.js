@@ -36,7 +36,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
   function goToDoubt(by) {
     const next = nextWhere(editor.outline, cursor.ref, by, (ref) => editor.needsAttention(ref));
     if (next) cursor.select([], next);
-    else toast("Nothing doubtful is left.");
+    else toast("Nothing is left to check.");
   }
 
   function escape() {
@@ -76,7 +76,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
         },
         {
           id: "doubt",
-          title: "To the next doubt or violation",
+          title: "To the next uncertain label or violation",
           keys: ["n"],
           repeats,
           enabled: onDraft,

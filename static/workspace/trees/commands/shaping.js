@@ -192,7 +192,7 @@ export function settlingCommands(workspace) {
   return [
     {
       id: "agree",
-      title: "Agree, and on to the next doubt",
+      title: "Agree, and on to the next to check",
       keys: ["a"],
       vouches: true,
       enabled: () => enabled() && cursor.ref !== ROOT,

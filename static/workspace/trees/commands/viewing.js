@@ -14,7 +14,7 @@ export const TOUR = [
     target: "canvas",
     title: aids.suggestions ? "The parser’s suggestion" : "The sentence",
     text: aids.suggestions
-      ? `Amber, dashed labels are its doubts. Press {n} to visit the next one, and {a} if it is right. ${MOVING}`
+      ? `Amber, dashed labels are uncertain. Press {n} to visit the next one, and {a} if it is right. ${MOVING}`
       : `The tree starts flat. Press {n} to visit the next part that has no label. ${MOVING}`,
   },
   {

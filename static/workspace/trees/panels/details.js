@@ -17,11 +17,10 @@ import { Precedents } from "./precedents.js";
 
 const CHIPS = 3;
 const LEGEND = {
-  doubtful: aids.suggestions ? "The model doubts it" : "It needs a label",
+  doubtful: aids.suggestions ? "The model is uncertain" : "It needs a label",
   locked: "Set or confirmed by you",
   ...(aids.reprediction && { changed: "Just changed by the model" }),
 };
-const DOUBT = aids.suggestions ? "doubt" : "missing label";
 
 /** @param {string} name @param {Child[]} content */
 const field = (name, ...content) => [h("dt", {}, name), h("dd", {}, content)];
@@ -73,9 +72,9 @@ export class DetailsPanel {
 
   #sentence() {
     const { editor } = this.workspace;
-    const count = editor.outline.subtree().filter((ref) => Object.values(editor.doubts(ref)).includes(true)).length;
+    const count = editor.outline.subtree().filter((ref) => editor.needsAttention(ref)).length;
     return [
-      h("h2", {}, count ? `${counted(count, DOUBT)} to look at` : `No ${DOUBT}s left`),
+      h("h2", {}, count ? `${counted(count, "place")} to look at` : "Nothing is left to look at"),
       h(
         "p",
         { class: "hint" },
@@ -88,12 +87,12 @@ export class DetailsPanel {
         Object.entries(LEGEND).map(([state, text]) => h("li", {}, h("span", { class: `sample ${state}` }, "NP"), text)),
       ),
       this.#buttons({
-        doubt: `Next ${DOUBT}`,
+        doubt: "Next to check",
         jump: "Go to a node",
         decide: "Answer questions",
         trees: "Other trees",
         release: "Unlock all",
-        flag: "Flag a doubt",
+        flag: "Flag",
         "join-sentences": "Join with next",
         back: "Go back",
       }),
@@ -118,7 +117,7 @@ export class DetailsPanel {
   /** @param {Ref} ref */
   #lemmaDoubt(ref) {
     const { editor } = this.workspace;
-    const attributes = { class: "badge warn", title: "The model doubts this lemma" };
+    const attributes = { class: "badge warn", title: "The model is uncertain of this lemma" };
     return editor.doubts(ref).lemma && h("span", attributes, percent(editor.view.ratings[ref].lemma ?? 0));
   }
 

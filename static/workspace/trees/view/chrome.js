@@ -43,7 +43,7 @@ export function buildChrome(workspace) {
     ),
   );
   const showDoubts = fillActions(keymap, [
-    { doubt: aids.suggestions ? "Doubts" : "Unlabelled", agree: "Agree" },
+    { doubt: aids.suggestions ? "To check" : "Unlabelled", agree: "Agree" },
     { label: "Label", function: "Function", "runner-up": "Runner-up" },
     { group: "Group", move: "Move", remove: "Delete" },
     { confirm: "Confirm", require: "Require", block: "Block" },
