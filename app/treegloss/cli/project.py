@@ -81,12 +81,14 @@ def list_(site: Site) -> None:
 def show(site: Site, name: str) -> None:
     """Show a project's settings, members, progress and model."""
     access = projects.named(site.db, name)
-    settings, counts = access.project.settings, progress.totals(progress.documents(access))
+    counts = progress.totals(progress.documents(access))
     model = status.of_project(access, counts)
     rows = {
         "Kind": access.project.task,
-        **{name.capitalize(): settings[name] for name in projects.choices(access.project.task)},
-        **task_named(access.project.task).describe_settings(settings),
+        **{
+            name.capitalize(): access.project.settings[name] for name in projects.choices(access.project.task)
+        },
+        **task_named(access.project.task).describe_settings(access.project),
         "Members": ", ".join(f"{member.user.name} ({member.role})" for member in members.listed(access)),
         "Sentences": "{seed} seed, {accepted} accepted, {skipped} skipped, {open} to do".format(**counts),
         "Guides": ", ".join(model["guides"]),

@@ -15,6 +15,7 @@ from treegloss.server.platform.tables import User
 from treegloss.server.platform.web import SIGNED_IN, Pages, forms, go_to
 from treegloss.server.projects import deletion, members, projects
 from treegloss.server.projects.projects import ORDERS
+from treegloss.server.projects.settings import Settings
 from treegloss.server.projects.tasks import profiles
 
 pages = Pages("activity")
@@ -111,7 +112,7 @@ def overview(access: Access) -> str:
         model=status.of_project(access, counts),
         annotators=progress.by_annotator(access),
         members=members.listed(access),
-        order=ORDERS[access.project.settings["order"]],
+        order=ORDERS[Settings.from_project(access.project).order],
     )
 
 

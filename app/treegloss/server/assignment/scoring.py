@@ -22,6 +22,7 @@ from treegloss.server.learning.interface import Models
 from treegloss.server.learning.tables import model_of
 from treegloss.server.platform import Access, jobs
 from treegloss.server.platform.tables import Job
+from treegloss.server.projects.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ SAMPLE = 2000
 
 def refresh(access: Access, models: Models) -> None:
     """Score the front of the queue anew, after a change to the model or to the sentences."""
-    strategy = STRATEGIES[access.project.settings["order"]]
+    strategy = STRATEGIES[Settings.from_project(access.project).order]
     if not strategy.needs_model:
         return
     scorer = _Scorer(access, models)
@@ -56,7 +57,7 @@ def sweep(
     access: Access,
     models: Models,
 ) -> None:
-    if STRATEGIES[access.project.settings["order"]].needs_model:
+    if STRATEGIES[Settings.from_project(access.project).order].needs_model:
         _sweep(access, _Scorer(access, models))
 
 
@@ -79,7 +80,7 @@ def _sweep(access: Access, scorer: "_Scorer") -> None:
 class _Scorer:
     def __init__(self, access: Access, models: Models) -> None:
         self.access, self.models = access, models
-        is_personal = STRATEGIES[access.project.settings["order"]].personal
+        is_personal = STRATEGIES[Settings.from_project(access.project).order].personal
         self.costs = cost_models.update(access) if is_personal else CostModel()
         with access.read() as session:
             self.snapshot_id = model_of(session, access.project.id).snapshot_id or 0
@@ -121,7 +122,7 @@ class _Scorer:
         project = self.access.project
         with self.models.use(project.id, words) as live:
             try:
-                return live.model.assess(project.settings, source, live.encoding)
+                return live.model.assess(project, source, live.encoding)
             except Exception:
                 log.exception("Could not score sentence %s", item_id)
                 return Assessment(len(words), 0.0, 0.0, {})

@@ -16,6 +16,7 @@ from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Item, Lease
 from treegloss.server.platform import Access, Json, Policy, now, unindexed
 from treegloss.server.platform.tables import Event, Project
+from treegloss.server.projects.settings import Settings
 
 PIECE = np.dtype([("key", "<u4"), ("seen", "<u4"), ("worth", "<f4")])
 SHORTLIST = 50
@@ -37,8 +38,8 @@ def reason(project: Project, sentence: Item, order: str) -> Json:
 
 def pick(session: Session, access: Access, candidates: Select) -> tuple[Item, Json] | None:
     """The best of the sentences that somebody may get, and why."""
-    settings = access.project.settings
-    order, strategy = settings["order"], STRATEGIES[settings["order"]]
+    order = Settings.from_project(access.project).order
+    strategy = STRATEGIES[order]
     if strategy.needs_model and (chosen := _best(session, access, candidates, order)):
         return chosen
     # Until there are scores, a strategy that needs them goes in reading order.

@@ -28,6 +28,5 @@ members.stakes.subscribe(departures.stakes)
 def _check_settings(session: Session, access: Access, changed: Json) -> None:
     """Refuse settings that do not suit the files which were imported under the old ones."""
     if session.scalar(select(Document.id).filter_by(project_id=access.project.id).limit(1)):
-        task_named(access.project.task).check_settings(
-            access.project.settings | changed, access.project.settings
-        )
+        task, stored = task_named(access.project.task), access.project.settings
+        task.check_settings(*map(task.settings_type.model_validate, (stored | changed, stored)))

@@ -18,6 +18,7 @@ from treegloss.server.learning import updates
 from treegloss.server.learning.tables import Encoding, model_of
 from treegloss.server.platform import Access, jobs
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects.settings import Settings, TreeSettings
 
 if TYPE_CHECKING:
     from treegloss.parser.neural.encoder import Encoder
@@ -38,7 +39,7 @@ def find(
 
 def request(session: Session, access: Access) -> None:
     """Ask for the job, when the project has new sentences or one has new tokens."""
-    if access.project.settings.get("encoder"):
+    if TreeSettings.from_project(access.project).encoder:
         jobs.request(session, "encode", access.project.id)
 
 
@@ -49,14 +50,14 @@ def is_approved(session: Session, name: str) -> bool:
     from treegloss.parser.neural.encoder import DEFAULT_ENCODER
 
     in_use = session.scalars(select(Project.settings).filter_by(parent_id=None, deleted_at=None))
-    return name in (DEFAULT_ENCODER, *(settings.get("encoder") for settings in in_use))
+    return name in (DEFAULT_ENCODER, *(TreeSettings(**settings).encoder for settings in in_use))
 
 
 def ensure(
     access: Access, sentences: Mapping[int, Sequence[str]], progress: Progress
 ) -> dict[int, np.ndarray]:
     """The encodings of these sentences, made and stored where they are missing."""
-    db, project_id, name = access.db, access.project.id, access.project.settings["encoder"]
+    db, project_id, name = access.db, access.project.id, TreeSettings.from_project(access.project).encoder
     known = set(db.scalars(select(Encoding.digest).filter_by(project_id=project_id, encoder=name)))
     missing = {key: words for words in sentences.values() if (key := items.digest(words)) not in known}
     _encode(access, list(missing.values()), progress)
@@ -69,7 +70,7 @@ def run(access: Access, progress: Progress) -> None:
     """Encode sentences that have no encoding, in the order in which they are served."""
     from treegloss.parser.neural.encoder import EncoderError
 
-    project, name = access.project, access.project.settings["encoder"]
+    project, name = access.project, TreeSettings.from_project(access.project).encoder
     encoded = exists().where(
         Encoding.project_id == project.id, Encoding.encoder == name, Encoding.digest == Item.digest
     )
@@ -80,7 +81,7 @@ def run(access: Access, progress: Progress) -> None:
         # A training comes first, as loading an encoder may mean a long download. It asks for this job again.
         if not name or model_of(session, project.id).problem or session.scalar(updates.trainings(project.id)):
             return
-        order = serving_order(project.settings["order"])
+        order = serving_order(Settings.from_project(project).order)
         sentences = session.execute(current.where(~encoded).order_by(*order).limit(PER_JOB)).all()
     try:
         _encode(access, list({tuple(words): words for _, words in sentences}.values()), progress)
@@ -103,7 +104,7 @@ def report(access: Access, error: Exception | None) -> None:
 def _encode(access: Access, sentences: list[Sequence[str]], progress: Progress) -> None:
     if not sentences:
         return
-    name = access.project.settings["encoder"]
+    name = TreeSettings.from_project(access.project).encoder
     progress("Loading the encoder", 0.0)
     encoder = _encoder(name)
     for batch in in_batches(sentences, BATCH, "Encoding sentences", progress):

@@ -20,6 +20,8 @@ from treegloss.progress import Progress
 from treegloss.search.values import Uncertain, uncertain
 from treegloss.server.learning.interface import Example
 from treegloss.server.platform import Json
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects.settings import GlossSettings
 
 _INDEX = "concordance"
 
@@ -115,11 +117,11 @@ class GlossModel:
         _ = self.abbreviations  # Cached meanwhile, they would show everybody this person's labels.
         return self.glosser.counting([Sentence.from_json(analysis) for analysis in analyses])
 
-    def learner(self, settings: Json) -> GlossLearner:
-        return GlossLearner(self.glosser, labelling=settings["labels"])
+    def learner(self, project: Project) -> GlossLearner:
+        return GlossLearner(self.glosser, labelling=GlossSettings.from_project(project).labels)
 
-    def assess(self, settings: Json, source: Json, encoding: np.ndarray | None) -> Assessment:
-        return self.learner(settings).assess([Sentence.from_json(source)])[0]
+    def assess(self, project: Project, source: Json, encoding: np.ndarray | None) -> Assessment:
+        return self.learner(project).assess([Sentence.from_json(source)])[0]
 
     @cached_property
     def entries(self) -> list[Entry]:

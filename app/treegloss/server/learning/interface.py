@@ -53,10 +53,10 @@ class TaskModel(Protocol):
     def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:
         """Meanwhile its counts include these. It is exactly as before afterwards."""
 
-    def learner(self, settings: Json) -> "Learner":
+    def learner(self, project: Project) -> "Learner":
         """What assesses sentences, and marks a test set. Only the model itself may be taught."""
 
-    def assess(self, settings: Json, source: Json, encoding: np.ndarray | None) -> "Assessment":
+    def assess(self, project: Project, source: Json, encoding: np.ndarray | None) -> "Assessment":
         """The assessment of an item that was imported as ``source``."""
 
     def arrays(self) -> dict[str, np.ndarray]: ...

@@ -18,6 +18,7 @@ from treegloss.server.learning.live import LoadedModel
 from treegloss.server.learning.tables import Encoding, Model, Snapshot, model_of
 from treegloss.server.platform import Access, Cache, jobs, now, resources
 from treegloss.server.platform.tables import Job
+from treegloss.server.projects.settings import TreeSettings
 
 log = logging.getLogger(__name__)
 
@@ -154,7 +155,7 @@ def _refit(training: Training, follows_train: bool = False, is_urgent: bool = Fa
     from treegloss.parser.neural.encoder import EncoderError
 
     access = training.access
-    encoder, problem = access.project.settings.get("encoder", ""), None
+    encoder, problem = TreeSettings.from_project(access.project).encoder, None
     model = training.resume() if follows_train else None
     is_saved = model is not None
     if model is None:

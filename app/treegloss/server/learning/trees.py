@@ -15,6 +15,7 @@ from treegloss.progress import Progress
 from treegloss.search.values import Uncertain, uncertain
 from treegloss.server.learning.interface import Example
 from treegloss.server.platform import Json
+from treegloss.server.platform.tables import Project
 from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.parts import quoted
@@ -80,10 +81,10 @@ class TreeModel:
             tree, inflector.morphologies(), inflector.has_functions(), self.usage.gaps()
         )
 
-    def learner(self, settings: Json) -> TreeLearner:
+    def learner(self, project: Project) -> TreeLearner:
         return self._learner
 
-    def assess(self, settings: Json, source: Json, encoding: np.ndarray | None) -> Assessment:
+    def assess(self, project: Project, source: Json, encoding: np.ndarray | None) -> Assessment:
         sentence = Tree.from_json(source)
         self._learner.encodings = {sentence.words: encoding}
         return self._learner.assess([sentence])[0]

@@ -18,6 +18,7 @@ from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanal
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.platform.web.files import attachment
+from treegloss.server.projects.settings import GlossSettings
 from treegloss.wording import amounts, counted
 
 pages = Pages("lexicon", task="glosses")
@@ -33,7 +34,7 @@ def _printed(word: Word) -> dict[str, str]:
 
 
 def render(access: Access, template: str, **context: object) -> str:
-    labelling = LABELLINGS[access.project.settings["labels"]]
+    labelling = LABELLINGS[GlossSettings.from_project(access.project).labels]
     shared = {"labelling": labelling, "written": _printed, "is_behind": lexicon.is_behind(access)}
     shared |= {
         "blind_work": partial(lexicon.blind_work, access),

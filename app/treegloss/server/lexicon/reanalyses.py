@@ -21,6 +21,7 @@ from treegloss.server.lexicon import concordance, lexicon
 from treegloss.server.lexicon.concordance import Line
 from treegloss.server.platform import Access, Json, Permission, jobs
 from treegloss.server.platform.tables import Job, User
+from treegloss.server.projects.settings import GlossSettings
 from treegloss.wording import counted
 
 KIND = "reanalysis"
@@ -131,7 +132,10 @@ def preview(access: Access, models: Models, changes: Sequence[Change], page: int
 def _checked(access: Access, change: Change) -> Reanalysis:
     access.require(Permission.MANAGE)
     reanalysis = Reanalysis(change)
-    if reanalysis.change.new_form and not LABELLINGS[access.project.settings["labels"]].segmenting:
+    if (
+        reanalysis.change.new_form
+        and not LABELLINGS[GlossSettings.from_project(access.project).labels].segmenting
+    ):
         raise UserError("In this project a word is one morpheme.")
     return reanalysis
 

@@ -131,7 +131,7 @@ def row(
         "project_id": access.project.id,
         "user_id": access.user_id,
         "item_id": item_id,
-        "condition": access.project.settings.get("condition"),
+        "condition": access.project.condition,
         "model_version": model,
         "client_id": stamp and stamp.id,
         "tab": stamp and stamp.tab,

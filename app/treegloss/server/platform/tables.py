@@ -48,13 +48,18 @@ class Project(Base):
     key: Mapped[str] = mapped_column(unique=True)
     description: Mapped[str] = mapped_column(default="")
     task: Mapped[str]
-    settings: Mapped[Json]
+    settings: Mapped[Json]  # read through the models of projects/settings.py
     scheme: Mapped[Json | None] = mapped_column(PackedJSON)
     plan: Mapped[Json | None]  # how its work is shared out
     # Set for a hidden part of another project, which stands in no list.
     parent_id: Mapped[int | None] = mapped_column(info={"refers": "projects"})
     deleted_at: Mapped[datetime | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def condition(self) -> str | None:
+        """The setting that the log records with every event, if the project has it."""
+        return self.settings.get("condition")
 
 
 class Resource(Base):

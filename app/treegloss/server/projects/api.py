@@ -34,31 +34,31 @@ def as_deleted(row: Any) -> Deleted:
     return Deleted(id=row.id, name=row.name, undo_until=deletion.deadline(row.deleted_at))
 
 
-class TextFile(BaseModel):
+class SentFile(BaseModel):
     name: Name
     text: str = Field(max_length=projects.MAX_SETTING_BYTES)
 
 
-class ProjectSettings(BaseModel):
+class SettingsChange(BaseModel):
     """Any of a project's settings. A project lists the values that each can take under ``choices``."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Name] = Field(init=False)
 
-    head_rules: TextFile | None = None
+    head_rules: SentFile | None = None
 
 
 class NewProject(Body):
     name: Name
     kind: ShortText = Field(default="trees", json_schema_extra={"enum": list(TASKS)})
     description: LongText = ""
-    settings: ProjectSettings = ProjectSettings()
+    settings: SettingsChange = SettingsChange()
 
 
 class ProjectChange(Body):
     name: Name | None = None
     description: LongText | None = None
-    settings: ProjectSettings = ProjectSettings()
+    settings: SettingsChange = SettingsChange()
 
 
 class ProjectOut(Row):

@@ -21,7 +21,7 @@ class Unavailable(UserError):
 @Policy
 def allowed(project: Project, condition: str | None = None) -> Assistance:
     """The assistance that a project gives now, or gave under a condition of its log."""
-    return Assistance(suggestions=(condition or project.settings.get("condition")) != "no-suggest")
+    return Assistance(suggestions=(condition or project.condition) != "no-suggest")
 
 
 def require_navigation(project: Project) -> None:

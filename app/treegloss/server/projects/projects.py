@@ -1,5 +1,6 @@
 """Projects and their settings."""
 
+from pydantic import ValidationError
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -19,6 +20,7 @@ from treegloss.server.platform import (
     permissions,
 )
 from treegloss.server.platform.tables import Member, Project
+from treegloss.server.projects.settings import Settings
 from treegloss.server.projects.tasks import Choice, Setting, task_named
 
 MAX_DESCRIPTION = 2000
@@ -26,7 +28,7 @@ MAX_SETTING_BYTES = 64 * 1024
 
 
 ORDERS = {"novelty": STRATEGIES["novelty"]} | STRATEGIES
-"""The values of the setting ``order``. The first is the default: docs/active-learning.md says why."""
+"""The values of the setting ``order``. The default comes first."""
 
 ORDER = Setting("Order of sentences", {name: Choice(*order[:2]) for name, order in ORDERS.items()})
 
@@ -47,9 +49,18 @@ def choices(task: str) -> dict[str, Setting]:
 
 
 def defaults(task: str) -> Json:
-    return {name: next(iter(one.choices)) for name, one in choices(task).items()} | task_named(
-        task
-    ).defaults()
+    return task_named(task).defaults().model_dump()
+
+
+def parse_settings(task: str, given: Json) -> Settings:
+    """The settings that this JSON gives a project of a task. Raises ``UserError`` if they are unusable."""
+    try:
+        settings = task_named(task).settings_type.model_validate(given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UserError(f"The setting “{fault['loc'][0]}” is wrong. {fault['msg']}.") from error
+    task_named(task).check_settings(settings)
+    return settings
 
 
 def create(
@@ -133,11 +144,11 @@ def _name(session: Session, project: Project, name: str) -> None:
 def _check(task: str, description: str, settings: Json) -> None:
     if len(description) > MAX_DESCRIPTION:
         raise UserError(f"A description can have at most {MAX_DESCRIPTION} characters.")
-    if foreign := settings.keys() - defaults(task).keys():
+    if foreign := settings.keys() - task_named(task).settings_type.model_fields.keys():
         raise UserError(f"A project of {task} has no setting “{min(foreign).replace('_', ' ')}”.")
     for name, setting in choices(task).items():
         if not isinstance(settings[name], str) or settings[name] not in setting.choices:
             raise UserError(
                 f"There is no {name} “{settings[name]}”. Choose from {', '.join(setting.choices)}."
             )
-    task_named(task).check_settings(settings, None)
+    parse_settings(task, settings)

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from treegloss.comparison import Comparison, Measure, Merger
 from treegloss.errors import UserError
 from treegloss.search.values import Searchable
 from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
-
-if TYPE_CHECKING:
-    pass
+from treegloss.server.projects.settings import Settings
 
 
 class Imported(NamedTuple):
@@ -50,7 +48,7 @@ def is_unfinished(meta: Iterable[tuple[str, str]]) -> bool:
 
 
 class Setting(NamedTuple):
-    """One of a few values, of which the first is the default."""
+    """A setting that takes one of a few values."""
 
     title: str
     choices: Mapping[str, Choice]
@@ -79,6 +77,9 @@ class Task(Protocol):
     searchable: Searchable
 
     @property
+    def settings_type(self) -> type[Settings]: ...
+
+    @property
     def measures(self) -> Mapping[str, Measure]:
         """What ``compare`` counts. The first, ``f1``, serves as accuracy."""
 
@@ -86,13 +87,13 @@ class Task(Protocol):
     def tiers(self) -> Mapping[Any, str]:
         """The kinds of label that ``compare`` pairs, with their titles."""
 
-    def defaults(self) -> Json:
-        """Every setting that is particular to this task."""
+    def defaults(self) -> Settings:
+        """The settings of a new project."""
 
-    def check_settings(self, settings: Json, in_use: Json | None) -> None:
+    def check_settings(self, settings: Any, in_use: Any = None) -> None:
         """Raise ``UserError`` if they are unusable, or do not suit the files imported under ``in_use``."""
 
-    def describe_settings(self, settings: Json) -> dict[str, str]:
+    def describe_settings(self, project: Project) -> dict[str, str]:
         """Titles and values of the settings that are not in the profile."""
 
     def words(self, analysis: Json) -> list[str]: ...

@@ -19,6 +19,7 @@ from treegloss.server.platform import Access, Json, Permission, jobs
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.tables import Job
+from treegloss.server.projects.settings import GlossSettings
 from treegloss.trees.tree import Tree
 
 KIND = "simulation"
@@ -33,7 +34,7 @@ class Request(Protocol):
 
 def defaults(access: Access) -> Request:
     """A project that labels one tier alone is simulated on that."""
-    labels = access.project.settings.get("labels")
+    labels = GlossSettings.from_project(access.project).labels
     return Request.model_validate({"labels": labels if labels in LABELS else None})
 
 

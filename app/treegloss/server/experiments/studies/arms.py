@@ -122,7 +122,7 @@ def add_items(
 def _child(parent: Project, study: Study, condition: Condition) -> Project:
     design = Design(**study.design)
     task = labels.task_of(design.labels)
-    settings = labels.settings(parent, design) | {
+    settings = labels.settings(parent, design).model_dump() | {
         "order": "sequential",
         "learning": "rounds",
         "condition": condition.name,

@@ -11,6 +11,7 @@ from treegloss.evaluation.selection.costs import Annotator, CostModel
 from treegloss.evaluation.selection.strategies import STRATEGIES, Pool
 from treegloss.progress import Progress, in_batches
 from treegloss.server.experiments.studies import material, work
+from treegloss.server.experiments.studies.policies import ArmSettings
 from treegloss.server.experiments.tables import Arm, Study, StudyItem
 from treegloss.server.platform import Access, Json
 from treegloss.server.projects.tasks import task_named
@@ -34,7 +35,7 @@ class Chosen(NamedTuple):
 def batch(
     access: Access, study: Study, arm: Arm, round: int, learner: "Learner", progress: Progress
 ) -> list[Chosen]:
-    design, name = Design(**study.design), access.project.settings["selected_by"]
+    design, name = Design(**study.design), ArmSettings.from_project(access.project).selected_by
     strategy, random = STRATEGIES[name], design.random(arm.condition, arm.participant, round)
     with access.read() as session:
         had = session.scalars(select(StudyItem.sentence).filter_by(project_id=arm.project_id)).all()

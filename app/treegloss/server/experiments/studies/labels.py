@@ -5,6 +5,7 @@ from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects.settings import GlossSettings, Settings, TreeSettings
 from treegloss.server.projects.tasks import Choice, Setting, task_named
 from treegloss.trees.scheme import LABEL_KINDS
 from treegloss.trees.tree import Tree
@@ -35,7 +36,7 @@ def choices(project: Project) -> Setting:
     if project.task == "trees":
         names = ["trees", "pos"]
     else:
-        own = project.settings["labels"]
+        own = GlossSettings.from_project(project).labels
         names = [own] if LABELLINGS[own].converts else [own, *LABELLINGS]
     return Setting("What is annotated", {name: _KINDS[name] for name in names})
 
@@ -63,11 +64,11 @@ def unit(labels: str) -> str:
     return "tokens" if labels in ("trees", "pos") else "morphemes"
 
 
-def settings(project: Project, design: Design) -> Json:
+def settings(project: Project, design: Design) -> Settings:
     """The task's settings for an arm."""
     if design.labels == "trees":
-        return {"encoder": "", "head_rules": project.settings.get("head_rules")}
-    return {"labels": design.labels, "model": design.model}
+        return TreeSettings(head_rules=TreeSettings.from_project(project).head_rules)
+    return GlossSettings(labels=design.labels, model=design.model)
 
 
 def converted(project: Project, labels: str, analysis: Json) -> Json:

@@ -17,6 +17,7 @@ from treegloss.server.experiments.studies import labels
 from treegloss.server.platform import Access, Permission, names
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.tables import Member, Project, User
+from treegloss.server.projects.settings import GlossSettings
 
 PARTS = ("seed", "pool", "test")
 MAX_PARTICIPANTS = 100
@@ -61,7 +62,9 @@ def paper(project: Project) -> dict[str, object]:
     """The paper's design, with its labels and its model where the project allows them."""
     if project.task == "trees":
         return dict(PAPER)
-    combined = {"labels": "combined"} if project.settings["labels"] in ("both", "combined") else {}
+    combined = (
+        {"labels": "combined"} if GlossSettings.from_project(project).labels in ("both", "combined") else {}
+    )
     return PAPER | combined | {"model": "maxent"}
 
 

@@ -20,6 +20,7 @@ from treegloss.server.experiments.tables import (
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.assistance import Assistance
+from treegloss.server.projects.settings import Settings
 
 WITHHELD_FIELDS = log_scope.CHECK_FIELDS | {
     *("project", "condition", "pool_sentence", "model", "suggestion", "corrections", "accuracy", "data")
@@ -34,19 +35,27 @@ _POOL_SENTENCE = (
 )
 
 
+class ArmSettings(Settings):
+    """What an arm has besides the settings of its task. Any other project has the defaults."""
+
+    aids: dict[str, bool] | None = None
+    learning: str = "continuous"
+    selected_by: str = ""
+
+
 def assistance(project: Project, condition: str | None = None) -> Assistance | None:
-    return Assistance(**given) if (given := project.settings.get("aids")) else None
+    return Assistance(**given) if (given := ArmSettings.from_project(project).aids) else None
 
 
 def is_continuous(project: Project) -> bool:
     """An arm's model takes nothing in before the round's training, and its batches are chosen with that."""
-    return project.settings.get("learning") != "rounds"
+    return ArmSettings.from_project(project).learning != "rounds"
 
 
 def reason(project: Project, sentence: Item, order: str) -> Json | None:
     """An arm's whole batch was chosen beforehand."""
     score = sentence.uncertainty if sentence.uncertainty >= 0 else None
-    return {"reason": by, "score": score} if (by := project.settings.get("selected_by")) else None
+    return {"reason": by, "score": score} if (by := ArmSettings.from_project(project).selected_by) else None
 
 
 def withheld_fields(access: Access) -> frozenset[str] | None:

@@ -52,7 +52,7 @@ def advance(access: Access, cache: Cache, progress: Progress) -> None:
             arms.prepare_next(session, state.design, state.arm)
         is_wanted = last < state.design.rounds and not session.get(StudyBatch, (child.id, last + 1))
     if is_wanted and state.study.state != "ended":
-        _next_batch(access, state, last + 1, model.learner(child.settings), progress)
+        _next_batch(access, state, last + 1, model.learner(child), progress)
 
 
 def evaluate(access: Access, cache: Cache, progress: Progress) -> None:
@@ -66,7 +66,7 @@ def evaluate(access: Access, cache: Cache, progress: Progress) -> None:
     for done, round in enumerate(rounds):
         model = _stored(access, cache, round) or _trained(access, cache, state.design, round, progress)
         progress("Evaluating", done / len(rounds))
-        learner = model.learner(child.settings)
+        learner = model.learner(child)
         marks = learner.evaluate([learner.read(analysis) for analysis in test])
         with access.write() as session:
             this = session.query(StudyBatch).filter_by(project_id=child.id, round=round)

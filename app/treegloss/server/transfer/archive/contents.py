@@ -121,7 +121,7 @@ class Contents:
         for name, setting in projects.choices(row["task"]).items():
             if is_root and row["settings"][name] not in setting.choices:
                 raise UserError(f"There is no {name} “{row['settings'][name]}”.")
-        task_named(row["task"]).check_settings(row["settings"], None)
+        projects.parse_settings(row["task"], row["settings"])
 
     def _check_members(self, row: Json) -> None:
         if row["role"] not in ROLES:

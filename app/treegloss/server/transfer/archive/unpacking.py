@@ -32,6 +32,7 @@ from treegloss.server.platform import (
 from treegloss.server.platform.database import blobs, migration, walk
 from treegloss.server.platform.tables import Job, Project, Resource, User, referrers
 from treegloss.server.projects import projects
+from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.transfer.archive import layout, people, references
 from treegloss.server.transfer.archive.contents import Contents
 from treegloss.server.transfer.archive.loading import PARKED, Loader
@@ -230,13 +231,13 @@ def _fill(
 def _drop_new_encoders(session: Session, project_id: int, loader: Loader) -> list[str]:
     """Switch off unknown encoders: whoever wrote the archive must not choose what this server downloads."""
     for child in session.scalars(select(Project).filter_by(parent_id=project_id)):
-        if child.settings.get("encoder"):
+        if TreeSettings.from_project(child).encoder:
             child.settings = child.settings | {"encoder": ""}
     settings = loader.root["settings"]
-    if encodings.is_approved(session, name := settings.get("encoder", "")):
+    if encodings.is_approved(session, name := TreeSettings(**settings).encoder):
         return []
     settings["encoder"] = ""
-    return [str(name)]
+    return [name]
 
 
 def _publish(session: Session, project_id: int, loader: Loader, name: str) -> None:

@@ -21,6 +21,7 @@ from treegloss.server.learning.interface import Live, Models, Opened
 from treegloss.server.lexicon import abbreviations
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.projects import assistance
+from treegloss.server.projects.settings import GlossSettings
 
 OPTIONS = 12
 MAX_TEXT = 100_000
@@ -43,13 +44,13 @@ class GlossEdit(BaseModel):
 
 
 def labelling(access: Access) -> Labelling:
-    return LABELLINGS[access.project.settings["labels"]]
+    return LABELLINGS[GlossSettings.from_project(access.project).labels]
 
 
 def setup(access: Access, models: Models) -> Json:
     return {
         "condition": "suggest" if assistance.allowed(access.project).suggestions else "no-suggest",
-        **{name: access.project.settings[name] for name in ("model", "labels")},
+        **GlossSettings.from_project(access.project).model_dump(include={"model", "labels"}),
         "tiers": [{"name": name, "title": title} for name, title in labelling(access).tiers.items()],
         "segmenting": labelling(access).segmenting,
         "abbreviations": abbreviations.listed(access, models),
@@ -188,8 +189,9 @@ def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> Json:
 def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Json]:
     """Guesses must not hide a gloss that does not fit its word. Their abbreviations are checked, though."""
     known = abbreviations.known_to(access, live)
+    is_abbreviated = GlossSettings.from_project(access.project).labels != "combined"
     found = [problem._asdict() for problem in leipzig.problems(confirmed)]
-    for problem in leipzig.problems(shown, known) if access.project.settings["labels"] != "combined" else ():
+    for problem in leipzig.problems(shown, known) if is_abbreviated else ():
         if problem.kind == "abbreviation" and problem.word is not None and problem.morpheme is not None:
             gloss = shown.words[problem.word].morphemes[problem.morpheme].gloss
             found.append(problem._asdict() | {"labels": leipzig.unknown_abbreviations(gloss, known)})

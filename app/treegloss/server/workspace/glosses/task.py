@@ -16,6 +16,7 @@ from treegloss.progress import Progress
 from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects.settings import GlossSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Choice, Imported, Profile, Setting
 
 _LABELS = {
@@ -37,6 +38,7 @@ _CONDITIONS = {
 
 class GlossTask:
     searchable = SEARCHABLE
+    settings_type = GlossSettings
     profile = Profile(
         title="Glossed text",
         description="Interlinear text: morphemes, glosses, parts of speech and translations.",
@@ -59,8 +61,8 @@ class GlossTask:
     measures = differences.MEASURES
     tiers = differences.TIERS
 
-    def defaults(self) -> Json:
-        return {}
+    def defaults(self) -> GlossSettings:
+        return GlossSettings()
 
     def warm_up(self) -> None:
         from treegloss.glosser import warm_up
@@ -75,15 +77,15 @@ class GlossTask:
         from treegloss.server.learning.glosses import GlossModel
 
         word_list = [Entry(*entry) for entry in prior or ()]
-        return GlossModel.train(examples, project.settings["model"], word_list, progress)
+        return GlossModel.train(examples, GlossSettings.from_project(project).model, word_list, progress)
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
         from treegloss.server.learning.glosses import GlossModel
 
         return GlossModel.from_arrays(arrays)
 
-    def check_settings(self, settings: Json, in_use: Json | None) -> None:
-        names = (in_use or settings)["labels"], settings["labels"]
+    def check_settings(self, settings: GlossSettings, in_use: GlossSettings | None = None) -> None:
+        names = (in_use or settings).labels, settings.labels
         if names[0] != names[1] and any(LABELLINGS[name].converts for name in names):
             old, new = (_LABELS[name].title for name in names)
             raise UserError(
@@ -91,7 +93,7 @@ class GlossTask:
                 "Make a new project for that."
             )
 
-    def describe_settings(self, settings: Json) -> dict[str, str]:
+    def describe_settings(self, project: Project) -> dict[str, str]:
         return {}
 
     def words(self, analysis: Json) -> list[str]:
@@ -143,7 +145,7 @@ class GlossTask:
         return Sentence.from_json(analysis)
 
     def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
-        sentence = fitted(value, project.settings["labels"])
+        sentence = fitted(value, GlossSettings.from_project(project).labels)
         if not keep:
             sentence = sentence.unglossed(extra=True)
         analysis = sentence.to_json(compact=True)

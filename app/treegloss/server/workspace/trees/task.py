@@ -12,6 +12,7 @@ from treegloss.progress import Progress
 from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Choice, Imported, Profile
 from treegloss.trees.comparison import differences
 from treegloss.trees.editing.drafts import check_size
@@ -30,6 +31,7 @@ def default_encoder() -> str:
 
 class TreeTask:
     searchable = SEARCHABLE
+    settings_type = TreeSettings
     profile = Profile(
         title="Treebank",
         description="Constituency trees, with function tags and crossing branches.",
@@ -55,8 +57,8 @@ class TreeTask:
     measures = differences.MEASURES
     tiers = differences.TIERS
 
-    def defaults(self) -> Json:
-        return {"encoder": default_encoder(), "head_rules": None}
+    def defaults(self) -> TreeSettings:
+        return TreeSettings(encoder=default_encoder())
 
     def warm_up(self) -> None:
         from treegloss.parser import warm_up
@@ -70,22 +72,23 @@ class TreeTask:
     ) -> TaskModel:
         from treegloss.server.learning.trees import TreeModel
 
-        return TreeModel.train(examples, _head_rules(project.settings), progress)
+        return TreeModel.train(examples, _head_rules(TreeSettings.from_project(project)), progress)
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
         from treegloss.server.learning.trees import TreeModel
 
         return TreeModel.from_arrays(arrays)
 
-    def check_settings(self, settings: Json, in_use: Json | None) -> None:
-        if len(settings["encoder"]) > MAX_ENCODER:
+    def check_settings(self, settings: TreeSettings, in_use: TreeSettings | None = None) -> None:
+        if len(settings.encoder) > MAX_ENCODER:
             raise UserError(f"The name of an encoder can have at most {MAX_ENCODER} characters.")
         _head_rules(settings)
 
-    def describe_settings(self, settings: Json) -> dict[str, str]:
+    def describe_settings(self, project: Project) -> dict[str, str]:
+        settings = TreeSettings.from_project(project)
         return {
-            "Encoder": settings["encoder"],
-            "Head rules": (settings.get("head_rules") or {}).get("name", ""),
+            "Encoder": settings.encoder,
+            "Head rules": settings.head_rules.name if settings.head_rules else "",
         }
 
     def words(self, analysis: Json) -> list[str]:
@@ -150,9 +153,9 @@ class TreeTask:
         return tree._replace(id=given.id, meta=meta)
 
 
-def _head_rules(settings: Json) -> HeadRules | None:
-    file = settings.get("head_rules")
-    return formats.read_head_rules(file["text"], file["name"]) if file else None
+def _head_rules(settings: TreeSettings) -> HeadRules | None:
+    file = settings.head_rules
+    return formats.read_head_rules(file.text, file.name) if file else None
 
 
 TASK: LearningTask = TreeTask()
