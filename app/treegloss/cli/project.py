@@ -71,7 +71,7 @@ def list_(site: Site) -> None:
     rows = []
     for access in projects.open_to(site.db, OPERATOR):
         counts = progress.totals(progress.documents(access))
-        rows.append((access.project.name, access.project.task, *(counts[name] for name in columns)))
+        rows.append((access.project.name, access.project.task, *(getattr(counts, name) for name in columns)))
     print_table(("Name", "Kind", "Seed", "Accepted", "Skipped", "To do"), rows)
 
 
@@ -90,10 +90,12 @@ def show(site: Site, name: str) -> None:
         },
         **task_named(access.project.task).describe_settings(access.project),
         "Members": ", ".join(f"{member.user.name} ({member.role})" for member in members.listed(access)),
-        "Sentences": "{seed} seed, {accepted} accepted, {skipped} skipped, {open} to do".format(**counts),
-        "Guides": ", ".join(model["guides"]),
-        "Training": model["training"] and "{stage} ({fraction:.0%})".format(**model["training"]),
-        "Problem": model["problem"],
+        "Sentences": "{seed} seed, {accepted} accepted, {skipped} skipped, {open} to do".format(
+            **dict(counts)
+        ),
+        "Guides": ", ".join(model.guides),
+        "Training": model.training and f"{model.training.stage} ({model.training.fraction:.0%})",
+        "Problem": model.problem,
     }
     print_table(
         ("Project", ""),

@@ -14,7 +14,6 @@ from treegloss.errors import UserError
 from treegloss.formats import CROSSINGS
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus import documents
-from treegloss.server.platform import Json
 from treegloss.server.projects import projects
 from treegloss.server.projects.tasks import TASKS
 from treegloss.server.site import Site
@@ -97,19 +96,19 @@ def import_(
         click.echo(result["message"])
 
 
-def _show(preview: Json) -> None:
-    if counts := preview.get("counts"):
-        click.echo(f"{preview['title']}: {', '.join(f'{n:,} {name}' for name, n in counts.items() if n)}.")
-    if fields := preview["mapping"]:
-        rows = ((f["name"], f["role"], ", ".join(f["roles"]), "".join(f["samples"][:1])[:40]) for f in fields)
+def _show(preview: imports.ImportPreview) -> None:
+    if counts := preview.counts:
+        click.echo(f"{preview.title}: {', '.join(f'{n:,} {name}' for name, n in counts.items() if n)}.")
+    if fields := preview.mapping:
+        rows = ((f.name, f.role, ", ".join(f.roles), "".join(f.samples[:1])[:40]) for f in fields)
         print_table(("Name", "Role", "Could be", "For example"), rows)
-    for document in preview["documents"]:
-        click.echo(f"New document: {document['name']} ({document['sentences']:,})")
-    if preview.get("versions"):
-        click.echo(f"Annotations of the project's sentences: {preview['versions']:,}")
-    report(preview["warnings"])
-    if preview["problem"]:
-        raise UserError(preview["problem"])
+    for document in preview.documents:
+        click.echo(f"New document: {document.name} ({document.sentences:,})")
+    if preview.versions:
+        click.echo(f"Annotations of the project's sentences: {preview.versions:,}")
+    report(preview.warnings)
+    if preview.problem:
+        raise UserError(preview.problem)
 
 
 @click.command()

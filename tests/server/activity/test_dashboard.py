@@ -53,7 +53,7 @@ def test_figures_and_forecast(site, editor, project):
     for name, (_, fields) in DATA.items():
         header, *lines = res.get(f"/dashboard/data/{name}?format=csv").decode("utf-8-sig").splitlines()
         rows = res.get(f"/dashboard/data/{name}")["rows"]
-        assert (tuple(header.split(",")), tuple(rows[0]), len(lines)) == (fields, fields, len(rows))
+        assert (tuple(header.split(",")), set(rows[0]), len(lines)) == (fields, set(fields), len(rows))
     assert res.client.get(f"/projects/{project}/dashboard").text.count('alt="Plot: ') == len(PLOTS)
     assert b"At the recent rate" in res.get("/dashboard/plots/progress")
     assert b"Seconds a word" in res.get("/dashboard/plots/pace?by=day")

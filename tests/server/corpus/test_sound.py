@@ -36,7 +36,7 @@ def test_members_fetch_any_range_and_others_nothing(site, access, editor, client
     assert "not a recording" in attach(b"<script>").json["message"]
     attach(recording(1))
     attached = attach(content).json
-    assert ann.next()["sound"] == {"recording": attached["id"], "start": 1.5, "end": 2}
+    assert ann.next()["sound"].model_dump() == {"recording": attached["id"], "start": 1.5, "end": 2}
     url, edge = attached["url"], blobs.CHUNK_BYTES
     assert (ann.client.get(url).data, ann.client.get(url).mimetype) == (content, "audio/wav")
     for wanted, start, stop in (
@@ -73,7 +73,7 @@ def test_recordings_in_a_zip_find_their_sentences(site, access, make_glossing):
     def heard():
         names = {one.id: one.name for one in sound.of_project(meg)}
         return [
-            (found := annotation.open_item(meg, site.models, n)["sound"]) and names[found["recording"]]
+            (found := annotation.open_item(meg, site.models, n).sound) and names[found.recording]
             for n in (1, 2, 3, 4)
         ]
 
@@ -105,8 +105,8 @@ def test_each_media_file_of_an_elan_file_has_its_own_offset(site, access, make_g
         ("small.webm", 3),
     ):
         sound.attach(meg, 1, io.BytesIO(recording(1)), name)
-        heard = annotation.open_item(meg, site.models, 1)["sound"]
-        assert (heard["start"], heard["end"]) == (start, start + 2), name
+        heard = annotation.open_item(meg, site.models, 1).sound
+        assert (heard.start, heard.end) == (start, start + 2), name
 
 
 def test_a_spoken_treebank_has_its_times_on_the_tokens(site, access, make_project):
@@ -114,4 +114,8 @@ def test_a_spoken_treebank_has_its_times_on_the_tokens(site, access, make_projec
     rows = [f"{n}\tw\t_\t_\t_\t_\t_\t_\t_\tAlignBegin={500 * n}|AlignEnd={500 * n + 400}\n" for n in (1, 2)]
     imports.load(meg, site.cache, io.BytesIO("".join(rows).encode()), "s.conllu", "sentences")
     sound.attach(meg, 1, io.BytesIO(recording(2)), "s.wav")
-    assert annotation.open_item(meg, site.models, 1)["sound"] == {"recording": 1, "start": 0.5, "end": 1.4}
+    assert annotation.open_item(meg, site.models, 1).sound.model_dump() == {
+        "recording": 1,
+        "start": 0.5,
+        "end": 1.4,
+    }

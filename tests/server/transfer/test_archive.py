@@ -89,7 +89,7 @@ def busy(site, access, make_project):
     accept(site, ann, 3, phrase(["a", "b"], "Y"), accept(site, ann, 3, phrase(["a", "b"], "X")))
     second = as_file([phrase(["a", "b"], "Z")])
     imports.load(meg, site.cache, second, "bob.jsonl", "finished", annotator=user_id(site, "bob"))
-    first = comments.add(meg, 4, stamp(), "Look, @ann")["comments"][0]["id"]
+    first = comments.add(meg, 4, stamp(), "Look, @ann").comments[0].id
     comments.reply(ann, 4, stamp(), first, "Seen", resolved=True)
     with site.db.write() as session:
         parts = [replacing.Part(phrase([word], "X").to_json(), {"tree": None}) for word in "ef"]
@@ -170,7 +170,7 @@ def test_another_server_gets_the_project_whole(site, busy, other):
 
     replaced = event(meg, "replace").data
     assert [
-        annotation.open_item(meg, other.models, id)["words"] for id in replaced["old"] + replaced["new"]
+        annotation.open_item(meg, other.models, id).words for id in replaced["old"] + replaced["new"]
     ] == [
         ["e", "f"],
         ["e"],
@@ -215,7 +215,7 @@ def test_a_study_carries_on_from_its_archive(site, access, make_glossing, other)
         child.project.parent_id == project
         and event(permissions.enter(other.db, OPERATOR, project), "study").data["study"] == study != 1
     )
-    assert annotation.open_item(child, other.models, annotation.lease_next(child))["model"] != "0.0"
+    assert annotation.open_item(child, other.models, annotation.lease_next(child)).model != "0.0"
 
 
 def rewritten(file, name, change):

@@ -41,11 +41,11 @@ def back(site, access, **fields):
 
 def accept(site, access, category):
     item = annotation.open_item(access, site.models, annotation.lease_next(access))
-    tree = phrase(item["words"], category).to_json()
+    tree = phrase(item.words, category).to_json()
     annotation.accept(
-        access, site.models, item["id"], annotation.Accept(**action(), base=None, analysis=tree, next=False)
+        access, site.models, item.id, annotation.Accept(**action(), base=None, analysis=tree, next=False)
     )
-    return item["id"]
+    return item.id
 
 
 @pytest.fixture(scope="module")

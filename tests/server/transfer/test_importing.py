@@ -81,13 +81,11 @@ def test_a_preview_follows_the_mapping_and_the_import_gives_what_it_showed(site,
 def test_a_preview_reads_for_a_moment_only_and_still_knows_a_file_again(site, meg):
     files = [Given("s.txt", io.BytesIO("".join(f"word {n}\n" for n in range(60)).encode()))]
     shown = imports.preview(meg, site.cache, files, intake.Choices(purpose=""), seconds=0)
-    assert (shown["purpose"], shown["counts"]["sentences"]) == ("sentences", 5) and 0 < shown[
-        "fraction"
-    ] < 0.2
+    assert (shown.purpose, shown.counts["sentences"]) == ("sentences", 5) and 0 < shown.fraction < 0.2
     imports.load_all(meg, site.cache, files, intake.Choices(purpose="sentences"))
     assert (
         "already, as s.txt"
-        in imports.preview(meg, site.cache, files, intake.Choices(purpose=""), seconds=0)["problem"]
+        in imports.preview(meg, site.cache, files, intake.Choices(purpose=""), seconds=0).problem
     )
 
 
@@ -162,7 +160,7 @@ def test_a_second_members_file_becomes_a_second_version(site, meg):
     second = [named("Yes", "B", "other"), phrase(["in spite", "of", "it", "!"], "B")._replace(id="s1")]
     result = credit(site, meg, "bob", [*second, named("only his", "B", "s3")])
     assert (result["versions"], result["sentences"]) == (2, 1)
-    assert progress.totals(progress.documents(meg))["review"] == 2
+    assert progress.totals(progress.documents(meg)).review == 2
     assert categories(exported(site, meg, "versions")) == ["A", "B", "A", "B"]
     theirs = exported(site, meg, "accepted", annotator=user_id(site, "ann"))
     assert [tree.nodes for tree in theirs] == [tree.nodes for tree in first]
@@ -262,6 +260,4 @@ def test_five_people_save_during_an_import_and_the_training_after_it(site, acces
         for person in people:
             person.join()
     assert not errors and during == {1, 2, 3, 4, 5}
-    assert annotation.progress_summary(meg)["model"]["trained_at"] and rows(site, Revision) == [
-        1000 + len(saved)
-    ]
+    assert annotation.progress_summary(meg).model.trained_at and rows(site, Revision) == [1000 + len(saved)]

@@ -9,9 +9,10 @@ from flask_wtf.csrf import generate_csrf
 from pydantic import Field
 
 from treegloss.server.accounts import accounts, api_tokens, cookies
-from treegloss.server.platform import Database, Json, Permission
+from treegloss.server.platform import Database, Permission
+from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.tables import User
-from treegloss.server.platform.web import PUBLIC, SIGNED_IN, Api, Body, Name, Row, guard
+from treegloss.server.platform.web import PUBLIC, SIGNED_IN, Api, Body, Name, guard
 from treegloss.server.platform.web.schemas import SecretLink
 
 api = Api("accounts")
@@ -25,15 +26,20 @@ class Credentials(Body):
     password: Password
 
 
+class SignIn(Answer):
+    user: Named | None
+    csrf: str
+
+
 @api.get("/session", PUBLIC)
-def show_session() -> Json:
+def show_session() -> SignIn:
     """Who is signed in, and a CSRF token."""
-    user = {"id": current_user.id, "name": current_user.name} if current_user.is_authenticated else None
-    return {"user": user, "csrf": generate_csrf()}
+    user = Named.model_validate(current_user) if current_user.is_authenticated else None
+    return SignIn(user=user, csrf=generate_csrf())
 
 
 @api.post("/session", PUBLIC)
-def sign_in(db: Database, body: Credentials) -> Json:
+def sign_in(db: Database, body: Credentials) -> SignIn:
     """Sign in."""
     cookies.sign_in(db, accounts.sign_in(db, body.name, body.password, guard.address()))
     return show_session()
@@ -50,16 +56,10 @@ class AccountChange(Body):
     is_active: bool | None = Field(default=None, description="Deactivating ends every sign-in")
 
 
-class Account(Row):
-    id: int
-    name: str
+class Account(Named):
     is_admin: bool
     is_active: bool
     created_at: datetime
-
-
-class Accounts(Row):
-    accounts: list[Account]
 
 
 class PasswordChange(Body):
@@ -77,41 +77,35 @@ class NewToken(Body):
     name: Name = Field(description="What it is for")
 
 
-class Token(Row):
-    id: int
-    name: str
+class ListedToken(Named):
     created_at: datetime
     used_at: datetime | None
 
 
-class Tokens(Row):
-    tokens: list[Token]
-
-
-class MadeToken(Token):
+class MadeToken(ListedToken):
     token: str = Field(description="Not shown again")
 
 
-@api.get("/accounts", Permission.ADMINISTER, Accounts)
-def list_accounts(db: Database) -> Json:
+@api.get("/accounts", Permission.ADMINISTER, key="accounts")
+def list_accounts(db: Database) -> list[Account]:
     """All accounts."""
-    return {"accounts": accounts.everyone(db)}
+    return [*map(Account.model_validate, accounts.everyone(db))]
 
 
-@api.post("/accounts", Permission.ADMINISTER, Account)
-def create(db: Database, me: User, body: NewAccount) -> User:
+@api.post("/accounts", Permission.ADMINISTER)
+def create(db: Database, me: User, body: NewAccount) -> Account:
     """Make an account."""
-    return accounts.create(db, me, body.name, body.password, body.is_admin)
+    return Account.model_validate(accounts.create(db, me, body.name, body.password, body.is_admin))
 
 
-@api.patch("/accounts/<int:user_id>", Permission.ADMINISTER, Account)
-def change(db: Database, me: User, user_id: int, body: AccountChange) -> User:
+@api.patch("/accounts/<int:user_id>", Permission.ADMINISTER)
+def change(db: Database, me: User, user_id: int, body: AccountChange) -> Account:
     """Deactivate or activate an account, or give or take an administrator's rights."""
-    return accounts.change(db, me, user_id, body.is_admin, body.is_active)
+    return Account.model_validate(accounts.change(db, me, user_id, body.is_admin, body.is_active))
 
 
-@api.post("/accounts/<int:user_id>/password-link", Permission.ADMINISTER, SecretLink)
-def make_link(db: Database, me: User, user_id: int) -> Json:
+@api.post("/accounts/<int:user_id>/password-link", Permission.ADMINISTER)
+def make_link(db: Database, me: User, user_id: int) -> SecretLink:
     """Make a link with which an account's owner chooses a password."""
     return password_link(accounts.make_link(db, me, user_id))
 
@@ -122,18 +116,18 @@ def end_sign_ins(db: Database, me: User, user_id: int) -> None:
     accounts.end_sign_ins(db, me, user_id)
 
 
-@api.post("/password-link", PUBLIC, Account)
-def use_link(db: Database, body: LinkUse) -> User:
+@api.post("/password-link", PUBLIC)
+def use_link(db: Database, body: LinkUse) -> Account:
     """Choose a password with a link, and sign in."""
     user = accounts.use_link(db, body.token, body.name, body.password)
     cookies.sign_in(db, user)
-    return user
+    return Account.model_validate(user)
 
 
-@api.get("/me", SIGNED_IN, Account)
-def my_account(me: User) -> User:
+@api.get("/me", SIGNED_IN)
+def my_account(me: User) -> Account:
     """My account."""
-    return me
+    return Account.model_validate(me)
 
 
 @api.put("/me/password", SIGNED_IN)
@@ -148,17 +142,17 @@ def end_my_sign_ins(db: Database, me: User) -> None:
     accounts.end_sign_ins(db, me, me.id)
 
 
-@api.get("/me/tokens", SIGNED_IN, Tokens)
-def list_tokens(db: Database, me: User) -> Json:
+@api.get("/me/tokens", SIGNED_IN, key="tokens")
+def list_tokens(db: Database, me: User) -> list[ListedToken]:
     """My API tokens."""
-    return {"tokens": api_tokens.listed(db, me)}
+    return [*map(ListedToken.model_validate, api_tokens.listed(db, me))]
 
 
-@api.post("/me/tokens", SIGNED_IN, MadeToken)
-def create_token(db: Database, me: User, body: NewToken) -> Json:
+@api.post("/me/tokens", SIGNED_IN)
+def create_token(db: Database, me: User, body: NewToken) -> MadeToken:
     """Make an API token with my rights."""
     row, token = api_tokens.create(db, me, body.name)
-    return Token.model_validate(row).model_dump() | {"token": token}
+    return MadeToken(**dict(ListedToken.model_validate(row)), token=token)
 
 
 @api.delete("/me/tokens/<int:token_id>", SIGNED_IN)
@@ -167,5 +161,5 @@ def revoke_token(db: Database, me: User, token_id: int) -> None:
     api_tokens.revoke(db, me, token_id)
 
 
-def password_link(token: str) -> Json:
-    return {"link": url_for("accounts.welcome", token=token, _external=True), "days": accounts.LINK_DAYS}
+def password_link(token: str) -> SecretLink:
+    return SecretLink(link=url_for("accounts.welcome", token=token, _external=True), days=accounts.LINK_DAYS)

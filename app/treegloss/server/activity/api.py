@@ -1,14 +1,15 @@
 """The log and its replay, the dashboard, and erasing a person."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
 from flask import Response
 from pydantic import Field
 
 from treegloss.formats.io import tabular
 from treegloss.server.activity import dashboard, dashboard_plots, erasure, log, log_scope, replay
-from treegloss.server.platform import Access, Cache, Database, Json, Permission
+from treegloss.server.platform import Access, Cache, Database, Permission
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import LongText, RowId, ShortText
 from treegloss.server.platform.tables import User
 from treegloss.server.platform.web import Api, Body, forms
@@ -60,7 +61,7 @@ def download_own_log(access: Access, query: LogFile) -> Response:
 
 
 @api.get("/items/<int:item_id>/replay", Permission.VIEW)
-def replay_steps(access: Access, item_id: int, query: Whose) -> Json:
+def replay_steps(access: Access, item_id: int, query: Whose) -> replay.Replay:
     """One person's work on a sentence, step by step. Other people's is for those who may download the log."""
     return replay.steps(access, item_id, query.user)
 
@@ -75,19 +76,23 @@ class TableQuery(dashboard.View):
     format: Literal["json", "csv"] = "json"
 
 
+class DashboardTable(Answer):
+    rows: dashboard.Rows
+
+
 @api.get("/dashboard", Permission.MONITOR)
-def dashboard_figures(access: Access) -> Json:
+def dashboard_figures(access: Access) -> dashboard.Dashboard:
     """Progress by document and person, the current pace and accuracy, and the time left."""
     return dashboard.overview(access)
 
 
-@api.get("/dashboard/data/<name>", Permission.MONITOR)
-def dashboard_table(access: Access, name: str, query: TableQuery) -> Any:
+@api.get("/dashboard/data/<name>", Permission.MONITOR, file="text/csv")
+def dashboard_table(access: Access, name: str, query: TableQuery) -> DashboardTable | Response:
     """The data behind the dashboard: documents, people, days, sentences or doubts."""
     fields, rows = dashboard.data(access, name, query)
     if query.format == "json":
-        return {"rows": rows}
-    cells = ([tabular.inert(row[field]) for field in fields] for row in rows)
+        return DashboardTable(rows=rows)
+    cells = ([tabular.inert(getattr(row, field)) for field in fields] for row in rows)
     return attachment(tabular.csv_stream(fields, [cells]), f"{access.project.name} {name}.csv", "text/csv")
 
 

@@ -1,7 +1,7 @@
 """How a team's work is going. It is counted from summaries and revisions, never from events."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from math import ceil
 from statistics import fmean
@@ -18,6 +18,7 @@ from treegloss.server.corpus import progress, queries
 from treegloss.server.corpus.lifecycle import plans
 from treegloss.server.corpus.tables import Item, Revision, Status, listed_as
 from treegloss.server.platform import Access, Json, Permission, now
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.permissions import ROLES
 from treegloss.server.platform.tables import Member, User
@@ -57,28 +58,93 @@ class View(BaseModel):
     by: Literal["sentence", "day"] = Field(default="sentence", description="For pace, corrections, accuracy")
 
 
-class Forecast(BaseModel):
+class Forecast(Answer):
     annotations: int = Field(description="Still to be made, counting each of several for one sentence")
     hours: float | None = Field(default=None, description="Of active time, at the current pace")
     done_on: date | None = Field(default=None, description="If people work as much as in the last two weeks")
 
 
-def overview(access: Access) -> Json:
+class Pace(Answer):
+    seconds_per_token: float | None
+    corrections: float | None
+    accuracy: float | None
+
+
+class CurrentPace(Pace):
+    sentences: int
+    seconds_per_sentence: float | None
+
+
+class Work(Pace):
+    accepted: int
+    adjudicated: int
+    active_hours: float
+
+
+class PersonRow(Work):
+    user: int
+    name: str
+    last_day: str | None
+
+
+class DayRow(Work):
+    day: str | None
+
+
+class DocumentRow(progress.SentenceCounts):
+    document: int
+    name: str
+
+
+class SentenceRow(Answer):
+    item: int
+    sentence: str
+    name: str
+    accepted_at: str | None
+    tokens: int
+    active_seconds: float
+    seconds_per_token: float | None
+    corrections: int | None
+    accuracy: float | None
+    model: str | None
+
+
+class FlagRow(Answer):
+    item: int
+    sentence: str
+    document: str
+    text: str
+
+
+Rows = Sequence[DocumentRow | PersonRow | DayRow | SentenceRow | FlagRow]
+
+
+class Dashboard(Answer):
+    counts: progress.Totals
+    active_hours: float
+    current: CurrentPace
+    forecast: Forecast
+    documents: list[DocumentRow]
+    people: list[PersonRow]
+    is_complete: bool
+
+
+def overview(access: Access) -> Dashboard:
     access.require(Permission.MONITOR)
     files, team = progress.documents(access), people(access)
     counts = progress.totals(files)
-    return {
-        "counts": counts,
-        "active_hours": round(sum(person["active_hours"] for person in team), 4),
-        "current": _current(access),
-        "forecast": forecast(access, counts).model_dump(mode="json"),
-        "documents": _documents(files),
-        "people": team,
-        "is_complete": summaries.pending(access) is None,
-    }
+    return Dashboard(
+        counts=counts,
+        active_hours=round(sum(person.active_hours for person in team), 4),
+        current=_current(access),
+        forecast=forecast(access, counts),
+        documents=_documents(files),
+        people=team,
+        is_complete=summaries.pending(access) is None,
+    )
 
 
-def people(access: Access, view: View | None = None) -> list[Json]:
+def people(access: Access, view: View | None = None) -> list[PersonRow]:
     """All who have worked here or are meant to."""
     sums = select(Summary.user_id, func.max(Summary.day).label("day"), *_labelled())
     sums = sums.where(Summary.project_id == access.project.id).group_by(Summary.user_id)
@@ -97,18 +163,15 @@ def people(access: Access, view: View | None = None) -> list[Json]:
             select(User.id, User.name).where(User.id.in_(worked) | User.id.in_(members)).order_by(User.key)
         )
         rows = [
-            {
-                "user": id,
-                "name": name,
-                **_work(worked.get(id)),
-                "last_day": _day(worked.get(id, {}).get("day")),
-            }
+            PersonRow(
+                user=id, name=name, **_work(worked.get(id)), last_day=_day(worked.get(id, {}).get("day"))
+            )
             for id, name in users
         ]
-    return sorted(rows, key=lambda row: -row["accepted"])
+    return sorted(rows, key=lambda row: -row.accepted)
 
 
-def days(access: Access, view: View) -> list[Json]:
+def days(access: Access, view: View) -> list[DayRow]:
     """Each day's work. All time spent on a sentence counts on the day on which it was accepted."""
     # Grouping first in the order of the index leaves far fewer rows to sort.
     each = select(Summary.day, *_labelled()).where(*_whose(access, view))
@@ -120,10 +183,10 @@ def days(access: Access, view: View) -> list[Json]:
             if view.user in (None, user_id):
                 row = rows.setdefault(day, {})
                 row["adjudicated"] = row.get("adjudicated", 0) + count
-    return [{"day": _day(day), **_work(rows[day])} for day in sorted(rows)]
+    return [DayRow(day=_day(day), **_work(rows[day])) for day in sorted(rows)]
 
 
-def sentences(access: Access, view: View) -> list[Json]:
+def sentences(access: Access, view: View) -> list[SentenceRow]:
     """The latest that were accepted, in that order."""
     columns = (
         Summary.tokens,
@@ -137,23 +200,23 @@ def sentences(access: Access, view: View) -> list[Json]:
     query = query.where(*_whose(access, view), _IS_RATED, log_scope.visible(access, Summary))
     rows = access.db.rows(query.order_by(Summary.accepted_at.desc()).limit(LATEST))
     return [
-        {
-            "item": item_id,
-            "sentence": sentence,
-            "name": name,
-            "accepted_at": time and time.isoformat(timespec="seconds"),
-            "tokens": tokens,
-            "active_seconds": seconds,
-            "seconds_per_token": _ratio(seconds, tokens) if seconds else None,
-            "corrections": corrections,
-            "accuracy": None if accuracy is None else 100 * accuracy,
-            "model": model,
-        }
+        SentenceRow(
+            item=item_id,
+            sentence=sentence,
+            name=name,
+            accepted_at=time.isoformat(timespec="seconds") if time else None,
+            tokens=tokens,
+            active_seconds=seconds,
+            seconds_per_token=_ratio(seconds, tokens) if seconds else None,
+            corrections=corrections,
+            accuracy=None if accuracy is None else 100 * accuracy,
+            model=model,
+        )
         for item_id, sentence, name, time, tokens, seconds, corrections, accuracy, model in reversed(rows)
     ]
 
 
-def flagged(access: Access, view: View | None = None, limit: int = MAX_FLAGGED) -> list[Json]:
+def flagged(access: Access, view: View | None = None, limit: int = MAX_FLAGGED) -> list[FlagRow]:
     flagged = select(Item.id).where(Item.document_id.in_(queries.visible_documents(access.project.id)))
     flagged = flagged.where(
         Item.status.in_([one for one in Status if one.listed in progress.STATUSES]), Item.is_flagged
@@ -162,35 +225,24 @@ def flagged(access: Access, view: View | None = None, limit: int = MAX_FLAGGED) 
         select(Item).where(Item.id.in_(flagged)).order_by(*queries.READING_ORDER).limit(limit)
     )
     return [
-        {
-            "item": item.id,
-            "sentence": item.name,
-            "document": item.document.name,
-            "text": " ".join(item.words),
-        }
+        FlagRow(item=item.id, sentence=item.name, document=item.document.name, text=" ".join(item.words))
         for item in items
     ]
 
 
-DATA: dict[str, tuple[Callable[[Access, View], list[Json]], tuple[str, ...]]] = {
+DATA: dict[str, tuple[Callable[[Access, View], Rows], tuple[str, ...]]] = {
     "documents": (
         lambda access, view: _documents(progress.documents(access)),
-        ("document", "name", "total", *progress.STATUSES, "flagged", *progress.STANDING),
+        ("document", "name", *progress.SentenceCounts.model_fields),
     ),
     "people": (people, ("user", "name", *_WORK, "last_day")),
     "days": (days, ("day", *_WORK)),
-    "sentences": (
-        sentences,
-        (
-            *("item", "sentence", "name", "accepted_at", "tokens", "active_seconds", "seconds_per_token"),
-            *("corrections", "accuracy", "model"),
-        ),
-    ),
-    "doubts": (flagged, ("item", "sentence", "document", "text")),
+    "sentences": (sentences, tuple(SentenceRow.model_fields)),
+    "doubts": (flagged, tuple(FlagRow.model_fields)),
 }
 
 
-def data(access: Access, name: str, view: View) -> tuple[tuple[str, ...], list[Json]]:
+def data(access: Access, name: str, view: View) -> tuple[tuple[str, ...], Rows]:
     """The fields and the rows of one of the dashboard's tables."""
     access.require(Permission.MONITOR)
     if name not in DATA:
@@ -199,7 +251,7 @@ def data(access: Access, name: str, view: View) -> tuple[tuple[str, ...], list[J
     return fields, function(access, view)
 
 
-def forecast(access: Access, counts: Json) -> Forecast:
+def forecast(access: Access, counts: progress.Totals) -> Forecast:
     """The work left. Its sentences may differ in length from those done, so the pace is by the token."""
     project_id, plan = access.project.id, plans.current(access.project)
     corpus = queries.in_project(project_id)
@@ -211,14 +263,14 @@ def forecast(access: Access, counts: Json) -> Forecast:
     today = now().toordinal()
     lately = select(func.sum(Summary.active_seconds), func.min(Summary.day)).filter_by(project_id=project_id)
     with access.read() as session:
-        commonest = max(("open", "skipped", "blind"), key=counts.__getitem__)
+        commonest = max(("open", "skipped", "blind"), key=dict(counts).__getitem__)
         sizes = [
             len(words) for words in session.scalars(waiting.where(Item.status.in_(listed_as(commonest))))
         ]
-        missing = (session.scalar(shared) or 0) - (session.scalar(finished) or 0) if counts["blind"] else 0
+        missing = (session.scalar(shared) or 0) - (session.scalar(finished) or 0) if counts.blind else 0
         seconds, first = session.execute(lately.where(Summary.day > today - RECENT_DAYS)).one()
-    left = round((counts["open"] + counts["skipped"]) * (1 + plan.share / 100 * (plan.people - 1))) + missing
-    pace = _current(access)["seconds_per_token"]
+    left = round((counts.open + counts.skipped) * (1 + plan.share / 100 * (plan.people - 1))) + missing
+    pace = _current(access).seconds_per_token
     if not (pace and sizes):
         return Forecast(annotations=left, hours=None if left else 0)
     needed = left * fmean(sizes) * pace
@@ -238,7 +290,7 @@ def _adjudicated(session: Session, access: Access) -> Counter[tuple[int | None, 
     return Counter((user_id, time.toordinal()) for user_id, time in session.execute(found))
 
 
-def _current(access: Access) -> Json:
+def _current(access: Access) -> CurrentPace:
     """The pace and the accuracy over the latest sentences."""
     columns = (Summary.active_seconds, Summary.tokens, Summary.corrections, Summary.accuracy)
     latest = select(*columns).where(Summary.project_id == access.project.id, _IS_RATED)
@@ -247,19 +299,18 @@ def _current(access: Access) -> Json:
     seconds = sum(row.active_seconds for row in timed)
     corrections = [row.corrections for row in rows if row.corrections is not None]
     accuracies = [row.accuracy for row in rows if row.accuracy is not None]
-    return {
-        "sentences": len(rows),
-        "seconds_per_sentence": _ratio(seconds, len(timed)),
-        "seconds_per_token": _ratio(seconds, sum(row.tokens for row in timed)),
-        "corrections": _ratio(sum(corrections), len(corrections)),
-        "accuracy": _ratio(100 * sum(accuracies), len(accuracies)),
-    }
+    return CurrentPace(
+        sentences=len(rows),
+        seconds_per_sentence=_ratio(seconds, len(timed)),
+        seconds_per_token=_ratio(seconds, sum(row.tokens for row in timed)),
+        corrections=_ratio(sum(corrections), len(corrections)),
+        accuracy=_ratio(100 * sum(accuracies), len(accuracies)),
+    )
 
 
-def _documents(files: list[Json]) -> list[Json]:
+def _documents(files: list[Json]) -> list[DocumentRow]:
     return [
-        {"document": row["document"].id, "name": row["document"].name}
-        | {key: row[key] for key in ("total", *progress.STATUSES, "flagged", *progress.STANDING)}
+        DocumentRow(**row | {"document": row["document"].id}, name=row["document"].name)
         for row in files
         if row["document"].is_visible
         and (row["document"].purpose != "seed" or row["accepted"] - row["standing"] < row["total"])

@@ -46,7 +46,7 @@ def draw(access: Access, name: str, view: View) -> str:
     if name not in PLOTS:
         raise NotFound(f"The dashboard has no plot “{name}”. Choose from {', '.join(PLOTS)}.")
     plot = PLOTS[name]
-    _, rows = dashboard.data(access, plot.data(view), view)
+    rows = [dict(row) for row in dashboard.data(access, plot.data(view), view)[1]]
     values = [row[plot.field] for row in rows]
     if name == "doubts":
         worst = sorted((row for row in rows if row["flagged"]), key=lambda row: -row["flagged"])[:8]

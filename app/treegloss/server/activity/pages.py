@@ -27,9 +27,13 @@ LISTED_FLAGS = 6
 @pages.get("/dashboard", Permission.MONITOR)
 def show_dashboard(access: Access) -> str:
     overview = dashboard.overview(access)
-    flagged = dashboard.flagged(access, limit=LISTED_FLAGS) if overview["counts"]["flagged"] else []
+    flagged = dashboard.flagged(access, limit=LISTED_FLAGS) if overview.counts.flagged else []
     return render_template(
-        "activity/dashboard.html", **overview, flagged=flagged, plots=PLOTS, view=forms.asked(dashboard.View)
+        "activity/dashboard.html",
+        **dict(overview),
+        flagged=flagged,
+        plots=PLOTS,
+        view=forms.asked(dashboard.View),
     )
 
 

@@ -9,6 +9,7 @@ from itertools import groupby
 from math import inf
 from typing import Any
 
+from pydantic import Field
 from sqlalchemy import select
 
 from treegloss.errors import NotFound
@@ -17,6 +18,7 @@ from treegloss.server.activity import log, log_scope, summaries
 from treegloss.server.activity.log_scope import LogFilter, Scope
 from treegloss.server.corpus.tables import Revision
 from treegloss.server.platform import Access, Json, Permission, unindexed
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import ACTIONS
 from treegloss.server.platform.tables import Event
 from treegloss.server.projects.tasks import Task, task_named
@@ -25,6 +27,24 @@ MAX_EVENTS = 5000
 OTHER_CLOCK = 3600
 """Tabs whose clocks seem to differ by more seconds than this are taken to be on different computers."""
 _BULKY = ("draft", "analysis", "patch", "guessed")
+
+
+class ReplayStep(Answer):
+    id: int
+    type: str
+    is_action: bool
+    active: float
+    elapsed: float
+    data: Json
+    analysis: Json | None = None
+    changes: list[str] = []
+    marks: list[str] = []
+
+
+class Replay(Answer):
+    summary: Json = Field(description="A row of the log's summaries, with whatever columns the log has")
+    steps: list[ReplayStep]
+    is_complete: bool
 
 
 @dataclass
@@ -64,7 +84,7 @@ def find(access: Access, item_id: int, user_id: int | None = None) -> tuple[Json
     return found[0], scope
 
 
-def steps(access: Access, item_id: int, user_id: int | None = None) -> Json:
+def steps(access: Access, item_id: int, user_id: int | None = None) -> Replay:
     summary, scope = find(access, item_id, user_id)
     own = select(Event).where(Event.item_id == item_id, unindexed(Event.user_id) == summary["user"])
     own = own.where(Event.type != "serve") if scope.withheld else own
@@ -73,35 +93,32 @@ def steps(access: Access, item_id: int, user_id: int | None = None) -> Json:
         accepted = [event.revision_id for event in events if event.type == "accept"]
         analyses = session.execute(select(Revision.id, Revision.analysis).where(Revision.id.in_(accepted)))
         steps = _steps(task_named(access.project.task), events, dict(analyses.all()))
-    return {"summary": summary, "steps": steps, "is_complete": len(events) < MAX_EVENTS}
+    return Replay(summary=summary, steps=steps, is_complete=len(events) < MAX_EVENTS)
 
 
-def _steps(task: Task, events: Sequence[Event], accepted: dict[int | None, Json]) -> list[Json]:
+def _steps(task: Task, events: Sequence[Event], accepted: dict[int | None, Json]) -> list[ReplayStep]:
     tabs: dict[str | None, _Tab] = defaultdict(_Tab)
     steps, shown, active, start = [], None, 0.0, None
     for time, event, seconds in _in_order(events):
         active += seconds
         if start is None and event.client_time:
             start = time
-        step = {
-            "id": event.id,
-            "type": event.type,
-            "is_action": event.type in ACTIONS,
-            "active": round(active, 3),
-            "elapsed": 0.0 if start is None else round(time - start, 3),
-            "data": {key: value for key, value in event.data.items() if key not in _BULKY},
-            "analysis": None,
-            "changes": [],
-            "marks": [],
-        }
+        step = ReplayStep(
+            id=event.id,
+            type=event.type,
+            is_action=event.type in ACTIONS,
+            active=round(active, 3),
+            elapsed=0.0 if start is None else round(time - start, 3),
+            data={key: value for key, value in event.data.items() if key not in _BULKY},
+        )
         with suppress(*summaries.MALFORMED):
             analysis = _shown(task, tabs[event.tab], event, accepted)
             if analysis is not None and analysis != shown:
                 comparison = task.compare(shown or analysis, analysis)
-                changes = [difference.description for difference in comparison.differences]
-                step |= {"analysis": analysis, "changes": changes, "marks": comparison.marks(1)}
+                step.changes = [difference.description for difference in comparison.differences]
+                step.analysis, step.marks = analysis, comparison.marks(1)
                 shown = analysis
-        if event.type != "activity" and (event.type != "repredict" or step["analysis"]):
+        if event.type != "activity" and (event.type != "repredict" or step.analysis):
             steps.append(step)
     return steps
 

@@ -8,13 +8,16 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from treegloss.comparison import Difference
 from treegloss.evaluation.measures.agreement import Sums, Term, having, scores_of
 from treegloss.server.adjudication import comparisons
 from treegloss.server.adjudication.tables import VersionPair
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.items import ItemName
 from treegloss.server.corpus.lifecycle import blind
 from treegloss.server.corpus.tables import Document, Item, Revision
 from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.tables import User
 from treegloss.server.projects.tasks import task_named
@@ -42,6 +45,21 @@ class Labels(NamedTuple):
         if self.unmatched or self.rival is not None:
             return term == Term.from_labels(self.tier, self.label, None if self.unmatched else self.rival)
         return term.tier == self.tier and term.first != term.second and self.label in term[1:]
+
+
+class DisputedItem(ItemName):
+    status: str
+
+
+class Author(Answer):
+    revision: int
+    user: str
+
+
+class Disagreement(Answer):
+    item: DisputedItem
+    versions: list[Author]
+    differences: list[Keyed[Difference]]
 
 
 def pairs(access: Access, wanted: PairFilter, *columns: Any) -> Select:
@@ -96,7 +114,7 @@ def choices(access: Access) -> dict[str, list[tuple[int, str]]]:
 
 def disagreements(
     access: Access, wanted: PairFilter, labels: Labels | None, page: int
-) -> tuple[list[Json], int]:
+) -> tuple[list[Disagreement], int]:
     """One page of the pairs of versions that differ, or differ on a label, and how many there are."""
     access.require(Permission.MONITOR)
     columns = VersionPair.first_revision_id, VersionPair.second_revision_id, VersionPair.item_id
@@ -111,7 +129,9 @@ def disagreements(
         return [_disagreement(session, access, row[:3], labels) for row in shown], len(rows)
 
 
-def _disagreement(session: Session, access: Access, ids: Sequence[int], labels: Labels | None) -> Json:
+def _disagreement(
+    session: Session, access: Access, ids: Sequence[int], labels: Labels | None
+) -> Disagreement:
     sides, item = [session.get_one(Revision, id) for id in ids[:2]], session.get_one(Item, ids[2])
     comparison = task_named(access.project.task).compare(*(side.analysis for side in sides))
     found = comparison.differences
@@ -119,13 +139,11 @@ def _disagreement(session: Session, access: Access, ids: Sequence[int], labels: 
         meant = [pair.places for pair in comparison.labels if labels.covers(Term.from_labels(*pair[:3]))]
         kinds = (labels.tier, "node") if labels.tier == "category" else (labels.tier,)
         found = [d for d in found if d.kind in kinds and ("".join(d.first), "".join(d.second)) in meant]
-    return {
-        "item": {"id": item.id, "name": item.name, "words": item.words, "status": item.status.listed},
-        "versions": [
-            {"revision": side.id, "user": side.user.name if side.user else NOBODY} for side in sides
-        ],
-        "differences": [difference._asdict() for difference in found],
-    }
+    return Disagreement(
+        item=DisputedItem(id=item.id, name=item.name, words=item.words, status=item.status.listed),
+        versions=[Author(revision=side.id, user=side.user.name if side.user else NOBODY) for side in sides],
+        differences=found,
+    )
 
 
 def by_sentence(access: Access, wanted: PairFilter) -> Iterator[Json]:

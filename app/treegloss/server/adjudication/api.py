@@ -2,20 +2,21 @@
 
 from typing import Literal
 
-from flask import Response, url_for
+from flask import Response
 from pydantic import Field
 
+from treegloss.comparison import Measure, Standing
 from treegloss.formats.io import tabular
 from treegloss.server.adjudication import agreement, review, review_queue
 from treegloss.server.adjudication.review import MergedDraft, Take
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Json, Permission, jobs
+from treegloss.server.platform import Access, Permission, jobs
+from treegloss.server.platform.answers import OMITTED, Answer, Keyed
 from treegloss.server.platform.events import LongText
 from treegloss.server.platform.jobs.runner import Runner
-from treegloss.server.platform.tables import Job
 from treegloss.server.platform.web import Api, Paged
 from treegloss.server.platform.web.files import attachment
-from treegloss.server.platform.web.schemas import job_state
+from treegloss.server.platform.web.schemas import JobState
 from treegloss.server.projects.tasks import task_named
 
 api = Api("adjudication")
@@ -25,43 +26,52 @@ class ReviewQuery(review_queue.ReviewFilter, Paged):
     pass
 
 
-def _state(job: Job) -> Json:
-    return job_state(job, url_for("adjudication_api.identical_job", job_id=job.id)) | (job.result or {})
+class ReviewQueue(Answer):
+    items: list[review_queue.ReviewRow]
+    total: int
+    counts: dict[str, int]
+
+
+class IdenticalJob(JobState):
+    accepted: int | None = OMITTED
+    left: int | None = OMITTED
 
 
 @api.get("/review", Permission.ADJUDICATE)
-def list_queue(access: Access, query: ReviewQuery) -> Json:
+def list_queue(access: Access, query: ReviewQuery) -> ReviewQueue:
     """The sentences that wait for an adjudicator, or have had one."""
     items, total = review_queue.find(access, query, query.page)
-    return {"items": items, "total": total, "counts": review_queue.counts(access)}
+    return ReviewQueue(items=items, total=total, counts=review_queue.counts(access))
 
 
 @api.post("/review/identical", Permission.ADJUDICATE)
-def accept_identical(access: Access, runner: Runner) -> Json:
+def accept_identical(access: Access, runner: Runner) -> IdenticalJob:
     """Start a job that accepts every waiting sentence whose versions are the same."""
-    return _state(review_queue.accept_identical(access, runner))
+    return IdenticalJob.from_job(
+        review_queue.accept_identical(access, runner), "adjudication_api.identical_job"
+    )
 
 
 @api.get("/review/identical/<int:job_id>", Permission.ADJUDICATE)
-def identical_job(access: Access, job_id: int) -> Json:
+def identical_job(access: Access, job_id: int) -> IdenticalJob:
     """How far that job is."""
-    return _state(jobs.get(access, "identical", job_id))
+    return IdenticalJob.from_job(jobs.get(access, "identical", job_id), "adjudication_api.identical_job")
 
 
 @api.get("/items/<int:item_id>/versions", Permission.MONITOR)
-def item_versions(access: Access, item_id: int) -> Json:
+def item_versions(access: Access, item_id: int) -> review.ReviewWithDraft:
     """A sentence's versions, their disputes, and a draft of what all agree on."""
     return review.show(access, item_id)
 
 
-@api.post("/items/<int:item_id>/versions/compare", Permission.MONITOR)
-def compare(access: Access, item_id: int, body: MergedDraft) -> Json:
+@api.post("/items/<int:item_id>/versions/compare", Permission.MONITOR, key="standings")
+def compare(access: Access, item_id: int, body: MergedDraft) -> list[Keyed[Standing]]:
     """For each dispute, the versions that a draft follows, and its places in the draft."""
-    return {"standings": review.standings(access, item_id, body.versions, body.draft)}
+    return review.standings(access, item_id, body.versions, body.draft)
 
 
 @api.post("/items/<int:item_id>/versions/take", Permission.ADJUDICATE)
-def take(access: Access, models: Models, item_id: int, body: Take) -> Json:
+def take(access: Access, models: Models, item_id: int, body: Take) -> review.Taken:
     """Settle disputes in a draft as a version has them. This stores nothing."""
     return review.take(access, models, item_id, body)
 
@@ -79,19 +89,59 @@ class AgreementTable(agreement.PairFilter):
     table: Literal["pairs", "labels", "confusions", "sentences"] = "pairs"
 
 
+class Annotator(Answer):
+    id: int | None
+    name: str
+
+
+class PairScores(Answer):
+    first: Annotator
+    second: Annotator
+    scores: dict[str, int | float]
+
+
+class LabelAgreement(Answer):
+    tier: str
+    label: str
+    uses: int
+    agreed: int
+    agreement: float
+
+
+class Confusion(Answer):
+    tier: str
+    first: str
+    second: str | None
+    count: int
+
+
+class AgreementReport(Answer):
+    overall: dict[str, int | float]
+    pairs: list[PairScores]
+    pair_count: int
+    labels: list[LabelAgreement]
+    confusions: list[Confusion]
+    measures: dict[str, Keyed[Measure]]
+
+
+class Disagreements(Answer):
+    sentences: list[agreement.Disagreement]
+    total: int
+
+
 @api.get("/agreement", Permission.MONITOR)
-def agreement_report(access: Access, query: agreement.PairFilter) -> Json:
+def agreement_report(access: Access, query: agreement.PairFilter) -> AgreementReport:
     """Scores overall and by pair, agreement on each label, and confusions."""
-    measures = {name: one._asdict() for name, one in task_named(access.project.task).measures.items()}
-    return agreement.report(access, query) | {"measures": measures}
+    measures = dict(task_named(access.project.task).measures)
+    return AgreementReport(**agreement.report(access, query), measures=measures)
 
 
 @api.get("/agreement/sentences", Permission.MONITOR)
-def disagreements(access: Access, query: DisagreementQuery) -> Json:
+def disagreements(access: Access, query: DisagreementQuery) -> Disagreements:
     """The sentences in which two annotators differ: at all, on a label, or by one confusion."""
     labels = agreement.Labels(query.tier, query.label, query.rival, query.unmatched) if query.tier else None
     found, total = agreement.disagreements(access, query, labels, query.page)
-    return {"sentences": found, "total": total}
+    return Disagreements(sentences=found, total=total)
 
 
 @api.get("/agreement.csv", Permission.MONITOR, file="text/csv")

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SerializeAsAny
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from treegloss.comparison import Merger
+from treegloss.comparison import Merger, Standing
 from treegloss.errors import UserError
 from treegloss.server.adjudication import comparisons, review_queue
 from treegloss.server.adjudication.agreement import NOBODY
@@ -17,8 +17,9 @@ from treegloss.server.corpus.lifecycle.transitions import Action, Logged, Overta
 from treegloss.server.corpus.tables import TO_ADJUDICATE, Draft, Item, Revision, Status
 from treegloss.server.discussion import comments
 from treegloss.server.learning import personal, updates
-from treegloss.server.learning.interface import Models, Opened, learning_task
+from treegloss.server.learning.interface import Models, Opened, View, learning_task
 from treegloss.server.platform import Access, Json, Permission, events, permissions
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId, Stamp
 
 MAX_LISTED = 5000
@@ -35,6 +36,42 @@ class Take(MergedDraft):
     disputes: list[int] = Field(min_length=1, max_length=MAX_LISTED, description="Their numbers, from 0")
     version: int | None = Field(description="Its number, from 0, or null to keep what the draft has")
     complete: bool = Field(default=True, description="Let the parser predict again what is still open")
+
+
+class VersionOut(revisions.RevisionOut):
+    user: str
+    user_id: int | None
+    can_go_back: bool
+    analysis: Json
+
+
+class SideOut(Answer):
+    text: str
+    marks: list[str]
+    excerpt: Json
+    excerpt_marks: list[str]
+    like: int = Field(description="The first version that has the same there")
+
+
+class DisputeOut(Answer):
+    title: str
+    subject: str
+    sides: list[SideOut]
+
+
+class ReviewOut(Answer):
+    versions: list[VersionOut]
+    disputes: list[DisputeOut]
+    waiting: int
+
+
+class ReviewWithDraft(ReviewOut):
+    draft: Json
+
+
+class Taken(Answer):
+    draft: Json
+    view: SerializeAsAny[View]
 
 
 class Review(NamedTuple):
@@ -65,7 +102,7 @@ def _alike(merger: Merger, count: int) -> list[list[int]]:
     return [[min([n, *one.follows]) for one in merger.standings(merger.draft_of(n))] for n in range(count)]
 
 
-def describe(access: Access, review: Review, merger: Merger) -> Json:
+def describe(access: Access, review: Review, merger: Merger) -> ReviewOut:
     with access.read() as session:
         present = permissions.annotators(session, access.project.id)
         rival = comparisons.rival(session, review.sentence)
@@ -74,23 +111,21 @@ def describe(access: Access, review: Review, merger: Merger) -> Json:
     def called(one: Revision) -> str:
         return (one.user.name if one.user else NOBODY) + " (accepted now)" * (one.id == rival_id)
 
-    return {
-        "versions": [
-            {**revisions.describe(one), "user": called(one)}
-            | {
-                "user_id": one.user_id,
-                "can_go_back": one.user_id in present and one.id != rival_id,
-                "analysis": one.analysis,
-            }
-            for one in review.versions
-        ],
-        "disputes": [
-            dispute._asdict()
-            | {"sides": [side._asdict() | {"like": alike[n][k]} for n, side in enumerate(dispute.sides)]}
-            for k, dispute in enumerate(merger.disputes)
-        ],
-        "waiting": review_queue.count(access),
-    }
+    versions = [
+        VersionOut(
+            **revisions.describe(one).model_dump(exclude={"user"}),
+            user=called(one),
+            user_id=one.user_id,
+            can_go_back=one.user_id in present and one.id != rival_id,
+            analysis=one.analysis,
+        )
+        for one in review.versions
+    ]
+    disputes = []
+    for k, (title, subject, sides) in enumerate(merger.disputes):
+        shown = [SideOut(**side._asdict(), like=alike[n][k]) for n, side in enumerate(sides)]
+        disputes.append(DisputeOut(title=title, subject=subject, sides=shown))
+    return ReviewOut(versions=versions, disputes=disputes, waiting=review_queue.count(access))
 
 
 def conflict(session: Session, access: Access, item: Item, seen: Sequence[int] | None) -> Overtaken | None:
@@ -112,19 +147,18 @@ def _named(access: Access, item_id: int, seen: Sequence[int] | None = None) -> R
     return review
 
 
-def show(access: Access, item_id: int) -> Json:
+def show(access: Access, item_id: int) -> ReviewWithDraft:
     """The versions and their disputes, with the draft of what all agree on."""
     review = _named(access, item_id)
     merger = review.merger(access)
-    return describe(access, review, merger) | {"draft": merger.common()}
+    return ReviewWithDraft(**dict(describe(access, review, merger)), draft=merger.common())
 
 
-def standings(access: Access, item_id: int, seen: Sequence[int] | None, draft: Json) -> list[Json]:
-    merger = _named(access, item_id, seen).merger(access)
-    return [standing._asdict() for standing in merger.standings(draft)]
+def standings(access: Access, item_id: int, seen: Sequence[int] | None, draft: Json) -> list[Standing]:
+    return _named(access, item_id, seen).merger(access).standings(draft)
 
 
-def take(access: Access, models: Models, item_id: int, sent: Take) -> Json:
+def take(access: Access, models: Models, item_id: int, sent: Take) -> Taken:
     """The draft with these disputes settled, and its view with the rest completed by the model.
 
     Nothing is stored.
@@ -140,7 +174,7 @@ def take(access: Access, models: Models, item_id: int, sent: Take) -> Json:
     words = task.words(task.shown({"draft": draft}))
     opened = Opened(item_id, words, review.sentence.source, None, draft, is_partial=sent.complete)
     with personal.model(access, models, words) as model:
-        return {"draft": draft, "view": task.present(access, opened, model)}
+        return Taken(draft=draft, view=task.present(access, opened, model))
 
 
 def lease_next(access: Access, sent: Sequence[Any] = (), after: int | None = None) -> int | None:

@@ -14,6 +14,7 @@ from treegloss.progress import Progress, in_batches
 from treegloss.server.adjudication import agreement, comparisons
 from treegloss.server.assignment import queue
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.items import ItemSummary
 from treegloss.server.corpus.lifecycle import blind, copies, knowledge, leases, transitions
 from treegloss.server.corpus.lifecycle.transitions import Action, Logged, Stored
 from treegloss.server.corpus.tables import TO_ADJUDICATE, Draft, Item, Lease, Status
@@ -40,6 +41,15 @@ class ReviewFilter(BaseModel):
     show: Literal["waiting", "differing", "identical", "flagged", "adjudicated"] = "waiting"
     document: RowId | None = None
     annotator: RowId | None = None
+
+
+class ReviewRow(ItemSummary):
+    document: str
+    is_standing: bool
+    is_revised: bool
+    annotators: list[str]
+    differences: int | None
+    held_by: str | None
 
 
 def _matching(access: Access, wanted: ReviewFilter) -> Select:
@@ -85,7 +95,7 @@ def counts(access: Access) -> dict[str, int]:
         }
 
 
-def find(access: Access, wanted: ReviewFilter, page: int) -> tuple[list[Json], int]:
+def find(access: Access, wanted: ReviewFilter, page: int) -> tuple[list[ReviewRow], int]:
     """One page in reading order, and how many sentences there are in all."""
     access.require(Permission.ADJUDICATE)
     matches = _matching(access, wanted)
@@ -106,20 +116,20 @@ def find(access: Access, wanted: ReviewFilter, page: int) -> tuple[list[Json], i
         held = session.scalars(select(Lease).where(Lease.item_id.in_(ids), Lease.expires_at > now()))
         holders = {lease.item_id: lease.user.name for lease in held}
     return [
-        {
-            "id": item.id,
-            "name": item.name,
-            "document": item.document.name,
-            "words": item.words,
-            "caption": item.caption,
-            "status": item.status.listed,
-            "is_standing": bool(item.is_standing),
-            "is_revised": item.edits_now is not None,
-            "flagged": item.is_flagged,
-            "annotators": authors[item.id],
-            "differences": differences[item.id],
-            "held_by": holders.get(item.id),
-        }
+        ReviewRow(
+            id=item.id,
+            name=item.name,
+            document=item.document.name,
+            words=item.words,
+            caption=item.caption,
+            status=item.status.listed,
+            is_standing=bool(item.is_standing),
+            is_revised=item.edits_now is not None,
+            flagged=item.is_flagged,
+            annotators=authors[item.id],
+            differences=differences[item.id],
+            held_by=holders.get(item.id),
+        )
         for item in items
     ], total
 

@@ -4,9 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from treegloss.comparison import Difference
 from treegloss.server.assignment import batches, checks
 from treegloss.server.corpus.lifecycle import plans, versions
 from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.web import Api, Body
 
@@ -21,35 +23,41 @@ class Kind(Body):
     kind: Literal["check", "practice"] = "practice"
 
 
+class MarkedAnswer(Answer):
+    given: Json
+    reference: Json
+    differences: list[Keyed[Difference]]
+
+
 @api.get("/assignment", Permission.MANAGE)
-def plan(access: Access) -> Json:
+def plan(access: Access) -> plans.Plan:
     """How work is shared out."""
-    return plans.current(access.project).model_dump()
+    return plans.current(access.project)
 
 
 @api.put("/assignment", Permission.MANAGE)
-def change_plan(access: Access, body: plans.Plan) -> Json:
+def change_plan(access: Access, body: plans.Plan) -> plans.Plan:
     """Change how the sentences that nobody has begun are shared out."""
     plans.change(access, body)
-    return body.model_dump()
+    return body
 
 
-@api.post("/assignment/stop-waiting", Permission.MANAGE)
-def stop_waiting(access: Access) -> Json:
+@api.post("/assignment/stop-waiting", Permission.MANAGE, key="sentences")
+def stop_waiting(access: Access) -> int:
     """Go on without the annotators who have not come, or have not corrected what was sent back."""
-    return {"sentences": versions.stop_waiting(access).total()}
+    return versions.stop_waiting(access).total()
 
 
-@api.get("/batches", Permission.VIEW)
-def list_batches(access: Access) -> Json:
+@api.get("/batches", Permission.VIEW, key="batches")
+def list_batches(access: Access) -> list[batches.BatchOut]:
     """The batches with their progress. Annotators see their own."""
-    return {"batches": batches.listed(access)}
+    return batches.listed(access)
 
 
-@api.post("/batches", Permission.MANAGE)
-def create_batch(access: Access, body: batches.Order) -> Json:
+@api.post("/batches", Permission.MANAGE, key="id")
+def create_batch(access: Access, body: batches.Order) -> int:
     """Keep some sentences for some people."""
-    return {"id": batches.create(access, body).id}
+    return batches.create(access, body).id
 
 
 @api.patch("/batches/<int:batch_id>", Permission.MANAGE)
@@ -64,21 +72,20 @@ def dissolve_batch(access: Access, batch_id: int) -> None:
     batches.dissolve(access, batch_id)
 
 
-@api.get("/marks", Permission.MONITOR)
-def marks(access: Access) -> Json:
+@api.get("/marks", Permission.MONITOR, key="people")
+def marks(access: Access) -> list[checks.MeanMark]:
     """Everybody's mean results on check items and in practice."""
-    return {"people": checks.by_person(access)}
+    return checks.by_person(access)
 
 
-@api.get("/marks/<int:user_id>", Permission.VIEW)
-def marks_of(access: Access, user_id: int, query: Kind) -> Json:
+@api.get("/marks/<int:user_id>", Permission.VIEW, key="marks")
+def marks_of(access: Access, user_id: int, query: Kind) -> list[checks.MarkOut]:
     """Somebody's latest results. Annotators see only their own practice."""
-    return {"marks": checks.of_person(access, user_id, query.kind)}
+    return checks.of_person(access, user_id, query.kind)
 
 
 @api.get("/marks/<int:user_id>/<int:item_id>", Permission.VIEW)
-def answer(access: Access, user_id: int, item_id: int, query: Kind) -> Json:
+def answer(access: Access, user_id: int, item_id: int, query: Kind) -> MarkedAnswer:
     """An answer beside the reference, with the differences."""
     found = checks.answer(access, user_id, item_id, query.kind)
-    differences = [difference._asdict() for difference in found.comparison.differences]
-    return {"given": found.given, "reference": found.known, "differences": differences}
+    return MarkedAnswer(given=found.given, reference=found.known, differences=found.comparison.differences)

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 
 from pydantic import Field
 from sqlalchemy import Select, exists, func, select, update
@@ -14,7 +15,8 @@ from treegloss.server.corpus.lifecycle import knowledge, leases, plans, transiti
 from treegloss.server.corpus.tables import Assignee, Batch, Item, Lease, Revision, Status
 from treegloss.server.discussion import inbox
 from treegloss.server.learning import updates
-from treegloss.server.platform import Access, Json, Permission, events, names, now, permissions, unindexed
+from treegloss.server.platform import Access, Permission, events, names, now, permissions, unindexed
+from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.events import RowId
 from treegloss.server.projects.tasks import task_named
 from treegloss.wording import counted
@@ -31,6 +33,25 @@ class Order(plans.Overlap):
     document: RowId | None = Field(default=None, description="Take sentences of this document alone")
     at_random: bool = Field(default=False, description="Take a random sample, and not the first ones")
     again: bool = Field(default=False, description="Take accepted sentences, to be annotated by more people")
+
+
+class BatchPerson(Named):
+    done: int
+
+
+class BatchProgress(Answer):
+    name: str
+    done: int
+    total: int
+
+
+class BatchOut(BatchProgress):
+    id: int
+    users: list[BatchPerson]
+    share: float
+    people: int
+    returns_at: datetime
+    state: Literal["done", "kept", "returned"]
 
 
 def warning(access: Access, order: Order) -> str | None:
@@ -97,7 +118,7 @@ def dissolve(access: Access, batch_id: int) -> None:
         events.record(session, access, "assign", data={"batch": batch.name, "people": 0})
 
 
-def listed(access: Access, only_own: bool = False) -> list[Json]:
+def listed(access: Access, only_own: bool = False) -> list[BatchOut]:
     """Every batch for those who follow the team's progress, and one's own for others."""
     sees_all = access.can(Permission.MONITOR) and not only_own
     tally = select(Item.batch_id, Item.status, func.count()).group_by(Item.batch_id, Item.status)
@@ -114,12 +135,12 @@ def listed(access: Access, only_own: bool = False) -> list[Json]:
     return [_described(access, batch, counts[batch.id], ahead) for batch in found]
 
 
-def current(access: Access) -> Json | None:
+def current(access: Access) -> BatchProgress | None:
     """The oldest of this person's batches in which something is left for them, and how far they are."""
     for batch in listed(access, only_own=True):
-        (mine,) = (user["done"] for user in batch["users"] if user["id"] == access.user_id)
-        if mine < batch["total"]:
-            return {"name": batch["name"], "done": mine, "total": batch["total"]}
+        (mine,) = (user.done for user in batch.users if user.id == access.user_id)
+        if mine < batch.total:
+            return BatchProgress(name=batch.name, done=mine, total=batch.total)
     return None
 
 
@@ -137,26 +158,28 @@ def _ahead(session: Session, access: Access, batch_ids: Collection[int]) -> Coun
     return Counter({(batch_id or 0, user_id or 0): count for batch_id, user_id, count in rows})
 
 
-def _described(access: Access, batch: Batch, counts: Counter[str], ahead: Counter[tuple[int, int]]) -> Json:
+def _described(
+    access: Access, batch: Batch, counts: Counter[str], ahead: Counter[tuple[int, int]]
+) -> BatchOut:
     done = counts[Status.ACCEPTED] + counts[Status.REVIEW]
-    return {
-        "id": batch.id,
-        "name": batch.name,
-        "users": [
-            {"id": a.user_id, "name": a.user.name, "done": done + ahead[batch.id, a.user_id]}
+    return BatchOut(
+        id=batch.id,
+        name=batch.name,
+        users=[
+            BatchPerson(id=a.user_id, name=a.user.name, done=done + ahead[batch.id, a.user_id])
             for a in batch.assignees
         ],
-        "share": batch.share,
-        "people": batch.people,
-        "total": counts.total(),
-        "done": done,
-        "returns_at": plans.returns_at(access.project, batch),
-        "state": "done"
+        share=batch.share,
+        people=batch.people,
+        total=counts.total(),
+        done=done,
+        returns_at=plans.returns_at(access.project, batch),
+        state="done"
         if done == counts.total()
         else "kept"
         if plans.keeps(access.project, batch)
         else "returned",
-    }
+    )
 
 
 def _all(session: Session, access: Access) -> list[Batch]:

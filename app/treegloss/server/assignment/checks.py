@@ -1,6 +1,7 @@
 """Sentences with a known answer: check items hidden in the queue, and practice, which shows the answer."""
 
 import random
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Select, exists, func, select
@@ -13,19 +14,38 @@ from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import copies, plans
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Json, Permission, events
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import User
 from treegloss.server.projects.tasks import task_named
 
 LISTED = 200
 
 
-class Answer(NamedTuple):
+class Attempt(NamedTuple):
     mark: Mark
     user: User
     reference: Item
     given: Json
     known: Json
     comparison: Comparison
+
+
+class MeanMark(Answer):
+    user_id: int
+    name: str
+    kind: str
+    sentences: int
+    accuracy: float
+    corrections: float
+
+
+class MarkOut(Answer):
+    item: int
+    name: str
+    words: list[str]
+    time: datetime
+    accuracy: float
+    corrections: int
 
 
 def make_if_due(session: Session, access: Access) -> Item | None:
@@ -75,7 +95,7 @@ def mark(session: Session, access: Access, copy: Item, revision: Revision) -> No
     session.add(new)
 
 
-def by_person(access: Access) -> list[Json]:
+def by_person(access: Access) -> list[MeanMark]:
     """Everybody's mean results, on check items and in practice."""
     access.require(Permission.MONITOR)
     means = select(
@@ -88,19 +108,16 @@ def by_person(access: Access) -> list[Json]:
     )
     means = means.join(Mark, Mark.user_id == User.id).where(Mark.project_id == access.project.id)
     rows = access.db.rows(means.group_by(User.id, Mark.kind).order_by(Mark.kind, User.key))
-    return [row._asdict() | {"corrections": float(row.corrections)} for row in rows]
+    return [MeanMark.model_validate(row) for row in rows]
 
 
-def of_person(access: Access, user_id: int, kind: str) -> list[Json]:
+def of_person(access: Access, user_id: int, kind: str) -> list[MarkOut]:
     """Somebody's latest results. Annotators see their own practice, and never which items were checks."""
     _require_sight(access, user_id, kind)
     marks = _marks(access, kind).filter_by(user_id=user_id).order_by(Mark.revision_id.desc()).limit(LISTED)
-    rows = access.db.rows(marks.add_columns(Item.name, Item.words).join(Item, Item.id == Mark.item_id))
-    return [
-        {"item": one.item_id, "name": name, "words": words, "time": one.created_at}
-        | {"accuracy": one.accuracy, "corrections": one.corrections}
-        for one, name, words in rows
-    ]
+    columns = Item.name, Item.words, Mark.created_at.label("time"), Mark.accuracy, Mark.corrections
+    shown = marks.join(Item, Item.id == Mark.item_id).with_only_columns(Item.id.label("item"), *columns)
+    return [MarkOut.model_validate(row) for row in access.db.rows(shown)]
 
 
 def practice_left(access: Access) -> int:
@@ -109,7 +126,7 @@ def practice_left(access: Access) -> int:
     return access.db.scalar(all.where(Item.id.not_in(answered)).with_only_columns(func.count(Item.id))) or 0
 
 
-def answer(access: Access, user_id: int, item_id: int, kind: str) -> Answer:
+def answer(access: Access, user_id: int, item_id: int, kind: str) -> Attempt:
     _require_sight(access, user_id, kind)
     with access.read() as session:
         found = session.scalar(_marks(access, kind).filter_by(user_id=user_id, item_id=item_id))
@@ -120,7 +137,7 @@ def answer(access: Access, user_id: int, item_id: int, kind: str) -> Answer:
             session.get_one(Revision, found.revision_id).analysis,
         )
         compared = task_named(access.project.task).compare(given, reference.source)
-        return Answer(found, session.get_one(User, user_id), reference, given, reference.source, compared)
+        return Attempt(found, session.get_one(User, user_id), reference, given, reference.source, compared)
 
 
 def _require_sight(access: Access, user_id: int, kind: str) -> None:

@@ -1,19 +1,21 @@
 """A project's documents, sentences and recordings, and searching them. An import adds documents."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 from flask import Response, request, url_for
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 from werkzeug.datastructures import ContentRange
 
 from treegloss.server.corpus import deletion, documents, progress, sentences, sound
+from treegloss.server.corpus.items import ItemName
 from treegloss.server.corpus.search import finding
 from treegloss.server.corpus.tables import Recording, Status
 from treegloss.server.platform import Access, Cache, Json, Permission
+from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.events import RowId
-from treegloss.server.platform.web import Api, Body, Name, Paged, Row
+from treegloss.server.platform.web import Api, Body, Name, Paged
 from treegloss.server.platform.web.files import multipart, sent_files
 from treegloss.server.platform.web.schemas import Confirmation
 from treegloss.server.projects.api import Deleted, as_deleted
@@ -32,9 +34,7 @@ class DocumentOrder(Body):
     )
 
 
-class DocumentOut(Row):
-    id: int
-    name: str
+class DocumentOut(Named):
     purpose: str
     format: str
     created_at: datetime
@@ -42,41 +42,42 @@ class DocumentOut(Row):
 
 
 class CountedDocument(DocumentOut):
-    sentences: dict[str, int] = Field(description="By status, and the total")
+    sentences: progress.SentenceCounts
 
 
-class Documents(Row):
+class Documents(Answer):
     documents: list[CountedDocument]
     deleted: list[Deleted] = Field(description="Those that I can bring back")
 
 
-class Reordered(Row):
+class Reordered(Answer):
     done: bool = Field(description="False while many sentences are moved in the background")
 
 
-@api.get("/documents", Permission.VIEW, Documents)
-def list_documents(access: Access) -> Json:
+@api.get("/documents", Permission.VIEW)
+def list_documents(access: Access) -> Documents:
     """The documents in their order. Annotators are not told of references."""
     rows = progress.documents(access, references=access.can(Permission.EXPORT))
     deleted = deletion.deleted_documents(access) if access.can(Permission.MANAGE) else []
-    return {
-        "documents": [
-            DocumentOut.model_validate(row.pop("document")).model_dump() | {"sentences": row} for row in rows
-        ],
-        "deleted": [as_deleted(document) for document in deleted],
-    }
+    counted = [
+        CountedDocument(
+            **dict(DocumentOut.model_validate(row["document"])), sentences=progress.SentenceCounts(**row)
+        )
+        for row in rows
+    ]
+    return Documents(documents=counted, deleted=[as_deleted(document) for document in deleted])
 
 
-@api.patch("/documents/<int:document_id>", Permission.MANAGE, DocumentOut)
-def change_document(access: Access, document_id: int, body: DocumentChange) -> object:
+@api.patch("/documents/<int:document_id>", Permission.MANAGE)
+def change_document(access: Access, document_id: int, body: DocumentChange) -> DocumentOut:
     """Rename a document, archive it or restore it."""
-    return documents.change(access, document_id, body.name, body.archived)
+    return DocumentOut.model_validate(documents.change(access, document_id, body.name, body.archived))
 
 
-@api.put("/documents/order", Permission.MANAGE, Reordered)
-def reorder(access: Access, body: DocumentOrder) -> Json:
+@api.put("/documents/order", Permission.MANAGE)
+def reorder(access: Access, body: DocumentOrder) -> Reordered:
     """Put documents in an order, which reading order, the queue and downloads follow."""
-    return {"done": documents.reorder(access, body.documents)}
+    return Reordered(done=documents.reorder(access, body.documents))
 
 
 @api.delete("/documents/<int:document_id>", Permission.MANAGE)
@@ -85,86 +86,75 @@ def delete_document(access: Access, document_id: int, query: Confirmation) -> De
     return as_deleted(deletion.delete_document(access, document_id, query.name))
 
 
-@api.post("/deleted-documents/<int:document_id>/undo", Permission.MANAGE, DocumentOut)
-def undelete_document(access: Access, document_id: int) -> object:
+@api.post("/deleted-documents/<int:document_id>/undo", Permission.MANAGE)
+def undelete_document(access: Access, document_id: int) -> DocumentOut:
     """Bring back a deleted document."""
-    return deletion.undelete_document(access, document_id)
+    return DocumentOut.model_validate(deletion.undelete_document(access, document_id))
 
 
 class SentenceQuery(sentences.SentenceFilter, Paged):
     pass
 
 
-class Sentence(Row):
-    id: int
-    name: str
+class SentenceOut(ItemName):
     document_id: int
-    words: list[str]
     caption: str
     status: Annotated[str, BeforeValidator(lambda status: Status(status).listed)]
     is_standing: bool | None = Field(description="Whether it is accepted, though more versions are wanted")
     is_flagged: bool
 
 
-class ListedSentence(Row):
-    item: Sentence
+class ListedSentence(Answer):
+    item: SentenceOut
     annotator: str | None
     time: datetime | None = Field(description="When it was accepted")
     holder: str | None = Field(description="Who is working on it")
     has_draft: bool
 
 
-class SentenceList(Row):
+class SentenceList(Answer):
     sentences: list[ListedSentence]
     total: int
 
 
-@api.get("/sentences", Permission.VIEW, SentenceList)
-def list_sentences(access: Access, query: SentenceQuery) -> Json:
+@api.get("/sentences", Permission.VIEW)
+def list_sentences(access: Access, query: SentenceQuery) -> SentenceList:
     """Sentences in reading order, fifty a page."""
     rows, total = sentences.find(access, query, query.page)
-    return {"sentences": rows, "total": total}
+    return SentenceList(sentences=[ListedSentence(**row) for row in rows], total=total)
 
 
 OPEN_RANGE_BYTES = 4 * 2**20
 """Players ask for all the rest of a file and then stop reading, which would hold a thread of the server."""
 
 
-class RecordingOut(BaseModel):
-    id: int
+class RecordingOut(Named):
     document: int
-    name: str
     media_type: str
     size: int = Field(description="In bytes")
     url: str
 
 
-class Recordings(BaseModel):
-    recordings: list[RecordingOut]
-
-
-def _describe(recording: Recording) -> Json:
+def _describe(recording: Recording) -> RecordingOut:
     url = url_for("corpus_api.play", recording_id=recording.id)
     facts = {name: getattr(recording, name) for name in ("id", "name", "media_type", "size")}
-    return facts | {"document": recording.document_id, "url": url}
+    return RecordingOut(**facts, document=recording.document_id, url=url)
 
 
-@api.get("/recordings", Permission.MANAGE, Recordings)
-def list_recordings(access: Access) -> Json:
+@api.get("/recordings", Permission.MANAGE, key="recordings")
+def list_recordings(access: Access) -> list[RecordingOut]:
     """The recordings of all documents."""
-    return {"recordings": [_describe(one) for one in sound.of_project(access)]}
+    return [_describe(one) for one in sound.of_project(access)]
 
 
-@api.post(
-    "/documents/<int:document_id>/recordings", Permission.MANAGE, RecordingOut, upload=multipart("file")
-)
-def attach_recording(access: Access, document_id: int) -> Json:
+@api.post("/documents/<int:document_id>/recordings", Permission.MANAGE, upload=multipart("file"))
+def attach_recording(access: Access, document_id: int) -> RecordingOut:
     """Attach a recording to a document, in place of the one that it has."""
     return _describe(sound.attach(access, document_id, *sent_files()[0]))
 
 
-@api.delete("/recordings/<int:recording_id>", Permission.MANAGE, RecordingOut)
-def remove_recording(access: Access, recording_id: int) -> Json:
+@api.delete("/recordings/<int:recording_id>", Permission.MANAGE)
+def remove_recording(access: Access, recording_id: int) -> RecordingOut:
     """Remove a recording."""
     return _describe(sound.remove(access, recording_id))
 
@@ -173,7 +163,10 @@ def remove_recording(access: Access, recording_id: int) -> Json:
     "/recordings/<int:recording_id>",
     Permission.VIEW,
     file="audio/*",
-    others={206: "The range that was asked for", 416: "The range lies outside the file"},
+    others={
+        206: {"description": "The range that was asked for"},
+        416: {"description": "The range lies outside the file"},
+    },
 )
 def play(access: Access, recording_id: int) -> Response:
     """The sound, or the part of it that a Range header asks for."""
@@ -192,15 +185,31 @@ def play(access: Access, recording_id: int) -> Response:
     return response
 
 
-def describe_hit(hit: finding.Hit) -> Json:
-    sentence = hit.sentence
-    about = {"item": sentence.id, "name": sentence.name, "document": sentence.document.name}
-    return about | {"author": hit.author, "analysis": hit.analysis, "refs": hit.refs}
+class SearchHit(Answer):
+    item: int
+    name: str
+    document: str
+    author: str | None
+    analysis: Json
+    refs: list[str]
+
+    @classmethod
+    def from_hit(cls, hit: finding.Hit, **more: Any) -> Self:
+        found = hit.sentence
+        return cls(item=found.id, name=found.name, document=found.document.name, **hit._asdict(), **more)
+
+
+class SearchResult(Answer):
+    hits: int
+    searched: int
+    unindexed: int
+    items: list[int]
+    page: list[SearchHit]
 
 
 @api.get("/search", Permission.VIEW)
-def find_sentences(access: Access, cache: Cache, query: finding.Query) -> Json:
+def find_sentences(access: Access, cache: Cache, query: finding.Query) -> SearchResult:
     """Count the hits, and give a page of them. The ids in "items" can be sent to /exports."""
     found = finding.find(access, cache, query)
-    counts = {"hits": found.hits, "searched": found.searched, "unindexed": found.unindexed}
-    return counts | {"items": found.item_ids, "page": list(map(describe_hit, found.page))}
+    page = [SearchHit.from_hit(hit) for hit in found.page]
+    return SearchResult.model_validate(found._asdict() | {"page": page, "items": found.item_ids})

@@ -12,6 +12,7 @@ from treegloss.errors import UserError
 from treegloss.server.corpus.lifecycle import leases
 from treegloss.server.corpus.tables import Document, Item, Status
 from treegloss.server.platform import Access, Json, Permission, events, unindexed
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import BROWSER_EVENTS, ClientId, ClientTime, RowId, ShortText, Stamp
 from treegloss.server.platform.tables import Event
 
@@ -61,20 +62,32 @@ class BrowserEvent(BaseModel):
     data: Json | None = None
 
 
-def receive(session: Session, access: Access, sent: Sequence[Any]) -> Json:
+class Rejection(Answer):
+    id: Any
+    message: str
+
+
+class Receipt(Answer):
+    stored: int = 0
+    rejected: list[Rejection] = []
+
+
+def receive(session: Session, access: Access, sent: Sequence[Any]) -> Receipt:
     """Store a browser's events. A bad one is refused alone: it must not hold up the others, or a save.
 
     Events show that somebody is still at work, so they renew that person's leases of the items named.
     """
     if not sent:
-        return {"stored": 0, "rejected": []}
+        return Receipt()
     rejected, new = [], {}
     for raw in sent:
         try:
             event = _checked(raw)
             new[event.id] = event
         except UserError as error:
-            rejected.append({"id": raw.get("id") if isinstance(raw, dict) else None, "message": str(error)})
+            rejected.append(
+                Rejection(id=raw.get("id") if isinstance(raw, dict) else None, message=str(error))
+            )
     for client_id in session.connection().scalars(_KNOWN, {"user": access.user_id, "ids": list(new)}):
         del new[client_id or ""]
     named = {event.item for event in new.values()}
@@ -86,11 +99,11 @@ def receive(session: Session, access: Access, sent: Sequence[Any]) -> Json:
             rows.append(events.row(access, event.type, event.item, event.data, stamp, event.model))
             events.recorded(session, access, event.type, event.item, True)
         else:
-            rejected.append({"id": event.id, "message": "This project has no such sentence."})
+            rejected.append(Rejection(id=event.id, message="This project has no such sentence."))
     if rows:
         session.connection().execute(insert(Event), rows)
         leases.renew(session, access, {row["item_id"] for row in rows})
-    return {"stored": len(rows), "rejected": rejected}
+    return Receipt(stored=len(rows), rejected=rejected)
 
 
 def _open_to(session: Session, access: Access, item_ids: set[int | None]) -> Iterable[int]:
@@ -116,6 +129,6 @@ def _checked(raw: Any) -> BrowserEvent:
     return event
 
 
-def store(access: Access, sent: Sequence[Any]) -> Json:
+def store(access: Access, sent: Sequence[Any]) -> Receipt:
     with access.write() as session:
         return receive(session, access, sent)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic import Field
@@ -14,6 +15,7 @@ from treegloss.server.corpus.browser_events import Stamped, WithEvents
 from treegloss.server.corpus.lifecycle import blind, leases, places
 from treegloss.server.corpus.tables import Draft, Item
 from treegloss.server.platform import Access, Json, Permission, now
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.platform.tables import Event
 
@@ -37,10 +39,18 @@ class Finishing(Stamped):
     )
 
 
+class StoredDraft(Answer):
+    base: int | None
+    serial: int
+    data: Any
+    time: datetime
+    stale: bool
+
+
 class DraftConflict(UserError):
     code = "draft_conflict"
 
-    def __init__(self, draft: Json) -> None:
+    def __init__(self, draft: StoredDraft) -> None:
         super().__init__("You have also edited this sentence in another tab or browser.")
         self.detail = {"draft": draft}
 
@@ -52,9 +62,9 @@ def readable(read: Callable[[Any], T], data: Any) -> T | None:
     return None
 
 
-def describe(draft: Draft, revision_id: int | None) -> Json:
-    fields = {"base": draft.base_id, "serial": draft.serial, "data": draft.data, "time": draft.updated_at}
-    return fields | {"stale": draft.base_id != revision_id}
+def describe(draft: Draft, revision_id: int | None) -> StoredDraft:
+    base, time = draft.base_id, draft.updated_at
+    return StoredDraft(base=base, serial=draft.serial, data=draft.data, time=time, stale=base != revision_id)
 
 
 def save(access: Access, item_id: int, new: NewDraft) -> int:

@@ -8,8 +8,19 @@ from pydantic_core import to_json
 from treegloss.errors import UserError
 from treegloss.server.corpus.tables import Item
 from treegloss.server.platform import Json, names
+from treegloss.server.platform.answers import Named
 
 MAX_WORDS = 2000
+
+
+class ItemName(Named):
+    words: list[str]
+
+
+class ItemSummary(ItemName):
+    caption: str
+    status: str
+    flagged: bool
 
 
 class Replaced(UserError):

@@ -8,6 +8,7 @@ from sqlalchemy.orm import aliased
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Document, Item, Revision, Status
 from treegloss.server.platform import Access, Json, unindexed
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Event, Member, User
 
 STATUSES = ("open", "skipped", "blind", "review", "accepted")
@@ -17,6 +18,22 @@ STANDING = ("standing", "standing_blind")
 _sentence = aliased(Item)
 
 
+class SentenceCounts(Answer):
+    total: int = 0
+    open: int = 0
+    skipped: int = 0
+    blind: int = 0
+    review: int = 0
+    accepted: int = 0
+    flagged: int = 0
+    standing: int = 0
+    standing_blind: int = 0
+
+
+class Totals(SentenceCounts):
+    seed: int = 0
+
+
 def documents(access: Access, references: bool = False) -> list[Json]:
     """Every file of the corpus, archived ones too, with its sentences counted by status."""
     imported = queries.present_documents(access.project.id)
@@ -24,10 +41,7 @@ def documents(access: Access, references: bool = False) -> list[Json]:
     kinds = (Item.document_id, Item.status, Item.is_flagged, Item.is_standing)
     with access.read() as session:
         found: dict[int, Json] = {
-            document.id: {
-                "document": document,
-                **dict.fromkeys((*STATUSES, "total", "flagged", *STANDING), 0),
-            }
+            document.id: {"document": document, **dict(SentenceCounts())}
             for document in session.scalars(imported)
         }
         counts = select(*kinds, func.count()).where(Item.document_id.in_(found)).group_by(*kinds)
@@ -45,16 +59,16 @@ def documents(access: Access, references: bool = False) -> list[Json]:
     return list(found.values())
 
 
-def totals(documents: list[Json]) -> Json:
+def totals(documents: list[Json]) -> Totals:
     """Seed sentences are counted apart: they are nobody's work here, unless withdrawn for another look."""
-    sums = Counter(dict.fromkeys((*STATUSES, "seed", "flagged", *STANDING), 0))
+    sums = Counter[str]()
     for row in documents:
         if row["document"].is_visible:
             is_seed = row["document"].purpose == "seed"
             sums.update({key: row[key] for key in ("open", "skipped", "blind", "review", "flagged")})
             sums["seed" if is_seed else "accepted"] += row["accepted"]
             sums.update({} if is_seed else {key: row[key] for key in STANDING})
-    return {**sums, "total": sum(sums[status] for status in STATUSES) - sums["standing"]}
+    return Totals(**sums, total=sum(sums[status] for status in STATUSES) - sums["standing"])
 
 
 def by_annotator(access: Access, user_id: int | None = None) -> list[Json]:

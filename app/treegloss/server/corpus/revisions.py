@@ -1,6 +1,7 @@
 """An item's annotations. They are only ever added to, and each names the one that it was based on."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from sqlalchemy.orm import Session
 
@@ -9,10 +10,18 @@ from treegloss.server.corpus import items
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Json
+from treegloss.server.platform.answers import Answer
 from treegloss.server.projects.tasks import task_named
 
 BY_PEOPLE = ("import", "accept", "restore", "withdraw", "adjudicate")
 """The kinds of revision that are somebody's work on one sentence. The others come from changes to many."""
+
+
+class RevisionOut(Answer):
+    id: int
+    user: str | None
+    time: datetime
+    kind: str
 
 
 class Stale(UserError):
@@ -30,9 +39,9 @@ class Stale(UserError):
         self.detail = {"revision": newest and describe(newest)}
 
 
-def describe(revision: Revision) -> Json:
+def describe(revision: Revision) -> RevisionOut:
     user = revision.user.name if revision.user else None
-    return {"id": revision.id, "user": user, "time": revision.created_at, "kind": revision.kind}
+    return RevisionOut(id=revision.id, user=user, time=revision.created_at, kind=revision.kind)
 
 
 def newest(session: Session, item: Item) -> Revision | None:

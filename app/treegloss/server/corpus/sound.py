@@ -17,6 +17,7 @@ from treegloss.glosses.sentence import Sentence
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Document, Item, Origin, Recording
 from treegloss.server.platform import Access, Json, Permission, events, names
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.database import blobs
 
 SIGNATURES = {
@@ -115,8 +116,15 @@ def of_project(access: Access) -> list[Recording]:
     return access.db.scalars(found.order_by(Recording.name))
 
 
-def of_sentence(session: Session, sentence: Item) -> Json | None:
-    """The recording's id, and the seconds at which the sentence starts and ends if those are known."""
+class Sound(Answer):
+    """A sentence's recording, and the seconds at which the sentence starts and ends if those are known."""
+
+    recording: int
+    start: float | None = None
+    end: float | None = None
+
+
+def of_sentence(session: Session, sentence: Item) -> Sound | None:
     here = select(Recording).filter_by(document_id=sentence.document_id)
     if not session.scalar(here.limit(1)):
         return None
@@ -124,13 +132,9 @@ def of_sentence(session: Session, sentence: Item) -> Json | None:
     if recording is None:
         return None
     if not (stretch := times(sentence.source)):
-        return {"recording": recording.id, "start": None, "end": None}
+        return Sound(recording=recording.id)
     shift = _shift(session, sentence, recording)
-    return {
-        "recording": recording.id,
-        "start": round(stretch[0] + shift, 3),
-        "end": round(stretch[1] + shift, 3),
-    }
+    return Sound(recording=recording.id, start=round(stretch[0] + shift, 3), end=round(stretch[1] + shift, 3))
 
 
 def _shift(session: Session, sentence: Item, recording: Recording) -> float:

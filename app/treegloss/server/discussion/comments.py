@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
+from pydantic import Field
 from pydantic_core import to_json
 from sqlalchemy import Select, bindparam, exists, select
 from sqlalchemy.orm import Session, aliased
@@ -15,6 +17,7 @@ from treegloss.server.corpus.tables import CONFIDENTIAL, Item, Revision, Status,
 from treegloss.server.discussion import advisers, audience, inbox
 from treegloss.server.discussion.tables import Comment, Notice
 from treegloss.server.platform import Access, Json, Permission, events, names, permissions
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.tables import Member, User
 
@@ -30,39 +33,62 @@ _FAMILY = select(Item.id).where((Item.id == bindparam("item")) | (Item.original_
 _ANY = select(Comment.id).where(Comment.item_id.in_(_FAMILY)).limit(1)
 
 
-def of_item(access: Access, item_id: int) -> Json:
+class CommentOut(Answer):
+    id: int
+    parent: int | None = Field(description="The first comment of its thread, unless it is that")
+    user: str
+    time: datetime
+    kind: str = Field(description="comment, doubt (a flag), skip, returned, resolved or reopened")
+    text: str
+    anchor: Any
+    resolved: bool
+
+
+class Readers(Answer):
+    now: list[str]
+    later: list[str] = Field(description="They read it once they have finished their own blind work")
+
+
+class Discussion(Answer):
+    comments: list[CommentOut]
+    flagged: bool
+    is_blind: bool
+    readers: Readers = Field(description="Who would be told of a question")
+
+
+def of_item(access: Access, item_id: int) -> Discussion:
     with access.read() as session:
         return thread(session, access, blind.item(session, access, item_id))
 
 
-def thread(session: Session, access: Access, item: Item) -> Json:
+def thread(session: Session, access: Access, item: Item) -> Discussion:
     """All that this person may read on a sentence, oldest first, and who would hear of a question."""
     has_any = session.scalar(_ANY, {"item": item.address})
     found = session.scalars(_readable(access, item)).all() if has_any else []
     ids = {comment.id for comment in found}
     comments = [
-        {
-            "id": c.id,
-            "parent": c.parent_id if c.parent_id in ids else None,
-            "user": c.user.name,
-            "time": c.created_at,
-            "kind": c.kind,
-            "text": c.text,
-            "anchor": c.anchor,
-            "resolved": _is_resolved(c, item),
-        }
+        CommentOut(
+            id=c.id,
+            parent=c.parent_id if c.parent_id in ids else None,
+            user=c.user.name,
+            time=c.created_at,
+            kind=c.kind,
+            text=c.text,
+            anchor=c.anchor,
+            resolved=_is_resolved(c, item),
+        )
         for c in found
     ]
     readers = advisers.find(session, access, blind.cover(session, access, item))
     now = [author] if (author := _annotator(session, access, item)) else readers.now
     is_blind = blind.is_blind(session, access, item)
-    named = {"now": [user.name for user in now], "later": [user.name for user in readers.later]}
-    return {"comments": comments, "flagged": item.is_flagged, "readers": named, "is_blind": is_blind}
+    named = Readers(now=[user.name for user in now], later=[user.name for user in readers.later])
+    return Discussion(comments=comments, flagged=item.is_flagged, readers=named, is_blind=is_blind)
 
 
 def add(
     access: Access, item_id: int, stamp: Stamp, text: str, anchor: Any = None, flagged: bool | None = None
-) -> Json:
+) -> Discussion:
     """Open a thread or, with ``flagged``, raise a flag or resolve all. Returns the item's threads."""
     access.require(Permission.ANNOTATE)
     text = text.strip()
@@ -87,7 +113,7 @@ def add(
 
 def reply(
     access: Access, item_id: int, stamp: Stamp, parent_id: int, text: str, resolved: bool | None = None
-) -> Json:
+) -> Discussion:
     """Add to the thread of a comment and, with ``resolved``, close or reopen it."""
     access.require(Permission.ANNOTATE)
     text = text.strip()

@@ -1,16 +1,20 @@
 """Inboxes. A notice is stored at once, and shown when its reader may see what it tells of."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 
+from pydantic import Field
 from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
+from treegloss.server.corpus.items import ItemName
 from treegloss.server.corpus.tables import Document, Item
 from treegloss.server.discussion import audience
 from treegloss.server.discussion.audience import Sentence
 from treegloss.server.discussion.tables import Comment, Notice
-from treegloss.server.platform import Access, Database, Json
+from treegloss.server.platform import Access, Database
+from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.tables import Project, User
 from treegloss.server.projects import projects
 
@@ -28,6 +32,18 @@ KINDS = {
     "comment": "commented on your annotation",
     "assigned": "gave you sentences to annotate",
 }
+
+
+class NoticeOut(Answer):
+    id: int
+    kind: str = Field(description=", ".join(KINDS))
+    user: str | None
+    time: datetime
+    text: str
+    read: bool
+    project: Named
+    item: ItemName | None
+    comment: int | None
 
 
 def notify(
@@ -60,7 +76,7 @@ def unread(db: Database, user: User) -> int:
     return db.scalar(shown.with_only_columns(func.count(Notice.id))) or 0
 
 
-def page(db: Database, user: User, number: int = 1) -> tuple[list[Json], int]:
+def page(db: Database, user: User, number: int = 1) -> tuple[list[NoticeOut], int]:
     """Unread notices first, then the latest first, and how many there are in all."""
     shown = _shown(db, user)
     ordered = shown.order_by(Notice.is_read, Notice.id.desc())
@@ -69,7 +85,7 @@ def page(db: Database, user: User, number: int = 1) -> tuple[list[Json], int]:
         return _describe(session, ordered.limit(PAGE).offset((number - 1) * PAGE)), total
 
 
-def open_notice(db: Database, user: User, notice_id: int) -> Json:
+def open_notice(db: Database, user: User, notice_id: int) -> NoticeOut:
     """Return one notice, and mark it as read."""
     shown = _shown(db, user).where(Notice.id == notice_id)
     with db.read() as session:
@@ -101,20 +117,20 @@ def _shown(db: Database, user: User) -> Select:
     return mine.where(Sentence.id.is_(None) | (Document.is_visible & is_readable))
 
 
-def _describe(session: Session, shown: Select) -> list[Json]:
+def _describe(session: Session, shown: Select) -> list[NoticeOut]:
     columns = Notice, Project.name, Comment.text, Sentence.id, Sentence.name, Sentence.words
     rows = session.execute(shown.with_only_columns(*columns).join(Project, Project.id == Notice.project_id))
     return [
-        {
-            "id": notice.id,
-            "kind": notice.kind,
-            "user": notice.actor and notice.actor.name,
-            "time": notice.created_at,
-            "text": text or notice.text,
-            "read": notice.is_read,
-            "project": {"id": notice.project_id, "name": project},
-            "item": item_id and {"id": item_id, "name": name, "words": words},
-            "comment": notice.comment_id,
-        }
+        NoticeOut(
+            id=notice.id,
+            kind=notice.kind,
+            user=notice.actor.name if notice.actor else None,
+            time=notice.created_at,
+            text=text or notice.text,
+            read=notice.is_read,
+            project=Named(id=notice.project_id, name=project),
+            item=ItemName(id=item_id, name=name, words=words) if item_id else None,
+            comment=notice.comment_id,
+        )
         for notice, project, text, item_id, name, words in rows
     ]

@@ -48,7 +48,7 @@ def show_inbox(db: Database, user: User) -> ResponseReturnValue:
 def follow(db: Database, user: User, notice_id: int) -> ResponseReturnValue:
     """Work leads to the editor, and talk to its thread."""
     notice = inbox.open_notice(db, user, notice_id)
-    place = {"project_id": notice["project"]["id"], "item_id": notice["item"] and notice["item"]["id"]}
-    if notice["kind"] == "returned" or not notice["comment"]:
+    place = {"project_id": notice.project.id, "item_id": notice.item and notice.item.id}
+    if notice.kind == "returned" or not notice.comment:
         return go_to("workspace.annotate", **place)
-    return go_to("workspace.item_history", **place, _anchor=f"comment-{notice['comment']}")
+    return go_to("workspace.item_history", **place, _anchor=f"comment-{notice.comment}")

@@ -16,7 +16,8 @@ from treegloss.server.corpus.search import finding, segments
 from treegloss.server.corpus.search.finding import Hit
 from treegloss.server.corpus.tables import Item
 from treegloss.server.learning.live import LiveModels, example
-from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now, resources
+from treegloss.server.platform import Access, Cache, Permission, jobs, now, resources
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects.tasks import task_named
 
@@ -35,8 +36,16 @@ class Variant(NamedTuple):
     examples: list[Hit]
 
 
+class ReportFacts(Answer):
+    time: str
+    sentences: int
+    judged: int
+    strings: int
+    doubts: int
+
+
 class Page(NamedTuple):
-    about: Json
+    about: ReportFacts
     total: int
     strings: list[tuple[str, list[Variant]]]
     uncertain: list[tuple[float, str, Hit]]
@@ -83,7 +92,7 @@ def page(access: Access, part: str, number: int) -> Page | None:
             if len(left := _left(variants, current)) > 1
         ]
         uncertain = [label for label in report["doubts"] if label[0] in current]
-        about = report["about"] | {"strings": len(strings), "doubts": len(uncertain)}
+        about = ReportFacts(**report["about"], strings=len(strings), doubts=len(uncertain))
         chosen = slice((number - 1) * PAGE, number * PAGE)
 
         def hit(key: int, refs: list[str]) -> Hit:

@@ -9,6 +9,7 @@ import numpy as np
 from treegloss.progress import Progress
 from treegloss.search.values import Uncertain
 from treegloss.server.platform import Access, Json
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.tasks import Task, task_named
 
@@ -80,6 +81,10 @@ class Opened(NamedTuple):
     """Whether the model is to complete the draft."""
 
 
+class View(Answer):
+    """What an editor shows of an item. Each task has its own kind."""
+
+
 class Models(Protocol):
     """Where a use case gets a project's model."""
 
@@ -108,10 +113,10 @@ class LearningTask(Task, Protocol):
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
         """An accepted analysis as it is to be stored. Raises ``UserError`` to refuse it."""
 
-    def setup(self, access: Access, models: Models) -> Json:
+    def setup(self, access: Access, models: Models) -> Answer | None:
         """What the workspace's page needs to know before it opens an item."""
 
-    def present(self, access: Access, opened: Opened, live: Live) -> Json:
+    def present(self, access: Access, opened: Opened, live: Live) -> View:
         """What the workspace shows of an item when it opens."""
 
     def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Any:

@@ -1,15 +1,39 @@
 """How far the training of models has come."""
 
+from datetime import datetime
+
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.progress import Totals
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item, Revision, Status
 from treegloss.server.learning import snapshots
 from treegloss.server.learning.tables import Model, Snapshot, Unlearnable, model_of
 from treegloss.server.platform import Access, Json
+from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.status import LISTED
 from treegloss.server.platform.tables import Job, Project
+
+
+class Training(Answer):
+    stage: str = "Waiting to train"
+    fraction: float = 0.0
+
+
+class LeftOut(Named):
+    message: str
+
+
+class ModelStatus(Answer):
+    version: str
+    guides: list[str]
+    encoder: str
+    size: int
+    trained_at: datetime | None
+    training: Training | None
+    problem: str | None
+    left_out: list[LeftOut]
 
 
 def of_server(session: Session) -> Json:
@@ -27,7 +51,7 @@ def of_server(session: Session) -> Json:
     return {"models": [row._asdict() for row in rows]}
 
 
-def of_project(access: Access, counts: Json) -> Json:
+def of_project(access: Access, counts: Totals) -> ModelStatus:
     with access.read() as session:
         model = model_of(session, access.project.id)
         snapshot = snapshots.current(session, model)
@@ -39,31 +63,30 @@ def of_project(access: Access, counts: Json) -> Json:
             .where(Unlearnable.model_id == model.id, Item.is_accepted)
         ).all()
         training, failure = _training(session, access.project.id)
-        size = counts["seed"] + counts["accepted"] - len(left_out)
-        if counts["blind"] or counts["review"]:
+        size = counts.seed + counts.accepted - len(left_out)
+        if counts.blind or counts.review:
             corpus = select(func.count()).where(queries.in_project(access.project.id))
             forgotten = corpus.where(Item.status.in_(CONFIDENTIAL), Item.is_accepted, ~Item.is_learned)
             by_versions = corpus.where(Item.status == Status.REVIEW, Item.is_standing.is_not(True))
             size += (session.scalar(by_versions) or 0) - (session.scalar(forgotten) or 0)
-    return {
-        "version": f"{model.snapshot_id or 0}.{model.version}",
-        "guides": snapshot.guides if snapshot else [],
-        "encoder": snapshot.encoder if snapshot else "",
-        "size": max(0, size),
-        "trained_at": snapshot and snapshot.trained_at,
-        "training": training,
-        "problem": failure or model.problem,
-        "left_out": [row._asdict() for row in left_out],
-    }
+    return ModelStatus(
+        version=f"{model.snapshot_id or 0}.{model.version}",
+        guides=snapshot.guides if snapshot else [],
+        encoder=snapshot.encoder if snapshot else "",
+        size=max(0, size),
+        trained_at=snapshot.trained_at if snapshot else None,
+        training=training,
+        problem=failure or model.problem,
+        left_out=[LeftOut.model_validate(row) for row in left_out],
+    )
 
 
-def _training(session: Session, project_id: int) -> tuple[Json | None, str | None]:
+def _training(session: Session, project_id: int) -> tuple[Training | None, str | None]:
     kinds = ("train", "refit", "encode")
     jobs = session.scalars(
         select(Job).where(Job.project_id == project_id, Job.kind.in_(kinds)).order_by(Job.id)
     )
     states = {job.state: job for job in jobs}
     if job := states.get("running") or states.get("queued"):
-        started = job.state == "running" and job.stage
-        return {"stage": started or "Waiting to train", "fraction": job.fraction if started else 0.0}, None
+        return Training.model_validate(job) if job.state == "running" and job.stage else Training(), None
     return None, f"Training failed. {states['failed'].message}" if "failed" in states else None

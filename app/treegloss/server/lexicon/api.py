@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from flask import url_for
 from pydantic import Field
 
 from treegloss.glosses.editing.reanalysis import Change
@@ -11,11 +10,12 @@ from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanalyses
 from treegloss.server.lexicon.abbreviations import AbbreviationUse
 from treegloss.server.lexicon.lexicon import Short
-from treegloss.server.platform import Access, Json, Permission, jobs
+from treegloss.server.platform import Access, Permission, jobs
+from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.events import LongText, RowId
 from treegloss.server.platform.tables import Job
-from treegloss.server.platform.web import Api, Body, Name, Paged, Row
-from treegloss.server.platform.web.schemas import JobState, job_state
+from treegloss.server.platform.web import Api, Body, Name, Paged
+from treegloss.server.platform.web.schemas import JobState
 
 api = Api("lexicon", task="glosses")
 
@@ -27,30 +27,22 @@ class LexiconSearch(lexicon.Search, Paged):
     pass
 
 
-class ListedEntry(Row):
+class ListedEntry(Body):
     form: Name
     gloss: Name = ""
     pos: Name = ""
     note: LongText = ""
 
 
-class CountedEntry(ListedEntry):
-    count: int
-
-
-class LexiconMorpheme(Row):
+class LexiconMorpheme(Answer):
     form: str
     uses: int
-    analyses: list[CountedEntry]
+    analyses: list[Keyed[Entry]]
 
 
-class LexiconPage(Row):
+class LexiconPage(Answer):
     morphemes: list[LexiconMorpheme]
     total: int
-
-
-class WordList(Row):
-    entries: list[Json]
 
 
 class WordListChange(Body):
@@ -64,11 +56,7 @@ class AbbreviationChange(Body):
     remove: list[Name] = Field(default=[], description="Labels")
 
 
-class AbbreviationList(Row):
-    abbreviations: list[AbbreviationUse]
-
-
-class GlossChange(Row):
+class GlossChange(Body):
     """An empty field matches anything or, among the new ones, keeps what is there. ``***`` is no value."""
 
     form: Short = ""
@@ -86,8 +74,15 @@ class GlossChangePage(GlossChange, Paged):
     pass
 
 
-class ReanalysisPreview(Row):
-    occurrences: list[Json] = Field(description="A hundred a page: key, item, and the old and new word")
+class OccurrenceOut(Answer):
+    key: str
+    item: int
+    old: concordance.WrittenWord
+    new: concordance.WrittenWord | None
+
+
+class ReanalysisPreview(Answer):
+    occurrences: list[OccurrenceOut] = Field(description="A hundred a page")
     total: int
     changing: int
     newest: int = Field(description="To be sent with the reanalysis, which leaves later revisions alone")
@@ -104,14 +99,28 @@ class NewReanalysis(Body):
     )
 
 
-class Reanalyses(Row):
-    reanalyses: list[Json]
+class ReanalysisJob(JobState):
+    user: str | None
+    changes: list[Keyed[Change]]
+    undone: bool
 
 
-class Inconsistencies(Row):
-    inconsistencies: list[Json] = Field(
-        description="Fifty a page, each with the change that would mend it. For homophones it only finds"
-    )
+class Inconsistency(Answer):
+    key: str
+    kind: str
+    subject: str
+    rare: str
+    rare_count: int
+    rare_gloss: str
+    usual: str
+    usual_count: int
+    usual_gloss: str
+    change: Keyed[Change] = Field(description="What would mend it. For homophones it only finds")
+    dismissed: bool
+
+
+class Inconsistencies(Answer):
+    inconsistencies: list[Inconsistency] = Field(description="Fifty a page")
     total: int
     newest: int
 
@@ -121,24 +130,23 @@ class Dismissal(Body):
     dismissed: bool = True
 
 
-def _state(job: Job) -> Json:
-    return job_state(job, url_for("lexicon_api.reanalysis", job_id=job.id))
+def _state(job: Job) -> JobState:
+    return JobState.from_job(job, "lexicon_api.reanalysis")
 
 
-@api.get("/lexicon", Permission.VIEW, LexiconPage)
-def search(access: Access, models: Models, query: LexiconSearch) -> Json:
+@api.get("/lexicon", Permission.VIEW)
+def search(access: Access, models: Models, query: LexiconSearch) -> LexiconPage:
     """Morphemes with their analyses, fifty a page."""
     found = lexicon.search(access, models, query, query.page)
-    return {"morphemes": [morpheme for morpheme, _ in found.rows], "total": found.total}
+    morphemes = [LexiconMorpheme.model_validate(morpheme) for morpheme, _ in found.rows]
+    return LexiconPage(morphemes=morphemes, total=found.total)
 
 
-@api.get("/lexicon/word-list", Permission.VIEW, WordList)
-def word_list(access: Access) -> Json:
+@api.get("/lexicon/word-list", Permission.VIEW, key="entries")
+def word_list(access: Access) -> list[ListedEntry]:
     """What the glosser knows besides the accepted sentences."""
-    fields = ListedEntry.model_fields
-    return {
-        "entries": [{name: getattr(entry, name) for name in fields} for entry in lexicon.word_list(access)]
-    }
+    # An imported entry may be longer than one that is sent.
+    return [ListedEntry.model_construct(**e._asdict()) for e in lexicon.word_list(access)]
 
 
 @api.patch("/lexicon/word-list", Permission.MANAGE)
@@ -149,30 +157,27 @@ def change_word_list(access: Access, body: WordListChange) -> None:
     lexicon.change_word_list(access, added, lambda entry: body.replace or entry[:3] in gone)
 
 
-@api.get("/lexicon/abbreviations", Permission.VIEW, AbbreviationList)
-def list_abbreviations(access: Access, models: Models) -> Json:
+@api.get("/lexicon/abbreviations", Permission.VIEW, key="abbreviations")
+def list_abbreviations(access: Access, models: Models) -> list[AbbreviationUse]:
     """The listed abbreviations, and those that glosses use without being listed."""
-    return {"abbreviations": abbreviations.usage(access, models)}
+    return abbreviations.usage(access, models)
 
 
-@api.patch("/lexicon/abbreviations", Permission.MANAGE, AbbreviationList)
-def change_abbreviations(access: Access, models: Models, body: AbbreviationChange) -> Json:
+@api.patch("/lexicon/abbreviations", Permission.MANAGE, key="abbreviations")
+def change_abbreviations(access: Access, models: Models, body: AbbreviationChange) -> list[AbbreviationUse]:
     """Add, describe or remove abbreviations."""
     abbreviations.edit(access, models, body.meanings, set(body.remove))
-    return {"abbreviations": abbreviations.usage(access.renewed(), models)}
+    return abbreviations.usage(access.renewed(), models)
 
 
-@api.get("/lexicon/inconsistencies", Permission.VIEW, Inconsistencies)
-def inconsistencies(access: Access, models: Models, query: Paged) -> Json:
+@api.get("/lexicon/inconsistencies", Permission.VIEW)
+def inconsistencies(access: Access, models: Models, query: Paged) -> Inconsistencies:
     """Rare analyses that look like slips, and then those that somebody has dismissed."""
     newest, (standing, dismissed) = reanalyses.newest_revision(access), lexicon.suspicions(access, models)
     start, rows = (query.page - 1) * lexicon.PAGE, []
     for number, one in enumerate((standing + dismissed)[start : start + lexicon.PAGE], start):
-        row = {name: value for name, value in one._asdict().items() if name != "rank"}
-        rows.append(
-            row | {"key": one.key, "change": one.change._asdict(), "dismissed": number >= len(standing)}
-        )
-    return {"inconsistencies": rows, "total": len(standing) + len(dismissed), "newest": newest}
+        rows.append(Inconsistency(**one._asdict(), key=one.key, dismissed=number >= len(standing)))
+    return Inconsistencies(inconsistencies=rows, total=len(standing) + len(dismissed), newest=newest)
 
 
 @api.post("/lexicon/inconsistencies/dismiss", Permission.ANNOTATE)
@@ -181,47 +186,46 @@ def dismiss(access: Access, models: Models, body: Dismissal) -> None:
     lexicon.dismiss(access, models, body.keys, body.dismissed)
 
 
-@api.get("/lexicon/reanalyses/preview", Permission.MANAGE, ReanalysisPreview)
-def preview(access: Access, models: Models, query: GlossChangePage) -> Json:
+@api.get("/lexicon/reanalyses/preview", Permission.MANAGE)
+def preview(access: Access, models: Models, query: GlossChangePage) -> ReanalysisPreview:
     """What a reanalysis would change."""
     found = reanalyses.preview(access, models, [Change(**query.model_dump(exclude={"page"}))], query.page)
     occurrences = [
-        {
-            "key": key,
-            "item": line.item.address,
-            "old": concordance.written(old),
-            "new": new and concordance.written(new),
-        }
+        OccurrenceOut(
+            key=key,
+            item=line.item.address,
+            old=concordance.written(old),
+            new=concordance.written(new) if new else None,
+        )
         for key, line, old, new in found.occurrences
     ]
-    return found._asdict() | {"occurrences": occurrences}
+    return ReanalysisPreview.model_validate(found._asdict() | {"occurrences": occurrences})
 
 
-@api.post("/lexicon/reanalyses", Permission.MANAGE, JobState)
-def reanalyse(access: Access, body: NewReanalysis) -> Json:
+@api.post("/lexicon/reanalyses", Permission.MANAGE)
+def reanalyse(access: Access, body: NewReanalysis) -> JobState:
     """Have an analysis changed in all accepted sentences."""
     changes = [Change(**one.model_dump()) for one in body.changes]
     return _state(reanalyses.start(access, changes, body.newest, body.only, body.but, body.blind))
 
 
-@api.get("/lexicon/reanalyses", Permission.VIEW, Reanalyses)
-def history(access: Access) -> Json:
+@api.get("/lexicon/reanalyses", Permission.VIEW, key="reanalyses")
+def history(access: Access) -> list[ReanalysisJob]:
     """The latest reanalyses."""
-    return {
-        "reanalyses": [
-            _state(job) | {"user": user, "changes": job.params["changes"], "undone": is_undone}
-            for job, user, is_undone in reanalyses.history(access)
-        ]
-    }
+    found = []
+    for job, user, is_undone in reanalyses.history(access):
+        changes = [Change(**one) for one in job.params["changes"]]
+        found.append(ReanalysisJob(**dict(_state(job)), user=user, changes=changes, undone=is_undone))
+    return found
 
 
-@api.get("/lexicon/reanalyses/<int:job_id>", Permission.VIEW, JobState)
-def reanalysis(access: Access, job_id: int) -> Json:
+@api.get("/lexicon/reanalyses/<int:job_id>", Permission.VIEW)
+def reanalysis(access: Access, job_id: int) -> JobState:
     """How a reanalysis is doing."""
     return _state(jobs.get(access, reanalyses.KIND, job_id))
 
 
-@api.post("/lexicon/reanalyses/<int:job_id>/undo", Permission.MANAGE, JobState)
-def undo(access: Access, job_id: int) -> Json:
+@api.post("/lexicon/reanalyses/<int:job_id>/undo", Permission.MANAGE)
+def undo(access: Access, job_id: int) -> JobState:
     """Have a reanalysis taken back."""
     return _state(reanalyses.undo(access, job_id))

@@ -13,8 +13,30 @@ from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import copies
 from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Json
+from treegloss.server.platform import Access
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import User
+
+
+class WrittenWord(Answer):
+    """A word's lines in notation, each empty where it has nothing to say."""
+
+    form: str
+    morphemes: str
+    gloss: str
+    pos: str
+
+
+class LineOut(Answer):
+    item: int
+    name: str
+    document: str
+    status: str
+    flagged: bool
+    translation: str
+    words: list[WrittenWord]
+    hits: Sequence[tuple[int, int]]
+    owner: str
 
 
 class Line(NamedTuple):
@@ -26,19 +48,19 @@ class Line(NamedTuple):
     owner: str = ""
     """Whose version it is, where several have annotated the sentence."""
 
-    def to_json(self) -> Json:
+    def describe(self) -> LineOut:
         item = self.item
-        return {
-            "item": item.id,
-            "name": item.name,
-            "document": item.document.name,
-            "status": item.status.listed,
-            "flagged": item.is_flagged,
-            "translation": item.caption,
-            "words": [written(word) for word in self.sentence.words],
-            "hits": self.hits,
-            "owner": self.owner,
-        }
+        return LineOut(
+            item=item.id,
+            name=item.name,
+            document=item.document.name,
+            status=item.status.listed,
+            flagged=item.is_flagged,
+            translation=item.caption,
+            words=[written(word) for word in self.sentence.words],
+            hits=self.hits,
+            owner=self.owner,
+        )
 
 
 class Concordance(NamedTuple):
@@ -48,13 +70,11 @@ class Concordance(NamedTuple):
     lines: list[Line]
 
 
-def written(word: Word) -> dict[str, str]:
-    """A word's lines in notation, each empty where it has nothing to say."""
-    lines = {"form": word.form, "morphemes": segmented(word.morphemes)}
-    for tier in TIERS:
-        text = labels(word, tier)
-        lines[tier] = "" if text == MISSING or word.punctuation else text
-    return lines
+def written(word: Word) -> WrittenWord:
+    lines = {
+        tier: "" if (text := labels(word, tier)) == MISSING or word.punctuation else text for tier in TIERS
+    }
+    return WrittenWord(form=word.form, morphemes=segmented(word.morphemes), **lines)
 
 
 def lines(session: Session, item_ids: Iterable[int]) -> dict[int, Line]:

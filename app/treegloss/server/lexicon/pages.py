@@ -10,7 +10,6 @@ from treegloss.errors import UserError
 from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.scheme.consistency import KINDS
-from treegloss.glosses.scheme.labelling import LABELLINGS
 from treegloss.glosses.sentence import Entry, Morpheme, Word
 from treegloss.glosses.spelling import closed_up, nfc
 from treegloss.server.learning.interface import Models
@@ -29,12 +28,12 @@ SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
 def _printed(word: Word) -> dict[str, str]:
-    lines = {name: unescaped(line) for name, line in concordance.written(word).items()}
+    lines = {name: unescaped(line) for name, line in concordance.written(word)}
     return lines | {"form": word.form}
 
 
 def render(access: Access, template: str, **context: object) -> str:
-    labelling = LABELLINGS[GlossSettings.from_project(access.project).labels]
+    labelling = GlossSettings.from_project(access.project).labelling
     shared = {"labelling": labelling, "written": _printed, "is_behind": lexicon.is_behind(access)}
     shared |= {
         "blind_work": partial(lexicon.blind_work, access),

@@ -10,7 +10,6 @@ from sqlalchemy.orm import aliased
 
 from treegloss.errors import UserError
 from treegloss.glosses.editing.reanalysis import Change, Place, Reanalysis, reverted
-from treegloss.glosses.scheme.labelling import LABELLINGS
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.progress import Progress
 from treegloss.server.changes import revising
@@ -132,10 +131,7 @@ def preview(access: Access, models: Models, changes: Sequence[Change], page: int
 def _checked(access: Access, change: Change) -> Reanalysis:
     access.require(Permission.MANAGE)
     reanalysis = Reanalysis(change)
-    if (
-        reanalysis.change.new_form
-        and not LABELLINGS[GlossSettings.from_project(access.project).labels].segmenting
-    ):
+    if reanalysis.change.new_form and not GlossSettings.from_project(access.project).labelling.segmenting:
         raise UserError("In this project a word is one morpheme.")
     return reanalysis
 

@@ -10,23 +10,24 @@ from pydantic import BaseModel, ConfigDict, Field
 from treegloss.errors import UserError
 from treegloss.server.accounts import accounts, cookies
 from treegloss.server.accounts.api import Password, password_link
-from treegloss.server.platform import Access, Database, Json, Permission, permissions
+from treegloss.server.platform import Access, Database, Permission, permissions
+from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.events import LongText, RowId, ShortText
 from treegloss.server.platform.permissions import ROLES
 from treegloss.server.platform.tables import Project, User
-from treegloss.server.platform.web import PUBLIC, SIGNED_IN, Api, Body, Name, Row
+from treegloss.server.platform.web import PUBLIC, SIGNED_IN, Api, Body, Name
 from treegloss.server.platform.web.schemas import Confirmation, SecretLink
 from treegloss.server.projects import deletion, guidelines, invitations, members, projects
-from treegloss.server.projects.tasks import TASKS
+from treegloss.server.projects.guidelines import Guidelines, GuidelinesVersion, RenderedMarkdown
+from treegloss.server.projects.settings import GlossSettings, TreeSettings
+from treegloss.server.projects.tasks import TASKS, task_named
 
 api = Api("projects")
 
 
-class Deleted(Row):
+class Deleted(Named):
     """A project or a document that can be brought back."""
 
-    id: int
-    name: str
     undo_until: datetime
 
 
@@ -61,61 +62,59 @@ class ProjectChange(Body):
     settings: SettingsChange = SettingsChange()
 
 
-class ProjectOut(Row):
-    id: int
-    name: str
+class ProjectOut(Named):
     description: str
     kind: str
     created_at: datetime
     role: str | None = Field(description="Mine; an administrator need not have one")
     permissions: list[str]
-    settings: Json
+    settings: TreeSettings | GlossSettings
     choices: dict[str, list[str]]
 
 
-class Projects(Row):
+class Projects(Answer):
     projects: list[ProjectOut]
     deleted: list[Deleted] = Field(description="Those that I can bring back")
 
 
-def _describe(access: Access) -> Json:
+def _describe(access: Access) -> ProjectOut:
     project = access.project
-    return {
-        name: getattr(project, name) for name in ("id", "name", "description", "created_at", "settings")
-    } | {
-        "kind": project.task,
-        "role": access.role,
-        "permissions": [permission.name for permission in Permission if access.can(permission)],
-        "choices": {name: list(setting.choices) for name, setting in projects.choices(project.task).items()},
-    }
+    return ProjectOut(
+        **{name: getattr(project, name) for name in ("id", "name", "description", "created_at")},
+        kind=project.task,
+        role=access.role,
+        permissions=[permission.name for permission in Permission if access.can(permission)],
+        settings=task_named(project.task).settings_type.from_project(project),
+        choices={name: list(setting.choices) for name, setting in projects.choices(project.task).items()},
+    )
 
 
-def _afresh(db: Database, user: User, project: Project) -> Json:
+def _afresh(db: Database, user: User, project: Project) -> ProjectOut:
     return _describe(permissions.enter(db, user, project.id))
 
 
-@api.get("/projects", SIGNED_IN, Projects)
-def list_projects(db: Database, user: User) -> Json:
+@api.get("/projects", SIGNED_IN)
+def list_projects(db: Database, user: User) -> Projects:
     """My projects."""
     deleted = [as_deleted(project) for project in deletion.deleted_projects(db, user)]
-    return {"projects": [_describe(access) for access in projects.open_to(db, user)], "deleted": deleted}
+    return Projects(projects=[_describe(access) for access in projects.open_to(db, user)], deleted=deleted)
 
 
-@api.post("/projects", Permission.ADMINISTER, ProjectOut)
-def create(db: Database, user: User, body: NewProject) -> Json:
+@api.post("/projects", Permission.ADMINISTER)
+def create(db: Database, user: User, body: NewProject) -> ProjectOut:
     """Make a project, with me as its manager."""
     settings = body.settings.model_dump(exclude_unset=True)
     return _describe(projects.create(db, user, body.name, body.description, settings, body.kind))
 
 
-@api.get("", Permission.VIEW, ProjectOut)
-def show(access: Access) -> Json:
+@api.get("", Permission.VIEW)
+def show(access: Access) -> ProjectOut:
     """A project, its settings and what I may do in it."""
     return _describe(access)
 
 
-@api.patch("", Permission.MANAGE, ProjectOut)
-def configure(access: Access, db: Database, user: User, body: ProjectChange) -> Json:
+@api.patch("", Permission.MANAGE)
+def configure(access: Access, db: Database, user: User, body: ProjectChange) -> ProjectOut:
     """Change a project's name, its description or some of its settings."""
     changes = body.settings.model_dump(exclude_unset=True)
     projects.configure(access, changes, body.name, body.description)
@@ -128,8 +127,8 @@ def delete(access: Access, query: Confirmation) -> Deleted:
     return as_deleted(deletion.delete_project(access, query.name))
 
 
-@api.post("/deleted-projects/<int:deleted_id>/undo", SIGNED_IN, ProjectOut)
-def undelete(db: Database, user: User, deleted_id: int) -> Json:
+@api.post("/deleted-projects/<int:deleted_id>/undo", SIGNED_IN)
+def undelete(db: Database, user: User, deleted_id: int) -> ProjectOut:
     """Bring back a project that I managed."""
     return _afresh(db, user, deletion.undelete_project(db, user, deleted_id))
 
@@ -142,15 +141,9 @@ class NewMember(Body):
     role: Role
 
 
-class Member(Row):
-    id: int
-    name: str
+class Member(Named):
     role: str
     is_active: bool
-
-
-class Members(Row):
-    members: list[Member]
 
 
 class NewInvitation(Body):
@@ -160,16 +153,12 @@ class NewInvitation(Body):
     days: int = Field(default=invitations.DAYS, ge=1, le=invitations.MAX_DAYS)
 
 
-class Invitation(Row):
+class Invitation(Answer):
     id: int
     role: str
     note: str
     places: int = Field(description="How many more people it lets in")
     expires_at: datetime
-
-
-class Invitations(Row):
-    invitations: list[Invitation]
 
 
 class MadeInvitation(Invitation, SecretLink):
@@ -182,59 +171,54 @@ class Joining(Body):
     password: Password = ""
 
 
-class Joined(Row):
+class Joined(Answer):
     project: int
     user: int
     role: str
 
 
-def _members(access: Access) -> Json:
+def _members(access: Access) -> list[Member]:
     found = members.listed(access)
-    return {
-        "members": [
-            {"id": one.user_id, "name": one.user.name, "role": one.role, "is_active": one.user.is_active}
-            for one in found
-        ]
-    }
+    return [Member(id=m.user_id, name=m.user.name, role=m.role, is_active=m.user.is_active) for m in found]
 
 
-@api.get("/members", Permission.MANAGE, Members)
-def list_members(access: Access) -> Json:
+@api.get("/members", Permission.MANAGE, key="members")
+def list_members(access: Access) -> list[Member]:
     """The members and their roles."""
     return _members(access)
 
 
-@api.post("/members", Permission.MANAGE, Members)
-def set_role(access: Access, body: NewMember) -> Json:
+@api.post("/members", Permission.MANAGE, key="members")
+def set_role(access: Access, body: NewMember) -> list[Member]:
     """Add an account to the project, or change its role."""
     members.set_role(access, accounts.named(access.db, body.name).id, body.role)
     return _members(access)
 
 
-@api.delete("/members/<int:user_id>", Permission.MANAGE, Members)
-def remove_member(access: Access, user_id: int) -> Json:
+@api.delete("/members/<int:user_id>", Permission.MANAGE, key="members")
+def remove_member(access: Access, user_id: int) -> list[Member]:
     """Remove a member. Their work stays."""
     members.set_role(access, user_id, None)
     return _members(access)
 
 
-@api.post("/members/<int:user_id>/password-link", Permission.MANAGE, SecretLink)
-def make_link(access: Access, user_id: int) -> Json:
+@api.post("/members/<int:user_id>/password-link", Permission.MANAGE)
+def make_link(access: Access, user_id: int) -> SecretLink:
     """Make a link with which a member chooses a new password, unless they have rights elsewhere."""
     return password_link(accounts.make_member_link(access, user_id))
 
 
-@api.get("/invitations", Permission.MANAGE, Invitations)
-def list_invitations(access: Access) -> Json:
+@api.get("/invitations", Permission.MANAGE, key="invitations")
+def list_invitations(access: Access) -> list[Invitation]:
     """The invitations that can still be used."""
-    return {"invitations": invitations.usable(access)}
+    return [*map(Invitation.model_validate, invitations.usable(access))]
 
 
-@api.post("/invitations", Permission.MANAGE, MadeInvitation)
-def invite(access: Access, body: NewInvitation) -> Json:
+@api.post("/invitations", Permission.MANAGE)
+def invite(access: Access, body: NewInvitation) -> MadeInvitation:
     """Make a link with which people join the project."""
     row, token = invitations.create(access, **body.model_dump())
-    return Invitation.model_validate(row).model_dump() | invitation_link(token, body.days)
+    return MadeInvitation(**dict(Invitation.model_validate(row)), **dict(invitation_link(token, body.days)))
 
 
 @api.delete("/invitations/<int:invitation_id>", Permission.MANAGE)
@@ -243,8 +227,8 @@ def revoke(access: Access, invitation_id: int) -> None:
     invitations.revoke(access, invitation_id)
 
 
-@api.post("/join", PUBLIC, Joined)
-def join(db: Database, user: User, body: Joining) -> Json:
+@api.post("/join", PUBLIC)
+def join(db: Database, user: User, body: Joining) -> Joined:
     """Accept an invitation, with my account or with a new one, which is then signed in."""
     if body.name is not None:
         joined = invitations.register(db, body.token, body.name, body.password)
@@ -253,7 +237,7 @@ def join(db: Database, user: User, body: Joining) -> Json:
         joined = invitations.accept(db, body.token, user)
     else:
         raise UserError("Sign in first, or give a name and a password for a new account.")
-    return {"project": joined.project.id, "user": joined.user.id, "role": joined.role}
+    return Joined(project=joined.project.id, user=joined.user.id, role=joined.role)
 
 
 class WantedVersion(Body):
@@ -268,54 +252,29 @@ class NewGuidelines(Markdown):
     base: RowId = Field(description="The version that the text started from; 0 if there was none")
 
 
-class Heading(Row):
-    level: int
-    title: str
-    anchor: str
-
-
-class RenderedMarkdown(Row):
-    html: str
-    headings: list[Heading]
-
-
-class GuidelinesVersion(Row):
-    version: int
-    user: str | None
-    time: datetime | None
-
-
-class Guidelines(GuidelinesVersion, RenderedMarkdown):
-    text: str
-
-
-class GuidelinesVersions(Row):
-    versions: list[GuidelinesVersion]
-
-
-@api.get("/guidelines", Permission.VIEW, Guidelines)
-def show_guidelines(access: Access, query: WantedVersion) -> Json:
+@api.get("/guidelines", Permission.VIEW)
+def show_guidelines(access: Access, query: WantedVersion) -> Guidelines:
     """The guidelines, as Markdown and as HTML."""
     return guidelines.get(access, query.version)
 
 
-@api.put("/guidelines", Permission.MANAGE, Guidelines)
-def save_guidelines(access: Access, body: NewGuidelines) -> Json:
+@api.put("/guidelines", Permission.MANAGE)
+def save_guidelines(access: Access, body: NewGuidelines) -> Guidelines:
     """Store a new version. If the base is not the newest, the refusal has that one's number and changes."""
     return guidelines.save(access, body.base, body.text)
 
 
-@api.post("/guidelines/preview", Permission.MANAGE, RenderedMarkdown)
-def preview_guidelines(access: Access, body: Markdown) -> Json:
+@api.post("/guidelines/preview", Permission.MANAGE)
+def preview_guidelines(access: Access, body: Markdown) -> RenderedMarkdown:
     """How a text would look. This stores nothing."""
     return guidelines.preview(body.text)
 
 
-@api.get("/guidelines/versions", Permission.VIEW, GuidelinesVersions)
-def guidelines_versions(access: Access) -> Json:
+@api.get("/guidelines/versions", Permission.VIEW, key="versions")
+def guidelines_versions(access: Access) -> list[GuidelinesVersion]:
     """The latest hundred versions, the newest first."""
-    return {"versions": guidelines.versions(access)}
+    return guidelines.versions(access)
 
 
-def invitation_link(token: str, days: int) -> Json:
-    return {"link": url_for("projects.join", token=token, _external=True), "days": days}
+def invitation_link(token: str, days: int) -> SecretLink:
+    return SecretLink(link=url_for("projects.join", token=token, _external=True), days=days)

@@ -1,5 +1,6 @@
 """A project's guidelines. Every version is kept, and a save names the version that it started from."""
 
+from datetime import datetime
 from difflib import unified_diff
 from functools import lru_cache
 
@@ -8,12 +9,28 @@ from sqlalchemy.orm import defer
 
 from treegloss.errors import NotFound, UserError
 from treegloss.formats.io import markdown
-from treegloss.server.platform import Access, Json, Permission, events
+from treegloss.server.platform import Access, Permission, events
+from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.projects.tables import Guideline
 
 MAX_CHARACTERS = 500_000
 MAX_COMPARED_LINES = 10_000
 LISTED_VERSIONS = 100
+
+
+class RenderedMarkdown(Answer):
+    html: str
+    headings: list[Keyed[markdown.Heading]]
+
+
+class GuidelinesVersion(Answer):
+    version: int = 0
+    user: str | None = None
+    time: datetime | None = None
+
+
+class Guidelines(GuidelinesVersion, RenderedMarkdown):
+    text: str
 
 
 class Stale(UserError):
@@ -25,27 +42,27 @@ class Stale(UserError):
         self.detail = {"version": newest.version if newest else 0, "changes": changes}
 
 
-def get(access: Access, version: int | None = None) -> Json:
+def get(access: Access, version: int | None = None) -> Guidelines:
     """The newest version, or this one. Version 0 is the empty text before the first."""
     wanted = _versions(access) if version is None else _versions(access).filter_by(version=version)
     found = access.db.scalar(wanted.limit(1))
     if found is None and version:
         raise NotFound("The guidelines have no such version.")
     text = found.text if found else ""
-    return _describe(found) | {"text": text} | preview(text)
+    return Guidelines(**dict(_describe(found) if found else ()), text=text, **dict(preview(text)))
 
 
-def versions(access: Access) -> list[Json]:
+def versions(access: Access) -> list[GuidelinesVersion]:
     """The versions of the guidelines, the latest first."""
     found = access.db.scalars(_versions(access).options(defer(Guideline.text)).limit(LISTED_VERSIONS))
     return [_describe(one) for one in found]
 
 
-def preview(text: str) -> Json:
+def preview(text: str) -> RenderedMarkdown:
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"Guidelines can have at most {MAX_CHARACTERS:,} characters.")
     html, headings = markdown.render(text)
-    return {"html": html, "headings": [heading._asdict() for heading in headings]}
+    return RenderedMarkdown(html=html, headings=list(headings))
 
 
 def changes(access: Access, version: int, text: str) -> str:
@@ -63,7 +80,7 @@ def _changes(old: str, new: str) -> str:
     return "\n".join({"@": "", "-": f"− {line[1:]}", "+": f"+ {line[1:]}"}[line[0]] for line in lines).strip()
 
 
-def save(access: Access, base: int, text: str) -> Json:
+def save(access: Access, base: int, text: str) -> Guidelines:
     access.require(Permission.MANAGE)
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     preview(text)
@@ -87,7 +104,7 @@ def _versions(access: Access) -> Select:
     return select(Guideline).filter_by(project_id=project_id).order_by(Guideline.version.desc())
 
 
-def _describe(one: Guideline | None) -> Json:
-    if one is None:
-        return {"version": 0, "user": None, "time": None}
-    return {"version": one.version, "user": one.user and one.user.name, "time": one.created_at}
+def _describe(one: Guideline) -> GuidelinesVersion:
+    return GuidelinesVersion(
+        version=one.version, user=one.user.name if one.user else None, time=one.created_at
+    )

@@ -118,7 +118,7 @@ def _members(access: Access, **shown_once: Json) -> str:
 def invite(access: Access) -> ResponseReturnValue:
     wanted = forms.filled(NewInvitation).model_dump()
     token = invitations.create(access, **wanted)[1]
-    return _members(access, invitation=wanted | invitation_link(token, wanted["days"]))
+    return _members(access, invitation=wanted | dict(invitation_link(token, wanted["days"])))
 
 
 @pages.post("/members/invitations/<int:invitation_id>/revoke", Permission.MANAGE)
@@ -130,13 +130,13 @@ def revoke(access: Access, invitation_id: int) -> ResponseReturnValue:
 @pages.post("/members/<int:user_id>/password-link", Permission.MANAGE)
 def make_link(access: Access, user_id: int) -> ResponseReturnValue:
     link = password_link(accounts.make_member_link(access, user_id))
-    return _members(access, reset=link | {"user_id": user_id})
+    return _members(access, reset=dict(link) | {"user_id": user_id})
 
 
 @pages.get("/guidelines", Permission.VIEW)
 def show_guidelines(access: Access) -> str:
     shown = guidelines.get(access, number_in(request.args, "version"))
-    changes = shown["version"] > 1 and guidelines.changes(access, shown["version"] - 1, shown["text"])
+    changes = shown.version > 1 and guidelines.changes(access, shown.version - 1, shown.text)
     return render_template(
         "projects/guidelines.html", guidelines=shown, changes=changes, versions=guidelines.versions(access)
     )
@@ -147,7 +147,7 @@ def edit_guidelines(access: Access) -> str:
     """Starting from an earlier version, and saving, brings that one back."""
     newest, version = guidelines.get(access), number_in(request.args, "version")
     start = guidelines.get(access, version) if version else newest
-    return render_template("projects/edit_guidelines.html", guidelines=start, base=newest["version"])
+    return render_template("projects/edit_guidelines.html", guidelines=start, base=newest.version)
 
 
 @pages.form("/join/<token>", PUBLIC)

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from treegloss.glosses.scheme.labelling import LABELLINGS, Labelling
 from treegloss.server.platform.tables import Project
 
 
@@ -34,3 +35,7 @@ class GlossSettings(Settings):
     labels: str = "both"
     model: str = "ranker"
     condition: str = "suggest"
+
+    @property
+    def labelling(self) -> Labelling:
+        return LABELLINGS[self.labels]

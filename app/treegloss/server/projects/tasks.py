@@ -77,7 +77,8 @@ class Task(Protocol):
     searchable: Searchable
 
     @property
-    def settings_type(self) -> type[Settings]: ...
+    def settings_type(self) -> type[Any]:
+        """Its subclass of ``Settings``."""
 
     @property
     def measures(self) -> Mapping[str, Measure]:

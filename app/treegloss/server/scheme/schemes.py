@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from treegloss.errors import UserError
 from treegloss.server.learning.interface import Live, Models
-from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform import Access, Permission
+from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.projects import projects
 from treegloss.trees.scheme import LABEL_KINDS, InvalidScheme, Rule, Scheme
 
@@ -29,10 +30,31 @@ class LabelUse:
     sentences: int
 
 
+class Label(Answer):
+    label: str
+    description: str
+
+
+class SchemeOut(Answer):
+    categories: list[Label]
+    functions: list[Label]
+    tags: list[Label]
+    rules: list[Keyed[Rule]]
+
+    @classmethod
+    def from_scheme(cls, scheme: Scheme, **more: Any) -> Self:
+        return cls.model_validate(scheme.to_json() | {"rules": scheme.rules, **more})
+
+
+class GapKind(Answer):
+    pos: str
+    form: str
+
+
 class Overview(NamedTuple):
     scheme: Scheme
     entries: dict[str, list[LabelUse]]
-    gaps: list[Json]
+    gaps: list[GapKind]
     edited: set[str]
 
 
@@ -48,7 +70,7 @@ def overview(access: Access, models: Models) -> Overview:
     """The scheme with its labels by frequency, and with the labels in use that it lacks."""
     with models.use(access.project.id) as live:
         scheme, drawn, facts = current(access, live), live.model.usage.scheme(), live.model.usage.facts.copy()
-        gaps = [{"pos": pos, "form": form} for pos, form in live.model.usage.gaps()]
+        gaps = [GapKind(pos=pos, form=form) for pos, form in live.model.usage.gaps()]
     entries = {}
     for kind in LABEL_KINDS:
         listed = scheme.labels(kind)

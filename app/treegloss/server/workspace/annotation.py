@@ -3,25 +3,32 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.server.activity import summaries
 from treegloss.server.adjudication import review, review_queue
+from treegloss.server.adjudication.review import ReviewOut
 from treegloss.server.assignment import batches, checks, queue
 from treegloss.server.corpus import browser_events, drafts, progress, queries, revisions, sound
 from treegloss.server.corpus.browser_events import Stamped
+from treegloss.server.corpus.drafts import StoredDraft
+from treegloss.server.corpus.items import ItemSummary
 from treegloss.server.corpus.lifecycle import blind, copies, leases, places, plans, transitions
 from treegloss.server.corpus.lifecycle.transitions import Action, Logged, Stored
+from treegloss.server.corpus.revisions import RevisionOut
+from treegloss.server.corpus.sound import Sound
 from treegloss.server.corpus.tables import TO_ADJUDICATE, TO_DO, Draft, Item, Revision, Status
 from treegloss.server.discussion import comments
 from treegloss.server.learning import live, personal, status
-from treegloss.server.learning.interface import Live, Models, Opened, learning_task
+from treegloss.server.learning.interface import Live, Models, Opened, View, learning_task
 from treegloss.server.platform import Access, Json, Permission, Signal, events, unindexed
+from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.events import LongText, RowId, ShortText, Stamp
 from treegloss.server.platform.tables import Event
 
@@ -51,12 +58,54 @@ class Skip(Stamped):
     next: Onward = True
 
 
+class Context(Answer):
+    before: list[ItemSummary]
+    after: list[ItemSummary]
+
+
+class Presented(Answer):
+    view: SerializeAsAny[View]
+    model: str
+    problem: str | None = Field(default=None, description="Why the model could make nothing of it")
+
+
+class OpenedItem(Presented, comments.Discussion, ItemSummary):
+    document: Named
+    context: Context
+    sound: Sound | None
+    is_practice: bool
+    is_standing: bool = Field(description="Whether an analysis stays accepted until it is adjudicated")
+    locked: str | None = Field(description="Why I cannot change it")
+    withdrawal: str | None = Field(description="What withdrawing would take away, if there is anything")
+    held_by: str | None
+    replaced_by: int | None
+    revision: RevisionOut | None
+    analysis: Json | None
+    draft: StoredDraft | None
+    review: ReviewOut | None
+
+
+class Visit(ItemSummary):
+    time: datetime
+
+
+class Visits(Answer):
+    items: list[Visit]
+    before: int | None
+
+
+class ProjectProgress(progress.Totals):
+    mine: int
+    batch: batches.BatchProgress | None
+    model: status.ModelStatus
+
+
 @Signal
 def accepted(session: Session, access: Access, item: Item) -> None:
     """Somebody has accepted a sentence or a copy, in this transaction. A subscriber may refuse that."""
 
 
-def open_item(access: Access, models: Models, item_id: int) -> Json:
+def open_item(access: Access, models: Models, item_id: int) -> OpenedItem:
     """All that the workspace shows of an item. This changes nothing."""
     with access.read() as session:
         item = blind.item(session, access, item_id)
@@ -71,30 +120,29 @@ def open_item(access: Access, models: Models, item_id: int) -> Json:
         holder = leases.holder(session, access, item)
         before, after = queries.neighbours(session, sentence, CONTEXT)
         thread = comments.thread(session, access, item)
-        document = {"id": sentence.document_id, "name": blind.document_name(session, access, sentence)}
+        document = Named(id=sentence.document_id, name=blind.document_name(session, access, sentence))
         recording = sound.of_sentence(session, sentence)
     merger = compared.merger(access) if compared else None
     if merger and item.status in TO_ADJUDICATE and not (draft or locked):
         opened = opened._replace(draft=merger.common(), is_partial=True)
-    return {
-        **_summary(item),
-        "words": words,
-        "is_standing": bool(sentence.is_standing),
-        "withdrawal": takes_away,
-        "review": review.describe(access, compared, merger) if compared and merger else None,
-        **thread,
-        **_present(access, models, opened),
-        "document": document,
-        "locked": locked and str(locked),
-        "sound": recording,
-        "is_practice": item.kind == "practice",
-        "revision": revision and revisions.describe(revision),
-        "analysis": analysis,
-        "draft": draft and drafts.describe(draft, revision.id if revision else None),
-        "held_by": holder and holder.name,
-        "replaced_by": item.replaced_by,
-        "context": {"before": [_summary(one) for one in before], "after": [_summary(one) for one in after]},
-    }
+    return OpenedItem(
+        **summary(item).model_dump(exclude={"words"}) | dict(thread),
+        **dict(_present(access, models, opened)),
+        words=words,
+        document=document,
+        context=Context(before=[*map(summary, before)], after=[*map(summary, after)]),
+        sound=recording,
+        is_practice=item.kind == "practice",
+        is_standing=bool(sentence.is_standing),
+        locked=str(locked) if locked else None,
+        withdrawal=takes_away,
+        held_by=holder.name if holder else None,
+        replaced_by=item.replaced_by,
+        revision=revisions.describe(revision) if revision else None,
+        analysis=analysis,
+        draft=drafts.describe(draft, revision.id if revision else None) if draft else None,
+        review=review.describe(access, compared, merger) if compared and merger else None,
+    )
 
 
 def lease_next(access: Access, sent: Sequence[Any] = ()) -> int | None:
@@ -178,7 +226,7 @@ def withdraw(access: Access, item_id: int, stamp: Stamp, base: int | None) -> No
         leases.claim(session, access, item)
 
 
-def history(access: Access, before: int | None = None) -> Json:
+def history(access: Access, before: int | None = None) -> Visits:
     """What the user has accepted or skipped, each item once, the latest first."""
     latest = func.max(Event.id)
     mine = select(latest).filter_by(project_id=access.project.id, user_id=access.user_id)
@@ -189,8 +237,8 @@ def history(access: Access, before: int | None = None) -> Json:
         rows = session.execute(page.where(Event.id.in_(mine)).order_by(Event.id.desc())).all()
         own = copies.own(session, access, [item.id for _, _, item in rows])
     shown = ((own.get(item.id, item), time) for _, time, item in rows if item.status != Status.REPLACED)
-    items = [_summary(item) | {"time": time} for item, time in shown]
-    return {"items": items, "before": rows[-1].id if len(rows) == HISTORY_PAGE else None}
+    items = [Visit(**dict(summary(item)), time=time) for item, time in shown]
+    return Visits(items=items, before=rows[-1].id if len(rows) == HISTORY_PAGE else None)
 
 
 def _starting_point(
@@ -246,18 +294,18 @@ def _following(session: Session, access: Access, item: Item, move_on: Onward) ->
     return queue.hand_out(session, access, item) if move_on else None
 
 
-def _summary(item: Item) -> Json:
-    return {
-        "id": item.address,
-        "name": item.name,
-        "words": item.words,
-        "caption": item.caption,
-        "status": blind.status(item),
-        "flagged": item.is_flagged,
-    }
+def summary(item: Item) -> ItemSummary:
+    return ItemSummary(
+        id=item.address,
+        name=item.name,
+        words=item.words,
+        caption=item.caption,
+        status=blind.status(item),
+        flagged=item.is_flagged,
+    )
 
 
-def _present(access: Access, models: Models, opened: Opened) -> Json:
+def _present(access: Access, models: Models, opened: Opened) -> Presented:
     """The model's view of an item. A failure on it must not stop the queue: an empty one stands in."""
     task = learning_task(access.project.task)
     is_slow = False
@@ -265,36 +313,29 @@ def _present(access: Access, models: Models, opened: Opened) -> Json:
         is_slow = bool(opened.draft) and live.is_long(task.words(task.shown({"draft": opened.draft})))
     try:
         with personal.model(access, models, opened.words, is_slow) as model:
-            return {"view": task.present(access, opened, model), "model": model.version, "problem": None}
+            return Presented(view=task.present(access, opened, model), model=model.version)
     except Exception:
         log.exception("The model failed on sentence %s", opened.item_id)
     view = task.present(
         access, opened._replace(draft=None, is_partial=False), Live(live.blank(access.project), None, "0.0")
     )
-    return {
-        "view": view,
-        "model": "0.0",
-        "problem": "The model failed on this sentence, so nothing is suggested.",
-    }
-
-
-def record_suggestion(access: Access, opened: Json) -> None:
-    """Log once what a served item starts from, for a client that does not log what it shows."""
-    latest = select(Event.type).where(
-        Event.item_id == opened["id"], unindexed(Event.user_id) == access.user_id
+    return Presented(
+        view=view, model="0.0", problem="The model failed on this sentence, so nothing is suggested."
     )
+
+
+def record_suggestion(access: Access, opened: OpenedItem) -> None:
+    """Log once what a served item starts from, for a client that does not log what it shows."""
+    latest = select(Event.type).where(Event.item_id == opened.id, unindexed(Event.user_id) == access.user_id)
     latest = latest.where(Event.type.in_(("serve", "suggest"))).order_by(Event.id.desc()).limit(1)
-    data = {"analysis": learning_task(access.project.task).shown(opened["view"])}
+    data = {"analysis": learning_task(access.project.task).shown(opened.view.model_dump())}
     with access.write() as session:
-        if not opened["draft"] and session.scalar(latest) == "serve":
-            events.record(session, access, "suggest", opened["id"], data, model=opened["model"])
+        if not opened.draft and session.scalar(latest) == "serve":
+            events.record(session, access, "suggest", opened.id, data, model=opened.model)
 
 
-def progress_summary(access: Access) -> Json:
+def progress_summary(access: Access) -> ProjectProgress:
     counts = progress.totals(progress.documents(access))
     mine = sum(row["accepted"] for row in progress.by_annotator(access, access.user_id))
-    return counts | {
-        "mine": mine,
-        "batch": batches.current(access),
-        "model": status.of_project(access, counts),
-    }
+    batch, model = batches.current(access), status.of_project(access, counts)
+    return ProjectProgress(**dict(counts), mine=mine, batch=batch, model=model)

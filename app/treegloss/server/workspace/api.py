@@ -1,7 +1,5 @@
 """What every workspace needs, whatever it annotates, and a sentence's history."""
 
-from datetime import datetime
-
 from pydantic import Field
 
 from treegloss.server.adjudication import review
@@ -10,11 +8,12 @@ from treegloss.server.corpus import browser_events, drafts
 from treegloss.server.corpus.browser_events import Stamped, WithEvents
 from treegloss.server.corpus.drafts import NewDraft
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform import Access, Permission
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import LongText, RowId
-from treegloss.server.platform.web import Api, Body, Paged, Row
+from treegloss.server.platform.web import Api, Body, Paged
 from treegloss.server.workspace import annotation, history
-from treegloss.server.workspace.annotation import Accept, Skip
+from treegloss.server.workspace.annotation import Accept, OpenedItem, Skip
 
 api = Api("workspace")
 
@@ -27,30 +26,38 @@ class HistoryPage(Body):
     before: int | None = Field(default=None, ge=0, lt=2**63)
 
 
-def _opened(access: Access, models: Models, item_id: int | None, body: WithEvents | None = None) -> Json:
+class Served(Answer):
+    item: OpenedItem | None
+
+
+class Accepted(Served):
+    revision: int | None
+
+
+def _opened(access: Access, models: Models, item_id: int | None, body: WithEvents | None = None) -> Served:
     """The answer with an opened item. ``body`` is that of a request that hands the item out."""
     opened = annotation.open_item(access, models, item_id) if item_id else None
     if opened and body and not body.logs_open:
         annotation.record_suggestion(access, opened)
-    return {"item": opened}
+    return Served(item=opened)
 
 
 @api.post("/next", Permission.ANNOTATE)
-def next_item(access: Access, models: Models, body: WithEvents) -> Json:
+def next_item(access: Access, models: Models, body: WithEvents) -> Served:
     """Lease the next sentence and open it."""
     return _opened(access, models, annotation.lease_next(access, body.events), body)
 
 
 @api.get("/items/<int:item_id>", Permission.VIEW)
-def item(access: Access, models: Models, item_id: int) -> Json:
+def item(access: Access, models: Models, item_id: int) -> OpenedItem:
     """Open a sentence. This changes nothing."""
     return annotation.open_item(access, models, item_id)
 
 
-@api.put("/items/<int:item_id>/draft", Permission.ANNOTATE, is_save=True)
-def save_draft(access: Access, item_id: int, body: NewDraft) -> Json:
+@api.put("/items/<int:item_id>/draft", Permission.ANNOTATE, is_save=True, key="serial")
+def save_draft(access: Access, item_id: int, body: NewDraft) -> int:
     """Store unfinished work."""
-    return {"serial": drafts.save(access, item_id, body)}
+    return drafts.save(access, item_id, body)
 
 
 @api.delete("/items/<int:item_id>/draft", Permission.ANNOTATE)
@@ -60,46 +67,46 @@ def discard_draft(access: Access, item_id: int) -> None:
 
 
 @api.post("/items/<int:item_id>/accept", Permission.ANNOTATE, is_save=True)
-def accept(access: Access, models: Models, item_id: int, body: Accept) -> Json:
+def accept(access: Access, models: Models, item_id: int, body: Accept) -> Accepted:
     """Store an annotation, learn from it, and open the next sentence."""
     revision_id, following = annotation.accept(access, models, item_id, body)
-    return {"revision": revision_id, **_opened(access, models, following, body)}
+    return Accepted(revision=revision_id, item=_opened(access, models, following, body).item)
 
 
 @api.post("/items/<int:item_id>/skip", Permission.ANNOTATE)
-def skip(access: Access, models: Models, item_id: int, body: Skip) -> Json:
+def skip(access: Access, models: Models, item_id: int, body: Skip) -> Served:
     """Leave a sentence for later, and open the next."""
     return _opened(access, models, annotation.skip(access, item_id, body), body)
 
 
 @api.post("/items/<int:item_id>/withdraw", Permission.ANNOTATE)
-def withdraw(access: Access, models: Models, item_id: int, body: Withdraw) -> Json:
+def withdraw(access: Access, models: Models, item_id: int, body: Withdraw) -> Served:
     """Take an accepted annotation back."""
     browser_events.store(access, body.events)
     annotation.withdraw(access, item_id, body.stamp, body.base)
     return _opened(access, models, item_id)
 
 
-@api.get("/items/<int:item_id>/revisions", Permission.VIEW)
-def item_revisions(access: Access, item_id: int) -> Json:
+@api.get("/items/<int:item_id>/revisions", Permission.VIEW, key="revisions")
+def item_revisions(access: Access, item_id: int) -> list[history.StoredRevision]:
     """Every annotation that a sentence has had, the newest first."""
-    return {"revisions": history.all_revisions(access, item_id)}
+    return history.all_revisions(access, item_id)
 
 
 @api.get("/history", Permission.VIEW)
-def own_history(access: Access, query: HistoryPage) -> Json:
+def own_history(access: Access, query: HistoryPage) -> annotation.Visits:
     """The sentences that I accepted or skipped, the latest first."""
     return annotation.history(access, query.before)
 
 
 @api.get("/progress", Permission.VIEW)
-def project_progress(access: Access) -> Json:
+def project_progress(access: Access) -> annotation.ProjectProgress:
     """Sentences counted by status, and the state of the model."""
     return annotation.progress_summary(access)
 
 
 @api.post("/events", Permission.VIEW, is_save=True)
-def log_events(access: Access, body: WithEvents) -> Json:
+def log_events(access: Access, body: WithEvents) -> browser_events.Receipt:
     """Store what happened in the browser."""
     return browser_events.store(access, body.events)
 
@@ -114,73 +121,28 @@ class Restore(Stamped):
     base: RowId | None = Field(description="The sentence's newest revision, as this client knows it")
 
 
-class Analysed(Row):
-    id: int | None = Field(description="Of the revision; none for an analysis as its file had it")
-    user: str | None
-    time: datetime | None
-    kind: str
-    analysis: Json
-
-
-class RevisionDifference(Row):
-    kind: str
-    first: list[str] = Field(description="The parts of the earlier analysis")
-    second: list[str] = Field(description="The parts of the later one")
-    description: str
-
-
-class ListedRevision(Analysed):
-    by: str | None = Field(description="Who made the change, if it was one to the whole corpus")
-    is_version: bool = Field(description="One of several people's blind annotations")
-    is_current: bool
-    can_restore: bool
-    before: Analysed | None
-    differences: list[RevisionDifference]
-
-
-class SentenceHistory(Row):
-    id: int
-    name: str
-    words: list[str]
-    status: str
-    revision: int | None = Field(description="The base for restoring")
-    revisions: list[ListedRevision]
-    total: int
-
-
-class ComparedRevisions(Row):
-    first: Analysed
-    second: Analysed
-    differences: list[RevisionDifference]
-
-
-class Restored(Row):
-    revision: int
-
-
-@api.get("/items/<int:item_id>/history", Permission.VIEW, SentenceHistory)
-def item_history(access: Access, item_id: int, query: Paged) -> Json:
+@api.get("/items/<int:item_id>/history", Permission.VIEW)
+def item_history(access: Access, item_id: int, query: Paged) -> history.SentenceHistory:
     """A sentence's revisions with what each changed, twenty a page, the newest first."""
     return history.of_item(access, item_id, query.page)
 
 
-@api.get("/items/<int:item_id>/difference", Permission.VIEW, ComparedRevisions)
-def difference(access: Access, item_id: int, query: TwoRevisions) -> Json:
+@api.get("/items/<int:item_id>/difference", Permission.VIEW)
+def difference(access: Access, item_id: int, query: TwoRevisions) -> history.ComparedRevisions:
     """What leads from one revision of a sentence to another."""
     return history.difference(access, item_id, query.first, query.second)
 
 
-@api.post("/items/<int:item_id>/restore", Permission.ANNOTATE, Restored)
-def restore(access: Access, models: Models, item_id: int, body: Restore) -> Json:
+@api.post("/items/<int:item_id>/restore", Permission.ANNOTATE, key="revision")
+def restore(access: Access, models: Models, item_id: int, body: Restore) -> int | None:
     """Accept an earlier revision's analysis again, as a new revision."""
-    return {"revision": history.restore(access, models, item_id, body.revision, body.stamp, body.base)}
+    return history.restore(access, models, item_id, body.revision, body.stamp, body.base)
 
 
 @api.post("/practice", Permission.ANNOTATE)
-def practise(access: Access, models: Models) -> Json:
+def practise(access: Access, models: Models) -> Served:
     """Open my next practice sentence."""
-    item_id = checks.practise(access)
-    return {"item": item_id and annotation.open_item(access, models, item_id)}
+    return _opened(access, models, checks.practise(access))
 
 
 class SendBack(Stamped):
@@ -191,24 +153,15 @@ class SendBack(Stamped):
     next: bool = Field(default=False, description="Open the next sentence to adjudicate, and not this one")
 
 
-def _next_review(access: Access, models: Models, sent: list, after: int | None = None) -> Json:
-    item_id = review.lease_next(access, sent, after)
-    return {"item": item_id and annotation.open_item(access, models, item_id)}
-
-
 @api.post("/review/next", Permission.ADJUDICATE)
-def next_review(access: Access, models: Models, body: WithEvents) -> Json:
+def next_review(access: Access, models: Models, body: WithEvents) -> Served:
     """Lease the next sentence to adjudicate and open it."""
-    return _next_review(access, models, body.events)
+    return _opened(access, models, review.lease_next(access, body.events))
 
 
 @api.post("/items/<int:item_id>/send-back", Permission.ADJUDICATE)
-def send_back(access: Access, models: Models, item_id: int, body: SendBack) -> Json:
+def send_back(access: Access, models: Models, item_id: int, body: SendBack) -> Served:
     """Return a sentence to some or all of its authors, with a comment."""
     browser_events.store(access, body.events)
     review.send_back(access, item_id, body.stamp, body.users, body.text)
-    return (
-        _next_review(access, models, [], item_id)
-        if body.next
-        else {"item": annotation.open_item(access, models, item_id)}
-    )
+    return _opened(access, models, review.lease_next(access, after=item_id) if body.next else item_id)

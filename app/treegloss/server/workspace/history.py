@@ -1,14 +1,20 @@
 """A sentence's revisions with what each of them changed, and bringing an earlier one back."""
 
+from datetime import datetime
+
+from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from treegloss.comparison import Difference
 from treegloss.errors import NotFound
 from treegloss.server.corpus import revisions
+from treegloss.server.corpus.items import ItemSummary
 from treegloss.server.corpus.lifecycle import blind, copies, places
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Json, Permission, unindexed
+from treegloss.server.platform.answers import Answer, Keyed, Named
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.tables import Event, User
 from treegloss.server.projects.tasks import task_named
@@ -17,7 +23,45 @@ from treegloss.server.workspace import annotation
 PAGE = 20
 
 
-def of_item(access: Access, item_id: int, page: int = 1) -> Json:
+class Analysed(Answer):
+    id: int | None = Field(description="Of the revision; none for an analysis as its file had it")
+    user: str | None
+    time: datetime | None
+    kind: str
+    analysis: Json
+
+
+class StoredRevision(Analysed):
+    base: int | None
+
+
+class ListedRevision(Analysed):
+    user_id: int | None
+    by: str | None = Field(description="Who made the change, if it was one to the whole corpus")
+    is_version: bool = Field(description="One of several people's blind annotations")
+    is_current: bool
+    can_restore: bool
+    before: Analysed | None
+    differences: list[Keyed[Difference]]
+
+
+class SentenceHistory(ItemSummary):
+    document: str
+    is_blind: bool
+    replaced_by: int | None
+    replaces: list[Named]
+    revision: int | None = Field(description="The base for restoring")
+    revisions: list[ListedRevision]
+    total: int
+
+
+class ComparedRevisions(Answer):
+    first: Analysed
+    second: Analysed
+    differences: list[Keyed[Difference]]
+
+
+def of_item(access: Access, item_id: int, page: int = 1) -> SentenceHistory:
     """The revisions that this person may see, the newest first."""
     with access.read() as session:
         item = blind.item(session, access, item_id)
@@ -28,36 +72,32 @@ def of_item(access: Access, item_id: int, page: int = 1) -> Json:
         found = session.scalars(select(Revision).where(Revision.id.in_(shown)).order_by(Revision.id.desc()))
         entries = [_entry(session, access, item, revision, list(ids)) for revision in found.all()]
         parts = select(Item.id, Item.name).filter_by(document_id=sentence.document_id, status=Status.REPLACED)
-        return {
-            "id": item.address,
-            "name": item.name,
-            "words": item.words,
-            "caption": item.caption,
-            "document": blind.document_name(session, access, sentence),
-            "status": blind.status(item),
-            "is_blind": blind.is_blind(session, access, item),
-            "revision": item.revision_id,
-            "replaced_by": item.replaced_by,
-            "replaces": [row._asdict() for row in session.execute(parts.filter_by(replaced_by=sentence.id))],
-            "revisions": entries,
-            "total": len(ids),
-        }
+        return SentenceHistory(
+            **dict(annotation.summary(item)),
+            document=blind.document_name(session, access, sentence),
+            is_blind=blind.is_blind(session, access, item),
+            revision=item.revision_id,
+            replaced_by=item.replaced_by,
+            replaces=[*map(Named.model_validate, session.execute(parts.filter_by(replaced_by=sentence.id)))],
+            revisions=entries,
+            total=len(ids),
+        )
 
 
-def all_revisions(access: Access, item_id: int) -> list[Json]:
+def all_revisions(access: Access, item_id: int) -> list[StoredRevision]:
     with access.read() as session:
         seen = blind.revisions(session, access, blind.item(session, access, item_id))
         found = session.scalars(select(Revision).where(seen).order_by(Revision.id.desc()))
-        return [revisions.describe(one) | {"base": one.base_id, "analysis": one.analysis} for one in found]
+        return [StoredRevision(**dict(_side(one)), base=one.base_id) for one in found]
 
 
-def difference(access: Access, item_id: int, first_id: int, second_id: int) -> Json:
+def difference(access: Access, item_id: int, first_id: int, second_id: int) -> ComparedRevisions:
     """What leads from one revision of a sentence to another."""
     with access.read() as session:
         item = blind.item(session, access, item_id)
         first, second = (_revision(session, access, item, one) for one in (first_id, second_id))
-    sides = {"first": _side(first), "second": _side(second)}
-    return sides | {"differences": _differences(access, first.analysis, second.analysis)}
+    differences = _differences(access, first.analysis, second.analysis)
+    return ComparedRevisions(first=_side(first), second=_side(second), differences=differences)
 
 
 def restore(
@@ -83,25 +123,28 @@ def _revision(session: Session, access: Access, item: Item, revision_id: int) ->
     return found
 
 
-def _entry(session: Session, access: Access, item: Item, revision: Revision, ids: list[int]) -> Json:
+def _entry(
+    session: Session, access: Access, item: Item, revision: Revision, ids: list[int]
+) -> ListedRevision:
     row = session.get_one(Item, revision.item_id)
     before = _before(session, row, revision, ids)
     is_current = row.revision_id == revision.id and row.is_accepted
     may_change = access.can(Permission.ANNOTATE) and item.status != Status.REPLACED
     may_change = may_change and not places.refusal(session, access, item)
     is_restorable = not is_current if row is item else not item.original_id and item.status != Status.BLIND
-    return _side(revision) | {
-        "user_id": revision.user_id,
-        "by": _changed_by(session, item, revision),
-        "is_version": row.kind == "blind",
-        "is_current": is_current,
-        "can_restore": may_change and is_restorable,
-        "before": before,
-        "differences": _differences(access, before["analysis"], revision.analysis) if before else [],
-    }
+    return ListedRevision(
+        **dict(_side(revision)),
+        user_id=revision.user_id,
+        by=_changed_by(session, item, revision),
+        is_version=row.kind == "blind",
+        is_current=is_current,
+        can_restore=may_change and is_restorable,
+        before=before,
+        differences=_differences(access, before.analysis, revision.analysis) if before else [],
+    )
 
 
-def _before(session: Session, row: Item, revision: Revision, ids: list[int]) -> Json | None:
+def _before(session: Session, row: Item, revision: Revision, ids: list[int]) -> Analysed | None:
     """What a revision changed: its base, an adjudication's last version, or the file's analysis."""
     base_id = revision.base_id if revision.base_id in ids else None
     if base_id is None and revision.kind == "adjudicate":
@@ -109,7 +152,7 @@ def _before(session: Session, row: Item, revision: Revision, ids: list[int]) -> 
     if base_id:
         return _side(session.get_one(Revision, base_id))
     if row.is_analysed and revision.kind != "import":
-        return {"id": None, "user": None, "time": None, "kind": "import", "analysis": row.source}
+        return Analysed(id=None, user=None, time=None, kind="import", analysis=row.source)
     return None
 
 
@@ -123,9 +166,9 @@ def _changed_by(session: Session, item: Item, revision: Revision) -> str | None:
     )
 
 
-def _side(revision: Revision) -> Json:
-    return revisions.describe(revision) | {"analysis": revision.analysis}
+def _side(revision: Revision) -> Analysed:
+    return Analysed(**dict(revisions.describe(revision)), analysis=revision.analysis)
 
 
-def _differences(access: Access, first: Json, second: Json) -> list[Json]:
-    return [one._asdict() for one in task_named(access.project.task).compare(first, second).differences]
+def _differences(access: Access, first: Json, second: Json) -> list[Difference]:
+    return task_named(access.project.task).compare(first, second).differences

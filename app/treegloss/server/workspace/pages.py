@@ -32,8 +32,8 @@ def item_history(access: Access, item_id: int) -> str:
         "workspace/history.html",
         sentence=sentence,
         compared=first and second and history.difference(access, item_id, first, second),
-        newest=sentence["total"] - (page - 1) * history.PAGE,
-        **forms.paging(sentence["total"], history.PAGE),
+        newest=sentence.total - (page - 1) * history.PAGE,
+        **forms.paging(sentence.total, history.PAGE),
         stamp=secrets.token_hex(12),
     )
 

@@ -2,15 +2,16 @@
 
 from datetime import datetime
 
-from flask import Response, url_for
+from flask import Response
+from pydantic import Field
 
 from treegloss.evaluation.simulation.outcome import Outcome
 from treegloss.server.experiments.simulations import simulations
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.tables import Job
-from treegloss.server.platform.web import Api, Row
+from treegloss.server.platform.web import Api
 from treegloss.server.platform.web.files import attachment
-from treegloss.server.platform.web.schemas import JobState, job_state
+from treegloss.server.platform.web.schemas import JobState
 
 api = Api("simulations")
 
@@ -20,33 +21,28 @@ class SimulationRequest(simulations.Request):
 
 
 class SimulationJob(JobState):
-    params: Json
+    params: Json = Field(description="The request, as the release that ran it stored it")
     created_at: datetime
 
 
-class SimulationJobs(Row):
-    simulations: list[SimulationJob]
+def _state(job: Job) -> SimulationJob:
+    return SimulationJob.from_job(job, "simulations_api.show")
 
 
-def _state(job: Job) -> Json:
-    url = url_for("simulations_api.show", job_id=job.id)
-    return job_state(job, url) | {"params": job.params, "created_at": job.created_at}
-
-
-@api.get("/simulations", Permission.RESEARCH, SimulationJobs)
-def index(access: Access) -> Json:
+@api.get("/simulations", Permission.RESEARCH, key="simulations")
+def index(access: Access) -> list[SimulationJob]:
     """The project's simulations, the latest first."""
-    return {"simulations": list(map(_state, simulations.recent(access)))}
+    return list(map(_state, simulations.recent(access)))
 
 
-@api.post("/simulations", Permission.RESEARCH, SimulationJob)
-def start(access: Access, body: SimulationRequest) -> Json:
+@api.post("/simulations", Permission.RESEARCH)
+def start(access: Access, body: SimulationRequest) -> SimulationJob:
     """Simulate active learning on the project's annotated sentences."""
     return _state(simulations.submit(access, body))
 
 
-@api.get("/simulations/<int:job_id>", Permission.RESEARCH, SimulationJob)
-def show(access: Access, job_id: int) -> Json:
+@api.get("/simulations/<int:job_id>", Permission.RESEARCH)
+def show(access: Access, job_id: int) -> SimulationJob:
     """How a simulation is doing."""
     return _state(simulations.get(access, job_id))
 
@@ -63,7 +59,7 @@ def report(access: Access, job_id: int) -> Outcome:
     return simulations.outcome(access, job_id)
 
 
-@api.get("/simulations/<int:job_id>/files", Permission.RESEARCH)
+@api.get("/simulations/<int:job_id>/files", Permission.RESEARCH, file="application/zip")
 def download(access: Access, job_id: int) -> Response:
     """The same as a ZIP file of CSV, JSON and SVG."""
     content = simulations.outcome(access, job_id).zipped()

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from flask import Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from treegloss.evaluation.reports.report import Report
 from treegloss.server.experiments.studies import (
@@ -15,7 +15,7 @@ from treegloss.server.experiments.studies import (
     reporting,
 )
 from treegloss.server.experiments.studies.overview import StudyDetails, StudySummary
-from treegloss.server.experiments.studies.participation import Standing
+from treegloss.server.experiments.studies.participation import Participation
 from treegloss.server.experiments.studies.plans import StudyPlan
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.tables import User
@@ -23,10 +23,6 @@ from treegloss.server.platform.web import Api, Body
 from treegloss.server.platform.web.files import attachment
 
 api = Api("studies")
-
-
-class Studies(BaseModel):
-    studies: list[StudySummary]
 
 
 class StudyChange(Body):
@@ -41,10 +37,10 @@ class StudyWithdrawal(Body):
     erase: bool = Field(default=False, description="Also remove all that the participant did, for good")
 
 
-@api.get("/studies", Permission.RESEARCH)
-def index(access: Access) -> Studies:
+@api.get("/studies", Permission.RESEARCH, key="studies")
+def index(access: Access) -> list[StudySummary]:
     """The project's studies, the latest first."""
-    return Studies(studies=overview.listed(access))
+    return overview.listed(access)
 
 
 @api.post("/studies", Permission.RESEARCH, status=201)
@@ -105,31 +101,27 @@ def files(access: Access, study_id: int) -> Response:
     return attachment([content], f"study-{study_id}-report.zip", "application/zip")
 
 
-class Standings(BaseModel):
-    studies: list[Standing]
-
-
-@api.get("/participation", Permission.VIEW)
-def my_studies(access: Access, user: User) -> Standings:
+@api.get("/participation", Permission.VIEW, key="studies")
+def my_studies(access: Access, user: User) -> list[Participation]:
     """The project's studies that I am invited to, or have worked in."""
-    return Standings(studies=participation.of_user(access.db, user, access.project.id))
+    return participation.of_user(access.db, user, access.project.id)
 
 
 @api.get("/participation/<int:study_id>", Permission.VIEW)
-def show_standing(access: Access, study_id: int) -> Standing:
+def show_standing(access: Access, study_id: int) -> Participation:
     """The consent text, my progress, and what comes next."""
     return participation.standing(access, study_id)
 
 
 @api.post("/participation/<int:study_id>/consent", Permission.ANNOTATE)
-def consent(access: Access, study_id: int) -> Standing:
+def consent(access: Access, study_id: int) -> Participation:
     """Agree to take part."""
     participation.consent(access, study_id)
     return participation.standing(access, study_id)
 
 
 @api.post("/participation/<int:study_id>/begin", Permission.ANNOTATE)
-def begin(access: Access, study_id: int) -> Standing:
+def begin(access: Access, study_id: int) -> Participation:
     """Open my next batch. Annotate it through the usual routes, with `workspace` as the project."""
     participation.begin(access, study_id)
     return participation.standing(access, study_id)

@@ -21,7 +21,7 @@ from treegloss.server.experiments.studies import (
     plans,
     reporting,
 )
-from treegloss.server.experiments.studies.participation import Standing
+from treegloss.server.experiments.studies.participation import Participation
 from treegloss.server.experiments.studies.plans import StudyPlan
 from treegloss.server.platform import Access, Database, Permission
 from treegloss.server.platform.tables import User
@@ -119,7 +119,7 @@ def show(access: Access, study_id: int) -> str:
         "experiments/studies/show.html",
         others=others,
         document_names={one.id: one.name for one in sources},
-        has_guidelines=bool(guidelines.get(access)["text"].strip()),
+        has_guidelines=bool(guidelines.get(access).text.strip()),
         **described,
     )
 
@@ -179,7 +179,7 @@ def project_studies(access: Access) -> list[overview.StudySummary]:
 
 
 @pages.template_global
-def my_studies(db: Database, user: User, project_id: int | None = None) -> list[Standing]:
+def my_studies(db: Database, user: User, project_id: int | None = None) -> list[Participation]:
     return participation.of_user(db, user, project_id)
 
 
@@ -194,7 +194,7 @@ def take_part(access: Access, study_id: int) -> str:
     return render_template(
         "experiments/studies/participant.html",
         standing=standing,
-        has_guidelines=bool(guidelines.get(access)["text"].strip()),
+        has_guidelines=bool(guidelines.get(access).text.strip()),
     )
 
 

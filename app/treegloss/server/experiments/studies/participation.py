@@ -29,7 +29,7 @@ _WHY_NOT = {
 }
 
 
-class Standing(BaseModel):
+class Participation(BaseModel):
     study: int
     project: int
     name: str
@@ -49,7 +49,7 @@ class Standing(BaseModel):
     has_failed: bool = Field(default=False, description="Whether preparing the next batch has")
 
 
-def of_user(db: Database, user: User, project_id: int | None = None) -> list[Standing]:
+def of_user(db: Database, user: User, project_id: int | None = None) -> list[Participation]:
     """The studies that are waiting for this person or, in one project, all in which they have data."""
     query = _mine(user.id).join(Project, Project.id == Study.project_id).where(Project.deleted_at.is_(None))
     query = query.join(Member, (Member.project_id == Project.id) & (Member.user_id == user.id))
@@ -64,7 +64,7 @@ def of_user(db: Database, user: User, project_id: int | None = None) -> list[Sta
         return [_standing(session, *row) for row in session.execute(query.order_by(Study.id))]
 
 
-def standing(access: Access, study_id: int) -> Standing:
+def standing(access: Access, study_id: int) -> Participation:
     with access.read() as session:
         return _standing(session, *_find(session, access, study_id))
 
@@ -124,9 +124,9 @@ def _arm(session: Session, study: Study, participant: Participant, done: int) ->
     return session.scalars(this.filter_by(condition=condition.name)).one()
 
 
-def _standing(session: Session, study: Study, participant: Participant) -> Standing:
+def _standing(session: Session, study: Study, participant: Participant) -> Participation:
     design, done = Design(**study.design), batches.finished(session, study.id).get(participant.number, 0)
-    found = Standing(
+    found = Participation(
         study=study.id,
         project=study.project_id,
         name=study.name,
@@ -155,7 +155,7 @@ def _standing(session: Session, study: Study, participant: Participant) -> Stand
 
 
 def _next_batch(
-    session: Session, study: Study, participant: Participant, found: Standing
+    session: Session, study: Study, participant: Participant, found: Participation
 ) -> dict[str, object]:
     design, child_id = Design(**study.design), _arm(session, study, participant, found.finished)
     batch = session.get(StudyBatch, (child_id, found.round))

@@ -62,9 +62,8 @@ def paper(project: Project) -> dict[str, object]:
     """The paper's design, with its labels and its model where the project allows them."""
     if project.task == "trees":
         return dict(PAPER)
-    combined = (
-        {"labels": "combined"} if GlossSettings.from_project(project).labels in ("both", "combined") else {}
-    )
+    labels = GlossSettings.from_project(project).labels
+    combined = {"labels": "combined"} if labels in ("both", "combined") else {}
     return PAPER | combined | {"model": "maxent"}
 
 

@@ -3,6 +3,6 @@
 from treegloss.server.platform.web.forms import go_to
 from treegloss.server.platform.web.guard import PUBLIC, SIGNED_IN
 from treegloss.server.platform.web.routes import Api, Pages
-from treegloss.server.platform.web.schemas import Body, Name, Paged, Row
+from treegloss.server.platform.web.schemas import Body, Name, Paged
 
-__all__ = ["PUBLIC", "SIGNED_IN", "Api", "Body", "Name", "Paged", "Pages", "Row", "go_to"]
+__all__ = ["PUBLIC", "SIGNED_IN", "Api", "Body", "Name", "Paged", "Pages", "go_to"]

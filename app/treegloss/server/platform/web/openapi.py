@@ -1,10 +1,13 @@
-"""What the OpenAPI document says of every route: who may call it, how they prove that, and the refusals."""
+"""What the OpenAPI document says of every route: its models, who may call it and how, and the refusals."""
 
 import re
+from inspect import signature
 from typing import Any
 
 from flask import current_app
+from pydantic.json_schema import models_json_schema
 
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.permissions import Permission, roles_with
 from treegloss.server.platform.web import errors, guard
 
@@ -23,7 +26,8 @@ REFUSALS = {
     "429": "Too many requests or attempts",
     "503": "The database cannot do this at the moment; try again",
 }
-_ERROR = {"$ref": "#/components/schemas/Error"}
+_SCHEMAS = "#/components/schemas/"
+_ERROR = {"$ref": f"{_SCHEMAS}Error"}
 _OF_CHANGES = ("400", "413")
 
 
@@ -35,23 +39,47 @@ def describe(spec: Any) -> Any:
         "cookie": {"type": "apiKey", "in": "cookie", "name": current_app.config["SESSION_COOKIE_NAME"]},
         "csrf": {"type": "apiKey", "in": "header", "name": "X-CSRFToken"},
     }
+    references, components["schemas"] = _schemas()
     components["schemas"]["Error"] = errors.SCHEMA | {"required": ["code", "message", "detail"]}
-    for name in ("HTTPError", "ValidationError"):
-        components["schemas"].pop(name, None)
     content = {"application/json": {"schema": _ERROR}}
     components["responses"] = {
         f"Error{status}": {"description": text, "content": content} for status, text in REFUSALS.items()
     }
     for rule in current_app.url_map.iter_rules():
-        for method, operation in (
-            spec["paths"].get(re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule), {}).items()
-        ):
-            if method.upper() in (rule.methods or ()) and rule.rule.startswith("/api/"):
-                _describe_operation(operation, guard.needs(current_app, rule.endpoint), method != "get")
-                if form := getattr(current_app.view_functions[rule.endpoint], "upload", None):
-                    content = {"multipart/form-data": {"schema": form}}
-                    operation["requestBody"] = {"required": True, "content": content}
+        view: Any = current_app.view_functions[rule.endpoint]
+        operations = spec["paths"].get(re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule), {})
+        for method in {method.lower() for method in rule.methods or ()} & operations.keys():
+            _describe_bodies(operations[method], view, references)
+            if rule.rule.startswith("/api/"):
+                _describe_operation(operations[method], view.needs, method != "get")
     return spec
+
+
+def _models(view: Any) -> list[Any]:
+    """The models of a route's JSON body and of its answer, each with its use. Either may be None."""
+    body = signature(view).parameters.get("body")
+    return [(body and body.annotation, "validation"), (getattr(view, "answer", None), "serialization")]
+
+
+def _schemas() -> tuple[Any, Any]:
+    """Each model's reference, and the schemas. APIFlask's would repeat a model wherever it is nested."""
+    used = [use for view in current_app.view_functions.values() for use in _models(view) if use[0]]
+    references, found = models_json_schema(used, ref_template=_SCHEMAS + "{model}")
+    for base in Answer.__subclasses__():
+        if not base.model_fields and (kinds := base.__subclasses__()):  # It stands for any of these.
+            found["$defs"][base.__name__]["anyOf"] = [references[kind, "serialization"] for kind in kinds]
+    return references, found["$defs"]
+
+
+def _describe_bodies(operation: Any, view: Any, references: Any) -> None:
+    body, answer = map(references.get, _models(view))
+    if schema := body or view.upload:
+        media = "application/json" if body else "multipart/form-data"
+        operation["requestBody"] = {"required": True, "content": {media: {"schema": schema}}}
+    if answer:
+        operation["responses"][str(view.success)].setdefault("content", {})["application/json"] = {
+            "schema": answer
+        }
 
 
 def _describe_operation(operation: Any, needed: Permission | str | None, is_change: bool) -> None:
@@ -61,10 +89,6 @@ def _describe_operation(operation: Any, needed: Permission | str | None, is_chan
         who = ", ".join([*roles_with(needed), "administrator"])
         operation["x-permission"] = needed.name
         operation["description"] = f"{operation.get('description', '')}\n\nOpen to: {who}.".lstrip()
-    for response in operation["responses"].values():
-        for media in response.get("content", {}).values():
-            if media.get("schema") == {"$ref": "#/components/schemas/HTTPError"}:
-                media["schema"] = _ERROR
     for status in REFUSALS:
         if is_change or status not in _OF_CHANGES:
             operation["responses"][status] = {"$ref": f"#/components/responses/Error{status}"}

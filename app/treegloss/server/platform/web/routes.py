@@ -2,18 +2,22 @@
 
 Parameters named ``body`` and ``query`` get the JSON and the query string, checked as their models. Others get
 what their type names: the ``Access`` to the project, the ``User`` who is signed in, or a service of the site.
+The return type is the model of the answer, or None if there is no answer.
 """
 
 from collections.abc import Callable
 from functools import partialmethod, wraps
 from inspect import signature
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, get_args
 
 from apiflask import APIBlueprint
-from flask import abort, current_app, g
+from flask import Response, abort, current_app, g
 from flask_login import current_user
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, create_model
+from pydantic.alias_generators import to_pascal
 
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.features import Services, supply
 from treegloss.server.platform.permissions import Access, Permission
 from treegloss.server.platform.tables import Json, User
@@ -40,18 +44,18 @@ class Routes:
         methods: list[str],
         path: str | tuple[str, ...],
         needs: Permission | str,
-        answer: type[BaseModel] | None = None,
         *,
         status: int = 200,
+        key: str = "",
         file: str = "",
-        others: dict[int, str] | None = None,
+        others: dict[int, Json] | None = None,
         upload: Json | None = None,
         is_save: bool = False,
         prefix: str | None = None,
     ) -> Callable[[View], View]:
         """The path of a route that needs a permission in a project continues that project's.
 
-        The ``answer`` is by default the view's return type, if that is a model, and for None there is none.
+        With a ``key``, the answer is a model of one field, whose type and value the view returns.
         A ``file`` is answered in one of these media types. ``others`` describes further statuses.
         An ``upload`` is the schema of a form that may be large. A save goes first in the request scheduler.
         """
@@ -61,15 +65,21 @@ class Routes:
         def add(view: View) -> View:
             declared, bp = signature(view), self.blueprint
             returned = declared.return_annotation
-            model = answer or (isinstance(returned, type) and issubclass(returned, BaseModel) and returned)
+            model = _answer_model(f"{bp.name}_{view.__name__}", returned, key)
+            if isinstance(self, Api) and not (model or returned is None or (file and returned is Response)):
+                raise TypeError(f"The view {view.__name__} must return a Pydantic model, a file or None.")
             code = 204 if returned is None else status
+            adapter = TypeAdapter[Any](model) if model else None
 
             @wraps(view)
             def call(project_id: int | None = None, **arguments: Any) -> Any:
                 result = supply(view, _services(), **arguments)
-                return result if model or code == 200 else ("" if result is None else result, code)
+                if adapter and not isinstance(result, Response):
+                    answer = adapter.validate_python({key: result}) if key else result
+                    return Response(adapter.dump_json(answer), code, mimetype="application/json")
+                return ("", code) if returned is None else result
 
-            route: Any = bp.output(model, status_code=code)(call) if model else call
+            route: Any = call
             for name, location in (("body", "json"), ("query", "query")):
                 if name in declared.parameters:
                     route = bp.input(declared.parameters[name].annotation, location, arg_name=name)(route)
@@ -77,9 +87,10 @@ class Routes:
                 content = {type: {"schema": FILE} for type in file.split()}
                 responses: Any = {200: {"description": "A file", "content": content}, **(others or {})}
                 route = bp.doc(responses=responses)(route)
-            elif code != 200 and not model:
+            elif code != 200:
                 route = bp.doc(responses=[code])(route)
             route.needs, route.upload, route.is_save = needs, upload, is_save
+            route.answer, route.success = model, code
             for one in [path] if isinstance(path, str) else reversed(path):
                 bp.route(base + one, methods=methods)(route)
             return view
@@ -120,6 +131,14 @@ class Pages(Routes):
 
         self.blueprint.add_app_template_global(call)
         return function
+
+
+def _answer_model(name: str, returned: Any, key: str) -> type[BaseModel] | None:
+    if key and returned not in (Any, Json, list[Json]):
+        field: Json = {key: (returned, ...)}
+        return create_model(to_pascal(name), __base__=Answer, **field)
+    kinds = get_args(returned) if isinstance(returned, UnionType) else [returned]
+    return next((kind for kind in kinds if isinstance(kind, type(BaseModel))), None)
 
 
 def _services() -> Services:

@@ -3,22 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
+from pydantic import Field
 from sqlalchemy import select
 
 from treegloss import progress
 from treegloss.errors import UserError
 from treegloss.formats import FORMATS, GLOSS_FORMATS, Format
+from treegloss.formats.io import source
 from treegloss.progress import Progress
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.tables import Document
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs
+from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects import members
 from treegloss.server.projects.tasks import Choice, task_named
 from treegloss.server.transfer import uploads
 from treegloss.server.transfer.imports import matching, media, storing
-from treegloss.server.transfer.imports.intake import Choices, Intake
+from treegloss.server.transfer.imports.intake import Choices, FirstSentence, Intake
 from treegloss.server.transfer.uploads import Given
 from treegloss.wording import counted
 
@@ -113,55 +116,81 @@ def load_all(
     }
 
 
+class NewDocument(Answer):
+    name: str
+    sentences: int
+    recordings: list[str] = []
+
+
+class ImportPreview(Answer):
+    problem: str | None = Field(default=None, description="Why the import would be refused")
+    warnings: list[str] = []
+    purpose: str | None = None
+    format: str | None = None
+    title: str | None = None
+    is_analysed: bool = False
+    mapping: list[Keyed[source.Field]] = []
+    sentences: list[FirstSentence] = []
+    counts: dict[str, int] = {}
+    fraction: float = Field(default=0, description="How much of the files the counts and warnings cover")
+    documents: list[NewDocument] = []
+    versions: int = Field(default=0, description="Annotations of sentences that the project has")
+
+
 def preview(
     access: Access,
     cache: Cache,
     files: Sequence[Given],
     choices: Choices,
     seconds: float | None = PREVIEW_SECONDS,
-) -> Json:
+) -> ImportPreview:
     """What an import would give, as far as can be read in these seconds. A refusal is its ``problem``.
 
     Without a purpose, the likeliest is taken.
     """
     _checked(access, choices.model_copy(update={"purpose": choices.purpose or "sentences"}))
-    shown: Json = {"problem": None, "warnings": [], "mapping": [], "sentences": [], "documents": []}
     with cache.file() as spool:
         try:
             intake = Intake(access, files, choices, spool)
         except UserError as error:
-            return shown | {"problem": str(error)}
+            return ImportPreview(problem=str(error))
         reading = intake.reading
-        shown.update(format=reading.format.name, title=reading.format.title)
+        shown = ImportPreview(format=reading.format.name, title=reading.format.title)
         try:
-            shown["mapping"] = [field._asdict() for field in reading.mapping]
-            shown["is_analysed"] = is_analysed = intake.is_analysed()
-            shown["purpose"] = choices.purpose = choices.purpose or ("seed" if is_analysed else "sentences")
+            shown.mapping = list(reading.mapping)
+            shown.is_analysed = is_analysed = intake.is_analysed()
+            shown.purpose = choices.purpose = choices.purpose or ("seed" if is_analysed else "sentences")
             is_whole = intake.read(progress.quietly, seconds)
-            shown.update(_counts(intake, is_whole), mapping=[field._asdict() for field in reading.mapping])
+            shown.counts, shown.mapping = _counts(intake), list(reading.mapping)
+            shown.fraction = 1.0 if is_whole else min(reading.progress, 0.99)
             _refuse_same_bytes(intake)
-            shown.update(_planned(intake, matching.plans(intake), is_whole))
+            plans = matching.plans(intake)
+            shown.documents, shown.warnings = _planned(intake, plans, is_whole)
+            shown.versions = sum(len(plan.versions) for plan in plans)
         except UserError as error:
-            shown["problem"] = str(error)
-    return shown | {"sentences": intake.first, "warnings": _few([*shown["warnings"], *intake.warnings])}
+            shown.problem = str(error)
+    shown.sentences, shown.warnings = intake.first, _few([*shown.warnings, *intake.warnings])
+    return shown
 
 
-def _counts(intake: Intake, is_whole: bool) -> Json:
+def _counts(intake: Intake) -> dict[str, int]:
     counts = {name: getattr(intake, name) for name in ("tokens", "morphemes")} | {"doubtful": intake.flagged}
     counts.update(sentences=intake.count, files=len(intake.reading.files), recordings=len(intake.recordings))
-    return {"counts": counts, "fraction": 1.0 if is_whole else min(intake.reading.progress, 0.99)}
+    return counts
 
 
-def _planned(intake: Intake, plans: list[matching.Plan], is_whole: bool) -> Json:
+def _planned(
+    intake: Intake, plans: list[matching.Plan], is_whole: bool
+) -> tuple[list[NewDocument], list[str]]:
     new = [plan for plan in plans if plan.new]
     places = media.distributed(intake.recordings, [(plan.part.name, list(plan.part.media)) for plan in new])
     notes = [note for plan in plans for note in plan.notes]
     notes += [media.left_out(found) for found, owners in places if not owners and is_whole]
-    made: list[Json] = [{"name": plan.part.name, "sentences": plan.new, "recordings": []} for plan in new]
+    made = [NewDocument(name=plan.part.name, sentences=plan.new) for plan in new]
     for found, owners in places:
         for number, _ in owners:
-            made[number]["recordings"].append(found.name)
-    return {"documents": made, "versions": sum(len(plan.versions) for plan in plans), "warnings": notes}
+            made[number].recordings.append(found.name)
+    return made, notes
 
 
 def _checked(access: Access, choices: Choices) -> Choices:

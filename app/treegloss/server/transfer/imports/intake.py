@@ -18,6 +18,7 @@ from treegloss.errors import UserError
 from treegloss.progress import Progress
 from treegloss.server.corpus import items, sound
 from treegloss.server.platform import Access, Json, names
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.database.columns import Packed
 from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.projects.tasks import FINISHED_PURPOSES, is_unfinished, task_named
@@ -84,6 +85,11 @@ class Part:
         return self.content.hexdigest()
 
 
+class FirstSentence(Answer):
+    name: str
+    analysis: Json
+
+
 class Intake:
     """The reading of files. Sentences wait in ``spool``, so a fault in the last leaves nothing to undo."""
 
@@ -101,7 +107,7 @@ class Intake:
         name = data.as_posix() if isinstance(data, Path) else self.name
         self.reading = formats.Reading(data, name, choices.format, access.project.task, choices.mapping)
         self.parts: list[Part] = []
-        self.first: list[Json] = []
+        self.first: list[FirstSentence] = []
         """The first few sentences, as they will be stored."""
         self.tokens = self.morphemes = self.flagged = self.unfinished = 0
         self._notes: dict[str, None] = {}
@@ -192,7 +198,7 @@ class Intake:
         )
         self._notes.update(dict.fromkeys(sentence.notes))
         if len(self.first) < SHOWN:
-            self.first.append({"name": sentence.name, "analysis": sentence.analysis})
+            self.first.append(FirstSentence.model_validate(sentence))
         self.tokens += len(sentence.words)
         self.morphemes += task.morphemes(sentence.analysis) or 0
         self.flagged += sentence.is_flagged

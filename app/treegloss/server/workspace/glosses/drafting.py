@@ -12,7 +12,7 @@ from treegloss.glosser import Glosser, Rating, WordRating, shortlist
 from treegloss.glosses.editing import rewriting
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.scheme import leipzig
-from treegloss.glosses.scheme.labelling import LABELLINGS, Labelling, whole
+from treegloss.glosses.scheme.labelling import Labelling, whole
 from treegloss.glosses.sentence import TIERS, Sentence, Tier, Word
 from treegloss.glosses.spelling import folded
 from treegloss.server.corpus.lifecycle import blind
@@ -22,6 +22,16 @@ from treegloss.server.lexicon import abbreviations
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.projects import assistance
 from treegloss.server.projects.settings import GlossSettings
+from treegloss.server.workspace.glosses.answers import (
+    CellRating,
+    CompletedLabel,
+    GlossSetup,
+    GlossView,
+    Option,
+    Problem,
+    TierOut,
+    WordCells,
+)
 
 OPTIONS = 12
 MAX_TEXT = 100_000
@@ -44,18 +54,18 @@ class GlossEdit(BaseModel):
 
 
 def labelling(access: Access) -> Labelling:
-    return LABELLINGS[GlossSettings.from_project(access.project).labels]
+    return GlossSettings.from_project(access.project).labelling
 
 
-def setup(access: Access, models: Models) -> Json:
-    return {
-        "condition": "suggest" if assistance.allowed(access.project).suggestions else "no-suggest",
+def setup(access: Access, models: Models) -> GlossSetup:
+    return GlossSetup(
+        condition="suggest" if assistance.allowed(access.project).suggestions else "no-suggest",
         **GlossSettings.from_project(access.project).model_dump(include={"model", "labels"}),
-        "tiers": [{"name": name, "title": title} for name, title in labelling(access).tiers.items()],
-        "segmenting": labelling(access).segmenting,
-        "abbreviations": abbreviations.listed(access, models),
-        "can_add_abbreviations": access.can(Permission.ANNOTATE),
-    }
+        tiers=[TierOut(name=name, title=title) for name, title in labelling(access).tiers.items()],
+        segmenting=labelling(access).segmenting,
+        abbreviations=abbreviations.listed(access, models),
+        can_add_abbreviations=access.can(Permission.ANNOTATE),
+    )
 
 
 def received(data: Json) -> Sentence:
@@ -76,16 +86,16 @@ def _check_size(sentence: Sentence) -> Sentence:
     return sentence
 
 
-def present(access: Access, opened: Opened, live: Live) -> Json:
+def present(access: Access, opened: Opened, live: Live) -> GlossView:
     """The view of an item. Drafts are stored unchecked, and a broken one must not keep it from opening."""
     sentence = Sentence.from_json(opened.analysis or opened.source)
     if isinstance(opened.draft, dict):
         with suppress(UserError):
             sentence = received(opened.draft.get("sentence", {}))
-    return _view(access, live, sentence) | ({"blanks": opened.draft["blanks"]} if opened.is_partial else {})
+    return _view(access, live, sentence, opened.draft["blanks"] if opened.is_partial else None)
 
 
-def analyse(access: Access, models: Models, item_id: int, data: Json, edit: GlossEdit | None) -> Json:
+def analyse(access: Access, models: Models, item_id: int, data: Json, edit: GlossEdit | None) -> GlossView:
     with access.read() as session:
         blind.item(session, access, item_id)
     sentence = received(data)
@@ -97,7 +107,7 @@ def analyse(access: Access, models: Models, item_id: int, data: Json, edit: Glos
 
 def complete(
     access: Access, models: Models, tier: Tier | Literal["form"], prefix: str, form: str
-) -> list[Json]:
+) -> list[CompletedLabel]:
     """A morpheme's own labels, then the project's, and then abbreviations that are not in use yet."""
     start = folded(prefix)
     with personal.model(access, models) as live:
@@ -109,12 +119,9 @@ def complete(
         if folded(label).startswith(start):
             counts.setdefault(label, count)
     return [
-        {
-            "label": label,
-            "count": count,
-            "own": label in own,
-            "meaning": known.get(label, "") * (tier == "gloss"),
-        }
+        CompletedLabel(
+            label=label, count=count, own=label in own, meaning=known.get(label, "") * (tier == "gloss")
+        )
         for label, count in list(counts.items())[:OPTIONS]
     ]
 
@@ -131,7 +138,7 @@ def _confirmed(sentence: Sentence, shown: Labelling) -> Sentence:
     return confirmed if shown.segmenting else confirmed._replace(words=tuple(map(whole, confirmed.words)))
 
 
-def _view(access: Access, live: Live, sentence: Sentence) -> Json:
+def _view(access: Access, live: Live, sentence: Sentence, blanks: list[str] | None = None) -> GlossView:
     glosser, shown = live.model.glosser, labelling(access)
     confirmed = _confirmed(sentence, shown)
     ratings: Sequence[WordRating | None]
@@ -141,14 +148,15 @@ def _view(access: Access, live: Live, sentence: Sentence) -> Json:
     else:
         sentence = confirmed._replace(words=tuple(whole(word, guessed=True) for word in confirmed.words))
         ratings, entropy = [None] * len(sentence.words), None
-    return {
-        "sentence": sentence.to_json(),
-        "words": [_cells(glosser, shown, *pair) for pair in zip(sentence.words, ratings, strict=True)],
-        "problems": _problems(access, live, confirmed, sentence),
-        "has_pos": glosser.lexicon.has("pos") or any(m.pos for m in sentence.morphemes()),
-        "entropy": entropy,
-        "model": live.version,
-    }
+    return GlossView(
+        sentence=sentence,
+        words=[_cells(glosser, shown, *pair) for pair in zip(sentence.words, ratings, strict=True)],
+        problems=_problems(access, live, confirmed, sentence),
+        has_pos=glosser.lexicon.has("pos") or any(m.pos for m in sentence.morphemes()),
+        entropy=entropy,
+        model=live.version,
+        blanks=blanks,
+    )
 
 
 def _only(word: Word, shown: Labelling) -> Word:
@@ -159,40 +167,41 @@ def _only(word: Word, shown: Labelling) -> Word:
     return word
 
 
-def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | None) -> Json:
+def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | None) -> WordCells:
     lexicon = glosser.lexicon
     seen = lexicon.segmentations(word.form) if word.morphemes and shown.segmenting else []
     seen = [(lexicon.as_typed(word.form, cut), count) for cut, count in seen]
-    cells: Json = {"notation": segmented(word.morphemes), "gloss": [], "pos": []}
     cuts = rating.segmentations if rating else None
     if cuts and not word.guessed:
         cuts = cuts._replace(
             labels=[*cuts.labels, *((cut, 0.0) for cut, _ in seen if cut not in dict(cuts.labels))][:OPTIONS]
         )
-    cells["segmentation"] = _cell(seen, cuts)
+    cells = WordCells(notation=segmented(word.morphemes), segmentation=_cell(seen, cuts), gloss=[], pos=[])
     for tier in shown.tiers:
         ratings = rating and (rating.glosses if tier == "gloss" else rating.pos)
         for at, morpheme in enumerate(word.morphemes):
-            cells[tier].append(_cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None))
+            cell = _cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None)
+            getattr(cells, tier).append(cell)
     return cells
 
 
-def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> Json:
+def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:
     if rating is None:
-        listed = [{"label": label, "p": None, "count": count} for label, count in seen]
-        return {"p": None, "options": listed, "short": len(listed)}
+        return CellRating(
+            options=[Option(label=label, count=count) for label, count in seen], short=len(seen)
+        )
     counts = dict(seen)
-    ranked = [{"label": label, "p": round(p, 4), "count": counts.get(label, 0)} for label, p in rating.labels]
-    return {"p": round(rating.probability, 4), "options": ranked, "short": len(shortlist(rating.labels))}
+    ranked = [Option(label=label, p=round(p, 4), count=counts.get(label, 0)) for label, p in rating.labels]
+    return CellRating(p=round(rating.probability, 4), options=ranked, short=len(shortlist(rating.labels)))
 
 
-def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Json]:
+def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Problem]:
     """Guesses must not hide a gloss that does not fit its word. Their abbreviations are checked, though."""
     known = abbreviations.known_to(access, live)
     is_abbreviated = GlossSettings.from_project(access.project).labels != "combined"
-    found = [problem._asdict() for problem in leipzig.problems(confirmed)]
+    found = [Problem.model_validate(problem) for problem in leipzig.problems(confirmed)]
     for problem in leipzig.problems(shown, known) if is_abbreviated else ():
         if problem.kind == "abbreviation" and problem.word is not None and problem.morpheme is not None:
             gloss = shown.words[problem.word].morphemes[problem.morpheme].gloss
-            found.append(problem._asdict() | {"labels": leipzig.unknown_abbreviations(gloss, known)})
-    return sorted(found, key=lambda problem: -1 if problem["word"] is None else problem["word"])
+            found.append(Problem(**problem._asdict(), labels=leipzig.unknown_abbreviations(gloss, known)))
+    return sorted(found, key=lambda problem: -1 if problem.word is None else problem.word)

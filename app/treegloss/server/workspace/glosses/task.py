@@ -13,8 +13,9 @@ from treegloss.glosses.scheme.leipzig import problems
 from treegloss.glosses.searching import SEARCHABLE
 from treegloss.glosses.sentence import Entry, Sentence
 from treegloss.progress import Progress
-from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel
+from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel, View
 from treegloss.server.platform import Access, Json
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Choice, Imported, Profile, Setting
@@ -131,12 +132,12 @@ class GlossTask:
         sentence = sentence._replace(**kept)
         return sentence.to_json(compact=True)
 
-    def setup(self, access: Access, models: Models) -> Json:
+    def setup(self, access: Access, models: Models) -> Answer:
         from treegloss.server.workspace.glosses import drafting
 
         return drafting.setup(access, models)
 
-    def present(self, access: Access, opened: Opened, live: Live) -> Json:
+    def present(self, access: Access, opened: Opened, live: Live) -> View:
         from treegloss.server.workspace.glosses import drafting
 
         return drafting.present(access, opened, live)

@@ -8,11 +8,25 @@ from treegloss.server.corpus import progress, queries
 from treegloss.server.corpus.lifecycle import blind, copies
 from treegloss.server.corpus.tables import TO_DO, Document, Item, Status
 from treegloss.server.lexicon import concordance
-from treegloss.server.lexicon.concordance import Line
-from treegloss.server.platform import Access, Json
+from treegloss.server.lexicon.concordance import Line, LineOut
+from treegloss.server.platform import Access
+from treegloss.server.platform.answers import Named
 
 
-def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> list[Json]:
+class TextOut(Named):
+    total: int
+    accepted: int
+    first: int | None
+    first_open: int | None
+
+
+class PassageOut(Named):
+    total: int
+    offset: int
+    lines: list[LineOut]
+
+
+def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> list[LineOut]:
     """The lines with this person's own work where several annotate, and never with a known answer."""
     mine = copies.own(session, access, [line.item.id for line in found])
     own = {
@@ -24,12 +38,12 @@ def _as_seen(session: Session, access: Access, found: list[Line], name: str) -> 
         if line.item.status == Status.REFERENCE or line.item.id in hidden:
             line = line._replace(sentence=line.sentence.unglossed())
         row = mine.get(line.item.id, line.item)
-        seen = {"status": blind.status(row), "flagged": row.is_flagged, "owner": ""}
-        shown.append(own.get(line.item.id, line).to_json() | seen | {"document": name})
+        seen = {"status": blind.status(row), "flagged": row.is_flagged, "owner": "", "document": name}
+        shown.append(own.get(line.item.id, line).describe().model_copy(update=seen))
     return shown
 
 
-def listed(access: Access) -> list[Json]:
+def listed(access: Access) -> list[TextOut]:
     found = []
     with access.read() as session:
         for row in progress.documents(access):
@@ -40,22 +54,15 @@ def listed(access: Access) -> list[Json]:
                     .order_by(*queries.READING_ORDER)
                     .limit(1)
                 )
-                unfinished = first.where(Item.status.in_(TO_DO))
-                found.append(
-                    {
-                        "id": document.id,
-                        "name": document.name,
-                        "total": row["total"],
-                        "accepted": row["accepted"],
-                    }
-                    | {"first": session.scalar(first), "first_open": session.scalar(unfinished)}
-                )
+                unfinished = session.scalar(first.where(Item.status.in_(TO_DO)))
+                ids = {"id": document.id, "first": session.scalar(first), "first_open": unfinished}
+                found.append(TextOut.model_validate(row | ids | {"name": document.name}))
     return found
 
 
 def passage(
     access: Access, document_id: int, limit: int, around: int | None, after: int | None, before: int | None
-) -> Json:
+) -> PassageOut:
     """A stretch of a document: from its start, unless one of its items says where."""
     inside = select(Item.id).filter_by(document_id=document_id)
     counted = inside.with_only_columns(func.count(Item.id))
@@ -75,8 +82,6 @@ def passage(
         if name is None:
             raise NotFound("This project has no such text.")
         ids = session.scalars(inside.order_by(*queries.READING_ORDER).offset(start).limit(limit)).all()
-        found, total = (
-            _as_seen(session, access, [*concordance.lines(session, ids).values()], name),
-            session.scalar(counted),
-        )
-    return {"id": document_id, "name": name, "total": total, "offset": start, "lines": found}
+        found = _as_seen(session, access, [*concordance.lines(session, ids).values()], name)
+        total = session.scalar(counted) or 0
+    return PassageOut(id=document_id, name=name, total=total, offset=start, lines=found)

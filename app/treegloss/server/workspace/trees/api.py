@@ -6,10 +6,12 @@ from pydantic import Field
 from treegloss.formats.trees.forest import forest
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.web import Api
 from treegloss.server.scheme import schemes
 from treegloss.server.workspace import annotation
 from treegloss.server.workspace.trees import boundaries, drafting, precedents
+from treegloss.server.workspace.trees.answers import BestTrees, Fragment, TreeView
 from treegloss.server.workspace.trees.boundaries import Join, Split, WithDraft
 from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.tree import ROOT
@@ -46,69 +48,78 @@ class Typed(WithDraft):
     text: str = Field(max_length=MAX_TEXT)
 
 
+class Replacements(Answer):
+    item: annotation.OpenedItem
+    items: list[int]
+
+
+class EditorScheme(schemes.SchemeOut):
+    gaps: list[schemes.GapKind]
+
+
 @api.post("/items/<int:item_id>/tree/analyse", Permission.VIEW)
-def analyse(access: Access, models: Models, item_id: int, body: Analyse) -> Json:
+def analyse(access: Access, models: Models, item_id: int, body: Analyse) -> TreeView:
     """Predict again what a draft does not lock, rate its parts and check it against the scheme."""
     return drafting.analyse(access, models, item_id, body.checked(), body.repredict)
 
 
 @api.post("/items/<int:item_id>/tree/nbest", Permission.VIEW)
-def nbest(access: Access, models: Models, item_id: int, body: Nbest) -> Json:
+def nbest(access: Access, models: Models, item_id: int, body: Nbest) -> BestTrees:
     """The best trees that fit a draft, with the decision tree over them."""
     return drafting.nbest(access, models, item_id, body.checked(), body.node, body.limit, body.release)
 
 
 @api.post("/items/<int:item_id>/tree/pick", Permission.VIEW)
-def pick(access: Access, models: Models, item_id: int, body: Pick) -> Json:
+def pick(access: Access, models: Models, item_id: int, body: Pick) -> TreeView:
     """Take one of the best trees into the draft, with its gaps, and lock it."""
     tree = Draft.from_json({"tree": body.tree}).tree
     return drafting.pick(access, models, item_id, body.checked(), tree, body.node)
 
 
-@api.post("/items/<int:item_id>/tree/fragments", Permission.VIEW)
-def fragments(access: Access, models: Models, item_id: int, body: WithDraft) -> Json:
+@api.post("/items/<int:item_id>/tree/fragments", Permission.VIEW, key="fragments")
+def fragments(access: Access, models: Models, item_id: int, body: WithDraft) -> list[Fragment]:
     """The fragments of the best derivation of a draft's tree."""
-    return {"fragments": drafting.fragments(access, models, item_id, body.checked().tree)}
+    return drafting.fragments(access, models, item_id, body.checked().tree)
 
 
 @api.post("/items/<int:item_id>/tree/precedents", Permission.VIEW)
-def find_precedents(access: Access, models: Models, item_id: int, body: Selection) -> Json:
+def find_precedents(access: Access, models: Models, item_id: int, body: Selection) -> precedents.Precedents:
     """How the project has analysed the same words and the same construction."""
     found = precedents.find(access, models, item_id, body.checked().tree, body.ref, frozenset(body.tokens))
-    for analysis in (analysis for section in found.values() if section for analysis in section["analyses"]):
-        for example in analysis["examples"]:
-            example["url"] = url_for("workspace.annotate", item_id=example["item"])
+    for analysis in (analysis for group in dict(found).values() if group for analysis in group.analyses):
+        for example in analysis.examples:
+            example.url = url_for("workspace.annotate", item_id=example.item)
     return found
 
 
 @api.post("/items/<int:item_id>/tree/parse-text", Permission.VIEW)
-def parse_text(access: Access, models: Models, item_id: int, body: Typed) -> Json:
+def parse_text(access: Access, models: Models, item_id: int, body: Typed) -> TreeView:
     """Take a tree typed as brackets into the draft."""
     return drafting.parse_text(access, models, item_id, body.checked(), body.text)
 
 
-@api.post("/items/<int:item_id>/tree/forest", Permission.VIEW)
-def latex(access: Access, item_id: int, body: WithDraft) -> Json:
+@api.post("/items/<int:item_id>/tree/forest", Permission.VIEW, key="latex")
+def latex(access: Access, item_id: int, body: WithDraft) -> str:
     """A draft's tree as a LaTeX document."""
-    return {"latex": forest(body.checked().tree)}
+    return forest(body.checked().tree)
 
 
 @api.post("/items/<int:item_id>/tree/split", Permission.ANNOTATE)
-def split(access: Access, models: Models, item_id: int, body: Split) -> Json:
+def split(access: Access, models: Models, item_id: int, body: Split) -> Replacements:
     """Replace a sentence by two, and open the first."""
     ids = boundaries.split(access, models, item_id, body)
-    return {"item": annotation.open_item(access, models, ids[0]), "items": ids}
+    return Replacements(item=annotation.open_item(access, models, ids[0]), items=ids)
 
 
 @api.post("/items/<int:item_id>/tree/join", Permission.ANNOTATE)
-def join(access: Access, models: Models, item_id: int, body: Join) -> Json:
+def join(access: Access, models: Models, item_id: int, body: Join) -> Replacements:
     """Replace a sentence and the next one by one, and open it."""
     ids = boundaries.join(access, models, item_id, body)
-    return {"item": annotation.open_item(access, models, ids[0]), "items": ids}
+    return Replacements(item=annotation.open_item(access, models, ids[0]), items=ids)
 
 
 @api.get("/scheme", Permission.VIEW)
-def scheme(access: Access, models: Models) -> Json:
+def scheme(access: Access, models: Models) -> EditorScheme:
     """The project's labels, most frequent first, its rules, and the kinds of gap in its trees."""
     overview = schemes.overview(access, models)
-    return overview.scheme.to_json() | {"gaps": overview.gaps}
+    return EditorScheme.from_scheme(overview.scheme, gaps=overview.gaps)

@@ -15,10 +15,21 @@ from treegloss.server.corpus.lifecycle import blind
 from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.learning import personal
 from treegloss.server.learning.interface import Live, Models, Opened
-from treegloss.server.platform import Access, Json
+from treegloss.server.platform import Access
 from treegloss.server.projects import assistance
 from treegloss.server.scheme import schemes
 from treegloss.server.workspace.trees import prediction
+from treegloss.server.workspace.trees.answers import (
+    BestTrees,
+    Candidate,
+    Constraint,
+    Conventions,
+    Decision,
+    Fragment,
+    PartRating,
+    TreeDraft,
+    TreeView,
+)
 from treegloss.server.workspace.trees.prediction import Rated
 from treegloss.trees import flaws
 from treegloss.trees.constraints import Conflict
@@ -42,7 +53,7 @@ class Refusal(UserError):
         self.detail = detail
 
 
-def present(access: Access, opened: Opened, live: Live) -> Json:
+def present(access: Access, opened: Opened, live: Live) -> TreeView:
     return _view(access, opened.item_id, live, start(access, opened, live))
 
 
@@ -93,7 +104,7 @@ def _stored_trees(access: Access, item_id: int) -> Iterator[Tree]:
     yield from map(Tree.from_json, analyses)
 
 
-def analyse(access: Access, models: Models, item_id: int, draft: Draft, repredict: bool) -> Json:
+def analyse(access: Access, models: Models, item_id: int, draft: Draft, repredict: bool) -> TreeView:
     with model(access, models, item_id, draft.tree.words) as live:
         result = _rated(access, live, draft, repredict and assistance.allowed(access.project).reprediction)
         return _view(access, item_id, live, result, draft)
@@ -101,44 +112,44 @@ def analyse(access: Access, models: Models, item_id: int, draft: Draft, repredic
 
 def nbest(
     access: Access, models: Models, item_id: int, draft: Draft, node: int, limit: int, release: bool
-) -> Json:
+) -> BestTrees:
     assistance.require_navigation(access.project)
     is_slow = limit > QUICK_CANDIDATES or len(draft.tree.words) > QUICK_TOKENS
     with model(access, models, item_id, draft.tree.words, is_slow) as live:
         candidates, released = prediction.choices(live, draft, node, limit, release)
     steps = decision_tree([(candidate.tree, candidate.probability) for candidate in candidates])
-    return {
-        "candidates": [
-            {"tree": c.tree.to_json(), "probability": c.probability, "changed": changed(draft.tree, c.tree)}
+    return BestTrees(
+        candidates=[
+            Candidate(tree=c.tree, probability=c.probability, changed=changed(draft.tree, c.tree))
             for c in candidates
         ],
-        "released": released,
-        "decisions": _decisions(steps, 0) if steps else None,
-    }
+        released=released,
+        decisions=_decisions(steps, 0) if steps else None,
+    )
 
 
-def pick(access: Access, models: Models, item_id: int, draft: Draft, tree: Tree, node: int) -> Json:
+def pick(access: Access, models: Models, item_id: int, draft: Draft, tree: Tree, node: int) -> TreeView:
     assistance.require_navigation(access.project)
     with model(access, models, item_id, draft.tree.words) as live:
         result = prediction.rated(live, prediction.picked(live, draft, tree, node))
         return _view(access, item_id, live, result, draft)
 
 
-def fragments(access: Access, models: Models, item_id: int, tree: Tree) -> list[Json]:
+def fragments(access: Access, models: Models, item_id: int, tree: Tree) -> list[Fragment]:
     assistance.require_navigation(access.project)
     with model(access, models, item_id, tree.words) as live:
         found = live.model.parser.fragments(tree)
     return [
-        {
-            "text": fragment.text,
-            "count": fragment.count,
-            "refs": [f"n{id}" for id in sorted(fragment.nodes)] + [f"t{t}" for t in sorted(fragment.tokens)],
-        }
+        Fragment(
+            text=fragment.text,
+            count=fragment.count,
+            refs=[f"n{id}" for id in sorted(fragment.nodes)] + [f"t{t}" for t in sorted(fragment.tokens)],
+        )
         for fragment in found
     ]
 
 
-def parse_text(access: Access, models: Models, item_id: int, draft: Draft, text: str) -> Json:
+def parse_text(access: Access, models: Models, item_id: int, draft: Draft, text: str) -> TreeView:
     try:
         tree = from_text(text)
         with model(access, models, item_id, tree.words) as live:
@@ -176,7 +187,7 @@ def model(
         raise Refusal(str(error), spans=[sorted(span) for span in error.spans]) from error
 
 
-def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft | None = None) -> Json:
+def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft | None = None) -> TreeView:
     def ranked(labels: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
         # Quicker than rounding to four places, and there are a thousand of these.
         return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
@@ -189,36 +200,34 @@ def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft |
     ).suggestions:  # Every token starts without a tag, and is drawn so.
         untagged = {f"t{position}" for position, token in enumerate(tree.tokens) if not token.pos}
         violations = [one for one in violations if one.severity == "error" or one.ref not in untagged]
-    ratings: dict[str, Json] = {
-        ref: {
-            "p": round(float(r.probability), 4),
-            "labels": ranked(r.labels),
-            "functions": ranked(r.functions),
-        }
+    ratings = {
+        ref: PartRating(
+            p=round(float(r.probability), 4), labels=ranked(r.labels), functions=ranked(r.functions)
+        )
         for ref, r in result.ratings.items()
     }
     for position, token in enumerate(tree.tokens if ratings else ()):
         if token.lemma:
             chances = live.model.parser.inflector.lemmas(token.form, token.pos, token.morph)
-            ratings[f"t{position}"]["lemma"] = round(chances.get(token.lemma, 0), 4)
-    return {
-        "draft": result.draft.to_json(),
-        "changed": changed(sent.tree, tree) if sent else [],
-        "ratings": ratings,
-        "violations": [violation._asdict() for violation in violations],
-        "entropy": float(result.entropy),
-        "text": to_text(tree),
-        "conventions": live.model.conventions(tree).to_json(),
-    }
+            ratings[f"t{position}"].lemma = round(chances.get(token.lemma, 0), 4)
+    return TreeView(
+        draft=TreeDraft.model_validate(result.draft.to_json() | {"tree": tree}),
+        changed=changed(sent.tree, tree) if sent else [],
+        ratings=ratings,
+        violations=violations,
+        entropy=float(result.entropy),
+        text=to_text(tree),
+        conventions=Conventions(**live.model.conventions(tree).to_json()),
+    )
 
 
-def _decisions(steps: Sequence[Step], number: int | None) -> Json | None:
+def _decisions(steps: Sequence[Step], number: int | None) -> Decision | None:
     if number is None:
         return None
     step = steps[number]
-    return {
-        "candidates": sorted(step.candidates),
-        "question": step.question and step.question._asdict(),
-        "yes": _decisions(steps, step.yes),
-        "no": _decisions(steps, step.no),
-    }
+    return Decision(
+        candidates=sorted(step.candidates),
+        question=Constraint.model_validate(step.question) if step.question else None,
+        yes=_decisions(steps, step.yes),
+        no=_decisions(steps, step.no),
+    )

@@ -6,7 +6,8 @@ from sqlalchemy import func, select
 
 from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Json
+from treegloss.server.platform import Access
+from treegloss.server.platform.answers import Answer
 from treegloss.server.workspace.trees import drafting
 from treegloss.trees.editing.drafts import InvalidDraft
 from treegloss.trees.parts import quoted
@@ -20,9 +21,38 @@ EXAMPLES = 3
 _Example = tuple[int, str, Tree]
 
 
+class PrecedentExample(Answer):
+    item: int
+    name: str
+    words: Sequence[str]
+    tokens: list[int]
+    url: str = ""
+
+
+class Precedent(Answer):
+    label: str | None
+    function: str
+    detail: str
+    count: int
+    current: bool
+    examples: list[PrecedentExample]
+
+
+class PrecedentGroup(Answer):
+    text: str
+    total: int
+    analyses: list[Precedent]
+
+
+class Precedents(Answer):
+    words: PrecedentGroup | None = None
+    construction: PrecedentGroup | None = None
+    role: PrecedentGroup | None = None
+
+
 def find(
     access: Access, models: Models, item_id: int, tree: Tree, ref: str | None, tokens: Span = frozenset()
-) -> Json:
+) -> Precedents:
     """The precedents of a node or token or, without ``ref``, of any set of tokens."""
     asked = _asked(tree, ref, tokens)
     rows = {
@@ -37,18 +67,19 @@ def find(
     query = query.join(Item, Item.id == Revision.item_id)
     stored = access.db.rows(query.where(Revision.id.in_(keys), Item.project_id == access.project.id))
     examples = {key: (id, name, Tree.from_json(analysis)) for key, id, name, analysis in stored}
-    return {"words": None, "construction": None, "role": None} | {
-        name: {
-            "text": quoted(tree.words, seen.tokens) if name == "words" else seen.subject.text,
-            "total": sum(tally.times for tally in tallies[name]),
-            "analyses": [
+    groups = {
+        name: PrecedentGroup(
+            text=quoted(tree.words, seen.tokens) if name == "words" else seen.subject.text,
+            total=sum(tally.times for tally in tallies[name]),
+            analyses=[
                 described
                 for tally in tallies[name][:ANALYSES]
                 if (described := _described(seen, tally, rows[name], examples))
             ],
-        }
+        )
         for name, seen in asked.items()
     }
+    return Precedents(**groups)
 
 
 def _asked(tree: Tree, ref: str | None, tokens: Span) -> dict[str, Observation]:
@@ -76,16 +107,17 @@ def _asked(tree: Tree, ref: str | None, tokens: Span) -> dict[str, Observation]:
 
 def _described(
     own: Observation, tally: Tally, row: Sequence[str], trees: Mapping[int, _Example]
-) -> Json | None:
+) -> Precedent | None:
     """A tally with its examples, or None if those show it to be of another subject with the same hash."""
     analysis, examples = Analysis(), []
     for id, name, tree in (trees[key] for key in tally.trees):
         found = next(_places(tree, own.subject, tally, row), None)
         if found:
             analysis, span = found
-            examples.append({"item": id, "name": name, "words": tree.words, "tokens": sorted(span)})
-    described = {"count": tally.times, "current": analysis == own.analysis, "examples": examples}
-    return analysis._asdict() | described if examples else None
+            examples.append(PrecedentExample(item=id, name=name, words=tree.words, tokens=sorted(span)))
+    is_current = analysis == own.analysis
+    described = Precedent(**analysis._asdict(), count=tally.times, current=is_current, examples=examples)
+    return described if examples else None
 
 
 def _places(

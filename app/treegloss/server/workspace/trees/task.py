@@ -9,7 +9,7 @@ from treegloss import formats
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
 from treegloss.progress import Progress
-from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel
+from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel, View
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import TreeSettings
@@ -124,10 +124,10 @@ class TreeTask:
         drafting.check(access, models, item_id, tree)
         return tree.to_json()
 
-    def setup(self, access: Access, models: Models) -> Json:
-        return {}
+    def setup(self, access: Access, models: Models) -> None:
+        return None
 
-    def present(self, access: Access, opened: Opened, live: Live) -> Json:
+    def present(self, access: Access, opened: Opened, live: Live) -> View:
         from treegloss.server.workspace.trees import drafting
 
         return drafting.present(access, opened, live)

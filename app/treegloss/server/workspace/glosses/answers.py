@@ -1,0 +1,68 @@
+"""The answers that the gloss editor gets about its project and a sentence."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from treegloss.glosses.sentence import Sentence, Tier
+from treegloss.server.learning.interface import View
+from treegloss.server.platform.answers import OMITTED, Answer, Keyed
+
+
+class TierOut(Answer):
+    name: Tier
+    title: str
+
+
+class GlossSetup(Answer):
+    abbreviations: dict[str, str]
+    condition: Literal["suggest", "no-suggest"]
+    model: str
+    labels: str
+    tiers: list[TierOut]
+    segmenting: bool
+    can_add_abbreviations: bool
+
+
+class Option(Answer):
+    label: str
+    p: float | None = None
+    count: int
+
+
+class CellRating(Answer):
+    p: float | None = None
+    options: list[Option]
+    short: int = Field(description="How many of the options to show unasked")
+
+
+class WordCells(Answer):
+    notation: str
+    segmentation: CellRating
+    gloss: list[CellRating]
+    pos: list[CellRating]
+
+
+class Problem(Answer):
+    kind: str
+    message: str
+    word: int | None
+    morpheme: int | None
+    labels: list[str] | None = OMITTED
+
+
+class GlossView(View):
+    sentence: Keyed[Sentence]
+    words: list[WordCells]
+    problems: list[Problem]
+    has_pos: bool
+    entropy: float | None
+    model: str
+    blanks: list[str] | None = OMITTED
+
+
+class CompletedLabel(Answer):
+    label: str
+    count: int
+    own: bool
+    meaning: str
