@@ -1,11 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TYPES := $(BIN)/python -m tests.support.openapi | npx openapi-typescript --output static/platform/openapi.d.ts \
+	--root-types --root-types-no-schema-prefix --default-non-nullable=false --empty-objects-unknown
 PROGRAMS := chromium-headless-shell fonts-dejavu-core nginx-light openssl postgresql redis-server
 
 # The tests start many processes, each of which would otherwise compile every module anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint lock lowest programs
+.PHONY: demo test lint types lock lowest programs
 
 demo: .venv/.product .venv/.kernels
 	@$(BIN)/treegloss demo $(ARGS)
@@ -19,7 +21,12 @@ lint: .venv/.tools node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	npx tsc --checkJs
+	$(TYPES) --check || { echo "Run: make types"; false; }
+	node_modules/@typescript/native/bin/tsc --checkJs
+
+# The browser's types of the API. openapi-typescript needs TypeScript 5, so the checker is installed under an alias.
+types: .venv/.tools node_modules/.package-lock.json
+	$(TYPES)
 
 lock: .venv/.tools
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \

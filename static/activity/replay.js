@@ -4,8 +4,8 @@ import { button, byId, fill, h } from "../workspace/core/dom.js";
 import { draw, mark } from "../platform/analysis.js";
 
 /**
- * @typedef {{type: string, is_action: boolean, active: number, elapsed: number, data: Record<string, any>,
- * analysis: object | null, changes: string[], marks: string[]}} Step
+ * @import {Replay, ReplayStep} from "../platform/openapi.js"
+ * @typedef {ReplayStep & {data: Record<string, any>}} Step whose `data` depends on its type
  */
 
 /** @type {Record<string, string>} */
@@ -152,6 +152,7 @@ function present(all) {
 }
 
 try {
+  /** @type {Partial<Replay> & {message?: string}} */
   const answer = await (await fetch(byId("replay").dataset.url ?? "")).json();
   if (answer.steps?.length) present(answer.steps);
   else fill(byId("caption"), answer.message ?? "No steps were recorded.");

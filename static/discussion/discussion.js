@@ -16,7 +16,7 @@ async function discuss(element) {
   /** What is sent again keeps its id, in case only the answer was lost. */
   let attempt = { what: "", id: "" };
 
-  /** @param {Promise<any>} answer */
+  /** @param {Promise<import("../platform/openapi.js").Discussion>} answer */
   async function show(answer) {
     try {
       threads.show({ id, ...(await answer) });
@@ -27,7 +27,7 @@ async function discuss(element) {
     }
   }
 
-  /** @param {string} action @param {object} body */
+  /** @param {"comments" | "flag"} action @param {object} body */
   async function send(action, body) {
     const what = action + JSON.stringify(body);
     if (attempt.what !== what) attempt = { what, id: newId() };

@@ -8,10 +8,8 @@ import { layOut } from "../workspace/trees/model/layout.js";
 import { Outline } from "../workspace/trees/model/outline.js";
 import { Drawing, measure } from "../workspace/trees/view/drawing.js";
 
-/**
- * @import {Morpheme, Sentence, Word} from "../workspace/glosses/model/sentence.js"
- * @import {Tree} from "../workspace/trees/model/outline.js"
- */
+/** @import {Morpheme, Sentence, Tree, Word} from "./openapi.js" */
+
 /**
  * The parts to mark, by the name of the mark: hit, differs, added, removed or doubt.
  *
@@ -34,7 +32,7 @@ function drawTree(given) {
     const words = forms.map((form, n) => h("bdi", { "data-ref": `t${n}` }, form));
     return h("div", { class: "tokens", dir: direction(forms) }, words);
   }
-  const outline = new Outline({ tokens, nodes, gaps, secondary });
+  const outline = new Outline({ tokens, nodes, gaps, secondary, id: "", meta: [] });
   const layout = layOut(outline, { measure, rtl: isRightToLeft(forms) });
   const drawing = new Drawing();
   drawing.draw(outline, layout);

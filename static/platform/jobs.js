@@ -6,20 +6,9 @@ const POLL_MS = 300;
 const RETRY_MS = 2000;
 
 /**
- * @typedef {object} Job
- * @property {"queued" | "running" | "done" | "failed"} state
- * @property {string} stage
- * @property {number} fraction
- * @property {string} message
- * @property {string[]} warnings
- * @property {string} url
- * @property {string | null} download
- * @property {Loss[]} [losses] of an export
- * @property {Omission[]} [omissions] of an export
- * @property {string | null} [page] of a project that came from an archive
+ * @import {Arrival, ExportState, JobState} from "./openapi.js"
+ * @typedef {Omit<JobState, "id"> & Partial<ExportState & Arrival>} Job of any kind, or a failure to start one
  */
-/** @typedef {{what: string, example: string, count: number, sentences: string[]}} Loss */
-/** @typedef {{what: string, count: number, sentences: string[]}} Omission */
 
 const listItem = (/** @type {string} */ textContent) => Object.assign(document.createElement("li"), { textContent });
 

@@ -4,10 +4,7 @@ import { h } from "../workspace/core/dom.js";
 import { all, one } from "../platform/dom.js";
 import { JobCard, start, upload } from "../platform/jobs.js";
 
-/**
- * @typedef {{name: string, role: string | null, namesake: string | null, new_name: string}} Person
- * @typedef {{upload: number, name: string, is_name_taken: boolean, release: string, created_at: string, people: Person[]}} Preview
- */
+/** @import {KeptArchive, Person} from "../platform/openapi.js" */
 
 const chooser = /** @type {HTMLFormElement} */ (one("#choose"));
 const form = /** @type {HTMLFormElement} */ (one("#unpack"));
@@ -34,7 +31,7 @@ function row(person) {
   return h("tr", {}, who, h("td", {}, role), h("td", {}, menu));
 }
 
-/** @param {Preview} preview @param {string} fileName */
+/** @param {KeptArchive} preview @param {string} fileName */
 function show(preview, fileName) {
   const time = new Date(preview.created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   form.dataset.upload = String(preview.upload);

@@ -4,6 +4,8 @@ import { h } from "../workspace/core/dom.js";
 import { all, one } from "../platform/dom.js";
 import { JobCard, start } from "../platform/jobs.js";
 
+/** @import {LossOut, OmissionOut} from "../platform/openapi.js" */
+
 const LISTED = 8;
 
 const form = /** @type {HTMLFormElement} */ (one("#export"));
@@ -12,7 +14,7 @@ const selections = /** @type {HTMLInputElement[]} */ (all("[name=selection]", fo
 let asked = 0;
 let isStarting = false;
 
-/** @param {import("../platform/jobs.js").Loss} loss */
+/** @param {LossOut} loss */
 function describe({ what, example, count, sentences }) {
   const title = example ? `${what} (${example})` : what;
   const names = sentences.join(", ") + (count > sentences.length ? ", …" : "");
@@ -22,7 +24,7 @@ function describe({ what, example, count, sentences }) {
   return h("li", {}, title, h("details", {}, h("summary", {}, `In ${count.toLocaleString("en")} sentences`), list));
 }
 
-/** @param {import("../platform/jobs.js").Omission} omission */
+/** @param {OmissionOut} omission */
 function describeOmission({ what, count, sentences }) {
   const names = sentences.join(", ") + (count > sentences.length ? ", …" : "");
   const title = what[0].toUpperCase() + what.slice(1);

@@ -4,19 +4,7 @@ import { fill, h } from "../workspace/core/dom.js";
 import { draw } from "../platform/analysis.js";
 import { all, one } from "../platform/dom.js";
 
-/**
- * @typedef {{name: string, role: string, roles: Record<string, string>, samples: string[], is_option: boolean}} Field
- * @typedef {object} Preview
- * @property {string | null} problem
- * @property {string[]} [warnings]
- * @property {string} [purpose]
- * @property {boolean} [is_analysed]
- * @property {Record<string, number>} [counts]
- * @property {number} [fraction]
- * @property {{name: string, analysis: object}[]} [sentences]
- * @property {{name: string, sentences: number, recordings: string[]}[]} [documents]
- * @property {number} [versions]
- */
+/** @import {Field, ImportPreview} from "../platform/openapi.js" */
 
 const NAMED = 4;
 
@@ -30,7 +18,7 @@ function show(selector, content) {
   fill(element.querySelector(":scope > ul, :scope > .roles") ?? element, content);
 }
 
-/** @param {Preview} preview */
+/** @param {Partial<ImportPreview>} preview */
 function countsLine({ counts = {}, fraction = 1 }) {
   if (!counts.sentences) return "";
   const parts = [
@@ -46,7 +34,7 @@ function countsLine({ counts = {}, fraction = 1 }) {
   return `${line} in the first ${Math.max(1, Math.round(100 * fraction))}%${all}. The rest is checked by the import.`;
 }
 
-/** @param {Preview} preview */
+/** @param {Partial<ImportPreview>} preview */
 function outcome({ documents = [], versions = 0, fraction, purpose, is_analysed }) {
   const names = documents.slice(0, NAMED).map(({ name }) => name);
   const recordings = new Set(documents.flatMap((document) => document.recordings)).size;
@@ -60,7 +48,7 @@ function outcome({ documents = [], versions = 0, fraction, purpose, is_analysed 
   return sentences.filter(Boolean).join(" ");
 }
 
-/** @param {Preview | null} preview null while the first one is being made */
+/** @param {Partial<ImportPreview> | null} preview null while the first one is being made */
 export function showPreview(preview) {
   show("#counts", preview ? countsLine(preview) : "Reading…");
   show("#problem", preview?.problem);

@@ -58,11 +58,12 @@ async function refresh() {
   /** @type {any} */
   const answer = await start(`${chooser.action}/preview`, choices());
   if (ticket !== asked) return;
+  /** @type {Partial<import("../platform/openapi.js").ImportPreview>} */
   const preview = answer.state === "failed" ? { problem: answer.message } : answer;
   form.removeAttribute("aria-busy");
   control("purpose").value = preview.purpose ?? control("purpose").value;
   one("button.primary", form).toggleAttribute("disabled", preview.problem !== null);
-  one("#merging").hidden = !(preview.counts?.files > 1);
+  one("#merging").hidden = (preview.counts?.files ?? 0) <= 1;
   const isRecognised = preview.title && !control("format").value;
   one("#format option").textContent = isRecognised ? `${preview.title} (recognised)` : "Recognise from the content";
   showPreview(preview);

@@ -1,35 +1,20 @@
 /** The client of a project's JSON API. It renews the CSRF token and the sign-in by itself. */
 
+/** @import {Answers} from "../../platform/openapi.js" */
+
 /**
- * @typedef {{id: number, user: string, time: string, kind: string}} Revision
- * @typedef {{base: number | null, serial: number, data: any, time: string, stale: boolean}} StoredDraft
- * @typedef {Revision & {parent: number | null, text: string, anchor: any, resolved: boolean}} Comment
- * @typedef {{id: number, words: string[], status: string}} Neighbour
- * @typedef {object} Item
- * @property {number} id
- * @property {string} name
- * @property {{id: number, name: string}} document
- * @property {string[]} words
- * @property {"open" | "skipped" | "review" | "accepted" | "replaced"} status
- * @property {string | null} locked why this user cannot change it
- * @property {string | null} withdrawal what withdrawing would take away, if there is anything
- * @property {boolean} is_blind whether several people annotate it, and do not see each other's work
- * @property {boolean} is_standing whether an analysis of it stays accepted until it is adjudicated
- * @property {{now: string[], later: string[]}} readers who would be told of a question
- * @property {boolean} is_practice
- * @property {import("./sound.js").Sound | null} sound
- * @property {boolean} flagged
- * @property {Revision | null} revision
- * @property {any} analysis
- * @property {StoredDraft | null} draft
- * @property {any} view
- * @property {import("../review/adjudication.js").Review | null} review its versions, if the user may see any
- * @property {string} model
- * @property {string | null} held_by
- * @property {string | null} problem why the model could make nothing of it
- * @property {number | null} replaced_by
- * @property {{before: Neighbour[], after: Neighbour[]}} context
- * @property {Comment[]} comments
+ * A route as the pattern of its paths.
+ * @template {string} Route
+ * @typedef {Route extends `${infer Start}{${string}}${infer Rest}` ? `${Start}${number}${Pattern<Rest>}` : Route} Pattern
+ */
+/**
+ * @template {string} Call
+ * @typedef {{[R in keyof Answers]: Call extends `${Pattern<R>}${"" | `?${string}`}` ? Answers[R] : never}} Matches
+ */
+/**
+ * The answer to a method and a path, such as "GET /progress". It is unknown if no route answers that with JSON.
+ * @template {string} Call
+ * @typedef {Matches<Call>[keyof Answers] extends never ? unknown : Matches<Call>[keyof Answers]} Answer
  */
 
 const TIMEOUT = 30_000;
@@ -71,20 +56,22 @@ export class Api {
     this.csrf = csrf;
   }
 
-  /** @param {string} path */
+  /** @template {string} Path @param {Path} path */
   get(path) {
     return this.call("GET", path);
   }
 
-  /** @param {string} path @param {unknown} body */
+  /** @template {string} Path @param {Path} path @param {unknown} body */
   post(path, body) {
     return this.call("POST", path, body);
   }
 
   /**
-   * @param {string} method @param {string} path @param {unknown} [body]
+   * @template {string} Method
+   * @template {string} Path
+   * @param {Method} method @param {Path} path @param {unknown} [body]
    * @param {{background?: boolean, keepalive?: boolean}} [options] `background`: the user did not ask for it
-   * @returns {Promise<any>}
+   * @returns {Promise<Answer<`${Method} ${Path}`>>}
    */
   async call(method, path, body, { background = false, keepalive = false } = {}) {
     const send = () => this.#send(method, this.base + path, body, keepalive);

@@ -5,7 +5,8 @@ import { equal } from "./patch.js";
 import { Signal } from "./signal.js";
 
 /**
- * @import {Api, Item} from "./api.js"
+ * @import {OpenedItem} from "../../platform/openapi.js"
+ * @import {Api} from "./api.js"
  * @import {Storage} from "./storage.js"
  * @typedef {"untouched" | "saving" | "saved" | "offline" | "signed_out" | "draft_conflict" | "stale" | "failed"}
  * SaveState
@@ -28,14 +29,14 @@ export class DraftKeeper {
   /** @type {Promise<void>} */
   #turn = Promise.resolve();
 
-  /** @param {Api} api @param {Storage} storage @param {Item} item @param {import("./log.js").EventLog} log */
+  /** @param {Api} api @param {Storage} storage @param {OpenedItem} item @param {import("./log.js").EventLog} log */
   constructor(api, storage, item, log) {
     const { tab } = log;
     this.log = log;
     this.api = api;
     this.storage = storage;
     this.tab = tab;
-    this.path = `/items/${item.id}/draft`;
+    this.path = /** @type {const} */ (`/items/${item.id}/draft`);
     this.key = `draft:${item.id}`;
     const local = storage.get(this.key);
     const kept = local ?? item.draft;

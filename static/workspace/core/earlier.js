@@ -3,7 +3,7 @@
 import { openDialog } from "./dialog.js";
 import { button, fill, h, when } from "./dom.js";
 
-/** @typedef {{id: number, words: string[], status: string, flagged: boolean, time: string}} Visit */
+/** @import {Visit, Visits} from "../../platform/openapi.js" */
 
 /** @param {import("./shell.js").Shell} shell */
 export function showEarlier(shell) {
@@ -11,7 +11,7 @@ export function showEarlier(shell) {
   return shell.wait(async () => show(shell.queue, await shell.api.get("/history")));
 }
 
-/** @param {import("./queue.js").Queue} queue @param {{items: Visit[], before: number}} page */
+/** @param {import("./queue.js").Queue} queue @param {Visits} page */
 function show(queue, page) {
   const list = h("ul", { class: "earlier" });
   const more = h("p");

@@ -3,6 +3,8 @@
 import { fill, h } from "./dom.js";
 import { Query } from "./query.js";
 
+/** @import {Guidelines as Shown} from "../../platform/openapi.js" */
+
 const FRESH_FOR = 60_000;
 
 export class GuidelinesPanel {
@@ -13,7 +15,7 @@ export class GuidelinesPanel {
   #contents = h("select", { "aria-label": "Go to a section" });
   #tools = h("div", { class: "guide-tools", hidden: true }, this.#search, this.#contents);
   #nothing = h("p", { class: "empty", hidden: true }, "No section has these words.");
-  /** @type {Query<any>} */
+  /** @type {Query<Shown>} */
   #query = new Query((guidelines) => {
     if (guidelines && guidelines.version !== this.#version) this.#show(guidelines);
     if (this.#version < 0) fill(this.#text, h("p", { class: "empty" }, "The guidelines could not be loaded."));
@@ -52,7 +54,7 @@ export class GuidelinesPanel {
     this.#query.follow([Math.floor(performance.now() / FRESH_FOR)], ask);
   }
 
-  /** @param {{version: number, html: string, headings: {level: number, title: string, anchor: string}[]}} guidelines */
+  /** @param {Shown} guidelines */
   #show({ version, html, headings }) {
     this.#version = version;
     // The server has made this from Markdown, with no raw HTML.

@@ -3,10 +3,12 @@
 import { direction } from "./direction.js";
 import { button, byId, fill, h } from "./dom.js";
 
+/** @import {ItemSummary} from "../../platform/openapi.js" */
+
 /** @param {import("./shell.js").Shell} shell */
 export function showNeighbours({ queue: { item }, keymap }) {
   if (!item) return;
-  /** @param {string} id @param {import("./api.js").Neighbour | undefined} neighbour @param {string} none */
+  /** @param {string} id @param {ItemSummary | undefined} neighbour @param {string} none */
   const show = (id, neighbour, none) => {
     const text = neighbour && (neighbour.words.join(" ") || "…");
     byId(id).dir = direction((neighbour ?? item).words);

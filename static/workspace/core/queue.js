@@ -6,13 +6,14 @@ import { equal } from "./patch.js";
 import { Signal } from "./signal.js";
 
 /**
- * @import {Api, Item} from "./api.js"
+ * @import {OpenedItem} from "../../platform/openapi.js"
+ * @import {Api} from "./api.js"
  * @import {EventLog, Stamp} from "./log.js"
  * @import {Storage} from "./storage.js"
  */
 
 export class Queue {
-  /** Null when nothing is left to do. @type {Item | null} */
+  /** Null when nothing is left to do. @type {OpenedItem | null} */
   item = null;
   /** @type {DraftKeeper | null} */
   draft = null;
@@ -102,7 +103,7 @@ export class Queue {
 
   /**
    * An action that uses up the draft and answers with the item to open.
-   * @param {string} action
+   * @param {"accept" | "tree/split" | "tree/join" | "withdraw" | "send-back"} action
    * @param {object} body
    */
   finish(action, body) {
@@ -125,7 +126,7 @@ export class Queue {
   /** Give up the draft, and open the item as the server has it. @param {boolean} everywhere on the server too */
   discard(everywhere) {
     return this.#go(async () => {
-      const path = `/items/${this.item?.id}`;
+      const path = /** @type {const} */ (`/items/${this.item?.id}`);
       await this.draft?.pause();
       if (everywhere) await this.api.call("DELETE", `${path}/draft`);
       const item = await this.api.get(path);
@@ -165,11 +166,12 @@ export class Queue {
 
   /**
    * An action that is tried again keeps its id, in case only the answer was lost.
-   * @param {string} action
+   * @template {string} Action
+   * @param {Action} action
    * @param {object} body
    */
   async #act(action, body) {
-    const path = `/items/${this.item?.id}/${action}`;
+    const path = /** @type {const} */ (`/items/${this.item?.id}/${action}`);
     const what = path + JSON.stringify(body);
     if (this.#attempt?.what !== what) this.#attempt = { what, stamp: this.log.stamp() };
     // The events go along, so that the sentence's summary is whole when it is accepted. Getting them twice is harmless.
@@ -182,7 +184,7 @@ export class Queue {
     return answer;
   }
 
-  /** @param {() => Promise<Item | null>} fetchItem @returns {Promise<boolean>} whether it went through */
+  /** @param {() => Promise<OpenedItem | null>} fetchItem @returns {Promise<boolean>} whether it went through */
   async #go(fetchItem, keeps = true) {
     const done = !this.busy && (await this.leave(() => this.#turn(fetchItem), keeps));
     // The browser's Back has changed the address already.
@@ -190,7 +192,7 @@ export class Queue {
     return done;
   }
 
-  /** @param {() => Promise<Item | null>} fetchItem */
+  /** @param {() => Promise<OpenedItem | null>} fetchItem */
   async #turn(fetchItem) {
     if (this.busy) return false;
     this.busy = true;
@@ -209,7 +211,7 @@ export class Queue {
     return item !== undefined;
   }
 
-  /** @param {Item | null} item */
+  /** @param {OpenedItem | null} item */
   #show(item) {
     const left = this.item;
     if (left && left.id !== item?.id) {

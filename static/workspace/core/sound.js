@@ -3,8 +3,6 @@
 import { toast } from "./dialog.js";
 import { byId } from "./dom.js";
 
-/** @typedef {{recording: number, start: number | null, end: number | null}} Sound in seconds */
-
 export class Player {
   #audio = new Audio();
   #end = Infinity;

@@ -5,10 +5,11 @@ import { composing, keyName } from "./keys.js";
 import { Mentions } from "./mentions.js";
 
 /**
- * @import {Api, Comment} from "./api.js"
+ * @import {CommentOut, Readers} from "../../platform/openapi.js"
+ * @import {Api} from "./api.js"
  * @typedef {{text: string, tokens: number[], morpheme?: number}} Anchor
- * @typedef {{id: number, comments: Comment[], flagged: boolean, is_blind?: boolean,
- * readers: import("./api.js").Item["readers"]}} Subject
+ * @typedef {Omit<CommentOut, "anchor"> & {anchor: any}} Comment whose `anchor` is whatever a client sent
+ * @typedef {{id: number, comments: Comment[], flagged: boolean, is_blind?: boolean, readers: Readers}} Subject
  * @typedef {object} Host
  * @property {Api} api
  * @property {import("./storage.js").Storage} storage
@@ -91,7 +92,7 @@ export class Threads {
   #unflag = button("Remove the flag", () => this.#open("flag", { flagged: false }));
   /** @type {Subject | null} */
   #subject = null;
-  /** @type {Comment[] | undefined} */
+  /** @type {CommentOut[] | undefined} */
   #drawn;
   /** The thread that is being answered. @type {number | null} */
   #answering = null;

@@ -91,7 +91,6 @@ export class Completer {
     const forms = this.typist.cell.row === "morphemes";
     if (!query) return;
     this.#query.follow([head, query], async () => {
-      /** @type {{options: Choice[]}} */
       const { options } = await this.editor.shell.api.call("GET", `/glosses/complete?${query}`, undefined, { background: true });
       return forms ? options.map((form) => ({ ...form, label: head + escaped(form.label) })) : options;
     });

@@ -7,15 +7,14 @@ import { EMPTY, withoutGuesses } from "./model/sentence.js";
 import { applyStep, movedBlanks } from "./model/steps.js";
 
 /**
+ * @import {GlossSetup, GlossView} from "../../platform/openapi.js"
  * @import {Row} from "./model/cells.js"
  * @import {Guess} from "./model/guesses.js"
  * @import {Draft, Tier} from "./model/sentence.js"
  * @import {Step} from "./model/steps.js"
- * @typedef {{condition: "suggest" | "no-suggest", labels: string, tiers: {name: Tier, title: string}[],
- * segmenting: boolean, abbreviations: Record<string, string>, can_add_abbreviations: boolean}} Setup
  * @typedef {{type: "transcribe" | "respell" | "align", text: string, word?: number, tier?: Tier}} Rewriting
  * @typedef {Step | Rewriting | {type: "take"}} AnyStep the server works out the last two
- * @typedef {import("./model/guesses.js").View & {guesses?: Guess[]}} View `guesses` are what is to be shown of it for now
+ * @typedef {GlossView & {guesses?: Guess[]}} View `guesses` are what is to be shown of it for now
  */
 
 /** @extends {Editor<Draft, View, AnyStep, string[]>} */
@@ -25,9 +24,10 @@ export class GlossEditor extends Editor {
   /** The latest guess in the log, by cell. @type {Map<string, string>} */
   #logged = new Map();
 
-  /** @param {import("../core/shell.js").Shell} shell @param {Setup} setup */
+  /** @param {import("../core/shell.js").Shell} shell @param {GlossSetup} setup */
   constructor(shell, setup) {
-    super(shell, { sentence: EMPTY, blanks: [] }, { sentence: EMPTY, words: [], problems: [], has_pos: false, model: "" });
+    const view = { sentence: EMPTY, words: [], problems: [], has_pos: false, entropy: null, model: "" };
+    super(shell, { sentence: EMPTY, blanks: [] }, view);
     this.setup = setup;
   }
 
@@ -49,7 +49,7 @@ export class GlossEditor extends Editor {
 
   /** @param {Rewriting} [edit] @returns {Promise<View>} */
   analyse(edit) {
-    const path = `/items/${this.shell.queue.item?.id}/glosses/analyse`;
+    const path = /** @type {const} */ (`/items/${this.shell.queue.item?.id}/glosses/analyse`);
     return this.shell.api.call("POST", path, { sentence: this.draft.sentence, edit }, { background: !edit });
   }
 
@@ -73,8 +73,8 @@ export class GlossEditor extends Editor {
   }
 
   /** @param {View} view */
-  draftOf(view) {
-    return this.restore(view);
+  draftOf({ sentence, blanks }) {
+    return this.restore({ sentence, blanks: blanks ?? [] });
   }
 
   /** @param {{sentence: Draft["sentence"], blanks?: string[]}} data */

@@ -3,15 +3,8 @@
 import { Query } from "../core/query.js";
 import { Signal } from "../core/signal.js";
 
-/**
- * @typedef {{text: string, marks: string[], excerpt: object, excerpt_marks: string[], like: number}} Side `like` is
- * the first version that has the same there
- * @typedef {{title: string, subject: string, sides: Side[]}} Dispute
- * @typedef {{id: number, user: string, user_id: number | null, can_go_back: boolean, time: string,
- * analysis: object}} Version
- * @typedef {{versions: Version[], disputes: Dispute[], waiting: number}} Review
- * @typedef {{follows: number[], places: string[]}} Standing
- */
+/** @import {ReviewOut, Standing} from "../../platform/openapi.js" */
+
 /**
  * What an editor must offer.
  * @typedef {object} Host
@@ -49,7 +42,7 @@ export class Adjudication {
     });
   }
 
-  /** @returns {Review | null} */
+  /** @returns {ReviewOut | null} */
   get review() {
     return this.shell.queue.item?.review ?? null;
   }
@@ -126,7 +119,7 @@ export class Adjudication {
     if (this.disputes.length) this.shell.wait(() => this.#arrive());
   }
 
-  /** @param {string} action @param {object} body @param {boolean} background */
+  /** @template {string} Action @param {Action} action @param {object} body @param {boolean} background */
   #ask(action, body, background) {
     const { api, queue } = this.shell;
     const sent = { draft: this.host.draft(), versions: this.review?.versions.map(({ id }) => id), ...body };

@@ -4,7 +4,10 @@ import { draw } from "../../platform/analysis.js";
 import { button, counted, fill, h, refill, when } from "../core/dom.js";
 import { LABEL_HEIGHT } from "../trees/model/layout.js";
 
-/** @import {Adjudication, Dispute, Side, Version} from "./adjudication.js" */
+/**
+ * @import {DisputeOut, SideOut, VersionOut} from "../../platform/openapi.js"
+ * @import {Adjudication} from "./adjudication.js"
+ */
 
 /** A drawing shrinks as far as this before the sides are put one above the other. */
 const SMALLEST = 0.62;
@@ -101,7 +104,7 @@ export class VersionsPanel {
       this.#steps,
       disputes.map(({ title, subject }, n) => button(n + 1, choose(n), { title: `${title} ${subject}` })),
     );
-    const line = (/** @type {Dispute} */ { title, subject, sides }, /** @type {number} */ n) => [
+    const line = (/** @type {DisputeOut} */ { title, subject, sides }, /** @type {number} */ n) => [
       h("span", {}, n + 1),
       h("span", {}, `${title} `, h("bdi", { class: "muted" }, subject)),
       h("bdi", {}, [...new Set(sides.map(({ text }) => text))].join("  /  ")),
@@ -169,8 +172,8 @@ export class VersionsPanel {
   #card(versions, whole) {
     const { review, disputes, current, shell } = this.adjudication;
     const [n] = versions;
-    const authors = /** @type {Version[]} */ (versions.map((one) => review?.versions[one]));
-    /** @type {Side | undefined} */
+    const authors = /** @type {VersionOut[]} */ (versions.map((one) => review?.versions[one]));
+    /** @type {SideOut | undefined} */
     const side = disputes[current]?.sides[n];
     const state = h("span", { hidden: true });
     const drawing = h("div");

@@ -8,9 +8,9 @@ import { satisfies } from "./model/locks.js";
 import { Outline, ROOT, numberOf } from "./model/outline.js";
 
 /**
- * @import {Constraint, Draft, Ref, Tree} from "./model/outline.js"
- * @typedef {{tree: Tree, probability: number, outline: Outline}} Candidate
- * @typedef {{candidates: number[], question: Constraint | null, yes: Decision | null, no: Decision | null}} Decision
+ * @import {BestTrees, Decision, Tree, TreeDraft} from "../../platform/openapi.js"
+ * @import {Ref} from "./model/outline.js"
+ * @typedef {BestTrees["candidates"][number] & {outline: Outline}} Candidate
  */
 
 export class Alternatives {
@@ -24,9 +24,9 @@ export class Alternatives {
   problem = "";
   /** @type {Signal} */
   changed = new Signal();
-  /** The draft that the list was asked for. @type {Draft | null} */
+  /** The draft that the list was asked for. @type {TreeDraft | null} */
   #basis = null;
-  /** @type {Query<{candidates: Candidate[], decisions: Decision | null, released: boolean}>} */
+  /** @type {Query<BestTrees>} */
   #query = new Query((answer, error) => {
     this.candidates = answer?.candidates.map((one) => ({ ...one, outline: new Outline(one.tree) })) ?? [];
     this.decisions = answer?.decisions ?? null;

@@ -8,13 +8,10 @@ import { Outline } from "./model/outline.js";
 import { applyStep } from "./model/steps.js";
 
 /**
- * @import {Draft, Ref, Tree} from "./model/outline.js"
+ * @import {Tree, TreeDraft, TreeView} from "../../platform/openapi.js"
+ * @import {Ref} from "./model/outline.js"
  * @import {Differences} from "./model/differences.js"
- * @import {Rating} from "./model/motion.js"
  * @typedef {import("./model/steps.js").Step} Step
- * @typedef {{ref: Ref, severity: "error" | "warning", message: string}} Violation
- * @typedef {{draft: Draft, changed: Ref[], ratings: Record<Ref, Rating>, violations: Violation[], entropy: number,
- * text: string, conventions: import("./model/conventions.js").Conventions}} View
  * @typedef {{tree: Tree, caption: string, take: () => Promise<boolean>}} Other a tree to show in the draft's place
  * @typedef {Step | {type: "text", text: string} | {type: "take"}} AnyStep the server works out the last two
  */
@@ -22,15 +19,15 @@ import { applyStep } from "./model/steps.js";
 /** The log has its own event types for these steps. @type {Record<string, string>} */
 const CONSTRAINT_EVENTS = { require: "require", block: "block", lift: "release", release: "release" };
 
-/** @param {Partial<Draft>} data @returns {Draft} */
+/** @param {Partial<TreeDraft>} data @returns {TreeDraft} */
 const draftOf = ({
-  tree = { tokens: [], nodes: [], gaps: [], secondary: [] },
+  tree = { tokens: [], nodes: [], gaps: [], secondary: [], id: "", meta: [] },
   locks = {},
   required = [],
   blocked = [],
 }) => ({ tree, locks, required, blocked });
 
-/** @extends {Editor<Draft, View, AnyStep, Differences>} */
+/** @extends {Editor<TreeDraft, TreeView, AnyStep, Differences>} */
 export class TreeEditor extends Editor {
   outline = new Outline(this.draft.tree);
   /** @type {(Other & {outline: Outline, marked: Differences}) | null} */
@@ -50,12 +47,13 @@ export class TreeEditor extends Editor {
 
   /**
    * Ask the server something about the draft.
-   * @param {string} action
+   * @template {string} Action
+   * @param {Action} action
    * @param {object} [body]
    * @param {boolean} [background]
    */
   ask(action, body = {}, background = false) {
-    const path = `/items/${this.shell.queue.item?.id}/tree/${action}`;
+    const path = /** @type {const} */ (`/items/${this.shell.queue.item?.id}/tree/${action}`);
     return this.shell.api.call("POST", path, { draft: this.draft, ...body }, { background });
   }
 
@@ -82,17 +80,17 @@ export class TreeEditor extends Editor {
     this.announce({ cause: "display" });
   }
 
-  /** @param {View} view */
+  /** @param {TreeView} view */
   draftOf(view) {
     return draftOf(view.draft);
   }
 
-  /** @param {Partial<Draft>} data */
+  /** @param {Partial<TreeDraft>} data */
   restore(data) {
     return draftOf(data);
   }
 
-  /** @param {Draft} draft @param {AnyStep} step */
+  /** @param {TreeDraft} draft @param {AnyStep} step */
   reduce(draft, step) {
     return applyStep(draft, /** @type {Step} */ (step));
   }

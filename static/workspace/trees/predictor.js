@@ -8,8 +8,9 @@ import { confirm, unlock } from "./model/locks.js";
 import { Outline, ROOT, numberOf, sameSpan } from "./model/outline.js";
 
 /**
- * @import {AnyStep, TreeEditor, View} from "./editor.js"
- * @import {Draft, Ref} from "./model/outline.js"
+ * @import {TreeDraft} from "../../platform/openapi.js"
+ * @import {AnyStep, TreeEditor} from "./editor.js"
+ * @import {Ref} from "./model/outline.js"
  */
 
 /**
@@ -24,7 +25,7 @@ function respelled(step) {
 
 /**
  * A draft in which only the unlocked labels of these tokens are open.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {Ref[]} tokens
  */
 function allHeldBut(draft, tokens) {
@@ -78,17 +79,15 @@ export class TreePredictor extends Predictor {
     const predicts = cause === "model" || (cause === "step" && this.automatic);
     const prediction = predicts && (await this.#predict(draft, step));
     if (prediction) return prediction;
-    /** @type {View} */
     const view = await editor.ask("analyse", { draft, repredict: false }, true);
     return { view, take: () => (editor.annotate(view, draft), true) };
   }
 
-  /** @param {Draft} draft @param {AnyStep} [step] that it follows. After a respelling, only those words get new labels */
+  /** @param {TreeDraft} draft @param {AnyStep} [step] that it follows. After a respelling, only those words get new labels */
   async #predict(draft, step) {
     const { editor, cursor } = this;
     const [only, started] = [step ? respelled(step) : [], performance.now()];
     const body = { draft: only.length ? allHeldBut(draft, only) : draft, repredict: true };
-    /** @type {View | undefined} */
     const view = await editor.ask("analyse", body, true).catch((error) => {
       const { message, passing, detail } = apiError(error);
       if (passing) throw error;

@@ -24,20 +24,17 @@ import { buildChrome } from "./view/chrome.js";
 import { watchPointer } from "./view/pointer.js";
 import { watchSentence } from "./view/sentence.js";
 
-/**
- * @typedef {{label: string, description: string}} Label
- * @typedef {{categories: Label[], functions: Label[], tags: Label[], gaps: {form: string, pos: string}[]}} Scheme
- */
+/** @import {EditorScheme} from "../../platform/openapi.js" */
 
 export class Workspace {
-  /** @type {Scheme} */
-  scheme = { categories: [], functions: [], tags: [], gaps: [] };
+  /** @type {EditorScheme} */
+  scheme = { categories: [], functions: [], tags: [], rules: [], gaps: [] };
   shell = new Shell("canvas");
   editor = new TreeEditor(this.shell);
   cursor = new Cursor(this.editor);
   predictor = new TreePredictor(this.editor, this.cursor);
   alternatives = new Alternatives(this.editor, this.predictor);
-  /** @type {Query<Scheme>} */
+  /** @type {Query<EditorScheme>} */
   #schemes = new Query((scheme) => (this.scheme = scheme ?? this.scheme));
 
   constructor() {

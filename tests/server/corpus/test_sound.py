@@ -36,7 +36,7 @@ def test_members_fetch_any_range_and_others_nothing(site, access, editor, client
     assert "not a recording" in attach(b"<script>").json["message"]
     attach(recording(1))
     attached = attach(content).json
-    assert ann.next()["sound"].model_dump() == {"recording": attached["id"], "start": 1.5, "end": 2}
+    assert ann.next()["sound"] == {"recording": attached["id"], "start": 1.5, "end": 2}
     url, edge = attached["url"], blobs.CHUNK_BYTES
     assert (ann.client.get(url).data, ann.client.get(url).mimetype) == (content, "audio/wav")
     for wanted, start, stop in (

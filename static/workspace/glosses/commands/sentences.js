@@ -5,8 +5,8 @@ import { pick } from "../../core/picker.js";
 import { accepted, withoutGuesses } from "../model/sentence.js";
 
 /**
+ * @import {TextOut, Word} from "../../../platform/openapi.js"
  * @import {Workspace} from "../workspace.js"
- * @typedef {{name: string, total: number, accepted: number, first_open: number | null, first: number}} Text
  */
 
 /** The sentence on the screen, as it is to be stored. @param {Workspace} workspace @param {boolean} guesses */
@@ -27,7 +27,7 @@ function read({ editor: { cells, shown } }, guesses) {
   return { analysis, note: { guesses }, remarks };
 }
 
-/** A word that nobody has cut or labelled stays unanalysed. @param {import("../model/sentence.js").Word} word */
+/** A word that nobody has cut or labelled stays unanalysed. @param {Word} word */
 function vouched(word) {
   const [only, ...others] = word.morphemes;
   return word.guessed && !others.length && !only.gloss && !only.pos
@@ -40,9 +40,9 @@ function vouched(word) {
  * @param {Workspace} workspace
  */
 function chooseText({ shell }) {
-  /** @type {Map<string, Text>} */
+  /** @type {Map<string, TextOut>} */
   const named = new Map();
-  /** @param {{texts: Text[]}} answer */
+  /** @param {{texts: TextOut[]}} answer */
   const list = ({ texts }) => {
     texts.sort((a, b) => Number(a.first_open === null) - Number(b.first_open === null));
     texts.forEach((text, n) => named.set(named.has(text.name) ? `${text.name} (${n + 1})` : text.name, text));
@@ -52,9 +52,10 @@ function chooseText({ shell }) {
   shell.log.record("panel", { panel: "texts" });
   pick({ title: "Work through a text", anchor: byId("navigation"), options, noun: "" }, (value) => {
     const text = named.get(value ?? "");
-    if (!text) return;
+    const first = text?.first_open ?? text?.first;
+    if (!first) return;
     shell.followText(true);
-    shell.queue.open(text.first_open ?? text.first);
+    shell.queue.open(first);
   });
 }
 

@@ -6,12 +6,12 @@ import { pick } from "../../core/picker.js";
 
 /** @import {Workspace} from "../workspace.js" */
 
-const FORMATS = [
+const FORMATS = /** @type {const} */ ([
   { value: "Word processor", description: "a table", key: "html" },
   { value: "gb4e", description: "LaTeX, with \\usepackage{gb4e}", key: "gb4e" },
   { value: "expex", description: "LaTeX, with \\usepackage{expex}", key: "expex" },
   { value: "Plain text", description: "with tabs", key: "text" },
-];
+]);
 
 /** @param {boolean} suggesting */
 export const tour = (suggesting) => [

@@ -5,7 +5,8 @@ import { glossOrder, hosts, segmented } from "./notation.js";
 import { cellKey, same } from "./sentence.js";
 
 /**
- * @import {Guess, Problem} from "./guesses.js"
+ * @import {Problem} from "../../../platform/openapi.js"
+ * @import {Guess} from "./guesses.js"
  * @import {Tier} from "./sentence.js"
  * @typedef {"text" | "morphemes" | Tier | "end"} Row the one cell of the row "end" follows the last word
  * @typedef {{word: number, part: number, row: Row}} Cell `part` is the morpheme, or 0 in a cell for a whole word

@@ -8,20 +8,17 @@ import { TIERS, cellKey, labelled, morpheme, settled } from "./sentence.js";
 import { survivors } from "./steps.js";
 
 /**
- * @import {Draft, Sentence, Tier, Word} from "./sentence.js"
- * @typedef {{label: string, p?: number | null, count: number, meaning?: string}} Choice
- * @typedef {{options: Choice[], short: number}} Rating the first `short` options are those to show unasked
- * @typedef {{kind: string, message: string, word: number | null, morpheme: number | null, labels?: string[]}} Problem
- * @typedef {{segmentation: Rating, gloss: Rating[], pos: Rating[]}} Ratings
- * @typedef {{sentence: Sentence, words: Ratings[], problems: Problem[], has_pos: boolean, model: string,
- * blanks?: string[]}} View
+ * @import {CellRating, CompletedLabel, GlossView, Option, Problem, Word, WordCells} from "../../../platform/openapi.js"
+ * @import {Draft, Tier} from "./sentence.js"
+ * @typedef {Partial<Option & CompletedLabel> & Pick<Option, "label" | "count">} Choice
+ * @typedef {Omit<WordCells, "notation">} Ratings
  * @typedef {Ratings & {word: Word, problems: Problem[]}} Guess all that is known of one word
  */
 
-/** @type {Rating} */
-export const UNRATED = { options: [], short: 0 };
+/** @type {CellRating} */
+export const UNRATED = { p: null, options: [], short: 0 };
 
-/** @param {View} view @returns {Guess[]} */
+/** @param {GlossView} view @returns {Guess[]} */
 export const guessesOf = ({ sentence, words, problems }) =>
   sentence.words.map((word, n) => ({ ...words[n], word, problems: problems.filter((problem) => problem.word === n) }));
 

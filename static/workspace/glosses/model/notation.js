@@ -5,7 +5,7 @@
 
 import { INFIX, labelled, morpheme } from "./sentence.js";
 
-/** @import {Morpheme, Word} from "./sentence.js" */
+/** @import {Morpheme, Word} from "../../../platform/openapi.js" */
 
 export const MISSING = "***";
 const PIECE = /\\([-=~<>\\])|<((?:\\[-=~<>\\]|\\(?![-=~<>\\])|[^<>\\])*)>|([-=~])|(.)/gsu;

@@ -1,13 +1,8 @@
 /** The glossed sentence as the server sends it, and what is confirmed in it. A missing value is "". */
 
 /**
+ * @import {Morpheme, Sentence, Word} from "../../../platform/openapi.js"
  * @typedef {"gloss" | "pos"} Tier
- * @typedef {{form: string, gloss: string, pos: string, boundary: string, at: number, gloss_boundary: string,
- * gloss_guessed: boolean, pos_guessed: boolean, extra: string[][]}} Morpheme
- * @typedef {{form: string, morphemes: Morpheme[], guessed: boolean, punctuation: boolean, gloss: string, pos: string,
- * extra: string[][]}} Word
- * @typedef {{words: Word[], translations: string[][], notes: string[], text: string, unaligned: [Tier, string][],
- * tiers: string[][], meta: string[][]}} Sentence
  * @typedef {{sentence: Sentence, blanks: string[]}} Draft only what a person has confirmed; `blanks` are the cells that
  * were emptied on purpose, and take no guess
  */
@@ -17,7 +12,7 @@ export const TIERS = ["gloss", "pos"];
 export const INFIX = "<>";
 
 /** @type {Sentence} */
-export const EMPTY = { words: [], translations: [], notes: [], text: "", unaligned: [], tiers: [], meta: [] };
+export const EMPTY = { words: [], translations: [], notes: [], id: "", text: "", unaligned: [], tiers: [], meta: [] };
 
 /** @param {string} form @returns {Morpheme} */
 export const morpheme = (form, boundary = "", at = 0) => ({

@@ -6,7 +6,8 @@ import { parse, withGloss } from "./notation.js";
 import { INFIX, TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
 
 /**
- * @import {Draft, Morpheme, Sentence, Tier, Word} from "./sentence.js"
+ * @import {Morpheme, Sentence, Word} from "../../../platform/openapi.js"
+ * @import {Draft, Tier} from "./sentence.js"
  * @typedef {{type: "label", word: number, part: number, tier: Tier, value: string}
  * | {type: "mark", word: number, part: number, mark: string}
  * | {type: "segment" | "gloss", word: number, text: string}

@@ -6,12 +6,7 @@ import { study } from "../../core/study.js";
 import { isTier } from "../model/cells.js";
 import { printed, typeset } from "../view/print.js";
 
-/**
- * @typedef {{item: number, name: string, document: string, translation: string, hits: number[][],
- * owner: string, words: import("../view/print.js").PrintedWord[]}} Line
- * @typedef {{total: number, analyses: {gloss: string, pos: string, count: number, note: string}[], lines: Line[]}}
- * Found
- */
+/** @import {ConcordanceOut, LineOut} from "../../../platform/openapi.js" */
 
 const PAGE = 15;
 /** Words on either side of the hit. */
@@ -24,7 +19,7 @@ export class ConcordancePanel {
   title = "Concordance";
   element = h("div", { class: "stack facts concordance" });
   #form = "";
-  /** @type {Query<{found: Found, gloss: string}>} */
+  /** @type {Query<{found: ConcordanceOut, gloss: string}>} */
   #query = new Query((answer, error) => {
     this.element.ariaBusy = null;
     fill(this.element, answer ? this.#content(answer.found, answer.gloss) : h("p", { class: "empty" }, error?.message));
@@ -54,21 +49,21 @@ export class ConcordancePanel {
     this.#query.drop();
   }
 
-  /** @param {string} gloss only the occurrences with this label, or all @param {Line[]} earlier */
+  /** @param {string} gloss only the occurrences with this label, or all @param {LineOut[]} earlier */
   async #load(gloss, earlier) {
     const { api, log } = this.workspace.shell;
     const query = { form: this.#form, ...(gloss && { gloss }), offset: String(earlier.length), limit: String(PAGE) };
-    /** @type {Found} */
+    /** @type {ConcordanceOut} */
     const found = await api.call("GET", `/glosses/concordance?${new URLSearchParams(query)}`, undefined, { background: true });
     log.record("view", { action: "concordance", ...query });
     return { found: { ...found, lines: [...earlier, ...found.lines] }, gloss };
   }
 
-  /** @param {Found} found @param {string} chosen */
+  /** @param {ConcordanceOut} found @param {string} chosen */
   #content({ total, analyses, lines }, chosen) {
     const { editor, shell } = this.workspace;
     const form = this.#form;
-    /** @param {string} gloss @param {Line[]} earlier */
+    /** @param {string} gloss @param {LineOut[]} earlier */
     const load = (gloss, earlier) => () => (shell.rest(), this.#query.ask(() => this.#load(gloss, earlier)));
     const href = `${byId("glossing").dataset.entry}?${new URLSearchParams({ form })}`;
     const named = analyses.map((entry) => ({
@@ -110,7 +105,7 @@ export class ConcordancePanel {
     ];
   }
 
-  /** @param {Line} line */
+  /** @param {LineOut} line */
   #line({ item, name, document, translation, hits, owner, words }) {
     const { editor, shell } = this.workspace;
     const start = Math.max(0, (hits[0]?.[0] ?? 0) - REACH);

@@ -96,10 +96,9 @@ export class Lines {
 
   #read() {
     const languages = fields(this.#translations, "input");
-    const translations = fields(this.#translations, "textarea").map(({ value }, n) => [
-      languages[n].value.trim(),
-      value.trim(),
-    ]);
+    const translations = fields(this.#translations, "textarea").map(
+      ({ value }, n) => /** @type {[string, string]} */ ([languages[n].value.trim(), value.trim()]),
+    );
     const notes = fields(this.#notes, "textarea").map(({ value }) => value.trim());
     const unaligned = fields(this.#unaligned, "textarea").map(
       ({ dataset, value }) => /** @type {[Tier, string]} */ ([dataset.tier, value.trim()]),
@@ -144,7 +143,8 @@ export class Lines {
     if (!isTyped) this.#showUnentered();
     const shown = /** @type {Record<string, unknown>} */ (loaded ? {} : this.#shown);
     this.#shown = { translations, notes, unaligned };
-    if (!equal(shown.unaligned, unaligned)) fill(this.#unaligned, unaligned.map(([tier, line]) => this.#loose(tier, line)));
+    const loose = /** @type {[Tier, string][]} */ (unaligned);
+    if (!equal(shown.unaligned, loose)) fill(this.#unaligned, loose.map(([tier, line]) => this.#loose(tier, line)));
     if (!equal([shown.translations, shown.notes], [translations, notes])) {
       fill(
         this.#translations,

@@ -5,19 +5,16 @@ import { showNeighbours } from "../../core/neighbours.js";
 import { Query } from "../../core/query.js";
 import { printed } from "./print.js";
 
-/**
- * @typedef {{item: number, name: string, status: string, flagged: boolean, translation: string,
- * words: import("./print.js").PrintedWord[]}} Line
- */
+/** @import {LineOut, PassageOut} from "../../../platform/openapi.js" */
 
 const PAGE = 20;
 
 export class Passage {
-  /** A continuous stretch of one text. @type {Line[]} */
+  /** A continuous stretch of one text. @type {LineOut[]} */
   #lines = [];
   #offset = 0;
   #total = 0;
-  /** @type {Query<{side: string, lines: Line[], offset: number, total: number}>} */
+  /** @type {Query<PassageOut & {side: string}>} */
   #query = new Query((stretch) => stretch && this.#take(stretch));
 
   /** @param {import("../workspace.js").Workspace} workspace */
@@ -47,11 +44,11 @@ export class Passage {
   /** @param {"around" | "before" | "after"} side @param {number} id */
   #fetch(side, id) {
     const { api, queue } = this.shell;
-    const path = `/glosses/texts/${queue.item?.document.id}?${side}=${id}&limit=${PAGE}`;
+    const path = /** @type {const} */ (`/glosses/texts/${queue.item?.document.id}?${side}=${id}&limit=${PAGE}`);
     this.#query.ask(async () => ({ side, ...(await api.call("GET", path, undefined, { background: true })) }));
   }
 
-  /** @param {{side: string, lines: Line[], offset: number, total: number}} stretch */
+  /** @param {PassageOut & {side: string}} stretch */
   #take({ side, lines, offset, total }) {
     this.#lines =
       side === "around" ? lines : side === "before" ? [...lines, ...this.#lines] : [...this.#lines, ...lines];
@@ -66,7 +63,7 @@ export class Passage {
   #draw() {
     const lines = this.#lines;
     const at = lines.findIndex(({ item }) => item === this.shell.queue.item?.id);
-    /** @param {"before" | "after"} side @param {Line} line */
+    /** @param {"before" | "after"} side @param {LineOut} line */
     const more = (side, { item }) => {
       const load = () => (
         this.shell.rest(),
@@ -91,7 +88,7 @@ export class Passage {
     );
   }
 
-  /** @param {Line} line */
+  /** @param {LineOut} line */
   #line({ item, name, status, flagged, translation, words }) {
     const badges = [
       status !== "open" && h("span", { class: `badge ${status === "accepted" ? "ok" : ""}` }, status),

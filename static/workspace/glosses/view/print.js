@@ -4,7 +4,7 @@ import { direction } from "../../core/direction.js";
 import { h } from "../../core/dom.js";
 import { hosts, parse, smallCapitals, spelled, unescaped } from "../model/notation.js";
 
-/** @typedef {{form: string, morphemes: string, gloss: string, pos: string}} PrintedWord in notation */
+/** @import {WrittenWord} from "../../../platform/openapi.js" */
 
 /** Figures are set as high as the small capitals beside them. @param {string} piece */
 const inSmallCapitals = (piece) =>
@@ -36,11 +36,11 @@ export function pieces(notation, set = (text) => [text]) {
 /**
  * Words that cannot be edited, with each label under its morpheme. The segmentation stands for the word, where there
  * is one.
- * @param {PrintedWord[]} words @param {("gloss" | "pos")[]} tiers @param {number[]} hits words to point out
+ * @param {WrittenWord[]} words @param {("gloss" | "pos")[]} tiers @param {number[]} hits words to point out
  */
 export function printed(words, tiers, hits = []) {
   const filled = tiers.filter((tier) => words.some((word) => word[tier]));
-  const block = (/** @type {PrintedWord} */ word, /** @type {number} */ n) => {
+  const block = (/** @type {WrittenWord} */ word, /** @type {number} */ n) => {
     const forms = word.morphemes ? pieces(word.morphemes) : [h("bdi", {}, word.form)];
     const labels = filled.map((tier) => {
       const cells = pieces(word[tier], typeset);

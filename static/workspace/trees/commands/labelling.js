@@ -8,13 +8,13 @@ import { isLocked } from "../model/locks.js";
 import { ROOT, isNode } from "../model/outline.js";
 
 /**
+ * @import {PartRating} from "../../../platform/openapi.js"
  * @import {Ref} from "../model/outline.js"
- * @import {Rating} from "../model/motion.js"
  * @import {Workspace} from "../workspace.js"
  * @typedef {"label" | "function"} Field
  */
 
-/** @param {Rating | undefined} rating @param {Field} field */
+/** @param {PartRating | undefined} rating @param {Field} field */
 const ranking = (rating, field) => (field === "label" ? rating?.labels : rating?.functions) ?? [];
 
 /** @param {Workspace} workspace @param {Ref} ref @param {Field} field */
@@ -29,7 +29,7 @@ export const fieldName = (ref, field) => (field === "function" ? "Function" : is
  * @param {Workspace} workspace
  * @param {Ref} ref
  * @param {Field} field
- * @param {Rating} [rating]
+ * @param {PartRating} [rating]
  */
 export function optionsFor({ scheme, editor }, ref, field, rating = editor.view.ratings[ref]) {
   const listed =

@@ -12,9 +12,9 @@ import { grouped, movable } from "../model/structure.js";
 import { knownLabels, optionsFor, pickLabel } from "./labelling.js";
 
 /**
+ * @import {Constraint, PartRating} from "../../../platform/openapi.js"
  * @import {Command} from "../../core/keymap.js"
- * @import {Constraint, Outline, Ref} from "../model/outline.js"
- * @import {Rating} from "../model/motion.js"
+ * @import {Outline, Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
  */
 
@@ -66,14 +66,14 @@ export function pickGroup(workspace, joined = false) {
   const release = predictor.hold();
   const span = editor.outline.spanOfAll(refs);
   const title = `Category of a new node${span.length ? ` over ${editor.outline.quote(span, null)}` : ""}`;
-  /** @param {Rating} [rating] */
+  /** @param {PartRating} [rating] */
   const ranked = (rating = { p: 0, labels: [], functions: [] }) =>
     optionsFor(workspace, focus, "label", rating).filter(({ value }) => value !== UNCHOSEN);
   let best = ranked()[0]?.value;
   // The ranking is worth the wait: Enter should not take a label by mere frequency.
   const rank = async () => {
     const view = await editor.ask("analyse", { draft, repredict: predictor.automatic }, true).catch(apiError);
-    const options = ranked(view.ratings?.[focus]);
+    const options = ranked("ratings" in view ? view.ratings[focus] : undefined);
     best = options[0]?.value;
     return options;
   };

@@ -3,11 +3,11 @@
 import { block, free, require } from "./locks.js";
 import { Outline, crosses } from "./outline.js";
 
-/** @import {Constraint, Draft} from "./outline.js" */
+/** @import {Constraint, TreeDraft} from "../../../platform/openapi.js" */
 
 /**
  * Unlock the nodes that a new one is to replace. `require` frees those that it crosses.
- * @param {Draft} draft @param {Constraint} node
+ * @param {TreeDraft} draft @param {Constraint} node
  */
 function makeRoom(draft, node) {
   const outline = new Outline(draft.tree);
@@ -17,7 +17,7 @@ function makeRoom(draft, node) {
 
 /**
  * Require what was answered with yes, and block the rest. An answer is a later word than any lock.
- * @param {Draft} draft @param {{answers: {question: Constraint, yes: boolean}[]}} step
+ * @param {TreeDraft} draft @param {{answers: {question: Constraint, yes: boolean}[]}} step
  */
 export function keepAnswers(draft, { answers }) {
   for (const { question: constraint, yes } of answers) {

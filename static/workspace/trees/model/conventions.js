@@ -3,10 +3,9 @@
 import { isToken } from "./outline.js";
 
 /**
+ * @import {Conventions} from "../../../platform/openapi.js"
  * @import {Outline, Ref} from "./outline.js"
  * @import {Setting} from "./labels.js"
- * @typedef {{suffix: "morph" | "function", tags: Record<string, string[]>, gaps: {pos: string, form: string}[]}}
- * Conventions `suffix` is what follows a hyphen in a tag, and `tags` are those that each morphology has been seen with
  * @typedef {{labels: string[], functions: string[]}} Known those in use: categories or tags, and functions
  */
 

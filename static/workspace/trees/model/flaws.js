@@ -6,7 +6,8 @@
 import { Outline, ROOT, isGap } from "./outline.js";
 
 /**
- * @import {Ref, SecondaryEdge, Tree} from "./outline.js"
+ * @import {SecondaryEdge, Tree} from "../../../platform/openapi.js"
+ * @import {Ref} from "./outline.js"
  * @typedef {{kind: "index" | "category" | "edge", name: string, ref: Ref}} Flaw `name` is the index, or the edge's
  * function
  */

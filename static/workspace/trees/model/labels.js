@@ -6,7 +6,10 @@ import { labelField, lock, unlock } from "./locks.js";
 import { Outline, ROOT } from "./outline.js";
 import { addNode, holdWithGaps } from "./structure.js";
 
-/** @import {Draft, Ref} from "./outline.js" */
+/**
+ * @import {TreeDraft} from "../../../platform/openapi.js"
+ * @import {Ref} from "./outline.js"
+ */
 /**
  * `label` is a node's category or a leaf's POS tag.
  * @typedef {"label" | "function" | "lemma" | "morph" | "coindex" | "form"} Field
@@ -16,7 +19,7 @@ import { addNode, holdWithGaps } from "./structure.js";
 
 /**
  * A morphology belongs to its tag: it locks that, and goes when that changes unless it is `suited` to the new one.
- * @param {Draft} draft @param {Setting} step
+ * @param {TreeDraft} draft @param {Setting} step
  */
 export function set(draft, { refs, field, value, also = {}, suited = [] }) {
   if (refs.includes(ROOT)) throw new Refusal("The root has no labels.", ROOT);
@@ -38,7 +41,7 @@ export function set(draft, { refs, field, value, also = {}, suited = [] }) {
 
 /**
  * Make a node, with the label that was chosen for it or else with a guess, which the parser may change.
- * @param {Draft} draft @param {{refs: Ref[], label?: Pick<Setting, "value" | "also">, guess?: string}} step
+ * @param {TreeDraft} draft @param {{refs: Ref[], label?: Pick<Setting, "value" | "also">, guess?: string}} step
  */
 export function group(draft, { refs, label, guess = "" }) {
   const node = addNode(draft, refs, guess);
@@ -48,7 +51,7 @@ export function group(draft, { refs, label, guess = "" }) {
 
 /**
  * Give parts the same index: the one that is named, or one that either has, or else a new one.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{refs: Ref[], name?: string}} step
  */
 export function coindex(draft, { refs, name }) {
@@ -64,7 +67,7 @@ export function coindex(draft, { refs, name }) {
   }
 }
 
-/** Give an index another name on all its parts. @param {Draft} draft @param {{old: string, name: string}} step */
+/** Give an index another name on all its parts. @param {TreeDraft} draft @param {{old: string, name: string}} step */
 export function reindex(draft, { old, name }) {
   const outline = new Outline(draft.tree);
   for (const ref of sharing(outline).get(old) ?? []) {
@@ -72,14 +75,14 @@ export function reindex(draft, { old, name }) {
   }
 }
 
-/** @param {Draft} draft @param {{child: Ref, parent: Ref}} step */
+/** @param {TreeDraft} draft @param {{child: Ref, parent: Ref}} step */
 export function unlink({ tree }, { child, parent }) {
   tree.secondary = tree.secondary.filter((edge) => edge.child !== child || edge.parent !== parent);
 }
 
 /**
  * Add a secondary edge, or change its function.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{child: Ref, parent: Ref, function: string}} step
  */
 export function link(draft, step) {

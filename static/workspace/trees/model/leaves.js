@@ -5,11 +5,14 @@ import { isLocked, lock, unlock } from "./locks.js";
 import { Outline, freshId, isGap, isToken, numberOf } from "./outline.js";
 import { prune, vacate } from "./structure.js";
 
-/** @import {Constraint, Draft, Gap, Ref} from "./outline.js" */
+/**
+ * @import {Constraint, Gap, TreeDraft} from "../../../platform/openapi.js"
+ * @import {Ref} from "./outline.js"
+ */
 
 /**
  * Renumber everything that names a token.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {(position: number) => number[]} becomes the new positions of an old token
  * @param {(position: number) => number} boundary the new place of the boundary before an old token
  */
@@ -32,7 +35,7 @@ function renumber(draft, becomes, boundary) {
 
 /**
  * Respell a token or, with several forms, split it into sisters.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{ref: Ref, forms: string[]}} step
  */
 export function respell(draft, { ref, forms }) {
@@ -51,7 +54,7 @@ export function respell(draft, { ref, forms }) {
 
 /**
  * Merge a token with the next. The result has the first one's place and labels, and the co-index of either.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{ref: Ref, form: string}} step
  */
 export function merge(draft, { ref, form }) {
@@ -79,7 +82,7 @@ export function merge(draft, { ref, form }) {
 
 /**
  * Give the gaps their order and positions from a row of leaves.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {Ref[]} row
  * @param {Gap[]} gaps
  */
@@ -93,7 +96,7 @@ function arrange(draft, row, gaps) {
 
 /**
  * Add a gap after a part, as its sister.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{after: Ref, form: string, pos: string}} step
  */
 export function addGap(draft, { after, form, pos }) {
@@ -109,7 +112,7 @@ export function addGap(draft, { after, form, pos }) {
 
 /**
  * Swap a gap with the leaf before or after it.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{ref: Ref, by: number}} step
  */
 export function slideGap(draft, { ref, by }) {

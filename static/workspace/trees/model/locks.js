@@ -5,7 +5,10 @@ import { Refusal } from "../../core/refusal.js";
 import { indexNames, sharing } from "./flaws.js";
 import { Outline, ROOT, crosses, isGap, isNode } from "./outline.js";
 
-/** @import {Constraint, Draft, Ref} from "./outline.js" */
+/**
+ * @import {Constraint, TreeDraft} from "../../../platform/openapi.js"
+ * @import {Ref} from "./outline.js"
+ */
 
 /** @type {Record<string, string[]>} */
 const FIELDS = {
@@ -17,12 +20,12 @@ const FIELDS = {
 /** The field that holds a part's label. @param {Ref} ref */
 export const labelField = (ref) => (isNode(ref) ? "category" : "pos");
 
-/** @param {Draft} draft @param {Ref} ref @param {string} field */
+/** @param {TreeDraft} draft @param {Ref} ref @param {string} field */
 export const isLocked = (draft, ref, field) => draft.locks[ref]?.includes(isGap(ref) ? "gap" : field) ?? false;
 
 /**
  * Any lock on a node holds its span too, and a gap is locked whole.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {Ref} ref
  * @param {string[]} fields
  */
@@ -32,7 +35,7 @@ export function lock(draft, ref, ...fields) {
   if (ref !== ROOT && held.length) draft.locks[ref] = held;
 }
 
-/** @param {Draft} draft @param {Ref} ref @param {string[]} fields all of them, if none is named */
+/** @param {TreeDraft} draft @param {Ref} ref @param {string[]} fields all of them, if none is named */
 export function unlock(draft, ref, ...fields) {
   const held = fields.length ? (draft.locks[ref] ?? []).filter((field) => !fields.includes(field)) : [];
   if (held.length) draft.locks[ref] = held;
@@ -41,7 +44,7 @@ export function unlock(draft, ref, ...fields) {
 
 /**
  * Settle everything in these subtrees, but not where they hang.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{refs: Ref[]}} step
  */
 export function confirm(draft, { refs }) {
@@ -55,7 +58,7 @@ export function confirm(draft, { refs }) {
 
 /**
  * Settle these parts' labels and functions, and nothing below them.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{refs: Ref[], lemmas?: Ref[]}} step `lemmas` are the tokens whose lemma was in doubt too
  */
 export function agree(draft, { refs, lemmas = [] }) {
@@ -66,7 +69,7 @@ export function agree(draft, { refs, lemmas = [] }) {
 
 /**
  * Hand these subtrees back to the parser.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{refs: Ref[]}} step
  */
 export function release(draft, { refs }) {
@@ -79,7 +82,7 @@ export function release(draft, { refs }) {
   draft.blocked = draft.blocked.filter(outside);
 }
 
-/** @param {Draft} draft @param {{constraint: Constraint}} step */
+/** @param {TreeDraft} draft @param {{constraint: Constraint}} step */
 export function lift(draft, { constraint }) {
   draft.required = draft.required.filter((other) => !equal(other, constraint));
   draft.blocked = draft.blocked.filter((other) => !equal(other, constraint));
@@ -88,7 +91,7 @@ export function lift(draft, { constraint }) {
 /**
  * Hand one node back to the parser, with every lock that would hold it in place: those of the branches to its
  * children, of the empty elements under it, and of the parts that share an index with it or with those.
- * @param {Draft} draft @param {Outline} outline @param {Ref} node
+ * @param {TreeDraft} draft @param {Outline} outline @param {Ref} node
  */
 export function free(draft, outline, node) {
   const isEmpty = (/** @type {Ref} */ ref) => !outline.span(ref).length;
@@ -106,7 +109,7 @@ export function free(draft, outline, node) {
 
 /**
  * The nodes that cross a required one give way, even if they are locked: the later word counts.
- * @param {Draft} draft @param {{constraint: Constraint}} step
+ * @param {TreeDraft} draft @param {{constraint: Constraint}} step
  */
 export function require(draft, { constraint }) {
   const outline = new Outline(draft.tree);
@@ -126,7 +129,7 @@ export function require(draft, { constraint }) {
   draft.required.push(constraint);
 }
 
-/** @param {Draft} draft @param {{constraint: Constraint}} step */
+/** @param {TreeDraft} draft @param {{constraint: Constraint}} step */
 export function block(draft, { constraint }) {
   const outline = new Outline(draft.tree);
   lift(draft, { constraint });
@@ -140,7 +143,7 @@ export function block(draft, { constraint }) {
 
 /**
  * After an edit to the tree, drop the earlier constraints that it contradicts: the later word counts.
- * @param {Draft} draft @param {Outline} before
+ * @param {TreeDraft} draft @param {Outline} before
  */
 export function reconcile(draft, before) {
   const outline = new Outline(draft.tree);
@@ -160,7 +163,7 @@ export function reconcile(draft, before) {
 /**
  * Whether a tree has all that is required and nothing that is blocked by name.
  * @param {Outline} outline
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  */
 export function satisfies(outline, { required, blocked }) {
   const present = (/** @type {Constraint} */ constraint) => outline.matching(constraint).length > 0;

@@ -3,7 +3,10 @@
 import { isLocked, labelField } from "./locks.js";
 import { ROOT, isGap, isNode } from "./outline.js";
 
-/** @import {Draft, Outline, Ref} from "./outline.js" */
+/**
+ * @import {PartRating, TreeDraft} from "../../../platform/openapi.js"
+ * @import {Outline, Ref} from "./outline.js"
+ */
 
 /**
  * The next part in reading order (`by` 1) or the one before (-1). From a leaf that is a leaf; from a node,
@@ -45,17 +48,15 @@ export function range(outline, from, to) {
     .filter((ref) => ref === from || ref === to || !outline.isLoose(ref));
 }
 
-/** @typedef {{p: number, labels: [string, number][], functions: [string, number][], lemma?: number}} Rating */
-
 /** Below this probability, a guess is worth a look. */
 const SURE = 0.7;
 
 /**
  * Which of a part's unlocked labels the model doubts, or has left blank.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {Outline} outline
  * @param {Ref} ref
- * @param {Rating} [rating]
+ * @param {PartRating} [rating]
  */
 export function doubts(draft, outline, ref, rating) {
   const blank = !isGap(ref) && !outline.label(ref) && !isLocked(draft, ref, labelField(ref));

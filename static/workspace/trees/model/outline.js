@@ -1,17 +1,12 @@
 /** The tree as the server sends it, and an index for walking it. */
 
+/** @import {Constraint, Gap, Node, Token, Tree} from "../../../platform/openapi.js" */
+
 /**
  * `t3` is token 3, `n5` node 5, `g7` gap 7, and `n0` the implicit root.
  * @typedef {string} Ref
- * @typedef {{function: string, parent: number, coindex: string, extra: string[][]}} Hanging
- * @typedef {Hanging & {form: string, pos: string, lemma: string, morph: string}} Token
- * @typedef {Hanging & {id: number, category: string}} Node
- * @typedef {Hanging & {id: number, position: number, form: string, pos: string}} Gap
+ * @typedef {Pick<Token, "function" | "parent" | "coindex" | "extra">} Hanging
  * @typedef {Hanging & Partial<Token & Node & Gap>} Part
- * @typedef {{child: Ref, parent: Ref, function: string}} SecondaryEdge
- * @typedef {{tokens: Token[], nodes: Node[], gaps: Gap[], secondary: SecondaryEdge[]}} Tree
- * @typedef {{tokens: number[], label: string | null, kind: "node" | "pos" | "gap"}} Constraint
- * @typedef {{tree: Tree, locks: Record<Ref, string[]>, required: Constraint[], blocked: Constraint[]}} Draft
  */
 
 export const ROOT = "n0";

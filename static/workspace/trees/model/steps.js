@@ -9,7 +9,10 @@ import { agree, block, confirm, lift, reconcile, release, require } from "./lock
 import { Outline } from "./outline.js";
 import { move, remove } from "./structure.js";
 
-/** @import {Draft, Ref} from "./outline.js" */
+/**
+ * @import {TreeDraft} from "../../../platform/openapi.js"
+ * @import {Ref} from "./outline.js"
+ */
 
 const STEPS = {
   set,
@@ -41,8 +44,8 @@ const STEPS = {
 /**
  * The draft after a step, and the part that the step leaves in hand, if any. Throws a `Refusal`.
  * No step adds a flaw to the tree: what it leaves dangling goes, and what cannot go is refused.
- * @param {Draft} before @param {Step} step
- * @returns {{draft: Draft, focus: Ref | undefined}}
+ * @param {TreeDraft} before @param {Step} step
+ * @returns {{draft: TreeDraft, focus: Ref | undefined}}
  */
 export function applyStep(before, step) {
   const draft = structuredClone(before);

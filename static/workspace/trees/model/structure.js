@@ -4,9 +4,12 @@ import { Refusal } from "../../core/refusal.js";
 import { lock, unlock } from "./locks.js";
 import { Outline, ROOT, crosses, freshId, isGap, isNode, isToken, numberOf, sameSpan } from "./outline.js";
 
-/** @import {Draft, Ref} from "./outline.js" */
+/**
+ * @import {TreeDraft} from "../../../platform/openapi.js"
+ * @import {Ref} from "./outline.js"
+ */
 
-/** Remove the nodes that have no leaves left, and the secondary edges that lost an end. @param {Draft} draft */
+/** Remove the nodes that have no leaves left, and the secondary edges that lost an end. @param {TreeDraft} draft */
 export function prune({ tree }) {
   const outline = new Outline(tree);
   tree.nodes = tree.nodes.filter((node) => outline.has(`n${node.id}`));
@@ -43,7 +46,7 @@ export function grouped(outline, refs) {
 
 /**
  * Put a node's children in its place.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {Ref} ref
  */
 function dissolve(draft, ref) {
@@ -57,7 +60,7 @@ function dissolve(draft, ref) {
 /**
  * Make a node over any tokens and nodes. Nodes that it crosses give up their share, and go if that leaves
  * them unary, unless they are locked.
- * @param {Draft} draft @param {Ref[]} refs @param {string} category which is not locked
+ * @param {TreeDraft} draft @param {Ref[]} refs @param {string} category which is not locked
  */
 export function addNode(draft, refs, category) {
   if (refs.includes(ROOT)) throw new Refusal("Nothing can stand above the root.", ROOT);
@@ -100,7 +103,7 @@ function chain(outline, ref, span) {
 
 /**
  * A part without tokens is held by its gaps.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {Outline} outline
  * @param {Ref} ref
  */
@@ -119,7 +122,7 @@ export function movable(outline, refs) {
   return whole && !refs.some(isNode) ? [holder] : pieces;
 }
 
-/** @param {Draft} draft @param {{refs: Ref[], parent: Ref}} step */
+/** @param {TreeDraft} draft @param {{refs: Ref[], parent: Ref}} step */
 export function move(draft, { refs, parent }) {
   const outline = new Outline(draft.tree);
   if (refs.includes(ROOT)) throw new Refusal("The root cannot be moved.", ROOT);
@@ -139,7 +142,7 @@ export function move(draft, { refs, parent }) {
 
 /**
  * Keep the parser from putting a gap back where one was taken away.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {number} position
  */
 export function vacate(draft, position) {
@@ -149,7 +152,7 @@ export function vacate(draft, position) {
 
 /**
  * Delete nodes, whose children move up, and gaps. The parser may not bring them back.
- * @param {Draft} draft
+ * @param {TreeDraft} draft
  * @param {{refs: Ref[]}} step
  */
 export function remove(draft, { refs }) {

@@ -9,8 +9,8 @@ import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { Precedents } from "./precedents.js";
 
 /**
+ * @import {Violation} from "../../../platform/openapi.js"
  * @import {Child} from "../../core/dom.js"
- * @import {Violation} from "../editor.js"
  * @import {Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
  */

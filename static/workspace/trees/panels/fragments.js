@@ -3,7 +3,7 @@
 import { fill, h } from "../../core/dom.js";
 import { Query } from "../../core/query.js";
 
-/** @typedef {{text: string, count: number, refs: string[]}} Fragment */
+/** @import {Fragment} from "../../../platform/openapi.js" */
 
 export class FragmentsPanel {
   id = "fragments";

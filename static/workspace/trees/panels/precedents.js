@@ -5,18 +5,13 @@ import { Query } from "../../core/query.js";
 import { study } from "../../core/study.js";
 import { ROOT } from "../model/outline.js";
 
-/**
- * @typedef {{name: string, url: string, words: string[], tokens: number[]}} Example
- * @typedef {{label: string | null, function: string, detail: string, count: number, current: boolean, examples:
- * Example[]}} Analysis
- * @typedef {{text: string, total: number, analyses: Analysis[]}} Group
- */
+/** @import {PrecedentExample, PrecedentGroup} from "../../../platform/openapi.js" */
 
 /** A cursor on its way through the tree asks nothing. */
 const DELAY = 180;
 const CONTEXT_WORDS = 4;
 
-/** @param {Example} example */
+/** @param {PrecedentExample} example */
 function exampleLink({ name, url, words, tokens }) {
   const from = Math.max(0, tokens[0] - CONTEXT_WORDS);
   const to = Math.min(words.length, Math.max(...tokens) + 1 + CONTEXT_WORDS);
@@ -34,7 +29,7 @@ function exampleLink({ name, url, words, tokens }) {
   );
 }
 
-/** @param {string} title @param {Group} group */
+/** @param {string} title @param {PrecedentGroup} group */
 function section(title, { text, total, analyses }) {
   const rows = analyses.map(({ label, function: role, detail, count, current, examples }) => {
     const chance = h("span", { class: "chance" }, `${count}×`);
@@ -64,7 +59,7 @@ function section(title, { text, total, analyses }) {
 
 export class Precedents {
   element = h("div", { class: "precedents" });
-  /** @type {Query<Record<string, Group | null>>} */
+  /** @type {Query<Record<string, PrecedentGroup | null>>} */
   #query = new Query((answer, error) => this.#show(answer, error?.message), DELAY);
 
   /** @param {import("../workspace.js").Workspace} workspace */
@@ -88,7 +83,7 @@ export class Precedents {
     if (this.#query.follow([draft, String(targets)], ask)) this.element.setAttribute("aria-busy", "true");
   }
 
-  /** @param {Record<string, Group | null> | null} groups @param {string} [problem] */
+  /** @param {Record<string, PrecedentGroup | null> | null} groups @param {string} [problem] */
   #show(groups, problem) {
     const titles = { words: "Same words", role: "Same position", construction: "Same construction" };
     const content = groups

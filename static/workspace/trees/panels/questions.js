@@ -4,8 +4,7 @@ import { h, percent, refill } from "../../core/dom.js";
 import { applyStep } from "../model/steps.js";
 
 /**
- * @import {Decision} from "../alternatives.js"
- * @import {Constraint} from "../model/outline.js"
+ * @import {Constraint, Decision} from "../../../platform/openapi.js"
  * @import {Workspace} from "../workspace.js"
  */
 

@@ -8,7 +8,7 @@ import { button, fill, h, refill, rewrite } from "../../core/dom.js";
 import { equal } from "../../core/patch.js";
 import { typeahead } from "../../core/typeahead.js";
 
-/** @import {Draft} from "../model/outline.js" */
+/** @import {TreeDraft} from "../../../platform/openapi.js" */
 
 const DELAY = 350;
 
@@ -34,7 +34,7 @@ export class TextPanel {
   /**
    * While the text is the user's own: the draft that it was read from, and the last one made from it.
    * Every attempt is compared with the first, so half-typed labels leave no locks behind.
-   * @type {{first: Draft, last: Draft, read: string} | null} `read` is the text of the last
+   * @type {{first: TreeDraft, last: TreeDraft, read: string} | null} `read` is the text of the last
    */
   #typing = null;
   #timer = 0;

@@ -6,8 +6,9 @@ import { differences, unmatched } from "../model/differences.js";
 import { ROOT, isNode } from "../model/outline.js";
 
 /**
+ * @import {Constraint} from "../../../platform/openapi.js"
  * @import {Candidate} from "../alternatives.js"
- * @import {Constraint, Outline, Ref} from "../model/outline.js"
+ * @import {Outline, Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
  */
 

@@ -9,6 +9,7 @@ import { Drawing, measure } from "./drawing.js";
 import { Viewport } from "./viewport.js";
 
 /**
+ * @import {Violation} from "../../../platform/openapi.js"
  * @import {Differences} from "../model/differences.js"
  * @import {Ref} from "../model/outline.js"
  */
@@ -200,7 +201,7 @@ export class Canvas {
   /**
    * Errors are round and warnings three-cornered.
    * @param {Ref} ref
-   * @param {import("../editor.js").Violation[]} violations
+   * @param {Violation[]} violations
    */
   #badge(ref, violations) {
     const error = violations.some(({ severity }) => severity === "error");
