@@ -216,7 +216,6 @@ export interface components {
             changed: string[];
         };
         CellRating: {
-            /** @default null */
             p: number | null;
             options: components["schemas"]["Option"][];
             /** @description How many of the options to show unasked */
@@ -1515,7 +1514,6 @@ export interface components {
         };
         Option: {
             label: string;
-            /** @default null */
             p: number | null;
             count: number;
         };

@@ -1,8 +1,9 @@
 """The answers that the gloss editor gets about its project and a sentence."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from treegloss.glosses.sentence import Sentence, Tier
 from treegloss.server.learning.interface import View
@@ -24,16 +25,17 @@ class GlossSetup(Answer):
     can_add_abbreviations: bool
 
 
-class Option(Answer):
+# A sentence has a thousand options, and dicts are much quicker to make than models.
+class Option(TypedDict):
     label: str
-    p: float | None = None
+    p: float | None
     count: int
 
 
-class CellRating(Answer):
-    p: float | None = None
+class CellRating(TypedDict):
+    p: float | None
     options: list[Option]
-    short: int = Field(description="How many of the options to show unasked")
+    short: Annotated[int, Field(description="How many of the options to show unasked")]
 
 
 class WordCells(Answer):

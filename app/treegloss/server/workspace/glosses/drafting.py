@@ -176,23 +176,21 @@ def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | 
         cuts = cuts._replace(
             labels=[*cuts.labels, *((cut, 0.0) for cut, _ in seen if cut not in dict(cuts.labels))][:OPTIONS]
         )
-    cells = WordCells(notation=segmented(word.morphemes), segmentation=_cell(seen, cuts), gloss=[], pos=[])
+    cells: dict[str, list[CellRating]] = {"gloss": [], "pos": []}
     for tier in shown.tiers:
         ratings = rating and (rating.glosses if tier == "gloss" else rating.pos)
         for at, morpheme in enumerate(word.morphemes):
-            cell = _cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None)
-            getattr(cells, tier).append(cell)
-    return cells
+            cells[tier].append(_cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None))
+    return WordCells(notation=segmented(word.morphemes), segmentation=_cell(seen, cuts), **cells)
 
 
 def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:
     if rating is None:
-        return CellRating(
-            options=[Option(label=label, count=count) for label, count in seen], short=len(seen)
-        )
+        ranked: list[Option] = [{"label": label, "p": None, "count": count} for label, count in seen]
+        return {"p": None, "options": ranked, "short": len(ranked)}
     counts = dict(seen)
-    ranked = [Option(label=label, p=round(p, 4), count=counts.get(label, 0)) for label, p in rating.labels]
-    return CellRating(p=round(rating.probability, 4), options=ranked, short=len(shortlist(rating.labels)))
+    ranked = [{"label": label, "p": round(p, 4), "count": counts.get(label, 0)} for label, p in rating.labels]
+    return {"p": round(rating.probability, 4), "options": ranked, "short": len(shortlist(rating.labels))}
 
 
 def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Problem]:
