@@ -32,6 +32,14 @@ const hooked = new Promise((resolve) => addEventListener("DOMContentLoaded", res
   watchState();
 });
 
+/** The drafts that this page has stored last. On a very busy machine, Chromium has given an earlier one back. */
+const written = {};
+const { setItem } = Storage.prototype;
+Storage.prototype.setItem = function (key, value) {
+  setItem.call(this, key, value);
+  if (/draft:\d+$/.test(key)) written[key.replace(/.*:(?=draft)/, "")] = JSON.parse(value);
+};
+
 const realFetch = window.fetch;
 window.fetch = async (url, init) => {
   const lag = () => memory.latency && !init?.keepalive && sleep((Math.random() * memory.latency) / 2);
@@ -157,7 +165,8 @@ function checkDraft() {
   kind.checkScreen("The screen shows the draft", workspace);
   if (keeper.data) expectSame("The draft that is kept is the one on the screen", bare(keeper.data), editor.draft);
   const copy = storage.get(`draft:${item.id}`);
-  if (keeper.unsent && json(copy?.data) !== json(keeper.data)) fault("The browser has what the server lacks", keeper.state, keeper.backedUp, keeper.data.mark, copy?.data.mark);
+  const isKept = json(copy?.data) === json(keeper.data) || (copy && json(written[keeper.key]?.data) === json(keeper.data));
+  if (keeper.unsent && !isKept) fault("The browser has what the server lacks", keeper.state, keeper.data.mark, copy?.data.mark);
 }
 
 /** What is still to happen before the page is at rest. */

@@ -148,6 +148,30 @@ class TreeWalk(Walk):
             ).split()
         )
 
+    @action(1.5)
+    def move_to_a_second_parent(self):
+        """The edge must go, which the probe checks."""
+        if (at := self.to_word()) is None:
+            return False
+        self.press("e", self.random.choice("asd"), "Enter")
+        self.calm()
+        parents = [edge.parent for edge in self.tree.secondary if edge.child == f"t{at}"]
+        if not parents or self.now.asking:
+            return False
+        self.press("m")
+        return self.click(f".hint[data-ref={parents[0]}]")
+
+    @action(1)
+    def split_a_link(self):
+        """The index must go from both new sentences, which the probe checks when one opens."""
+        if not self.ready(online=True) or not (at := self.to_word()):
+            return False
+        self.press("i")
+        if not self.click(".hint[data-ref=t0]") or not self.ready() or self.now.cursor != f"t{at}":
+            return False
+        self.press("Shift+S")
+        return self.click("dialog button", "Split here")
+
     @action(5)
     def type_a_value(self):
         if (at := self.to_word()) is None:
