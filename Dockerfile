@@ -15,7 +15,7 @@ RUN pip install --no-cache-dir "/src${EXTRAS}" \
 
 USER treegloss
 # Kernels are compiled for the processor that runs them, so at the first start and not in the image.
-ENV TREEGLOSS_DATA=/data TREEGLOSS_HOST=0.0.0.0 NUMBA_CACHE_DIR=/data/cache/numba HF_HOME=/data/cache/models
+ENV TREEGLOSS_DATA=/data TREEGLOSS_HOST=0.0.0.0 HF_HOME=/data/cache/models
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --start-period=5m --timeout=10s \

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TYPES := $(BIN)/python -m tests.support.openapi | npx openapi-typescript --output static/platform/openapi.d.ts \
 	--root-types --root-types-no-schema-prefix --default-non-nullable=false --empty-objects-unknown
-PROGRAMS := chromium-headless-shell fonts-dejavu-core nginx-light openssl postgresql redis-server
+PROGRAMS := chromium-headless-shell fonts-dejavu-core nginx-light openssl pgbouncer postgresql redis-server
 
 # The tests start many processes, each of which would otherwise compile every module anew.
 unexport PYTHONDONTWRITEBYTECODE

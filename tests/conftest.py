@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 from functools import cache, partial
+from pathlib import Path
 
 import pytest
 from jinja2 import FileSystemBytecodeCache
@@ -18,6 +19,9 @@ from treegloss.server.app import create_app
 from treegloss.server.platform import permissions
 from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.site import Site
+
+# Otherwise every site would make its own font cache, and download its own encoder.
+os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
 
 
 def pytest_addoption(parser):

@@ -31,6 +31,11 @@ class Settings(BaseModel):
     run: Literal["all", "web", "jobs"] = Field(
         default="all", description="What this host runs: all, web or jobs."
     )
+    model_cache_mb: int = Field(
+        default=200,
+        ge=0,
+        description="The models that one process keeps loaded, in MB; two stay in any case.",
+    )
     max_upload_mb: int = Field(default=200, ge=1, le=4096, description="The largest upload, in MB.")
     requests_a_minute: int = Field(
         default=3000, ge=1, description="The most that one account or address may send to one web process."

@@ -40,6 +40,7 @@ def upgrade() -> None:
     ):
         op.drop_index(op.f("_".join(["ix_items", *columns])), "items")
         op.create_index(op.f(name), "items", [*columns, "is_standing"])
+    op.create_index(op.f("ix_jobs_state"), "jobs", ["state"])
     convert(op.get_bind())
     _drop_scope()
     _make_pseudonym_keys()

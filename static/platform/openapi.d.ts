@@ -182,6 +182,14 @@ export interface components {
             revision: number;
             user: string;
         };
+        BackupStatus: {
+            /** Format: date-time */
+            time: string;
+            host: string;
+            path: string;
+            bytes: number;
+            problem: string | null;
+        };
         BatchOut: {
             name: string;
             done: number;
@@ -341,6 +349,10 @@ export interface components {
         DashboardTable: {
             rows: (components["schemas"]["DocumentRow"] | components["schemas"]["PersonRow"] | components["schemas"]["DayRow"] | components["schemas"]["SentenceRow"] | components["schemas"]["FlagRow"])[];
         };
+        DatabaseStatus: {
+            kind: string;
+            bytes: number;
+        };
         DayRow: {
             seconds_per_token: number | null;
             corrections: number | null;
@@ -463,6 +475,11 @@ export interface components {
         };
         DiscussionApiUnread: {
             unread: number;
+        };
+        DiskStatus: {
+            folder: string;
+            free: number;
+            total: number;
         };
         Dismissal: {
             keys: string[];
@@ -993,6 +1010,17 @@ export interface components {
              */
             download: string | null;
         };
+        JobSummary: {
+            id: number;
+            project: string;
+            kind: string;
+            state: string;
+            stage: string;
+            fraction: number;
+            message: string;
+            /** Format: date-time */
+            created_at: string;
+        };
         Join: {
             /** @description A tree with its locks, and what is required and blocked */
             draft: {
@@ -1260,6 +1288,16 @@ export interface components {
             training: components["schemas"]["Training"] | null;
             problem: string | null;
             left_out: components["schemas"]["LeftOut"][];
+        };
+        ModelSummary: {
+            project_id: number;
+            project: string;
+            task: string;
+            problem: string | null;
+            guides: string[] | null;
+            trained_at: string | null;
+            /** @description The model updates since its snapshot */
+            lessons: number | null;
         };
         Morpheme: {
             form: string;
@@ -2340,7 +2378,16 @@ export interface components {
             item: components["schemas"]["OpenedItem"] | null;
         };
         ServerStatus: {
-            [key: string]: unknown;
+            version: string;
+            host: string;
+            database: components["schemas"]["DatabaseStatus"];
+            queue: string;
+            disk: components["schemas"]["DiskStatus"];
+            backups: components["schemas"]["BackupStatus"][];
+            keep_backups: number;
+            jobs: components["schemas"]["JobSummary"][];
+            models: components["schemas"]["ModelSummary"][];
+            warnings: string[];
         };
         /** @description Any of a project's settings. A project lists the values that each can take under ``choices``. */
         SettingsChange: {
@@ -3196,6 +3243,7 @@ export type AssignmentApiMarks = components['schemas']['AssignmentApiMarks'];
 export type AssignmentApiMarksOf = components['schemas']['AssignmentApiMarksOf'];
 export type AssignmentApiStopWaiting = components['schemas']['AssignmentApiStopWaiting'];
 export type Author = components['schemas']['Author'];
+export type BackupStatus = components['schemas']['BackupStatus'];
 export type BatchOut = components['schemas']['BatchOut'];
 export type BatchPerson = components['schemas']['BatchPerson'];
 export type BatchProgress = components['schemas']['BatchProgress'];
@@ -3219,6 +3267,7 @@ export type Credentials = components['schemas']['Credentials'];
 export type CurrentPace = components['schemas']['CurrentPace'];
 export type Dashboard = components['schemas']['Dashboard'];
 export type DashboardTable = components['schemas']['DashboardTable'];
+export type DatabaseStatus = components['schemas']['DatabaseStatus'];
 export type DayRow = components['schemas']['DayRow'];
 export type Decision = components['schemas']['Decision'];
 export type Deleted = components['schemas']['Deleted'];
@@ -3230,6 +3279,7 @@ export type Discussion = components['schemas']['Discussion'];
 export type DiscussionApiMark = components['schemas']['DiscussionApiMark'];
 export type DiscussionApiPeople = components['schemas']['DiscussionApiPeople'];
 export type DiscussionApiUnread = components['schemas']['DiscussionApiUnread'];
+export type DiskStatus = components['schemas']['DiskStatus'];
 export type Dismissal = components['schemas']['Dismissal'];
 export type DisputeOut = components['schemas']['DisputeOut'];
 export type DisputedItem = components['schemas']['DisputedItem'];
@@ -3280,6 +3330,7 @@ export type Invitation = components['schemas']['Invitation'];
 export type ItemName = components['schemas']['ItemName'];
 export type ItemSummary = components['schemas']['ItemSummary'];
 export type JobState = components['schemas']['JobState'];
+export type JobSummary = components['schemas']['JobSummary'];
 export type Join = components['schemas']['Join'];
 export type Joined = components['schemas']['Joined'];
 export type Joining = components['schemas']['Joining'];
@@ -3312,6 +3363,7 @@ export type Measure = components['schemas']['Measure'];
 export type Member = components['schemas']['Member'];
 export type MergedDraft = components['schemas']['MergedDraft'];
 export type ModelStatus = components['schemas']['ModelStatus'];
+export type ModelSummary = components['schemas']['ModelSummary'];
 export type Morpheme = components['schemas']['Morpheme'];
 export type Named = components['schemas']['Named'];
 export type Nbest = components['schemas']['Nbest'];

@@ -1,21 +1,24 @@
-"""Two hosts that share PostgreSQL and Redis. One runs no jobs, and is behind nginx with TLS and a prefix."""
+"""Two hosts that share PostgreSQL and Redis. One runs no jobs, and stands between nginx and PgBouncer."""
 
 import json
 import re
 import ssl
 import subprocess
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import func, select
 from tests.support import PASSWORD, programs, seed_trees, sites, wait_for
 from tests.support.editor import Editor, phrase, suggested
 from tests.support.server import Client, Server
 
 from treegloss.server.accounts import accounts
 from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.site import Site
 
 DOCS = Path(__file__).parents[2] / "docs/deployment.md"
 
@@ -49,7 +52,8 @@ def hosts(tmp_path_factory, postgresql):
     with ExitStack() as stack:
         shared = {"database_url": postgresql.create(), "secret": "s" * 32, "workers": 1, "log_level": "debug"}
         shared["redis_url"] = stack.enter_context(programs.redis(folder))
-        front = Server(folder / "front", **shared, run="web", behind_proxy=True)
+        pooled = {"database_url": stack.enter_context(programs.pgbouncer(postgresql, shared["database_url"]))}
+        front = Server(folder / "front", **shared | pooled, run="web", behind_proxy=True)
         other = Server(folder / "other", **shared, keep_backups=1)
         sites.add_users(other.site)
         for server in (front, other):
@@ -111,3 +115,33 @@ def test_a_browser_works_through_the_proxy_and_no_secret_is_logged(hosts, browse
     log = hosts.front.log.read_text()
     assert "/enter/<token>" in {json.loads(line).get("route") for line in log.splitlines()}
     assert not any(secret in log for secret in (link, PASSWORD, cookie["value"], "s" * 32))
+
+
+def test_a_held_lock_in_one_project_delays_no_save_in_another(hosts):
+    held, *others = [hosts.other.make_project(sentences=["zib zab"]) for _ in range(8)]
+    clients = [hosts.client("ann"), hosts.other.client("ann")]
+    waiting = Editor(clients[1], held)
+    item = waiting.next()
+    with ThreadPoolExecutor(1) as pool:
+        with hosts.front.site.db.write(held):
+            blocked = pool.submit(waiting.accept, item)
+            for number, project in enumerate(others):
+                editor = Editor(clients[number % 2], project)
+                assert editor.accept(editor.next())["revision"]
+            hosts.other.client("bob")
+            wait_for(lambda: clients[0].get("/healthz")[0] == 503)
+            assert not blocked.done()
+        assert blocked.result()["revision"] and clients[0].get("/healthz")[0] == 200
+
+
+def test_a_pooler_takes_jobs_and_the_options_of_a_url_hold(postgresql, tmp_path):
+    url = postgresql.create()
+    with (
+        programs.pgbouncer(postgresql, url) as pooled,
+        closing(Site.open(tmp_path, database_url=pooled)) as site,
+    ):
+        sites.add_users(site)
+        with site.models.use(sites.make_project(site, seed_trees(5))) as live:
+            assert len(live.model.parser) == 5
+    with closing(Site(tmp_path, database_url=f"{url}?options=-c%20work_mem%3D7MB")) as site:
+        assert site.db.scalar(select(func.current_setting("work_mem"))) == "7MB"

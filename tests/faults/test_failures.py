@@ -16,16 +16,15 @@ from tests.support import programs, sites, wait_for
 from tests.support.server import Server
 
 from treegloss.server.platform.database import outages
-from treegloss.server.platform.jobs import LANES
 
 
 def children(server, web):
-    """Web workers are gunicorn's children. Job workers are the supervisor's, and yield to all else."""
+    """Web workers are gunicorn's children. Job workers are the dispatcher's, and yield to all else."""
     found, supervisor = [], psutil.Process(server.process.pid)
     for child in supervisor.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             is_job_worker = child.nice() > supervisor.nice()
-            if child.status() != "zombie" and (child.ppid() != supervisor.pid if web else is_job_worker):
+            if child.status() != "zombie" and child.ppid() != supervisor.pid and is_job_worker != web:
                 found.append(child)
     return found
 
@@ -33,7 +32,6 @@ def children(server, web):
 def test_sigkill_at_any_moment_loses_nothing(server, request):
     random, kills = Random(0), request.config.option.kills
     team = Team(server, 600 + 50 * kills)
-    wait_for(lambda: len(children(server, web=False)) == len(LANES))
     with team.working():
         for number in range(kills):
             time.sleep(random.uniform(0, 0.5))

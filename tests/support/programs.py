@@ -1,4 +1,4 @@
-"""Real PostgreSQL, Redis and nginx, each on a free port of this machine."""
+"""Real PostgreSQL, PgBouncer, Redis and nginx, each on a free port of this machine."""
 
 import os
 import shutil
@@ -53,6 +53,19 @@ def redis(folder, port=None):
         yield f"redis://127.0.0.1:{port}/0"
 
 
+@contextmanager
+def pgbouncer(cluster, url):
+    """The URL of the same database behind a pooler in session mode, with its default settings."""
+    port, settings = free_port(), cluster.folder / "pgbouncer.ini"
+    (cluster.folder / "users").write_text('"treegloss" ""')
+    settings.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={cluster.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+        f"listen_port = {port}\nunix_socket_dir =\nauth_type = trust\nauth_file = {cluster.folder}/users\n"
+    )
+    with running([find("pgbouncer"), "--quiet", settings], port, user=cluster.user):
+        yield url.replace(f":{cluster.port}/", f":{port}/")
+
+
 def _memory():
     """Hundreds of small databases are slow to make and remove on a disk."""
     shared = Path("/dev/shm")
@@ -68,10 +81,10 @@ class PostgreSQL:
             free_port(),
             count(1),
         )
-        self._user = "nobody" if os.geteuid() == 0 else None
+        self.user = "nobody" if os.geteuid() == 0 else None
         self._options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync={'on' if durable else 'off'}"
-        if self._user:
-            shutil.chown(self.folder, self._user)
+        if self.user:
+            shutil.chown(self.folder, self.user)
         self._run(
             "initdb", "--no-sync", "--auth=trust", "--username=treegloss", "--encoding=UTF8", "--no-locale"
         )
@@ -103,4 +116,4 @@ class PostgreSQL:
 
     def _run(self, program, *arguments):
         command = [find(program), "-D", self.folder / "data", *arguments]
-        subprocess.run(command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, user=self.user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)

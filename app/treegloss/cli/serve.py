@@ -43,7 +43,8 @@ def demo(site: Site) -> None:
 
     def greet(url: str) -> None:
         user = ensure(site.db, site.cache)
-        site.jobs.drain(("quick",))
+        site.close()
+        serving.run_apart(lambda: site.jobs.drain(("quick",)))
         click.echo("Open this link, which works once. Ctrl-C stops the server.", err=True)
         click.echo(f"{url}/enter/{accounts.make_link(site.db, OPERATOR, user.id)}")
 

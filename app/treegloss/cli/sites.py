@@ -1,5 +1,6 @@
 """What the commands that work on a server's data share."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -52,6 +53,9 @@ def with_site(
         )
         @wraps(command)
         def opened(data: Path, **options: Any) -> None:
+            # Libraries read these when they are imported. A service often has no home folder.
+            cache = os.environ.setdefault("XDG_CACHE_HOME", str(data.resolve() / "cache"))
+            os.environ.setdefault("MPLCONFIGDIR", f"{cache}/matplotlib")
             chosen = {name: options.pop(name) for name in settings}
             site = Site.open(data, create, **(ALONE if alone else {}), **chosen)
             try:

@@ -14,6 +14,7 @@ from treegloss.errors import UserError
 from treegloss.formats import CROSSINGS
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus import documents
+from treegloss.server.platform import jobs
 from treegloss.server.projects import projects
 from treegloss.server.projects.tasks import TASKS
 from treegloss.server.site import Site
@@ -156,8 +157,10 @@ def export(site: Site, project: str, output: str, format: str | None, check: boo
     )
     with ExitStack() as stack:
         with progress_bar() as progress:
+            for training in jobs.recent(access, "train") if options["guess"] else ():
+                site.jobs.run(training.id, progress)  # There may be no server to run it.
             file = stack.enter_context(
-                exports.prepared(access, site.models, site.jobs, exports.Request(**options), progress)
+                exports.prepared(access, site.models, exports.Request(**options), progress)
             )
         if check:
             lines = [f"Left out: {omission}" for omission in file.omissions]

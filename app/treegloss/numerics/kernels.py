@@ -7,7 +7,7 @@ million keys, the chance that any two collide is 1 in 4,000. A value packs two 3
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -37,7 +37,15 @@ def one_thread() -> AbstractContextManager[Any]:
 
 
 def _compiler(*signature: str, **options: Any) -> Callable[[Function], Function]:
-    return cast(Any, numba.njit)(*signature, cache=True, nogil=True, error_model="numpy", **options)
+    njit = partial(cast(Any, numba.njit), *signature, nogil=True, error_model="numpy", **options)
+
+    def compile(function: Function) -> Function:
+        try:
+            return njit(cache=True)(function)
+        except RuntimeError:  # Numba has found no folder that it may write to.
+            return njit()(function)
+
+    return compile
 
 
 def kernel(function: Function) -> Function:

@@ -1,4 +1,4 @@
-"""Running a site: gunicorn and the job workers, as children of one process that they do not outlive."""
+"""Running a site: gunicorn and the dispatcher, as children of one process that they do not outlive."""
 
 import errno
 import gc
@@ -14,7 +14,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -31,7 +30,7 @@ from threadpoolctl import threadpool_limits
 from treegloss import memory
 from treegloss.errors import UserError
 from treegloss.server.learning.interface import learning_task
-from treegloss.server.platform.jobs import LANES
+from treegloss.server.platform.jobs.dispatcher import Dispatcher
 from treegloss.server.projects.tasks import TASKS
 from treegloss.server.site import Site
 
@@ -40,7 +39,10 @@ log = logging.getLogger(__name__)
 THREADS, BUSY = 32, 4
 GRACE_SECONDS = 5
 PORT_WAIT_SECONDS = 3
-NICENESS = {"quick": 10, "slow": 15, "long": 19}
+RESTART_SECONDS = 0.5, 60
+"""The first and the longest pause before a child is started again. It doubles until the child lasts."""
+CAN_FORK_WARM = sys.platform == "linux"
+"""Warming up uses BLAS, after which a fork is unsafe on macOS. There each worker warms up by itself."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -59,10 +61,23 @@ def listen(host: str, port: int) -> socket.socket:
             time.sleep(0.1)
 
 
-def warm_up(site: Site, app: APIFlask) -> None:
-    """Do once, before forking, what every worker would otherwise do in its first request."""
+def run_apart(function: Callable[[], object]) -> None:
+    """Call a function that may use BLAS: in this process if it can fork afterwards, and else in a child."""
+    if CAN_FORK_WARM:
+        function()
+    else:
+        (child := multiprocessing.get_context("fork").Process(target=function)).start()
+        child.join()
+
+
+def _load_kernels() -> None:
     for name in TASKS:
         learning_task(name).warm_up()
+
+
+def warm_up(site: Site, app: APIFlask) -> None:
+    """Do once, before forking, what every worker would otherwise do in its first request."""
+    run_apart(_load_kernels)
     configure_mappers()
     import_module("huey")
     with suppress(OSError):  # On a full disk, each worker compiles the templates that it needs.
@@ -131,6 +146,38 @@ class _Gunicorn(BaseApplication):
         return self._app
 
 
+class _Child:
+    """A process with a group of its own, which is started again when it dies."""
+
+    def __init__(self, name: str, role: Callable[[], None]) -> None:
+        self.name, self._role = name, role
+        self._process: BaseProcess | None = None
+        self._starts_at = self._pause = 0.0
+
+    def keep_running(self) -> None:
+        least, most = RESTART_SECONDS
+        if self._process and not self._process.is_alive():
+            has_lasted = time.monotonic() - self._starts_at > most
+            self._pause = least if has_lasted else min(max(least, 2 * self._pause), most)
+            self._starts_at = time.monotonic() + self._pause
+            code = self._process.exitcode
+            log.error("The %s process ended with %s, and starts again in %g s", self.name, code, self._pause)
+            self.stop()
+        if self._process is None and time.monotonic() >= self._starts_at:
+            self._starts_at = time.monotonic()
+            self._process = multiprocessing.get_context("fork").Process(target=self._role)
+            self._process.start()
+
+    def stop(self, grace: float = 0) -> None:
+        if (process := self._process) and process.pid:
+            process.terminate()
+            process.join(grace)
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.join()
+        self._process = None
+
+
 class Supervisor:
     """The parent of all processes. Each watches a pipe that only it holds open, and ends when that closes."""
 
@@ -140,68 +187,49 @@ class Supervisor:
 
     def run(self) -> None:
         """Serve until interrupted or terminated, starting again any child that dies."""
-        lanes = () if self._site.settings.run == "web" else LANES
-        for lane in lanes:
-            self._site.jobs.resume(lane, blame=False)
+        roles: dict[str, Callable[[], None]] = {}
+        if self._listener:
+            roles["web"] = partial(self._serve_web, self._listener)
+        if self._site.settings.run != "web":
+            roles["jobs"] = self._dispatch
+            self._site.jobs.queue.repair()
+            self._site.jobs.resume(blame=False)
         self._site.close()
         memory.share_one_heap()
         memory.give_back(collect=True)
         gc.freeze()  # Keeps the collector from copying the pages that children share.
-        roles: dict[str, Callable[[], None]] = (
-            {"web": partial(self._serve_web, self._listener)} if self._listener else {}
-        )
-        roles |= {f"{lane} jobs": partial(self._work, lane) for lane in lanes}
-        children: dict[str, BaseProcess] = {}
+        children = [_Child(name, partial(self._run_child, role)) for name, role in roles.items()]
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             while True:
-                for name, role in roles.items():
-                    if name in children and not children[name].is_alive():
-                        log.error(
-                            "The %s process ended with %s, and is started again",
-                            name,
-                            children.pop(name).exitcode,
-                        )
-                    if name not in children:
-                        children[name] = multiprocessing.get_context("fork").Process(
-                            target=self._child, args=(role,)
-                        )
-                        children[name].start()
-                wait([child.sentinel for child in children.values()], timeout=1)
-                time.sleep(0.5)
+                for child in children:
+                    child.keep_running()
+                time.sleep(0.1)
         except KeyboardInterrupt:
-            self._stop(children)
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)
+            # Requests may finish. Jobs are cut off, and start again with the server.
+            for child in reversed(children):
+                child.stop(GRACE_SECONDS + 1 if child.name == "web" else 0)
 
-    def _stop(self, children: dict[str, BaseProcess]) -> None:
-        """Stop the children. Requests may finish; jobs are cut off, and start again with the server."""
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
-        for name, child in children.items():
-            child.terminate() if name == "web" else child.kill()
-        for child in children.values():
-            child.join(GRACE_SECONDS + 1)
-        os.close(self._held_end)
-
-    def _child(self, role: Callable[[], None]) -> None:
-        os.close(self._held_end)
-        os.setpgid(0, 0)  # Ctrl-C in the terminal is for the supervisor alone.
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        self._watch_lifeline()
-        role()
-
-    def _watch_lifeline(self) -> None:
+    def _run_child(self, role: Callable[[], None]) -> None:
         def watch() -> None:
             os.read(self._lifeline, 1)
-            os._exit(1)
+            os.killpg(0, signal.SIGKILL)
 
+        os.close(self._held_end)
+        os.setpgid(0, 0)  # Its workers end with it, and Ctrl-C in the terminal is for the supervisor alone.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         threading.Thread(target=watch, name="lifeline", daemon=True).start()
+        role()
 
-    def _work(self, lane: str) -> None:
+    def _dispatch(self) -> None:
+        def prepare(lane: str) -> None:
+            threadpool_limits(max(1, (os.cpu_count() or 1) // 2) if lane == "slow" else 1)
+
         if self._listener:
             self._listener.close()
-        os.nice(NICENESS[lane])
-        threadpool_limits(max(1, (os.cpu_count() or 1) // 2) if lane == "slow" else 1)
-        self._site.jobs.work(lane)
+        Dispatcher(self._site.db, self._site.jobs, prepare).run()
 
     def _serve_web(self, listener: socket.socket) -> None:
         options = {
@@ -220,7 +248,8 @@ class Supervisor:
         _Gunicorn(self._app, options).run()
 
     def _start_web_worker(self, worker: Any) -> None:
-        self._watch_lifeline()
+        if not CAN_FORK_WARM:
+            _load_kernels()
         threadpool_limits(1)
         _keep_to_cores(worker.place, worker.cfg.workers)
         # Each database call lets go of the interpreter lock, and beside a busy thread would wait 5 ms.

@@ -46,7 +46,7 @@ class Site:
         self.services: dict[type, Any] = {}
         self.cache = Cache(self.db, self.folder / "cache")
         self.backups = Backups(self.db, self.folder / chosen.backups.expanduser(), chosen.keep_backups)
-        self.models = LiveModels(self.db, self.cache)
+        self.models = LiveModels(self.db, self.cache, chosen.model_cache_mb * 2**20)
         self.jobs = Runner(self.db, self.folder, chosen, self.services)
         self.services |= {type(one): one for one in (self.db, self.cache, self.backups, self.jobs)}
         self.services |= dict.fromkeys((Models, LiveModels), self.models)
@@ -98,4 +98,4 @@ class Site:
 
     def close(self) -> None:
         self.db.close()
-        self.jobs.close()
+        self.jobs.queue.close()

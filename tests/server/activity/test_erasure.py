@@ -212,8 +212,8 @@ def test_the_bytes_go_once_a_reader_of_the_database_has_ended(site, project, wor
     with site.db.read() as reader:
         reader.scalar(select(Project.id))
         assert "still reading" in erasure.erase(site.db, site.cache, OPERATOR, user_id)
-        site.jobs.look_around("quick")
-    site.jobs.look_around("quick")
+        site.db.backend.go_on_forgetting()
+    site.db.backend.go_on_forgetting()
     assert_gone(site, user_id)
 
 

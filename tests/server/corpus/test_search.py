@@ -80,7 +80,7 @@ def test_the_index_gives_the_same_hits_while_it_is_made_worn_and_broken(
     with site.db.write() as session:
         session.execute(update(Chunk).where(Chunk.blob_id.in_(select(Segment.blob_id))).values(data=b"junk"))
     shutil.rmtree(site.cache.folder / "search-1")
-    segments._loaded.clear()
+    segments._loaded.cache_clear()
     monkeypatch.setattr(finding, "AT_ONCE", 5)
     assert search(ann, "NP", "categories")["unindexed"] == 16
     stored()

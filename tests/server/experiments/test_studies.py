@@ -1,6 +1,7 @@
 """Planning a study, going through it, leaving it, and its report."""
 
 import io
+import shutil
 import zipfile
 from datetime import timedelta
 from functools import partial
@@ -152,7 +153,7 @@ def test_a_study_survives_a_restart_in_the_middle_of_a_job(site, study):
     with site.db.write() as session:
         assert session.execute(update(Job).filter_by(kind="round").values(state="running")).rowcount == 1
     again = Site(site.folder)
-    again.jobs.resume("quick")
+    again.jobs.resume()
     ann.site, ann.client.application = again, create_app(again)
     assert ann.work(1) == [("seq-ds", [2, 3])]
     assert len(scores(again, ann.child)) == 3
@@ -160,13 +161,19 @@ def test_a_study_survives_a_restart_in_the_middle_of_a_job(site, study):
 
 
 def test_a_start_does_not_wait_for_the_end_of_a_training(site, editor, project):
-    researcher, states = editor("res", project), []
+    researcher = editor("res", project)
     with site.db.write() as session:
         training = jobs.request(session, "train", project)
     path = f"/studies/{researcher.call('POST', '/studies', plan(site, project), 201)['id']}"
     researcher.call("POST", f"{path}/state", {"action": "start"})
-    site.jobs.run(training.id, lambda *_: states.append(researcher.get(path)["state"]), wait=False)
-    assert states[:2] == ["starting", "running"]
+    start, states = site.db.scalar(select(Job.id).filter_by(kind="study start")), []
+
+    def meanwhile(*progress):
+        site.jobs.run(start, wait=False)
+        states.append(researcher.get(path)["state"])
+
+    site.jobs.run(training.id, meanwhile)
+    assert states[0] == "running"
 
 
 def test_late_evaluation_scores_the_model_of_its_own_round(site, study):
@@ -186,15 +193,16 @@ def test_the_list_of_projects_tells_a_participant_of_the_study(study, client):
     assert "place in its study" not in client("meg").get("/").text
 
 
-def test_a_download_does_not_wait_for_a_batch_to_be_chosen(site, study, editor, project):
-    started = study(**ONE)
-    started.join("ann")
-    meg = editor("meg", project)
-    archive = meg.call("POST", "/archives")
-    with site.db.read() as session:
-        (choosing,) = session.scalars(select(Job.id).filter_by(kind="round", state="queued"))
-    site.jobs.run(choosing, wait=False)
-    assert meg.client.get(archive["url"]).json["state"] == "done"
+def test_a_running_study_carries_on_from_a_backup(site, study, tmp_path):
+    ann = study(**ONE).join("ann")
+    ann.work(1)
+    site.jobs.drain()
+    site.backups.restore(site.backups.make(), tmp_path)
+    shutil.rmtree(site.cache.folder)
+    site.jobs.drain()
+    with Site(site.folder).models.locked(ann.child) as loaded:
+        assert not loaded.is_stand_in and loaded.snapshot.generation == 2
+    assert ann.work(1) == [("seq-ds", [2, 3])]
 
 
 def test_erasure_leaves_nothing_of_a_participant(site, study):

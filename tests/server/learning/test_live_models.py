@@ -1,23 +1,28 @@
 """Snapshots, replay and refits. A second ``Site`` on the same folder is another worker."""
 
+import gc
+import io
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import delete, select, update
 from tests.support import seed_trees, wait_for
 from tests.support.editor import base, phrase, suggested
+from tests.support.encoders import save_encoder
 from tests.support.sites import as_file
 
 from treegloss.parser.neural.encoder import available
 from treegloss.server.changes import revising
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Revision
-from treegloss.server.learning import follow_up, training, updates
+from treegloss.server.learning import encodings, follow_up, snapshots, training, updates
+from treegloss.server.learning.live import LiveModels
 from treegloss.server.learning.tables import Encoding, Snapshot
 from treegloss.server.platform import jobs
 from treegloss.server.platform.tables import Blob, Chunk
-from treegloss.server.projects import projects
+from treegloss.server.projects import deletion, projects
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 
@@ -115,6 +120,35 @@ def test_a_damaged_snapshot_is_trained_again_while_work_goes_on(site, make_proje
     assert state(worker, project)[1] == 0
     worker.jobs.drain()
     assert state(worker, project)[1] == 10
+
+
+def test_a_snapshot_of_another_format_is_trained_again(site, make_project, monkeypatch):
+    project = make_project(seed=seed_trees(10))
+    monkeypatch.setattr(snapshots, "FORMAT", snapshots.FORMAT + 1)
+    worker = Site(site.folder)
+    assert state(worker, project)[1] == 0
+    worker.jobs.drain()
+    assert state(worker, project)[1] == 10
+
+
+def test_only_the_models_that_were_used_last_and_still_exist_stay_loaded(site, make_project, access):
+    ids = [make_project(seed=seed_trees(3)) for _ in range(4)]
+    with site.models.locked(ids[0]) as loaded:
+        models, held = LiveModels(site.db, site.cache, int(3.5 * loaded.size)), {}
+
+    def still_loaded():
+        gc.collect()
+        return [id for id in ids if id in held and held[id]()]
+
+    for id in (*ids[:3], ids[0], ids[3]):
+        with models.use(id) as live:
+            held[id] = weakref.ref(live.model)
+    del live
+    assert still_loaded() == [ids[0], *ids[2:]]
+    stop, meg = models.follow(), access("meg", ids[0])
+    deletion.delete_project(meg, meg.project.name)
+    wait_for(lambda: still_loaded() == ids[2:])
+    stop.set()
 
 
 @pytest.mark.parametrize("met_in", ["replay", "training"])
@@ -256,3 +290,18 @@ def test_sentences_are_encoded_once_and_the_built_in_guide_covers_the_rest(
     projects.configure(access("meg", project), {"encoder": ""})
     site.jobs.drain()
     assert (model(ann)["guides"], stored()) == (["built-in"], {})
+
+
+@pytest.mark.skipif(not available(), reason="The encoder extra is not installed")
+def test_an_encoder_that_has_changed_under_its_name_gets_a_model_of_its_own(
+    site, make_project, access, tmp_path
+):
+    save_encoder(tmp_path / "encoder")
+    project = make_project(seed=seed_trees(GUIDE_SEED), encoder=str(tmp_path / "encoder"), guide=True)
+    (old,) = set(site.db.scalars(select(Encoding.encoder)))
+    save_encoder(tmp_path / "encoder", scale=2)
+    encodings._encoder.cache_clear()
+    imports.load(access("meg", project), site.cache, io.BytesIO(b"a new one"), "s.txt", "sentences")
+    site.jobs.drain()
+    (new,) = set(site.db.scalars(select(Encoding.encoder)))
+    assert old != new == site.db.scalar(select(Snapshot.encoder))

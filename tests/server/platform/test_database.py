@@ -1,5 +1,6 @@
 """Migrations, backups and the databases of earlier releases."""
 
+import io
 import lzma
 import sqlite3
 import subprocess
@@ -16,15 +17,16 @@ from alembic.migration import MigrationContext
 from click.testing import CliRunner
 from sqlalchemy import MetaData, select, text, update
 from tests.releases.make import editor, fill
-from tests.support import sites
+from tests.support import seed_trees, sites
 
 from treegloss.cli import main
 from treegloss.errors import UserError
 from treegloss.server.activity import log
 from treegloss.server.app import create_app
 from treegloss.server.platform import backups
-from treegloss.server.platform.database import migration
+from treegloss.server.platform.database import blobs, copying, migration
 from treegloss.server.platform.database.columns import now
+from treegloss.server.platform.jobs.runner import CHORES_MESSAGE
 from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.platform.tables import Backup, Base
 from treegloss.server.projects import projects
@@ -146,7 +148,9 @@ def test_a_restored_backup_gives_the_same_rows_exports_and_logs(empty, tmp_path)
     backup = run("backup", "--data", site.folder).strip()
     for folder in (empty("second"), tmp_path / "sqlite"):
         run("restore", backup, "--data", folder)
-        assert rows(Site(folder)) == rows(site)
+        restored, first = rows(Site(folder)), rows(site)
+        assert restored.keys() == first.keys() - {"chunks"} | {"jobs"}, "the models are trained again"
+        assert all(restored[name] == first[name] for name in first.keys() - {"chunks", "jobs", "models"})
         assert list(downloads(folder)) == before and all(before)
         run("project", "add", "New", "--data", folder)
 
@@ -199,3 +203,29 @@ def test_daily_backups_are_made_when_due_and_thinned(site, client):
     admin = client("admin")
     assert "failed" in admin.get("/api/status").json["warnings"][-1]
     assert "Failed" in admin.get("/status").text
+
+
+def test_a_backup_leaves_out_the_models_and_they_are_trained_again(site, make_project, editor, access, empty):
+    project = make_project(seed=seed_trees(40), sentences=["the dog barks"])
+    kept = blobs.put(site.db, io.BytesIO(b"a recording"))
+    path = site.backups.make()
+    with closing(sqlite3.connect(path)) as backup:
+        assert backup.execute("SELECT blob_id, data FROM chunks").fetchall() == [(kept, b"a recording")]
+    run("restore", path, "--data", folder := empty("restored"))
+    with closing(Site(folder)) as restored:
+        restored.jobs.drain(("quick",))
+        with restored.models.use(project) as live:
+            assert len(live.model.parser) == 40
+
+
+def test_deleted_data_gives_its_disk_space_back(site, database):
+    if database != "sqlite":
+        pytest.skip("That is autovacuum's work")
+
+    def megabytes():
+        return sum(path.stat().st_size for path in site.folder.glob(f"{DATABASE_FILE}*")) >> 20
+
+    blobs.remove(site.db, blobs.put(site.db, io.BytesIO(bytes(10 * 2**20))))
+    assert megabytes() >= 10 and copying.saved_size(site.db) < 2**20
+    site.jobs.handle(CHORES_MESSAGE)
+    assert megabytes() == 0

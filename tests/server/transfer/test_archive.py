@@ -281,7 +281,7 @@ def test_a_copy_on_the_same_server_shows_only_when_whole_and_goes_without_a_trac
 
     with pytest.raises(SystemExit):
         site.jobs.run(job.id, die)
-    site.jobs.resume("quick")
+    site.jobs.resume()
     site.jobs.run(job.id)
     assert unpacking.job(site.db, admin, job.id).state == "done"
     copy = projects.named(site.db, "Copy")

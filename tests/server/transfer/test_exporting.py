@@ -31,7 +31,7 @@ SAMPLES = sorted(json.loads(EXPECTED.read_text())) if EXPECTED.exists() else ["e
 
 
 def written(site, access, format, **fields):
-    with exports.prepared(access, site.models, site.jobs, exports.Request(format=format, **fields)) as export:
+    with exports.prepared(access, site.models, exports.Request(format=format, **fields)) as export:
         return b"".join(export.chunks()), export
 
 

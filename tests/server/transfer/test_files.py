@@ -108,7 +108,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(site, access, project, 
     for _ in range(runner.MAX_ATTEMPTS):
         with pytest.raises(SystemExit):
             site.jobs.run(job_id, die)
-        site.jobs.resume("quick")
+        site.jobs.resume()
     assert f"cut off {runner.MAX_ATTEMPTS} times" in meg.get(f"/imports/{job_id}")["message"]
 
 

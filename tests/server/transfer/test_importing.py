@@ -199,7 +199,7 @@ def test_versions_that_were_cut_off_are_finished_by_the_same_import(site, meg, m
 
     with pytest.raises(SystemExit):
         site.jobs.run(job_id, die)
-    site.jobs.resume("quick")
+    site.jobs.resume()
     site.jobs.run(job_id)
     assert categories(exported(site, meg, "versions")) == ["A", "B"] * 5
 

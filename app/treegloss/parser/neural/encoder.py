@@ -1,6 +1,8 @@
 """A frozen pretrained model that turns each token into a vector. It needs the ``encoder`` extra."""
 
-from collections.abc import Sequence
+import json
+import zlib
+from collections.abc import Collection, Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -44,7 +46,12 @@ class Encoder:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self._layers = slice(config.num_hidden_layers // 2 + 1, None)
             config.num_hidden_layers = max(config.num_hidden_layers * 3 // 4, self._layers.start)
-            model = transformers.AutoModel.from_pretrained(name, config=config, trust_remote_code=False)
+            if 2 * len(self._tokenizer) < config.vocab_size:
+                raise ValueError("Its tokenizer's files are missing, so every word would be unknown.")
+            model, loading = transformers.AutoModel.from_pretrained(
+                name, config=config, trust_remote_code=False, output_loading_info=True
+            )
+            self.fingerprint = _fingerprint(self._tokenizer, model, loading["missing_keys"])
             self._model = model.to(self._device, _fastest_type(torch, self._device)).eval()
             self._room = min(self._tokenizer.model_max_length, 512) - 8
             marked = self._tokenizer("a", return_special_tokens_mask=True)
@@ -104,6 +111,15 @@ class Encoder:
             sums = np.add.reduceat(state[len(self._opening) :][: sizes.sum()], sizes.cumsum() - sizes)
             found.append((sums / sizes[:, None]).astype(np.float16))
         return found
+
+
+def _fingerprint(tokenizer: Any, model: Any, missing: Collection[str]) -> str:
+    """A checksum of the vocabulary and the weights, apart from those that the model's files lack."""
+    checksum = zlib.crc32(json.dumps(sorted(tokenizer.get_vocab().items())).encode())
+    for name, weights in sorted(model.named_parameters()):
+        if name not in missing:
+            checksum = zlib.crc32(weights.detach().float().contiguous().numpy(), checksum)
+    return f"{checksum:08x}"
 
 
 def _fastest_type(torch: Any, device: str) -> Any:

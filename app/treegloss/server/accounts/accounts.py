@@ -14,6 +14,7 @@ from treegloss.errors import NotFound, UserError
 from treegloss.server.accounts import takeover
 from treegloss.server.accounts.tables import ApiToken, SignInAttempt, SignInLink, SignOut
 from treegloss.server.platform import OPERATOR, Access, Actor, Database, Permission, Signal, names, now
+from treegloss.server.platform.database.backends import SERVER
 from treegloss.server.platform.permissions import require_administrator
 from treegloss.server.platform.tables import Member, Project, User
 
@@ -136,7 +137,8 @@ def change(
     db: Database, actor: Actor, user_id: int, admin: bool | None = None, active: bool | None = None
 ) -> User:
     require_administrator(actor)
-    with db.write() as session:
+    theirs = db.scalars(select(Member.project_id).filter_by(user_id=user_id))
+    with db.write(SERVER, *theirs) as session:
         user = _get(session, user_id)
         was_administrator = user.is_admin and user.is_active
         if admin is not None:

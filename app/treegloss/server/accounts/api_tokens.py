@@ -9,6 +9,7 @@ from treegloss.errors import NotFound, UserError
 from treegloss.server.accounts.accounts import digest
 from treegloss.server.accounts.tables import ApiToken
 from treegloss.server.platform import Database, names, now
+from treegloss.server.platform.database.backends import NOTHING
 from treegloss.server.platform.tables import User
 
 MAX_TOKENS = 50
@@ -46,6 +47,6 @@ def owner(db: Database, token: str) -> User | None:
     if row is None or not row.user.is_active:
         return None
     if row.used_at is None or row.used_at < now() - NOTE_USE_EVERY:
-        with db.write() as session:
+        with db.write(NOTHING) as session:
             session.execute(update(ApiToken).filter_by(id=row.id).values(used_at=now()))
     return row.user

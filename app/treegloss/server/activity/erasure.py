@@ -18,6 +18,7 @@ from treegloss.server.learning import consistency, updates
 from treegloss.server.learning.tables import model_of
 from treegloss.server.platform import OPERATOR, Access, Actor, Cache, Database, Signal, names
 from treegloss.server.platform.database import walk
+from treegloss.server.platform.database.backends import EVERY_PROJECT, SERVER
 from treegloss.server.platform.permissions import require_administrator
 from treegloss.server.platform.tables import Project, Resource, User, referrers
 from treegloss.server.projects.tasks import FINISHED_PURPOSES, task_named
@@ -68,7 +69,7 @@ def erase(
     departures.leave_all(db, user)
     starting(db, cache, user)
     if keep_annotations:
-        with db.write() as session:
+        with db.write(EVERY_PROJECT) as session:
             session.execute(
                 update(Item)
                 .filter_by(owner_id=user.id, kind="blind", status=Status.ACCEPTED)
@@ -79,12 +80,12 @@ def erase(
         _remove_search_data(db, cache, project_id)
     for column in referrers("users"):
         if column.table.name in _THEIRS or not column.nullable:
-            walk.remove(db, column.table, column == user.id)
+            walk.remove(db, EVERY_PROJECT, column.table, column == user.id)
         else:
-            with db.write_batch() as session:
+            with db.write_batch(EVERY_PROJECT) as session:
                 session.execute(update(column.table).where(column == user.id).values({column: None}))
     ending(db)
-    with db.write() as session:
+    with db.write(SERVER, EVERY_PROJECT) as session:
         session.execute(delete(SignInAttempt).filter_by(user_key=user.key))
         session.execute(delete(User).filter_by(id=user.id))
     if db.backend.forget_deleted(PATIENCE_SECONDS):
@@ -105,7 +106,7 @@ def _remove_annotations(db: Database, cache: Cache, user: User, only_copies: boo
             access = Access(db, OPERATOR, session.get_one(Project, project_id))
             item_ids = session.scalars(annotated.where(Item.project_id == project_id).distinct()).all()
         for start in range(0, len(item_ids), BATCH):
-            with db.write_batch() as session:
+            with access.write_batch() as session:
                 _take_back(session, access, user, item_ids[start : start + BATCH])
                 if start + BATCH < len(item_ids):  # Should the rest never come, the follow-up sees this.
                     model_of(session, access.project.id).generation += 1
@@ -116,7 +117,7 @@ def _remove_annotations(db: Database, cache: Cache, user: User, only_copies: boo
 
 def _remove_search_data(db: Database, cache: Cache, project_id: int) -> None:
     """The consistency report and the index hold annotations as they once were."""
-    with db.write() as session:
+    with db.write(project_id) as session:
         session.execute(delete(Resource).filter_by(project_id=project_id, name=consistency.KIND))
     segments.discard(db, cache, project_id)
 

@@ -18,6 +18,7 @@ from treegloss.server.activity import pseudonyms
 from treegloss.server.corpus.tables import Batch, Document, Draft, Item, Origin, Recording, Revision
 from treegloss.server.discussion.tables import Comment, Notice
 from treegloss.server.platform import Database
+from treegloss.server.platform.database.backends import EVERY_PROJECT
 from treegloss.server.platform.database.columns import PackedJSON
 from treegloss.server.platform.tables import Event, Job, User
 from treegloss.server.projects.tables import Guideline, Invitation
@@ -95,7 +96,7 @@ def _rewrite(
         these = select(column, *key).where(key[0].in_({ids[0] for ids in batch}), tuple_(*key).in_(batch))
         if not any(old and change(old) != old for old in db.scalars(these)):
             continue
-        with db.write_batch() as session:  # A draft may have changed since it was read.
+        with db.write_batch(EVERY_PROJECT) as session:  # A draft may have changed since it was read.
             for old, *ids in session.execute(these).all():
                 if old and (new := change(old)) != old:
                     this = (part == id for part, id in zip(key, ids, strict=True))

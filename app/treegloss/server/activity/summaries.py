@@ -72,7 +72,7 @@ def rebuild(access: Access, progress: Progress = quietly) -> None:
     logged = exists().where(Event.item_id == Item.id)
     ids = access.db.scalars(select(Item.id).where(Item.project_id == access.project.id, logged))
     for some in in_batches(ids, BATCH, "Summarising the log", progress):
-        with access.db.write_batch() as session:
+        with access.write_batch() as session:
             session.execute(delete(Summary).where(Summary.item_id.in_(some)))
             _update(session, access.project, some)
 

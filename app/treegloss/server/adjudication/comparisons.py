@@ -57,7 +57,7 @@ def run(access: Access, progress: Progress) -> None:
     compared = select(VersionPair.item_id).filter_by(project_id=access.project.id).distinct()
     item_ids = access.db.scalars(compared)
     for ids in in_batches(item_ids, BATCH, "Comparing versions", progress):
-        with access.db.write_batch() as session:
+        with access.write_batch() as session:
             session.execute(delete(VersionPair).where(VersionPair.item_id.in_(ids)))
             for sentence in session.scalars(select(Item).where(Item.id.in_(ids))).all():
                 refresh(session, sentence)

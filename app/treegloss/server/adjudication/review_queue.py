@@ -169,7 +169,7 @@ def _accept(access: Access, models: Models, ids: Sequence[int], is_bulk: bool) -
             results[id] = task.finish(access, models, id, source, found[0].revision.analysis)
     count, taught = 0, list[knowledge.Change]()
     logged = Logged({"identical": True, "kind": "adjudicate"}, type="revise")
-    with access.db.write_batch() as session:
+    with access.write_batch() as session:
         for sentence in session.scalars(free.where(Item.id.in_(results), comparisons.IS_IDENTICAL)).all():
             seen, current = given[sentence.id][1], copies.versions(session, sentence)
             if [one.revision.id for one in current] == [one.revision.id for one in seen]:

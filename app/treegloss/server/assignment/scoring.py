@@ -145,7 +145,7 @@ class _Scorer:
             scores.append(dict(zip(columns, (id, *one[:3], *keys), strict=True)))
             packed = np.array([(key, seen, worth.get(key, 0)) for key, seen in one.pieces.items()], PIECE)
             pieces.append({"item_id": id, "data": packed.tobytes()})
-        with self.access.db.write_batch() as session:
+        with self.access.write_batch() as session:
             session.connection().execute(update(Item).where(Item.id == bindparam("item")), scores)
             session.execute(update(Item).where(Item.id.in_(fresh)).values(scored_by=self.snapshot_id))
             session.execute(delete(Pieces).where(Pieces.item_id.in_(assessments)))

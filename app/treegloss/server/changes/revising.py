@@ -28,7 +28,7 @@ def revise_many(
     access.require(Permission.MANAGE)
     is_bulk, count = len(changes) > knowledge.MAX_UPDATES, 0
     for start in range(0, len(changes), BATCH):
-        with access.db.write_batch() as session:
+        with access.write_batch() as session:
             taught: list[knowledge.Change] = []
             for item_id, base, analysis in changes[start : start + BATCH]:
                 item = session.get_one(Item, item_id)

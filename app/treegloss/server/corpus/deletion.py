@@ -57,6 +57,7 @@ def purge_document(db: Database, document_id: int) -> None:
     sentences = select(Item.id).filter_by(document_id=document_id)
     revisions = select(Revision.id).join(Item, Item.id == Revision.item_id)
     revisions = revisions.where(Item.id.in_(sentences) | Item.original_id.in_(sentences))
-    with db.write() as session:
+    project_id = db.scalar(select(Document.project_id).filter_by(id=document_id)) or 0
+    with db.write(project_id) as session:
         knowledge.purging(session, revisions)
-    walk.remove(db, Base.metadata.tables["documents"], Document.id == document_id)
+    walk.remove(db, project_id, Base.metadata.tables["documents"], Document.id == document_id)

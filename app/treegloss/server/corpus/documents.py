@@ -142,7 +142,7 @@ def run(access: Access, job: Job, progress: Progress) -> None:
     for done, (document_id, by) in enumerate(shifts.items()):
         progress("Moving sentences", done / len(shifts))
         for batch in _batches(access, document_id):
-            with access.db.write_batch() as session:
+            with access.write_batch() as session:
                 if session.scalar(_moves(access).where(Job.id > job.id)):
                     return
                 _shift(session, batch, by)

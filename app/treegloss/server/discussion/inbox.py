@@ -15,6 +15,7 @@ from treegloss.server.discussion.audience import Sentence
 from treegloss.server.discussion.tables import Comment, Notice
 from treegloss.server.platform import Access, Database
 from treegloss.server.platform.answers import Answer, Named
+from treegloss.server.platform.database.backends import NOTHING
 from treegloss.server.platform.tables import Project, User
 from treegloss.server.projects import projects
 
@@ -100,7 +101,7 @@ def mark(db: Database, user: User, notice_ids: Collection[int] | None = None, is
     """Mark these notices, or all, as read or unread. Those that are held back stay unread."""
     shown = _shown(db, user).where(Notice.is_read != is_read)
     shown = shown if notice_ids is None else shown.where(Notice.id.in_(notice_ids))
-    with db.write() as session:
+    with db.write(NOTHING) as session:
         session.execute(update(Notice).where(Notice.id.in_(shown.correlate(None))).values(is_read=is_read))
 
 

@@ -22,9 +22,9 @@ register(
         "study start": Kind("studies.management:run_start"),
         "study report": Kind("studies.reporting:run"),
         "study erasure": Kind("studies.leaving:run", routine=True),
-        "round": Kind("studies.rounds:advance", routine=True, awaited=True, gives_way=True),
-        "guided round": Kind("studies.rounds:advance", "slow", routine=True, awaited=True),
-        "evaluation": Kind("studies.rounds:evaluate", "slow", routine=True, awaited=True),
+        "round": Kind("studies.rounds:advance", routine=True, turn="round"),
+        "guided round": Kind("studies.rounds:advance", "slow", routine=True, turn="round"),
+        "evaluation": Kind("studies.rounds:evaluate", "slow", routine=True, turn="evaluation"),
         "simulation": Kind("simulations.simulations:run", "long"),
     },
     menu=[
@@ -61,3 +61,8 @@ def _studies_of_person(user_id: int) -> dict[str, Select]:
 def _go_on(session: Session, project: Project) -> None:
     """An arm needs its model, and somebody may just have asked to be erased."""
     jobs.request(session, "round" if project.parent_id else "study erasure", project.id)
+
+
+@updates.snapshot_lost.subscribe
+def _train_arm(session: Session, access: Access) -> None:
+    jobs.request(session, "round", access.project.id)

@@ -1,4 +1,4 @@
-"""Sentences are encoded once, by the job worker, and stored. No web worker ever loads an encoder."""
+"""Sentences are encoded once, by a job, and stored. No web worker ever loads an encoder."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -14,11 +14,11 @@ from treegloss.progress import Progress, in_batches
 from treegloss.server.corpus import items, queries
 from treegloss.server.corpus.queries import serving_order
 from treegloss.server.corpus.tables import Item, Status
-from treegloss.server.learning import updates
-from treegloss.server.learning.tables import Encoding, model_of
+from treegloss.server.learning import snapshots, updates
+from treegloss.server.learning.tables import FINGERPRINT, Encoding, model_of
 from treegloss.server.platform import Access, jobs
 from treegloss.server.platform.tables import Project
-from treegloss.server.projects.settings import Settings, TreeSettings
+from treegloss.server.projects.settings import TreeSettings
 
 if TYPE_CHECKING:
     from treegloss.parser.neural.encoder import Encoder
@@ -53,38 +53,51 @@ def is_approved(session: Session, name: str) -> bool:
     return name in (DEFAULT_ENCODER, *(TreeSettings(**settings).encoder for settings in in_use))
 
 
+def current_key(access: Access, progress: Progress) -> str:
+    """Load the project's encoder, and return its name and fingerprint. A name may come to mean another."""
+    progress("Loading the encoder", 0.0)
+    encoder = _encoder(TreeSettings.from_project(access.project).encoder)
+    return f"{encoder.name}{FINGERPRINT}{encoder.fingerprint}"
+
+
 def ensure(
-    access: Access, sentences: Mapping[int, Sequence[str]], progress: Progress
+    access: Access, key: str, sentences: Mapping[int, Sequence[str]], progress: Progress
 ) -> dict[int, np.ndarray]:
     """The encodings of these sentences, made and stored where they are missing."""
-    db, project_id, name = access.db, access.project.id, TreeSettings.from_project(access.project).encoder
-    known = set(db.scalars(select(Encoding.digest).filter_by(project_id=project_id, encoder=name)))
-    missing = {key: words for words in sentences.values() if (key := items.digest(words)) not in known}
-    _encode(access, list(missing.values()), progress)
-    with db.read() as session:
-        found = {key: find(session, project_id, name, words) for key, words in sentences.items()}
-    return {key: vectors for key, vectors in found.items() if vectors is not None}
+    known = set(
+        access.db.scalars(select(Encoding.digest).filter_by(project_id=access.project.id, encoder=key))
+    )
+    missing = {digest: words for words in sentences.values() if (digest := items.digest(words)) not in known}
+    _encode(access, key, list(missing.values()), progress)
+    with access.read() as session:
+        found = {id: find(session, access.project.id, key, words) for id, words in sentences.items()}
+    return {id: vectors for id, vectors in found.items() if vectors is not None}
 
 
 def run(access: Access, progress: Progress) -> None:
     """Encode sentences that have no encoding, in the order in which they are served."""
     from treegloss.parser.neural.encoder import EncoderError
 
-    project, name = access.project, TreeSettings.from_project(access.project).encoder
-    encoded = exists().where(
-        Encoding.project_id == project.id, Encoding.encoder == name, Encoding.digest == Item.digest
-    )
-    current = select(Item.id, Item.words).where(
-        queries.in_project(project.id), Item.status != Status.REPLACED
-    )
+    project, settings = access.project, TreeSettings.from_project(access.project)
     with access.read() as session:
+        model = model_of(session, project.id)
         # A training comes first, as loading an encoder may mean a long download. It asks for this job again.
-        if not name or model_of(session, project.id).problem or session.scalar(updates.trainings(project.id)):
+        if not settings.encoder or model.problem or session.scalar(updates.trainings(project.id)):
             return
-        order = serving_order(Settings.from_project(project).order)
-        sentences = session.execute(current.where(~encoded).order_by(*order).limit(PER_JOB)).all()
+        snapshot = snapshots.current(session, model)
     try:
-        _encode(access, list({tuple(words): words for _, words in sentences}.values()), progress)
+        key = current_key(access, progress)
+        if snapshot and snapshot.encoder not in ("", key):
+            with access.write() as session:
+                updates.retrain(session, access)
+            return
+        encoded = exists().where(
+            Encoding.project_id == project.id, Encoding.encoder == key, Encoding.digest == Item.digest
+        )
+        missing = select(Item.id, Item.words).order_by(*serving_order(settings.order))
+        missing = missing.where(queries.in_project(project.id), Item.status != Status.REPLACED, ~encoded)
+        sentences = access.db.rows(missing.limit(PER_JOB))
+        _encode(access, key, list({tuple(words): words for _, words in sentences}.values()), progress)
     except EncoderError as error:
         report(access, error)
         return
@@ -101,19 +114,15 @@ def report(access: Access, error: Exception | None) -> None:
         model_of(session, access.project.id).problem = str(error) if error else None
 
 
-def _encode(access: Access, sentences: list[Sequence[str]], progress: Progress) -> None:
-    if not sentences:
-        return
-    name = TreeSettings.from_project(access.project).encoder
-    progress("Loading the encoder", 0.0)
-    encoder = _encoder(name)
+def _encode(access: Access, key: str, sentences: list[Sequence[str]], progress: Progress) -> None:
+    encoder = _encoder(key.partition(FINGERPRINT)[0])
     for batch in in_batches(sentences, BATCH, "Encoding sentences", progress):
         encoded = encoder.encode(batch)
-        with access.db.write_batch() as session:
+        with access.write_batch() as session:
             for words, vectors in zip(batch, encoded, strict=True):
                 file = io.BytesIO()
                 np.save(file, vectors, allow_pickle=False)
-                row = Encoding(project_id=access.project.id, encoder=name, digest=items.digest(words))
+                row = Encoding(project_id=access.project.id, encoder=key, digest=items.digest(words))
                 row.vectors = file.getvalue()
                 session.add(row)
 

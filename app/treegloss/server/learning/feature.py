@@ -7,7 +7,7 @@ from treegloss.errors import UserError
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.learning import encodings, snapshots, status, updates
 from treegloss.server.learning.tables import Model, ModelUpdate, model_of
-from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform import Access, Json, Permission, backups
 from treegloss.server.platform import status as server_status
 from treegloss.server.platform.features import Kind, Page, register
 from treegloss.server.platform.tables import Job, Project
@@ -17,15 +17,16 @@ from treegloss.server.projects.tasks import task_named
 register(
     __name__,
     jobs={
-        "train": Kind("training:train", routine=True, gives_way=True),
-        "refit": Kind("training:refit", "slow", routine=True, gives_way=True),
-        "encode": Kind("encodings:run", "slow", routine=True, gives_way=True),
+        "train": Kind("training:train", routine=True, turn="training"),
+        "refit": Kind("training:refit", "slow", routine=True, turn="training"),
+        "encode": Kind("encodings:run", "slow", routine=True, turn="training"),
         "upkeep": Kind("follow_up:run", routine=True),
         "consistency": Kind("consistency:run", "long", routine=True),
     },
     menu=[Page("Search", 2, "Consistency", "learning.consistency_report")],
 )
-server_status.parts.subscribe(status.of_server)
+server_status.models.override(status.of_server)
+backups.restored.subscribe(updates.replace_all)
 deletion.purging.subscribe(snapshots.uncache_project)
 knowledge.changed.subscribe(updates.record)
 knowledge.overhauled.subscribe(updates.retrain)

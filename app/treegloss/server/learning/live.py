@@ -19,13 +19,16 @@ from treegloss.server.corpus.tables import Revision
 from treegloss.server.learning import encodings, snapshots, updates
 from treegloss.server.learning.interface import Example, LearningTask, Live, TaskModel, learning_task
 from treegloss.server.learning.tables import Model, ModelUpdate, Snapshot, model_of
-from treegloss.server.platform import Cache, Database, jobs, now
+from treegloss.server.platform import Cache, Database
 from treegloss.server.platform.tables import Project
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS, PAUSE_SECONDS = 0.1, 0.05
-KEEP_LOADED, KEEP_SPARE = timedelta(days=7), timedelta(minutes=30)
+KEEP_LOADED, KEEP_SPARE = timedelta(days=1), timedelta(minutes=30)
+ALWAYS_KEPT = 2
+"""So many of the models that were used last stay, however large, or two could push each other out."""
+LEAST_BYTES = 2**21
 LONG_SENTENCE, LONG_TEXT = 80, 1000
 """A sentence with more tokens, or characters, gets a spare copy of the model, so that nobody else waits."""
 
@@ -33,8 +36,8 @@ _TARGETS = select(Model.project_id, Model.version, Model.snapshot_id, Snapshot.g
     Snapshot, Snapshot.id == Model.snapshot_id
 )
 _TARGET = _TARGETS.where(Model.project_id == bindparam("project"))
-_RECENT = _TARGETS.where(
-    Model.changed_at > bindparam("since"), Model.project_id.in_(select(Project.id).filter_by(deleted_at=None))
+_FOLLOWED = _TARGETS.join(Project, Project.id == Model.project_id).where(
+    Project.id.in_(bindparam("projects", expanding=True)), Project.deleted_at.is_(None)
 )
 
 
@@ -48,6 +51,7 @@ class LoadedModel:
     model: TaskModel
     snapshot: Snapshot | None
     version: int
+    size: int = LEAST_BYTES  # an estimate of its memory
     is_spoiled: bool = False  # an update failed halfway, so it must be loaded again
     is_stand_in: bool = False  # the snapshot is unreadable, and an empty model serves in its place
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -81,10 +85,12 @@ class _Slot:
 
 
 class LiveModels:
-    def __init__(self, db: Database, cache: Cache) -> None:
-        self._db, self._cache = db, cache
+    """A cache of models, loaded on demand. Beyond ``limit`` bytes, those used longest ago are dropped."""
+
+    def __init__(self, db: Database, cache: Cache, limit: int = 0) -> None:
+        self._db, self._cache, self._limit = db, cache, limit
         self._slots: dict[tuple[int, bool], _Slot] = {}
-        self._is_following = False
+        self._is_following = self._has_dropped = False
 
     @contextmanager
     def use(self, project_id: int, words: Sequence[str] = (), is_slow: bool = False) -> Iterator[Live]:
@@ -116,7 +122,7 @@ class LiveModels:
                     return
 
     def follow(self) -> threading.Event:
-        """Learn and load in the background, so that requests seldom have to, until the event is set."""
+        """Keep the loaded models up to date, so that requests seldom have to, until the event is set."""
         self._is_following, stop = True, threading.Event()
         threading.Thread(target=self._follow, args=(stop,), name="follow models", daemon=True).start()
         return stop
@@ -139,31 +145,43 @@ class LiveModels:
         while not stop.is_set():
             try:
                 self._follow_once()
+                if self._has_dropped:
+                    self._has_dropped = False
+                    memory.give_back()
             except Exception:
                 log.exception("Could not bring the models up to date")
                 stop.wait(5)
             stop.wait(POLL_SECONDS)
 
     def _follow_once(self) -> None:
+        slots = self._slots.copy()
         with self._db.read() as session:
-            targets = session.execute(_RECENT, {"since": now() - KEEP_LOADED}).all()
-        for project_id, version, snapshot_id, _ in targets:
-            slot = self._slot(project_id)
-            loaded = slot.loaded
-            if loaded is None or loaded.is_spoiled or loaded.snapshot_id != snapshot_id:
-                loaded = self._reload(slot, with_pauses=True)
-                memory.give_back()
-            elif loaded.version < slot.seen:
-                with loaded.lock:
-                    catch_up(self._db, loaded, version)
-            # An update waits one round, so that the request that brought it has the processor to itself.
-            slot.seen = version
-        for key, slot in list(self._slots.items()):
-            if (
-                time.monotonic() - slot.used_at
-                > (KEEP_SPARE if slot.is_spare else KEEP_LOADED).total_seconds()
-            ):
-                del self._slots[key]
+            found = session.execute(_FOLLOWED, {"projects": [key[0] for key in slots]}) if slots else ()
+            targets = {target.project_id: target for target in found}
+        for key, slot in slots.items():
+            loaded, target = slot.loaded, targets.get(slot.project_id)
+            kept = KEEP_SPARE if slot.is_spare else KEEP_LOADED
+            if target is None or time.monotonic() - slot.used_at > kept.total_seconds():
+                self._drop(key)
+            elif loaded and not slot.is_spare:
+                if loaded.is_spoiled or loaded.snapshot_id != target.snapshot_id:
+                    self._reload(slot, with_pauses=True)
+                elif loaded.version < slot.seen:
+                    with loaded.lock:
+                        catch_up(self._db, loaded, target.version)
+                # An update waits one round, so that the request that brought it has the processor to itself.
+                slot.seen = target.version
+
+    def _make_room(self) -> None:
+        total, latest_first = 0, sorted(self._slots.copy().items(), key=lambda pair: -pair[1].used_at)
+        for place, (key, slot) in enumerate(latest_first):
+            total += slot.loaded.size if slot.loaded else 0
+            if total > self._limit and place >= ALWAYS_KEPT:
+                self._drop(key)
+
+    def _drop(self, key: tuple[int, bool]) -> None:
+        self._slots.pop(key, None)
+        self._has_dropped = True
 
     def _reload(self, slot: _Slot, with_pauses: bool = False) -> LoadedModel:
         with slot.loading:
@@ -177,10 +195,11 @@ class LiveModels:
                     return slot.loaded
                 loaded = self._load(session, row)
             if loaded.is_stand_in:
-                with self._db.write() as session:
-                    jobs.request(session, "refit", slot.project_id)
+                updates.replace_lost(self._db, slot.project_id)
             catch_up(self._db, loaded, row.version, with_pauses and slot.loaded is not None)
+            self._has_dropped |= slot.loaded is not None
             slot.loaded = loaded
+            self._make_room()
             return loaded
 
     def _load(self, session: Session, row: Model) -> LoadedModel:
@@ -191,8 +210,11 @@ class LiveModels:
             return LoadedModel(project.id, row.id, task, blank(project), None, 0)
         for source in ("cache", "database"):
             try:
-                model = task.load(snapshots.arrays(session, self._cache, snapshot))
-                return LoadedModel(project.id, row.id, task, model, snapshot, snapshot.version)
+                arrays = snapshots.arrays(session, self._cache, snapshot)
+                size = LEAST_BYTES + sum(array.nbytes for array in arrays.values())
+                return LoadedModel(
+                    project.id, row.id, task, task.load(arrays), snapshot, snapshot.version, size
+                )
             except Exception:
                 log.exception("Could not load snapshot %s from the %s", snapshot.id, source)
                 snapshots.uncache(self._cache, snapshot)

@@ -14,6 +14,9 @@ from treegloss.server.platform import Cache, Database
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.tables import Project
 
+FORMAT = 1
+"""The version of a snapshot's arrays. Raise it when their meaning changes, to have models retrained."""
+
 
 def current(session: Session, model: Model) -> Snapshot | None:
     return session.get(Snapshot, model.snapshot_id) if model.snapshot_id else None
@@ -33,8 +36,9 @@ def save(
             return False
     is_checkpoint = old is not None and old.trained_at == snapshot.trained_at
     cached = None if is_checkpoint else partial(_folder, snapshot)
-    snapshot.blob_id, snapshot.guides = cache.store(model.arrays(), cached), list(model.networks)
-    with db.write() as session:
+    snapshot.blob_id = cache.store({**model.arrays(), "format": np.array([FORMAT])}, cached)
+    snapshot.guides = list(model.networks)
+    with db.write(row.project_id) as session:
         row = session.get_one(Model, snapshot.model_id)
         old = current(session, row)
         if saved := wanted(row, old):
@@ -54,6 +58,8 @@ def arrays(session: Session, cache: Cache, snapshot: Snapshot) -> dict[str, np.n
     """A snapshot's arrays. Those of the model's older ones leave the cache."""
     name = _folder(snapshot, snapshot.blob_id)
     found, folder = cache.mapped(session, snapshot.blob_id, name), cache.folder / name
+    if (format := found.pop("format", [1])[0]) != FORMAT:
+        raise ValueError(f"The snapshot has format {format}, and this release reads {FORMAT}.")
     for other in folder.parent.iterdir():
         if other.name < folder.name:
             shutil.rmtree(other, ignore_errors=True)

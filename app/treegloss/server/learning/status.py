@@ -10,9 +10,9 @@ from treegloss.server.corpus.progress import Totals
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item, Revision, Status
 from treegloss.server.learning import snapshots
 from treegloss.server.learning.tables import Model, Snapshot, Unlearnable, model_of
-from treegloss.server.platform import Access, Json
+from treegloss.server.platform import Access, Database
 from treegloss.server.platform.answers import Answer, Named
-from treegloss.server.platform.status import LISTED
+from treegloss.server.platform.status import LISTED, ModelSummary
 from treegloss.server.platform.tables import Job, Project
 
 
@@ -36,7 +36,7 @@ class ModelStatus(Answer):
     left_out: list[LeftOut]
 
 
-def of_server(session: Session) -> Json:
+def of_server(db: Database) -> list[ModelSummary]:
     """The models that have changed last, for the server's status."""
     found = (
         select(Project.id.label("project_id"), Project.name.label("project"), Project.task, Model.problem)
@@ -47,8 +47,8 @@ def of_server(session: Session) -> Json:
         .outerjoin(Snapshot, Snapshot.id == Model.snapshot_id)
         .where(Project.parent_id.is_(None), Project.deleted_at.is_(None))
     )
-    rows = session.execute(found.order_by(Model.changed_at.desc()).limit(LISTED))
-    return {"models": [row._asdict() for row in rows]}
+    rows = db.rows(found.order_by(Model.changed_at.desc()).limit(LISTED))
+    return [ModelSummary.model_validate(row) for row in rows]
 
 
 def of_project(access: Access, counts: Totals) -> ModelStatus:
@@ -72,7 +72,7 @@ def of_project(access: Access, counts: Totals) -> ModelStatus:
     return ModelStatus(
         version=f"{model.snapshot_id or 0}.{model.version}",
         guides=snapshot.guides if snapshot else [],
-        encoder=snapshot.encoder if snapshot else "",
+        encoder=snapshot.encoder_name if snapshot else "",
         size=max(0, size),
         trained_at=snapshot.trained_at if snapshot else None,
         training=training,

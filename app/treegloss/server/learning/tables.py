@@ -8,6 +8,9 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 from treegloss.server.platform import now
 from treegloss.server.platform.tables import Base
 
+FINGERPRINT = "\n"
+"""Stands between an encoder's name and its fingerprint. Release 0.2 stored the name alone."""
+
 
 class Model(Base):
     """What a live model should know: a snapshot, and the updates after it up to ``version``."""
@@ -27,7 +30,7 @@ class Model(Base):
 class ModelUpdate(Base):
     """One step of a model: a revision to forget and one to learn.
 
-    Writers take turns, so versions are in the order of their commits."""
+    A project's writers take turns, so versions are in the order of their commits."""
 
     __tablename__ = "lessons"
 
@@ -50,25 +53,31 @@ class Unlearnable(Base):
 
 class Snapshot(Base):
     __tablename__ = "snapshots"
-    __table_args__ = ({"sqlite_autoincrement": True},)  # ids are part of model versions: never reuse one
+    # Its ids are part of model versions, so none may be used again.
+    __table_args__ = ({"sqlite_autoincrement": True, "info": {"backup": False}},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     model_id: Mapped[int] = mapped_column(ForeignKey("models.id"), index=True)
     version: Mapped[int]
     generation: Mapped[int]
     guides: Mapped[list[str]] = mapped_column(JSON)
-    encoder: Mapped[str]  # whose encodings the model takes, if any
+    encoder: Mapped[str]  # whose encodings the model takes, if any, as they name it
     blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"))
     trained_at: Mapped[datetime]
+
+    @property
+    def encoder_name(self) -> str:
+        return self.encoder.partition(FINGERPRINT)[0]
 
 
 class Encoding(Base):
     """A sentence as a frozen encoder sees it, in the .npy format."""
 
     __tablename__ = "encodings"
+    __table_args__ = ({"info": {"backup": False}},)
 
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
-    encoder: Mapped[str] = mapped_column(primary_key=True)
+    encoder: Mapped[str] = mapped_column(primary_key=True)  # its name and fingerprint
     digest: Mapped[str] = mapped_column(primary_key=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
     vectors: Mapped[bytes]

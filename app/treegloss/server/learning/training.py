@@ -105,7 +105,7 @@ class Training:
         snapshot.version = self._version
         self.progress("Saving the model", 1.0)
         if is_saved := snapshots.save(self.db, self._cache, model, snapshot, wanted):
-            with self.db.write() as session:
+            with self.access.write() as session:
                 updates.request_follow_up(session, self.row.project_id)
         return is_saved
 
@@ -155,7 +155,7 @@ def _refit(training: Training, follows_train: bool = False, is_urgent: bool = Fa
     from treegloss.parser.neural.encoder import EncoderError
 
     access = training.access
-    encoder, problem = TreeSettings.from_project(access.project).encoder, None
+    encoder, key, problem = TreeSettings.from_project(access.project).encoder, "", None
     model = training.resume() if follows_train else None
     is_saved = model is not None
     if model is None:
@@ -164,25 +164,27 @@ def _refit(training: Training, follows_train: bool = False, is_urgent: bool = Fa
     model.train_guide(training.progress)
     built_in = model.networks
     if encoder and built_in:
-        training.save(model, lambda old: old.encoder != encoder)
+        training.save(model, lambda old: old.encoder_name != encoder)
         try:
+            key = encodings.current_key(access, training.progress)
             model.train_guide(
-                training.progress, encodings.ensure(access, training.sentences, training.progress)
+                training.progress, encodings.ensure(access, key, training.sentences, training.progress)
             )
         except EncoderError as error:
             problem = error
     if model.networks or not is_saved:
-        training.save(model, lambda old: True, encoder if model.networks != built_in else "")
+        training.save(model, lambda old: True, key if model.networks != built_in else "")
     encodings.report(access, problem)
     with access.write() as session:
         encodings.request(session, access)
-    _drop_encodings(training, but=encoder)
+    if key or not encoder:
+        _drop_encodings(training, but=key)
 
 
 def _drop_encodings(training: Training, but: str) -> None:
     others = (Encoding.project_id == training.row.project_id) & (Encoding.encoder != but)
     while True:
-        with training.db.write_batch() as session:
+        with training.access.write_batch() as session:
             digests = session.scalars(select(Encoding.digest).where(others).limit(BATCH)).all()
             if not digests or session.get_one(Model, training.row.id).generation != training.row.generation:
                 return

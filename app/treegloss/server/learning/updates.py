@@ -13,7 +13,17 @@ from treegloss.server.corpus.lifecycle.knowledge import Change
 from treegloss.server.corpus.tables import Item, Lease
 from treegloss.server.learning import snapshots
 from treegloss.server.learning.tables import Model, ModelUpdate, Unlearnable, model_of
-from treegloss.server.platform import Access, Database, Permission, Policy, jobs, now, unindexed
+from treegloss.server.platform import (
+    OPERATOR,
+    Access,
+    Database,
+    Permission,
+    Policy,
+    Signal,
+    jobs,
+    now,
+    unindexed,
+)
 from treegloss.server.platform.jobs import UNFINISHED
 from treegloss.server.platform.tables import Job, Project
 
@@ -80,6 +90,29 @@ def retrain(session: Session, access: Access, is_outdated: bool = False) -> None
     jobs.request(session, "refit" if can_serve else "train", access.project.id)
 
 
+@Signal
+def snapshot_lost(session: Session, access: Access) -> None:
+    """The model of a project that is not continuous has to be trained again."""
+
+
+def replace_lost(db: Database, project_id: int) -> None:
+    """Have a model trained again whose snapshot is unreadable, or was left out of a backup."""
+    with db.write(project_id) as session:
+        access = Access(db, OPERATOR, session.get_one(Project, project_id))
+        if not is_continuous(access.project):
+            snapshot_lost(session, access)
+        elif not session.scalar(trainings(project_id)):
+            retrain(session, access, is_outdated=True)
+
+
+def replace_all(db: Database) -> None:
+    trained = (
+        select(Project.id).join(Model).where(Model.snapshot_id.is_not(None), Project.deleted_at.is_(None))
+    )
+    for project_id in db.scalars(trained.order_by(Model.changed_at.desc())):
+        replace_lost(db, project_id)
+
+
 def unlearnable(session: Session, model_id: int) -> set[int]:
     return set(session.scalars(select(Unlearnable.revision_id).filter_by(model_id=model_id)))
 
@@ -87,7 +120,7 @@ def unlearnable(session: Session, model_id: int) -> set[int]:
 def report_unlearnable(db: Database, model_id: int, revision_id: int, error: Exception) -> None:
     log.error("Revision %s cannot be learned, and is left out", revision_id, exc_info=error)
     message = str(error) if isinstance(error, UserError) else repr(error)
-    with db.write() as session:
+    with db.write(*db.scalars(select(Model.project_id).filter_by(id=model_id))) as session:
         session.merge(Unlearnable(model_id=model_id, revision_id=revision_id, message=message[:500]))
 
 

@@ -1,8 +1,5 @@
 """The server's status and backups."""
 
-from pydantic import ConfigDict
-from sqlalchemy import select
-
 from treegloss.server.platform import status
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.backups import Backups
@@ -17,18 +14,14 @@ from treegloss.server.platform.web.schemas import Started
 api = Api("platform")
 
 
-class ServerStatus(Answer):
-    model_config = ConfigDict(extra="allow")
-
-
 class Health(Answer):
     status: str
 
 
 @api.get("/status", Permission.ADMINISTER)
-def show_status(backups: Backups, runner: Runner, cache: Cache, user: User) -> ServerStatus:
+def show_status(backups: Backups, runner: Runner, cache: Cache, user: User) -> status.ServerStatus:
     """Jobs, models, disk and backups."""
-    return ServerStatus(**status.report(backups, runner, cache, user))
+    return status.report(backups, runner, cache, user)
 
 
 @api.post("/backups", Permission.ADMINISTER, status=202)
@@ -40,6 +33,7 @@ def back_up(runner: Runner, user: User) -> Started:
 
 @api.get("/healthz", PUBLIC, prefix="")
 def check_health(db: Database) -> Health:
-    """Answers 200 when the server is ready and its database can be read."""
-    db.rows(select(User.id).limit(1))
+    """Answers 200 when the server is ready, and 503 if its database is away, or saves or jobs are stuck."""
+    if problems := status.stuck(db):
+        raise status.Stuck(" ".join(problems))
     return Health(status="ok")

@@ -15,6 +15,7 @@ from treegloss.errors import UserError
 from treegloss.progress import Progress, quietly
 from treegloss.server.platform.database import Database, copying, migration
 from treegloss.server.platform.database.columns import now
+from treegloss.server.platform.hooks import Signal
 from treegloss.server.platform.tables import Backup, Project, User
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,11 @@ log = logging.getLogger(__name__)
 EVERY, RETRY_AFTER = timedelta(days=1), timedelta(hours=1)
 SPARE_BYTES = 200 * 2**20
 """A backup must leave this much of the disk for people's work."""
+
+
+@Signal
+def restored(db: Database) -> None:
+    """A backup has been restored, which lacks what can be computed again."""
 
 
 @dataclass
@@ -61,6 +67,10 @@ class Backups:
                     log.warning("The database is being upgraded. It is kept as it was in %s", path)
                 with self.db.writer.begin() as connection:
                     migration.upgrade(connection)
+                try:
+                    self.db.backend.allow_shrinking()
+                except sqlite3.OperationalError as error:
+                    log.warning("The database will reuse the room of deleted data, but not shrink: %s", error)
 
     def has_data(self) -> bool:
         return any(self.db.scalar(select(table.id).limit(1)) for table in (User, Project))
@@ -70,6 +80,7 @@ class Backups:
         if kept := self._named("before-restore") if self.has_data() else None:
             self._write(kept, progress)
         copying.load(self.db, path, scratch, progress)
+        restored(self.db)
         return kept
 
     def is_due(self) -> bool:
@@ -89,7 +100,7 @@ class Backups:
             raise UserError(f"{path} exists already. Choose another name for the backup.")
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            needed, free = self.db.backend.size() + SPARE_BYTES, shutil.disk_usage(path.parent).free
+            needed, free = copying.saved_size(self.db) + SPARE_BYTES, shutil.disk_usage(path.parent).free
             if free < needed:
                 raise UserError(
                     f"A backup needs {needed >> 20:,} MB in {path.parent}, and {free >> 20:,} are free."

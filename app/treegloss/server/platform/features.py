@@ -19,16 +19,10 @@ class Kind(NamedTuple):
     lane: str = "quick"
     routine: bool = False
     """Routine work is asked for again and again: one waiting job serves, and a finished one is not kept."""
-    awaited: bool = False
-    """Whether somebody waits for it, although it is routine."""
-    gives_way: bool = False
-    """It takes up to minutes, so whenever it reports progress, its worker first runs the more urgent jobs."""
+    turn: str = ""
+    """A project's jobs of one lane run one after another if they have the same, and else side by side."""
     can_wait: bool = False
     """Whether only a server's worker runs it, because it goes on for hours and nobody waits for it."""
-
-    @property
-    def urgency(self) -> int:
-        return self.awaited if self.routine else 2
 
 
 class Page(NamedTuple):
@@ -47,7 +41,7 @@ class Page(NamedTuple):
 KINDS: dict[str, Kind] = {}
 """By the names under which jobs are stored."""
 CHORES: list[str] = []
-"""The functions that the slow lane's worker calls every ten minutes, when it is free."""
+"""The functions that a worker calls every ten minutes."""
 ROUTES: list[str] = []
 MENU: list[Page] = []
 

@@ -93,7 +93,11 @@ class Access:
         """A transaction in this project, for somebody who has this permission."""
         if permission:
             self.require(permission)
-        return self.db.write()
+        return self.db.write(self.project.id)
+
+    def write_batch(self) -> AbstractContextManager[Session]:
+        """One of many transactions in a row in this project."""
+        return self.db.write_batch(self.project.id)
 
     def renewed(self) -> "Access":
         """This access with the project as it is now."""

@@ -130,7 +130,11 @@ class Job(Base):
     """Background work. The queue carries only ids, so a lost queue loses nothing."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "project_id", "kind", "state"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        Index(None, "project_id", "kind", "state"),
+        Index(None, "state"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))

@@ -19,6 +19,7 @@ from treegloss.server.platform import (
     now,
 )
 from treegloss.server.platform.database import walk
+from treegloss.server.platform.database.backends import SERVER
 from treegloss.server.platform.tables import Member, Project
 
 DAYS = 30
@@ -60,7 +61,7 @@ def deleted_projects(db: Database, actor: Actor) -> list[Project]:
 
 def undelete_project(db: Database, actor: Actor, project_id: int) -> Project:
     """Bring a project back. If another has taken its name meanwhile, it gets a number."""
-    with db.write() as session:
+    with db.write(SERVER, project_id) as session:
         access = next((one for one in _deleted(db, session, actor) if one.project.id == project_id), None)
         if access is None:
             raise NotFound(f"No such project of yours has been deleted in the last {DAYS} days.")
@@ -89,7 +90,7 @@ def purge_project(db: Database, cache: Cache, project_id: int) -> None:
     """Remove a project's data. An empty row stays, so that no later one gets the id that links remember."""
     purging(db, cache, project_id)
     walk.purge_project(db, project_id)
-    with db.write() as session:
+    with db.write(project_id) as session:
         emptied: Json = {"name": "", "description": "", "settings": {}, "scheme": None, "plan": None}
         session.execute(update(Project).filter_by(id=project_id).values(emptied))
 

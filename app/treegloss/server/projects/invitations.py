@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from treegloss.errors import NotFound, UserError
 from treegloss.server.accounts import accounts
 from treegloss.server.platform import Access, Database, Permission, events, names, now
+from treegloss.server.platform.database.backends import SERVER
 from treegloss.server.platform.tables import Member, Project, User
 from treegloss.server.projects import members
 from treegloss.server.projects.tables import Invitation
@@ -68,15 +69,15 @@ def behind(db: Database, token: str) -> Invitation:
 
 def accept(db: Database, token: str, user: User) -> Joined:
     """Join by a link. A member keeps their role, and leaves the place to somebody else."""
-    with db.write() as session:
+    with db.write(behind(db, token).project_id) as session:
         return _join(db, session, _find(db, session, token), user)
 
 
 def register(db: Database, token: str, name: str, password: str) -> Joined:
     """Accept with a new account."""
-    behind(db, token)
+    project_id = behind(db, token).project_id
     password_hash = accounts.hashed(password)
-    with db.write() as session:
+    with db.write(SERVER, project_id) as session:
         invitation = _find(db, session, token)
         return _join(db, session, invitation, accounts.add(session, name, password_hash))
 

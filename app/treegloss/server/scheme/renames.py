@@ -115,7 +115,7 @@ def _rename_references(access: Access, renaming: Renaming, progress: Progress) -
         ids = session.scalars(known.with_only_columns(Item.id)).all()
     count = 0
     for batch in in_batches(ids, revising.BATCH, "Renaming in references", progress):
-        with access.db.write_batch() as session:
+        with access.write_batch() as session:
             for item in session.scalars(known.where(Item.id.in_(batch))).all():
                 if new := _renamed(item.source, renaming):
                     item.source, count = new, count + 1
@@ -124,7 +124,7 @@ def _rename_references(access: Access, renaming: Renaming, progress: Progress) -
 
 def _rename_open(access: Access, renaming: Renaming, ids: Sequence[int]) -> int:
     count = 0
-    with access.db.write_batch() as session:
+    with access.write_batch() as session:
         for item in session.scalars(select(Item).where(Item.id.in_(ids), _to_correct(access))).all():
             old = revisions.newest(session, item)
             if new := _renamed(old.analysis if old else item.source, renaming):

@@ -10,6 +10,7 @@ from treegloss.errors import NotFound
 from treegloss.progress import Progress
 from treegloss.server.platform import Access, Database
 from treegloss.server.platform.database import blobs
+from treegloss.server.platform.database.backends import NOTHING
 from treegloss.server.platform.tables import Job
 
 
@@ -62,7 +63,7 @@ KINDS = ("export", "analysis", "archive")
 
 def remove(db: Database, project_ids: Collection[int | None] | None = None) -> None:
     written = select(Job).where(Job.kind.in_(KINDS), Job.output_id.is_not(None))
-    with db.write() as session:
+    with db.write(NOTHING) as session:
         jobs = session.scalars(
             written if project_ids is None else written.where(Job.project_id.in_(project_ids))
         ).all()

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, delete, select
 from treegloss.errors import NotFound
 from treegloss.server.platform import Access, Database, Permission, jobs, now
 from treegloss.server.platform.database import blobs
+from treegloss.server.platform.database.backends import NOTHING
 from treegloss.server.platform.tables import Job
 from treegloss.server.transfer.tables import Upload
 
@@ -67,7 +68,7 @@ def _these(access: Access, upload_ids: Sequence[int]) -> ColumnElement[bool]:
 
 
 def _remove(db: Database, which: ColumnElement[bool]) -> None:
-    with db.write() as session:
+    with db.write(NOTHING) as session:
         blob_ids = session.scalars(delete(Upload).where(which).returning(Upload.blob_id)).all()
     for blob_id in blob_ids:
         blobs.release(db, blob_id)

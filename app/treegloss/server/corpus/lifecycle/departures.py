@@ -26,8 +26,8 @@ def after_role_change(
 
 def leave_all(db: Database, user: User) -> None:
     """Hand back a person's work in all their projects, before their account is erased."""
-    with db.write() as session:
-        for project in session.scalars(select(Project).join(Member).where(Member.user_id == user.id)).all():
+    for project in db.scalars(select(Project).join(Member).where(Member.user_id == user.id)):
+        with db.write(project.id) as session:
             _hand_back(session, Access(db, OPERATOR, project), user.id)
 
 

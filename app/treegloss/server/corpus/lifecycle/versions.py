@@ -56,7 +56,7 @@ def ask_again(access: Access, item_ids: Sequence[int], people: int = 2) -> int:
     single = select(Item).where(queries.in_project(access.project.id))
     single = single.where(Item.status == Status.ACCEPTED, Item.wanted.is_(None))
     for ids in sliced(item_ids, BATCH):
-        with access.db.write_batch() as session:
+        with access.write_batch() as session:
             taught: list[Change] = []
             if sentences := session.scalars(single.where(Item.id.in_(ids))).all():
                 knowledge.overhauled(session, access, is_outdated=is_bulk)
@@ -147,7 +147,7 @@ def _give_up(access: Access, stuck: Select, is_untouched: bool) -> int:
     item_ids = access.db.scalars(stuck)
     count = 0
     for ids in sliced(item_ids, BATCH):
-        with access.db.write_batch() as session:
+        with access.write_batch() as session:
             taught: list[Change] = []
             for item_id in session.scalars(stuck.where(Item.id.in_(ids))).all():
                 (_unshare if is_untouched else _go_on)(

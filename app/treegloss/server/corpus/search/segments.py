@@ -5,6 +5,7 @@ A sentence's key holds its id and that of its revision, so a changed sentence is
 
 import logging
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +36,11 @@ BATCH = 500
 
 KEY = cast(Item.id, BigInteger) * 2**32 + func.coalesce(Item.revision_id, 0)
 
-_loaded: dict[Path, dict[str, Index]] = {}
+
+@lru_cache(maxsize=8)
+def _loaded(folder: Path) -> list[dict[str, Index]]:
+    """A place for a project's segments. Only the projects that were searched last have one."""
+    return [{}]
 
 
 class Stored(NamedTuple):
@@ -85,16 +90,17 @@ def indexed(session: Session, access: Access, wanted: Sequence[int]) -> dict[str
 def load(session: Session, access: Access, cache: Cache) -> dict[str, Index]:
     """A project's segments, by blob id. An unreadable one is left out, so its sentences count as missing."""
     folder = f"search-{access.project.id}"
-    old, found = _loaded.get(cache.folder / folder, {}), {}
+    kept = _loaded(cache.folder / folder)
+    old, found = kept[0], {}
     for blob_id in session.scalars(select(Segment.blob_id).filter_by(project_id=access.project.id)).all():
         try:
             found[blob_id] = old.get(blob_id) or Index(cache.mapped(session, blob_id, f"{folder}/{blob_id}"))
-        except (BadZipFile, ValueError, KeyError, EOFError, FileNotFoundError):
-            log.exception("Could not load segment %s of the search index", blob_id)
+        except (BadZipFile, ValueError, KeyError, EOFError, FileNotFoundError) as error:
+            log.warning("Segment %s of the search index is made anew: %s", blob_id, error)
             cache.discard(f"{folder}/{blob_id}")
     for gone in old.keys() - found.keys():
         cache.discard(f"{folder}/{gone}")
-    _loaded[cache.folder / folder] = found
+    kept[0] = found
     return found
 
 
@@ -119,7 +125,7 @@ def run(access: Access, cache: Cache, progress: Progress) -> None:
         made = indexed(session, access, missing.tolist())
     blob_id = cache.store(made)
     worn = (Segment.project_id == project_id) & Segment.blob_id.not_in(kept)
-    with db.write() as session:
+    with access.write() as session:
         dropped = session.scalars(delete(Segment).where(worn).returning(Segment.blob_id)).all()
         session.add(Segment(blob_id=blob_id, project_id=project_id))
         if len(rest) > SIZE:
@@ -130,7 +136,7 @@ def run(access: Access, cache: Cache, progress: Progress) -> None:
 
 def discard(db: Database, cache: Cache, project_id: int) -> None:
     """Remove a project's index, which holds annotations as they once were, and have it made anew."""
-    with db.write() as session:
+    with db.write(project_id) as session:
         gone = delete(Segment).filter_by(project_id=project_id).returning(Segment.blob_id)
         if blob_ids := session.scalars(gone).all():
             jobs.request(session, KIND, project_id)

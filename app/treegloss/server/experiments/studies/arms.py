@@ -60,7 +60,7 @@ def sow(access: Access, study: Study, progress: Progress) -> None:
     db, child = access.db, access.project
     with db.read() as session:
         seed = list(material.analyses(session, study.id, "seed").values())
-    with db.write() as session:
+    with access.write() as session:
         if (batch := session.get(StudyBatch, (child.id, 0))) is None:
             batch = StudyBatch(
                 project_id=child.id, round=0, document_id=add_document(session, child, "Seed").id
@@ -69,7 +69,7 @@ def sow(access: Access, study: Study, progress: Progress) -> None:
         stored = session.scalar(select(func.count(Item.id)).filter_by(document_id=batch.document_id)) or 0
     for start in range(stored, len(seed), SEED_BATCH):
         progress("Storing the seed", start / len(seed))
-        with db.write_batch() as session:
+        with access.write_batch() as session:
             made = add_items(
                 session, child, batch.document_id, seed[start : start + SEED_BATCH], start, Status.ACCEPTED
             )
@@ -78,7 +78,7 @@ def sow(access: Access, study: Study, progress: Progress) -> None:
             session.flush()
             for item, revision in zip(made, revisions, strict=True):
                 item.is_analysed, item.revision_id = True, revision.id
-    with db.write() as session:
+    with access.write() as session:
         session.get_one(Document, batch.document_id).purpose = "seed"
         session.get_one(StudyBatch, (child.id, 0)).finished_at = now()
 

@@ -19,6 +19,7 @@ from treegloss.server.experiments.tables import (
     StudySentence,
 )
 from treegloss.server.platform import Access, Cache, Database, Permission, events, jobs, now
+from treegloss.server.platform.database.backends import EVERY_PROJECT
 from treegloss.server.platform.tables import Event, Project, User
 from treegloss.server.projects import deletion
 from treegloss.server.transfer import outputs
@@ -59,7 +60,7 @@ def run(access: Access, cache: Cache, progress: Progress) -> None:
         study_ids, children = session.scalars(deleted).all(), session.scalars(doomed).all()
     progress("Erasing", 0.0)
     erase_arms(db, cache, children)
-    with db.write() as session:
+    with access.write() as session:
         for table in (StudyReport, StudySentence, StudyDocument, Participant):
             session.execute(delete(table).where(table.study_id.in_(study_ids)))
         session.execute(delete(Study).where(Study.id.in_(study_ids)))
@@ -82,7 +83,7 @@ def _forget(session: Session, study: Study, participant: Participant) -> None:
 
 def erase_arms(db: Database, cache: Cache, child_ids: Collection[int]) -> None:
     """Remove the projects that studies have made for this person, and what was derived from them."""
-    with db.write() as session:
+    with db.write(*child_ids) as session:
         children = session.scalars(
             select(Project).where(Project.id.in_(child_ids), Project.parent_id > 0)
         ).all()
@@ -98,7 +99,7 @@ def erase_arms(db: Database, cache: Cache, child_ids: Collection[int]) -> None:
 
 def leave_all(db: Database, cache: Cache, user: User) -> None:
     own = (Participant.study_id == Arm.study_id) & (Participant.number == Arm.participant)
-    with db.write() as session:
+    with db.write(EVERY_PROJECT) as session:
         session.execute(
             update(Participant).filter_by(user_id=user.id).values(state="erased", consented_at=None)
         )

@@ -65,7 +65,7 @@ def copy(access: Access, study: Study, progress: Progress) -> None:
         chosen = documents(session, study.id)
         parts = {part: list(_read(session, access, design, ids, progress)) for part, ids in chosen.items()}
     parts = _divided(design, parts, chosen)
-    with db.write() as session:
+    with access.write() as session:
         session.execute(delete(StudySentence).filter_by(study_id=study.id))
     rows = [
         {"study_id": study.id, "part": part, "number": number, **sentence._asdict()}
@@ -73,7 +73,7 @@ def copy(access: Access, study: Study, progress: Progress) -> None:
         for number, sentence in enumerate(sentences)
     ]
     for some in in_batches(rows, BATCH, "Setting the sentences aside", progress):
-        with db.write_batch() as session:
+        with access.write_batch() as session:
             session.connection().execute(insert(StudySentence), some)
 
 

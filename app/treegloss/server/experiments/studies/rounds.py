@@ -46,7 +46,7 @@ def advance(access: Access, cache: Cache, progress: Progress) -> None:
         # Web workers load a snapshot of another generation before they suggest anything.
         snapshot = Snapshot(model_id=model_id, version=0, generation=last + 1, encoder="", trained_at=now())
         snapshots.save(db, cache, model, snapshot, lambda row, old: True)
-    with db.write() as session:
+    with access.write() as session:
         jobs.request(session, "evaluation", child.id)
         if not last:
             arms.prepare_next(session, state.design, state.arm)
@@ -90,7 +90,7 @@ def _stored(access: Access, cache: Cache, round: int) -> TaskModel | None:
     if snapshot is None or snapshot.generation != round + 1:
         return None
     # The next round's snapshot may take its place at any moment.
-    with suppress(OSError, BadZipFile), access.read() as session:
+    with suppress(OSError, BadZipFile, ValueError), access.read() as session:
         return learning_task(access.project.task).load(snapshots.arrays(session, cache, snapshot))
     return None
 

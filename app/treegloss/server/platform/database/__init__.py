@@ -1,4 +1,4 @@
-"""Connections and transactions, which behave alike on SQLite and PostgreSQL: writers take turns."""
+"""Connections and transactions, which behave alike on SQLite and PostgreSQL."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from typing import Any, TypeVar, TypeVarTuple
 from sqlalchemy import URL, Row, Select
 from sqlalchemy.orm import Session
 
-from treegloss.server.platform.database.backends import Check, PostgreSQL, SQLite
+from treegloss.server.platform.database.backends import SERVER, Check, PostgreSQL, SQLite
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -41,18 +41,22 @@ class Database:
             return list(session.execute(query))
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """A transaction that commits unless the block raises. Writers take turns, so keep it short."""
+    def write(self, *locks: int) -> Iterator[Session]:
+        """A transaction that commits unless the block raises.
+
+        It locks the projects with these ids, and by default the ``SERVER``'s own rows. Writers with a lock in
+        common take turns, so keep it short.
+        """
         with Session(self.writer, expire_on_commit=False, info=self.info) as session:
-            with self.backend.turn(), session.begin():
+            with self.backend.transaction(session, locks or [SERVER]):
                 yield session
             for action in session.info.get("after_commit", ()):
                 action()
 
     @contextmanager
-    def write_batch(self) -> Iterator[Session]:
+    def write_batch(self, *locks: int) -> Iterator[Session]:
         """One of many transactions in a row. A pause follows it, in which waiting writers get their turn."""
-        with self.write() as session:
+        with self.write(*locks) as session:
             session.connection()
             start = time.monotonic()
             yield session
@@ -72,3 +76,8 @@ class Database:
 
 def after_commit(session: Session, action: Callable[[], Any]) -> None:
     session.info.setdefault("after_commit", []).append(action)
+
+
+def shrink(db: Database) -> None:
+    """The chore that gives the room of deleted data back."""
+    db.backend.shrink()

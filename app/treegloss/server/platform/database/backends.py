@@ -1,22 +1,27 @@
 """What differs between SQLite and PostgreSQL."""
 
-import fcntl
-import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, make_url, select, text
 from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 
-LOCK_WAIT_SECONDS = 30
+SERVER, EVERY_PROJECT, NOTHING = 0, -1, -2
+"""What a writer can lock besides a project: accounts and the names of projects, all projects, or nothing."""
+
+LOCK_WAIT_SECONDS, STUCK_SECONDS, STOPPED_SECONDS = 20, 5, 60
+"""A writer gives up waiting; one that holds its lock counts as stuck; PostgreSQL ends one that is silent."""
+POLL_SECONDS, SHRINK_PAGES = 0.001, 500
 CHECKPOINT_WAIT_SECONDS = 0.25
 """Writers are held up for as long as a checkpoint waits for readers."""
 
@@ -27,9 +32,9 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path))
 
 
-def postgresql_url(text: str) -> URL:
+def postgresql_url(address: str) -> URL:
     try:
-        url = make_url(text)
+        url = make_url(address)
     except (ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
@@ -59,18 +64,60 @@ class SQLite:
         event.listen(self.engine, "begin", self._begin)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
-        """A writer's turn. They wait in line and are woken, where SQLite would have each sleep and retry."""
-        with ExitStack() as stack:
-            if self._line.acquire(timeout=LOCK_WAIT_SECONDS):
-                stack.callback(self._line.release)
-                folder = os.open(self.path.parent, os.O_RDONLY)
-                stack.callback(os.close, folder)
-                fcntl.flock(folder, fcntl.LOCK_EX)
+    def transaction(self, session: Session, locks: Collection[int]) -> Iterator[None]:
+        """SQLite has one writer at a time, whatever it locks."""
+        with self._turn(LOCK_WAIT_SECONDS), session.begin():
             yield
 
-    def size(self) -> int:
-        return self.path.stat().st_size
+    @contextmanager
+    def _turn(self, seconds: float) -> Iterator[None]:
+        """Writers wait in line here, where SQLite would have each sleep for up to 100 ms between tries."""
+        deadline = time.monotonic() + seconds
+        if not self._line.acquire(timeout=seconds):
+            raise TimeoutError("Another writer holds the database.")
+        try:
+            with self._file_lock("writing").acquire(max(0, deadline - time.monotonic()), POLL_SECONDS):
+                yield
+        finally:
+            self._line.release()
+
+    def is_stuck(self) -> bool:
+        """Whether a writer, or another program, keeps the others waiting."""
+        try:
+            with self._turn(STUCK_SECONDS), closing(self._connect(STUCK_SECONDS)) as connection:
+                connection.execute("BEGIN IMMEDIATE")
+        except (TimeoutError, sqlite3.OperationalError):
+            return True
+        return False
+
+    def size(self, in_use: bool = False) -> int:
+        with closing(self._connect()) as connection:
+            pages, free, page_size = connection.execute(
+                "SELECT * FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+            ).fetchone()
+        return (pages - free * in_use) * page_size
+
+    def allow_shrinking(self) -> None:
+        """Rewrite the file, if it is not yet of the kind that can give free pages back."""
+        with closing(self._connect()) as connection:
+            if not connection.execute("PRAGMA auto_vacuum").fetchone()[0]:
+                connection.executescript(
+                    "PRAGMA auto_vacuum = INCREMENTAL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
+                )
+
+    def shrink(self) -> None:
+        """Give the free pages back to the disk, a few in each transaction."""
+        with closing(self._connect()) as connection:
+            (free,) = connection.execute("PRAGMA freelist_count").fetchone()
+            for _ in range(0, free, SHRINK_PAGES):
+                with self._turn(LOCK_WAIT_SECONDS):
+                    connection.executescript(f"PRAGMA incremental_vacuum({SHRINK_PAGES})")
+                time.sleep(0.02)
+        if free:
+            self.forget_deleted()
+
+    def _connect(self, seconds: float = LOCK_WAIT_SECONDS) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, seconds)
 
     def forget_deleted(self, seconds: float = 0) -> bool:
         """Overwrite what is left of deleted rows, and return whether that was possible within this time.
@@ -88,7 +135,7 @@ class SQLite:
         """Do what ``forget_deleted`` left owing, and return whether nothing is owed any more."""
         with suppress(FileNotFoundError):
             asked = self._owed.stat().st_mtime_ns
-            with closing(sqlite3.connect(self.path, timeout=CHECKPOINT_WAIT_SECONDS)) as connection:
+            with closing(self._connect(CHECKPOINT_WAIT_SECONDS)) as connection:
                 is_busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
             if is_busy or self._owed.stat().st_mtime_ns != asked:
                 return False
@@ -97,16 +144,17 @@ class SQLite:
 
     @contextmanager
     def lock(self, name: str, wait: bool) -> Iterator[Check | None]:
-        folder = self.path.parent / "locks"
-        folder.mkdir(exist_ok=True)
-        with (folder / name).open("w") as file:
+        with ExitStack() as stack:
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            except BlockingIOError:
+                stack.enter_context(self._file_lock(name).acquire(blocking=wait))
+            except Timeout:
                 is_held = False
             else:
                 is_held = True
             yield (lambda: None) if is_held else None
+
+    def _file_lock(self, name: str) -> FileLock:
+        return FileLock(self.path.parent / "locks" / name)
 
     @staticmethod
     def _configure(connection: sqlite3.Connection, record: object) -> None:
@@ -131,11 +179,7 @@ class PostgreSQL:
     title = "PostgreSQL"
 
     def __init__(self, url: URL) -> None:
-        # Keepalives let go of the locks of a host that has vanished within a minute.
-        options = (
-            "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3 -c jit=off"
-        )
-        connect = {"connect_timeout": 5, "options": options, "client_encoding": "utf8"}
+        connect = {"connect_timeout": 5, "client_encoding": "utf8"}
         self.engine = _engine(
             url,
             connect_args=connect,
@@ -146,14 +190,39 @@ class PostgreSQL:
             pool_use_lifo=True,
         )
         # A writer must see what the one before it committed while it waited.
-        self.writer = self.engine.execution_options(writing=True, isolation_level="READ COMMITTED")
+        self.writer = self.engine.execution_options(isolation_level="READ COMMITTED")
         self._locker = _engine(url, connect_args=connect, isolation_level="AUTOCOMMIT", poolclass=NullPool)
-        event.listen(self.engine, "begin", self._begin)
+        for engine in (self.engine, self._locker):
+            event.listen(engine, "connect", self._configure)
 
-    def turn(self) -> AbstractContextManager[None]:
-        return nullcontext()
+    @contextmanager
+    def transaction(self, session: Session, locks: Collection[int]) -> Iterator[None]:
+        """Locks are taken in the order of their numbers. A hidden part has the lock of its project."""
+        named = "TRUE" if EVERY_PROJECT in locks else f"id IN ({', '.join(f'{id:d}' for id in locks)})"
+        with session.begin():
+            session.connection().exec_driver_sql(
+                f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
+                f"SET LOCAL idle_in_transaction_session_timeout = '{STOPPED_SECONDS}s'; "
+                f"SELECT pg_advisory_xact_lock(key) FROM (SELECT {SERVER} AS key WHERE {SERVER in locks} "
+                f"UNION SELECT coalesce(parent_id, id) FROM projects WHERE {named} ORDER BY key) AS keys"
+            )
+            yield
 
-    def size(self) -> int:
+    def is_stuck(self) -> bool:
+        held = text(
+            "SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE granted AND "
+            "locktype = 'advisory' AND datname = current_database() "
+            f"AND xact_start < now() - interval '{STUCK_SECONDS}s'"
+        )
+        with self.engine.connect() as connection:
+            return bool(connection.scalar(held))
+
+    def allow_shrinking(self) -> None:
+        """Nothing, because autovacuum reuses the room of deleted rows, and cuts it off the ends of files."""
+
+    shrink = allow_shrinking
+
+    def size(self, in_use: bool = False) -> int:
         with self.engine.connect() as connection:
             return connection.scalar(select(func.pg_database_size(func.current_database()))) or 0
 
@@ -175,8 +244,10 @@ class PostgreSQL:
                 connection.execute(select(func.pg_advisory_unlock(key)))
 
     @staticmethod
-    def _begin(connection: Connection) -> None:
-        if connection.get_execution_options().get("writing"):
-            connection.exec_driver_sql(
-                f"SELECT set_config('lock_timeout', '{LOCK_WAIT_SECONDS}s', true), pg_advisory_xact_lock(0)"
-            )
+    def _configure(connection: Any, record: object) -> None:
+        """Keepalives free the locks of a host that has vanished. Poolers refuse settings at startup."""
+        connection.execute(
+            "SET jit = off; SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; "
+            "SET tcp_keepalives_count = 3"
+        )
+        connection.commit()

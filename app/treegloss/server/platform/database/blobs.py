@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, and_, delete, exists, func, insert, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.platform.database import Database
+from treegloss.server.platform.database.backends import NOTHING
 from treegloss.server.platform.database.columns import now
 from treegloss.server.platform.tables import Blob, Chunk, referrers
 
@@ -18,10 +19,10 @@ CHUNK_BYTES = 2**21
 
 def put(db: Database, file: IO[bytes]) -> str:
     blob_id = secrets.token_hex(12)
-    with db.write() as session:
+    with db.write(NOTHING) as session:
         session.add(Blob(id=blob_id))
     for number, data in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
-        with db.write_batch() as session:
+        with db.write_batch(NOTHING) as session:
             session.execute(insert(Chunk).values(blob_id=blob_id, number=number, data=data))
     return blob_id
 
@@ -92,9 +93,9 @@ def _numbers(db: Database, blob_id: str) -> list[int]:
 
 def remove(db: Database, blob_id: str) -> None:
     for number in _numbers(db, blob_id):
-        with db.write_batch() as session:
+        with db.write_batch(NOTHING) as session:
             session.execute(delete(Chunk).where(Chunk.blob_id == blob_id, Chunk.number == number))
-    with db.write() as session:
+    with db.write(NOTHING) as session:
         session.execute(delete(Blob).where(Blob.id == blob_id))
 
 
@@ -105,7 +106,7 @@ def release(db: Database, blob_id: str) -> None:
 
 def remove_orphans(db: Database) -> None:
     """Remove what a crash left behind. A young blob may still be on its way to an owner."""
-    _remove_unused(db, Blob.created_at < now() - timedelta(hours=1))
+    _remove_unused(db, Blob.created_at < now() - timedelta(days=1))
 
 
 def _remove_unused(db: Database, which: ColumnElement[bool]) -> None:

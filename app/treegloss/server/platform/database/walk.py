@@ -46,7 +46,7 @@ def purge_project(db: Database, project_id: int, but: Collection[str] = ()) -> N
     for column in _dependents(projects):
         others = (projects.c.id != project_id,) if column.table is projects else ()
         if column.table.name not in but:
-            remove(db, column.table, column == project_id, *others)
+            remove(db, project_id, column.table, column == project_id, *others)
 
 
 def _dependents(table: Table) -> Iterator[Column]:
@@ -54,7 +54,7 @@ def _dependents(table: Table) -> Iterator[Column]:
     return (column for column in referrers(table.name) if column.foreign_keys or column.name in _OWNERS)
 
 
-def remove(db: Database, table: Table, *which: ColumnElement[bool]) -> None:
+def remove(db: Database, lock: int, table: Table, *which: ColumnElement[bool]) -> None:
     """Remove rows and all that goes with them, in short transactions. If cut off, call it again."""
     key = list(table.primary_key)
     files = [column for column in referrers("blobs") if column.table is table]
@@ -65,14 +65,14 @@ def remove(db: Database, table: Table, *which: ColumnElement[bool]) -> None:
         ids = [row[0] for row in rows]
         for column in _dependents(table):
             if column.name in _OWNERS or not column.nullable:
-                remove(db, column.table, column.in_(ids))
+                remove(db, lock, column.table, column.in_(ids))
             else:
-                with db.write() as session:
+                with db.write(lock) as session:
                     session.execute(update(column.table).where(column.in_(ids)).values({column: None}))
         these = [key[0].in_(ids)]
         if len(key) > 1:
             these.append(tuple_(*key).in_([row[: len(key)] for row in rows]))
-        with db.write_batch() as session:
+        with db.write_batch(lock) as session:
             session.execute(delete(table).where(*these))
         for blob_id in {blob_id for row in rows for blob_id in row[len(key) :] if blob_id}:
             blobs.release(db, blob_id)

@@ -1,8 +1,7 @@
-"""Background jobs. The database holds them; Huey only tells a worker which one to run next.
+"""Background jobs. The database holds them, the queue announces them, and a dispatcher has them run."""
 
-There are three lanes, each with a worker process, so that an upload never waits for a network to train, nor
-that for a simulation.
-"""
+from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -13,7 +12,22 @@ from treegloss.server.platform.features import KINDS
 from treegloss.server.platform.permissions import Access
 from treegloss.server.platform.tables import Job, Json
 
-LANES = ("quick", "slow", "long")
+
+class Lane(NamedTuple):
+    niceness: int
+    at_once: int
+    """The most projects whose jobs of one turn run at once on a host."""
+    limit: timedelta
+    """A job that a worker has run for this long fails."""
+
+
+LANES = {
+    "quick": Lane(10, 8, timedelta(hours=3)),
+    "slow": Lane(15, 2, timedelta(hours=12)),
+    "long": Lane(19, 4, timedelta(days=7)),
+}
+HEARTBEAT, SILENCE = timedelta(seconds=10), timedelta(minutes=2)
+"""An unfinished job's ``updated_at`` is renewed so often. A worker that fails to for so long is ended."""
 UNFINISHED = ("queued", "running")
 MAX_WAITING = 20
 """Of one person's jobs, so that nobody else's stand behind hundreds."""
@@ -38,7 +52,7 @@ def request(
     job = Job(kind=kind, project_id=project_id, user_id=user_id, params=params or {}, input_id=input_id)
     session.add(job)
     session.flush()
-    after_commit(session, lambda: session.info["queues"][KINDS[kind].lane].put(job.id, delay))
+    after_commit(session, lambda: session.info["queue"].put(job.id, delay))
     return job
 
 

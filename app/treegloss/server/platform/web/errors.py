@@ -27,6 +27,7 @@ STATUSES = {
     "overtaken": 409,
     "unconfirmed": 409,
     "rate_limited": 429,
+    "stuck": 503,
 }
 _HTTP_ERRORS = {
     403: ("forbidden", "You are not allowed to do this."),
@@ -96,7 +97,7 @@ def is_sent_form() -> bool:
 
 
 def _wants_json() -> bool:
-    return request.path.startswith("/api/") or is_sent_form()
+    return request.path.startswith(("/api/", "/healthz")) or is_sent_form()
 
 
 def _answer(status: int, code: str, message: str, detail: Any = None) -> tuple[Any, int]:

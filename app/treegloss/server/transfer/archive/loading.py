@@ -136,7 +136,7 @@ class Loader:
         else:
             for row in rows if table.name == "jobs" else ():
                 row["state"] = PARKED if row.get("state", "queued") in jobs.UNFINISHED else row["state"]
-            with self._db.write_batch() as session:
+            with self._db.write_batch(self._project_id) as session:
                 if table.name == "events":
                     self._part_client_ids(session.connection(), rows)
                 new = self.insert(session.connection(), table, rows)
@@ -151,7 +151,7 @@ class Loader:
             self.root = row
             return self._project_id
         row.update(parent_id=self._project_id, key=secrets.token_hex(16))
-        with self._db.write() as session:
+        with self._db.write(self._project_id) as session:
             return self.insert(session.connection(), table, [row])[0]
 
     def insert(self, connection: Connection, table: Table, rows: list[Json]) -> list[int]:
@@ -198,7 +198,7 @@ class Loader:
         this = [column == bindparam(f"k{n}") for n, column in enumerate(table.primary_key)]
         unchanged = {column.name: column for column in table.c if column.onupdate is not None}
         try:
-            with self._db.write_batch() as session:
+            with self._db.write_batch(self._project_id) as session:
                 for name, rows in by_column.items():
                     change = update(table).where(*this).values({name: bindparam("new"), **unchanged})
                     session.connection().execute(change, rows)

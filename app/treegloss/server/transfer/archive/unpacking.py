@@ -30,6 +30,7 @@ from treegloss.server.platform import (
     resources,
 )
 from treegloss.server.platform.database import blobs, migration, walk
+from treegloss.server.platform.database.backends import SERVER
 from treegloss.server.platform.tables import Job, Project, Resource, User, referrers
 from treegloss.server.projects import projects
 from treegloss.server.projects.settings import TreeSettings
@@ -198,13 +199,13 @@ def _fill(
 ) -> Json:
     loader, name = None, params["name"]
     try:
-        with db.write() as session:
+        with db.write(SERVER, project_id) as session:
             seated = people.seat(session, contents, name, dict(params.get("accounts", ())))
             resources.put(session, project_id, _MADE, list(seated.made))
         loader = Loader(db, contents, project_id, seated.ids)
         with cache.file() as spool:
             loader.load(spool, progress)
-        with db.write() as session:
+        with db.write(SERVER, project_id) as session:
             encoders = _drop_new_encoders(session, project_id, loader)
             _publish(session, project_id, loader, name)
     except BaseException:
@@ -212,7 +213,7 @@ def _fill(
         for blob_id in loader.blobs.values() if loader else ():
             blobs.release(db, blob_id)
         if job_id is None:
-            with db.write() as session:
+            with db.write(project_id) as session:
                 session.execute(delete(Project).filter_by(id=project_id))
         raise
     notes = {
@@ -276,7 +277,7 @@ def _undo(db: Database, project_id: int, job_id: int | None) -> None:
             return
         made = resources.get(session, project_id, _MADE) or []
     walk.purge_project(db, project_id, but=("jobs", "resources"))
-    with db.write() as session:
+    with db.write(SERVER, project_id) as session:
         session.execute(delete(Job).where(Job.project_id == project_id, Job.id != (job_id or 0)))
         session.execute(delete(Resource).filter_by(project_id=project_id))
         unused = [~exists().where(column == User.id) for column in referrers("users") if column.foreign_keys]

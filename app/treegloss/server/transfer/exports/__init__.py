@@ -20,7 +20,6 @@ from treegloss.server.corpus.tables import Document, Origin
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.events import ShortText
-from treegloss.server.platform.jobs.runner import Runner
 from treegloss.server.platform.tables import Event, Job, Member, User
 from treegloss.server.transfer import outputs
 from treegloss.server.transfer.exports import collecting, flex, omissions, selections
@@ -109,13 +108,12 @@ def annotators(access: Access) -> list[User]:
 def prepared(
     access: Access,
     models: Models,
-    runner: Runner,
     request: Request,
     progress: Progress = quietly,
 ) -> Iterator[Export]:
     format, entries = format_named(access, request.format), _entries(access, request)
     if request.guess:
-        collecting.require_model(access, runner)
+        collecting.require_model(access)
     collector = Collector(access, models, entries, format.name, request.guess, request.details, progress)
     ours = select(Document).filter_by(project_id=access.project.id)
     names = {document.id: document.name for document in access.db.scalars(ours)}
@@ -149,9 +147,9 @@ def submit(access: Access, request: Request) -> Job:
     return jobs.submit(access, KINDS[request.guess], request.model_dump())
 
 
-def run(access: Access, cache: Cache, models: Models, runner: Runner, job: Job, progress: Progress) -> Json:
+def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progress) -> Json:
     with (
-        prepared(access, models, runner, Request(**job.params), progress) as export,
+        prepared(access, models, Request(**job.params), progress) as export,
         cache.file() as file,
     ):
         progress("Writing the file", 0.0)

@@ -14,12 +14,10 @@ from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import CONFIDENTIAL, Document, Item, Revision
 from treegloss.server.discussion import audience
 from treegloss.server.discussion.tables import Comment
-from treegloss.server.learning import updates
 from treegloss.server.learning.interface import Models, learning_task
 from treegloss.server.learning.tables import model_of
 from treegloss.server.platform import Access, Json
-from treegloss.server.platform.jobs.runner import Runner
-from treegloss.server.platform.tables import Job, User
+from treegloss.server.platform.tables import User
 from treegloss.server.projects.tasks import GUESSED, STATUS
 from treegloss.server.transfer.exports.selections import ExportRow
 
@@ -119,8 +117,8 @@ def _comments(session: Session, access: Access, batch: Sequence[ExportRow]) -> d
     return found
 
 
-def require_model(access: Access, runner: Runner) -> None:
-    """Make sure that there is a model. A due training is run first: a command may have no worker for it."""
+def require_model(access: Access) -> None:
+    """Make sure that there is a model."""
     db, project_id = access.db, access.project.id
     with db.read() as session:
         if not session.scalar(
@@ -129,10 +127,6 @@ def require_model(access: Access, runner: Runner) -> None:
             raise UserError(
                 "The model has nothing to go on yet. Import a seed, or accept some sentences first."
             )
-        due = session.scalars(updates.trainings(project_id, ("queued",)).where(Job.kind == "train")).all()
-    for job_id in due:
-        runner.run(job_id)
-    with db.read() as session:
         model = model_of(session, project_id)
     if model.generation and not model.snapshot_id:
         raise UserError(

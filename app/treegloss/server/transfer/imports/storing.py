@@ -81,7 +81,7 @@ class Storing:
             self._job_id,
         )
         origin = Origin(fingerprint=part.fingerprint, header=part.header, media=list(part.media))
-        with self._db.write() as session:
+        with self._access.write() as session:
             session.add(document)
             session.flush()
             origin.document_id, origin.annotator_id = document.id, self._choices.annotator
@@ -101,7 +101,7 @@ class Storing:
             else iter(())
         )
         for batch in chunked(later, VERSIONS_A_BATCH):
-            with self._db.write_batch() as session:
+            with self._access.write_batch() as session:
                 for first, row in batch:
                     here = select(Item).filter_by(document_id=document.id, position=(start or 0) + first)
                     self._add_version(session, session.scalars(here).one(), row, [])
@@ -126,7 +126,7 @@ class Storing:
     def _insert(self, document: Document, batch: list[tuple[int, Row]], start: int | None) -> int:
         """Store a batch, and return the position of the document's first sentence, after all others."""
         rows = [self._columns(document, row) for _, row in batch]
-        with self._db.write_batch() as session:
+        with self._access.write_batch() as session:
             connection = session.connection()
             if start is None:
                 last = session.scalar(
@@ -209,7 +209,7 @@ class Storing:
         batch = list(islice(waiting, size))
         while True:
             following = list(islice(waiting, size))
-            with self._db.write_batch() as session:
+            with self._access.write_batch() as session:
                 self._refuse_twins(session)
                 taught: list[knowledge.Change] = []
                 for item_id, row in batch:
