@@ -1,6 +1,6 @@
 // Plays back one person's work on a sentence.
 
-import { button, byId, fill, h } from "../workspace/core/dom.js";
+import { button, byId, fill, h } from "../workspace/core/view/dom.js";
 import { draw, mark } from "../platform/analysis.js";
 
 /**

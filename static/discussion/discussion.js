@@ -1,8 +1,8 @@
 // The threads of a sentence, on a page without an editor.
 
-import { apiError } from "../workspace/core/api.js";
-import { fill, h } from "../workspace/core/dom.js";
-import { Threads } from "../workspace/core/threads.js";
+import { apiError } from "../workspace/core/saving/api.js";
+import { fill, h } from "../workspace/core/view/dom.js";
+import { Threads } from "../workspace/core/panels/threads.js";
 import { all } from "../platform/dom.js";
 import { connect } from "../platform/project-api.js";
 

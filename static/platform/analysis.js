@@ -1,7 +1,7 @@
 // Draws a tree or a glossed sentence that is only read, with chosen parts marked.
 
-import { direction, isRightToLeft } from "../workspace/core/direction.js";
-import { fill, h, svg } from "../workspace/core/dom.js";
+import { direction, isRightToLeft } from "../workspace/core/view/direction.js";
+import { fill, h, svg } from "../workspace/core/view/dom.js";
 import { INFIX, TIERS } from "../workspace/glosses/model/sentence.js";
 import { typeset } from "../workspace/glosses/view/print.js";
 import { layOut } from "../workspace/trees/model/layout.js";

@@ -1,7 +1,7 @@
 /** For pages that call their project's API: an element's data attributes say where and as whom. */
 
-import { Api } from "../workspace/core/api.js";
-import { Storage } from "../workspace/core/storage.js";
+import { Api } from "../workspace/core/saving/api.js";
+import { Storage } from "../workspace/core/saving/storage.js";
 
 /** @param {HTMLElement} element */
 export function connect({ dataset: { root = "", project = "", user = "" } }) {

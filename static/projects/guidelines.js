@@ -1,6 +1,6 @@
 // The editor of guidelines: a preview while typing, text that outlasts the tab, and no silent overwrite.
 
-import { apiError } from "../workspace/core/api.js";
+import { apiError } from "../workspace/core/saving/api.js";
 import { one } from "../platform/dom.js";
 import { connect } from "../platform/project-api.js";
 

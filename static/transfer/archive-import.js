@@ -1,6 +1,6 @@
 // Taking in a project's archive: first its people are shown, and the administrator says who is who.
 
-import { h } from "../workspace/core/dom.js";
+import { h } from "../workspace/core/view/dom.js";
 import { all, one } from "../platform/dom.js";
 import { JobCard, start, upload } from "../platform/jobs.js";
 

@@ -1,6 +1,6 @@
 // Having a file written, and showing what it lacks before it is downloaded.
 
-import { h } from "../workspace/core/dom.js";
+import { h } from "../workspace/core/view/dom.js";
 import { all, one } from "../platform/dom.js";
 import { JobCard, start } from "../platform/jobs.js";
 

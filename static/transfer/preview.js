@@ -1,6 +1,6 @@
 // What an import would give: counts, warnings, the first sentences, and the roles of the file's fields.
 
-import { fill, h } from "../workspace/core/dom.js";
+import { fill, h } from "../workspace/core/view/dom.js";
 import { draw } from "../platform/analysis.js";
 import { all, one } from "../platform/dom.js";
 

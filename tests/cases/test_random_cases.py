@@ -23,7 +23,7 @@ const answer = ([bare, text, gloss, cut]) => {
 """
 STEPS = """
 import { generator, randomDraft, randomStep } from "./tests/js/random.js";
-import { Refusal } from "./static/workspace/core/refusal.js";
+import { Refusal } from "./static/workspace/core/state/refusal.js";
 import { applyStep } from "./static/workspace/trees/model/steps.js";
 const answer = (seed) => {
   const random = generator(seed);

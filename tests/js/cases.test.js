@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
-import { direction } from "../../static/workspace/core/direction.js";
-import { counted } from "../../static/workspace/core/dom.js";
-import { applyPatch, diff } from "../../static/workspace/core/patch.js";
+import { direction } from "../../static/workspace/core/view/direction.js";
+import { counted } from "../../static/workspace/core/view/dom.js";
+import { applyPatch, diff } from "../../static/workspace/core/state/patch.js";
 import { Cells } from "../../static/workspace/glosses/model/cells.js";
 import { overlay } from "../../static/workspace/glosses/model/guesses.js";
 import * as notation from "../../static/workspace/glosses/model/notation.js";

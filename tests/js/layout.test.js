@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { filter, rank } from "../../static/workspace/core/options.js";
-import { isRightToLeft } from "../../static/workspace/core/direction.js";
+import { filter, rank } from "../../static/workspace/core/view/options.js";
+import { isRightToLeft } from "../../static/workspace/core/view/direction.js";
 import { layOut } from "../../static/workspace/trees/model/layout.js";
 import { range } from "../../static/workspace/trees/model/motion.js";
 import { Outline } from "../../static/workspace/trees/model/outline.js";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { History } from "../../static/workspace/core/history.js";
-import { applyPatch, diff, invert } from "../../static/workspace/core/patch.js";
-import { Refusal } from "../../static/workspace/core/refusal.js";
+import { History } from "../../static/workspace/core/state/history.js";
+import { applyPatch, diff, invert } from "../../static/workspace/core/state/patch.js";
+import { Refusal } from "../../static/workspace/core/state/refusal.js";
 import { fieldsOf } from "../../static/workspace/trees/model/conventions.js";
 import { applyStep } from "../../static/workspace/trees/model/steps.js";
 import {

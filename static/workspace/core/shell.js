@@ -1,43 +1,43 @@
 /** The workspace shell: all of an editor's page that is the same for trees and glosses. */
 
-import { Api, ApiError, apiError } from "./api.js";
-import { pageCommands, sentenceCommands } from "./commands.js";
-import { CommentsPanel } from "./comments.js";
-import { toast } from "./dialog.js";
-import { byId, update } from "./dom.js";
-import { Glance } from "./glance.js";
-import { GuidelinesPanel } from "./guidelines.js";
-import { Keymap } from "./keymap.js";
-import { keyCaption } from "./keys.js";
-import { EventLog } from "./log.js";
-import { Queue } from "./queue.js";
-import { Sidebar } from "./sidebar.js";
-import { signInPrompt } from "./sign-in.js";
-import { Signal } from "./signal.js";
-import { Player } from "./sound.js";
-import { watchStatus } from "./status.js";
-import { Storage } from "./storage.js";
+import { Api, ApiError, apiError } from "./saving/api.js";
+import { pageCommands, sentenceCommands } from "./input/commands.js";
+import { CommentsPanel } from "./panels/comments.js";
+import { toast } from "./view/dialog.js";
+import { byId, update } from "./view/dom.js";
+import { Glance } from "./input/glance.js";
+import { GuidelinesPanel } from "./panels/guidelines.js";
+import { Keymap } from "./input/keymap.js";
+import { keyCaption } from "./input/keys.js";
+import { EventLog } from "./saving/log.js";
+import { Queue } from "./saving/queue.js";
+import { Sidebar } from "./panels/sidebar.js";
+import { signInPrompt } from "./saving/sign-in.js";
+import { Signal } from "./state/signal.js";
+import { Player } from "./view/sound.js";
+import { watchStatus } from "./view/status.js";
+import { Storage } from "./saving/storage.js";
 import { absent, watchStudy } from "./study.js";
-import { typeahead } from "./typeahead.js";
+import { typeahead } from "./input/typeahead.js";
 
 /**
- * @import {Command, Group} from "./keymap.js"
- * @import {Anchor} from "./threads.js"
+ * @import {Command, Group} from "./input/keymap.js"
+ * @import {Anchor} from "./panels/threads.js"
  */
 /**
  * What an editor brings to the shell.
  * @typedef {object} Parts
- * @property {import("./editor.js").Editor<any, any, any, any>} editor
- * @property {import("./predictor.js").Predictor<any>} predictor
+ * @property {import("./state/editor.js").Editor<any, any, any, any>} editor
+ * @property {import("./state/predictor.js").Predictor<any>} predictor
  * @property {{commit: () => boolean | Promise<boolean>}[]} typing the places where text is on the screen before it is a
  * step. `commit` makes it one, or else says why not
  * @property {Signal<any>[]} signals of other changes that panels and buttons follow
- * @property {import("./sidebar.js").Panel[]} panels
+ * @property {import("./panels/sidebar.js").Panel[]} panels
  * @property {{title: string, anchors: () => Anchor[], visit: (anchor: Anchor) => void}} comments
  * @property {Group[]} groups of commands about the open sentence
  * @property {Command[]} sentences commands that go beside the shell's own on whole sentences
  * @property {Record<string, string[]>} [keys] other keys for the shell's commands, by id
- * @property {{stops: import("./tour.js").Stop[], seen: string}} tour `seen` is the setting that notes it
+ * @property {{stops: import("./view/tour.js").Stop[], seen: string}} tour `seen` is the setting that notes it
  */
 
 export class Shell {

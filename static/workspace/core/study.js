@@ -1,6 +1,6 @@
 /** What is different in a batch of a study: some commands and panels are absent, and the batch has an end. */
 
-import { byId } from "./dom.js";
+import { byId } from "./view/dom.js";
 
 /** @typedef {{suggestions: boolean, navigation: boolean, reprediction: boolean}} Aids */
 
@@ -29,7 +29,7 @@ export const absent = new Set([
 
 /**
  * Return to the study's page once the batch is done or closed, with every event sent.
- * @param {import("./queue.js").Queue} queue
+ * @param {import("./saving/queue.js").Queue} queue
  */
 export function watchStudy(queue) {
   if (!study) return;

@@ -1,7 +1,7 @@
 /** The choices at the cursor: the model's, the morpheme's own, and completions from the lexicon. No DOM here. */
 
-import { Query } from "../core/query.js";
-import { Signal } from "../core/signal.js";
+import { Query } from "../core/state/query.js";
+import { Signal } from "../core/state/signal.js";
 import { isTier } from "./model/cells.js";
 import { completions } from "./model/choices.js";
 import { escaped } from "./model/notation.js";

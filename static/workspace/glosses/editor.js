@@ -1,6 +1,6 @@
 /** What the editor's state means for glosses: its steps, and the cells with the guesses laid over them. No DOM here. */
 
-import { Editor } from "../core/editor.js";
+import { Editor } from "../core/state/editor.js";
 import { Cells, isTier, keyOf } from "./model/cells.js";
 import { changedCells, guessesOf, overlay } from "./model/guesses.js";
 import { EMPTY, withoutGuesses } from "./model/sentence.js";

@@ -1,6 +1,6 @@
 /** Keeps the cursor, and text that is not yet a step, in the browser, so that a reload finds them again. */
 
-import { equal } from "../core/patch.js";
+import { equal } from "../core/state/patch.js";
 
 /** @param {import("./workspace.js").Workspace} workspace */
 export function keepPlace({ editor, typist, lines, shell: { queue } }) {

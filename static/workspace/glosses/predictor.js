@@ -1,6 +1,6 @@
 /** Asks for new guesses after each step, and keeps them away from the word that is being read or typed in. */
 
-import { Predictor } from "../core/predictor.js";
+import { Predictor } from "../core/state/predictor.js";
 import { Cells, keyOf } from "./model/cells.js";
 import { changedCells, guessesOf, held, overlay } from "./model/guesses.js";
 

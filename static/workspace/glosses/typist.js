@@ -1,7 +1,7 @@
 /** The cursor, and the text that is being typed at it until it becomes a step. No DOM here. */
 
-import { Refusal } from "../core/refusal.js";
-import { Signal } from "../core/signal.js";
+import { Refusal } from "../core/state/refusal.js";
+import { Signal } from "../core/state/signal.js";
 import { isTier, keyOf } from "./model/cells.js";
 import { goesOn, likeliest } from "./model/choices.js";
 import { MISSING, escaped, glossBefore, parse } from "./model/notation.js";

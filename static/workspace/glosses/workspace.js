@@ -1,7 +1,7 @@
 /** Puts the glossing workspace together. */
 
-import { byId } from "../core/dom.js";
-import { isTextField, typistKeyName } from "../core/keys.js";
+import { byId } from "../core/view/dom.js";
+import { isTextField, typistKeyName } from "../core/input/keys.js";
 import { Shell } from "../core/shell.js";
 import { glossingCommands, mendingCommands, writingCommands } from "./commands/glossing.js";
 import { movingCommands } from "./commands/moving.js";
@@ -122,7 +122,7 @@ export class Workspace {
     return [{ tokens: [word], morpheme: part, text: `“${morphemes[part].form}” in “${form}”` }, whole];
   }
 
-  /** @param {import("../core/threads.js").Anchor} anchor */
+  /** @param {import("../core/panels/threads.js").Anchor} anchor */
   #visit({ tokens: [word], morpheme }) {
     const { cells } = this.editor;
     if (cells.words[word]) this.typist.go({ word, part: Number(morpheme) || 0, row: cells.tiers[0] });

@@ -1,14 +1,14 @@
 /** Going through the disputes between a sentence's versions, in any editor. No DOM here. */
 
-import { Query } from "../core/query.js";
-import { Signal } from "../core/signal.js";
+import { Query } from "../core/state/query.js";
+import { Signal } from "../core/state/signal.js";
 
 /** @import {ReviewOut, Standing} from "../../platform/openapi.js" */
 
 /**
  * What an editor must offer.
  * @typedef {object} Host
- * @property {import("../core/editor.js").Editor<any, any, any, any>} editor
+ * @property {import("../core/state/editor.js").Editor<any, any, any, any>} editor
  * @property {() => object} draft what is on the screen
  * @property {() => boolean} completes whether the model is to fill in what is still open
  * @property {(places: string[]) => void} go moves the cursor

@@ -1,15 +1,15 @@
 /** Adds adjudication to a workspace: its panel, its commands, and a last look before accepting. */
 
-import { confirmAction, toast } from "../core/dialog.js";
-import { byId, counted } from "../core/dom.js";
-import { keyCaption } from "../core/keys.js";
+import { confirmAction, toast } from "../core/view/dialog.js";
+import { byId, counted } from "../core/view/dom.js";
+import { keyCaption } from "../core/input/keys.js";
 import { Adjudication } from "./adjudication.js";
 import { VersionsPanel } from "./panel.js";
 import { sendBack } from "./send-back.js";
 
 /**
  * @import {Shell} from "../core/shell.js"
- * @import {Command} from "../core/keymap.js"
+ * @import {Command} from "../core/input/keymap.js"
  * @typedef {{digit: string, next: string, back: string, rest: string, whole: string, send: string}} Keys `digit` is
  * what is held with a version's number
  */

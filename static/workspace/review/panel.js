@@ -1,7 +1,7 @@
 /** The versions side by side: of one dispute, or whole. */
 
 import { draw } from "../../platform/analysis.js";
-import { button, counted, fill, h, refill, when } from "../core/dom.js";
+import { button, counted, fill, h, refill, when } from "../core/view/dom.js";
 import { LABEL_HEIGHT } from "../trees/model/layout.js";
 
 /**

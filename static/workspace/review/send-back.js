@@ -1,7 +1,7 @@
 /** Returning a sentence to its authors. */
 
-import { openDialog, toast } from "../core/dialog.js";
-import { button, h } from "../core/dom.js";
+import { openDialog, toast } from "../core/view/dialog.js";
+import { button, h } from "../core/view/dom.js";
 
 /** @param {import("../core/shell.js").Shell} shell */
 export function sendBack({ queue }) {

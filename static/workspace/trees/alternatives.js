@@ -1,8 +1,8 @@
 /** The parser's best trees for the sentence or one subtree, with the decision tree over them. */
 
-import { equal } from "../core/patch.js";
-import { Query } from "../core/query.js";
-import { Signal } from "../core/signal.js";
+import { equal } from "../core/state/patch.js";
+import { Query } from "../core/state/query.js";
+import { Signal } from "../core/state/signal.js";
 import { lookAlike } from "./model/differences.js";
 import { satisfies } from "./model/locks.js";
 import { Outline, ROOT, numberOf } from "./model/outline.js";

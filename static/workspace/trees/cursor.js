@@ -1,6 +1,6 @@
 /** The cursor, the selection and the folded nodes of the tree on the screen. */
 
-import { Signal } from "../core/signal.js";
+import { Signal } from "../core/state/signal.js";
 import { below, beside, range, successor } from "./model/motion.js";
 import { ROOT, isNode } from "./model/outline.js";
 

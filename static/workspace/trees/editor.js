@@ -1,6 +1,6 @@
 /** What the editor's state means for a tree: its steps, and the outline and preview that are drawn. No DOM here. */
 
-import { Editor } from "../core/editor.js";
+import { Editor } from "../core/state/editor.js";
 import { NO_CONVENTIONS } from "./model/conventions.js";
 import { differences } from "./model/differences.js";
 import { doubts } from "./model/motion.js";

@@ -1,8 +1,8 @@
 /** Asks the parser for the rest of the tree after each step, and applies its answer when that disturbs nothing. */
 
-import { apiError } from "../core/api.js";
-import { Predictor } from "../core/predictor.js";
-import { Refusal } from "../core/refusal.js";
+import { apiError } from "../core/saving/api.js";
+import { Predictor } from "../core/state/predictor.js";
+import { Refusal } from "../core/state/refusal.js";
 import { aids, study } from "../core/study.js";
 import { confirm, unlock } from "./model/locks.js";
 import { Outline, ROOT, numberOf, sameSpan } from "./model/outline.js";
@@ -71,7 +71,7 @@ export class TreePredictor extends Predictor {
 
   /**
    * After an undo or an outage the draft is only rated, so that the tree stays as it is.
-   * @param {import("../core/editor.js").Change<AnyStep, unknown>} [change]
+   * @param {import("../core/state/editor.js").Change<AnyStep, unknown>} [change]
    */
   async ask({ cause, step } = { cause: "history" }) {
     const { editor } = this;

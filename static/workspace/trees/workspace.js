@@ -1,6 +1,6 @@
 /** Puts the tree workspace together. */
 
-import { Query } from "../core/query.js";
+import { Query } from "../core/state/query.js";
 import { Shell } from "../core/shell.js";
 import { Alternatives } from "./alternatives.js";
 import { labellingCommands } from "./commands/labelling.js";
@@ -107,7 +107,7 @@ export class Workspace {
 
   /**
    * Go to the part that a comment is about or, if the tree no longer has it, select its words.
-   * @param {import("../core/threads.js").Anchor} anchor
+   * @param {import("../core/panels/threads.js").Anchor} anchor
    */
   #visit({ tokens, text }) {
     const { outline } = this.editor;

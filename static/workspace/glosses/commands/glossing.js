@@ -1,12 +1,12 @@
 /** Commands that change the analysis. */
 
-import { toast } from "../../core/dialog.js";
-import { keyCaption } from "../../core/keys.js";
-import { prompt } from "../../core/picker.js";
+import { toast } from "../../core/view/dialog.js";
+import { keyCaption } from "../../core/input/keys.js";
+import { prompt } from "../../core/view/picker.js";
 import { isTier } from "../model/cells.js";
 import { INFIX } from "../model/sentence.js";
 
-/** @import {Command} from "../../core/keymap.js" @import {Workspace} from "../workspace.js" */
+/** @import {Command} from "../../core/input/keymap.js" @import {Workspace} from "../workspace.js" */
 
 const DIGITS = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => `Mod+${digit}`);
 

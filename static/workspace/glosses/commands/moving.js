@@ -1,9 +1,9 @@
 /** Commands that move the cursor. What was typed in the cell that it leaves is kept. */
 
-import { toast } from "../../core/dialog.js";
+import { toast } from "../../core/view/dialog.js";
 import { isTier, keyOf } from "../model/cells.js";
 
-/** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+/** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function movingCommands({ editor, typist, completer, predictor, grid, field }) {
   /** @param {string} key */
   const forward = (key) => (key.endsWith("ArrowRight") !== grid.rtl ? 1 : -1);

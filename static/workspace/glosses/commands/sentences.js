@@ -1,7 +1,7 @@
 /** Commands about whole sentences and texts. */
 
-import { byId, counted } from "../../core/dom.js";
-import { pick } from "../../core/picker.js";
+import { byId, counted } from "../../core/view/dom.js";
+import { pick } from "../../core/view/picker.js";
 import { accepted, withoutGuesses } from "../model/sentence.js";
 
 /**
@@ -59,7 +59,7 @@ function chooseText({ shell }) {
   });
 }
 
-/** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+/** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function sentenceCommands(workspace) {
   const { typist, shell } = workspace;
   /** @param {boolean} guesses whether they are confirmed too */

@@ -1,8 +1,8 @@
 /** Commands that change what is shown, or copy it. */
 
-import { toast } from "../../core/dialog.js";
-import { byId } from "../../core/dom.js";
-import { pick } from "../../core/picker.js";
+import { toast } from "../../core/view/dialog.js";
+import { byId } from "../../core/view/dom.js";
+import { pick } from "../../core/view/picker.js";
 
 /** @import {Workspace} from "../workspace.js" */
 
@@ -80,7 +80,7 @@ async function copyExample({ editor, shell }, pos) {
   });
 }
 
-/** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+/** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function viewingCommands(workspace) {
   const { editor, shell } = workspace;
   const { sidebar } = shell;

@@ -1,7 +1,7 @@
 /** Edits as values. A step changes the draft, which holds no guesses; it may confirm those of the word on show. */
 
-import { equal } from "../../core/patch.js";
-import { Refusal } from "../../core/refusal.js";
+import { equal } from "../../core/state/patch.js";
+import { Refusal } from "../../core/state/refusal.js";
 import { parse, withGloss } from "./notation.js";
 import { INFIX, TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
 

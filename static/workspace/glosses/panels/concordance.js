@@ -1,7 +1,7 @@
 /** The accepted sentences that have the morpheme at the cursor. The list follows the cursor, and its label. */
 
-import { button, byId, counted, fill, h } from "../../core/dom.js";
-import { Query } from "../../core/query.js";
+import { button, byId, counted, fill, h } from "../../core/view/dom.js";
+import { Query } from "../../core/state/query.js";
 import { study } from "../../core/study.js";
 import { isTier } from "../model/cells.js";
 import { printed, typeset } from "../view/print.js";

@@ -1,7 +1,7 @@
 /** The morpheme at the cursor: its labels spelled out, what it has been called before, and the sentence's checks. */
 
-import { direction } from "../../core/direction.js";
-import { button, h, refill } from "../../core/dom.js";
+import { direction } from "../../core/view/direction.js";
+import { button, h, refill } from "../../core/view/dom.js";
 import { isTier } from "../model/cells.js";
 import { labelParts } from "../model/notation.js";
 import { pieces, typeset } from "../view/print.js";

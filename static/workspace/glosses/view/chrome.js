@@ -1,8 +1,8 @@
 /** The bars around the grid, and the page that follows the last sentence. */
 
-import { fillActions, fillBar, icons } from "../../core/bars.js";
-import { byId, fill, h } from "../../core/dom.js";
-import { keyCaption } from "../../core/keys.js";
+import { fillActions, fillBar, icons } from "../../core/view/bars.js";
+import { byId, fill, h } from "../../core/view/dom.js";
+import { keyCaption } from "../../core/input/keys.js";
 import { study } from "../../core/study.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */

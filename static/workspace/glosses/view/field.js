@@ -3,8 +3,8 @@
  * composition of an input method is lost on the way from cell to cell.
  */
 
-import { h, rewrite, update } from "../../core/dom.js";
-import { typeahead } from "../../core/typeahead.js";
+import { h, rewrite, update } from "../../core/view/dom.js";
+import { typeahead } from "../../core/input/typeahead.js";
 import { isTier, keyOf } from "../model/cells.js";
 import { begins } from "../model/choices.js";
 

@@ -1,7 +1,7 @@
 /** The words of the open sentence, each a block of aligned cells. The blocks wrap like words in a paragraph. */
 
-import { direction } from "../../core/direction.js";
-import { byId, fill, h, refill, update } from "../../core/dom.js";
+import { direction } from "../../core/view/direction.js";
+import { byId, fill, h, refill, update } from "../../core/view/dom.js";
 import { isTier, keyOf } from "../model/cells.js";
 import { hosts, spelled, unescaped } from "../model/notation.js";
 import { INFIX } from "../model/sentence.js";
@@ -102,7 +102,7 @@ export class Grid {
     for (const key of this.predictor.unseen) this.find(key)?.classList.add("unseen");
   }
 
-  /** @param {Cell} cell @param {import("../../core/dom.js").Child[]} content */
+  /** @param {Cell} cell @param {import("../../core/view/dom.js").Child[]} content */
   #cell(cell, content, attributes = {}) {
     const { cells } = this.editor;
     const problems = cells.problems(cell);

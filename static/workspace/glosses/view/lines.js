@@ -1,11 +1,11 @@
 /** The lines that belong to the whole sentence: its transcription above the grid, and translations and notes below. */
 
-import { direction } from "../../core/direction.js";
-import { button, byId, fill, h, refill, rewrite, update } from "../../core/dom.js";
-import { composing, keyName } from "../../core/keys.js";
-import { equal } from "../../core/patch.js";
+import { direction } from "../../core/view/direction.js";
+import { button, byId, fill, h, refill, rewrite, update } from "../../core/view/dom.js";
+import { composing, keyName } from "../../core/input/keys.js";
+import { equal } from "../../core/state/patch.js";
 import { study } from "../../core/study.js";
-import { typeahead } from "../../core/typeahead.js";
+import { typeahead } from "../../core/input/typeahead.js";
 import { textLine } from "../model/sentence.js";
 
 /** @import {Tier} from "../model/sentence.js" */
@@ -176,7 +176,7 @@ export class Lines {
     return area;
   }
 
-  /** @param {string} title @param {import("../../core/dom.js").Child[]} content */
+  /** @param {string} title @param {import("../../core/view/dom.js").Child[]} content */
   #row(title, ...content) {
     return h("div", { class: "line" }, h("span", { class: "title", "aria-hidden": "true" }, title), content);
   }

@@ -1,8 +1,8 @@
 /** The text around the open sentence: a line on either side in the queue, or all of it, glossed, in a text. */
 
-import { button, byId, fill, h } from "../../core/dom.js";
-import { showNeighbours } from "../../core/neighbours.js";
-import { Query } from "../../core/query.js";
+import { button, byId, fill, h } from "../../core/view/dom.js";
+import { showNeighbours } from "../../core/view/neighbours.js";
+import { Query } from "../../core/state/query.js";
 import { printed } from "./print.js";
 
 /** @import {LineOut, PassageOut} from "../../../platform/openapi.js" */

@@ -1,7 +1,7 @@
 /** Clicks in the grid. The field keeps the focus throughout. */
 
-import { byId } from "../../core/dom.js";
-import { typeahead } from "../../core/typeahead.js";
+import { byId } from "../../core/view/dom.js";
+import { typeahead } from "../../core/input/typeahead.js";
 import { isTier, keyOf } from "../model/cells.js";
 import { cellOf } from "./grid.js";
 

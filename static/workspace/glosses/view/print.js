@@ -1,7 +1,7 @@
 /** Glosses set as in print. */
 
-import { direction } from "../../core/direction.js";
-import { h } from "../../core/dom.js";
+import { direction } from "../../core/view/direction.js";
+import { h } from "../../core/view/dom.js";
 import { hosts, parse, smallCapitals, spelled, unescaped } from "../model/notation.js";
 
 /** @import {WrittenWord} from "../../../platform/openapi.js" */
@@ -24,7 +24,7 @@ export const mark = (text) => text && h("span", { class: "mark" }, text);
 /**
  * A word's morphemes or labels, each with the boundary before it. A boundary is set apart from the letters, so a
  * hyphen that is a letter needs no backslash.
- * @param {string} notation @param {(text: string) => import("../../core/dom.js").Child[]} set
+ * @param {string} notation @param {(text: string) => import("../../core/view/dom.js").Child[]} set
  */
 export function pieces(notation, set = (text) => [text]) {
   const parts = parse(notation);

@@ -1,7 +1,7 @@
 /** The choices and checks for the cell at the cursor. They stand between the lines, where they hide nothing. */
 
-import { button, h, percent, refill, update } from "../../core/dom.js";
-import { kbd, keyCaption } from "../../core/keys.js";
+import { button, h, percent, refill, update } from "../../core/view/dom.js";
+import { kbd, keyCaption } from "../../core/input/keys.js";
 import { isTier } from "../model/cells.js";
 import { same } from "../model/sentence.js";
 import { pieces, typeset } from "./print.js";

@@ -1,8 +1,8 @@
 /** Commands that set labels, with the picker or without. */
 
-import { toast } from "../../core/dialog.js";
-import { rank } from "../../core/options.js";
-import { pick } from "../../core/picker.js";
+import { toast } from "../../core/view/dialog.js";
+import { rank } from "../../core/view/options.js";
+import { pick } from "../../core/view/picker.js";
 import { labelling } from "../model/conventions.js";
 import { isLocked } from "../model/locks.js";
 import { ROOT, isNode } from "../model/outline.js";
@@ -99,7 +99,7 @@ export function pickLabel(workspace, field, fresh = false) {
   });
 }
 
-/** @param {Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+/** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function labellingCommands(workspace) {
   const { editor, cursor, shell } = workspace;
   const enabled = () => workspace.editable && !cursor.targets.includes(ROOT);

@@ -1,13 +1,13 @@
 /** Commands that move the cursor and select. */
 
-import { toast } from "../../core/dialog.js";
+import { toast } from "../../core/view/dialog.js";
 import { nextWhere } from "../model/motion.js";
 import { isNode } from "../model/outline.js";
 
 /** Digits typed within this time of each other make one number. */
 const NUMBER_MS = 900;
 
-/** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Group[]} */
+/** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/input/keymap.js").Group[]} */
 export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
   const { keymap, sidebar } = shell;
   const way = (/** @type {string} */ key) => (key.endsWith("Right") === canvas.viewport.rtl ? -1 : 1);

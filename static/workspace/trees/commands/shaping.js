@@ -1,9 +1,9 @@
 /** Commands that change the tree's shape, and say what is settled. */
 
-import { apiError } from "../../core/api.js";
-import { toast } from "../../core/dialog.js";
-import { equal } from "../../core/patch.js";
-import { pick } from "../../core/picker.js";
+import { apiError } from "../../core/saving/api.js";
+import { toast } from "../../core/view/dialog.js";
+import { equal } from "../../core/state/patch.js";
+import { pick } from "../../core/view/picker.js";
 import { aids } from "../../core/study.js";
 import { fieldsOf } from "../model/conventions.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
@@ -13,7 +13,7 @@ import { knownLabels, optionsFor, pickLabel } from "./labelling.js";
 
 /**
  * @import {Constraint, PartRating} from "../../../platform/openapi.js"
- * @import {Command} from "../../core/keymap.js"
+ * @import {Command} from "../../core/input/keymap.js"
  * @import {Outline, Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
  */

@@ -1,7 +1,7 @@
 /** Commands that change what is shown, not the tree. */
 
-import { byId, download } from "../../core/dom.js";
-import { pick } from "../../core/picker.js";
+import { byId, download } from "../../core/view/dom.js";
+import { pick } from "../../core/view/picker.js";
 import { aids } from "../../core/study.js";
 import { ROOT, isNode } from "../model/outline.js";
 import { picture, rasterise } from "../view/export.js";
@@ -56,7 +56,7 @@ async function exportTree({ editor, cursor, canvas, shell }, format) {
     );
 }
 
-/** @param {Workspace} workspace @returns {import("../../core/keymap.js").Group[]} */
+/** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Group[]} */
 export function viewingCommands(workspace) {
   const { editor, cursor, canvas, alternatives, shell } = workspace;
   const { sidebar } = shell;

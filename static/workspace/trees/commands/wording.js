@@ -1,7 +1,7 @@
 /** Commands on words, gaps and sentence boundaries. */
 
-import { confirmAction } from "../../core/dialog.js";
-import { pick, prompt } from "../../core/picker.js";
+import { confirmAction } from "../../core/view/dialog.js";
+import { pick, prompt } from "../../core/view/picker.js";
 import { indexNames, sharing } from "../model/flaws.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 import { pickLabel } from "./labelling.js";
@@ -14,7 +14,7 @@ const PENN_GAP = { pos: "-NONE-", form: "*" };
 /** @param {import("../model/labels.js").Field} field @param {string} value @param {string} ref @returns {Step} */
 const setting = (field, value, ref) => ({ type: "set", refs: [ref], field, value });
 
-/** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/keymap.js").Command[]} */
+/** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function wordingCommands(workspace) {
   const { editor, cursor, canvas, predictor, shell } = workspace;
   const part = () => editor.outline.part(cursor.ref);

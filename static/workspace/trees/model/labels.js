@@ -1,6 +1,6 @@
 /** Steps on labels, secondary edges and co-indices. Each changes the draft in place. */
 
-import { Refusal } from "../../core/refusal.js";
+import { Refusal } from "../../core/state/refusal.js";
 import { indexNames, reindexed, sharing, unusedIndex } from "./flaws.js";
 import { labelField, lock, unlock } from "./locks.js";
 import { Outline, ROOT } from "./outline.js";

@@ -1,6 +1,6 @@
 /** Steps on tokens and gaps. Each changes the draft in place and leaves the rest of the tree as it is. */
 
-import { Refusal } from "../../core/refusal.js";
+import { Refusal } from "../../core/state/refusal.js";
 import { isLocked, lock, unlock } from "./locks.js";
 import { Outline, freshId, isGap, isToken, numberOf } from "./outline.js";
 import { prune, vacate } from "./structure.js";

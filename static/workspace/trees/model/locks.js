@@ -1,7 +1,7 @@
 /** What the annotator has settled. Functions that take a draft change it in place. */
 
-import { equal } from "../../core/patch.js";
-import { Refusal } from "../../core/refusal.js";
+import { equal } from "../../core/state/patch.js";
+import { Refusal } from "../../core/state/refusal.js";
 import { indexNames, sharing } from "./flaws.js";
 import { Outline, ROOT, crosses, isGap, isNode } from "./outline.js";
 

@@ -1,6 +1,6 @@
 /** Every edit is a step: a JSON value that mouse, keyboard, history and log all share. */
 
-import { Refusal } from "../../core/refusal.js";
+import { Refusal } from "../../core/state/refusal.js";
 import { keepAnswers } from "./answers.js";
 import { mend, unmendable } from "./flaws.js";
 import { coindex, group, link, reindex, set, unlink } from "./labels.js";

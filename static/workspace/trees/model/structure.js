@@ -1,6 +1,6 @@
 /** Steps that change the shape of a tree. Each changes the draft in place, and locks only what it touched. */
 
-import { Refusal } from "../../core/refusal.js";
+import { Refusal } from "../../core/state/refusal.js";
 import { lock, unlock } from "./locks.js";
 import { Outline, ROOT, crosses, freshId, isGap, isNode, isToken, numberOf, sameSpan } from "./outline.js";
 

@@ -1,6 +1,6 @@
 /** Everything about the part at the cursor, each value a click away from being changed. */
 
-import { button, counted, h, percent, refill } from "../../core/dom.js";
+import { button, counted, h, percent, refill } from "../../core/view/dom.js";
 import { aids } from "../../core/study.js";
 import { fieldName, optionsFor, setLabel, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
@@ -10,7 +10,7 @@ import { Precedents } from "./precedents.js";
 
 /**
  * @import {Violation} from "../../../platform/openapi.js"
- * @import {Child} from "../../core/dom.js"
+ * @import {Child} from "../../core/view/dom.js"
  * @import {Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
  */

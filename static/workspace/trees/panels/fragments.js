@@ -1,7 +1,7 @@
 /** The fragments of the tree's best derivation. Pointing at one marks it in the drawing. */
 
-import { fill, h } from "../../core/dom.js";
-import { Query } from "../../core/query.js";
+import { fill, h } from "../../core/view/dom.js";
+import { Query } from "../../core/state/query.js";
 
 /** @import {Fragment} from "../../../platform/openapi.js" */
 

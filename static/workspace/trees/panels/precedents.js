@@ -1,7 +1,7 @@
 /** How the project has analysed the selected words, or the same construction, before. */
 
-import { fill, h } from "../../core/dom.js";
-import { Query } from "../../core/query.js";
+import { fill, h } from "../../core/view/dom.js";
+import { Query } from "../../core/state/query.js";
 import { study } from "../../core/study.js";
 import { ROOT } from "../model/outline.js";
 

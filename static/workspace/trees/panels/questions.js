@@ -1,6 +1,6 @@
 /** The decision tree: yes-or-no questions that lead to a tree, with an example at each step. */
 
-import { h, percent, refill } from "../../core/dom.js";
+import { h, percent, refill } from "../../core/view/dom.js";
 import { applyStep } from "../model/steps.js";
 
 /**
@@ -22,7 +22,7 @@ export class QuestionsPanel {
     this.workspace = workspace;
   }
 
-  /** While the panel is in view, these keys answer it, wherever the focus is. @returns {import("../../core/keymap.js").Group} */
+  /** While the panel is in view, these keys answer it, wherever the focus is. @returns {import("../../core/input/keymap.js").Group} */
   commands() {
     const { shell, alternatives } = this.workspace;
     const asked = () => Boolean(this.#here?.question) && !alternatives.loading;

@@ -2,11 +2,11 @@
  * The tree as bracket text. Typing changes the drawing as soon as the text is a tree; until then the error is marked.
  */
 
-import { apiError } from "../../core/api.js";
-import { toast } from "../../core/dialog.js";
-import { button, fill, h, refill, rewrite } from "../../core/dom.js";
-import { equal } from "../../core/patch.js";
-import { typeahead } from "../../core/typeahead.js";
+import { apiError } from "../../core/saving/api.js";
+import { toast } from "../../core/view/dialog.js";
+import { button, fill, h, refill, rewrite } from "../../core/view/dom.js";
+import { equal } from "../../core/state/patch.js";
+import { typeahead } from "../../core/input/typeahead.js";
 
 /** @import {TreeDraft} from "../../../platform/openapi.js" */
 
@@ -169,7 +169,7 @@ export class TextPanel {
     }
   }
 
-  /** @param {import("../../core/api.js").ApiError} error @param {string} text */
+  /** @param {import("../../core/saving/api.js").ApiError} error @param {string} text */
   #showError({ message, detail, passing }, text) {
     const offset = detail?.offset;
     this.#obstacle = passing ? message : "The bracket text has an error. Mend it or restore it first.";

@@ -1,7 +1,7 @@
 /** The n-best list. Each line says how its tree differs from the draft, and shows it when chosen. */
 
-import { button, fill, h, percent } from "../../core/dom.js";
-import { keyName } from "../../core/keys.js";
+import { button, fill, h, percent } from "../../core/view/dom.js";
+import { keyName } from "../../core/input/keys.js";
 import { differences, unmatched } from "../model/differences.js";
 import { ROOT, isNode } from "../model/outline.js";
 

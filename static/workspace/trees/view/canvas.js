@@ -1,7 +1,7 @@
 /** The drawing on the page, kept in step with the editor and the cursor. */
 
-import { isRightToLeft } from "../../core/direction.js";
-import { byId, svg } from "../../core/dom.js";
+import { isRightToLeft } from "../../core/view/direction.js";
+import { byId, svg } from "../../core/view/dom.js";
 import { layOut } from "../model/layout.js";
 import { isLocked, labelField } from "../model/locks.js";
 import { ROOT } from "../model/outline.js";

@@ -2,8 +2,8 @@
  * Choosing a part of the tree by one key: every candidate gets a letter. A click, or the arrows and Enter, do as well.
  */
 
-import { button, byId, fill, h, svg } from "../../core/dom.js";
-import { kbd } from "../../core/keys.js";
+import { button, byId, fill, h, svg } from "../../core/view/dom.js";
+import { kbd } from "../../core/input/keys.js";
 
 /** @import {Ref} from "../model/outline.js" */
 

@@ -2,8 +2,8 @@
  * The bars around the drawing: buttons for the common commands, the preview's banner, and what a screen reader hears.
  */
 
-import { fillActions, fillBar, icons } from "../../core/bars.js";
-import { byId, fill, h, refill } from "../../core/dom.js";
+import { fillActions, fillBar, icons } from "../../core/view/bars.js";
+import { byId, fill, h, refill } from "../../core/view/dom.js";
 import { aids, study } from "../../core/study.js";
 import { isLocked, labelField } from "../model/locks.js";
 

@@ -1,6 +1,6 @@
 /** Turns a layout into SVG. States such as doubt and the cursor are classes that others set. */
 
-import { fill, svg, update } from "../../core/dom.js";
+import { fill, svg, update } from "../../core/view/dom.js";
 import { LABEL_HEIGHT } from "../model/layout.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 

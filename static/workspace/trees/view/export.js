@@ -1,6 +1,6 @@
 /** The tree as a picture for a paper: black on white, with nothing of the editor in it. */
 
-import { svg } from "../../core/dom.js";
+import { svg } from "../../core/view/dom.js";
 import { layOut } from "../model/layout.js";
 import { Drawing, measure } from "./drawing.js";
 

@@ -3,8 +3,8 @@
  * pan.
  */
 
-import { fill, svg } from "../../core/dom.js";
-import { typeahead } from "../../core/typeahead.js";
+import { fill, svg } from "../../core/view/dom.js";
+import { typeahead } from "../../core/input/typeahead.js";
 import { ROOT, isToken } from "../model/outline.js";
 
 /**

@@ -1,9 +1,9 @@
 /** The sentence as running text between its neighbours. Its words follow the cursor, and lead to it when clicked. */
 
-import { direction } from "../../core/direction.js";
-import { byId, fill, h } from "../../core/dom.js";
-import { showNeighbours } from "../../core/neighbours.js";
-import { equal } from "../../core/patch.js";
+import { direction } from "../../core/view/direction.js";
+import { byId, fill, h } from "../../core/view/dom.js";
+import { showNeighbours } from "../../core/view/neighbours.js";
+import { equal } from "../../core/state/patch.js";
 import { ROOT } from "../model/outline.js";
 
 /** @param {import("../editor.js").TreeEditor} editor @param {import("../cursor.js").Cursor} cursor */

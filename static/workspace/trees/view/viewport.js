@@ -1,6 +1,6 @@
 /** Zoom and pan. The words stay where they are when the tree above them changes. */
 
-import { update } from "../../core/dom.js";
+import { update } from "../../core/view/dom.js";
 import { ROW } from "../model/layout.js";
 
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Bounds */

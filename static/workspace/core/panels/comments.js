@@ -1,8 +1,8 @@
 /** The panel of threads on the open item, with the way to its history. */
 
-import { apiError } from "./api.js";
-import { h } from "./dom.js";
-import { study } from "./study.js";
+import { apiError } from "../saving/api.js";
+import { h } from "../view/dom.js";
+import { study } from "../study.js";
 import { Threads } from "./threads.js";
 
 /** How often an open panel looks for what colleagues have written, in milliseconds. */
@@ -13,7 +13,7 @@ export class CommentsPanel {
   #history = h("a", { target: "_blank" }, "History of this sentence");
   #timer = 0;
 
-  /** @param {import("./shell.js").Shell} shell @param {import("./shell.js").Parts["comments"]} editor */
+  /** @param {import("../shell.js").Shell} shell @param {import("../shell.js").Parts["comments"]} editor */
   constructor({ queue, rest }, { title, ...editor }) {
     this.queue = queue;
     this.title = title;

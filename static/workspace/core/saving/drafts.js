@@ -1,11 +1,11 @@
 /** Keeps one item's draft: in the browser at once, and on the server soon after. */
 
 import { apiError } from "./api.js";
-import { equal } from "./patch.js";
-import { Signal } from "./signal.js";
+import { equal } from "../state/patch.js";
+import { Signal } from "../state/signal.js";
 
 /**
- * @import {OpenedItem} from "../../platform/openapi.js"
+ * @import {OpenedItem} from "../../../platform/openapi.js"
  * @import {Api} from "./api.js"
  * @import {Storage} from "./storage.js"
  * @typedef {"untouched" | "saving" | "saved" | "offline" | "signed_out" | "draft_conflict" | "stale" | "failed"}

@@ -10,7 +10,7 @@ export class Player {
   /** @type {HTMLElement | null} */
   #button = null;
 
-  /** @param {import("./shell.js").Shell} shell @param {string} address of the project's recordings */
+  /** @param {import("../shell.js").Shell} shell @param {string} address of the project's recordings */
   constructor(shell, address) {
     this.shell = shell;
     this.address = address;
@@ -22,7 +22,7 @@ export class Player {
       audio.addEventListener(type, () => this.#button?.setAttribute("aria-pressed", String(!audio.paused)));
   }
 
-  /** @returns {import("./keymap.js").Command} */
+  /** @returns {import("../input/keymap.js").Command} */
   command() {
     return {
       id: "play",

@@ -1,16 +1,16 @@
 /** The commands that both editors have. Their keys are those for trees; an editor can give them others. */
 
-import { confirmAction, toast } from "./dialog.js";
-import { byId } from "./dom.js";
-import { showEarlier } from "./earlier.js";
-import { showHelp } from "./help.js";
-import { PAUSE_KEYS, pause } from "./pause.js";
-import { pick } from "./picker.js";
-import { startTour } from "./tour.js";
+import { confirmAction, toast } from "../view/dialog.js";
+import { byId } from "../view/dom.js";
+import { showEarlier } from "../view/earlier.js";
+import { showHelp } from "../view/help.js";
+import { PAUSE_KEYS, pause } from "../view/pause.js";
+import { pick } from "../view/picker.js";
+import { startTour } from "../view/tour.js";
 
 /**
  * @import {Command} from "./keymap.js"
- * @import {Parts, Shell} from "./shell.js"
+ * @import {Parts, Shell} from "../shell.js"
  */
 
 const SKIP_REASONS = [

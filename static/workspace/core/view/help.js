@@ -2,11 +2,11 @@
 
 import { openDialog } from "./dialog.js";
 import { button, h } from "./dom.js";
-import { kbd } from "./keys.js";
+import { kbd } from "../input/keys.js";
 
-/** @param {import("./keymap.js").Keymap} keymap */
+/** @param {import("../input/keymap.js").Keymap} keymap */
 export function showHelp(keymap) {
-  /** @param {import("./keymap.js").Command} command */
+  /** @param {import("../input/keymap.js").Command} command */
   function line({ id, title, keys, caption }) {
     const run = () => (dialog.close(), keymap.click(id));
     const own = keymap.keysOf(id);

@@ -1,8 +1,8 @@
 /** A question to the server that follows the state: only the latest counts, and it outlasts an outage. */
 
-import { apiError } from "./api.js";
+import { apiError } from "../saving/api.js";
 
-/** @import {ApiError} from "./api.js" */
+/** @import {ApiError} from "../saving/api.js" */
 
 const RETRY = 2000;
 

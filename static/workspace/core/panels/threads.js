@@ -1,18 +1,18 @@
 /** The threads on one sentence, with a box to write in. The editors and the history page share this. */
 
-import { button, fill, h, refill, rewrite, when } from "./dom.js";
-import { composing, keyName } from "./keys.js";
+import { button, fill, h, refill, rewrite, when } from "../view/dom.js";
+import { composing, keyName } from "../input/keys.js";
 import { Mentions } from "./mentions.js";
 
 /**
- * @import {CommentOut, Readers} from "../../platform/openapi.js"
- * @import {Api} from "./api.js"
+ * @import {CommentOut, Readers} from "../../../platform/openapi.js"
+ * @import {Api} from "../saving/api.js"
  * @typedef {{text: string, tokens: number[], morpheme?: number}} Anchor
  * @typedef {Omit<CommentOut, "anchor"> & {anchor: any}} Comment whose `anchor` is whatever a client sent
  * @typedef {{id: number, comments: Comment[], flagged: boolean, is_blind?: boolean, readers: Readers}} Subject
  * @typedef {object} Host
  * @property {Api} api
- * @property {import("./storage.js").Storage} storage
+ * @property {import("../saving/storage.js").Storage} storage
  * @property {boolean} writable
  * @property {(action: "comments" | "flag", body: object) => Promise<boolean>} send
  * @property {() => Anchor[]} [anchors] what a new thread can be about, the narrowest first

@@ -5,7 +5,7 @@ import { Refusal } from "./refusal.js";
 import { Signal } from "./signal.js";
 
 /**
- * @import {ApiError} from "./api.js"
+ * @import {ApiError} from "../saving/api.js"
  * @import {Change, Editor} from "./editor.js"
  */
 

@@ -2,11 +2,11 @@
 
 import { apiError } from "./api.js";
 import { DraftKeeper } from "./drafts.js";
-import { equal } from "./patch.js";
-import { Signal } from "./signal.js";
+import { equal } from "../state/patch.js";
+import { Signal } from "../state/signal.js";
 
 /**
- * @import {OpenedItem} from "../../platform/openapi.js"
+ * @import {OpenedItem} from "../../../platform/openapi.js"
  * @import {Api} from "./api.js"
  * @import {EventLog, Stamp} from "./log.js"
  * @import {Storage} from "./storage.js"

@@ -2,11 +2,11 @@
 
 import { openDialog } from "./dialog.js";
 import { button, h } from "./dom.js";
-import { keyName, typistKeyName } from "./keys.js";
+import { keyName, typistKeyName } from "../input/keys.js";
 
 export const PAUSE_KEYS = ["Alt+P", "Pause"];
 
-/** Resolves when the user goes on. @param {import("./shell.js").Shell} shell */
+/** Resolves when the user goes on. @param {import("../shell.js").Shell} shell */
 export async function pause(shell, title = "Paused", text = "The time until you go on does not count as work.") {
   shell.log.record("pause");
   const go = button("Go on", () => dialog.close(), { class: "primary", autofocus: true });

@@ -1,7 +1,7 @@
 /** Tabs beside the editor. Only the panel in view is kept up to date. */
 
-import { button, fill, h, refill } from "./dom.js";
-import { Signal } from "./signal.js";
+import { button, fill, h, refill } from "../view/dom.js";
+import { Signal } from "../state/signal.js";
 
 /**
  * @typedef {object} Panel

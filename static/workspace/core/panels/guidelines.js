@@ -1,9 +1,9 @@
 /** The project's guidelines, beside the editor. */
 
-import { fill, h } from "./dom.js";
-import { Query } from "./query.js";
+import { fill, h } from "../view/dom.js";
+import { Query } from "../state/query.js";
 
-/** @import {Guidelines as Shown} from "../../platform/openapi.js" */
+/** @import {Guidelines as Shown} from "../../../platform/openapi.js" */
 
 const FRESH_FOR = 60_000;
 
@@ -23,7 +23,7 @@ export class GuidelinesPanel {
   #version = -1;
   #scrolled = 0;
 
-  /** @param {import("./queue.js").Queue} queue */
+  /** @param {import("../saving/queue.js").Queue} queue */
   constructor(queue) {
     this.api = queue.api;
     const whole = h("a", { href: queue.pageOf("guidelines"), target: "_blank" }, "Open on a page of their own");

@@ -1,10 +1,10 @@
 /** One table of commands serves keys, buttons and the help. */
 
-import { toast } from "./dialog.js";
-import { button, h, update } from "./dom.js";
+import { toast } from "../view/dialog.js";
+import { button, h, update } from "../view/dom.js";
 import { DOUBLE } from "./glance.js";
 import { composing, isTextField, keyCaption, keyName } from "./keys.js";
-import { askToFinish } from "./picker.js";
+import { askToFinish } from "../view/picker.js";
 import { typeahead } from "./typeahead.js";
 
 /**
@@ -51,7 +51,7 @@ export class Keymap {
   #vouchingKey = "";
   #click = { id: "", time: 0 };
 
-  /** @param {import("./shell.js").Shell} shell @param {Set<string>} absent the commands that are left out here */
+  /** @param {import("../shell.js").Shell} shell @param {Set<string>} absent the commands that are left out here */
   constructor(shell, absent) {
     this.shell = shell;
     this.absent = absent;
@@ -125,7 +125,7 @@ export class Keymap {
   /**
    * A button that runs a command and shows its key.
    * @param {string} id
-   * @param {import("./dom.js").Child} [text]
+   * @param {import("../view/dom.js").Child} [text]
    * @param {Record<string, unknown>} [attributes]
    * @param {string} key that it stands for, if the command has several
    */

@@ -1,6 +1,6 @@
 /** The names of keys, and their captions. */
 
-import { h } from "./dom.js";
+import { h } from "../view/dom.js";
 
 const MAC = /Mac|iPhone|iPad/.test(navigator.platform);
 /** @type {Record<string, string>} */

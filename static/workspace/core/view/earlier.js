@@ -3,15 +3,15 @@
 import { openDialog } from "./dialog.js";
 import { button, fill, h, when } from "./dom.js";
 
-/** @import {Visit, Visits} from "../../platform/openapi.js" */
+/** @import {Visit, Visits} from "../../../platform/openapi.js" */
 
-/** @param {import("./shell.js").Shell} shell */
+/** @param {import("../shell.js").Shell} shell */
 export function showEarlier(shell) {
   shell.log.record("panel", { panel: "earlier" });
   return shell.wait(async () => show(shell.queue, await shell.api.get("/history")));
 }
 
-/** @param {import("./queue.js").Queue} queue @param {Visits} page */
+/** @param {import("../saving/queue.js").Queue} queue @param {Visits} page */
 function show(queue, page) {
   const list = h("ul", { class: "earlier" });
   const more = h("p");

@@ -1,7 +1,7 @@
 /** Completes a colleague's name after an @ in a text box. */
 
-import { button, fill, h } from "./dom.js";
-import { composing, keyName } from "./keys.js";
+import { button, fill, h } from "../view/dom.js";
+import { composing, keyName } from "../input/keys.js";
 
 const SHOWN = 6;
 

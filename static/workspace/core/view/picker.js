@@ -2,9 +2,9 @@
 
 import { toast } from "./dialog.js";
 import { fill, h, percent, place } from "./dom.js";
-import { composing, keyName } from "./keys.js";
+import { composing, keyName } from "../input/keys.js";
 import { NONE, filter } from "./options.js";
-import { typeahead } from "./typeahead.js";
+import { typeahead } from "../input/typeahead.js";
 
 /** @import {Option} from "./options.js" */
 

@@ -1,7 +1,7 @@
 /** A few cards that point at parts of the page. The page stays usable meanwhile. */
 
 import { button, byId, fill, h } from "./dom.js";
-import { kbd } from "./keys.js";
+import { kbd } from "../input/keys.js";
 
 /**
  * `target` is an element's id. Keys in `text` stand in braces.

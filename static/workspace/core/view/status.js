@@ -1,14 +1,14 @@
 /** What the page says about the open item: its name, progress, whether it is saved, and conflicts to settle. */
 
-import { apiError } from "./api.js";
+import { apiError } from "../saving/api.js";
 import { toast } from "./dialog.js";
 import { button, byId, fill, h, percent, refill, when } from "./dom.js";
-import { signInForm } from "./sign-in.js";
-import { study } from "./study.js";
+import { signInForm } from "../saving/sign-in.js";
+import { study } from "../study.js";
 
-/** @import {Queue} from "./queue.js" */
+/** @import {Queue} from "../saving/queue.js" */
 
-/** @type {Record<import("./drafts.js").SaveState, string>} */
+/** @type {Record<import("../saving/drafts.js").SaveState, string>} */
 const SAVING = {
   untouched: "",
   saving: "Saving…",
@@ -128,7 +128,7 @@ async function showProgress(queue) {
   return !training ? 0 : model.guides.length ? TRAINING_POLL : FIRST_TRAINING_POLL;
 }
 
-/** @param {import("./shell.js").Shell} shell */
+/** @param {import("../shell.js").Shell} shell */
 export function watchStatus({ queue, api }) {
   const page = byId("workspace").dataset;
   const signIn = signInForm(api, page.userName ?? "", () => queue.draft?.flush());

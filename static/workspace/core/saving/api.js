@@ -1,6 +1,6 @@
 /** The client of a project's JSON API. It renews the CSRF token and the sign-in by itself. */
 
-/** @import {Answers} from "../../platform/openapi.js" */
+/** @import {Answers} from "../../../platform/openapi.js" */
 
 /**
  * A route as the pattern of its paths.

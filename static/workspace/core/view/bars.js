@@ -2,7 +2,7 @@
 
 import { byId, fill, h, refill, svg } from "./dom.js";
 
-/** @import {Keymap} from "./keymap.js" */
+/** @import {Keymap} from "../input/keymap.js" */
 
 /** Paths on a square of 16, by command. */
 const ICONS = {
@@ -26,7 +26,7 @@ export const icons = (keymap, ...ids) =>
     return element;
   });
 
-/** @param {import("./shell.js").Shell} shell @param {HTMLElement[]} tools the editor's own */
+/** @param {import("../shell.js").Shell} shell @param {HTMLElement[]} tools the editor's own */
 export function fillBar({ keymap, writable }, ...tools) {
   fill(byId("navigation"), icons(keymap, "before", "after"), keymap.button("earlier", "Earlier"));
   fill(byId("tools"), icons(keymap, "undo", "redo"), tools, keymap.button("help", "Keys"));

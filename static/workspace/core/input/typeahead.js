@@ -4,9 +4,9 @@
  * clicks into a field are kept.
  */
 
-import { toast } from "./dialog.js";
+import { toast } from "../view/dialog.js";
 import { composing, isTextField, keyName } from "./keys.js";
-import { Signal } from "./signal.js";
+import { Signal } from "../state/signal.js";
 
 /** The browser's own keys, and those that are only half of one. */
 const PASSING = /^(F5|F1[12]|Alt\+Arrow(Left|Right)|Mod\+(Shift\+)?[CFLNPRTVWX])$|(Shift|Control|Alt|AltGraph|Meta|Dead)$/;

@@ -1,8 +1,8 @@
 /** Signing in again without leaving the page. */
 
 import { apiError } from "./api.js";
-import { openDialog } from "./dialog.js";
-import { button, h } from "./dom.js";
+import { openDialog } from "../view/dialog.js";
+import { button, h } from "../view/dom.js";
 
 /** @import {Api} from "./api.js" */
 

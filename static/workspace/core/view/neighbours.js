@@ -3,9 +3,9 @@
 import { direction } from "./direction.js";
 import { button, byId, fill, h } from "./dom.js";
 
-/** @import {ItemSummary} from "../../platform/openapi.js" */
+/** @import {ItemSummary} from "../../../platform/openapi.js" */
 
-/** @param {import("./shell.js").Shell} shell */
+/** @param {import("../shell.js").Shell} shell */
 export function showNeighbours({ queue: { item }, keymap }) {
   if (!item) return;
   /** @param {string} id @param {ItemSummary | undefined} neighbour @param {string} none */

@@ -40,7 +40,7 @@ export class Editor {
   /** The draft from before the steps that are being taken together. @type {Draft | null} */
   #outset = null;
 
-  /** @param {import("./shell.js").Shell} shell @param {Draft} draft @param {View} view both of no sentence */
+  /** @param {import("../shell.js").Shell} shell @param {Draft} draft @param {View} view both of no sentence */
   constructor(shell, draft, view) {
     this.shell = shell;
     this.#history = new History(draft);
@@ -71,7 +71,7 @@ export class Editor {
     return this.#history.entries[direction === "undo" ? "done" : "undone"].length > 0;
   }
 
-  /** @param {View} view @param {import("./drafts.js").DraftKeeper} keeper */
+  /** @param {View} view @param {import("../saving/drafts.js").DraftKeeper} keeper */
   load(view, { data, recovered }) {
     this.#history = new History(data ? this.restore(data) : this.draftOf(view), data?.history);
     this.#known = { view, basis: recovered ? null : this.draft };
