@@ -77,7 +77,7 @@ def test_from_an_empty_server_to_a_downloaded_treebank(fresh, open_page, tmp_pat
     page.locator("[name=order][value=sequential]").check()
     press(page, "Make project")
     page.get_by_role("link", name="Upload seed").click()
-    seed = upload(page, "Seed treebank", "seed.export", render(seed_trees(35), "export").text)
+    seed = upload(page, "Examples to learn from", "seed.export", render(seed_trees(35), "export").text)
     expect(seed).to_contain_text("Imported 35 trees")
     expect(upload(page, "Sentences to annotate", "s.txt", "The dog barks .\nWho sleeps ?")).to_contain_text(
         "2 sentences"

@@ -55,7 +55,7 @@ def start_a_project(page):
     press(page, "Make project")
     expect(page.locator("#model")).to_contain_text("Glosser")
     follow(page, "Upload seed")
-    bring(page, "Seed", cats_flextext=flex_export())
+    bring(page, "Examples to learn from", cats_flextext=flex_export())
     follow(page, "Annotate")
     expect(page.get_by_role("heading", name="There is nothing to annotate yet")).to_be_visible()
     follow(page, "Upload sentences")

@@ -142,7 +142,7 @@ def test_from_a_new_project_to_the_adjudicated_corpus(open_page):
     press(admin, "Make project")
 
     manager = invite(admin, open_page, "Manager", "manager-1")
-    upload(manager, "Seed treebank", seed_cgel=SEED)
+    upload(manager, "Examples to learn from", seed_cgel=SEED)
     upload(manager, "Sentences to annotate", "en-cgel", new_txt=TEXT)
     roles = {"annotator-1": "Annotator", "annotator-2": "Annotator", "adjudicator-1": "Adjudicator"}
     first, second, adjudicator = (invite(manager, open_page, role, name) for name, role in roles.items())

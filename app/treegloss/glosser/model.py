@@ -23,7 +23,7 @@ from treegloss.numerics.snapshots import nest, unnest
 from treegloss.progress import Progress, quietly
 
 MODELS = {
-    "ranker": "Candidate ranker: uses context, the translation and similar forms",
+    "ranker": "Full glosser: uses context, the translation and similar forms",
     "maxent": "Maximum entropy tagger: two morphemes on either side, and spelling",
     "unigram": "Unigram baseline: the most frequent label of each morpheme",
 }

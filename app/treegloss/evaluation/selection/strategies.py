@@ -143,7 +143,7 @@ STRATEGIES = {
         "novelty",
     ),
     "cost": Strategy(
-        "By gain a second",
+        "Most learned for the time spent",
         "Weighs uncertainty against the time that each person is likely to need.",
         _profitable,
         "payoff",

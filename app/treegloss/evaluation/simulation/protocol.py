@@ -11,7 +11,7 @@ PARSERS = {"plain": "Plain Double-DOP parser", "guided": "Parser with the built-
 TAGGERS = {
     "maxent": "Maximum entropy tagger, as in the paper",
     "unigram": "Unigram baseline",
-    "ranker": "Candidate ranker (slow)",
+    "ranker": "Full glosser (slow)",
 }
 LABELS = {
     "combined": "Grammatical glosses, and POS for stems",

@@ -23,7 +23,7 @@ STATUS_FILTERS = {
     "accepted": "Accepted",
     "flagged": "Flagged",
     "draft": "With a draft of mine",
-    "seed": "Seed",
+    "seed": "Examples to learn from",
 }
 
 

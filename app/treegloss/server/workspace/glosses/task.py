@@ -47,7 +47,10 @@ class GlossTask:
         unit="glossed sentence",
         purposes={
             "sentences": Choice("Sentences to gloss", "New text. Any glosses in the file are left out."),
-            "seed": Choice("Seed", "Glossed already. The glosser learns from it at once."),
+            "seed": Choice(
+                "Examples to learn from",
+                "Glossed already, and called the seed. The glosser learns from it at once.",
+            ),
             "glosses": Choice("Glosses to check", "Partly or roughly glossed. You go through it."),
             **SHARED_PURPOSES,
         },
