@@ -1,4 +1,4 @@
-"""Memory with many projects, and how soon a short job starts: python -m benchmarks.server.many_projects SHARED
+"""Memory and jobs with many projects: python -m benchmarks.server.many_projects ../shared
 
 The method and the figures are in docs/benchmarks.md. It fails if a target is missed.
 """

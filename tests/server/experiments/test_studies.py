@@ -194,7 +194,7 @@ def test_the_list_of_projects_tells_a_participant_of_the_study(study, client):
 
 
 def test_a_running_study_carries_on_from_a_backup(site, study, tmp_path):
-    ann = study(**ONE).join("ann")
+    ann = study(**ONE, rounds=2).join("ann")
     ann.work(1)
     site.jobs.drain()
     site.backups.restore(site.backups.make(), tmp_path)
