@@ -30,6 +30,7 @@ def test_a_respelled_word_keeps_its_analysis_and_what_its_file_said_of_it():
         ("o ńlọ síilé.", ("o ń-lọ sí-ilé", "3SG PROG-go to-house")),
         ("ɔ ńlọ ʃi ilé", ("ɔ ń-lọ ʃi ilé", "3SG PROG-go to house")),
         ("o ńlọ shy ilé", ("o ń-lọ shy ilé", "3SG PROG-go to house")),
+        ("o ńlọ sí igi", ("o ń-lọ sí _", "3SG PROG-go to ***")),
         ("o ńlọ ba ilé", ("o ń-lọ _ ilé", "3SG PROG-go *** house")),
         ("o ńlọ sí ọjà", ("o ń-lọ sí _", "3SG PROG-go to ***")),
     ],

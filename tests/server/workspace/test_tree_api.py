@@ -177,6 +177,20 @@ def test_a_split_takes_a_colleagues_draft_along_or_says_that_it_cannot(ann, clie
         assert " ".join(bob.open(halves[0]).tree.words) == words.removesuffix(" bit the man")
 
 
+def test_joining_asks_before_it_leaves_an_outdated_draft_behind(ann, client):
+    first, bob = ann.next(), Workspace(client("bob"), ann.project)
+    id, theirs = ann.item["id"], bob.next()
+    second = bob.item["id"]
+    ann.open(second)
+    ann.store(Draft(built("the cat saw", ("ANN", [1, 2]))))
+    bob.accept(theirs.tree)
+    ann.open(id)
+    assert "ann has a draft" in ann.ask("join", first, 409, **action(base=None))["message"]
+    ann.ask("join", first, confirmed=True, **action(base=None))
+    ann.open(second)
+    assert "ANN" in str(ann.item["draft"]["data"])
+
+
 def test_joining_keeps_the_work_on_both_sentences_and_the_drafts_of_others(ann, client):
     first, bob = ann.next(), Workspace(client("bob"), ann.project)
     id = ann.item["id"]

@@ -101,12 +101,11 @@ def _likeness(word: Word, form: str) -> float:
 
 
 def _is_near(old: str, new: str) -> bool:
-    """Whether two forms differ in one letter, or in two and share another. Short ones are never ``ALIKE``."""
-    old, new = (folded(core(form))[:100] for form in (old, new))
-    shared = sum(block.size for block in SequenceMatcher(None, old, new).get_matching_blocks())
-    return is_punctuation(old) == is_punctuation(new) and max(len(old), len(new)) - shared <= min(
-        2, shared + 1
-    )
+    """Whether one letter has become another, or two others. Short forms that differ so are not ``ALIKE``."""
+    short, long = sorted((folded(core(form))[:100] for form in (old, new)), key=len)
+    shared = sum(block.size for block in SequenceMatcher(None, short, long).get_matching_blocks())
+    is_same_kind = is_punctuation(old) == is_punctuation(new)
+    return is_same_kind and len(short) - shared <= 1 and len(long) - shared <= min(2, shared + 1)
 
 
 def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:

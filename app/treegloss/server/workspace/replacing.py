@@ -58,7 +58,7 @@ def replace(
         said = [_warning(session, access, accepted, len(new))] if accepted else []
         for name in session.scalars(select(User.name).where(User.id.in_(stranded)).order_by(User.key)):
             said.append(
-                f"{name} has a draft that cannot be divided there. It stays behind with the old sentence."
+                f"{name} has a draft that cannot be carried over. It stays behind with the old sentence."
             )
         raise Unconfirmed(" ".join(said))
     first = old[0]

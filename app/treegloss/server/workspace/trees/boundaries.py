@@ -44,6 +44,8 @@ class _Sentence(NamedTuple):
     draft: Draft
     has_tree: bool
     others: dict[int, Draft]
+    outdated: set[int]
+    """The people whose drafts started from an earlier revision."""
 
 
 def split(access: Access, models: Models, item_id: int, sent: Split) -> list[int]:
@@ -89,8 +91,9 @@ def _read(access: Access, models: Models, item_id: int, draft: Draft | None = No
         item = blind.item(session, access, item_id)
         revision = revisions.newest(session, item)
         analysis = revision.analysis if revision else item.source if item.is_analysed else None
-        rows = session.scalars(select(StoredDraft).filter_by(item_id=item.id, base_id=item.revision_id))
-        stored = {row.user_id: row.data for row in rows}
+        rows = session.scalars(select(StoredDraft).filter_by(item_id=item.id)).all()
+        stored = {row.user_id: row.data for row in rows if row.base_id == item.revision_id}
+        outdated = {row.user_id for row in rows} - {*stored, access.user_id if draft else None}
         opened = Opened(item.id, item.words, item.source, analysis, stored.pop(access.user_id or 0, None))
     if draft is None:
         with models.use(access.project.id, opened.words) as live:
@@ -98,7 +101,7 @@ def _read(access: Access, models: Models, item_id: int, draft: Draft | None = No
     others = {
         user: theirs for user, data in stored.items() if (theirs := drafts.readable(Draft.from_json, data))
     }
-    return _Sentence(item.id, item.revision_id, draft, analysis is not None, others)
+    return _Sentence(item.id, item.revision_id, draft, analysis is not None, others, outdated)
 
 
 def _replace(
@@ -125,9 +128,8 @@ def _replace(
                 raise error
         if other := drafts.conflict(session, access, rows[0], sent.serial, sent.tab):
             raise other
-        made = replacing.replace(
-            session, access, rows, parts, sent.stamp, sent.confirmed, drafters - others.keys()
-        )
+        stranded = (drafters - others.keys()).union(*(sentence.outdated for sentence in old))
+        made = replacing.replace(session, access, rows, parts, sent.stamp, sent.confirmed, stranded)
         for number, item in enumerate(made):
             item.is_analysed = has_tree
             for user, theirs in others.items():
@@ -135,6 +137,7 @@ def _replace(
                 session.add(
                     StoredDraft(item_id=item.id, user_id=user, serial=1, tab="", updated_at=now(), data=data)
                 )
-        for item in rows:
-            drafts.remove(session, access, item)
+        for item, sentence in zip(rows, old, strict=True):
+            if access.user_id not in sentence.outdated:
+                drafts.remove(session, access, item)
     return [item.id for item in made]
