@@ -28,6 +28,7 @@ from treegloss.formats import read_file
 from treegloss.server.accounts import accounts
 from treegloss.server.learning import updates
 from treegloss.server.platform import jobs, permissions
+from treegloss.server.platform.database import copying
 from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects import members
@@ -47,7 +48,7 @@ def prepare(shared: Path, backup: Path, gold: list[Tree]) -> None:
         seed = list(read_file(shared / "data/treebanks/alpino-train.export"))
         texts = [" ".join([*tree.words, "."][: len(tree.words) + n % 2]) for n in range(8) for tree in gold]
         sites.make_project(site, seed, texts, guide=True, order="sequential")
-        site.backups.make(backup)
+        copying.save(site.db, backup, whole=True)
 
 
 class Annotator(threading.Thread):

@@ -122,6 +122,19 @@ def test_nothing_of_a_person_remains(site, client, editor, project, worked, monk
     assert "MEGS" in suggested(meg.open({"id": worked[-1] + 1}))
 
 
+def test_a_download_that_is_being_written_does_not_outlast_an_erasure(site, access, project, worked):
+    job = exports.submit(access("meg", project), exports.Request(format="jsonl"))
+    user_id, erased = teams.user_id(site, NAME), []
+
+    def meanwhile(stage, fraction):
+        if stage == "Storing the file":
+            erased.append(erasure.erase(site.db, site.cache, OPERATOR, user_id))
+
+    site.jobs.run(job.id, meanwhile)
+    assert erased and site.db.scalar(select(Job).filter_by(id=job.id)) is None
+    assert set(site.db.scalars(select(Blob.id))) == set(site.db.scalars(select(Snapshot.blob_id)))
+
+
 def test_annotations_can_stay_without_an_author(site, editor, project, worked):
     user_id, meg = teams.user_id(site, NAME), editor("meg", project)
     asked = CliRunner().invoke(main, ["erase", NAME, "--data", str(site.folder)], input="n\n")

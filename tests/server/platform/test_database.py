@@ -100,6 +100,9 @@ def test_a_database_of_any_release_opens_whole(release, database, empty, tmp_pat
     if database == "postgresql":
         run("restore", old, "--data", folder := empty("new"))
     site = Site.open(folder)
+    for backup in site.backups.folder.glob("*before-migration*"):
+        with closing(sqlite3.connect(backup)) as whole:
+            assert whole.execute("SELECT count(*) FROM chunks").fetchone() == (len(stored["chunks"]),)
     found = rows(site, stored)
     for name, kept in stored.items():
         assert found[name][: len(kept)] == kept, name
@@ -149,8 +152,8 @@ def test_a_restored_backup_gives_the_same_rows_exports_and_logs(empty, tmp_path)
     for folder in (empty("second"), tmp_path / "sqlite"):
         run("restore", backup, "--data", folder)
         restored, first = rows(Site(folder)), rows(site)
-        assert restored.keys() == first.keys() - {"chunks"} | {"jobs"}, "the models are trained again"
-        assert all(restored[name] == first[name] for name in first.keys() - {"chunks", "jobs", "models"})
+        trained_again = {"models", "lessons", "snapshots", "blobs", "chunks", "jobs"}
+        assert all(restored[name] == first[name] for name in {*first, *restored} - trained_again)
         assert list(downloads(folder)) == before and all(before)
         run("project", "add", "New", "--data", folder)
 
@@ -212,10 +215,8 @@ def test_a_backup_leaves_out_the_models_and_they_are_trained_again(site, make_pr
     with closing(sqlite3.connect(path)) as backup:
         assert backup.execute("SELECT blob_id, data FROM chunks").fetchall() == [(kept, b"a recording")]
     run("restore", path, "--data", folder := empty("restored"))
-    with closing(Site(folder)) as restored:
-        restored.jobs.drain(("quick",))
-        with restored.models.use(project) as live:
-            assert len(live.model.parser) == 40
+    with closing(Site(folder)) as restored, restored.models.use(project) as live:
+        assert len(live.model.parser) == 40 and not live.version.startswith("1.")
 
 
 def test_deleted_data_gives_its_disk_space_back(site, database):

@@ -26,7 +26,7 @@ register(
     menu=[Page("Search", 2, "Consistency", "learning.consistency_report")],
 )
 server_status.models.override(status.of_server)
-backups.restored.subscribe(updates.replace_all)
+backups.restored.subscribe(updates.replace_left_out)
 deletion.purging.subscribe(snapshots.uncache_project)
 knowledge.changed.subscribe(updates.record)
 knowledge.overhauled.subscribe(updates.retrain)

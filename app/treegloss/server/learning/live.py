@@ -195,7 +195,7 @@ class LiveModels:
                     return slot.loaded
                 loaded = self._load(session, row)
             if loaded.is_stand_in:
-                updates.replace_lost(self._db, slot.project_id)
+                updates.replace_unreadable(self._db, slot.project_id)
             catch_up(self._db, loaded, row.version, with_pauses and slot.loaded is not None)
             self._has_dropped |= slot.loaded is not None
             slot.loaded = loaded

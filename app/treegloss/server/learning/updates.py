@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import Select, bindparam, delete, func, select
+from sqlalchemy import Select, bindparam, delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -12,7 +12,7 @@ from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.lifecycle.knowledge import Change
 from treegloss.server.corpus.tables import Item, Lease
 from treegloss.server.learning import snapshots
-from treegloss.server.learning.tables import Model, ModelUpdate, Unlearnable, model_of
+from treegloss.server.learning.tables import Model, ModelUpdate, Snapshot, Unlearnable, model_of
 from treegloss.server.platform import (
     OPERATOR,
     Access,
@@ -25,7 +25,7 @@ from treegloss.server.platform import (
     unindexed,
 )
 from treegloss.server.platform.jobs import UNFINISHED
-from treegloss.server.platform.tables import Job, Project
+from treegloss.server.platform.tables import Chunk, Job, Project
 
 log = logging.getLogger(__name__)
 CROWD, CROWDED_WITHIN, FULL_IN_A_CROWD = 20, timedelta(seconds=1), 16
@@ -95,22 +95,28 @@ def snapshot_lost(session: Session, access: Access) -> None:
     """The model of a project that is not continuous has to be trained again."""
 
 
-def replace_lost(db: Database, project_id: int) -> None:
-    """Have a model trained again whose snapshot is unreadable, or was left out of a backup."""
+def replace_unreadable(db: Database, project_id: int) -> None:
     with db.write(project_id) as session:
-        access = Access(db, OPERATOR, session.get_one(Project, project_id))
-        if not is_continuous(access.project):
-            snapshot_lost(session, access)
-        elif not session.scalar(trainings(project_id)):
-            retrain(session, access, is_outdated=True)
+        if not session.scalar(trainings(project_id)):
+            _replace(session, Access(db, OPERATOR, session.get_one(Project, project_id)))
 
 
-def replace_all(db: Database) -> None:
-    trained = (
-        select(Project.id).join(Model).where(Model.snapshot_id.is_not(None), Project.deleted_at.is_(None))
-    )
-    for project_id in db.scalars(trained.order_by(Model.changed_at.desc())):
-        replace_lost(db, project_id)
+def replace_left_out(db: Database) -> None:
+    """Drop the snapshots whose arrays a backup has left out, so that nothing takes them for models."""
+    empty = select(Snapshot, Project).join(Model, Model.snapshot_id == Snapshot.id).join(Project)
+    for snapshot, project in db.rows(empty.where(~exists().where(Chunk.blob_id == Snapshot.blob_id))):
+        with db.write(project.id) as session:
+            model_of(session, project.id).snapshot_id = None
+            session.execute(delete(ModelUpdate).filter_by(model_id=snapshot.model_id))
+            session.execute(delete(Snapshot).filter_by(id=snapshot.id))
+            _replace(session, Access(db, OPERATOR, project))
+
+
+def _replace(session: Session, access: Access) -> None:
+    if is_continuous(access.project):
+        retrain(session, access, is_outdated=True)
+    else:
+        snapshot_lost(session, access)
 
 
 def unlearnable(session: Session, model_id: int) -> set[int]:

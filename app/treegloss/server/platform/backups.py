@@ -63,7 +63,7 @@ class Backups:
         with self.db.lock("migration"):
             if (version := self._version()) != migration.known()[-1]:
                 if version:
-                    self._write(path := self._named("before-migration"), quietly)
+                    self._write(path := self._named("before-migration"), quietly, whole=True)
                     log.warning("The database is being upgraded. It is kept as it was in %s", path)
                 with self.db.writer.begin() as connection:
                     migration.upgrade(connection)
@@ -95,23 +95,25 @@ class Backups:
     def _named(self, reason: str) -> Path:
         return self.folder / f"treegloss-{now():%Y-%m-%d-%H%M%S-%f}-{reason}.sqlite"
 
-    def _write(self, path: Path, progress: Progress) -> None:
+    def _write(self, path: Path, progress: Progress, whole: bool = False) -> None:
         if path.exists():
             raise UserError(f"{path} exists already. Choose another name for the backup.")
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            needed, free = copying.saved_size(self.db) + SPARE_BYTES, shutil.disk_usage(path.parent).free
+            size = self.db.backend.size(in_use=True) if whole else copying.saved_size(self.db)
+            needed, free = size + SPARE_BYTES, shutil.disk_usage(path.parent).free
             if free < needed:
                 raise UserError(
                     f"A backup needs {needed >> 20:,} MB in {path.parent}, and {free >> 20:,} are free."
                 )
-            copying.save(self.db, path, progress)
+            copying.save(self.db, path, progress, whole)
         except (OSError, sqlite3.Error, OperationalError) as error:
             raise UserError(f"The backup to {path} failed: {getattr(error, 'orig', error)}") from error
 
 
 def make_on_request(backups: Backups) -> None:
-    backups.make()
+    with backups.db.lock("backup"):
+        backups.make()
 
 
 def make_daily(backups: Backups) -> None:

@@ -19,6 +19,7 @@ from treegloss.server.platform import (
     names,
     permissions,
 )
+from treegloss.server.platform.database.backends import SERVER
 from treegloss.server.platform.tables import Member, Project
 from treegloss.server.projects.settings import Settings
 from treegloss.server.projects.tasks import Choice, Setting, task_named
@@ -107,7 +108,7 @@ def configure(access: Access, changes: Json, name: str | None = None, descriptio
     """Change some settings."""
     access.require(Permission.MANAGE)
     _check(access.project.task, description or "", access.project.settings | changes)
-    with access.write() as session:
+    with access.db.write(access.project.id, *[SERVER] * (name is not None)) as session:
         project = session.get_one(Project, access.project.id)
         changed = {key: value for key, value in changes.items() if project.settings.get(key) != value}
         configuring(session, access, changed)

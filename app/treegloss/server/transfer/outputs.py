@@ -10,7 +10,7 @@ from treegloss.errors import NotFound
 from treegloss.progress import Progress
 from treegloss.server.platform import Access, Database
 from treegloss.server.platform.database import blobs
-from treegloss.server.platform.database.backends import NOTHING
+from treegloss.server.platform.database.backends import EVERY_PROJECT
 from treegloss.server.platform.tables import Job
 
 
@@ -26,8 +26,9 @@ def keep(access: Access, job: Job, file: IO[bytes], progress: Progress, latest: 
         for other in old:
             session.delete(other)
         session.execute(update(Job).filter_by(id=job.id).values(output_id=blob_id))
-    for other in old:
-        blobs.release(access.db, other.output_id or "")
+    # Its own file goes too, if an erasure has removed the job meanwhile.
+    for unused in (blob_id, *(other.output_id for other in old)):
+        blobs.release(access.db, unused or "")
     return f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{-(-size // 1024)} KB"
 
 
@@ -61,9 +62,9 @@ KINDS = ("export", "analysis", "archive")
 """The jobs whose files hold people's work."""
 
 
-def remove(db: Database, project_ids: Collection[int | None] | None = None) -> None:
-    written = select(Job).where(Job.kind.in_(KINDS), Job.output_id.is_not(None))
-    with db.write(NOTHING) as session:
+def remove(db: Database, project_ids: Collection[int] | None = None) -> None:
+    written = select(Job).where(Job.kind.in_(KINDS), Job.output_id.is_not(None) | (Job.state == "running"))
+    with db.write(*[EVERY_PROJECT] if project_ids is None else project_ids) as session:
         jobs = session.scalars(
             written if project_ids is None else written.where(Job.project_id.in_(project_ids))
         ).all()

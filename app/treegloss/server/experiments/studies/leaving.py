@@ -1,6 +1,7 @@
 """Leaving a study, and the erasure of what a participant did in it."""
 
 from collections.abc import Collection
+from contextlib import ExitStack
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
@@ -92,8 +93,11 @@ def erase_arms(db: Database, cache: Cache, child_ids: Collection[int]) -> None:
         studies = select(Arm.study_id).where(Arm.project_id.in_(child_ids))
         session.execute(delete(StudyReport).where(StudyReport.study_id.in_(studies)))
     for child in children:
-        deletion.purge_project(db, cache, child.id)
-    outputs.remove(db, {child.parent_id for child in children})
+        with ExitStack() as turns:  # A job that is under way would store more of it.
+            for kind in (*batches.TRAININGS, "evaluation"):
+                turns.enter_context(jobs.turn(db, kind, child.id))
+            deletion.purge_project(db, cache, child.id)
+    outputs.remove(db, {child.parent_id for child in children if child.parent_id})
     db.backend.forget_deleted(PATIENCE_SECONDS)
 
 

@@ -64,13 +64,13 @@ def _copy_file(source: Path, target: Path, left_out: Mapping[str, str], progress
         copy.execute("COMMIT")
 
 
-def save(db: Database, path: Path, progress: Progress = quietly) -> None:
+def save(db: Database, path: Path, progress: Progress = quietly, whole: bool = False) -> None:
     """Write one moment of a database, while others go on writing. The file appears only when complete."""
     with TemporaryDirectory(dir=path.parent, prefix=".unfinished-") as folder:
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)
         with db.engine.connect() as connection:
-            left_out = _left_out(connection)
+            left_out = {} if whole else _left_out(connection)
         if isinstance(db.backend, SQLite):
             _copy_file(db.backend.path, draft, left_out, progress)
         else:

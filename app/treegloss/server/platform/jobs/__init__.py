@@ -1,5 +1,6 @@
 """Background jobs. The database holds them, the queue announces them, and a dispatcher has them run."""
 
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound, UserError
-from treegloss.server.platform.database import after_commit
+from treegloss.server.platform.database import Database, after_commit
+from treegloss.server.platform.database.backends import Check
 from treegloss.server.platform.features import KINDS
 from treegloss.server.platform.permissions import Access
 from treegloss.server.platform.tables import Job, Json
@@ -73,3 +75,8 @@ def get(access: Access, kind: str, job_id: int) -> Job:
 def recent(access: Access, kind: str, count: int = 5) -> list[Job]:
     jobs = select(Job).filter_by(project_id=access.project.id, kind=kind).order_by(Job.id.desc())
     return access.db.scalars(jobs.limit(count))
+
+
+def turn(db: Database, kind: str, project_id: int, wait: bool = True) -> AbstractContextManager[Check | None]:
+    """The lock that a project's job of this kind holds while it runs."""
+    return db.lock(f"{KINDS[kind].lane}-{KINDS[kind].turn}-{project_id}", wait)

@@ -136,10 +136,16 @@ class Dispatcher:
                 worker.heard(job.updated_at)
             if worker.is_overdue:
                 worker.process.kill() if worker.task else self._end(worker)
+        # A job that was cut off keeps its place before later ones of its project.
+        paused: set[tuple] = set()
         for id, job in sorted(jobs.items()):
             if job.state == "queued" or now() - job.updated_at > 3 * HEARTBEAT:
                 self._due.setdefault(id, monotonic() + UNANNOUNCED_SECONDS)
-            self._offer(Task(id, KINDS[job.kind].lane, KINDS[job.kind].turn, job.project_id))
+            task = Task(id, KINDS[job.kind].lane, KINDS[job.kind].turn, job.project_id)
+            if task[1:] not in paused:
+                self._offer(task)
+            if job.state == "running" and id in self._due:
+                paused.add(task[1:])
         for name in [key for key in self._due if isinstance(key, str)]:
             self._offer(Task(name, "slow", name))
 
@@ -160,9 +166,9 @@ class Dispatcher:
 
     def _beat(self) -> None:
         """Give the heartbeat of the jobs that wait their turn."""
-        waiting = (
-            (Job.state == "queued") & (Job.updated_at < now() - HEARTBEAT) & Job.id.not_in(self._crashes)
-        )
+        held_back = [id for id, due in self._due.items() if isinstance(id, int) and due < monotonic()]
+        waiting = ((Job.state == "queued") & Job.id.not_in(self._crashes)) | Job.id.in_(held_back)
+        waiting &= Job.updated_at < now() - HEARTBEAT
         if self._db.scalar(select(Job.id).where(waiting).limit(1)):
             free = select(Job.id).where(waiting).with_for_update(skip_locked=True)
             with self._db.write(NOTHING) as session:

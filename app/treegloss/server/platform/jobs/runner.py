@@ -6,7 +6,7 @@ import pkgutil
 import threading
 import time
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from treegloss.server.platform.database import Database, blobs, outages
 from treegloss.server.platform.database.backends import NOTHING, Check
 from treegloss.server.platform.database.columns import now
 from treegloss.server.platform.features import CHORES, KINDS, Services, supply
-from treegloss.server.platform.jobs import HEARTBEAT, LANES, UNFINISHED
+from treegloss.server.platform.jobs import HEARTBEAT, LANES, UNFINISHED, turn
 from treegloss.server.platform.jobs.queue import Message, Queue
 from treegloss.server.platform.permissions import OPERATOR, Access, Actor
 from treegloss.server.platform.tables import Job, Json, User
@@ -49,7 +49,7 @@ class Runner:
         """
         job = self._db.scalar(select(Job).filter_by(id=job_id, state="queued"))
         if job:
-            with self._turn(job, wait) as check:
+            with turn(self._db, job.kind, job.project_id, wait) as check:
                 if check:
                     self._run(job_id, job.project_id, self._reporter(job_id, watcher, check))
 
@@ -77,12 +77,15 @@ class Runner:
         else:
             self._finish(job, "done", result.pop("message", ""), result)
 
-    def drain(self, lanes: Collection[str] = LANES) -> None:
-        """Run the waiting jobs of these lanes in this process, and those that they ask for."""
+    def drain(
+        self, lanes: Collection[str] = LANES, turns: Collection[str] = (), watcher: Progress | None = None
+    ) -> None:
+        """Run in this process the waiting jobs of these lanes and turns, and those that they ask for."""
         kinds = [name for name, kind in KINDS.items() if kind.lane in lanes and not kind.can_wait]
+        kinds = [name for name in kinds if not turns or KINDS[name].turn in turns]
         waiting = select(Job.id).where(Job.state == "queued", Job.kind.in_(kinds)).order_by(Job.id)
         while job_id := self._db.scalar(waiting.limit(1)):
-            self.run(job_id)
+            self.run(job_id, watcher)
 
     def resume(self, blame: bool = True) -> None:
         """Announce all unfinished jobs anew. None is to ``blame`` if the whole server stopped."""
@@ -108,7 +111,7 @@ class Runner:
 
     def _release(self, job: Job, blame: bool) -> None:
         """Queue a job again if it was cut off, which it was if nobody has its turn."""
-        with self._turn(job, wait=False) as check:
+        with turn(self._db, job.kind, job.project_id, wait=False) as check:
             if not check:
                 return
             with self._db.write(job.project_id) as session:
@@ -119,10 +122,6 @@ class Runner:
             if lost.attempts >= MAX_ATTEMPTS:
                 cause = f"It was cut off {MAX_ATTEMPTS} times. The server may have too little memory for it."
                 self._finish(lost, "failed", cause)
-
-    def _turn(self, job: Job, wait: bool) -> AbstractContextManager[Check | None]:
-        kind = KINDS[job.kind]
-        return self._db.lock(f"{kind.lane}-{kind.turn}-{job.project_id}", wait)
 
     @contextmanager
     def _heartbeat(self, job: Job) -> Iterator[None]:
