@@ -158,3 +158,13 @@ def test_accepting_asks_before_it_drops_the_draft_of_another_tab(project, keeps)
     ann.keys("Shift+Enter").expect("#notice").to_contain_text("in another tab")
     ann.click("Keep this version" if keeps else "Load the other version")
     assert work.stored(ann.accept()).tokens[0].pos == ("N" if keeps else "A")
+
+
+def test_saving_goes_on_after_a_discard_has_failed(project):
+    ann = project(trees=TREES).annotator()
+    with ann.unreachable():
+        ann.page.keyboard.type("1cA\n")
+        ann.expect("#saving").to_contain_text("Offline")
+        ann.click("Keys").click("Discard the draft").keys("⏎")
+        ann.expect("#toast").to_contain_text("cannot be reached")
+    assert ann.saved().brackets() == "(S (A Anna) (V left))"

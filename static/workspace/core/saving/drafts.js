@@ -85,6 +85,11 @@ export class DraftKeeper {
     clearTimeout(this.#timer);
   }
 
+  /** What the pause was for has failed, and the server may or may not have the draft any more. */
+  resume() {
+    if (this.data) this.#keep(this.data);
+  }
+
   /** The work is accepted or given up. */
   forget() {
     clearTimeout(this.#timer);

@@ -128,11 +128,16 @@ export class Queue {
     return this.#go(async () => {
       const path = /** @type {const} */ (`/items/${this.item?.id}`);
       await this.draft?.pause();
-      if (everywhere) await this.api.call("DELETE", `${path}/draft`);
-      const item = await this.api.get(path);
-      this.log.record("discard");
-      this.draft?.forget();
-      return item;
+      try {
+        if (everywhere) await this.api.call("DELETE", `${path}/draft`);
+        const item = await this.api.get(path);
+        this.log.record("discard");
+        this.draft?.forget();
+        return item;
+      } catch (error) {
+        this.draft?.resume();
+        throw error;
+      }
     }, false);
   }
 

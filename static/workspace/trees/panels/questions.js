@@ -26,7 +26,7 @@ export class QuestionsPanel {
   commands() {
     const { shell, alternatives } = this.workspace;
     const asked = () => Boolean(this.#here?.question) && !alternatives.loading;
-    const answered = () => this.#answers.length > 0 && !alternatives.loading;
+    const answered = () => this.#answers.length > 0 && this.#here !== null && !alternatives.loading;
     return {
       title: "In the Questions panel",
       when: () => shell.queue.item !== null && shell.sidebar.shows(this.id),
@@ -45,7 +45,9 @@ export class QuestionsPanel {
     };
   }
 
+  /** Null also while the panel has not caught up with a new list of trees. */
   get #here() {
+    if (this.workspace.alternatives.decisions !== this.#root) return null;
     return this.#answers.at(-1)?.next ?? this.#root;
   }
 
