@@ -211,6 +211,11 @@ class Lifecycle(RuleBasedStateMachine):
                 if accepts:
                     self.accept(name, -1, is_stale=True)
 
+    @rule(name=judges, to_all=st.booleans())
+    def send_back_new_work_and_go_back(self, name, to_all):
+        self.work(["ann", "bob"], 4)
+        self.send_back(name, 0, is_stale=False, to_all=to_all, accepts=True)
+
     @rule(name=judges)
     def accept_identical(self, name):
         """Two people first agree on a sentence."""
