@@ -1,6 +1,5 @@
 """The documented systemd unit: a user with no home, who cannot write to the installation."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -18,14 +17,15 @@ from treegloss.server.site import Site
 
 CHECKOUT = Path(__file__).parents[2]
 
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="Only root can be another user")
-
 
 def as_nobody(*command):
     """The checkout may lie in a private folder, so this user can read everything."""
     user = "--reuid=nobody", "--regid=nogroup", "--clear-groups"
     reading = "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"
-    return [programs.find("setpriv"), *user, *reading, "env", "-i", "HOME=/nonexistent", *map(str, command)]
+    switch = [programs.find("setpriv"), *user, *reading, "env", "-i", "HOME=/nonexistent"]
+    if subprocess.run(switch, capture_output=True).returncode:
+        pytest.skip("Only root, with all its capabilities, can be such a user")
+    return [*switch, *map(str, command)]
 
 
 def reuse_kernels(cache):
@@ -38,6 +38,7 @@ def reuse_kernels(cache):
 
 def test_the_service_keeps_its_caches_in_the_data_folder():
     unit = re.search(r"ExecStart=\S+/treegloss (.*)", (CHECKOUT / "docs/deployment.md").read_text())[1]
+    program = as_nobody(sys.executable, "-m", "treegloss")
     with tempfile.TemporaryDirectory() as name:
         folder, site = Path(name), Site.open(Path(name))
         sites.add_users(site)
@@ -48,7 +49,7 @@ def test_the_service_keeps_its_caches_in_the_data_folder():
             missing.unlink()
         subprocess.run(["chown", "-R", "nobody", folder], check=True)
         arguments = unit.replace("/srv/treegloss", name).split()
-        command = as_nobody(sys.executable, "-m", "treegloss", *arguments, "--port", 0, "--workers", 1)
+        command = [*program, *arguments, "--port", "0", "--workers", "1"]
         with subprocess.Popen(command, cwd="/", stdout=subprocess.PIPE, text=True) as server:
             try:
                 meg = Editor(Client(server.stdout.readline().split()[-1]).sign_in("meg"), project)
