@@ -266,6 +266,8 @@ class TreeWalk(Walk):
             return None
         if (at := self.to_word(lambda token: token.morph)) is None or not self.ready(online=True):
             return False
+        if self.tree.tokens[at].morph not in ("", "N", "D", "A"):  # One that the walk typed may suit the tag.
+            return False
         words = self.tree.words
         self.press("c", *"PRO-A", "Enter", "Shift+T")
         self.calm()
