@@ -9,7 +9,7 @@ from tests.support.editor import Editor, phrase
 from tests.support.glosses import demo_seed, glossed
 
 from treegloss.server.app import create_app
-from treegloss.server.platform.database import migration
+from treegloss.server.platform.database import copying, migration
 from treegloss.server.site import Site
 
 
@@ -60,4 +60,5 @@ if __name__ == "__main__":
         site = Site.open(Path(folder))
         fill(site)
         kept = Path(__file__).with_name(f"{migration.known()[-1]}.sqlite.xz")
-        kept.write_bytes(lzma.compress(site.backups.make().read_bytes()))
+        copying.save(site.db, whole := Path(folder, "whole"), whole=True)
+        kept.write_bytes(lzma.compress(whole.read_bytes()))
