@@ -14,7 +14,7 @@ demo: .venv/.product .venv/.kernels
 
 test: .venv/.tools .venv/.kernels node_modules/.package-lock.json programs
 	@$(BIN)/python -c 'from treegloss import glosser, parser; parser.warm_up(); glosser.warm_up()'
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.tools node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -36,7 +36,7 @@ lock: .venv/.tools
 lowest: .venv/.tools node_modules/.package-lock.json programs
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable ".[dev]"
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest/kernels .venv/lowest/bin/pytest --numprocesses auto --dist loadfile $(ARGS)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/lowest/kernels .venv/lowest/bin/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # As root on Debian, all that the tests run. Elsewhere a browser alone: the tests of the others then skip.
 programs: .venv/.tools

@@ -38,6 +38,12 @@ def pytest_xdist_auto_num_workers():
     return min(4, (os.cpu_count() or 1) + 1)
 
 
+def pytest_collection_modifyitems(items):
+    """The long files first, so that no worker is left alone with one at the end."""
+    long = "test_walk", "state_machine", "journey", "tests/faults", "tests/workspace", "tests/browser", ""
+    items.sort(key=lambda item: next(n for n, part in enumerate(long) if part in item.nodeid.split("::")[0]))
+
+
 def pytest_collection_finish():
     """The collector would walk all that has been imported again and again."""
     gc.freeze()
