@@ -104,7 +104,6 @@ def test_a_glossed_mark_gains_no_morpheme_and_no_tag(format):
 
 @pytest.mark.parametrize("origin", WRITTEN)
 def test_every_format_to_every_other(origin):
-    """With case 18."""
     reading = Reading(written([RICH], origin)[0], "copy", kind=GLOSSES)
     found = list(reading)
     for target in WRITTEN:
@@ -116,7 +115,6 @@ def test_every_format_to_every_other(origin):
 
 @pytest.mark.parametrize("format", WRITTEN)
 def test_guesses_are_marked_or_left_out(format):
-    """Case 13."""
     first, *rest = glossed("a b-c d", "x y-Z w").words
     guesses = (
         word._replace(
@@ -133,7 +131,7 @@ def test_guesses_are_marked_or_left_out(format):
 
 @pytest.mark.parametrize("format", WRITTEN)
 def test_lines_that_do_not_match_are_kept_and_flagged(format):
-    """Case 17, and the boundaries of case 18 that the gloss has otherwise."""
+    """That includes a boundary whose mark in the gloss is another."""
     given_ = read(
         "\\id a\n\\t a b c d\n\\m a b c d\n\\g x y z\n\n\\id b\n\\l Only a translation.\n\n"
         "\\id c\n\\t ab ∅ vis-à-vis\n\\m a=b ∅ vis\\-à\\-vis\n\\g x-Y Z face\\-to\\-face\n\n"

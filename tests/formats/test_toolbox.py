@@ -43,7 +43,6 @@ def test_empty_columns_shift_nothing():
 
 
 def test_four_words_and_three_glosses_are_flagged():
-    """Case 17."""
     reading = Reading("\\ref 1\n\\tx a b c d\n\\mb a b c d\n\\ge x y z\n", "file", kind=GLOSSES)
     (sentence,) = reading
     assert sentence.unaligned == (("gloss", "x y z"),) and "more or fewer items" in reading.warnings[0]

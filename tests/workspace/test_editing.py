@@ -32,7 +32,6 @@ def test_the_keyboard_reaches_every_label_and_shape(project):
 
 
 def test_the_mouse_does_the_same_and_refusals_show_in_place(project):
-    """Case 7."""
     ann = project(seed=seed_trees(30), trees=[tree(MAP)]).annotator()
     ann.drag(ann.label(("VP", "found a map in town")), ann.label(("PP", "in town")))
     ann.expect("#toast").to_contain_text("VP “found a map in town” cannot be attached inside itself")
@@ -49,7 +48,6 @@ def test_the_mouse_does_the_same_and_refusals_show_in_place(project):
 
 
 def test_the_bracket_text_stays_in_step_and_marks_errors(project):
-    """Case 7."""
     ann = project(seed=seed_trees(30), trees=[tree(MAP)]).annotator()
     ann.keys("1 c 'NOUN ⏎ Shift+T")
     before, area = ann.brackets(), ann.page.get_by_label("Bracket text")
@@ -69,7 +67,6 @@ def test_the_bracket_text_stays_in_step_and_marks_errors(project):
 
 
 def test_tokens_gaps_and_links_survive_a_restart(project, server):
-    """Cases 8 and 10."""
     work = project(seed=seed_trees(30), trees=[tree(MAP), tree("(S (X again))")])
     ann = work.annotator()
     item = ann.accept()
@@ -110,7 +107,6 @@ def test_sentences_split_and_join_with_their_trees(project):
 
 
 def test_any_token_and_label_stays_text(project):
-    """Cases 1 and 2."""
     words = ["(", "walk(ed)", ":)", "-LRB-", "%%", "#501", "and/or", "1/2", "<b>", "“", "🙂", "in", "spite"]
     work = project(seed=seed_trees(30), sentences=[" ".join(words)])
     ann = work.annotator().keys("1 2 & '~ ⏎ 2 . 3 g 'Clause_rel ⏎ f 'Det-Head ⏎")
@@ -132,7 +128,6 @@ def test_any_token_and_label_stays_text(project):
 
 
 def test_long_unknown_and_tiny_sentences_can_be_edited(project):
-    """Case 6."""
     long = " ".join(["the baker opened the shop and"] * 25)
     work = project(seed=seed_trees(30), sentences=[long, "zix quorp flam", "."])
     ann = work.annotator().keys("1 4 8 . 1 4 9 g 'X ⏎")

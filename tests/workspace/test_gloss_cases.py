@@ -18,7 +18,6 @@ CLIPBOARD = """async () => {
 
 
 def test_guesses_are_marked_or_left_out(glossing):
-    """Case 13."""
     work = glossing(seed=SEED, sentences=["evler geldi kal"])
     ann = work.annotator(permissions=["clipboard-read"])
     assert ann.keys("⏎").line() == "house-PL come?-PST? stay?"
@@ -37,12 +36,10 @@ def test_guesses_are_marked_or_left_out(glossing):
 
 
 def test_case_matters_but_a_capital_gets_a_suggestion(glossing):
-    """Case 14."""
     assert glossing(seed=SEED, sentences=["Kal kAl kal"]).annotator().line() == "stay? stone? stay?"
 
 
 def test_resegmenting_keeps_the_first_gloss_and_other_occurrences(glossing):
-    """Case 15."""
     work = glossing(sentences=[segmented("ta-mik ta-mik")], condition="no-suggest")
     ann = work.annotator().type("go-1SG go-1SG ").keys("Home ↑ ←").type("-")
     assert ann.line("morphemes") == "ta-mi-k ta-mik", "the grid follows the hyphen at once"
@@ -55,13 +52,11 @@ def test_resegmenting_keeps_the_first_gloss_and_other_occurrences(glossing):
 
 
 def test_a_new_word_is_offered_the_second_time(glossing):
-    """Case 16."""
     ann = glossing(sentences=["zuk ev zuk"]).annotator().type("dog ")
     assert ann.line().split()[::2] == ["dog", "dog?"]
 
 
 def test_lines_that_do_not_fit_are_shown_and_can_be_mended(glossing):
-    """Case 17."""
     short = segmented("a b c-d e")._replace(unaligned=(("gloss", "one two three-PL"),))
     work = glossing(glosses=[short, Sentence.plain((), "Only a translation.")], condition="no-suggest")
     ann = work.annotator()
@@ -85,7 +80,6 @@ def test_lines_that_do_not_fit_are_shown_and_can_be_mended(glossing):
 
 
 def test_boundaries_survive_and_are_checked(glossing):
-    """Case 18."""
     work = glossing(sentences=["susulat sumulat ab ka vis-a kitab"], condition="no-suggest")
     ann = work.annotator()
     words = ["su~sulat", "s<um>ulat", "a=b", "ka-∅", r"vis\-a"]
@@ -109,7 +103,6 @@ def test_boundaries_survive_and_are_checked(glossing):
 
 
 def test_composed_letters_and_input_methods(glossing):
-    """Case 19."""
     work = glossing(seed=[glossed("m\u00e1", "hand")], sentences=["ma\u0301 zuk ev"], condition="no-suggest")
     ann = work.annotator()
     page, item = ann.page, ann.item

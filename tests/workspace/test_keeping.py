@@ -10,7 +10,6 @@ TREES = [tree("(S (N Anna) (V left))"), tree("(S (N Tom) (V stayed))"), tree("(S
 
 
 def test_a_draft_and_its_history_survive(project):
-    """Case 20."""
     work = project(trees=TREES)
     ann = work.annotator()
     page = ann.page
@@ -46,7 +45,6 @@ def test_a_draft_and_its_history_survive(project):
 
 
 def test_two_tabs_never_overwrite_each_other_silently(project):
-    """Case 21."""
     work = project(trees=TREES)
     first = work.annotator()
     item = first.item

@@ -12,7 +12,6 @@ from treegloss.server.platform.tables import Event
 
 
 def test_an_hour_offline_with_a_wrong_clock_and_then_a_killed_server(project, server):
-    """Cases 20 and 27."""
     work = project(trees=[tree("(S (N Anna) (V left))"), tree("(S (N Tom) (V stayed))")])
     ann = work.annotator()
     page, item = ann.page, ann.item

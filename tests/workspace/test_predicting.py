@@ -60,7 +60,6 @@ def test_the_picker_ranks_and_one_key_takes_the_runner_up(project):
 
 
 def test_required_constituents_hold_and_conflicts_are_named(project):
-    """Case 11."""
     ann = project(seed=seed_trees(), sentences=[SENTENCE]).annotator()
     ann.label(("NP", "The teacher")).click()
     ann.click("Require").keys("4 Space 9 Space q 'ZZ ⏎")
@@ -74,7 +73,6 @@ def test_required_constituents_hold_and_conflicts_are_named(project):
 
 
 def test_accepting_directly_or_through_the_editor_gives_the_same_tree(project):
-    """Case 9."""
     seed = seed_trees(60)
     trees = []
     for keys in ("", "3 f ⏎ z 1 ↑ x z v"):

@@ -8,7 +8,6 @@ from tests.workspace.annotator import Annotator, tree
 
 
 def test_hebrew_runs_right_to_left(project):
-    """Case 12."""
     ann = project(trees=[tree("(S (V קניתי) (NP (NUM 3) (N ספרים)) (PP (P של) (N IKEA)))")]).annotator()
     drawn = [ann.word(number).bounding_box()["x"] for number in range(1, 6)]
     line = [word.bounding_box()["x"] for word in ann.page.locator("#sentence span").all()]

@@ -47,7 +47,7 @@ def summarised(editor, **query):
 
 
 def work(ann):
-    """Case 26 with a correction, a sentence accepted as suggested, and one skipped."""
+    """A sentence corrected in two sittings, one accepted as suggested, and one skipped."""
     first = Tab(ann).open().log("edit", 12, step={}).log("hide", 18).log("show", 600).log("close", 20).flush()
     second = Tab(ann, first.clock + 2).open(ann.open(first.item)).log("undo", 4)
     second.accept(phrase(first.item["words"], "XP"), after=6)

@@ -214,7 +214,7 @@ def test_the_two_annotators_of_cgelbank_are_matched_despite_their_tokens(site, m
 
 
 def test_five_people_save_during_an_import_and_the_training_after_it(site, access, make_project):
-    """Case 22, at a size for every run. ``benchmarks.server.serving`` has the 30 MB."""
+    """The import is small enough for every run. ``benchmarks.server.serving`` has one of 30 MB."""
     project = make_project(sentences=[f"word {n}" for n in range(5)])
     meg, stop, saved, errors = access("meg", project), threading.Event(), [], []
 

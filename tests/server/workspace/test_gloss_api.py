@@ -68,7 +68,6 @@ def test_each_model_suggests_and_learns_from_the_last_sentence(make_glossing, ed
 
 
 def test_guesses_are_never_stored_learned_or_exported(site, make_glossing, editor, access):
-    """Case 13."""
     project = make_glossing(seed=SEED, sentences=["kedi evler geldi"])
     ann, meg = editor("ann", project), access("meg", project)
     item = ann.next()
@@ -171,7 +170,6 @@ def test_the_most_uncertain_sentence_comes_first(make_glossing, editor):
 
 
 def test_case_and_composition(make_glossing, editor):
-    """Cases 14 and 19."""
     seed = [
         glossed("kAl kal", "stone stay"),
         glossed(unicodedata.normalize("NFD", "á"), "ah"),
@@ -188,7 +186,6 @@ def test_case_and_composition(make_glossing, editor):
 
 
 def test_resegmenting_and_a_new_word_twice(make_glossing, editor):
-    """Cases 15 and 16."""
     ann = editor("ann", make_glossing(seed=[*SEED, glossed("ta-mik", "go-PST")], sentences=["tamik zib zib"]))
     item = ann.next()
     view = analyse(ann, item, glossed("ta-mi-k zi=b", "go-***-*** zebra=Q"))
@@ -261,7 +258,6 @@ def test_look_alike_apostrophes_find_the_same_analysis_and_stay_as_typed(make_gl
 
 
 def test_faulty_records_are_flagged_and_can_be_mended(site, make_glossing, editor, access):
-    """Case 17."""
     project = make_glossing(seed=SEED)
     text = "\\t a b c d\n\\m a b c d\n\\g one two four\n\\l First.\n\n"
     text += "\\l Only a translation.\n\n\\t e\n\\m e\n\\g five\n"
@@ -283,7 +279,6 @@ def test_faulty_records_are_flagged_and_can_be_mended(site, make_glossing, edito
 
 
 def test_boundary_types_survive_and_are_checked(site, make_glossing, editor, access):
-    """Case 18."""
     project = make_glossing(sentences=["x"])
     ann = editor("ann", project)
     sentence = glossed(r"su~sulat s<um>ulat a=b go-∅ vis\-à", "IPFV~write <AV>write one-two go-3SG face")
