@@ -30,7 +30,7 @@ def folds(trees: list[Tree], count: int = 10) -> list[Split]:
 
 def measure(name: str, splits: list[Split]) -> None:
     counts: Counter[str] = Counter()
-    lemmas: Counter[tuple[bool, bool]] = Counter()  # by whether they are doubted, and whether they are wrong
+    lemmas: Counter[tuple[bool, bool]] = Counter()  # by whether they are uncertain, and whether wrong
     spent: dict[str, float] = dict.fromkeys(("learn", "load", "inflect", "gaps"), 0.0)
     for seed, test in splits:
         start = process_time()

@@ -1,4 +1,4 @@
-"""How many planted slips the consistency report's model doubts:
+"""How many planted slips the consistency report lists as uncertain:
 
 python -m benchmarks.server.slips ../shared
 """
@@ -64,9 +64,9 @@ def main(shared: Path) -> None:
             with stopwatch(f"{name}: the report"):
                 site.jobs.run(consistency.start(access).id)
             pages = (consistency.page(access, "doubts", number) for number in range(1, 31))
-            doubted = [hit.sentence.id for page in pages if page for *_, hit in page.doubts]
-        for count in (20, len(doubted)):
-            found = len(slips & set(doubted[:count]))
+            uncertain = [hit.sentence.id for page in pages if page for *_, hit in page.uncertain]
+        for count in (20, len(uncertain)):
+            found = len(slips & set(uncertain[:count]))
             print(f"Of {len(slips)} sentences with a slip, {found} are in the first {count}")
 
 
