@@ -15,7 +15,7 @@ from treegloss.cli import main
 from treegloss.comparison import columns, scores
 from treegloss.evaluation.measures import agreement
 from treegloss.formats import render
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.glosses.comparison import differences as glosses
 from treegloss.trees.comparison import differences as trees
 from treegloss.trees.comparison import edit_distance

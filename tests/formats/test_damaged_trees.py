@@ -6,7 +6,7 @@ from tests.support.activedop import database
 from tests.support.damage import damaged, outcome
 
 from treegloss.formats import FORMATS, FormatError, Output
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.trees.tree import SecondaryEdge
 
 GAPPED = from_text("(S (NP-SBJ@1 (N a)) (VP (V b) (NP (-NONE-@1 [*T*]))))")

@@ -8,7 +8,7 @@ from treetools import treeinput
 from treetools import trees as treetools_trees
 
 from treegloss.formats import render
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.trees.tree import Node, Token, Tree
 
 TREES = [

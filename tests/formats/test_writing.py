@@ -5,9 +5,9 @@ from tests.support.strategies import HOSTILE, any_text, printable, quick, trees
 
 from treegloss.formats import CROSSINGS, FormatError, Output, Reading, render, writable, writing
 from treegloss.formats.base import MAX_LINE_LENGTH, Malformed
+from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.formats.trees.crossings import continuous
 from treegloss.formats.trees.losses import CROSSING
-from treegloss.formats.trees.textview import from_text, to_text
 from treegloss.trees.shape import crosses
 from treegloss.trees.tree import Node, Token, Tree
 

@@ -7,8 +7,8 @@ import pytest
 from lxml import etree
 
 from treegloss.formats import FormatError, Output, Reading, format_for, render
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.formats.trees.forest import forest
-from treegloss.formats.trees.textview import from_text
 from treegloss.trees.tree import ROOT, Gap, SecondaryEdge, Token
 
 TIGER = """<?xml version="1.0" encoding="ISO-8859-1"?>

@@ -9,7 +9,7 @@ from tests.support import seed_trees
 from tests.support.shared import shared_trees
 from tests.support.strategies import printable, quick, trees
 
-from treegloss.formats.trees.textview import from_text, to_text
+from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.completion.inflection import Inflector, edit
 from treegloss.trees.comparison.scoring import score

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.support.strategies import quick
 
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.parser.decisions import Question, decision_tree
 from treegloss.trees.shape import pruned
 from treegloss.trees.tree import Node, Token, Tree

@@ -5,7 +5,7 @@ import pytest
 from tests.support.drafts import built, random_draft, random_tree
 
 from treegloss.errors import UserError
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.trees.editing.boundaries import join, split
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.flaws import added, flaws

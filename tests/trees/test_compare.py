@@ -6,7 +6,7 @@ from tests.support.shared import shared, shared_trees
 
 from treegloss.errors import UserError
 from treegloss.formats import render
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.trees.comparison.scoring import compare, score
 from treegloss.trees.shape import pruned
 

@@ -3,7 +3,7 @@ import random
 from tests.support.shared import shared_trees
 from tests.support.variants import random_tree, varied_tree
 
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.trees.comparison.differences import compare
 from treegloss.trees.comparison.merging import TreeMerger
 from treegloss.trees.editing.drafts import Draft, Mark

@@ -3,7 +3,7 @@ import random
 import pytest
 from tests.support.drafts import built, random_draft, random_tree
 
-from treegloss.formats.trees.textview import from_text, to_text
+from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.editing.lock_closure import LockClosure

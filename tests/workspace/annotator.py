@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 from tests.support import wait_for
 
-from treegloss.formats.trees import textview
+from treegloss.formats.trees.brackets import textview
 from treegloss.trees.tree import Tree
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"

@@ -19,7 +19,8 @@ from treegloss.formats.glosses import (
 from treegloss.formats.io.markup import check_start, root_name
 from treegloss.formats.io.source import Source
 from treegloss.formats.plain import sentences
-from treegloss.formats.trees import activedop, alpino, cgel, conll, discbracket, negra, penn, psd, tiger
+from treegloss.formats.trees import activedop, alpino, cgel, conll, negra, tiger
+from treegloss.formats.trees.brackets import discbracket, penn, psd
 
 FORMATS: dict[str, Format] = {
     format.name: format

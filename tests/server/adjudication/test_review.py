@@ -8,7 +8,7 @@ from tests.support import seed_trees
 from tests.support.editor import phrase
 from tests.support.reviews import add_versions
 
-from treegloss.formats.trees.textview import from_text
+from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.server.accounts import accounts
 from treegloss.server.adjudication import review_queue
 from treegloss.server.changes import revising

@@ -8,7 +8,7 @@ from tests.support import action, downloads
 from tests.support.workspace import SEED, Workspace
 
 from treegloss.formats import Reading, render
-from treegloss.formats.trees.textview import from_text, to_text
+from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.server.transfer import imports
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.tree import Node, SecondaryEdge, Token, Tree

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from treegloss.errors import UserError
 from treegloss.formats.base import Malformed
-from treegloss.formats.trees.textview import from_text, to_text
+from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.parser.decisions import Step, decision_tree
 from treegloss.server.corpus import drafts
 from treegloss.server.corpus.lifecycle import blind

@@ -1,14 +1,13 @@
 """Reading NEGRA export 3 and 4: a line for each token and node, between ``#BOS`` and ``#EOS``."""
 
 import re
-from functools import partial
 from typing import Any
 
-from treegloss.formats.base import MAX_SENTENCE_PARTS, Format, Located, Malformed, excerpt, lines, never
+from treegloss.formats.base import MAX_SENTENCE_PARTS, Located, Malformed, excerpt, lines
 from treegloss.formats.io.source import Source
 from treegloss.formats.jsonl import decode
 from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING, split_label, with_token_gaps
-from treegloss.formats.trees.negra_columns import (
+from treegloss.formats.trees.negra.columns import (
     FAMILY,
     REMARK,
     SHIFT,
@@ -18,7 +17,6 @@ from treegloss.formats.trees.negra_columns import (
     unescape,
     value_of,
 )
-from treegloss.formats.trees.negra_writing import caution, write
 from treegloss.trees.tree import ROOT, InvalidTree, Node, SecondaryEdge, Token, Tree
 
 _KEYWORD = re.compile(r"#(BOS|EOS|BOT|EOT|FORMAT)(?:\s|$)", re.IGNORECASE)
@@ -26,11 +24,6 @@ _NODE = re.compile(r"#(?:[5-9][0-9]{2}|[1-9][0-9]{3,5})")
 
 Row = tuple[int, list[str], str]
 """An offset; the columns word, lemma, tag, morphology, edge, parent and secondary edges; and a comment."""
-
-
-def recognises(source: Source) -> object:
-    head = source.head
-    return re.search(r"^[ \t]*#(?:BOS\b|EOS\b|BOT\s|FORMAT\s+[0-9])", head, re.MULTILINE | re.IGNORECASE)
 
 
 def _columns(line: str, offset: int, version: int) -> tuple[Row, int]:
@@ -173,23 +166,3 @@ def read(source: Source) -> Located:
         source.header.setdefault(FAMILY, {"lines": []})["lines"] += (f"%% {text}".strip() for text in remarks)
     if rows is not None:
         raise Malformed(start, "The sentence that starts here has no end. Add an #EOS line below it.")
-
-
-FORMAT = Format(
-    "export",
-    "NEGRA export",
-    (".export", ".negra"),
-    recognises,
-    read,
-    write,
-    caution=caution,
-    family=FAMILY,
-    lossless=True,
-)
-VERSION_3 = FORMAT._replace(
-    name="export3",
-    title="NEGRA export 3, with no lemmas",
-    recognises=never,
-    write=partial(write, version=3),
-    lossless=False,
-)

@@ -14,7 +14,7 @@ Pasted Penn brackets are understood too: an index as in ``NP-1`` or ``NP=2``, an
 import re
 
 from treegloss.formats.base import MAX_SENTENCE_TOKENS, Malformed
-from treegloss.formats.trees import brackets
+from treegloss.formats.trees.brackets import syntax
 from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING, is_empty_element, split_index
 from treegloss.trees.shape import COMMENT, children, crosses
 from treegloss.trees.tree import ROOT, Gap, InvalidTree, Node, Token, Tree
@@ -67,7 +67,7 @@ def to_text(tree: Tree) -> str:
             part, number, text = child, f"{child.position + 1}{rank}", f"[{_escape(child.form)}]"
         return f"({_label(part.pos, part.function, part.coindex)} {f'{number}=' if numbered else ''}{text})"
 
-    return brackets.draw(
+    return syntax.draw(
         children(tree), lambda n: _label(n.category, n.function, n.coindex), leaf, "ROOT", "  "
     )
 
@@ -77,10 +77,10 @@ def from_text(text: str) -> Tree:
     start = len(text) - len(text.lstrip())
     if not text.startswith("(", start):
         raise Malformed(start, "A tree starts with “(”.")
-    found, end = brackets.scan_tree(text, start, _PIECE)
+    found, end = syntax.scan_tree(text, start, _PIECE)
     if rest := text[end:].lstrip():
         raise Malformed(len(text) - len(rest), "The tree has ended before this. Remove a “)”, or add a “(”.")
-    root = brackets.wrapper(found)
+    root = syntax.wrapper(found)
     placed: list[tuple[int, Token, int]] = []
     nodes, gaps = [], []
     places: dict[int, tuple[int, int]] = {}
@@ -126,6 +126,6 @@ def from_text(text: str) -> Tree:
         (gap._replace(position=gap.position - first) for gap in gaps), key=lambda gap: places[gap.id]
     )
     try:
-        return Tree(brackets.in_order(placed), tuple(nodes), tuple(gaps)).check()
+        return Tree(syntax.in_order(placed), tuple(nodes), tuple(gaps)).check()
     except InvalidTree as error:
         raise Malformed(start, str(error)) from error

@@ -13,7 +13,7 @@ from treegloss.formats.base import (
     unspaced,
 )
 from treegloss.formats.io.source import Source
-from treegloss.formats.trees import brackets
+from treegloss.formats.trees.brackets import syntax
 from treegloss.formats.trees.labels import (
     EMPTY_ELEMENT,
     index_suffix,
@@ -50,8 +50,8 @@ def no_word(label: str, offset: int) -> Malformed:
 
 
 def read(source: Source) -> Located:
-    for found, _, meta in brackets.scan(source):
-        root = brackets.wrapper(found)
+    for found, _, meta in syntax.scan(source):
+        root = syntax.wrapper(found)
         tokens: list[Token] = []
         nodes, gaps = [], []
         for id, (label, content, parent, offset) in enumerate(found[root:], 1):
@@ -92,7 +92,7 @@ def draw(tree: Tree, word: Callable[[Token, str], str], root: str | None = "") -
     def label(node: Node) -> str:
         return escape(join_label(node.category, node.function, names[node.coindex]))
 
-    return brackets.draw(children(tree), label, leaf, root, "  ")
+    return syntax.draw(children(tree), label, leaf, root, "  ")
 
 
 def _word(token: Token, index: str) -> str:
@@ -101,17 +101,17 @@ def _word(token: Token, index: str) -> str:
 
 
 def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
-    root = brackets.root_label(header, "")
+    root = syntax.root_label(header, "")
     for tree in trees:
-        yield brackets.comments(dict(tree.meta).get(brackets.ABOVE, "")) + draw(tree, _word, root) + "\n\n"
-    yield brackets.ending(header)
+        yield syntax.comments(dict(tree.meta).get(syntax.ABOVE, "")) + draw(tree, _word, root) + "\n\n"
+    yield syntax.ending(header)
 
 
 FORMAT = Format(
     "penn",
     "Penn brackets",
     (".mrg", ".ptb", ".penn"),
-    lambda source: brackets.has_brackets(source.head),
+    lambda source: syntax.has_brackets(source.head),
     read,
     write,
     holds_crossings=False,

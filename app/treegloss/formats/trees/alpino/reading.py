@@ -1,4 +1,4 @@
-"""Reading Alpino XML, as in the Alpino, Lassy and CGN treebanks: nested nodes whose words are numbered.
+"""Reading Alpino XML: nested nodes whose words are numbered.
 
 ``pt`` is the POS or, failing that, ``pos``, and the features in ``postag`` are the morphology. An empty node
 that shares its ``index`` with a full one is a secondary edge. It is a gap only where its parent would
@@ -8,21 +8,16 @@ otherwise have no children.
 import re
 from pathlib import PurePosixPath
 
-from treegloss.formats.base import Format, Located, Malformed, excerpt, never
+from treegloss.formats.base import Located, Malformed, excerpt
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element, line
 from treegloss.formats.io.source import Source
-from treegloss.formats.trees import alpino_writing
-from treegloss.formats.trees.alpino_writing import CAPITALS, TYPES, XML, postag
-from treegloss.formats.trees.brackets import in_order
+from treegloss.formats.trees.alpino.writing import CAPITALS, TYPES, XML, postag
+from treegloss.formats.trees.brackets.syntax import in_order
 from treegloss.formats.trees.labels import MISSING
 from treegloss.trees.tree import ROOT, Attributes, Gap, Node, SecondaryEdge, Token, Tree
 
 _RANKS = {"file": 1, "text": 2, "parser": 3, "comment": 4, XML: 5}
-
-
-def recognises(source: Source) -> bool:
-    return bool(markup.root_name(source) and re.search(r"<(?:\w+:)?alpino_ds[\s>]", source.head))
 
 
 def _typed(element: Element) -> tuple[str, str]:
@@ -144,22 +139,3 @@ def read(source: Source) -> Located:
             id = re.sub(r"(?i)\.xml$", "", PurePosixPath(file).name)
         tree = tree._replace(id=id, meta=_meta(sentence, top, tree.words))
         yield line(sentence), tree.canonical() if tree.tokens else tree
-
-
-FORMAT = Format(
-    "alpino",
-    "Alpino XML",
-    (".alpino.xml", ".xml", ".alpino"),
-    recognises,
-    read,
-    alpino_writing.write,
-    caution=alpino_writing.caution,
-)
-FILES_FORMAT = FORMAT._replace(
-    name="alpino-files",
-    title="Alpino XML, a file a sentence",
-    extensions=(".zip",),
-    recognises=never,
-    write=alpino_writing.write_files,
-    binary=True,
-)

@@ -11,7 +11,7 @@ from typing import Any
 
 from treegloss.formats.base import Header, one_line, unspaced
 from treegloss.formats.trees.labels import MISSING
-from treegloss.formats.trees.negra_columns import (
+from treegloss.formats.trees.negra.columns import (
     FAMILY,
     HEADER_FIELDS,
     REMARK,

@@ -10,9 +10,9 @@ from sys import intern
 
 from treegloss.formats.base import Format, Header, Located
 from treegloss.formats.io.source import Source
-from treegloss.formats.trees import brackets, penn
+from treegloss.formats.trees.brackets import penn, syntax
+from treegloss.formats.trees.brackets.penn import escape, unescape
 from treegloss.formats.trees.labels import EMPTY_ELEMENT, is_empty_element, join_label, split_index
-from treegloss.formats.trees.penn import escape, unescape
 from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import ROOT, Gap, Node, Token, Tree
 
@@ -26,7 +26,7 @@ _ATTRIBUTES = frozenset({"lemma", "exp_seg", "exp_abbrev"})
 def recognises(source: Source) -> bool:
     head = source.head
     marks = r"\((?:ID|ID-LOCAL|ID-CORPUS)\s|\((?:NP|PP|ADVP|ADJP)[^\s()]*\s+\*[A-Za-z]+\*(?:-[0-9]+)?\)"
-    return brackets.has_brackets(head) and bool(re.search(marks, head))
+    return syntax.has_brackets(head) and bool(re.search(marks, head))
 
 
 def _has_lemmas(text: str) -> bool:
@@ -46,7 +46,7 @@ def _word_and_lemma(text: str) -> tuple[str, str]:
     return intern(form.replace(_DASH, "-")), intern(lemma.replace(_DASH, "-"))
 
 
-def _metadata(found: list[brackets.Bracket]) -> dict[int, tuple[str, str] | None]:
+def _metadata(found: list[syntax.Bracket]) -> dict[int, tuple[str, str] | None]:
     """The brackets of an Annotald ``META`` block, by number. IcePaHC's ``META`` is an ordinary phrase."""
     blocks = {parent for label, _, parent, _ in found if label.startswith("ID-") and parent > 1}
     blocks |= {id for id, bracket in enumerate(found, 1) if bracket[0] == "METADATA" and bracket[2] == 1}
@@ -57,7 +57,7 @@ def _metadata(found: list[brackets.Bracket]) -> dict[int, tuple[str, str] | None
     return entries
 
 
-def _with_attributes_folded(found: list[brackets.Bracket]) -> dict[int, list[tuple[str, str]]]:
+def _with_attributes_folded(found: list[syntax.Bracket]) -> dict[int, list[tuple[str, str]]]:
     """Make plain the terminals in which Annotald nests ``(lemma …)``, and return what they held."""
     held: dict[int, list[tuple[str, str]]] = {p: [] for label, _, p, _ in found if label == "lemma"}
     for n, (label, content, parent, offset) in enumerate(found):
@@ -80,8 +80,8 @@ def read(source: Source) -> Located:
     )
     has_metadata = "(METADATA" in text or "(ID-" in text
     words: dict[str, tuple[str, str]] = {}
-    for found, _, above in brackets.scan(source):
-        root = brackets.wrapper(found)
+    for found, _, above in syntax.scan(source):
+        root = syntax.wrapper(found)
         meta = _metadata(found) if has_metadata else {}
         held = _with_attributes_folded(found) if annotald else {}
         tokens: list[Token] = []
@@ -142,12 +142,12 @@ def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
     for number, tree in enumerate(trees, 1):
         body = _LONE_GAP.sub(r"\1\2)", penn.draw(tree, word)[2:-1])
         block = "META" if "ID-LOCAL" in dict(tree.meta) else "METADATA"
-        above = brackets.comments(dict(tree.meta).get(brackets.ABOVE, ""))
-        meta = (pair for pair in tree.meta if not (above and pair[0] == brackets.ABOVE))
+        above = syntax.comments(dict(tree.meta).get(syntax.ABOVE, ""))
+        meta = (pair for pair in tree.meta if not (above and pair[0] == syntax.ABOVE))
         entries = [f"({escape(k) or '_'} {' '.join(map(escape, v.split()))})" for k, v in meta]
         before = f"({block} {' '.join(entries)})\n  " if entries else ""
         yield f"{above}( {before}{body}\n  (ID {escape(tree.id) or number}))\n\n"
-    yield brackets.ending(header)
+    yield syntax.ending(header)
 
 
 FORMAT = Format("psd", "CorpusSearch", (".psd", ".gld"), recognises, read, write, holds_crossings=False)

@@ -13,7 +13,7 @@ from treegloss.formats.base import (
     unspaced,
 )
 from treegloss.formats.io.source import Source
-from treegloss.formats.trees import brackets
+from treegloss.formats.trees.brackets import syntax
 from treegloss.formats.trees.labels import (
     EMPTY_ELEMENT,
     join_label,
@@ -33,7 +33,7 @@ def recognises(source: Source) -> bool:
     words = re.findall(r"\([^\s()]++\s++([^\s()]++)\s*+\)", head)
     is_older = all(map(str.isdecimal, words)) and re.search(r"[0-9]\)+ *\t\S", head)
     is_numbered = 2 * sum(bool(_LEAF.match(word)) for word in words) > len(words)
-    return brackets.has_brackets(head) and bool(is_older or is_numbered)
+    return syntax.has_brackets(head) and bool(is_older or is_numbered)
 
 
 def _escape(text: str) -> str:
@@ -44,20 +44,20 @@ def _unescape(text: str) -> str:
     return text.replace("#LRB#", "(").replace("#RRB#", ")")
 
 
-def _numbered_only(found: list[brackets.Bracket], sentence: str) -> bool:
+def _numbered_only(found: list[syntax.Bracket], sentence: str) -> bool:
     """Whether leaves are numbers and the words follow a tab, as in older disco-dop and in treetools."""
     leaves = [content for _, content, _, _ in found if content is not None]
     return len(leaves) == len(sentence.split()) and all(re.fullmatch("[0-9]{1,9}", leaf) for leaf in leaves)
 
 
 def read(source: Source) -> Located:
-    for found, comment, above in brackets.scan(source, _COMMENT, "ROOT"):
+    for found, comment, above in syntax.scan(source, _COMMENT, "ROOT"):
         if comment and _numbered_only(found, comment):
             numbers = sorted(int(content) for _, content, _, _ in found if content)
             words = dict(zip(numbers, comment.split(), strict=True))
             found = [(b[0], b[1] and f"{b[1]}={words[int(b[1])]}", b[2], b[3]) for b in found]
             comment = ""
-        root = brackets.wrapper(found)
+        root = syntax.wrapper(found)
         nodes, placed = [], []
         for id, (label, content, parent, offset) in enumerate(found[root:], 1):
             category, function, index = split_label(_unescape(label))
@@ -71,7 +71,7 @@ def read(source: Source) -> Located:
                 cause = f"{excerpt(f'({label} {content})')} is not a numbered word. Write it as (TAG 0=word)."
                 raise Malformed(offset, cause)
         tree = Tree(
-            brackets.in_order(placed), tuple(nodes), meta=(("comment", comment),) * bool(comment) + above
+            syntax.in_order(placed), tuple(nodes), meta=(("comment", comment),) * bool(comment) + above
         )
         yield found[0][3], with_token_gaps(tree, lambda token: token.pos == EMPTY_ELEMENT)
 
@@ -90,11 +90,11 @@ def _line(tree: Tree, root: str | None) -> str:
         return _escape(join_label(node.category, node.function, names[node.coindex]))
 
     comment = one_line(dict(tree.meta).get("comment", ""))
-    return brackets.draw(children(tree), label, leaf, root, None) + (f"\t{comment}\n" if comment else "\n")
+    return syntax.draw(children(tree), label, leaf, root, None) + (f"\t{comment}\n" if comment else "\n")
 
 
 def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
-    return (_line(tree, brackets.root_label(header, "ROOT")) for tree in trees)
+    return (_line(tree, syntax.root_label(header, "ROOT")) for tree in trees)
 
 
 FORMAT = Format("discbracket", "discbracket", (".discbracket", ".dbr"), recognises, read, write)

@@ -1,19 +1,18 @@
 """Reading TIGER-XML: the terminals of a sentence in order, and nonterminals with edges to their children.
 
-``tiger_writing`` tells where the things are put that the format has no place for.
+``writing`` tells where the things are put that the format has no place for.
 """
 
 import re
 from typing import Any
 
-from treegloss.formats.base import Format, Located, Malformed, excerpt
+from treegloss.formats.base import Located, Malformed, excerpt
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element, line
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.jsonl import decode
-from treegloss.formats.trees import tiger_writing
 from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING, WRAPPERS, with_token_gaps
-from treegloss.formats.trees.tiger_writing import FAMILY, FURTHER, OWN_CORPUS, SHIFT
+from treegloss.formats.trees.tiger.writing import FAMILY, FURTHER, OWN_CORPUS, SHIFT
 from treegloss.trees.shape import pruned
 from treegloss.trees.tree import ROOT, Attributes, Node, SecondaryEdge, Token, Tree
 
@@ -25,12 +24,6 @@ _NAMES = {
     "morph": ("morph", "feats", "msd"),
 }
 _OWN = ("id", "source_id", "coindex", "gap", FURTHER)
-
-
-def recognises(source: Source) -> bool:
-    root = markup.root_name(source)
-    marks = r"<(?:\w+:)?(?:graph|terminals|edgelabel)[\s>]|<feature\s|<subcorpus\s"
-    return root in ("corpus", "subcorpus", "s", "body") and bool(re.search(marks, source.head))
 
 
 def _roles(source: Source, terminals: list[Element], roles: dict[str, str]) -> None:
@@ -180,14 +173,3 @@ def read(source: Source) -> Located:
             source.header.setdefault(FAMILY, {})["head"] = markup.serialised(element)
     if at := re.search(r"<subcorpus\s[^<>]*external\s*=", source.text):
         source.warn(at.start(), "A subcorpus in another file is not loaded from here. Import that file too.")
-
-
-FORMAT = Format(
-    "tiger",
-    "TIGER-XML",
-    (".xml", ".tiger.xml", ".tiger", ".tigerxml", ".tig"),
-    recognises,
-    read,
-    tiger_writing.write,
-    family=FAMILY,
-)
