@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
+from treegloss.cli.files import FILE, warn
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import print_table, with_site
-from treegloss.cli.transfer import report, saving
+from treegloss.cli.transfer import saving
 from treegloss.errors import UserError
 from treegloss.server.platform import OPERATOR
 from treegloss.server.projects import projects
@@ -36,7 +37,7 @@ def export(site: Site, project: str, output: str) -> None:
 
 
 @command.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--name", default="", help="The new project's name. By default, the one that it had.")
 @click.option(
     "--person",
@@ -69,7 +70,7 @@ def import_(
         choices = unpacking.Choices(name=name, people=people, match_names=match_names)
         with progress_bar() as progress:
             result = unpacking.load(site.db, site.cache, opened, file.name, choices, progress)
-    report(result["warnings"], "Note")
+    warn(result["warnings"], "Note")
     click.echo(result["message"])
 
 

@@ -35,7 +35,6 @@ def restore(site: Site, file: Path, replace: bool) -> None:
                 "Choose another --data, or give --replace to overwrite it."
             )
         kept = site.backups.restore(file, site.cache.scratch(), progress)
-        site.jobs.drain(
-            ["quick"], ["training", "round"], progress
-        )  # Or people would start with empty models.
+        # Or people would start with empty models.
+        site.jobs.drain(["quick"], ["training", "round"], progress)
     click.echo(f"Restored {file}." + (f" What it replaced is in {kept}." if kept else ""))

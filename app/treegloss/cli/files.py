@@ -1,6 +1,5 @@
 """The options and the reading and writing that the commands on files share."""
 
-import gc
 import shutil
 import sys
 import zipfile
@@ -11,6 +10,7 @@ from typing import Any
 
 import click
 
+from treegloss.cli.loading import collector_paused
 from treegloss.formats import (
     CROSSINGS,
     FORMATS,
@@ -87,9 +87,9 @@ def _tell(text: str) -> None:
     click.echo(text, file=sys.stderr)
 
 
-def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        _tell(f"Warning: {warning}")
+def warn(remarks: Iterable[str], kind: str = "Warning") -> None:
+    for remark in remarks:
+        _tell(f"{kind}: {remark}")
 
 
 def told(reading: Reading) -> Iterator[Any]:
@@ -102,11 +102,8 @@ def read(path: Path, format: str | None, kind: str | None = TREES) -> tuple[list
     """All the trees or glossed sentences of a file. Warnings go to standard error."""
     reading = read_file(path, format, kind)
     # Sentences hold no cycles, and the collector would spend a third of the time looking for them.
-    gc.disable()
-    try:
+    with collector_paused():
         return list(told(reading)), reading.format
-    finally:
-        gc.enable()
 
 
 def read_finished(path: Path, format: str | None, kind: str | None) -> tuple[list[Any], Format]:

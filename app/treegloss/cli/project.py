@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from treegloss.cli.sites import Command, print_table, with_site
+from treegloss.cli import files
+from treegloss.cli.sites import print_table, with_site
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus import progress
 from treegloss.server.learning import status, updates
@@ -15,23 +16,18 @@ from treegloss.server.projects import members, projects
 from treegloss.server.projects.tasks import TASKS, task_named
 from treegloss.server.site import Site
 
-
-def _setting_options(command: Command) -> Command:
-    file = click.Path(exists=True, dir_okay=False, path_type=Path)
-    choices = {name: setting for task in TASKS for name, setting in projects.choices(task).items()}
-    for option in (
-        click.option("--no-head-rules", is_flag=True, help="Drop the head rules."),
-        click.option("--head-rules", type=file, help="A file in disco-dop's format."),
-        click.option("--no-encoder", is_flag=True, help="Use the built-in network alone."),
-        click.option("--encoder", help="A pretrained model's hub name or folder."),
-        *(
-            click.option(f"--{name}", type=click.Choice(list(setting.choices)), help=f"{setting.title}.")
-            for name, setting in reversed(choices.items())
-        ),
-        click.option("--description"),
-    ):
-        command = option(command)
-    return command
+_CHOICES = {name: setting for task in TASKS for name, setting in projects.choices(task).items()}
+_setting_options = files.options(
+    click.option("--description"),
+    *(
+        click.option(f"--{name}", type=click.Choice(list(setting.choices)), help=f"{setting.title}.")
+        for name, setting in _CHOICES.items()
+    ),
+    click.option("--encoder", help="A pretrained model's hub name or folder."),
+    click.option("--no-encoder", is_flag=True, help="Use the built-in network alone."),
+    click.option("--head-rules", type=files.FILE, help="A file in disco-dop's format."),
+    click.option("--no-head-rules", is_flag=True, help="Drop the head rules."),
+)
 
 
 def _settings(

@@ -1,6 +1,5 @@
 """The options that say how to train a model, shared by ``parse``, ``gloss`` and ``evaluate``."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ import click
 from treegloss.cli import files
 from treegloss.formats import GLOSSES, TREES, read_head_rules, read_word_list
 from treegloss.formats.io.source import load
+from treegloss.progress import Progress
 
 if TYPE_CHECKING:
     from treegloss.evaluation.measures import glossing
@@ -38,7 +38,7 @@ glosser_options = files.options(
 
 
 def train(
-    progress: Callable[[str, float], None],
+    progress: Progress,
     seed: Path,
     seed_format: str | None,
     plain: bool,
@@ -56,7 +56,7 @@ def train(
 
 
 def train_glosser(
-    progress: Callable[[str, float], None],
+    progress: Progress,
     seed: Path,
     seed_format: str | None,
     model: str | None,

@@ -1,17 +1,17 @@
 """treegloss import and export."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import click
 
+from treegloss.cli.files import INPUT, crossings_option, warn
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
 from treegloss.errors import UserError
-from treegloss.formats import CROSSINGS
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus import documents
 from treegloss.server.platform import jobs
@@ -45,14 +45,9 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
-def report(remarks: Iterable[str], kind: str = "Warning") -> None:
-    for remark in remarks:
-        click.echo(f"{kind}: {remark}", err=True)
-
-
 @click.command("import")
 @click.argument("project")
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("files", nargs=-1, required=True, type=INPUT)
 @click.option(
     "--as",
     "purpose",
@@ -93,7 +88,7 @@ def import_(
             continue
         with progress_bar() as progress:
             result = imports.load_all(access, site.cache, some, choices, progress)
-        report(result["warnings"])
+        warn(result["warnings"])
         click.echo(result["message"])
 
 
@@ -107,7 +102,7 @@ def _show(preview: imports.ImportPreview) -> None:
         click.echo(f"New document: {document.name} ({document.sentences:,})")
     if preview.versions:
         click.echo(f"Annotations of the project's sentences: {preview.versions:,}")
-    report(preview.warnings)
+    warn(preview.warnings)
     if preview.problem:
         raise UserError(preview.problem)
 
@@ -129,13 +124,7 @@ def _show(preview: imports.ImportPreview) -> None:
 @click.option("--guess", is_flag=True, help="Add the unfinished sentences, with the model's guesses.")
 @click.option("--details", is_flag=True, help="Add each sentence's status, annotator and discussion.")
 @click.option("--separate", is_flag=True, help="Write a zip with a file for each document. It needs --to.")
-@click.option(
-    "--crossings",
-    type=click.Choice(list(CROSSINGS)),
-    default="raise",
-    show_default=True,
-    help="How to resolve crossing branches for a format without them.",
-)
+@crossings_option
 @click.option(
     "--check",
     is_flag=True,
@@ -167,7 +156,7 @@ def export(site: Site, project: str, output: str, format: str | None, check: boo
             lines += [f"{loss.what}: {', '.join(loss.names)}".removesuffix(": ") for loss in file.losses]
             click.echo("\n".join(lines) or "Nothing is lost.")
             return
-        report(map(str, file.omissions), "Left out")
-        report(file.warnings)
+        warn(map(str, file.omissions), "Left out")
+        warn(file.warnings)
         stack.enter_context(saving(output)).writelines(file.chunks())
     click.echo(f"Wrote {file.summary}.", err=True)
