@@ -99,7 +99,7 @@ def online(data: Path, cores: int | None) -> Iterator[Result]:
             heights[middle] += count
         svg = plots.bars(
             [str(middle) for middle in heights],
-            {"": list(heights.values())},
+            list(heights.values()),
             "Sentences",
             x_label="F1 with online learning, less F1 without",
         )

@@ -33,7 +33,7 @@ def test_the_fit_recovers_a_curve_and_its_integral(truth):
     fit = fitting.fit(COSTS, curve(COSTS, *truth))
     assert fit[:3] == pytest.approx(truth, rel=1e-2, abs=1e-2)
     assert fit.oca(400) == pytest.approx(mean_height(*truth, 400), abs=1e-2)
-    assert fit.oca(900, 100) == pytest.approx(quad(fit.at, 100, 900)[0] / 800)
+    assert fit.oca(900) == pytest.approx(quad(fit.at, 0, 900)[0] / 900)
 
 
 def test_both_fits_agree_with_plain_least_squares_on_noise():

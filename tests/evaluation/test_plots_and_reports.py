@@ -26,7 +26,7 @@ def test_names_stay_text_and_no_style_is_left():
 
 def test_threads_draw_the_same():
     def draw(_):
-        return plots.bars([date(2026, 1, 1), date(2026, 1, 2)], {"$a$": [1, 2], "b": [2, 1]}, "Sentences")
+        return plots.bars([date(2026, 1, 1), date(2026, 1, 2)], [1, 2], "$a$")
 
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(draw, range(2))

@@ -27,9 +27,9 @@ class Fit(NamedTuple):
     def at(self, cost: ArrayLike) -> Floats:
         return self.vm * (self.a + np.asarray(cost, float)) / (self.k + np.asarray(cost, float))
 
-    def oca(self, end: float, start: float = 0) -> float:
-        """Overall curve accuracy: the mean height of the curve between two costs, in percent."""
-        return float(_mean_height(self.vm * self.a / self.k, self.vm, self.k, start, end))
+    def oca(self, end: float) -> float:
+        """Overall curve accuracy: the mean height of the curve up to a cost, in percent."""
+        return float(_mean_height(self.vm * self.a / self.k, self.vm, self.k, end))
 
 
 def oper(oca: Any, baseline: Any) -> Any:
@@ -67,11 +67,11 @@ def fit(costs: ArrayLike, accuracies: ArrayLike) -> Fit:
 
 def ocas(costs: Floats, accuracies: Floats, weights: Floats, end: float) -> Floats:
     """The OCA of a fit to each row of accuracies, under that row of weights: for the bootstrap."""
-    return _mean_height(*_search(costs, accuracies, weights), 0, end)
+    return _mean_height(*_search(costs, accuracies, weights), end)
 
 
-def _mean_height(first: Any, last: Any, k: Any, start: float, end: float) -> Any:
-    return last - (last - first) * k * np.log1p((end - start) / (k + start)) / (end - start)
+def _mean_height(first: Any, last: Any, k: Any, end: float) -> Any:
+    return last - (last - first) * k * np.log1p(end / k) / end
 
 
 def _search(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:

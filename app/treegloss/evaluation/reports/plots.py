@@ -3,7 +3,7 @@
 import re
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from io import BytesIO
@@ -20,7 +20,6 @@ _SETTINGS: Any = {
     "svg.hashsalt": "treegloss",
     "text.parse_math": False,
     "font.size": 10,
-    "axes.titlesize": 11,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -55,7 +54,6 @@ def lines(
     series: Sequence[Series],
     x_label: str,
     y_label: str,
-    title: str = "",
     mark: float | None = None,
     size: tuple[float, float] = SIZE,
     from_zero: bool = False,
@@ -84,33 +82,30 @@ def lines(
             axes.axvline(mark, color=INK, linestyle=DASHES[1], linewidth=1)
         if from_zero or floor is not None:
             axes.set_ylim(bottom=floor or 0)
-        return _finished(axes, legend, title, x_label, y_label)
+        _legend(axes, legend)
+        return _finished(axes, x_label, y_label)
 
 
 def bars(
     categories: Sequence[Any],
-    series: Mapping[str, Sequence[float]],
+    values: Sequence[float],
     y_label: str,
-    title: str = "",
     x_label: str = "",
     size: tuple[float, float] = SIZE,
 ) -> str:
-    """A bar chart, with the series stacked. Categories are texts, dates or numbers."""
+    """A bar chart. Categories are texts, dates or numbers."""
     with _axes(size) as axes:
         named = any(isinstance(category, str) for category in categories)
         places = range(len(categories)) if named else categories
-        legend, base = [], [0.0] * len(categories)
-        for number, (label, values) in enumerate(series.items() if categories else ()):
-            drawn = axes.bar(places, values, bottom=base, color=COLOURS[number % len(COLOURS)])
-            legend.append((drawn, label if len(series) > 1 else ""))
-            base = [below + value for below, value in zip(base, values, strict=True)]
+        if categories:
+            axes.bar(places, values, color=COLOURS[0])
         _whole_ticks(axes.xaxis, categories)
-        _whole_ticks(axes.yaxis, (value for values in series.values() for value in values))
+        _whole_ticks(axes.yaxis, values)
         if named:
             step, slant = 1 + len(categories) // 30, {"rotation": 35, "ha": "right"}
             names = [_label(str(category)) for category in categories[::step]]
             axes.set_xticks(places[::step], names, **(slant if sum(map(len, names)) > 50 else {}))
-        return _finished(axes, legend, title, x_label, y_label)
+        return _finished(axes, x_label, y_label)
 
 
 def inert(svg: str) -> str:
@@ -166,9 +161,7 @@ def _label(text: str) -> str:
     return _text(text if len(text) <= _LABEL else text[: _LABEL - 1] + "…")
 
 
-def _finished(axes: Any, legend: list[tuple[Any, str]], title: str, x_label: str, y_label: str) -> str:
-    axes.set(title=_text(title), xlabel=_text(x_label), ylabel=_text(y_label))
-    axes.grid(axis="y")
+def _legend(axes: Any, legend: list[tuple[Any, str]]) -> None:
     if entries := [(handle, _label(label)) for handle, label in legend if label][:_LEGEND]:
         handles, labels = zip(*entries, strict=True)
         if len(entries) > 6:
@@ -178,10 +171,15 @@ def _finished(axes: Any, legend: list[tuple[Any, str]], title: str, x_label: str
             key = axes.figure.legend(handles, ["x"] * len(labels), loc="outside lower center", ncols=columns)
         for text, label in zip(key.get_texts(), labels, strict=True):
             text.set_text(label)  # given to the legend itself, one that starts with "_" would be dropped
+
+
+def _finished(axes: Any, x_label: str, y_label: str) -> str:
+    axes.set(xlabel=_text(x_label), ylabel=_text(y_label))
+    axes.grid(axis="y")
     file = BytesIO()
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
     axes.figure.savefig(file, format="svg", transparent=True, metadata=blank)
-    return _without_styles(file.getvalue(), _text(title or " by ".join(filter(None, (y_label, x_label)))))
+    return _without_styles(file.getvalue(), _text(" by ".join(filter(None, (y_label, x_label)))))
 
 
 def _without_styles(svg: bytes, description: str) -> str:

@@ -50,7 +50,9 @@ class Table:
             columns.append([getattr(cell, "value", getattr(cell, "percent", cell)) for cell in cells])
             for part in extra:
                 columns.append([None if isinstance(c, str) else getattr(c, part, None) for c in cells])
-        return _csv([header or self.header, *zip(*columns, strict=True)])
+        rows = [header or self.header, *zip(*columns, strict=True)]
+        head, *body = ([round(c, 4) if isinstance(c, float) else inert(c) for c in row] for row in rows)
+        return "".join(csv_stream(head, [body])).encode()
 
 
 @dataclass(frozen=True)
@@ -218,8 +220,3 @@ def _curves(analysis: Analysis) -> Table:
         for point in run
     ]
     return Table("curves", "Measurements", ["curve", "run", *analysis.limits, *MEASURES], rows)
-
-
-def _csv(rows: Iterable[Iterable[object]]) -> bytes:
-    head, *body = ([round(c, 4) if isinstance(c, float) else inert(c) for c in row] for row in rows)
-    return "".join(csv_stream(head, [body])).encode()

@@ -14,7 +14,7 @@ from treegloss.glosses.scheme.labelling import LABELLINGS, whole
 from treegloss.glosses.sentence import Sentence
 from treegloss.glosses.spelling import nfc
 from treegloss.numerics.kernels import Array
-from treegloss.parser import Parser
+from treegloss.parser import Parse, Parser
 from treegloss.parser.grammar.words import describe
 from treegloss.trees.comparison.scoring import compare, scored_positions
 from treegloss.trees.tree import ROOT, Tree
@@ -96,27 +96,27 @@ class TreeLearner:
     def assess(self, sentences: Sequence[Tree], pieces: bool = True) -> list[Assessment]:
         seen, assessments = self._fragments_seen() if pieces else Counter(), []
         for sentence in sentences:
-            parse = self.parser.parse(sentence.words, encoding=self.encodings.get(sentence.words))
+            parse = self._parse(sentence)
             found = {key: seen[key] for key in fragments(parse.tree)} if pieces else {}
             bits = max(0.0, float(parse.entropy))
             assessments.append(Assessment(len(sentence.tokens), bits, bits, found))
         return assessments
 
     def mistakes(self, golds: Sequence[Tree]) -> list[int]:
-        return [compare(gold, self._suggestion(gold))["corrections"] for gold in golds]
+        return [compare(gold, self._parse(gold).tree)["corrections"] for gold in golds]
 
     def evaluate(self, test: Sequence[Tree]) -> Marks:
         rows = []
         for gold in test:
-            tree, words = self._suggestion(gold), describe(gold.words)
+            tree, words = self._parse(gold).tree, describe(gold.words)
             counts = compare(gold, tree)
             new = [n for n in scored_positions(gold) if not self.parser.grammar.lexicon.knows(words[n])]
             tagged = sum(gold.tokens[n].pos == tree.tokens[n].pos for n in new)
             rows.append((2 * counts["f1.hit"], counts["f1.all"], tagged, len(new)))
         return Marks.from_rows(rows)
 
-    def _suggestion(self, gold: Tree) -> Tree:
-        return self.parser.parse(gold.words, encoding=self.encodings.get(gold.words)).tree
+    def _parse(self, sentence: Tree) -> Parse:
+        return self.parser.parse(sentence.words, encoding=self.encodings.get(sentence.words))
 
     def _fragments_seen(self) -> Counter[int]:
         keys = set(nlargest(REMEMBERED, self.parser.archive))

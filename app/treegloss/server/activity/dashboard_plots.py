@@ -84,7 +84,7 @@ def _time(days: list[date], hours: list[float]) -> str:
     every = [last - timedelta(back) for back in reversed(range(span))]
     values = [worked.get(day.isoformat(), 0) for day in every]
     if span <= MAX_BARS:
-        return plots.bars(every, {"": values}, f"{unit} a day", size=SIZE)
+        return plots.bars(every, values, f"{unit} a day", size=SIZE)
     series = [
         Series("", every, values, "points", 0),
         Series("Mean of a week", every, _running(values, 7), colour=0),
@@ -108,7 +108,7 @@ def _bars(names: list[str], values: Sequence[float | None], least: int, unit: st
     """A bar plot with room for ``least`` bars, so that a single one does not fill it."""
     spare = max(0, least - len(names))
     heights = [value or 0 for value in values] + [0] * spare
-    return plots.bars(names + [""] * spare, {"": heights}, unit, x_label=x_label, size=SIZE)
+    return plots.bars(names + [""] * spare, heights, unit, x_label=x_label, size=SIZE)
 
 
 def _running(values: Sequence[float | None], window: int) -> list[float | None]:
