@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from treegloss.trees import shape
-from treegloss.trees.tree import Gap, Node, Span, Token, Tree, runs
+from treegloss.trees.tree import Gap, Node, SecondaryEdge, Span, Token, Tree, runs
 
 Part = Token | Node | Gap
 
@@ -33,6 +33,11 @@ def ref_of(child: shape.Child) -> str:
     return f"t{child}" if isinstance(child, int) else f"{'n' if isinstance(child, Node) else 'g'}{child.id}"
 
 
+def span_of(ref: str, spans: Mapping[int, Span]) -> Span:
+    """The tokens of a part. ``spans`` comes from ``Tree.spans``."""
+    return frozenset([int(ref[1:])]) if ref[0] == "t" else spans.get(int(ref[1:]), frozenset())
+
+
 def leaves(tree: Tree) -> list[str]:
     """Tokens and gaps in surface order."""
     return [*map(ref_of, shape.leaves(tree))]
@@ -56,6 +61,12 @@ def pruned(tree: Tree, table: Mapping[str, Part]) -> Tree:
     """A tree of the parts in ``table``, less nodes that have no leaves and edges that lack an end."""
     edges = (edge for edge in tree.secondary if all(ref in table or ref == "n0" for ref in edge[:2]))
     return shape.pruned(with_parts(tree, table)._replace(secondary=tuple(edges)))
+
+
+def translated(edges: Iterable[SecondaryEdge], refs: Mapping[str, str]) -> list[SecondaryEdge]:
+    """The edges with new references. One that has none for an end is left out."""
+    kept = (edge for edge in edges if edge.child in refs and edge.parent in refs)
+    return [edge._replace(child=refs[edge.child], parent=refs[edge.parent]) for edge in kept]
 
 
 def without_gaps(tree: Tree) -> Tree:

@@ -138,7 +138,7 @@ class GlossMerger:
             return _draft(
                 sentence._replace(**{name: getattr(source, name) for name in LINES[spot.kind]}), blanks
             )
-        *stretches, here = self._stretches(sentence, spot)
+        *stretches, here = _stretches(spot, _grid([*self.versions, sentence]))
         old = _at(sentence, here)
         new = old if version is None else _at(self.versions[version], stretches[version])
         if self._fits(spot, old) and self._fits(spot, new):
@@ -177,9 +177,6 @@ class GlossMerger:
                 readings, spot = list(map(_content, sides)), Spot("words")
             places = _marks(spot, stretches[-1])
         return Standing([n for n, reading in enumerate(readings[:-1]) if reading == readings[-1]], places)
-
-    def _stretches(self, sentence: Sentence, spot: Spot) -> list[range]:
-        return _stretches(spot, _grid([*self.versions, sentence]))
 
     def _fits(self, spot: Spot, words: Sequence[Word]) -> bool:
         """Whether these words are the one, with its morphemes and undivided gloss, whose labels differ."""

@@ -114,7 +114,8 @@ def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
     sources = paired(*keys)
     found = {at: _respelled(old[source], forms[at]) for at, source in sources.items()}
     spare = set(range(len(old))) - set(sources.values())
-    for before, after in columns(*keys):
+    grid = columns(*keys)
+    for before, after in grid:
         is_free = spare >= set(before) and found.keys().isdisjoint(after) and not is_single((before, after))
         if is_free and (words := _regrouped([old[n] for n in before], [forms[n] for n in after])):
             found.update(zip(after, words, strict=True))
@@ -125,13 +126,13 @@ def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
         if at not in found
         for source in sorted(spare, key=lambda source: abs(source - at))[:NEARBY]
     ]
-    for unlikeness, _, source, at in sorted(pairs):
-        if -unlikeness >= ALIKE and source in spare and at not in found:
+    alike = [(source, at) for unlikeness, _, source, at in sorted(pairs) if -unlikeness >= ALIKE]
+    in_place = [(source, at) for (source,), (at,) in filter(is_single, grid) if at not in found]
+    near = [(source, at) for source, at in in_place if _is_near(old[source].form, forms[at])]
+    for source, at in alike + near:
+        if source in spare and at not in found:
             found[at] = _respelled(old[source], forms[at])
             spare.remove(source)
-    for (source,), (at,) in filter(is_single, columns(*keys)):
-        if source in spare and at not in found and _is_near(old[source].form, forms[at]):
-            found[at] = _respelled(old[source], forms[at])
     return [found.get(at) or Word.plain(form) for at, form in enumerate(forms)]
 
 

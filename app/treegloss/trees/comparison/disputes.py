@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from treegloss.trees.comparison.overlay import TOP, Extent, Layer
+from treegloss.trees.comparison.overlay import TOP, Layer
 from treegloss.trees.parts import index_names, sharing
 from treegloss.trees.tree import Gap
 
@@ -40,14 +40,6 @@ class Groups(DisjointSet):
 
 def fields_of(aspects: set[str]) -> set[str]:
     return {name for aspect in FIELDS if aspects & {aspect, WHOLE} for name in FIELDS[aspect]}
-
-
-def chain_of(layer: Layer, ref: str) -> Extent:
-    return layer.extents[int(ref[1:])]
-
-
-def place_of(layer: Layer, ref: str) -> int:
-    return next(place for place, gaps in layer.gaps.items() if layer.parts[ref] in gaps)
 
 
 class Named:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from treegloss.trees.comparison.overlay import Layer, shortened
-from treegloss.trees.parts import children, label, leaves
-from treegloss.trees.tree import ROOT, Gap, SecondaryEdge, Token, Tree
+from treegloss.trees.parts import children, label, leaves, translated
+from treegloss.trees.tree import ROOT, Gap, Token, Tree
 
 FEW_PARTS = 5
 """The most parts of an excerpt that has room for more words of each."""
@@ -42,9 +42,5 @@ def excerpt(layer: Layer, top: int, shown: Collection[str]) -> tuple[Tree, dict[
             refs[ref], id, form = f"g{ref[1:]}", int(ref[1:]), getattr(part, "form", "")
             gaps.append(Gap(id, len(tokens), form, label(part), part.function, part.parent, part.coindex))
     nodes = [n._replace(parent=ROOT, function="") if n.id == top else n for n in tree.nodes if n.id in opened]
-    edges = [
-        SecondaryEdge(refs[edge.child], refs[edge.parent], edge.function)
-        for edge in tree.secondary
-        if edge.child in refs and edge.parent in refs
-    ]
+    edges = translated(tree.secondary, refs)
     return Tree(tuple(tokens), tuple(nodes), tuple(gaps), tuple(edges)), refs

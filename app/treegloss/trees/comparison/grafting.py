@@ -3,22 +3,12 @@
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from treegloss.trees.comparison.disputes import (
-    FIELDS,
-    LABELS,
-    LINKS,
-    ROLE,
-    WHOLE,
-    Members,
-    chain_of,
-    fields_of,
-    place_of,
-)
+from treegloss.trees.comparison.disputes import FIELDS, LABELS, LINKS, ROLE, WHOLE, Members, fields_of
 from treegloss.trees.comparison.overlay import TOP, Layer, Pairing, overlay
 from treegloss.trees.editing.drafts import LOCKS, Draft, Mark
 from treegloss.trees.flaws import flaws, mended
-from treegloss.trees.parts import Part, all_ids, parts, pruned, reindexed, sharing, unused_index
-from treegloss.trees.tree import ROOT, Gap, SecondaryEdge, Token, Tree
+from treegloss.trees.parts import Part, all_ids, pruned, reindexed, sharing, span_of, translated, unused_index
+from treegloss.trees.tree import ROOT, Gap, Token, Tree
 
 
 class Bench:
@@ -37,9 +27,10 @@ class Bench:
                 if ref[0] == "t":
                     columns.add(layer.start(ref))
                 elif ref[0] == "n":
-                    refs.update(f"n{node.id}" for node in self.own.chains.get(chain_of(layer, ref), ()))
+                    chain = self.own.chains.get(layer.extents[int(ref[1:])], ())
+                    refs.update(f"n{node.id}" for node in chain)
                 else:
-                    places.add(place_of(layer, ref))
+                    places.update(place for place, gaps in layer.gaps.items() if layer.parts[ref] in gaps)
         refs.update(f"g{gap.id}" for place in places for gap in self.own.gaps.get(place, ()))
         return columns, refs, places
 
@@ -161,36 +152,27 @@ class _Graft:
         relinked = {
             ref: self.across[ref] for ref, aspects in self.members.items() if aspects & {LINKS, WHOLE}
         }
-        taken = {part.coindex for ref, part in table.items() if ref not in relinked.values()}
+        settled = set(relinked.values())
+        taken = {part.coindex for ref, part in table.items() if ref not in settled}
         theirs, names = {ref: self.theirs.parts[ref] for ref in relinked}, dict[str, str]()
         for index in sharing(theirs):
             names[index] = unused_index(index, [*taken, *names.values()])
         for ref, part in theirs.items():
             table[relinked[ref]] = table[relinked[ref]]._replace(coindex=reindexed(part.coindex, names))
-        edges = [e for e in _translated(self.own, self.moved) if e.child not in relinked.values()]
-        edges += [e for e in _translated(self.theirs, self.across) if e.child in relinked.values()]
+        edges = [e for e in translated(self.own.tree.secondary, self.moved) if e.child not in settled]
+        edges += [e for e in translated(self.theirs.tree.secondary, self.across) if e.child in settled]
         in_order = {f"t{n}": table[f"t{n}"] for n in range(self.starts[-1])} | table
         tree = pruned(self.own.tree._replace(secondary=tuple(edges)), in_order).check()
         tree = mended(tree, self.own.tree) if self.is_sound else tree
         locks = {self.moved[ref]: on for ref, on in self.draft.locks.items() if ref in self.moved}
         # The later word counts: what was required or blocked here gives way.
-        touched = {position for ref in self.members for position in _span(tree, self.across[ref])}
+        spans = tree.spans()
+        touched = {position for ref in self.members for position in span_of(self.across[ref], spans)}
         required, blocked = (
             tuple(mark for mark in marks if tree.words == self.own.tree.words and _stays(mark, tree, touched))
             for marks in (self.draft.required, self.draft.blocked)
         )
         return Draft(tree, locks, required, blocked).with_tree(tree)
-
-
-def _translated(layer: Layer, refs: dict[str, str]) -> list[SecondaryEdge]:
-    edges = (edge for edge in layer.tree.secondary if edge.child in refs and edge.parent in refs)
-    return [edge._replace(child=refs[edge.child], parent=refs[edge.parent]) for edge in edges]
-
-
-def _span(tree: Tree, ref: str) -> Iterable[int]:
-    if ref[0] == "t":
-        return [int(ref[1:])]
-    return tree.spans()[int(ref[1:])] if ref[0] == "n" and ref in parts(tree) else ()
 
 
 def _stays(mark: Mark, tree: Tree, touched: set[int]) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from treegloss.comparison import Column, columns
 from treegloss.trees.editing.matching import aligned, gap_likeness, likeness
-from treegloss.trees.parts import label, parts, quoted
+from treegloss.trees.parts import label, parts, quoted, span_of
 from treegloss.trees.shape import PUNCTUATION
 from treegloss.trees.tree import ROOT, Gap, Node, Span, Tree
 
@@ -100,7 +100,7 @@ class Layer:
         return self.point(self.position(ref))[0]
 
     def span(self, ref: str) -> Span:
-        return frozenset([int(ref[1:])]) if ref[0] == "t" else self.spans.get(int(ref[1:]), frozenset())
+        return span_of(ref, self.spans)
 
     def coindexed(self) -> list[tuple[str, ...]]:
         """The groups of parts that share an index."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from treegloss.trees.constraints import Attached, Blocked, Conflict, Constraints, Required, TokenLock
 from treegloss.trees.editing.drafts import Draft, Mark
-from treegloss.trees.parts import children, descendants, index_names, parts, sharing
+from treegloss.trees.parts import children, descendants, index_names, parts, sharing, span_of
 from treegloss.trees.tree import ROOT, Node, Span
 
 Stacked = Callable[[str, str], int]
@@ -67,7 +67,7 @@ class LockClosure:
         return confirmed and all(ref in self.empty or draft.has(ref, "parent") for ref in self.below[id])
 
     def span(self, ref: str) -> Span:
-        return frozenset([int(ref[1:])]) if ref[0] == "t" else self.spans.get(int(ref[1:]), frozenset())
+        return span_of(ref, self.spans)
 
     def value(self, ref: str, name: str) -> str | None:
         """The value of a field if it is locked."""
