@@ -105,16 +105,13 @@ class Output:
         own = header.get(self.format.family)
         return own[name] if isinstance(own, dict) and isinstance(own.get(name), dict) else {}
 
-    def _reading(self, data: bytes) -> Reading:
-        format = self.format
-        mapping = {k: v for k, v in self._own(self._header, "roles").items() if isinstance(v, str)}
-        return Reading(data, f"copy{format.extensions[0]}", format.name, format.kind, mapping)
-
     def _read_back(self, fitted: list[Any]) -> Iterator[Any]:
         data = b"".join(self._written(fitted))
         self._size += len(data)
+        format = self.format
+        mapping = {k: v for k, v in self._own(self._header, "roles").items() if isinstance(v, str)}
         try:
-            reading = self._reading(data)
+            reading = Reading(data, f"copy{format.extensions[0]}", format.name, format.kind, mapping)
             yield from (value.check() if value[0] else value for _, _, value in reading.located())
         except UserError:
             return

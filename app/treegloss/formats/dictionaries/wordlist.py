@@ -77,7 +77,7 @@ def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]
         raise source.error(error.offset, str(error)) from None
     if formless:
         source.warn(formless[0], f"Rows with no form were left out ({len(formless):,}).")
-    return list(entries), source.warnings
+    return list(entries), source.notes.warnings
 
 
 def write_word_list(entries: Iterable[Entry], separator: str = ",") -> str:

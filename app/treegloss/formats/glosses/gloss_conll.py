@@ -13,7 +13,7 @@ from treegloss.formats.trees import conll
 from treegloss.glosses.sentence import TIERS, Sentence, Word
 from treegloss.trees.tree import Token, Tree
 
-_COLUMNS = ("lemma", "feats", "xpos", "head", "deprel", "deps")
+_COLUMNS = ("xpos", "head", "deprel", "deps")
 _STRUCTURE = ("id", "before", "after")
 _TRANSLATION = re.compile(r"text(?:_([a-z]{2,3}(?:-\w+)*)|\[(\w+)\])|translation(?:_(.+))?")
 _ROLES = {"note": "note", "guesses": "guesses", "gloss_line": "gloss", "pos_line": "pos"}
@@ -75,7 +75,7 @@ def _token(word: Word) -> Token:
     given["MPos"] = cell.pos * is_tagged
     misc = [f"{name}={_escaped(value)}" for name, value in given.items() if value]
     misc += own["misc"].split("|") if "misc" in own else []
-    extra = [pair for pair in word.extra if pair[0] in _COLUMNS[2:] or ":" in pair[0]]
+    extra = [pair for pair in word.extra if pair[0] in _COLUMNS or ":" in pair[0]]
     extra += [(name[1:], value) for name, value in word.extra if name[1:] in _STRUCTURE and name[0] == "_"]
     extra.append(("misc", "|".join(misc)))
     return Token(

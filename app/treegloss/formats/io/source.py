@@ -159,10 +159,6 @@ class Source:
             self.notes.places[message] = self.name, self.line(place)
         self.notes.counts[message] = self.notes.counts.get(message, 0) + 1
 
-    @property
-    def warnings(self) -> list[str]:
-        return self.notes.warnings
-
     def map(self, fields: Iterable[Field]) -> dict[str, str]:
         """Report fields with their guessed roles, and get the roles that hold."""
         roles = {}

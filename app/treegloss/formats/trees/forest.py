@@ -84,11 +84,13 @@ def forest(tree: Tree) -> str:
     style = "align=center, base=bottom, parent anchor=south, child anchor=north, s sep=4pt, inner sep=2pt"
     if crossing:
         style += rf", edge path'={{(!u.parent anchor) {_SQUARE} (.child anchor)}}"
+    if direction("".join(tree.words)) == "rtl":
+        style += ", reversed"
     return "\n".join(
         [
             _PREAMBLE,
             r"\begin{forest}",
-            f"for tree={{{style}{', reversed' * _right_to_left(tree)}}}",
+            f"for tree={{{style}}}",
             *lines(top, 0, top.ref),
             *(rf"\draw (n{table[ref].parent}.south) {_SQUARE} ({ref}.north);" for ref in crossing),
             *(
@@ -105,7 +107,3 @@ def forest(tree: Tree) -> str:
 
 def _escaped(text: str) -> str:
     return unicodedata.normalize("NFC", text).translate(ESCAPES)
-
-
-def _right_to_left(tree: Tree) -> bool:
-    return direction("".join(tree.words)) == "rtl"

@@ -55,11 +55,8 @@ class Layout:
         self.members.setdefault(unit, []).append(tier)
 
     def find(self, unit: Tier | None, role: str) -> Tier | None:
-        return (
-            next((tier for tier in self.members.get(unit, ()) if tier.slot.role == role), None)
-            if unit
-            else None
-        )
+        members = self.members.get(unit, ()) if unit else ()
+        return next((tier for tier in members if tier.slot.role == role), None)
 
 
 def joined(tier: Tier, values: Iterable[str], layout: Layout) -> str:

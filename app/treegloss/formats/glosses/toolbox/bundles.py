@@ -1,6 +1,7 @@
 """From the interlinear lines of a record, which may wrap into several bundles, to its words."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from treegloss.formats.base import Warn
@@ -57,10 +58,8 @@ class Interlinear:
             return [_together([items[n] for n in column]) for column in placed] if placed else items
         placed = (self._under(above, below) or self._under(above, below, True)) if has_columns else None
         if not placed:
-            groups = morphs.grouped([Cell(item) for item in items], bare=False)
-            return (
-                ["".join(cell.form for cell in group) for group in groups] if len(groups) == count else None
-            )
+            words = _words(items)
+            return words if len(words) == count else None
         if is_label and not all(placed):
             self.warn(below.place, _BY_COLUMNS)
         return [_together([items[n] for n in column]) for column in placed]
@@ -85,9 +84,7 @@ class Interlinear:
         if not (self.measure and is_whole and text.is_padded):
             return None
         groups = morphs.grouped(cells)
-        firsts = [0]
-        for group in groups[:-1]:
-            firsts.append(firsts[-1] + len(group))
+        firsts = accumulate(map(len, groups[:-1]), initial=0)
         if not (columns := nearest(text, cuts, firsts, self.measure)):
             return None
         self.warn(cuts.place, _BY_COLUMNS)
@@ -169,10 +166,15 @@ class Interlinear:
         return sentence._replace(tiers=tuple(tiers))
 
 
+def _words(items: list[str]) -> list[str]:
+    """The items, with each affix joined to its host."""
+    groups = morphs.grouped([Cell(item) for item in items], bare=False)
+    return ["".join(cell.form for cell in group) for group in groups]
+
+
 def _together(items: list[str]) -> str:
     """The items of one column. An affix joins its host, and any others are a label of several words."""
-    groups = morphs.grouped([Cell(item) for item in items], bare=False)
-    return " ".join("".join(cell.form for cell in group) for group in groups)
+    return " ".join(_words(items))
 
 
 def _counted(forms: list[str], cells: list[Cell]) -> list[_Column]:
