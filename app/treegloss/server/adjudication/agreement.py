@@ -76,14 +76,13 @@ def pairs(access: Access, wanted: PairFilter, *columns: Any) -> Select:
 
 
 def names(session: Session) -> dict[int | None, str]:
-    return {None: NOBODY} | {id: name for id, name in session.execute(select(User.id, User.name))}  # noqa: C416
+    return {None: NOBODY} | dict(session.execute(select(User.id, User.name)).all())
 
 
 def report(access: Access, wanted: PairFilter, most_pairs: int | None = None) -> Json:
     """Scores overall and by pair, agreement by label, and confusions, the most frequent first."""
-    access.require(Permission.MONITOR)
     columns = VersionPair.first_user_id, VersionPair.second_user_id, VersionPair.item_id, VersionPair.terms
-    with access.read() as session:
+    with access.read(Permission.MONITOR) as session:
         rows = session.connection().execute(pairs(access, wanted, *columns)).all()
         sums = Sums(comparisons.terms(session, access.project.id), task_named(access.project.task).tiers)
         called = names(session)
@@ -101,9 +100,8 @@ def report(access: Access, wanted: PairFilter, most_pairs: int | None = None) ->
 
 def choices(access: Access) -> dict[str, list[tuple[int, str]]]:
     """The documents and the people that have any sentence in common with another."""
-    access.require(Permission.MONITOR)
     columns = VersionPair.document_id, VersionPair.first_user_id, VersionPair.second_user_id
-    with access.read() as session:
+    with access.read(Permission.MONITOR) as session:
         rows = session.execute(pairs(access, PairFilter(), *columns).distinct()).all()
         documents = select(Document.id, Document.name).filter_by(project_id=access.project.id)
         used, called = {row[0] for row in rows}, names(session)
@@ -116,10 +114,9 @@ def disagreements(
     access: Access, wanted: PairFilter, labels: Labels | None, page: int
 ) -> tuple[list[Disagreement], int]:
     """One page of the pairs of versions that differ, or differ on a label, and how many there are."""
-    access.require(Permission.MONITOR)
     columns = VersionPair.first_revision_id, VersionPair.second_revision_id, VersionPair.item_id
     differing = pairs(access, wanted, *columns, VersionPair.terms).where(VersionPair.corrections > 0)
-    with access.read() as session:
+    with access.read(Permission.MONITOR) as session:
         rows: Sequence[Any] = session.connection().execute(differing).all()
         if labels:
             terms = comparisons.terms(session, access.project.id)
@@ -148,11 +145,10 @@ def _disagreement(
 
 def by_sentence(access: Access, wanted: PairFilter) -> Iterator[Json]:
     """The scores of each pair of versions."""
-    access.require(Permission.MONITOR)
     columns = Document.name, Item.name, Item.id, VersionPair.first_user_id, VersionPair.second_user_id
     query = pairs(access, wanted, *columns, VersionPair.terms).select_from(VersionPair)
     query = query.join(Item, Item.id == VersionPair.item_id).join(Document, Document.id == Item.document_id)
-    with access.read() as session:
+    with access.read(Permission.MONITOR) as session:
         rows = session.execute(query.order_by(*queries.READING_ORDER, VersionPair.first_revision_id)).all()
         terms, called = comparisons.terms(session, access.project.id), names(session)
     for document, name, id, first, second, packed in rows:

@@ -31,7 +31,8 @@ IS_IDENTICAL = Item.edits_now.is_(None) & (func.coalesce(_INDEPENDENT_EDITS, 1) 
 def refresh(session: Session, sentence: Item) -> None:
     """Compare a sentence's versions anew, after any change. Nothing is kept of blind work under way."""
     is_over = sentence.status != Status.BLIND or sentence.was_seen
-    rows = _copies(session, sentence) if is_over else []
+    blind_copies = select(Item).filter_by(original_id=sentence.id, kind="blind").order_by(Item.id)
+    rows = session.scalars(blind_copies).all() if is_over else []
     independent = {row.id: found for row in rows if (found := _independent(session, row))}
     stored = select(VersionPair.first_revision_id, VersionPair.second_revision_id)
     pairs = set(combinations((revision.id for revision in independent.values()), 2))
@@ -55,8 +56,7 @@ def refresh(session: Session, sentence: Item) -> None:
 def run(access: Access, progress: Progress) -> None:
     """Make a project's comparisons anew, because another release may have counted otherwise."""
     compared = select(VersionPair.item_id).filter_by(project_id=access.project.id).distinct()
-    item_ids = access.db.scalars(compared)
-    for ids in in_batches(item_ids, BATCH, "Comparing versions", progress):
+    for ids in in_batches(access.db.scalars(compared), BATCH, "Comparing versions", progress):
         with access.write_batch() as session:
             session.execute(delete(VersionPair).where(VersionPair.item_id.in_(ids)))
             for sentence in session.scalars(select(Item).where(Item.id.in_(ids))).all():
@@ -68,12 +68,6 @@ def rival(session: Session, sentence: Item) -> Revision | None:
     standing = revisions.newest(session, sentence) if sentence.is_standing else None
     given = (version.revision.analysis for version in copies.versions(session, sentence))
     return standing if standing and standing.analysis not in given else None
-
-
-def _copies(session: Session, sentence: Item) -> Sequence[Item]:
-    return session.scalars(
-        select(Item).filter_by(original_id=sentence.id, kind="blind").order_by(Item.id)
-    ).all()
 
 
 def _independent(session: Session, copy: Item) -> Revision | None:
@@ -106,11 +100,11 @@ def _store(session: Session, sentence: Item, given: Sequence[Revision]) -> None:
 
 
 def _numbers(session: Session, project_id: int, wanted: Collection[Term]) -> dict[Term, int]:
-    """Terms that the project has not had yet get the next numbers."""
+    """The numbers of these terms. Those that the project has not had yet get the next ones."""
     keys = {json.dumps(term, ensure_ascii=False): term for term in wanted}
     own = AgreementTerm.project_id == project_id
     known = select(AgreementTerm.key, AgreementTerm.number).where(own, AgreementTerm.key.in_(keys))
-    numbers = {key: number for key, number in session.execute(known)}  # noqa: C416
+    numbers = dict(session.execute(known).all())
     if missing := sorted(keys.keys() - numbers.keys()):
         start = session.scalar(select(func.coalesce(func.max(AgreementTerm.number) + 1, 0)).where(own)) or 0
         numbers.update(zip(missing, count(start)))

@@ -6,18 +6,18 @@ from contextlib import suppress
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Select, delete, false, func, select
+from sqlalchemy import Select, false, func, select
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress, in_batches
 from treegloss.server.adjudication import agreement, comparisons
 from treegloss.server.assignment import queue
-from treegloss.server.corpus import queries
+from treegloss.server.corpus import drafts, queries
 from treegloss.server.corpus.items import ItemSummary
 from treegloss.server.corpus.lifecycle import blind, copies, knowledge, leases, transitions
 from treegloss.server.corpus.lifecycle.transitions import Action, Logged, Stored
-from treegloss.server.corpus.tables import TO_ADJUDICATE, Draft, Item, Lease, Status
+from treegloss.server.corpus.tables import TO_ADJUDICATE, Item, Lease, Status
 from treegloss.server.learning import updates
 from treegloss.server.learning.interface import Models, learning_task
 from treegloss.server.platform import Access, Json, Permission, events, jobs, now, unindexed
@@ -71,48 +71,35 @@ def _matching(access: Access, wanted: ReviewFilter) -> Select:
 
 
 def count(access: Access, show: str = "waiting") -> int:
-    return (
-        access.db.scalar(
-            _matching(access, ReviewFilter.model_construct(show=show)).with_only_columns(func.count(Item.id))
-        )
-        or 0
-    )
+    return _count(access, _matching(access, ReviewFilter.model_construct(show=show)))
+
+
+def _count(access: Access, ids: Select) -> int:
+    return access.db.scalar(ids.with_only_columns(func.count(Item.id))) or 0
 
 
 def counts(access: Access) -> dict[str, int]:
     """The queue's counts, with ``blind`` (awaiting annotators) and ``withheld`` (from this person)."""
     access.require(Permission.ADJUDICATE)
-    corpus = select(func.count(Item.id)).where(queries.in_project(access.project.id))
+    corpus = select(Item.id).where(queries.in_project(access.project.id))
     found = {show: count(access, show) for show in ("waiting", "identical", "adjudicated")}
-    with access.read() as session:
-        return found | {
-            "differing": found["waiting"] - found["identical"],
-            "blind": session.scalar(corpus.where(Item.status == Status.BLIND)) or 0,
-            "withheld": session.scalar(
-                corpus.where(Item.status == Status.SEALED, blind.withholds(access, Item))
-            )
-            or 0,
-        }
+    return found | {
+        "differing": found["waiting"] - found["identical"],
+        "blind": _count(access, corpus.where(Item.status == Status.BLIND)),
+        "withheld": _count(access, corpus.where(Item.status == Status.SEALED, blind.withholds(access, Item))),
+    }
 
 
 def find(access: Access, wanted: ReviewFilter, page: int) -> tuple[list[ReviewRow], int]:
     """One page in reading order, and how many sentences there are in all."""
-    access.require(Permission.ADJUDICATE)
-    matches = _matching(access, wanted)
-    with access.read() as session:
-        total = session.scalar(matches.with_only_columns(func.count(Item.id))) or 0
-        ids = session.scalars(
-            matches.order_by(*queries.READING_ORDER).limit(PAGE).offset((page - 1) * PAGE)
-        ).all()
-        items = session.scalars(select(Item).where(Item.id.in_(ids)).order_by(*queries.READING_ORDER)).all()
-        owners = select(Item.original_id, Item.owner_id).where(
-            Item.original_id.in_(ids), Item.kind == "blind"
-        )
+    with access.read(Permission.ADJUDICATE) as session:
+        ids, total = queries.page(session, _matching(access, wanted), page, PAGE)
+        shown = select(Item, comparisons.EDITS_APART).where(Item.id.in_(ids))
+        rows = session.execute(shown.order_by(*queries.READING_ORDER)).all()
+        owners = select(Item.original_id, Item.owner_id).filter_by(kind="blind", status=Status.ACCEPTED)
         authors, called = defaultdict(list), agreement.names(session)
-        for id, owner in session.execute(owners.where(Item.status == Status.ACCEPTED).order_by(Item.id)):
+        for id, owner in session.execute(owners.where(Item.original_id.in_(ids)).order_by(Item.id)):
             authors[id].append(called[owner])
-        apart = select(Item.id, comparisons.EDITS_APART).where(Item.id.in_(ids))
-        differences = dict(session.execute(apart).all())
         held = session.scalars(select(Lease).where(Lease.item_id.in_(ids), Lease.expires_at > now()))
         holders = {lease.item_id: lease.user.name for lease in held}
     return [
@@ -127,10 +114,10 @@ def find(access: Access, wanted: ReviewFilter, page: int) -> tuple[list[ReviewRo
             is_revised=item.edits_now is not None,
             flagged=item.is_flagged,
             annotators=authors[item.id],
-            differences=differences[item.id],
+            differences=differences,
             held_by=holders.get(item.id),
         )
-        for item in items
+        for item, differences in rows
     ], total
 
 
@@ -175,11 +162,10 @@ def _accept(access: Access, models: Models, ids: Sequence[int], is_bulk: bool) -
             if [one.revision.id for one in current] == [one.revision.id for one in seen]:
                 stored = Stored(results[sentence.id], access.user_id)
                 transitions.move(session, access, sentence, Action.ADJUDICATE, stored, logged, taught)
-                session.execute(delete(Draft).filter_by(item_id=sentence.id, user_id=access.user_id))
+                drafts.remove(session, access, sentence)
                 count += 1
-        if (
-            taught and is_bulk
-        ):  # The model in use knows no other analyses of these, so it serves until the refit.
+        if taught and is_bulk:
+            # The model in use knows no other analyses of these, so it serves until the refit.
             updates.retrain(session, access)
         else:
             updates.record(session, access, taught)

@@ -19,7 +19,7 @@ class VersionPair(Base):
     first_user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     second_user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     corrections: Mapped[int]  # 0 if they are the same
-    terms: Mapped[bytes]  # as ``studies.agreement`` packs them
+    terms: Mapped[bytes]  # as ``evaluation.measures.agreement`` packs them
 
 
 class AgreementTerm(Base):

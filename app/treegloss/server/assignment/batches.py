@@ -15,7 +15,7 @@ from treegloss.server.corpus.lifecycle import knowledge, leases, plans, transiti
 from treegloss.server.corpus.tables import Assignee, Batch, Item, Lease, Revision, Status
 from treegloss.server.discussion import inbox
 from treegloss.server.learning import updates
-from treegloss.server.platform import Access, Permission, events, names, now, permissions, unindexed
+from treegloss.server.platform import Access, Permission, events, names, now, permissions
 from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.events import RowId
 from treegloss.server.projects.tasks import task_named
@@ -128,7 +128,7 @@ def listed(access: Access, only_own: bool = False) -> list[BatchOut]:
             return []
         counts = {batch.id: Counter[str]() for batch in found}
         tally = tally.where(Item.batch_id.in_(counts), Item.status != Status.REPLACED)
-        tally = tally.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
+        tally = tally.where(queries.visible(access.project.id))
         for batch_id, status, count in session.execute(tally):
             counts[batch_id or 0][status.listed] += count
         ahead = _ahead(session, access, [id for id in counts if counts[id][Status.BLIND]])
@@ -153,7 +153,7 @@ def _ahead(session: Session, access: Access, batch_ids: Collection[int]) -> Coun
     tally = tally.where(
         Item.batch_id.in_(batch_ids), Item.status == Status.BLIND, copy.status == Status.ACCEPTED
     )
-    tally = tally.where(unindexed(Item.document_id).in_(queries.visible_documents(access.project.id)))
+    tally = tally.where(queries.visible(access.project.id))
     rows = session.execute(tally.group_by(Item.batch_id, copy.owner_id))
     return Counter({(batch_id or 0, user_id or 0): count for batch_id, user_id, count in rows})
 
@@ -162,6 +162,7 @@ def _described(
     access: Access, batch: Batch, counts: Counter[str], ahead: Counter[tuple[int, int]]
 ) -> BatchOut:
     done = counts[Status.ACCEPTED] + counts[Status.REVIEW]
+    is_kept = plans.keeps(access.project, batch)
     return BatchOut(
         id=batch.id,
         name=batch.name,
@@ -174,11 +175,7 @@ def _described(
         total=counts.total(),
         done=done,
         returns_at=plans.returns_at(access.project, batch),
-        state="done"
-        if done == counts.total()
-        else "kept"
-        if plans.keeps(access.project, batch)
-        else "returned",
+        state="done" if done == counts.total() else "kept" if is_kept else "returned",
     )
 
 

@@ -132,10 +132,8 @@ def answer(access: Access, user_id: int, item_id: int, kind: str) -> Attempt:
         found = session.scalar(_marks(access, kind).filter_by(user_id=user_id, item_id=item_id))
         if found is None:
             raise NotFound("This sentence has not been answered yet.")
-        reference, given = (
-            session.get_one(Item, item_id),
-            session.get_one(Revision, found.revision_id).analysis,
-        )
+        reference = session.get_one(Item, item_id)
+        given = session.get_one(Revision, found.revision_id).analysis
         compared = task_named(access.project.task).compare(given, reference.source)
         return Attempt(found, session.get_one(User, user_id), reference, given, reference.source, compared)
 

@@ -6,8 +6,7 @@ from flask.typing import ResponseReturnValue
 from treegloss.server.assignment import batches, checks
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.lifecycle import plans, versions
-from treegloss.server.platform import Access, Permission
-from treegloss.server.platform.permissions import ROLES
+from treegloss.server.platform import Access, Permission, permissions
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.projects import members
 
@@ -16,7 +15,8 @@ pages = Pages("assignment")
 
 @pages.get("/assignment", Permission.MANAGE)
 def index(access: Access) -> str:
-
+    with access.read() as session:
+        people = permissions.members_who_can(session, access.project.id, Permission.ANNOTATE)
     return render_template(
         "assignment/index.html",
         plan=plans.current(access.project),
@@ -24,11 +24,7 @@ def index(access: Access) -> str:
         stuck=versions.count_stuck(access).total(),
         texts=documents.visible(access),
         references=plans.references(access),
-        people=[
-            m.user
-            for m in members.listed(access)
-            if Permission.ANNOTATE in ROLES[m.role] and m.user.is_active
-        ],
+        people=people,
         marks=checks.by_person(access),
     )
 
@@ -65,9 +61,8 @@ def stop_waiting(access: Access) -> ResponseReturnValue:
 
 
 def _whose(access: Access) -> tuple[int, str]:
-    user_id = request.args.get("user", 0, type=int)
     kind = "check" if request.args.get("kind") == "check" else "practice"
-    return user_id if 0 < user_id < 2**31 else access.user_id or 0, kind
+    return forms.number_in(request.args, "user") or access.user_id or 0, kind
 
 
 @pages.get("/practice", Permission.VIEW)

@@ -56,12 +56,8 @@ def _serve(session: Session, access: Access, choice: Choice, after: Item | None)
     if not locked:
         leases.claim(session, access, item)
     events.record(session, access, "serve", item.address, why)
-    if (
-        item.status == Status.OPEN
-        and after
-        and after.kind != "check"
-        and (check := checks.make_if_due(session, access))
-    ):
+    may_check = item.status == Status.OPEN and after and after.kind != "check"
+    if may_check and (check := checks.make_if_due(session, access)):
         leases.claim(session, access, check)
         events.record(session, access, "serve", check.address, {"reason": "check", "score": None})
         return check
@@ -74,11 +70,8 @@ def _held(session: Session, access: Access, left: int) -> Item | None:
     mine = mine.where(Lease.user_id == access.user_id, unindexed(Item.project_id) == access.project.id)
     for item, expires_at in session.execute(mine.order_by(Lease.expires_at.desc())):
         sentence = copies.original(session, item)
-        if (
-            item.status not in (Status.OPEN, Status.RETURNED)
-            or item.kind == "practice"
-            or sentence.id == left
-        ):
+        is_unfinished = item.status in (Status.OPEN, Status.RETURNED)
+        if not is_unfinished or item.kind == "practice" or sentence.id == left:
             continue
         if item.kind == "blind" and (expires_at > now() or item.status == Status.RETURNED):
             is_needed = sentence.status == Status.BLIND

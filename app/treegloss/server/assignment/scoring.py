@@ -42,21 +42,16 @@ def refresh(access: Access, models: Models) -> None:
     # Learning mostly lowers scores, so an outdated one rises to the front, and is put right there.
     front = selection.front(scorer.waiting, strategy).limit(FRONT)
     deadline = monotonic() + WORK_SECONDS
-    while due := [row for row in scorer.rows(front) if row.id not in scorer.fresh]:
+    while due := [row for row in access.db.rows(front) if row.id not in scorer.fresh]:
         scorer.score(due, deadline)
         if monotonic() > deadline:
             break
-    is_sweeping = scorer.rows(
-        select(Job.id).filter_by(project_id=access.project.id, kind="sweep", state="queued")
-    )
-    if not (is_sweeping and scorer.has_pool):
+    next_sweep = select(Job.id).filter_by(project_id=access.project.id, kind="sweep", state="queued")
+    if not (access.db.scalar(next_sweep) and scorer.has_pool):
         _sweep(access, scorer)
 
 
-def sweep(
-    access: Access,
-    models: Models,
-) -> None:
+def sweep(access: Access, models: Models) -> None:
     if STRATEGIES[Settings.from_project(access.project).order].needs_model:
         _sweep(access, _Scorer(access, models))
 
@@ -65,8 +60,8 @@ def _sweep(access: Access, scorer: "_Scorer") -> None:
     """Score some that this snapshot has not seen, the unscored first, and ask for another turn if need be."""
     is_stale = Item.scored_by.is_distinct_from(scorer.snapshot_id) | Item.units.is_(None)
     stale = scorer.waiting.with_only_columns(Item.id).where(is_stale)
-    ids = [id for (id,) in scorer.rows(stale.order_by(Item.units.is_not(None), Item.shuffle).limit(POOL))]
-    rows = scorer.rows(select(Item.id, Item.words, Item.source).where(Item.id.in_(ids)))
+    ids = access.db.scalars(stale.order_by(Item.units.is_not(None), Item.shuffle).limit(POOL))
+    rows = access.db.rows(select(Item.id, Item.words, Item.source).where(Item.id.in_(ids)))
     places = {id: place for place, id in enumerate(ids)}
     scorer.score(sorted(rows, key=lambda row: places[row.id]), monotonic() + WORK_SECONDS)
     if len(ids) == POOL or not scorer.fresh.issuperset(ids):
@@ -89,7 +84,7 @@ class _Scorer:
         self.fresh: set[int] = set()
         first = select(Item.id, Item.units, Item.bits, Item.uncertainty, Pieces.data).where(is_waiting)
         first = first.outerjoin(Pieces, Pieces.item_id == Item.id).order_by(Item.shuffle).limit(SAMPLE)
-        rows = self.rows(first)
+        rows = access.db.rows(first)
         self.sampled = {row.id for row in rows}
         self.sample = {
             row.id: Assessment(row.units, row.bits, row.uncertainty, _seen(row.data))
@@ -100,9 +95,6 @@ class _Scorer:
     @property
     def has_pool(self) -> bool:
         return len(self.sample) >= min(POOL, len(self.sampled))
-
-    def rows(self, query: Any) -> list[Any]:
-        return self.access.db.rows(query)
 
     def score(self, rows: Iterable[Any], deadline: float) -> None:
         found = {}

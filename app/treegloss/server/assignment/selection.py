@@ -15,7 +15,7 @@ from treegloss.server.assignment.tables import Pieces
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Item, Lease
 from treegloss.server.platform import Access, Json, Policy, now, unindexed
-from treegloss.server.platform.tables import Event, Project
+from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import Settings
 
 PIECE = np.dtype([("key", "<u4"), ("seen", "<u4"), ("worth", "<f4")])
@@ -92,10 +92,7 @@ def _under_way(session: Session, access: Access) -> list[dict[int, float]]:
     """The sentences that people hold, and those that this person has just had."""
     held = select(Lease.item_id).join(Item, Item.id == Lease.item_id)
     held = held.where(Lease.expires_at > now(), unindexed(Item.project_id) == access.project.id)
-    served = select(Event.item_id).filter_by(
-        project_id=access.project.id, user_id=access.user_id, type="serve"
-    )
-    ids = {*session.scalars(held), *session.scalars(served.order_by(Event.id.desc()).limit(_JUST_SERVED))}
+    ids = {*session.scalars(held), *session.scalars(queries.last_served(access, _JUST_SERVED))}
     return list(_worths(session, Pieces.item_id.in_(ids)).values())
 
 

@@ -57,16 +57,11 @@ def set_visible(session: Session, access: Access, document: Document, is_visible
     """Let a document take part, or no longer, and tell the model."""
     if is_visible == document.is_visible:
         return
-    if is_visible and (other := twin(session, document)):
+    twins = select(Document).filter_by(project_id=document.project_id, checksum=document.checksum)
+    if is_visible and document.checksum and (other := session.scalar(twins.where(Document.is_visible))):
         raise UserError(f"The same file has been imported again, as {other.name}. Archive that one first.")
     document.is_visible = is_visible
     announce(session, access, document)
-
-
-def twin(session: Session, document: Document) -> Document | None:
-    """Another document of the project that was made from the same file."""
-    same = select(Document).filter_by(project_id=document.project_id, checksum=document.checksum)
-    return session.scalar(same.where(Document.is_visible, Document.checksum != "").limit(1))
 
 
 def announce(session: Session, access: Access, document: Document) -> None:

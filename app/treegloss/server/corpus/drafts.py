@@ -114,6 +114,6 @@ def remove(session: Session, access: Access, item: Item) -> None:
 
 
 def _was_accepted_in(session: Session, access: Access, item: Item, tab: str) -> bool:
-    """A draft that its own accept has overtaken on the way must not come back to life."""
+    """Whether this tab accepted the newest revision: a draft that it overtook must not come back to life."""
     accept = select(Event.id).filter_by(item_id=item.address, revision_id=item.revision_id, type="accept")
     return bool(tab and session.scalar(accept.filter_by(user_id=access.user_id, tab=tab)))

@@ -1,9 +1,11 @@
 """The lists of a project's documents and sentences, the page of each document, and the search."""
 
 import re
+from operator import attrgetter
 
 from flask import flash, g, render_template, request
 from flask.typing import ResponseReturnValue
+from more_itertools import map_reduce
 
 from treegloss.errors import NotFound
 from treegloss.search import patterns
@@ -114,9 +116,7 @@ def list_sentences(access: Access) -> str:
 @pages.template_global
 def recordings_of(access: Access, document: Document) -> list[Recording]:
     if "recordings" not in g:
-        g.recordings = {}
-        for recording in sound.of_project(access):
-            g.recordings.setdefault(recording.document_id, []).append(recording)
+        g.recordings = map_reduce(sound.of_project(access), attrgetter("document_id"))
     return g.recordings.get(document.id, [])
 
 

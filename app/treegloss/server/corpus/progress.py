@@ -7,7 +7,7 @@ from sqlalchemy.orm import aliased
 
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Document, Item, Revision, Status
-from treegloss.server.platform import Access, Json, unindexed
+from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Event, Member, User
 
@@ -60,7 +60,7 @@ def documents(access: Access, references: bool = False) -> list[Json]:
 
 
 def totals(documents: list[Json]) -> Totals:
-    """Seed sentences are counted apart: they are nobody's work here, unless withdrawn for another look."""
+    """The sums of these rows. Seed sentences count apart, as nobody's work here, unless withdrawn."""
     sums = Counter[str]()
     for row in documents:
         if row["document"].is_visible:
@@ -73,13 +73,12 @@ def totals(documents: list[Json]) -> Totals:
 
 def by_annotator(access: Access, user_id: int | None = None) -> list[Json]:
     """How many of the current annotations and versions are by each person, or by this one."""
-    visible = queries.visible_documents(access.project.id)
-    is_copy = exists().where(_sentence.id == Item.original_id, unindexed(_sentence.document_id).in_(visible))
+    is_copy = exists().where(_sentence.id == Item.original_id, queries.visible(access.project.id, _sentence))
     counts = (
         select(Revision.user_id, func.count().label("accepted"), func.max(Revision.id).label("newest"))
         .join(Item, Item.revision_id == Revision.id)
         .where(Revision.user_id == user_id if user_id else Revision.user_id > 0)
-        .where(Item.status == Status.ACCEPTED, unindexed(Item.document_id).in_(visible) | is_copy)
+        .where(Item.status == Status.ACCEPTED, queries.visible(access.project.id) | is_copy)
         .group_by(Revision.user_id)
         .subquery()
     )

@@ -1,5 +1,6 @@
 """Queries on the corpus that several features share."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -7,7 +8,8 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.corpus.tables import SHARED, Document, Item, Revision, Status
-from treegloss.server.platform import unindexed
+from treegloss.server.platform import Access, unindexed
+from treegloss.server.platform.tables import Event
 
 DOCUMENT_ORDER = (Document.position.is_(None), Document.position, Document.id)
 
@@ -41,29 +43,35 @@ def _documents(project_id: int) -> Select:
     return select(Document.id).where(Document.project_id == project_id, Document.is_visible)
 
 
+def visible(project_id: int, sentence: Any = Item) -> ColumnElement[bool]:
+    """The condition that a sentence stands in one of the ``visible_documents``."""
+    return unindexed(sentence.document_id).in_(visible_documents(project_id))
+
+
 @lru_cache
 def in_project(project_id: int) -> ColumnElement[bool]:
     """The sentences of a project's corpus, without those of an import that is under way."""
-    return (Item.project_id == project_id) & unindexed(Item.document_id).in_(visible_documents(project_id))
+    return (Item.project_id == project_id) & visible(project_id)
 
 
 @lru_cache
 def copies_of(project_id: int, *statuses: Status) -> ColumnElement[bool]:
     """The blind copies of the corpus's sentences that have one of these statuses."""
     original = aliased(Item)
-    return Item.original_id.in_(
-        select(original.id).where(
-            original.project_id == project_id,
-            original.status.in_(statuses),
-            unindexed(original.document_id).in_(visible_documents(project_id)),
-        )
-    )
+    originals = select(original.id).where(original.project_id == project_id, original.status.in_(statuses))
+    return Item.original_id.in_(originals.where(visible(project_id, original)))
 
 
 def neighbours(session: Session, item: Item, count: int) -> tuple[list[Item], list[Item]]:
     """The items before and after one in its document, both in reading order."""
     here = {"document": item.document_id, "position": item.position, "id": item.id, "count": count}
     return list(session.scalars(_BEFORE, here))[::-1], list(session.scalars(_AFTER, here))
+
+
+def page(session: Session, ids: Select, number: int, size: int) -> tuple[Sequence[int], int]:
+    """One page of a query's item ids, in reading order, and how many there are in all."""
+    total = session.scalar(ids.with_only_columns(func.count(Item.id))) or 0
+    return session.scalars(ids.order_by(*READING_ORDER).limit(size).offset((number - 1) * size)).all(), total
 
 
 def accepted(project_id: int) -> Select:
@@ -96,7 +104,7 @@ def learned_by_versions(project_id: int) -> Select:
         sentence.project_id == project_id,
         sentence.status == Status.REVIEW,
         sentence.is_standing.is_not(True),
-        unindexed(sentence.document_id).in_(visible_documents(project_id)),
+        visible(project_id, sentence),
     )
 
 
@@ -111,6 +119,12 @@ def _annotations(project_id: int, which: ColumnElement[bool]) -> Select:
         .where(Item.project_id == project_id, Item.is_accepted, which)
         .order_by(*READING_ORDER)
     )
+
+
+def last_served(access: Access, count: int) -> Select:
+    """The ids of the sentences that this person was given last, the latest first."""
+    own = select(Event.item_id).filter_by(project_id=access.project.id, user_id=access.user_id, type="serve")
+    return own.order_by(Event.id.desc()).limit(count)
 
 
 def serving_order(order: str) -> tuple[Any, ...]:

@@ -28,11 +28,8 @@ class Stale(UserError):
     code = "stale"
 
     def __init__(self, newest: Revision | None) -> None:
-        who = (
-            f" by {newest.user.name}"
-            if newest and newest.user and newest.kind in ("accept", "adjudicate")
-            else ""
-        )
+        author = newest.user if newest and newest.kind in ("accept", "adjudicate") else None
+        who = f" by {author.name}" if author else ""
         super().__init__(
             f"This sentence has been changed{who} since you opened it. Your version was not accepted."
         )

@@ -37,12 +37,8 @@ class SentenceFilter(BaseModel):
 
 def find(access: Access, wanted: SentenceFilter, page: int) -> tuple[list[Json], int]:
     """One page of the sentences that pass the filter, in reading order, and how many there are in all."""
-    matches = _matching(access, wanted)
     with access.read() as session:
-        total = session.scalar(matches.with_only_columns(func.count(Item.id))) or 0
-        ids = session.scalars(
-            matches.order_by(*queries.READING_ORDER).limit(PAGE).offset((page - 1) * PAGE)
-        ).all()
+        ids, total = queries.page(session, _matching(access, wanted), page, PAGE)
         rows = session.execute(
             select(Item, User.name, Revision.created_at)
             .outerjoin(Revision, (Revision.id == Item.revision_id) & Item.is_accepted)

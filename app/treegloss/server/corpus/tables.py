@@ -51,7 +51,7 @@ class Recording(Base):
 
 
 class Segment(Base):
-    """Some sentences, as they were when it was made. What has changed since is passed over."""
+    """A part of the search index: some sentences as they were. What has changed since is passed over."""
 
     __tablename__ = "search_segments"
     __table_args__ = ({"info": {"archive": False, "backup": False}},)
@@ -252,10 +252,8 @@ class Revision(Base):
     item_id: Mapped[int] = mapped_column(ForeignKey("items.id"))
     base_id: Mapped[int | None] = mapped_column(info={"refers": "revisions"})
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # whose annotation it is
-    kind: Mapped[str]  # import, accept, adjudicate, withdraw, or the name of a bulk change
-    job_id: Mapped[int | None] = mapped_column(
-        info={"refers": "jobs"}
-    )  # the bulk change, if it can be undone
+    kind: Mapped[str]  # one of ``revisions.BY_PEOPLE``, reinstate, or the name of a bulk change
+    job_id: Mapped[int | None] = mapped_column(info={"refers": "jobs"})  # a bulk change that can be undone
     is_informed: Mapped[bool | None]  # made in a copy after its author could see another version
     created_at: Mapped[datetime] = mapped_column(default=now)
     analysis: Mapped[Json] = mapped_column(PackedJSON)

@@ -37,10 +37,8 @@ def find(session: Session, access: Access, row: Item) -> Advisers:
         # Whoever reads a question is never given the sentence, so enough people must be left for it.
         able = permissions.members_who_can(session, access.project.id, Permission.ANNOTATE)
         left = {user.id for user in able if user.id in involved or user.id not in unblinded}
-        managers = {
-            user.id for user in permissions.members_who_can(session, access.project.id, Permission.MANAGE)
-        }
-        outside.sort(key=lambda user_id: user_id not in managers)
+        managers = permissions.members_who_can(session, access.project.id, Permission.MANAGE)
+        outside.sort(key=lambda user_id: user_id not in {user.id for user in managers})
         outside = outside[: max(len(left) - (sentence.wanted or wanted), 0)]
     return _divided(judges, unblinded.union(outside))
 

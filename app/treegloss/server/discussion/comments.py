@@ -162,13 +162,8 @@ def post(
         concerned[author.id] = "comment"
     if kind == FLAG:
         _update_flags(session, item)
-    _deliver(
-        session,
-        access,
-        item,
-        comment,
-        concerned | dict.fromkeys(_mentioned(session, access, text), "mention") | {to: kind},
-    )
+    concerned |= dict.fromkeys(_mentioned(session, access, text), "mention")
+    _deliver(session, access, item, comment, concerned | {to: kind})
     return comment
 
 
@@ -227,8 +222,7 @@ def latest(access: Access, sentences: Iterable[Item]) -> dict[int, Comment]:
 
 def people(access: Access) -> list[str]:
     """The names that can be mentioned."""
-    with access.read() as session:
-        return [user.name for user in _people(session, access)]
+    return [user.name for user in access.db.scalars(_people(access))]
 
 
 def _readable(access: Access, item: Item) -> Select:
@@ -276,7 +270,7 @@ def _set_resolved(session: Session, access: Access, first: Comment, resolved: bo
 
 
 def _update_flags(session: Session, row: Item) -> None:
-    """A flag on a copy shows on its sentence only when that is no longer blind."""
+    """Mark a row by its open flags. A copy's show on its sentence only when that is no longer blind."""
     sentence = copies.original(session, row)
     for one in {row} if sentence.status in (Status.BLIND, Status.REFERENCE) else {row, sentence}:
         one.is_flagged = session.scalar(_flags(one).where(~Comment.is_resolved)) is not None
@@ -296,32 +290,27 @@ def _deliver(
             blind.unblind(session, user.id, Item.id == sentence.id)
         concerned = dict.fromkeys((user.id for user in (*now, *later)), _ASKING[comment.kind]) | concerned
     for user_id, reason in concerned.items():
-        if user_id:
-            inbox.notify(session, access, [user_id], reason, item, comment=comment)
+        inbox.notify(session, access, [user_id], reason, item, comment=comment)
 
 
 def _annotator(session: Session, access: Access, item: Item) -> User | None:
     """Somebody else who has accepted this row, and is still here."""
     author = session.get_one(Revision, item.revision_id).user if item.status == Status.ACCEPTED else None
-    is_here = (
-        author
-        and author.id != access.user_id
-        and author.id in permissions.annotators(session, access.project.id)
-    )
-    return author if is_here else None
+    if author is None or author.id == access.user_id:
+        return None
+    return author if author.id in permissions.annotators(session, access.project.id) else None
 
 
-def _people(session: Session, access: Access) -> list[User]:
+def _people(access: Access) -> Select:
     is_member = User.id.in_(select(Member.user_id).filter_by(project_id=access.project.id))
-    found = select(User).where(User.is_active, is_member | User.is_admin).order_by(User.key)
-    return list(session.scalars(found))
+    return select(User).where(User.is_active, is_member | User.is_admin).order_by(User.key)
 
 
 def _mentioned(session: Session, access: Access, text: str) -> list[int]:
-    """Names can have spaces, so after an @ the longest name that fits counts."""
+    """The ids of the people mentioned. Names can have spaces, so the longest that fits counts."""
     if "@" not in text:
         return []
-    ids = {user.key: user.id for user in _people(session, access)}
+    ids = {user.key: user.id for user in session.scalars(_people(access))}
     any_name = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
     found = re.findall(rf"(?<!\w)@({any_name})(?![-.]?\w)", names.key(text))
     return [ids[key] for key in found if key]

@@ -107,10 +107,8 @@ def mark(db: Database, user: User, notice_ids: Collection[int] | None = None, is
 
 def _shown(db: Database, user: User) -> Select:
     accesses = [access for access in projects.open_to(db, user) if not access.is_closed]
-    mine = select(Notice.id).where(
-        Notice.user_id == user.id,
-        Notice.project_id.in_([access.project.id for access in accesses]),
-    )
+    project_ids = [access.project.id for access in accesses]
+    mine = select(Notice.id).where(Notice.user_id == user.id, Notice.project_id.in_(project_ids))
     mine = mine.outerjoin(Comment, Comment.id == Notice.comment_id)
     mine = audience.joined(mine, func.coalesce(Comment.item_id, Notice.item_id))
     mine = mine.outerjoin(Document, Document.id == Sentence.document_id)

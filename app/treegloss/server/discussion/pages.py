@@ -18,7 +18,7 @@ pages = Pages("discussion")
 
 @pages.template_global
 def unread_notices(db: Database, user: User) -> int:
-    """The page that reports a failure of the database has a top bar too."""
+    """The count for the top bar, which the page that reports a failure of the database has too."""
     try:
         return inbox.unread(db, user)
     except SQLAlchemyError:
@@ -46,7 +46,7 @@ def show_inbox(db: Database, user: User) -> ResponseReturnValue:
 
 @pages.get("/inbox/<int:notice_id>", SIGNED_IN)
 def follow(db: Database, user: User, notice_id: int) -> ResponseReturnValue:
-    """Work leads to the editor, and talk to its thread."""
+    """Lead from a notice to the editor, if it is about work, and otherwise to its thread."""
     notice = inbox.open_notice(db, user, notice_id)
     place = {"project_id": notice.project.id, "item_id": notice.item and notice.item.id}
     if notice.kind == "returned" or not notice.comment:

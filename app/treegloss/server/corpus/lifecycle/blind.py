@@ -114,12 +114,7 @@ def cover(session: Session, access: Access, row: Item) -> Item:
     """The row that this one must pass for. A check item looks like the sentence that came with it."""
     if row.kind != "check":
         return row
-    served = select(Event.item_id).filter_by(
-        project_id=access.project.id, user_id=access.user_id, type="serve"
-    )
-    latest = (
-        session.get(Item, id) for id in session.scalars(served.order_by(Event.id.desc()).limit(2)).all()
-    )
+    latest = (session.get(Item, id) for id in session.scalars(queries.last_served(access, 2)).all())
     return next((one for one in latest if one and one.status != Status.REFERENCE), row)
 
 

@@ -138,7 +138,5 @@ def _shelf(session: Session, project_id: int) -> Document:
 def has_informed(session: Session, sentence: Item) -> bool:
     """Whether any version has changed since its author could see another."""
     newest = select(Revision.id).join(Item, Item.revision_id == Revision.id)
-    return (
-        session.scalar(newest.where(Item.original_id == sentence.id, Revision.is_informed.is_(True)).limit(1))
-        is not None
-    )
+    informed = newest.where(Item.original_id == sentence.id, Revision.is_informed.is_(True))
+    return session.scalar(informed.limit(1)) is not None

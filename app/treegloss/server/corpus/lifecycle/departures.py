@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import Select, delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.corpus.lifecycle import blind, knowledge, versions
@@ -54,11 +54,7 @@ def _hand_back(session: Session, access: Access, user_id: int) -> None:
         if author == user_id:
             versions.release(session, access, row, taught)
     knowledge.changed(session, access, taught)
-    here = (
-        select(Item.id)
-        .where(Item.id == Lease.item_id, unindexed(Item.project_id) == access.project.id)
-        .exists()
-    )
+    here = exists().where(Item.id == Lease.item_id, unindexed(Item.project_id) == access.project.id)
     session.execute(delete(Lease).where(Lease.user_id == user_id, here))
     batches = select(Batch.id).filter_by(project_id=access.project.id)
     session.execute(delete(Assignee).where(Assignee.user_id == user_id, Assignee.batch_id.in_(batches)))

@@ -30,14 +30,13 @@ def claim(session: Session, access: Access, item: Item) -> None:
     if item.status not in (*TO_DO, *TO_ADJUDICATE):
         return
     lease = session.scalar(_OF_ITEM, {"item": item.id})
+    if lease and lease.user_id != access.user_id and lease.expires_at <= now():
+        session.delete(lease)
+        lease = None
     if lease is None:
         session.add(Lease(item_id=item.id, user_id=access.user_id, expires_at=now() + LEASE))
-    elif lease.user_id == access.user_id:
-        if lease.expires_at < now() + LEASE - timedelta(seconds=1):
-            lease.expires_at = now() + LEASE
-    elif lease.expires_at <= now():
-        session.delete(lease)
-        session.add(Lease(item_id=item.id, user_id=access.user_id, expires_at=now() + LEASE))
+    elif lease.user_id == access.user_id and lease.expires_at < now() + LEASE - timedelta(seconds=1):
+        lease.expires_at = now() + LEASE
 
 
 def give(session: Session, item: Item, user_id: int | None, duration: timedelta = LEASE) -> None:
@@ -46,7 +45,7 @@ def give(session: Session, item: Item, user_id: int | None, duration: timedelta 
 
 
 def renew(session: Session, access: Access, item_ids: set[int]) -> None:
-    """The leases of these sentences, or of this person's copies of them."""
+    """Renew this person's leases of these sentences, or of their copies of them."""
     session.connection().execute(
         _RENEW, {"items": list(item_ids), "user": access.user_id, "until": now() + LEASE}
     )
@@ -56,16 +55,16 @@ def release(session: Session, item: Item) -> None:
     session.execute(delete(Lease).filter_by(item_id=item.id))
 
 
+def current(session: Session, item: Item) -> Lease | None:
+    """The item's lease, unless it has run out."""
+    lease = session.scalar(_OF_ITEM, {"item": item.id})
+    return lease if lease and lease.expires_at > now() else None
+
+
 def holder(session: Session, access: Access, item: Item) -> User | None:
     """Somebody else who is working on the item."""
-    lease = session.scalar(_OF_ITEM, {"item": item.id})
-    return lease.user if lease and lease.user_id != access.user_id and lease.expires_at > now() else None
-
-
-def is_held(session: Session, access: Access, item: Item) -> bool:
-    """Whether this person is working on the item."""
-    lease = session.scalar(_OF_ITEM, {"item": item.id})
-    return lease is not None and lease.user_id == access.user_id and lease.expires_at > now()
+    lease = current(session, item)
+    return lease.user if lease and lease.user_id != access.user_id else None
 
 
 def release_batch(session: Session, batch_id: int, *whose: ColumnElement[bool]) -> None:

@@ -80,7 +80,7 @@ def _kept_for_others(session: Session, access: Access, row: Item) -> str | None:
     batch = session.get(Batch, batch_id) if batch_id else None
     if not batch or batch.has(access.user_id) or not plans.keeps(access.project, batch):
         return None
-    if leases.is_held(session, access, row):
+    if (lease := leases.current(session, row)) and lease.user_id == access.user_id:
         return None
     return f"This sentence is kept for the people of the batch “{batch.name}”. A manager can add you to it."
 

@@ -27,7 +27,7 @@ from treegloss.server.corpus.tables import (
     Revision,
     Status,
 )
-from treegloss.server.platform import Access, Json, Signal, events, now, unindexed
+from treegloss.server.platform import Access, Json, Signal, events, now
 from treegloss.server.platform.events import Stamp
 
 
@@ -156,10 +156,8 @@ def move(
         is_informed = row.kind == "blind" and _is_informed(session, sentence, row, action)
         revision = revisions.append(session, access, row, stored.analysis, kind, stored.author, stored.job_id)
         revision.is_informed = is_informed or None
-        if action in (
-            Action.RETURN,
-            Action.REINSTATE,
-        ):  # These repeat the analysis, so no draft falls behind.
+        # These repeat the analysis, so no draft falls behind.
+        if action in (Action.RETURN, Action.REINSTATE):
             drafts = update(Draft).filter_by(item_id=row.id, base_id=revision.base_id)
             session.execute(drafts.values(base_id=revision.id))
         if action is Action.REVISE and row.is_standing:
@@ -206,10 +204,8 @@ def disclose_batches(session: Session, access: Access, taught: list[Change]) -> 
 def _disclose_batch(session: Session, access: Access, batch_id: int | None, taught: list[Change]) -> None:
     if _has_work_left(session, access.project.id, batch_id):
         return
-    sealed = (
-        (Item.batch_id == batch_id) & (Item.status == Status.SEALED) & (Item.project_id == access.project.id)
-    )
-    sealed &= unindexed(Item.document_id).in_(queries.visible_documents(access.project.id))
+    sealed = (Item.batch_id == batch_id) & (Item.status == Status.SEALED)
+    sealed &= queries.in_project(access.project.id)
     some = session.scalars(
         select(Item).where(sealed).order_by(Item.position).limit(knowledge.MAX_UPDATES + 1)
     ).all()
@@ -277,9 +273,5 @@ def _is_informed(session: Session, sentence: Item, copy: Item, action: Action) -
 def _has_work_left(session: Session, project_id: int, batch_id: int | None) -> bool:
     if batch_id is None:
         return False
-    visible = unindexed(Item.document_id).in_(queries.visible_documents(project_id))
-    return bool(
-        session.scalar(
-            select(exists().where(Item.batch_id == batch_id, Item.status.in_(UNFINISHED), visible))
-        )
-    )
+    left = exists().where(Item.batch_id == batch_id, Item.status.in_(UNFINISHED), queries.visible(project_id))
+    return bool(session.scalar(select(left)))

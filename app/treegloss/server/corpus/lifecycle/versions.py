@@ -36,7 +36,7 @@ def add(
     ):
         return False
     row, planned = sentence, plans.people_for(session, access.project, sentence) if sentence.batch_id else 1
-    lease = session.scalar(select(Lease).where(Lease.item_id == sentence.id, Lease.expires_at > now()))
+    lease = leases.current(session, sentence)
     holder = lease.user_id if lease and lease.user_id != user_id and sentence.status in TO_DO else None
     if not sentence.wanted and (holder or planned > 1 or sentence.status == Status.ACCEPTED):
         _share(session, access, sentence, max(planned, 2), holder, taught)
@@ -100,13 +100,9 @@ def call_off(access: Access, batch_id: int) -> int:
 
 def release(session: Session, access: Access, row: Item, taught: list[Change]) -> None:
     """Stop keeping a returned row for its author. A version that was sent back counts as it was."""
-    chain = revisions.chain(session, row)
-    newest, withdrawal = next(chain), None
-    if row.original_id:
-        withdrawal = (
-            newest if newest.kind == "withdraw" else next(one for one in chain if one.kind == "withdraw")
-        )
-    if withdrawal and withdrawal.user_id != row.owner_id:
+    withdrawals = (one for one in revisions.chain(session, row) if one.kind == "withdraw")
+    if row.original_id and next(withdrawals).user_id != row.owner_id:
+        newest = session.get_one(Revision, row.revision_id)
         stored, logged = Stored(newest.analysis, row.owner_id), Logged({"kind": "reinstate"})
         transitions.move(session, access, row, Action.REINSTATE, stored, logged, taught)
     else:
@@ -144,15 +140,12 @@ def _stuck(access: Access) -> dict[str, Select]:
 
 
 def _give_up(access: Access, stuck: Select, is_untouched: bool) -> int:
-    item_ids = access.db.scalars(stuck)
-    count = 0
-    for ids in sliced(item_ids, BATCH):
+    move_on, count = _unshare if is_untouched else _go_on, 0
+    for ids in sliced(access.db.scalars(stuck), BATCH):
         with access.write_batch() as session:
             taught: list[Change] = []
             for item_id in session.scalars(stuck.where(Item.id.in_(ids))).all():
-                (_unshare if is_untouched else _go_on)(
-                    session, access, session.get_one(Item, item_id), taught
-                )
+                move_on(session, access, session.get_one(Item, item_id), taught)
                 count += 1
             knowledge.changed(session, access, taught)
     return count
@@ -185,7 +178,7 @@ def _share(
     taught: list[Change],
     logged: Logged | None = None,
 ) -> None:
-    """The accepted analysis, or the work of whoever holds the sentence, goes on in a copy."""
+    """Ask for versions of a sentence. Its accepted analysis, or its holder's work, goes on in a copy."""
     was, sentence.wanted = sentence.status, people
     transitions.move(session, access, sentence, Action.SHARE, None, logged, taught)
     if was == Status.ACCEPTED:
