@@ -4,9 +4,11 @@ import hashlib
 import secrets
 from datetime import timedelta
 from functools import cache
+from operator import itemgetter
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from more_itertools import map_reduce
 from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
@@ -28,6 +30,7 @@ _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
 _HAS_ENDED = exists().where(SignOut.user_id == User.id, SignOut.sign_in == bindparam("sign_in"))
 _SIGNED_IN = select(User).where(User.session_key == bindparam("key"), User.is_active, ~_HAS_ENDED)
+_AN_ADMINISTRATOR = select(User.id).where(User.is_admin, User.is_active).limit(1)
 
 
 class WrongPassword(UserError):
@@ -61,7 +64,7 @@ def everyone(db: Database) -> list[User]:
 
 def named(db: Database, name: str) -> User:
     with db.read() as session:
-        user = _find(session, name)
+        user = find(session, name)
     if user is None:
         raise NotFound(f"There is no account named “{name}”.")
     return user
@@ -79,8 +82,7 @@ def sign_out(db: Database, user: User, sign_in: str) -> None:
 
 
 def has_administrator(db: Database) -> bool:
-    with db.read() as session:
-        return _has_administrator(session)
+    return db.scalar(_AN_ADMINISTRATOR) is not None
 
 
 def sign_in(db: Database, name: str, password: str, address: str) -> User:
@@ -88,7 +90,7 @@ def sign_in(db: Database, name: str, password: str, address: str) -> User:
     key = names.key(name)[: names.MAX_NAME * 2]
     with db.write() as session:
         _count_attempt(session, key, address)
-        user = _find(session, name)
+        user = find(session, name)
     try:
         _hasher.verify((user and user.password_hash) or _decoy_hash(), password)
     except VerificationError:
@@ -148,7 +150,7 @@ def change(
             _end_sign_ins(session, user)
             for project in session.scalars(select(Project).join(Member).filter_by(user_id=user.id)).all():
                 activation_changed(session, Access(db, OPERATOR, project))
-        if was_administrator and not _has_administrator(session):
+        if was_administrator and session.scalar(_AN_ADMINISTRATOR) is None:
             raise UserError(f"{user.name} is the only administrator. Appoint another one first.")
         return user
 
@@ -227,13 +229,11 @@ def _link(session: Session, token: str) -> SignInLink:
 def _is_void(session: Session, link: SignInLink) -> bool:
     """Whether a link's maker has lost rights since, or its owner gained some."""
     if link.user_id is None:
-        return _has_administrator(session)
+        return session.scalar(_AN_ADMINISTRATOR) is not None
     if link.maker_id is None:
         return False
-    maker = session.get(User, link.maker_id)
-    return not (maker and maker.is_active) or bool(
-        takeover.obstacle(session, maker, _get(session, link.user_id))
-    )
+    maker, owner = session.get(User, link.maker_id), _get(session, link.user_id)
+    return not (maker and maker.is_active) or takeover.obstacle(session, maker, owner) is not None
 
 
 def _set_password(session: Session, user: User, password_hash: str) -> None:
@@ -252,7 +252,7 @@ def add(
     session: Session, name: str, password_hash: str | None, admin: bool = False, active: bool = True
 ) -> User:
     name = names.checked(name)
-    if taken := _find(session, name):
+    if taken := find(session, name):
         raise UserError(f"There is already an account named “{taken.name}”.")
     user = User(name=name, key=names.key(name), password_hash=password_hash, is_admin=admin)
     user.session_key, user.is_active = secrets.token_hex(16), active
@@ -274,7 +274,7 @@ def _count_attempt(session: Session, key: str, address: str) -> None:
     session.add(SignInAttempt(user_key=key, address=address))
 
 
-def _find(session: Session, name: str) -> User | None:
+def find(session: Session, name: str) -> User | None:
     return session.scalar(select(User).filter_by(key=names.key(name)))
 
 
@@ -282,10 +282,6 @@ def _get(session: Session, user_id: int) -> User:
     if user := session.get(User, user_id):
         return user
     raise NotFound("There is no such account.")
-
-
-def _has_administrator(session: Session) -> bool:
-    return session.scalar(select(User.id).where(User.is_admin, User.is_active).limit(1)) is not None
 
 
 def hashed(password: str) -> str:
@@ -296,7 +292,7 @@ def hashed(password: str) -> str:
 
 @cache
 def _decoy_hash() -> str:
-    """Checked in place of a missing hash, so that timing does not tell which accounts exist."""
+    """A hash to check in place of a missing one, so that timing does not tell which accounts exist."""
     return _hasher.hash(secrets.token_hex(16))
 
 
@@ -307,9 +303,5 @@ def digest(token: str) -> str:
 def memberships(db: Database) -> dict[int, list[tuple[Project, str]]]:
     """Each account's projects, with its role in them."""
     listed = select(Member.user_id, Project, Member.role).join(Project).order_by(Project.key)
-    found: dict[int, list[tuple[Project, str]]] = {}
-    for user_id, project, role in db.rows(
-        listed.where(Project.parent_id.is_(None), Project.deleted_at.is_(None))
-    ):
-        found.setdefault(user_id, []).append((project, role))
-    return found
+    rows = db.rows(listed.where(Project.parent_id.is_(None), Project.deleted_at.is_(None)))
+    return map_reduce(rows, itemgetter(0), itemgetter(1, 2))

@@ -171,12 +171,6 @@ class Joining(Body):
     password: Password = ""
 
 
-class Joined(Answer):
-    project: int
-    user: int
-    role: str
-
-
 def _members(access: Access) -> list[Member]:
     found = members.listed(access)
     return [Member(id=m.user_id, name=m.user.name, role=m.role, is_active=m.user.is_active) for m in found]
@@ -228,16 +222,15 @@ def revoke(access: Access, invitation_id: int) -> None:
 
 
 @api.post("/join", PUBLIC)
-def join(db: Database, user: User, body: Joining) -> Joined:
+def join(db: Database, user: User, body: Joining) -> invitations.Joined:
     """Accept an invitation, with my account or with a new one, which is then signed in."""
     if body.name is not None:
         joined = invitations.register(db, body.token, body.name, body.password)
-        cookies.sign_in(db, joined.user)
-    elif current_user.is_authenticated:
-        joined = invitations.accept(db, body.token, user)
-    else:
+        cookies.sign_in(db, accounts.get(db, joined.user))
+        return joined
+    if not current_user.is_authenticated:
         raise UserError("Sign in first, or give a name and a password for a new account.")
-    return Joined(project=joined.project.id, user=joined.user.id, role=joined.role)
+    return invitations.accept(db, body.token, user)
 
 
 class WantedVersion(Body):

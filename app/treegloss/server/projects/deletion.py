@@ -80,8 +80,7 @@ def undelete_project(db: Database, actor: Actor, project_id: int) -> Project:
 def purge(db: Database, cache: Cache) -> None:
     """Remove for good the projects that can no longer be brought back. If cut off, the next call goes on."""
     due = select(Project.id).where(Project.deleted_at <= cutoff(), Project.parent_id.is_(None))
-    project_ids = db.scalars(due.where(Project.name != ""))
-    for project_id in project_ids:
+    for project_id in db.scalars(due.where(Project.name != "")):
         purge_project(db, cache, project_id)
         db.backend.forget_deleted()
 

@@ -2,7 +2,6 @@
 
 import secrets
 from datetime import timedelta
-from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -10,17 +9,18 @@ from sqlalchemy.orm import Session
 from treegloss.errors import NotFound, UserError
 from treegloss.server.accounts import accounts
 from treegloss.server.platform import Access, Database, Permission, events, names, now
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.database.backends import SERVER
-from treegloss.server.platform.tables import Member, Project, User
+from treegloss.server.platform.tables import Member, User
 from treegloss.server.projects import members
 from treegloss.server.projects.tables import Invitation
 
 DAYS, MAX_DAYS, MAX_PLACES = 7, 90, 200
 
 
-class Joined(NamedTuple):
-    user: User
-    project: Project
+class Joined(Answer):
+    project: int
+    user: int
     role: str
 
 
@@ -46,9 +46,8 @@ def create(
 
 def usable(access: Access) -> list[Invitation]:
     """The invitations that can still be used, the newest first."""
-    access.require(Permission.MANAGE)
     made = select(Invitation).filter_by(project_id=access.project.id).order_by(Invitation.id.desc())
-    with access.read() as session:
+    with access.read(Permission.MANAGE) as session:
         return [row for row in session.scalars(made).all() if _is_valid(access.db, session, row)]
 
 
@@ -92,7 +91,7 @@ def _join(db: Database, session: Session, invitation: Invitation, user: User) ->
         access = Access(db, user, invitation.project, member.role)
         members.role_changed(session, access, user.id, None, member.role)
         events.record(session, access, "member", data={"user": user.id, "role": member.role})
-    return Joined(user, invitation.project, member.role)
+    return Joined(project=invitation.project_id, user=user.id, role=member.role)
 
 
 def _find(db: Database, session: Session, token: str) -> Invitation:

@@ -42,8 +42,7 @@ def set_role(access: Access, user_id: int, role: str | None) -> None:
     if user_id == access.user_id and role != "manager" and not access.actor.is_admin:
         raise UserError("You would lock yourself out. Ask another manager or an administrator to do this.")
     with access.write() as session:
-        user = session.get(User, user_id)
-        if user is None:
+        if session.get(User, user_id) is None:
             raise NotFound("There is no such account.")
         member = session.get(Member, (access.project.id, user_id))
         was = member.role if member else None

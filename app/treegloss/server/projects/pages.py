@@ -144,7 +144,7 @@ def show_guidelines(access: Access) -> str:
 
 @pages.get("/guidelines/edit", Permission.MANAGE)
 def edit_guidelines(access: Access) -> str:
-    """Starting from an earlier version, and saving, brings that one back."""
+    """The editor of the guidelines. Starting from an earlier version, and saving, brings that one back."""
     newest, version = guidelines.get(access), number_in(request.args, "version")
     start = guidelines.get(access, version) if version else newest
     return render_template("projects/edit_guidelines.html", guidelines=start, base=newest.version)
@@ -158,13 +158,9 @@ def join(db: Database, user: User, token: str) -> ResponseReturnValue:
             joined = invitations.accept(db, token, user)
         else:
             joined = invitations.register(db, token, request.form.get("name", ""), forms.new_password())
-            cookies.sign_in(db, joined.user)
-        kept = " You were a member already; a manager can change your role." * (
-            joined.role != invitation.role
-        )
-        return go_to(
-            "activity.overview",
-            f"Welcome. Your role here is {joined.role}.{kept}",
-            project_id=joined.project.id,
-        )
+            cookies.sign_in(db, accounts.get(db, joined.user))
+        welcome = f"Welcome. Your role here is {joined.role}."
+        if joined.role != invitation.role:
+            welcome += " You were a member already; a manager can change your role."
+        return go_to("activity.overview", welcome, project_id=joined.project)
     return render_template("projects/join.html", invitation=invitation)

@@ -4,7 +4,6 @@ import pickle
 import secrets
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
 from typing import IO, Any
 
 from more_itertools import chunked
@@ -59,12 +58,12 @@ class Loader:
         """Likewise the rows of the tables in ``LAST``."""
 
     def load(self, spool: IO[bytes], progress: Progress) -> None:
-        """Values that name rows yet to come wait in ``spool``, and are filled in at the end."""
+        """Store all rows. Values that name rows yet to come wait in ``spool`` until the end."""
         done, total, spooled = 0, sum(self._contents.manifest.rows.values()), 0
         for table in layout.tables():
             later = self._later(table)
             self._numbers[table.name] = Numbers()
-            for rows in self._batches(table):
+            for rows in chunked(self._contents.rows(table), BATCH):
                 owed = [self._renumber(table, row, later) for row in rows]
                 self._store(table, rows)
                 if changes := [(row, values) for row, values in zip(rows, owed, strict=True) if values]:
@@ -82,9 +81,6 @@ class Loader:
             name, changes = pickle.load(spool)
             self._link(by_name[name], changes)
             progress("Linking its parts", done / spooled)
-
-    def _batches(self, table: Table) -> Iterator[list[Json]]:
-        return chunked(self._contents.rows(table), BATCH)
 
     def _later(self, table: Table) -> set[str]:
         """The columns that may name rows which are not stored yet."""
@@ -123,7 +119,7 @@ class Loader:
         return self._numbers[numbering].get(old) if numbering in self._numbers else None
 
     def _store(self, table: Table, rows: list[Json]) -> None:
-        """Rows get their new ids. They keep their order, which ids tell in many places."""
+        """Store rows under new ids. They keep their order, which ids tell in many places."""
         serial, numbers = layout.serial(table), self._numbers[table.name]
         old = [row.pop(serial.name) for row in rows] if serial is not None else []
         if any(a >= b for a, b in zip([*numbers.old[-1:], *old], old[not numbers.old :], strict=False)):
@@ -175,7 +171,7 @@ class Loader:
             raise self._refused(table, error) from error
 
     def _part_client_ids(self, connection: Connection, rows: list[Json]) -> None:
-        """A person's client ids are unique on a server, which may have the same project already."""
+        """Keep each person's client ids unique on this server, which may have the project already."""
         taken = select(Event.user_id, Event.client_id).where(
             Event.user_id.in_({row.get("user_id") for row in rows}),
             Event.client_id.in_({row.get("client_id") for row in rows}),

@@ -55,10 +55,8 @@ def write(access: Access, file: IO[bytes], progress: Progress = quietly) -> dict
     """Write the project as it is at one moment, and return how many rows each table has."""
     check(access)
     with access.read() as session, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
-        family = [
-            access.project.id,
-            *session.scalars(select(Project.id).filter_by(parent_id=access.project.id)),
-        ]
+        parts = session.scalars(select(Project.id).filter_by(parent_id=access.project.id))
+        family = [access.project.id, *parts]
         queries = {table: _rows(table, family) for table in layout.tables()}
         counts = {
             table.name: session.scalar(select(func.count()).select_from(query.subquery())) or 0

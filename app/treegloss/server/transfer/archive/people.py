@@ -37,7 +37,7 @@ class Seated(NamedTuple):
 def listed(session: Session, contents: Contents, project_name: str) -> dict[int, Person]:
     """An archive's people, by their ids in it."""
     theirs, roles = contents.accounts(), contents.roles()
-    here = {key: name for key, name in session.execute(select(User.key, User.name))}  # noqa: C416
+    here = dict(session.execute(select(User.key, User.name)).all())
     taken = here.keys() | {names.key(account.name) for account in theirs}
     people = {}
     for account in theirs:
@@ -69,7 +69,7 @@ def mapping(
         targets[ids[names.key(name)]] = target.strip()
     owners: dict[int, int] = {}
     for id, target in (pair for pair in targets.items() if pair[1]):
-        user = session.scalar(select(User).filter_by(key=names.key(target)))
+        user = accounts.find(session, target)
         if user is None:
             raise UserError(f"{people[id].name} cannot become “{target}”: this server has no such account.")
         if owners.setdefault(user.id, id) != id:

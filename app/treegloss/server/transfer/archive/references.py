@@ -36,7 +36,7 @@ JOBS: dict[str, Keys] = {
 
 
 def _of_event(row: Json) -> Keys:
-    """What browsers send speaks only of the sentence at hand."""
+    """The keys of an event's data that hold ids. Browsers speak only of the sentence at hand."""
     return {**USUAL, **_EVENTS.get(row["type"], {})} if row["type"] in SERVER_EVENTS else {}
 
 
@@ -67,7 +67,7 @@ WITHOUT_IDS = {
 
 
 def renumbered(value: Any, keys: str | Keys, renumber: Renumber) -> Any:
-    """A text such as ``12.0.3`` names a place in row 12."""
+    """The JSON with new ids under these keys. A text such as ``12.0.3`` names a place in row 12."""
     if isinstance(value, list):
         return [renumbered(one, keys, renumber) for one in value]
     if not isinstance(keys, str):

@@ -135,9 +135,8 @@ def _add_job(db: Database, actor: Actor, upload_id: int, params: Json) -> Job:
 
 def job(db: Database, actor: Actor, job_id: int) -> Job:
     permissions.require_administrator(actor)
-    with db.read() as session:
-        found = session.get(Job, job_id)
-    if found is None or found.kind != KIND:
+    found = db.scalar(select(Job).filter_by(id=job_id, kind=KIND))
+    if found is None:
         raise NotFound("There is no such import of an archive.")
     return found
 
@@ -245,14 +244,8 @@ def _publish(session: Session, project_id: int, loader: Loader, name: str) -> No
     project = session.get_one(Project, project_id)
     project.name = _check_name(session, name)
     project.key, project.parent_id = names.key(name), None
-    for column in loader.root.keys() - {
-        "id",
-        "name",
-        "key",
-        "parent_id",
-        "deleted_at",
-        *references.COLUMNS["projects"],
-    }:
+    set_here = {"id", "name", "key", "parent_id", "deleted_at", *references.COLUMNS["projects"]}
+    for column in loader.root.keys() - set_here:
         setattr(project, column, loader.root[column])
     session.execute(delete(Resource).filter_by(project_id=project_id, name=_MADE))
     for table, rows in loader.last.items():
