@@ -48,9 +48,8 @@ def command(
     format = format or ("csv" if output.lower().endswith(".csv") else "jsonl")
     if summaries and (job_id := pending(access)):  # No server may be there to make them.
         site.jobs.run(job_id)
-    parts = log.export(
-        access, format, with_names, table="summaries" if summaries else "events", filter=wanted
-    )
+    table = "summaries" if summaries else "events"
+    parts = log.export(log_scope.of_project(access, wanted), format, with_names, table)
     with spinner("Writing the log", output), click.open_file(output, "wb") as file:
         file.writelines(part.encode() for part in parts)
 

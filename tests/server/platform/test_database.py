@@ -21,7 +21,7 @@ from tests.support import seed_trees, sites
 
 from treegloss.cli import main
 from treegloss.errors import UserError
-from treegloss.server.activity import log
+from treegloss.server.activity import log, log_scope
 from treegloss.server.app import create_app
 from treegloss.server.platform import backups
 from treegloss.server.platform.database import blobs, copying, migration
@@ -109,7 +109,8 @@ def test_a_database_of_any_release_opens_whole(release, database, empty, tmp_pat
     site.jobs.drain(("quick",))
     app = create_app(site)
     for access in projects.open_to(site.db, OPERATOR):
-        assert '"user":"p-' in "".join(log.export(access, "jsonl", table="summaries"))
+        scope = log_scope.of_project(access, log_scope.LogFilter())
+        assert '"user":"p-' in "".join(log.export(scope, "jsonl", table="summaries"))
         ann = editor(app, "ann", access.project.id)
         item = ann.next()
         assert item["draft"]["data"] == {"unfinished": True} and item["comments"][0]["text"] == "A doubt"

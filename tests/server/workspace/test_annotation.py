@@ -7,7 +7,7 @@ from sqlalchemy import update
 from tests.support import action, seed_trees
 from tests.support.editor import base, phrase, suggested
 
-from treegloss.server.activity import log
+from treegloss.server.activity import log, log_scope
 from treegloss.server.corpus.tables import Item, Lease
 from treegloss.server.platform.database.columns import now
 from treegloss.server.workspace import replacing
@@ -34,7 +34,8 @@ def bob(editor, project):
 @pytest.fixture
 def logged(access, project):
     def events(*types):
-        lines = "".join(log.export(access("res", project), "jsonl", with_names=True)).splitlines()
+        scope = log_scope.of_project(access("res", project), log_scope.LogFilter())
+        lines = "".join(log.export(scope, "jsonl", with_names=True)).splitlines()
         return [event for event in map(json.loads, lines) if not types or event["type"] in types]
 
     return events

@@ -47,16 +47,14 @@ def _file(content: Iterator[str], name: str, query: LogFile) -> Response:
 @api.get("/log", Permission.EXPORT, file=" ".join(_TYPES.values()))
 def download_log(access: Access, query: LogQuery) -> Response:
     """Events, or a summary for each person and sentence, of the project and its studies."""
-    content = log.export(
-        access, query.format, query.names, table=query.table, filter=forms.asked(log_scope.LogFilter)
-    )
-    return _file(content, access.project.name, query)
+    scope = log_scope.of_project(access, forms.asked(log_scope.LogFilter))
+    return _file(log.export(scope, query.format, query.names, query.table), access.project.name, query)
 
 
 @api.get("/log/mine", Permission.VIEW, file=" ".join(_TYPES.values()))
 def download_own_log(access: Access, query: LogFile) -> Response:
     """What is recorded about me."""
-    content = log.export_own(access, query.format, query.table)
+    content = log.export(log_scope.own(access), query.format, with_names=True, table=query.table)
     return _file(content, f"{access.project.name} my", query)
 
 

@@ -1,6 +1,6 @@
 """How a team's work is going. It is counted from summaries and revisions, never from events."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from math import ceil
@@ -20,7 +20,7 @@ from treegloss.server.corpus.tables import Item, Revision, Status, listed_as
 from treegloss.server.platform import Access, Json, Permission, now
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId
-from treegloss.server.platform.permissions import ROLES
+from treegloss.server.platform.permissions import roles_with
 from treegloss.server.platform.tables import Member, User
 
 LATEST = 1000
@@ -148,25 +148,17 @@ def people(access: Access, view: View | None = None) -> list[PersonRow]:
     """All who have worked here or are meant to."""
     sums = select(Summary.user_id, func.max(Summary.day).label("day"), *_labelled())
     sums = sums.where(Summary.project_id == access.project.id).group_by(Summary.user_id)
-    roles = [
-        role
-        for role, granted in ROLES.items()
-        if Permission.ANNOTATE in granted and Permission.MANAGE not in granted
-    ]
+    roles = sorted({*roles_with(Permission.ANNOTATE)} - {*roles_with(Permission.MANAGE)})
     members = select(Member.user_id).filter_by(project_id=access.project.id).where(Member.role.in_(roles))
     with access.read() as session:
-        worked = {row.user_id: row._asdict() for row in session.execute(sums)}
+        worked = defaultdict(dict, {row.user_id: row._asdict() for row in session.execute(sums)})
         for (user_id, day), count in _adjudicated(session, access).items():
-            row = worked.setdefault(user_id, {})
+            row = worked[user_id]
             row.update(adjudicated=row.get("adjudicated", 0) + count, day=max(row.get("day", 0), day))
-        users = session.execute(
-            select(User.id, User.name).where(User.id.in_(worked) | User.id.in_(members)).order_by(User.key)
-        )
+        users = select(User.id, User.name).where(User.id.in_([*worked]) | User.id.in_(members))
         rows = [
-            PersonRow(
-                user=id, name=name, **_work(worked.get(id)), last_day=_day(worked.get(id, {}).get("day"))
-            )
-            for id, name in users
+            PersonRow(user=id, name=name, **_work(worked[id]), last_day=_day(worked[id].get("day")))
+            for id, name in session.execute(users.order_by(User.key))
         ]
     return sorted(rows, key=lambda row: -row.accepted)
 
@@ -187,32 +179,25 @@ def days(access: Access, view: View) -> list[DayRow]:
 
 
 def sentences(access: Access, view: View) -> list[SentenceRow]:
-    """The latest that were accepted, in that order."""
-    columns = (
-        Summary.tokens,
-        Summary.active_seconds,
-        Summary.corrections,
-        Summary.accuracy,
-        Summary.model_version,
-    )
-    query = select(Summary.item_id, Item.name, User.name, Summary.accepted_at, *columns).select_from(Summary)
+    """The latest sentences that were accepted, in that order."""
+    query = select(Summary, Item.name, User.name).select_from(Summary)
     query = query.join(Item, Item.id == Summary.item_id).join(User, User.id == Summary.user_id)
     query = query.where(*_whose(access, view), _IS_RATED, log_scope.visible(access, Summary))
     rows = access.db.rows(query.order_by(Summary.accepted_at.desc()).limit(LATEST))
     return [
         SentenceRow(
-            item=item_id,
+            item=one.item_id,
             sentence=sentence,
             name=name,
-            accepted_at=time.isoformat(timespec="seconds") if time else None,
-            tokens=tokens,
-            active_seconds=seconds,
-            seconds_per_token=_ratio(seconds, tokens) if seconds else None,
-            corrections=corrections,
-            accuracy=None if accuracy is None else 100 * accuracy,
-            model=model,
+            accepted_at=one.accepted_at.isoformat(timespec="seconds") if one.accepted_at else None,
+            tokens=one.tokens,
+            active_seconds=one.active_seconds,
+            seconds_per_token=_ratio(one.active_seconds, one.tokens) if one.active_seconds else None,
+            corrections=one.corrections,
+            accuracy=None if one.accuracy is None else 100 * one.accuracy,
+            model=one.model_version,
         )
-        for item_id, sentence, name, time, tokens, seconds, corrections, accuracy, model in reversed(rows)
+        for one, sentence, name in reversed(rows)
     ]
 
 
@@ -325,8 +310,8 @@ def _labelled() -> list[Any]:
     return [column.label(name) for name, column in _SUMS.items()]
 
 
-def _work(sums: Json | None) -> Json:
-    total = {name: float((sums or {}).get(name) or 0) for name in (*_SUMS, "adjudicated")}
+def _work(sums: Json) -> Json:
+    total = {name: float(sums.get(name) or 0) for name in (*_SUMS, "adjudicated")}
     return {
         "accepted": int(total["accepted"]),
         "adjudicated": int(total["adjudicated"]),

@@ -12,7 +12,7 @@ from treegloss.evaluation.reports.plots import Series
 from treegloss.server.activity import dashboard
 from treegloss.server.activity.dashboard import View
 from treegloss.server.corpus import progress
-from treegloss.server.platform import Access, Json, now
+from treegloss.server.platform import Access, now
 
 SIZE = (5.6, 2.7)
 MAX_BARS = 31
@@ -24,7 +24,7 @@ _UNITS = (("Hours", 1), ("Minutes", 60), ("Seconds", 3600))
 class Plot(NamedTuple):
     title: str
     table: str | None
-    """That which holds its data, unless that depends on the view."""
+    """The table that holds its data, unless that depends on the view."""
     field: str = ""
     unit: str = ""
 
@@ -62,7 +62,7 @@ def draw(access: Access, name: str, view: View) -> str:
 
 
 def _progress(access: Access, view: View, days: list[date], accepted: list[int]) -> str:
-    """A day's count stands at its end, so that the line rises from zero."""
+    """The plot of progress. A day's count stands at its end, so that the line rises from zero."""
     start = (days[0] if days else now().date()) - timedelta(1)
     done = Series(
         "Accepted", [start, *days], [0, *accumulate(accepted)], "both" if len(days) < 40 else "line"
@@ -78,11 +78,11 @@ def _progress(access: Access, view: View, days: list[date], accepted: list[int])
 
 def _time(days: list[date], hours: list[float]) -> str:
     unit, scale = next((one for one in _UNITS if max(hours, default=0) * one[1] >= 2), _UNITS[-1])
-    worked: Json = {day.isoformat(): scale * value for day, value in zip(days, hours, strict=True)}
+    worked = dict(zip(days, hours, strict=True))
     last = days[-1] if days else now().date()
     span = max(6, (last - days[0]).days + 1 if days else 0)
     every = [last - timedelta(back) for back in reversed(range(span))]
-    values = [worked.get(day.isoformat(), 0) for day in every]
+    values = [scale * worked.get(day, 0) for day in every]
     if span <= MAX_BARS:
         return plots.bars(every, values, f"{unit} a day", size=SIZE)
     series = [

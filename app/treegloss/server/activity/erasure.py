@@ -100,8 +100,7 @@ def _remove_annotations(db: Database, cache: Cache, user: User, only_copies: boo
     """Take each sentence back to what others have made of it, and have the models trained again."""
     annotated = select(Item.id).join(Revision, Revision.item_id == Item.id).where(Revision.user_id == user.id)
     annotated = annotated.where(Item.owner_id == user.id) if only_copies else annotated
-    project_ids = db.scalars(annotated.with_only_columns(Item.project_id).distinct())
-    for project_id in project_ids:
+    for project_id in db.scalars(annotated.with_only_columns(Item.project_id).distinct()):
         with db.read() as session:
             access = Access(db, OPERATOR, session.get_one(Project, project_id))
             item_ids = session.scalars(annotated.where(Item.project_id == project_id).distinct()).all()
@@ -116,7 +115,7 @@ def _remove_annotations(db: Database, cache: Cache, user: User, only_copies: boo
 
 
 def _remove_search_data(db: Database, cache: Cache, project_id: int) -> None:
-    """The consistency report and the index hold annotations as they once were."""
+    """Remove the consistency report and the index, which hold annotations as they once were."""
     with db.write(project_id) as session:
         session.execute(delete(Resource).filter_by(project_id=project_id, name=consistency.KIND))
     segments.discard(db, cache, project_id)

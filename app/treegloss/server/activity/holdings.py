@@ -38,9 +38,8 @@ def of_document(access: Access, document_id: int) -> Counts:
 
 
 def of_project(access: Access) -> Counts:
-    access.require(Permission.MANAGE)
     ids = queries.present_documents(access.project.id).with_only_columns(Document.id).order_by(None)
-    with access.read() as session:
+    with access.read(Permission.MANAGE) as session:
         return _counts(session, {"document": ids, **_in_documents(ids), **ChainMap(*in_project(access))})
 
 

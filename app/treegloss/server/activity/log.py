@@ -10,11 +10,11 @@ from sqlalchemy import Select, Text, bindparam, cast, exists, func, literal, nul
 
 from treegloss.errors import UserError
 from treegloss.formats.io import tabular
-from treegloss.server.activity import log_scope, pseudonyms, summaries
-from treegloss.server.activity.log_scope import LogFilter, Scope
+from treegloss.server.activity import pseudonyms, summaries
+from treegloss.server.activity.log_scope import Scope
 from treegloss.server.activity.tables import Summary
 from treegloss.server.corpus.tables import Item
-from treegloss.server.platform import Access, Json, Policy, unindexed
+from treegloss.server.platform import Json, Policy, unindexed
 from treegloss.server.platform.tables import Event, User
 
 BATCH, IDS_AT_ONCE = 1000, 200_000
@@ -81,58 +81,8 @@ def columns_of(table: str) -> dict[str, Any]:
     return _EVENTS if table == "events" else _WHOSE | further_columns() | _WORK
 
 
-def export(
-    access: Access,
-    format: str,
-    with_names: bool = False,
-    *,
-    table: str = "events",
-    filter: LogFilter | None = None,
-) -> Iterator[str]:
-    """A project's log so far. People appear under pseudonyms, and ``with_names`` under their names too."""
-    return _export(log_scope.of_project(access, filter or LogFilter()), format, with_names, table)
-
-
-def export_own(access: Access, format: str, table: str = "events") -> Iterator[str]:
-    return _export(log_scope.own(access), format, True, table)
-
-
-def latest(scope: Scope, page: int = 1) -> tuple[list[Json], bool]:
-    """A page of summaries for people to read, the newest first, and whether more follow."""
-    columns = _columns(scope, "summaries")
-    keys = select(Summary.item_id, Summary.user_id).where(*scope.where(Summary))
-    keys = keys.where(_of(scope, Summary, scope.project_ids)).order_by(Summary.updated_at.desc())
-    chosen = keys.offset((page - 1) * PAGE).limit(PAGE + 1).subquery()
-    query = select(*(column for name, column in columns.items() if name != "user_name"))
-    query = query.add_columns(User.name.label("user_name"), Item.words).select_from(chosen)
-    query = query.join(Summary, (Summary.item_id == chosen.c.item_id) & (Summary.user_id == chosen.c.user_id))
-    query = query.join(Item, Item.id == Summary.item_id).join(User, User.id == Summary.user_id)
-    rows = [row._asdict() for row in scope.access.db.rows(query.order_by(Summary.updated_at.desc()))]
-    rows = [row | {name: _time(row[name]) for name in _TIMES if name in row} for row in rows]
-    return rows[:PAGE], len(rows) > PAGE
-
-
-def people(scope: Scope) -> dict[int, str]:
-    """The names of those who have worked on a sentence."""
-    worked = exists().where(Summary.project_id.in_(scope.project_ids), Summary.user_id == User.id)
-    return dict(scope.access.db.rows(select(User.id, User.name).where(worked).order_by(User.key)))
-
-
-def totals(scope: Scope) -> Json:
-    sums = select(
-        func.count().label("sentences"),
-        func.count(Summary.accepted_at).label("accepted"),
-        *(func.coalesce(func.sum(_WORK[name]), 0).label(name) for name in ("active_seconds", "raw_seconds")),
-    )
-    with scope.access.read() as session:
-        return (
-            session.execute(sums.where(Summary.project_id.in_(scope.project_ids), *scope.where(Summary)))
-            .one()
-            ._asdict()
-        )
-
-
-def _export(scope: Scope, format: str, with_names: bool, table: str) -> Iterator[str]:
+def export(scope: Scope, format: str, with_names: bool = False, table: str = "events") -> Iterator[str]:
+    """The log so far. People appear under pseudonyms, and ``with_names`` under their names too."""
     if format not in FORMATS:
         raise UserError(f"The log can be written as {' or '.join(FORMATS)}, not as “{format}”.")
     if table not in TABLES:
@@ -170,31 +120,58 @@ def _export(scope: Scope, format: str, with_names: bool, table: str) -> Iterator
     return tabular.csv_stream(fields, batches) if format == "csv" else _json_lines(fields, batches)
 
 
+def latest(scope: Scope, page: int = 1) -> tuple[list[Json], bool]:
+    """A page of summaries for people to read, the newest first, and whether more follow."""
+    columns = _columns(scope, "summaries")
+    keys = select(Summary.item_id, Summary.user_id).where(*scope.where(Summary))
+    keys = keys.where(_of(scope, Summary, scope.project_ids)).order_by(Summary.updated_at.desc())
+    chosen = keys.offset((page - 1) * PAGE).limit(PAGE + 1).subquery()
+    query = select(*(column for name, column in columns.items() if name != "user_name"))
+    query = query.add_columns(User.name.label("user_name"), Item.words).select_from(chosen)
+    query = query.join(Summary, (Summary.item_id == chosen.c.item_id) & (Summary.user_id == chosen.c.user_id))
+    query = query.join(Item, Item.id == Summary.item_id).join(User, User.id == Summary.user_id)
+    rows = [row._asdict() for row in scope.access.db.rows(query.order_by(Summary.updated_at.desc()))]
+    rows = [row | {name: _time(row[name]) for name in _TIMES if name in row} for row in rows]
+    return rows[:PAGE], len(rows) > PAGE
+
+
+def people(scope: Scope) -> dict[int, str]:
+    """The names of those who have worked on a sentence."""
+    worked = exists().where(Summary.project_id.in_(scope.project_ids), Summary.user_id == User.id)
+    return dict(scope.access.db.rows(select(User.id, User.name).where(worked).order_by(User.key)))
+
+
+def totals(scope: Scope) -> Json:
+    sums = select(
+        func.count().label("sentences"),
+        func.count(Summary.accepted_at).label("accepted"),
+        *(func.coalesce(func.sum(_WORK[name]), 0).label(name) for name in ("active_seconds", "raw_seconds")),
+    )
+    sums = sums.where(Summary.project_id.in_(scope.project_ids), *scope.where(Summary))
+    return scope.access.db.rows(sums)[0]._asdict()
+
+
 def _events(scope: Scope) -> Iterator[Sequence[Any]]:
-    """Project by project, and a transaction a batch, so that a slow download keeps none open."""
-    db = scope.access.db
     rows = select(*_columns(scope, "events").values()).select_from(Event)
     rows = rows.outerjoin(Item, Item.id == Event.item_id).order_by(Event.id)
-    rows = rows.where(Event.id.in_(bindparam("ids", expanding=True)))
-    last = db.scalar(select(Event.id).order_by(Event.id.desc()).limit(1)) or 0
-    for projects in _groups(scope):
-        wanted = select(Event.id).where(_of(scope, Event, projects))
-        for ids in _paged(scope, wanted.where(Event.id <= last, *scope.where(Event)), Event.id):
-            with db.read() as session:
-                found = session.connection().execute(rows, {"ids": ids}).all()
-            if found:
-                yield found
+    last = scope.access.db.scalar(select(Event.id).order_by(Event.id.desc()).limit(1)) or 0
+    yield from _batches(scope, Event, rows, select(Event.id).where(Event.id <= last))
 
 
 def _summaries(scope: Scope) -> Iterator[Sequence[Any]]:
-    rows = select(*_columns(scope, "summaries").values()).select_from(Summary)
+    rows = select(*_columns(scope, "summaries").values()).select_from(Summary).where(*scope.where(Summary))
     rows = rows.join(Item, Item.id == Summary.item_id).order_by(Summary.item_id, Summary.user_id)
-    rows = rows.where(Summary.item_id.in_(bindparam("ids", expanding=True)))
+    yield from _batches(scope, Summary, rows, select(Summary.item_id).distinct())
+
+
+def _batches(scope: Scope, table: type[Event | Summary], rows: Select, keys: Select) -> Iterator[Sequence]:
+    """The rows project by project, and a transaction a batch, so that a slow download keeps none open."""
+    (key,) = keys.selected_columns
+    rows = rows.where(key.in_(bindparam("ids", expanding=True)))
     for projects in _groups(scope):
-        wanted = select(Summary.item_id).where(_of(scope, Summary, projects), *scope.where(Summary))
-        for ids in _paged(scope, wanted.distinct(), Summary.item_id):
+        for ids in _paged(scope, keys.where(_of(scope, table, projects), *scope.where(table)), key):
             with scope.access.read() as session:
-                found = session.connection().execute(rows.where(*scope.where(Summary)), {"ids": ids}).all()
+                found = session.connection().execute(rows, {"ids": ids}).all()
             if found:
                 yield found
 

@@ -47,9 +47,8 @@ def remove(db: Database, user: User) -> set[int]:
     unname = pseudonyms.replacer({user.name: ERASED})
     rewrite = partial(_rewrite, db, re.findall(r"\w+", nfc(user.name).casefold()))
     in_analyses, in_texts = partial(_in_analyses, unname=unname), partial(_in_texts, unname=unname)
-    for column in (Comment.text, Notice.text, Guideline.text, Invitation.note, Job.message):
-        rewrite(column, unname)
-    for column in (Document.name, Recording.name, Batch.name):
+    texts = Comment.text, Notice.text, Guideline.text, Invitation.note, Job.message
+    for column in (*texts, Document.name, Recording.name, Batch.name):
         rewrite(column, unname)
     rewrite(Job.params, lambda params: params | in_texts(_picked(params, "name", "file_name", "corpus_name")))
     rewrite(Job.result, lambda result: result | in_texts(_picked(result, "warnings")))
@@ -110,7 +109,7 @@ def _picked(data: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 
 def _in_texts(data: Any, unname: Unname) -> Any:
-    """Every text, however deep it lies."""
+    """The data without the name in any text, however deep it lies."""
     if isinstance(data, dict):
         return {key: _in_texts(value, unname) for key, value in data.items()}
     if isinstance(data, list):

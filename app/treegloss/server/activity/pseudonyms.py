@@ -46,7 +46,7 @@ def make_key(session: Session, project: Project) -> None:
 
 
 def replacer(substitutes: Mapping[str, str]) -> Callable[[str], str]:
-    """Replaces names where they stand as words, in any case."""
+    """A function that replaces names where they stand as words, in any case."""
     names = sorted(substitutes, key=len, reverse=True)
     choice = "|".join(f"({re.escape(nfc(name))})" for name in names) or "(?!)"
     pattern = re.compile(rf"(?<![^\W_])(?:{choice})(?![^\W_])", re.IGNORECASE)

@@ -10,7 +10,7 @@ from treegloss.server.platform.tables import Base
 
 
 class Summary(Base):
-    """docs/log.md describes the columns."""
+    """One person's work on one sentence. docs/log.md describes the columns."""
 
     __tablename__ = "summaries"
     __table_args__ = (
