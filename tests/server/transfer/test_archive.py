@@ -92,7 +92,9 @@ def busy(site, access, make_project):
     first = comments.add(meg, 4, stamp(), "Look, @ann").comments[0].id
     comments.reply(ann, 4, stamp(), first, "Seen", resolved=True)
     with site.db.write() as session:
-        parts = [replacing.Part(phrase([word], "X").to_json(), {"tree": None}) for word in "ef"]
+        parts = [
+            replacing.Part(phrase([word], "X").to_json(), {ann.user_id: {"tree": None}}) for word in "ef"
+        ]
         replacing.replace(session, ann, [session.get_one(Item, 5)], parts)
     browser_events.store(ann, [action(type="edit", item=4, data={"step": {"item": 4, "old": [5]}})])
     plan(site, project, check_document=add_reference(site, project, seed_trees(3)[2:]))

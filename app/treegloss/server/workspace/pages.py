@@ -22,11 +22,8 @@ def annotate(access: Access, models: Models, item_id: int | None = None) -> str:
 
 @pages.get("/sentences/<int:item_id>/history", Permission.VIEW)
 def item_history(access: Access, item_id: int) -> str:
-    page, first, second = (
-        forms.page_number(),
-        forms.number_in(request.args, "first"),
-        forms.number_in(request.args, "second"),
-    )
+    page = forms.page_number()
+    first, second = forms.number_in(request.args, "first"), forms.number_in(request.args, "second")
     sentence = history.of_item(access, item_id, page)
     return render_template(
         "workspace/history.html",

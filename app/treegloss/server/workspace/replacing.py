@@ -1,8 +1,8 @@
 """Replacing sentences when they are split or joined."""
 
 import random
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -20,11 +20,12 @@ from treegloss.server.projects.tasks import task_named
 
 
 class Part(NamedTuple):
-    """A new sentence, with the draft data of the person who made it. Without a name, it is given one."""
+    """A new sentence, with people's drafts of it by their ids. Without a name, it is given one."""
 
     analysis: Json
-    draft: Any = None
+    drafts: Mapping[int | None, Json]
     name: str = ""
+    is_analysed: bool = False
 
 
 def replace(
@@ -76,20 +77,22 @@ def replace(
             document=first.document,
             name=name,
             status=Status.OPEN,
+            batch_id=first.batch_id,
+            position=first.position + number * step,
+            shuffle=random.random(),
+            source=part.analysis,
+            is_analysed=part.is_analysed,
             **text_columns(name, words),
         )
-        item.batch_id = first.batch_id
-        item.position, item.shuffle = first.position + number * step, random.random()
-        item.source, item.is_analysed = part.analysis, part.draft is None
-        session.add(item)
         made.append(item)
+    session.add_all(made)
     session.flush()
     for item, part in reversed(list(zip(made, new, strict=True))):
         leases.claim(session, access, item)
-        if part.draft is not None:
-            draft = Draft(item_id=item.id, user_id=access.user_id, serial=1, tab="", data=part.draft)
-            draft.updated_at = now()
-            session.add(draft)
+        for user_id, data in part.drafts.items():
+            session.add(
+                Draft(item_id=item.id, user_id=user_id, serial=1, tab="", updated_at=now(), data=data)
+            )
     made[0].is_flagged = any(item.is_flagged for item in old)
     taught: list[knowledge.Change] = []
     for item in old:
@@ -98,8 +101,8 @@ def replace(
         session.query(Comment).filter_by(item_id=item.id).update({"item_id": made[0].id, "anchor": None})
     updates.record(session, access, taught)
     encodings.request(session, access)
-    data = {"old": [item.id for item in old], "new": [item.id for item in made]}
-    events.record(session, access, "replace", first.id, data, stamp)
+    ids = {"old": [item.id for item in old], "new": [item.id for item in made]}
+    events.record(session, access, "replace", first.id, ids, stamp)
     return made
 
 

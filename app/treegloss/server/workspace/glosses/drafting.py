@@ -194,7 +194,7 @@ def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:
 
 
 def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Problem]:
-    """Guesses must not hide a gloss that does not fit its word. Their abbreviations are checked, though."""
+    """The problems of what is confirmed, which guesses must not hide, and of all abbreviations shown."""
     known = abbreviations.known_to(access, live)
     is_abbreviated = GlossSettings.from_project(access.project).labels != "combined"
     found = [Problem.model_validate(problem) for problem in leipzig.problems(confirmed)]

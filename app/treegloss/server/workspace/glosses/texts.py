@@ -4,6 +4,7 @@ from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
+from treegloss.server.assignment import queue
 from treegloss.server.corpus import progress, queries
 from treegloss.server.corpus.lifecycle import blind, copies
 from treegloss.server.corpus.tables import TO_DO, Document, Item, Status
@@ -48,12 +49,7 @@ def listed(access: Access) -> list[TextOut]:
     with access.read() as session:
         for row in progress.documents(access):
             if (document := row["document"]).is_visible:
-                first = (
-                    select(Item.id)
-                    .filter_by(document_id=document.id)
-                    .order_by(*queries.READING_ORDER)
-                    .limit(1)
-                )
+                first = queue.first(select(Item.id).filter_by(document_id=document.id))
                 unfinished = session.scalar(first.where(Item.status.in_(TO_DO)))
                 ids = {"id": document.id, "first": session.scalar(first), "first_open": unfinished}
                 found.append(TextOut.model_validate(row | ids | {"name": document.name}))

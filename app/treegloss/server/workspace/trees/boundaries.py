@@ -13,7 +13,7 @@ from treegloss.server.corpus import browser_events, drafts, queries, revisions
 from treegloss.server.corpus.lifecycle import blind, copies
 from treegloss.server.corpus.tables import Draft as StoredDraft
 from treegloss.server.learning.interface import Models, Opened
-from treegloss.server.platform import Access, Json, Permission, events, now
+from treegloss.server.platform import Access, Json, Permission, events
 from treegloss.server.platform.events import Stamp
 from treegloss.server.workspace import replacing
 from treegloss.server.workspace.trees import drafting
@@ -107,19 +107,19 @@ def _read(access: Access, models: Models, item_id: int, draft: Draft | None = No
 def _replace(
     access: Access, sent: Join, old: Sequence[_Sentence], change: Callable[[Sequence[Draft]], Sequence[Draft]]
 ) -> list[int]:
-    """Trees that were accepted or imported are there for anybody who opens the new sentences."""
+    """Replace sentences by their ``change``. Accepted or imported trees are there for all who open them."""
     new = change([sentence.draft for sentence in old])
     has_tree = any(sentence.has_tree for sentence in old)
     # What the parser guessed for a sentence without a tree stays in the draft, and out of the source.
     given = change([one.draft if one.has_tree else Draft(one.draft.sentence()) for one in old])
-    parts = [
-        replacing.Part(source.tree.to_json(), draft.to_json(), draft.tree.id)
-        for source, draft in zip(given, new, strict=True)
-    ]
-    others, drafters = {}, {user for sentence in old for user in sentence.others}
+    carried, drafters = {access.user_id: new}, {user for sentence in old for user in sentence.others}
     for user in drafters:
         with suppress(UserError):
-            others[user] = change([sentence.others.get(user, sentence.draft) for sentence in old])
+            carried[user] = change([sentence.others.get(user, sentence.draft) for sentence in old])
+    parts = []
+    for number, source in enumerate(given):
+        data = {user: theirs[number].to_json() for user, theirs in carried.items()}
+        parts.append(replacing.Part(source.tree.to_json(), data, new[number].tree.id, has_tree))
     with access.write() as session:
         browser_events.receive(session, access, sent.events)
         rows = [blind.item(session, access, sentence.item_id) for sentence in old]
@@ -128,15 +128,8 @@ def _replace(
                 raise error
         if other := drafts.conflict(session, access, rows[0], sent.serial, sent.tab):
             raise other
-        stranded = (drafters - others.keys()).union(*(sentence.outdated for sentence in old))
+        stranded = (drafters - carried.keys()).union(*(sentence.outdated for sentence in old))
         made = replacing.replace(session, access, rows, parts, sent.stamp, sent.confirmed, stranded)
-        for number, item in enumerate(made):
-            item.is_analysed = has_tree
-            for user, theirs in others.items():
-                data = theirs[number].to_json()
-                session.add(
-                    StoredDraft(item_id=item.id, user_id=user, serial=1, tab="", updated_at=now(), data=data)
-                )
         for item, sentence in zip(rows, old, strict=True):
             if access.user_id not in sentence.outdated:
                 drafts.remove(session, access, item)

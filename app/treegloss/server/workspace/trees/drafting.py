@@ -163,7 +163,7 @@ def parse_text(access: Access, models: Models, item_id: int, draft: Draft, text:
 
 
 def _refuse_typed_flaws(before: Tree, tree: Tree, text: str) -> None:
-    """What somebody typed is not dropped without a word."""
+    """Refuse a flaw that could be mended only by dropping what somebody typed."""
     for flaw in flaws.unmendable(tree, before):
         written = rf"[-=@]{re.escape(flaw.name)}(?![^\s()=])" if flaw.name else r"\(\s*(?:--|\()"
         found = re.compile(written).search(text, 1)
@@ -195,9 +195,8 @@ def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft |
     tree = result.draft.tree
     violations = [*_flaws(access, item_id, tree), *schemes.current(access, live).violations(tree)]
     violations.sort(key=lambda violation: violation.severity != "error")
-    if not assistance.allowed(
-        access.project
-    ).suggestions:  # Every token starts without a tag, and is drawn so.
+    if not assistance.allowed(access.project).suggestions:
+        # Every token starts without a tag, and is drawn so.
         untagged = {f"t{position}" for position, token in enumerate(tree.tokens) if not token.pos}
         violations = [one for one in violations if one.severity == "error" or one.ref not in untagged]
     ratings = {

@@ -24,13 +24,6 @@ class Rated(NamedTuple):
     entropy: float
 
 
-class Choices(NamedTuple):
-    """The best trees. ``released`` tells that the locks inside the subtree were set aside."""
-
-    candidates: list[Candidate]
-    released: bool
-
-
 def repredicted(live: Live, draft: Draft) -> Rated:
     """The draft with all that is not held predicted again. Raises ``Conflict``."""
     closure = LockClosure(draft)
@@ -44,11 +37,8 @@ def _inflected_anew(live: Live, before: Tree, draft: Draft, positions: Iterable[
     tokens, locks = list(draft.tree.tokens), dict(draft.locks)
     for n in positions:
         was, token, ref = before.tokens[n], tokens[n], f"t{n}"
-        if (
-            was.pos != token.pos
-            and draft.has(ref, "morph")
-            and live.model.conventions(before).outdates(was, token)
-        ):
+        is_affected = was.pos != token.pos and draft.has(ref, "morph")
+        if is_affected and live.model.conventions(before).outdates(was, token):
             tokens[n] = token._replace(morph=live.model.parser.inflector.morphology(token.form, token.pos))
             locks[ref] -= {"morph"}
     locks = {ref: on for ref, on in locks.items() if on}
@@ -70,7 +60,7 @@ def _parse(live: Live, closure: LockClosure, wide: bool = False) -> Parse:
 
 
 def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
-    """A lock leaves its label no rivals, so these come from a parse that holds only the brackets."""
+    """A draft with ratings. A locked label's rivals come from a parse that holds only the brackets."""
     ratings = _by_ref(draft.tree, parse.ratings(draft.tree))
     unranked = [
         ref
@@ -87,7 +77,7 @@ def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
 
 
 def _of_gaps(live: Live, tree: Tree) -> dict[str, Rating]:
-    """Gaps are not in the chart, so they are rated by how common their function is under such a parent."""
+    """The ratings of gaps, which are not in the chart: how common their function is under such a parent."""
     categories = {node.id: node.category for node in tree.nodes}
     ratings = {}
     for gap in tree.gaps:
@@ -110,14 +100,16 @@ def _by_ref(tree: Tree, ratings: Ratings) -> dict[str, Rating]:
 
 
 def _without(rating: Rating, stacked: set[str]) -> Rating:
-    """The categories above and below a node in a unary chain are no rivals of its own."""
+    """A rating without the other categories of its node's unary chain, which are no rivals of its own."""
     labels = [(label, share) for label, share in rating.labels if label not in stacked]
     total = sum(share for _, share in labels) if stacked else 0
     return rating._replace(labels=[(label, share / total) for label, share in labels]) if total else rating
 
 
-def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = False) -> Choices:
-    """The best trees that differ from the draft only in one subtree, which may be the whole."""
+def choices(
+    live: Live, draft: Draft, node: int, limit: int, release: bool = False
+) -> tuple[list[Candidate], bool]:
+    """The best trees that differ from the draft only in one subtree, and whether its locks were set aside."""
     inside = draft.subtree(node)
     if not draft.tree.spans()[node]:
         raise InvalidDraft("This node has no words to parse.")
@@ -125,7 +117,7 @@ def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = Fal
     closure = LockClosure(_around(_unlocked(draft, inside) if released else draft, node))
     found: dict[Tree, Candidate] = {}
     candidates = _parse(live, closure).nbest(limit)
-    # Whoever opens the list doubts the suggestion, however sure the parser is.
+    # Whoever opens the list distrusts the suggestion, however sure the parser is.
     if 2 * len(candidates) <= limit:
         candidates = _parse(live, closure, wide=True).nbest(limit)
     for candidate in candidates:
@@ -134,7 +126,7 @@ def choices(live: Live, draft: Draft, node: int, limit: int, release: bool = Fal
         found[key] = Candidate(first.tree, first.probability + candidate.probability)
     total = sum(candidate.probability for candidate in found.values())
     shares = (Candidate(c.tree, c.probability / total if total else 1 / len(found)) for c in found.values())
-    return Choices(sorted(shares, key=lambda candidate: -candidate.probability), released)
+    return sorted(shares, key=lambda candidate: -candidate.probability), released
 
 
 def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
@@ -162,7 +154,7 @@ def _is_settled(draft: Draft, ref: str) -> bool:
 
 
 def _unlocked(draft: Draft, refs: Iterable[str]) -> Draft:
-    """Lemmas and morphology are no part of a parse, and stay."""
+    """The draft without these parts' locks. Lemmas and morphology are no part of a parse, and stay."""
     kept = {ref: draft.locks.get(ref, frozenset()) & {"lemma", "morph"} for ref in refs}
     return replace(draft, locks={ref: on for ref, on in {**draft.locks, **kept}.items() if on})
 

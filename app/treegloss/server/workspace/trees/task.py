@@ -137,7 +137,7 @@ class TreeTask:
         return Tree.from_json(analysis)
 
     def imported(self, project: Project, value: Tree, keep: bool) -> Imported:
-        """What a sentence without a tree has on its words always stays."""
+        """A sentence as it is stored. One without a tree always keeps what it has on its words."""
         tree = (
             value if keep or not value.nodes else Tree.flat(value.words, value.id)._replace(meta=value.meta)
         )
