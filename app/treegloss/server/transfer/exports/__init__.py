@@ -106,12 +106,12 @@ def annotators(access: Access) -> list[User]:
 
 @contextmanager
 def prepared(
-    access: Access,
-    models: Models,
-    request: Request,
-    progress: Progress = quietly,
+    access: Access, models: Models, request: Request, progress: Progress = quietly
 ) -> Iterator[Export]:
-    format, entries = format_named(access, request.format), _entries(access, request)
+    format = format_named(access, request.format)
+    # With guesses, finished sentences are joined by the rest of the corpus.
+    rest = ("skipped", "open") if request.guess and request.selection in ("accepted", "all") else ()
+    entries = selections.entries(access, request, also=rest)
     if request.guess:
         collecting.require_model(access)
     collector = Collector(access, models, entries, format.name, request.guess, request.details, progress)
@@ -148,10 +148,7 @@ def submit(access: Access, request: Request) -> Job:
 
 
 def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progress) -> Json:
-    with (
-        prepared(access, models, Request(**job.params), progress) as export,
-        cache.file() as file,
-    ):
+    with prepared(access, models, Request(**job.params), progress) as export, cache.file() as file:
         progress("Writing the file", 0.0)
         file.writelines(export.chunks())
         outputs.keep(access, job, file, progress, KEPT)
@@ -176,13 +173,6 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     }
 
 
-def _entries(access: Access, request: Request) -> list[ExportRow]:
-    """The rows to write. With guesses, finished sentences are joined by the rest of the corpus."""
-    if not request.guess or request.items is not None or request.selection not in ("accepted", "all"):
-        return selections.entries(access, request)
-    return selections.entries(access, request, also=("skipped", "open"))
-
-
 def _header(access: Access, entries: list[ExportRow], export: Export) -> Json:
     """The header of the first document that has one."""
     first: Json = {}
@@ -197,12 +187,12 @@ def _header(access: Access, entries: list[ExportRow], export: Export) -> Json:
 
 
 def _written(header: Json) -> Json:
-    """FLEx files differ in the kinds of items that they have, but each sentence remembers its own."""
+    """A header without FLEx's kinds of items: files differ in them, but each sentence has its own."""
     return header | {flextext.NAME: header.get(flextext.NAME, {}) | {"roles": None}}
 
 
 def _add_losses(export: Export, output: Output, entries: list[ExportRow], guessed: set[int]) -> None:
-    """Sentences go by their names in the project, whether or not the file has those."""
+    """Add a file's losses. They name sentences as the project does, whether or not the file does."""
     losses = [loss._replace(names=tuple(entries[at].name for at in loss.sentences)) for loss in output.losses]
     stripped = (entries[at] for loss in output.losses if loss.what == METADATA for at in loss.sentences)
     if output.format.kind == formats.TREES and (

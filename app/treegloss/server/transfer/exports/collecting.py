@@ -119,15 +119,13 @@ def _comments(session: Session, access: Access, batch: Sequence[ExportRow]) -> d
 
 def require_model(access: Access) -> None:
     """Make sure that there is a model."""
-    db, project_id = access.db, access.project.id
-    with db.read() as session:
-        if not session.scalar(
-            queries.accepted(project_id).with_only_columns(Item.id).order_by(None).limit(1)
-        ):
+    known = queries.accepted(access.project.id).with_only_columns(Item.id).order_by(None)
+    with access.read() as session:
+        if not session.scalar(known.limit(1)):
             raise UserError(
                 "The model has nothing to go on yet. Import a seed, or accept some sentences first."
             )
-        model = model_of(session, project_id)
+        model = model_of(session, access.project.id)
     if model.generation and not model.snapshot_id:
         raise UserError(
             "The model is still being trained. Try again when the overview says that it is ready."

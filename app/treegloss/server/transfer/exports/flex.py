@@ -23,7 +23,7 @@ from treegloss.wording import counted, enumerated
 def as_texts(
     access: Access, entries: Sequence[ExportRow], sentences: Iterable[Sentence], losses: list[Loss]
 ) -> Iterator[Sentence]:
-    """A text that FLEx cannot merge without deleting sentences becomes a new one, as ``losses`` tell."""
+    """The sentences in texts. One that FLEx cannot merge without deletions is new, as ``losses`` tell."""
     unsafe, renewed = _unsafe_texts(access, entries), {}
     with access.read() as session:
         ours = select(Document).filter_by(project_id=access.project.id).order_by(Document.id)

@@ -40,7 +40,7 @@ class Kind(Enum):
 class Omission(NamedTuple):
     kind: Kind
     names: list[str]
-    """Of the sentences."""
+    """The names of the sentences."""
 
     def __str__(self) -> str:
         return self.kind.value.format(counted(len(self.names), "sentence"))

@@ -35,11 +35,7 @@ def purposes(access: Access) -> Mapping[str, Choice]:
 
 
 def readable(access: Access) -> list[Format]:
-    return [
-        format
-        for format in (*FORMATS.values(), *GLOSS_FORMATS.values())
-        if format.kind == access.project.task
-    ]
+    return [one for one in (*FORMATS.values(), *GLOSS_FORMATS.values()) if one.kind == access.project.task]
 
 
 def submit(access: Access, file: IO[bytes], name: str, purpose: str, **more: Any) -> Job:
@@ -214,11 +210,8 @@ def _refuse_same_bytes(intake: Intake) -> None:
 
 
 def _outcome(intake: Intake, sentences: int, documents: int, versions: int) -> str:
-    unit = (
-        "sentence"
-        if intake.choices.purpose == "sentences"
-        else task_named(intake.access.project.task).profile.unit
-    )
+    profile = task_named(intake.access.project.task).profile
+    unit = "sentence" if intake.choices.purpose == "sentences" else profile.unit
     new = counted(sentences, unit) if sentences or not versions else ""
     further = f"{counted(versions, 'annotation')} of the project's sentences" if versions else ""
     what = " and ".join(filter(None, (new, further)))

@@ -132,13 +132,8 @@ class Intake:
     def checksum(self) -> str:
         """The checksum of the bytes of a lone file, and of the roles that were chosen for it."""
         first, *others = self._files
-        if (
-            others
-            or len(self.reading.files) > 1
-            or (isinstance(first.content, Path) and first.content.is_dir())
-        ):
-            return ""
-        if self.reading.format.owns_folder:
+        is_folder = isinstance(first.content, Path) and first.content.is_dir()
+        if others or is_folder or len(self.reading.files) > 1 or self.reading.format.owns_folder:
             return ""
         chosen = sorted((one.name, one.role) for one in self.reading.mapping if one.role != one.guess)
         return hashlib.sha256(to_json([first.checksum(), chosen])).hexdigest() if chosen else first.checksum()
@@ -246,7 +241,7 @@ class Intake:
 
 
 def _gives_up(seconds: float, began: float, fraction: float) -> bool:
-    """Exact counts are worth three times the wait, if the end is within reach then."""
+    """Whether a preview stops. Exact counts are worth three times the wait, if that reaches the end."""
     spent = time.thread_time() - began
     return spent >= seconds and spent >= 3 * seconds * fraction
 

@@ -3,8 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from operator import attrgetter
 from typing import NamedTuple
 
+from more_itertools import map_reduce
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
@@ -53,12 +55,8 @@ class Plan:
 
 
 def twin(session: Session, access: Access, choices: Choices, checksum: str, fingerprint: str = "") -> str:
-    """Says which document has this content, if any. Two people may hand in the very same analyses, though."""
-    same = (
-        select(Document)
-        .outerjoin(Origin)
-        .filter(Document.project_id == access.project.id, Document.is_visible)
-    )
+    """Which document has this content, in words, if any. Two people may hand in the same analyses."""
+    same = select(Document).filter_by(project_id=access.project.id, is_visible=True).outerjoin(Origin)
     same = same.where((Document.checksum == (checksum or "-")) | (Origin.fingerprint == fingerprint))
     if choices.annotator:
         same = same.where(func.coalesce(Origin.annotator_id, choices.annotator) == choices.annotator)
@@ -123,12 +121,8 @@ def _annotated(session: Session, access: Access, user_id: int) -> list[Known]:
 
 
 def _find_versions(intake: Intake, plans: list[Plan], known: list[Known]) -> None:
-    """Short sentences recur by chance, so a document counts only if it and the file have much in common."""
-    by_name: dict[str, list[Known]] = {}
-    by_text: dict[str, list[Known]] = {}
-    for one in known:
-        by_name.setdefault(one.name, []).append(one)
-        by_text.setdefault(one.text, []).append(one)
+    """Match rows with known sentences. Short ones recur by chance, so their documents must share many."""
+    by_name, by_text = map_reduce(known, attrgetter("name")), map_reduce(known, attrgetter("text"))
     sizes, taken = Counter(one.document_id for one in known), set[int]()
     for plan in plans if known else ():
         sentences = [(row.name, squeezed(row.words)) for batch in intake.batches(plan.part) for row in batch]

@@ -58,7 +58,7 @@ class Storing:
             raise
 
     def _count_earlier(self) -> int:
-        """Sentences without ids are numbered on from earlier files. Seeds have a series of their own."""
+        """The count from which sentences without ids are numbered. Seeds have a series of their own."""
         alike = queries.visible_documents(self._access.project.id).where(
             (Document.purpose == "seed") == (self._choices.purpose == "seed")
         )
@@ -75,11 +75,8 @@ class Storing:
     def _store(self, plan: Plan) -> None:
         part, total = plan.part, sum(plan.new for plan in self._plans)
         document = Document(project_id=self._access.project.id, name=part.name, format=part.format)
-        document.purpose, document.checksum, document.job_id = (
-            self._choices.purpose,
-            part.checksum,
-            self._job_id,
-        )
+        document.purpose, document.checksum = self._choices.purpose, part.checksum
+        document.job_id = self._job_id
         origin = Origin(fingerprint=part.fingerprint, header=part.header, media=list(part.media))
         with self._access.write() as session:
             session.add(document)
@@ -95,11 +92,9 @@ class Storing:
             self._done += len(batch)
             self._progress("Storing sentences", self._done / total)
         self.sentences += part.count - len(passed)
-        later = (
-            ((second[number], row) for number, row in self._rows(plan) if number in second)
-            if second
-            else iter(())
-        )
+        if not second:
+            return
+        later = ((second[number], row) for number, row in self._rows(plan) if number in second)
         for batch in chunked(later, VERSIONS_A_BATCH):
             with self._access.write_batch() as session:
                 for first, row in batch:
@@ -108,15 +103,12 @@ class Storing:
 
     def _second_versions(self, plan: Plan) -> dict[int, int]:
         """Where a file has several members' annotations of a sentence: for each later one, the first."""
+        if self._choices.purpose != "finished" or self._choices.annotator:
+            return {}
         found: dict[int, int] = {}
         firsts: dict[str, tuple[int, set[int]]] = {}
-        for number, row in self._rows(plan) if self._choices.purpose == "finished" else ():
-            if (
-                row.name
-                and not row.is_unfinished
-                and not self._choices.annotator
-                and (author := self._author(row))
-            ):
+        for number, row in self._rows(plan):
+            if row.name and not row.is_unfinished and (author := self._author(row)):
                 first, authors = firsts.setdefault(f"{row.name} {squeezed(row.words)}", (number, set()))
                 if authors and author not in authors:
                     found[number] = first
@@ -162,16 +154,13 @@ class Storing:
         self._numbered += 1
         name = row.name or f"{'seed-' * (document.purpose == 'seed')}{self._numbered}"
         is_accepted = document.purpose in FINISHED_PURPOSES and not row.is_unfinished
+        status = Status.ACCEPTED if is_accepted else Status.OPEN
         return {
             **items.text_columns(name, row.words, row.caption),
             "project_id": document.project_id,
             "document_id": document.id,
             "name": name,
-            "status": Status.REFERENCE
-            if document.purpose == "reference"
-            else Status.ACCEPTED
-            if is_accepted
-            else Status.OPEN,
+            "status": Status.REFERENCE if document.purpose == "reference" else status,
             "is_flagged": row.is_flagged,
             "shuffle": random.random(),
             "is_analysed": row.is_analysed,
@@ -193,7 +182,7 @@ class Storing:
                 self._recordings.append(Recording(document_id=self.documents[number].id, key=key, **facts))
 
     def _publish(self) -> None:
-        """Versions of sentences that the project has go in last, when nothing can be refused any more.
+        """Show the documents, after the versions of known sentences, which go in when no refusal is left.
 
         Many take several transactions. If those are cut off, the same import adds the rest.
         """
@@ -224,13 +213,13 @@ class Storing:
     def _add_version(
         self, session: Session, sentence: Item, row: Row, taught: list[knowledge.Change]
     ) -> None:
-        """Work done since the file was read comes first."""
+        """Add a row as its author's version, unless they have made one since the file was read."""
         if user_id := self._author(row):
             analysis = from_json(zlib.decompress(row.source))
             self.versions += versions.add(session, self._access, sentence, user_id, analysis, taught)
 
     def _refuse_twins(self, session: Session) -> None:
-        """Another import may have ended meanwhile."""
+        """Refuse the files if another import has brought them meanwhile."""
         for plan, _ in self._made:
             if twin := matching.twin(
                 session, self._access, self._choices, plan.part.checksum, plan.part.fingerprint
@@ -244,24 +233,22 @@ class Storing:
         )
         session.add_all(self._recordings)
         credit = {"user": self._choices.annotator} if self._choices.annotator else {}
+
+        def record(document_id: int | None, name: str, purpose: str, sentences: int) -> None:
+            data = {"document": document_id, "name": name, "purpose": purpose, "sentences": sentences}
+            events.record(session, access, "import", data=data | credit)
+
         for plan, made in self._made:
             document = session.get_one(Document, made.id)
             document.is_visible = True
             if not is_many:
                 documents.announce(session, access, document)
-            data = {"document": document.id, "name": document.name, "purpose": purpose, "sentences": plan.new}
-            events.record(session, access, "import", data=data | credit)
+            record(document.id, document.name, purpose, plan.new)
         if is_many:
             updates.retrain(session, access)
             encodings.request(session, access)
         if self.versions:
-            data = {
-                "document": None,
-                "name": self._intake.name,
-                "purpose": "versions",
-                "sentences": self.versions,
-            }
-            events.record(session, access, "import", data=data | credit)
+            record(None, self._intake.name, "versions", self.versions)
 
 
 def remove(access: Access, document_id: int) -> None:
