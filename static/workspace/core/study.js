@@ -4,11 +4,11 @@ import { byId } from "./view/dom.js";
 
 /** @typedef {{suggestions: boolean, navigation: boolean, reprediction: boolean}} Aids */
 
-/** Null outside a study. @type {{home: string, aids: Aids} | null} */
+/** Null outside a study. @type {{home: string, assistance: Aids} | null} */
 export const study = JSON.parse(byId("workspace").dataset.study ?? "null");
 
 /** @type {Aids} */
-export const aids = study?.aids ?? { suggestions: true, navigation: true, reprediction: true };
+export const aids = study?.assistance ?? { suggestions: true, navigation: true, reprediction: true };
 
 /**
  * They leave the batch, change the sentence's words, or change the condition. The tour would be timed, and would slow

@@ -59,7 +59,7 @@ def _studies_of_person(user_id: int) -> dict[str, Select]:
 
 @unpacking.arrived.subscribe
 def _go_on(session: Session, project: Project) -> None:
-    """An arm needs its model, and somebody may just have asked to be erased."""
+    """Resume the jobs of studies: an arm needs its model, and somebody may just have asked to be erased."""
     jobs.request(session, "round" if project.parent_id else "study erasure", project.id)
 
 

@@ -16,10 +16,6 @@ from treegloss.server.platform.web.schemas import JobState
 api = Api("simulations")
 
 
-class SimulationRequest(simulations.Request):
-    """The defaults are the protocol of Baldridge and Palmer (2009)."""
-
-
 class SimulationJob(JobState):
     params: Json = Field(description="The request, as the release that ran it stored it")
     created_at: datetime
@@ -36,7 +32,7 @@ def index(access: Access) -> list[SimulationJob]:
 
 
 @api.post("/simulations", Permission.RESEARCH)
-def start(access: Access, body: SimulationRequest) -> SimulationJob:
+def start(access: Access, body: simulations.SimulationRequest) -> SimulationJob:
     """Simulate active learning on the project's annotated sentences."""
     return _state(simulations.submit(access, body))
 

@@ -22,13 +22,13 @@ def index(access: Access) -> ResponseReturnValue:
         chosen = request.form.getlist("strategies")
         if not chosen:
             raise UserError("Choose the strategies to compare.")
-        simulations.submit(access, forms.filled(simulations.Request, strategies=chosen))
+        simulations.submit(access, forms.filled(simulations.SimulationRequest, strategies=chosen))
         return go_to("simulations.index")
     has_trees = access.project.task == "trees"
     return render_template(
         "experiments/simulations/index.html",
         values=simulations.defaults(access).model_dump(),
-        fields=simulations.Request.model_fields,
+        fields=simulations.SimulationRequest.model_fields,
         strategies=STRATEGIES,
         sources=simulations.sources(access),
         offered={

@@ -2,7 +2,6 @@
 
 import io
 from time import monotonic
-from typing import Any
 
 from pydantic import Field
 from sqlalchemy import Select, func, select, update
@@ -11,7 +10,6 @@ from sqlalchemy.orm import Session
 from treegloss.errors import NotFound, UserError
 from treegloss.evaluation.simulation.outcome import Outcome
 from treegloss.evaluation.simulation.protocol import LABELS, Protocol
-from treegloss.glosses.sentence import Sentence
 from treegloss.progress import Progress
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Document, Item, Revision, Status
@@ -20,22 +18,23 @@ from treegloss.server.platform.database import blobs
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects.settings import GlossSettings
-from treegloss.trees.tree import Tree
+from treegloss.server.projects.tasks import task_named
 
 KIND = "simulation"
 MAX_WAITING, MAX_KEPT = 3, 100
-_ANALYSES: dict[str, Any] = {"trees": Tree, "glosses": Sentence}
 
 
-class Request(Protocol):
+class SimulationRequest(Protocol):
+    """The defaults are the protocol of Baldridge and Palmer (2009)."""
+
     document: RowId | None = Field(None, description="The corpus. By default, all annotated sentences.")
     test_document: RowId | None = Field(None, description="By default, the last quarter of the corpus.")
 
 
-def defaults(access: Access) -> Request:
+def defaults(access: Access) -> SimulationRequest:
     """A project that labels one tier alone is simulated on that."""
     labels = GlossSettings.from_project(access.project).labels
-    return Request.model_validate({"labels": labels if labels in LABELS else None})
+    return SimulationRequest.model_validate({"labels": labels if labels in LABELS else None})
 
 
 def sources(access: Access) -> list[tuple[Document, int]]:
@@ -48,7 +47,7 @@ def sources(access: Access) -> list[tuple[Document, int]]:
     return [(document, n) for document, n in access.db.rows(query.order_by(Document.id)) if n]
 
 
-def submit(access: Access, request: Request) -> Job:
+def submit(access: Access, request: SimulationRequest) -> Job:
     access.require(Permission.RESEARCH)
     labels = request.labels or defaults(access).labels
     request = request.model_copy(update={"labels": labels}).settled(access.project.task == "trees")
@@ -57,12 +56,10 @@ def submit(access: Access, request: Request) -> Job:
         raise NotFound("This project has no such document with annotated sentences.")
     if request.document and request.document == request.test_document:
         raise UserError("The test set must be another document than the corpus.")
-    size = sum(
-        count
-        for id, (document, count) in sizes.items()
-        if id == request.document
-        or not (request.document or id == request.test_document or _is_reference(document))
-    )
+    usual = [
+        id for id, (one, _) in sizes.items() if one.purpose != "reference" and id != request.test_document
+    ]
+    size = sum(sizes[id][1] for id in ([request.document] if request.document else usual))
     request.check_size(size if request.test_document else size - request.held_out(size))
     names = {
         "corpus_name": sizes[request.document][0].name if request.document else "",
@@ -92,7 +89,7 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
 
     progress("Collecting sentences", 0)
     document, test_document = job.params["document"], job.params["test_document"]
-    read = _ANALYSES[access.project.task].from_json
+    read = task_named(access.project.task).value
     with access.read() as session:
         wanted = _analyses(session, access, document).where(Item.document_id != (test_document or 0))
         corpus = list(map(read, session.scalars(wanted)))
@@ -127,16 +124,12 @@ def outcome(access: Access, job_id: int) -> Outcome:
 
 
 def delete(access: Access, job_id: int) -> None:
-    """One that is running stops."""
+    """Delete a simulation. One that is running stops."""
     job = get(access, job_id)
     with access.write() as session:
         session.query(Job).filter_by(id=job.id).delete()
     if job.output_id:
         blobs.remove(access.db, job.output_id)
-
-
-def _is_reference(document: Document) -> bool:
-    return document.purpose == "reference"
 
 
 def _analyses(session: Session, access: Access, document_id: int | None) -> Select:

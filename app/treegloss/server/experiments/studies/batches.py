@@ -34,6 +34,13 @@ def finished(session: Session, study_id: int) -> dict[int, int]:
     return dict(session.execute(counts).all())
 
 
+def finished_by_active(session: Session, study_id: int) -> list[int]:
+    """The same counts, for each of those who are invited or taking part."""
+    active = select(Participant.number).filter_by(study_id=study_id).where(Participant.state.in_(TAKING_PART))
+    done = finished(session, study_id)
+    return [done.get(number, 0) for number in session.scalars(active)]
+
+
 def after_accept(session: Session, access: Access, item: Item) -> None:
     """Refuse the accept of an arm's item, or close the batch if it was the last."""
     if not access.project.parent_id:
@@ -61,11 +68,6 @@ def ask_for_training(session: Session, design: Design, child_id: int) -> None:
 
 def end_if_done(session: Session, study: Study) -> None:
     """End a study that all have finished. If everybody has left it goes on, so that others can be invited."""
-    taking_part = (
-        select(Participant.number).filter_by(study_id=study.id).where(Participant.state.in_(TAKING_PART))
-    )
-    done, total = finished(session, study.id), Design(**study.design).batches
-    if study.state in UNDER_WAY and {done.get(number, 0) for number in session.scalars(taking_part)} == {
-        total
-    }:
+    total = Design(**study.design).batches
+    if study.state in UNDER_WAY and set(finished_by_active(session, study.id)) == {total}:
         study.state, study.ended_at = "ended", now()

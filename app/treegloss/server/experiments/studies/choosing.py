@@ -57,7 +57,7 @@ def batch(
 
 
 def _annotator(access: Access, arm: Arm) -> Annotator:
-    """The group is the other participants under this condition, and the pool's analyses are the checks."""
+    """An arm's costs and lag, against the others under its condition and the pool's analyses."""
     alike = select(Arm.project_id).filter_by(study_id=arm.study_id, condition=arm.condition)
     with access.read() as session:
         done = work.by_arm(session, session.scalars(alike).all())

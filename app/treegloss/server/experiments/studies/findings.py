@@ -25,6 +25,8 @@ class Findings:
     conditions: list[str]
     work: Mapping[tuple[str, str], list[Work]]
     """By letter and condition."""
+    scores: Mapping[tuple[str, str], list[Json | None]]
+    """Likewise, those of the model after each finished round, or None until it is evaluated."""
     references: Mapping[int, Json]
 
     @property

@@ -110,7 +110,7 @@ def _in_arm(access: Access) -> ResponseReturnValue | None:
     parent = seat.study.project_id
     home = url_for("studies.take_part", project_id=parent, study_id=seat.study.id)
     g.study_links = [("Progress", home)]
-    g.study_batch = {"home": home, "aids": assistance.allowed(access.project)._asdict()}
+    g.study_batch = {"home": home, "assistance": assistance.allowed(access.project)._asdict()}
     # Events may arrive late, and a pause must not cost anybody their draft.
     if request.endpoint == "workspace_api.log_events" and seat.consents:
         return None

@@ -10,14 +10,14 @@ from treegloss.server.projects.tasks import Choice, Setting, task_named
 from treegloss.trees.scheme import LABEL_KINDS
 from treegloss.trees.tree import Tree
 
-_KINDS = {
+KINDS = {
     "trees": Choice("Trees", "Phrases, functions and tags."),
     "both": Choice("Glosses and POS", "A gloss and a tag for each morpheme."),
     "gloss": Choice("Glosses", "A gloss for each morpheme."),
     "pos": Choice("POS tags", "One tag a word, and nothing else."),
     "combined": Choice("Combined label", "The gloss if grammatical, else the tag. The file needs both."),
 }
-_INSTRUCTIONS = {
+INSTRUCTIONS = {
     "trees": "Give each sentence its tree: the phrases, their functions, and a tag for each word.",
     "both": "Give each morpheme a gloss and a part of speech.",
     "gloss": "Give each morpheme a gloss.",
@@ -32,21 +32,13 @@ _PARSERS = {
 
 
 def choices(project: Project) -> Setting:
-    """The project's own comes first. What has been converted on import cannot be converted again."""
+    """The kinds of annotation on offer, the project's own first. A converted one converts to no other."""
     if project.task == "trees":
         names = ["trees", "pos"]
     else:
         own = GlossSettings.from_project(project).labels
         names = [own] if LABELLINGS[own].converts else [own, *LABELLINGS]
-    return Setting("What is annotated", {name: _KINDS[name] for name in names})
-
-
-def title(labels: str) -> str:
-    return _KINDS[labels].title
-
-
-def instruction(labels: str) -> str:
-    return _INSTRUCTIONS[labels]
+    return Setting("What is annotated", {name: KINDS[name] for name in names})
 
 
 def task_of(labels: str) -> str:

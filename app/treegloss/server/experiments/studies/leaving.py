@@ -68,7 +68,7 @@ def run(access: Access, cache: Cache, progress: Progress) -> None:
 
 
 def _forget(session: Session, study: Study, participant: Participant) -> None:
-    """The data is out of every page and file from now on. A job then removes it."""
+    """Take a participant's data out of every page and file, and ask for the job that removes it."""
     session.flush()
     told = select(Event).filter_by(project_id=study.project_id, type="study")
     for event in session.scalars(told).all():
@@ -83,7 +83,7 @@ def _forget(session: Session, study: Study, participant: Participant) -> None:
 
 
 def erase_arms(db: Database, cache: Cache, child_ids: Collection[int]) -> None:
-    """Remove the projects that studies have made for this person, and what was derived from them."""
+    """Remove these arms' projects, and what was derived from them."""
     with db.write(*child_ids) as session:
         children = session.scalars(
             select(Project).where(Project.id.in_(child_ids), Project.parent_id > 0)

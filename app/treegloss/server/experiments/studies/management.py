@@ -70,7 +70,7 @@ def save(access: Access, plan: StudyPlan, study_id: int | None = None) -> int:
 
 
 def change(access: Access, study_id: int, action: str) -> None:
-    """One of ``CHANGES``, or ``retry``, which asks again for the jobs that failed."""
+    """Make one of the ``CHANGES`` or, with ``retry``, ask again for the jobs that failed."""
     access.require(Permission.RESEARCH)
     if action not in (*CHANGES, "retry"):
         raise UserError(f"Choose from {', '.join(CHANGES)} and retry.")
@@ -106,11 +106,8 @@ def run_start(access: Access, job: Job, progress: Progress) -> None:
     try:
         material.copy(access, study, progress)
     except Exception as error:
-        problem = (
-            str(error)
-            if isinstance(error, UserError)
-            else "Something went wrong. The server's log says what."
-        )
+        unknown = "Something went wrong. The server's log says what."
+        problem = str(error) if isinstance(error, UserError) else unknown
         _leave_starting(access, study, state="draft", problem=problem)
         raise
     _leave_starting(access, study, state="running", started_at=now())

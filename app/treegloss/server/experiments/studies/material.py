@@ -80,7 +80,7 @@ def copy(access: Access, study: Study, progress: Progress) -> None:
 def _read(
     session: Session, access: Access, design: Design, document_ids: list[int], progress: Progress
 ) -> Iterator[_Copy]:
-    these = Item.document_id.in_(document_ids) & plans.usable()
+    these = Item.document_id.in_(document_ids) & plans.IS_USABLE
     total = session.scalar(select(func.count(Item.id)).where(these)) or 1
     current = (Revision.id == Item.revision_id) & Item.is_accepted
     query = select(Item.name, func.coalesce(Revision.analysis, Item.source)).outerjoin(Revision, current)

@@ -11,7 +11,7 @@ from treegloss.server.activity import pseudonyms
 from treegloss.server.activity.tables import Summary
 from treegloss.server.experiments.studies import batches, management, material, plans
 from treegloss.server.experiments.studies.reporting import letter
-from treegloss.server.experiments.tables import TAKING_PART, Arm, Participant, Study, StudyBatch
+from treegloss.server.experiments.tables import Arm, Study, StudyBatch
 from treegloss.server.platform import Access, Permission, jobs
 from treegloss.server.platform.tables import Job
 
@@ -53,9 +53,8 @@ class StudyDetails(StudySummary):
 
 
 def listed(access: Access) -> list[StudySummary]:
-    access.require(Permission.RESEARCH)
     studies = select(Study).filter_by(project_id=access.project.id).where(Study.state != "deleted")
-    with access.read() as session:
+    with access.read(Permission.RESEARCH) as session:
         return [_entry(session, study) for study in session.scalars(studies.order_by(Study.id.desc()))]
 
 
@@ -106,12 +105,8 @@ def details(access: Access, study_id: int) -> StudyDetails:
 
 
 def _entry(session: Session, study: Study) -> StudySummary:
-    taking_part = select(Participant.number).filter_by(study_id=study.id)
-    people = session.scalars(taking_part.where(Participant.state.in_(TAKING_PART))).all()
-    finished = batches.finished(session, study.id)
+    finished = batches.finished_by_active(session, study.id)
     facts = ("id", "name", "state", "design", "created_at", "started_at", "ended_at")
     return StudySummary(
-        **{name: getattr(study, name) for name in facts},
-        people=len(people),
-        finished=sum(finished.get(number, 0) for number in people),
+        **{name: getattr(study, name) for name in facts}, people=len(finished), finished=sum(finished)
     )

@@ -104,7 +104,7 @@ def _described(access: Access, study_id: int) -> dict[str, Any]:
     return {
         "study": study,
         "strategies": STRATEGIES,
-        "kind": labels.title(design.labels),
+        "kind": labels.KINDS[design.labels].title,
         "model": labels.models(design.labels).choices[design.model].title,
     }
 

@@ -131,7 +131,7 @@ def _standing(session: Session, study: Study, participant: Participant) -> Parti
         project=study.project_id,
         name=study.name,
         task=labels.task_of(design.labels),
-        instruction=labels.instruction(design.labels),
+        instruction=labels.INSTRUCTIONS[design.labels],
         consent=study.consent,
         consented_at=participant.consented_at,
         state="ready",

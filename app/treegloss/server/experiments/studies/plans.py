@@ -1,11 +1,10 @@
 """What a researcher decides about a study, and whether it can be carried out."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -22,6 +21,8 @@ from treegloss.server.projects.settings import GlossSettings
 PARTS = ("seed", "pool", "test")
 MAX_PARTICIPANTS = 100
 MAX_CONSENT = 20_000
+IS_USABLE = Item.status != Status.REPLACED
+"""The condition on a document's items. Blind work is in copies, which stand in no visible document."""
 
 Documents = Annotated[list[RowId], Field(max_length=10_000)]
 Names = Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=MAX_PARTICIPANTS)]
@@ -67,29 +68,12 @@ def paper(project: Project) -> dict[str, object]:
     return PAPER | combined | {"model": "maxent"}
 
 
-def usable() -> ColumnElement[bool]:
-    """The condition on a document's items. Blind work is in copies, which stand in no visible document."""
-    return Item.status != Status.REPLACED
-
-
 def sources(session: Session, access: Access) -> list[Source]:
-    visible = select(Document).filter_by(project_id=access.project.id, is_visible=True)
-    counts = select(Item.document_id, func.count(), func.count(case((Item.is_accepted, 1))))
-    counts = counts.group_by(Item.document_id)
-    counts = counts.where(Item.document_id.in_(visible.with_only_columns(Document.id)), usable())
-    total, accepted = Counter[int](), Counter[int]()
-    for document_id, *found in session.execute(counts):
-        total[document_id], accepted[document_id] = found
-    return [
-        Source(
-            one.id,
-            one.name,
-            one.purpose,
-            total[one.id],
-            (accepted if one.purpose == "sentences" else total)[one.id],
-        )
-        for one in session.scalars(visible.order_by(*DOCUMENT_ORDER))
-    ]
+    analysed = case((Item.is_accepted | (Document.purpose != "sentences"), Item.id))
+    query = select(Document.id, Document.name, Document.purpose, func.count(Item.id), func.count(analysed))
+    query = query.outerjoin(Item, (Item.document_id == Document.id) & IS_USABLE)
+    query = query.where(Document.project_id == access.project.id, Document.is_visible)
+    return [Source(*row) for row in session.execute(query.group_by(Document.id).order_by(*DOCUMENT_ORDER))]
 
 
 def candidates(session: Session, access: Access) -> list[Candidate]:

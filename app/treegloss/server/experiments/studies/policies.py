@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pydantic import Field
 from sqlalchemy import BindParameter, Select, select
 
 from treegloss.evaluation.design import Design
@@ -38,22 +39,22 @@ _POOL_SENTENCE = (
 class ArmSettings(Settings):
     """What an arm has besides the settings of its task. Any other project has the defaults."""
 
-    aids: dict[str, bool] | None = None
+    assistance: Assistance | None = Field(default=None, alias="aids")
     learning: str = "continuous"
     selected_by: str = ""
 
 
 def assistance(project: Project, condition: str | None = None) -> Assistance | None:
-    return Assistance(**given) if (given := ArmSettings.from_project(project).aids) else None
+    return ArmSettings.from_project(project).assistance
 
 
 def is_continuous(project: Project) -> bool:
-    """An arm's model takes nothing in before the round's training, and its batches are chosen with that."""
+    """Whether a model learns at once. An arm's waits for the round's training, which chooses its batch."""
     return ArmSettings.from_project(project).learning != "rounds"
 
 
 def reason(project: Project, sentence: Item, order: str) -> Json | None:
-    """An arm's whole batch was chosen beforehand."""
+    """Why an arm's sentence is served: its whole batch was chosen beforehand."""
     score = sentence.uncertainty if sentence.uncertainty >= 0 else None
     return {"reason": by, "score": score} if (by := ArmSettings.from_project(project).selected_by) else None
 

@@ -34,7 +34,7 @@ class Kept(NamedTuple):
     built_at: datetime | None
     is_current: bool
     job: Job | None
-    """That is building a new one, or has failed to."""
+    """The job that is building a new one, or has failed to."""
 
 
 def letter(number: int) -> str:
@@ -79,15 +79,13 @@ def bring_up_to_date(access: Access, study_id: int, progress: Progress = quietly
         if not study.started_at:
             raise UserError("This study has not started, so there is nothing to report.")
         digest, everyone = _digest(session, study), management.participants(session, study)
-        findings, scores = _read(session, access, study, everyone)
+        findings = _read(session, access, study, everyone)
         test_size = material.sizes(session, study.id)["test"]
-    built = _build(findings, scores, list(_cautions(everyone, findings, scores)), test_size, study, progress)
+    built = _build(findings, list(_cautions(everyone, findings)), test_size, study, progress)
     with access.write() as session:
         # Somebody may have been erased meanwhile.
-        states = [
-            one.state for one in management.participants(session, management.find(session, access, study_id))
-        ]
-        if states == [one.state for one in everyone]:
+        now_there = management.participants(session, management.find(session, access, study_id))
+        if [one.state for one in now_there] == [one.state for one in everyone]:
             row = StudyReport(
                 study_id=study.id, digest=digest, built_at=now(), report=built.model_dump(mode="json")
             )
@@ -109,9 +107,7 @@ def _digest(session: Session, study: Study) -> str:
     return sha256(repr([session.execute(query).all() for query in facts]).encode()).hexdigest()
 
 
-def _read(
-    session: Session, access: Access, study: Study, everyone: Sequence[Participant]
-) -> tuple[Findings, dict[tuple[str, str], list[Json | None]]]:
+def _read(session: Session, access: Access, study: Study, everyone: Sequence[Participant]) -> Findings:
     """The work of those who consent, and the scores after each of their finished rounds."""
     design, pseudonym = Design(**study.design), pseudonyms.Pseudonyms(access.db, access.project).pseudonym
     people = {one.number: one.user_id for one in everyone if one.state == "consented" and one.user_id}
@@ -123,16 +119,16 @@ def _read(
     arms = {(letter(number), name): ids[number, name] for number in people for name in conditions}
     done = work.by_arm(session, list(arms.values()))
     numbers = {one.sentence for works in done.values() for one in works}
-    findings = Findings(
+    scored = select(StudyBatch.scores).where(StudyBatch.finished_at.is_not(None)).order_by(StudyBatch.round)
+    return Findings(
         task_named(labels.task_of(design.labels)),
         labels.unit(design.labels),
         {letter(number): pseudonym(user_id) for number, user_id in people.items()},
         conditions,
         {key: done[id] for key, id in arms.items()},
+        {key: list(session.scalars(scored.filter_by(project_id=id))) for key, id in arms.items()},
         material.analyses(session, study.id, "pool", numbers, references=True),
     )
-    scored = select(StudyBatch.scores).where(StudyBatch.finished_at.is_not(None)).order_by(StudyBatch.round)
-    return findings, {key: list(session.scalars(scored.filter_by(project_id=id))) for key, id in arms.items()}
 
 
 def _curve(done: list[work.Work], scores: list[Json | None], unit: str) -> list[Point]:
@@ -146,13 +142,9 @@ def _curve(done: list[work.Work], scores: list[Json | None], unit: str) -> list[
 
 
 def _build(
-    findings: Findings,
-    scores: dict[tuple[str, str], list[Json | None]],
-    cautions: list[str],
-    test_size: int,
-    study: Study,
-    progress: Progress,
+    findings: Findings, cautions: list[str], test_size: int, study: Study, progress: Progress
 ) -> Report:
+    scores = findings.scores
     curves = {
         arm_name(*key): [_curve(done, scores[key], findings.unit)] for key, done in findings.work.items()
     }
@@ -164,26 +156,17 @@ def _build(
     tables += [findings.accuracy(), findings.consistency(), findings.agreement()]
     progress("Drawing the curves", 0.7)
     measures: dict[str, str] = next((one["measures"] for row in scores.values() for one in row if one), {})
-    styles = {
-        arm_name(person, condition): (
-            findings.conditions.index(condition),
-            list(findings.people).index(person),
-        )
-        for person, condition in findings.work
-    }
+    people, conditions = list(findings.people), findings.conditions
+    styles = {arm_name(p, c): (conditions.index(c), people.index(p)) for p, c in findings.work}
     return report.build(analysis, measures, tables, cautions, test_size, styles=styles)
 
 
-def _cautions(
-    everyone: Sequence[Participant],
-    findings: Findings,
-    scores: dict[tuple[str, str], list[Json | None]],
-) -> Iterator[str]:
+def _cautions(everyone: Sequence[Participant], findings: Findings) -> Iterator[str]:
     if left := [letter(one.number) for one in everyone if one.state == "withdrawn"]:
         yield f"The work of those who have withdrawn is left out: {', '.join(left)}."
     if not findings.people:
         yield "Nobody has agreed to take part yet."
-    if waiting := sum(score is None for row in scores.values() for score in row):
+    if waiting := sum(score is None for row in findings.scores.values() for score in row):
         yield f"The curves lack {waiting:,} of their points, because those models are still to be evaluated."
     if untimed := sum(not one.seconds for done in findings.work.values() for one in done):
         yield f"{untimed:,} of the sentences came without times, and count as 0 seconds."

@@ -29,7 +29,7 @@ class _State(NamedTuple):
     arm: Arm
     design: Design
     finished: int | None
-    """The last round that is."""
+    """The last round that is finished."""
 
 
 def advance(access: Access, cache: Cache, progress: Progress) -> None:

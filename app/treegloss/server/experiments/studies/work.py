@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.server.activity.tables import Summary
@@ -28,28 +28,19 @@ class Work(NamedTuple):
     analysis: Json
 
 
-def accepted(arms: Collection[int]) -> Select:
-    """The rows of ``Work``, in the order in which each arm was given them."""
+def by_arm(session: Session, arms: Collection[int]) -> dict[int, list[Work]]:
+    """Each arm's accepted sentences, in the order in which it was given them."""
+    places = StudyItem.project_id, StudyItem.round, StudyItem.sentence, StudyItem.bits
     costs = Summary.active_seconds, Summary.actions, Summary.tokens, Summary.morphemes
-    return (
-        select(
-            StudyItem.project_id,
-            StudyItem.round,
-            StudyItem.sentence,
-            StudyItem.bits,
-            *costs,
-            Revision.analysis,
-        )
+    accepted = (
+        select(*places, *costs, Revision.analysis)
         .join(Summary, Summary.item_id == StudyItem.item_id)
         .join(Revision, Revision.id == Summary.revision_id)
         .where(StudyItem.project_id.in_(arms), Summary.outcome == "accepted")
         .order_by(StudyItem.item_id)
     )
-
-
-def by_arm(session: Session, arms: Collection[int]) -> dict[int, list[Work]]:
     found: dict[int, list[Work]] = {arm: [] for arm in arms}
-    for work in map(Work._make, session.execute(accepted(arms))):
+    for work in map(Work._make, session.execute(accepted)):
         found[work.arm].append(work)
     return found
 
