@@ -22,7 +22,7 @@ from treegloss.evaluation.measures.figures import times
 from treegloss.evaluation.measures.parsing import System, evaluate
 from treegloss.formats import read_file, read_head_rules, render
 from treegloss.parser import Parser
-from treegloss.parser.neural.encoder import DEFAULT_ENCODER
+from treegloss.parser.encoder import DEFAULT_ENCODER
 from treegloss.trees.tree import Tree
 
 ADDED = 200  # trees, to time learning

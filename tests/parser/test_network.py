@@ -10,8 +10,8 @@ from tests.support.encoders import NAME, save_encoder
 from tests.support.small_trees import brackets
 
 from treegloss.parser import Parser
+from treegloss.parser.encoder import Encoder, EncoderError, available
 from treegloss.parser.neural import spans
-from treegloss.parser.neural.encoder import Encoder, EncoderError, available
 from treegloss.parser.neural.examples import IS_WORD, LABEL, PARENT, TAG, Exchange, TrainingExample, batch
 from treegloss.parser.neural.layers import pair_scores, relu, rows_sum
 from treegloss.parser.neural.lstm import bilstm

@@ -142,14 +142,9 @@ class Parser:
         passes = 2 if len(outlines) == 1 or len(outlines) > 20_000 else 5
         (tagger or self.functions).learn(examples, len(self.labels.functions), passes, seed)
 
-    def learn(self, key: int, tree: Tree, encoding: Array | None = None, briefly: bool = False) -> None:
-        """Add a tree, in place of any with the same key. The key seeds what is random.
-
-        ``briefly`` leaves the networks as they are, unless the tree has a label that they could not yet give.
-        """
-        known = list(map(len, self.labels.to_json()))
+    def learn(self, key: int, tree: Tree, encoding: Array | None = None) -> None:
+        """Add a tree, in place of any with the same key. The key seeds what is random."""
         shape = self.outline(tree.check())
-        briefly = briefly and known == list(map(len, self.labels.to_json()))
         self.forget(key)
         rules = self.count_rules(shape, 1)
         with ThreadPoolExecutor(1) as pool:
@@ -157,7 +152,7 @@ class Parser:
             self.empty_elements.learn(tree)
             self.inflector.learn(tree)
             self.learn_functions([shape], abs(key))
-            for network, inputs in () if briefly else self._networks_for(tree.words, encoding):
+            for network, inputs in self._networks_for(tree.words, encoding):
                 network.learn(key, TrainingTree(tree, shape, inputs))
                 self._span_scores.clear()
         self.archive.add(key, tree, row.result(), len(rules))

@@ -24,7 +24,6 @@ from treegloss.server.platform.web import (
     logs,
     navigation,
     openapi,
-    scheduler,
     throttle,
 )
 from treegloss.server.projects.tasks import task_named
@@ -89,7 +88,6 @@ def create_app(site: Site) -> APIFlask:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_host=1, x_prefix=1)  # type: ignore[method-assign]
     logs.install(app)
     throttle.install(app, site.settings.requests_a_minute)
-    scheduler.install(app)
     guard.install(app, site.db)
     errors.install(app)
     forms.install(app)

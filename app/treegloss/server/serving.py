@@ -36,7 +36,7 @@ from treegloss.server.site import Site
 
 log = logging.getLogger(__name__)
 
-THREADS, BUSY = 32, 4
+THREADS = 32
 GRACE_SECONDS = 5
 PORT_WAIT_SECONDS = 3
 RESTART_SECONDS = 0.5, 60
@@ -109,22 +109,12 @@ class _Logger(Logger):
 
 
 class _Worker(ThreadWorker):
-    def init_process(self) -> None:
-        self._in_hand: set[object] = set()
-        super().init_process()
+    """gunicorn's threaded worker, except that the thread of a request waits for its client to hang up.
 
-    def handle_request(self, req: Any, conn: Any) -> Any:
-        """A busy worker ends the connection afterwards, and the idlest one is quickest to take the next."""
-        self._in_hand.add(req)
-        try:
-            if len(self._in_hand) > BUSY:
-                req.force_close()
-            return super().handle_request(req, conn)
-        finally:
-            self._in_hand.discard(req)
+    gunicorn waits for that in the loop that serves all clients, so a slow one would stop the rest for 2 s.
+    """
 
     def handle(self, conn: Any) -> Any:
-        """gunicorn waits up to 2 s for a client to hang up, and would do that in the loop that serves all."""
         is_kept = super().handle(conn)
         if not is_kept:
             with suppress(OSError):

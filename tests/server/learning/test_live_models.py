@@ -13,7 +13,7 @@ from tests.support.editor import base, phrase, suggested
 from tests.support.encoders import save_encoder
 from tests.support.sites import as_file
 
-from treegloss.parser.neural.encoder import available
+from treegloss.parser.encoder import available
 from treegloss.server.changes import revising
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Revision

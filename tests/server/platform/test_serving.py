@@ -20,7 +20,6 @@ from treegloss.server.corpus.documents import change
 from treegloss.server.platform import permissions
 from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.platform.tables import Job
-from treegloss.server.serving import BUSY
 from treegloss.server.transfer import imports
 from treegloss.trees.tree import Node, Token, Tree
 
@@ -88,25 +87,6 @@ def test_a_web_worker_serves_on_while_it_waits_for_clients_to_hang_up(server):
             return {one.raddr for one in sockets if "FIN" in one.status}
 
     wait_for(lambda: len(waited_for()) > 2, 20)  # More than one for each worker.
-
-
-def test_a_busy_web_worker_sends_its_clients_away_to_the_other_and_an_idle_one_keeps_them(server):
-    def connections_ended(count):
-        with ExitStack() as stack:
-            address = "127.0.0.1", server.port
-            clients = [stack.enter_context(socket.create_connection(address)) for _ in range(count)]
-            for client in clients:  # Each is in hand until its body comes.
-                client.sendall(
-                    b"POST /sign-in HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
-                    b"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 3\r\n\r\n"
-                )
-                assert client.recv(25) == b"HTTP/1.1 100 Continue\r\n\r\n"
-            for client in clients:
-                client.sendall(b"a=b")
-            return sum(b"Connection: close" in client.recv(1000) for client in clients)
-
-    assert connections_ended(BUSY) == 0
-    assert connections_ended(2 * BUSY + 3) >= 3
 
 
 def test_people_asking_at_once_get_different_sentences(server):

@@ -35,7 +35,7 @@ class System:
         self.progress = progress
         self.encoder = None
         if encoder:
-            from treegloss.parser.neural.encoder import Encoder
+            from treegloss.parser.encoder import Encoder
 
             progress("Loading the encoder", 0)
             self.encoder = Encoder(encoder)

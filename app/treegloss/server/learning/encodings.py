@@ -21,7 +21,7 @@ from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import TreeSettings
 
 if TYPE_CHECKING:
-    from treegloss.parser.neural.encoder import Encoder
+    from treegloss.parser.encoder import Encoder
 
 BATCH = 64
 PER_JOB = 8 * BATCH
@@ -47,7 +47,7 @@ def is_approved(session: Session, name: str) -> bool:
     """A name makes the server download a model or read a folder, so a new one takes an administrator."""
     if not name:
         return True
-    from treegloss.parser.neural.encoder import DEFAULT_ENCODER
+    from treegloss.parser.encoder import DEFAULT_ENCODER
 
     in_use = session.scalars(select(Project.settings).filter_by(parent_id=None, deleted_at=None))
     return name in (DEFAULT_ENCODER, *(TreeSettings(**settings).encoder for settings in in_use))
@@ -76,7 +76,7 @@ def ensure(
 
 def run(access: Access, progress: Progress) -> None:
     """Encode sentences that have no encoding, in the order in which they are served."""
-    from treegloss.parser.neural.encoder import EncoderError
+    from treegloss.parser.encoder import EncoderError
 
     project, settings = access.project, TreeSettings.from_project(access.project)
     with access.read() as session:
@@ -129,6 +129,6 @@ def _encode(access: Access, key: str, sentences: list[Sequence[str]], progress: 
 
 @lru_cache(maxsize=1)
 def _encoder(name: str) -> "Encoder":
-    from treegloss.parser.neural.encoder import Encoder
+    from treegloss.parser.encoder import Encoder
 
     return Encoder(name)

@@ -56,7 +56,7 @@ def _checkpoint_if_due(access: Access, cache: Cache, loaded: LoadedModel) -> Non
 
 
 def _has_rested(access: Access, snapshot: Snapshot) -> bool:
-    """A busy team would otherwise have a large model written out every few seconds."""
+    """Whether a checkpoint may follow. A busy team would otherwise have one written every few seconds."""
     with access.read() as session:
         blob = session.get(Blob, snapshot.blob_id)
         size = session.scalar(select(func.sum(func.length(Chunk.data))).filter_by(blob_id=snapshot.blob_id))

@@ -25,8 +25,6 @@ class Example(NamedTuple):
     item_id: int
     analysis: Json
     encoding: np.ndarray | None = None
-    is_brief: bool = False
-    """Its counts are wanted at once, and what is slow to learn may wait for the next refit."""
 
 
 class TaskModel(Protocol):
@@ -95,7 +93,7 @@ class Models(Protocol):
 
 
 class LearningTask(Task, Protocol):
-    """Every task is one of these. The features below this one know only its other half."""
+    """A task with its model. Every task is one, but the features below this know it only as a ``Task``."""
 
     def warm_up(self) -> None:
         """Do whatever would otherwise delay the first suggestion."""

@@ -24,7 +24,7 @@ from treegloss.server.platform.tables import Project
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS, PAUSE_SECONDS = 0.1, 0.05
+POLL_SECONDS = 0.1
 KEEP_LOADED, KEEP_SPARE = timedelta(days=1), timedelta(minutes=30)
 ALWAYS_KEPT = 2
 """So many of the models that were used last stay, however large, or two could push each other out."""
@@ -165,7 +165,7 @@ class LiveModels:
                 self._drop(key)
             elif loaded and not slot.is_spare:
                 if loaded.is_spoiled or loaded.snapshot_id != target.snapshot_id:
-                    self._reload(slot, with_pauses=True)
+                    self._reload(slot)
                 elif loaded.version < slot.seen:
                     with loaded.lock:
                         catch_up(self._db, loaded, target.version)
@@ -183,7 +183,7 @@ class LiveModels:
         self._slots.pop(key, None)
         self._has_dropped = True
 
-    def _reload(self, slot: _Slot, with_pauses: bool = False) -> LoadedModel:
+    def _reload(self, slot: _Slot) -> LoadedModel:
         with slot.loading:
             with self._db.read() as session:
                 row = model_of(session, slot.project_id)
@@ -196,7 +196,7 @@ class LiveModels:
                 loaded = self._load(session, row)
             if loaded.is_stand_in:
                 updates.replace_unreadable(self._db, slot.project_id)
-            catch_up(self._db, loaded, row.version, with_pauses and slot.loaded is not None)
+            catch_up(self._db, loaded, row.version)
             self._has_dropped |= slot.loaded is not None
             slot.loaded = loaded
             self._make_room()
@@ -223,8 +223,8 @@ class LiveModels:
         )
 
 
-def catch_up(db: Database, loaded: LoadedModel, version: int, with_pauses: bool = False) -> None:
-    """Replay a model's updates. Pauses leave the processor to a crowd, which another model serves."""
+def catch_up(db: Database, loaded: LoadedModel, version: int) -> None:
+    """Replay a model's updates, if it has not reached this version."""
     if loaded.version >= version or loaded.is_spoiled:
         return
     with db.read() as session:
@@ -241,7 +241,7 @@ def catch_up(db: Database, loaded: LoadedModel, version: int, with_pauses: bool 
                 if key is None or key in left_out or (key in loaded.model) != is_known:
                     continue
                 try:
-                    step(example(session, loaded, key)._replace(is_brief=bool(update.is_brief)))
+                    step(example(session, loaded, key))
                 except Exception as error:
                     loaded.is_spoiled = True
                     if isinstance(error, SQLAlchemyError | MemoryError):
@@ -249,8 +249,6 @@ def catch_up(db: Database, loaded: LoadedModel, version: int, with_pauses: bool 
                     updates.report_unlearnable(db, loaded.model_id, key, error)
                     return
             loaded.version = update.version
-            if with_pauses and update.is_brief:
-                time.sleep(PAUSE_SECONDS)
 
 
 def is_long(words: Sequence[str]) -> bool:

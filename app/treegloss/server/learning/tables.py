@@ -38,7 +38,6 @@ class ModelUpdate(Base):
     version: Mapped[int] = mapped_column(primary_key=True)
     forget_id: Mapped[int | None] = mapped_column(info={"refers": "revisions"})
     learn_id: Mapped[int | None] = mapped_column(info={"refers": "revisions"})
-    is_brief: Mapped[bool | None]
 
 
 class Unlearnable(Base):

@@ -152,7 +152,7 @@ def refit(access: Access, cache: Cache, job: Job, progress: Progress) -> None:
 
 
 def _refit(training: Training, follows_train: bool = False, is_urgent: bool = False) -> None:
-    from treegloss.parser.neural.encoder import EncoderError
+    from treegloss.parser.encoder import EncoderError
 
     access = training.access
     encoder, key, problem = TreeSettings.from_project(access.project).encoder, "", None

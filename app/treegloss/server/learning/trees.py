@@ -61,8 +61,8 @@ class TreeModel:
 
     def learn(self, example: Example) -> None:
         tree = Tree.from_json(example.analysis)
-        self.parser.learn(example.key, tree, example.encoding, example.is_brief)
-        self.usage.learn(example.key, tree, example.is_brief)
+        self.parser.learn(example.key, tree, example.encoding)
+        self.usage.learn(example.key, tree)
 
     def forget(self, example: Example) -> None:
         self.parser.forget(example.key)

@@ -2,15 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
-from sqlalchemy import Select, bindparam, delete, exists, func, select
+from sqlalchemy import Select, delete, exists, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.lifecycle.knowledge import Change
-from treegloss.server.corpus.tables import Item, Lease
 from treegloss.server.learning import snapshots
 from treegloss.server.learning.tables import Model, ModelUpdate, Snapshot, Unlearnable, model_of
 from treegloss.server.platform import (
@@ -21,19 +19,11 @@ from treegloss.server.platform import (
     Policy,
     Signal,
     jobs,
-    now,
-    unindexed,
 )
 from treegloss.server.platform.jobs import UNFINISHED
 from treegloss.server.platform.tables import Chunk, Job, Project
 
 log = logging.getLogger(__name__)
-CROWD, CROWDED_WITHIN, FULL_IN_A_CROWD = 20, timedelta(seconds=1), 16
-
-_AT_WORK = select(func.count()).select_from(Lease).join(Item)
-_AT_WORK = _AT_WORK.where(
-    unindexed(Item.project_id) == bindparam("project"), Lease.expires_at > bindparam("now")
-)
 
 
 @Policy
@@ -51,22 +41,12 @@ def append(session: Session, access: Access, changes: Iterable[Change]) -> None:
     if not is_continuous(access.project):
         return
     model = model_of(session, access.project.id)
-    is_crowded = _is_crowded(session, model)
     for old, new in changes:
         if old or new:
             model.version += 1
-            update = ModelUpdate(model_id=model.id, version=model.version, forget_id=old, learn_id=new)
-            update.is_brief = is_crowded and model.version % FULL_IN_A_CROWD > 0
-            session.add(update)
+            session.add(ModelUpdate(model_id=model.id, version=model.version, forget_id=old, learn_id=new))
     # Not at once: the annotator is still waiting for the next sentence.
-    request_follow_up(session, access.project.id, 10 if is_crowded else 1)
-
-
-def _is_crowded(session: Session, model: Model) -> bool:
-    """Whether so many people accept so fast that learning in full would take most of a worker's time."""
-    if now() - model.changed_at > CROWDED_WITHIN:
-        return False
-    return (session.scalar(_AT_WORK, {"project": model.project_id, "now": now()}) or 0) >= CROWD
+    request_follow_up(session, access.project.id, 1)
 
 
 def record(session: Session, access: Access, changes: Sequence[Change], is_bulk: bool = False) -> None:

@@ -100,8 +100,10 @@ class Backups:
             raise UserError(f"{path} exists already. Choose another name for the backup.")
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            size = self.db.backend.size(in_use=True) if whole else copying.saved_size(self.db)
-            needed, free = size + SPARE_BYTES, shutil.disk_usage(path.parent).free
+            needed, free = (
+                copying.saved_size(self.db, whole) + SPARE_BYTES,
+                shutil.disk_usage(path.parent).free,
+            )
             if free < needed:
                 raise UserError(
                     f"A backup needs {needed >> 20:,} MB in {path.parent}, and {free >> 20:,} are free."

@@ -1,4 +1,4 @@
-"""Who may do what. Routes and use cases name permissions; only the table below names roles."""
+"""Who may do what. Routes and use cases ask for permissions, which the table below gives to roles."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass

@@ -54,7 +54,7 @@ def item(access: Access, models: Models, item_id: int) -> OpenedItem:
     return annotation.open_item(access, models, item_id)
 
 
-@api.put("/items/<int:item_id>/draft", Permission.ANNOTATE, is_save=True, key="serial")
+@api.put("/items/<int:item_id>/draft", Permission.ANNOTATE, key="serial")
 def save_draft(access: Access, item_id: int, body: NewDraft) -> int:
     """Store unfinished work."""
     return drafts.save(access, item_id, body)
@@ -66,7 +66,7 @@ def discard_draft(access: Access, item_id: int) -> None:
     drafts.discard(access, item_id)
 
 
-@api.post("/items/<int:item_id>/accept", Permission.ANNOTATE, is_save=True)
+@api.post("/items/<int:item_id>/accept", Permission.ANNOTATE)
 def accept(access: Access, models: Models, item_id: int, body: Accept) -> Accepted:
     """Store an annotation, learn from it, and open the next sentence."""
     revision_id, following = annotation.accept(access, models, item_id, body)
@@ -105,7 +105,7 @@ def project_progress(access: Access) -> annotation.ProjectProgress:
     return annotation.progress_summary(access)
 
 
-@api.post("/events", Permission.VIEW, is_save=True)
+@api.post("/events", Permission.VIEW)
 def log_events(access: Access, body: WithEvents) -> browser_events.Receipt:
     """Store what happened in the browser."""
     return browser_events.store(access, body.events)

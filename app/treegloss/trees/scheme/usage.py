@@ -26,13 +26,10 @@ class Usage:
             Counter(fact for tree in trees.values() for fact in facts_of(tree)), Precedents.from_trees(trees)
         )
 
-    def learn(self, key: int, tree: Tree, briefly: bool = False) -> None:
-        """Count a tree. ``briefly`` leaves the scheme as it was drawn, unless the tree does something new."""
-        known = len(self.facts)
+    def learn(self, key: int, tree: Tree) -> None:
         self.facts.update(facts_of(tree))
         self.precedents.learn(key, tree)
-        if not briefly or len(self.facts) > known:
-            self._scheme = None
+        self._scheme = None
 
     def forget(self, key: int, tree: Tree) -> None:
         self.facts -= Counter(facts_of(tree))

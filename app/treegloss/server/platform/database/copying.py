@@ -22,20 +22,20 @@ from treegloss.server.platform.tables import Base
 ROWS, LARGE_ROWS = 2000, 16
 
 
-def saved_size(db: Database) -> int:
+def saved_size(db: Database, whole: bool = False) -> int:
     """About how many bytes ``save`` will write."""
     size = db.backend.size(in_use=True)
     with db.engine.connect() as connection:
-        for name, which in _left_out(connection).items():
+        for name, which in _left_out(connection, whole).items():
             for column in Base.metadata.tables[name].c:
                 if isinstance(column.type, LargeBinary):
                     size -= connection.scalar(select(func.sum(func.length(column))).where(text(which))) or 0
     return max(size, 0)
 
 
-def _left_out(connection: Connection) -> dict[str, str]:
+def _left_out(connection: Connection, whole: bool) -> dict[str, str]:
     """The condition of the rows that are not saved, by table."""
-    present = inspect(connection).get_table_names()
+    present = () if whole else inspect(connection).get_table_names()
     computed = [
         t for t in Base.metadata.sorted_tables if t.name in present and not t.info.get("backup", True)
     ]
@@ -70,7 +70,7 @@ def save(db: Database, path: Path, progress: Progress = quietly, whole: bool = F
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)
         with db.engine.connect() as connection:
-            left_out = {} if whole else _left_out(connection)
+            left_out = _left_out(connection, whole)
         if isinstance(db.backend, SQLite):
             _copy_file(db.backend.path, draft, left_out, progress)
         else:

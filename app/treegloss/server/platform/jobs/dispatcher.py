@@ -4,13 +4,13 @@ import logging
 import multiprocessing
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from time import monotonic
 from typing import Any, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import Row, select, update
 
 from treegloss import memory
 from treegloss.server.platform.database import Database, outages
@@ -69,7 +69,7 @@ class Worker:
 
 
 class Dispatcher:
-    """It runs no job and takes no project's lock, so that neither can hold it up."""
+    """The loop that hands out tasks. It runs no job and takes no project's lock, so neither holds it up."""
 
     def __init__(self, db: Database, runner: Runner, prepare: Callable[[str], None]) -> None:
         """``prepare`` is called in each new worker, with its lane."""
@@ -95,7 +95,7 @@ class Dispatcher:
                 self._try(self._db.backend.go_on_forgetting)
 
     def _try(self, step: Callable[[], object]) -> None:
-        """A failure is logged when it begins, not each time that it recurs."""
+        """Take a step. Its failure is logged when it begins, not each time that it recurs."""
         try:
             step()
         except Exception as error:
@@ -131,12 +131,19 @@ class Dispatcher:
         jobs = {job.id: job for job in self._db.rows(select(*columns).where(Job.state.in_(UNFINISHED)))}
         self._due = {key: due for key, due in self._due.items() if key in jobs or isinstance(key, str)}
         self._crashes = Counter({key: count for key, count in self._crashes.items() if key in jobs})
+        self._end_overdue(jobs)
+        self._offer_all(jobs)
+
+    def _end_overdue(self, jobs: Mapping[Message, Row]) -> None:
+        """End the workers that have been idle for long, and those whose job has no heartbeat."""
         for worker in list(self._workers):
             if worker.task and (job := jobs.get(worker.task.message)) and job.updated_at != worker.sign:
                 worker.heard(job.updated_at)
             if worker.is_overdue:
                 worker.process.kill() if worker.task else self._end(worker)
-        # A job that was cut off keeps its place before later ones of its project.
+
+    def _offer_all(self, jobs: Mapping[Message, Row]) -> None:
+        """Offer the tasks in order. A job that was cut off stays before its project's later ones."""
         paused: set[tuple] = set()
         for id, job in sorted(jobs.items()):
             if job.state == "queued" or now() - job.updated_at > 3 * HEARTBEAT:

@@ -1,4 +1,4 @@
-"""What all routes share: the guard, forms, errors, the menu and the request scheduler."""
+"""What all routes share: the guard, forms, errors, the menu and the limits on requests."""
 
 from treegloss.server.platform.web.forms import go_to
 from treegloss.server.platform.web.guard import PUBLIC, SIGNED_IN

@@ -18,7 +18,7 @@ SLOW_SECONDS = 1
 
 
 def configure(level: str) -> None:
-    """A terminal gets plain lines."""
+    """Send the log to standard error: as JSON, or on a terminal as plain lines."""
     handler = logging.StreamHandler()
     names = {"levelname": "level", "name": "logger", "exc_info": "traceback"}
     handler.setFormatter(

@@ -50,14 +50,13 @@ class Routes:
         file: str = "",
         others: dict[int, Json] | None = None,
         upload: Json | None = None,
-        is_save: bool = False,
         prefix: str | None = None,
     ) -> Callable[[View], View]:
         """The path of a route that needs a permission in a project continues that project's.
 
         With a ``key``, the answer is a model of one field, whose type and value the view returns.
         A ``file`` is answered in one of these media types. ``others`` describes further statuses.
-        An ``upload`` is the schema of a form that may be large. A save goes first in the request scheduler.
+        An ``upload`` is the schema of a form that may be large.
         """
         in_project = isinstance(needs, Permission) and needs is not Permission.ADMINISTER
         base = (self.prefix if prefix is None else prefix) + "/projects/<int:project_id>" * in_project
@@ -89,7 +88,7 @@ class Routes:
                 route = bp.doc(responses=responses)(route)
             elif code != 200:
                 route = bp.doc(responses=[code])(route)
-            route.needs, route.upload, route.is_save = needs, upload, is_save
+            route.needs, route.upload = needs, upload
             route.answer, route.success = model, code
             for one in [path] if isinstance(path, str) else reversed(path):
                 bp.route(base + one, methods=methods)(route)

@@ -14,7 +14,7 @@ from treegloss.errors import UserError
 
 AT_ONCE, WAITING = 4, 20
 """One account's requests run this many at a time, and this many more wait their turn."""
-FREE = ("static", "platform_api.check_health")
+_FREE = ("static", "platform_api.check_health")
 
 
 class TooMany(UserError):
@@ -85,7 +85,7 @@ def install(app: Flask, requests_a_minute: int) -> None:
 
     @app.before_request
     def enter() -> None:
-        if request.endpoint in FREE:
+        if request.endpoint in _FREE:
             return
         who = f"user {current_user.id}" if current_user.is_authenticated else f"address {request.remote_addr}"
         turns.arrive(who)

@@ -24,7 +24,7 @@ MAX_ENCODER = 500
 
 
 def default_encoder() -> str:
-    from treegloss.parser.neural.encoder import DEFAULT_ENCODER, available
+    from treegloss.parser.encoder import DEFAULT_ENCODER, available
 
     return DEFAULT_ENCODER if available() else ""
 
