@@ -10,8 +10,8 @@ function update() {
   const count = (/** @type {string} */ name) => data.getAll(name).length;
   const task = data.get("labels") === "trees" ? "trees" : "glosses";
   const [suggests, withholds] = ["true", "false"].map((level) => Number(data.getAll("suggestions").includes(level)));
-  const aids = task === "trees" ? count("navigation") * count("reprediction") : 1;
-  const conditions = count("selections") * (suggests * aids + withholds);
+  const assistance = task === "trees" ? count("navigation") * count("reprediction") : 1;
+  const conditions = count("selections") * (suggests * assistance + withholds);
 
   const given = (/** @type {string} */ part) =>
     all("[data-sentences]", form)
@@ -32,7 +32,7 @@ function update() {
 
   for (const cell of all("[data-count]", form)) cell.textContent = counts[cell.dataset.count ?? ""].toLocaleString("en");
   for (const part of all("[data-task]", form)) part.hidden = part.dataset.task !== task;
-  for (const part of all("[data-aids]", form)) part.hidden = task !== "trees" || !suggests;
+  for (const part of all("[data-assistance]", form)) part.hidden = task !== "trees" || !suggests;
   for (const part of all("[data-unless]", form)) part.hidden = given(part.dataset.unless ?? "") > 0;
   one("[data-short]", form).hidden = counts.pool >= needed;
 }

@@ -8,7 +8,7 @@ import { byId } from "./view/dom.js";
 export const study = JSON.parse(byId("workspace").dataset.study ?? "null");
 
 /** @type {Aids} */
-export const aids = study?.assistance ?? { suggestions: true, navigation: true, reprediction: true };
+export const assistance = study?.assistance ?? { suggestions: true, navigation: true, reprediction: true };
 
 /**
  * They leave the batch, change the sentence's words, or change the condition. The tour would be timed, and would slow
@@ -22,9 +22,9 @@ const NEVER = [
 /** The ids of the commands and panels that are left out. */
 export const absent = new Set([
   ...(study ? NEVER : []),
-  ...(aids.suggestions || !study ? [] : ["agree", "runner-up", "next-label", "next-function", "accept-confirmed"]),
-  ...(aids.navigation ? [] : ["decide", "questions", "trees", "reparse", "fragments", "require", "block"]),
-  ...(aids.reprediction ? [] : ["predict"]),
+  ...(assistance.suggestions || !study ? [] : ["agree", "runner-up", "next-label", "next-function", "accept-confirmed"]),
+  ...(assistance.navigation ? [] : ["decide", "questions", "trees", "reparse", "fragments", "require", "block"]),
+  ...(assistance.reprediction ? [] : ["predict"]),
 ]);
 
 /**

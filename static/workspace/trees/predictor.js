@@ -3,7 +3,7 @@
 import { apiError } from "../core/saving/api.js";
 import { Predictor } from "../core/state/predictor.js";
 import { Refusal } from "../core/state/refusal.js";
-import { aids, study } from "../core/study.js";
+import { assistance, study } from "../core/study.js";
 import { confirm, unlock } from "./model/locks.js";
 import { Outline, ROOT, numberOf, sameSpan } from "./model/outline.js";
 
@@ -48,7 +48,7 @@ export class TreePredictor extends Predictor {
     super(editor);
     this.cursor = cursor;
     /** Whether every step is followed by a prediction. @type {boolean} */
-    this.automatic = study ? aids.reprediction : (editor.shell.settings.get("repredict") ?? true);
+    this.automatic = study ? assistance.reprediction : (editor.shell.settings.get("repredict") ?? true);
     editor.changed.on(({ patch }) => patch?.length && (this.#moved = false));
     editor.shell.sidebar.switched.on(() => this.letGo());
     cursor.moved.on(() => {

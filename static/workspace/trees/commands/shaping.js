@@ -4,7 +4,7 @@ import { apiError } from "../../core/saving/api.js";
 import { toast } from "../../core/view/dialog.js";
 import { equal } from "../../core/state/patch.js";
 import { pick } from "../../core/view/picker.js";
-import { aids } from "../../core/study.js";
+import { assistance } from "../../core/study.js";
 import { fieldsOf } from "../model/conventions.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { applyStep } from "../model/steps.js";
@@ -86,7 +86,7 @@ export function pickGroup(workspace, joined = false) {
     else if (!joined) toast("Nothing was grouped, since a node needs a category.");
   }
   editor.shell.log.record("picker", { refs, field: "label" });
-  pick({ title, anchor: canvas.rectOf(cursor.ref), options: aids.suggestions ? rank() : ranked() }, (value) => {
+  pick({ title, anchor: canvas.rectOf(cursor.ref), options: assistance.suggestions ? rank() : ranked() }, (value) => {
     if (editor.draft === before) make(value);
     release();
   });

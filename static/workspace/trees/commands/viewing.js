@@ -2,7 +2,7 @@
 
 import { byId, download } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
-import { aids } from "../../core/study.js";
+import { assistance } from "../../core/study.js";
 import { ROOT, isNode } from "../model/outline.js";
 import { picture, rasterise } from "../view/export.js";
 
@@ -12,20 +12,20 @@ const MOVING = "The arrows, a word’s number or a click take you anywhere.";
 export const TOUR = [
   {
     target: "canvas",
-    title: aids.suggestions ? "The parser’s suggestion" : "The sentence",
-    text: aids.suggestions
+    title: assistance.suggestions ? "The parser’s suggestion" : "The sentence",
+    text: assistance.suggestions
       ? `Amber, dashed labels are uncertain. Press {n} to visit the next one, and {a} if it is right. ${MOVING}`
       : `The tree starts flat. Press {n} to visit the next part that has no label. ${MOVING}`,
   },
   {
     target: "actions",
     title: "Correct one thing",
-    text: `{c} and {f} set a category and a function, and {m} moves a part. To make a node, drag over its words and press {g}. What you set turns blue and is locked${aids.reprediction ? "; the parser mends the rest" : ""}.`,
+    text: `{c} and {f} set a category and a function, and {m} moves a part. To make a node, drag over its words and press {g}. What you set turns blue and is locked${assistance.reprediction ? "; the parser mends the rest" : ""}.`,
   },
   {
     target: "sidebar",
     title: "Evidence and alternatives",
-    text: `See how the project analysed the same words before${aids.navigation ? ", answer questions to find the right tree, or browse the parser’s other trees" : ""}.`,
+    text: `See how the project analysed the same words before${assistance.navigation ? ", answer questions to find the right tree, or browse the parser’s other trees" : ""}.`,
   },
   {
     target: "finish",

@@ -1,7 +1,7 @@
 /** Everything about the part at the cursor, each value a click away from being changed. */
 
 import { button, counted, h, percent, refill } from "../../core/view/dom.js";
-import { aids } from "../../core/study.js";
+import { assistance } from "../../core/study.js";
 import { fieldName, optionsFor, setLabel, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
 import { isLocked, labelField } from "../model/locks.js";
@@ -17,9 +17,9 @@ import { Precedents } from "./precedents.js";
 
 const CHIPS = 3;
 const LEGEND = {
-  doubtful: aids.suggestions ? "The model is uncertain" : "It needs a label",
+  doubtful: assistance.suggestions ? "The model is uncertain" : "It needs a label",
   locked: "Set or confirmed by you",
-  ...(aids.reprediction && { changed: "Just changed by the model" }),
+  ...(assistance.reprediction && { changed: "Just changed by the model" }),
 };
 
 /** @param {string} name @param {Child[]} content */

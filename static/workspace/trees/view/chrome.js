@@ -4,7 +4,7 @@
 
 import { fillActions, fillBar, icons } from "../../core/view/bars.js";
 import { byId, fill, h, refill } from "../../core/view/dom.js";
-import { aids, study } from "../../core/study.js";
+import { assistance, study } from "../../core/study.js";
 import { isLocked, labelField } from "../model/locks.js";
 
 /** @import {Workspace} from "../workspace.js" */
@@ -43,7 +43,7 @@ export function buildChrome(workspace) {
     ),
   );
   const showDoubts = fillActions(keymap, [
-    { doubt: aids.suggestions ? "To check" : "Unlabelled", agree: "Agree" },
+    { doubt: assistance.suggestions ? "To check" : "Unlabelled", agree: "Agree" },
     { label: "Label", function: "Function", "runner-up": "Runner-up" },
     { group: "Group", move: "Move", remove: "Delete" },
     { confirm: "Confirm", require: "Require", block: "Block" },
