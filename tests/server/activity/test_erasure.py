@@ -190,6 +190,7 @@ def test_the_name_goes_from_what_was_imported(
     with site.db.write() as session:
         for one, kind in product((trees, glosses), ("train", segments.KIND)):
             jobs.request(session, kind, one.project.id)
+        jobs.request(session, "simulation", project, params={"corpus_name": NAME, "test_name": NAME})
     site.jobs.drain(("quick",))
     ann, last = (
         editor("ann", project),

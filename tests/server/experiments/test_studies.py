@@ -11,14 +11,16 @@ from sqlalchemy import func, select, update
 from tests.support import seed_trees
 from tests.support.glossed import demo_sentences, glossed
 from tests.support.studies import Participant, Study, plan, table, truth
+from tests.support.teams import user_id
 
 from treegloss.evaluation.reports.curves import Estimate
 from treegloss.evaluation.reports.report import Table
 from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.evaluation.simulation.marks import Marks
+from treegloss.server.activity import erasure
 from treegloss.server.app import create_app
 from treegloss.server.experiments.tables import Arm, StudyBatch, StudySentence
-from treegloss.server.platform import jobs
+from treegloss.server.platform import OPERATOR, jobs
 from treegloss.server.platform.database import walk
 from treegloss.server.platform.database.columns import now
 from treegloss.server.platform.tables import Event, Job
@@ -203,6 +205,15 @@ def test_a_running_study_carries_on_from_a_backup(site, study, tmp_path):
     with Site(site.folder).models.locked(ann.child) as loaded:
         assert not loaded.is_stand_in and loaded.snapshot.generation == 2
     assert ann.work(1) == [("seq-ds", [2, 3])]
+
+
+def test_a_study_ends_when_the_account_of_its_last_unfinished_participant_is_erased(site, study):
+    study = study(**ONE, rounds=1)
+    study.join("ann")
+    study.join("bob").work(1)
+    assert study.details()["state"] == "running"
+    erasure.erase(site.db, site.cache, OPERATOR, user_id(site, "ann"))
+    assert study.details()["state"] == "ended"
 
 
 def test_erasure_leaves_nothing_of_a_participant(site, study):

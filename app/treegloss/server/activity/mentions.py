@@ -35,6 +35,7 @@ _NAMING = re.compile(rf"{_MAKER}|discussion|comment|lines above", re.IGNORECASE)
 _CREDIT = re.compile(rf"""<editor\b[^>]*>|(?:{_MAKER})s?[\s\\=:>,"']+[^"<\n]*""", re.IGNORECASE)
 """Such a field with its value, in a piece of a file that is kept as text."""
 _FIELD_LISTS = ("meta", "tiers", "extra")
+_NAMES_OF_FILES = ("name", "file_name", "corpus_name", "test_name")
 
 ANALYSES: list[InstrumentedAttribute] = [Draft.data, Comment.anchor, Event.data]
 """The columns, besides those of sentences and revisions, in which analyses or parts of them lie."""
@@ -50,7 +51,7 @@ def remove(db: Database, user: User) -> set[int]:
     texts = Comment.text, Notice.text, Guideline.text, Invitation.note, Job.message
     for column in (*texts, Document.name, Recording.name, Batch.name):
         rewrite(column, unname)
-    rewrite(Job.params, lambda params: params | in_texts(_picked(params, "name", "file_name", "corpus_name")))
+    rewrite(Job.params, lambda params: params | in_texts(_picked(params, *_NAMES_OF_FILES)))
     rewrite(Job.result, lambda result: result | in_texts(_picked(result, "warnings")))
     rewrite(Origin.header, partial(_in_header, unname=unname))
     for holder in ANALYSES:

@@ -107,6 +107,8 @@ def leave_all(db: Database, cache: Cache, user: User) -> None:
         session.execute(
             update(Participant).filter_by(user_id=user.id).values(state="erased", consented_at=None)
         )
+        for study in session.scalars(select(Study).join(Participant).filter_by(user_id=user.id)).all():
+            batches.end_if_done(session, study)
         child_ids = session.scalars(
             select(Arm.project_id).join(Participant, own).filter_by(user_id=user.id)
         ).all()
