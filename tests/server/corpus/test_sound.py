@@ -5,11 +5,13 @@ import re
 import zipfile
 
 import pytest
+from sqlalchemy import select
 from tests.formats.test_eaf import TEXT, document
 from tests.support.sounds import recording, timed
 
 from treegloss.errors import UserError
 from treegloss.server.corpus import deletion, sound
+from treegloss.server.corpus.tables import Recording
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.tables import Blob
 from treegloss.server.transfer import imports
@@ -119,3 +121,20 @@ def test_a_spoken_treebank_has_its_times_on_the_tokens(site, access, make_projec
         "start": 0.5,
         "end": 1.4,
     }
+
+
+def test_removing_a_recording_leaves_it_to_the_other_document_that_has_it(
+    site, access, client, make_glossing
+):
+    meg, file = access("meg", make_glossing()), io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("both.wav", content := recording(3))
+        archive.writestr("one.jsonl", timed(("a b", "both.wav", 0, 1)))
+        archive.writestr("two.jsonl", timed(("c d", "both.wav", 1, 2)))
+    imports.load(meg, site.cache, file, "all.zip", "sentences")
+    first, second = site.db.scalars(select(Recording).order_by(Recording.id))
+    assert first.blob_id == second.blob_id
+    sound.remove(meg, first.id)
+    assert client("ann").get(f"/api/projects/{meg.project.id}/recordings/{second.id}").data == content
+    sound.remove(meg, second.id)
+    assert not site.db.scalars(select(Blob))

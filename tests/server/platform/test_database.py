@@ -35,6 +35,8 @@ from treegloss.server.site import DATABASE_FILE, Site
 pytestmark = pytest.mark.both_databases
 
 RELEASES = sorted(Path(__file__).parents[2].glob("releases/*.sqlite.xz"))
+DROPPED = "scope", "is_brief"
+"""The first was always empty, and the second let a model learn less than it does now."""
 
 
 @pytest.fixture
@@ -56,14 +58,14 @@ def run(*arguments, status=0):
 
 
 def rows(site, like=None):
-    """Every row of every table, in the columns that ``like`` has. ``models.scope`` was always empty."""
+    """Every row of every table, in the columns that ``like`` has and that no migration has dropped."""
     with closing(site), site.db.engine.connect() as connection:
         tables = MetaData()
         tables.reflect(connection)
         found = {}
         for name in (like or tables.tables).keys() - {"alembic_version", "backups"}:
             table = tables.tables[name]
-            columns = [table.c[c] for c in (like[name][0] if like else table.c.keys()) if c != "scope"]
+            columns = [table.c[c] for c in (like[name][0] if like else table.c.keys()) if c not in DROPPED]
             query = select(*columns).order_by(*table.primary_key)
             if some := [dict(row) for row in connection.execute(query).mappings()]:
                 found[name] = some
@@ -207,6 +209,24 @@ def test_daily_backups_are_made_when_due_and_thinned(site, client):
     admin = client("admin")
     assert "failed" in admin.get("/api/status").json["warnings"][-1]
     assert "Failed" in admin.get("/status").text
+
+
+def test_a_backup_replaces_no_file_and_fills_no_disk(site, tmp_path, monkeypatch):
+    (taken := tmp_path / "taken.sqlite").write_text("precious")
+    with pytest.raises(UserError, match="exists already"):
+        site.backups.make(taken)
+    assert taken.read_text() == "precious"
+
+    site.backups.keep = 1
+    backups.make_daily(site.backups)
+    (good,) = site.backups.folder.iterdir()
+    (site.backups.folder / ".unfinished-cut-off").mkdir()
+    with site.db.write() as session:
+        session.execute(update(Backup).values(created_at=now() - timedelta(hours=25)))
+    monkeypatch.setattr(backups, "SPARE_BYTES", 2**60)
+    with pytest.raises(UserError, match="are free"):
+        backups.make_daily(site.backups)
+    assert list(site.backups.folder.iterdir()) == [good]
 
 
 def test_a_backup_leaves_out_the_models_and_they_are_trained_again(site, make_project, editor, access, empty):

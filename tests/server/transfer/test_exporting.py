@@ -5,7 +5,7 @@ import json
 import zipfile
 
 import pytest
-from tests.support import action, seed_trees
+from tests.support import action, downloads, seed_trees
 from tests.support.editor import phrase
 from tests.support.shared import SHARED, shared
 from tests.support.sites import as_file
@@ -157,3 +157,14 @@ def test_each_document_can_have_a_file_of_its_own(site, access, make_project):
     assert [
         tree.words for tree in back(site, meg, document=documents.visible(meg, references=True)[1].id)
     ] == [("two",)]
+
+
+def test_a_header_that_one_file_cannot_hold_is_reported(site, access, make_project):
+    meg = access("meg", make_project())
+    for number, editor in enumerate(("first", "second"), 1):
+        table = f"#FORMAT 3\n#BOT EDITOR\n1\t{editor}\tIn full\n#EOT EDITOR\n"
+        sentence = f"#BOS {number} 1 0 0\n{editor}\tX\t--\t--\t0\n#EOS {number}\n"
+        imports.load(meg, site.cache, io.BytesIO((table + sentence).encode()), f"{editor}.export", "seed")
+    text, count, warnings = downloads.render(site, meg, "export")
+    assert count == 2 and "1\tfirst\tIn full" in text
+    assert any("different headers" in warning for warning in warnings)

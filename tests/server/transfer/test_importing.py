@@ -136,6 +136,21 @@ def test_the_same_file_is_noticed_however_it_is_saved(site, meg):
     assert exported(site, meg, "all")[:4] == before
 
 
+def test_of_two_imports_of_one_file_at_once_the_later_leaves_nothing(site, meg):
+    trees, overtaken = [named("a b"), named("c d")], []
+
+    def overtake(stage, fraction):
+        with site.db.read() as session:
+            is_storing = session.scalar(select(Document.id)) is not None
+        if is_storing and not overtaken:
+            overtaken.append(imports.load(meg, site.cache, as_file(trees), "first.jsonl", "seed"))
+
+    with pytest.raises(matching.AlreadyImported, match=r"as first\.jsonl"):
+        imports.load(meg, site.cache, as_file(trees), "second.jsonl", "seed", progress=overtake)
+    assert [tree.id for tree in exported(site, meg, "all")] == ["a-b", "c-d"]
+    assert len(site.db.scalars(select(Item.id))) == 2 and len(site.db.scalars(select(Document.id))) == 1
+
+
 def test_each_purpose_has_its_place(site, meg):
     for purpose in ("sentences", "seed", "finished", "trees", "reference"):
         imports.load(meg, site.cache, as_file([named(purpose)]), f"{purpose}.jsonl", purpose)
