@@ -1,4 +1,4 @@
-"""Whoever makes a password link can take the account over, and so must have nothing to gain by that."""
+"""Who may make a password link: only somebody with nothing to gain by taking the account over."""
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session

@@ -16,7 +16,7 @@ from treegloss.evaluation.measures import timing
 from treegloss.progress import Progress, in_batches, quietly
 from treegloss.server.activity.tables import Summary
 from treegloss.server.corpus.tables import Item, Revision
-from treegloss.server.platform import Access, Json, unindexed
+from treegloss.server.platform import OPERATOR, Access, Json, unindexed
 from treegloss.server.platform.events import ACTIONS, BROWSER_EVENTS
 from treegloss.server.platform.jobs import UNFINISHED
 from treegloss.server.platform.tables import Event, Job, Project
@@ -48,7 +48,7 @@ _ANALYSED = ("kind", "tokens", "morphemes", "corrections", "accuracy")
 
 def touch(session: Session, access: Access, type: str, item_id: int | None, is_timed: bool) -> None:
     """Note that an event is being added in this transaction."""
-    if not (type in TYPES or is_timed) or item_id is None or access.user_id is None:
+    if not (type in TYPES or is_timed) or item_id is None or access.actor is OPERATOR:
         return
     if "summaries" not in session.info:
         session.info["summaries"] = defaultdict(set)

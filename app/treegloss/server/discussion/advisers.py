@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from treegloss.server.corpus.lifecycle import blind, copies, plans
 from treegloss.server.corpus.tables import CONFIDENTIAL, TO_DO, Item, Status, Unblinding
-from treegloss.server.platform import Access, Permission, permissions
-from treegloss.server.platform.tables import User
+from treegloss.server.platform import Access, Permission, Policy, permissions
+from treegloss.server.platform.tables import Project, User
 
 
 class Advisers(NamedTuple):
@@ -17,10 +17,16 @@ class Advisers(NamedTuple):
     """They annotate the sentence too, or may have to, and can read the question once they have finished."""
 
 
+@Policy
+def asks_administrators(project: Project) -> bool:
+    """Whether the administrators get the questions of a project that has no adjudicator or manager."""
+    return True
+
+
 def find(session: Session, access: Access, row: Item) -> Advisers:
     """The adjudicators and managers or, in a project that has none, the administrators."""
     judges = permissions.members_who_can(session, access.project.id, Permission.ADJUDICATE)
-    if not judges and not access.project.parent_id:
+    if not judges and asks_administrators(access.project):
         judges = list(session.scalars(select(User).where(User.is_admin, User.is_active).order_by(User.key)))
     judges = [user for user in judges if user.id != access.user_id]
     sentence = copies.original(session, row)

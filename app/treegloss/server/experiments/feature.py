@@ -1,10 +1,14 @@
-"""The routes and jobs of studies and simulations, and all the places where a study plugs in."""
+"""The routes and jobs of studies and simulations, and the places where a study plugs in.
+
+One more is in ``studies/pages.py``, which puts ``studies/gate.py`` before every request.
+"""
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.activity import erasure, holdings, log, log_scope, mentions
 from treegloss.server.assignment import selection
+from treegloss.server.discussion import advisers
 from treegloss.server.experiments.studies import batches, leaving, policies
 from treegloss.server.experiments.tables import Participant, Study, StudySentence
 from treegloss.server.learning import updates
@@ -36,6 +40,7 @@ permissions.closed_projects.override(policies.closed_to)
 assistance.allowed.override(policies.assistance)
 updates.is_continuous.override(policies.is_continuous)
 selection.reason.override(policies.reason)
+advisers.asks_administrators.override(policies.asks_administrators)
 log.further_columns.override(policies.log_columns)
 log_scope.groups.override(policies.log_groups)
 log_scope.withheld_fields.override(policies.withheld_fields)

@@ -81,7 +81,7 @@ def create(
         session.add(project)
         session.flush()
         created(session, project)
-        if actor.id:
+        if actor is not OPERATOR:
             session.add(Member(project_id=project.id, user_id=actor.id, role="manager"))
         events.record(session, Access(db, actor, project), "settings", data={"changed": settings})
     return permissions.enter(db, actor, project.id)

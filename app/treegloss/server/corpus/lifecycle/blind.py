@@ -25,7 +25,7 @@ from treegloss.server.corpus.tables import (
     Status,
     Unblinding,
 )
-from treegloss.server.platform import Access, Permission, permissions
+from treegloss.server.platform import OPERATOR, Access, Permission, permissions
 from treegloss.server.platform.tables import Event
 
 
@@ -57,7 +57,7 @@ def withholds(access: Access, sentence: Any) -> ColumnElement[bool]:
     """
     if not access.can(Permission.MONITOR):
         return sentence.status.in_((*CONFIDENTIAL, Status.REFERENCE))
-    if access.user_id is None or not access.can(Permission.ANNOTATE):
+    if access.actor is OPERATOR or not access.can(Permission.ANNOTATE):
         return false()
     could_be_asked = (sentence.status == Status.BLIND) & sentence.was_seen.is_not(True)
     is_blind = (could_be_asked | takes_part(access, sentence)) & ~_unblinded(sentence, access.user_id)

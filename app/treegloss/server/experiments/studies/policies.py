@@ -53,6 +53,11 @@ def is_continuous(project: Project) -> bool:
     return ArmSettings.from_project(project).learning != "rounds"
 
 
+def asks_administrators(project: Project) -> bool:
+    """Whether administrators get a project's questions. Those in an arm are part of a participant's data."""
+    return project.parent_id is None
+
+
 def reason(project: Project, sentence: Item, order: str) -> Json | None:
     """Why an arm's sentence is served: its whole batch was chosen beforehand."""
     score = sentence.uncertainty if sentence.uncertainty >= 0 else None
