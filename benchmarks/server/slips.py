@@ -1,6 +1,8 @@
 """How many planted slips the consistency report lists as uncertain:
 
-python -m benchmarks.server.slips ../shared
+python -m benchmarks.server.slips ../shared [SEED [FILE...]]
+
+A FILE is named from the folder ``data`` on.
 """
 
 import sys
@@ -21,6 +23,7 @@ from treegloss.server.site import Site
 from treegloss.trees.tree import Tree
 
 SIZE, EVERY = 500, 10
+FILES = ("treebanks/alpino-train500.export", "glosses/ddo-train.txt")
 
 
 def spoil_tree(tree: Tree, other: Tree, random: Random) -> Tree:
@@ -43,20 +46,21 @@ def spoil_glosses(sentence: Sentence, other: Sentence, random: Random) -> Senten
     return sentence._replace(words=tuple(words))
 
 
-def main(shared: Path) -> None:
-    for name, spoil in (
-        ("treebanks/alpino-train500.export", spoil_tree),
-        ("glosses/ddo-train.txt", spoil_glosses),
-    ):
-        random, right = Random(0), list(islice(read_file(shared / "data" / name, kind=None), SIZE))
+def main(shared: str, seed: str = "0", *names: str) -> None:
+    for name in names or FILES:
+        random, right = (
+            Random(int(seed)),
+            list(islice(read_file(Path(shared, "data", name), kind=None), SIZE)),
+        )
+        is_trees = isinstance(right[0], Tree)
+        spoil = spoil_tree if is_trees else spoil_glosses
         given = [
             spoil(one, random.choice(right), random) if n % EVERY == 0 else one for n, one in enumerate(right)
         ]
-        slips = {n + 1 for n in range(SIZE) if given[n] != right[n]}
+        slips = {n + 1 for n in range(len(right)) if given[n] != right[n]}
         with tempfile.TemporaryDirectory() as folder:
             site = Site.open(Path(folder))
             sites.add_users(site)
-            is_trees = spoil is spoil_tree
             project = (
                 sites.make_project(site, given, guide=True) if is_trees else sites.make_glossing(site, given)
             )
@@ -65,10 +69,10 @@ def main(shared: Path) -> None:
                 site.jobs.run(consistency.start(access).id)
             pages = (consistency.page(access, "doubts", number) for number in range(1, 31))
             uncertain = [hit.sentence.id for page in pages if page for *_, hit in page.uncertain]
-        for count in (20, len(uncertain)):
+        for count in (20, 30, len(uncertain)):
             found = len(slips & set(uncertain[:count]))
             print(f"Of {len(slips)} sentences with a slip, {found} are in the first {count}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])

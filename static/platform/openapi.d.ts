@@ -2087,6 +2087,8 @@ export interface components {
             judged: number;
             strings: number;
             doubts: number;
+            /** @description Sentences that the report named, and that have changed since */
+            changed: number;
         };
         Request: {
             /** @default null */

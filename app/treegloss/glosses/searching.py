@@ -42,9 +42,15 @@ def occurrences(sentence: Sentence) -> Iterator[Occurrence]:
             yield Occurrence(nfc(core(word.form)), nfc(analysis), (f"w{number}",))
 
 
+def excerpt(sentence: Sentence, ref: str) -> Sentence:
+    word = sentence.words[int(ref[1:])]
+    return Sentence(words=(word._replace(form=core(word.form) or word.form),))
+
+
 SEARCHABLE = Searchable(
     parts,
     occurrences,
+    excerpt,
     attributes={
         "word": "of a WORD: its form",
         "form": "of a morpheme",

@@ -49,6 +49,8 @@ class Uncertain(NamedTuple):
 class Searchable(NamedTuple):
     parts: Callable[[Any], list[Part]]
     occurrences: Callable[[Any], Iterable[Occurrence]]
+    excerpt: Callable[[Any, str], Any]
+    """An analysis of just the occurrence at a ref."""
     attributes: Mapping[str, str]
     """The attributes that a pattern can name, with their descriptions."""
     fields: Mapping[str, Field]

@@ -1,10 +1,12 @@
 """Trees as the search sees them: as in TGrep, a word is a leaf below its tag."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from treegloss.search.values import NAME, Field, Occurrence, Part, Searchable, described
-from treegloss.trees.parts import ref_of
-from treegloss.trees.shape import children, part
+from treegloss.trees.parts import children as child_refs
+from treegloss.trees.parts import descendants, ref_of
+from treegloss.trees.shape import children, part, pruned
 from treegloss.trees.tree import ROOT, Node, Token, Tree
 
 LONGEST = 12
@@ -66,9 +68,32 @@ def occurrences(tree: Tree) -> Iterator[Occurrence]:
         yield Occurrence(f"{before} [{word}] {after}", token.pos, (f"t{position}",))
 
 
+def excerpt(tree: Tree, ref: str) -> Tree:
+    """A phrase or a tagged word, with only what its occurrences are compared by."""
+    if ref[0] == "t":
+        position = int(ref[1:])
+        before, word, after = (Token(form.casefold()) for form in tree.words[position - 1 : position + 2])
+        return Tree((before, word._replace(pos=tree.tokens[position].pos), after))
+    inside = set(descendants(child_refs(tree), [ref]))
+    said = [n for n, form in enumerate(tree.words) if f"t{n}" in inside and any(map(str.isalnum, form))]
+    tokens = (Token(t.form.casefold(), t.pos, t.function, t.parent) for t in (tree.tokens[n] for n in said))
+    nodes = (
+        Node(node.id, node.category) if f"n{node.id}" == ref else node._replace(coindex="", extra=())
+        for node in tree.nodes
+        if f"n{node.id}" in inside
+    )
+    gaps = (
+        gap._replace(position=bisect_left(said, gap.position), coindex="", extra=())
+        for gap in tree.gaps
+        if f"g{gap.id}" in inside
+    )
+    return pruned(Tree(tuple(tokens), tuple(nodes), tuple(gaps)))
+
+
 SEARCHABLE = Searchable(
     parts,
     occurrences,
+    excerpt,
     attributes={
         "category": "of a phrase",
         "function": "of a phrase, word or gap",

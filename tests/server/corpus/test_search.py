@@ -1,5 +1,7 @@
 """Searching a project as it changes, and the consistency report."""
 
+import json
+import re
 import shutil
 from urllib.parse import urlencode
 
@@ -117,7 +119,12 @@ def test_the_report_finds_a_slip_and_drops_it_once_corrected(site, make_project,
     for part in ("strings", "doubts"):
         assert "zib" in meg.client.get(f"/projects/{project}/consistency?part={part}").text
 
+    page = meg.client.get(f"/projects/{project}/consistency").text
+    usual, rare = map(json.loads, re.findall("data-marks='(.*?)'", page)[:2])
+    assert usual == rare == {"differs": ["n1" if kind == "trees" else "w0.1"]}
+
     meg.accept(meg.open({"id": 1}), right, next=False)
+    assert "leaves out 1 sentence changed since" in meg.client.get(f"/projects/{project}/consistency").text
     assert first["words"] not in [one["words"] for one in meg.get("/consistency")["strings"]]
     assert 1 not in [one["item"] for one in meg.get("/consistency?part=doubts")["doubts"]]
 

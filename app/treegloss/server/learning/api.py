@@ -67,7 +67,7 @@ def consistency_report(access: Access, query: ConsistencyPart) -> ConsistencyRep
     for words, variants in page.strings if page else ():
         analyses = [
             Variant(analysis=text, times=times, examples=[*map(SearchHit.from_hit, hits)])
-            for text, times, hits in variants
+            for text, times, hits, *_ in variants
         ]
         found.strings.append(VaryingString(words=words, analyses=analyses))
     for probability, text, hit in page.uncertain if page else ():

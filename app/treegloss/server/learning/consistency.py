@@ -1,30 +1,34 @@
-"""The consistency report: equal strings that are analysed differently, and the model's uncertain labels."""
+"""The consistency report: equal strings that are analysed differently, and labels that are likely slips."""
 
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
-from math import ceil
-from typing import NamedTuple
+from math import ceil, prod
+from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import Field
 from sqlalchemy import select
 
+from treegloss.evaluation import slips
 from treegloss.progress import Progress
-from treegloss.search.values import Occurrence
+from treegloss.search.values import Occurrence, Uncertain
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.search import finding, segments
 from treegloss.server.corpus.search.finding import Hit
 from treegloss.server.corpus.tables import Item
 from treegloss.server.learning.live import LiveModels, example
-from treegloss.server.platform import Access, Cache, Permission, jobs, now, resources
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now, resources
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Job
-from treegloss.server.projects.tasks import task_named
+from treegloss.server.projects.tasks import Task, task_named
 
 KIND = "consistency"
 KEPT, EXAMPLES, ANALYSES = 300, 5, 6
 JUDGED = 2000
 """The model judges the sentences that were accepted last."""
+COUNTED = 5000
+"""The labels of so many sentences, with those, tell what is usual in which surroundings."""
 LEFT_OUT = 0.02
 """The share of all sentences that it judges at a time. Leaving out one takes the parser nearly as long."""
 PAGE = 10
@@ -34,6 +38,9 @@ class Variant(NamedTuple):
     analysis: str
     times: int
     examples: list[Hit]
+    excerpt: Json
+    marks: list[str]
+    """Where the excerpt differs from that of the commonest analysis."""
 
 
 class ReportFacts(Answer):
@@ -42,6 +49,7 @@ class ReportFacts(Answer):
     judged: int
     strings: int
     doubts: int
+    changed: int = Field(description="Sentences that the report named, and that have changed since")
 
 
 class Page(NamedTuple):
@@ -68,10 +76,11 @@ def run(access: Access, cache: Cache, job: Job, progress: Progress) -> None:
         latest = select(segments.KEY).where(queries.in_project(access.project.id), Item.is_learned)
         latest = latest.where(Item.document_id == document) if document else latest
         judged = list(session.scalars(latest.order_by(Item.revision_id.desc()).limit(JUDGED)))
-    report = {
-        "strings": _strings(access, keys, progress),
-        "doubts": _uncertain(access, cache, judged, len(keys), progress),
-    }
+    strings = _strings(access, keys, progress)
+    doubts = _least_likely(
+        _uncertain(access, cache, judged, len(keys), progress), _unsuited(access, judged, keys, progress)
+    )
+    report = {"strings": strings, "doubts": doubts}
     about = {"time": now(), "sentences": len(keys), "judged": len(judged)}
     with access.write() as session:
         resources.put(session, access.project.id, KIND, report | {"about": about})
@@ -92,7 +101,8 @@ def page(access: Access, part: str, number: int) -> Page | None:
             if len(left := _left(variants, current)) > 1
         ]
         uncertain = [label for label in report["doubts"] if label[0] in current]
-        about = ReportFacts(**report["about"], strings=len(strings), doubts=len(uncertain))
+        changed = len(set(named) - current)
+        about = ReportFacts(**report["about"], strings=len(strings), doubts=len(uncertain), changed=changed)
         chosen = slice((number - 1) * PAGE, number * PAGE)
 
         def hit(key: int, refs: list[str]) -> Hit:
@@ -108,14 +118,21 @@ def page(access: Access, part: str, number: int) -> Page | None:
         shown = [
             (
                 words,
-                [
-                    Variant(text, times, [hit(*place) for place in places[:3]])
-                    for text, times, places in variants
-                ],
+                [(text, times, [hit(*place) for place in places[:3]]) for text, times, places in variants],
             )
             for words, variants in strings[chosen]
         ]
-    return Page(about, len(strings), shown, [])
+    task = task_named(access.project.task)
+    return Page(about, len(strings), [(words, _drawn(task, variants)) for words, variants in shown], [])
+
+
+def _drawn(task: Task, variants: list[tuple[str, int, list[Hit]]]) -> list[Variant]:
+    """The variants with their excerpts. The first is marked where the second differs from it."""
+    firsts = (examples[0] for *_, examples in variants)
+    excerpts = [task.searchable.excerpt(task.value(hit.analysis), hit.refs[0]).to_json() for hit in firsts]
+    comparisons = [task.compare(excerpts[0], excerpt) for excerpt in excerpts[1:]]
+    marks = [comparisons[0].marks(0), *(comparison.marks(1) for comparison in comparisons)]
+    return [Variant(*variant, excerpts[n], marks[n]) for n, variant in enumerate(variants)]
 
 
 def _left(variants: list, current: set[int]) -> list:
@@ -175,9 +192,41 @@ def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def _uncertain(access: Access, cache: Cache, keys: list[int], known: int, progress: Progress) -> list:
-    """The least likely labels, by a model of this job's own, which goes when the job ends."""
-    models, found = LiveModels(access.db, cache), []
+def _least_likely(*judgements: dict[int, list[Uncertain]]) -> list:
+    """The least likely label of each sentence. A part that several judges doubt is the less likely for it."""
+    found = []
+    for key in sorted(set[int]().union(*judgements)):
+        # The gravest doubt about a part comes last, and so stays.
+        doubts = [{one.ref: one for one in sorted(some.get(key, ()), reverse=True)} for some in judgements]
+        joint = [
+            one._replace(probability=prod(other[ref].probability for other in doubts if ref in other))
+            for ref, one in ChainMap(*doubts).items()
+        ]
+        found += [(key, *label) for label in sorted(joint)[:1]]
+    return sorted(found, key=lambda label: label[1])[:KEPT]
+
+
+def _unsuited(
+    access: Access, judged: list[int], keys: list[int], progress: Progress
+) -> dict[int, list[Uncertain]]:
+    """The labels that do not suit their surroundings. A large corpus is counted in an even sample."""
+    task, others = task_named(access.project.task), sorted(set(keys) - set(judged))
+    others = others[:: ceil(len(others) / (COUNTED - len(judged))) or 1]
+
+    def values(some: list[int]) -> Iterator[tuple[int, Any]]:
+        return (
+            (key, task.value(one.analysis))
+            for key, one in _analyses(access, some, "Counting labels", progress)
+        )
+
+    return slips.unsuited(values(judged), (value for _, value in values(others)))
+
+
+def _uncertain(
+    access: Access, cache: Cache, keys: list[int], known: int, progress: Progress
+) -> dict[int, list[Uncertain]]:
+    """The unlikely labels, by a model of this job's own, which goes when the job ends."""
+    models, found = LiveModels(access.db, cache), dict[int, list[Uncertain]]()
     rounds = ceil(len(keys) / ceil(max(known, 1) * LEFT_OUT))
     for turn in range(rounds):
         progress("Asking the model", turn / rounds)
@@ -191,8 +240,5 @@ def _uncertain(access: Access, cache: Cache, keys: list[int], known: int, progre
                     for key, id in revisions.items()
                     if id and id in loaded.model
                 }
-            for key, uncertain in zip(
-                examples, loaded.model.uncertain_labels([*examples.values()]), strict=True
-            ):
-                found += [(key, *label) for label in sorted(uncertain)[:1]]
-    return sorted(found, key=lambda label: label[1])[:KEPT]
+            found.update(zip(examples, loaded.model.uncertain_labels([*examples.values()]), strict=True))
+    return found
