@@ -196,6 +196,7 @@ test("a label is split only where the treebank writes several values in one", ()
   assert.deepEqual(fields("t0", "PRO-hd", "function"), { value: "PRO", function: "hd" });
   assert.deepEqual(fields("n1", "NP-SBJ-RSP-1", "morph"), { value: "NP", function: "SBJ-RSP", coindex: "1" });
   assert.deepEqual(fields("n1", "NP=2", "morph", [{}]), { value: "NP", coindex: "=2" });
+  assert.deepEqual(fields("n1", "NP-TMP", "morph", [{}]), { value: "NP", function: "TMP" });
   for (const [ref, text] of [["t0", "P-D"], ["t0", "-NONE-"], ["n1", "NP-new"], ["n1", "X-SBJ"], ["n1", "NP=2"]])
     assert.deepEqual(fields(ref, text, "morph"), { value: text });
 });

@@ -85,6 +85,25 @@ def test_a_suffix_is_morphology_where_the_treebank_has_it_so():
     assert draft.locks == {"t1": {"pos", "morph"}}
 
 
+def test_the_text_shows_such_a_morphology_and_changes_only_what_is_typed():
+    conventions = Conventions("morph", {}, [])
+    start = Draft(
+        retyped(Draft(TREE), from_text("(S (NP-su (D-N the) (N-N man)) (VP (V left)))"), conventions).tree
+    )
+    text = to_text(conventions.written(start.tree))
+    assert "(D-N the) (N-N man)" in text and retyped(start, from_text(text), conventions) == start
+    draft = retyped(start, from_text(text.replace("D-N", "D").replace("N-N", "NPR-N")), conventions)
+    assert [(token.pos, token.morph) for token in draft.tree.tokens] == [("D", ""), ("NPR", "N"), ("V", "")]
+    assert draft.locks == dict.fromkeys(("t0", "t1"), frozenset({"pos", "morph"}))
+
+
+def test_a_label_with_a_hyphen_of_its_own_is_typed_without_a_backslash():
+    typed = from_text("(S (NP-su (D the) (NN-TL-hd man)) (V-P (V left)))")
+    tree = retyped(Draft(TREE), typed, Conventions("function", {}, []), {"NN-TL", "V-P", "NP-su"}).tree
+    assert (tree.tokens[1].pos, tree.tokens[1].function) == ("NN-TL", "hd")
+    assert {(node.category, node.function) for node in tree.nodes} == {("S", ""), ("NP", "su"), ("V-P", "")}
+
+
 def test_a_typed_tag_ends_the_marks_that_contradict_it():
     marks = tuple(Mark(frozenset([position]), tag, "pos") for position, tag in ((0, "D"), (1, "N"), (2, "A")))
     draft = typed("(S (NP-su (D the) (PRO man)) (VP (A left)))", Draft(TREE, {}, marks[:2], marks[2:]))

@@ -16,14 +16,16 @@ GAPPED = "(S (NP@1 (N who)) (VP (V saw) (GAP@1 e)) (ADV there))"
 
 def test_tags_and_gaps_are_those_of_the_corpus(project):
     work = project(trees=[PSD])
-    ann = work.annotator().keys("7 c 'PRO ⏎ 3 c 'PRO-A ⏎ 4 c 'VBDI ⏎")
+    ann = work.annotator().keys("7 c 'PRO ⏎ 3 c 'PRO-A")
+    ann.expect(".picker .description").to_have_text(["PRO, morphology A"])
+    ann.keys("⏎ 4 c 'VBDI ⏎")
     ann.expect("#toast").to_have_text("The morphology A went with the old tag.")
     ann.keys("6 Shift+G").expect(".picker .value").to_have_text(["0", "*T*"])
-    ann.page.keyboard.type("*T*\nNP-OB1\n")
+    ann.page.keyboard.type("*T*-1\nNP-OB1\n")
     ann.idle()
     written = " ".join(render([work.stored(ann.accept())], "psd").text.split())
     assert "(NP-OB2 (PRO-A mér)) (NP-OB1 (VBDI bók)" in written
-    assert "(VBDI var) (NP-OB1 *T*) (PRO-D góð)" in written
+    assert "(VBDI var) (NP-OB1 *T*-1) (PRO-D góð)" in written
 
 
 def test_no_command_leaves_a_flaw(project):

@@ -107,14 +107,14 @@ def test_a_morphology_goes_with_its_tag_unless_the_new_tag_has_it_too(opened):
     assert values(Draft.from_json(picked["draft"]).tree)[2] == ("saw", "N", "saw", "Of=N")
 
     ann, draft = opened(PSD.replace("(C sem)", "(ADJ-D sem)"), "trees", "a.psd")
-    text = ann.item["view"]["text"].replace("(PRO mér)", "(ADJ mér)")
+    text = ann.item["view"]["text"].replace("(PRO-D mér)", "(ADJ-D mér)")
     assert ann.ask("parse-text", draft, text=text)["draft"]["tree"]["tokens"][2]["morph"] == "D"
 
 
 def test_the_notation_of_the_penn_corpora_can_be_pasted(site, opened):
     ann, draft = opened(PSD, "trees", "a.psd")
     assert [gap["form"] for gap in ann.item["view"]["conventions"]["gaps"]] == ["0", "*T*"]
-    text = ann.item["view"]["text"].replace("(PRO mér)", "(PRO-A mér)")
+    text = ann.item["view"]["text"].replace("(PRO-D mér)", "(PRO-A mér)")
     text = text.replace("(VBDI var)", "(VBDI var) (NP-OB2 *T*-7) (C 0)")
     refusal = ann.ask("parse-text", draft, 422, text=text)
     assert "index 7" in refusal["message"] and text[refusal["detail"]["offset"] :].startswith("-7")

@@ -45,6 +45,12 @@ class Conventions(NamedTuple):
         is_retagged = was.pos not in ("", token.pos) and was.morph == token.morph != ""
         return is_retagged and token.pos not in self.tags.get(token.morph, ())
 
+    def written(self, tree: Tree) -> Tree:
+        """The tree for the bracket text, in which a morphology follows its tag if the treebank's does."""
+        if self.suffix != "morph":
+            return tree
+        return tree._replace(tokens=tuple(token._replace(function=token.morph) for token in tree.tokens))
+
     def to_json(self) -> dict[str, Any]:
         return {
             "suffix": self.suffix,

@@ -1,7 +1,7 @@
 """Taking over a tree that the annotator has typed as text, which shows only part of a draft."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from treegloss.comparison import shared_start
@@ -9,16 +9,17 @@ from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.editing.matching import aligned, gap_likeness, matched_ids, with_ids
 from treegloss.trees.parts import Part, label, parts, pruned
-from treegloss.trees.tree import Span, Token, Tree
+from treegloss.trees.tree import Node, Span, Token, Tree
 
 _SHOWN = ("category", "pos", "function", "parent", "coindex")
 _HIDDEN = ("lemma", "morph", "extra")
 
 
-def retyped(draft: Draft, typed: Tree, conventions: Conventions) -> Draft:
+def retyped(draft: Draft, typed: Tree, conventions: Conventions, labels: Collection[str] = ()) -> Draft:
     """The draft with the typed tree, and with the ids and hidden fields of the parts that are still there.
 
-    What the text changed is locked, and what it removed is blocked.
+    What the text changed is locked, and what it removed is blocked. ``labels`` are the project's categories
+    and tags, which may have hyphens of their own.
     """
     old = draft.tree
     places = dict(_token_places(old, typed))
@@ -32,14 +33,19 @@ def retyped(draft: Draft, typed: Tree, conventions: Conventions) -> Draft:
     locks = {moved(ref): on for ref, on in draft.locks.items()}
     for ref, part in table.items():
         if was := before.get(ref):
-            table[ref] = part._replace(**{name: getattr(was, name) for name in _HIDDEN if hasattr(was, name)})
-        edited = _edited(ref, was, table[ref])
-        if isinstance(token := table[ref], Token):
-            if token.function and conventions.suffix == "morph":
-                table[ref] = token._replace(function="", morph=token.function)
-                edited = edited - {"function"} | {"pos", "morph"}
-            elif isinstance(was, Token) and conventions.outdates(was, token):
-                table[ref], locks[ref] = token._replace(morph=""), locks.get(ref, frozenset()) - {"morph"}
+            part = part._replace(**{name: getattr(was, name) for name in _HIDDEN if hasattr(was, name)})
+        tail = conventions.suffix if isinstance(part, Token) else "function"
+        if not was or (label(part), part.function) != (label(was), getattr(was, tail)):
+            part = _with_whole_label(part, labels)
+        if isinstance(part, Token) and tail == "morph":
+            part = part._replace(function="", morph=part.function)
+        table[ref], edited = part, _edited(ref, was, part)
+        if isinstance(part, Token):
+            if tail == "morph":
+                is_given = part.morph != getattr(was, "morph", "") or (part.morph and "pos" in edited)
+                edited |= {"pos", "morph"} if is_given else set()
+            elif isinstance(was, Token) and conventions.outdates(was, part):
+                table[ref], locks[ref] = part._replace(morph=""), locks.get(ref, frozenset()) - {"morph"}
         if edited:
             locks[ref] = locks.get(ref, frozenset()) | edited
     order = {ref: table[ref] for ref in before if ref in table and ref[0] == "n"} | table
@@ -61,6 +67,16 @@ def retyped(draft: Draft, typed: Tree, conventions: Conventions) -> Draft:
     required = [mark for mark in marks(draft.required) if _at(tree, spans, mark)]
     blocked = [mark for mark in marks(draft.blocked) if mark.label is None or not _at(tree, spans, mark)]
     return Draft(tree, locks, tuple(required), tuple(dict.fromkeys(blocked + removed))).with_tree(tree)
+
+
+def _with_whole_label(part: Part, labels: Collection[str]) -> Part:
+    """The part with the longest of these labels that its own begins with, such as NN-TL for NN and TL."""
+    pieces = part.function.split("-") if part.function else []
+    for cut in range(len(pieces), 0, -1):
+        if (whole := "-".join([label(part), *pieces[:cut]])) in labels:
+            part = part._replace(function="-".join(pieces[cut:]))
+            return part._replace(category=whole) if isinstance(part, Node) else part._replace(pos=whole)
+    return part
 
 
 def _token_places(old: Tree, new: Tree) -> Iterator[tuple[int, int]]:

@@ -80,12 +80,13 @@ export function prompt({ title, anchor, value, hint }, done) {
 /**
  * Enter takes the marked row, which at first is the best value other than `current`. Until something is
  * typed, a digit takes that row. Any text can be given as a new `noun`, unless that is empty.
+ * Where `explain` has something to say of a text, that is no new value but several known ones, and comes first.
  * Options that are still on their way are waited for by the key that chooses.
  * @param {{title: string, anchor: HTMLElement | DOMRect, options: Option[] | Promise<Option[]>, current?: string,
- * noun?: string}} settings
+ * noun?: string, explain?: (text: string) => string}} settings
  * @param {(value: string | null) => void} done
  */
-export function pick({ title, anchor, options: given, current, noun = "label" }, done) {
+export function pick({ title, anchor, options: given, current, noun = "label", explain }, done) {
   /** @type {Option[]} */
   let options = [];
   /** @type {Promise<unknown> | null} */
@@ -131,7 +132,11 @@ export function pick({ title, anchor, options: given, current, noun = "label" },
   function show() {
     const query = input.value.trim();
     rows = filter(options, query).slice(0, MAX_ROWS);
-    if (query && noun && !rows.some(({ value }) => value === query)) rows.push({ value: query, fresh: true });
+    if (query && noun && !rows.some(({ value }) => value === query)) {
+      const description = explain?.(query);
+      if (description) rows.unshift({ value: query, description });
+      else rows.push({ value: query, fresh: true });
+    }
     fill(list, rows.map(row));
     list.hidden = !rows.length;
     mark(query ? 0 : rows.findIndex(({ value }) => value !== current));

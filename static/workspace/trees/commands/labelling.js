@@ -3,7 +3,7 @@
 import { toast } from "../../core/view/dialog.js";
 import { rank } from "../../core/view/options.js";
 import { pick } from "../../core/view/picker.js";
-import { labelling } from "../model/conventions.js";
+import { labelling, spelledOut } from "../model/conventions.js";
 import { isLocked } from "../model/locks.js";
 import { ROOT, isNode } from "../model/outline.js";
 
@@ -56,6 +56,10 @@ export function knownLabels(workspace, ref) {
   return { labels: values("label"), functions: values("function") };
 }
 
+/** Tells a picker what a label such as NP-SBJ would set. @param {Workspace} workspace @param {Ref} ref */
+export const explainer = (workspace, ref) => (/** @type {string} */ text) =>
+  spelledOut(ref, text, workspace.editor.view.conventions, knownLabels(workspace, ref));
+
 /**
  * Give parts a label or a function. A label may bring further values, as NP-SBJ and PRO-A do.
  * @param {Workspace} workspace @param {Ref[]} refs @param {Field} field @param {string} value
@@ -93,7 +97,9 @@ export function pickLabel(workspace, field, fresh = false) {
       : optionsFor(workspace, ref, field);
   const current = fresh ? undefined : valueOf(workspace, ref, field);
   editor.shell.log.record("picker", { refs, field });
-  pick({ title, anchor: canvas.rectOf(ref), options, current }, (value) => {
+  const isOneKind = refs.every((other) => other[0] === ref[0]);
+  const explain = field === "label" && isOneKind ? explainer(workspace, ref) : undefined;
+  pick({ title, anchor: canvas.rectOf(ref), options, current, explain }, (value) => {
     if (value !== null) setLabel(workspace, refs, field, value, fresh);
     release?.();
   });

@@ -9,7 +9,7 @@ import { fieldsOf } from "../model/conventions.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { applyStep } from "../model/steps.js";
 import { grouped, movable } from "../model/structure.js";
-import { knownLabels, optionsFor, pickLabel } from "./labelling.js";
+import { explainer, knownLabels, optionsFor, pickLabel } from "./labelling.js";
 
 /**
  * @import {Constraint, PartRating} from "../../../platform/openapi.js"
@@ -86,7 +86,8 @@ export function pickGroup(workspace, joined = false) {
     else if (!joined) toast("Nothing was grouped, since a node needs a category.");
   }
   editor.shell.log.record("picker", { refs, field: "label" });
-  pick({ title, anchor: canvas.rectOf(cursor.ref), options: assistance.suggestions ? rank() : ranked() }, (value) => {
+  const options = assistance.suggestions ? rank() : ranked();
+  pick({ title, anchor: canvas.rectOf(cursor.ref), options, explain: explainer(workspace, focus) }, (value) => {
     if (editor.draft === before) make(value);
     release();
   });

@@ -2,6 +2,7 @@
 
 import { confirmAction } from "../../core/view/dialog.js";
 import { pick, prompt } from "../../core/view/picker.js";
+import { splitGap } from "../model/conventions.js";
 import { indexNames, sharing } from "../model/flaws.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 import { pickLabel } from "./labelling.js";
@@ -13,6 +14,12 @@ const PENN_GAP = { pos: "-NONE-", form: "*" };
 
 /** @param {import("../model/labels.js").Field} field @param {string} value @param {string} ref @returns {Step} */
 const setting = (field, value, ref) => ({ type: "set", refs: [ref], field, value });
+
+/** The step that gives a gap its form, and the index if it is written as in *T*-1. @param {string} text @param {string} ref @returns {Step} */
+function gapForm(text, ref) {
+  const [value, coindex] = splitGap(text);
+  return { type: "set", refs: [ref], field: "form", value, ...(coindex && { also: { coindex } }) };
+}
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function wordingCommands(workspace) {
@@ -39,12 +46,12 @@ export function wordingCommands(workspace) {
     });
   }
 
-  /** @param {string} title @param {"lemma" | "morph" | "form"} field */
+  /** @param {string} title @param {"lemma" | "morph"} field */
   const askField = (title, field) =>
     ask(field, title, part()[field] ?? "", (value, ref) => setting(field, value, ref)).select();
 
   function respell() {
-    if (isGap(cursor.ref)) return askField("Form of the gap", "form");
+    if (isGap(cursor.ref)) return ask("form", "Form of the gap", part().form ?? "", gapForm).select();
     ask("form", "Spelling", part().form ?? "", (form, ref) => ({ type: "respell", ref, forms: [form] })).select();
   }
 
@@ -86,9 +93,10 @@ export function wordingCommands(workspace) {
   function addGap() {
     const { ref } = cursor;
     const { gaps } = editor.view.conventions;
-    /** @param {{pos: string, form: string}} kind */
-    function add({ pos, form }) {
+    /** @param {{pos: string, form: string}} kind @param {string} [index] */
+    function add({ pos, form }, index) {
       if (!editor.apply({ type: "addGap", after: ref, form, pos })) return;
+      if (index) editor.apply(setting("coindex", index, cursor.ref), { joined: true });
       if (gaps.length && pos === PENN_GAP.pos) pickGroup(workspace, true);
       else pickLabel(workspace, "function", true);
     }
@@ -98,8 +106,12 @@ export function wordingCommands(workspace) {
     const options = [...kinds.keys()].map((value) => ({ value }));
     const release = predictor.hold();
     shell.log.record("picker", { refs: [ref], field: "gap" });
-    pick({ title: "Kind of empty element", anchor: canvas.rectOf(ref), options, noun: "form" }, (value) => {
-      if (value !== null) add(kinds.get(value) ?? { pos: gaps[0].pos, form: value });
+    const explain = (/** @type {string} */ text) => (splitGap(text)[1] ? splitGap(text).join(", index ") : "");
+    pick({ title: "Kind of empty element", anchor: canvas.rectOf(ref), options, noun: "form", explain }, (value) => {
+      if (value !== null) {
+        const [form, index] = kinds.has(value) ? [value] : splitGap(value);
+        add(kinds.get(form) ?? gaps.find((kind) => kind.form === form) ?? { pos: gaps[0].pos, form }, index);
+      }
       release();
     });
   }

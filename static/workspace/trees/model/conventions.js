@@ -12,12 +12,20 @@ import { isToken } from "./outline.js";
 /** @type {Conventions} */
 export const NO_CONVENTIONS = { suffix: "function", tags: {}, gaps: [] };
 
+/** A text, and the co-index at its end. @param {string} text */
+function splitIndex(text) {
+  const [suffix, own = "", gapped = ""] = /(?<=.)(?:-([0-9]{1,9}))?(=[0-9]{1,9})?$/s.exec(text) ?? [""];
+  return [text.slice(0, text.length - suffix.length), own + gapped];
+}
+
+/** The form and co-index of an empty element, if it is one of the Penn corpora's, such as *T*-1. @param {string} text */
+export const splitGap = (text) => (/^(\*|0-)/.test(text) ? splitIndex(text) : [text, ""]);
+
 /** The category, function and co-index of a label such as NP-SBJ-1. @param {string} text */
 export function splitLabel(text) {
-  const [suffix, own = "", gapped = ""] = /(?<=.)(?:-([0-9]{1,9}))?(=[0-9]{1,9})?$/s.exec(text) ?? [""];
-  const rest = text.slice(0, text.length - suffix.length);
+  const [rest, index] = splitIndex(text);
   const [, category = rest, tail = ""] = /^(--|-[A-Z]+-|.[^-]*)(?:-(.+))?$/s.exec(rest) ?? [];
-  return [category === "--" ? "" : category, tail, own + gapped];
+  return [category === "--" ? "" : category, tail, index];
 }
 
 /**
@@ -28,10 +36,20 @@ export function splitLabel(text) {
 export function fieldsOf(ref, text, { suffix, gaps }, { labels, functions }) {
   const [value, tail, coindex] = splitLabel(text);
   const field = isToken(ref) ? suffix : "function";
-  const isKnown = tail ? functions.some((name) => name.split("-")[0] === tail.split("-")[0]) : gaps.length > 0;
+  const isKnown = gaps.length > 0 || (tail && functions.some((name) => name.split("-")[0] === tail.split("-")[0]));
   const splits = field === "morph" || (labels.includes(value) && isKnown);
   if (!value || value === text || labels.includes(text) || !splits) return { value: text };
   return { value, also: { ...(tail && { [field]: tail }), ...(coindex && { coindex }) } };
+}
+
+/**
+ * What a typed label would set, in words, or "" if it is one label.
+ * @param {Ref} ref @param {string} text @param {Conventions} conventions @param {Known} known
+ */
+export function spelledOut(ref, text, conventions, known) {
+  const { value, also } = fieldsOf(ref, text, conventions, known);
+  const names = /** @type {Record<string, string>} */ ({ function: "function", morph: "morphology", coindex: "index" });
+  return also ? [value, ...Object.entries(also).map(([field, given]) => `${names[field]} ${given}`)].join(", ") : "";
 }
 
 /**

@@ -153,7 +153,10 @@ def parse_text(access: Access, models: Models, item_id: int, draft: Draft, text:
     try:
         tree = from_text(text)
         with model(access, models, item_id, tree.words) as live:
-            typed = retyped(draft, tree, live.model.conventions(draft.tree))
+            scheme = schemes.current(access, live)
+            typed = retyped(
+                draft, tree, live.model.conventions(draft.tree), {*scheme.categories, *scheme.tags}
+            )
             _refuse_typed_flaws(draft.tree, typed.tree, text)
             typed = typed.with_tree(flaws.mended(typed.tree, draft.tree))
             return _view(access, item_id, live, _rated(access, live, typed), draft)
@@ -209,14 +212,15 @@ def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft |
         if token.lemma:
             chances = live.model.parser.inflector.lemmas(token.form, token.pos, token.morph)
             ratings[f"t{position}"].lemma = round(chances.get(token.lemma, 0), 4)
+    conventions = live.model.conventions(tree)
     return TreeView(
         draft=TreeDraft.model_validate(result.draft.to_json() | {"tree": tree}),
         changed=changed(sent.tree, tree) if sent else [],
         ratings=ratings,
         violations=violations,
         entropy=float(result.entropy),
-        text=to_text(tree),
-        conventions=Conventions(**live.model.conventions(tree).to_json()),
+        text=to_text(conventions.written(tree)),
+        conventions=Conventions(**conventions.to_json()),
     )
 
 
