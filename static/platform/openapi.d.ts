@@ -76,10 +76,12 @@ export interface components {
              */
             versions?: number[] | null;
             /** @default true */
-            next?: boolean | ("text" | "review");
+            next?: boolean | ("text" | "review") | components["schemas"]["WorkList"];
         };
         Accepted: {
             item: components["schemas"]["OpenedItem"] | null;
+            /** @default null */
+            place?: components["schemas"]["Place"] | null;
             revision: number | null;
         };
         Account: {
@@ -842,6 +844,34 @@ export interface components {
         Health: {
             status: string;
         };
+        HitBatch: {
+            id: number;
+            name: string;
+            /** @description The parameters for /search */
+            query: {
+                [key: string]: unknown;
+            };
+            user: components["schemas"]["Named"];
+            /** @description Its sentences, without those that its person can no longer change */
+            total: number;
+            /** @description Those that they have accepted or skipped since they were given them */
+            done: number;
+            skipped: number;
+            /** Format: date-time */
+            created_at: string;
+        };
+        /** @description A batch of hits to be made. */
+        HitOrder: {
+            name: string;
+            /** @description The member who gets it */
+            user: number;
+            /**
+             * @description The most sentences that it takes
+             * @default 5000
+             */
+            size?: number;
+            query: components["schemas"]["Query"];
+        };
         IdenticalJob: {
             id: number;
             /** @enum {string} */
@@ -1156,6 +1186,24 @@ export interface components {
              * @default
              */
             name?: string;
+        };
+        ListStep: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            list: components["schemas"]["WorkList"];
+            /**
+             * @description The sentence that is left; null to begin
+             * @default null
+             */
+            after?: number | null;
         };
         ListedEntry: {
             form: string;
@@ -1474,6 +1522,10 @@ export interface components {
              */
             blind?: boolean | null;
         };
+        NewSearch: {
+            name: string;
+            query: components["schemas"]["Query"];
+        };
         NewToken: {
             /** @description What it is for */
             name: string;
@@ -1723,6 +1775,51 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @description Where somebody is in a work list. */
+        Place: {
+            /**
+             * @description Of the batch, or of the saved search
+             * @default null
+             */
+            name: string | null;
+            /**
+             * @description The parameters for /search
+             * @default {}
+             */
+            query: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description The list's sentences
+             * @default 0
+             */
+            total: number;
+            /**
+             * @description Those after the open one; of a batch, all that are not done
+             * @default 0
+             */
+            left: number;
+            /**
+             * @description The parts of each hit in the open sentence
+             * @default []
+             */
+            hits: string[][];
+            /**
+             * @description Sentences just passed over, because I cannot change them
+             * @default 0
+             */
+            passed: number;
+            /**
+             * @description Sentences that could not be searched yet
+             * @default 0
+             */
+            unindexed: number;
+            /**
+             * @description Why the list cannot be followed
+             * @default null
+             */
+            problem: string | null;
+        };
         Plan: {
             /**
              * @description The percentage that several people annotate
@@ -1959,6 +2056,31 @@ export interface components {
              * @default 0
              */
             random_seed?: number;
+        };
+        Query: {
+            /**
+             * @description What to look for
+             * @default
+             */
+            q?: string;
+            /**
+             * @description Where to look, or pattern
+             * @default words
+             */
+            field?: string;
+            /** @default false */
+            match_case?: boolean;
+            /**
+             * @default
+             * @enum {string}
+             */
+            status?: "" | "annotated" | "unfinished";
+            /** @default null */
+            document?: number | null;
+            /** @default null */
+            annotator?: number | null;
+            /** @default 1 */
+            page?: number;
         };
         ReadMark: {
             /**
@@ -2201,6 +2323,20 @@ export interface components {
             parents: string[];
             severity: string;
         };
+        SavedSearch: {
+            id: number;
+            name: string;
+            /** @description The parameters for /search */
+            query: {
+                [key: string]: unknown;
+            };
+            /** @description Who saved it */
+            user: string | null;
+            /** Format: date-time */
+            created_at: string;
+            /** @description Whether I may remove it */
+            removable: boolean;
+        };
         SchemeOut: {
             categories: components["schemas"]["Label"][];
             functions: components["schemas"]["Label"][];
@@ -2378,6 +2514,8 @@ export interface components {
         };
         Served: {
             item: components["schemas"]["OpenedItem"] | null;
+            /** @default null */
+            place?: components["schemas"]["Place"] | null;
         };
         ServerStatus: {
             version: string;
@@ -2534,7 +2672,7 @@ export interface components {
             /** @default null */
             reason?: string | null;
             /** @default true */
-            next?: boolean | ("text" | "review");
+            next?: boolean | ("text" | "review") | components["schemas"]["WorkList"];
         };
         /** @description A sentence's recording, and the seconds at which the sentence starts and ends if those are known. */
         Sound: {
@@ -3071,6 +3209,43 @@ export interface components {
              */
             replace?: boolean;
         };
+        /** @description A search, or one of my batches of hits. */
+        WorkList: {
+            /**
+             * @description What to look for
+             * @default
+             */
+            q?: string;
+            /**
+             * @description Where to look, or pattern
+             * @default words
+             */
+            field?: string;
+            /** @default false */
+            match_case?: boolean;
+            /**
+             * @default
+             * @enum {string}
+             */
+            status?: "" | "annotated" | "unfinished";
+            /** @default null */
+            document?: number | null;
+            /** @default null */
+            annotator?: number | null;
+            /** @default 1 */
+            page?: number;
+            /**
+             * @description A batch of hits, in place of all other keys
+             * @default null
+             */
+            batch?: number | null;
+        };
+        WorklistsApiListBatches: {
+            batches: components["schemas"]["HitBatch"][];
+        };
+        WorklistsApiListSearches: {
+            searches: components["schemas"]["SavedSearch"][];
+        };
         WorkspaceApiItemRevisions: {
             revisions: components["schemas"]["StoredRevision"][];
         };
@@ -3130,6 +3305,9 @@ export interface components {
             "POST /guidelines/preview": components["schemas"]["RenderedMarkdown"];
             "GET /guidelines/versions": components["schemas"]["ProjectsApiGuidelinesVersions"];
             "GET /history": components["schemas"]["Visits"];
+            "GET /hit-batches": components["schemas"]["WorklistsApiListBatches"];
+            "POST /hit-batches": components["schemas"]["HitBatch"];
+            "POST /hits/next": components["schemas"]["Served"];
             "POST /imports": components["schemas"]["ImportState"];
             "GET /imports/{job_id}": components["schemas"]["ImportState"];
             "GET /invitations": components["schemas"]["ProjectsApiListInvitations"];
@@ -3143,6 +3321,7 @@ export interface components {
             "POST /items/{item_id}/flag": components["schemas"]["Discussion"];
             "POST /items/{item_id}/glosses/analyse": components["schemas"]["GlossView"];
             "GET /items/{item_id}/history": components["schemas"]["SentenceHistory"];
+            "GET /items/{item_id}/hits": components["schemas"]["Place"];
             "GET /items/{item_id}/replay": components["schemas"]["Replay"];
             "POST /items/{item_id}/restore": components["schemas"]["WorkspaceApiRestore"];
             "GET /items/{item_id}/revisions": components["schemas"]["WorkspaceApiItemRevisions"];
@@ -3200,6 +3379,8 @@ export interface components {
             "GET /scheme/renamings/preview": components["schemas"]["RenamingPreview"];
             "GET /scheme/renamings/{job_id}": components["schemas"]["JobState"];
             "GET /search": components["schemas"]["SearchResult"];
+            "GET /searches": components["schemas"]["WorklistsApiListSearches"];
+            "POST /searches": components["schemas"]["SavedSearch"];
             "GET /sentences": components["schemas"]["SentenceList"];
             "GET /simulations": components["schemas"]["SimulationsApiIndex"];
             "POST /simulations": components["schemas"]["SimulationJob"];
@@ -3321,6 +3502,8 @@ export type Guidelines = components['schemas']['Guidelines'];
 export type GuidelinesVersion = components['schemas']['GuidelinesVersion'];
 export type Heading = components['schemas']['Heading'];
 export type Health = components['schemas']['Health'];
+export type HitBatch = components['schemas']['HitBatch'];
+export type HitOrder = components['schemas']['HitOrder'];
 export type IdenticalJob = components['schemas']['IdenticalJob'];
 export type Import = components['schemas']['Import'];
 export type ImportPreview = components['schemas']['ImportPreview'];
@@ -3350,6 +3533,7 @@ export type LexiconMorpheme = components['schemas']['LexiconMorpheme'];
 export type LexiconPage = components['schemas']['LexiconPage'];
 export type LineOut = components['schemas']['LineOut'];
 export type LinkUse = components['schemas']['LinkUse'];
+export type ListStep = components['schemas']['ListStep'];
 export type ListedEntry = components['schemas']['ListedEntry'];
 export type ListedRevision = components['schemas']['ListedRevision'];
 export type ListedSentence = components['schemas']['ListedSentence'];
@@ -3378,6 +3562,7 @@ export type NewInvitation = components['schemas']['NewInvitation'];
 export type NewMember = components['schemas']['NewMember'];
 export type NewProject = components['schemas']['NewProject'];
 export type NewReanalysis = components['schemas']['NewReanalysis'];
+export type NewSearch = components['schemas']['NewSearch'];
 export type NewToken = components['schemas']['NewToken'];
 export type Node = components['schemas']['Node'];
 export type NoticeOut = components['schemas']['NoticeOut'];
@@ -3396,6 +3581,7 @@ export type People = components['schemas']['People'];
 export type Person = components['schemas']['Person'];
 export type PersonRow = components['schemas']['PersonRow'];
 export type Pick = components['schemas']['Pick'];
+export type Place = components['schemas']['Place'];
 export type Plan = components['schemas']['Plan'];
 export type Precedent = components['schemas']['Precedent'];
 export type PrecedentExample = components['schemas']['PrecedentExample'];
@@ -3413,6 +3599,7 @@ export type ProjectsApiListMembers = components['schemas']['ProjectsApiListMembe
 export type ProjectsApiRemoveMember = components['schemas']['ProjectsApiRemoveMember'];
 export type ProjectsApiSetRole = components['schemas']['ProjectsApiSetRole'];
 export type Protocol = components['schemas']['Protocol'];
+export type Query = components['schemas']['Query'];
 export type ReadMark = components['schemas']['ReadMark'];
 export type Readers = components['schemas']['Readers'];
 export type ReanalysisJob = components['schemas']['ReanalysisJob'];
@@ -3436,6 +3623,7 @@ export type ReviewRow = components['schemas']['ReviewRow'];
 export type ReviewWithDraft = components['schemas']['ReviewWithDraft'];
 export type RevisionOut = components['schemas']['RevisionOut'];
 export type Rule = components['schemas']['Rule'];
+export type SavedSearch = components['schemas']['SavedSearch'];
 export type SchemeOut = components['schemas']['SchemeOut'];
 export type SchemeParts = components['schemas']['SchemeParts'];
 export type SearchHit = components['schemas']['SearchHit'];
@@ -3509,6 +3697,9 @@ export type Withdraw = components['schemas']['Withdraw'];
 export type Word = components['schemas']['Word'];
 export type WordCells = components['schemas']['WordCells'];
 export type WordListChange = components['schemas']['WordListChange'];
+export type WorkList = components['schemas']['WorkList'];
+export type WorklistsApiListBatches = components['schemas']['WorklistsApiListBatches'];
+export type WorklistsApiListSearches = components['schemas']['WorklistsApiListSearches'];
 export type WorkspaceApiItemRevisions = components['schemas']['WorkspaceApiItemRevisions'];
 export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];

@@ -68,6 +68,9 @@ def furnish(site, client, kind, text):
     bob.act("skip", bob.next(), reason=text, next=False)
     people = [teams.user_id(site, name) for name in ("ann", "bob")]
     meg.call("POST", "/batches", {"name": text, "users": people, "size": 1})
+    search = {"name": text, "query": {"q": "blam"}}
+    ann.call("POST", "/searches", search)
+    meg.call("POST", "/hit-batches", search | {"user": people[1]})
     plan = studies.plan(site, project, name=text, consent=text, pool=[seed_id], seed_size=2)
     meg.call("POST", "/studies", plan, 201)
     if is_trees:

@@ -7,6 +7,7 @@ import { toast } from "./view/dialog.js";
 import { byId, update } from "./view/dom.js";
 import { Glance } from "./input/glance.js";
 import { GuidelinesPanel } from "./panels/guidelines.js";
+import { followHits } from "./view/hits.js";
 import { Keymap } from "./input/keymap.js";
 import { keyCaption } from "./input/keys.js";
 import { EventLog } from "./saving/log.js";
@@ -34,6 +35,7 @@ import { typeahead } from "./input/typeahead.js";
  * @property {Signal<any>[]} signals of other changes that panels and buttons follow
  * @property {import("./panels/sidebar.js").Panel[]} panels
  * @property {{title: string, anchors: () => Anchor[], visit: (anchor: Anchor) => void}} comments
+ * @property {(refs: string[]) => void} select goes to the parts of a search's hit
  * @property {Group[]} groups of commands about the open sentence
  * @property {Command[]} sentences commands that go beside the shell's own on whole sentences
  * @property {Record<string, string[]>} [keys] other keys for the shell's commands, by id
@@ -107,6 +109,7 @@ export class Shell {
       { title: "Page", commands: pageCommands(this, tour).map(keyed) },
     );
     this.#connect(parts);
+    followHits(this, parts.select);
   }
 
   async start() {
@@ -124,6 +127,7 @@ export class Shell {
   /** @param {boolean} whole whether to go through the text in order, and not through the queue */
   followText(whole) {
     const { queue } = this;
+    queue.leaveList();
     if (queue.onward === "review" || whole === (queue.onward === "text")) return;
     queue.onward = whole ? "text" : true;
     queue.storage.set("whole-text", whole);

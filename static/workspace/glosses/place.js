@@ -11,6 +11,7 @@ export function keepPlace({ editor, typist, lines, shell: { queue } }) {
   let open = null;
 
   function keep() {
+    if (open !== key()) return; // The sentence is still opening, and what was kept of it has not been read.
     const { cell, text } = typist;
     const line = lines.unsent ? lines.text.value : null;
     if (text !== null || line !== null || editor.steps.length)

@@ -25,7 +25,7 @@ import { watchPointer } from "./view/pointer.js";
 import { watchStrip } from "./view/strip.js";
 
 /** The keys that mean the same outside the grid. */
-const EVERYWHERE = /^(Alt\+(Shift\+)?([A-Z]|Page\w+)|(Shift\+)?F[138]|Mod\+\/|Pause|\w+\+Enter)$/;
+const EVERYWHERE = /^(Alt\+(Shift\+)?([A-Z]|Page\w+)|(Shift\+)?F[1348]|Mod\+\/|Pause|\w+\+Enter)$/;
 
 /** Letters are text in the grid, so the shell's commands get other keys. */
 const KEYS = {
@@ -70,6 +70,7 @@ export class Workspace {
       signals: [typist.moved, typist.typed],
       panels: [new DetailsPanel(this), new ConcordancePanel(this)],
       comments: { title: "Comments", anchors: () => this.#anchors(), visit: (anchor) => this.#visit(anchor) },
+      select: (refs) => this.#select(refs),
       groups: [
         { title: "Gloss", commands: [...glossingCommands(this), escape] },
         { title: "Move", commands: movingCommands(this) },
@@ -110,6 +111,13 @@ export class Workspace {
     if (key === "Delete" && typist.marked !== null && typist.text !== null) return "Escape";
     if (key === "Shift+Space") return this.field.needs("Space") ? "" : "Space";
     return field.needs(key) ? "" : key;
+  }
+
+  /** Put the cursor on a hit's first word or morpheme, such as w2 or w2.1. @param {string[]} refs */
+  #select([ref]) {
+    const { cells } = this.editor;
+    const [word, part = 0] = ref.slice(1).split(".").map(Number);
+    if (cells.words[word]) this.typist.go({ word, part, row: cells.words[word].punctuation ? "text" : cells.tiers[0] });
   }
 
   /** What a comment can be about: the morpheme at the cursor, and its word. */

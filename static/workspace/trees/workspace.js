@@ -68,6 +68,7 @@ export class Workspace {
       signals: [cursor.moved, alternatives.changed],
       panels: [new DetailsPanel(this), questions, new TreesPanel(this), new FragmentsPanel(this), text],
       comments: { title: "Notes", anchors: () => this.#anchors(), visit: (anchor) => this.#visit(anchor) },
+      select: (refs) => this.#select(refs),
       groups: [
         ...movingCommands(this),
         { title: "Label", commands: labellingCommands(this) },
@@ -116,6 +117,12 @@ export class Workspace {
     const words = part ? [] : tokens.map((n) => `t${n}`).filter((ref) => outline.has(ref));
     this.cursor.select(words, part ?? words[0]);
     this.shell.rest();
+  }
+
+  /** A draft may no longer have the parts of a hit. @param {string[]} refs */
+  #select(refs) {
+    const present = refs.filter((ref) => this.editor.outline.has(ref));
+    this.cursor.select(present.length > 1 ? present : [], present[0] ?? ROOT);
   }
 
   /** The tree that is accepted is the one on the screen. */

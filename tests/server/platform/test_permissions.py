@@ -43,7 +43,12 @@ OPEN_TO_ANY_ACCOUNT = {
     ),
 }
 POSTED_BY_VIEWERS = {
-    *("workspace_api.log_events", "studies.act_as_participant", "studies_api.leave"),
+    *(
+        "workspace_api.log_events",
+        "workspace_api.next_hit",
+        "studies.act_as_participant",
+        "studies_api.leave",
+    ),
     *(
         "glosses_api.analyse",
         "glosses_api.write_example",
@@ -53,7 +58,7 @@ POSTED_BY_VIEWERS = {
     ),
     *("trees_api.fragments", "trees_api.find_precedents", "trees_api.parse_text", "trees_api.latex"),
 }
-"""They only ask the model, or concern the caller's own log or part in a study."""
+"""They only ask the model or the search, or concern the caller's own log or part in a study."""
 
 
 def routes(app, project_id):

@@ -137,7 +137,8 @@ def picture(site, project_id):
         ranks["users"] = {user.id: user.key for user in session.scalars(select(User))}
     for table, rows in found.items():
         for row in rows:
-            for name in ("id", "key" * (table.name == "projects"), *references.COLUMNS.get(table.name, ())):
+            with_ids = [name for name, keys in references.COLUMNS.get(table.name, {}).items() if keys(row)]
+            for name in ("id", "key" * (table.name == "projects"), *with_ids):
                 row.pop(name, None)
             for link in layout.links(table):
                 row[link.column] = ranks.get(link.numbering, {}).get(row[link.column])

@@ -42,6 +42,7 @@ class Walk:
         ("to_disputes", "dispute dispute-back take-version keep take-rest whole-versions send-back"),
         ("to_undone", "undo redo discard"),
         ("to_accepted", "withdraw"),
+        ("to_hits", "hit pass unfollow"),
     )
     """Methods, with the commands that they make possible and that seldom are."""
 
@@ -335,6 +336,9 @@ class Walk:
         if not self.visit("adjudicate").item:
             self.open_any()
 
+    def to_hits(self):
+        self.visit("annotate?q=*")
+
     def to_accepted(self):
         if self.ready():
             self.command("accept")
@@ -439,7 +443,9 @@ class Walk:
 
     @action(0.6)
     def change_pages(self):
-        self.to_disputes() if self.chance(0.6) else self.visit("annotate")
+        self.to_disputes() if self.chance(0.6) else self.visit(
+            self.random.choice(["annotate", "annotate?q=*"])
+        )
 
     @action(0.4)
     def second_tab(self):

@@ -46,6 +46,11 @@ def hand_out_in_text(session: Session, access: Access, item: Item) -> Item | Non
     return None
 
 
+def hand_out_hit(session: Session, access: Access, item_id: int) -> Item:
+    """Lease a sentence of a work list, whatever its status. No check item comes between two of those."""
+    return _serve(session, access, (session.get_one(Item, item_id), {"reason": "hit", "score": None}), None)
+
+
 def _serve(session: Session, access: Access, choice: Choice, after: Item | None) -> Item:
     """Lease and log what was chosen. A check item may come first, and the choice then follows it."""
     found, why = choice

@@ -23,7 +23,7 @@ register(
         "upkeep": Kind("follow_up:run", routine=True),
         "consistency": Kind("consistency:run", "long", routine=True),
     },
-    menu=[Page("Search", 2, "Consistency", "learning.consistency_report")],
+    menu=[Page("Search", 3, "Consistency", "learning.consistency_report")],
 )
 server_status.models.override(status.of_server)
 backups.restored.subscribe(updates.replace_left_out)

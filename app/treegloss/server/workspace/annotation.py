@@ -31,14 +31,15 @@ from treegloss.server.platform import Access, Json, Permission, Signal, events, 
 from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.events import LongText, RowId, ShortText, Stamp
 from treegloss.server.platform.tables import Event
+from treegloss.server.worklists.following import WorkList
 
 log = logging.getLogger(__name__)
 
 CONTEXT = 2
 HISTORY_PAGE = 50
 
-Onward = bool | Literal["text", "review"]
-"""Whether to move on: to the next sentence of the queue, of the text, or of those to adjudicate."""
+Onward = bool | Literal["text", "review"] | WorkList
+"""Whether to move on: to the next sentence of the queue, of the text, to adjudicate, or of a work list."""
 
 
 class Accept(drafts.Finishing):
@@ -287,11 +288,12 @@ def _store(session: Session, access: Access, item: Item, stored: Stored, logged:
 
 
 def _following(session: Session, access: Access, item: Item, move_on: Onward) -> Item | None:
+    """Lease what comes next. A work list needs a search, so the caller follows it after the transaction."""
     if move_on == "text":
         return queue.hand_out_in_text(session, access, item)
     if move_on == "review":
         return review_queue.hand_out(session, access, item)
-    return queue.hand_out(session, access, item) if move_on else None
+    return queue.hand_out(session, access, item) if move_on is True else None
 
 
 def summary(item: Item) -> ItemSummary:

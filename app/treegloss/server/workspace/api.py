@@ -8,10 +8,12 @@ from treegloss.server.corpus import browser_events, drafts
 from treegloss.server.corpus.browser_events import Stamped, WithEvents
 from treegloss.server.corpus.drafts import NewDraft
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Permission
-from treegloss.server.platform.answers import Answer
+from treegloss.server.platform import Access, Cache, Permission
+from treegloss.server.platform.answers import OMITTED, Answer
 from treegloss.server.platform.events import LongText, RowId
 from treegloss.server.platform.web import Api, Body, Paged
+from treegloss.server.worklists import following
+from treegloss.server.worklists.following import Place, WorkList
 from treegloss.server.workspace import annotation, history
 from treegloss.server.workspace.annotation import Accept, OpenedItem, Skip
 
@@ -26,8 +28,14 @@ class HistoryPage(Body):
     before: int | None = Field(default=None, ge=0, lt=2**63)
 
 
+class ListStep(WithEvents):
+    list: WorkList
+    after: RowId | None = Field(default=None, description="The sentence that is left; null to begin")
+
+
 class Served(Answer):
     item: OpenedItem | None
+    place: Place | None = OMITTED
 
 
 class Accepted(Served):
@@ -42,6 +50,14 @@ def _opened(access: Access, models: Models, item_id: int | None, body: WithEvent
     return Served(item=opened)
 
 
+def _along(
+    access: Access, models: Models, cache: Cache, wanted: WorkList, after: int | None, body: WithEvents
+) -> Served:
+    """The answer with a work list's next item."""
+    item_id, place = following.hand_out(access, cache, wanted, after)
+    return Served(item=_opened(access, models, item_id, body).item, place=place)
+
+
 @api.post("/next", Permission.ANNOTATE)
 def next_item(access: Access, models: Models, body: WithEvents) -> Served:
     """Lease the next sentence and open it."""
@@ -52,6 +68,19 @@ def next_item(access: Access, models: Models, body: WithEvents) -> Served:
 def item(access: Access, models: Models, item_id: int) -> OpenedItem:
     """Open a sentence. This changes nothing."""
     return annotation.open_item(access, models, item_id)
+
+
+@api.post("/hits/next", Permission.VIEW)
+def next_hit(access: Access, models: Models, cache: Cache, body: ListStep) -> Served:
+    """Open the next sentence of a search or a batch of hits, passing over those that I cannot change."""
+    browser_events.store(access, body.events)
+    return _along(access, models, cache, body.list, body.after, body)
+
+
+@api.get("/items/<int:item_id>/hits", Permission.VIEW)
+def item_hits(access: Access, cache: Cache, item_id: int, query: WorkList) -> Place:
+    """A sentence's hits, and its place among those of a search or a batch of hits."""
+    return following.locate(access, cache, query, item_id)
 
 
 @api.put("/items/<int:item_id>/draft", Permission.ANNOTATE, key="serial")
@@ -67,16 +96,21 @@ def discard_draft(access: Access, item_id: int) -> None:
 
 
 @api.post("/items/<int:item_id>/accept", Permission.ANNOTATE)
-def accept(access: Access, models: Models, item_id: int, body: Accept) -> Accepted:
+def accept(access: Access, models: Models, cache: Cache, item_id: int, body: Accept) -> Accepted:
     """Store an annotation, learn from it, and open the next sentence."""
-    revision_id, following = annotation.accept(access, models, item_id, body)
-    return Accepted(revision=revision_id, item=_opened(access, models, following, body).item)
+    revision_id, next_id = annotation.accept(access, models, item_id, body)
+    if isinstance(body.next, WorkList):
+        return Accepted(revision=revision_id, **dict(_along(access, models, cache, body.next, item_id, body)))
+    return Accepted(revision=revision_id, item=_opened(access, models, next_id, body).item)
 
 
 @api.post("/items/<int:item_id>/skip", Permission.ANNOTATE)
-def skip(access: Access, models: Models, item_id: int, body: Skip) -> Served:
+def skip(access: Access, models: Models, cache: Cache, item_id: int, body: Skip) -> Served:
     """Leave a sentence for later, and open the next."""
-    return _opened(access, models, annotation.skip(access, item_id, body), body)
+    next_id = annotation.skip(access, item_id, body)
+    if isinstance(body.next, WorkList):
+        return _along(access, models, cache, body.next, item_id, body)
+    return _opened(access, models, next_id, body)
 
 
 @api.post("/items/<int:item_id>/withdraw", Permission.ANNOTATE)

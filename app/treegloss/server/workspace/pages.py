@@ -9,13 +9,16 @@ from treegloss.server.learning.interface import Models, learning_task
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.web import Pages, forms, go_to
+from treegloss.server.worklists import batches
 from treegloss.server.workspace import history
 
 pages = Pages("workspace")
 
 
 @pages.get(("/annotate", "/annotate/<int:item_id>"), Permission.VIEW)
-def annotate(access: Access, models: Models, item_id: int | None = None) -> str:
+def annotate(access: Access, models: Models, item_id: int | None = None) -> ResponseReturnValue:
+    if not (item_id or request.args) and (batch_id := batches.current(access)):
+        return go_to("workspace.annotate", batch=batch_id)
     task = learning_task(access.project.task)
     return render_template(task.profile.workspace, item_id=item_id, setup=task.setup(access, models))
 

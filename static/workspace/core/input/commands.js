@@ -28,6 +28,7 @@ function skip({ queue }) {
   pick({ title: "Reason to skip", anchor: byId("finish"), options, noun: "reason" }, async (reason) => {
     const skipped = queue.item?.id;
     if (reason === null || !(await queue.skip(reason))) return;
+    if (queue.list) return toast("Skipped.");
     toast(
       queue.item?.id === skipped
         ? "Skipped, but no other sentence is waiting for you."

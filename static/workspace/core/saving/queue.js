@@ -4,9 +4,10 @@ import { apiError } from "./api.js";
 import { DraftKeeper } from "./drafts.js";
 import { equal } from "../state/patch.js";
 import { Signal } from "../state/signal.js";
+import { WorkList } from "./work-list.js";
 
 /**
- * @import {OpenedItem} from "../../../platform/openapi.js"
+ * @import {OpenedItem, Served} from "../../../platform/openapi.js"
  * @import {Api} from "./api.js"
  * @import {EventLog, Stamp} from "./log.js"
  * @import {Storage} from "./storage.js"
@@ -21,6 +22,8 @@ export class Queue {
   busy = false;
   /** What follows an accept or a skip: the next of the queue, the text or the review. @type {true | "text" | "review"} */
   onward = true;
+  /** The search or the batch of hits that the address names. It goes before `onward`. @type {WorkList | null} */
+  list = null;
   /** The items that were left in this tab, the latest last. @type {number[]} */
   trail = [];
   /** Why the last attempt to leave failed. @type {import("./api.js").ApiError | null} */
@@ -62,9 +65,21 @@ export class Queue {
     return this.address.replace(/annotate$/, path);
   }
 
-  openAddress() {
-    const id = Number(location.pathname.slice(this.address.length + 1));
-    return id ? this.open(id) : this.next();
+  async openAddress() {
+    const [id, { list }] = [Number(location.pathname.slice(this.address.length + 1)), this];
+    this.list = WorkList.named(location.search);
+    if ((await (id ? this.open(id) : this.next(this.list?.last))) || !this.item) return;
+    this.list = list;
+    this.#setAddress("replaceState");
+    this.changed.send();
+  }
+
+  /** Stay on the sentence, and follow the work list no further. */
+  leaveList() {
+    if (!this.list) return;
+    this.list = null;
+    history.pushState(null, "", location.pathname);
+    this.changed.send();
   }
 
   /** @param {number} id */
@@ -75,9 +90,11 @@ export class Queue {
     });
   }
 
-  next() {
+  /** @param {number} [after] in a work list, the item to go on from */
+  next(after = this.item?.id) {
     return this.#go(async () => {
       await this.draft?.flush();
+      if (this.list) return this.list.take(await this.api.post("/hits/next", { list: this.list, after, logs_open: true }));
       return (await this.api.post(this.onward === "review" ? "/review/next" : "/next", { logs_open: true })).item;
     });
   }
@@ -86,7 +103,7 @@ export class Queue {
   async accept(analysis, data) {
     const { model } = this.log.subject;
     const practice = this.item?.is_practice && this.pageOf(`practice/${this.item.id}`);
-    const next = !practice && this.onward;
+    const next = !practice && (this.list ?? this.onward);
     const versions = this.item?.review?.versions.map(({ id }) => id) ?? [];
     const done = await this.finish("accept", { analysis, data, draft: this.draft?.data, model, next, versions });
     if (done && practice) location.replace(practice);
@@ -97,7 +114,7 @@ export class Queue {
   skip(reason) {
     return this.#go(async () => {
       await this.draft?.flush();
-      return (await this.#act("skip", { reason, next: this.onward })).item;
+      return (await this.#act("skip", { reason, next: this.list ?? this.onward })).item;
     });
   }
 
@@ -184,6 +201,7 @@ export class Queue {
     const answer = await this.log.along((events) =>
       this.api.post(path, { ...stamp, ...body, events, logs_open: true }),
     );
+    this.list?.take(/** @type {Served} */ (answer));
     this.acts++;
     this.#attempt = null;
     return answer;
@@ -206,6 +224,7 @@ export class Queue {
     try {
       this.refusal = null;
       item = await fetchItem();
+      await this.list?.arrive(this.api, item, this.item);
     } catch (error) {
       this.failed.send((this.refusal = apiError(error)));
     } finally {
@@ -237,6 +256,8 @@ export class Queue {
   /** @param {"pushState" | "replaceState"} how */
   #setAddress(how) {
     const address = this.item ? `${this.address}/${this.item.id}` : this.address;
-    if (location.pathname !== address) history[how](null, "", address);
+    const query = this.list?.query ?? "";
+    if (location.pathname !== address) history[how](null, "", address + query);
+    else if (location.search !== query) history.replaceState(null, "", address + query + location.hash);
   }
 }

@@ -104,6 +104,16 @@ class Lifecycle(RuleBasedStateMachine):
             self.work(names[:1], 4)
             self.work(names[1:], count)
 
+    @rule(name=people, is_given=st.booleans())
+    def go_through_hits(self, name, is_given):
+        team, followed = self.team, {"q": "blam"}
+        order = {"name": team.mark()[2:], "user": team.ids[name], "query": followed}
+        if is_given and (batch := team.send("meg", "POST", "/hit-batches", order)):
+            followed = {"batch": batch["id"]}
+        answer = team.send(name, "POST", "/hits/next", {"list": followed, "logs_open": True})
+        if item := self.opened(name, answer and answer["item"])[1]:
+            assert not item["locked"] and team.accept(name, item), team.refusal
+
     @rule(name=people)
     def begin(self, name):
         if item := self.served(name):

@@ -92,6 +92,27 @@ def find(access: Access, cache: Cache, query: Query) -> Found:
     return Found(len(places), sentences(matched), len(matched), page, searched, unindexed)
 
 
+def check(access: Access, query: Query) -> None:
+    """Refuse a search that cannot be run."""
+    _test(access, query)
+
+
+def hits_in(access: Access, query: Query, item_id: int) -> list[list[str]]:
+    """The refs of each hit in one sentence. One that is searched in its versions has none of its own."""
+    test, width = _test(access, query)
+    which = Item.id == item_id, Item.id.not_in(blind.answers_hidden(access, [item_id])), *_conditions(query)
+    with access.read() as session:
+        own = [
+            key for key in segments.keys(session, access.project.id, *which).tolist() if key >> 32 == item_id
+        ]
+        if not (stored := dict(segments.stored(session, own))):
+            return []
+        numbers = Index(segments.indexed(session, access, own)).find(test, time.monotonic() + SECONDS)[1]
+    parts = _parts(access, stored[own[0]])
+    rows = (tuple(part.ref for part in _row(parts, parts[number], width)) for number in numbers.tolist())
+    return [list(refs) for refs in dict.fromkeys(rows)]
+
+
 def prepare(access: Access) -> None:
     with access.write() as session:
         jobs.request(session, segments.KIND, access.project.id)

@@ -33,6 +33,8 @@ JOBS: dict[str, Keys] = {
     "reanalysis": {"undoes": "jobs", "newest": "revisions", "only": "items", "but": "items"},
     "import": {"annotator": "users", "uploads": "uploads"},
 }
+RESOURCES: dict[str, Keys] = {}
+"""By name, the resources that hold ids."""
 
 
 def _of_event(row: Json) -> Keys:
@@ -48,6 +50,7 @@ COLUMNS: dict[str, dict[str, Callable[[Json], Keys]]] = {
     "events": {"data": _of_event},
     "jobs": {"params": _of_job, "result": _of_job},
     "projects": {"plan": lambda row: _PLAN},
+    "resources": {"data": lambda row: RESOURCES.get(row["name"], {})},
 }
 """By table and column, the keys that hold ids in a given row."""
 
@@ -60,7 +63,6 @@ WITHOUT_IDS = {
     "origins.media",
     "projects.scheme",
     "projects.settings",
-    "resources.data",
     "revisions.analysis",
 }
 """All other JSON columns. A test holds the two lists to the tables."""

@@ -1,0 +1,145 @@
+"""Going through a search's hits, saving it, and giving its hits to somebody."""
+
+import io
+from urllib.parse import urlencode
+
+import pytest
+from tests.support import downloads, teams
+from tests.support.editor import phrase
+
+from treegloss.formats.trees.brackets.textview import from_text
+from treegloss.server.activity import erasure
+from treegloss.server.corpus.search import finding
+from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.transfer.archive import packing, unpacking
+
+BAD = {"field": "pattern", "q": "BAD"}
+TREES = [
+    from_text(f"(ROOT {text})")
+    for text in (
+        "(S (BAD (N a)) (BAD (N b)))",
+        "(S (N c))",
+        "(BAD (N d))",
+        "(BAD (N e))",
+        "(BAD (N f))",
+    )
+]
+
+
+@pytest.fixture
+def project(make_project):
+    return make_project(seed=TREES)
+
+
+def step(editor, followed, after=None):
+    return editor.call("POST", "/hits/next", {"list": followed, "after": after})
+
+
+def where(answer):
+    return answer["item"] and answer["item"]["words"][0], answer["place"]["left"], answer["place"]["total"]
+
+
+def give(meg, site, name, status=200, **order):
+    order = {"name": f"For {name}", "user": teams.user_id(site, name), "query": BAD, **order}
+    return meg.call("POST", "/hit-batches", order, status)
+
+
+def test_accepting_and_skipping_lead_through_the_hits_as_they_go(project, editor, monkeypatch):
+    ann = editor("ann", project)
+    first = step(ann, BAD)
+    nodes = first["item"]["view"]["draft"]["tree"]["nodes"]
+    assert first["place"]["hits"] == [[f"n{node['id']}"] for node in nodes if node["category"] == "BAD"]
+    assert where(first) == ("a", 3, 4)
+    second = ann.accept(first["item"], phrase("ab", "GOOD"), next=BAD)
+    assert where(second) == ("d", 2, 3)
+    mended = ann.get(f"/items/{first['item']['id']}/hits?{urlencode(BAD)}")
+    assert (mended["hits"], mended["left"]) == ([], 3)
+    third = ann.act("skip", second["item"], next=BAD)
+    assert where(third) == ("e", 1, 3) and ann.open(second["item"])["status"] == "accepted"
+    assert where(step(editor("res", project), BAD, third["item"]["id"])) == ("f", 0, 3)
+    assert step(ann, {"q": "a b"})["place"]["hits"] == [["t0", "t1"]]
+
+    monkeypatch.setattr(finding, "SECONDS", -1)
+    stuck = ann.accept(third["item"], phrase("e", "GOOD"), next=BAD)
+    assert stuck["item"]["revision"]["id"] == stuck["revision"] and "too long" in stuck["place"]["problem"]
+    monkeypatch.undo()
+    assert where(ann.accept(step(ann, BAD, third["item"]["id"])["item"], next=BAD)) == (None, 0, 2)
+
+
+def test_what_a_person_cannot_change_is_passed_over(site, make_project, editor):
+    project = make_project(sentences=[f"{word} x" for word in "abcde"])
+    ann, bob, meg = (editor(name, project) for name in ("ann", "bob", "meg"))
+    teams.plan(site, project, share=100)
+    for one, label in ((ann, "A"), (bob, "B")):
+        one.accept(one.next(), phrase("ax", label), next=False)
+    teams.plan(site, project, share=0)
+    meg.call("POST", "/batches", {"name": "Own", "users": [teams.user_id(site, "meg")], "size": 1})
+    assert bob.next()["words"][0] == "c"
+    served = step(ann, {"q": "x"})
+    assert (where(served), served["place"]["passed"]) == (("d", 1, 5), 3)
+    assert bob.open(served["item"])["held_by"] == "ann"
+    assert where(step(meg, {"q": "x"}))[0] == "a"
+
+
+@pytest.mark.both_databases
+def test_a_batch_of_hits_gives_work_and_takes_nothing_away(site, project, editor, access):
+    ann, bob, meg = (editor(name, project) for name in ("ann", "bob", "meg"))
+    ann.accept(step(ann, BAD)["item"], next=False)
+    before = downloads.render(site, access("meg", project), "jsonl")[0]
+    batch = give(meg, site, "ann", size=3)
+    assert (batch["done"], batch["total"], give(meg, site, "bob")["total"]) == (0, 3, 1)
+    assert "No sentence" in give(meg, site, "meg", 422)["message"]
+    assert "may annotate" in give(meg, site, "res", 422)["message"]
+    assert downloads.render(site, access("meg", project), "jsonl")[0] == before
+
+    (notice,) = ann.client.get("/api/inbox").json["notices"]
+    led = ann.client.get(f"/inbox/{notice['id']}", follow_redirects=True).request
+    assert led.full_path == f"/projects/{project}/annotate?batch={batch['id']}"
+    followed = {"batch": batch["id"]}
+    assert "somebody else's" in step(bob, followed)["place"]["problem"]
+    put_off = step(ann, followed)
+    second = step(ann, followed, put_off["item"]["id"])
+    assert (where(put_off), where(second)) == (("a", 3, 3), ("d", 3, 3)) and second["place"]["hits"]
+    third = ann.accept(second["item"], phrase("d", "GOOD"), next=followed)
+    again = ann.act("skip", third["item"], next=followed)
+    assert (where(third), where(again)) == (("e", 2, 3), ("a", 1, 3))
+    assert where(ann.accept(again["item"], next=followed)) == (None, 0, 3)
+    (own,) = ann.get("/hit-batches")["batches"]
+    assert (own["done"], own["skipped"]) == (3, 1)
+    assert ann.client.get(f"/projects/{project}/annotate").status_code == 200
+    assert "3 of 3" in meg.client.get(f"/projects/{project}/assignment").text
+
+    meg.call("DELETE", f"/members/{teams.user_id(site, 'bob')}")
+    teams.give_role(site, project, "bob", "annotator")
+    meg.call("DELETE", f"/hit-batches/{batch['id']}", status=204)
+    assert meg.get("/hit-batches")["batches"] == []
+    assert give(meg, site, "ann")["id"] > batch["id"] + 1
+
+
+def test_saved_searches_are_shared_and_follow_archives_and_erasure(site, project, editor, access):
+    ann, bob, meg = (editor(name, project) for name in ("ann", "bob", "meg"))
+    (document,) = meg.get("/documents")["documents"]
+    query = BAD | {"document": document["id"]}
+    page = ann.client.post(f"/projects/{project}/search/saved", data=query | {"name": "What ann found"})
+    assert "Saved as" in bob.client.get(page.location).text
+    (search,) = bob.get("/searches")["searches"]
+    assert (search["query"], search["user"], search["removable"]) == (query, "ann", False)
+    assert step(bob, query)["place"]["name"] == "What ann found"
+    bob.call("DELETE", f"/searches/{search['id']}", status=422)
+    bob.call("POST", "/searches", {"name": "what ANN found", "query": BAD}, 422)
+    bob.call("POST", "/searches", {"name": "Broken", "query": BAD | {"q": "NP <"}}, 422)
+    bob.call("POST", "/searches", {"name": "Hers", "query": BAD | {"annotator": teams.user_id(site, "ann")}})
+    batch = give(meg, site, "ann", query=query)
+    ann.accept(step(ann, {"batch": batch["id"]})["item"], next=False)
+
+    packing.write(access("meg", project), file := io.BytesIO())
+    choices = unpacking.Choices(name="Copy", match_names=True)
+    copy = editor("ann", unpacking.load(site.db, site.cache, file, "a.zip", choices)["project"])
+    assert where(step(copy, {"batch": batch["id"]})) == ("d", 3, 4)
+    assert where(step(copy, copy.get("/searches")["searches"][1]["query"])) == ("a", 3, 4)
+
+    erasure.erase(site.db, site.cache, OPERATOR, teams.user_id(site, "ann"))
+    left = [(one["name"], one["user"]) for one in meg.get("/searches")["searches"]]
+    assert left == [("What [erased] found", None)] and meg.get("/hit-batches")["batches"] == []
+    meg.call("DELETE", f"/searches/{search['id']}", status=204)
+    assert "None yet" in bob.client.get(f"/projects/{project}/search/lists").text
