@@ -12,7 +12,6 @@ import pytest
 
 from treegloss.formats.glosses.examples import small_capitals
 from treegloss.formats.io.latex import direction
-from treegloss.formats.trees.labels import split_label
 from treegloss.glosses import notation, spelling
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.server.activity.replay import apply_change
@@ -21,6 +20,7 @@ from treegloss.trees import flaws, parts, shape
 from treegloss.trees.editing import matching
 from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.labels import split_label
 from treegloss.trees.tree import Tree
 from treegloss.wording import counted
 

@@ -20,7 +20,7 @@ from treegloss.formats.io import sheets
 from treegloss.formats.io.sheets import Table, key
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.plain import running
-from treegloss.formats.trees.labels import with_token_gaps
+from treegloss.trees.labels import with_token_gaps
 from treegloss.trees.tree import Token, Tree
 
 TRANSLATION_COLUMNS = ("translation", "free translation", "translated_text", "english")

@@ -21,7 +21,7 @@ from treegloss.formats.base import (
     one_line,
 )
 from treegloss.formats.io.source import Source
-from treegloss.formats.trees.labels import WRAPPERS, renamed_indices
+from treegloss.trees.labels import WRAPPERS, renamed_indices
 from treegloss.trees.shape import COMMENT, PUNCTUATION, Child, children, leaves, part, pruned
 from treegloss.trees.tree import MAX_DEPTH, ROOT, Attributes, Gap, Node, Token, Tree
 

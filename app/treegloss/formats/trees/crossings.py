@@ -5,7 +5,7 @@ Raising and splitting are compared by Boyd (2007), "Discontinuity revisited".
 
 from itertools import count, groupby
 
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, unused_numbers
+from treegloss.trees.labels import EMPTY_ELEMENT, unused_numbers
 from treegloss.trees.parts import all_ids, label
 from treegloss.trees.shape import PUNCTUATION, Child, children, crosses, leaves, part
 from treegloss.trees.tree import ROOT, Gap, Node, Tree

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, coindices
+from treegloss.trees.labels import EMPTY_ELEMENT, coindices
 from treegloss.trees.shape import PUNCTUATION
 from treegloss.trees.tree import Span, Tree
 

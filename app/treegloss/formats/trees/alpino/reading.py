@@ -14,7 +14,7 @@ from treegloss.formats.io.markup import Element, line
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.alpino.writing import CAPITALS, TYPES, XML, postag
 from treegloss.formats.trees.brackets.syntax import in_order
-from treegloss.formats.trees.labels import MISSING
+from treegloss.trees.labels import MISSING
 from treegloss.trees.tree import ROOT, Attributes, Gap, Node, SecondaryEdge, Token, Tree
 
 _RANKS = {"file": 1, "text": 2, "parser": 3, "comment": 4, XML: 5}

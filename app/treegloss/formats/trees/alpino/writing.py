@@ -9,7 +9,7 @@ from treegloss.formats.base import Header, Malformed
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import DECLARATION, escaped, tag
 from treegloss.formats.io.packs import zipped
-from treegloss.formats.trees.labels import MISSING, unused_numbers
+from treegloss.trees.labels import MISSING, unused_numbers
 from treegloss.trees.shape import Child, children, part
 from treegloss.trees.tree import ROOT, Attributes, Gap, Node, Token, Tree
 

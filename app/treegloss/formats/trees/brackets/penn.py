@@ -14,7 +14,7 @@ from treegloss.formats.base import (
 )
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.brackets import syntax
-from treegloss.formats.trees.labels import (
+from treegloss.trees.labels import (
     EMPTY_ELEMENT,
     index_suffix,
     join_label,

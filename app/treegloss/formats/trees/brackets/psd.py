@@ -12,7 +12,7 @@ from treegloss.formats.base import Format, Header, Located
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.brackets import penn, syntax
 from treegloss.formats.trees.brackets.penn import escape, unescape
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, is_empty_element, join_label, split_index
+from treegloss.trees.labels import EMPTY_ELEMENT, is_empty_element, join_label, split_index
 from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import ROOT, Gap, Node, Token, Tree
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from treegloss.formats.base import MAX_SENTENCE_PARTS, STYLE, Header, Malformed, excerpt
 from treegloss.formats.io.source import Source
-from treegloss.formats.trees.labels import WRAPPERS
+from treegloss.trees.labels import WRAPPERS
 from treegloss.trees.shape import COMMENT, Child
 from treegloss.trees.tree import MAX_DEPTH, ROOT, Attributes, Gap, Node, Token
 

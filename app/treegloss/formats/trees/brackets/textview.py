@@ -15,7 +15,7 @@ import re
 
 from treegloss.formats.base import MAX_SENTENCE_TOKENS, Malformed
 from treegloss.formats.trees.brackets import syntax
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING, is_empty_element, split_index
+from treegloss.trees.labels import EMPTY_ELEMENT, MISSING, is_empty_element, split_index
 from treegloss.trees.shape import COMMENT, children, crosses
 from treegloss.trees.tree import ROOT, Gap, InvalidTree, Node, Token, Tree
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from treegloss.formats.base import one_line
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING
+from treegloss.trees.labels import EMPTY_ELEMENT, MISSING
 from treegloss.trees.tree import Attributes, Token
 
 FAMILY = "export"

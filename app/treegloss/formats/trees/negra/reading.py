@@ -6,7 +6,6 @@ from typing import Any
 from treegloss.formats.base import MAX_SENTENCE_PARTS, Located, Malformed, excerpt, lines
 from treegloss.formats.io.source import Source
 from treegloss.formats.jsonl import decode
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING, split_label, with_token_gaps
 from treegloss.formats.trees.negra.columns import (
     FAMILY,
     REMARK,
@@ -17,6 +16,7 @@ from treegloss.formats.trees.negra.columns import (
     unescape,
     value_of,
 )
+from treegloss.trees.labels import EMPTY_ELEMENT, MISSING, split_label, with_token_gaps
 from treegloss.trees.tree import ROOT, InvalidTree, Node, SecondaryEdge, Token, Tree
 
 _KEYWORD = re.compile(r"#(BOS|EOS|BOT|EOT|FORMAT)(?:\s|$)", re.IGNORECASE)

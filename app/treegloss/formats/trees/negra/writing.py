@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from treegloss.formats.base import Header, one_line, unspaced
-from treegloss.formats.trees.labels import MISSING
 from treegloss.formats.trees.negra.columns import (
     FAMILY,
     HEADER_FIELDS,
@@ -21,6 +20,7 @@ from treegloss.formats.trees.negra.columns import (
     is_gap,
     opening,
 )
+from treegloss.trees.labels import MISSING
 from treegloss.trees.shape import Child, children
 from treegloss.trees.tree import ROOT, Attributes, Node, Token, Tree, renumbered_ref
 

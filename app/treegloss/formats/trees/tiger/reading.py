@@ -11,8 +11,8 @@ from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element, line
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.jsonl import decode
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING, WRAPPERS, with_token_gaps
 from treegloss.formats.trees.tiger.writing import FAMILY, FURTHER, OWN_CORPUS, SHIFT
+from treegloss.trees.labels import EMPTY_ELEMENT, MISSING, WRAPPERS, with_token_gaps
 from treegloss.trees.shape import pruned
 from treegloss.trees.tree import ROOT, Attributes, Node, SecondaryEdge, Token, Tree
 

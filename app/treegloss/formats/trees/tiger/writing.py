@@ -14,7 +14,7 @@ from itertools import count
 from treegloss.formats.base import Header
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import tag
-from treegloss.formats.trees.labels import EMPTY_ELEMENT, MISSING
+from treegloss.trees.labels import EMPTY_ELEMENT, MISSING
 from treegloss.trees.parts import ref_of
 from treegloss.trees.shape import children, leaves, part
 from treegloss.trees.tree import ROOT, Attributes, Gap, Node, Token, Tree
