@@ -30,7 +30,7 @@ from tests.support.server import Client, Server
 
 from treegloss.formats.base import MAX_SENTENCE_TOKENS
 from treegloss.glosses.sentence import Sentence
-from treegloss.search.patterns import MAX_LENGTH, MAX_NODES
+from treegloss.search.expressions import MAX_LENGTH, MAX_NODES
 from treegloss.server.app import MAX_BODY_MB
 from treegloss.server.corpus import browser_events
 from treegloss.server.learning.live import LONG_SENTENCE

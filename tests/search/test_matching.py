@@ -12,8 +12,9 @@ from tests.support.small_trees import random_tree
 
 from treegloss.glosses import searching as glosses
 from treegloss.search import patterns
-from treegloss.search.index import Index, TooCostly, build
-from treegloss.search.patterns import BadPattern
+from treegloss.search.errors import BadPattern, TooCostly
+from treegloss.search.index import Index
+from treegloss.search.table import build
 from treegloss.trees.searching import SEARCHABLE, parts
 from treegloss.trees.tree import Gap, Node, Token, Tree
 
@@ -55,7 +56,30 @@ def holds(relation, nodes, a, b):
 
 
 def random_pattern(
-    random, depth, relations=tuple(patterns.RELATIONS), names=("A", "B", "x", "a", "__", "A|y")
+    random,
+    depth,
+    relations=(
+        "<",
+        ">",
+        "<<",
+        ">>",
+        "<,",
+        "<-",
+        "<:",
+        ">,",
+        ">-",
+        ">:",
+        ".",
+        ",",
+        "..",
+        ",,",
+        "$",
+        "$.",
+        "$,",
+        "$..",
+        "$,,",
+    ),
+    names=("A", "B", "x", "a", "__", "A|y"),
 ):
     """Its text, and a function that tells whether it matches a node."""
     name, tests = random.choice(names), []
@@ -164,7 +188,7 @@ def test_labels_functions_and_attributes(text, refs):
         ("NP <", "was expected at the end"),
         ("NP VP", "relation .* before “VP”"),
         ("NP < (VP", r"“\)” was expected"),
-        ("NP <2 VP", "no relation <2"),
+        ("NP <<2 VP", "no relation <<2"),
         ("NP{colour=red}", "no attribute “colour”"),
         ("/(/", "no regular expression"),
         ("/(a{999}){999}/", "at most 1,000 times"),

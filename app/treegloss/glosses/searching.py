@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from treegloss.glosses.notation import labels, segmented, unescaped
 from treegloss.glosses.sentence import AFFIX, CLITIC, REDUPLICATION, Sentence, Tier
 from treegloss.glosses.spelling import core, nfc
-from treegloss.search.values import NAME, Field, Occurrence, Part, Searchable, described
+from treegloss.search.values import NAME, Field, Occurrence, Part, Searchable, described, shown
 
 _MARKS = AFFIX + CLITIC + REDUPLICATION
 
@@ -16,7 +16,7 @@ def parts(sentence: Sentence) -> list[Part]:
     for number, word in enumerate(sentence.confirmed().words):
         parent, size, form = len(found) + 1, len(word.morphemes) or 1, core(word.form) or word.form
         values = {NAME: "WORD", "word": form, "pos": word.pos, "gloss": unescaped(word.gloss)}
-        found.append(Part(f"w{number}", 0, place, place + size - 1, values))
+        found.append(Part(f"w{number}", 0, place, place + size - 1, values, tiers=shown(word.extra)))
         for at, morpheme in enumerate(word.morphemes):
             values = {
                 NAME: morpheme.gloss,
@@ -24,13 +24,13 @@ def parts(sentence: Sentence) -> list[Part]:
                 "gloss": morpheme.gloss,
                 "pos": morpheme.pos,
             }
-            found.append(Part(f"w{number}.{at}", parent, place + at, place + at, values))
+            ref, tiers = f"w{number}.{at}", shown(morpheme.extra)
+            found.append(Part(ref, parent, place + at, place + at, values, tiers=tiers))
         place += size
-    meta = described(
-        sentence.id, (*sentence.meta, *sentence.tiers, *(("note", note) for note in sentence.notes))
-    )
+    tiers = shown((*sentence.meta, *sentence.tiers, *(("note", note) for note in sentence.notes)))
+    meta = described(sentence.id, tiers)
     values = {NAME: "ROOT", "meta": meta, "translation": "\n".join(text for _, text in sentence.translations)}
-    return [Part("translation", -1, min(0, place - 1), place - 1, values), *found]
+    return [Part("translation", -1, min(0, place - 1), place - 1, values, tiers=tiers), *found]
 
 
 def occurrences(sentence: Sentence) -> Iterator[Occurrence]:

@@ -1,1 +1,1 @@
-"""Patterns in the style of TGrep, and an index that matches them against a whole corpus at once."""
+"""Patterns in the style of Tregex, and an index that matches them against one sentence or a whole corpus."""

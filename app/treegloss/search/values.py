@@ -4,7 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 NAME = "name"
-"""The attribute that a bare word in a pattern is compared with."""
+"""The attribute that a bare word in a pattern is compared with: a category, tag, word or gloss."""
+LABEL, INDEXED = "label", "indexed"
+"""The name as brackets write it, where that says more: ``NP-SBJ``, and ``NP-SBJ-1`` with the index."""
+GAP, EMPTY_TAG = "gap", "-NONE-"
+"""The attribute that only empty elements have, and their usual tag."""
 
 
 class Part(NamedTuple):
@@ -18,6 +22,13 @@ class Part(NamedTuple):
     """The positions of its first and last leaf; both -1 if it has none."""
     values: Mapping[str, str]
     is_discontinuous: bool = False
+    is_head: bool = False
+    """Whether its function says so."""
+    tiers: tuple[tuple[str, str], ...] = ()
+    """Names and values. A name may occur several times."""
+    indices: tuple[str, ...] = ()
+    secondary: tuple[tuple[int, str], ...] = ()
+    """Its further parents, each as its place among the parts and the edge's function."""
 
 
 class Field(NamedTuple):
@@ -29,6 +40,10 @@ class Field(NamedTuple):
     """How it matches: ``row`` values in a row, ``pieces`` also a part between dots, ``text`` any part."""
     marks: str = ""
     """What people write between sisters, as in ``ev-ler``, and on the side where there is one: ``-ler``."""
+    is_label: bool = False
+    """Whether a value may also be written as in brackets, such as ``NP-SBJ`` or ``N-D``."""
+    finds_empty: bool = False
+    """Whether ``*T*`` and its like are empty elements here, and no wildcards."""
 
 
 class Occurrence(NamedTuple):
@@ -58,9 +73,14 @@ class Searchable(NamedTuple):
     """Patterns with what they find. They use the labels of the demo."""
 
 
-def described(id: str, meta: Iterable[tuple[str, str]]) -> str:
-    """A sentence's metadata as lines. Names that start with ``_`` are a file format's bookkeeping."""
-    return "\n".join([f"id={id}"] * bool(id) + [f"{name}={value}" for name, value in meta if name[:1] != "_"])
+def shown(pairs: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+    """The tiers among names and values. Names that start with ``_`` are a file format's bookkeeping."""
+    return pairs and tuple(pair for pair in pairs if pair[0][:1] != "_")
+
+
+def described(id: str, meta: tuple[tuple[str, str], ...]) -> str:
+    """A sentence's metadata as lines."""
+    return "\n".join([f"id={id}"] * bool(id) + [f"{name}={value}" for name, value in shown(meta)])
 
 
 def uncertain(ref: str, what: str, label: str, ranking: Sequence[tuple[str, float]]) -> list[Uncertain]:

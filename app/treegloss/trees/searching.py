@@ -1,48 +1,90 @@
-"""Trees as the search sees them: as in TGrep, a word is a leaf below its tag."""
+"""Trees as the search sees them: as in Tregex, a word is a leaf below its tag."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from treegloss.search.values import NAME, Field, Occurrence, Part, Searchable, described
+from treegloss.search.values import (
+    INDEXED,
+    LABEL,
+    NAME,
+    Field,
+    Occurrence,
+    Part,
+    Searchable,
+    described,
+    shown,
+)
+from treegloss.trees.heads import marks_head
 from treegloss.trees.parts import children as child_refs
-from treegloss.trees.parts import descendants, ref_of
+from treegloss.trees.parts import descendants, index_names, ref_of
 from treegloss.trees.shape import children, part, pruned
-from treegloss.trees.tree import ROOT, Node, Token, Tree
+from treegloss.trees.tree import ROOT, Node, Span, Token, Tree
 
 LONGEST = 12
 """The most tokens of a phrase whose occurrences are compared. Longer ones are seldom said twice."""
+_FEATURES = re.compile(r"[=|,.(\s]")
 
 
 def parts(tree: Tree) -> list[Part]:
     """The parts to index. Punctuation that hangs elsewhere does not make a phrase discontinuous."""
     below, spans = children(tree), tree.spans()
-    words = {position for position, form in enumerate(tree.words) if any(map(str.isalnum, form))}
-    found = [Part("", -1, 0, len(tree.tokens) - 1, {NAME: "ROOT", "meta": described(tree.id, tree.meta)})]
+    about = {NAME: "ROOT", "meta": described(tree.id, tree.meta)}
+    found = [Part("", -1, 0, len(tree.tokens) - 1, about, tiers=shown(tree.meta))]
     waiting = [(0, child) for child in reversed(below[ROOT])]
     while waiting:
         parent, place = waiting.pop()
-        ref, child = ref_of(place), part(tree, place)
-        values = {"function": child.function, "index": child.coindex}
+        ref, child, number = ref_of(place), part(tree, place), len(found)
+        function, index = child.function, child.coindex
+        indices, is_discontinuous = tuple(index_names(index)) if index else (), False
         if isinstance(child, Node):
             span = spans[child.id]
             first, last = (min(span), max(span)) if span else (-1, -1)
-            inside = span & words
-            is_discontinuous = last - first >= len(span) and any(
-                position in words and position not in span
-                for position in range(min(inside, default=0), max(inside, default=0))
-            )
-            waiting += [(len(found), one) for one in reversed(below[child.id])]
-            values |= {NAME: child.category, "category": child.category}
-            found.append(Part(ref, parent, first, last, values, is_discontinuous))
-            continue
-        if isinstance(child, Token):
-            position = int(ref[1:])
-            values |= {"word": child.form, "lemma": child.lemma, "morph": child.morph}
+            is_discontinuous = last - first >= len(span) > 0 and _is_interrupted(tree, span)
+            waiting += [(number, one) for one in reversed(below[child.id])]
+            values, leaf = _labels(child.category, function, index), None
+            values["category"] = child.category
+        elif isinstance(child, Token):
+            first = last = int(ref[1:])
+            values = _labels(child.pos, function or _tag_ending(child.morph), index)
+            values.update(pos=child.pos, word=child.form, lemma=child.lemma, morph=child.morph)
+            leaf = Part(ref, number, first, last, {NAME: child.form})
         else:
-            position, values["gap"] = -1, child.form or "gap"
-        found.append(Part(ref, parent, position, position, values | {NAME: child.pos, "pos": child.pos}))
-        found.append(Part(ref, len(found) - 1, position, position, {NAME: child.form}))
+            first = last = -1
+            values = _labels(child.pos, function, "" if child.form else index)
+            values.update(pos=child.pos, gap=child.form or "gap")
+            written = _labels(child.form, "", index)
+            leaf = Part(ref, number, first, last, written, indices=indices if child.form else ())
+        values["function"], values["index"] = function, index
+        is_head, tiers = marks_head(function), shown(child.extra)
+        found.append(Part(ref, parent, first, last, values, is_discontinuous, is_head, tiers, indices))
+        if leaf:
+            found.append(leaf)
+    if tree.secondary:
+        numbers = {one.ref or f"n{ROOT}": number for number, one in reversed(list(enumerate(found)))}
+        for edge in tree.secondary:
+            one = found[numbers[edge.child]]
+            further = (*one.secondary, (numbers[edge.parent], edge.function))
+            found[numbers[edge.child]] = one._replace(secondary=further)
     return found
+
+
+def _labels(name: str, ending: str, index: str) -> dict[str, str]:
+    """A name, and the longer ways in which brackets write it: ``NP``, ``NP-SBJ`` and ``NP-SBJ-1``."""
+    label = f"{name}-{ending}" if name and ending else ""
+    indexed = f"{label or name}{'-' * (index[0] != '=')}{index}" if name and index else ""
+    return {NAME: name, LABEL: label, INDEXED: indexed}
+
+
+def _tag_ending(morph: str) -> str:
+    """Morphology that can be the end of a tag, as in ``N-D``. A list of features cannot."""
+    return morph if morph and not _FEATURES.search(morph) else ""
+
+
+def _is_interrupted(tree: Tree, span: Span) -> bool:
+    words = [n for n in range(min(span), max(span) + 1) if any(map(str.isalnum, tree.tokens[n].form))]
+    inside = [place for place, position in enumerate(words) if position in span]
+    return bool(inside) and inside[-1] - inside[0] >= len(inside)
 
 
 def occurrences(tree: Tree) -> Iterator[Occurrence]:
@@ -106,10 +148,10 @@ SEARCHABLE = Searchable(
         "meta": "of ROOT: lines of name=value",
     },
     fields={
-        "words": Field("Words", "word", "row"),
+        "words": Field("Words", "word", "row", finds_empty=True),
         "lemmas": Field("Lemmas", "lemma", "row"),
-        "pos": Field("POS tags", "pos", "row"),
-        "categories": Field("Categories", "category"),
+        "pos": Field("POS tags", "pos", "row", is_label=True, finds_empty=True),
+        "categories": Field("Categories", "category", is_label=True, finds_empty=True),
         "functions": Field("Functions", "function"),
         "morphology": Field("Morphology", "morph", "text"),
         "metadata": Field("Metadata", "meta", "text"),

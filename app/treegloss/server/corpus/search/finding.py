@@ -9,7 +9,9 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.search import patterns
+from treegloss.search import fields, patterns
+from treegloss.search.conditions import Pattern
+from treegloss.search.expressions import MAX_LENGTH
 from treegloss.search.index import Index
 from treegloss.search.values import Part
 from treegloss.server.corpus import queries
@@ -28,7 +30,7 @@ PATTERN = "pattern"
 
 
 class Query(BaseModel):
-    q: Annotated[str, Field(max_length=10 * patterns.MAX_LENGTH, description="What to look for")] = ""
+    q: Annotated[str, Field(max_length=10 * MAX_LENGTH, description="What to look for")] = ""
     field: ShortText = Field(default="words", description="Where to look, or pattern")
     match_case: bool = False
     status: Literal["", "annotated", "unfinished"] = ""
@@ -135,7 +137,7 @@ def _parts(access: Access, stored: segments.Stored) -> list[Part]:
     return task.searchable.parts(task.value(stored.analysis))
 
 
-def _test(access: Access, query: Query) -> tuple[patterns.Test, int]:
+def _test(access: Access, query: Query) -> tuple[Pattern, int]:
     searchable = task_named(access.project.task).searchable
     if not query.q.strip():
         raise UserError("Say what to look for.")
@@ -144,7 +146,7 @@ def _test(access: Access, query: Query) -> tuple[patterns.Test, int]:
     if query.field not in searchable.fields:
         known = ", ".join([*searchable.fields, PATTERN])
         raise UserError(f"There is no field “{query.field}”. Choose from {known}.")
-    return patterns.simple(query.q, searchable.fields[query.field], query.match_case)
+    return fields.parse(query.q, searchable.fields[query.field], query.match_case)
 
 
 def _conditions(query: Query) -> list[ColumnElement[bool]]:
@@ -160,7 +162,7 @@ def _conditions(query: Query) -> list[ColumnElement[bool]]:
     return found
 
 
-def _matches(indexes: list[Index], test: patterns.Test, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _matches(indexes: list[Index], test: Pattern, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each hit's sentence, as its place among those wanted, and its number among that one's parts."""
     deadline, order = time.monotonic() + SECONDS, np.argsort(wanted)
     is_open, ascending = np.ones(len(wanted), bool), wanted[order]

@@ -17,8 +17,8 @@ from sqlalchemy import BigInteger, ColumnElement, cast, delete, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.progress import Progress
-from treegloss.search import index
 from treegloss.search.index import Index
+from treegloss.search.table import build
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Item, Revision, Segment, Status
 from treegloss.server.platform import Access, Cache, Database, Json, jobs
@@ -84,7 +84,7 @@ def stored(session: Session, wanted: Sequence[int]) -> Iterator[tuple[int, Store
 def indexed(session: Session, access: Access, wanted: Sequence[int]) -> dict[str, np.ndarray]:
     task = task_named(access.project.task)
     found = stored(session, wanted)
-    return index.build((key, task.searchable.parts(task.value(one.analysis))) for key, one in found)
+    return build((key, task.searchable.parts(task.value(one.analysis))) for key, one in found)
 
 
 def load(session: Session, access: Access, cache: Cache) -> dict[str, Index]:
