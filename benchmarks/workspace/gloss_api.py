@@ -4,7 +4,6 @@ SEED is imported as the seed, and the sentences of GOLD are glossed. docs/gloss-
 """
 
 import argparse
-import re
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -28,11 +27,6 @@ def page(meg: Editor, path: str, **query: str) -> str:
     status, content = meg.client.get(f"{meg.base.removeprefix('/api')}{path}?{urlencode(query)}")
     assert status == 200
     return content.decode()
-
-
-def post(meg: Editor, path: str, **fields: str) -> None:
-    url, body = meg.base.removeprefix("/api") + path, urlencode(fields).encode()
-    assert meg.client.send("POST", url, body, "application/x-www-form-urlencoded")[0] == 200
 
 
 def gloss(meg: Editor, gold: list[Sentence]) -> None:
@@ -63,14 +57,8 @@ def gloss(meg: Editor, gold: list[Sentence]) -> None:
             timed(times["Lexicon, searching"], page, meg, "/lexicon", text=first.gloss[:3])
             timed(times["A morpheme's page"], page, meg, "/lexicon/morpheme", form=first.form)
             timed(times["Inconsistencies"], page, meg, "/lexicon/inconsistencies", kind="segmentation")
-            timed(
-                times["Preview of a reanalysis"],
-                page,
-                meg,
-                "/lexicon/reanalyse",
-                form=segmented([Morpheme(first.form)]),
-                new_gloss="X",
-            )
+            change = urlencode({"form": segmented([Morpheme(first.form)]), "new_gloss": "X"})
+            timed(times["Preview of a reanalysis"], meg.get, f"/lexicon/reanalyses/preview?{change}")
     for name, some in times.items():
         report(name, some)
 
@@ -79,16 +67,11 @@ def reanalyse(meg: Editor, seed: Path) -> None:
     glosses = Counter(m.gloss for sentence in read_file(seed, kind=GLOSSES) for m in sentence.morphemes())
     change = {"gloss": glosses.most_common(1)[0][0], "new_gloss": "RENAMED"}
     with stopwatch("Preview renaming the commonest gloss"):
-        preview = page(meg, "/lexicon/reanalyse", **change)
-    print(re.findall(r"<h2>(.* occurrences in .*)</h2>", preview)[0])
+        preview = meg.get(f"/lexicon/reanalyses/preview?{urlencode(change)}")
+    print(f"{preview['total']:,} occurrences")
     with stopwatch("Rename it"):
-        post(
-            meg,
-            f"/lexicon/reanalyse?{urlencode(change)}",
-            all="yes",
-            newest=re.findall(r'name="newest" value="(\d+)', preview)[0],
-        )
-        wait_for(lambda: "Changed" in page(meg, "/lexicon/changes"), 600)
+        job = meg.call("POST", f"/changes/previews/{preview['preview']}/apply")
+        wait_for(lambda: meg.get(f"/changes/{job['id']}")["state"] == "done", 600)
     with stopwatch("Then, until the model and the lexicon have followed"):
         wait_for(lambda: meg.get("/glosses/complete?prefix=RENAMED")["options"], 600)
 

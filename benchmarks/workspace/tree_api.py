@@ -27,13 +27,11 @@ from treegloss.server.accounts import accounts
 from treegloss.server.app import create_app
 from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.projects import projects
-from treegloss.server.scheme import renames, schemes
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.parts import parts
 from treegloss.trees.scheme import precedents
-from treegloss.trees.scheme.renaming import Renaming
 from treegloss.trees.scheme.usage import Usage
 from treegloss.trees.tree import Tree
 
@@ -84,11 +82,6 @@ def time_calls(site: Site, seed: Path, gold: list[Tree], guide: bool) -> None:
                 post(f"/api/projects/{access.project.id}/items/1/tree/{call}", body)
         if number == 0:  # This round loaded the model.
             TIMES.clear()
-    commonest = schemes.overview(access, site.models).entries["categories"][0].label
-    with timed("renaming the commonest category, without training"):
-        site.jobs.run(
-            renames.start(access, site.models, Renaming("categories", commonest, f"{commonest}2")).id
-        )
 
 
 def time_index(seed: list[Tree], gold: list[Tree], size: int) -> None:

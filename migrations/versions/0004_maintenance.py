@@ -1,5 +1,6 @@
-"""Every model update is learned in full."""
+"""Previews of changes. Every model update is learned in full."""
 
+import sqlalchemy as sa
 from alembic import op
 
 revision = "0004"
@@ -8,3 +9,50 @@ down_revision = "0003"
 
 def upgrade() -> None:
     op.drop_column("lessons", "is_brief")
+    op.create_table(
+        "previews",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("params", sa.JSON(), nullable=False),
+        sa.Column("newest", sa.Integer(), nullable=False),
+        sa.Column("last_item", sa.Integer(), nullable=False),
+        sa.Column("cursor", sa.Integer(), nullable=False),
+        sa.Column("fraction", sa.Double(), nullable=False),
+        sa.Column("is_complete", sa.Boolean(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("with_hidden", sa.Boolean(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_previews_project_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_previews_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_previews")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_previews_project_id"), "previews", ["project_id"])
+    op.create_table(
+        "proposals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("preview_id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=True),
+        sa.Column("sentence_id", sa.Integer(), nullable=True),
+        sa.Column("base_id", sa.Integer(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("is_hidden", sa.Boolean(), nullable=False),
+        sa.Column("can_tick", sa.Boolean(), nullable=False),
+        sa.Column("is_ticked", sa.Boolean(), nullable=False),
+        sa.Column("places", sa.JSON(), nullable=False),
+        sa.Column("spared", sa.JSON(), nullable=False),
+        sa.Column("text", sa.JSON(), nullable=True),
+        sa.Column("analysis", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["preview_id"], ["previews.id"], name=op.f("fk_proposals_preview_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_proposals")),
+    )
+    op.create_index(op.f("ix_proposals_item_id"), "proposals", ["item_id"])
+    op.create_index(
+        op.f("ix_proposals_preview_id_is_hidden_verdict"), "proposals", ["preview_id", "is_hidden", "verdict"]
+    )
+    op.create_index(op.f("ix_proposals_preview_id_sentence_id"), "proposals", ["preview_id", "sentence_id"])

@@ -37,22 +37,11 @@ function countTicks(every) {
     const ticked = boxes.filter((box) => box.checked).length;
     one("[data-ticked]").textContent = ticked.toLocaleString("en");
     for (const button of all("[data-needs-ticks]")) button.toggleAttribute("disabled", !ticked);
-    for (const total of all("[data-total]")) {
-      total.textContent = (Number(total.dataset.total) - boxes.length + ticked).toLocaleString("en");
-    }
     Object.assign(every, { checked: ticked === boxes.length, indeterminate: ticked > 0 && ticked < boxes.length });
   }
   every.addEventListener("change", () => boxes.forEach((box) => (box.checked = every.checked)));
   every.form?.addEventListener("change", count);
   count();
-}
-
-// The buttons apply the change that was previewed, not what has been typed since.
-for (const buttons of all("[data-apply]")) {
-  document.querySelector("#change")?.addEventListener("input", () => {
-    buttons.hidden = inputs("#change input").some((box) => box.value !== box.defaultValue || box.checked !== box.defaultChecked);
-    one("[data-outdated]").hidden = !buttons.hidden;
-  });
 }
 
 all("[data-search]").forEach(searchAsTyped);

@@ -60,6 +60,11 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
+             * @description The opened item's `change`. If a later one alters this work, the answer is 409.
+             * @default null
+             */
+            change?: number | null;
+            /**
              * @description Kept as the draft if the base is stale
              * @default null
              */
@@ -241,6 +246,31 @@ export interface components {
             new_form: string;
             new_gloss: string;
             new_pos: string;
+        };
+        ChangeOut: {
+            id: number;
+            kind: string;
+            title: string;
+            details: string;
+            user: string | null;
+            /** Format: date-time */
+            time: string;
+            /** @description queued, running, done or failed */
+            state: string;
+            stage: string;
+            fraction: number;
+            message: string;
+            /** @description Whether it takes a change back, so that undoing it makes that again */
+            back: boolean;
+            undone_by: number | null;
+            can_undo: boolean;
+            /** @description The first sentences that were left alone, having been edited */
+            edited: components["schemas"]["Named"][];
+        };
+        Changes: {
+            /** @description Fifty a page, the newest first */
+            changes: components["schemas"]["ChangeOut"][];
+            total: number;
         };
         CommentOut: {
             id: number;
@@ -817,6 +847,13 @@ export interface components {
         GlossesApiListTexts: {
             texts: components["schemas"]["TextOut"][];
         };
+        Group: {
+            verdict: string;
+            title: string;
+            /** @description Each version counts as one */
+            sentences: number;
+            ticked: number;
+        };
         Guidelines: {
             html: string;
             headings: components["schemas"]["Heading"][];
@@ -1145,11 +1182,11 @@ export interface components {
         LexiconApiChangeAbbreviations: {
             abbreviations: components["schemas"]["AbbreviationUse"][];
         };
-        LexiconApiHistory: {
-            reanalyses: components["schemas"]["ReanalysisJob"][];
-        };
         LexiconApiListAbbreviations: {
             abbreviations: components["schemas"]["AbbreviationUse"][];
+        };
+        LexiconApiListed: {
+            reanalyses: components["schemas"]["ReanalysisJob"][];
         };
         LexiconApiWordList: {
             entries: components["schemas"]["ListedEntry"][];
@@ -1455,6 +1492,11 @@ export interface components {
              * @default 0
              */
             serial?: number;
+            /**
+             * @description The opened item's `change`. If a later one alters this work, the answer is 409.
+             * @default null
+             */
+            change?: number | null;
             /** @default  */
             tab?: string;
             data: {
@@ -1595,6 +1637,8 @@ export interface components {
             withdrawal: string | null;
             held_by: string | null;
             replaced_by: number | null;
+            /** @description The latest change to many sentences. Send it with drafts and accepts */
+            change: number;
             revision: components["schemas"]["RevisionOut"] | null;
             analysis: {
                 [key: string]: unknown;
@@ -1887,6 +1931,48 @@ export interface components {
             /** @default null */
             role: components["schemas"]["PrecedentGroup"] | null;
         };
+        PreviewOut: {
+            id: number;
+            kind: string;
+            title: string;
+            details: string;
+            cautions: string[];
+            complete: boolean;
+            fraction: number;
+            problem: string | null;
+            /** @description The change that has applied it */
+            job: number | null;
+            /** @description Whether drafts, blind work and references change too */
+            hidden: boolean | null;
+            groups: components["schemas"]["Group"][];
+            /** @description The commonest notes, and how many sentences have each */
+            notes: {
+                [key: string]: number;
+            };
+        };
+        PreviewPage: {
+            id: number;
+            kind: string;
+            title: string;
+            details: string;
+            cautions: string[];
+            complete: boolean;
+            fraction: number;
+            problem: string | null;
+            /** @description The change that has applied it */
+            job: number | null;
+            /** @description Whether drafts, blind work and references change too */
+            hidden: boolean | null;
+            groups: components["schemas"]["Group"][];
+            /** @description The commonest notes, and how many sentences have each */
+            notes: {
+                [key: string]: number;
+            };
+            /** @description The group that this page is of */
+            verdict: string;
+            pages: number;
+            proposals: components["schemas"]["ProposalOut"][];
+        };
         PreviewQuestion: {
             uploads: number[];
             /**
@@ -1996,6 +2082,28 @@ export interface components {
         };
         ProjectsApiSetRole: {
             members: components["schemas"]["Member"][];
+        };
+        ProposalOut: {
+            /** @description The sentence, unless it is new */
+            item: number | null;
+            name: string;
+            document: string | null;
+            archived: boolean;
+            /** @description Whose version it is, if the sentence waits for an adjudicator */
+            owner: string | null;
+            verdict: string;
+            note: string;
+            /** @description Whether the sentence has been saved since the preview */
+            edited: boolean;
+            /** @description The keys of what was found, if a sentence can have several */
+            places: string[];
+            ticks: components["schemas"]["Tick"][];
+            before: {
+                [key: string]: unknown;
+            } | null;
+            after: {
+                [key: string]: unknown;
+            } | null;
         };
         Protocol: {
             /**
@@ -2123,6 +2231,8 @@ export interface components {
             changing: number;
             /** @description To be sent with the reanalysis, which leaves later revisions alone */
             newest: number;
+            /** @description The same is at `/changes/previews/ID`, by sentence */
+            preview: number;
         };
         Receipt: {
             /** @default 0 */
@@ -2148,7 +2258,10 @@ export interface components {
             /** @description The label that already has the new name */
             merges_with: components["schemas"]["LabelUse"] | null;
             drafts: number;
+            /** @description How many of the trees that wait to be corrected have the label */
             to_correct: number;
+            /** @description Its sentences are at `/changes/previews/ID` */
+            preview: number;
         };
         RenderedMarkdown: {
             html: string;
@@ -2967,6 +3080,33 @@ export interface components {
             first: number | null;
             first_open: number | null;
         };
+        Tick: {
+            key: string;
+            /** @description Of a place. It is empty if the tick is for the whole sentence */
+            title: string;
+            ticked: boolean;
+        };
+        Ticking: {
+            /**
+             * @description Tick or untick whole groups first, by their verdicts
+             * @default {}
+             */
+            groups?: {
+                [key: string]: boolean;
+            };
+            /**
+             * @description By their keys
+             * @default {}
+             */
+            ticks?: {
+                [key: string]: boolean;
+            };
+            /**
+             * @description Change drafts, blind work and references too
+             * @default null
+             */
+            hidden?: boolean | null;
+        };
         TierOut: {
             /** @enum {string} */
             name: "gloss" | "pos";
@@ -3279,6 +3419,12 @@ export interface components {
             "POST /assignment/stop-waiting": components["schemas"]["AssignmentApiStopWaiting"];
             "GET /batches": components["schemas"]["AssignmentApiListBatches"];
             "POST /batches": components["schemas"]["AssignmentApiCreateBatch"];
+            "GET /changes": components["schemas"]["Changes"];
+            "GET /changes/previews/{preview_id}": components["schemas"]["PreviewPage"];
+            "PATCH /changes/previews/{preview_id}": components["schemas"]["PreviewOut"];
+            "POST /changes/previews/{preview_id}/apply": components["schemas"]["ChangeOut"];
+            "GET /changes/{job_id}": components["schemas"]["ChangeOut"];
+            "POST /changes/{job_id}/undo": components["schemas"]["ChangeOut"];
             "GET /consistency": components["schemas"]["ConsistencyReport"];
             "GET /dashboard": components["schemas"]["Dashboard"];
             "GET /dashboard/data/{name}": components["schemas"]["DashboardTable"];
@@ -3344,7 +3490,7 @@ export interface components {
             "GET /lexicon/abbreviations": components["schemas"]["LexiconApiListAbbreviations"];
             "PATCH /lexicon/abbreviations": components["schemas"]["LexiconApiChangeAbbreviations"];
             "GET /lexicon/inconsistencies": components["schemas"]["Inconsistencies"];
-            "GET /lexicon/reanalyses": components["schemas"]["LexiconApiHistory"];
+            "GET /lexicon/reanalyses": components["schemas"]["LexiconApiListed"];
             "POST /lexicon/reanalyses": components["schemas"]["JobState"];
             "GET /lexicon/reanalyses/preview": components["schemas"]["ReanalysisPreview"];
             "GET /lexicon/reanalyses/{job_id}": components["schemas"]["JobState"];
@@ -3434,6 +3580,8 @@ export type BestTrees = components['schemas']['BestTrees'];
 export type Candidate = components['schemas']['Candidate'];
 export type CellRating = components['schemas']['CellRating'];
 export type Change = components['schemas']['Change'];
+export type ChangeOut = components['schemas']['ChangeOut'];
+export type Changes = components['schemas']['Changes'];
 export type CommentOut = components['schemas']['CommentOut'];
 export type ComparedRevisions = components['schemas']['ComparedRevisions'];
 export type CompletedLabel = components['schemas']['CompletedLabel'];
@@ -3498,6 +3646,7 @@ export type GlossView = components['schemas']['GlossView'];
 export type GlossesApiAddAbbreviation = components['schemas']['GlossesApiAddAbbreviation'];
 export type GlossesApiComplete = components['schemas']['GlossesApiComplete'];
 export type GlossesApiListTexts = components['schemas']['GlossesApiListTexts'];
+export type Group = components['schemas']['Group'];
 export type Guidelines = components['schemas']['Guidelines'];
 export type GuidelinesVersion = components['schemas']['GuidelinesVersion'];
 export type Heading = components['schemas']['Heading'];
@@ -3526,8 +3675,8 @@ export type LabelRenaming = components['schemas']['LabelRenaming'];
 export type LabelUse = components['schemas']['LabelUse'];
 export type LeftOut = components['schemas']['LeftOut'];
 export type LexiconApiChangeAbbreviations = components['schemas']['LexiconApiChangeAbbreviations'];
-export type LexiconApiHistory = components['schemas']['LexiconApiHistory'];
 export type LexiconApiListAbbreviations = components['schemas']['LexiconApiListAbbreviations'];
+export type LexiconApiListed = components['schemas']['LexiconApiListed'];
 export type LexiconApiWordList = components['schemas']['LexiconApiWordList'];
 export type LexiconMorpheme = components['schemas']['LexiconMorpheme'];
 export type LexiconPage = components['schemas']['LexiconPage'];
@@ -3587,6 +3736,8 @@ export type Precedent = components['schemas']['Precedent'];
 export type PrecedentExample = components['schemas']['PrecedentExample'];
 export type PrecedentGroup = components['schemas']['PrecedentGroup'];
 export type Precedents = components['schemas']['Precedents'];
+export type PreviewOut = components['schemas']['PreviewOut'];
+export type PreviewPage = components['schemas']['PreviewPage'];
 export type PreviewQuestion = components['schemas']['PreviewQuestion'];
 export type Problem = components['schemas']['Problem'];
 export type ProjectChange = components['schemas']['ProjectChange'];
@@ -3598,6 +3749,7 @@ export type ProjectsApiListInvitations = components['schemas']['ProjectsApiListI
 export type ProjectsApiListMembers = components['schemas']['ProjectsApiListMembers'];
 export type ProjectsApiRemoveMember = components['schemas']['ProjectsApiRemoveMember'];
 export type ProjectsApiSetRole = components['schemas']['ProjectsApiSetRole'];
+export type ProposalOut = components['schemas']['ProposalOut'];
 export type Protocol = components['schemas']['Protocol'];
 export type Query = components['schemas']['Query'];
 export type ReadMark = components['schemas']['ReadMark'];
@@ -3669,6 +3821,8 @@ export type Take = components['schemas']['Take'];
 export type Taken = components['schemas']['Taken'];
 export type TextFile = components['schemas']['TextFile'];
 export type TextOut = components['schemas']['TextOut'];
+export type Tick = components['schemas']['Tick'];
+export type Ticking = components['schemas']['Ticking'];
 export type TierOut = components['schemas']['TierOut'];
 export type Token = components['schemas']['Token'];
 export type Totals = components['schemas']['Totals'];

@@ -128,8 +128,8 @@ def rename(page, old, new):
     page.get_by_role("row", name=old).get_by_role("link").click()
     page.get_by_label("New name").fill(new)
     press(page, "Show what will change")
-    press(page, "Rename")
-    expect(page.get_by_role("main")).to_contain_text(f"Renamed {old} to {new}")
+    page.get_by_role("button", name="Apply to 2 sentences").click()
+    expect(page.get_by_role("main")).to_contain_text("Changed 2 sentences.")
 
 
 def test_from_a_new_project_to_the_adjudicated_corpus(open_page):

@@ -1,6 +1,7 @@
 """A project with one of everything that has an id, and one text wherever people can give any."""
 
 import io
+from urllib.parse import urlencode
 
 from sqlalchemy import select
 from tests.support import seed_trees, sites, studies, teams
@@ -25,6 +26,7 @@ _TABLES = {
     "recording_id": "recordings",
     "invitation_id": "invitations",
     "notice_id": "notices",
+    "preview_id": "previews",
 }
 
 
@@ -76,10 +78,13 @@ def furnish(site, client, kind, text):
     if is_trees:
         meg.call("PATCH", "/scheme/parts", {"scheme": {"tags": [{"label": text, "description": text}]}})
         meg.call("POST", "/scheme/renamings", {"kind": "tags", "old": "X", "new": f"{text}N"})
+        previewed = {"kind": "tags", "old": "X", "new": f"{text}P"}
+        meg.get(f"/scheme/renamings/preview?{urlencode(previewed)}")
     else:
         meg.call("POST", "/glosses/abbreviations", {"label": "ABC", "meaning": text})
         meg.call("PATCH", "/lexicon/word-list", {"add": [{"form": text, "gloss": text, "note": text}]}, 204)
         change = {"changes": [{"form": "blam", "new_pos": f"{text}N"}], "newest": 2**30}
+        meg.get(f"/lexicon/reanalyses/preview?{urlencode(change['changes'][0])}")
         meg.call("POST", "/lexicon/reanalyses", change)
     meg.call("POST", "/review/identical")
     meg.call("POST", "/exports", {"format": "jsonl" if is_trees else "gloss-jsonl", "selection": "all"})

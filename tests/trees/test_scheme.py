@@ -87,7 +87,10 @@ def test_bad_data_is_refused_with_its_cause(data, message):
 
 def test_renaming_touches_one_kind_of_label_only():
     tree = built("a/N/N", ("N:N", [0]), secondary=(SecondaryEdge("t0", "n1", "N"),))
-    assert [Renaming(kind, "N", "X").uses(tree) for kind in ("categories", "tags", "functions")] == [1, 1, 3]
+    changed = (
+        Renaming(kind, "N", "X").stored(tree.to_json()) for kind in ("categories", "tags", "functions")
+    )
+    assert [repr(one).count("'X'") for one in changed] == [1, 1, 3]
     renamed = Renaming("functions", "N", "X").tree(tree)
     assert renamed == built("a/N/X", ("X:N", [0]), secondary=(SecondaryEdge("t0", "n1", "X"),))
     marks = (Mark(frozenset({0}), "N", "pos"), Mark(frozenset({0}), "N", "node"))

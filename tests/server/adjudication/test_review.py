@@ -5,14 +5,15 @@ import re
 
 import pytest
 from tests.support import seed_trees
+from tests.support.changes import Changer
 from tests.support.editor import phrase
 from tests.support.reviews import add_versions
 
 from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.server.accounts import accounts
 from treegloss.server.adjudication import review_queue
-from treegloss.server.changes import revising
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.lifecycle import revising
 from treegloss.server.projects import members
 from treegloss.trees.comparison.differences import compare
 from treegloss.trees.tree import Tree
@@ -232,11 +233,11 @@ def test_downloads_keep_labels_as_text(reviewed):
         assert not label.startswith("=")
 
 
-def test_agreement_follows_a_bulk_change(site, access, reviewed):
-    meg, _ = reviewed
-    manager = access("meg", project_of(meg))
-    with site.db.read() as session:
-        rows = session.execute(queries.versions(manager.project.id)).all()
-    changes = [(id, base, HIGH.to_json()) for id, base, data in rows if data["tokens"][0]["pos"] == "PRO"]
-    assert revising.revise_many(manager, changes, "rename") == 1
-    assert meg.get("/agreement")["overall"]["identical"] == 200 / 3
+@pytest.mark.parametrize("few", [50, 0], ids=["at once", "by a job"])
+def test_agreement_follows_a_bulk_change(site, reviewed, monkeypatch, few):
+    monkeypatch.setattr(revising, "FEW", few)
+    meg = Changer(site, reviewed[0].client, project_of(reviewed[0]))
+    before = meg.get("/agreement")["overall"]["pos"]
+    meg.apply(meg.rename("PRO", "N", "tags"))
+    site.jobs.drain(turns=() if not few else ("none",))
+    assert before < meg.get("/agreement")["overall"]["pos"] == 100

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import json
 import shutil
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import delete, select, update
 from tests.support import seed_trees, wait_for
+from tests.support.changes import Changer, keys
 from tests.support.editor import base, phrase, suggested
 from tests.support.encoders import save_encoder
 from tests.support.sites import as_file
 
 from treegloss.parser.encoder import available
-from treegloss.server.changes import revising
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.tables import Revision
 from treegloss.server.learning import encodings, follow_up, snapshots, training, updates
 from treegloss.server.learning.live import LiveModels
@@ -199,15 +201,20 @@ def test_a_checkpoint_spares_the_replay_and_changes_no_suggestion(site, project,
     assert list(state(site, project)) == [new_version, *before]
 
 
-def test_a_bulk_revision_reaches_the_model_by_a_quick_training(site, project, access):
+def test_a_bulk_revision_reaches_the_model_by_a_quick_training(site, project, client):
     with site.db.read() as session:
         rows = session.execute(queries.accepted(project)).all()
-    changes = [(item, key, phrase(["zib", "zab"], "NEW").to_json()) for item, key, _ in rows]
-    changes[0] = (changes[0][0], changes[1][1], changes[0][2])
-    assert revising.revise_many(access("meg", project), changes, "rename") == 39
+    meg = Changer(site, client("meg"), project)
+    preview = meg.rename("S", "NEW")
+    meg.tick(preview, ticks={keys(preview)[0]: False})
+    spared = [
+        item == preview["proposals"][0]["item"] or '"S"' not in json.dumps(tree) for item, _, tree in rows
+    ]
+    assert spared.count(False) > knowledge.MAX_UPDATES
+    meg.apply(preview)
     site.jobs.drain(("quick",))
     with site.models.use(project) as live:
-        assert [key in live.model for _, key, _ in rows] == [True] + [False] * 39
+        assert [key in live.model for _, key, _ in rows] == spared
         assert len(live.model.parser) == 40
 
 

@@ -6,7 +6,8 @@ from html import unescape
 
 import pytest
 from tests.support import downloads
-from tests.support.editor import Editor, base
+from tests.support.changes import Changer, keys
+from tests.support.editor import base
 from tests.support.glosses import glossed
 from tests.support.reviews import add_versions
 
@@ -30,7 +31,7 @@ SEED = [
 class Pages:
     def __init__(self, site, client, access):
         self.site, self.client, self.access = site, client, access
-        self.url, self.api = f"/projects/{access.project.id}", Editor(client, access.project.id)
+        self.url, self.api = f"/projects/{access.project.id}", Changer(site, client, access.project.id)
 
     def get(self, path, **query):
         response = self.client.get(self.url + path, query_string=query)
@@ -50,15 +51,24 @@ class Pages:
     def analyses(self, form):
         return {e["gloss"]: e["count"] for e in self.api.get(f"/glosses/concordance?form={form}")["analyses"]}
 
-    def undo(self):
-        return self.post(re.search(r'formaction="/projects/\d+(.*?)"', self.get("/lexicon/changes"))[1])
+    def apply(self, preview):
+        message = self.api.apply(preview)["message"]
+        self.site.jobs.drain()
+        return message
 
-    def mend(self, keys, spared=0):
+    def undo(self):
+        return self.post(re.search(r'action="/projects/\d+(/changes.*?)"', self.get("/changes"))[1])
+
+    def mend(self, ticked, spared=0):
         """Tick inconsistencies, and make the change that is previewed but for the first few occurrences."""
-        before, page = self.glosses(), self.post("/lexicon/inconsistencies/mend", ticked=keys)
+        before = self.glosses()
+        preview = self.api.led_to(
+            self.client.post(f"{self.url}/lexicon/inconsistencies/mend", data={"ticked": ticked})
+        )
+        page = self.api.page(preview)
         assert self.glosses() == before
-        action = re.search(r'method="post" action="/projects/\d+(/lexicon/reanalyse.*?)"', page)[1]
-        self.post(unescape(action), newest=values(page, "newest"), ticked=values(page, "ticked")[spared:])
+        self.api.tick(preview, ticks=dict.fromkeys(keys(preview)[:spared], False))
+        self.apply(preview)
         return page
 
     def correct(self, number, sentence):
@@ -96,28 +106,27 @@ def test_searching(pages):
 @pytest.mark.parametrize("labels", ["both", "pos", "combined"])
 def test_every_page_shows_markup_as_text(pages, labels):
     meg = pages(seed=[glossed(r"\<i> a", r"\<i> X", r"\<i> Y", "<i>")], labels=labels)
-    for path in ("", "/morpheme", "/inconsistencies", "/reanalyse", "/changes", "/word-list"):
+    for path in ("", "/morpheme", "/inconsistencies", "/reanalyse", "/word-list"):
         assert not re.search("<i>", meg.get(f"/lexicon{path}", form="<i>" if "morph" in path else r"\<i>"))
     assert "&lt;i&gt;" in meg.get("/lexicon") and "&lt;i&gt;" in meg.get("/sentences", text="<i>")
 
 
-@pytest.mark.parametrize("lessons_at_most", [30, 1], ids=["by lessons", "by training again"])
-def test_reanalysis_of_chosen_occurrences_and_its_undoing(pages, monkeypatch, lessons_at_most):
-    monkeypatch.setattr(knowledge, "MAX_UPDATES", lessons_at_most)
+@pytest.mark.parametrize("updates_at_most", [30, 1], ids=["by updates", "by training again"])
+def test_reanalysis_of_chosen_occurrences_and_its_undoing(pages, monkeypatch, updates_at_most):
+    monkeypatch.setattr(knowledge, "MAX_UPDATES", updates_at_most)
     meg = pages(seed=SEED, sentences=["tamik"])
     before, change = meg.glosses(), {"form": "mik", "new_form": "mi-k", "new_gloss": "PST-1PL"}
-    preview = meg.get("/lexicon/reanalyse", **change)
-    assert "3 occurrences in 2 sentences" in preview and meg.glosses() == before
-    shown = values(preview, "shown")
-    form = {"newest": values(preview, "newest"), "shown": shown}
-    assert "Tick at least one" in meg.post("/lexicon/reanalyse", change, **form)
-    assert "Changed 2 sentences." in meg.post("/lexicon/reanalyse", change, ticked=shown[::2], **form)
+    preview = meg.api.reanalyse(**change)
+    assert [len(one["ticks"]) for one in preview["proposals"]] == [1, 2] and meg.glosses() == before
+    assert "ye-mik (word 2)" in meg.api.page(preview)
+    meg.api.tick(preview, ticks={keys(preview)[1]: False})
+    assert meg.apply(preview) == "Changed 2 sentences."
     assert meg.glosses() == ["go-PST-1PL house", "eat-PST eat-PST-1PL", *before[2:]]
     assert (meg.analyses("mik"), meg.analyses("k")) == ({"PST": 1}, {"1PL": 2})
     assert items(Sentence.from_json(meg.api.next()["view"]["sentence"])) == ["go-PST-1PL"]
 
     meg.correct(0, glossed("ta-mi-k ev", "go-PST-1PL home"))
-    assert "Undone" in meg.undo()
+    assert "Changed 2 sentences." in meg.undo() and "Undone" in meg.get("/changes")
     assert meg.glosses() == ["go-PST home", *before[1:]] and meg.analyses("k") == {}
     meg.undo()
     assert meg.glosses()[:2] == ["go-PST-1PL home", "eat-PST eat-PST-1PL"]
@@ -146,31 +155,28 @@ def stored_glosses(pages):
         return {item for *_, analysis in rows for item in items(Sentence.from_json(analysis))}
 
 
-@pytest.mark.parametrize(("box", "bird"), [({"blind": "yes"}, "bird-GRP"), ({}, "bird-COLL")])
+@pytest.mark.parametrize(("box", "bird"), [(True, "bird-GRP"), (False, "bird-COLL")])
 def test_a_box_says_whether_blind_work_changes_with_the_ticked(twice, box, bird):
-    change = {"gloss": "COLL", "new_gloss": "GRP"}
-    page = twice.get("/lexicon/reanalyse", **change)
-    assert "2 occurrences in 1 sentence<" in page and 'name="blind" value="yes" checked' in page
-    assert "bird" not in page
-    form = {name: values(page, name) for name in ("newest", "shown", "ticked")}
-    done = twice.post("/lexicon/reanalyse", change, **form, **box)
-    assert ("Changed 2 sentences." if box else "Changed 1 sentence.") in done
+    preview = twice.api.reanalyse(gloss="COLL", new_gloss="GRP")
+    assert preview["hidden"] and [one["owner"] for one in preview["proposals"]] == ["ann", "bob"]
+    assert "bird" not in twice.api.page(preview)
+    twice.api.tick(preview, hidden=box)
+    assert twice.apply(preview) == ("Changed 2 sentences." if box else "Changed 1 sentence.")
     assert {"cat-GRP", "kitten-GRP", bird} <= stored_glosses(twice)
     twice.undo()
     assert {"cat-COLL", "kitten-COLL", "bird-COLL"} <= stored_glosses(twice)
 
 
 def test_what_only_blind_work_has_can_be_changed(twice):
-    change = {"gloss": "bird", "new_gloss": "fowl"}
-    page = twice.get("/lexicon/reanalyse", **change)
-    assert "Change it in the blind work" in page and "kuş" not in page
-    twice.post("/lexicon/reanalyse", change, newest=values(page, "newest"), blind="yes")
+    preview = twice.api.reanalyse(gloss="bird", new_gloss="fowl")
+    assert not preview["groups"] and "kuş" not in twice.api.page(preview)
+    twice.apply(preview)
     assert "fowl-COLL" in stored_glosses(twice)
 
 
 def test_the_lexicon_names_versions_and_says_what_it_leaves_out(twice):
     entry = twice.get("/lexicon/morpheme", form="kedi")
-    for page in (entry, twice.get("/lexicon/reanalyse", form="kedi")):
+    for page in (entry, twice.api.page(twice.api.reanalyse(form="kedi"))):
         assert re.findall(r"<bdi>(\w+)</bdi>’s version", page) == ["ann", "bob"]
     for page in (entry, twice.get("/lexicon"), twice.get("/lexicon/inconsistencies")):
         assert "1 sentence being annotated blind" in page
@@ -200,15 +206,23 @@ def test_a_preview_does_not_wait_for_the_model(pages, site, monkeypatch):
     change = Change(form="mik", new_form="mi-k")
     site.jobs.run(reanalyses.start(meg.access, [change], reanalyses.newest_revision(meg.access)).id)
     assert "taking in a change" in meg.get("/lexicon")
-    assert "3 occurrences" in meg.get("/lexicon/reanalyse", form="mi-k")
+    assert meg.api.get("/lexicon/reanalyses/preview?form=mi-k")["total"] == 3
 
 
-def test_what_changed_after_the_preview_is_left_alone(pages):
+@pytest.mark.parametrize("by_page", [True, False])
+def test_what_changed_after_the_preview_is_left_alone(pages, by_page):
     meg, change = pages(seed=SEED), {"gloss": "PST", "new_gloss": "AOR"}
-    newest = values(meg.get("/lexicon/reanalyse", **change), "newest")
+    preview, newest = meg.api.reanalyse(**change), reanalyses.newest_revision(meg.access)
     meg.correct(0, glossed("ev ta-mik", "house walk-PST"))
-    page = meg.post("/lexicon/reanalyse", change, newest=newest, all="yes")
-    assert "Changed 1 sentence. What has been edited since was left as it is, in 1." in page
+    if by_page:
+        done = meg.api.apply(preview)
+    else:
+        done = meg.api.finished(
+            meg.api.call("POST", "/lexicon/reanalyses", {"changes": [change], "newest": newest})
+        )
+    assert (
+        done["message"] == "Changed 1 sentence. What has been edited since was left as it is, in 1 sentence."
+    )
     assert meg.glosses()[:2] == ["house walk-PST", "eat-AOR eat-AOR"]
 
 
@@ -221,8 +235,7 @@ def test_inconsistencies_are_mended_or_dismissed(pages):
     )
     assert values(meg.get("/lexicon/inconsistencies", kind="dismissed"), "ticked") == [key]
     meg.post("/lexicon/inconsistencies", ticked=key, restore="yes")
-    keys = [key, *values(meg.get("/lexicon/inconsistencies", kind="segmentation"), "ticked")]
-    meg.mend(keys)
+    meg.mend([key, *values(meg.get("/lexicon/inconsistencies", kind="segmentation"), "ticked")])
     assert meg.analyses("ev") == {"house": 3} and meg.glosses()[-1] == "eat-PST"
     assert "Nothing looks inconsistent" in meg.get("/lexicon/inconsistencies")
 
@@ -236,9 +249,9 @@ def test_the_usual_analysis_is_previewed_with_its_own_glosses_and_spares_homopho
     listing = meg.get("/lexicon/inconsistencies", kind="segmentation")
     assert (listing.count("Homophones?"), listing.count("Preview the change")) == (1, 1)
     preview = meg.mend(values(listing, "ticked"), spared=1)
-    assert "2 occurrences" in preview and "Left out 1 row" in preview
+    assert "2 sentences" in preview and "Left out 1 row" in preview
     assert meg.glosses()[3:] == ["come-DAT", "come-PST", "money-ACC"]
-    assert "Tick them again" in meg.post("/lexicon/reanalyse", {"mend": "gone"})
+    assert "Tick at least one" in meg.post("/lexicon/inconsistencies/mend", ticked="gone")
 
 
 def test_no_page_shows_the_escapes_of_the_notation(pages):
@@ -296,3 +309,11 @@ def test_a_word_list_starts_an_empty_project_and_comes_back_out(pages):
     assert listed(meg.get("/lexicon")) == ["ev"]
     upload("form,gloss\nsu,water", replace="yes")
     assert listed(meg.get("/lexicon")) == ["su"]
+
+
+def test_a_reanalysis_reaches_a_draft(pages):
+    meg = pages(seed=SEED, sentences=["tamik"])
+    item = meg.api.next()
+    meg.api.draft(item, {"sentence": glossed("ta-mik", "walk-PST").to_json(), "blanks": []})
+    assert meg.apply(meg.api.reanalyse(gloss="PST", new_gloss="AOR")) == "Changed 2 sentences and 1 draft."
+    assert items(Sentence.from_json(meg.api.open(item)["draft"]["data"]["sentence"])) == ["walk-AOR"]

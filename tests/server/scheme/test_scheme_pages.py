@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from tests.support import action
+from tests.support.changes import Changer
 from tests.support.drafts import built
 from tests.support.workspace import SEED, SENTENCES, Workspace, clause
 
@@ -86,7 +87,7 @@ def test_every_kind_of_rule_is_documented():
     )
 
 
-@pytest.mark.parametrize("copies", [0, knowledge.MAX_UPDATES], ids=["by lessons", "by training again"])
+@pytest.mark.parametrize("copies", [0, knowledge.MAX_UPDATES], ids=["by updates", "by training again"])
 def test_renaming_reaches_trees_drafts_scheme_and_model(site, client, make_project, copies):
     seed = SEED + [clause("man", "bit", "cat", f"copy{n}") for n in range(copies)]
     project = make_project(seed=seed, sentences=SENTENCES, trees=[clause("cow", "saw", "man", "to-correct")])
@@ -96,14 +97,15 @@ def test_renaming_reaches_trees_drafts_scheme_and_model(site, client, make_proje
     accepted = ann.item["id"]
     ann.store(ann.open(accepted))
 
-    preview = meg.page("/rename", part="categories", old="NP", new="DP").text
-    assert f"{9 + 2 * copies} uses in {5 + copies} sentences" in preview and "1 draft<" in preview
-    assert "exists already" in meg.page("/rename", part="categories", old="NP", new="S").text
-    assert "no category XP" in meg.send("/rename", part="categories", old="XP", new="DP").text
-    job = meg.send("/rename", part="categories", old="NP", new="DP").request.path
+    changer = Changer(site, meg.client, project)
+    counted = changer.get("/scheme/renamings/preview?kind=categories&old=NP&new=DP")
+    assert (counted["old"]["uses"], counted["drafts"], counted["to_correct"]) == (9 + 2 * copies, 1, 1)
+    assert "Present name" in meg.page("/rename").text
+    assert "would change" in changer.page(changer.rename("XP", "DP"))
+    job = meg.client.post(f"{changer.url}/changes/previews/{changer.rename('NP', 'DP')['id']}").location
     assert "<progress" in meg.client.get(job).text
     site.jobs.drain(("quick",))
-    assert f"Renamed NP to DP in {6 + copies} trees and 1 draft." in meg.client.get(job).text
+    assert f"Changed {6 + copies} sentences and 1 draft." in meg.client.get(job).text
 
     assert meg.labels("categories") == {"DP": "Noun phrase"}
     revisions = ann.client.get(f"{ann.url}/items/{accepted}/revisions").json["revisions"]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from treegloss.errors import UserError
 from treegloss.glosses.editing.rewriting import paired
-from treegloss.glosses.notation import MISSING, parse, resegmented, segmented, with_labels
+from treegloss.glosses.notation import MISSING, parse, resegmented, segmented, unescaped, with_labels
 from treegloss.glosses.sentence import INFIX, TIERS, InvalidSentence, Morpheme, Sentence, Tier, Word
 from treegloss.glosses.spelling import core, folded, nfc, uncapitalised
+from treegloss.search.quoting import quoted
 
 Place = tuple[int, int]
 """The number of a word, and that of a morpheme in it."""
@@ -38,6 +39,18 @@ class Change(NamedTuple):
     def has_new(self) -> bool:
         """Whether it says what the morphemes are to become."""
         return bool(self.new_form or self.new_gloss or self.new_pos)
+
+    @property
+    def description(self) -> str:
+        """
+        >>> Change("mik", word="tamik", new_form="mi-k", new_gloss="PST-1PL").description
+        'mik → mi-k PST-1PL, in tamik'
+        """
+        old, new = self[:3], (self.new_form or self.form, self.new_gloss, self.new_pos)
+        sides = (" ".join(filter(None, side)) for side in ((old, new) if self.has_new else (old,)))
+        conditions = [f"in {self.word}"] * bool(self.word) + ["as a whole word"] * bool(self.entire)
+        conditions += [f"with “{self.translation}” in the translation"] * bool(self.translation)
+        return unescaped(", ".join([" → ".join(sides), *conditions]))
 
 
 class _Run(NamedTuple):
@@ -85,6 +98,16 @@ class Reanalysis:
             for tier, (old, _) in self._given.items()
             if not change.form and old not in ("", MISSING)
         }
+
+    @property
+    def pattern(self) -> str:
+        """A search pattern that is found wherever a run stands, if any can say so."""
+        if self.change.form:
+            return f"{{form={quoted(self._old.morphemes[0].form)}}}"
+        for tier in self._parts:
+            expression = re.escape(self._given[tier][0]).replace("/", r"\/")
+            return f"{{{tier}=/{expression}/}}"
+        return ""
 
     def may_match(self, form: str, gloss: str, pos: str) -> bool:
         """A quick test of whether a run can start at a morpheme."""

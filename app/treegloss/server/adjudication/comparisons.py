@@ -13,7 +13,7 @@ from treegloss.server.adjudication.tables import AgreementTerm, VersionPair
 from treegloss.server.corpus import revisions
 from treegloss.server.corpus.lifecycle import copies
 from treegloss.server.corpus.tables import Item, Revision, Status
-from treegloss.server.platform import Access
+from treegloss.server.platform import Access, jobs
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.tasks import task_named
 
@@ -53,8 +53,12 @@ def refresh(session: Session, sentence: Item) -> None:
         sentence.edits_now = max(compare(*two).corrections for two in combinations(current.values(), 2))
 
 
+def request(session: Session, access: Access) -> None:
+    jobs.request(session, "compare", access.project.id)
+
+
 def run(access: Access, progress: Progress) -> None:
-    """Make a project's comparisons anew, because another release may have counted otherwise."""
+    """Make a project's comparisons anew: many versions have changed, or another release counted otherwise."""
     compared = select(VersionPair.item_id).filter_by(project_id=access.project.id).distinct()
     for ids in in_batches(access.db.scalars(compared), BATCH, "Comparing versions", progress):
         with access.write_batch() as session:

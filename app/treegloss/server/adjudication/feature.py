@@ -1,7 +1,7 @@
 """The routes and jobs of adjudication, and how comparisons follow the versions."""
 
 from treegloss.server.adjudication import comparisons
-from treegloss.server.corpus.lifecycle import transitions
+from treegloss.server.corpus.lifecycle import revising, transitions
 from treegloss.server.platform.features import Kind, Page, register
 
 register(
@@ -13,3 +13,4 @@ register(
     ],
 )
 transitions.versions_changed.subscribe(comparisons.refresh)
+revising.many_versions_changed.subscribe(comparisons.request)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, aliased
 from treegloss.comparison import Comparison, scores
 from treegloss.errors import NotFound
 from treegloss.server.assignment.tables import Mark
-from treegloss.server.corpus import queries
+from treegloss.server.corpus import queries, revisions
 from treegloss.server.corpus.lifecycle import copies, plans
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Json, Permission, events
@@ -87,7 +87,7 @@ def mark(session: Session, access: Access, copy: Item, revision: Revision) -> No
     if old:
         session.delete(old)
     compared = task_named(access.project.task).compare(
-        revision.analysis, copies.original(session, copy).source
+        revision.analysis, revisions.analysis(session, copies.original(session, copy))
     )
     new = Mark(revision_id=revision.id, project_id=copy.project_id, user_id=copy.owner_id, kind=copy.kind)
     new.item_id, new.corrections = copy.address, compared.corrections
@@ -134,8 +134,9 @@ def answer(access: Access, user_id: int, item_id: int, kind: str) -> Attempt:
             raise NotFound("This sentence has not been answered yet.")
         reference = session.get_one(Item, item_id)
         given = session.get_one(Revision, found.revision_id).analysis
-        compared = task_named(access.project.task).compare(given, reference.source)
-        return Attempt(found, session.get_one(User, user_id), reference, given, reference.source, compared)
+        right = revisions.analysis(session, reference)
+        compared = task_named(access.project.task).compare(given, right)
+        return Attempt(found, session.get_one(User, user_id), reference, given, right, compared)
 
 
 def _require_sight(access: Access, user_id: int, kind: str) -> None:

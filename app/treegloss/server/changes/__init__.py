@@ -1,1 +1,1 @@
-"""Changes to many sentences at once."""
+"""Changes to many sentences at once: one engine previews, applies, lists and undoes them all."""

@@ -1,9 +1,9 @@
 """Unfinished work: one draft for each person and item, whose content only the workspace understands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import Field
 from sqlalchemy import delete, select
@@ -14,17 +14,22 @@ from treegloss.server.corpus import browser_events, revisions
 from treegloss.server.corpus.browser_events import Stamped, WithEvents
 from treegloss.server.corpus.lifecycle import blind, leases, places
 from treegloss.server.corpus.tables import Draft, Item
-from treegloss.server.platform import Access, Json, Permission, now
+from treegloss.server.platform import Access, Json, Permission, Policy, now
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.platform.tables import Event
 
 T = TypeVar("T")
+SeenChange = Annotated[
+    RowId | None,
+    Field(description="The opened item's `change`. If a later one alters this work, the answer is 409."),
+]
 
 
 class NewDraft(WithEvents):
     base: RowId | None = Field(description="The revision that the work started from")
     serial: RowId = Field(default=0, description="Of the last draft that this client saw")
+    change: SeenChange = None
     tab: ShortText = ""
     data: Json | list[Any]
 
@@ -55,6 +60,45 @@ class DraftConflict(UserError):
         self.detail = {"draft": draft}
 
 
+class Work(NamedTuple):
+    """What an editor sends: a draft's data, an analysis to accept, or both."""
+
+    base: int | None
+    data: Any
+    analysis: Json | None = None
+    changes: tuple[str, ...] = ()
+    """The titles of the changes that have altered it since."""
+
+
+class Revised(UserError):
+    code = "revised"
+
+    def __init__(self, changes: Sequence[str]) -> None:
+        super().__init__(f"A change to many sentences has reached this one too: {'; '.join(changes)}.")
+
+
+@Policy
+def latest_change(session: Session, project_id: int) -> int:
+    """The id of the latest change to many sentences."""
+    return 0
+
+
+@Policy
+def carried(session: Session, access: Access, item: Item, seen: int, work: Work) -> Work:
+    """What the changes after the one that an editor has seen make of its work."""
+    return work
+
+
+def up_to_date(
+    session: Session, access: Access, item: Item, seen: int | None, work: Work
+) -> tuple[Work, UserError | None]:
+    """Work as it is to be stored, and why it cannot be accepted, if its author has to look at it again."""
+    work = work if seen is None else carried(session, access, item, seen, work)
+    return work, revisions.conflict(session, item, work.base) or (
+        Revised(work.changes) if work.changes else None
+    )
+
+
 def readable(read: Callable[[Any], T], data: Any) -> T | None:
     """A draft's data as a value. Drafts are stored unchecked, and a broken one counts as none."""
     with suppress(UserError):
@@ -72,11 +116,12 @@ def save(access: Access, item_id: int, new: NewDraft) -> int:
     with access.write(Permission.ANNOTATE) as session:
         item, locked = places.take(session, access, item_id)
         browser_events.receive(session, access, new.events)
-        error = revisions.conflict(session, item, new.base) or locked
+        work, error = up_to_date(session, access, item, new.change, Work(new.base, new.data))
+        error = locked if locked and isinstance(error, Revised) else error or locked
         if other := conflict(session, access, item, new.serial, new.tab):
             error = other
         elif not (error and _was_accepted_in(session, access, item, new.tab)):
-            serial = put(session, access, item, new.base, new.tab, new.data).serial
+            serial = put(session, access, item, work.base, new.tab, work.data).serial
             if not locked:
                 leases.claim(session, access, item)
     if error:

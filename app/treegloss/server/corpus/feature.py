@@ -12,7 +12,7 @@ from treegloss.server.projects.tasks import task_named
 
 register(
     __name__,
-    jobs={"reorder": Kind("documents:run"), "index": Kind("search.segments:run", routine=True)},
+    jobs={"reorder": Kind("documents:run"), "index": Kind("search.segments:run", routine=True, turn="index")},
     chores=["deletion:purge"],
     menu=[
         Page("Sentences", 1, "Sentences", "corpus.list_sentences"),

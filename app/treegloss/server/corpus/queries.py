@@ -83,18 +83,8 @@ def accepted(project_id: int) -> Select:
 
 
 def annotated(project_id: int) -> Select:
-    """``accepted`` with all that the model does not know, for changes to the corpus. Never show these."""
+    """``accepted`` with all that the model does not know. Never show these."""
     return _annotations(project_id, in_project(project_id) | copies_of(project_id, *SHARED))
-
-
-def unlearned(project_id: int) -> Select:
-    """What ``annotated`` adds."""
-    return annotated(project_id).where(~func.coalesce(_is_known(project_id), False))
-
-
-def versions(project_id: int) -> Select:
-    """Rows as in ``accepted``, of each person's version of the sentences that several have finished."""
-    return _annotations(project_id, copies_of(project_id, Status.SEALED, Status.REVIEW, Status.ACCEPTED))
 
 
 def learned_by_versions(project_id: int) -> Select:

@@ -45,6 +45,11 @@ def newest(session: Session, item: Item) -> Revision | None:
     return session.get(Revision, item.revision_id) if item.revision_id else None
 
 
+def analysis(session: Session, item: Item) -> Json:
+    """An item's newest analysis, which is its source until it has a revision."""
+    return revision.analysis if (revision := newest(session, item)) else item.source
+
+
 def chain(session: Session, item: Item) -> Iterator[Revision]:
     """The newest revision, its base, and so on."""
     revision = newest(session, item)
@@ -67,7 +72,6 @@ def append(
     analysis: Json,
     kind: str,
     user_id: int | None,
-    job_id: int | None = None,
 ) -> Revision:
     """Store a revision. Only a transition of the lifecycle does that."""
     revision = Revision(
@@ -76,7 +80,6 @@ def append(
         user_id=user_id,
         kind=kind,
         analysis=analysis,
-        job_id=job_id,
     )
     session.add(revision)
     session.flush()

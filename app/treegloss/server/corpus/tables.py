@@ -252,8 +252,8 @@ class Revision(Base):
     item_id: Mapped[int] = mapped_column(ForeignKey("items.id"))
     base_id: Mapped[int | None] = mapped_column(info={"refers": "revisions"})
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # whose annotation it is
-    kind: Mapped[str]  # one of ``revisions.BY_PEOPLE``, reinstate, or the name of a bulk change
-    job_id: Mapped[int | None] = mapped_column(info={"refers": "jobs"})  # a bulk change that can be undone
+    kind: Mapped[str]  # one of ``revisions.BY_PEOPLE``, reinstate, undo, or the kind of a change to many
+    job_id: Mapped[int | None] = mapped_column(info={"refers": "jobs"})  # of the change to many that made it
     is_informed: Mapped[bool | None]  # made in a copy after its author could see another version
     created_at: Mapped[datetime] = mapped_column(default=now)
     analysis: Mapped[Json] = mapped_column(PackedJSON)

@@ -1,7 +1,7 @@
 """A glossing project's live model: the glosser, and which sentences have which morphemes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -158,8 +158,3 @@ class GlossModel:
         """The ids of the items that have a morpheme, with any gloss or tag unless one is given."""
         rows = self.index.get(form, {}).items()
         return set().union(*(items for (g, p), items in rows if gloss in (None, g) and pos in (None, p)))
-
-    def matching(self, wanted: Callable[[str, str, str], bool]) -> set[int]:
-        """The ids of the items with any morpheme whose form, gloss and tag pass a test."""
-        rows = ((form, pair, items) for form, row in self.index.items() for pair, items in row.items())
-        return set().union(*(items for form, pair, items in rows if wanted(form, *pair)))

@@ -6,11 +6,12 @@ from pydantic import Field
 
 from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.sentence import Entry
+from treegloss.server.changes import history
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanalyses
 from treegloss.server.lexicon.abbreviations import AbbreviationUse
 from treegloss.server.lexicon.lexicon import Short
-from treegloss.server.platform import Access, Permission, jobs
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.events import LongText, RowId
 from treegloss.server.platform.tables import Job
@@ -19,7 +20,7 @@ from treegloss.server.platform.web.schemas import JobState
 
 api = Api("lexicon", task="glosses")
 
-
+HISTORY = 200
 Keys = Annotated[list[LongText], Field(max_length=100_000)]
 
 
@@ -86,6 +87,7 @@ class ReanalysisPreview(Answer):
     total: int
     changing: int
     newest: int = Field(description="To be sent with the reanalysis, which leaves later revisions alone")
+    preview: int = Field(description="The same is at `/changes/previews/ID`, by sentence")
 
 
 class NewReanalysis(Body):
@@ -187,35 +189,37 @@ def dismiss(access: Access, models: Models, body: Dismissal) -> None:
 
 
 @api.get("/lexicon/reanalyses/preview", Permission.MANAGE)
-def preview(access: Access, models: Models, query: GlossChangePage) -> ReanalysisPreview:
+def preview(access: Access, cache: Cache, query: GlossChangePage) -> ReanalysisPreview:
     """What a reanalysis would change."""
-    found = reanalyses.preview(access, models, [Change(**query.model_dump(exclude={"page"}))], query.page)
+    found = reanalyses.listed(access, cache, Change(**query.model_dump(exclude={"page"})), query.page)
     occurrences = [
         OccurrenceOut(
-            key=key,
-            item=line.item.address,
+            key=f"{proposal.item_id}.{place}",
+            item=proposal.sentence_id or 0,
             old=concordance.written(old),
             new=concordance.written(new) if new else None,
         )
-        for key, line, old, new in found.occurrences
+        for proposal, (place, old, new) in found.occurrences
     ]
     return ReanalysisPreview.model_validate(found._asdict() | {"occurrences": occurrences})
 
 
 @api.post("/lexicon/reanalyses", Permission.MANAGE)
 def reanalyse(access: Access, body: NewReanalysis) -> JobState:
-    """Have an analysis changed in all accepted sentences."""
+    """Have an analysis changed in all sentences."""
     changes = [Change(**one.model_dump()) for one in body.changes]
     return _state(reanalyses.start(access, changes, body.newest, body.only, body.but, body.blind))
 
 
 @api.get("/lexicon/reanalyses", Permission.VIEW, key="reanalyses")
-def history(access: Access) -> list[ReanalysisJob]:
+def listed(access: Access) -> list[ReanalysisJob]:
     """The latest reanalyses."""
     found = []
-    for job, user, is_undone in reanalyses.history(access):
+    for done in history.listed(access, kind=reanalyses.KIND, size=HISTORY)[0]:
+        job = jobs.get(access, reanalyses.KIND, done.id)
+        more: Json = {"user": done.user, "undone": bool(done.undone_by)}
         changes = [Change(**one) for one in job.params["changes"]]
-        found.append(ReanalysisJob(**dict(_state(job)), user=user, changes=changes, undone=is_undone))
+        found.append(ReanalysisJob(**dict(_state(job)) | more, changes=changes))
     return found
 
 
@@ -228,4 +232,4 @@ def reanalysis(access: Access, job_id: int) -> JobState:
 @api.post("/lexicon/reanalyses/<int:job_id>/undo", Permission.MANAGE)
 def undo(access: Access, job_id: int) -> JobState:
     """Have a reanalysis taken back."""
-    return _state(reanalyses.undo(access, job_id))
+    return _state(history.undo(access, jobs.get(access, reanalyses.KIND, job_id).id))

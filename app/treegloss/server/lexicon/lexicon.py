@@ -1,7 +1,6 @@
 """The lexicon, as the live model has it: the morphemes of accepted sentences, and the word list."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from hashlib import sha256
+from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
 from typing import Annotated, NamedTuple
 
@@ -11,7 +10,6 @@ from sqlalchemy import func
 from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats.dictionaries.wordlist import MAX_CELL, MAX_ENTRIES
-from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.scheme.consistency import Suspicion
 from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import folded, nfc
@@ -122,25 +120,6 @@ def suspicions(access: Access, models: Models) -> tuple[list[Suspicion], list[Su
     with access.read() as session:
         dismissed = set(resources.get(session, access.project.id, DISMISSED) or ())
     return [one for one in found if one.key not in dismissed], [one for one in found if one.key in dismissed]
-
-
-def _name(change: Change) -> str:
-    return sha256(repr(change).encode()).hexdigest()[:12]
-
-
-def mending(access: Access, models: Models, keys: Collection[str]) -> tuple[list[str], int]:
-    """Short names for the changes that mend these inconsistencies, and how many of them have none."""
-    chosen = [one.change for one in suspicions(access, models)[0] if one.key in keys][:PAGE]
-    names = [_name(change) for change in chosen if change.has_new]
-    return names, len(chosen) - len(names)
-
-
-def named_changes(access: Access, models: Models, names: Sequence[str]) -> list[Change]:
-    """The inverse of ``mending``. A name stands for the change itself, so the one previewed is made."""
-    changes = {_name(one.change): one.change for one in suspicions(access, models)[0]}
-    if not changes.keys() >= set(names):
-        raise UserError("The inconsistencies have changed since you ticked them. Tick them again.")
-    return [changes[name] for name in names]
 
 
 def dismiss(access: Access, models: Models, chosen: Collection[str], is_right: bool) -> None:

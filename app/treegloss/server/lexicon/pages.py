@@ -12,9 +12,10 @@ from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.scheme.consistency import KINDS
 from treegloss.glosses.sentence import Entry, Morpheme, Word
 from treegloss.glosses.spelling import closed_up, nfc
+from treegloss.server.changes import previews
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanalyses
-from treegloss.server.platform import Access, Permission
+from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.platform.web.files import attachment
 from treegloss.server.projects.settings import GlossSettings
@@ -159,69 +160,34 @@ def download(access: Access, models: Models) -> Response:
 MAX_FIELD = 300
 
 
-def _to_inconsistencies() -> ResponseReturnValue:
-    return go_to("lexicon.inconsistencies", kind=request.form.get("kind"))
-
-
-@pages.form("/lexicon/reanalyse", Permission.MANAGE)
-def reanalyse(access: Access, models: Models) -> ResponseReturnValue:
-    """Show what would change, and only then start. ``mend`` names the changes of ticked inconsistencies."""
+@pages.get("/lexicon/reanalyse", Permission.MANAGE)
+def reanalyse(access: Access, cache: Cache) -> ResponseReturnValue:
+    """Ask for a change or, with ``preview``, lead to its preview."""
     change = Change(*(request.args.get(name, "")[:MAX_FIELD] for name in Change._fields))
-    mend, changes = request.args.get("mend", ""), [change] * any(change)
-    chosen = {"mend": mend} if mend else {name: value for name, value in change._asdict().items() if value}
-    if mend:
-        changes = []
+    if "preview" in request.args:
         with forms.showing_errors():
-            changes = lexicon.named_changes(access, models, mend.split(".")[: lexicon.PAGE])
-        if not changes:
-            return _to_inconsistencies()
-    preview, form = None, request.form
-    if request.method == "POST":
-        ticked, newest = set(form.getlist("ticked")), form.get("newest", 0, type=int)
-        only = None if "all" in form else ticked
-        but = set(form.getlist("shown")) - ticked
-        reanalyses.start(access, changes or [change], newest, only, but, "blind" in form)
-        return go_to("lexicon.history")
-    if changes:
-        with forms.showing_errors():
-            preview = reanalyses.preview(access, models, changes, forms.page_number())
-    return render(
-        access,
-        "reanalyse",
-        change=change,
-        mending=len(changes) if mend else 0,
-        chosen=chosen,
-        preview=preview,
-        limit=MAX_FIELD,
-        **forms.paging(preview.total if preview else 0, reanalyses.PAGE),
-    )
+            return _to_preview(access, cache, [change])
+    return render(access, "reanalyse", change=change, limit=MAX_FIELD)
+
+
+def _to_preview(access: Access, cache: Cache, changes: Sequence[Change]) -> ResponseReturnValue:
+    preview = previews.begin(access, cache, reanalyses.KIND, reanalyses.parameters(changes))
+    return go_to("changes.preview", preview_id=preview.id)
 
 
 @pages.post("/lexicon/inconsistencies/mend", Permission.MANAGE)
-def mend(access: Access, models: Models) -> ResponseReturnValue:
+def mend(access: Access, models: Models, cache: Cache) -> ResponseReturnValue:
     """Lead to the preview of giving the ticked inconsistencies their usual analysis."""
-    names, homophones = lexicon.mending(access, models, set(request.form.getlist("ticked")))
-    if homophones:
+    ticked = set(request.form.getlist("ticked"))
+    chosen = [one.change for one in lexicon.suspicions(access, models)[0] if one.key in ticked][
+        : lexicon.PAGE
+    ]
+    changes = [change for change in chosen if change.has_new]
+    if homophones := len(chosen) - len(changes):
         flash(f"Left out {counted(homophones, 'row')} whose words may be homophones.", "warn")
-    if names:
-        return go_to("lexicon.reanalyse", mend=".".join(names))
-    if not homophones:
-        flash("Tick at least one row.", "warn")
-    return _to_inconsistencies()
-
-
-@pages.get("/lexicon/changes", Permission.VIEW)
-def history(access: Access) -> str:
-    done = reanalyses.history(access)
-    if "only" in request.args:
-        return render_template("lexicon/changes_list.html", done=done, is_behind=lexicon.is_behind(access))
-    return render(access, "changes", done=done)
-
-
-@pages.post("/lexicon/changes/<int:job_id>/undo", Permission.MANAGE)
-def undo(access: Access, job_id: int) -> ResponseReturnValue:
-    reanalyses.undo(access, job_id)
-    return go_to("lexicon.history")
+    if homophones and not changes:
+        return go_to("lexicon.inconsistencies", kind=request.form.get("kind"))
+    return _to_preview(access, cache, changes)
 
 
 @pages.get("/abbreviations", Permission.VIEW)

@@ -1,6 +1,6 @@
 """What a kind of annotation must offer. The corpus, the queue and the log know no more than this."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol
 
@@ -88,6 +88,10 @@ class Task(Protocol):
     def tiers(self) -> Mapping[Any, str]:
         """The kinds of label that ``compare`` pairs, with their titles."""
 
+    @property
+    def undrawn(self) -> Collection[str]:
+        """The kinds of difference that a drawing does not show."""
+
     def defaults(self) -> Settings:
         """The settings of a new project."""
 
@@ -113,6 +117,9 @@ class Task(Protocol):
 
     def compare(self, first: Json, second: Json) -> Comparison:
         """The comparison of two analyses of one sentence, whose tokens may differ."""
+
+    def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
+        """Enough of each of two compared analyses to show where they differ, and those places in it."""
 
     def merger(self, versions: Sequence[Json]) -> Merger:
         """What adjudicates these analyses of one sentence."""

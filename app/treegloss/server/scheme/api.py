@@ -1,18 +1,21 @@
 """Changing a treebank's scheme, and renaming a label throughout."""
 
+from math import inf
 from typing import Literal
 
 from pydantic import Field
 from pydantic_core import to_json
 
 from treegloss.errors import NotFound
+from treegloss.server.changes import applying, previews, proposals
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Json, Permission, jobs
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Job
 from treegloss.server.platform.web import Api, Body, Name
 from treegloss.server.platform.web.schemas import JobState
-from treegloss.server.scheme import renames, schemes
+from treegloss.server.scheme import renames, schemes, unlearned
+from treegloss.trees.scheme import LABEL_KINDS
 from treegloss.trees.scheme.renaming import Renaming
 
 api = Api("scheme", task="trees")
@@ -32,6 +35,14 @@ class WholeScheme(Answer):
     scheme: schemes.SchemeOut
     labels: dict[str, list[schemes.LabelUse]]
     edited: list[str] = Field(description="The parts that no longer follow the trees")
+
+
+class RenamingPreview(Answer):
+    old: schemes.LabelUse
+    merges_with: schemes.LabelUse | None = Field(description="The label that already has the new name")
+    drafts: int
+    to_correct: int = Field(description="How many of the trees that wait to be corrected have the label")
+    preview: int = Field(description="Its sentences are at `/changes/previews/ID`")
 
 
 def _whole(access: Access, models: Models) -> WholeScheme:
@@ -67,18 +78,30 @@ def reset(access: Access, models: Models, part: str) -> WholeScheme:
 
 
 @api.get("/scheme/renamings/preview", Permission.MANAGE)
-def preview(access: Access, models: Models, query: LabelRenaming) -> renames.RenamingPreview:
+def preview(access: Access, models: Models, cache: Cache, query: LabelRenaming) -> RenamingPreview:
     """What renaming a label would change."""
-    return renames.preview(access, models, Renaming(**query.model_dump()))
+    entries = {entry.label: entry for entry in schemes.overview(access, models).entries[query.kind]}
+    params = renames.parameters(access, models, Renaming(**query.model_dump()))
+    begun = previews.begin(access, cache, unlearned.KIND, params, inf)
+    drafts, to_correct = proposals.unfinished(access, begun)
+    if query.old not in entries and not to_correct:
+        raise NotFound(f"This project has no {LABEL_KINDS[query.kind]} {query.old}.")
+    old = entries.get(query.old, schemes.LabelUse(query.old, "", False, 0, 0))
+    return RenamingPreview(
+        old=old, merges_with=entries.get(query.new), drafts=drafts, to_correct=to_correct, preview=begun.id
+    )
 
 
 @api.post("/scheme/renamings", Permission.MANAGE)
-def rename(access: Access, models: Models, body: LabelRenaming) -> JobState:
+def rename(access: Access, models: Models, cache: Cache, body: LabelRenaming) -> JobState:
     """Have a label renamed in all trees and drafts, and in the scheme."""
-    return _state(renames.start(access, models, Renaming(**body.model_dump())))
+    params = renames.parameters(access, models, Renaming(**body.model_dump()))
+    if body.old not in {entry.label for entry in schemes.overview(access, models).entries[body.kind]}:
+        preview(access, models, cache, body)
+    return _state(applying.submit(access, unlearned.KIND, params))
 
 
 @api.get("/scheme/renamings/<int:job_id>", Permission.MANAGE)
 def renaming(access: Access, job_id: int) -> JobState:
     """How a renaming is doing."""
-    return _state(jobs.get(access, "rename", job_id))
+    return _state(jobs.get(access, unlearned.KIND, job_id))

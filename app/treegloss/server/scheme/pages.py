@@ -7,10 +7,11 @@ from flask import Response, abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
+from treegloss.server.changes import previews
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Permission, jobs
+from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
-from treegloss.server.scheme import renames, schemes
+from treegloss.server.scheme import renames, schemes, unlearned
 from treegloss.trees.scheme import LABEL_KINDS, RULE_KINDS, Rule, Scheme
 from treegloss.trees.scheme.renaming import Renaming
 from treegloss.wording import amounts, enumerated
@@ -110,21 +111,11 @@ def upload(access: Access, models: Models) -> ResponseReturnValue:
 
 
 @pages.form("/scheme/rename", Permission.MANAGE)
-def rename(access: Access, models: Models) -> ResponseReturnValue:
-    """Ask for the new name, then show what would change, and only then start."""
-    part, overview, preview = _part(*LABEL_KINDS), schemes.overview(access, models), None
-    renaming = Renaming(part, request.values.get("old", ""), request.values.get("new", "").strip())
-    with forms.showing_errors():
-        if request.method == "POST":
-            return go_to("scheme.renaming", job_id=renames.start(access, models, renaming).id)
-        if "new" in request.args:
-            preview = renames.preview(access, models, renaming)
-    return _render("rename", part, overview, renaming=renaming, preview=preview)
-
-
-@pages.get("/scheme/rename/<int:job_id>", Permission.MANAGE)
-def renaming(access: Access, job_id: int) -> str:
-    job = jobs.get(access, "rename", job_id)
-    return render_template(
-        "scheme/renaming_state.html" if "only" in request.args else "scheme/renaming.html", job=job
-    )
+def rename(access: Access, models: Models, cache: Cache) -> ResponseReturnValue:
+    """Ask for the new name, and lead to the preview."""
+    part, values = _part(*LABEL_KINDS), request.values
+    renaming = Renaming(part, values.get("old", ""), values.get("new", "").strip())
+    if request.method == "POST":
+        preview = previews.begin(access, cache, unlearned.KIND, renames.parameters(access, models, renaming))
+        return go_to("changes.preview", preview_id=preview.id)
+    return _render("rename", part, schemes.overview(access, models), renaming=renaming)

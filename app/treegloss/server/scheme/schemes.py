@@ -1,16 +1,17 @@
 """A project's scheme. Each of its four parts follows the trees until a manager has edited that part."""
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
 from treegloss.errors import UserError
 from treegloss.server.learning.interface import Live, Models
-from treegloss.server.platform import Access, Permission
+from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.projects import projects
+from treegloss.server.scheme import unlearned
 from treegloss.trees.scheme import LABEL_KINDS, InvalidScheme, Rule, Scheme
 
 PARTS = (*LABEL_KINDS, "rules")
@@ -60,18 +61,32 @@ class Overview(NamedTuple):
 
 def current(access: Access, live: Live) -> Scheme:
     edited = access.project.scheme or {}
+    return edited_over(Scheme() if len(edited) == len(PARTS) else _drawn(access, live), edited)
+
+
+def edited_over(drawn: Scheme, edited: Json) -> Scheme:
+    """A scheme that follows the trees, with the parts that have been edited in their places."""
     own = Scheme.from_json(edited)
-    if len(edited) == len(PARTS):
-        return own
-    return replace(live.model.usage.scheme(), **{part: getattr(own, part) for part in edited})
+    return replace(drawn, **{part: getattr(own, part) for part in edited})
+
+
+def _drawn(access: Access, live: Live) -> Scheme:
+    scheme: Scheme = live.model.usage.scheme()
+    for renaming in unlearned.renamings(access):
+        if renaming.old in scheme.labels(renaming.kind):
+            scheme = renaming.scheme(scheme)
+    return scheme
 
 
 def overview(access: Access, models: Models) -> Overview:
     """The scheme with its labels by frequency, and with the labels in use that it lacks."""
     with models.use(access.project.id) as live:
-        scheme, drawn, facts = current(access, live), live.model.usage.scheme(), live.model.usage.facts.copy()
+        drawn, facts = _drawn(access, live), live.model.usage.facts.copy()
         gaps = [GapKind(pos=pos, form=form) for pos, form in live.model.usage.gaps()]
-    entries = {}
+    scheme, entries = edited_over(drawn, access.project.scheme or {}), {}
+    for kind, old, new in unlearned.renamings(access):
+        for counted in ((kind,), ("sentences", kind)):
+            facts[*counted, new] += facts.pop((*counted, old), 0)
     for kind in LABEL_KINDS:
         listed = scheme.labels(kind)
         entries[kind] = [
@@ -118,7 +133,7 @@ def follow_trees(access: Access, part: str) -> None:
 def drawn(access: Access, models: Models) -> Scheme:
     """The scheme as it would be if every part followed the trees."""
     with models.use(access.project.id) as live:
-        return live.model.usage.scheme()
+        return _drawn(access, live)
 
 
 def lost(old: Scheme, new: Scheme, parts: Collection[str]) -> dict[str, int]:
@@ -153,12 +168,6 @@ def read(content: bytes, name: str) -> tuple[Scheme, list[str]]:
         raise UserError(f"{name} is not a scheme in JSON, saved as Unicode text.") from error
     except InvalidScheme as error:
         raise UserError(f"{name}: {error}") from error
-
-
-def change_edited(access: Access, models: Models, change: Callable[[Scheme], Scheme]) -> None:
-    """Apply a change to the parts that no longer follow the trees."""
-    if edited := access.project.scheme:
-        _store(access, change(overview(access, models).scheme), *edited)
 
 
 def check_label(label: str) -> None:

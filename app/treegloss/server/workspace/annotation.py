@@ -44,6 +44,7 @@ Onward = bool | Literal["text", "review"] | WorkList
 
 class Accept(drafts.Finishing):
     analysis: Json
+    change: drafts.SeenChange = None
     draft: Any = Field(default=None, description="Kept as the draft if the base is stale")
     model: ShortText | None = None
     data: Json | None = None
@@ -80,6 +81,7 @@ class OpenedItem(Presented, comments.Discussion, ItemSummary):
     withdrawal: str | None = Field(description="What withdrawing would take away, if there is anything")
     held_by: str | None
     replaced_by: int | None
+    change: int = Field(description="The latest change to many sentences. Send it with drafts and accepts")
     revision: RevisionOut | None
     analysis: Json | None
     draft: StoredDraft | None
@@ -123,6 +125,7 @@ def open_item(access: Access, models: Models, item_id: int) -> OpenedItem:
         thread = comments.thread(session, access, item)
         document = Named(id=sentence.document_id, name=blind.document_name(session, access, sentence))
         recording = sound.of_sentence(session, sentence)
+        change = drafts.latest_change(session, access.project.id)
     merger = compared.merger(access) if compared else None
     if merger and item.status in TO_ADJUDICATE and not (draft or locked):
         opened = opened._replace(draft=merger.common(), is_partial=True)
@@ -139,6 +142,7 @@ def open_item(access: Access, models: Models, item_id: int) -> OpenedItem:
         withdrawal=takes_away,
         held_by=holder.name if holder else None,
         replaced_by=item.replaced_by,
+        change=change,
         revision=revisions.describe(revision) if revision else None,
         analysis=analysis,
         draft=drafts.describe(draft, revision.id if revision else None) if draft else None,
@@ -167,9 +171,11 @@ def accept(
         if earlier := events.find(session, access, sent.stamp, "accept", item.address):
             revision_id = earlier.revision_id
         elif not (error := drafts.conflict(session, access, item, sent.serial, sent.tab)):
+            work = drafts.Work(sent.base, sent.draft, analysis)
             if not (error := review.conflict(session, access, item, sent.versions)):
                 item, locked = places.take(session, access, item_id)
-                error = locked or revisions.conflict(session, item, sent.base)
+                work, error = drafts.up_to_date(session, access, item, sent.change, work)
+                error = locked or error
             if not error:
                 stored = Stored(
                     analysis, access.user_id, "restore" if is_restoring and not item.wanted else None
@@ -178,7 +184,7 @@ def accept(
                 if not is_restoring:
                     drafts.remove(session, access, item)
             elif sent.draft is not None and not sent.versions:
-                drafts.put(session, access, item, sent.base, sent.tab, sent.draft)
+                drafts.put(session, access, item, work.base, sent.tab, work.data)
         following = None if error else _following(session, access, item, sent.next)
     if error:
         raise error

@@ -1,8 +1,8 @@
 """Just enough of a tree to show some of its parts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from treegloss.trees.comparison.overlay import Layer, shortened
+from treegloss.trees.comparison.overlay import Layer, overlay, shortened
 from treegloss.trees.parts import children, label, leaves, translated
 from treegloss.trees.tree import ROOT, Gap, Token, Tree
 
@@ -44,3 +44,32 @@ def excerpt(layer: Layer, top: int, shown: Collection[str]) -> tuple[Tree, dict[
     nodes = [n._replace(parent=ROOT, function="") if n.id == top else n for n in tree.nodes if n.id in opened]
     edges = translated(tree.secondary, refs)
     return Tree(tuple(tokens), tuple(nodes), tuple(gaps), tuple(edges)), refs
+
+
+def side_by_side(trees: Sequence[Tree], marks: Sequence[list[str]]) -> list[tuple[Tree, list[str]]]:
+    """Excerpts of trees over the same stretch of words, each with its marks in their new references."""
+    if not any(marks) or len({tree.words for tree in trees}) > 1:
+        return list(zip(trees, marks, strict=True))
+    layers = overlay(*trees)
+    marked = [
+        {ref for mark in own if (ref := mark.partition(":")[0]) in layer.parts}
+        for layer, own in zip(layers, marks, strict=True)
+    ]
+    spans = {
+        layer.span(ref) or layer.span(f"n{layer.parts[ref].parent}")
+        for layer, own in zip(layers, marked, strict=True)
+        for ref in own
+    }
+    found = []
+    for layer, own, given in zip(layers, marked, marks, strict=True):
+        # What a marked part covers in any of the trees is shown one level down in all of them.
+        inside = {
+            ref
+            for ref, part in layer.parts.items()
+            for span in spans
+            if layer.span(ref) and layer.span(ref) <= span and not layer.spans[part.parent] < span
+        }
+        tree, refs = excerpt(layer, lowest_above(layer, own | inside), own | inside)
+        places = (mark.partition(":") for mark in given)
+        found.append((tree, [refs[ref] + colon + field for ref, colon, field in places if ref in refs]))
+    return found

@@ -1,8 +1,11 @@
 """Giving a label another name, in a tree, a draft and a scheme. A name that is in use merges the two."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from treegloss.search.quoting import quoted
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.parts import parts, with_parts
 from treegloss.trees.scheme import RULE_KINDS, Rule, Scheme
@@ -19,12 +22,42 @@ class Renaming(NamedTuple):
     old: str
     new: str
 
-    def uses(self, tree: Tree) -> int:
-        return sum(map(self._has, (*tree.tokens, *tree.nodes, *tree.gaps, *tree.secondary)))
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Renaming":
+        return cls(data["kind"], data["old"], data["new"])
+
+    def patterns(self) -> list[str]:
+        """Search patterns, one of which is in every tree that has the old name, if any can say so."""
+        return [] if self.kind == "functions" else [f"{{{_FIELDS[self.kind]}={quoted(self.old)}}}"]
+
+    def stored(self, data: Mapping[str, Any]) -> dict[str, Any] | None:
+        """A renamed tree in JSON, if it has the old name. That is many times quicker than making a value."""
+        field, lists = _FIELDS[self.kind], ("tokens", "nodes", "gaps", "secondary")
+        changed = {
+            name: [part | {field: self.new} if part.get(field) == self.old else part for part in data[name]]
+            for name in lists
+            if any(part.get(field) == self.old for part in data.get(name, ()))
+        }
+        return {**data, **changed} if changed else None
+
+    def guesses(self, draft: Draft) -> Draft:
+        """A draft with the new name wherever the old one is not locked."""
+        lock, table = _FIELDS[self.kind], parts(draft.tree)
+        new = {
+            ref: p if draft.has(ref, lock) or draft.has(ref, "gap") else self._renamed(p)
+            for ref, p in table.items()
+        }
+        return replace(draft, tree=with_parts(draft.tree, new))
+
+    def ranking(self, ranked: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
+        """Labels with their probabilities, the likeliest first."""
+        summed: dict[str, float] = defaultdict(float)
+        for label, probability in ranked:
+            summed[self.new if label == self.old else label] += probability
+        return sorted(summed.items(), key=lambda pair: -pair[1])
 
     def tree(self, tree: Tree) -> Tree:
-        tree = with_parts(tree, {ref: self._renamed(part) for ref, part in parts(tree).items()})
-        return tree._replace(secondary=tuple(map(self._renamed, tree.secondary)))
+        return Tree.from_json(new) if (new := self.stored(tree.to_json())) else tree
 
     def draft(self, draft: Draft) -> Draft:
         def marks(old: tuple[Mark, ...]) -> tuple[Mark, ...]:

@@ -8,8 +8,8 @@ import { Signal } from "../state/signal.js";
  * @import {OpenedItem} from "../../../platform/openapi.js"
  * @import {Api} from "./api.js"
  * @import {Storage} from "./storage.js"
- * @typedef {"untouched" | "saving" | "saved" | "offline" | "signed_out" | "draft_conflict" | "stale" | "failed"}
- * SaveState
+ * @typedef {"untouched" | "saving" | "saved" | "offline" | "signed_out" | "draft_conflict" | "stale" | "revised" |
+ * "failed"} SaveState
  */
 
 const DELAY = 400;
@@ -44,6 +44,8 @@ export class DraftKeeper {
     this.data = kept?.data ?? null;
     /** @type {number | null} */
     this.base = kept ? kept.base : (item.revision?.id ?? null);
+    /** The latest change to many sentences that `data` has been through. @type {number | null} */
+    this.change = local ? (local.change ?? null) : item.change;
     /** @type {number} */
     this.serial = kept?.serial ?? 0;
     /** The mark of the copy that an earlier page left, whose last save may have arrived unanswered. */
@@ -111,13 +113,14 @@ export class DraftKeeper {
 
   /** @param {import("./api.js").ApiError} error */
   fail(error) {
-    const known = ["signed_out", "draft_conflict", "stale"].includes(error.code);
+    const known = ["signed_out", "draft_conflict", "stale", "revised"].includes(error.code);
     this.#report(known ? /** @type {SaveState} */ (error.code) : error.passing ? "offline" : "failed", error);
   }
 
   /** Tabs share one copy, so a tab renews its own before it closes. */
   backUp() {
-    if (this.#unsent) this.backedUp = this.storage.set(this.key, { base: this.base, serial: this.serial, data: this.data });
+    const { base, serial, change, data } = this;
+    if (this.#unsent) this.backedUp = this.storage.set(this.key, { base, serial, change, data });
   }
 
   /** Whether a draft on the server is only this one, or an earlier state of it. @param {any} data */
@@ -136,10 +139,10 @@ export class DraftKeeper {
   /** @returns {Promise<void>} */
   async #send() {
     if (!this.#unsent || this.state === "draft_conflict") return;
-    const { base, serial, data, tab } = this;
+    const { base, serial, change, data, tab } = this;
     try {
       const answer = await this.log.along((events) =>
-        this.api.call("PUT", this.path, { base, serial, tab, data, events }, { background: true }),
+        this.api.call("PUT", this.path, { base, serial, change, tab, data, events }, { background: true }),
       );
       this.serial = answer.serial;
     } catch (caught) {
@@ -148,6 +151,8 @@ export class DraftKeeper {
         this.serial = error.detail.draft.serial;
         return this.#send();
       }
+      // The server has then stored the draft as the change left it.
+      if (error.code === "revised" && this.data === data) this.forget();
       this.fail(error);
       return void (error.passing && this.#schedule(RETRY));
     }

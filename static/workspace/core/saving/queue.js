@@ -105,7 +105,8 @@ export class Queue {
     const practice = this.item?.is_practice && this.pageOf(`practice/${this.item.id}`);
     const next = !practice && (this.list ?? this.onward);
     const versions = this.item?.review?.versions.map(({ id }) => id) ?? [];
-    const done = await this.finish("accept", { analysis, data, draft: this.draft?.data, model, next, versions });
+    const { data: draft, change } = this.draft ?? {};
+    const done = await this.finish("accept", { analysis, data, draft, change, model, next, versions });
     if (done && practice) location.replace(practice);
     return done;
   }
@@ -133,8 +134,9 @@ export class Queue {
         this.draft?.forget();
         return answer.item;
       } catch (error) {
-        if (["stale", "draft_conflict"].includes(apiError(error).code)) this.draft?.fail(apiError(error));
-        else this.draft?.flush();
+        const { code } = apiError(error);
+        if (["stale", "draft_conflict", "revised"].includes(code)) this.draft?.fail(apiError(error));
+        if (!["stale", "draft_conflict"].includes(code)) this.draft?.flush();
         throw error;
       }
     });

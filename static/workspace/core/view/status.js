@@ -17,10 +17,13 @@ const SAVING = {
   signed_out: "Signed out: kept in this browser",
   draft_conflict: "Not saved: changed in another tab",
   stale: "Out of date",
+  revised: "Out of date",
   failed: "Not saved",
 };
 const BLIND = "Others annotate this sentence too. You do not see each other's work until all have finished.";
 const STANDING = "What was accepted before stays in the corpus until this sentence has been adjudicated.";
+const BY_PEOPLE = ["import", "accept", "restore", "reinstate", "adjudicate"];
+const IN_BULK = "A change to many sentences has made a newer version of this one";
 const PROGRESS_DELAY = 300;
 const FIRST_TRAINING_POLL = 5000;
 const TRAINING_POLL = 30_000;
@@ -45,6 +48,8 @@ function notice(queue, signIn) {
       choice("Load the other version", () => queue.discard(false)),
     ];
   }
+  if (draft.state === "revised")
+    return [`${draft.problem?.message} Your own edits are kept.`, choice("Show it as it is now", () => queue.open(item.id))];
   if (draft.state === "stale") {
     const { user, time, kind } = draft.problem?.detail.revision ?? {};
     const giveUp = () => queue.discard(true);
@@ -53,7 +58,8 @@ function notice(queue, signIn) {
     const keep = choice("Keep my version", () => queue.draft?.insist());
     if (kind === "withdraw")
       return [`${who} has reopened this sentence${at}. Its comments may say why.`, keep, choice("Discard my changes", giveUp)];
-    const text = `${who} saved a newer version of this sentence${at}. Accepting yours would replace it.`;
+    const what = BY_PEOPLE.includes(kind) ? `${who} saved a newer version of this sentence` : IN_BULK;
+    const text = `${what}${at}. Accepting yours would replace it.`;
     return [text, keep, choice("Load the newer version", giveUp)];
   }
   if (draft.state === "signed_out") return ["Your sign-in has expired. Your work is kept in this browser.", signIn];
@@ -150,7 +156,7 @@ export function watchStatus({ queue, api }) {
     counted = queue.acts;
   });
   queue.failed.on(({ code, message }) => {
-    if (page.stage !== "loading") return !["stale", "unconfirmed"].includes(code) && toast(message, "refusal");
+    if (page.stage !== "loading") return !["stale", "revised", "unconfirmed"].includes(code) && toast(message, "refusal");
     page.stage = "failed";
     byId("failure").textContent = message;
   });

@@ -115,8 +115,10 @@ class Team:
     def analysis(self, words, mark):
         if self.kind == "trees":
             tree = phrase(words, mark)
-            return tree._replace(tokens=tuple(token._replace(pos=mark) for token in tree.tokens))
-        return glossed(" ".join(words), " ".join([mark] * len(words)))
+            return tree._replace(
+                tokens=tuple(token._replace(pos=mark, function="old") for token in tree.tokens)
+            )
+        return glossed(" ".join(words), *(" ".join([label] * len(words)) for label in (mark, "old")))
 
     def upload(self, values, **fields):
         text = render(values, self.format).text

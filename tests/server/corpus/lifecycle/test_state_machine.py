@@ -291,6 +291,25 @@ class Lifecycle(RuleBasedStateMachine):
             "meg", "PATCH", f"/documents/{document['id']}", {"archived": not document["archived_at"]}
         )
 
+    @rule(undoes=st.booleans())
+    def change_a_label_that_all_analyses_have(self, undoes):
+        team = self.team
+        done = [one for one in team.get("meg", "/changes")["changes"] if one["can_undo"]]
+        if undoes and done:
+            job = team.send("meg", "POST", f"/changes/{done[0]['id']}/undo")
+        elif team.kind == "trees":
+            job = team.send(
+                "meg", "POST", "/scheme/renamings", {"kind": "functions", "old": "old", "new": "new"}
+            )
+        else:
+            change = {"changes": [{"pos": "old", "new_pos": "new"}], "newest": 2**30}
+            job = team.send("meg", "POST", "/lexicon/reanalyses", change)
+        if job:
+            states = [(row.id, row.status) for row in team.rows()]
+            team.site.jobs.run(job["id"])
+            assert team.get("meg", f"/changes/{job['id']}")["state"] == "done"
+            assert [(row.id, row.status) for row in team.rows()] == states
+
     # Time, and the network
 
     @rule()

@@ -133,10 +133,3 @@ def dissolve(session: Session, copy: Item) -> None:
 def _shelf(session: Session, project_id: int) -> Document:
     found = session.scalar(select(Document).filter_by(project_id=project_id, purpose=SHELF))
     return found or Document(project_id=project_id, name="", purpose=SHELF, checksum="")
-
-
-def has_informed(session: Session, sentence: Item) -> bool:
-    """Whether any version has changed since its author could see another."""
-    newest = select(Revision.id).join(Item, Item.revision_id == Revision.id)
-    informed = newest.where(Item.original_id == sentence.id, Revision.is_informed.is_(True))
-    return session.scalar(informed.limit(1)) is not None

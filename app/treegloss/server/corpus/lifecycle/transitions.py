@@ -57,7 +57,7 @@ class Action(Enum):
     RETRACT = auto()
     """Take back the accepted analysis of a sentence that has versions."""
     REVISE = auto()
-    """Change an analysis along with the whole corpus. It keeps its author."""
+    """Change an analysis along with many others, as ``revising`` does. It keeps its author."""
     REPLACE = auto()
     ERASE = auto()
     """Go on without an analysis whose author has been erased."""
@@ -96,7 +96,7 @@ TRANSITIONS = {
     Action.ADJUDICATE: Transition(_to(_S.ACCEPTED, *TO_ADJUDICATE, _S.ACCEPTED), "accept", "adjudicate"),
     Action.DISPUTE: Transition({_S.ACCEPTED: _S.REVIEW}),
     Action.RETRACT: Transition({_S.ACCEPTED: _S.REVIEW} | _staying(*SHARED), "withdraw", "withdraw"),
-    Action.REVISE: Transition(_staying(*TO_DO, *SHARED, _S.ACCEPTED), "revise", "revise"),
+    Action.REVISE: Transition(_staying(*TO_DO, *SHARED, _S.ACCEPTED, _S.REFERENCE), "revise", "revise"),
     Action.REPLACE: Transition(_to(_S.REPLACED, *TO_DO, _S.ACCEPTED)),
     Action.ERASE: Transition(_to(_S.OPEN, *TO_DO, _S.ACCEPTED)),
 }
@@ -125,7 +125,6 @@ class Stored(NamedTuple):
     author: int | None
     kind: str | None = None
     """In place of the transition's own."""
-    job_id: int | None = None
 
 
 @Signal
@@ -154,16 +153,12 @@ def move(
         kind = stored.kind or transition.revision
         assert kind, action
         is_informed = row.kind == "blind" and _is_informed(session, sentence, row, action)
-        revision = revisions.append(session, access, row, stored.analysis, kind, stored.author, stored.job_id)
+        revision = revisions.append(session, access, row, stored.analysis, kind, stored.author)
         revision.is_informed = is_informed or None
         # These repeat the analysis, so no draft falls behind.
         if action in (Action.RETURN, Action.REINSTATE):
             drafts = update(Draft).filter_by(item_id=row.id, base_id=revision.base_id)
             session.execute(drafts.values(base_id=revision.id))
-        if action is Action.REVISE and row.is_standing:
-            for version in copies.versions(session, row):
-                if version.copy.revision_id == revision.base_id:
-                    copies.take_up(session, access, version.copy, revision)
     if logged:
         type = logged.type or transition.event
         assert type, action
@@ -261,9 +256,7 @@ def _follow_copies(session: Session, sentence: Item, action: Action, has_lost_ve
 
 
 def _is_informed(session: Session, sentence: Item, copy: Item, action: Action) -> bool:
-    """A change to the whole corpus reaches the independent versions only if it can reach them all."""
-    if action is Action.REVISE:
-        return copies.has_informed(session, sentence)
+    """Whether the author of a copy's new revision could see another version."""
     if action is Action.IMPORT:
         return False
     is_closed = sentence.was_seen or sentence.status in (Status.REVIEW, Status.ACCEPTED)

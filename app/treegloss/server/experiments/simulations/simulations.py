@@ -135,6 +135,8 @@ def delete(access: Access, job_id: int) -> None:
 def _analyses(session: Session, access: Access, document_id: int | None) -> Select:
     """The analyses in reading order. A sentence awaiting adjudication has no right one, and is left out."""
     if document_id in session.scalars(queries.reference_documents(access.project.id)).all():
-        return select(Item.source).filter_by(document_id=document_id).order_by(*queries.READING_ORDER)
+        answers = select(func.coalesce(Revision.analysis, Item.source)).select_from(Item)
+        answers = answers.outerjoin(Revision, Revision.id == Item.revision_id)
+        return answers.where(Item.document_id == document_id).order_by(*queries.READING_ORDER)
     query = queries.accepted(access.project.id).with_only_columns(Revision.analysis)
     return query.where(Item.document_id == document_id if document_id else Item.original_id.is_(None))

@@ -21,6 +21,7 @@ STATUSES = {
     "forbidden": 403,
     "not_found": 404,
     "stale": 409,
+    "revised": 409,
     "draft_conflict": 409,
     "replaced": 409,
     "batch_closed": 409,

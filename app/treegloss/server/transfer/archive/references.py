@@ -20,6 +20,8 @@ USUAL: dict[str, str] = {
     "items": "items",
     "job": "jobs",
     "revision": "revisions",
+    "spared": "items",
+    "undoes": "jobs",
     "user": "users",
     "users": "users",
 }
@@ -30,7 +32,7 @@ _EVENTS: dict[str, Keys] = {
     "settings": {"changed": {"assignment": _PLAN}},
 }
 JOBS: dict[str, Keys] = {
-    "reanalysis": {"undoes": "jobs", "newest": "revisions", "only": "items", "but": "items"},
+    "reanalysis": {"newest": "revisions", "only": "items", "but": "items"},
     "import": {"annotator": "users", "uploads": "uploads"},
 }
 RESOURCES: dict[str, Keys] = {}

@@ -62,6 +62,7 @@ class GlossTask:
         trained_with=frozenset(("model",)),
         workspace="glossing.html",
     )
+    undrawn = ()
     measures = differences.MEASURES
     tiers = differences.TIERS
 
@@ -120,6 +121,9 @@ class GlossTask:
 
     def compare(self, first: Json, second: Json) -> Comparison:
         return differences.compare(Sentence.from_json(first), Sentence.from_json(second))
+
+    def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
+        return [(first, compared.marks(0)), (second, compared.marks(1))]
 
     def merger(self, versions: Sequence[Json]) -> Merger:
         from treegloss.glosses.comparison.merging import GlossMerger

@@ -17,7 +17,7 @@ from treegloss.server.learning import personal
 from treegloss.server.learning.interface import Live, Models, Opened
 from treegloss.server.platform import Access
 from treegloss.server.projects import assistance
-from treegloss.server.scheme import schemes
+from treegloss.server.scheme import schemes, unlearned
 from treegloss.server.workspace.trees import prediction
 from treegloss.server.workspace.trees.answers import (
     BestTrees,
@@ -74,7 +74,10 @@ def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> R
         draft = Draft(draft.tree, draft.locks)
     if not allowed.suggestions:
         return Rated(draft, {}, 0.0)
-    return prediction.repredicted(live, draft) if predict else prediction.rated(live, draft)
+    result = prediction.repredicted(live, draft) if predict else prediction.rated(live, draft)
+    for renaming in unlearned.renamings(access):
+        result = prediction.renamed(result, renaming, predict)
+    return result
 
 
 def check(access: Access, models: Models, item_id: int, tree: Tree) -> None:

@@ -13,6 +13,7 @@ from treegloss.trees.editing.carry import carry
 from treegloss.trees.editing.drafts import Draft, InvalidDraft, Mark
 from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.parts import parts, without_gaps
+from treegloss.trees.scheme.renaming import Renaming
 from treegloss.trees.tree import ROOT, Span, Tree
 
 _LABEL_LOCKS = {"category", "pos", "function"}
@@ -52,6 +53,17 @@ def rated(live: Live, draft: Draft) -> Rated:
     except Conflict:
         parse = _parse(live, LockClosure(Draft(draft.tree, draft.locks)))
     return _rated(live, draft, parse)
+
+
+def renamed(result: Rated, renaming: Renaming, is_predicted: bool) -> Rated:
+    """What a parser that has yet to learn of a renaming should have said."""
+    ratings = dict(result.ratings)
+    for ref, rating in ratings.items():
+        if renaming.kind == "functions":
+            ratings[ref] = rating._replace(functions=renaming.ranking(rating.functions))
+        elif (ref[0] == "n") == (renaming.kind == "categories"):
+            ratings[ref] = rating._replace(labels=renaming.ranking(rating.labels))
+    return Rated(renaming.guesses(result.draft) if is_predicted else result.draft, ratings, result.entropy)
 
 
 def _parse(live: Live, closure: LockClosure, wide: bool = False) -> Parse:

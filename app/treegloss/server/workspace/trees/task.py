@@ -14,7 +14,7 @@ from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Choice, Imported, Profile
-from treegloss.trees.comparison import differences
+from treegloss.trees.comparison import differences, excerpts
 from treegloss.trees.editing.drafts import check_size
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.searching import SEARCHABLE
@@ -57,6 +57,7 @@ class TreeTask:
     )
     measures = differences.MEASURES
     tiers = differences.TIERS
+    undrawn = "lemma", "morph", "attributes"
 
     def defaults(self) -> TreeSettings:
         return TreeSettings(encoder=default_encoder())
@@ -110,6 +111,10 @@ class TreeTask:
 
     def compare(self, first: Json, second: Json) -> Comparison:
         return differences.compare(Tree.from_json(first), Tree.from_json(second))
+
+    def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
+        trees, marks = [*map(Tree.from_json, (first, second))], [compared.marks(0), compared.marks(1)]
+        return [(tree.to_json(), refs) for tree, refs in excerpts.side_by_side(trees, marks)]
 
     def merger(self, versions: Sequence[Json]) -> Merger:
         from treegloss.trees.comparison.merging import TreeMerger

@@ -1,0 +1,161 @@
+"""Applying a change. One transaction makes all its revisions, so it happens whole or not at all."""
+
+from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
+from sqlalchemy.orm import Session, aliased
+
+from treegloss.errors import UserError
+from treegloss.progress import Progress
+from treegloss.server.changes import carrying, previews, proposals, subjects
+from treegloss.server.changes.interface import Applying, Change, change_of
+from treegloss.server.changes.tables import Preview, Proposal
+from treegloss.server.changes.transformation import Transformation
+from treegloss.server.changes.undoing import Undoing
+from treegloss.server.corpus.lifecycle import revising
+from treegloss.server.corpus.search import segments
+from treegloss.server.corpus.tables import Item, Revision
+from treegloss.server.learning import updates
+from treegloss.server.learning.interface import Models
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now
+from treegloss.server.platform.tables import Job
+from treegloss.wording import amounts, counted
+
+GONE = "Its preview is no longer kept. Preview the change again."
+MAX_NAMED = 500
+"""Of the sentences that a change had to leave alone, so many are named."""
+
+
+def start(access: Access, preview_id: int) -> Job:
+    """Ask for the job that applies what is ticked. Asking again gives the same job, unless that failed."""
+    with access.write() as session:
+        preview = previews.find(session, access, preview_id)
+        if (job := session.get(Job, preview.job_id or 0)) and job.state != "failed":
+            return job
+        if not preview.is_complete:
+            raise UserError(preview.problem or "Wait until the preview is complete.")
+        whole = proposals.summary(session, access, preview)
+        if not whole.hidden and not any(group.ticked for group in whole.groups):
+            raise UserError("Tick at least one sentence.")
+        params = preview.params | {"preview": preview.id}
+        job = jobs.request(session, preview.kind, access.project.id, access.user_id, params)
+        preview.job_id = job.id
+        return job
+
+
+def submit(access: Access, kind: str, params: Json) -> Job:
+    """Ask for a job that applies a change unseen. Unless ``blind`` is false, that reaches what is hidden."""
+    access.require(Permission.MANAGE)
+    change_of(access, kind, params).check()
+    return jobs.submit(access, kind, params)
+
+
+def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progress) -> Json:
+    """The job of a change, or of its undoing. Until it has ended, nothing has changed."""
+    access.require(Permission.MANAGE)
+    undone = jobs.get(access, job.kind, job.params["undoes"]) if "undoes" in job.params else None
+    change = Undoing(access, job) if undone else change_of(access, job.kind, job.params)
+    preview = _preview(access, job)
+    previews.compute(access, cache, change, preview, progress)
+    applying = Applying(job, preview, cache, models, progress, undone)
+    change.prepare(applying)
+    progress("Changing the sentences", 0.0)
+    with access.write_batch() as session:  # This leaves little for the transaction that others wait for.
+        _catch_up(session, access, change, preview.id)
+    with access.write() as session:
+        _catch_up(session, access, change, preview.id)
+        result = _apply(session, access, change, applying)
+        # The job ends with its work, so that no kill can make it look undone, or do it twice.
+        ended = {"state": "done", "message": result.pop("message"), "result": result}
+        session.execute(update(Job).filter_by(id=job.id).values(ended))
+    return result | {"message": ended["message"]}
+
+
+def _preview(access: Access, job: Job) -> Preview:
+    with access.write() as session:
+        preview = session.scalar(select(Preview).filter_by(project_id=access.project.id, job_id=job.id))
+        if preview is None and "preview" in job.params:
+            raise UserError(GONE)
+        if preview is None:
+            session.add(preview := previews.blank(session, access, job.kind, job.params))
+            # Nobody is to look at it: that of an undoing hides nothing.
+            preview.job_id, preview.expires_at = job.id, now()
+            preview.with_hidden = job.params.get("blind", True)
+        return preview
+
+
+def _catch_up(session: Session, access: Access, change: Change, preview_id: int) -> None:
+    """Propose a thorough change for what has been saved since. What is not ticked stays so."""
+    preview = session.get(Preview, preview_id)
+    if preview is None or not preview.is_complete:
+        raise UserError(GONE)
+    if not (isinstance(change, Transformation) and change.is_thorough):
+        return
+    saved = select(Revision.item_id).where(Revision.id > preview.newest)
+    later = session.scalars(saved.union(select(Item.id).where(Item.id > preview.last_item))).all()
+    for start in range(0, len(later), 500):
+        ours = (Proposal.preview_id == preview.id) & Proposal.item_id.in_(later[start : start + 500])
+        session.execute(delete(Proposal).where(ours, Proposal.is_ticked))
+        due = Item.id.in_(later[start : start + 500]) & Item.id.not_in(select(Proposal.item_id).where(ours))
+        found = change.found(subjects.load(session, access, due))
+        previews.store(session, [previews.proposal(access, change, preview, *pair) for pair in found])
+    fresh = previews.blank(session, access, preview.kind, preview.params)
+    preview.newest, preview.last_item = fresh.newest, fresh.last_item
+
+
+def _apply(session: Session, access: Access, change: Change, applying: Applying) -> Json:
+    job, preview = applying.job, applying.preview
+    wanted = select(Proposal.id).where(_is_wanted(preview), Proposal.analysis.is_not(None))
+    is_current = (
+        subjects.reached(access)
+        .where(Item.id == Proposal.item_id, Proposal.sentence_id == subjects.ADDRESS)
+        .where(Item.revision_id.is_not_distinct_from(Proposal.base_id))
+        .exists()
+    )
+    edited = wanted.where(Proposal.item_id.is_not(None), ~is_current).with_only_columns(Proposal.sentence_id)
+    left = set(session.scalars(edited)) | change.left(session, preview)
+    columns = Proposal.id, Proposal.item_id, Proposal.analysis, Proposal.text
+    kind, data = "undo" if applying.undone else job.kind, {"kind": job.kind, "job": job.id, **change.logged}
+    revising.revise_all(
+        session, access, wanted.where(is_current).with_only_columns(*columns), kind, job.id, data
+    )
+    revised = select(func.count(subjects.ADDRESS.distinct())).join(Revision, Revision.item_id == Item.id)
+    earlier = (applying.undone and applying.undone.result) or {}
+    result: Json = {
+        "sentences": session.scalar(revised.select_from(Item).where(Revision.job_id == job.id)) or 0,
+        "edited": len(left),
+        "items": sorted(id for id in left if id)[:MAX_NAMED],
+        "blind": preview.with_hidden,
+        "spared": sorted({*session.scalars(_spared(preview)), *earlier.get("spared", ())}),
+    }
+    result["drafts"] = carrying.carry_drafts(session, access, carrying.Applied(job.id, change, result))
+    result |= change.finish(session, applying)
+    result["generation"] = updates.generation_due(session, access.project.id)
+    jobs.request(session, segments.KIND, access.project.id)
+    return result | {"message": _message(result)}
+
+
+def _is_wanted(preview: Preview) -> ColumnElement[bool]:
+    """A hidden proposal goes with the one that is shown of its sentence, if there is any."""
+    other = aliased(Proposal)
+    beside = exists().where(other.preview_id == preview.id, other.sentence_id == Proposal.sentence_id)
+    beside = beside.where(~other.is_hidden, other.can_tick)
+    follows = (
+        beside.where(other.is_ticked) | ~beside if preview.with_hidden else beside.where(other.is_ticked)
+    )
+    return (Proposal.preview_id == preview.id) & Proposal.is_ticked & (~Proposal.is_hidden | follows)
+
+
+def _spared(preview: Preview) -> Select:
+    """The sentences of which somebody has taken a tick away."""
+    is_spared = ~Proposal.is_ticked | (func.json_array_length(Proposal.spared) > 0)
+    found = select(Proposal.sentence_id).where(proposals.shown(preview), Proposal.can_tick, is_spared)
+    return found.where(Proposal.sentence_id.is_not(None))
+
+
+def _message(result: Json) -> str:
+    changed = amounts({"sentence": result["sentences"], "draft": result["drafts"]})
+    said = [f"Changed {changed or 'no sentence'}.", result.get("more", "")]
+    if result["edited"]:
+        said.append(
+            f"What has been edited since was left as it is, in {counted(result['edited'], 'sentence')}."
+        )
+    return " ".join(filter(None, said))

@@ -1,0 +1,24 @@
+"""The routes, jobs and chores of changes, and how they reach the editors that are open."""
+
+from treegloss.server.activity import erasure
+from treegloss.server.changes import carrying, previews
+from treegloss.server.changes.interface import BEGINNINGS, CLASSES, Link
+from treegloss.server.corpus import drafts
+from treegloss.server.platform.features import KINDS, Kind, Page, register
+
+register(
+    __name__,
+    jobs={previews.KIND: Kind("previews:run", routine=True, turn="preview")},
+    chores=["previews:remove_old"],
+    menu=[Page("Sentences", 2, "Changes", "changes.index")],
+)
+drafts.latest_change.override(carrying.latest)
+drafts.carried.override(carrying.carry)
+erasure.ending.subscribe(previews.remove_all)
+
+
+def add_kind(name: str, location: str, beginning: Link, task: str | None = None) -> None:
+    """Add a kind of change, whose ``module:Class`` is imported when it is needed."""
+    CLASSES[name] = location
+    BEGINNINGS.append((task, beginning))
+    KINDS[name] = Kind(f"{__package__}.applying:run")

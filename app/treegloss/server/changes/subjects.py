@@ -1,0 +1,46 @@
+"""The analyses that a change reaches, and which of them a preview may show."""
+
+from sqlalchemy import ColumnElement, Select, case, func, select
+from sqlalchemy.orm import Session, aliased
+
+from treegloss.server.changes.interface import Subject
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, Document, Item, Revision, Status
+from treegloss.server.platform import Access, unindexed
+
+ADDRESS = func.coalesce(Item.original_id, Item.id)
+
+_sentence = aliased(Item)
+_IS_COPY = Item.original_id.is_not(None)
+_IS_STANDING = _sentence.is_standing.is_(True)
+_FOLLOWS = _IS_COPY & _IS_STANDING & (Item.status == Status.ACCEPTED)
+_FOLLOWS &= Item.revision_id == _sentence.revision_id
+"""A version that is the accepted analysis itself changes with that."""
+_IS_DISCLOSED = (_sentence.status == Status.REVIEW) & ~_IS_STANDING & (Item.status == Status.ACCEPTED)
+_IS_HIDDEN = case(
+    (_IS_COPY, ~_IS_DISCLOSED),
+    else_=Item.status.in_((*CONFIDENTIAL, Status.REFERENCE)) | (Item.status.in_(SHARED) & ~_IS_STANDING),
+)
+
+
+def reached(access: Access) -> Select:
+    """The items that have an analysis: accepted or not, archived or not, with the annotators' versions."""
+    present = queries.present_documents(access.project.id).with_only_columns(Document.id).order_by(None)
+    return (
+        select(Item.id)
+        .select_from(Item)
+        .join(_sentence, _sentence.id == ADDRESS)
+        .where(Item.project_id == access.project.id, unindexed(_sentence.document_id).in_(present))
+        .where(_sentence.status != Status.REPLACED, ~_IS_COPY | (Item.kind == "blind"), ~_FOLLOWS)
+        .where(Item.revision_id.is_not(None) | Item.is_analysed | (Item.status == Status.REFERENCE))
+    )
+
+
+def load(session: Session, access: Access, which: ColumnElement[bool]) -> list[Subject]:
+    """Those of these items that a change reaches, each sentence before its copies."""
+    analysis = func.coalesce(Revision.analysis, Item.source)
+    query = reached(access).with_only_columns(
+        Item.name, Item.id, ADDRESS, Item.revision_id, analysis, _IS_HIDDEN
+    )
+    query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(which)
+    return [Subject(*row) for row in session.execute(query.order_by(ADDRESS, Item.id))]
