@@ -2187,6 +2187,21 @@ export interface components {
             document?: number | null;
             /** @default null */
             annotator?: number | null;
+            /**
+             * @description The named node to count by, if not the hit itself
+             * @default
+             */
+            node?: string;
+            /**
+             * @description What of it to count by, such as label, word or lemma
+             * @default label
+             */
+            by?: string;
+            /**
+             * @description Only the hits that are counted under this
+             * @default
+             */
+            value?: string;
             /** @default 1 */
             page?: number;
         };
@@ -3372,6 +3387,21 @@ export interface components {
             document?: number | null;
             /** @default null */
             annotator?: number | null;
+            /**
+             * @description The named node to count by, if not the hit itself
+             * @default
+             */
+            node?: string;
+            /**
+             * @description What of it to count by, such as label, word or lemma
+             * @default label
+             */
+            by?: string;
+            /**
+             * @description Only the hits that are counted under this
+             * @default
+             */
+            value?: string;
             /** @default 1 */
             page?: number;
             /**

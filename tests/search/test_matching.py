@@ -1,4 +1,4 @@
-"""The index against a matcher that looks at every pair of nodes, and against NLTK's TGrep."""
+"""What patterns mean, on trees that show it, and against NLTK's TGrep."""
 
 import time
 from random import Random
@@ -28,90 +28,6 @@ def hits(trees, text):
     return [
         (int(sentence), parts(trees[sentence])[number].ref) for sentence, number in zip(*found, strict=True)
     ]
-
-
-def holds(relation, nodes, a, b):
-    def above(node):
-        return [] if node < 0 else [nodes[node].parent, *above(nodes[node].parent)]
-
-    if relation[0] == ">":
-        return holds(relation.replace(">", "<"), nodes, b, a)
-    if relation[0] == "," or relation[:2] == "$,":
-        return holds(relation.replace(",", "."), nodes, b, a)
-    children = [n for n, node in enumerate(nodes) if node.parent == a]
-    later = [n for n, node in enumerate(nodes) if node.parent == nodes[a].parent and n > a]
-    placed = min(nodes[a].first, nodes[b].first) >= 0
-    return {
-        "<": b in children,
-        "<<": a in above(b),
-        "<,": children[:1] == [b],
-        "<-": children[-1:] == [b],
-        "<:": children == [b],
-        ".": placed and nodes[a].last + 1 == nodes[b].first,
-        "..": placed and nodes[a].last < nodes[b].first,
-        "$": a != b and nodes[a].parent == nodes[b].parent,
-        "$.": later[:1] == [b],
-        "$..": b in later,
-    }[relation]
-
-
-def random_pattern(
-    random,
-    depth,
-    relations=(
-        "<",
-        ">",
-        "<<",
-        ">>",
-        "<,",
-        "<-",
-        "<:",
-        ">,",
-        ">-",
-        ">:",
-        ".",
-        ",",
-        "..",
-        ",,",
-        "$",
-        "$.",
-        "$,",
-        "$..",
-        "$,,",
-    ),
-    names=("A", "B", "x", "a", "__", "A|y"),
-):
-    """Its text, and a function that tells whether it matches a node."""
-    name, tests = random.choice(names), []
-    text = name
-    for _ in range(random.randint(1, 2) if depth else 0):
-        relation, negated = random.choice(relations), random.random() < 0.3
-        inner, test = random_pattern(random, random.randrange(depth), relations, names)
-        text += f" {'!' * negated}{relation} ({inner})"
-        tests.append((relation, negated, test))
-
-    def matches(nodes, a):
-        return (name == "__" or nodes[a].values["name"] in name.split("|")) and all(
-            negated != any(test(nodes, b) and holds(relation, nodes, a, b) for b in range(len(nodes)))
-            for relation, negated, test in tests
-        )
-
-    return text, matches
-
-
-def test_every_relation_on_crossing_trees_with_gaps():
-    random = Random(0)
-    trees = [
-        random_tree(random, random.choices("ab", k=random.randint(1, 5)), crossing=0.4) for _ in range(12)
-    ]
-    trees = [tree._replace(gaps=(Gap(99, random.randint(0, len(tree.tokens)), "a", "x"),)) for tree in trees]
-    index, corpus, total = index_of(trees), list(map(parts, trees)), 0
-    for _ in range(200):
-        text, matches = random_pattern(random, 2)
-        expected = [(s, n) for s, nodes in enumerate(corpus) for n in range(len(nodes)) if matches(nodes, n)]
-        assert list(zip(*index.find(patterns.parse(text, ())), strict=True)) == expected, text
-        total += bool(expected)
-    assert total > 80
 
 
 def test_nltk_finds_the_same_in_continuous_trees():

@@ -25,6 +25,7 @@ COMMANDS = {
     "evaluate": ("evaluate:command", "Score the parser or the glosser against gold analyses."),
     "simulate": ("simulate:command", "Compare ways of choosing sentences, on an annotated corpus."),
     "agreement": ("agreement:command", "Measure how far annotators' files agree."),
+    "search": ("search:command", "Find a pattern in files of trees or glossed text."),
     "inspect": ("inspect:command", "Tell a file's format and count its sentences."),
     "convert": ("convert:command", "Write a file in another format."),
 }

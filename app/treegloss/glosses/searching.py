@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from treegloss.glosses.notation import labels, segmented, unescaped
 from treegloss.glosses.sentence import AFFIX, CLITIC, REDUPLICATION, Sentence, Tier
 from treegloss.glosses.spelling import core, nfc
-from treegloss.search.values import NAME, Field, Occurrence, Part, Searchable, described, shown
+from treegloss.search.values import LABEL, NAME, Field, Occurrence, Part, Searchable, described, shown
 
 _MARKS = AFFIX + CLITIC + REDUPLICATION
 
@@ -75,5 +75,7 @@ SEARCHABLE = Searchable(
         "(WORD < ACC) .. (WORD < PST)": "an accusative, with a past form later in the sentence",
         "ROOT << NEG !<< /^[123]/": "a sentence with negation and no person marker",
         "PST >> {translation=/not/}": "the past, where the translation has “not”",
+        "WORD < (__=stem $+ PL)": "a plural, with the morpheme before it named for counting",
     },
+    countable={LABEL: "label", "word": "word", "form": "morpheme", "gloss": "gloss", "pos": "POS tag"},
 )

@@ -2,14 +2,14 @@
 
 import re
 
-from treegloss.search.conditions import ANYTHING, Each, Either, Is, Pattern, Related, Test
+from treegloss.search.conditions import ANYTHING, Each, Either, Is, Named, Pattern, Related, Test
 from treegloss.search.errors import BadPattern
 from treegloss.search.expressions import EMPTY_ELEMENT, MAX_NODES, SLASHED, checked, compiled, wild
 from treegloss.search.values import INDEXED, LABEL, NAME, Field
 
 
 def parse(text: str, field: Field, match_case: bool = False) -> tuple[Pattern, int]:
-    """The pattern for what was typed, and how many leaves in a row a hit has.
+    """The pattern for what was typed, and how many leaves in a row a hit has. Several are named.
 
     ``*`` stands for any letters, and an expression may stand between slashes.
     """
@@ -25,7 +25,12 @@ def parse(text: str, field: Field, match_case: bool = False) -> tuple[Pattern, i
     elif any(len(word) > 1 for word in words) and all(map(any, words)):
         divided, width = _in_a_row(words, field, match_case)
         test = Either((test, divided))
-    return Pattern(test, attributes=frozenset({field.attribute, NAME, LABEL, INDEXED})), width
+    names = tuple(map(_name, range(width))) if width > 1 else ()
+    return Pattern(test, names, attributes=frozenset({field.attribute, NAME, LABEL, INDEXED})), width
+
+
+def _name(place: int) -> str:
+    return f"word{place + 1}"
 
 
 def _in_a_row(words: list[list[str]], field: Field, match_case: bool) -> tuple[Test, int]:
@@ -39,10 +44,9 @@ def _in_a_row(words: list[list[str]], field: Field, match_case: bool) -> tuple[T
     if len(values) > MAX_NODES:
         raise BadPattern(f"A search can have at most {MAX_NODES} words.")
     test: Test | None = None
-    for value, sides in reversed(values):
-        here = _having(value, field, not match_case)
+    for place, (value, sides) in reversed(list(enumerate(values))):
         more = [Related(side, ANYTHING) for side in sides] + ([Related(".", test)] if test else [])
-        test = Each((here, *more)) if more else here
+        test = Each((_having(value, field, not match_case), Named(_name(place)), *more))
     return test or ANYTHING, len(values)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.search.conditions import VARIABLE, Pattern
+from treegloss.search.errors import BadPattern
 from treegloss.search.solving import Solver
 from treegloss.search.table import Array, Table
 
@@ -20,11 +21,19 @@ class Ways(NamedTuple):
 
 
 class Index(Table):
+    @property
+    def has_heads(self) -> bool:
+        """Whether any function marks a head."""
+        return bool(self.marked_heads.any())
+
+    def hits(self, pattern: Pattern, deadline: float = np.inf) -> Array:
+        """The parts that match a pattern's first node, in order."""
+        found = [ways.hits for ways in self.ways(pattern, (), (), deadline)]
+        return np.concatenate([np.zeros(0, np.intp), *found])
+
     def find(self, pattern: Pattern, deadline: float = np.inf) -> tuple[Array, Array]:
         """For each hit, the place of its sentence among the keys and its own among that one's parts."""
-        hits = np.concatenate(
-            [np.zeros(0, np.intp), *(one.hits for one in self.ways(pattern, (), (), deadline))]
-        )
+        hits = self.hits(pattern, deadline)
         sentences = self.sentences(hits)
         return sentences, hits - self.starts.take(sentences)
 
@@ -46,3 +55,11 @@ class Index(Table):
             texts = [*solver.texts, None] if variables else []
             values = {name: [texts[n] for n in columns[VARIABLE + name].tolist()] for name in variables}
             yield Ways(hits, {name: columns[name] for name in names}, values)
+
+
+def check_heads(pattern: Pattern, has_heads: bool) -> None:
+    """Refuse a pattern about heads where nothing tells them, since it would quietly miss most of its hits."""
+    if pattern.needs_heads and not pattern.head_rules and not has_heads:
+        raise BadPattern(
+            "A relation with # needs heads, but no function here is Head or hd, and there are no head rules."
+        )

@@ -1,7 +1,7 @@
 """The matches of a pattern in some analyses, with their named nodes and variables."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ class Match(NamedTuple):
     variables: dict[str, str]
 
 
-def indexed(analyses: Sequence[list[Part]], only: Collection[str] | None = None) -> Index:
+def indexed(analyses: Iterable[list[Part]], only: Collection[str] | None = None) -> Index:
     """An index of some analyses, to match several patterns against."""
     return Index(build(enumerate(analyses), only))
 

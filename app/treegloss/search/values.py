@@ -71,6 +71,14 @@ class Searchable(NamedTuple):
     fields: Mapping[str, Field]
     examples: Mapping[str, str]
     """Patterns with what they find. They use the labels of the demo."""
+    countable: Mapping[str, str]
+    """The attributes by which hits can be counted, with their titles."""
+
+    def is_of_words(self, attribute: str) -> bool:
+        """Whether words or morphemes have this attribute, so that a phrase has several of it in a row."""
+        return any(
+            one.attribute == attribute and one.kind in ("row", "pieces") for one in self.fields.values()
+        )
 
 
 def shown(pairs: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:

@@ -16,6 +16,7 @@ from treegloss.search.values import (
     shown,
 )
 from treegloss.trees.heads import marks_head
+from treegloss.trees.labels import join_label
 from treegloss.trees.parts import children as child_refs
 from treegloss.trees.parts import descendants, index_names, ref_of
 from treegloss.trees.shape import children, part, pruned
@@ -71,9 +72,8 @@ def parts(tree: Tree) -> list[Part]:
 
 def _labels(name: str, ending: str, index: str) -> dict[str, str]:
     """A name, and the longer ways in which brackets write it: ``NP``, ``NP-SBJ`` and ``NP-SBJ-1``."""
-    label = f"{name}-{ending}" if name and ending else ""
-    indexed = f"{label or name}{'-' * (index[0] != '=')}{index}" if name and index else ""
-    return {NAME: name, LABEL: label, INDEXED: indexed}
+    label = join_label(name, ending) if name and ending else ""
+    return {NAME: name, LABEL: label, INDEXED: join_label(name, ending, index) if name and index else ""}
 
 
 def _tag_ending(morph: str) -> str:
@@ -165,7 +165,17 @@ SEARCHABLE = Searchable(
         "VP < {lemma=have} < NP": "a VP with a form of “have” and an NP",
         "VERB < /ing$/": "a verb that ends in -ing",
         "NP [> PP | > VP]": "an NP in a PP or in a VP",
+        "VP < VERB=verb ?< NP=object": "a VP with a verb, and perhaps an NP: both can be counted by name",
+        "__=mother < @~mother": "a phrase with a child of the same category",
         "{discontinuous}": "any phrase that other words interrupt",
         "{gap=*}": "any empty element",
+    },
+    countable={
+        LABEL: "label",
+        "category": "category",
+        "function": "function",
+        "word": "word",
+        "lemma": "lemma",
+        "pos": "POS tag",
     },
 )

@@ -5,15 +5,20 @@ import re
 import shutil
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from sqlalchemy import select, update
 from tests.support import seed_trees, teams
 from tests.support.editor import phrase
 from tests.support.glosses import demo_seed, glossed
 
+from treegloss.formats import Reading
 from treegloss.server.corpus.search import finding, segments
 from treegloss.server.corpus.tables import Segment
+from treegloss.server.platform import permissions
+from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.platform.tables import Chunk
+from treegloss.server.projects import projects
 
 
 def search(editor, q, field="words", status=200, **filters):
@@ -87,6 +92,52 @@ def test_the_index_gives_the_same_hits_while_it_is_made_worn_and_broken(
     assert search(ann, "NP", "categories")["unindexed"] == 16
     stored()
     check()
+
+
+def test_hits_are_counted_by_a_named_node_and_narrowed_to_one_value(site, make_project, editor):
+    text = """( (IP (NP-SBJ (D-N the-the) (N-N dogs-dog)) (VBD saw-see) (NP-OB1 (N-A cats-cat))) (ID a))
+              ( (IP (NP-SBJ (N-N dog-dog)) (VBD slept-sleep)) (ID b))"""
+    project = make_project(seed=list(Reading(text, "a.psd")))
+    ann, access = editor("ann", project), permissions.enter(site.db, OPERATOR, project)
+
+    def counted(q, field="pattern", **how):
+        found = finding.count(access, site.cache, finding.Query(q=q, field=field, **how))
+        return found.hits, [tuple(row) for row in found.rows]
+
+    assert counted("NP") == (3, [("NP-SBJ", 2, 2), ("NP-OB1", 1, 1)])
+    assert counted("NP-SBJ", by="word") == (2, [("dog", 1, 1), ("the dogs", 1, 1)])
+    assert counted("IP << N=n", node="n", by="lemma") == (2, [("dog", 2, 2), ("cat", 1, 1)])
+    assert counted("IP << N=n", node="n", by="pos") == (2, [("N", 2, 2)])
+    assert counted("IP ?< NP-OB1=o", node="o", by="word") == (2, [("(none)", 1, 1), ("cats", 1, 1)])
+    assert counted("dog* *", "words", by="lemma") == (2, [("dog see", 1, 1), ("dog sleep", 1, 1)])
+    assert counted("N < dog*=w", node="w", by="lemma") == (2, [("dog", 2, 2)])
+    assert marked(search(ann, "N=n", "pattern", node="n", by="lemma", value="cat")) == [("a", ["t3"])]
+    assert search(ann, "IP ?< NP-OB1=o", "pattern", node="o", value="(none)")["items"] == [2]
+    assert "names no node “m”" in search(ann, "N=n", "pattern", 422, node="m")["message"]
+
+    assert (search(ann, "np-sbj", "categories")["hits"], search(ann, "N-A", "pos")["hits"]) == (2, 1)
+    assert search(ann, "N-A", "categories")["hits"] == 0
+    assert "needs heads" in search(ann, "NP <# N", "pattern", 422)["message"]
+    rules = projects.text_setting("heads", b"NP right N")
+    projects.configure(access, {"head_rules": rules})
+    assert search(ann, "NP <# N", "pattern")["hits"] == 3
+
+
+def test_a_segment_of_an_earlier_layout_is_made_anew(site, make_project, editor, monkeypatch):
+    monkeypatch.setattr(segments, "LOOSE", 1)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(
+            segments, "build", lambda _: {"keys": np.array([1 << 32 | 1]), "starts": np.array([0, 9])}
+        )
+        ann = editor("ann", make_project(seed=[phrase(["a", "b"], "NP")] * 3))
+        site.jobs.drain(("quick",))
+    with site.db.read() as session:
+        old = session.scalars(select(Segment.blob_id)).one()
+    assert search(ann, "NP", "pattern")["hits"] == 3
+    site.jobs.drain(("quick",))
+    with site.db.read() as session:
+        assert session.scalars(select(Segment.blob_id)).one() != old
+    assert search(ann, "NP", "pattern")["hits"] == 3
 
 
 def test_glosses_translations_and_patterns(make_glossing, editor):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from treegloss.comparison import Comparison, Measure, Merger
 from treegloss.errors import UserError
+from treegloss.search.conditions import HeadRules
 from treegloss.search.values import Searchable
 from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
@@ -100,6 +101,9 @@ class Task(Protocol):
 
     def describe_settings(self, project: Project) -> dict[str, str]:
         """Titles and values of the settings that are not in the profile."""
+
+    def head_rules(self, project: Project) -> HeadRules | None:
+        """The rules by which a pattern finds the heads that no function marks."""
 
     def words(self, analysis: Json) -> list[str]: ...
 

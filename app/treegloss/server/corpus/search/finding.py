@@ -1,6 +1,10 @@
 """Searching a project."""
 
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -9,17 +13,18 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.search import fields, patterns
+from treegloss.search import counting, fields, matching, patterns
 from treegloss.search.conditions import Pattern
 from treegloss.search.expressions import MAX_LENGTH
-from treegloss.search.index import Index
-from treegloss.search.values import Part
+from treegloss.search.index import Index, check_heads
+from treegloss.search.values import LABEL, Part, Searchable
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import blind, copies
 from treegloss.server.corpus.search import segments
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Cache, Json, jobs
 from treegloss.server.platform.events import RowId, ShortText
+from treegloss.server.platform.tables import Project
 from treegloss.server.projects.tasks import task_named
 
 PAGE = 20
@@ -36,6 +41,11 @@ class Query(BaseModel):
     status: Literal["", "annotated", "unfinished"] = ""
     document: RowId | None = None
     annotator: RowId | None = None
+    node: ShortText = Field(default="", description="The named node to count by, if not the hit itself")
+    by: ShortText = Field(default=LABEL, description="What of it to count by, such as label, word or lemma")
+    value: Annotated[
+        str, Field(max_length=10 * MAX_LENGTH, description="Only the hits that are counted under this")
+    ] = ""
     page: int = Field(default=1, ge=1, lt=2**31)
 
 
@@ -59,49 +69,142 @@ class Found(NamedTuple):
     """Sentences that were left out, while the index is being made."""
 
 
-def find(access: Access, cache: Cache, query: Query) -> Found:
-    test, width = _test(access, query)
-    with access.read() as session:
-        wanted = segments.keys(
-            session, access.project.id, Item.id.not_in(blind.answers_hidden(access)), *_conditions(query)
+class Tally(NamedTuple):
+    value: str
+    hits: int
+    sentences: int
+
+
+class Counted(NamedTuple):
+    rows: list[Tally]
+    """The commonest first. A hit counts once for each value that the node has in some match."""
+    hits: int
+    unindexed: int
+
+
+class _Search(NamedTuple):
+    """A query that has been read."""
+
+    query: Query
+    searchable: Searchable
+    pattern: Pattern
+    width: int
+    """How many leaves in a row a hit has."""
+
+    def hits(self, index: Index, deadline: float) -> np.ndarray:
+        """Their numbers in the index, in order."""
+        if not self.query.value:
+            return index.hits(self.pattern, deadline)
+        return np.array(
+            [hit for hit, value in self.values(index, deadline) if value == self.query.value], int
         )
-        indexes = list(segments.load(session, access, cache).values())
-        missing = segments.lacking(wanted, indexes)
-        indexes.append(Index(segments.indexed(session, access, missing[:AT_ONCE].tolist())))
-        places, parts = _matches(indexes, test, wanted)
-        with_hits = np.flatnonzero(np.bincount(places))
-        matched, paged = wanted[with_hits], with_hits[(query.page - 1) * PAGE :][:PAGE]
-        stored = dict(segments.stored(session, wanted[paged].tolist()))
-        near = np.flatnonzero((places >= paged.min(initial=len(wanted))) & (places <= paged.max(initial=0)))
-        page = [
-            _hit(session, access, stored[wanted[place]], parts[near[places[near] == place]].tolist(), width)
-            for place in paged
-        ]
+
+    def values(self, index: Index, deadline: float) -> Iterator[tuple[int, str]]:
+        node, by = self.query.node, self.query.by
+        names = [node] if node else self.pattern.names if self.width > 1 else []
+        return counting.values(index, self.pattern, names, by, self.searchable.is_of_words(by), deadline)
+
+    def refs(self, parts: list[Part], hits: list[int]) -> list[list[str]]:
+        """Those of each hit among a sentence's parts. A word and its tag are one hit."""
+        rows = (tuple(part.ref for part in _row(parts, parts[hit], self.width)) for hit in hits)
+        return [list(refs) for refs in dict.fromkeys(rows)]
+
+
+class _Scope:
+    """The analyses that a query is put to, and the indexes that hold them."""
+
+    def __init__(self, session: Session, access: Access, cache: Cache, search: _Search) -> None:
+        visible = Item.id.not_in(blind.answers_hidden(access))
+        self.keys = segments.keys(session, access.project.id, visible, *_conditions(search.query))
+        self.indexes = list(segments.load(session, access, cache).values())
+        self.missing = segments.lacking(self.keys, self.indexes)
+        self.indexes.append(Index(segments.indexed(session, access, self.missing[:AT_ONCE].tolist())))
         versions = select(Item.id, Item.original_id).where(
             Item.original_id.in_(queries.learned_by_versions(access.project.id))
         )
-        sentence_of = dict(session.execute(versions).all())
-    if len(missing) > segments.LOOSE:
+        self._sentence_of = dict(session.execute(versions).all())
+        self.unindexed = len(self.sentences(self.missing[AT_ONCE:]))
+        if not self.unindexed:
+            check_heads(search.pattern, any(index.has_heads for index in self.indexes))
+
+    def item_ids(self, keys: np.ndarray) -> list[int]:
+        """The sentence of each analysis."""
+        ids = (keys >> 32).tolist()
+        return [self._sentence_of.get(id) or id for id in ids] if self._sentence_of else ids
+
+    def sentences(self, keys: np.ndarray) -> list[int]:
+        """Several versions make one sentence."""
+        return list(dict.fromkeys(self.item_ids(keys)))
+
+    def placed(self) -> Iterator[tuple[Index, np.ndarray]]:
+        """The indexes to search, each with its analyses' places among the keys, or -1 for the others."""
+        order, is_open = np.argsort(self.keys), np.ones(len(self.keys), bool)
+        ascending = self.keys[order]
+        for index in self.indexes if len(order) else ():
+            places = order[np.searchsorted(ascending, index.keys).clip(max=len(order) - 1)]
+            counts = (self.keys[places] == index.keys) & is_open[places]  # It may be in two segments.
+            if counts.any():
+                is_open[places[counts]] = False
+                yield index, np.where(counts, places, -1)
+
+
+@contextmanager
+def _searching(access: Access, cache: Cache, search: _Search) -> Iterator[tuple[Session, _Scope]]:
+    with access.read() as session:
+        scope = _Scope(session, access, cache, search)
+        yield session, scope
+    if len(scope.missing) > segments.LOOSE:
         prepare(access)
 
-    def sentences(keys: np.ndarray) -> list[int]:
-        """Several versions make one sentence."""
-        ids = (keys >> 32).tolist()
-        return list(dict.fromkeys(sentence_of.get(id) or id for id in ids)) if sentence_of else ids
 
-    unindexed = len(sentences(missing[AT_ONCE:]))
-    searched = len(sentences(wanted)) - unindexed
-    return Found(len(places), sentences(matched), len(matched), page, searched, unindexed)
+def find(access: Access, cache: Cache, query: Query) -> Found:
+    search = _read(access, query)
+    with _searching(access, cache, search) as (session, scope):
+        places, parts = _hits(scope, search)
+        with_hits, page = np.flatnonzero(np.bincount(places)), []
+        matched, paged = scope.keys[with_hits], with_hits[(query.page - 1) * PAGE :][:PAGE]
+        stored = dict(segments.stored(session, scope.keys[paged].tolist()))
+        near = np.flatnonzero(
+            (places >= paged.min(initial=len(scope.keys))) & (places <= paged.max(initial=0))
+        )
+        for place in paged:
+            one = stored[scope.keys[place]]
+            hits = search.refs(_parts(access, one), parts[near[places[near] == place]].tolist())
+            page.append(shown(session, access, one, list(dict.fromkeys(chain.from_iterable(hits)))))
+    searched = len(scope.sentences(scope.keys)) - scope.unindexed
+    return Found(len(places), scope.sentences(matched), len(matched), page, searched, scope.unindexed)
+
+
+def count(access: Access, cache: Cache, query: Query) -> Counted:
+    """The hits by the values that ``query.node`` has for ``query.by``. ``query.value`` is passed over."""
+    search, total = _read(access, query), 0
+    found: dict[str, list[int]] = defaultdict(list)
+    with _searching(access, cache, search) as (_, scope):
+        deadline = time.monotonic() + SECONDS
+        for index, places in scope.placed():
+            item_ids = np.where(places >= 0, scope.item_ids(scope.keys[places]), 0)
+            item_of, last = item_ids.repeat(np.diff(index.starts)).tolist(), -1
+            for hit, value in search.values(index, deadline):
+                if item_of[hit]:
+                    found[value].append(item_of[hit])
+                    total, last = total + (hit != last), hit
+    rows = (Tally(value, len(ids), len(set(ids))) for value, ids in found.items())
+    return Counted(sorted(rows, key=lambda row: (-row.hits, row.value)), total, scope.unindexed)
+
+
+def names(access: Access, query: Query) -> tuple[str, ...]:
+    """Those of the nodes by which a query's hits can be counted, besides the hit itself."""
+    return _read(access, query.model_copy(update={"node": ""})).pattern.names
 
 
 def check(access: Access, query: Query) -> None:
     """Refuse a search that cannot be run."""
-    _test(access, query)
+    _read(access, query)
 
 
 def hits_in(access: Access, query: Query, item_id: int) -> list[list[str]]:
     """The refs of each hit in one sentence. One that is searched in its versions has none of its own."""
-    test, width = _test(access, query)
+    search = _read(access, query)
     which = Item.id == item_id, Item.id.not_in(blind.answers_hidden(access, [item_id])), *_conditions(query)
     with access.read() as session:
         own = [
@@ -109,10 +212,15 @@ def hits_in(access: Access, query: Query, item_id: int) -> list[list[str]]:
         ]
         if not (stored := dict(segments.stored(session, own))):
             return []
-        numbers = Index(segments.indexed(session, access, own)).find(test, time.monotonic() + SECONDS)[1]
     parts = _parts(access, stored[own[0]])
-    rows = (tuple(part.ref for part in _row(parts, parts[number], width)) for number in numbers.tolist())
-    return [list(refs) for refs in dict.fromkeys(rows)]
+    return search.refs(parts, search.hits(matching.indexed([parts]), time.monotonic() + SECONDS).tolist())
+
+
+def read_pattern(project: Project, text: str) -> Pattern:
+    """A pattern as it is meant in this project."""
+    task = task_named(project.task)
+    pattern = patterns.parse(text, task.searchable.attributes)
+    return pattern._replace(head_rules=task.head_rules(project)) if pattern.needs_heads else pattern
 
 
 def prepare(access: Access) -> None:
@@ -137,16 +245,19 @@ def _parts(access: Access, stored: segments.Stored) -> list[Part]:
     return task.searchable.parts(task.value(stored.analysis))
 
 
-def _test(access: Access, query: Query) -> tuple[Pattern, int]:
+def _read(access: Access, query: Query) -> _Search:
     searchable = task_named(access.project.task).searchable
     if not query.q.strip():
         raise UserError("Say what to look for.")
     if query.field == PATTERN:
-        return patterns.parse(query.q, searchable.attributes), 1
-    if query.field not in searchable.fields:
+        pattern, width = read_pattern(access.project, query.q), 1
+    elif query.field in searchable.fields:
+        pattern, width = fields.parse(query.q, searchable.fields[query.field], query.match_case)
+    else:
         known = ", ".join([*searchable.fields, PATTERN])
         raise UserError(f"There is no field “{query.field}”. Choose from {known}.")
-    return fields.parse(query.q, searchable.fields[query.field], query.match_case)
+    counting.check(pattern, searchable, query.node, query.by)
+    return _Search(query, searchable, pattern, width)
 
 
 def _conditions(query: Query) -> list[ColumnElement[bool]]:
@@ -162,26 +273,16 @@ def _conditions(query: Query) -> list[ColumnElement[bool]]:
     return found
 
 
-def _matches(indexes: list[Index], test: Pattern, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each hit's sentence, as its place among those wanted, and its number among that one's parts."""
-    deadline, order = time.monotonic() + SECONDS, np.argsort(wanted)
-    is_open, ascending = np.ones(len(wanted), bool), wanted[order]
-    places, parts = [order[:0]], [order[:0]]
-    for index in indexes if len(wanted) else ():
-        place = order[np.searchsorted(ascending, index.keys).clip(max=len(wanted) - 1)]
-        counts = (wanted[place] == index.keys) & is_open[place]  # A sentence may be in two segments.
-        if counts.any():
-            is_open[place[counts]] = False
-            sentences, numbers = index.find(test, deadline)
-            places.append(place[sentences[counts[sentences]]])
-            parts.append(numbers[counts[sentences]])
-    return np.concatenate(places), np.concatenate(parts)
-
-
-def _hit(session: Session, access: Access, stored: segments.Stored, numbers: list[int], width: int) -> Hit:
-    parts = _parts(access, stored)
-    refs = (part.ref for number in numbers for part in _row(parts, parts[number], width))
-    return shown(session, access, stored, list(dict.fromkeys(refs)))
+def _hits(scope: _Scope, search: _Search) -> tuple[np.ndarray, np.ndarray]:
+    """Each hit's analysis, as its place among the scope's keys, and its number among that one's parts."""
+    deadline, all_places, parts = time.monotonic() + SECONDS, [np.zeros(0, int)], [np.zeros(0, int)]
+    for index, places in scope.placed():
+        hits = search.hits(index, deadline)
+        sentences = index.sentences(hits)
+        counts = places[sentences] >= 0
+        all_places.append(places[sentences[counts]])
+        parts.append((hits - index.starts[sentences])[counts])
+    return np.concatenate(all_places), np.concatenate(parts)
 
 
 def _row(parts: list[Part], first: Part, width: int) -> list[Part]:

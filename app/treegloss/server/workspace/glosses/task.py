@@ -101,6 +101,9 @@ class GlossTask:
     def describe_settings(self, project: Project) -> dict[str, str]:
         return {}
 
+    def head_rules(self, project: Project) -> None:
+        return None
+
     def words(self, analysis: Json) -> list[str]:
         return [word["form"] for word in analysis["words"]]
 

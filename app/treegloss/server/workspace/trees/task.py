@@ -74,7 +74,7 @@ class TreeTask:
     ) -> TaskModel:
         from treegloss.server.learning.trees import TreeModel
 
-        return TreeModel.train(examples, _head_rules(TreeSettings.from_project(project)), progress)
+        return TreeModel.train(examples, self.head_rules(project), progress)
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
         from treegloss.server.learning.trees import TreeModel
@@ -92,6 +92,9 @@ class TreeTask:
             "Encoder": settings.encoder,
             "Head rules": settings.head_rules.name if settings.head_rules else "",
         }
+
+    def head_rules(self, project: Project) -> HeadRules | None:
+        return _head_rules(TreeSettings.from_project(project))
 
     def words(self, analysis: Json) -> list[str]:
         return [token["form"] for token in analysis["tokens"]]
