@@ -3,17 +3,22 @@
 from treegloss.formats.glosses.flextext import items
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.notation import surface
-from treegloss.glosses.sentence import Sentence, Word
+from treegloss.glosses.sentence import Attributes, Sentence, Word
 from treegloss.glosses.spelling import core, nfc
 
 
-def titled(sentence: Sentence, title: str, like: Sentence | None) -> Sentence:
-    """The sentence with a title, in the writing systems of ``like``, unless it says otherwise itself."""
+def writing_systems(meta: Attributes) -> dict[str, str]:
+    """Those of the text of a sentence with these metadata, if it came from FLEx."""
+    memory = items.recalled(meta, items.TEXT_KEY)
+    return {name: memory[0].get(name, items.UNKNOWN) for name in ("#vernacular", "#analysis") if memory}
+
+
+def titled(sentence: Sentence, title: str, systems: dict[str, str]) -> Sentence:
+    """The sentence with a title, in these writing systems, unless it says otherwise itself."""
     if hidden(sentence.meta, items.TEXT_KEY):
         return sentence
     meta = (*sentence.meta, *[("title", title)] * (not hidden(sentence.meta, "title")))
-    if like and not hidden(meta, "language") and (memory := items.recalled(like.meta, items.TEXT_KEY)):
-        systems = {name: memory[0].get(name, items.UNKNOWN) for name in ("#vernacular", "#analysis")}
+    if "#analysis" in systems and not hidden(meta, "language"):
         entry = {"type": "title", "lang": systems["#analysis"], "=": "keep:title"}
         meta = (*meta, (items.TEXT_KEY, items.memo([systems, entry])))
     return sentence._replace(meta=meta)

@@ -1,13 +1,13 @@
 """Writing a project's sentences to a file. What it lacks is known before a byte is written."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import PurePosixPath
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 from sqlalchemy import exists, select
 
 from treegloss import formats
@@ -16,7 +16,6 @@ from treegloss.formats.glosses import flextext
 from treegloss.formats.io import packs
 from treegloss.progress import Progress, quietly
 from treegloss.server.corpus import documents
-from treegloss.server.corpus.tables import Document, Origin
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.events import ShortText
@@ -26,6 +25,7 @@ from treegloss.server.transfer.exports import collecting, flex, omissions, selec
 from treegloss.server.transfer.exports.collecting import Collector
 from treegloss.server.transfer.exports.omissions import Omission
 from treegloss.server.transfer.exports.selections import ExportRow, Selection
+from treegloss.server.transfer.exports.sources import Corpus, Source
 from treegloss.wording import counted
 
 KINDS = ("export", "analysis")
@@ -37,14 +37,17 @@ MAX_NAMED = 10_000
 """A job's result names at most so many sentences for each loss."""
 
 
-class Request(Selection):
+class FileOptions(BaseModel):
     format: ShortText
     options: dict[ShortText, ShortText] = Field(
         default={}, max_length=10, description=f"crossings: {', '.join(formats.CROSSINGS)}"
     )
+    separate: bool = Field(default=False, description="A zip with a file for each document")
+
+
+class Request(FileOptions, Selection):
     guess: bool = Field(default=False, description="Add the unfinished sentences, with the model's guesses")
     details: bool = Field(default=False, description="Add each sentence's status, annotator and discussion")
-    separate: bool = Field(default=False, description="A zip with a file for each document")
 
 
 @dataclass
@@ -56,6 +59,8 @@ class Export:
     count: int
     guessed: int = 0
     files: dict[str, Output] = field(default_factory=dict)
+    enclosures: dict[str, Iterable[str]] = field(default_factory=dict)
+    """Further texts in the zip, by their names."""
     losses: list[Loss] = field(default_factory=list)
     """What the format cannot hold."""
     omissions: list[Omission] = field(default_factory=list)
@@ -72,7 +77,7 @@ class Export:
 
     def chunks(self) -> Iterator[bytes]:
         files = ((name, output.chunks()) for name, output in self.files.items())
-        return packs.zipped(files) if self.is_zip else next(files)[1]
+        return packs.zipped(chain(self.enclosures.items(), files)) if self.is_zip else next(files)[1]
 
 
 def format_named(access: Access, name: str | None, path: str = "") -> Format:
@@ -114,28 +119,48 @@ def prepared(
     entries = selections.entries(access, request, also=rest)
     if request.guess:
         collecting.require_model(access)
-    collector = Collector(access, models, entries, format.name, request.guess, request.details, progress)
-    ours = select(Document).filter_by(project_id=access.project.id)
-    names = {document.id: document.name for document in access.db.scalars(ours)}
-    stem = _stem(names[request.document]) if request.document else access.project.name
-    export = Export(
-        stem + (".zip" if request.separate else format.extensions[0]), request.separate, len(entries)
+    with access.read() as session:
+        source = Corpus(session, access.project.id)
+    collector = Collector(
+        access, models, source, entries, format.name, progress, request.guess, request.details
     )
-    if request.separate:
-        entries.sort(key=lambda entry: entry.document_id)
+    stem = _stem(source.documents[request.document].name) if request.document else access.project.name
+    files = by_document(source, entries) if request.separate else [(stem, entries)]
+    with assembled(collector, format, request, stem, files, request.separate) as export:
+        with access.read() as session:
+            export.omissions = omissions.find(session, access.project.id, request, entries, collector.guessed)
+        yield export
+
+
+def by_document(source: Source, entries: list[ExportRow]) -> list[tuple[str, list[ExportRow]]]:
+    """The rows of each document, with a name for its file."""
+    groups = groupby(sorted(entries, key=lambda entry: entry.document_id), lambda entry: entry.document_id)
+    return [(_stem(source.documents[id].name), list(some)) for id, some in groups]
+
+
+@contextmanager
+def assembled(
+    collector: Collector,
+    format: Format,
+    chosen: FileOptions,
+    stem: str,
+    files: list[tuple[str, list[ExportRow]]],
+    is_zip: bool,
+) -> Iterator[Export]:
+    """One file or a zip of several, each given by its name without an extension, and its rows."""
+    count = sum(len(entries) for _, entries in files)
+    export = Export(stem + (".zip" if is_zip else format.extensions[0]), is_zip, count)
     with ExitStack() as stack:
-        for document_id, group in groupby(entries, lambda entry: request.separate and entry.document_id):
-            some = list(group)
-            header = _header(access, some, export)
-            crossings = request.options.get("crossings", "raise")
-            values = collector.values(some)
+        for name, entries in files:
+            header = _header(collector, entries, export)
+            crossings = chosen.options.get("crossings", "raise")
+            values = collector.values(entries)
             if format.name == flextext.NAME:
-                values = flex.as_texts(access, some, values, export.losses)
+                values = flex.as_texts(collector.access, collector.source, entries, values, export.losses)
             output = stack.enter_context(Output(values, format, crossings, header))
-            export.files[_vacant(_stem(names.get(document_id, stem)), format, export)] = output
-            _add_losses(export, output, some, collector.guessed)
+            export.files[_vacant(name, format, export)] = output
+            _add_losses(export, output, entries, collector.guessed)
         export.guessed = len(collector.guessed)
-        export.omissions = omissions.find(access, request, entries, collector.guessed)
         yield export
 
 
@@ -148,7 +173,13 @@ def submit(access: Access, request: Request) -> Job:
 
 
 def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progress) -> Json:
-    with prepared(access, models, Request(**job.params), progress) as export, cache.file() as file:
+    with prepared(access, models, Request(**job.params), progress) as export:
+        return keep(access, cache, job, export, progress)
+
+
+def keep(access: Access, cache: Cache, job: Job, export: Export, progress: Progress) -> Json:
+    """Write a job's file and store it, and return the job's result."""
+    with cache.file() as file:
         progress("Writing the file", 0.0)
         file.writelines(export.chunks())
         outputs.keep(access, job, file, progress, KEPT)
@@ -173,11 +204,12 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     }
 
 
-def _header(access: Access, entries: list[ExportRow], export: Export) -> Json:
+def _header(collector: Collector, entries: list[ExportRow], export: Export) -> Json:
     """The header of the first document that has one."""
     first: Json = {}
     for document_id in dict.fromkeys(entry.document_id for entry in entries):
-        header = access.db.scalar(select(Origin.header).filter_by(document_id=document_id))
+        with collector.access.read() as session:
+            header = collector.source.header(session, document_id)
         if first and header and _written(header) != _written(first):
             cause = "The documents had different headers, and only the first is kept"
             export.losses.append(Loss(f"{cause}. A file for each document keeps them all", (), ()))

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from more_itertools import sliced
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.progress import Progress
 from treegloss.server.corpus import queries
-from treegloss.server.corpus.tables import CONFIDENTIAL, Document, Item, Revision
+from treegloss.server.corpus.tables import CONFIDENTIAL, Item
 from treegloss.server.discussion import audience
 from treegloss.server.discussion.tables import Comment
 from treegloss.server.learning.interface import Models, learning_task
@@ -20,8 +20,8 @@ from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import User
 from treegloss.server.projects.tasks import GUESSED, STATUS
 from treegloss.server.transfer.exports.selections import ExportRow
+from treegloss.server.transfer.exports.sources import BATCH, Source
 
-BATCH = 250
 FINISHED = ("accepted", "version", "reference")
 
 
@@ -30,32 +30,33 @@ class Collector:
         self,
         access: Access,
         models: Models,
+        source: Source,
         entries: Sequence[ExportRow],
         format: str,
-        guess: bool,
-        details: bool,
         progress: Progress,
+        guess: bool = False,
+        details: bool = False,
     ) -> None:
-        self._access, self._models, self._progress = access, models, progress
+        self.access, self.source, self._models, self._progress = access, source, models, progress
         self._guess, self._details = guess, details
         self._task, self._done, self._total = learning_task(access.project.task), 0, len(entries)
         self._is_mixed = len({entry.status for entry in entries} - {"version"}) > 1
         self._names_people = details or len({e.user_id for e in entries if e.status == "version"}) > 1
         sizes = Counter(entry.document_id for entry in entries)
-        same = select(Item.document_id, func.count()).join(Document).group_by(Item.document_id)
+        self._as_they_came = {
+            id for id, one in source.documents.items() if (one.format, one.size) == (format, sizes[id])
+        }
         with access.read() as session:
             self._people = {user.id: user.name for user in session.scalars(select(User))}
-            same = same.where(Document.project_id == access.project.id, Document.format == format)
-            self._as_they_came = {id for id, count in session.execute(same) if sizes[id] == count}
         self.guessed: set[int] = set()
         """The items in which the model had a hand."""
 
     def values(self, entries: Sequence[ExportRow]) -> Iterator[Any]:
         """The values to write. No transaction stays open meanwhile."""
         for batch in sliced(entries, BATCH):
-            with self._access.read() as session:
-                found = analyses(session, batch)
-                comments = _comments(session, self._access, batch) if self._details else {}
+            with self.access.read() as session:
+                found = self.source.analyses(session, batch)
+                comments = _comments(session, self.access, batch) if self._details else {}
             for entry in batch:
                 if entry.item_id not in found:
                     raise UserError(
@@ -70,8 +71,8 @@ class Collector:
     def _value(self, entry: ExportRow, analysis: Json, is_analysed: bool, comments: list[str]) -> Any:
         value, is_finished = self._task.value(analysis), entry.status in FINISHED
         if self._guess and not is_finished:
-            with self._models.use(self._access.project.id, self._task.words(analysis)) as live:
-                guessed = self._task.guessed(self._access, analysis, is_analysed, live)
+            with self._models.use(self.access.project.id, self._task.words(analysis)) as live:
+                guessed = self._task.guessed(self.access, analysis, is_analysed, live)
             if guessed != value:
                 self.guessed.add(entry.item_id)
             value = guessed
@@ -89,18 +90,6 @@ class Collector:
         # A whole file that had no ids goes back without the numbers that its sentences were given here.
         is_unnamed = not value.id and entry.document_id in self._as_they_came
         return value._replace(id="" if is_unnamed else entry.name, meta=meta)
-
-
-def analyses(session: Session, batch: Sequence[ExportRow]) -> dict[int, tuple[Json, bool]]:
-    """The analyses by item, each with whether it is more than words."""
-    revised = select(Revision.id, Revision.analysis).where(
-        Revision.id.in_({e.revision_id for e in batch} - {None})
-    )
-    untouched = [entry.item_id for entry in batch if not entry.revision_id]
-    sources = select(Item.id, Item.source, Item.is_analysed).where(Item.id.in_(untouched))
-    owners = {entry.revision_id: entry.item_id for entry in batch}
-    found = {owners[id]: (analysis, True) for id, analysis in session.execute(revised)}
-    return found | {id: (source, is_analysed) for id, source, is_analysed in session.execute(sources)}
 
 
 def _comments(session: Session, access: Access, batch: Sequence[ExportRow]) -> dict[int, list[str]]:

@@ -3,42 +3,40 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from more_itertools import chunked, sliced
-from sqlalchemy import select
+from more_itertools import sliced
 
 from treegloss.formats import Loss
-from treegloss.formats.glosses import flextext, gloss_sentences
+from treegloss.formats.glosses import gloss_sentences
 from treegloss.formats.glosses.flextext import merging
 from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
 from treegloss.formats.glosses.flextext.merging import Paragraph
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.sentence import Sentence
-from treegloss.server.corpus.tables import Document, Item
-from treegloss.server.platform import Access, Json
-from treegloss.server.transfer.exports import collecting
+from treegloss.server.platform import Access
 from treegloss.server.transfer.exports.selections import ExportRow
+from treegloss.server.transfer.exports.sources import BATCH, Source, paragraph
 from treegloss.wording import counted, enumerated
 
 
 def as_texts(
-    access: Access, entries: Sequence[ExportRow], sentences: Iterable[Sentence], losses: list[Loss]
+    access: Access,
+    source: Source,
+    entries: Sequence[ExportRow],
+    sentences: Iterable[Sentence],
+    losses: list[Loss],
 ) -> Iterator[Sentence]:
     """The sentences in texts. One that FLEx cannot merge without deletions is new, as ``losses`` tell."""
-    unsafe, renewed = _unsafe_texts(access, entries), {}
+    unsafe, renewed = _unsafe_texts(access, source, entries), {}
     with access.read() as session:
-        ours = select(Document).filter_by(project_id=access.project.id).order_by(Document.id)
-        documents = {document.id: document for document in session.scalars(ours)}
-        own = (id for id, one in documents.items() if one.format == flextext.NAME and one.is_visible)
-        source = session.scalar(select(Item.source).filter_by(document_id=next(own, 0)).limit(1))
-    like = Sentence.from_json(source) if source else None
+        systems = source.writing_systems(session)
     for entry, sentence in zip(entries, sentences, strict=True):
-        document = documents[entry.document_id]
+        document = source.documents[entry.document_id]
         is_list = document.format == gloss_sentences.FORMAT.name
         title = PurePosixPath(document.name).stem.strip()
-        if (paragraph := merging.paragraph_of(sentence.meta)) and paragraph.text in unsafe:
-            renewed[paragraph.text] = f"“{hidden(sentence.meta, 'title') or title}”"
+        if (own := merging.paragraph_of(sentence.meta)) and own.text in unsafe:
+            renewed[own.text] = f"“{hidden(sentence.meta, 'title') or title}”"
             sentence = merging.as_new_text(sentence)
-        yield titled(punctuation_apart(sentence) if is_list else sentence, title, like)
+        yield titled(punctuation_apart(sentence) if is_list else sentence, title, systems)
     if renewed:
         names = [*renewed.values()]
         which = enumerated(names if len(names) < 5 else [*names[:3], counted(len(names) - 3, "other text")])
@@ -47,23 +45,13 @@ def as_texts(
         losses.append(Loss(f"FLEx will import {which} as new, and offer no merge. {cause}. {advice}", (), ()))
 
 
-def _unsafe_texts(access: Access, entries: Sequence[ExportRow]) -> set[str]:
+def _unsafe_texts(access: Access, source: Source, entries: Sequence[ExportRow]) -> set[str]:
     written: list[tuple[Paragraph | None, int]] = []
-    for batch in sliced(entries, collecting.BATCH):
+    for batch in sliced(entries, BATCH):
         with access.read() as session:
-            found = collecting.analyses(session, batch)
-        written += [(_paragraph(found[e.item_id][0]), e.sentence_id) for e in batch if e.item_id in found]
-    documents = {
-        entry.document_id for entry, (paragraph, _) in zip(entries, written, strict=False) if paragraph
-    }
+            found = source.analyses(session, batch)
+        written += [(paragraph(found[e.item_id][0]), e.sentence_id) for e in batch if e.item_id in found]
+    documents = {entry.document_id for entry, (own, _) in zip(entries, written, strict=False) if own}
     with access.read() as session:
-        ids = set(session.scalars(select(Item.id).where(Item.document_id.in_(documents))))
-        others = chunked(ids - {entry.sentence_id for entry in entries}, collecting.BATCH)
-        sources = (
-            one for some in others for one in session.scalars(select(Item.source).where(Item.id.in_(some)))
-        )
-        return merging.unsafe_texts(written, set(filter(None, map(_paragraph, sources))))
-
-
-def _paragraph(analysis: Json) -> Paragraph | None:
-    return merging.paragraph_of(tuple(map(tuple, analysis.get("meta", ()))))
+        left_out = source.paragraphs(session, documents, {entry.sentence_id for entry in entries})
+    return merging.unsafe_texts(written, left_out)

@@ -6,10 +6,10 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import TO_ADJUDICATE, Document, Draft, Item, Status
-from treegloss.server.platform import Access
 from treegloss.server.transfer.exports.selections import ExportRow, Selection
 from treegloss.wording import counted
 
@@ -47,13 +47,13 @@ class Omission(NamedTuple):
 
 
 def find(
-    access: Access, wanted: Selection, entries: Sequence[ExportRow], guessed: set[int]
+    session: Session, project_id: int, wanted: Selection, entries: Sequence[ExportRow], guessed: set[int]
 ) -> list[Omission]:
     """What a file leaves out. ``guessed`` are the sentences in whose analysis the model had a hand."""
     written = {entry.item_id for entry in entries}
     in_versions = {entry.sentence_id for entry in entries if entry.item_id != entry.sentence_id}
-    present = queries.present_documents(access.project.id)
-    ours = Item.project_id == access.project.id
+    present = queries.present_documents(project_id)
+    ours = Item.project_id == project_id
     is_analysed = (Item.is_analysed | Item.revision_id.is_not(None)).label("is_analysed")
     columns = Item.id, Item.document_id, Item.name, Item.status, Item.is_accepted, is_analysed
     sentences = select(*columns).where(ours, Item.original_id.is_(None), Item.status != Status.REPLACED)
@@ -62,23 +62,22 @@ def find(
     versions = copies.where(Item.status == Status.ACCEPTED, Item.revision_id.not_in(standing))
     drafts = select(func.coalesce(Item.original_id, Item.id)).join(Draft).where(ours)
     found = defaultdict(list)
-    with access.read() as session:
-        documents = {document.id: document for document in session.scalars(present)}
-        lack_versions = {sentence for id, sentence in session.execute(versions) if id not in written}
-        returned = {sentence for _, sentence in session.execute(copies.where(Item.status == Status.RETURNED))}
-        drafted = set(session.scalars(drafts))
-        for row in session.connection().execute(sentences.order_by(*queries.READING_ORDER)):
-            if row.document_id not in documents:
-                continue
-            if row.id in written:
-                kinds = _of_written(row, row.id in guessed, row.id in lack_versions, row.id in drafted)
-            elif row.id in in_versions:
-                kinds = [Kind.RESULTS] * row.is_accepted + [Kind.OTHERS] * (row.id in lack_versions)
-                kinds += [Kind.RETURNED] * (row.id in returned)
-            else:
-                kinds = [_why_absent(row, documents[row.document_id], wanted)]
-            for kind in kinds:
-                found[kind].append(row.name)
+    documents = {document.id: document for document in session.scalars(present)}
+    lack_versions = {sentence for id, sentence in session.execute(versions) if id not in written}
+    returned = {sentence for _, sentence in session.execute(copies.where(Item.status == Status.RETURNED))}
+    drafted = set(session.scalars(drafts))
+    for row in session.connection().execute(sentences.order_by(*queries.READING_ORDER)):
+        if row.document_id not in documents:
+            continue
+        if row.id in written:
+            kinds = _of_written(row, row.id in guessed, row.id in lack_versions, row.id in drafted)
+        elif row.id in in_versions:
+            kinds = [Kind.RESULTS] * row.is_accepted + [Kind.OTHERS] * (row.id in lack_versions)
+            kinds += [Kind.RETURNED] * (row.id in returned)
+        else:
+            kinds = [_why_absent(row, documents[row.document_id], wanted)]
+        for kind in kinds:
+            found[kind].append(row.name)
     return [Omission(kind, found[kind]) for kind in Kind if kind in found]
 
 
