@@ -400,7 +400,7 @@ export interface components {
             yes: components["schemas"]["Decision"] | null;
             no: components["schemas"]["Decision"] | null;
         };
-        /** @description A project or a document that can be brought back. */
+        /** @description A project, a document or a release that can be brought back. */
         Deleted: {
             id: number;
             name: string;
@@ -483,6 +483,32 @@ export interface components {
             second: string[];
             description: string;
         };
+        DifferingSentence: {
+            /** @enum {string} */
+            kind: "new" | "changed" | "removed";
+            document: string;
+            name: string;
+            old_name: string | null;
+            /** @enum {string} */
+            split: "train" | "dev" | "test" | "aside";
+            old_split: ("train" | "dev" | "test" | "aside") | null;
+            /** @description The sentence in the corpus, unless its document has left it */
+            item: number | null;
+            /** @description None if it is new, or its earlier releases have been deleted */
+            before: {
+                [key: string]: unknown;
+            } | null;
+            after: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Whether I annotate it anew, and so am shown neither analysis */
+            is_hidden: boolean;
+            differences: components["schemas"]["Difference"][];
+        };
+        DifferingSentences: {
+            total: number;
+            sentences: components["schemas"]["DifferingSentence"][];
+        };
         Disagreement: {
             item: components["schemas"]["DisputedItem"];
             versions: components["schemas"]["Author"][];
@@ -537,6 +563,14 @@ export interface components {
              * @default null
              */
             archived?: boolean | null;
+        };
+        DocumentCounts: {
+            name: string;
+            counts: {
+                [key: string]: {
+                    [key: string]: number;
+                };
+            };
         };
         DocumentOrder: {
             /** @description Those that are left out keep their places */
@@ -1160,6 +1194,13 @@ export interface components {
             agreed: number;
             agreement: number;
         };
+        LabelCounts: {
+            label: string;
+            total: number;
+            counts: {
+                [key: string]: number;
+            };
+        };
         LabelRenaming: {
             /** @enum {string} */
             kind: "categories" | "functions" | "tags";
@@ -1563,6 +1604,27 @@ export interface components {
              * @default null
              */
             blind?: boolean | null;
+        };
+        /** @description What is not given is as in the last release. At first, that is the seed too, and 10% each. */
+        NewRelease: {
+            name: string;
+            /** @default  */
+            notes?: string;
+            /**
+             * @description In percent of the sentences
+             * @default null
+             */
+            dev?: number | null;
+            /**
+             * @description Likewise. Train has the rest
+             * @default null
+             */
+            test?: number | null;
+            /**
+             * @description Whether the seed is released too
+             * @default null
+             */
+            seed?: boolean | null;
         };
         NewSearch: {
             name: string;
@@ -2268,6 +2330,82 @@ export interface components {
             id: unknown;
             message: string;
         };
+        ReleaseNotes: {
+            notes: string;
+        };
+        ReleaseOut: {
+            id: number;
+            name: string;
+            notes: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description When an erased person's name was last taken out of it */
+            amended_at: string | null;
+            has_seed: boolean;
+            /** @description The percentage that was asked for */
+            dev: number;
+            test: number;
+            counts: {
+                [key: string]: {
+                    [key: string]: number;
+                };
+            };
+            /** @description The release that it is compared with */
+            previous: components["schemas"]["Named"] | null;
+            differences: {
+                [key: string]: number;
+            };
+            /** @description What the project had besides, at that moment */
+            omissions: string[];
+        };
+        ReleaseRequest: {
+            format: string;
+            /**
+             * @description crossings: raise, split, trace
+             * @default {}
+             */
+            options?: {
+                [key: string]: string;
+            };
+            /**
+             * @description A zip with a file for each document
+             * @default false
+             */
+            separate?: boolean;
+            /**
+             * @description “each” is a zip with a file for each, and the report
+             * @default whole
+             * @enum {string}
+             */
+            split?: "whole" | "each" | "train" | "dev" | "test" | "aside";
+        };
+        ReleaseState: {
+            id: number;
+            /** @enum {string} */
+            state: "queued" | "running" | "done" | "failed";
+            stage: string;
+            fraction: number;
+            message: string;
+            /** @default [] */
+            warnings: string[];
+            /** @description Where to ask again */
+            url: string;
+            /**
+             * @description The file, once it is ready
+             * @default null
+             */
+            download: string | null;
+            /**
+             * @description The release, once it is made
+             * @default null
+             */
+            release: number | null;
+        };
+        Releases: {
+            releases: components["schemas"]["ReleaseOut"][];
+            /** @description Those that I can bring back */
+            deleted: components["schemas"]["Deleted"][];
+        };
         RenamingPreview: {
             old: components["schemas"]["LabelUse"];
             /** @description The label that already has the new name */
@@ -2367,6 +2505,11 @@ export interface components {
                 [key: string]: string;
             };
             /**
+             * @description A zip with a file for each document
+             * @default false
+             */
+            separate?: boolean;
+            /**
              * @description Add the unfinished sentences, with the model's guesses
              * @default false
              */
@@ -2376,11 +2519,6 @@ export interface components {
              * @default false
              */
             details?: boolean;
-            /**
-             * @description A zip with a file for each document
-             * @default false
-             */
-            separate?: boolean;
         };
         Restore: {
             /**
@@ -2852,6 +2990,33 @@ export interface components {
         };
         /** @description An empty answer: the work has been asked for. */
         Started: Record<string, unknown>;
+        Statistics: {
+            id: number;
+            name: string;
+            notes: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description When an erased person's name was last taken out of it */
+            amended_at: string | null;
+            has_seed: boolean;
+            /** @description The percentage that was asked for */
+            dev: number;
+            test: number;
+            counts: {
+                [key: string]: {
+                    [key: string]: number;
+                };
+            };
+            /** @description The release that it is compared with */
+            previous: components["schemas"]["Named"] | null;
+            differences: {
+                [key: string]: number;
+            };
+            /** @description What the project had besides, at that moment */
+            omissions: string[];
+            documents: components["schemas"]["DocumentCounts"][];
+            tiers: components["schemas"]["TierCounts"][];
+        };
         StoredDraft: {
             base: number | null;
             serial: number;
@@ -3121,6 +3286,12 @@ export interface components {
              * @default null
              */
             hidden?: boolean | null;
+        };
+        TierCounts: {
+            tier: string;
+            title: string;
+            /** @description The most frequent first */
+            labels: components["schemas"]["LabelCounts"][];
         };
         TierOut: {
             /** @enum {string} */
@@ -3459,6 +3630,7 @@ export interface components {
             "GET /dashboard": components["schemas"]["Dashboard"];
             "GET /dashboard/data/{name}": components["schemas"]["DashboardTable"];
             "POST /deleted-documents/{document_id}/undo": components["schemas"]["DocumentOut"];
+            "POST /deleted-releases/{release_id}/undo": components["schemas"]["ReleaseOut"];
             "GET /documents": components["schemas"]["Documents"];
             "PUT /documents/order": components["schemas"]["Reordered"];
             "DELETE /documents/{document_id}": components["schemas"]["Deleted"];
@@ -3543,6 +3715,15 @@ export interface components {
             "GET /progress": components["schemas"]["ProjectProgress"];
             "GET /recordings": components["schemas"]["CorpusApiListRecordings"];
             "DELETE /recordings/{recording_id}": components["schemas"]["RecordingOut"];
+            "GET /release-exports/{job_id}": components["schemas"]["ExportState"];
+            "GET /release-jobs/{job_id}": components["schemas"]["ReleaseState"];
+            "GET /releases": components["schemas"]["Releases"];
+            "POST /releases": components["schemas"]["ReleaseState"];
+            "DELETE /releases/{release_id}": components["schemas"]["Deleted"];
+            "GET /releases/{release_id}": components["schemas"]["Statistics"];
+            "PATCH /releases/{release_id}": components["schemas"]["ReleaseOut"];
+            "GET /releases/{release_id}/changes": components["schemas"]["DifferingSentences"];
+            "POST /releases/{release_id}/exports": components["schemas"]["ExportState"];
             "GET /review": components["schemas"]["ReviewQueue"];
             "POST /review/identical": components["schemas"]["IdenticalJob"];
             "GET /review/identical/{job_id}": components["schemas"]["IdenticalJob"];
@@ -3634,6 +3815,8 @@ export type Decision = components['schemas']['Decision'];
 export type Deleted = components['schemas']['Deleted'];
 export type Design = components['schemas']['Design'];
 export type Difference = components['schemas']['Difference'];
+export type DifferingSentence = components['schemas']['DifferingSentence'];
+export type DifferingSentences = components['schemas']['DifferingSentences'];
 export type Disagreement = components['schemas']['Disagreement'];
 export type Disagreements = components['schemas']['Disagreements'];
 export type Discussion = components['schemas']['Discussion'];
@@ -3645,6 +3828,7 @@ export type Dismissal = components['schemas']['Dismissal'];
 export type DisputeOut = components['schemas']['DisputeOut'];
 export type DisputedItem = components['schemas']['DisputedItem'];
 export type DocumentChange = components['schemas']['DocumentChange'];
+export type DocumentCounts = components['schemas']['DocumentCounts'];
 export type DocumentOrder = components['schemas']['DocumentOrder'];
 export type DocumentOut = components['schemas']['DocumentOut'];
 export type DocumentRow = components['schemas']['DocumentRow'];
@@ -3701,6 +3885,7 @@ export type Joining = components['schemas']['Joining'];
 export type KeptArchive = components['schemas']['KeptArchive'];
 export type Label = components['schemas']['Label'];
 export type LabelAgreement = components['schemas']['LabelAgreement'];
+export type LabelCounts = components['schemas']['LabelCounts'];
 export type LabelRenaming = components['schemas']['LabelRenaming'];
 export type LabelUse = components['schemas']['LabelUse'];
 export type LeftOut = components['schemas']['LeftOut'];
@@ -3741,6 +3926,7 @@ export type NewInvitation = components['schemas']['NewInvitation'];
 export type NewMember = components['schemas']['NewMember'];
 export type NewProject = components['schemas']['NewProject'];
 export type NewReanalysis = components['schemas']['NewReanalysis'];
+export type NewRelease = components['schemas']['NewRelease'];
 export type NewSearch = components['schemas']['NewSearch'];
 export type NewToken = components['schemas']['NewToken'];
 export type Node = components['schemas']['Node'];
@@ -3789,6 +3975,11 @@ export type ReanalysisPreview = components['schemas']['ReanalysisPreview'];
 export type Receipt = components['schemas']['Receipt'];
 export type RecordingOut = components['schemas']['RecordingOut'];
 export type Rejection = components['schemas']['Rejection'];
+export type ReleaseNotes = components['schemas']['ReleaseNotes'];
+export type ReleaseOut = components['schemas']['ReleaseOut'];
+export type ReleaseRequest = components['schemas']['ReleaseRequest'];
+export type ReleaseState = components['schemas']['ReleaseState'];
+export type Releases = components['schemas']['Releases'];
 export type RenamingPreview = components['schemas']['RenamingPreview'];
 export type RenderedMarkdown = components['schemas']['RenderedMarkdown'];
 export type Reordered = components['schemas']['Reordered'];
@@ -3835,6 +4026,7 @@ export type Sound = components['schemas']['Sound'];
 export type Split = components['schemas']['Split'];
 export type Standing = components['schemas']['Standing'];
 export type Started = components['schemas']['Started'];
+export type Statistics = components['schemas']['Statistics'];
 export type StoredDraft = components['schemas']['StoredDraft'];
 export type StoredRevision = components['schemas']['StoredRevision'];
 export type StudiesApiIndex = components['schemas']['StudiesApiIndex'];
@@ -3853,6 +4045,7 @@ export type TextFile = components['schemas']['TextFile'];
 export type TextOut = components['schemas']['TextOut'];
 export type Tick = components['schemas']['Tick'];
 export type Ticking = components['schemas']['Ticking'];
+export type TierCounts = components['schemas']['TierCounts'];
 export type TierOut = components['schemas']['TierOut'];
 export type Token = components['schemas']['Token'];
 export type Totals = components['schemas']['Totals'];

@@ -84,6 +84,7 @@ form.addEventListener("submit", async (event) => {
   const body = {
     format: format.value,
     selection: fields.get("selection") ?? undefined,
+    split: fields.get("split") ?? undefined,
     items: JSON.parse(form.dataset.items ?? "null"),
     options: { crossings: fields.get("crossings") },
     ...Object.fromEntries(["document", "annotator"].map((name) => [name, Number(fields.get(name)) || null])),

@@ -43,6 +43,8 @@ PLACEHOLDERS = {
     "project": {"NAME": "Novels", "USER": "annotator-1"},
     "project add": {"NAME": "Poems"},
     "import": {"PURPOSE": "trees"},
+    "release": {"NAME": "0.1"},
+    "release add": {"NAME": "0.2"},
     "archive export": {"FILE": "out.zip"},
     "archive import": {"FILE": "made.treegloss.zip --name Copy"},
     "gloss": {"INPUT": "test.txt", "SEED": "texts.txt"},
@@ -130,6 +132,7 @@ def prepared(tmp_path_factory):
         for line in (
             *shell_lines("docs/commands.md"),
             "treegloss import Novels finished.export --as finished",
+            "treegloss release add Novels 0.1",
             "treegloss project add Stories --kind glosses",
             "treegloss user add annotator-1",
             "treegloss project member Novels annotator-1",

@@ -42,7 +42,9 @@ def fill(site):
         ann.act("flag", third, text="A doubt", flagged=True)
         ann.draft(third, {"unfinished": True})
         bob.accept(bob.open(first), analysis(first["words"], "B"), next=False)
-        share(site, project, bob, editor(app, "meg", project), analysis)
+        meg = editor(app, "meg", project)
+        meg.call("POST", "/releases", {"name": "1.0", "notes": "The first"})
+        share(site, project, bob, meg, analysis)
     site.jobs.drain(("quick",))
 
 

@@ -27,6 +27,7 @@ _TABLES = {
     "invitation_id": "invitations",
     "notice_id": "notices",
     "preview_id": "previews",
+    "release_id": "releases",
 }
 
 
@@ -91,6 +92,7 @@ def furnish(site, client, kind, text):
     site.jobs.drain(("quick",))
     simulation = {"seed_size": 1, "batch": 1, "runs": 1, "document": seed_id, "strategies": ["random"]}
     meg.call("POST", "/simulations", simulation | ({"labels": "pos"} if is_trees else {}))
+    meg.call("POST", "/releases", {"name": text, "notes": text, "seed": True})
     meg.call("POST", "/archives")
     site.jobs.drain(("quick",))
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "project": ("project:command", "Manage projects and their members."),
     "import": ("transfer:import_", "Add sentences, trees or glossed text to a project."),
     "export": ("transfer:export", "Write a project's annotations to a file."),
+    "release": ("release:command", "Freeze a project's corpus under a name, and write it out."),
     "archive": ("archive:command", "Move a whole project to another server, as one file."),
     "log": ("log:command", "Write a project's events, or their summaries, to a file."),
     "erase": ("log:erase", "Erase a person from the server, at their request."),

@@ -12,6 +12,7 @@ from treegloss.server.activity.summaries import pending
 from treegloss.server.corpus import documents
 from treegloss.server.platform import OPERATOR
 from treegloss.server.projects import projects
+from treegloss.server.releases import keeping
 from treegloss.server.site import Site
 from treegloss.wording import amounts
 
@@ -65,7 +66,9 @@ def erase(site: Site, name: str, keep_annotations: bool, yes: bool) -> None:
     if not yes:
         annotations, traces = holdings.of_person(site.db, user.id)
         lost = amounts(traces if keep_annotations else annotations | traces) or "no work"
-        click.confirm(f"This cannot be undone. Erase the account {user.name}, with {lost}?", abort=True)
+        kept = keeping.of_person(site.db, user.id)
+        question = f"{kept} This cannot be undone. Erase the account {user.name}, with {lost}?"
+        click.confirm(question.lstrip(), abort=True)
     with spinner("Erasing"):
         rest = erasure.erase(site.db, site.cache, OPERATOR, user.id, keep_annotations=keep_annotations)
     click.echo(f"Erased {user.name}. {rest}")

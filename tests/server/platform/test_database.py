@@ -118,6 +118,8 @@ def test_a_database_of_any_release_opens_whole(release, database, empty, tmp_pat
         assert item["draft"]["data"] == {"unfinished": True} and item["comments"][0]["text"] == "A doubt"
         assert item["problem"] is None and item["model"] != "0.0"
         assert ann.get("/progress")["model"]["size"] >= 9
+        if "releases" in stored:
+            assert "word0" in run("release", "export", access.project.name, "1.0", "--data", folder)
         assert (
             "word0"
             in run("export", access.project.name, "--data", folder, "-o", tmp_path / "out.jsonl")

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from sqlalchemy import JSON, Integer, func, select
-from tests.support import action, downloads, seed_trees
+from tests.support import action, downloads, releasing, seed_trees
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
 from tests.support.sites import as_file
@@ -101,6 +101,8 @@ def busy(site, access, make_project):
     batches.create(meg, batches.Order(name="First", users=[ann.user_id]))
     guidelines.save(meg, 0, "# Rules")
     sound.attach(meg, 2, io.BytesIO(recording(1)), "talk.wav")
+    releasing.release(site, meg, "1.0", notes="Notes")
+    releasing.release(site, meg, "1.1", seed=False)
     return access("meg", project)
 
 
@@ -237,7 +239,7 @@ def test_a_damaged_archive_names_its_fault_and_leaves_nothing(site, busy):
     strangers = rewritten(file, "accounts", lambda data: data.replace(b'"bob"', b'"stranger"'))
     for name, change, cause in (
         ("manifest", lambda data: None, "not the archive of a project"),
-        ("manifest", lambda data: data.replace(b'"version": 2', b'"version": 3'), "needs a newer release"),
+        ("manifest", lambda data: data.replace(b'"version": ', b'"version": 1'), "needs a newer release"),
         ("tables/events", lambda data: data[: data.rindex(b"\n{") + 1], "events.jsonl: It has"),
         (
             "tables/events",
@@ -254,6 +256,7 @@ def test_a_damaged_archive_names_its_fault_and_leaves_nothing(site, busy):
             lambda data: data.replace(b'"parent":1,', b'"parent":77,'),
             "items.jsonl, line 1: Node",
         ),
+        ("tables/release_a", lambda data: data.replace(b'"parent":1,', b'"parent":77,'), "line 1: Node"),
         ("tables/members", lambda data: data.replace(b"manager", b"owner"), "no role"),
         ("tables/members", lambda data: data.replace(b'"user_id":2', b'"user_id":3'), "database refuses"),
         ("accounts", lambda data: data + data, "listed twice"),

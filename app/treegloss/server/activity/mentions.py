@@ -7,17 +7,17 @@ import re
 import zlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from more_itertools import chunked
 from sqlalchemy import LargeBinary, Text, cast, select, tuple_, type_coerce, update
-from sqlalchemy.orm import InstrumentedAttribute
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treegloss.glosses.spelling import nfc
 from treegloss.server.activity import pseudonyms
 from treegloss.server.corpus.tables import Batch, Document, Draft, Item, Origin, Recording, Revision
 from treegloss.server.discussion.tables import Comment, Notice
-from treegloss.server.platform import Database
+from treegloss.server.platform import Database, Signal
 from treegloss.server.platform.database.backends import EVERY_PROJECT
 from treegloss.server.platform.database.columns import PackedJSON
 from treegloss.server.platform.tables import Event, Job, User
@@ -41,6 +41,15 @@ ANALYSES: list[InstrumentedAttribute] = [Draft.data, Comment.anchor, Event.data]
 """The columns, besides those of sentences and revisions, in which analyses or parts of them lie."""
 
 Unname = Callable[[str], str]
+Changed = Callable[[Session, list[Any]], None]
+"""Is told the ids of rows that have changed, in the same transaction."""
+Rewrite = Callable[[InstrumentedAttribute, Literal["text", "header", "analysis"], Changed], object]
+"""Removes the name from a column that holds such values."""
+
+
+@Signal
+def removed(db: Database, rewrite: Rewrite) -> None:
+    """A person's name has left the corpus, and is now to leave any copies of it."""
 
 
 def remove(db: Database, user: User) -> set[int]:
@@ -51,14 +60,16 @@ def remove(db: Database, user: User) -> set[int]:
     texts = Comment.text, Notice.text, Guideline.text, Invitation.note, Job.message
     for column in (*texts, Document.name, Recording.name, Batch.name):
         rewrite(column, unname)
-    rewrite(Job.params, lambda params: params | in_texts(_picked(params, *_NAMES_OF_FILES)))
+    rewrite(Job.params, lambda params: params | in_texts(_picked(params, *_NAMES_OF_FILES, "notes")))
     rewrite(Job.result, lambda result: result | in_texts(_picked(result, "warnings")))
-    rewrite(Origin.header, partial(_in_header, unname=unname))
+    rewrite(Origin.header, in_header := partial(_in_header, unname=unname))
     for holder in ANALYSES:
         rewrite(holder, in_analyses)
     _remove_from_events(db, user, unname)
     items = {key[0] for key in rewrite(Item.source, in_analyses)}
     revisions = [key[0] for key in rewrite(Revision.analysis, in_analyses)]
+    changes: dict[str, Callable] = {"text": unname, "header": in_header, "analysis": in_analyses}
+    removed(db, lambda column, content, told: rewrite(column, changes[content], told=told))
     with db.read() as session:
         for ids in chunked(revisions, 500):
             items.update(session.scalars(select(Revision.item_id).where(Revision.id.in_(ids))))
@@ -76,7 +87,12 @@ def _remove_from_events(db: Database, user: User, unname: Unname) -> None:
 
 
 def _rewrite(
-    db: Database, words: list[str], column: InstrumentedAttribute, change: Callable[[Any], Any], *which: Any
+    db: Database,
+    words: list[str],
+    column: InstrumentedAttribute,
+    change: Callable[[Any], Any],
+    *which: Any,
+    told: Changed | None = None,
 ) -> list[tuple]:
     """Change those of a column's values that hold all these words, and return the keys of their rows.
 
@@ -91,17 +107,20 @@ def _rewrite(
             text = nfc(zlib.decompress(value).decode() if is_packed else value).casefold()
             if all(word in text for word in words):
                 likely.append(tuple(ids))
-    changed = []
+    changed: list[tuple] = []
     for batch in chunked(likely, BATCH):
         these = select(column, *key).where(key[0].in_({ids[0] for ids in batch}), tuple_(*key).in_(batch))
         if not any(old and change(old) != old for old in db.scalars(these)):
             continue
         with db.write_batch(EVERY_PROJECT) as session:  # A draft may have changed since it was read.
+            start = len(changed)
             for old, *ids in session.execute(these).all():
                 if old and (new := change(old)) != old:
                     this = (part == id for part, id in zip(key, ids, strict=True))
                     session.execute(update(table).where(*this).values({column.key: new}))
                     changed.append(tuple(ids))
+            if told:
+                told(session, [ids[0] for ids in changed[start:]])
     return changed
 
 

@@ -181,6 +181,8 @@ class Item(Base):
     status: Mapped[Status] = mapped_column(StatusText)
     revision_id: Mapped[int | None] = mapped_column(info={"refers": "revisions"})  # the newest
     replaced_by: Mapped[int | None] = mapped_column(info={"refers": "items"})
+    # For a further part of a split sentence, the first one, which ``replaced_by`` names.
+    first_part_id: Mapped[int | None] = mapped_column(info={"refers": "items"})
     batch_id: Mapped[int | None] = mapped_column(info={"refers": "batches"})
     wanted: Mapped[int | None]  # how many people annotate it, once that is more than one
     is_standing: Mapped[bool | None]  # it was accepted before more versions were wanted, and still is

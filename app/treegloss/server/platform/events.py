@@ -74,6 +74,7 @@ SERVER_EVENTS: dict[str, tuple[str, ...]] = {
     "document": ("action",),
     "project": ("action",),
     "guidelines": ("version",),
+    "corpus_release": ("action",),
     "study": ("study", "action"),
     "invitation": ("action", "role"),
     "thread": ("comment", "resolved"),

@@ -26,7 +26,7 @@ api = Api("projects")
 
 
 class Deleted(Named):
-    """A project or a document that can be brought back."""
+    """A project, a document or a release that can be brought back."""
 
     undo_until: datetime
 

@@ -24,6 +24,15 @@ class Imported(NamedTuple):
     """What was left out of it."""
 
 
+class Census(NamedTuple):
+    """What an analysis has, for statistics."""
+
+    parts: dict[str, int]
+    """How many, by their nouns."""
+    labels: list[tuple[str, str]]
+    """Each with its key in ``Task.tiers``. A part that lacks one may have an empty one."""
+
+
 class Choice(NamedTuple):
     title: str
     description: str
@@ -115,6 +124,11 @@ class Task(Protocol):
 
     def morphemes(self, analysis: Json) -> int | None:
         """How many it has, if this kind of analysis has any."""
+
+    def canonical(self, analysis: Json) -> Any:
+        """A value that equals another's if they say the same, whatever their ids."""
+
+    def census(self, analysis: Json) -> Census: ...
 
     def shown(self, data: Json) -> Json:
         """The analysis on the screen, guesses included, from ``present``'s view or an ``open`` event."""

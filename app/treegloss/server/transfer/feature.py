@@ -18,7 +18,7 @@ register(
     menu=[
         Page("Data", 2, "Upload", "transfer.upload"),
         Page("Data", 3, "Download", "transfer.download"),
-        Page("Data", 4, "Archive", "transfer.archive"),
+        Page("Data", 5, "Archive", "transfer.archive"),
     ],
 )
 erasure.starting.subscribe(lambda db, cache, user: uploads.remove_unimported(db))

@@ -58,7 +58,7 @@ def content(access: Access, kinds: Sequence[str], job_id: int) -> tuple[str, Ite
     return job.result["name"], blobs.stream(access.db, job.output_id)
 
 
-KINDS = ("export", "analysis", "archive")
+KINDS = ("export", "analysis", "release export", "archive")
 """The jobs whose files hold people's work."""
 
 

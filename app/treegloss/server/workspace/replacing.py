@@ -93,6 +93,8 @@ def replace(
             session.add(
                 Draft(item_id=item.id, user_id=user_id, serial=1, tab="", updated_at=now(), data=data)
             )
+    for item in made[1:]:
+        item.first_part_id = made[0].id
     made[0].is_flagged = any(item.is_flagged for item in old)
     taught: list[knowledge.Change] = []
     for item in old:

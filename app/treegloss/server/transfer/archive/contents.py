@@ -140,6 +140,9 @@ class Contents:
             self._unlike[row["id"]] = task
         task_named(task).value(row["source"])
 
+    def _check_release_analyses(self, row: Json) -> None:
+        task_named(self._tasks[row["project_id"]]).value(row["analysis"])
+
     def _check_revisions(self, row: Json) -> None:
         task_named(self._unlike.get(row["item_id"]) or self._tasks[self.manifest.project]).value(
             row["analysis"]

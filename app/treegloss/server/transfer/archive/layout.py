@@ -16,8 +16,8 @@ from typing_extensions import TypedDict
 from treegloss.server.platform.database import walk
 from treegloss.server.platform.tables import Base, target
 
-VERSION = 2
-TABLES = {1: "0002", 2: "0003"}
+VERSION = 3
+TABLES = {1: "0002", 2: "0003", 3: "0005"}
 """By an archive's version, that of the tables which it was written from."""
 MANIFEST, ACCOUNTS = "manifest.json", "accounts.jsonl"
 EXTENSION = ".treegloss.zip"
@@ -26,7 +26,7 @@ REBUILT = frozenset(("snapshots", "lessons", "unlearnable", "encodings"))
 """A trained model is full of ids. It is trained again."""
 REBUILDING = ("summarise", "compare")
 """The jobs that fill the tables which are not archived, or which the archive's release filled otherwise."""
-OWN_JOBS = ("export", "analysis", "archive", "unarchive")
+OWN_JOBS = ("export", "analysis", "release export", "archive", "unarchive")
 """They made copies of the project, and are no part of it."""
 
 Id = Annotated[int, Field(gt=-(2**62), lt=2**62)]

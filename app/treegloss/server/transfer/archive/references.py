@@ -19,6 +19,7 @@ USUAL: dict[str, str] = {
     "item": "items",
     "items": "items",
     "job": "jobs",
+    "release": "releases",
     "revision": "revisions",
     "spared": "items",
     "undoes": "jobs",
@@ -65,6 +66,15 @@ WITHOUT_IDS = {
     "origins.media",
     "projects.scheme",
     "projects.settings",
+    "release_analyses.analysis",
+    "release_documents.counts",
+    "release_documents.header",
+    "release_documents.paragraphs",
+    "releases.counts",
+    "releases.differences",
+    "releases.labels",
+    "releases.omissions",
+    "releases.writing_systems",
     "revisions.analysis",
 }
 """All other JSON columns. A test holds the two lists to the tables."""

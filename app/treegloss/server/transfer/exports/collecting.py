@@ -42,17 +42,16 @@ class Collector:
         self._task, self._done, self._total = learning_task(access.project.task), 0, len(entries)
         self._is_mixed = len({entry.status for entry in entries} - {"version"}) > 1
         self._names_people = details or len({e.user_id for e in entries if e.status == "version"}) > 1
-        sizes = Counter(entry.document_id for entry in entries)
-        self._as_they_came = {
-            id for id, one in source.documents.items() if (one.format, one.size) == (format, sizes[id])
-        }
+        self._format = format
         with access.read() as session:
             self._people = {user.id: user.name for user in session.scalars(select(User))}
         self.guessed: set[int] = set()
         """The items in which the model had a hand."""
 
     def values(self, entries: Sequence[ExportRow]) -> Iterator[Any]:
-        """The values to write. No transaction stays open meanwhile."""
+        """The values to write in one file. No transaction stays open meanwhile."""
+        sizes, known = Counter(entry.document_id for entry in entries), self.source.documents
+        as_they_came = {id for id in sizes if (known[id].format, known[id].size) == (self._format, sizes[id])}
         for batch in sliced(entries, BATCH):
             with self.access.read() as session:
                 found = self.source.analyses(session, batch)
@@ -62,7 +61,10 @@ class Collector:
                     raise UserError(
                         "Sentences were deleted while the file was being written. Ask for it again."
                     )
-                yield self._value(entry, *found[entry.item_id], comments.get(entry.item_id, []))
+                value = self._value(entry, *found[entry.item_id], comments.get(entry.item_id, []))
+                # A whole file that had no ids goes back without the numbers that its sentences got here.
+                is_unnamed = not value.id and entry.document_id in as_they_came
+                yield value._replace(id="" if is_unnamed else entry.name)
                 self._done += 1
                 self._progress(
                     "Analysing sentences" if self._guess else "Collecting sentences", self._done / self._total
@@ -87,9 +89,7 @@ class Collector:
         if is_finished:
             outdated |= {GUESSED} | ({STATUS} if dict(value.meta).get(STATUS) != "accepted" else set())
         meta = (*(pair for pair in value.meta if pair[0] not in outdated), *said)
-        # A whole file that had no ids goes back without the numbers that its sentences were given here.
-        is_unnamed = not value.id and entry.document_id in self._as_they_came
-        return value._replace(id="" if is_unnamed else entry.name, meta=meta)
+        return value._replace(meta=meta)
 
 
 def _comments(session: Session, access: Access, batch: Sequence[ExportRow]) -> dict[int, list[str]]:

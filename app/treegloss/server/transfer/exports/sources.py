@@ -49,7 +49,7 @@ class Corpus:
     def __init__(self, session: Session, project_id: int) -> None:
         ours = select(Document).filter_by(project_id=project_id).order_by(Document.id)
         counts = select(Item.document_id, func.count()).join(Document).group_by(Item.document_id)
-        sizes = {id: size for id, size in session.execute(counts.where(Document.project_id == project_id))}
+        sizes = dict(session.execute(counts.where(Document.project_id == project_id)).all())
         found = session.scalars(ours).all()
         self.documents = {one.id: DocumentFacts(one.name, one.format, sizes.get(one.id, 0)) for one in found}
         self._from_flex = next((one.id for one in found if one.format == flextext.NAME and one.is_visible), 0)

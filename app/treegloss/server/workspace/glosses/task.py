@@ -18,7 +18,7 @@ from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import GlossSettings
-from treegloss.server.projects.tasks import SHARED_PURPOSES, Choice, Imported, Profile, Setting
+from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile, Setting
 
 _LABELS = {
     "both": Choice("Glosses and POS", "A gloss for each morpheme, and a tag where you want one."),
@@ -116,6 +116,16 @@ class GlossTask:
     def morphemes(self, analysis: Json) -> int | None:
         words = (word for word in analysis["words"] if not word.get("punctuation"))
         return sum(len(word.get("morphemes", ())) or 1 for word in words)
+
+    def canonical(self, analysis: Json) -> Sentence:
+        return Sentence.from_json(analysis)._replace(id="")
+
+    def census(self, analysis: Json) -> Census:
+        words = analysis["words"]
+        parts = [*words, *(morpheme for word in words for morpheme in word.get("morphemes", ()))]
+        counts = {"token": len(words), "word": sum(not word.get("punctuation") for word in words)}
+        labels = [(str(tier), part.get(tier, "")) for tier in self.tiers for part in parts]
+        return Census(counts | {"morpheme": self.morphemes(analysis) or 0}, labels)
 
     def shown(self, data: Json) -> Json:
         from treegloss.server.workspace.glosses.shown import with_guesses

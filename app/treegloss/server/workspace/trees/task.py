@@ -13,7 +13,7 @@ from treegloss.server.learning.interface import Example, LearningTask, Live, Mod
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import TreeSettings
-from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Choice, Imported, Profile
+from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Census, Choice, Imported, Profile
 from treegloss.trees.comparison import differences, excerpts
 from treegloss.trees.editing.drafts import check_size
 from treegloss.trees.heads import HeadRules
@@ -108,6 +108,15 @@ class TreeTask:
 
     def morphemes(self, analysis: Json) -> int | None:
         return None
+
+    def canonical(self, analysis: Json) -> Tree:
+        return Tree.from_json(analysis).canonical()._replace(id="")
+
+    def census(self, analysis: Json) -> Census:
+        tokens, nodes, gaps = (analysis.get(name, []) for name in ("tokens", "nodes", "gaps"))
+        labelled = {"category": nodes, "function": nodes + tokens + gaps, "pos": tokens}
+        labels = [(tier, part.get(tier, "")) for tier, parts in labelled.items() for part in parts]
+        return Census({"token": len(tokens), "phrase": len(nodes), "empty element": len(gaps)}, labels)
 
     def shown(self, data: Json) -> Json:
         return data["draft"]["tree"]

@@ -1,0 +1,1 @@
+"""Releases: the corpus frozen under a name, with stable splits, statistics and what changed."""

@@ -1,0 +1,21 @@
+"""The routes, jobs and chore of releases, and their part in erasing a person."""
+
+from sqlalchemy import Select
+
+from treegloss.server.activity import holdings, mentions
+from treegloss.server.platform import Access
+from treegloss.server.platform.features import Kind, Page, register
+from treegloss.server.releases import keeping, releases
+
+register(
+    __name__,
+    jobs={releases.KIND: Kind("freezing:run"), releases.EXPORT_KIND: Kind("downloads:run")},
+    chores=["deletion:purge"],
+    menu=[Page("Data", 4, "Releases", "releases.index")],
+)
+mentions.removed.subscribe(keeping.remove_name)
+
+
+@holdings.in_project.subscribe
+def _count_releases(access: Access) -> dict[str, Select]:
+    return {"release": releases.available(access.project.id)}
