@@ -166,7 +166,7 @@ SEARCHABLE = Searchable(
         "VERB < /ing$/": "a verb that ends in -ing",
         "NP [> PP | > VP]": "an NP in a PP or in a VP",
         "VP < VERB=verb ?< NP=object": "a VP with a verb, and perhaps an NP: both can be counted by name",
-        "__=mother < @~mother": "a phrase with a child of the same category",
+        "NP=np << (PP !> =np)": "an NP with a PP inside it that is not its own child",
         "{discontinuous}": "any phrase that other words interrupt",
         "{gap=*}": "any empty element",
     },
