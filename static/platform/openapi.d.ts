@@ -272,6 +272,11 @@ export interface components {
             changes: components["schemas"]["ChangeOut"][];
             total: number;
         };
+        Check: {
+            pattern: string;
+            message: string;
+            severity: string;
+        };
         CommentOut: {
             id: number;
             /** @description The first comment of its thread, unless it is that */
@@ -357,6 +362,23 @@ export interface components {
             created_at: string;
             archived_at: string | null;
             sentences: components["schemas"]["SentenceCounts"];
+        };
+        CountedRule: {
+            /** @enum {string} */
+            origin: "check" | "built-in" | "rule";
+            message: string;
+            severity: string;
+            /** @default [] */
+            labels: string[];
+            /** @default [] */
+            parents: string[];
+            /** @description Its hits are the violations. It is empty if there can be none. */
+            pattern: string;
+            /**
+             * @description Null if time ran out before this rule
+             * @default null
+             */
+            violations: components["schemas"]["ViolationCount"] | null;
         };
         Credentials: {
             name: string;
@@ -617,6 +639,7 @@ export interface components {
             functions: components["schemas"]["Label"][];
             tags: components["schemas"]["Label"][];
             rules: components["schemas"]["Rule"][];
+            checks: components["schemas"]["Check"][];
             gaps: components["schemas"]["GapKind"][];
         };
         Entry: {
@@ -1471,6 +1494,18 @@ export interface components {
             /** @default false */
             is_admin?: boolean;
         };
+        NewCheck: {
+            pattern: string;
+            message: string;
+            /**
+             * @default warning
+             * @enum {string}
+             */
+            severity?: "warning" | "error";
+        };
+        NewChecks: {
+            checks: components["schemas"]["NewCheck"][];
+        };
         NewComment: {
             /**
              * @description Stored in the same transaction
@@ -2066,6 +2101,7 @@ export interface components {
             merge?: boolean;
         };
         Problem: {
+            /** @description For a check of the project, its severity */
             kind: string;
             message: string;
             word: number | null;
@@ -2589,6 +2625,15 @@ export interface components {
             parents: string[];
             severity: string;
         };
+        RulesApiListChecks: {
+            checks: components["schemas"]["Check"][];
+        };
+        RulesApiListRules: {
+            rules: components["schemas"]["CountedRule"][];
+        };
+        RulesApiReplaceChecks: {
+            checks: components["schemas"]["Check"][];
+        };
         SavedSearch: {
             id: number;
             name: string;
@@ -2608,6 +2653,7 @@ export interface components {
             functions: components["schemas"]["Label"][];
             tags: components["schemas"]["Label"][];
             rules: components["schemas"]["Rule"][];
+            checks: components["schemas"]["Check"][];
         };
         SchemeParts: {
             /** @description As in a scheme file. The parts that it lacks stay as they are. */
@@ -3440,6 +3486,22 @@ export interface components {
             severity: string;
             message: string;
         };
+        ViolationCount: {
+            /** @default 0 */
+            hits: number;
+            /** @default 0 */
+            sentences: number;
+            /**
+             * @description Sentences that could not be searched yet
+             * @default 0
+             */
+            unindexed: number;
+            /**
+             * @description Why there is no count
+             * @default null
+             */
+            problem: string | null;
+        };
         Visit: {
             id: number;
             name: string;
@@ -3626,6 +3688,8 @@ export interface components {
             "POST /changes/previews/{preview_id}/apply": components["schemas"]["ChangeOut"];
             "GET /changes/{job_id}": components["schemas"]["ChangeOut"];
             "POST /changes/{job_id}/undo": components["schemas"]["ChangeOut"];
+            "GET /checks": components["schemas"]["RulesApiListChecks"];
+            "PUT /checks": components["schemas"]["RulesApiReplaceChecks"];
             "GET /consistency": components["schemas"]["ConsistencyReport"];
             "GET /dashboard": components["schemas"]["Dashboard"];
             "GET /dashboard/data/{name}": components["schemas"]["DashboardTable"];
@@ -3728,6 +3792,7 @@ export interface components {
             "POST /review/identical": components["schemas"]["IdenticalJob"];
             "GET /review/identical/{job_id}": components["schemas"]["IdenticalJob"];
             "POST /review/next": components["schemas"]["Served"];
+            "GET /rules": components["schemas"]["RulesApiListRules"];
             "GET /scheme": components["schemas"]["EditorScheme"];
             "GET /scheme/parts": components["schemas"]["WholeScheme"];
             "PATCH /scheme/parts": components["schemas"]["WholeScheme"];
@@ -3793,6 +3858,7 @@ export type CellRating = components['schemas']['CellRating'];
 export type Change = components['schemas']['Change'];
 export type ChangeOut = components['schemas']['ChangeOut'];
 export type Changes = components['schemas']['Changes'];
+export type Check = components['schemas']['Check'];
 export type CommentOut = components['schemas']['CommentOut'];
 export type ComparedRevisions = components['schemas']['ComparedRevisions'];
 export type CompletedLabel = components['schemas']['CompletedLabel'];
@@ -3805,6 +3871,7 @@ export type Context = components['schemas']['Context'];
 export type Conventions = components['schemas']['Conventions'];
 export type CorpusApiListRecordings = components['schemas']['CorpusApiListRecordings'];
 export type CountedDocument = components['schemas']['CountedDocument'];
+export type CountedRule = components['schemas']['CountedRule'];
 export type Credentials = components['schemas']['Credentials'];
 export type CurrentPace = components['schemas']['CurrentPace'];
 export type Dashboard = components['schemas']['Dashboard'];
@@ -3918,6 +3985,8 @@ export type Morpheme = components['schemas']['Morpheme'];
 export type Named = components['schemas']['Named'];
 export type Nbest = components['schemas']['Nbest'];
 export type NewAccount = components['schemas']['NewAccount'];
+export type NewCheck = components['schemas']['NewCheck'];
+export type NewChecks = components['schemas']['NewChecks'];
 export type NewComment = components['schemas']['NewComment'];
 export type NewDocument = components['schemas']['NewDocument'];
 export type NewDraft = components['schemas']['NewDraft'];
@@ -3996,6 +4065,9 @@ export type ReviewRow = components['schemas']['ReviewRow'];
 export type ReviewWithDraft = components['schemas']['ReviewWithDraft'];
 export type RevisionOut = components['schemas']['RevisionOut'];
 export type Rule = components['schemas']['Rule'];
+export type RulesApiListChecks = components['schemas']['RulesApiListChecks'];
+export type RulesApiListRules = components['schemas']['RulesApiListRules'];
+export type RulesApiReplaceChecks = components['schemas']['RulesApiReplaceChecks'];
 export type SavedSearch = components['schemas']['SavedSearch'];
 export type SchemeOut = components['schemas']['SchemeOut'];
 export type SchemeParts = components['schemas']['SchemeParts'];
@@ -4065,6 +4137,7 @@ export type VaryingString = components['schemas']['VaryingString'];
 export type VersionOut = components['schemas']['VersionOut'];
 export type View = components['schemas']['View'];
 export type Violation = components['schemas']['Violation'];
+export type ViolationCount = components['schemas']['ViolationCount'];
 export type Visit = components['schemas']['Visit'];
 export type Visits = components['schemas']['Visits'];
 export type WholeScheme = components['schemas']['WholeScheme'];

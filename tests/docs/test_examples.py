@@ -104,6 +104,7 @@ def write_files():
         ("test.txt", glosses[30:], "markers"),
     ):
         Path(name).write_text(render(values, format).text, encoding="utf-8")
+    Path("checks.json").write_text(manual.blocks("docs/checks.md", "json")[0], encoding="utf-8")
     sentences = demo.SENTENCES.read_text(encoding="utf-8").splitlines()
     Path("chapter1.txt").write_text("\n".join(sentences[:3]), encoding="utf-8")
     Path("chapter2.txt").write_text("\n".join(sentences[3:6]), encoding="utf-8")

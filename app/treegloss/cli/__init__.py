@@ -28,6 +28,7 @@ COMMANDS = {
     "agreement": ("agreement:command", "Measure how far annotators' files agree."),
     "search": ("search:command", "Find a pattern in files of trees or glossed text."),
     "inspect": ("inspect:command", "Tell a file's format and count its sentences."),
+    "check": ("check:command", "List the places where a file breaks a scheme."),
     "convert": ("convert:command", "Write a file in another format."),
 }
 

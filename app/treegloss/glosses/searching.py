@@ -33,6 +33,16 @@ def parts(sentence: Sentence) -> list[Part]:
     return [Part("translation", -1, min(0, place - 1), place - 1, values, tiers=tiers), *found]
 
 
+def place(ref: str) -> tuple[int | None, int | None]:
+    """The word and the morpheme that a part's ref names.
+
+    >>> place("w2.1"), place("w2"), place("translation")
+    ((2, 1), (2, None), (None, None))
+    """
+    word, _, morpheme = ref[1:].partition(".") if ref[0] == "w" else ("", "", "")
+    return int(word) if word else None, int(morpheme) if morpheme else None
+
+
 def occurrences(sentence: Sentence) -> Iterator[Occurrence]:
     """Words that are labelled throughout."""
     for number, word in enumerate(sentence.words):

@@ -28,7 +28,7 @@ import { watchSentence } from "./view/sentence.js";
 
 export class Workspace {
   /** @type {EditorScheme} */
-  scheme = { categories: [], functions: [], tags: [], rules: [], gaps: [] };
+  scheme = { categories: [], functions: [], tags: [], rules: [], checks: [], gaps: [] };
   shell = new Shell("canvas");
   editor = new TreeEditor(this.shell);
   cursor = new Cursor(this.editor);

@@ -26,18 +26,22 @@ class AbbreviationUse(BaseModel):
     is_listed: bool
 
 
+def _edited(project: Project) -> dict[str, str] | None:
+    return (project.scheme or {}).get("abbreviations")
+
+
 def listed(access: Access, models: Models) -> dict[str, str]:
     """The abbreviations with their meanings."""
-    if access.project.scheme:
-        return access.project.scheme["abbreviations"]
+    if (own := _edited(access.project)) is not None:
+        return own
     with models.use(access.project.id) as live:
         return known_to(access, live)
 
 
 def known_to(access: Access, live: Live) -> dict[str, str]:
     """The ``listed`` abbreviations, for whoever holds the model already."""
-    if access.project.scheme:
-        return access.project.scheme["abbreviations"]
+    if (own := _edited(access.project)) is not None:
+        return own
     common = (label for label, count in live.model.abbreviations.items() if count >= ESTABLISHED)
     return leipzig.STANDARD | {
         label: "" for label in common if leipzig.unknown_abbreviations(label, leipzig.STANDARD)
@@ -92,11 +96,11 @@ def _change(
     unedited = listed(access, models)
     with access.write() as session:
         project = session.get_one(Project, access.project.id)
-        old = project.scheme["abbreviations"] if project.scheme else unedited
+        old = unedited if (own := _edited(project)) is None else own
         new = {label: meaning for label, meaning in sorted((old | meanings).items()) if label not in removed}
         if len(new) > MAX_LABELS:
             raise UserError(f"The list can have at most {MAX_LABELS:,} abbreviations.")
         if changed := {label: new.get(label) for label in old | new if old.get(label) != new.get(label)}:
-            project.scheme = {"abbreviations": new}
+            project.scheme = (project.scheme or {}) | {"abbreviations": new}
             events.record(session, access, "settings", data={"changed": {"abbreviations": changed}})
     return new

@@ -63,7 +63,7 @@ def show(access: Access, models: Models) -> WholeScheme:
 
 @api.patch("/scheme/parts", Permission.MANAGE)
 def change(access: Access, models: Models, body: SchemeParts) -> WholeScheme:
-    """Replace the categories, functions, tags or rules."""
+    """Replace the categories, functions, tags, rules or checks."""
     schemes.upload(access, to_json(body.scheme), "scheme")
     return _whole(access, models)
 

@@ -1,4 +1,4 @@
-"""The routes and jobs of a treebank's scheme."""
+"""The routes and jobs of a project's scheme."""
 
 from treegloss.server.changes.feature import add_kind
 from treegloss.server.changes.interface import Link
@@ -6,6 +6,10 @@ from treegloss.server.platform.features import Page, register
 
 register(
     __name__,
-    menu=[Page("Scheme", 1, "Scheme", "scheme.index", task="trees")],
+    routes=("api", "pages", "rules.api", "rules.pages"),
+    menu=[
+        Page("Scheme", 1, "Scheme", "scheme.index", task="trees"),
+        Page("Scheme", 2, "Rules", "rules.index", ("rules.check",), "glosses"),
+    ],
 )
 add_kind("rename", f"{__package__}.renames:Rename", Link("Rename a label", "scheme.rename"), "trees")

@@ -36,7 +36,8 @@ def _render(template: str, part: str, overview: schemes.Overview, **context: obj
 
 def _confirm_replacing(access: Access, models: Models, new: Scheme, parts: Collection[str]) -> None:
     lost = amounts(schemes.lost(schemes.overview(access, models).scheme, new, parts))
-    which = enumerated(TITLES[part] for part in TITLES if part in parts) or "nothing"
+    titles = TITLES | {"checks": "Checks"}
+    which = enumerated(title for part, title in titles.items() if part in parts) or "nothing"
     forms.confirm(f"Replace {which}? The scheme loses {lost or 'nothing'}. No tree changes.")
 
 

@@ -1,6 +1,7 @@
 """Renaming a label throughout a project: a change to its trees, its drafts and its scheme."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
@@ -12,6 +13,7 @@ from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Json, Permission, events
 from treegloss.server.platform.tables import Project
 from treegloss.server.scheme import schemes
+from treegloss.server.scheme.rules import checks
 from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.scheme import LABEL_KINDS, Scheme
 from treegloss.trees.scheme.renaming import Renaming
@@ -48,7 +50,9 @@ class Rename(Transformation):
             found.append(
                 f"The head-rule file does not change. If it names {old}, upload another in Settings."
             )
-        return found
+        named = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)")
+        stale = (check for check in checks.stored(self.access.project) if named.search(check.pattern))
+        return found + [f"The check “{one.message}” names {old}, and does not change." for one in stale]
 
     @property
     def form(self) -> Link:

@@ -1,23 +1,24 @@
-"""A project's scheme. Each of its four parts follows the trees until a manager has edited that part."""
+"""A project's scheme. Its lists and rules each follow the trees until a manager has edited them."""
 
-import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
 from treegloss.errors import UserError
+from treegloss.formats.schemes import read_scheme
+from treegloss.search.checks import Check
 from treegloss.server.learning.interface import Live, Models
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.projects import projects
 from treegloss.server.scheme import unlearned
 from treegloss.trees.scheme import LABEL_KINDS, InvalidScheme, Rule, Scheme
+from treegloss.trees.searching import SEARCHABLE
 
 PARTS = (*LABEL_KINDS, "rules")
 MAX_LABEL = 100
 MAX_DESCRIPTION = 500
-MAX_FILE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,11 @@ class SchemeOut(Answer):
     functions: list[Label]
     tags: list[Label]
     rules: list[Keyed[Rule]]
+    checks: list[Keyed[Check]]
 
     @classmethod
     def from_scheme(cls, scheme: Scheme, **more: Any) -> Self:
-        return cls.model_validate(scheme.to_json() | {"rules": scheme.rules, **more})
+        return cls.model_validate(scheme.to_json() | {"rules": scheme.rules, "checks": scheme.checks, **more})
 
 
 class GapKind(Answer):
@@ -61,7 +63,7 @@ class Overview(NamedTuple):
 
 def current(access: Access, live: Live) -> Scheme:
     edited = access.project.scheme or {}
-    return edited_over(Scheme() if len(edited) == len(PARTS) else _drawn(access, live), edited)
+    return edited_over(Scheme() if edited.keys() >= set(PARTS) else _drawn(access, live), edited)
 
 
 def edited_over(drawn: Scheme, edited: Json) -> Scheme:
@@ -137,7 +139,7 @@ def drawn(access: Access, models: Models) -> Scheme:
 
 
 def lost(old: Scheme, new: Scheme, parts: Collection[str]) -> dict[str, int]:
-    """How many labels, descriptions and rules go if these parts of one scheme become those of another."""
+    """How many labels, descriptions, rules and checks go if these parts become another scheme's."""
     lists = [(old.labels(kind), new.labels(kind)) for kind in LABEL_KINDS if kind in parts]
     rules = [{(fingerprint_of(rule), rule.severity) for rule in one.rules} for one in (old, new)]
     return {
@@ -146,6 +148,7 @@ def lost(old: Scheme, new: Scheme, parts: Collection[str]) -> dict[str, int]:
             text not in ("", has.get(name)) for had, has in lists for name, text in had.items()
         ),
         "rule": len(rules[0] - rules[1]) if "rules" in parts else 0,
+        "check": len(set(old.checks) - set(new.checks)) if "checks" in parts else 0,
     }
 
 
@@ -157,17 +160,7 @@ def upload(access: Access, content: bytes, name: str) -> None:
 
 def read(content: bytes, name: str) -> tuple[Scheme, list[str]]:
     """The scheme in a JSON file, and the names of the parts that the file has."""
-    if len(content) > MAX_FILE_BYTES:
-        raise UserError(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MB, the limit for a scheme.")
-    try:
-        data = json.loads(content)
-        return Scheme.from_json(data), list(data)
-    except json.JSONDecodeError as error:
-        raise UserError(f"{name}, line {error.lineno}: {error.msg}. A scheme is a JSON file.") from error
-    except (UnicodeDecodeError, RecursionError) as error:
-        raise UserError(f"{name} is not a scheme in JSON, saved as Unicode text.") from error
-    except InvalidScheme as error:
-        raise UserError(f"{name}: {error}") from error
+    return read_scheme(content, name, SEARCHABLE)
 
 
 def check_label(label: str) -> None:

@@ -1,22 +1,19 @@
 """A project's labels and rules, as data, and the places where a tree breaks them."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from treegloss.errors import UserError
+from treegloss.search import checks
+from treegloss.search.checks import Check, InvalidScheme, Violation
 from treegloss.trees.parts import Part, children, label, parts
-from treegloss.trees.tree import Node, Span, Tree, runs
+from treegloss.trees.searching import SEARCHABLE
+from treegloss.trees.tree import ROOT, Node, Span, Tree, runs
 
 LABEL_KINDS = {"categories": "category", "functions": "function", "tags": "POS tag"}
 """The three lists of a scheme, and what one entry of each is called."""
-
-SEVERITIES = ("warning", "error")
-
-
-class InvalidScheme(UserError):
-    """The data given is not a scheme."""
 
 
 class Rule(NamedTuple):
@@ -30,17 +27,10 @@ class Rule(NamedTuple):
     def check(self) -> "Rule":
         if self.kind not in RULE_KINDS:
             raise InvalidScheme(f"“{self.kind}” is no kind of rule. The kinds are {', '.join(RULE_KINDS)}.")
-        if self.severity not in SEVERITIES:
-            raise InvalidScheme(f"“{self.severity}” is no severity. Use {' or '.join(SEVERITIES)}.")
+        checks.check_severity(self.severity)
         if RULE_KINDS[self.kind].takes and not self.labels:
             raise InvalidScheme(f"The rule “{RULE_KINDS[self.kind].title}” needs at least one label.")
         return self
-
-
-class Violation(NamedTuple):
-    ref: str
-    severity: str
-    message: str
 
 
 @dataclass(frozen=True)
@@ -51,6 +41,7 @@ class Scheme:
     functions: Mapping[str, str] = field(default_factory=dict)
     tags: Mapping[str, str] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
+    checks: tuple[Check, ...] = ()
 
     def labels(self, kind: str) -> Mapping[str, str]:
         return getattr(self, kind)
@@ -60,7 +51,18 @@ class Scheme:
         return replace(self, **changes)
 
     def violations(self, tree: Tree) -> list[Violation]:
-        """The places where a tree breaks the rules: errors first, and each message once for a part."""
+        """The places where a tree breaks rules and checks: errors first, each message once for a part."""
+        return self.violations_in([tree], checks.SECONDS)[0]
+
+    def violations_in(self, trees: Sequence[Tree], seconds: float = math.inf) -> list[list[Violation]]:
+        """The ``violations`` of many trees, which is quicker than asking for each."""
+        found = []
+        for tree, hits in zip(trees, checks.violations(self.checks, SEARCHABLE, trees, seconds), strict=True):
+            own = [hit._replace(ref=hit.ref or f"n{ROOT}") for hit in hits] + self._broken_rules(tree)
+            found.append(sorted(own, key=lambda violation: violation.severity != "error"))
+        return found
+
+    def _broken_rules(self, tree: Tree) -> list[Violation]:
         table, below, spans = parts(tree), children(tree), tree.spans()
         families = [_Family(n, {ref: table[ref] for ref in below[n.id]}, spans[n.id]) for n in tree.nodes]
         found: dict[tuple[str, str], str] = {}
@@ -91,18 +93,23 @@ class Scheme:
             kind: [{"label": name, "description": text} for name, text in self.labels(kind).items()]
             for kind in LABEL_KINDS
         }
-        return data | {"rules": [rule._asdict() for rule in self.rules]}
+        return data | {part: [one._asdict() for one in getattr(self, part)] for part in ("rules", "checks")}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Scheme":
         """The inverse of ``to_json``, checked. Any list and any description may be left out."""
         try:
-            if unknown := set(data.keys()) - {*LABEL_KINDS, "rules"}:
-                raise TypeError(f"it holds categories, functions, tags and rules, but not “{min(unknown)}”")
+            if unknown := set(data.keys()) - {*LABEL_KINDS, "rules", "checks"}:
+                raise TypeError(
+                    f"it holds categories, functions, tags, rules and checks, but not “{min(unknown)}”"
+                )
             categories, functions, tags = (
                 dict(_texts([row["label"], row.get("description", "")]) for row in data.get(kind, ()))
                 for kind in LABEL_KINDS
             )
+            if any("pattern" in row for row in data.get("rules", ())):
+                raise TypeError("a pattern with its message belongs in the list “checks”, not in “rules”")
+            patterns = checks.from_json(data.get("checks", ()))
             rules = tuple(
                 rule._replace(labels=_texts(rule.labels), parents=_texts(rule.parents)).check()
                 for rule in (Rule(**row) for row in data.get("rules", ()))
@@ -113,7 +120,7 @@ class Scheme:
             raise InvalidScheme(f"Not a scheme: {error}.") from error
         if "" in categories | functions | tags:
             raise InvalidScheme("A label cannot be empty.")
-        return cls(categories, functions, tags, rules)
+        return cls(categories, functions, tags, rules, patterns)
 
 
 def _texts(values: Any) -> Any:

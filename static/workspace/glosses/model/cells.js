@@ -96,9 +96,11 @@ export class Cells {
 
   /** @param {Cell} cell @returns {Problem[]} */
   problems(cell) {
+    /** A check is marked in the first line of labels, whichever that is. @param {string} kind */
+    const row = (kind) => (["warning", "error"].includes(kind) ? this.tiers[0] : "gloss");
     /** @param {Problem} problem */
     const here = ({ kind, morpheme }) =>
-      kind === "blank" ? cell.row === "morphemes" : cell.row === "gloss" && (morpheme ?? cell.part) === cell.part;
+      kind === "blank" ? cell.row === "morphemes" : cell.row === row(kind) && (morpheme ?? cell.part) === cell.part;
     return this.shown[cell.word]?.problems.filter(here) ?? [];
   }
 

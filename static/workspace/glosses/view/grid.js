@@ -20,6 +20,9 @@ export function cellOf(element) {
   return { word: Number(word), part: Number(part), row: /** @type {Row} */ (row) };
 }
 
+/** The marks of the kinds of problem that are no fault. @type {Record<string, string>} */
+const MILD = { abbreviation: "unlisted", warning: "warned" };
+
 export class Grid {
   element = byId("grid");
   #words = h("div", { class: "words" });
@@ -106,11 +109,12 @@ export class Grid {
   #cell(cell, content, attributes = {}) {
     const { cells } = this.editor;
     const problems = cells.problems(cell);
-    const faulty = problems.length && (problems.some(({ kind }) => kind !== "abbreviation") ? "faulty" : "unlisted");
+    const marks = problems.map(({ kind }) => MILD[kind] ?? "faulty");
+    const faulty = marks.includes("faulty") ? "faulty" : [...new Set(marks)].join(" ");
     return h(
       "bdi",
       {
-        class: `cell ${cells.state(cell)} ${faulty || ""}`.trim(),
+        class: `cell ${cells.state(cell)} ${faulty}`.trim(),
         "data-cell": keyOf(cell),
         title: problems.map(({ message }) => message).join("\n") || undefined,
         ...attributes,

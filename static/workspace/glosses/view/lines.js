@@ -157,7 +157,7 @@ export class Lines {
     }
     refill(
       this.#problems,
-      editor.problems.map(({ message }) => h("p", { dir: "auto" }, message)),
+      editor.problems.map(({ kind, message }) => h("p", { class: kind === "warning" && kind, dir: "auto" }, message)),
     );
   }
 

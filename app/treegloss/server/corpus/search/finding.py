@@ -192,6 +192,12 @@ def count(access: Access, cache: Cache, query: Query) -> Counted:
     return Counted(sorted(rows, key=lambda row: (-row.hits, row.value)), total, scope.unindexed)
 
 
+def indexes(access: Access, cache: Cache, query: Query) -> list[Index]:
+    """The indexes in which a query is answered. They may hold further analyses."""
+    with _searching(access, cache, _read(access, query)) as (_, scope):
+        return scope.indexes
+
+
 def names(access: Access, query: Query) -> tuple[str, ...]:
     """Those of the nodes by which a query's hits can be counted, besides the hit itself."""
     return _read(access, query.model_copy(update={"node": ""})).pattern.names

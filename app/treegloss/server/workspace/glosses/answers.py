@@ -46,7 +46,7 @@ class WordCells(Answer):
 
 
 class Problem(Answer):
-    kind: str
+    kind: str = Field(description="For a check of the project, its severity")
     message: str
     word: int | None
     morpheme: int | None

@@ -1,6 +1,6 @@
 """What the glossing workspace asks about a sentence. None of it changes anything."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -9,12 +9,14 @@ from pydantic import BaseModel, Field
 from treegloss.errors import UserError
 from treegloss.formats.base import MAX_SENTENCE_PARTS, MAX_SENTENCE_TOKENS, MAX_TOKEN_LENGTH
 from treegloss.glosser import Glosser, Rating, WordRating, shortlist
+from treegloss.glosses import searching
 from treegloss.glosses.editing import rewriting
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.scheme import leipzig
 from treegloss.glosses.scheme.labelling import Labelling, whole
 from treegloss.glosses.sentence import TIERS, Sentence, Tier, Word
 from treegloss.glosses.spelling import folded
+from treegloss.search.checks import Violation
 from treegloss.server.corpus.lifecycle import blind
 from treegloss.server.learning import personal
 from treegloss.server.learning.interface import Live, Models, Opened
@@ -22,6 +24,7 @@ from treegloss.server.lexicon import abbreviations
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.projects import assistance
 from treegloss.server.projects.settings import GlossSettings
+from treegloss.server.scheme.rules import checks
 from treegloss.server.workspace.glosses.answers import (
     CellRating,
     CompletedLabel,
@@ -193,8 +196,23 @@ def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:
     return {"p": round(rating.probability, 4), "options": ranked, "short": len(shortlist(rating.labels))}
 
 
+def check(access: Access, sentence: Sentence) -> None:
+    """Refuse a sentence that breaks a check whose severity is "error"."""
+    checks.refuse_errors(_violations(access, sentence))
+
+
+def _violations(access: Access, sentence: Sentence) -> Iterator[Violation]:
+    """The violations of the project's checks, each with the word that it is about."""
+    for violation in checks.violations(access.project, sentence):
+        word, _ = searching.place(violation.ref)
+        about = "" if word is None else f"“{sentence.forms[word]}”: "
+        yield violation._replace(message=about + violation.message)
+
+
 def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Problem]:
-    """The problems of what is confirmed, which guesses must not hide, and of all abbreviations shown."""
+    """The problems of what is confirmed, which guesses must not hide, and those of all that is shown by
+    the list of abbreviations and the checks.
+    """
     known = abbreviations.known_to(access, live)
     is_abbreviated = GlossSettings.from_project(access.project).labels != "combined"
     found = [Problem.model_validate(problem) for problem in leipzig.problems(confirmed)]
@@ -202,4 +220,7 @@ def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) 
         if problem.kind == "abbreviation" and problem.word is not None and problem.morpheme is not None:
             gloss = shown.words[problem.word].morphemes[problem.morpheme].gloss
             found.append(Problem(**problem._asdict(), labels=leipzig.unknown_abbreviations(gloss, known)))
+    for ref, severity, message in _violations(access, shown.accepted()):
+        word, morpheme = searching.place(ref)
+        found.append(Problem(kind=severity, message=message, word=word, morpheme=morpheme))
     return sorted(found, key=lambda problem: -1 if problem.word is None else problem.word)

@@ -150,6 +150,7 @@ class GlossTask:
         sentence, imported = drafting.received(analysis).confirmed(), Sentence.from_json(source)
         kept = {name: getattr(sentence, name) or getattr(imported, name) for name in ("id", "tiers", "meta")}
         sentence = sentence._replace(**kept)
+        drafting.check(access, sentence)
         return sentence.to_json(compact=True)
 
     def setup(self, access: Access, models: Models) -> Answer:

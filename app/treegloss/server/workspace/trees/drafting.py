@@ -18,6 +18,7 @@ from treegloss.server.learning.interface import Live, Models, Opened
 from treegloss.server.platform import Access
 from treegloss.server.projects import assistance
 from treegloss.server.scheme import schemes, unlearned
+from treegloss.server.scheme.rules import checks
 from treegloss.server.workspace.trees import prediction
 from treegloss.server.workspace.trees.answers import (
     BestTrees,
@@ -83,12 +84,11 @@ def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> R
 def check(access: Access, models: Models, item_id: int, tree: Tree) -> None:
     """Refuse a tree that has a new flaw, or breaks a rule whose severity is "error"."""
     violations = _flaws(access, item_id, tree)
-    if any(rule.get("severity") == "error" for rule in (access.project.scheme or {}).get("rules", ())):
+    edited = access.project.scheme or {}
+    if any(rule.get("severity") == "error" for part in ("rules", "checks") for rule in edited.get(part, ())):
         with models.use(access.project.id) as live:
             violations += schemes.current(access, live).violations(tree)
-    if errors := [violation for violation in violations if violation.severity == "error"]:
-        more = f" There are {len(errors)} errors in all." if len(errors) > 1 else ""
-        raise Refusal(f"{errors[0].message}{more}", violations=[error._asdict() for error in errors])
+    checks.refuse_errors(violations)
 
 
 def _flaws(access: Access, item_id: int, tree: Tree) -> list[Violation]:
