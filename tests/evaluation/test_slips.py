@@ -6,7 +6,7 @@ import pytest
 from tests.support.drafts import built
 
 from treegloss.evaluation import slips
-from treegloss.trees.searching import excerpt
+from treegloss.trees.searching import excerpt, occurrences
 
 
 def clause(number, category="NP", function="su"):
@@ -51,4 +51,9 @@ def test_each_label_is_judged_as_by_counting_all_the_others(monkeypatch):
 
 def test_an_excerpt_has_the_phrase_alone():
     assert excerpt(clause(1), "n3").canonical() == built("in/P/hd d1/N/obj", ("PP", [0, 1])).canonical()
-    assert excerpt(clause(1), "t2") == built("b1 c1/V in")
+    assert excerpt(clause(1), "t2") == built("b1/N c1/V in/P")
+
+
+def test_a_phrase_does_not_vary_from_the_one_around_it_that_only_adds_punctuation():
+    tree = built("is it ?", ("CP", [0, 1, 2]), ("IP", [0, 1]))
+    assert [one.refs for one in occurrences(tree) if one.words == "is it"] == [("n1",)]

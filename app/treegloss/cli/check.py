@@ -42,8 +42,8 @@ def _in_trees(scheme: Scheme, trees: list[Tree]) -> Iterator[list[tuple[Violatio
     """Each tree's violations, with the words that they are about."""
     for tree, found in zip(trees, scheme.violations_in(trees), strict=True):
         found += [Violation(flaw.ref, "warning", flaw.message) for flaw in flaws(tree)]
-        spans = tree.spans() if found else {}
-        yield [(one, quoted(tree.words, span_of(one.ref, spans))) for one in found]
+        spans, empty = tree.spans(), {f"g{gap.id}": gap.form for gap in tree.gaps}
+        yield [(one, empty.get(one.ref) or quoted(tree.words, span_of(one.ref, spans))) for one in found]
 
 
 def _in_glosses(scheme: Scheme, sentences: list[Sentence]) -> Iterator[list[tuple[Violation, str]]]:

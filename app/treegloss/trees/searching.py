@@ -103,7 +103,8 @@ def occurrences(tree: Tree) -> Iterator[Occurrence]:
         ]
         texts[node.id] = f"({node.category} {' '.join(inside)})"
         said = [words[position] for position in sorted(span) if any(map(str.isalnum, words[position]))]
-        if len(said) > 1 and (node.parent == ROOT or spans[node.parent] != span):
+        beside = "".join(words[position] for position in spans[node.parent] - span)
+        if len(said) > 1 and (node.parent == ROOT or any(map(str.isalnum, beside))):
             yield Occurrence(" ".join(said), texts[node.id], (f"n{node.id}",))
     for position, token in enumerate(tree.tokens[1:-1], 1):
         before, word, after = words[position - 1 : position + 2]
@@ -111,11 +112,10 @@ def occurrences(tree: Tree) -> Iterator[Occurrence]:
 
 
 def excerpt(tree: Tree, ref: str) -> Tree:
-    """A phrase or a tagged word, with only what its occurrences are compared by."""
+    """A phrase, or a word between its neighbours, with only what its occurrences are compared by."""
     if ref[0] == "t":
         position = int(ref[1:])
-        before, word, after = (Token(form.casefold()) for form in tree.words[position - 1 : position + 2])
-        return Tree((before, word._replace(pos=tree.tokens[position].pos), after))
+        return Tree(tuple(Token(t.form.casefold(), t.pos) for t in tree.tokens[position - 1 : position + 2]))
     inside = set(descendants(child_refs(tree), [ref]))
     said = [n for n, form in enumerate(tree.words) if f"t{n}" in inside and any(map(str.isalnum, form))]
     tokens = (Token(t.form.casefold(), t.pos, t.function, t.parent) for t in (tree.tokens[n] for n in said))
