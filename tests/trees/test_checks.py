@@ -96,6 +96,17 @@ def test_the_command_applies_lists_and_built_in_rules_and_can_be_strict(tmp_path
     assert check(tmp_path, "a.psd", text, scheme).exit_code == 0
 
 
+def test_a_check_about_heads_follows_head_rules_and_is_refused_without_any(tmp_path):
+    text, scheme = "( (NP (N cats) (A black)))", '{"checks": [{"pattern": "NP <# A", "message": "Odd."}]}'
+    assert "needs heads" in check(tmp_path, "a.psd", text, scheme).output
+    for head, violations in ("N", 0), ("A", 1):
+        (rules := tmp_path / "a.headrules").write_text(f"NP left-to-right {head}")
+        assert (
+            check(tmp_path, "a.psd", text, scheme, "--head-rules", str(rules)).stdout.count("Odd.")
+            == violations
+        )
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from treegloss.errors import UserError
 from treegloss.search import matching, patterns
+from treegloss.search.conditions import HeadRules, Pattern
 from treegloss.search.errors import BadPattern
 from treegloss.search.values import Searchable
 
@@ -33,6 +34,9 @@ class Check(NamedTuple):
     pattern: str
     message: str
     severity: str = "warning"
+
+    def parsed(self, searchable: Searchable) -> Pattern:
+        return _parsed(self.pattern, tuple(searchable.attributes))
 
 
 def from_json(rows: Iterable[Mapping[str, Any]]) -> tuple[Check, ...]:
@@ -62,7 +66,7 @@ def validate(checks: Sequence[Check], searchable: Searchable) -> None:
                 f"The check {check.pattern[:60]} needs a message of up to {MAX_MESSAGE} characters."
             )
         try:
-            _parsed(check.pattern, tuple(searchable.attributes))
+            check.parsed(searchable)
         except BadPattern as error:
             raise InvalidScheme(f"The pattern of “{check.message}” cannot be read. {error}") from error
 
@@ -73,7 +77,11 @@ def check_severity(severity: str) -> None:
 
 
 def violations(
-    checks: Sequence[Check], searchable: Searchable, analyses: Sequence[Any], seconds: float = math.inf
+    checks: Sequence[Check],
+    searchable: Searchable,
+    analyses: Sequence[Any],
+    seconds: float = math.inf,
+    head_rules: HeadRules | None = None,
 ) -> list[list[Violation]]:
     """The violations in each analysis. A check that cannot be run only warns, and holds nobody up."""
     found: list[list[Violation]] = [[] for _ in analyses]
@@ -83,7 +91,7 @@ def violations(
     indexed, deadline = matching.indexed(parts), time.monotonic() + seconds
     for check in checks:
         try:
-            hits = indexed.find(_parsed(check.pattern, tuple(searchable.attributes)), deadline)
+            hits = indexed.find(check.parsed(searchable)._replace(head_rules=head_rules), deadline)
         except UserError as error:
             for own, (root, *_) in zip(found, parts, strict=True):
                 own.append(Violation(root.ref, "warning", f"“{check.message}” was not checked. {error}"))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from treegloss.search import checks
 from treegloss.search.checks import Check, InvalidScheme, Violation
+from treegloss.search.conditions import HeadRules
 from treegloss.trees.parts import Part, children, label, parts
 from treegloss.trees.searching import SEARCHABLE
 from treegloss.trees.tree import ROOT, Node, Span, Tree, runs
@@ -50,14 +51,16 @@ class Scheme:
         changes: dict[str, Any] = {kind: labels}
         return replace(self, **changes)
 
-    def violations(self, tree: Tree) -> list[Violation]:
+    def violations(self, tree: Tree, head_rules: HeadRules | None = None) -> list[Violation]:
         """The places where a tree breaks rules and checks: errors first, each message once for a part."""
-        return self.violations_in([tree], checks.SECONDS)[0]
+        return self.violations_in([tree], checks.SECONDS, head_rules)[0]
 
-    def violations_in(self, trees: Sequence[Tree], seconds: float = math.inf) -> list[list[Violation]]:
+    def violations_in(
+        self, trees: Sequence[Tree], seconds: float = math.inf, head_rules: HeadRules | None = None
+    ) -> list[list[Violation]]:
         """The ``violations`` of many trees, which is quicker than asking for each."""
-        found = []
-        for tree, hits in zip(trees, checks.violations(self.checks, SEARCHABLE, trees, seconds), strict=True):
+        found, checked = [], checks.violations(self.checks, SEARCHABLE, trees, seconds, head_rules)
+        for tree, hits in zip(trees, checked, strict=True):
             own = [hit._replace(ref=hit.ref or f"n{ROOT}") for hit in hits] + self._broken_rules(tree)
             found.append(sorted(own, key=lambda violation: violation.severity != "error"))
         return found

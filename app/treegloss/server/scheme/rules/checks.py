@@ -8,6 +8,7 @@ from treegloss.errors import NotFound, UserError
 from treegloss.formats.schemes import read_scheme
 from treegloss.search import checks
 from treegloss.search.checks import Check, Violation
+from treegloss.search.conditions import HeadRules
 from treegloss.server.platform import Access, Permission, events
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.tasks import task_named
@@ -36,6 +37,12 @@ def named(project: Project, key: str) -> Check:
         if key_of(check) == key:
             return check
     raise NotFound("This check has been changed or removed since you opened the rules.")
+
+
+def head_rules(project: Project) -> HeadRules | None:
+    """The project's head rules, which are read only if a check may ask for heads."""
+    is_asked = any("#" in check.pattern for check in stored(project))
+    return task_named(project.task).head_rules(project) if is_asked else None
 
 
 def violations(project: Project, value: Any) -> list[Violation]:
