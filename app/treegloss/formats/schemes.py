@@ -16,11 +16,12 @@ def read_scheme(content: bytes, name: str, searchable: Searchable) -> tuple[Sche
         raise UserError(f"{name} is larger than {MAX_BYTES // 2**20} MB, the limit for a scheme.")
     try:
         data = json.loads(content)
+        json.dumps(data, ensure_ascii=False).encode()  # Half a surrogate pair could never be shown.
         scheme = Scheme.from_json(data)
         checks.validate(scheme.checks, searchable)
     except json.JSONDecodeError as error:
         raise UserError(f"{name}, line {error.lineno}: {error.msg}. A scheme is a JSON file.") from error
-    except (UnicodeDecodeError, RecursionError) as error:
+    except (UnicodeError, RecursionError) as error:
         raise UserError(f"{name} is not a scheme in JSON, saved as Unicode text.") from error
     except InvalidScheme as error:
         raise UserError(f"{name}: {error}") from error

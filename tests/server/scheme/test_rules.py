@@ -82,6 +82,7 @@ def test_a_glossing_project_has_checks_beside_its_abbreviations(make_glossing, e
     seed = [glossed("ev-de-ler", "house-LOC-PL", "In houses."), glossed("ev-ler", "house-PL")]
     meg = editor("meg", make_glossing(seed, ["evdeler"]))
     scheme = manual.blocks("docs/checks.md", "json")[2]
+    assert "Unicode text" in page(meg, "/scheme/checks", text=scheme.replace("one case", r"\ud800"))
     assert "Added 3 checks." in page(meg, "/scheme/checks", text=scheme)
     assert "Added 0 checks." in page(meg, "/scheme/checks", file=(io.BytesIO(scheme.encode()), "a.json"))
     assert "PL" in meg.get("/glosses/setup")["abbreviations"]
