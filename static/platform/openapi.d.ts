@@ -353,6 +353,17 @@ export interface components {
         CorpusApiListRecordings: {
             recordings: components["schemas"]["RecordingOut"][];
         };
+        CountTable: {
+            /** @description What the values are, in words */
+            title: string;
+            /** @description The commonest first. A hit counts once for each value that the node has in some match. */
+            rows: components["schemas"]["Tally"][];
+            hits: number;
+            /** @description The names in the pattern */
+            nodes: string[];
+            /** @description Sentences that could not be searched yet */
+            unindexed: number;
+        };
         CountedDocument: {
             id: number;
             name: string;
@@ -3294,6 +3305,11 @@ export interface components {
             };
             view: components["schemas"]["View"];
         };
+        Tally: {
+            value: string;
+            hits: number;
+            sentences: number;
+        };
         TextFile: {
             name: string;
             text: string;
@@ -3801,6 +3817,7 @@ export interface components {
             "GET /scheme/renamings/preview": components["schemas"]["RenamingPreview"];
             "GET /scheme/renamings/{job_id}": components["schemas"]["JobState"];
             "GET /search": components["schemas"]["SearchResult"];
+            "GET /search/counts": components["schemas"]["CountTable"];
             "GET /searches": components["schemas"]["WorklistsApiListSearches"];
             "POST /searches": components["schemas"]["SavedSearch"];
             "GET /sentences": components["schemas"]["SentenceList"];
@@ -3870,6 +3887,7 @@ export type Constraint = components['schemas']['Constraint'];
 export type Context = components['schemas']['Context'];
 export type Conventions = components['schemas']['Conventions'];
 export type CorpusApiListRecordings = components['schemas']['CorpusApiListRecordings'];
+export type CountTable = components['schemas']['CountTable'];
 export type CountedDocument = components['schemas']['CountedDocument'];
 export type CountedRule = components['schemas']['CountedRule'];
 export type Credentials = components['schemas']['Credentials'];
@@ -4113,6 +4131,7 @@ export type StudyWithdrawal = components['schemas']['StudyWithdrawal'];
 export type Table = components['schemas']['Table'];
 export type Take = components['schemas']['Take'];
 export type Taken = components['schemas']['Taken'];
+export type Tally = components['schemas']['Tally'];
 export type TextFile = components['schemas']['TextFile'];
 export type TextOut = components['schemas']['TextOut'];
 export type Tick = components['schemas']['Tick'];

@@ -1,11 +1,15 @@
-"""Going through a search's hits, saving it, and giving its hits to somebody."""
+"""Going through a search's hits, counting them, saving it, and giving its hits to somebody."""
 
 import io
+import re
+from html import unescape
 from urllib.parse import urlencode
 
+import openpyxl
 import pytest
 from tests.support import downloads, teams
 from tests.support.editor import phrase
+from tests.support.glosses import glossed
 
 from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.server.activity import erasure
@@ -114,6 +118,28 @@ def test_a_batch_of_hits_gives_work_and_takes_nothing_away(site, project, editor
     meg.call("DELETE", f"/hit-batches/{batch['id']}", status=204)
     assert meg.get("/hit-batches")["batches"] == []
     assert give(meg, site, "ann")["id"] > batch["id"] + 1
+
+
+def test_a_table_of_counts_leads_to_its_hits_and_its_text_stays_text(make_glossing, editor):
+    seed = [glossed("ev-ler ev-ler", "1.3-PL 1.3-PL"), glossed("at-lar", "@SUM-PL"), glossed("su", "water")]
+    project = make_glossing(seed=seed)
+    ann, meg = editor("ann", project), editor("meg", project)
+    query = urlencode({"field": "pattern", "q": "WORD < (__=stem $+ PL)", "node": "stem", "by": "gloss"})
+    table = ann.get(f"/search/counts?{query}")
+    assert (table["hits"], table["nodes"]) == (3, ["stem"])
+    assert table["rows"][0] == {"value": "1.3", "hits": 2, "sentences": 1}
+
+    page = ann.client.get(f"/projects/{project}/search/counts?{query}").text
+    row = ann.client.get(unescape(re.findall(r'href="([^"]*value=[^"]*)"', page)[1])).text
+    assert "1 hit in 1 sentence" in row and "gloss of stem is" in row
+    item, followed = re.search(r'annotate/(\d+)\?([^"]*)">Edit', row).groups()
+    place = ann.get(f"/items/{item}/hits?{unescape(followed)}")
+    assert (place["hits"], place["total"]) == ([["w0"]], 1)
+
+    ann.get(f"/search/counts/file?{query}", 403)
+    sheet = openpyxl.load_workbook(io.BytesIO(meg.get(f"/search/counts/file?{query}"))).active
+    assert [*sheet.values] == [("Gloss of stem", "Hits", "Sentences"), ("1.3", 2, 1), ("@SUM", 1, 1)]
+    assert meg.get(f"/search/counts/file?{query}&format=csv").decode().splitlines()[2] == "'@SUM,1,1"
 
 
 def test_saved_searches_are_shared_and_follow_archives_and_erasure(site, project, editor, access):

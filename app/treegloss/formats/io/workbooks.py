@@ -105,13 +105,13 @@ def sheets(source: Source) -> dict[str, Callable[[], Iterator[Row]]]:
     return {name: partial(rows, name) for name in visible}
 
 
-def write(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    """A workbook in which every cell is text, and stays so when it is edited."""
+def write(rows: Iterable[Sequence[str | int]], title: str = "Sentences") -> Iterator[bytes]:
+    """A workbook in which every string is text, and stays so when it is edited."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet("Sentences")
+    sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
 
     def cell(text: str) -> Any:
@@ -120,5 +120,5 @@ def write(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
         return made
 
     for row in rows:
-        sheet.append([cell(text) if text else None for text in row])
+        sheet.append([value if isinstance(value, int) else cell(value) if value else None for value in row])
     return saved(book.save)

@@ -1,16 +1,34 @@
 """Saved searches, batches of hits and tables of counts. The workspace's routes go through a list."""
 
+from flask import Response
+
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.web import Api, Body, Name
-from treegloss.server.worklists import batches, saved
+from treegloss.server.platform.web.files import attachment
+from treegloss.server.worklists import batches, counts, saved
 
 api = Api("worklists")
+
+MEDIA_TYPES = {"xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "csv": "text/csv"}
 
 
 class NewSearch(Body):
     name: Name
     query: finding.Query
+
+
+@api.get("/search/counts", Permission.VIEW)
+def count_hits(access: Access, cache: Cache, query: finding.Query) -> counts.CountTable:
+    """Count the hits by an attribute of a node. With a row's `value` too, /search gives that row's hits."""
+    return counts.table(access, cache, query)
+
+
+@api.get("/search/counts/file", Permission.EXPORT, file=" ".join(MEDIA_TYPES.values()))
+def download_counts(access: Access, cache: Cache, query: counts.CountFile) -> Response:
+    """The same table as a spreadsheet."""
+    name = f"{access.project.name} counts.{query.format}"
+    return attachment(counts.spreadsheet(access, cache, query), name, MEDIA_TYPES[query.format])
 
 
 @api.get("/searches", Permission.VIEW, key="searches")

@@ -1,4 +1,4 @@
-"""The page of saved searches and batches of hits, and what the search page offers to do with its hits."""
+"""The pages of counts and of work lists, and what the search page offers to do with its hits."""
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
@@ -6,11 +6,30 @@ from flask.typing import ResponseReturnValue
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Access, Cache, Json, Permission, permissions
 from treegloss.server.platform.web import Pages, forms, go_to
-from treegloss.server.worklists import batches, saved
+from treegloss.server.projects.tasks import task_named
+from treegloss.server.worklists import batches, counts, saved
 from treegloss.server.worklists.stored import parameters
 from treegloss.wording import counted
 
 pages = Pages("worklists")
+
+ROWS = 100
+
+
+@pages.get("/search/counts", Permission.VIEW)
+def count_hits(access: Access, cache: Cache) -> str:
+    query = forms.filled(finding.Query)
+    table = counts.table(access, cache, query)
+    return render_template(
+        "worklists/counts.html",
+        query=query,
+        search={
+            name: value for name, value in parameters(query).items() if name not in ("node", "by", "value")
+        },
+        table=table,
+        countable=task_named(access.project.task).searchable.countable,
+        **forms.one_page(table.rows, ROWS),
+    )
 
 
 @pages.get("/search/lists", Permission.VIEW)

@@ -35,7 +35,8 @@ function bar({ queue, keymap }, current) {
   const { list, item } = queue;
   if (!list || !item) return [];
   const { place, isBatch } = list;
-  const text = String(place?.query.q ?? list.toJSON().q ?? "");
+  const { q = "", value } = place?.query ?? list.toJSON();
+  const text = value ? `${q}, only “${value}”` : String(q);
   const problem = place ? place.problem : "The server has not said where this sentence stands in the list.";
   const count = place?.hits.length ?? 0;
   return [
@@ -68,7 +69,7 @@ function ending({ queue, keymap, writable }) {
   const tally = isBatch ? progress(place, true) : `The search now finds ${counted(place.total, "sentence")}`;
   return [
     h("h2", {}, place.problem ? "This list cannot be followed" : heading),
-    h("p", { class: "muted" }, place.problem ?? `${tally}. ${omissions(place)}`),
+    h("p", { class: "muted" }, place.problem ?? `${tally}. ${omissions(place)}`.trim()),
     h("a", { class: "button primary", href: origin(queue) }, isBatch ? "Back to the work lists" : "Back to the search"),
     h("div", { class: "row" }, keymap.button("back"), writable && keymap.button("resume")),
   ];
