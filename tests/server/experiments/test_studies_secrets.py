@@ -95,6 +95,7 @@ def test_a_model_learns_its_own_arms_work_and_only_after_the_round(site, client,
     site.jobs.drain()
     assert labels(first) == {"PL"} and first.next()["model"] == done["model"]
     reworded = Sentence.plain(["other", "words"]).to_json()
+    assert "not available" in first.act("skip", following, 403, next={"q": "*"})["message"]
     assert "must stay" in first.act("accept", following, 422, base=None, analysis=reworded)["message"]
     ann.finish(first, relabelled)
     second = ann.begin()

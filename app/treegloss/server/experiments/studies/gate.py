@@ -114,6 +114,10 @@ def _in_arm(access: Access) -> ResponseReturnValue | None:
     # Events may arrive late, and a pause must not cost anybody their draft.
     if request.endpoint == "workspace_api.log_events" and seat.consents:
         return None
+    # A work list would lead from an accept or a skip to sentences outside the open batch.
+    body = request.get_json(force=True, silent=True) if _is_listed(WORKSPACE) else None
+    if isinstance(body, dict) and isinstance(body.get("next"), dict):
+        raise assistance.Unavailable("A work list is not available in a study.")
     is_running = seat.study.state == "running" or request.endpoint == "workspace_api.save_draft"
     if _is_listed(WORKSPACE) and seat.is_open and is_running:
         return None
