@@ -30,6 +30,7 @@ COMMANDS = {
     "inspect": ("inspect:command", "Tell a file's format and count its sentences."),
     "check": ("check:command", "List the places where a file breaks a scheme."),
     "convert": ("convert:command", "Write a file in another format."),
+    "rewrite": ("rewrite:command", "Change the trees of a file by rules."),
 }
 
 
