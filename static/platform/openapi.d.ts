@@ -353,6 +353,16 @@ export interface components {
         CorpusApiListRecordings: {
             recordings: components["schemas"]["RecordingOut"][];
         };
+        Correction: {
+            /** @description A tree */
+            before: {
+                [key: string]: unknown;
+            };
+            /** @description The tree corrected. Parts that stay should keep their ids */
+            after: {
+                [key: string]: unknown;
+            };
+        };
         CountTable: {
             /** @description What the values are, in words */
             title: string;
@@ -439,6 +449,9 @@ export interface components {
             name: string;
             /** Format: date-time */
             undo_until: string;
+        };
+        DerivedRewrite: {
+            rules: string;
         };
         /** @description A study's design. The defaults are the paper's. */
         Design: {
@@ -1476,6 +1489,11 @@ export interface components {
         Named: {
             id: number;
             name: string;
+        };
+        NamedRewrite: {
+            name: string;
+            /** @description As in a Tsurgeon file */
+            rules: string;
         };
         Nbest: {
             /** @description A tree with its locks, and what is required and blocked */
@@ -2630,6 +2648,23 @@ export interface components {
             time: string;
             kind: string;
         };
+        Rewriting: {
+            /** @description As in a Tsurgeon file */
+            rules: string;
+            /**
+             * @description Whether the rules may take words out
+             * @default false
+             */
+            drop_words?: boolean;
+            /**
+             * @description For the list of changes
+             * @default
+             */
+            name?: string;
+        };
+        RewritingApiListRules: {
+            saved: components["schemas"]["SavedRewrite"][];
+        };
         Rule: {
             kind: string;
             labels: string[];
@@ -2644,6 +2679,11 @@ export interface components {
         };
         RulesApiReplaceChecks: {
             checks: components["schemas"]["Check"][];
+        };
+        SavedRewrite: {
+            id: number;
+            name: string;
+            rules: string;
         };
         SavedSearch: {
             id: number;
@@ -3808,6 +3848,11 @@ export interface components {
             "POST /review/identical": components["schemas"]["IdenticalJob"];
             "GET /review/identical/{job_id}": components["schemas"]["IdenticalJob"];
             "POST /review/next": components["schemas"]["Served"];
+            "POST /rewriting/derivations": components["schemas"]["DerivedRewrite"];
+            "POST /rewriting/previews": components["schemas"]["PreviewOut"];
+            "GET /rewriting/rules": components["schemas"]["RewritingApiListRules"];
+            "POST /rewriting/rules": components["schemas"]["SavedRewrite"];
+            "PUT /rewriting/rules/{rule_id}": components["schemas"]["SavedRewrite"];
             "GET /rules": components["schemas"]["RulesApiListRules"];
             "GET /scheme": components["schemas"]["EditorScheme"];
             "GET /scheme/parts": components["schemas"]["WholeScheme"];
@@ -3887,6 +3932,7 @@ export type Constraint = components['schemas']['Constraint'];
 export type Context = components['schemas']['Context'];
 export type Conventions = components['schemas']['Conventions'];
 export type CorpusApiListRecordings = components['schemas']['CorpusApiListRecordings'];
+export type Correction = components['schemas']['Correction'];
 export type CountTable = components['schemas']['CountTable'];
 export type CountedDocument = components['schemas']['CountedDocument'];
 export type CountedRule = components['schemas']['CountedRule'];
@@ -3898,6 +3944,7 @@ export type DatabaseStatus = components['schemas']['DatabaseStatus'];
 export type DayRow = components['schemas']['DayRow'];
 export type Decision = components['schemas']['Decision'];
 export type Deleted = components['schemas']['Deleted'];
+export type DerivedRewrite = components['schemas']['DerivedRewrite'];
 export type Design = components['schemas']['Design'];
 export type Difference = components['schemas']['Difference'];
 export type DifferingSentence = components['schemas']['DifferingSentence'];
@@ -4001,6 +4048,7 @@ export type ModelStatus = components['schemas']['ModelStatus'];
 export type ModelSummary = components['schemas']['ModelSummary'];
 export type Morpheme = components['schemas']['Morpheme'];
 export type Named = components['schemas']['Named'];
+export type NamedRewrite = components['schemas']['NamedRewrite'];
 export type Nbest = components['schemas']['Nbest'];
 export type NewAccount = components['schemas']['NewAccount'];
 export type NewCheck = components['schemas']['NewCheck'];
@@ -4082,10 +4130,13 @@ export type ReviewQueue = components['schemas']['ReviewQueue'];
 export type ReviewRow = components['schemas']['ReviewRow'];
 export type ReviewWithDraft = components['schemas']['ReviewWithDraft'];
 export type RevisionOut = components['schemas']['RevisionOut'];
+export type Rewriting = components['schemas']['Rewriting'];
+export type RewritingApiListRules = components['schemas']['RewritingApiListRules'];
 export type Rule = components['schemas']['Rule'];
 export type RulesApiListChecks = components['schemas']['RulesApiListChecks'];
 export type RulesApiListRules = components['schemas']['RulesApiListRules'];
 export type RulesApiReplaceChecks = components['schemas']['RulesApiReplaceChecks'];
+export type SavedRewrite = components['schemas']['SavedRewrite'];
 export type SavedSearch = components['schemas']['SavedSearch'];
 export type SchemeOut = components['schemas']['SchemeOut'];
 export type SchemeParts = components['schemas']['SchemeParts'];

@@ -47,6 +47,7 @@ PLACEHOLDERS = {
     "release add": {"NAME": "0.2"},
     "archive export": {"FILE": "out.zip"},
     "archive import": {"FILE": "made.treegloss.zip --name Copy"},
+    "rewrite": {"RULES": "attach.rules"},
     "gloss": {"INPUT": "test.txt", "SEED": "texts.txt"},
     "agreement": {"FILE": "annotator-1.cgel", "FILE...": "annotator-2.cgel"},
 }
@@ -105,6 +106,7 @@ def write_files():
     ):
         Path(name).write_text(render(values, format).text, encoding="utf-8")
     Path("checks.json").write_text(manual.blocks("docs/checks.md", "json")[0], encoding="utf-8")
+    Path("attach.rules").write_text(manual.blocks("docs/rewriting.md", "text")[0], encoding="utf-8")
     sentences = demo.SENTENCES.read_text(encoding="utf-8").splitlines()
     Path("chapter1.txt").write_text("\n".join(sentences[:3]), encoding="utf-8")
     Path("chapter2.txt").write_text("\n".join(sentences[3:6]), encoding="utf-8")

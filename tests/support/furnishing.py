@@ -79,6 +79,7 @@ def furnish(site, client, kind, text):
     if is_trees:
         meg.call("PATCH", "/scheme/parts", {"scheme": {"tags": [{"label": text, "description": text}]}})
         meg.call("POST", "/scheme/renamings", {"kind": "tags", "old": "X", "new": f"{text}N"})
+        meg.call("POST", "/rewriting/rules", {"name": text, "rules": f"% {text}\nX=x\n\nrelabel x Y"})
         previewed = {"kind": "tags", "old": "X", "new": f"{text}P"}
         meg.get(f"/scheme/renamings/preview?{urlencode(previewed)}")
     else:

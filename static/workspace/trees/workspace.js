@@ -10,6 +10,7 @@ import { TOUR, viewingCommands } from "./commands/viewing.js";
 import { wordingCommands } from "./commands/wording.js";
 import { Cursor } from "./cursor.js";
 import { TreeEditor } from "./editor.js";
+import { elsewhereCommands } from "./elsewhere.js";
 import { ROOT } from "./model/outline.js";
 import { DetailsPanel } from "./panels/details.js";
 import { FragmentsPanel } from "./panels/fragments.js";
@@ -73,7 +74,7 @@ export class Workspace {
         ...movingCommands(this),
         { title: "Label", commands: labellingCommands(this) },
         { title: "Shape", commands: shapingCommands(this) },
-        { title: "Settle", commands: [...settlingCommands(this), take] },
+        { title: "Settle", commands: [...settlingCommands(this), take, ...elsewhereCommands(this)] },
         { title: "Words and gaps", commands: wordingCommands(this) },
         ...viewingCommands(this),
       ],

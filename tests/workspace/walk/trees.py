@@ -41,6 +41,7 @@ class TreeWalk(Walk):
     leads = (
         *Walk.leads,
         ("to_answered", "yes no unanswer keep-answers take"),
+        ("edit", "elsewhere"),
         ("add_a_gap", "slide-left slide-right"),
         ("to_word", "respell lemma morph split merge split-sentence"),
     )

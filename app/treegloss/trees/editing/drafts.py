@@ -81,6 +81,33 @@ class Draft:
         table = parts(tree)
         return replace(self, tree=tree, locks={ref: on for ref, on in self.locks.items() if ref in table})
 
+    def revised(self, tree: Tree) -> "Draft":
+        """The draft with another tree of as many words, which a rule has made.
+
+        What changes in or beside a settled part is settled too. Required and blocked spans go, if they
+        are of a kind that has changed and so might contradict it.
+        """
+        old, locks, kinds = parts(self.tree), dict(self.locks), set()
+        below = children(tree)
+        for ref, part in parts(tree).items():
+            was = old.get(ref)
+            if part == was:
+                continue
+            kinds |= {"g": {"gap"}, "n": {"node"}, "t": {"node", "pos"}}[ref[0]]
+            if was is None and any(
+                one in self.locks for one in (f"n{part.parent}", *descendants(below, [ref]))
+            ):
+                locks[ref] = frozenset(LOCKS[ref[0]])
+            elif ref in locks:
+                locks[ref] |= {
+                    on for on in LOCKS[ref[0]] if getattr(part, on, None) != getattr(was, on, None)
+                }
+        kinds |= {"node"} if len(tree.nodes) != len(self.tree.nodes) else set()
+        required, blocked = (
+            tuple(m for m in some if m.kind not in kinds) for some in (self.required, self.blocked)
+        )
+        return Draft(tree, locks, required, blocked).with_tree(tree)
+
     def locked(self, refs: Iterable[str] | None = None) -> "Draft":
         """The draft with every lock on these parts, or on the whole tree."""
         refs = parts(self.tree) if refs is None else refs

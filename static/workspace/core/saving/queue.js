@@ -62,7 +62,7 @@ export class Queue {
 
   /** The address of another page of the project. @param {string} path */
   pageOf(path) {
-    return this.address.replace(/annotate$/, path);
+    return this.address.replace(/[^/]+$/, path);
   }
 
   async openAddress() {

@@ -1,0 +1,54 @@
+"""The rewrite rules that a project has saved, to run them again."""
+
+from treegloss.server.platform import Access, Permission, names
+from treegloss.server.platform.answers import Named
+from treegloss.server.platform.stores import Store, Stored
+from treegloss.server.rewriting.rewrites import tidied
+from treegloss.trees.rewriting.syntax import read_rules
+
+
+class _StoredRule(Stored):
+    rules: str
+
+
+class SavedRewrite(Named):
+    rules: str
+
+
+_RULES = Store("rewrite rules", _StoredRule, "saved rule")
+
+
+def listed(access: Access) -> list[SavedRewrite]:
+    """The project's saved rules, by name."""
+    with access.read(Permission.MANAGE) as session:
+        found = [SavedRewrite.model_validate(entry) for entry in _RULES.all(session, access.project.id)]
+    return sorted(found, key=lambda rule: names.key(rule.name))
+
+
+def get(access: Access, rule_id: int) -> SavedRewrite:
+    with access.read(Permission.MANAGE) as session:
+        return SavedRewrite.model_validate(_RULES.get(session, access.project.id, rule_id))
+
+
+def named(access: Access, name: str) -> SavedRewrite | None:
+    key = names.key(names.checked(name))
+    return next((rule for rule in listed(access) if names.key(rule.name) == key), None)
+
+
+def save(access: Access, name: str, rules: str, replaces: int | None = None) -> SavedRewrite:
+    """Keep rules under a name, unless they cannot be read."""
+    access.require(Permission.MANAGE)
+    read_rules(rules)
+    with access.write() as session:
+        entry = _StoredRule(name=name, rules=tidied(rules))
+        if replaces is not None:
+            entry.id = _RULES.get(session, access.project.id, replaces).id
+            _RULES.remove(session, access.project.id, replaces)
+        return SavedRewrite.model_validate(_RULES.add(session, access.project.id, entry))
+
+
+def remove(access: Access, rule_id: int) -> SavedRewrite:
+    with access.write(Permission.MANAGE) as session:
+        rule = SavedRewrite.model_validate(_RULES.get(session, access.project.id, rule_id))
+        _RULES.remove(session, access.project.id, rule_id)
+    return rule
