@@ -88,7 +88,7 @@ def _annotate(
 ) -> None:
     """A few labels are wrong in the suggestion, and now and then one in the answer."""
     assert item_id
-    with person.site.db.read() as session:
+    with person.db.read() as session:
         tree = gold[tuple(session.get_one(Item, item_id).words)]
     tab, numbers, clock = f"tab{next(_tabs)}", count(1), time.time()
 
