@@ -54,7 +54,7 @@ def prepare(shared: Path, backup: Path) -> None:
 
 @contextmanager
 def others_saving(server: Server, what: str) -> Iterator[None]:
-    """Two people each store a draft ten times a second, on sentences of which no change has made a revision."""
+    """Two people each store a draft ten times a second, on sentences too short for the change."""
     first = select(Item.id, Item.revision_id).where(func.json_array_length(Item.words) < 3).limit(2)
     times, stop = list[float](), threading.Event()
 

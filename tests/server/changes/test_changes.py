@@ -15,6 +15,7 @@ from treegloss.server.corpus import revisions
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.search import finding, segments
 from treegloss.server.corpus.tables import Item, Revision
+from treegloss.server.learning import consistency
 from treegloss.server.platform import OPERATOR
 from treegloss.server.platform.tables import Event, Job
 
@@ -215,3 +216,16 @@ def test_erasing_a_person_removes_the_previews_that_hold_their_work(site, change
     assert count(site, Preview) == count(site, Proposal) == 0
     site.jobs.run(job["id"])
     assert "Preview the change again" in meg.get(f"/changes/{job['id']}")["message"]
+
+
+def test_the_consistency_report_is_made_anew_after_a_change(site, changer, access):
+    twice = [phrase(["the", "end"], label)._replace(id=str(n)) for n, label in enumerate(("NP", "NP", "XP"))]
+    meg = changer(seed=twice)
+    manager = access("meg", project_of(meg))
+    consistency.start(manager)
+    site.jobs.drain()
+    meg.apply(meg.rename("NP", "DP"))
+    assert not consistency.page(manager, "strings", 1).strings
+    site.jobs.drain()
+    ((_, variants),) = consistency.page(manager, "strings", 1).strings
+    assert [(one.analysis, one.times) for one in variants] == [("(DP X X)", 2), ("(XP X X)", 1)]

@@ -64,7 +64,7 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
         _catch_up(session, access, change, preview.id)
         result = _apply(session, access, change, applying)
         # The job ends with its work, so that no kill can make it look undone, or do it twice.
-        ended = {"state": "done", "message": result.pop("message"), "result": result}
+        ended = {"state": "done", "message": result.pop("message"), "result": result, "updated_at": now()}
         session.execute(update(Job).filter_by(id=job.id).values(ended))
     return result | {"message": ended["message"]}
 

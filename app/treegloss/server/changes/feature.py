@@ -4,7 +4,11 @@ from treegloss.server.activity import erasure
 from treegloss.server.changes import carrying, previews
 from treegloss.server.changes.interface import BEGINNINGS, CLASSES, Link
 from treegloss.server.corpus import drafts
+from treegloss.server.learning import consistency, follow_up
+from treegloss.server.learning.interface import Models
+from treegloss.server.platform import Access
 from treegloss.server.platform.features import KINDS, Kind, Page, register
+from treegloss.server.platform.tables import Job
 
 register(
     __name__,
@@ -15,6 +19,15 @@ register(
 drafts.latest_change.override(carrying.latest)
 drafts.carried.override(carrying.carry)
 erasure.ending.subscribe(previews.remove_all)
+
+
+@follow_up.done.subscribe
+def _renew_report(access: Access, models: Models) -> None:
+    """The consistency report leaves out what has changed, which after a change to many may be all."""
+    with access.read() as session:
+        latest = session.get(Job, carrying.latest(session, access.project.id))
+    if latest:
+        consistency.renew(access, latest.updated_at)
 
 
 def add_kind(name: str, location: str, beginning: Link, task: str | None = None) -> None:

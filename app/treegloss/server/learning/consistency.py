@@ -2,6 +2,7 @@
 
 from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from hashlib import blake2b
 from math import ceil, prod
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from treegloss.server.corpus import queries
 from treegloss.server.corpus.search import finding, segments
 from treegloss.server.corpus.search.finding import Hit
 from treegloss.server.corpus.tables import Item
+from treegloss.server.learning import updates
 from treegloss.server.learning.live import LiveModels, example
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now, resources
 from treegloss.server.platform.answers import Answer
@@ -69,8 +71,21 @@ def pending(access: Access) -> Job | None:
     return next(iter(jobs.recent(access, KIND, 1)), None)
 
 
+def renew(access: Access, changed_at: datetime) -> None:
+    """Make a report anew that is older than a change to many sentences, once the model has learned that."""
+    project_id = access.project.id
+    with access.read() as session:
+        report = resources.get(session, project_id, KIND)
+        is_behind = updates.generation_in_use(session, project_id) < updates.generation_due(
+            session, project_id
+        )
+    is_older = report and datetime.fromisoformat(report["about"]["time"]) < changed_at
+    if is_older and not is_behind and not pending(access):
+        start(access, report.get("document"))
+
+
 def run(access: Access, cache: Cache, job: Job, progress: Progress) -> None:
-    document = job.params["document"]
+    document, began = job.params["document"], now()
     with access.read() as session:
         keys = segments.keys(session, access.project.id, Item.is_learned.expression).tolist()
         latest = select(segments.KEY).where(queries.in_project(access.project.id), Item.is_learned)
@@ -80,8 +95,8 @@ def run(access: Access, cache: Cache, job: Job, progress: Progress) -> None:
     doubts = _least_likely(
         _uncertain(access, cache, judged, len(keys), progress), _unsuited(access, judged, keys, progress)
     )
-    report = {"strings": strings, "doubts": doubts}
-    about = {"time": now(), "sentences": len(keys), "judged": len(judged)}
+    report = {"strings": strings, "doubts": doubts, "document": document}
+    about = {"time": began, "sentences": len(keys), "judged": len(judged)}
     with access.write() as session:
         resources.put(session, access.project.id, KIND, report | {"about": about})
 
