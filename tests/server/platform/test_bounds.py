@@ -73,7 +73,7 @@ def test_a_job_waits_only_for_its_own_projects_turn(make_project, dispatch, ask)
 @pytest.mark.both_databases
 def test_a_worker_that_falls_silent_is_ended_and_its_job_starts_over(make_project, dispatch, ask):
     job, later = ask(project := make_project()), ask(project)
-    dispatch(silence=3)
+    dispatch(silence=5)  # By then the dispatcher has taken the job for one that was cut off.
     os.kill(wait_for(job.processes)[0], signal.SIGSTOP)
     wait_for(lambda: len(job.processes()) > 1)
     assert not later.processes()

@@ -173,7 +173,9 @@ class Dispatcher:
 
     def _beat(self) -> None:
         """Give the heartbeat of the jobs that wait their turn."""
-        held_back = [id for id, due in self._due.items() if isinstance(id, int) and due < monotonic()]
+        in_hand = {worker.task.message for worker in self._workers if worker.task}
+        due = {id for id, due in self._due.items() if isinstance(id, int) and due < monotonic()}
+        held_back = due - in_hand
         waiting = ((Job.state == "queued") & Job.id.not_in(self._crashes)) | Job.id.in_(held_back)
         waiting &= Job.updated_at < now() - HEARTBEAT
         if self._db.scalar(select(Job.id).where(waiting).limit(1)):
