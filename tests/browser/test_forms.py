@@ -162,6 +162,20 @@ def test_replacing_a_word_list_or_a_scheme_says_what_goes(server, open_page):
     assert "loses 1 label" in asked(page, "Follow the trees again", False)
 
 
+def test_settings_from_an_old_tab_undo_nobodys_changes(server, open_page):
+    project = server.make_project(order="sequential")
+    old, new = (open_page(name, f"/projects/{project}/settings") for name in ("admin", "meg"))
+    new.get_by_label("Description").fill("Two\nlines")
+    new.locator("[name=order][value=random]").check()
+    old.get_by_label("Name", exact=True).first.fill(f"Renamed {project}")
+    for page in (new, old):
+        page.get_by_role("button", name="Save settings").click()
+        expect(page.get_by_text("Saved the settings.")).to_be_visible()
+    expect(old.get_by_label("Description")).to_have_value("Two\nlines")
+    expect(old.locator("[name=order][value=random]")).to_be_checked()
+    expect(old.locator("#name").first).to_have_value(f"Renamed {project}")
+
+
 def test_archiving_deleting_and_erasing_say_how_much_goes(server, open_page):
     user = accounts.create(server.site.db, OPERATOR, "counted", "correct horse")
     project = server.make_project(seed=seed_trees(4), sentences=["a b", "c d", "e f"])

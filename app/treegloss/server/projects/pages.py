@@ -43,6 +43,16 @@ def _chosen_settings(task: str) -> Json:
     return chosen | _OTHER_FIELDS.get(task, dict)()
 
 
+def _edited(sent: Json) -> Json:
+    """The fields that differ from what the form showed, so that an old tab undoes nobody's changes."""
+    shown = {name: request.form.get(f"shown_{name}") for name in sent}
+    return {
+        name: value
+        for name, value in sent.items()
+        if (old := shown[name]) is None or old.splitlines() != str(value).splitlines()
+    }
+
+
 def _settings_form(template: str, values: Json) -> ResponseReturnValue:
     values = values | {"use_encoder": bool(values.get("encoder"))}
     defaults = {task: projects.defaults(task) for task in TASKS}
@@ -71,8 +81,10 @@ def new(db: Database, user: User) -> ResponseReturnValue:
 def settings(access: Access) -> ResponseReturnValue:
     project = access.project
     if request.method == "POST":
-        changes = _chosen_settings(project.task)
-        projects.configure(access, changes, request.form.get("name", ""), request.form.get("description", ""))
+        texts = {name: request.form.get(name, "") for name in ("name", "description")}
+        changes = _edited(_chosen_settings(project.task) | texts)
+        name, description = (changes.pop(field, None) for field in texts)
+        projects.configure(access, changes, name, description)
         return go_to("projects.settings", "Saved the settings.")
     values = {"name": project.name, "description": project.description, **project.settings}
     return _settings_form("projects/settings.html", values)
