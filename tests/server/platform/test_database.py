@@ -153,9 +153,12 @@ def test_a_restored_backup_gives_the_same_rows_exports_and_logs(empty, tmp_path)
     site = Site.open(empty("first"))
     fill(site)
     before = list(downloads(site.folder))
+    site.backups.make(reason="daily")
     backup = run("backup", "--data", site.folder).strip()
     for folder in (empty("second"), tmp_path / "sqlite"):
         run("restore", backup, "--data", folder)
+        with closing(Site(folder)) as new:
+            assert new.backups.is_due() and not new.backups.latest()
         restored, first = rows(Site(folder)), rows(site)
         trained_again = {"models", "lessons", "snapshots", "blobs", "chunks", "jobs"}
         assert all(restored[name] == first[name] for name in {*first, *restored} - trained_again)

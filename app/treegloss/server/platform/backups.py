@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.exc import OperationalError
 
 from treegloss.errors import UserError
@@ -80,6 +80,8 @@ class Backups:
         if kept := self._named("before-restore") if self.has_data() else None:
             self._write(kept, progress)
         copying.load(self.db, path, scratch, progress)
+        with self.db.write() as session:  # They may be on another machine, and are older than this one.
+            session.execute(delete(Backup))
         restored(self.db)
         return kept
 
@@ -110,7 +112,8 @@ class Backups:
                 )
             copying.save(self.db, path, progress, whole)
         except (OSError, sqlite3.Error, OperationalError) as error:
-            raise UserError(f"The backup to {path} failed: {getattr(error, 'orig', error)}") from error
+            cause = getattr(error, "strerror", None) or getattr(error, "orig", error)
+            raise UserError(f"The backup to {path} failed: {cause}") from error
 
 
 def make_on_request(backups: Backups) -> None:
