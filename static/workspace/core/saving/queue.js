@@ -28,6 +28,8 @@ export class Queue {
   trail = [];
   /** Why the last attempt to leave failed. @type {import("./api.js").ApiError | null} */
   refusal = null;
+  /** The item whose accept got no answer, while it stays open. @type {number | null} */
+  unaccepted = null;
   /** How many actions the server has taken. */
   acts = 0;
   /** @type {Signal} */
@@ -107,6 +109,8 @@ export class Queue {
     const versions = this.item?.review?.versions.map(({ id }) => id) ?? [];
     const { data: draft, change } = this.draft ?? {};
     const done = await this.finish("accept", { analysis, data, draft, change, model, next, versions });
+    if (!done && this.refusal?.passing) this.unaccepted = this.item?.id ?? null;
+    if (!done) this.changed.send();
     if (done && practice) location.replace(practice);
     return done;
   }
@@ -248,6 +252,7 @@ export class Queue {
     this.draft?.pause();
     this.draft?.backUp();
     this.item = item;
+    this.unaccepted = null;
     this.log.subject = { item: item?.id ?? null, model: item?.model };
     this.draft = item && new DraftKeeper(this.api, this.storage, item, this.log);
     this.draft?.changed.on(() => this.changed.send());

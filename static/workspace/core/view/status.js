@@ -63,6 +63,7 @@ function notice(queue, signIn) {
     return [text, keep, choice("Load the newer version", giveUp)];
   }
   if (draft.state === "signed_out") return ["Your sign-in has expired. Your work is kept in this browser.", signIn];
+  if (queue.unaccepted === item.id) return ["This sentence may not have been accepted, because the server did not answer. Accept it again."];
   if (draft.state === "offline" && draft.problem?.code === "busy")
     return [`${draft.problem.message} Your work is kept in this browser, and will be saved by itself.`];
   if (draft.state === "failed")
