@@ -1162,6 +1162,7 @@ export interface components {
             id: number;
             project: string;
             kind: string;
+            title: string;
             state: string;
             stage: string;
             fraction: number;

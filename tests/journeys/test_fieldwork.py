@@ -110,7 +110,7 @@ def find_and_quote(page):
 
 def take_out(page, format, document="All documents"):
     page.get_by_label("Document", exact=True).select_option(label=document)
-    page.get_by_role("radio", name="Accepted and seed").check()
+    page.get_by_role("radio", name="All finished sentences").check()
     page.get_by_label("Format", exact=True).select_option(format)
     press(page, "Prepare file")
     expect(page.locator(".job")).to_contain_text("is ready")

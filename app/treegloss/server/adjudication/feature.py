@@ -6,7 +6,10 @@ from treegloss.server.platform.features import Kind, Page, register
 
 register(
     __name__,
-    jobs={"identical": Kind("review_queue:run"), "compare": Kind("comparisons:run", "slow", routine=True)},
+    jobs={
+        "identical": Kind("review_queue:run", title="Accepting identical versions"),
+        "compare": Kind("comparisons:run", "slow", routine=True),
+    },
     menu=[
         Page("Review", 1, "Adjudicate", "adjudication.index"),
         Page("Review", 2, "Agreement", "adjudication.agreement_report"),

@@ -6,7 +6,7 @@ from treegloss.server.platform.features import Kind, Page, register
 
 register(
     __name__,
-    jobs={"sweep": Kind("scoring:sweep", routine=True, can_wait=True)},
+    jobs={"sweep": Kind("scoring:sweep", routine=True, can_wait=True, title="Scoring the queue")},
     menu=[
         Page("Overview", 4, "Practice", "assignment.practice"),
         Page("Manage", 2, "Assignment", "assignment.index"),

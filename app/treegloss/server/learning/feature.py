@@ -17,10 +17,10 @@ from treegloss.server.projects.tasks import task_named
 register(
     __name__,
     jobs={
-        "train": Kind("training:train", routine=True, turn="training"),
-        "refit": Kind("training:refit", "slow", routine=True, turn="training"),
+        "train": Kind("training:train", routine=True, turn="training", title="Quick training"),
+        "refit": Kind("training:refit", "slow", routine=True, turn="training", title="Full training"),
         "encode": Kind("encodings:run", "slow", routine=True, turn="training"),
-        "upkeep": Kind("follow_up:run", routine=True),
+        "upkeep": Kind("follow_up:run", routine=True, title="Following the latest work"),
         "consistency": Kind("consistency:run", "long", routine=True),
     },
     menu=[Page("Search", 3, "Consistency", "learning.consistency_report")],

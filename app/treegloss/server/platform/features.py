@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from inspect import signature
 from typing import Any, NamedTuple
 
+from treegloss.server.platform.permissions import Permission
+
 Services = Mapping[Any, Any]
 """What a route, a job or a chore can ask for, by its type."""
 
@@ -23,6 +25,8 @@ class Kind(NamedTuple):
     """A project's jobs of one lane run one after another if they have the same, and else side by side."""
     can_wait: bool = False
     """Whether only a server's worker runs it, because it goes on for hours and nobody waits for it."""
+    title: str = ""
+    """What Status calls it, if its name does not say that."""
 
 
 class Page(NamedTuple):
@@ -36,6 +40,8 @@ class Page(NamedTuple):
     also: tuple[str, ...] = ()
     """The endpoints that belong to it, although their addresses do not continue its own."""
     task: str | None = None
+    needs: Permission | None = None
+    """What it is of no use without, although its route lets others in."""
 
 
 KINDS: dict[str, Kind] = {}

@@ -15,6 +15,7 @@ from treegloss.server.platform.backups import EVERY, Backups
 from treegloss.server.platform.cache import Cache
 from treegloss.server.platform.database import Database
 from treegloss.server.platform.database.columns import now
+from treegloss.server.platform.features import KINDS
 from treegloss.server.platform.hooks import Policy
 from treegloss.server.platform.jobs.queue import Queue
 from treegloss.server.platform.jobs.runner import Runner
@@ -53,6 +54,7 @@ class JobSummary(Answer):
     id: int
     project: str
     kind: str
+    title: str
     state: str
     stage: str
     fraction: float
@@ -129,7 +131,7 @@ def _jobs(db: Database) -> list[JobSummary]:
     columns = Job.id, Job.kind, Job.state, Job.stage, Job.fraction, Job.message, Job.created_at
     found = select(*columns, Project.name.label("project")).join(Project, Project.id == Job.project_id)
     rows = db.rows(found.where(shown).order_by(Job.id.desc()).limit(LISTED))
-    return [JobSummary.model_validate(row) for row in rows]
+    return [JobSummary(**row._asdict(), title=KINDS[row.kind].title or row.kind.capitalize()) for row in rows]
 
 
 def _warnings(backups: Backups, queue: Queue, free: int, saved: list[Backup]) -> list[str]:

@@ -10,7 +10,7 @@ register(
     jobs={
         "import": Kind("imports:run"),
         "export": Kind("exports:run"),
-        "analysis": Kind("exports:run", "long"),
+        "analysis": Kind("exports:run", "long", title="Export with guesses"),
         "archive": Kind("archive.packing:run"),
         "unarchive": Kind("archive.unpacking:run"),
     },

@@ -27,7 +27,9 @@ INSTRUCTIONS = {
 }
 _PARSERS = {
     "plain": Choice("DOP parser", "Is retrained in seconds, so that nobody waits between batches."),
-    "guided": Choice("Guided parser", "More accurate, but each retraining can take minutes."),
+    "guided": Choice(
+        "Parser with the built-in network", "More accurate, but each retraining can take minutes."
+    ),
 }
 
 

@@ -169,7 +169,7 @@ def _check_conditions(plan: StudyPlan) -> None:
     if plan.labels != "trees" or True not in plan.suggestions:
         plan.navigation = plan.reprediction = [True]
     if not plan.navigation or not plan.reprediction:
-        raise UserError("Choose with or without navigation aids, or both, and the same for re-prediction.")
+        raise UserError("Choose with or without alternatives, or both, and the same for re-prediction.")
     if (count := len(plan.conditions())) > MAX_CONDITIONS:
         raise UserError(f"This makes {count} conditions, and a study can have at most {MAX_CONDITIONS}.")
 

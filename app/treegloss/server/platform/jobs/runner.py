@@ -24,7 +24,7 @@ from treegloss.server.platform.features import CHORES, KINDS, Services, supply
 from treegloss.server.platform.jobs import HEARTBEAT, LANES, UNFINISHED, turn
 from treegloss.server.platform.jobs.queue import Message, Queue
 from treegloss.server.platform.permissions import OPERATOR, Access, Actor
-from treegloss.server.platform.tables import Job, Json, User
+from treegloss.server.platform.tables import Job, Json, Project, User
 from treegloss.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,10 @@ class Runner:
                 return
             job.state, job.attempts = "running", job.attempts + 1
             actor: Actor = session.get_one(User, job.user_id) if job.user_id else OPERATOR
+            is_deleted = session.get_one(Project, project_id).deleted_at is not None
         try:
+            if is_deleted:
+                raise UserError("Its project was deleted before it could run.")
             own = {Access: permissions.enter(self._db, actor, job.project_id), Job: job, Progress: progress}
             with self._heartbeat(job):
                 result = (

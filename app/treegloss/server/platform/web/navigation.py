@@ -42,7 +42,7 @@ def menu() -> dict[str, list[Link]]:
 
 
 def _may_open(page: Page) -> bool:
-    needed = guard.needs(current_app, page.endpoint)
+    needed = page.needs or guard.needs(current_app, page.endpoint)
     if "access" not in g:
         return needed != Permission.ADMINISTER or current_user.is_admin
     is_allowed = not isinstance(needed, Permission) or g.access.can(needed)

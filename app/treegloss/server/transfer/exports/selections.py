@@ -18,8 +18,8 @@ MAX_ITEMS = 200_000
 USUAL = "all"
 
 SELECTIONS = {
-    "all": Choice("Accepted and seed", "All finished sentences"),
-    "accepted": Choice("Accepted", "Finished here, without the seed"),
+    "all": Choice("All finished sentences", "The accepted ones, and the examples to learn from"),
+    "accepted": Choice("Accepted", "Finished here, without the examples to learn from"),
     "everything": Choice("Every sentence", "Each with its status"),
     "adjudicated": Choice("Adjudicated only", "Settled from several versions"),
     "versions": Choice("Versions", "Each person's own analysis"),

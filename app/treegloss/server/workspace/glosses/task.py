@@ -32,8 +32,8 @@ _MODELS = {
     "unigram": Choice("Unigram", "For studies: the most frequent label of each morpheme."),
 }
 _CONDITIONS = {
-    "suggest": Choice("Suggest", "The model fills in its best guess, and ranks the alternatives."),
-    "no-suggest": Choice("No-suggest", "Nothing is filled in. A morpheme's earlier labels are listed."),
+    "suggest": Choice("On", "The model fills in its best guess, and ranks the alternatives."),
+    "no-suggest": Choice("Off", "Nothing is filled in. A morpheme's earlier labels are listed."),
 }
 
 
@@ -48,8 +48,8 @@ class GlossTask:
         purposes={
             "sentences": Choice("Sentences to gloss", "New text. Any glosses in the file are left out."),
             "seed": Choice(
-                "Examples to learn from",
-                "Glossed already, and called the seed. The glosser learns from it at once.",
+                "Examples to learn from (the seed)",
+                "Glossed already. The glosser learns from it at once.",
             ),
             "glosses": Choice("Glosses to check", "Partly or roughly glossed. You go through it."),
             **SHARED_PURPOSES,
@@ -57,7 +57,7 @@ class GlossTask:
         settings={
             "labels": Setting("What is labelled", _LABELS),
             "model": Setting("Model", _MODELS),
-            "condition": Setting("Condition", _CONDITIONS),
+            "condition": Setting("Suggestions", _CONDITIONS),
         },
         trained_with=frozenset(("model",)),
         workspace="glossing.html",

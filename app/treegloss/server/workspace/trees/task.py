@@ -43,8 +43,8 @@ class TreeTask:
                 "Tagged sentences keep their tags. Of a tree, only the words are taken.",
             ),
             "seed": Choice(
-                "Examples to learn from",
-                "Finished trees, called the seed. The parser learns your labels and conventions from them.",
+                "Examples to learn from (the seed)",
+                "Finished trees. The parser learns your labels and conventions from them.",
             ),
             "trees": Choice(
                 "Trees to correct", "Annotators start from these trees. The parser learns each once accepted."
