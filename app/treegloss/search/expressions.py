@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 import regex
+from more_itertools import sliced
 
 from treegloss.search.errors import BadPattern, TooCostly, time_left
 
@@ -15,6 +16,8 @@ EMPTY_ELEMENT = re.compile(
     r"\*(?:T|U|ICH|EXP|RNR|PPA|NOT|PRO|OP|CL|\?|pro|con|exp|arb)\*(?=$|[-=])|\*(?:[^\W\d]+\*)?(?=-\d+$)"
 )
 """How the empty elements of the Penn treebanks start. These stars are no wildcards."""
+_START = re.compile(r"(?:\^|\\A)((?:[\w-]|\\[^\w\s])+)(?![*?{]|\(\?#)")
+"""Letters with which every match of an expression starts, if that has no alternatives."""
 
 
 def checked(text: str) -> str:
@@ -45,9 +48,19 @@ def found_in(
     expression: "regex.Pattern[str]", values: Sequence[str], deadline: float
 ) -> Iterator[tuple[int, "regex.Match[str]"]]:
     """The values in which an expression is found, each as its place and the match."""
+    source = expression.pattern
+    literal = None if "|" in source or expression.flags & regex.IGNORECASE else _START.match(source)
+    start = re.sub(r"\\(.)", r"\1", literal[1]) if literal else ""
+    places = [place for place, value in enumerate(values) if value.startswith(start)]
+    # Timing a search costs twice as much as the search, and one that can hardly backtrack needs none.
+    is_simple = len(re.findall("[*+{]", source)) <= 1 and len(re.findall("[?|]", source)) <= 6
+    short = 60 if is_simple and not re.search(r"\)[\s*+{]", source) else -1
     try:
-        for place, value in enumerate(values):
-            if match := expression.search(value, timeout=min(time_left(deadline), 3600)):
-                yield place, match
+        for some in sliced(places, 200):
+            time_left(deadline)
+            for place in some:
+                timeout = None if len(values[place]) <= short else min(time_left(deadline), 3600)
+                if match := expression.search(values[place], timeout=timeout):
+                    yield place, match
     except TimeoutError as error:
         raise TooCostly from error

@@ -1,8 +1,8 @@
 """Ways to get from many parts at once to those of a given set that they are related to."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
@@ -15,12 +15,19 @@ class Overflow(Exception):
     """There are more pairs than there is room for."""
 
 
-class Join(Protocol):
+class Join(ABC):
+    @abstractmethod
     def having(self, parts: Array) -> Array:
         """Whether each part is related to one of the set."""
 
+    @abstractmethod
     def pairs(self, parts: Array, room: int) -> tuple[Array, Array]:
         """Each related pair, as a place among the parts and one of the set. The places ascend."""
+
+    def holds(self, parts: Array, others: Array, room: int) -> Array:
+        """Whether each part is related to the other one at its place. Where that is -1, it is not."""
+        places, found = self.pairs(parts, room)
+        return np.bincount(places[found == others.take(places)], minlength=len(parts)) > 0
 
 
 def spread(begins: Array, ends: Array, room: float = np.inf) -> tuple[Array, Array]:
@@ -49,7 +56,7 @@ def distinct(numbers: Array) -> Array:
     return ascending[are_first(ascending)]
 
 
-class Ranges:
+class Ranges(Join):
     """A join in which each member of the set has a key, and a part is related to those in a range of keys.
 
     Keys are at most ``size``, and -1 is none. Without ``highs``, a part's range is its one key in ``lows``.
@@ -69,6 +76,12 @@ class Ranges:
         lows = self.lows(parts)
         return self.between(lows, self.highs(parts) if self.highs else lows + 1, room)
 
+    def holds(self, parts: Array, others: Array, room: int) -> Array:
+        if self._key_of is None:
+            return super().holds(parts, others, room)
+        keys, lows = self._key_of.take(others), self.lows(parts)
+        return (keys >= 0) & ((lows <= keys) & (keys < self.highs(parts)) if self.highs else lows == keys)
+
     def between(self, lows: Array, highs: Array, room: float = np.inf) -> tuple[Array, Array]:
         places, found = spread(self._below(lows), self._below(highs), room)
         return places, self._sorted[1].take(found)
@@ -86,6 +99,13 @@ class Ranges:
         return found
 
     @cached_property
+    def _key_of(self) -> Array | None:
+        """Each part's key as a member, unless one has several."""
+        found = np.full(self.size + 1, -1, np.int32)
+        found[self.members] = self.keys
+        return found if np.array_equal(found.take(self.members), self.keys) else None
+
+    @cached_property
     def _running(self) -> Array:
         return np.bincount(self.keys + 2, minlength=self.size + 3).cumsum(dtype=np.int32)
 
@@ -95,7 +115,7 @@ class Ranges:
         return self.keys.take(order).astype(np.intp), self.members.take(order)
 
 
-class Union:
+class Union(Join):
     """A join by either of two relations, of which no pair is in both."""
 
     def __init__(self, first: Join, second: Join) -> None:
@@ -103,6 +123,9 @@ class Union:
 
     def having(self, parts: Array) -> Array:
         return self.first.having(parts) | self.second.having(parts)
+
+    def holds(self, parts: Array, others: Array, room: int) -> Array:
+        return self.first.holds(parts, others, room) | self.second.holds(parts, others, room)
 
     def pairs(self, parts: Array, room: int) -> tuple[Array, Array]:
         first = self.first.pairs(parts, room)
@@ -115,7 +138,7 @@ Step = Callable[[Array], Ranges]
 """The join to a set by a relation with one key for each part."""
 
 
-class Chain:
+class Chain(Join):
     """A join by one or more steps, of which all but the last end among the parts ``through``."""
 
     def __init__(
@@ -166,7 +189,7 @@ class Chain:
         return self.step(np.flatnonzero(is_reached))
 
 
-class Ancestors:
+class Ancestors(Join):
     """The join to the members that dominate a part, the nearest first."""
 
     def __init__(self, parents: Array, ends: Array, members: Array) -> None:
@@ -174,6 +197,9 @@ class Ancestors:
 
     def having(self, parts: Array) -> Array:
         return self._reach.take(parts) > parts
+
+    def holds(self, parts: Array, others: Array, room: int) -> Array:
+        return self._is_member.take(others) & (others < parts) & (parts < self.ends.take(others))
 
     def pairs(self, parts: Array, room: int) -> tuple[Array, Array]:
         places, found = np.arange(len(parts)), [np.zeros((2, 0), np.intp)]
@@ -196,6 +222,6 @@ class Ancestors:
 
     @cached_property
     def _is_member(self) -> Array:
-        found = np.zeros(len(self.ends), bool)
+        found = np.zeros(len(self.ends) + 1, bool)
         found[self.members] = True
         return found

@@ -103,7 +103,7 @@ _SEGMENT = re.compile(r":(?=[\s(=@]|$)")
 
 _LETTER = r"""[^\s()\[\]{}<>|&!$,:="“”]"""
 _BARE = re.compile(rf"(?![./]){_LETTER}(?:(?!\.\.|\?[<>$,\[(]){_LETTER})*")
-_DOLLAR = re.compile(rf"\$(?=[=:{{]\w|\s*(?:$|[)\]}}|;&])|\s+(?::\s|=\w+\s*$|{_STARTS_RELATION}))")
+_DOLLAR = re.compile(rf"\$(?==\w|\s*(?:$|[)\]}}|;&])|\s+(?::\s|=\w+\s*$|{_STARTS_RELATION}))")
 """The end of a tag such as ``PRP$``, where the sign cannot be a relation."""
 _GAPPING = re.compile(r"=[0-9]+(?!\w)")
 _QUOTED = re.compile(r'["“”]((?:[^"“”\\]|\\.)*)["“”]')
@@ -264,8 +264,8 @@ class _Reader:
         """A relation's key among the joins, and its number. All the signs in a row are one operator."""
         if not (self.rest() and (found := self.match(_OPERATOR))):
             raise self.unexpected("A relation such as < or $")
-        written, naming = found[0], _NAMING.match(self.text, self.at - 1)
-        if naming and naming[1] in self.named and written not in ("=", "=="):
+        written = found[0]
+        if self.is_reference(self.at - 1) and written not in ("=", "=="):
             written, self.at = written[:-1], self.at - 1
         symbol = re.sub("^%", "$", written)
         symbol = _SPELLINGS.get(symbol, symbol)
@@ -318,6 +318,8 @@ class _Reader:
                 continue
             else:
                 break
+        if not name and self.sees(_SEGMENT) and not self.text[self.at - 1].isspace():
+            raise BadPattern("Write NP:subj for a function, or S : NP for two patterns.", self.at)
         self.negations -= is_negated
         node = _Node(Not(each(tests))) if is_negated else node._replace(test=each(tests))
         if not name:
@@ -365,6 +367,9 @@ class _Reader:
             raise BadPattern(f"No node before “{name[0]}” has that name. {advice}.", name.start())
         self.mention(name[1])
         return self.named[name[1]]
+
+    def is_reference(self, offset: int) -> bool:
+        return bool((naming := _NAMING.match(self.text, offset)) and naming[1] in self.named)
 
     def mention(self, name: str) -> None:
         (self.repeated if name in self.seen else self.seen).add(name)
@@ -420,7 +425,7 @@ class _Reader:
             raise self.fault('A label, a word, "text in quotes" or __')
         if self.lists and ";" in bare[0][1:]:
             self.at = self.text.index(";", start + 1)
-        elif not self.match(_DOLLAR) and attribute == NAME:
+        elif not self.is_reference(self.at + 1) and not self.match(_DOLLAR) and attribute == NAME:
             self.match(_GAPPING)
         text = self.text[start : self.at]
         if group := _GROUP.search(text):

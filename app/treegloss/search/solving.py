@@ -61,7 +61,7 @@ class Solver:
         """A number for each text that a variable or a linked label has."""
         self._uses: dict[int, frozenset[str]] = {}
         self._joins: dict[int, Join] = {}
-        self._accepted: dict[int, tuple[Column, Array]] = {}
+        self._columns: dict[int, tuple[Column, Array]] = {}
         self._groups: dict[int, tuple[Ranges, Array]] = {}
 
     def ways(self, telling: Collection[str]) -> Iterator[Rows]:
@@ -127,10 +127,7 @@ class Solver:
     def _has(self, test: Is, parts: Array) -> Array:
         if test.attribute == DISCONTINUOUS:
             return self.table.discontinuous.take(parts)
-        if id(test) not in self._accepted:
-            column = self.table.column(test.attribute)
-            self._accepted[id(test)] = column, self._accepts(test, column.values)
-        (_, codes, owners), is_accepted = self._accepted[id(test)]
+        (_, codes, owners), is_accepted = self._column(test)
         if owners is not None:
             found = np.zeros(self.table.size, bool)
             found[owners[is_accepted[codes]]] = True
@@ -140,6 +137,13 @@ class Solver:
             return np.zeros(len(parts), bool)
         codes = codes if parts is self.everything else codes.take(parts)
         return codes == accepted[0] if len(accepted) == 1 else is_accepted.take(codes)
+
+    def _column(self, test: Is) -> tuple[Column, Array]:
+        """A test's attribute, and whether each of its values passes."""
+        if id(test) not in self._columns:
+            column = self.table.column(test.attribute)
+            self._columns[id(test)] = column, self._accepts(test, column.values)
+        return self._columns[id(test)]
 
     def _accepts(self, test: Test, values: list[str]) -> Array:
         """Whether each value of an attribute passes a test of that one alone."""
@@ -182,7 +186,7 @@ class Solver:
             return rows
         if isinstance(test, Related):
             width = len(bound) + len(self.uses(test)) + 2
-            sources, others = self._join(test).pairs(parts, room // width)
+            sources, others = self._pairs(test, parts, bound, room // width)
             found = self.solve(test.other, others, _taken(bound, sources), needed, room - width * len(others))
             return self._merged(Rows(sources.take(found.sources), found.bound), test, needed)
         if isinstance(test, Each):
@@ -222,6 +226,16 @@ class Solver:
         is_alike = self._labels(parts, test.attributes) == self._labels(named, test.attributes)
         return rows.taken(np.flatnonzero(is_alike & (named >= 0)))
 
+    def _pairs(self, test: Related, parts: Array, bound: Bound, room: int) -> tuple[Array, Array]:
+        """The parts that a relation leads to. For a back-reference, only the named one need be tried."""
+        first = test.other
+        while isinstance(first, Each) and first.tests:
+            first = first.tests[0]
+        if not (isinstance(first, Reference) and first.name in bound):
+            return self._join(test).pairs(parts, room)
+        sources = np.flatnonzero(self._join(test).holds(parts, bound[first.name], room))
+        return sources, bound[first.name].take(sources)
+
     def _tried(self, test: Test, parts: Array, bound: Bound, needed: frozenset[str], room: int) -> Rows:
         """Like ``solve``, for any parts."""
         chosen = np.flatnonzero(self.passes(test, parts))
@@ -255,15 +269,14 @@ class Solver:
         """A join from parts to the rows of an array, which has the texts of the groups in their values."""
         if id(test) not in self._groups:
             is_open, owners, texts = np.ones(self.table.size, bool), [], []
-            for attribute, expression, _ in test.options:
-                values, codes, parts = self.table.column(attribute)
-                assert not isinstance(expression, str)
+            for option in test.options:
+                (values, codes, parts), is_accepted = self._column(option)
+                accepted = np.flatnonzero(is_accepted).tolist()
+                assert not isinstance(option.value, str)
                 groups = np.full((len(values), len(test.groups)), -1)
-                for code, match in found_in(expression, values, self.deadline):
-                    groups[code] = [
-                        self._number(match[group] or "") if code else -1 for group, _ in test.groups
-                    ]
-                entries = np.flatnonzero((groups[:, 0] >= 0).take(codes))
+                for n, match in found_in(option.value, [values[code] for code in accepted], self.deadline):
+                    groups[accepted[n]] = [self._number(match[group] or "") for group, _ in test.groups]
+                entries = np.flatnonzero(is_accepted.take(codes))
                 found = entries if parts is None else parts[entries]
                 owners.append(found[is_open[found]])
                 texts.append(groups[codes[entries[is_open[found]]]])
