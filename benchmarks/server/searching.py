@@ -63,7 +63,9 @@ def on_the_server(site: Site) -> float:
     """The time of the slowest search, with its page of hits."""
     access, times = permissions.enter(site.db, OPERATOR, PROJECT), []
     for text in PATTERNS:
-        seconds, found = measure(text, finding.find, access, site.cache, finding.Query(q=text, field="pattern"))
+        seconds, found = measure(
+            text, finding.find, access, site.cache, finding.Query(q=text, field="pattern")
+        )
         assert found.hits and not found.unindexed
         times.append(seconds)
     for text, node, by in (("IP < VB*=v < NP-OB1", "v", "lemma"), ("NP", "", "word")):

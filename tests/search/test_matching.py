@@ -119,7 +119,19 @@ def test_a_bad_pattern_is_explained(text, cause):
 
 def test_any_text_is_a_pattern_or_is_refused():
     random, index = Random(2), index_of([TREE])
-    pieces = ["=x", "/(.)/#1%v", "<...", "<+(", *'?@~^#%;+1()[]{}<>|&!$.,:="/\\* -', "NP", "__", "lemma", "discontinuous", " < ", "é"]
+    pieces = [
+        "=x",
+        "/(.)/#1%v",
+        "<...",
+        "<+(",
+        *'?@~^#%;+1()[]{}<>|&!$.,:="/\\* -',
+        "NP",
+        "__",
+        "lemma",
+        "discontinuous",
+        " < ",
+        "é",
+    ]
     for _ in range(3000):
         try:
             test = patterns.parse(

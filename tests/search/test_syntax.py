@@ -19,7 +19,8 @@ PSD = """( (IP-MAT (NP-SBJ (PRO$ his-he) (N-N dog-dog)
            (VBD ran-run) (IP-MAT=2 (NP-SBJ-3 (N-D cats-cat)) (NP *-3))) (ID one))"""
 CGEL = """# speaker = Kim
 (Clause :Subj (NP :Det-Head (D :t "this"))
-        :Head (VP :Head (V_aux :t "won't" :subt "will" :subt "n't") :Comp (x / GAP)) :Postnucleus (x / N :t "it"))"""
+        :Head (VP :Head (V_aux :t "won't" :subt "will" :subt "n't") :Comp (x / GAP))
+        :Postnucleus (x / N :t "it"))"""
 (HISTORICAL,), (MODERN,) = Reading(PSD, "a.psd"), Reading(CGEL, "a.cgel")
 
 
@@ -109,7 +110,12 @@ def test_glosses_have_tiers_and_no_empty_elements():
     index = matching.indexed([glosses.parts(Sentence((word,), tiers=(("source", "tale"),)))])
     found = {
         text: index.hits(patterns.parse(text, glosses.SEARCHABLE.attributes)).tolist()
-        for text in ("*PRO*", '{tier."gloss ru"=этот}', "{tier.phonetic=p*} > {tier.source=tale}", "{tier._marks=x}")
+        for text in (
+            "*PRO*",
+            '{tier."gloss ru"=этот}',
+            "{tier.phonetic=p*} > {tier.source=tale}",
+            "{tier._marks=x}",
+        )
     }
     assert list(found.values()) == [[2], [2], [1], []]
 
@@ -150,7 +156,23 @@ def test_a_pattern_that_fits_in_too_many_ways_is_stopped_and_the_sentence_named(
 
 def test_the_short_cuts_of_expressions_miss_no_value():
     random = Random(0)
-    pieces = ["a", "b", "-", r"\*", r"\w", "?", "*", "+", "{0,1}", "|", "(a|b)", "[ab]", "$", "(?#c)", r"\x61"]
+    pieces = [
+        "a",
+        "b",
+        "-",
+        r"\*",
+        r"\w",
+        "?",
+        "*",
+        "+",
+        "{0,1}",
+        "|",
+        "(a|b)",
+        "[ab]",
+        "$",
+        "(?#c)",
+        r"\x61",
+    ]
     values = ["".join(random.choices("abA*-", k=random.randint(1, 4))) for _ in range(40)]
     for _ in range(500):
         source = random.choice(["^", r"\A", "", "(?i)^"]) + "".join(random.choices(pieces, k=3))

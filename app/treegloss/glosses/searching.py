@@ -79,7 +79,7 @@ SEARCHABLE = Searchable(
     },
     examples={
         "WORD < *POSS < LOC": "a word with a possessive and a morpheme glossed LOC",
-        "PL $. *POSS*": "PL just before a possessive of the same word",
+        "PL $+ *POSS*": "PL just before a possessive of the same word",
         "WORD <- DAT": "a word that ends in the dative",
         "{form=lar|ler gloss!=PL}": "lar or ler with another gloss than PL",
         "(WORD < ACC) .. (WORD < PST)": "an accusative, with a past form later in the sentence",

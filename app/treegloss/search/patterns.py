@@ -56,22 +56,22 @@ RELATIONS = {
     ">>,": "is on the left edge of",
     "<<-": "has on its right edge",
     ">>-": "is on the right edge of",
-    "<<:": "dominates, with no branching,",
-    ">>:": "is dominated, with no branching, by",
+    "<<:": "dominates with no branching",
+    ">>:": "is below with no branching",
     "<#": "has as its head",
     ">#": "is the head of",
     "<<#": "has as a head at any depth",
     ">>#": "is a head at any depth of",
-    "<+(C)": "dominates, through Cs only,",
-    ">+(C)": "is dominated, through Cs only, by",
+    "<+(C)": "dominates through Cs",
+    ">+(C)": "is dominated through Cs by",
     "<<<": "has as a leaf",
     "<<<2": "has as its second leaf",
     ".": "comes just before",
     ",": "comes just after",
     "..": "comes before",
     ",,": "comes after",
-    ".+(C)": "comes before, with only Cs between,",
-    ",+(C)": "comes after, with only Cs between,",
+    ".+(C)": "comes before, across Cs",
+    ",+(C)": "comes after, across Cs",
     "$+": "has as its next sister",
     "$-": "has as its previous sister",
     "$++": "has as a later sister",
@@ -81,7 +81,7 @@ RELATIONS = {
     "<^": "is a secondary parent of",
     ">^": "is a secondary child of",
     "==": "is the same node as",
-    "<=": "is, or is the parent of,",
+    "<=": "is that node or its parent",
     "<...{A;B}": "has just these children",
     ":": "is in a sentence with",
 }
@@ -197,7 +197,9 @@ class _Reader:
             return BadPattern(
                 "There is no relation =. Write NP=x to name a node, or == for the same one.", offset
             )
-        return BadPattern(f"There is no relation {symbol}. Choose from {' '.join(RELATIONS)}", offset)
+        return BadPattern(
+            f"There is no relation {symbol}. The Search page lists those that there are.", offset
+        )
 
     # Patterns and relations.
 

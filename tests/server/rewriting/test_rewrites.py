@@ -10,6 +10,8 @@ from tests.support.editor import base, phrase
 from tests.support.workspace import SEED
 
 from treegloss.formats.trees.brackets import textview
+from treegloss.server.corpus.search import finding, segments
+from treegloss.server.projects import projects
 from treegloss.server.rewriting.pages import EXAMPLES
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.rewriting.running import rewrite
@@ -70,6 +72,18 @@ def test_a_rule_that_is_stopped_names_the_sentence_but_never_a_hidden_one(site, 
     teams.add_reference(site, meg.project_id, [phrase(["known"], "SECRET")])
     hidden = meg.led_to(send(meg, rules="SECRET=s\n\nrelabel s SECRET"))
     assert (hidden["problem"], hidden["proposals"], hidden["notes"]) == (None, [], {})
+
+
+def test_the_index_rules_out_no_sentence_in_which_head_rules_find_a_hit(
+    site, client, make_project, access, monkeypatch
+):
+    monkeypatch.setattr(segments, "LOOSE", 0)
+    project = make_project(seed=[phrase(["a", "b"], "NP")])
+    projects.configure(access("meg", project), {"head_rules": projects.text_setting("heads", b"NP right X")})
+    finding.prepare(access("meg", project))
+    site.jobs.drain(("quick",), ("index",))
+    meg = Changer(site, client("meg"), project)
+    assert len(meg.led_to(send(meg, rules="X=x ># NP\n\nrelabel x N"))["proposals"]) == 1
 
 
 def test_a_derived_rule_is_saved_and_run_again(meg):

@@ -9,14 +9,12 @@ from typing import ClassVar
 import numpy as np
 from sqlalchemy.orm import Session
 
-from treegloss.search import patterns
 from treegloss.server.changes import subjects
 from treegloss.server.changes.interface import Change, Outcome, Step, Subject
 from treegloss.server.changes.tables import Preview
-from treegloss.server.corpus.search import segments
+from treegloss.server.corpus.search import finding, segments
 from treegloss.server.corpus.tables import Item
 from treegloss.server.platform import Cache, Json
-from treegloss.server.projects.tasks import task_named
 
 FIRST_BATCH, BATCH = 25, 400
 SEARCH_SECONDS = 60
@@ -66,8 +64,7 @@ class Transformation(Change):
 
     def _ruled_out(self, session: Session, cache: Cache) -> np.ndarray:
         """The keys of the analyses in which the search's index finds none of the patterns."""
-        attributes = task_named(self.access.project.task).searchable.attributes
-        wanted = [patterns.parse(text, attributes) for text in self.patterns]
+        wanted = [finding.read_pattern(self.access.project, text) for text in self.patterns]
         deadline, keys = time.monotonic() + SEARCH_SECONDS, [np.zeros(0, np.int64)]
         for index in segments.load(session, self.access, cache).values() if wanted else ():
             has_hit = np.zeros(len(index.keys), bool)

@@ -93,9 +93,7 @@ class Rewrite(Transformation):
 
     @property
     def patterns(self) -> list[str]:
-        """None if a rule asks for heads, because the engine looks for patterns without the head rules."""
-        needs_heads = any(rule.pattern.needs_heads for rule in self.rules)
-        return [] if needs_heads else [rule.source for rule in self.rules]
+        return [rule.source for rule in self.rules]
 
     def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
         trees = [Tree.from_json(analysis) for analysis in analyses]
