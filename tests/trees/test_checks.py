@@ -14,6 +14,7 @@ from treegloss.formats import render
 from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.search import checks, matching, patterns
 from treegloss.search.checks import Check, InvalidScheme
+from treegloss.search.index import Index
 from treegloss.trees.flaws import flaws
 from treegloss.trees.parts import parts, with_parts
 from treegloss.trees.scheme import RULE_KINDS, Rule, Scheme, rule_patterns
@@ -129,6 +130,25 @@ def test_a_check_that_cannot_finish_warns_and_one_on_the_root_has_its_ref():
     assert scheme.violations(tree) == [("n0", "error", "No verb.")]
     ((late,),) = scheme.violations_in([tree], seconds=-1)
     assert late.severity == "warning" and late.message.startswith("“No verb.” was not checked.")
+
+
+def test_a_slow_check_leaves_the_others_their_time(monkeypatch):
+    clock, find = [0.0], Index.find
+
+    def slow_at_first(index, pattern, deadline):
+        clock[0] = clock[0] or deadline
+        return find(index, pattern, deadline)
+
+    scheme = Scheme(checks=(Check("/a+/ < /b+/", "Slow."), Check("/N/ < /a/", "A noun.", "error")))
+    monkeypatch.setattr("time.monotonic", lambda: clock[0])
+    monkeypatch.setattr(Index, "find", slow_at_first)
+    assert [one.severity for one in scheme.violations(built("a/N"))] == ["error", "warning"]
+
+
+def test_a_check_about_heads_stops_no_tree_in_which_nothing_tells_them():
+    scheme = Scheme(checks=(Check("NP !<# N", "No noun.", "error"),))
+    (found,) = scheme.violations(built("a/D b/N", ("NP", [0, 1])))
+    assert found.severity == "warning" and "needs heads" in found.message
 
 
 def test_the_hits_of_a_rules_pattern_are_its_violations():

@@ -10,12 +10,15 @@ from treegloss.errors import UserError
 from treegloss.search import matching, patterns
 from treegloss.search.conditions import HeadRules, Pattern
 from treegloss.search.errors import BadPattern
+from treegloss.search.index import check_heads
 from treegloss.search.values import Searchable
 
 SEVERITIES = ("warning", "error")
 MAX_CHECKS, MAX_MESSAGE = 200, 500
 SECONDS = 2
 """The time that all checks together get for a sentence that somebody is working on."""
+MAX_SHARE = 0.25
+"""Of the time that all get, so that a slow check leaves the others theirs."""
 
 
 class InvalidScheme(UserError):
@@ -91,7 +94,9 @@ def violations(
     indexed, deadline = matching.indexed(parts), time.monotonic() + seconds
     for check in checks:
         try:
-            hits = indexed.find(check.parsed(searchable)._replace(head_rules=head_rules), deadline)
+            pattern = check.parsed(searchable)._replace(head_rules=head_rules)
+            check_heads(pattern, indexed.has_heads)
+            hits = indexed.find(pattern, min(deadline, time.monotonic() + MAX_SHARE * seconds))
         except UserError as error:
             for own, (root, *_) in zip(found, parts, strict=True):
                 own.append(Violation(root.ref, "warning", f"“{check.message}” was not checked. {error}"))

@@ -87,12 +87,9 @@ def check(access: Access, models: Models, item_id: int, tree: Tree) -> None:
     edited = access.project.scheme or {}
     if any(rule.get("severity") == "error" for part in ("rules", "checks") for rule in edited.get(part, ())):
         with models.use(access.project.id) as live:
-            violations += _violations(access, live, tree)
+            scheme = schemes.current(access, live)
+        violations += scheme.violations(tree, checks.head_rules(access.project))
     checks.refuse_errors(violations)
-
-
-def _violations(access: Access, live: Live, tree: Tree) -> list[Violation]:
-    return schemes.current(access, live).violations(tree, checks.head_rules(access.project))
 
 
 def _flaws(access: Access, item_id: int, tree: Tree) -> list[Violation]:
@@ -203,7 +200,8 @@ def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft |
         return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
 
     tree = result.draft.tree
-    violations = [*_flaws(access, item_id, tree), *_violations(access, live, tree)]
+    broken = schemes.current(access, live).violations(tree, checks.head_rules(access.project))
+    violations = [*_flaws(access, item_id, tree), *broken]
     violations.sort(key=lambda violation: violation.severity != "error")
     if not assistance.allowed(access.project).suggestions:
         # Every token starts without a tag, and is drawn so.
