@@ -140,3 +140,12 @@ def test_the_parser_gives_only_the_help_of_the_condition(
     everything = "".join(answers.values())
     assert bool(re.search(r'"(p|probability)":|"entropy":(?!0\.0\b)', everything)) == suggests
     assert not CONDITION.search(everything)
+
+
+def test_a_check_that_asks_for_what_a_study_takes_away_stops_nobody(site, client, make_glossing):
+    project = make_glossing(seed=corpus())
+    check = {"pattern": "ROOT{meta!=/speaker/}", "message": "Name the speaker.", "severity": "error"}
+    Editor(client("meg"), project).call("PUT", "/checks", {"checks": [check]})
+    study = Study(site, client, project, selections=["sequential"], seed_size=3, rounds=2, order="fixed")
+    (_, accepted), *_ = study.join("ann").work(1)
+    assert len(accepted) == 2

@@ -85,10 +85,14 @@ def is_annotated(labels: str, analysis: Json) -> bool:
 
 
 def scheme(project: Project) -> Json | None:
-    """What a manager has written down. Lists are sorted, since their order tells the corpus's frequencies."""
-    if project.task != "trees" or not project.scheme:
+    """What a manager has written down. Lists are sorted, since their order tells the corpus's frequencies.
+
+    Checks are left out. One may ask for what ``converted`` takes away, and then nothing could be accepted.
+    """
+    if not project.scheme:
         return project.scheme
     return {
         part: sorted(listed, key=lambda entry: entry["label"]) if part in LABEL_KINDS else listed
         for part, listed in project.scheme.items()
+        if part != "checks"
     }
