@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import openpyxl
 import pytest
+from sqlalchemy import select
 from tests.support import downloads, teams
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
@@ -15,6 +16,7 @@ from treegloss.formats.trees.brackets.textview import from_text
 from treegloss.server.activity import erasure
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.platform.tables import Event
 from treegloss.server.transfer.archive import packing, unpacking
 
 BAD = {"field": "pattern", "q": "BAD"}
@@ -83,6 +85,28 @@ def test_what_a_person_cannot_change_is_passed_over(site, make_project, editor):
     assert (where(served), served["place"]["passed"]) == (("d", 1, 5), 3)
     assert bob.open(served["item"])["held_by"] == "ann"
     assert where(step(meg, {"q": "x"}))[0] == "a"
+
+
+def test_a_sentence_that_was_only_looked_at_is_free_again(make_project, editor):
+    project = make_project(sentences=["a x", "b x", "c x"])
+    ann, bob, items = editor("ann", project), editor("bob", project), []
+    for _ in range(3):
+        items.append(step(ann, {"q": "x"}, items[-1]["id"] if items else None)["item"])
+        if len(items) == 2:
+            ann.draft(items[-1], {"tree": phrase("bx", "S").to_json()})
+    assert [bob.open(item)["held_by"] for item in items] == [None, "ann", "ann"]
+
+
+def test_a_batch_of_hits_tells_nothing_of_an_answer_that_is_hidden(site, make_project, editor):
+    project = make_project(sentences=["a"])
+    ann, bob, meg = (editor(name, project) for name in ("ann", "bob", "meg"))
+    bob.accept(bob.next(), phrase("a", "BAD"), next=False)
+    batch = give(meg, site, "ann")
+    meg.call("POST", "/batches", {"name": "Again", "users": [teams.user_id(site, "ann")], "again": True})
+    site.jobs.drain()
+    assert ann.next()["analysis"] is None
+    assert (batch["total"], ann.get("/hit-batches")["batches"][0]["total"]) == (1, 0)
+    assert step(ann, {"batch": batch["id"]})["item"] is None
 
 
 @pytest.mark.both_databases
@@ -169,3 +193,13 @@ def test_saved_searches_are_shared_and_follow_archives_and_erasure(site, project
     assert left == [("What [erased] found", None)] and meg.get("/hit-batches")["batches"] == []
     meg.call("DELETE", f"/searches/{search['id']}", status=204)
     assert "None yet" in bob.client.get(f"/projects/{project}/search/lists").text
+
+
+def test_erasure_reaches_searches_of_metadata_and_the_messages_of_checks(site, project, editor):
+    meg = editor("meg", project)
+    meg.call("POST", "/searches", {"name": "Signed", "query": {"field": "metadata", "q": "annotator=Ann"}})
+    meg.call("PUT", "/checks", {"checks": [{"pattern": "BAD", "message": "Ask Ann."}]})
+    erasure.erase(site.db, site.cache, OPERATOR, teams.user_id(site, "ann"))
+    assert meg.get("/searches")["searches"][0]["query"]["q"] == "annotator=[erased]"
+    assert meg.get("/checks")["checks"][0]["message"] == "Ask [erased]."
+    assert "Ann" not in str(site.db.scalars(select(Event.data)))

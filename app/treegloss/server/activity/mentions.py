@@ -20,7 +20,7 @@ from treegloss.server.discussion.tables import Comment, Notice
 from treegloss.server.platform import Database, Signal
 from treegloss.server.platform.database.backends import EVERY_PROJECT
 from treegloss.server.platform.database.columns import PackedJSON
-from treegloss.server.platform.tables import Event, Job, User
+from treegloss.server.platform.tables import Event, Job, Project, User
 from treegloss.server.projects.tables import Guideline, Invitation
 
 ERASED = "[erased]"
@@ -62,6 +62,7 @@ def remove(db: Database, user: User) -> set[int]:
         rewrite(column, unname)
     rewrite(Job.params, lambda params: params | in_texts(_picked(params, *_NAMES_OF_FILES, "notes")))
     rewrite(Job.result, lambda result: result | in_texts(_picked(result, "warnings")))
+    rewrite(Project.scheme, lambda scheme: pseudonyms.rewritten(scheme, int, unname))
     rewrite(Origin.header, in_header := partial(_in_header, unname=unname))
     for holder in ANALYSES:
         rewrite(holder, in_analyses)

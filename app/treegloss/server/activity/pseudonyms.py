@@ -19,7 +19,7 @@ NOBODY = "p-erased"
 NAMING = frozenset(SERVER_EVENTS) - {"serve", "suggest", "accept"}
 """The events whose data can name people."""
 _IDS = ("user", "users")
-_PROSE = ("text", "reason", "name", "batch", "description", "note")
+_PROSE = ("text", "reason", "name", "batch", "description", "note", "message")
 
 
 class Pseudonyms:

@@ -22,5 +22,7 @@ def forget(db: Database, cache: Cache, user: User) -> None:
                     is_theirs = entry.user == user.id
                     if entry.query.get("annotator") != user.id and not (is_theirs and store is BATCHES):
                         entry.name, entry.user = unname(entry.name), None if is_theirs else entry.user
+                        if entry.query.get("field") == "metadata":
+                            entry.query["q"] = unname(entry.query["q"])
                         kept.append(entry)
                 store.put(session, project_id, kept)

@@ -81,9 +81,12 @@ def hand_out(access: Access, cache: Cache, wanted: WorkList, after: int | None) 
     except UserError as error:
         return after, Place(query=parameters(wanted), problem=str(error))
     place.passed = coming.index(item_id) if item_id else len(coming)
-    if item_id and access.can(Permission.ANNOTATE):
+    if access.can(Permission.ANNOTATE):
         with access.write() as session:
-            queue.hand_out_hit(session, access, item_id)
+            if after:
+                sentences.let_go(session, access, after)
+            if item_id:
+                queue.hand_out_hit(session, access, item_id)
     return item_id, place
 
 
