@@ -38,6 +38,8 @@ def hits(text, tree=HISTORICAL, rules=None):
             HISTORICAL,
             {
                 "NP": "NP-SBJ NP-OB1 NP-SBJ NP-SBJ-3 NP",
+                "WNP<-NONE-": "WNP-1",
+                "/^W[[:upper:]]P/": "WNP-1",
                 "NP{function!=*}": "NP",
                 "NP-SBJ": "NP-SBJ NP-SBJ NP-SBJ-3",
                 "NP-SBJ-3|WNP-1|N-D": "WNP-1 NP-SBJ-3 N-D",
@@ -136,6 +138,9 @@ def test_names_and_variables_that_can_mean_nothing_are_refused():
         "/N(P)/#2%x": "no group 2",
         "NP#1%x": "must follow a regular expression",
         "S: NP": "S : NP for two patterns",
+        r"NP < \*T\*": "in quotes",
+        r"PRO\$": "in quotes",
+        "/[A-Z&&[^N]]P/": "&& in a set",
         "NP{subt=x}": "write tier.subt",
     }
     for text, cause in causes.items():

@@ -37,8 +37,11 @@ def compiled(source: str, ignore_case: bool = False, offset: int = 0) -> "regex.
         repeats *= max(map(int, re.findall(r"\d+", re.sub(r"\s", "", counts)) or "1")) or 1
     if repeats > MAX_REPEATS:
         raise BadPattern(f"An expression can repeat something at most {MAX_REPEATS:,} times.", offset)
+    plain = re.sub(r"\\[pP]\{\w+\}|(?<=.)\[:\w+:\]", "x", source)
+    if re.search(r"\[[^\]]*&&", re.sub(r"\\.", "x", plain)):
+        raise BadPattern(f"/{source}/ has Java's && in a set. Write (?!N)[A-Z] for [A-Z&&[^N]].", offset)
     try:
-        re.compile(re.sub(r"\\[pP]\{\w+\}", "x", source))  # What it admits cannot recurse or match fuzzily.
+        re.compile(plain)  # What it admits cannot recurse or match fuzzily.
         return regex.compile(source, regex.IGNORECASE * ignore_case, cache_pattern=False)
     except (re.error, regex.error, RecursionError, OverflowError) as error:
         raise BadPattern(f"/{source}/ is no regular expression: {error}.", offset) from error

@@ -105,6 +105,10 @@ _LETTER = r"""[^\s()\[\]{}<>|&!$,:="“”]"""
 _BARE = re.compile(rf"(?![./]){_LETTER}(?:(?!\.\.|\?[<>$,\[(]){_LETTER})*")
 _DOLLAR = re.compile(rf"\$(?==\w|\s*(?:$|[)\]}}|;&])|\s+(?::\s|=\w+\s*$|{_STARTS_RELATION}))")
 """The end of a tag such as ``PRP$``, where the sign cannot be a relation."""
+_HYPHENED = re.compile(r"-[A-Z]+-(?![\w*])")
+"""A label such as ``-NONE-``, whose first hyphen is no part of a relation before it."""
+_ESCAPED = re.compile(r"^\\[*.?]|\\\$")
+"""A sign that is written as in a regular expression. Other backslashes belong to labels, as in CCG."""
 _GAPPING = re.compile(r"=[0-9]+(?!\w)")
 _QUOTED = re.compile(r'["“”]((?:[^"“”\\]|\\.)*)["“”]')
 _IDENTIFIER = r"([^\W\d]\w*(?:-\w+)*)"
@@ -267,7 +271,8 @@ class _Reader:
         if not (self.rest() and (found := self.match(_OPERATOR))):
             raise self.unexpected("A relation such as < or $")
         written = found[0]
-        if self.is_reference(self.at - 1) and written not in ("=", "=="):
+        starts_node = self.is_reference(self.at - 1) or _HYPHENED.match(self.text, self.at - 1)
+        if starts_node and written not in ("=", "=="):
             written, self.at = written[:-1], self.at - 1
         symbol = re.sub("^%", "$", written)
         symbol = _SPELLINGS.get(symbol, symbol)
@@ -430,6 +435,8 @@ class _Reader:
         elif not self.is_reference(self.at + 1) and not self.match(_DOLLAR) and attribute == NAME:
             self.match(_GAPPING)
         text = self.text[start : self.at]
+        if _ESCAPED.search(text):
+            raise BadPattern('A backslash protects nothing here. Put the label in quotes, as in "*".', start)
         if group := _GROUP.search(text):
             raise BadPattern(f"{group[0]} must follow a regular expression, as in /(.+)/{group[0]}.", start)
         empty = EMPTY_ELEMENT.match(text) if attribute in (NAME, GAP) and GAP in self.attributes else None
