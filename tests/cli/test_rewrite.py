@@ -42,6 +42,7 @@ def test_only_what_a_rule_changes_differs_in_the_output(run):
             "",
         ),
         ("PP=p\n\nrelabel q X", "rules, line 3: No node is named", ""),
+        ("PP=p !<# P\n\nrelabel p X", "needs heads", ""),
         ("PP=p\n\ndelete p", "would drop “in May”. Add --drop-words", "--drop-words"),
         ("NP=n $ PP=p\n\nmove p >-1 n", "The rules make branches cross", "--crossings raise"),
     ],

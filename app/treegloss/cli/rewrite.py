@@ -9,6 +9,8 @@ from click.core import ParameterSource
 from treegloss.cli import files
 from treegloss.cli.progress import spinner
 from treegloss.formats import TREES, FormatError, read_file, read_head_rules
+from treegloss.search.index import check_heads
+from treegloss.trees.heads import marks_head
 from treegloss.trees.rewriting.running import DropsWords, Stopped, rewritten
 from treegloss.trees.rewriting.syntax import read_rules
 from treegloss.trees.shape import crosses
@@ -57,12 +59,17 @@ def command(
 
     def trees() -> Iterator[Tree]:
         nonlocal total, changed
+        unmet = [rule.pattern for rule in rules if rule.pattern.needs_heads]
         for old, new in rewritten(rules, files.told(reading), drop_words):
             total, changed = total + 1, changed + (new is not old)
             is_checked = new is not old and not (format.holds_crossings or is_chosen)
             if is_checked and crosses(format.prepare(new)) and not crosses(format.prepare(old)):
                 raise Stopped(CROSSING.format(format.title), old, total - 1)
+            if unmet and any(marks_head(part.function) for some in old[:3] for part in some):
+                unmet = []
             yield new
+        for pattern in unmet:
+            check_heads(pattern, has_heads=False)
 
     try:
         with spinner("Rewriting", output):

@@ -55,6 +55,12 @@ def test_a_rule_is_previewed_applied_to_trees_and_drafts_and_undone(site, meg, a
     assert download() == before
 
 
+def test_a_rule_about_heads_is_refused_where_nothing_tells_them(site, client, make_project):
+    meg = Changer(site, client("meg"), make_project(seed=[textview.from_text("(ROOT (NP (D a) (N fox)))")]))
+    refusal = meg.call("POST", "/rewriting/previews", {"rules": "NP=n !<# N\n\nrelabel n X"}, 422)
+    assert "needs heads" in refusal["message"]
+
+
 def test_a_rule_that_is_stopped_names_the_sentence_but_never_a_hidden_one(site, meg):
     def refusal(rules):
         return meg.call("POST", "/rewriting/previews", {"rules": rules}, 422)

@@ -1,7 +1,7 @@
 """Running rewrite rules on a project: a change to its trees and its drafts."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from textwrap import shorten
@@ -12,9 +12,10 @@ from sqlalchemy import select
 
 from treegloss.errors import NotFound, UserError
 from treegloss.server.changes import previews, proposals
-from treegloss.server.changes.interface import Link, Outcome, Subject
+from treegloss.server.changes.interface import Link, Outcome, Step, Subject
 from treegloss.server.changes.tables import Preview
 from treegloss.server.changes.transformation import Transformation
+from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.projects.tasks import task_named
 from treegloss.trees.editing.drafts import Draft, check_size
@@ -94,6 +95,13 @@ class Rewrite(Transformation):
     @property
     def patterns(self) -> list[str]:
         return [rule.source for rule in self.rules]
+
+    def steps(self, cache: Cache, preview: Preview) -> Iterator[Step]:
+        """A pattern about heads is refused where a search for it would be: if nothing tells the heads."""
+        for rule in self.rules:
+            if rule.pattern.needs_heads:
+                finding.indexes(self.access, cache, finding.Query(q=rule.source, field=finding.PATTERN))
+        yield from super().steps(cache, preview)
 
     def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
         trees = [Tree.from_json(analysis) for analysis in analyses]
