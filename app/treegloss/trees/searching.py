@@ -47,7 +47,7 @@ def parts(tree: Tree) -> list[Part]:
             values["category"] = child.category
         elif isinstance(child, Token):
             first = last = int(ref[1:])
-            values = _labels(child.pos, function or _tag_ending(child.morph), index)
+            values = _labels(child.pos, function or tag_ending(child.morph), index)
             values.update(pos=child.pos, word=child.form, lemma=child.lemma, morph=child.morph)
             leaf = Part(ref, number, first, last, {NAME: child.form})
         else:
@@ -76,7 +76,7 @@ def _labels(name: str, ending: str, index: str) -> dict[str, str]:
     return {NAME: name, LABEL: label, INDEXED: join_label(name, ending, index) if name and index else ""}
 
 
-def _tag_ending(morph: str) -> str:
+def tag_ending(morph: str) -> str:
     """Morphology that can be the end of a tag, as in ``N-D``. A list of features cannot."""
     return morph if morph and not _FEATURES.search(morph) else ""
 

@@ -3,6 +3,7 @@
 import pytest
 
 from treegloss.formats.trees.brackets import textview
+from treegloss.search import matching
 from treegloss.trees.rewriting.running import DropsWords, Stopped, rewrite
 from treegloss.trees.rewriting.syntax import BadRule, read_rules
 from treegloss.trees.tree import Node, SecondaryEdge, Token, Tree
@@ -40,6 +41,7 @@ def run(rule, before, **options):
         ("PP=n < (P < __=w) :: relabel n /^.*$/={n}_={w}/", "(PP", "(PP_in"),
         ("/^(.)P$/#1%c=n < P :: relabel n /^.*$/%{c}bar/", "(PP", "(Pbar"),
         ("/^(.)P$/#1\\%c=n < P :: relabel n /^.*$/\\%{c}\\%/ % remark", "(PP", "(P%"),
+        ("\ufeffZ=z :: delete z :: \ufeffPP=p :: relabel p X", "(PP", "(X"),
         ("fox=w :: relabel w vixen", "fox", "vixen"),
         ("PP=p :: excise p p", "(PP (P in) (N May))", "(P in) (N May)"),
         ("VP=v < PP=p :: move p $- v", " (PP (P in) (N May)))", ") (PP (P in) (N May))"),
@@ -100,6 +102,26 @@ def test_empty_elements_move_and_take_their_index_with_them():
     assert run(rule, bare).canonical() == tree(WHO).canonical()
 
 
+@pytest.mark.parametrize(("ending", "new"), [("-SBJ", "WH-SBJ@1"), ("x", "WHx@1")])
+def test_an_index_stays_last_when_a_label_grows(ending, new):
+    grown = run(f"WH=w :: relabel w /$/{ending}/", WHO)
+    assert grown.canonical() == tree(WHO.replace("WH@1", new)).canonical()
+
+
+def test_the_ending_that_a_pattern_found_in_a_tag_is_the_one_that_changes():
+    old = Tree((Token("hún", "PRO", morph="N"), Token("fór", "VB", "hd")))
+    assert run("PRO-N=p :: relabel p PRO-A", old).tokens[0] == old.tokens[0]._replace(morph="A")
+
+
+def test_the_matches_of_other_trees_do_not_stop_a_rule(monkeypatch):
+    monkeypatch.setattr(matching, "MAX_MATCHES", 5)
+    monkeypatch.setattr(matching, "MAX_MEAN", 0)
+    changed = rewrite(read_rules("N=n\n\nrelabel n X"), [tree(SAW)] * 3)
+    assert changed == [tree(SAW.replace("(N ", "(X "))] * 3
+    with pytest.raises(Stopped, match=r"Sentence 2 .*too many ways"):
+        rewrite(read_rules("N=n . __=m\n\nrelabel n X"), [Tree.flat("a"), tree(SAW)])
+
+
 def test_tiers_and_edges_are_changed_only_where_a_rule_says_so():
     tokens = (
         Token("hún", "PRO", "", 7, "hún", "N", extra=(("a", "1"), ("b", "2"))),
@@ -132,6 +154,7 @@ def test_tiers_and_edges_are_changed_only_where_a_rule_says_so():
         ("PP=n :: adjoinF (PP @) n", "never end"),
         ("S=s < VP=v :: insert s >1 v", "never end"),
         ("/^(PP|X)$/=n :: relabel n /$/X/ ;; relabel n /XX/PP/ ;; relabel n /PPX/X/", "never end"),
+        ("/^PP/=n :: relabel n /P/PP/", "over 10,000 characters"),
         ("V=v $. NP=n :: move v $- n", "Words keep their order"),
         ("PP=p :: delete p", "would drop “in May”"),
         ("VP=v < PP=p :: excise v p", "would drop “saw a fox”"),
@@ -170,6 +193,8 @@ def test_words_are_dropped_on_request_but_never_all():
         ("NP=n\n\ndelete m", "line 3: No node is named “m”"),
         ("NP=n\n\nrelabel n /(/x/", "no regular expression"),
         ("NP=n\n\nrelabel n /N/$1/", "no group 1"),
+        ("NP=n\n\nrelabel n /(N)P/\\1/", r"Write \$1"),
+        ("NP=n\n\nrelabel n X\n\ndelete n", "line 5: This operation has no pattern"),
         ("NP=n\n\nrelabel n A B", "The end of the line was expected before “B”"),
         ("NP=n\n\nmove n < n", "A position"),
         ("NP=n\n\nadjoin (X (Y y)) n", "needs one foot"),

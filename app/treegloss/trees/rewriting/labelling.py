@@ -1,5 +1,6 @@
 """What a label in a rule does to a part. It changes what it spells out, and the rest stays."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,9 +9,12 @@ from treegloss.trees.labels import NUMERIC_INDEX, index_suffix, join_label, spli
 from treegloss.trees.parts import Part, label
 from treegloss.trees.rewriting.operations import Label, Reference, Value
 from treegloss.trees.rewriting.surgery import Branch, Impossible
+from treegloss.trees.searching import tag_ending
 from treegloss.trees.tree import ROOT, Gap, Node, Token
 
 EXPRESSION_SECONDS = 1
+MAX_TEXT = 10_000
+"""The length to which a rule may bring a label or value. One that loops can double it in every round."""
 
 _SHARED = {"function": "function", "index": "coindex"}
 FIELDS: dict[type, dict[str, str]] = {
@@ -52,6 +56,12 @@ def _with(part: Any, name: str, text: str) -> Part:
     return part._replace(extra=(*part.extra[:at], *[(name, text)] * bool(text), *part.extra[at + 1 :]))
 
 
+def _buries(new: str, index: str) -> bool:
+    """Whether a new label has the old index inside it, as ``NP-1-OBJ`` has, where it would be none."""
+    rest, last = split_index(new)
+    return bool(index and not last and re.search(rf"{index_suffix(index)}(?![0-9])", rest))
+
+
 class Labeller:
     """The names and variables of one match, and the labels that they make.
 
@@ -82,7 +92,13 @@ class Labeller:
         def joined(found: Any = None) -> str:
             return "".join(p if isinstance(p, str) else self._referred(p, found, of) for p in value.pieces)
 
-        return value.expression.sub(joined, old, timeout=EXPRESSION_SECONDS) if value.expression else joined()
+        new = value.expression.sub(joined, old, timeout=EXPRESSION_SECONDS) if value.expression else joined()
+        if len(new) > max(MAX_TEXT, len(old)):
+            raise Impossible(
+                f"would make a label or value of over {MAX_TEXT:,} characters. Perhaps it never ends, "
+                "because its pattern still matches after its operations"
+            )
+        return new
 
     def _referred(self, reference: Reference, found: Any, of: str) -> str:
         sign, name = reference
@@ -97,10 +113,14 @@ class Labeller:
             return part.form
         if of:
             return label(part) if of in ("category", "pos") else attribute(part, of)
-        return join_label(label(part), getattr(part, self._tail(part)) if named.depth > 1 else "")
+        return join_label(label(part), getattr(part, self._tail(named)) if named.depth > 1 else "")
 
-    def _tail(self, part: Part) -> str:
-        return self.suffix if isinstance(part, Token) else "function"
+    def _tail(self, named: Named) -> str:
+        """The field after a label's hyphen. If the pattern has spelled one out, it is that one."""
+        part = named.branch.part
+        if not isinstance(part, Token) or (named.depth > 1 and part.function):
+            return "function"
+        return "morph" if named.depth > 1 and tag_ending(part.morph) else self.suffix
 
     def _relabelled(self, named: Named, value: Value) -> Part:
         part: Any = named.branch.part
@@ -109,7 +129,7 @@ class Labeller:
         if named.is_word and isinstance(part, Token):
             return part._replace(form=self.text(value, part.form))
         head = "form" if named.is_word else "category" if isinstance(part, Node) else "pos"
-        fields = [head, "coindex"] if named.is_word else [head, self._tail(part), "coindex"]
+        fields = [head, "coindex"] if named.is_word else [head, self._tail(named), "coindex"]
         if value.is_quoted:
             return part._replace(**{head: self.text(value)})
         seen, old = self._seen(part, fields, value) if value.expression else (named.depth, "")
@@ -127,7 +147,9 @@ class Labeller:
         head, *tail, index = (getattr(part, field) for field in fields)
         forms = [(1, head), *((2, join_label(head, text)) for text in tail)]
         if NUMERIC_INDEX.fullmatch(index):
-            forms.append((len(fields), forms[-1][1] + index_suffix(index)))
+            whole = forms[-1][1] + index_suffix(index)
+            if not _buries(self.text(value, whole), index):
+                forms.append((len(fields), whole))
         changing = (form for form in reversed(forms) if self.text(value, form[1]) != form[1])
         self.sets_details |= bool(index or any(tail))
         return next(changing, forms[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from more_itertools import chunked
+from more_itertools import chunked, divide
 
 from treegloss.errors import UserError
 from treegloss.search.errors import TooManyWays
@@ -86,7 +86,11 @@ def _run(courses: list["_Course"]) -> None:
         try:
             found = matches(courses[0].rule.pattern, [course.patient.parts for course in courses])
         except TooManyWays as error:
-            raise courses[error.sentence or 0].stopped("matches in too many ways. Use fewer names") from error
+            if len(courses) == 1:
+                raise courses[0].stopped("matches in too many ways. Use fewer names") from error
+            for half in divide(2, courses):  # They may be too many only together.
+                _run(list(half))
+            return
         courses = [
             course for course, some in zip(courses, found, strict=True) if some and course.advance(some)
         ]

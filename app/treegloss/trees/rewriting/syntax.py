@@ -52,7 +52,7 @@ def read_rules(text: str, file: str = "", head_rules: HeadRules | None = None) -
     try:
         if len(text) > MAX_LENGTH:
             raise BadRule(f"Rules can have at most {MAX_LENGTH:,} characters in all.", 1)
-        blocks = _blocks(unicodedata.normalize("NFC", text.removeprefix("\ufeff")))
+        blocks = _blocks(unicodedata.normalize("NFC", text))
         rules = [_rule(line, pattern, next(blocks, None), head_rules) for line, pattern in blocks]
         if not rules:
             raise BadRule("There is no rule. Write a pattern, an empty line, and operations.", 1)
@@ -80,7 +80,8 @@ def squeezed(text: str) -> str:
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
     """What stands between empty lines, without comments, and its first line."""
-    for _, group in groupby(enumerate(text.splitlines(), 1), lambda pair: not pair[1].strip()):
+    every = (line.removeprefix("\ufeff") for line in text.splitlines())  # Joined files have several marks.
+    for _, group in groupby(enumerate(every, 1), lambda pair: not pair[1].strip()):
         lines = [(number, _COMMENT.sub(_kept, line)) for number, line in group]
         if said := [number for number, line in lines if line.strip()]:
             yield said[0], "\n".join(line for number, line in lines if said[0] <= number <= said[-1])
@@ -95,7 +96,10 @@ def _unescaped(text: str) -> str:
 
 
 def _rule(line: int, source: str, block: tuple[int, str] | None, head_rules: HeadRules | None) -> Rule:
-    if found := re.search(rf"\n\s*(?:{'|'.join(_OPERATIONS)})\s+[\w(]", source):
+    operation = rf"\s*(?:{'|'.join(_OPERATIONS)})\s+[\w(]"
+    if re.match(operation, source):
+        raise BadRule("This operation has no pattern. Leave no empty line between two operations.", line)
+    if found := re.search(rf"\n{operation}", source):
         line += source.count("\n", 0, found.end())
         raise BadRule("Leave an empty line between the pattern and its operations.", line)
     try:
@@ -234,6 +238,8 @@ class _Reader:
                 self.refuse(f"The pattern has no variable “{name}”. Catch one as in /^(.)/#1%{name}.")
             if group and groups is not None and int(group) > groups:
                 self.refuse(f"The expression has no group {group}.")
+            if groups and escaped and escaped in "123456789":
+                self.refuse(f"Write ${escaped} for a group of the expression, not \\{escaped}.")
             if sign:
                 found.append(Reference(sign, self.known(name) if sign == "=" else name))
             else:
