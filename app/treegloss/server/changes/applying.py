@@ -105,13 +105,14 @@ def _apply(session: Session, access: Access, change: Change, applying: Applying)
     job, preview = applying.job, applying.preview
     wanted = select(Proposal.id).where(_is_wanted(preview), Proposal.analysis.is_not(None))
     is_current = (
-        subjects.reached(access)
+        subjects.revisable(access)
         .where(Item.id == Proposal.item_id, Proposal.sentence_id == subjects.ADDRESS)
-        .where(Item.revision_id.is_not_distinct_from(Proposal.base_id))
+        .where(Item.revision_id.is_not_distinct_from(Proposal.base_id), change.revisable(applying))
         .exists()
     )
     edited = wanted.where(Proposal.item_id.is_not(None), ~is_current).with_only_columns(Proposal.sentence_id)
     left = set(session.scalars(edited)) | change.left(session, preview)
+    left |= change.start(session, applying, wanted.where(is_current))
     columns = Proposal.id, Proposal.item_id, Proposal.analysis, Proposal.text
     kind, data = "undo" if applying.undone else job.kind, {"kind": job.kind, "job": job.id, **change.logged}
     revising.revise_all(
@@ -153,7 +154,8 @@ def _spared(preview: Preview) -> Select:
 
 def _message(result: Json) -> str:
     changed = amounts({"sentence": result["sentences"], "draft": result["drafts"]})
-    said = [f"Changed {changed or 'no sentence'}.", result.get("more", "")]
+    said = [f"Changed {changed}." if changed else "", result.get("more", "")]
+    said = said if any(said) else ["Changed no sentence."]
     if result["edited"]:
         said.append(
             f"What has been edited since was left as it is, in {counted(result['edited'], 'sentence')}."

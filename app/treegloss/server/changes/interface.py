@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
+from sqlalchemy import ColumnElement, Select, true
 from sqlalchemy.orm import Session
 
 from treegloss.progress import Progress
@@ -39,6 +40,8 @@ class Outcome(NamedTuple):
     """By default ``CHANGED`` or, without an analysis, ``KEPT``."""
     is_ticked: bool | None = None
     """By default it is ticked if it has an analysis, and cannot be if it has none."""
+    extra: Json = {}
+    """What the change wants to find again on the proposal when it is applied."""
 
 
 class Subject(NamedTuple):
@@ -86,6 +89,8 @@ class Change(ABC):
     """The groups of its preview, with their titles."""
     has_hidden: ClassVar[bool] = False
     """Whether it reaches what no preview shows: drafts, blind work and references."""
+    sums_notes: ClassVar[bool] = True
+    """Whether the head of its preview counts the commonest notes."""
 
     def __init__(self, access: Access, params: Json) -> None:
         """Keep this quick, and let it refuse nothing that was once stored: lists of changes call it."""
@@ -141,6 +146,17 @@ class Change(ABC):
 
     def prepare(self, applying: Applying) -> None:  # noqa: B027
         """Do what is slow, unseen, before the transaction. The job may be cut off and run again."""
+
+    def revisable(self, applying: Applying) -> ColumnElement[bool]:
+        """The condition on an item that it may still be revised. Any other is left alone, and named."""
+        return true()
+
+    def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
+        """Do what comes first in the transaction, and return the sentences that this had to leave alone.
+
+        ``due`` are the ids of the proposals that are about to become revisions.
+        """
+        return set()
 
     def finish(self, session: Session, applying: Applying) -> Json:
         """Do the rest of it or of its undoing, in the transaction that has just made the revisions.

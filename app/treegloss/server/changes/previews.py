@@ -138,6 +138,9 @@ def proposal(access: Access, change: Change, preview: Preview, subject: Subject,
         is_ticked = False
     elif spared and analysis and subject.analysis:
         analysis = change.sparing(subject.analysis, spared)
+    columns = stored(access, subject.name, subject.analysis, analysis)
+    if outcome.extra:
+        columns["text"] = (columns["text"] or {}) | {Proposal.EXTRA: outcome.extra}
     return {
         "preview_id": preview.id,
         **{name: getattr(subject, name) for name in ("name", "item_id", "sentence_id", "base_id")},
@@ -148,7 +151,7 @@ def proposal(access: Access, change: Change, preview: Preview, subject: Subject,
         "is_ticked": is_ticked,
         "places": places,
         "spared": spared if is_ticked else [],
-        **stored(access, subject.name, subject.analysis, analysis),
+        **columns,
     }
 
 

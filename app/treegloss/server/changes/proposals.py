@@ -111,7 +111,7 @@ def summary(session: Session, access: Access, preview: Preview) -> PreviewOut:
             for verdict, title in change.verdicts.items()
             if sentences[verdict]
         ],
-        notes=dict(notes.most_common(MAX_NOTES)),
+        notes=dict(notes.most_common(MAX_NOTES if change.sums_notes else 0)),
     )
 
 

@@ -24,7 +24,13 @@ _IS_HIDDEN = case(
 
 
 def reached(access: Access) -> Select:
-    """The items that have an analysis: accepted or not, archived or not, with the annotators' versions."""
+    """Those of the ``revisable`` items that have an analysis."""
+    has_analysis = Item.revision_id.is_not(None) | Item.is_analysed | (Item.status == Status.REFERENCE)
+    return revisable(access).where(has_analysis)
+
+
+def revisable(access: Access) -> Select:
+    """The items that a change can revise: accepted or not, archived or not, with the annotators' versions."""
     present = queries.present_documents(access.project.id).with_only_columns(Document.id).order_by(None)
     return (
         select(Item.id)
@@ -32,7 +38,6 @@ def reached(access: Access) -> Select:
         .join(_sentence, _sentence.id == ADDRESS)
         .where(Item.project_id == access.project.id, unindexed(_sentence.document_id).in_(present))
         .where(_sentence.status != Status.REPLACED, ~_IS_COPY | (Item.kind == "blind"), ~_FOLLOWS)
-        .where(Item.revision_id.is_not(None) | Item.is_analysed | (Item.status == Status.REFERENCE))
     )
 
 

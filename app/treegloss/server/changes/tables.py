@@ -1,6 +1,7 @@
 """Previews of changes. A change that has been applied is its job, and the revisions that name that job."""
 
 from datetime import datetime
+from typing import ClassVar
 
 from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
@@ -37,6 +38,8 @@ class Preview(Base):
 class Proposal(Base):
     """What a change would do to one sentence, or to one copy of it."""
 
+    EXTRA: ClassVar[str] = "extra"
+
     __tablename__ = "proposals"
     __table_args__ = (
         Index(None, "preview_id", "sentence_id"),
@@ -59,9 +62,13 @@ class Proposal(Base):
     is_ticked: Mapped[bool]
     places: Mapped[dict[str, str]] = mapped_column(JSON)  # as in an ``Outcome``
     spared: Mapped[list[str]] = mapped_column(JSON)  # the keys of those that are not ticked
-    # The item's new columns, if its words or caption change.
+    # The item's new columns, if its words or caption change, and under ``EXTRA`` that of its ``Outcome``.
     text: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
     analysis: Mapped[Json | None] = mapped_column(PackedJSON)
+
+    @property
+    def extra(self) -> Json:
+        return (self.text or {}).get(self.EXTRA, {})
 
     @property
     def tickable(self) -> list[str]:

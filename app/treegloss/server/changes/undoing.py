@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.changes import subjects
@@ -76,6 +76,12 @@ class Undoing(Change):
 
     def prepare(self, applying: Applying) -> None:
         self.change.prepare(applying)
+
+    def revisable(self, applying: Applying) -> ColumnElement[bool]:
+        return self.change.revisable(applying)
+
+    def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
+        return self.change.start(session, applying, due)
 
     def finish(self, session: Session, applying: Applying) -> Json:
         return self.change.finish(session, applying)

@@ -11,6 +11,7 @@ from treegloss.server.platform import Json, names
 from treegloss.server.platform.answers import Named
 
 MAX_WORDS = 2000
+TEXT_COLUMNS = ("words", "caption", "digest", "search_text")
 
 
 class ItemName(Named):
@@ -27,7 +28,8 @@ class Replaced(UserError):
     code = "replaced"
 
     def __init__(self, item: Item) -> None:
-        super().__init__("This sentence has been split, or joined with another one.")
+        fate = "split, or joined with another one" if item.replaced_by else "removed by an update from a file"
+        super().__init__(f"This sentence has been {fate}.")
         self.detail = {"replaced_by": item.replaced_by}
 
 

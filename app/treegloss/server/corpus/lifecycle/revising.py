@@ -1,18 +1,33 @@
-"""The transition ``REVISE`` for thousands of items at once, in a few statements.
+"""Transitions of thousands of items at once, in a few statements."""
 
-Each stays in its state, and its new revision keeps the author of the old one.
-"""
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import JSON, Select, bindparam, case, exists, func, insert, literal, select, true, update
+from more_itertools import sliced
+from sqlalchemy import (
+    JSON,
+    Select,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    null,
+    select,
+    true,
+    update,
+)
 from sqlalchemy.orm import Session, aliased
 
-from treegloss.server.corpus import queries
+from treegloss.server.corpus import items, queries
 from treegloss.server.corpus.lifecycle import knowledge, transitions
 from treegloss.server.corpus.lifecycle.transitions import TRANSITIONS, Action
-from treegloss.server.corpus.tables import Item, Revision, Status
+from treegloss.server.corpus.tables import TO_DO, Item, Lease, Revision, Status
 from treegloss.server.platform import Access, Json, Signal, events, now
 from treegloss.server.platform.tables import Event
 
+BATCH = 2000
 FEW = 50
 """The versions of so many sentences are compared anew within the transaction."""
 
@@ -23,7 +38,7 @@ def many_versions_changed(session: Session, access: Access) -> None:
 
 
 def revise_all(session: Session, access: Access, new: Select, kind: str, job_id: int, data: Json) -> None:
-    """Store revisions with their events, and tell the model.
+    """Store revisions with their events, and tell the model. Each keeps its state and its author.
 
     ``new`` has an ``id`` that orders it, an ``item_id``, an ``analysis``, and ``text``, which holds the
     item's new columns if its words or caption change.
@@ -58,25 +73,48 @@ def revise_all(session: Session, access: Access, new: Select, kind: str, job_id:
         is_made, follows, Item.status == Status.ACCEPTED, Item.original_id.in_(standing)
     )
     connection.execute(following.values(revision_id=Revision.id))
-    if texts:
+    if texts := [row for row in texts if "words" in row.text]:
         newest = select(version.revision_id).where(version.id == bindparam("item")).scalar_subquery()
-        reworded = [{"item": item_id, **text} for item_id, text in texts]
+        reworded = [{"item": id} | {name: text[name] for name in items.TEXT_COLUMNS} for id, text in texts]
         connection.execute(update(Item).where(Item.revision_id == newest), reworded)
         knowledge.reworded(session, access)
-    _record(session, access, job_id, data)
+    made = select(func.coalesce(Item.original_id, Item.id), Revision.id).where(is_made).order_by(Revision.id)
+    _record(session, access, made.join_from(Revision, Item, Item.id == Revision.item_id), data)
     session.expire_all()
     _tell(session, access, job_id)
 
 
-def _record(session: Session, access: Access, job_id: int, data: Json) -> None:
+def shift_all(
+    session: Session, access: Access, moves: Mapping[tuple[Status, Status], Sequence[int]], data: Json
+) -> None:
+    """Take sentences that one person annotates from one state to another, and tell the log and the model."""
+    connection, taught = session.connection(), list[knowledge.Change]()
+    for (old, new), ids in moves.items():
+        assert {old, new} <= {*TO_DO, Status.ACCEPTED, Status.REPLACED}
+        for some in sliced(ids, BATCH):
+            these = select(Item.id, Item.revision_id).where(Item.id.in_(some)).order_by(Item.id)
+            if Status.ACCEPTED in (old, new):
+                for _, known in connection.execute(these.where(queries.visible(access.project.id))):
+                    taught.append((None, known) if new == Status.ACCEPTED else (known, None))
+            connection.execute(update(Item).where(Item.id.in_(some)).values(status=new))
+            connection.execute(delete(Lease).where(Lease.item_id.in_(some)))
+            status = "removed" if new == Status.REPLACED else new.listed
+            _record(session, access, these.with_only_columns(Item.id, null()), data | {"status": status})
+    if moves:
+        session.flush()
+        session.expire_all()
+        transitions.disclose_batches(session, access, taught)
+        knowledge.changed(session, access, taught)
+
+
+def _record(session: Session, access: Access, rows: Select, data: Json) -> None:
+    """Log an event for each row, which has a sentence's id and a revision's."""
     given = events.row(access, "revise", None, data, None, None) | {"server_time": now()}
     types = Event.__table__.c
     columns = {name: literal(value, types[name].type) for name, value in given.items() if value is not None}
     columns["data"] = literal(data, JSON)
-    own = {"item_id": func.coalesce(Item.original_id, Item.id), "revision_id": Revision.id}
-    values = select(*columns.values(), *own.values()).join_from(Revision, Item, Item.id == Revision.item_id)
-    values = values.where(Revision.job_id == job_id).order_by(Revision.id)
-    session.connection().execute(insert(Event).from_select([*columns, *own], values))
+    names = "item_id", "revision_id", *columns
+    session.connection().execute(insert(Event).from_select(names, rows.add_columns(*columns.values())))
 
 
 def _tell(session: Session, access: Access, job_id: int) -> None:
