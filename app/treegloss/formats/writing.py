@@ -134,6 +134,10 @@ class Output:
                     self._found.setdefault(what, (example, {}))[1][position] = name
         next(returned, None)
 
+    def read_back(self) -> Iterator[Any]:
+        """The sentences as a reader of the file gets them, as far as it can be read."""
+        return self._read_back(list(self._spool))
+
     def chunks(self) -> Iterator[bytes]:
         return self._written(self._spool)
 
