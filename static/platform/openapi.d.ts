@@ -1074,6 +1074,11 @@ export interface components {
              * @default 0
              */
             versions: number;
+            /**
+             * @description The documents that the files could update
+             * @default []
+             */
+            updates: string[];
         };
         ImportState: {
             id: number;
@@ -3512,6 +3517,41 @@ export interface components {
             probability: number;
             description: string;
         };
+        UpdateFromFiles: {
+            uploads: number[];
+            /**
+             * @description It is ignored
+             * @default update
+             */
+            purpose?: string;
+            /**
+             * @description By default, recognised from the content
+             * @default null
+             */
+            format?: string | null;
+            /**
+             * @description Roles of tiers, markers and columns, where the guess is wrong
+             * @default {}
+             */
+            mapping?: {
+                [key: string]: string;
+            };
+            /**
+             * @description The member whose finished annotation it is
+             * @default null
+             */
+            annotator?: number | null;
+            /**
+             * @description Make one document of all files
+             * @default false
+             */
+            merge?: boolean;
+            /**
+             * @description Accept the analyses that wait to be corrected here, as the file has them
+             * @default false
+             */
+            finished?: boolean;
+        };
         Uploads: {
             uploads: number[];
         };
@@ -3882,6 +3922,7 @@ export interface components {
             "POST /uploads/discard": components["schemas"]["Uploads"];
             "POST /uploads/import": components["schemas"]["ImportState"];
             "POST /uploads/preview": components["schemas"]["ImportPreview"];
+            "POST /uploads/update": components["schemas"]["PreviewPage"];
         };
     };
     responses: never;
@@ -4202,6 +4243,7 @@ export type TreesApiFragments = components['schemas']['TreesApiFragments'];
 export type TreesApiLatex = components['schemas']['TreesApiLatex'];
 export type Typed = components['schemas']['Typed'];
 export type UncertainLabel = components['schemas']['UncertainLabel'];
+export type UpdateFromFiles = components['schemas']['UpdateFromFiles'];
 export type Uploads = components['schemas']['Uploads'];
 export type Variant = components['schemas']['Variant'];
 export type VaryingString = components['schemas']['VaryingString'];

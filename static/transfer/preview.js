@@ -35,11 +35,13 @@ function countsLine({ counts = {}, fraction = 1 }) {
 }
 
 /** @param {Partial<ImportPreview>} preview */
-function outcome({ documents = [], versions = 0, fraction, purpose, is_analysed }) {
-  const names = documents.slice(0, NAMED).map(({ name }) => name);
+function outcome({ documents = [], versions = 0, fraction, purpose, is_analysed, updates = [] }) {
+  const every = purpose === "update" ? updates : documents.map(({ name }) => name);
+  const names = every.slice(0, NAMED);
   const recordings = new Set(documents.flatMap((document) => document.recordings)).size;
-  const listed = `${names.join(", ")}${documents.length > NAMED ? ", …" : "."}`;
+  const listed = `${names.join(", ")}${every.length > NAMED ? ", …" : "."}`;
   const sentences = [
+    purpose === "update" && updates.length > 0 && `It has sentences of ${listed} Nothing changes until you apply the update.`,
     documents.length > 1 && (fraction === 1 ? `${documents.length} new documents: ${listed}` : "Each file becomes a document."),
     recordings > 0 && `${counted(recordings, "recording")} will be attached.`,
     versions > 0 && `${counted(versions, "sentence")} that the project has will get this person's annotation. Any that is accepted already stays so, and goes to an adjudicator.`,

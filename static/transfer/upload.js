@@ -4,6 +4,8 @@ import { all, one } from "../platform/dom.js";
 import { JobCard, start, upload } from "../platform/jobs.js";
 import { showMapping, showPreview } from "./preview.js";
 
+const CREDITED = ["finished", "update"];
+
 const chooser = /** @type {HTMLFormElement} */ (one("#upload"));
 const input = /** @type {HTMLInputElement} */ (one("#file"));
 const form = /** @type {HTMLFormElement} */ (one("#import"));
@@ -31,7 +33,8 @@ function choices() {
     mapping: waiting?.mapping,
     purpose,
     format: control("format").value || null,
-    annotator: (purpose === "finished" && Number(control("annotator").value)) || null,
+    annotator: (CREDITED.includes(purpose) && Number(control("annotator").value)) || null,
+    ...(purpose === "update" && { finished: control("finished").checked }),
     merge: control("merge").checked,
   };
 }
@@ -53,13 +56,24 @@ function consider(files) {
 async function refresh() {
   const ticket = ++asked;
   form.setAttribute("aria-busy", "true");
-  one("#credit").hidden = control("purpose").value !== "finished";
+  const purpose = control("purpose").value;
+  const isUpdate = purpose === "update";
+  one("#credit").hidden = !CREDITED.includes(purpose);
+  one("#annotator-hint").hidden = isUpdate;
+  one("#annotator option").textContent = isUpdate ? "As the file says, if it does" : "Nobody's in this project";
+  one("#finishing").hidden = !isUpdate;
+  one("button.primary", form).textContent = isUpdate ? "See what would change" : "Import";
   one("button.primary", form).toggleAttribute("disabled", true);
   /** @type {any} */
-  const answer = await start(`${chooser.action}/preview`, choices());
+  const answer = await start(`${chooser.action}/preview`, { ...choices(), finished: undefined });
   if (ticket !== asked) return;
   /** @type {Partial<import("../platform/openapi.js").ImportPreview>} */
   const preview = answer.state === "failed" ? { problem: answer.message } : answer;
+  one("#updating").hidden = !(isUpdate || preview.updates?.length);
+  if (!purpose && preview.updates?.length && !preview.problem) {
+    control("purpose").value = "update";
+    return refresh();
+  }
   form.removeAttribute("aria-busy");
   control("purpose").value = preview.purpose ?? control("purpose").value;
   one("button.primary", form).toggleAttribute("disabled", preview.problem !== null);
@@ -116,6 +130,16 @@ async function follow(card, started) {
   return job.state === "done";
 }
 
+/** Go on to the preview of the change, or say why there is none. @param {object} body */
+async function update(body) {
+  one("button.primary", form).toggleAttribute("disabled", true);
+  /** @type {any} */
+  const answer = await start(`${chooser.action}/update`, body);
+  one("button.primary", form).toggleAttribute("disabled", false);
+  if (answer.state === "failed") Object.assign(one("#problem"), { textContent: answer.message, hidden: false });
+  else location.assign(`${form.dataset.previews}/${answer.id}`);
+}
+
 input.addEventListener("change", () => {
   send([...(input.files ?? [])]);
   input.value = "";
@@ -145,6 +169,7 @@ one("#cancel").addEventListener("click", () => {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const [files, body] = [waiting, choices()];
+  if (body.purpose === "update") return update(body);
   const card = newCard(files?.name ?? "");
   consider(null);
   if (await follow(card, await start(`${chooser.action}/import`, body)))

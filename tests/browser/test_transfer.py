@@ -116,3 +116,17 @@ def test_one_key_plays_a_sentence_in_both_editors(server, open_page):
         page.keyboard.press("Alt+L")
         start, end = wait_for(lambda: page.evaluate("window.at?.length > 1 && window.at"), 15)
         assert 1.99 < start < end and 2.29 < end < 3.9
+
+
+def test_an_upload_of_known_sentences_offers_an_update_first(server, open_page):
+    project, trees = server.make_project(), seed_trees(5)
+    access = permissions.enter(server.site.db, OPERATOR, project)
+    file = io.BytesIO(render(trees[:4], "export").text.encode())
+    imports.load(access, server.site.cache, file, "story.export", "finished")
+    page = open_page("meg", f"/projects/{project}/upload")
+    drop(page, edited_export=render(trees, "export").text.encode())
+    expect(page.get_by_role("radio").first).to_be_checked()
+    expect(page.locator("#outcome")).to_contain_text("It has sentences of story.export.")
+    press(page, "See what would change")
+    press(page, "Apply to 1 sentence")
+    expect(page.locator(".notice")).to_contain_text("Added 1 sentence.")

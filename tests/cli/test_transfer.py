@@ -37,3 +37,21 @@ def test_a_table_goes_in_and_out_and_on_to_another_server(site, make_glossing, t
     )
     (sentence,) = read_file("out.txt", kind=GLOSSES)
     assert ([m.gloss for m in sentence.morphemes()], sentence.translations[0][1]) == (["cat", "PL"], "Cats.")
+
+
+def test_an_edited_download_updates_the_project(site, make_project, tmp_path):
+    def run(*arguments):
+        result = CliRunner().invoke(main, [*map(str, arguments), "--data", str(site.folder)])
+        assert result.exit_code == 0, result.output
+        return result.output
+
+    make_project(name="Novels")
+    (folder := tmp_path / "texts").mkdir()
+    (file := folder / "a.mrg").write_text("(S (NP (N cats)) (V sleep))\n(S (V go))\n")
+    run("import", "Novels", file, "--as", "finished")
+    file.write_text("(S (DP (N cats)) (V sleep))\n(S (V go))\n(S (N dogs) (V bark))\n")
+    told = run("import", "Novels", file, "--as", "update", "--preview")
+    assert "Changed: 1 (1)\nNew: 1 (3)\nUnchanged: 1\n" in told
+    assert "Changed 1 sentence. Added 1 sentence." in run("import", "Novels", folder, "--as", "update")
+    run("export", "Novels", "-o", out := tmp_path / "out.mrg")
+    assert out.read_text().split() == file.read_text().split()

@@ -11,6 +11,7 @@ import click
 from treegloss.cli.files import INPUT, crossings_option, warn
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
+from treegloss.cli.updating import update
 from treegloss.errors import UserError
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus import documents
@@ -18,7 +19,7 @@ from treegloss.server.platform import jobs
 from treegloss.server.projects import projects
 from treegloss.server.projects.tasks import TASKS
 from treegloss.server.site import Site
-from treegloss.server.transfer import exports, imports
+from treegloss.server.transfer import exports, imports, updates
 from treegloss.server.transfer.exports import selections
 from treegloss.server.transfer.imports import intake
 from treegloss.server.transfer.imports.media import is_recording
@@ -51,9 +52,10 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 @click.option(
     "--as",
     "purpose",
-    type=click.Choice(["sentences", "seed", "finished", *TASKS, "reference"]),
+    type=click.Choice(["sentences", "seed", "finished", *TASKS, "reference", "update"]),
     required=True,
-    help="Sentences to annotate, a seed, finished annotation, trees or glosses to correct, or a reference.",
+    help="Sentences to annotate, a seed, finished annotation, trees or glosses to correct, a reference, "
+    "or an update of the sentences that the project has.",
 )
 @click.option("--from", "format", help="The format. By default it is recognised from the content.")
 @click.option(
@@ -62,7 +64,12 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 @click.option("--annotator", help="The member whose finished annotation it is.")
 @click.option("--merge", is_flag=True, help="Make one document of all files.")
 @click.option(
-    "--preview", is_flag=True, help="Show the counts, the mapping and the warnings, and import nothing."
+    "--finished", is_flag=True, help="In an update, accept the analyses that wait to be corrected here."
+)
+@click.option(
+    "--preview",
+    is_flag=True,
+    help="Show the counts, the mapping and the warnings, or what an update would change, and import nothing.",
 )
 @with_site()
 def import_(
@@ -79,6 +86,12 @@ def import_(
         raise UserError(f"--map takes NAME=ROLE, not “{wrong[0]}”. --preview lists the names and the roles.")
     mapping = {name: role for name, _, role in (role.rpartition("=") for role in roles)}
     user_id = accounts.named(site.db, annotator).id if annotator else None
+    if options["purpose"] == updates.KIND:
+        wanted = updates.Choices.model_construct(mapping=mapping, annotator=user_id, **options)
+        update(site, access, files, wanted, is_preview)
+        return
+    if options.pop("finished"):
+        raise UserError("--finished goes with --as update. To import finished annotation, use --as finished.")
     choices = intake.Choices.model_construct(mapping=mapping, annotator=user_id, **options)
     given = [Given(path.resolve().name, path) for path in files]
     is_set = choices.merge or any(is_recording(one.name) for one in given)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol
 
+from treegloss.carrying import Carrier
 from treegloss.comparison import Comparison, Measure, Merger
 from treegloss.errors import UserError
 from treegloss.search.conditions import HeadRules
@@ -85,6 +86,7 @@ class Profile(NamedTuple):
 class Task(Protocol):
     profile: Profile
     searchable: Searchable
+    carrier: Carrier
 
     @property
     def settings_type(self) -> type[Any]:
@@ -121,6 +123,9 @@ class Task(Protocol):
 
     def bare(self, analysis: Json) -> Json:
         """Only what an annotator starts from, as if it had been imported as a sentence."""
+
+    def is_analysed(self, analysis: Json) -> bool:
+        """Whether it is more than a sentence that is yet to be annotated."""
 
     def morphemes(self, analysis: Json) -> int | None:
         """How many it has, if this kind of analysis has any."""

@@ -3,6 +3,7 @@
 from flask import Response
 from pydantic import Field
 
+from treegloss.server.changes import proposals
 from treegloss.server.platform import Access, Cache, Permission, jobs
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId, ShortText
@@ -10,7 +11,7 @@ from treegloss.server.platform.tables import Job
 from treegloss.server.platform.web import Api, Body, files, forms
 from treegloss.server.platform.web.files import multipart, sent_files
 from treegloss.server.platform.web.schemas import JobState
-from treegloss.server.transfer import exports, imports, outputs, uploads
+from treegloss.server.transfer import exports, imports, outputs, updates, uploads
 from treegloss.server.transfer.exports import selections
 from treegloss.server.transfer.imports import intake
 
@@ -35,6 +36,10 @@ class Uploads(Body):
 
 
 class Import(intake.Choices, Uploads):
+    pass
+
+
+class UpdateFromFiles(updates.Choices, Uploads):
     pass
 
 
@@ -94,6 +99,12 @@ def preview(access: Access, cache: Cache, body: PreviewQuestion) -> imports.Impo
 def import_uploads(access: Access, body: Import) -> ImportState:
     """Import these files together, all or nothing."""
     return _import_state(imports.submit_uploads(access, body.uploads, body))
+
+
+@api.post("/uploads/update", Permission.MANAGE)
+def update(access: Access, cache: Cache, body: UpdateFromFiles) -> proposals.PreviewPage:
+    """Begin the preview of an update from these files. It is ticked and applied as any change is."""
+    return proposals.page(access, updates.begin(access, cache, body.uploads, body).id)
 
 
 @api.post("/uploads/discard", Permission.MANAGE)

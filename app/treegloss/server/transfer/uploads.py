@@ -32,6 +32,11 @@ class Given(NamedTuple):
         return hashlib.file_digest(self.content, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
+def title(files: Sequence[Given]) -> str:
+    first, *others = files
+    return f"{first.name} and {len(others)} more" if others else first.name
+
+
 def add(access: Access, file: IO[bytes], name: str) -> Upload:
     access.require(Permission.MANAGE)
     upload = Upload(project_id=access.project.id, name=name, blob_id=blobs.put(access.db, file))

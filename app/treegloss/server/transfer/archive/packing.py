@@ -15,7 +15,7 @@ from treegloss.server.corpus.tables import CONFIDENTIAL, Item
 from treegloss.server.platform import Access, Cache, Json, Permission, features, jobs, now
 from treegloss.server.platform.database import blobs, walk
 from treegloss.server.platform.tables import Job, Project, User
-from treegloss.server.transfer import outputs
+from treegloss.server.transfer import departures, outputs
 from treegloss.server.transfer.archive import layout, references
 from treegloss.wording import counted
 
@@ -54,6 +54,7 @@ def check(access: Access) -> None:
 def write(access: Access, file: IO[bytes], progress: Progress = quietly) -> dict[str, int]:
     """Write the project as it is at one moment, and return how many rows each table has."""
     check(access)
+    departures.record(access, now(), is_archive=True)
     with access.read() as session, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         parts = session.scalars(select(Project.id).filter_by(parent_id=access.project.id))
         family = [access.project.id, *parts]

@@ -17,10 +17,10 @@ from treegloss.formats.io import packs
 from treegloss.progress import Progress, quietly
 from treegloss.server.corpus import documents
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Cache, Json, Permission, jobs
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now
 from treegloss.server.platform.events import ShortText
 from treegloss.server.platform.tables import Event, Job, Member, User
-from treegloss.server.transfer import outputs
+from treegloss.server.transfer import departures, outputs
 from treegloss.server.transfer.exports import collecting, flex, omissions, selections
 from treegloss.server.transfer.exports.collecting import Collector
 from treegloss.server.transfer.exports.omissions import Omission
@@ -116,7 +116,7 @@ def prepared(
     format = format_named(access, request.format)
     # With guesses, finished sentences are joined by the rest of the corpus.
     rest = ("skipped", "open") if request.guess and request.selection in ("accepted", "all") else ()
-    entries = selections.entries(access, request, also=rest)
+    moment, entries = now(), selections.entries(access, request, also=rest)
     if request.guess:
         collecting.require_model(access)
     with access.read() as session:
@@ -129,6 +129,7 @@ def prepared(
     with assembled(collector, format, request, stem, files, request.separate) as export:
         with access.read() as session:
             export.omissions = omissions.find(session, access.project.id, request, entries, collector.guessed)
+        departures.record(access, moment)
         yield export
 
 

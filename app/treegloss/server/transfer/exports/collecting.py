@@ -74,6 +74,7 @@ class Collector:
         value, is_finished = self._task.value(analysis), entry.status in FINISHED
         if self._guess and not is_finished:
             with self._models.use(self.access.project.id, self._task.words(analysis)) as live:
+                is_analysed = is_analysed and self._task.is_analysed(analysis)
                 guessed = self._task.guessed(self.access, analysis, is_analysed, live)
             if guessed != value:
                 self.guessed.add(entry.item_id)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from treegloss.formats.glosses import flextext
 from treegloss.formats.glosses.flextext import fitting, merging
 from treegloss.formats.glosses.flextext.merging import Paragraph
-from treegloss.server.corpus.tables import Document, Item, Origin, Revision
+from treegloss.server.corpus.tables import Document, Item, Origin, Revision, Status
 from treegloss.server.platform import Json
 from treegloss.server.transfer.exports.selections import ExportRow
 
@@ -21,7 +21,7 @@ class DocumentFacts(NamedTuple):
     name: str
     format: str
     size: int
-    """How many sentences it has, whatever their status."""
+    """How many sentences it has, whatever their status, but for those that were removed."""
 
 
 class Source(Protocol):
@@ -49,6 +49,7 @@ class Corpus:
     def __init__(self, session: Session, project_id: int) -> None:
         ours = select(Document).filter_by(project_id=project_id).order_by(Document.id)
         counts = select(Item.document_id, func.count()).join(Document).group_by(Item.document_id)
+        counts = counts.where((Item.status != Status.REPLACED) | Item.replaced_by.is_not(None))
         sizes = dict(session.execute(counts.where(Document.project_id == project_id)).all())
         found = session.scalars(ours).all()
         self.documents = {one.id: DocumentFacts(one.name, one.format, sizes.get(one.id, 0)) for one in found}

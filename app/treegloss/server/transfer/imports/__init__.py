@@ -21,7 +21,7 @@ from treegloss.server.projects import members
 from treegloss.server.projects.tasks import Choice, task_named
 from treegloss.server.transfer import uploads
 from treegloss.server.transfer.imports import matching, media, storing
-from treegloss.server.transfer.imports.intake import Choices, FirstSentence, Intake
+from treegloss.server.transfer.imports.intake import UPDATE, Choices, FirstSentence, Intake
 from treegloss.server.transfer.uploads import Given
 from treegloss.wording import counted
 
@@ -45,8 +45,7 @@ def submit(access: Access, file: IO[bytes], name: str, purpose: str, **more: Any
 
 
 def submit_uploads(access: Access, upload_ids: Sequence[int], choices: Choices) -> Job:
-    first, *others = uploads.opened(access, upload_ids)
-    name = f"{first.name} and {len(others)} more" if others else first.name
+    name = uploads.title(uploads.opened(access, upload_ids))
     return jobs.submit(
         access, KIND, {"name": name, "uploads": list(upload_ids), **_checked(access, choices).model_dump()}
     )
@@ -131,6 +130,7 @@ class ImportPreview(Answer):
     fraction: float = Field(default=0, description="How much of the files the counts and warnings cover")
     documents: list[NewDocument] = []
     versions: int = Field(default=0, description="Annotations of sentences that the project has")
+    updates: list[str] = Field(default=[], description="The documents that the files could update")
 
 
 def preview(
@@ -142,9 +142,10 @@ def preview(
 ) -> ImportPreview:
     """What an import would give, as far as can be read in these seconds. A refusal is its ``problem``.
 
-    Without a purpose, the likeliest is taken.
+    Without a purpose, the likeliest is taken. Of an update, it only tells how the files are read.
     """
-    _checked(access, choices.model_copy(update={"purpose": choices.purpose or "sentences"}))
+    purpose = "finished" if choices.purpose == UPDATE else choices.purpose or "sentences"
+    _checked(access, choices.model_copy(update={"purpose": purpose}))
     with cache.file() as spool:
         try:
             intake = Intake(access, files, choices, spool)
@@ -159,10 +160,12 @@ def preview(
             is_whole = intake.read(progress.quietly, seconds)
             shown.counts, shown.mapping = _counts(intake), list(reading.mapping)
             shown.fraction = 1.0 if is_whole else min(reading.progress, 0.99)
-            _refuse_same_bytes(intake)
-            plans = matching.plans(intake)
-            shown.documents, shown.warnings = _planned(intake, plans, is_whole)
-            shown.versions = sum(len(plan.versions) for plan in plans)
+            shown.updates = matching.updated(intake)
+            if choices.purpose != UPDATE:
+                _refuse_same_bytes(intake)
+                plans = matching.plans(intake)
+                shown.documents, shown.warnings = _planned(intake, plans, is_whole)
+                shown.versions = sum(len(plan.versions) for plan in plans)
         except UserError as error:
             shown.problem = str(error)
     shown.sentences, shown.warnings = intake.first, _few([*shown.warnings, *intake.warnings])
@@ -193,12 +196,15 @@ def _checked(access: Access, choices: Choices) -> Choices:
     access.require(Permission.MANAGE)
     if choices.purpose not in purposes(access):
         raise UserError(f"Say what the file is for: {', '.join(purposes(access))}.")
-    if choices.annotator is not None:
-        if choices.purpose != "finished":
-            raise UserError("Only finished annotation can be credited to somebody.")
-        if choices.annotator not in {member.user_id for member in members.listed(access)}:
-            raise UserError("Annotation can be credited only to a member of this project.")
+    if choices.annotator is not None and choices.purpose != "finished":
+        raise UserError("Only finished annotation can be credited to somebody.")
+    check_annotator(access, choices.annotator)
     return choices
+
+
+def check_annotator(access: Access, user_id: int | None) -> None:
+    if user_id is not None and user_id not in {member.user_id for member in members.listed(access)}:
+        raise UserError("Annotation can be credited only to a member of this project.")
 
 
 def _refuse_same_bytes(intake: Intake) -> None:

@@ -23,7 +23,7 @@ from treegloss.server.platform.database.columns import Packed
 from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.projects.tasks import FINISHED_PURPOSES, is_unfinished, task_named
 from treegloss.server.transfer.imports import media
-from treegloss.server.transfer.uploads import Given
+from treegloss.server.transfer.uploads import Given, title
 
 BATCH = 250
 MAX_SENTENCES = 1_000_000
@@ -31,6 +31,8 @@ MAX_DOCUMENTS = 500
 """Of more files than this, each folder becomes one document."""
 MAX_MEDIA = 10_000
 SHOWN = 5
+UPDATE = "update"
+"""The purpose of files that are not imported, but compared with the sentences that a project has."""
 
 Name = Annotated[str, Field(max_length=300)]
 
@@ -102,7 +104,7 @@ class Intake:
                 "or attach it to a document on the Documents page."
             )
         first, *others = self._files
-        self.name = f"{first.name} and {len(others)} more" if others else first.name
+        self.name = title(self._files)
         data: Any = self._files if others else first.content
         name = data.as_posix() if isinstance(data, Path) else self.name
         self.reading = formats.Reading(data, name, choices.format, access.project.task, choices.mapping)
@@ -174,7 +176,7 @@ class Intake:
 
     def _check_format(self) -> None:
         kind, format = self.access.project.task, self.reading.file_format
-        if self.choices.purpose != "sentences" and not format.analysed:
+        if self.choices.purpose not in ("sentences", UPDATE) and not format.analysed:
             raise UserError(
                 f"{self.reading.file} has no {kind}: it reads as “{format.title}”. Import it as "
                 f"{task_named(kind).profile.purposes['sentences'].title.lower()}, or name its format."

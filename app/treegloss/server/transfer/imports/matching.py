@@ -126,7 +126,7 @@ def _find_versions(intake: Intake, plans: list[Plan], known: list[Known]) -> Non
     sizes, taken = Counter(one.document_id for one in known), set[int]()
     for plan in plans if known else ():
         sentences = [(row.name, squeezed(row.words)) for batch in intake.batches(plan.part) for row in batch]
-        named = [[one for one in by_name.get(name, ()) if _alike(one.text, text)] for name, text in sentences]
+        named = [[one for one in by_name.get(name, ()) if alike(one.text, text)] for name, text in sentences]
         shared = Counter(one.document_id for some in named for one in some)
         shared |= Counter(
             document_id
@@ -145,22 +145,43 @@ def _find_versions(intake: Intake, plans: list[Plan], known: list[Known]) -> Non
         plan.versions = {number: one.id for number, one in matches.items() if not one.is_theirs}
 
 
-def _alike(first: str, second: str) -> bool:
-    return (
-        first == second or SequenceMatcher(None, first[:400], second[:400], autojunk=False).ratio() >= ALIKE
+def alike(first: str, second: str) -> bool:
+    if first == second:
+        return True
+    matcher = SequenceMatcher(None, first[:400], second[:400], autojunk=False)
+    return matcher.quick_ratio() >= ALIKE and matcher.ratio() >= ALIKE
+
+
+def _overlaps(session: Session, access: Access, parts: list[Part]) -> list[tuple[int, Document, int, int]]:
+    """A part's number, a document, how many sentences they share and how many that has, the most first."""
+    owners = {digest: number for number, part in enumerate(parts) for digest in part.digests}
+    visible = select(Document).filter_by(project_id=access.project.id, is_visible=True)
+    documents = {document.id: document for document in session.scalars(visible)}
+    digests = select(Item.digest, Item.document_id).where(Item.document_id.in_(documents))
+    found = {(digest, id) for digest, id in session.connection().execute(digests)}
+    sizes = Counter(id for _, id in found)
+    shared = Counter((owners[digest], id) for digest, id in found if digest in owners)
+    return [(number, documents[id], count, sizes[id]) for (number, id), count in shared.most_common()]
+
+
+def updated(intake: Intake) -> list[str]:
+    """The names of the documents of which the files may be a later state."""
+    with intake.access.read() as session:
+        found = _overlaps(session, intake.access, intake.parts)
+    names = (
+        document.name
+        for number, document, count, size in found
+        if document.purpose != "reference"
+        and count >= NOTED_OVERLAP * min(size, len(intake.parts[number].digests))
     )
+    return list(dict.fromkeys(names))
 
 
 def _note_overlaps(session: Session, access: Access, plans: list[Plan]) -> None:
-    owners = {digest: number for number, plan in enumerate(plans) for digest in plan.part.digests}
-    visible = select(Document).filter_by(project_id=access.project.id, is_visible=True)
-    documents = {document.id: document.name for document in session.scalars(visible)}
-    digests = select(Item.digest, Item.document_id).where(Item.document_id.in_(documents))
-    found = {(digest, id) for digest, id in session.connection().execute(digests) if digest in owners}
-    for (number, id), count in Counter((owners[digest], id) for digest, id in found).most_common():
+    for number, document, count, _ in _overlaps(session, access, [plan.part for plan in plans]):
         plan = plans[number]
         if count >= max(2, NOTED_OVERLAP * len(plan.part.digests)) and not plan.notes:
             plan.notes.append(
-                f"{plan.part.name}: {count:,} sentences have the same words as sentences of {documents[id]}. "
+                f"{plan.part.name}: {count:,} sentences have the same words as sentences of {document.name}. "
                 "Those stay as they are, and these are added beside them."
             )

@@ -7,6 +7,7 @@ import numpy as np
 
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
+from treegloss.glosses.carrying import CARRIER
 from treegloss.glosses.comparison import differences
 from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
 from treegloss.glosses.scheme.leipzig import problems
@@ -39,6 +40,7 @@ _CONDITIONS = {
 
 class GlossTask:
     searchable = SEARCHABLE
+    carrier = CARRIER
     settings_type = GlossSettings
     profile = Profile(
         title="Glossed text",
@@ -113,6 +115,10 @@ class GlossTask:
     def bare(self, analysis: Json) -> Json:
         return Sentence.from_json(analysis).unglossed().to_json(compact=True)
 
+    def is_analysed(self, analysis: Json) -> bool:
+        parts = (part for word in analysis["words"] for part in (word, *word.get("morphemes", ())))
+        return bool(analysis.get("unaligned")) or any(part.get("gloss") or part.get("pos") for part in parts)
+
     def morphemes(self, analysis: Json) -> int | None:
         words = (word for word in analysis["words"] if not word.get("punctuation"))
         return sum(len(word.get("morphemes", ())) or 1 for word in words)
@@ -171,10 +177,7 @@ class GlossTask:
         if not keep:
             sentence = sentence.unglossed(extra=True)
         analysis = sentence.to_json(compact=True)
-        is_labelled = any(
-            w.gloss or w.pos or any(m.gloss or m.pos for m in w.morphemes) for w in sentence.words
-        )
-        is_analysed = is_labelled or bool(sentence.unaligned)
+        is_analysed = self.is_analysed(analysis)
         notes = ("Values marked as guesses were left out. The glosser makes its own.",) * value.has_guesses
         forms, is_flagged = list(sentence.forms), bool(problems(sentence))
         return Imported(sentence.id, forms, analysis, self.caption(analysis), is_flagged, is_analysed, notes)

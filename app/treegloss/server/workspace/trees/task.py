@@ -14,6 +14,7 @@ from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Census, Choice, Imported, Profile
+from treegloss.trees.carrying import CARRIER
 from treegloss.trees.comparison import differences, excerpts
 from treegloss.trees.editing.drafts import check_size
 from treegloss.trees.heads import HeadRules
@@ -31,6 +32,7 @@ def default_encoder() -> str:
 
 class TreeTask:
     searchable = SEARCHABLE
+    carrier = CARRIER
     settings_type = TreeSettings
     profile = Profile(
         title="Treebank",
@@ -105,6 +107,9 @@ class TreeTask:
     def bare(self, analysis: Json) -> Json:
         tree = Tree.from_json(analysis)
         return Tree.flat(tree.words, tree.id).to_json()
+
+    def is_analysed(self, analysis: Json) -> bool:
+        return bool(analysis.get("nodes"))
 
     def morphemes(self, analysis: Json) -> int | None:
         return None

@@ -1,0 +1,81 @@
+"""Updating from a file, as a kind of change."""
+
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy.orm import Session
+
+from treegloss.progress import quietly
+from treegloss.server.changes.interface import CHANGED, KEPT, Applying, Change, Link, Step
+from treegloss.server.changes.tables import Preview
+from treegloss.server.corpus.tables import Item, Revision
+from treegloss.server.platform import Access, Cache, Json
+from treegloss.server.transfer import uploads
+from treegloss.server.transfer.imports.intake import UPDATE, Choices, Intake
+from treegloss.server.transfer.updates import judging, moving, staging
+
+
+class Update(Change):
+    """Its parameters are the ``name`` of the files, their ``uploads``, and the choices of an upload."""
+
+    verdicts: ClassVar[Mapping[str, str]] = {
+        judging.CONFLICT: "Conflicts",
+        CHANGED: "Changed",
+        judging.FINISHED: "Finished",
+        judging.NEW: "New",
+        judging.MISSING: "Missing",
+        judging.REMOVED: "Removed here",
+        KEPT: "Left as they are",
+        judging.UNCHANGED: "Unchanged",
+    }
+
+    sums_notes = False
+
+    def __init__(self, access: Access, params: Json) -> None:
+        super().__init__(access, params)
+        self.warnings: list[str] = []
+        """Those of reading the files, once the steps have begun."""
+        self._staged: list[staging.Staged] = []
+
+    @property
+    def title(self) -> str:
+        return f"Update from {self.params['name']}"
+
+    @property
+    def form(self) -> Link:
+        return Link("Choose another file", "transfer.upload", {"purpose": UPDATE})
+
+    def steps(self, cache: Cache, preview: Preview) -> Iterator[Step]:
+        """The cursor counts the steps. Each depends on the whole file, so going on means beginning again."""
+        if not preview.cursor:
+            yield Step([], 1, 0.0)
+        files = uploads.opened(self.access, self.params["uploads"])
+        with cache.file() as spool, cache.file() as waiting:
+            intake = Intake(
+                self.access, files, Choices.model_validate(self.params | {"purpose": UPDATE}), spool
+            )
+            intake.read(quietly)
+            self.warnings = intake.warnings
+            stretches = judging.Judging(intake, self.params["finished"], waiting).stretches()
+            for cursor, (found, fraction) in enumerate(stretches, 2):
+                if cursor > preview.cursor:
+                    yield Step(found, cursor, fraction)
+
+    def revisable(self, applying: Applying) -> ColumnElement[bool]:
+        """Not what has been given out for blind work, nor is a sentence reopened that has been since."""
+        is_at_hand = Item.status.in_(moving.AT_HAND)
+        if not applying.undone:
+            return is_at_hand
+        finished = select(Revision.item_id).filter_by(job_id=applying.undone.id, kind="import")
+        return is_at_hand & (Item.wanted.is_(None) | Item.id.not_in(finished))
+
+    def prepare(self, applying: Applying) -> None:
+        self._staged = [] if applying.undone else staging.stage(self.access, applying)
+
+    def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
+        self._moving = moving.Moving(session, self.access, applying)
+        return self._moving.start(due, self._staged)
+
+    def finish(self, session: Session, applying: Applying) -> Json:
+        return self._moving.finish()

@@ -1,0 +1,63 @@
+"""Where the new sentences of a file go, and what they are called."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from treegloss.server.corpus.tables import Status
+from treegloss.server.transfer.updates import pairing
+from treegloss.server.transfer.updates.histories import Sentence
+
+
+class Newcomers:
+    """A file's sentences go by their numbers. ``lacking`` are those of its documents that it has not."""
+
+    def __init__(
+        self,
+        given: Sequence[pairing.Given],
+        pairs: dict[int, Sentence],
+        sentences: Sequence[Sentence],
+        lacking: Sequence[Sentence],
+    ) -> None:
+        self._given, self._lacking = given, {one.name for one in lacking if one.status != Status.REPLACED}
+        self._had = {given[number][1:]: sentence for number, sentence in pairs.items()}
+        documents = {one.document_id for one in pairs.values()}
+        self._names = {one.name for one in sentences if one.document_id in documents}
+        names = [one.name for one in sentences] + [one.name for one in given]
+        numbers = (int(name) for name in names if name.isdecimal() and len(name) < 10)
+        self._numbers = count(max(numbers, default=0) + 1)
+        self._firsts: dict[int, Sentence] = {}
+        self._places: dict[int, Sentence] = {}
+        last: tuple[int, Sentence] | None = None
+        for number, one in enumerate(given):
+            if number in pairs:
+                last = one.part, pairs[number]
+                self._firsts.setdefault(*last)
+            elif last and last[0] == one.part:
+                self._places[number] = last[1]
+
+    def repeated(self, number: int) -> Sentence | None:
+        """The project's sentence of which it is a further version."""
+        return self._had.get(self._given[number][1:]) if self._given[number].name else None
+
+    def is_first(self, number: int) -> bool:
+        return not number or self._given[number - 1].part != self._given[number].part
+
+    def is_part(self, number: int) -> bool:
+        """Whether it is named as the editor names what comes of splitting or joining a missing sentence."""
+        name = self._given[number].name
+        stems = {name.rpartition(".")[0], name.partition(".")[0], *name.split("+")} - {name}
+        return not self._lacking.isdisjoint(stems)
+
+    def place(self, number: int) -> tuple[Sentence | None, bool]:
+        """The sentence beside which it goes, and whether after it. None is for a new document."""
+        if number in self._places:
+            return self._places[number], True
+        return self._firsts.get(self._given[number].part), False
+
+    def name(self, number: int) -> str:
+        """Its id, unless it has none, or one of the sentences that it joins has that."""
+        given = self._given[number].name
+        if not given or (given.isdecimal() and given in self._names):
+            return str(next(self._numbers))
+        names = (f"{given}-{suffix}" if suffix > 1 else given for suffix in count(1))
+        return next(name for name in names if name not in self._names)

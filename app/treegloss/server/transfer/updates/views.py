@@ -1,0 +1,61 @@
+"""Stored analyses as a file would have them, so that what its format cannot hold is no difference."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from treegloss import formats
+from treegloss.errors import UserError
+from treegloss.formats.glosses import flextext
+from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
+from treegloss.formats.table import named
+from treegloss.server.projects.tasks import GUESSED, STATUS
+from treegloss.server.transfer.imports.intake import Part
+from treegloss.trees.shape import crosses
+
+NOTES = frozenset((STATUS, GUESSED, "annotator", "discussion"))
+"""The metadata that a download adds. They tell of a sentence, and are no part of it."""
+
+
+def without_notes(value: Any) -> Any:
+    return value._replace(meta=tuple(pair for pair in value.meta if pair[0] not in NOTES))
+
+
+def views(
+    task: str, part: Part, values: Sequence[Any], systems: dict[str, str]
+) -> list[list[tuple[Any, Any]]]:
+    """For each value, the ways in which a download may have it: each as it is written, and as it is read.
+
+    ``systems`` are the writing systems of the project's FLEx texts.
+    """
+    format = named(part.format, task)
+    if not (format.write or format.analysed):  # Such a file has what the plain list of sentences has.
+        format = named("sentences", task)
+    if format.lossless or not format.write:
+        return [[(value, value)] for value in values]
+    ways = list(enumerate(values))
+    if format.name == flextext.NAME:
+        ways += [(n, apart) for n, value in enumerate(values) if (apart := punctuation_apart(value)) != value]
+    found: list[list[tuple[Any, Any]]] = [[] for _ in values]
+    for crossings in formats.CROSSINGS:
+        written = [titled(v, part.name, systems) if format.name == flextext.NAME else v for _, v in ways]
+        for (number, value), seen in zip(ways, _seen(format, part, written, crossings), strict=True):
+            found[number].append((value, seen))
+        ways = [] if format.holds_crossings else [way for way in ways if crosses(way[1])]
+    return found
+
+
+def _seen(format: formats.Format, part: Part, values: list[Any], crossings: str) -> list[Any]:
+    """One that the format cannot hold at all is compared as it is."""
+    if not values:
+        return []
+    try:
+        with formats.Output(values, format, crossings, part.header, check=False) as output:
+            found = list(output.read_back())
+    except UserError:
+        found = []
+    if len(found) == len(values):
+        return found
+    if len(values) == 1:
+        return values
+    half = len(values) // 2
+    return _seen(format, part, values[:half], crossings) + _seen(format, part, values[half:], crossings)

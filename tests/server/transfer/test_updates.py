@@ -1,0 +1,299 @@
+"""Updating a project from a file: what is proposed, what is applied, and what undoing leaves."""
+
+import io
+import shutil
+
+import pytest
+from sqlalchemy import func, select
+from tests.support import action, downloads
+from tests.support.changes import Changer, keys
+from tests.support.editor import base, phrase
+from tests.support.glosses import glossed
+from tests.support.reviews import add_versions
+from tests.support.sites import as_file
+from tests.support.teams import user_id
+from tests.support.workspace import clause
+
+from treegloss.formats import render
+from treegloss.server.changes import history
+from treegloss.server.corpus.lifecycle import revising
+from treegloss.server.corpus.tables import Document, Item, Revision
+from treegloss.server.platform import OPERATOR, permissions
+from treegloss.server.platform.tables import User
+from treegloss.server.site import Site
+from treegloss.server.transfer import imports
+from treegloss.server.transfer.archive import packing, unpacking
+from treegloss.server.transfer.updates import staging
+from treegloss.server.workspace import annotation
+from treegloss.trees.tree import Tree
+
+NOUNS = ("cat", "horse", "elephant", "bird", "crocodile")
+TREES = [clause(noun, "saw", noun + "s", f"s{n}") for n, noun in enumerate(NOUNS, 1)]
+
+
+class Project:
+    """A project, as its people work in it without a browser."""
+
+    def __init__(self, site, id):
+        self.site, self.id, self.access = site, id, permissions.enter(site.db, OPERATOR, id)
+
+    def add(self, values, purpose, name="text.jsonl", format="jsonl", **choices):
+        file = io.BytesIO(render(values, format).text.encode())
+        imports.load(self.access, self.site.cache, file, name, purpose, **choices)
+
+    def item(self, name):
+        return self.site.db.scalar(select(Item).filter_by(project_id=self.id, name=name, original_id=None))
+
+    def accept(self, who, name, category):
+        item, user = self.item(name), self.site.db.scalar(select(User).filter_by(name=who))
+        tree = phrase(item.words, category).to_json()
+        sent = annotation.Accept(**action(), base=item.revision_id, analysis=tree, next=False)
+        annotation.accept(permissions.enter(self.site.db, user, self.id), self.site.models, item.id, sent)
+
+    def text(self, format="export", selection="everything", **more):
+        return downloads.render(self.site, self.access, format, selection, **more)[0]
+
+    def rows(self):
+        """Each sentence's name, status and author, in reading order."""
+        query = select(Item.name, Item.status, User.name).where(Item.project_id == self.id)
+        query = query.where(Item.status != "replaced", Item.original_id.is_(None)).order_by(Item.position)
+        query = query.outerjoin(Revision, Revision.id == Item.revision_id)
+        with self.site.db.read() as session:
+            rows = session.execute(query.outerjoin(User, User.id == Revision.user_id))
+            return [" ".join(filter(None, row)) for row in rows]
+
+
+class Manager(Changer, Project):
+    def __init__(self, site, client, id):
+        Changer.__init__(self, site, client, id)
+        Project.__init__(self, site, id)
+
+    accept = Project.accept
+
+    def update(self, text, name="edited", status=200, **choices):
+        file = io.BytesIO(text.encode() if isinstance(text, str) else text), name
+        sent = self.client.post(f"{self.base}/uploads", data={"file": file}).json
+        begun = self.call("POST", "/uploads/update", sent | choices, status)
+        return self.preview(begun["id"]) if status == 200 else begun
+
+    def group(self, preview, verdict):
+        return self.get(f"/changes/previews/{preview['id']}?verdict={verdict}")
+
+    def verdicts(self, preview):
+        """The names in each group but that of the unchanged."""
+        groups = (group["verdict"] for group in preview["groups"] if group["verdict"] != "unchanged")
+        return {one: " ".join(p["name"] for p in self.group(preview, one)["proposals"]) for one in groups}
+
+
+@pytest.fixture
+def meg(site, client, make_project):
+    return Manager(site, client("meg"), make_project())
+
+
+def relabelled(tree, category):
+    return tree._replace(nodes=(tree.nodes[0]._replace(category=category), *tree.nodes[1:]))
+
+
+def bare(trees):
+    return [Tree.flat(tree.words, tree.id) for tree in trees]
+
+
+@pytest.mark.both_databases
+def test_changed_new_and_missing_sentences_land_together_and_are_undone_together(site, meg):
+    lemmas = [t._replace(tokens=tuple(w._replace(lemma=w.form.upper()) for w in t.tokens)) for t in TREES]
+    meg.add(lemmas, "finished", annotator=user_id(site, "ann"))
+    meg.act("comments", {"id": meg.item("s2").id}, text="Look here")
+    before, old = meg.text("jsonl"), meg.text("penn")
+    first, between = phrase(["at", "first"], "PP"), phrase(["in", "between"], "PP")
+    edited = [
+        first,
+        TREES[0],
+        between,
+        relabelled(TREES[1], "Q"),
+        clause("elefant", "saw", "elephants"),
+        TREES[4],
+    ]
+    file = render([tree._replace(id="") for tree in edited], "penn").text
+
+    preview = meg.update(file.replace("\n", "\r\n").encode("utf-16"))
+    assert meg.verdicts(preview) == {"changed": "s2 s3", "new": "1 2", "missing": "s4"}
+    assert meg.text("jsonl") == before and "Missing: 1" in meg.page(preview)
+    again = meg.update(file)
+    meg.tick(preview, groups={"missing": True})
+    change = meg.apply(preview)
+    assert change["message"] == "Changed 2 sentences. Added 2 sentences and removed 1 sentence."
+    assert meg.rows() == [
+        "1 accepted",
+        "s1 accepted ann",
+        "2 accepted",
+        *(f"s{n} accepted ann" for n in "235"),
+    ]
+    after = meg.text("jsonl")
+    assert after.count("HORSE") == 2 and "ELEPHANT" in after and "elefant" in after
+    assert meg.get(f"/items/{meg.item('s2').id}/history")["revisions"][0]["by"] == "meg"
+    assert "Look here" in meg.text(details=True)
+
+    # Neither a preview from before, nor the same file, nor an old download brings anything.
+    assert "Passed over 2 new sentences" in meg.apply(again)["message"]
+    assert meg.verdicts(meg.update(file)) == {}
+    assert meg.verdicts(meg.update(old)) == {"missing": "1 2", "removed": "s4"}
+    assert meg.text("jsonl") == after
+
+    undoing = meg.undo(change)
+    assert meg.text("jsonl") == before
+    assert meg.verdicts(meg.update(file)).keys() == {"changed", "new", "missing"}
+    redoing = meg.undo(undoing)
+    assert meg.text("jsonl") == after
+    meg.accept("bob", "2", "X")
+    assert [one["name"] for one in meg.undo(redoing)["edited"]] == ["2"]
+    assert meg.rows()[:3] == ["s1 accepted ann", "2 accepted bob", "s2 accepted ann"]
+
+
+def test_what_changed_on_both_sides_is_a_conflict_unless_the_file_knew_of_ours(meg):
+    meg.add(bare(TREES), "sentences")
+    for name in ("s1", "s2", "s3", "s4"):
+        meg.accept("ann", name, "NP")
+    never_left = render([phrase(TREES[0].words, "VP")._replace(id="s1")], "export").text
+    assert meg.verdicts(meg.update(never_left))["conflict"] == "s1"
+
+    download = meg.text(selection="all")
+    assert meg.verdicts(meg.update(download.replace("NP", "DP"))) == {"changed": "s1 s2 s3 s4"}
+    meg.accept("bob", "s2", "AP")
+    meg.accept("bob", "s3", "AP")
+    meg.text()  # A later download is not the one that was edited.
+    preview = meg.update(download.replace("NP", "DP", 2))
+    assert meg.verdicts(preview) == {"conflict": "s2", "changed": "s1"}
+    assert preview["proposals"][0]["before"] and preview["proposals"][0]["after"]
+    assert not preview["proposals"][0]["ticks"][0]["ticked"]
+    meg.tick(preview, ticks={keys(preview)[0]: True})
+    change = meg.apply(preview)
+    assert meg.rows()[:3] == ["s1 accepted ann", "s2 accepted", "s3 accepted bob"]
+    meg.undo(change)
+    assert meg.rows()[:3] == ["s1 accepted ann", "s2 accepted bob", "s3 accepted bob"]
+
+
+def test_a_laptops_copy_merges_back_twice_without_duplicates(site, meg, tmp_path, _site_with_users):
+    meg.add(bare(TREES), "sentences")
+    meg.add([phrase(["already", "there"], "AP")], "finished", "old.jsonl")
+    packing.write(meg.access, archive := io.BytesIO())
+    elsewhere = Site(shutil.copytree(_site_with_users(None).folder, tmp_path / "laptop"))
+    choices = unpacking.Choices(match_names=True)
+    laptop = Project(
+        elsewhere, unpacking.load(elsewhere.db, elsewhere.cache, archive, "a.zip", choices)["project"]
+    )
+    for name in ("s1", "s2", "s3"):
+        laptop.accept("bob", name, "VP")
+    laptop.add([phrase(["the", "dog", "sleeps"], "S")], "finished", "field.jsonl")
+    meg.accept("ann", "s3", "NP")
+    meg.accept("ann", "s4", "NP")
+    meg.add([phrase(["the", "cow", "sleeps"], "S")], "finished", "office.jsonl")
+    before = meg.text()
+
+    preview = meg.update(laptop.text(details=True))
+    assert meg.verdicts(preview) == {"conflict": "s3", "finished": "s1 s2", "new": "7"}
+    change = meg.apply(preview)
+    ours = ["s3 accepted ann", "s4 accepted ann"]
+    rest = ["6 accepted", "7 accepted", "7 accepted"]
+    assert meg.rows() == ["s1 accepted bob", "s2 accepted bob", *ours, "s5 open", *rest]
+    undoing = meg.undo(change)
+    assert meg.text() == before and meg.rows()[:2] == ["s1 open", "s2 open"]
+    meg.undo(undoing)
+
+    laptop.accept("ann", "s2", "XP")
+    laptop.accept("bob", "s5", "VP")
+    preview = meg.update(laptop.text(selection="all", details=True))
+    assert meg.verdicts(preview) == {"conflict": "s3", "changed": "s2", "finished": "s5", "missing": "s4"}
+    assert "perhaps after the file" in meg.group(preview, "missing")["proposals"][0]["note"]
+    meg.apply(preview)
+    assert meg.rows() == ["s1 accepted bob", "s2 accepted ann", *ours, "s5 accepted bob", *rest]
+    assert meg.text().count("dog") == meg.text().count("cow") == 1
+
+    # An update can still be undone where the project has moved to.
+    packing.write(meg.access, archive := io.BytesIO())
+    choices = unpacking.Choices(name="Moved", match_names=True)
+    moved = Project(
+        elsewhere, unpacking.load(elsewhere.db, elsewhere.cache, archive, "b.zip", choices)["project"]
+    )
+    elsewhere.jobs.run(history.undo(moved.access, history.listed(moved.access)[0][0].id).id)
+    assert moved.rows() == ["s1 accepted bob", "s2 accepted bob", *ours, "s5 open", *rest]
+    elsewhere.close()
+
+
+def test_guesses_drafts_blind_work_and_rough_trees_are_not_taken_for_finished(site, meg, editor):
+    meg.add(bare(TREES[:4]), "sentences")
+    meg.add([TREES[4]], "trees", "rough.jsonl")
+    add_versions(site, meg.id, ann=[phrase(TREES[0].words, "SECRET")], bob=[phrase(TREES[0].words, "NP")])
+    ann = editor("ann", meg.id)
+    opened = ann.open({"id": meg.item("s2").id})
+    ann.draft(opened, opened["view"]["draft"])
+    guess = (("guessed", "yes"),)
+    trees = [*TREES[:2], TREES[2]._replace(meta=guess), TREES[3], relabelled(TREES[4], "Q")]
+    file = as_file([*trees, clause("owl", "ate", "mouse", "s6")._replace(meta=guess)]).read()
+
+    preview = meg.update(file)
+    found = {"conflict": "s2", "changed": "s5", "finished": "s4", "new": "s6", "kept": "s1"}
+    assert meg.verdicts(preview) == found and "SECRET" not in str(meg.group(preview, "kept"))
+    change = meg.apply(preview)
+    assert meg.rows() == ["s1 review", "s2 open", "s3 open", "s4 accepted", "s5 open", "s6 open"]
+    assert not meg.item("s6").is_analysed
+    meg.apply(meg.update(file, finished=True, annotator=user_id(site, "bob")))
+    assert meg.rows()[4] == "s5 accepted bob"
+    meg.undo(change)
+    reopened = ann.open({"id": meg.item("s4").id})
+    assert base(reopened) and reopened["view"]["draft"]["locks"] == opened["view"]["draft"]["locks"]
+
+
+def test_an_update_that_is_cut_off_leaves_nothing(site, meg, monkeypatch):
+    meg.add(TREES[:2], "finished")
+    assert "no sentence of edited" in meg.update(as_file(TREES[2:]).read(), status=422)["message"]
+    before = meg.text()
+    preview = meg.update(as_file([relabelled(TREES[0], "Q"), *TREES[1:]]).read())
+    with monkeypatch.context() as patch:
+        patch.setattr(revising, "_tell", lambda *given: 1 / 0)
+        site.jobs.run(meg.call("POST", f"/changes/previews/{preview['id']}/apply")["id"])
+    assert meg.text() == before
+    staging.remove_left_over(site.db)
+    assert [site.db.scalar(select(func.count()).select_from(table)) for table in (Item, Document)] == [2, 1]
+    assert meg.apply(preview)["message"] == "Changed 1 sentence. Added 3 sentences."
+
+
+def test_a_format_without_phrases_changes_tags_and_a_bare_sentence_takes_no_tree_away(meg):
+    meg.add(TREES[:2], "finished")
+    before = meg.text()
+    assert meg.verdicts(
+        meg.update(as_file([Tree.flat(["the", "cat", "saw", "a", "cats"], "s1"), TREES[1]]).read())
+    ) == {"kept": "s1"}
+    meg.apply(meg.update(meg.text("conllu").replace("\tV\t", "\tVERB\t")))
+    assert meg.text() == before.replace("\tV\t", "\tVERB\t") != before
+
+
+def test_sentences_that_share_only_their_ids_are_conflicts(meg):
+    meg.add(TREES, "finished")
+    other = clause("owl", "ate", "mouse", "s2")
+    assert meg.verdicts(meg.update(as_file([TREES[0], other, *TREES[2:]]).read())) == {"conflict": "s2"}
+    greek = meg.text().translate(str.maketrans("aehtcw", "αεητκω")).replace("ωord", "word")
+    assert meg.verdicts(meg.update(greek)) == {"conflict": "s1 s2 s3 s4 s5"}
+
+
+def test_glosses_keep_what_the_file_lacks_and_a_further_file_becomes_a_document(site, client, make_glossing):
+    meg = Manager(site, client("meg"), make_glossing())
+    cats, dogs = (
+        glossed("kedi-ler", "cat-PL", "n-sfx", "Cats."),
+        glossed("köpek-ler", "dog-PL", "n-sfx", "Dogs."),
+    )
+    meg.add([cats, dogs._replace(notes=("Heard once",))], "finished", format="gloss-jsonl")
+    before = meg.text("gloss-jsonl")
+    files = {
+        "a.txt": "\\t kediler\n\\m kedi-ler\n\\g cat-PL\n\n\\t köpekler\n\\m köpek-ler\n\\g hound-PL\n",
+        "b.txt": "\\t evler\n\\m ev-ler\n\\g house-PL\n",
+    }
+    sent = [(io.BytesIO(text.encode()), name) for name, text in files.items()]
+    uploads = meg.client.post(f"{meg.base}/uploads", data={"file": sent}).json
+    assert meg.call("POST", "/uploads/preview", uploads)["updates"] == ["text.jsonl"]
+    preview = meg.call("POST", "/uploads/update", uploads)
+    assert meg.verdicts(preview) == {"changed": "2", "new": "3"}
+    change = meg.apply(preview)
+    assert meg.text("gloss-jsonl").startswith(before.replace('"dog"', '"hound"'))
+    assert [one["name"] for one in meg.get("/documents")["documents"]] == ["text.jsonl", "b.txt"]
+    meg.undo(change)
+    assert meg.text("gloss-jsonl") == before and len(meg.get("/documents")["documents"]) == 1
