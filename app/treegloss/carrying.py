@@ -62,11 +62,16 @@ def attributes(
     >>> ours, seen = (("", "Hi"), ("de", "Tag")), (("en", "Hi"),)
     >>> attributes("text", ours, seen, (("en", "Hello"),), {"text:en"})
     (('', 'Hello'), ('de', 'Tag'))
+    >>> attributes("text", seen, seen, (("EN", "Hi"),), {"text:EN"})
+    (('en', 'Hi'),)
     """
     if seen == theirs:
         return ours
-    own, old, new = (map_reduce(side, lambda p: p[0], lambda p: p[1]) for side in (ours, seen, theirs))
+    own, old, given = (map_reduce(side, lambda p: p[0], lambda p: p[1]) for side in (ours, seen, theirs))
     unseen = {tuple(values): name for name, values in own.items() if name not in old}
+    # Values that the file has under another name, and never under ours, are no edit.
+    respelt = [values for name, values in old.items() if name not in given and f"{kind}:{name}" not in held]
+    new = {name: values for name, values in given.items() if name in old or values not in respelt}
     edited: dict[str, list[str]] = {}
     for name in {**new, **old}:
         is_held = name in own and name in new if name[:1] == "_" else f"{kind}:{name}" in held
