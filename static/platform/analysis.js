@@ -4,7 +4,7 @@ import { direction, isRightToLeft } from "../workspace/core/view/direction.js";
 import { fill, h, svg } from "../workspace/core/view/dom.js";
 import { INFIX, TIERS } from "../workspace/glosses/model/sentence.js";
 import { typeset } from "../workspace/glosses/view/print.js";
-import { layOut } from "../workspace/trees/model/layout.js";
+import { LABEL_HEIGHT, layOut } from "../workspace/trees/model/layout.js";
 import { Outline } from "../workspace/trees/model/outline.js";
 import { Drawing, measure } from "../workspace/trees/view/drawing.js";
 
@@ -101,6 +101,16 @@ export function mark(element, marks) {
   }
 }
 
+/** An excerpt does not hang from the sentence's root, so cut that off. @param {SVGSVGElement} picture */
+export function behead(picture) {
+  const tops = picture.querySelectorAll('.part:not(.root)[data-parent="n0"]');
+  if (tops.length !== 1 || !tops[0].matches(".node") || tops[0].querySelector(".function")) return;
+  const box = picture.viewBox.baseVal;
+  const top = /** @type {SVGGElement} */ (tops[0]).transform.baseVal[0].matrix.f - LABEL_HEIGHT / 2 - 1;
+  picture.setAttribute("viewBox", `${box.x} ${top} ${box.width} ${box.y + box.height - top}`);
+  picture.setAttribute("height", String(box.height));
+}
+
 /** Scroll a wide drawing sideways to its first marked part. @param {Element} element */
 export function reveal(element) {
   const part = element.querySelector("[data-mark]")?.getBoundingClientRect();
@@ -129,6 +139,7 @@ customElements.define(
     connectedCallback() {
       const { analysis, marks = "{}" } = this.dataset;
       if (analysis) draw(this, JSON.parse(analysis), JSON.parse(marks));
+      if (analysis && "excerpt" in this.dataset) this.querySelectorAll("svg").forEach(behead);
       delete this.dataset.analysis;
     }
   },

@@ -1,8 +1,7 @@
 /** The versions side by side: of one dispute, or whole. */
 
-import { draw } from "../../platform/analysis.js";
+import { behead, draw } from "../../platform/analysis.js";
 import { button, counted, fill, h, refill, when } from "../core/view/dom.js";
-import { LABEL_HEIGHT } from "../trees/model/layout.js";
 
 /**
  * @import {DisputeOut, SideOut, VersionOut} from "../../platform/openapi.js"
@@ -15,16 +14,6 @@ const SMALLEST = 0.62;
 const TINIEST = 0.52;
 /** The height of a card without its drawing. */
 const FRAME = 66;
-
-/** An excerpt does not hang from the sentence's root, so cut that off. @param {SVGSVGElement} picture */
-function behead(picture) {
-  const tops = picture.querySelectorAll('.part:not(.root)[data-parent="n0"]');
-  if (tops.length !== 1 || !tops[0].matches(".node") || tops[0].querySelector(".function")) return;
-  const box = picture.viewBox.baseVal;
-  const top = /** @type {SVGGElement} */ (tops[0]).transform.baseVal[0].matrix.f - LABEL_HEIGHT / 2 - 1;
-  picture.setAttribute("viewBox", `${box.x} ${top} ${box.width} ${box.y + box.height - top}`);
-  picture.setAttribute("height", String(box.height));
-}
 
 /** Scroll a whole tree to the dispute in view, with its words. @param {Element} drawing */
 function centre(drawing) {

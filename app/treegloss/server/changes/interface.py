@@ -87,7 +87,7 @@ class Change(ABC):
 
     verdicts: ClassVar[Mapping[str, str]] = {CHANGED: "Changed", KEPT: "Left as they are"}
     """The groups of its preview, with their titles."""
-    has_hidden: ClassVar[bool] = False
+    has_hidden = False
     """Whether it reaches what no preview shows: drafts, blind work and references."""
     sums_notes: ClassVar[bool] = True
     """Whether the head of its preview counts the commonest notes."""

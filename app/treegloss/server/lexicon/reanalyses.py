@@ -56,6 +56,7 @@ class Reanalyse(Transformation):
     def __init__(self, access: Access, params: Json) -> None:
         super().__init__(access, params)
         self.changes = [Change(**change) for change in params["changes"]]
+        self.has_hidden = any(change.has_new for change in self.changes)
         self._changed = cache(Reanalysis.changed)
 
     @cached_property
