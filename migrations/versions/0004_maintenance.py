@@ -47,6 +47,7 @@ def upgrade() -> None:
         sa.Column("places", sa.JSON(), nullable=False),
         sa.Column("spared", sa.JSON(), nullable=False),
         sa.Column("text", sa.JSON(), nullable=True),
+        sa.Column("extra", sa.JSON(), nullable=False),
         sa.Column("analysis", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["preview_id"], ["previews.id"], name=op.f("fk_proposals_preview_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_proposals")),
@@ -56,3 +57,16 @@ def upgrade() -> None:
         op.f("ix_proposals_preview_id_is_hidden_verdict"), "proposals", ["preview_id", "is_hidden", "verdict"]
     )
     op.create_index(op.f("ix_proposals_preview_id_sentence_id"), "proposals", ["preview_id", "sentence_id"])
+    op.create_table(
+        "former_drafts",
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("saved_at", sa.DateTime(), nullable=False),
+        sa.Column("before", sa.LargeBinary(), nullable=False),
+        sa.Column("after", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_former_drafts_job_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_former_drafts_user_id")),
+        sa.PrimaryKeyConstraint("job_id", "item_id", "user_id", name=op.f("pk_former_drafts")),
+    )
+    op.create_index(op.f("ix_former_drafts_item_id"), "former_drafts", ["item_id"])

@@ -25,6 +25,9 @@ class Changer(Editor):
         query = change | {"preview": "yes"}
         return self.led_to(self.client.get(f"{self.url}/lexicon/reanalyse", query_string=query))
 
+    def rewrite(self, rules):
+        return self.preview(self.call("POST", "/rewriting/previews", {"rules": rules})["id"])
+
     def preview(self, id, query=""):
         self.site.jobs.drain(("quick",), ("preview",))
         return self.get(f"/changes/previews/{id}{query}")

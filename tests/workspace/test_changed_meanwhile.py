@@ -2,11 +2,11 @@
 
 from tests.support import wait_for
 from tests.support.editor import Editor
-from tests.support.workspace import SEED
+from tests.support.workspace import SEED, clause
 
 
 def test_an_open_editor_keeps_its_edits_and_takes_the_new_name(server, project):
-    made = project(seed=SEED, sentences=["the dog saw the cat"])
+    made = project(seed=SEED, trees=[clause("cow", "saw", "man")])
     ann, meg = made.annotator(), Editor(server.client("meg"), made.id)
     ann.keys("1 f 'MINE ⏎").saved()
     job = meg.call("POST", "/scheme/renamings", {"kind": "categories", "old": "NP", "new": "DP"})

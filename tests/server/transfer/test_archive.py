@@ -48,7 +48,7 @@ OF_THE_SERVER = {
     "chunks",
     "backups",
 }
-SECRET_OR_PASSING = {"invitations", "uploads", "previews", "proposals"}
+SECRET_OR_PASSING = {"invitations", "uploads", "previews", "proposals", "former_drafts"}
 MADE_ANEW = {*layout.REBUILT, "summaries", "study_reports", "pieces", "paces", "search_segments"}
 
 

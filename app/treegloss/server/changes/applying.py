@@ -1,5 +1,6 @@
 """Applying a change. One transaction makes all its revisions, so it happens whole or not at all."""
 
+from more_itertools import sliced
 from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
@@ -15,7 +16,7 @@ from treegloss.server.corpus.search import segments
 from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.learning import updates
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now
+from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now, unindexed
 from treegloss.server.platform.tables import Job
 from treegloss.wording import amounts, counted
 
@@ -28,7 +29,7 @@ def start(access: Access, preview_id: int) -> Job:
     """Ask for the job that applies what is ticked. Asking again gives the same job, unless that failed."""
     with access.write() as session:
         preview = previews.find(session, access, preview_id)
-        if (job := session.get(Job, preview.job_id or 0)) and job.state != "failed":
+        if job := previews.job_of(session, preview):
             return job
         if not preview.is_complete:
             raise UserError(preview.problem or "Wait until the preview is complete.")
@@ -61,8 +62,8 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     with access.write_batch() as session:  # This leaves little for the transaction that others wait for.
         _catch_up(session, access, change, preview.id)
     with access.write() as session:
-        _catch_up(session, access, change, preview.id)
-        result = _apply(session, access, change, applying)
+        preview = _catch_up(session, access, change, preview.id)
+        result = _apply(session, access, change, applying._replace(preview=preview))
         # The job ends with its work, so that no kill can make it look undone, or do it twice.
         ended = {"state": "done", "message": result.pop("message"), "result": result, "updated_at": now()}
         session.execute(update(Job).filter_by(id=job.id).values(ended))
@@ -82,23 +83,32 @@ def _preview(access: Access, job: Job) -> Preview:
         return preview
 
 
-def _catch_up(session: Session, access: Access, change: Change, preview_id: int) -> None:
+def _catch_up(session: Session, access: Access, change: Change, preview_id: int) -> Preview:
     """Propose a thorough change for what has been saved since. What is not ticked stays so."""
     preview = session.get(Preview, preview_id)
     if preview is None or not preview.is_complete:
         raise UserError(GONE)
     if not (isinstance(change, Transformation) and change.is_thorough):
-        return
-    saved = select(Revision.item_id).where(Revision.id > preview.newest)
-    later = session.scalars(saved.union(select(Item.id).where(Item.id > preview.last_item))).all()
-    for start in range(0, len(later), 500):
-        ours = (Proposal.preview_id == preview.id) & Proposal.item_id.in_(later[start : start + 500])
-        session.execute(delete(Proposal).where(ours, Proposal.is_ticked))
-        due = Item.id.in_(later[start : start + 500]) & Item.id.not_in(select(Proposal.item_id).where(ours))
-        found = change.found(subjects.load(session, access, due))
+        return preview
+    imported = select(subjects.ADDRESS).where(
+        Item.project_id == access.project.id, Item.id > preview.last_item
+    )
+    for later in sliced(session.scalars(_saved_since(preview).union(imported)).all(), 500):
+        ours = (Proposal.preview_id == preview.id) & Proposal.sentence_id.in_(later)
+        due = list(set(later) - set(session.scalars(_spared(preview).where(ours))))
+        session.execute(delete(Proposal).where(ours, Proposal.sentence_id.in_(due) | Proposal.is_ticked))
+        found = change.found(subjects.load(session, access, Item.id.in_(due) | Item.original_id.in_(due)))
         previews.store(session, [previews.proposal(access, change, preview, *pair) for pair in found])
     fresh = previews.blank(session, access, preview.kind, preview.params)
     preview.newest, preview.last_item = fresh.newest, fresh.last_item
+    return preview
+
+
+def _saved_since(preview: Preview) -> Select:
+    """The sentences that have a newer revision than the preview, or one of whose copies has."""
+    item, revision = aliased(Item), aliased(Revision)
+    saved = select(func.coalesce(item.original_id, item.id)).join(revision, revision.item_id == item.id)
+    return saved.where(revision.id > preview.newest, unindexed(item.project_id) == preview.project_id)
 
 
 def _apply(session: Session, access: Access, change: Change, applying: Applying) -> Json:
@@ -110,10 +120,13 @@ def _apply(session: Session, access: Access, change: Change, applying: Applying)
         .where(Item.revision_id.is_not_distinct_from(Proposal.base_id), change.revisable(applying))
         .exists()
     )
+    # A sentence's versions change together or not at all, so that no change makes them disagree.
+    is_current &= Proposal.sentence_id.not_in(_saved_since(preview))
     edited = wanted.where(Proposal.item_id.is_not(None), ~is_current).with_only_columns(Proposal.sentence_id)
     left = set(session.scalars(edited)) | change.left(session, preview)
     left |= change.start(session, applying, wanted.where(is_current))
-    columns = Proposal.id, Proposal.item_id, Proposal.analysis, Proposal.text
+    is_partial = Proposal.sentence_id.in_(_spared(preview).correlate(None)).label("is_partial")
+    columns = Proposal.id, Proposal.item_id, Proposal.analysis, Proposal.text, is_partial
     kind, data = "undo" if applying.undone else job.kind, {"kind": job.kind, "job": job.id, **change.logged}
     revising.revise_all(
         session, access, wanted.where(is_current).with_only_columns(*columns), kind, job.id, data
@@ -127,7 +140,9 @@ def _apply(session: Session, access: Access, change: Change, applying: Applying)
         "blind": preview.with_hidden,
         "spared": sorted({*session.scalars(_spared(preview)), *earlier.get("spared", ())}),
     }
-    result["drafts"] = carrying.carry_drafts(session, access, carrying.Applied(job.id, change, result))
+    result["drafts"] = carrying.carry_drafts(
+        session, access, carrying.Applied(job.id, change, result), applying.undone
+    )
     result |= change.finish(session, applying)
     result["generation"] = updates.generation_due(session, access.project.id)
     jobs.request(session, segments.KIND, access.project.id)

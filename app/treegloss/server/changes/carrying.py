@@ -7,6 +7,7 @@ from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.changes.interface import CLASSES, Change, change_of
+from treegloss.server.changes.tables import FormerDraft
 from treegloss.server.changes.undoing import Undoing
 from treegloss.server.corpus import drafts
 from treegloss.server.corpus.drafts import Work
@@ -36,20 +37,42 @@ def latest(session: Session, project_id: int) -> int:
     return session.scalar(_LATEST, {"project": project_id, "kinds": list(CLASSES)}) or 0
 
 
-def carry_drafts(session: Session, access: Access, applied: Applied) -> int:
-    """Change a project's drafts, and return how many that altered."""
+def carry_drafts(session: Session, access: Access, applied: Applied, undone: Job | None) -> int:
+    """Change a project's drafts, and return how many that altered.
+
+    An undoing brings back what a draft was, unless it has been saved or changed again since.
+    """
+    kept = session.scalars(select(FormerDraft).filter_by(job_id=undone.id)) if undone else ()
+    former = {(one.item_id, one.user_id, one.saved_at): one for one in kept}
     ours = select(Draft, Item).join(Item).where(Item.project_id == access.project.id)
     count = 0
     for draft, item in session.execute(ours.where(Item.status != Status.REPLACED)).all():
-        work = _carried(session, item, applied, Work(draft.base_id, draft.data))
-        count += work.data != draft.data
-        draft.base_id, draft.data = work.base, work.data
+        old, was = Work(draft.base_id, draft.data), former.get((item.id, draft.user_id, draft.updated_at))
+        if was and was.after == draft.data:
+            work = Work(_moved_on(session, item, applied.job_id, old.base), was.before)
+        elif undone and draft.updated_at < undone.updated_at and not was:
+            continue  # The change left it alone.
+        else:
+            work = _carried(session, item, applied, old)
+        if work != old:
+            place = {"item_id": item.id, "user_id": draft.user_id, "saved_at": draft.updated_at}
+            session.add(FormerDraft(job_id=applied.job_id, before=old.data, after=work.data, **place))
+            draft.base_id, draft.data = work.base, work.data
+            count += work.data != old.data
     return count
 
 
 def carry(session: Session, access: Access, item: Item, seen: int, work: Work) -> Work:
     """What the changes after the one that an editor has seen make of its work."""
-    for job in session.scalars(_SINCE, {"project": access.project.id, "kinds": list(CLASSES), "seen": seen}):
+    jobs = session.scalars(_SINCE, {"project": access.project.id, "kinds": list(CLASSES), "seen": seen}).all()
+    in_force = {job.id for job in jobs}
+    for job in jobs:
+        if (undone := job.params.get("undoes", 0)) in in_force:
+            in_force -= {job.id, undone}
+    for job in jobs:
+        if job.id not in in_force:
+            work = work._replace(base=_moved_on(session, item, job.id, work.base))
+            continue
         change = change_of_job(access, job)
         new = _carried(session, item, Applied(job.id, change, job.result or {}), work)
         if (new.data, new.analysis) != (work.data, work.analysis):
@@ -58,15 +81,23 @@ def carry(session: Session, access: Access, item: Item, seen: int, work: Work) -
     return work
 
 
+def _made(item: Item, job_id: int) -> Select[Revision]:
+    """The revisions that a change made of an item's sentence and its copies."""
+    family = select(Item.id).where((Item.id == item.address) | (Item.original_id == item.address))
+    return select(Revision).where(Revision.item_id.in_(family), Revision.job_id == job_id)
+
+
+def _moved_on(session: Session, item: Item, job_id: int, base: int | None) -> int | None:
+    """Work that was up to date stays so: its base becomes the revision that the change made of that."""
+    # A copy can have its sentence's revision.
+    is_own = (Revision.item_id == item.id) | (Revision.id == item.revision_id)
+    made = session.scalar(_made(item, job_id).where(is_own, Revision.base_id.is_not_distinct_from(base)))
+    return made.id if made else base
+
+
 def _carried(session: Session, item: Item, applied: Applied, work: Work) -> Work:
-    """Work that was up to date stays so: it moves on to the revision that the change made."""
-    # A version that is the accepted analysis has its sentence's revision.
-    made = select(Revision).where(Revision.item_id.in_((item.id, item.address)))
-    made = made.where(Revision.job_id == applied.job_id, Revision.base_id.is_not_distinct_from(work.base))
-    revision = session.scalar(made.order_by(Revision.item_id.desc()).limit(1))
-    if revision and revision.item_id != item.id and revision.id != item.revision_id:
-        revision = None
-    if item.address in applied.result.get("spared", ()) or not (revision or applied.result.get("blind")):
+    is_reached = applied.result.get("blind") or session.scalar(_made(item, applied.job_id).limit(1))
+    if not is_reached or item.address in applied.result.get("spared", ()):
         return work
 
     def changed(function: Callable[[Any], Json | None], value: Any) -> Json | None:
@@ -75,4 +106,5 @@ def _carried(session: Session, item: Item, applied: Applied, work: Work) -> Work
     data, analysis = changed(applied.change.draft, work.data), changed(applied.change.analysis, work.analysis)
     if (work.data is not None and data is None) or (work.analysis is not None and analysis is None):
         return work
-    return work._replace(base=revision.id if revision else work.base, data=data, analysis=analysis)
+    base = _moved_on(session, item, applied.job_id, work.base)
+    return work._replace(base=base, data=data, analysis=analysis)

@@ -1,8 +1,9 @@
 """The routes, jobs and chores of changes, and how they reach the editors that are open."""
 
-from treegloss.server.activity import erasure
+from treegloss.server.activity import erasure, mentions
 from treegloss.server.changes import carrying, previews
 from treegloss.server.changes.interface import BEGINNINGS, CLASSES, Link
+from treegloss.server.changes.tables import FormerDraft
 from treegloss.server.corpus import drafts
 from treegloss.server.learning import consistency, follow_up
 from treegloss.server.learning.interface import Models
@@ -18,6 +19,7 @@ register(
 )
 drafts.latest_change.override(carrying.latest)
 drafts.carried.override(carrying.carry)
+mentions.ANALYSES += [FormerDraft.before, FormerDraft.after]
 erasure.ending.subscribe(previews.remove_all)
 
 

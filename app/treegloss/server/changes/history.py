@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session, aliased
 from treegloss.errors import NotFound, UserError
 from treegloss.server.changes import carrying
 from treegloss.server.changes.interface import CLASSES
-from treegloss.server.corpus.tables import Item, Revision
+from treegloss.server.changes.tables import FormerDraft
+from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Permission, jobs
 from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.tables import Job, User
@@ -19,7 +20,7 @@ PAGE = 50
 _later = aliased(Job)
 _UNDOING = select(func.max(_later.id)).where(_later.project_id == Job.project_id, _later.kind == Job.kind)
 _UNDOING = _UNDOING.where(_later.state != "failed", _later.params["undoes"].as_integer() == Job.id)
-_HAS_WORK = exists().where(Revision.job_id == Job.id)
+_HAS_WORK = exists().where(Revision.job_id == Job.id) | exists().where(FormerDraft.job_id == Job.id)
 
 
 class ChangeOut(Answer):
@@ -54,6 +55,8 @@ def _described(
         edited = (
             select(Item.id, Item.name).where(Item.id.in_(result.get("items", ()))).order_by(Item.position)
         )
+        if not access.can(Permission.MANAGE):  # A name would give a check item away.
+            edited = edited.where(Item.status != Status.REFERENCE)
         found.append(
             ChangeOut(
                 **{

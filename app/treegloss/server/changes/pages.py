@@ -43,11 +43,10 @@ def undo(access: Access, job_id: int) -> ResponseReturnValue:
 @pages.get("/changes/previews/<int:preview_id>", Permission.MANAGE)
 def preview(access: Access, preview_id: int) -> ResponseReturnValue:
     stored, task = previews.get(access, preview_id), task_named(access.project.task)
-    if stored.job_id and history.get(access, stored.job_id).state != "failed":
-        return go_to("changes.change", job_id=stored.job_id)
-
     number, change = forms.page_number(), change_of(access, stored.kind, stored.params)
     shown = proposals.page(access, preview_id, number, request.args.get("verdict", ""))
+    if shown.job:
+        return go_to("changes.change", job_id=shown.job)
     link = (form := change.form) and (form.title, url_for(form.endpoint, **form.values))
     draw = partial(pictures.draw, task, change)
     return render_template("changes/preview.html", preview=shown, page=number, link=link, pictures=draw)

@@ -50,11 +50,17 @@ def begin(access: Access, cache: Cache, kind: str, params: Json, seconds: float 
             session.add(preview := new)
             jobs.request(session, KIND, access.project.id, delay=min(seconds, WAIT_SECONDS) + 1)
     try:
-        compute(access, cache, change, preview, deadline=time.monotonic() + seconds)
+        deadline = time.monotonic() + seconds
+        while True:  # The job may take a step meanwhile.
+            compute(access, cache, change, preview, deadline=deadline)
+            preview = get(access, preview.id)
+            if preview.problem:
+                raise UserError(preview.problem)
+            if preview.is_complete or time.monotonic() > deadline:
+                return preview
     except UserError:
         discard(access, preview.id)
         raise
-    return get(access, preview.id)
 
 
 def blank(session: Session, access: Access, kind: str, params: Json) -> Preview:
@@ -70,7 +76,9 @@ def blank(session: Session, access: Access, kind: str, params: Json) -> Preview:
 
 
 def _open(session: Session, access: Access) -> Sequence[Preview]:
-    found = select(Preview).filter_by(project_id=access.project.id, user_id=access.user_id, job_id=None)
+    found = select(Preview).filter_by(project_id=access.project.id, user_id=access.user_id)
+    failed = select(Job.id).where(Job.id == Preview.job_id, Job.state == "failed").exists()
+    found = found.where(Preview.job_id.is_(None) | failed)
     return session.scalars(found.where(Preview.expires_at > now()).order_by(Preview.id.desc())).all()
 
 
@@ -93,9 +101,15 @@ def get(access: Access, preview_id: int) -> Preview:
         return find(session, access, preview_id)
 
 
+def job_of(session: Session, preview: Preview) -> Job | None:
+    """The job that has applied a preview, or is about to. After one that failed, it is open again."""
+    job = session.get(Job, preview.job_id or 0)
+    return job if job and job.state != "failed" else None
+
+
 def discard(access: Access, preview_id: int) -> None:
     with access.write() as session:
-        if (preview := find(session, access, preview_id)).job_id:
+        if job_of(session, preview := find(session, access, preview_id)):
             raise UserError("This change has been applied. To take it back, undo it.")
         preview.expires_at = now()
 
@@ -138,9 +152,6 @@ def proposal(access: Access, change: Change, preview: Preview, subject: Subject,
         is_ticked = False
     elif spared and analysis and subject.analysis:
         analysis = change.sparing(subject.analysis, spared)
-    columns = stored(access, subject.name, subject.analysis, analysis)
-    if outcome.extra:
-        columns["text"] = (columns["text"] or {}) | {Proposal.EXTRA: outcome.extra}
     return {
         "preview_id": preview.id,
         **{name: getattr(subject, name) for name in ("name", "item_id", "sentence_id", "base_id")},
@@ -151,7 +162,8 @@ def proposal(access: Access, change: Change, preview: Preview, subject: Subject,
         "is_ticked": is_ticked,
         "places": places,
         "spared": spared if is_ticked else [],
-        **columns,
+        "extra": outcome.extra,
+        **stored(access, subject.name, subject.analysis, analysis),
     }
 
 

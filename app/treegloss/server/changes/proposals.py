@@ -104,7 +104,7 @@ def summary(session: Session, access: Access, preview: Preview) -> PreviewOut:
         complete=preview.is_complete,
         fraction=preview.fraction,
         problem=preview.problem,
-        job=preview.job_id,
+        job=preview.job_id if previews.job_of(session, preview) else None,
         hidden=preview.with_hidden if change.has_hidden else None,
         groups=[
             Group(verdict=verdict, title=title, sentences=sentences[verdict], ticked=ticked[verdict])
@@ -191,7 +191,7 @@ def tick(
             by_id.setdefault(int(id), {})[place] = is_ticked
     with access.write() as session:
         preview = previews.find(session, access, preview_id)
-        if preview.job_id:
+        if previews.job_of(session, preview):
             raise UserError("This change has been applied, so its ticks stay as they are.")
         if groups and not preview.is_complete:
             raise UserError("Wait until the preview is complete.")

@@ -1,7 +1,7 @@
 """Previews of changes. A change that has been applied is its job, and the revisions that name that job."""
 
 from datetime import datetime
-from typing import ClassVar
+from typing import Any
 
 from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
@@ -38,8 +38,6 @@ class Preview(Base):
 class Proposal(Base):
     """What a change would do to one sentence, or to one copy of it."""
 
-    EXTRA: ClassVar[str] = "extra"
-
     __tablename__ = "proposals"
     __table_args__ = (
         Index(None, "preview_id", "sentence_id"),
@@ -62,15 +60,26 @@ class Proposal(Base):
     is_ticked: Mapped[bool]
     places: Mapped[dict[str, str]] = mapped_column(JSON)  # as in an ``Outcome``
     spared: Mapped[list[str]] = mapped_column(JSON)  # the keys of those that are not ticked
-    # The item's new columns, if its words or caption change, and under ``EXTRA`` that of its ``Outcome``.
+    # The item's new columns, if its words or caption change.
     text: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
+    extra: Mapped[Json]  # as in an ``Outcome``
     analysis: Mapped[Json | None] = mapped_column(PackedJSON)
-
-    @property
-    def extra(self) -> Json:
-        return (self.text or {}).get(self.EXTRA, {})
 
     @property
     def tickable(self) -> list[str]:
         """The keys of the places that have ticks."""
         return [key for key, title in self.places.items() if title]
+
+
+class FormerDraft(Base):
+    """A draft before and after a change reached it, for undoing that."""
+
+    __tablename__ = "former_drafts"
+    __table_args__ = ({"info": {"archive": False}},)
+
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    item_id: Mapped[int] = mapped_column(primary_key=True, index=True, info={"refers": "items"})
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    saved_at: Mapped[datetime]  # the draft's ``updated_at``
+    before: Mapped[Any] = mapped_column(PackedJSON, nullable=False)
+    after: Mapped[Any] = mapped_column(PackedJSON, nullable=False)

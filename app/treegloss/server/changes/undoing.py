@@ -22,7 +22,8 @@ class Undoing(Change):
     def __init__(self, access: Access, job: Job) -> None:
         super().__init__(access, job.params)
         self.change = change_of(access, job.kind, job.params)
-        self._for_drafts = self.change.inverse() if job.params["back"] else self.change
+        inverse = self.change.inverse()
+        self._for_drafts = inverse if job.params["back"] or not inverse else self.change
 
     @property
     def title(self) -> str:
@@ -56,8 +57,11 @@ class Undoing(Change):
         rows = session.execute(query.order_by(Revision.id)).all()
         current = subjects.load(session, self.access, Item.id.in_([row[0] for row in rows]))
         by_id = {subject.item_id: subject._replace(is_hidden=False) for subject in current}
+        worked_on = self._worked_on(session, {row[1] for row in rows})
         for item_id, address, name, status, made_id, before in rows:
-            if (subject := by_id.get(item_id)) and subject.base_id == made_id:
+            if address in worked_on:
+                yield Subject(name, item_id, address), Outcome(None, EDITED)
+            elif (subject := by_id.get(item_id)) and subject.base_id == made_id:
                 yield subject, Outcome(before)
             elif subject and subject.analysis:
                 after = session.get_one(Revision, made_id).analysis
@@ -68,6 +72,16 @@ class Undoing(Change):
                 )
             elif status == Status.REPLACED:
                 yield Subject(name, item_id, address), Outcome(None, EDITED)
+
+    def _worked_on(self, session: Session, addresses: set[int]) -> set[int]:
+        """Those of these sentences that have versions, and on which somebody has worked since the change."""
+        last = select(func.max(Revision.id)).filter_by(job_id=self.params["undoes"]).correlate(None)
+        shared = session.scalars(
+            select(Item.id).where(Item.id.in_(addresses), Item.wanted.is_not(None))
+        ).all()
+        later = select(subjects.ADDRESS).join(Revision, Revision.item_id == Item.id)
+        later = later.where(Item.id.in_(shared) | Item.original_id.in_(shared), Revision.job_id.is_(None))
+        return set(session.scalars(later.where(Revision.id > last.scalar_subquery())))
 
     def left(self, session: Session, preview: Preview) -> set[int | None]:
         return set(

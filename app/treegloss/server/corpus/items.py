@@ -11,7 +11,6 @@ from treegloss.server.platform import Json, names
 from treegloss.server.platform.answers import Named
 
 MAX_WORDS = 2000
-TEXT_COLUMNS = ("words", "caption", "digest", "search_text")
 
 
 class ItemName(Named):

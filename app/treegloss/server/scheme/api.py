@@ -81,7 +81,7 @@ def reset(access: Access, models: Models, part: str) -> WholeScheme:
 def preview(access: Access, models: Models, cache: Cache, query: LabelRenaming) -> RenamingPreview:
     """What renaming a label would change."""
     entries = {entry.label: entry for entry in schemes.overview(access, models).entries[query.kind]}
-    params = renames.parameters(access, models, Renaming(**query.model_dump()))
+    params = renames.parameters(access, models, cache, Renaming(**query.model_dump()))
     begun = previews.begin(access, cache, unlearned.KIND, params, inf)
     drafts, to_correct = proposals.unfinished(access, begun)
     if query.old not in entries and not to_correct:
@@ -95,7 +95,7 @@ def preview(access: Access, models: Models, cache: Cache, query: LabelRenaming) 
 @api.post("/scheme/renamings", Permission.MANAGE)
 def rename(access: Access, models: Models, cache: Cache, body: LabelRenaming) -> JobState:
     """Have a label renamed in all trees and drafts, and in the scheme."""
-    params = renames.parameters(access, models, Renaming(**body.model_dump()))
+    params = renames.parameters(access, models, cache, Renaming(**body.model_dump()))
     if body.old not in {entry.label for entry in schemes.overview(access, models).entries[body.kind]}:
         preview(access, models, cache, body)
     return _state(applying.submit(access, unlearned.KIND, params))

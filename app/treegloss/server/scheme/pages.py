@@ -117,6 +117,8 @@ def rename(access: Access, models: Models, cache: Cache) -> ResponseReturnValue:
     part, values = _part(*LABEL_KINDS), request.values
     renaming = Renaming(part, values.get("old", ""), values.get("new", "").strip())
     if request.method == "POST":
-        preview = previews.begin(access, cache, unlearned.KIND, renames.parameters(access, models, renaming))
+        preview = previews.begin(
+            access, cache, unlearned.KIND, renames.parameters(access, models, cache, renaming)
+        )
         return go_to("changes.preview", preview_id=preview.id)
     return _render("rename", part, schemes.overview(access, models), renaming=renaming)

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.search.quoting import quoted
 from treegloss.server.changes.interface import Applying, Link, Outcome
 from treegloss.server.changes.transformation import Transformation
+from treegloss.server.corpus.search import finding
 from treegloss.server.learning.interface import Models
-from treegloss.server.platform import Access, Json, Permission, events
+from treegloss.server.platform import Access, Cache, Json, Permission, events
 from treegloss.server.platform.tables import Project
 from treegloss.server.scheme import schemes
 from treegloss.server.scheme.rules import checks
@@ -19,11 +21,15 @@ from treegloss.trees.scheme import LABEL_KINDS, Scheme
 from treegloss.trees.scheme.renaming import Renaming
 
 
-def parameters(access: Access, models: Models, renaming: Renaming) -> Json:
+def parameters(access: Access, models: Models, cache: Cache, renaming: Renaming) -> Json:
     """A renaming as it is stored: with whether it merges two labels, which renaming back would not part."""
     access.require(Permission.MANAGE)
+    schemes.check_label(renaming.new)
     known = {entry.label for entry in schemes.overview(access, models).entries[renaming.kind]}
-    return renaming._asdict() | {"merges": renaming.new in known}
+    query = finding.Query(q=renaming.pattern(renaming.new), field=finding.PATTERN)
+    return renaming._asdict() | {
+        "merges": renaming.new in known or finding.find(access, cache, query).hits > 0
+    }
 
 
 class Rename(Transformation):
@@ -71,7 +77,12 @@ class Rename(Transformation):
 
     @property
     def patterns(self) -> list[str]:
-        return self.renaming.patterns()
+        """The function of a secondary edge is found only by a pattern of its own."""
+        old = self.renaming.old
+        return [
+            self.renaming.pattern(old),
+            *[f"__ >^({quoted(old)}) __"] * (self.renaming.kind == "functions"),
+        ]
 
     def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
         return [Outcome(new) if (new := self.renaming.stored(one)) else None for one in analyses]

@@ -26,9 +26,9 @@ class Renaming(NamedTuple):
     def from_json(cls, data: Mapping[str, Any]) -> "Renaming":
         return cls(data["kind"], data["old"], data["new"])
 
-    def patterns(self) -> list[str]:
-        """Search patterns, one of which is in every tree that has the old name, if any can say so."""
-        return [] if self.kind == "functions" else [f"{{{_FIELDS[self.kind]}={quoted(self.old)}}}"]
+    def pattern(self, label: str) -> str:
+        """The search pattern for a word, phrase or empty element with this label in the renaming's list."""
+        return f"{{{_FIELDS[self.kind]}={quoted(label)}}}"
 
     def stored(self, data: Mapping[str, Any]) -> dict[str, Any] | None:
         """A renamed tree in JSON, if it has the old name. That is many times quicker than making a value."""

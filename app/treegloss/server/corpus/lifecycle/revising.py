@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session, aliased
 
-from treegloss.server.corpus import items, queries
+from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import knowledge, transitions
 from treegloss.server.corpus.lifecycle.transitions import TRANSITIONS, Action
 from treegloss.server.corpus.tables import TO_DO, Item, Lease, Revision, Status
@@ -41,42 +41,44 @@ def revise_all(session: Session, access: Access, new: Select, kind: str, job_id:
     """Store revisions with their events, and tell the model. Each keeps its state and its author.
 
     ``new`` has an ``id`` that orders it, an ``item_id``, an ``analysis``, and ``text``, which holds the
-    item's new columns if its words or caption change.
+    item's new columns if its words or caption change. ``is_partial`` says that the sentence's versions do not
+    all change alike, so that agreement goes on with those from before.
     """
     rows = new.subquery()
     texts = session.execute(select(rows.c.item_id, rows.c.text).where(rows.c.text.is_not(None))).all()
-    base, version, informed = aliased(Revision), aliased(Item), aliased(Revision)
+    base, withdrawn, informed, version = *(aliased(Revision) for _ in range(3)), aliased(Item)
+    newest = session.scalar(select(func.max(Revision.id))) or 0
     # A change reaches the independent versions only if it can reach them all.
     is_informed = exists().where(version.original_id == Item.original_id, informed.id == version.revision_id)
+    is_informed = is_informed.where(informed.is_informed.is_(True))
     columns = {
         "item_id": Item.id,
         "base_id": Item.revision_id,
-        "user_id": base.user_id,
+        "user_id": case((base.kind == "withdraw", withdrawn.user_id), else_=base.user_id),
         "kind": literal(kind),
         "job_id": literal(job_id),
-        "is_informed": case((is_informed.where(informed.is_informed.is_(True)), true())),
+        "is_informed": case((Item.original_id.is_not(None) & (rows.c.is_partial | is_informed), true())),
         "created_at": literal(now(), Revision.created_at.type),
         "analysis": rows.c.analysis,
     }
     values = select(*columns.values()).select_from(rows).join(Item, Item.id == rows.c.item_id)
     values = values.outerjoin(base, base.id == Item.revision_id)
+    values = values.outerjoin(withdrawn, (base.kind == "withdraw") & (withdrawn.id == base.base_id))
     values = values.where(Item.status.in_(TRANSITIONS[Action.REVISE].leads)).order_by(rows.c.id)
-    connection, is_made = session.connection(), Revision.job_id == job_id
+    connection, is_made = session.connection(), (Revision.job_id == job_id) & (Revision.id > newest)
     connection.execute(insert(Revision).from_select(list(columns), values))
     connection.execute(
         update(Item).where(is_made, Revision.item_id == Item.id).values(revision_id=Revision.id)
     )
-    # A version that is the accepted analysis itself follows that.
+    # A copy follows the revision of its sentence that it starts from, or that stands as its version.
     standing = select(version.id).filter_by(project_id=access.project.id, is_standing=True)
     follows = (Item.original_id == Revision.item_id) & (Item.revision_id == Revision.base_id)
-    following = update(Item).where(
-        is_made, follows, Item.status == Status.ACCEPTED, Item.original_id.in_(standing)
-    )
+    following = update(Item).where(is_made, follows, Item.status.in_(TO_DO) | Item.original_id.in_(standing))
     connection.execute(following.values(revision_id=Revision.id))
-    if texts := [row for row in texts if "words" in row.text]:
-        newest = select(version.revision_id).where(version.id == bindparam("item")).scalar_subquery()
-        reworded = [{"item": id} | {name: text[name] for name in items.TEXT_COLUMNS} for id, text in texts]
-        connection.execute(update(Item).where(Item.revision_id == newest), reworded)
+    if texts:
+        own = select(version.revision_id).where(version.id == bindparam("item")).scalar_subquery()
+        reworded = [{"item": item_id, **text} for item_id, text in texts]
+        connection.execute(update(Item).where(Item.revision_id == own), reworded)
         knowledge.reworded(session, access)
     made = select(func.coalesce(Item.original_id, Item.id), Revision.id).where(is_made).order_by(Revision.id)
     _record(session, access, made.join_from(Revision, Item, Item.id == Revision.item_id), data)

@@ -18,6 +18,7 @@ from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.learning import consistency
 from treegloss.server.platform import OPERATOR
 from treegloss.server.platform.tables import Event, Job
+from treegloss.trees.tree import SecondaryEdge
 
 
 @pytest.fixture
@@ -124,6 +125,7 @@ def test_a_failure_in_its_last_moment_changes_nothing_and_it_can_be_applied_agai
     assert "No sentence was changed" in meg.client.get(f"{meg.url}/changes/{failed}").text
     assert (stored(site), count(site, Revision), count(site, Event)) == before
     meg.call("POST", f"/changes/{failed}/undo", status=422)
+    assert meg.tick(preview, hidden=False)["job"] is None
     assert meg.apply(preview)["message"] == "Changed 4 sentences."
 
 
@@ -229,3 +231,27 @@ def test_the_consistency_report_is_made_anew_after_a_change(site, changer, acces
     site.jobs.drain()
     ((_, variants),) = consistency.page(manager, "strings", 1).strings
     assert [(one.analysis, one.times) for one in variants] == [("(DP X X)", 2), ("(XP X X)", 1)]
+
+
+def test_a_request_that_waits_for_a_preview_gets_all_of_it_beside_the_job(site, changer, access, monkeypatch):
+    monkeypatch.setattr(transformation, "FIRST_BATCH", 1)
+    meg, compute = changer(seed=SEED), previews.compute
+    manager = access("meg", project_of(meg))
+
+    def overtaken(access, cache, change, preview, **given):
+        monkeypatch.setattr(previews, "compute", compute)
+        compute(access, cache, change, previews.get(manager, preview.id), deadline=0)
+        compute(access, cache, change, preview, **given)
+
+    monkeypatch.setattr(previews, "compute", overtaken)
+    assert previews.begin(
+        manager, site.cache, "rename", {"kind": "tags", "old": "N", "new": "M"}, 60
+    ).is_complete
+
+
+def test_renaming_a_function_reaches_a_secondary_edge_through_the_index(site, changer, access, monkeypatch):
+    monkeypatch.setattr(segments, "LOOSE", 0)
+    meg = changer(seed=[SEED[0]._replace(secondary=(SecondaryEdge("t1", "n3", 'rare "one"'),)), SEED[1]])
+    finding.prepare(access("meg", project_of(meg)))
+    site.jobs.drain(("quick",))
+    assert [one["name"] for one in meg.rename('rare "one"', "new", "functions")["proposals"]] == ["a"]
