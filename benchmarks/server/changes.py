@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+from benchmarks.server.searching import PATTERNS
 from benchmarks.server.serving import HOUR, finish, report, stopwatch, timed
 from sqlalchemy import delete, func, select
 from tests.support import sites, wait_for
@@ -30,12 +31,7 @@ from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 
 PROJECT = 1
-SEARCHES = (
-    "IP=ip < (NP-SBJ=s < (N-N=n $ __)) < (VBDI=v $.. (PP < (P . NP))) : (=s .. =v)",
-    "CP-REL < (WNP=w $.. (IP-SUB << (NP=t < *T*))) : (=w .. VBDI|VBPI) : (=t >> IP-MAT)",
-    "__=a < (__=b < __) < (__=c !== =b < (~a < __))",
-)
-RULE = "CP-REL=clause < (C < sem|er)\n\nrelabel clause CP-RC"
+RULE = "CP-ADV=clause\n\nrelabel clause CP-ADVERBIAL"
 
 
 def prepare(shared: Path, backup: Path) -> None:
@@ -145,11 +141,10 @@ def main() -> None:
         try:
             meg = Editor(server.client("meg"), PROJECT)
             wait_for(lambda: not meg.get("/search?q=og")["unindexed"], HOUR)
-            for pattern in SEARCHES:
-                times: list[float] = []
-                for _ in range(5):
-                    found = timed(times, meg.get, f"/search?{urlencode({'q': pattern, 'field': 'pattern'})}")
-                report(f"Search with {found['hits']:,} hits", times)
+            for pattern in PATTERNS:
+                path, times = f"/search?{urlencode({'q': pattern, 'field': 'pattern'})}", list[float]()
+                hits = [timed(times, meg.get, path)["hits"] for _ in range(3)]
+                report(f"Search with {hits[0]:,} hits", times)
             change(server, meg, chosen.kills)
         finally:
             server.stop()

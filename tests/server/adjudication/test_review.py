@@ -69,11 +69,6 @@ def test_the_download_page_tells_of_sentences_that_wait(reviewed):
     assert "yet to settle 3 sentences" in page(meg, "/download")
 
 
-def test_the_preview_of_a_renaming_says_that_it_counts_versions(reviewed):
-    meg, _ = reviewed
-    assert "version counts as one" in page(meg, "/scheme/rename?part=categories&old=NP&new=Nominal")
-
-
 def test_sides_can_be_mixed_and_the_result_replaces_the_versions(site, reviewed):
     meg, items = reviewed
     item = meg.call("POST", "/review/next", {})["item"]

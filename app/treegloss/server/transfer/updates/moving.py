@@ -68,9 +68,10 @@ class Moving:
             self._session,
             select(Item.id, Item.status).join(Proposal, Proposal.item_id == Item.id),
         )
-        told = joined.add_columns(Proposal.text).where(Proposal.id.in_(due), Proposal.text.is_not(None))
-        for id, status, text in session.execute(told):
-            if "author" in (extra := text.get(Proposal.EXTRA, {})):
+        for id, status, extra in session.execute(
+            joined.add_columns(Proposal.extra).where(Proposal.id.in_(due))
+        ):
+            if "author" in extra:
                 self._authors[id] = extra["author"]
             if extra.get("finishes") and status in TO_DO:
                 self._move(id, status, Status.ACCEPTED)
