@@ -31,7 +31,7 @@ from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 
 PROJECT = 1
-RULE = "CP-ADV=clause\n\nrelabel clause CP-ADVERBIAL"
+RULE = "IP-INF=clause\n\nrelabel clause IP-INFINITIVE"
 
 
 def prepare(shared: Path, backup: Path) -> None:

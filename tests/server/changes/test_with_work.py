@@ -114,3 +114,17 @@ def test_the_list_names_no_reference_to_an_annotator(site, meg, ann):
     undoing = meg.undo(first)
     seen = [[one["name"] for one in who.get(f"/changes/{undoing['id']}")["edited"]] for who in (meg, ann)]
     assert "check" in seen[0] and "check" not in seen[1]
+
+
+def test_erasure_reaches_a_saved_rules_name_and_the_scheme_that_a_renaming_keeps(site, meg):
+    meg.call("POST", "/rewriting/rules", {"name": "For Ann", "rules": RULE})
+    meg.call(
+        "PATCH", "/scheme/parts", {"scheme": {"categories": [{"label": "NP", "description": "Ask Ann"}]}}
+    )
+    change = meg.apply(meg.rename("NP", "DP"))
+    erasure.erase(site.db, site.cache, OPERATOR, teams.user_id(site, "ann"))
+    meg.undo(change)
+    assert meg.get("/rewriting/rules")["saved"][0]["name"] == "For [erased]"
+    assert meg.get("/scheme/parts")["scheme"]["categories"] == [
+        {"label": "NP", "description": "Ask [erased]"}
+    ]

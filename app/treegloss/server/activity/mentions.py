@@ -62,7 +62,9 @@ def remove(db: Database, user: User) -> set[int]:
         rewrite(column, unname)
     rewrite(Job.params, lambda params: params | in_texts(_picked(params, *_NAMES_OF_FILES, "notes")))
     rewrite(Job.result, lambda result: result | in_texts(_picked(result, "warnings")))
-    rewrite(Project.scheme, lambda scheme: pseudonyms.rewritten(scheme, int, unname))
+    in_scheme = partial(pseudonyms.rewritten, person=int, prose=unname)
+    rewrite(Project.scheme, in_scheme)
+    rewrite(Job.result, lambda result: result | in_scheme(_picked(result, "scheme")))
     rewrite(Origin.header, in_header := partial(_in_header, unname=unname))
     for holder in ANALYSES:
         rewrite(holder, in_analyses)

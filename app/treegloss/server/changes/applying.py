@@ -114,7 +114,7 @@ def _saved_since(preview: Preview) -> Select:
 def _apply(session: Session, access: Access, change: Change, applying: Applying) -> Json:
     job, preview = applying.job, applying.preview
     wanted = select(Proposal.id).where(_is_wanted(preview), Proposal.analysis.is_not(None))
-    is_current = (
+    is_current: ColumnElement[bool] = (
         subjects.revisable(access)
         .where(Item.id == Proposal.item_id, Proposal.sentence_id == subjects.ADDRESS)
         .where(Item.revision_id.is_not_distinct_from(Proposal.base_id), change.revisable(applying))

@@ -12,7 +12,7 @@ from treegloss.server.changes.undoing import Undoing
 from treegloss.server.corpus import drafts
 from treegloss.server.corpus.drafts import Work
 from treegloss.server.corpus.tables import Draft, Item, Revision, Status
-from treegloss.server.platform import Access, Json
+from treegloss.server.platform import Access, Json, unindexed
 from treegloss.server.platform.tables import Job
 
 _APPLIED = select(Job).where(Job.project_id == bindparam("project"), Job.state == "done")
@@ -44,7 +44,7 @@ def carry_drafts(session: Session, access: Access, applied: Applied, undone: Job
     """
     kept = session.scalars(select(FormerDraft).filter_by(job_id=undone.id)) if undone else ()
     former = {(one.item_id, one.user_id, one.saved_at): one for one in kept}
-    ours = select(Draft, Item).join(Item).where(Item.project_id == access.project.id)
+    ours = select(Draft, Item).join(Item).where(unindexed(Item.project_id) == access.project.id)
     count = 0
     for draft, item in session.execute(ours.where(Item.status != Status.REPLACED)).all():
         old, was = Work(draft.base_id, draft.data), former.get((item.id, draft.user_id, draft.updated_at))

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound, UserError
 from treegloss.server.platform import names, resources
-from treegloss.server.platform.tables import Json
+from treegloss.server.platform.database import Database
+from treegloss.server.platform.tables import Json, Resource
 
 MAX_ENTRIES = 500
 
@@ -54,6 +56,10 @@ class Store(Generic[Entry]):
         new = {"last": last, "entries": [entry.model_dump(mode="json") for entry in entries]}
         if new != old:
             resources.put(session, project_id, self.resource, new)
+
+    def projects(self, db: Database) -> list[int]:
+        """The ids of the projects that have any."""
+        return db.scalars(select(Resource.project_id).filter_by(name=self.resource))
 
     def remove(self, session: Session, project_id: int, entry_id: int) -> None:
         self.put(session, project_id, [one for one in self.all(session, project_id) if one.id != entry_id])

@@ -120,5 +120,7 @@ def export_job(access: Access, job_id: int) -> ExportState:
 @api.get("/release-exports/<int:job_id>/file", Permission.EXPORT, file="application/octet-stream")
 def download(access: Access, job_id: int) -> Response:
     """The file of a finished export of a release, for the person who asked for it."""
+    with access.read() as session:  # A deleted release has no files.
+        releases.get(session, access, outputs.own(access, [releases.EXPORT_KIND], job_id).params["release"])
     name, content = outputs.content(access, [releases.EXPORT_KIND], job_id)
     return files.attachment(content, name, "application/octet-stream")

@@ -1,8 +1,10 @@
 """The rewrite rules that a project has saved, to run them again."""
 
-from treegloss.server.platform import Access, Permission, names
+from treegloss.server.activity import mentions, pseudonyms
+from treegloss.server.platform import Access, Database, Permission, names
 from treegloss.server.platform.answers import Named
 from treegloss.server.platform.stores import Store, Stored
+from treegloss.server.platform.tables import User
 from treegloss.server.rewriting.rewrites import tidied
 from treegloss.trees.rewriting.syntax import read_rules
 
@@ -52,3 +54,14 @@ def remove(access: Access, rule_id: int) -> SavedRewrite:
         rule = SavedRewrite.model_validate(_RULES.get(session, access.project.id, rule_id))
         _RULES.remove(session, access.project.id, rule_id)
     return rule
+
+
+def remove_name(db: Database, user: User) -> None:
+    """Take an erased person out of the rules' names. A rule's own text is language data, and stays."""
+    unname = pseudonyms.replacer({user.name: mentions.ERASED})
+    for project_id in _RULES.projects(db):
+        with db.write(project_id) as session:
+            rules = _RULES.all(session, project_id)
+            _RULES.put(
+                session, project_id, [one.model_copy(update={"name": unname(one.name)}) for one in rules]
+            )

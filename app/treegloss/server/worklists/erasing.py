@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import select
-
 from treegloss.server.activity import mentions, pseudonyms
 from treegloss.server.platform import Cache, Database
-from treegloss.server.platform.tables import Resource, User
+from treegloss.server.platform.tables import User
 from treegloss.server.worklists.stored import BATCHES, SEARCHES, Store
 
 
@@ -15,7 +13,7 @@ def forget(db: Database, cache: Cache, user: User) -> None:
     unname = pseudonyms.replacer({user.name: mentions.ERASED})
     stores: list[Store[Any]] = [SEARCHES, BATCHES]
     for store in stores:
-        for project_id in db.scalars(select(Resource.project_id).filter_by(name=store.resource)):
+        for project_id in store.projects(db):
             with db.write(project_id) as session:
                 kept = []
                 for entry in store.all(session, project_id):
