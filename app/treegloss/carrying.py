@@ -4,9 +4,10 @@ Three values take part: ``ours`` is stored here, ``seen`` is what the file's for
 ``theirs`` is what the file has. Whatever differs between the last two is an edit, and all else stays ours.
 """
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple, TypeVar
+from unicodedata import normalize
 
 from more_itertools import map_reduce
 
@@ -33,6 +34,33 @@ class Carrier(NamedTuple):
     """Ours with the edits, given ours, seen, theirs and the fields that the file holds."""
     forced: Callable[[Any, Any, Any, Collection[str]], Any | None] = lambda *given: None
     """Where ``carried`` may not give what the file says: a value that does, but loses something of ours."""
+
+
+def recomposed(theirs: T, ours: Sequence[Any]) -> T:
+    """Their value with our texts, where the two differ only in Unicode's composition.
+
+    >>> recomposed(("e\\u0301", ("a\\u0301",)), [("\\xe9",)]) == ("\xe9", ("a\u0301",))
+    True
+    """
+    own = dict.fromkeys(_texts(tuple(ours)))
+    spellings = {normalize("NFC", text): text for text in own}
+
+    def spelt(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return getattr(value, "_make", tuple)(map(spelt, value))
+        is_other = isinstance(value, str) and value not in own
+        return spellings.get(normalize("NFC", value), value) if is_other else value
+
+    return spelt(theirs) if own else theirs
+
+
+def _texts(value: tuple) -> Iterator[str]:
+    """Those in a nest of tuples that can be composed in several ways."""
+    for one in value:
+        if isinstance(one, tuple):
+            yield from _texts(one)
+        elif isinstance(one, str) and not one.isascii():
+            yield one
 
 
 def chosen(field: str, ours: T, seen: T, theirs: T, held: Collection[str]) -> T:

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from unicodedata import normalize
 
 import pytest
 from sqlalchemy import func, select
@@ -15,16 +16,22 @@ from tests.support.teams import user_id
 from tests.support.workspace import clause
 
 from treegloss.formats import render
+from treegloss.server.activity import erasure
 from treegloss.server.changes import history
-from treegloss.server.corpus.lifecycle import revising
+from treegloss.server.corpus import deletion
+from treegloss.server.corpus.lifecycle import copies, revising
 from treegloss.server.corpus.tables import Document, Item, Revision
 from treegloss.server.platform import OPERATOR, permissions
 from treegloss.server.platform.tables import User
+from treegloss.server.projects.tasks import STATUS
+from treegloss.server.releases import downloads as releases
+from treegloss.server.releases import freezing
 from treegloss.server.site import Site
-from treegloss.server.transfer import imports
+from treegloss.server.transfer import imports, updates, uploads
 from treegloss.server.transfer.archive import packing, unpacking
 from treegloss.server.transfer.updates import staging
-from treegloss.server.workspace import annotation
+from treegloss.server.transfer.updates.change import Update
+from treegloss.server.workspace import annotation, replacing
 from treegloss.trees.tree import Tree
 
 NOUNS = ("cat", "horse", "elephant", "bird", "crocodile")
@@ -288,12 +295,157 @@ def test_glosses_keep_what_the_file_lacks_and_a_further_file_becomes_a_document(
         "b.txt": "\\t evler\n\\m ev-ler\n\\g house-PL\n",
     }
     sent = [(io.BytesIO(text.encode()), name) for name, text in files.items()]
-    uploads = meg.client.post(f"{meg.base}/uploads", data={"file": sent}).json
-    assert meg.call("POST", "/uploads/preview", uploads)["updates"] == ["text.jsonl"]
-    preview = meg.call("POST", "/uploads/update", uploads)
+    given = meg.client.post(f"{meg.base}/uploads", data={"file": sent}).json
+    assert meg.call("POST", "/uploads/preview", given)["updates"] == ["text.jsonl"]
+    preview = meg.call("POST", "/uploads/update", given)
     assert meg.verdicts(preview) == {"changed": "2", "new": "3"}
     change = meg.apply(preview)
     assert meg.text("gloss-jsonl").startswith(before.replace('"dog"', '"hound"'))
     assert [one["name"] for one in meg.get("/documents")["documents"]] == ["text.jsonl", "b.txt"]
     meg.undo(change)
     assert meg.text("gloss-jsonl") == before and len(meg.get("/documents")["documents"]) == 1
+
+
+def test_a_release_is_dated_by_when_it_was_made(site, meg):
+    meg.add(bare(TREES), "sentences")
+    for tree in TREES:
+        meg.accept("ann", tree.id, "NP")
+    made = freezing.make(meg.access, site.cache, freezing.NewRelease(name="One"))
+    meg.accept("bob", "s1", "AP")
+    meg.text()
+    request = releases.ReleaseRequest(format="export")
+    with releases.prepared(meg.access, site.models, made["release"], request) as export:
+        file = b"".join(export.chunks())
+    assert meg.verdicts(meg.update(file.replace(b"NP", b"DP", 2))) == {"conflict": "s1", "changed": "s2"}
+
+
+def test_accepting_a_rough_tree_as_it_stands_is_work_that_an_older_file_does_not_overwrite(meg):
+    meg.add([phrase(tree.words, "NP")._replace(id=tree.id) for tree in TREES[:2]], "trees")
+    meg.text()
+    for name in ("s1", "s2"):
+        meg.accept("ann", name, "NP")
+    corrected = phrase(TREES[0].words, "DP")._replace(id="s1")
+    assert meg.verdicts(meg.update(as_file([corrected]).read()))["conflict"] == "s1"
+    assert meg.verdicts(meg.update(meg.text().replace("NP", "DP"))) == {"changed": "s1 s2"}
+    unfinished = phrase(TREES[1].words, "NP")._replace(id="s2", meta=((STATUS, "open"),))
+    assert meg.verdicts(meg.update(as_file([corrected, unfinished]).read())) == {"conflict": "s1"}
+
+
+def test_work_that_began_after_the_preview_or_the_update_is_left_alone(meg, editor):
+    meg.add(bare(TREES[:4]), "sentences")
+    ann = editor("ann", meg.id)
+
+    def begin_draft(name):
+        opened = ann.open({"id": meg.item(name).id})
+        ann.draft(opened, opened["view"]["draft"])
+
+    preview = meg.update(as_file([phrase(t.words, "NP")._replace(id=t.id) for t in TREES[:4]]).read())
+    begin_draft("s1")
+    change = meg.apply(preview)
+    assert [one["name"] for one in change["edited"]] == ["s1"]
+    begin_draft("s2")
+    meg.accept("bob", "s3", "NP")
+    assert [one["name"] for one in meg.undo(change)["edited"]] == ["s2", "s3"]
+    assert meg.rows() == ["s1 open", "s2 accepted", "s3 accepted bob", "s4 open"]
+
+
+def test_a_conflict_with_a_draft_can_be_ticked_and_is_not_credited_to_whom_it_overrules(meg, editor):
+    meg.add(TREES[:1], "finished")
+    meg.accept("bob", "s1", "NP")
+    ann = editor("ann", meg.id)
+    opened = ann.open({"id": meg.item("s1").id})
+    ann.draft(opened, opened["view"]["draft"])
+    preview = meg.update(as_file([relabelled(TREES[0], "Q")]).read())
+    assert all(said in preview["proposals"][0]["note"] for said in ("changed here too", "a draft"))
+    meg.tick(preview, groups={"conflict": True})
+    meg.apply(preview)
+    assert meg.rows() == ["s1 accepted"]
+
+
+def test_undoing_a_change_to_a_reopened_sentence_keeps_its_author(meg):
+    meg.add(bare(TREES[:1]), "sentences")
+    meg.accept("ann", "s1", "NP")
+    meg.act("withdraw", {"id": meg.item("s1").id}, base=meg.item("s1").revision_id)
+    preview = meg.update(meg.text().replace("NP", "DP"))
+    meg.tick(preview, groups={"conflict": True})
+    meg.undo(meg.apply(preview))
+    assert meg.rows() == ["s1 open ann"]
+
+
+def test_removed_sentences_come_back_beside_their_twins_and_without_erased_work(site, meg):
+    meg.add([*bare(TREES[:3]), *bare([TREES[0]._replace(id="twin")])], "sentences")
+    for who, name in (("bob", "s1"), ("ann", "s2")):
+        meg.accept(who, name, "NP")
+    preview = meg.update(as_file(bare([TREES[2], TREES[0]._replace(id="twin")])).read())
+    meg.tick(preview, groups={"missing": True})
+    change = meg.apply(preview)
+    erasure.erase(site.db, site.cache, OPERATOR, user_id(site, "ann"))
+    meg.undo(change)
+    assert meg.rows() == ["s1 accepted bob", "s2 open", "s3 open", "twin open"]
+
+
+def test_undoing_spares_the_sentences_that_have_the_ids_of_purged_ones(site, meg):
+    meg.add(TREES[:1], "finished")
+    change = meg.apply(meg.update(as_file(TREES[:2]).read()))
+    deletion.purge_document(site.db, meg.item("s1").document_id)
+    meg.add(TREES[2:], "finished")
+    meg.undo(change)
+    assert meg.rows() == ["s3 accepted", "s4 accepted", "s5 accepted"]
+
+
+def test_a_new_sentence_follows_all_parts_of_one_that_was_split_here(meg):
+    meg.add(bare(TREES[::2]), "sentences")
+    preview = meg.update(as_file(bare(TREES[:3])).read())
+    words = TREES[0].words
+    halves = [replacing.Part(Tree.flat(some).to_json(), {}) for some in (words[:2], words[2:])]
+    ann = permissions.enter(meg.site.db, meg.site.db.scalar(select(User).filter_by(name="ann")), meg.id)
+    with ann.write() as session:
+        replacing.replace(session, ann, [session.get(Item, meg.item("s1").id)], halves)
+    meg.apply(preview)
+    assert meg.rows() == [f"{name} open" for name in ("s1.1", "s1.2", "s2", "s3", "s5")]
+
+
+def test_what_a_file_without_ids_has_split_is_not_added_beside_the_whole(meg):
+    long = phrase(["in", "the", "morning", "it", "rained", "and", "by", "evening", "all", "was", "dry"], "S")
+    meg.add([TREES[0], long._replace(id="s2")], "finished")
+    halves = phrase(long.words[:5], "S"), phrase(long.words[5:], "S")
+    preview = meg.update(as_file([TREES[0], *halves, TREES[4]]).read())
+    new = meg.group(preview, "new")["proposals"]
+    assert [one["ticks"][0]["ticked"] for one in new] == [False, False, True]
+
+
+def test_guesses_that_a_download_could_not_mark_are_not_accepted_unasked(site, meg):
+    meg.add(TREES[:2], "finished")
+    meg.add(bare(TREES[2:3]), "sentences", "rest.jsonl")
+    file = meg.text("penn", "all", guess=True)
+    assert meg.verdicts(meg.update(file)) == {"conflict": "s3"}
+    assert meg.verdicts(meg.update(file, finished=True)) == {"finished": "s3"}
+
+
+def test_blind_work_does_not_start_from_an_unfinished_analysis_that_an_update_brought(site, meg):
+    meg.add(bare(TREES[:1]), "sentences")
+    meg.apply(meg.update(as_file([TREES[0]._replace(meta=((STATUS, "open"),))]).read()))
+    with site.db.read() as session:
+        start = copies.start(session, meg.access, session.get(Item, meg.item("s1").id))
+    assert not (start.revision or start.is_analysed or start.source.get("nodes"))
+
+
+def test_a_file_in_another_unicode_composition_has_only_its_edits(meg):
+    meg.add([clause(noun, "sá", "tré", f"s{n}") for n, noun in enumerate(("kýr", "mús"))], "finished")
+    before = meg.text()
+    file = normalize("NFD", before.replace("NP", "DP", 1))
+    sent = meg.client.post(f"{meg.base}/uploads", data={"file": (io.BytesIO(file.encode()), "a")}).json
+    assert meg.call("POST", "/uploads/preview", sent)["updates"] == ["text.jsonl"]
+    preview = meg.update(file)
+    assert meg.verdicts(preview) == {"changed": "s0"}
+    meg.apply(preview)
+    assert meg.text() == before.replace("NP", "DP", 1) != before
+
+
+def test_the_preview_advances_while_the_file_is_read(site, meg, monkeypatch):
+    meg.add(TREES, "finished")
+    monkeypatch.setattr(imports.intake, "BATCH", 2)
+    upload = uploads.add(meg.access, as_file(TREES), "a.jsonl")
+    preview = updates.begin(meg.access, site.cache, [upload.id], updates.Choices(), waits=False)
+    steps = list(Update(meg.access, preview.params).steps(site.cache, preview))
+    assert not steps[0].found and 0 < steps[0].fraction <= steps[1].fraction < steps[-1].fraction

@@ -17,7 +17,7 @@ from treegloss.server.releases import releases, report
 from treegloss.server.releases.contents import Contents
 from treegloss.server.releases.splits import TITLES
 from treegloss.server.releases.tables import Release, ReleaseAnalysis, ReleaseDocument, ReleaseSentence, Split
-from treegloss.server.transfer import exports
+from treegloss.server.transfer import departures, exports
 from treegloss.server.transfer.exports.collecting import Collector
 
 Part = Literal["whole", "each", Split]
@@ -69,6 +69,7 @@ def prepared(
     with exports.assembled(collector, format, request, stem, files, is_zip) as export:
         if part == "each":
             export.enclosures[report.NAME] = report.written(access, release_id)
+        departures.record(access, release.created_at)
         yield export
 
 

@@ -22,6 +22,8 @@ class Departure(NamedTuple):
     time: float
     """In seconds since 1970."""
     is_archive: bool
+    hides_guesses: bool = False
+    """Whether the file had guesses that its format cannot mark."""
 
 
 def listed(session: Session, project_id: int) -> list[Departure]:
@@ -29,11 +31,12 @@ def listed(session: Session, project_id: int) -> list[Departure]:
     return sorted(Departure(*one) for one in resources.get(session, project_id, NAME) or ())
 
 
-def record(access: Access, moment: datetime, is_archive: bool = False) -> None:
+def record(access: Access, moment: datetime, is_archive: bool = False, hides_guesses: bool = False) -> None:
     """Note a moment just before the sentences were read. A full disk must not keep them from leaving."""
+    new = Departure(moment.timestamp(), is_archive, hides_guesses)
     try:
         with access.write() as session:
-            found = [*listed(session, access.project.id), Departure(moment.timestamp(), is_archive)]
+            found = [*(one for one in listed(session, access.project.id) if one != new), new]
             resources.put(session, access.project.id, NAME, [list(one) for one in found[-KEPT:]])
     except Exception as error:
         if not outages.describe(error):

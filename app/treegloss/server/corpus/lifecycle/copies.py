@@ -83,6 +83,9 @@ def start(session: Session, access: Access, sentence: Item) -> Start:
         if one.user_id is not None or one.kind in revisions.BY_PEOPLE:
             break
         revision = one
+    task = task_named(access.project.task)
+    if is_answer and revision and task.is_analysed(revision.analysis):  # An update brought somebody's.
+        return Start(task.bare(revision.analysis), False)
     return Start(sentence.source, sentence.is_analysed, revision)
 
 

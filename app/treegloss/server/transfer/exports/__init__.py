@@ -58,6 +58,7 @@ class Export:
     is_zip: bool
     count: int
     guessed: int = 0
+    hides_guesses: bool = False
     files: dict[str, Output] = field(default_factory=dict)
     enclosures: dict[str, Iterable[str]] = field(default_factory=dict)
     """Further texts in the zip, by their names."""
@@ -129,7 +130,7 @@ def prepared(
     with assembled(collector, format, request, stem, files, request.separate) as export:
         with access.read() as session:
             export.omissions = omissions.find(session, access.project.id, request, entries, collector.guessed)
-        departures.record(access, moment)
+        departures.record(access, moment, hides_guesses=export.hides_guesses)
         yield export
 
 
@@ -232,6 +233,7 @@ def _add_losses(export: Export, output: Output, entries: list[ExportRow], guesse
         unmarked := [e.name for e in stripped if e.item_id in guessed]
     ):
         losses.insert(0, Loss("This format cannot mark the parser's trees as guesses", (), tuple(unmarked)))
+        export.hides_guesses = True
     counts = Counter(entry.name for entry in entries if entry.status != "version")
     shared = [name for name, count in counts.items() if count > 1]
     if shared and output.format.name != flextext.NAME:  # FLEx numbers the sentences of each text from 1.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Annotated, Any, NamedTuple
+from unicodedata import is_normalized, normalize
 
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
@@ -77,6 +78,8 @@ class Part:
     count: int = 0
     is_whole: bool = False
     digests: set[str] = field(default_factory=set)
+    composed: set[str] = field(default_factory=set)
+    """The digests in Unicode's NFC, of the sentences that are not in it."""
     media: dict[str, None] = field(default_factory=dict)
     content: Any = field(default_factory=hashlib.sha256)
     batches: list[int] = field(default_factory=list)
@@ -142,6 +145,12 @@ class Intake:
 
     def read(self, progress: Progress, seconds: float | None = None) -> bool:
         """Read the files, and return whether that reached the end, which it may not in so many seconds."""
+        for fraction in self.stretches(seconds):
+            progress("Reading", fraction)
+        return self.parts[-1].is_whole
+
+    def stretches(self, seconds: float | None = None) -> Iterator[float]:
+        """Read the files, and tell after each batch how much is done."""
         reading, began = self.reading, time.thread_time()
         batch: list[Row] = []
         file, is_whole = None, True
@@ -159,7 +168,7 @@ class Intake:
             batch.append(self._row(value, self.parts[-1]))
             if len(batch) == BATCH:
                 self._flush(batch)
-                progress("Reading", reading.progress)
+                yield reading.progress
             if seconds is not None and number >= SHOWN and _gives_up(seconds, began, reading.progress):
                 is_whole = False
                 break
@@ -167,7 +176,6 @@ class Intake:
         if not self.parts:
             raise UserError(f"{self.name} has no sentences.")
         self._describe_parts()
-        return is_whole
 
     def batches(self, part: Part) -> Iterator[list[Row]]:
         for start in part.batches:
@@ -203,6 +211,8 @@ class Intake:
         part.count += 1
         part.content.update(to_json(value))
         part.digests.add(items.digest(sentence.words))
+        if not is_normalized("NFC", " ".join(sentence.words)):
+            part.composed.add(items.digest([normalize("NFC", word) for word in sentence.words]))
         if (named := sound.media_name(sentence.analysis)) and len(part.media) < MAX_MEDIA:
             part.media[named] = None
         return Row(

@@ -154,7 +154,7 @@ def alike(first: str, second: str) -> bool:
 
 def _overlaps(session: Session, access: Access, parts: list[Part]) -> list[tuple[int, Document, int, int]]:
     """A part's number, a document, how many sentences they share and how many that has, the most first."""
-    owners = {digest: number for number, part in enumerate(parts) for digest in part.digests}
+    owners = {digest: number for number, part in enumerate(parts) for digest in part.digests | part.composed}
     visible = select(Document).filter_by(project_id=access.project.id, is_visible=True)
     documents = {document.id: document for document in session.scalars(visible)}
     digests = select(Item.digest, Item.document_id).where(Item.document_id.in_(documents))

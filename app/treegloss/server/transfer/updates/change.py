@@ -1,19 +1,21 @@
 """Updating from a file, as a kind of change."""
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
+from typing import IO, ClassVar
 
-from sqlalchemy import ColumnElement, Select, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, exists
+from sqlalchemy.orm import Session, aliased
 
-from treegloss.progress import quietly
 from treegloss.server.changes.interface import CHANGED, KEPT, Applying, Change, Link, Step
-from treegloss.server.changes.tables import Preview
+from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.transfer import uploads
 from treegloss.server.transfer.imports.intake import UPDATE, Choices, Intake
-from treegloss.server.transfer.updates import judging, moving, staging
+from treegloss.server.transfer.updates import histories, judging, moving, staging
+
+READING = 0.3
+"""So much of a preview's progress is the reading of its files."""
 
 
 class Update(Change):
@@ -55,20 +57,31 @@ class Update(Change):
             intake = Intake(
                 self.access, files, Choices.model_validate(self.params | {"purpose": UPDATE}), spool
             )
-            intake.read(quietly)
-            self.warnings = intake.warnings
-            stretches = judging.Judging(intake, self.params["finished"], waiting).stretches()
-            for cursor, (found, fraction) in enumerate(stretches, 2):
+            for cursor, (found, fraction) in enumerate(self._stretches(intake, waiting), 2):
                 if cursor > preview.cursor:
                     yield Step(found, cursor, fraction)
 
+    def _stretches(self, intake: Intake, spool: IO[bytes]) -> Iterator[tuple[list[judging.Found], float]]:
+        for fraction in intake.stretches():
+            yield [], READING * fraction
+        self.warnings = intake.warnings
+        for found, fraction in judging.Judging(intake, self.params["finished"], spool).stretches():
+            yield found, READING + (1 - READING) * fraction
+
     def revisable(self, applying: Applying) -> ColumnElement[bool]:
-        """Not what has been given out for blind work, nor is a sentence reopened that has been since."""
-        is_at_hand = Item.status.in_(moving.AT_HAND)
+        """Not what has been given out for blind work, or has a draft of which the preview did not tell.
+
+        An undoing changes the state of no sentence that has been given out or saved by a person since.
+        """
+        is_told = Proposal.note.endswith(judging.DRAFT)
+        is_at_hand = Item.status.in_(moving.AT_HAND) & (is_told | ~histories.HAS_DRAFT)
         if not applying.undone:
             return is_at_hand
-        finished = select(Revision.item_id).filter_by(job_id=applying.undone.id, kind="import")
-        return is_at_hand & (Item.wanted.is_(None) | Item.id.not_in(finished))
+        made, later = aliased(Revision), aliased(Revision)
+        moved = exists().where(made.item_id == Item.id, made.job_id == applying.undone.id)
+        moved = moved.where(made.kind.in_(("import", "withdraw")))
+        is_saved = exists().where(later.item_id == made.item_id, later.id > made.id, later.job_id.is_(None))
+        return is_at_hand & ~moved.where(Item.wanted.is_not(None) | is_saved.correlate(made)).correlate(Item)
 
     def prepare(self, applying: Applying) -> None:
         self._staged = [] if applying.undone else staging.stage(self.access, applying)

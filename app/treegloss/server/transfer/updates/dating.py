@@ -79,7 +79,7 @@ class Dating:
         # The file is later than a moment only if it has half of what was done here after that. It takes more
         # to rule out an archive, whose people have the same model, and often accept the same suggestion.
         lead, is_tested = 0, False
-        for moment, is_archive in reversed(moments):
+        for moment, is_archive, _ in reversed(moments):
             while votes and votes[-1][0] > moment:
                 lead, is_tested = lead + (1 if votes.pop()[1] else -1), True
             if is_tested and lead < int(is_archive):

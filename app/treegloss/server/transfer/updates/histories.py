@@ -8,6 +8,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.revisions import BY_PEOPLE
 from treegloss.server.corpus.tables import Document, Draft, Item, Revision, Status
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Job
@@ -17,6 +18,9 @@ from treegloss.server.transfer.updates.pairing import Known
 
 KIND = "update"
 BATCH = 500
+HAS_DRAFT = (
+    exists().where(Draft.item_id == Item.id, Draft.base_id.is_not_distinct_from(Item.revision_id))
+).correlate(Item)
 
 
 class Sentence(NamedTuple):
@@ -64,8 +68,7 @@ def sentences(session: Session, access: Access, updates: Updates) -> tuple[list[
     """The sentences that a file may have, in reading order. Those of an update that was undone never were."""
     documents = queries.present_documents(access.project.id).where(Document.purpose != "reference")
     is_visible = {document.id: document.is_visible for document in session.scalars(documents)}
-    has_draft = exists().where(Draft.item_id == Item.id, Draft.base_id.is_not_distinct_from(Item.revision_id))
-    columns = *(getattr(Item, name) for name in Sentence._fields[:-1]), has_draft, Item.words
+    columns = *(getattr(Item, name) for name in Sentence._fields[:-1]), HAS_DRAFT, Item.words
     ours = select(*columns).where(Item.document_id.in_(is_visible)).order_by(*queries.READING_ORDER)
     found, known = [], []
     for *values, words in session.connection().execute(ours):
@@ -103,6 +106,12 @@ def states(session: Session, some: Sequence[Sentence]) -> dict[int, list[State]]
         if id <= newest[item_id]:
             found[item_id].append(State(analysis, time.timestamp(), kind, job))
     return found
+
+
+def confirmation(stored: Sequence[State]) -> float:
+    """When a sentence was first finished, if a person here did that and not a file. Otherwise 0."""
+    first = next((state for state in stored if state.kind in BY_PEOPLE), None)
+    return first.time if first and first.kind != "import" else 0
 
 
 def standing(item_id: int, stored: Sequence[State], updates: Updates) -> list[State]:

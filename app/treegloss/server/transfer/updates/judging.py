@@ -5,12 +5,13 @@ import zlib
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from typing import IO, Any, NamedTuple
+from unicodedata import normalize
 
 from more_itertools import chunked
 from pydantic_core import from_json, to_json
 from sqlalchemy import select
 
-from treegloss.carrying import Fact
+from treegloss.carrying import Fact, recomposed
 from treegloss.errors import UserError
 from treegloss.server.changes.interface import CHANGED, KEPT, Outcome, Subject
 from treegloss.server.corpus import queries
@@ -35,7 +36,9 @@ FINISHED, NEW, CONFLICT, MISSING, REMOVED, UNCHANGED = (
     "removed",
     "unchanged",
 )
-BOTH = "It has changed here too, and the file may not know that. A tick takes the file's."
+BOTH = "It has changed here too, and the file may not know that."
+TAKES = "A tick takes the file's."
+UNMARKED = "It may be a guess, from a download that could not mark it. A tick accepts the file's."
 DRAFT = "Somebody has a draft of it. A tick takes the file's, and puts the draft out of date."
 REOPENED = "It has been reopened here. A tick accepts the file's."
 UNFINISHED = "It is accepted here, and unfinished in the file. A tick takes the file's."
@@ -91,17 +94,25 @@ class Judging:
                     pairing.Given(number, theirs.row.name, squeezed(theirs.row.words), len(theirs.row.words))
                 )
                 self._labels.update((fact.field, fact.value) for fact in self._carrier.facts(theirs.value))
+        self._labels |= {
+            (normalize(form, field), normalize(form, value))
+            for field, value in self._labels
+            for form in ("NFC", "NFD")
+        }
         self._held = self._carrier.basic | {field for field, _ in self._labels}
         with self._access.read() as session:
             self._updates = histories.Updates(session, project_id)
             self._sentences, known = histories.sentences(session, self._access, self._updates)
-            self._dating = dating.Dating(departures.listed(session, project_id))
+            moments = departures.listed(session, project_id)
             self._systems = Corpus(session, project_id).writing_systems(session)
             self._documents = {one.id: one for one in session.scalars(queries.present_documents(project_id))}
+        self._dating = dating.Dating(moments)
+        self._may_hide_guesses = any(one.hides_guesses for one in moments) and not self._is_finished
         texts = {one.text for one in self._given}
         if not texts <= {one.texts[0] for one in known}:
             known = histories.with_earlier_texts(self._access, self._sentences, known, texts)
         self._pairs = {n: self._sentences[place] for n, place in pairing.paired(known, self._given).items()}
+        self._texts = {one.id: same.texts[0] for one, same in zip(self._sentences, known, strict=True)}
         if not self._pairs:
             raise UserError(f"This project has no sentence of {intake.name}. Import it as a new document.")
         self._has_unfinished, self._waiting = False, 0
@@ -121,7 +132,7 @@ class Judging:
         ours, numbers, done = {sentence.id for sentence in self._pairs.values()}, count(), 0
         documents = {sentence.document_id for sentence in self._pairs.values()}
         lacking = [one for one in self._sentences if one.document_id in documents and one.id not in ours]
-        newcomers = Newcomers(self._given, self._pairs, self._sentences, lacking)
+        newcomers = Newcomers(self._given, self._pairs, self._sentences, lacking, self._texts)
         for part in self._intake.parts:
             for batch in chunked(zip(self._read(part), numbers, strict=False), BATCH):
                 matched = [(self._pairs[number], theirs) for theirs, number in batch if number in self._pairs]
@@ -167,8 +178,10 @@ class Judging:
             pending.append((sentence, theirs, states, distinct, [] if is_plain else values))
         ways = iter(self._views(part, [value for one in pending for value in one[-1]]))
         for sentence, theirs, states, distinct, values in pending:
+            own = [next(ways) for _ in values]
+            theirs = theirs._replace(value=recomposed(theirs.value, [way[1] for some in own for way in some]))
             facts = self._facts(theirs.value) if values else set()
-            seen = [self._closest(state, next(ways), facts) for state in distinct[: len(values)]]
+            seen = [self._closest(state, some, facts) for state, some in zip(distinct, own, strict=False)]
             subject = Subject(
                 sentence.name, sentence.id, sentence.id, sentence.revision_id, states[-1].analysis
             )
@@ -225,7 +238,12 @@ class Judging:
         if same and same[-1] < len(edits):
             self._dating.predates(edits[same[-1]].time)
             return Outcome(None, OLDER, verdict=UNCHANGED), []
+        # To accept an analysis as it stands is work too, although no file shows it.
+        confirmed = histories.confirmation(states)
+        confirmed *= sentence.status == Status.ACCEPTED and confirmed > (edits[-1].time if edits else 0)
         if same:
+            if confirmed and theirs.row.is_unfinished:
+                self._dating.predates(confirmed)
             return self._unchanged(sentence, theirs, states), []
         if sentence.status in (*SHARED, Status.REPLACED):
             return Outcome(None, BLIND if sentence.status in SHARED else REPLACED, verdict=KEPT), []
@@ -233,10 +251,12 @@ class Judging:
         outcome = self._changed(part, sentence, theirs, facts, states, seen[-1], was_analysed)
         if was_analysed and not self._task.is_analysed(outcome.analysis or {}):
             return Outcome(None, NO_ANALYSIS), []
+        if confirmed:
+            return outcome, [Edit(confirmed, None, False, None)]
         # Whichever state the file began from, it overwrites nothing if it has all that was done since.
         last = steps[-1].facts
         due = [n for n, step in enumerate(steps[:-1]) if dating.lost(step.facts, last, facts) != frozenset()]
-        return outcome, edits[due[-1] :] if due and outcome.verdict != CONFLICT else []
+        return outcome, edits[due[-1] :] if due else []
 
     def _unchanged(self, sentence: Sentence, theirs: Theirs, states: list[State]) -> Outcome:
         """An analysis that waits to be corrected here may have been found right there."""
@@ -278,6 +298,7 @@ class Judging:
             UNFINISHED: not is_open and row.is_unfinished,
             OTHER: not alike(*texts) or (texts[0] != texts[1] and sentence.id in self._updates.added),
             LOSSY: is_lossy,
+            UNMARKED: finishes and self._may_hide_guesses and not theirs.is_marked,
         }
         # A correction keeps the author, as in any change. Work whose author nobody names is nobody's.
         author = self._author(theirs) if finishes or not is_open else None
@@ -291,7 +312,8 @@ class Judging:
         if any(map(self._dating.knew, edits)):
             return subject, outcome
         extra = {"author": None, **outcome.extra}  # It owes nothing to the author of what it replaces.
-        return subject, outcome._replace(note=BOTH, verdict=CONFLICT, is_ticked=False, extra=extra)
+        note = f"{BOTH} {outcome.note if outcome.verdict == CONFLICT else TAKES}"
+        return subject, outcome._replace(note=note, verdict=CONFLICT, is_ticked=False, extra=extra)
 
     def _new(self, part: Part, theirs: Theirs, number: int, newcomers: Newcomers) -> Found:
         row, analysis = theirs.row, self._analysis(theirs.value)

@@ -7,15 +7,17 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from more_itertools import sliced
-from sqlalchemy import Row, Select, bindparam, select, update
+from sqlalchemy import Row, Select, bindparam, case, exists, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from treegloss.server.changes.interface import Applying
 from treegloss.server.changes.tables import Proposal
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import knowledge, revising
+from treegloss.server.corpus.revisions import BY_PEOPLE
 from treegloss.server.corpus.tables import TO_DO, Document, Draft, Item, Revision, Status
 from treegloss.server.platform import Access, Json, now
+from treegloss.server.platform.tables import Event
 from treegloss.server.transfer.updates import histories, staging
 from treegloss.server.transfer.updates.judging import MISSING, REMOVED
 from treegloss.server.transfer.updates.staging import Staged
@@ -84,11 +86,24 @@ class Moving:
                 self._move(id, status, Status.REPLACED)
             elif status != Status.REPLACED:
                 self._left.add(id)
-        if wanted := session.execute(ticked.where(Proposal.verdict == REMOVED)).all():
+        if wanted := session.scalars(ticked.where(Proposal.verdict == REMOVED)).all():
             removed = histories.Updates(session, self._access.project.id).removed
-            for id, status in wanted:
-                if status == Status.REPLACED:
-                    self._move(id, status, removed[id])
+            self._bring_back({id: removed[id] for id in wanted})
+
+    def _bring_back(self, states: dict[int, Status]) -> None:
+        """Return removed sentences to these states. One whose author was erased meanwhile is to do again."""
+        last = select(Revision.kind).where(Revision.item_id == Item.id, Revision.kind.in_(BY_PEOPLE))
+        last = last.order_by(Revision.id.desc()).limit(1)
+        query = select(Item.id, Item.replaced_by, Item.wanted, last.scalar_subquery())
+        query = query.where(Item.status == Status.REPLACED)
+        for id, replaced_by, wanted, kind in self._rows(query, Item.id, list(states)):
+            is_finished = kind not in (None, "withdraw")
+            if replaced_by or (wanted and not is_finished):
+                self._left.add(id)
+            elif states[id] == Status.ACCEPTED and not is_finished:
+                self._move(id, Status.REPLACED, Status.OPEN)
+            else:
+                self._move(id, Status.REPLACED, states[id])
 
     def _newer(self, than: int) -> set[str]:
         """The digests of the sentences that came after this one, as by another update."""
@@ -106,22 +121,31 @@ class Moving:
     def _reverse(self, result: Json, revised: Collection[int | None]) -> None:
         """A sentence is finished or reopened along with its revision. One that was edited since stays."""
         self._documents = [id for id in result.get("documents", ()) if id]
+        # Only what an update added can have come a second time. What it removed may always have had a twin.
+        removed = histories.Updates(self._session, self._access.project.id).removed
         for move in result.get("moves", ()):
             was, new, ids = Status(move["now"]), Status(move["was"]), [id for id in move["items"] if id]
             newer = self._newer(max(ids, default=0)) if was == Status.REPLACED else set()
             time = datetime.fromisoformat(result["time"])
             edited = set(self._edited(ids, time)) if new == Status.REPLACED else set()
-            for id, status, digest in self._rows(select(Item.id, Item.status, Item.digest), Item.id, ids):
+            returning = {}
+            # SQLite gives the id of a purged sentence to a new one, which has no event from that time.
+            is_same = exists().where(Event.item_id == Item.id, Event.server_time <= time)
+            moved = select(Item.id, Item.status, Item.digest).where(is_same)
+            for id, status, digest in self._rows(moved, Item.id, ids):
                 is_as_left = status == was or {status, was} <= {*TO_DO}
                 if Status.REPLACED not in (was, new):
                     if is_as_left and id in revised:
                         self._move(id, status, new)
-                elif digest in newer:
+                elif digest in newer and id not in removed:
                     self._repeats += 1
+                elif is_as_left and was == Status.REPLACED:
+                    returning[id] = new
                 elif is_as_left and id not in edited:
                     self._move(id, status, new)
                 elif status != new:
                     self._left.add(id)
+            self._bring_back(returning)
 
     def _rows(self, query: Select, column: InstrumentedAttribute[int], ids: Sequence[int]) -> Iterator[Row]:
         for some in sliced(ids, BATCH):
@@ -153,8 +177,10 @@ class Moving:
         connection = self._session.connection()
         made = update(Revision).where(Revision.job_id == self._job.id)
         if self._undone:
-            undone, before = aliased(Revision), aliased(Revision)
-            author = select(before.user_id).join_from(undone, before, before.id == undone.base_id)
+            undone, before, withdrawn = (aliased(Revision) for _ in range(3))
+            author = select(case((before.kind == "withdraw", withdrawn.user_id), else_=before.user_id))
+            author = author.join_from(undone, before, before.id == undone.base_id)
+            author = author.outerjoin(withdrawn, withdrawn.id == before.base_id)
             author = author.where(undone.item_id == Revision.item_id, undone.job_id == self._undone.id)
             connection.execute(made.values(user_id=author.scalar_subquery()))
         newest = select(Item.revision_id).where(Item.id == bindparam("item")).scalar_subquery()
@@ -163,8 +189,9 @@ class Moving:
             connection.execute(one.values(user_id=bindparam("author")), credits)
         for (was, new), ids in self._moves.items():
             if Status.REPLACED not in (was, new):
-                kind = "import" if new == Status.ACCEPTED else "withdraw"
-                connection.execute(one.values(kind=kind), [{"item": id} for id in ids])
+                reopened: Json = {"kind": "withdraw", "user_id": None}
+                values = {"kind": "import"} if new == Status.ACCEPTED else reopened
+                connection.execute(one.values(values), [{"item": id} for id in ids])
 
     def _shift(self, is_accepting: bool) -> None:
         session, access = self._session, self._access

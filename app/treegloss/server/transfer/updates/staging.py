@@ -3,6 +3,7 @@
 import random
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from more_itertools import map_reduce, sliced
@@ -78,8 +79,9 @@ def place(session: Session, access: Access, staged: Sequence[Staged]) -> list[in
     others = select(Item.id, Item.document_id, Item.position).filter_by(project_id=access.project.id)
     rows = session.connection().execute(others.where(Item.document_id.not_in(shelves)))
     places = {id: (document_id, position) for id, document_id, position in rows}
+    successors = _last_parts(session, access.project.id)
     taken, moved, made = sorted(position for _, position in places.values()), list[Json](), []
-    for (anchor, is_after, *_), run in map_reduce(staged, _place).items():
+    for (anchor, is_after, *_), run in map_reduce(staged, partial(_place, successors)).items():
         if anchor in places:
             document_id, here = places[anchor]
             at = bisect_right(taken, here) if is_after else bisect_left(taken, here) - 1
@@ -99,12 +101,22 @@ def place(session: Session, access: Access, staged: Sequence[Staged]) -> list[in
     return made
 
 
-def _place(one: Staged) -> tuple:
-    return (
-        one.extra["anchor"],
-        one.extra["is_after"],
-        None if one.extra["anchor"] else one.extra["document"][0],
+def _last_parts(session: Session, project_id: int) -> dict[int, int]:
+    """For each sentence that was split or joined, the last of those that came of it."""
+    ours = select(Item.id).filter_by(project_id=project_id).order_by(Item.id)
+    further, replaced = (
+        session.execute(ours.add_columns(column).where(column.is_not(None))).all()
+        for column in (Item.first_part_id, Item.replaced_by)
     )
+    last = {first: id for id, first in further}
+    return {id: last.get(first, first) for id, first in replaced}
+
+
+def _place(successors: dict[int, int], one: Staged) -> tuple:
+    anchor, is_after = one.extra["anchor"], one.extra["is_after"]
+    while is_after and anchor in successors:
+        anchor = successors[anchor]
+    return anchor, is_after, None if anchor else one.extra["document"][0]
 
 
 def _document(session: Session, access: Access, run: Sequence[Staged]) -> int:
