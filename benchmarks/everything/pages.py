@@ -37,7 +37,7 @@ def _transfer(corpus: Corpus, page: Page, project: str, timer: Timer) -> None:
         page.get_by_label("Files", exact=True).set_input_files(corpus.file("whole"))
         expect(page.locator("#counts")).to_contain_text("sentences", timeout=600_000)
     page.goto(f"{project}/download")
-    page.get_by_role("radio", name="Accepted and seed").check()
+    page.get_by_role("radio", name="All finished sentences").check()
     with timer.job("Prepare a download"):
         page.get_by_role("button", name="Prepare file").click()
         expect(page.locator(".job").first).to_contain_text("is ready", timeout=600_000)

@@ -19,11 +19,11 @@ from treegloss.server.corpus.tables import Document
 from treegloss.server.experiments.studies import management, overview, participation, reporting
 from treegloss.server.experiments.studies.plans import StudyPlan
 from treegloss.server.experiments.tables import StudyItem, StudySentence
+from treegloss.server.learning.interface import learning_task
 from treegloss.server.platform import permissions
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.permissions import OPERATOR, Access
 from treegloss.server.projects import members, projects
-from treegloss.server.projects.tasks import task_named
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 from treegloss.server.workspace import annotation
@@ -63,7 +63,7 @@ def annotate_batch(site: Site, access: Access, study_id: int) -> None:
 
 
 def run(site: Site, corpus: Path, task: str, rounds: int, test_share: float) -> None:
-    task_named(task).warm_up()
+    learning_task(task).warm_up()
     access = projects.create(
         site.db, OPERATOR, "Study", task=task, settings={"encoder": ""} if task == "trees" else {}
     )
