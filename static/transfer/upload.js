@@ -70,7 +70,7 @@ async function refresh() {
   /** @type {Partial<import("../platform/openapi.js").ImportPreview>} */
   const preview = answer.state === "failed" ? { problem: answer.message } : answer;
   one("#updating").hidden = !(isUpdate || preview.updates?.length);
-  if (!purpose && preview.updates?.length && !preview.problem) {
+  if (!purpose && preview.updates?.length) {
     control("purpose").value = "update";
     return refresh();
   }

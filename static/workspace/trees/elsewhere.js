@@ -18,7 +18,8 @@ export function elsewhereCommands(workspace) {
   let correction = null;
 
   editor.changed.on(({ cause, patch, step, joined, focus }) => {
-    if (cause === "load" || cause === "history") correction = null;
+    // It outlasts its sentence, because people accept that before they think of the others.
+    if (cause === "history") correction = null;
     if (!step || !patch?.length) return;
     const [before, after] = [applyPatch(editor.draft, invert(patch)).tree, editor.draft.tree];
     if (equal(before, after)) return;

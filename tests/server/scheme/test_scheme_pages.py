@@ -102,7 +102,10 @@ def test_renaming_reaches_trees_drafts_scheme_and_model(site, client, make_proje
     assert (counted["old"]["uses"], counted["drafts"], counted["to_correct"]) == (9 + 2 * copies, 1, 1)
     assert "Present name" in meg.page("/rename").text
     assert "would change" in changer.page(changer.rename("XP", "DP"))
-    job = meg.client.post(f"{changer.url}/changes/previews/{changer.rename('NP', 'DP')['id']}").location
+    page = f"{changer.url}/changes/previews/{changer.rename('NP', 'DP')['id']}"
+    outdated = meg.client.post(page, data={"ticked": 1, "hidden": "on"}, headers={"X-Requested-With": "form"})
+    assert "another tab" in outdated.json["message"]
+    job = meg.client.post(page, data={"ticked": 6 + copies, "hidden": "on"}).location
     assert "<progress" in meg.client.get(job).text
     site.jobs.drain(("quick",))
     assert f"Changed {6 + copies} sentences and 1 draft." in meg.client.get(job).text

@@ -25,8 +25,11 @@ MAX_NAMED = 500
 """Of the sentences that a change had to leave alone, so many are named."""
 
 
-def start(access: Access, preview_id: int) -> Job:
-    """Ask for the job that applies what is ticked. Asking again gives the same job, unless that failed."""
+def start(access: Access, preview_id: int, seen: tuple[int, bool] | None = None) -> Job:
+    """Ask for the job that applies what is ticked. Asking again gives the same job, unless that failed.
+
+    ``seen`` is how many ticked sentences a page showed, and whether it had the box for what is hidden ticked.
+    """
     with access.write() as session:
         preview = previews.find(session, access, preview_id)
         if job := previews.job_of(session, preview):
@@ -34,7 +37,12 @@ def start(access: Access, preview_id: int) -> Job:
         if not preview.is_complete:
             raise UserError(preview.problem or "Wait until the preview is complete.")
         whole = proposals.summary(session, access, preview)
-        if not whole.hidden and not any(group.ticked for group in whole.groups):
+        ticked = sum(group.ticked for group in whole.groups)
+        if seen not in (None, (ticked, bool(whole.hidden))):
+            raise UserError(
+                "Nothing was changed, because the ticks were altered in another tab. Reload this page."
+            )
+        if not (whole.hidden or ticked):
             raise UserError("Tick at least one sentence.")
         params = preview.params | {"preview": preview.id}
         job = jobs.request(session, preview.kind, access.project.id, access.user_id, params)

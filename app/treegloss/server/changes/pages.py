@@ -58,4 +58,5 @@ def apply(access: Access, preview_id: int) -> ResponseReturnValue:
     if "discard" in request.form:
         previews.discard(access, preview_id)
         return go_to("changes.index", "Nothing was changed.")
-    return go_to("changes.change", job_id=applying.start(access, preview_id).id)
+    seen = request.form.get("ticked", 0, type=int), "hidden" in request.form
+    return go_to("changes.change", job_id=applying.start(access, preview_id, seen).id)

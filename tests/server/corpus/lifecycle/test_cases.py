@@ -17,9 +17,8 @@ from treegloss.server.corpus.lifecycle import knowledge
 def test_only_the_lifecycle_changes_a_status():
     source = Path(treegloss.__file__).parent
     setting = re.compile(r"\.status\b[\w., ]* = |values\([^)]*\bstatus=")
-    assert [path.name for path in source.rglob("*.py") if setting.search(path.read_text())] == [
-        "transitions.py"
-    ]
+    found = sorted(path for path in source.rglob("*.py") if setting.search(path.read_text()))
+    assert found == [source / "server/corpus/lifecycle" / name for name in ("revising.py", "transitions.py")]
 
 
 @pytest.mark.parametrize("kind", ["trees", "glosses"])

@@ -61,8 +61,8 @@ def twin(session: Session, access: Access, choices: Choices, checksum: str, fing
     if choices.annotator:
         same = same.where(func.coalesce(Origin.annotator_id, choices.annotator) == choices.annotator)
     if document := session.scalar(same.limit(1)):
-        used_as = task_named(access.project.task).profile.purposes[document.purpose].title.lower()
-        return f"in the project already, as {document.name} ({used_as})"
+        used_as = task_named(access.project.task).profile.purposes[document.purpose].title
+        return f"in the project already, as {document.name}, under “{used_as}”"
     return ""
 
 

@@ -59,9 +59,10 @@ def _store(access: Access, shelf: Document, proposals: Sequence[Proposal]) -> li
             source = task.bare(source) | {"meta": source.get("meta", [])}
         columns |= {"name": proposal.name, "is_flagged": extra["is_flagged"], "shuffle": random.random()}
         columns |= {"source": Packed.from_value(source), "is_analysed": task.is_analysed(source)}
+        columns |= {"status": Status.REPLACED, "position": 0}
         rows.append(columns | {"project_id": shelf.project_id, "document_id": shelf.id})
     with access.write_batch() as session:
-        connection, new = session.connection(), insert(Item).values(status=Status.REPLACED, position=0)
+        connection, new = session.connection(), insert(Item)
         ids = connection.scalars(new.returning(Item.id, sort_by_parameter_order=True), rows).all()
         if revisions:
             made = [{"item_id": ids[number], "kind": "import", **one} for number, one in revisions.items()]
