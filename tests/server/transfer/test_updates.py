@@ -449,3 +449,13 @@ def test_the_preview_advances_while_the_file_is_read(site, meg, monkeypatch):
     preview = updates.begin(meg.access, site.cache, [upload.id], updates.Choices(), waits=False)
     steps = list(Update(meg.access, preview.params).steps(site.cache, preview))
     assert not steps[0].found and 0 < steps[0].fraction <= steps[1].fraction < steps[-1].fraction
+
+
+def test_no_new_sentence_goes_into_a_document_that_was_deleted_after_the_preview(site, meg):
+    meg.add(TREES, "finished")
+    preview = meg.update(render([*TREES, phrase(["a", "new", "one"], "NP")._replace(id="new")], "jsonl").text)
+    (document,) = meg.get("/documents")["documents"]
+    meg.call("DELETE", f"/documents/{document['id']}?name={document['name']}")
+    before = meg.rows()
+    site.jobs.run(job := meg.call("POST", f"/changes/previews/{preview['id']}/apply")["id"])
+    assert "has been deleted" in meg.get(f"/changes/{job}")["message"] and meg.rows() == before

@@ -10,6 +10,7 @@ from more_itertools import map_reduce, sliced
 from sqlalchemy import bindparam, exists, insert, select, update
 from sqlalchemy.orm import Session
 
+from treegloss.errors import UserError
 from treegloss.server.changes.interface import Applying
 from treegloss.server.changes.tables import Proposal
 from treegloss.server.corpus import deletion, items
@@ -85,6 +86,8 @@ def place(session: Session, access: Access, staged: Sequence[Staged]) -> list[in
     for (anchor, is_after, *_), run in map_reduce(staged, partial(_place, successors)).items():
         if anchor in places:
             document_id, here = places[anchor]
+            if (document := session.get_one(Document, document_id)).deleted_at:
+                raise UserError(f"{document.name} has been deleted since the preview. Upload the file again.")
             at = bisect_right(taken, here) if is_after else bisect_left(taken, here) - 1
             # Half of the room is left to those that come from the other side.
             room = abs(taken[at] - here) / 2 if 0 <= at < len(taken) else len(run)
