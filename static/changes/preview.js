@@ -53,6 +53,9 @@ document.addEventListener("change", ({ target }) => {
   send(name === "hidden" ? { hidden: checked } : { ticks: { [value]: checked } }, () => (box.checked = !checked));
 });
 
+// A tick that was set before this script had loaded would not be stored.
+for (const box of all("[name=tick], [name=hidden]")) box.removeAttribute("disabled");
+
 for (const button of all("[data-tick-all]")) {
   button.addEventListener("click", async () => {
     if (await send({ groups: { [verdict]: button.dataset.tickAll === "true" } }, () => {})) location.reload();

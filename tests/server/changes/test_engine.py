@@ -1,5 +1,7 @@
 """The engine of changes, mostly by way of renaming: what it reaches, and that it is whole or nothing."""
 
+import re
+
 import pytest
 from sqlalchemy import func, select
 from tests.support import downloads, teams
@@ -61,6 +63,8 @@ def test_it_reaches_archived_texts_versions_references_and_trees_to_correct(site
         ("to-correct", False, None),
     ]
     assert "known" not in meg.page(preview) and stored(site) == before[0]
+    boxes = re.findall(r'<input type="checkbox".*?>', meg.page(preview))
+    assert len(boxes) == 8 and all("disabled" in box for box in boxes), "until a script can store them"
     change = meg.apply(preview)
     assert change["message"] == "Changed 8 sentences."
     assert stored(site) == [{"DP" if label == "NP" else label for label in one} for one in before[0]]
