@@ -10,7 +10,6 @@ from treegloss.server.changes import carrying, previews, proposals, subjects
 from treegloss.server.changes.interface import Applying, Change, change_of
 from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.changes.transformation import Transformation
-from treegloss.server.changes.undoing import Undoing
 from treegloss.server.corpus.lifecycle import revising
 from treegloss.server.corpus.search import segments
 from treegloss.server.corpus.tables import Item, Revision
@@ -61,7 +60,7 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     """The job of a change, or of its undoing. Until it has ended, nothing has changed."""
     access.require(Permission.MANAGE)
     undone = jobs.get(access, job.kind, job.params["undoes"]) if "undoes" in job.params else None
-    change = Undoing(access, job) if undone else change_of(access, job.kind, job.params)
+    change = carrying.change_of_job(access, job)
     preview = _preview(access, job)
     previews.compute(access, cache, change, preview, progress)
     applying = Applying(job, preview, cache, models, progress, undone)

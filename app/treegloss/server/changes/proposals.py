@@ -220,4 +220,5 @@ def _tick_each(session: Session, access: Access, preview: Preview, ticks: dict[i
             # One that is not ticked at all shows the whole change.
             if (spared := sorted(spared) if proposal.is_ticked else []) != proposal.spared and before:
                 columns = previews.stored(access, proposal.name, before, change.sparing(before, spared))
-                proposal.spared, proposal.analysis, proposal.text = spared, *columns.values()
+                proposal.spared = spared
+                proposal.analysis, proposal.text = columns["analysis"], columns["text"]
