@@ -1,6 +1,7 @@
 """Rewrite rules on a project: from the page and from a correction, saved, and stopped."""
 
 import html
+import io
 import re
 
 import pytest
@@ -13,6 +14,7 @@ from treegloss.formats.trees.brackets import textview
 from treegloss.server.corpus.search import finding, segments
 from treegloss.server.projects import projects
 from treegloss.server.rewriting.pages import EXAMPLES
+from treegloss.server.transfer import imports
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.rewriting.running import rewrite
 from treegloss.trees.rewriting.syntax import read_rules
@@ -114,3 +116,17 @@ def test_each_example_of_the_page_changes_a_tree_and_ends(title):
         "(ROOT (S (VP (VERB saw) (NP (DET a) (ADJ better) (NOUN one)) (PP (ADP like) (NP (PRON it))))))"
     )
     assert rewrite(read_rules(EXAMPLES[title]), [tree]) != [tree]
+
+
+def test_changes_reach_given_tags_and_the_parser_still_suggests(site, meg, access):
+    rows = (f"{n}\t{word}\t_\t{tag}" + "\t_" * 6 for n, word, tag in ((1, "the", "DET"), (2, "dog", "NOUN")))
+    file = io.BytesIO("\n".join(rows).encode())
+    imports.load(access("meg", meg.project_id), site.cache, file, "a.conllu", "sentences")
+    assert meg.rewrite("NOUN=n > ROOT\n\ncreateSubtree Nom n")["proposals"] == []
+    assert meg.apply(meg.rename("DET", "D", "tags"))["message"] == "Changed 1 sentence."
+    change = meg.apply(meg.rewrite("NOUN=n\n\nrelabel n N"))
+    item = meg.next()
+    tree = Tree.from_json(item["view"]["draft"]["tree"])
+    assert [token.pos for token in tree.tokens] == ["D", "N"] and tree.nodes and item["analysis"] is None
+    meg.undo(change)
+    assert meg.get(f"/items/{item['id']}")["view"]["draft"]["tree"]["tokens"][1]["pos"] == "NOUN"

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.changes.interface import Subject
 from treegloss.server.corpus import queries
-from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, Document, Item, Revision, Status
+from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, TO_DO, Document, Item, Revision, Status
 from treegloss.server.platform import Access, unindexed
 
 ADDRESS = func.coalesce(Item.original_id, Item.id)
@@ -24,7 +24,9 @@ _IS_HIDDEN = case(
 
 
 def reached(access: Access) -> Select:
-    """Those of the ``revisable`` items that have an analysis."""
+    """Those of the ``revisable`` items that have an analysis. In a treebank, words and tags count as one."""
+    if access.project.task == "trees":
+        return revisable(access)
     has_analysis = Item.revision_id.is_not(None) | Item.is_analysed | (Item.status == Status.REFERENCE)
     return revisable(access).where(has_analysis)
 
@@ -45,7 +47,7 @@ def load(session: Session, access: Access, which: ColumnElement[bool]) -> list[S
     """Those of these items that a change reaches, each sentence before its copies."""
     analysis = func.coalesce(Revision.analysis, Item.source)
     query = reached(access).with_only_columns(
-        Item.name, Item.id, ADDRESS, Item.revision_id, analysis, _IS_HIDDEN
+        Item.name, Item.id, ADDRESS, Item.revision_id, analysis, _IS_HIDDEN, Item.status.in_(TO_DO)
     )
     query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(which)
     return [Subject(*row) for row in session.execute(query.order_by(ADDRESS, Item.id))]

@@ -15,6 +15,7 @@ from treegloss.server.changes.tables import Preview
 from treegloss.server.corpus.search import finding, segments
 from treegloss.server.corpus.tables import Item
 from treegloss.server.platform import Cache, Json
+from treegloss.server.projects.tasks import task_named
 
 FIRST_BATCH, BATCH = 25, 400
 SEARCH_SECONDS = 60
@@ -41,8 +42,15 @@ class Transformation(Change):
         return (outcome and outcome.analysis) or analysis
 
     def found(self, some: Sequence[Subject]) -> list[tuple[Subject, Outcome]]:
-        outcomes = self.outcomes([subject.analysis or {} for subject in some])
-        return [(subject, outcome) for subject, outcome in zip(some, outcomes, strict=True) if outcome]
+        pairs = zip(some, self.outcomes([subject.analysis or {} for subject in some]), strict=True)
+        return [(one, outcome) for one, outcome in pairs if outcome and not self._begins(one, outcome)]
+
+    def _begins(self, subject: Subject, outcome: Outcome) -> bool:
+        """Whether a sentence to do would get a piece of an analysis, in place of the model's suggestion."""
+        if not (subject.is_to_do and subject.analysis and outcome.analysis):
+            return False
+        task = task_named(self.access.project.task)
+        return task.is_analysed(outcome.analysis) and not task.is_analysed(subject.analysis)
 
     def steps(self, cache: Cache, preview: Preview) -> Iterator[Step]:
         """The cursor is a sentence's id. A sentence and its copies are in one step."""

@@ -96,3 +96,9 @@ def copy_words(session: Session, access: Access, item: Item, analysis: Json) -> 
         for column, value in items.text_columns(item.name, words, caption).items():
             setattr(item, column, value)
         knowledge.reworded(session, access)
+
+
+def is_bare(access: Access, item: Item, revision: Revision) -> bool:
+    """Whether a change has left an unfinished sentence without an analysis, so that the model suggests."""
+    is_analysed = task_named(access.project.task).is_analysed(revision.analysis)
+    return bool(revision.job_id) and not item.is_accepted and not is_analysed

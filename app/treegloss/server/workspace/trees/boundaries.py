@@ -90,11 +90,14 @@ def _read(access: Access, models: Models, item_id: int, draft: Draft | None = No
     with access.read() as session:
         item = blind.item(session, access, item_id)
         revision = revisions.newest(session, item)
-        analysis = revision.analysis if revision else item.source if item.is_analysed else None
+        source = item.source
+        analysis = revision.analysis if revision else source if item.is_analysed else None
+        if revision and revisions.is_bare(access, item, revision):
+            source, analysis = revision.analysis, None
         rows = session.scalars(select(StoredDraft).filter_by(item_id=item.id)).all()
         stored = {row.user_id: row.data for row in rows if row.base_id == item.revision_id}
         outdated = {row.user_id for row in rows} - {*stored, access.user_id if draft else None}
-        opened = Opened(item.id, item.words, item.source, analysis, stored.pop(access.user_id or 0, None))
+        opened = Opened(item.id, item.words, source, analysis, stored.pop(access.user_id or 0, None))
     if draft is None:
         with models.use(access.project.id, opened.words) as live:
             draft = drafting.start(access, opened, live).draft
