@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import contextmanager
 from html import unescape
 
 from tests.support import manual
@@ -9,6 +10,8 @@ from tests.support.drafts import built
 from tests.support.glossed import glossed
 from tests.support.workspace import SEED, SENTENCES
 
+from treegloss.search import checks
+from treegloss.server.learning.live import LiveModels
 from treegloss.server.scheme.rules import pages
 
 BARE = {"pattern": "NP !< D", "message": "An NP needs a <determiner>.", "severity": "error"}
@@ -102,3 +105,24 @@ def test_a_glossing_project_has_checks_beside_its_abbreviations(make_glossing, e
     assert "XYZ" in meg.get("/glosses/setup")["abbreviations"]
     assert meg.accept(item, seed[0], 422)["message"].endswith("The plural comes before the case.")
     meg.accept(item, glossed("ev-de-ler", "house-PL-LOC", "In houses."))
+
+
+def test_checks_run_while_the_model_is_free(site, make_project, make_glossing, editor, monkeypatch):
+    trees = editor("ann", make_project(seed=SEED, sentences=SENTENCES))
+    glosses = editor("ann", make_glossing([glossed("ev-ler", "house-PL")], ["evler"]))
+    use, violations, held, seen = LiveModels.use, checks.violations, [], []
+
+    @contextmanager
+    def using(*arguments):
+        with use(*arguments) as live:
+            held.append(live)
+            yield live
+            held.pop()
+
+    monkeypatch.setattr(LiveModels, "use", using)
+    monkeypatch.setattr(checks, "violations", lambda *given: seen.append(len(held)) or violations(*given))
+    item = trees.next()
+    trees.call("POST", f"/items/{item['id']}/tree/analyse", {"draft": item["view"]["draft"]})
+    item = glosses.next()
+    glosses.call("POST", f"/items/{item['id']}/glosses/analyse", {"sentence": item["view"]["sentence"]})
+    assert seen == [0] * 4

@@ -174,7 +174,8 @@ def take(access: Access, models: Models, item_id: int, sent: Take) -> Taken:
     words = task.words(task.shown({"draft": draft}))
     opened = Opened(item_id, words, review.sentence.source, None, draft, is_partial=sent.complete)
     with personal.model(access, models, words) as model:
-        return Taken(draft=draft, view=task.present(access, opened, model))
+        checked = task.present(access, opened, model)
+    return Taken(draft=draft, view=checked())
 
 
 def lease_next(access: Access, sent: Sequence[Any] = (), after: int | None = None) -> int | None:

@@ -1,6 +1,6 @@
 """What a kind of annotation must offer for a model to learn it and to suggest it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
@@ -114,8 +114,11 @@ class LearningTask(Task, Protocol):
     def setup(self, access: Access, models: Models) -> Answer | None:
         """What the workspace's page needs to know before it opens an item."""
 
-    def present(self, access: Access, opened: Opened, live: Live) -> View:
-        """What the workspace shows of an item when it opens."""
+    def present(self, access: Access, opened: Opened, live: Live) -> Callable[[], View]:
+        """What the workspace shows of an item when it opens, as a function that runs the checks.
+
+        Those can be slow, so call it when the model is no longer locked.
+        """
 
     def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Any:
         """The value of an unfinished sentence, completed by the model and marked as its guess."""

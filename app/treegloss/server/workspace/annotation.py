@@ -253,15 +253,15 @@ def _starting_point(
 ) -> tuple[Json, Revision | None, Json | None]:
     """The source, revision and analysis that this person sees. A new blind annotator sees no answer."""
     source, is_analysed, revision = item.source, item.is_analysed, revisions.newest(session, item)
-    task, is_hidden = learning_task(access.project.task), blind.is_answer_hidden(session, access, item)
+    is_hidden = blind.is_answer_hidden(session, access, item)
     if locked and is_hidden and places.is_remembered(session, access, item):
         raise locked
     will_be_copied = item.status == Status.BLIND or plans.people_for(session, access.project, item) > 1
     if is_hidden or (will_be_copied and not locked):
         source, is_analysed, revision = copies.start(session, access, item)
     analysis = revision.analysis if revision else source if is_analysed else None
-    if revision and revision.job_id and not item.is_accepted and not task.is_analysed(revision.analysis):
-        source, analysis = revision.analysis, None  # A change has left it bare, so the model suggests.
+    if revision and revisions.is_bare(access, item, revision):
+        source, analysis = revision.analysis, None
     if locked and item.wanted and not analysis and not blind.is_withheld(session, access, item):
         analysis = next((one.revision.analysis for one in copies.versions(session, item)), None)
     return source, revision, analysis
@@ -323,12 +323,13 @@ def _present(access: Access, models: Models, opened: Opened) -> Presented:
         is_slow = bool(opened.draft) and live.is_long(task.words(task.shown({"draft": opened.draft})))
     try:
         with personal.model(access, models, opened.words, is_slow) as model:
-            return Presented(view=task.present(access, opened, model), model=model.version)
+            checked = task.present(access, opened, model)
+        return Presented(view=checked(), model=model.version)
     except Exception:
         log.exception("The model failed on sentence %s", opened.item_id)
     view = task.present(
         access, opened._replace(draft=None, is_partial=False), Live(live.blank(access.project), None, "0.0")
-    )
+    )()
     return Presented(
         view=view, model="0.0", problem="The model failed on this sentence, so nothing is suggested."
     )

@@ -1,6 +1,6 @@
 """What the glossing workspace asks about a sentence. None of it changes anything."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -89,7 +89,7 @@ def _check_size(sentence: Sentence) -> Sentence:
     return sentence
 
 
-def present(access: Access, opened: Opened, live: Live) -> GlossView:
+def present(access: Access, opened: Opened, live: Live) -> Callable[[], GlossView]:
     """The view of an item. Drafts are stored unchecked, and a broken one must not keep it from opening."""
     sentence = Sentence.from_json(opened.analysis or opened.source)
     if isinstance(opened.draft, dict):
@@ -105,7 +105,8 @@ def analyse(access: Access, models: Models, item_id: int, data: Json, edit: Glos
     if edit:
         sentence = _check_size(edit.applied(sentence.confirmed()).check())
     with personal.model(access, models, sentence.forms) as live:
-        return _view(access, live, sentence)
+        checked = _view(access, live, sentence)
+    return checked()
 
 
 def complete(
@@ -141,7 +142,10 @@ def _confirmed(sentence: Sentence, shown: Labelling) -> Sentence:
     return confirmed if shown.segmenting else confirmed._replace(words=tuple(map(whole, confirmed.words)))
 
 
-def _view(access: Access, live: Live, sentence: Sentence, blanks: list[str] | None = None) -> GlossView:
+def _view(
+    access: Access, live: Live, sentence: Sentence, blanks: list[str] | None = None
+) -> Callable[[], GlossView]:
+    """The function that checks a sentence and gives its view, once the model is free for others."""
     glosser, shown = live.model.glosser, labelling(access)
     confirmed = _confirmed(sentence, shown)
     ratings: Sequence[WordRating | None]
@@ -151,15 +155,17 @@ def _view(access: Access, live: Live, sentence: Sentence, blanks: list[str] | No
     else:
         sentence = confirmed._replace(words=tuple(whole(word, guessed=True) for word in confirmed.words))
         ratings, entropy = [None] * len(sentence.words), None
-    return GlossView(
+    known = set(abbreviations.known_to(access, live))
+    view = GlossView(
         sentence=sentence,
         words=[_cells(glosser, shown, *pair) for pair in zip(sentence.words, ratings, strict=True)],
-        problems=_problems(access, live, confirmed, sentence),
+        problems=[],
         has_pos=glosser.lexicon.has("pos") or any(m.pos for m in sentence.morphemes()),
         entropy=entropy,
         model=live.version,
         blanks=blanks,
     )
+    return lambda: view.model_copy(update={"problems": _problems(access, known, confirmed, sentence)})
 
 
 def _only(word: Word, shown: Labelling) -> Word:
@@ -209,11 +215,10 @@ def _violations(access: Access, sentence: Sentence) -> Iterator[Violation]:
         yield violation._replace(message=about + violation.message)
 
 
-def _problems(access: Access, live: Live, confirmed: Sentence, shown: Sentence) -> list[Problem]:
+def _problems(access: Access, known: set[str], confirmed: Sentence, shown: Sentence) -> list[Problem]:
     """The problems of what is confirmed, which guesses must not hide, and those of all that is shown by
     the list of abbreviations and the checks.
     """
-    known = abbreviations.known_to(access, live)
     is_abbreviated = GlossSettings.from_project(access.project).labels != "combined"
     found = [Problem.model_validate(problem) for problem in leipzig.problems(confirmed)]
     for problem in leipzig.problems(shown, known) if is_abbreviated else ():

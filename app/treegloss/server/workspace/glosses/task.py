@@ -1,6 +1,6 @@
 """Glossing as a task. Only confirmed values are ever stored: guesses are made anew when a sentence opens."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -164,7 +164,7 @@ class GlossTask:
 
         return drafting.setup(access, models)
 
-    def present(self, access: Access, opened: Opened, live: Live) -> View:
+    def present(self, access: Access, opened: Opened, live: Live) -> Callable[[], View]:
         from treegloss.server.workspace.glosses import drafting
 
         return drafting.present(access, opened, live)

@@ -1,7 +1,7 @@
 """What the tree workspace asks about a draft. None of it changes anything."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from sqlalchemy import select
@@ -37,7 +37,7 @@ from treegloss.trees.constraints import Conflict
 from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.editing.matching import changed
 from treegloss.trees.editing.retyping import retyped
-from treegloss.trees.scheme import Violation
+from treegloss.trees.scheme import Scheme, Violation
 from treegloss.trees.tree import Tree
 
 RANKED = 12
@@ -54,7 +54,7 @@ class Refusal(UserError):
         self.detail = detail
 
 
-def present(access: Access, opened: Opened, live: Live) -> TreeView:
+def present(access: Access, opened: Opened, live: Live) -> Callable[[], TreeView]:
     return _view(access, opened.item_id, live, start(access, opened, live))
 
 
@@ -111,7 +111,8 @@ def _stored_trees(access: Access, item_id: int) -> Iterator[Tree]:
 def analyse(access: Access, models: Models, item_id: int, draft: Draft, repredict: bool) -> TreeView:
     with model(access, models, item_id, draft.tree.words) as live:
         result = _rated(access, live, draft, repredict and assistance.allowed(access.project).reprediction)
-        return _view(access, item_id, live, result, draft)
+        checked = _view(access, item_id, live, result, draft)
+    return checked()
 
 
 def nbest(
@@ -136,7 +137,8 @@ def pick(access: Access, models: Models, item_id: int, draft: Draft, tree: Tree,
     assistance.require_navigation(access.project)
     with model(access, models, item_id, draft.tree.words) as live:
         result = prediction.rated(live, prediction.picked(live, draft, tree, node))
-        return _view(access, item_id, live, result, draft)
+        checked = _view(access, item_id, live, result, draft)
+    return checked()
 
 
 def fragments(access: Access, models: Models, item_id: int, tree: Tree) -> list[Fragment]:
@@ -163,7 +165,8 @@ def parse_text(access: Access, models: Models, item_id: int, draft: Draft, text:
             )
             _refuse_typed_flaws(draft.tree, typed.tree, text)
             typed = typed.with_tree(flaws.mended(typed.tree, draft.tree))
-            return _view(access, item_id, live, _rated(access, live, typed), draft)
+            checked = _view(access, item_id, live, _rated(access, live, typed), draft)
+        return checked()
     except Malformed as error:
         offset = len(text[: error.offset].encode("utf-16-le", "replace")) // 2
         raise Refusal(str(error), offset=offset) from error
@@ -194,19 +197,16 @@ def model(
         raise Refusal(str(error), spans=[sorted(span) for span in error.spans]) from error
 
 
-def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft | None = None) -> TreeView:
+def _view(
+    access: Access, item_id: int, live: Live, result: Rated, sent: Draft | None = None
+) -> Callable[[], TreeView]:
+    """The function that checks a tree and gives its view, once the model is free for others."""
+
     def ranked(labels: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
         # Quicker than rounding to four places, and there are a thousand of these.
         return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
 
-    tree = result.draft.tree
-    broken = schemes.current(access, live).violations(tree, checks.head_rules(access.project))
-    violations = [*_flaws(access, item_id, tree), *broken]
-    violations.sort(key=lambda violation: violation.severity != "error")
-    if not assistance.allowed(access.project).suggestions:
-        # Every token starts without a tag, and is drawn so.
-        untagged = {f"t{position}" for position, token in enumerate(tree.tokens) if not token.pos}
-        violations = [one for one in violations if one.severity == "error" or one.ref not in untagged]
+    tree, scheme = result.draft.tree, schemes.current(access, live)
     ratings = {
         ref: PartRating(
             p=round(float(r.probability), 4), labels=ranked(r.labels), functions=ranked(r.functions)
@@ -218,15 +218,27 @@ def _view(access: Access, item_id: int, live: Live, result: Rated, sent: Draft |
             chances = live.model.parser.inflector.lemmas(token.form, token.pos, token.morph)
             ratings[f"t{position}"].lemma = round(chances.get(token.lemma, 0), 4)
     conventions = live.model.conventions(tree)
-    return TreeView(
+    view = TreeView(
         draft=TreeDraft.model_validate(result.draft.to_json() | {"tree": tree}),
         changed=changed(sent.tree, tree) if sent else [],
         ratings=ratings,
-        violations=violations,
+        violations=[],
         entropy=float(result.entropy),
         text=to_text(conventions.written(tree)),
         conventions=Conventions(**conventions.to_json()),
     )
+    return lambda: view.model_copy(update={"violations": _violations(access, item_id, scheme, tree)})
+
+
+def _violations(access: Access, item_id: int, scheme: Scheme, tree: Tree) -> list[Violation]:
+    broken = scheme.violations(tree, checks.head_rules(access.project))
+    violations = [*_flaws(access, item_id, tree), *broken]
+    violations.sort(key=lambda violation: violation.severity != "error")
+    if not assistance.allowed(access.project).suggestions:
+        # Every token starts without a tag, and is drawn so.
+        untagged = {f"t{position}" for position, token in enumerate(tree.tokens) if not token.pos}
+        violations = [one for one in violations if one.severity == "error" or one.ref not in untagged]
+    return violations
 
 
 def _decisions(steps: Sequence[Step], number: int | None) -> Decision | None:

@@ -1,6 +1,6 @@
 """Trees as a task. The parser is imported only where it is needed: files are read and written without it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -150,7 +150,7 @@ class TreeTask:
     def setup(self, access: Access, models: Models) -> None:
         return None
 
-    def present(self, access: Access, opened: Opened, live: Live) -> View:
+    def present(self, access: Access, opened: Opened, live: Live) -> Callable[[], View]:
         from treegloss.server.workspace.trees import drafting
 
         return drafting.present(access, opened, live)
