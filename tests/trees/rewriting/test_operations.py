@@ -42,6 +42,8 @@ def run(rule, before, **options):
         ("/^(.)P$/#1%c=n < P :: relabel n /^.*$/%{c}bar/", "(PP", "(Pbar"),
         ("/^(.)P$/#1\\%c=n < P :: relabel n /^.*$/\\%{c}\\%/ % remark", "(PP", "(P%"),
         ("\ufeffZ=z :: delete z :: \ufeffPP=p :: relabel p X", "(PP", "(X"),
+        ("NP=n \\% PP % the sister is meant :: relabel n DP", "(NP (D", "(DP (D"),
+        ("PP=n %% NP :: relabel n X", "(PP", "(X"),
         ("fox=w :: relabel w vixen", "fox", "vixen"),
         ("PP=p :: excise p p", "(PP (P in) (N May))", "(P in) (N May)"),
         ("VP=v < PP=p :: move p $- v", " (PP (P in) (N May)))", ") (PP (P in) (N May))"),
@@ -185,6 +187,11 @@ def test_words_are_dropped_on_request_but_never_all():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("NP=n % PP\n\ndelete n", "line 1: “% PP” can be a comment or a sister"),
+        ("% One\nNP=n\n  % (PP < P) % two words\n\ndelete n", "line 3: .* a comment or a sister"),
+        ("CD=n < 5%\n\ndelete n", "line 1: Write .% for the sign"),
+        ("CD=n\n\nrelabel n 5%", "line 3: Write .% for the sign"),
+        ("CD=n\n\nrelabel n /5 %/", "line 3: “/5” is not closed"),
         ("% nothing", "line 1: There is no rule"),
         ("NP=n\nrelabel n DP", "line 2: Leave an empty line"),
         ("\nNP=n", "line 2: This pattern has no operations"),
@@ -206,3 +213,20 @@ def test_words_are_dropped_on_request_but_never_all():
 def test_what_cannot_be_read_is_refused_with_its_line(text, message):
     with pytest.raises(BadRule, match=message):
         read_rules(text, "a.rules")
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ("fox=w :: relabel w vixen", "Oh, a vixen!"),
+        ("D=d :: delete d", "Oh, fox!"),
+        ("C=c :: delete c", "Oh a fox!"),
+        ("I=i :: delete i", ", a fox!"),
+        ("N=n !$ A :: insert (A red) $+ n", "Oh, a red fox!"),
+        ("D=d :: relabel d DT", "Oh,  a fox!"),
+        ("ROOT=r << fox=w :: relabel w vixen ;; relabel r {tier.text=Mine}", "Mine"),
+    ],
+)
+def test_the_text_follows_the_words(rule, text):
+    before = tree("(S (I Oh) (C ,) (D a) (N fox) (P !))")._replace(meta=(("text", "Oh,  a fox!"),))
+    assert run(rule, before, drops_words=True).meta == (("text", text),)

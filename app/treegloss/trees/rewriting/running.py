@@ -17,6 +17,7 @@ from treegloss.trees.rewriting.descriptions import Descriptions, Effect
 from treegloss.trees.rewriting.labelling import Named
 from treegloss.trees.rewriting.operations import Move, Rule
 from treegloss.trees.rewriting.surgery import Branch, Impossible, Surgery
+from treegloss.trees.rewriting.texts import with_current_text
 from treegloss.trees.tree import ROOT, InvalidTree, Node, Token, Tree
 
 BATCH = 250
@@ -137,6 +138,7 @@ class _Patient:
         tree, original = self.tree, self.original
         if tree == original:
             return original
+        tree = with_current_text(original, tree)
         try:
             tree.check()
         except InvalidTree as error:

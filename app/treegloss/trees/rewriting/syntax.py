@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Literal, NoReturn, TypeVar
 
 from more_itertools import chunked
@@ -52,8 +52,12 @@ def read_rules(text: str, file: str = "", head_rules: HeadRules | None = None) -
     try:
         if len(text) > MAX_LENGTH:
             raise BadRule(f"Rules can have at most {MAX_LENGTH:,} characters in all.", 1)
-        blocks = _blocks(unicodedata.normalize("NFC", text))
-        rules = [_rule(line, pattern, next(blocks, None), head_rules) for line, pattern in blocks]
+        text = unicodedata.normalize("NFC", text)
+        lines, blocks, rules = text.splitlines(), _blocks(text), []
+        _refuse_attached_comments(lines)
+        for line, pattern in blocks:
+            _refuse_sisters(lines, line)
+            rules.append(_rule(line, pattern, next(blocks, None), head_rules))
         if not rules:
             raise BadRule("There is no rule. Write a pattern, an empty line, and operations.", 1)
     except BadRule as error:
@@ -85,6 +89,35 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
         lines = [(number, _COMMENT.sub(_kept, line)) for number, line in group]
         if said := [number for number, line in lines if line.strip()]:
             yield said[0], "\n".join(line for number, line in lines if said[0] <= number <= said[-1])
+
+
+def _comment(line: str) -> re.Match[str] | None:
+    return next((found for found in _COMMENT.finditer(line) if not found[1]), None)
+
+
+def _refuse_attached_comments(lines: list[str]) -> None:
+    """Refuse a comment that may be the end of a word or label, as in ``5%``."""
+    for number, line in enumerate(lines, 1):
+        if (found := _comment(line)) and line[: found.start()].removeprefix("\ufeff")[-1:].strip():
+            raise BadRule(
+                "Write \\% for the sign itself, or a space before a % that starts a comment.", number
+            )
+
+
+def _refuse_sisters(lines: list[str], first: int) -> None:
+    """Refuse a comment in the pattern that begins on this line, if it can also be read as a relation."""
+    block = [line.removeprefix("\ufeff") for line in takewhile(str.strip, lines[first - 1 :])]
+    said = [_COMMENT.sub(_kept, line) for line in block]
+    for at, line in enumerate(block):
+        if not (found := _comment(line)) or found[0].startswith("%%"):
+            continue
+        restored = f"{said[at]}%{_COMMENT.sub(_kept, found[0][1:])}"
+        try:
+            patterns.parse("\n".join([*said[:at], restored, *said[at + 1 :]]), SEARCHABLE.attributes)
+        except BadPattern:
+            continue
+        cause = f"“{found[0][:20].strip()}” can be a comment or a sister."
+        raise BadRule(f"{cause} Write %% for a comment, or $ for a sister.", first + at)
 
 
 def _kept(found: re.Match[str]) -> str:
@@ -218,6 +251,8 @@ class _Reader:
             return Value(self.pieces(found[1]))
         if is_word or not (found := self.match(_SLASHED)):
             found = self.match(_WORD if is_word else _BARE)
+            if found and not is_word and re.match(r"/.|\|.", found[0]):
+                self.refuse(f"“{found[0][:20]}” is not closed. Write \\% for a % in it, or put it in quotes.")
             return found and Value(self.pieces(found[0]))
         source, replacement, group = found.groups()
         if replacement is None and group is None:

@@ -1,0 +1,37 @@
+"""Keeping a sentence's metadata ``text`` in step with its words."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from treegloss.trees.tree import Tree
+
+TEXT = "text"
+
+
+def with_current_text(old: Tree, new: Tree) -> Tree:
+    """The new tree with its own words in its text, unless that has been set too."""
+    text = dict(old.meta).get(TEXT)
+    if text is None or new.words == old.words or dict(new.meta).get(TEXT) != text:
+        return new
+    text = _reworded(text, old.words, new.words)
+    return new._replace(meta=tuple((name, text if name == TEXT else value) for name, value in new.meta))
+
+
+def _reworded(text: str, old: Sequence[str], new: Sequence[str]) -> str:
+    """The new words, with spaces between them except where the text had none."""
+    attached, at = set(), 0
+    for position, word in enumerate(old):
+        start = text.find(word, at)
+        if start == at:
+            attached.add(position)
+        if start >= 0:  # The text may spell it otherwise, as in a contraction.
+            at = start + len(word)
+    was: dict[int, int] = {}
+    for _, first, end, new_first, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if end - first == new_end - new_first:
+            was.update(zip(range(new_first, new_end), range(first, end), strict=True))
+
+    def is_attached(n: int) -> bool:
+        return n in was and n - 1 in was and attached.issuperset(range(was[n - 1] + 1, was[n] + 1))
+
+    return "".join(word if n == 0 or is_attached(n) else f" {word}" for n, word in enumerate(new))
