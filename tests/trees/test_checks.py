@@ -189,5 +189,5 @@ def test_the_hits_of_a_rules_pattern_are_its_violations():
         rule = Rule(name, taken and some(taken), random.choice([(), some(lists["categories"])]))
         scheme = Scheme(**{part: dict.fromkeys(some(all), "") for part, all in lists.items()}, rules=(rule,))
         expected = {(n, one.ref) for n, found in enumerate(scheme.violations_in(trees[:-1])) for one in found}
-        found = hits(rule_patterns.pattern(rule, scheme, rule_patterns.labels_in([index])))
+        found = hits(rule_patterns.pattern(rule, scheme, rule_patterns.labels_in([(index, index.keys >= 0)])))
         assert [hit for hit in found if hit[0] < len(trees) - 1] == sorted(expected), rule

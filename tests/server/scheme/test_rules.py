@@ -5,12 +5,16 @@ import re
 from contextlib import contextmanager
 from html import unescape
 
+from sqlalchemy import func, select
 from tests.support import manual
 from tests.support.drafts import built
 from tests.support.glossed import glossed
 from tests.support.workspace import SEED, SENTENCES
 
 from treegloss.search import checks
+from treegloss.server.corpus.lifecycle import blind
+from treegloss.server.corpus.search import segments
+from treegloss.server.corpus.tables import Item, Segment
 from treegloss.server.learning.live import LiveModels
 from treegloss.server.scheme.rules import pages
 
@@ -126,3 +130,17 @@ def test_checks_run_while_the_model_is_free(site, make_project, make_glossing, e
     item = glosses.next()
     glosses.call("POST", f"/items/{item['id']}/glosses/analyse", {"sentence": item["view"]["sentence"]})
     assert seen == [0] * 4
+
+
+def test_the_rules_name_no_label_of_a_hidden_answer(site, make_project, editor, monkeypatch):
+    monkeypatch.setattr(segments, "LOOSE", 0)
+    project = make_project(seed=[*SEED, built("a/D b/N", ("ZP", [0, 1]))])
+    meg, ann = editor("meg", project), editor("ann", project)
+    listed = [{"label": label} for label in ("S", "NP", "VP")]
+    meg.call("PATCH", "/scheme/parts", {"scheme": {"categories": listed}})
+    assert "category=ZP" in str(ann.get("/rules"))
+    site.jobs.drain(("quick", "slow"), (segments.KIND,))
+    assert site.db.scalars(select(Segment.blob_id))
+    hidden = select(Item.id).where(Item.id == select(func.max(Item.id)).correlate(None).scalar_subquery())
+    monkeypatch.setattr(blind, "answers_hidden", lambda *_: hidden.correlate(None))
+    assert "category=ZP" not in str(ann.get("/rules"))

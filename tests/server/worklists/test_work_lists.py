@@ -203,3 +203,35 @@ def test_erasure_reaches_searches_of_metadata_and_the_messages_of_checks(site, p
     assert meg.get("/searches")["searches"][0]["query"]["q"] == "annotator=[erased]"
     assert meg.get("/checks")["checks"][0]["message"] == "Ask [erased]."
     assert "Ann" not in str(site.db.scalars(select(Event.data)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("ROOT{tier.annotator=Bob|Ann} << Ann", 'ROOT{tier.annotator=Bob|"[erased]"} << Ann'),
+        (
+            'ROOT{tier."checked by"!="Ann" tier.speaker=Ann}',
+            'ROOT{tier."checked by"!="[erased]" tier.speaker=Ann}',
+        ),
+        (r"ROOT{meta=/[Aa]uthor=\bann\b/i}", r"ROOT{meta=/[Aa]uthor=\b\[erased\]\b/i}"),
+    ],
+)
+def test_erasure_reaches_patterns_but_not_their_words(site, project, editor, old, new):
+    meg, rules = editor("meg", project), "% For {}\n{} < S=s\n\nrelabel s X\n"
+    meg.call("POST", "/searches", {"name": "Signed", "query": BAD | {"q": old}})
+    meg.call("PUT", "/checks", {"checks": [{"pattern": old, "message": "No."}]})
+    meg.call("POST", "/rewriting/rules", {"name": "Rule", "rules": rules.format("Ann", old)})
+    erasure.erase(site.db, site.cache, OPERATOR, teams.user_id(site, "ann"))
+    assert meg.get("/searches")["searches"][0]["query"]["q"] == new
+    assert meg.get("/rewriting/rules")["saved"][0]["rules"] == rules.format("[erased]", new)
+    check = meg.get("/rules")["rules"][0]
+    assert (check["pattern"], check["violations"]["problem"]) == (new, None)
+    assert repr(old) not in str(site.db.scalars(select(Event.data)))
+
+
+def test_a_search_in_a_document_that_is_gone_finds_nothing_after_an_archive(site, project, editor, access):
+    editor("meg", project).call("POST", "/searches", {"name": "Gone", "query": BAD | {"document": 999}})
+    packing.write(access("meg", project), file := io.BytesIO())
+    choices = unpacking.Choices(name="Copy", match_names=True)
+    copy = editor("meg", unpacking.load(site.db, site.cache, file, "a.zip", choices)["project"])
+    assert step(copy, copy.get("/searches")["searches"][0]["query"])["item"] is None

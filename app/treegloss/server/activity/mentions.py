@@ -14,7 +14,7 @@ from sqlalchemy import LargeBinary, Text, cast, select, tuple_, type_coerce, upd
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treegloss.glosses.spelling import nfc
-from treegloss.server.activity import pseudonyms
+from treegloss.server.activity import fields, pseudonyms
 from treegloss.server.corpus.tables import Batch, Document, Draft, Item, Origin, Recording, Revision
 from treegloss.server.discussion.tables import Comment, Notice
 from treegloss.server.platform import Database, Signal
@@ -26,13 +26,7 @@ from treegloss.server.projects.tables import Guideline, Invitation
 ERASED = "[erased]"
 BATCH = 100
 
-_MAKER = (
-    r"annotat[oe][rd]|adjudicat[oe]r|author|editor|creator|contributor|transcriber|translator|glosser|coder"
-    r"|reviewer|checker|researcher|user_?name|(?<![^\W_])(?:by|user)(?![^\W_])"
-)
-_NAMING = re.compile(rf"{_MAKER}|discussion|comment|lines above", re.IGNORECASE)
-"""The names of the fields that say who made a file or an analysis, or hold what its makers said."""
-_CREDIT = re.compile(rf"""<editor\b[^>]*>|(?:{_MAKER})s?[\s\\=:>,"']+[^"<\n]*""", re.IGNORECASE)
+_CREDIT = re.compile(rf"""<editor\b[^>]*>|(?:{fields.MAKER})s?[\s\\=:>,"']+[^"<\n]*""", re.IGNORECASE)
 """Such a field with its value, in a piece of a file that is kept as text."""
 _FIELD_LISTS = ("meta", "tiers", "extra")
 _NAMES_OF_FILES = ("name", "file_name", "corpus_name", "test_name")
@@ -64,6 +58,7 @@ def remove(db: Database, user: User) -> set[int]:
     rewrite(Job.result, lambda result: result | in_texts(_picked(result, "warnings")))
     in_scheme = partial(pseudonyms.rewritten, person=int, prose=unname)
     rewrite(Project.scheme, in_scheme)
+    rewrite(Job.params, lambda params: params | in_scheme(_picked(params, "rules")))
     rewrite(Job.result, lambda result: result | in_scheme(_picked(result, "scheme")))
     rewrite(Origin.header, in_header := partial(_in_header, unname=unname))
     for holder in ANALYSES:
@@ -150,7 +145,7 @@ def _in_analyses(data: Any, unname: Unname, key: str = "") -> Any:
         name, value = data
         if name.startswith("_"):  # A format's memory of its file.
             return [name, _in_header(value, unname)]
-        return [name, unname(value)] if _NAMING.search(name) else data
+        return [name, unname(value)] if fields.NAMING.search(name) else data
     return [_in_analyses(value, unname, key) for value in data]
 
 
@@ -172,7 +167,7 @@ def _in_header(data: Any, unname: Unname) -> Any:
 
 
 def _in_field(name: str, value: Any, unname: Unname) -> Any:
-    return (_in_texts if re.search(_MAKER, name, re.IGNORECASE) else _in_header)(value, unname)
+    return (_in_texts if re.search(fields.MAKER, name, re.IGNORECASE) else _in_header)(value, unname)
 
 
 def _is_field(data: list) -> bool:

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.glosses.spelling import nfc
+from treegloss.server.activity import fields
 from treegloss.server.platform import Database, resources
 from treegloss.server.platform.events import SERVER_EVENTS
 from treegloss.server.platform.tables import Project, User
@@ -20,6 +21,7 @@ NAMING = frozenset(SERVER_EVENTS) - {"serve", "suggest", "accept"}
 """The events whose data can name people."""
 _IDS = ("user", "users")
 _PROSE = ("text", "reason", "name", "batch", "description", "note", "message")
+_PATTERNS = {"pattern": fields.in_pattern, "rules": fields.in_rules}
 
 
 class Pseudonyms:
@@ -66,4 +68,6 @@ def rewritten(data: Any, person: Callable[[int], Any], prose: Callable[[str], st
         return [rewritten(value, person, prose, key) for value in data]
     if isinstance(data, int) and key in _IDS:
         return person(data)
+    if isinstance(data, str) and key in _PATTERNS:
+        return _PATTERNS[key](data, prose)
     return prose(data) if isinstance(data, str) and key in _PROSE else data

@@ -1,6 +1,6 @@
 """The rewrite rules that a project has saved, to run them again."""
 
-from treegloss.server.activity import mentions, pseudonyms
+from treegloss.server.activity import fields, mentions, pseudonyms
 from treegloss.server.platform import Access, Database, Permission, names
 from treegloss.server.platform.answers import Named
 from treegloss.server.platform.stores import Store, Stored
@@ -57,11 +57,11 @@ def remove(access: Access, rule_id: int) -> SavedRewrite:
 
 
 def remove_name(db: Database, user: User) -> None:
-    """Take an erased person out of the rules' names. A rule's own text is language data, and stays."""
+    """Take an erased person out of the saved rules. Their words and labels are language data, and stay."""
     unname = pseudonyms.replacer({user.name: mentions.ERASED})
     for project_id in _RULES.projects(db):
         with db.write(project_id) as session:
             rules = _RULES.all(session, project_id)
-            _RULES.put(
-                session, project_id, [one.model_copy(update={"name": unname(one.name)}) for one in rules]
-            )
+            for one in rules:
+                one.name, one.rules = unname(one.name), fields.in_rules(one.rules, unname)
+            _RULES.put(session, project_id, rules)

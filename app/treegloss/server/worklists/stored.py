@@ -2,11 +2,13 @@
 
 from datetime import datetime
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Json, now
 from treegloss.server.platform.stores import Store, Stored
+
+NO_ROW = 2**31 - 1
 
 
 class StoredSearch(Stored):
@@ -16,6 +18,12 @@ class StoredSearch(Stored):
     user: int | None
     """Who saved it, or whose batch it is."""
     created_at: datetime = Field(default_factory=now)
+
+    @field_validator("query")
+    @classmethod
+    def _keep_filters(cls, query: Json) -> Json:
+        """A filter for a row that is gone goes on finding nothing. Without an id it would find all."""
+        return {name: NO_ROW if value is None else value for name, value in query.items()}
 
 
 class StoredBatch(StoredSearch):

@@ -1,8 +1,11 @@
 """Rules as search patterns, whose hits are the parts that break them. So a corpus's index can count those."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
+from itertools import compress
 from unicodedata import normalize
+
+import numpy as np
 
 from treegloss.search.index import Index
 from treegloss.trees.scheme import Rule, Scheme
@@ -21,11 +24,17 @@ BUILT_IN = {
 _ATTRIBUTES = {"categories": "category", "functions": "function", "tags": "pos"}
 
 
-def labels_in(indexes: Sequence[Index]) -> dict[str, list[str]]:
-    """The labels that some indexes hold, by a scheme's list, and as ``edges`` those of secondary edges."""
-    found = {kind: [one.column(name).values for one in indexes] for kind, name in _ATTRIBUTES.items()}
-    found["edges"] = [one.values("edges") for one in indexes]
-    return {kind: sorted(set[str]().union(*lists) - {""}) for kind, lists in found.items()}
+def labels_in(indexes: Iterable[tuple[Index, np.ndarray]]) -> dict[str, list[str]]:
+    """The labels of the trees that are marked in each index, by a scheme's list or as secondary ``edges``."""
+    found: dict[str, set[str]] = {kind: set() for kind in (*_ATTRIBUTES, "edges")}
+    for index, is_wanted in indexes:
+        parts = is_wanted.repeat(np.diff(index.starts))
+        for kind, name in _ATTRIBUTES.items():
+            column = index.column(name)
+            found[kind].update(compress(column.values, np.bincount(column.codes[parts])))
+        _, children, codes = index.edges.T
+        found["edges"].update(compress(index.values("edges"), np.bincount(codes[parts[children]])))
+    return {kind: sorted(labels - {""}) for kind, labels in found.items()}
 
 
 def pattern(rule: Rule, scheme: Scheme, used: Mapping[str, Collection[str]]) -> str:

@@ -192,10 +192,10 @@ def count(access: Access, cache: Cache, query: Query) -> Counted:
     return Counted(sorted(rows, key=lambda row: (-row.hits, row.value)), total, scope.unindexed)
 
 
-def indexes(access: Access, cache: Cache, query: Query) -> list[Index]:
-    """The indexes in which a query is answered. They may hold further analyses."""
+def indexes(access: Access, cache: Cache, query: Query) -> list[tuple[Index, np.ndarray]]:
+    """The indexes in which a query is answered, each with whether it is put to each of the analyses there."""
     with _searching(access, cache, _read(access, query)) as (_, scope):
-        return scope.indexes
+        return [(index, places >= 0) for index, places in scope.placed()]
 
 
 def names(access: Access, query: Query) -> tuple[str, ...]:
