@@ -19,11 +19,11 @@ let stored = Promise.resolve(true);
 let unanswered = 0;
 
 /** @param {PreviewOut} preview */
-function show({ groups, complete, hidden }) {
+function show({ groups, can_apply }) {
   const ticked = groups.reduce((sum, group) => sum + group.ticked, 0);
   one("[name=ticked]").setAttribute("value", String(ticked));
   one("[data-apply]").textContent = ticked ? `Apply to ${counted(ticked)}` : "Apply";
-  one("[data-apply]").toggleAttribute("disabled", !complete || !(ticked || hidden));
+  one("[data-apply]").toggleAttribute("disabled", !can_apply);
   for (const found of all("[data-found]")) found.textContent = counted(groups[0]?.sentences ?? 0);
 }
 

@@ -267,6 +267,26 @@ export interface components {
             /** @description The first sentences that were left alone, having been edited */
             edited: components["schemas"]["Named"][];
         };
+        ChangedSentence: {
+            /** @description The sentence, unless it is new */
+            item: number | null;
+            name: string;
+            document: string | null;
+            archived: boolean;
+            /** @description Whose version it is, if the sentence waits for an adjudicator */
+            owner: string | null;
+            before: {
+                [key: string]: unknown;
+            } | null;
+            after: {
+                [key: string]: unknown;
+            } | null;
+        };
+        ChangedSentences: {
+            /** @description Each version counts as one. Blind work and references are left out */
+            total: number;
+            sentences: components["schemas"]["ChangedSentence"][];
+        };
         Changes: {
             /** @description Fifty a page, the newest first */
             changes: components["schemas"]["ChangeOut"][];
@@ -1293,6 +1313,8 @@ export interface components {
         LexiconPage: {
             morphemes: components["schemas"]["LexiconMorpheme"][];
             total: number;
+            /** @description Whether this is from before a change to many sentences. Ask again */
+            outdated: boolean;
         };
         LineOut: {
             item: number;
@@ -2076,6 +2098,8 @@ export interface components {
             job: number | null;
             /** @description Whether drafts, blind work and references change too */
             hidden: boolean | null;
+            /** @description Whether it is complete, and what is ticked would change anything */
+            can_apply: boolean;
             groups: components["schemas"]["Group"][];
             /** @description The commonest notes, and how many sentences have each */
             notes: {
@@ -2095,6 +2119,8 @@ export interface components {
             job: number | null;
             /** @description Whether drafts, blind work and references change too */
             hidden: boolean | null;
+            /** @description Whether it is complete, and what is ticked would change anything */
+            can_apply: boolean;
             groups: components["schemas"]["Group"][];
             /** @description The commonest notes, and how many sentences have each */
             notes: {
@@ -2224,6 +2250,12 @@ export interface components {
             archived: boolean;
             /** @description Whose version it is, if the sentence waits for an adjudicator */
             owner: string | null;
+            before: {
+                [key: string]: unknown;
+            } | null;
+            after: {
+                [key: string]: unknown;
+            } | null;
             verdict: string;
             note: string;
             /** @description Whether the sentence has been saved since the preview */
@@ -2231,12 +2263,6 @@ export interface components {
             /** @description The keys of what was found, if a sentence can have several */
             places: string[];
             ticks: components["schemas"]["Tick"][];
-            before: {
-                [key: string]: unknown;
-            } | null;
-            after: {
-                [key: string]: unknown;
-            } | null;
         };
         Protocol: {
             /**
@@ -3620,6 +3646,8 @@ export interface components {
             };
             /** @description The parts that no longer follow the trees */
             edited: string[];
+            /** @description Whether what follows the trees is from before a change. Ask again */
+            outdated: boolean;
         };
         WithDraft: {
             /** @description A tree with its locks, and what is required and blocked */
@@ -3784,6 +3812,7 @@ export interface components {
             "PATCH /changes/previews/{preview_id}": components["schemas"]["PreviewOut"];
             "POST /changes/previews/{preview_id}/apply": components["schemas"]["ChangeOut"];
             "GET /changes/{job_id}": components["schemas"]["ChangeOut"];
+            "GET /changes/{job_id}/sentences": components["schemas"]["ChangedSentences"];
             "POST /changes/{job_id}/undo": components["schemas"]["ChangeOut"];
             "GET /checks": components["schemas"]["RulesApiListChecks"];
             "PUT /checks": components["schemas"]["RulesApiReplaceChecks"];
@@ -3961,6 +3990,8 @@ export type Candidate = components['schemas']['Candidate'];
 export type CellRating = components['schemas']['CellRating'];
 export type Change = components['schemas']['Change'];
 export type ChangeOut = components['schemas']['ChangeOut'];
+export type ChangedSentence = components['schemas']['ChangedSentence'];
+export type ChangedSentences = components['schemas']['ChangedSentences'];
 export type Changes = components['schemas']['Changes'];
 export type Check = components['schemas']['Check'];
 export type CommentOut = components['schemas']['CommentOut'];

@@ -24,6 +24,17 @@ async function keepFresh(element) {
   }
 }
 
+/** Load the page anew once the server no longer answers with a stand-in for it. */
+async function awaitPage() {
+  for (;;) {
+    await pause(BUSY_MS);
+    if (document.hidden) continue;
+    const html = await fetch(location.href).then((response) => (response.ok ? response.text() : ""), () => "");
+    const answer = new DOMParser().parseFromString(html, "text/html");
+    if (html && !answer.querySelector("[data-stand-in]")) return location.reload();
+  }
+}
+
 /** @param {HTMLElement} button */
 async function copy(button) {
   const input = /** @type {HTMLInputElement} */ (document.getElementById(button.dataset.copy ?? ""));
@@ -35,6 +46,7 @@ async function copy(button) {
 
 localiseTimes(document);
 all("[data-refresh]").forEach(keepFresh);
+if (document.querySelector("[data-stand-in]")) awaitPage();
 for (const picture of /** @type {HTMLImageElement[]} */ (all(".awaited img"))) {
   const arrived = () => picture.parentElement?.querySelector("progress")?.remove();
   if (picture.complete) arrived();

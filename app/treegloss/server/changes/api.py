@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from treegloss.server.changes import applying, history, previews, proposals
+from treegloss.server.changes import applying, history, previews, proposals, sentences
 from treegloss.server.changes.history import ChangeOut
 from treegloss.server.changes.proposals import PreviewOut, PreviewPage
 from treegloss.server.platform import Access, Permission
@@ -43,6 +43,12 @@ def index(access: Access, query: Paged) -> Changes:
 def change(access: Access, job_id: int) -> ChangeOut:
     """A change, and how it is doing."""
     return history.get(access, job_id)
+
+
+@api.get("/changes/<int:job_id>/sentences", Permission.VIEW)
+def changed(access: Access, job_id: int, query: Paged) -> sentences.ChangedSentences:
+    """Twenty of the sentences that a change has revised, before and after."""
+    return sentences.page(access, job_id, query.page)
 
 
 @api.post("/changes/<int:job_id>/undo", Permission.MANAGE)

@@ -1,7 +1,7 @@
 """Applying a change. One transaction makes all its revisions, so it happens whole or not at all."""
 
 from more_itertools import sliced
-from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Select, delete, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
@@ -41,8 +41,9 @@ def start(access: Access, preview_id: int, seen: tuple[int, bool] | None = None)
             raise UserError(
                 "Nothing was changed, because the ticks were altered in another tab. Reload this page."
             )
-        if not (whole.hidden or ticked):
-            raise UserError("Tick at least one sentence.")
+        if not whole.can_apply:
+            advice = " Tick at least one sentence." * bool(whole.groups)
+            raise UserError(f"This would change nothing.{advice}")
         params = preview.params | {"preview": preview.id}
         job = jobs.request(session, preview.kind, access.project.id, access.user_id, params)
         preview.job_id = job.id
@@ -64,7 +65,7 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     preview = _preview(access, job)
     previews.compute(access, cache, change, preview, progress)
     applying = Applying(job, preview, cache, models, progress, undone)
-    change.prepare(applying)
+    change.original.prepare(applying)
     progress("Changing the sentences", 0.0)
     with access.write_batch() as session:  # This leaves little for the transaction that others wait for.
         _catch_up(session, access, change, preview.id)
@@ -120,18 +121,19 @@ def _saved_since(preview: Preview) -> Select:
 
 def _apply(session: Session, access: Access, change: Change, applying: Applying) -> Json:
     job, preview = applying.job, applying.preview
-    wanted = select(Proposal.id).where(_is_wanted(preview), Proposal.analysis.is_not(None))
+    generation = updates.generation_due(session, access.project.id)
+    wanted = select(Proposal.id).where(proposals.is_wanted(preview), Proposal.analysis.is_not(None))
     is_current: ColumnElement[bool] = (
         subjects.revisable(access)
         .where(Item.id == Proposal.item_id, Proposal.sentence_id == subjects.ADDRESS)
-        .where(Item.revision_id.is_not_distinct_from(Proposal.base_id), change.revisable(applying))
+        .where(Item.revision_id.is_not_distinct_from(Proposal.base_id), change.original.revisable(applying))
         .exists()
     )
     # A sentence's versions change together or not at all, so that no change makes them disagree.
     is_current &= Proposal.sentence_id.not_in(_saved_since(preview))
     edited = wanted.where(Proposal.item_id.is_not(None), ~is_current).with_only_columns(Proposal.sentence_id)
     left = set(session.scalars(edited)) | change.left(session, preview)
-    left |= change.start(session, applying, wanted.where(is_current))
+    left |= change.original.start(session, applying, wanted.where(is_current))
     is_partial = Proposal.sentence_id.in_(_spared(preview).correlate(None)).label("is_partial")
     columns = Proposal.id, Proposal.item_id, Proposal.analysis, Proposal.text, is_partial
     kind, data = "undo" if applying.undone else job.kind, {"kind": job.kind, "job": job.id, **change.logged}
@@ -150,21 +152,11 @@ def _apply(session: Session, access: Access, change: Change, applying: Applying)
     result["drafts"] = carrying.carry_drafts(
         session, access, carrying.Applied(job.id, change, result), applying.undone
     )
-    result |= change.finish(session, applying)
+    result |= change.original.finish(session, applying)
     result["generation"] = updates.generation_due(session, access.project.id)
+    result["retrains"] = result["generation"] > generation
     jobs.request(session, segments.KIND, access.project.id)
     return result | {"message": _message(result)}
-
-
-def _is_wanted(preview: Preview) -> ColumnElement[bool]:
-    """A hidden proposal goes with the one that is shown of its sentence, if there is any."""
-    other = aliased(Proposal)
-    beside = exists().where(other.preview_id == preview.id, other.sentence_id == Proposal.sentence_id)
-    beside = beside.where(~other.is_hidden, other.can_tick)
-    follows = (
-        beside.where(other.is_ticked) | ~beside if preview.with_hidden else beside.where(other.is_ticked)
-    )
-    return (Proposal.preview_id == preview.id) & Proposal.is_ticked & (~Proposal.is_hidden | follows)
 
 
 def _spared(preview: Preview) -> Select:

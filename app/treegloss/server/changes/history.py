@@ -11,7 +11,7 @@ from treegloss.server.changes import carrying
 from treegloss.server.changes.interface import CLASSES
 from treegloss.server.changes.tables import FormerDraft
 from treegloss.server.corpus.tables import Item, Revision, Status
-from treegloss.server.platform import Access, Permission, jobs
+from treegloss.server.platform import Access, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.tables import Job, User
 
@@ -93,6 +93,20 @@ def find(session: Session, access: Access, job_id: int) -> ChangeOut:
 def get(access: Access, job_id: int) -> ChangeOut:
     with access.read() as session:
         return find(session, access, job_id)
+
+
+def reminders(access: Access, change: ChangeOut) -> list[str]:
+    """What a manager has yet to put right by hand, after a change that is in force."""
+    if change.state != "done" or change.undone_by or not access.can(Permission.MANAGE):
+        return []
+    return carrying.change_of_job(access, jobs.get(access, change.kind, change.id)).reminders
+
+
+def in_force(access: Access, kind: str) -> list[Json]:
+    """The parameters of the changes of a kind that have been made and not taken back, the oldest first."""
+    made = select(Job.params).where(_is_change(access), Job.kind == kind, Job.state == "done")
+    found = access.db.scalars(made.where(_UNDOING.scalar_subquery().is_(None)).order_by(Job.id))
+    return [params for params in found if not params.get("back")]
 
 
 def undo(access: Access, job_id: int) -> Job:

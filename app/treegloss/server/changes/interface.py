@@ -113,6 +113,21 @@ class Change(ABC):
         return []
 
     @property
+    def reminders(self) -> list[str]:
+        """What it leaves for a manager to put right by hand. That is told before and after it is applied."""
+        return []
+
+    @property
+    def reaches_further(self) -> bool:
+        """Whether it changes something besides sentences and drafts."""
+        return False
+
+    @property
+    def original(self) -> "Change":
+        """The change whose ``prepare``, ``revisable``, ``start`` and ``finish`` serve its undoing too."""
+        return self
+
+    @property
     def form(self) -> Link | None:
         """The page on which it can be altered."""
         return None

@@ -5,7 +5,7 @@ from functools import partial
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from treegloss.server.changes import applying, history, pictures, previews, proposals
+from treegloss.server.changes import applying, history, pictures, previews, proposals, sentences
 from treegloss.server.changes.interface import BEGINNINGS, change_of
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
@@ -28,8 +28,18 @@ def index(access: Access) -> str:
 
 @pages.get("/changes/<int:job_id>", Permission.VIEW)
 def change(access: Access, job_id: int) -> str:
-    template = "changes/state.html" if "only" in request.args else "changes/change.html"
-    return render_template(template, change=history.get(access, job_id))
+    done = history.get(access, job_id)
+    if "only" in request.args:
+        return render_template("changes/state.html", change=done)
+    shown = sentences.page(access, job_id, forms.page_number())
+    return render_template(
+        "changes/change.html",
+        change=done,
+        sentences=shown,
+        reminders=history.reminders(access, done),
+        pictures=partial(pictures.draw, task_named(access.project.task), is_applied=True),
+        **forms.paging(shown.total, proposals.PAGE),
+    )
 
 
 @pages.post("/changes/<int:job_id>/undo", Permission.MANAGE)
@@ -48,8 +58,8 @@ def preview(access: Access, preview_id: int) -> ResponseReturnValue:
     if shown.job:
         return go_to("changes.change", job_id=shown.job)
     link = (form := change.form) and (form.title, url_for(form.endpoint, **form.values))
-    draw = partial(pictures.draw, task, change)
-    return render_template("changes/preview.html", preview=shown, page=number, link=link, pictures=draw)
+    drawn = [pictures.draw(task, one, change.marks(one.places)) for one in shown.proposals]
+    return render_template("changes/preview.html", preview=shown, page=number, link=link, pictures=drawn)
 
 
 @pages.post("/changes/previews/<int:preview_id>", Permission.MANAGE)

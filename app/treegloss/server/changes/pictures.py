@@ -1,9 +1,9 @@
-"""What a preview draws of a proposal."""
+"""What is drawn of a sentence that a change alters."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from treegloss.server.changes.interface import Change
-from treegloss.server.changes.proposals import ProposalOut
+from treegloss.server.changes.proposals import ChangedSentence
 from treegloss.server.platform import Json
 from treegloss.server.projects.tasks import Task
 
@@ -19,14 +19,18 @@ class Pictures(NamedTuple):
     """Differences that a drawing does not show."""
 
 
-def draw(task: Task, change: Change, proposal: ProposalOut) -> Pictures:
-    before, after = proposal.before, proposal.after
+def draw(
+    task: Task, sentence: ChangedSentence, hits: Sequence[str] = (), is_applied: bool = False
+) -> Pictures:
+    """``hits`` are the parts to mark if there is only one side."""
+    before, after = sentence.before, sentence.after
     if not (before and after):
-        marks = {"hit": change.marks(proposal.places)}
+        marks = {"hit": list(hits)}
         return Pictures([(title, one, marks) for title, one in (("Now", before), ("New", after)) if one])
     compared = task.compare(before, after)
     (old, old_marks), (new, new_marks) = task.excerpts(before, after, compared)
-    sides = [("Now", old, {"differs": old_marks}), ("Afterwards", new, {"added": new_marks})]
+    first = "Before" if is_applied else "Now"
+    sides = [(first, old, {"differs": old_marks}), ("Afterwards", new, {"added": new_marks})]
     said = " ".join(task.words(before)) if task.words(old) != task.words(before) else ""
     unseen = [f"{one.description}." for one in compared.differences if one.kind in task.undrawn]
     if not compared.differences:

@@ -29,6 +29,9 @@ KEPT_FOR, MAX_KEPT = timedelta(days=7), 10
 """A person's previews in a project last so long, and so many of them are kept."""
 WAIT_SECONDS = 0.7
 
+_APPLIES = (Job.id == Preview.job_id) & (Job.state != "failed")
+"""A job has applied a preview, or is about to. After one that failed, the preview is open again."""
+
 
 def begin(access: Access, cache: Cache, kind: str, params: Json, seconds: float = WAIT_SECONDS) -> Preview:
     """Begin a preview, and work on it for about so long.
@@ -77,8 +80,7 @@ def blank(session: Session, access: Access, kind: str, params: Json) -> Preview:
 
 def _open(session: Session, access: Access) -> Sequence[Preview]:
     found = select(Preview).filter_by(project_id=access.project.id, user_id=access.user_id)
-    failed = select(Job.id).where(Job.id == Preview.job_id, Job.state == "failed").exists()
-    found = found.where(Preview.job_id.is_(None) | failed)
+    found = found.where(~select(Job.id).where(_APPLIES).exists())
     return session.scalars(found.where(Preview.expires_at > now()).order_by(Preview.id.desc())).all()
 
 
@@ -102,9 +104,7 @@ def get(access: Access, preview_id: int) -> Preview:
 
 
 def job_of(session: Session, preview: Preview) -> Job | None:
-    """The job that has applied a preview, or is about to. After one that failed, it is open again."""
-    job = session.get(Job, preview.job_id or 0)
-    return job if job and job.state != "failed" else None
+    return session.scalar(select(Job).join(Preview, _APPLIES).where(Preview.id == preview.id))
 
 
 def discard(access: Access, preview_id: int) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from more_itertools import sliced
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, case, func, select, update
+from sqlalchemy import ColumnElement, Select, case, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
 from treegloss.server.changes import previews
-from treegloss.server.changes.interface import change_of
+from treegloss.server.changes.interface import Change, change_of
 from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.corpus.drafts import readable
 from treegloss.server.corpus.tables import CONFIDENTIAL, TO_DO, Document, Draft, Item, Revision
-from treegloss.server.platform import Access, Json
+from treegloss.server.platform import Access, Json, unindexed
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import User
 
@@ -31,19 +31,22 @@ class Tick(Answer):
     ticked: bool
 
 
-class ProposalOut(Answer):
+class ChangedSentence(Answer):
     item: int | None = Field(description="The sentence, unless it is new")
     name: str
     document: str | None
     archived: bool
     owner: str | None = Field(description="Whose version it is, if the sentence waits for an adjudicator")
+    before: Json | None
+    after: Json | None
+
+
+class ProposalOut(ChangedSentence):
     verdict: str
     note: str
     edited: bool = Field(description="Whether the sentence has been saved since the preview")
     places: list[str] = Field(description="The keys of what was found, if a sentence can have several")
     ticks: list[Tick]
-    before: Json | None
-    after: Json | None
 
 
 class Group(Answer):
@@ -64,6 +67,7 @@ class PreviewOut(Answer):
     problem: str | None
     job: int | None = Field(description="The change that has applied it")
     hidden: bool | None = Field(description="Whether drafts, blind work and references change too")
+    can_apply: bool = Field(description="Whether it is complete, and what is ticked would change anything")
     groups: list[Group]
     notes: dict[str, int] = Field(description="The commonest notes, and how many sentences have each")
 
@@ -76,6 +80,17 @@ class PreviewPage(PreviewOut):
 
 def shown(preview: Preview) -> ColumnElement[bool]:
     return (Proposal.preview_id == preview.id) & ~Proposal.is_hidden
+
+
+def is_wanted(preview: Preview) -> ColumnElement[bool]:
+    """A hidden proposal goes with the one that is shown of its sentence, if there is any."""
+    other = aliased(Proposal)
+    beside = exists().where(other.preview_id == preview.id, other.sentence_id == Proposal.sentence_id)
+    beside = beside.where(~other.is_hidden, other.can_tick)
+    follows = (
+        beside.where(other.is_ticked) | ~beside if preview.with_hidden else beside.where(other.is_ticked)
+    )
+    return (Proposal.preview_id == preview.id) & Proposal.is_ticked & (~Proposal.is_hidden | follows)
 
 
 def with_before(query: Select) -> Select:
@@ -100,12 +115,13 @@ def summary(session: Session, access: Access, preview: Preview) -> PreviewOut:
         kind=preview.kind,
         title=change.title,
         details=change.details,
-        cautions=change.cautions,
+        cautions=change.cautions + change.reminders,
         complete=preview.is_complete,
         fraction=preview.fraction,
         problem=preview.problem,
         job=preview.job_id if previews.job_of(session, preview) else None,
         hidden=preview.with_hidden if change.has_hidden else None,
+        can_apply=preview.is_complete and (ticked.total() > 0 or _changes_unseen(session, change, preview)),
         groups=[
             Group(verdict=verdict, title=title, sentences=sentences[verdict], ticked=ticked[verdict])
             for verdict, title in change.verdicts.items()
@@ -113,6 +129,21 @@ def summary(session: Session, access: Access, preview: Preview) -> PreviewOut:
         ],
         notes=dict(notes.most_common(MAX_NOTES if change.sums_notes else 0)),
     )
+
+
+def _changes_unseen(session: Session, change: Change, preview: Preview) -> bool:
+    """Whether anything changes that a preview does not show."""
+    return (change.has_hidden and preview.with_hidden) and (
+        change.reaches_further
+        or bool(session.scalar(select(Proposal.id).where(is_wanted(preview)).limit(1)))
+        or _altered_drafts(session, change) > 0
+    )
+
+
+def _altered_drafts(session: Session, change: Change) -> int:
+    ours = select(Draft.data).join(Item).where(unindexed(Item.project_id) == change.access.project.id)
+    given = (data for data in session.scalars(ours) if isinstance(data, dict))
+    return sum(readable(change.draft, data) not in (None, data) for data in given)
 
 
 def page(access: Access, preview_id: int, number: int = 1, verdict: str = "") -> PreviewPage:
@@ -154,12 +185,9 @@ def page(access: Access, preview_id: int, number: int = 1, verdict: str = "") ->
 def unfinished(access: Access, preview: Preview) -> tuple[int, int]:
     """How many drafts a change would alter, and how many analyses that wait to be corrected."""
     change = change_of(access, preview.kind, preview.params)
-    ours = select(Draft.data).join(Item).where(Item.project_id == access.project.id)
     waiting = with_before(select(func.count())).where(shown(preview), Item.status.in_(TO_DO))
     with access.read() as session:
-        given = (data for data in session.scalars(ours) if isinstance(data, dict))
-        count = sum(readable(change.draft, data) not in (None, data) for data in given)
-        return count, session.scalar(waiting) or 0
+        return _altered_drafts(session, change), session.scalar(waiting) or 0
 
 
 def _ticks(proposal: Proposal) -> list[Tick]:

@@ -43,6 +43,12 @@ def revisable(access: Access) -> Select:
     )
 
 
+def disclosed(access: Access) -> Select:
+    """The items whose revisions every member may see."""
+    shown = _sentence.status.not_in(CONFIDENTIAL) & ~_IS_HIDDEN
+    return revisable(access).where(shown)
+
+
 def load(session: Session, access: Access, which: ColumnElement[bool]) -> list[Subject]:
     """Those of these items that a change reaches, each sentence before its copies."""
     analysis = func.coalesce(Revision.analysis, Item.source)

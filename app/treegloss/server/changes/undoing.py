@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.changes import subjects
-from treegloss.server.changes.interface import Applying, Change, Outcome, Step, Subject, change_of
+from treegloss.server.changes.interface import Change, Outcome, Step, Subject, change_of
 from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Cache, Json
@@ -32,6 +32,14 @@ class Undoing(Change):
     @property
     def details(self) -> str:
         return self.change.details
+
+    @property
+    def reminders(self) -> list[str]:
+        return [] if self.params["back"] else self.change.reminders
+
+    @property
+    def original(self) -> Change:
+        return self.change
 
     @property
     def logged(self) -> Json:
@@ -87,18 +95,6 @@ class Undoing(Change):
         return set(
             session.scalars(select(Proposal.sentence_id).filter_by(preview_id=preview.id, note=EDITED))
         )
-
-    def prepare(self, applying: Applying) -> None:
-        self.change.prepare(applying)
-
-    def revisable(self, applying: Applying) -> ColumnElement[bool]:
-        return self.change.revisable(applying)
-
-    def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
-        return self.change.start(session, applying, due)
-
-    def finish(self, session: Session, applying: Applying) -> Json:
-        return self.change.finish(session, applying)
 
     def analysis(self, analysis: Json) -> Json | None:
         return self._for_drafts.analysis(analysis) if self._for_drafts else None

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.sentence import Entry
-from treegloss.server.changes import history
+from treegloss.server.changes import history, lag
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanalyses
 from treegloss.server.lexicon.abbreviations import AbbreviationUse
@@ -44,6 +44,7 @@ class LexiconMorpheme(Answer):
 class LexiconPage(Answer):
     morphemes: list[LexiconMorpheme]
     total: int
+    outdated: bool = Field(description="Whether this is from before a change to many sentences. Ask again")
 
 
 class WordListChange(Body):
@@ -139,9 +140,10 @@ def _state(job: Job) -> JobState:
 @api.get("/lexicon", Permission.VIEW)
 def search(access: Access, models: Models, query: LexiconSearch) -> LexiconPage:
     """Morphemes with their analyses, fifty a page."""
+    outdated = bool(lag.unlearned(access))
     found = lexicon.search(access, models, query, query.page)
     morphemes = [LexiconMorpheme.model_validate(morpheme) for morpheme, _ in found.rows]
-    return LexiconPage(morphemes=morphemes, total=found.total)
+    return LexiconPage(morphemes=morphemes, total=found.total, outdated=outdated)
 
 
 @api.get("/lexicon/word-list", Permission.VIEW, key="entries")

@@ -15,9 +15,8 @@ from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import folded, nfc
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item
-from treegloss.server.learning import snapshots, updates
+from treegloss.server.learning import updates
 from treegloss.server.learning.interface import Models
-from treegloss.server.learning.tables import model_of
 from treegloss.server.lexicon import concordance
 from treegloss.server.lexicon.concordance import Line
 from treegloss.server.platform import Access, Permission, events, resources
@@ -54,9 +53,8 @@ class Found(NamedTuple):
 def is_behind(access: Access) -> bool:
     """Whether the model has yet to take in a large change."""
     with access.read() as session:
-        model = model_of(session, access.project.id)
-        snapshot = snapshots.current(session, model)
-        return model.generation > (snapshot.generation if snapshot else 0)
+        project_id = access.project.id
+        return updates.generation_due(session, project_id) > updates.generation_in_use(session, project_id)
 
 
 def blind_work(access: Access) -> int:

@@ -12,7 +12,7 @@ from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.scheme.consistency import KINDS
 from treegloss.glosses.sentence import Entry, Morpheme, Word
 from treegloss.glosses.spelling import closed_up, nfc
-from treegloss.server.changes import previews
+from treegloss.server.changes import lag, previews
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanalyses
 from treegloss.server.platform import Access, Cache, Permission
@@ -46,6 +46,8 @@ def render(access: Access, template: str, **context: object) -> str:
 
 @pages.get("/lexicon", Permission.VIEW)
 def index(access: Access, models: Models) -> str:
+    if lag.unlearned(access):
+        return render(access, "waiting")
     wanted = forms.asked(lexicon.Search, leniently=True)
     found = lexicon.search(access, models, wanted, forms.page_number())
     return render(
@@ -60,6 +62,8 @@ def index(access: Access, models: Models) -> str:
 
 @pages.get("/lexicon/morpheme", Permission.VIEW)
 def entry(access: Access, models: Models) -> str:
+    if lag.unlearned(access):
+        return render(access, "waiting")
     chosen = {name: request.args[name] for name in ("gloss", "pos") if name in request.args}
     form, offset = request.args.get("form", ""), (forms.page_number() - 1) * LINES
     found = concordance.find(access, models, form, chosen.get("gloss"), chosen.get("pos"), offset, LINES)
@@ -76,6 +80,8 @@ def entry(access: Access, models: Models) -> str:
 
 @pages.get("/lexicon/inconsistencies", Permission.VIEW)
 def inconsistencies(access: Access, models: Models) -> str:
+    if lag.unlearned(access):
+        return render(access, "waiting")
     standing, dismissed = lexicon.suspicions(access, models)
     groups = {kind: [one for one in standing if one.kind == kind] for kind in KINDS} | {
         "dismissed": dismissed
@@ -192,6 +198,8 @@ def mend(access: Access, models: Models, cache: Cache) -> ResponseReturnValue:
 
 @pages.get("/abbreviations", Permission.VIEW)
 def list_abbreviations(access: Access, models: Models) -> str:
+    if lag.unlearned(access):
+        return render(access, "waiting")
     return render(access, "abbreviations", rows=abbreviations.usage(access, models), limits=abbreviations)
 
 

@@ -35,6 +35,7 @@ class WholeScheme(Answer):
     scheme: schemes.SchemeOut
     labels: dict[str, list[schemes.LabelUse]]
     edited: list[str] = Field(description="The parts that no longer follow the trees")
+    outdated: bool = Field(description="Whether what follows the trees is from before a change. Ask again")
 
 
 class RenamingPreview(Answer):
@@ -46,9 +47,10 @@ class RenamingPreview(Answer):
 
 
 def _whole(access: Access, models: Models) -> WholeScheme:
+    outdated = unlearned.is_outdated(access)
     found = schemes.overview(access.renewed(), models)
     scheme = schemes.SchemeOut.from_scheme(found.scheme)
-    return WholeScheme(scheme=scheme, labels=found.entries, edited=sorted(found.edited))
+    return WholeScheme(scheme=scheme, labels=found.entries, edited=sorted(found.edited), outdated=outdated)
 
 
 def _state(job: Job) -> JobState:
@@ -80,8 +82,14 @@ def reset(access: Access, models: Models, part: str) -> WholeScheme:
 @api.get("/scheme/renamings/preview", Permission.MANAGE)
 def preview(access: Access, models: Models, cache: Cache, query: LabelRenaming) -> RenamingPreview:
     """What renaming a label would change."""
-    entries = {entry.label: entry for entry in schemes.overview(access, models).entries[query.kind]}
-    params = renames.parameters(access, models, cache, Renaming(**query.model_dump()))
+    entries = schemes.overview(access, models).labels(query.kind)
+    params = renames.parameters(access, cache, Renaming(**query.model_dump()), entries)
+    return _previewed(access, cache, query, params, entries)
+
+
+def _previewed(
+    access: Access, cache: Cache, query: LabelRenaming, params: Json, entries: dict[str, schemes.LabelUse]
+) -> RenamingPreview:
     begun = previews.begin(access, cache, unlearned.KIND, params, inf)
     drafts, to_correct = proposals.unfinished(access, begun)
     if query.old not in entries and not to_correct:
@@ -95,9 +103,10 @@ def preview(access: Access, models: Models, cache: Cache, query: LabelRenaming) 
 @api.post("/scheme/renamings", Permission.MANAGE)
 def rename(access: Access, models: Models, cache: Cache, body: LabelRenaming) -> JobState:
     """Have a label renamed in all trees and drafts, and in the scheme."""
-    params = renames.parameters(access, models, cache, Renaming(**body.model_dump()))
-    if body.old not in {entry.label for entry in schemes.overview(access, models).entries[body.kind]}:
-        preview(access, models, cache, body)
+    entries = schemes.overview(access, models).labels(body.kind)
+    params = renames.parameters(access, cache, Renaming(**body.model_dump()), entries)
+    if body.old not in entries:
+        _previewed(access, cache, body, params, entries)
     return _state(applying.submit(access, unlearned.KIND, params))
 
 

@@ -44,7 +44,13 @@ def _confirm_replacing(access: Access, models: Models, new: Scheme, parts: Colle
 @pages.get("/scheme", Permission.VIEW)
 def index(access: Access, models: Models) -> ResponseReturnValue:
     part = _part(*TITLES)
-    return _render("rules" if part == "rules" else "labels", part, schemes.overview(access, models))
+    # Violations are counted by searching, so the rules need not wait.
+    if part != "rules" and unlearned.is_outdated(access):
+        return render_template("scheme/waiting.html")
+    overview = schemes.overview(access, models)
+    if part == "rules":
+        return _render("rules", part, overview, stale=renames.stale_checks(access, overview))
+    return _render("labels", part, overview)
 
 
 @pages.post("/scheme/labels", Permission.MANAGE)
@@ -116,9 +122,9 @@ def rename(access: Access, models: Models, cache: Cache) -> ResponseReturnValue:
     """Ask for the new name, and lead to the preview."""
     part, values = _part(*LABEL_KINDS), request.values
     renaming = Renaming(part, values.get("old", ""), values.get("new", "").strip())
+    overview = schemes.overview(access, models)
     if request.method == "POST":
-        preview = previews.begin(
-            access, cache, unlearned.KIND, renames.parameters(access, models, cache, renaming)
-        )
+        params = renames.parameters(access, cache, renaming, overview.labels(part))
+        preview = previews.begin(access, cache, unlearned.KIND, params)
         return go_to("changes.preview", preview_id=preview.id)
-    return _render("rename", part, schemes.overview(access, models), renaming=renaming)
+    return _render("rename", part, overview, renaming=renaming)

@@ -1,35 +1,44 @@
 """Renaming a label throughout a project: a change to its trees, its drafts and its scheme."""
 
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.search.quoting import quoted
+from treegloss.server.changes import history
 from treegloss.server.changes.interface import Applying, Link, Outcome
 from treegloss.server.changes.transformation import Transformation
 from treegloss.server.corpus.search import finding
-from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json, Permission, events
 from treegloss.server.platform.tables import Project
-from treegloss.server.scheme import schemes
-from treegloss.server.scheme.rules import checks
+from treegloss.server.scheme import patterns, schemes, unlearned
 from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.scheme import LABEL_KINDS, Scheme
 from treegloss.trees.scheme.renaming import Renaming
 
 
-def parameters(access: Access, models: Models, cache: Cache, renaming: Renaming) -> Json:
+def parameters(access: Access, cache: Cache, renaming: Renaming, known: Collection[str]) -> Json:
     """A renaming as it is stored: with whether it merges two labels, which renaming back would not part."""
     access.require(Permission.MANAGE)
     schemes.check_label(renaming.new)
-    known = {entry.label for entry in schemes.overview(access, models).entries[renaming.kind]}
     query = finding.Query(q=renaming.pattern(renaming.new), field=finding.PATTERN)
     return renaming._asdict() | {
         "merges": renaming.new in known or finding.find(access, cache, query).hits > 0
     }
+
+
+def stale_checks(access: Access, overview: schemes.Overview) -> list[str]:
+    """A warning for each check that names a label which has been renamed, and is no longer in use."""
+    renamings = dict.fromkeys(map(Renaming.from_json, history.in_force(access, unlearned.KIND)))
+    return [
+        f"The check “{check.name}” names {old}, which has been renamed to {new}. Its count may be wrong."
+        for kind, old, new in renamings
+        if not any(one.uses for one in overview.entries[kind] if one.label == old)
+        for check in patterns.of_checks(access)
+        if check.names(old)
+    ]
 
 
 class Rename(Transformation):
@@ -56,9 +65,22 @@ class Rename(Transformation):
             found.append(
                 f"The head-rule file does not change. If it names {old}, upload another in Settings."
             )
-        named = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)")
-        stale = (check for check in checks.stored(self.access.project) if named.search(check.pattern))
-        return found + [f"The check “{one.message}” names {old}, and does not change." for one in stale]
+        return found
+
+    @property
+    def reminders(self) -> list[str]:
+        _, old, new = self.renaming
+        return [
+            f"The {one.noun} “{one.name}” names {old}, and does not change. It may need {new} instead."
+            for one in patterns.kept(self.access)
+            if one.names(old)
+        ]
+
+    @property
+    def reaches_further(self) -> bool:
+        edited = Scheme.from_json(self.access.project.scheme or {})
+        kind, old, _ = self.renaming
+        return old in edited.labels(kind) or self.renaming.scheme(edited).rules != edited.rules
 
     @property
     def form(self) -> Link:

@@ -1,6 +1,6 @@
 """A project's scheme. Its lists and rules each follow the trees until a manager has edited them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
@@ -14,6 +14,7 @@ from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.projects import projects
 from treegloss.server.scheme import unlearned
 from treegloss.trees.scheme import LABEL_KINDS, InvalidScheme, Rule, Scheme
+from treegloss.trees.scheme.renaming import Renaming
 from treegloss.trees.searching import SEARCHABLE
 
 PARTS = (*LABEL_KINDS, "rules")
@@ -60,10 +61,14 @@ class Overview(NamedTuple):
     gaps: list[GapKind]
     edited: set[str]
 
+    def labels(self, kind: str) -> dict[str, LabelUse]:
+        return {entry.label: entry for entry in self.entries[kind]}
 
-def current(access: Access, live: Live) -> Scheme:
+
+def current(access: Access, live: Live, renamings: Sequence[Renaming]) -> Scheme:
+    """The scheme in force, given the renamings that the model has yet to learn."""
     edited = access.project.scheme or {}
-    return edited_over(Scheme() if edited.keys() >= set(PARTS) else _drawn(access, live), edited)
+    return edited_over(Scheme() if edited.keys() >= set(PARTS) else _drawn(live, renamings), edited)
 
 
 def edited_over(drawn: Scheme, edited: Json) -> Scheme:
@@ -72,9 +77,9 @@ def edited_over(drawn: Scheme, edited: Json) -> Scheme:
     return replace(drawn, **{part: getattr(own, part) for part in edited})
 
 
-def _drawn(access: Access, live: Live) -> Scheme:
+def _drawn(live: Live, renamings: Sequence[Renaming]) -> Scheme:
     scheme: Scheme = live.model.usage.scheme()
-    for renaming in unlearned.renamings(access):
+    for renaming in renamings:
         if renaming.old in scheme.labels(renaming.kind):
             scheme = renaming.scheme(scheme)
     return scheme
@@ -83,10 +88,11 @@ def _drawn(access: Access, live: Live) -> Scheme:
 def overview(access: Access, models: Models) -> Overview:
     """The scheme with its labels by frequency, and with the labels in use that it lacks."""
     with models.use(access.project.id) as live:
-        drawn, facts = _drawn(access, live), live.model.usage.facts.copy()
+        renamings = unlearned.renamings(access)
+        drawn, facts = _drawn(live, renamings), live.model.usage.facts.copy()
         gaps = [GapKind(pos=pos, form=form) for pos, form in live.model.usage.gaps()]
     scheme, entries = edited_over(drawn, access.project.scheme or {}), {}
-    for kind, old, new in unlearned.renamings(access):
+    for kind, old, new in renamings:
         for counted in ((kind,), ("sentences", kind)):
             facts[*counted, new] += facts.pop((*counted, old), 0)
     for kind in LABEL_KINDS:
@@ -135,7 +141,7 @@ def follow_trees(access: Access, part: str) -> None:
 def drawn(access: Access, models: Models) -> Scheme:
     """The scheme as it would be if every part followed the trees."""
     with models.use(access.project.id) as live:
-        return _drawn(access, live)
+        return _drawn(live, unlearned.renamings(access))
 
 
 def lost(old: Scheme, new: Scheme, parts: Collection[str]) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from treegloss.server.activity import erasure
 from treegloss.server.platform.features import Page, register
 from treegloss.server.projects import members
+from treegloss.server.scheme import patterns
 from treegloss.server.transfer.archive import references
 from treegloss.server.worklists import batches, erasing, stored
 
@@ -10,6 +11,7 @@ register(__name__, menu=[Page("Search", 2, "Work lists", "worklists.index")])
 members.role_changed.subscribe(batches.after_role_change)
 members.stakes.subscribe(batches.stakes)
 erasure.starting.subscribe(erasing.forget)
+patterns.kept_elsewhere.subscribe(stored.kept_patterns)
 for _store in (stored.SEARCHES, stored.BATCHES):
     references.RESOURCES[_store.resource] = {
         "entries": {**references.USUAL, "query": {"document": "documents", "annotator": "users"}}

@@ -3,10 +3,12 @@
 from datetime import datetime
 
 from pydantic import Field, field_validator
+from sqlalchemy.orm import Session
 
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Json, now
 from treegloss.server.platform.stores import Store, Stored
+from treegloss.server.scheme.patterns import KeptPattern
 
 NO_ROW = 2**31 - 1
 
@@ -34,6 +36,19 @@ class StoredBatch(StoredSearch):
 
 SEARCHES = Store("saved searches", StoredSearch, "saved search")
 BATCHES = Store("batches of hits", StoredBatch, "batch of hits")
+
+
+def kept_patterns(session: Session, project_id: int) -> list[KeptPattern]:
+    """The searches that may name a label: those that look elsewhere than in the words."""
+    return [
+        KeptPattern(noun, one.name, f"{one.query.get('q', '')} {one.query.get('value', '')}")
+        for noun, entries in (
+            ("saved search", SEARCHES.all(session, project_id)),
+            ("batch of hits", BATCHES.all(session, project_id)),
+        )
+        for one in entries
+        if one.query.keys() & {"field", "value"}
+    ]
 
 
 def parameters(query: finding.Query) -> Json:

@@ -70,15 +70,13 @@ def start(access: Access, opened: Opened, live: Live) -> Rated:
 
 def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> Rated:
     """A draft with as much of the parser's opinion as the project allows."""
-    allowed = assistance.allowed(access.project)
+    allowed, renamings = assistance.allowed(access.project), unlearned.renamings(access)
     if not allowed.navigation:
         draft = Draft(draft.tree, draft.locks)
     if not allowed.suggestions:
-        return Rated(draft, {}, 0.0)
+        return Rated(draft, {}, 0.0, renamings)
     result = prediction.repredicted(live, draft) if predict else prediction.rated(live, draft)
-    for renaming in unlearned.renamings(access):
-        result = prediction.renamed(result, renaming, predict)
-    return result
+    return prediction.renamed(result, renamings, predict)
 
 
 def check(access: Access, models: Models, item_id: int, tree: Tree) -> None:
@@ -87,7 +85,7 @@ def check(access: Access, models: Models, item_id: int, tree: Tree) -> None:
     edited = access.project.scheme or {}
     if any(rule.get("severity") == "error" for part in ("rules", "checks") for rule in edited.get(part, ())):
         with models.use(access.project.id) as live:
-            scheme = schemes.current(access, live)
+            scheme = schemes.current(access, live, unlearned.renamings(access))
         violations += scheme.violations(tree, checks.head_rules(access.project))
     checks.refuse_errors(violations)
 
@@ -121,7 +119,8 @@ def nbest(
     assistance.require_navigation(access.project)
     is_slow = limit > QUICK_CANDIDATES or len(draft.tree.words) > QUICK_TOKENS
     with model(access, models, item_id, draft.tree.words, is_slow) as live:
-        candidates, released = prediction.choices(live, draft, node, limit, release)
+        renamings = unlearned.renamings(access)
+        candidates, released = prediction.choices(live, draft, node, limit, release, renamings)
     steps = decision_tree([(candidate.tree, candidate.probability) for candidate in candidates])
     return BestTrees(
         candidates=[
@@ -136,7 +135,9 @@ def nbest(
 def pick(access: Access, models: Models, item_id: int, draft: Draft, tree: Tree, node: int) -> TreeView:
     assistance.require_navigation(access.project)
     with model(access, models, item_id, draft.tree.words) as live:
-        result = prediction.rated(live, prediction.picked(live, draft, tree, node))
+        renamings = unlearned.renamings(access)
+        result = prediction.rated(live, prediction.picked(live, draft, tree, node, renamings))
+        result = prediction.renamed(result, renamings, is_predicted=False)
         checked = _view(access, item_id, live, result, draft)
     return checked()
 
@@ -159,7 +160,7 @@ def parse_text(access: Access, models: Models, item_id: int, draft: Draft, text:
     try:
         tree = from_text(text)
         with model(access, models, item_id, tree.words) as live:
-            scheme = schemes.current(access, live)
+            scheme = schemes.current(access, live, unlearned.renamings(access))
             typed = retyped(
                 draft, tree, live.model.conventions(draft.tree), {*scheme.categories, *scheme.tags}
             )
@@ -206,7 +207,7 @@ def _view(
         # Quicker than rounding to four places, and there are a thousand of these.
         return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
 
-    tree, scheme = result.draft.tree, schemes.current(access, live)
+    tree, scheme = result.draft.tree, schemes.current(access, live, result.renamings)
     ratings = {
         ref: PartRating(
             p=round(float(r.probability), 4), labels=ranked(r.labels), functions=ranked(r.functions)

@@ -1,7 +1,7 @@
 """What the parser has to say about a draft. Nothing here reads or writes the database."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ class Rated(NamedTuple):
     draft: Draft
     ratings: dict[str, Rating]
     entropy: float
+    renamings: Sequence[Renaming] = ()
+    """Those that the model has yet to learn."""
 
 
 def repredicted(live: Live, draft: Draft) -> Rated:
@@ -55,15 +57,23 @@ def rated(live: Live, draft: Draft) -> Rated:
     return _rated(live, draft, parse)
 
 
-def renamed(result: Rated, renaming: Renaming, is_predicted: bool) -> Rated:
-    """What a parser that has yet to learn of a renaming should have said."""
+def renamed(result: Rated, renamings: Sequence[Renaming], is_predicted: bool) -> Rated:
+    """What a parser that has yet to learn of some renamings should have said."""
     ratings = dict(result.ratings)
-    for ref, rating in ratings.items():
-        if renaming.kind == "functions":
-            ratings[ref] = rating._replace(functions=renaming.ranking(rating.functions))
-        elif (ref[0] == "n") == (renaming.kind == "categories"):
-            ratings[ref] = rating._replace(labels=renaming.ranking(rating.labels))
-    return Rated(renaming.guesses(result.draft) if is_predicted else result.draft, ratings, result.entropy)
+    for renaming in renamings:
+        for ref, rating in ratings.items():
+            if renaming.kind == "functions":
+                ratings[ref] = rating._replace(functions=renaming.ranking(rating.functions))
+            elif (ref[0] == "n") == (renaming.kind == "categories"):
+                ratings[ref] = rating._replace(labels=renaming.ranking(rating.labels))
+    draft = _renamed_guesses(result.draft, renamings) if is_predicted else result.draft
+    return Rated(draft, ratings, result.entropy, renamings)
+
+
+def _renamed_guesses(draft: Draft, renamings: Sequence[Renaming]) -> Draft:
+    for renaming in renamings:
+        draft = renaming.guesses(draft)
+    return draft
 
 
 def _parse(live: Live, closure: LockClosure, wide: bool = False) -> Parse:
@@ -119,7 +129,7 @@ def _without(rating: Rating, stacked: set[str]) -> Rating:
 
 
 def choices(
-    live: Live, draft: Draft, node: int, limit: int, release: bool = False
+    live: Live, draft: Draft, node: int, limit: int, release: bool = False, renamings: Sequence[Renaming] = ()
 ) -> tuple[list[Candidate], bool]:
     """The best trees that differ from the draft only in one subtree, and whether its locks were set aside."""
     inside = draft.subtree(node)
@@ -133,7 +143,7 @@ def choices(
     if 2 * len(candidates) <= limit:
         candidates = _parse(live, closure, wide=True).nbest(limit)
     for candidate in candidates:
-        tree = carry(closure, candidate.tree).tree
+        tree = _renamed_guesses(carry(closure, candidate.tree), renamings).tree
         first = found.setdefault(key := tree.canonical(), Candidate(tree, 0.0))
         found[key] = Candidate(first.tree, first.probability + candidate.probability)
     total = sum(candidate.probability for candidate in found.values())
@@ -141,7 +151,7 @@ def choices(
     return sorted(shares, key=lambda candidate: -candidate.probability), released
 
 
-def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
+def picked(live: Live, draft: Draft, tree: Tree, node: int, renamings: Sequence[Renaming] = ()) -> Draft:
     """The draft with one of its ``choices``, which gets its gaps and is locked."""
     if tree.words != draft.tree.words:
         raise InvalidDraft("The chosen tree has other tokens than the draft. Parse again.")
@@ -155,7 +165,8 @@ def picked(live: Live, draft: Draft, tree: Tree, node: int) -> Draft:
     }
     closure = LockClosure(_around(replace(chosen, locks=locks), node))
     parse = live.model.parser.parse(tree.words, replace(Constraints.fixing(tree), tokens=()), live.encoding)
-    complete = chosen.with_tree(carry(closure, parse.complete(without_gaps(tree))).tree)
+    completed = carry(closure, parse.complete(without_gaps(tree)))
+    complete = chosen.with_tree(_renamed_guesses(completed, renamings).tree)
     complete = _inflected_anew(live, draft.tree, complete, range(len(tree.tokens)))
     return complete.locked(complete.subtree(node))
 
