@@ -63,6 +63,18 @@ def test_a_rule_about_heads_is_refused_where_nothing_tells_them(site, client, ma
     assert "needs heads" in refusal["message"]
 
 
+def test_a_preview_tells_when_an_empty_element_loses_its_antecedent(site, client, make_project):
+    seed = [textview.from_text("(ROOT (S (NP-1 (N foxes)) (VP (V seen) (NP (-NONE- *T*-1)))))")]
+    meg = Changer(site, client("meg"), make_project(seed=seed))
+    for rules, notes in (
+        ("S < NP=n\n\nexcise n n", {"An empty element loses its index.": 1}),
+        ("VP < NP=n\n\ndelete n", {}),
+        ("VP=v\n\nexcise v v", {}),
+    ):
+        preview = meg.led_to(send(meg, rules=rules))
+        assert (len(preview["proposals"]), preview["notes"]) == (1, notes)
+
+
 def test_a_rule_that_is_stopped_names_the_sentence_but_never_a_hidden_one(site, meg):
     def refusal(rules):
         return meg.call("POST", "/rewriting/previews", {"rules": rules}, 422)

@@ -140,4 +140,10 @@ class Rewrite(Transformation):
 def _note(old: Tree, new: Tree) -> str:
     if new.words != old.words:
         return "Its words change."
+    if _indexed_gaps(new) < _indexed_gaps(old) and len(new.gaps) >= len(old.gaps):
+        return "An empty element loses its index."
     return "Its branches will cross." if crosses(new) and not crosses(old) else ""
+
+
+def _indexed_gaps(tree: Tree) -> int:
+    return sum(bool(gap.coindex) for gap in tree.gaps)
