@@ -10,19 +10,33 @@ import { byId, fill } from "../core/view/dom.js";
  * @typedef {{before: Tree, after: Tree, ref: string}} Correction `ref` is the part that it left in hand
  */
 
+/**
+ * A correction whose new nodes have the categories and functions that the parser has given them.
+ * @param {Correction} correction @param {Tree} predicted @returns {Correction}
+ */
+function completed({ before, after, ref }, predicted) {
+  const nodes = after.nodes.map((node) => {
+    const same = (/** @type {{id: number}} */ other) => other.id === node.id;
+    const labelled = before.nodes.some(same) ? node : (predicted.nodes.find(same) ?? node);
+    return { ...node, category: labelled.category, function: labelled.function };
+  });
+  return { before, after: { ...after, nodes }, ref };
+}
+
 /** @param {import("./workspace.js").Workspace} workspace @returns {import("../core/input/keymap.js").Command[]} */
 export function elsewhereCommands(workspace) {
   const { editor, cursor, shell } = workspace;
   if (!("manages" in byId("workspace").dataset)) return [];
-  /** What the person did, without what the parser has made of it since. @type {Correction | null} */
+  /** What the person did, without what the parser has changed in the rest of the tree. @type {Correction | null} */
   let correction = null;
 
   editor.changed.on(({ cause, patch, step, joined, focus }) => {
     // It outlasts its sentence, because people accept that before they think of the others.
     if (cause === "history") correction = null;
-    if (!step || !patch?.length) return;
+    if (!patch?.length) return;
     const [before, after] = [applyPatch(editor.draft, invert(patch)).tree, editor.draft.tree];
-    if (equal(before, after)) return;
+    if (!step && correction && equal(correction.after, before)) correction = completed(correction, after);
+    if (!step || equal(before, after)) return;
     const ref = focus ?? cursor.ref;
     const goesOn = correction && equal(correction.after, before) && (joined || correction.ref === ref);
     const start = correction && goesOn ? correction.before : before;
