@@ -19,6 +19,7 @@ from tests.support.releasing import accept, item, read, release, replace, tree, 
 from treegloss import formats
 from treegloss.cli import main
 from treegloss.errors import UserError
+from treegloss.formats.trees.brackets import textview
 from treegloss.server.activity import erasure
 from treegloss.server.assignment import batches
 from treegloss.server.changes import applying
@@ -173,6 +174,25 @@ def test_only_accepted_work_gets_in_and_no_answer_gets_out(site, access, editor,
     assert (
         "SECRET" not in editor("meg", project).client.get(f"/projects/{project}/releases/{id}/changes").text
     )
+
+
+def test_a_changed_tree_is_folded_to_the_part_that_changed(site, access, editor, make_project):
+    words = "a b c d e f g h i j k l m n o p"
+    before, after = (
+        textview.from_text(
+            f"(ROOT (S (VP {' '.join(f'(X {word})' for word in words.split()[:-2])})"
+            f" (PP (PP (PP ({category} (X o) (X p)))))))"
+        )
+        for category in ("NP", "DP")
+    )
+    project = make_project(seed=[before])
+    meg = access("meg", project)
+    release(site, meg, "1")
+    accept(site, meg, words, after)
+    second = release(site, meg, "2")
+    page = editor("meg", project).client.get(f"/projects/{project}/releases/{second}/changes").text
+    assert words in page and page.count("data-excerpt") == 2
+    assert '"DP"' in page and '"g"' not in page
 
 
 def test_statistics_and_changes_in_the_api_the_pages_and_the_report(site, access, editor, make_project):
