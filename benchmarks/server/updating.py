@@ -40,8 +40,11 @@ def measure(site: Site, shared: Path, size: int | None) -> None:
         imports.load(access, site.cache, io.BytesIO(known.encode()), "corpus.psd", "finished")
     before = downloads.render(site, access, "psd")[0]
     upload = uploads.add(access, io.BytesIO(edited.encode()), "edited.psd")
-    with clocked("Preview"):
+    with clocked("The preview's first page"):
         preview = updates.begin(access, site.cache, [upload.id], updates.Choices())
+        first = proposals.page(access, preview.id)
+    print(f"It has {len(first.proposals)} of the group {first.verdict!r}")
+    with clocked("The rest of the preview"):
         site.jobs.drain(("quick",), ("preview",))
     print(", ".join(f"{one.title}: {one.sentences:,}" for one in proposals.page(access, preview.id).groups))
     with clocked("Apply"):

@@ -1,7 +1,11 @@
 """Updating a project from a file: what is proposed, what is applied, and what undoing leaves."""
 
 import io
+import random
+import re
 import shutil
+from datetime import timedelta
+from functools import partial
 from unicodedata import normalize
 
 import pytest
@@ -17,7 +21,7 @@ from tests.support.workspace import clause
 
 from treegloss.formats import render
 from treegloss.server.activity import erasure
-from treegloss.server.changes import history
+from treegloss.server.changes import history, previews
 from treegloss.server.corpus import deletion
 from treegloss.server.corpus.lifecycle import copies, revising
 from treegloss.server.corpus.tables import Document, Item, Revision
@@ -32,7 +36,7 @@ from treegloss.server.transfer.archive import packing, unpacking
 from treegloss.server.transfer.updates import staging
 from treegloss.server.transfer.updates.change import Update
 from treegloss.server.workspace import annotation, replacing
-from treegloss.trees.tree import Tree
+from treegloss.trees.tree import ROOT, Node, Tree
 
 NOUNS = ("cat", "horse", "elephant", "bird", "crocodile")
 TREES = [clause(noun, "saw", noun + "s", f"s{n}") for n, noun in enumerate(NOUNS, 1)]
@@ -52,9 +56,12 @@ class Project:
         return self.site.db.scalar(select(Item).filter_by(project_id=self.id, name=name, original_id=None))
 
     def accept(self, who, name, category):
-        item, user = self.item(name), self.site.db.scalar(select(User).filter_by(name=who))
-        tree = phrase(item.words, category).to_json()
-        sent = annotation.Accept(**action(), base=item.revision_id, analysis=tree, next=False)
+        self.save(who, phrase(self.item(name).words, category)._replace(id=name))
+
+    def save(self, who, tree):
+        item, user = self.item(tree.id), self.site.db.scalar(select(User).filter_by(name=who))
+        analysis = tree._replace(id="").to_json()
+        sent = annotation.Accept(**action(), base=item.revision_id, analysis=analysis, next=False)
         annotation.accept(permissions.enter(self.site.db, user, self.id), self.site.models, item.id, sent)
 
     def text(self, format="export", selection="everything", **more):
@@ -87,8 +94,8 @@ class Manager(Changer, Project):
         return self.get(f"/changes/previews/{preview['id']}?verdict={verdict}")
 
     def verdicts(self, preview):
-        """The names in each group but that of the unchanged."""
-        groups = (group["verdict"] for group in preview["groups"] if group["verdict"] != "unchanged")
+        """The names in each group of sentences to which the file brings something."""
+        groups = (one["verdict"] for one in preview["groups"] if one["verdict"] not in ("unchanged", "newer"))
         return {one: " ".join(p["name"] for p in self.group(preview, one)["proposals"]) for one in groups}
 
 
@@ -302,8 +309,16 @@ def test_glosses_keep_what_the_file_lacks_and_a_further_file_becomes_a_document(
     change = meg.apply(preview)
     assert meg.text("gloss-jsonl").startswith(before.replace('"dog"', '"hound"'))
     assert [one["name"] for one in meg.get("/documents")["documents"]] == ["text.jsonl", "b.txt"]
-    meg.undo(change)
+    undoing = meg.undo(change)
     assert meg.text("gloss-jsonl") == before and len(meg.get("/documents")["documents"]) == 1
+    assert [one.name for one in deletion.deleted_documents(meg.access)] == ["b.txt"]
+    redoing = meg.undo(undoing)
+    assert "house" in meg.text("gloss-jsonl") and not deletion.deleted_documents(meg.access)
+    meg.undo(redoing)
+    with meg.access.write() as session:
+        session.scalar(select(Document).filter_by(name="b.txt")).deleted_at -= timedelta(days=365)
+    deletion.purge(site.db)
+    assert site.db.scalars(select(Document.name).where(Document.name != "")) == ["text.jsonl"]
 
 
 def test_a_release_is_dated_by_when_it_was_made(site, meg):
@@ -459,3 +474,118 @@ def test_no_new_sentence_goes_into_a_document_that_was_deleted_after_the_preview
     before = meg.rows()
     site.jobs.run(job := meg.call("POST", f"/changes/previews/{preview['id']}/apply")["id"])
     assert "has been deleted" in meg.get(f"/changes/{job}")["message"] and meg.rows() == before
+
+
+def stacked(name, labels):
+    """One of the sentences under a chain of phrases, the lowest first."""
+    tree = next(tree for tree in TREES if tree.id == name)
+    nodes = [Node(id=n, category=one, parent=n + 1) for n, one in enumerate(labels, 1)]
+    nodes[-1] = nodes[-1]._replace(parent=ROOT)
+    return Tree(tuple(token._replace(parent=1) for token in tree.tokens), tuple(nodes), id=name).check()
+
+
+@pytest.mark.parametrize(
+    ("first", "here", "there", "conflicts"),
+    [
+        ("A A", "B B", "C C", "s1 s2"),  # The file lacks the label that was given here.
+        ("- -", "B B", "C C", "s1 s2"),
+        ("A A", "B B", "B C", "s2"),  # Both sides made one correction alike.
+        ("AB A", "A A", "AC A", "s1"),  # The file relabels a phrase that was removed here.
+    ],
+)
+def test_a_later_download_does_not_hide_work_that_the_file_may_not_know(meg, first, here, there, conflicts):
+    def trees(labels):
+        pairs = zip(TREES, labels.split(), strict=False)
+        return [bare([tree])[0] if some == "-" else stacked(tree.id, some) for tree, some in pairs]
+
+    meg.add(trees(first), "sentences" if "-" in first else "finished")
+    meg.text()
+    for tree in trees(here):
+        meg.save("ann", tree)
+    meg.text()
+    assert meg.verdicts(meg.update(as_file(trees(there)).read())) == {"conflict": conflicts}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_file_overwrites_unasked_what_was_done_here_after_its_download(meg, seed):
+    chance, ours = random.Random(seed), {tree.id: "AB" for tree in TREES[:4]}
+    meg.add([stacked(*one) for one in ours.items()], "finished")
+    copies, disputed = [dict(ours)], 0
+    for _ in range(4):
+        label = chance.choice("ABC")
+        for name in chance.sample(sorted(ours), chance.randint(1, 3)):
+            was = ours[name]
+            ours[name] = chance.choice([label + was[1:], was[0] + label, was[0], copies[0][name]])
+            meg.save("ann", stacked(name, ours[name]))
+        meg.text()
+        copies.append(dict(ours))
+    for copy in copies:
+        old = chance.choice("ABC")
+        edit = partial(re.sub, chance.choice([old, "^.", ".$"]), "X")
+        theirs = {name: edit(was) if chance.random() < 0.8 else was for name, was in copy.items()}
+        found = meg.verdicts(meg.update(as_file([stacked(*one) for one in theirs.items()]).read()))
+        assert all(ours[name] == copy[name] for name in found.get("changed", "").split())
+        disputed += len(found.get("conflict", "").split())
+    assert disputed
+
+
+def test_a_sentence_that_is_newer_here_is_not_called_unchanged(meg):
+    meg.add(TREES, "finished")
+    file = meg.text()
+    meg.accept("ann", "s2", "NP")
+    groups = meg.update(file)["groups"]
+    assert [(one["title"], one["sentences"]) for one in groups] == [("Newer here", 1), ("Unchanged", 4)]
+
+
+@pytest.mark.parametrize("names", [("s1.1", "s1.2"), ("", "")])
+def test_what_was_joined_here_and_split_in_the_file_is_not_added_again(meg, names):
+    meg.add(bare(TREES[:3]), "sentences")
+    words = TREES[0].words
+    whole = replacing.Part(Tree.flat([*words, *TREES[1].words]).to_json(), {})
+    ann = permissions.enter(meg.site.db, meg.site.db.scalar(select(User).filter_by(name="ann")), meg.id)
+    with ann.write() as session:
+        replacing.replace(session, ann, [session.get(Item, meg.item(n).id) for n in ("s1", "s2")], [whole])
+    halves = Tree.flat(words[:2], names[0]), Tree.flat(words[2:], names[1])
+    preview = meg.update(as_file([*halves, *bare(TREES[1:4])]).read())
+    assert [one["ticks"][0]["ticked"] for one in meg.group(preview, "new")["proposals"]] == [
+        False,
+        False,
+        True,
+    ]
+
+
+def test_a_preview_that_is_cut_off_goes_on_with_each_sentence_once(site, meg, monkeypatch):
+    meg.add(TREES[1:], "finished")
+    monkeypatch.setattr(updates.judging, "BATCH", 2)
+    upload = uploads.add(meg.access, as_file([relabelled(tree, "Q") for tree in TREES]), "a.jsonl")
+    preview = updates.begin(meg.access, site.cache, [upload.id], updates.Choices(), waits=False)
+    change = Update(meg.access, preview.params)
+
+    def cut_off(message, fraction):
+        if fraction > 0.7:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        previews.compute(meg.access, site.cache, change, preview, cut_off)
+    for name in ("s2", "s5"):
+        meg.accept("ann", name, "NP")
+    previews.compute(meg.access, site.cache, change, previews.get(meg.access, preview.id))
+    assert meg.verdicts(meg.preview(preview.id)) == {"conflict": "s5", "changed": "s2 s3 s4", "new": "s1"}
+
+
+def test_the_first_page_has_only_what_the_rest_of_the_file_cannot_alter(site, meg, monkeypatch):
+    def with_lemmas(tree):
+        return tree._replace(tokens=tuple(token._replace(lemma="x") for token in tree.tokens))
+
+    last = with_lemmas(clause("owl", "ate", "mouse", "s6"))
+    meg.add([TREES[0], with_lemmas(TREES[1]), *TREES[2:], last], "finished")
+    meg.accept("ann", "s3", "NP")
+    file = as_file([relabelled(TREES[0], "Q"), TREES[1], relabelled(TREES[2], "Q"), *TREES[3:], last])
+    monkeypatch.setattr(updates.change, "BEGINNING_SECONDS", 0)
+    upload = uploads.add(meg.access, file, "a.jsonl")
+    preview = updates.begin(meg.access, site.cache, [upload.id], updates.Choices(), waits=False)
+    first = meg.get(f"/changes/previews/{preview.id}")
+    assert not first["complete"] and meg.verdicts(first) == {"changed": "s1"}
+    whole = meg.preview(preview.id)
+    assert meg.verdicts(whole) == {"conflict": "s3", "changed": "s1 s2"}
+    assert sum(group["sentences"] for group in whole["groups"]) == 6

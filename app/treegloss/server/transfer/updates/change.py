@@ -1,11 +1,14 @@
 """Updating from a file, as a kind of change."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import count
 from typing import IO, ClassVar
 
-from sqlalchemy import ColumnElement, Select, exists
+from sqlalchemy import ColumnElement, Select, exists, select
 from sqlalchemy.orm import Session, aliased
 
+from treegloss.progress import quietly
 from treegloss.server.changes.interface import CHANGED, KEPT, Applying, Change, Link, Step
 from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.corpus.tables import Item, Revision
@@ -16,6 +19,8 @@ from treegloss.server.transfer.updates import histories, judging, moving, stagin
 
 READING = 0.3
 """So much of a preview's progress is the reading of its files."""
+BEGINNING_SECONDS = 0.15
+"""The files are read for so long before the preview's first page."""
 
 
 class Update(Change):
@@ -29,6 +34,7 @@ class Update(Change):
         judging.MISSING: "Missing",
         judging.REMOVED: "Removed here",
         KEPT: "Left as they are",
+        judging.NEWER: "Newer here",
         judging.UNCHANGED: "Unchanged",
     }
 
@@ -49,17 +55,36 @@ class Update(Change):
         return Link("Choose another file", "transfer.upload", {"purpose": UPDATE})
 
     def steps(self, cache: Cache, preview: Preview) -> Iterator[Step]:
-        """The cursor counts the steps. Each depends on the whole file, so going on means beginning again."""
+        """Each depends on the whole file, so going on means beginning again, and passing over what is stored.
+
+        That goes by sentence, because one that was saved meanwhile may now come in another step.
+        """
+        cursors, reached = count(preview.cursor + 1), preview.fraction
         if not preview.cursor:
-            yield Step([], 1, 0.0)
-        files = uploads.opened(self.access, self.params["uploads"])
+            yield Step(self._beginning(cache), next(cursors), 0.0)
+        proposed = select(Proposal.item_id, Proposal.note, Proposal.extra).filter_by(preview_id=preview.id)
+        with self.access.read() as session:
+            stored = Counter(_identity(*row) for row in session.execute(proposed))
         with cache.file() as spool, cache.file() as waiting:
-            intake = Intake(
-                self.access, files, Choices.model_validate(self.params | {"purpose": UPDATE}), spool
-            )
-            for cursor, (found, fraction) in enumerate(self._stretches(intake, waiting), 2):
-                if cursor > preview.cursor:
-                    yield Step(found, cursor, fraction)
+            for found, fraction in self._stretches(self._intake(spool), waiting):
+                new = []
+                for subject, outcome in found:
+                    stored[key := _identity(subject.item_id, outcome.note, outcome.extra)] -= 1
+                    if stored[key] < 0:
+                        new.append((subject, outcome))
+                if new or fraction > reached:
+                    yield Step(new, next(cursors), max(fraction, reached))
+
+    def _intake(self, spool: IO[bytes]) -> Intake:
+        files = uploads.opened(self.access, self.params["uploads"])
+        return Intake(self.access, files, Choices.model_validate(self.params | {"purpose": UPDATE}), spool)
+
+    def _beginning(self, cache: Cache) -> list[judging.Found]:
+        """What can be shown of a long file before it has been read. A short one needs no such step."""
+        with cache.file() as spool, cache.file() as waiting:
+            if (intake := self._intake(spool)).read(quietly, BEGINNING_SECONDS):
+                return []
+            return judging.Judging(intake, self.params["finished"], waiting).beginning()
 
     def _stretches(self, intake: Intake, spool: IO[bytes]) -> Iterator[tuple[list[judging.Found], float]]:
         for fraction in intake.stretches():
@@ -92,3 +117,8 @@ class Update(Change):
 
     def finish(self, session: Session, applying: Applying) -> Json:
         return self._moving.finish()
+
+
+def _identity(item_id: int | None, note: str, extra: Json) -> Hashable:
+    """What a proposal is about. A new sentence goes by its number in the file."""
+    return item_id, note == judging.AGAIN, extra.get("number")

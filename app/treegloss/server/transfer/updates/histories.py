@@ -55,7 +55,10 @@ class Updates:
         """By sentence, the job that brought it."""
         self.removed: dict[int, Status] = {}
         """By sentence, the state from which it was last removed."""
+        self.firsts: dict[int | None, int] = {}
+        """By job, the update that it is, undoes or redoes."""
         for job in session.scalars(done):
+            self.firsts[job.id] = self.firsts.get(job.params.get("undoes"), job.id)
             (self.undoings if job.params.get("back") else self.jobs).add(job.id)
             for move in (job.result or {}).get("moves", ()) if "undoes" not in job.params else ():
                 if move["now"] == Status.REPLACED:
@@ -64,12 +67,16 @@ class Updates:
                     self.added |= {id: job.id for id in move["items"] if id not in self.removed}
 
 
-def sentences(session: Session, access: Access, updates: Updates) -> tuple[list[Sentence], list[Known]]:
+def sentences(
+    session: Session, access: Access, updates: Updates, names: Collection[str] | None = None
+) -> tuple[list[Sentence], list[Known]]:
     """The sentences that a file may have, in reading order. Those of an update that was undone never were."""
     documents = queries.present_documents(access.project.id).where(Document.purpose != "reference")
     is_visible = {document.id: document.is_visible for document in session.scalars(documents)}
     columns = *(getattr(Item, name) for name in Sentence._fields[:-1]), HAS_DRAFT, Item.words
     ours = select(*columns).where(Item.document_id.in_(is_visible)).order_by(*queries.READING_ORDER)
+    if names is not None:
+        ours = ours.where(Item.name.in_(names))
     found, known = [], []
     for *values, words in session.connection().execute(ours):
         one = Sentence(*values)
@@ -122,6 +129,8 @@ def standing(item_id: int, stored: Sequence[State], updates: Updates) -> list[St
             found.pop()
         elif state.kind == "import" and state.job is None and len(found) == 1 and item_id in updates.added:
             found = [state._replace(job=updates.added[item_id])]
+        elif state.job in updates.jobs:
+            found.append(state._replace(job=updates.firsts[state.job]))
         else:
             found.append(state)
     return found

@@ -3,7 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count, islice
 from typing import IO, Any, NamedTuple
 from unicodedata import normalize
 
@@ -24,18 +24,12 @@ from treegloss.server.transfer.exports.sources import Corpus
 from treegloss.server.transfer.imports.intake import BATCH, Intake, Part, Row, squeezed
 from treegloss.server.transfer.imports.matching import alike
 from treegloss.server.transfer.updates import dating, histories, pairing, views
-from treegloss.server.transfer.updates.dating import Edit
+from treegloss.server.transfer.updates.dating import Edit, Trace
 from treegloss.server.transfer.updates.histories import Sentence, State
 from treegloss.server.transfer.updates.newcomers import Newcomers
 
-FINISHED, NEW, CONFLICT, MISSING, REMOVED, UNCHANGED = (
-    "finished",
-    "new",
-    "conflict",
-    "missing",
-    "removed",
-    "unchanged",
-)
+FINISHED, NEW, CONFLICT, MISSING = "finished", "new", "conflict", "missing"
+REMOVED, NEWER, UNCHANGED = "removed", "newer", "unchanged"
 BOTH = "It has changed here too, and the file may not know that."
 TAKES = "A tick takes the file's."
 UNMARKED = "It may be a guess, from a download that could not mark it. A tick accepts the file's."
@@ -52,6 +46,7 @@ BLIND = "Several people are annotating it, or it waits for an adjudicator."
 REPLACED = "It has been split or joined here."
 AGAIN = "The file has this sentence more than once. Only the first counts."
 PART = "The file has split or joined a sentence. Tick this together with the one that is missing."
+OVERLAPS = "It comes of a sentence that was split, joined or removed here. A tick may add its words twice."
 TAKES_OUT = "A tick removes it from the project."
 LATER = "It was accepted or added here, perhaps after the file was made. A tick removes it."
 BRINGS_BACK = "A tick brings it back as it was here."
@@ -63,10 +58,12 @@ class Theirs(NamedTuple):
     """A sentence of the file."""
 
     row: Row
-    value: Any
+    analysis: Json
     is_guess: bool
     is_marked: bool
     """Whether the file says that it is accepted."""
+    value: Any = None
+    """Without the notes of a download. It is made only for a sentence that differs."""
 
 
 class Seen(NamedTuple):
@@ -93,7 +90,8 @@ class Judging:
                 self._given.append(
                     pairing.Given(number, theirs.row.name, squeezed(theirs.row.words), len(theirs.row.words))
                 )
-                self._labels.update((fact.field, fact.value) for fact in self._carrier.facts(theirs.value))
+                value = self._value(theirs.analysis)
+                self._labels.update((fact.field, fact.value) for fact in self._carrier.facts(value))
         self._labels |= {
             (normalize(form, field), normalize(form, value))
             for field, value in self._labels
@@ -102,33 +100,57 @@ class Judging:
         self._held = self._carrier.basic | {field for field, _ in self._labels}
         with self._access.read() as session:
             self._updates = histories.Updates(session, project_id)
-            self._sentences, known = histories.sentences(session, self._access, self._updates)
             moments = departures.listed(session, project_id)
             self._systems = Corpus(session, project_id).writing_systems(session)
             self._documents = {one.id: one for one in session.scalars(queries.present_documents(project_id))}
-        self._dating = dating.Dating(moments)
+        self._dating = dating.Dating(moments, self._labels)
         self._may_hide_guesses = any(one.hides_guesses for one in moments) and not self._is_finished
+        self._has_unfinished, self._waiting = False, 0
+        self._is_beginning = not intake.parts[-1].is_whole
+
+    def _pair(self) -> None:
+        with self._access.read() as session:
+            self._sentences, known = histories.sentences(session, self._access, self._updates)
         texts = {one.text for one in self._given}
         if not texts <= {one.texts[0] for one in known}:
             known = histories.with_earlier_texts(self._access, self._sentences, known, texts)
         self._pairs = {n: self._sentences[place] for n, place in pairing.paired(known, self._given).items()}
         self._texts = {one.id: same.texts[0] for one, same in zip(self._sentences, known, strict=True)}
         if not self._pairs:
-            raise UserError(f"This project has no sentence of {intake.name}. Import it as a new document.")
-        self._has_unfinished, self._waiting = False, 0
+            raise UserError(
+                f"This project has no sentence of {self._intake.name}. Import it as a new document."
+            )
 
     def _read(self, part: Part) -> Iterator[Theirs]:
         for row in (row for batch in self._intake.batches(part) for row in batch):
-            value = self._task.value(from_json(zlib.decompress(row.source)))
-            said = dict(value.meta)
+            analysis = from_json(zlib.decompress(row.source))
+            said = dict(analysis.get("meta", ()))
             is_guess, is_marked = said.get(GUESSED) == "yes", said.get(STATUS) == "accepted"
             # One word with its tag needs no phrase.
-            is_tagged = len(row.words) == 1 and any(f.field == "pos" for f in self._carrier.facts(value))
+            is_tagged = len(row.words) == 1 and any(
+                fact.field == "pos" for fact in self._carrier.facts(self._value(analysis))
+            )
             row = row._replace(is_analysed=row.is_analysed or is_marked or is_tagged)
-            yield Theirs(row, views.without_notes(value), is_guess, is_marked)
+            yield Theirs(row, analysis, is_guess, is_marked)
+
+    def _value(self, analysis: Json) -> Any:
+        return views.without_notes(self._task.value(analysis))
+
+    def beginning(self) -> list[Found]:
+        """Of files that have been read in part, the first proposals, where the rest cannot alter them."""
+        part = self._intake.parts[0]
+        if not views.is_independent(part):
+            return []
+        first = list(islice(self._read(part), BATCH))
+        given = self._given[: len(first)]
+        with self._access.read() as session:
+            ours, known = histories.sentences(session, self._access, self._updates, [g.name for g in given])
+        pairs = pairing.certain(known, given)
+        return list(self._matched(part, [(ours[place], first[number]) for number, place in pairs.items()]))
 
     def stretches(self) -> Iterator[tuple[list[Found], float]]:
         """The proposals a few at a time, each time with how much is done. Disputed ones come last."""
+        self._pair()
         ours, numbers, done = {sentence.id for sentence in self._pairs.values()}, count(), 0
         documents = {sentence.document_id for sentence in self._pairs.values()}
         lacking = [one for one in self._sentences if one.document_id in documents and one.id not in ours]
@@ -143,7 +165,7 @@ class Judging:
         work = self._work(lacking)
         for edit in work.values():
             self._dating.add([edit])
-        self._dating.settle(self._labels)
+        self._dating.settle()
         for some in chunked(lacking, BATCH):
             yield list(self._missing(some, work)), 0.9
         self._spool.seek(0)
@@ -172,16 +194,22 @@ class Judging:
         for sentence, theirs in (pair for pair in matched if pair[0].id in stored):
             states = histories.standing(sentence.id, stored[sentence.id], self._updates)
             distinct = [new for old, new in zip([None, *states], states, strict=False) if _differs(old, new)]
-            values = [views.without_notes(self._task.value(state.analysis)) for state in distinct]
             # Most sentences are untouched on both sides, and need not go through the format.
-            is_plain = len(values) == 1 and values[0]._replace(id="") == theirs.value._replace(id="")
-            pending.append((sentence, theirs, states, distinct, [] if is_plain else values))
+            values = []
+            if len(distinct) > 1 or views.essence(distinct[0].analysis) != views.essence(theirs.analysis):
+                values = [self._value(state.analysis) for state in distinct]
+                theirs = theirs._replace(value=self._value(theirs.analysis))
+            pending.append((sentence, theirs, states, distinct, values))
         ways = iter(self._views(part, [value for one in pending for value in one[-1]]))
         for sentence, theirs, states, distinct, values in pending:
             own = [next(ways) for _ in values]
             theirs = theirs._replace(value=recomposed(theirs.value, [way[1] for some in own for way in some]))
             facts = self._facts(theirs.value) if values else set()
             seen = [self._closest(state, some, facts) for state, some in zip(distinct, own, strict=False)]
+            if self._is_beginning and any(
+                fact.field not in self._held for one in seen for fact in self._carrier.facts(one.view)
+            ):
+                continue  # Only the whole file tells whether it lacks that field, or has taken a value away.
             subject = Subject(
                 sentence.name, sentence.id, sentence.id, sentence.revision_id, states[-1].analysis
             )
@@ -228,16 +256,16 @@ class Judging:
             new for old, new in zip([None, *seen], seen, strict=False) if not old or old.facts != new.facts
         ]
         same = [n for n, step in enumerate(steps) if self._is_same(step, theirs, facts)] if seen else [0]
-        edits = [
-            Edit(new.state.time, new.state.job, new.state.job in self._updates.jobs, lost)
-            for old, new in pairwise(steps)
-            for lost in [dating.lost(old.facts, new.facts, facts)]
-        ]
+        edits = []
+        for n, (state, *_, had) in enumerate(steps):
+            self._dating.had(had, state.time)
+            if traces := [dating.trace(old.facts, had, facts) for old in steps[:n]]:
+                edits.append(Edit(state.time, state.job, state.job in self._updates.jobs, traces))
         arrival = self._updates.added.get(sentence.id)
-        self._dating.add([Edit(0, arrival, True, frozenset() if 0 in same else None)] * bool(arrival) + edits)
+        self._dating.add([Edit(0, arrival, True, [Trace(0 in same)])] * bool(arrival) + edits)
         if same and same[-1] < len(edits):
             self._dating.predates(edits[same[-1]].time)
-            return Outcome(None, OLDER, verdict=UNCHANGED), []
+            return Outcome(None, OLDER, verdict=NEWER), []
         # To accept an analysis as it stands is work too, although no file shows it.
         confirmed = histories.confirmation(states)
         confirmed *= sentence.status == Status.ACCEPTED and confirmed > (edits[-1].time if edits else 0)
@@ -252,10 +280,10 @@ class Judging:
         if was_analysed and not self._task.is_analysed(outcome.analysis or {}):
             return Outcome(None, NO_ANALYSIS), []
         if confirmed:
-            return outcome, [Edit(confirmed, None, False, None)]
+            return outcome, [Edit(confirmed)]
         # Whichever state the file began from, it overwrites nothing if it has all that was done since.
         last = steps[-1].facts
-        due = [n for n, step in enumerate(steps[:-1]) if dating.lost(step.facts, last, facts) != frozenset()]
+        due = [n for n, step in enumerate(steps[:-1]) if not dating.has_all(step.facts, last, facts)]
         return outcome, edits[due[-1] :] if due else []
 
     def _unchanged(self, sentence: Sentence, theirs: Theirs, states: list[State]) -> Outcome:
@@ -281,10 +309,11 @@ class Judging:
         seen: Seen,
         was_analysed: bool,
     ) -> Outcome:
-        stored = self._task.value(states[-1].analysis)
-        ours = seen.value._replace(meta=stored.meta)
+        ours = seen.value._replace(meta=tuple(map(tuple, states[-1].analysis.get("meta", ()))))
         value, is_lossy = self._carried(seen, ours, theirs), False
-        if (forced := self._carrier.forced(ours, seen.view, theirs.value, self._held)) is not None:
+        is_held = seen.view._replace(id=ours.id, meta=ours.meta) == ours  # The format loses nothing of it.
+        forced = None if is_held else self._carrier.forced(ours, seen.view, theirs.value, self._held)
+        if forced is not None:
             (ways,) = self._views(part, [views.without_notes(value)])
             if is_lossy := not self._is_same(self._closest(seen.state, ways, facts), theirs, facts):
                 value = forced
@@ -316,7 +345,7 @@ class Judging:
         return subject, outcome._replace(note=note, verdict=CONFLICT, is_ticked=False, extra=extra)
 
     def _new(self, part: Part, theirs: Theirs, number: int, newcomers: Newcomers) -> Found:
-        row, analysis = theirs.row, self._analysis(theirs.value)
+        row, analysis = theirs.row, self._analysis(self._value(theirs.analysis))
         if first := newcomers.repeated(number):
             return Subject(first.name, first.id, first.id, first.revision_id), Outcome(None, AGAIN)
         if theirs.is_guess:
@@ -328,6 +357,7 @@ class Judging:
         is_said = self._is_finished or theirs.is_marked or not is_rough
         is_finished = row.is_analysed and not row.is_unfinished and is_said
         extra: Json = {
+            "number": number,
             "anchor": anchor and anchor.id,
             "is_after": is_after,
             "document": [self._given[number].part, part.name, part.format],
@@ -339,8 +369,8 @@ class Judging:
             extra["header"] = part.header
         document = self._documents[anchor.document_id].name if anchor else f"a new document, {part.name}"
         where = f"It goes into {document}{'' if is_finished else ', and is still to do'}."
-        is_part = newcomers.is_part(number)
-        return Subject(name), Outcome(analysis, PART if is_part else where, {}, NEW, not is_part, extra)
+        doubt = PART if newcomers.is_part(number) else OVERLAPS if newcomers.overlaps(number) else ""
+        return Subject(name), Outcome(analysis, doubt or where, {}, NEW, not doubt, extra)
 
     def _work(self, lacking: Sequence[Sentence]) -> dict[int, Edit]:
         """By sentence, its acceptance here. A download from after that would have it."""
@@ -353,7 +383,7 @@ class Judging:
         for ids in chunked((one.id for one in lacking if one.status == Status.ACCEPTED), BATCH):
             with self._access.read() as session:
                 rows = session.execute(accepts.where(Revision.item_id.in_(ids)))
-                found |= {id: Edit(time.timestamp(), None, False, None) for id, time in rows}
+                found |= {id: Edit(time.timestamp()) for id, time in rows}
         return found
 
     def _missing(self, some: Sequence[Sentence], work: dict[int, Edit]) -> Iterator[Found]:

@@ -120,7 +120,7 @@ class Moving:
 
     def _reverse(self, result: Json, revised: Collection[int | None]) -> None:
         """A sentence is finished or reopened along with its revision. One that was edited since stays."""
-        self._documents = [id for id in result.get("documents", ()) if id]
+        self._restore_documents(result)
         # Only what an update added can have come a second time. What it removed may always have had a twin.
         removed = histories.Updates(self._session, self._access.project.id).removed
         for move in result.get("moves", ()):
@@ -146,6 +146,20 @@ class Moving:
                 elif status != new:
                     self._left.add(id)
             self._bring_back(returning)
+
+    def _restore_documents(self, result: Json) -> None:
+        """Find the documents that the update made, and bring back those that went with their sentences."""
+        made = select(Document).where(Document.id.in_([id for id in result.get("documents", ()) if id]))
+        for document in self._session.scalars(made.filter_by(project_id=self._access.project.id)).all():
+            # SQLite gives the id of a purged document to a new one.
+            if document.created_at <= datetime.fromisoformat(result["time"]):
+                self._documents.append(document.id)
+                if not self._has_sentences(document):
+                    document.deleted_at = None
+
+    def _has_sentences(self, document: Document) -> bool:
+        left = select(Item.id).where(Item.document_id == document.id, Item.status != Status.REPLACED)
+        return self._session.scalar(left.limit(1)) is not None
 
     def _rows(self, query: Select, column: InstrumentedAttribute[int], ids: Sequence[int]) -> Iterator[Row]:
         for some in sliced(ids, BATCH):
@@ -203,20 +217,21 @@ class Moving:
             if (states[1] == Status.ACCEPTED) == is_accepting
         }
         revising.shift_all(session, access, moves, {"kind": self._job.kind, "job": self._job.id})
-        if is_accepting and self._moves:
+        if is_accepting:
             self._show_documents(hides=True)
+        if is_accepting and self._moves:
             knowledge.documents_changed(session, access)
 
     def _show_documents(self, hides: bool = False) -> None:
-        """A document that the update made is there for as long as it has sentences."""
+        """A document that the update made is there for as long as it has sentences, and is then deleted."""
         ours = (
             select(Document)
             .where(Document.id.in_(self._documents))
             .filter_by(archived_at=None, deleted_at=None)
         )
         for document in self._session.scalars(ours).all():
-            left = select(Item.id).where(Item.document_id == document.id, Item.status != Status.REPLACED)
-            document.is_visible = not hides or self._session.scalar(left.limit(1)) is not None
+            document.is_visible = not hides or self._has_sentences(document)
+            document.deleted_at = None if document.is_visible else now()
         self._session.flush()
 
     def _said(self) -> str:

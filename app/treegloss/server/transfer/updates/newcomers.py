@@ -36,6 +36,9 @@ class Newcomers:
         self._parts = _parts(
             given, pairs, [texts[one.id] for one in lacking if one.status != Status.REPLACED]
         )
+        self._gone = {one.name for one in lacking if one.status == Status.REPLACED}
+        gone = [texts[one.id] for one in lacking if one.status == Status.REPLACED]
+        self._overlapping = _parts(given, pairs, gone) | _parts(given, pairs, [texts[s.id] for s in lacking])
         last: tuple[int, Sentence] | None = None
         for number, one in enumerate(given):
             if number in pairs:
@@ -53,9 +56,15 @@ class Newcomers:
 
     def is_part(self, number: int) -> bool:
         """Whether it comes of splitting or joining a missing sentence, by its letters or by its name."""
+        return number in self._parts or not self._lacking.isdisjoint(self._stems(number))
+
+    def overlaps(self, number: int) -> bool:
+        """Whether it comes of splitting or joining a sentence that was split, joined or removed here."""
+        return number in self._overlapping or not self._gone.isdisjoint(self._stems(number))
+
+    def _stems(self, number: int) -> set[str]:
         name = self._given[number].name
-        stems = {name.rpartition(".")[0], name.partition(".")[0], *name.split("+")} - {name}
-        return number in self._parts or not self._lacking.isdisjoint(stems)
+        return {name.rpartition(".")[0], name.partition(".")[0], *name.split("+")} - {name}
 
     def place(self, number: int) -> tuple[Sentence | None, bool]:
         """The sentence beside which it goes, and whether after it. None is for a new document."""

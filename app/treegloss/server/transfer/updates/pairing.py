@@ -56,6 +56,21 @@ def paired(known: Sequence[Known], given: Sequence[Given]) -> dict[int, int]:
     return pairing.pairs
 
 
+def certain(known: Sequence[Known], given: Sequence[Given]) -> dict[int, int]:
+    """The pairs that no further sentence of the file can part: an id that is alone here, and equal letters.
+
+    >>> known = [Known(1, name, ["yes"]) for name in "1223"]
+    >>> certain(known, [Given(0, *one) for one in (("1", "yes"), ("1", "yes"), ("2", "yes"), ("3", "no"))])
+    {0: 0}
+    """
+    places, pairs = map_reduce(range(len(known)), lambda place: known[place].name), {}
+    for number, one in enumerate(given):
+        some = places.pop(one.name, [])
+        if one.name and len(some) == 1 and known[some[0]].texts[0] == one.text:
+            pairs[number] = some[0]
+    return pairs
+
+
 class _Pairing:
     def __init__(self, known: Sequence[Known], given: Sequence[Given]) -> None:
         self._known, self._given = known, given

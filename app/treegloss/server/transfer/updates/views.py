@@ -8,6 +8,7 @@ from treegloss.errors import UserError
 from treegloss.formats.glosses import flextext
 from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
 from treegloss.formats.table import named
+from treegloss.server.platform import Json
 from treegloss.server.projects.tasks import GUESSED, STATUS
 from treegloss.server.transfer.imports.intake import Part
 from treegloss.trees.shape import crosses
@@ -18,6 +19,16 @@ NOTES = frozenset((STATUS, GUESSED, "annotator", "discussion"))
 
 def without_notes(value: Any) -> Any:
     return value._replace(meta=tuple(pair for pair in value.meta if pair[0] not in NOTES))
+
+
+def essence(analysis: Json) -> Json:
+    """An analysis without its id and the notes of a download."""
+    return analysis | {"id": "", "meta": [pair for pair in analysis.get("meta", ()) if pair[0] not in NOTES]}
+
+
+def is_independent(part: Part) -> bool:
+    """Whether its views are known before all files are read. FLEx's have a title that depends on them."""
+    return part.format != flextext.NAME
 
 
 def views(
