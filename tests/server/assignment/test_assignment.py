@@ -213,3 +213,9 @@ def test_practice_shows_the_answer_afterwards_and_counts_the_first_try(site, tea
     ann.accept(ann.open(item), seed_trees(1)[0])
     assert ann.get(answer) == shown and labels_learned(site, project) == set()
     bob.get(answer, 403)
+
+
+def test_a_batch_that_finds_only_examples_says_how_to_take_them(editor, make_project):
+    meg = editor("meg", make_project(seed=seed_trees(2)))
+    order = {"name": "Again", "users": [meg.client.get("/api/session").json["user"]["id"]], "again": True}
+    assert "choose their document" in meg.call("POST", "/batches", order, 422)["message"]

@@ -77,7 +77,10 @@ def create(access: Access, order: Order) -> Batch:
         ids = session.scalars(_available(access, order)).all()
         if not ids:
             wanted = "accepted, annotated only once, and by somebody else" if order.again else "still to do"
-            raise UserError(f"No sentence there is {wanted}, apart from those in other batches.")
+            said = f"No sentence there is {wanted}, apart from those in other batches."
+            if order.again and not order.document:
+                said += " Examples to learn from are taken only if you choose their document."
+            raise UserError(said)
         batch.assignees = [Assignee(user_id=user_id) for user_id in set(order.users)]
         session.add(batch)
         session.flush()
