@@ -144,3 +144,15 @@ def test_the_rules_name_no_label_of_a_hidden_answer(site, make_project, editor, 
     hidden = select(Item.id).where(Item.id == select(func.max(Item.id)).correlate(None).scalar_subquery())
     monkeypatch.setattr(blind, "answers_hidden", lambda *_: hidden.correlate(None))
     assert "category=ZP" not in str(ann.get("/rules"))
+
+
+def test_the_search_for_a_check_has_its_message_and_does_not_offer_it_again(editor, make_project):
+    meg = editor("meg", project := make_project())
+    meg.call("PUT", "/checks", {"checks": [{"pattern": "NP !< N", "message": "An NP needs <a> noun."}]})
+    same, other = (
+        meg.client.get(f"/projects/{project}/search", query_string={"field": "pattern", "q": q}).text
+        for q in ("NP  !< N", "NP < N")
+    )
+    assert "An NP needs &lt;a&gt; noun." in same and "Make it a check" not in same
+    assert "An NP needs" not in other and "Make it a check" in other
+    assert "NP !&lt; N" in meg.client.get(re.search(r'href="([^"]+)">Edit the check', same)[1]).text

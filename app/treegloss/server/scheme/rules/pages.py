@@ -31,7 +31,15 @@ def violations_url(pattern: str) -> str:
 
 
 @pages.template_global
-def check_url(rule: counts.CountedRule) -> str:
+def check_with(access: Access, pattern: str) -> Check | None:
+    """The project's check that has this pattern, however it is spaced."""
+    return next(
+        (one for one in checks.stored(access.project) if one.pattern.split() == pattern.split()), None
+    )
+
+
+@pages.template_global
+def check_url(rule: Check | counts.CountedRule) -> str:
     return url_for("rules.check", key=checks.key_of(Check(rule.pattern, rule.message, rule.severity)))
 
 
