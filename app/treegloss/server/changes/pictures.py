@@ -27,10 +27,10 @@ def draw(
     if not (before and after):
         marks = {"hit": list(hits)}
         return Pictures([(title, one, marks) for title, one in (("Now", before), ("New", after)) if one])
-    return side_by_side(task, before, after)
+    return side_by_side(task, before, after, is_applied)
 
 
-def side_by_side(task: Task, before: Json, after: Json) -> Pictures:
+def side_by_side(task: Task, before: Json, after: Json, is_applied: bool = True) -> Pictures:
     """Two analyses of a sentence, folded to the part in which they differ."""
     compared = task.compare(before, after)
     (old, old_marks), (new, new_marks) = task.excerpts(before, after, compared)
