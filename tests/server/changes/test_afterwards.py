@@ -73,7 +73,7 @@ def test_the_scheme_waits_for_a_rewriting_but_not_for_a_renaming(site, meg, edit
 
     meg.apply(meg.rewrite("DP=n\n\nrelabel n XP"))
     assert WAITING in text(meg, "/scheme") and "Rename DP" not in text(meg, "/scheme")
-    assert meg.get("/scheme/parts")["outdated"]
+    assert meg.get("/scheme/parts")["outdated"] and "from before a change" in text(meg, "/scheme?part=rules")
     site.jobs.drain(("quick",))
     assert "Rename XP" in text(meg, "/scheme") and not meg.get("/scheme/parts")["outdated"]
 
@@ -93,3 +93,22 @@ def test_a_renaming_names_the_patterns_that_keep_the_old_name(site, meg):
     assert "names NP, which has been renamed to DP" in text(meg, "/scheme?part=rules")
     meg.undo(change)
     assert "names NP" not in text(meg, f"/changes/{change['id']}") + text(meg, "/scheme?part=rules")
+
+
+def test_a_large_write_is_checkpointed_after_its_turn_and_leaves_its_connection_as_it_was(site):
+    backend = site.db.backend
+    if backend.title != "SQLite":
+        pytest.skip("Only SQLite has a checkpoint in a commit.")
+
+    def settings(session):
+        pragmas = "cache_size", "wal_autocheckpoint"
+        return [session.connection().exec_driver_sql(f"PRAGMA {one}").scalar() for one in pragmas]
+
+    with site.db.write() as session:
+        usual, size = settings(session), backend.path.stat().st_size
+        backend.begin_large_write(session)
+        assert settings(session) != usual
+        session.connection().exec_driver_sql("CREATE TABLE large AS SELECT zeroblob(3000000)")
+    assert backend.path.stat().st_size > size + 2_000_000
+    with site.db.write() as session:
+        assert settings(session) == usual

@@ -70,6 +70,7 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     with access.write_batch() as session:  # This leaves little for the transaction that others wait for.
         _catch_up(session, access, change, preview.id)
     with access.write() as session:
+        access.db.backend.begin_large_write(session)
         preview = _catch_up(session, access, change, preview.id)
         result = _apply(session, access, change, applying._replace(preview=preview))
         # The job ends with its work, so that no kill can make it look undone, or do it twice.

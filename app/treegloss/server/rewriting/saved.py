@@ -1,6 +1,9 @@
 """The rewrite rules that a project has saved, to run them again."""
 
+from sqlalchemy.orm import Session
+
 from treegloss.server.activity import fields, mentions, pseudonyms
+from treegloss.server.changes.patterns import KeptPattern
 from treegloss.server.platform import Access, Database, Permission, names
 from treegloss.server.platform.answers import Named
 from treegloss.server.platform.stores import Store, Stored
@@ -54,6 +57,10 @@ def remove(access: Access, rule_id: int) -> SavedRewrite:
         rule = SavedRewrite.model_validate(_RULES.get(session, access.project.id, rule_id))
         _RULES.remove(session, access.project.id, rule_id)
     return rule
+
+
+def kept_patterns(session: Session, project_id: int) -> list[KeptPattern]:
+    return [KeptPattern("saved rule", one.name, one.rules) for one in _RULES.all(session, project_id)]
 
 
 def remove_name(db: Database, user: User) -> None:

@@ -44,12 +44,13 @@ def _confirm_replacing(access: Access, models: Models, new: Scheme, parts: Colle
 @pages.get("/scheme", Permission.VIEW)
 def index(access: Access, models: Models) -> ResponseReturnValue:
     part = _part(*TITLES)
-    # Violations are counted by searching, so the rules need not wait.
-    if part != "rules" and unlearned.is_outdated(access):
+    is_outdated = unlearned.is_outdated(access)
+    if is_outdated and part != "rules":  # Violations are counted by searching, so the rules need not wait.
         return render_template("scheme/waiting.html")
     overview = schemes.overview(access, models)
     if part == "rules":
-        return _render("rules", part, overview, stale=renames.stale_checks(access, overview))
+        stale = renames.stale_checks(access, overview)
+        return _render("rules", part, overview, stale=stale, is_outdated=is_outdated)
     return _render("labels", part, overview)
 
 

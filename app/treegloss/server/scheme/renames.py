@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.search.quoting import quoted
-from treegloss.server.changes import history
+from treegloss.server.changes import history, patterns
 from treegloss.server.changes.interface import Applying, Link, Outcome
 from treegloss.server.changes.transformation import Transformation
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Access, Cache, Json, Permission, events
 from treegloss.server.platform.tables import Project
-from treegloss.server.scheme import patterns, schemes, unlearned
+from treegloss.server.scheme import schemes, unlearned
+from treegloss.server.scheme.rules import checks
 from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.scheme import LABEL_KINDS, Scheme
 from treegloss.trees.scheme.renaming import Renaming
@@ -29,6 +31,10 @@ def parameters(access: Access, cache: Cache, renaming: Renaming, known: Collecti
     }
 
 
+def _checks(access: Access) -> list[patterns.KeptPattern]:
+    return [patterns.KeptPattern("check", one.message, one.pattern) for one in checks.stored(access.project)]
+
+
 def stale_checks(access: Access, overview: schemes.Overview) -> list[str]:
     """A warning for each check that names a label which has been renamed, and is no longer in use."""
     renamings = dict.fromkeys(map(Renaming.from_json, history.in_force(access, unlearned.KIND)))
@@ -36,7 +42,7 @@ def stale_checks(access: Access, overview: schemes.Overview) -> list[str]:
         f"The check “{check.name}” names {old}, which has been renamed to {new}. Its count may be wrong."
         for kind, old, new in renamings
         if not any(one.uses for one in overview.entries[kind] if one.label == old)
-        for check in patterns.of_checks(access)
+        for check in _checks(access)
         if check.names(old)
     ]
 
@@ -70,9 +76,11 @@ class Rename(Transformation):
     @property
     def reminders(self) -> list[str]:
         _, old, new = self.renaming
+        with self.access.read() as session:
+            kept = chain(_checks(self.access), *patterns.asked_for(session, self.access.project.id))
         return [
             f"The {one.noun} “{one.name}” names {old}, and does not change. It may need {new} instead."
-            for one in patterns.kept(self.access)
+            for one in kept
             if one.names(old)
         ]
 

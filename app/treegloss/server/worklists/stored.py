@@ -5,10 +5,10 @@ from datetime import datetime
 from pydantic import Field, field_validator
 from sqlalchemy.orm import Session
 
+from treegloss.server.changes.patterns import KeptPattern
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Json, now
 from treegloss.server.platform.stores import Store, Stored
-from treegloss.server.scheme.patterns import KeptPattern
 
 NO_ROW = 2**31 - 1
 

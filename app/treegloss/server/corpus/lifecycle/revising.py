@@ -131,8 +131,8 @@ def _tell(session: Session, access: Access, job_id: int) -> None:
     else:
         for sentence_id in shared:
             transitions.versions_changed(session, session.get_one(Item, sentence_id))
-    known = (
-        queries.accepted(access.project.id).with_only_columns(Revision.base_id, Revision.id).order_by(None)
-    )
-    known = known.where(Revision.job_id == job_id).order_by(Revision.id).limit(knowledge.MAX_UPDATES + 1)
+    made = aliased(Revision)  # Starting from these, the query can stop after the first few.
+    is_known = queries.accepted(access.project.id).where(Revision.id == made.id).order_by(None).exists()
+    known = select(made.base_id, made.id).where(made.job_id == job_id, is_known)
+    known = known.order_by(made.id).limit(knowledge.MAX_UPDATES + 1)
     knowledge.changed(session, access, [(old, new) for old, new in session.execute(known)])

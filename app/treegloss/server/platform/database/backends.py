@@ -13,6 +13,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, make_url, select, text
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from treegloss.errors import UserError
 
@@ -24,6 +25,9 @@ LOCK_WAIT_SECONDS, STUCK_SECONDS, STOPPED_SECONDS = 20, 5, 60
 POLL_SECONDS, SHRINK_PAGES = 0.001, 500
 CHECKPOINT_WAIT_SECONDS = 0.25
 """Writers are held up for as long as a checkpoint waits for readers."""
+USUAL_WRITE = "cache_size = -2000", "wal_autocheckpoint = 1000"
+LARGE_WRITE = "cache_size = -131072", "wal_autocheckpoint = 0"
+"""Its pages stay in memory until it commits, and the commit does not copy them from the log to the file."""
 
 Check = Callable[[], Any]
 
@@ -62,12 +66,32 @@ class SQLite:
         self.writer = self.engine.execution_options(writing=True)
         event.listen(self.engine, "connect", self._configure)
         event.listen(self.engine, "begin", self._begin)
+        event.listen(self.engine, "checkin", self._end_large_write)
 
     @contextmanager
     def transaction(self, session: Session, locks: Collection[int]) -> Iterator[None]:
         """SQLite has one writer at a time, whatever it locks."""
         with self._turn(LOCK_WAIT_SECONDS), session.begin():
             yield
+
+    def begin_large_write(self, session: Session) -> None:
+        """Keep other writers waiting less: the checkpoint is made after this transaction's turn has ended."""
+        connection = session.connection()
+        connection.info["is_large"] = True
+        for pragma in LARGE_WRITE:
+            connection.exec_driver_sql(f"PRAGMA {pragma}")
+        session.info.setdefault("after_commit", []).append(self._checkpoint)
+
+    @staticmethod
+    def _end_large_write(connection: sqlite3.Connection | None, record: ConnectionPoolEntry) -> None:
+        if record.info.pop("is_large", False) and connection:
+            for pragma in USUAL_WRITE:
+                connection.execute(f"PRAGMA {pragma}")
+
+    def _checkpoint(self) -> None:
+        # If this fails, the next commit makes up for it.
+        with suppress(sqlite3.OperationalError), closing(self._connect()) as connection:
+            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     @contextmanager
     def _turn(self, seconds: float) -> Iterator[None]:
@@ -194,6 +218,9 @@ class PostgreSQL:
         self._locker = _engine(url, connect_args=connect, isolation_level="AUTOCOMMIT", poolclass=NullPool)
         for engine in (self.engine, self._locker):
             event.listen(engine, "connect", self._configure)
+
+    def begin_large_write(self, session: Session) -> None:
+        """PostgreSQL makes its checkpoints in the background anyway."""
 
     @contextmanager
     def transaction(self, session: Session, locks: Collection[int]) -> Iterator[None]:
