@@ -8,6 +8,7 @@ import pytest
 from tests.support import downloads, teams
 from tests.support.changes import Changer
 from tests.support.editor import base, phrase
+from tests.support.reviews import add_versions
 from tests.support.workspace import SEED
 
 from treegloss.formats.trees.brackets import textview
@@ -128,6 +129,13 @@ def test_each_example_of_the_page_changes_a_tree_and_ends(title):
         "(ROOT (S (VP (VERB saw) (NP (DET a) (ADJ better) (NOUN one)) (PP (ADP like) (NP (PRON it))))))"
     )
     assert rewrite(read_rules(EXAMPLES[title]), [tree]) != [tree]
+
+
+def test_a_sentence_that_is_out_for_blind_work_gets_no_piece_of_a_tree(site, client, make_project):
+    meg = Changer(site, client("meg"), project := make_project(seed=SEED, sentences=["a zebra"]))
+    add_versions(site, project, ann=[phrase(["a", "zebra"], "NP")], bob=[phrase(["a", "zebra"], "DP")])
+    change = meg.apply(meg.rewrite("__=n < zebra > ROOT\n\ncreateSubtree Nom n"))
+    assert change["message"] == "Changed no sentence."
 
 
 def test_changes_reach_given_tags_and_the_parser_still_suggests(site, meg, access):

@@ -230,3 +230,10 @@ def test_what_cannot_be_read_is_refused_with_its_line(text, message):
 def test_the_text_follows_the_words(rule, text):
     before = tree("(S (I Oh) (C ,) (D a) (N fox) (P !))")._replace(meta=(("text", "Oh,  a fox!"),))
     assert run(rule, before, drops_words=True).meta == (("text", text),)
+
+
+def test_an_expression_leaves_a_word_without_a_tag_alone():
+    before = Tree.flat(["a", "fox"])
+    assert run("__=t < fox :: relabel t /NN/N/ ;; relabel t {lemma=fox}", before).tokens[1] == Token(
+        "fox", lemma="fox"
+    )

@@ -53,7 +53,7 @@ class Subject(NamedTuple):
     base_id: int | None = None
     analysis: Json | None = None
     is_hidden: bool = False
-    is_to_do: bool = False
+    is_unfinished: bool = False
 
 
 class Step(NamedTuple):

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.changes.interface import Subject
 from treegloss.server.corpus import queries
-from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, TO_DO, Document, Item, Revision, Status
+from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, Document, Item, Revision, Status
 from treegloss.server.platform import Access, unindexed
 
 ADDRESS = func.coalesce(Item.original_id, Item.id)
@@ -17,6 +17,7 @@ _FOLLOWS = _IS_COPY & _IS_STANDING & (Item.status == Status.ACCEPTED)
 _FOLLOWS &= Item.revision_id == _sentence.revision_id
 """A version that is the accepted analysis itself changes with that."""
 _IS_DISCLOSED = (_sentence.status == Status.REVIEW) & ~_IS_STANDING & (Item.status == Status.ACCEPTED)
+_IS_UNFINISHED = case((Item.is_accepted | (Item.status == Status.REFERENCE), False), else_=True)
 _IS_HIDDEN = case(
     (_IS_COPY, ~_IS_DISCLOSED),
     else_=Item.status.in_((*CONFIDENTIAL, Status.REFERENCE)) | (Item.status.in_(SHARED) & ~_IS_STANDING),
@@ -53,7 +54,7 @@ def load(session: Session, access: Access, which: ColumnElement[bool]) -> list[S
     """Those of these items that a change reaches, each sentence before its copies."""
     analysis = func.coalesce(Revision.analysis, Item.source)
     query = reached(access).with_only_columns(
-        Item.name, Item.id, ADDRESS, Item.revision_id, analysis, _IS_HIDDEN, Item.status.in_(TO_DO)
+        Item.name, Item.id, ADDRESS, Item.revision_id, analysis, _IS_HIDDEN, _IS_UNFINISHED
     )
     query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(which)
     return [Subject(*row) for row in session.execute(query.order_by(ADDRESS, Item.id))]

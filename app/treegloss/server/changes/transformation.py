@@ -46,8 +46,8 @@ class Transformation(Change):
         return [(one, outcome) for one, outcome in pairs if outcome and not self._begins(one, outcome)]
 
     def _begins(self, subject: Subject, outcome: Outcome) -> bool:
-        """Whether a sentence to do would get a piece of an analysis, in place of the model's suggestion."""
-        if not (subject.is_to_do and subject.analysis and outcome.analysis):
+        """Whether an unfinished sentence would get a piece of an analysis in place of a suggestion."""
+        if not (subject.is_unfinished and subject.analysis and outcome.analysis):
             return False
         task = task_named(self.access.project.task)
         return task.is_analysed(outcome.analysis) and not task.is_analysed(subject.analysis)

@@ -136,6 +136,8 @@ class Labeller:
         text = self.text(value, old)
         new = dict(zip(fields, split_index(text) if named.is_word else split_label(text), strict=True))
         if not new[head] and not named.is_word:
+            if value.expression and isinstance(part, Token) and not part.pos:
+                return part
             raise Impossible(f"would leave {named.branch} without a label")
         self.sets_details |= any(new[field] for field in fields[1:])
         return part._replace(
