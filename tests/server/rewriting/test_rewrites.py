@@ -134,8 +134,9 @@ def test_each_example_of_the_page_changes_a_tree_and_ends(title):
 def test_a_sentence_that_is_out_for_blind_work_gets_no_piece_of_a_tree(site, client, make_project):
     meg = Changer(site, client("meg"), project := make_project(seed=SEED, sentences=["a zebra"]))
     add_versions(site, project, ann=[phrase(["a", "zebra"], "NP")], bob=[phrase(["a", "zebra"], "DP")])
-    change = meg.apply(meg.rewrite("__=n < zebra > ROOT\n\ncreateSubtree Nom n"))
-    assert change["message"] == "Changed no sentence."
+    preview = meg.rewrite("__=n < zebra > ROOT\n\ncreateSubtree Nom n")
+    refusal = meg.call("POST", f"/changes/previews/{preview['id']}/apply", status=422)
+    assert refusal["message"] == "This would change nothing."
 
 
 def test_changes_reach_given_tags_and_the_parser_still_suggests(site, meg, access):
