@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
-from tests.support import browsers, programs, sites
+from tests.support import browsers, compiling, programs, sites
 from tests.support.editor import Editor
 from tests.support.server import Server
-from werkzeug.routing import Rule
 
 from treegloss.server.accounts import accounts
 from treegloss.server.app import create_app
@@ -115,22 +114,14 @@ def _compiled_templates(tmp_path_factory):
     return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
 
 
-@pytest.fixture(scope="session")
-def _compiled_routes():
-    """Werkzeug compiles two functions for every route of every application, which takes most of its time."""
-    compile, compiled = Rule._compile_builder, {}
-
-    def once(rule, append_unknown):
-        key = rule.rule, repr(rule.defaults), append_unknown
-        return compiled.get(key) or compiled.setdefault(key, compile(rule, append_unknown))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Rule, "_compile_builder", once)
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_once():
+    with compiling.shared():
         yield
 
 
 @pytest.fixture
-def app(site, _compiled_templates, _compiled_routes):
+def app(site, _compiled_templates):
     app = create_app(site)
     app.jinja_env.bytecode_cache = _compiled_templates
     app.testing = True
