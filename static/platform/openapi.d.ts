@@ -463,6 +463,9 @@ export interface components {
             yes: components["schemas"]["Decision"] | null;
             no: components["schemas"]["Decision"] | null;
         };
+        DeclaredTiers: {
+            tiers: components["schemas"]["Tier"][];
+        };
         /** @description A project, a document or a release that can be brought back. */
         Deleted: {
             id: number;
@@ -928,6 +931,8 @@ export interface components {
             can_add_abbreviations: boolean;
         };
         GlossView: {
+            /** @default [] */
+            hints: components["schemas"]["TierHint"][];
             sentence: components["schemas"]["Sentence"];
             words: components["schemas"]["WordCells"][];
             problems: components["schemas"]["Problem"][];
@@ -3421,11 +3426,34 @@ export interface components {
              */
             hidden?: boolean | null;
         };
+        Tier: {
+            /** @enum {string} */
+            level: "text" | "sentence" | "word" | "morpheme" | "node";
+            name: string;
+            title: string;
+            language: string;
+            values: string[];
+            is_shown: boolean;
+            is_repeated: boolean;
+            is_metadata: boolean;
+            /** @enum {string} */
+            follows: "" | "form" | "gloss";
+        };
         TierCounts: {
             tier: string;
             title: string;
             /** @description The most frequent first */
             labels: components["schemas"]["LabelCounts"][];
+        };
+        /** @description What follows for one part on a tier that depends on its form or its gloss. */
+        TierHint: {
+            ref: string;
+            name: string;
+            /** @description The form or the gloss that the value depends on */
+            basis: string;
+            suggested: string[];
+            /** @description Whether its value was given for another basis */
+            is_stale: boolean;
         };
         TierOut: {
             /** @enum {string} */
@@ -3508,6 +3536,8 @@ export interface components {
             [key: string]: unknown;
         };
         TreeView: {
+            /** @default [] */
+            hints: components["schemas"]["TierHint"][];
             draft: components["schemas"]["TreeDraft"];
             changed: string[];
             ratings: {
@@ -3603,7 +3633,10 @@ export interface components {
             };
         };
         /** @description What an editor shows of an item. Each task has its own kind. */
-        View: components["schemas"]["TreeView"] | components["schemas"]["GlossView"];
+        View: {
+            /** @default [] */
+            hints: components["schemas"]["TierHint"][];
+        };
         Violation: {
             ref: string;
             severity: string;
@@ -3947,6 +3980,7 @@ export interface components {
             "POST /studies/{study_id}/participants/{number}/withdraw": components["schemas"]["StudyDetails"];
             "GET /studies/{study_id}/report": components["schemas"]["Report"];
             "POST /studies/{study_id}/state": components["schemas"]["StudyDetails"];
+            "GET /tiers": components["schemas"]["DeclaredTiers"];
             "POST /uploads": components["schemas"]["Uploads"];
             "POST /uploads/discard": components["schemas"]["Uploads"];
             "POST /uploads/import": components["schemas"]["ImportState"];
@@ -4016,6 +4050,7 @@ export type DashboardTable = components['schemas']['DashboardTable'];
 export type DatabaseStatus = components['schemas']['DatabaseStatus'];
 export type DayRow = components['schemas']['DayRow'];
 export type Decision = components['schemas']['Decision'];
+export type DeclaredTiers = components['schemas']['DeclaredTiers'];
 export type Deleted = components['schemas']['Deleted'];
 export type DerivedRewrite = components['schemas']['DerivedRewrite'];
 export type Design = components['schemas']['Design'];
@@ -4260,7 +4295,9 @@ export type TextFile = components['schemas']['TextFile'];
 export type TextOut = components['schemas']['TextOut'];
 export type Tick = components['schemas']['Tick'];
 export type Ticking = components['schemas']['Ticking'];
+export type Tier = components['schemas']['Tier'];
 export type TierCounts = components['schemas']['TierCounts'];
+export type TierHint = components['schemas']['TierHint'];
 export type TierOut = components['schemas']['TierOut'];
 export type Token = components['schemas']['Token'];
 export type Totals = components['schemas']['Totals'];

@@ -19,6 +19,7 @@ import { Player } from "./view/sound.js";
 import { watchStatus } from "./view/status.js";
 import { Storage } from "./saving/storage.js";
 import { absent, watchStudy } from "./study.js";
+import { Tiers } from "./state/tiers.js";
 import { typeahead } from "./input/typeahead.js";
 
 /**
@@ -61,6 +62,7 @@ export class Shell {
     this.writable = writable === "true";
     /** The user's preferences, for all projects. */
     this.settings = new Storage(`${root}/${user}`);
+    this.tiers = new Tiers(JSON.parse(page.dataset.tiers ?? "[]"), storage);
     this.api = new Api({ root, project, user, csrf });
     this.api.onSignedOut = signInPrompt(this.api, userName);
     this.log = new EventLog(this.api, storage, this.writable);

@@ -26,7 +26,7 @@ export class GlossEditor extends Editor {
 
   /** @param {import("../core/shell.js").Shell} shell @param {GlossSetup} setup */
   constructor(shell, setup) {
-    const view = { sentence: EMPTY, words: [], problems: [], has_pos: false, entropy: null, model: "" };
+    const view = { sentence: EMPTY, words: [], problems: [], has_pos: false, entropy: null, model: "", hints: [] };
     super(shell, { sentence: EMPTY, blanks: [] }, view);
     this.setup = setup;
   }

@@ -37,7 +37,7 @@ export class TreeEditor extends Editor {
   constructor(shell) {
     const draft = draftOf({});
     const nothing = { changed: [], ratings: {}, violations: [], entropy: 0, text: "", conventions: NO_CONVENTIONS };
-    super(shell, draft, { draft, ...nothing });
+    super(shell, draft, { draft, ...nothing, hints: [] });
   }
 
   /** The tree on the screen. */

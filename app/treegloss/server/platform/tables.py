@@ -50,6 +50,7 @@ class Project(Base):
     task: Mapped[str]
     settings: Mapped[Json]  # read through the models of projects/settings.py
     scheme: Mapped[Json | None] = mapped_column(PackedJSON)
+    tiers: Mapped[Json | None] = mapped_column(PackedJSON)  # read through projects/tiers.py
     plan: Mapped[Json | None]  # how its work is shared out
     # Set for a hidden part of another project, which stands in no list.
     parent_id: Mapped[int | None] = mapped_column(info={"refers": "projects"})

@@ -12,6 +12,7 @@ from treegloss.search.values import Searchable
 from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import Settings
+from treegloss.tiers.cells import Tiered
 
 
 class Imported(NamedTuple):
@@ -87,6 +88,7 @@ class Task(Protocol):
     profile: Profile
     searchable: Searchable
     carrier: Carrier
+    tiered: Tiered
 
     @property
     def settings_type(self) -> type[Any]:

@@ -9,6 +9,7 @@ from treegloss.server.learning.interface import Models, learning_task
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.web import Pages, forms, go_to
+from treegloss.server.projects import tiers
 from treegloss.server.worklists import batches
 from treegloss.server.workspace import history
 
@@ -19,8 +20,12 @@ pages = Pages("workspace")
 def annotate(access: Access, models: Models, item_id: int | None = None) -> ResponseReturnValue:
     if not (item_id or request.args) and (batch_id := batches.current(access)):
         return go_to("workspace.annotate", batch=batch_id)
-    task = learning_task(access.project.task)
-    return render_template(task.profile.workspace, item_id=item_id, setup=task.setup(access, models))
+    return _editor(access, models, item_id=item_id)
+
+
+def _editor(access: Access, models: Models, **values: object) -> str:
+    task, declared = learning_task(access.project.task), [t._asdict() for t in tiers.declared(access.project)]
+    return render_template(task.profile.workspace, setup=task.setup(access, models), tiers=declared, **values)
 
 
 @pages.get("/sentences/<int:item_id>/history", Permission.VIEW)
@@ -50,7 +55,4 @@ def restore(access: Access, models: Models, item_id: int) -> ResponseReturnValue
 
 @pages.get(("/adjudicate", "/adjudicate/<int:item_id>"), Permission.ADJUDICATE)
 def adjudicate(access: Access, models: Models, item_id: int | None = None) -> str:
-    task = learning_task(access.project.task)
-    return render_template(
-        task.profile.workspace, item_id=item_id, setup=task.setup(access, models), adjudicating=True
-    )
+    return _editor(access, models, item_id=item_id, adjudicating=True)

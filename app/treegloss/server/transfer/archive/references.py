@@ -67,6 +67,7 @@ WITHOUT_IDS = {
     "origins.media",
     "projects.scheme",
     "projects.settings",
+    "projects.tiers",
     "release_analyses.analysis",
     "release_documents.counts",
     "release_documents.header",

@@ -25,6 +25,8 @@ from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.projects.tasks import FINISHED_PURPOSES, is_unfinished, task_named
 from treegloss.server.transfer.imports import media
 from treegloss.server.transfer.uploads import Given, title
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.naming import found_in
 
 BATCH = 250
 MAX_SENTENCES = 1_000_000
@@ -115,6 +117,7 @@ class Intake:
         self.first: list[FirstSentence] = []
         """The first few sentences, as they will be stored."""
         self.tokens = self.morphemes = self.flagged = self.unfinished = 0
+        self.tiers: dict[Tier, None] = {}
         self._notes: dict[str, None] = {}
 
     @property
@@ -201,6 +204,7 @@ class Intake:
         sentence = task.imported(
             self.access.project, value, purpose != "sentences" or not self.reading.file_format.analysed
         )
+        self.tiers.update(dict.fromkeys(found_in(task.tiered.cells(value))))
         self._notes.update(dict.fromkeys(sentence.notes))
         if len(self.first) < SHOWN:
             self.first.append(FirstSentence.model_validate(sentence))

@@ -17,7 +17,7 @@ from treegloss.server.corpus.tables import Document, Item, Origin, Recording, Re
 from treegloss.server.learning import encodings, updates
 from treegloss.server.platform import Access, Json, events, names
 from treegloss.server.platform.database import blobs
-from treegloss.server.projects import members
+from treegloss.server.projects import members, tiers
 from treegloss.server.projects.tasks import FINISHED_PURPOSES
 from treegloss.server.transfer.imports import matching, media
 from treegloss.server.transfer.imports.intake import BATCH, MAX_SENTENCES, Intake, Row, squeezed
@@ -232,6 +232,7 @@ class Storing:
             purpose in FINISHED_PURPOSES and self.sentences > knowledge.MAX_UPDATES and len(self._made) > 1
         )
         session.add_all(self._recordings)
+        tiers.add(session, access.project.id, self._intake.tiers)
         credit = {"user": self._choices.annotator} if self._choices.annotator else {}
 
         def record(document_id: int | None, name: str, purpose: str, sentences: int) -> None:

@@ -13,6 +13,7 @@ from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
 from treegloss.glosses.scheme.leipzig import problems
 from treegloss.glosses.searching import SEARCHABLE
 from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.glosses.tiers import TIERED
 from treegloss.progress import Progress
 from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel, View
 from treegloss.server.platform import Access, Json
@@ -41,6 +42,7 @@ _CONDITIONS = {
 class GlossTask:
     searchable = SEARCHABLE
     carrier = CARRIER
+    tiered = TIERED
     settings_type = GlossSettings
     profile = Profile(
         title="Glossed text",

@@ -19,6 +19,7 @@ from treegloss.trees.comparison import differences, excerpts
 from treegloss.trees.editing.drafts import check_size
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.searching import SEARCHABLE
+from treegloss.trees.tiers import TIERED
 from treegloss.trees.tree import Tree
 
 MAX_ENCODER = 500
@@ -33,6 +34,7 @@ def default_encoder() -> str:
 class TreeTask:
     searchable = SEARCHABLE
     carrier = CARRIER
+    tiered = TIERED
     settings_type = TreeSettings
     profile = Profile(
         title="Treebank",

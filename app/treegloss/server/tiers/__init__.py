@@ -1,0 +1,1 @@
+"""Declaring a project's tiers, and changing their values in bulk."""

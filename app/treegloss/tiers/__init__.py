@@ -1,0 +1,1 @@
+"""Tiers: the named fields of a text, sentence, word, morpheme or node, for trees and glosses alike."""

@@ -1,0 +1,58 @@
+"""The values of tiers in an analysis, and what a kind of analysis must tell of them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from treegloss.tiers.declaration import Holder, Level, Tier
+
+Attributes = tuple[tuple[str, str], ...]
+"""Names and values. A name that starts with ``_`` is bookkeeping, and no tier."""
+
+
+class Cell(NamedTuple):
+    """One value of a tier."""
+
+    holder: Holder
+    name: str
+    ref: str
+    """Its part, such as ``t3`` or ``w2.1``. That of the sentence is empty."""
+    value: str
+    is_metadata: bool = False
+
+
+class Tiered(NamedTuple):
+    """How one kind of analysis holds tiers."""
+
+    levels: tuple[Level, ...]
+    cells: Callable[[Any], Iterator[Cell]]
+    refs: Callable[[Any, Holder], list[str]]
+    """The parts of one kind."""
+    filled: Callable[[Any, Tier, Mapping[str, Sequence[str]]], Any]
+    """The analysis with other values of a tier on some parts, by their refs."""
+
+
+def cells_in(
+    pairs: Iterable[tuple[str, str]], holder: Holder, ref: str, is_metadata: bool = False
+) -> Iterator[Cell]:
+    return (Cell(holder, name, ref, value, is_metadata) for name, value in pairs if name[:1] != "_")
+
+
+def values_in(pairs: Attributes, name: str) -> tuple[str, ...]:
+    return tuple(value for key, value in pairs if key == name)
+
+
+def with_values(pairs: Attributes, name: str, values: Sequence[str]) -> Attributes:
+    """The pairs with other values under a name. These take the places of the old ones.
+
+    >>> with_values((("a", "1"), ("b", "2"), ("a", "3")), "a", ["x"])
+    (('a', 'x'), ('b', '2'))
+    >>> with_values((("a", "1"), ("b", "2")), "a", ["x", "y"])
+    (('a', 'x'), ('b', '2'), ('a', 'y'))
+    """
+    waiting, found = list(values), []
+    for key, value in pairs:
+        if key != name:
+            found.append((key, value))
+        elif waiting:
+            found.append((name, waiting.pop(0)))
+    return (*found, *((name, value) for value in waiting))

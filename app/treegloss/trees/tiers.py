@@ -1,0 +1,35 @@
+"""Where a tree holds its tiers: in its metadata, and in the further attributes of its parts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from treegloss.tiers.cells import Cell, Tiered, cells_in, with_values
+from treegloss.tiers.declaration import Holder, Tier
+from treegloss.trees.parts import parts, with_parts
+from treegloss.trees.tree import Tree
+
+
+def _holder(ref: str) -> Holder:
+    return "node" if ref[0] == "n" else "word"
+
+
+def cells(tree: Tree) -> Iterator[Cell]:
+    yield from cells_in(tree.meta, "sentence", "", is_metadata=True)
+    for ref, part in parts(tree).items():
+        if part.extra:
+            yield from cells_in(part.extra, _holder(ref), ref)
+
+
+def refs(tree: Tree, holder: Holder) -> list[str]:
+    return [""] if holder == "sentence" else [ref for ref in parts(tree) if _holder(ref) == holder]
+
+
+def filled(tree: Tree, tier: Tier, values: Mapping[str, Sequence[str]]) -> Tree:
+    if tier.holder == "sentence":
+        return tree._replace(meta=with_values(tree.meta, tier.name, values[""])) if values else tree
+    table = parts(tree)
+    for ref, new in values.items():
+        table[ref] = table[ref]._replace(extra=with_values(table[ref].extra, tier.name, new))
+    return with_parts(tree, table)
+
+
+TIERED = Tiered(("text", "sentence", "word", "node"), cells, refs, filled)
