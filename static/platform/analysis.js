@@ -2,7 +2,7 @@
 
 import { direction, isRightToLeft } from "../workspace/core/view/direction.js";
 import { fill, h, svg } from "../workspace/core/view/dom.js";
-import { INFIX, TIERS } from "../workspace/glosses/model/sentence.js";
+import { INFIX, LABEL_TIERS } from "../workspace/glosses/model/sentence.js";
 import { typeset } from "../workspace/glosses/view/print.js";
 import { LABEL_HEIGHT, layOut } from "../workspace/trees/model/layout.js";
 import { Outline } from "../workspace/trees/model/outline.js";
@@ -49,8 +49,8 @@ function drawTree(given) {
 /** @param {Sentence} sentence fields with defaults may be missing */
 function drawGlosses({ words = [], translations = [], unaligned = [] }) {
   const parts = words.flatMap((word) => word.morphemes ?? []);
-  const tiers = TIERS.filter((tier) => parts.some((part) => part[tier]));
-  const wholes = TIERS.filter((tier) => words.some((word) => word[tier]));
+  const tiers = LABEL_TIERS.filter((tier) => parts.some((part) => part[tier]));
+  const wholes = LABEL_TIERS.filter((tier) => words.some((word) => word[tier]));
 
   /** @param {string} ref @param {string} name @param {string} text */
   const value = (ref, name, text = "", guessed = false) =>

@@ -17,7 +17,7 @@ from treegloss.formats import GLOSSES, read_file, render
 from treegloss.glosses.comparison.scoring import compare, summarise
 from treegloss.glosses.notation import labels, parse, resegmented, segmented, with_labels
 from treegloss.glosses.scheme.leipzig import STANDARD, problems
-from treegloss.glosses.sentence import TIERS, InvalidSentence, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, InvalidSentence, Sentence, Word
 
 
 @quick
@@ -57,7 +57,7 @@ def test_a_faulty_sentence_is_refused(data, cause):
 def test_any_word_is_read_back_from_its_notation(word):
     if word.morphemes:
         back = Word(word.form, parse(segmented(word.morphemes)))
-        for tier in TIERS:
+        for tier in LABEL_TIERS:
             back = with_labels(back, labels(word, tier), tier)
         assert [m[:5] for m in back.morphemes] == [m[:5] for m in word.morphemes]
 
@@ -110,7 +110,12 @@ def test_resegmenting_keeps_the_morphemes_that_stay():
 @given(sentences())
 def test_dropping_guesses_keeps_every_confirmed_value(sentence):
     def known(version):
-        return [(m.form, tier, m.known(tier)) for m in version.morphemes() for tier in TIERS if m.known(tier)]
+        return [
+            (m.form, tier, m.known(tier))
+            for m in version.morphemes()
+            for tier in LABEL_TIERS
+            if m.known(tier)
+        ]
 
     assert not sentence.confirmed().has_guesses
     assert known(sentence.confirmed()) == known(sentence)

@@ -104,7 +104,7 @@ def command(paths: tuple[Path, ...], source_format: str | None, by_edits: bool, 
         f"{path}: {alone.count(path)} of its sentences are in no other file." for path in sorted(set(alone))
     )
     module: Any = of_glosses if kind == GLOSSES else of_trees
-    report = agreement.report(sentences, _with_edits if by_edits else module.compare, module.TIERS)
+    report = agreement.report(sentences, _with_edits if by_edits else module.compare, module.LABEL_TIERS)
     if as_json:
         click.echo(json.dumps(report))
     else:
@@ -113,7 +113,7 @@ def command(paths: tuple[Path, ...], source_format: str | None, by_edits: bool, 
 
 def _print(report: dict[str, Any], module: Any) -> None:
     titles = {"sentences": "Sentences"} | {name: measure.title for name, measure in module.MEASURES.items()}
-    titles |= {f"alpha_{tier}": f"Alpha, {title}" for tier, title in module.TIERS.items()}
+    titles |= {f"alpha_{tier}": f"Alpha, {title}" for tier, title in module.LABEL_TIERS.items()}
     titles |= {"edits": "F1 by tree edits", "corrections": "Edits apart, a sentence"}
     blocks = [(f"{pair['first']} and {pair['second']}", pair["scores"]) for pair in report["pairs"]]
     for heading, scores in blocks + [("All together", report["overall"])] * (len(blocks) > 1):
@@ -124,4 +124,6 @@ def _print(report: dict[str, Any], module: Any) -> None:
     click.echo("Most frequent confusions" if report["confusions"] else "No labels are confused.")
     for row in report["confusions"][:CONFUSIONS]:
         rival = "no such phrase" if row["second"] is None else row["second"]
-        click.echo(f"  {row['count']:>5}  {module.TIERS[row['tier']]}: {row['first'] or 'none'} / {rival}")
+        click.echo(
+            f"  {row['count']:>5}  {module.LABEL_TIERS[row['tier']]}: {row['first'] or 'none'} / {rival}"
+        )

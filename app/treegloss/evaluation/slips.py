@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from treegloss.glosses.sentence import TIERS, Sentence
+from treegloss.glosses.sentence import LABEL_TIERS, Sentence
 from treegloss.glosses.spelling import nfc
 from treegloss.search.values import Uncertain
 from treegloss.trees.parts import Part, children, label, parts, quoted, span_of
@@ -154,7 +154,7 @@ def _inside(below: list[Part]) -> list[Clue]:
 
 def _gloss_uses(sentence: Sentence) -> Iterator[Use]:
     for number, word in enumerate(sentence.words):
-        for tier in TIERS:
+        for tier in LABEL_TIERS:
             row = [None, *(nfc(morpheme.known(tier)) for morpheme in word.morphemes), None]
             for at, morpheme in enumerate(word.morphemes):
                 before, name, after = row[at : at + 3]

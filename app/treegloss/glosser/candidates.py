@@ -11,7 +11,7 @@ from treegloss.glosser.kernels import BAG, GIVEN, LEXICAL
 from treegloss.glosser.lexicon import GLOSS_STEM, Lexicon, likenesses
 from treegloss.glosser.scorer import Options, hashed
 from treegloss.glosser.translations import STEM, parts
-from treegloss.glosses.sentence import Tier
+from treegloss.glosses.sentence import LabelTier
 from treegloss.glosses.spelling import folded, is_grammatical, is_punctuation, uncapitalised
 from treegloss.numerics.tallies import ranked
 
@@ -59,7 +59,7 @@ class Candidates:
     count too; in training only earlier ones may.
     """
 
-    tier: Tier
+    tier: LabelTier
 
     def __init__(
         self, lexicon: Lexicon, example: TrainingExample, nearby: Sequence[str], ahead: bool
@@ -133,7 +133,7 @@ class Candidates:
 
 
 class TagCandidates(Candidates):
-    tier: Tier = "pos"
+    tier: LabelTier = "pos"
     glosses: Sequence[str]
 
     @cached_property
@@ -151,7 +151,7 @@ class TagCandidates(Candidates):
 
 
 class GlossCandidates(Candidates):
-    tier: Tier = "gloss"
+    tier: LabelTier = "gloss"
 
     @cached_property
     def places(self) -> list[int]:

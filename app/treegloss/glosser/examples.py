@@ -11,7 +11,7 @@ import numpy as np
 
 from treegloss.glosser.translations import Translation
 from treegloss.glosses.notation import parse, segmented
-from treegloss.glosses.sentence import Sentence, Tier, Word
+from treegloss.glosses.sentence import LabelTier, Sentence, Word
 from treegloss.glosses.spelling import nfc
 from treegloss.numerics.kernels import Array
 
@@ -57,7 +57,7 @@ class TrainingExample:
     def __init__(self, tokens: list[Token], text: str) -> None:
         self.tokens, self.text = tokens, text
         self.forms = [m.form for token in tokens if token.segmentation for m in parse(token.segmentation)]
-        self.labels: dict[Tier, list[str]] = {
+        self.labels: dict[LabelTier, list[str]] = {
             "gloss": [gloss for token in tokens for gloss in token.glosses],
             "pos": [tag for token in tokens for tag in token.tags],
         }

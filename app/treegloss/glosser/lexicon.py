@@ -7,7 +7,7 @@ from typing import Any, Literal
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.morphology import Morphology
 from treegloss.glosser.translations import parts
-from treegloss.glosses.sentence import TIERS, Entry, Tier
+from treegloss.glosses.sentence import LABEL_TIERS, Entry, LabelTier
 from treegloss.glosses.spelling import (
     APOSTROPHES,
     core,
@@ -63,7 +63,7 @@ class Labels:
 
 class Lexicon:
     def __init__(self) -> None:
-        self.tiers = {tier: Labels() for tier in TIERS}
+        self.tiers = {tier: Labels() for tier in LABEL_TIERS}
         self.pairs: Tally[str, tuple[str, str]] = Tally()
         self.words: Tally[str, str] = Tally()
         self.tags_by_gloss: Tally[str, str] = Tally()
@@ -140,7 +140,7 @@ class Lexicon:
                 if entry.pos:
                     self.tiers["pos"].listed.add(form, entry.pos, change)
 
-    def has(self, tier: Tier) -> bool:
+    def has(self, tier: LabelTier) -> bool:
         return bool(self.tiers[tier].tokens or self.tiers[tier].listed.rows)
 
     def usual_apostrophes(self, form: str) -> str:
@@ -176,7 +176,7 @@ class Lexicon:
             return form
         return self.usual_apostrophes(uncapitalised(form))
 
-    def labels(self, form: str, tier: Tier = "gloss") -> list[tuple[str, int]]:
+    def labels(self, form: str, tier: LabelTier = "gloss") -> list[tuple[str, int]]:
         """A morpheme's labels, the most frequent first, and then those that are only listed."""
         form, labels = self.spelled(form), self.tiers[tier]
         return ranked(dict.fromkeys(labels.listed[form], 0) | dict(labels.by_form[form]))
@@ -203,7 +203,7 @@ class Lexicon:
         return ranked(self.words[word] or self.words[other])
 
     def complete(
-        self, prefix: str, tier: Tier | Literal["form"] = "gloss", limit: int = 12
+        self, prefix: str, tier: LabelTier | Literal["form"] = "gloss", limit: int = 12
     ) -> list[tuple[str, int]]:
         """What begins with the prefix, whatever the case and accents, the most frequent first."""
         counts: Mapping[str, int]

@@ -17,7 +17,7 @@ from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.suggesting import alternatives, segmented_example, suggest
 from treegloss.glosser.taggers import TAGGERS
 from treegloss.glosses.notation import parse, with_labels
-from treegloss.glosses.sentence import TIERS, Entry, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence, Word
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.snapshots import nest, unnest
 from treegloss.progress import Progress, quietly
@@ -32,7 +32,7 @@ MODELS = {
 Asked = tuple[Scorer, Question, Sequence[str]]
 
 SEGMENTER = "segmenter"
-PARTS = (*TIERS, SEGMENTER)
+PARTS = (*LABEL_TIERS, SEGMENTER)
 
 _BUDGET = 45_000
 """The most morphemes on which weights are fitted; for tags beside glosses a third of it, and for the
@@ -51,7 +51,9 @@ class Glosser:
             raise UserError(f"There is no glossing model “{self.model}”. Choose from {', '.join(MODELS)}.")
         self.lexicon = Lexicon.from_json(state["lexicon"]) if "lexicon" in state else Lexicon()
         self.archive = Archive(arrays.get("archive"))
-        self.taggers = {tier: TAGGERS[self.model](tier, self.lexicon, arrays.get(tier)) for tier in TIERS}
+        self.taggers = {
+            tier: TAGGERS[self.model](tier, self.lexicon, arrays.get(tier)) for tier in LABEL_TIERS
+        }
         self.segmenter = Segmenter(self.lexicon, arrays.get(SEGMENTER))
         self._trained, self._changes, self._morphemes = state.get("sizes", (0, 0, 0))
 
@@ -106,7 +108,7 @@ class Glosser:
             scorer.fit(early.pop(scorer), late.pop(scorer), random)
 
     def _scorers(self) -> dict[str, Scorer]:
-        return {tier: self.taggers[tier].scorer for tier in TIERS} | {SEGMENTER: self.segmenter.scorer}
+        return {tier: self.taggers[tier].scorer for tier in LABEL_TIERS} | {SEGMENTER: self.segmenter.scorer}
 
     def _count(self, example: TrainingExample, change: int, parts: Collection[str] = PARTS) -> None:
         """Change at least the counts that these parts of the model read."""

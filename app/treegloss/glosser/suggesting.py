@@ -10,7 +10,7 @@ from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
 from treegloss.glosses.notation import parse, segmented
 from treegloss.glosses.scheme.labelling import whole
-from treegloss.glosses.sentence import TIERS, Morpheme, Sentence, Tier, Word
+from treegloss.glosses.sentence import LABEL_TIERS, LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import core, nfc, uncapitalised
 from treegloss.numerics.tallies import ranked
 
@@ -110,7 +110,7 @@ def segmented_example(sentence: Sentence, segmenter: Segmenter) -> tuple[Trainin
 def suggest(
     sentence: Sentence,
     segmenter: Segmenter,
-    taggers: Mapping[Tier, Tagger],
+    taggers: Mapping[LabelTier, Tagger],
     text: ParallelText | None,
     recent: Sequence[Habits],
 ) -> Suggestion:
@@ -142,7 +142,9 @@ def suggest(
             continue
         ranking = _as_typed(cuts.get(position, []), word, lexicon) or [(nfc(segmented(word.morphemes)), 1.0)]
         # A guess would hide what was given for the word or the line as a whole.
-        is_open = {tier: not (word.is_undivided(tier) or tier in dict(sentence.unaligned)) for tier in TIERS}
+        is_open = {
+            tier: not (word.is_undivided(tier) or tier in dict(sentence.unaligned)) for tier in LABEL_TIERS
+        }
         morphemes, gloss_ratings, tag_ratings = [], [], []
         for m in word.morphemes or parse(ranking[0][0]):
             for_gloss, for_tag = next(rankings)

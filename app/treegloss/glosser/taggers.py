@@ -12,7 +12,7 @@ from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.result import Ranking, entropy
 from treegloss.glosser.scorer import NONE, OTHERS, Design, Exercise, Options, Question, Scorer, hashes
 from treegloss.glosser.translations import parts
-from treegloss.glosses.sentence import Tier
+from treegloss.glosses.sentence import LabelTier
 from treegloss.glosses.spelling import uncapitalised
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.tallies import ranked
@@ -41,7 +41,7 @@ class Tagger:
 
     design = Design([])
 
-    def __init__(self, tier: Tier, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
+    def __init__(self, tier: LabelTier, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
         self.tier, self.lexicon, self.labels = tier, lexicon, lexicon.tiers[tier]
         self.scorer = Scorer(self.design, arrays)
 
@@ -157,7 +157,7 @@ def _entry(counts: Counts, is_long: bool = False) -> DictionaryEntry:
 class Ranker(Tagger):
     """A model that weighs each candidate by counts in context, the translation, and similar forms."""
 
-    def __init__(self, tier: Tier, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
+    def __init__(self, tier: LabelTier, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
         if tier == "gloss":
             self.design = Design(contexts.GLOSS_TEMPLATES, len(contexts.GLOSS_COUNTED), PRIORS)
         else:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from treegloss.glosses.sentence import AFTER, BEFORE, INFIX, Morpheme, Sentence, Tier, Word
+from treegloss.glosses.sentence import AFTER, BEFORE, INFIX, LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import nfc
 
 MISSING = "***"
@@ -91,7 +91,7 @@ def _usual_side(host: Morpheme, infix: Morpheme) -> str:
     return BEFORE if 2 * infix.at <= len(host.form) else AFTER
 
 
-def labels(word: Word, tier: Tier = "gloss") -> str:
+def labels(word: Word, tier: LabelTier = "gloss") -> str:
     """A word's item on the gloss or the POS line.
 
     >>> labels(with_labels(Word("sumulat", parse("s<um>ulat")), "<AV>write"))
@@ -116,7 +116,7 @@ def labels(word: Word, tier: Tier = "gloss") -> str:
     return text
 
 
-def with_labels(word: Word, text: str, tier: Tier = "gloss") -> Word:
+def with_labels(word: Word, text: str, tier: LabelTier = "gloss") -> Word:
     """The inverse of ``labels``. An item that does not fit the morphemes stays with the word, undivided."""
     if any(getattr(part, tier) for part in (word, *word.morphemes)):
         word = word.labelled(tier, "")._replace(morphemes=tuple(m.labelled(tier, "") for m in word.morphemes))
@@ -140,7 +140,7 @@ def with_labels(word: Word, text: str, tier: Tier = "gloss") -> Word:
     return word._replace(morphemes=tuple(morphemes))
 
 
-def items(sentence: Sentence, tier: Tier = "gloss") -> list[str]:
+def items(sentence: Sentence, tier: LabelTier = "gloss") -> list[str]:
     """The gloss or POS line, word by word; an unaligned line as it was written."""
     kept = dict(sentence.unaligned).get(tier)
     if kept is not None and not any(getattr(m, tier) for m in sentence.morphemes()):

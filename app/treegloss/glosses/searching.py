@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from treegloss.glosses.notation import labels, segmented, unescaped
-from treegloss.glosses.sentence import AFFIX, CLITIC, REDUPLICATION, Sentence, Tier
+from treegloss.glosses.sentence import AFFIX, CLITIC, REDUPLICATION, LabelTier, Sentence
 from treegloss.glosses.spelling import core, nfc
 from treegloss.search.values import LABEL, NAME, Field, Occurrence, Part, Searchable, described, shown
 
@@ -46,7 +46,7 @@ def place(ref: str) -> tuple[int | None, int | None]:
 def occurrences(sentence: Sentence) -> Iterator[Occurrence]:
     """Words that are labelled throughout."""
     for number, word in enumerate(sentence.words):
-        tier: Tier = "gloss" if all(morpheme.gloss for morpheme in word.morphemes) else "pos"
+        tier: LabelTier = "gloss" if all(morpheme.gloss for morpheme in word.morphemes) else "pos"
         if word.morphemes and all(getattr(morpheme, tier) for morpheme in word.morphemes):
             analysis = unescaped(f"{core(segmented(word.morphemes))}  {labels(word, tier)}")
             yield Occurrence(nfc(core(word.form)), nfc(analysis), (f"w{number}",))

@@ -17,8 +17,8 @@ BEFORE, AFTER = "<", ">"
 MAX_MORPHEMES = 100
 """The most morphemes in one word."""
 
-Tier = Literal["gloss", "pos"]
-TIERS: tuple[Tier, Tier] = ("gloss", "pos")
+LabelTier = Literal["gloss", "pos"]
+LABEL_TIERS: tuple[LabelTier, LabelTier] = ("gloss", "pos")
 Attributes = tuple[tuple[str, str], ...]
 """Names and values. A name that starts with ``_`` is a file format's own bookkeeping, and is not shown."""
 
@@ -54,13 +54,13 @@ class Morpheme(NamedTuple):
     pos_guessed: bool = False
     extra: Attributes = ()
 
-    def known(self, tier: Tier) -> str:
+    def known(self, tier: LabelTier) -> str:
         """The value, if it is confirmed."""
         if tier == "gloss":
             return "" if self.gloss_guessed else self.gloss
         return "" if self.pos_guessed else self.pos
 
-    def labelled(self, tier: Tier, value: str, guessed: bool = False) -> "Morpheme":
+    def labelled(self, tier: LabelTier, value: str, guessed: bool = False) -> "Morpheme":
         if tier == "gloss":
             return self._replace(gloss=value, gloss_guessed=guessed and bool(value))
         return self._replace(pos=value, pos_guessed=guessed and bool(value))
@@ -84,11 +84,11 @@ class Word(NamedTuple):
     def plain(cls, form: str) -> "Word":
         return cls(form, punctuation=is_punctuation(form))
 
-    def labelled(self, tier: Tier, value: str) -> "Word":
+    def labelled(self, tier: LabelTier, value: str) -> "Word":
         """The word with a value for the word as a whole."""
         return self._replace(gloss=value) if tier == "gloss" else self._replace(pos=value)
 
-    def is_undivided(self, tier: Tier) -> bool:
+    def is_undivided(self, tier: LabelTier) -> bool:
         """Whether the word has a value as a whole, and its morphemes have no confirmed ones."""
         return bool(getattr(self, tier)) and not any(m.known(tier) for m in self.morphemes)
 
@@ -183,7 +183,7 @@ class Sentence(NamedTuple):
         """Return the sentence if it is well formed, and raise ``InvalidSentence`` otherwise."""
         if self.empty:
             raise InvalidSentence("The sentence is empty.")
-        if any(name not in TIERS for name, _ in self.unaligned):
+        if any(name not in LABEL_TIERS for name, _ in self.unaligned):
             raise InvalidSentence("An unaligned line must be “gloss” or “pos”.")
         for number, word in enumerate(self.words, 1):
             if fault := _fault(word):

@@ -10,9 +10,9 @@ import { applyStep, movedBlanks } from "./model/steps.js";
  * @import {GlossSetup, GlossView} from "../../platform/openapi.js"
  * @import {Row} from "./model/cells.js"
  * @import {Guess} from "./model/guesses.js"
- * @import {Draft, Tier} from "./model/sentence.js"
+ * @import {Draft, LabelTier} from "./model/sentence.js"
  * @import {Step} from "./model/steps.js"
- * @typedef {{type: "transcribe" | "respell" | "align", text: string, word?: number, tier?: Tier}} Rewriting
+ * @typedef {{type: "transcribe" | "respell" | "align", text: string, word?: number, tier?: LabelTier}} Rewriting
  * @typedef {Step | Rewriting | {type: "take"}} AnyStep the server works out the last two
  * @typedef {GlossView & {guesses?: Guess[]}} View `guesses` are what is to be shown of it for now
  */

@@ -7,7 +7,7 @@ import { goesOn, likeliest } from "./model/choices.js";
 import { MISSING, escaped, glossBefore, parse } from "./model/notation.js";
 import { INFIX } from "./model/sentence.js";
 
-/** @import {Cell} from "./model/cells.js" @import {Tier} from "./model/sentence.js" */
+/** @import {Cell} from "./model/cells.js" @import {LabelTier} from "./model/sentence.js" */
 
 export class Typist {
   /** @type {Cell} */
@@ -22,7 +22,7 @@ export class Typist {
   typed = new Signal();
   /** Whether the text has resegmented the word already. */
   #live = false;
-  /** The line of labels that the person is writing, along which a space goes on. @type {Tier} */
+  /** The line of labels that the person is writing, along which a space goes on. @type {LabelTier} */
   #line = "gloss";
 
   /** @param {import("./editor.js").GlossEditor} editor */

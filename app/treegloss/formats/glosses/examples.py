@@ -8,7 +8,7 @@ from typing import NamedTuple
 from treegloss.formats.base import one_line
 from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
 from treegloss.glosses.notation import MISSING, labels, segmented, unescaped
-from treegloss.glosses.sentence import Sentence, Tier, Word
+from treegloss.glosses.sentence import LabelTier, Sentence, Word
 from treegloss.glosses.spelling import abbreviations, closed_up, core, nfc
 
 LINE_WIDTH = 70
@@ -69,7 +69,7 @@ def _is_cut_by_guess(word: Word) -> bool:
     return word.guessed and len(word.morphemes) > 1 and not word.confirmed().morphemes
 
 
-def _parts(sentence: Sentence, tiers: Sequence[Tier]) -> _Parts:
+def _parts(sentence: Sentence, tiers: Sequence[LabelTier]) -> _Parts:
     words = [_marked(word) for word in sentence.words]
     rows = [[unescaped(segmented(w.morphemes)) + "?" * _is_cut_by_guess(w) or w.form for w in sentence.words]]
     for tier in tiers:
@@ -170,7 +170,7 @@ def _text(parts: _Parts) -> str:
     )
 
 
-def example(sentence: Sentence, tiers: Sequence[Tier] = ("gloss",)) -> Example:
+def example(sentence: Sentence, tiers: Sequence[LabelTier] = ("gloss",)) -> Example:
     parts = _parts(sentence, tiers)
     guesses = sum(map(_is_cut_by_guess, sentence.words))
     guesses += sum(getattr(m, f"{tier}_guessed") for m in sentence.morphemes() for tier in tiers)

@@ -10,7 +10,7 @@ from treegloss.formats.glosses.interlinear.lines import with_line, with_text
 from treegloss.formats.glosses.interlinear.morphs import WORD_GLOSS, Cell
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees import conll
-from treegloss.glosses.sentence import TIERS, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Sentence, Word
 from treegloss.trees.tree import Token, Tree
 
 _COLUMNS = ("xpos", "head", "deprel", "deps")
@@ -58,7 +58,7 @@ def read(source: Source) -> Located:
         words = tuple(_word(token) for token in tree.tokens if ("misc", _EMPTY) not in token.extra)
         sentence = with_text(Sentence(words), hidden(tree.meta, "text") or "")
         values = [(_slot(name), value) for name, value in tree.meta if name != "text"]
-        for tier in TIERS:
+        for tier in LABEL_TIERS:
             sentence = with_line(sentence, tier, dict(values).get(Slot(tier), ""))
         yield place, with_fields(sentence, [(Slot("id"), tree.id), *values], place)
 

@@ -16,7 +16,7 @@ from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.formats.io.source import Field, Source
 from treegloss.glosses.notation import surface
-from treegloss.glosses.sentence import TIERS, Attributes, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
 
 _STYLE = Style("xigt")
 _TYPES = {"phrases": "text", "words": "words", "morphemes": "morphemes", "glosses": "gloss", "pos": "pos"}
@@ -145,9 +145,9 @@ class _Example:
             spelled = (word._replace(form=surface(word.morphemes)) for word in found if word.morphemes)
             sentence = with_text(Sentence(tuple(spelled)), text)
         else:
-            gloss, pos = (self.line(self.take(tier)) for tier in TIERS)
+            gloss, pos = (self.line(self.take(tier)) for tier in LABEL_TIERS)
             return aligned(text, "", self.line(parts), gloss, pos)
-        for tier in TIERS:
+        for tier in LABEL_TIERS:
             if not any(getattr(part, tier) for part in (*sentence.words, *sentence.morphemes())):
                 sentence = with_line(sentence, tier, self.line(self.take(tier)))
         return sentence

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from treegloss.comparison import Comparison, Difference, LabelPair, Measure, change, columns, is_single, tally
 from treegloss.glosses.notation import segmented, unescaped
-from treegloss.glosses.sentence import Morpheme, Sentence, Tier, Word
+from treegloss.glosses.sentence import LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import core, nfc
 
 MEASURES = {
@@ -21,7 +21,7 @@ MEASURES = {
     "tokens": Measure("Tokens", "F1 of the division into words."),
     "identical": Measure("Identical sentences", "The same words, morphemes, glosses and tags."),
 }
-TIERS: dict[Tier, str] = {"gloss": "Gloss", "pos": "POS"}
+LABEL_TIERS: dict[LabelTier, str] = {"gloss": "Gloss", "pos": "POS"}
 
 LINES = {
     "translation": ("translations",),
@@ -53,7 +53,7 @@ def compare(first: Sentence, second: Sentence) -> Comparison:
     found = Comparison(Counter(sentences=1, corrections=0), [], [])
     counts = found.counts
     sides = [[piece for word in sentence.words for piece in pieces(word)] for sentence in (first, second)]
-    main: Tier = "gloss" if any(piece.gloss for side in sides for piece in side) else "pos"
+    main: LabelTier = "gloss" if any(piece.gloss for side in sides for piece in side) else "pos"
     for measure in ("f1", "morphemes"):
         tally(counts, measure, 0, sum(map(len, sides)))
     forms = [[nfc(form) for form in sentence.forms] for sentence in (first, second)]
@@ -91,7 +91,7 @@ def _paired(old: Sequence[Morpheme], new: Sequence[Morpheme]) -> Iterator[tuple[
                 yield x[0], y[0]
 
 
-def _compare_words(found: Comparison, a: Word, b: Word, places: tuple[str, str], main: Tier) -> None:
+def _compare_words(found: Comparison, a: Word, b: Word, places: tuple[str, str], main: LabelTier) -> None:
     counts, differences = found.counts, found.differences
     already = len(differences)
 
@@ -119,14 +119,14 @@ def _compare_words(found: Comparison, a: Word, b: Word, places: tuple[str, str],
         if nfc(m.form) == nfc(n.form):
             counts["morphemes.hit"] += 2
             counts["f1.hit"] += 2 * (nfc(getattr(m, main)) == nfc(getattr(n, main)))
-        for tier, title in TIERS.items():
+        for tier, title in LABEL_TIERS.items():
             before, after = nfc(getattr(m, tier)), nfc(getattr(n, tier))
             if before or after:
                 tally(counts, tier, before == after)
                 found.labels.append(LabelPair(tier, before, after, at))
                 differ(tier, f"{title} of {name}", before, after, at)
         differ("gloss", f"Mark before the gloss of {name}", m.gloss_boundary, n.gloss_boundary, at)
-    for tier, title in TIERS.items():
+    for tier, title in LABEL_TIERS.items():
         before, after = (
             nfc(getattr(word, tier)) if word.morphemes or word.punctuation else "" for word in (a, b)
         )

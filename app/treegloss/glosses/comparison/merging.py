@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from treegloss.comparison import Dispute, Side, Standing, columns, is_single
+from treegloss.glosses.comparison.differences import LABEL_TIERS as TITLES
 from treegloss.glosses.comparison.differences import LINES, lines, pieces, written
-from treegloss.glosses.comparison.differences import TIERS as TITLES
 from treegloss.glosses.notation import labels, segmented, unescaped
-from treegloss.glosses.sentence import TIERS, InvalidSentence, Morpheme, Sentence, Tier, Word
+from treegloss.glosses.sentence import LABEL_TIERS, InvalidSentence, LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import nfc
 
 Cell = tuple[int, int, str]
@@ -24,10 +24,10 @@ class Spot(NamedTuple):
     kind: str
     positions: tuple[range, ...] = ()
     morpheme: int = 0
-    tiers: tuple[Tier, ...] = ()
+    tiers: tuple[LabelTier, ...] = ()
 
 
-def _label(morpheme: Morpheme, tier: Tier) -> tuple[str, str]:
+def _label(morpheme: Morpheme, tier: LabelTier) -> tuple[str, str]:
     return nfc(getattr(morpheme, tier)), morpheme.gloss_boundary if tier == "gloss" else ""
 
 
@@ -39,7 +39,7 @@ def _shape(word: Word) -> tuple:
 def _content(words: Sequence[Word]) -> list[tuple]:
     def whole(word: Word) -> tuple:
         own = (nfc(word.gloss), nfc(word.pos)) if word.morphemes or word.punctuation else ("", "")
-        values = [_label(piece, tier) for piece in pieces(word) for tier in TIERS]
+        values = [_label(piece, tier) for piece in pieces(word) for tier in LABEL_TIERS]
         return nfc(word.form), nfc(segmented(pieces(word))), own, values
 
     return [whole(word) for word in words]
@@ -79,7 +79,9 @@ class GlossMerger:
             yield Spot("word", column)
         else:
             for n, morphemes in enumerate(zip(*(side[0].morphemes for side in sides), strict=True)):
-                if tiers := tuple(tier for tier in TIERS if not _same(_label(m, tier) for m in morphemes)):
+                if tiers := tuple(
+                    tier for tier in LABEL_TIERS if not _same(_label(m, tier) for m in morphemes)
+                ):
                     yield Spot("labels", column, n, tiers)
 
     @cached_property
@@ -212,7 +214,7 @@ def _empty(words: Sequence[Word], start: int) -> set[Cell]:
         (w, m, tier)
         for w, word in enumerate(words, start)
         for m, morpheme in enumerate(word.morphemes)
-        for tier in TIERS
+        for tier in LABEL_TIERS
         if not getattr(morpheme, tier)
     }
 

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Mapping
 
 from treegloss.glosses.notation import items, segmented
-from treegloss.glosses.sentence import Sentence, Tier
+from treegloss.glosses.sentence import LabelTier, Sentence
 from treegloss.glosses.spelling import nfc
 
 MEASURES = ("word", "morpheme", "pos", "segmentation")
 
 
-def _line(sentence: Sentence, tier: Tier) -> str:
+def _line(sentence: Sentence, tier: LabelTier) -> str:
     return nfc(" ".join(items(sentence, tier)))
 
 

@@ -7,7 +7,15 @@ from typing import NamedTuple
 from treegloss.errors import UserError
 from treegloss.glosses.editing.rewriting import paired
 from treegloss.glosses.notation import MISSING, parse, resegmented, segmented, unescaped, with_labels
-from treegloss.glosses.sentence import INFIX, TIERS, InvalidSentence, Morpheme, Sentence, Tier, Word
+from treegloss.glosses.sentence import (
+    INFIX,
+    LABEL_TIERS,
+    InvalidSentence,
+    LabelTier,
+    Morpheme,
+    Sentence,
+    Word,
+)
 from treegloss.glosses.spelling import core, folded, nfc, uncapitalised
 from treegloss.search.quoting import quoted
 
@@ -72,7 +80,7 @@ class _Run(NamedTuple):
             raise UserError(f"“{text}” is no run of morphemes. Write it as in ev-ler, with ∅ for a zero.")
         return cls(before, tuple(morphemes), after)
 
-    def labels(self, text: str, tier: Tier) -> list[str] | None:
+    def labels(self, text: str, tier: LabelTier) -> list[str] | None:
         if not text or len(self.morphemes) == 1:
             return ["" if text == MISSING else text] if text else None
         word = with_labels(Word("word", self.morphemes), text, tier)
@@ -84,7 +92,7 @@ class _Run(NamedTuple):
 class Reanalysis:
     def __init__(self, change: Change) -> None:
         self.change = change = Change(*(nfc(text.strip()) for text in change))
-        self._given = {tier: (getattr(change, tier), getattr(change, f"new_{tier}")) for tier in TIERS}
+        self._given = {tier: (getattr(change, tier), getattr(change, f"new_{tier}")) for tier in LABEL_TIERS}
         if not (change.form or change.gloss or change.pos):
             raise UserError("Say what to look for: morphemes, a gloss or a tag.")
         if change.new_form and not change.form:
@@ -115,7 +123,7 @@ class Reanalysis:
             return nfc(form) == self._old.morphemes[0].form
         return self._has("gloss", gloss, 0) and self._has("pos", pos, 0)
 
-    def _has(self, tier: Tier, value: str, at: int) -> bool:
+    def _has(self, tier: LabelTier, value: str, at: int) -> bool:
         if part := self._parts.get(tier):
             return bool(part.search(nfc(value)))
         return (wanted := self._wanted[tier]) is None or wanted[at] == nfc(value)
@@ -131,7 +139,7 @@ class Reanalysis:
             and all(
                 (not self.change.form or nfc(m.form) == wanted.form)
                 and (not at or (m.boundary, m.at) == (wanted.boundary, wanted.at))
-                and all(self._has(tier, getattr(m, tier), at) for tier in TIERS)
+                and all(self._has(tier, getattr(m, tier), at) for tier in LABEL_TIERS)
                 for at, (m, wanted) in enumerate(zip(run, pattern, strict=True))
             )
         )
@@ -161,7 +169,7 @@ class Reanalysis:
         has_infix = old[0].boundary == INFIX or (rest and rest[0].boundary == INFIX)
         if has_infix and (len(run) != len(old) or self._new.before or self._new.after):
             return None
-        for tier in TIERS:
+        for tier in LABEL_TIERS:
             for at, label in enumerate(self._labels[tier] or ()):
                 if label and (part := self._parts.get(tier)):
                     label = label.join(part.split(nfc(getattr(run[at], tier))))

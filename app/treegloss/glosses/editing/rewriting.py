@@ -9,21 +9,21 @@ from treegloss.comparison import columns, is_single, shared_start
 from treegloss.errors import UserError
 from treegloss.glosses.notation import MISSING, parse, surface, with_labels
 from treegloss.glosses.scheme.labelling import whole
-from treegloss.glosses.sentence import AFFIX, INFIX, Sentence, Tier, Word
+from treegloss.glosses.sentence import AFFIX, INFIX, LabelTier, Sentence, Word
 from treegloss.glosses.spelling import core, folded, is_punctuation, nfc, uncapitalised
 
 ALIKE, NEARBY = 0.6, 10
 """The share of letters by which a new word respells an old one, and how many old ones are tried."""
 
 
-def _labelled(word: Word, tier: Tier, text: str) -> Word:
+def _labelled(word: Word, tier: LabelTier, text: str) -> Word:
     """The word with a label. One that is not segmented yet is one morpheme, if its label is one."""
     if text == MISSING:
         return word
     return with_labels(whole(word) if len(parse(text)) == 1 else word, text, tier)
 
 
-def align(sentence: Sentence, tier: Tier, line: str) -> Sentence:
+def align(sentence: Sentence, tier: LabelTier, line: str) -> Sentence:
     """Spread a line over the words, in place of the unaligned one. It may leave out the punctuation."""
     items, words = line.split(), list(sentence.words)
     places = [at for at, word in enumerate(words) if len(items) == len(words) or not word.punctuation]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.notation import MISSING, labels, parse, segmented, survivors
-from treegloss.glosses.sentence import Entry, Morpheme, Tier, Word
+from treegloss.glosses.sentence import Entry, LabelTier, Morpheme, Word
 from treegloss.glosses.spelling import folded, is_grammatical, uncapitalised
 from treegloss.numerics.tallies import ranked
 
@@ -125,7 +125,7 @@ def _forms(gloss: str, counts: _Counts) -> Iterator[Suspicion]:
             yield Suspicion("form-spelling", gloss, form, count, *usual, change)
 
 
-def _field(morphemes: Sequence[Morpheme], tier: Tier) -> str:
+def _field(morphemes: Sequence[Morpheme], tier: LabelTier) -> str:
     """The morphemes' labels, as a change takes them."""
     if len(morphemes) == 1:
         return getattr(morphemes[0], tier) or MISSING

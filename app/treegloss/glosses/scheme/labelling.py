@@ -3,19 +3,19 @@
 from typing import NamedTuple
 
 from treegloss.glosses.notation import labels, unescaped
-from treegloss.glosses.sentence import Morpheme, Sentence, Tier, Word
+from treegloss.glosses.sentence import LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import core
 
 
 class Labelling(NamedTuple):
-    tiers: dict[Tier, str]
+    tiers: dict[LabelTier, str]
     """The tiers that are labelled, with their titles. The first is the main one."""
     segmenting: bool = True
     converts: bool = False
     """Whether ``fitted`` changes a glossed sentence."""
 
     @property
-    def main(self) -> Tier:
+    def main(self) -> LabelTier:
         return next(iter(self.tiers))
 
 

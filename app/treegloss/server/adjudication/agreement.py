@@ -84,7 +84,9 @@ def report(access: Access, wanted: PairFilter, most_pairs: int | None = None) ->
     columns = VersionPair.first_user_id, VersionPair.second_user_id, VersionPair.item_id, VersionPair.terms
     with access.read(Permission.MONITOR) as session:
         rows = session.connection().execute(pairs(access, wanted, *columns)).all()
-        sums = Sums(comparisons.terms(session, access.project.id), task_named(access.project.task).tiers)
+        sums = Sums(
+            comparisons.terms(session, access.project.id), task_named(access.project.task).label_tiers
+        )
         called = names(session)
     by_pair = defaultdict(list)
     for first, second, _, terms in rows:
@@ -171,5 +173,5 @@ def table(access: Access, wanted: PairFilter, name: str) -> tuple[list[str], lis
     rows = [
         {side: pair[side]["name"] for side in ("first", "second")} | pair["scores"] for pair in found["pairs"]
     ]
-    alphas = [f"alpha_{tier}" for tier in task.tiers]
+    alphas = [f"alpha_{tier}" for tier in task.label_tiers]
     return ["first", "second", "sentences", "corrections", *task.measures, *alphas], [*rows, found["overall"]]

@@ -53,7 +53,9 @@ def agreement_report(access: Access) -> str:
     limit = MAX_ROWS if request.args.get("all") else ROWS
     report = agreement.report(access, wanted, limit)
     tiers = {
-        name: title for name, title in task.tiers.items() if any(r["tier"] == name for r in report["labels"])
+        name: title
+        for name, title in task.label_tiers.items()
+        if any(r["tier"] == name for r in report["labels"])
     }
     tier = named if (named := request.args.get("tier", "")) in tiers else next(iter(tiers), "")
     return render_template(
@@ -72,7 +74,10 @@ def agreement_report(access: Access) -> str:
 
 @pages.get("/agreement/sentences", Permission.MONITOR)
 def disagreements(access: Access) -> str:
-    tiers, wanted = task_named(access.project.task).tiers, forms.asked(agreement.PairFilter, leniently=True)
+    tiers, wanted = (
+        task_named(access.project.task).label_tiers,
+        forms.asked(agreement.PairFilter, leniently=True),
+    )
     given = {name: request.args[name] for name in agreement.Labels._fields if name in request.args}
     labels = None
     if given.get("tier") in tiers:

@@ -13,7 +13,7 @@ from treegloss.evaluation.selection.strategies import Assessment
 from treegloss.evaluation.simulation.learners import GlossLearner
 from treegloss.glosser import Glosser
 from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
-from treegloss.glosses.sentence import TIERS, Entry, Sentence
+from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence
 from treegloss.glosses.spelling import abbreviations, core, nfc
 from treegloss.numerics.tallies import Tally
 from treegloss.progress import Progress
@@ -105,7 +105,7 @@ class GlossModel:
         return [
             found
             for number, (word, rating) in enumerate(rated)
-            for tier, ratings in zip(TIERS, (rating.glosses, rating.pos), strict=True)
+            for tier, ratings in zip(LABEL_TIERS, (rating.glosses, rating.pos), strict=True)
             for at, (morpheme, one) in enumerate(zip(word.morphemes, ratings, strict=False))
             if (label := nfc(morpheme.known(tier)))
             for found in uncertain(

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treegloss.glosses.notation import MISSING, labels, segmented
-from treegloss.glosses.sentence import TIERS, Entry, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence, Word
 from treegloss.glosses.spelling import nfc
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import copies
@@ -72,7 +72,8 @@ class Concordance(NamedTuple):
 
 def written(word: Word) -> WrittenWord:
     lines = {
-        tier: "" if (text := labels(word, tier)) == MISSING or word.punctuation else text for tier in TIERS
+        tier: "" if (text := labels(word, tier)) == MISSING or word.punctuation else text
+        for tier in LABEL_TIERS
     }
     return WrittenWord(form=word.form, morphemes=segmented(word.morphemes), **lines)
 

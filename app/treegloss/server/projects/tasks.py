@@ -32,7 +32,7 @@ class Census(NamedTuple):
     parts: dict[str, int]
     """How many, by their nouns."""
     labels: list[tuple[str, str]]
-    """Each with its key in ``Task.tiers``. A part that lacks one may have an empty one."""
+    """Each with its key in ``Task.label_tiers``. A part that lacks one may have an empty one."""
 
 
 class Choice(NamedTuple):
@@ -99,7 +99,7 @@ class Task(Protocol):
         """What ``compare`` counts. The first, ``f1``, serves as accuracy."""
 
     @property
-    def tiers(self) -> Mapping[Any, str]:
+    def label_tiers(self) -> Mapping[Any, str]:
         """The kinds of label that ``compare`` pairs, with their titles."""
 
     @property

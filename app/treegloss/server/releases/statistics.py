@@ -77,7 +77,7 @@ def of_release(access: Access, release_id: int) -> Statistics:
         own = select(ReleaseDocument).filter_by(release_id=release.id).order_by(ReleaseDocument.id)
         documents = [DocumentCounts.model_validate(document) for document in session.scalars(own)]
         tiers = []
-        for tier, title in task_named(access.project.task).tiers.items():
+        for tier, title in task_named(access.project.task).label_tiers.items():
             labels = [
                 LabelCounts(label=label, total=sum(counts.values()), counts=counts)
                 for label, counts in release.labels.get(tier, {}).items()

@@ -31,7 +31,7 @@ MEASURES = {
     "tokens": Measure("Tokens", "F1 of the tokenisation."),
     "identical": Measure("Identical trees", "The same words, phrases, labels, functions and gaps."),
 }
-TIERS = {"category": "Category", "function": "Function", "pos": "POS"}
+LABEL_TIERS = {"category": "Category", "function": "Function", "pos": "POS"}
 
 _FIELDS = {"function": "Function", "lemma": "Lemma", "morph": "Morphology"}
 _MINOR = frozenset({"lemma", "morph", "attributes", "punctuation"})

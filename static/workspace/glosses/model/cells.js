@@ -7,8 +7,8 @@ import { cellKey, same } from "./sentence.js";
 /**
  * @import {Problem} from "../../../platform/openapi.js"
  * @import {Guess} from "./guesses.js"
- * @import {Tier} from "./sentence.js"
- * @typedef {"text" | "morphemes" | Tier | "end"} Row the one cell of the row "end" follows the last word
+ * @import {LabelTier} from "./sentence.js"
+ * @typedef {"text" | "morphemes" | LabelTier | "end"} Row the one cell of the row "end" follows the last word
  * @typedef {{word: number, part: number, row: Row}} Cell `part` is the morpheme, or 0 in a cell for a whole word
  * @typedef {"plain" | "confirmed" | "guess" | "doubt" | "empty" | "blank"} State
  */
@@ -16,7 +16,7 @@ import { cellKey, same } from "./sentence.js";
 /** A guess with less probability than this is a doubt. */
 const SURE = 0.7;
 
-/** @param {Row} row @returns {row is Tier} */
+/** @param {Row} row @returns {row is LabelTier} */
 export const isTier = (row) => row === "gloss" || row === "pos";
 
 /** @param {Cell} cell */

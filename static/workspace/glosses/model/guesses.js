@@ -4,12 +4,12 @@
  */
 
 import { segmented } from "./notation.js";
-import { TIERS, cellKey, labelled, morpheme, settled } from "./sentence.js";
+import { LABEL_TIERS, cellKey, labelled, morpheme, settled } from "./sentence.js";
 import { survivors } from "./steps.js";
 
 /**
  * @import {CellRating, CompletedLabel, GlossView, Option, Problem, Word, WordCells} from "../../../platform/openapi.js"
- * @import {Draft, Tier} from "./sentence.js"
+ * @import {Draft, LabelTier} from "./sentence.js"
  * @typedef {Partial<Option & CompletedLabel> & Pick<Option, "label" | "count">} Choice
  * @typedef {Omit<WordCells, "notation">} Ratings
  * @typedef {Ratings & {word: Word, problems: Problem[]}} Guess all that is known of one word
@@ -22,7 +22,7 @@ export const UNRATED = { p: null, options: [], short: 0 };
 export const guessesOf = ({ sentence, words, problems }) =>
   sentence.words.map((word, n) => ({ ...words[n], word, problems: problems.filter((problem) => problem.word === n) }));
 
-/** @param {Draft} draft @param {Guess[]} guesses @param {Tier[]} tiers those on show @returns {Guess[]} */
+/** @param {Draft} draft @param {Guess[]} guesses @param {LabelTier[]} tiers those on show @returns {Guess[]} */
 export function overlay({ sentence, blanks }, guesses, tiers) {
   return sentence.words.map((own, n) => {
     const fits = (/** @type {Guess | undefined} */ guess) => guess?.word.form === own.form;
@@ -40,7 +40,7 @@ export function overlay({ sentence, blanks }, guesses, tiers) {
       }
       return part;
     });
-    const ratings = (/** @type {Tier} */ tier) => sources.map((source) => guess?.[tier][source] ?? UNRATED);
+    const ratings = (/** @type {LabelTier} */ tier) => sources.map((source) => guess?.[tier][source] ?? UNRATED);
     return {
       word: { ...own, morphemes, guessed },
       segmentation: guess?.segmentation ?? UNRATED,
@@ -75,7 +75,7 @@ export function changedCells(old, word, n) {
   const recut = segmented(old.morphemes) !== segmented(word.morphemes);
   const bare = settled(word).morphemes;
   const labels = word.morphemes.flatMap((part, k) =>
-    TIERS.filter((tier) => part[tier] !== bare[k][tier] && (recut || part[tier] !== old.morphemes[k][tier])).map(
+    LABEL_TIERS.filter((tier) => part[tier] !== bare[k][tier] && (recut || part[tier] !== old.morphemes[k][tier])).map(
       (tier) => cellKey(n, k, tier),
     ),
   );

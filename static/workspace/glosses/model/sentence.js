@@ -2,13 +2,13 @@
 
 /**
  * @import {Morpheme, Sentence, Word} from "../../../platform/openapi.js"
- * @typedef {"gloss" | "pos"} Tier
+ * @typedef {"gloss" | "pos"} LabelTier
  * @typedef {{sentence: Sentence, blanks: string[]}} Draft only what a person has confirmed; `blanks` are the cells that
  * were emptied on purpose, and take no guess
  */
 
-/** @type {Tier[]} */
-export const TIERS = ["gloss", "pos"];
+/** @type {LabelTier[]} */
+export const LABEL_TIERS = ["gloss", "pos"];
 export const INFIX = "<>";
 
 /** @type {Sentence} */
@@ -44,7 +44,7 @@ export const folded = (text) =>
 /** @param {number} word @param {number} part @param {string} tier */
 export const cellKey = (word, part, tier) => `${word}:${part}:${tier}`;
 
-/** @param {Morpheme} part @param {Tier} tier @param {string} value @returns {Morpheme} */
+/** @param {Morpheme} part @param {LabelTier} tier @param {string} value @returns {Morpheme} */
 export const labelled = (part, tier, value, guessed = false) => ({
   ...part,
   [tier]: value,
@@ -56,7 +56,7 @@ export const settled = (word) => ({
   ...word,
   guessed: false,
   morphemes: word.morphemes.map((part) =>
-    TIERS.reduce((kept, tier) => (kept[`${tier}_guessed`] ? labelled(kept, tier, "") : kept), part),
+    LABEL_TIERS.reduce((kept, tier) => (kept[`${tier}_guessed`] ? labelled(kept, tier, "") : kept), part),
   ),
 });
 

@@ -3,12 +3,12 @@
 import { equal } from "../../core/state/patch.js";
 import { Refusal } from "../../core/state/refusal.js";
 import { parse, withGloss } from "./notation.js";
-import { INFIX, TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
+import { INFIX, LABEL_TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
 
 /**
  * @import {Morpheme, Sentence, Word} from "../../../platform/openapi.js"
- * @import {Draft, Tier} from "./sentence.js"
- * @typedef {{type: "label", word: number, part: number, tier: Tier, value: string}
+ * @import {Draft, LabelTier} from "./sentence.js"
+ * @typedef {{type: "label", word: number, part: number, tier: LabelTier, value: string}
  * | {type: "mark", word: number, part: number, mark: string}
  * | {type: "segment" | "gloss", word: number, text: string}
  * | {type: "confirm", word: number, outdated: number | null}
@@ -69,7 +69,7 @@ function resegmented(word, text) {
 /** First the labels go, and then the segmentation. @param {Word} word @param {boolean} blanked @returns {Word} */
 function released(word, blanked) {
   const labels = blanked || word.gloss || word.morphemes.some(({ gloss, pos }) => gloss || pos);
-  const bare = word.morphemes.map((part) => TIERS.reduce((rest, tier) => labelled(rest, tier, ""), part));
+  const bare = word.morphemes.map((part) => LABEL_TIERS.reduce((rest, tier) => labelled(rest, tier, ""), part));
   return { ...word, gloss: "", morphemes: labels ? bare : [] };
 }
 
@@ -114,7 +114,7 @@ export function applyStep({ sentence, blanks }, step, shown) {
   } else if (step.type === "segment") {
     const places = successors(sentence.words[step.word].morphemes, word.morphemes);
     const kept = places.flatMap((place, n) =>
-      TIERS.filter((tier) => blanks.includes(cellKey(step.word, place, tier))).map((tier) => cellKey(step.word, n, tier)),
+      LABEL_TIERS.filter((tier) => blanks.includes(cellKey(step.word, place, tier))).map((tier) => cellKey(step.word, n, tier)),
     );
     blanks = [...others, ...kept];
   } else if (["release", "punctuation", "gloss"].includes(step.type)) blanks = others;

@@ -8,7 +8,7 @@ import { study } from "../../core/study.js";
 import { typeahead } from "../../core/input/typeahead.js";
 import { textLine } from "../model/sentence.js";
 
-/** @import {Tier} from "../model/sentence.js" */
+/** @import {LabelTier} from "../model/sentence.js" */
 
 /** Milliseconds without typing after which a translation or note becomes a step. */
 const PAUSE = 500;
@@ -101,7 +101,7 @@ export class Lines {
     );
     const notes = fields(this.#notes, "textarea").map(({ value }) => value.trim());
     const unaligned = fields(this.#unaligned, "textarea").map(
-      ({ dataset, value }) => /** @type {[Tier, string]} */ ([dataset.tier, value.trim()]),
+      ({ dataset, value }) => /** @type {[LabelTier, string]} */ ([dataset.tier, value.trim()]),
     );
     const filled = (/** @type {string[]} */ [, text]) => text;
     return { translations: translations.filter(filled), notes: notes.filter(Boolean), unaligned: unaligned.filter(filled) };
@@ -143,7 +143,7 @@ export class Lines {
     if (!isTyped) this.#showUnentered();
     const shown = /** @type {Record<string, unknown>} */ (loaded ? {} : this.#shown);
     this.#shown = { translations, notes, unaligned };
-    const loose = /** @type {[Tier, string][]} */ (unaligned);
+    const loose = /** @type {[LabelTier, string][]} */ (unaligned);
     if (!equal(shown.unaligned, loose)) fill(this.#unaligned, loose.map(([tier, line]) => this.#loose(tier, line)));
     if (!equal([shown.translations, shown.notes], [translations, notes])) {
       fill(
@@ -202,7 +202,7 @@ export class Lines {
     return this.#row("Note", this.#area("Note", text, "note"));
   }
 
-  /** An imported line with more or fewer items than there are words. @param {Tier} tier @param {string} line */
+  /** An imported line with more or fewer items than there are words. @param {LabelTier} tier @param {string} line */
   #loose(tier, line) {
     const { editor, shell } = this;
     const align = () => void (editor.shell.editable && this.#rewrite({ type: "align", tier, text: area.value }));

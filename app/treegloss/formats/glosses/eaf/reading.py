@@ -16,7 +16,7 @@ from treegloss.formats.glosses.interlinear.fields import Slot, stamp, with_field
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.formats.io.source import Field, Source
-from treegloss.glosses.sentence import TIERS, Attributes
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes
 
 _SPOKEN = ("text", "words", "morphemes")
 
@@ -108,7 +108,7 @@ def _loose(tiers: Sequence[Tier], anchors: set[Annotation]) -> Iterator[list[Any
 
 
 def _has_content(annotation: Annotation) -> bool:
-    is_content = annotation.tier.slot.role in (*_SPOKEN, *TIERS, "translation", "note", "keep")
+    is_content = annotation.tier.slot.role in (*_SPOKEN, *LABEL_TIERS, "translation", "note", "keep")
     return bool(is_content and annotation.value.strip()) or any(map(_has_content, annotation.children))
 
 

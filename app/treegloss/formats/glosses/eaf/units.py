@@ -8,7 +8,7 @@ from treegloss.formats.glosses.interlinear import morphs
 from treegloss.formats.glosses.interlinear.lines import ROWS, aligned, with_line, with_text
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.glosses.notation import MISSING, surface, with_labels
-from treegloss.glosses.sentence import TIERS, Attributes, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
 
 
 class Unit:
@@ -84,8 +84,10 @@ class Unit:
         if not layout.morphemes:
             word = morphs.joined(form or whole.form, whole)
         else:
-            divided = [tier for tier in TIERS if is_divided(layout, tier)]
-            word = morphs.built(form, cells, STYLE, *(self(tier) * (tier not in divided) for tier in TIERS))
+            divided = [tier for tier in LABEL_TIERS if is_divided(layout, tier)]
+            word = morphs.built(
+                form, cells, STYLE, *(self(tier) * (tier not in divided) for tier in LABEL_TIERS)
+            )
             for tier in divided:
                 word = with_labels(word, self(tier) or MISSING, tier)
         if not form and not (any(value for _, value in self.values) or any(any(c[:3]) for c in cells)):
@@ -103,7 +105,7 @@ class Unit:
         if not words:
             return aligned(text, *map(self, ROWS))
         sentence = with_text(Sentence(tuple(words)), text)
-        for tier in TIERS:
+        for tier in LABEL_TIERS:
             if self(tier) and any(getattr(m, tier) for m in sentence.morphemes()):
                 sentence = sentence._replace(unaligned=(*sentence.unaligned, (tier, self(tier))))
             else:

@@ -25,7 +25,7 @@ from treegloss.formats.glosses.interlinear.fields import Slot, Value, fields, hi
 from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, rows
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.glosses.notation import MISSING, labels
-from treegloss.glosses.sentence import TIERS, Attributes, Sentence, Word, seconds
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word, seconds
 
 MAX_LANES = 20
 """The most sets of tiers that a speaker gets, since annotations on one tier cannot overlap."""
@@ -111,7 +111,7 @@ class _Writer:
     def tier(self, unit: Tier, where: Slot, constraint: str = ASSOCIATION) -> Tier:
         layout, (role, key) = self.layout, where
         name = key if role in ("keep", "meta") and key else _NAMES.get(role, role) + f"-{key}" * bool(key)
-        if role in TIERS and unit is not layout.morphemes and (layout.morphemes or not self.is_own):
+        if role in LABEL_TIERS and unit is not layout.morphemes and (layout.morphemes or not self.is_own):
             name += " of words" if unit is layout.words else " line"
         above = layout.find(unit, "text") if role == "words" else None
         tier = self.builder.tier(name, where, above or unit, constraint, layout.anchor.speaker)
@@ -142,7 +142,7 @@ class _Writer:
         parts = []
         for cell in cells:
             values = [(Slot("morphemes"), cell.form), *kept(shown(cell.extra))]
-            values[1:1] = [(Slot(t), getattr(cell, t)) for t in TIERS if not is_divided(layout, t)]
+            values[1:1] = [(Slot(t), getattr(cell, t)) for t in LABEL_TIERS if not is_divided(layout, t)]
             parts.append(_Unit(self, unit, values, self.recalled(cell.extra)))
         for part, node in zip(parts, parent.divide(unit, parts), strict=True):
             part.write(node)
@@ -161,7 +161,7 @@ class _Writer:
                 cell, is_implied = morphs.joined_cell(word)
                 cell = cell._replace(form="") if is_implied and not layout.find(unit, "morphemes") else cell
                 extra = shown(word.extra)
-            for tier in (tier for tier in TIERS if layout.morphemes and is_divided(layout, tier)):
+            for tier in (tier for tier in LABEL_TIERS if layout.morphemes and is_divided(layout, tier)):
                 is_labelled = any(getattr(m, tier) for m in word.morphemes)
                 cell = cell._replace(**{tier: labels(word, tier)}) if is_labelled else cell  # type: ignore[arg-type]
             values = zip(map(Slot, ROWS), (word.form, *cell[:3]), strict=True)

@@ -27,7 +27,7 @@ from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.formats.io.source import Field, Source
 from treegloss.glosses.notation import surface
-from treegloss.glosses.sentence import TIERS, Attributes, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
 
 _SURVEYED = 50_000
 """How many items are looked at to guess the roles."""
@@ -164,7 +164,7 @@ class _Text:
             form, own.memory[0]["*"] = form[1:], "*"
         own.memory[0]["#"] = "{0}|{2}".format(*morphs.edges(form))
         at = morph.findtext(f"item[@type='{items.POSITION}']") or ""
-        tiers = [tier for tier in TIERS if tier in own.chosen and _is_guess(own.chosen[tier], guessed)]
+        tiers = [tier for tier in LABEL_TIERS if tier in own.chosen and _is_guess(own.chosen[tier], guessed)]
         extra = (*own.kept(), (KEY, memo(own.memory)), *(("_guessed", tier) for tier in tiers))
         return Cell(
             form, own("gloss"), own("pos"), extra, int(at) if at.isdecimal() and len(at) < 6 else None
@@ -182,7 +182,7 @@ class _Text:
             own.memory.insert(1, {"type": "txt", "lang": self.vernacular, "=": "words"})
         morphemes = []
         for m in word.morphemes:
-            for tier in TIERS:
+            for tier in LABEL_TIERS:
                 if ("_guessed", tier) in m.extra:
                     extra = tuple(pair for pair in m.extra if pair != ("_guessed", tier))
                     m = m.labelled(tier, getattr(m, tier), True)._replace(extra=extra)

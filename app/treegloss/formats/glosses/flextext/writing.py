@@ -24,7 +24,7 @@ from treegloss.formats.glosses.interlinear.fields import Slot, Value, fields, hi
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import escaped, tag
-from treegloss.glosses.sentence import INFIX, TIERS, Attributes, Sentence, Word, seconds
+from treegloss.glosses.sentence import INFIX, LABEL_TIERS, Attributes, Sentence, Word, seconds
 
 _TAG = re.compile(r"[a-z]{2,3}(?:-[A-Za-z0-9]{1,8})*")
 _SPOKEN = ("text", "words", "morphemes")
@@ -127,11 +127,11 @@ class _Text:
             own = {"type": kind if marks == "|" or kind != "stem" else "suffix"}
         statuses = tuple(
             (tier, "humanApproved" if m.known(tier) else "guess")
-            for tier in TIERS
+            for tier in LABEL_TIERS
             if m and (guessed or not m.known(tier))
         )
         values = zip(
-            map(Slot, ("morphemes", *TIERS)), (own.get("*", "") + cell.form, *cell[1:3]), strict=True
+            map(Slot, ("morphemes", *LABEL_TIERS)), (own.get("*", "") + cell.form, *cell[1:3]), strict=True
         )
         found = self.items("morph", memory, (*values, *kept(shown(cell.extra))), statuses=statuses)
         if cell.at is not None:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from treegloss.formats.base import MAX_SENTENCE_TOKENS, Malformed, excerpt, unspaced
 from treegloss.glosses.notation import MISSING, items, parse, segmented, surface, with_labels
-from treegloss.glosses.sentence import TIERS, Morpheme, Sentence, Tier, Word
+from treegloss.glosses.sentence import LABEL_TIERS, LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import core, is_punctuation
 
 ROWS = ("words", "morphemes", "gloss", "pos")
 Row = str | Sequence[str]
 """A line, or its items."""
 
-_LETTERS = dict(zip(TIERS, "gp", strict=True))
+_LETTERS = dict(zip(LABEL_TIERS, "gp", strict=True))
 _GUESSES = re.compile(r"([mgp])(?::(\d{1,5}(?:\.\d{1,3})?(?:,\d{1,5}(?:\.\d{1,3})?)*))?")
 
 
@@ -41,7 +41,7 @@ def cut_word(form: str, cut: str | None, gloss: str | None) -> Word:
     return Word(form, morphemes if any(m.form for m in morphemes) else (Morpheme(cut),))
 
 
-def with_line(sentence: Sentence, tier: Tier, row: Row) -> Sentence:
+def with_line(sentence: Sentence, tier: LabelTier, row: Row) -> Sentence:
     """Spread a gloss or POS line over the words or, if the numbers differ, keep it whole."""
     found = _items(row, len(sentence.words))
     if not found:
@@ -82,7 +82,7 @@ def rows(sentence: Sentence, item: Callable[[str], str] = unspaced) -> tuple[str
     marks = (w.punctuation and is_punctuation(w.form) and w.gloss in ("", w.form) for w in sentence.words)
     blank = [form if is_mark else MISSING for form, is_mark in zip(sentence.forms, marks, strict=True)]
     found = {"morphemes": [segmented(w.morphemes) or no for w, no in zip(sentence.words, blank, strict=True)]}
-    for tier in TIERS:
+    for tier in LABEL_TIERS:
         found[tier] = row = items(sentence, tier)
         if len(row) == len(blank):
             for n, word in enumerate(sentence.words):

@@ -7,7 +7,7 @@ from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.formats.glosses.interlinear.morphs import Cell, Style, implied_marks, position
 from treegloss.glosses.notation import MISSING, labels, segmented
 from treegloss.glosses.scheme.leipzig import STANDARD
-from treegloss.glosses.sentence import AFFIX, INFIX, TIERS, Morpheme, Word
+from treegloss.glosses.sentence import AFFIX, INFIX, LABEL_TIERS, Morpheme, Word
 from treegloss.glosses.spelling import is_grammatical
 
 _AT_EDGES = re.compile(r"\A[-=~]|[-=~]\Z|\\(?=[-=~<>\\]|\Z)")
@@ -35,7 +35,7 @@ class _Written:
         if self.infixes:
             word = Word("", (m._replace(boundary="", gloss_boundary=""), *self.infixes))
             values[0] = segmented(word.morphemes)
-            for n, tier in enumerate(TIERS, 1):
+            for n, tier in enumerate(LABEL_TIERS, 1):
                 if any(getattr(part, tier) for part in word.morphemes):
                     values[n] = labels(word, tier)
         elif style.notation and not (self.is_own and ("u" in self.flags or m.boundary == INFIX)):

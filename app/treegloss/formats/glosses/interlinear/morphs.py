@@ -15,7 +15,7 @@ from typing import NamedTuple
 from treegloss.formats.glosses.interlinear.fields import hidden, shown
 from treegloss.formats.glosses.interlinear.lines import cut_word
 from treegloss.glosses.notation import MISSING, labels, parse, segmented, unescaped, with_labels
-from treegloss.glosses.sentence import AFFIX, INFIX, TIERS, Attributes, Morpheme, Word
+from treegloss.glosses.sentence import AFFIX, INFIX, LABEL_TIERS, Attributes, Morpheme, Word
 from treegloss.glosses.spelling import is_punctuation
 
 MARKS = ("-", "=", "~")
@@ -217,7 +217,7 @@ def joined(form: str, cell: Cell) -> Word:
     parts += [edges(label) if before or after else ("", label, "") for label in cell[1:3]]
     word = cut_word(form if cell.form else body, (cell.form and body) or None, parts[1][1] or None)
     word = word._replace(form=form)
-    for tier, (_, label, _) in zip(TIERS, parts[1:], strict=True):
+    for tier, (_, label, _) in zip(LABEL_TIERS, parts[1:], strict=True):
         word = with_labels(word, label or MISSING, tier)
     marks = "|".join(f"{part[0]}|{part[2]}" for part in parts)
     return word._replace(extra=(("_edges", marks),)) if before or after else word
@@ -227,7 +227,10 @@ def joined_cell(word: Word) -> tuple[Cell, bool]:
     """The inverse of ``joined``, and whether the word can do without the cell's form."""
     match = _OUTER.fullmatch(hidden(word.extra, "_edges") or "")
     marks = match.groups() if match else ("",) * 6
-    values = [segmented(word.morphemes), *(labels(word._replace(punctuation=False), tier) for tier in TIERS)]
+    values = [
+        segmented(word.morphemes),
+        *(labels(word._replace(punctuation=False), tier) for tier in LABEL_TIERS),
+    ]
     form, gloss, pos = (
         "" if value in ("", MISSING) else marks[2 * n] + value + marks[2 * n + 1]
         for n, value in enumerate(values)

@@ -12,7 +12,7 @@ from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.formats.glosses.toolbox.columns import MEASURES, Field, Measure, nearest, under
 from treegloss.formats.glosses.toolbox.markers import OF_MORPHEMES, OF_WORDS, STYLE
 from treegloss.glosses.notation import MISSING, parse, surface
-from treegloss.glosses.sentence import TIERS, Attributes, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
 
 Bundle = dict[Slot, Field]
 TEXT, MORPHEMES = Slot("text"), Slot("morphemes")
@@ -124,9 +124,11 @@ class Interlinear:
         for row in rows:
             if row.role in OF_MORPHEMES or row.role in OF_WORDS:
                 above = parent if row.role in OF_MORPHEMES else TEXT
-                has_columns = row in padded or row.role not in TIERS
+                has_columns = row in padded or row.role not in LABEL_TIERS
                 values = [
-                    self._values(b.get(above, _NOTHING), b.get(row, _NOTHING), has_columns, row.role in TIERS)
+                    self._values(
+                        b.get(above, _NOTHING), b.get(row, _NOTHING), has_columns, row.role in LABEL_TIERS
+                    )
                     for b in found
                 ]
                 if None not in values:
@@ -141,7 +143,7 @@ class Interlinear:
             cells = []
             for k, item in enumerate(cuts.items):
                 given = {row: values[k] for row, values in own.items() if row.role in OF_MORPHEMES}
-                labels = (given.get(Slot(tier), "") for tier in TIERS)
+                labels = (given.get(Slot(tier), "") for tier in LABEL_TIERS)
                 cells.append(Cell(item * (parent != TEXT), *labels, _kept(given, "morpheme-tier")))  # type: ignore[call-arg,arg-type]
             everything += cells
             groups = (
@@ -159,7 +161,7 @@ class Interlinear:
         sentence = with_text(Sentence(tuple(map(self._word, columns))), lines.get(TEXT, ""))
         tiers = []
         for row in (row for row in rows if row not in (*placed, TEXT, MORPHEMES) and lines[row]):
-            if row.role in TIERS:
+            if row.role in LABEL_TIERS:
                 sentence = with_line(sentence, row.role, lines[row])
             else:
                 tiers.append((next(b[row].marker for b in found if row in b), lines[row]))

@@ -10,10 +10,10 @@ from treegloss.formats.glosses.toolbox.bundles import MORPHEMES, TEXT
 from treegloss.formats.glosses.toolbox.columns import WIDTHS
 from treegloss.formats.glosses.toolbox.markers import ALIGNED, OF_MORPHEMES, STYLE, Markers
 from treegloss.glosses.notation import MISSING
-from treegloss.glosses.sentence import TIERS, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Sentence, Word
 
 _WRAP = 80
-_LABELS = tuple(map(Slot, TIERS))
+_LABELS = tuple(map(Slot, LABEL_TIERS))
 
 Column = dict[Slot, list[str]]
 """The cells that each line has for one word."""

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from treegloss.glosses.sentence import Sentence, Tier
+from treegloss.glosses.sentence import LabelTier, Sentence
 from treegloss.server.learning.interface import View
 from treegloss.server.platform.answers import OMITTED, Answer, Keyed
 
 
 class TierOut(Answer):
-    name: Tier
+    name: LabelTier
     title: str
 
 

@@ -6,7 +6,7 @@ from pydantic import Field, RootModel
 
 from treegloss.formats.base import MAX_TOKEN_LENGTH
 from treegloss.formats.glosses.examples import Example, example
-from treegloss.glosses.sentence import Entry, Tier
+from treegloss.glosses.sentence import Entry, LabelTier
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import abbreviations, concordance
 from treegloss.server.platform import Access, Json, Permission
@@ -38,7 +38,7 @@ class Abbreviation(Body):
 
 
 class Completion(Body):
-    tier: Tier | Literal["form"] = "gloss"
+    tier: LabelTier | Literal["form"] = "gloss"
     prefix: Text = ""
     form: Text = Field(default="", description="The morpheme that is being labelled")
 

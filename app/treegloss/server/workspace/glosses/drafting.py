@@ -14,7 +14,7 @@ from treegloss.glosses.editing import rewriting
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.scheme import leipzig
 from treegloss.glosses.scheme.labelling import Labelling, whole
-from treegloss.glosses.sentence import TIERS, Sentence, Tier, Word
+from treegloss.glosses.sentence import LABEL_TIERS, LabelTier, Sentence, Word
 from treegloss.glosses.spelling import folded
 from treegloss.search.checks import Violation
 from treegloss.server.corpus.lifecycle import blind
@@ -44,7 +44,7 @@ class GlossEdit(BaseModel):
     type: Literal["transcribe", "respell", "align"]
     text: str = Field(max_length=MAX_TEXT)
     word: int = Field(default=0, description="Counted from 0")
-    tier: Tier = "gloss"
+    tier: LabelTier = "gloss"
 
     def applied(self, sentence: Sentence) -> Sentence:
         match self.type:
@@ -110,7 +110,7 @@ def analyse(access: Access, models: Models, item_id: int, data: Json, edit: Glos
 
 
 def complete(
-    access: Access, models: Models, tier: Tier | Literal["form"], prefix: str, form: str
+    access: Access, models: Models, tier: LabelTier | Literal["form"], prefix: str, form: str
 ) -> list[CompletedLabel]:
     """A morpheme's own labels, then the project's, and then abbreviations that are not in use yet."""
     start = folded(prefix)
@@ -170,7 +170,7 @@ def _view(
 
 def _only(word: Word, shown: Labelling) -> Word:
     """A word without guesses in the tiers that are not shown, where nobody could check them."""
-    for tier in TIERS:
+    for tier in LABEL_TIERS:
         if tier not in shown.tiers:
             word = word._replace(morphemes=tuple(m.labelled(tier, m.known(tier)) for m in word.morphemes))
     return word

@@ -68,7 +68,7 @@ class GlossTask:
     )
     undrawn = ()
     measures = differences.MEASURES
-    tiers = differences.TIERS
+    label_tiers = differences.LABEL_TIERS
 
     def defaults(self) -> GlossSettings:
         return GlossSettings()
@@ -132,7 +132,7 @@ class GlossTask:
         words = analysis["words"]
         parts = [*words, *(morpheme for word in words for morpheme in word.get("morphemes", ()))]
         counts = {"token": len(words), "word": sum(not word.get("punctuation") for word in words)}
-        labels = [(str(tier), part.get(tier, "")) for tier in self.tiers for part in parts]
+        labels = [(str(tier), part.get(tier, "")) for tier in self.label_tiers for part in parts]
         return Census(counts | {"morpheme": self.morphemes(analysis) or 0}, labels)
 
     def shown(self, data: Json) -> Json:

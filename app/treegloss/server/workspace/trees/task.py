@@ -60,7 +60,7 @@ class TreeTask:
         workspace="workspace.html",
     )
     measures = differences.MEASURES
-    tiers = differences.TIERS
+    label_tiers = differences.LABEL_TIERS
     undrawn = "lemma", "morph", "attributes"
 
     def defaults(self) -> TreeSettings:
