@@ -201,4 +201,4 @@ def title(where: Slot) -> str:
         return f"{TITLES[role]} ({key})"
     if role == "meta" and key and named(key).slot == where:
         return key
-    return TITLES.get(role) or f"{'LabelTier' if role == 'keep' else 'Meta'}: {key}".strip()
+    return TITLES.get(role) or f"{'Tier' if role == 'keep' else 'Meta'}: {key}".strip()
