@@ -1888,6 +1888,8 @@ export interface components {
             ][];
             /** @default null */
             lemma?: number | null;
+            /** @default null */
+            gain?: number | null;
         };
         Participation: {
             study: number;
@@ -3547,6 +3549,8 @@ export interface components {
             entropy: number;
             text: string;
             conventions: components["schemas"]["Conventions"];
+            /** @default null */
+            given?: components["schemas"]["Tree"] | null;
         };
         TreesApiFragments: {
             fragments: components["schemas"]["Fragment"][];

@@ -3,7 +3,8 @@
 import { Editor } from "../core/state/editor.js";
 import { NO_CONVENTIONS } from "./model/conventions.js";
 import { differences } from "./model/differences.js";
-import { doubts } from "./model/motion.js";
+import { edits } from "./model/edits.js";
+import { doubts, marks } from "./model/marks.js";
 import { Outline } from "./model/outline.js";
 import { applyStep } from "./model/steps.js";
 
@@ -32,6 +33,12 @@ export class TreeEditor extends Editor {
   outline = new Outline(this.draft.tree);
   /** @type {(Other & {outline: Outline, marked: Differences}) | null} */
   preview = null;
+  /** What the sentence came with: its stored tree, or else the tags of its file. @type {Outline | null} */
+  origin = null;
+  /** How the draft differs from that. @type {ReturnType<typeof edits>} */
+  edits = new Map();
+  /** @type {ReturnType<typeof marks>} */
+  marks = { leads: [], later: [] };
 
   /** @param {import("../core/shell.js").Shell} shell */
   constructor(shell) {
@@ -102,10 +109,19 @@ export class TreeEditor extends Editor {
 
   /** @param {string} cause */
   derive(cause) {
-    if (cause === "model" || cause === "display") return;
+    if (cause === "display") return;
     const before = this.outline;
-    this.outline = new Outline(this.draft.tree);
-    this.preview = null;
+    if (cause === "load") {
+      const { item } = this.shell.queue;
+      const tree = !item?.review && (/** @type {Tree | null} */ (item?.analysis) ?? this.view.given);
+      this.origin = tree ? new Outline(tree) : null;
+    }
+    if (cause !== "model") {
+      this.outline = new Outline(this.draft.tree);
+      this.edits = this.origin ? edits(this.draft, this.outline, this.origin) : new Map();
+      this.preview = null;
+    }
+    this.marks = marks(this.draft, this.outline, this.view);
     return cause === "adopt" || cause === "history" ? differences(before, this.outline) : undefined;
   }
 }

@@ -1,12 +1,8 @@
 /** Where the cursor goes. */
 
-import { isLocked, labelField } from "./locks.js";
-import { ROOT, isGap, isNode } from "./outline.js";
+import { ROOT, isNode } from "./outline.js";
 
-/**
- * @import {PartRating, TreeDraft} from "../../../platform/openapi.js"
- * @import {Outline, Ref} from "./outline.js"
- */
+/** @import {Outline, Ref} from "./outline.js" */
 
 /**
  * The next part in reading order (`by` 1) or the one before (-1). From a leaf that is a leaf; from a node,
@@ -46,27 +42,6 @@ export function range(outline, from, to) {
   return row
     .slice(Math.min(...ends), Math.max(...ends) + 1)
     .filter((ref) => ref === from || ref === to || !outline.isLoose(ref));
-}
-
-/** Below this probability, a guess is worth a look. */
-const SURE = 0.7;
-
-/**
- * Which of a part's unlocked labels the model doubts, or has left blank.
- * @param {TreeDraft} draft
- * @param {Outline} outline
- * @param {Ref} ref
- * @param {PartRating} [rating]
- */
-export function doubts(draft, outline, ref, rating) {
-  const blank = !isGap(ref) && !outline.label(ref) && !isLocked(draft, ref, labelField(ref));
-  if (!rating) return { label: blank, function: false, lemma: false };
-  const chance = rating.functions.find(([name]) => name === outline.part(ref).function)?.[1] ?? 0;
-  return {
-    label: blank || (rating.p < SURE && !isLocked(draft, ref, labelField(ref))),
-    function: rating.functions.length > 0 && chance < SURE && !isLocked(draft, ref, "function"),
-    lemma: (rating.lemma ?? 1) < SURE && !isLocked(draft, ref, "lemma"),
-  };
 }
 
 /**

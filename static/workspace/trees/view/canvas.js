@@ -3,9 +3,10 @@
 import { isRightToLeft } from "../../core/view/direction.js";
 import { byId, svg } from "../../core/view/dom.js";
 import { layOut } from "../model/layout.js";
-import { isLocked, labelField } from "../model/locks.js";
+import { isLocked } from "../model/locks.js";
 import { ROOT } from "../model/outline.js";
 import { Drawing, measure } from "./drawing.js";
+import { statesOf } from "./states.js";
 import { Viewport } from "./viewport.js";
 
 /**
@@ -181,21 +182,14 @@ export class Canvas {
       !editor.preview && isLocked(editor.draft, ref, field);
     for (const [ref, element] of this.#drawing.parts) {
       const [own, ...hidden] = editor.preview ? [] : this.cursor.folded.has(ref) ? editor.outline.subtree(ref) : [ref];
-      const doubts = own ? editor.doubts(own) : { label: false, function: false, lemma: false };
-      const states = {
-        held: locked(ref, "span"),
-        locked: locked(ref, labelField(ref)),
-        "function-locked": locked(ref, "function"),
-        doubtful: doubts.label || hidden.some((other) => editor.needsAttention(other)),
-        "function-doubtful": doubts.function,
-        "lemma-doubtful": doubts.lemma,
-      };
+      const states = statesOf(editor, ref, this.cursor.folded.has(ref));
       for (const [name, holds] of Object.entries(states)) element.classList.toggle(name, holds);
       const violations = [own, ...hidden].flatMap((other) => editor.violations(other));
       element.querySelector(".violation")?.remove();
       if (violations.length) element.append(this.#badge(ref, violations));
     }
     this.#drawing.trace("locked", (ref) => locked(ref, "parent"));
+    this.#drawing.trace("moved", (ref) => !editor.preview && Boolean(editor.edits.get(ref)?.parent));
   }
 
   /**

@@ -129,7 +129,7 @@ function part(outline, { ref, x, y, width }, columns) {
 export class Drawing {
   /** One path paints the bars that sisters share only once. Marked branches are traced over it. */
   #edges = svg("path", { class: "edge" });
-  #traces = { locked: svg("path", { class: "trace locked" }), within: svg("path", { class: "trace within" }) };
+  #traces = Object.fromEntries(["locked", "moved", "within"].map((state) => [state, svg("path", { class: `trace ${state}` })]));
   #links = svg("g");
   element = svg("g", { class: "tree", "text-anchor": "middle" }, this.#edges, Object.values(this.#traces), this.#links);
   /** @type {Map<Ref, SVGGElement>} */
@@ -174,7 +174,7 @@ export class Drawing {
 
   /**
    * Mark the branches that lead up from some parts.
-   * @param {"locked" | "within"} state
+   * @param {"locked" | "moved" | "within"} state
    * @param {(ref: Ref) => boolean} test
    */
   trace(state, test) {

@@ -29,6 +29,7 @@ class PartRating(Answer):
     labels: list[tuple[str, float]]
     functions: list[tuple[str, float]]
     lemma: float | None = OMITTED
+    gain: float | None = OMITTED
 
 
 class Conventions(Answer):
@@ -45,6 +46,7 @@ class TreeView(View):
     entropy: float
     text: str
     conventions: Conventions
+    given: Keyed[Tree] | None = OMITTED
 
 
 class Candidate(Answer):

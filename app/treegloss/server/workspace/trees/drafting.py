@@ -55,7 +55,12 @@ class Refusal(UserError):
 
 
 def present(access: Access, opened: Opened, live: Live) -> Callable[[], TreeView]:
-    return _view(access, opened.item_id, live, start(access, opened, live))
+    """The first view of a sentence. If it has no tree yet, this has the tags that it came with as well."""
+    view = _view(access, opened.item_id, live, start(access, opened, live))
+    given = Tree.from_json(opened.source)
+    if opened.analysis is None and not given.nodes and any(token.pos for token in given.tokens):
+        return lambda: view().model_copy(update={"given": given})
+    return view
 
 
 def start(access: Access, opened: Opened, live: Live) -> Rated:

@@ -1,0 +1,50 @@
+/** Which parts ask for a look, and which of them come first. */
+
+import { isLocked, labelField } from "./locks.js";
+import { isGap } from "./outline.js";
+
+/**
+ * @import {PartRating, TreeDraft, TreeView} from "../../../platform/openapi.js"
+ * @import {Outline, Ref} from "./outline.js"
+ */
+
+/** Below this probability, a guess is worth a look. */
+const SURE = 0.7;
+/** With more uncertain parts than `MANY`, only `FEW` of them lead. */
+const MANY = 8;
+const FEW = 5;
+
+/** @param {TreeDraft} draft @param {Outline} outline @param {Ref} ref */
+const isBlank = (draft, outline, ref) => !isGap(ref) && !outline.label(ref) && !isLocked(draft, ref, labelField(ref));
+
+/**
+ * Which of a part's unlocked labels the model is uncertain of, or has left blank.
+ * @param {TreeDraft} draft @param {Outline} outline @param {Ref} ref @param {PartRating} [rating]
+ */
+export function doubts(draft, outline, ref, rating) {
+  const blank = isBlank(draft, outline, ref);
+  if (!rating) return { label: blank, function: false, lemma: false };
+  const chance = rating.functions.find(([name]) => name === outline.part(ref).function)?.[1] ?? 0;
+  return {
+    label: blank || (rating.p < SURE && !isLocked(draft, ref, labelField(ref))),
+    function: rating.functions.length > 0 && chance < SURE && !isLocked(draft, ref, "function"),
+    lemma: (rating.lemma ?? 1) < SURE && !isLocked(draft, ref, "lemma"),
+  };
+}
+
+/**
+ * The parts to check. Where few are uncertain, all are `leads`, from the top down. Where many are, the leads are the
+ * errors, the blanks and the few that settle most, in that order. The others come `later`, from the top down.
+ * @param {TreeDraft} draft @param {Outline} outline @param {Pick<TreeView, "ratings" | "violations">} view
+ * @returns {{leads: Ref[], later: Ref[]}}
+ */
+export function marks(draft, outline, { ratings, violations }) {
+  const isUncertain = (/** @type {Ref} */ ref) => Object.values(doubts(draft, outline, ref, ratings[ref])).includes(true);
+  const all = outline.subtree().filter((ref) => isUncertain(ref) || violations.some((one) => one.ref === ref));
+  const guesses = all.filter((ref) => isUncertain(ref) && !isBlank(draft, outline, ref));
+  if (guesses.length <= MANY) return { leads: all, later: [] };
+  const errors = all.filter((ref) => violations.some((one) => one.ref === ref && one.severity === "error"));
+  const best = guesses.sort((a, b) => (ratings[b].gain ?? 0) - (ratings[a].gain ?? 0)).slice(0, FEW);
+  const leads = [...new Set([...errors, ...all.filter((ref) => isBlank(draft, outline, ref)), ...best])];
+  return { leads, later: all.filter((ref) => !leads.includes(ref)) };
+}

@@ -1,0 +1,41 @@
+/** The classes that say what state a part is in. Every view of the tree gives its parts the same. */
+
+import { isLocked, labelField } from "../model/locks.js";
+
+/** @import {Ref} from "../model/outline.js" */
+
+/**
+ * - `held`, `locked`, `function-locked`: the words, the label or the function is locked.
+ * - `kept`, `function-kept`: that is so because it came with the sentence, and nobody has changed it here.
+ * - `edited`, `word-edited`, `moved`: a person has changed its values, its spelling or its parent since it came.
+ * - `doubtful`, `function-doubtful`, `lemma-doubtful`: the model is uncertain.
+ * - `minor`: it is uncertain, but other decisions come first.
+ *
+ * A folded node also shows the marks and edits that it hides. A preview has no states.
+ * @param {import("../editor.js").TreeEditor} editor @param {Ref} ref @param {boolean} isFolded
+ * @returns {Record<string, boolean>}
+ */
+export function statesOf(editor, ref, isFolded) {
+  const { draft, outline, origin, edits, preview } = editor;
+  const parts = preview ? [] : isFolded ? outline.subtree(ref) : [ref];
+  const hidden = parts.slice(1);
+  const locked = (/** @type {string} */ field) => !preview && isLocked(draft, ref, field);
+  const doubts = preview ? { label: false, function: false, lemma: false } : editor.doubts(ref);
+  const edit = preview ? undefined : edits.get(ref);
+  const edited = Boolean(edit?.label) || hidden.some((other) => edits.has(other));
+  const marked = parts.filter((other) => editor.needsAttention(other));
+  return {
+    held: locked("span"),
+    locked: locked(labelField(ref)),
+    "function-locked": locked("function"),
+    kept: origin !== null && !edited && (locked("span") || locked(labelField(ref))),
+    "function-kept": origin !== null && !edit?.function && locked("function"),
+    edited,
+    "word-edited": Boolean(edit?.word),
+    moved: Boolean(edit?.parent),
+    doubtful: doubts.label || marked.some((other) => other !== ref),
+    "function-doubtful": doubts.function,
+    "lemma-doubtful": doubts.lemma,
+    minor: marked.length > 0 && marked.every((other) => editor.marks.later.includes(other)),
+  };
+}
