@@ -4,8 +4,9 @@ and in the further attributes of its words and morphemes.
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from treegloss.glosses.sentence import Morpheme, Sentence, Word
-from treegloss.tiers.cells import Cell, Tiered, cells_in, values_in, with_values
+from treegloss.glosses.notation import labels
+from treegloss.glosses.sentence import Attributes, Morpheme, Sentence, Word
+from treegloss.tiers.cells import Basis, Cell, Tiered, cells_in, values_in, with_values
 from treegloss.tiers.declaration import Holder, Tier
 from treegloss.tiers.naming import TRANSLATION, translation_name
 
@@ -17,10 +18,13 @@ def _parts(sentence: Sentence) -> Iterator[tuple[Holder, str, Word | Morpheme]]:
             yield "morpheme", f"w{number}.{at}", morpheme
 
 
+def _lines(sentence: Sentence) -> Attributes:
+    translations = ((translation_name(language), text) for language, text in sentence.translations)
+    return (*translations, *(("note", note) for note in sentence.notes), *sentence.tiers)
+
+
 def cells(sentence: Sentence) -> Iterator[Cell]:
-    lines = [(translation_name(language), text) for language, text in sentence.translations]
-    lines += [("note", note) for note in sentence.notes]
-    yield from cells_in((*lines, *sentence.tiers), "sentence", "")
+    yield from cells_in(_lines(sentence), "sentence", "")
     yield from cells_in(sentence.meta, "sentence", "", is_metadata=True)
     for holder, ref, part in _parts(sentence):
         if part.extra:
@@ -29,6 +33,23 @@ def cells(sentence: Sentence) -> Iterator[Cell]:
 
 def refs(sentence: Sentence, holder: Holder) -> list[str]:
     return [""] if holder == "sentence" else [ref for kind, ref, _ in _parts(sentence) if kind == holder]
+
+
+def bases(sentence: Sentence, holder: Holder) -> list[Basis]:
+    if holder == "sentence":
+        glosses = [_gloss(word) for word in sentence.words if not word.punctuation]
+        pairs = (*_lines(sentence), *sentence.meta)
+        return [Basis("", pairs, sentence.line, " ".join(glosses) * all(glosses))]
+    return [
+        Basis(ref, part.extra, part.form, _gloss(part) if isinstance(part, Word) else part.gloss)
+        for kind, ref, part in _parts(sentence)
+        if kind == holder and part.form
+    ]
+
+
+def _gloss(word: Word) -> str:
+    is_glossed = word.morphemes and all(m.gloss or not m.form for m in word.morphemes)
+    return labels(word) if is_glossed else word.gloss
 
 
 def filled(sentence: Sentence, tier: Tier, values: Mapping[str, Sequence[str]]) -> Sentence:
@@ -58,4 +79,4 @@ def _with_line(sentence: Sentence, tier: Tier, values: Sequence[str]) -> Sentenc
     return sentence._replace(tiers=with_values(sentence.tiers, name, values))
 
 
-TIERED = Tiered(("text", "sentence", "word", "morpheme"), cells, refs, filled)
+TIERED = Tiered(("text", "sentence", "word", "morpheme"), cells, refs, filled, bases)

@@ -7,6 +7,8 @@ from treegloss.tiers.declaration import Holder, Level, Tier
 
 Attributes = tuple[tuple[str, str], ...]
 """Names and values. A name that starts with ``_`` is bookkeeping, and no tier."""
+GIVEN_FOR = "_for:"
+"""With a tier's name, the name of the pair that says for which form or gloss a part's value was given."""
 
 
 class Cell(NamedTuple):
@@ -20,6 +22,16 @@ class Cell(NamedTuple):
     is_metadata: bool = False
 
 
+class Basis(NamedTuple):
+    """A part with what its values can follow."""
+
+    ref: str
+    pairs: Attributes
+    form: str
+    gloss: str
+    """Empty unless it is glossed throughout."""
+
+
 class Tiered(NamedTuple):
     """How one kind of analysis holds tiers."""
 
@@ -29,6 +41,8 @@ class Tiered(NamedTuple):
     """The parts of one kind."""
     filled: Callable[[Any, Tier, Mapping[str, Sequence[str]]], Any]
     """The analysis with other values of a tier on some parts, by their refs."""
+    bases: Callable[[Any, Holder], list[Basis]]
+    """The parts of one kind that have a form."""
 
 
 def cells_in(

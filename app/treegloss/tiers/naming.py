@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from treegloss.tiers.cells import Cell
 from treegloss.tiers.declaration import Holder, Tier
 
-TRANSLATION = "translation"
+TRANSLATION, WORD_GLOSS = "translation", "word gloss"
 
 _KNOWN = [
     Tier("text", "title", "Title", is_metadata=True),
@@ -18,7 +18,7 @@ _KNOWN = [
     Tier("sentence", "media_offset", "Offset of the recording", is_metadata=True),
     Tier("word", "morphemes", "Morphemes", is_shown=True, follows="form"),
     Tier("word", "gloss", "Gloss", is_shown=True, follows="form"),
-    Tier("word", "word gloss", "Word gloss", is_shown=True, follows="gloss"),
+    Tier("word", WORD_GLOSS, "Word gloss", is_shown=True, follows="gloss"),
     Tier("word", "subt", "Subtokens", is_shown=True, is_repeated=True, follows="form"),
     Tier("word", "subp", "Punctuation inside", is_repeated=True, follows="form"),
     Tier("word", "correct", "Corrected form", is_shown=True, follows="form"),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from treegloss.tiers.cells import Cell, Tiered, cells_in, with_values
+from treegloss.tiers.cells import Basis, Cell, Tiered, cells_in, values_in, with_values
 from treegloss.tiers.declaration import Holder, Tier
 from treegloss.trees.parts import parts, with_parts
-from treegloss.trees.tree import Tree
+from treegloss.trees.tree import Attributes, Tree
 
 
 def _holder(ref: str) -> Holder:
@@ -23,6 +23,25 @@ def refs(tree: Tree, holder: Holder) -> list[str]:
     return [""] if holder == "sentence" else [ref for ref in parts(tree) if _holder(ref) == holder]
 
 
+def bases(tree: Tree, holder: Holder) -> list[Basis]:
+    words = [
+        Basis(f"t{position}", token.extra, token.form, "".join(values_in(token.extra, "gloss")))
+        for position, token in enumerate(tree.tokens)
+    ]
+
+    def over(ref: str, pairs: Attributes, inside: Sequence[Basis]) -> Basis:
+        glosses = [word.gloss for word in inside if any(map(str.isalnum, word.form))]
+        return Basis(ref, pairs, " ".join(word.form for word in inside), " ".join(glosses) * all(glosses))
+
+    if holder == "sentence":
+        return [over("", tree.meta, words)]
+    if holder == "node":
+        spans = tree.spans()
+        covering = (node for node in tree.nodes if spans[node.id])
+        return [over(f"n{n.id}", n.extra, [words[at] for at in sorted(spans[n.id])]) for n in covering]
+    return words if holder == "word" else []
+
+
 def filled(tree: Tree, tier: Tier, values: Mapping[str, Sequence[str]]) -> Tree:
     if tier.holder == "sentence":
         return tree._replace(meta=with_values(tree.meta, tier.name, values[""])) if values else tree
@@ -32,4 +51,4 @@ def filled(tree: Tree, tier: Tier, values: Mapping[str, Sequence[str]]) -> Tree:
     return with_parts(tree, table)
 
 
-TIERED = Tiered(("text", "sentence", "word", "node"), cells, refs, filled)
+TIERED = Tiered(("text", "sentence", "word", "node"), cells, refs, filled, bases)

@@ -20,6 +20,7 @@ from treegloss.server.platform.database import outages, walk
 from treegloss.server.platform.database.backends import EVERY_PROJECT
 from treegloss.server.platform.database.columns import Packed
 from treegloss.server.platform.tables import Base, Job
+from treegloss.server.projects import stale_values
 from treegloss.server.projects.tasks import task_named
 
 log = logging.getLogger(__name__)
@@ -163,13 +164,15 @@ def proposal(access: Access, change: Change, preview: Preview, subject: Subject,
         "places": places,
         "spared": spared if is_ticked else [],
         "extra": outcome.extra,
-        **stored(access, subject.name, subject.analysis, analysis),
+        **stored(change, subject.name, subject.analysis, analysis),
     }
 
 
-def stored(access: Access, name: str, old: Json | None, new: Json | None) -> Json:
-    """The columns that hold a proposed analysis."""
-    task, text = task_named(access.project.task), None
+def stored(change: Change, name: str, old: Json | None, new: Json | None) -> Json:
+    """The columns that hold a proposed analysis. What an undoing brings back has its own stale values."""
+    task, text = task_named(change.access.project.task), None
+    if old and new and change.original is change:
+        new = stale_values.marked(change.access.project, new, [old])
     if old and new and (task.words(old), task.caption(old)) != (task.words(new), task.caption(new)):
         text = items.text_columns(name, task.words(new), task.caption(new))
     return {"analysis": new and Packed.from_value(new), "text": text}

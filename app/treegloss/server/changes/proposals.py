@@ -247,6 +247,6 @@ def _tick_each(session: Session, access: Access, preview: Preview, ticks: dict[i
             proposal.is_ticked = len(spared) < len(places)
             # One that is not ticked at all shows the whole change.
             if (spared := sorted(spared) if proposal.is_ticked else []) != proposal.spared and before:
-                columns = previews.stored(access, proposal.name, before, change.sparing(before, spared))
+                columns = previews.stored(change, proposal.name, before, change.sparing(before, spared))
                 proposal.spared = spared
                 proposal.analysis, proposal.text = columns["analysis"], columns["text"]

@@ -10,6 +10,7 @@ from treegloss.server.learning.live import LiveModels, LoadedModel
 from treegloss.server.learning.tables import Snapshot, model_of
 from treegloss.server.platform import Access, Cache, Signal, jobs, now
 from treegloss.server.platform.tables import Blob, Chunk, Job
+from treegloss.server.projects import tiers
 
 CHECKPOINT_UPDATES = 50
 """The most that a starting worker has to replay, unless they came very fast."""
@@ -35,6 +36,7 @@ def _refit_if_due(access: Access, loaded: LoadedModel) -> None:
     with access.read() as session:
         row = model_of(session, access.project.id)
         is_behind = row.generation > (loaded.snapshot.generation if loaded.snapshot else 0)
+        is_behind |= not loaded.model.tiers.serves(tiers.declared(access.project))
         is_due = (is_behind or loaded.model.wants_refit) and row.snapshot_id == loaded.snapshot_id
         if not is_due or session.scalar(updates.trainings(access.project.id)) or session.scalar(failed):
             return

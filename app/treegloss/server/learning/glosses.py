@@ -1,8 +1,8 @@
 """A glossing project's live model: the glosser, and which sentences have which morphemes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,13 +15,17 @@ from treegloss.glosser import Glosser
 from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence
 from treegloss.glosses.spelling import abbreviations, core, nfc
+from treegloss.glosses.tiers import TIERED
 from treegloss.numerics.tallies import Tally
 from treegloss.progress import Progress
 from treegloss.search.values import Uncertain, uncertain
+from treegloss.server.learning import tiers
 from treegloss.server.learning.interface import Example
 from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import GlossSettings
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.suggesting import TierMemory
 
 _INDEX = "concordance"
 
@@ -40,32 +44,44 @@ def _places(index: Index, sentence: Sentence) -> list[set[int]]:
 class GlossModel:
     glosser: Glosser
     index: Index
+    tiers: TierMemory
     _words: Tally[str, Analysis] | None = None
     """The analyses of each word, counted from when somebody first asks for inconsistencies."""
 
     @classmethod
     def train(
-        cls, examples: Iterable[Example], model: str, word_list: Sequence[Entry], progress: Progress
+        cls,
+        examples: Iterable[Example],
+        model: str,
+        word_list: Sequence[Entry],
+        progress: Progress,
+        declared: Sequence[Tier],
     ) -> "GlossModel":
-        sentences, index = {}, Index()
+        sentences, index, memory = {}, Index(), TierMemory(TIERED, declared)
         for example in examples:
             sentences[example.key] = Sentence.from_json(example.analysis)
+            memory.learn(example.key, sentences[example.key])
             for items in _places(index, sentences[example.key]):
                 items.add(example.item_id)
-        return cls(Glosser.train(sentences, model, word_list, progress), index)
+        return cls(Glosser.train(sentences, model, word_list, progress), index, memory)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "GlossModel":
         index = Index()
         for form, gloss, tag, items in from_json(arrays[_INDEX].tobytes()):
             index.setdefault(form, {})[gloss, tag] = set(items)
-        return cls(Glosser.from_arrays({name: arrays[name] for name in arrays if name != _INDEX}), index)
+        own = {name: arrays[name] for name in arrays if name not in (_INDEX, tiers.ARRAY)}
+        return cls(Glosser.from_arrays(own), index, tiers.loaded(TIERED, arrays))
 
     def arrays(self) -> dict[str, np.ndarray]:
         rows = [
             (form, *pair, items) for form, row in self.index.items() for pair, items in row.items() if items
         ]
-        return self.glosser.arrays() | {_INDEX: np.frombuffer(to_json(rows), np.uint8)}
+        return (
+            self.glosser.arrays()
+            | {_INDEX: np.frombuffer(to_json(rows), np.uint8)}
+            | tiers.arrays(self.tiers)
+        )
 
     @property
     def networks(self) -> tuple[str, ...]:
@@ -86,6 +102,7 @@ class GlossModel:
         self._changed()
         self._count_words(example.key, -1)
         self.glosser.learn(example.key, sentence)
+        self.tiers.learn(example.key, sentence)
         self._count_words(example.key, 1)
         for items in _places(self.index, sentence):
             items.add(example.item_id)
@@ -94,7 +111,8 @@ class GlossModel:
         self._changed()
         self._count_words(example.key, -1)
         self.glosser.forget(example.key)
-        for items in _places(self.index, Sentence.from_json(example.analysis)):
+        self.tiers.forget(example.key, sentence := Sentence.from_json(example.analysis))
+        for items in _places(self.index, sentence):
             items.discard(example.item_id)
 
     def uncertain_labels(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
@@ -113,9 +131,12 @@ class GlossModel:
             )
         ]
 
-    def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:
+    @contextmanager
+    def counting(self, analyses: Sequence[Json]) -> Iterator[None]:
         _ = self.abbreviations  # Cached meanwhile, they would show everybody this person's labels.
-        return self.glosser.counting([Sentence.from_json(analysis) for analysis in analyses])
+        sentences = [Sentence.from_json(analysis) for analysis in analyses]
+        with self.glosser.counting(sentences), self.tiers.counting(sentences):
+            yield
 
     def learner(self, project: Project) -> GlossLearner:
         return GlossLearner(self.glosser, labelling=GlossSettings.from_project(project).labels)

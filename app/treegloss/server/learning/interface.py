@@ -13,6 +13,7 @@ from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.tasks import Task, task_named
+from treegloss.tiers.suggesting import TierMemory
 
 if TYPE_CHECKING:
     from treegloss.evaluation.selection.strategies import Assessment
@@ -30,6 +31,8 @@ class Example(NamedTuple):
 
 class TaskModel(Protocol):
     """A task's model. It is not thread-safe: ``LiveModels`` guards each with a lock."""
+
+    tiers: TierMemory
 
     @property
     def networks(self) -> tuple[str, ...]:

@@ -1,8 +1,8 @@
 """A treebank project's live model: the parser, and what its trees do with their labels."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,13 +13,17 @@ from treegloss.parser import Parser
 from treegloss.parser.ratings import Ratings
 from treegloss.progress import Progress
 from treegloss.search.values import Uncertain, uncertain
+from treegloss.server.learning import tiers
 from treegloss.server.learning.interface import Example
 from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.suggesting import TierMemory
 from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.parts import quoted
 from treegloss.trees.scheme.usage import Usage
+from treegloss.trees.tiers import TIERED
 from treegloss.trees.tree import Tree
 
 _PARSER = "parser-"
@@ -29,21 +33,30 @@ _PARSER = "parser-"
 class TreeModel:
     parser: Parser
     usage: Usage
+    tiers: TierMemory = field(default_factory=lambda: TierMemory(TIERED))
 
     @classmethod
     def train(
-        cls, examples: Iterable[Example], head_rules: HeadRules | None, progress: Progress
+        cls,
+        examples: Iterable[Example],
+        head_rules: HeadRules | None,
+        progress: Progress,
+        declared: Sequence[Tier],
     ) -> "TreeModel":
         trees = {example.key: Tree.from_json(example.analysis) for example in examples}
-        return cls(Parser.train(trees, head_rules, progress), Usage.from_trees(trees))
+        memory = TierMemory(TIERED, declared)
+        for key, tree in trees.items():
+            memory.learn(key, tree)
+        return cls(Parser.train(trees, head_rules, progress), Usage.from_trees(trees), memory)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "TreeModel":
         own = {name.removeprefix(_PARSER): arrays[name] for name in arrays if name.startswith(_PARSER)}
-        return cls(Parser.from_arrays(own), Usage.from_arrays(arrays))
+        return cls(Parser.from_arrays(own), Usage.from_arrays(arrays), tiers.loaded(TIERED, arrays))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {_PARSER + name: array for name, array in self.parser.arrays().items()} | self.usage.arrays()
+        own = {_PARSER + name: array for name, array in self.parser.arrays().items()}
+        return own | self.usage.arrays() | tiers.arrays(self.tiers)
 
     @property
     def networks(self) -> tuple[str, ...]:
@@ -63,17 +76,22 @@ class TreeModel:
         tree = Tree.from_json(example.analysis)
         self.parser.learn(example.key, tree, example.encoding)
         self.usage.learn(example.key, tree)
+        self.tiers.learn(example.key, tree)
 
     def forget(self, example: Example) -> None:
         self.parser.forget(example.key)
-        self.usage.forget(example.key, Tree.from_json(example.analysis))
+        self.usage.forget(example.key, tree := Tree.from_json(example.analysis))
+        self.tiers.forget(example.key, tree)
 
     def uncertain_labels(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         rated = zip(examples, self.parser.held_out({one.key: one.encoding for one in examples}), strict=True)
         return [list(_uncertain(Tree.from_json(one.analysis), ratings)) for one, ratings in rated]
 
-    def counting(self, analyses: Sequence[Json]) -> AbstractContextManager[None]:
-        return self.parser.counting([Tree.from_json(analysis) for analysis in analyses])
+    @contextmanager
+    def counting(self, analyses: Sequence[Json]) -> Iterator[None]:
+        trees = [Tree.from_json(analysis) for analysis in analyses]
+        with self.parser.counting(trees), self.tiers.counting(trees):
+            yield
 
     def conventions(self, tree: Tree) -> Conventions:
         inflector = self.parser.inflector

@@ -152,6 +152,9 @@ class Task(Protocol):
     def value(self, analysis: Json) -> Any:
         """An analysis as ``formats`` reads and writes it. Raises ``UserError`` if it is malformed."""
 
+    def stored(self, value: Any) -> Json:
+        """The inverse of ``value``."""
+
     def imported(self, project: Project, value: Any, keep: bool) -> Imported:
         """A sentence from a file as it is stored: with its analysis only if that is to be kept."""
 

@@ -32,6 +32,7 @@ from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.events import LongText, RowId, ShortText, Stamp
 from treegloss.server.platform.tables import Event
 from treegloss.server.worklists.following import WorkList
+from treegloss.server.workspace import hints
 
 log = logging.getLogger(__name__)
 
@@ -164,6 +165,8 @@ def accept(
     with access.read(Permission.ANNOTATE) as session:
         source = blind.item(session, access, item_id).source
     analysis = learning_task(access.project.task).finish(access, models, item_id, source, sent.analysis)
+    if not is_restoring:
+        analysis = hints.marked(access, item_id, analysis)
     with access.write() as session:
         browser_events.receive(session, access, sent.events)
         item = blind.item(session, access, item_id)

@@ -17,9 +17,9 @@ from treegloss.formats.glosses.interlinear.lines import cut_word
 from treegloss.glosses.notation import MISSING, labels, parse, segmented, unescaped, with_labels
 from treegloss.glosses.sentence import AFFIX, INFIX, LABEL_TIERS, Attributes, Morpheme, Word
 from treegloss.glosses.spelling import is_punctuation
+from treegloss.tiers.naming import WORD_GLOSS
 
 MARKS = ("-", "=", "~")
-WORD_GLOSS = "word gloss"
 """The attribute for the gloss of a word whose morphemes have their own."""
 
 _SPECIAL = re.compile(r"(?<!\\)[-=~<]")

@@ -35,6 +35,7 @@ from treegloss.server.workspace.glosses.answers import (
     TierOut,
     WordCells,
 )
+from treegloss.server.workspace.hints import hints
 
 OPTIONS = 12
 MAX_TEXT = 100_000
@@ -95,7 +96,9 @@ def present(access: Access, opened: Opened, live: Live) -> Callable[[], GlossVie
     if isinstance(opened.draft, dict):
         with suppress(UserError):
             sentence = received(opened.draft.get("sentence", {}))
-    return _view(access, live, sentence, opened.draft["blanks"] if opened.is_partial else None)
+    return _view(
+        access, opened.item_id, live, sentence, opened.draft["blanks"] if opened.is_partial else None
+    )
 
 
 def analyse(access: Access, models: Models, item_id: int, data: Json, edit: GlossEdit | None) -> GlossView:
@@ -105,7 +108,7 @@ def analyse(access: Access, models: Models, item_id: int, data: Json, edit: Glos
     if edit:
         sentence = _check_size(edit.applied(sentence.confirmed()).check())
     with personal.model(access, models, sentence.forms) as live:
-        checked = _view(access, live, sentence)
+        checked = _view(access, item_id, live, sentence)
     return checked()
 
 
@@ -143,7 +146,7 @@ def _confirmed(sentence: Sentence, shown: Labelling) -> Sentence:
 
 
 def _view(
-    access: Access, live: Live, sentence: Sentence, blanks: list[str] | None = None
+    access: Access, item_id: int, live: Live, sentence: Sentence, blanks: list[str] | None = None
 ) -> Callable[[], GlossView]:
     """The function that checks a sentence and gives its view, once the model is free for others."""
     glosser, shown = live.model.glosser, labelling(access)
@@ -165,7 +168,10 @@ def _view(
         model=live.version,
         blanks=blanks,
     )
-    return lambda: view.model_copy(update={"problems": _problems(access, known, confirmed, sentence)})
+    hinted = hints(access, item_id, live, sentence)
+    return lambda: view.model_copy(
+        update={"problems": _problems(access, known, confirmed, sentence), "hints": hinted()}
+    )
 
 
 def _only(word: Word, shown: Labelling) -> Word:

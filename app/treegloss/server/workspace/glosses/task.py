@@ -19,6 +19,7 @@ from treegloss.server.learning.interface import Example, LearningTask, Live, Mod
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile, Setting
 
@@ -86,7 +87,8 @@ class GlossTask:
         from treegloss.server.learning.glosses import GlossModel
 
         word_list = [Entry(*entry) for entry in prior or ()]
-        return GlossModel.train(examples, GlossSettings.from_project(project).model, word_list, progress)
+        model = GlossSettings.from_project(project).model
+        return GlossModel.train(examples, model, word_list, progress, tiers.declared(project))
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
         from treegloss.server.learning.glosses import GlossModel
@@ -173,6 +175,9 @@ class GlossTask:
 
     def value(self, analysis: Json) -> Sentence:
         return Sentence.from_json(analysis)
+
+    def stored(self, value: Sentence) -> Json:
+        return value.to_json(compact=True)
 
     def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
         sentence = fitted(value, GlossSettings.from_project(project).labels)

@@ -19,6 +19,7 @@ from treegloss.server.platform import Access
 from treegloss.server.projects import assistance
 from treegloss.server.scheme import schemes, unlearned
 from treegloss.server.scheme.rules import checks
+from treegloss.server.workspace.hints import hints
 from treegloss.server.workspace.trees import prediction
 from treegloss.server.workspace.trees.answers import (
     BestTrees,
@@ -233,7 +234,10 @@ def _view(
         text=to_text(conventions.written(tree)),
         conventions=Conventions(**conventions.to_json()),
     )
-    return lambda: view.model_copy(update={"violations": _violations(access, item_id, scheme, tree)})
+    hinted = hints(access, item_id, live, tree)
+    return lambda: view.model_copy(
+        update={"violations": _violations(access, item_id, scheme, tree), "hints": hinted()}
+    )
 
 
 def _violations(access: Access, item_id: int, scheme: Scheme, tree: Tree) -> list[Violation]:

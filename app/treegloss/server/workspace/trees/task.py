@@ -12,6 +12,7 @@ from treegloss.progress import Progress
 from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel, View
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Census, Choice, Imported, Profile
 from treegloss.trees.carrying import CARRIER
@@ -78,7 +79,7 @@ class TreeTask:
     ) -> TaskModel:
         from treegloss.server.learning.trees import TreeModel
 
-        return TreeModel.train(examples, self.head_rules(project), progress)
+        return TreeModel.train(examples, self.head_rules(project), progress, tiers.declared(project))
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
         from treegloss.server.learning.trees import TreeModel
@@ -159,6 +160,9 @@ class TreeTask:
 
     def value(self, analysis: Json) -> Tree:
         return Tree.from_json(analysis)
+
+    def stored(self, value: Tree) -> Json:
+        return value.to_json()
 
     def imported(self, project: Project, value: Tree, keep: bool) -> Imported:
         """A sentence as it is stored. One without a tree always keeps what it has on its words."""

@@ -1,0 +1,126 @@
+"""Which values no longer suit the form or the gloss that they follow.
+
+A value was given for the basis that its part has, unless the pair ``_for:NAME`` names another. So an analysis
+that nobody has edited needs no such pairs, and a stored one has them only where a value is stale or where a
+suggestion was declined.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from treegloss.tiers.cells import GIVEN_FOR, Basis, Tiered, values_in
+from treegloss.tiers.declaration import Holder, Tier
+
+_EDGES = re.compile(r"""^[\s"“”„«»‹›()\[\]¿¡.,;:!?…]+|[\s"“”„«»‹›()\[\].,;:!?…]+$""")
+
+
+class Standing(NamedTuple):
+    """What one part has on one tier."""
+
+    part: Basis
+    basis: str
+    values: tuple[str, ...]
+    given_for: str
+    """The basis for which its values were given or, if it has none, for which a suggestion was declined."""
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.values) and not suits(self.given_for, self.basis)
+
+
+def plain(form: str) -> str:
+    """A form without what its place in the sentence does to it.
+
+    >>> plain("“Evler,"), plain("?")
+    ('evler', '?')
+    """
+    return (form if form.isalnum() else _EDGES.sub("", form) or form).lower()
+
+
+def basis_text(part: Basis, follows: str) -> str:
+    """
+    >>> [basis_text(Basis("w0", (), "Evler", "house-PL"), follows) for follows in ("form", "gloss")]
+    ['Evler', 'evler ‘house-PL’']
+    """
+    text = part.form if follows == "form" else plain(part.form) + f" ‘{part.gloss}’" * bool(part.gloss)
+    return normalize("NFC", text)
+
+
+def suits(given_for: str, basis: str) -> bool:
+    """Whether a value holds for a basis. One that was given before there was a gloss holds for any."""
+    return basis == given_for or basis.startswith(f"{given_for} ‘")
+
+
+def following(tiers: Iterable[Tier]) -> list[Tier]:
+    return [tier for tier in tiers if tier.follows and tier.level != "text"]
+
+
+class Bases:
+    """The parts of an analysis with their forms and glosses, found once for each kind of part."""
+
+    def __init__(self, tiered: Tiered, analysis: Any) -> None:
+        self._tiered, self._analysis, self._parts = tiered, analysis, dict[Holder, list[Basis]]()
+
+    def __getitem__(self, holder: Holder) -> list[Basis]:
+        if holder not in self._parts:
+            self._parts[holder] = self._tiered.bases(self._analysis, holder)
+        return self._parts[holder]
+
+    def standings(self, tier: Tier) -> Iterator[Standing]:
+        """What the analysis itself says of each part."""
+        for part in self[tier.holder]:
+            basis = basis_text(part, tier.follows)
+            values = tuple(filter(None, values_in(part.pairs, tier.name)))
+            noted = values_in(part.pairs, GIVEN_FOR + tier.name)
+            yield Standing(part, basis, values, noted[0] if noted else basis if values else "")
+
+
+def standings(bases: Bases, tier: Tier, earlier: Sequence[Bases] = ()) -> list[Standing]:
+    """Each part's standing in an analysis that was made by editing any of the ``earlier`` ones.
+
+    Edits move parts about, so a value is recognised by its text: it has outlived its basis if an earlier
+    analysis had it for a basis that no longer has it.
+    """
+    found = list(bases.standings(tier))
+    old = [one for before in earlier for one in before.standings(tier) if one.values]
+    attested = {(one.given_for, one.values) for one in old}
+    outdated = {one.given_for for one in old if one.is_stale}
+    remaining = Counter((one.given_for, one.values) for one in found)
+    left: dict[tuple[str, ...], list[Standing]] = {}
+    for one in old:
+        remaining[one.given_for, one.values] -= 1
+        if remaining[one.given_for, one.values] < 0:
+            left.setdefault(one.values, []).append(one)
+
+    def settled(one: Standing) -> Standing:
+        if not one.values or (one.given_for, one.values) in attested:
+            return one
+        if values_in(one.part.pairs, GIVEN_FOR + tier.name):
+            # A rule or a file that replaces a stale value leaves the note of the old one behind.
+            is_replaced = one.given_for in outdated and remaining[one.given_for, one.values] > 0
+            return one._replace(given_for=one.basis) if is_replaced else one
+        rivals = left.get(one.values, [])
+        same = [was for was in rivals if was.part.ref == one.part.ref or suits(was.given_for, one.basis)]
+        return one._replace(given_for=(same or rivals)[0].given_for) if rivals else one
+
+    return [*map(settled, found)]
+
+
+def marked(tiered: Tiered, tiers: Iterable[Tier], analysis: Any, earlier: Sequence[Any] = ()) -> Any:
+    """The analysis as it is to be stored: with notes on its stale values and declined suggestions alone."""
+    bases, before = Bases(tiered, analysis), [Bases(tiered, one) for one in earlier]
+    for tier in following(tiers):
+        name, notes = GIVEN_FOR + tier.name, {}
+        if not any(key in (tier.name, name) for part in bases[tier.holder] for key, _ in part.pairs):
+            continue
+        for one in standings(bases, tier, before):
+            is_declined = not one.values and one.given_for == one.basis
+            note = (one.given_for,) if one.is_stale or is_declined else ()
+            if note != values_in(one.part.pairs, name):
+                notes[one.part.ref] = note
+        if notes:
+            analysis = tiered.filled(analysis, Tier(tier.level, name, "", is_metadata=True), notes)
+    return analysis
