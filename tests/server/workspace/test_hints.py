@@ -94,5 +94,5 @@ def test_a_tier_that_comes_to_follow_is_learned_by_a_refit(site, make_project, e
     ann = editor("ann", project)
     item = ann.accept(ann.next())["item"]
     site.jobs.run(site.db.scalar(select(Job.id).filter_by(kind="upkeep", state="queued")))
-    site.jobs.drain(("slow",), ("refit",))
+    site.jobs.drain(("slow",), ("training",))
     assert suggested(ann.open(item)["view"]) == {"t1": ["color"]}
