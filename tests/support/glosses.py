@@ -6,6 +6,8 @@ from treegloss import demo
 from treegloss.formats import GLOSSES, read_file
 from treegloss.glosses.notation import parse, surface, with_labels
 from treegloss.glosses.sentence import Sentence, Word
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects import tiers
 
 
 def glossed(morphemes, glosses="", pos="", translation=""):
@@ -18,6 +20,13 @@ def glossed(morphemes, glosses="", pos="", translation=""):
 
 def segmented(morphemes, translation=""):
     return glossed(morphemes, translation=translation)
+
+
+def declare(site, project_id, *declared):
+    """Give a project these tiers, in place of any with their names."""
+    with site.db.write() as session:
+        old = tiers.declared(session.get_one(Project, project_id))
+        tiers.store(session, project_id, {tier.key: tier for tier in (*old, *declared)}.values())
 
 
 @cache

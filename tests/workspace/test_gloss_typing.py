@@ -141,16 +141,19 @@ def test_after_a_failed_accept_the_translation_goes_on(glossing, clicks):
     assert stored.translations == (("", "The old house"),) and stored.words[0].morphemes[0].gloss == "house"
 
 
-@pytest.mark.parametrize(("place", "translation"), [("#lines .translation", "A school"), ("#grid .rows", "")])
-def test_keys_after_a_click_on_a_waiting_page_become_no_glosses(glossing, place, translation):
+@pytest.mark.parametrize(
+    ("place", "lines"),
+    [("#lines .translation", ("ev", "house", "A home")), ("#grid .rows", ("okul", "_", ""))],
+)
+def test_keys_after_a_click_on_a_waiting_page_do_not_go_to_the_next_sentence(glossing, place, lines):
     ann = glossing(sentences=["ev", "okul"], condition="no-suggest").annotator().type("house")
     with ann.slow("**/accept") as release:
         ann.page.keyboard.press("Shift+Enter")
         ann.page.locator(place).first.click(force=True)
-        ann.page.keyboard.type("A school")
+        ann.page.keyboard.type("A home")
         release()
-    assert ann.idle().line("text") == "okul" and ann.line() == "_"
-    assert ann.page.get_by_label("Translation", exact=True).input_value() == translation
+    translation = ann.idle().page.get_by_label("Translation", exact=True).input_value()
+    assert (ann.line("text"), ann.line(), translation) == lines
 
 
 def test_one_undo_takes_back_a_pasted_line(glossing):

@@ -18,7 +18,7 @@ import { Signal } from "./state/signal.js";
 import { Player } from "./view/sound.js";
 import { watchStatus } from "./view/status.js";
 import { Storage } from "./saving/storage.js";
-import { absent, watchStudy } from "./study.js";
+import { absent, study, watchStudy } from "./study.js";
 import { Tiers } from "./state/tiers.js";
 import { typeahead } from "./input/typeahead.js";
 
@@ -76,7 +76,7 @@ export class Shell {
     this.player = new Player(this, `${root}/api/projects/${project}/recordings`);
     if (storage.get("whole-text")) this.queue.onward = "text";
     this.log.watchPage();
-    typeahead.watch(page);
+    typeahead.watch(page, (item) => this.#reopen(item));
     watchStatus(this);
     watchStudy(this.queue);
     // A request that the user asked for needs no handler of its own: its failure is shown here.
@@ -178,6 +178,11 @@ export class Shell {
     } finally {
       release();
     }
+  }
+
+  /** Go back to a sentence in which the person had begun to write while it was being left. @param {number} item */
+  async #reopen(item) {
+    if (!study && (await this.queue.open(item))) toast("This is the sentence that you clicked in. What you add is a draft until you accept it.");
   }
 
   /** @param {() => Promise<boolean>} go opens another sentence @param {boolean} keeps whether the draft stays */

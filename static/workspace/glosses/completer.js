@@ -2,7 +2,7 @@
 
 import { Query } from "../core/state/query.js";
 import { Signal } from "../core/state/signal.js";
-import { isTier } from "./model/cells.js";
+import { isLabel } from "./model/cells.js";
 import { completions } from "./model/choices.js";
 import { escaped } from "./model/notation.js";
 
@@ -76,7 +76,7 @@ export class Completer {
   /** In a segmentation, the last morpheme is completed, unless it ends the word already. */
   #question() {
     const { cell, text } = this.typist;
-    if (text && isTier(cell.row)) {
+    if (text && isLabel(cell.row)) {
       const { form } = this.editor.cells.words[cell.word].morphemes[cell.part];
       return { head: "", query: String(new URLSearchParams({ tier: cell.row, prefix: text, form })) };
     }

@@ -1,26 +1,26 @@
 /** What the editor's state means for glosses: its steps, and the cells with the guesses laid over them. No DOM here. */
 
 import { Editor } from "../core/state/editor.js";
-import { Cells, isTier, keyOf } from "./model/cells.js";
+import { Arrangement } from "./arrangement.js";
+import { Cells, isLabel, keyOf } from "./model/cells.js";
 import { changedCells, guessesOf, overlay } from "./model/guesses.js";
 import { EMPTY, withoutGuesses } from "./model/sentence.js";
-import { applyStep, movedBlanks } from "./model/steps.js";
+import { applyStep, applyTierStep, movedBlanks } from "./model/steps.js";
 
 /**
  * @import {GlossSetup, GlossView} from "../../platform/openapi.js"
  * @import {Row} from "./model/cells.js"
  * @import {Guess} from "./model/guesses.js"
  * @import {Draft, LabelTier} from "./model/sentence.js"
- * @import {Step} from "./model/steps.js"
+ * @import {Step, TierStep} from "./model/steps.js"
  * @typedef {{type: "transcribe" | "respell" | "align", text: string, word?: number, tier?: LabelTier}} Rewriting
- * @typedef {Step | Rewriting | {type: "take"}} AnyStep the server works out the last two
+ * @typedef {Step | TierStep | Rewriting | {type: "take"}} AnyStep the server works out the last two
  * @typedef {GlossView & {guesses?: Guess[]}} View `guesses` are what is to be shown of it for now
  */
 
 /** @extends {Editor<Draft, View, AnyStep, string[]>} */
 export class GlossEditor extends Editor {
   cells = new Cells([], [], []);
-  #tagging = false;
   /** The latest guess in the log, by cell. @type {Map<string, string>} */
   #logged = new Map();
 
@@ -29,6 +29,8 @@ export class GlossEditor extends Editor {
     const view = { sentence: EMPTY, words: [], problems: [], has_pos: false, entropy: null, model: "", hints: [] };
     super(shell, { sentence: EMPTY, blanks: [] }, view);
     this.setup = setup;
+    this.arrangement = new Arrangement(shell.tiers, setup);
+    shell.tiers.changed.on(() => this.announce({ cause: "display" }));
   }
 
   /** Those of the sentence as a whole. */
@@ -43,8 +45,7 @@ export class GlossEditor extends Editor {
 
   /** @param {Row} row */
   title(row) {
-    const tier = this.setup.tiers.find(({ name }) => name === row);
-    return tier?.title ?? (row === "text" ? "Word" : "Morphemes");
+    return (this.cells.tiers.get(row) ?? this.setup.tiers.find(({ name }) => name === row))?.title ?? "Word";
   }
 
   /** @param {Rewriting} [edit] @returns {Promise<View>} */
@@ -59,17 +60,11 @@ export class GlossEditor extends Editor {
     return this.shell.wait(async () => {
       const [view, seen] = [await this.analyse(step), guessed()];
       // These may have been typed in meanwhile.
-      const { translations, notes } = this.draft.sentence;
+      const { translations, notes, tiers, meta } = this.draft.sentence;
       const blanks = movedBlanks(this.draft, withoutGuesses(view.sentence));
-      this.adopt({ ...view, blanks, sentence: { ...view.sentence, translations, notes } }, { step });
+      this.adopt({ ...view, blanks, sentence: { ...view.sentence, translations, notes, tiers, meta } }, { step });
       if (guessed().some((guess) => !seen.includes(guess))) this.shell.glance.expect(true);
     });
-  }
-
-  /** Show the row of tags in a project that has none yet. */
-  startTagging() {
-    this.#tagging = true;
-    this.announce({ cause: "display" });
   }
 
   /** @param {View} view */
@@ -84,7 +79,9 @@ export class GlossEditor extends Editor {
 
   /** @param {Draft} draft @param {AnyStep} step */
   reduce(draft, step) {
-    return { draft: applyStep(draft, /** @type {Step} */ (step), this.cells.words) };
+    if (step.type === "tier") return { draft: applyTierStep(draft, step, this.cells) };
+    const shown = step.type === "confirm" ? this.cells.withSuggestions() : this.cells.words;
+    return { draft: applyStep(draft, /** @type {Step} */ (step), shown) };
   }
 
   /** @param {AnyStep} step */
@@ -100,21 +97,22 @@ export class GlossEditor extends Editor {
 
   /** @param {string} cause @returns {string[]} the keys of the cells that show another guess now */
   derive(cause) {
-    const { view, draft, setup } = this;
+    const { view, draft, setup, arrangement } = this;
     if (cause === "load") this.#logged.clear();
     this.shell.log.subject.model = view.model;
     const isTagged = (/** @type {Draft["sentence"]} */ { words }) => words.some((word) => word.morphemes.some(({ pos }) => pos));
-    this.#tagging ||= view.has_pos || isTagged(view.sentence) || isTagged(draft.sentence);
-    const labels = setup.tiers.filter(({ name }, n) => name !== "pos" || n === 0 || this.#tagging).map(({ name }) => name);
+    if (view.has_pos || isTagged(view.sentence) || isTagged(draft.sentence)) arrangement.expectTags();
+    if (cause !== "step" && cause !== "model") arrangement.meetAll(draft.sentence);
+    const tiers = arrangement.rows;
     /** @type {Row[]} */
-    const rows = setup.segmenting ? ["text", "morphemes", ...labels] : ["text", ...labels];
+    const rows = ["text", ...tiers.keys()];
     const guesses = (view.guesses ?? guessesOf(view)).map((guess, n) => {
       // A cut that the person had made, and has taken back, is no guess of the model's.
       const isWithdrawn = setup.segmenting && !guess.word.guessed && !draft.sentence.words[n]?.morphemes.length;
       return isWithdrawn ? { ...guess, word: { ...guess.word, morphemes: [] } } : guess;
     });
     const old = this.cells.words;
-    this.cells = new Cells(overlay(draft, guesses, rows.filter(isTier)), rows, draft.blanks);
+    this.cells = new Cells(overlay(draft, guesses, rows.filter(isLabel)), rows, draft.blanks, tiers);
     return cause === "model" ? this.cells.words.flatMap((word, n) => changedCells(old[n], word, n)) : [];
   }
 }

@@ -70,7 +70,7 @@ export class GlossPredictor extends Predictor {
    */
   #spare(guesses, cursor) {
     const { cells, draft } = this.editor;
-    const next = new Cells(overlay(draft, guesses, cells.tiers), cells.rows, cells.blanks);
+    const next = new Cells(overlay(draft, guesses, cells.labels), cells.rows, cells.blanks, cells.tiers);
     const changed = next.words.slice(0, cursor).flatMap((word, n) => changedCells(cells.words[n], word, n));
     const doubts = next.all().filter((cell) => changed.includes(keyOf(cell)) && next.state(cell) === "doubt");
     for (const { word } of doubts) guesses[word] = held(cells.shown[word], guesses[word]);
@@ -82,7 +82,7 @@ export class GlossPredictor extends Predictor {
    */
   needsAttention(cell) {
     const { cells } = this.editor;
-    const following = cell.row === "pos" && cells.tiers.includes("gloss") && cells.isGuess(cell);
+    const following = cell.row === "pos" && cells.labels.includes("gloss") && cells.isGuess(cell);
     if (following && cells.state({ ...cell, row: "gloss" }) === "doubt") return false;
     return cells.doubtful(cell) || (this.unseen.has(keyOf(cell)) && cells.state(cell) === "guess");
   }

@@ -2,8 +2,8 @@
 
 import { Refusal } from "../core/state/refusal.js";
 import { Signal } from "../core/state/signal.js";
-import { isTier, keyOf } from "./model/cells.js";
-import { goesOn, likeliest } from "./model/choices.js";
+import { isLabel, isTier, keyOf } from "./model/cells.js";
+import { goesOn, likeliest, listed } from "./model/choices.js";
 import { MISSING, escaped, glossBefore, parse } from "./model/notation.js";
 import { INFIX } from "./model/sentence.js";
 
@@ -30,10 +30,12 @@ export class Typist {
     this.editor = editor;
     editor.changed.on(({ cause, patch }) => {
       const { cells } = editor;
-      if (cause === "load" || cause === "history" || cause === "adopt") this.#reset();
+      const isHidden = cause === "display" && !cells.rows.includes(this.cell.row);
+      if (cause === "load" || cause === "history" || cause === "adopt" || isHidden) this.#reset();
+      if (!cells.labels.includes(this.#line)) this.#line = cells.labels[0];
       const changed = cause === "history" && patch?.find(({ path }) => path[1] === "words");
       const word = changed ? Number(changed.path[2] ?? changed.at) : this.cell.word;
-      if (cause === "load") [this.cell, this.#line] = [cells.start(0), cells.tiers[0]];
+      if (cause === "load") [this.cell, this.#line] = [cells.start(0), cells.labels[0]];
       else this.cell = word === this.cell.word ? cells.nearest(this.cell) : cells.start(word);
     });
   }
@@ -44,7 +46,7 @@ export class Typist {
 
   /** Whether `-`, `=`, `~` and `<>` are boundaries in this cell's label. */
   get #divisible() {
-    return isTier(this.cell.row) && this.editor.setup.segmenting && !this.editor.cells.undivided(this.cell);
+    return isLabel(this.cell.row) && this.editor.setup.segmenting && !this.editor.cells.undivided(this.cell);
   }
 
   /** The cell's value as one would type it. */
@@ -55,14 +57,14 @@ export class Typist {
 
   /** Whether a space after this text is part of a label. @param {string} text */
   goesOn(text) {
-    return isTier(this.cell.row) && goesOn(this.editor.cells.rating(this.cell).options, text);
+    return isLabel(this.cell.row) && goesOn(this.editor.cells.rating(this.cell).options, text);
   }
 
   /** @param {Cell} cell */
   go(cell) {
     this.after(() => {
       this.#arrive(cell);
-      this.#line = isTier(this.cell.row) ? this.cell.row : this.editor.cells.tiers[0];
+      this.#line = isLabel(this.cell.row) ? this.cell.row : this.editor.cells.labels[0];
     });
   }
 
@@ -93,9 +95,9 @@ export class Typist {
   #enter(text, how) {
     const { editor } = this;
     const isPasted = how === "insert" && text.length > (this.text ?? "").length + 1;
-    const isLine = isPasted && isTier(this.cell.row) && /\S\s+\S/.test(text);
+    const isLine = isPasted && isLabel(this.cell.row) && /\S\s+\S/.test(text);
     let rest = isLine ? `${text.trim()} ` : isPasted && this.text === null ? text.trimStart() : text;
-    while (how === "insert" && isTier(this.cell.row)) {
+    while (how === "insert" && isLabel(this.cell.row)) {
       const left = isLine ? this.#beginWord(rest) : rest;
       if (!left) return this.typed.send();
       if (left !== rest) {
@@ -142,10 +144,11 @@ export class Typist {
     const [parts, again] = [this.#divisible && marked === null ? parse(text) : null, this.#live];
     let taken = true;
     if (row === "morphemes") taken = editor.apply({ type: "segment", word, text }, { again, note });
+    else if (isTier(row)) taken = editor.apply({ type: "tier", ...cell, value: text }, { note });
     else if (editor.cells.undivided(cell)) taken = editor.apply({ type: "gloss", word, text }, { note });
     else if (row === "gloss" && parts && parts.length > 1) {
       taken = editor.apply({ type: "gloss", word, text: glossBefore(editor.cells.words[word], part) + text }, { note });
-    } else if (isTier(row)) {
+    } else if (isLabel(row)) {
       const value = text === MISSING ? "" : parts?.length === 1 ? parts[0].form : text;
       taken = editor.apply({ type: "label", word, part, tier: row, value }, { note });
     }
@@ -163,7 +166,7 @@ export class Typist {
   /** Confirm this cell alone, and go to the next one. */
   confirmCell() {
     const { cells } = this.editor;
-    if (!this.begun && cells.isGuess(this.cell)) this.marked = cells.value(this.cell);
+    if (!this.begun && (cells.isGuess(this.cell) || cells.state(this.cell) === "stale")) this.marked = cells.value(this.cell);
     if (this.commit() !== true) return;
     const { cell } = this;
     if (cell.row === "morphemes") this.go(this.editor.cells.start(cell.word));
@@ -178,13 +181,13 @@ export class Typist {
   confirmWord(thorough = false) {
     const { editor, cell } = this;
     if (cell.row === "end") return;
-    if (cell.row === "morphemes") return this.confirmCell();
+    if (cell.row === "morphemes" || isTier(cell.row)) return this.confirmCell();
     if (cell.row === "text") return this.after(() => this.go(editor.cells.start(cell.word)));
     if (!thorough && this.#isPunctuation(this.text ?? "")) return this.cancel();
     const [before, old, isTyped] = [editor.draft, editor.cells.value(cell), this.begun];
     if (!this.commit()) return;
     const { cells } = editor;
-    const own = cells.tiers.flatMap((tier) => cells.of(cell.word, tier));
+    const own = cells.labels.flatMap((tier) => cells.of(cell.word, tier));
     const later = own.slice(own.findIndex((other) => keyOf(other) === keyOf(this.cell)) + 1);
     const value = cells.value(this.cell);
     const fresh =
@@ -208,14 +211,14 @@ export class Typist {
     const { editor } = this;
     for (const cell of own.slice(0, own.indexOf(gap))) {
       const { word, part, row } = cell;
-      if (!isTier(row) || !editor.cells.isGuess(cell)) continue;
+      if (!isLabel(row) || !editor.cells.isGuess(cell)) continue;
       joined = editor.apply({ type: "label", word, part, tier: row, value: editor.cells.value(cell) }, { joined });
     }
   }
 
   /** Whether the cursor is on the first label of its word. */
   get #isAtWord() {
-    return isTier(this.cell.row) && keyOf(this.editor.cells.of(this.cell.word, this.cell.row)[0]) === keyOf(this.cell);
+    return isLabel(this.cell.row) && keyOf(this.editor.cells.of(this.cell.word, this.cell.row)[0]) === keyOf(this.cell);
   }
 
   /** The punctuation next to the word at the cursor, or "". @param {number} by 1 or -1 */
@@ -284,8 +287,9 @@ export class Typist {
   #set(text, complete) {
     if (text === this.text) return;
     this.text = text;
-    const { options } = this.editor.cells.rating(this.cell);
-    this.marked = complete && isTier(this.cell.row) ? likeliest(options, text) : null;
+    const [{ cells }, { row }] = [this.editor, this.cell];
+    if (complete && isTier(row)) this.marked = listed(cells.onTier(this.cell).tier.values, text.trim());
+    else this.marked = complete && isLabel(row) ? likeliest(cells.rating(this.cell).options, text) : null;
   }
 
   /** The grid follows each boundary as it is typed or deleted. @param {string} text */

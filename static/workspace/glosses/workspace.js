@@ -9,7 +9,7 @@ import { sentenceCommands } from "./commands/sentences.js";
 import { tour, viewingCommands } from "./commands/viewing.js";
 import { Completer } from "./completer.js";
 import { GlossEditor } from "./editor.js";
-import { isTier } from "./model/cells.js";
+import { isOfMorphemes } from "./model/cells.js";
 import { ConcordancePanel } from "./panels/concordance.js";
 import { DetailsPanel } from "./panels/details.js";
 import { keepPlace } from "./place.js";
@@ -117,7 +117,7 @@ export class Workspace {
   #select([ref]) {
     const { cells } = this.editor;
     const [word, part = 0] = ref.slice(1).split(".").map(Number);
-    if (cells.words[word]) this.typist.go({ word, part, row: cells.words[word].punctuation ? "text" : cells.tiers[0] });
+    if (cells.words[word]) this.typist.go({ word, part, row: cells.words[word].punctuation ? "text" : cells.labels[0] });
   }
 
   /** What a comment can be about: the morpheme at the cursor, and its word. */
@@ -126,14 +126,14 @@ export class Workspace {
     const { form, morphemes = [] } = this.editor.cells.words[word] ?? {};
     if (!form) return [];
     const whole = { tokens: [word], text: `“${form}”` };
-    if (!isTier(row) || morphemes.length < 2) return [whole];
+    if (!isOfMorphemes(row) || morphemes.length < 2) return [whole];
     return [{ tokens: [word], morpheme: part, text: `“${morphemes[part].form}” in “${form}”` }, whole];
   }
 
   /** @param {import("../core/panels/threads.js").Anchor} anchor */
   #visit({ tokens: [word], morpheme }) {
     const { cells } = this.editor;
-    if (cells.words[word]) this.typist.go({ word, part: Number(morpheme) || 0, row: cells.tiers[0] });
+    if (cells.words[word]) this.typist.go({ word, part: Number(morpheme) || 0, row: cells.labels[0] });
     this.shell.rest();
   }
 }

@@ -1,34 +1,43 @@
 // What the probe knows of glosses.
 
+const rowOf = (key) => key.replace(/^\d+:\d+:/, "");
+const onTiers = (start, pairs) => Object.entries(Object.groupBy(pairs, ([name]) => name)).map(([name, own]) => [start + name, own.map(([, value]) => value).join(" | ")]);
+
 /** The cells' values by their keys, without boundaries and backslashes. */
 function cellsOf({ words }, rows) {
-  const cells = words.flatMap(({ form, gloss, morphemes, punctuation }, n) => {
-    const labels = morphemes.flatMap((part, k) => ["gloss", "pos"].map((row) => [`${n}:${k}:${row}`, part[row]]));
+  const cells = words.flatMap(({ form, gloss, pos, extra, morphemes, punctuation }, n) => {
+    const labels = morphemes.flatMap((part, k) => [...["gloss", "pos"].map((row) => [`${n}:${k}:${row}`, part[row]]), ...onTiers(`${n}:${k}:morpheme:`, part.extra)]);
     const cut = morphemes.map((part) => part.form).join("");
-    return [[`${n}:0:text`, form], ...(punctuation ? [] : [[`${n}:0:morphemes`, letters(cut)], ...labels, [`${n}:0:gloss`, gloss.replace(/\\([-=~<>\\])/g, "$1")]])];
+    return [[`${n}:0:text`, form], ...onTiers(`${n}:0:word:`, [...extra, ["_pos", pos]]), ...(punctuation ? [] : [[`${n}:0:morphemes`, letters(cut)], ...labels, [`${n}:0:gloss`, gloss.replace(/\\([-=~<>\\])/g, "$1")]])];
   });
-  return Object.fromEntries(cells.filter(([key, value]) => value && rows.includes(key.split(":")[2])));
+  return Object.fromEntries(cells.filter(([key, value]) => value && rows.includes(rowOf(key))));
 }
 
 /** An infix is drawn inside its host. */
 const letters = (text) => [...text.replace(/[<>]/g, "")].sort().join("");
-const rowsOnScreen = () => all("#row-titles span").map(({ className }) => className.slice(4));
+const rowsOnScreen = () => all("#row-titles > :first-child > span").map(({ dataset }) => dataset.row);
 
 function cellsOnScreen(selector) {
   const cells = {};
   for (const { dataset, textContent } of all(`#grid .rows .cell${selector}`)) cells[dataset.cell] = (cells[dataset.cell] ?? "") + textContent;
-  const read = ([key, text]) => [key, key.endsWith("morphemes") ? letters(text) : text];
+  const read = ([key, text]) => [key, rowOf(key) === "morphemes" ? letters(text) : text];
   return Object.fromEntries(Object.entries(cells).map(read).filter(([, text]) => text));
 }
 
-const filled = (selector) => all(selector).map(({ value }) => value.trim()).filter(Boolean);
-const linesOnScreen = () => [one("#transcription textarea").value.trim(), ...[".translation", ".note", ".loose"].map((of) => filled(`#lines ${of}`))];
-const linesOf = ({ text, words, translations, notes, unaligned }) => [
-  text || words.map(({ form }) => form).join(" "),
-  translations.map(([, line]) => line),
-  notes,
-  unaligned.map(([, line]) => line),
+const filled = (selector, within) => all(selector, within).map(({ value }) => value.trim()).filter(Boolean);
+const linesShown = () => all("#lines [data-tier^=sentence]").map((line) => [line.dataset.tier.replace("sentence:", ""), line]);
+const linesOnScreen = () => [
+  one("#transcription textarea").value.trim(),
+  filled("#lines .loose"),
+  ...linesShown().map(([, line]) => filled("textarea, select", line)),
 ];
+function linesOf({ text, words, translations, notes, tiers, meta, unaligned }) {
+  const named = translations.map(([language, line]) => [language ? `translation-${language}` : "translation", line]);
+  const pairs = [...named, ...notes.map((note) => ["note", note]), ...tiers, ...meta];
+  const values = linesShown().map(([shown]) => pairs.filter(([name]) => name === shown).map(([, value]) => value));
+  return [text || words.map(({ form }) => form).join(" "), unaligned.map(([, line]) => line), ...values];
+}
+const GIVEN = ":is(.confirmed, .stale, .plain)";
 const normal = (cells) => JSON.parse(JSON.stringify(cells).normalize());
 
 const kind = {
@@ -36,18 +45,19 @@ const kind = {
 
   screen: () => ({ guesses: cellsOnScreen(":is(.guess, .doubt)") }),
 
-  /** The line of tags comes and stays. */
-  restorable: () => all("#grid .rows > :not(.row-pos)").map((row) => [row.textContent, Boolean(row.querySelector(".guess, .doubt"))]),
+  /** The other lines come and go. */
+  restorable: () =>
+    ["text", "morphemes", "gloss"].flatMap((name) => all(`#grid .rows > .row-${name}`)).map((row) => [row.textContent, Boolean(row.querySelector(".guess, .doubt"))]),
 
   isTyping: ({ typist, lines }) => typist.begun || lines.unsent,
 
   checkScreen(rule, { editor }) {
-    expectSame(rule, normal(cellsOnScreen(":is(.confirmed, .plain)")), normal(cellsOf(editor.draft.sentence, rowsOnScreen())));
+    expectSame(rule, normal(cellsOnScreen(GIVEN)), normal(cellsOf(editor.draft.sentence, rowsOnScreen())));
   },
 
   checkStored(rule, sentence, pressedOn) {
     const stored = normal(cellsOf(sentence, rowsOnScreen()));
-    const [shown, confirmed] = ["", ":is(.confirmed, .plain)"].map((of) => normal(cellsOnScreen(of)));
+    const [shown, confirmed] = ["", GIVEN].map((of) => normal(cellsOnScreen(of)));
     // A word that nobody has cut or labelled is stored without morphemes.
     for (const key in shown) if (key.endsWith("morphemes") && !stored[key] && !confirmed[key]) delete shown[key];
     if (json(stored) !== json(confirmed)) expectSame(rule, stored, shown);

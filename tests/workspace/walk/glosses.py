@@ -3,13 +3,15 @@
 import json
 import re
 
-from tests.support.glosses import glossed, segmented
+from tests.support.glosses import declare, glossed, segmented
 from tests.support.reviews import add_versions
 from tests.workspace.walk.walker import Walk, action
 
 from treegloss.formats import GLOSSES, Reading
 from treegloss.glosses.notation import labels
 from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.tiers import TIERED
+from treegloss.tiers.declaration import Tier
 
 SEED = [
     ("ev-ler gel-di", "house-PL come-PST", "n-sfx v-sfx"),
@@ -33,6 +35,14 @@ IMPORTED = [
     glossed(r"ń-lọ s<um>ulat yavaş\-yavaş a=b", "PROG-go <AV>write slowly one=Q", translation="Going."),
     segmented("a b c-d e")._replace(unaligned=(("gloss", "one two three-PL"),)),
 ]
+WORD_GLOSS = Tier("word", "word gloss", "Word gloss", is_shown=True, follows="gloss")
+TIERS = [
+    WORD_GLOSS,
+    Tier("morpheme", "gls-ru", "Gloss (ru)", "ru", is_shown=True, follows="gloss"),
+    Tier("word", "source", "Source", values=("native", "Arabic loan", "Persian loan")),
+    Tier("sentence", "speaker", "Speaker", is_shown=True, is_metadata=True),
+    Tier("sentence", "genre", "Genre", values=("story", "song")),
+]
 ASIDE = [["Alt+L"], ["Alt+P", "Alt+P"], ["F1", "F1"], ["Alt+B", "Alt+B"], ["F3"]]
 """What a person may do in mid-word."""
 
@@ -50,12 +60,14 @@ class GlossWalk(Walk):
         """With a seed, with none, with parts of speech, and without suggestions."""
         style = episode % 4
         seed = [glossed(*lines[: 2 + (style > 1)]) for lines in SEED] * 2 * (style != 1)
+        seed = [TIERED.filled(one, WORD_GLOSS, {"w0": [f"the {one.forms[0]}"]}) for one in seed]
         versions = {name: [glossed(*lines)] * 3 for name, lines in VERSIONS.items()}
         condition = "no-suggest" if style == 3 else "suggest"
         sentences = [versions["ann"][0].line] * 3 + PLAIN * 2
         project = self.server.make_glossing(
             seed=seed, sentences=sentences, glosses=IMPORTED, condition=condition
         )
+        declare(self.server.site, project, *TIERS)
         add_versions(self.server.site, project, **versions)
         return project
 
@@ -69,7 +81,7 @@ class GlossWalk(Walk):
     def essence(analysis):
         sentence = Sentence.from_json(analysis)
         words = [(word.form, word.gloss, [part[:4] for part in word.morphemes]) for word in sentence.words]
-        return words, sentence.translations, sentence.notes
+        return words, sorted(TIERED.cells(sentence))
 
     @property
     def sentence(self):
@@ -96,8 +108,12 @@ class GlossWalk(Walk):
         ):
             return None
         self.press("Mod+Home", *["Mod+ArrowRight"] * self.random.randrange(len(words)))
-        self.press(*["ArrowUp"] * ["gloss", "morphemes", "text"].index(row))
-        return self.look().cursor["word"]
+        down = self.now.rows.index(row) - self.now.rows.index("gloss")
+        if down > 0:  # In an empty cell, the arrow would lead to the choices.
+            word = self.look().cursor["word"]
+            self.now.cursor["row"] == row or self.click(f'[data-cell="{word}:0:{row}"]')
+        self.press(*["ArrowUp"] * -down)
+        return self.now.cursor["word"] if self.look().cursor["row"] == row else None
 
     def to_end(self):
         self.press("Mod+End") if self.ready() else self.open_any()
@@ -145,6 +161,32 @@ class GlossWalk(Walk):
         found = self.sentence.words[word]
         assert text in [found.gloss, *(part.gloss for part in found.morphemes)], found
         return self.nowhere_else(text)
+
+    @action(4)
+    def fill_a_tier(self):
+        """A value may have spaces. It goes to its part, and nothing else changes."""
+        rows = [row for row in self.ready() and self.now.rows or () if row.endswith(("word gloss", "gls-ru"))]
+        if not rows or (word := self.to_word(row := self.random.choice(rows))) is None:
+            return False
+        text, (holder, name) = f"{self.name()} a-b", row.split(":")
+        ref = f"w{word}" + f".{self.now.cursor['part']}" * (holder == "morpheme")
+        others = [cell for cell in TIERED.cells(self.sentence) if cell[1:3] != (name, ref)]
+        self.type(text, ASIDE)
+        self.press(self.random.choice(["Enter", "Tab", "Mod+ArrowRight"]))
+        self.calm()
+        assert sorted(TIERED.cells(self.sentence)) == sorted([*others, (holder, name, ref, text, False)])
+        return True
+
+    @action(2)
+    def arrange_the_lines(self):
+        """Showing, hiding and ordering change no draft."""
+        if not self.ready():
+            return False
+        draft = self.now.draft
+        self.press("Alt+Shift+T", *["ArrowDown"] * self.random.randrange(10))
+        self.press(*self.random.choices(["Space", "Shift+ArrowUp", "Shift+ArrowDown"], k=2), "Escape")
+        assert self.calm().draft == draft and {"text", "morphemes", "gloss"} <= {*self.now.rows}
+        return True
 
     @action(3)
     def write_a_line(self):

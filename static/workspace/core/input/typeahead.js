@@ -54,8 +54,11 @@ class Typeahead {
     return !this.playing && (this.#waits.size > 0 || this.#held.length > 0);
   }
 
-  /** @param {HTMLElement} page in which only buttons that run commands take a click meanwhile */
-  watch(page) {
+  /**
+   * @param {HTMLElement} page in which only buttons that run commands take a click meanwhile
+   * @param {(item: number) => void} reopen goes back to a sentence, if it may
+   */
+  watch(page, reopen) {
     const on = (/** @type {string} */ type, /** @type {(event: any) => unknown} */ listener) =>
       addEventListener(type, listener, true);
     const swallow = (/** @type {Event} */ event) => (event.preventDefault(), event.stopImmediatePropagation());
@@ -74,7 +77,11 @@ class Typeahead {
     let barred = false;
     on("pointerdown", ({ target }) => {
       barred = this.active && page.contains(target) && !target.closest("[data-command]");
-      if (barred) this.hold(() => this.#follow(target));
+      if (!barred) return;
+      // The click was on the sentence that is still on the screen, and what is typed in its field is about that one.
+      const { open } = page.dataset;
+      if (target.matches("textarea")) this.hold(() => page.dataset.open === open || reopen(Number(open)));
+      this.hold(() => (page.dataset.open === open ? this.#follow(target) : this.drop()));
     });
     for (const type of ["pointerdown", "mousedown", "click", "dblclick"])
       on(type, (event) => barred && (type === "pointerdown" || event.detail > 0) && swallow(event));
@@ -126,7 +133,7 @@ class Typeahead {
   #follow(clicked) {
     const name = clicked.matches("textarea") && CSS.escape(clicked.ariaLabel ?? "");
     const field = name && (clicked.isConnected ? clicked : document.querySelector(`textarea[aria-label="${name}"]`));
-    if (!(field instanceof HTMLTextAreaElement)) return this.drop();
+    if (!(field instanceof HTMLTextAreaElement) || field.readOnly) return this.drop();
     field.focus();
     field.setSelectionRange(field.value.length, field.value.length);
   }

@@ -1,9 +1,11 @@
 /** The project's tiers as one person has arranged them, and their values in the pairs that a part holds. */
 
+import { equal } from "./patch.js";
 import { Signal } from "./signal.js";
 
 /** @import {Tier, TierHint} from "../../../platform/openapi.js" */
 /** @typedef {[string, string][]} Pairs */
+/** @typedef {ReturnType<typeof holderOf>} Holder */
 
 /** What stands between the values of a tier that can have several. */
 export const SEPARATOR = " | ";
@@ -39,27 +41,43 @@ export function cellOf(pairs, tier, hint) {
   return own ? { text: own, state: "stale" } : { text: hint.suggested.join(SEPARATOR), state: "suggested" };
 }
 
+/** The values in a text that is typed for a part. @param {Pairs} pairs @param {Tier} tier @param {string} text */
+function valuesTyped(pairs, tier, text) {
+  const isRepeated = tier.is_repeated || valuesIn(pairs, tier.name).length > 1;
+  return (isRepeated ? text.split(SEPARATOR.trim()) : [text]).map((one) => one.trim()).filter(Boolean);
+}
+
+/** The values in a text that the tier's list lacks, if it has one. @param {Pairs} pairs @param {Tier} tier @param {string} text */
+export function unlisted(pairs, tier, text) {
+  const isListed = (/** @type {string} */ value) => tier.values.some((other) => other.normalize() === value.normalize());
+  return tier.values.length ? valuesTyped(pairs, tier, text).filter((value) => !isListed(value)) : [];
+}
+
 /**
  * The pairs with what a person has typed, confirmed or cleared. They note what it was given for.
  * @param {Pairs} pairs @param {Tier} tier @param {string} text @param {TierHint} [hint]
  */
 export function entered(pairs, tier, text, hint) {
-  const isRepeated = tier.is_repeated || valuesIn(pairs, tier.name).length > 1;
-  const values = (isRepeated ? text.split(SEPARATOR.trim()) : [text]).map((one) => one.trim()).filter(Boolean);
-  const filled = withValues(pairs, tier.name, values);
+  const filled = withValues(pairs, tier.name, valuesTyped(pairs, tier, text));
   return hint ? withValues(filled, `_for:${tier.name}`, [hint.basis]) : filled;
 }
 
 export class Tiers {
   /** @type {Signal} */
   changed = new Signal();
+  /** The lines that cannot be hidden. @type {Set<Tier>} */
+  fixed = new Set();
   #storage;
   /** @type {Tier[]} */
   #declared;
+  /** The editor's own lines. @type {Tier[]} */
+  #own = [];
+  /** The declared tiers, with those that have been added. @type {Tier[]} */
+  #known;
 
   /** @param {Tier[]} declared @param {import("../saving/storage.js").Storage} storage */
   constructor(declared, storage) {
-    this.#declared = declared;
+    this.#known = this.#declared = declared;
     this.#storage = storage;
     /** @type {{order: string[], shown: Record<string, boolean>}} */
     this.choice = storage.get("tiers") ?? { order: [], shown: {} };
@@ -67,22 +85,43 @@ export class Tiers {
 
   /** Add the lines that an editor has of its own, such as lemmas, so that they are arranged alike. @param {Tier[]} own */
   include(own) {
-    this.#declared = [...own, ...this.#declared];
+    this.#own = [...own, ...this.#own];
   }
 
-  /** Those of one kind of part, in this person's order. @param {ReturnType<typeof holderOf>} holder */
-  of(holder) {
+  /**
+   * Add a tier that the project may lack, such as a translation into a new language.
+   * @param {Tier} tier @param {Tier} [next] the one that it goes before @returns {Tier} as it is known
+   */
+  add(tier, next) {
+    const known = this.#known.find((other) => keyOf(other) === keyOf(tier));
+    if (!known) this.#known = this.#known.toSpliced(next ? this.#known.indexOf(next) : this.#known.length, 0, tier);
+    return known ?? tier;
+  }
+
+  /** Take the project's declarations as they are now. @param {Tier[]} declared @returns {boolean} whether they differ */
+  declare(declared) {
+    if (equal(declared, this.#declared)) return false;
+    const added = this.#known.filter((tier) => !this.#declared.includes(tier));
+    this.#known = this.#declared = declared;
+    for (const tier of added) this.add(tier);
+    this.changed.send();
+    return true;
+  }
+
+  /** Those of some kinds of part, in this person's order. @param {Holder[]} holders */
+  of(...holders) {
     const { order } = this.choice;
     const place = (/** @type {Tier} */ tier) => (order.includes(keyOf(tier)) ? order.indexOf(keyOf(tier)) : order.length);
-    return this.#declared.filter((tier) => holderOf(tier) === holder).sort((a, b) => place(a) - place(b));
+    const all = [...this.#own, ...this.#known];
+    return holders.flatMap((holder) => all.filter((tier) => holderOf(tier) === holder)).sort((a, b) => place(a) - place(b));
   }
 
   /** @param {Tier} tier */
   isShown(tier) {
-    return this.choice.shown[keyOf(tier)] ?? tier.is_shown;
+    return this.fixed.has(tier) || (this.choice.shown[keyOf(tier)] ?? tier.is_shown);
   }
 
-  /** @param {ReturnType<typeof holderOf>} holder */
+  /** @param {Holder} holder */
   shown(holder) {
     return this.of(holder).filter((tier) => this.isShown(tier));
   }
@@ -93,13 +132,22 @@ export class Tiers {
     this.#keep();
   }
 
-  /** Change places with the tier before or after it. @param {Tier} tier @param {-1 | 1} step */
-  move(tier, step) {
-    const keys = this.of(holderOf(tier)).map(keyOf);
+  /**
+   * Change places with the tier before or after it.
+   * @param {Tier} tier @param {-1 | 1} step @param {readonly Holder[]} among the kinds of part that are ordered together
+   */
+  move(tier, step, among = [holderOf(tier)]) {
+    const keys = this.of(...among).map(keyOf);
     const from = keys.indexOf(keyOf(tier));
     if (!keys[from + step]) return;
     keys.splice(from + step, 0, ...keys.splice(from, 1));
     this.choice.order = [...this.choice.order.filter((key) => !keys.includes(key)), ...keys];
+    this.#keep();
+  }
+
+  /** Go back to the project's own arrangement. */
+  reset() {
+    this.choice = { order: [], shown: {} };
     this.#keep();
   }
 

@@ -3,8 +3,9 @@
 import { toast } from "../../core/view/dialog.js";
 import { keyCaption } from "../../core/input/keys.js";
 import { prompt } from "../../core/view/picker.js";
-import { isTier } from "../model/cells.js";
+import { isLabel, isTier } from "../model/cells.js";
 import { INFIX } from "../model/sentence.js";
+import { NOTE } from "../model/tiers.js";
 
 /** @import {Command} from "../../core/input/keymap.js" @import {Workspace} from "../workspace.js" */
 
@@ -22,6 +23,9 @@ export function glossingCommands({ editor, typist, completer, field }) {
   };
   /** @param {"release" | "punctuation"} type */
   const step = (type) => () => typist.after(() => editor.apply({ type, word: typist.cell.word }));
+  /** On a tier, only the value at the cursor is given up. */
+  const release = () =>
+    isTier(typist.cell.row) ? (typist.cancel(), editor.apply({ type: "tier", ...typist.cell, value: null })) : step("release")();
   return [
     {
       id: "confirm",
@@ -35,7 +39,7 @@ export function glossingCommands({ editor, typist, completer, field }) {
       title: "Confirm this morpheme only",
       keys: [],
       caption: "-",
-      enabled: () => analysed() && isTier(typist.cell.row),
+      enabled: () => analysed() && isLabel(typist.cell.row),
       run: () => typist.confirmCell(),
     },
     {
@@ -67,7 +71,7 @@ export function glossingCommands({ editor, typist, completer, field }) {
       title: "Unconfirm the word, and guess again",
       keys: ["Alt+U"],
       enabled: analysed,
-      run: step("release"),
+      run: release,
     },
     {
       id: "punctuation",
@@ -80,8 +84,8 @@ export function glossingCommands({ editor, typist, completer, field }) {
       id: "tag",
       title: "Add a line for parts of speech",
       keys: [],
-      enabled: () => editor.shell.editable && editor.cells.tiers.length < editor.setup.tiers.length,
-      run: () => (editor.startTagging(), typist.go({ ...typist.cell, row: "pos" })),
+      enabled: () => editor.shell.editable && editor.cells.labels.length < editor.setup.tiers.length,
+      run: () => typist.after(() => (editor.arrangement.showTags(), typist.go({ ...typist.cell, row: "pos" }))),
     },
   ];
 }
@@ -143,15 +147,15 @@ export function writingCommands({ editor, typist, lines }) {
 
   return [
     { id: "transcribe", title: "Edit the transcription", keys: ["Alt+E"], enabled, run: () => lines.text.focus() },
-    { id: "translate", title: "Edit the translation", keys: ["Alt+T"], enabled, run: () => lines.focus("translation") },
+    { id: "translate", title: "Edit the translation", keys: ["Alt+T"], enabled, run: () => lines.translate() },
     {
       id: "translation",
-      title: "Add another translation",
+      title: "Translate into another language",
       keys: [],
       enabled,
-      run: () => lines.focus("translation", true),
+      run: () => lines.addTranslation(),
     },
-    { id: "note", title: "Add a note", keys: ["Alt+N"], enabled, run: () => lines.focus("note", true) },
+    { id: "note", title: "Add a note", keys: ["Alt+N"], enabled, run: () => lines.focus(NOTE, true) },
     {
       id: "undo",
       title: "Undo",

@@ -1,7 +1,7 @@
 /** Commands that move the cursor. What was typed in the cell that it leaves is kept. */
 
 import { toast } from "../../core/view/dialog.js";
-import { isTier, keyOf } from "../model/cells.js";
+import { isSpelled, keyOf } from "../model/cells.js";
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function movingCommands({ editor, typist, completer, predictor, grid, field }) {
@@ -12,14 +12,14 @@ export function movingCommands({ editor, typist, completer, predictor, grid, fie
   function sideways(key) {
     const by = forward(key);
     typist.go(editor.cells.beside(typist.cell, by, key.includes("+")));
-    if (by > 0 && !isTier(typist.cell.row) && !typist.begun) field.edit(0);
+    if (by > 0 && isSpelled(typist.cell.row) && !typist.begun) field.edit(0);
   }
 
   /** In the list of choices while there is typing, or nothing else that the key could mean. @param {number} by */
   function vertically(by) {
     const { cells } = editor;
     const next = cells.under(typist.cell, by);
-    const typing = typist.marked !== null || (typist.text !== null && isTier(typist.cell.row));
+    const typing = typist.marked !== null || (typist.text !== null && !isSpelled(typist.cell.row));
     const listing = by > 0 ? typing || !next || cells.state(typist.cell) === "empty" : typist.marked !== null;
     if (listing && editor.shell.editable && completer.choices.length + completer.more) completer.walk(by);
     else if (next) typist.go(next);

@@ -2,6 +2,7 @@
 
 import { byId, counted } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
+import { isLabel } from "../model/cells.js";
 import { accepted, withoutGuesses } from "../model/sentence.js";
 
 /**
@@ -13,16 +14,18 @@ import { accepted, withoutGuesses } from "../model/sentence.js";
 function read({ editor: { cells, shown } }, guesses) {
   const states = cells
     .all()
-    .filter(({ row }) => row !== "morphemes")
+    .filter(({ row }) => isLabel(row))
     .map((cell) => cells.state(cell));
+  const stale = cells.all().filter((cell) => cells.state(cell) === "stale").length;
   const missing = states.filter(
     (state) => state === "empty" || (!guesses && ["guess", "doubt"].includes(state)),
   ).length;
   const doubts = guesses ? states.filter((state) => state === "doubt").length : 0;
-  const analysis = guesses ? { ...shown, words: shown.words.map(vouched) } : withoutGuesses(shown);
+  const analysis = guesses ? { ...shown, words: cells.withSuggestions().map(vouched) } : withoutGuesses(shown);
   const remarks = [
     ...(missing ? [`${counted(missing, "label")} missing`] : []),
     ...(doubts ? [`${counted(doubts, "uncertain label")} taken as right`] : []),
+    ...(stale ? [`${counted(stale, "value")} still stale`] : []),
   ];
   return { analysis, note: { guesses }, remarks };
 }
@@ -30,7 +33,7 @@ function read({ editor: { cells, shown } }, guesses) {
 /** A word that nobody has cut or labelled stays unanalysed. @param {Word} word */
 function vouched(word) {
   const [only, ...others] = word.morphemes;
-  return word.guessed && !others.length && !only.gloss && !only.pos
+  return word.guessed && !others.length && !only.gloss && !only.pos && !only.extra.length
     ? { ...word, morphemes: [], guessed: false }
     : accepted(word);
 }

@@ -3,6 +3,8 @@
 import { toast } from "../../core/view/dialog.js";
 import { byId } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
+import { chooseTiers } from "../../core/view/tier-chooser.js";
+import { IN_THE_GRID } from "../arrangement.js";
 
 /** @import {Workspace} from "../workspace.js" */
 
@@ -82,10 +84,16 @@ async function copyExample({ editor, shell }, pos) {
 
 /** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */
 export function viewingCommands(workspace) {
-  const { editor, shell } = workspace;
+  const { editor, shell, typist } = workspace;
   const { sidebar } = shell;
   const concordance = () => (sidebar.shows("concordance") ? sidebar.home() : sidebar.show("concordance"));
+  const arrange = () =>
+    chooseTiers(shell, [
+      [IN_THE_GRID, "Under the words"],
+      [["sentence"], "Under the sentence"],
+    ]);
   return [
+    { id: "tiers", title: "Show, hide and order the lines", keys: ["Alt+Shift+T"], run: () => typist.after(arrange) },
     { id: "concordance", title: "Concordance of the morpheme", keys: ["F3", "Alt+K"], run: concordance },
     {
       id: "copy",
@@ -97,7 +105,7 @@ export function viewingCommands(workspace) {
       id: "copy-tagged",
       title: "Copy with the parts of speech",
       keys: [],
-      enabled: () => editor.cells.tiers.length > 1,
+      enabled: () => editor.cells.labels.length > 1,
       run: () => copyExample(workspace, true),
     },
   ];

@@ -1,23 +1,44 @@
 /** The cells of the grid: what each holds, and which comes next. */
 
+import { SEPARATOR, cellOf, entered, unlisted } from "../../core/state/tiers.js";
 import { UNRATED } from "./guesses.js";
 import { glossOrder, hosts, segmented } from "./notation.js";
-import { cellKey, same } from "./sentence.js";
+import { LABEL_TIERS, cellKey, same } from "./sentence.js";
+import { pairsOf, withPairs } from "./tiers.js";
 
 /**
- * @import {Problem} from "../../../platform/openapi.js"
+ * @import {CellRating, Problem, Tier, Word} from "../../../platform/openapi.js"
  * @import {Guess} from "./guesses.js"
  * @import {LabelTier} from "./sentence.js"
- * @typedef {"text" | "morphemes" | LabelTier | "end"} Row the one cell of the row "end" follows the last word
+ * @typedef {`${"word" | "morpheme"}:${string}`} TierRow
+ * @typedef {"text" | "morphemes" | LabelTier | TierRow | "end"} Row the one cell of the row "end" follows the last word
  * @typedef {{word: number, part: number, row: Row}} Cell `part` is the morpheme, or 0 in a cell for a whole word
- * @typedef {"plain" | "confirmed" | "guess" | "doubt" | "empty" | "blank"} State
+ * @typedef {"plain" | "confirmed" | "guess" | "doubt" | "stale" | "empty" | "blank"} State
  */
 
 /** A guess with less probability than this is a doubt. */
 const SURE = 0.7;
+/** So many values of a list are offered unasked. */
+const SHORT = 9;
 
 /** @param {Row} row @returns {row is LabelTier} */
-export const isTier = (row) => row === "gloss" || row === "pos";
+export const isLabel = (row) => row === "gloss" || row === "pos";
+
+/** @param {Row} row @returns {row is TierRow} */
+export const isTier = (row) => row.includes(":");
+
+/** Whether a row has a cell for each morpheme. @param {Row} row */
+export const isOfMorphemes = (row) => isLabel(row) || row.startsWith("morpheme:");
+
+/** Whether a cell always has a caret. In the others, typing replaces the value. @param {Row} row */
+export const isSpelled = (row) => row === "text" || row === "morphemes";
+
+/** All that a value can depend on. @param {Word} word @param {number | null} part @param {Tier["follows"]} follows */
+function basisOf(word, part, follows) {
+  const parts = part === null ? word.morphemes : word.morphemes.slice(part, part + 1);
+  const glosses = follows === "gloss" && [word.gloss, parts.map(({ form, gloss }) => [form, gloss])];
+  return JSON.stringify([part === null ? word.form : parts[0]?.form, glosses]);
+}
 
 /** @param {Cell} cell */
 export const keyOf = ({ word, part, row }) => cellKey(word, part, row);
@@ -26,12 +47,13 @@ export class Cells {
   /** @type {Cell[] | undefined} */
   #all;
 
-  /** @param {Guess[]} shown @param {Row[]} rows from the top @param {string[]} blanks */
-  constructor(shown, rows, blanks) {
+  /** @param {Guess[]} shown @param {Row[]} rows from the top @param {string[]} blanks @param {Map<Row, Tier>} tiers by row */
+  constructor(shown, rows, blanks, tiers = new Map()) {
     this.shown = shown;
     this.words = shown.map(({ word }) => word);
     this.rows = rows;
-    this.tiers = rows.filter(isTier);
+    this.labels = LABEL_TIERS.filter((row) => rows.includes(row));
+    this.tiers = tiers;
     this.blanks = blanks;
     /** @type {Cell} */
     this.end = { word: shown.length, part: 0, row: "end" };
@@ -45,8 +67,10 @@ export class Cells {
   /** A word's cells in one row, in reading order. @param {number} word @param {Row} row @returns {Cell[]} */
   of(word, row) {
     const whole = { word, part: 0, row };
-    if (!this.words[word] || (this.words[word].punctuation && row !== "text")) return [];
-    if (!isTier(row) || this.undivided(whole)) return [whole];
+    if (!this.words[word]) return [];
+    if (this.words[word].punctuation)
+      return row === "text" || (row.startsWith("word:") && this.onTier(whole).text) ? [whole] : [];
+    if (!isOfMorphemes(row) || this.undivided(whole)) return [whole];
     const { morphemes } = this.words[word];
     return hosts(morphemes).flatMap((group) => glossOrder(morphemes, group).map((part) => ({ word, part, row })));
   }
@@ -56,25 +80,69 @@ export class Cells {
     return (this.#all ??= this.words.flatMap((_, word) => this.rows.slice(1).flatMap((row) => this.of(word, row))));
   }
 
+  /**
+   * What a cell of a tier holds and shows. A hint counts only while the word is as the server saw it.
+   * @param {Cell} cell
+   */
+  onTier(cell) {
+    const [word, tier] = [this.words[cell.word], /** @type {Tier} */ (this.tiers.get(cell.row))];
+    const part = tier.level === "word" ? null : cell.part;
+    const hint = this.shown[cell.word].hints?.find(
+      (one) =>
+        one.name === tier.name &&
+        one.part === part &&
+        basisOf(one.about, part, tier.follows) === basisOf(word, part, tier.follows),
+    );
+    const pairs = pairsOf(word, cell.part, tier);
+    return { tier, pairs, hint, ...cellOf(pairs, tier, hint) };
+  }
+
+  /** The values in a cell that its tier's list lacks. @param {Cell} cell */
+  unlisted(cell, text = this.value(cell)) {
+    if (!isTier(cell.row)) return [];
+    const { pairs, tier } = this.onTier(cell);
+    return unlisted(pairs, tier, text);
+  }
+
+  /** The words, with the suggestions that are on show as their values. */
+  withSuggestions() {
+    const words = [...this.words];
+    for (const cell of this.all().filter((one) => isTier(one.row) && this.isGuess(one))) {
+      const [{ word, part }, { tier, text, hint }] = [cell, this.onTier(cell)];
+      words[word] = withPairs(words[word], part, tier, entered(pairsOf(words[word], part, tier), tier, text, hint));
+    }
+    return words;
+  }
+
   /** @param {Cell} cell */
   value(cell) {
     const word = this.words[cell.word];
+    if (isTier(cell.row)) return this.onTier(cell).text;
     if (cell.row === "end") return "";
     if (cell.row === "text") return word.form;
     if (cell.row === "morphemes") return segmented(word.morphemes);
     return this.undivided(cell) ? word.gloss : word.morphemes[cell.part][cell.row];
   }
 
-  /** @param {Cell} cell */
+  /** @param {Cell} cell @returns {CellRating} */
   rating(cell) {
+    if (isTier(cell.row)) {
+      const { tier, hint } = this.onTier(cell);
+      const labels = new Set([...(hint?.suggested.length ? [hint.suggested.join(SEPARATOR)] : []), ...tier.values]);
+      return { p: null, options: [...labels].map((label) => ({ label, p: null, count: 0 })), short: SHORT };
+    }
     if (cell.row === "morphemes") return this.shown[cell.word].segmentation;
-    return isTier(cell.row) && !this.undivided(cell) ? this.shown[cell.word][cell.row][cell.part] : UNRATED;
+    return isLabel(cell.row) && !this.undivided(cell) ? this.shown[cell.word][cell.row][cell.part] : UNRATED;
   }
 
   /** @param {Cell} cell @returns {State} */
   state(cell) {
     const [word, value] = [this.words[cell.word], this.value(cell)];
     if (cell.row === "text" || cell.row === "end") return "plain";
+    if (isTier(cell.row)) {
+      const { state } = this.onTier(cell);
+      return !value ? "blank" : state === "given" ? "confirmed" : state === "stale" ? "stale" : "guess";
+    }
     if (!value) return this.blanks.includes(keyOf(cell)) ? "blank" : "empty";
     if (!(cell.row === "morphemes" ? word.guessed : word.morphemes[cell.part][`${cell.row}_guessed`]))
       return "confirmed";
@@ -97,24 +165,34 @@ export class Cells {
   /** @param {Cell} cell @returns {Problem[]} */
   problems(cell) {
     /** A check is marked in the first line of labels, whichever that is. @param {string} kind */
-    const row = (kind) => (["warning", "error"].includes(kind) ? this.tiers[0] : "gloss");
+    const row = (kind) => (["warning", "error"].includes(kind) ? this.labels[0] : "gloss");
     /** @param {Problem} problem */
     const here = ({ kind, morpheme }) =>
       kind === "blank" ? cell.row === "morphemes" : cell.row === row(kind) && (morpheme ?? cell.part) === cell.part;
     return this.shown[cell.word]?.problems.filter(here) ?? [];
   }
 
+  /** All that is to be said of a cell. @param {Cell} cell @returns {{kind: string, message: string}[]} */
+  remarks(cell) {
+    if (!isTier(cell.row)) return this.problems(cell);
+    const { tier, state } = this.onTier(cell);
+    const unlisted = this.unlisted(cell).map((value) => ({ kind: "unlisted", message: `“${value}” is not in the list.` }));
+    const stale = { kind: "stale", message: `The ${tier.follows} has changed since this was given.` };
+    return state === "stale" ? [stale, ...unlisted] : unlisted;
+  }
+
   /** An abbreviation that is not listed is marked, but is no reason to stop. @param {Cell} cell */
   doubtful(cell) {
     return (
-      ["doubt", "empty"].includes(this.state(cell)) || this.problems(cell).some(({ kind }) => kind !== "abbreviation")
+      ["doubt", "empty", "stale"].includes(this.state(cell)) ||
+      this.problems(cell).some(({ kind }) => kind !== "abbreviation")
     );
   }
 
   /** The first label of the first word from `word` on, or the end. @param {number} word @returns {Cell} */
   start(word) {
     while (this.words[word]?.punctuation) word++;
-    return this.of(word, this.tiers[0])[0] ?? this.end;
+    return this.of(word, this.labels[0])[0] ?? this.end;
   }
 
   /** The cell, or the nearest one if it is no longer there. @param {Cell} cell @returns {Cell} */
@@ -125,7 +203,7 @@ export class Cells {
 
   /** The next cell in the row, or the first of the next word. @param {Cell} cell @param {number} by 1 or -1 */
   beside(cell, by, wholeWords = false) {
-    const row = cell.row === "end" ? this.tiers[0] : cell.row;
+    const row = cell.row === "end" ? this.labels[0] : cell.row;
     const line = [
       ...this.words.flatMap((_, word) => this.of(word, row).slice(0, wholeWords ? 1 : undefined)),
       this.end,
@@ -136,9 +214,10 @@ export class Cells {
 
   /** The cell in the next row of the same word. @param {Cell} cell @param {number} by 1 or -1 */
   under(cell, by) {
-    const row = cell.row !== "end" && this.rows[this.rows.indexOf(cell.row) + by];
-    const cells = row ? this.of(cell.word, row) : [];
-    return cells.find(({ part }) => isTier(cell.row) && part === cell.part) ?? cells.at(0);
+    const at = this.rows.indexOf(cell.row);
+    const rows = at < 0 ? [] : by > 0 ? this.rows.slice(at + 1) : this.rows.slice(0, at).reverse();
+    const cells = rows.map((row) => this.of(cell.word, row)).find(({ length }) => length) ?? [];
+    return cells.find(({ part }) => isOfMorphemes(cell.row) && part === cell.part) ?? cells.at(0);
   }
 
   /** The cells after this one, and then those before it. @param {Cell} cell */

@@ -48,3 +48,9 @@ export function likeliest(own, typed) {
     dotted(label.normalize("NFC")).startsWith(dotted(typed.normalize("NFC")));
   return (whole ?? capitals ?? seen.find((choice) => !accented || spelt(choice)))?.label ?? null;
 }
+
+/** The value of a tier's list that is taken for a text: the same one, or else the first that it begins. @param {string[]} values @param {string} typed */
+export function listed(values, typed) {
+  const fitting = typed ? values.filter((value) => begins(value, typed)) : [];
+  return fitting.find((value) => same(value, typed)) ?? fitting.find((value) => begins(typed, value)) ?? fitting[0] ?? null;
+}

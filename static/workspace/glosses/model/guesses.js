@@ -8,19 +8,31 @@ import { LABEL_TIERS, cellKey, labelled, morpheme, settled } from "./sentence.js
 import { survivors } from "./steps.js";
 
 /**
- * @import {CellRating, CompletedLabel, GlossView, Option, Problem, Word, WordCells} from "../../../platform/openapi.js"
+ * @import {CellRating, CompletedLabel, GlossView, Option, Problem, TierHint, Word, WordCells} from "../../../platform/openapi.js"
  * @import {Draft, LabelTier} from "./sentence.js"
  * @typedef {Partial<Option & CompletedLabel> & Pick<Option, "label" | "count">} Choice
  * @typedef {Omit<WordCells, "notation">} Ratings
- * @typedef {Ratings & {word: Word, problems: Problem[]}} Guess all that is known of one word
+ * @typedef {TierHint & {part: number | null, about: Word}} Hint for a morpheme or the whole of the word that it is `about`
+ * @typedef {Ratings & {word: Word, problems: Problem[], hints?: Hint[]}} Guess all that is known of one word
  */
 
 /** @type {CellRating} */
 export const UNRATED = { p: null, options: [], short: 0 };
 
 /** @param {GlossView} view @returns {Guess[]} */
-export const guessesOf = ({ sentence, words, problems }) =>
-  sentence.words.map((word, n) => ({ ...words[n], word, problems: problems.filter((problem) => problem.word === n) }));
+export function guessesOf({ sentence, words, problems, hints = [] }) {
+  const guesses = sentence.words.map((word, n) => ({
+    ...words[n],
+    word,
+    problems: problems.filter((problem) => problem.word === n),
+    hints: /** @type {Hint[]} */ ([]),
+  }));
+  for (const hint of hints.filter(({ ref }) => ref)) {
+    const [word, part = null] = hint.ref.slice(1).split(".").map(Number);
+    guesses[word].hints.push({ ...hint, part, about: sentence.words[word] });
+  }
+  return guesses;
+}
 
 /** @param {Draft} draft @param {Guess[]} guesses @param {LabelTier[]} tiers those on show @returns {Guess[]} */
 export function overlay({ sentence, blanks }, guesses, tiers) {
@@ -47,6 +59,7 @@ export function overlay({ sentence, blanks }, guesses, tiers) {
       gloss: ratings("gloss"),
       pos: ratings("pos"),
       problems: guess && segmented(known) === segmented(morphemes) ? guess.problems : [],
+      hints: guess === guesses[n] ? guess?.hints : [],
     };
   });
 }
@@ -64,7 +77,10 @@ export function held(shown, fresh) {
     const follows = seen.gloss !== "" && !seen.gloss_guessed;
     return seen.pos_guessed && !follows ? labelled(part, "pos", seen.pos, true) : part;
   });
-  return { ...fresh, word: { ...fresh.word, morphemes } };
+  // The older hints are about the glosses that stay.
+  const isHeld = morphemes.some(({ gloss }, n) => gloss !== fresh.word.morphemes[n].gloss);
+  const hints = [...(fresh.hints ?? []), ...((isHeld && shown.hints) || [])];
+  return { ...fresh, hints, word: { ...fresh.word, morphemes } };
 }
 
 /**

@@ -2,8 +2,10 @@
 
 import { equal } from "../../core/state/patch.js";
 import { Refusal } from "../../core/state/refusal.js";
+import { entered, withValues } from "../../core/state/tiers.js";
 import { parse, withGloss } from "./notation.js";
 import { INFIX, LABEL_TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
+import { withPairs } from "./tiers.js";
 
 /**
  * @import {Morpheme, Sentence, Word} from "../../../platform/openapi.js"
@@ -15,6 +17,7 @@ import { INFIX, LABEL_TIERS, accepted, cellKey, labelled, same, settled } from "
  * | {type: "release" | "punctuation", word: number}
  * | {type: "mend", word: number, follow: "morphemes" | "gloss"}} WordStep
  * @typedef {WordStep | {type: "lines", lines: Partial<Sentence>}} Step
+ * @typedef {{type: "tier", value: string | null} & import("./cells.js").Cell} TierStep null takes a suggestion again
  */
 
 const MAX_MORPHEMES = 100;
@@ -119,6 +122,21 @@ export function applyStep({ sentence, blanks }, step, shown) {
     blanks = [...others, ...kept];
   } else if (["release", "punctuation", "gloss"].includes(step.type)) blanks = others;
   return { sentence: { ...sentence, words: sentence.words.with(step.word, word) }, blanks };
+}
+
+/**
+ * To give a morpheme a value is to confirm the segmentation, as with a gloss. A word's value leaves it a guess.
+ * @param {Draft} draft @param {TierStep} step @param {import("./cells.js").Cells} cells @returns {Draft} @throws {Refusal}
+ */
+export function applyTierStep({ sentence, blanks }, step, cells) {
+  const { tier, pairs, hint } = cells.onTier(step);
+  const [strange] = cells.unlisted(step, step.value ?? "").filter((value) => !cells.unlisted(step).includes(value));
+  if (strange) throw new Refusal(`“${strange}” is not in the list of ${tier.title}. Choose a value, or press Esc.`);
+  const unnoted = withValues(pairs, `_for:${tier.name}`, []);
+  const extra = step.value === null ? withValues(unnoted, tier.name, []) : entered(hint ? pairs : unnoted, tier, step.value, hint);
+  if (equal(extra, pairs)) return { sentence, blanks };
+  const word = tier.level === "word" ? sentence.words[step.word] : settled(cells.words[step.word]);
+  return { sentence: { ...sentence, words: sentence.words.with(step.word, withPairs(word, step.part, tier, extra)) }, blanks };
 }
 
 /**

@@ -3,7 +3,7 @@
 import { button, byId, counted, fill, h } from "../../core/view/dom.js";
 import { Query } from "../../core/state/query.js";
 import { study } from "../../core/study.js";
-import { isTier } from "../model/cells.js";
+import { isOfMorphemes } from "../model/cells.js";
 import { printed, typeset } from "../view/print.js";
 
 /** @import {ConcordanceOut, LineOut} from "../../../platform/openapi.js" */
@@ -33,8 +33,8 @@ export class ConcordancePanel {
   update() {
     const { editor, typist, shell } = this.workspace;
     const { word, part, row } = typist.cell;
-    const form = editor.cells.words[word]?.morphemes[isTier(row) ? part : 0]?.form ?? "";
-    const label = row === editor.cells.tiers[0] ? (typist.marked ?? editor.cells.value(typist.cell)) : "";
+    const form = editor.cells.words[word]?.morphemes[isOfMorphemes(row) ? part : 0]?.form ?? "";
+    const label = row === editor.cells.labels[0] ? (typist.marked ?? editor.cells.value(typist.cell)) : "";
     const seen = editor.cells.rating(typist.cell).options.some((option) => option.label === label && option.count);
     const gloss = seen ? label : "";
     this.#form = form;
@@ -111,7 +111,7 @@ export class ConcordancePanel {
     const start = Math.max(0, (hits[0]?.[0] ?? 0) - REACH);
     const near = printed(
       words.slice(start, start + 2 * REACH + 1),
-      editor.cells.tiers.slice(0, 1),
+      editor.cells.labels.slice(0, 1),
       hits.map(([word]) => word - start),
     );
     const attributes = {

@@ -1,17 +1,18 @@
 /** The morpheme at the cursor: its labels spelled out, what it has been called before, and the sentence's checks. */
 
+import { SEPARATOR, keyOf, valuesIn } from "../../core/state/tiers.js";
 import { direction } from "../../core/view/direction.js";
 import { button, h, refill } from "../../core/view/dom.js";
-import { isTier } from "../model/cells.js";
+import { IN_THE_GRID } from "../arrangement.js";
+import { isLabel, isOfMorphemes, isTier } from "../model/cells.js";
 import { labelParts } from "../model/notation.js";
+import { lineOf, pairsOf } from "../model/tiers.js";
 import { pieces, typeset } from "../view/print.js";
 
-/** @import {Cell} from "../model/cells.js" */
+/** @import {Tier} from "../../../platform/openapi.js" @import {Cell, Row} from "../model/cells.js" */
 
 const LEGEND = { guess: "A guess", doubt: "An uncertain guess", confirmed: "Confirmed" };
-
-/** Without the bookkeeping of file formats. @param {string[][]} pairs */
-const shown = (pairs) => pairs.filter(([name]) => !name.startsWith("_"));
+const STALE = { stale: "Stale" };
 
 export class DetailsPanel {
   id = "details";
@@ -28,14 +29,17 @@ export class DetailsPanel {
     const { cells, draft, setup } = editor;
     const { cell } = typist;
     const word = cells.words[cell.word];
-    const part = isTier(cell.row) ? word.morphemes[cell.part] : undefined;
+    const part = isOfMorphemes(cell.row) ? word.morphemes[cell.part] : undefined;
     const form = (part ?? word)?.form;
-    const meanings = labelParts(isTier(cell.row) ? cells.value(cell) : "")
+    const meanings = labelParts(isLabel(cell.row) ? cells.value(cell) : "")
       .map((label) => [label, setup.abbreviations[label] ?? setup.abbreviations[label.replace(/^\d+/, "")]])
       .filter(([, meaning]) => meaning);
-    const extra = [...(word?.pos ? [["Word class", word.pos]] : []), ...shown(word?.extra ?? []), ...shown(part?.extra ?? [])];
+    const ofWord = word ? shell.tiers.of(...(part ? IN_THE_GRID : /** @type {const} */ (["word"]))) : [];
+    const hidden = this.#hidden(ofWord, (tier) => valuesIn(pairsOf(word, cell.part, tier), tier.name));
+    const legend = { ...(setup.condition === "suggest" && LEGEND), ...(cells.all().some((one) => cells.state(one) === "stale") && STALE) };
     const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => shell.keymap.can(id));
-    const release = setup.condition === "suggest" ? "Guess this word again" : "Clear this word";
+    const what = isTier(cell.row) ? "value" : "word";
+    const release = setup.condition === "suggest" && (!isTier(cell.row) || cells.onTier(cell).tier.follows) ? `Guess this ${what} again` : `Clear this ${what}`;
     const names = { transcribe: "Edit the text", release, tag: "Add parts of speech" };
     const punctuation = word?.punctuation ? "Treat as a word" : "Treat as punctuation";
     refill(
@@ -46,28 +50,47 @@ export class DetailsPanel {
         word ? h("bdi", {}, form) : "End of the sentence",
         word && form !== word.form && h("span", { class: "muted" }, " in ", h("bdi", {}, word.form)),
       ),
-      this.#pairs([...meanings, ...extra]),
-      word && cell.row !== "text" && this.#seen(cell),
+      this.#pairs([...meanings, ...hidden]),
+      word && cell.row !== "text" && !isTier(cell.row) && this.#seen(cell),
       this.#checks(),
-      this.#pairs(shown([...draft.sentence.meta, ...draft.sentence.tiers]), "About the sentence"),
+      this.#pairs(this.#hidden(shell.tiers.of("sentence"), (tier) => lineOf(draft.sentence, tier)), "About the sentence"),
       commands.length > 0 &&
         h(
           "section",
           { class: "commands" },
           commands.map((id) => shell.keymap.button(id, { ...names, punctuation }[id])),
         ),
-      setup.condition === "suggest" &&
+      Object.keys(legend).length > 0 &&
         h(
           "section",
           { class: "legend" },
-          Object.entries(LEGEND).map(([state, text]) => h("span", { class: `cell ${state}` }, text)),
+          Object.entries(legend).map(([state, text]) => h("span", { class: `cell ${state}` }, text)),
         ),
     );
   }
 
-  /** @param {string[][]} given */
-  #pairs(given, title = "") {
-    const pairs = shown(given);
+  /**
+   * The values on the tiers that are hidden. A tier's title shows its line, and goes there.
+   * @param {Tier[]} tiers @param {(tier: Tier) => string[]} valuesOf
+   */
+  #hidden(tiers, valuesOf) {
+    const { shell, typist, lines } = this.workspace;
+    /** @param {Tier} tier */
+    const show = (tier) => {
+      shell.rest();
+      if (tier.level === "sentence" || tier.level === "text") return lines.focus(tier);
+      typist.after(() => (shell.tiers.show(tier, true), typist.go({ ...typist.cell, row: /** @type {Row} */ (keyOf(tier)) })));
+    };
+    return tiers
+      .filter((tier) => !shell.tiers.isShown(tier) && valuesOf(tier).length)
+      .map((tier) => [
+        button(tier.title, () => show(tier), { class: "quiet tier", title: "Show this line", "data-tier": keyOf(tier) }),
+        h("span", { lang: tier.language || undefined }, valuesOf(tier).join(SEPARATOR)),
+      ]);
+  }
+
+  /** @param {(string | HTMLElement)[][]} pairs */
+  #pairs(pairs, title = "") {
     const rows = pairs.flatMap(([name, value]) => [h("dt", {}, h("bdi", {}, name)), h("dd", { dir: "auto" }, value)]);
     return pairs.length > 0 && h(title ? "section" : "div", {}, title && h("h3", {}, title), h("dl", {}, rows));
   }
@@ -83,7 +106,7 @@ export class DetailsPanel {
         const times = h("span", { class: "chance" }, `${count}×`);
         times.style.setProperty("--share", String(count / most));
         const content = [
-          h("bdi", { class: "label", dir: isTier(cell.row) ? undefined : direction([label]) }, isTier(cell.row) ? typeset(label) : pieces(label)),
+          h("bdi", { class: "label", dir: isLabel(cell.row) ? undefined : direction([label]) }, isLabel(cell.row) ? typeset(label) : pieces(label)),
           h("span", { class: "description" }, editor.setup.abbreviations[label]),
           times,
         ];

@@ -18,7 +18,7 @@ export function buildChrome({ editor, predictor, shell }) {
   byId("navigation").append(keymap.button("texts", "Texts"));
   const showDoubts = fillActions(keymap, [
     { doubt: "To check", confirm: "Confirm word", ...(editor.setup.segmenting && { segment: "Segment" }) },
-    { concordance: "Concordance" },
+    { concordance: "Concordance", tiers: "Tiers" },
     { translate: "Translate", note: "Note", copy: "Copy" },
   ]);
   fill(byId("onward"), keymap.button("earlier"), keymap.button("texts"), keymap.button("resume"));

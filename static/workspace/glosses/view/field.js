@@ -5,10 +5,11 @@
 
 import { h, rewrite, update } from "../../core/view/dom.js";
 import { typeahead } from "../../core/input/typeahead.js";
-import { isTier, keyOf } from "../model/cells.js";
+import { isOfMorphemes, isSpelled, isTier, keyOf } from "../model/cells.js";
 import { begins } from "../model/choices.js";
+import { classOf } from "./grid.js";
 
-const SPOKEN = { plain: "", confirmed: "confirmed", guess: "guess", doubt: "uncertain guess", empty: "", blank: "" };
+const SPOKEN = { plain: "", confirmed: "confirmed", guess: "guess", doubt: "uncertain guess", stale: "stale", empty: "", blank: "" };
 
 export class Field {
   input = h("input", {
@@ -69,7 +70,7 @@ export class Field {
   /** Whether there is a caret to move. A label that is not being edited is replaced by typing. */
   get open() {
     const { cell, text } = this.typist;
-    return cell.row !== "end" && (!isTier(cell.row) || this.#opened || text !== null);
+    return cell.row !== "end" && (isSpelled(cell.row) || this.#opened || text !== null);
   }
 
   /** @param {number} [offset] of the caret, if not at the end */
@@ -82,6 +83,7 @@ export class Field {
   /** Whether the field needs this key for its own text. @param {string} key */
   needs(key) {
     const { selectionStart: start, selectionEnd: end, value } = this.input;
+    if (key === "Space" && isTier(this.typist.cell.row)) return this.open;
     if (key === "Space") return this.typist.cell.row === "text" || this.typist.goesOn(this.typist.text ?? "");
     if (!this.open) return false;
     if (key === "Home" || key === "End") return true;
@@ -106,12 +108,15 @@ export class Field {
       marked && text && begins(marked, text) ? marked.slice(text.length) : marked && `${typed && " → "}${marked}`;
     this.#ghost.textContent = marked === typed ? "" : rest;
     this.#sizer.dataset.text = typed;
-    const looks = [`row-${cell.row}`, this.open && "open", typist.begun && "begun"];
+    const looks = [classOf(cell.row), this.open && "open", typist.begun && "begun"];
     this.box.className = looks.filter(Boolean).join(" ");
-    update(input, "dir", isTier(cell.row) ? "auto" : this.grid.element.dir);
+    update(input, "dir", isSpelled(cell.row) ? this.grid.element.dir : "auto");
+    const language = editor.cells.tiers.get(cell.row)?.language;
+    if (language) update(input, "lang", language);
+    else input.removeAttribute("lang");
     this.box.dir = input.matches(":dir(rtl)") ? "rtl" : "ltr";
     const word = editor.cells.words[cell.word];
-    const about = word && (isTier(cell.row) ? word.morphemes[cell.part].form : word.form);
+    const about = word && (isOfMorphemes(cell.row) ? word.morphemes[cell.part].form : word.form);
     const name = word
       ? [`${editor.title(cell.row)} of ${about}`, SPOKEN[editor.cells.state(cell)]]
       : ["End of the sentence"];
@@ -133,7 +138,7 @@ export class Field {
 
   #place() {
     const { box, grid } = this;
-    const covered = [...grid.element.querySelectorAll(`[data-cell="${keyOf(this.typist.cell)}"]`)];
+    const covered = grid.findAll(keyOf(this.typist.cell));
     if (!covered.length) return;
     const frame = grid.element.getBoundingClientRect();
     const [first, last] = [covered[0], covered[covered.length - 1]].map((cell) => cell.getBoundingClientRect());

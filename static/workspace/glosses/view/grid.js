@@ -2,13 +2,15 @@
 
 import { direction } from "../../core/view/direction.js";
 import { byId, fill, h, refill, update } from "../../core/view/dom.js";
-import { isTier, keyOf } from "../model/cells.js";
+import { isOfMorphemes, isTier, keyOf } from "../model/cells.js";
 import { hosts, spelled, unescaped } from "../model/notation.js";
 import { INFIX } from "../model/sentence.js";
 import { mark, typeset } from "./print.js";
 
 /** @import {Cell, Row} from "../model/cells.js" */
 
+/** So many letters of a value surely fit in a cell. */
+const LONG = 24;
 const FLASH = [
   { backgroundColor: "var(--change-soft)", offset: 0 },
   { backgroundColor: "var(--change-soft)", offset: 0.5 },
@@ -16,17 +18,21 @@ const FLASH = [
 
 /** @param {HTMLElement} element @returns {Cell} */
 export function cellOf(element) {
-  const [word, part, row] = String(element.dataset.cell).split(":");
-  return { word: Number(word), part: Number(part), row: /** @type {Row} */ (row) };
+  const [word, part, ...row] = String(element.dataset.cell).split(":");
+  return { word: Number(word), part: Number(part), row: /** @type {Row} */ (row.join(":")) };
 }
 
+/** @param {Row} row */
+export const classOf = (row) => (isTier(row) ? "row-tier" : `row-${row}`);
+
 /** The marks of the kinds of problem that are no fault. @type {Record<string, string>} */
-const MILD = { abbreviation: "unlisted", warning: "warned" };
+const MILD = { abbreviation: "unlisted", unlisted: "unlisted", warning: "warned", stale: "" };
 
 export class Grid {
   element = byId("grid");
   #words = h("div", { class: "words" });
   #end = h("div", { class: "end" });
+  #titles = h("div", { title: "Show, hide and order the lines" });
   /** What each block was last built from. @type {WeakMap<Element, string>} */
   #built = new WeakMap();
 
@@ -40,18 +46,25 @@ export class Grid {
     editor.changed.on(({ cause, marked = [] }) => {
       if (cause === "load" || cause === "adopt") this.#words.replaceChildren(this.#end);
       this.#draw(cause === "model");
+      if (!this.#titles.isEqualNode(byId("row-titles").firstChild)) this.#entitle();
       for (const key of marked) this.find(key)?.animate(FLASH, 1400);
     });
     typist.moved.on(() => this.#mark());
+    new ResizeObserver(() => this.#entitle()).observe(this.element);
   }
 
   get rtl() {
     return this.element.dir === "rtl";
   }
 
-  /** @param {string} key @returns {HTMLElement | null} */
+  /** The elements of a cell. A segmentation has one for each morpheme. @param {string} key @returns {HTMLElement[]} */
+  findAll(key) {
+    return /** @type {HTMLElement[]} */ ([...this.#words.querySelectorAll(`[data-cell="${CSS.escape(key)}"]`)]);
+  }
+
+  /** @param {string} key */
   find(key) {
-    return this.#words.querySelector(`[data-cell="${key}"]`);
+    return this.findAll(key).at(0);
   }
 
   /** @param {number} word */
@@ -65,10 +78,8 @@ export class Grid {
     const { words, rows, end } = editor.cells;
     const dir = direction(words.map(({ form }) => form));
     for (const element of [this.element, this.element.parentElement]) if (element) update(element, "dir", dir);
-    refill(
-      byId("row-titles"),
-      rows.map((row) => h("span", { class: `row-${row}` }, editor.title(row))),
-    );
+    const titles = rows.map((row) => h("span", { class: classOf(row), "data-row": row }, h("bdi", {}, editor.title(row))));
+    fill(this.#titles, titles);
     while (this.#words.children.length > words.length + 1) this.#end.previousElementSibling?.remove();
     while (this.#words.children.length <= words.length) this.#end.before(h("div", { class: "word" }));
     const stale = words
@@ -87,11 +98,19 @@ export class Grid {
     this.#mark();
   }
 
+  /** Tiers cannot be told apart by their looks, so their titles are repeated wherever the words wrap. */
+  #entitle() {
+    const blocks = this.editor.cells.rows.some(isTier) ? [...this.#words.querySelectorAll(".word")] : [];
+    const tops = new Set(blocks.map((block) => Math.round(block.getBoundingClientRect().top)));
+    refill(byId("row-titles"), Array.from({ length: tops.size || 1 }, () => this.#titles.cloneNode(true)));
+  }
+
   /** All that a word's block shows. @param {number} word */
   #source(word) {
     const { cells } = this.editor;
-    const states = cells.rows.map((row) => cells.of(word, row).map((cell) => cells.state(cell)));
-    return JSON.stringify([cells.words[word], states, cells.shown[word].problems]);
+    const look = (/** @type {Cell} */ cell) => [cells.state(cell), isTier(cell.row) && [cells.value(cell), cells.remarks(cell)]];
+    const rows = cells.rows.map((row) => [row, cells.tiers.get(row)?.language, cells.of(word, row).map(look)]);
+    return JSON.stringify([cells.words[word], rows, cells.shown[word].problems]);
   }
 
   /** Give the words that were held to their old widths the room that they need. */
@@ -108,7 +127,7 @@ export class Grid {
   /** @param {Cell} cell @param {import("../../core/view/dom.js").Child[]} content */
   #cell(cell, content, attributes = {}) {
     const { cells } = this.editor;
-    const problems = cells.problems(cell);
+    const problems = cells.remarks(cell);
     const marks = problems.map(({ kind }) => MILD[kind] ?? "faulty");
     const faulty = marks.includes("faulty") ? "faulty" : [...new Set(marks)].join(" ");
     return h(
@@ -123,6 +142,14 @@ export class Grid {
     );
   }
 
+  /** A long value is cut short. @param {Cell} cell */
+  #onTier(cell) {
+    const { tier, text } = this.editor.cells.onTier(cell);
+    const element = this.#cell(cell, tier.follows === "gloss" ? typeset(text) : [text], { lang: tier.language || undefined });
+    if (text.length > LONG) element.title = [text, element.title].join("\n").trim();
+    return element;
+  }
+
   /** @param {number} word */
   #word(word) {
     const { cells, shell } = this.editor;
@@ -133,12 +160,14 @@ export class Grid {
     /** @param {Row} row @param {number[]} group */
     const column = (row, group) => {
       const { boundary, gloss_boundary } = morphemes[group[0]];
-      if (!isTier(row)) {
+      if (!isOfMorphemes(row)) {
         const [text, start] = [spelled(morphemes, group), offset + boundary.length];
         offset = start + text.length;
         return [mark(boundary), this.#cell({ word, part: 0, row }, [unescaped(text)], { "data-offset": start })];
       }
       const labels = cells.of(word, row).filter(({ part }) => group.includes(part));
+      // A tier has no boundaries. They keep their room, so that each value stands under its morpheme.
+      if (isTier(row)) return [mark(boundary), ...labels.map((cell) => this.#onTier(cell))];
       return [
         mark((row === "gloss" && gloss_boundary) || boundary),
         ...labels.flatMap((cell) => {
@@ -152,10 +181,11 @@ export class Grid {
     const line = (row) => {
       const whole = { word, part: 0, row };
       if (row === "text") return h("div", { class: "row-text whole" }, this.#cell(whole, [form], { "data-offset": 0 }));
-      if (punctuation) return h("div", { class: `row-${row} whole` });
+      if (punctuation || (isTier(row) && !isOfMorphemes(row)))
+        return h("div", { class: `${classOf(row)} whole` }, cells.of(word, row).map((cell) => this.#onTier(cell)));
       if (cells.undivided(whole))
         return h("div", { class: "row-gloss whole" }, this.#cell(whole, typeset(unescaped(cells.value(whole)))));
-      return groups.map((group, n) => h("div", { class: `row-${row}${n ? "" : " first"}` }, column(row, group)));
+      return groups.map((group, n) => h("div", { class: `${classOf(row)}${n ? "" : " first"}` }, column(row, group)));
     };
 
     const agree =

@@ -1,31 +1,32 @@
-/** The lines that belong to the whole sentence: its transcription above the grid, and translations and notes below. */
+/** The lines that belong to the whole sentence: its transcription above the grid, and its tiers below. */
 
 import { direction } from "../../core/view/direction.js";
 import { button, byId, fill, h, refill, rewrite, update } from "../../core/view/dom.js";
-import { composing, keyName } from "../../core/input/keys.js";
 import { equal } from "../../core/state/patch.js";
+import { keyOf } from "../../core/state/tiers.js";
+import { prompt } from "../../core/view/picker.js";
 import { study } from "../../core/study.js";
 import { typeahead } from "../../core/input/typeahead.js";
 import { textLine } from "../model/sentence.js";
+import { languageOf, lineOf, translationTier, withLine } from "../model/tiers.js";
+import { TierLine, area, titled } from "./tier-line.js";
 
-/** @import {LabelTier} from "../model/sentence.js" */
+/** @import {Tier} from "../../../platform/openapi.js" @import {LabelTier} from "../model/sentence.js" */
 
-/** Milliseconds without typing after which a translation or note becomes a step. */
+/** Milliseconds without typing after which a line becomes a step. */
 const PAUSE = 500;
-
-/** @param {Element} holder @param {string} selector */
-const fields = (holder, selector) => /** @type {HTMLTextAreaElement[]} */ ([...holder.querySelectorAll(selector)]);
 
 export class Lines {
   #unaligned = h("div", { class: "lines" });
   #unentered = h("div", { class: "unentered", role: "status" });
   #problems = h("div", { class: "problems", role: "status" });
-  #translations = h("div", { class: "lines" });
-  #notes = h("div", { class: "lines" });
+  #tiers = h("div", { class: "lines" });
+  /** Those that are shown, by their tiers' keys. @type {Map<string, TierLine>} */
+  #lines = new Map();
   #timer = 0;
   /** The step that the field with the focus has made, which further typing completes. @type {unknown} */
   #step;
-  /** The draft's lines that the fields stand for. @type {unknown} */
+  /** The draft's unaligned lines that the fields stand for. @type {unknown} */
   #shown;
   /** The transcription as the draft last had it. */
   #line = "";
@@ -35,14 +36,17 @@ export class Lines {
     this.editor = editor;
     this.shell = shell;
     this.typist = typist;
-    this.text = this.#area("Transcription", "", "text");
+    this.text = this.#area("Transcription", "", "text", (key) => {
+      if (key === "Escape") (this.text.value = this.#line), this.text.dispatchEvent(new Event("input"));
+      shell.rest();
+    });
     this.text.dataset.waits = "";
     // The person has not finished with it while a dialog or another window has the focus.
     const isLeft = () => document.hasFocus() && !document.querySelector("dialog[open]");
     this.text.addEventListener("blur", () => isLeft() && this.#transcribe());
     this.text.disabled = study !== null;
-    fill(byId("transcription"), this.#row("Text", this.text), this.#unentered);
-    fill(byId("lines"), this.#problems, this.#unaligned, this.#translations, this.#notes);
+    fill(byId("transcription"), titled("Text", this.text), this.#unentered);
+    fill(byId("lines"), this.#problems, this.#unaligned, this.#tiers);
     for (const holder of [this.text, byId("lines")]) holder.addEventListener("focusin", () => typist.commit());
     byId("lines").addEventListener("input", () => {
       clearTimeout(this.#timer);
@@ -67,7 +71,7 @@ export class Lines {
     clearTimeout(this.#timer);
     this.#timer = 0;
     const { editor } = this;
-    const [lines, { draft }] = [(this.#shown = this.#read()), editor];
+    const [lines, { draft }] = [this.#read(), editor];
     editor.apply({ type: "lines", lines }, { joined: this.#step !== undefined && this.#step === editor.steps.at(-1) });
     if (editor.draft !== draft) this.#step = editor.steps.at(-1);
   }
@@ -83,28 +87,63 @@ export class Lines {
     return this.text.value.trim() !== this.#line.trim();
   }
 
-  /** Go to the first translation, or to a new line. @param {"translation" | "note"} kind */
-  focus(kind, fresh = false) {
-    const holder = kind === "note" ? this.#notes : this.#translations;
-    const areas = fields(holder, "textarea");
-    if (fresh ? areas.at(-1)?.value !== "" : !areas.length)
-      holder.append(kind === "note" ? this.#note("") : this.#translation(["", ""]));
-    const area = /** @type {HTMLTextAreaElement} */ (fields(holder, "textarea").at(fresh ? -1 : 0));
-    area.focus();
-    area.setSelectionRange(area.value.length, area.value.length);
+  /** Go to a tier's line, even if it was hidden. @param {Tier} wanted @param {boolean} fresh whether to a further value */
+  focus(wanted, fresh = false) {
+    const { tiers } = this.shell;
+    const tier = this.editor.arrangement.meet(wanted);
+    this.#flush();
+    if (!tiers.isShown(tier)) tiers.show(tier, true);
+    this.#showTiers(false);
+    this.#lines.get(keyOf(tier))?.focus(fresh);
   }
 
+  /** Go to the first translation on show that the sentence has, or else to the first that it could have. */
+  translate() {
+    const { arrangement, draft } = this.editor;
+    const shown = arrangement.translations.filter((tier) => this.shell.tiers.isShown(tier));
+    const given = shown.find((tier) => lineOf(draft.sentence, tier).length);
+    this.focus(given ?? shown[0] ?? arrangement.translations[0] ?? translationTier(""));
+  }
+
+  addTranslation() {
+    this.#askLanguage("", byId("lines"), (tier) => this.focus(tier, true));
+  }
+
+  /** @param {string} value @param {Element} anchor @param {(tier: Tier) => void} done */
+  #askLanguage(value, anchor, done) {
+    const { item } = this.shell.queue;
+    const question = { title: "Language of the translation", hint: "A code such as en, ru or pt-BR.", value };
+    prompt({ ...question, anchor: anchor.getBoundingClientRect() }, (language) => {
+      if (language === null || this.shell.queue.item !== item) return;
+      done(this.editor.arrangement.meet(translationTier(language.trim())));
+    }).select();
+  }
+
+  /** Give a translation another language. @param {Tier} from @param {Element} anchor */
+  #relabel(from, anchor) {
+    this.#askLanguage(languageOf(from) ?? "", anchor, (to) => {
+      const { sentence } = this.editor.draft;
+      if (keyOf(to) === keyOf(from)) return;
+      const [old, language] = [languageOf(from), languageOf(to) ?? ""];
+      const translations = sentence.translations.map(([own, text]) => /** @type {[string, string]} */ ([own === old ? language : own, text]));
+      this.editor.apply({ type: "lines", lines: { translations } });
+      this.focus(to);
+    });
+  }
+
+  /** The parts of the sentence that have been typed in. */
   #read() {
-    const languages = fields(this.#translations, "input");
-    const translations = fields(this.#translations, "textarea").map(
-      ({ value }, n) => /** @type {[string, string]} */ ([languages[n].value.trim(), value.trim()]),
-    );
-    const notes = fields(this.#notes, "textarea").map(({ value }) => value.trim());
-    const unaligned = fields(this.#unaligned, "textarea").map(
+    const { sentence } = this.editor.draft;
+    const loose = [...this.#unaligned.querySelectorAll("textarea")].map(
       ({ dataset, value }) => /** @type {[LabelTier, string]} */ ([dataset.tier, value.trim()]),
     );
-    const filled = (/** @type {string[]} */ [, text]) => text;
-    return { translations: translations.filter(filled), notes: notes.filter(Boolean), unaligned: unaligned.filter(filled) };
+    const unaligned = (this.#shown = loose.filter(([, text]) => text));
+    const lines = equal(unaligned, sentence.unaligned) ? {} : { unaligned };
+    for (const line of this.#lines.values()) {
+      const values = line.take();
+      if (values) Object.assign(lines, withLine({ ...sentence, ...lines }, line.tier, values));
+    }
+    return lines;
   }
 
   async #transcribe() {
@@ -134,80 +173,50 @@ export class Lines {
   #show(loaded, transcribed) {
     const { editor } = this;
     const { sentence } = editor.draft;
-    const { translations, notes, unaligned } = sentence;
     const isTyped = this.unsent && !loaded && !transcribed;
     this.#line = textLine(sentence);
     if (!isTyped && (loaded || this.unsent)) rewrite(this.text, this.#line);
     update(this.text, "dir", this.#line ? direction([this.#line]) : "auto");
     this.text.readOnly = !this.shell.editable;
     if (!isTyped) this.#showUnentered();
-    const shown = /** @type {Record<string, unknown>} */ (loaded ? {} : this.#shown);
-    this.#shown = { translations, notes, unaligned };
-    const loose = /** @type {[LabelTier, string][]} */ (unaligned);
-    if (!equal(shown.unaligned, loose)) fill(this.#unaligned, loose.map(([tier, line]) => this.#loose(tier, line)));
-    if (!equal([shown.translations, shown.notes], [translations, notes])) {
-      fill(
-        this.#translations,
-        (translations.length ? translations : [["", ""]]).map((pair) => this.#translation(pair)),
-      );
-      fill(
-        this.#notes,
-        notes.map((note) => this.#note(note)),
-      );
-    }
+    const loose = /** @type {[LabelTier, string][]} */ (sentence.unaligned);
+    if (loaded || !equal(this.#shown, loose)) fill(this.#unaligned, loose.map(([tier, line]) => this.#loose(tier, line)));
+    this.#shown = loose;
+    this.#showTiers(loaded);
     refill(
       this.#problems,
       editor.problems.map(({ kind, message }) => h("p", { class: kind === "warning" && kind, dir: "auto" }, message)),
     );
   }
 
-  /** Enter and Escape lead back to the grid. @param {string} name @param {string} value @param {string} kind */
-  #area(name, value, kind, enter = () => {}) {
-    const attributes = { rows: "1", dir: "auto", class: kind, "aria-label": name, readonly: !this.shell.editable };
-    const area = h("textarea", { ...attributes, spellcheck: String(kind !== "text") }, value);
-    area.addEventListener("keydown", (event) => {
-      const key = keyName(event);
-      if (composing(event) || (key !== "Enter" && key !== "Escape")) return;
-      event.preventDefault();
-      if (key === "Escape" && area === this.text) (area.value = this.#line), area.dispatchEvent(new Event("input"));
-      this.shell.rest();
-      if (key === "Enter") enter();
+  /** A line that stays as it is keeps its elements, and so the focus. @param {boolean} loaded */
+  #showTiers(loaded) {
+    const { shell, editor } = this;
+    const lines = shell.tiers.shown("sentence").map((tier) => {
+      const old = this.#lines.get(keyOf(tier));
+      return old?.tier === tier ? old : new TierLine(tier, shell, (anchor) => this.#relabel(tier, anchor));
     });
-    return area;
+    this.#lines = new Map(lines.map((line) => [keyOf(line.tier), line]));
+    for (const line of lines) line.show(lineOf(editor.draft.sentence, line.tier), loaded);
+    const [elements, { children }] = [lines.map(({ element }) => element), this.#tiers];
+    if (elements.length !== children.length || elements.some((element, n) => element !== children[n]))
+      this.#tiers.replaceChildren(...elements);
   }
 
-  /** @param {string} title @param {import("../../core/view/dom.js").Child[]} content */
-  #row(title, ...content) {
-    return h("div", { class: "line" }, h("span", { class: "title", "aria-hidden": "true" }, title), content);
-  }
-
-  /** @param {string[]} pair */
-  #translation([language, text]) {
-    const area = this.#area("Translation", text, "translation");
-    area.placeholder = this.shell.editable ? "Add a free translation" : "";
-    const attributes = {
-      "aria-label": "Language of the translation",
-      placeholder: "language",
-      readonly: area.readOnly,
-    };
-    return this.#row(
-      "Translation",
-      area,
-      h("input", { ...attributes, type: "text", class: "language", value: language }),
-    );
-  }
-
-  /** @param {string} text */
-  #note(text) {
-    return this.#row("Note", this.#area("Note", text, "note"));
+  /** @param {string} name @param {string} value @param {string} kind @param {(key: string) => void} leave */
+  #area(name, value, kind, leave) {
+    return area(value, { class: kind, "aria-label": name, readonly: !this.shell.editable, spellcheck: "false" }, leave);
   }
 
   /** An imported line with more or fewer items than there are words. @param {LabelTier} tier @param {string} line */
   #loose(tier, line) {
     const { editor, shell } = this;
-    const align = () => void (editor.shell.editable && this.#rewrite({ type: "align", tier, text: area.value }));
-    const area = this.#area(`${editor.title(tier)} line that does not fit`, line, "text loose", align);
-    area.dataset.tier = tier;
+    const align = () => void (editor.shell.editable && this.#rewrite({ type: "align", tier, text: field.value }));
+    const field = this.#area(`${editor.title(tier)} line that does not fit`, line, "text loose", (key) => {
+      shell.rest();
+      if (key === "Enter") align();
+    });
+    field.dataset.tier = tier;
     const remove = () => {
       const unaligned = editor.draft.sentence.unaligned.filter(([name]) => name !== tier);
       shell.rest();
@@ -215,6 +224,6 @@ export class Lines {
     };
     const attributes = { class: "small", hidden: !shell.editable };
     const spread = button("Align", () => (shell.rest(), align()), attributes);
-    return this.#row(editor.title(tier), area, spread, button("Remove", remove, attributes));
+    return titled(editor.title(tier), field, spread, button("Remove", remove, attributes));
   }
 }

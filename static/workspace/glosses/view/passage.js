@@ -100,7 +100,7 @@ export class Passage {
         h(
           "span",
           { class: "example" },
-          printed(words, this.editor.cells.tiers),
+          printed(words, this.editor.cells.labels),
           translation && h("bdi", { class: "free" }, translation),
         ),
       ],

@@ -2,7 +2,7 @@
 
 import { byId } from "../../core/view/dom.js";
 import { typeahead } from "../../core/input/typeahead.js";
-import { isTier, keyOf } from "../model/cells.js";
+import { isLabel, keyOf } from "../model/cells.js";
 import { cellOf } from "./grid.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */
@@ -12,6 +12,7 @@ export function watchPointer({ editor, typist, shell, grid, field }) {
     "click",
     () => document.activeElement?.matches("body, #sheet") && getSelection()?.isCollapsed && shell.rest(),
   );
+  byId("row-titles").addEventListener("click", ({ detail }) => detail > 1 || shell.keymap.click("tiers"));
   grid.element.addEventListener("mousedown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (target === field.input || event.button !== 0) return;
@@ -23,7 +24,7 @@ export function watchPointer({ editor, typist, shell, grid, field }) {
     if (!element) {
       if (Number.isNaN(word) || event.detail > 1) return;
       const agree = target.matches(".agree");
-      if (word !== typist.cell.word || !isTier(typist.cell.row)) typist.go(editor.cells.start(word));
+      if (word !== typist.cell.word || !isLabel(typist.cell.row)) typist.go(editor.cells.start(word));
       if (agree && typist.cell.word === word) shell.keymap.run("confirm");
       return;
     }

@@ -2,7 +2,7 @@
 
 import { button, h, percent, refill, update } from "../../core/view/dom.js";
 import { kbd, keyCaption } from "../../core/input/keys.js";
-import { isTier } from "../model/cells.js";
+import { isLabel, isSpelled } from "../model/cells.js";
 import { same } from "../model/sentence.js";
 import { pieces, typeset } from "./print.js";
 
@@ -16,6 +16,7 @@ const MENDS = {
     ["mend-morphemes", "Mend the morphemes"],
   ],
   morphemes: [["segment", "Segment"]],
+  stale: [["confirm", "Keep it"]],
 };
 
 /** @param {Choice} choice */
@@ -44,14 +45,16 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
         onclick: () => editor.shell.editable && completer.take(label),
       },
       n < 9 && h("span", { class: "digit", "aria-hidden": "true" }, n + 1),
-      h("bdi", { class: "label", dir: isTier(typist.cell.row) ? undefined : grid.element.dir }, isTier(typist.cell.row) ? typeset(label) : pieces(label)),
+      isSpelled(typist.cell.row)
+        ? h("bdi", { class: "label", dir: grid.element.dir }, pieces(label))
+        : h("bdi", { class: "label" }, isLabel(typist.cell.row) ? typeset(label) : label),
       h("small", {}, weight(choice)),
     );
   }
 
   /** How to take one of the choices. @param {number} count */
   function hint(count) {
-    if (typist.text && isTier(typist.cell.row)) return count > 0 && kbd("ArrowDown");
+    if (typist.text && !isSpelled(typist.cell.row)) return count > 0 && kbd("ArrowDown");
     const numbers = `${keyCaption("Mod+1")}${count > 1 ? `…${Math.min(count, 9)}` : ""}`;
     return count > (editor.cells.value(typist.cell) ? 1 : 0) && h("kbd", {}, numbers);
   }
@@ -76,7 +79,7 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
       completer.more > 0 &&
         button([`${completer.more} more`, kbd("Alt+ArrowDown")], expand, { class: "quiet", tabindex: "-1" }),
     );
-    const [problem] = typist.begun ? [] : editor.cells.problems(typist.cell);
+    const [problem] = typist.begun ? [] : editor.cells.remarks(typist.cell);
     const mends = (MENDS[problem?.kind] ?? []).filter(([id]) => shell.keymap.can(id));
     refill(
       checks,

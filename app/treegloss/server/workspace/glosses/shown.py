@@ -13,7 +13,7 @@ def with_guesses(confirmed: Json, guessed: list[Json]) -> Json:
         if cell["word"] >= len(words) or (word := words[cell["word"]]).punctuation:
             continue
         parts, at, row = list(word.morphemes or [Morpheme(word.form)]), cell["part"], cell["row"]
-        if row not in LABEL_TIERS and not word.morphemes:
+        if row == "morphemes" and not word.morphemes:
             words[cell["word"]] = word._replace(morphemes=parse(cell["value"]), guessed=True)
         elif row in LABEL_TIERS and at < len(parts) and not parts[at].known(row):
             parts[at] = parts[at].labelled(row, cell["value"], guessed=True)

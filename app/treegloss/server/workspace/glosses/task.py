@@ -158,8 +158,8 @@ class GlossTask:
         from treegloss.server.workspace.glosses import drafting
 
         sentence, imported = drafting.received(analysis).confirmed(), Sentence.from_json(source)
-        kept = {name: getattr(sentence, name) or getattr(imported, name) for name in ("id", "tiers", "meta")}
-        sentence = sentence._replace(**kept)
+        kept = {name: getattr(imported, name) for name in ("tiers", "meta") if name not in analysis}
+        sentence = sentence._replace(id=sentence.id or imported.id, **kept)
         drafting.check(access, sentence)
         return sentence.to_json(compact=True)
 

@@ -1,0 +1,61 @@
+"""Tiers as lines of the glossing workspace."""
+
+from tests.support.glosses import declare, glossed
+
+from treegloss.glosses.tiers import TIERED
+from treegloss.tiers.declaration import Tier
+
+WORD_GLOSS = Tier("word", "word gloss", "Word gloss", is_shown=True, follows="gloss")
+HEBREW = Tier("morpheme", 'gloss: "he"', "Hebrew", "he", is_shown=True, follows="gloss")
+SOURCE = Tier("word", "source", "Source", values=("native", "Arabic loan"))
+SPEAKER = Tier("sentence", "speaker", "Speaker", is_metadata=True)
+GENRE = Tier("sentence", "genre", "Genre", values=("story", "song"), is_shown=True)
+
+
+def values(sentence):
+    return {(cell.name, cell.ref): cell.value for cell in TIERED.cells(sentence)}
+
+
+def test_tiers_are_edited_ordered_and_hidden(glossing):
+    given = glossed("ev-ler kitap", "house-PL book")._replace(
+        translations=(("en", "Houses."), ("ru", "Дома.")), meta=(("speaker", "A"),)
+    )
+    work = glossing(glosses=[given])
+    declare(work.server.site, work.id, WORD_GLOSS, HEBREW, SOURCE, SPEAKER, GENRE)
+    ann = work.annotator()
+    titles = ann.expect("#row-titles span")
+    titles.to_have_text(["Word", "Morphemes", "Gloss", "Hebrew", "Word gloss"])
+
+    ann.keys("↓ 'בית ⏎ 'x-y ↓ 'the~houses ⏎ 'gone ⏎ Control+z")
+    hebrew = ann.page.locator("#grid .cell[lang=he]:dir(rtl)")
+    assert hebrew.all_text_contents() == ["בית"] and ann.cursor == "1:0:gloss"
+
+    ann.keys("Alt+Shift+T")
+    ann.page.get_by_role("checkbox", name="Translation (ru)").uncheck()
+    ann.page.get_by_role("checkbox", name="Source").check()
+    assert ann.violations() == []
+    ann.keys("Shift+ArrowUp Shift+ArrowUp Shift+ArrowUp Escape")
+    ann.cell(1, 0, "word:source").click()
+    ann.keys("'Greek ⏎").expect("#toast").to_contain_text("“Greek” is not in the list of Source")
+    ann.keys("Escape 'a ⏎ Alt+T '~Books. ⏎")
+    ann.page.get_by_label("Genre").select_option("song")
+    ann.click("Speaker").keys("Backspace ⏎").saved().reload()
+    titles.to_have_text(["Word", "Morphemes", "Gloss", "Source", "Hebrew", "Word gloss"])
+    ann.expect("#lines .title").to_have_text(["Translation (en)", "Speaker", "Genre"])
+
+    ann.page.get_by_label("Translation (en)").hover()
+    ann.click("Language").keys("'en-GB ⏎ ⏎")
+    assert ann.violations() == []
+    assert values(work.stored(item := ann.accept())) == {
+        ("translation-en-GB", ""): "Houses. Books.",
+        ("translation-ru", ""): "Дома.",
+        ("genre", ""): "song",
+        ("word gloss", "w0"): "the houses",
+        (HEBREW.name, "w0.0"): "בית",
+        (HEBREW.name, "w0.1"): "x-y",
+        ("source", "w1"): "Arabic loan",
+    }
+    log = work.events(lambda event: event["type"] == "accept")
+    steps = [event["data"]["step"] for event in log if event["type"] == "edit"]
+    assert {"type": "tier", "word": 1, "part": 0, "row": "word:source", "value": "Arabic loan"} in steps
+    assert work.get(f"/items/{item}/replay")["steps"][-1]["type"] in ("accept", "close")
