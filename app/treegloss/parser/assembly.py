@@ -67,7 +67,7 @@ class Assembler:
 
     def functions(self, rows: Contexts) -> tuple[Array, Array]:
         """The chosen function of each row, and its scores for all."""
-        mixing, prior = self.inference.mixing, self.span_scores.functions(rows.arcs)
+        mixing, prior = self.inference.mixing, self.span_scores.functions(rows.arcs, rows.starts)
         prior = None if prior is None else mixing.network_functions * prior
         return self.labellers.functions.decode(rows, prior, mixing.functions)
 

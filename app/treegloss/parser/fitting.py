@@ -168,7 +168,7 @@ def _functions(trial: Trial, tagger: FunctionTagger) -> _Functions:
     labellers, width = trial.assembler.labellers, len(trial.assembler.sentence.labels.functions)
     rows = contexts_of(trial.gold, trial.gold.functions, labellers.ranks)
     _, scores = tagger.decode(rows._replace(given=np.full(len(rows.given), -1)), None, 1.0)
-    prior = trial.assembler.span_scores.functions(rows.arcs)
+    prior = trial.assembler.span_scores.functions(rows.arcs, rows.starts)
     assert prior is not None
     return _Functions(widened(scores, width), widened(prior, width), rows.given)
 

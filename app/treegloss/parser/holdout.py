@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treegloss.parser import fitting
-from treegloss.parser.chart.options import Pruning
+from treegloss.parser.chart.options import Pruning, SpanScores
 from treegloss.parser.completion.functions import FunctionTagger
 from treegloss.parser.fitting import Trial
+from treegloss.parser.given.projector import Projector
+from treegloss.parser.given.span_scores import EQUAL, ArcScores
+from treegloss.parser.given.tiers import ARCS, learned_tiers
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
 from treegloss.parser.sentence import Sentence
@@ -34,7 +37,9 @@ def fit_plain(parser: "Parser", keys: Collection[int]) -> Mixing:
         return fitting.fit_plain([Trial(parser.parse(tree.words).assembler, tree) for tree in trees])
 
 
-def fit_network(parser: "Parser", unseen: Mapping[int, TrainingTree], network: Ensemble) -> None:
+def fit_network(
+    parser: "Parser", unseen: Mapping[int, TrainingTree], reads_tiers: bool, network: Ensemble
+) -> None:
     """Set the temperatures and the mixing of a network that has not been trained on these examples."""
     network.mixing = fitting.WITH_NETWORK
     if not unseen:
@@ -44,11 +49,18 @@ def fit_network(parser: "Parser", unseen: Mapping[int, TrainingTree], network: E
     )
     tagger, trials = FunctionTagger.sized_for(20 * min(len(parser), _TAGGER_TREES)), []
     others = [key for key in parser.archive if key not in unseen][:_TAGGER_TREES]
-    parser.learn_functions([parser.outline(parser.archive[key]) for key in others], tagger=tagger)
+    trees = [parser.archive[key] for key in others]
+    outlines, projector = [parser.outline(tree) for tree in trees], Projector()
+    parser.learn_functions(outlines, tagger=tagger)
+    if reads_tiers:
+        projector.learn(zip(trees, outlines, strict=True), parser.grammar)
     with without(parser, unseen):
         for tree, _, inputs in unseen.values():
-            sentence = Sentence(tree.words, Constraints(), parser.grammar, parser.punctuation)
-            span_scores = network.score(sentence.words, sentence.content, inputs)
+            given = learned_tiers(tree) if reads_tiers else None
+            sentence = Sentence(tree.words, Constraints(), parser.grammar, parser.punctuation, given)
+            span_scores: SpanScores = network.score(sentence.words, sentence.content, inputs)
+            if given and ARCS in given.kinds:
+                span_scores = ArcScores(span_scores, projector, EQUAL, sentence, parser.labels)
             trials.append(Trial(parser.analyse(sentence, span_scores, network.mixing, Pruning()), tree))
     network.mixing = fitting.fit_with_network(trials, tagger)
 

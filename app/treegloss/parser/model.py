@@ -1,7 +1,8 @@
 """The parser: suggest under constraints, learn, forget."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -22,6 +23,9 @@ from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.completion.functions import FunctionTagger, contexts_of
 from treegloss.parser.completion.inflection import Inflector
 from treegloss.parser.completion.punctuation import Punctuation
+from treegloss.parser.given.projector import Projector
+from treegloss.parser.given.span_scores import EQUAL, ArcScores, by_arcs
+from treegloss.parser.given.tiers import ARCS, COLUMNS, Given, given_tiers, learned_tiers, vectors
 from treegloss.parser.grammar.archive import Archive
 from treegloss.parser.grammar.counts import Grammar
 from treegloss.parser.grammar.heads import induce_rules
@@ -32,21 +36,21 @@ from treegloss.parser.inference import Inference, Mixing
 from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
 from treegloss.parser.ratings import Ratings
 from treegloss.parser.result import Parse
-from treegloss.parser.sentence import Sentence
+from treegloss.parser.sentence import MAX_TOKENS, Sentence
 from treegloss.progress import Progress, quietly
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.heads import HeadRule, HeadRules
 from treegloss.trees.tree import Tree
-
-MAX_TOKENS = 250
-"""The most tokens that are parsed. A longer sentence gets a flat tree."""
-
 
 PLAIN = Pruning(spans=4, discontinuous=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
 WIDE = Pruning(spans=6, discontinuous=1, floor=-11, labels=5, spread=10, beam=12, posterior=1e-10)
 FLAT = Pruning(labels=1, beam=0, lead=0, edges=100)
 NO_CONSTRAINTS = Constraints()
 BUILT_IN, ENCODER = "built-in", "encoder"
+WITH_TIERS = "-with-tiers"
+"""Added to the name of a network, for its twin that also reads the given tiers."""
+
+BY_ARCS = Pruning(spans=4, discontinuous=1, floor=-4.5, lead=2, posterior=1e-8)
 MIN_TREES = 20
 """The fewest trees on which a network is trained."""
 
@@ -73,8 +77,13 @@ class Parser:
         self.inflector = Inflector.from_json(state["inflector"]) if "inflector" in state else Inflector()
         self.mixing = Mixing(*state.get("mixing", ()))
         self._networks = {
-            name: Ensemble(self.grammar, arrays[name]) for name in (BUILT_IN, ENCODER) if name in arrays
+            name: Ensemble(self.grammar, arrays[name])
+            for name in arrays
+            if name.startswith((BUILT_IN, ENCODER))
         }
+        self._kinds = [frozenset(kinds) for kinds in state.get("kinds", ())]
+        """The combinations of given tiers that the networks have learned, the richest first."""
+        self.projector = Projector(arrays.get("projector"))
         self._span_scores: dict[tuple, SpanScores] = {}
         self._guests: Sequence[Tree] = ()
         self._trained, self._changes = state.get("sizes", (0, 0))
@@ -102,6 +111,7 @@ class Parser:
         self.grammar.fragments.count_all(lambda done: progress("Finding fragments", done))
         progress("Learning functions", 0)
         self.learn_functions(outlines)
+        self.projector.learn(zip(seed, outlines, strict=True), self.grammar)
         progress("Fitting weights", 0)
         self.mixing = holdout.fit_plain(self, holdout.sample(trees, most=60, longest=30))
         return self
@@ -111,6 +121,7 @@ class Parser:
     ) -> None:
         """Add the built-in network or, given the trees' encodings, the encoder's. This is the slow part.
 
+        Where enough trees have given tiers, it gets a twin that reads them.
         ``effort`` is the share of the usual training that it gets.
         """
         name, trees = BUILT_IN if encodings is None else ENCODER, {}
@@ -119,12 +130,27 @@ class Parser:
             if len(tree.tokens) <= MAX_TOKENS and (encodings is None or key in encodings):
                 encoding = _no_encoding(tree.words) if encodings is None else encodings[key]
                 trees[key] = TrainingTree(tree, self.outline(tree), encoding)
-        if len(trees) >= MIN_TREES and len(self.labels.chains):
-            held_out = holdout.sample({key: given.tree for key, given in trees.items()}, most=250, longest=60)
-            fit = partial(holdout.fit_network, self, {key: trees[key] for key in held_out})
-            stage = partial(progress, f"Training the {name} network")
-            self._networks[name] = Ensemble.train(self.grammar, trees, held_out, fit, stage, effort)
+        if len(trees) < MIN_TREES or not len(self.labels.chains):
+            return
+
+        def train(name: str, stage: str, testable: Iterable[int], flags: int = 0) -> None:
+            held_out = holdout.sample({key: trees[key].tree for key in testable}, most=250, longest=60)
+            fit = partial(holdout.fit_network, self, {key: trees[key] for key in held_out}, flags > 0)
+            tell = partial(progress, stage)
+            self._networks[name] = Ensemble.train(self.grammar, trees, held_out, fit, tell, effort, flags)
             self._span_scores.clear()
+
+        train(name, f"Training the {name} network", trees)
+        tiers = {key: given for key in trees if (given := learned_tiers(trees[key].tree))}
+        counts = Counter(given.kinds for given in tiers.values())
+        usual = (kinds for kinds, count in counts.items() if count >= max(MIN_TREES, len(trees) / 10))
+        self._kinds = self._kinds or sorted(usual, key=lambda kinds: (-len(kinds), sorted(kinds)))
+        flags = {key: found for key in tiers if (found := self._flags(tiers[key])) is not None}
+        if len(flags) >= MIN_TREES:
+            for key, one in trees.items():
+                own = flags[key] if key in flags else np.zeros((len(one.encoding), COLUMNS), np.float16)
+                trees[key] = one._replace(encoding=np.hstack([own, one.encoding]))
+            train(name + WITH_TIERS, f"Training the {name} network on the given tiers", flags, COLUMNS)
 
     def outline(self, tree: Tree) -> Outline:
         return outline(tree, self.labels, self.punctuation.content(tree))
@@ -152,8 +178,9 @@ class Parser:
             self.empty_elements.learn(tree)
             self.inflector.learn(tree)
             self.learn_functions([shape], abs(key))
-            for network, inputs in self._networks_for(tree.words, encoding):
-                network.learn(key, TrainingTree(tree, shape, inputs))
+            self.projector.learn([(tree, shape)], self.grammar, abs(key))
+            for name, inputs in self._networks_for(tree.words, encoding, learned_tiers(tree)):
+                self._networks[name].learn(key, TrainingTree(tree, shape, inputs))
                 self._span_scores.clear()
         self.archive.add(key, tree, row.result(), len(rules))
         self._changes += 1
@@ -210,16 +237,27 @@ class Parser:
         """True once a fifth of the trees have come or gone since training."""
         return 5 * self._changes > self._trained
 
-    def _networks_for(self, words: Sequence[str], encoding: Array | None) -> list[tuple[Ensemble, Array]]:
+    def _flags(self, given: Given | None) -> Array | None:
+        """The given tiers as a network reads them, if they include a combination that it has learned."""
+        return next((vectors(given, kinds) for kinds in self._kinds if given and kinds <= given.kinds), None)
+
+    def _networks_for(
+        self, words: Sequence[str], encoding: Array | None, given: Given | None
+    ) -> list[tuple[str, Array]]:
         """The networks that can read these words, the best first, each with its dense inputs."""
         if len(words) > MAX_TOKENS:
             return []
-        offers = (self._networks.get(ENCODER), encoding), (self._networks.get(BUILT_IN), _no_encoding(words))
-        return [
-            (network, inputs)
-            for network, inputs in offers
-            if network and inputs is not None and inputs.shape == (len(words), network.scaling.shape[1])
+        offers = [
+            (name, inputs)
+            for name, inputs in ((ENCODER, encoding), (BUILT_IN, _no_encoding(words)))
+            if name in self._networks
+            and inputs is not None
+            and inputs.shape == (len(words), self._networks[name].scaling.shape[1])
         ]
+        if (flags := self._flags(given)) is None:
+            return offers
+        twins = ((name + WITH_TIERS, np.hstack([flags, inputs])) for name, inputs in offers)
+        return [twin for twin in twins if twin[0] in self._networks] + offers
 
     def parse(
         self,
@@ -227,15 +265,20 @@ class Parser:
         constraints: Constraints = NO_CONSTRAINTS,
         encoding: Array | None = None,
         wide: bool = False,
+        given: Given | None = None,
     ) -> Parse:
         """Parse a sentence. Raises ``Conflict`` if no tree can meet the constraints.
 
         ``wide`` prunes far less, and so finds alternatives where the network is sure of one tree.
+        ``given`` is what ``given_tiers`` finds in the sentence.
         """
         if not words:
             raise UserError("There is nothing to parse: the sentence has no tokens.")
         constraints.check(words)
-        sentence = self._sentence(words, constraints, encoding)
+        if given and len(given.words) != len(words):
+            raise ValueError("The given tiers are those of another sentence.")
+        given = given and given.tagged((lock.position, lock) for lock in constraints.tokens)
+        sentence = self._sentence(words, constraints, encoding, given)
         span_scores, mixing, pruning = self._score(sentence, encoding)
         if wide and pruning is not FLAT:
             pruning = WIDE._replace(lead=pruning.lead)
@@ -246,7 +289,9 @@ class Parser:
             assembler, self.empty_elements, accepted if accepted and constraints.hold_in(accepted) else None
         )
 
-    def _sentence(self, words: Sequence[str], constraints: Constraints, encoding: Array | None) -> Sentence:
+    def _sentence(
+        self, words: Sequence[str], constraints: Constraints, encoding: Array | None, given: Given | None
+    ) -> Sentence:
         """The sentence for the chart. A locked tag that no rule knows gets the likeliest as its stand-in."""
         known = self.labels.tags.numbers
         foreign = {t.position: t.pos for t in constraints.tokens if known and t.pos and t.pos not in known}
@@ -256,9 +301,9 @@ class Parser:
             return replace(constraints, tokens=tuple(locks))
 
         if foreign:
-            tokens = self.parse(words, tagged(dict.fromkeys(foreign)), encoding).tree.tokens
+            tokens = self.parse(words, tagged(dict.fromkeys(foreign)), encoding, given=given).tree.tokens
             constraints = tagged({position: tokens[position].pos for position in foreign})
-        sentence = Sentence(words, constraints, self.grammar, self.punctuation)
+        sentence = Sentence(words, constraints, self.grammar, self.punctuation, given)
         sentence.foreign_tags = foreign
         return sentence
 
@@ -268,12 +313,28 @@ class Parser:
         with holdout.without(self, encodings):
             for key, encoding in encodings.items():
                 tree = self.archive[key]
-                parse = self.parse(tree.words, encoding=encoding)
+                parse = self.parse(tree.words, encoding=encoding, given=given_tiers(tree))
                 ratings.append(Parse(parse.assembler, self.empty_elements, None).ratings(tree))
         return ratings
 
     def _score(self, sentence: Sentence, encoding: Array | None) -> tuple[SpanScores, Mixing, Pruning]:
-        for network, inputs in self._networks_for(sentence.forms, encoding):
+        networks = self._networks_for(sentence.forms, encoding, sentence.given)
+        span_scores, mixing, pruning = self._score_words(sentence, networks)
+        if not sentence.given or ARCS not in sentence.given.kinds or pruning is FLAT:
+            return span_scores, mixing, pruning
+        if networks and networks[0][0].endswith(WITH_TIERS):
+            share = EQUAL
+        else:
+            share = self.projector.share(len(self))
+            if not networks or share > EQUAL:
+                mixing, pruning = by_arcs(len(self)), BY_ARCS
+        return ArcScores(span_scores, self.projector, share, sentence, self.labels), mixing, pruning
+
+    def _score_words(
+        self, sentence: Sentence, networks: Sequence[tuple[str, Array]]
+    ) -> tuple[SpanScores, Mixing, Pruning]:
+        for name, inputs in networks:
+            network = self._networks[name]
             key = network, tuple(sentence.forms), sentence.content.tobytes(), hash(inputs.tobytes())
             if key not in self._span_scores:
                 if len(self._span_scores) >= _CACHED_SCORES:
@@ -316,10 +377,11 @@ class Parser:
             "gaps": self.empty_elements.to_json(),
             "inflector": self.inflector.to_json(),
             "mixing": self.mixing,
+            "kinds": [sorted(kinds) for kinds in self._kinds],
             "sizes": (self._trained, self._changes),
         }
         parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions}
-        parts |= self._networks
+        parts |= {"projector": self.projector} | self._networks
         arrays = nest({name: part.arrays() for name, part in parts.items()})  # type: ignore[attr-defined]
         return arrays | {"state": np.frombuffer(json.dumps(state).encode(), np.uint8)}
 

@@ -6,20 +6,30 @@ import numpy as np
 
 from treegloss.parser.chart.locks import Locks
 from treegloss.parser.completion.punctuation import Punctuation, neighbours
+from treegloss.parser.given.tiers import Given
 from treegloss.parser.grammar.counts import Grammar
 from treegloss.parser.grammar.words import describe, looks_like_punctuation
 from treegloss.trees.constraints import Constraints, TokenLock
 
+MAX_TOKENS = 250
+"""The most tokens that are parsed. A longer sentence gets a flat tree."""
+
 
 class Sentence:
     def __init__(
-        self, forms: Sequence[str], constraints: Constraints, grammar: Grammar, punctuation: Punctuation
+        self,
+        forms: Sequence[str],
+        constraints: Constraints,
+        grammar: Grammar,
+        punctuation: Punctuation,
+        given: Given | None = None,
     ) -> None:
-        self.forms, self.constraints = forms, constraints
+        self.forms, self.constraints, self.given = forms, constraints, given
         self.foreign_tags: dict[int, str] = {}
         """Locked tags that no rule knows, by position. The constraints have stand-ins for them."""
         self.token_locks = {lock.position: lock for lock in constraints.tokens}
-        self.labels = grammar.labels.copy() if constraints or not len(grammar.labels.tags) else grammar.labels
+        may_grow = constraints or given or not len(grammar.labels.tags)
+        self.labels = grammar.labels.copy() if may_grow else grammar.labels
         self.words = describe(forms)
         self.tag_scores, self.lexical = grammar.lexicon.estimate(self.words, len(grammar.labels.tags))
         self.mark_tags = self._find_marks(grammar, punctuation)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from treegloss.evaluation.measures.figures import Correction
 from treegloss.numerics.kernels import Array
-from treegloss.parser import Parser
+from treegloss.parser import Parser, given_tiers
 from treegloss.trees.comparison.scoring import scored_positions
 from treegloss.trees.constraints import Blocked, Constraints, Required, TokenLock
 from treegloss.trees.tree import ROOT, Node, Span, Tree
@@ -119,14 +119,14 @@ def _align(wanted: list[Node], found: list[Node]) -> list[tuple[Node | None, Nod
 
 
 def correct(parser: Parser, gold: Tree, encoding: Array | None = None) -> Correction:
-    annotator, times = _Annotator(gold), list[float]()
-    tree, constraints = parser.parse(gold.words, encoding=encoding).tree, Constraints()
+    annotator, times, given = _Annotator(gold), list[float](), given_tiers(gold)
+    tree, constraints = parser.parse(gold.words, encoding=encoding, given=given).tree, Constraints()
     while faults := list(annotator.faults(tree)):
         min(faults, key=lambda fault: fault[0])[1]()
         before, constraints = constraints, annotator.constraints()
         if constraints == before or len(times) > 10 * (len(gold.tokens) + len(gold.nodes)):
             return Correction(len(times) + len(faults), False, times)
         start = perf_counter()
-        tree = parser.parse(gold.words, constraints, encoding).tree
+        tree = parser.parse(gold.words, constraints, encoding, given=given).tree
         times.append(1000 * (perf_counter() - start))
     return Correction(len(times), True, times)

@@ -9,14 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from treegloss.evaluation.measures.figures import calibration_error, effort, times
 from treegloss.evaluation.measures.interactive import correct
-from treegloss.parser import Parse, Parser, warm_up
+from treegloss.parser import Parse, Parser, given_tiers, warm_up
+from treegloss.parser.given.tiers import INPUT_TIERS
 from treegloss.progress import Progress, quietly
 from treegloss.trees.comparison.scoring import compare, scored_positions, scored_spans, summarise
 from treegloss.trees.editing.carry import carry
 from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.editing.lock_closure import LockClosure
 from treegloss.trees.heads import HeadRules
-from treegloss.trees.tree import Tree
+from treegloss.trees.tree import Token, Tree
 
 NBEST = 50
 
@@ -59,11 +60,17 @@ class System:
         is_treebank = any(sentence.nodes for sentence in sentences)
         for done, (sentence, encoding) in enumerate(zip(sentences, self.encode(sentences), strict=True)):
             self.progress("Parsing", done / len(sentences))
-            closure = LockClosure(Draft.given(Tree.flat(sentence.words) if is_treebank else sentence))
-            tree = self.parser.parse(sentence.words, closure.constraints(), encoding).tree
-            yield (carry(closure, tree).tree if closure.draft.locks else tree)._replace(
-                id=sentence.id, meta=()
-            )
+            given = given_tiers(sentence)
+            closure = LockClosure(Draft.given(_inputs(sentence) if is_treebank else sentence))
+            tree = self.parser.parse(sentence.words, closure.constraints(), encoding, given=given).tree
+            tree = carry(closure, tree).tree if closure.draft.locks or given else tree
+            yield tree._replace(id=sentence.id, meta=())
+
+
+def _inputs(tree: Tree) -> Tree:
+    """A tree's words, with the tiers that the parser reads."""
+    names = INPUT_TIERS if given_tiers(tree) else ()
+    return Tree(tuple(Token(t.form, extra=tuple(p for p in t.extra if p[0] in names)) for t in tree.tokens))
 
 
 def node_outcomes(parse: Parse, gold: Tree) -> Iterator[tuple[float, bool]]:
@@ -92,7 +99,7 @@ def evaluate(
         for done, (tree, encoding) in enumerate(zip(gold, encodings, strict=True)):
             system.progress("Evaluating", done / len(gold))
             start = perf_counter()
-            parse = parser.parse(tree.words, encoding=encoding)
+            parse = parser.parse(tree.words, encoding=encoding, given=given_tiers(tree))
             parse.nbest(NBEST)
             suggestion = parse.tree
             suggest_ms.append(1000 * (perf_counter() - start))
@@ -109,6 +116,7 @@ def evaluate(
     report["ece"] = round(calibration_error(outcomes), 4)
     report |= {
         "guides": list(parser.networks),
+        "with_tiers": sum(given_tiers(tree) is not None for tree in gold),
         "train_s": round(system.train_s, 2),
         "suggest_ms": times(suggest_ms),
     }

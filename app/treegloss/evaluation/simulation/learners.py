@@ -14,7 +14,7 @@ from treegloss.glosses.scheme.labelling import LABELLINGS, whole
 from treegloss.glosses.sentence import Sentence
 from treegloss.glosses.spelling import nfc
 from treegloss.numerics.kernels import Array
-from treegloss.parser import Parse, Parser
+from treegloss.parser import Parse, Parser, given_tiers
 from treegloss.parser.grammar.words import describe
 from treegloss.trees.comparison.scoring import compare, scored_positions
 from treegloss.trees.tree import ROOT, Tree
@@ -116,7 +116,8 @@ class TreeLearner:
         return Marks.from_rows(rows)
 
     def _parse(self, sentence: Tree) -> Parse:
-        return self.parser.parse(sentence.words, encoding=self.encodings.get(sentence.words))
+        encoding = self.encodings.get(sentence.words)
+        return self.parser.parse(sentence.words, encoding=encoding, given=given_tiers(sentence))
 
     def _fragments_seen(self) -> Counter[int]:
         keys = set(nlargest(REMEMBERED, self.parser.archive))

@@ -45,8 +45,8 @@ class SpanScores:
         """log P(chain | there is a node), for each row of bounds."""
         return np.zeros((len(bounds), 0))
 
-    def functions(self, arcs: Array) -> Array | None:
-        """log P(function) for each row of ``functions.Contexts.arcs``."""
+    def functions(self, arcs: Array, starts: Array) -> Array | None:
+        """log P(function) for each row of ``functions.Contexts``, from these two of its fields."""
         return None
 
     def morphology(self, position: int, tag: int, usual: str) -> str:

@@ -76,7 +76,8 @@ class FunctionTagger:
 
         A network's log probabilities are added as ``prior``; ours count for ``share``.
         """
-        scores = np.zeros((len(rows.given), self.weights.shape[1]), np.float32)
+        width = max(self.weights.shape[1], 0 if prior is None else prior.shape[1])
+        scores = np.zeros((len(rows.given), width), np.float32)
         if prior is not None:
             scores[:, : prior.shape[1]] = prior
             scores[:, prior.shape[1] :] = prior.min(axis=1, keepdims=True)

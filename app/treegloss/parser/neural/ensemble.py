@@ -31,7 +31,7 @@ _DEEP = 30_000  # tokens, from which a second layer pays
 class TrainingTree(NamedTuple):
     tree: Tree
     outline: Outline
-    encoding: Array  # a row for each token; it has no columns for the built-in network
+    encoding: Array  # a row for each token; its tiers and the encoder's vector, if the network reads those
 
 
 class Ensemble:
@@ -73,8 +73,12 @@ class Ensemble:
         fit: Callable[["Ensemble"], None],
         progress: Callable[[float], None],
         effort: float = 1,
+        flags: int = 0,
     ) -> "Ensemble":
-        """Train without the held-out keys, let ``fit`` set the weights that need them, then learn them."""
+        """Train without the held-out keys, let ``fit`` set the weights that need them, then learn them.
+
+        The first ``flags`` columns of the dense inputs are 0 or 1, and the rest are standardised.
+        """
         dense = np.concatenate([given.encoding for given in trees.values()])
         sample = dense[:: 1 + len(dense) // 20_000].astype(np.float32)
         fine = Counter(pair for given in trees.values() for pair in _tags_and_morphs(given))
@@ -83,6 +87,7 @@ class Ensemble:
         arrays["trained"] = np.array([len(labels.tags), len(labels.chains), len(labels.functions)])
         arrays |= {"mixing": np.array(Mixing()), "temperatures": np.array(Temperatures())}
         arrays["scaling"] = np.stack([sample.mean(axis=0), 1 / (sample.std(axis=0) + 1e-3)])
+        arrays["scaling"][:, :flags] = [[0], [1]]
         self = cls(grammar, arrays | _fine_tag_array([pair for pair, _ in fine.most_common(_FINE_TAGS)]))
         examples, source = {}, 0
         for key, given in trees.items():

@@ -84,7 +84,7 @@ class NetworkScores(SpanScores):
         rows = network.chain_rows(bounds, np.array([0, len(bounds)]), self._word_starts, self._layout.fences)
         return log_softmax(self._temperatures.chains * self._labels("chains", rows))
 
-    def functions(self, arcs: Array) -> Array:
+    def functions(self, arcs: Array, starts: Array) -> Array:
         rows = network.arc_rows(arcs, len(self._parts[0][0]["arc_symbols"]))
         return log_softmax(self._labels("functions", rows))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from treegloss.parser import Candidate, Parse, Rating
+from treegloss.parser import Candidate, Parse, Rating, given_tiers
 from treegloss.parser.ratings import Ratings
 from treegloss.server.learning.interface import Live
 from treegloss.trees.constraints import Conflict, Constraints, Required
@@ -77,8 +77,16 @@ def _renamed_guesses(draft: Draft, renamings: Sequence[Renaming]) -> Draft:
 
 
 def _parse(live: Live, closure: LockClosure, wide: bool = False) -> Parse:
-    constraints = closure.constraints(live.model.usage.stacked)
-    return live.model.parser.parse(closure.draft.tree.words, constraints, live.encoding, wide)
+    return _parse_under(live, closure.draft, closure.constraints(live.model.usage.stacked), wide)
+
+
+def _parse_under(live: Live, draft: Draft, constraints: Constraints, wide: bool = False) -> Parse:
+    """Parse a draft's words, with its given tiers and locked tags as inputs whatever the constraints."""
+    if given := given_tiers(draft.tree):
+        given = given.tagged(
+            (n, token) for n, token in enumerate(draft.tree.tokens) if draft.has(f"t{n}", "pos")
+        )
+    return live.model.parser.parse(draft.tree.words, constraints, live.encoding, wide, given)
 
 
 def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
@@ -92,7 +100,7 @@ def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
     if unranked:
         spans = draft.tree.spans()
         brackets = tuple(Required(spans[node.id]) for node in draft.tree.top_down() if spans[node.id])
-        free = live.model.parser.parse(draft.tree.words, Constraints(brackets), live.encoding)
+        free = _parse_under(live, draft, Constraints(brackets))
         rivals = _by_ref(draft.tree, free.ratings(draft.tree, functions=False))
         ratings |= {ref: ratings[ref]._replace(labels=rivals[ref].labels) for ref in unranked}
     return Rated(draft, ratings | _of_gaps(live, draft.tree), parse.entropy)
@@ -164,7 +172,7 @@ def picked(live: Live, draft: Draft, tree: Tree, node: int, renamings: Sequence[
         ref: locks[ref] | {"coindex"} for ref, part in parts(tree).items() if part.coindex and ref in locks
     }
     closure = LockClosure(_around(replace(chosen, locks=locks), node))
-    parse = live.model.parser.parse(tree.words, replace(Constraints.fixing(tree), tokens=()), live.encoding)
+    parse = _parse_under(live, draft, replace(Constraints.fixing(tree), tokens=()))
     completed = carry(closure, parse.complete(without_gaps(tree)))
     complete = chosen.with_tree(_renamed_guesses(completed, renamings).tree)
     complete = _inflected_anew(live, draft.tree, complete, range(len(tree.tokens)))

@@ -1,0 +1,111 @@
+"""The span scores of a sentence with arcs: a weighted mean of the projector's and another span model's."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from treegloss.numerics.kernels import Array
+from treegloss.parser.chart.locks import widened
+from treegloss.parser.chart.options import SpanScores, bounds_of, mask_of
+from treegloss.parser.given.dependencies import HEAD_FUNCTION, dependencies
+from treegloss.parser.given.projector import CHAINS, FUNCTIONS, TAGS, Projector
+from treegloss.parser.grammar.labels import Labels
+from treegloss.parser.inference import Mixing
+from treegloss.parser.neural.span_scores import log_softmax
+from treegloss.parser.sentence import Sentence
+
+EQUAL = 0.5
+"""The projector's share beside a network that reads the tiers too."""
+
+_LIMIT = 8.0  # of either model's log odds and log probabilities, so that neither can forbid anything
+_NO_PROJECTION = -5.0  # the projector's log odds of any other span
+
+
+def by_arcs(trees: int) -> Mixing:
+    """The weights where none were fitted with arcs. The grammar counts for more as it learns more trees."""
+    return Mixing(
+        fragments=0.3 * trees / (trees + 50), span=1, chain=1, tag=1, threshold=0.4, coherence=0.2,
+        functions=0.4, network_functions=0.8, slope=0.4, odds_slope=0.1,
+    )  # fmt: skip
+
+
+class ArcScores(SpanScores):
+    """``share`` is the projector's weight. Implied labels that are on offer join the sentence's labels."""
+
+    def __init__(
+        self, other: SpanScores, projector: Projector, share: float, sentence: Sentence, known: Labels
+    ) -> None:
+        self._other, self._projector, self._share = other, projector, share
+        self._labels, self._known, labels = sentence.labels, known, sentence.labels
+        self._arcs = arcs = dependencies(
+            sentence.given, tuple(sentence.forms), tuple(sentence.content.tolist())
+        )
+
+        def numbering(kind: int, name: str) -> Callable[[Any], int]:
+            """A label that the project lacks is on offer while it has none, or has mostly kept such labels."""
+            vocabulary = getattr(labels, name)
+            if projector.kept[kind] > 0 or not len(known.tags if kind == TAGS else known.chains):
+                return vocabulary.add
+            return lambda label: vocabulary.numbers.get(label, -1)
+
+        def numbered(names: Sequence[str], number: Callable[[Hashable], int]) -> dict[str, int]:
+            return {name: number(name) for name in dict.fromkeys(names)}
+
+        tag, chain = numbering(TAGS, "tags"), numbering(CHAINS, "chains")
+        chains = numbered(arcs.categories, lambda name: chain((labels.categories.add(name),)))
+        self._chains = np.array([chains[name] for name in arcs.categories])
+        relations = ["", HEAD_FUNCTION, *(word.deprel for word in arcs.words)]
+        self._functions = numbered(relations, numbering(FUNCTIONS, "functions"))
+        implied = np.array([tag(word.upos) for word in arcs.words])
+        tags = projector.label_shares(arcs.tag_features, implied, len(known.tags), len(labels.tags))
+        super().__init__(self._mean(tags, other.tags))
+        self._weigh_spans(len(sentence.content))
+
+    def _weigh_spans(self, n: int) -> None:
+        other, share = self._other, self._share
+        masks = list(self._arcs.projections)
+        bounds, odds = bounds_of(masks), self._projector.node_odds(self._arcs).clip(-_LIMIT, _LIMIT)
+        is_whole = bounds[:, 2] == 0
+        self.whole = np.full((n + 1, n + 1), _NO_PROJECTION)
+        self.whole[bounds[is_whole, 0], bounds[is_whole, 1]] = odds[is_whole]
+        if other.whole.size:
+            self.whole = share * self.whole + (1 - share) * other.whole.clip(-_LIMIT, _LIMIT)
+        own = {masks[row]: odds[row] for row in np.flatnonzero(~is_whole).tolist()}
+        others = dict(
+            zip(map(mask_of, other.discontinuous.tolist()), other.discontinuous_odds.tolist(), strict=True)
+        )
+        masks = list(own | others)
+        self.discontinuous = bounds_of(masks)
+        self.discontinuous_odds = np.array(
+            [
+                share * own.get(mask, _NO_PROJECTION) + (1 - share) * max(others.get(mask, -_LIMIT), -_LIMIT)
+                for mask in masks
+            ]
+        )
+
+    def _mean(self, shares: Array, other: Array, weights: Array | None = None) -> Array:
+        """The log probabilities of labels, from the projector's probabilities and the other's logs."""
+        if not shares.shape[1]:
+            return shares
+        own, share = np.log(shares + np.exp(-_LIMIT)), self._share if weights is None else weights
+        return log_softmax(share * own + (1 - share) * np.maximum(widened(other, shares.shape[1]), -_LIMIT))
+
+    def chains(self, bounds: Array) -> Array:
+        rows = np.array([self._arcs.rows.get(mask_of(row), -1) for row in bounds.tolist()], np.int64)
+        known, width = len(self._known.chains), len(self._labels.chains)
+        shares = self._projector.label_shares(
+            self._arcs.span_features[1][rows], self._chains[rows], known, width
+        )
+        return self._mean(shares, self._other.chains(bounds), self._share * (rows >= 0)[:, None])
+
+    def functions(self, arcs: Array, starts: Array) -> Array:
+        features, names = self._arcs.function_features(arcs, starts)
+        implied = np.array([self._functions[name] for name in names])
+        known, width = len(self._known.functions), max(self._functions.values()) + 1
+        shares = self._projector.label_shares(features, implied, known, max(known, width))
+        other = self._other.functions(arcs, starts)
+        return self._mean(shares, shares[:, :0] if other is None else other)
+
+    def morphology(self, position: int, tag: int, usual: str) -> str:
+        return self._other.morphology(position, tag, usual)
