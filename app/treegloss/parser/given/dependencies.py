@@ -1,8 +1,8 @@
 """The arcs of a sentence, the phrases that they suggest, and the atoms by which a classifier knows them.
 
-A *projection* is a word with the subtrees of some of its dependents. Nearly every phrase of a treebank is one,
-whichever words it takes for heads. The phrases that the arcs *imply* are the whole subtrees of several words
-(Collins and others 1999).
+A *projection* is a word with the subtrees of some of its dependents. Most phrases of a treebank are
+projections, whichever words it takes for heads. The phrases that the arcs *imply* are the whole subtrees of
+several words, and the nodes are as flat as that leaves them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -43,7 +43,10 @@ _SPAN = """
 _NODE, _CHAIN = Templates("node", _SPAN), Templates("chain", _SPAN)
 _TAG = Templates(
     "tag",
-    "+ tag xpos rel fine word suffix feats tag+rel xpos+rel word+rel word+tag tag+governs tag+xpos tag+rel+above",
+    """
+    + tag xpos rel fine word suffix feats
+    tag+rel xpos+rel word+rel word+tag tag+governs tag+xpos tag+rel+above
+    """,
 )
 _FUNCTION = Templates(
     "function",
@@ -158,7 +161,8 @@ class Dependencies:
             first = (mask & -mask).bit_length() - 1
             rows.append((
                 head, first, first - 1,
-                taken[0] if taken and taken[0] < head else -1, taken[-1] if taken and taken[-1] > head else -1,
+                taken[0] if taken and taken[0] < head else -1,
+                taken[-1] if taken and taken[-1] > head else -1,
                 left[-1] if left else -1, right[0] if right else -1,
                 atom(self._relations(taken)), atom(self._relations(omitted)),
                 bool(taken) + 2 * bool(omitted) + 4 * skips + 8 * is_trimmed,

@@ -43,7 +43,7 @@ class ArcScores(SpanScores):
         )
 
         def numbering(kind: int, name: str) -> Callable[[Any], int]:
-            """A label that the project lacks is on offer while it has none, or has mostly kept such labels."""
+            """A label that the project lacks is on offer if it has none, or has mostly kept such labels."""
             vocabulary = getattr(labels, name)
             if projector.kept[kind] > 0 or not len(known.tags if kind == TAGS else known.chains):
                 return vocabulary.add
@@ -57,7 +57,9 @@ class ArcScores(SpanScores):
         self._chains = np.array([chains[name] for name in arcs.categories])
         relations = ["", HEAD_FUNCTION, *(word.deprel for word in arcs.words)]
         self._functions = numbered(relations, numbering(FUNCTIONS, "functions"))
-        implied = np.array([tag(word.upos) for word in arcs.words])
+        implied = np.array(
+            [tag(word.upos) if word.upos or not len(known.tags) else -1 for word in arcs.words]
+        )
         tags = projector.label_shares(arcs.tag_features, implied, len(known.tags), len(labels.tags))
         super().__init__(self._mean(tags, other.tags))
         self._weigh_spans(len(sentence.content))

@@ -150,7 +150,7 @@ def _of_tags(words: tuple[GivenWord, ...]) -> Features:
 
 
 def _of_arcs(words: tuple[GivenWord, ...]) -> Features:
-    """A word's relation and head, the relations of its dependents, and the subtrees that it begins or ends."""
+    """A word's relation and head, its dependents' relations, and the subtrees that it begins or ends."""
     firsts, lasts = list(range(len(words))), list(range(len(words)))
     for position, word in enumerate(words):
         above = word.head if word.deprel != "punct" else NO_HEAD
