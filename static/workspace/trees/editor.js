@@ -7,6 +7,7 @@ import { edits } from "./model/edits.js";
 import { doubts, marks } from "./model/marks.js";
 import { Outline } from "./model/outline.js";
 import { applyStep } from "./model/steps.js";
+import { ShownTiers, includeOwn } from "./model/tiers.js";
 
 /**
  * @import {Tree, TreeDraft, TreeView} from "../../platform/openapi.js"
@@ -39,17 +40,26 @@ export class TreeEditor extends Editor {
   edits = new Map();
   /** @type {ReturnType<typeof marks>} */
   marks = { leads: [], later: [] };
+  /** @type {ShownTiers | null} */
+  #tiers = null;
 
   /** @param {import("../core/shell.js").Shell} shell */
   constructor(shell) {
     const draft = draftOf({});
     const nothing = { changed: [], ratings: {}, violations: [], entropy: 0, text: "", conventions: NO_CONVENTIONS };
     super(shell, draft, { draft, ...nothing, hints: [] });
+    includeOwn(shell.tiers);
+    shell.tiers.changed.on(() => shell.queue.item && this.announce({ cause: "display" }));
   }
 
   /** The tree on the screen. */
   get shown() {
     return this.preview?.outline ?? this.outline;
+  }
+
+  /** What is shown of its tiers. */
+  get tiers() {
+    return (this.#tiers ??= new ShownTiers(this.shown, this.shell.tiers, this.view));
   }
 
   /**
@@ -109,6 +119,7 @@ export class TreeEditor extends Editor {
 
   /** @param {string} cause */
   derive(cause) {
+    this.#tiers = null;
     if (cause === "display") return;
     const before = this.outline;
     if (cause === "load") {

@@ -6,6 +6,7 @@ import { Alternatives } from "./alternatives.js";
 import { labellingCommands } from "./commands/labelling.js";
 import { movingCommands } from "./commands/moving.js";
 import { settlingCommands, shapingCommands } from "./commands/shaping.js";
+import { tieringCommands, watchTiers } from "./commands/tiering.js";
 import { TOUR, viewingCommands } from "./commands/viewing.js";
 import { wordingCommands } from "./commands/wording.js";
 import { Cursor } from "./cursor.js";
@@ -76,6 +77,7 @@ export class Workspace {
         { title: "Shape", commands: shapingCommands(this) },
         { title: "Settle", commands: [...settlingCommands(this), take, ...elsewhereCommands(this)] },
         { title: "Words and gaps", commands: wordingCommands(this) },
+        { title: "Tiers", commands: tieringCommands(this) },
         ...viewingCommands(this),
       ],
       sentences: [accept],
@@ -86,6 +88,7 @@ export class Workspace {
     );
     buildChrome(this);
     watchPointer(this);
+    watchTiers(this);
     this.#fetchScheme();
   }
 
@@ -133,12 +136,12 @@ export class Workspace {
     const listed = [...this.scheme.categories, ...this.scheme.functions, ...this.scheme.tags].map(({ label }) => label);
     let unlisted = false;
     const accepted = await shell.accept(() => {
-      const { outline, view, draft } = editor;
+      const { outline, view } = editor;
       const error = editor.current && view.violations.find(({ severity }) => severity === "error");
       if (error) cursor.select([], error.ref);
       const used = outline.subtree().flatMap((ref) => (ref === ROOT ? [] : [outline.label(ref), outline.part(ref).function]));
       unlisted = used.some((label) => label && !listed.includes(label));
-      return { analysis: draft.tree };
+      return { analysis: editor.tiers.accepted };
     });
     if (accepted && unlisted) this.#fetchScheme();
   }

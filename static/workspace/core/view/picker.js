@@ -17,8 +17,9 @@ export const askToFinish = () => toast("Finish your choice with Enter first, or 
 /**
  * @param {string} title @param {HTMLInputElement} input @param {HTMLElement[]} content
  * @param {Record<string, () => void>} keys @param {(value: string | null) => void} done gets null if nothing was chosen
+ * @param {() => string | null} [left] what counts as chosen when the focus goes elsewhere
  */
-function popUp(title, input, content, keys, done) {
+function popUp(title, input, content, keys, done, left = () => null) {
   const element = h(
     "dialog",
     { class: "picker", open: true, "aria-label": title },
@@ -36,7 +37,7 @@ function popUp(title, input, content, keys, done) {
     done(value);
   };
   // It stays open while the user looks something up in another window.
-  input.addEventListener("blur", ({ relatedTarget }) => document.hasFocus() && close(null, !relatedTarget));
+  input.addEventListener("blur", ({ relatedTarget }) => document.hasFocus() && close(left(), !relatedTarget));
   element.addEventListener("mousedown", (event) => event.target !== input && event.preventDefault());
   input.addEventListener("keydown", (event) => {
     const action = { Escape: () => close(null), "Shift+Enter": askToFinish, ...keys }[keyName(event)];
@@ -61,18 +62,26 @@ const field = (attributes = {}) =>
   });
 
 /**
- * @param {{title: string, anchor: DOMRect, value: string, hint?: string}} settings
- * @param {(value: string | null) => void} done
+ * One that `keeps` takes a changed text on a click elsewhere too. One that `tabs` also ends with Tab or Shift+Tab.
+ * @param {{title: string, anchor: DOMRect, value: string, hint?: string, wide?: boolean, keeps?: boolean, tabs?: boolean}} settings
+ * @param {(value: string | null, by: number) => void} done `by` is 1 after Tab, and -1 after Shift+Tab
  */
-export function prompt({ title, anchor, value, hint }, done) {
+export function prompt({ title, anchor, value, hint, wide = false, keeps, tabs }, done) {
   const input = field({ value });
+  // A field drops line breaks, which an unchanged text must keep.
+  const opened = input.value;
+  const text = () => (input.value === opened ? value : input.value);
+  let by = 0;
+  const leave = (/** @type {number} */ way) => () => ((by = way), close(text()));
   const { element, close } = popUp(
     title,
     input,
     hint ? [h("p", { class: "hint" }, hint)] : [],
-    { Enter: () => close(input.value) },
-    done,
+    { Enter: leave(0), ...(tabs && { Tab: leave(1), "Shift+Tab": leave(-1) }) },
+    (chosen) => done(chosen, by),
+    () => (keeps && text() !== value ? text() : null),
   );
+  element.classList.toggle("wide", wide);
   place(element, anchor);
   return input;
 }

@@ -43,7 +43,7 @@ const FORMATS = [
 /** @param {Workspace} workspace @param {string} format */
 async function exportTree({ editor, cursor, canvas, shell }, format) {
   const name = shell.queue.item?.name ?? "tree";
-  const drawing = picture(editor.shown, { folded: cursor.folded, rtl: canvas.viewport.rtl });
+  const drawing = picture(editor.shown, { folded: cursor.folded, rtl: canvas.viewport.rtl, tiers: editor.tiers });
   shell.log.record("download", { format });
   if (format === "SVG") download(`${name}.svg`, drawing);
   else if (format === "PNG") download(`${name}.png`, await rasterise(drawing));

@@ -6,18 +6,25 @@
  */
 
 import { ROOT, isGap, isNode, isToken } from "./outline.js";
+import { clipped } from "./tiers.js";
+import { NO_TIERS, arcsBetween, cellsUnder, elided, makeRoom, placeUnder } from "./under.js";
 
-/** @import {Outline, Ref} from "./outline.js" */
 /**
- * @typedef {"word" | "label" | "function"} Font
+ * @import {Outline, Ref} from "./outline.js"
+ * @import {Bow, Shown, Written} from "./under.js"
+ */
+/**
+ * @typedef {"word" | "label" | "function" | "tier"} Font
  * @typedef {(text: string, font: Font) => number} Measure
- * @typedef {{ref: Ref, x: number, y: number, width: number, top: number}} Box a label; its edge leaves at `top`
- * @typedef {{ref: Ref, leaves: Ref[], text: string, x: number, width: number}} Column a leaf, or a folded stretch of
- * node `ref`
+ * @typedef {{ref: Ref, x: number, y: number, width: number, top: number, suffix?: string}} Box a label; its edge
+ * leaves at `top`
+ * @typedef {{ref: Ref, leaves: Ref[], text: string, cells: Written[], x: number, width: number}} Column a leaf, or a
+ * folded stretch of node `ref`
  * @typedef {{ref: Ref, x: number, top: number, parent: Box, hops: number[]}} Edge up from (x, top), then across to the
  * parent
  * @typedef {{boxes: Map<Ref, Box>, columns: Column[], edges: Edge[], left: number, right: number, top: number, bottom:
- * number}} Layout
+ * number, numberY: number, bows: Bow[], titles: {text: string, x: number, y: number}[]}} Layout `titles` are those of
+ * the tiers under the words
  */
 
 export const ROW = 44;
@@ -29,7 +36,13 @@ const FUNCTION_HEIGHT = 16;
 const LABEL_PADDING = 10;
 const GUTTER = 8;
 const WIDEST_GUTTER = 28;
-const BELOW_LABELS = 60;
+const TITLE_LETTERS = 16;
+
+/** @param {Outline} outline @param {Ref} ref @param {Measure} measure @param {string} suffix what follows the label */
+export function labelWidth(outline, ref, measure, suffix = "") {
+  const small = measure(suffix, "function") + measure(outline.part(ref).coindex, "function");
+  return Math.max(LABEL_HEIGHT, measure(outline.label(ref) || "?", "label") + small + LABEL_PADDING);
+}
 
 /** @param {Outline} outline @param {Set<Ref>} folded @returns {Column[]} */
 function makeColumns(outline, folded) {
@@ -44,11 +57,11 @@ function makeColumns(outline, folded) {
     const ref = hiddenBy.get(leaf) ?? leaf;
     const last = columns.at(-1);
     if (last?.ref === ref) last.leaves.push(leaf);
-    else columns.push({ ref, leaves: [leaf], text: "", x: 0, width: 0 });
+    else columns.push({ ref, leaves: [leaf], text: "", cells: [], x: 0, width: 0 });
   }
   for (const column of columns) {
     const words = column.leaves.map((leaf) => outline.part(leaf).form || (isGap(leaf) ? "—" : ""));
-    column.text = (words.length > 3 ? [words[0], "…", words.at(-1)] : words).join(" ");
+    column.text = elided(words);
   }
   return columns;
 }
@@ -61,21 +74,18 @@ function makeColumns(outline, folded) {
  * @param {boolean} [options.rtl] then x runs from 0 leftwards
  * @param {Map<string, number>} [options.widths] kept between calls, so that columns never shrink and words stay put
  * @param {number} [options.room] a width that a short sentence may spread out in
+ * @param {Shown} [options.tiers]
+ * @param {boolean} [options.forPrint] then the words have no numbers, the tiers no titles, and no value is cut short
  * @returns {Layout}
  */
-export function layOut(outline, { measure, folded = new Set(), rtl = false, widths = new Map(), room = 0 }) {
+export function layOut(outline, options) {
+  const { measure, folded = new Set(), rtl = false, widths = new Map(), room = 0, tiers = NO_TIERS, forPrint = false } = options;
   const columns = makeColumns(outline, folded);
+  for (const column of columns) column.cells = cellsUnder(tiers, column, forPrint);
+  const suffixes = new Map(outline.subtree().map((ref) => [ref, tiers.suffix(ref, forPrint)]));
   const loose = columns.map((column) => outline.isLoose(column.ref));
-  /** @param {Ref} ref */
-  const labelWidth = (ref) => {
-    const index = outline.part(ref).coindex;
-    return Math.max(
-      LABEL_HEIGHT,
-      measure(outline.label(ref) || "?", "label") + measure(index, "function") + LABEL_PADDING,
-    );
-  };
-  const breadth = (/** @type {Ref} */ ref) =>
-    Math.max(labelWidth(ref), measure(outline.part(ref).function, "function"));
+  const widthOf = (/** @type {Ref} */ ref) => labelWidth(outline, ref, measure, suffixes.get(ref));
+  const breadth = (/** @type {Ref} */ ref) => Math.max(widthOf(ref), measure(outline.part(ref).function, "function"));
 
   /**
    * A column or a node, with the columns that it covers and the children that it is centred over,
@@ -96,7 +106,11 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
     x: 0,
     level: 0,
   }));
-  const need = columns.map(({ ref, text }, n) => Math.max(measure(text, "word"), isNode(ref) ? 0 : breadth(ref)));
+  const need = columns.map(({ ref, text, cells }) =>
+    Math.max(measure(text, "word"), isNode(ref) ? 0 : breadth(ref), ...cells.map(({ short }) => measure(short, "tier"))),
+  );
+  const arcs = arcsBetween(tiers, columns);
+  makeRoom(arcs, need, measure);
 
   /** @param {Ref} ref @returns {Stem[]} */
   function grow(ref) {
@@ -125,9 +139,12 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
   }
   grow(ROOT);
 
-  let reach = 0;
   const sign = rtl ? -1 : 1;
-  const spare = (room - need.reduce((sum, width) => sum + width)) / columns.length;
+  const titles = (forPrint ? [] : columns[0].cells).map(({ tier, y }) => ({ text: clipped(tier.title, TITLE_LETTERS), x: 0, y }));
+  let reach = Math.max(widths.get("titles") ?? 0, ...titles.map(({ text }) => measure(text, "function") + GUTTER));
+  widths.set("titles", reach);
+  for (const title of titles) title.x = sign * (reach - GUTTER - measure(title.text, "function") / 2);
+  const spare = (room - reach - need.reduce((sum, width) => sum + width)) / columns.length;
   const gutter = Math.max(GUTTER, Math.min(WIDEST_GUTTER, Math.floor(spare)));
   columns.forEach((column, n) => {
     const key = `${column.ref} ${column.text}`;
@@ -160,7 +177,7 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
   for (const { ref, x, level } of [...stems.filter((stem) => isToken(stem.ref) || isGap(stem.ref)), ...nodes]) {
     const y = -level * row;
     const top = y - LABEL_HEIGHT / 2 - (outline.part(ref).function ? FUNCTION_HEIGHT : 0);
-    boxes.set(ref, { ref, x, y, width: labelWidth(ref), top });
+    boxes.set(ref, { ref, x, y, width: widthOf(ref), top, suffix: suffixes.get(ref) });
   }
   const box = (/** @type {Ref} */ ref) => /** @type {Box} */ (boxes.get(ref));
   /** @type {Edge[]} */
@@ -187,6 +204,7 @@ export function layOut(outline, { measure, folded = new Set(), rtl = false, widt
     left: rtl ? -reach : 0,
     right: rtl ? 0 : reach,
     top: box(ROOT).top,
-    bottom: BELOW_LABELS,
+    titles,
+    ...placeUnder(tiers, columns, arcs, forPrint),
   };
 }

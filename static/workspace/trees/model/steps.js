@@ -8,6 +8,7 @@ import { addGap, merge, respell, slideGap } from "./leaves.js";
 import { agree, block, confirm, lift, reconcile, release, require } from "./locks.js";
 import { Outline } from "./outline.js";
 import { move, remove } from "./structure.js";
+import { setTier } from "./tiers.js";
 
 /**
  * @import {TreeDraft} from "../../../platform/openapi.js"
@@ -16,6 +17,7 @@ import { move, remove } from "./structure.js";
 
 const STEPS = {
   set,
+  setTier,
   coindex,
   reindex,
   link,

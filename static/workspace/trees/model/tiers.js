@@ -1,18 +1,196 @@
-/** What the parts of a tree have on the tiers. */
+/** What the parts of a tree have on the tiers, what of it is shown, and the step that changes it. */
 
-import { cellOf } from "../../core/state/tiers.js";
-import { ROOT } from "./outline.js";
+import { Refusal } from "../../core/state/refusal.js";
+import { cellOf, entered, valuesIn } from "../../core/state/tiers.js";
+import { HEAD, RELATION, arcsOf, checkHead } from "./arcs.js";
+import { Outline, ROOT, isNode, isToken } from "./outline.js";
+import { holdWithGaps } from "./structure.js";
 
 /**
- * @import {Tier, TierHint} from "../../../platform/openapi.js"
- * @import {Outline, Ref} from "./outline.js"
+ * @import {Tier, TierHint, Tree, TreeDraft, TreeView} from "../../../platform/openapi.js"
+ * @import {Tiers} from "../../core/state/tiers.js"
+ * @import {Ref} from "./outline.js"
+ * @typedef {ReturnType<typeof cellOf> & {tier: Tier}} Cell
  */
 
-/** The root holds the sentence's tiers. @param {Outline} outline @param {Ref} ref */
-export const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
+/** @param {Tier["level"]} level @param {string} name @param {string} title @param {boolean} is_shown @returns {Tier} */
+const tierOf = (level, name, title, is_shown) => ({
+  ...{ level, name, title, is_shown },
+  ...{ language: "", values: [], is_repeated: false, is_metadata: false, follows: "" },
+});
 
-/** @param {TierHint[]} hints @param {Ref} ref @param {Tier} tier */
-export const hintAt = (hints, ref, tier) => hints.find((hint) => hint.ref === ref && hint.name === tier.name);
+/** These are chosen like tiers, but are not stored as tiers. */
+export const LEMMA = tierOf("word", "_lemma", "Lemma", false);
+const CASE = tierOf("word", "_case", "Case, with the tag", true);
+const MORPHOLOGY = tierOf("word", "_morph", "Morphology, with the tag", false);
+const ARCS = tierOf("word", "_arcs", "Dependency arcs", true);
+/** Anybody can begin these. The project declares one when a tree that has it is accepted. */
+const COMMON = [
+  tierOf("sentence", "translation", "Translation", true),
+  { ...tierOf("sentence", "note", "Note", true), is_repeated: true },
+  tierOf("word", "note", "Note", true),
+  tierOf("node", "note", "Note", true),
+];
 
-/** @param {Outline} outline @param {Ref} ref @param {Tier} tier @param {TierHint[]} hints */
-export const cellAt = (outline, ref, tier, hints) => cellOf(pairsAt(outline, ref), tier, hintAt(hints, ref, tier));
+/** Add the tree editor's own choices to the project's tiers. @param {Tiers} tiers */
+export function includeOwn(tiers) {
+  /** @param {"sentence" | "word" | "node"} holder @param {string} name */
+  const has = (holder, name) => tiers.of(holder).some((tier) => tier.name === name);
+  tiers.include([CASE, MORPHOLOGY, LEMMA, ...(has("word", HEAD) ? [ARCS] : [])]);
+  tiers.include(COMMON.filter(({ level, name }) => !has(/** @type {"word"} */ (level), name)));
+}
+
+/** @param {Tier} tier */
+const isStored = ({ name }) => name[0] !== "_";
+/** @param {Tier} tier */
+export const isTranslation = ({ name }) => /^(translation($|-)|text_[a-z]{2,3}($|-))/.test(name);
+
+/** A translation in quotation marks, unless it has its own. @param {string} text */
+export const quoted = (text) => (/^[‘“„«"'`].*[’”“»"'][.!?]?$/s.test(text) ? text : `‘${text}’`);
+
+/** The root holds the sentence's tiers. @param {Ref} ref */
+const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "node" : "word");
+/** @param {Outline} outline @param {Ref} ref */
+const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
+
+/** What a cell's state means. */
+export const STATES = { given: "", suggested: "Suggested", stale: "Given before the word was changed" };
+
+const CASES = /^(nom|gen|dat|acc|voc|loc|ins|abl|erg|abs|obl)$/i;
+
+/**
+ * A morphology in few letters: of Case=Nom|Poss=Yes, that is Nom.Poss.
+ * @param {string} morph @param {boolean} caseOnly
+ */
+export function abridged(morph, caseOnly) {
+  const features = morph.split("|").map((feature) => feature.split("="));
+  if (!features.every((feature) => feature.length === 2))
+    return caseOnly ? (morph.split(/[^\p{L}]+/u).find((piece) => CASES.test(piece)) ?? "") : morph;
+  const wanted = features.filter(([name]) => !caseOnly || name.toLowerCase() === "case");
+  return wanted.map(([name, value]) => (value === "Yes" ? name : value)).join(".");
+}
+
+/** A long value cut short. Glosses get more room than prose. @param {string} text @param {number} [letters] */
+export function clipped(text, letters = /\S \S+ \S/.test(text) ? 26 : 60) {
+  const all = [...text];
+  return all.length > letters ? `${all.slice(0, letters - 1).join("").trimEnd()}…` : text;
+}
+
+/** What one person sees of the tiers of one tree. Every view of the tree asks this. */
+export class ShownTiers {
+  #outline;
+  #tiers;
+  #view;
+  /** @type {Map<string, TierHint>} */
+  #hints;
+  #shown;
+
+  /**
+   * @param {Outline} outline @param {Tiers} tiers
+   * @param {Pick<TreeView, "draft" | "hints" | "conventions">} view it may be about an earlier draft
+   */
+  constructor(outline, tiers, view) {
+    this.#outline = outline;
+    this.#tiers = tiers;
+    this.#view = view;
+    const hinted = view.hints.length ? new Outline(view.draft.tree) : outline;
+    /** @param {Outline} one @param {TierHint} hint */
+    const basis = (one, { ref, name }) =>
+      JSON.stringify([one.has(ref), one.part(ref).form, name !== "gloss" && valuesIn(pairsAt(one, ref), "gloss")]);
+    const current = view.hints.filter((hint) => basis(hinted, hint) === basis(outline, hint));
+    this.#hints = new Map(current.map((hint) => [`${hint.ref} ${hint.name}`, hint]));
+    this.#shown = { sentence: tiers.shown("sentence"), node: tiers.shown("node"), word: tiers.shown("word") };
+    const lines = this.#shown.word.filter((tier) => isStored(tier) || tier === LEMMA);
+    /** The lines under the words: the chosen tiers on which this sentence has anything. */
+    this.rows = lines.filter((tier) => outline.leaves().some((leaf) => this.cell(leaf, tier).text));
+    this.arcs = this.#shown.word.includes(ARCS) ? arcsOf(outline.tree) : [];
+  }
+
+  /** The same without suggestions, which are for no file. */
+  get given() {
+    return new ShownTiers(this.#outline, this.#tiers, { ...this.#view, hints: [] });
+  }
+
+  /** @param {Ref} ref @param {Tier} tier */
+  hint(ref, tier) {
+    return this.#hints.get(`${ref} ${tier.name}`);
+  }
+
+  /** @param {Ref} ref @param {Tier} tier @returns {Cell} */
+  cell(ref, tier) {
+    if (tier === LEMMA) return { tier, text: this.#outline.part(ref).lemma ?? "", state: "given" };
+    return { tier, ...cellOf(pairsAt(this.#outline, ref), tier, this.hint(ref, tier)) };
+  }
+
+  /** What a word, a node or the sentence has on the chosen tiers. @param {Ref} ref */
+  cells(ref) {
+    const holder = holderAt(ref);
+    const tiers = holder === "word" ? this.rows : this.#shown[holder];
+    return tiers.map((tier) => this.cell(ref, tier)).filter(({ text }) => text);
+  }
+
+  /** What follows a part's label: a word's case or morphology, or a node's values. @param {Ref} ref */
+  suffix(ref, isWhole = false) {
+    if (ref === ROOT) return "";
+    if (isNode(ref)) return this.cells(ref).map(({ text }) => ` ${isWhole ? text : clipped(text, 16)}`).join(",");
+    const { morph = "" } = this.#outline.part(ref);
+    const [all, some] = [MORPHOLOGY, CASE].map((tier) => this.#shown.word.includes(tier));
+    if (!morph || !(all || some)) return "";
+    // These corpora write the case into the tag, and hardly anything else.
+    if (this.#view.conventions.suffix === "morph") return `-${morph}`;
+    const text = abridged(morph, !all);
+    return text && `.${text}`;
+  }
+
+  /** All the tiers that a part can have, the chosen ones first. A field that is not declared yet is one too. @param {Ref} ref */
+  editable(ref) {
+    const holder = holderAt(ref);
+    const declared = this.#tiers.of(holder).filter(isStored);
+    const names = new Set(pairsAt(this.#outline, ref).map(([name]) => name));
+    const others = [...names].filter((name) => !declared.some((tier) => tier.name === name));
+    const all = [...declared, ...others.map((name) => tierOf(holder, name, name, false)).filter(isStored)];
+    const fitting = all.filter(({ name }) => holder !== "word" || isToken(ref) || ![HEAD, RELATION].includes(name));
+    return [...fitting.filter((tier) => this.isShown(tier)), ...fitting.filter((tier) => !this.isShown(tier))];
+  }
+
+  /** @param {Tier} tier */
+  isShown(tier) {
+    return this.#tiers.isShown(tier);
+  }
+
+  /** The suggested and stale values that are on show, each with its part. */
+  get unsettled() {
+    if (!this.#hints.size) return [];
+    const all = this.#outline.subtree().flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell })));
+    return all.filter(({ state }) => state !== "given");
+  }
+
+  /** The tree with the suggestions that are on show, as accepting stores it. @returns {Tree} */
+  get accepted() {
+    const outline = new Outline(structuredClone(this.#outline.tree));
+    for (const { ref, tier, text, state } of this.unsettled)
+      if (state === "suggested") put(outline, ref, tier, text, this.hint(ref, tier));
+    return outline.tree;
+  }
+}
+
+/** @param {Outline} outline @param {Ref} ref @param {Tier} tier @param {string} text @param {TierHint} [hint] */
+function put(outline, ref, tier, text, hint) {
+  const pairs = entered(pairsAt(outline, ref), tier, text, hint);
+  if (ref === ROOT) outline.tree.meta = pairs;
+  else outline.part(ref).extra = pairs;
+}
+
+/**
+ * Give a part, or on the root the sentence, a value on a tier. A node or gap that has one is held, so that it stays.
+ * @param {TreeDraft} draft
+ * @param {{ref: Ref, name: string, text: string, repeated?: boolean, hint?: TierHint}} step `hint` has the basis that the value is for
+ */
+export function setTier(draft, { ref, name, text, repeated = false, hint }) {
+  const outline = new Outline(draft.tree);
+  if (!outline.has(ref)) throw new Refusal("That part is no longer in the tree.");
+  if (name === HEAD && isToken(ref) && text) checkHead(draft.tree, ref, text);
+  const before = JSON.stringify(pairsAt(outline, ref));
+  put(outline, ref, { ...tierOf(holderAt(ref), name, name, true), is_repeated: repeated }, text, hint);
+  if (ref !== ROOT && JSON.stringify(pairsAt(outline, ref)) !== before) holdWithGaps(draft, outline, ref);
+}

@@ -4,8 +4,10 @@ import { button, counted, h, percent, refill } from "../../core/view/dom.js";
 import { assistance } from "../../core/study.js";
 import { fieldName, optionsFor, setLabel, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
+import { editTier, enter } from "../commands/tiering.js";
 import { isLocked, labelField } from "../model/locks.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
+import { STATES, clipped } from "../model/tiers.js";
 import { Precedents } from "./precedents.js";
 
 /**
@@ -81,6 +83,7 @@ export class DetailsPanel {
         "Click a node or word, or move with the arrows, to see its alternatives and precedents here.",
       ),
       ...editor.outline.subtree().flatMap((ref) => editor.violations(ref).map((one) => this.#violation(one))),
+      ...editor.tiers.unsettled.filter(({ state }) => state === "stale").map((cell) => this.#stale(cell)),
       h(
         "ul",
         { class: "legend" },
@@ -95,12 +98,52 @@ export class DetailsPanel {
         flag: "Flag",
         "join-sentences": "Join with next",
         back: "Go back",
+        "sentence-tiers": "Edit tiers",
+        tiers: "Show tiers",
       }),
+      h("dl", { class: "tiers" }, this.#tiers(ROOT)),
       this.#inflection(),
     ];
   }
 
-  /** Lemmas and morphology are accepted with the tree, but the drawing does not show them. */
+  /** @param {import("../model/tiers.js").Cell & {ref: Ref}} cell */
+  #stale({ ref, tier, text }) {
+    const { workspace } = this;
+    const { editor, cursor, shell } = workspace;
+    const attributes = { class: "small", "data-for": `${ref} ${tier.name}`, disabled: !workspace.editable };
+    return h(
+      "p",
+      { class: "notice warn" },
+      h("b", {}, `${tier.title}: `),
+      h("bdi", {}, clipped(text)),
+      ` was given before ${editor.shown.quote(editor.shown.span(ref), null)} was changed. `,
+      button("Keep", () => (shell.rest(), enter(workspace, ref, tier, text)), attributes),
+      " ",
+      button("Edit", () => (shell.rest(), cursor.select([], ref), editTier(workspace, ref, tier)), attributes),
+    );
+  }
+
+  /** The tiers that a part has a value on, and the chosen ones that it could have one on. @param {Ref} ref */
+  #tiers(ref) {
+    const { workspace } = this;
+    const { editor, shell } = workspace;
+    const { tiers } = editor;
+    return tiers.editable(ref).flatMap((tier) => {
+      const { text, state } = tiers.cell(ref, tier);
+      if (!tiers.isShown(tier) && (!text || state === "suggested")) return [];
+      const badge = state !== "given" && h("span", { class: "badge warn", title: STATES[state] }, state);
+      const content = h("span", {}, h("bdi", { lang: tier.language || undefined }, text || "none"), badge);
+      const edit = button(content, () => (shell.rest(), editTier(workspace, ref, tier)), {
+        class: `command value ${text ? "" : "muted"}`,
+        "aria-label": `${tier.title}: ${text || "none"}`,
+        "data-for": `${ref} ${JSON.stringify(tier)}`,
+        disabled: !workspace.editable,
+      });
+      return [h("dt", { title: tier.title }, tier.title), h("dd", {}, edit)];
+    });
+  }
+
+  /** Lemmas and morphology are accepted with the tree, whether or not the drawing shows them. */
   #inflection() {
     const { editor, cursor, shell } = this.workspace;
     const rows = editor.draft.tree.tokens.flatMap(({ form, lemma, morph }, n) => {
@@ -147,7 +190,7 @@ export class DetailsPanel {
       ...(isToken(ref) ? field("Morphology", value("morph", part.morph)) : []),
       ...(part.coindex ? field("Co-index", value("index", part.coindex)) : []),
       ...this.#links(ref),
-      ...part.extra.flatMap(([name, text]) => field(name, h("bdi", {}, text))),
+      ...this.#tiers(ref),
     ];
     const token = isToken(ref);
     const more = {
@@ -165,6 +208,7 @@ export class DetailsPanel {
       coindex: "Co-index",
       gap: "Gap after",
       release: "Unlock",
+      "part-tiers": "Edit tiers",
     };
     return [
       h("h2", { class: "words", dir: "auto", title: words }, words || "An empty element"),

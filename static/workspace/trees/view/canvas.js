@@ -59,6 +59,13 @@ export class Canvas {
       if (this.lag) this.#revealing = window.setTimeout(() => this.reveal(cursor.ref), this.lag);
       else this.reveal(cursor.ref);
     });
+    editor.shell.tiers.changed.on(() => {
+      if (!this.layout) return;
+      this.#widths.clear();
+      this.#draw();
+      this.viewport.fit(false);
+      if (cursor.ref !== ROOT) this.reveal(cursor.ref);
+    });
     editor.refused.on(({ refs }) => this.#blame(refs));
     new ResizeObserver(() => this.#resize()).observe(this.frame);
   }
@@ -146,6 +153,7 @@ export class Canvas {
       rtl: viewport.rtl,
       widths: this.#widths,
       room,
+      tiers: editor.tiers,
     });
     this.#drawing.draw(editor.shown, this.layout);
     viewport.bounds = this.layout;

@@ -3,17 +3,19 @@
 import { fill, svg, update } from "../../core/view/dom.js";
 import { LABEL_HEIGHT } from "../model/layout.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
+import { LEMMA, STATES } from "../model/tiers.js";
+import { TIER_ROW, WORD_Y } from "../model/under.js";
 
 /**
  * @import {Box, Column, Edge, Font, Layout, Measure} from "../model/layout.js"
  * @import {Outline, Ref} from "../model/outline.js"
+ * @import {Bow, Written} from "../model/under.js"
  */
 
 const CORNER = 7;
 const HOP = 4;
-const WORD_Y = 30;
-const NUMBER_Y = 47;
-const LEMMA_Y = 62;
+/** How far under its word's number an uncertain lemma stands. */
+const LEMMA_Y = 15;
 
 /** The fonts of the drawing, as SVG attributes. @returns {Record<Font, Record<string, string>>} */
 function fonts() {
@@ -27,9 +29,10 @@ function fonts() {
     word: font("400", "15px", "--font-text"),
     label: font("600", "13px", "--font"),
     function: font("400", "12.5px", "--font"),
+    tier: font("400", "13.5px", "--font-text"),
   };
 }
-const FONTS = fonts();
+export const FONTS = fonts();
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 /** @type {Map<string, number>} */
 const measured = new Map();
@@ -79,49 +82,94 @@ function secondaryEdge(from, to, name) {
   );
 }
 
-/** @param {Column} column @param {number} x relative to its part @param {number} y */
-function word({ ref, text, width }, x, y) {
+/** An arrow from a head to its dependent. @param {Bow} bow */
+function arc({ ref, relation, from, to, top, y }) {
+  const corner = Math.sign(to - from) * 5;
+  const across = `M${from} ${top}V${y - 5}q0 5 ${corner} 5H${to - corner}q${corner} 0 ${corner} -5`;
+  const d = `${from === to ? `M${to} ${y - 5}` : across}V${top + 4}`;
+  const [x, width] = [(from + to) / 2, measure(relation, "function") + 4];
+  return svg(
+    "g",
+    { class: "arc", "data-word": ref },
+    svg("path", { class: "reach", d, "data-tier": "head" }),
+    svg("path", { class: "bow", d }),
+    svg("path", { class: "tip", d: `M${to} ${top}l-3 6h6z` }),
+    relation && svg("rect", { class: "ground", x: x - width / 2, y: y - 7, width, height: 14, rx: 3, "data-tier": "deprel" }),
+    relation && svg("text", { class: "relation", x, y: y + 4, ...FONTS.function }, relation),
+  );
+}
+
+/**
+ * A value under a word, on a patch that takes the clicks. Those under a folded node are only to be read.
+ * @param {Written} cell @param {Column} column @param {number} x relative to its part @param {number} y
+ */
+function value({ tier, text, short, state, y: baseline }, { ref, width }, x, y) {
+  const told = [STATES[state], short !== text && text].filter(Boolean).join(": ");
+  const patch = { x: x - width / 2 + 2, y: y + baseline - TIER_ROW + 5, width: width - 4, height: TIER_ROW - 1, rx: 3 };
+  return svg(
+    "g",
+    { class: `value ${state}`, "data-tier": !isNode(ref) && tier.name },
+    told && svg("title", {}, told),
+    svg("rect", { class: "patch", ...patch }),
+    short && svg("text", { x, y: y + baseline, lang: tier.language || undefined, ...FONTS.tier }, short),
+  );
+}
+
+/** @param {Column} column @param {number} x relative to its part @param {number} y @param {number} numberY */
+function word(column, x, y, numberY) {
+  const { ref, text, width, cells } = column;
   const half = width / 2 - 2;
   return [
     isNode(ref) && svg("path", { class: "roof", d: `M${x} ${y - LABEL_HEIGHT / 2}l${half - 3} 22h${6 - 2 * half}z` }),
     svg("rect", { class: "cell", x: x - half, y: y + WORD_Y - 17, width: 2 * half, height: 24, rx: 4 }),
     svg("text", { class: "word", x, y: y + WORD_Y, ...FONTS.word }, text),
+    ...cells.map((cell) => value(cell, column, x, y)),
     isToken(ref) &&
-      svg("text", { class: "number", x, y: y + NUMBER_Y, ...FONTS.function, "font-size": "12px" }, numberOf(ref) + 1),
+      svg("text", { class: "number", x, y: y + numberY, ...FONTS.function, "font-size": "12px" }, numberOf(ref) + 1),
   ];
 }
 
-/** @param {Outline} outline @param {Box} box @param {Column[]} columns */
-function part(outline, { ref, x, y, width }, columns) {
-  const { function: role, coindex, lemma } = outline.part(ref);
+/** A rounded frame around a label. @param {string} name its class @param {number} width @param {number} margin */
+export const frame = (name, width, margin) =>
+  svg("rect", {
+    class: name,
+    x: -width / 2 - margin,
+    y: -LABEL_HEIGHT / 2 - margin,
+    width: width + 2 * margin,
+    height: LABEL_HEIGHT + 2 * margin,
+    rx: 5 + margin,
+  });
+
+/** @param {Outline} outline @param {Ref} ref @param {string} suffix a word's morphology, or a node's values on the tiers */
+export function label(outline, ref, suffix = "") {
+  const { coindex } = outline.part(ref);
+  return svg(
+    "text",
+    { class: "label", y: 4.5, ...FONTS.label },
+    svg("tspan", { class: "name" }, outline.label(ref) || "?"),
+    suffix && svg("tspan", { class: "suffix", ...FONTS.function }, suffix),
+    coindex && svg("tspan", { class: "index", dx: 1, dy: 3, "font-size": "10.5px" }, coindex),
+  );
+}
+
+/** @param {Outline} outline @param {Box} box @param {Column[]} columns @param {number} numberY */
+function part(outline, { ref, x, y, width, suffix }, columns, numberY) {
+  const { function: role, lemma } = outline.part(ref);
+  const hasRow = columns[0]?.cells.some(({ tier }) => tier === LEMMA);
   const kind = ref === ROOT ? "root" : isNode(ref) ? "node" : isGap(ref) ? "gap" : "token";
-  const frame = (/** @type {string} */ name, /** @type {number} */ margin) =>
-    svg("rect", {
-      class: name,
-      x: -width / 2 - margin,
-      y: -LABEL_HEIGHT / 2 - margin,
-      width: width + 2 * margin,
-      height: LABEL_HEIGHT + 2 * margin,
-      rx: 5 + margin,
-    });
   const roleWidth = measure(role, "function") + 6;
   return svg(
     "g",
     { class: `part ${kind}`, "data-ref": ref },
-    frame("ring", 3),
+    frame("ring", width, 3),
     role && [
       svg("rect", { class: "role", x: -roleWidth / 2, y: -26, width: roleWidth, height: 14, rx: 3 }),
       svg("text", { class: "function", y: -15.5, ...FONTS.function }, role),
     ],
-    frame("pill", 0),
-    svg(
-      "text",
-      { class: "label", y: 4.5, ...FONTS.label },
-      svg("tspan", { class: "name" }, outline.label(ref) || "?"),
-      coindex && svg("tspan", { class: "index", dx: 1, dy: 3, "font-size": "10.5px" }, coindex),
-    ),
-    columns.flatMap((column) => word(column, column.x - x, -y)),
-    lemma && svg("text", { class: "lemma", display: "none", y: LEMMA_Y - y, ...FONTS.function }, lemma),
+    frame("pill", width, 0),
+    label(outline, ref, suffix),
+    columns.flatMap((column) => word(column, column.x - x, -y, numberY)),
+    lemma && !hasRow && svg("text", { class: "lemma", display: "none", y: numberY + LEMMA_Y - y, ...FONTS.function }, lemma),
   );
 }
 
@@ -131,7 +179,9 @@ export class Drawing {
   #edges = svg("path", { class: "edge" });
   #traces = Object.fromEntries(["locked", "moved", "within"].map((state) => [state, svg("path", { class: `trace ${state}` })]));
   #links = svg("g");
-  element = svg("g", { class: "tree", "text-anchor": "middle" }, this.#edges, Object.values(this.#traces), this.#links);
+  /** The tiers' titles, and the arcs. */
+  #under = svg("g");
+  element = svg("g", { class: "tree", "text-anchor": "middle" }, this.#edges, Object.values(this.#traces), this.#links, this.#under);
   /** @type {Map<Ref, SVGGElement>} */
   parts = new Map();
   /** @type {WeakMap<Element, string>} */
@@ -140,7 +190,7 @@ export class Drawing {
   #branches = [];
 
   /** @param {Outline} outline @param {Layout} layout */
-  draw(outline, { boxes, columns, edges }) {
+  draw(outline, { boxes, columns, edges, numberY, bows, titles }) {
     const old = this.parts;
     this.parts = new Map();
     for (const [ref, box] of boxes) {
@@ -151,10 +201,12 @@ export class Drawing {
         role,
         coindex,
         lemma,
+        box.suffix,
         own.map(({ text, width, x }) => [text, width, x - box.x, box.y]),
+        own.map(({ cells }) => cells.map(({ tier, text, state }) => [tier.name, text, state])),
       ]);
       let element = old.get(ref);
-      if (!element || this.#looks.get(element) !== look) element = this.element.appendChild(part(outline, box, own));
+      if (!element || this.#looks.get(element) !== look) element = this.element.appendChild(part(outline, box, own, numberY));
       update(element, "transform", `translate(${box.x} ${box.y})`);
       update(element, "data-parent", outline.parent(ref));
       this.#looks.set(element, look);
@@ -170,6 +222,12 @@ export class Drawing {
       return from && to && from !== to && secondaryEdge(from, to, edge.function);
     });
     fill(this.#links, links);
+    const look = JSON.stringify([titles, bows]);
+    if (this.#looks.get(this.#under) === look) return;
+    this.#looks.set(this.#under, look);
+    const title = (/** @type {Layout["titles"][0]} */ { text, x, y }) => svg("text", { class: "tier-title", x, y, ...FONTS.function }, text);
+    // The deepest come first, so that their lines pass behind the others' relations.
+    fill(this.#under, titles.map(title), bows.toSorted((a, b) => b.y - a.y).map(arc));
   }
 
   /**
@@ -178,6 +236,8 @@ export class Drawing {
    * @param {(ref: Ref) => boolean} test
    */
   trace(state, test) {
+    if (state === "within")
+      for (const one of this.#under.querySelectorAll(".arc")) one.classList.toggle(state, test(one.getAttribute("data-word") ?? ""));
     update(
       this.#traces[state],
       "d",

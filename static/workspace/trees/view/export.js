@@ -1,43 +1,78 @@
 /** The tree as a picture for a paper: black on white, with nothing of the editor in it. */
 
+import { direction } from "../../core/view/direction.js";
 import { svg } from "../../core/view/dom.js";
 import { layOut } from "../model/layout.js";
-import { Drawing, measure } from "./drawing.js";
+import { ROOT } from "../model/outline.js";
+import { isTranslation, quoted } from "../model/tiers.js";
+import { Drawing, FONTS, measure } from "./drawing.js";
 
 const MARGIN = 12;
+const CAPTION_ROW = 20;
+/** The lines of a caption may be this long under a narrower tree. */
+const CAPTION_WIDTH = 420;
 const PIXELS_PER_UNIT = 2;
 /** Browsers draw nothing on a canvas with a longer side. */
 const MAX_PIXELS = 16_000;
 
 /** @type {Record<string, Record<string, string>>} */
 const PRINT = {
-  ".edge, .roof": { fill: "none", stroke: "#000" },
-  ".pill": { fill: "#fff" },
+  ".edge, .roof, .bow": { fill: "none", stroke: "#000" },
+  ".pill, .ground": { fill: "#fff" },
   ".function": { "font-style": "italic" },
   ".curve": { fill: "none", stroke: "#555", "stroke-dasharray": "4 3" },
   ".arrow": { fill: "#555" },
   ".secondary text": { fill: "#555", stroke: "#fff", "stroke-width": "4", "paint-order": "stroke" },
 };
 
-/** @param {import("../model/outline.js").Outline} outline @param {{folded: Set<string>, rtl: boolean}} options */
+/** A text in lines. One without spaces, as in Chinese, is broken between any two letters. @param {string} text @param {number} width */
+function wrapped(text, width) {
+  const words = text.replace(/\s+/g, " ").match(/[^ ]+ ?/g) ?? [];
+  const letters = (/** @type {string} */ word) => [...new Intl.Segmenter().segment(word)].map(({ segment }) => segment);
+  const lines = [""];
+  for (const piece of words.flatMap((word) => (measure(word, "word") > width ? letters(word) : word))) {
+    if (measure((lines.at(-1) + piece).trimEnd(), "word") > width) lines.push("");
+    lines[lines.length - 1] += piece;
+  }
+  return lines.map((line) => line.trimEnd()).filter(Boolean);
+}
+
+/** @param {import("../model/tiers.js").Cell} cell */
+const caption = ({ tier, text }) => (isTranslation(tier) ? quoted(text) : `${tier.title}: ${text}`);
+
+/**
+ * With the chosen tiers under the words, and the sentence's below all, as in a glossed example.
+ * @param {import("../model/outline.js").Outline} outline
+ * @param {{folded: Set<string>, rtl: boolean, tiers: import("../model/tiers.js").ShownTiers}} options
+ */
 export function picture(outline, options) {
-  const layout = layOut(outline, { measure, ...options });
+  const tiers = options.tiers.given;
+  const layout = layOut(outline, { measure, ...options, tiers, forPrint: true });
   const drawing = new Drawing();
   const { element } = drawing;
   drawing.draw(outline, layout);
-  for (const extra of element.querySelectorAll(".trace, .ring, .role, .cell, .number, .lemma")) extra.remove();
+  for (const extra of element.querySelectorAll(".trace, .ring, .role, .cell, .number, .lemma, .patch, .reach, title")) extra.remove();
   for (const [selector, attributes] of Object.entries(PRINT)) {
     for (const part of element.querySelectorAll(selector)) {
       for (const [name, value] of Object.entries(attributes)) part.setAttribute(name, value);
     }
   }
-  const [x, y] = [layout.left - MARGIN, layout.top - 2 * MARGIN];
-  const [width, height] = [layout.right + MARGIN - x, layout.bottom - y];
+  const room = Math.max(CAPTION_WIDTH, layout.right - layout.left);
+  const lines = tiers.cells(ROOT).flatMap((cell) => wrapped(caption(cell), room).map((text) => ({ text, way: direction([cell.text]) })));
+  const breadth = Math.max(layout.right - layout.left, ...lines.map(({ text }) => measure(text, "word")));
+  const middle = (layout.left + layout.right) / 2;
+  lines.forEach(({ text, way }, n) => {
+    const place = { x: middle, y: layout.bottom + MARGIN + n * CAPTION_ROW };
+    element.append(svg("text", { class: "caption", ...place, direction: way, ...FONTS.word }, text));
+  });
+  const [x, y] = [middle - breadth / 2 - MARGIN, layout.top - 2 * MARGIN];
+  const [width, height] = [breadth + 2 * MARGIN, layout.bottom + lines.length * CAPTION_ROW + (lines.length && MARGIN / 2) - y];
   const paper = svg("rect", { x, y, width, height, fill: "#fff" });
   const source = new XMLSerializer().serializeToString(
     svg("svg", { width, height, viewBox: `${x} ${y} ${width} ${height}` }, paper, element),
   );
-  return new Blob([source], { type: "image/svg+xml" });
+  // XML cannot hold control characters, even escaped.
+  return new Blob([source.replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " ")], { type: "image/svg+xml" });
 }
 
 /** @param {Blob} drawing SVG @returns {Promise<Blob>} */

@@ -1,10 +1,21 @@
-/** The sentence as running text between its neighbours. Its words follow the cursor, and lead to it when clicked. */
+/**
+ * The sentence as running text between its neighbours, with its translation and other tiers.
+ * Its words follow the cursor, and lead to it when clicked.
+ */
 
 import { direction } from "../../core/view/direction.js";
-import { byId, fill, h } from "../../core/view/dom.js";
+import { byId, fill, h, refill } from "../../core/view/dom.js";
 import { showNeighbours } from "../../core/view/neighbours.js";
 import { equal } from "../../core/state/patch.js";
 import { ROOT } from "../model/outline.js";
+import { isTranslation, quoted } from "../model/tiers.js";
+
+/** @param {import("../model/tiers.js").Cell} cell */
+function tierLine({ tier, text }) {
+  const value = h("bdi", { lang: tier.language || undefined }, isTranslation(tier) ? quoted(text) : text);
+  const title = tier.name !== "translation" && h("small", {}, (isTranslation(tier) && tier.language) || tier.title);
+  return h("p", { class: isTranslation(tier) && "translation", "data-tier": tier.name, title: `${tier.title} (Shift+W)` }, title, value);
+}
 
 /** @param {import("../editor.js").TreeEditor} editor @param {import("../cursor.js").Cursor} cursor */
 export function watchSentence(editor, cursor) {
@@ -19,6 +30,7 @@ export function watchSentence(editor, cursor) {
   }
 
   editor.changed.on(({ cause }) => {
+    refill(byId("sentence-tiers"), editor.tiers.cells(ROOT).map(tierLine));
     const words = editor.draft.tree.tokens.map((token) => token.form);
     if (equal(words, shown) && cause !== "load") return markWords();
     shown = words;
