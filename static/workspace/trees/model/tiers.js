@@ -53,6 +53,13 @@ const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "node" : "w
 /** @param {Outline} outline @param {Ref} ref */
 const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
 
+/** All that a hint can depend on. Once that has changed, it is about other words. @param {Outline} outline @param {TierHint} hint */
+function basisOf(outline, { ref, basis }) {
+  const words = outline.span(ref || ROOT).map((position) => outline.tree.tokens[position]);
+  const forms = words.map(({ form }) => form).join(" ");
+  return forms.normalize() === basis ? forms : JSON.stringify([forms, words.map(({ extra }) => valuesIn(extra, "gloss"))]);
+}
+
 /** What a cell's state means. */
 export const STATES = { given: "", suggested: "Suggested", stale: "Given before the word was changed" };
 
@@ -94,11 +101,8 @@ export class ShownTiers {
     this.#tiers = tiers;
     this.#view = view;
     const hinted = view.hints.length ? new Outline(view.draft.tree) : outline;
-    /** @param {Outline} one @param {TierHint} hint */
-    const basis = (one, { ref, name }) =>
-      JSON.stringify([one.has(ref), one.part(ref).form, name !== "gloss" && valuesIn(pairsAt(one, ref), "gloss")]);
-    const current = view.hints.filter((hint) => basis(hinted, hint) === basis(outline, hint));
-    this.#hints = new Map(current.map((hint) => [`${hint.ref} ${hint.name}`, hint]));
+    const current = view.hints.filter((hint) => basisOf(hinted, hint) === basisOf(outline, hint));
+    this.#hints = new Map(current.map((hint) => [`${hint.ref || ROOT} ${hint.name}`, hint]));
     this.#shown = { sentence: tiers.shown("sentence"), node: tiers.shown("node"), word: tiers.shown("word") };
     const lines = this.#shown.word.filter((tier) => isStored(tier) || tier === LEMMA);
     /** The lines under the words: the chosen tiers on which this sentence has anything. */
