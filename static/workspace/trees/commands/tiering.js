@@ -1,12 +1,14 @@
 /** Commands on the tiers of a part and of the sentence. */
 
+import { Refusal } from "../../core/state/refusal.js";
+import { unlisted } from "../../core/state/tiers.js";
 import { toast } from "../../core/view/dialog.js";
 import { byId } from "../../core/view/dom.js";
 import { pick, prompt } from "../../core/view/picker.js";
 import { chooseTiers } from "../../core/view/tier-chooser.js";
 import { HEAD } from "../model/arcs.js";
 import { ROOT, isToken } from "../model/outline.js";
-import { LEMMA, STATES } from "../model/tiers.js";
+import { LEMMA, STATES, pairsAt } from "../model/tiers.js";
 
 /**
  * @import {Tier} from "../../../platform/openapi.js"
@@ -24,9 +26,19 @@ function anchorOf({ canvas }, ref) {
   return new DOMRect(left, 0, 0, byId("sentence-tiers").getBoundingClientRect().bottom || bottom);
 }
 
-/** @param {Workspace} workspace @param {Ref} ref @param {Tier} tier @param {string} text */
+/**
+ * Give, confirm or clear a value.
+ * @param {Workspace} workspace @param {Ref} ref @param {Tier} tier @param {string} text @returns {boolean} whether it is taken
+ */
 export function enter({ editor }, ref, tier, text) {
-  if (tier === LEMMA) return editor.apply({ type: "set", refs: [ref], field: "lemma", value: text });
+  if (tier === LEMMA) return editor.apply({ type: "set", refs: [ref], field: "lemma", value: text.trim() });
+  const cell = editor.tiers.cell(ref, tier);
+  if (cell.state === "given" && cell.text === text) return true;
+  const [unknown] = cell.text === text ? [] : unlisted(pairsAt(editor.outline, ref), tier, text);
+  if (unknown) {
+    editor.refused.send(new Refusal(`${tier.title} has no value “${unknown}”. Choose from ${tier.values.join(", ")}.`, ref));
+    return false;
+  }
   const hint = editor.tiers.hint(ref, tier);
   return editor.apply({ type: "setTier", ref, name: tier.name, text, repeated: tier.is_repeated, ...(hint && { hint }) });
 }
@@ -52,7 +64,7 @@ export function editTier(workspace, ref, tier) {
   const anchor = anchorOf(workspace, ref);
   /** @param {string | null} value @param {number} [by] which neighbour to go on to */
   const done = (value, by = 0) => {
-    const isTaken = value !== null && item === shell.queue.item?.id && enter(workspace, ref, tier, value.trim());
+    const isTaken = value !== null && item === shell.queue.item?.id && enter(workspace, ref, tier, value);
     const row = editor.outline.leaves().filter(isToken);
     const next = isTaken && by && isToken(ref) && row[row.indexOf(ref) + by];
     if (next) cursor.select([], next);

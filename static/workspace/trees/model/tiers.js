@@ -34,10 +34,9 @@ const COMMON = [
 
 /** Add the tree editor's own choices to the project's tiers. @param {Tiers} tiers */
 export function includeOwn(tiers) {
-  /** @param {"sentence" | "word" | "node"} holder @param {string} name */
-  const has = (holder, name) => tiers.of(holder).some((tier) => tier.name === name);
-  tiers.include([CASE, MORPHOLOGY, LEMMA, ...(has("word", HEAD) ? [ARCS] : [])]);
-  tiers.include(COMMON.filter(({ level, name }) => !has(/** @type {"word"} */ (level), name)));
+  const hasArcs = tiers.of("word").some(({ name }) => name === HEAD);
+  tiers.include([CASE, MORPHOLOGY, ...(hasArcs ? [ARCS] : []), LEMMA]);
+  for (const tier of COMMON) tiers.add(tier);
 }
 
 /** @param {Tier} tier */
@@ -51,7 +50,7 @@ export const quoted = (text) => (/^[‘“„«"'`].*[’”“»"'][.!?]?$/s.te
 /** The root holds the sentence's tiers. @param {Ref} ref */
 const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "node" : "word");
 /** @param {Outline} outline @param {Ref} ref */
-const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
+export const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
 
 /** All that a hint can depend on. Once that has changed, it is about other words. @param {Outline} outline @param {TierHint} hint */
 function basisOf(outline, { ref, basis }) {
