@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple, Protocol
 
 Column = tuple[range, ...]
@@ -161,6 +161,28 @@ def columns(*versions: Sequence[str]) -> list[Column]:
         for end in (0, -1)
     )
     return [tuple(map(range, start, end)) for start, end in pairwise(cuts)]
+
+
+def heirs(old: Sequence[str], new: Sequence[str], known: Mapping[int, int]) -> list[list[int]]:
+    """For each new token, the old ones that live on in it. ``known`` has the new places of some.
+
+    Any other that was joined or split goes to the token that has most of its letters.
+
+    >>> heirs(["in", "spite", "don't", "go"], ["inspite", "do", "n't"], {})
+    [[0, 1], [], [2]]
+    """
+    places = dict(known)
+    for before, after in columns(old, new):
+        spelled = _letters(old[before.start : before.stop]), _letters(new[after.start : after.stop])
+        if after and spelled[0] == spelled[1]:
+            owners = (at for at in after for _ in _letters([new[at]]))
+            for source in before:
+                shares = Counter(islice(owners, len(_letters([old[source]]))))
+                places.setdefault(source, max(shares, key=shares.__getitem__, default=after.start))
+    found: list[list[int]] = [[] for _ in new]
+    for source in sorted(places):
+        found[places[source]].append(source)
+    return found
 
 
 def is_single(column: Column) -> bool:

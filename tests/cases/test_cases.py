@@ -16,6 +16,7 @@ from treegloss.glosses import notation, spelling
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.server.activity.replay import apply_change
 from treegloss.server.workspace.glosses.shown import with_guesses
+from treegloss.tiers.regrouping import regrouped
 from treegloss.trees import flaws, parts, shape
 from treegloss.trees.editing import matching
 from treegloss.trees.editing.conventions import Conventions
@@ -111,6 +112,9 @@ OPERATIONS = {
     "unmendable": lambda *trees: sorted(map(list, flaws.unmendable(*map(Tree.from_json, trees)))),
     "mended": lambda *trees: compact(flaws.mended(*map(Tree.from_json, trees)).to_json()),
     "unused index": parts.unused_index,
+    "regrouped": lambda old, sources: [
+        list(map(list, pairs)) for pairs in regrouped([tuple(map(tuple, one)) for one in old], sources)
+    ],
 }
 
 

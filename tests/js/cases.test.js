@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { direction } from "../../static/workspace/core/view/direction.js";
 import { counted } from "../../static/workspace/core/view/dom.js";
 import { applyPatch, diff } from "../../static/workspace/core/state/patch.js";
+import { regrouped } from "../../static/workspace/core/state/regrouping.js";
 import { Cells } from "../../static/workspace/glosses/model/cells.js";
 import { overlay } from "../../static/workspace/glosses/model/guesses.js";
 import * as notation from "../../static/workspace/glosses/model/notation.js";
@@ -100,6 +101,7 @@ const OPERATIONS = {
     return compact(own);
   },
   "unused index": unusedIndex,
+  regrouped,
 };
 
 const files = readdirSync(FOLDER).filter((name) => name.endsWith(".json"));

@@ -98,15 +98,22 @@ def standings(bases: Bases, tier: Tier, earlier: Sequence[Bases] = ()) -> list[S
     def settled(one: Standing) -> Standing:
         if not one.values or (one.given_for, one.values) in attested:
             return one
+        rivals = left.get(one.values) or [
+            was for same in left.values() for was in same if _is_joined(one, was)
+        ]
         if values_in(one.part.pairs, GIVEN_FOR + tier.name):
             # A rule or a file that replaces a stale value leaves the note of the old one behind.
-            is_replaced = one.given_for in outdated and remaining[one.given_for, one.values] > 0
+            is_replaced = one.given_for in outdated and not rivals
             return one._replace(given_for=one.basis) if is_replaced else one
-        rivals = left.get(one.values, [])
         same = [was for was in rivals if was.part.ref == one.part.ref or suits(was.given_for, one.basis)]
         return one._replace(given_for=(same or rivals)[0].given_for) if rivals else one
 
     return [*map(settled, found)]
+
+
+def _is_joined(one: Standing, was: Standing) -> bool:
+    """Whether a value is what joining words has made of another."""
+    return one.basis != was.basis and " ".join(one.values).startswith(" ".join(was.values) + " ")
 
 
 def marked(tiered: Tiered, tiers: Iterable[Tier], analysis: Any, earlier: Sequence[Any] = ()) -> Any:

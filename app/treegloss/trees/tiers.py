@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from treegloss.tiers.cells import Basis, Cell, Tiered, cells_in, values_in, with_values
 from treegloss.tiers.declaration import Holder, Tier
+from treegloss.tiers.regrouping import regrouped
 from treegloss.trees.parts import parts, with_parts
-from treegloss.trees.tree import Attributes, Tree
+from treegloss.trees.tree import Attributes, Token, Tree
 
 
 def _holder(ref: str) -> Holder:
@@ -49,6 +50,14 @@ def filled(tree: Tree, tier: Tier, values: Mapping[str, Sequence[str]]) -> Tree:
     for ref, new in values.items():
         table[ref] = table[ref]._replace(extra=with_values(table[ref].extra, tier.name, new))
     return with_parts(tree, table)
+
+
+def with_tiers_of(
+    old: Sequence[Token], new: Sequence[Token], taken: Sequence[Sequence[int]]
+) -> tuple[Token, ...]:
+    """The new tokens, each with the tiers of the old ones at some places."""
+    pairs = regrouped([token.extra for token in old], taken)
+    return tuple(token._replace(extra=extra) for token, extra in zip(new, pairs, strict=True))
 
 
 TIERED = Tiered(("text", "sentence", "word", "node"), cells, refs, filled, bases)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
-from treegloss.comparison import columns, is_single, shared_start
+from treegloss.comparison import columns, heirs, is_single, shared_start
 from treegloss.errors import UserError
 from treegloss.glosses.notation import MISSING, parse, surface, with_labels
 from treegloss.glosses.scheme.labelling import whole
 from treegloss.glosses.sentence import AFFIX, INFIX, LabelTier, Sentence, Word
 from treegloss.glosses.spelling import core, folded, is_punctuation, nfc, uncapitalised
+from treegloss.tiers.regrouping import regrouped
 
 ALIKE, NEARBY = 0.6, 10
 """The share of letters by which a new word respells an old one, and how many old ones are tried."""
@@ -108,8 +109,11 @@ def _is_near(old: str, new: str) -> bool:
     return is_same_kind and len(short) - shared <= 1 and len(long) - shared <= min(2, shared + 1)
 
 
-def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
-    """Words with these forms, each with the analysis that it had: in place, moved, regrouped or respelled."""
+def _carried(old: Sequence[Word], forms: Sequence[str]) -> tuple[list[Word], list[list[int]]]:
+    """Words with these forms, each with the analysis that it had: in place, moved, regrouped or respelled.
+
+    With them come the places of the old words whose tiers each is to take.
+    """
     keys = [_key(word.form) for word in old], list(map(_key, forms))
     sources = paired(*keys)
     found = {at: _respelled(old[source], forms[at]) for at, source in sources.items()}
@@ -132,8 +136,20 @@ def _carried(old: Sequence[Word], forms: Sequence[str]) -> list[Word]:
     for source, at in alike + near:
         if source in spare and at not in found:
             found[at] = _respelled(old[source], forms[at])
+            sources[at] = source
             spare.remove(source)
-    return [found.get(at) or Word.plain(form) for at, form in enumerate(forms)]
+    taken = heirs([word.form for word in old], forms, {source: at for at, source in sources.items()})
+    return [found.get(at) or Word.plain(form) for at, form in enumerate(forms)], taken
+
+
+def _with_tiers(old: Sequence[Word], new: Sequence[Word], taken: Sequence[Sequence[int]]) -> tuple[Word, ...]:
+    """The new words with the tiers of the old ones, and with their tags where words were joined or split."""
+    pairs = regrouped([word.extra for word in old], taken)
+    tags = (next((old[at].pos for at in group if old[at].pos), "") for group in taken)
+    return tuple(
+        word._replace(extra=extra, pos=word.pos or tag * bool(word.morphemes))
+        for word, extra, tag in zip(new, pairs, tags, strict=True)
+    )
 
 
 def _apart(token: str) -> list[str]:
@@ -163,7 +179,7 @@ def transcribe(sentence: Sentence, text: str) -> Sentence:
     tokens = text.split()
     forms = list(_forms_for(sentence, tokens)) if sentence.text and sentence.words else tokens
     line = "" if forms == tokens else " ".join(tokens)
-    return sentence._replace(words=tuple(_carried(sentence.words, forms)), text=line)
+    return sentence._replace(words=_with_tiers(sentence.words, *_carried(sentence.words, forms)), text=line)
 
 
 def respell(sentence: Sentence, position: int, text: str) -> Sentence:
@@ -172,11 +188,14 @@ def respell(sentence: Sentence, position: int, text: str) -> Sentence:
         raise UserError(f"The sentence has no word {position + 1}.")
     words, forms = list(sentence.words), text.split()
     old = words[position]
-    words[position : position + 1] = (
-        [_respelled(old, forms[0])] if len(forms) == 1 else _carried([old], forms)
-    )
+    new, own = ([_respelled(old, forms[0])], [[0]]) if len(forms) == 1 else _carried([old], forms)
+    heir = next((at for at, group in enumerate(own) if group), 0)
+    taken = [[at] for at in range(len(words))]
+    taken[position : position + 1] = ([position] * (at == heir) for at in range(len(new)))
+    words[position : position + 1] = new
     line = _in_line(sentence, position, " ".join(forms))
-    return sentence._replace(words=tuple(words), text=line * (line != " ".join(word.form for word in words)))
+    line *= line != " ".join(word.form for word in words)
+    return sentence._replace(words=_with_tiers(sentence.words, words, taken), text=line)
 
 
 def _in_line(sentence: Sentence, position: int, text: str) -> str:

@@ -166,7 +166,7 @@ def accept(
         source = blind.item(session, access, item_id).source
     analysis = learning_task(access.project.task).finish(access, models, item_id, source, sent.analysis)
     if not is_restoring:
-        analysis = hints.marked(access, item_id, analysis)
+        analysis = hints.marked(access, [item_id], analysis)
     with access.write() as session:
         browser_events.receive(session, access, sent.events)
         item = blind.item(session, access, item_id)

@@ -1,6 +1,6 @@
 """Suggested and stale values on the tiers: what an editor is told of them, and what accepting keeps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlalchemy.orm import Session
@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from treegloss.server.adjudication import review
 from treegloss.server.corpus import revisions
 from treegloss.server.corpus.lifecycle import blind, copies, plans
-from treegloss.server.corpus.tables import Item, Status
+from treegloss.server.corpus.tables import Status
 from treegloss.server.learning.interface import Live, TierHint
 from treegloss.server.platform import Access, Json
 from treegloss.server.projects import assistance, stale_values, tiers
@@ -33,7 +33,7 @@ def hints(access: Access, item_id: int, live: Live, shown: Any) -> Callable[[], 
         earlier = []
         if {tier.key for tier in following} & {cell[:2] for cell in task.tiered.cells(shown)}:
             with access.read() as session:
-                stored = _starting_points(session, access, blind.item(session, access, item_id))
+                stored = _starting_points(session, access, item_id)
             earlier = [Bases(task.tiered, task.value(one)) for one in stored]
         return [
             TierHint(
@@ -50,17 +50,18 @@ def hints(access: Access, item_id: int, live: Live, shown: Any) -> Callable[[], 
     return found
 
 
-def marked(access: Access, item_id: int, analysis: Json) -> Json:
-    """What somebody has made of a sentence, with marks on the values that their edits have left stale."""
+def marked(access: Access, item_ids: Sequence[int], analysis: Json) -> Json:
+    """What somebody has made of these sentences, with marks on the values that their edits have left stale."""
     if not staleness.following(tiers.declared(access.project)):
         return analysis
     with access.read() as session:
-        stored = _starting_points(session, access, blind.item(session, access, item_id))
+        stored = [one for item_id in item_ids for one in _starting_points(session, access, item_id)]
     return stale_values.marked(access.project, analysis, stored)
 
 
-def _starting_points(session: Session, access: Access, item: Item) -> list[Json]:
+def _starting_points(session: Session, access: Access, item_id: int) -> list[Json]:
     """The stored analyses that this person's work may have begun as. None is hidden from them."""
+    item = blind.item(session, access, item_id)
     if compared := review.find(session, access, item):
         own = revisions.newest(session, item)
         return [one.analysis for one in (*compared.versions, *filter(None, [own]))]

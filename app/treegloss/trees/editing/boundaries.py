@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from treegloss.errors import UserError
+from treegloss.tiers.regrouping import in_a_row
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.flaws import mended
 from treegloss.trees.parts import (
@@ -19,6 +20,7 @@ from treegloss.trees.parts import (
     unused_index,
     with_parts,
 )
+from treegloss.trees.tiers import with_tiers_of
 from treegloss.trees.tree import ROOT, Attributes, Gap, Tree
 
 
@@ -66,6 +68,7 @@ def _half(draft: Draft, start: int, end: int, meta: Attributes) -> Draft:
         return tuple(m for m in old if m.tokens <= (inside | {end} if m.kind == "gap" else inside))
 
     half = pruned(tree, table)._replace(id=tree.id and f"{tree.id}.{1 + (start > 0)}", meta=meta)
+    half = half._replace(tokens=with_tiers_of(tree.tokens, half.tokens, [[at] for at in range(start, end)]))
     half_draft = Draft(
         half, {r: on for r, on in locks.items() if on}, marks(draft.required), marks(draft.blocked)
     )
@@ -93,7 +96,9 @@ def _split_meta(tree: Tree, position: int) -> tuple[Attributes, Attributes]:
     for name, value in tree.meta:
         ends = [0]
         for word in tree.words:
-            if not (found := re.compile(re.escape(word), re.IGNORECASE).search(value, ends[-1])):
+            if name[:1] == "_" or not (
+                found := re.compile(re.escape(word), re.IGNORECASE).search(value, ends[-1])
+            ):
                 first.append((name, value))
                 second.append((name, value))
                 break
@@ -133,8 +138,11 @@ def join(first: Draft, second: Draft) -> Draft:
     moved = _shifted(Draft(right, locks, second.required, second.blocked), len(left.tokens))
     right = moved.tree
     stem = left.id.removesuffix(".1")
+    pairs = in_a_row(*([token.extra for token in half.tokens] for half in (left, right)))
     tree = Tree(
-        left.tokens + right.tokens,
+        tuple(
+            token._replace(extra=own) for token, own in zip(left.tokens + right.tokens, pairs, strict=True)
+        ),
         left.nodes + right.nodes,
         left.gaps + right.gaps,
         left.secondary + right.secondary,

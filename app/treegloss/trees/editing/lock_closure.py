@@ -37,6 +37,7 @@ class LockClosure:
         above = (e for e in tree.secondary if self.span(e.child) <= self.span(e.parent))
         waiting += [f"n{self.parts[edge.child].parent}" for edge in above if edge.child in self.parts]
         waiting += [f"n{node.id}" for node in tree.nodes if node.extra]
+        waiting += [f"g{gap.id}" for gap in tree.gaps if gap.extra]
         while waiting:
             waiting += self._include(waiting.pop())
 

@@ -4,11 +4,12 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
-from treegloss.comparison import shared_start
+from treegloss.comparison import heirs, shared_start
 from treegloss.trees.editing.conventions import Conventions
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.editing.matching import aligned, gap_likeness, matched_ids, with_ids
 from treegloss.trees.parts import Part, label, parts, pruned
+from treegloss.trees.tiers import with_tiers_of
 from treegloss.trees.tree import Node, Span, Token, Tree
 
 _SHOWN = ("category", "pos", "function", "parent", "coindex")
@@ -51,6 +52,7 @@ def retyped(draft: Draft, typed: Tree, conventions: Conventions, labels: Collect
     order = {ref: table[ref] for ref in before if ref in table and ref[0] == "n"} | table
     edges = tuple(e._replace(child=moved(e.child), parent=moved(e.parent)) for e in old.secondary)
     tree = pruned(old._replace(secondary=edges), order)
+    tree = tree._replace(tokens=with_tiers_of(old.tokens, tree.tokens, heirs(old.words, tree.words, places)))
 
     def marks(given: Sequence[Mark]) -> list[Mark]:
         ends = places | {len(old.tokens): len(tree.tokens)}

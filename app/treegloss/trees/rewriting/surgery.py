@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from treegloss.errors import UserError
+from treegloss.tiers.regrouping import regrouped
 from treegloss.trees import shape
 from treegloss.trees.parts import Part, all_ids, label, ref_of
 from treegloss.trees.tree import ROOT, Gap, Node, SecondaryEdge, Token, Tree
@@ -39,6 +40,15 @@ class Branch:
 
     def __str__(self) -> str:
         return label(self.part) or "a part without a label"
+
+
+def _with_heads_kept(old: list[Branch], new: list[Branch], tokens: list[Token]) -> list[Token]:
+    """The tokens, whose dependency heads name the same words although some have come, gone or moved."""
+    places = {branch: at for at, branch in enumerate(old)}
+    taken = [[places[branch]] if branch in places else [] for branch in new]
+    pairs = regrouped([branch.part.extra for branch in old], taken)
+    kept = zip(tokens, pairs, taken, strict=True)
+    return [token._replace(extra=own) if is_old else token for token, own, is_old in kept]
 
 
 class Surgery:
@@ -93,6 +103,8 @@ class Surgery:
                 raise Impossible(
                     f"would leave {branch} without children. prune and moveprune take such a node away"
                 )
+        if (words := _tokens(self.leaves)) != self.words:
+            tokens = _with_heads_kept(self.words, words, tokens)
         self.by_ref = {ref: branch for branch, ref in refs.items()}
         edges = [
             SecondaryEdge(refs[a], refs[b], name) for a, b, name in self.edges if a in refs and b in refs

@@ -1,6 +1,7 @@
 /** Steps on tokens and gaps. Each changes the draft in place and leaves the rest of the tree as it is. */
 
 import { Refusal } from "../../core/state/refusal.js";
+import { regrouped } from "../../core/state/regrouping.js";
 import { isLocked, lock, unlock } from "./locks.js";
 import { Outline, freshId, isGap, isToken, numberOf } from "./outline.js";
 import { prune, vacate } from "./structure.js";
@@ -34,6 +35,18 @@ function renumber(draft, becomes, boundary) {
 }
 
 /**
+ * Take tokens out or put them in after one, which keeps the tiers of those that go.
+ * @param {TreeDraft} draft @param {number} at @param {number} removed @param {TreeDraft["tree"]["tokens"]} added
+ */
+function regroup({ tree: { tokens } }, at, removed, added) {
+  const sources = tokens.map((_, place) => [place]);
+  sources[at].push(...sources.splice(at + 1, removed, ...added.map(() => [])).flat());
+  const pairs = regrouped(tokens.map(({ extra }) => extra), sources);
+  tokens.splice(at + 1, removed, ...added);
+  tokens.forEach((token, place) => (token.extra = pairs[place]));
+}
+
+/**
  * Respell a token or, with several forms, split it into sisters.
  * @param {TreeDraft} draft
  * @param {{ref: Ref, forms: string[]}} step
@@ -46,7 +59,7 @@ export function respell(draft, { ref, forms }) {
   const boundary = (/** @type {number} */ position) => (position > at ? position + added.length : position);
   renumber(draft, (position) => (position === at ? forms.map((_, n) => at + n) : [boundary(position)]), boundary);
   token.form = forms[0];
-  draft.tree.tokens.splice(at + 1, 0, ...added);
+  if (added.length) regroup(draft, at, 0, added);
   if (added.length) unlock(draft, ref, "lemma", "morph");
   if (isLocked(draft, ref, "parent")) added.forEach((_, n) => lock(draft, `t${at + 1 + n}`, "parent"));
   return ref;
@@ -75,7 +88,7 @@ export function merge(draft, { ref, form }) {
   );
   draft.tree.tokens[at].form = form;
   draft.tree.tokens[at].coindex ||= draft.tree.tokens[at + 1].coindex;
-  draft.tree.tokens.splice(at + 1, 1);
+  regroup(draft, at, 1, []);
   prune(draft);
   return ref;
 }

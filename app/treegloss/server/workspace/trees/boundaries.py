@@ -15,7 +15,7 @@ from treegloss.server.corpus.tables import Draft as StoredDraft
 from treegloss.server.learning.interface import Models, Opened
 from treegloss.server.platform import Access, Json, Permission, events
 from treegloss.server.platform.events import Stamp
-from treegloss.server.workspace import replacing
+from treegloss.server.workspace import hints, replacing
 from treegloss.server.workspace.trees import drafting
 from treegloss.trees.editing import boundaries
 from treegloss.trees.editing.drafts import Draft
@@ -122,7 +122,8 @@ def _replace(
     parts = []
     for number, source in enumerate(given):
         data = {user: theirs[number].to_json() for user, theirs in carried.items()}
-        parts.append(replacing.Part(source.tree.to_json(), data, new[number].tree.id, has_tree))
+        tree = hints.marked(access, [sentence.item_id for sentence in old], source.tree.to_json())
+        parts.append(replacing.Part(tree, data, new[number].tree.id, has_tree))
     with access.write() as session:
         browser_events.receive(session, access, sent.events)
         rows = [blind.item(session, access, sentence.item_id) for sentence in old]
