@@ -1,12 +1,13 @@
 """Measure the glossing workspace in a real browser, against a real server.
 
     python -m benchmarks.workspace.glossing_page SHARED [--language lez] [--sentences 30] [--unsegmented]
-    [--no-suggest]
+    [--no-suggest] [--tiers]
 
 SHARED is the folder that holds data/glosses. The project starts from a language's training file. A script
 that knows the right answers glosses the first dev sentences that are not in it, by keyboard alone. It sees
 only the page, spots every error at once, and leaves parts of speech as they are guessed. The figures go to
-standard output as JSON, and the exit status says whether every sentence was stored right.
+standard output as JSON, and the exit status says whether every sentence was stored right. With --tiers the
+grid has two more lines, whose values are made of the training file's glosses and are then suggested.
 """
 
 import argparse
@@ -23,13 +24,15 @@ from playwright.sync_api import Page
 from tests.support import downloads
 
 from treegloss.formats import GLOSSES, read_file, render
-from treegloss.glosses.notation import items, segmented
+from treegloss.glosses.notation import items, labels, segmented
 from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.tiers import TIERED
 from treegloss.server.accounts import accounts
 from treegloss.server.platform.permissions import OPERATOR, Access
 from treegloss.server.projects import projects
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
+from treegloss.tiers.naming import declared
 
 # Each time runs from the key's own timestamp until the frame that shows the change has been rendered.
 _STOPWATCH = """() => {
@@ -56,7 +59,7 @@ _READ = """() => ({
     at: document.getElementById("cell").dataset.at,
     choices: [...document.querySelectorAll("#choices .label")].map(choice => choice.textContent),
     marked: document.querySelector("#choices [aria-selected=true] .label")?.textContent,
-    cells: [...document.querySelectorAll(".rows > :not(.row-text) > .cell")].map(cell => ({
+    cells: [...document.querySelectorAll(".rows > :not(.row-text, .row-tier) > .cell")].map(cell => ({
         key: cell.dataset.cell,
         text: (cell.matches(".row-morphemes *") ? cell.parentElement : cell).textContent,
         doubt: cell.matches(":not(.row-pos) > :is(.doubt, .empty, .faulty)"),
@@ -133,6 +136,15 @@ class Typist:
         self.press("Enter" if segmentation else "ArrowRight")
 
 
+def with_tiers(sentence: Sentence) -> Sentence:
+    """The sentence with a word gloss for each word, and a headword for each morpheme."""
+    words = {f"w{n}": word for n, word in enumerate(sentence.words) if word.morphemes}
+    forms = {f"{ref}.{k}": [m.form] for ref, word in words.items() for k, m in enumerate(word.morphemes)}
+    sentence = TIERED.filled(sentence, declared("morpheme", "cf"), forms)
+    glosses = {ref: [labels(word).lower()] for ref, word in words.items()}
+    return TIERED.filled(sentence, declared("word", "word gloss"), glosses)
+
+
 def make_project(site: Site, seed: Path, sentences: list[Sentence], condition: str) -> Access:
     accounts.create(site.db, OPERATOR, NAME, PASSWORD, admin=True)
     settings = {"order": "sequential", "condition": condition}
@@ -153,6 +165,7 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=30)
     parser.add_argument("--unsegmented", action="store_true")
     parser.add_argument("--no-suggest", action="store_true")
+    parser.add_argument("--tiers", action="store_true")
     options = parser.parse_args()
     seed, dev = (options.shared / f"data/glosses/{options.language}-{part}.txt" for part in ("train", "dev"))
     seen = {sentence.forms for sentence in read_file(seed, kind=GLOSSES)}
@@ -166,8 +179,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         site = Site.open(Path(folder))
         given = [sentence.unglossed(not options.unsegmented) for sentence in (*gold, spare)]
+        if options.tiers:
+            filled = render(list(map(with_tiers, read_file(seed, kind=GLOSSES))), "gloss-jsonl")
+            (seed := site.folder / "seed.jsonl").write_text(filled.text, "utf-8")
         access = make_project(site, seed, given, "no-suggest" if options.no_suggest else "suggest")
         with serving(site.folder) as url, workspace(url, access.project.id) as (page, errors):
+            if options.tiers:
+                page.keyboard.press("Alt+Shift+T")
+                page.get_by_role("checkbox", name="Headword").check()
+                page.keyboard.press("Escape")
             typist = Typist(page)
             for sentence in gold:
                 typist.gloss(sentence)

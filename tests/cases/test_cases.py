@@ -14,8 +14,10 @@ from treegloss.formats.glosses.examples import small_capitals
 from treegloss.formats.io.latex import direction
 from treegloss.glosses import notation, spelling
 from treegloss.glosses.sentence import Sentence, Word
+from treegloss.glosses.tiers import TIERED
 from treegloss.server.activity.replay import apply_change
 from treegloss.server.workspace.glosses.shown import with_guesses
+from treegloss.tiers.declaration import Tier
 from treegloss.tiers.regrouping import regrouped
 from treegloss.trees import flaws, parts, shape
 from treegloss.trees.editing import matching
@@ -45,6 +47,12 @@ def word(data):
 
 def written(word):
     return compact(Sentence((word,)).to_json()["words"][0])
+
+
+def with_line(data, tier, values):
+    sentence = Sentence.from_json({"words": [{"form": "a"}], **data})
+    filled = TIERED.filled(sentence, Tier(**{"level": "sentence", "title": "", **tier}), {"": values})
+    return compact(filled._replace(words=()).to_json())
 
 
 def patched(before, patch):
@@ -90,6 +98,7 @@ def retagged(data, position, tag, tags):
 OPERATIONS = {
     "parse": lambda text: written(Word("w", notation.parse(text)))["morphemes"],
     "segmented": lambda morphemes: notation.segmented(word({"form": "w", "morphemes": morphemes}).morphemes),
+    "with line": with_line,
     "unescaped": notation.unescaped,
     "with gloss": lambda data, text: written(notation.with_labels(word(data), text)),
     "resegmented": lambda data, text: written(notation.resegmented(word(data), text)),

@@ -13,6 +13,7 @@ import { overlay } from "../../static/workspace/glosses/model/guesses.js";
 import * as notation from "../../static/workspace/glosses/model/notation.js";
 import * as glossed from "../../static/workspace/glosses/model/sentence.js";
 import { applyStep as glossStep } from "../../static/workspace/glosses/model/steps.js";
+import { withLine } from "../../static/workspace/glosses/model/tiers.js";
 import { NO_CONVENTIONS, labelling, splitLabel } from "../../static/workspace/trees/model/conventions.js";
 import { differences } from "../../static/workspace/trees/model/differences.js";
 import { flaws, mend, unmendable, unusedIndex } from "../../static/workspace/trees/model/flaws.js";
@@ -53,6 +54,7 @@ const OPERATIONS = {
   parse: (text) => compact(notation.parse(text)),
   segmented: (morphemes) => notation.segmented(word({ morphemes }).morphemes),
   unescaped: notation.unescaped,
+  "with line": (data, tier, values) => withLine({ ...glossed.EMPTY, ...data }, { level: "sentence", ...tier }, values),
   "with gloss": (data, text) => compact(notation.withGloss(word(data), text)),
   resegmented: (data, text) =>
     compact(glossStep(glossDraft([data]), { type: "segment", word: 0, text }, [word(data)]).sentence.words[0]),

@@ -59,3 +59,33 @@ def test_tiers_are_edited_ordered_and_hidden(glossing):
     steps = [event["data"]["step"] for event in log if event["type"] == "edit"]
     assert {"type": "tier", "word": 1, "part": 0, "row": "word:source", "value": "Arabic loan"} in steps
     assert work.get(f"/items/{item}/replay")["steps"][-1]["type"] in ("accept", "close")
+
+
+def test_suggested_values_are_taken_if_seen_and_stale_ones_stay_marked(glossing):
+    known = TIERED.filled(glossed("ev okul yol", "house school road"), HEBREW, {"w0.0": ["בית"]})
+    known = TIERED.filled(known, WORD_GLOSS, {"w0": ["a house"], "w1": ["a school"], "w2": ["a road"]})
+    work = glossing(seed=[known] * 2, sentences=["ev okul yol ev", "ev"])
+    declare(work.server.site, work.id, WORD_GLOSS, HEBREW._replace(is_shown=False))
+    ann = work.annotator()
+
+    def line():
+        cells = ann.page.locator(".rows > .row-tier > .cell")
+        return cells.evaluate_all("cells => cells.map(cell => `${cell.classList[1]} ${cell.textContent}`)")
+
+    assert line() == ["guess a house", "guess a school", "guess a road", "guess a house"]
+    ann.keys("⏎ ⏎ ↓ Backspace Control+Home 'home ⏎ 'class ⏎")
+    assert line() == ["stale a house", "stale a school", "blank ", "guess a house"]
+    ann.keys("Home Tab").expect("#checks").to_contain_text("The gloss has changed")
+    assert ann.click("Keep it").cursor == "1:0:word:word gloss"
+    item = ann.accept()
+    ann.expect("#toast").to_contain_text("1 value still stale")
+    assert {ref: value for (_, ref), value in values(work.stored(item)).items()} == {
+        "w0": "a house",
+        "w1": "a school",
+        "w3": "a house",
+    }
+    ann.visit(item)
+    assert line() == ["confirmed a house", "stale a school", "blank ", "confirmed a house"]
+    ann.keys("→ → ↓ Alt+u ←").page.keyboard.insert_text("a class\tone way\tx\ty")
+    ann.expect("#toast").to_contain_text("no cell left for “y”")
+    assert ann.keys("Control+z") and line()[1:3] == ["stale a school", "guess a road"]

@@ -87,8 +87,20 @@ export class Typist {
    * @param {"insert" | "delete" | "compose"} how
    */
   type(text, how) {
-    if (how === "insert" && /\S\s+\S/.test(text) && this.text === null) this.editor.together(() => this.#enter(text, how));
+    if (how === "insert" && isTier(this.cell.row) && text.includes("\t")) this.editor.together(() => this.#spread(text.split("\t")));
+    else if (how === "insert" && /\S\s+\S/.test(text) && this.text === null) this.editor.together(() => this.#enter(text, how));
     else this.#enter(text, how);
+  }
+
+  /** A tier's values may have spaces, so only the cells of a table go along its line. @param {string[]} values */
+  #spread(values) {
+    const { row } = this.cell;
+    for (const value of values) {
+      if (this.cell.row !== row) return value.trim() && this.editor.refused.send(new Refusal(`There is no cell left for “${value.trim()}”.`));
+      this.#set(value, false);
+      if (this.commit() !== true) return;
+      this.#arrive(this.editor.cells.beside(this.cell, 1));
+    }
   }
 
   /** @param {string} text @param {"insert" | "delete" | "compose"} how */

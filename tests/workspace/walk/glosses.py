@@ -165,7 +165,9 @@ class GlossWalk(Walk):
     @action(4)
     def fill_a_tier(self):
         """A value may have spaces. It goes to its part, and nothing else changes."""
-        rows = [row for row in self.ready() and self.now.rows or () if row.endswith(("word gloss", "gls-ru"))]
+        if not self.ready():
+            return False
+        rows = [row for row in self.now.rows if row.endswith(("word gloss", "gls-ru"))]
         if not rows or (word := self.to_word(row := self.random.choice(rows))) is None:
             return False
         text, (holder, name) = f"{self.name()} a-b", row.split(":")

@@ -16,7 +16,7 @@ function read({ editor: { cells, shown } }, guesses) {
     .all()
     .filter(({ row }) => isLabel(row))
     .map((cell) => cells.state(cell));
-  const stale = cells.all().filter((cell) => cells.state(cell) === "stale").length;
+  const stale = cells.stale().length;
   const missing = states.filter(
     (state) => state === "empty" || (!guesses && ["guess", "doubt"].includes(state)),
   ).length;

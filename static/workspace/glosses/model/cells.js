@@ -68,11 +68,21 @@ export class Cells {
   of(word, row) {
     const whole = { word, part: 0, row };
     if (!this.words[word]) return [];
-    if (this.words[word].punctuation)
-      return row === "text" || (row.startsWith("word:") && this.onTier(whole).text) ? [whole] : [];
+    if (this.words[word].punctuation) return row === "text" || this.#coversPunctuation(row) ? [whole] : [];
     if (!isOfMorphemes(row) || this.undivided(whole)) return [whole];
     const { morphemes } = this.words[word];
     return hosts(morphemes).flatMap((group) => glossOrder(morphemes, group).map((part) => ({ word, part, row })));
+  }
+
+  /** Few tiers say anything of punctuation, and the others pass over it. @param {Row} row */
+  #coversPunctuation(row) {
+    const isFilled = (/** @type {Word} */ { punctuation }, /** @type {number} */ word) => punctuation && this.value({ word, part: 0, row });
+    return row.startsWith("word:") && this.words.some(isFilled);
+  }
+
+  /** The cells whose values were given for another form or gloss. */
+  stale() {
+    return this.all().filter((cell) => isTier(cell.row) && this.state(cell) === "stale");
   }
 
   /** All cells below the text, word by word and within a word row by row. */
@@ -82,10 +92,10 @@ export class Cells {
 
   /**
    * What a cell of a tier holds and shows. A hint counts only while the word is as the server saw it.
-   * @param {Cell} cell
+   * @param {Cell} cell @param {Tier} tier if not that of its row
    */
-  onTier(cell) {
-    const [word, tier] = [this.words[cell.word], /** @type {Tier} */ (this.tiers.get(cell.row))];
+  onTier(cell, tier = /** @type {Tier} */ (this.tiers.get(cell.row))) {
+    const word = this.words[cell.word];
     const part = tier.level === "word" ? null : cell.part;
     const hint = this.shown[cell.word].hints?.find(
       (one) =>

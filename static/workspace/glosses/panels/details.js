@@ -1,12 +1,12 @@
 /** The morpheme at the cursor: its labels spelled out, what it has been called before, and the sentence's checks. */
 
-import { SEPARATOR, keyOf, valuesIn } from "../../core/state/tiers.js";
+import { SEPARATOR, keyOf } from "../../core/state/tiers.js";
 import { direction } from "../../core/view/direction.js";
 import { button, h, refill } from "../../core/view/dom.js";
 import { IN_THE_GRID } from "../arrangement.js";
 import { isLabel, isOfMorphemes, isTier } from "../model/cells.js";
 import { labelParts } from "../model/notation.js";
-import { lineOf, pairsOf } from "../model/tiers.js";
+import { lineOf } from "../model/tiers.js";
 import { pieces, typeset } from "../view/print.js";
 
 /** @import {Tier} from "../../../platform/openapi.js" @import {Cell, Row} from "../model/cells.js" */
@@ -35,8 +35,8 @@ export class DetailsPanel {
       .map((label) => [label, setup.abbreviations[label] ?? setup.abbreviations[label.replace(/^\d+/, "")]])
       .filter(([, meaning]) => meaning);
     const ofWord = word ? shell.tiers.of(...(part ? IN_THE_GRID : /** @type {const} */ (["word"]))) : [];
-    const hidden = this.#hidden(ofWord, (tier) => valuesIn(pairsOf(word, cell.part, tier), tier.name));
-    const legend = { ...(setup.condition === "suggest" && LEGEND), ...(cells.all().some((one) => cells.state(one) === "stale") && STALE) };
+    const hidden = this.#hidden(ofWord, (tier) => cells.onTier(cell, tier));
+    const legend = { ...(setup.condition === "suggest" && LEGEND), ...(cells.stale().length > 0 && STALE) };
     const commands = ["transcribe", "release", "punctuation", "tag"].filter((id) => shell.keymap.can(id));
     const what = isTier(cell.row) ? "value" : "word";
     const release = setup.condition === "suggest" && (!isTier(cell.row) || cells.onTier(cell).tier.follows) ? `Guess this ${what} again` : `Clear this ${what}`;
@@ -53,7 +53,7 @@ export class DetailsPanel {
       this.#pairs([...meanings, ...hidden]),
       word && cell.row !== "text" && !isTier(cell.row) && this.#seen(cell),
       this.#checks(),
-      this.#pairs(this.#hidden(shell.tiers.of("sentence"), (tier) => lineOf(draft.sentence, tier)), "About the sentence"),
+      this.#pairs(this.#hidden(shell.tiers.of("sentence"), (tier) => ({ text: lineOf(draft.sentence, tier).join(SEPARATOR) })), "About the sentence"),
       commands.length > 0 &&
         h(
           "section",
@@ -71,9 +71,9 @@ export class DetailsPanel {
 
   /**
    * The values on the tiers that are hidden. A tier's title shows its line, and goes there.
-   * @param {Tier[]} tiers @param {(tier: Tier) => string[]} valuesOf
+   * @param {Tier[]} tiers @param {(tier: Tier) => {text: string, state?: string}} valueOf
    */
-  #hidden(tiers, valuesOf) {
+  #hidden(tiers, valueOf) {
     const { shell, typist, lines } = this.workspace;
     /** @param {Tier} tier */
     const show = (tier) => {
@@ -82,10 +82,12 @@ export class DetailsPanel {
       typist.after(() => (shell.tiers.show(tier, true), typist.go({ ...typist.cell, row: /** @type {Row} */ (keyOf(tier)) })));
     };
     return tiers
-      .filter((tier) => !shell.tiers.isShown(tier) && valuesOf(tier).length)
-      .map((tier) => [
+      .filter((tier) => !shell.tiers.isShown(tier))
+      .map((tier) => ({ tier, ...valueOf(tier) }))
+      .filter(({ text, state }) => text && state !== "suggested")
+      .map(({ tier, text, state }) => [
         button(tier.title, () => show(tier), { class: "quiet tier", title: "Show this line", "data-tier": keyOf(tier) }),
-        h("span", { lang: tier.language || undefined }, valuesOf(tier).join(SEPARATOR)),
+        h("span", { lang: tier.language || undefined, ...(state === "stale" && { class: "cell stale", title: STALE.stale }) }, text),
       ]);
   }
 

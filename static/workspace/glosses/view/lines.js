@@ -48,9 +48,10 @@ export class Lines {
     fill(byId("transcription"), titled("Text", this.text), this.#unentered);
     fill(byId("lines"), this.#problems, this.#unaligned, this.#tiers);
     for (const holder of [this.text, byId("lines")]) holder.addEventListener("focusin", () => typist.commit());
-    byId("lines").addEventListener("input", () => {
+    byId("lines").addEventListener("input", ({ target }) => {
       clearTimeout(this.#timer);
       this.#timer = window.setTimeout(() => this.#flush(), PAUSE);
+      if (target instanceof HTMLSelectElement) this.#flush();
     });
     byId("lines").addEventListener("focusout", () => {
       this.#flush();

@@ -78,7 +78,7 @@ export class TierLine {
     const field = tier.values.length
       ? this.#list(value, attributes)
       : area(value, { ...attributes, placeholder, readonly: !shell.editable, spellcheck: String(!tier.is_metadata) }, shell.rest);
-    const small = { class: "quiet small", tabindex: "-1" };
+    const small = { class: "quiet small" };
     const language = button("Language", () => (field.focus(), this.relabel(language)), { ...small, title: "Say what language this is in" });
     const another = button("Add another", () => this.focus(true), small);
     return titled(tier.title, field, shell.editable && isTranslation && language, shell.editable && tier.is_repeated && another);
