@@ -5,7 +5,8 @@ import pytest
 from tests.support.drafts import built, random_tree
 from tests.support.tex import compile_or_skip
 
-from treegloss.formats.trees.forest import forest
+from treegloss.formats import FormatError, Reading, format_for, render
+from treegloss.formats.trees.forest import LEMMA, Shown, forest
 from treegloss.trees.parts import leaves, parts
 from treegloss.trees.tree import Gap, Node, SecondaryEdge, Token, Tree
 
@@ -24,6 +25,7 @@ HOSTILE = [
     "*",
     "“",
     "😀",
+    "ẽḥ",
     "שלום",
 ]
 
@@ -34,7 +36,7 @@ def drawn(latex):
         child: parent for parent, child in re.findall(r"\\draw \((\w+).south\) .* \((\w+).north", latex)
     }
     path, bottom = {-2: "n0"}, []
-    for indent, ref, options in re.findall(r"^( *)\[.*name=(\w+)(.*)", latex, re.MULTILINE):
+    for indent, ref, options in re.findall(r"^( *)\[.*name=([ntg]\d+)(.*)", latex, re.MULTILINE):
         path[len(indent)] = ref
         if "no edge" not in options and ref != "n0":
             assert ref not in parents
@@ -55,12 +57,57 @@ def test_a_hebrew_tree_runs_right_to_left():
     assert "reversed" not in forest(built("hello world", ("NP", [0, 1])))
 
 
+GLOSSED = Tree(
+    (
+        Token("Evler", "N", parent=1, lemma="ev", extra=(("morphemes", "ev-ler"), ("gloss", "house-PL"))),
+        Token("yandı", "V", parent=1, extra=(("gloss", "burned"), ("_for:gloss", "yanar"), ("note", "sic"))),
+    ),
+    (Node(1, "S"),),
+    id="fire_1",
+    meta=(("translation", "The houses burned."), ("text_de", "„Die Häuser brannten.“"), ("speaker", "A")),
+)
+
+
+def test_glosses_stand_under_the_words_and_translations_below_the_tree():
+    latex = forest(GLOSSED)
+    assert r"\textit{Evler}\\\strut ev{-}ler\\\strut house{-}\treegrammar{PL}}" in latex
+    assert r"\textit{yandı}\\\strut \\\strut burned}" in latex
+    assert r"\treecaption{\strut ‘The houses burned.’\\\strut „Die Häuser brannten.“}" in latex
+    chosen = forest(GLOSSED, Shown([LEMMA, "note", "_for:gloss", "absent"], suffixes={"t0": ".Nom"}))
+    assert r"[{N.Nom}, name=t0 [{\strut \textit{Evler}\\\strut ev\\\strut }" in chosen
+    assert "yanar" not in chosen and "house" not in chosen
+
+
+def test_an_arc_hangs_below_those_that_it_spans_or_crosses():
+    heads = ["3", "4", "0", "3", "9", "6"]
+    tree = Tree(
+        tuple(Token("a", extra=(("head", head), ("deprel", f"r{n}"))) for n, head in enumerate(heads))
+    )
+    depths = re.findall(r"-(\d+)pt.*treefunction\{r(\d)\}", forest(tree))
+    assert {int(word): int(depth) // 11 for depth, word in depths} == {3: 1, 0: 1, 1: 2, 2: 3}
+
+
+def test_a_file_has_a_page_for_each_tree_and_tells_a_guess():
+    guessed = GLOSSED._replace(tokens=(Token("кӏвал", parent=1),), meta=(("guessed", "yes"),))
+    text, losses = render([GLOSSED, guessed], format_for("paper.tex"))
+    _, first, second = text.split(r"\begin{forest}")
+    assert not losses and r"(fire\_1)" in first and "guessed" not in first and "has guessed" in second
+    assert "Charis SIL" in text and "Charis SIL" not in forest(GLOSSED)
+    with pytest.raises(FormatError, match="not read"):
+        list(Reading(text, "paper.tex", "latex"))
+
+
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 def test_any_token_and_label_compiles(engine, tmp_path):
+    def token(n, text):
+        extra = ("gloss", f"{text}-PL"), ("head", str(n)), ("deprel", text)
+        return Token(text, text, text, 1 + n % 2, coindex=text, extra=extra)
+
     tree = Tree(
-        tuple(Token(text, text, text, 1 + n % 2, coindex=text) for n, text in enumerate(HOSTILE)),
+        tuple(token(n, text) for n, text in enumerate(HOSTILE)),
         (Node(1, "Clause_rel", "Det-Head"), Node(2, "[", "]", 1)),
         (Gap(3, 2, parent=2),),
         (SecondaryEdge("t0", "n2", "a&b"),),
     )
-    compile_or_skip(engine, forest(tree), tmp_path)
+    shown = Shown(["gloss"], [*HOSTILE, "two\n\nparagraphs"], {"t1": "]}"}, arcs=True)
+    compile_or_skip(engine, forest(tree, shown), tmp_path)

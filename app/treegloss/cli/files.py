@@ -15,6 +15,7 @@ from treegloss.formats import (
     CROSSINGS,
     FORMATS,
     GLOSS_FORMATS,
+    PRINTED,
     TREES,
     Format,
     FormatError,
@@ -30,6 +31,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
 """A file, an archive or a folder."""
 FORMAT = click.Choice([*FORMATS, *GLOSS_FORMATS], case_sensitive=False)
+TARGET = click.Choice([*FORMATS, *GLOSS_FORMATS, *PRINTED], case_sensitive=False)
 STANDARD_OUTPUT = Path("-")
 
 from_option = click.option(
@@ -71,7 +73,7 @@ output_options = options(
         type=click.Path(writable=True, allow_dash=True, path_type=Path),
         help="The file to write, or - for standard output.",
     ),
-    click.option("--to", "target_format", type=FORMAT, help="The output's format, if not its extension's."),
+    click.option("--to", "target_format", type=TARGET, help="The output's format, if not its extension's."),
 )
 crossings_option = click.option(
     "--crossings",

@@ -4,7 +4,7 @@ from treegloss.formats.base import GLOSSES, MAX_BYTES, TREES, Format, FormatErro
 from treegloss.formats.dictionaries.wordlist import read_word_list, write_word_list
 from treegloss.formats.io.source import Field
 from treegloss.formats.reading import Reading, read_file
-from treegloss.formats.table import FORMATS, GLOSS_FORMATS, format_for, writable
+from treegloss.formats.table import FORMATS, GLOSS_FORMATS, PRINTED, format_for, offered, writable
 from treegloss.formats.trees.crossings import CROSSINGS
 from treegloss.formats.trees.headrules import read_head_rules
 from treegloss.formats.trees.losses import Loss
@@ -16,6 +16,7 @@ __all__ = [
     "GLOSSES",
     "GLOSS_FORMATS",
     "MAX_BYTES",
+    "PRINTED",
     "TREES",
     "Field",
     "Format",
@@ -25,6 +26,7 @@ __all__ = [
     "Reading",
     "Rendering",
     "format_for",
+    "offered",
     "read_file",
     "read_head_rules",
     "read_word_list",

@@ -27,6 +27,9 @@ Located = Iterator[tuple[int, Any]]
 Header = dict[str, Any]
 """What a file says outside its sentences, as JSON, under the name of its family of formats."""
 
+GUESSED = "guessed"
+"""The metadata by which a file tells that the model analysed a sentence."""
+
 STYLE = "style"
 """The name in a header of how the file was laid out. A format that cannot follow it loses nothing."""
 
@@ -75,6 +78,8 @@ class Format(NamedTuple):
     """Whether it is recognised only where its kind is asked for."""
     lossless: bool = False
     """Whether it holds every sentence whole, so that its output need not be read back."""
+    for_print: bool = False
+    """Whether it is for people alone to read. It is only written, and nothing counts as lost in it."""
     family: str = ""
     """Its name in a header. Its output is read with any ``roles`` there, and should have any ``files``."""
 

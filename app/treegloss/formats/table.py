@@ -19,7 +19,7 @@ from treegloss.formats.glosses import (
 from treegloss.formats.io.markup import check_start, root_name
 from treegloss.formats.io.source import Source
 from treegloss.formats.plain import sentences
-from treegloss.formats.trees import activedop, alpino, cgel, conll, negra, tiger
+from treegloss.formats.trees import activedop, alpino, cgel, conll, forest, negra, tiger
 from treegloss.formats.trees.brackets import discbracket, penn, psd
 
 FORMATS: dict[str, Format] = {
@@ -63,6 +63,9 @@ GLOSS_FORMATS: dict[str, Format] = {
     )
 }
 
+PRINTED: dict[str, Format] = {forest.FORMAT.name: forest.FORMAT}
+"""The formats that are written for people, and never read."""
+
 _TABLES = {TREES: FORMATS, GLOSSES: GLOSS_FORMATS, None: FORMATS | GLOSS_FORMATS}
 CONTENTS = {TREES: "trees", GLOSSES: "glossed text"}
 _FOREIGN = {
@@ -81,9 +84,9 @@ _FOREIGN_BINARY = {
 
 def named(name: str, kind: str | None = TREES) -> Format:
     """The format of a name. For glosses, ``jsonl``, ``sentences`` and the like do for the longer names."""
-    table = _TABLES[kind]
+    table = _TABLES[kind] | {name: one for name, one in PRINTED.items() if kind in (None, one.kind)}
     if not (format := table.get(name.lower()) or table.get(f"gloss-{name.lower()}")):
-        if name.lower() in _TABLES[None]:
+        if name.lower() in _TABLES[None] | PRINTED:
             raise FormatError(
                 f"“{name}” cannot hold {CONTENTS[kind or TREES]}. Choose from {', '.join(table)}."
             )
@@ -92,9 +95,14 @@ def named(name: str, kind: str | None = TREES) -> Format:
 
 
 def writable(kind: str | None = TREES) -> list[Format]:
-    """The formats that can be written, in the order in which to offer them."""
+    """The formats that can be written and read back, in the order in which to offer them."""
     formats = (format for format in _TABLES[kind].values() if format.write)
     return sorted(formats, key=lambda format: (format.kind != TREES, format is not negra.FORMAT))
+
+
+def offered(kind: str | None = TREES) -> list[Format]:
+    """All the formats of an output."""
+    return [*writable(kind), *(format for format in PRINTED.values() if kind in (None, format.kind))]
 
 
 def _by_extension(file: str, formats: list[Format], origin: Format | None = None) -> Format | None:
@@ -113,7 +121,7 @@ def format_for(
     file: str, override: str | None = None, kind: str = TREES, origin: Format | None = None
 ) -> Format:
     """The format of an output, from its extension. Of several that share one, ``origin`` comes first."""
-    formats = writable(kind)
+    formats = offered(kind)
     format = named(override, kind) if override else _by_extension(file, formats, origin)
     if format is None:
         extensions = ", ".join(dict.fromkeys(format.extensions[0] for format in formats))

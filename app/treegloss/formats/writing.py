@@ -83,7 +83,7 @@ class Output:
         self.losses = [
             Loss(what, tuple(at), tuple(at.values()), example) for what, (example, at) in self._found.items()
         ]
-        keeps_all = format.lossless and not format.family
+        keeps_all = format.for_print or (format.lossless and not format.family)
         if check and self.count and not keeps_all and self._header.keys() - self._kept:
             self.losses.append(Loss("The header of the original file is left out", (), ()))
         if self._size > MAX_BYTES:
@@ -122,7 +122,7 @@ class Output:
     def _check(self, batch: list[Any], fitted: list[Any]) -> None:
         format = self.format
         compare: Any = differences if format.kind == TREES else gloss_differences
-        returned = iter(batch) if format.lossless else self._read_back(fitted)
+        returned = iter(batch) if format.lossless or format.for_print else self._read_back(fitted)
         for number, value in enumerate(batch, 1):
             position = len(self._spool) + number - 1
             name = value.id or str(position + 1)

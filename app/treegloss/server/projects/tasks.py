@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from treegloss.carrying import Carrier
 from treegloss.comparison import Comparison, Measure, Merger
 from treegloss.errors import UserError
+from treegloss.formats.base import GUESSED
 from treegloss.search.conditions import HeadRules
 from treegloss.search.values import Searchable
 from treegloss.server.platform import Json
@@ -50,8 +51,8 @@ SHARED_PURPOSES = {
         "Right answers for tests, check items and practice. The model never sees them.",
     ),
 }
-GUESSED, STATUS = "guessed", "annotation_status"
-"""The metadata by which an export tells that the model analysed a sentence, and how far people had come."""
+STATUS = "annotation_status"
+"""The metadata by which an export tells how far people had come with a sentence."""
 
 
 def is_unfinished(meta: Iterable[tuple[str, str]]) -> bool:

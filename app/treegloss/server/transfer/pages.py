@@ -20,7 +20,7 @@ pages = Pages("transfer")
 def export_choices(access: Access) -> Json:
     """What the menus of any page that offers a download list."""
     return {
-        "formats": formats.writable(access.project.task),
+        "formats": formats.offered(access.project.task),
         "usual": (exports.own_format(access) or exports.usual_format(access)).name,
         "crossings": formats.CROSSINGS,
         "documents": documents.visible(access, references=True),

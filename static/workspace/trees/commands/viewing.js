@@ -4,7 +4,7 @@ import { byId, download } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
 import { assistance } from "../../core/study.js";
 import { ROOT, isNode } from "../model/outline.js";
-import { picture, rasterise } from "../view/export.js";
+import { picture, rasterise, shownInPrint } from "../view/export.js";
 
 /** @import {Workspace} from "../workspace.js" */
 
@@ -47,13 +47,10 @@ async function exportTree({ editor, cursor, canvas, shell }, format) {
   shell.log.record("download", { format });
   if (format === "SVG") download(`${name}.svg`, drawing);
   else if (format === "PNG") download(`${name}.png`, await rasterise(drawing));
-  else
-    download(
-      `${name}.tex`,
-      new Blob([(await editor.ask("forest", { draft: { tree: editor.shown.tree } })).latex], {
-        type: "application/x-tex",
-      }),
-    );
+  else {
+    const body = { draft: { tree: editor.shown.tree }, shown: shownInPrint(editor.shown, editor.tiers) };
+    download(`${name}.tex`, new Blob([(await editor.ask("forest", body)).latex], { type: "application/x-tex" }));
+  }
 }
 
 /** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Group[]} */

@@ -41,6 +41,20 @@ function wrapped(text, width) {
 const caption = ({ tier, text }) => (isTranslation(tier) ? quoted(text) : `${tier.title}: ${text}`);
 
 /**
+ * What a LaTeX document is to have besides the tree: the same as the picture.
+ * @param {import("../model/outline.js").Outline} outline @param {import("../model/tiers.js").ShownTiers} tiers
+ */
+export function shownInPrint(outline, { given }) {
+  const suffixes = outline.subtree().map((ref) => [ref, given.suffix(ref, true)]);
+  return {
+    rows: given.rows.map(({ name }) => name),
+    captions: given.cells(ROOT).map(caption),
+    suffixes: Object.fromEntries(suffixes.filter(([, text]) => text)),
+    arcs: given.arcs.length > 0,
+  };
+}
+
+/**
  * With the chosen tiers under the words, and the sentence's below all, as in a glossed example.
  * @param {import("../model/outline.js").Outline} outline
  * @param {{folded: Set<string>, rtl: boolean, tiers: import("../model/tiers.js").ShownTiers}} options

@@ -5,11 +5,12 @@ from typing import Any
 
 from treegloss import formats
 from treegloss.errors import UserError
+from treegloss.formats.base import GUESSED
 from treegloss.formats.glosses import flextext
 from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
 from treegloss.formats.table import named
 from treegloss.server.platform import Json
-from treegloss.server.projects.tasks import GUESSED, STATUS
+from treegloss.server.projects.tasks import STATUS
 from treegloss.server.transfer.imports.intake import Part
 from treegloss.trees.shape import crosses
 

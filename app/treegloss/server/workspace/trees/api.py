@@ -1,12 +1,13 @@
 """What the tree workspace needs besides. Only splitting and joining change anything."""
 
 from flask import url_for
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from treegloss.formats.trees.forest import forest
+from treegloss.formats.trees.forest import Shown, forest
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.answers import Answer
+from treegloss.server.platform.events import LongText, ShortText
 from treegloss.server.platform.web import Api
 from treegloss.server.scheme import schemes
 from treegloss.server.workspace import annotation
@@ -20,6 +21,7 @@ api = Api("trees", task="trees")
 
 
 MAX_TEXT = 500_000
+MAX_LINES = 200
 
 
 class Analyse(WithDraft):
@@ -46,6 +48,17 @@ class Selection(WithDraft):
 
 class Typed(WithDraft):
     text: str = Field(max_length=MAX_TEXT)
+
+
+class Besides(BaseModel):
+    rows: list[LongText] = Field(default=[], max_length=MAX_LINES, description="Tiers of words, or _lemma")
+    captions: list[str] = Field(default=[], max_length=MAX_LINES, description="The lines below the tree")
+    suffixes: dict[ShortText, str] = Field(default={}, description="What follows a part's label, by its ref")
+    arcs: bool = False
+
+
+class Printed(WithDraft):
+    shown: Besides | None = Field(default=None, description="By default, the glosses and the translations")
 
 
 class Replacements(Answer):
@@ -99,9 +112,9 @@ def parse_text(access: Access, models: Models, item_id: int, body: Typed) -> Tre
 
 
 @api.post("/items/<int:item_id>/tree/forest", Permission.VIEW, key="latex")
-def latex(access: Access, item_id: int, body: WithDraft) -> str:
+def latex(access: Access, item_id: int, body: Printed) -> str:
     """A draft's tree as a LaTeX document."""
-    return forest(body.checked().tree)
+    return forest(body.checked().tree, Shown(**dict(body.shown)) if body.shown else None)
 
 
 @api.post("/items/<int:item_id>/tree/split", Permission.ANNOTATE)

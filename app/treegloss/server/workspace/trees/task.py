@@ -8,13 +8,14 @@ import numpy as np
 from treegloss import formats
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
+from treegloss.formats.base import GUESSED
 from treegloss.progress import Progress
 from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel, View
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import TreeSettings
-from treegloss.server.projects.tasks import GUESSED, SHARED_PURPOSES, Census, Choice, Imported, Profile
+from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile
 from treegloss.trees.carrying import CARRIER
 from treegloss.trees.comparison import differences, excerpts
 from treegloss.trees.editing.drafts import check_size
