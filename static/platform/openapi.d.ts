@@ -220,6 +220,27 @@ export interface components {
             done: number;
             total: number;
         };
+        Besides: {
+            /**
+             * @description Tiers of words, or _lemma
+             * @default []
+             */
+            rows?: string[];
+            /**
+             * @description The lines below the tree
+             * @default []
+             */
+            captions?: string[];
+            /**
+             * @description What follows a part's label, by its ref
+             * @default {}
+             */
+            suffixes?: {
+                [key: string]: string;
+            };
+            /** @default false */
+            arcs?: boolean;
+        };
         BestTrees: {
             candidates: components["schemas"]["Candidate"][];
             released: boolean;
@@ -2168,6 +2189,17 @@ export interface components {
              */
             merge?: boolean;
         };
+        Printed: {
+            /** @description A tree with its locks, and what is required and blocked */
+            draft: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description By default, the glosses and the translations
+             * @default null
+             */
+            shown?: components["schemas"]["Besides"] | null;
+        };
         Problem: {
             /** @description For a check of the project, its severity */
             kind: string;
@@ -4023,6 +4055,7 @@ export type BackupStatus = components['schemas']['BackupStatus'];
 export type BatchOut = components['schemas']['BatchOut'];
 export type BatchPerson = components['schemas']['BatchPerson'];
 export type BatchProgress = components['schemas']['BatchProgress'];
+export type Besides = components['schemas']['Besides'];
 export type BestTrees = components['schemas']['BestTrees'];
 export type Candidate = components['schemas']['Candidate'];
 export type CellRating = components['schemas']['CellRating'];
@@ -4202,6 +4235,7 @@ export type Precedents = components['schemas']['Precedents'];
 export type PreviewOut = components['schemas']['PreviewOut'];
 export type PreviewPage = components['schemas']['PreviewPage'];
 export type PreviewQuestion = components['schemas']['PreviewQuestion'];
+export type Printed = components['schemas']['Printed'];
 export type Problem = components['schemas']['Problem'];
 export type ProjectChange = components['schemas']['ProjectChange'];
 export type ProjectOut = components['schemas']['ProjectOut'];

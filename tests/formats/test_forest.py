@@ -83,7 +83,7 @@ def test_an_arc_hangs_below_those_that_it_spans_or_crosses():
     tree = Tree(
         tuple(Token("a", extra=(("head", head), ("deprel", f"r{n}"))) for n, head in enumerate(heads))
     )
-    depths = re.findall(r"-(\d+)pt.*treefunction\{r(\d)\}", forest(tree))
+    depths = re.findall(r"(?:0,|yshift=)-(\d+)pt.*treefunction\{r(\d)\}", forest(tree))
     assert {int(word): int(depth) // 11 for depth, word in depths} == {3: 1, 0: 1, 1: 2, 2: 3}
 
 
