@@ -11,7 +11,7 @@ from treegloss.parser.chart.options import Pruning, SpanScores
 from treegloss.parser.completion.functions import FunctionTagger
 from treegloss.parser.fitting import Trial
 from treegloss.parser.given.projector import Projector
-from treegloss.parser.given.span_scores import EQUAL, ArcScores
+from treegloss.parser.given.span_scores import ArcScores
 from treegloss.parser.given.tiers import ARCS, learned_tiers
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
@@ -60,7 +60,7 @@ def fit_network(
             sentence = Sentence(tree.words, Constraints(), parser.grammar, parser.punctuation, given)
             span_scores: SpanScores = network.score(sentence.words, sentence.content, inputs)
             if given and ARCS in given.kinds:
-                span_scores = ArcScores(span_scores, projector, EQUAL, sentence, parser.labels)
+                span_scores = ArcScores(span_scores, projector, sentence, parser.labels)
             trials.append(Trial(parser.analyse(sentence, span_scores, network.mixing, Pruning()), tree))
     network.mixing = fitting.fit_with_network(trials, tagger)
 

@@ -50,7 +50,7 @@ BUILT_IN, ENCODER = "built-in", "encoder"
 WITH_TIERS = "-with-tiers"
 """Added to the name of a network, for its twin that also reads the given tiers."""
 
-BY_ARCS = Pruning(spans=4, discontinuous=1, floor=-4.5, lead=2, posterior=1e-8)
+BY_ARCS = Pruning(spans=4, discontinuous=1, floor=-4.5, labels=6, lead=2, posterior=1e-8)
 MIN_TREES = 20
 """The fewest trees on which a network is trained."""
 
@@ -322,13 +322,10 @@ class Parser:
         span_scores, mixing, pruning = self._score_words(sentence, networks)
         if not sentence.given or ARCS not in sentence.given.kinds or pruning is FLAT:
             return span_scores, mixing, pruning
-        if networks and networks[0][0].endswith(WITH_TIERS):
-            share = EQUAL
-        else:
-            share = self.projector.share(len(self))
-            if not networks or share > EQUAL:
-                mixing, pruning = by_arcs(len(self)), BY_ARCS
-        return ArcScores(span_scores, self.projector, share, sentence, self.labels), mixing, pruning
+        trees = None if networks and networks[0][0].endswith(WITH_TIERS) else len(self)
+        if trees is not None and (not networks or self.projector.share(trees) > EQUAL):
+            mixing, pruning = by_arcs(trees), BY_ARCS
+        return ArcScores(span_scores, self.projector, sentence, self.labels, trees), mixing, pruning
 
     def _score_words(
         self, sentence: Sentence, networks: Sequence[tuple[str, Array]]

@@ -9,7 +9,7 @@ from treegloss.numerics.kernels import Array
 from treegloss.parser.chart.locks import widened
 from treegloss.parser.chart.options import SpanScores, bounds_of, mask_of
 from treegloss.parser.given.dependencies import HEAD_FUNCTION, dependencies
-from treegloss.parser.given.projector import CHAINS, FUNCTIONS, TAGS, Projector
+from treegloss.parser.given.projector import CHAINS, FUNCTIONS, IMPLIED, TAGS, Projector
 from treegloss.parser.grammar.labels import Labels
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural.span_scores import log_softmax
@@ -19,24 +19,34 @@ EQUAL = 0.5
 """The projector's share beside a network that reads the tiers too."""
 
 _LIMIT = 8.0  # of either model's log odds and log probabilities, so that neither can forbid anything
+_FEW_TREES = 15
 _NO_PROJECTION = -5.0  # the projector's log odds of any other span
 
 
 def by_arcs(trees: int) -> Mixing:
     """The weights where none were fitted with arcs. The grammar counts for more as it learns more trees."""
     return Mixing(
-        fragments=0.3 * trees / (trees + 50), span=1, chain=1, tag=1, threshold=0.4, coherence=0.2,
+        fragments=0.3 * trees / (trees + 50), span=1, chain=1, tag=1, threshold=0.4, coherence=0.2 + 10 / (trees + 10),
         functions=0.4, network_functions=0.8, slope=0.4, odds_slope=0.1,
     )  # fmt: skip
 
 
 class ArcScores(SpanScores):
-    """``share`` is the projector's weight. Implied labels that are on offer join the sentence's labels."""
+    """``trees`` is how many the other model has learned, if it reads no arcs; ``known`` the project's labels.
+
+    The implied labels that are on offer join those of the sentence.
+    """
 
     def __init__(
-        self, other: SpanScores, projector: Projector, share: float, sentence: Sentence, known: Labels
+        self,
+        other: SpanScores,
+        projector: Projector,
+        sentence: Sentence,
+        known: Labels,
+        trees: int | None = None,
     ) -> None:
-        self._other, self._projector, self._share = other, projector, share
+        self._other, self._projector = other, projector
+        self._share = EQUAL if trees is None else projector.share(trees)
         self._labels, self._known, labels = sentence.labels, known, sentence.labels
         self._arcs = arcs = dependencies(
             sentence.given, tuple(sentence.forms), tuple(sentence.content.tolist())
@@ -62,29 +72,33 @@ class ArcScores(SpanScores):
         )
         tags = projector.label_shares(arcs.tag_features, implied, len(known.tags), len(labels.tags))
         super().__init__(self._mean(tags, other.tags))
-        self._weigh_spans(len(sentence.content))
+        self._weigh_spans(len(sentence.content), trees)
 
-    def _weigh_spans(self, n: int) -> None:
-        other, share = self._other, self._share
-        masks = list(self._arcs.projections)
-        bounds, odds = bounds_of(masks), self._projector.node_odds(self._arcs).clip(-_LIMIT, _LIMIT)
+    def _weigh_spans(self, n: int, trees: int | None) -> None:
+        """Set the odds of the projections, and of the other spans that the other model proposes."""
+        other, share, arcs = self._other, self._share, self._arcs
+        whole = other.whole.clip(-_LIMIT, _LIMIT) if other.whole.size else np.full((n + 1, n + 1), -_LIMIT)
+        split = dict(zip(map(mask_of, other.discontinuous.tolist()), other.discontinuous_odds, strict=True))
+        masks = list(arcs.rows | split)
+        bounds, count = bounds_of(masks), len(arcs.rows)
         is_whole = bounds[:, 2] == 0
-        self.whole = np.full((n + 1, n + 1), _NO_PROJECTION)
+        theirs = np.where(is_whole, whole[bounds[:, 0], bounds[:, 1]], [split.get(m, -_LIMIT) for m in masks])
+        theirs = theirs.clip(-_LIMIT, _LIMIT)
+        own = np.full(len(masks), _NO_PROJECTION)
+        own[:count] = self._projector.node_odds(arcs).clip(-_LIMIT, _LIMIT)
+        doubts = np.zeros(len(masks))
+        if trees is not None:
+            # The other model has not seen the arcs. With few trees, it cannot speak against what they imply.
+            implied = np.flatnonzero(arcs.is_implied)
+            theirs[implied] = np.maximum(theirs[implied], -trees / _FEW_TREES) + IMPLIED
+            theirs[count:] -= IMPLIED
+            whole = whole - IMPLIED
+            # Nor is such a node less likely because its label is uncertain.
+            doubts[implied] = -self.chains(bounds[implied]).max(axis=1, initial=-_LIMIT)
+        odds = share * own + (1 - share) * theirs + doubts
+        self.whole = share * _NO_PROJECTION + (1 - share) * whole
         self.whole[bounds[is_whole, 0], bounds[is_whole, 1]] = odds[is_whole]
-        if other.whole.size:
-            self.whole = share * self.whole + (1 - share) * other.whole.clip(-_LIMIT, _LIMIT)
-        own = {masks[row]: odds[row] for row in np.flatnonzero(~is_whole).tolist()}
-        others = dict(
-            zip(map(mask_of, other.discontinuous.tolist()), other.discontinuous_odds.tolist(), strict=True)
-        )
-        masks = list(own | others)
-        self.discontinuous = bounds_of(masks)
-        self.discontinuous_odds = np.array(
-            [
-                share * own.get(mask, _NO_PROJECTION) + (1 - share) * max(others.get(mask, -_LIMIT), -_LIMIT)
-                for mask in masks
-            ]
-        )
+        self.discontinuous, self.discontinuous_odds = bounds[~is_whole], odds[~is_whole]
 
     def _mean(self, shares: Array, other: Array, weights: Array | None = None) -> Array:
         """The log probabilities of labels, from the projector's probabilities and the other's logs."""
