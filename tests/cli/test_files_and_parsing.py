@@ -123,3 +123,16 @@ def test_parse_keeps_given_tags_and_learns_nothing_from_guesses(run, tmp_path):
     ]
     result = run("parse list.txt --train mixed.jsonl --plain -o - --to penn")
     assert "3 are marked as guessed" in result.stderr and "GUESS" not in result.stdout
+
+
+def test_parse_reads_arcs_and_keeps_them(run, tmp_path):
+    rows = "1 a _ DET _ _ 2 det _ _\n2 man _ NOUN _ _ 3 nsubj _ _\n3 came _ VERB _ _ 0 root _ _\n"
+    (tmp_path / "ud.conllu").write_text(rows.replace(" ", "\t"))
+    run("parse ud.conllu --train empty -o first.jsonl")
+    run("parse first.jsonl --train empty -o second.jsonl")
+    for name in "first.jsonl", "second.jsonl":
+        (tree,) = read_file(tmp_path / name)
+        assert sorted(sorted(tree.spans()[node.id]) for node in tree.nodes) == [[0, 1], [0, 1, 2]]
+        assert [dict(token.extra)["head"] for token in tree.tokens] == ["2", "3", "0"]
+    report = json.loads(run("evaluate first.jsonl --train empty --json").stdout)
+    assert report["with_tiers"] == 1

@@ -27,8 +27,8 @@ def command(
 ) -> None:
     """Write the best tree for each sentence of INPUT.
 
-    Of a treebank, only the words and ids are used. Sentences without trees keep their tags, lemmas and
-    morphology.
+    Of a treebank, only the words, ids and given tiers (dependency arcs with their tags, and glosses) are
+    used. Sentences without trees keep their tags, lemmas and morphology.
     """
     format = files.output_format(output, target_format, [source, training["seed"]])
     sentences, _ = files.read(source, source_format)

@@ -158,3 +158,24 @@ def test_imported_flaws_are_marked_and_can_be_accepted_but_new_ones_cannot(opene
         assert message in ann.accept(flawed, 422)["message"]
         assert ann.ask("analyse", Draft(flawed), repredict=False)["violations"][0]["severity"] == "error"
     ann.accept(draft.tree)
+
+
+def test_arcs_give_the_first_suggestion_and_then_lead_to_the_projects_own_labels(opened):
+    def conllu(*words):
+        columns = ("DET", 2, "det"), ("NOUN", 3, "nsubj"), ("VERB", 0, "root"), ("ADJ", 2, "acl")
+        rows = enumerate(zip(words, columns, strict=True), 1)
+        return "".join(f"{n}\t{w}\t_\t{t}\t_\t_\t{h}\t{r}\t_\t_\n" for n, (w, (t, h, r)) in rows) + "\n"
+
+    def phrases(tree):
+        return {(node.category, node.function, *sorted(tree.spans()[node.id])) for node in tree.nodes}
+
+    text = conllu("a", "man", "came", "wet") + conllu("the", "dog", "left", "hungry")
+    ann, draft = opened(text, "sentences")
+    assert phrases(draft.tree) == {("S", "", 0, 1, 2, 3), ("NP", "nsubj", 0, 1, 3)}
+    assert phrases(Draft.from_json(ann.ask("analyse", draft)["draft"]).tree) == phrases(draft.tree)
+    own = (
+        node._replace(category=node.category.lower(), function=node.function and "su")
+        for node in draft.tree.nodes
+    )
+    ann.accept(draft.tree._replace(nodes=tuple(own)))
+    assert phrases(ann.next().tree) == {("s", "", 0, 1, 2, 3), ("np", "su", 0, 1, 3)}

@@ -1,6 +1,6 @@
 """The span scores of a sentence with arcs: a weighted mean of the projector's and another span model's."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,21 +20,23 @@ EQUAL = 0.5
 
 _LIMIT = 8.0  # of either model's log odds and log probabilities, so that neither can forbid anything
 _FEW_TREES = 15
+_TANGLED = 7  # projections may lie around the same word, if none contains another
 _NO_PROJECTION = -5.0  # the projector's log odds of any other span
 
 
 def by_arcs(trees: int) -> Mixing:
     """The weights where none were fitted with arcs. The grammar counts for more as it learns more trees."""
     return Mixing(
-        fragments=0.3 * trees / (trees + 50), span=1, chain=1, tag=1, threshold=0.4, coherence=0.2 + 10 / (trees + 10),
+        fragments=0.3 * trees / (trees + 50), span=1, chain=1, tag=1,
+        threshold=0.4, coherence=0.2 + 10 / (trees + 10),
         functions=0.4, network_functions=0.8, slope=0.4, odds_slope=0.1,
     )  # fmt: skip
 
 
 class ArcScores(SpanScores):
-    """``trees`` is how many the other model has learned, if it reads no arcs; ``known`` the project's labels.
+    """``trees`` is how many the other model has learned, if it reads no arcs.
 
-    The implied labels that are on offer join those of the sentence.
+    ``known`` are the project's labels. The implied labels that are on offer join those of the sentence.
     """
 
     def __init__(
@@ -98,7 +100,9 @@ class ArcScores(SpanScores):
         odds = share * own + (1 - share) * theirs + doubts
         self.whole = share * _NO_PROJECTION + (1 - share) * whole
         self.whole[bounds[is_whole, 0], bounds[is_whole, 1]] = odds[is_whole]
-        self.discontinuous, self.discontinuous_odds = bounds[~is_whole], odds[~is_whole]
+        ranked = np.argsort(-odds, kind="stable")
+        rows = _untangled(masks, ranked[~is_whole[ranked]].tolist(), split)
+        self.discontinuous, self.discontinuous_odds = bounds[rows], odds[rows]
 
     def _mean(self, shares: Array, other: Array, weights: Array | None = None) -> Array:
         """The log probabilities of labels, from the projector's probabilities and the other's logs."""
@@ -125,3 +129,18 @@ class ArcScores(SpanScores):
 
     def morphology(self, position: int, tag: int, usual: str) -> str:
         return self._other.morphology(position, tag, usual)
+
+
+def _untangled(masks: list[int], rows: list[int], exempt: Container[int]) -> list[int]:
+    """The rows whose spans share a gap with few earlier ones. Each can double the work of the chart."""
+    kept, earlier = [], list[tuple[int, int]]()
+    for row in rows:
+        mask = masks[row]
+        if mask not in exempt:
+            gaps = (1 << mask.bit_length()) - (mask & -mask) - mask
+            tangled = sum(1 for other, holes in earlier if gaps & holes and mask & other not in (mask, other))
+            if tangled >= _TANGLED:
+                continue
+            earlier.append((mask, gaps))
+        kept.append(row)
+    return kept

@@ -25,6 +25,7 @@ MEMBERS = 2
 _FINE_TAGS = 300  # the commonest pairs of tag and morphology are outputs; the rest share output 0
 _SPARE_ROWS = 4096
 _NEW_LABEL_STEPS = 3
+_FLAG = 3  # the input for a flag that is set, so that it starts as loud as an embedding
 _DEEP = 30_000  # tokens, from which a second layer pays
 
 
@@ -87,7 +88,7 @@ class Ensemble:
         arrays["trained"] = np.array([len(labels.tags), len(labels.chains), len(labels.functions)])
         arrays |= {"mixing": np.array(Mixing()), "temperatures": np.array(Temperatures())}
         arrays["scaling"] = np.stack([sample.mean(axis=0), 1 / (sample.std(axis=0) + 1e-3)])
-        arrays["scaling"][:, :flags] = [[0], [1]]
+        arrays["scaling"][:, :flags] = [[0], [_FLAG]]
         self = cls(grammar, arrays | _fine_tag_array([pair for pair, _ in fine.most_common(_FINE_TAGS)]))
         examples, source = {}, 0
         for key, given in trees.items():
