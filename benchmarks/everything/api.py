@@ -121,7 +121,7 @@ def _annotate(corpus: Corpus, ann: Editor, timer: Timer) -> None:
             draft = view["draft"]
             asked = {"draft": draft, "ref": "t0", "text": view["text"]}
             fields = {"precedents": ["ref"], "parse-text": ["text"]}
-            for call in ("analyse", "nbest", "fragments", "forest", *fields):
+            for call in ("analyse", "nbest", "fragments", "empties", "forest", *fields):
                 body = {name: asked[name] for name in ("draft", *fields.get(call, ()))}
                 timer.once(f"tree/{call}, at worst", ann.call, "POST", f"{path}/tree/{call}", body)
         else:

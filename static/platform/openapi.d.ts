@@ -710,6 +710,23 @@ export interface components {
             checks: components["schemas"]["Check"][];
             gaps: components["schemas"]["GapKind"][];
         };
+        EmptyElement: {
+            /** @description Of a node over the gap alone, if it has one */
+            category: string;
+            /** @description Of that node, or else of the gap */
+            function: string;
+            pos: string;
+            form: string;
+            /** @description Among the empty elements in such a place */
+            share: number;
+            /**
+             * @description Which of the two usually has an index
+             * @enum {string}
+             */
+            indexed: "" | "gap" | "node";
+            /** @description The likeliest part to share that index */
+            antecedent: string | null;
+        };
         Entry: {
             form: string;
             gloss: string;
@@ -1897,6 +1914,17 @@ export interface components {
                 [key: string]: number;
             };
         };
+        Parent: {
+            /** @description A tree with its locks, and what is required and blocked */
+            draft: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description The id of the node that gets a child; 0 is the root
+             * @default 0
+             */
+            node?: number;
+        };
         PartRating: {
             p: number;
             labels: [
@@ -1909,8 +1937,8 @@ export interface components {
             ][];
             /** @default null */
             lemma?: number | null;
-            /** @default null */
-            gain?: number | null;
+            /** @description How many errors are expected to go if this part is checked */
+            gain: number;
         };
         Participation: {
             study: number;
@@ -3584,6 +3612,9 @@ export interface components {
             /** @default null */
             given?: components["schemas"]["Tree"] | null;
         };
+        TreesApiFindEmpties: {
+            elements: components["schemas"]["EmptyElement"][];
+        };
         TreesApiFragments: {
             fragments: components["schemas"]["Fragment"][];
         };
@@ -3935,6 +3966,7 @@ export interface components {
             "POST /items/{item_id}/send-back": components["schemas"]["Served"];
             "POST /items/{item_id}/skip": components["schemas"]["Served"];
             "POST /items/{item_id}/tree/analyse": components["schemas"]["TreeView"];
+            "POST /items/{item_id}/tree/empties": components["schemas"]["TreesApiFindEmpties"];
             "POST /items/{item_id}/tree/forest": components["schemas"]["TreesApiLatex"];
             "POST /items/{item_id}/tree/fragments": components["schemas"]["TreesApiFragments"];
             "POST /items/{item_id}/tree/join": components["schemas"]["Replacements"];
@@ -4111,6 +4143,7 @@ export type DocumentOut = components['schemas']['DocumentOut'];
 export type DocumentRow = components['schemas']['DocumentRow'];
 export type Documents = components['schemas']['Documents'];
 export type EditorScheme = components['schemas']['EditorScheme'];
+export type EmptyElement = components['schemas']['EmptyElement'];
 export type Entry = components['schemas']['Entry'];
 export type Erasure = components['schemas']['Erasure'];
 export type Estimate = components['schemas']['Estimate'];
@@ -4218,6 +4251,7 @@ export type Option = components['schemas']['Option'];
 export type Order = components['schemas']['Order'];
 export type Outcome = components['schemas']['Outcome'];
 export type PairScores = components['schemas']['PairScores'];
+export type Parent = components['schemas']['Parent'];
 export type PartRating = components['schemas']['PartRating'];
 export type Participation = components['schemas']['Participation'];
 export type PassageOut = components['schemas']['PassageOut'];
@@ -4345,6 +4379,7 @@ export type Tree = components['schemas']['Tree'];
 export type TreeDraft = components['schemas']['TreeDraft'];
 export type TreeSettings = components['schemas']['TreeSettings'];
 export type TreeView = components['schemas']['TreeView'];
+export type TreesApiFindEmpties = components['schemas']['TreesApiFindEmpties'];
 export type TreesApiFragments = components['schemas']['TreesApiFragments'];
 export type TreesApiLatex = components['schemas']['TreesApiLatex'];
 export type Typed = components['schemas']['Typed'];

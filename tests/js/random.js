@@ -118,7 +118,7 @@ export function randomStep(random, draft) {
     { type: "reindex", old: "1", name: random.of(["2", "x"]) },
     { type: "respell", ref: token, forms: ["a", "b", "c"].slice(random.below(3)) },
     { type: "merge", ref: token, form: "a b" },
-    { type: "addGap", after: ref, form: "*", pos: "-NONE-" },
+    { type: "addGap", ref, side: random.of(["before", "after"]), form: "*", pos: "-NONE-", ...random.of([{}, { category: "NP", function: "su" }]) },
     { type: "slideGap", ref: tree.gaps.length ? `g${random.of(tree.gaps).id}` : ref, by: random.of([-1, 1]) },
   ]);
 }

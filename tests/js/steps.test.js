@@ -164,7 +164,7 @@ test("a move into the node's own subtree is refused, and an emptied parent goes"
 test("an index goes with its last gap or its antecedent, and follows a word that is merged", () => {
   const indices = ({ tree }) => refsOf(tree).filter((ref) => partOf(tree, ref).coindex);
   const taking = (draft, ...steps) => steps.reduce((last, step) => applyStep(last, step).draft, draft);
-  const gap = { type: "addGap", after: "t2", form: "*", pos: "GAP" };
+  const gap = { type: "addGap", ref: "t2", side: "after", form: "*", pos: "GAP" };
   const linked = (ref) => taking(draftFrom("(S (NP a b) c)"), gap, { type: "coindex", refs: ["g3", ref] });
   assert.deepEqual(indices(linked("n2")), ["n2", "g3"]);
   for (const ref of ["n2", "g3"]) assert.deepEqual(indices(taking(linked("n2"), { type: "remove", refs: [ref] })), []);

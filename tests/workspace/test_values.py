@@ -20,12 +20,36 @@ def test_tags_and_gaps_are_those_of_the_corpus(project):
     ann.expect(".picker .description").to_have_text(["PRO, morphology A"])
     ann.keys("⏎ 4 c 'VBDI ⏎")
     ann.expect("#toast").to_have_text("The morphology A went with the old tag.")
-    ann.keys("6 Shift+G").expect(".picker .value").to_have_text(["0", "*T*"])
+    ann.keys("6 Shift+G").expect(".picker .value").to_have_text(["WNP 0", "NP-SBJ *T*", "0", "*T*"])
     ann.page.keyboard.type("*T*-1\nNP-OB1\n")
     ann.idle()
     written = " ".join(render([work.stored(ann.accept())], "psd").text.split())
     assert "(NP-OB2 (PRO-A mér)) (NP-OB1 (VBDI bók)" in written
     assert "(VBDI var) (NP-OB1 *T*-1) (PRO-D góð)" in written
+
+
+def test_a_trace_takes_three_keys_a_dash_tag_toggles_and_both_stand_out(project):
+    (bare,) = Reading(
+        """( (IP-MAT-SPE (NP-SBJ (N-N maður) (CP-REL (WNP 0) (C sem) (IP-SUB (VBDI kom)))) (VBDI fór))
+        (ID t,2))""",
+        "a.psd",
+    )
+    work = project(trees=[bare, PSD])
+    ann = work.annotator()
+    before = ann.brackets()
+    assert ann.marked("kept") == ann.marked("locked") and not ann.marked("edited")
+    ann.keys("3 *").expect(".picker .value >> nth=0").to_have_text("NP-SBJ *T*")
+    ann.page.keyboard.press("Enter")
+    ann.expect("#question").to_contain_text("Enter takes empty WNP")
+    traced = ann.keys("⏎").brackets()
+    assert ann.keys("z").brackets() == before and ann.keys("y").brackets() == traced
+    ann.keys("3 ↑ Space ↑ Space _ 'spe ⏎ 4 ↑ _ '-SPE ⏎ 1 ↑ _ 'RSP ⏎ _ 'LFD ⏎ _ 'RSP ⏎").saved().reload()
+    assert ann.marked("edited") == ["*T*", "NP", "WNP"]
+    assert ann.marked("function-kept") == ["0", "WNP", "fór", "kom", "maður", "sem"]
+    assert " ".join(render([work.stored(ann.accept())], "psd").text.split()).startswith(
+        "( (IP-MAT (NP-SBJ-LFD (N-N maður) (CP-REL-SPE (WNP-1 0) (C sem)"
+        " (IP-SUB-SPE (NP-SBJ *T*-1) (VBDI kom)))) (VBDI fór))"
+    )
 
 
 def test_no_command_leaves_a_flaw(project):

@@ -1,15 +1,43 @@
-"""A decision tree that leads to one tree of an n-best list by questions about labelled spans.
+"""The decisions that settle most: which parts of a tree to check first, and questions about an n-best list.
 
+A decision tree leads to one tree of the list by questions about labelled spans.
 Each step asks the question with the highest information gain (van Cranenburgh 2018). As every tree gives a
 definite answer, that is the question that parts the remaining probability most evenly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from treegloss.parser.ratings import Rating
+from treegloss.trees.parts import parts
 from treegloss.trees.tree import Span, Tree, runs
+
+_PASSED_ON = 0.5  # the share of its children's errors that go when a wrong node is put right
+
+
+def gains(
+    tree: Tree, ratings: Mapping[str, Rating], locks: Mapping[str, Collection[str]]
+) -> dict[str, float]:
+    """For each rated part, how many errors are expected to go if it is checked and the rest predicted again.
+
+    Those are its own and, if it is a wrong node, some of its children's, whose labels depend on it.
+    """
+    table = {ref: part for ref, part in parts(tree).items() if ref in ratings}
+    wrong, own = {}, {}
+    for ref, part in table.items():
+        rating, held = ratings[ref], set(locks.get(ref, ()))
+        wrong[ref] = 0.0 if held & {"category", "pos", "gap"} else 1 - rating.probability
+        is_settled = held & {"function", "gap"} or not rating.functions
+        function = 1.0 if is_settled else dict(rating.functions).get(part.function, 0.0)
+        own[ref] = 1 - (1 - wrong[ref]) * function
+    # A gap is no part of the parse. It follows from the nodes around it, and settles none of them.
+    found = {ref: 0.0 if ref[0] == "g" else errors for ref, errors in own.items()}
+    for ref, part in table.items():
+        if (parent := f"n{part.parent}") in found and ref[0] != "g":
+            found[parent] += _PASSED_ON * wrong[parent] * own[ref]
+    return found
 
 
 class Question(NamedTuple):

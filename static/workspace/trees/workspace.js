@@ -3,6 +3,7 @@
 import { Query } from "../core/state/query.js";
 import { Shell } from "../core/shell.js";
 import { Alternatives } from "./alternatives.js";
+import { dashTagCommand } from "./commands/dash-tags.js";
 import { labellingCommands } from "./commands/labelling.js";
 import { movingCommands } from "./commands/moving.js";
 import { settlingCommands, shapingCommands } from "./commands/shaping.js";
@@ -73,7 +74,7 @@ export class Workspace {
       select: (refs) => this.#select(refs),
       groups: [
         ...movingCommands(this),
-        { title: "Label", commands: labellingCommands(this) },
+        { title: "Label", commands: [...labellingCommands(this), dashTagCommand(this)] },
         { title: "Shape", commands: shapingCommands(this) },
         { title: "Settle", commands: [...settlingCommands(this), take, ...elsewhereCommands(this)] },
         { title: "Words and gaps", commands: wordingCommands(this) },

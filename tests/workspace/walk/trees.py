@@ -9,6 +9,7 @@ from tests.workspace.annotator import tree
 from tests.workspace.walk.walker import Walk, action
 
 from treegloss.formats import Reading
+from treegloss.trees.parts import parts
 from treegloss.trees.tree import Token, Tree
 
 VERSIONS = {
@@ -283,12 +284,53 @@ class TreeWalk(Walk):
         return True
 
     @action(1.5)
+    def add_a_trace(self):
+        """It stands on the side that was asked for, shares an index with its antecedent, and is one step."""
+        if self.style != "penn":
+            return None
+        if (at := self.to_word()) is None:
+            return False
+        before, (key, offset) = self.tree, self.random.choice([("*", 0), ("Shift+G", 1)])
+        self.press(key)
+        self.type("NP-OB1 *T*-77")
+        self.press("Enter")
+        if not self.calm().asking:
+            return False
+        self.press("a")
+        self.calm()
+        (trace,) = (gap for gap in self.tree.gaps if gap.coindex == "77")
+        assert trace.position == at + offset and any("77" in node.coindex for node in self.tree.nodes)
+        self.press("z")
+        self.calm()
+        assert self.tree == before
+        return True
+
+    @action(1.5)
+    def toggle_a_dash_tag(self):
+        """It comes and goes, and the other tags stay."""
+        if self.to_word() is None:
+            return False
+        self.press("ArrowUp")
+        if (ref := self.look().cursor) == "n0":
+            return False
+        tag = self.name()
+        for is_present in (True, False):
+            old = set(parts(self.tree)[ref].function.split("-")) - {"", tag}
+            self.press("_")
+            self.type(tag)
+            self.press("Enter")
+            self.calm()
+            new = set(parts(self.tree)[ref].function.split("-")) - {""}
+            assert new == old | ({tag} if is_present else set())
+        return True
+
+    @action(1.5)
     def add_a_gap(self):
         """It is no copy of a verse marker, unless the person has made that one a gap of the treebank."""
         if self.to_word() is None:
             return False
         before = [gap.pos for gap in self.tree.gaps].count("CODE")
-        self.press("Shift+G", "Enter")
+        self.press(self.random.choice(["Shift+G", "*"]), "Enter")
         if self.calm().asking:
             self.press("Enter")
         assert [gap.pos for gap in self.tree.gaps].count("CODE") <= before or self.style != "penn"

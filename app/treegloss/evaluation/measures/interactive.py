@@ -40,7 +40,7 @@ def _view(tree: Tree, scored: Span) -> _View:
 
 
 @dataclass
-class _Annotator:
+class Annotator:
     gold: Tree
     nodes: dict[int, Required] = field(default_factory=dict)  # by the id of the gold node
     blocked: list[Blocked] = field(default_factory=list)
@@ -81,6 +81,36 @@ class _Annotator:
             elif token.function != right_token.function:
                 yield (depth, position, _FUNCTION), partial(mend, function=right_token.function)
 
+    def check(self, tree: Tree, ref: str) -> None:
+        """Agree with one part, or set its labels. A wrong node gives way to a like one, or goes."""
+        if ref[0] == "t":
+            token = self.gold.tokens[int(ref[1:])]
+            self._lock_token(int(ref[1:]), pos=token.pos, function=token.function)
+            return
+        found, tokens = _view(tree, self.scored).chains, tree.spans()[int(ref[1:])]
+        span = tokens & self.scored
+        pairs = _align(self.wanted.chains.get(span, []), found[span])
+        right, node = next((right, node) for right, node in pairs if node and f"n{node.id}" == ref)
+        likeness = {one: len(one & span) / len(one | span) for one in self.wanted.chains if one not in found}
+        like = max(likeness, key=likeness.__getitem__, default=None)
+        if right:
+            present = [one for one, other in pairs if one and other and one.category == other.category]
+            self._lock(span, right, present, category=right.category, function=right.function)
+        elif like and likeness[like] >= 1 / 2:
+            self._lock(like, self.wanted.chains[like][0], [], category=self.wanted.chains[like][0].category)
+        else:
+            self._delete(span, tokens, node)
+
+    def locks(self, tree: Tree) -> dict[str, set[str]]:
+        """The labels that have been settled, by part."""
+        settled, spans = {(lock.tokens, lock.category): lock for lock in self.nodes.values()}, tree.spans()
+        locks: dict[str, Required | TokenLock] = {f"t{at}": lock for at, lock in self.tokens.items()}
+        for node in tree.nodes:
+            if lock := settled.get((spans[node.id] & self.scored, node.category)):
+                locks[f"n{node.id}"] = lock
+        names = ("category", "pos", "function")
+        return {ref: {on for on in names if getattr(one, on, None) is not None} for ref, one in locks.items()}
+
     def _lock(self, span: Span, right: Node, present: list[Node], **labels: str) -> None:
         lock = self.nodes.get(right.id, Required(span))._replace(**labels)  # type: ignore[arg-type]
         self.nodes[right.id] = lock
@@ -119,7 +149,7 @@ def _align(wanted: list[Node], found: list[Node]) -> list[tuple[Node | None, Nod
 
 
 def correct(parser: Parser, gold: Tree, encoding: Array | None = None) -> Correction:
-    annotator, times, given = _Annotator(gold), list[float](), given_tiers(gold)
+    annotator, times, given = Annotator(gold), list[float](), given_tiers(gold)
     tree, constraints = parser.parse(gold.words, encoding=encoding, given=given).tree, Constraints()
     while faults := list(annotator.faults(tree)):
         min(faults, key=lambda fault: fault[0])[1]()

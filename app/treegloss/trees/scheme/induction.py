@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from treegloss.trees.parts import label, parts
-from treegloss.trees.scheme import LABEL_KINDS, Rule, Scheme
+from treegloss.trees.scheme import LABEL_KINDS, Rule, Scheme, empties
 from treegloss.trees.tree import ROOT, Node, Tree
 
 Fact = tuple[str, ...]
@@ -16,6 +16,7 @@ Fact = tuple[str, ...]
 - ``once`` or ``often``, a category and a function that one, or several, of a node's children have
 - ``gap``, the tag and the form of an empty element
 - ``gap role``, a category and the function, even an empty one, of a gap among its children
+- ``empty`` and the fields of an ``empties.Use``
 - ``stacked``, a category and one that stands below it over the same tokens
 """
 
@@ -44,6 +45,7 @@ def facts_of(tree: Tree) -> Iterator[Fact]:
         yield "gap", gap.pos, gap.form
         if gap.parent != ROOT:
             yield "gap role", nodes[gap.parent].category, gap.function
+    yield from (("empty", *use.flat()) for use in empties.uses(tree))
     for node in tree.nodes:
         for function, times in functions[node.id].items():
             if function:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from treegloss.trees.scheme import Scheme
+from treegloss.trees.scheme.empties import Use
 from treegloss.trees.scheme.induction import Fact, facts_of, induced
 from treegloss.trees.scheme.precedents import Precedents
 from treegloss.trees.tree import Tree
@@ -47,6 +48,9 @@ class Usage:
         """The tags and forms of empty elements, the commonest first."""
         found = Counter({(fact[1], fact[2]): times for fact, times in self.facts.items() if fact[0] == "gap"})
         return [kind for kind, _ in found.most_common()]
+
+    def empties(self) -> Counter[Use]:
+        return Counter({Use.from_flat(fact[1:]): n for fact, n in self.facts.items() if fact[0] == "empty"})
 
     def gap_functions(self, category: str) -> list[tuple[str, float]]:
         """The share of each function among the gaps under this category, largest first."""

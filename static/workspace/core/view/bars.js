@@ -42,7 +42,7 @@ export function fillBar({ keymap, writable }, ...tools) {
 
 /**
  * @param {Keymap} keymap @param {Record<string, string>[]} clusters the buttons' texts, by command
- * @returns {(doubts: number) => void} shows a count on the first button
+ * @returns {(doubts: number, later?: number) => void} shows a count on the first button, and that more come later
  */
 export function fillActions(keymap, clusters) {
   const buttons = clusters.map((texts) => Object.entries(texts).map(([id, text]) => keymap.button(id, text)));
@@ -52,8 +52,8 @@ export function fillActions(keymap, clusters) {
   );
   const count = h("span", { class: "count" });
   byId("actions").querySelector("kbd")?.before(count);
-  return (doubts) => {
-    refill(count, doubts);
+  return (doubts, later = 0) => {
+    refill(count, later ? `${doubts}+` : doubts);
     count.classList.toggle("some", doubts > 0);
   };
 }

@@ -112,7 +112,7 @@ export function pick({ title, anchor, options: given, current, noun = "label", e
   let active = 0;
   const meaning = h("p", { class: "hint meaning" });
   let touched = false;
-  const numbered = () => !input.value && !options.some(({ value }) => /^\d/.test(value));
+  const numbered = () => !input.value && !options.some(({ value }) => /^[1-9]/.test(value));
 
   /** @param {number} row */
   function mark(row) {

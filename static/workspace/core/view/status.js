@@ -90,8 +90,8 @@ function showItem(queue, signIn) {
       h(
         "bdi",
         { class: "name", title: `${item.document.name}, sentence ${item.name}` },
-        h("span", { class: "muted" }, item.document.name),
-        h("span", {}, ` · ${item.name}`),
+        h("span", { class: "muted" }, `${item.document.name} · `),
+        h("span", { class: "keeps-end" }, h("bdi", {}, item.name)),
       ),
       item.status !== "open" &&
         h(

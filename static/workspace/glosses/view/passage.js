@@ -96,7 +96,7 @@ export class Passage {
     ];
     return button(
       [
-        h("span", { class: "title" }, h("bdi", { title: name }, name), badges),
+        h("span", { class: "title" }, h("span", { class: "keeps-end", title: name }, h("bdi", {}, name)), badges),
         h(
           "span",
           { class: "example" },

@@ -82,12 +82,13 @@ export function setLabel(workspace, refs, field, value, joined = false) {
  * @param {Workspace} workspace @param {Field} field
  * @param {boolean} fresh whether the part was just made: the choice then completes that step, and the model's best
  * comes first
+ * @param {() => void} [then] follows a choice, before any prediction arrives
  */
-export function pickLabel(workspace, field, fresh = false) {
+export function pickLabel(workspace, field, fresh = false, then) {
   const { editor, cursor, canvas, predictor } = workspace;
   const refs = cursor.targets;
   const ref = refs.includes(cursor.ref) ? cursor.ref : refs[0];
-  const release = fresh ? null : predictor.hold();
+  const release = fresh && !then ? null : predictor.hold();
   const subject = refs.length > 1 ? `${refs.length} parts` : editor.outline.quote(editor.outline.span(ref), null);
   const title = editor.outline.span(ref).length ? `${fieldName(ref, field)} of ${subject}` : fieldName(ref, field);
   // A ranking that is on its way is worth the wait: Enter should not take a label by mere frequency.
@@ -100,7 +101,7 @@ export function pickLabel(workspace, field, fresh = false) {
   const isOneKind = refs.every((other) => other[0] === ref[0]);
   const explain = field === "label" && isOneKind ? explainer(workspace, ref) : undefined;
   pick({ title, anchor: canvas.rectOf(ref), options, current, explain }, (value) => {
-    if (value !== null) setLabel(workspace, refs, field, value, fresh);
+    if (value !== null && setLabel(workspace, refs, field, value, fresh)) then?.();
     release?.();
   });
 }

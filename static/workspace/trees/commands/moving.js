@@ -1,7 +1,7 @@
 /** Commands that move the cursor and select. */
 
 import { toast } from "../../core/view/dialog.js";
-import { nextWhere } from "../model/motion.js";
+import { nextMark } from "../model/marks.js";
 import { isNode } from "../model/outline.js";
 
 /** Digits typed within this time of each other make one number. */
@@ -34,7 +34,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
 
   /** @param {number} by */
   function goToDoubt(by) {
-    const next = nextWhere(editor.outline, cursor.ref, by, (ref) => editor.needsAttention(ref));
+    const next = nextMark(editor.outline, editor.marks, cursor.ref, by, keymap.previous.startsWith("doubt"));
     if (next) cursor.select([], next);
     else toast("Nothing is left to check.");
   }

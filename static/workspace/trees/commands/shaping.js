@@ -53,8 +53,9 @@ export function pickLink(workspace, child, parent) {
  * Ask for the category of a node over the targets, and only then make it, so that no node is ever without one. If
  * none is chosen, the parser chooses; without re-prediction there is then no node.
  * @param {Workspace} workspace @param {boolean} joined whether it completes the step before
+ * @param {() => void} [then] follows the making of the node, before any prediction arrives
  */
-export function pickGroup(workspace, joined = false) {
+export function pickGroup(workspace, joined = false, then) {
   const { editor, cursor, canvas, predictor } = workspace;
   const refs = cursor.targets;
   const before = editor.draft;
@@ -67,7 +68,7 @@ export function pickGroup(workspace, joined = false) {
   const span = editor.outline.spanOfAll(refs);
   const title = `Category of a new node${span.length ? ` over ${editor.outline.quote(span, null)}` : ""}`;
   /** @param {PartRating} [rating] */
-  const ranked = (rating = { p: 0, labels: [], functions: [] }) =>
+  const ranked = (rating = { p: 0, gain: 0, labels: [], functions: [] }) =>
     optionsFor(workspace, focus, "label", rating).filter(({ value }) => value !== UNCHOSEN);
   let best = ranked()[0]?.value;
   // The ranking is worth the wait: Enter should not take a label by mere frequency.
@@ -89,6 +90,7 @@ export function pickGroup(workspace, joined = false) {
   const options = assistance.suggestions ? rank() : ranked();
   pick({ title, anchor: canvas.rectOf(cursor.ref), options, explain: explainer(workspace, focus) }, (value) => {
     if (editor.draft === before) make(value);
+    if (editor.draft !== before) then?.();
     release();
   });
 }

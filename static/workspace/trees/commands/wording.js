@@ -1,16 +1,14 @@
 /** Commands on words, gaps and sentence boundaries. */
 
 import { confirmAction } from "../../core/view/dialog.js";
-import { pick, prompt } from "../../core/view/picker.js";
+import { prompt } from "../../core/view/picker.js";
 import { splitGap } from "../model/conventions.js";
 import { indexNames, sharing } from "../model/flaws.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
-import { pickLabel } from "./labelling.js";
-import { choosePartner, pickGroup } from "./shaping.js";
+import { emptyCommands } from "./empties.js";
+import { choosePartner } from "./shaping.js";
 
 /** @import {Step} from "../model/steps.js" */
-
-const PENN_GAP = { pos: "-NONE-", form: "*" };
 
 /** @param {import("../model/labels.js").Field} field @param {string} value @param {string} ref @returns {Step} */
 const setting = (field, value, ref) => ({ type: "set", refs: [ref], field, value });
@@ -89,33 +87,6 @@ export function wordingCommands(workspace) {
     ask("coindex", "Co-index", part().coindex, typed).select();
   }
 
-  /** A gap is of a kind that the treebank has. Penn's have no function, but a node of their own. */
-  function addGap() {
-    const { ref } = cursor;
-    const { gaps } = editor.view.conventions;
-    /** @param {{pos: string, form: string}} kind @param {string} [index] */
-    function add({ pos, form }, index) {
-      if (!editor.apply({ type: "addGap", after: ref, form, pos })) return;
-      if (index) editor.apply(setting("coindex", index, cursor.ref), { joined: true });
-      if (gaps.length && pos === PENN_GAP.pos) pickGroup(workspace, true);
-      else pickLabel(workspace, "function", true);
-    }
-    if (gaps.length < 2) return add(gaps[0] ?? PENN_GAP);
-    const isTagged = gaps.some(({ pos, form }) => !form || pos !== gaps[0].pos);
-    const kinds = new Map(gaps.map((kind) => [isTagged ? `${kind.pos} ${kind.form}`.trim() : kind.form, kind]));
-    const options = [...kinds.keys()].map((value) => ({ value }));
-    const release = predictor.hold();
-    shell.log.record("picker", { refs: [ref], field: "gap" });
-    const explain = (/** @type {string} */ text) => (splitGap(text)[1] ? splitGap(text).join(", index ") : "");
-    pick({ title: "Kind of empty element", anchor: canvas.rectOf(ref), options, noun: "form", explain }, (value) => {
-      if (value !== null) {
-        const [form, index] = kinds.has(value) ? [value] : splitGap(value);
-        add(kinds.get(form) ?? gaps.find((kind) => kind.form === form) ?? { pos: gaps[0].pos, form }, index);
-      }
-      release();
-    });
-  }
-
   /** @param {string} key */
   const slide = (key) =>
     editor.apply({ type: "slideGap", ref: cursor.ref, by: (key === ">") === canvas.viewport.rtl ? -1 : 1 });
@@ -172,7 +143,7 @@ export function wordingCommands(workspace) {
       enabled: on((ref) => isToken(ref) && next()),
       run: merge,
     },
-    { id: "gap", title: "Add a gap after this", keys: ["Shift+G"], enabled: on((ref) => ref !== ROOT), run: addGap },
+    ...emptyCommands(workspace),
     { id: "slide-left", title: "Move the gap left", keys: ["<"], enabled: on(isGap), run: () => slide("<") },
     { id: "slide-right", title: "Move the gap right", keys: [">"], enabled: on(isGap), run: () => slide(">") },
     {

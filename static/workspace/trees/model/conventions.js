@@ -21,6 +21,42 @@ function splitIndex(text) {
 /** The form and co-index of an empty element, if it is one of the Penn corpora's, such as *T*-1. @param {string} text */
 export const splitGap = (text) => (/^(\*|0-)/.test(text) ? splitIndex(text) : [text, ""]);
 
+/**
+ * An empty element. It has a node of its own if it has a `category`; without that field, its label is still open.
+ * @typedef {{pos: string, form: string, category?: string, function?: string, index?: string, indexed?: "" | "gap" | "node"}} Empty
+ */
+
+export const PENN_GAP = { pos: "-NONE-", form: "*" };
+
+/** An empty element as the corpus writes it: NP-SBJ *T*, or GAP-Obj. @param {Empty} empty */
+export function emptyName({ pos, form, category = "", function: role = "" }) {
+  const tag = pos === PENN_GAP.pos && (category || !role) ? "" : pos;
+  const [top, ...below] = [category, tag].filter(Boolean);
+  return [[top, role].filter(Boolean).join("-"), ...below, form].filter(Boolean).join(" ");
+}
+
+/**
+ * The inverse, which also takes brackets and an index, as in (NP-SBJ *T*-1).
+ * @param {string} text @param {Conventions["gaps"]} kinds those that the treebank has
+ * @returns {Empty}
+ */
+export function typedEmpty(text, kinds) {
+  const words = text.replace(/^\((.*)\)$/s, "$1").trim().split(/\s+/);
+  const tagged = kinds.find(({ pos }) => pos !== PENN_GAP.pos && pos === splitLabel(words[0])[0]);
+  if (tagged) {
+    const [, role, index] = splitLabel(words[0]);
+    return { pos: tagged.pos, form: words.slice(1).join(" ") || tagged.form, index, ...(role && { category: "", function: role }) };
+  }
+  const [form, index] = splitGap(words.at(-1) ?? "");
+  // Where all gaps are alike, there is nothing to name but the function.
+  if (kinds.length && kinds.every((kind) => kind.pos === kinds[0].pos && kind.form === kinds[0].form)) {
+    if (words.length === 1 && form !== kinds[0].form && !/^[*0]/.test(form)) return { ...kinds[0], category: "", function: text };
+  }
+  const { pos } = kinds.find((kind) => kind.form === form) ?? kinds[0] ?? PENN_GAP;
+  const [category, role, own] = splitLabel(words[0]);
+  return { pos, form, index, ...(words.length > 1 && { category, function: role, ...(own && !index && { index: own, indexed: "node" }) }) };
+}
+
 /** The category, function and co-index of a label such as NP-SBJ-1. @param {string} text */
 export function splitLabel(text) {
   const [rest, index] = splitIndex(text);

@@ -60,15 +60,18 @@ export function edits(draft, outline, origin) {
     const same = isToken(ref) ? `t${places[numberOf(ref)]}` : ref;
     /** @type {Partial<Part>} */
     const was = origin.has(same) ? origin.part(same) : { extra: [] };
-    const part = outline.part(ref);
+    const [part, isNew] = [outline.part(ref), !origin.has(same)];
     const differs = (/** @type {keyof Part} */ field) => isLocked(draft, ref, field) && part[field] !== was[field];
     const values = /** @type {const} */ ([labelField(ref), "coindex", "lemma", "morph"]);
     const edit = {
-      label: values.some(differs) || !equal(part.extra, was.extra) || (!origin.has(same) && ref in draft.locks),
+      label: values.some(differs) || !equal(part.extra, was.extra) || (isNew && ref in draft.locks),
       function: differs("function"),
-      word: part.form !== was.form && (isToken(ref) || isLocked(draft, ref, "form")),
+      word: part.form !== was.form && (isToken(ref) || (!isNew && isLocked(draft, ref, "form"))),
       // A move locks the branch. Grouping and deleting unlock it, and lock or block the node instead.
-      parent: origin.tree.nodes.length > 0 && part.parent !== was.parent && (differs("parent") || isRehung(draft, part, was)),
+      parent:
+        origin.tree.nodes.length > 0 &&
+        part.parent !== was.parent &&
+        (differs("parent") || (isNew && ref in draft.locks) || isRehung(draft, part, was)),
     };
     if (Object.values(edit).includes(true)) found.set(ref, edit);
   }

@@ -3,7 +3,7 @@
 import { Refusal } from "../../core/state/refusal.js";
 import { regrouped } from "../../core/state/regrouping.js";
 import { isLocked, lock, unlock } from "./locks.js";
-import { Outline, freshId, isGap, isToken, numberOf } from "./outline.js";
+import { Outline, ROOT, freshId, isGap, isToken, numberOf } from "./outline.js";
 import { prune, vacate } from "./structure.js";
 
 /**
@@ -108,19 +108,23 @@ function arrange(draft, row, gaps) {
 }
 
 /**
- * Add a gap after a part, as its sister.
+ * Add a gap as the sister of a part or, given a category, under a node of its own. The function is that of the sister.
  * @param {TreeDraft} draft
- * @param {{after: Ref, form: string, pos: string}} step
+ * @param {{ref: Ref, side: "before" | "after", form: string, pos: string, category?: string, function?: string}} step
  */
-export function addGap(draft, { after, form, pos }) {
+export function addGap(draft, { ref, side, form, pos, category, function: role = "" }) {
+  if (ref === ROOT) throw new Refusal("Nothing can stand beside the root.", ROOT);
   const outline = new Outline(draft.tree);
   const id = freshId(draft.tree);
-  const gap = { id, position: 0, form, pos, function: "", parent: outline.part(after).parent, coindex: "", extra: [] };
-  const last = outline.leaves(after).at(-1);
-  const row = outline.leaves().flatMap((leaf) => (leaf === last ? [leaf, `g${id}`] : [leaf]));
-  arrange(draft, row, [...draft.tree.gaps, gap]);
+  const hanging = () => ({ function: role, parent: outline.part(ref).parent, coindex: "", extra: [] });
+  const gap = { id, position: 0, form, pos, ...hanging(), ...(category && { function: "", parent: id + 1 }) };
+  const edge = outline.leaves().indexOf(outline.leaves(ref).at(side === "before" ? 0 : -1) ?? ref);
+  arrange(draft, outline.leaves().toSpliced(edge + Number(side === "after"), 0, `g${id}`), [...draft.tree.gaps, gap]);
   lock(draft, `g${id}`);
-  return `g${id}`;
+  if (!category) return `g${id}`;
+  draft.tree.nodes.push({ id: id + 1, category, ...hanging() });
+  lock(draft, `n${id + 1}`, "category", "function");
+  return `n${id + 1}`;
 }
 
 /**

@@ -1,6 +1,7 @@
 /** Which parts ask for a look, and which of them come first. */
 
 import { isLocked, labelField } from "./locks.js";
+import { nextWhere } from "./motion.js";
 import { isGap } from "./outline.js";
 
 /**
@@ -44,7 +45,19 @@ export function marks(draft, outline, { ratings, violations }) {
   const guesses = all.filter((ref) => isUncertain(ref) && !isBlank(draft, outline, ref));
   if (guesses.length <= MANY) return { leads: all, later: [] };
   const errors = all.filter((ref) => violations.some((one) => one.ref === ref && one.severity === "error"));
-  const best = guesses.sort((a, b) => (ratings[b].gain ?? 0) - (ratings[a].gain ?? 0)).slice(0, FEW);
+  const best = guesses.sort((a, b) => ratings[b].gain - ratings[a].gain).slice(0, FEW);
   const leads = [...new Set([...errors, ...all.filter((ref) => isBlank(draft, outline, ref)), ...best])];
   return { leads, later: all.filter((ref) => !leads.includes(ref)) };
+}
+
+/**
+ * Where the next look goes. While much is uncertain that is the first lead, unless one is going through the marks.
+ * @param {Outline} outline @param {{leads: Ref[], later: Ref[]}} marks @param {Ref} from @param {number} by 1 or -1
+ * @param {boolean} goesOn whether `from` was reached in this way, and nothing has changed since
+ */
+export function nextMark(outline, { leads, later }, from, by, goesOn) {
+  if (!later.length) return nextWhere(outline, from, by, (ref) => leads.includes(ref));
+  const row = [...leads, ...later];
+  if (row.includes(from) && (goesOn || by < 0)) return row.at((row.indexOf(from) + by) % row.length);
+  return row.find((ref) => ref !== from);
 }

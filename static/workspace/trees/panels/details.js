@@ -74,9 +74,16 @@ export class DetailsPanel {
 
   #sentence() {
     const { editor } = this.workspace;
-    const count = editor.outline.subtree().filter((ref) => editor.needsAttention(ref)).length;
+    const [count, later] = [editor.marks.leads.length, editor.marks.later.length];
+    const legend = {
+      leading: later > 0 && "Uncertain, and settles most",
+      minor: later > 0 && `Uncertain too: ${later} more, for later`,
+      ...LEGEND,
+      ...(later > 0 && { doubtful: "" }),
+      kept: editor.origin && "As it came, and locked",
+    };
     return [
-      h("h2", {}, count ? `${counted(count, "place")} to look at` : "Nothing is left to look at"),
+      h("h2", {}, count ? `${counted(count, "place")} to look at${later ? " first" : ""}` : "Nothing is left to look at"),
       h(
         "p",
         { class: "hint" },
@@ -87,7 +94,7 @@ export class DetailsPanel {
       h(
         "ul",
         { class: "legend" },
-        Object.entries(LEGEND).map(([state, text]) => h("li", {}, h("span", { class: `sample ${state}` }, "NP"), text)),
+        Object.entries(legend).map(([state, text]) => text && h("li", {}, h("span", { class: `sample ${state}` }, "NP"), text)),
       ),
       this.#buttons({
         doubt: "Next to check",
@@ -169,7 +176,7 @@ export class DetailsPanel {
     return [
       h("h2", {}, `${cursor.selection.length} selected`),
       h("p", { class: "words", dir: "auto" }, editor.outline.words(editor.outline.spanOfAll(cursor.selection))),
-      this.#buttons({ group: "Group", move: "Move", function: "Function", escape: "Clear" }),
+      this.#buttons({ group: "Group", move: "Move", function: "Function", "dash-tag": "Dash tag", escape: "Clear" }),
     ];
   }
 
@@ -206,6 +213,8 @@ export class DetailsPanel {
       fold: isNode(ref) && "Fold",
       link: "Second parent",
       coindex: "Co-index",
+      "dash-tag": "Dash tag",
+      "gap-before": "Gap before",
       gap: "Gap after",
       release: "Unlock",
       "part-tiers": "Edit tiers",

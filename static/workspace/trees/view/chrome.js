@@ -17,7 +17,8 @@ function spoken({ editor, cursor }) {
     editor.shown.part(ref).function,
     cursor.selection.includes(ref) && "selected",
     isLocked(editor.draft, ref, labelField(ref)) && "locked",
-    Object.values(editor.doubts(ref)).includes(true) && "doubtful",
+    !editor.preview && editor.edits.has(ref) && "edited",
+    Object.values(editor.doubts(ref)).includes(true) && "uncertain",
     ...editor.violations(ref).map(({ message }) => message),
   ];
   return facts.filter(Boolean).join(", ");
@@ -53,7 +54,7 @@ export function buildChrome(workspace) {
   function update() {
     const { preview } = editor;
     automatic.checked = predictor.automatic;
-    showDoubts(editor.outline.subtree().filter((ref) => editor.needsAttention(ref)).length);
+    showDoubts(editor.marks.leads.length, editor.marks.later.length);
     byId("actions").classList.toggle("selecting", cursor.selection.length > 1);
     refill(byId("speech"), spoken(workspace));
     refill(

@@ -9,7 +9,7 @@ import { isLocked, labelField } from "../model/locks.js";
  * - `kept`, `function-kept`: that is so because it came with the sentence, and nobody has changed it here.
  * - `edited`, `word-edited`, `moved`: a person has changed its values, its spelling or its parent since it came.
  * - `doubtful`, `function-doubtful`, `lemma-doubtful`: the model is uncertain.
- * - `minor`: it is uncertain, but other decisions come first.
+ * - `leading`, `minor`: much is uncertain, and this is among the few parts to check first, or it comes later.
  *
  * A folded node also shows the marks and edits that it hides. A preview has no states.
  * @param {import("../editor.js").TreeEditor} editor @param {Ref} ref @param {boolean} isFolded
@@ -36,6 +36,7 @@ export function statesOf(editor, ref, isFolded) {
     doubtful: doubts.label || marked.some((other) => other !== ref),
     "function-doubtful": doubts.function,
     "lemma-doubtful": doubts.lemma,
+    leading: editor.marks.later.length > 0 && marked.some((other) => editor.marks.leads.includes(other)),
     minor: marked.length > 0 && marked.every((other) => editor.marks.later.includes(other)),
   };
 }

@@ -29,7 +29,7 @@ WORKSPACE = {
     "projects_api": {"show_guidelines"},
     "glosses_api": {"add_abbreviation", "analyse", "complete", "find_morpheme", "setup", "write_example"},
     "trees_api": {
-        *("analyse", "find_precedents", "fragments", "latex"),
+        *("analyse", "find_empties", "find_precedents", "fragments", "latex"),
         *("nbest", "parse_text", "pick", "scheme"),
     },
 }

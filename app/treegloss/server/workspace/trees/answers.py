@@ -29,7 +29,7 @@ class PartRating(Answer):
     labels: list[tuple[str, float]]
     functions: list[tuple[str, float]]
     lemma: float | None = OMITTED
-    gain: float | None = OMITTED
+    gain: float = Field(description="How many errors are expected to go if this part is checked")
 
 
 class Conventions(Answer):

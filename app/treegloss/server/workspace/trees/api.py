@@ -11,7 +11,7 @@ from treegloss.server.platform.events import LongText, ShortText
 from treegloss.server.platform.web import Api
 from treegloss.server.scheme import schemes
 from treegloss.server.workspace import annotation
-from treegloss.server.workspace.trees import boundaries, drafting, precedents
+from treegloss.server.workspace.trees import boundaries, drafting, empties, precedents
 from treegloss.server.workspace.trees.answers import BestTrees, Fragment, TreeView
 from treegloss.server.workspace.trees.boundaries import Join, Split, WithDraft
 from treegloss.trees.editing.drafts import Draft
@@ -30,6 +30,10 @@ class Analyse(WithDraft):
 
 class Subtree(WithDraft):
     node: int = Field(default=ROOT, description="The id of the subtree's top node; 0 is the whole tree")
+
+
+class Parent(WithDraft):
+    node: int = Field(default=ROOT, description="The id of the node that gets a child; 0 is the root")
 
 
 class Nbest(Subtree):
@@ -103,6 +107,12 @@ def find_precedents(access: Access, models: Models, item_id: int, body: Selectio
         for example in analysis.examples:
             example.url = url_for("workspace.annotate", item_id=example.item)
     return found
+
+
+@api.post("/items/<int:item_id>/tree/empties", Permission.VIEW, key="elements")
+def find_empties(access: Access, models: Models, item_id: int, body: Parent) -> list[empties.EmptyElement]:
+    """The project's empty elements, the likeliest under a node first, each with its likeliest antecedent."""
+    return empties.usual(access, models, item_id, body.checked().tree, body.node)
 
 
 @api.post("/items/<int:item_id>/tree/parse-text", Permission.VIEW)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from treegloss.errors import UserError
 from treegloss.formats.base import Malformed
 from treegloss.formats.trees.brackets.textview import from_text, to_text
-from treegloss.parser.decisions import Step, decision_tree
+from treegloss.parser.decisions import Step, decision_tree, gains
 from treegloss.server.corpus import drafts
 from treegloss.server.corpus.lifecycle import blind
 from treegloss.server.corpus.tables import Item, Revision
@@ -214,9 +214,13 @@ def _view(
         return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
 
     tree, scheme = result.draft.tree, schemes.current(access, live, result.renamings)
+    gain = gains(tree, result.ratings, result.draft.locks)
     ratings = {
         ref: PartRating(
-            p=round(float(r.probability), 4), labels=ranked(r.labels), functions=ranked(r.functions)
+            p=round(float(r.probability), 4),
+            labels=ranked(r.labels),
+            functions=ranked(r.functions),
+            gain=round(gain[ref], 3),
         )
         for ref, r in result.ratings.items()
     }
