@@ -9,11 +9,11 @@ export function generator(seed) {
   return { below, of: (list) => list[below(list.length)], some: (list) => list.filter(() => below(3) === 0) };
 }
 
-const hanging = { function: "", parent: 0, coindex: "", extra: [] };
+const hanging = { function: "", parent: 0, coindex: "", get extra() { return []; } };
 
 /** A draft from brackets such as "(S (NP the cat) sat)". `0=word` gives a position, for crossing branches. */
 export function draftFrom(brackets) {
-  const tree = { tokens: [], nodes: [], gaps: [], secondary: [] };
+  const tree = { tokens: [], nodes: [], gaps: [], secondary: [], meta: [] };
   const open = [0];
   for (const piece of brackets.match(/\([^\s()]+|\)|[^\s()]+/g)) {
     const parent = open.at(-1);
@@ -106,6 +106,7 @@ export function randomStep(random, draft) {
             .slice(0, 2)
         : refs,
     },
+    { type: "setTier", ref: random.of([ref, "n0"]), name: random.of(["note", "head"]), text: random.of(values) },
     { type: "agree", refs },
     { type: "confirm", refs },
     { type: "release", refs },

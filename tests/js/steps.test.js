@@ -56,7 +56,7 @@ const shape = ({ tree }) =>
   tree.nodes.map(({ id, category }) => `${category}:${spanOf(tree, `n${id}`).join("")}`).sort();
 
 test("every step leaves a sound draft", () => {
-  assert.equal(new Set(TAKEN.flat().map(({ step }) => step.type)).size, 18);
+  assert.equal(new Set(TAKEN.flat().map(({ step }) => step.type)).size, 19);
   forEachStep(null, ({ after, focus }) => {
     assertSound(after);
     assert.ok(focus === undefined || refsOf(after.tree).includes(focus));

@@ -79,9 +79,14 @@ export class TreeEditor extends Editor {
     return doubts(this.draft, this.outline, ref, this.view.ratings[ref]);
   }
 
+  /** What breaks the scheme, and the stale values. @returns {import("./model/tiers.js").Warning[]} */
+  get #violations() {
+    return [...this.view.violations, ...this.tiers.warnings];
+  }
+
   /** @param {Ref} ref */
   violations(ref) {
-    return this.view.violations.filter((violation) => violation.ref === ref);
+    return this.#violations.filter((violation) => violation.ref === ref);
   }
 
   /** Whether a part is doubtful or breaks the scheme. @param {Ref} ref */
@@ -120,19 +125,18 @@ export class TreeEditor extends Editor {
   /** @param {string} cause */
   derive(cause) {
     this.#tiers = null;
-    if (cause === "display") return;
     const before = this.outline;
     if (cause === "load") {
       const { item } = this.shell.queue;
       const tree = !item?.review && (/** @type {Tree | null} */ (item?.analysis) ?? this.view.given);
       this.origin = tree ? new Outline(tree) : null;
     }
-    if (cause !== "model") {
+    if (cause !== "model" && cause !== "display") {
       this.outline = new Outline(this.draft.tree);
       this.edits = this.origin ? edits(this.draft, this.outline, this.origin) : new Map();
       this.preview = null;
     }
-    this.marks = marks(this.draft, this.outline, this.view);
+    this.marks = marks(this.draft, this.outline, { ...this.view, violations: this.#violations });
     return cause === "adopt" || cause === "history" ? differences(before, this.outline) : undefined;
   }
 }

@@ -23,6 +23,13 @@ function completed({ before, after, ref }, predicted) {
   return { before, after: { ...after, nodes }, ref };
 }
 
+/** A tree without what no rule changes: the sentence's tiers, and the notes of what a value was given for. @param {Tree} tree @returns {Tree} */
+function essence(tree) {
+  /** @type {<Part extends {extra: [string, string][]}>(part: Part) => Part} */
+  const bare = (part) => ({ ...part, extra: part.extra.filter(([name]) => !name.startsWith("_for:")) });
+  return { ...tree, tokens: tree.tokens.map(bare), nodes: tree.nodes.map(bare), gaps: tree.gaps.map(bare), meta: [] };
+}
+
 /** @param {import("./workspace.js").Workspace} workspace @returns {import("../core/input/keymap.js").Command[]} */
 export function elsewhereCommands(workspace) {
   const { editor, cursor, shell } = workspace;
@@ -34,7 +41,7 @@ export function elsewhereCommands(workspace) {
     // It outlasts its sentence, because people accept that before they think of the others.
     if (cause === "history") correction = null;
     if (!patch?.length) return;
-    const [before, after] = [applyPatch(editor.draft, invert(patch)).tree, editor.draft.tree];
+    const [before, after] = [applyPatch(editor.draft, invert(patch)).tree, editor.draft.tree].map(essence);
     if (!step && correction && equal(correction.after, before)) correction = completed(correction, after);
     if (!step || equal(before, after)) return;
     const ref = focus ?? cursor.ref;

@@ -55,6 +55,11 @@ const kind = {
     const [{ parts, isWhole }, wanted] = [kind.screen(), described(tree)];
     expectSame(rule, parts, isWhole ? wanted : Object.fromEntries(Object.keys(parts).map((ref) => [ref, wanted[ref]])));
     if (isWhole) expectSame(rule, all("#canvas .secondary").length, tree.secondary.length);
+    for (const cell of all("#canvas .part [data-tier=gloss]:not(.suggested)")) {
+      const { extra } = partsOf(tree).get(cell.closest(".part").dataset.ref);
+      const [text, gloss] = [(cell.querySelector("text") ?? cell).textContent, extra.find(([name]) => name === "gloss")?.[1] ?? ""];
+      if (!text.endsWith("…")) expectSame(rule, text, gloss);
+    }
   },
 
   checkStored(rule, tree, pressedOn) {
@@ -86,6 +91,8 @@ const kind = {
     const [old, parts] = [partsOf(before.tree), partsOf(draft.tree)];
     const forms = ({ tokens }) => tokens.map(({ form }) => form);
     expectSame(rule, forms(draft.tree), forms(before.tree));
+    const tiers = (tree) => [tree.meta, [...partsOf(tree)].flatMap(([ref, { extra }]) => (extra.length ? [json([ref, extra])] : [])).sort()];
+    expectSame(rule, tiers(draft.tree), tiers(before.tree));
     for (const [ref, locks] of Object.entries(before.locks)) {
       // A morphology goes with a tag that the person has blocked.
       const held = locks.filter((lock) => lock !== "morph" || old.get(ref).pos === parts.get(ref).pos);

@@ -6,6 +6,7 @@ import re
 from tests.support import seed_trees
 from tests.support.reviews import add_versions
 from tests.workspace.annotator import tree
+from tests.workspace.walk.tree_tiers import TierActions, with_tiers
 from tests.workspace.walk.walker import Walk, action
 
 from treegloss.formats import Reading
@@ -37,7 +38,7 @@ def tagged(*words):
     )
 
 
-class TreeWalk(Walk):
+class TreeWalk(TierActions, Walk):
     script, format = "trees.js", "jsonl"
     leads = (
         *Walk.leads,
@@ -50,7 +51,7 @@ class TreeWalk(Walk):
     def make_project(self, episode):
         """A treebank with a seed, one that begins with tagged words alone, and one in the Penn style."""
         self.style = ("seeded", "tagged", "penn")[episode % 3]
-        trees = [tree(text) for text in IMPORTED]
+        trees = [with_tiers(tree(text)) for text in IMPORTED]
         if self.style == "tagged":
             trees = [tagged("dogs", "bark"), *(tagged(f"given{n}", "cats", "purr") for n in range(7))]
         elif self.style == "penn":

@@ -10,6 +10,7 @@ import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { applyStep } from "../model/steps.js";
 import { grouped, movable } from "../model/structure.js";
 import { explainer, knownLabels, optionsFor, pickLabel } from "./labelling.js";
+import { enter } from "./tiering.js";
 
 /**
  * @import {Constraint, PartRating} from "../../../platform/openapi.js"
@@ -182,7 +183,13 @@ export function settlingCommands(workspace) {
 
   function agree() {
     const lemmas = cursor.targets.filter((ref) => editor.doubts(ref).lemma);
-    return editor.apply({ type: "agree", refs: cursor.targets, lemmas }) && shell.keymap.run("doubt");
+    const refs = cursor.targets;
+    const values = editor.tiers.unsettled.filter(({ ref }) => refs.includes(ref));
+    editor.together(() => {
+      if (!editor.apply({ type: "agree", refs, lemmas })) return;
+      for (const { ref, tier, text } of values) enter(workspace, ref, tier, text);
+      shell.keymap.run("doubt");
+    });
   }
 
   function toggleAutomatic() {

@@ -87,7 +87,7 @@ export function editTier(workspace, ref, tier) {
   const settings = { title, anchor, value: text, hint: hint.filter(Boolean).join(" "), keeps: true };
   const input = prompt({ ...settings, wide: ref === ROOT || text.length > 30, tabs: isToken(ref) }, done);
   if (tier.language) input.lang = tier.language;
-  if (ref !== ROOT) input.select();
+  input.setSelectionRange(ref === ROOT ? text.length : 0, text.length);
 }
 
 /** Ask which tier to edit, unless there is only one. @param {Workspace} workspace @param {Ref} ref */
@@ -119,7 +119,8 @@ export function watchTiers(workspace) {
   const onPress = (/** @type {PointerEvent} */ start) => {
     const cell = /** @type {Element} */ (start.target).closest("[data-tier]");
     if (!cell || start.button || start.shiftKey || start.ctrlKey || start.metaKey || chooser.finish) return;
-    const ref = cell.getAttribute("data-word") ?? cell.closest("[data-ref]")?.getAttribute("data-ref") ?? ROOT;
+    const { word, ref: part } = /** @type {HTMLElement | null} */ (cell.closest("[data-word], [data-ref]"))?.dataset ?? {};
+    const ref = word ?? part ?? ROOT;
     const [name, item] = [cell.getAttribute("data-tier"), shell.queue.item?.id];
     start.stopPropagation();
     const onRelease = (/** @type {PointerEvent} */ end) => {

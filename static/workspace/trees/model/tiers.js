@@ -7,10 +7,11 @@ import { Outline, ROOT, isNode, isToken } from "./outline.js";
 import { holdWithGaps } from "./structure.js";
 
 /**
- * @import {Tier, TierHint, Tree, TreeDraft, TreeView} from "../../../platform/openapi.js"
+ * @import {Tier, TierHint, Tree, TreeDraft, TreeView, Violation} from "../../../platform/openapi.js"
  * @import {Tiers} from "../../core/state/tiers.js"
  * @import {Ref} from "./outline.js"
  * @typedef {ReturnType<typeof cellOf> & {tier: Tier}} Cell
+ * @typedef {Violation & {stale?: Cell}} Warning
  */
 
 /** @param {Tier["level"]} level @param {string} name @param {string} title @param {boolean} is_shown @returns {Tier} */
@@ -107,6 +108,15 @@ export class ShownTiers {
     /** The lines under the words: the chosen tiers on which this sentence has anything. */
     this.rows = lines.filter((tier) => outline.leaves().some((leaf) => this.cell(leaf, tier).text));
     this.arcs = this.#shown.word.includes(ARCS) ? arcsOf(outline.tree) : [];
+    const all = current.length ? outline.subtree().flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell }))) : [];
+    /** The suggested and stale values that are on show, each with its part. */
+    this.unsettled = all.filter(({ state }) => state !== "given");
+    /** A stale value is marked and visited like a warning of the scheme. @type {Warning[]} */
+    this.warnings = this.unsettled.flatMap(({ ref, ...cell }) => {
+      const words = ref === ROOT ? "the sentence" : outline.quote(outline.span(ref), null);
+      const message = `${cell.tier.title} “${clipped(cell.text)}” was given before ${words} was changed.`;
+      return cell.state === "stale" ? [{ ref, severity: /** @type {const} */ ("warning"), message, stale: cell }] : [];
+    });
   }
 
   /** The same without suggestions, which are for no file. */
@@ -135,7 +145,7 @@ export class ShownTiers {
   /** What follows a part's label: a word's case or morphology, or a node's values. @param {Ref} ref */
   suffix(ref, isWhole = false) {
     if (ref === ROOT) return "";
-    if (isNode(ref)) return this.cells(ref).map(({ text }) => ` ${isWhole ? text : clipped(text, 16)}`).join(",");
+    if (isNode(ref)) return this.cells(ref).map((cell) => ` ${isWhole ? cell.text : clipped(cell.text, 16)}${cell.state === "given" ? "" : "?"}`).join(",");
     const { morph = "" } = this.#outline.part(ref);
     const [all, some] = [MORPHOLOGY, CASE].map((tier) => this.#shown.word.includes(tier));
     if (!morph || !(all || some)) return "";
@@ -159,13 +169,6 @@ export class ShownTiers {
   /** @param {Tier} tier */
   isShown(tier) {
     return this.#tiers.isShown(tier);
-  }
-
-  /** The suggested and stale values that are on show, each with its part. */
-  get unsettled() {
-    if (!this.#hints.size) return [];
-    const all = this.#outline.subtree().flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell })));
-    return all.filter(({ state }) => state !== "given");
   }
 
   /** The tree with the suggestions that are on show, as accepting stores it. @returns {Tree} */

@@ -7,11 +7,10 @@ import { pickLink } from "../commands/shaping.js";
 import { editTier, enter } from "../commands/tiering.js";
 import { isLocked, labelField } from "../model/locks.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
-import { STATES, clipped } from "../model/tiers.js";
+import { STATES } from "../model/tiers.js";
 import { Precedents } from "./precedents.js";
 
 /**
- * @import {Violation} from "../../../platform/openapi.js"
  * @import {Child} from "../../core/view/dom.js"
  * @import {Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
@@ -56,9 +55,12 @@ export class DetailsPanel {
     );
   }
 
-  /** @param {Violation} violation */
-  #violation({ ref, severity, message }) {
-    const { cursor, shell } = this.workspace;
+  /** @param {import("../model/tiers.js").Warning} violation */
+  #violation({ ref, severity, message, stale }) {
+    const { workspace } = this;
+    const { cursor, shell } = workspace;
+    const attributes = { class: "small", "data-for": ref, disabled: !workspace.editable };
+    const keep = stale && button("Keep it", () => (shell.rest(), enter(workspace, ref, stale.tier, stale.text)), attributes);
     const show =
       cursor.ref !== ref &&
       button("Show", () => (cursor.go(ref), shell.rest()), { class: "small", "data-for": ref });
@@ -69,6 +71,8 @@ export class DetailsPanel {
       message,
       " ",
       show,
+      " ",
+      keep,
     );
   }
 
@@ -90,7 +94,6 @@ export class DetailsPanel {
         "Click a node or word, or move with the arrows, to see its alternatives and precedents here.",
       ),
       ...editor.outline.subtree().flatMap((ref) => editor.violations(ref).map((one) => this.#violation(one))),
-      ...editor.tiers.unsettled.filter(({ state }) => state === "stale").map((cell) => this.#stale(cell)),
       h(
         "ul",
         { class: "legend" },
@@ -111,23 +114,6 @@ export class DetailsPanel {
       h("dl", { class: "tiers" }, this.#tiers(ROOT)),
       this.#inflection(),
     ];
-  }
-
-  /** @param {import("../model/tiers.js").Cell & {ref: Ref}} cell */
-  #stale({ ref, tier, text }) {
-    const { workspace } = this;
-    const { editor, cursor, shell } = workspace;
-    const attributes = { class: "small", "data-for": `${ref} ${tier.name}`, disabled: !workspace.editable };
-    return h(
-      "p",
-      { class: "notice warn" },
-      h("b", {}, `${tier.title}: `),
-      h("bdi", {}, clipped(text)),
-      ` was given before ${editor.shown.quote(editor.shown.span(ref), null)} was changed. `,
-      button("Keep", () => (shell.rest(), enter(workspace, ref, tier, text)), attributes),
-      " ",
-      button("Edit", () => (shell.rest(), cursor.select([], ref), editTier(workspace, ref, tier)), attributes),
-    );
   }
 
   /** The tiers that a part has a value on, and the chosen ones that it could have one on. @param {Ref} ref */

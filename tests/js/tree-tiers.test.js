@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Tiers } from "../../static/workspace/core/state/tiers.js";
+import { layOut } from "../../static/workspace/trees/model/layout.js";
+import { Outline } from "../../static/workspace/trees/model/outline.js";
+import { applyStep } from "../../static/workspace/trees/model/steps.js";
+import { LEMMA, ShownTiers, abridged, includeOwn } from "../../static/workspace/trees/model/tiers.js";
+import { draftFrom, generator, randomDraft } from "./random.js";
+
+const measure = (text) => 7 * text.length;
+const tier = (name, more) => ({ level: "word", name, title: name, values: [], is_shown: true, ...more });
+const [GLOSS, SUBT, HEAD] = [tier("gloss"), tier("subt", { is_repeated: true }), tier("head", { is_shown: false })];
+
+function arranged() {
+  const tiers = new Tiers([GLOSS, SUBT, HEAD], { get() {}, set() {} });
+  includeOwn(tiers);
+  return tiers;
+}
+const shownIn = (draft, view = {}, tiers = arranged()) =>
+  new ShownTiers(new Outline(draft.tree), tiers, { draft, hints: [], conventions: { suffix: "function" }, ...view });
+const set = (draft, ref, name, text, more) => applyStep(draft, { type: "setTier", ref, name, text, ...more }).draft;
+
+test("only the chosen tiers on which the sentence has something are rows, in the chosen order", () => {
+  const [draft, tiers] = [set(set(draftFrom("(S a b)"), "t1", "gloss", "B"), "t1", "head", "1"), arranged()];
+  draft.tree.tokens[0].lemma = "A";
+  assert.deepEqual(shownIn(draft, {}, tiers).rows, [GLOSS]);
+  tiers.show(LEMMA, true);
+  tiers.move(GLOSS, -1);
+  assert.deepEqual(shownIn(draft, {}, tiers).rows, [GLOSS, LEMMA]);
+});
+
+test("a suggestion is accepted only where it is on show, and is in no picture", () => {
+  const [draft, tiers] = [draftFrom("(S don't go)"), arranged()];
+  const hints = [{ ref: "t0", name: "subt", basis: "don't", suggested: ["do", "n't"], is_stale: false }];
+  const values = (shown) => shown.accepted.tokens.flatMap(({ extra }) => extra.filter(([name]) => name === "subt").map(([, value]) => value));
+  assert.deepEqual(values(shownIn(draft, { hints })), ["do", "n't"]);
+  assert.deepEqual(shownIn(draft, { hints }).given.rows, []);
+  assert.deepEqual(values(shownIn(set(draft, "t0", "subt", "", { hint: hints[0] }), { hints })), [], "it was declined");
+  const split = applyStep(draft, { type: "respell", ref: "t0", forms: ["do", "not"] }).draft;
+  assert.deepEqual(values(shownIn(split, { hints, draft })), [], "the view is about another word");
+  tiers.show(SUBT, false);
+  assert.deepEqual(values(shownIn(draft, { hints }, tiers)), []);
+});
+
+test("a head is another word that does not depend on this one", () => {
+  const draft = set(set(draftFrom("(S a b c)"), "t1", "head", "1"), "t2", "head", "2");
+  for (const [text, why] of Object.entries({ 1: /own head/, 3: /depends on/, 4: /from 1 to 3/, "02": /from 1/, x: /from 1/ }))
+    assert.throws(() => set(draft, "t0", "head", text), why);
+  assert.deepEqual(shownIn(set(draft, "t0", "head", "0")).arcs.map(({ head }) => head), [null, "t0", "t1"]);
+});
+
+test("a morphology is abridged to its values, or to its case", () => {
+  const both = (morph) => [abridged(morph, false), abridged(morph, true)];
+  assert.deepEqual(both("Case=Nom|Poss=Yes"), ["Nom.Poss", "Nom"]);
+  assert.deepEqual(both("Dat.Sg.Fem"), ["Dat.Sg.Fem", "Dat"]);
+  assert.deepEqual(both("NNS"), ["NNS", ""]);
+});
+
+test("values and relations have room, and no two arcs run along each other", () => {
+  for (let seed = 1; seed <= 150; seed++) {
+    const random = generator(seed);
+    const draft = randomDraft(random, 2 + random.below(12));
+    const { tokens, nodes } = draft.tree;
+    const text = () => "x".repeat(random.below(20));
+    for (const token of tokens) token.extra = Object.entries({ gloss: text(), head: String(random.below(tokens.length + 2)), deprel: text() });
+    const folded = new Set(seed % 3 ? [] : random.some(nodes).map(({ id }) => `n${id}`));
+    const { columns, bows, bottom } = layOut(new Outline(draft.tree), { measure, folded, rtl: seed % 2 === 0, tiers: shownIn(draft) });
+    for (const { cells, width } of columns) assert.ok(cells.every(({ short, y }) => measure(short) <= width && y < bottom));
+    const reach = ({ from, to }) => [Math.min(from, to), Math.max(from, to)];
+    for (const bow of bows) {
+      const [start, end] = reach(bow);
+      assert.ok(bow.y < bottom && (start === end || end - start > measure(bow.relation)), `seed ${seed}`);
+      const rivals = bows.filter((other) => other !== bow && other.y === bow.y).map(reach);
+      assert.ok(rivals.every(([from, to]) => to <= start || end <= from), `seed ${seed}`);
+    }
+  }
+});

@@ -1,0 +1,75 @@
+"""Tiers in the tree editor."""
+
+from xml.etree import ElementTree
+
+from treegloss.formats import Reading
+from treegloss.tiers.cells import values_in
+
+CGEL = """# sent_id = s{n}
+# translation = {translation}
+(Clause
+  :Subj (NP :Head (N_pro :t "{subject}" :correct "we"))
+  :Head (VP :Head (V_aux :t "don't"{subtokens}) :Comp (V :t "{verb}")))
+"""
+CONLLU = """1\tSie\tsie\tPRON\t_\tCase=Nom|Number=Sing\t2\tnsubj\t_\t_
+2\tsah\tsehen\tVERB\t_\t_\t0\troot\t_\t_
+3\tihn\ter\tPRON\t_\tCase=Acc\t2\tiobj\t_\t_
+"""
+
+
+def export(ann, format):
+    with ann.page.expect_download() as download:
+        ann.keys(f"Shift+E '{format} ⏎")
+    return download.value.path().read_text()
+
+
+def test_tiers_are_shown_edited_suggested_and_exported(project):
+    first = {"n": 1, "translation": "Wir gehen nicht.", "subject": "wee", "verb": "go"}
+    second = {"n": 2, "translation": "Wir ruhen nicht.", "subject": "wie", "verb": "rest"}
+    text = CGEL.format(**first, subtokens=' :subt "do" :subt "nt"') + CGEL.format(**second, subtokens="")
+    team = project(trees=list(Reading(text, "a.cgel")))
+    ann = team.annotator()
+    subtokens = "[data-ref=t1] [data-tier=subt]"
+
+    ann.page.click(subtokens)
+    ann.keys("'do|n't ⏎").expect(subtokens).to_have_text("do | n't")
+    ann.keys("↑ Shift+L '<odd> ⏎").expect(".node .suffix").to_have_text("<odd>")
+    ann.page.click("#sentence-tiers .translation")
+    ann.keys("'~&~bleiben")
+    ann.word(1).click()  # What was typed is kept.
+    ann.idle().keys("z").expect("#sentence-tiers").to_have_text("‘Wir gehen nicht.’")
+    ann.keys("y w 'whee ⏎").expect(".value.stale text").to_have_text("we")
+    assert ann.keys("End n").marked("cursor") == ["whee"]
+    ann.keys("a").expect(".value.stale").to_have_count(0)
+    ann.keys("↑ ↑ ↑ ↑ u").saved().reload()
+
+    texts = set(ElementTree.fromstring(export(ann, "svg")).itertext())
+    assert {"we", "do | n't", " <odd>", "‘Wir gehen nicht. & bleiben’"} <= texts
+    assert r"nicht. \& bleiben’" in export(ann, "latex")
+    stored = team.stored(ann.accept())
+    assert [token.extra for token in stored.tokens] == [
+        (("correct", "we"),),
+        (("subt", "do"), ("subt", "n't")),
+        (),
+    ]
+    assert [node.extra for node in stored.nodes if node.extra] == [(("note", "<odd>"),)]
+    assert values_in(stored.meta, "translation") == ("Wir gehen nicht. & bleiben",)
+
+    ann.expect(f"{subtokens}.suggested text").to_have_text("do | n't")
+    assert "do | n't" not in export(ann, "svg")
+    assert values_in(team.stored(ann.accept()).tokens[1].extra, "subt") == ("do", "n't")
+
+
+def test_arcs_and_cases_are_drawn_and_follow_edits(project):
+    ann = project(trees=list(Reading(CONLLU, "a.conllu"))).annotator()
+    ann.expect(".suffix").to_have_text([".Nom", ".Acc"])
+    ann.page.click(".arc[data-word=t2] .ground")
+    ann.keys("'obj ⏎").expect(".arc[data-word=t2]").to_have_text("obj")
+    ann.keys("2 Shift+L 'head ⏎ 'ihn ⏎").expect("#toast").to_contain_text("“ihn” depends on “sah”")
+    assert not ann.violations()
+    ann.keys("Alt+Shift+T")
+    for title in ("Dependency arcs", "Morphology, with the tag", "Lemma"):
+        ann.page.get_by_label(title, exact=True).click()
+    ann.keys("Escape").expect(".arc").to_have_count(0)
+    ann.expect("[data-ref=t0] .suffix").to_have_text(".Nom.Sing")
+    ann.expect("[data-ref=t2] [data-tier=_lemma]").to_have_text("er")
