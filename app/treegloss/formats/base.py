@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treegloss.errors import UserError
+from treegloss.tiers.declaration import Holder
+from treegloss.tiers.naming import declared
 
 if TYPE_CHECKING:
     from treegloss.formats.io.source import Source
@@ -32,6 +34,8 @@ GUESSED = "guessed"
 
 STYLE = "style"
 """The name in a header of how the file was laid out. A format that cannot follow it loses nothing."""
+TIERS = "tiers"
+"""The name under which a writer of glossed text finds the project's declared tiers in its header."""
 
 
 class Line(int):
@@ -82,6 +86,11 @@ class Format(NamedTuple):
     """Whether it is for people alone to read. It is only written, and nothing counts as lost in it."""
     family: str = ""
     """Its name in a header. Its output is read with any ``roles`` there, and should have any ``files``."""
+
+
+def language_of(header: Header, holder: Holder, name: str) -> str:
+    """The language of a tier that is being written: as it is declared, or else as its name tells."""
+    return (header.get(TIERS, {}).get((holder, name)) or declared(holder, name)).language
 
 
 def never(source: "Source") -> bool:

@@ -8,13 +8,17 @@ from typing import IO, Any, NamedTuple, Self
 from more_itertools import chunked
 
 from treegloss.errors import UserError
-from treegloss.formats.base import MAX_BYTES, STYLE, TREES, Format, FormatError, Header, Malformed
+from treegloss.formats.base import MAX_BYTES, STYLE, TIERS, TREES, Format, FormatError, Header, Malformed
 from treegloss.formats.glosses.gloss_losses import gloss_differences
 from treegloss.formats.io.packs import CHUNK, encoded
 from treegloss.formats.reading import Reading
 from treegloss.formats.table import format_for, named
 from treegloss.formats.trees.crossings import CROSSINGS, continuous
-from treegloss.formats.trees.losses import Loss, differences
+from treegloss.formats.trees.losses import LISTED, STALE, Loss, differences, listed
+from treegloss.glosses import tiers as gloss_tiers
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.staleness import stale_names
+from treegloss.trees import tiers as tree_tiers
 
 BATCH = 500
 
@@ -50,7 +54,8 @@ class Output:
     """A file that is ready to be written, so that the caller can show its ``losses`` first.
 
     It goes through ``values`` once, and holds few of them in memory. Losses are found by writing each batch
-    and reading it back, unless ``check`` is False. ``header`` is that of a ``Reading``.
+    and reading it back, unless ``check`` is False. ``header`` is that of a ``Reading``, and ``tiers``
+    are a project's declarations, for the formats that say which language or level a tier has.
     """
 
     def __init__(
@@ -60,6 +65,7 @@ class Output:
         crossings: str = "raise",
         header: Header | None = None,
         check: bool = True,
+        tiers: Iterable[Tier] = (),
     ) -> None:
         format = named(format, None) if isinstance(format, str) else format
         self.format = format_for("", format.name, format.kind)
@@ -68,20 +74,25 @@ class Output:
                 f"Crossings cannot be resolved by “{crossings}”. Choose from {', '.join(CROSSINGS)}."
             )
         self._header = {} if header is None else header
+        self._tiered = (tree_tiers if format.kind == TREES else gloss_tiers).TIERED
+        self._declared = {} if format.kind == TREES or format.lossless else {TIERS: {t.key: t for t in tiers}}
         self._spool = _Spool()
+        self._names: dict[str, dict[str, None]] = {}
         self._found: dict[str, tuple[str, dict[int, str]]] = {}
         self._kept = {STYLE, format.family}
         self._size = 0
-        for batch in chunked(values, BATCH):
+        for stored in chunked(values, BATCH):
+            batch = stored if format.lossless else list(map(self._tiered.unnoted, stored))
             fitted = [format.prepare(value) for value in batch]
             if not format.holds_crossings:
                 fitted = [continuous(tree, crossings) for tree in fitted]
             if check:
-                self._check(batch, fitted)
+                self._check(stored, batch, fitted)
             self._spool.add(fitted)
         self.count = len(self._spool)
         self.losses = [
-            Loss(what, tuple(at), tuple(at.values()), example) for what, (example, at) in self._found.items()
+            Loss(what, tuple(at), tuple(at.values()), listed(self._names.get(what, ())) or example)
+            for what, (example, at) in self._found.items()
         ]
         keeps_all = format.for_print or (format.lossless and not format.family)
         if check and self.count and not keeps_all and self._header.keys() - self._kept:
@@ -93,7 +104,7 @@ class Output:
     def _written(self, values: Collection[Any]) -> Iterator[bytes]:
         assert self.format.write
         try:
-            yield from encoded(self.format.write(values, self._header))
+            yield from encoded(self.format.write(values, self._header | self._declared))
         except (LookupError, TypeError, ValueError, AttributeError, Malformed) as error:
             if not self._header:
                 raise
@@ -119,7 +130,7 @@ class Output:
         for name in sorted(self._own(self._header, "files").keys() - self._own(reading.header, "files")):
             self._found[f"The file {name} of the original dataset is left out"] = "", {}
 
-    def _check(self, batch: list[Any], fitted: list[Any]) -> None:
+    def _check(self, stored: list[Any], batch: list[Any], fitted: list[Any]) -> None:
         format = self.format
         compare: Any = differences if format.kind == TREES else gloss_differences
         returned = iter(batch) if format.lossless or format.for_print else self._read_back(fitted)
@@ -129,7 +140,10 @@ class Output:
             if (back := next(returned, None)) is None:
                 raise FormatError(f"{format.title} cannot hold sentence {name}. Choose JSON Lines.")
             changes = () if back == value else compare(value, back, number)
-            for what, example in (*changes, (format.caution(value), "")):
+            marks = () if value is stored[number - 1] else stale_names(self._tiered, stored[number - 1])
+            for what, example in (*changes, (format.caution(value), ""), *((STALE, tier) for tier in marks)):
+                if what in LISTED:
+                    self._names.setdefault(what, {})[example] = None
                 if what:
                     self._found.setdefault(what, (example, {}))[1][position] = name
         next(returned, None)

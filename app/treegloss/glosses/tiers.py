@@ -6,7 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from treegloss.glosses.notation import labels
 from treegloss.glosses.sentence import Attributes, Morpheme, Sentence, Word
-from treegloss.tiers.cells import Basis, Cell, Tiered, cells_in, values_in, with_values
+from treegloss.tiers.cells import (
+    Basis,
+    Cell,
+    Tiered,
+    cells_in,
+    has_notes,
+    values_in,
+    with_values,
+    without_notes,
+)
 from treegloss.tiers.declaration import Holder, Tier
 from treegloss.tiers.naming import TRANSLATION, translation_name
 
@@ -79,4 +88,20 @@ def _with_line(sentence: Sentence, tier: Tier, values: Sequence[str]) -> Sentenc
     return sentence._replace(tiers=with_values(sentence.tiers, name, values))
 
 
-TIERED = Tiered(("text", "sentence", "word", "morpheme"), cells, refs, filled, bases)
+def unnoted(sentence: Sentence) -> Sentence:
+    held = (part.extra for word in sentence.words for part in (word, *word.morphemes) if part.extra)
+    if not any(map(has_notes, (sentence.tiers, sentence.meta, *held))):
+        return sentence
+    words = tuple(
+        word._replace(
+            extra=without_notes(word.extra),
+            morphemes=tuple(m._replace(extra=without_notes(m.extra)) for m in word.morphemes),
+        )
+        for word in sentence.words
+    )
+    return sentence._replace(
+        words=words, tiers=without_notes(sentence.tiers), meta=without_notes(sentence.meta)
+    )
+
+
+TIERED = Tiered(("text", "sentence", "word", "morpheme"), cells, refs, filled, bases, unnoted)

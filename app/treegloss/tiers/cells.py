@@ -43,6 +43,8 @@ class Tiered(NamedTuple):
     """The analysis with other values of a tier on some parts, by their refs."""
     bases: Callable[[Any, Holder], list[Basis]]
     """The parts of one kind that have a form."""
+    unnoted: Callable[[Any], Any]
+    """The analysis without its ``GIVEN_FOR`` pairs: the very same, if it has none."""
 
 
 def cells_in(
@@ -53,6 +55,14 @@ def cells_in(
 
 def values_in(pairs: Attributes, name: str) -> tuple[str, ...]:
     return tuple(value for key, value in pairs if key == name)
+
+
+def has_notes(pairs: Attributes) -> bool:
+    return any(name.startswith(GIVEN_FOR) for name, _ in pairs)
+
+
+def without_notes(pairs: Attributes) -> Attributes:
+    return tuple(pair for pair in pairs if not pair[0].startswith(GIVEN_FOR))
 
 
 def with_values(pairs: Attributes, name: str, values: Sequence[str]) -> Attributes:

@@ -116,6 +116,14 @@ def _is_joined(one: Standing, was: Standing) -> bool:
     return one.basis != was.basis and " ".join(one.values).startswith(" ".join(was.values) + " ")
 
 
+def stale_names(tiered: Tiered, stored: Any) -> Iterator[str]:
+    """The name of the tier of each stale value in a stored analysis."""
+    for holder in (level for level in tiered.levels if level != "text"):
+        for part in tiered.bases(stored, holder):
+            names = (name.removeprefix(GIVEN_FOR) for name, _ in part.pairs if name.startswith(GIVEN_FOR))
+            yield from (name for name in names if any(values_in(part.pairs, name)))
+
+
 def marked(tiered: Tiered, tiers: Iterable[Tier], analysis: Any, earlier: Sequence[Any] = ()) -> Any:
     """The analysis as it is to be stored: with notes on its stale values and declined suggestions alone."""
     bases, before = Bases(tiered, analysis), [Bases(tiered, one) for one in earlier]

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from treegloss.tiers.cells import Basis, Cell, Tiered, cells_in, values_in, with_values
+from treegloss.tiers.cells import (
+    Basis,
+    Cell,
+    Tiered,
+    cells_in,
+    has_notes,
+    values_in,
+    with_values,
+    without_notes,
+)
 from treegloss.tiers.declaration import Holder, Tier
 from treegloss.tiers.regrouping import regrouped
 from treegloss.trees.parts import parts, with_parts
@@ -52,6 +61,14 @@ def filled(tree: Tree, tier: Tier, values: Mapping[str, Sequence[str]]) -> Tree:
     return with_parts(tree, table)
 
 
+def unnoted(tree: Tree) -> Tree:
+    held = (part.extra for kind in (tree.tokens, tree.nodes, tree.gaps) for part in kind if part.extra)
+    if not any(map(has_notes, (tree.meta, *held))):
+        return tree
+    table = {ref: part._replace(extra=without_notes(part.extra)) for ref, part in parts(tree).items()}
+    return with_parts(tree, table)._replace(meta=without_notes(tree.meta))
+
+
 def with_tiers_of(
     old: Sequence[Token], new: Sequence[Token], taken: Sequence[Sequence[int]]
 ) -> tuple[Token, ...]:
@@ -60,4 +77,4 @@ def with_tiers_of(
     return tuple(token._replace(extra=extra) for token, extra in zip(new, pairs, strict=True))
 
 
-TIERED = Tiered(("text", "sentence", "word", "node"), cells, refs, filled, bases)
+TIERED = Tiered(("text", "sentence", "word", "node"), cells, refs, filled, bases, unnoted)

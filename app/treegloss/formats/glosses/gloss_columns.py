@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from treegloss.formats.glosses.interlinear import roles
+from treegloss.formats.glosses.interlinear import part_tiers, roles
 from treegloss.formats.glosses.interlinear.fields import NAMED, Slot, fields, numbered, slot, with_fields
 from treegloss.formats.glosses.interlinear.lines import ROWS, Row, aligned, needs_morphemes, rows
 from treegloss.formats.glosses.interlinear.roles import SINGLE
@@ -16,7 +16,8 @@ from treegloss.glosses.spelling import core, folded
 ROLES = roles.titles(*(role for role in roles.TITLES if role != "keep")) | {"keep": "A further tier"}
 TITLES = {"id": "ID", "text": "Text", "words": "Words", "morphemes": "Morphemes", "gloss": "Gloss"}
 TITLES |= {"pos": "POS", "guesses": "Guesses", "translation": "Translation", "note": "Note"}
-_EXPLICIT = re.compile(r"(?is)(tier|meta): ?(.*)")
+_EXPLICIT = re.compile(r"(?is)((?:word |morpheme )?tier|meta): ?(.*)")
+_OF_PARTS = {"word tier": part_tiers.OF_WORDS, "morpheme tier": part_tiers.OF_MORPHEMES}
 _REPEATED = re.compile(r"(?s)(.+) #[0-9]+")
 _MARKERS = re.compile(r"(?i)(?!id|no$|nr|tx|mb|ge|ps|ft)[a-z]{1,2}|not|ort|com|cat|free|number|original")
 """Names that mean something as markers, and may mean anything above a column."""
@@ -41,7 +42,8 @@ def named(name: str) -> Column:
     """What a column holds, going by its name."""
     stem = match[1] if (match := _REPEATED.fullmatch(name)) else name
     if explicit := _EXPLICIT.fullmatch(stem):
-        return Column(name, "keep" if explicit[1].lower() == "tier" else "meta", explicit[2])
+        kind = explicit[1].lower()
+        return Column(name, "meta" if kind == "meta" else "keep", _OF_PARTS.get(kind, "") + explicit[2])
     role, language = roles.guess(stem)
     if not role or _MARKERS.fullmatch(stem):
         return Column(name, "meta", stem.lstrip("_"))
@@ -135,7 +137,7 @@ def sentence_of(columns: Sequence[Column], cells: Sequence[Row], place: int) -> 
     given = {column.role: cell for column, cell in pairs if column.role in ROWS}
     text = next((str(cell) for column, cell in pairs if column.role == "text"), "")
     values = ((column.slot, cell) for column, cell in pairs if isinstance(cell, str))
-    return with_fields(aligned(text, **given), values, place)
+    return part_tiers.spread(with_fields(aligned(text, **given), values, place))
 
 
 class Layout:
@@ -167,6 +169,7 @@ class Layout:
         id = sentence.id if "id" in has or sentence.id != str(number) else ""
         found = [(Slot("id"), id), (Slot("text"), text)]
         found += [(Slot(role), self._separator.join(items)) for role, items in lines.items()]
+        found += part_tiers.lines(sentence)
         return numbered(pair for pair in (*found, *fields(sentence)) if pair[1].strip())
 
     def widen(self, sentences: Iterable[Sentence], title: Callable[[Slot], str]) -> None:
@@ -199,6 +202,9 @@ def title(where: Slot) -> str:
     key = " ".join(key.split())
     if role == "translation" and key:
         return f"{TITLES[role]} ({key})"
+    for kind, prefix in _OF_PARTS.items():
+        if role == "keep" and key.startswith(prefix):
+            return f"{kind.capitalize()}: {key.removeprefix(prefix)}"
     if role == "meta" and key and named(key).slot == where:
         return key
     return TITLES.get(role) or f"{'Tier' if role == 'keep' else 'Meta'}: {key}".strip()

@@ -3,41 +3,35 @@
 import re
 from functools import partial
 
-from treegloss.formats.base import GLOSSES, Format, Located, unspaced
-from treegloss.formats.glosses.interlinear import morphs
+from treegloss.formats.base import GLOSSES, Format, Located
+from treegloss.formats.glosses.interlinear import morphs, part_tiers
 from treegloss.formats.glosses.interlinear.fields import Slot, fields, hidden, with_fields
 from treegloss.formats.glosses.interlinear.lines import with_line, with_text
 from treegloss.formats.glosses.interlinear.morphs import WORD_GLOSS, Cell
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees import conll
+from treegloss.formats.trees.conll_misc import escaped, unescaped
 from treegloss.glosses.sentence import LABEL_TIERS, Sentence, Word
 from treegloss.trees.tree import Token, Tree
 
-_COLUMNS = ("xpos", "head", "deprel", "deps")
+_FIELDS = ("lemma", "feats", "misc", WORD_GLOSS)
 _STRUCTURE = ("id", "before", "after")
 _TRANSLATION = re.compile(r"text(?:_([a-z]{2,3}(?:-\w+)*)|\[(\w+)\])|translation(?:_(.+))?")
 _ROLES = {"note": "note", "guesses": "guesses", "gloss_line": "gloss", "pos_line": "pos"}
 _EMPTY = "Placeholder=Yes"
 """The mark of the one token of a sentence that has only a translation, since CoNLL-U needs a token."""
-_ESCAPES = {"|": r"\p", " ": r"\s", "\\": "\\\\"}
-"""The escapes that UD gives for values in MISC. A backslash is doubled only where it could be misread."""
-
-
-def _unescaped(value: str) -> str:
-    return re.sub(r"\\[ps\\]", lambda match: {r"\p": "|", r"\s": " "}.get(match[0], "\\"), value)
-
-
-def _escaped(value: str) -> str:
-    return unspaced(re.sub(r"[| ]|\\(?=[ps\\| ])", lambda match: _ESCAPES[match[0]], value))
+_OF_MORPHEMES = re.compile(r"MTier\[([^_].*)\]")
 
 
 def _word(token: Token) -> Word:
     misc = [item.partition("=") for item in (hidden(token.extra, "misc") or "").split("|") if item]
-    given = {
-        name: _unescaped(value) for name, _, value in misc if name in ("MSeg", "MGloss", "MPos", "Gloss")
-    }
+    given = {name: unescaped(value) for name, _, value in misc if name in ("MSeg", "MGloss", "MPos", "Gloss")}
     gloss = given.get("MGloss") or ("" if "MSeg" in given else given.get("Gloss", ""))
     word = morphs.joined(token.form, Cell(given.get("MSeg", ""), gloss, given.get("MPos", "")))
+    for key, _, item in misc:
+        match = _OF_MORPHEMES.fullmatch(key)
+        if match and (filled := part_tiers.with_morpheme_item(word, unescaped(match[1]), unescaped(item))):
+            word, given[key] = filled, item
     rest = "|".join("".join(item) for item in misc if item[0] not in given)
     extra = [("lemma", token.lemma), ("feats", token.morph), ("misc", rest)]
     extra += [(WORD_GLOSS, given.get("Gloss", "") * ("MSeg" in given or "MGloss" in given))]
@@ -54,7 +48,7 @@ def _slot(name: str) -> Slot:
 
 
 def read(source: Source) -> Located:
-    for place, tree in conll.read(source):
+    for place, tree in conll.read(source, glosses=False):
         words = tuple(_word(token) for token in tree.tokens if ("misc", _EMPTY) not in token.extra)
         sentence = with_text(Sentence(words), hidden(tree.meta, "text") or "")
         values = [(_slot(name), value) for name, value in tree.meta if name != "text"]
@@ -67,15 +61,21 @@ def _token(word: Word) -> Token:
     cell, is_implied = morphs.joined_cell(word)
     own = dict(word.extra)
     is_tagged = any(m.pos for m in word.morphemes)
-    if is_implied and len(word.morphemes) < 2 and WORD_GLOSS not in own:
+    if (
+        is_implied
+        and len(word.morphemes) < 2
+        and WORD_GLOSS not in own
+        and not part_tiers.morpheme_items(word)
+    ):
         given = {"Gloss": cell.gloss}
     else:
         whole = morphs.whole_gloss(word) if any(m.gloss for m in word.morphemes) else own.get(WORD_GLOSS, "")
         given = {"Gloss": whole, "MGloss": cell.gloss, "MSeg": cell.form}
     given["MPos"] = cell.pos * is_tagged
-    misc = [f"{name}={_escaped(value)}" for name, value in given.items() if value]
+    given |= {f"MTier[{escaped(name)}]": item for name, item in part_tiers.morpheme_items(word).items()}
+    misc = [f"{name}={escaped(value)}" for name, value in given.items() if value]
     misc += own["misc"].split("|") if "misc" in own else []
-    extra = [pair for pair in word.extra if pair[0] in _COLUMNS or ":" in pair[0]]
+    extra = [pair for pair in word.extra if pair[0] not in (*_FIELDS, *_STRUCTURE)]
     extra += [(name[1:], value) for name, value in word.extra if name[1:] in _STRUCTURE and name[0] == "_"]
     extra.append(("misc", "|".join(misc)))
     return Token(

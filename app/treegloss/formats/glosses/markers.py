@@ -14,6 +14,7 @@ from treegloss.formats.base import (
     one_line,
     unspaced,
 )
+from treegloss.formats.glosses.interlinear import part_tiers
 from treegloss.formats.glosses.interlinear.fields import Slot, fields, with_fields
 from treegloss.formats.glosses.interlinear.lines import ROWS, aligned, rows
 from treegloss.formats.io.source import Source
@@ -100,7 +101,8 @@ def read(source: Source) -> Located:
         found = [(offset, *_field(marker, value)) for offset, marker, value in _joined(record)]
         given = {where.role: value for _, where, value in found if where.role in ("text", *ROWS)}
         place = next((offset for offset, where, _ in found if where.role == "guesses"), 0)
-        yield record[0][0], with_fields(aligned(**given), (field[1:] for field in found), place)
+        sentence = with_fields(aligned(**given), (field[1:] for field in found), place)
+        yield record[0][0], part_tiers.spread(sentence)
 
 
 def _marked(where: Slot, value: str) -> tuple[str, str]:
@@ -121,7 +123,7 @@ def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
             ("id", sentence.id if sentence.id != str(number) else ""),
             ("t", text),
             *((_MARKERS[role], " ".join(found[role])) for role in ("words", "morphemes", "pos", "gloss")),
-            *(_marked(*field) for field in fields(sentence)),
+            *(_marked(*field) for field in (*part_tiers.lines(sentence), *fields(sentence))),
         ]
         # Scorers pair the gloss lines of two files, so every sentence has one.
         written = (f"\\{m} {one_line(value)}".rstrip() + "\n" for m, value in marked if value or m == "g")

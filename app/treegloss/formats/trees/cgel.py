@@ -21,6 +21,7 @@ from treegloss.formats.base import (
     one_line,
 )
 from treegloss.formats.io.source import Source
+from treegloss.tiers.naming import TRANSLATION, WORD_GLOSS
 from treegloss.trees.labels import WRAPPERS, renamed_indices
 from treegloss.trees.shape import COMMENT, PUNCTUATION, Child, children, leaves, part, pruned
 from treegloss.trees.tree import MAX_DEPTH, ROOT, Attributes, Gap, Node, Token, Tree
@@ -38,6 +39,9 @@ _PIECE = re.compile(
 )
 _NEXT_LINE = re.compile(r"\s*+(.*)")
 _HEADER = re.compile(r"#\s*([^\s=]+)\s*=(.*)")
+_SPACED = {WORD_GLOSS.replace(" ", "_"): WORD_GLOSS}
+_IN_A_LANGUAGE = re.compile(rf"{TRANSLATION}_[a-z]{{2,3}}(?:_[A-Za-z0-9]+)*")
+"""A header's name can have no hyphen."""
 _BEFORE_LEMMA = ("correct",)
 _AFTER_PUNCTUATION = ("note",)
 
@@ -86,7 +90,9 @@ def _scan(text: str, start: int) -> tuple[list[_Bracket], int]:
                 limits = f"{MAX_DEPTH} levels or {MAX_SENTENCE_PARTS:,} brackets"
                 raise Malformed(start, f"The tree that starts here has more than {limits}. Split it up.")
         elif match["name"]:
-            above[-1].attributes.append((match["name"], re.sub(r'\\(["\\])', r"\1", match["value"])))
+            above[-1].attributes.append(
+                (_SPACED.get(match["name"], match["name"]), re.sub(r'\\(["\\])', r"\1", match["value"]))
+            )
         elif above.pop() and not above:
             return found, at
     else:
@@ -138,7 +144,8 @@ def read(source: Source) -> Located:
             yield start, _tree(found, meta)
             meta = []
         elif header := _HEADER.match(line):
-            meta.append((header[1], header[2].strip()))
+            name = header[1].replace("_", "-") if _IN_A_LANGUAGE.fullmatch(header[1]) else header[1]
+            meta.append((name, header[2].strip()))
         elif line[0] in ":)":
             raise Malformed(start, "There is one “)” too many, here or earlier in this tree. Remove it.")
         elif line[0] == "#":

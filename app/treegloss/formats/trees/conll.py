@@ -19,6 +19,7 @@ from treegloss.formats.base import (
     one_line,
 )
 from treegloss.formats.io.source import Source
+from treegloss.formats.trees import conll_misc
 from treegloss.trees.tree import Token, Tree
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -27,7 +28,12 @@ _MISSING = "_"
 _DECLARATION = "global.columns"
 _PAIR = re.compile(r"([^=]*[^=\s])\s+=(?:\s+(.*)|$)|([\w.:-]+)=(.*)")
 _BETWEEN = re.compile(r"[0-9]{1,6}[-.][0-9]{1,6}")
+_FURTHER = re.compile(r"[a-z]+:[a-z_]+")
 _OPENING = ("newdoc", "newpar")
+
+
+def _has_column(name: str) -> object:
+    return name in (*_KEPT, "id", "before", "after") or _FURTHER.fullmatch(name)
 
 
 def recognises(source: Source) -> object:
@@ -50,7 +56,7 @@ def _cells(line: str, offset: int, columns: tuple[str, ...]) -> dict[str, str]:
     return dict(zip(columns, cells, strict=True))
 
 
-def _tree(meta: list[tuple[str, str]], rows: list[tuple[int, dict[str, str]]]) -> Tree:
+def _tree(meta: list[tuple[str, str]], rows: list[tuple[int, dict[str, str]]], glosses: bool) -> Tree:
     tokens: list[Token] = []
     waiting: list[str] = []
     is_linked = any(_BETWEEN.fullmatch(row["id"]) or row.get("head", _MISSING) != _MISSING for _, row in rows)
@@ -67,7 +73,8 @@ def _tree(meta: list[tuple[str, str]], rows: list[tuple[int, dict[str, str]]]) -
         extra += [pair for pair in values.items() if pair[0] not in COLUMNS]
         extra += [("before", line) for line in waiting]
         pos, lemma, morph = (values.get(name, "") for name in ("upos", "lemma", "feats"))
-        tokens.append(Token(row["form"], pos, lemma=lemma, morph=morph, extra=tuple(extra)))
+        pairs = conll_misc.spread(tuple(extra), _has_column, glosses)
+        tokens.append(Token(row["form"], pos, lemma=lemma, morph=morph, extra=pairs))
         waiting = []
     if tokens and waiting:
         tokens[-1] = tokens[-1]._replace(extra=(*tokens[-1].extra, *(("after", line) for line in waiting)))
@@ -76,15 +83,18 @@ def _tree(meta: list[tuple[str, str]], rows: list[tuple[int, dict[str, str]]]) -
     return Tree(tuple(tokens), id=id[1], meta=tuple(pair for pair in meta if pair not in (id, plain)))
 
 
-def read(source: Source) -> Located:
-    """The sentences. Each ends where the next one's comments or first word begin, not at an empty line."""
+def read(source: Source, glosses: bool = True) -> Located:
+    """The sentences. Each ends where the next one's comments or first word begin, not at an empty line.
+
+    Without ``glosses``, morphemes and glosses stay in MISC.
+    """
     columns: tuple[str, ...] = COLUMNS
     meta: list[tuple[str, str]] = []
     rows: list[tuple[int, dict[str, str]]] = []
     start, has_words, has_begun = 0, False, False
     for offset, line in lines(source.text):
         if has_words and (line[0] == "#" or re.match(r"(?:1|1-[0-9]+|0\.1)\s", line)):
-            yield start, _tree(meta, rows)
+            yield start, _tree(meta, rows, glosses)
             meta, rows, has_words = [], [], False
         start = start if meta or rows else offset
         if line[0] == "#" and (pair := _comment(line))[0] == _DECLARATION:
@@ -101,7 +111,7 @@ def read(source: Source) -> Located:
         if len(rows) + len(meta) > MAX_SENTENCE_PARTS:
             raise Malformed(start, f"The sentence has over {MAX_SENTENCE_PARTS:,} lines. Split it up.")
     if rows or meta:
-        yield start, _tree(meta, rows)
+        yield start, _tree(meta, rows, glosses)
 
 
 def _cell(text: str) -> str:
@@ -134,7 +144,11 @@ def _sentence(tree: Tree, further: list[str]) -> str:
         if not is_intact:
             values |= {"head": heads.get(values.get("head", ""), ""), "deps": ""}
         values |= {"id": number, "form": token.form, "lemma": token.lemma}
-        values |= {"upos": token.pos, "feats": token.morph}
+        values |= {
+            "upos": token.pos,
+            "feats": token.morph,
+            "misc": conll_misc.column(token.extra, _has_column),
+        }
         around: dict[str, list[str]] = {"before": [], "after": []}
         for name, line in token.extra if is_intact else ():
             cells = line.split("\t")
@@ -148,7 +162,7 @@ def _sentence(tree: Tree, further: list[str]) -> str:
 def write(values: Collection[Any], header: Header, as_tree: Callable = lambda tree: tree) -> Iterator[str]:
     """Write CoNLL-U. Attributes named like ``parseme:mwe`` become further columns, as in CoNLL-U Plus."""
     names = (name for tree in map(as_tree, values) for token in tree.tokens for name, _ in token.extra)
-    further = [name for name in dict.fromkeys(names) if re.fullmatch(r"[a-z]+:[a-z_]+", name)]
+    further = [name for name in dict.fromkeys(names) if _FURTHER.fullmatch(name)]
     if further:
         yield f"# {_DECLARATION} = {' '.join([*COLUMNS, *further]).upper()}\n"
     for value in values:

@@ -1,8 +1,8 @@
 """What a format loses, found by comparing each tree with the one that is read back from the file."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Collection, Iterator
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from treegloss.trees.labels import EMPTY_ELEMENT, coindices
@@ -10,6 +10,12 @@ from treegloss.trees.shape import PUNCTUATION
 from treegloss.trees.tree import Span, Tree
 
 CROSSING = "Crossing branches are resolved"
+STALE = "Stale values are written without their mark"
+METADATA, OF_WORDS, OF_NODES = (
+    f"{what} are left out" for what in ("Metadata", "Tiers of words", "Tiers of nodes")
+)
+LISTED = frozenset((STALE, METADATA, OF_WORDS, OF_NODES))
+"""The losses whose example names all the tiers that they concern."""
 _TOKEN_FIELDS = {"form": "Tokens", "pos": "POS tags", "function": "Functions", "lemma": "Lemmas"}
 _TOKEN_FIELDS |= {"morph": "Morphological tags"}
 _SHOWN = 10
@@ -24,10 +30,14 @@ class Loss(NamedTuple):
     example: str = ""
 
     def __str__(self) -> str:
-        listed = ", ".join(self.names[:_SHOWN]) + (", …" if len(self.names) > _SHOWN else "")
-        where = f"sentence {listed}" if len(self.names) == 1 else f"{len(self.names):,} sentences: {listed}"
+        names = listed(self.names)
+        where = f"sentence {names}" if len(self.names) == 1 else f"{len(self.names):,} sentences: {names}"
         what = f"{self.what} ({self.example})" if self.example else self.what
         return f"{what}, in {where}" if self.names else what
+
+
+def listed(names: Collection[str]) -> str:
+    return ", ".join(islice(names, _SHOWN)) + (", …" if len(names) > _SHOWN else "")
 
 
 def changed(what: str, old: str, new: str) -> tuple[str, str]:
@@ -77,9 +87,12 @@ def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]
         words = [0, *accumulate(n not in marks for n in range(len(tree.tokens)))]
         return Counter((words[g.position], g.form, g.pos or EMPTY_ELEMENT, g.function) for g in version.gaps)
 
-    def extras(version: Tree) -> Counter[tuple[str, str]]:
-        parts = version.tokens, version.nodes, version.gaps
-        return Counter(pair for kind in parts for part in kind for pair in part.extra)
+    def extras(version: Tree) -> Counter[tuple[str, int, str, str]]:
+        """Gaps and nodes have no number that a format keeps."""
+        held = [(OF_WORDS, at, token.extra) for at, token in enumerate(version.tokens)]
+        held += [(OF_WORDS, -1, gap.extra) for gap in version.gaps]
+        held += [(OF_NODES, -1, node.extra) for node in version.nodes]
+        return Counter((what, at, *pair) for what, at, pairs in held for pair in pairs if pair[0][:1] != "_")
 
     if tree.gaps and gaps(tree) - gaps(back):
         yield "Gaps are changed" if back.gaps else "Gaps are left out", ""
@@ -87,9 +100,7 @@ def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]
         yield "Co-indices are left out", ""
     if Counter(edge.function for edge in tree.secondary) - Counter(edge.function for edge in back.secondary):
         yield "Secondary edges are left out", ""
-    if lost := extras(tree) - extras(back):
-        yield "Further attributes are left out", min(lost)[0]
+    yield from dict.fromkeys((what, name) for what, _, name, _ in extras(tree) - extras(back))
     if tree.id not in ("", str(number), back.id):
         yield changed("Sentence ids", tree.id, back.id)
-    if missing := set(tree.meta) - set(back.meta):
-        yield "Metadata are left out", min(missing)[0]
+    yield from ((METADATA, name) for name, _ in sorted(set(tree.meta) - set(back.meta)) if name[:1] != "_")

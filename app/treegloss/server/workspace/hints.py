@@ -51,7 +51,7 @@ def hints(access: Access, item_id: int, live: Live, shown: Any) -> Callable[[], 
 
 
 def marked(access: Access, item_ids: Sequence[int], analysis: Json) -> Json:
-    """What somebody has made of these sentences, with marks on the values that their edits have left stale."""
+    """What somebody has made of these sentences, with marks on the values that it has left stale."""
     if not staleness.following(tiers.declared(access.project)):
         return analysis
     with access.read() as session:

@@ -87,6 +87,13 @@ class Builder(ExitStack):
             tier.hang(above)
         return tier
 
+    def set_language(self, tier: Tier, language: str) -> None:
+        """Name a new tier's language, if the file's version has a place for that."""
+        if ID.fullmatch(language) and self.root.get("VERSION", "") >= "2.8":
+            tier.attributes["LANG_REF"] = language
+            if language not in {known.get("LANG_ID") for known in self.root.iter("LANGUAGE")}:
+                self._child(self.root, "LANGUAGE", LANG_ID=language)
+
     def time(self, value: int | None, id: str = "", near: int = 0) -> Time:
         if not id:
             self._last_time += 1

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from treegloss.formats.base import Header
+from treegloss.formats.base import Header, language_of
 from treegloss.formats.glosses.eaf.building import Builder, Node, Time
 from treegloss.formats.glosses.eaf.document import ASSOCIATION, SUBDIVISION, Tier
 from treegloss.formats.glosses.eaf.layout import (
@@ -26,6 +26,8 @@ from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, r
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.glosses.notation import MISSING, labels
 from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word, seconds
+from treegloss.tiers.declaration import Holder
+from treegloss.tiers.naming import translation_name
 
 MAX_LANES = 20
 """The most sets of tiers that a speaker gets, since annotations on one tier cannot overlap."""
@@ -96,7 +98,8 @@ def _holds(tier: Tier, where: Slot) -> bool:
 
 
 class _Writer:
-    def __init__(self, builder: Builder, own: Header) -> None:
+    def __init__(self, builder: Builder, own: Header, header: Header) -> None:
+        self.header = header
         self.builder, self.file = builder, own.get("file")
         self.layouts = {number: Layout(builder.tiers[number]) for number in own.get("anchors", ())}
         self.media = recording(builder.root)
@@ -115,6 +118,12 @@ class _Writer:
             name += " of words" if unit is layout.words else " line"
         above = layout.find(unit, "text") if role == "words" else None
         tier = self.builder.tier(name, where, above or unit, constraint, layout.anchor.speaker)
+        holder: Holder = (
+            "word" if unit is layout.words else "morpheme" if unit is layout.morphemes else "sentence"
+        )
+        if role in ("keep", "meta", "translation"):
+            named = translation_name(key) if role == "translation" else key
+            self.builder.set_language(tier, language_of(self.header, holder, named))
         layout.add(tier)
         return tier
 
@@ -274,7 +283,7 @@ def _undivided(word: Word) -> list[Cell]:
 def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
     own = header.get(NAME, {})
     with Builder(own) as builder:
-        writer = _Writer(builder, own)
+        writer = _Writer(builder, own, header)
         for number, sentence in enumerate(sentences, 1):
             writer.sentence(sentence, number)
         yield from builder.chunks()

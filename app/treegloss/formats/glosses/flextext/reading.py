@@ -82,7 +82,12 @@ def _fields(source: Source) -> list[Field]:
         if name in glosses and name != main and (not samples or any({name, main} <= t for t in together)):
             role = "keep"
         found.append(Field(name, role, titles(*TYPES[level].values(), "keep"), tuple(samples)))
-    return found
+    # A word's gloss in a language in which no morpheme is glossed is a tier of its own.
+    edited = {
+        "word" + one.name[5:] for one in found if one.name in glosses and one.role == "gloss" and one.samples
+    }
+    others = {name for name, kind in kinds.items() if edited and kind[:2] == ("word", "gls")} - edited
+    return [one._replace(role="keep") if one.name in others else one for one in found]
 
 
 class _Items(NamedTuple):

@@ -3,11 +3,11 @@
 import re
 import uuid
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
 
-from treegloss.formats.base import Header, Malformed
+from treegloss.formats.base import TIERS, Header, Malformed, language_of
 from treegloss.formats.glosses.flextext import items
 from treegloss.formats.glosses.flextext.items import (
     STATUS,
@@ -25,8 +25,10 @@ from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import escaped, tag
 from treegloss.glosses.sentence import INFIX, LABEL_TIERS, Attributes, Sentence, Word, seconds
+from treegloss.tiers.declaration import Holder
 
 _TAG = re.compile(r"[a-z]{2,3}(?:-[A-Za-z0-9]{1,8})*")
+_HOLDERS: dict[str, Holder] = {"text": "sentence", "phrase": "sentence", "word": "word", "morph": "morpheme"}
 _SPOKEN = ("text", "words", "morphemes")
 _USUAL = {level: {role: kind for kind, role in reversed(kinds.items())} for level, kinds in TYPES.items()}
 _MORPH_TYPES = {
@@ -46,10 +48,11 @@ def _markup(text: str) -> list[markup.Element]:
     return []
 
 
-def _described(sentence: Sentence) -> tuple[Memory, list[Value]]:
+def _described(sentence: Sentence, of_texts: Sequence[str]) -> tuple[Memory, list[Value]]:
     """The memory of a sentence's text, and those of its metadata that are the text's items."""
     memory = recalled(sentence.meta, items.TEXT_KEY)
     names = [entry.get("=", "").removeprefix("keep:") for entry in memory[1:]] if memory else ["title"]
+    names += [name for name in of_texts if name not in names]
     values = []
     for name, value in shown(sentence.meta):
         if name in names:
@@ -59,8 +62,8 @@ def _described(sentence: Sentence) -> tuple[Memory, list[Value]]:
 
 
 class _Text:
-    def __init__(self, first: Sentence) -> None:
-        self.memory, self.values = _described(first)
+    def __init__(self, first: Sentence, described: tuple[Memory, list[Value]], header: Header) -> None:
+        (self.memory, self.values), self.header = described, header
         own = self.memory[0] if self.memory else {}
         language = hidden(first.meta, "language") or ""
         self.vernacular = own.get("#vernacular", language if _TAG.fullmatch(language) else items.UNLISTED)
@@ -102,15 +105,26 @@ class _Text:
     def _entry(self, level: str, where: Slot) -> dict[str, str]:
         role, key = where
         kind = _USUAL[level].get(role, key)
+        own = language_of(self.header, _HOLDERS[level], key) if role in ("keep", "meta") else ""
         if role in ("meta", "unaligned"):
             kind = f"{role}:{key}"
+        elif level in ("word", "morph") and (twin := self._twin(key)):
+            kind, own = twin
         elif role == "keep" and (
             key in ("", items.POSITION, *TYPES[level]) or key.startswith((items.META, items.UNALIGNED))
         ):
             kind = f"x-{key}"
         language = self.vernacular if role in _SPOKEN else (role == "translation" and key) or self.analysis
+        language = own or language
         self.languages.setdefault(language, False)
         return {"type": kind, "lang": language, "=": role}
+
+    def _twin(self, name: str) -> tuple[str, str] | None:
+        """The type and the language of a tier that is FLEx's form or gloss in another writing system."""
+        kind, _, language = name.partition("-")
+        main = {"txt": self.vernacular, "gls": self.analysis}.get(kind)
+        is_other = main and language != main and _TAG.fullmatch(language) and not name.endswith("-guess")
+        return (kind, language) if is_other else None
 
     def _item(self, entry: dict[str, str], value: str) -> str:
         content = escaped(value)
@@ -210,9 +224,10 @@ class _Text:
 def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
     own = header.get(items.NAME, {})
     yield markup.DECLARATION + tag("document", public(own.get("document", {"version": "2"})), ">\n")
-    for _, group in groupby(sentences, _described):
+    of_texts = [tier.name for tier in header.get(TIERS, {}).values() if tier.level == "text"]
+    for described, group in groupby(sentences, lambda sentence: _described(sentence, of_texts)):
         first = next(group)
-        yield from _Text(first).written(chain([first], group))  # noqa: B031
+        yield from _Text(first, described, header).written(chain([first], group))  # noqa: B031
     yield from (f"{markup.serialised(markup.parse(text))}\n" for text in own.get("empty", ()))
     if not sentences and not own.get("empty"):
         yield "<interlinear-text><paragraphs/></interlinear-text>\n"

@@ -10,7 +10,8 @@ from treegloss.formats.glosses.toolbox.bundles import MORPHEMES, TEXT
 from treegloss.formats.glosses.toolbox.columns import WIDTHS
 from treegloss.formats.glosses.toolbox.markers import ALIGNED, OF_MORPHEMES, STYLE, Markers
 from treegloss.glosses.notation import MISSING
-from treegloss.glosses.sentence import LABEL_TIERS, Sentence, Word
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
+from treegloss.tiers.cells import values_in
 
 _WRAP = 80
 _LABELS = tuple(map(Slot, LABEL_TIERS))
@@ -25,6 +26,11 @@ def line(marker: str, text: str) -> str:
 
 def _spaced(text: str) -> str:
     return " ".join(one_line(text).split()) if text else ""
+
+
+def _one_each(pairs: Attributes) -> list[tuple[str, str]]:
+    """A cell has room for one text, so several values on a tier share it."""
+    return [(name, " | ".join(values_in(pairs, name))) for name in dict(pairs)]
 
 
 class Printer:
@@ -52,10 +58,10 @@ class Printer:
         for row in _LABELS:
             found[row] = [_spaced(getattr(cell, row.role)) for cell in cells]
         for n, cell in enumerate(cells):
-            for name, value in shown(cell.extra):
+            for name, value in _one_each(shown(cell.extra)):
                 found.setdefault(Slot("morpheme-tier", name), [""] * len(cells))[n] = _spaced(value)
         whole = [(Slot("word-gloss"), gloss), (Slot("word-pos"), pos)]
-        whole += [(Slot("word-tier", name), value) for name, value in extra]
+        whole += [(Slot("word-tier", name), value) for name, value in _one_each(extra)]
         return found | {row: [_spaced(value)] for row, value in whole if value}
 
     def _needed(self, word: Word, column: Column) -> Iterator[Slot]:

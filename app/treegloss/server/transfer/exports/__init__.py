@@ -14,12 +14,14 @@ from treegloss import formats
 from treegloss.formats import Format, Loss, Output
 from treegloss.formats.glosses import flextext
 from treegloss.formats.io import packs
+from treegloss.formats.trees.losses import METADATA
 from treegloss.progress import Progress, quietly
 from treegloss.server.corpus import documents
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now
 from treegloss.server.platform.events import ShortText
 from treegloss.server.platform.tables import Event, Job, Member, User
+from treegloss.server.projects import tiers
 from treegloss.server.transfer import departures, outputs
 from treegloss.server.transfer.exports import collecting, flex, omissions, selections
 from treegloss.server.transfer.exports.collecting import Collector
@@ -30,7 +32,6 @@ from treegloss.wording import counted
 
 KINDS = ("export", "analysis")
 """An export with guesses may take hours, and so is a job of the slow lane."""
-METADATA = "Metadata are left out"
 KEPT = 10
 """How many finished files of a project stay available."""
 MAX_NAMED = 10_000
@@ -159,7 +160,8 @@ def assembled(
             values = collector.values(entries)
             if format.name == flextext.NAME:
                 values = flex.as_texts(collector.access, collector.source, entries, values, export.losses)
-            output = stack.enter_context(Output(values, format, crossings, header))
+            declared = tiers.declared(collector.access.project)
+            output = stack.enter_context(Output(values, format, crossings, header, tiers=declared))
             export.files[_vacant(name, format, export)] = output
             _add_losses(export, output, entries, collector.guessed)
         export.guessed = len(collector.guessed)
