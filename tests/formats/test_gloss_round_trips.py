@@ -162,6 +162,7 @@ def test_sentences_to_gloss_come_back_glossed(format):
 
 def test_losses_name_their_sentences():
     plain = glossed("ev", "house")
-    word = plain.words[0]._replace(extra=(("tone", "H"),))
-    _, losses = written([plain._replace(id="a"), plain._replace(id="b", words=(word,))], "gloss-csv")
-    assert list(map(str, losses)) == ["Attributes of words “tone” are left out, in sentence b"]
+    word = plain.words[0]._replace(extra=(("high tone", "H"),))
+    _, losses = written([plain._replace(id="a"), plain._replace(id="b", words=(word,))], "markers")
+    renamed = "Attributes of words are renamed (“high tone” becomes “high_tone”)"
+    assert list(map(str, losses)) == [f"{renamed}, in sentence b"]

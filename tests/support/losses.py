@@ -51,6 +51,8 @@ def _guesses(word):
 
 def changed_fields(given, back):
     """The fields that differ. Only an id may be gained, since some formats must number their sentences."""
+    # A line of values stays whole where the format has changed the morphemes that it is for.
+    back = back._replace(tiers=tuple(line for line in back.tiers if line[0][:2] != "m_"))
     given, back = visible(given), visible(back)._replace(id=given.id and back.id)
     found = {field for field, value in OF_SENTENCES.items() if value(given) != value(back)}
     if len(given.words) != len(back.words):
