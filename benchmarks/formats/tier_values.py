@@ -57,9 +57,7 @@ def timed(tiered: Tiered, tiers: list[Tier], values: list[Any], size: int) -> No
             for one in Bases(tiered, value).standings(tier):
                 memory.suggest(tier, one.part)
     each = 1000 * (process_time() - start) / len(values)
-    print(
-        f"  {size:,} sentences: learned in {learned:.1f} s, loaded in {loaded:.2f} s, {each:.2f} ms a sentence"
-    )
+    print(f"  {size:,} sentences: learn {learned:.1f} s, load {loaded:.2f} s, {each:.2f} ms a sentence")
 
 
 def main() -> None:

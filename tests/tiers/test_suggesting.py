@@ -48,9 +48,14 @@ def test_a_new_form_has_the_value_of_its_gloss_if_that_is_sure():
     assert suggestion(memory, BY_GLOSS._replace(language="es"), "new", "house") == "casa"
 
 
+def test_a_new_word_is_cut_like_others_of_its_shape():
+    memory, tier = learned("isn't//is+n't Max's//Max+'s", "won't//wo+n't"), BY_FORM._replace(is_repeated=True)
+    assert [suggestion(memory, tier, form) for form in ("Hasn't", "Ann's", "hasnt")] == ["Has+n't", "", ""]
+
+
 def test_an_exception_is_not_suggested_but_a_new_tier_is():
     usual, exception = ["go to it"] * 3, "me to//too then"
-    assert suggestion(learned(exception, *usual), BY_FORM, "to") == ""
+    assert suggestion(learned(exception, usual[0]), BY_FORM, "to") == ""
     assert suggestion(learned(*usual, exception), BY_FORM, "to") == "too"
     assert suggestion(learned("me//yo to//a", *usual), BY_FORM, "to") == "a"
 

@@ -4,19 +4,20 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
 from typing import Any
 from unicodedata import normalize
 
 from treegloss.tiers.cells import GIVEN_FOR, Basis, Tiered, values_in
 from treegloss.tiers.declaration import Holder, Tier
 from treegloss.tiers.naming import WORD_GLOSS
+from treegloss.tiers.pieces import Cut, cut_of, pieces, shape
 from treegloss.tiers.staleness import Bases, following, plain
 
 Key = tuple[Holder, str]
 Values = tuple[str, ...]
 Use = tuple[str, str, Values | None]
 """A form, its gloss, and its values. Those are None if the tier is empty in all of its sentence."""
+_LONGEST_CUT = 100
 
 
 def _add(rows: dict[str, dict[Any, int]], key: str, value: Any, change: int) -> int:
@@ -38,12 +39,15 @@ class _Uses:
         """From this key on the tier was in use, so that a sentence without it says something."""
         self.by_form: dict[str, dict[Use, int]] = {}
         self.by_gloss: dict[str, dict[tuple[str, Values], int]] = {}
+        self.by_shape: dict[str, dict[Cut | None, int]] = {}
         self._lead = 0
         """How many more parts have a value than lack one, in the sentences that have the tier."""
 
     def add(self, use: Use, change: int) -> None:
         form, gloss, values = use
         is_new = _add(self.by_form, plain(form), use, change)
+        if is_new and len(form) <= _LONGEST_CUT and (marks := shape(form)):
+            _add(self.by_shape, marks, cut_of(form, values or ()), is_new)
         if values is not None:
             self._lead += change if values else -change
             if gloss and is_new:
@@ -62,8 +66,16 @@ class _Uses:
         for (seen, _, values), count in uses.items():
             votes[_recut(values or (), seen, form)] += count
         if votes:
-            return min(votes, key=lambda values: (-votes[values], not values, values))
-        return self._by_gloss_alone(tier, gloss) if tier.follows == "gloss" else ()
+            return min(votes, key=lambda values: (-votes[values], bool(values) == (self._lead <= 0), values))
+        if tier.follows == "gloss":
+            return self._by_gloss_alone(tier, gloss)
+        return self._by_shape(form) if tier.is_repeated else ()
+
+    def _by_shape(self, form: str) -> Values:
+        """The pieces of a new word, if two or more words of its shape, and two thirds, are cut alike."""
+        cuts = self.by_shape.get(shape(form), {})
+        best = max(cuts, key=cuts.__getitem__, default=None)
+        return pieces(form, best) if best and 3 * cuts[best] >= max(2 * sum(cuts.values()), 6) else ()
 
     def _by_gloss_alone(self, tier: Tier, gloss: str) -> Values:
         """What all forms with this gloss have. One form is enough to translate a gloss, but not otherwise."""
@@ -79,9 +91,8 @@ def _recut(values: Values, seen: str, form: str) -> Values:
     >>> _recut(("do", "n't"), "don't", "DON'T"), _recut(("the",), "teh", "Teh")
     (('DO', "N'T"), ('the',))
     """
-    if len(values) < 2 or "".join(values) != seen or len(seen) != len(form):
-        return values
-    return tuple(form[start:end] for start, end in pairwise([0, *accumulate(map(len, values))]))
+    is_spelled = len(values) > 1 and seen != form and seen.lower() == form.lower()
+    return pieces(form, cut) if is_spelled and (cut := cut_of(seen, values)) else values
 
 
 def _composed(part: Basis) -> tuple[str, str]:
@@ -140,11 +151,13 @@ class TierMemory:
                 is_noted = bool(part.pairs and values_in(part.pairs, GIVEN_FOR + name))
                 if not (values and is_noted):
                     found.add((*_composed(part), values if is_used or is_noted else None))
+            filled = {use[:2] for use in found if use[2]}
             for use in found:
-                uses.add(use, change)
+                if use[2] or use[:2] not in filled:
+                    uses.add(use, change)
 
     def suggest(self, tier: Tier, part: Basis) -> Values:
-        """The values that such a part has most often, unless it more often has none."""
+        """The values that such a part has most often, unless it usually has none."""
         uses = self._uses.get(tier.key)
         values = uses.suggest(tier, *_composed(part)) if uses else ()
         return values if not tier.values or set(values) <= set(tier.values) else ()

@@ -76,6 +76,20 @@ def test_a_value_is_stale_from_an_edit_until_it_is_confirmed(make_glossing, edit
     assert not stale(item["view"]) and "_for" not in str(item["analysis"])
 
 
+def test_an_adjudicator_sees_stale_only_what_no_version_has(site, make_glossing, editor):
+    project = make_glossing(seed=SEED, sentences=["evler yandı"])
+    teams.plan(site, project, people=2, share=100)
+    other = word_glossed(glossed("ev-ler yan-dı", "home-PL burn-PST"), "homes", "burned")
+    for name, version in (("ann", SEED[0]), ("bob", other)):
+        user = editor(name, project)
+        accept(user, item := user.next(), version)
+    meg, found = editor("meg", project), []
+    for sentence in (other, SEED[0], word_glossed(other, "houses")):
+        body = {"sentence": sentence.to_json()}
+        found.append(stale(meg.call("POST", f"/items/{item['id']}/glosses/analyse", body)))
+    assert found == [[], [], ["w0"]]
+
+
 def test_a_change_marks_what_it_leaves_stale_and_its_undoing_does_not(site, make_glossing, client):
     manager = Changer(site, client("meg"), make_glossing(glosses=SEED))
     item = manager.next()

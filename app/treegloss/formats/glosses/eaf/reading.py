@@ -13,6 +13,7 @@ from treegloss.formats.glosses.eaf.document import Annotation, Tier, attach, mat
 from treegloss.formats.glosses.eaf.layout import FILE, NAME, ORDER, PROPERTY, UNTIMED, Layout, memo
 from treegloss.formats.glosses.eaf.units import Unit
 from treegloss.formats.glosses.interlinear.fields import Slot, stamp, with_fields
+from treegloss.formats.glosses.interlinear.part_tiers import spread
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.formats.io.source import Field, Source
@@ -174,7 +175,7 @@ def read(source: Source) -> Located:
         given = {where.key for where, value in unit.values if where.role == "meta" and value}
         known += () if "media" in given else media
         meta = [(Slot("meta", name), value) for name, value in known if name not in given]
-        sentence = with_fields(unit.sentence(), [*meta, *unit.values], annotation.line)
+        sentence = spread(with_fields(unit.sentence(), [*meta, *unit.values], annotation.line))
         yield (
             annotation.line,
             sentence._replace(meta=(*sentence.meta, (FILE, fingerprint), *memo(unit.entries()))),

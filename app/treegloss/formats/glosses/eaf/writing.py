@@ -20,7 +20,7 @@ from treegloss.formats.glosses.eaf.layout import (
 )
 from treegloss.formats.glosses.eaf.reading import recording
 from treegloss.formats.glosses.eaf.units import is_divided
-from treegloss.formats.glosses.interlinear import marking, morphs
+from treegloss.formats.glosses.interlinear import marking, morphs, part_tiers
 from treegloss.formats.glosses.interlinear.fields import Slot, Value, fields, hidden, kept, shown
 from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, rows
 from treegloss.formats.glosses.interlinear.morphs import Cell
@@ -159,8 +159,7 @@ class _Writer:
     def words(self, parent: _Unit, words: Sequence[Word]) -> None:
         layout = self.layout
         unit = layout.words or self.tier(layout.anchor, Slot("words"), SUBDIVISION)
-        is_joined = not layout.morphemes and any(layout.find(unit, role) for role in ("morphemes", "gloss"))
-        if not is_joined and not layout.morphemes and any(word.morphemes for word in words):
+        if not _is_joined(layout) and not layout.morphemes and any(word.morphemes for word in words):
             self.tier(unit, Slot("morphemes"), SUBDIVISION)
         parts = []
         for word in words:
@@ -259,6 +258,7 @@ class _Writer:
             has_text = spoken and (not self.is_own or spoken.number in memory)
             values.append((Slot("text"), sentence.line if has_text else sentence.text))
             values += [(Slot(tier), line) for tier, line in sentence.unaligned]
+        values += part_tiers.lines(sentence) if is_lines else _without_units(layout, sentence)
         unit = _Unit(self, layout.anchor, (*values, *fields(sentence._replace(meta=tuple(meta)))), memory)
         unit.write(self.builder.add(layout.anchor, parent, [unit.first()], times)[0])
         is_plain = self.is_own and sentence.words == tuple(map(Word.plain, sentence.line.split()))
@@ -268,6 +268,22 @@ class _Writer:
             self.cells(unit, [cell for word in sentence.words for cell in _undivided(word)])
         else:
             self.words(unit, sentence.words)
+
+
+def _is_joined(layout: Layout) -> bool:
+    """Whether one annotation holds all the morphemes of a word."""
+    return not layout.morphemes and any(layout.find(layout.words, role) for role in ("morphemes", "gloss"))
+
+
+def _without_units(layout: Layout, sentence: Sentence) -> list[Value]:
+    """The tiers of words or of morphemes as lines of the sentence, where those have no annotations."""
+    if _is_joined(layout):
+        words = (word._replace(extra=()) for word in sentence.words)
+    elif layout.morphemes and not layout.words:
+        words = (Word(word.form, extra=word.extra * bool(word.morphemes)) for word in sentence.words)
+    else:
+        return []
+    return part_tiers.lines(Sentence(tuple(words)))
 
 
 def _undivided(word: Word) -> list[Cell]:

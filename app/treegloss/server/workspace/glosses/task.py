@@ -128,7 +128,7 @@ class GlossTask:
         return sum(len(word.get("morphemes", ())) or 1 for word in words)
 
     def canonical(self, analysis: Json) -> Sentence:
-        return Sentence.from_json(analysis)._replace(id="")
+        return TIERED.unnoted(Sentence.from_json(analysis))._replace(id="")
 
     def census(self, analysis: Json) -> Census:
         words = analysis["words"]

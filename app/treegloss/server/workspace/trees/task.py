@@ -119,7 +119,7 @@ class TreeTask:
         return None
 
     def canonical(self, analysis: Json) -> Tree:
-        return Tree.from_json(analysis).canonical()._replace(id="")
+        return TIERED.unnoted(Tree.from_json(analysis)).canonical()._replace(id="")
 
     def census(self, analysis: Json) -> Census:
         tokens, nodes, gaps = (analysis.get(name, []) for name in ("tokens", "nodes", "gaps"))
