@@ -25,11 +25,14 @@ _NO_PROJECTION = -5.0  # the projector's log odds of any other span
 
 
 def by_arcs(trees: int) -> Mixing:
-    """The weights where none were fitted with arcs. The grammar counts for more as it learns more trees."""
+    """The weights where none were fitted with arcs. The grammar counts for more as it learns more trees.
+
+    With no tree at all, each node is a guess at what the project wants, and is rated as uncertain.
+    """
     return Mixing(
         fragments=0.3 * trees / (trees + 50), span=1, chain=1, tag=1,
         threshold=0.4, coherence=0.2 + 10 / (trees + 10),
-        functions=0.4, network_functions=0.8, slope=0.4, odds_slope=0.1,
+        functions=0.4, network_functions=0.8, slope=0.4, odds_slope=0.1, offset=0 if trees else -1,
     )  # fmt: skip
 
 
