@@ -8,7 +8,7 @@ import { pairsOf, withPairs } from "./tiers.js";
 
 /**
  * @import {CellRating, Problem, Tier, Word} from "../../../platform/openapi.js"
- * @import {Guess} from "./guesses.js"
+ * @import {Guess, Hint} from "./guesses.js"
  * @import {LabelTier} from "./sentence.js"
  * @typedef {`${"word" | "morpheme"}:${string}`} TierRow
  * @typedef {"text" | "morphemes" | LabelTier | TierRow | "end"} Row the one cell of the row "end" follows the last word
@@ -46,6 +46,8 @@ export const keyOf = ({ word, part, row }) => cellKey(word, part, row);
 export class Cells {
   /** @type {Cell[] | undefined} */
   #all;
+  /** Those that have been looked for, by their parts and tiers. @type {Map<string, Hint | undefined>} */
+  #hints = new Map();
 
   /** @param {Guess[]} shown @param {Row[]} rows from the top @param {string[]} blanks @param {Map<Row, Tier>} tiers by row */
   constructor(shown, rows, blanks, tiers = new Map()) {
@@ -97,13 +99,11 @@ export class Cells {
   onTier(cell, tier = /** @type {Tier} */ (this.tiers.get(cell.row))) {
     const word = this.words[cell.word];
     const part = tier.level === "word" ? null : cell.part;
-    const hint = this.shown[cell.word].hints?.find(
-      (one) =>
-        one.name === tier.name &&
-        one.part === part &&
-        basisOf(one.about, part, tier.follows) === basisOf(word, part, tier.follows),
-    );
-    const pairs = pairsOf(word, cell.part, tier);
+    const key = `${cell.word}:${part}:${tier.name}`;
+    const fits = (/** @type {Hint} */ one) =>
+      one.name === tier.name && one.part === part && basisOf(one.about, part, tier.follows) === basisOf(word, part, tier.follows);
+    if (!this.#hints.has(key)) this.#hints.set(key, this.shown[cell.word].hints?.find(fits));
+    const [pairs, hint] = [pairsOf(word, cell.part, tier), this.#hints.get(key)];
     return { tier, pairs, hint, ...cellOf(pairs, tier, hint) };
   }
 
