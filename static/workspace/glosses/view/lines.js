@@ -3,8 +3,9 @@
 import { direction } from "../../core/view/direction.js";
 import { button, byId, fill, h, refill, rewrite, update } from "../../core/view/dom.js";
 import { equal } from "../../core/state/patch.js";
-import { keyOf } from "../../core/state/tiers.js";
+import { SEPARATOR, keyOf } from "../../core/state/tiers.js";
 import { prompt } from "../../core/view/picker.js";
+import { editTextTier } from "../../core/view/text-tier.js";
 import { study } from "../../core/study.js";
 import { typeahead } from "../../core/input/typeahead.js";
 import { textLine } from "../model/sentence.js";
@@ -193,9 +194,12 @@ export class Lines {
   /** A line that stays as it is keeps its elements, and so the focus. @param {boolean} loaded */
   #showTiers(loaded) {
     const { shell, editor } = this;
+    const valueOf = (/** @type {Tier} */ tier) => lineOf(editor.draft.sentence, tier).join(SEPARATOR);
     const lines = shell.tiers.shown("sentence").map((tier) => {
       const old = this.#lines.get(keyOf(tier));
-      return old?.tier === tier ? old : new TierLine(tier, shell, (anchor) => this.#relabel(tier, anchor));
+      const ask = (/** @type {Element} */ anchor) =>
+        tier.level === "text" ? editTextTier(shell, tier, anchor.getBoundingClientRect(), valueOf) : this.#relabel(tier, anchor);
+      return old?.tier === tier ? old : new TierLine(tier, shell, ask);
     });
     this.#lines = new Map(lines.map((line) => [keyOf(line.tier), line]));
     for (const line of lines) line.show(lineOf(editor.draft.sentence, line.tier), loaded);

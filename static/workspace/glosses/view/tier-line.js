@@ -4,6 +4,7 @@ import { composing, keyName } from "../../core/input/keys.js";
 import { equal } from "../../core/state/patch.js";
 import { keyOf } from "../../core/state/tiers.js";
 import { button, fill, h } from "../../core/view/dom.js";
+import { mayEditTexts } from "../../core/view/text-tier.js";
 import { NOTE, languageOf } from "../model/tiers.js";
 
 /** @import {Tier} from "../../../platform/openapi.js" @import {Attributes, Child} from "../../core/view/dom.js" */
@@ -31,12 +32,12 @@ export class TierLine {
 
   /**
    * @param {Tier} tier @param {import("../../core/shell.js").Shell} shell
-   * @param {(anchor: Element) => void} relabel asks for a translation's language
+   * @param {(anchor: Element) => void} ask for a translation's language, or for the value of a whole text
    */
-  constructor(tier, shell, relabel) {
+  constructor(tier, shell, ask) {
     this.tier = tier;
     this.shell = shell;
-    this.relabel = relabel;
+    this.ask = ask;
     this.element = h("div", { class: "lines", "data-tier": keyOf(tier), oninput: () => (this.#isTyped = true) });
   }
 
@@ -48,7 +49,7 @@ export class TierLine {
   show(values, loaded) {
     if (!loaded && equal(values, this.#values)) return;
     [this.#values, this.#isTyped] = [values, false];
-    const isOffered = this.shell.editable && this.tier.name !== NOTE.name;
+    const isOffered = this.shell.editable && this.tier.name !== NOTE.name && (this.tier.level !== "text" || mayEditTexts());
     fill(this.element, (values.length || !isOffered ? values : [""]).map((value) => this.#row(value)));
   }
 
@@ -74,14 +75,26 @@ export class TierLine {
     const isTranslation = languageOf(tier) !== null;
     const kind = isTranslation ? "translation" : tier.name === NOTE.name ? "note" : "value";
     const attributes = { class: kind, "aria-label": tier.title, lang: tier.language || undefined };
+    if (tier.level === "text") return this.#ofText(value, attributes);
     const placeholder = isTranslation && shell.editable && "Add a free translation";
     const field = tier.values.length
       ? this.#list(value, attributes)
       : area(value, { ...attributes, placeholder, readonly: !shell.editable, spellcheck: String(!tier.is_metadata) }, shell.rest);
     const small = { class: "quiet small" };
-    const language = button("Language", () => (field.focus(), this.relabel(language)), { ...small, title: "Say what language this is in" });
+    const language = button("Language", () => (field.focus(), this.ask(language)), { ...small, title: "Say what language this is in" });
     const another = button("Add another", () => this.focus(true), small);
     return titled(tier.title, field, shell.editable && isTranslation && language, shell.editable && tier.is_repeated && another);
+  }
+
+  /** It is not edited in one sentence. @param {string} value @param {Attributes} attributes */
+  #ofText(value, attributes) {
+    const mayEdit = this.shell.editable && mayEditTexts();
+    const edit = () => (field.focus(), this.ask(field));
+    const title = mayEdit ? undefined : "A manager can change this for the whole text.";
+    const field = area(value, { ...attributes, readonly: true, title, ondblclick: mayEdit ? edit : undefined }, (key) =>
+      mayEdit && key === "Enter" ? edit() : this.shell.rest(),
+    );
+    return titled(this.tier.title, field, mayEdit && button("Change for the whole text", edit, { class: "quiet small" }));
   }
 
   /** A value that a file has brought stays among the choices. @param {string} value @param {Attributes} attributes */
