@@ -43,7 +43,10 @@ export function enter({ editor }, ref, tier, text) {
   return editor.apply({ type: "setTier", ref, name: tier.name, text, repeated: tier.is_repeated, ...(hint && { hint }) });
 }
 
-/** The values to choose from, if the tier has a list or names a word. @param {Workspace} workspace @param {Ref} ref @param {Tier} tier */
+/**
+ * The values to choose from, if the tier has a list or names a word.
+ * @param {Workspace} workspace @param {Ref} ref @param {Tier} tier @returns {import("../../core/view/options.js").Option[]}
+ */
 function optionsOf({ editor }, ref, tier) {
   if (tier.name !== HEAD || !isToken(ref)) return tier.is_repeated ? [] : tier.values.map((value) => ({ value }));
   const words = ["the root", ...editor.draft.tree.tokens.map(({ form }) => form)];
@@ -73,10 +76,11 @@ export function editTier(workspace, ref, tier) {
   };
   const options = optionsOf(workspace, ref, tier);
   if (options.length) {
-    // Enter takes the first row that is not the present value, and so confirms one that is suggested or stale.
-    const doubted = state === "given" ? [] : [{ value: text, description: STATES[state] }];
-    const rest = [...options, { value: "" }].filter(({ value }) => state === "given" || value !== text);
-    return pick({ title, anchor, options: [...doubted, ...rest], current: doubted.length ? undefined : text, noun: "" }, done);
+    // No model ranks these, so Enter keeps or confirms the present value.
+    const about = options.find(({ value }) => value === text)?.description;
+    const present = { value: text, description: [about, STATES[state] || "as it is"].filter(Boolean).join(", ") };
+    const rest = [...options, { value: "" }].filter(({ value }) => value !== text);
+    return pick({ title, anchor, options: text ? [present, ...rest] : options, noun: "" }, done);
   }
   const hint = [
     STATES[state] && `${STATES[state]}: Enter confirms it.`,
@@ -134,6 +138,7 @@ export function watchTiers(workspace) {
     addEventListener("pointerup", onRelease, { once: true });
   };
   stage.addEventListener("pointerdown", onPress, true);
+  stage.addEventListener("click", ({ target }) => /** @type {Element} */ (target).matches(".tier-title") && shell.keymap.click("tiers"));
 }
 
 /** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Command[]} */

@@ -61,7 +61,7 @@ function basisOf(outline, { ref, basis }) {
 }
 
 /** What a cell's state means. */
-export const STATES = { given: "", suggested: "Suggested", stale: "Given before the word was changed" };
+export const STATES = { given: "", suggested: "Suggested", stale: "Given before the words were changed" };
 
 const CASES = /^(nom|gen|dat|acc|voc|loc|ins|abl|erg|abs|obl)$/i;
 
@@ -114,7 +114,7 @@ export class ShownTiers {
     /** A stale value is marked and visited like a warning of the scheme. @type {Warning[]} */
     this.warnings = this.unsettled.flatMap(({ ref, ...cell }) => {
       const words = ref === ROOT ? "the sentence" : outline.quote(outline.span(ref), null);
-      const message = `${cell.tier.title} “${clipped(cell.text)}” was given before ${words} was changed.`;
+      const message = `“${clipped(cell.text)}” (${cell.tier.title}) may no longer suit ${words}, which has changed.`;
       return cell.state === "stale" ? [{ ref, severity: /** @type {const} */ ("warning"), message, stale: cell }] : [];
     });
   }

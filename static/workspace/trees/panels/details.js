@@ -173,8 +173,8 @@ export class DetailsPanel {
     const words = editor.outline.words(editor.outline.span(ref));
     /** @param {string} id of the command @param {string | undefined} text @param {Child} [badge] */
     const value = (id, text, badge) => {
-      const attributes = { class: `command value ${text ? "" : "muted"}`, dir: "auto" };
-      return shell.keymap.button(id, h("span", {}, text || "none", badge), attributes);
+      const attributes = { class: `command value ${text ? "" : "muted"}` };
+      return shell.keymap.button(id, h("span", {}, h("bdi", {}, text || "none"), badge), attributes);
     };
     const fields = [
       ...this.#choices(ref, "label"),
