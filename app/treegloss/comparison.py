@@ -1,7 +1,7 @@
 """What comparing two analyses of a sentence gives, for trees and glosses alike."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple, Protocol
@@ -22,6 +22,11 @@ class Difference(NamedTuple):
     """The places on each side, by the references of the task. A side that lacks the part has none."""
     description: str
 
+    @property
+    def is_of_tier(self) -> bool:
+        """Whether its kind is the id of a declared tier."""
+        return is_tier(self.kind)
+
 
 class LabelPair(NamedTuple):
     """What each side calls one part; None if it lacks the part."""
@@ -41,6 +46,17 @@ class Comparison(NamedTuple):
     @property
     def corrections(self) -> int:
         return self.counts["corrections"]
+
+    @property
+    def edits(self) -> int:
+        """The corrections, and the values of tiers on which two people's versions must be adjudicated."""
+        return self.corrections + self.counts["tier edits"]
+
+    def keeping(self, tier_ids: Collection[str] = ()) -> "Comparison":
+        """The comparison without the differences on any tiers but these."""
+        return self._replace(
+            differences=[d for d in self.differences if not d.is_of_tier or d.kind in tier_ids]
+        )
 
     def marks(self, side: int) -> list[str]:
         """The differing places of the first (0) or the second (1) analysis."""
@@ -90,6 +106,11 @@ class Merger(Protocol):
         """The draft with a dispute settled as in a version or, with None, as the draft has it."""
 
     def standings(self, draft: Mapping[str, Any]) -> list[Standing]: ...
+
+
+def is_tier(name: str) -> bool:
+    """Whether a kind of difference or a measure is that of a declared tier, such as ``word:subt``."""
+    return ":" in name
 
 
 def tally(counts: Counter[str], measure: str, hit: int, all: int = 1) -> None:

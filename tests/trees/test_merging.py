@@ -113,6 +113,6 @@ def test_taking_a_side_ends_only_the_marks_on_its_words():
 def test_the_attributes_and_form_of_an_empty_element_can_be_in_dispute():
     first = from_text("(S (N a) (NP (-NONE- [*])))")
     second = first._replace(gaps=(first.gaps[0]._replace(form="*T*", extra=(("note", "x"),)),))
-    assert {difference.kind for difference in compare(first, second).differences} == {"gap", "attributes"}
+    assert {difference.kind for difference in compare(first, second).differences} == {"gap", "word:note"}
     merger = TreeMerger([first, second])
     assert tree_of(merger.take(merger.draft_of(0), 0, 1)).canonical() == second.canonical()

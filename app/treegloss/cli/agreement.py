@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from treegloss import tier_comparison
 from treegloss.cli import files
 from treegloss.comparison import Comparison, columns, tally
 from treegloss.evaluation.measures import agreement
@@ -114,13 +115,14 @@ def command(paths: tuple[Path, ...], source_format: str | None, by_edits: bool, 
 def _print(report: dict[str, Any], module: Any) -> None:
     titles = {"sentences": "Sentences"} | {name: measure.title for name, measure in module.MEASURES.items()}
     titles |= {f"alpha_{tier}": f"Alpha, {title}" for tier, title in module.LABEL_TIERS.items()}
+    titles |= {tier.id: f"{tier.title} ({tier.holder})" for tier in tier_comparison.scored(report["overall"])}
     titles |= {"edits": "F1 by tree edits", "corrections": "Edits apart, a sentence"}
     blocks = [(f"{pair['first']} and {pair['second']}", pair["scores"]) for pair in report["pairs"]]
     for heading, scores in blocks + [("All together", report["overall"])] * (len(blocks) > 1):
         click.echo(heading)
         for name in filter(scores.__contains__, titles):
             digits = 3 if name.startswith("alpha_") else {"sentences": 0, "corrections": 2}.get(name, 1)
-            click.echo(f"  {titles[name]:<26}{scores[name]:.{digits}f}")
+            click.echo(f"  {titles[name]:<25} {scores[name]:.{digits}f}")
     click.echo("Most frequent confusions" if report["confusions"] else "No labels are confused.")
     for row in report["confusions"][:CONFUSIONS]:
         rival = "no such phrase" if row["second"] is None else row["second"]

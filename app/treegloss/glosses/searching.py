@@ -6,6 +6,7 @@ from treegloss.glosses.notation import labels, segmented, unescaped
 from treegloss.glosses.sentence import AFFIX, CLITIC, REDUPLICATION, LabelTier, Sentence
 from treegloss.glosses.spelling import core, nfc
 from treegloss.search.values import LABEL, NAME, Field, Occurrence, Part, Searchable, described, shown
+from treegloss.tiers.naming import translation_name
 
 _MARKS = AFFIX + CLITIC + REDUPLICATION
 
@@ -30,6 +31,7 @@ def parts(sentence: Sentence) -> list[Part]:
     tiers = shown((*sentence.meta, *sentence.tiers, *(("note", note) for note in sentence.notes)))
     meta = described(sentence.id, tiers)
     values = {NAME: "ROOT", "meta": meta, "translation": "\n".join(text for _, text in sentence.translations)}
+    tiers += tuple((translation_name(language), text) for language, text in sentence.translations)
     return [Part("translation", -1, min(0, place - 1), place - 1, values, tiers=tiers), *found]
 
 

@@ -11,6 +11,7 @@ from treegloss.search import matching, patterns
 from treegloss.search.conditions import HeadRules, Pattern
 from treegloss.search.errors import BadPattern
 from treegloss.search.index import check_heads
+from treegloss.search.tiers import resolved
 from treegloss.search.values import Searchable
 
 SEVERITIES = ("warning", "error")
@@ -39,7 +40,7 @@ class Check(NamedTuple):
     severity: str = "warning"
 
     def parsed(self, searchable: Searchable) -> Pattern:
-        return _parsed(self.pattern, tuple(searchable.attributes))
+        return resolved(_parsed(self.pattern, tuple(searchable.attributes)), searchable.tiers)
 
 
 def from_json(rows: Iterable[Mapping[str, Any]]) -> tuple[Check, ...]:

@@ -8,6 +8,8 @@ import regex
 DISCONTINUOUS = "discontinuous"
 TIER = "tier."
 """What stands before a tier's name, to make it an attribute."""
+OF = "\0"
+"""What stands between that and a kind of part, such as ``word``, if the tier of only that kind is meant."""
 VARIABLE = "%"
 """What stands before a variable's name, to tell it from a node's."""
 

@@ -6,12 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from treegloss.errors import UserError
+from treegloss.search import tiers
 from treegloss.search.conditions import Pattern
 from treegloss.search.errors import time_left
 from treegloss.search.index import Index
 from treegloss.search.joins import spread
 from treegloss.search.table import Array, Table
 from treegloss.search.values import LABEL, NAME, Searchable
+from treegloss.tiers.declaration import Tier
 
 NONE = "(none)"
 """The value of a node that has none, or that was optional and is not there."""
@@ -31,7 +33,7 @@ def values(
     index: Index,
     pattern: Pattern,
     names: Sequence[str],
-    attribute: str,
+    attribute: str | Tier,
     is_of_words: bool,
     deadline: float = np.inf,
 ) -> Iterator[tuple[int, str]]:
@@ -41,7 +43,10 @@ def values(
     """
     for ways in index.ways(pattern, names, (), deadline):
         nodes = [*ways.names.values()] or [ways.hits]
-        columns = [texts(index, parts, attribute, is_of_words, deadline) for parts in nodes]
+        if isinstance(attribute, Tier):
+            columns = [tiers.texts(index, parts, attribute) for parts in nodes]
+        else:
+            columns = [texts(index, parts, attribute, is_of_words, deadline) for parts in nodes]
         joined = (" ".join(row).strip() or NONE for row in zip(*columns, strict=True))
         yield from dict.fromkeys(zip(ways.hits.tolist(), joined, strict=True))
 

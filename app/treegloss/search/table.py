@@ -25,12 +25,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from more_itertools import chunked
 
-from treegloss.search.conditions import TIER
-from treegloss.search.values import Part
+from treegloss.search.conditions import OF, TIER
+from treegloss.search.values import GAP, Part
 
 Array = np.ndarray
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise it when the arrays or the parts change, so that stored ones are made anew."""
 _BLOCK = 100
 
@@ -146,7 +146,7 @@ class Table:
         self.parents, self.firsts, self.lasts = arrays["parents"], arrays["firsts"], arrays["lasts"]
         self.slots, self.offsets = arrays["slots"], arrays["offsets"]
         self.discontinuous, self.marked_heads = arrays["discontinuous"], arrays["heads"]
-        self.edges, self.indices = arrays["edges"], arrays["indices"]
+        self.edges, self.indices, self.tiers = arrays["edges"], arrays["indices"], arrays["tiers"]
         self.size = len(self.parents)
 
     def values(self, name: str) -> list[Any]:
@@ -156,15 +156,22 @@ class Table:
 
     def column(self, attribute: str) -> Column:
         if attribute.startswith(TIER):
-            name, pairs = attribute.removeprefix(TIER), self.values("tiers")
+            (name, _, holder), pairs = attribute.removeprefix(TIER).partition(OF), self.values("tiers")
             is_own = np.array([one == name for one, _ in pairs], bool)
-            parts, codes = self._arrays["tiers"][is_own[self._arrays["tiers"][:, 1]]].T
+            rows = self.tiers[is_own[self.tiers[:, 1]]]
+            parts, codes = (rows[self.are(holder, rows[:, 0])] if holder else rows).T
             return Column(
                 ["", *(value for one, value in pairs if one == name)], is_own.cumsum()[codes], parts
             )
         if f"codes-{attribute}" not in self._arrays:
             return Column([""], np.zeros(self.size, np.uint8))
         return Column(self.values(attribute), self._arrays[f"codes-{attribute}"])
+
+    def are(self, holder: str, parts: Array) -> Array:
+        """Whether each part is a sentence, a word or a gap, or else a node or a morpheme, as is asked."""
+        is_root = self.parents[parts] < 0
+        is_word = (self.column("word").codes[parts] > 0) | (self.column(GAP).codes[parts] > 0)
+        return {"sentence": is_root, "word": is_word}.get(holder, ~is_root & ~is_word)
 
     def sentences(self, parts: Array) -> Array:
         """The place among the keys of each part's sentence."""

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from treegloss.tiers.declaration import Tier
+
 NAME = "name"
 """The attribute that a bare word in a pattern is compared with: a category, tag, word or gloss."""
 LABEL, INDEXED = "label", "indexed"
@@ -73,6 +75,8 @@ class Searchable(NamedTuple):
     """Patterns with what they find. They use the labels of the demo."""
     countable: Mapping[str, str]
     """The attributes by which hits can be counted, with their titles."""
+    tiers: tuple[Tier, ...] = ()
+    """Those that a project has declared."""
 
     def is_of_words(self, attribute: str) -> bool:
         """Whether words or morphemes have this attribute, so that a phrase has several of it in a row."""

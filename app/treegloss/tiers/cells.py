@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from treegloss.tiers.declaration import Holder, Level, Tier
 
@@ -9,6 +10,9 @@ Attributes = tuple[tuple[str, str], ...]
 """Names and values. A name that starts with ``_`` is bookkeeping, and no tier."""
 GIVEN_FOR = "_for:"
 """With a tier's name, the name of the pair that says for which form or gloss a part's value was given."""
+
+SEPARATOR = " | "
+"""What people see and type between the values of a tier that can have several."""
 
 
 class Cell(NamedTuple):
@@ -63,6 +67,19 @@ def has_notes(pairs: Attributes) -> bool:
 
 def without_notes(pairs: Attributes) -> Attributes:
     return tuple(pair for pair in pairs if not pair[0].startswith(GIVEN_FOR))
+
+
+def by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
+    """The values of each tier that has any, in Unicode's composed form, for comparing them.
+
+    >>> by_name((("a", "1"), ("_for:a", "x"), ("b", ""), ("a", "2")))
+    {'a': ('1', '2')}
+    """
+    found: dict[str, tuple[str, ...]] = {}
+    for name, value in pairs:
+        if value and name[:1] != "_":
+            found[name] = (*found.get(name, ()), normalize("NFC", value))
+    return found
 
 
 def with_values(pairs: Attributes, name: str, values: Sequence[str]) -> Attributes:

@@ -2,20 +2,29 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from treegloss.tiers.cells import Cell
-from treegloss.tiers.declaration import Holder, Tier
+from treegloss.tiers.declaration import LANGUAGE, MAX_NAME, MAX_TIERS, MAX_TITLE, Holder, Tier
 
 TRANSLATION, WORD_GLOSS = "translation", "word gloss"
 
 _KNOWN = [
     Tier("text", "title", "Title", is_metadata=True),
+    Tier("text", "title-abbreviation", "Short title", is_metadata=True),
     Tier("sentence", TRANSLATION, "Translation", is_shown=True),
     Tier("sentence", "note", "Note", is_shown=True, is_repeated=True),
+    Tier("sentence", "lit", "Literal translation", is_shown=True),
     Tier("sentence", "text", "Original text", is_metadata=True),
     Tier("sentence", "sent_num", "Sentence number", is_metadata=True),
     Tier("sentence", "media", "Recording", is_metadata=True),
     Tier("sentence", "media_offset", "Offset of the recording", is_metadata=True),
+    Tier("sentence", "start", "Start time", is_metadata=True),
+    Tier("sentence", "end", "End time", is_metadata=True),
+    Tier("sentence", "tree_by", "Tree by", is_metadata=True),
+    Tier("sentence", "newdoc id", "Document that begins here", is_metadata=True),
+    Tier("sentence", "newpar id", "Paragraph that begins here", is_metadata=True),
+    Tier("sentence", "lines above", "Lines above it in the file", is_metadata=True),
     Tier("word", "morphemes", "Morphemes", is_shown=True, follows="form"),
     Tier("word", "gloss", "Gloss", is_shown=True, follows="form"),
     Tier("word", WORD_GLOSS, "Word gloss", is_shown=True, follows="gloss"),
@@ -28,18 +37,35 @@ _KNOWN = [
     Tier("word", "deprel", "Dependency relation"),
     Tier("word", "deps", "Enhanced dependencies"),
     Tier("word", "misc", "Miscellaneous"),
+    Tier("word", "before", "Lines before it in the file"),
     Tier("morpheme", "cf", "Headword", follows="gloss"),
     Tier("morpheme", "hn", "Homograph number", follows="gloss"),
     Tier("morpheme", "variantTypes", "Variant type"),
     Tier("node", "note", "Note", is_shown=True),
 ]
 KNOWN = {tier.key: tier for tier in _KNOWN}
+METADATA = frozenset(("speaker", *(tier.name for tier in _KNOWN if tier.is_metadata)))
+"""The names that the formats of glossed text look for among a sentence's metadata."""
 
-_LANGUAGE = r"([a-z]{2,3}(?:-\w+)*)"
-_IN_A_LANGUAGE = {
-    TRANSLATION: re.compile(rf"{TRANSLATION}-(.+)|text_{_LANGUAGE}"),
-    "title": re.compile(rf"title-{_LANGUAGE}"),
+_WITH_LANGUAGE = {
+    tier.key: tier
+    for tier in (
+        *_KNOWN,
+        Tier("sentence", "source", "Source"),
+        Tier("sentence", "comment", "Comment"),
+        Tier("sentence", "txt", "Transcription"),
+        Tier("word", "txt", "Form", follows="form"),
+        Tier("word", "gls", "Word gloss", is_shown=True, follows="gloss"),
+        Tier("word", "pos", "Part of speech", follows="gloss"),
+        Tier("morpheme", "txt", "Form", follows="form"),
+        Tier("morpheme", "gls", "Gloss", is_shown=True, follows="gloss"),
+        Tier("morpheme", "msa", "Grammatical information", follows="gloss"),
+    )
 }
+"""Those whose name can have a language after a hyphen, as in FLEx's ``gls-ru``."""
+_CODE = r"[a-z]{2,3}(?:-[A-Za-z0-9]{1,8}){0,6}"
+_NAME_AND_CODE = re.compile(rf"(.+?)-({_CODE})")
+_TRANSLATION = re.compile(rf"{TRANSLATION}-(.+)|text_({_CODE})")
 
 
 def translation_name(language: str) -> str:
@@ -51,26 +77,79 @@ def declared(holder: Holder, name: str, is_metadata: bool = False) -> Tier:
 
     >>> [declared(*key).title for key in [("word", "subt"), ("sentence", "text_en"), ("node", "mwu_root")]]
     ['Subtokens', 'Translation (en)', 'Mwu root']
+    >>> declared("morpheme", "gls-ru")[2:4]
+    ('Gloss (ru)', 'ru')
     """
-    if known := KNOWN.get((holder, name)):
-        return known._replace(is_metadata=is_metadata)
-    for plain, pattern in _IN_A_LANGUAGE.items():
-        if holder == "sentence" and (match := pattern.fullmatch(name)):
-            known, language = KNOWN[holder, plain], match[match.lastindex or 0]
-            title = f"{known.title} ({language})"
-            return known._replace(name=name, title=title, language=language, is_metadata=is_metadata)
-    words = re.sub(r"_+", " ", name).strip()
-    return Tier(holder, name, words[:1].upper() + words[1:], is_metadata=is_metadata)
+    return (KNOWN.get((holder, name)) or _in_a_language(holder, name) or _plain(holder, name))._replace(
+        is_metadata=is_metadata
+    )
+
+
+def _in_a_language(holder: Holder, name: str) -> Tier | None:
+    if holder == "sentence" and (match := _TRANSLATION.fullmatch(name)):
+        known, ending = KNOWN[holder, TRANSLATION], match[1] or match[2]
+    elif (match := _NAME_AND_CODE.fullmatch(name)) and (holder, match[1]) in _WITH_LANGUAGE:
+        known, ending = _WITH_LANGUAGE[holder, match[1]], match[2]
+    else:
+        return None
+    title = f"{known.title} ({ending.replace('_', ' ')})"[:MAX_TITLE]
+    return known._replace(name=name, title=title, language=ending if LANGUAGE.fullmatch(ending) else "")
+
+
+def _plain(holder: Holder, name: str) -> Tier:
+    """A title made of the name.
+
+    >>> [_plain("word", name).title for name in ("meta::sourceURL", "uttid:int", "vwtype")]
+    ['Source URL', 'Uttid', 'Vwtype']
+    """
+    words = re.sub(r"^meta::|:(int|float|date|bool)$", "", name[:MAX_TITLE])
+    words = " ".join(re.sub(r"[_\x00-\x1f\x7f-\x9f]|(?<=[a-z])(?=[A-Z])", " ", words).split())[:MAX_TITLE]
+    return Tier(holder, name, words[:1].upper() + words[1:] or "Untitled")
+
+
+def name_for(holder: Holder, title: str, language: str = "") -> str:
+    """The name of a tier that a person declares. Where files have a name for such a tier, it is that.
+
+    >>> name_for("word", "Subtokens"), name_for("morpheme", "Gloss", "ru"), name_for("node", "Semantic role")
+    ('subt', 'gls-ru', 'semantic_role')
+    """
+    plain = title.removesuffix(f"({language})").strip().casefold()
+    usual = [*(_WITH_LANGUAGE if language else KNOWN).values()]
+    names = [tier.name for tier in usual if (tier.holder, tier.title.casefold()) == (holder, plain)]
+    name = names[-1] if names else "_".join(re.findall(r"[^\W_]+", plain))[:40]
+    name = name if name[:1].isalpha() else f"tier_{name}".rstrip("_")
+    return f"{name}-{language}" if language else name
+
+
+def is_usable(name: str) -> bool:
+    """Whether formats know this name, or can write it as it is."""
+    return bool(re.fullmatch(r"[^\W\d_][\w-]{0,59}", name)) or any(name == t.name for t in _KNOWN)
 
 
 def found_in(cells: Iterable[Cell]) -> list[Tier]:
-    """The first declarations of the tiers that one analysis has."""
+    """The first declarations of the tiers on which one analysis has a value."""
     found: dict[tuple[Holder, str], Tier] = {}
     seen = set()
-    for cell in cells:
-        key = cell.holder, cell.name
-        found[key] = found.get(key) or declared(*key, cell.is_metadata)
-        if (key, cell.ref) in seen:
-            found[key] = found[key]._replace(is_repeated=True)
-        seen.add((key, cell.ref))
+    for holder, name, ref, value, is_metadata in cells:
+        if value and 0 < len(name) <= MAX_NAME:
+            key = holder, name
+            if key not in found:
+                found[key] = _remembered(holder, name, is_metadata)
+            elif (key, ref) in seen:
+                found[key] = found[key]._replace(is_repeated=True)
+            seen.add((key, ref))
     return list(found.values())
+
+
+def joined(tiers: Iterable[Tier], found: Iterable[Tier]) -> list[Tier]:
+    """The tiers, and after them as many of the new ones as there is room for."""
+    by_key = {tier.key: tier for tier in tiers}
+    for tier in found:
+        if known := by_key.get(tier.key):
+            by_key[tier.key] = known._replace(is_repeated=known.is_repeated or tier.is_repeated)
+        elif len(by_key) < MAX_TIERS:
+            by_key[tier.key] = tier
+    return list(by_key.values())
+
+
+_remembered = lru_cache(maxsize=4 * MAX_TIERS)(declared)

@@ -55,12 +55,13 @@ def compare_all(versions: Sequence[Any], compare: Callable[[Any, Any], Compariso
 
     partners = Counter(part for sides, c in pairs.items() for pair in c.labels for part in parts(sides, pair))
     for sides, comparison in pairs.items():
-        terms = Counter({(Term(COUNT, name), 0): count for name, count in comparison.counts.items() if count})
+        counts = {**comparison.counts, "corrections": comparison.edits}
+        terms = Counter({(Term(COUNT, name), 0): count for name, count in counts.items() if count})
         for pair in comparison.labels:
             terms[
                 Term.from_labels(*pair[:3]), max((partners[part] for part in parts(sides, pair)), default=0)
             ] += 1
-        yield Compared(*sides, comparison.corrections, terms)
+        yield Compared(*sides, comparison.edits, terms)
 
 
 def _numbered(pairs: Iterable[Sequence[Hashable]]) -> np.ndarray:

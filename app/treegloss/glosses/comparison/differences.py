@@ -4,12 +4,16 @@ Unlike in ``scoring``, morphemes are paired within their word, so one disagreeme
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from treegloss import tier_comparison
 from treegloss.comparison import Comparison, Difference, LabelPair, Measure, change, columns, is_single, tally
 from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.sentence import LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import core, nfc
+from treegloss.glosses.tiers import cells
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.naming import TRANSLATION
 
 MEASURES = {
     "f1": Measure("Labelled F1", "Morphemes that both have, with the same gloss, or tag if none is glossed."),
@@ -23,12 +27,8 @@ MEASURES = {
 }
 LABEL_TIERS: dict[LabelTier, str] = {"gloss": "Gloss", "pos": "POS"}
 
-LINES = {
-    "translation": ("translations",),
-    "notes": ("notes",),
-    "lines": ("unaligned", "tiers"),
-}
-"""The places outside the words, with the fields of a sentence that each stands for."""
+UNALIGNED = "lines"
+"""The place of the lines that do not match the words, and of the sentence's further tiers."""
 
 
 def pieces(word: Word) -> tuple[Morpheme, ...]:
@@ -38,18 +38,22 @@ def pieces(word: Word) -> tuple[Morpheme, ...]:
     return (Morpheme(core(word.form), unescaped(word.gloss), word.pos),)
 
 
-def lines(sentence: Sentence, place: str) -> tuple:
-    return tuple(value for name in LINES[place] for value in getattr(sentence, name))
+def unaligned(sentence: Sentence) -> str:
+    return " / ".join(nfc(f"{name}: {line}") for name, line in sentence.unaligned)
 
 
-def written(values: Sequence) -> str:
-    """What ``lines`` gives, as one text."""
-    return " / ".join(
-        nfc(value if isinstance(value, str) else ": ".join(filter(None, value))) for value in values
+def place_of(tier: Tier) -> str:
+    """Where a drawing has a tier of the sentence."""
+    return (
+        TRANSLATION
+        if tier.name.partition("-")[0] == TRANSLATION
+        else "notes"
+        if tier.name == "note"
+        else UNALIGNED
     )
 
 
-def compare(first: Sentence, second: Sentence) -> Comparison:
+def compare(first: Sentence, second: Sentence, tiers: Iterable[Tier] = ()) -> Comparison:
     found = Comparison(Counter(sentences=1, corrections=0), [], [])
     counts = found.counts
     sides = [[piece for word in sentence.words for piece in pieces(word)] for sentence in (first, second)]
@@ -57,6 +61,7 @@ def compare(first: Sentence, second: Sentence) -> Comparison:
     for measure in ("f1", "morphemes"):
         tally(counts, measure, 0, sum(map(len, sides)))
     forms = [[nfc(form) for form in sentence.forms] for sentence in (first, second)]
+    shared = []
     for x, y in columns(*forms):
         old, new = forms[0][x.start : x.stop], forms[1][y.start : y.stop]
         tally(counts, "tokens", 2 * (old == new), len(x) + len(y))
@@ -65,17 +70,38 @@ def compare(first: Sentence, second: Sentence) -> Comparison:
             places = tuple(f"w{n}" for n in x), tuple(f"w{n}" for n in y)
             found.differences.append(Difference("tokens", *places, f"Words: {text}"))
         if is_single((x, y)):
+            shared.append((x[0], y[0]))
             _compare_words(found, first.words[x[0]], second.words[y[0]], (f"w{x[0]}", f"w{y[0]}"), main)
         else:
             counts["corrections"] += sum(_values(piece) for n in y for piece in pieces(second.words[n]))
     tally(counts, "identical", not found.differences)
-    for place in LINES:
-        before, after = written(lines(first, place)), written(lines(second, place))
-        if before != after:
-            text = f"{place.capitalize()}: {change(before and f'“{before}”', after and f'“{after}”')}"
-            found.differences.append(Difference(place, (place,), (place,), text))
+    if (before := unaligned(first)) != (after := unaligned(second)):
+        text = f"Lines: {change(before and f'“{before}”', after and f'“{after}”')}"
+        found.differences.append(Difference(UNALIGNED, (UNALIGNED,), (UNALIGNED,), text))
     counts["corrections"] += len(found.differences)
+    declared = tier_comparison.Declared(tiers)
+    for w, v in shared:
+        _compare_tiers(found, declared, first.words[w], second.words[v], (f"w{w}", f"w{v}"))
+    for tier, values, is_work in declared.of_sentences(map(cells, (first, second))):
+        tier_comparison.add(found, tier, values, (place_of(tier),) * 2, is_work=is_work)
     return found
+
+
+def _compare_tiers(
+    found: Comparison, declared: tier_comparison.Declared, a: Word, b: Word, places: tuple[str, str]
+) -> None:
+    for tier, values in declared.of_parts("word", (a.extra, b.extra)) if a.extra or b.extra else ():
+        tier_comparison.add(found, tier, values, places, f"the word “{b.form}”")
+    old, new = pieces(a), pieces(b)
+    for i, j in _paired(old, new) if any(piece.extra for piece in (*old, *new)) else ():
+        for tier, values in declared.of_parts("morpheme", (old[i].extra, new[j].extra)):
+            tier_comparison.add(found, tier, values, *_placed(a, b, places, i, j))
+
+
+def _placed(a: Word, b: Word, places: tuple[str, str], i: int, j: int) -> tuple[tuple[str, str], str]:
+    """The places of two morphemes in these words, and what a description calls them."""
+    at = f"{places[0]}.{i}" if a.morphemes else places[0], f"{places[1]}.{j}" if b.morphemes else places[1]
+    return at, f"“{b.morphemes[j].form}” in “{b.form}”" if len(b.morphemes) > 1 else f"“{b.form}”"
 
 
 def _values(morpheme: Morpheme) -> int:
@@ -110,11 +136,7 @@ def _compare_words(found: Comparison, a: Word, b: Word, places: tuple[str, str],
     counts["corrections"] += sum(map(_values, new))
     for i, j in _paired(old, new):
         m, n = old[i], new[j]
-        at = (
-            f"{places[0]}.{i}" if a.morphemes else places[0],
-            f"{places[1]}.{j}" if b.morphemes else places[1],
-        )
-        name = f"“{n.form}” in “{b.form}”" if len(new) > 1 else f"“{b.form}”"
+        at, name = _placed(a, b, places, i, j)
         counts["corrections"] -= _values(n)
         if nfc(m.form) == nfc(n.form):
             counts["morphemes.hit"] += 2

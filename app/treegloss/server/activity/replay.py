@@ -21,7 +21,9 @@ from treegloss.server.platform import Access, Json, Permission, unindexed
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import ACTIONS
 from treegloss.server.platform.tables import Event
+from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import Task, task_named
+from treegloss.tiers.declaration import Tier
 
 MAX_EVENTS = 5000
 OTHER_CLOCK = 3600
@@ -92,11 +94,15 @@ def steps(access: Access, item_id: int, user_id: int | None = None) -> Replay:
         events = session.scalars(own.order_by(Event.id).limit(MAX_EVENTS)).all()
         accepted = [event.revision_id for event in events if event.type == "accept"]
         analyses = session.execute(select(Revision.id, Revision.analysis).where(Revision.id.in_(accepted)))
-        steps = _steps(task_named(access.project.task), events, dict(analyses.all()))
+        steps = _steps(
+            task_named(access.project.task), tiers.declared(access.project), events, dict(analyses.all())
+        )
     return Replay(summary=summary, steps=steps, is_complete=len(events) < MAX_EVENTS)
 
 
-def _steps(task: Task, events: Sequence[Event], accepted: dict[int | None, Json]) -> list[ReplayStep]:
+def _steps(
+    task: Task, declared: Sequence[Tier], events: Sequence[Event], accepted: dict[int | None, Json]
+) -> list[ReplayStep]:
     tabs: dict[str | None, _Tab] = defaultdict(_Tab)
     steps, shown, active, start = [], None, 0.0, None
     for time, event, seconds in _in_order(events):
@@ -114,7 +120,7 @@ def _steps(task: Task, events: Sequence[Event], accepted: dict[int | None, Json]
         with suppress(*summaries.MALFORMED):
             analysis = _shown(task, tabs[event.tab], event, accepted)
             if analysis is not None and analysis != shown:
-                comparison = task.compare(shown or analysis, analysis)
+                comparison = task.compare(shown or analysis, analysis, declared)
                 step.changes = [difference.description for difference in comparison.differences]
                 step.analysis, step.marks = analysis, comparison.marks(1)
                 shown = analysis

@@ -1,14 +1,16 @@
 """How far a project's annotators agree, and the sentences in which they do not."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from treegloss.comparison import Difference
+from treegloss import tier_comparison
+from treegloss.comparison import Difference, Measure, is_tier
+from treegloss.errors import UserError
 from treegloss.evaluation.measures.agreement import Sums, Term, having, scores_of
 from treegloss.server.adjudication import comparisons
 from treegloss.server.adjudication.tables import VersionPair
@@ -20,6 +22,7 @@ from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.tables import User
+from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 
 PAGE = 25
@@ -40,6 +43,11 @@ class Labels(NamedTuple):
     label: str
     rival: str | None = None
     unmatched: bool = False
+
+    @property
+    def is_whole_tier(self) -> bool:
+        """Whether all disagreements on a declared tier are meant."""
+        return is_tier(self.tier) and not self.label and self.rival is None
 
     def covers(self, term: Term) -> bool:
         if self.unmatched or self.rival is not None:
@@ -79,14 +87,28 @@ def names(session: Session) -> dict[int | None, str]:
     return {None: NOBODY} | dict(session.execute(select(User.id, User.name)).all())
 
 
+def label_tiers(access: Access) -> dict[str, str]:
+    """The titles of the kinds of label: the task's own, and the declared tiers that have a list of values."""
+    listed = {tier.id: tier.title for tier in tiers.declared(access.project) if tier.values}
+    return {**task_named(access.project.task).label_tiers, **listed}
+
+
+def tier_measures(access: Access, scores: Mapping[str, float]) -> dict[str, Measure]:
+    """What the scores of declared tiers are."""
+    return {
+        tier.id: Measure(
+            tier.title, f"Of the {tier.holder}s with a value in either version, those with the same."
+        )
+        for tier in tier_comparison.scored(scores, tiers.declared(access.project))
+    }
+
+
 def report(access: Access, wanted: PairFilter, most_pairs: int | None = None) -> Json:
     """Scores overall and by pair, agreement by label, and confusions, the most frequent first."""
     columns = VersionPair.first_user_id, VersionPair.second_user_id, VersionPair.item_id, VersionPair.terms
     with access.read(Permission.MONITOR) as session:
         rows = session.connection().execute(pairs(access, wanted, *columns)).all()
-        sums = Sums(
-            comparisons.terms(session, access.project.id), task_named(access.project.task).label_tiers
-        )
+        sums = Sums(comparisons.terms(session, access.project.id), label_tiers(access))
         called = names(session)
     by_pair = defaultdict(list)
     for first, second, _, terms in rows:
@@ -116,11 +138,16 @@ def disagreements(
     access: Access, wanted: PairFilter, labels: Labels | None, page: int
 ) -> tuple[list[Disagreement], int]:
     """One page of the pairs of versions that differ, or differ on a label, and how many there are."""
+    if labels and labels.tier not in (known := label_tiers(access)) and not is_tier(labels.tier):
+        raise UserError(f"There are no labels “{labels.tier[:80]}”. Choose from {', '.join(known)}.")
     columns = VersionPair.first_revision_id, VersionPair.second_revision_id, VersionPair.item_id
     differing = pairs(access, wanted, *columns, VersionPair.terms).where(VersionPair.corrections > 0)
     with access.read(Permission.MONITOR) as session:
         rows: Sequence[Any] = session.connection().execute(differing).all()
-        if labels:
+        if labels and labels.is_whole_tier:
+            terms = comparisons.terms(session, access.project.id)
+            rows = [row for row in rows if scores_of(row[3], terms).get(labels.tier, 100) < 100]
+        elif labels:
             terms = comparisons.terms(session, access.project.id)
             numbers = [n for n, term in enumerate(terms) if labels.covers(term)]
             rows = [rows[n] for n in having([row[3] for row in rows], numbers)]
@@ -132,9 +159,11 @@ def _disagreement(
     session: Session, access: Access, ids: Sequence[int], labels: Labels | None
 ) -> Disagreement:
     sides, item = [session.get_one(Revision, id) for id in ids[:2]], session.get_one(Item, ids[2])
-    comparison = task_named(access.project.task).compare(*(side.analysis for side in sides))
+    comparison = tiers.comparer(access.project)(*(side.analysis for side in sides))
     found = comparison.differences
-    if labels:
+    if labels and labels.is_whole_tier:
+        found = [one for one in found if one.kind == labels.tier]
+    elif labels:
         meant = [pair.places for pair in comparison.labels if labels.covers(Term.from_labels(*pair[:3]))]
         kinds = (labels.tier, "node") if labels.tier == "category" else (labels.tier,)
         found = [d for d in found if d.kind in kinds and ("".join(d.first), "".join(d.second)) in meant]
@@ -162,8 +191,9 @@ def table(access: Access, wanted: PairFilter, name: str) -> tuple[list[str], lis
     """The fields and the rows of a download."""
     task = task_named(access.project.task)
     if name == "sentences":
-        fields = ["document", "sentence", "item", "first", "second", "corrections", *task.measures]
-        return fields, list(by_sentence(access, wanted))
+        rows = list(by_sentence(access, wanted))
+        measures = [*task.measures, *tier_measures(access, {key: 0 for row in rows for key in row})]
+        return ["document", "sentence", "item", "first", "second", "corrections", *measures], rows
     found = report(access, wanted)
     if name == "labels":
         return ["tier", "label", "uses", "agreed", "agreement"], found[name]
@@ -173,5 +203,6 @@ def table(access: Access, wanted: PairFilter, name: str) -> tuple[list[str], lis
     rows = [
         {side: pair[side]["name"] for side in ("first", "second")} | pair["scores"] for pair in found["pairs"]
     ]
-    alphas = [f"alpha_{tier}" for tier in task.label_tiers]
-    return ["first", "second", "sentences", "corrections", *task.measures, *alphas], [*rows, found["overall"]]
+    alphas = [f"alpha_{tier}" for tier in label_tiers(access)]
+    measures = [*task.measures, *tier_measures(access, found["overall"])]
+    return ["first", "second", "sentences", "corrections", *measures, *alphas], [*rows, found["overall"]]

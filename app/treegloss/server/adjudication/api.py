@@ -77,8 +77,8 @@ def take(access: Access, models: Models, item_id: int, body: Take) -> review.Tak
 
 
 class DisagreementQuery(agreement.PairFilter, Paged):
-    tier: Literal["category", "function", "pos", "gloss"] | None = Field(
-        default=None, description="Of the label"
+    tier: LongText = Field(
+        default="", description="Of the label: category, function, pos, gloss or a tier's id"
     )
     label: LongText = ""
     rival: LongText | None = Field(default=None, description="What the other annotator chose instead")
@@ -132,8 +132,12 @@ class Disagreements(Answer):
 @api.get("/agreement", Permission.MONITOR)
 def agreement_report(access: Access, query: agreement.PairFilter) -> AgreementReport:
     """Scores overall and by pair, agreement on each label, and confusions."""
-    measures = dict(task_named(access.project.task).measures)
-    return AgreementReport(**agreement.report(access, query), measures=measures)
+    report = agreement.report(access, query)
+    measures = {
+        **task_named(access.project.task).measures,
+        **agreement.tier_measures(access, report["overall"]),
+    }
+    return AgreementReport(**report, measures=measures)
 
 
 @api.get("/agreement/sentences", Permission.MONITOR)

@@ -15,7 +15,7 @@ from treegloss.server.corpus.lifecycle import copies
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, jobs
 from treegloss.server.platform.tables import Project
-from treegloss.server.projects.tasks import task_named
+from treegloss.server.projects import tiers
 
 BATCH = 10
 
@@ -49,8 +49,8 @@ def refresh(session: Session, sentence: Item) -> None:
         current[sentence.id] = other.analysis
     sentence.edits_now = None
     if len(current) > 1 and current != {id: revision.analysis for id, revision in independent.items()}:
-        compare = task_named(session.get_one(Project, sentence.project_id).task).compare
-        sentence.edits_now = max(compare(*two).corrections for two in combinations(current.values(), 2))
+        compare = tiers.comparer(session.get_one(Project, sentence.project_id))
+        sentence.edits_now = max(compare(*two).edits for two in combinations(current.values(), 2))
 
 
 def request(session: Session, access: Access) -> None:
@@ -83,8 +83,8 @@ def _independent(session: Session, copy: Item) -> Revision | None:
 
 
 def _store(session: Session, sentence: Item, given: Sequence[Revision]) -> None:
-    task = task_named(session.get_one(Project, sentence.project_id).task)
-    compared = list(compare_all([revision.analysis for revision in given], task.compare))
+    compare = tiers.comparer(session.get_one(Project, sentence.project_id))
+    compared = list(compare_all([revision.analysis for revision in given], compare))
     numbers = _numbers(session, sentence.project_id, {term for one in compared for term, _ in one.terms})
     rows = [
         {

@@ -54,7 +54,7 @@ def agreement_report(access: Access) -> str:
     report = agreement.report(access, wanted, limit)
     tiers = {
         name: title
-        for name, title in task.label_tiers.items()
+        for name, title in agreement.label_tiers(access).items()
         if any(r["tier"] == name for r in report["labels"])
     }
     tier = named if (named := request.args.get("tier", "")) in tiers else next(iter(tiers), "")
@@ -62,6 +62,7 @@ def agreement_report(access: Access) -> str:
         "adjudication/agreement.html",
         report=report,
         measures={name: measure for name, measure in task.measures.items() if name in report["overall"]},
+        tier_measures=agreement.tier_measures(access, report["overall"]),
         tiers=tiers,
         tier=tier,
         labels=[row for row in report["labels"] if row["tier"] == tier],
@@ -74,10 +75,9 @@ def agreement_report(access: Access) -> str:
 
 @pages.get("/agreement/sentences", Permission.MONITOR)
 def disagreements(access: Access) -> str:
-    tiers, wanted = (
-        task_named(access.project.task).label_tiers,
-        forms.asked(agreement.PairFilter, leniently=True),
-    )
+    wanted = forms.asked(agreement.PairFilter, leniently=True)
+    declared = agreement.tier_measures(access, {request.args.get("tier", ""): 0})
+    tiers = agreement.label_tiers(access) | {id: measure.title for id, measure in declared.items()}
     given = {name: request.args[name] for name in agreement.Labels._fields if name in request.args}
     labels = None
     if given.get("tier") in tiers:

@@ -21,6 +21,7 @@ from treegloss.server.learning.interface import Models, Opened, View, learning_t
 from treegloss.server.platform import Access, Json, Permission, events, permissions
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId, Stamp
+from treegloss.server.projects import tiers
 
 MAX_LISTED = 5000
 
@@ -81,7 +82,8 @@ class Review(NamedTuple):
     versions: list[Revision]
 
     def merger(self, access: Access) -> Merger:
-        return learning_task(access.project.task).merger([version.analysis for version in self.versions])
+        analyses = [version.analysis for version in self.versions]
+        return learning_task(access.project.task).merger(analyses, tiers.declared(access.project))
 
 
 def find(session: Session, access: Access, item: Item) -> Review | None:

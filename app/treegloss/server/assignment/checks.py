@@ -16,7 +16,7 @@ from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Json, Permission, events
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import User
-from treegloss.server.projects.tasks import task_named
+from treegloss.server.projects import tiers
 
 LISTED = 200
 
@@ -86,12 +86,12 @@ def mark(session: Session, access: Access, copy: Item, revision: Revision) -> No
         return
     if old:
         session.delete(old)
-    compared = task_named(access.project.task).compare(
-        revision.analysis, revisions.analysis(session, copies.original(session, copy))
+    compared = _compare(
+        access, revision.analysis, revisions.analysis(session, copies.original(session, copy))
     )
     new = Mark(revision_id=revision.id, project_id=copy.project_id, user_id=copy.owner_id, kind=copy.kind)
     new.item_id, new.corrections = copy.address, compared.corrections
-    new.accuracy = scores(compared.counts).get("f1", 0.0 if compared.differences else 100.0)
+    new.accuracy = scores(compared.counts).get("f1", 0.0 if compared.corrections else 100.0)
     session.add(new)
 
 
@@ -135,8 +135,14 @@ def answer(access: Access, user_id: int, item_id: int, kind: str) -> Attempt:
         reference = session.get_one(Item, item_id)
         given = session.get_one(Revision, found.revision_id).analysis
         right = revisions.analysis(session, reference)
-        compared = task_named(access.project.task).compare(given, right)
+        compared = _compare(access, given, right)
         return Attempt(found, session.get_one(User, user_id), reference, given, right, compared)
+
+
+def _compare(access: Access, given: Json, right: Json) -> Comparison:
+    """An answer is not faulted for metadata, or for a tier that the editor does not show."""
+    shown = [tier.id for tier in tiers.declared(access.project) if tier.is_shown and not tier.is_metadata]
+    return tiers.comparer(access.project)(given, right).keeping(shown)
 
 
 def _require_sight(access: Access, user_id: int, kind: str) -> None:

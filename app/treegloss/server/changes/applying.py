@@ -17,6 +17,9 @@ from treegloss.server.learning import updates
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now, unindexed
 from treegloss.server.platform.tables import Job
+from treegloss.server.projects import tiers
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.stored import tiers_in
 from treegloss.wording import amounts, counted
 
 GONE = "Its preview is no longer kept. Preview the change again."
@@ -67,16 +70,26 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     applying = Applying(job, preview, cache, models, progress, undone)
     change.original.prepare(applying)
     progress("Changing the sentences", 0.0)
+    brought = _tiers_brought(access, preview) if change.brings_tiers else []
     with access.write_batch() as session:  # This leaves little for the transaction that others wait for.
         _catch_up(session, access, change, preview.id)
     with access.write() as session:
         access.db.backend.begin_large_write(session)
         preview = _catch_up(session, access, change, preview.id)
         result = _apply(session, access, change, applying._replace(preview=preview))
+        tiers.add(session, access.project.id, brought)
         # The job ends with its work, so that no kill can make it look undone, or do it twice.
         ended = {"state": "done", "message": result.pop("message"), "result": result, "updated_at": now()}
         session.execute(update(Job).filter_by(id=job.id).values(ended))
     return result | {"message": ended["message"]}
+
+
+def _tiers_brought(access: Access, preview: Preview) -> list[Tier]:
+    new = select(Proposal.analysis).where(proposals.is_wanted(preview), Proposal.analysis.is_not(None))
+    with access.read() as session:
+        return tiers_in(
+            filter(None, session.scalars(new.order_by(Proposal.id).execution_options(yield_per=500)))
+        )
 
 
 def _preview(access: Access, job: Job) -> Preview:
@@ -106,7 +119,7 @@ def _catch_up(session: Session, access: Access, change: Change, preview_id: int)
         ours = (Proposal.preview_id == preview.id) & Proposal.sentence_id.in_(later)
         due = list(set(later) - set(session.scalars(_spared(preview).where(ours))))
         session.execute(delete(Proposal).where(ours, Proposal.sentence_id.in_(due) | Proposal.is_ticked))
-        found = change.found(subjects.load(session, access, Item.id.in_(due) | Item.original_id.in_(due)))
+        found = change.found(change.load(session, Item.id.in_(due) | Item.original_id.in_(due)))
         previews.store(session, [previews.proposal(access, change, preview, *pair) for pair in found])
     fresh = previews.blank(session, access, preview.kind, preview.params)
     preview.newest, preview.last_item = fresh.newest, fresh.last_item

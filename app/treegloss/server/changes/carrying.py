@@ -11,6 +11,7 @@ from treegloss.server.changes.tables import FormerDraft
 from treegloss.server.changes.undoing import Undoing
 from treegloss.server.corpus import drafts
 from treegloss.server.corpus.drafts import Work
+from treegloss.server.corpus.lifecycle import copies
 from treegloss.server.corpus.tables import Draft, Item, Revision, Status
 from treegloss.server.platform import Access, Json, unindexed
 from treegloss.server.platform.tables import Job
@@ -98,6 +99,8 @@ def _moved_on(session: Session, item: Item, job_id: int, base: int | None) -> in
 def _carried(session: Session, item: Item, applied: Applied, work: Work) -> Work:
     is_reached = applied.result.get("blind") or session.scalar(_made(item, applied.job_id).limit(1))
     if not is_reached or item.address in applied.result.get("spared", ()):
+        return work
+    if applied.change.original.document_id not in (None, copies.original(session, item).document_id):
         return work
 
     def changed(function: Callable[[Any], Json | None], value: Any) -> Json | None:

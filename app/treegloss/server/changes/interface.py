@@ -90,6 +90,8 @@ class Change(ABC):
     """The groups of its preview, with their titles."""
     has_hidden = False
     """Whether it reaches what no preview shows: drafts, blind work and references."""
+    brings_tiers: ClassVar[bool] = False
+    """Whether its analyses can have values on tiers that the project has yet to declare."""
     sums_notes: ClassVar[bool] = True
     """Whether the head of its preview counts the commonest notes."""
 
@@ -121,6 +123,11 @@ class Change(ABC):
     def reaches_further(self) -> bool:
         """Whether it changes something besides sentences and drafts."""
         return False
+
+    @property
+    def document_id(self) -> int | None:
+        """The document that it keeps to, if any."""
+        return None
 
     @property
     def original(self) -> "Change":

@@ -9,7 +9,6 @@ from treegloss.server.changes import applying, history, pictures, previews, prop
 from treegloss.server.changes.interface import BEGINNINGS, change_of
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
-from treegloss.server.projects.tasks import task_named
 
 pages = Pages("changes")
 
@@ -37,7 +36,7 @@ def change(access: Access, job_id: int) -> str:
         change=done,
         sentences=shown,
         reminders=history.reminders(access, done),
-        pictures=partial(pictures.draw, task_named(access.project.task), is_applied=True),
+        pictures=partial(pictures.draw, access.project, is_applied=True),
         **forms.paging(shown.total, proposals.PAGE),
     )
 
@@ -52,13 +51,13 @@ def undo(access: Access, job_id: int) -> ResponseReturnValue:
 
 @pages.get("/changes/previews/<int:preview_id>", Permission.MANAGE)
 def preview(access: Access, preview_id: int) -> ResponseReturnValue:
-    stored, task = previews.get(access, preview_id), task_named(access.project.task)
+    stored = previews.get(access, preview_id)
     number, change = forms.page_number(), change_of(access, stored.kind, stored.params)
     shown = proposals.page(access, preview_id, number, request.args.get("verdict", ""))
     if shown.job:
         return go_to("changes.change", job_id=shown.job)
     link = (form := change.form) and (form.title, url_for(form.endpoint, **form.values))
-    drawn = [pictures.draw(task, one, change.marks(one.places)) for one in shown.proposals]
+    drawn = [pictures.draw(access.project, one, change.marks(one.places)) for one in shown.proposals]
     return render_template("changes/preview.html", preview=shown, page=number, link=link, pictures=drawn)
 
 

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from treegloss.server.changes.proposals import ChangedSentence
 from treegloss.server.platform import Json
-from treegloss.server.projects.tasks import Task
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects import tiers
+from treegloss.server.projects.tasks import task_named
 
-MAX_SAID = 300
+MAX_SAID, MAX_UNSEEN = 300, 8
 
 
 class Pictures(NamedTuple):
@@ -20,24 +22,29 @@ class Pictures(NamedTuple):
 
 
 def draw(
-    task: Task, sentence: ChangedSentence, hits: Sequence[str] = (), is_applied: bool = False
+    project: Project, sentence: ChangedSentence, hits: Sequence[str] = (), is_applied: bool = False
 ) -> Pictures:
     """``hits`` are the parts to mark if there is only one side."""
     before, after = sentence.before, sentence.after
     if not (before and after):
         marks = {"hit": list(hits)}
         return Pictures([(title, one, marks) for title, one in (("Now", before), ("New", after)) if one])
-    return side_by_side(task, before, after, is_applied)
+    return side_by_side(project, before, after, is_applied)
 
 
-def side_by_side(task: Task, before: Json, after: Json, is_applied: bool = True) -> Pictures:
+def side_by_side(project: Project, before: Json, after: Json, is_applied: bool = True) -> Pictures:
     """Two analyses of a sentence, folded to the part in which they differ."""
-    compared = task.compare(before, after)
-    (old, old_marks), (new, new_marks) = task.excerpts(before, after, compared)
+    task, compared = task_named(project.task), tiers.comparer(project)(before, after)
+    unseen = [f"{d.description}." for d in compared.differences if d.is_of_tier or d.kind in task.undrawn]
+    if len(unseen) > MAX_UNSEEN:
+        unseen[MAX_UNSEEN - 1 :] = [f"And {len(unseen) - MAX_UNSEEN + 1:,} more."]
+    words, drawn = " ".join(task.words(before)), compared.keeping()
+    said = words[:MAX_SAID] + "…" * (len(words) > MAX_SAID)
+    if unseen and not drawn.differences:  # Two drawings would look the same.
+        return Pictures([], said, tuple(unseen))
+    (old, old_marks), (new, new_marks) = task.excerpts(before, after, drawn)
     first = "Before" if is_applied else "Now"
     sides = [(first, old, {"differs": old_marks}), ("Afterwards", new, {"added": new_marks})]
-    said = " ".join(task.words(before)) if task.words(old) != task.words(before) else ""
-    unseen = [f"{one.description}." for one in compared.differences if one.kind in task.undrawn]
     if not compared.differences:
-        unseen = ["Only what is not drawn changes, such as metadata or further attributes."]
-    return Pictures(sides, said[:MAX_SAID] + "…" * (len(said) > MAX_SAID), tuple(unseen[:5]))
+        unseen = ["Only what is not shown changes, such as the layout in its file."]
+    return Pictures(sides, said * (task.words(old) != task.words(before)), tuple(unseen))

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, case, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
-from treegloss.server.changes import previews
+from treegloss.server.changes import previews, subjects
 from treegloss.server.changes.interface import Change, change_of
 from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.corpus.drafts import readable
@@ -142,6 +142,7 @@ def _changes_unseen(session: Session, change: Change, preview: Preview) -> bool:
 
 def _altered_drafts(session: Session, change: Change) -> int:
     ours = select(Draft.data).join(Item).where(unindexed(Item.project_id) == change.access.project.id)
+    ours = ours.where(subjects.in_document(change.document_id))
     given = (data for data in session.scalars(ours) if isinstance(data, dict))
     return sum(readable(change.draft, data) not in (None, data) for data in given)
 

@@ -1,6 +1,6 @@
 """The analyses that a change reaches, and which of them a preview may show."""
 
-from sqlalchemy import ColumnElement, Select, case, func, select
+from sqlalchemy import ColumnElement, Select, case, func, select, true
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.changes.interface import Subject
@@ -50,11 +50,17 @@ def disclosed(access: Access) -> Select:
     return revisable(access).where(shown)
 
 
-def load(session: Session, access: Access, which: ColumnElement[bool]) -> list[Subject]:
-    """Those of these items that a change reaches, each sentence before its copies."""
+def in_document(document_id: int | None) -> ColumnElement[bool]:
+    """The condition that an item is a sentence of this document, or a copy of one. None is any document."""
+    sentence = aliased(Item)
+    return ADDRESS.in_(select(sentence.id).filter_by(document_id=document_id)) if document_id else true()
+
+
+def load(session: Session, items: Select) -> list[Subject]:
+    """Some of the ``revisable`` items, each sentence before its copies."""
     analysis = func.coalesce(Revision.analysis, Item.source)
-    query = reached(access).with_only_columns(
+    query = items.with_only_columns(
         Item.name, Item.id, ADDRESS, Item.revision_id, analysis, _IS_HIDDEN, _IS_UNFINISHED
     )
-    query = query.outerjoin(Revision, Revision.id == Item.revision_id).where(which)
+    query = query.outerjoin(Revision, Revision.id == Item.revision_id)
     return [Subject(*row) for row in session.execute(query.order_by(ADDRESS, Item.id))]

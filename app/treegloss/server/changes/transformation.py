@@ -4,9 +4,9 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import ClassVar
 
 import numpy as np
+from sqlalchemy import ColumnElement, Select
 from sqlalchemy.orm import Session
 
 from treegloss.server.changes import subjects
@@ -25,7 +25,7 @@ class Transformation(Change):
     """A selection, and a function from an analysis to an analysis."""
 
     has_hidden = True
-    is_thorough: ClassVar[bool] = False
+    is_thorough = False
     """Whether it also changes the sentences that were saved after the preview, which nobody has seen."""
 
     @property
@@ -41,6 +41,13 @@ class Transformation(Change):
         (outcome,) = self.outcomes([analysis])
         return (outcome and outcome.analysis) or analysis
 
+    def reached(self) -> Select:
+        """The items that it looks at."""
+        return subjects.reached(self.access)
+
+    def load(self, session: Session, which: ColumnElement[bool]) -> list[Subject]:
+        return subjects.load(session, self.reached().where(which))
+
     def found(self, some: Sequence[Subject]) -> list[tuple[Subject, Outcome]]:
         pairs = zip(some, self.outcomes([subject.analysis or {} for subject in some]), strict=True)
         return [(one, outcome) for one, outcome in pairs if outcome and not self._begins(one, outcome)]
@@ -55,7 +62,7 @@ class Transformation(Change):
     def steps(self, cache: Cache, preview: Preview) -> Iterator[Step]:
         """The cursor is a sentence's id. A sentence and its copies are in one step."""
         with self.access.read() as session:
-            query = subjects.reached(self.access).with_only_columns(subjects.ADDRESS, segments.KEY)
+            query = self.reached().with_only_columns(subjects.ADDRESS, segments.KEY)
             rows = session.connection().execute(query.where(preview.cursor < subjects.ADDRESS))
             addresses, keys = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
             is_due = ~np.isin(keys, self._ruled_out(session, cache))
@@ -66,7 +73,7 @@ class Transformation(Change):
             last = int(addresses[min(start + size, len(addresses)) - 1])
             end = int(np.searchsorted(addresses, last, "right"))
             with self.access.read() as session:
-                some = subjects.load(session, self.access, Item.id.in_(item_ids[start:end].tolist()))
+                some = self.load(session, Item.id.in_(item_ids[start:end].tolist()))
             yield Step(self.found(some), last, end / len(addresses))
             start, size = end, min(2 * size, BATCH)
 

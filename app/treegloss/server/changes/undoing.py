@@ -63,7 +63,8 @@ class Undoing(Change):
         query = query.where(Revision.id.in_(revision_ids))
         query = query.join(Revision, Revision.item_id == Item.id).outerjoin(base, base.id == Revision.base_id)
         rows = session.execute(query.order_by(Revision.id)).all()
-        current = subjects.load(session, self.access, Item.id.in_([row[0] for row in rows]))
+        revised = subjects.revisable(self.access).where(Item.id.in_([row[0] for row in rows]))
+        current = subjects.load(session, revised)
         by_id = {subject.item_id: subject._replace(is_hidden=False) for subject in current}
         worked_on = self._worked_on(session, {row[1] for row in rows})
         for item_id, address, name, status, made_id, before in rows:

@@ -15,8 +15,8 @@ from treegloss.server.corpus.tables import Document, Recording
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.platform.web.files import multipart, sent_files
+from treegloss.server.projects import tiers
 from treegloss.server.projects.deletion import DAYS
-from treegloss.server.projects.tasks import task_named
 
 pages = Pages("corpus")
 
@@ -145,7 +145,7 @@ def search(access: Access, cache: Cache) -> str:
         chosen=query.model_dump(exclude_defaults=True, exclude={"page"}),
         found=found,
         pages=forms.page_count(found.analyses if found else 0, finding.PAGE),
-        searchable=task_named(access.project.task).searchable,
+        searchable=tiers.searchable(access.project),
         relations=patterns.RELATIONS,
         documents=documents.visible(access),
         annotators=progress.annotators(access),

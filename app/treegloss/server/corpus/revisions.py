@@ -11,7 +11,9 @@ from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer
+from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
+from treegloss.tiers.stored import tiers_in
 
 BY_PEOPLE = ("import", "accept", "restore", "withdraw", "adjudicate")
 """The kinds of revision that are somebody's work on one sentence. The others come from changes to many."""
@@ -85,6 +87,7 @@ def append(
     session.flush()
     item.revision_id = revision.id
     copy_words(session, access, item, analysis)
+    tiers.add(session, item.project_id, tiers_in([analysis]))
     return revision
 
 

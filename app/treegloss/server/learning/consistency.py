@@ -145,7 +145,7 @@ def _drawn(task: Task, variants: list[tuple[str, int, list[Hit]]]) -> list[Varia
     """The variants with their excerpts. The first is marked where the second differs from it."""
     firsts = (examples[0] for *_, examples in variants)
     excerpts = [task.searchable.excerpt(task.value(hit.analysis), hit.refs[0]).to_json() for hit in firsts]
-    comparisons = [task.compare(excerpts[0], excerpt) for excerpt in excerpts[1:]]
+    comparisons = [task.compare(excerpts[0], excerpt).keeping() for excerpt in excerpts[1:]]
     marks = [comparisons[0].marks(0), *(comparison.marks(1) for comparison in comparisons)]
     return [Variant(*variant, excerpts[n], marks[n]) for n, variant in enumerate(variants)]
 

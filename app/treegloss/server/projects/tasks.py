@@ -1,6 +1,6 @@
 """What a kind of annotation must offer. The corpus, the queue and the log know no more than this."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol
 
@@ -14,6 +14,7 @@ from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import Settings
 from treegloss.tiers.cells import Tiered
+from treegloss.tiers.declaration import Tier
 
 
 class Imported(NamedTuple):
@@ -105,7 +106,7 @@ class Task(Protocol):
 
     @property
     def undrawn(self) -> Collection[str]:
-        """The kinds of difference that a drawing does not show."""
+        """The kinds of difference that a drawing does not show, besides those of tiers."""
 
     def defaults(self) -> Settings:
         """The settings of a new project."""
@@ -141,13 +142,16 @@ class Task(Protocol):
     def shown(self, data: Json) -> Json:
         """The analysis on the screen, guesses included, from ``present``'s view or an ``open`` event."""
 
-    def compare(self, first: Json, second: Json) -> Comparison:
-        """The comparison of two analyses of one sentence, whose tokens may differ."""
+    def compare(self, first: Json, second: Json, tiers: Sequence[Tier] = ()) -> Comparison:
+        """The comparison of two analyses of one sentence, whose tokens may differ.
+
+        The project's ``tiers`` give the differences their titles.
+        """
 
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         """Enough of each of two compared analyses to show where they differ, and those places in it."""
 
-    def merger(self, versions: Sequence[Json]) -> Merger:
+    def merger(self, versions: Sequence[Json], tiers: Sequence[Tier] = ()) -> Merger:
         """What adjudicates these analyses of one sentence."""
 
     def value(self, analysis: Json) -> Any:
@@ -155,6 +159,9 @@ class Task(Protocol):
 
     def stored(self, value: Any) -> Json:
         """The inverse of ``value``."""
+
+    def redrafted(self, draft: Json, change: Callable[[Any], Any]) -> Json:
+        """A draft whose analysis has other values on its tiers. If that changes, its undo history goes."""
 
     def imported(self, project: Project, value: Any, keep: bool) -> Imported:
         """A sentence from a file as it is stored: with its analysis only if that is to be kept."""

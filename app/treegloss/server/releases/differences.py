@@ -11,7 +11,8 @@ from treegloss.server.corpus.lifecycle import blind
 from treegloss.server.corpus.tables import Item
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer, Keyed
-from treegloss.server.projects.tasks import Task, task_named
+from treegloss.server.projects import tiers
+from treegloss.server.projects.tasks import task_named
 from treegloss.server.releases import contents, releases
 from treegloss.server.releases.tables import Difference, ReleaseAnalysis, ReleaseDifference, Split
 from treegloss.server.transfer.exports.sources import BATCH
@@ -41,7 +42,7 @@ class DifferingSentences(Answer):
 
 def listed(access: Access, release_id: int, kind: Difference | None, page: int) -> DifferingSentences:
     """One page of them, in reading order. Those that are removed come last."""
-    task, found = task_named(access.project.task), []
+    compare, found = tiers.comparer(access.project), []
     with access.read() as session:
         counts = releases.get(session, access, release_id).differences
         rows = session.scalars(_rows(release_id, kind).offset((page - 1) * PAGE).limit(PAGE)).all()
@@ -66,17 +67,10 @@ def listed(access: Access, release_id: int, kind: Difference | None, page: int) 
                 before=before,
                 after=after,
                 is_hidden=is_hidden,
-                differences=_between(task, before, after) if before and after else [],
+                differences=compare(before, after).differences if before and after else [],
             )
         )
     return DifferingSentences(total=counts.get(kind, 0) if kind else sum(counts.values()), sentences=found)
-
-
-def _between(task: Task, before: Json, after: Json) -> list[comparison.Difference]:
-    metadata = [comparison.Difference("metadata", (), (), "The metadata differ")]
-    return task.compare(before, after).differences + metadata * (
-        task.value(before).meta != task.value(after).meta
-    )
 
 
 def with_words(access: Access, release_id: int, kind: Difference) -> Iterator[tuple[ReleaseDifference, str]]:

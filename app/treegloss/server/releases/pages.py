@@ -9,7 +9,6 @@ from treegloss.server.changes import pictures
 from treegloss.server.platform import Access, Database, Permission, jobs
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.projects.deletion import DAYS
-from treegloss.server.projects.tasks import task_named
 from treegloss.server.releases import deletion, differences, freezing, keeping, releases, report, statistics
 from treegloss.server.releases.api import DifferenceQuery
 from treegloss.server.releases.splits import ASIDE, TITLES
@@ -81,7 +80,7 @@ def list_changes(access: Access, release_id: int) -> str:
         kinds=differences.KINDS,
         titles=TITLES,
         sentences=found.sentences,
-        side_by_side=partial(pictures.side_by_side, task_named(access.project.task)),
+        side_by_side=partial(pictures.side_by_side, access.project),
         **forms.paging(found.total, differences.PAGE),
     )
 

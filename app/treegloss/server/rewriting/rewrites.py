@@ -11,12 +11,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from treegloss.errors import NotFound, UserError
+from treegloss.search.tiers import resolved
 from treegloss.server.changes import previews, proposals
 from treegloss.server.changes.interface import Link, Outcome, Step, Subject
 from treegloss.server.changes.tables import Preview
 from treegloss.server.changes.transformation import Transformation
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Access, Cache, Json, Permission
+from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.trees.editing.drafts import Draft, check_size
 from treegloss.trees.rewriting.operations import Rule
@@ -60,6 +62,8 @@ def previewed(access: Access, key: str) -> Rewriting:
 
 
 class Rewrite(Transformation):
+    brings_tiers = True
+
     def __init__(self, access: Access, params: Json) -> None:
         super().__init__(access, params)
         self.text, self.name, self.drops_words = params["rules"], params["name"], params["drop_words"]
@@ -67,7 +71,8 @@ class Rewrite(Transformation):
     @cached_property
     def rules(self) -> list[Rule]:
         project = self.access.project
-        return read_rules(self.text, head_rules=task_named(project.task).head_rules(project))
+        rules = read_rules(self.text, head_rules=task_named(project.task).head_rules(project))
+        return [rule._replace(pattern=resolved(rule.pattern, tiers.declared(project))) for rule in rules]
 
     @property
     def key(self) -> str:

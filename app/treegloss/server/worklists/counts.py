@@ -10,7 +10,7 @@ from treegloss.formats.io import tabular, workbooks
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.answers import Answer, Keyed
-from treegloss.server.projects.tasks import task_named
+from treegloss.server.projects import tiers
 
 
 class CountTable(Answer):
@@ -30,7 +30,7 @@ class CountFile(finding.Query):
 def table(access: Access, cache: Cache, query: finding.Query) -> CountTable:
     access.require(Permission.VIEW)
     counted = finding.count(access, cache, query)
-    what = task_named(access.project.task).searchable.countable[query.by]
+    what = tiers.searchable(access.project).countable[query.by]
     return CountTable(
         title=f"{what[0].upper()}{what[1:]} of {query.node or 'the hit'}",
         nodes=[*finding.names(access, query)] if query.field == finding.PATTERN else [],

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Access, Cache, Json, Permission, permissions
 from treegloss.server.platform.web import Pages, forms, go_to
-from treegloss.server.projects.tasks import task_named
+from treegloss.server.projects import tiers
 from treegloss.server.worklists import batches, counts, saved
 from treegloss.server.worklists.stored import parameters
 from treegloss.wording import counted
@@ -27,7 +27,7 @@ def count_hits(access: Access, cache: Cache) -> str:
             name: value for name, value in parameters(query).items() if name not in ("node", "by", "value")
         },
         table=table,
-        countable=task_named(access.project.task).searchable.countable,
+        countable=tiers.searchable(access.project).countable,
         **forms.one_page(table.rows, ROWS),
     )
 

@@ -17,7 +17,7 @@ from treegloss.server.platform import Access, Json, Permission, unindexed
 from treegloss.server.platform.answers import Answer, Keyed, Named
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.tables import Event, User
-from treegloss.server.projects.tasks import task_named
+from treegloss.server.projects import tiers
 from treegloss.server.workspace import annotation
 
 PAGE = 20
@@ -171,4 +171,4 @@ def _side(revision: Revision) -> Analysed:
 
 
 def _differences(access: Access, first: Json, second: Json) -> list[Difference]:
-    return task_named(access.project.task).compare(first, second).differences
+    return tiers.comparer(access.project)(first, second).differences

@@ -1,8 +1,9 @@
 """How two trees of a sentence differ, and how far they agree. Neither is taken to be right."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from treegloss import tier_comparison
 from treegloss.comparison import (
     Column,
     Comparison,
@@ -14,6 +15,8 @@ from treegloss.comparison import (
     tally_bags,
     tally_labels,
 )
+from treegloss.tiers.cells import cells_in
+from treegloss.tiers.declaration import Tier
 from treegloss.trees.comparison.overlay import Extent, Layer, Pairing, overlay
 from treegloss.trees.parts import label
 from treegloss.trees.shape import COMMENT, PUNCTUATION
@@ -34,11 +37,11 @@ MEASURES = {
 LABEL_TIERS = {"category": "Category", "function": "Function", "pos": "POS"}
 
 _FIELDS = {"function": "Function", "lemma": "Lemma", "morph": "Morphology"}
-_MINOR = frozenset({"lemma", "morph", "attributes", "punctuation"})
+_MINOR = frozenset({"lemma", "morph", "punctuation"})
 """Differences despite which trees count as identical."""
 
 
-def compare(first: Tree, second: Tree) -> Comparison:
+def compare(first: Tree, second: Tree, tiers: Iterable[Tier] = ()) -> Comparison:
     a, b = overlay(first, second)
     pairing = Pairing(a, b)
     found = [*_tokenisations(pairing), *_unpaired(pairing), *_relabelled(pairing), *_relinked(pairing)]
@@ -52,7 +55,21 @@ def compare(first: Tree, second: Tree) -> Comparison:
     bags = _bags(a), _bags(b)
     for measure in bags[0]:
         tally_bags(counts, measure, bags[0][measure], bags[1][measure])
-    return Comparison(counts, found, list(_labels(pairing)))
+    compared = Comparison(counts, found, list(_labels(pairing)))
+    _compare_tiers(compared, pairing, tier_comparison.Declared(tiers))
+    return compared
+
+
+def _compare_tiers(found: Comparison, pairing: Pairing, declared: tier_comparison.Declared) -> None:
+    a, b = pairing.a, pairing.b
+    for x, y in pairing.pairs():
+        if any(sides := (a.parts[x].extra, b.parts[y].extra)):
+            for tier, values in declared.of_parts("node" if x[0] == "n" else "word", sides):
+                subject = b.described(y) if tier_comparison.differs(values) else ""
+                tier_comparison.add(found, tier, values, (x, y), subject)
+    metadata = (cells_in(layer.tree.meta, "sentence", "", is_metadata=True) for layer in (a, b))
+    for tier, values, is_work in declared.of_sentences(metadata):
+        tier_comparison.add(found, tier, values, ("", ""), is_work=is_work)
 
 
 def _is_scored(layer: Layer, ref: str) -> bool:
@@ -152,8 +169,6 @@ def _relabelled(pairing: Pairing) -> Iterator[Difference]:
         for name, title in _FIELDS.items():
             if (before := getattr(old, name, "")) != (after := getattr(new, name, "")):
                 said[name] = f"{title} of {b.described(y)}: {change(before, after)}"
-        if old.extra != new.extra:
-            said["attributes"] = f"Other attributes on {b.described(y)}"
         if isinstance(old, Gap) and isinstance(new, Gap):
             if old.form != new.form:
                 said["gap"] = f"Form of {b.named(y)}: {change(old.form, new.form)}"

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from treegloss.tiers.cells import by_name
 from treegloss.trees.comparison.overlay import TOP, Layer
 from treegloss.trees.parts import index_names, sharing
 from treegloss.trees.tree import Gap
@@ -81,7 +82,7 @@ class Named:
             return frozenset(map(self.names.get, self.linked(ref))), frozenset(self._edges(ref)), signs
         if name == "form" and isinstance(part, Gap):
             return part.form, self.layer.point(part.position)
-        return getattr(part, name, "")
+        return frozenset(by_name(part.extra).items()) if name == "extra" else getattr(part, name, "")
 
     def linked(self, ref: str) -> list[str]:
         """The parts with its index, and its secondary parents."""

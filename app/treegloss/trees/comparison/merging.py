@@ -1,10 +1,13 @@
 """Making one tree of several people's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from treegloss.comparison import Dispute, Side, Standing
+from treegloss.tier_comparison import PROVENANCE, Declared, Values, differs, written
+from treegloss.tiers.cells import Attributes, by_name, cells_in, values_in
+from treegloss.tiers.declaration import Tier
 from treegloss.trees.comparison.disputes import (
     FIELDS,
     LINKS,
@@ -20,6 +23,7 @@ from treegloss.trees.comparison.grafting import Bench
 from treegloss.trees.comparison.overlay import Layer, Pairing, overlay
 from treegloss.trees.editing.drafts import LOCKS, Draft
 from treegloss.trees.parts import label, parts, with_parts
+from treegloss.trees.tiers import filled
 from treegloss.trees.tree import ROOT, Tree
 
 _TITLES = {
@@ -34,24 +38,34 @@ _TITLES = {
     "coindex": "Links",
     "lemma": "Lemma",
     "morph": "Morphology",
-    "extra": "Attributes",
+    "extra": "Tiers",
 }
 """Titles for a dispute, after the first of these that it is about: parts that not all have, or fields."""
 
 
 class TreeMerger:
-    def __init__(self, versions: Sequence[Tree]) -> None:
-        self.versions = versions
+    def __init__(self, versions: Sequence[Tree], tiers: Iterable[Tier] = ()) -> None:
+        self.versions, self._declared = versions, Declared(tiers)
         self.layers = overlay(*versions)
         self.named = [Named(layer, self.layers) for layer in self.layers]
         self.members = disputes(self.named)
+        metadata = (cells_in(tree.meta, "sentence", "", is_metadata=True) for tree in versions)
+        self._metadata = [one for one in self._declared.of_sentences(metadata) if differs(one[1])]
+        self._lines = [(tier, values) for tier, values, is_work in self._metadata if is_work]
+        """The tiers of the sentence that are in dispute. They come after all other disputes."""
 
     @cached_property
     def disputes(self) -> list[Dispute]:
-        return [self._described(sides) for sides in self.members]
+        return [self._described(sides) for sides in self.members] + [
+            Dispute(tier.title, "", [Side(written(side) or "none", [], {}, []) for side in values])
+            for tier, values in self._lines
+        ]
 
     def common(self) -> dict[str, Any]:
         tree = self.versions[0]
+        for tier, values, is_work in self._metadata:
+            if not (is_work or values[0] or tier.name in PROVENANCE):  # Only the others know it.
+                tree = filled(tree, tier, {"": next(filter(None, values))})
         locks = {ref: self._agreed(0, ref) for ref in parts(tree)}
         edges = tuple(edge for edge in tree.secondary if "coindex" not in self._open(0, edge.child))
         return Draft(tree._replace(secondary=edges), {ref: on for ref, on in locks.items() if on}).to_json()
@@ -60,7 +74,14 @@ class TreeMerger:
         return Draft(self.versions[version]).to_json()
 
     def take(self, draft: Mapping[str, Any], dispute: int, version: int | None) -> dict[str, Any]:
-        bench, sides = Bench(Draft.from_json(draft), self.versions), self.members[dispute]
+        given = Draft.from_json(draft)
+        if dispute >= len(self.members):
+            tier = self._lines[dispute - len(self.members)][0]
+            source = given.tree if version is None else self.versions[version]
+            return given.with_tree(
+                filled(given.tree, tier, {"": values_in(source.meta, tier.name)})
+            ).to_json()
+        bench, sides = Bench(given, self.versions), self.members[dispute]
         if version is not None:
             bench = Bench(bench.taken(sides, version), self.versions)
             return Bench(bench.kept(sides), self.versions).tidied().to_json()
@@ -68,14 +89,25 @@ class TreeMerger:
 
     def standings(self, draft: Mapping[str, Any]) -> list[Standing]:
         bench = Bench(Draft.from_json(draft), self.versions)
-        now = _normal(bench.draft.tree)
+        now, metadata = _normal(bench.draft.tree), by_name(bench.draft.tree.meta)
         return [
             Standing(
                 [n for n in range(len(self.versions)) if _normal(bench.taken(sides, n).tree) == now],
                 self._places(bench, sides),
             )
             for sides in self.members
+        ] + [
+            Standing([n for n, side in enumerate(values) if side == metadata.get(tier.name, ())], [])
+            for tier, values in self._lines
         ]
+
+    def _tiers(self, side: int, ref: str) -> list[tuple[Tier, Values]]:
+        """The tiers on which the versions of a shared part differ, each with this one's values."""
+        if (name := self.named[side].names[ref]) not in self.named[side].shared:
+            return []
+        pairs = (one.layer.parts[one.shared[name]].extra for one in self.named)
+        found = self._declared.of_parts("node" if ref[0] == "n" else "word", pairs)
+        return [(tier, values[side]) for tier, values in found if differs(values)]
 
     def _places(self, bench: Bench, sides: Sequence[Members]) -> list[str]:
         """The draft's parts in a dispute, the widest first. Where it has none, the nearest word."""
@@ -143,10 +175,26 @@ class TreeMerger:
         )
         tops = self._tops(sides)
         subject = layer.named(ref) if kind in LOCKS else layer.described(ref)
+        tiers = [
+            {ref: self._tiers(n, ref) for ref, fields in side.items() if "extra" in fields}
+            for n, side in enumerate(marked)
+        ]
+        titles = list({tier.title for side in tiers for own in side.values() for tier, _ in own})
+        is_one_tier = kind == "extra" and len(titles) == 1
+        said = [
+            {
+                ref: [
+                    f"{tier.title}: " * (not is_one_tier) + (written(values) or "none")
+                    for tier, values in own
+                ]
+                for ref, own in side.items()
+            }
+            for side in tiers
+        ]
         return Dispute(
-            _TITLES[kind],
+            titles[0] if is_one_tier else _TITLES[kind],
             subject.removeprefix("the gap ") if kind == "g" else subject,
-            [_side(*one, kind) for one in zip(self.layers, tops, sides, marked, strict=True)],
+            [_side(*one, kind) for one in zip(self.layers, tops, sides, marked, said, strict=True)],
         )
 
     def _tops(self, sides: Sequence[Members]) -> list[int]:
@@ -161,7 +209,15 @@ class TreeMerger:
         return [int(one.shared[top][1:]) for one in self.named]
 
 
-def _side(layer: Layer, top: int, members: Members, marked: dict[str, set[str]], kind: str) -> Side:
+def _side(
+    layer: Layer,
+    top: int,
+    members: Members,
+    marked: dict[str, set[str]],
+    tiers: dict[str, list[str]],
+    kind: str,
+) -> Side:
+    """``tiers`` says what each part has on the tiers that are in dispute."""
     named = {ref for ref, fields in marked.items() if kind == "category" and kind in fields}
     inside = [ref for ref, part in layer.parts.items() if f"n{part.parent}" in named]
     tree, refs = excerpt(layer, top, [*members, *inside])
@@ -171,12 +227,16 @@ def _side(layer: Layer, top: int, members: Members, marked: dict[str, set[str]],
         functions = (ref for ref, fields in marked.items() if "function" in fields and ref[0] not in fields)
         return found + [f"{names[ref]}:function" for ref in functions if ref in names]
 
-    values = [_value(layer, ref, fields, kind) for ref, fields in marked.items() if kind in fields]
+    values = [
+        _value(layer, ref, fields, tiers.get(ref, []), kind)
+        for ref, fields in marked.items()
+        if kind in fields
+    ]
     text = (" " if kind == "t" else ", ").join(dict.fromkeys(values)) or "none"
     return Side(text, marks({ref: ref for ref in marked}), tree.to_json(), marks(refs))
 
 
-def _value(layer: Layer, ref: str, fields: set[str], kind: str) -> str:
+def _value(layer: Layer, ref: str, fields: set[str], tiers: list[str], kind: str) -> str:
     part = layer.parts[ref]
     if kind == "t":
         return layer.named(ref)
@@ -190,13 +250,21 @@ def _value(layer: Layer, ref: str, fields: set[str], kind: str) -> str:
         return ", ".join(links) or (layer.described(ref) if part.coindex else "unlinked")
     names = (name for name in ("form", "category", "pos", "function", "lemma", "morph") if name in fields)
     values = [getattr(part, name) or "none" for name in names]
-    return (
-        " · ".join([*values, *(f"{key}: {text}" for key, text in part.extra if "extra" in fields)]) or "none"
-    )
+    return " · ".join([*values, *tiers]) or "none"
 
 
 def _normal(tree: Tree) -> Tree:
     """The tree with ids and the names of indices that follow from its shape."""
     tree, names = tree.canonical(), {"": ""}
-    table = {r: p._replace(coindex=names.setdefault(p.coindex, r)) for r, p in parts(tree).items()}
+    table = {
+        ref: part._replace(
+            coindex=names.setdefault(part.coindex, ref), extra=part.extra and _said(part.extra)
+        )
+        for ref, part in parts(tree).items()
+    }
     return with_parts(tree, table)
+
+
+def _said(pairs: Attributes) -> Attributes:
+    """The values of tiers, without bookkeeping and in one order."""
+    return tuple((name, value) for name, values in sorted(by_name(pairs).items()) for value in values)

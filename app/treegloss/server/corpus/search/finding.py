@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Annotated, Literal, NamedTuple
@@ -17,6 +17,7 @@ from treegloss.search import counting, fields, matching, patterns
 from treegloss.search.conditions import Pattern
 from treegloss.search.expressions import MAX_LENGTH
 from treegloss.search.index import Index, check_heads
+from treegloss.search.tiers import resolved
 from treegloss.search.values import LABEL, Part, Searchable
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import blind, copies
@@ -25,6 +26,7 @@ from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Cache, Json, jobs
 from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 
 PAGE = 20
@@ -32,17 +34,18 @@ SECONDS = 5
 AT_ONCE = 1000
 """The most sentences that one search indexes for itself."""
 PATTERN = "pattern"
+Key = Annotated[str, Field(max_length=200)]
 
 
 class Query(BaseModel):
     q: Annotated[str, Field(max_length=10 * MAX_LENGTH, description="What to look for")] = ""
-    field: ShortText = Field(default="words", description="Where to look, or pattern")
+    field: Key = Field(default="words", description="Where to look, such as words or a tier's id, or pattern")
     match_case: bool = False
     status: Literal["", "annotated", "unfinished"] = ""
     document: RowId | None = None
     annotator: RowId | None = None
     node: ShortText = Field(default="", description="The named node to count by, if not the hit itself")
-    by: ShortText = Field(default=LABEL, description="What of it to count by, such as label, word or lemma")
+    by: Key = Field(default=LABEL, description="What of it to count by, such as label, word or a tier's id")
     value: Annotated[
         str, Field(max_length=10 * MAX_LENGTH, description="Only the hits that are counted under this")
     ] = ""
@@ -102,7 +105,10 @@ class _Search(NamedTuple):
     def values(self, index: Index, deadline: float) -> Iterator[tuple[int, str]]:
         node, by = self.query.node, self.query.by
         names = [node] if node else self.pattern.names if self.width > 1 else []
-        return counting.values(index, self.pattern, names, by, self.searchable.is_of_words(by), deadline)
+        tier = next((tier for tier in self.searchable.tiers if tier.id == by), None)
+        return counting.values(
+            index, self.pattern, names, tier or by, self.searchable.is_of_words(by), deadline
+        )
 
     def refs(self, parts: list[Part], hits: list[int]) -> list[list[str]]:
         """Those of each hit among a sentence's parts. A word and its tag are one hit."""
@@ -131,6 +137,10 @@ class _Scope:
         """The sentence of each analysis."""
         ids = (keys >> 32).tolist()
         return [self._sentence_of.get(id) or id for id in ids] if self._sentence_of else ids
+
+    def item_ids_at(self, places: np.ndarray) -> np.ndarray:
+        """The sentence of the analysis at each place among the keys, and 0 for -1."""
+        return np.where(places >= 0, self.item_ids(self.keys[places]), 0)
 
     def sentences(self, keys: np.ndarray) -> list[int]:
         """Several versions make one sentence."""
@@ -182,8 +192,7 @@ def count(access: Access, cache: Cache, query: Query) -> Counted:
     with _searching(access, cache, search) as (_, scope):
         deadline = time.monotonic() + SECONDS
         for index, places in scope.placed():
-            item_ids = np.where(places >= 0, scope.item_ids(scope.keys[places]), 0)
-            item_of, last = item_ids.repeat(np.diff(index.starts)).tolist(), -1
+            item_of, last = scope.item_ids_at(places).repeat(np.diff(index.starts)).tolist(), -1
             for hit, value in search.values(index, deadline):
                 if item_of[hit]:
                     found[value].append(item_of[hit])
@@ -196,6 +205,25 @@ def indexes(access: Access, cache: Cache, query: Query) -> list[tuple[Index, np.
     """The indexes in which a query is answered, each with whether it is put to each of the analyses there."""
     with _searching(access, cache, _read(access, query)) as (_, scope):
         return [(index, places >= 0) for index, places in scope.placed()]
+
+
+def survey(access: Access, cache: Cache) -> tuple[list[tuple[Index, np.ndarray]], int]:
+    """The indexes of all that can be searched, and how many sentences are not in them yet.
+
+    Each comes with the sentence of each of its analyses, or 0 for one that no longer counts.
+    """
+    with _searching(access, cache, _read(access, Query(q="ROOT", field=PATTERN))) as (_, scope):
+        return [(index, scope.item_ids_at(places)) for index, places in scope.placed()], scope.unindexed
+
+
+def hits_among(access: Access, query: Query, analyses: Sequence[list[Part]]) -> list[set[str]]:
+    """The refs of all that a query hits in each of some analyses, which need not be stored."""
+    search, index = _read(access, query), matching.indexed(analyses)
+    hits = search.hits(index, time.monotonic() + SECONDS)
+    found: list[set[str]] = [set() for _ in analyses]
+    for sentence, hit in zip(index.sentences(hits).tolist(), hits.tolist(), strict=True):
+        found[sentence].update(*search.refs(analyses[sentence], [hit - index.starts[sentence]]))
+    return found
 
 
 def names(access: Access, query: Query) -> tuple[str, ...]:
@@ -225,7 +253,7 @@ def hits_in(access: Access, query: Query, item_id: int) -> list[list[str]]:
 def read_pattern(project: Project, text: str) -> Pattern:
     """A pattern as it is meant in this project."""
     task = task_named(project.task)
-    pattern = patterns.parse(text, task.searchable.attributes)
+    pattern = resolved(patterns.parse(text, task.searchable.attributes), tiers.declared(project))
     return pattern._replace(head_rules=task.head_rules(project)) if pattern.needs_heads else pattern
 
 
@@ -252,7 +280,7 @@ def _parts(access: Access, stored: segments.Stored) -> list[Part]:
 
 
 def _read(access: Access, query: Query) -> _Search:
-    searchable = task_named(access.project.task).searchable
+    searchable = tiers.searchable(access.project)
     if not query.q.strip():
         raise UserError("Say what to look for.")
     if query.field == PATTERN:

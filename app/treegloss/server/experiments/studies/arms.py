@@ -135,5 +135,6 @@ def _child(parent: Project, study: Study, condition: Condition) -> Project:
         task=task,
         settings=settings,
         scheme=labels.scheme(parent) if task == parent.task else None,
+        tiers=parent.tiers if task == parent.task else None,
         parent_id=parent.id,
     )

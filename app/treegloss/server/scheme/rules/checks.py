@@ -11,6 +11,7 @@ from treegloss.search.checks import Check, Violation
 from treegloss.search.conditions import HeadRules
 from treegloss.server.platform import Access, Permission, events
 from treegloss.server.platform.tables import Project
+from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 
 
@@ -46,8 +47,9 @@ def head_rules(project: Project) -> HeadRules | None:
 
 
 def violations(project: Project, value: Any) -> list[Violation]:
-    searchable = task_named(project.task).searchable
-    return checks.violations(stored(project), searchable, [value], checks.SECONDS)[0]
+    if not (kept := stored(project)):
+        return []
+    return checks.violations(kept, tiers.searchable(project), [value], checks.SECONDS)[0]
 
 
 def refuse_errors(found: Iterable[Violation]) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Table
 
 from treegloss.errors import UserError
@@ -17,10 +17,16 @@ from treegloss.server.platform.permissions import ROLES
 from treegloss.server.projects import projects
 from treegloss.server.projects.tasks import task_named
 from treegloss.server.transfer.archive import layout
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.naming import joined
+from treegloss.tiers.stored import tiers_in
 
 MAX_LINE = 64 * 2**20
 MAX_GROWTH, ALWAYS_ALLOWED = 200, 256 * 2**20
 """An archive may unpack to this many times its size, or to this many bytes."""
+TIERS_SINCE = 4
+"""The first version in which a project declares its tiers."""
+_TIERS = TypeAdapter(list[Tier])
 
 
 class Contents:
@@ -44,6 +50,8 @@ class Contents:
         self._tasks: dict[int, str] = {}
         self._unlike: dict[int, str] = {}
         """The tasks of those items that stand in a part with another task than the project's."""
+        self.tiers: dict[Tier, None] = {}
+        """Those in the analyses that have been read, if the archive is from before tiers were declared."""
 
     def damaged(self, place: str, cause: object) -> UserError:
         if isinstance(cause, ValidationError):
@@ -117,6 +125,9 @@ class Contents:
             raise UserError("This project does not belong to the archive.")
         self._tasks[row["id"]] = row["task"]
         plans.Plan.model_validate(row.get("plan") or {})
+        if row.get("tiers"):
+            given = _TIERS.validate_python([*map(Tier.from_json, row["tiers"]["declared"])])
+            row["tiers"] = {"declared": [tier.checked()._asdict() for tier in joined((), given)]}
         row["settings"] = projects.defaults(row["task"]) | row["settings"]
         for name, setting in projects.choices(row["task"]).items():
             if is_root and row["settings"][name] not in setting.choices:
@@ -138,12 +149,15 @@ class Contents:
         task = self._tasks[row["project_id"]]
         if task != self._tasks[self.manifest.project]:
             self._unlike[row["id"]] = task
-        task_named(task).value(row["source"])
+        self._check_analysis(row["id"], row["source"])
+
+    def _check_analysis(self, item_id: int, analysis: Json) -> None:
+        task_named(self._unlike.get(item_id) or self._tasks[self.manifest.project]).value(analysis)
+        if self.manifest.version < TIERS_SINCE and item_id not in self._unlike:
+            self.tiers.update(dict.fromkeys(tiers_in([analysis])))
 
     def _check_release_analyses(self, row: Json) -> None:
         task_named(self._tasks[row["project_id"]]).value(row["analysis"])
 
     def _check_revisions(self, row: Json) -> None:
-        task_named(self._unlike.get(row["item_id"]) or self._tasks[self.manifest.project]).value(
-            row["analysis"]
-        )
+        self._check_analysis(row["item_id"], row["analysis"])

@@ -32,7 +32,7 @@ from treegloss.server.platform import (
 from treegloss.server.platform.database import blobs, migration, walk
 from treegloss.server.platform.database.backends import SERVER
 from treegloss.server.platform.tables import Job, Project, Resource, User, referrers
-from treegloss.server.projects import projects
+from treegloss.server.projects import projects, tiers
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.transfer.archive import layout, people, references
 from treegloss.server.transfer.archive.contents import Contents
@@ -207,6 +207,7 @@ def _fill(
         with db.write(SERVER, project_id) as session:
             encoders = _drop_new_encoders(session, project_id, loader)
             _publish(session, project_id, loader, name)
+            tiers.add(session, project_id, contents.tiers)
     except BaseException:
         _undo(db, project_id, job_id)
         for blob_id in loader.blobs.values() if loader else ():

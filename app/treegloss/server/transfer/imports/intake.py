@@ -26,7 +26,7 @@ from treegloss.server.projects.tasks import FINISHED_PURPOSES, is_unfinished, ta
 from treegloss.server.transfer.imports import media
 from treegloss.server.transfer.uploads import Given, title
 from treegloss.tiers.declaration import Tier
-from treegloss.tiers.naming import found_in
+from treegloss.tiers.stored import tiers_in
 
 BATCH = 250
 MAX_SENTENCES = 1_000_000
@@ -204,7 +204,7 @@ class Intake:
         sentence = task.imported(
             self.access.project, value, purpose != "sentences" or not self.reading.file_format.analysed
         )
-        self.tiers.update(dict.fromkeys(found_in(task.tiered.cells(value))))
+        self.tiers.update(dict.fromkeys(tiers_in([sentence.analysis])))
         self._notes.update(dict.fromkeys(sentence.notes))
         if len(self.first) < SHOWN:
             self.first.append(FirstSentence.model_validate(sentence))

@@ -39,6 +39,7 @@ class Update(Change):
     }
 
     sums_notes = False
+    brings_tiers = True
 
     def __init__(self, access: Access, params: Json) -> None:
         super().__init__(access, params)

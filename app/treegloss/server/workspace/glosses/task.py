@@ -22,6 +22,7 @@ from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile, Setting
+from treegloss.tiers.declaration import Tier
 
 _LABELS = {
     "both": Choice("Glosses and POS", "A gloss for each morpheme, and a tag where you want one."),
@@ -142,17 +143,17 @@ class GlossTask:
 
         return with_guesses(data.get("draft", data)["sentence"], data.get("guessed", []))
 
-    def compare(self, first: Json, second: Json) -> Comparison:
-        return differences.compare(Sentence.from_json(first), Sentence.from_json(second))
+    def compare(self, first: Json, second: Json, tiers: Sequence[Tier] = ()) -> Comparison:
+        return differences.compare(Sentence.from_json(first), Sentence.from_json(second), tiers)
 
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         return [(first, compared.marks(0)), (second, compared.marks(1))]
 
-    def merger(self, versions: Sequence[Json]) -> Merger:
+    def merger(self, versions: Sequence[Json], tiers: Sequence[Tier] = ()) -> Merger:
         from treegloss.glosses.comparison.merging import GlossMerger
         from treegloss.server.workspace.glosses import drafting
 
-        return GlossMerger([Sentence.from_json(version) for version in versions], drafting.received)
+        return GlossMerger([Sentence.from_json(version) for version in versions], drafting.received, tiers)
 
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
         from treegloss.server.workspace.glosses import drafting
@@ -178,6 +179,10 @@ class GlossTask:
 
     def stored(self, value: Sentence) -> Json:
         return value.to_json(compact=True)
+
+    def redrafted(self, draft: Json, change: Callable[[Sentence], Sentence]) -> Json:
+        new = change(old := Sentence.from_json(draft.get("sentence", {})))
+        return draft if new == old else {"sentence": new.to_json(), "blanks": draft.get("blanks", [])}
 
     def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
         sentence = fitted(value, GlossSettings.from_project(project).labels)

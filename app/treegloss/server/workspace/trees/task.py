@@ -16,9 +16,10 @@ from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile
+from treegloss.tiers.declaration import Tier
 from treegloss.trees.carrying import CARRIER
 from treegloss.trees.comparison import differences, excerpts
-from treegloss.trees.editing.drafts import check_size
+from treegloss.trees.editing.drafts import Draft, check_size
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.searching import SEARCHABLE
 from treegloss.trees.tiers import TIERED
@@ -63,7 +64,7 @@ class TreeTask:
     )
     measures = differences.MEASURES
     label_tiers = differences.LABEL_TIERS
-    undrawn = "lemma", "morph", "attributes"
+    undrawn = "lemma", "morph"
 
     def defaults(self) -> TreeSettings:
         return TreeSettings(encoder=default_encoder())
@@ -130,17 +131,17 @@ class TreeTask:
     def shown(self, data: Json) -> Json:
         return data["draft"]["tree"]
 
-    def compare(self, first: Json, second: Json) -> Comparison:
-        return differences.compare(Tree.from_json(first), Tree.from_json(second))
+    def compare(self, first: Json, second: Json, tiers: Sequence[Tier] = ()) -> Comparison:
+        return differences.compare(Tree.from_json(first), Tree.from_json(second), tiers)
 
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         trees, marks = [*map(Tree.from_json, (first, second))], [compared.marks(0), compared.marks(1)]
         return [(tree.to_json(), refs) for tree, refs in excerpts.side_by_side(trees, marks)]
 
-    def merger(self, versions: Sequence[Json]) -> Merger:
+    def merger(self, versions: Sequence[Json], tiers: Sequence[Tier] = ()) -> Merger:
         from treegloss.trees.comparison.merging import TreeMerger
 
-        return TreeMerger([Tree.from_json(version) for version in versions])
+        return TreeMerger([Tree.from_json(version) for version in versions], tiers)
 
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
         from treegloss.server.workspace.trees import drafting
@@ -164,6 +165,10 @@ class TreeTask:
 
     def stored(self, value: Tree) -> Json:
         return value.to_json()
+
+    def redrafted(self, draft: Json, change: Callable[[Tree], Tree]) -> Json:
+        old = Draft.from_json(draft)
+        return draft if (tree := change(old.tree)) == old.tree else old.with_tree(tree).to_json()
 
     def imported(self, project: Project, value: Tree, keep: bool) -> Imported:
         """A sentence as it is stored. One without a tree always keeps what it has on its words."""

@@ -1,0 +1,217 @@
+"""Declaring tiers, searching them, and changing their values."""
+
+import io
+import json
+import sqlite3
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from tests.server.platform.test_database import DATABASE_FILE, RELEASES, unpacked
+from tests.server.transfer.test_archive import packed
+from tests.support.changes import Changer, keys
+from tests.support.editor import phrase
+from tests.support.glosses import glossed
+from tests.support.reviews import add_versions
+
+from treegloss.formats import render
+from treegloss.glosses.sentence import Sentence
+from treegloss.server.corpus import documents
+from treegloss.server.projects import projects, tiers
+from treegloss.server.site import Site
+from treegloss.server.transfer import imports
+from treegloss.server.transfer.archive import unpacking
+
+
+def tree(text, meta=(), note="", **extras):
+    plain = phrase(text.split(), "S")
+    tokens = tuple(token._replace(extra=tuple(extras.get(token.form, ()))) for token in plain.tokens)
+    node = plain.nodes[0]._replace(extra=(("note", note),) * bool(note))
+    return plain._replace(tokens=tokens, nodes=(node,), meta=tuple(meta))
+
+
+TREES = [
+    tree("cannot go", [("speaker", "Ayşe")], "a clause", cannot=[("subt", "can"), ("subt", "not")]),
+    tree("go home", [("speaker", "Bo")], go=[("note", "a verb"), ("_for:note", "went")]),
+    tree("stay home"),
+]
+
+
+class Manager(Changer):
+    def titles(self):
+        return [tier["title"] for tier in self.get("/tiers")["tiers"]]
+
+    def change(self, tier, action, status=200, **more):
+        begun = self.call("POST", "/tiers/previews", {"tier": tier, "action": action, **more}, status)
+        return self.preview(begun["id"]) if status == 200 else begun["message"]
+
+    def hits(self, q, field="pattern"):
+        return self.client.get(f"{self.base}/search", query_string={"q": q, "field": field}).json["hits"]
+
+    def html(self, path, **query):
+        response = self.client.get(self.url + path, query_string=query)
+        assert response.status_code == 200
+        return response.text
+
+
+@pytest.fixture
+def meg(site, client, make_project):
+    return Manager(site, client("meg"), make_project(trees=TREES, name="Trees"))
+
+
+def test_tiers_are_declared_altered_ordered_and_searched(meg):
+    assert meg.titles() == ["Speaker", "Subtokens", "Note", "Note"]
+    role = {"level": "node", "title": " Semantic  role", "values": ["agent", "", "agent", "theme"]}
+    made = meg.call("POST", "/tiers", role)
+    assert (made["id"], made["tier"]["values"]) == ("node:semantic_role", ["agent", "theme"])
+    second = meg.call("POST", "/tiers", {"level": "sentence", "title": "Translation", "language": "de"})
+    assert (second["id"], second["tier"]["title"]) == ("sentence:translation-de", "Translation (de)")
+    for wrong, reason in (
+        (role, "has the name"),
+        (role | {"name": "other"}, "has the title"),
+        (role | {"name": "_hidden"}, "begins with a letter"),
+        (role | {"level": "morpheme"}, "is of a text"),
+        (role | {"follows": "form"}, "Only a tier of words"),
+        (role | {"language": "not a code"}, "no language code"),
+        (role | {"values": [*map(str, range(501))]}, "at most 500"),
+        ({"level": "word", "title": "Lemma"}, "already"),
+    ):
+        assert reason in meg.call("POST", "/tiers", wrong, 422)["message"]
+    meg.call("PATCH", "/tiers", {"tier": "word:subt", "level": "node"}, 422)
+    meg.call("PATCH", "/tiers", {"tier": "word:none", "title": "None"}, 404)
+    meg.call("PATCH", "/tiers", {"tier": "node:note", "title": "Remark"})
+    meg.client.post(f"{meg.url}/tiers/order", data={"move": "1:word:note"})
+    assert meg.titles()[:4] == ["Speaker", "Note", "Remark", "Subtokens"]
+
+    counts = meg.get("/tiers/usage")
+    assert (counts["total"], [*counts["sentences"].values()]) == (3, [2, 1, 1, 1, 0, 0])
+    assert [meg.hits(f"{{tier.{name}=*}}") for name in ("note", "remark", '"Subtokens"')] == [2, 1, 1]
+    assert (meg.hits("verb", "word:note"), meg.hits("verb", "node:note")) == (1, 0)
+    assert "Ayşe" in meg.html("/search/counts", q="go", by="sentence:speaker")
+    assert "Remark" in meg.html("/search") and "Ayşe" in meg.html("/tiers")
+
+    form = {
+        "tier": "sentence:speaker",
+        "level": "text",
+        "title": "Narrator",
+        "values": "Cy",
+        "list_used": "1",
+    }
+    meg.client.post(f"{meg.url}/tiers/edit", data=form)
+    assert meg.get("/tiers")["tiers"][0]["values"] == ["Cy", "Ayşe", "Bo"]
+    assert "2 values in use" in meg.html("/tiers/edit", tier="sentence:speaker")
+    assert "Add it there first" in meg.change("sentence:speaker", "set", 422, value="Di")
+
+
+def test_values_change_in_bulk_and_a_removed_tier_comes_back(meg):
+    draft = {"tree": TREES[0].to_json(), "locks": {"t0": ["pos"]}}
+    meg.draft(item := meg.next(), draft)
+    preview = meg.change("word:subt", "replace", old="not", value="no | t")
+    assert "Subtokens of “cannot”: “can | not” → “can | no | t”" in meg.page(preview)
+    assert meg.apply(preview)["message"] == "Changed 1 sentence and 1 draft."
+    assert meg.open(item)["draft"]["data"]["locks"] == {"t0": ["pos"]}
+    assert "Tier changed" in (page := meg.html(f"/sentences/{item['id']}/history")) and "no | t" in page
+
+    meg.apply(meg.change("word:note", "fill", value="new", q="S < (__ < home)"))
+    assert (meg.hits("{tier.note=new}"), meg.hits('{tier.note="a verb"}')) == (3, 1)
+    preview = meg.change("word:note", "set", value="moves", q="go", field="words")
+    assert "_for:note" not in json.dumps([one["after"] for one in preview["proposals"]])
+    assert len(meg.change("node:note", "set", value="x", q="stay", field="words")["proposals"]) == 1
+
+    before = meg.get("/tiers")
+    preview = meg.change("sentence:speaker", "remove")
+    meg.tick(preview, ticks={keys(preview)[0]: False})
+    partly = meg.apply(preview)
+    assert meg.get("/tiers") == before and meg.hits("{tier.speaker=*}") == 1
+    meg.undo(partly)
+    removal = meg.apply(meg.change("sentence:speaker", "remove"))
+    assert "Speaker" not in meg.titles() and meg.hits("{tier.speaker=*}") == 0
+    undoing = meg.undo(removal)
+    assert meg.get("/tiers") == before and meg.hits("{tier.speaker=*}") == 2
+    meg.undo(undoing)
+    meg.accept(item := meg.open(item), next=False)
+    assert "Speaker" not in meg.titles()
+
+
+def test_whatever_brings_a_field_declares_it(meg):
+    meg.accept(meg.next(), tree("cannot go", go=[("correct", "goo")]), next=False)
+    meg.apply(meg.rewrite("S=s << stay\n\nrelabel s {tier.mood=imperative}"))
+    file = render([tree("go home", [("text_en", "Go home")])._replace(id="2")], "jsonl").text.encode()
+    sent = meg.client.post(f"{meg.base}/uploads", data={"file": (io.BytesIO(file), "trees.jsonl")}).json
+    meg.apply(meg.preview(meg.call("POST", "/uploads/update", sent)["id"]))
+    assert meg.titles()[4:] == ["Corrected form", "Mood", "Translation (en)"]
+
+
+def test_a_text_is_edited_once_even_if_it_is_not_glossed(site, client, access, make_glossing):
+    told = [Sentence.plain([f"word{n}"])._replace(meta=(("title", title),)) for n, title in enumerate("AAB")]
+    meg = Manager(site, client("meg"), project := make_glossing(sentences=told))
+    other = io.BytesIO(render([told[0]._replace(id="x")], "gloss-jsonl").text.encode())
+    imports.load(access("meg", project), site.cache, other, "other.jsonl", "sentences", "gloss-jsonl")
+    first, second = (f"/documents/{id}/texts" for id in documents.listed(access("meg", project)))
+    meg.call("POST", "/tiers", {"level": "text", "title": "Genre"})
+    assert [(text["values"]["title"], text["sentences"]) for text in meg.get(first)["texts"]] == [
+        ("A", 2),
+        ("B", 1),
+    ]
+    form = {"text": '{"title": "A", "genre": ""}', "value:title": "A tale", "value:genre": "myth"}
+    change = meg.finished(
+        {"id": int(meg.client.post(meg.url + first, data=form).location.rpartition("/")[2])}
+    )
+    assert meg.get(first)["texts"][0]["values"] == {"title": "A tale", "genre": "myth"}
+    assert "A tale" in meg.html(first) and "A tale" not in meg.html(second)
+    assert "have changed since" in meg.client.post(meg.url + first, data=form).text
+    meg.undo(change)
+    assert meg.hits("A", "sentence:title") == 3 and meg.hits("myth", "sentence:genre") == 0
+
+
+def test_versions_that_differ_on_a_tier_alone_are_adjudicated(site, client, make_glossing):
+    def version(role, speaker):
+        sentence = glossed("ev-ler", "house-PL")
+        word = sentence.words[0]._replace(extra=(("role", role), ("_for:role", speaker)))
+        return sentence._replace(words=(word,), meta=(("speaker", speaker), ("annotator", role)))
+
+    meg = Manager(site, client("meg"), project := make_glossing(sentences=["evler"] * 2))
+    meg.call("POST", "/tiers", {"level": "word", "title": "Part", "name": "role", "values": ["S", "O"]})
+    ann, bob = [version("S", "A"), version("O", "A")], [version("O", "B"), version("O", "A")]
+    item, _ = add_versions(site, project, ann=ann, bob=bob)
+    review = meg.get(f"/items/{item}/versions")
+    assert [(one["title"], [side["text"] for side in one["sides"]]) for one in review["disputes"]] == [
+        ("Part", ["S", "O"]),
+        ("Speaker", ["A", "B"]),
+    ]
+    overall = meg.get("/agreement")["overall"]
+    assert (overall["f1"], overall["word:role"], overall["sentence:speaker"]) == (100, 50, 50)
+    assert (
+        overall["corrections"] == 1 and "alpha_word:role" in overall and "sentence:annotator" not in overall
+    )
+    assert meg.get("/review")["counts"]["identical"] == 1
+    assert 'data-measure="word:role"' in meg.html("/agreement")
+    assert "Speaker: “A” → “B”" in meg.html("/agreement/sentences", tier="sentence:speaker")
+    assert "word:role" in meg.client.get(f"{meg.base}/agreement.csv").text
+
+
+def test_old_archives_and_databases_get_their_tiers(site, tmp_path):
+    with (Path(__file__).parents[2] / "releases/version-3.treegloss.zip").open("rb") as file:
+        unpacking.load(site.db, site.cache, file, "old.zip")
+    found = tiers.declared((old := projects.named(site.db, "Trees")).project)
+    assert [tier.title for tier in found] == ["Translation (en)", "Subtokens", "Note", "Corrected form"]
+    unpacking.load(
+        site.db, site.cache, io.BytesIO(packed(old).getvalue()), "new.zip", unpacking.Choices(name="Copy")
+    )
+    assert tiers.declared(projects.named(site.db, "Copy").project) == found
+
+    (release,) = (path for path in RELEASES if path.name.startswith("0004"))
+    with (
+        closing(sqlite3.connect(path := unpacked(release, tmp_path / "old" / DATABASE_FILE))) as stored,
+        stored,
+    ):
+        analysis = zlib.compress(json.dumps(TREES[0].to_json()).encode())
+        stored.execute("UPDATE revisions SET analysis = ? WHERE id = 1", [analysis])
+    with closing(Site.open(path.parent)) as upgraded:
+        ids = {
+            name: [t.id for t in tiers.declared(projects.named(upgraded.db, name).project)]
+            for name in ("Trees", "Glosses")
+        }
+    assert ids["Trees"][:3] == ["sentence:speaker", "word:subt", "node:note"]
+    assert "sentence:translation" in ids["Glosses"] and "word:subt" not in ids["Glosses"]
