@@ -127,6 +127,28 @@ export interface components {
                 [key: string]: components["schemas"]["Measure"];
             };
         };
+        /** @description What is left out stays as it is. */
+        AlteredTier: {
+            /** @description A tier's id, such as word:subt */
+            tier: string;
+            /**
+             * @description Only text and sentence can become each other
+             * @default null
+             */
+            level?: ("text" | "sentence" | "word" | "morpheme" | "node") | null;
+            /** @default null */
+            title?: string | null;
+            /** @default null */
+            language?: string | null;
+            /** @default null */
+            values?: string[] | null;
+            /** @default null */
+            is_shown?: boolean | null;
+            /** @default null */
+            is_repeated?: boolean | null;
+            /** @default null */
+            follows?: ("" | "form" | "gloss") | null;
+        };
         Analyse: {
             /** @description A tree with its locks, and what is required and blocked */
             draft: {
@@ -483,6 +505,11 @@ export interface components {
             question: components["schemas"]["Constraint"] | null;
             yes: components["schemas"]["Decision"] | null;
             no: components["schemas"]["Decision"] | null;
+        };
+        DeclaredTier: {
+            /** @description A tier's id, such as word:subt */
+            id: string;
+            tier: components["schemas"]["Tier"];
         };
         DeclaredTiers: {
             tiers: components["schemas"]["Tier"][];
@@ -989,7 +1016,7 @@ export interface components {
             options: components["schemas"]["CompletedLabel"][];
         };
         GlossesApiListTexts: {
-            texts: components["schemas"]["TextOut"][];
+            texts: components["schemas"]["treegloss__server__workspace__glosses__texts__TextOut"][];
         };
         Group: {
             verdict: string;
@@ -1765,6 +1792,32 @@ export interface components {
             name: string;
             query: components["schemas"]["Query"];
         };
+        NewTier: {
+            /** @enum {string} */
+            level: "text" | "sentence" | "word" | "morpheme" | "node";
+            title: string;
+            /**
+             * @description In files and patterns. By default it is made of the title
+             * @default
+             */
+            name?: string;
+            /** @default  */
+            language?: string;
+            /**
+             * @description To choose from
+             * @default []
+             */
+            values?: string[];
+            /** @default true */
+            is_shown?: boolean;
+            /** @default false */
+            is_repeated?: boolean;
+            /**
+             * @default
+             * @enum {string}
+             */
+            follows?: "" | "form" | "gloss";
+        };
         NewToken: {
             /** @description What it is for */
             name: string;
@@ -2398,7 +2451,7 @@ export interface components {
              */
             q?: string;
             /**
-             * @description Where to look, or pattern
+             * @description Where to look, such as words or a tier's id, or pattern
              * @default words
              */
             field?: string;
@@ -2419,7 +2472,7 @@ export interface components {
              */
             node?: string;
             /**
-             * @description What of it to count by, such as label, word or lemma
+             * @description What of it to count by, such as label, word or a tier's id
              * @default label
              */
             by?: string;
@@ -3453,13 +3506,18 @@ export interface components {
             name: string;
             text: string;
         };
-        TextOut: {
-            id: number;
-            name: string;
-            total: number;
-            accepted: number;
-            first: number | null;
-            first_open: number | null;
+        TextValues: {
+            /**
+             * @description The values that it has now. Without any, the whole document
+             * @default {}
+             */
+            text?: {
+                [key: string]: string;
+            };
+            /** @description The new ones, by the tiers' names. An empty one is cleared */
+            values: {
+                [key: string]: string;
+            };
         };
         Tick: {
             key: string;
@@ -3507,6 +3565,36 @@ export interface components {
             /** @description The most frequent first */
             labels: components["schemas"]["LabelCounts"][];
         };
+        TierEdit: {
+            /** @description A tier's id, such as word:subt */
+            tier: string;
+            /** @description fill sets only what is empty, substitute replaces a piece of a value, and remove also takes the declaration away */
+            action: ("set" | "fill" | "replace" | "substitute" | "clear") | "remove";
+            /**
+             * @description The new one. Several stand between bars
+             * @default
+             */
+            value?: string;
+            /**
+             * @description What is to be replaced
+             * @default
+             */
+            old?: string;
+            /**
+             * @description A search, to change only its hits
+             * @default
+             */
+            q?: string;
+            /**
+             * @description Where the search looks
+             * @default pattern
+             */
+            field?: string;
+            /** @default false */
+            match_case?: boolean;
+            /** @default null */
+            document?: number | null;
+        };
         /** @description What follows for one part on a tier that depends on its form or its gloss. */
         TierHint: {
             ref: string;
@@ -3517,10 +3605,27 @@ export interface components {
             /** @description Whether its value was given for another basis */
             is_stale: boolean;
         };
+        TierOrder: {
+            /** @description The others keep their places */
+            tiers: string[];
+        };
         TierOut: {
             /** @enum {string} */
             name: "gloss" | "pos";
             title: string;
+        };
+        TierUsage: {
+            /** @description How many have a value, by the tier's id */
+            sentences: {
+                [key: string]: number;
+            };
+            /** @description Those that can be searched */
+            total: number;
+            /** @description Sentences that were left out, while the index is being made */
+            unindexed: number;
+        };
+        TiersApiListTexts: {
+            texts: components["schemas"]["treegloss__server__tiers__texts__TextOut"][];
         };
         Token: {
             form: string;
@@ -3830,7 +3935,7 @@ export interface components {
              */
             q?: string;
             /**
-             * @description Where to look, or pattern
+             * @description Where to look, such as words or a tier's id, or pattern
              * @default words
              */
             field?: string;
@@ -3851,7 +3956,7 @@ export interface components {
              */
             node?: string;
             /**
-             * @description What of it to count by, such as label, word or lemma
+             * @description What of it to count by, such as label, word or a tier's id
              * @default label
              */
             by?: string;
@@ -3892,6 +3997,24 @@ export interface components {
             gloss: string;
             pos: string;
         };
+        /** @description The sentences of a document that have the same values on all tiers of the text. */
+        treegloss__server__tiers__texts__TextOut: {
+            /** @description By the tiers' names */
+            values: {
+                [key: string]: string;
+            };
+            sentences: number;
+            /** @description The name of its first sentence */
+            first: string;
+        };
+        treegloss__server__workspace__glosses__texts__TextOut: {
+            id: number;
+            name: string;
+            total: number;
+            accepted: number;
+            first: number | null;
+            first_open: number | null;
+        };
         Error: {
             code: string;
             message: string;
@@ -3926,6 +4049,8 @@ export interface components {
             "DELETE /documents/{document_id}": components["schemas"]["Deleted"];
             "PATCH /documents/{document_id}": components["schemas"]["DocumentOut"];
             "POST /documents/{document_id}/recordings": components["schemas"]["RecordingOut"];
+            "GET /documents/{document_id}/texts": components["schemas"]["TiersApiListTexts"];
+            "POST /documents/{document_id}/texts": components["schemas"]["ChangeOut"];
             "POST /events": components["schemas"]["Receipt"];
             "POST /exports": components["schemas"]["ExportState"];
             "GET /exports/counts": components["schemas"]["TransferApiCount"];
@@ -4049,6 +4174,11 @@ export interface components {
             "GET /studies/{study_id}/report": components["schemas"]["Report"];
             "POST /studies/{study_id}/state": components["schemas"]["StudyDetails"];
             "GET /tiers": components["schemas"]["DeclaredTiers"];
+            "PATCH /tiers": components["schemas"]["DeclaredTier"];
+            "POST /tiers": components["schemas"]["DeclaredTier"];
+            "PUT /tiers/order": components["schemas"]["DeclaredTiers"];
+            "POST /tiers/previews": components["schemas"]["PreviewOut"];
+            "GET /tiers/usage": components["schemas"]["TierUsage"];
             "POST /uploads": components["schemas"]["Uploads"];
             "POST /uploads/discard": components["schemas"]["Uploads"];
             "POST /uploads/import": components["schemas"]["ImportState"];
@@ -4073,6 +4203,7 @@ export type AccountsApiListAccounts = components['schemas']['AccountsApiListAcco
 export type AccountsApiListTokens = components['schemas']['AccountsApiListTokens'];
 export type AdjudicationApiCompare = components['schemas']['AdjudicationApiCompare'];
 export type AgreementReport = components['schemas']['AgreementReport'];
+export type AlteredTier = components['schemas']['AlteredTier'];
 export type Analyse = components['schemas']['Analyse'];
 export type Analysed = components['schemas']['Analysed'];
 export type Annotator = components['schemas']['Annotator'];
@@ -4119,6 +4250,7 @@ export type DashboardTable = components['schemas']['DashboardTable'];
 export type DatabaseStatus = components['schemas']['DatabaseStatus'];
 export type DayRow = components['schemas']['DayRow'];
 export type Decision = components['schemas']['Decision'];
+export type DeclaredTier = components['schemas']['DeclaredTier'];
 export type DeclaredTiers = components['schemas']['DeclaredTiers'];
 export type Deleted = components['schemas']['Deleted'];
 export type DerivedRewrite = components['schemas']['DerivedRewrite'];
@@ -4241,6 +4373,7 @@ export type NewProject = components['schemas']['NewProject'];
 export type NewReanalysis = components['schemas']['NewReanalysis'];
 export type NewRelease = components['schemas']['NewRelease'];
 export type NewSearch = components['schemas']['NewSearch'];
+export type NewTier = components['schemas']['NewTier'];
 export type NewToken = components['schemas']['NewToken'];
 export type Node = components['schemas']['Node'];
 export type NoticeOut = components['schemas']['NoticeOut'];
@@ -4364,13 +4497,17 @@ export type Take = components['schemas']['Take'];
 export type Taken = components['schemas']['Taken'];
 export type Tally = components['schemas']['Tally'];
 export type TextFile = components['schemas']['TextFile'];
-export type TextOut = components['schemas']['TextOut'];
+export type TextValues = components['schemas']['TextValues'];
 export type Tick = components['schemas']['Tick'];
 export type Ticking = components['schemas']['Ticking'];
 export type Tier = components['schemas']['Tier'];
 export type TierCounts = components['schemas']['TierCounts'];
+export type TierEdit = components['schemas']['TierEdit'];
 export type TierHint = components['schemas']['TierHint'];
+export type TierOrder = components['schemas']['TierOrder'];
 export type TierOut = components['schemas']['TierOut'];
+export type TierUsage = components['schemas']['TierUsage'];
+export type TiersApiListTexts = components['schemas']['TiersApiListTexts'];
 export type Token = components['schemas']['Token'];
 export type Totals = components['schemas']['Totals'];
 export type Training = components['schemas']['Training'];
@@ -4409,6 +4546,8 @@ export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];
 export type WrittenExample = components['schemas']['WrittenExample'];
 export type WrittenWord = components['schemas']['WrittenWord'];
+export type TreeglossServerTiersTextsTextOut = components['schemas']['treegloss__server__tiers__texts__TextOut'];
+export type TreeglossServerWorkspaceGlossesTextsTextOut = components['schemas']['treegloss__server__workspace__glosses__texts__TextOut'];
 export type Error = components['schemas']['Error'];
 export type Answers = components['schemas']['Answers'];
 export type $defs = Record<string, never>;

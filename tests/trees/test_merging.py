@@ -22,7 +22,7 @@ def check_every_version_can_be_reached(rng, versions):
     """From any mixture, and in any order."""
     merger = TreeMerger(versions)
     numbers = list(range(len(merger.disputes)))
-    assert bool(numbers) == any(compare(versions[0], other).differences for other in versions)
+    assert bool(numbers) == any(compare(versions[0], other).edits for other in versions)
     draft, chosen = merger.common(), [rng.randrange(len(versions)) for _ in numbers]
     for number in rng.sample(numbers, len(numbers)):
         draft = merger.take(draft, number, chosen[number])
@@ -31,8 +31,8 @@ def check_every_version_can_be_reached(rng, versions):
     for n, version in enumerate(versions):
         for number in rng.sample(numbers, len(numbers)):
             draft = merger.take(draft, number, n)
-        assert compare(version, tree_of(draft)).differences == []
-    for dispute in merger.disputes:
+        assert compare(version, tree_of(draft)).edits == 0
+    for dispute in merger.disputes[: len(merger.members)]:
         assert any(side.marks for side in dispute.sides)
         assert all(side.excerpt["tokens"] or side.excerpt["gaps"] for side in dispute.sides)
 

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from more_itertools import map_reduce
 
-from treegloss.tiers.cells import SEPARATOR, Tiered
+from treegloss.tiers.cells import GIVEN_FOR, SEPARATOR, Tiered
 from treegloss.tiers.declaration import Tier
 
 Action = Literal["set", "fill", "replace", "substitute", "clear"]
@@ -57,5 +57,5 @@ class Edit(NamedTuple):
         if self.tier.holder == "sentence" or self.action in ("replace", "substitute"):
             return analysis
         # What the old values were given for says nothing of the new ones.
-        basis = self.tier._replace(name=f"_for:{self.tier.name}")
+        basis = self.tier._replace(name=GIVEN_FOR + self.tier.name)
         return tiered.filled(analysis, basis, dict.fromkeys(new, ()))

@@ -46,7 +46,7 @@ def test_an_upgrade_asks_for_the_same(tmp_path):
     (release,) = (path for path in RELEASES if path.name.startswith("0002"))
     with closing(Site.open(unpacked(release, tmp_path / "old" / DATABASE_FILE).parent)) as site:
         with site.db.read() as session:
-            (job,) = session.scalars(select(Job).filter_by(kind="compare"))
+            job, _ = session.scalars(select(Job).filter_by(kind="compare").order_by(Job.project_id))
         access = permissions.enter(site.db, OPERATOR, job.project_id)
         before = agreement.report(access, agreement.PairFilter())["overall"]
         site.jobs.run(job.id)

@@ -15,7 +15,7 @@ from treegloss.glosses.sentence import LABEL_TIERS, InvalidSentence, LabelTier, 
 from treegloss.glosses.spelling import nfc
 from treegloss.glosses.tiers import cells, filled
 from treegloss.tier_comparison import PROVENANCE, Declared, Values, differs, written
-from treegloss.tiers.cells import Attributes, by_name, values_in, with_values
+from treegloss.tiers.cells import GIVEN_FOR, Attributes, by_name, values_in, with_values
 from treegloss.tiers.declaration import Holder, Tier
 
 Cell = tuple[int, int, str]
@@ -273,7 +273,7 @@ def _with_tier(word: Word, spot: Spot, source: Word) -> Word:
     """The word with another's values on a tier, and with what those were given for."""
     assert spot.declared
     pairs = _pairs(word, spot)
-    for name in (spot.declared.name, f"_for:{spot.declared.name}"):
+    for name in (spot.declared.name, GIVEN_FOR + spot.declared.name):
         pairs = with_values(pairs, name, values_in(_pairs(source, spot), name))
     if spot.declared.holder == "word":
         return word._replace(extra=pairs)

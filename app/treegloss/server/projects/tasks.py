@@ -142,16 +142,16 @@ class Task(Protocol):
     def shown(self, data: Json) -> Json:
         """The analysis on the screen, guesses included, from ``present``'s view or an ``open`` event."""
 
-    def compare(self, first: Json, second: Json, tiers: Sequence[Tier] = ()) -> Comparison:
+    def compare(self, first: Json, second: Json, declared: Sequence[Tier] = ()) -> Comparison:
         """The comparison of two analyses of one sentence, whose tokens may differ.
 
-        The project's ``tiers`` give the differences their titles.
+        The project's ``declared`` tiers give the differences their titles.
         """
 
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         """Enough of each of two compared analyses to show where they differ, and those places in it."""
 
-    def merger(self, versions: Sequence[Json], tiers: Sequence[Tier] = ()) -> Merger:
+    def merger(self, versions: Sequence[Json], declared: Sequence[Tier] = ()) -> Merger:
         """What adjudicates these analyses of one sentence."""
 
     def value(self, analysis: Json) -> Any:

@@ -54,4 +54,4 @@ def searchable(project: Project) -> Searchable:
 
 def comparer(project: Project) -> Callable[[Json, Json], Comparison]:
     """What compares two of a project's analyses, and knows its tiers."""
-    return partial(task_named(project.task).compare, tiers=declared(project))
+    return partial(task_named(project.task).compare, declared=declared(project))

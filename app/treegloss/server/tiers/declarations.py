@@ -9,12 +9,13 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.server.adjudication import comparisons
-from treegloss.server.platform import Access, Permission, events, names
+from treegloss.server.platform import Access, Permission, events, jobs, names
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.tiers import naming
 from treegloss.tiers.declaration import MAX_TIERS, MAX_VALUES, Level, Tier
+from treegloss.tiers.staleness import following
 
 Text = Annotated[str, Field(max_length=1024)]
 TierId = Annotated[str, Field(max_length=200, description="A tier's id, such as word:subt")]
@@ -61,6 +62,8 @@ def edited(session: Session, access: Access) -> Iterator[list[Tier]]:
         events.record(session, access, "settings", data={"changed": logged})
         if _compared(new) != _compared(old):
             comparisons.request(session, access)
+        if set(following(new)) - set(following(old)):  # The model has to learn what follows.
+            jobs.request(session, "upkeep", access.project.id)
 
 
 def _compared(declared: Sequence[Tier]) -> set[tuple[str, bool, bool]]:

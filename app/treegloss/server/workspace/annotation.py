@@ -163,7 +163,9 @@ def accept(
 ) -> tuple[int | None, int | None]:
     """Store the annotation with its events, and return its revision's id and that of the next item."""
     with access.read(Permission.ANNOTATE) as session:
-        source = blind.item(session, access, item_id).source
+        source = (item := blind.item(session, access, item_id)).source
+        if not revisions.analysis(session, item).get("meta"):  # What has been cleared must not come back.
+            source = source | {"meta": []}
     analysis = learning_task(access.project.task).finish(access, models, item_id, source, sent.analysis)
     if not is_restoring:
         analysis = hints.marked(access, [item_id], analysis)

@@ -143,17 +143,17 @@ class GlossTask:
 
         return with_guesses(data.get("draft", data)["sentence"], data.get("guessed", []))
 
-    def compare(self, first: Json, second: Json, tiers: Sequence[Tier] = ()) -> Comparison:
-        return differences.compare(Sentence.from_json(first), Sentence.from_json(second), tiers)
+    def compare(self, first: Json, second: Json, declared: Sequence[Tier] = ()) -> Comparison:
+        return differences.compare(Sentence.from_json(first), Sentence.from_json(second), declared)
 
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         return [(first, compared.marks(0)), (second, compared.marks(1))]
 
-    def merger(self, versions: Sequence[Json], tiers: Sequence[Tier] = ()) -> Merger:
+    def merger(self, versions: Sequence[Json], declared: Sequence[Tier] = ()) -> Merger:
         from treegloss.glosses.comparison.merging import GlossMerger
         from treegloss.server.workspace.glosses import drafting
 
-        return GlossMerger([Sentence.from_json(version) for version in versions], drafting.received, tiers)
+        return GlossMerger([Sentence.from_json(version) for version in versions], drafting.received, declared)
 
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
         from treegloss.server.workspace.glosses import drafting

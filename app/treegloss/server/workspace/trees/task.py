@@ -131,17 +131,17 @@ class TreeTask:
     def shown(self, data: Json) -> Json:
         return data["draft"]["tree"]
 
-    def compare(self, first: Json, second: Json, tiers: Sequence[Tier] = ()) -> Comparison:
-        return differences.compare(Tree.from_json(first), Tree.from_json(second), tiers)
+    def compare(self, first: Json, second: Json, declared: Sequence[Tier] = ()) -> Comparison:
+        return differences.compare(Tree.from_json(first), Tree.from_json(second), declared)
 
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         trees, marks = [*map(Tree.from_json, (first, second))], [compared.marks(0), compared.marks(1)]
         return [(tree.to_json(), refs) for tree, refs in excerpts.side_by_side(trees, marks)]
 
-    def merger(self, versions: Sequence[Json], tiers: Sequence[Tier] = ()) -> Merger:
+    def merger(self, versions: Sequence[Json], declared: Sequence[Tier] = ()) -> Merger:
         from treegloss.trees.comparison.merging import TreeMerger
 
-        return TreeMerger([Tree.from_json(version) for version in versions], tiers)
+        return TreeMerger([Tree.from_json(version) for version in versions], declared)
 
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
         from treegloss.server.workspace.trees import drafting
