@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.server.adjudication import comparisons
-from treegloss.server.platform import Access, Permission, events, jobs, names
+from treegloss.server.learning import updates
+from treegloss.server.platform import Access, Permission, events, names
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
@@ -63,7 +64,7 @@ def edited(session: Session, access: Access) -> Iterator[list[Tier]]:
         if _compared(new) != _compared(old):
             comparisons.request(session, access)
         if set(following(new)) - set(following(old)):  # The model has to learn what follows.
-            jobs.request(session, "upkeep", access.project.id)
+            updates.request_follow_up(session, access.project.id)
 
 
 def _compared(declared: Sequence[Tier]) -> set[tuple[str, bool, bool]]:
