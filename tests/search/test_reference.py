@@ -14,7 +14,7 @@ from treegloss.trees.tree import Gap, SecondaryEdge
 
 
 def random_analysis(random):
-    """With crossing branches, empty elements, heads, indices and secondary edges."""
+    """With crossing branches, empty elements, heads, indices, secondary edges and arcs."""
     words = random.choices("ab", k=random.randint(1, 6))
     tree = random_tree(random, words, crossing=0.4, functions=("f", "", "hd"))
     parents = [0, *(node.id for node in tree.nodes)]
@@ -28,6 +28,8 @@ def random_analysis(random):
     def indexed(some):
         return tuple(one._replace(coindex=random.choice(["", "", "1", "2", "=1", "2=1"])) for one in some)
 
+    arcs = ((("head", str(random.randint(0, len(words)))), ("deprel", random.choice("fg"))) for _ in words)
+    tree = tree._replace(tokens=tuple(token._replace(extra=next(arcs)) for token in tree.tokens))
     return tree._replace(nodes=indexed(tree.nodes), gaps=indexed(gaps), secondary=tuple(edges)).check()
 
 
@@ -87,6 +89,11 @@ class Plain:
             edges = [e for e in self.tree.secondary if relation[3:-1] in ("", e.function)]
             is_edge = (other.ref, one.ref or "n0") in [edge[:2] for edge in edges]
             return is_edge and bool(self.children[b])
+        if relation.startswith("<%"):
+            if not all(self.parts[c].ref[:1] == "t" and self.children[c] for c in (a, b)) or a == b:
+                return False
+            arc = dict(self.owner(b).extra)
+            return f"t{int(arc['head']) - 1}" == one.ref and relation[3:-1] in ("", arc["deprel"])
         later = [c for c in self.children[one.parent] if c > a] if a else []
         are_placed = min(one.first, other.first) >= 0
         heads = [c for c in children if self.function(c) == "hd"] or children * (len(children) == 1)
@@ -122,6 +129,7 @@ class Plain:
 
 RELATIONS = [name.replace("(C)", "(A|x)") for name in patterns.RELATIONS if name not in ("<...{A;B}", ":")]
 RELATIONS += ["<+(__)", ".+(__)", ",+(B|y|a)", "<<<-1", "<<<1", "<^(f)", ">^(g)", "<1", "<", "<<", ">", "$"]
+RELATIONS += ["<%(f)", ">%(g)"]
 
 
 class Writer:

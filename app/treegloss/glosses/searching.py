@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from treegloss.glosses.notation import labels, segmented, unescaped
 from treegloss.glosses.sentence import AFFIX, CLITIC, REDUPLICATION, LabelTier, Sentence
 from treegloss.glosses.spelling import core, nfc
-from treegloss.search.values import LABEL, NAME, Field, Occurrence, Part, Searchable, described, shown
+from treegloss.search.values import (
+    LABEL,
+    NAME,
+    Field,
+    Occurrence,
+    Part,
+    Searchable,
+    described,
+    shown,
+    with_arcs,
+)
 from treegloss.tiers.naming import translation_name
 
 _MARKS = AFFIX + CLITIC + REDUPLICATION
@@ -32,7 +42,8 @@ def parts(sentence: Sentence) -> list[Part]:
     meta = described(sentence.id, tiers)
     values = {NAME: "ROOT", "meta": meta, "translation": "\n".join(text for _, text in sentence.translations)}
     tiers += tuple((translation_name(language), text) for language, text in sentence.translations)
-    return [Part("translation", -1, min(0, place - 1), place - 1, values, tiers=tiers), *found]
+    found.insert(0, Part("translation", -1, min(0, place - 1), place - 1, values, tiers=tiers))
+    return with_arcs(found, [at for at, part in enumerate(found) if part.parent == 0])
 
 
 def place(ref: str) -> tuple[int | None, int | None]:

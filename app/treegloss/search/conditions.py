@@ -79,7 +79,7 @@ class Related(NamedTuple):
     number: int = 0
     """Which child or leaf is meant: 1 is the first, -1 the last, and 0 any."""
     through: Union["Test", None] = None
-    """What the nodes of a chain must pass, or the function of a secondary edge."""
+    """What the nodes of a chain must pass, or the label of a secondary edge or an arc."""
 
 
 Test = Is | Captured | Named | Reference | Link | Not | Maybe | Each | Either | Related

@@ -30,7 +30,7 @@ from treegloss.search.conditions import (
 )
 from treegloss.search.errors import BadPattern
 from treegloss.search.expressions import EMPTY_ELEMENT, MAX_NODES, SLASHED, checked, compiled, wild
-from treegloss.search.relations import JOINS
+from treegloss.search.relations import JOINS, LABELLED
 from treegloss.search.values import EMPTY_TAG, GAP, INDEXED, LABEL, NAME
 
 MAX_DEPTH = 30
@@ -80,6 +80,8 @@ RELATIONS = {
     "^": "shares an index with",
     "<^": "is a secondary parent of",
     ">^": "is a secondary child of",
+    "<%": "governs, by a dependency arc",
+    ">%": "depends on, by an arc",
     "==": "is the same node as",
     "<=": "is that node or its parent",
     "<...{A;B}": "has just these children",
@@ -260,7 +262,7 @@ class _Reader:
         if symbol in ("<+", ">+", ".+", ",+"):
             self.close("(")
             through = self.inside(self.passage, ")")
-        elif symbol in ("<^", ">^") and self.text.startswith("(", self.at) and self.take("("):
+        elif symbol in LABELLED and self.text.startswith("(", self.at) and self.take("("):
             through = self.inside(lambda: self.passage("function"), ")")
         self.needs_heads |= symbol.endswith("#")
         other = self.node()

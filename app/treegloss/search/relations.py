@@ -164,9 +164,9 @@ class Relations:
         pairs = np.unique(np.stack([starts, ends], 1)[is_member[ends]], axis=0)
         return self.ranges(pairs[:, 1], pairs[:, 0], _same)
 
-    def secondary(self, members: Array, functions: Array | None, is_upward: bool) -> Ranges:
-        """``functions`` tells for each function of an edge whether it counts."""
-        edges = self.table.edges if functions is None else self.table.edges[functions[self.table.edges[:, 2]]]
+    def labelled(self, members: Array, edges: Array, labels: Array | None, is_upward: bool) -> Ranges:
+        """Secondary edges or arcs. ``labels`` tells for each function or relation whether it counts."""
+        edges = edges if labels is None else edges[labels[edges[:, 2]]]
         return self.edges(members, edges[:, int(is_upward)], edges[:, int(not is_upward)])
 
     def partners(self, members: Array) -> Ranges:
@@ -184,6 +184,9 @@ class Relations:
 def _same(parts: Array) -> Array:
     return parts
 
+
+LABELLED = {"<^": "edges", ">^": "edges", "<%": "arcs", ">%": "arcs"}
+"""The relations that can name labels in brackets, each with the values of the table that those are."""
 
 JOINS: dict[str, Callable[[Relations, Array, int, Array | None], Join]] = {
     "<": lambda r, to, number, _: r.from_one(to, r.parent(number)),
@@ -217,8 +220,10 @@ JOINS: dict[str, Callable[[Relations, Array, int, Array | None], Join]] = {
     "$--": lambda r, to, *_: r.sisters(to, False),
     "$": lambda r, to, *_: Union(r.sisters(to, False), r.sisters(to, True)),
     "^": lambda r, to, *_: r.partners(to),
-    "<^": lambda r, to, _, through: r.secondary(to, through, False),
-    ">^": lambda r, to, _, through: r.secondary(to, through, True),
+    "<^": lambda r, to, _, through: r.labelled(to, r.table.edges, through, False),
+    ">^": lambda r, to, _, through: r.labelled(to, r.table.edges, through, True),
+    "<%": lambda r, to, _, through: r.labelled(to, r.table.arcs, through, False),
+    ">%": lambda r, to, _, through: r.labelled(to, r.table.arcs, through, True),
     "==": lambda r, to, *_: r.one(to, _same),
     "<=": lambda r, to, *_: Union(r.one(to, _same), r.from_one(to, r.parent())),
     ":": lambda r, to, *_: r.ranges(to, r.root(to), r.root),

@@ -28,7 +28,7 @@ from treegloss.search.conditions import (
 from treegloss.search.errors import TooManyWays, time_left
 from treegloss.search.expressions import found_in
 from treegloss.search.joins import Join, Overflow, Ranges, are_first
-from treegloss.search.relations import JOINS, Relations
+from treegloss.search.relations import JOINS, LABELLED, Relations
 from treegloss.search.table import Array, Column, Table
 
 ROOM = 8_000_000
@@ -166,8 +166,8 @@ class Solver:
     def _join(self, test: Related) -> Join:
         if id(test) not in self._joins:
             others, through = np.flatnonzero(self.passes(test.other, self.everything)), None
-            if test.through is not None and test.relation.endswith("^"):
-                through = self._accepts(test.through, self.table.values("edges"))
+            if test.through is not None and test.relation in LABELLED:
+                through = self._accepts(test.through, self.table.values(LABELLED[test.relation]))
             elif test.through is not None:
                 through = np.flatnonzero(self.passes(test.through, self.everything))
             self._joins[id(test)] = JOINS[test.relation](self.relations, others, test.number, through)

@@ -12,6 +12,7 @@ Parts are numbered through, parents first. Positions are too, with one left out 
 | ``codes-A``, ``values-A`` | its value of an attribute, as a place in a JSON list. Place 0 is none |
 | ``tiers`` | rows of a part and a place in ``values-tiers``, which has pairs of a name and a value |
 | ``edges`` | rows of a secondary parent, its child, and a place in ``values-edges``, which has functions |
+| ``arcs`` | rows of a word, one that depends on it, and a place in ``values-arcs``, which has relations |
 | ``indices`` | rows of an index, a part that has it, and the first part with the same reference |
 """
 
@@ -58,8 +59,8 @@ class _Builder:
         self.shapes = [np.zeros((5, 0), np.int32)]
         self.codes: dict[str, list[tuple[int, Array]]] = defaultdict(list)
         self.values: dict[str, defaultdict[Any, int]] = defaultdict(lambda: _numbering(""))
-        self.values |= {"tiers": _numbering(), "edges": _numbering("")}
-        self.rows: dict[str, list[tuple[int, ...]]] = {"tiers": [], "edges": [], "indices": []}
+        self.values |= {"tiers": _numbering(), "edges": _numbering(""), "arcs": _numbering("")}
+        self.rows: dict[str, list[tuple[int, ...]]] = {"tiers": [], "edges": [], "arcs": [], "indices": []}
         self.indices = _numbering()
 
     def add(self, block: list[tuple[int, list[Part]]]) -> None:
@@ -70,7 +71,9 @@ class _Builder:
             self.starts.append(self.starts[-1] + len(parts))
             self.place += parts[0].last + 2
         parts = list(chain.from_iterable(parts for _, parts in block))
-        refs, *shape, values, is_discontinuous, is_head, tiers, indices, secondary = zip(*parts, strict=True)
+        refs, *shape, values, is_discontinuous, is_head, tiers, indices, secondary, arcs = zip(
+            *parts, strict=True
+        )
         shapes = np.array([*shape, is_discontinuous, is_head], np.int32)
         shift = np.array(shifts, np.int32).repeat([len(parts) for _, parts in block], 0).T
         shapes[:3] += shift * (shapes[:3] >= 0)
@@ -84,6 +87,8 @@ class _Builder:
             rows["tiers"] += [(start + n, self.values["tiers"][pair]) for pair in tiers[n] if pair[1]]
         for n in compress(count(), secondary):
             rows["edges"] += [(roots[n] + to, start + n, self.values["edges"][f]) for to, f in secondary[n]]
+        for n in compress(count(), arcs):
+            rows["arcs"].append((roots[n] + arcs[n][0], start + n, self.values["arcs"][arcs[n][1]]))
         for n in compress(count(), indices):
             owner = start + n - (refs[n - 1] == refs[n])
             rows["indices"] += [(self.indices[roots[n], name], start + n, owner) for name in indices[n]]
@@ -100,7 +105,7 @@ class _Builder:
             "discontinuous": is_discontinuous > 0,
             "heads": is_head > 0,
         } | _families(parents)
-        for name, width in (("tiers", 2), ("edges", 3), ("indices", 3)):
+        for name, width in (("tiers", 2), ("edges", 3), ("arcs", 3), ("indices", 3)):
             arrays[name] = np.array(self.rows[name], np.int32).reshape(-1, width)
         for attribute, blocks in self.codes.items():
             codes = np.zeros(len(parents), np.min_scalar_type(len(self.values[attribute])))
@@ -147,7 +152,7 @@ class Table:
         self.slots, self.offsets = arrays["slots"], arrays["offsets"]
         self.discontinuous, self.marked_heads = arrays["discontinuous"], arrays["heads"]
         self.edges, self.indices, self.tiers = arrays["edges"], arrays["indices"], arrays["tiers"]
-        self.size = len(self.parents)
+        self.size, self.arcs = len(self.parents), arrays["arcs"]
 
     def values(self, name: str) -> list[Any]:
         if name not in self._values:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from treegloss.tiers import arcs
 from treegloss.tiers.declaration import Tier
 
 NAME = "name"
@@ -31,6 +32,8 @@ class Part(NamedTuple):
     indices: tuple[str, ...] = ()
     secondary: tuple[tuple[int, str], ...] = ()
     """Its further parents, each as its place among the parts and the edge's function."""
+    arc: tuple[int, str] | None = None
+    """Of a word, the place among the parts of the word that it depends on, and the relation."""
 
 
 class Field(NamedTuple):
@@ -88,6 +91,15 @@ class Searchable(NamedTuple):
 def shown(pairs: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
     """The tiers among names and values. Names that start with ``_`` are a file format's bookkeeping."""
     return pairs and tuple(pair for pair in pairs if pair[0][:1] != "_")
+
+
+def with_arcs(parts: list[Part], words: Sequence[int]) -> list[Part]:
+    """The parts with the arcs that their tiers give. ``words`` are the places of the words, in order."""
+    for place, head in zip(words, arcs.heads(parts[place].tiers for place in words), strict=True):
+        if head is not None and head != arcs.TOP:
+            relation = dict(parts[place].tiers).get(arcs.RELATION, "")
+            parts[place] = parts[place]._replace(arc=(words[head], relation))
+    return parts
 
 
 def described(id: str, meta: tuple[tuple[str, str], ...]) -> str:

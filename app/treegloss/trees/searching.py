@@ -14,6 +14,7 @@ from treegloss.search.values import (
     Searchable,
     described,
     shown,
+    with_arcs,
 )
 from treegloss.trees.heads import marks_head
 from treegloss.trees.labels import join_label
@@ -67,6 +68,9 @@ def parts(tree: Tree) -> list[Part]:
             one = found[numbers[edge.child]]
             further = (*one.secondary, (numbers[edge.parent], edge.function))
             found[numbers[edge.child]] = one._replace(secondary=further)
+    if any(token.extra for token in tree.tokens):
+        tags = {one.ref: number for number, one in reversed(list(enumerate(found)))}
+        return with_arcs(found, [tags[f"t{position}"] for position in range(len(tree.tokens))])
     return found
 
 
