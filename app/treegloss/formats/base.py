@@ -31,6 +31,10 @@ Header = dict[str, Any]
 
 GUESSED = "guessed"
 """The metadata by which a file tells that the model analysed a sentence."""
+STATUS = "annotation_status"
+"""The metadata by which an export tells how far people had come."""
+NOTES = frozenset((STATUS, GUESSED, "annotator", "discussion"))
+"""The metadata that a download adds. They tell of the work on a sentence, and are no part of it."""
 
 STYLE = "style"
 """The name in a header of how the file was laid out. A format that cannot follow it loses nothing."""
@@ -49,6 +53,10 @@ class FormatError(UserError):
         place = f"{file}, line {line}" if line else file
         super().__init__(f"{place}: {cause}" if place else cause)
         self.cause, self.file, self.line = cause, file, line
+
+
+class OtherKind(FormatError):
+    """A file has glossed text where trees are wanted, or the other way round."""
 
 
 class Malformed(UserError):

@@ -68,7 +68,8 @@ class Output:
         tiers: Iterable[Tier] = (),
     ) -> None:
         format = named(format, None) if isinstance(format, str) else format
-        self.format = format_for("", format.name, format.kind)
+        format_for("", format.name, format.kind)  # This refuses one that is only read.
+        self.format = format
         if crossings not in CROSSINGS:
             raise FormatError(
                 f"Crossings cannot be resolved by “{crossings}”. Choose from {', '.join(CROSSINGS)}."

@@ -1,4 +1,4 @@
-"""CoNLL-U, as sentences to annotate. See https://universaldependencies.org/format.html.
+"""CoNLL-U: sentences to annotate, and trees' dependencies. See https://universaldependencies.org/format.html.
 
 UPOS is the POS and FEATS the morphology. The other columns are attributes of a token, and so are the whole
 lines of multiword tokens and empty nodes: ``before`` a token, or ``after`` the last.
@@ -6,11 +6,13 @@ lines of multiword tokens and empty nodes: ``before`` a token, or ``after`` the 
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any
 
 from treegloss.formats.base import (
     MAX_SENTENCE_PARTS,
     Format,
+    FormatError,
     Header,
     Located,
     Malformed,
@@ -19,7 +21,8 @@ from treegloss.formats.base import (
     one_line,
 )
 from treegloss.formats.io.source import Source
-from treegloss.formats.trees import conll_misc
+from treegloss.formats.trees import conll_arcs, conll_misc
+from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Token, Tree
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -144,11 +147,13 @@ def _sentence(tree: Tree, further: list[str]) -> str:
         if not is_intact:
             values |= {"head": heads.get(values.get("head", ""), ""), "deps": ""}
         values |= {"id": number, "form": token.form, "lemma": token.lemma}
-        values |= {
-            "upos": token.pos,
-            "feats": token.morph,
-            "misc": conll_misc.column(token.extra, _has_column),
-        }
+        tiers = token.extra
+        if tree.nodes and "upos" in values:  # The tree has tags of its own, and UD's beside them.
+            values = {"xpos": token.pos} | values
+            tiers = tuple(pair for pair in tiers if pair[0] not in ("upos", "feats"))
+        else:
+            values |= {"upos": token.pos, "feats": token.morph}
+        values["misc"] = conll_misc.column(tiers, _has_column)
         around: dict[str, list[str]] = {"before": [], "after": []}
         for name, line in token.extra if is_intact else ():
             cells = line.split("\t")
@@ -169,6 +174,31 @@ def write(values: Collection[Any], header: Header, as_tree: Callable = lambda tr
         yield _sentence(as_tree(value), further)
 
 
+def write_trees(trees: Collection[Tree], header: Header) -> Iterator[str]:
+    is_treebank = any(tree.nodes for tree in trees)
+    return write(trees, header, conll_arcs.among_trees) if is_treebank else write(trees, header)
+
+
 FORMAT = Format(
-    "conllu", "CoNLL-U", (".conllu", ".conll", ".conllup"), recognises, read, write, analysed=False
+    "conllu",
+    "CoNLL-U",
+    (".conllu", ".conll", ".conllup"),
+    recognises,
+    read,
+    write_trees,
+    analysed=False,
+    prepare=conll_arcs.with_arcs,
+    caution=conll_arcs.caution,
 )
+
+
+def with_options(format: Format, rules: HeadRules | None, arcs: str = conll_arcs.GIVEN) -> Format:
+    """The format, which derives arcs by these rules if it is CoNLL-U."""
+    if arcs not in conll_arcs.ARCS:
+        raise FormatError(f"The arcs cannot be “{arcs}”. Choose from {', '.join(conll_arcs.ARCS)}.")
+    if format.name != FORMAT.name:
+        return format
+    return format._replace(
+        prepare=partial(conll_arcs.with_arcs, rules=rules, which=arcs),
+        caution=partial(conll_arcs.caution, rules=rules, which=arcs),
+    )
