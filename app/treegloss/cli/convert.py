@@ -1,12 +1,19 @@
 """``treegloss convert``."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from treegloss.cli import files
 from treegloss.cli.progress import spinner
-from treegloss.formats import GLOSSES, TREES, FormatError, format_for, read_file
+from treegloss.combining.leaves import LEAVES, WORDS
+from treegloss.combining.lending import Lender
+from treegloss.formats import GLOSSES, TREES, FormatError, Loss, format_for, read_file, read_head_rules
+from treegloss.formats.over_glosses import GlossedLeaves
+from treegloss.formats.trees import conll
+from treegloss.wording import counted
 
 
 def _fits(output: Path, target: str | None, kind: str) -> bool:
@@ -16,12 +23,36 @@ def _fits(output: Path, target: str | None, kind: str) -> bool:
         return False
 
 
+def _with_tiers(values: Iterable[Any], other: Path, leaves: str) -> list[Any]:
+    lender = Lender(files.read(other, None, None)[0], leaves)
+    found = lender.lend(list(values))
+    if found and len(lender.missed) == len(found):
+        raise FormatError("This file has none of the input's sentences, by their ids or words.", str(other))
+    if lender.missed:
+        files.warn([str(Loss(f"{other} has no such sentence, so no tiers are added", (), (*lender.missed,)))])
+    files.warn(
+        f"{other} has another “{name}” in {counted(count, 'place')}. The input's own is kept."
+        for name, count in lender.differing.items()
+    )
+    return found
+
+
 @click.command("convert")
 @click.argument("source", metavar="INPUT", type=files.INPUT)
 @files.from_option
 @files.map_option
 @files.output_options
 @files.crossings_option
+@click.option("--tiers-from", type=files.INPUT, help="A file with the same sentences, whose tiers are added.")
+@click.option(
+    "--leaves",
+    type=click.Choice(list(LEAVES)),
+    help="Write glossed text as sentences for a treebank, with these leaves.",
+)
+@click.option(
+    "--head-rules", type=files.FILE, help="For CoNLL-U: rules for the heads that no function marks."
+)
+@files.arcs_option
 @click.option("--dry-run", is_flag=True, help="Only tell what would be lost.")
 def command(
     source: Path,
@@ -30,6 +61,10 @@ def command(
     output: Path,
     target_format: str | None,
     crossings: str,
+    tiers_from: Path | None,
+    leaves: str | None,
+    head_rules: Path | None,
+    arcs: str,
     dry_run: bool,
 ) -> None:
     """Write INPUT in another format, and tell what that format cannot hold.
@@ -37,9 +72,18 @@ def command(
     INPUT is a file, a folder or an archive. A format of several files is written as a zip, or into a new
     folder if the output has no extension.
     """
+    rules = read_head_rules(head_rules.read_bytes(), str(head_rules)) if head_rules else None
+    fits = {kind: _fits(output, target_format, kind) for kind in (TREES, GLOSSES)}
     # Sentences that are yet to be annotated can become either kind, so there the output decides.
-    for_glosses = _fits(output, target_format, GLOSSES) and not _fits(output, target_format, TREES)
-    reading = read_file(source, source_format, GLOSSES if for_glosses else None, mapping)
-    format = files.output_format(output, target_format, [source], reading.format.kind, reading.format)
+    reading = read_file(source, source_format, GLOSSES if fits[GLOSSES] > fits[TREES] else None, mapping)
+    if reading.kind == GLOSSES and (leaves or fits[TREES] > fits[GLOSSES]):
+        reading = GlossedLeaves(source, source.as_posix(), source_format, mapping, leaves or WORDS)
+    inputs = [source, *filter(None, [tiers_from, head_rules])]
+    format = files.output_format(output, target_format, inputs, reading.kind, reading.format)
     with spinner("Converting", output):
-        files.write(files.told(reading), output, format, crossings, reading.header, dry_run)
+        values: Iterable[Any] = files.told(reading)
+        if tiers_from:
+            values = _with_tiers(values, tiers_from, leaves or WORDS)
+        files.write(
+            values, output, conll.with_options(format, rules, arcs), crossings, reading.header, dry_run
+        )

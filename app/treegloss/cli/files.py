@@ -25,6 +25,7 @@ from treegloss.formats import (
     read_file,
 )
 from treegloss.formats.base import Header
+from treegloss.formats.trees import conll_arcs
 from treegloss.formats.trees.losses import CROSSING
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -81,6 +82,13 @@ crossings_option = click.option(
     default="raise",
     show_default=True,
     help="How to resolve crossing branches for a format that cannot hold them.",
+)
+arcs_option = click.option(
+    "--arcs",
+    type=click.Choice(list(conll_arcs.ARCS)),
+    default=conll_arcs.GIVEN,
+    show_default=True,
+    help="For CoNLL-U: keep the arcs that words have, or derive all from the phrases.",
 )
 
 

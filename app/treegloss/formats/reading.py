@@ -88,6 +88,8 @@ class Reading:
         self._suffix = ""
         self.files = self._without_companions() if self._pack.is_set else list(self._pack.members)
         self.format = self.file_format = self._recognise(kind)
+        self.kind = self.format.kind
+        """The kind of the values that it yields."""
 
     @property
     def warnings(self) -> list[str]:
@@ -173,7 +175,7 @@ class Reading:
                 self.header.update(source.header)
 
     def __iter__(self) -> Iterator[Any]:
-        admit: Any = _admit_tree if self.format.kind == TREES else _admit_glossed
+        admit: Any = _admit_tree if self.kind == TREES else _admit_glossed
         ids: set[tuple[str, str]] = set()
         whole = Source("", self.name, self._notes)
         sentences = self.located()

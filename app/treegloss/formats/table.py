@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from treegloss.formats import jsonl
-from treegloss.formats.base import GLOSSES, TREES, Format, FormatError
+from treegloss.formats.base import GLOSSES, TREES, Format, FormatError, OtherKind
 from treegloss.formats.glosses import (
     cldf,
     eaf,
@@ -156,7 +156,7 @@ def foreign(source: Source) -> str:
 def of_kind(format: Format, kind: str | None, file: str) -> Format:
     if kind and format.kind != kind:
         cause = f"This file has {CONTENTS[format.kind]} ({format.title}), not {CONTENTS[kind]}."
-        raise FormatError(cause, file)
+        raise OtherKind(cause, file)
     return format
 
 

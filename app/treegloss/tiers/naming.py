@@ -28,10 +28,13 @@ _KNOWN = [
     Tier("word", "morphemes", "Morphemes", is_shown=True, follows="form"),
     Tier("word", "gloss", "Gloss", is_shown=True, follows="form"),
     Tier("word", WORD_GLOSS, "Word gloss", is_shown=True, follows="gloss"),
+    Tier("word", "word", "Whole word"),
     Tier("word", "subt", "Subtokens", is_shown=True, is_repeated=True, follows="form"),
     Tier("word", "subp", "Punctuation inside", is_repeated=True, follows="form"),
     Tier("word", "correct", "Corrected form", is_shown=True, follows="form"),
     Tier("word", "note", "Note", is_shown=True),
+    Tier("word", "upos", "Universal tag"),
+    Tier("word", "feats", "Features"),
     Tier("word", "xpos", "Language-specific tag"),
     Tier("word", "head", "Dependency head"),
     Tier("word", "deprel", "Dependency relation"),
@@ -70,6 +73,10 @@ _TRANSLATION = re.compile(rf"{TRANSLATION}-(.+)|text_({_CODE})")
 
 def translation_name(language: str) -> str:
     return f"{TRANSLATION}-{language}" if language else TRANSLATION
+
+
+def is_translation(name: str) -> bool:
+    return name == TRANSLATION or bool(_TRANSLATION.fullmatch(name))
 
 
 def declared(holder: Holder, name: str, is_metadata: bool = False) -> Tier:

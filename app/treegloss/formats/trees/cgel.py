@@ -44,6 +44,9 @@ _IN_A_LANGUAGE = re.compile(rf"{TRANSLATION}_[a-z]{{2,3}}(?:_[A-Za-z0-9]+)*")
 """A header's name can have no hyphen."""
 _BEFORE_LEMMA = ("correct",)
 _AFTER_PUNCTUATION = ("note",)
+_ESCAPED = {"l": "tier-l", "xpos": "tier-xpos"}
+"""How a tier is written that has the name of the lemma or the morphology."""
+_UNESCAPED = {written: name for name, written in _ESCAPED.items()}
 
 
 @dataclass
@@ -126,7 +129,7 @@ def _tree(found: list[_Bracket], meta: list[tuple[str, str]]) -> Tree:
                 tokens.append(Token(value, PUNCT, parent=parent))
             elif name == "t":
                 lemma = values.get("l") or (values.get("correct", value) if lemmatised else "")
-                rest = tuple(pair for pair in extra if pair[0] not in ("l", "xpos"))
+                rest = tuple((_UNESCAPED.get(k, k), v) for k, v in extra if k not in _ESCAPED)
                 morph = values.get("xpos", "")
                 tokens.append(Token(value, b.category, b.function, parent, lemma, morph, b.index, rest))
     kept = tuple(pair for pair in meta if pair[0] not in ("sent_id", "sent"))
@@ -203,7 +206,7 @@ def _free(extra: Attributes) -> list[tuple[str, str]]:
 
 def _word(token: Token, before: list[str], after: list[str], explicit: bool) -> list[tuple[str, str]]:
     """The attributes of a word, in the order in which CGELBank's tools write them."""
-    extra = _free(token.extra)
+    extra = [(_ESCAPED.get(name, name), value) for name, value in _free(token.extra)]
     implied = {token.form, dict(extra).get("correct", token.form)}
     return [
         *(("p", mark) for mark in before),

@@ -1,13 +1,13 @@
 """Checks of a sentence against the Leipzig Glossing Rules. A problem is shown; it never stops a save."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from treegloss.glosses.notation import parse, unescaped, with_labels
 from treegloss.glosses.scheme.labelling import whole
-from treegloss.glosses.sentence import BOUNDARIES, Sentence, Word
-from treegloss.glosses.spelling import abbreviations
+from treegloss.glosses.sentence import BOUNDARIES, INFIX, Morpheme, Sentence, Word
+from treegloss.glosses.spelling import abbreviations, is_grammatical
 from treegloss.wording import counted
 
 STANDARD = {
@@ -101,3 +101,15 @@ def problems(sentence: Sentence, known: Collection[str] | None = None) -> list[P
     for at, word in enumerate(sentence.words):
         found += _in_word(word, at, known)
     return found
+
+
+def stem(morphemes: Sequence[Morpheme]) -> int:
+    """The stem's place: the longest with a lexical gloss. Labels may be in lower case, as ``neg.cvb``."""
+
+    def weight(n: int) -> tuple[bool, bool, bool, int]:
+        m = morphemes[n]
+        first = re.split(r"\W", m.gloss)[0]
+        is_label = is_grammatical(first) or first.upper() in STANDARD
+        return m.boundary != INFIX, bool(m.gloss) and not is_grammatical(m.gloss), not is_label, len(m.form)
+
+    return max(range(len(morphemes)), key=weight)

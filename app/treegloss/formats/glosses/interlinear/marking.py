@@ -1,14 +1,12 @@
 """From the morphemes of a word to cells with marks at their edges: the inverse of ``morphs.built``."""
 
 import re
-from collections.abc import Sequence
 
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.formats.glosses.interlinear.morphs import Cell, Style, implied_marks, position
 from treegloss.glosses.notation import MISSING, labels, segmented
-from treegloss.glosses.scheme.leipzig import STANDARD
+from treegloss.glosses.scheme.leipzig import stem
 from treegloss.glosses.sentence import AFFIX, INFIX, LABEL_TIERS, Morpheme, Word
-from treegloss.glosses.spelling import is_grammatical
 
 _AT_EDGES = re.compile(r"\A[-=~]|[-=~]\Z|\\(?=[-=~<>\\]|\Z)")
 _REMEMBERED = re.compile(r"(\w+)" + r"\|([-=~]?)" * 6 + r"\|(\w*)")
@@ -50,18 +48,6 @@ class _Written:
         return Cell(form, gloss, pos, m.extra, at, m)
 
 
-def _stem(hosts: Sequence[_Written]) -> int:
-    """The stem: the longest with a lexical gloss. Labels may be in lower case, as in ``neg.cvb``."""
-
-    def weight(n: int) -> tuple[bool, bool, int]:
-        m = hosts[n].morpheme
-        first = re.split(r"\W", m.gloss)[0]
-        is_label = is_grammatical(first) or first.upper() in STANDARD
-        return bool(m.gloss) and not is_grammatical(m.gloss), not is_label, len(m.form)
-
-    return max(range(len(hosts)), key=weight)
-
-
 def _join(last: _Written, this: _Written, is_prefix: bool, style: Style, implied: str) -> str:
     """Mark a boundary, unless the remembered marks do. Returns the mark if it is to stand alone."""
     mark, other = this.morpheme.boundary, this.morpheme.gloss_boundary
@@ -90,9 +76,12 @@ def cells(word: Word, style: Style, unmarked: bool = True) -> list[Cell]:
     for side, flag, host in ((0, "f", hosts[0]), (1, "l", hosts[-1])):
         if flag not in host.flags or not (unmarked or host.is_own):
             host.mark(side, "", style)
-    stem = _stem(hosts) if len(hosts) > 1 else 0
+    centre = stem([host.morpheme for host in hosts]) if len(hosts) > 1 else 0
     implied = implied_marks(word.form, len(hosts)) if unmarked else [""] * len(hosts)
-    bare = ["", *(_join(hosts[n - 1], hosts[n], n <= stem, style, implied[n]) for n in range(1, len(hosts)))]
+    bare = [
+        "",
+        *(_join(hosts[n - 1], hosts[n], n <= centre, style, implied[n]) for n in range(1, len(hosts))),
+    ]
     found: list[Cell] = []
     for host, mark in zip(hosts, bare, strict=True):
         before, after = list[Cell](), list[Cell]()
