@@ -1018,6 +1018,9 @@ export interface components {
         GlossesApiListTexts: {
             texts: components["schemas"]["treegloss__server__workspace__glosses__texts__TextOut"][];
         };
+        GlossingProject: {
+            project: number;
+        };
         Group: {
             verdict: string;
             title: string;
@@ -2578,7 +2581,7 @@ export interface components {
         ReleaseRequest: {
             format: string;
             /**
-             * @description crossings: raise, split, trace
+             * @description crossings: raise, split, trace; arcs: given, derived
              * @default {}
              */
             options?: {
@@ -2715,7 +2718,7 @@ export interface components {
             items?: number[] | null;
             format: string;
             /**
-             * @description crossings: raise, split, trace
+             * @description crossings: raise, split, trace; arcs: given, derived
              * @default {}
              */
             options?: {
@@ -4181,6 +4184,7 @@ export interface components {
             "GET /tiers/usage": components["schemas"]["TierUsage"];
             "POST /uploads": components["schemas"]["Uploads"];
             "POST /uploads/discard": components["schemas"]["Uploads"];
+            "POST /uploads/glosses": components["schemas"]["Uploads"];
             "POST /uploads/import": components["schemas"]["ImportState"];
             "POST /uploads/preview": components["schemas"]["ImportPreview"];
             "POST /uploads/update": components["schemas"]["PreviewPage"];
@@ -4302,6 +4306,7 @@ export type GlossView = components['schemas']['GlossView'];
 export type GlossesApiAddAbbreviation = components['schemas']['GlossesApiAddAbbreviation'];
 export type GlossesApiComplete = components['schemas']['GlossesApiComplete'];
 export type GlossesApiListTexts = components['schemas']['GlossesApiListTexts'];
+export type GlossingProject = components['schemas']['GlossingProject'];
 export type Group = components['schemas']['Group'];
 export type Guidelines = components['schemas']['Guidelines'];
 export type GuidelinesVersion = components['schemas']['GuidelinesVersion'];

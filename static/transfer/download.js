@@ -51,6 +51,7 @@ async function show(card, started) {
 
 function showOptions() {
   one("#export-crossings").hidden = !format.selectedOptions[0].hasAttribute("data-flat");
+  one("#export-arcs").hidden = format.value !== "conllu";
 }
 
 /** Selections that have nothing cannot be chosen. */
@@ -86,7 +87,7 @@ form.addEventListener("submit", async (event) => {
     selection: fields.get("selection") ?? undefined,
     split: fields.get("split") ?? undefined,
     items: JSON.parse(form.dataset.items ?? "null"),
-    options: { crossings: fields.get("crossings") },
+    options: { crossings: fields.get("crossings"), arcs: fields.get("arcs") },
     ...Object.fromEntries(["document", "annotator"].map((name) => [name, Number(fields.get(name)) || null])),
     ...Object.fromEntries(["guess", "details", "separate"].map((name) => [name, fields.has(name)])),
   };

@@ -103,6 +103,23 @@ async function send(files) {
     uploads.push(...answer.uploads);
   }
   isSending = false;
+  arrived(card, uploads, name);
+}
+
+/** A glossing project's sentences become an upload on the server. @param {HTMLOptionElement} project */
+async function take({ value, text }) {
+  if (isSending) return;
+  const card = newCard(text);
+  isSending = true;
+  /** @type {any} */
+  const answer = await start(`${chooser.action}/glosses`, { project: Number(value) });
+  isSending = false;
+  if (answer.uploads) arrived(card, answer.uploads, text);
+  else card.finish(answer, "Nothing was imported");
+}
+
+/** @param {JobCard} card @param {number[]} uploads @param {string} name */
+function arrived(card, uploads, name) {
   card.element.remove();
   form.reset();
   control("purpose").value = form.dataset.purpose ?? "";
@@ -143,6 +160,10 @@ async function update(body) {
 input.addEventListener("change", () => {
   send([...(input.files ?? [])]);
   input.value = "";
+});
+document.querySelector("#glosses")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  take(/** @type {HTMLSelectElement} */ (one("#glossing-project")).selectedOptions[0]);
 });
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import click
 
-from treegloss.cli.files import INPUT, crossings_option, warn
+from treegloss.cli.files import INPUT, arcs_option, crossings_option, warn
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
 from treegloss.cli.updating import update
@@ -19,7 +19,7 @@ from treegloss.server.platform import jobs
 from treegloss.server.projects import projects
 from treegloss.server.projects.tasks import TASKS
 from treegloss.server.site import Site
-from treegloss.server.transfer import exports, imports, updates
+from treegloss.server.transfer import exports, glossing_projects, imports, updates, uploads
 from treegloss.server.transfer.exports import selections
 from treegloss.server.transfer.imports import intake
 from treegloss.server.transfer.imports.media import is_recording
@@ -48,7 +48,10 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 
 @click.command("import")
 @click.argument("project")
-@click.argument("files", nargs=-1, required=True, type=INPUT)
+@click.argument("files", nargs=-1, type=INPUT)
+@click.option(
+    "--glosses-of", metavar="PROJECT", help="In place of files: a glossing project's accepted sentences."
+)
 @click.option(
     "--as",
     "purpose",
@@ -86,14 +89,22 @@ def import_(
         raise UserError(f"--map takes NAME=ROLE, not “{wrong[0]}”. --preview lists the names and the roles.")
     mapping = {name: role for name, _, role in (role.rpartition("=") for role in roles)}
     user_id = accounts.named(site.db, annotator).id if annotator else None
+    if bool(files) == bool(other := options.pop("glosses_of")):
+        raise click.UsageError("Name some FILES, or else a project with --glosses-of.")
+    taken = (
+        [glossing_projects.take(access, site.cache, projects.named(site.db, other).project.id).id]
+        if other
+        else []
+    )
+    click.get_current_context().call_on_close(lambda: uploads.remove(access, taken))
     if options["purpose"] == updates.KIND:
         wanted = updates.Choices.model_construct(mapping=mapping, annotator=user_id, **options)
-        update(site, access, files, wanted, is_preview)
+        update(site, access, files, wanted, is_preview, taken)
         return
     if options.pop("finished"):
         raise UserError("--finished goes with --as update. To import finished annotation, use --as finished.")
     choices = intake.Choices.model_construct(mapping=mapping, annotator=user_id, **options)
-    given = [Given(path.resolve().name, path) for path in files]
+    given = [Given(path.resolve().name, path) for path in files] or uploads.opened(access, taken)
     is_set = choices.merge or any(is_recording(one.name) for one in given)
     for some in [given] if is_set else [[one] for one in given]:
         if is_preview:
@@ -138,6 +149,7 @@ def _show(preview: imports.ImportPreview) -> None:
 @click.option("--details", is_flag=True, help="Add each sentence's status, annotator and discussion.")
 @click.option("--separate", is_flag=True, help="Write a zip with a file for each document. It needs --to.")
 @crossings_option
+@arcs_option
 @click.option(
     "--check",
     is_flag=True,
@@ -153,7 +165,7 @@ def export(site: Site, project: str, output: str, format: str | None, check: boo
     visible = {document.id: document.name for document in documents.visible(access, references=True)}
     options.update(
         format=exports.format_named(access, format or usual, output).name,
-        options={"crossings": options.pop("crossings")},
+        options={name: options.pop(name) for name in ("crossings", "arcs")},
         document=named(visible, options["document"], "document"),
         annotator=options["annotator"] and accounts.named(site.db, options["annotator"]).id,
     )

@@ -25,10 +25,18 @@ POLL_SECONDS = 0.2
 
 
 def update(
-    site: Site, access: Access, files: Sequence[Path], choices: updates.Choices, is_preview: bool
+    site: Site,
+    access: Access,
+    files: Sequence[Path],
+    choices: updates.Choices,
+    is_preview: bool,
+    taken: Sequence[int],
 ) -> None:
-    """Tell what the files would change and, unless that is all, apply what a preview has ticked at first."""
-    upload_ids = [_upload(access, path) for path in files]
+    """Tell what the files would change and, unless that is all, apply what a preview has ticked at first.
+
+    ``taken`` are uploads that are there already.
+    """
+    upload_ids = [*taken, *(_upload(access, path) for path in files)]
     preview = updates.begin(access, site.cache, upload_ids, choices, waits=False)
     try:
         change = Update(access, preview.params)

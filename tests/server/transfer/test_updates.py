@@ -20,6 +20,7 @@ from tests.support.teams import user_id
 from tests.support.workspace import clause
 
 from treegloss.formats import render
+from treegloss.formats.base import STATUS
 from treegloss.server.activity import erasure
 from treegloss.server.changes import history, previews
 from treegloss.server.corpus import deletion
@@ -27,7 +28,6 @@ from treegloss.server.corpus.lifecycle import copies, revising
 from treegloss.server.corpus.tables import Document, Item, Revision
 from treegloss.server.platform import OPERATOR, permissions
 from treegloss.server.platform.tables import User
-from treegloss.server.projects.tasks import STATUS
 from treegloss.server.releases import downloads as releases
 from treegloss.server.releases import freezing
 from treegloss.server.site import Site

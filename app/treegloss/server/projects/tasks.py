@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from treegloss.carrying import Carrier
 from treegloss.comparison import Comparison, Measure, Merger
 from treegloss.errors import UserError
-from treegloss.formats.base import GUESSED
+from treegloss.formats.base import GUESSED, STATUS
 from treegloss.search.conditions import HeadRules
 from treegloss.search.values import Searchable
 from treegloss.server.platform import Json
@@ -52,8 +52,6 @@ SHARED_PURPOSES = {
         "Right answers for tests, check items and practice. The model never sees them.",
     ),
 }
-STATUS = "annotation_status"
-"""The metadata by which an export tells how far people had come with a sentence."""
 
 
 def is_unfinished(meta: Iterable[tuple[str, str]]) -> bool:

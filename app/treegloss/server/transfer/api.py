@@ -11,7 +11,7 @@ from treegloss.server.platform.tables import Job
 from treegloss.server.platform.web import Api, Body, files, forms
 from treegloss.server.platform.web.files import multipart, sent_files
 from treegloss.server.platform.web.schemas import JobState
-from treegloss.server.transfer import exports, imports, outputs, updates, uploads
+from treegloss.server.transfer import exports, glossing_projects, imports, outputs, updates, uploads
 from treegloss.server.transfer.exports import selections
 from treegloss.server.transfer.imports import intake
 
@@ -33,6 +33,10 @@ class Formats(Answer):
 
 class Uploads(Body):
     uploads: list[RowId] = Field(min_length=1, max_length=10_000)
+
+
+class GlossingProject(Body):
+    project: RowId
 
 
 class Import(intake.Choices, Uploads):
@@ -87,6 +91,12 @@ def list_formats(access: Access) -> Formats:
 def upload(access: Access) -> Uploads:
     """Keep one or more files for a day, to be previewed and imported."""
     return Uploads(uploads=[uploads.add(access, file, name).id for file, name in sent_files()])
+
+
+@api.post("/uploads/glosses", Permission.MANAGE)
+def take_glosses(access: Access, cache: Cache, body: GlossingProject) -> Uploads:
+    """Keep a glossing project's accepted sentences as an upload, for a treebank to import or update from."""
+    return Uploads(uploads=[glossing_projects.take(access, cache, body.project).id])
 
 
 @api.post("/uploads/preview", Permission.MANAGE)

@@ -3,13 +3,14 @@
 from flask import current_app, render_template, request
 
 from treegloss import formats
+from treegloss.formats.trees import conll_arcs
 from treegloss.server.accounts import accounts
 from treegloss.server.adjudication import review_queue
 from treegloss.server.corpus import documents
 from treegloss.server.platform import Access, Database, Json, Permission, jobs
 from treegloss.server.platform.web import Pages
 from treegloss.server.projects import members
-from treegloss.server.transfer import exports, imports, outputs
+from treegloss.server.transfer import exports, glossing_projects, imports, outputs
 from treegloss.server.transfer.archive import packing
 from treegloss.server.transfer.exports import selections
 
@@ -23,6 +24,7 @@ def export_choices(access: Access) -> Json:
         "formats": formats.offered(access.project.task),
         "usual": (exports.own_format(access) or exports.usual_format(access)).name,
         "crossings": formats.CROSSINGS,
+        "arcs": conll_arcs.ARCS,
         "documents": documents.visible(access, references=True),
     }
 
@@ -34,6 +36,7 @@ def upload(access: Access) -> str:
         purpose=request.args.get("purpose", ""),
         formats=imports.readable(access),
         members=members.listed(access),
+        glossing_projects=[other.project for other in glossing_projects.offered(access)],
         limit=current_app.config["MAX_UPLOAD_BYTES"],
         jobs=jobs.recent(access, imports.KIND),
     )

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from pathlib import PurePosixPath
+from typing import Any
 
 from pydantic import BaseModel, Field
 from sqlalchemy import exists, select
@@ -14,6 +15,7 @@ from treegloss import formats
 from treegloss.formats import Format, Loss, Output
 from treegloss.formats.glosses import flextext
 from treegloss.formats.io import packs
+from treegloss.formats.trees import conll, conll_arcs
 from treegloss.formats.trees.losses import METADATA
 from treegloss.progress import Progress, quietly
 from treegloss.server.corpus import documents
@@ -22,6 +24,7 @@ from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now
 from treegloss.server.platform.events import ShortText
 from treegloss.server.platform.tables import Event, Job, Member, User
 from treegloss.server.projects import tiers
+from treegloss.server.projects.tasks import task_named
 from treegloss.server.transfer import departures, outputs
 from treegloss.server.transfer.exports import collecting, flex, omissions, selections
 from treegloss.server.transfer.exports.collecting import Collector
@@ -41,7 +44,9 @@ MAX_NAMED = 10_000
 class FileOptions(BaseModel):
     format: ShortText
     options: dict[ShortText, ShortText] = Field(
-        default={}, max_length=10, description=f"crossings: {', '.join(formats.CROSSINGS)}"
+        default={},
+        max_length=10,
+        description=f"crossings: {', '.join(formats.CROSSINGS)}; arcs: {', '.join(conll_arcs.ARCS)}",
     )
     separate: bool = Field(default=False, description="A zip with a file for each document")
 
@@ -153,6 +158,9 @@ def assembled(
     """One file or a zip of several, each given by its name without an extension, and its rows."""
     count = sum(len(entries) for _, entries in files)
     export = Export(stem + (".zip" if is_zip else format.extensions[0]), is_zip, count)
+    project = collector.access.project
+    rules: Any = task_named(project.task).head_rules(project)
+    format = conll.with_options(format, rules, chosen.options.get("arcs", conll_arcs.GIVEN))
     with ExitStack() as stack:
         for name, entries in files:
             header = _header(collector, entries, export)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.formats.base import GUESSED
+from treegloss.formats.base import GUESSED, STATUS
 from treegloss.progress import Progress
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item
@@ -19,7 +19,6 @@ from treegloss.server.learning.interface import Models, learning_task
 from treegloss.server.learning.tables import model_of
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import User
-from treegloss.server.projects.tasks import STATUS
 from treegloss.server.transfer.exports.selections import ExportRow
 from treegloss.server.transfer.exports.sources import BATCH, Source
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from treegloss import progress
 from treegloss.errors import UserError
-from treegloss.formats import FORMATS, GLOSS_FORMATS, Format
+from treegloss.formats import FORMATS, GLOSS_FORMATS, TREES, Format, over_glosses
 from treegloss.formats.io import source
 from treegloss.progress import Progress
 from treegloss.server.corpus import documents
@@ -35,7 +35,9 @@ def purposes(access: Access) -> Mapping[str, Choice]:
 
 
 def readable(access: Access) -> list[Format]:
-    return [one for one in (*FORMATS.values(), *GLOSS_FORMATS.values()) if one.kind == access.project.task]
+    if access.project.task == TREES:
+        return [*FORMATS.values(), *over_glosses.glossed_formats()]
+    return list(GLOSS_FORMATS.values())
 
 
 def submit(access: Access, file: IO[bytes], name: str, purpose: str, **more: Any) -> Job:

@@ -13,11 +13,14 @@ from unicodedata import is_normalized, normalize
 
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
+from sqlalchemy import select
 
 from treegloss import formats
 from treegloss.errors import UserError
+from treegloss.formats import over_glosses
 from treegloss.progress import Progress
 from treegloss.server.corpus import items, sound
+from treegloss.server.corpus.tables import Document, Origin
 from treegloss.server.platform import Access, Json, names
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.database.columns import Packed
@@ -112,7 +115,11 @@ class Intake:
         self.name = title(self._files)
         data: Any = self._files if others else first.content
         name = data.as_posix() if isinstance(data, Path) else self.name
-        self.reading = formats.Reading(data, name, choices.format, access.project.task, choices.mapping)
+        if (kind := access.project.task) == formats.TREES:
+            usual = _usual_leaves(access)
+            self.reading = over_glosses.for_treebank(data, name, choices.format, choices.mapping, usual)
+        else:
+            self.reading = formats.Reading(data, name, choices.format, kind, choices.mapping)
         self.parts: list[Part] = []
         self.first: list[FirstSentence] = []
         """The first few sentences, as they will be stored."""
@@ -123,6 +130,11 @@ class Intake:
     @property
     def count(self) -> int:
         return sum(part.count for part in self.parts)
+
+    @property
+    def is_over_glosses(self) -> bool:
+        """Whether a treebank is being given glossed text."""
+        return isinstance(self.reading, over_glosses.GlossedLeaves)
 
     @property
     def warnings(self) -> list[str]:
@@ -187,7 +199,9 @@ class Intake:
 
     def _check_format(self) -> None:
         kind, format = self.access.project.task, self.reading.file_format
-        if self.choices.purpose not in ("sentences", UPDATE) and not format.analysed:
+        if self.choices.purpose not in ("sentences", UPDATE) and (
+            self.is_over_glosses or not format.analysed
+        ):
             raise UserError(
                 f"{self.reading.file} has no {kind}: it reads as “{format.title}”. Import it as "
                 f"{task_named(kind).profile.purposes['sentences'].title.lower()}, or name its format."
@@ -254,6 +268,14 @@ class Intake:
             part.name = re.sub(r"[\0-\x1f]", "", "/".join(path.parts[-depth:]))[-200:] or self.name
             part.header = self.reading.headers.get(part.file, {})
             part.checksum = checksum or part.fingerprint
+
+
+def _usual_leaves(access: Access) -> str:
+    """Those of the glossed text that the treebank took last."""
+    headers = select(Origin.header).join(Document).order_by(Document.id.desc()).limit(1)
+    headers = headers.where(Document.project_id == access.project.id, Document.is_visible)
+    header = access.db.scalar(headers.where(Document.format.in_(formats.GLOSS_FORMATS)))
+    return over_glosses.chosen_leaves(header)
 
 
 def _gives_up(seconds: float, began: float, fraction: float) -> bool:

@@ -15,7 +15,7 @@ from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.transfer import uploads
 from treegloss.server.transfer.imports.intake import UPDATE, Choices, Intake
-from treegloss.server.transfer.updates import histories, judging, moving, staging
+from treegloss.server.transfer.updates import glossed, histories, judging, moving, staging
 
 READING = 0.3
 """So much of a preview's progress is the reading of its files."""
@@ -80,18 +80,22 @@ class Update(Change):
         files = uploads.opened(self.access, self.params["uploads"])
         return Intake(self.access, files, Choices.model_validate(self.params | {"purpose": UPDATE}), spool)
 
+    def _judging(self, intake: Intake, spool: IO[bytes]) -> judging.Judging:
+        kind = glossed.GlossedJudging if intake.is_over_glosses else judging.Judging
+        return kind(intake, self.params["finished"], spool)
+
     def _beginning(self, cache: Cache) -> list[judging.Found]:
         """What can be shown of a long file before it has been read. A short one needs no such step."""
         with cache.file() as spool, cache.file() as waiting:
             if (intake := self._intake(spool)).read(quietly, BEGINNING_SECONDS):
                 return []
-            return judging.Judging(intake, self.params["finished"], waiting).beginning()
+            return self._judging(intake, waiting).beginning()
 
     def _stretches(self, intake: Intake, spool: IO[bytes]) -> Iterator[tuple[list[judging.Found], float]]:
         for fraction in intake.stretches():
             yield [], READING * fraction
         self.warnings = intake.warnings
-        for found, fraction in judging.Judging(intake, self.params["finished"], spool).stretches():
+        for found, fraction in self._judging(intake, spool).stretches():
             yield found, READING + (1 - READING) * fraction
 
     def revisable(self, applying: Applying) -> ColumnElement[bool]:

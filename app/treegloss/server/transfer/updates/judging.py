@@ -13,13 +13,13 @@ from sqlalchemy import select
 
 from treegloss.carrying import Fact, recomposed
 from treegloss.errors import UserError
-from treegloss.formats.base import GUESSED
+from treegloss.formats.base import GUESSED, STATUS
 from treegloss.server.changes.interface import CHANGED, KEPT, Outcome, Subject
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, TO_DO, Revision, Status
 from treegloss.server.platform import Json, names
 from treegloss.server.projects import members
-from treegloss.server.projects.tasks import STATUS, task_named
+from treegloss.server.projects.tasks import task_named
 from treegloss.server.transfer import departures
 from treegloss.server.transfer.exports.sources import Corpus
 from treegloss.server.transfer.imports.intake import BATCH, Intake, Part, Row, squeezed

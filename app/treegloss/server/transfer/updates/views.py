@@ -5,20 +5,20 @@ from typing import Any
 
 from treegloss import formats
 from treegloss.errors import UserError
-from treegloss.formats.base import GUESSED
+from treegloss.formats.base import NOTES
 from treegloss.formats.glosses import flextext
 from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
 from treegloss.formats.table import named
+from treegloss.formats.trees.conll_arcs import without_derived
 from treegloss.server.platform import Json
-from treegloss.server.projects.tasks import STATUS
 from treegloss.server.transfer.imports.intake import Part
 from treegloss.trees.shape import crosses
-
-NOTES = frozenset((STATUS, GUESSED, "annotator", "discussion"))
-"""The metadata that a download adds. They tell of a sentence, and are no part of it."""
+from treegloss.trees.tree import Tree
 
 
 def without_notes(value: Any) -> Any:
+    """A value without what a download adds: its notes, and the arcs that follow from the phrases."""
+    value = without_derived(value) if isinstance(value, Tree) else value
     return value._replace(meta=tuple(pair for pair in value.meta if pair[0] not in NOTES))
 
 
@@ -62,7 +62,7 @@ def _seen(format: formats.Format, part: Part, values: list[Any], crossings: str)
         return []
     try:
         with formats.Output(values, format, crossings, part.header, check=False) as output:
-            found = list(output.read_back())
+            found = [without_derived(one) if isinstance(one, Tree) else one for one in output.read_back()]
     except UserError:
         found = []
     if len(found) == len(values):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from treegloss import formats
+from treegloss.combining.leaves import only_glosses
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
 from treegloss.formats.base import GUESSED
@@ -17,6 +18,7 @@ from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile
 from treegloss.tiers.declaration import Tier
+from treegloss.tiers.naming import is_translation
 from treegloss.trees.carrying import CARRIER
 from treegloss.trees.comparison import differences, excerpts
 from treegloss.trees.editing.drafts import Draft, check_size
@@ -107,11 +109,10 @@ class TreeTask:
         return [token["form"] for token in analysis["tokens"]]
 
     def caption(self, analysis: Json) -> str:
-        return ""
+        return next((text for name, text in analysis.get("meta", ()) if is_translation(name)), "")
 
     def bare(self, analysis: Json) -> Json:
-        tree = Tree.from_json(analysis)
-        return Tree.flat(tree.words, tree.id).to_json()
+        return only_glosses(Tree.from_json(analysis)).to_json()
 
     def is_analysed(self, analysis: Json) -> bool:
         return bool(analysis.get("nodes"))
@@ -172,10 +173,11 @@ class TreeTask:
 
     def imported(self, project: Project, value: Tree, keep: bool) -> Imported:
         """A sentence as it is stored. One without a tree always keeps what it has on its words."""
-        tree = (
-            value if keep or not value.nodes else Tree.flat(value.words, value.id)._replace(meta=value.meta)
+        tree = value if keep or not value.nodes else only_glosses(value)._replace(meta=value.meta)
+        analysis = tree.to_json()
+        return Imported(
+            tree.id, list(tree.words), analysis, self.caption(analysis), is_analysed=bool(tree.nodes)
         )
-        return Imported(tree.id, list(tree.words), tree.to_json(), is_analysed=bool(tree.nodes))
 
     def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Tree:
         from treegloss.server.workspace.trees import drafting
