@@ -48,11 +48,12 @@ def test_a_second_press_does_not_accept_the_next_sentence(request, kind):
 def test_an_accept_is_not_kept_for_a_sentence_that_is_on_its_way(glossing):
     work = glossing(sentences=["a", "b", "c"], condition="no-suggest")
     ann = work.annotator()
+    two = "two" * 60  # Playing so many keys takes longer than a glance, as a few do on a slow computer.
     with ann.slow("**/accept") as release:
-        ann.page.keyboard.type("one\n\ntwo\n\nthree")
+        ann.page.keyboard.type(f"one\n\n{two}\n\nthree")
         release()
     ann.expect("#toast").to_contain_text("“three” was not entered")
-    assert (ann.idle().line(), statuses(work)) == ("two", ["accepted", "open", "open"])
+    assert (ann.idle().line(), statuses(work)) == (two, ["accepted", "open", "open"])
 
 
 def test_an_adjudicator_settles_nothing_unseen(server, project, open_page):

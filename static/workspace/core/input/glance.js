@@ -1,5 +1,7 @@
 /** Whether the person can have seen what is on the screen. */
 
+import { typeahead } from "./typeahead.js";
+
 /** Two presses within so many milliseconds are one double click, or one bouncing key. */
 export const DOUBLE = 500;
 /** Nobody reacts sooner to what appears, so an earlier key was meant for what was there before. */
@@ -25,7 +27,11 @@ export class Glance {
     const turn = ++this.#turn;
     const double = sleep(DOUBLE);
     this.page.toggleAttribute("data-unseen", true);
-    if (await shown) await Promise.all([double, new Promise(requestAnimationFrame).then(() => sleep(REACTION))]);
+    if (await shown) {
+      await Promise.all([double, new Promise(requestAnimationFrame).then(() => sleep(REACTION))]);
+      // A key that was pressed too early stays so, however late it is played.
+      await typeahead.caughtUp();
+    }
     if (turn === this.#turn) this.see();
   }
 

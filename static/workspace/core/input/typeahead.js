@@ -44,7 +44,7 @@ class Typeahead {
   playing = false;
   /** @type {Set<Promise<unknown>>} */
   #waits = new Set();
-  /** @type {{text: string, play: () => unknown}[]} */
+  /** @type {{text: string, play: () => unknown, dropped?: () => void}[]} */
   #held = [];
   #composing = false;
   #timer = 0;
@@ -105,6 +105,11 @@ class Typeahead {
     return Promise.allSettled(this.#waits);
   }
 
+  /** Resolves when the keys that are held now have been played or dropped. @returns {Promise<void>} */
+  caughtUp() {
+    return new Promise((resolve) => (this.#held.length ? this.#held.push({ text: "", play: resolve, dropped: resolve }) : resolve()));
+  }
+
   /** @param {() => unknown} play @param {string} text that it types */
   hold(play, text = "") {
     if (this.playing) this.#held.unshift({ text, play });
@@ -124,7 +129,7 @@ class Typeahead {
   /** What the keys were meant for has not come about. */
   drop() {
     const lost = this.#held.map(({ text }) => text).join("").trim();
-    this.#held = [];
+    for (const { dropped } of this.#held.splice(0)) dropped?.();
     this.changed.send();
     if (lost) toast(`“${lost}” was not entered.`, "refusal", true);
   }
