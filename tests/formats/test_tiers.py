@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.support.glosses import glossed
 
 from treegloss.formats import GLOSSES, TREES, Output, Reading, render, writable
+from treegloss.formats.base import language_of
 from treegloss.formats.trees.losses import STALE
 from treegloss.glosses import tiers as gloss_tiers
 from treegloss.tiers.declaration import Tier
@@ -64,12 +65,8 @@ def test_values_come_back_or_are_reported_and_their_notes_stay_at_home(format):
         assert written(filled(kind, [*held, tier], "de-la casa"), format)[1] != usual, tier
     noted = filled(kind, [*tiers, *(tier._replace(name=f"_for:{tier.name}") for tier in tiers)], "x")
     with Output([noted], format) as output:
-        assert ("_for" in repr(list(output.read_back()))) == format.lossless
-        assert format.lossless or b"_for" not in b"".join(output.chunks())
-        assert (
-            any(loss.what == STALE and "word gloss" in loss.example for loss in output.losses)
-            != format.lossless
-        )
+        assert "_for" not in repr(list(output.read_back())) and b"_for" not in b"".join(output.chunks())
+        assert any(loss.what == STALE and "word gloss" in loss.example for loss in output.losses)
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)
@@ -77,6 +74,12 @@ def test_values_come_back_or_are_reported_and_their_notes_stay_at_home(format):
 def test_marks_in_a_value_are_letters(pieces):
     value = filled(GLOSSES, [Tier("word", "x", ""), Tier("morpheme", "x", "")], "".join(pieces))
     assert [render([value], name).losses for name in ("markers", "gloss-csv", "gloss-conllu")] == [[]] * 3
+
+
+def test_an_unusual_space_in_one_value_does_not_cost_the_line():
+    value = filled(GLOSSES, [Tier("word", "x", "")], "où\xa0?")
+    (back,) = Reading(render([value], "markers").text, "file.txt", "markers", GLOSSES)
+    assert (back.words[1].extra, back.tiers) == ((("x", "où ?"),), ())
 
 
 def test_a_line_that_does_not_match_the_words_stays_whole():
@@ -93,6 +96,13 @@ def test_flex_and_elan_are_told_the_languages_and_the_tiers_of_texts():
     assert flex.count('<item type="gls" lang="es">x') == 3 and '<item type="перевод" lang="ru">' in flex
     assert flex.index('type="genre"') < flex.index("<paragraphs>")
     assert re.search('<TIER TIER_ID="перевод"[^>]* LANG_REF="ru"', elan) and '<LANGUAGE LANG_ID="ru"' in elan
+
+
+@pytest.mark.parametrize(("first", "second"), [("flextext", "eaf"), ("eaf", "flextext")])
+def test_a_tier_keeps_its_language_from_one_file_to_the_next(first, second):
+    reading = Reading(written(filled(GLOSSES, TIERS[:-1], "x"), first)[0], f"file.{first}", first, GLOSSES)
+    again = Reading(render(reading, second, header=reading.header).text, f"file.{second}", second, GLOSSES)
+    assert list(again) and language_of(again.header, "word", "перевод") == "ru"
 
 
 @pytest.mark.parametrize("misc", ["Gloss=to\\sgo|SpaceAfter=No", "SpaceAfter=No|Gloss=to\\sgo|Lang=x"])

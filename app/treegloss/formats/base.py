@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treegloss.errors import UserError
-from treegloss.tiers.declaration import Holder
-from treegloss.tiers.naming import declared
+from treegloss.tiers.declaration import LANGUAGE, Holder, Tier
+from treegloss.tiers.naming import KNOWN, declared
 
 if TYPE_CHECKING:
     from treegloss.formats.io.source import Source
@@ -40,6 +40,9 @@ STYLE = "style"
 """The name in a header of how the file was laid out. A format that cannot follow it loses nothing."""
 TIERS = "tiers"
 """The name under which a writer of glossed text finds the project's declared tiers in its header."""
+LANGUAGES = "languages"
+"""The name in a header of the languages that a file gives its tiers, where their names do not tell."""
+_UNNAMED = ("und", "qaa")
 
 
 class Line(int):
@@ -97,8 +100,29 @@ class Format(NamedTuple):
 
 
 def language_of(header: Header, holder: Holder, name: str) -> str:
-    """The language of a tier that is being written: as it is declared, or else as its name tells."""
-    return (header.get(TIERS, {}).get((holder, name)) or declared(holder, name)).language
+    """The language of a tier that is being written: as it is declared, or else as it came."""
+    tier = header.get(TIERS, {}).get((holder, name))
+    return (tier or with_language(header, declared(holder, name))).language
+
+
+def note_language(header: Header, holder: Holder, name: str, language: str) -> None:
+    """Remember the language that a file gives one of its own tiers."""
+    tier = declared(holder, name)
+    if (
+        tier.key not in KNOWN
+        and not tier.language
+        and language not in _UNNAMED
+        and LANGUAGE.fullmatch(language)
+    ):
+        header.setdefault(LANGUAGES, {}).setdefault(tier.id, language)
+
+
+def with_language(header: Header, tier: Tier) -> Tier:
+    """A tier with the language that its file gave it. A header that came in JSON Lines may hold anything."""
+    noted = header.get(LANGUAGES)
+    language = noted.get(tier.id) if isinstance(noted, dict) else None
+    is_sound = isinstance(language, str) and LANGUAGE.fullmatch(language)
+    return tier._replace(language=str(language)) if is_sound else tier
 
 
 def never(source: "Source") -> bool:

@@ -8,7 +8,17 @@ from typing import IO, Any, NamedTuple, Self
 from more_itertools import chunked
 
 from treegloss.errors import UserError
-from treegloss.formats.base import MAX_BYTES, STYLE, TIERS, TREES, Format, FormatError, Header, Malformed
+from treegloss.formats.base import (
+    LANGUAGES,
+    MAX_BYTES,
+    STYLE,
+    TIERS,
+    TREES,
+    Format,
+    FormatError,
+    Header,
+    Malformed,
+)
 from treegloss.formats.glosses.gloss_losses import gloss_differences
 from treegloss.formats.io.packs import CHUNK, encoded
 from treegloss.formats.reading import Reading
@@ -80,10 +90,10 @@ class Output:
         self._spool = _Spool()
         self._names: dict[str, dict[str, None]] = {}
         self._found: dict[str, tuple[str, dict[int, str]]] = {}
-        self._kept = {STYLE, format.family}
+        self._kept = {STYLE, LANGUAGES, format.family}
         self._size = 0
         for stored in chunked(values, BATCH):
-            batch = stored if format.lossless else list(map(self._tiered.unnoted, stored))
+            batch = list(map(self._tiered.unnoted, stored))
             fitted = [format.prepare(value) for value in batch]
             if not format.holds_crossings:
                 fitted = [continuous(tree, crossings) for tree in fitted]

@@ -163,6 +163,18 @@ def test_changed_new_and_missing_sentences_land_together_and_are_undone_together
     assert meg.rows()[:3] == ["s1 accepted ann", "2 accepted bob", "s2 accepted ann"]
 
 
+def test_a_download_has_no_stale_marks_and_takes_none_away_when_it_comes_back(meg):
+    tree = TREES[0]
+    first = tree.tokens[0]._replace(extra=(("gloss", "x"),))
+    meg.add([tree._replace(tokens=(first, *tree.tokens[1:]))], "finished")
+    meg.save("meg", tree._replace(tokens=(first._replace(form=f"{first.form}e"), *tree.tokens[1:])))
+    files = meg.text("export"), meg.text("jsonl")
+    assert all("_for" not in file and not meg.verdicts(meg.update(file)) for file in files)
+    meg.apply(meg.update(files[1].replace('"NP"', '"DP"')))
+    stored = str(meg.open({"id": meg.item("s1").id})["analysis"])
+    assert "DP" in stored and "_for:gloss" in stored
+
+
 def test_what_changed_on_both_sides_is_a_conflict_unless_the_file_knew_of_ours(meg):
     meg.add(bare(TREES), "sentences")
     for name in ("s1", "s2", "s3", "s4"):

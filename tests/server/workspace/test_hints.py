@@ -1,15 +1,19 @@
 """Suggested and stale values on the tiers, through the API."""
 
+import io
+
 from sqlalchemy import select
 from tests.support import teams
 from tests.support.changes import Changer
 from tests.support.editor import base, phrase
 from tests.support.glosses import glossed
 
+from treegloss.formats import Output
 from treegloss.glosses import tiers as gloss_tiers
 from treegloss.glosses.sentence import Sentence
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects import tiers
+from treegloss.server.transfer import imports
 from treegloss.tiers.declaration import Tier
 from treegloss.tiers.naming import declared
 from treegloss.trees import tiers as tree_tiers
@@ -110,3 +114,11 @@ def test_a_tier_that_comes_to_follow_is_learned_by_a_refit(site, make_project, e
     site.jobs.run(site.db.scalar(select(Job.id).filter_by(kind="upkeep", state="queued")))
     site.jobs.drain(("slow",), ("training",))
     assert suggested(ann.open(item)["view"]) == {"t1": ["color"]}
+
+
+def test_a_tier_is_declared_in_the_language_that_its_file_gives(site, make_glossing, access):
+    russian, project = Tier("word", "перевод", "Перевод", "ru"), make_glossing()
+    with Output([gloss_tiers.filled(SEED[0], russian, {"w0": ["дома"]})], "eaf", tiers=[russian]) as output:
+        file = io.BytesIO(b"".join(output.chunks()))
+    imports.load(access("meg", project), site.cache, file, "a.eaf", "glosses")
+    assert russian in tiers.declared(access("meg", project).project)

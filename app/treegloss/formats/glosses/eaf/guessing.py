@@ -34,6 +34,10 @@ def _by_name(tier: Tier) -> tuple[str, str]:
     return role if role in ROLES else "keep" if role else "", language or named
 
 
+def language(tier: Tier) -> str:
+    return _by_name(tier)[1]
+
+
 def _length(tier: Tier) -> float:
     """The mean length of a tier's values, in words."""
     values = [len(a.value.split()) for a in tier.annotations[:200] if a.value.strip()]

@@ -10,6 +10,7 @@ from treegloss.formats.glosses.eaf.guessing import is_unit
 from treegloss.formats.glosses.interlinear.fields import Slot, hidden
 from treegloss.formats.glosses.interlinear.morphs import MARKS, Style
 from treegloss.glosses.sentence import Attributes
+from treegloss.tiers.declaration import Holder
 
 NAME = "eaf"
 STYLE = Style(NAME)
@@ -53,6 +54,9 @@ class Layout:
             tier.slot = Slot("keep", tier.stem.lstrip("_"))
         self.units[tier] = unit
         self.members.setdefault(unit, []).append(tier)
+
+    def holder(self, unit: Tier) -> Holder:
+        return "word" if unit is self.words else "morpheme" if unit is self.morphemes else "sentence"
 
     def find(self, unit: Tier | None, role: str) -> Tier | None:
         members = self.members.get(unit, ()) if unit else ()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from treegloss.formats.base import Header, Located, Malformed
+from treegloss.formats.base import Header, Located, Malformed, note_language
 from treegloss.formats.glosses.eaf import guessing
 from treegloss.formats.glosses.eaf.document import Annotation, Tier, attach, matched, parsed
 from treegloss.formats.glosses.eaf.layout import FILE, NAME, ORDER, PROPERTY, UNTIMED, Layout, memo
@@ -158,6 +158,10 @@ def read(source: Source) -> Located:
         "last": _highest("a", (annotation.id for annotation in everything)),
         "last_time": _highest("ts", (time.id for a in everything for time in a.times or ())),
     }
+    for layout in layouts:
+        for tier, unit in layout.units.items():
+            if tier.slot.role in ("keep", "meta"):
+                note_language(source.header, layout.holder(unit), tier.slot.key, guessing.language(tier))
     if apart := dict.fromkeys(tiers[row[0]].name for row in loose if row[2].strip()):
         names = ", ".join(apart)[:300]
         source.warn(-1, f"Annotations that lie in no sentence are not shown, but kept for ELAN: {names}.")

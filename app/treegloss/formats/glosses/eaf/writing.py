@@ -26,7 +26,6 @@ from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, r
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.glosses.notation import MISSING, labels
 from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word, seconds
-from treegloss.tiers.declaration import Holder
 from treegloss.tiers.naming import translation_name
 
 MAX_LANES = 20
@@ -118,12 +117,9 @@ class _Writer:
             name += " of words" if unit is layout.words else " line"
         above = layout.find(unit, "text") if role == "words" else None
         tier = self.builder.tier(name, where, above or unit, constraint, layout.anchor.speaker)
-        holder: Holder = (
-            "word" if unit is layout.words else "morpheme" if unit is layout.morphemes else "sentence"
-        )
         if role in ("keep", "meta", "translation"):
             named = translation_name(key) if role == "translation" else key
-            self.builder.set_language(tier, language_of(self.header, holder, named))
+            self.builder.set_language(tier, language_of(self.header, layout.holder(unit), named))
         layout.add(tier)
         return tier
 

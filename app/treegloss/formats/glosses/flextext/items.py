@@ -11,6 +11,7 @@ from functools import lru_cache
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.formats.glosses.interlinear.morphs import Style
 from treegloss.glosses.sentence import Attributes
+from treegloss.tiers.declaration import Holder
 
 NAME = "flextext"
 KEY, TEXT_KEY, PARAGRAPH_KEY = "_flextext", "_flextext_text", "_flextext_paragraph"
@@ -28,6 +29,7 @@ META, UNALIGNED = "meta:", "unaligned:"
 TIMES = {"start": "begin-time-offset", "end": "end-time-offset"}
 BOUND = ("bound root", "bound stem")
 
+HOLDERS: dict[str, Holder] = {"text": "sentence", "phrase": "sentence", "word": "word", "morph": "morpheme"}
 TYPES = {
     "phrase": {"segnum": "id", "txt": "text", "gls": "translation", "note": "note"},
     "word": {"txt": "words", "punct": "words", "gls": "gloss", "pos": "pos"},

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from treegloss.formats.base import MAX_SENTENCE_TOKENS, Located, Malformed
+from treegloss.formats.base import MAX_SENTENCE_TOKENS, Header, Located, Malformed, note_language
 from treegloss.formats.glosses.flextext import items
 from treegloss.formats.glosses.flextext.items import (
     KEY,
@@ -106,8 +106,9 @@ class _Items(NamedTuple):
 
 
 class _Text:
-    def __init__(self, element: Element, number: int, roles: dict[str, str]) -> None:
-        self.roles = roles
+    def __init__(self, element: Element, number: int, roles: dict[str, str], header: Header) -> None:
+        self.roles, self.header = roles, header
+        self._noted: set[tuple[str, str]] = set()
         self.media = {media.get("guid"): media.get("location", "") for media in element.iter("media")}
         own = self.items(element, "text")
         spoken = element.find(".//word/item[@type='txt']")
@@ -155,6 +156,9 @@ class _Text:
                 key += "-guess" * _is_guess(item)
             elif level == "morph":
                 entry.pop(STATUS, None)
+            if role in ("keep", "meta") and (level, key) not in self._noted:
+                self._noted.add((level, key))
+                note_language(self.header, items.HOLDERS[level], key, language)
             if len(item):
                 entry["<"] = "".join(map(markup.serialised, item))
             memory.append(entry | {"=": f"{role}:{key}" if key else role})
@@ -255,7 +259,7 @@ def read(source: Source) -> Located:
     for number, element in enumerate(markup.elements(source, "interlinear-text", limit=_TEXT_SIZE)):
         if (root := element.getparent()) is not None:
             header["document"] = dict(items.public(dict(root.attrib)))
-        text, count = _Text(element, number - len(header["empty"]), roles), 0
+        text, count = _Text(element, number - len(header["empty"]), roles, source.header), 0
         for phrase, paragraph in _phrases(element):
             count += 1
             yield markup.line(phrase), text.sentence(phrase, paragraph)

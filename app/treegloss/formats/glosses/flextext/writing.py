@@ -25,10 +25,8 @@ from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import escaped, tag
 from treegloss.glosses.sentence import INFIX, LABEL_TIERS, Attributes, Sentence, Word, seconds
-from treegloss.tiers.declaration import Holder
 
 _TAG = re.compile(r"[a-z]{2,3}(?:-[A-Za-z0-9]{1,8})*")
-_HOLDERS: dict[str, Holder] = {"text": "sentence", "phrase": "sentence", "word": "word", "morph": "morpheme"}
 _SPOKEN = ("text", "words", "morphemes")
 _USUAL = {level: {role: kind for kind, role in reversed(kinds.items())} for level, kinds in TYPES.items()}
 _MORPH_TYPES = {
@@ -105,7 +103,7 @@ class _Text:
     def _entry(self, level: str, where: Slot) -> dict[str, str]:
         role, key = where
         kind = _USUAL[level].get(role, key)
-        own = language_of(self.header, _HOLDERS[level], key) if role in ("keep", "meta") else ""
+        own = language_of(self.header, items.HOLDERS[level], key) if role in ("keep", "meta") else ""
         if role in ("meta", "unaligned"):
             kind = f"{role}:{key}"
         elif level in ("word", "morph") and (twin := self._twin(key)):

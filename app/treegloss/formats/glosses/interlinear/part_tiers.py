@@ -15,6 +15,7 @@ from treegloss.tiers.naming import WORD_GLOSS
 
 OF_WORDS, OF_MORPHEMES = "w_", "m_"
 _WORD_GLOSS = f"{OF_WORDS}gloss"
+_SPACE = re.compile(r"\s")
 
 
 def _split(text: str, mark: str) -> list[str]:
@@ -66,7 +67,7 @@ def lines(sentence: Sentence) -> list[Value]:
     items = [_items(word) for word in sentence.words]
     names = dict.fromkeys(name for own in items for name in own)
     return kept(
-        tuple((name, " ".join(own.get(name, MISSING).replace(" ", r"\s") for own in items)) for name in names)
+        tuple((name, " ".join(_SPACE.sub(r"\\s", own.get(name, MISSING)) for own in items)) for name in names)
     )
 
 

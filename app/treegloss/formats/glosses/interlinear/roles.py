@@ -1,6 +1,7 @@
 """What a tier, a marker or a column probably holds, by its name."""
 
 import re
+from unicodedata import normalize
 
 from treegloss.formats.io.sheets import key
 from treegloss.glosses.spelling import folded
@@ -67,11 +68,13 @@ def guess(name: str) -> tuple[str, str]:
 
     >>> guess("Primary_Text"), guess("back_translation_en"), guess("Text_ID")
     (('text', ''), ('translation', 'en'), ('', ''))
+    >>> guess("Translation \\uff08es\\uff09")
+    ('translation', 'es')
     """
     plain = key(folded(name[:200]))
     if plain in _ROLES:
         return _ROLES[plain][0], ""
-    if match := _LANGUAGE.fullmatch(name[:200]):
+    if match := _LANGUAGE.fullmatch(normalize("NFKC", name[:200])):
         role = _ROLES.get(key(folded(match[1])), ("",))[0]
         if role in ("translation", "gloss") or (role == "text" and match[3] not in ("id", "no", "num")):
             return role, match[2] or match[3]

@@ -18,6 +18,7 @@ from sqlalchemy import select
 from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats import over_glosses
+from treegloss.formats.base import with_language
 from treegloss.progress import Progress
 from treegloss.server.corpus import items, sound
 from treegloss.server.corpus.tables import Document, Origin
@@ -218,7 +219,8 @@ class Intake:
         sentence = task.imported(
             self.access.project, value, purpose != "sentences" or not self.reading.file_format.analysed
         )
-        self.tiers.update(dict.fromkeys(tiers_in([sentence.analysis])))
+        header = self.reading.headers.get(self.reading.file, {})
+        self.tiers.update({with_language(header, tier): None for tier in tiers_in([sentence.analysis])})
         self._notes.update(dict.fromkeys(sentence.notes))
         if len(self.first) < SHOWN:
             self.first.append(FirstSentence.model_validate(sentence))
