@@ -46,6 +46,12 @@ def test_words_that_are_joined_or_split_keep_their_values_as_stale(before):
     assert stale(before, transcribe(before, "yandı o evler de")) == []
 
 
+def test_values_that_a_file_puts_on_their_right_words_are_not_stale():
+    after = spelled(Sentence.plain(["evler", "de", "yandı"]))
+    shifted = gloss_tiers.filled(after, SPELLING, {"w0": ["DE"], "w1": ["YANDI"], "w2": []})
+    assert stale(shifted, after) == []
+
+
 def test_any_respacing_keeps_every_value_once():
     rng = random.Random(1)
 

@@ -82,10 +82,11 @@ def standings(bases: Bases, tier: Tier, earlier: Sequence[Bases] = ()) -> list[S
     """Each part's standing in an analysis that was made by editing any of the ``earlier`` ones.
 
     Edits move parts about, so a value is recognised by its text: it has outlived its basis if an earlier
-    analysis had it for a basis that no longer has it.
+    analysis had it for a basis that no longer has it, unless its part is as it was and only the value is new.
     """
     found = list(bases.standings(tier))
-    old = [one for before in earlier for one in before.standings(tier) if one.values]
+    former = [one for before in earlier for one in before.standings(tier)]
+    old, unchanged = [one for one in former if one.values], {(one.part.ref, one.basis) for one in former}
     attested = {(one.given_for, one.values) for one in old}
     outdated = {one.given_for for one in old if one.is_stale}
     remaining = Counter((one.given_for, one.values) for one in found)
@@ -106,7 +107,9 @@ def standings(bases: Bases, tier: Tier, earlier: Sequence[Bases] = ()) -> list[S
             is_replaced = one.given_for in outdated and not rivals
             return one._replace(given_for=one.basis) if is_replaced else one
         same = [was for was in rivals if was.part.ref == one.part.ref or suits(was.given_for, one.basis)]
-        return one._replace(given_for=(same or rivals)[0].given_for) if rivals else one
+        if not rivals or (not same and (one.part.ref, one.basis) in unchanged):
+            return one
+        return one._replace(given_for=(same or rivals)[0].given_for)
 
     return [*map(settled, found)]
 
