@@ -49,6 +49,17 @@ test("only what a person has changed counts as edited", () => {
   assert.equal(edits(guessed, new Outline(guessed.tree), new Outline(start.tree)).size, 0);
 });
 
+test("heads that are renumbered, and the notes on values, are no edits", () => {
+  const start = draftFrom("(S a b c d)");
+  start.tree.tokens.forEach((token, at) => (token.extra = [["id", `${at + 1}`], ["head", at === 3 ? "0" : "4"]]));
+  const edited = (draft) => [...edits(draft, new Outline(draft.tree), new Outline(start.tree)).keys()];
+  assert.deepEqual(edited(applyStep(start, { type: "merge", ref: "t0", form: "ab" }).draft), ["t0"]);
+  const { draft } = applyStep(start, { type: "respell", ref: "t1", forms: ["b", "x"] });
+  draft.tree.tokens[0].extra.push(["_for:gloss", "a"]);
+  draft.tree.tokens[3].extra.push(["gloss", "see"]);
+  assert.deepEqual(edited(draft), ["t2", "t3"]);
+});
+
 test("a dash tag takes the place that the treebank gives it", () => {
   const known = ["SBJ", "THT-PRN-SPE", "SBJ-RSP", "MAT-SPE"];
   assert.equal(withTag("THT-SPE", "PRN", known), "THT-PRN-SPE");

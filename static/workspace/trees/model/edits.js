@@ -1,6 +1,7 @@
 /** What a person has changed in a tree that came from a file or from an earlier revision. */
 
 import { equal } from "../../core/state/patch.js";
+import { regrouped } from "../../core/state/regrouping.js";
 import { isLocked, labelField } from "./locks.js";
 import { ROOT, isToken, numberOf } from "./outline.js";
 
@@ -46,6 +47,21 @@ function aligned(old, words) {
 }
 
 /**
+ * The values that each word would have if only the words had changed. Splitting one renumbers the heads of others.
+ * @param {Outline} origin @param {(number | undefined)[]} places
+ */
+function carried({ tree: { tokens } }, places) {
+  const all = [...tokens.keys()];
+  const sources = Array.from(places, (start, at) =>
+    start === undefined ? [] : all.slice(start, places.find((next, n) => n > at && next !== undefined)),
+  );
+  return regrouped(tokens.map(({ extra }) => extra), sources);
+}
+
+/** @param {Part["extra"]} pairs */
+const onTiers = (pairs) => pairs.filter(([name]) => !name.startsWith("_"));
+
+/**
  * The parts that a person has changed. Only what is locked counts, since the rest is the parser's.
  * Nodes and gaps are known by their ids, so that moving a word changes its branch, and not all the nodes above it.
  * @param {TreeDraft} draft @param {Outline} outline of the draft @param {Outline} origin
@@ -54,17 +70,19 @@ function aligned(old, words) {
 export function edits(draft, outline, origin) {
   const [old, words] = [origin, outline].map(({ tree }) => tree.tokens.map(({ form }) => form));
   const places = aligned(old, words);
+  const unedited = equal(old, words) ? [] : carried(origin, places);
   /** @type {Map<Ref, Edit>} */
   const found = new Map();
   for (const ref of outline.subtree().filter((one) => one !== ROOT)) {
     const same = isToken(ref) ? `t${places[numberOf(ref)]}` : ref;
     /** @type {Partial<Part>} */
-    const was = origin.has(same) ? origin.part(same) : { extra: [] };
+    const was = origin.has(same) ? origin.part(same) : {};
+    const pairs = (isToken(ref) && origin.has(same) && unedited[numberOf(ref)]) || (was.extra ?? []);
     const [part, isNew] = [outline.part(ref), !origin.has(same)];
     const differs = (/** @type {keyof Part} */ field) => isLocked(draft, ref, field) && part[field] !== was[field];
     const values = /** @type {const} */ ([labelField(ref), "coindex", "lemma", "morph"]);
     const edit = {
-      label: values.some(differs) || !equal(part.extra, was.extra) || (isNew && ref in draft.locks),
+      label: values.some(differs) || !equal(onTiers(part.extra), onTiers(pairs)) || (isNew && ref in draft.locks),
       function: differs("function"),
       word: part.form !== was.form && (isToken(ref) || (!isNew && isLocked(draft, ref, "form"))),
       // A move locks the branch. Grouping and deleting unlock it, and lock or block the node instead.
