@@ -20,11 +20,12 @@ def test_tags_and_gaps_are_those_of_the_corpus(project):
     ann.expect(".picker .description").to_have_text(["PRO, morphology A"])
     ann.keys("⏎ 4 c 'VBDI ⏎")
     ann.expect("#toast").to_have_text("The morphology A went with the old tag.")
-    ann.keys("6 Shift+G").expect(".picker .value").to_have_text(["WNP 0", "NP-SBJ *T*", "0", "*T*"])
+    ann.keys("1 _ 'D").expect(".picker .description").to_have_text(["set → PRO-D"])
+    ann.keys("⏎ 6 Shift+G").expect(".picker .value").to_have_text(["WNP 0", "NP-SBJ *T*", "0", "*T*"])
     ann.page.keyboard.type("*T*-1\nNP-OB1\n")
     ann.idle()
     written = " ".join(render([work.stored(ann.accept())], "psd").text.split())
-    assert "(NP-OB2 (PRO-A mér)) (NP-OB1 (VBDI bók)" in written
+    assert "(NP-SBJ (PRO-D hann))" in written and "(NP-OB2 (PRO-A mér)) (NP-OB1 (VBDI bók)" in written
     assert "(VBDI var) (NP-OB1 *T*-1) (PRO-D góð)" in written
 
 

@@ -43,12 +43,17 @@ function pickDashTag(workspace) {
 
   const values = known(workspace, ref);
 
+  // Where a word never has two, such as two cases, one takes the other's place.
+  const isSingle = refs.every((one) => fieldOf(workspace, one) === "morph") && values.every((value) => dashTags(value).length < 2);
   /** @param {Ref} one @param {string} tag */
-  const toggled = (one, tag) => (shared.includes(tag) ? withoutTag(valueAt(one), tag) : withTag(valueAt(one), tag, values));
+  function toggled(one, tag) {
+    if (shared.includes(tag)) return withoutTag(valueAt(one), tag);
+    return isSingle && values.includes(tag) ? tag : withTag(valueAt(one), tag, values);
+  }
   /** @param {string} tag */
   const outcome = (tag) => {
-    const verb = shared.includes(tag) ? "remove" : "add";
-    return refs.length > 1 ? verb : `${verb}: ${[outline.label(ref), toggled(ref, tag)].filter(Boolean).join("-")}`;
+    const verb = shared.includes(tag) ? "remove" : isSingle && values.includes(tag) ? "set" : "add";
+    return refs.length > 1 ? verb : `${verb} → ${[outline.label(ref), toggled(ref, tag)].filter(Boolean).join("-")}`;
   };
 
   // Each tag is as likely as the value that it leads to. Of the others, those come first that follow other tags.
