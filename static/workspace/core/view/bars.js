@@ -10,6 +10,7 @@ const ICONS = {
   after: "M6 3l5 5-5 5",
   undo: "M5.5 3L2.5 6l3 3M2.5 6H10a3.5 3.5 0 0 1 0 7H7",
   redo: "M10.5 3l3 3-3 3M13.5 6H6a3.5 3.5 0 0 0 0 7h3",
+  outline: "M2 3h9M5 6.5h9M8 10h6M5 13.5h7",
   "zoom-out": "M3 8h10",
   "zoom-in": "M3 8h10M8 3v10",
   fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",

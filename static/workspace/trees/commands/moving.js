@@ -6,6 +6,8 @@ import { isNode } from "../model/outline.js";
 
 /** Digits typed within this time of each other make one number. */
 const NUMBER_MS = 900;
+/** The share of the frame that one page is. */
+const PAGE = 0.8;
 
 /** @param {import("../workspace.js").Workspace} workspace @returns {import("../../core/input/keymap.js").Group[]} */
 export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
@@ -39,6 +41,27 @@ export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
     else toast("Nothing is left to check.");
   }
 
+  /** @param {number} by */
+  function goToLine(by) {
+    const { layout } = canvas;
+    if (!layout || !("lines" in layout)) return;
+    const at = layout.lines.findIndex(({ refs }) => refs.includes(cursor.ref));
+    cursor.go(layout.lines[at + by]?.refs[0]);
+  }
+
+  /** Go about a frame onwards or back: to a line of the outline, or to a word of the drawing. @param {number} by */
+  function turnPage(by) {
+    const { layout, viewport } = canvas;
+    if (!layout) return;
+    const from = layout.boxes.get(cursor.ref) ?? { x: 0, y: 0 };
+    const [stops, start, size] =
+      "lines" in layout
+        ? [layout.lines.map(({ refs, y }) => ({ ref: refs[0], at: y })), from.y, viewport.height]
+        : [layout.columns.map(({ ref, x }) => ({ ref, at: Math.abs(x) })), Math.abs(from.x), viewport.width];
+    const goal = start + (by * PAGE * size) / viewport.scale;
+    cursor.go(stops.reduce((best, stop) => (Math.abs(stop.at - goal) < Math.abs(best.at - goal) ? stop : best)).ref);
+  }
+
   function escape() {
     if (cursor.selection.length) cursor.select([]);
     else if (editor.preview || sidebar.active !== sidebar.panels[0]) sidebar.home();
@@ -60,6 +83,22 @@ export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
           caption: "← →",
           repeats,
           run: (key) => cursor.go(cursor.neighbour(way(key))),
+        },
+        {
+          id: "line",
+          title: "To the next line of the outline",
+          keys: ["Alt+ArrowDown", "Alt+ArrowUp"],
+          caption: "Alt+↓ ↑",
+          repeats,
+          enabled: () => canvas.isOutline,
+          run: (key) => goToLine(key.endsWith("Up") ? -1 : 1),
+        },
+        {
+          id: "page",
+          title: "A screen onwards, or back",
+          keys: ["PageDown", "PageUp"],
+          repeats,
+          run: (key) => turnPage(key === "PageUp" ? -1 : 1),
         },
         {
           id: "edge",

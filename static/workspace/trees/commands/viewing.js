@@ -1,5 +1,6 @@
 /** Commands that change what is shown, not the tree. */
 
+import { toast } from "../../core/view/dialog.js";
 import { byId, download } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
 import { assistance } from "../../core/study.js";
@@ -33,6 +34,13 @@ export const TOUR = [
     text: "Drafts are saved as you go, and {z} undoes a step. You can return to any sentence. {?} lists every key.",
   },
 ];
+
+/** What a change of view means for the sentences to come. */
+const REMEMBERED = {
+  auto: "Long sentences open as outlines, and the others as drawings.",
+  outline: "All sentences now open as outlines.",
+  drawing: "All sentences now open as drawings.",
+};
 
 const FORMATS = [
   { value: "SVG", description: "a drawing that scales" },
@@ -98,6 +106,12 @@ export function viewingCommands(workspace) {
     {
       title: "View",
       commands: [
+        {
+          id: "outline",
+          title: "Outline or drawing",
+          keys: ["Alt+O"],
+          run: logged("switch view", () => toast(REMEMBERED[canvas.switchView()])),
+        },
         { id: "zoom-in", title: "Zoom in", keys: ["+"], repeats: true, run: logged("zoom in", () => canvas.zoom(1.2)) },
         {
           id: "zoom-out",
@@ -106,7 +120,7 @@ export function viewingCommands(workspace) {
           repeats: true,
           run: logged("zoom out", () => canvas.zoom(1 / 1.2)),
         },
-        { id: "fit", title: "Fit the whole tree", keys: ["="], run: logged("fit", () => canvas.viewport.fit(true)) },
+        { id: "fit", title: "Fit the whole tree, or go back", keys: ["="], run: logged("fit", () => canvas.fitWhole()) },
         { id: "fold", title: "Fold or unfold this node", keys: ["o"], run: logged("fold", () => cursor.fold()) },
         { id: "unfold", title: "Unfold all", keys: ["Shift+O"], run: logged("unfold all", () => cursor.unfoldAll()) },
         { id: "export", title: "Export as SVG, PNG or LaTeX", keys: ["Shift+E"], run: chooseFormat },

@@ -2,7 +2,7 @@
  * Choosing a part of the tree by one key: every candidate gets a letter. A click, or the arrows and Enter, do as well.
  */
 
-import { button, byId, fill, h, svg } from "../../core/view/dom.js";
+import { button, byId, fill, h } from "../../core/view/dom.js";
 import { kbd } from "../../core/input/keys.js";
 
 /** @import {Ref} from "../model/outline.js" */
@@ -38,10 +38,14 @@ export class Chooser {
   choose(question, eligible, done) {
     this.finish?.(null);
     const { canvas } = this;
-    const { cursor, viewport } = canvas;
+    const { cursor } = canvas;
     const { keymap, rest } = canvas.editor.shell;
     const boxes = [...(canvas.layout?.boxes.values() ?? [])].filter((box) => eligible(box.ref));
-    boxes.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || a.y - b.y);
+    // What is in view gets the shortest codes. An outline's boxes are in reading order already.
+    if (!canvas.isOutline) boxes.sort((a, b) => Math.abs(a.x) - Math.abs(b.x) || a.y - b.y);
+    const above = canvas.editor.shown.ancestors(cursor.ref);
+    const isNear = (/** @type {Ref} */ ref) => canvas.isInView(ref) || above.includes(ref);
+    boxes.sort((a, b) => Number(isNear(b.ref)) - Number(isNear(a.ref)));
     const names = codes(boxes.length);
     const release = this.predictor.hold();
     const start = cursor.ref;
@@ -50,31 +54,18 @@ export class Chooser {
 
     const finish = (this.finish = (ref) => {
       this.finish = keymap.grab = null;
-      fill(canvas.overlay);
+      canvas.showHints(new Map());
       fill(byId("question"));
       if (cursor.ref !== start && canvas.editor.shown.has(start)) cursor.go(start);
       if (ref) done(ref);
       release();
     });
-    const size = Math.max(1, 1 / viewport.scale);
     const showHints = () => {
-      const hints = boxes.map(({ ref, x, y, width }, n) => {
-        const tail = names[n].slice(typed.length).toUpperCase();
-        const breadth = 8 + 9 * tail.length;
-        return (
-          names[n].startsWith(typed) &&
-          svg(
-            "g",
-            { class: "hint", "data-ref": ref, transform: `translate(${x - width / 2 + 2} ${y}) scale(${size})` },
-            svg("rect", { x: -breadth, y: -9, width: breadth, height: 18, rx: 4 }),
-            svg("text", { x: -breadth / 2, y: 4.5 }, tail),
-          )
-        );
-      });
-      fill(canvas.overlay, hints);
+      const left = boxes.map(({ ref }, n) => ({ ref, name: names[n] })).filter(({ name }) => name.startsWith(typed));
+      canvas.showHints(new Map(left.map(({ ref, name }) => [ref, name.slice(typed.length).toUpperCase()])));
     };
     keymap.grab = (key) => {
-      if (/^(Arrow\w+|\d|[-+=])$/.test(key)) return false;
+      if (/^((Alt\+)?Arrow\w+|Page\w+|Alt\+O|\d|[-+=])$/.test(key)) return false;
       if (key === "Escape" || key === "Enter") finish(key === "Enter" ? cursor.ref : null);
       else if (/^[a-z]$/.test(key)) {
         typed = boxes.some((_, n) => names[n].startsWith(typed + key)) ? typed + key : "";

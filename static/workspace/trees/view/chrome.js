@@ -49,7 +49,7 @@ export function buildChrome(workspace) {
     { group: "Group", move: "Move", remove: "Delete" },
     { confirm: "Confirm", require: "Require", block: "Block" },
   ]);
-  fill(byId("zoom"), icons(keymap, "zoom-out", "zoom-in", "fit", "export", "sidebar"));
+  fill(byId("zoom"), icons(keymap, "outline", "zoom-out", "zoom-in", "fit", "export", "sidebar"));
 
   function update() {
     const { preview } = editor;

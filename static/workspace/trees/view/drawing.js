@@ -5,6 +5,7 @@ import { LABEL_HEIGHT } from "../model/layout.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 import { LEMMA, STATES } from "../model/tiers.js";
 import { TIER_ROW, WORD_Y } from "../model/under.js";
+import { Parts } from "./parts.js";
 
 /**
  * @import {Box, Column, Edge, Font, Layout, Measure} from "../model/layout.js"
@@ -101,9 +102,9 @@ function arc({ ref, relation, from, to, top, y }) {
 
 /**
  * A value under a word, on a patch that takes the clicks. Those under a folded node are only to be read.
- * @param {Written} cell @param {Column} column @param {number} x relative to its part @param {number} y
+ * @param {Written} cell @param {Pick<Column, "ref" | "width">} column @param {number} x relative to its part @param {number} y
  */
-function value({ tier, text, short, state, y: baseline }, { ref, width }, x, y) {
+export function value({ tier, text, short, state, y: baseline }, { ref, width }, x, y) {
   const told = [STATES[state], short !== text && text].filter(Boolean).join(": ");
   const patch = { x: x - width / 2 + 2, y: y + baseline - TIER_ROW + 5, width: width - 4, height: TIER_ROW - 1, rx: 3 };
   return svg(
@@ -173,7 +174,6 @@ function part(outline, { ref, x, y, width, suffix }, columns, numberY) {
   );
 }
 
-/** Laying out SVG text is slow, so a part keeps its element for as long as it looks the same. */
 export class Drawing {
   /** One path paints the bars that sisters share only once. Marked branches are traced over it. */
   #edges = svg("path", { class: "edge" });
@@ -182,37 +182,24 @@ export class Drawing {
   /** The tiers' titles, and the arcs. */
   #under = svg("g");
   element = svg("g", { class: "tree", "text-anchor": "middle" }, this.#edges, Object.values(this.#traces), this.#links, this.#under);
-  /** @type {Map<Ref, SVGGElement>} */
-  parts = new Map();
-  /** @type {WeakMap<Element, string>} */
-  #looks = new WeakMap();
+  parts = new Parts();
+  #underLook = "";
   /** @type {Edge[]} */
   #branches = [];
 
   /** @param {Outline} outline @param {Layout} layout */
   draw(outline, { boxes, columns, edges, numberY, bows, titles }) {
-    const old = this.parts;
-    this.parts = new Map();
-    for (const [ref, box] of boxes) {
-      const own = columns.filter((column) => column.ref === ref);
-      const { function: role, coindex, lemma } = outline.part(ref);
-      const look = JSON.stringify([
-        outline.label(ref),
+    this.parts.place(this.element, outline, boxes, (box) => {
+      const own = columns.filter((column) => column.ref === box.ref);
+      const { function: role, lemma } = outline.part(box.ref);
+      const look = [
         role,
-        coindex,
         lemma,
-        box.suffix,
         own.map(({ text, width, x }) => [text, width, x - box.x, box.y]),
         own.map(({ cells }) => cells.map(({ tier, text, state }) => [tier.name, text, state])),
-      ]);
-      let element = old.get(ref);
-      if (!element || this.#looks.get(element) !== look) element = this.element.appendChild(part(outline, box, own, numberY));
-      update(element, "transform", `translate(${box.x} ${box.y})`);
-      update(element, "data-parent", outline.parent(ref));
-      this.#looks.set(element, look);
-      this.parts.set(ref, element);
-    }
-    for (const [ref, element] of old) if (this.parts.get(ref) !== element) element.remove();
+      ];
+      return { look, make: () => part(outline, box, own, numberY) };
+    });
     this.#branches = edges;
     update(this.#edges, "d", edges.map(edgePath).join(""));
     const shown = (/** @type {Ref} */ ref) =>
@@ -223,8 +210,8 @@ export class Drawing {
     });
     fill(this.#links, links);
     const look = JSON.stringify([titles, bows]);
-    if (this.#looks.get(this.#under) === look) return;
-    this.#looks.set(this.#under, look);
+    if (this.#underLook === look) return;
+    this.#underLook = look;
     const title = (/** @type {Layout["titles"][0]} */ { text, x, y }) => svg("text", { class: "tier-title", x, y, ...FONTS.function }, text);
     // The deepest come first, so that their lines pass behind the others' relations.
     fill(this.#under, titles.map(title), bows.toSorted((a, b) => b.y - a.y).map(arc));

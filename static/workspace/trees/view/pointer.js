@@ -1,11 +1,11 @@
 /**
- * The mouse on the drawing: click to select, drag over words for a range, drag a label to reattach, drag the paper to
- * pan.
+ * The mouse on the drawing or the outline: click to select, drag over words for a range, drag a label to reattach, drag
+ * the paper to pan.
  */
 
 import { fill, svg } from "../../core/view/dom.js";
 import { typeahead } from "../../core/input/typeahead.js";
-import { ROOT, isToken } from "../model/outline.js";
+import { ROOT, isNode, isToken } from "../model/outline.js";
 
 /**
  * @import {Ref} from "../model/outline.js"
@@ -20,12 +20,18 @@ const EDGE = 24;
 /** Turns of the wheel are one event in the log until it has rested this long. */
 const WHEEL_PAUSE = 500;
 
+/** The node under the pointer among those that are pinned above the outline. @param {PointerEvent} event */
+const pinnedAt = ({ clientX, clientY }) =>
+  document.elementFromPoint(clientX, clientY)?.closest("#path [data-ref]")?.getAttribute("data-ref");
+
 /**
  * The label nearest to the pointer, if it is near enough.
  * @param {Workspace} workspace
  * @param {PointerEvent} event
  */
 function labelAt({ canvas }, event) {
+  const pinned = pinnedAt(event);
+  if (pinned) return pinned;
   const { x, y } = canvas.viewport.locate(event);
   const boxes = [...(canvas.layout?.boxes.values() ?? [])];
   const distances = boxes.map((box) =>
@@ -40,11 +46,24 @@ function labelAt({ canvas }, event) {
  * @param {Workspace} workspace
  * @param {PointerEvent} event
  */
-function panAtEdge({ canvas }, { clientX, clientY }) {
-  const { left, right, top } = canvas.frame.getBoundingClientRect();
-  const more = (/** @type {string} */ side) => canvas.frame.classList.contains(`more-${side}`);
-  const dx = clientX < left + EDGE && more("left") ? EDGE : clientX > right - EDGE && more("right") ? -EDGE : 0;
-  canvas.viewport.pan(dx, clientY < top + EDGE && more("top") ? EDGE : 0);
+function panAtEdge({ canvas }, event) {
+  const { clientX, clientY } = event;
+  const { left, right, top, bottom } = canvas.frame.getBoundingClientRect();
+  const { cut } = canvas.viewport;
+  const dx = clientX < left + EDGE && cut.left ? EDGE : clientX > right - EDGE && cut.right ? -EDGE : 0;
+  const dy = clientY < top + EDGE && cut.top ? EDGE : clientY > bottom - EDGE && cut.bottom ? -EDGE : 0;
+  if (!pinnedAt(event)) canvas.viewport.pan(dx, dy);
+}
+
+/** The word, gap or folded node at a point of the tree. @param {Workspace} workspace @param {{x: number, y: number}} point */
+function wordAt({ canvas: { layout }, cursor }, { x, y }) {
+  if (!layout || "columns" in layout) return layout?.columns.find((column) => Math.abs(column.x - x) <= column.width / 2)?.ref;
+  const line = layout.lines.find(({ bottom }) => y < bottom);
+  const distance = (/** @type {Ref} */ ref) => {
+    const { from = 0, to = 0 } = layout.entries.get(ref) ?? {};
+    return Math.max(from - x, x - to);
+  };
+  return line?.refs.filter((ref) => !isNode(ref) || cursor.folded.has(ref)).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** @param {Workspace} workspace @param {PointerEvent} start @returns {Gesture} */
@@ -61,11 +80,11 @@ function onPaper({ canvas, cursor, chooser, shell }, start) {
 }
 
 /** @param {Workspace} workspace @param {Ref} ref @returns {Gesture} */
-function onWord({ canvas, cursor }, ref) {
+function onWord(workspace, ref) {
+  const { canvas, cursor } = workspace;
   return {
     move(event) {
-      const { x } = canvas.viewport.locate(event);
-      const over = canvas.layout?.columns.find((column) => Math.abs(column.x - x) <= column.width / 2)?.ref;
+      const over = wordAt(workspace, canvas.viewport.locate(event));
       if (over && (over !== cursor.ref || !cursor.selection.includes(ref))) cursor.extend(over);
     },
   };
@@ -100,8 +119,10 @@ function begin(workspace, event) {
   const ref = target.closest("[data-ref]")?.getAttribute("data-ref") ?? link;
   if (!ref) return onPaper(workspace, event);
   if (chooser.finish) return { click: () => chooser.finish?.(ref) };
+  if (target.closest(".handle")) return { click: () => (cursor.select([], ref), shell.keymap.run("fold")) };
+  if (target.closest("#path")) return { click: () => cursor.select([], ref) };
   if (event.shiftKey) return { click: () => cursor.extend(ref) };
-  const word = target.matches(".word, .cell, .number, .roof");
+  const word = target.matches(".word, .cell, .number, .roof, #words text");
   if (event.ctrlKey || event.metaKey) {
     // The part at the cursor looks selected, so adding to it keeps it.
     if (!cursor.selection.length && cursor.ref !== ref) cursor.toggle(cursor.ref);
@@ -117,7 +138,7 @@ function begin(workspace, event) {
 
 /** @param {Workspace} workspace */
 export function watchPointer(workspace) {
-  const { canvas, predictor, chooser, cursor, shell } = workspace;
+  const { canvas, predictor, cursor, shell } = workspace;
   canvas.frame.addEventListener("pointerdown", (start) => {
     if (start.button !== 0 || !start.isPrimary) return;
     const release = predictor.hold();
@@ -130,7 +151,7 @@ export function watchPointer(workspace) {
       listening.abort();
       canvas.frame.classList.remove("dragging");
       canvas.mark("target", []);
-      if (!chooser.finish) fill(canvas.overlay);
+      fill(canvas.overlay);
       if (event && dragged) typeahead.active || gesture.drop?.(event);
       else if (event) gesture.click?.();
       release();

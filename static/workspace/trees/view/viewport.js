@@ -1,16 +1,28 @@
-/** Zoom and pan. The words stay where they are when the tree above them changes. */
+/** Zoom and pan. In a drawing the words stay where they are when the tree above them changes; an outline scrolls like a page. */
 
+import { Signal } from "../../core/state/signal.js";
 import { update } from "../../core/view/dom.js";
 import { ROW } from "../model/layout.js";
 
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Bounds */
 
-const MARGIN = 16;
-const SMALLEST = 0.1;
+export const MARGIN = 16;
+/** The height of a strip that is pinned to the frame's edge. */
+export const PINNED = 28;
+/** The height of the buttons and the minimap that lie over the top of a drawing. */
+const CONTROLS = 76;
+const SMALLEST = 0.05;
 const LARGEST = 3;
-/** A sentence opens at a scale between these: text stays readable, and what does not fit is panned to. */
+/** A drawing that is in view at once, or nearly, opens at a scale between these. */
 const READABLE = 0.72;
 const COMFORTABLE = 1.2;
+/** How many frames wide “nearly” is. */
+const NEARLY = 1.3;
+/** A drawing that has to be panned anyway opens at this scale, where no label is smaller than 11 pixels. */
+const LEGIBLE = 0.88;
+
+/** @param {number} value @param {number} least @param {number} most */
+const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
 export class Viewport {
   x = 0;
@@ -19,10 +31,16 @@ export class Viewport {
   width = 0;
   height = 0;
   rtl = false;
-  /** Whether the user chose the scale. */
-  zoomed = false;
+  /** Whether it shows an outline. */
+  scrolls = false;
+  /** Who chose the scale: the user did, or asked for the whole tree, or neither. @type {"user" | "whole" | ""} */
+  zoomed = "";
   /** @type {Bounds} */
   bounds = { left: 0, right: 0, top: 0, bottom: 0 };
+  /** The sides on which the tree goes on. */
+  cut = { left: false, right: false, top: false, bottom: false };
+  /** @type {Signal} */
+  moved = new Signal();
 
   /** @param {HTMLElement} frame @param {SVGGElement} content */
   constructor(frame, content) {
@@ -32,17 +50,19 @@ export class Viewport {
       event.preventDefault();
       const unit = event.deltaMode ? 16 : 1;
       const { left, top } = frame.getBoundingClientRect();
-      const tall = (this.bounds.bottom - this.bounds.top) * this.scale > this.height;
+      const tall = this.scrolls || (this.bounds.bottom - this.bounds.top) * this.scale > this.height;
       if (event.ctrlKey || event.metaKey)
-        this.zoom(
-          Math.exp(-Math.max(-25, Math.min(25, event.deltaY * unit)) / 150),
-          event.clientX - left,
-          event.clientY - top,
-        );
+        this.zoom(Math.exp(-clamp(event.deltaY * unit, -25, 25) / 150), event.clientX - left, event.clientY - top);
       else if (tall && !event.shiftKey) this.pan(-event.deltaX * unit, -event.deltaY * unit);
       else this.pan(-(event.deltaX || event.deltaY * (this.rtl ? -1 : 1)) * unit, 0);
     };
     frame.addEventListener("wheel", onWheel, { passive: false });
+  }
+
+  /** The area of the drawing that is in the frame. @returns {Bounds} */
+  get seen() {
+    const { x, y, scale, width, height } = this;
+    return { left: -x / scale, right: (width - x) / scale, top: -y / scale, bottom: (height - y) / scale };
   }
 
   /** Best done before drawing, while the browser has little to lay out. */
@@ -51,31 +71,47 @@ export class Viewport {
     this.height = this.frame.clientHeight;
   }
 
-  /** @param {boolean} whole show everything, however small */
-  fit(whole) {
+  /** Whether a drawing of this size can be read with little or no panning. @param {Bounds} bounds */
+  holds({ left, right, top, bottom }) {
+    return (right - left) * READABLE <= this.width * NEARLY && (bottom - top) * READABLE <= this.height - MARGIN;
+  }
+
+  /**
+   * Show the top of the tree, and as much more as can be read.
+   * @param {boolean} whole show everything, however small
+   * @param {number} [root] where the top is, from side to side
+   */
+  fit(whole, root = 0) {
     const { left, right, top, bottom } = this.bounds;
     const fitting = Math.min(
       (this.width - 2 * MARGIN) / (right - left),
       (this.height - 2 * MARGIN) / (bottom - top + (whole ? 0 : ROW)),
     );
-    this.scale = Math.max(whole ? SMALLEST : READABLE, Math.min(COMFORTABLE, fitting));
-    this.zoomed = false;
-    const spare = Math.max(MARGIN, (this.width - (right - left) * this.scale) / 2);
+    const least = whole ? SMALLEST : this.scrolls ? 1 : this.holds(this.bounds) ? READABLE : LEGIBLE;
+    const scale = (this.scale = clamp(fitting, least, this.scrolls ? 1 : COMFORTABLE));
+    this.zoomed = whole ? "whole" : "";
+    const spare = this.scrolls ? MARGIN : Math.max(MARGIN, (this.width - (right - left) * scale) / 2);
     this.x = this.rtl ? this.width - spare : spare;
-    this.y =
-      this.height - bottom * this.scale - Math.max(MARGIN / 2, (this.height - (bottom - top + ROW) * this.scale) / 3);
+    const low = this.height - bottom * scale - Math.max(MARGIN / 2, (this.height - (bottom - top + ROW) * scale) / 3);
+    this.y = this.scrolls ? MARGIN - top * scale : Math.max(low, MARGIN / 2 - top * scale);
+    // The root comes to the middle, where neither messages nor buttons cover it, unless it is in the clear already.
+    const [reach, length] = [Math.abs(root) * scale + spare, (right - left) * scale + 2 * MARGIN];
+    const isClear = reach < this.width * (this.y + top * scale < CONTROLS ? 0.5 : 0.95);
+    const shift = isClear ? 0 : clamp(length - this.width, 0, reach - this.width / 2);
+    this.x += this.rtl ? shift : -shift;
     this.pan(0, 0);
   }
 
   /**
-   * If the tree has outgrown the frame, make room above it, unless the user chose the scale.
+   * If a drawing has outgrown the frame, make room above it, unless the user chose the scale.
    * @param {number} x stays put
    */
   makeHeadroom(x) {
     const { top, bottom } = this.bounds;
-    if (this.zoomed || this.y + top * this.scale >= 0) return;
-    const scale = Math.min(this.scale, Math.max(READABLE, (this.height - MARGIN) / (bottom - top)));
-    if (scale === this.scale && (bottom - top) * scale > this.height) return;
+    if (this.scrolls || this.zoomed === "user" || this.y + top * this.scale >= 0) return;
+    const least = this.holds(this.bounds) ? READABLE : this.scale;
+    const scale = Math.min(this.scale, Math.max(least, (this.height - MARGIN) / (bottom - top)));
+    if ((bottom - top) * scale > this.height) return;
     this.x += x * (this.scale - scale);
     this.y = this.height - bottom * scale - MARGIN / 2;
     this.scale = scale;
@@ -88,9 +124,9 @@ export class Viewport {
    * @param {number} y
    */
   zoom(factor, x, y) {
-    const change = Math.max(SMALLEST, Math.min(LARGEST, this.scale * factor)) / this.scale;
+    const change = clamp(this.scale * factor, SMALLEST, LARGEST) / this.scale;
     this.scale *= change;
-    this.zoomed = true;
+    this.zoomed = "user";
     this.pan((x - this.x) * (1 - change), (y - this.y) * (1 - change));
   }
 
@@ -105,18 +141,35 @@ export class Viewport {
     /** @param {number} value @param {number} from @param {number} to @param {number} size */
     const within = (value, from, to, size) => {
       const ends = [3 * MARGIN - from * scale, size - 3 * MARGIN - to * scale];
-      return Math.max(Math.min(...ends) - 2 * MARGIN, Math.min(Math.max(...ends) + 2.5 * MARGIN, value));
+      return clamp(value, Math.min(...ends) - 2 * MARGIN, Math.max(...ends) + 2.5 * MARGIN);
     };
-    if (dx) this.x = within(this.x + dx, left, right, width);
-    if (dy) this.y = within(this.y + dy, top, bottom, height);
+    if (this.scrolls) {
+      const hidden = Math.max(0, (right - left) * scale + 6 * MARGIN - width);
+      const [start, first] = [this.rtl ? width - MARGIN : MARGIN, MARGIN - top * scale];
+      this.x = this.rtl ? clamp(this.x + dx, start, start + hidden) : clamp(this.x + dx, start - hidden, start);
+      this.y = clamp(this.y + dy, Math.min(first, height - MARGIN - bottom * scale), first);
+    } else {
+      if (dx) this.x = within(this.x + dx, left, right, width);
+      if (dy) this.y = within(this.y + dy, top, bottom, height);
+    }
     update(this.content, "transform", `translate(${this.x} ${this.y}) scale(${scale})`);
-    const cut = {
+    this.cut = {
       left: this.x + left * scale < -4,
       right: this.x + right * scale > width + 4,
       top: this.y + top * scale < -4,
       bottom: this.y + bottom * scale > height + 8,
     };
-    for (const [side, more] of Object.entries(cut)) this.frame.classList.toggle(`more-${side}`, more);
+    for (const [side, more] of Object.entries(this.cut)) this.frame.classList.toggle(`more-${side}`, more);
+    this.moved.send();
+  }
+
+  /** Bring a point of the drawing to the middle, in the directions in which the tree goes on. @param {number} x @param {number} y */
+  centre(x, y) {
+    const { cut, scale } = this;
+    this.pan(
+      cut.left || cut.right ? this.width / 2 - this.x - x * scale : 0,
+      cut.top || cut.bottom ? this.height / 2 - this.y - y * scale : 0,
+    );
   }
 
   /**
@@ -128,9 +181,10 @@ export class Viewport {
     const shift = (from, to, size) =>
       to - from > size - 2 * MARGIN ? 0 : from < 0 ? MARGIN - from : to > size ? size - MARGIN / 2 - to : 0;
     const { x, y, scale } = this;
+    const covered = this.scrolls ? PINNED : 0;
     this.pan(
       shift(x + left * scale, x + right * scale, this.width),
-      shift(y + top * scale, y + bottom * scale, this.height),
+      shift(y + top * scale - covered, y + bottom * scale - covered, this.height - covered),
     );
   }
 
