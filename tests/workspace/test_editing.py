@@ -130,7 +130,7 @@ def test_any_token_and_label_stays_text(project):
 def test_long_unknown_and_tiny_sentences_can_be_edited(project):
     long = " ".join(["the baker opened the shop and"] * 25)
     work = project(seed=seed_trees(30), sentences=[long, "zix quorp flam", "."])
-    ann = work.annotator().keys("1 4 8 . 1 4 9 g 'X ⏎")
+    ann = work.annotator().keys("Alt+o 1 4 8 . 1 4 9 g 'X ⏎")
     assert ("X", "the shop") in ann.nodes()
     ann.expect("[data-ref=t148] .word").to_be_in_viewport()
     ann.expect("[data-ref=t0] .word").not_to_be_in_viewport()

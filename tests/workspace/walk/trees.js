@@ -44,7 +44,7 @@ const kind = {
       const [name, role, index, word] = [".name", ".function", ".index", ".word"].map((of) => part.querySelector(of)?.textContent ?? "");
       return [part.dataset.ref, [part.dataset.parent, name, role, index, part.matches(".token") ? word : ""]];
     };
-    return { parts: Object.fromEntries(all("#canvas .part:not(.root)").map(read)), isWhole: !one("#canvas .roof") };
+    return { parts: Object.fromEntries(all("#canvas .part:not(.root)").map(read)), isWhole: !one("#canvas .folded") };
   },
 
   restorable: () => [probe.workspace.editor.view.violations, one("#sentence").textContent],
@@ -113,6 +113,7 @@ const kind = {
     cursor: cursor.ref,
     selection: cursor.selection,
     preview: editor.preview !== null,
+    outlined: Boolean(one("#canvas .outline")),
     faulty: Boolean(one(".brackets [aria-invalid]")),
     answers: all(".questions .constraints li").length,
   }),

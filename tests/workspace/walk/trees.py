@@ -26,6 +26,8 @@ IMPORTED = [
 PLAIN = ["The children saw the keeper on the quay .", "Anna read a zorp ( or two ) .", "קניתי 3 ספרים"]
 PSD = """( (IP-MAT (CODE VS:1) (NP-SBJ (PRO-N hann)) (VBDI gaf) (NP-OB2 (PRO-D mér)) (NP-OB1 (N-A bók)
 (CP-REL (WNP-1 0) (C sem) (IP-SUB (NP-SBJ *T*-1) (VBDI var) (ADJ-D góð))))) (ID t,{}))"""
+STATES = """Object.fromEntries([...document.querySelectorAll("#canvas .part")].map(part => [
+    part.dataset.ref, [...part.classList].filter(name => !["loose", "refused"].includes(name)).sort()]))"""
 
 
 def tagged(*words):
@@ -44,6 +46,7 @@ class TreeWalk(TierActions, Walk):
         *Walk.leads,
         ("to_answered", "yes no unanswer keep-answers take"),
         ("edit", "elsewhere"),
+        ("switch_views", "line"),
         ("add_a_gap", "slide-left slide-right"),
         ("to_word", "respell lemma morph split merge split-sentence"),
     )
@@ -123,8 +126,21 @@ class TreeWalk(TierActions, Walk):
     @action(8)
     def point(self):
         return self.click(
-            "#canvas :is(.label, .word, .function, .secondary text)", times=self.random.choice([1, 1, 1, 2])
+            "#canvas :is(.label, .word, .function, .secondary text, .handle)",
+            times=self.random.choice([1, 1, 1, 2]),
         )
+
+    @action(4)
+    def switch_views(self):
+        """The drawing and the outline show the same parts in the same states."""
+        self.ready(online=True)
+        self.rest()
+        if not self.now.item or self.now.asking:
+            return False
+        was, before = self.now.outlined, self.page.evaluate(STATES)
+        self.command("outline", self.random.choice(["key", "mouse"]))
+        assert self.calm().outlined != was and self.page.evaluate(STATES) == before
+        return True
 
     @action(5)
     def drag(self):

@@ -80,11 +80,18 @@ function summary(outline, ref, measure, room) {
   return [...words.slice(0, Math.max(1, kept - tail)), "…", ...words.slice(-tail)].join(" ");
 }
 
-/** A secondary edge, in words. @param {Outline} outline @param {Ref} ref @param {string} name @param {Ref} parent @returns {Note} */
-const secondaryNote = (outline, ref, name, parent) => ({
-  text: `also ${name ? `${name} of` : "in"} ${outline.label(parent)} ${numbers(outline, parent)}`.trim(),
+/** A secondary edge, in words. @param {Outline} outline @param {Outline["tree"]["secondary"][0]} edge @returns {Note} */
+const secondaryNote = (outline, { child, parent, function: role }) => ({
+  text: `also ${role ? `${role} of` : "in"} ${outline.label(parent)} ${numbers(outline, parent)}`.trim(),
   class: "secondary",
-  data: { child: ref, target: parent },
+  data: { child, target: parent },
+});
+
+/** A dependency arc, in words. @param {Shown["arcs"][0]} arc @returns {Note} */
+const arcNote = ({ head, relation }) => ({
+  text: head ? `${relation || "dependent"} of ${numberOf(head) + 1}` : relation || "root",
+  class: "dependency",
+  data: { tier: RELATION },
 });
 
 /**
@@ -115,7 +122,6 @@ function looseAfter(outline) {
  */
 export function layOutLines(outline, options) {
   const { measure, room, folded = new Set(), rtl = false, tiers = NO_TIERS, doubtsLemma = () => false } = options;
-  const arcs = new Map(tiers.arcs.map((arc) => [arc.ref, arc]));
   const sign = rtl ? -1 : 1;
   const loose = looseAfter(outline);
   const depth = Math.max(...outline.leaves().map((leaf) => outline.ancestors(leaf).length));
@@ -151,27 +157,25 @@ export function layOutLines(outline, options) {
     if (isToken(ref)) add({ text: String(numberOf(ref) + 1), class: "number" }, "function", SPACE / 2);
     if (lemma && doubtsLemma(ref) && !tiers.rows.includes(LEMMA)) add({ text: lemma, class: "lemma" }, "function");
     if (ref !== ROOT && stretches(outline, ref).length > 1)
-      add({ text: `words ${numbers(outline, ref)}`, class: "crossing" }, "function", 2 * SPACE);
-    for (const edge of outline.tree.secondary)
-      if (edge.child === ref) add(secondaryNote(outline, ref, edge.function, edge.parent), "function", 2 * SPACE);
+      add({ text: `discontinuous: ${numbers(outline, ref)}`, class: "crossing" }, "function", 2 * SPACE);
+    const links = outline.tree.secondary.filter(({ child }) => child === ref).map((edge) => secondaryNote(outline, edge));
+    if (links.length === 1) add(links.splice(0)[0], "function", 2 * SPACE);
     if (folded.has(ref)) {
       const text = summary(outline, ref, measure, Math.max(LEAST_ROOM, room - start - width - 2 * STUB));
       add({ text, class: "word" }, "word", 2 * SPACE);
     }
     const word = pieces.find((piece) => piece.class === "word");
-    if (!word) return { ref, label, suffix, pieces, values: [], width, height: LINE };
-    const under = word.x - word.width / 2;
-    const values = cellsUnder(tiers, { ref, leaves: outline.leaves(ref) }, false).map((cell, row) => {
-      const own = cell.short ? measure(cell.short, "tier") : word.width;
+    const under = word ? word.x - word.width / 2 : label + SPACE;
+    const cells = word ? cellsUnder(tiers, { ref, leaves: outline.leaves(ref) }, false) : [];
+    const values = cells.map((cell, row) => {
+      const own = cell.short ? measure(cell.short, "tier") : (word?.width ?? 0);
       width = Math.max(width, under + own);
       return { cell: { ...cell, y: BASELINE + (row + 1) * TIER_ROW }, x: under + own / 2, width: own + 2 * SPACE };
     });
-    const arc = arcs.get(ref);
-    const rows = values.length + (arc ? 1 : 0);
-    if (arc) {
-      const text = arc.head ? `${arc.relation || "dependent"} of ${numberOf(arc.head) + 1}` : arc.relation || "root";
-      const own = measure(text, "function");
-      pieces.push({ text, class: "dependency", data: { tier: RELATION }, font: "function", x: under + own / 2, y: rows * TIER_ROW, width: own });
+    let rows = values.length;
+    for (const note of [...tiers.arcs.filter((arc) => arc.ref === ref).map(arcNote), ...links]) {
+      const own = measure(note.text, "function");
+      pieces.push({ ...note, font: "function", x: under + own / 2, y: ++rows * TIER_ROW, width: own });
       width = Math.max(width, under + own);
     }
     return { ref, label, suffix, pieces, values, width, height: LINE + rows * TIER_ROW };
@@ -197,8 +201,9 @@ export function layOutLines(outline, options) {
   /** @param {Ref} node @param {number} margin where its handle begins */
   function write(node, margin) {
     breakLine();
-    put(compose(node, margin + HANDLE), margin + HANDLE);
-    const [stem, above, inner] = [margin + HANDLE / 2 - 1, line.y + HANDLE / 2, margin + indent];
+    const start = node === ROOT ? 0 : margin + HANDLE;
+    put(compose(node, start), start);
+    const [stem, above, inner] = [margin + HANDLE / 2 - 1, line.y + (node === ROOT ? LABEL_HEIGHT : HANDLE) / 2, margin + indent];
     const resumed = new Set(stretches(outline, node).map(([first], n) => (n ? first : -1)));
     const crosses = (/** @type {Ref} */ child) => outline.span(child).some((position) => resumed.has(position));
     /** @param {Ref} ref @param {number} x @param {number} to @param {number} from */
@@ -209,12 +214,12 @@ export function layOutLines(outline, options) {
     function writeLeaf(leaf, follows) {
       const composed = compose(leaf, 0);
       const isLoose = outline.isLoose(leaf);
-      const start = reach + (isLoose ? 2 * SPACE : crosses(leaf) ? CROSSING_STUB : STUB);
-      const stays = follows && start + composed.width <= Math.max(room, inner + LEAST_ROOM);
+      const next = reach + (isLoose ? 2 * SPACE : crosses(leaf) ? CROSSING_STUB : STUB);
+      const stays = follows && next + composed.width <= Math.max(room, inner + LEAST_ROOM);
       if (!stays) breakLine();
-      if (stays && !isLoose) branch(leaf, reach + SPACE, start);
+      if (stays && !isLoose) branch(leaf, reach + SPACE, next);
       else if (!isLoose) branch(leaf, stem, inner + HANDLE, above);
-      put(composed, stays ? start : inner + HANDLE);
+      put(composed, stays ? next : inner + HANDLE);
     }
     /** @param {Ref} ref */
     const punctuate = (ref) => loose.get(ref)?.forEach((mark) => writeLeaf(mark, true));

@@ -11,7 +11,7 @@ import { Minimap } from "./minimap.js";
 import { OutlineView } from "./outline-view.js";
 import { Pinned } from "./pinned.js";
 import { statesOf } from "./states.js";
-import { PINNED, Viewport } from "./viewport.js";
+import { Viewport } from "./viewport.js";
 
 /**
  * @import {Violation} from "../../../platform/openapi.js"
@@ -116,7 +116,7 @@ export class Canvas {
 
   /**
    * Bring a part into view, and say what a pop-up should leave clear: the part, and the side where its sisters are.
-   * In the outline, that is the lines around it.
+   * In the outline, that is the part and the beginnings of the lines around it.
    * @param {Ref} ref
    */
   rectOf(ref) {
@@ -129,13 +129,9 @@ export class Canvas {
       return own;
     }
     const frame = this.frame.getBoundingClientRect();
-    const near = [...this.parts].filter(([other]) => this.isInView(other)).map(([, part]) => part.getBoundingClientRect());
-    if (this.viewport.rtl) {
-      const left = Math.max(frame.left + POP_UP_WIDTH, Math.min(...near.map((rect) => rect.left)) - PINNED);
-      return new DOMRect(Math.min(own.left, left), own.top, innerWidth, own.height);
-    }
-    const right = Math.min(frame.right - POP_UP_WIDTH, Math.max(...near.map((rect) => rect.right)) + PINNED);
-    return new DOMRect(own.left, own.top, Math.max(own.width, right - own.left), own.height);
+    const left = Math.min(own.left, Math.max(frame.left + POP_UP_WIDTH, own.right - POP_UP_WIDTH));
+    const right = Math.max(own.right, Math.min(frame.right - POP_UP_WIDTH, own.left + POP_UP_WIDTH));
+    return new DOMRect(this.viewport.rtl ? left : own.left, own.top, this.viewport.rtl ? innerWidth : right - own.left, own.height);
   }
 
   /** Whether a part's label is in the frame. @param {Ref} ref */
@@ -264,8 +260,8 @@ export class Canvas {
     if (this.isOutline) this.#draw();
     else if (reshaped) this.#refit();
     else {
-      // The words stay put, unless that would push the top out of view.
-      if (viewport.cut.top || (viewport.seen.top - grown / viewport.scale < viewport.bounds.top && !viewport.cut.bottom)) viewport.y += grown;
+      // The words stay put if they are in view, and otherwise the top does.
+      if (!viewport.cut.bottom) viewport.y += grown;
       viewport.pan(0, 0);
     }
   }

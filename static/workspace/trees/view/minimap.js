@@ -5,6 +5,11 @@ import { svg, update } from "../../core/view/dom.js";
 /** @import {Canvas} from "./canvas.js" */
 
 const PADDING = 5;
+/** Its width and height over a drawing, where it lies beside the buttons, which are this wide. */
+const WIDE = [240, 64];
+const BUTTONS = 200;
+/** It fades while the keys have brought the cursor under it, or this near. */
+const MARGIN = 24;
 /** The classes of the parts that get a dot, by the dot's class. Later ones are drawn over earlier ones. */
 const DOTS = {
   edit: ".edited, .word-edited, .moved",
@@ -30,7 +35,7 @@ export class Minimap {
   }
 
   update() {
-    const { layout, viewport, parts, isOutline } = this.canvas;
+    const { layout, viewport, parts, isOutline, cursor, editor } = this.canvas;
     const isNeeded = Object.values(viewport.cut).includes(true);
     this.element.classList.toggle("needed", isNeeded);
     if (!layout || !isNeeded) return void (this.#sketched = null);
@@ -39,7 +44,11 @@ export class Minimap {
       const marked = [...layout.boxes.values()].filter(({ ref }) => parts.get(ref)?.matches(selector));
       update(path, "d", marked.map(({ x, y }) => `M${x} ${y}h0`).join(""));
     }
-    const seen = viewport.seen;
+    const { seen, scale } = viewport;
+    const here = layout.boxes.get(cursor.ref);
+    const [fromRight, fromTop] = here ? [(seen.right - here.x) * scale, (here.y - seen.top) * scale] : [0, 0];
+    const covers = BUTTONS < fromRight + MARGIN && fromRight < BUTTONS + WIDE[0] + MARGIN && 0 < fromTop && fromTop < WIDE[1] + MARGIN;
+    this.element.classList.toggle("shy", !isOutline && covers && editor.shell.keymap.input === "keyboard");
     const [x, y] = [Math.max(seen.left, layout.left), Math.max(seen.top, layout.top)];
     const width = Math.max(0, Math.min(seen.right, layout.right) - x);
     const height = Math.max(0, Math.min(seen.bottom, layout.bottom) - y);
@@ -48,7 +57,7 @@ export class Minimap {
 
   /** @param {NonNullable<Canvas["layout"]>} layout @param {boolean} isUpright */
   #draw(layout, isUpright) {
-    const [width, height] = isUpright ? [56, Math.max(60, this.canvas.viewport.height - 56)] : [240, 64];
+    const [width, height] = isUpright ? [56, Math.max(60, this.canvas.viewport.height - 56)] : WIDE;
     const { left, right, top, bottom } = layout;
     const [across, down] = [(width - 2 * PADDING) / (right - left), (height - 2 * PADDING) / (bottom - top)];
     update(this.element, "width", String(width));

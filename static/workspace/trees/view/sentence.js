@@ -27,6 +27,8 @@ export function watchSentence(editor, cursor) {
   function markWords() {
     const span = editor.shown.spanOfAll(cursor.targets.filter((ref) => ref !== ROOT));
     [...line.children].forEach((word, position) => word.classList.toggle("within", span.includes(position)));
+    // Where the text has more lines than there is room for, it follows the cursor.
+    requestAnimationFrame(() => line.scrollHeight > line.clientHeight && line.children[span[0]]?.scrollIntoView({ block: "nearest" }));
   }
 
   editor.changed.on(({ cause }) => {

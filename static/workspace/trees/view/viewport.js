@@ -6,7 +6,7 @@ import { ROW } from "../model/layout.js";
 
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Bounds */
 
-export const MARGIN = 16;
+const MARGIN = 16;
 /** The height of a strip that is pinned to the frame's edge. */
 export const PINNED = 28;
 /** The height of the buttons and the minimap that lie over the top of a drawing. */
