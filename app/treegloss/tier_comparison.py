@@ -73,9 +73,9 @@ def add(
     if first != second:
         found.counts["tier edits"] += is_work
         said = change(*(f"“{written(side)}”" if side else "" for side in values))
-        marks = ((place,) if place else () for place in places)
+        ours, theirs = ((place,) if place else () for place in places)
         found.differences.append(
-            Difference(tier.id, *marks, f"{tier.title}{subject and ' of '}{subject}: {said}")
+            Difference(tier.id, ours, theirs, f"{tier.title}{subject and ' of '}{subject}: {said}")
         )
 
 

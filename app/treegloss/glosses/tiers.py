@@ -89,7 +89,7 @@ def _with_line(sentence: Sentence, tier: Tier, values: Sequence[str]) -> Sentenc
 
 
 def unnoted(sentence: Sentence) -> Sentence:
-    held = (part.extra for word in sentence.words for part in (word, *word.morphemes) if part.extra)
+    held = (part.extra for _, _, part in _parts(sentence) if part.extra)
     if not any(map(has_notes, (sentence.tiers, sentence.meta, *held))):
         return sentence
     words = tuple(

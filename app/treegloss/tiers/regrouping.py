@@ -66,7 +66,7 @@ def _joined(words: Sequence[Attributes]) -> Attributes:
         return words[0]
     found: list[tuple[str, str]] = []
     for name in dict.fromkeys(name for pairs in words for name, _ in pairs):
-        own = [values for pairs in words if (values := values_in(pairs, name))]
+        own = [some for pairs in words if (some := values_in(pairs, name))]
         values = [value for some in own for value in some]
         if name not in _SEVERAL and (name[:1] == "_" or name in _NUMBER):
             values = list(own[0])

@@ -159,9 +159,9 @@ def read(source: Source) -> Located:
         "last_time": _highest("ts", (time.id for a in everything for time in a.times or ())),
     }
     for layout in layouts:
-        for tier, unit in layout.units.items():
+        for tier, above in layout.units.items():
             if tier.slot.role in ("keep", "meta"):
-                note_language(source.header, layout.holder(unit), tier.slot.key, guessing.language(tier))
+                note_language(source.header, layout.holder(above), tier.slot.key, guessing.language(tier))
     if apart := dict.fromkeys(tiers[row[0]].name for row in loose if row[2].strip()):
         names = ", ".join(apart)[:300]
         source.warn(-1, f"Annotations that lie in no sentence are not shown, but kept for ELAN: {names}.")
