@@ -1016,7 +1016,7 @@ export interface components {
             options: components["schemas"]["CompletedLabel"][];
         };
         GlossesApiListTexts: {
-            texts: components["schemas"]["treegloss__server__workspace__glosses__texts__TextOut"][];
+            texts: components["schemas"]["TextOut"][];
         };
         GlossingProject: {
             project: number;
@@ -3509,6 +3509,14 @@ export interface components {
             name: string;
             text: string;
         };
+        TextOut: {
+            id: number;
+            name: string;
+            total: number;
+            accepted: number;
+            first: number | null;
+            first_open: number | null;
+        };
         TextValues: {
             /**
              * @description The values that it has now. Without any, the whole document
@@ -3521,6 +3529,16 @@ export interface components {
             values: {
                 [key: string]: string;
             };
+        };
+        /** @description The sentences of a document that have the same values on all tiers of the text. */
+        TextValuesOut: {
+            /** @description By the tiers' names */
+            values: {
+                [key: string]: string;
+            };
+            sentences: number;
+            /** @description The name of its first sentence */
+            first: string;
         };
         Tick: {
             key: string;
@@ -3628,7 +3646,7 @@ export interface components {
             unindexed: number;
         };
         TiersApiListTexts: {
-            texts: components["schemas"]["treegloss__server__tiers__texts__TextOut"][];
+            texts: components["schemas"]["TextValuesOut"][];
         };
         Token: {
             form: string;
@@ -3999,24 +4017,6 @@ export interface components {
             morphemes: string;
             gloss: string;
             pos: string;
-        };
-        /** @description The sentences of a document that have the same values on all tiers of the text. */
-        treegloss__server__tiers__texts__TextOut: {
-            /** @description By the tiers' names */
-            values: {
-                [key: string]: string;
-            };
-            sentences: number;
-            /** @description The name of its first sentence */
-            first: string;
-        };
-        treegloss__server__workspace__glosses__texts__TextOut: {
-            id: number;
-            name: string;
-            total: number;
-            accepted: number;
-            first: number | null;
-            first_open: number | null;
         };
         Error: {
             code: string;
@@ -4502,7 +4502,9 @@ export type Take = components['schemas']['Take'];
 export type Taken = components['schemas']['Taken'];
 export type Tally = components['schemas']['Tally'];
 export type TextFile = components['schemas']['TextFile'];
+export type TextOut = components['schemas']['TextOut'];
 export type TextValues = components['schemas']['TextValues'];
+export type TextValuesOut = components['schemas']['TextValuesOut'];
 export type Tick = components['schemas']['Tick'];
 export type Ticking = components['schemas']['Ticking'];
 export type Tier = components['schemas']['Tier'];
@@ -4551,8 +4553,6 @@ export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];
 export type WrittenExample = components['schemas']['WrittenExample'];
 export type WrittenWord = components['schemas']['WrittenWord'];
-export type TreeglossServerTiersTextsTextOut = components['schemas']['treegloss__server__tiers__texts__TextOut'];
-export type TreeglossServerWorkspaceGlossesTextsTextOut = components['schemas']['treegloss__server__workspace__glosses__texts__TextOut'];
 export type Error = components['schemas']['Error'];
 export type Answers = components['schemas']['Answers'];
 export type $defs = Record<string, never>;

@@ -85,7 +85,7 @@ def preview(access: Access, cache: Cache, body: changes.TierEdit) -> PreviewOut:
 
 
 @api.get("/documents/<int:document_id>/texts", Permission.MANAGE, key="texts")
-def list_texts(access: Access, document_id: int) -> list[texts.TextOut]:
+def list_texts(access: Access, document_id: int) -> list[texts.TextValuesOut]:
     """A document's texts, with their values on the tiers of the text."""
     return texts.listed(access, document_id)
 

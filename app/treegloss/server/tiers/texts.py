@@ -18,7 +18,7 @@ from treegloss.tiers.declaration import Tier
 from treegloss.tiers.editing import Edit
 
 
-class TextOut(Answer):
+class TextValuesOut(Answer):
     """The sentences of a document that have the same values on all tiers of the text."""
 
     values: dict[str, str] = Field(description="By the tiers' names")
@@ -30,9 +30,9 @@ def tiers_of(access: Access) -> list[Tier]:
     return [tier for tier in tiers.declared(access.project) if tier.level == "text"]
 
 
-def listed(access: Access, document_id: int) -> list[TextOut]:
+def listed(access: Access, document_id: int) -> list[TextValuesOut]:
     """A document's texts, in reading order."""
-    names, found = [tier.name for tier in tiers_of(access)], dict[tuple[str, ...], TextOut]()
+    names, found = [tier.name for tier in tiers_of(access)], dict[tuple[str, ...], TextValuesOut]()
     own = select(Item.name, func.coalesce(Revision.analysis, Item.source)).select_from(Item)
     own = own.outerjoin(Revision, Revision.id == Item.revision_id).order_by(*queries.READING_ORDER)
     own = own.where(Item.document_id == document_id, Item.status != Status.REPLACED)
@@ -41,7 +41,7 @@ def listed(access: Access, document_id: int) -> list[TextOut]:
         for name, analysis in session.execute(own.execution_options(yield_per=500)) if names else ():
             values = changes.text_of(analysis, names)
             if (key := tuple(values.values())) not in found:
-                found[key] = TextOut(values=values, sentences=0, first=name)
+                found[key] = TextValuesOut(values=values, sentences=0, first=name)
             found[key].sentences += 1
     return list(found.values())
 
