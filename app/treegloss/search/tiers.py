@@ -1,5 +1,6 @@
 """A project's declared tiers in the search: as fields, as things to count by, and by their titles."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -7,6 +8,7 @@ from unicodedata import normalize
 import numpy as np
 
 from treegloss.search.conditions import OF, TIER, Is, Pattern
+from treegloss.search.quoting import quoted
 from treegloss.search.table import Array, Table
 from treegloss.search.values import Field, Searchable
 from treegloss.tiers.cells import SEPARATOR
@@ -24,6 +26,11 @@ class Use(NamedTuple):
 
 def attribute(tier: Tier) -> str:
     return f"{TIER}{normalize('NFC', tier.name)}{OF}{tier.holder}"
+
+
+def in_pattern(tier: Tier) -> str:
+    """How people write it in a pattern."""
+    return TIER + (tier.name if re.fullmatch(r"\w+", tier.name) else quoted(tier.name))
 
 
 def with_tiers(searchable: Searchable, tiers: Sequence[Tier]) -> Searchable:
@@ -45,13 +52,11 @@ def _is_prose(tier: Tier) -> bool:
 
 def resolved(pattern: Pattern, tiers: Sequence[Tier]) -> Pattern:
     """The pattern with the tiers that it calls by their titles, in any case. A name comes before a title."""
-    names, meant = {normalize("NFC", tier.name) for tier in tiers}, {}
+    meant = {}
     for written in pattern.attributes:
-        if written.startswith(TIER) and (title := written.removeprefix(TIER)) not in names:
-            own = [tier for tier in tiers if _folded(tier.title) == _folded(title)]
-            if own:
-                is_on_several_levels = sum(tier.name == own[0].name for tier in own) > 1
-                meant[written] = TIER + own[0].name if is_on_several_levels else attribute(own[0])
+        if own := titled(written, tiers):
+            is_on_several_levels = sum(tier.name == own[0].name for tier in own) > 1
+            meant[written] = TIER + own[0].name if is_on_several_levels else attribute(own[0])
     if not meant:
         return pattern
 
@@ -62,6 +67,14 @@ def resolved(pattern: Pattern, tiers: Sequence[Tier]) -> Pattern:
 
     attributes = pattern.attributes | {*meant.values(), "word", "gap"}
     return pattern._replace(test=renamed(pattern.test), attributes=attributes)
+
+
+def titled(written: str, tiers: Sequence[Tier]) -> list[Tier]:
+    """The tiers that an attribute calls by their title. There are none if it has the name of one."""
+    title = written.removeprefix(TIER)
+    if title == written or any(normalize("NFC", tier.name) == title for tier in tiers):
+        return []
+    return [tier for tier in tiers if _folded(tier.title) == _folded(title)]
 
 
 def _folded(title: str) -> str:

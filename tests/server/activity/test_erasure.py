@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from sqlalchemy import func, select
 from tests.formats.test_eaf import TEXT, document
 from tests.support import PASSWORD, downloads, teams
+from tests.support.changes import Changer
 from tests.support.editor import base, phrase, suggested
 from tests.support.sites import as_file
 from tests.support.timed import Tab, rows
@@ -192,6 +193,14 @@ def test_the_name_goes_from_what_was_imported(
             jobs.request(session, kind, one.project.id)
         jobs.request(session, "simulation", project, params={"corpus_name": NAME, "test_name": NAME})
     site.jobs.drain(("quick",))
+    meg = Changer(site, editor("meg", project).client, project)
+    meg.call("PATCH", "/tiers", {"tier": "sentence:annotator", "values": [NAME, "ann"]})
+    search = {"q": NAME, "field": "sentence:annotator"}
+    meg.call("POST", "/searches", {"name": "Theirs", "query": search})
+    for edit in ({"action": "set", "value": NAME, **search}, {"action": "remove"}):
+        tier = "sentence:annotator" if edit["action"] == "remove" else "sentence:discussion"
+        meg.apply(meg.preview(meg.call("POST", "/tiers/previews", {"tier": tier, **edit})["id"]))
+    meg.undo(meg.get("/changes")["changes"][0])
     ann, last = (
         editor("ann", project),
         exports.selections.entries(trees, exports.Request(format="", selection="open")),

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from tests.server.platform.test_database import DATABASE_FILE, RELEASES, unpacked
 from tests.server.transfer.test_archive import packed
+from tests.support import teams
 from tests.support.changes import Changer, keys
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
@@ -17,8 +18,10 @@ from tests.support.reviews import add_versions
 
 from treegloss.formats import render
 from treegloss.glosses.sentence import Sentence
+from treegloss.search.checks import Check
 from treegloss.server.corpus import documents
 from treegloss.server.projects import projects, tiers
+from treegloss.server.scheme.rules import checks
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.archive import unpacking
@@ -136,11 +139,32 @@ def test_values_change_in_bulk_and_a_removed_tier_comes_back(meg):
 
 def test_whatever_brings_a_field_declares_it(meg):
     meg.accept(meg.next(), tree("cannot go", go=[("correct", "goo")]), next=False)
-    meg.apply(meg.rewrite("S=s << stay\n\nrelabel s {tier.mood=imperative}"))
+    meg.apply(meg.rewrite("S=s << stay\n\nrelabel s {tier.mood=imperative tier.Note=x}"))
+    assert meg.hits("S{tier.note=x}") == 1
     file = render([tree("go home", [("text_en", "Go home")])._replace(id="2")], "jsonl").text.encode()
     sent = meg.client.post(f"{meg.base}/uploads", data={"file": (io.BytesIO(file), "trees.jsonl")}).json
     meg.apply(meg.preview(meg.call("POST", "/uploads/update", sent)["id"]))
     assert meg.titles()[4:] == ["Corrected form", "Mood", "Translation (en)"]
+
+
+def test_what_asks_for_a_tier_is_not_left_behind_unsaid(site, access, editor, meg):
+    project = int(meg.url.rpartition("/")[2])
+    checks.save(access("meg", project), "", Check(pattern="{tier.SUBTOKENS=not}", message="No"))
+    assert (
+        "Write tier.subt there"
+        in meg.call("PATCH", "/tiers", {"tier": "word:subt", "title": "X"}, 422)["message"]
+    )
+    (caution,) = meg.change("word:subt", "replace", old="not", value="nt")["cautions"]
+    assert "The check “No”" in caution and "“nt” in place of “not”" in caution
+    assert not meg.change("word:subt", "replace", old="can", value="ca")["cautions"]
+
+    query = {"q": "Bo", "field": "sentence:speaker"}
+    order = {"name": "Bo's", "user": teams.user_id(site, "ann"), "query": query}
+    batch, removal = meg.call("POST", "/hit-batches", order), meg.change("sentence:speaker", "remove")
+    assert "The batch of hits “Bo's” asks for the tier “Speaker”" in removal["cautions"][-1]
+    meg.apply(removal)
+    served = editor("ann", project).call("POST", "/hits/next", {"list": {"batch": batch["id"]}})
+    assert served["item"]["words"] == ["go", "home"]
 
 
 def test_a_text_is_edited_once_even_if_it_is_not_glossed(site, client, access, make_glossing):

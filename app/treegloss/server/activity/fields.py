@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 MAKER = (
     r"annotat[oe][rd]|adjudicat[oe]r|author|editor|creator|contributor|transcriber|translator|glosser|coder"
@@ -36,6 +37,30 @@ def in_pattern(text: str, unname: Callable[[str], str]) -> str:
 def in_rules(text: str, unname: Callable[[str], str]) -> str:
     """Rewrite rules without the names in such fields and in their comments."""
     return _COMMENT.sub(lambda comment: unname(comment[0]), in_pattern(text, unname))
+
+
+def in_query(query: dict[str, Any], unname: Callable[[str], str]) -> dict[str, Any]:
+    """A search without the names that it looks for in such fields, or that it counts by."""
+    field, new = query.get("field", ""), dict(query)
+    if field == "pattern":
+        new["q"] = in_pattern(query["q"], unname)
+    elif field == "metadata" or NAMING.search(field):
+        new["q"] = unname(query["q"])
+    if query.get("value") and NAMING.search(query.get("by", "")):
+        new["value"] = unname(query["value"])
+    return new
+
+
+def is_tier(data: Any) -> bool:
+    """Whether this is the declaration of a tier."""
+    return isinstance(data, dict) and data.keys() >= {"level", "name", "values"}
+
+
+def in_tier(tier: dict[str, Any], unname: Callable[[str], str]) -> dict[str, Any]:
+    """A tier's declaration without the names in its list of values, if it is such a field."""
+    if not NAMING.search(tier["name"]):
+        return tier
+    return tier | {"values": list(dict.fromkeys(map(unname, tier["values"])))}
 
 
 def _literal(old: str, new: str) -> str:

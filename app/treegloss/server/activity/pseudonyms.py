@@ -62,6 +62,8 @@ def replacer(substitutes: Mapping[str, str]) -> Callable[[str], str]:
 
 def rewritten(data: Any, person: Callable[[int], Any], prose: Callable[[str], str], key: str = "") -> Any:
     """An event's data, with these two applied to people's numbers and to what people have written."""
+    if fields.is_tier(data):
+        return fields.in_tier(data, prose)
     if isinstance(data, dict):
         return {name: rewritten(value, person, prose, name) for name, value in data.items()}
     if isinstance(data, list):

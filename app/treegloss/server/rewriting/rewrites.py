@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from treegloss.errors import NotFound, UserError
-from treegloss.search.tiers import resolved
 from treegloss.server.changes import previews, proposals
 from treegloss.server.changes.interface import Link, Outcome, Step, Subject
 from treegloss.server.changes.tables import Preview
@@ -71,8 +70,8 @@ class Rewrite(Transformation):
     @cached_property
     def rules(self) -> list[Rule]:
         project = self.access.project
-        rules = read_rules(self.text, head_rules=task_named(project.task).head_rules(project))
-        return [rule._replace(pattern=resolved(rule.pattern, tiers.declared(project))) for rule in rules]
+        head_rules = task_named(project.task).head_rules(project)
+        return read_rules(self.text, head_rules=head_rules, tiers=tiers.declared(project))
 
     @property
     def key(self) -> str:

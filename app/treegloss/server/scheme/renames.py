@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Sequence
-from itertools import chain
 
 from sqlalchemy.orm import Session
 
@@ -31,10 +30,6 @@ def parameters(access: Access, cache: Cache, renaming: Renaming, known: Collecti
     }
 
 
-def _checks(access: Access) -> list[patterns.KeptPattern]:
-    return [patterns.KeptPattern("check", one.message, one.pattern) for one in checks.stored(access.project)]
-
-
 def stale_checks(access: Access, overview: schemes.Overview) -> list[str]:
     """A warning for each check that names a label which has been renamed, and is no longer in use."""
     renamings = dict.fromkeys(map(Renaming.from_json, history.in_force(access, unlearned.KIND)))
@@ -42,7 +37,7 @@ def stale_checks(access: Access, overview: schemes.Overview) -> list[str]:
         f"The check “{check.name}” names {old}, which has been renamed to {new}. Its count may be wrong."
         for kind, old, new in renamings
         if not any(one.uses for one in overview.entries[kind] if one.label == old)
-        for check in _checks(access)
+        for check in checks.kept_patterns(access.project)
         if check.names(old)
     ]
 
@@ -76,11 +71,9 @@ class Rename(Transformation):
     @property
     def reminders(self) -> list[str]:
         _, old, new = self.renaming
-        with self.access.read() as session:
-            kept = chain(_checks(self.access), *patterns.asked_for(session, self.access.project.id))
         return [
             f"The {one.noun} “{one.name}” names {old}, and does not change. It may need {new} instead."
-            for one in kept
+            for one in patterns.kept(self.access)
             if one.names(old)
         ]
 

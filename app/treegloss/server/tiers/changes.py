@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.search.values import Part
-from treegloss.server.changes import previews, proposals, subjects
+from treegloss.server.changes import patterns, previews, proposals, subjects
 from treegloss.server.changes.interface import Applying, Link, Outcome
 from treegloss.server.changes.tables import Proposal
 from treegloss.server.changes.transformation import Transformation
@@ -128,6 +128,18 @@ class TierChange(Transformation):
         if self.edits[0].action == "set" and tier.holder != "sentence" and not self._search:
             return [f"No search was given, so every {tier.holder} gets this value."]
         return []
+
+    @property
+    def reminders(self) -> list[str]:
+        tier, action, value, old = self.edits[0]
+        if not self.removes and action != "replace":
+            return []
+        advice = "Change it or remove it." if self.removes else f"It may need “{value}” in place of “{old}”."
+        return [
+            f"The {one.noun} “{one.name}” asks for the tier “{tier.title}”, and does not change. {advice}"
+            for one in patterns.kept(self.access)
+            if one.asks_for(tier) and (self.removes or (value and one.names(old)))
+        ]
 
     @property
     def reaches_further(self) -> bool:

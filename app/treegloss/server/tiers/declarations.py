@@ -8,7 +8,9 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.search.tiers import in_pattern
 from treegloss.server.adjudication import comparisons
+from treegloss.server.changes import patterns
 from treegloss.server.learning import updates
 from treegloss.server.platform import Access, Permission, events, names
 from treegloss.server.platform.tables import Project
@@ -103,6 +105,7 @@ def declare(access: Access, asked: NewTier) -> Tier:
 
 
 def alter(access: Access, asked: AlteredTier) -> Tier:
+    kept = patterns.kept(access)
     with access.write(Permission.MANAGE) as session, edited(session, access) as declared:
         old = tiers.named(declared, asked.tier)
         new = Tier.from_json(old._asdict() | asked.model_dump(exclude_none=True, exclude={"tier"})).checked()
@@ -112,6 +115,8 @@ def alter(access: Access, asked: AlteredTier) -> Tier:
             )
         if new.title != old.title:
             _check_title(new, declared)
+        if new.title.casefold() != old.title.casefold():
+            _check_uncalled(old, kept)
         declared[declared.index(old)] = new
     return new
 
@@ -123,6 +128,16 @@ def _check_title(tier: Tier, declared: Sequence[Tier]) -> None:
             names.key(tier.title),
         ):
             raise UserError(f"Another tier of the {other.level} has the title “{other.title}” already.")
+
+
+def _check_uncalled(tier: Tier, kept: Sequence[patterns.KeptPattern]) -> None:
+    """A pattern that calls a tier by its title would find nothing once that has changed, and not say so."""
+    for one in kept:
+        if one.calls_tier(tier.title, any_case=True) and not one.calls_tier(tier.name):
+            raise UserError(
+                f"The {one.noun} “{one.name}” calls this tier by its title. "
+                f"Write {in_pattern(tier)} there first, which holds under any title."
+            )
 
 
 def reorder(access: Access, ids: Sequence[str]) -> list[Tier]:

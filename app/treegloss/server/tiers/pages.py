@@ -6,8 +6,8 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
-from treegloss.search.conditions import TIER
 from treegloss.search.quoting import quoted
+from treegloss.search.tiers import in_pattern
 from treegloss.server.corpus import documents
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
@@ -26,7 +26,7 @@ VALUES, TEXTS = 50, 20
 
 @pages.template_global
 def tier_in_pattern(tier: Tier) -> str:
-    return TIER + (tier.name if re.fullmatch(r"\w+", tier.name) else quoted(tier.name))
+    return in_pattern(tier)
 
 
 @pages.template_global

@@ -3,7 +3,6 @@
 from typing import Any
 
 from treegloss.server.activity import fields, mentions, pseudonyms
-from treegloss.server.corpus.search import finding
 from treegloss.server.platform import Cache, Database
 from treegloss.server.platform.tables import User
 from treegloss.server.worklists.stored import BATCHES, SEARCHES, Store
@@ -21,9 +20,6 @@ def forget(db: Database, cache: Cache, user: User) -> None:
                     is_theirs = entry.user == user.id
                     if entry.query.get("annotator") != user.id and not (is_theirs and store is BATCHES):
                         entry.name, entry.user = unname(entry.name), None if is_theirs else entry.user
-                        if entry.query.get("field") == "metadata":
-                            entry.query["q"] = unname(entry.query["q"])
-                        elif entry.query.get("field") == finding.PATTERN:
-                            entry.query["q"] = fields.in_pattern(entry.query["q"], unname)
+                        entry.query = fields.in_query(entry.query, unname)
                         kept.append(entry)
                 store.put(session, project_id, kept)

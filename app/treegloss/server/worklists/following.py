@@ -5,6 +5,7 @@ the open sentence in reading order, whether or not that still has a hit.
 """
 
 from bisect import bisect_left, bisect_right
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from pydantic import Field
@@ -108,7 +109,9 @@ def _listed(access: Access, cache: Cache, wanted: WorkList) -> _Listed:
 def _place(access: Access, listed: _Listed, item_id: int | None) -> Place:
     place = listed.place
     if item_id:
-        place.hits = finding.hits_in(access, listed.query, item_id)
+        # A batch outlasts the tier in which its search looked.
+        with suppress(UserError) if listed.is_batch else nullcontext():
+            place.hits = finding.hits_in(access, listed.query, item_id)
     if item_id and not listed.is_batch:
         with access.read() as session:
             place.left = len(_around(session, listed.item_ids, item_id)[1])

@@ -41,7 +41,12 @@ BATCHES = Store("batches of hits", StoredBatch, "batch of hits")
 def kept_patterns(session: Session, project_id: int) -> list[KeptPattern]:
     """The searches that may name a label: those that look elsewhere than in the words."""
     return [
-        KeptPattern(noun, one.name, f"{one.query.get('q', '')} {one.query.get('value', '')}")
+        KeptPattern(
+            noun,
+            one.name,
+            f"{one.query.get('q', '')} {one.query.get('value', '')}",
+            (one.query.get("field", ""), one.query.get("by", "")),
+        )
         for noun, entries in (
             ("saved search", SEARCHES.all(session, project_id)),
             ("batch of hits", BATCHES.all(session, project_id)),

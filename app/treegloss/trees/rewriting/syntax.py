@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, takewhile
 from typing import Literal, NoReturn, TypeVar
 
@@ -13,6 +13,8 @@ from treegloss.search import patterns
 from treegloss.search.conditions import TIER, HeadRules
 from treegloss.search.errors import BadPattern
 from treegloss.search.expressions import compiled
+from treegloss.search.tiers import resolved, titled
+from treegloss.tiers.declaration import Tier
 from treegloss.trees.rewriting import operations as ops
 from treegloss.trees.rewriting.operations import Bracket, Label, Operation, Position, Reference, Rule, Value
 from treegloss.trees.searching import SEARCHABLE
@@ -43,8 +45,10 @@ class BadRule(UserError):
         self.cause, self.line, self.detail = cause, line, {"line": line}
 
 
-def read_rules(text: str, file: str = "", head_rules: HeadRules | None = None) -> list[Rule]:
-    r"""The rules of a text, in order. ``file`` names it in a ``BadRule``.
+def read_rules(
+    text: str, file: str = "", head_rules: HeadRules | None = None, tiers: Sequence[Tier] = ()
+) -> list[Rule]:
+    r"""The rules of a text, in order. ``file`` names it in a ``BadRule``, and ``tiers`` can go by title.
 
     >>> len(read_rules("NP=n < PP\n\nrelabel n DP  % A comment"))
     1
@@ -57,7 +61,7 @@ def read_rules(text: str, file: str = "", head_rules: HeadRules | None = None) -
         _refuse_attached_comments(lines)
         for line, pattern in blocks:
             _refuse_sisters(lines, line)
-            rules.append(_rule(line, pattern, next(blocks, None), head_rules))
+            rules.append(_rule(line, pattern, next(blocks, None), head_rules, tiers))
         if not rules:
             raise BadRule("There is no rule. Write a pattern, an empty line, and operations.", 1)
     except BadRule as error:
@@ -128,7 +132,9 @@ def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text)
 
 
-def _rule(line: int, source: str, block: tuple[int, str] | None, head_rules: HeadRules | None) -> Rule:
+def _rule(
+    line: int, source: str, block: tuple[int, str] | None, head_rules: HeadRules | None, tiers: Sequence[Tier]
+) -> Rule:
     operation = rf"\s*(?:{'|'.join(_OPERATIONS)})\s+[\w(]"
     if re.match(operation, source):
         raise BadRule("This operation has no pattern. Leave no empty line between two operations.", line)
@@ -141,13 +147,17 @@ def _rule(line: int, source: str, block: tuple[int, str] | None, head_rules: Hea
         raise BadRule(str(error), line + source.count("\n", 0, error.detail["offset"])) from error
     if block is None:
         raise BadRule("This pattern has no operations. Write them below it, after an empty line.", line)
-    return Rule(source, pattern, _Reader(*block, set(pattern.names), set(pattern.variables)).all(), line)
+    operations = _Reader(*block, set(pattern.names), set(pattern.variables), tiers).all()
+    return Rule(source, resolved(pattern, tiers), operations, line)
 
 
 class _Reader:
     """The reader of one rule's operations. It knows the names that have been given so far."""
 
-    def __init__(self, line: int, text: str, names: set[str], variables: set[str]) -> None:
+    def __init__(
+        self, line: int, text: str, names: set[str], variables: set[str], tiers: Sequence[Tier] = ()
+    ) -> None:
+        self.tiers = tiers
         self.line, self.text, self.names, self.variables = line, text, names, variables
         self.at = self.depth = self.brackets = 0
 
@@ -295,6 +305,8 @@ class _Reader:
             name = (self.match(_ATTRIBUTE) or self.miss("name=value"))[0]
             if name == TIER:
                 name += _unescaped((self.match(_QUOTED) or self.miss("The name of a tier"))[1])
+            if called := titled(name, self.tiers):
+                name = TIER + called[0].name
             if name not in _ATTRIBUTES and not name.startswith(TIER):
                 advice = f"Choose from {', '.join(_ATTRIBUTES)}, or write {TIER}{name} for a tier"
                 self.refuse(f"There is no attribute “{name}”. {advice}.")

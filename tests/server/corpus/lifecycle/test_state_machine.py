@@ -304,11 +304,37 @@ class Lifecycle(RuleBasedStateMachine):
         else:
             change = {"changes": [{"pos": "old", "new_pos": "new"}], "newest": 2**30}
             job = team.send("meg", "POST", "/lexicon/reanalyses", change)
+        self.changed(job)
+
+    @rule(level=st.sampled_from(["word", "sentence"]), action=st.sampled_from(["set", "fill", "remove"]))
+    def change_a_tier(self, level, action):
+        team, tier = self.team, f"{level}:of_a_{level}"
+        team.send("meg", "POST", "/tiers", {"level": level, "title": f"Of a {level}", "is_shown": True})
+        begun = team.send("meg", "POST", "/tiers/previews", {"tier": tier, "action": action, "value": "new"})
+        team.site.jobs.drain(("quick",), ("preview",))
+        preview = team.get("meg", f"/changes/previews/{begun['id']}")
+        blind = {row.id for row in team.sentences().values() if row.status in ("blind", "sealed")}
+        hidden = {mark for mark, work in team.versions.items() if work.sentence in blind}
+        assert not marks(preview) & hidden - team.public - set(team.accepted.values()) - team.seen["meg"]
+        self.changed(job := team.send("meg", "POST", f"/changes/previews/{begun['id']}/apply"))
+        assert (tier in team.get("meg", "/tiers/usage")["sentences"]) == (action != "remove" or not job)
+        assert job or action != "remove", team.refusal
+
+    @rule(number=numbers, value=st.sampled_from(["a myth", "a tale"]))
+    def edit_a_text(self, number, value):
+        team = self.team
+        team.send("meg", "POST", "/tiers", {"level": "text", "title": "Genre"})
+        path = f"/documents/{one_of(team.get('meg', '/documents')['documents'], number)['id']}/texts"
+        self.changed(job := team.send("meg", "POST", path, {"values": {"genre": value}}))
+        assert job and {text["values"]["genre"] for text in team.get("meg", path)["texts"]} <= {value}
+
+    def changed(self, job):
+        """A change to many sentences moves none of them to another state."""
         if job:
-            states = [(row.id, row.status) for row in team.rows()]
-            team.site.jobs.run(job["id"])
-            assert team.get("meg", f"/changes/{job['id']}")["state"] == "done"
-            assert [(row.id, row.status) for row in team.rows()] == states
+            states = [(row.id, row.status) for row in self.team.rows()]
+            self.team.site.jobs.run(job["id"])
+            assert self.team.get("meg", f"/changes/{job['id']}")["state"] == "done"
+            assert [(row.id, row.status) for row in self.team.rows()] == states
 
     # Time, and the network
 

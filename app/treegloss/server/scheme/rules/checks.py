@@ -9,6 +9,7 @@ from treegloss.formats.schemes import read_scheme
 from treegloss.search import checks
 from treegloss.search.checks import Check, Violation
 from treegloss.search.conditions import HeadRules
+from treegloss.server.changes.patterns import KeptPattern
 from treegloss.server.platform import Access, Permission, events
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
@@ -26,6 +27,10 @@ class Broken(UserError):
 
 def stored(project: Project) -> tuple[Check, ...]:
     return checks.from_json((project.scheme or {}).get("checks", ()))
+
+
+def kept_patterns(project: Project) -> list[KeptPattern]:
+    return [KeptPattern("check", one.message, one.pattern) for one in stored(project)]
 
 
 def key_of(check: Check) -> str:
