@@ -69,6 +69,13 @@ def resolved(pattern: Pattern, tiers: Sequence[Tier]) -> Pattern:
     return pattern._replace(test=renamed(pattern.test), attributes=attributes)
 
 
+def asked_for(pattern: Pattern, tiers: Sequence[Tier]) -> list[Tier]:
+    """The tiers that a resolved pattern looks at."""
+    return [
+        tier for tier in tiers if {attribute(tier), TIER + normalize("NFC", tier.name)} & pattern.attributes
+    ]
+
+
 def titled(written: str, tiers: Sequence[Tier]) -> list[Tier]:
     """The tiers that an attribute calls by their title. There are none if it has the name of one."""
     title = written.removeprefix(TIER)

@@ -68,6 +68,7 @@ _WITH_LANGUAGE = {
 """Those whose name can have a language after a hyphen, as in FLEx's ``gls-ru``."""
 _CODE = r"[a-z]{2,3}(?:-[A-Za-z0-9]{1,8}){0,6}"
 _NAME_AND_CODE = re.compile(rf"(.+?)-({_CODE})")
+_INITIALS = re.compile(r"\b(?:id|url|uri|ipa|pos|graid|odin)\b")
 _TRANSLATION = re.compile(rf"{TRANSLATION}-(.+)|text_({_CODE})")
 
 
@@ -106,11 +107,12 @@ def _in_a_language(holder: Holder, name: str) -> Tier | None:
 def _plain(holder: Holder, name: str) -> Tier:
     """A title made of the name.
 
-    >>> [_plain("word", name).title for name in ("meta::sourceURL", "uttid:int", "vwtype")]
-    ['Source URL', 'Uttid', 'Vwtype']
+    >>> [_plain("word", name).title for name in ("meta::sourceURL", "uttid:int", "doc-id", "vwtype")]
+    ['Source URL', 'Uttid', 'Doc ID', 'Vwtype']
     """
     words = re.sub(r"^meta::|:(int|float|date|bool)$", "", name[:MAX_TITLE])
-    words = " ".join(re.sub(r"[_\x00-\x1f\x7f-\x9f]|(?<=[a-z])(?=[A-Z])", " ", words).split())[:MAX_TITLE]
+    words = " ".join(re.sub(r"[-_\x00-\x1f\x7f-\x9f]|(?<=[a-z])(?=[A-Z])", " ", words).split())[:MAX_TITLE]
+    words = _INITIALS.sub(lambda found: found[0].upper(), words)
     return Tier(holder, name, words[:1].upper() + words[1:] or "Untitled")
 
 
@@ -149,12 +151,19 @@ def found_in(cells: Iterable[Cell]) -> list[Tier]:
 
 
 def joined(tiers: Iterable[Tier], found: Iterable[Tier]) -> list[Tier]:
-    """The tiers, and after them as many of the new ones as there is room for."""
+    """The tiers, and after them as many of the new ones as there is room for, each with a title of its own.
+
+    >>> [tier.title for tier in joined((), [declared("sentence", n) for n in ("translation-en", "text_en")])]
+    ['Translation (en)', 'Translation (en), text_en']
+    """
     by_key = {tier.key: tier for tier in tiers}
     for tier in found:
         if known := by_key.get(tier.key):
             by_key[tier.key] = known._replace(is_repeated=known.is_repeated or tier.is_repeated)
         elif len(by_key) < MAX_TIERS:
+            taken = (one.title.casefold() for one in by_key.values() if one.holder == tier.holder)
+            if tier.title.casefold() in taken:
+                tier = tier._replace(title=f"{tier.title[: MAX_TITLE // 2]}, {tier.name}"[:MAX_TITLE])
             by_key[tier.key] = tier
     return list(by_key.values())
 

@@ -1,5 +1,6 @@
 """The tiers in analyses as they are stored. Reading the JSON is many times quicker than making values."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -13,6 +14,8 @@ _LISTS: dict[str, tuple[Holder, str]] = {
     "gaps": ("word", "g"),
     "words": ("word", "w"),
 }
+_FLEX_TEXT, _FLEX_ITEM = "_flextext_text", re.compile(r'"=":"keep:([^"\\]+)"')
+"""Where a sentence from FLEx remembers the items of its text, and the name of one there."""
 
 
 def sentence_cells(analysis: Mapping[str, Any]) -> Iterator[Cell]:
@@ -36,4 +39,10 @@ def cells(analysis: Mapping[str, Any]) -> Iterator[Cell]:
 
 def tiers_in(analyses: Iterable[Mapping[str, Any]]) -> list[Tier]:
     """The first declarations of their tiers. One that only some repeat is there twice."""
-    return list({tier: None for analysis in analyses for tier in found_in(cells(analysis))})
+    return list({tier: None for analysis in analyses for tier in _declarations(analysis)})
+
+
+def _declarations(analysis: Mapping[str, Any]) -> Iterator[Tier]:
+    of_text = _FLEX_ITEM.findall(dict(analysis.get("meta") or ()).get(_FLEX_TEXT, ""))
+    for tier in found_in(cells(analysis)):
+        yield tier._replace(level="text") if tier.is_metadata and tier.name in of_text else tier

@@ -1,6 +1,7 @@
 """The lists of a project's documents and sentences, the page of each document, and the search."""
 
 import re
+from functools import partial
 from operator import attrgetter
 
 from flask import flash, g, render_template, request
@@ -10,7 +11,7 @@ from more_itertools import map_reduce
 from treegloss.errors import NotFound
 from treegloss.search import patterns
 from treegloss.server.corpus import deletion, documents, progress, sentences, sound
-from treegloss.server.corpus.search import finding
+from treegloss.server.corpus.search import finding, tier_values
 from treegloss.server.corpus.tables import Document, Recording
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
@@ -144,6 +145,7 @@ def search(access: Access, cache: Cache) -> str:
         query=query,
         chosen=query.model_dump(exclude_defaults=True, exclude={"page"}),
         found=found,
+        tier_values=partial(tier_values.of_hit, access, finding.tiers_asked(access, query) if found else ()),
         pages=forms.page_count(found.analyses if found else 0, finding.PAGE),
         searchable=tiers.searchable(access.project),
         relations=patterns.RELATIONS,

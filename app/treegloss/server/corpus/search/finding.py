@@ -17,7 +17,7 @@ from treegloss.search import counting, fields, matching, patterns
 from treegloss.search.conditions import Pattern
 from treegloss.search.expressions import MAX_LENGTH
 from treegloss.search.index import Index, check_heads
-from treegloss.search.tiers import resolved
+from treegloss.search.tiers import asked_for, resolved
 from treegloss.search.values import LABEL, Part, Searchable
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import blind, copies
@@ -28,6 +28,7 @@ from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
+from treegloss.tiers.declaration import Tier
 
 PAGE = 20
 SECONDS = 5
@@ -229,6 +230,10 @@ def hits_among(access: Access, query: Query, analyses: Sequence[list[Part]]) -> 
 def names(access: Access, query: Query) -> tuple[str, ...]:
     """Those of the nodes by which a query's hits can be counted, besides the hit itself."""
     return _read(access, query.model_copy(update={"node": ""})).pattern.names
+
+
+def tiers_asked(access: Access, query: Query) -> list[Tier]:
+    return asked_for(_read(access, query).pattern, tiers.declared(access.project))
 
 
 def check(access: Access, query: Query) -> None:
