@@ -16,7 +16,7 @@ from tests.support.editor import phrase
 from tests.support.glosses import glossed
 from tests.support.reviews import add_versions
 
-from treegloss.formats import render
+from treegloss.formats import Reading, render
 from treegloss.glosses.sentence import Sentence
 from treegloss.search.checks import Check
 from treegloss.server.corpus import documents
@@ -25,6 +25,7 @@ from treegloss.server.scheme.rules import checks
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.archive import unpacking
+from treegloss.tiers.stored import tiers_in
 
 
 def tree(text, meta=(), note="", **extras):
@@ -92,6 +93,7 @@ def test_tiers_are_declared_altered_ordered_and_searched(meg):
     assert [meg.hits(f"{{tier.{name}=*}}") for name in ("note", "remark", '"Subtokens"')] == [2, 1, 1]
     assert (meg.hits("verb", "word:note"), meg.hits("verb", "node:note")) == (1, 0)
     assert "Ayşe" in meg.html("/search/counts", q="go", by="sentence:speaker")
+    assert "can | not" in meg.html("/search", q="S < {tier.Subtokens=can}", field="pattern")
     assert "Remark" in meg.html("/search") and "Ayşe" in meg.html("/tiers")
 
     form = {
@@ -187,6 +189,15 @@ def test_a_text_is_edited_once_even_if_it_is_not_glossed(site, client, access, m
     assert "have changed since" in meg.client.post(meg.url + first, data=form).text
     meg.undo(change)
     assert meg.hits("A", "sentence:title") == 3 and meg.hits("myth", "sentence:genre") == 0
+
+
+def test_the_items_of_a_flex_text_are_tiers_of_the_text():
+    flex = """<document><interlinear-text><item type="source" lang="en">A tape</item><paragraphs><paragraph>
+    <phrases><phrase><item type="lit" lang="en">Houses</item><words>
+    <word><item type="txt" lang="tr">evler</item>
+    </word></words></phrase></phrases></paragraph></paragraphs></interlinear-text></document>"""
+    found = tiers_in(sentence.to_json() for sentence in Reading(flex.encode(), "tape.flextext"))
+    assert {tier.title: tier.level for tier in found} == {"Source": "text", "Literal translation": "sentence"}
 
 
 def test_versions_that_differ_on_a_tier_alone_are_adjudicated(site, client, make_glossing):

@@ -118,7 +118,10 @@ class TierChange(Transformation):
 
     @property
     def details(self) -> str:
-        return f"Only at the hits of: {self._search.q}" if self._search else ""
+        if not self._search:
+            return ""
+        field = tiers.searchable(self.access.project).fields.get(self._search.field)
+        return f"Only at the hits of {self._search.q}" + (f" in {field.title}" if field else "")
 
     @property
     def cautions(self) -> list[str]:
