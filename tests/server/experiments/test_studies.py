@@ -23,7 +23,8 @@ from treegloss.server.experiments.tables import Arm, StudyBatch, StudySentence
 from treegloss.server.platform import OPERATOR, jobs
 from treegloss.server.platform.database import walk
 from treegloss.server.platform.database.columns import now
-from treegloss.server.platform.tables import Event, Job
+from treegloss.server.platform.tables import Event, Job, Project
+from treegloss.server.projects import tiers
 from treegloss.server.site import Site
 
 ONE = {"selections": ["sequential"], "suggestions": [True]}
@@ -102,6 +103,16 @@ def test_seed_pool_and_test_set_divide_the_document(site, study):
     assert len({name for part in divided.values() for name in part}) == 50
     assert divided == parts(site, same) and divided["seed"] != parts(site, other)["seed"]
     assert divided["test"] == parts(site, other)["test"]
+
+
+def test_an_arm_has_its_projects_tiers_even_those_declared_later(site, editor, study, project):
+    study(**ONE).join("ann")
+    with site.db.read() as session:
+        arm = select(Project).filter_by(parent_id=project)
+        assert [tier.title for tier in tiers.declared(session.scalar(arm))] == ["Translation"]
+    editor("meg", project).call("POST", "/tiers", {"level": "word", "title": "Role"})
+    with site.db.read() as session:
+        assert [tier.title for tier in tiers.declared(session.scalar(arm))] == ["Translation", "Role"]
 
 
 def test_each_arm_draws_from_the_whole_pool_by_its_own_selection(study):
