@@ -80,6 +80,7 @@ def is_translation(name: str) -> bool:
     return name == TRANSLATION or bool(_TRANSLATION.fullmatch(name))
 
 
+@lru_cache(maxsize=4 * MAX_TIERS)
 def declared(holder: Holder, name: str, is_metadata: bool = False) -> Tier:
     """The first declaration of a field, which a manager can alter.
 
@@ -143,7 +144,7 @@ def found_in(cells: Iterable[Cell]) -> list[Tier]:
         if value and 0 < len(name) <= MAX_NAME:
             key = holder, name
             if key not in found:
-                found[key] = _remembered(holder, name, is_metadata)
+                found[key] = declared(holder, name, is_metadata)
             elif (key, ref) in seen:
                 found[key] = found[key]._replace(is_repeated=True)
             seen.add((key, ref))
@@ -166,6 +167,3 @@ def joined(tiers: Iterable[Tier], found: Iterable[Tier]) -> list[Tier]:
                 tier = tier._replace(title=f"{tier.title[: MAX_TITLE // 2]}, {tier.name}"[:MAX_TITLE])
             by_key[tier.key] = tier
     return list(by_key.values())
-
-
-_remembered = lru_cache(maxsize=4 * MAX_TIERS)(declared)

@@ -59,7 +59,6 @@ def remove(db: Database, user: User) -> set[int]:
     in_scheme = partial(pseudonyms.rewritten, person=int, prose=unname)
     rewrite(Project.scheme, in_scheme)
     rewrite(Project.tiers, in_scheme)
-    rewrite(Job.params, partial(_in_tier_change, unname=unname), Job.kind == "tier")
     rewrite(Job.params, lambda params: params | in_scheme(_picked(params, "rules")))
     rewrite(Job.result, lambda result: result | in_scheme(_picked(result, "scheme", "declaration")))
     rewrite(Origin.header, in_header := partial(_in_header, unname=unname))
@@ -126,23 +125,6 @@ def _rewrite(
 
 def _picked(data: dict[str, Any], *keys: str) -> dict[str, Any]:
     return {key: data[key] for key in keys if key in data}
-
-
-def _in_tier_change(params: dict[str, Any], unname: Unname) -> dict[str, Any]:
-    """What a change to tiers was asked to do, without the name where those tiers name people."""
-
-    def in_edit(edit: dict[str, Any]) -> dict[str, Any]:
-        if not fields.NAMING.search(edit["tier"]["name"]):
-            return edit
-        values = _in_texts(_picked(edit, "value", "old"), unname)
-        return edit | values | {"tier": fields.in_tier(edit["tier"], unname)}
-
-    new = params | {"edits": [*map(in_edit, params["edits"])]}
-    if "search" in params:
-        new["search"] = fields.in_query(params["search"], unname)
-    if text := params.get("text"):
-        new["text"] = text | _in_texts(_picked(text, *filter(fields.NAMING.search, text)), unname)
-    return new
 
 
 def _in_texts(data: Any, unname: Unname) -> Any:
