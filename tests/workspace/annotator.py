@@ -68,6 +68,16 @@ class Annotator:
         self.idle()
         return item
 
+    def write_during_accept(self, place, text):
+        """Accept, and click and type in a place before the server has answered."""
+        with self.slow("**/accept") as release:
+            self.page.keyboard.press("Shift+Enter")
+            self.expect("#workspace").to_have_attribute("aria-busy", "true")
+            place.click(force=True)
+            self.page.keyboard.type(text)
+            release()
+        return self.idle()
+
     def reload(self):
         self.page.reload()
         return self.idle()

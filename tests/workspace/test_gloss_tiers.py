@@ -10,6 +10,7 @@ HEBREW = Tier("morpheme", 'gloss: "he"', "Hebrew", "he", is_shown=True, follows=
 SOURCE = Tier("word", "source", "Source", values=("native", "Arabic loan"))
 SPEAKER = Tier("sentence", "speaker", "Speaker", is_metadata=True)
 GENRE = Tier("sentence", "genre", "Genre", values=("story", "song"), is_shown=True)
+TITLE = Tier("text", "title", "Title", is_shown=True, is_metadata=True)
 
 
 def values(sentence):
@@ -89,3 +90,20 @@ def test_suggested_values_are_taken_if_seen_and_stale_ones_stay_marked(glossing)
     ann.keys("→ → ↓ Alt+u ←").page.keyboard.insert_text("a class\tone way\tx\ty")
     ann.expect("#toast").to_contain_text("no cell left for “y”")
     assert ann.keys("Control+z") and line()[1:3] == ["stale a school", "guess a road"]
+
+
+def test_what_is_typed_in_a_tier_during_an_accept_goes_to_the_sentence_on_the_screen(glossing):
+    given = glossed("ev", "house")._replace(notes=("one", "two"), meta=(("title", "Old"),))
+    work = glossing(glosses=[given] * 2)
+    declare(work.server.site, work.id, WORD_GLOSS, TITLE)
+    meg = work.annotator("meg")
+    first = meg.item
+    meg.write_during_accept(meg.cell(0, 0, "word:word gloss"), "a house\n")
+    meg.page.get_by_label("Title", exact=True).dblclick()
+    meg.keys("'er ⏎").expect("#toast").to_contain_text("all sentences of the text")
+    assert meg.accept() == first
+    meg.write_during_accept(meg.page.locator("#lines .note").last, " more\n")  # No sentence follows this one.
+    stored = work.stored(first), work.stored(meg.accept())
+    assert values(stored[0])["word gloss", "w0"] == "a house"
+    assert [one.notes for one in stored] == [("one", "two"), ("one", "two more")]
+    assert [values(one)["title", ""] for one in stored] == ["Older"] * 2

@@ -2,8 +2,12 @@
 
 from xml.etree import ElementTree
 
+from tests.support.glosses import declare
+from tests.workspace.annotator import tree
+
 from treegloss.formats import Reading
 from treegloss.tiers.cells import values_in
+from treegloss.tiers.declaration import Tier
 
 CGEL = """# sent_id = s{n}
 # translation = {translation}
@@ -73,3 +77,17 @@ def test_arcs_and_cases_are_drawn_and_follow_edits(project):
     ann.keys("Escape").expect(".arc").to_have_count(0)
     ann.expect("[data-ref=t0] .suffix").to_have_text(".Nom.Sing")
     ann.expect("[data-ref=t2] [data-tier=_lemma]").to_have_text("er")
+
+
+def test_a_value_goes_to_the_sentence_on_the_screen_and_a_title_to_all(project):
+    team = project(trees=[tree("(S (N we))")._replace(meta=(("title", "Old"), ("translation", "Wir")))] * 2)
+    declare(team.server.site, team.id, Tier("text", "title", "Title", is_shown=True, is_metadata=True))
+    meg = team.annotator("meg")
+    first = meg.item
+    meg.write_during_accept(meg.page.locator("#sentence-tiers .translation"), " alle\n")
+    meg.page.click("[data-tier=title]")
+    meg.keys("'er ⏎").expect("[data-tier=title] bdi").to_have_text("Older")
+    assert meg.accept() == first
+    assert [dict(team.stored(item).meta) for item in (first, meg.accept())] == [
+        {"title": "Older", "translation": translation} for translation in ("Wir alle", "Wir")
+    ]

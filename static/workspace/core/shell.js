@@ -199,7 +199,7 @@ export class Shell {
       if (!(await going) && document.activeElement === home) focused.focus({ preventScroll: true });
       return going;
     });
-    if (!queue.item) typeahead.drop();
+    if (!queue.item && !typeahead.returns) typeahead.drop();
     return done;
   }
 

@@ -1,7 +1,7 @@
 /** Which lines a person sees, and in what order: the grid's own, and the project's tiers. No DOM here. */
 
-import { keyOf } from "../core/state/tiers.js";
-import { NOTE, WORD_CLASS, languageOf, plainTier, tiersIn, translationTier } from "./model/tiers.js";
+import { NOTE, keyOf, plainTier, translationTier } from "../core/state/tiers.js";
+import { WORD_CLASS, languageOf, tiersIn } from "./model/tiers.js";
 
 /**
  * @import {GlossSetup, Sentence, Tier} from "../../platform/openapi.js"

@@ -14,6 +14,10 @@ def with_tiers(tree):
     return tree._replace(tokens=tuple(tokens), meta=(("translation", "So it was."),))
 
 
+def heads_of(tree):
+    return [next(map(int, values_in(token.extra, "head")), None) for token in tree.tokens]
+
+
 class TierActions:
     def fill_in(self, *keys):
         """Replace the text of the open prompt, and end with these keys. Returns the new text."""
@@ -65,6 +69,35 @@ class TierActions:
             self.page.click("#item-name", position={"x": 1, "y": 1}, force=True)
             self.calm()
         assert values_in(self.tree.meta, "translation") == (text,)
+        return True
+
+    @action(1)
+    def arrange_the_tiers(self):
+        """Showing, hiding and ordering change no draft."""
+        if not self.ready(online=True):
+            return False
+        self.rest()
+        draft = self.calm().draft
+        self.press("Alt+Shift+T", *["ArrowDown"] * self.random.randrange(8))
+        self.press(*self.random.choices(["Space", "Shift+ArrowUp", "Shift+ArrowDown"], k=2), "Escape")
+        assert self.calm().draft == draft
+        return True
+
+    @action(1)
+    def give_another_head(self):
+        """A head is taken unless it would close a circle."""
+        if not self.ready() or None in heads_of(self.tree):
+            self.open_any("teacher")
+        if (at := self.to_word()) is None or None in (heads := heads_of(self.tree)):
+            return False
+        above = head = self.random.choice([n for n in range(len(heads) + 1) if n != at + 1])
+        while above not in (0, at + 1):
+            above = heads[above - 1]
+        self.choose_tier("Shift+L", "Head")
+        self.type(str(head))
+        self.press("Enter")
+        self.calm()
+        assert heads_of(self.tree) == (heads if above else [*heads[:at], head, *heads[at + 1 :]])
         return True
 
     @action(2)

@@ -37,14 +37,36 @@ function press(event) {
   else if (textOf(event)) insert(event.key);
 }
 
+/**
+ * Knows the elements of one kind in which people write. Of such a one it gives the way back, even once the page has
+ * been drawn anew; that says whether the place takes keys now.
+ * @typedef {(clicked: Element) => (() => boolean) | null} Place
+ */
+
+/** @type {Place} */
+function textArea(clicked) {
+  if (!clicked.matches("textarea")) return null;
+  const namesakes = () => [...document.querySelectorAll("textarea")].filter(({ ariaLabel }) => ariaLabel === clicked.ariaLabel);
+  const number = namesakes().findIndex((field) => field === clicked);
+  return () => {
+    const field = namesakes()[number];
+    if (!field || field.readOnly) return false;
+    field.focus();
+    field.setSelectionRange(field.value.length, field.value.length);
+    return true;
+  };
+}
+
 class Typeahead {
   /** `active` changed. @type {Signal} */
   changed = new Signal();
   /** Whether what happens now was asked for earlier. */
   playing = false;
+  /** An editor adds its own. @type {Place[]} */
+  places = [textArea];
   /** @type {Set<Promise<unknown>>} */
   #waits = new Set();
-  /** @type {{text: string, play: () => unknown, dropped?: () => void}[]} */
+  /** @type {{text: string, play: () => unknown, dropped?: () => void, returns?: boolean}[]} */
   #held = [];
   #composing = false;
   #timer = 0;
@@ -52,6 +74,11 @@ class Typeahead {
   /** Whether new input has to wait its turn. */
   get active() {
     return !this.playing && (this.#waits.size > 0 || this.#held.length > 0);
+  }
+
+  /** Whether what comes next goes back to a sentence, and so needs none to be open. */
+  get returns() {
+    return this.#held[0]?.returns === true;
   }
 
   /**
@@ -80,8 +107,9 @@ class Typeahead {
       if (!barred) return;
       // The click was on the sentence that is still on the screen, and what is typed in its field is about that one.
       const { open } = page.dataset;
-      if (target.matches("textarea")) this.hold(() => page.dataset.open === open || reopen(Number(open)));
-      this.hold(() => (page.dataset.open === open ? this.#follow(target) : this.drop()));
+      const enter = this.places.map((place) => place(target)).find(Boolean);
+      if (enter) this.#held.push({ text: "", play: () => page.dataset.open === open || reopen(Number(open)), returns: true });
+      this.hold(() => (page.dataset.open === open && enter?.()) || this.drop());
     });
     for (const type of ["pointerdown", "mousedown", "click", "dblclick"])
       on(type, (event) => barred && (type === "pointerdown" || event.detail > 0) && swallow(event));
@@ -132,15 +160,6 @@ class Typeahead {
     for (const { dropped } of this.#held.splice(0)) dropped?.();
     this.changed.send();
     if (lost) toast(`“${lost}” was not entered.`, "refusal", true);
-  }
-
-  /** The keys after a click were meant for its place, which only a field still has. @param {Element} clicked */
-  #follow(clicked) {
-    const name = clicked.matches("textarea") && CSS.escape(clicked.ariaLabel ?? "");
-    const field = name && (clicked.isConnected ? clicked : document.querySelector(`textarea[aria-label="${name}"]`));
-    if (!(field instanceof HTMLTextAreaElement) || field.readOnly) return this.drop();
-    field.focus();
-    field.setSelectionRange(field.value.length, field.value.length);
   }
 
   /** A field whose text does not depend on the answer goes on taking keys. @param {Event} event */

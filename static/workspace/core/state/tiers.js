@@ -15,6 +15,35 @@ export const holderOf = ({ level }) => (level === "text" ? "sentence" : level);
 /** @param {Tier} tier */
 export const keyOf = (tier) => `${holderOf(tier)}:${tier.name}`;
 
+/** A tier that the project has not declared. @param {Tier["level"]} level @param {string} name @returns {Tier} */
+export const plainTier = (level, name, title = name, more = {}) => ({
+  level,
+  name,
+  title,
+  language: "",
+  values: [],
+  is_shown: false,
+  is_repeated: false,
+  is_metadata: false,
+  follows: "",
+  ...more,
+});
+
+export const NOTE = plainTier("sentence", "note", "Note", { is_shown: true, is_repeated: true });
+
+/** @param {string} language */
+export const translationTier = (language) =>
+  language
+    ? plainTier("sentence", `translation-${language}`, `Translation (${language})`, { is_shown: true, language })
+    : plainTier("sentence", "translation", "Translation", { is_shown: true });
+
+/** A name that begins with _ is that of an editor's own line, or of a note to ourselves. @param {string} name */
+export const isTierName = (name) => name[0] !== "_";
+
+/** The tiers that some pairs have values on. @param {Tier["level"]} level @param {string[][]} pairs */
+export const tiersNamed = (level, pairs, more = {}) =>
+  [...new Set(pairs.map(([name]) => name))].filter(isTierName).map((name) => plainTier(level, name, name, more));
+
 /** @param {Pairs} pairs @param {string} name */
 export const valuesIn = (pairs, name) => pairs.filter(([key]) => key === name).map(([, value]) => value);
 

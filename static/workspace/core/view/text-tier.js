@@ -11,12 +11,14 @@ import { pick, prompt } from "./picker.js";
 const [INTERVAL, LOOKS] = [200, 50];
 
 export const mayEditTexts = () => "manages" in byId("workspace").dataset;
+export const FOR_MANAGERS = "A manager can change this for the whole text.";
 
 /**
  * @param {Shell} shell @param {Tier} tier @param {DOMRect} anchor
  * @param {(tier: Tier) => string} valueOf in the open sentence. Its values tell which of the document's texts it is of
  */
 export function editTextTier(shell, tier, anchor, valueOf) {
+  if (!mayEditTexts()) return toast(FOR_MANAGERS, "refusal");
   const [{ item }, value, title] = [shell.queue, valueOf(tier), `${tier.title} of the whole text`];
   /** @param {string | null} given */
   const done = async (given) => {

@@ -1,11 +1,11 @@
 /** Commands that change the analysis. */
 
+import { NOTE } from "../../core/state/tiers.js";
 import { toast } from "../../core/view/dialog.js";
 import { keyCaption } from "../../core/input/keys.js";
 import { prompt } from "../../core/view/picker.js";
 import { isLabel, isTier } from "../model/cells.js";
 import { INFIX } from "../model/sentence.js";
-import { NOTE } from "../model/tiers.js";
 
 /** @import {Command} from "../../core/input/keymap.js" @import {Workspace} from "../workspace.js" */
 

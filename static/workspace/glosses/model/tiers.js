@@ -1,6 +1,6 @@
 /** Where a glossed sentence holds the values of its tiers. `treegloss.glosses.tiers` says the same for the server. */
 
-import { valuesIn, withValues } from "../../core/state/tiers.js";
+import { NOTE, plainTier, tiersNamed, translationTier, valuesIn, withValues } from "../../core/state/tiers.js";
 
 /**
  * @import {Sentence, Tier, Word} from "../../../platform/openapi.js"
@@ -11,29 +11,8 @@ import { valuesIn, withValues } from "../../core/state/tiers.js";
 /** @type {Home[]} */
 const HOMES = ["translations", "notes", "tiers", "meta"];
 
-/** A tier that the project has not declared. @param {Tier["level"]} level @param {string} name @returns {Tier} */
-export const plainTier = (level, name, title = name, more = {}) => ({
-  level,
-  name,
-  title,
-  language: "",
-  values: [],
-  is_shown: false,
-  is_repeated: false,
-  is_metadata: false,
-  follows: "",
-  ...more,
-});
-
-export const NOTE = plainTier("sentence", "note", "Note", { is_shown: true, is_repeated: true });
 /** The tag of a word as a whole, which FLEx gives beside those of its morphemes. */
 export const WORD_CLASS = plainTier("word", "_pos", "Word class");
-
-/** @param {string} language */
-export const translationTier = (language) =>
-  language
-    ? plainTier("sentence", `translation-${language}`, `Translation (${language})`, { is_shown: true, language })
-    : plainTier("sentence", "translation", "Translation", { is_shown: true });
 
 /** The language in the name of a translation, or null for another tier. @param {Tier} tier */
 export function languageOf({ name, level, is_metadata }) {
@@ -85,15 +64,12 @@ export function withPairs(word, part, tier, extra) {
 
 /** The tiers on which a sentence has values. @param {Sentence} sentence @returns {Tier[]} */
 export function tiersIn(sentence) {
-  /** @param {Tier["level"]} level @param {string[][]} pairs */
-  const named = (level, pairs, more = {}) =>
-    [...new Set(pairs.map(([name]) => name))].filter((name) => name[0] !== "_").map((name) => plainTier(level, name, name, more));
   const { words, translations, tiers, meta } = sentence;
   return [
     ...translations.map(([language]) => translationTier(language)),
-    ...named("sentence", tiers),
-    ...named("sentence", meta, { is_metadata: true }),
-    ...named("word", words.flatMap(({ extra }) => extra)),
-    ...named("morpheme", words.flatMap(({ morphemes }) => morphemes.flatMap(({ extra }) => extra))),
+    ...tiersNamed("sentence", tiers),
+    ...tiersNamed("sentence", meta, { is_metadata: true }),
+    ...tiersNamed("word", words.flatMap(({ extra }) => extra)),
+    ...tiersNamed("morpheme", words.flatMap(({ morphemes }) => morphemes.flatMap(({ extra }) => extra))),
   ];
 }

@@ -3,13 +3,13 @@
 import { direction } from "../../core/view/direction.js";
 import { button, byId, fill, h, refill, rewrite, update } from "../../core/view/dom.js";
 import { equal } from "../../core/state/patch.js";
-import { SEPARATOR, keyOf } from "../../core/state/tiers.js";
+import { SEPARATOR, keyOf, translationTier } from "../../core/state/tiers.js";
 import { prompt } from "../../core/view/picker.js";
 import { editTextTier } from "../../core/view/text-tier.js";
 import { study } from "../../core/study.js";
 import { typeahead } from "../../core/input/typeahead.js";
 import { textLine } from "../model/sentence.js";
-import { languageOf, lineOf, translationTier, withLine } from "../model/tiers.js";
+import { languageOf, lineOf, withLine } from "../model/tiers.js";
 import { TierLine, area, titled } from "./tier-line.js";
 
 /** @import {Tier} from "../../../platform/openapi.js" @import {LabelTier} from "../model/sentence.js" */

@@ -2,7 +2,7 @@
 
 import { byId } from "../../core/view/dom.js";
 import { typeahead } from "../../core/input/typeahead.js";
-import { isLabel, keyOf } from "../model/cells.js";
+import { isLabel, isTier, keyOf } from "../model/cells.js";
 import { cellOf } from "./grid.js";
 
 /** @param {import("../workspace.js").Workspace} workspace */
@@ -13,6 +13,12 @@ export function watchPointer({ editor, typist, shell, grid, field }) {
     () => document.activeElement?.matches("body, #sheet") && getSelection()?.isCollapsed && shell.rest(),
   );
   byId("row-titles").addEventListener("click", ({ detail }) => detail > 1 || shell.keymap.click("tiers"));
+  typeahead.places.push((target) => {
+    const element = /** @type {HTMLElement | null} */ (target.closest("#grid [data-cell]"));
+    const cell = element ? cellOf(element) : target === field.input && typist.cell;
+    if (!cell || !isTier(cell.row)) return null;
+    return () => (shell.rest(), typist.go(cell), shell.editable && keyOf(cell) === keyOf(typist.cell));
+  });
   grid.element.addEventListener("mousedown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (target === field.input || event.button !== 0) return;

@@ -2,10 +2,10 @@
 
 import { composing, keyName } from "../../core/input/keys.js";
 import { equal } from "../../core/state/patch.js";
-import { keyOf } from "../../core/state/tiers.js";
+import { NOTE, keyOf } from "../../core/state/tiers.js";
 import { button, fill, h } from "../../core/view/dom.js";
-import { mayEditTexts } from "../../core/view/text-tier.js";
-import { NOTE, languageOf } from "../model/tiers.js";
+import { FOR_MANAGERS, mayEditTexts } from "../../core/view/text-tier.js";
+import { languageOf } from "../model/tiers.js";
 
 /** @import {Tier} from "../../../platform/openapi.js" @import {Attributes, Child} from "../../core/view/dom.js" */
 
@@ -90,7 +90,7 @@ export class TierLine {
   #ofText(value, attributes) {
     const mayEdit = this.shell.editable && mayEditTexts();
     const edit = () => (field.focus(), this.ask(field));
-    const title = mayEdit ? undefined : "A manager can change this for the whole text.";
+    const title = mayEdit ? undefined : FOR_MANAGERS;
     const field = area(value, { ...attributes, readonly: true, title, ondblclick: mayEdit ? edit : undefined }, (key) =>
       mayEdit && key === "Enter" ? edit() : this.shell.rest(),
     );

@@ -1,10 +1,12 @@
 /** Commands on the tiers of a part and of the sentence. */
 
+import { typeahead } from "../../core/input/typeahead.js";
 import { Refusal } from "../../core/state/refusal.js";
 import { unlisted } from "../../core/state/tiers.js";
 import { toast } from "../../core/view/dialog.js";
 import { byId } from "../../core/view/dom.js";
 import { pick, prompt } from "../../core/view/picker.js";
+import { editTextTier } from "../../core/view/text-tier.js";
 import { chooseTiers } from "../../core/view/tier-chooser.js";
 import { HEAD } from "../model/arcs.js";
 import { ROOT, isToken } from "../model/outline.js";
@@ -60,11 +62,12 @@ function optionsOf({ editor }, ref, tier) {
 export function editTier(workspace, ref, tier) {
   const { editor, cursor, predictor, shell } = workspace;
   if (!workspace.editable || !editor.outline.has(ref)) return;
+  const anchor = anchorOf(workspace, ref);
+  if (tier.level === "text") return editTextTier(shell, tier, anchor, (one) => editor.tiers.cell(ROOT, one).text);
   const { text, state } = editor.tiers.cell(ref, tier);
   const [release, item] = [predictor.hold(), shell.queue.item?.id];
   shell.log.record("picker", { refs: [ref], field: `tier:${tier.name}` });
   const title = ref === ROOT ? tier.title : `${tier.title} of ${editor.outline.describe(ref)}`;
-  const anchor = anchorOf(workspace, ref);
   /** @param {string | null} value @param {number} [by] which neighbour to go on to */
   const done = (value, by = 0) => {
     const isTaken = value !== null && item === shell.queue.item?.id && enter(workspace, ref, tier, value);
@@ -120,23 +123,36 @@ function pickTier(workspace, ref) {
 export function watchTiers(workspace) {
   const { editor, cursor, canvas, chooser, shell } = workspace;
   const stage = /** @type {HTMLElement} */ (canvas.frame.closest(".stage"));
-  const onPress = (/** @type {PointerEvent} */ start) => {
-    const cell = /** @type {Element} */ (start.target).closest("[data-tier]");
-    if (!cell || start.button || start.shiftKey || start.ctrlKey || start.metaKey || chooser.finish) return;
+  /** @param {Element} target */
+  const valueAt = (target) => {
+    const cell = target.closest("[data-tier]");
+    if (!cell || !stage.contains(cell)) return null;
     const { word, ref: part } = /** @type {HTMLElement | null} */ (cell.closest("[data-word], [data-ref]"))?.dataset ?? {};
-    const ref = word ?? part ?? ROOT;
-    const [name, item] = [cell.getAttribute("data-tier"), shell.queue.item?.id];
+    return { ref: word ?? part ?? ROOT, name: cell.getAttribute("data-tier") };
+  };
+  /** @param {{ref: Ref, name: string | null}} value */
+  const edit = ({ ref, name }) => {
+    if (!editor.shown.has(ref)) return false;
+    shell.rest();
+    if (ref !== ROOT) cursor.select([], ref);
+    const tier = [...(isToken(ref) ? [LEMMA] : []), ...editor.tiers.editable(ref)].find((one) => one.name === name);
+    if (!tier || shell.queue.busy || !workspace.editable) return false;
+    editTier(workspace, ref, tier);
+    return document.activeElement instanceof HTMLInputElement;
+  };
+  const onPress = (/** @type {PointerEvent} */ start) => {
+    const [value, item] = [valueAt(/** @type {Element} */ (start.target)), shell.queue.item?.id];
+    if (!value || start.button || start.shiftKey || start.ctrlKey || start.metaKey || chooser.finish) return;
     start.stopPropagation();
-    const onRelease = (/** @type {PointerEvent} */ end) => {
-      const isClick = Math.hypot(end.clientX - start.clientX, end.clientY - start.clientY) <= SLIP;
-      if (!isClick || item !== shell.queue.item?.id || !editor.shown.has(ref)) return;
-      shell.rest();
-      if (ref !== ROOT) cursor.select([], ref);
-      const tier = [...(isToken(ref) ? [LEMMA] : []), ...editor.tiers.editable(ref)].find((one) => one.name === name);
-      if (tier && !shell.queue.busy) editTier(workspace, ref, tier);
-    };
+    const onRelease = (/** @type {PointerEvent} */ end) =>
+      Math.hypot(end.clientX - start.clientX, end.clientY - start.clientY) <= SLIP && item === shell.queue.item?.id && edit(value);
     addEventListener("pointerup", onRelease, { once: true });
   };
+  // Only the words and the root are sure to have the same refs when the sentence comes back.
+  typeahead.places.push((target) => {
+    const value = valueAt(target);
+    return value && (value.ref === ROOT || isToken(value.ref)) ? () => edit(value) : null;
+  });
   stage.addEventListener("pointerdown", onPress, true);
   stage.addEventListener("click", ({ target }) => /** @type {Element} */ (target).matches(".tier-title") && shell.keymap.click("tiers"));
 }

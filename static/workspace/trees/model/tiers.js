@@ -1,7 +1,7 @@
 /** What the parts of a tree have on the tiers, what of it is shown, and the step that changes it. */
 
 import { Refusal } from "../../core/state/refusal.js";
-import { cellOf, entered, valuesIn } from "../../core/state/tiers.js";
+import { NOTE, cellOf, entered, isTierName, plainTier, tiersNamed, translationTier, valuesIn } from "../../core/state/tiers.js";
 import { HEAD, RELATION, arcsOf, checkHead } from "./arcs.js";
 import { Outline, ROOT, isNode, isToken } from "./outline.js";
 import { holdWithGaps } from "./structure.js";
@@ -14,34 +14,29 @@ import { holdWithGaps } from "./structure.js";
  * @typedef {Violation & {stale?: Cell}} Warning
  */
 
-/** @param {Tier["level"]} level @param {string} name @param {string} title @param {boolean} is_shown @returns {Tier} */
-const tierOf = (level, name, title, is_shown) => ({
-  ...{ level, name, title, is_shown },
-  ...{ language: "", values: [], is_repeated: false, is_metadata: false, follows: "" },
-});
+const SHOWN = { is_shown: true };
 
 /** These are chosen like tiers, but are not stored as tiers. */
-export const LEMMA = tierOf("word", "_lemma", "Lemma", false);
-const CASE = tierOf("word", "_case", "Case, with the tag", true);
-const MORPHOLOGY = tierOf("word", "_morph", "Morphology, with the tag", false);
-const ARCS = tierOf("word", "_arcs", "Dependency arcs", true);
-/** Anybody can begin these. The project declares one when a tree that has it is accepted. */
-const COMMON = [
-  tierOf("sentence", "translation", "Translation", true),
-  { ...tierOf("sentence", "note", "Note", true), is_repeated: true },
-  tierOf("word", "note", "Note", true),
-  tierOf("node", "note", "Note", true),
-];
+export const LEMMA = plainTier("word", "_lemma", "Lemma");
+const CASE = plainTier("word", "_case", "Case, with the tag", SHOWN);
+const MORPHOLOGY = plainTier("word", "_morph", "Morphology, with the tag");
+const ARCS = plainTier("word", "_arcs", "Dependency arcs", SHOWN);
+const NOTES = [NOTE, plainTier("word", NOTE.name, NOTE.title, SHOWN), plainTier("node", NOTE.name, NOTE.title, SHOWN)];
 
-/** Add the tree editor's own choices to the project's tiers. @param {Tiers} tiers */
+/**
+ * Add the tree editor's own choices to the project's tiers, and those that anybody can begin: notes and a translation.
+ * The project declares one of these when a tree that has it is accepted.
+ * @param {Tiers} tiers
+ */
 export function includeOwn(tiers) {
   const hasArcs = tiers.of("word").some(({ name }) => name === HEAD);
   tiers.include([CASE, MORPHOLOGY, ...(hasArcs ? [ARCS] : []), LEMMA]);
-  for (const tier of COMMON) tiers.add(tier);
+  if (!tiers.of("sentence").some(isTranslation)) tiers.add(translationTier(""));
+  for (const tier of NOTES) tiers.add(tier);
 }
 
 /** @param {Tier} tier */
-const isStored = ({ name }) => name[0] !== "_";
+const isStored = ({ name }) => isTierName(name);
 /** @param {Tier} tier */
 export const isTranslation = ({ name }) => /^(translation($|-)|text_[a-z]{2,3}($|-))/.test(name);
 
@@ -159,9 +154,8 @@ export class ShownTiers {
   editable(ref) {
     const holder = holderAt(ref);
     const declared = this.#tiers.of(holder).filter(isStored);
-    const names = new Set(pairsAt(this.#outline, ref).map(([name]) => name));
-    const others = [...names].filter((name) => !declared.some((tier) => tier.name === name));
-    const all = [...declared, ...others.map((name) => tierOf(holder, name, name, false)).filter(isStored)];
+    const others = tiersNamed(holder, pairsAt(this.#outline, ref)).filter(({ name }) => !declared.some((tier) => tier.name === name));
+    const all = [...declared, ...others];
     const fitting = all.filter(({ name }) => holder !== "word" || isToken(ref) || ![HEAD, RELATION].includes(name));
     return [...fitting.filter((tier) => this.isShown(tier)), ...fitting.filter((tier) => !this.isShown(tier))];
   }
@@ -197,6 +191,6 @@ export function setTier(draft, { ref, name, text, repeated = false, hint }) {
   if (!outline.has(ref)) throw new Refusal("That part is no longer in the tree.");
   if (name === HEAD && isToken(ref) && text) checkHead(draft.tree, ref, text);
   const before = JSON.stringify(pairsAt(outline, ref));
-  put(outline, ref, { ...tierOf(holderAt(ref), name, name, true), is_repeated: repeated }, text, hint);
+  put(outline, ref, plainTier(holderAt(ref), name, name, { is_repeated: repeated }), text, hint);
   if (ref !== ROOT && JSON.stringify(pairsAt(outline, ref)) !== before) holdWithGaps(draft, outline, ref);
 }

@@ -143,7 +143,8 @@ export class DetailsPanel {
       const doubt = this.#lemmaDoubt(`t${n}`);
       if (!doubt && !morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
       const go = () => (cursor.go(`t${n}`), shell.rest());
-      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], morph];
+      const features = morph.split(/(?<=\|)/).flatMap((feature) => [feature, h("wbr")]);
+      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], features];
       return [h("tr", {}, cells.map((cell) => h("td", { dir: "auto" }, cell)))];
     });
     const head = h("tr", {}, ["Word", "Lemma", "Morphology"].map((title) => h("th", {}, title)));
