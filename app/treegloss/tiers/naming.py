@@ -137,7 +137,14 @@ def is_usable(name: str) -> bool:
 
 
 def found_in(cells: Iterable[Cell]) -> list[Tier]:
-    """The first declarations of the tiers on which one analysis has a value."""
+    """The first declarations of the tiers on which one analysis has a value.
+
+    The words' morphemes come first, and so above their glosses, wherever the file has them.
+
+    >>> cells = [Cell("word", name, "t0", "a-b", False) for name in ("gloss", "morphemes")]
+    >>> [tier.title for tier in found_in(cells)]
+    ['Morphemes', 'Gloss']
+    """
     found: dict[tuple[Holder, str], Tier] = {}
     seen = set()
     for holder, name, ref, value, is_metadata in cells:
@@ -148,7 +155,7 @@ def found_in(cells: Iterable[Cell]) -> list[Tier]:
             elif (key, ref) in seen:
                 found[key] = found[key]._replace(is_repeated=True)
             seen.add((key, ref))
-    return list(found.values())
+    return sorted(found.values(), key=lambda tier: tier.key != ("word", "morphemes"))
 
 
 def joined(tiers: Iterable[Tier], found: Iterable[Tier]) -> list[Tier]:

@@ -29,8 +29,9 @@ export function editTextTier(shell, tier, anchor, valueOf) {
       toast(`${tier.title} has changed in all sentences of the text. The list of changes can undo that.`);
   };
   const options = ["", ...tier.values].map((one) => ({ value: one }));
-  if (tier.values.length) pick({ title, anchor, options, current: value, noun: "" }, done);
-  else prompt({ title, anchor, value, wide: true, hint: "Enter changes it in all sentences of the text." }, done);
+  if (tier.values.length) return pick({ title, anchor, options, current: value, noun: "" }, done);
+  const input = prompt({ title, anchor, value, wide: true, hint: "Enter changes it in all sentences of the text." }, done);
+  input.setSelectionRange(value.length, value.length);
 }
 
 /** @param {Shell} shell @param {number} document @param {object} body @returns {Promise<boolean>} whether it is done */

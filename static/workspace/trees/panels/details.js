@@ -26,6 +26,9 @@ const LEGEND = {
 /** @param {string} name @param {Child[]} content */
 const field = (name, ...content) => [h("dt", {}, name), h("dd", {}, content)];
 
+/** A long list of features goes on in the next line between two of them. @param {string} text */
+const breakable = (text) => text.split(/(?<=\|)/).flatMap((piece, n) => (n ? [h("wbr"), piece] : [piece]));
+
 export class DetailsPanel {
   id = "details";
   title = "Details";
@@ -125,7 +128,7 @@ export class DetailsPanel {
       const { text, state } = tiers.cell(ref, tier);
       if (!tiers.isShown(tier) && (!text || state === "suggested")) return [];
       const badge = state !== "given" && h("span", { class: "badge warn", title: STATES[state] }, state);
-      const content = h("span", {}, h("bdi", { lang: tier.language || undefined }, text || "none"), badge);
+      const content = h("span", {}, h("bdi", { lang: tier.language || undefined }, breakable(text || "none")), badge);
       const edit = button(content, () => (shell.rest(), editTier(workspace, ref, tier)), {
         class: `command value ${text ? "" : "muted"}`,
         "aria-label": `${tier.title}: ${text || "none"}`,
@@ -143,8 +146,7 @@ export class DetailsPanel {
       const doubt = this.#lemmaDoubt(`t${n}`);
       if (!doubt && !morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
       const go = () => (cursor.go(`t${n}`), shell.rest());
-      const features = morph.split(/(?<=\|)/).flatMap((feature) => [feature, h("wbr")]);
-      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], features];
+      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], breakable(morph)];
       return [h("tr", {}, cells.map((cell) => h("td", { dir: "auto" }, cell)))];
     });
     const head = h("tr", {}, ["Word", "Lemma", "Morphology"].map((title) => h("th", {}, title)));
@@ -175,7 +177,7 @@ export class DetailsPanel {
     /** @param {string} id of the command @param {string | undefined} text @param {Child} [badge] */
     const value = (id, text, badge) => {
       const attributes = { class: `command value ${text ? "" : "muted"}` };
-      return shell.keymap.button(id, h("span", {}, h("bdi", {}, text || "none"), badge), attributes);
+      return shell.keymap.button(id, h("span", {}, h("bdi", {}, breakable(text || "none")), badge), attributes);
     };
     const fields = [
       ...this.#choices(ref, "label"),
