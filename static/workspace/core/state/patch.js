@@ -10,15 +10,22 @@
 /** @param {unknown} value @returns {value is Record<string, any>} */
 const isRecord = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** @param {unknown} a @param {unknown} b */
-export const equal = (a, b) => diff(a, b).length === 0;
+/** Whether there is no difference. @param {unknown} a @param {unknown} b @returns {boolean} */
+export function equal(a, b) {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((one, n) => equal(one, b[n]));
+  if (!isRecord(a) || !isRecord(b)) return false;
+  for (const key in a) if (!equal(a[key], b[key])) return false;
+  for (const key in b) if (!(key in a) && b[key] !== undefined) return false;
+  return true;
+}
 
 /**
  * @param {any} before @param {any} after @param {(string | number)[]} path
  * @returns {Patch}
  */
 export function diff(before, after, path = []) {
-  if (before === after) return [];
+  if (equal(before, after)) return [];
   if (isRecord(before) && isRecord(after)) {
     return Object.keys({ ...before, ...after }).flatMap((key) => diff(before[key], after[key], [...path, key]));
   }

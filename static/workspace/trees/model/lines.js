@@ -8,7 +8,7 @@
 import { RELATION } from "./arcs.js";
 import { LABEL_HEIGHT, labelWidth } from "./layout.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "./outline.js";
-import { LEMMA } from "./tiers.js";
+import { LEMMA, clipped } from "./tiers.js";
 import { NO_TIERS, TIER_ROW, cellsUnder } from "./under.js";
 
 /**
@@ -124,7 +124,9 @@ export function layOutLines(outline, options) {
   const { measure, room, folded = new Set(), rtl = false, tiers = NO_TIERS, doubtsLemma = () => false } = options;
   const sign = rtl ? -1 : 1;
   const loose = looseAfter(outline);
-  const depth = Math.max(...outline.leaves().map((leaf) => outline.ancestors(leaf).length));
+  /** @param {Ref} ref @returns {number} */
+  const depthOf = (ref) => outline.children(ref).reduce((most, child) => Math.max(most, 1 + depthOf(child)), 0);
+  const depth = depthOf(ROOT);
   const indent = depth * INDENT > room - LEAST_ROOM ? TIGHT_INDENT : INDENT;
   /** @type {Map<Ref, Entry>} */
   const entries = new Map();
@@ -153,10 +155,12 @@ export function layOutLines(outline, options) {
       width += space + own;
     };
     if (role) add({ text: role, class: "function" }, "function");
+    if (ref === ROOT && tiers.rows.length)
+      add({ text: `Under each word: ${tiers.rows.map(({ title }) => clipped(title, 16)).join(", ")}`, class: "tier-title" }, "function", 3 * SPACE);
     if (!isNode(ref)) add({ text: form || (isGap(ref) ? "—" : ""), class: "word" }, "word");
     if (isToken(ref)) add({ text: String(numberOf(ref) + 1), class: "number" }, "function", SPACE / 2);
     if (lemma && doubtsLemma(ref) && !tiers.rows.includes(LEMMA)) add({ text: lemma, class: "lemma" }, "function");
-    if (ref !== ROOT && stretches(outline, ref).length > 1)
+    if (isNode(ref) && stretches(outline, ref).length > 1)
       add({ text: `discontinuous: ${numbers(outline, ref)}`, class: "crossing" }, "function", 2 * SPACE);
     const links = outline.tree.secondary.filter(({ child }) => child === ref).map((edge) => secondaryNote(outline, edge));
     if (links.length === 1) add(links.splice(0)[0], "function", 2 * SPACE);
@@ -167,7 +171,8 @@ export function layOutLines(outline, options) {
     const word = pieces.find((piece) => piece.class === "word");
     const under = word ? word.x - word.width / 2 : label + SPACE;
     const cells = word ? cellsUnder(tiers, { ref, leaves: outline.leaves(ref) }, false) : [];
-    const values = cells.map((cell, row) => {
+    // The rows after a word's last value take no room.
+    const values = cells.slice(0, cells.findLastIndex(({ text }) => text) + 1).map((cell, row) => {
       const own = cell.short ? measure(cell.short, "tier") : (word?.width ?? 0);
       width = Math.max(width, under + own);
       return { cell: { ...cell, y: BASELINE + (row + 1) * TIER_ROW }, x: under + own / 2, width: own + 2 * SPACE };
@@ -204,8 +209,8 @@ export function layOutLines(outline, options) {
     const start = node === ROOT ? 0 : margin + HANDLE;
     put(compose(node, start), start);
     const [stem, above, inner] = [margin + HANDLE / 2 - 1, line.y + (node === ROOT ? LABEL_HEIGHT : HANDLE) / 2, margin + indent];
-    const resumed = new Set(stretches(outline, node).map(([first], n) => (n ? first : -1)));
-    const crosses = (/** @type {Ref} */ child) => outline.span(child).some((position) => resumed.has(position));
+    const resumed = new Set(stretches(outline, node).slice(1).map(([first]) => first));
+    const crosses = (/** @type {Ref} */ child) => resumed.size > 0 && outline.span(child).some((position) => resumed.has(position));
     /** @param {Ref} ref @param {number} x @param {number} to @param {number} from */
     const branch = (ref, x, to, from = line.y) =>
       branches.push({ ref, x: sign * x, y: line.y, to: sign * to, above: from, crosses: crosses(ref) });

@@ -10,6 +10,8 @@
  */
 
 export const ROOT = "n0";
+/** By id. A map finds a string much faster if it has not just been put together. @type {Ref[]} */
+const NODE_REFS = [];
 
 /** @param {Ref} ref */
 export const isNode = (ref) => ref[0] === "n";
@@ -70,7 +72,7 @@ export class Outline {
       if (known) known.push(leaf);
       else {
         this.#leaves.set(ref, [leaf]);
-        this.#children.set(this.parent(ref), [...this.children(this.parent(ref)), ref]);
+        if (!this.#children.get(this.parent(ref))?.push(ref)) this.#children.set(this.parent(ref), [ref]);
       }
       if (ref === ROOT) return;
     }
@@ -88,7 +90,8 @@ export class Outline {
 
   /** The root is its own parent. @param {Ref} ref */
   parent(ref) {
-    return `n${this.#parts.get(ref)?.parent ?? 0}`;
+    const id = this.#parts.get(ref)?.parent ?? 0;
+    return (NODE_REFS[id] ??= `n${id}`);
   }
 
   /** @param {Ref} ref */
@@ -126,7 +129,11 @@ export class Outline {
    * @returns {Ref[]}
    */
   subtree(ref = ROOT) {
-    return [ref, ...this.children(ref).flatMap((child) => this.subtree(child))];
+    /** @type {Ref[]} */
+    const found = [];
+    const visit = (/** @type {Ref} */ part) => (found.push(part), this.children(part).forEach(visit));
+    visit(ref);
+    return found;
   }
 
   /** The category or POS tag. @param {Ref} ref */

@@ -5,7 +5,7 @@ import { byId, fill, svg } from "../../core/view/dom.js";
 import { layOut } from "../model/layout.js";
 import { LINE, layOutLines } from "../model/lines.js";
 import { isLocked } from "../model/locks.js";
-import { ROOT, isToken, sameSpan } from "../model/outline.js";
+import { ROOT, isNode, isToken, sameSpan } from "../model/outline.js";
 import { Drawing, measure } from "./drawing.js";
 import { Minimap } from "./minimap.js";
 import { OutlineView } from "./outline-view.js";
@@ -29,6 +29,8 @@ const SPREAD = 0.8;
 const BESIDE_LINES = 100;
 const POP_UP_WIDTH = 340;
 const REFUSAL_MS = 2400;
+/** The marks that a folded node shows for what it hides. */
+const SHOWN_BY_FOLDS = ["disputed", "at-issue", "asked", "changed", "refused"];
 
 export class Canvas {
   frame = byId("canvas");
@@ -143,10 +145,14 @@ export class Canvas {
   /** Bring a part into view, with as much of what is under it as fits. @param {Ref} ref */
   reveal(ref) {
     const { layout, viewport } = this;
+    ref = this.cursor.standIn(ref);
     const box = layout?.boxes.get(ref);
     if (!box || !layout) return;
     if ("lines" in layout) {
       const { from = 0, to = 0, bottom = 0 } = layout.entries.get(ref) ?? {};
+      // After a leap there is room for what is under a node, and for what is around a word.
+      const { top: first, bottom: last } = viewport.seen;
+      if (box.y < first || box.y > last) viewport.centre(box.x, box.y + (isNode(ref) ? (last - first) / 4 : 0));
       // Some lines to either side are in view too, but a click on one of them moves nothing under the mouse.
       const around = this.editor.shell.keymap.input === "mouse" && this.isInView(ref) ? 0 : 2 * LINE;
       viewport.reveal({ left: from, right: to, top: box.top - around, bottom: bottom + around });
@@ -179,9 +185,10 @@ export class Canvas {
    * @param {Iterable<Ref>} refs
    */
   mark(name, refs) {
-    const chosen = new Set(refs);
-    this.#marks.set(name, chosen);
-    for (const [ref, element] of this.parts) element.classList.toggle(name, chosen.has(ref));
+    const given = new Set(refs);
+    this.#marks.set(name, given);
+    const chosen = SHOWN_BY_FOLDS.includes(name) ? new Set([...given].map((ref) => this.cursor.standIn(ref))) : given;
+    this.parts.mark(name, chosen);
     this.#updateFrame();
   }
 
@@ -341,15 +348,21 @@ export class Canvas {
   /** A preview has no locks, doubts or violations. */
   #markStates() {
     const { editor, cursor } = this;
+    for (const badge of this.#view.element.querySelectorAll(".violation")) badge.remove();
+    /** @type {Record<string, Set<Ref>>} */
+    const marked = {};
     for (const [ref, element] of this.parts) {
       const isFolded = cursor.folded.has(ref);
       const covered = editor.preview ? [] : isFolded ? editor.outline.subtree(ref) : [ref];
       const violations = covered.flatMap((other) => editor.violations(other));
-      const states = { ...statesOf(editor, ref, isFolded), folded: isFolded, violating: violations.length > 0 };
-      for (const [name, holds] of Object.entries(states)) element.classList.toggle(name, holds);
-      element.querySelector(".violation")?.remove();
+      const states = Object.assign(statesOf(editor, ref, isFolded), { folded: isFolded, violating: violations.length > 0 });
+      for (const name in states) {
+        marked[name] ??= new Set();
+        if (states[name]) marked[name].add(ref);
+      }
       if (violations.length) element.append(this.#badge(ref, violations));
     }
+    for (const name in marked) this.parts.mark(name, marked[name]);
     this.#view.trace("locked", (ref) => !editor.preview && isLocked(editor.draft, ref, "parent"));
     this.#view.trace("moved", (ref) => !editor.preview && Boolean(editor.edits.get(ref)?.parent));
   }
@@ -361,11 +374,14 @@ export class Canvas {
    */
   #badge(ref, violations) {
     const error = violations.some(({ severity }) => severity === "error");
+    const corner = (this.layout?.boxes.get(ref)?.width ?? 0) / 2;
+    // In the outline, it stays clear of the text that follows the label.
+    const [x, y] = this.isOutline ? [this.viewport.rtl ? 2 - corner : corner - 2, -10] : [corner + 3, -7];
     return svg(
       "g",
       {
         class: `violation ${error ? "error" : "warning"}`,
-        transform: `translate(${(this.layout?.boxes.get(ref)?.width ?? 0) / 2 + 3} -7)`,
+        transform: `translate(${x} ${y})`,
       },
       svg("title", {}, violations.map(({ message }) => message).join("\n")),
       error ? svg("circle", { r: 7 }) : svg("path", { d: "M0 -9l8 14h-16z" }),

@@ -35,17 +35,17 @@ function fonts() {
 }
 export const FONTS = fonts();
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
-/** @type {Map<string, number>} */
-const measured = new Map();
+/** @type {Record<Font, Map<string, number>>} */
+const measured = { word: new Map(), label: new Map(), function: new Map(), tier: new Map() };
 
 /** @type {Measure} */
 export function measure(text, font) {
-  const key = `${font} ${text}`;
-  if (!measured.has(key)) {
+  let width = measured[font].get(text);
+  if (width === undefined) {
     ruler.font = Object.values(FONTS[font]).join(" ");
-    measured.set(key, Math.ceil(ruler.measureText(text).width));
+    measured[font].set(text, (width = Math.ceil(ruler.measureText(text).width)));
   }
-  return measured.get(key) ?? 0;
+  return width;
 }
 
 /** @param {Edge} edge */

@@ -35,13 +35,14 @@ export class Minimap {
   }
 
   update() {
-    const { layout, viewport, parts, isOutline, cursor, editor } = this.canvas;
+    const { layout, viewport, frame, isOutline, cursor, editor } = this.canvas;
     const isNeeded = Object.values(viewport.cut).includes(true);
     this.element.classList.toggle("needed", isNeeded);
     if (!layout || !isNeeded) return void (this.#sketched = null);
     if (layout !== this.#sketched) this.#draw((this.#sketched = layout), isOutline);
     for (const { selector, path } of this.#dots) {
-      const marked = [...layout.boxes.values()].filter(({ ref }) => parts.get(ref)?.matches(selector));
+      const refs = [...frame.querySelectorAll(`.part:is(${selector})`)].map((part) => part.getAttribute("data-ref") ?? "");
+      const marked = refs.flatMap((ref) => layout.boxes.get(ref) ?? []);
       update(path, "d", marked.map(({ x, y }) => `M${x} ${y}h0`).join(""));
     }
     const { seen, scale } = viewport;

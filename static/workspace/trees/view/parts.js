@@ -11,6 +11,23 @@ import { update } from "../../core/view/dom.js";
 export class Parts extends Map {
   /** @type {WeakMap<Element, string>} */
   #looks = new WeakMap();
+  /** The elements that have each class. @type {Map<string, Set<Element>>} */
+  #marked = new Map();
+
+  /** Give a class to these parts alone, touching only what changes. @param {string} name @param {Set<Ref>} refs */
+  mark(name, refs) {
+    const old = this.#marked.get(name) ?? new Set();
+    /** @type {Set<Element>} */
+    const elements = new Set();
+    for (const ref of refs) {
+      const element = this.get(ref);
+      if (!element) continue;
+      elements.add(element);
+      if (!old.delete(element)) element.classList.add(name);
+    }
+    for (const element of old) element.classList.remove(name);
+    this.#marked.set(name, elements);
+  }
 
   /**
    * Have an element at each box, and no other.

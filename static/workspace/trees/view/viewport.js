@@ -11,6 +11,8 @@ const MARGIN = 16;
 export const PINNED = 28;
 /** The height of the buttons and the minimap that lie over the top of a drawing. */
 const CONTROLS = 76;
+/** The room after an outline's last line, which a message may take. */
+const BELOW_LINES = 56;
 const SMALLEST = 0.05;
 const LARGEST = 3;
 /** A drawing that is in view at once, or nearly, opens at a scale between these. */
@@ -93,7 +95,9 @@ export class Viewport {
     const spare = this.scrolls ? MARGIN : Math.max(MARGIN, (this.width - (right - left) * scale) / 2);
     this.x = this.rtl ? this.width - spare : spare;
     const low = this.height - bottom * scale - Math.max(MARGIN / 2, (this.height - (bottom - top + ROW) * scale) / 3);
-    this.y = this.scrolls ? MARGIN - top * scale : Math.max(low, MARGIN / 2 - top * scale);
+    // Of a drawing that is too tall anyway, only the root is as high as the buttons and the minimap.
+    const high = (bottom - top) * scale > this.height ? CONTROLS - PINNED : MARGIN / 2;
+    this.y = this.scrolls ? MARGIN - top * scale : Math.max(low, high - top * scale);
     // The root comes to the middle, where neither messages nor buttons cover it, unless it is in the clear already.
     const [reach, length] = [Math.abs(root) * scale + spare, (right - left) * scale + 2 * MARGIN];
     const isClear = reach < this.width * (this.y + top * scale < CONTROLS ? 0.5 : 0.95);
@@ -147,7 +151,7 @@ export class Viewport {
       const hidden = Math.max(0, (right - left) * scale + 6 * MARGIN - width);
       const [start, first] = [this.rtl ? width - MARGIN : MARGIN, MARGIN - top * scale];
       this.x = this.rtl ? clamp(this.x + dx, start, start + hidden) : clamp(this.x + dx, start - hidden, start);
-      this.y = clamp(this.y + dy, Math.min(first, height - MARGIN - bottom * scale), first);
+      this.y = clamp(this.y + dy, Math.min(first, height - BELOW_LINES - bottom * scale), first);
     } else {
       if (dx) this.x = within(this.x + dx, left, right, width);
       if (dy) this.y = within(this.y + dy, top, bottom, height);
