@@ -140,8 +140,11 @@ def identify(source: Source, kind: str | None = TREES) -> Format | None:
     ]
     # Sentences that are yet to be annotated suit either kind.
     formats = [format for format in formats if format.analysed or kind in (None, format.kind)]
+    # A dataset's description and an XML file may have what looks like a tree in them, in JSON or brackets.
+    is_xml = source.head.lstrip().startswith("<?xml")
+    later = [f.name for f in formats if kind == TREES != f.kind and not (is_xml or f.owns_folder)]
     # A table has no marks but the names of its columns, which any other file may happen to have.
-    formats.sort(key=lambda f: (kind == TREES != f.kind, f.family == "table" or f is sentences.XLSX_FORMAT))
+    formats.sort(key=lambda f: (f.name in later, f.family == "table" or f is sentences.XLSX_FORMAT))
     found = next((format for format in formats if format.recognises(source)), None)
     if found is jsonl.FORMAT and jsonl.GLOSS_FORMAT.recognises(source):
         return jsonl.GLOSS_FORMAT
