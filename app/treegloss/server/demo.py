@@ -41,7 +41,8 @@ def _as_they_are(seed: Path, sentences: Path) -> tuple[Given, Given]:
 def _over_glosses() -> tuple[Given, Given]:
     """The glossing demo's seed. Its first sentences have trees, and the others wait for theirs."""
     glossed, trees = list(read_file(demo.GLOSSED, kind=GLOSSES)), list(read_file(demo.OVER_GLOSSES))
-    named = [tree._replace(id=sentence.id) for tree, sentence in zip(trees, glossed, strict=False)]
+    mark = (("comment", "model-labelled"),)
+    named = [tree._replace(id=one.id, meta=mark) for tree, one in zip(trees, glossed, strict=False)]
     seed, rest = render(Lender(glossed).lend(named), "jsonl"), render(glossed[len(trees) :], "markers")
     first, second = (BytesIO(file.text.encode()) for file in (seed, rest))
     return Given("trees.jsonl", first), Given("glossed.txt", second)
