@@ -135,15 +135,12 @@ def test_a_network_reads_glosses_and_changes_nothing_for_sentences_without_them(
     assert without == [suggested(plain, tree) for tree in glossed[25:]]
 
 
-def test_arcs_go_with_an_encoder_and_a_snapshot_from_before_them_loads():
+def test_arcs_go_with_an_encoder_and_into_a_snapshot():
     tree, other = sentence(CLAUSE, OWN), sentence(CROSSED)
     encoding = np.random.default_rng(0).random((5, 3)).astype(np.float16)
     parser = Parser.train(dict.fromkeys(range(21), tree))
     parser.train_guide(encodings=dict.fromkeys(range(21), encoding), effort=0.05)
     parser.learn(21, tree, encoding)
     assert parser.networks == ("encoder", "encoder-with-tiers")
-    arrays = parser.arrays()
-    copy = Parser.from_arrays(arrays)
+    copy = Parser.from_arrays(parser.arrays())
     assert suggested(copy, other, encoding=encoding) == suggested(parser, other, encoding=encoding)
-    old = Parser.from_arrays({n: a for n, a in arrays.items() if "tiers" not in n and "projector" not in n})
-    assert old.networks == ("encoder",) and suggested(old, other, encoding=encoding).nodes

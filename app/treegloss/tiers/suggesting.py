@@ -173,7 +173,7 @@ class TierMemory:
     @classmethod
     def from_bytes(cls, tiered: Tiered, stored: bytes) -> "TierMemory":
         memory = cls(tiered, None)
-        data: Mapping[str, Any] = json.loads(stored) if stored else {"ignored": None}
+        data: Mapping[str, Any] = json.loads(stored)
         if data["ignored"] is not None:
             memory._ignored, memory._next = {(holder, name) for holder, name in data["ignored"]}, data["next"]
             for holder, name, since, rows in data["tiers"]:

@@ -15,5 +15,4 @@ def arrays(memory: TierMemory) -> dict[str, np.ndarray]:
 
 
 def loaded(tiered: Tiered, stored: Mapping[str, np.ndarray]) -> TierMemory:
-    """A snapshot from before there were tiers gives one that serves none, so that a refit follows."""
-    return TierMemory.from_bytes(tiered, stored[ARRAY].tobytes() if ARRAY in stored else b"")
+    return TierMemory.from_bytes(tiered, stored[ARRAY].tobytes())
