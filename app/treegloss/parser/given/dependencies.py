@@ -5,7 +5,7 @@ projections, whichever words it takes for heads. The phrases that the arcs *impl
 several words, and the nodes are as flat as that leaves them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
@@ -132,6 +132,16 @@ class Dependencies:
         return np.array(
             [mask == self.subtrees[p.head] and bool(p.taken) for mask, p in self.projections.items()]
         )
+
+    def matched(self, constituents: Iterable[tuple[int, int]]) -> dict[int, int]:
+        """The chains of a tree's constituents, by the rows of their projections.
+
+        Punctuation counts for nothing. It is among the words until a refit has found the project's convention.
+        """
+        words = sum(1 << word for word, relation in enumerate(self.relations) if relation != "punct")
+        best_last = sorted(self.rows.items(), key=lambda pair: (self.is_implied[pair[1]], -pair[0].bit_count()))
+        rows = {mask & words or mask: row for mask, row in best_last}
+        return {rows[key]: chain for mask, chain in constituents if (key := mask & words or mask) in rows}
 
     @cached_property
     def categories(self) -> list[str]:

@@ -98,7 +98,7 @@ def _cases(words: Sequence[str], shape: Outline, given: Given, grammar: Grammar)
 
     tags = shape.tags[shape.content].tolist()
     same_tags = [labels.tags.names[tag] == word.upos for tag, word in zip(tags, arcs.words, strict=True)]
-    nodes = {arcs.rows[mask]: chain for mask, chain in shape.constituents if mask in arcs.rows}
+    nodes = arcs.matched(shape.constituents)
     same_chains = [
         labels.chains.names[chain] == (labels.categories.numbers.get(arcs.categories[row]),)
         for row, chain in nodes.items()
