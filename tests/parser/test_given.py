@@ -6,7 +6,7 @@ import numpy as np
 from tests.support.drafts import built
 
 from treegloss.parser import Parser, given_tiers
-from treegloss.parser.given.tiers import NO_HEAD
+from treegloss.parser.given.tiers import NO_HEAD, tagged_tiers
 from treegloss.trees.comparison.scoring import score
 from treegloss.trees.constraints import Blocked, Constraints, Required, TokenLock
 from treegloss.trees.tree import Tree
@@ -76,6 +76,23 @@ def test_a_few_trees_without_arcs_give_their_labels_to_the_implied_phrases():
     assert {token.pos for token in tree.tokens} <= {"d", "n", "v"}
 
 
+def test_a_few_trees_without_arcs_add_their_own_phrases_to_the_implied_ones():
+    tree = suggested(Parser.train(dict.fromkeys(range(8), OWN)), sentence(CLAUSE.replace("dog", "man")))
+    assert phrases(tree) == phrases(OWN)
+
+
+def test_a_first_tree_teaches_its_phrases_wherever_it_has_its_punctuation(trained):
+    """Its full stop is in the object, though the arc leads to it from the verb."""
+    own = built(
+        "the/d/det dog/n/hd saw/v/hd the/d/det cat/n/hd ./p/x",
+        ("zin", [0, 1, 2, 3, 4, 5]), ("su:np", [0, 1]), ("hd:vp", [2, 3, 4, 5]), ("obj1:np", [3, 4, 5]),
+    )  # fmt: skip
+    parser, text = trained("empty"), f"{CLAUSE} ./PUNCT/3/punct"
+    parser.learn(0, sentence(text, own))
+    found = phrases(suggested(parser, sentence(text.replace("dog", "man"))))
+    assert {tuple(part for part in phrase if part != 5) for phrase in found} == phrases(OWN)
+
+
 def test_the_labels_and_phrases_of_a_project_take_over_unless_it_keeps_the_implied_ones(trained):
     other = sentence("a/DET/2/det girl/NOUN/3/nsubj ate/VERB/0/root some/DET/5/det soup/NOUN/3/obj")
     parser = trained("empty")
@@ -110,6 +127,11 @@ def test_only_usual_tiers_are_inputs_and_no_part_of_the_analysis_is():
     assert given_tiers(with_tiers(OWN, xpos="abcde", note="abcde")) is None
     assert given_tiers(with_tiers(OWN, gloss=["DEF", None, None, None, None])) is None
     assert given_tiers(sentence(CLAUSE, OWN)) == given_tiers(sentence(CLAUSE))
+    for tags, read in ("DET NOUN VERB DET n", "DET NOUN VERB DET"), ("DET n v DET n", ""):
+        tokens = (token._replace(pos=tag) for token, tag in zip(OWN.tokens, tags.split(), strict=True))
+        tagged = with_tiers(OWN._replace(tokens=tuple(tokens)), head=[2, 3, 0, 5, 3])
+        assert not any(word.upos for word in given_tiers(tagged).words)
+        assert [word.upos for word in tagged_tiers(tagged).words if word.upos] == read.split()
     patchy = given_tiers(with_tiers(OWN, head=[2, 1, 0, None, 3]))
     assert [word.head for word in patchy.words] == [1, NO_HEAD, NO_HEAD, 2, 2]
 

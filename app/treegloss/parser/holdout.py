@@ -12,7 +12,7 @@ from treegloss.parser.completion.functions import FunctionTagger
 from treegloss.parser.fitting import Trial
 from treegloss.parser.given.projector import Projector
 from treegloss.parser.given.span_scores import ArcScores
-from treegloss.parser.given.tiers import ARCS, learned_tiers
+from treegloss.parser.given.tiers import ARCS, tagged_tiers
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
 from treegloss.parser.sentence import Sentence
@@ -56,7 +56,7 @@ def fit_network(
         projector.learn(zip(trees, outlines, strict=True), parser.grammar)
     with without(parser, unseen):
         for tree, _, inputs in unseen.values():
-            given = learned_tiers(tree) if reads_tiers else None
+            given = tagged_tiers(tree) if reads_tiers else None
             sentence = Sentence(tree.words, Constraints(), parser.grammar, parser.punctuation, given)
             span_scores: SpanScores = network.score(sentence.words, sentence.content, inputs)
             if given and ARCS in given.kinds:

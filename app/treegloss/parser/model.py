@@ -25,7 +25,7 @@ from treegloss.parser.completion.inflection import Inflector
 from treegloss.parser.completion.punctuation import Punctuation
 from treegloss.parser.given.projector import Projector
 from treegloss.parser.given.span_scores import EQUAL, ArcScores, by_arcs
-from treegloss.parser.given.tiers import ARCS, COLUMNS, Given, given_tiers, learned_tiers, vectors
+from treegloss.parser.given.tiers import ARCS, COLUMNS, Given, given_tiers, tagged_tiers, vectors
 from treegloss.parser.grammar.archive import Archive
 from treegloss.parser.grammar.counts import Grammar
 from treegloss.parser.grammar.heads import induce_rules
@@ -141,7 +141,7 @@ class Parser:
             self._span_scores.clear()
 
         train(name, f"Training the {name} network", trees)
-        tiers = {key: given for key in trees if (given := learned_tiers(trees[key].tree))}
+        tiers = {key: given for key in trees if (given := tagged_tiers(trees[key].tree))}
         counts = Counter(given.kinds for given in tiers.values())
         usual = (kinds for kinds, count in counts.items() if count >= max(MIN_TREES, len(trees) / 10))
         self._kinds = self._kinds or sorted(usual, key=lambda kinds: (-len(kinds), sorted(kinds)))
@@ -179,7 +179,7 @@ class Parser:
             self.inflector.learn(tree)
             self.learn_functions([shape], abs(key))
             self.projector.learn([(tree, shape)], self.grammar, abs(key))
-            for name, inputs in self._networks_for(tree.words, encoding, learned_tiers(tree)):
+            for name, inputs in self._networks_for(tree.words, encoding, tagged_tiers(tree)):
                 self._networks[name].learn(key, TrainingTree(tree, shape, inputs))
                 self._span_scores.clear()
         self.archive.add(key, tree, row.result(), len(rules))

@@ -173,6 +173,10 @@ def test_arcs_give_the_first_suggestion_and_then_lead_to_the_projects_own_labels
     ann, draft = opened(text, "sentences")
     assert phrases(draft.tree) == {("S", "", 0, 1, 2, 3), ("NP", "nsubj", 0, 1, 3)}
     assert phrases(Draft.from_json(ann.ask("analyse", draft)["draft"]).tree) == phrases(draft.tree)
+    last = draft.tree.tokens[3]._replace(extra=(("head", "3"), ("deprel", "xcomp")))
+    edited = replace(draft, tree=draft.tree._replace(tokens=(*draft.tree.tokens[:3], last)))
+    tree = Draft.from_json(ann.ask("analyse", edited)["draft"]).tree
+    assert ("NP", "nsubj", 0, 1) in phrases(tree) and tree.tokens[3].function == "xcomp"
     others = [Tree.from_json(one["tree"]) for one in ann.ask("nbest", draft, node=0)["candidates"]]
     picked = Draft.from_json(ann.ask("pick", draft, tree=others[1].to_json(), node=0)["draft"]).tree
     assert phrases(others[0]) == phrases(draft.tree) != phrases(picked) == phrases(others[1])

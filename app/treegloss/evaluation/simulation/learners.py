@@ -1,7 +1,7 @@
 """One interface to the parser and the glosser: learn, assess what waits, and be marked on a test set."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from heapq import nlargest
 from typing import Any, Protocol
 
@@ -14,7 +14,8 @@ from treegloss.glosses.scheme.labelling import LABELLINGS, whole
 from treegloss.glosses.sentence import Sentence
 from treegloss.glosses.spelling import nfc
 from treegloss.numerics.kernels import Array
-from treegloss.parser import Parse, Parser, given_tiers
+from treegloss.parser import Given, Parse, Parser, given_tiers
+from treegloss.parser.given.tiers import tagged_tiers
 from treegloss.parser.grammar.words import describe
 from treegloss.trees.comparison.scoring import compare, scored_positions
 from treegloss.trees.tree import ROOT, Tree
@@ -96,7 +97,7 @@ class TreeLearner:
     def assess(self, sentences: Sequence[Tree], pieces: bool = True) -> list[Assessment]:
         seen, assessments = self._fragments_seen() if pieces else Counter(), []
         for sentence in sentences:
-            parse = self._parse(sentence)
+            parse = self._parse(sentence, given_tiers if sentence.nodes else tagged_tiers)
             found = {key: seen[key] for key in fragments(parse.tree)} if pieces else {}
             bits = max(0.0, float(parse.entropy))
             assessments.append(Assessment(len(sentence.tokens), bits, bits, found))
@@ -115,9 +116,9 @@ class TreeLearner:
             rows.append((2 * counts["f1.hit"], counts["f1.all"], tagged, len(new)))
         return Marks.from_rows(rows)
 
-    def _parse(self, sentence: Tree) -> Parse:
+    def _parse(self, sentence: Tree, tiers: Callable[[Tree], Given | None] = given_tiers) -> Parse:
         encoding = self.encodings.get(sentence.words)
-        return self.parser.parse(sentence.words, encoding=encoding, given=given_tiers(sentence))
+        return self.parser.parse(sentence.words, encoding=encoding, given=tiers(sentence))
 
     def _fragments_seen(self) -> Counter[int]:
         keys = set(nlargest(REMEMBERED, self.parser.archive))

@@ -136,10 +136,12 @@ class Dependencies:
     def matched(self, constituents: Iterable[tuple[int, int]]) -> dict[int, int]:
         """The chains of a tree's constituents, by the rows of their projections.
 
-        Punctuation counts for nothing. It is among the words until a refit has found the project's convention.
+        Punctuation counts for nothing. It is among the words until a refit has found its convention.
         """
         words = sum(1 << word for word, relation in enumerate(self.relations) if relation != "punct")
-        best_last = sorted(self.rows.items(), key=lambda pair: (self.is_implied[pair[1]], -pair[0].bit_count()))
+        best_last = sorted(
+            self.rows.items(), key=lambda pair: (self.is_implied[pair[1]], -pair[0].bit_count())
+        )
         rows = {mask & words or mask: row for mask, row in best_last}
         return {rows[key]: chain for mask, chain in constituents if (key := mask & words or mask) in rows}
 

@@ -12,7 +12,7 @@ from treegloss.numerics.kernels import Array
 from treegloss.parser.completion.functions import contexts_of
 from treegloss.parser.given.classifier import Cases, Classifier
 from treegloss.parser.given.dependencies import Dependencies
-from treegloss.parser.given.tiers import ARCS, Given, learned_tiers
+from treegloss.parser.given.tiers import ARCS, Given, tagged_tiers
 from treegloss.parser.grammar.counts import Grammar
 from treegloss.parser.grammar.outline import Outline
 from treegloss.parser.sentence import MAX_TOKENS
@@ -42,7 +42,7 @@ class Projector:
         trees = [
             (tree.words, shape, given)
             for tree, shape in offered
-            if (given := learned_tiers(tree)) and ARCS in given.kinds and len(tree.tokens) <= MAX_TOKENS
+            if (given := tagged_tiers(tree)) and ARCS in given.kinds and len(tree.tokens) <= MAX_TOKENS
         ]
         if not trees:
             return
@@ -59,10 +59,13 @@ class Projector:
             for cases, classes in zip(zip(*examples, strict=True), sizes, strict=True):
                 self.classifier.learn(cases, classes, random)
 
-    def share(self, trees: int) -> float:
-        """Its weight beside a span model that has learned this many trees, but reads no arcs."""
-        own = self.trees + 1
-        return own / (own + trees / _WORTH)
+    def share(self, trees: int, is_implied: bool = True) -> float:
+        """Its weight beside a span model that has learned this many trees, but reads no arcs.
+
+        What the arcs imply counts as a tree. Of other phrases it knows only what it has learned.
+        """
+        own = self.trees + is_implied
+        return own / (own + trees / _WORTH) if trees else 1
 
     def node_odds(self, arcs: Dependencies) -> Array:
         """The log odds that each projection is a node."""

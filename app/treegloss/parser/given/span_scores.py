@@ -81,7 +81,8 @@ class ArcScores(SpanScores):
 
     def _weigh_spans(self, n: int, trees: int | None) -> None:
         """Set the odds of the projections, and of the other spans that the other model proposes."""
-        other, share, arcs = self._other, self._share, self._arcs
+        other, arcs = self._other, self._arcs
+        share = EQUAL if trees is None else self._projector.share(trees, is_implied=False)
         whole = other.whole.clip(-_LIMIT, _LIMIT) if other.whole.size else np.full((n + 1, n + 1), -_LIMIT)
         split = dict(zip(map(mask_of, other.discontinuous.tolist()), other.discontinuous_odds, strict=True))
         masks = list(arcs.rows | split)
@@ -91,16 +92,17 @@ class ArcScores(SpanScores):
         theirs = theirs.clip(-_LIMIT, _LIMIT)
         own = np.full(len(masks), _NO_PROJECTION)
         own[:count] = self._projector.node_odds(arcs).clip(-_LIMIT, _LIMIT)
-        doubts = np.zeros(len(masks))
+        shares, doubts = np.full(len(masks), float(share)), np.zeros(len(masks))
         if trees is not None:
             # The other model has not seen the arcs. With few trees, it cannot speak against what they imply.
             implied = np.flatnonzero(arcs.is_implied)
+            shares[implied] = self._share
             theirs[implied] = np.maximum(theirs[implied], -trees / _FEW_TREES) + IMPLIED
             theirs[count:] -= IMPLIED
             whole = whole - IMPLIED
             # Nor is such a node less likely because its label is uncertain.
             doubts[implied] = -self.chains(bounds[implied]).max(axis=1, initial=-_LIMIT)
-        odds = share * own + (1 - share) * theirs + doubts
+        odds = shares * own + (1 - shares) * theirs + doubts
         self.whole = share * _NO_PROJECTION + (1 - share) * whole
         self.whole[bounds[is_whole, 0], bounds[is_whole, 1]] = odds[is_whole]
         ranked = np.argsort(-odds, kind="stable")

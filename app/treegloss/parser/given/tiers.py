@@ -96,10 +96,15 @@ def given_tiers(tree: Tree) -> Given | None:
     return Given(tuple(words), frozenset(kinds))
 
 
-def learned_tiers(tree: Tree) -> Given | None:
-    """The same for a tree that is learned, whose universal tags came with its arcs."""
+def tagged_tiers(tree: Tree) -> Given | None:
+    """The same with a tree's own tags, which came with its arcs if most are universal. Not for testing.
+
+    Another tag set may share a few names with that one, and to learn from those would be to learn the answer.
+    """
     given = given_tiers(tree)
-    return given and given.tagged(enumerate(tree.tokens))
+    if given and 2 * sum(token.pos in UNIVERSAL_TAGS for token in tree.tokens) > len(tree.tokens):
+        return given.tagged(enumerate(tree.tokens))
+    return given
 
 
 def _forest(stated: list[int | None]) -> list[int]:
