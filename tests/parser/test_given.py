@@ -81,6 +81,12 @@ def test_a_few_trees_without_arcs_add_their_own_phrases_to_the_implied_ones():
     assert phrases(tree) == phrases(OWN)
 
 
+def test_trees_that_count_for_a_while_give_their_labels_too(trained):
+    parser, other = trained("empty"), sentence(CLAUSE.replace("dog", "man"))
+    with parser.counting([OWN] * 8):
+        assert {phrase[0] for phrase in phrases(suggested(parser, other))} == {"zin", "np", "vp"}
+
+
 def test_a_first_tree_teaches_its_phrases_wherever_it_has_its_punctuation(trained):
     """Its full stop is in the object, though the arc leads to it from the verb."""
     own = built(

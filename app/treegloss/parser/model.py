@@ -237,9 +237,13 @@ class Parser:
         """True once a fifth of the trees have come or gone since training."""
         return 5 * self._changes > self._trained
 
+    def _kinds_read(self, given: Given | None) -> frozenset[str]:
+        """The richest combination of these tiers that the twins have learned, if any."""
+        return next((kinds for kinds in self._kinds if given and kinds <= given.kinds), frozenset())
+
     def _flags(self, given: Given | None) -> Array | None:
-        """The given tiers as a network reads them, if they include a combination that it has learned."""
-        return next((vectors(given, kinds) for kinds in self._kinds if given and kinds <= given.kinds), None)
+        """The given tiers as a twin reads them."""
+        return vectors(given, kinds) if (kinds := self._kinds_read(given)) else None
 
     def _networks_for(
         self, words: Sequence[str], encoding: Array | None, given: Given | None
@@ -322,7 +326,9 @@ class Parser:
         span_scores, mixing, pruning = self._score_words(sentence, networks)
         if not sentence.given or ARCS not in sentence.given.kinds or pruning is FLAT:
             return span_scores, mixing, pruning
-        trees = None if networks and networks[0][0].endswith(WITH_TIERS) else len(self)
+        has_twin = bool(networks) and networks[0][0].endswith(WITH_TIERS)
+        reads_arcs = has_twin and ARCS in self._kinds_read(sentence.given)
+        trees = None if reads_arcs else len(self) + len(self._guests)
         if trees is not None and (not networks or self.projector.share(trees) > EQUAL):
             mixing, pruning = by_arcs(trees), BY_ARCS
         return ArcScores(span_scores, self.projector, sentence, self.labels, trees), mixing, pruning

@@ -9,7 +9,10 @@ from tests.support.workspace import SEED, Workspace
 
 from treegloss.formats import Reading, render
 from treegloss.formats.trees.brackets.textview import from_text, to_text
+from treegloss.server.learning.interface import Live
+from treegloss.server.site import Site
 from treegloss.server.transfer import imports
+from treegloss.server.workspace.trees.prediction import repredicted
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.tree import Node, SecondaryEdge, Token, Tree
 
@@ -160,7 +163,7 @@ def test_imported_flaws_are_marked_and_can_be_accepted_but_new_ones_cannot(opene
     ann.accept(draft.tree)
 
 
-def test_arcs_give_the_first_suggestion_and_then_lead_to_the_projects_own_labels(opened):
+def test_arcs_give_the_first_suggestion_and_then_lead_to_the_projects_own_labels(site, opened):
     def conllu(*words):
         columns = ("DET", 2, "det"), ("NOUN", 3, "nsubj"), ("VERB", 0, "root"), ("ADJ", 2, "acl")
         rows = enumerate(zip(words, columns, strict=True), 1)
@@ -185,4 +188,10 @@ def test_arcs_give_the_first_suggestion_and_then_lead_to_the_projects_own_labels
         for node in draft.tree.nodes
     )
     ann.accept(draft.tree._replace(nodes=tuple(own)))
-    assert phrases(ann.next().tree) == {("s", "", 0, 1, 2, 3), ("np", "su", 0, 1, 3)}
+    second, learned = ann.next(), {("s", "", 0, 1, 2, 3), ("np", "su", 0, 1, 3)}
+    assert phrases(second.tree) == learned
+    site.jobs.drain()
+    with Site(site.folder).models.locked(ann.project) as restarted:
+        assert restarted.snapshot.version == restarted.version == 1, "the refit left nothing to replay"
+        again = repredicted(Live(restarted.model, None, ""), Draft.given(second.sentence()))
+    assert phrases(again.draft.tree) == learned
