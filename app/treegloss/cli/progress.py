@@ -5,7 +5,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 from rich.console import Console
+from rich.live import Live
 from rich.progress import Progress
+from rich.spinner import Spinner
 
 
 @contextmanager
@@ -28,4 +30,7 @@ def progress_bar(also_in_logs: bool = False) -> Iterator[Callable[[str, float], 
 
 def spinner(stage: str, output: object = None) -> AbstractContextManager[object]:
     """For work of unknown length, on a terminal. It would spoil an ``output`` that goes to the screen."""
-    return nullcontext() if str(output) == "-" else Console(stderr=True).status(stage)
+    if str(output) == "-":
+        return nullcontext()
+    # Unlike a Status, this draws at once. A warning that met the first drawing would stand in its line.
+    return Live(Spinner("dots", stage, style="status.spinner"), console=Console(stderr=True), transient=True)
