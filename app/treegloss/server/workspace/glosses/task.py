@@ -7,6 +7,7 @@ import numpy as np
 
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
+from treegloss.formats.glosses.interlinear.fields import shown
 from treegloss.glosses.carrying import CARRIER
 from treegloss.glosses.comparison import differences
 from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
@@ -160,6 +161,9 @@ class GlossTask:
 
         sentence, imported = drafting.received(analysis).confirmed(), Sentence.from_json(source)
         kept = {name: getattr(imported, name) for name in ("tiers", "meta") if name not in analysis}
+        if not sentence.meta and shown(imported.meta) != imported.meta:
+            # Clearing values leaves the bookkeeping of a file. A client that sends none has cleared nothing.
+            kept["meta"] = imported.meta
         sentence = sentence._replace(id=sentence.id or imported.id, **kept)
         drafting.check(access, sentence)
         return sentence.to_json(compact=True)
