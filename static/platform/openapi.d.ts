@@ -996,8 +996,6 @@ export interface components {
             can_add_abbreviations: boolean;
         };
         GlossView: {
-            /** @default [] */
-            hints: components["schemas"]["TierHint"][];
             sentence: components["schemas"]["Sentence"];
             words: components["schemas"]["WordCells"][];
             problems: components["schemas"]["Problem"][];
@@ -1006,6 +1004,8 @@ export interface components {
             model: string;
             /** @default null */
             blanks?: string[] | null;
+            /** @default [] */
+            hints: components["schemas"]["TierHint"][];
         };
         GlossesApiAddAbbreviation: {
             abbreviations: {
@@ -3724,8 +3724,6 @@ export interface components {
             [key: string]: unknown;
         };
         TreeView: {
-            /** @default [] */
-            hints: components["schemas"]["TierHint"][];
             draft: components["schemas"]["TreeDraft"];
             changed: string[];
             ratings: {
@@ -3737,6 +3735,8 @@ export interface components {
             conventions: components["schemas"]["Conventions"];
             /** @default null */
             given?: components["schemas"]["Tree"] | null;
+            /** @default [] */
+            hints: components["schemas"]["TierHint"][];
         };
         TreesApiFindEmpties: {
             elements: components["schemas"]["EmptyElement"][];
@@ -3826,10 +3826,7 @@ export interface components {
             };
         };
         /** @description What an editor shows of an item. Each task has its own kind. */
-        View: {
-            /** @default [] */
-            hints: components["schemas"]["TierHint"][];
-        };
+        View: components["schemas"]["TreeView"] | components["schemas"]["GlossView"];
         Violation: {
             ref: string;
             severity: string;

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
-from pydantic import Field
 
 from treegloss.progress import Progress
 from treegloss.search.values import Uncertain
@@ -83,20 +82,8 @@ class Opened(NamedTuple):
     """Whether the model is to complete the draft."""
 
 
-class TierHint(Answer):
-    """What follows for one part on a tier that depends on its form or its gloss."""
-
-    ref: str
-    name: str
-    basis: str = Field(description="The form or the gloss that the value depends on")
-    suggested: list[str]
-    is_stale: bool = Field(description="Whether its value was given for another basis")
-
-
 class View(Answer):
     """What an editor shows of an item. Each task has its own kind."""
-
-    hints: list[TierHint] = []
 
 
 class Models(Protocol):

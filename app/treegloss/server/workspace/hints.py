@@ -3,18 +3,30 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from treegloss.server.adjudication import review
 from treegloss.server.corpus import revisions
 from treegloss.server.corpus.lifecycle import blind, copies, plans
 from treegloss.server.corpus.tables import Status
-from treegloss.server.learning.interface import Live, TierHint
+from treegloss.server.learning.interface import Live
 from treegloss.server.platform import Access, Json
+from treegloss.server.platform.answers import Answer
 from treegloss.server.projects import assistance, stale_values, tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.tiers import staleness
 from treegloss.tiers.staleness import Bases
+
+
+class TierHint(Answer):
+    """What follows for one part on a tier that depends on its form or its gloss."""
+
+    ref: str
+    name: str
+    basis: str = Field(description="The form or the gloss that the value depends on")
+    suggested: list[str]
+    is_stale: bool = Field(description="Whether its value was given for another basis")
 
 
 def hints(access: Access, item_id: int, live: Live, shown: Any) -> Callable[[], list[TierHint]]:

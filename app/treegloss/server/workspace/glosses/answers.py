@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from treegloss.glosses.sentence import LabelTier, Sentence
 from treegloss.server.learning.interface import View
 from treegloss.server.platform.answers import OMITTED, Answer, Keyed
+from treegloss.server.workspace.hints import TierHint
 
 
 class TierOut(Answer):
@@ -61,6 +62,7 @@ class GlossView(View):
     entropy: float | None
     model: str
     blanks: list[str] | None = OMITTED
+    hints: list[TierHint] = []
 
 
 class CompletedLabel(Answer):

@@ -7,6 +7,7 @@ from pydantic import Field
 from treegloss.server.learning.interface import View
 from treegloss.server.platform.answers import OMITTED, Answer, Keyed
 from treegloss.server.scheme.schemes import GapKind
+from treegloss.server.workspace.hints import TierHint
 from treegloss.trees.scheme import Violation
 from treegloss.trees.tree import Tree
 
@@ -47,6 +48,7 @@ class TreeView(View):
     text: str
     conventions: Conventions
     given: Keyed[Tree] | None = OMITTED
+    hints: list[TierHint] = []
 
 
 class Candidate(Answer):
