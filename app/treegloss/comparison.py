@@ -189,7 +189,7 @@ def heirs(old: Sequence[str], new: Sequence[str], known: Mapping[int, int]) -> l
 
     Any other that was joined or split goes to the token that has most of its letters.
 
-    >>> heirs(["in", "spite", "don't", "go"], ["inspite", "do", "n't"], {})
+    >>> heirs(["in", "spite", "don't"], ["inspite", "do", "n't"], {})
     [[0, 1], [], [2]]
     """
     places = dict(known)

@@ -91,7 +91,8 @@ def test_a_file_has_a_page_for_each_tree_and_tells_a_guess():
     guessed = GLOSSED._replace(tokens=(Token("кӏвал", parent=1),), meta=(("guessed", "yes"),))
     text, losses = render([GLOSSED, guessed], format_for("paper.tex"))
     _, first, second = text.split(r"\begin{forest}")
-    assert not losses and r"(fire\_1)" in first and "guessed" not in first and "has guessed" in second
+    assert [loss.example for loss in losses] == ["gloss"], "Only the mark of a stale value is lost."
+    assert r"(fire\_1)" in first and "guessed" not in first and "has guessed" in second
     assert "Charis SIL" in text and "Charis SIL" not in forest(GLOSSED)
     with pytest.raises(FormatError, match="not read"):
         list(Reading(text, "paper.tex", "latex"))

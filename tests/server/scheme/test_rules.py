@@ -112,8 +112,13 @@ def test_a_glossing_project_has_checks_beside_its_abbreviations(make_glossing, e
 
 
 def test_checks_run_while_the_model_is_free(site, make_project, make_glossing, editor, monkeypatch):
-    trees = editor("ann", make_project(seed=SEED, sentences=SENTENCES))
-    glosses = editor("ann", make_glossing([glossed("ev-ler", "house-PL")], ["evler"]))
+    projects = (
+        make_project(seed=SEED, sentences=SENTENCES),
+        make_glossing([glossed("ev", "house")], ["ev"]),
+    )
+    for project in projects:
+        editor("meg", project).call("PUT", "/checks", {"checks": [BARE]})
+    trees, glosses = (editor("ann", project) for project in projects)
     use, violations, held, seen = LiveModels.use, checks.violations, [], []
 
     @contextmanager
