@@ -43,6 +43,28 @@ test("a suggestion is accepted only where it is on show, and is in no picture", 
   assert.deepEqual(values(shownIn(draft, { hints }, tiers)), []);
 });
 
+test("a bar inside a value does not divide it", () => {
+  const draft = draftFrom("(S a b)");
+  draft.tree.tokens[0].extra = [["subt", "Case=Nom|Poss=Yes"]];
+  const typed = set(draft, "t0", "subt", "Case=Nom|Poss=Yes | x", { repeated: true });
+  assert.deepEqual(typed.tree.tokens[0].extra.map(([, value]) => value), ["Case=Nom|Poss=Yes", "x"]);
+  const hints = [{ ref: "t1", name: "gloss", basis: "b", suggested: ["one", "two"], is_stale: false }];
+  assert.deepEqual(shownIn(draft, { hints }).accepted.tokens[1].extra.slice(0, 2), [["gloss", "one"], ["gloss", "two"]]);
+});
+
+test("a value that is retyped before the server has answered is not taken for one of the old spelling", () => {
+  const given = set(draftFrom("(S a b)"), "t0", "gloss", "A", { hint: { basis: "a", suggested: [] } });
+  const respelled = applyStep(given, { type: "respell", ref: "t0", forms: ["c"] }).draft;
+  assert.deepEqual(set(respelled, "t0", "gloss", "C").tree.tokens[0].extra, [["gloss", "C"]]);
+});
+
+test("a node that has a value stays when a new node takes some of its words", () => {
+  const draft = draftFrom("(S (NP a b) c d)");
+  draft.tree.nodes.find(({ category }) => category === "NP").extra = [["note", "odd"]];
+  const { tree } = applyStep(draft, { type: "group", refs: ["t1", "t2"], guess: "X" }).draft;
+  assert.deepEqual(tree.nodes.flatMap(({ extra }) => extra), [["note", "odd"]]);
+});
+
 test("a head is another word that does not depend on this one", () => {
   const draft = set(set(draftFrom("(S a b c)"), "t1", "head", "1"), "t2", "head", "2");
   for (const [text, why] of Object.entries({ 1: /own head/, 3: /depends on/, 4: /from 1 to 3/, "02": /from 1/, x: /from 1/ }))

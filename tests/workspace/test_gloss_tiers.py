@@ -92,6 +92,16 @@ def test_suggested_values_are_taken_if_seen_and_stale_ones_stay_marked(glossing)
     assert ann.keys("Control+z") and line()[1:3] == ["stale a school", "guess a road"]
 
 
+def test_a_pasted_row_may_have_columns_for_the_punctuation(glossing):
+    work = glossing(glosses=[glossed("ev , okul yol .", "house , school road .")])
+    declare(work.server.site, work.id, WORD_GLOSS)
+    ann = work.annotator()
+    rows = {"a\t,\tb\tc\t.": "abc", "d\t\te\tf": "def", "g\th\ti": "ghi", "j\t\tk": "jk"}
+    for row, expected in rows.items():
+        ann.keys("Control+Home ↓").page.keyboard.insert_text(row)
+        ann.idle().expect(".rows > .row-tier > .cell:not(.blank)").to_have_text(list(expected))
+
+
 def test_what_is_typed_in_a_tier_during_an_accept_goes_to_the_sentence_on_the_screen(glossing):
     given = glossed("ev", "house")._replace(notes=("one", "two"), meta=(("title", "Old"),))
     work = glossing(glosses=[given] * 2)

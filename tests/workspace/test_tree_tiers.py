@@ -43,6 +43,8 @@ def test_tiers_are_shown_edited_suggested_and_exported(project):
     ann.word(1).click()  # What was typed is kept.
     ann.idle().keys("z").expect("#sentence-tiers").to_have_text("‘Wir gehen nicht.’")
     ann.keys("y w 'whee ⏎").expect(".value.stale text").to_have_text("we")
+    ann.page.click(".value.stale")
+    ann.keys("Tab Escape").expect(".value.stale").to_have_count(1)
     assert ann.keys("End n").marked("cursor") == ["whee"]
     ann.keys("a").expect(".value.stale").to_have_count(0)
     ann.keys("↑ ↑ ↑ ↑ u").saved().reload()
@@ -77,6 +79,18 @@ def test_arcs_and_cases_are_drawn_and_follow_edits(project):
     ann.keys("Escape").expect(".arc").to_have_count(0)
     ann.expect("[data-ref=t0] .suffix").to_have_text(".Nom.Sing")
     ann.expect("[data-ref=t2] [data-tier=_lemma]").to_have_text("er")
+
+
+def test_a_translation_that_is_being_typed_outlives_the_page(project):
+    ann = project(trees=[tree("(S (N we))")._replace(meta=(("translation", "Wir\nalle"),))] * 2).annotator()
+    translation = ann.page.locator("#sentence-tiers .translation")
+    translation.click()
+    assert ann.keys("'~hier").reload() and translation.text_content() == "‘Wir alle hier’"
+    first, second = ann.item, ann.keys("]").item
+    translation.click()
+    ann.keys("'~dort").page.go_back()
+    ann.expect("#workspace").to_have_attribute("data-open", str(first))
+    assert ann.idle().visit(second) and translation.text_content() == "‘Wir alle dort’"
 
 
 def test_a_value_goes_to_the_sentence_on_the_screen_and_a_title_to_all(project):

@@ -11,7 +11,7 @@ import { Signal } from "./signal.js";
 export const SEPARATOR = " | ";
 
 /** @param {Tier} tier */
-export const holderOf = ({ level }) => (level === "text" ? "sentence" : level);
+const holderOf = ({ level }) => (level === "text" ? "sentence" : level);
 /** @param {Tier} tier */
 export const keyOf = (tier) => `${holderOf(tier)}:${tier.name}`;
 
@@ -70,10 +70,16 @@ export function cellOf(pairs, tier, hint) {
   return own ? { text: own, state: "stale" } : { text: hint.suggested.join(SEPARATOR), state: "suggested" };
 }
 
-/** The values in a text that is typed for a part. @param {Pairs} pairs @param {Tier} tier @param {string} text */
-function valuesTyped(pairs, tier, text) {
-  const isRepeated = tier.is_repeated || valuesIn(pairs, tier.name).length > 1;
-  return (isRepeated ? text.split(SEPARATOR.trim()) : [text]).map((one) => one.trim()).filter(Boolean);
+/**
+ * The values in a text that is typed for a part. Where its values have bars of their own, only one between spaces divides.
+ * @param {Pairs} pairs @param {Tier} tier @param {string} text @param {TierHint} [hint]
+ */
+function valuesTyped(pairs, tier, text, hint) {
+  const own = valuesIn(pairs, tier.name);
+  const shown = own.length ? own : (hint?.suggested ?? []);
+  if (text && text === shown.join(SEPARATOR)) return shown;
+  const bar = shown.some((value) => value.includes(SEPARATOR.trim())) ? SEPARATOR : SEPARATOR.trim();
+  return (tier.is_repeated || shown.length > 1 ? text.split(bar) : [text]).map((one) => one.trim()).filter(Boolean);
 }
 
 /** The values in a text that the tier's list lacks, if it has one. @param {Pairs} pairs @param {Tier} tier @param {string} text */
@@ -83,12 +89,12 @@ export function unlisted(pairs, tier, text) {
 }
 
 /**
- * The pairs with what a person has typed, confirmed or cleared. They note what it was given for.
+ * The pairs with what a person has typed, confirmed or cleared. They note what it was given for, if a hint says that.
  * @param {Pairs} pairs @param {Tier} tier @param {string} text @param {TierHint} [hint]
  */
 export function entered(pairs, tier, text, hint) {
-  const filled = withValues(pairs, tier.name, valuesTyped(pairs, tier, text));
-  return hint ? withValues(filled, `_for:${tier.name}`, [hint.basis]) : filled;
+  const filled = withValues(pairs, tier.name, valuesTyped(pairs, tier, text, hint));
+  return withValues(filled, `_for:${tier.name}`, hint ? [hint.basis] : []);
 }
 
 export class Tiers {

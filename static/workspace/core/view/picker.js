@@ -17,7 +17,7 @@ export const askToFinish = () => toast("Finish your choice with Enter first, or 
 /**
  * @param {string} title @param {HTMLInputElement} input @param {HTMLElement[]} content
  * @param {Record<string, () => void>} keys @param {(value: string | null) => void} done gets null if nothing was chosen
- * @param {() => string | null} [left] what counts as chosen when the focus goes elsewhere
+ * @param {() => string | null} [left] what counts as chosen when the focus goes elsewhere, or the page is left
  */
 function popUp(title, input, content, keys, done, left = () => null) {
   const element = h(
@@ -27,17 +27,19 @@ function popUp(title, input, content, keys, done, left = () => null) {
     content,
   );
   const opener = /** @type {HTMLElement | null} */ (document.activeElement);
-  let open = true;
+  const shown = new AbortController();
   /** @param {string | null} value */
   const close = (value, refocus = true) => {
-    if (!open) return;
-    open = false;
+    if (shown.signal.aborted) return;
+    shown.abort();
     if (refocus) opener?.focus({ preventScroll: true });
     element.remove();
     done(value);
   };
   // It stays open while the user looks something up in another window.
   input.addEventListener("blur", ({ relatedTarget }) => document.hasFocus() && close(left(), !relatedTarget));
+  for (const type of ["pagehide", "popstate"])
+    addEventListener(type, () => left() !== null && close(left()), { capture: true, signal: shown.signal });
   element.addEventListener("mousedown", (event) => event.target !== input && event.preventDefault());
   input.addEventListener("keydown", (event) => {
     const action = { Escape: () => close(null), "Shift+Enter": askToFinish, ...keys }[keyName(event)];
@@ -67,8 +69,8 @@ const field = (attributes = {}) =>
  * @param {(value: string | null, by: number) => void} done `by` is 1 after Tab, and -1 after Shift+Tab
  */
 export function prompt({ title, anchor, value, hint, wide = false, keeps, tabs }, done) {
-  const input = field({ value });
-  // A field drops line breaks, which an unchanged text must keep.
+  // A field has no line breaks, which an unchanged text must keep.
+  const input = field({ value: value.replace(/\s*[\r\n]\s*/g, " ") });
   const opened = input.value;
   const text = () => (input.value === opened ? value : input.value);
   let by = 0;

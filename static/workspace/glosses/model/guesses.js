@@ -27,7 +27,7 @@ export function guessesOf({ sentence, words, problems, hints = [] }) {
     problems: problems.filter((problem) => problem.word === n),
     hints: /** @type {Hint[]} */ ([]),
   }));
-  for (const hint of hints.filter(({ ref }) => ref)) {
+  for (const hint of hints) {
     const [word, part = null] = hint.ref.slice(1).split(".").map(Number);
     guesses[word].hints.push({ ...hint, part, about: sentence.words[word] });
   }

@@ -2,7 +2,7 @@
 
 import { equal } from "../../core/state/patch.js";
 import { Refusal } from "../../core/state/refusal.js";
-import { entered, withValues } from "../../core/state/tiers.js";
+import { entered } from "../../core/state/tiers.js";
 import { parse, withGloss } from "./notation.js";
 import { INFIX, LABEL_TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
 import { withPairs } from "./tiers.js";
@@ -132,8 +132,7 @@ export function applyTierStep({ sentence, blanks }, step, cells) {
   const { tier, pairs, hint } = cells.onTier(step);
   const [strange] = cells.unlisted(step, step.value ?? "").filter((value) => !cells.unlisted(step).includes(value));
   if (strange) throw new Refusal(`“${strange}” is not in the list of ${tier.title}. Choose a value, or press Esc.`);
-  const unnoted = withValues(pairs, `_for:${tier.name}`, []);
-  const extra = step.value === null ? withValues(unnoted, tier.name, []) : entered(hint ? pairs : unnoted, tier, step.value, hint);
+  const extra = step.value === null ? entered(pairs, tier, "") : entered(pairs, tier, step.value, hint);
   if (equal(extra, pairs)) return { sentence, blanks };
   const word = tier.level === "word" ? sentence.words[step.word] : settled(cells.words[step.word]);
   return { sentence: { ...sentence, words: sentence.words.with(step.word, withPairs(word, step.part, tier, extra)) }, blanks };

@@ -70,7 +70,9 @@ export function editTier(workspace, ref, tier) {
   const title = ref === ROOT ? tier.title : `${tier.title} of ${editor.outline.describe(ref)}`;
   /** @param {string | null} value @param {number} [by] which neighbour to go on to */
   const done = (value, by = 0) => {
-    const isTaken = value !== null && item === shell.queue.item?.id && enter(workspace, ref, tier, value);
+    // Only Enter confirms a value. Tab passes one that has not been touched.
+    const isPassed = by !== 0 && value === text;
+    const isTaken = value !== null && item === shell.queue.item?.id && (isPassed || enter(workspace, ref, tier, value));
     const row = editor.outline.leaves().filter(isToken);
     const next = isTaken && by && isToken(ref) && row[row.indexOf(ref) + by];
     if (next) cursor.select([], next);

@@ -59,7 +59,7 @@ function dissolve(draft, ref) {
 
 /**
  * Make a node over any tokens and nodes. Nodes that it crosses give up their share, and go if that leaves
- * them unary, unless they are locked.
+ * them unary, unless they are locked or have a value on a tier.
  * @param {TreeDraft} draft @param {Ref[]} refs @param {string} category which is not locked
  */
 export function addNode(draft, refs, category) {
@@ -84,7 +84,8 @@ export function addNode(draft, refs, category) {
   const after = new Outline(draft.tree);
   for (const ref of outline.subtree(holder)) {
     const starved = after.children(ref).length === 1 && outline.children(ref).length > 1;
-    if (starved && !draft.locks[ref] && crosses(outline.span(ref), span)) dissolve(draft, ref);
+    const isHeld = ref in draft.locks || outline.part(ref).extra.length > 0;
+    if (starved && !isHeld && crosses(outline.span(ref), span)) dissolve(draft, ref);
   }
   prune(draft);
   return `n${id}`;

@@ -3,7 +3,7 @@
 import { Refusal } from "../../core/state/refusal.js";
 import { NOTE, cellOf, entered, isTierName, plainTier, tiersNamed, translationTier, valuesIn } from "../../core/state/tiers.js";
 import { HEAD, RELATION, arcsOf, checkHead } from "./arcs.js";
-import { Outline, ROOT, isNode, isToken } from "./outline.js";
+import { Outline, ROOT, isNode, isToken, numberOf } from "./outline.js";
 import { holdWithGaps } from "./structure.js";
 
 /**
@@ -48,15 +48,14 @@ const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "node" : "w
 /** @param {Outline} outline @param {Ref} ref */
 export const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
 
-/** All that a hint can depend on. Once that has changed, it is about other words. @param {Outline} outline @param {TierHint} hint */
-function basisOf(outline, { ref, basis }) {
-  const words = outline.span(ref || ROOT).map((position) => outline.tree.tokens[position]);
-  const forms = words.map(({ form }) => form).join(" ");
-  return forms.normalize() === basis ? forms : JSON.stringify([forms, words.map(({ extra }) => valuesIn(extra, "gloss"))]);
+/** All that a hint can depend on. Once that has changed, it is about another word. @param {Tree} tree @param {TierHint} hint */
+function basisOf({ tokens }, { ref, basis }) {
+  const { form = "", extra = [] } = tokens[numberOf(ref)] ?? {};
+  return form.normalize() === basis ? form : JSON.stringify([form, valuesIn(extra, "gloss")]);
 }
 
 /** What a cell's state means. */
-export const STATES = { given: "", suggested: "Suggested", stale: "Given before the words were changed" };
+export const STATES = { given: "", suggested: "Suggested", stale: "Given before the word was changed" };
 
 const CASES = /^(nom|gen|dat|acc|voc|loc|ins|abl|erg|abs|obl)$/i;
 
@@ -95,21 +94,19 @@ export class ShownTiers {
     this.#outline = outline;
     this.#tiers = tiers;
     this.#view = view;
-    const hinted = view.hints.length ? new Outline(view.draft.tree) : outline;
-    const current = view.hints.filter((hint) => basisOf(hinted, hint) === basisOf(outline, hint));
-    this.#hints = new Map(current.map((hint) => [`${hint.ref || ROOT} ${hint.name}`, hint]));
+    const current = view.hints.filter((hint) => basisOf(view.draft.tree, hint) === basisOf(outline.tree, hint));
+    this.#hints = new Map(current.map((hint) => [`${hint.ref} ${hint.name}`, hint]));
     this.#shown = { sentence: tiers.shown("sentence"), node: tiers.shown("node"), word: tiers.shown("word") };
     const lines = this.#shown.word.filter((tier) => isStored(tier) || tier === LEMMA);
     /** The lines under the words: the chosen tiers on which this sentence has anything. */
     this.rows = lines.filter((tier) => outline.leaves().some((leaf) => this.cell(leaf, tier).text));
     this.arcs = this.#shown.word.includes(ARCS) ? arcsOf(outline.tree) : [];
-    const all = current.length ? outline.subtree().flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell }))) : [];
-    /** The suggested and stale values that are on show, each with its part. */
+    const all = current.length ? outline.leaves().flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell }))) : [];
+    /** The suggested and stale values that are on show, each with its word. Only those of words follow anything. */
     this.unsettled = all.filter(({ state }) => state !== "given");
     /** A stale value is marked and visited like a warning of the scheme. @type {Warning[]} */
     this.warnings = this.unsettled.flatMap(({ ref, ...cell }) => {
-      const words = ref === ROOT ? "the sentence" : outline.quote(outline.span(ref), null);
-      const message = `“${clipped(cell.text)}” (${cell.tier.title}) may no longer suit ${words}, which has changed.`;
+      const message = `“${clipped(cell.text)}” (${cell.tier.title}) may no longer suit ${outline.quote(outline.span(ref), null)}, which has changed.`;
       return cell.state === "stale" ? [{ ref, severity: /** @type {const} */ ("warning"), message, stale: cell }] : [];
     });
   }
@@ -140,7 +137,7 @@ export class ShownTiers {
   /** What follows a part's label: a word's case or morphology, or a node's values. @param {Ref} ref */
   suffix(ref, isWhole = false) {
     if (ref === ROOT) return "";
-    if (isNode(ref)) return this.cells(ref).map((cell) => ` ${isWhole ? cell.text : clipped(cell.text, 16)}${cell.state === "given" ? "" : "?"}`).join(",");
+    if (isNode(ref)) return this.cells(ref).map((cell) => ` ${isWhole ? cell.text : clipped(cell.text, 16)}`).join(",");
     const { morph = "" } = this.#outline.part(ref);
     const [all, some] = [MORPHOLOGY, CASE].map((tier) => this.#shown.word.includes(tier));
     if (!morph || !(all || some)) return "";
