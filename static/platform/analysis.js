@@ -4,7 +4,7 @@ import { direction, isRightToLeft } from "../workspace/core/view/direction.js";
 import { fill, h, svg } from "../workspace/core/view/dom.js";
 import { INFIX, LABEL_TIERS } from "../workspace/glosses/model/sentence.js";
 import { typeset } from "../workspace/glosses/view/print.js";
-import { LABEL_HEIGHT, layOut } from "../workspace/trees/model/layout.js";
+import { LABEL_HEIGHT, layOut } from "../workspace/trees/layout/drawing.js";
 import { Outline } from "../workspace/trees/model/outline.js";
 import { Drawing, measure } from "../workspace/trees/view/drawing.js";
 

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { filter, rank } from "../../static/workspace/core/view/options.js";
 import { isRightToLeft } from "../../static/workspace/core/view/direction.js";
-import { layOut } from "../../static/workspace/trees/model/layout.js";
+import { layOut } from "../../static/workspace/trees/layout/drawing.js";
 import { range } from "../../static/workspace/trees/model/motion.js";
 import { Outline } from "../../static/workspace/trees/model/outline.js";
 import { draftFrom, generator, randomDraft } from "./random.js";

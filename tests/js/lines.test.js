@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { layOutLines } from "../../static/workspace/trees/model/lines.js";
+import { layOutLines } from "../../static/workspace/trees/layout/lines.js";
 import { Outline } from "../../static/workspace/trees/model/outline.js";
 import { dominates, draftFrom, generator, randomDraft, refsOf, spanOf } from "./random.js";
 

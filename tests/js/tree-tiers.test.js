@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Tiers } from "../../static/workspace/core/state/tiers.js";
-import { layOut } from "../../static/workspace/trees/model/layout.js";
+import { layOut } from "../../static/workspace/trees/layout/drawing.js";
 import { Outline } from "../../static/workspace/trees/model/outline.js";
 import { applyStep } from "../../static/workspace/trees/model/steps.js";
 import { LEMMA, ShownTiers, abridged, includeOwn } from "../../static/workspace/trees/model/tiers.js";

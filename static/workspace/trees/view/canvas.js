@@ -2,22 +2,19 @@
 
 import { isRightToLeft } from "../../core/view/direction.js";
 import { byId, fill, svg } from "../../core/view/dom.js";
-import { layOut } from "../model/layout.js";
-import { LINE, layOutLines } from "../model/lines.js";
-import { isLocked } from "../model/locks.js";
+import { layOut } from "../layout/drawing.js";
+import { LINE, layOutLines } from "../layout/lines.js";
 import { ROOT, isNode, isToken, sameSpan } from "../model/outline.js";
 import { Drawing, measure } from "./drawing.js";
+import { Marking } from "./marking.js";
 import { Minimap } from "./minimap.js";
 import { OutlineView } from "./outline-view.js";
 import { Pinned } from "./pinned.js";
-import { statesOf } from "./states.js";
 import { Viewport } from "./viewport.js";
 
 /**
- * @import {Violation} from "../../../platform/openapi.js"
- * @import {Differences} from "../model/differences.js"
- * @import {Layout} from "../model/layout.js"
- * @import {Lines} from "../model/lines.js"
+ * @import {Layout} from "../layout/drawing.js"
+ * @import {Lines} from "../layout/lines.js"
  * @import {Outline, Ref} from "../model/outline.js"
  */
 
@@ -28,9 +25,6 @@ const SPREAD = 0.8;
 /** The width that the outline leaves to its margins and the minimap. */
 const BESIDE_LINES = 100;
 const POP_UP_WIDTH = 340;
-const REFUSAL_MS = 2400;
-/** The marks that a folded node shows for what it hides. */
-const SHOWN_BY_FOLDS = ["disputed", "at-issue", "asked", "changed", "refused"];
 
 export class Canvas {
   frame = byId("canvas");
@@ -38,8 +32,6 @@ export class Canvas {
   overlay = svg("g", { class: "overlay", "text-anchor": "middle" });
   /** @type {Map<string, number>} */
   #widths = new Map();
-  /** What the model or the history changed since the last step began. @type {Differences[]} */
-  #recent = [];
   #revealing = 0;
   /** How long the view waits before it follows the cursor, in milliseconds. */
   lag = 0;
@@ -51,8 +43,7 @@ export class Canvas {
   #laidOut = null;
   /** Whether the sentence's drawing would not be legible, when it opened. */
   #isLong = false;
-  /** The parts that have each class of `mark`. @type {Map<string, Set<Ref>>} */
-  #marks = new Map();
+  #marking;
   /** The letters by which parts can be chosen just now. @type {Map<Ref, string>} */
   hints = new Map();
   #letters = svg("g", { class: "overlay", "text-anchor": "middle" });
@@ -68,22 +59,21 @@ export class Canvas {
     this.frame.append(svg("svg", { "aria-hidden": "true" }, content), ...this.#pinned.elements, this.#minimap.element);
     this.viewport = new Viewport(this.frame, content);
     this.viewport.moved.on(() => this.#updateFrame());
-    editor.changed.on(({ cause, marked, joined }) => {
-      this.#recent = [...(joined || cause === "model" ? this.#recent : []), ...(marked ? [marked] : [])];
+    this.#marking = new Marking(this, () => this.#view);
+    editor.changed.on(({ cause }) => {
       if (cause === "load") return this.#open();
       this.#draw();
       if (cause === "step" || (cause === "history" && this.isOutline)) this.reveal(cursor.ref);
     });
     cursor.moved.on((refolded) => {
       if (refolded) this.#draw();
-      else this.#markCursor();
+      else this.#marking.markCursor();
       if (refolded && !this.isOutline && this.viewport.zoomed !== "user") this.#fit(false);
       clearTimeout(this.#revealing);
       if (this.lag) this.#revealing = window.setTimeout(() => this.reveal(cursor.ref), this.lag);
       else this.reveal(cursor.ref);
     });
     editor.shell.tiers.changed.on(() => this.layout && this.#redraw());
-    editor.refused.on(({ refs }) => this.#blame(refs));
     new ResizeObserver(() => this.#resize()).observe(this.frame);
   }
 
@@ -185,10 +175,7 @@ export class Canvas {
    * @param {Iterable<Ref>} refs
    */
   mark(name, refs) {
-    const given = new Set(refs);
-    this.#marks.set(name, given);
-    const chosen = SHOWN_BY_FOLDS.includes(name) ? new Set([...given].map((ref) => this.cursor.standIn(ref))) : given;
-    this.parts.mark(name, chosen);
+    this.#marking.give(name, refs);
     this.#updateFrame();
   }
 
@@ -217,7 +204,6 @@ export class Canvas {
     viewport.measure();
     viewport.rtl = isRightToLeft(editor.draft.tree.tokens.map((token) => token.form));
     this.frame.classList.toggle("rtl", viewport.rtl);
-    for (const name of this.#marks.keys()) this.#marks.set(name, new Set());
     this.#widths.clear();
     const drawing = this.#layOutDrawing();
     this.#isLong = !viewport.holds(drawing);
@@ -329,78 +315,10 @@ export class Canvas {
     else view.draw(editor.shown, (this.layout = drawing ?? this.#layOutDrawing()));
     this.#laidOut = editor.shown;
     viewport.bounds = this.layout;
-    this.#markStates();
-    const changes = editor.preview ? [editor.preview.marked] : this.#recent;
-    const own = {
-      changed: changes.flatMap(({ labels }) => labels),
-      "function-changed": changes.flatMap(({ functions }) => functions),
-      blocked: editor.draft.blocked.flatMap((one) => (one.label === null ? [] : editor.shown.matching(one))),
-      required: editor.draft.required.flatMap((one) => editor.shown.matching(one)),
-    };
-    for (const [name, refs] of Object.entries({ ...Object.fromEntries(this.#marks), ...own })) this.mark(name, refs);
-    this.#markCursor();
+    this.#marking.refresh();
     this.showHints(this.hints);
     this.frame.classList.toggle("previewing", editor.preview !== null);
     viewport.makeHeadroom(this.layout.boxes.get(this.cursor.ref)?.x ?? 0);
     viewport.pan(0, 0);
-  }
-
-  /** A preview has no locks, doubts or violations. */
-  #markStates() {
-    const { editor, cursor } = this;
-    for (const badge of this.#view.element.querySelectorAll(".violation")) badge.remove();
-    /** @type {Record<string, Set<Ref>>} */
-    const marked = {};
-    for (const [ref, element] of this.parts) {
-      const isFolded = cursor.folded.has(ref);
-      const covered = editor.preview ? [] : isFolded ? editor.outline.subtree(ref) : [ref];
-      const violations = covered.flatMap((other) => editor.violations(other));
-      const states = Object.assign(statesOf(editor, ref, isFolded), { folded: isFolded, violating: violations.length > 0 });
-      for (const name in states) {
-        marked[name] ??= new Set();
-        if (states[name]) marked[name].add(ref);
-      }
-      if (violations.length) element.append(this.#badge(ref, violations));
-    }
-    for (const name in marked) this.parts.mark(name, marked[name]);
-    this.#view.trace("locked", (ref) => !editor.preview && isLocked(editor.draft, ref, "parent"));
-    this.#view.trace("moved", (ref) => !editor.preview && Boolean(editor.edits.get(ref)?.parent));
-  }
-
-  /**
-   * Errors are round and warnings three-cornered.
-   * @param {Ref} ref
-   * @param {Violation[]} violations
-   */
-  #badge(ref, violations) {
-    const error = violations.some(({ severity }) => severity === "error");
-    const corner = (this.layout?.boxes.get(ref)?.width ?? 0) / 2;
-    // In the outline, it stays clear of the text that follows the label.
-    const [x, y] = this.isOutline ? [this.viewport.rtl ? 2 - corner : corner - 2, -10] : [corner + 3, -7];
-    return svg(
-      "g",
-      {
-        class: `violation ${error ? "error" : "warning"}`,
-        transform: `translate(${x} ${y})`,
-      },
-      svg("title", {}, violations.map(({ message }) => message).join("\n")),
-      error ? svg("circle", { r: 7 }) : svg("path", { d: "M0 -9l8 14h-16z" }),
-      svg("text", { y: 3.5 }, "!"),
-    );
-  }
-
-  #markCursor() {
-    const { ref, selection, targets } = this.cursor;
-    const within = new Set(targets.flatMap((top) => (top === ROOT ? [] : this.editor.shown.subtree(top))));
-    this.mark("cursor", [ref]);
-    this.mark("selected", selection);
-    this.mark("within", within);
-    this.#view.trace("within", (ref) => within.has(ref));
-  }
-
-  /** @param {Ref[]} refs */
-  #blame(refs) {
-    this.mark("refused", refs);
-    setTimeout(() => this.mark("refused", []), REFUSAL_MS);
   }
 }

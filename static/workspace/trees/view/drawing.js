@@ -1,16 +1,16 @@
 /** Turns a layout into SVG. States such as doubt and the cursor are classes that others set. */
 
 import { fill, svg, update } from "../../core/view/dom.js";
-import { LABEL_HEIGHT } from "../model/layout.js";
+import { LABEL_HEIGHT } from "../layout/drawing.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 import { LEMMA, STATES } from "../model/tiers.js";
-import { TIER_ROW, WORD_Y } from "../model/under.js";
+import { TIER_ROW, WORD_Y } from "../layout/under.js";
 import { Parts } from "./parts.js";
 
 /**
- * @import {Box, Column, Edge, Font, Layout, Measure} from "../model/layout.js"
+ * @import {Box, Column, Edge, Font, Layout, Measure} from "../layout/drawing.js"
  * @import {Outline, Ref} from "../model/outline.js"
- * @import {Bow, Written} from "../model/under.js"
+ * @import {Bow, Written} from "../layout/under.js"
  */
 
 const CORNER = 7;

@@ -2,7 +2,7 @@
 
 import { direction } from "../../core/view/direction.js";
 import { svg } from "../../core/view/dom.js";
-import { layOut } from "../model/layout.js";
+import { layOut } from "../layout/drawing.js";
 import { ROOT } from "../model/outline.js";
 import { isTranslation, quoted } from "../model/tiers.js";
 import { Drawing, FONTS, measure } from "./drawing.js";

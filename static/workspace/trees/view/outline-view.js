@@ -1,13 +1,13 @@
 /** Turns the lines of the outline view into SVG. Its parts have the drawing's classes, so every state looks the same. */
 
 import { svg, update } from "../../core/view/dom.js";
-import { BASELINE, HANDLE } from "../model/lines.js";
+import { BASELINE, HANDLE } from "../layout/lines.js";
 import { ROOT, isGap, isNode } from "../model/outline.js";
 import { FONTS, frame, label, value } from "./drawing.js";
 import { Parts } from "./parts.js";
 
 /**
- * @import {Branch, Entry, Lines, Piece} from "../model/lines.js"
+ * @import {Branch, Entry, Lines, Piece} from "../layout/lines.js"
  * @import {Outline, Ref} from "../model/outline.js"
  */
 

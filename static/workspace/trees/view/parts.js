@@ -3,7 +3,7 @@
 import { update } from "../../core/view/dom.js";
 
 /**
- * @import {Box} from "../model/layout.js"
+ * @import {Box} from "../layout/drawing.js"
  * @import {Outline, Ref} from "../model/outline.js"
  */
 

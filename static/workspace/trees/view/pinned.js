@@ -4,8 +4,8 @@
  */
 
 import { h, refill, svg, update } from "../../core/view/dom.js";
-import { LINE } from "../model/lines.js";
-import { WORD_Y } from "../model/under.js";
+import { LINE } from "../layout/lines.js";
+import { WORD_Y } from "../layout/under.js";
 import { FONTS } from "./drawing.js";
 import { PINNED } from "./viewport.js";
 

@@ -2,7 +2,7 @@
 
 import { Signal } from "../../core/state/signal.js";
 import { update } from "../../core/view/dom.js";
-import { ROW } from "../model/layout.js";
+import { ROW } from "../layout/drawing.js";
 
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Bounds */
 

@@ -5,12 +5,12 @@
  * nodes never overlap, so no line can run through a label; where a line crosses a bar, the bar hops.
  */
 
-import { ROOT, isGap, isNode, isToken } from "./outline.js";
-import { clipped } from "./tiers.js";
+import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
+import { clipped } from "../model/tiers.js";
 import { NO_TIERS, arcsBetween, cellsUnder, elided, makeRoom, placeUnder } from "./under.js";
 
 /**
- * @import {Outline, Ref} from "./outline.js"
+ * @import {Outline, Ref} from "../model/outline.js"
  * @import {Bow, Shown, Written} from "./under.js"
  */
 /**

@@ -1,13 +1,13 @@
 /** What stands under the words of a drawing: a row for each tier, the words' numbers, and the dependency arcs. */
 
-import { levelsOf } from "./arcs.js";
-import { isNode } from "./outline.js";
-import { clipped } from "./tiers.js";
+import { levelsOf } from "../model/arcs.js";
+import { isNode } from "../model/outline.js";
+import { clipped } from "../model/tiers.js";
 
 /**
- * @import {Column, Measure} from "./layout.js"
- * @import {Ref} from "./outline.js"
- * @import {Cell, ShownTiers} from "./tiers.js"
+ * @import {Column, Measure} from "./drawing.js"
+ * @import {Ref} from "../model/outline.js"
+ * @import {Cell, ShownTiers} from "../model/tiers.js"
  * @typedef {Pick<ShownTiers, "rows" | "arcs" | "cell" | "suffix">} Shown
  * @typedef {Cell & {short: string, y: number}} Written a cell on its baseline; `short` is as much of it as is drawn
  * @typedef {{ref: Ref, relation: string, from: number, to: number, top: number, y: number}} Bow it goes down from

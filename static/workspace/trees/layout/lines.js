@@ -5,15 +5,15 @@
  * Lines are in the order of the tree, which is that of the words unless branches cross.
  */
 
-import { RELATION } from "./arcs.js";
-import { LABEL_HEIGHT, labelWidth } from "./layout.js";
-import { ROOT, isGap, isNode, isToken, numberOf } from "./outline.js";
-import { LEMMA, clipped } from "./tiers.js";
+import { RELATION } from "../model/arcs.js";
+import { LABEL_HEIGHT, labelWidth } from "./drawing.js";
+import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
+import { LEMMA, clipped } from "../model/tiers.js";
 import { NO_TIERS, TIER_ROW, cellsUnder } from "./under.js";
 
 /**
- * @import {Box, Font, Measure} from "./layout.js"
- * @import {Outline, Ref} from "./outline.js"
+ * @import {Box, Font, Measure} from "./drawing.js"
+ * @import {Outline, Ref} from "../model/outline.js"
  * @import {Shown, Written} from "./under.js"
  */
 /**
