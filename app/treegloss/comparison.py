@@ -88,6 +88,7 @@ class Standing(NamedTuple):
     follows: list[int]
     """The versions that it agrees with there."""
     places: list[str]
+    """Where the draft has it. The place of a tier's value ends in a colon and the tier's id."""
 
 
 class Merger(Protocol):

@@ -2,11 +2,13 @@
 
 from playwright.sync_api import expect
 from tests.support import seed_trees
-from tests.support.glosses import glossed
+from tests.support.glosses import declare, glossed
 from tests.support.reviews import add_versions
 from tests.workspace.annotator import Annotator, tree
 from tests.workspace.glossist import Glossist
 
+from treegloss.glosses.tiers import TIERED
+from treegloss.tiers.declaration import Tier
 from treegloss.trees.comparison.differences import compare
 from treegloss.trees.tree import Gap
 
@@ -78,3 +80,31 @@ def test_glosses_by_three_people(server, glossing, open_page):
     page.locator(".side", has_text="bob").get_by_role("button", name="Take").click()
     undecided(meg, 0).accept()
     assert made.lines(item) == ("evler-de otur-du-k biz", "houses-LOC sit-PFV-1PL 1PL.PRO")
+
+
+def test_a_value_in_a_tree_decides_only_the_difference_on_its_tier(server, project, open_page):
+    def version(tag, text):
+        one = tree(f"(S ({tag} we) (V left))")._replace(meta=(("translation", text),))
+        return one._replace(tokens=(one.tokens[0], one.tokens[1]._replace(extra=(("note", text),))))
+
+    made = project(sentences=["we left"])
+    add_versions(server.site, made.id, ann=[version("N", "a")], bob=[version("PRO", "b")])
+    meg = undecided(Annotator(open_page("meg", f"/projects/{made.id}/adjudicate")), 3)
+    assert meg.marked("cursor") == ["we"]
+    undecided(meg.keys("Shift+L 'odd ⏎"), 3)
+    undecided(meg.keys("Shift+W 'Translation ⏎ 'c ⏎"), 2)
+    undecided(meg.keys("→ c 'X ⏎"), 2)
+    undecided(meg.keys("Shift+L 'c ⏎"), 1)
+    assert meg.marked("disputed") == ["we"]
+
+
+def test_a_difference_on_a_tier_of_morphemes_has_its_cell(server, glossing, open_page):
+    tier, plain = Tier("morpheme", "ru", "Russian", is_shown=True), glossed("biz ev-ler", "we house-PL")
+    made = glossing(sentences=[plain.line])
+    declare(server.site, made.id, tier)
+    versions = {name: [TIERED.filled(plain, tier, {"w1.1": [name]})] for name in ("ann", "bob")}
+    add_versions(server.site, made.id, **versions)
+    meg = undecided(Glossist(open_page("meg", f"/projects/{made.id}/adjudicate")), 1)
+    assert meg.cursor == "1:1:morpheme:ru"
+    meg.expect("#grid .disputed").to_have_count(1)
+    undecided(meg.keys("'мн ⏎"), 0)

@@ -13,7 +13,7 @@ import { Signal } from "../core/state/signal.js";
  * @property {() => boolean} completes whether the model is to fill in what is still open
  * @property {(places: string[]) => void} go moves the cursor
  * @property {(open: string[][], current: string[]) => void} mark
- * @property {(places: string[], step: {type: string}) => boolean} isAt whether the step was taken at one of them
+ * @property {(places: string[], step: any) => boolean} isAt whether the step was taken at one of them
  */
 
 export class Adjudication {

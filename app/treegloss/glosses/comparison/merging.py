@@ -219,6 +219,8 @@ class GlossMerger:
             else:
                 readings, spot = list(map(_content, sides)), Spot("words")
             places = _marks(spot, stretches[-1])
+            if spot.declared:
+                places = [f"w{stretches[-1].start}.{spot.morpheme}:{spot.declared.id}"]
         return Standing([n for n, reading in enumerate(readings[:-1]) if reading == readings[-1]], places)
 
     def _fits(self, spot: Spot, words: Sequence[Word]) -> bool:

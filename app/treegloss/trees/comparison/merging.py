@@ -93,12 +93,26 @@ class TreeMerger:
         return [
             Standing(
                 [n for n in range(len(self.versions)) if _normal(bench.taken(sides, n).tree) == now],
-                self._places(bench, sides),
+                [place + tier for place in self._places(bench, sides) for tier in tiers],
             )
-            for sides in self.members
+            for sides, tiers in zip(self.members, self._place_endings, strict=True)
         ] + [
-            Standing([n for n, side in enumerate(values) if side == metadata.get(tier.name, ())], [])
+            Standing(
+                [n for n, side in enumerate(values) if side == metadata.get(tier.name, ())],
+                [f"n{ROOT}:{tier.id}"],
+            )
             for tier, values in self._lines
+        ]
+
+    @cached_property
+    def _place_endings(self) -> list[list[str]]:
+        """For each dispute, what names its tiers in a place, unless it is about more than tiers."""
+        marked = ([dict(self._marks(n, members)) for n, members in enumerate(one)] for one in self.members)
+        return [
+            [f":{tier.id}" for ref in sides[0] for tier, _ in self._tiers(0, ref)] or [""]
+            if {name for side in sides for fields in side.values() for name in fields} == {"extra"}
+            else [""]
+            for sides in marked
         ]
 
     def _tiers(self, side: int, ref: str) -> list[tuple[Tier, Values]]:

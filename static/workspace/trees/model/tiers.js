@@ -44,7 +44,7 @@ export const isTranslation = ({ name }) => /^(translation($|-)|text_[a-z]{2,3}($
 export const quoted = (text) => (/^[‘“„«"'`].*[’”“»"'][.!?]?$/s.test(text) ? text : `‘${text}’`);
 
 /** The root holds the sentence's tiers. @param {Ref} ref */
-const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "node" : "word");
+export const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "node" : "word");
 /** @param {Outline} outline @param {Ref} ref */
 export const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
 
