@@ -93,7 +93,7 @@ def test_suggested_values_are_taken_if_seen_and_stale_ones_stay_marked(glossing)
 
 
 def test_a_pasted_row_may_have_columns_for_the_punctuation(glossing):
-    work = glossing(glosses=[glossed("ev , okul yol .", "house , school road .")])
+    work = glossing(sentences=["ev , okul yol ."])
     declare(work.server.site, work.id, WORD_GLOSS)
     ann = work.annotator()
     rows = {"a\t,\tb\tc\t.": "abc", "d\t\te\tf": "def", "g\th\ti": "ghi", "j\t\tk": "jk"}

@@ -92,23 +92,10 @@ export class Typist {
     else this.#enter(text, how);
   }
 
-  /**
-   * A tier's values may have spaces, so only the cells of a table go along its line. The table may have columns for the
-   * punctuation that the line passes over. Such a cell has the mark or, in a table that reaches the sentence's end, nothing.
-   * @param {string[]} values
-   */
+  /** A tier's values may have spaces, so only the cells of a table go along its line. @param {string[]} values */
   #spread(values) {
-    const [{ row, word, part }, { cells }] = [this.cell, this.editor];
-    const columns = cells.words.flatMap(({ form, punctuation }, n) => {
-      const own = cells.of(n, row);
-      return n < word ? [] : punctuation && !own.length ? [form] : own.slice(n === word ? own.findIndex((one) => one.part === part) : 0);
-    });
-    const isWhole = values.length > columns.findLastIndex((column) => typeof column !== "string");
-    for (const value of values) {
-      const isMark = () => typeof columns[0] === "string";
-      const isPassed = () => isMark() && (value.trim() === columns[0] || (isWhole && !value.trim()));
-      while (isMark() && !isPassed()) columns.shift();
-      if (typeof columns.shift() === "string") continue;
+    const { row } = this.cell;
+    for (const value of this.editor.cells.withoutPunctuation(this.cell, values)) {
       if (this.cell.row !== row) return value.trim() && this.editor.refused.send(new Refusal(`There is no cell left for “${value.trim()}”.`));
       this.#set(value, false);
       if (this.commit() !== true) return;

@@ -82,6 +82,24 @@ export class Cells {
     return row.startsWith("word:") && this.words.some(isFilled);
   }
 
+  /**
+   * A row of a table, less its cells for the punctuation that a tier's line passes over. Such a cell has the mark or, in
+   * a row that is long enough for a column a token, nothing.
+   * @param {Cell} start @param {string[]} values
+   */
+  withoutPunctuation({ word, part, row }, values) {
+    /** For each column from the start on, its mark, or "" if it has a cell. */
+    const marks = this.words.slice(word).flatMap(({ form, punctuation }, n) => {
+      const own = this.of(word + n, row);
+      return punctuation && !own.length ? [form] : own.slice(n ? 0 : own.findIndex((cell) => cell.part === part)).map(() => "");
+    });
+    const isWhole = values.length > marks.lastIndexOf("");
+    return values.filter((value) => {
+      while (marks[0] && value.trim() !== marks[0] && (value.trim() || !isWhole)) marks.shift();
+      return !marks.shift();
+    });
+  }
+
   /** The cells whose values were given for another form or gloss. */
   stale() {
     return this.all().filter((cell) => isTier(cell.row) && this.state(cell) === "stale");
