@@ -64,7 +64,7 @@ def main() -> None:
         sentences = [[word["head"] for word in one] for one in conllu.parse(render(trees, format).text)]
         ours = [head for heads in sentences for head in heads]
         plain, moved = (
-            [a == b for a, b in zip(ours, peer(args.peer, trees, path, punctuation), strict=True)]
+            list(zip(ours, peer(args.peer, trees, path, punctuation), is_word, strict=True))
             for punctuation in ("", "move")
         )
         report = {
@@ -72,9 +72,11 @@ def main() -> None:
             "sentences": len(sentences),
             "rooted": sum(map(is_rooted, sentences)),
             "words": sum(is_word),
-            "same_heads_of_words": percent([same for same, one in zip(plain, is_word, strict=True) if one]),
+            "same_heads_of_words": percent([a == b for a, b, is_kept in plain if is_kept]),
             "tokens": len(ours),
-            "same_heads_with_punctuation_moved": percent(moved),
+            "same_heads_with_punctuation_moved": percent([a == b for a, b, _ in moved]),
+            "further_roots_of_the_peer": sum(b == 0 for _, b, _ in moved) - len(sentences),
+            "same_heads_without_those": percent([a == b for a, b, _ in moved if b or not a]),
         }
         print(json.dumps(report), flush=True)
 

@@ -9,11 +9,12 @@ from tests.support.small_trees import random_tree
 
 from treegloss.cli import main
 from treegloss.combining.leaves import MORPHEMES, leaves
+from treegloss.combining.lending import Lender
 from treegloss.combining.updating import retokenised, updated
 from treegloss.formats import GLOSSES, Output, read_file, render
 from treegloss.formats.over_glosses import for_treebank
 from treegloss.formats.table import writable
-from treegloss.trees.tree import Node
+from treegloss.trees.tree import Node, Token, Tree
 
 TREES = "(S (N Kim) (V (V do) (Neg n't)) (V go))\n(S (V Stop))\n(S (V Wait))\n"
 ARCS = """\
@@ -113,3 +114,16 @@ def test_a_treebank_recognises_each_glossed_format(format):
     with Output([HOUSES] * 2, format) as output:
         first, _ = for_treebank(b"".join(output.chunks()), "a" + output.format.extensions[0])
     assert tier(first, "gloss") == ["house-PL-LOC", "stay-PST"]
+
+
+def test_equal_letters_count_before_an_equal_id_and_other_letters_are_told():
+    mine, yours, ours = (
+        glossed(f"kitap-lar-{suffix} masa-da", f"book-PL-{gloss} table-LOC")
+        for suffix, gloss in (("ım", "1SG"), ("ın", "2SG"), ("ımız", "1PL"))
+    )
+    lender = Lender([yours._replace(id="1"), mine._replace(id="2"), ours._replace(id="3")])
+    forms = "kitaplarım", "kitapların", "kitaplarımz", "kitaplarım"
+    bare = [Tree((Token(form), Token("masada")), id=str(n)) for n, form in enumerate(forms, 1)]
+    glosses = [tier(tree, "gloss")[0] for tree in lender.lend(bare)]
+    assert glosses == ["book-PL-1SG", "book-PL-2SG", "book-PL-1PL", None]
+    assert (lender.inexact, lender.missed) == (["3"], ["4"])

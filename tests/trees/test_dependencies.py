@@ -1,5 +1,6 @@
 """The dependencies that phrases imply, and how CoNLL-U holds them."""
 
+import re
 from random import Random
 
 import conllu
@@ -9,6 +10,7 @@ from tests.support.small_trees import random_tree
 from treegloss.formats import Reading, read_head_rules, render
 from treegloss.formats.trees import conll, conll_arcs
 from treegloss.trees.dependencies import dependencies
+from treegloss.trees.tree import Token, Tree
 
 
 def penn(text):
@@ -74,3 +76,15 @@ def test_given_arcs_stay_and_the_file_says_which_are_derived():
     (back,) = Reading(render([tree], "conllu").text.encode(), "a.conllu")
     tokens = conll_arcs.without_derived(back).tokens
     assert [dict(token.extra).get("head") for token in tokens] == ["3", None, "0"]
+
+
+def test_an_arc_that_came_as_derived_and_was_corrected_stays():
+    tree = with_heads(penn("(S (N-su dogs) (V-hd do) (V-vc bark))"), [3, 0, 2])
+    assert written([tree._replace(meta=(("derived_arcs", "all"),))])[0][0] == (3, "given")
+
+
+def test_latex_finds_a_head_by_its_number_after_a_word_has_gone():
+    rows = (("a", "2", "3"), ("b", "3", "0"), ("c", "4", "3"))
+    tree = Tree(tuple(Token(form, extra=(("id", id), ("head", head))) for form, id, head in rows))
+    arcs = re.findall(r"wt(\d)\.south.*wt(\d)\.south", render([tree], "latex").text)
+    assert sorted(arcs) == [("1", "0"), ("1", "1"), ("1", "2")]

@@ -28,8 +28,11 @@ def _with_tiers(values: Iterable[Any], other: Path, leaves: str) -> list[Any]:
     found = lender.lend(list(values))
     if found and len(lender.missed) == len(found):
         raise FormatError("This file has none of the input's sentences, by their ids or words.", str(other))
-    if lender.missed:
-        files.warn([str(Loss(f"{other} has no such sentence, so no tiers are added", (), (*lender.missed,)))])
+    doubts = {
+        f"{other} has no such sentence, so no tiers are added": lender.missed,
+        f"{other} has slightly other words, so check the tiers that are added": lender.inexact,
+    }
+    files.warn(str(Loss(what, (), tuple(names))) for what, names in doubts.items() if names)
     files.warn(
         f"{other} has another “{name}” in {counted(count, 'place')}. The input's own is kept."
         for name, count in lender.differing.items()

@@ -42,6 +42,12 @@ def leaves(sentence: Sentence, kind: str = WORDS) -> Tree:
     return Tree(tokens, id=sentence.id, meta=_said(*meta))
 
 
+def kind_of(tree: Tree) -> str:
+    """What a tree's leaves are, to judge by their tiers. Of words that are not segmented it says nothing."""
+    names = {name for token in tree.tokens for name, _ in token.extra}
+    return WORDS if "morphemes" in names else MORPHEMES * ("word" in names)
+
+
 def _said(*pairs: tuple[str, str]) -> Attributes:
     return tuple(pair for pair in pairs if pair[1] and pair[0][:1] != "_")
 

@@ -21,7 +21,7 @@ ALIKE = 0.8
 """Two sentences are the same if this share of their letters is."""
 RARE = 20
 """A word in at most so many sentences leads to those that a respelled sentence may be."""
-_OF_THE_FILE = ("newdoc", "newpar", "comment", "annotat", "guessed", "discussion", "_")
+_OF_THE_FILE = ("newdoc", "newpar", "comment", "annotat", "guessed", "discussion", arcs.DERIVED_NOTE, "_")
 """How the names begin of metadata that tell of a file or of the work on it, and not of the sentence."""
 _OF_ARCS = (arcs.NUMBER, arcs.HEAD, arcs.RELATION, arcs.ENHANCED)
 
@@ -38,6 +38,8 @@ class Lender:
         self._texts = [letters(tree.words) for tree in self._trees]
         self.missed: list[str] = []
         """The ids or numbers of the sentences that the file lacks."""
+        self.inexact: list[str] = []
+        """Those of the sentences that it has with other letters."""
         self.differing = Counter[str]()
         """For each tier, in how many places the file has another value."""
 
@@ -48,33 +50,42 @@ class Lender:
         for number, value in enumerate(borrowers):
             if (place := partners.get(number)) is None:
                 self.missed.append(value.id or str(number + 1))
-            elif isinstance(value, Tree):
+                continue
+            if letters(own[number].words) != self._texts[place]:
+                self.inexact.append(value.id or str(number + 1))
+            if isinstance(value, Tree):
                 found[number] = self._to_tree(value, self._trees[place])
             else:
                 found[number] = self._to_glossed(value, self._values[place])
         return found
 
     def _partners(self, own: Sequence[Tree]) -> dict[int, int]:
-        """By id, then by letters, then by nearly the same letters. The order of the files does not matter."""
+        """By letters, and then by nearly the same letters; each first with the same id, and then without.
+
+        Equal letters come before an equal id, since two files may well number a paradigm differently.
+        """
         places, texts = range(len(self._trees)), [letters(tree.words) for tree in own]
-        by_id = map_reduce(places, lambda place: self._trees[place].id)
-        by_text = map_reduce(places, self._texts.__getitem__)
-        found: dict[int, int] = {}
-        for number, tree in enumerate(own):
-            same = [place for place in by_text.get(texts[number], ()) if self._trees[place].id == tree.id]
-            named = same or by_id.get(tree.id, [])[:RARE]
-            if tree.id and (place := self._closest(texts[number], named)) is not None:
-                found[number] = place
-        taken = set(found.values())
-        free = {text: [p for p in some[::-1] if p not in taken] for text, some in by_text.items()}
+        named = {(self._trees[place].id, self._texts[place]): place for place in reversed(places)}
+        keys = ((tree.id, text) for tree, text in zip(own, texts, strict=True))
+        found = {number: named[key] for number, key in enumerate(keys) if key[0] and key in named}
+        left = set(places) - set(found.values())
+        free = map_reduce(sorted(left, reverse=True), self._texts.__getitem__)
         for number, text in enumerate(texts):
             if number not in found and free.get(text):
                 found[number] = free[text].pop()
-        left = {place for some in free.values() for place in some}
+                left.remove(found[number])
+        by_id, known = map_reduce(sorted(left), lambda place: self._trees[place].id), set(self._texts)
+        # A sentence that the file has less often is no respelling of another.
+        waiting = [number for number, text in enumerate(texts) if number not in found and text not in known]
+        for number in (number for number in waiting if own[number].id):
+            namesakes = [place for place in by_id.get(own[number].id, [])[:RARE] if place in left]
+            if (place := self._closest(texts[number], namesakes)) is not None:
+                found[number] = place
+                left.remove(place)
         uses = ((letters([word]), place) for place in sorted(left) for word in set(self._trees[place].words))
         by_word = map_reduce(uses, lambda use: use[0], lambda use: use[1])
-        for number, tree in enumerate(own):
-            lists = (by_word.get(letters([word]), ()) for word in tree.words if number not in found)
+        for number in (number for number in waiting if number not in found):
+            lists = (by_word.get(letters([word]), ()) for word in own[number].words)
             votes = Counter(place for some in lists if len(some) <= RARE for place in some if place in left)
             if (place := self._closest(texts[number], [p for p, _ in votes.most_common(3)])) is not None:
                 found[number] = place

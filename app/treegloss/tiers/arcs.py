@@ -8,6 +8,8 @@ TOP = -1
 """The head of a sentence's root."""
 NUMBER, HEAD, RELATION, ENHANCED = "id", "head", "deprel", "deps"
 """A word's ``id`` is the number by which heads name it, also after words were added or removed."""
+DERIVED_NOTE = "derived_arcs"
+"""The metadata by which a download names the words whose arcs it has derived from the phrases."""
 
 Heads = Sequence[int | None]
 """For each word, the position of its head, or None if it has no arc."""

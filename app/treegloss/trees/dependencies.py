@@ -2,6 +2,7 @@
 that it does not head itself.
 """
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -77,10 +78,9 @@ def dependencies(tree: Tree, rules: HeadRules | None = None) -> Dependencies:
     words = [position for position in range(len(tree.tokens)) if position not in loose]
     parents = {node.id: node.parent for node in tree.nodes}
     for child in (child for child in tops if child is not main):
-        before = max((at for at in words if at < child.word), default=None)
-        after = min((at for at in words if at > child.word), default=None)
-        around = tree.tokens[after].parent if child.word in loose and after is not None else ROOT
-        while around != ROOT and before not in spans[around]:
+        after = bisect(words, child.word)
+        around = tree.tokens[words[after]].parent if child.word in loose and 0 < after < len(words) else ROOT
+        while around != ROOT and words[after - 1] not in spans[around]:
             around = parents[around]
         attach(child, main.word if around == ROOT else phrases[around].word)
     return found

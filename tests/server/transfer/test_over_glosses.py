@@ -11,9 +11,10 @@ from tests.support.updating import Manager, Project
 
 from treegloss.errors import UserError
 from treegloss.formats import Reading, render
+from treegloss.formats.trees import conll
 from treegloss.server import demo
 from treegloss.server.projects import projects
-from treegloss.trees.tree import Node
+from treegloss.trees.tree import Node, Token, Tree
 
 LINES = (
     ("ev-de kal-dı", "house-LOC stay-PST", "She stayed at home."),
@@ -95,6 +96,31 @@ def test_a_download_of_dependencies_has_the_glosses_and_brings_nothing_back(meg)
     assert [(word["head"], word["misc"]["MGloss"]) for word in built] == [(2, "house-LOC"), (0, "stay-PST")]
     assert {word["head"] for sentence in waiting for word in sentence} == {None}
     assert meg.verdicts(meg.update(text)) == {}
+
+
+def test_an_update_does_not_change_the_kind_of_leaves_unasked(meg):
+    meg.add(TEXT[:1], "sentences", "words.txt", "markers")
+    meg.add(TEXT[1:], "sentences", "morphemes.txt", "markers", mapping={"leaves": "morphemes"})
+    first = render(TEXT[:1], "markers").text
+    assert meg.verdicts(meg.update(first)) == {"conflict": "s1"}
+    assert meg.verdicts(meg.update(first, mapping={"leaves": "words"})) == {}
+    assert meg.verdicts(meg.update(first, mapping={"leaves": "morphemes"})) == {"changed": "s1"}
+
+
+@pytest.mark.parametrize("note", [(), (("derived_arcs", "all"),)])
+def test_arcs_that_a_download_derived_take_none_away(meg, note):
+    def sentence(id, *words):
+        pairs = ((("id", str(n)), ("head", str(n - 1)), ("deprel", "own")) for n in (1, 2))
+        return Tree(tuple(Token(word, "X", extra=next(pairs)) for word in words), id=id, meta=note)
+
+    meg.add([sentence("s1", "Dogs", "bark"), sentence("s2", "Cats", "purr")._replace(meta=())], "sentences")
+    meg.build("s1")
+    before = meg.trees()["s1"]
+    text = render(meg.trees().values(), conll.with_options(conll.FORMAT, None, "derived")).text
+    assert meg.verdicts(meg.update(text)) == {}
+    meg.apply(meg.update(text.replace("Dogs\t_", "Dogs\tdog")))
+    first, second = before.tokens
+    assert meg.trees()["s1"].tokens == (first._replace(lemma="dog"), second)
 
 
 @pytest.mark.both_databases

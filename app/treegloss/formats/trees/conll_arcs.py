@@ -1,28 +1,34 @@
 """The arcs that CoNLL-U gets of a tree with phrases: one rooted tree, which says what in it was derived."""
 
+from collections.abc import Set
+
 from treegloss.formats.base import STATUS
 from treegloss.tiers import arcs
-from treegloss.tiers.cells import values_in, with_values
+from treegloss.tiers.cells import Attributes, values_in, with_values
 from treegloss.trees.dependencies import ROOT_RELATION, UNSPECIFIED, dependencies
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree
 
 GIVEN, DERIVED = "given", "derived"
 ARCS = {GIVEN: "Keep the arcs that words have, and derive the rest", DERIVED: "Derive all from the phrases"}
-NOTE, _ALL = "derived_arcs", "all"
-"""The comment that names the words whose arcs follow from the phrases."""
+_ALL = "all"
 
 
-def without_derived(tree: Tree) -> Tree:
-    """The tree without the arcs that an export has derived."""
-    if not (note := values_in(tree.meta, NOTE)):
+def derived_words(meta: Attributes) -> set[str]:
+    """The numbers of the words whose arcs an export has derived, or ``all``."""
+    return set(" ".join(values_in(meta, arcs.DERIVED_NOTE)).split())
+
+
+def without_derived(tree: Tree, further: Set[str] = frozenset()) -> Tree:
+    """The tree without the arcs that an export has derived, and without those of some further words."""
+    if not (numbers := derived_words(tree.meta) | further):
         return tree
-    numbers, tokens = set(note[0].split()), list(tree.tokens)
+    tokens = list(tree.tokens)
     names = (arcs.HEAD, arcs.RELATION, *[arcs.NUMBER] * (_ALL in numbers))
     for at, token in enumerate(tokens):
         if numbers & {_ALL, str(at + 1)}:
             tokens[at] = token._replace(extra=tuple(pair for pair in token.extra if pair[0] not in names))
-    return tree._replace(tokens=tuple(tokens), meta=with_values(tree.meta, NOTE, ()))
+    return tree._replace(tokens=tuple(tokens), meta=with_values(tree.meta, arcs.DERIVED_NOTE, ()))
 
 
 def _kept(tree: Tree, which: str) -> list[int | None]:
@@ -51,7 +57,7 @@ def among_trees(tree: Tree) -> Tree:
 
 
 def _completed(tree: Tree, rules: HeadRules | None, which: str) -> Tree:
-    tree = without_derived(tree)
+    """An arc that an earlier export derived is kept like any other, since it may have been corrected."""
     heads = _kept(tree, which)
     if not (lacking := [at for at, head in enumerate(heads) if head is None]):
         return tree
@@ -67,14 +73,16 @@ def _completed(tree: Tree, rules: HeadRules | None, which: str) -> Tree:
         heads[at] = head
         extra = with_values(tokens[at].extra, arcs.RELATION, ["_".join(relation.split())])
         tokens[at] = tokens[at]._replace(extra=with_values(extra, arcs.ENHANCED, ()))
-    note = _ALL if len(lacking) == len(tokens) else " ".join(str(at + 1) for at in lacking)
+    named = derived_words(tree.meta) | {str(at + 1) for at in lacking}
+    numbers = [str(at + 1) for at in range(len(tokens)) if named & {_ALL, str(at + 1)}]
+    note = _ALL if len(numbers) == len(tokens) else " ".join(numbers)
     for at, (token, head_at) in enumerate(zip(tokens, heads, strict=True)):
         extra = with_values(token.extra, arcs.HEAD, [str((head_at or 0) + 1)])
         tokens[at] = token._replace(extra=with_values(extra, arcs.NUMBER, [str(at + 1)]))
-    return tree._replace(tokens=tuple(tokens), meta=(*tree.meta, (NOTE, note)))
+    return tree._replace(tokens=tuple(tokens), meta=with_values(tree.meta, arcs.DERIVED_NOTE, [note]))
 
 
 def caution(tree: Tree, rules: HeadRules | None = None, which: str = GIVEN) -> str:
-    if tree.nodes and None in _kept(without_derived(tree), which) and dependencies(tree, rules).unruled:
+    if tree.nodes and None in _kept(tree, which) and dependencies(tree, rules).unruled:
         return "No function and no head rule tells the head of a phrase, so it is guessed. Give head rules"
     return ""

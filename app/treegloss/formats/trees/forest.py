@@ -14,6 +14,7 @@ from treegloss.formats.base import GUESSED, Format, Header, Located, Malformed, 
 from treegloss.formats.glosses.examples import small_capitals
 from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
 from treegloss.formats.io.source import Source
+from treegloss.tiers.arcs import RELATION, TOP, heads
 from treegloss.tiers.cells import values_in
 from treegloss.tiers.naming import TRANSLATION
 from treegloss.trees.parts import Part, children, label, leaves, parts
@@ -203,12 +204,10 @@ def _set(text: str, name: str) -> str:
 
 def _arcs(tree: Tree) -> list[_Arc]:
     """The arcs of the words whose head is another word or the root."""
-    positions = {str(position + 1): position for position in range(len(tree.tokens))}
-    heads = [_cell(token, "head") for token in tree.tokens]
     return [
-        _Arc(positions.get(head, word), word, _cell(tree.tokens[word], "deprel"))
-        for word, head in enumerate(heads)
-        if head == "0" or positions.get(head, word) != word
+        _Arc(word if head == TOP else head, word, _cell(tree.tokens[word], RELATION))
+        for word, head in enumerate(heads(token.extra for token in tree.tokens))
+        if head is not None
     ]
 
 

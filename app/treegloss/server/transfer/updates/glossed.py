@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from treegloss.combining.leaves import only_glosses
+from treegloss.combining.leaves import LEAVES, kind_of, only_glosses
 from treegloss.combining.projection import projected
 from treegloss.combining.updating import updated
-from treegloss.formats.over_glosses import is_glossed
+from treegloss.formats.over_glosses import OPTION, is_glossed
 from treegloss.server.changes.interface import CHANGED, KEPT, Outcome, Subject
 from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, Status
 from treegloss.server.transfer.imports.intake import Part, squeezed
@@ -20,6 +20,7 @@ from treegloss.trees.tree import Tree
 BOTH = "The same values or words have been changed in this treebank. A tick takes those of the glosses."
 EARLIER = "The glosses are as they were before an earlier update. A tick goes back to them."
 DROPS = "A phrase or a secondary edge would have no word left. A tick drops it."
+OTHER_LEAVES = "Its leaves are {}. Choose those for the glosses too. A tick changes the leaves."
 RETOKENISED = "Leaves have been split, joined, added or removed. The phrases stay, but look at the tree."
 
 
@@ -65,9 +66,11 @@ class GlossedJudging(judging.Judging):
             return Outcome(
                 None, judging.BLIND if sentence.status in SHARED else judging.REPLACED, verdict=KEPT
             )
+        is_mixed = {kind_of(base), kind_of(theirs)} == LEAVES.keys()
         doubts = {
             judging.DRAFT: sentence.has_draft,
             judging.OTHER: not is_same,
+            OTHER_LEAVES.format(kind_of(base)): is_mixed and OPTION not in self._intake.choices.mapping,
             BOTH: overwrites,
             EARLIER: any(updated(old, old, theirs, self._held).tree == old for old in earlier),
             DROPS: len(tree.nodes) < len(ours.nodes) or len(tree.secondary) < len(ours.secondary),

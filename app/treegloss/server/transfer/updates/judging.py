@@ -135,7 +135,8 @@ class Judging:
             yield Theirs(row, analysis, is_guess, is_marked)
 
     def _value(self, analysis: Json) -> Any:
-        return views.without_notes(self._task.value(analysis))
+        """A sentence of the file."""
+        return views.as_evidence(self._task.value(analysis), analysis)
 
     def beginning(self) -> list[Found]:
         """Of files that have been read in part, the first proposals, where the rest cannot alter them."""
@@ -198,7 +199,7 @@ class Judging:
             # Most sentences are untouched on both sides, and need not go through the format.
             values = []
             if len(distinct) > 1 or views.essence(distinct[0].analysis) != views.essence(theirs.analysis):
-                values = [self._value(state.analysis) for state in distinct]
+                values = [views.without_notes(self._task.value(state.analysis)) for state in distinct]
                 theirs = theirs._replace(value=self._value(theirs.analysis))
             pending.append((sentence, theirs, states, distinct, values))
         ways = iter(self._views(part, [value for one in pending for value in one[-1]]))
@@ -233,7 +234,8 @@ class Judging:
         return self._carried(seen, seen.value, theirs) == seen.value
 
     def _carried(self, seen: Seen, ours: Any, theirs: Theirs) -> Any:
-        return self._carrier.carried(ours, views.without_notes(seen.view), theirs.value, self._held)
+        view = views.as_evidence(seen.view, theirs.analysis)
+        return self._carrier.carried(ours, view, theirs.value, self._held)
 
     def _judged(
         self,

@@ -9,7 +9,7 @@ from treegloss.formats.base import NOTES
 from treegloss.formats.glosses import flextext
 from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
 from treegloss.formats.table import named
-from treegloss.formats.trees.conll_arcs import without_derived
+from treegloss.formats.trees.conll_arcs import derived_words, without_derived
 from treegloss.server.platform import Json
 from treegloss.server.transfer.imports.intake import Part
 from treegloss.trees.shape import crosses
@@ -17,9 +17,14 @@ from treegloss.trees.tree import Tree
 
 
 def without_notes(value: Any) -> Any:
-    """A value without what a download adds: its notes, and the arcs that follow from the phrases."""
-    value = without_derived(value) if isinstance(value, Tree) else value
     return value._replace(meta=tuple(pair for pair in value.meta if pair[0] not in NOTES))
+
+
+def as_evidence(value: Any, theirs: Json) -> Any:
+    """A value without what a file's sentence says nothing of: notes, and arcs that its download derived."""
+    if isinstance(value, Tree):
+        value = without_derived(value, derived_words(theirs.get("meta", ())))
+    return without_notes(value)
 
 
 def essence(analysis: Json) -> Json:
