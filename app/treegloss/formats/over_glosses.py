@@ -1,6 +1,7 @@
 """Reading glossed text where trees are wanted: as sentences to annotate, with their glosses as tiers."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from treegloss.combining.leaves import LEAVES, WORDS, leaves
@@ -8,6 +9,7 @@ from treegloss.formats import table
 from treegloss.formats.base import GLOSSES, NOTES, STYLE, TREES, Format, Header, OtherKind
 from treegloss.formats.io.packs import Data
 from treegloss.formats.io.source import Source
+from treegloss.formats.plain.sentences import XLSX_FORMAT
 from treegloss.formats.reading import Reading
 
 OPTION = "leaves"
@@ -60,10 +62,12 @@ def for_treebank(
     usual: str = WORDS,
 ) -> Reading:
     """A reader of trees, of sentences, or of glossed text. ``usual`` are the leaves if none are chosen."""
-    if not (format and is_glossed(format.lower())):
-        try:
-            return Reading(data, name, format, TREES, mapping)
-        except OtherKind:
-            if format:
-                raise
+    if format and not is_glossed(format.lower()):
+        return Reading(data, name, format, TREES, mapping)
+    if not format:
+        with suppress(OtherKind):
+            reading = Reading(data, name, None, TREES, mapping)
+            # Any workbook passes for a list of sentences.
+            if reading.format is not XLSX_FORMAT or not Reading(data, name, None, None).format.analysed:
+                return reading
     return GlossedLeaves(data, name, format, mapping, usual)

@@ -130,7 +130,7 @@ def test_a_glossing_project_gives_its_accepted_work_and_nothing_blind(site, meg,
     source.add([glossed("a", "SECRET")._replace(id="key")], "reference", "key.jsonl")
     source.add(TEXT[1:], "glosses", "rough.jsonl")
     add_versions(site, source.id, ann=[TEXT[1]])
-    job = meg.call("POST", "/uploads/import", meg.take(source.id) | {"purpose": "sentences"}, 202)
+    job = meg.call("POST", "/uploads/import", meg.take(source.id) | {"purpose": "sentences"})
     site.jobs.run(job["id"])
     assert meg.glosses() == [LINES[0][1]]
 
