@@ -1,5 +1,6 @@
 // What an import would give: counts, warnings, the first sentences, and the roles of the file's fields.
 
+import { valuesIn } from "../workspace/core/state/tiers.js";
 import { fill, h } from "../workspace/core/view/dom.js";
 import { draw } from "../platform/analysis.js";
 import { all, one } from "../platform/dom.js";
@@ -50,6 +51,22 @@ function outcome({ documents = [], versions = 0, fraction, purpose, is_analysed,
   return sentences.filter(Boolean).join(" ");
 }
 
+/**
+ * Leaves that have glosses and no phrases yet are drawn as glossed text, which shows what each field was taken for.
+ * @param {any} analysis a tree or a glossed sentence, whose fields with defaults may be missing
+ */
+function shown(analysis) {
+  /** @type {Partial<import("../platform/openapi.js").Tree>} */
+  const { tokens = [], nodes = [], meta = [] } = analysis;
+  const words = tokens.map(({ form, pos, extra = [] }) => {
+    const [gloss] = valuesIn(extra, "gloss");
+    const [cut = ""] = valuesIn(extra, "morphemes");
+    return { form, pos, morphemes: cut || gloss ? [{ form: cut, gloss }] : [] };
+  });
+  if (nodes.length || !words.some(({ morphemes }) => morphemes.length)) return analysis;
+  return { words, translations: meta.filter(([name]) => name.startsWith("translation")) };
+}
+
 /** @param {Partial<ImportPreview> | null} preview null while the first one is being made */
 export function showPreview(preview) {
   show("#counts", preview ? countsLine(preview) : "Reading…");
@@ -58,7 +75,7 @@ export function showPreview(preview) {
   show("#warnings", (preview?.warnings ?? []).map((text) => h("li", {}, text)));
   const examples = (preview?.sentences ?? []).map(({ name, analysis }, n) => {
     const drawing = h("div");
-    draw(drawing, analysis);
+    draw(drawing, shown(analysis));
     return h("div", { class: "example" }, h("bdi", { class: "muted", title: name }, name || n + 1), drawing);
   });
   show("#sentences", examples);

@@ -157,6 +157,8 @@ def test_the_demo_has_marked_trees_over_its_glosses(site, client):
     admin = Builder(site, client("admin"), treebank.id)
     built = [tree for tree in admin.trees().values() if tree.nodes]
     assert len(built) == 20 and all(("comment", "model-labelled") in tree.meta for tree in built)
+    tags = {tag["label"] for tag in treebank.scheme["tags"]}
+    assert {token.pos for tree in admin.trees().values() for token in tree.tokens} <= {*tags, ""}
     assert all("translation" in dict(tree.meta) and tree.tokens[0].extra for tree in admin.trees().values())
     assert (
         admin.verdicts(admin.preview(admin.call("POST", "/uploads/update", admin.take(source.id))["id"]))
