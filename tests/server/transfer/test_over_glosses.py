@@ -160,7 +160,10 @@ def test_the_demo_has_marked_trees_over_its_glosses(site, client):
     tags = {tag["label"] for tag in treebank.scheme["tags"]}
     assert {token.pos for tree in admin.trees().values() for token in tree.tokens} <= {*tags, ""}
     assert all("translation" in dict(tree.meta) and tree.tokens[0].extra for tree in admin.trees().values())
-    assert (
-        admin.verdicts(admin.preview(admin.call("POST", "/uploads/update", admin.take(source.id))["id"]))
-        == {}
-    )
+
+    def update(**choices):
+        return admin.preview(admin.call("POST", "/uploads/update", admin.take(source.id) | choices)["id"])
+
+    assert admin.verdicts(update()) == {}
+    conflicts = admin.verdicts(update(mapping={"leaves": "morphemes"}))["conflict"]
+    assert conflicts.split() == [tree.id for tree in built]

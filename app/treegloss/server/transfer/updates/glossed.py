@@ -20,7 +20,7 @@ from treegloss.trees.tree import Tree
 BOTH = "The same values or words have been changed in this treebank. A tick takes those of the glosses."
 EARLIER = "The glosses are as they were before an earlier update. A tick goes back to them."
 DROPS = "A phrase or a secondary edge would have no word left. A tick drops it."
-OTHER_LEAVES = "Its leaves are {}. Choose those for the glosses too. A tick changes the leaves."
+OTHER_LEAVES = "Its leaves are {}. Choose those for the glosses too. A tick takes the glosses as they are cut."
 RETOKENISED = "Leaves have been split, joined, added or removed. The phrases stay, but look at the tree."
 
 
@@ -54,7 +54,8 @@ class GlossedJudging(judging.Judging):
         ours = self._task.value(states[-1].analysis) if len(states) > 1 else source
         is_same = alike(squeezed(ours.words), squeezed(theirs.words))
         is_added = sentence.id in self._updates.added and not source.nodes
-        if not (is_added or is_glossed(self._documents[sentence.document_id].format)):
+        is_built_over = is_added or is_glossed(self._documents[sentence.document_id].format)
+        if not is_built_over:
             # This tree was not built over the glossed words, so it keeps its own.
             source, theirs = only_glosses(source), projected(theirs, ours.words)
             theirs = theirs._replace(meta=with_values(theirs.meta, "text", ()))
@@ -67,10 +68,11 @@ class GlossedJudging(judging.Judging):
                 None, judging.BLIND if sentence.status in SHARED else judging.REPLACED, verdict=KEPT
             )
         is_mixed = {kind_of(base), kind_of(theirs)} == LEAVES.keys()
+        may_mix = is_built_over and OPTION in self._intake.choices.mapping
         doubts = {
             judging.DRAFT: sentence.has_draft,
             judging.OTHER: not is_same,
-            OTHER_LEAVES.format(kind_of(base)): is_mixed and OPTION not in self._intake.choices.mapping,
+            OTHER_LEAVES.format(kind_of(base)): is_mixed and not may_mix,
             BOTH: overwrites,
             EARLIER: any(updated(old, old, theirs, self._held).tree == old for old in earlier),
             DROPS: len(tree.nodes) < len(ours.nodes) or len(tree.secondary) < len(ours.secondary),
