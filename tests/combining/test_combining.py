@@ -8,6 +8,7 @@ from tests.support.glosses import glossed
 from tests.support.small_trees import random_tree
 
 from treegloss.cli import main
+from treegloss.combining.alignment import aligned
 from treegloss.combining.leaves import MORPHEMES, leaves
 from treegloss.combining.lending import Lender
 from treegloss.combining.updating import retokenised, updated
@@ -127,3 +128,11 @@ def test_equal_letters_count_before_an_equal_id_and_other_letters_are_told():
     glosses = [tier(tree, "gloss")[0] for tree in lender.lend(bare)]
     assert glosses == ["book-PL-1SG", "book-PL-2SG", "book-PL-1PL", None]
     assert (lender.inexact, lender.missed) == (["3"], ["4"])
+
+
+def test_a_long_sentence_is_aligned_where_a_word_is_split_and_another_dropped():
+    words = [f"word{n}" for n in range(1000)]
+    targets = aligned(words, [*words[:10], "word1", "0", *words[11:500], *words[501:]]).targets
+    assert targets == {n: n + (10 < n < 500) for n in range(1000) if n != 500}
+    repetitive = aligned(["b", "."] * 1000, ["b"] * 1990)
+    assert all(old % 2 == 0 for old in repetitive.targets)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from treegloss.glosses.spelling import folded
 
-MAX_LETTERS = 1_500
-"""Longer stretches that differ are compared token by token, which is quicker."""
+MAX_LETTERS = 400
+"""Comparing letters can take cubic time, so longer sentences are first cut at the tokens that they share."""
 
 
 class Alignment(NamedTuple):
@@ -55,13 +55,19 @@ def aligned(old: Sequence[str], new: Sequence[str]) -> Alignment:
 
 def _shared(first: list[str], second: list[str]) -> Iterator[tuple[int, int]]:
     """For each letter that both have, its token on either side."""
-    owners = [[at for at, word in enumerate(side) for _ in word] for side in (first, second)]
-    texts = "".join(first), "".join(second)
-    if texts[0] == texts[1]:
-        yield from zip(*owners, strict=True)
-    elif max(map(len, texts)) <= MAX_LETTERS:
-        for a, b, size in SequenceMatcher(None, *texts, autojunk=False).get_matching_blocks():
-            yield from zip(owners[0][a : a + size], owners[1][b : b + size], strict=True)
-    else:
-        for a, b, size in SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks():
-            yield from ((a + n, b + n) for n in range(size) for _ in first[a + n])
+    stretches = [(0, len(first), 0, len(second))]
+    if not _is_quick("".join(first), "".join(second)):
+        stretches = [opcode[1:] for opcode in SequenceMatcher(None, first, second).get_opcodes()]
+    for start, end, other_start, other_end in stretches:
+        old = [at for at in range(start, end) for _ in first[at]]
+        new = [at for at in range(other_start, other_end) for _ in second[at]]
+        texts = "".join(first[start:end]), "".join(second[other_start:other_end])
+        if texts[0] == texts[1]:
+            yield from zip(old, new, strict=True)
+        elif _is_quick(*texts):
+            for a, b, size in SequenceMatcher(None, *texts, autojunk=False).get_matching_blocks():
+                yield from zip(old[a : a + size], new[b : b + size], strict=True)
+
+
+def _is_quick(first: str, second: str) -> bool:
+    return first == second or max(len(first), len(second)) <= MAX_LETTERS

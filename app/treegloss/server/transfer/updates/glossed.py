@@ -20,7 +20,7 @@ from treegloss.trees.tree import Tree
 BOTH = "The same values or words have been changed in this treebank. A tick takes those of the glosses."
 EARLIER = "The glosses are as they were before an earlier update. A tick goes back to them."
 DROPS = "A phrase or a secondary edge would have no word left. A tick drops it."
-OTHER_LEAVES = "Its leaves are {}. Choose those for the glosses too. A tick takes the glosses as they are cut."
+OTHER_LEAVES = "Its leaves are {}. Choose those for the glosses too, or tick to take these."
 RETOKENISED = "Leaves have been split, joined, added or removed. The phrases stay, but look at the tree."
 
 
