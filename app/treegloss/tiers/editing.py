@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from more_itertools import map_reduce
 
-from treegloss.tiers.cells import GIVEN_FOR, SEPARATOR, Tiered
+from treegloss.tiers.cells import GIVEN_FOR, SEPARATOR, Tiered, values_in
 from treegloss.tiers.declaration import Tier
 
 Action = Literal["set", "fill", "replace", "substitute", "clear"]
@@ -47,8 +47,7 @@ class Edit(NamedTuple):
 
     def applied(self, tiered: Tiered, analysis: Any, refs: Collection[str] | None = None) -> Any:
         """The analysis with the edit on these parts, or on all. It is the same object if nothing changes."""
-        own = (cell for cell in tiered.cells(analysis) if (cell.holder, cell.name) == self.tier.key)
-        present = map_reduce(own, lambda cell: cell.ref, lambda cell: cell.value)
+        present = self._present(tiered, analysis)
         wanted = (ref for ref in tiered.refs(analysis, self.tier.holder) if refs is None or ref in refs)
         new = {ref: now for ref in wanted if (now := self.values(was := present.get(ref, []))) != was}
         if not new:
@@ -57,5 +56,25 @@ class Edit(NamedTuple):
         if self.tier.holder == "sentence" or self.action in ("replace", "substitute"):
             return analysis
         # What the old values were given for says nothing of the new ones.
-        basis = self.tier._replace(name=GIVEN_FOR + self.tier.name)
-        return tiered.filled(analysis, basis, dict.fromkeys(new, ()))
+        return tiered.filled(analysis, self._notes, dict.fromkeys(new, ()))
+
+    def reverted(self, tiered: Tiered, before: Any, after: Any, current: Any) -> Any:
+        """The current analysis with the old values back, on each part that is still as the edit left it."""
+        old, new, now = (self._present(tiered, one) for one in (before, after, current))
+        was, stands = ({p.ref: p for p in tiered.bases(one, self.tier.holder)} for one in (before, current))
+        back = {
+            ref: old.get(ref, [])
+            for ref in tiered.refs(current, self.tier.holder)
+            if old.get(ref) != new.get(ref) == now.get(ref)
+            and (ref == "" or (ref in was and was[ref].form) == (ref in stands and stands[ref].form))
+        }
+        notes = {ref: values_in(was[ref].pairs, self._notes.name) for ref in back if ref and ref in was}
+        return tiered.filled(tiered.filled(current, self.tier, back), self._notes, notes)
+
+    @property
+    def _notes(self) -> Tier:
+        return self.tier._replace(name=GIVEN_FOR + self.tier.name)
+
+    def _present(self, tiered: Tiered, analysis: Any) -> dict[str, list[str]]:
+        own = (cell for cell in tiered.cells(analysis) if (cell.holder, cell.name) == self.tier.key)
+        return map_reduce(own, lambda cell: cell.ref, lambda cell: cell.value)

@@ -250,3 +250,30 @@ def test_old_archives_and_databases_get_their_tiers(site, tmp_path):
         }
     assert ids["Trees"][:3] == ["sentence:speaker", "word:subt", "node:note"]
     assert "sentence:translation" in ids["Glosses"] and "word:subt" not in ids["Glosses"]
+
+
+@pytest.mark.parametrize("action", ["set", "remove"])
+@pytest.mark.parametrize("is_reloaded", [False, True])
+def test_undoing_gives_an_open_editor_its_values_back(
+    site, client, make_project, editor, action, is_reloaded
+):
+    project = make_project(trees=TREES)
+    meg, ann = Manager(site, client("meg"), project), editor("ann", project)
+    item = ann.open({"id": 3})
+
+    def typed(item, at, *pair):
+        draft = item["view"]["draft"]
+        draft["tree"]["tokens"][at]["extra"] = [*draft["tree"]["tokens"][at].get("extra", ()), pair]
+        return draft
+
+    ann.draft(item, typed(item, 0, "note", "mine"))
+    change = meg.apply(meg.change("word:note", action, value="OOPS"))
+    item = ann.open(item) if is_reloaded else item
+    later = typed(item, 1, "subt", "later")
+    ann.draft(item, later, 200 if is_reloaded else 409, change=item["change"], serial=1)
+    meg.undo(change)
+    if is_reloaded:  # This editor still shows the change.
+        assert ann.draft(item, later, 409, change=item["change"], serial=2)["code"] == "revised"
+    draft = ann.open(item)["draft"]
+    values = [token["extra"] for token in draft["data"]["tree"]["tokens"]]
+    assert values == [[["note", "mine"]], [["subt", "later"]]] and not draft["stale"]

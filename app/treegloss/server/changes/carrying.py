@@ -1,6 +1,7 @@
 """Carrying a change into unfinished work: the stored drafts, and what is in an editor that was open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, bindparam, func, select
@@ -10,7 +11,7 @@ from treegloss.server.changes.interface import CLASSES, Change, change_of
 from treegloss.server.changes.tables import FormerDraft
 from treegloss.server.changes.undoing import Undoing
 from treegloss.server.corpus import drafts
-from treegloss.server.corpus.drafts import Work
+from treegloss.server.corpus.drafts import Alteration, Work
 from treegloss.server.corpus.lifecycle import copies
 from treegloss.server.corpus.tables import Draft, Item, Revision, Status
 from treegloss.server.platform import Access, Json, unindexed
@@ -41,26 +42,34 @@ def latest(session: Session, project_id: int) -> int:
 def carry_drafts(session: Session, access: Access, applied: Applied, undone: Job | None) -> int:
     """Change a project's drafts, and return how many that altered.
 
-    An undoing brings back what a draft was, unless it has been saved or changed again since.
+    An undoing brings back what a draft was, as far as it has not been edited or changed again since.
     """
-    kept = session.scalars(select(FormerDraft).filter_by(job_id=undone.id)) if undone else ()
-    former = {(one.item_id, one.user_id, one.saved_at): one for one in kept}
     ours = select(Draft, Item).join(Item).where(unindexed(Item.project_id) == access.project.id)
     count = 0
     for draft, item in session.execute(ours.where(Item.status != Status.REPLACED)).all():
-        old, was = Work(draft.base_id, draft.data), former.get((item.id, draft.user_id, draft.updated_at))
-        if was and was.after == draft.data:
-            work = Work(_moved_on(session, item, applied.job_id, old.base), was.before)
-        elif undone and draft.updated_at < undone.updated_at and not was:
+        old = Work(draft.base_id, draft.data)
+        was = _former(session, item, draft.user_id, undone.id) if undone else None
+        if undone and draft.updated_at < undone.updated_at and not was:
             continue  # The change left it alone.
-        else:
-            work = _carried(session, item, applied, old)
-        if work != old:
-            place = {"item_id": item.id, "user_id": draft.user_id, "saved_at": draft.updated_at}
-            session.add(FormerDraft(job_id=applied.job_id, before=old.data, after=work.data, **place))
+        if (work := _carried(session, item, applied, old, was)) != old:
+            remember(session, draft, [Alteration(applied.job_id, "", old.data, work.data)])
             draft.base_id, draft.data = work.base, work.data
             count += work.data != old.data
     return count
+
+
+def remember(session: Session, draft: Draft, changes: Sequence[Alteration]) -> None:
+    """Keep what a draft was before each of these changes, for undoing them."""
+    place = {"item_id": draft.item_id, "user_id": draft.user_id, "saved_at": draft.updated_at}
+    for one in changes:
+        session.merge(FormerDraft(job_id=one.job_id, before=one.before, after=one.after, **place))
+
+
+def _former(session: Session, item: Item, user_id: int | None, job_id: int) -> FormerDraft | None:
+    """What a change made of somebody's draft, unless they have used that draft up since."""
+    was = session.scalar(select(FormerDraft).filter_by(job_id=job_id, item_id=item.id, user_id=user_id))
+    own = select(Revision.id).filter_by(item_id=item.id, user_id=user_id, job_id=None)
+    return None if was and session.scalar(own.where(Revision.created_at > was.saved_at).limit(1)) else was
 
 
 def carry(session: Session, access: Access, item: Item, seen: int, work: Work) -> Work:
@@ -75,9 +84,10 @@ def carry(session: Session, access: Access, item: Item, seen: int, work: Work) -
             work = work._replace(base=_moved_on(session, item, job.id, work.base))
             continue
         change = change_of_job(access, job)
-        new = _carried(session, item, Applied(job.id, change, job.result or {}), work)
+        was = _former(session, item, access.user_id, job.params["undoes"]) if "undoes" in job.params else None
+        new = _carried(session, item, Applied(job.id, change, job.result or {}), work, was)
         if (new.data, new.analysis) != (work.data, work.analysis):
-            new = new._replace(changes=(*work.changes, change.title))
+            new = new._replace(changes=(*work.changes, Alteration(job.id, change.title, work.data, new.data)))
         work = new
     return work
 
@@ -96,7 +106,11 @@ def _moved_on(session: Session, item: Item, job_id: int, base: int | None) -> in
     return made.id if made else base
 
 
-def _carried(session: Session, item: Item, applied: Applied, work: Work) -> Work:
+def _carried(session: Session, item: Item, applied: Applied, work: Work, was: FormerDraft | None) -> Work:
+    """``was`` tells what the change that this one undoes made of the draft."""
+    if was and (restored := _restored(applied.change.original, was, work.data)) is not None:
+        base = _moved_on(session, item, applied.job_id, work.base)
+        return work._replace(base=base, data=restored)
     is_reached = applied.result.get("blind") or session.scalar(_made(item, applied.job_id).limit(1))
     if not is_reached or item.address in applied.result.get("spared", ()):
         return work
@@ -111,3 +125,11 @@ def _carried(session: Session, item: Item, applied: Applied, work: Work) -> Work
         return work
     base = _moved_on(session, item, applied.job_id, work.base)
     return work._replace(base=base, data=data, analysis=analysis)
+
+
+def _restored(change: Change, was: FormerDraft, data: Any) -> Any:
+    if data == was.after:
+        return was.before
+    if not all(isinstance(one, dict) for one in (was.before, was.after, data)):
+        return None
+    return drafts.readable(partial(change.reverted_draft, was.before, was.after), data)

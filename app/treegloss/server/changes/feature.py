@@ -19,6 +19,7 @@ register(
 )
 drafts.latest_change.override(carrying.latest)
 drafts.carried.override(carrying.carry)
+drafts.altered.subscribe(carrying.remember)
 mentions.ANALYSES += [FormerDraft.before, FormerDraft.after]
 erasure.ending.subscribe(previews.remove_all)
 

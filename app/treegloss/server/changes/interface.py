@@ -192,6 +192,10 @@ class Change(ABC):
         """Of a sentence that was edited since: what undoing makes of it, and whether that undoes it all."""
         return (before, True) if current in (before, after) else (current, False)
 
+    def reverted_draft(self, before: Json, after: Json, current: Json) -> Json | None:
+        """Of a draft that was edited since: what undoing makes of it. None if it cannot say."""
+        return None
+
     def inverse(self) -> "Change | None":
         """The change that takes this one back in a draft, if there is any."""
         return None

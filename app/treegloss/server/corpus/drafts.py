@@ -14,7 +14,7 @@ from treegloss.server.corpus import browser_events, revisions
 from treegloss.server.corpus.browser_events import Stamped, WithEvents
 from treegloss.server.corpus.lifecycle import blind, leases, places
 from treegloss.server.corpus.tables import Draft, Item
-from treegloss.server.platform import Access, Json, Permission, Policy, now
+from treegloss.server.platform import Access, Json, Permission, Policy, Signal, now
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import RowId, ShortText
 from treegloss.server.platform.tables import Event
@@ -60,14 +60,23 @@ class DraftConflict(UserError):
         self.detail = {"draft": draft}
 
 
+class Alteration(NamedTuple):
+    """What one change to many sentences has made of the draft in an editor."""
+
+    job_id: int
+    title: str
+    before: Any
+    after: Any
+
+
 class Work(NamedTuple):
     """What an editor sends: a draft's data, an analysis to accept, or both."""
 
     base: int | None
     data: Any
     analysis: Json | None = None
-    changes: tuple[str, ...] = ()
-    """The titles of the changes that have altered it since."""
+    changes: tuple[Alteration, ...] = ()
+    """The changes that have altered it since."""
 
 
 class Revised(UserError):
@@ -89,13 +98,18 @@ def carried(session: Session, access: Access, item: Item, seen: int, work: Work)
     return work
 
 
+@Signal
+def altered(session: Session, draft: Draft, changes: Sequence[Alteration]) -> None:
+    """A draft has been stored as these changes left it, and not as its author sent it."""
+
+
 def up_to_date(
     session: Session, access: Access, item: Item, seen: int | None, work: Work
 ) -> tuple[Work, UserError | None]:
     """Work as it is to be stored, and why it cannot be accepted, if its author has to look at it again."""
     work = work if seen is None else carried(session, access, item, seen, work)
     return work, revisions.conflict(session, item, work.base) or (
-        Revised(work.changes) if work.changes else None
+        Revised([one.title for one in work.changes]) if work.changes else None
     )
 
 
@@ -121,7 +135,7 @@ def save(access: Access, item_id: int, new: NewDraft) -> int:
         if other := conflict(session, access, item, new.serial, new.tab):
             error = other
         elif not (error and _was_accepted_in(session, access, item, new.tab)):
-            serial = put(session, access, item, work.base, new.tab, work.data).serial
+            serial = put(session, access, item, new.tab, work).serial
             if not locked:
                 leases.claim(session, access, item)
     if error:
@@ -139,13 +153,14 @@ def conflict(
     return None
 
 
-def put(session: Session, access: Access, item: Item, base: int | None, tab: str, data: Any) -> Draft:
+def put(session: Session, access: Access, item: Item, tab: str, work: Work) -> Draft:
     draft = session.get(Draft, (item.id, access.user_id)) or Draft(
         item_id=item.id, user_id=access.user_id, serial=0
     )
-    draft.base_id, draft.tab, draft.data = base, tab, data
+    draft.base_id, draft.tab, draft.data = work.base, tab, work.data
     draft.serial, draft.updated_at = draft.serial + 1, now()
     session.add(draft)
+    altered(session, draft, work.changes)
     return draft
 
 

@@ -16,6 +16,7 @@ from treegloss.server.changes.tables import Proposal
 from treegloss.server.changes.transformation import Transformation
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.search import finding
+from treegloss.server.learning.interface import learning_task
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.events import LongText, RowId
 from treegloss.server.projects import tiers
@@ -189,6 +190,17 @@ class TierChange(Transformation):
             return self._edited([value])[0] if self._may_change(self._task.stored(value)) else value
 
         return self._task.redrafted(data, edited)
+
+    def reverted_draft(self, before: Json, after: Json, current: Json) -> Json:
+        shown = learning_task(self.access.project.task).shown
+        old, new = (self._task.value(shown({"draft": one})) for one in (before, after))
+
+        def restored(value: Any) -> Any:
+            for edit in self.edits:
+                value = edit.reverted(self._task.tiered, old, new, value)
+            return value
+
+        return self._task.redrafted(current, restored)
 
     def _may_change(self, analysis: Json) -> bool:
         """A test that is much quicker than making a value of the analysis."""

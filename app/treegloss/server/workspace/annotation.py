@@ -189,7 +189,7 @@ def accept(
                 if not is_restoring:
                     drafts.remove(session, access, item)
             elif sent.draft is not None and not sent.versions:
-                drafts.put(session, access, item, work.base, sent.tab, work.data)
+                drafts.put(session, access, item, sent.tab, work)
         following = None if error else _following(session, access, item, sent.next)
     if error:
         raise error

@@ -50,7 +50,7 @@ function notice(queue, signIn) {
     ];
   }
   if (draft.state === "revised")
-    return [`${draft.problem?.message}${draft.data ? " Your own edits are kept." : ""}`, choice("Show it as it is now", () => queue.open(item.id))];
+    return [`${draft.problem?.message}${draft.data ? " Your draft is kept, with the change made in it." : ""}`, choice("Show it as it is now", () => queue.open(item.id))];
   if (draft.state === "stale") {
     const { user, time, kind } = draft.problem?.detail.revision ?? {};
     const giveUp = () => queue.discard(true);
