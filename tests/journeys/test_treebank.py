@@ -105,7 +105,8 @@ def annotate(page, function, adds_gap):
     received = "".join(answer.text() for answer in answers if "/api/" in answer.url and answer.status == 200)
     person.accept()
     if adds_gap:
-        person.keys("4 Shift+G 'Obj ⏎ i").choose(person.parts()["t0"]["parent"])
+        person.keys("4 Shift+G 'Obj").page.keyboard.press("Enter")  # The parser waits for the antecedent.
+        person.choose(person.parts()["t0"]["parent"])
     person.accept()
     person.expect(".finished h2:visible").to_have_text("No sentence is waiting for you")
     return received
