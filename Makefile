@@ -14,7 +14,7 @@ demo: .venv/.product .venv/.kernels
 
 test: .venv/.tools .venv/.kernels node_modules/.package-lock.json programs
 	@$(BIN)/python -c 'from treegloss import glosser, parser; parser.warm_up(); glosser.warm_up()'
-	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(if $(SLOW),,-m "not slow") $(ARGS)
 
 lint: .venv/.tools node_modules/.package-lock.json
 	$(BIN)/ruff check .

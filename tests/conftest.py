@@ -37,10 +37,16 @@ def pytest_xdist_auto_num_workers():
     return min(4, (os.cpu_count() or 1) + 1)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The long files first, so that no worker is left alone with one at the end."""
-    long = "test_walk", "state_machine", "journey", "tests/faults", "tests/workspace", "tests/browser", ""
-    items.sort(key=lambda item: next(n for n, part in enumerate(long) if part in item.nodeid.split("::")[0]))
+    """Mark the slow files. The long ones go first, so that no worker is left alone with one at the end."""
+    slow = "test_walk", "state_machine", "journey", "tests/faults", "tests/deployment"
+    long = *slow, "tests/workspace", "tests/browser", ""
+    ranks = {item: next(n for n, part in enumerate(long) if part in item.location[0]) for item in items}
+    items.sort(key=ranks.get)
+    for item in items:
+        if ranks[item] < len(slow):
+            item.add_marker("slow")
 
 
 def pytest_collection_finish():
