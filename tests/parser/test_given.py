@@ -81,10 +81,16 @@ def test_a_few_trees_without_arcs_add_their_own_phrases_to_the_implied_ones():
     assert phrases(tree) == phrases(OWN)
 
 
-def test_trees_that_count_for_a_while_give_their_labels_too(trained):
+def test_trees_that_count_for_a_while_give_their_labels_too_and_leave_no_trace(trained):
     parser, other = trained("empty"), sentence(CLAUSE.replace("dog", "man"))
+    first = suggested(parser, other)
     with parser.counting([OWN] * 8):
         assert {phrase[0] for phrase in phrases(suggested(parser, other))} == {"zin", "np", "vp"}
+    with parser.counting([sentence(CLAUSE, OWN)]):
+        assert phrases(suggested(parser, other)) == phrases(OWN)
+    with parser.counting([sentence(CLAUSE, suggested(parser, sentence(CLAUSE)))]):
+        assert ("PP", "nmod", 3, 4) in phrases(suggested(parser, sentence(CROSSED)))
+    assert suggested(parser, other) == first
 
 
 def test_a_first_tree_teaches_its_phrases_wherever_it_has_its_punctuation(trained):

@@ -55,6 +55,7 @@ MIN_TREES = 20
 """The fewest trees on which a network is trained."""
 
 _CACHED_SCORES = 64  # sentences whose network scores are kept, so that re-prediction runs the chart alone
+_CACHED_PROJECTORS = 4  # of 10 MB each, for as many people who work blind at once
 _SAMPLE = 5000  # trees are enough to show the conventions of a treebank
 
 
@@ -85,6 +86,7 @@ class Parser:
         """The combinations of given tiers that the networks have learned, the richest first."""
         self.projector = Projector(arrays.get("projector"))
         self._span_scores: dict[tuple, SpanScores] = {}
+        self._projectors: dict[tuple, Projector] = {}
         self._guests: Sequence[Tree] = ()
         self._trained, self._changes = state.get("sizes", (0, 0))
 
@@ -202,17 +204,19 @@ class Parser:
     def counting(self, trees: Sequence[Tree]) -> Iterator[None]:
         """Parse, for a while, with the words and rules of these trees counted too. No trace of them stays.
 
-        Fragments and trained weights are left alone: they take too long, or cannot be taken back.
+        Fragments and trained weights are left alone: they take too long, or cannot be taken back. Only a
+        projector that has learned fewer trees than these gives way to a copy that learns them.
         """
         with ExitStack() as undo:
-            undo.callback(vars(self).update, labels=self.labels, coarse=self.coarse, _guests=())
+            replaced = {name: getattr(self, name) for name in ("labels", "coarse", "projector", "_guests")}
+            undo.callback(vars(self).update, replaced)
             undo.callback(self.grammar.relabel, self.labels)
             self.labels, self._guests = self.labels.copy(), trees
             self.grammar.relabel(self.labels)
             if not self._networks:
                 self.coarse = self.coarse.copy()
-            for tree in trees:
-                shape = self.outline(tree)
+            outlined = [(tree, self.outline(tree)) for tree in trees]
+            for tree, shape in outlined:
                 self.grammar.count(shape, 1)
                 undo.callback(self.grammar.count, shape, -1)
                 for part in (self.empty_elements, self.inflector):
@@ -220,7 +224,18 @@ class Parser:
                     undo.callback(part.forget, tree)
                 if not self._networks:
                     self.coarse.count(shape, 1)
+            if self.projector.trees < len(trees):
+                self.projector = self._taught(outlined)
             yield
+
+    def _taught(self, outlined: Sequence[tuple[Tree, Outline]]) -> Projector:
+        """A copy of the projector that has learned these trees too."""
+        key = self._changes, *(tree for tree, _ in outlined)
+        if not (projector := self._projectors.pop(key, None)):
+            projector = self.projector.copy()
+            projector.learn(outlined, self.grammar)
+        self._projectors = dict([*self._projectors.items(), (key, projector)][-_CACHED_PROJECTORS:])
+        return projector
 
     def __contains__(self, key: int) -> bool:
         return key in self.archive.entries

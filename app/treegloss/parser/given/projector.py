@@ -37,6 +37,9 @@ class Projector:
     def arrays(self) -> dict[str, Array]:
         return self.classifier.arrays() | {"trees": np.array([self.trees]), "kept": self.kept}
 
+    def copy(self) -> "Projector":
+        return Projector({name: array.copy() for name, array in self.arrays().items()})
+
     def learn(self, offered: Iterable[tuple[Tree, Outline]], grammar: Grammar, seed: int = 0) -> None:
         """Learn those of the trees that have arcs."""
         trees = [
