@@ -11,6 +11,7 @@ const POLL_MS = 400;
 const form = /** @type {HTMLFormElement} */ (one("#preview"));
 const { api } = connect(form);
 const { id, verdict = "", page, shown } = form.dataset;
+const isBusy = "busy" in form.dataset;
 const path = /** @type {const} */ (`/changes/previews/${Number(id)}`);
 const counted = (/** @type {number} */ count) => `${count.toLocaleString("en")} sentence${count === 1 ? "" : "s"}`;
 
@@ -23,7 +24,8 @@ function show({ groups, can_apply }) {
   const ticked = groups.reduce((sum, group) => sum + group.ticked, 0);
   one("[name=ticked]").setAttribute("value", String(ticked));
   one("[data-apply]").textContent = ticked ? `Apply to ${counted(ticked)}` : "Apply";
-  one("[data-apply]").toggleAttribute("disabled", !can_apply);
+  // A page that was made while the preview was computed lacks some of it, and is about to be loaded anew.
+  one("[data-apply]").toggleAttribute("disabled", !can_apply || isBusy);
   for (const found of all("[data-found]")) found.textContent = counted(groups[0]?.sentences ?? 0);
 }
 
@@ -88,4 +90,4 @@ async function follow() {
   }
 }
 
-if ("busy" in form.dataset) follow();
+if (isBusy) follow();
