@@ -6,7 +6,7 @@ from typing import get_args
 from treegloss.comparison import Comparison, Difference, LabelPair, change, tally
 from treegloss.tiers.cells import SEPARATOR, Attributes, Cell, by_name
 from treegloss.tiers.declaration import Holder, Tier
-from treegloss.tiers.naming import declared
+from treegloss.tiers.naming import declared, is_translation
 
 PROVENANCE = frozenset(
     ("annotator", "tree_by", "editor", "date", "annotation_status", "guessed", "discussion")
@@ -36,15 +36,21 @@ class Declared:
     def of_sentences(self, sides: Iterable[Iterable[Cell]]) -> Iterator[tuple[Tier, list[Values], bool]]:
         """The same for the sentence, and whether the tier is the annotators' work.
 
-        A version without any metadata was begun from the bare words, and lacks what no editor showed.
+        A version without any hidden metadata was begun from the bare words, and lacks what no editor showed.
         """
         own = [[cell for cell in side if cell.holder == "sentence" and cell.value] for side in sides]
         metadata = [{cell.name for cell in side if cell.is_metadata} for side in own]
+        bare = [names for names in metadata if not any(map(self._is_hidden, names - PROVENANCE))]
         pairs = (tuple((cell.name, cell.value) for cell in side) for side in own)
         for tier, values in self.of_parts("sentence", pairs):
             is_metadata = any(tier.name in names for names in metadata)
-            is_unseen = not tier.is_shown and not all(names - PROVENANCE for names in metadata)
+            is_unseen = not tier.is_shown and any(tier.name not in names for names in bare)
             yield tier, values, not (is_metadata and (tier.name in PROVENANCE or is_unseen))
+
+    def _is_hidden(self, name: str) -> bool:
+        """Bare words come with their translations and their text's values, even if those are not shown."""
+        tier = self.get("sentence", name)
+        return not (tier.is_shown or tier.level == "text" or is_translation(name))
 
 
 def written(values: Values) -> str:

@@ -1,4 +1,8 @@
-"""Each project's tiers, which are at first the fields that its sentences have."""
+"""Each project's tiers, which are at first the fields that its sentences have.
+
+They are named by the running release, as those of an old archive are. So ``tiers_in`` must go on reading the
+analyses of 0004, and a later migration of the declarations must pass over those that have its form already.
+"""
 
 import json
 import zlib

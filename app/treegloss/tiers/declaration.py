@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
-from unicodedata import category
+from unicodedata import category, normalize
 
 from treegloss.errors import UserError
 
@@ -54,7 +54,7 @@ class Tier(NamedTuple):
     def checked(self) -> "Tier":
         """The declaration that a person has typed, tidied. Raises ``UserError`` if it is unusable."""
         title, language, *listed = (" ".join(t.split()) for t in (self.title, self.language, *self.values))
-        values = tuple(dict.fromkeys(filter(None, listed)))
+        values = tuple(dict.fromkeys(normalize("NFC", value) for value in listed if value))
         if any(map(has_controls, (title, *values))):
             raise UserError("A tier's title and values cannot contain control characters.")
         if not 0 < len(title) <= MAX_TITLE:

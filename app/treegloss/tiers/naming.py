@@ -101,7 +101,7 @@ def _in_a_language(holder: Holder, name: str) -> Tier | None:
         known, ending = _WITH_LANGUAGE[holder, match[1]], match[2]
     else:
         return None
-    title = f"{known.title} ({ending.replace('_', ' ')})"[:MAX_TITLE]
+    title = _fitted(f"{known.title} ({ending.replace('_', ' ')})")
     return known._replace(name=name, title=title, language=ending if LANGUAGE.fullmatch(ending) else "")
 
 
@@ -112,9 +112,18 @@ def _plain(holder: Holder, name: str) -> Tier:
     ['Source URL', 'Uttid', 'Doc ID', 'Vwtype']
     """
     words = re.sub(r"^meta::|:(int|float|date|bool)$", "", name[:MAX_TITLE])
-    words = " ".join(re.sub(r"[-_\x00-\x1f\x7f-\x9f]|(?<=[a-z])(?=[A-Z])", " ", words).split())[:MAX_TITLE]
+    words = _fitted(re.sub(r"[-_]|(?<=[a-z])(?=[A-Z])", " ", words))
     words = _INITIALS.sub(lambda found: found[0].upper(), words)
-    return Tier(holder, name, words[:1].upper() + words[1:] or "Untitled")
+    return Tier(holder, name, _fitted(words[:1].upper() + words[1:]) or "Untitled")
+
+
+def _fitted(title: str) -> str:
+    r"""A title that ``Tier.checked`` takes, as it must when a project's archive is opened.
+
+    >>> [declared("sentence", name).checked().title[:18] for name in ("translation-a\x01b", "ß" * 90)]
+    ['Translation (a b)', 'SSßßßßßßßßßßßßßßßß']
+    """
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", title).split())[:MAX_TITLE].rstrip()
 
 
 def name_for(holder: Holder, title: str, language: str = "") -> str:
@@ -171,6 +180,6 @@ def joined(tiers: Iterable[Tier], found: Iterable[Tier]) -> list[Tier]:
         elif len(by_key) < MAX_TIERS:
             taken = (one.title.casefold() for one in by_key.values() if one.holder == tier.holder)
             if tier.title.casefold() in taken:
-                tier = tier._replace(title=f"{tier.title[: MAX_TITLE // 2]}, {tier.name}"[:MAX_TITLE])
+                tier = tier._replace(title=_fitted(f"{tier.title[: MAX_TITLE // 2]}, {tier.name}"))
             by_key[tier.key] = tier
     return list(by_key.values())

@@ -6,15 +6,16 @@ import sqlite3
 import zlib
 from contextlib import closing
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from tests.server.platform.test_database import DATABASE_FILE, RELEASES, unpacked
 from tests.server.transfer.test_archive import packed
 from tests.support import teams
-from tests.support.changes import Changer, keys
-from tests.support.editor import phrase
+from tests.support.changes import keys
 from tests.support.glosses import glossed
 from tests.support.reviews import add_versions
+from tests.support.tiers import TREES, Manager, tree
 
 from treegloss.formats import Reading, render
 from treegloss.glosses.sentence import Sentence
@@ -26,37 +27,6 @@ from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.archive import unpacking
 from treegloss.tiers.stored import tiers_in
-
-
-def tree(text, meta=(), note="", **extras):
-    plain = phrase(text.split(), "S")
-    tokens = tuple(token._replace(extra=tuple(extras.get(token.form, ()))) for token in plain.tokens)
-    node = plain.nodes[0]._replace(extra=(("note", note),) * bool(note))
-    return plain._replace(tokens=tokens, nodes=(node,), meta=tuple(meta))
-
-
-TREES = [
-    tree("cannot go", [("speaker", "Ayşe")], "a clause", cannot=[("subt", "can"), ("subt", "not")]),
-    tree("go home", [("speaker", "Bo")], go=[("note", "a verb"), ("_for:note", "went")]),
-    tree("stay home"),
-]
-
-
-class Manager(Changer):
-    def titles(self):
-        return [tier["title"] for tier in self.get("/tiers")["tiers"]]
-
-    def change(self, tier, action, status=200, **more):
-        begun = self.call("POST", "/tiers/previews", {"tier": tier, "action": action, **more}, status)
-        return self.preview(begun["id"]) if status == 200 else begun["message"]
-
-    def hits(self, q, field="pattern"):
-        return self.client.get(f"{self.base}/search", query_string={"q": q, "field": field}).json["hits"]
-
-    def html(self, path, **query):
-        response = self.client.get(self.url + path, query_string=query)
-        assert response.status_code == 200
-        return response.text
 
 
 @pytest.fixture
@@ -139,6 +109,37 @@ def test_values_change_in_bulk_and_a_removed_tier_comes_back(meg):
     assert "Speaker" not in meg.titles()
 
 
+def test_no_change_leaves_values_without_their_tier(meg):
+    before, preview = meg.get("/tiers"), meg.change("sentence:speaker", "remove")
+    meg.tick(preview, hidden=False)  # Drafts and blind work keep theirs.
+    partly = meg.apply(preview)
+    assert meg.get("/tiers") == before
+    meg.undo(partly)
+    cleared = meg.apply(meg.change("word:subt", "clear"))
+    meg.apply(meg.change("word:subt", "remove"))
+    meg.undo(cleared)
+    assert meg.hits("can", "word:subt") == 1
+
+    meg.call("POST", "/tiers", {"level": "word", "title": "Part", "name": "role"})
+    removal = meg.change("word:role", "remove")
+    waiting = meg.change("word:role", "set", value="S", q="stay", field="words")
+    meg.apply(removal)
+    meg.apply(waiting)
+    assert meg.titles()[-1] == "Part"
+
+    back = meg.undo(meg.apply(meg.change("word:role", "remove")))
+    meg.accept(meg.next(), tree("cannot go", go=[("role", "V")]), next=False)
+    meg.undo(back)
+    assert (meg.hits("S", "word:role"), meg.hits("V", "word:role")) == (0, 1)
+
+
+def test_a_listed_value_is_known_in_either_unicode_form(meg):
+    decomposed = normalize("NFD", "Ayşe")
+    meg.call("PATCH", "/tiers", {"tier": "sentence:speaker", "values": [decomposed, "Ayşe", "Bo"]})
+    assert meg.get("/tiers")["tiers"][0]["values"] == ["Ayşe", "Bo"]
+    assert len(meg.change("sentence:speaker", "set", value=decomposed)["proposals"]) == 2
+
+
 def test_whatever_brings_a_field_declares_it(meg):
     meg.accept(meg.next(), tree("cannot go", go=[("correct", "goo")]), next=False)
     meg.apply(meg.rewrite("S=s << stay\n\nrelabel s {tier.mood=imperative tier.Note=x}"))
@@ -196,7 +197,7 @@ def test_the_items_of_a_flex_text_are_tiers_of_the_text():
     <phrases><phrase><item type="lit" lang="en">Houses</item><words>
     <word><item type="txt" lang="tr">evler</item>
     </word></words></phrase></phrases></paragraph></paragraphs></interlinear-text></document>"""
-    found = tiers_in(sentence.to_json() for sentence in Reading(flex.encode(), "tape.flextext"))
+    found = tiers_in(sentence.to_json() for sentence in Reading(flex.encode(), "tape.flextext", kind=None))
     assert {tier.title: tier.level for tier in found} == {"Source": "text", "Literal translation": "sentence"}
 
 

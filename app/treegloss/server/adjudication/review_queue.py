@@ -149,11 +149,15 @@ def _accept(access: Access, models: Models, ids: Sequence[int], is_bulk: bool) -
         Item.id.in_(ids), Item.status.in_(TO_ADJUDICATE), Item.id.not_in(leases.held_by_others(access))
     )
     with access.read() as session:
-        given = {one.id: (one.source, copies.versions(session, one)) for one in session.scalars(free).all()}
+        given = {
+            one.id: (copies.unseen(session, access, one), copies.versions(session, one))
+            for one in session.scalars(free).all()
+        }
     results = {}
-    for id, (source, found) in given.items():
+    for id, (unseen, found) in given.items():
+        first = found[0].revision.analysis
         with suppress(UserError):
-            results[id] = task.finish(access, models, id, source, found[0].revision.analysis)
+            results[id] = copies.completed(task.finish(access, models, id, first, first), unseen)
     count, taught = 0, list[knowledge.Change]()
     logged = Logged({"identical": True, "kind": "adjudicate"}, type="revise")
     with access.write_batch() as session:

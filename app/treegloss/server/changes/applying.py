@@ -70,7 +70,7 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     applying = Applying(job, preview, cache, models, progress, undone)
     change.original.prepare(applying)
     progress("Changing the sentences", 0.0)
-    brought = _tiers_brought(access, preview) if change.brings_tiers else []
+    brought = _tiers_brought(access, preview) if change.original.brings_tiers else []
     with access.write_batch() as session:  # This leaves little for the transaction that others wait for.
         _catch_up(session, access, change, preview.id)
     with access.write() as session:

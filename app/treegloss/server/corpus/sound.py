@@ -14,7 +14,7 @@ from treegloss.errors import NotFound, UserError
 from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf.reading import MediaFile, linked_media
 from treegloss.glosses.sentence import Sentence
-from treegloss.server.corpus import queries
+from treegloss.server.corpus import queries, revisions
 from treegloss.server.corpus.tables import Document, Item, Origin, Recording
 from treegloss.server.platform import Access, Json, Permission, events, names
 from treegloss.server.platform.answers import Answer
@@ -128,22 +128,23 @@ def of_sentence(session: Session, sentence: Item) -> Sound | None:
     here = select(Recording).filter_by(document_id=sentence.document_id)
     if not session.scalar(here.limit(1)):
         return None
-    recording = session.scalar(here.where(Recording.key.in_(("", stem(media_name(sentence.source))))))
+    named = media_name(analysis := revisions.analysis(session, sentence))
+    recording = session.scalar(here.where(Recording.key.in_(("", stem(named)))))
     if recording is None:
         return None
-    if not (stretch := times(sentence.source)):
+    if not (stretch := times(analysis)):
         return Sound(recording=recording.id)
-    shift = _shift(session, sentence, recording)
+    shift = _shift(session, sentence, named, recording)
     return Sound(recording=recording.id, start=round(stretch[0] + shift, 3), end=round(stretch[1] + shift, 3))
 
 
-def _shift(session: Session, sentence: Item, recording: Recording) -> float:
+def _shift(session: Session, sentence: Item, named: str, recording: Recording) -> float:
     """By how many seconds a sentence comes later in this recording than in the one that it names.
 
     An ELAN file gives each of its media files an offset. The recording is the one with its name or, if it
     has been converted or renamed, the likeliest.
     """
-    named, name = media_name(sentence.source), names.fold(recording.name)
+    name = names.fold(recording.name)
     if not named or sentence.document.format != eaf.NAME or _file_name(named) == name:
         return 0
     header = session.scalar(select(Origin.header).filter_by(document_id=sentence.document_id))

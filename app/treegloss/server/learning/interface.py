@@ -112,7 +112,10 @@ class LearningTask(Task, Protocol):
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel: ...
 
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
-        """An accepted analysis as it is to be stored. Raises ``UserError`` to refuse it."""
+        """An accepted analysis as it is to be stored. Raises ``UserError`` to refuse it.
+
+        ``source`` is what the work began as, and gives the id and the metadata if those were left out.
+        """
 
     def setup(self, access: Access, models: Models) -> Answer | None:
         """What the workspace's page needs to know before it opens an item."""

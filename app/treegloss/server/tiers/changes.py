@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
+from unicodedata import normalize
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Select, select
@@ -12,10 +13,11 @@ from treegloss.errors import UserError
 from treegloss.search.values import Part
 from treegloss.server.changes import patterns, previews, proposals, subjects
 from treegloss.server.changes.interface import Applying, Link, Outcome
-from treegloss.server.changes.tables import Proposal
+from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.changes.transformation import Transformation
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.search import finding
+from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.learning.interface import learning_task
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.events import LongText, RowId
@@ -27,6 +29,7 @@ from treegloss.tiers import stored
 from treegloss.tiers.cells import SEPARATOR
 from treegloss.tiers.declaration import Tier, has_controls
 from treegloss.tiers.editing import Action, Edit
+from treegloss.tiers.naming import joined
 
 KIND = "tier"
 
@@ -73,6 +76,7 @@ def checked(edit: Edit) -> Json:
     if has_controls(edit.value):
         raise UserError("A value must be on one line, and have no control characters.")
     if edit.tier.values and edit.action != "substitute":
+        edit = edit._replace(value=normalize("NFC", edit.value))
         for value in set(edit.given) - set(edit.tier.values):
             raise UserError(
                 f"“{value}” is not in the list of the tier “{edit.tier.title}”. Add it there first."
@@ -128,7 +132,7 @@ class TierChange(Transformation):
     def cautions(self) -> list[str]:
         tier = self.edits[0].tier
         if self.removes:
-            return ["Its values go with it. If you untick a sentence that has one, the tier stays."]
+            return ["Its values go with it. If you untick anything, the tier stays."]
         if self.edits[0].action == "set" and tier.holder != "sentence" and not self._search:
             return [f"No search was given, so every {tier.holder} gets this value."]
         return []
@@ -222,21 +226,49 @@ class TierChange(Transformation):
         return values
 
     def finish(self, session: Session, applying: Applying) -> Json:
+        with declarations.edited(session, self.access) as declared:
+            if self.removes:
+                return self._remove_or_restore(session, applying, declared)
+            # A tier may have been removed since the preview, or since the change that is now undone.
+            filled = (edit.tier for edit in self.edits if edit.action != "clear" or self.params.get("back"))
+            keys = {tier.key for tier in declared}
+            declared[:] = joined(declared, (tier for tier in filled if tier.key not in keys))
+        return {}
+
+    def _remove_or_restore(self, session: Session, applying: Applying, declared: list[Tier]) -> Json:
         """Take the declaration away, or bring it back in its place."""
         tier, earlier = self.edits[0].tier, (applying.undone and applying.undone.result) or {}
-        spared = select(Proposal.id).where(proposals.shown(applying.preview), ~Proposal.is_ticked).limit(1)
-        if not self.removes or ("place" not in earlier if applying.undone else session.scalar(spared)):
+        if applying.undone and "place" not in earlier:
             return {}
-        with declarations.edited(session, self.access) as declared:
-            present = next((one for one in declared if one.key == tier.key), None)
-            place = declared.index(present) if present else earlier.get("place", len(declared))
-            if not self.params.get("back"):
-                declared[:] = [one for one in declared if one is not present]
-                tier = present or tier
-            elif not present:
-                declared.insert(place, tier := Tier.from_json(earlier["declaration"]))
-        more = f"The tier “{tier.title}” is {'back' if self.params.get('back') else 'removed'}."
-        return {"place": place, "declaration": tier._asdict(), "more": more}
+        is_back = self.params.get("back")
+        if not is_back and self._leaves_values(session, applying.preview, earlier):
+            return {"more": f"The tier “{tier.title}” stays, because some of its values may be left."}
+        present = next((one for one in declared if one.key == tier.key), None)
+        place = declared.index(present) if present else earlier.get("place", len(declared))
+        if not is_back:
+            declared[:] = [one for one in declared if one is not present]
+            tier = present or tier
+        elif not present:
+            declared.insert(place, tier := Tier.from_json(earlier["declaration"]))
+        now = previews.blank(session, self.access, KIND, self.params)
+        return {
+            "place": place,
+            "declaration": tier._asdict(),
+            "since": [now.newest, now.last_item],
+            "more": f"The tier “{tier.title}” is {'back' if is_back else 'removed'}.",
+        }
+
+    def _leaves_values(self, session: Session, preview: Preview, earlier: Json) -> bool:
+        """Something has no tick or, if a removal is redone, has been saved or imported since its undoing."""
+        if not earlier:
+            spared = select(Proposal.id).where(proposals.shown(preview), ~Proposal.is_ticked)
+            return not preview.with_hidden or bool(session.scalar(spared.limit(1)))
+        newest, last_item = earlier["since"]
+        saved = select(Revision.item_id).where(
+            Revision.id > newest, Revision.job_id.is_distinct_from(preview.job_id)
+        )
+        later = select(Item.id).filter_by(project_id=self.access.project.id)
+        return bool(session.scalar(later.where((Item.id > last_item) | Item.id.in_(saved)).limit(1)))
 
 
 def _described(edit: Edit) -> str:

@@ -163,10 +163,13 @@ def accept(
 ) -> tuple[int | None, int | None]:
     """Store the annotation with its events, and return its revision's id and that of the next item."""
     with access.read(Permission.ANNOTATE) as session:
-        source = (item := blind.item(session, access, item_id)).source
-        if not revisions.analysis(session, item).get("meta"):  # What has been cleared must not come back.
-            source = source | {"meta": []}
+        item = blind.item(session, access, item_id)
+        source, revision, _ = _starting_point(session, access, item, None)
+        source, unseen = revision.analysis if revision else source, copies.unseen(session, access, item)
+    if sent.draft is not None and not sent.versions:  # The editor omits only what has been cleared.
+        source = source | {"meta": []}
     analysis = learning_task(access.project.task).finish(access, models, item_id, source, sent.analysis)
+    analysis = copies.completed(analysis, unseen)
     if not is_restoring:
         analysis = hints.marked(access, [item_id], analysis)
     with access.write() as session:

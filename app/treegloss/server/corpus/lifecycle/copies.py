@@ -7,10 +7,23 @@ from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.corpus import items, revisions
-from treegloss.server.corpus.tables import SHARED, Document, Draft, Item, Lease, Revision, Status
+from treegloss.server.corpus.tables import (
+    SHARED,
+    TO_ADJUDICATE,
+    Document,
+    Draft,
+    Item,
+    Lease,
+    Revision,
+    Status,
+)
 from treegloss.server.platform import Access, Json, now, unindexed
 from treegloss.server.platform.tables import referrers
+from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import FINISHED_PURPOSES, task_named
+from treegloss.tiers import stored
+from treegloss.tiers.cells import Attributes, values_in
+from treegloss.tiers.editing import Edit
 
 SHELF = "copies"
 """The purpose of the document in which a project's copies stand."""
@@ -72,6 +85,23 @@ def places_taken(session: Session, sentence: Item) -> tuple[int, int]:
 
 
 def start(session: Session, access: Access, sentence: Item) -> Start:
+    """Changes since then have not reached it, so it gets its text's values, and loses removed tiers."""
+    found, task = _nobodys(session, access, sentence), task_named(access.project.task)
+    given = found.revision.analysis if found.revision else found.source
+    if not sentence.revision_id or given == (latest := revisions.analysis(session, sentence)):
+        return found
+    declared, new = tiers.declared(access.project), (old := task.value(given))
+    kept = {tier.key for tier in (*declared, *stored.tiers_in([latest]))}
+    for tier in stored.tiers_in([given]):
+        new = new if tier.key in kept else Edit(tier, "clear").applied(task.tiered, new)
+    was, is_now = (tuple((c.name, c.value) for c in stored.sentence_cells(one)) for one in (given, latest))
+    for tier in declared:
+        if tier.level == "text" and (values := values_in(is_now, tier.name)) != values_in(was, tier.name):
+            new = task.tiered.filled(new, tier, {"": values})
+    return found if new is old else Start(source := task.stored(new), task.is_analysed(source))
+
+
+def _nobodys(session: Session, access: Access, sentence: Item) -> Start:
     # Among plain sentences, an analysis to start from was somebody's before a split or a join.
     is_answer = sentence.document.purpose in (*FINISHED_PURPOSES, "reference", "sentences")
     if is_answer and (sentence.is_analysed or sentence.status == Status.REFERENCE):
@@ -87,6 +117,28 @@ def start(session: Session, access: Access, sentence: Item) -> Start:
     if is_answer and revision and task.is_analysed(revision.analysis):  # An update brought somebody's.
         return Start(task.bare(revision.analysis), False)
     return Start(sentence.source, sentence.is_analysed, revision)
+
+
+def unseen(session: Session, access: Access, row: Item) -> Attributes:
+    """Of a sentence to be adjudicated: the metadata that none of its versions began with.
+
+    A standing analysis has them, so that the adjudicator decides about them.
+    """
+    if row.status not in TO_ADJUDICATE or row.is_standing:
+        return ()
+    source, _, revision = start(session, access, row)
+    hidden = _names(row.source) - _names(revision.analysis if revision else source)
+    return tuple(pair for pair in revisions.analysis(session, row).get("meta", ()) if pair[0] in hidden)
+
+
+def completed(analysis: Json, meta: Attributes) -> Json:
+    """The analysis with those of these metadata that it lacks."""
+    lacking = [pair for pair in meta if pair[0] not in _names(analysis)]
+    return analysis | {"meta": [*lacking, *analysis.get("meta", ())]} if lacking else analysis
+
+
+def _names(analysis: Json) -> set[str]:
+    return {name for name, _ in analysis.get("meta", ())}
 
 
 def make(session: Session, access: Access, sentence: Item, user_id: int | None, kind: str = "blind") -> Item:
