@@ -16,7 +16,7 @@ class Usage(NamedTuple):
     sentences: dict[str, int]
     """How many have a value, by the tier's id."""
     examples: dict[str, str]
-    """A value of each."""
+    """A value of each, from the oldest sentence that has one."""
     total: int
     unindexed: int
     """Sentences that were left out, while the index is being made."""
@@ -25,13 +25,16 @@ class Usage(NamedTuple):
 def of_project(access: Access, cache: Cache) -> Usage:
     declared, (indexes, unindexed) = tiers.declared(access.project), finding.survey(access, cache)
     having: dict[str, list[np.ndarray]] = {tier.id: [] for tier in declared}
-    examples: dict[str, str] = {}
+    firsts: dict[str, tuple[int, str]] = {}
     for index, item_ids in indexes:
         for tier, use in uses(index, declared):
             is_current = item_ids[use.sentences] > 0
             if is_current.any():
                 having[tier.id].append(item_ids[np.flatnonzero(np.bincount(use.sentences[is_current]))])
-                examples.setdefault(tier.id, index.values("tiers")[use.codes[is_current.argmax()]][1])
+                ids, codes = item_ids[use.sentences[is_current]], use.codes[is_current]
+                first = int(ids.min()), index.values("tiers")[codes[ids.argmin()]][1]
+                firsts[tier.id] = min(first, firsts.get(tier.id, first))
+    examples = {id: value for id, (_, value) in firsts.items()}
     total = _distinct([item_ids for _, item_ids in indexes])
     return Usage({id: _distinct(found) for id, found in having.items()}, examples, total, unindexed)
 
@@ -41,10 +44,10 @@ def _distinct(item_ids: list[np.ndarray]) -> int:
 
 
 def values(access: Access, cache: Cache, tier: Tier) -> Counter[str]:
-    """How often each value of a tier occurs."""
+    """How often each value of a tier occurs. They are sorted, so that equally common ones keep an order."""
     found = Counter[str]()
     for index, item_ids in finding.survey(access, cache)[0]:
         ((_, use),) = uses(index, [tier])
         codes, counts = np.unique(use.codes[item_ids[use.sentences] > 0], return_counts=True)
         found.update({index.values("tiers")[code][1]: int(n) for code, n in zip(codes, counts, strict=True)})
-    return found
+    return Counter(dict(sorted(found.items())))
