@@ -11,9 +11,10 @@ from tests.support.updating import Manager, Project
 
 from treegloss.errors import UserError
 from treegloss.formats import Reading, render
+from treegloss.formats.trees import conll
 from treegloss.server import demo
 from treegloss.server.projects import projects
-from treegloss.trees.tree import Node
+from treegloss.trees.tree import Node, Token, Tree
 
 LINES = (
     ("ev-de kal-dı", "house-LOC stay-PST", "She stayed at home."),
@@ -97,6 +98,31 @@ def test_a_download_of_dependencies_has_the_glosses_and_brings_nothing_back(meg)
     assert meg.verdicts(meg.update(text)) == {}
 
 
+def test_an_update_does_not_change_the_kind_of_leaves_unasked(meg):
+    meg.add(TEXT[:1], "sentences", "words.txt", "markers")
+    meg.add(TEXT[1:], "sentences", "morphemes.txt", "markers", mapping={"leaves": "morphemes"})
+    first = render(TEXT[:1], "markers").text
+    assert meg.verdicts(meg.update(first)) == {"conflict": "s1"}
+    assert meg.verdicts(meg.update(first, mapping={"leaves": "words"})) == {}
+    assert meg.verdicts(meg.update(first, mapping={"leaves": "morphemes"})) == {"changed": "s1"}
+
+
+@pytest.mark.parametrize("note", [(), (("derived_arcs", "all"),)])
+def test_arcs_that_a_download_derived_take_none_away(meg, note):
+    def sentence(id, *words):
+        pairs = ((("id", str(n)), ("head", str(n - 1)), ("deprel", "own")) for n in (1, 2))
+        return Tree(tuple(Token(word, "X", extra=next(pairs)) for word in words), id=id, meta=note)
+
+    meg.add([sentence("s1", "Dogs", "bark"), sentence("s2", "Cats", "purr")._replace(meta=())], "sentences")
+    meg.build("s1")
+    before = meg.trees()["s1"]
+    text = render(meg.trees().values(), conll.with_options(conll.FORMAT, None, "derived")).text
+    assert meg.verdicts(meg.update(text)) == {}
+    meg.apply(meg.update(text.replace("Dogs\t_", "Dogs\tdog")))
+    first, second = before.tokens
+    assert meg.trees()["s1"].tokens == (first._replace(lemma="dog"), second)
+
+
 @pytest.mark.both_databases
 def test_a_glossing_project_gives_its_accepted_work_and_nothing_blind(site, meg, make_glossing):
     source = Source(site, make_glossing())
@@ -104,7 +130,7 @@ def test_a_glossing_project_gives_its_accepted_work_and_nothing_blind(site, meg,
     source.add([glossed("a", "SECRET")._replace(id="key")], "reference", "key.jsonl")
     source.add(TEXT[1:], "glosses", "rough.jsonl")
     add_versions(site, source.id, ann=[TEXT[1]])
-    job = meg.call("POST", "/uploads/import", meg.take(source.id) | {"purpose": "sentences"}, 202)
+    job = meg.call("POST", "/uploads/import", meg.take(source.id) | {"purpose": "sentences"})
     site.jobs.run(job["id"])
     assert meg.glosses() == [LINES[0][1]]
 
@@ -131,8 +157,13 @@ def test_the_demo_has_marked_trees_over_its_glosses(site, client):
     admin = Builder(site, client("admin"), treebank.id)
     built = [tree for tree in admin.trees().values() if tree.nodes]
     assert len(built) == 20 and all(("comment", "model-labelled") in tree.meta for tree in built)
+    tags = {tag["label"] for tag in treebank.scheme["tags"]}
+    assert {token.pos for tree in admin.trees().values() for token in tree.tokens} <= {*tags, ""}
     assert all("translation" in dict(tree.meta) and tree.tokens[0].extra for tree in admin.trees().values())
-    assert (
-        admin.verdicts(admin.preview(admin.call("POST", "/uploads/update", admin.take(source.id))["id"]))
-        == {}
-    )
+
+    def update(**choices):
+        return admin.preview(admin.call("POST", "/uploads/update", admin.take(source.id) | choices)["id"])
+
+    assert admin.verdicts(update()) == {}
+    conflicts = admin.verdicts(update(mapping={"leaves": "morphemes"}))["conflict"]
+    assert conflicts.split() == [tree.id for tree in built]
