@@ -9,6 +9,7 @@ from tests.support.glossed import demo_sentences, glossed, sentences, spaced
 from tests.support.strategies import quick
 
 from treegloss.glosser import MODELS, Glosser
+from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.notation import items, segmented, with_labels
 from treegloss.glosses.scheme.labelling import fitted
 from treegloss.glosses.sentence import Entry, Sentence
@@ -120,6 +121,15 @@ def test_a_word_list_is_prior_knowledge(model):
     assert glosser.lexicon.complete("H") == [("house", 0)]
     glosser.set_word_list([])
     assert glosser.lexicon.to_json() == Glosser.train({}).lexicon.to_json()
+
+
+def test_a_guess_tells_where_it_came_from():
+    plural = LexicalEntry("lar", 0, "suffix", ("ler",), (Sense((("en", "PL"),)),))
+    glosser = Glosser.train({1: glossed("ev", "house")}, word_list=[plural])
+    sentence = glossed("ev-ler kedi")._replace(translations=(("", "houses cat"),))
+    for one in (glosser, Glosser.from_arrays(glosser.arrays())):
+        found = [(r.labels[0][0], r.sources[0]) for word in one.suggest(sentence).words for r in word.glosses]
+        assert found == [("house", "corpus"), ("PL", "dictionary"), ("cat", "translation")]
 
 
 def test_the_lexicon_lists_by_frequency(trained):

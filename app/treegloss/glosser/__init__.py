@@ -2,6 +2,16 @@
 
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.model import MODELS, Glosser, warm_up
-from treegloss.glosser.result import Rating, Suggestion, WordRating, shortlist
+from treegloss.glosser.result import Rating, Source, Suggestion, WordRating, shortlist
 
-__all__ = ["MODELS", "Glosser", "Lexicon", "Rating", "Suggestion", "WordRating", "shortlist", "warm_up"]
+__all__ = [
+    "MODELS",
+    "Glosser",
+    "Lexicon",
+    "Rating",
+    "Source",
+    "Suggestion",
+    "WordRating",
+    "shortlist",
+    "warm_up",
+]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.morphology import Morphology
 from treegloss.glosser.translations import parts
+from treegloss.glosser.wordlist import MARKS, Listing
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, LabelTier
 from treegloss.glosses.spelling import (
     APOSTROPHES,
@@ -76,7 +77,7 @@ class Lexicon:
         self.spellings: Tally[str, str] = Tally()
         """The morphemes and words that have apostrophes, by their ``straightened`` form in lower case."""
         self.morphology = Morphology()
-        self.word_list: list[Entry] = []
+        self.word_list: list[Listing] = []
         self._listed: dict[str, list[Entry]] = {}
 
     def count(self, example: TrainingExample, change: int) -> None:
@@ -121,13 +122,14 @@ class Lexicon:
         if new := self.words.add(word, segmentation, change):
             self.morphology.count(word, segmentation, new)
 
-    def set_word_list(self, entries: Iterable[Entry]) -> None:
+    def set_word_list(self, listings: Iterable[Listing]) -> None:
         self._count_word_list(-1)
-        self.word_list = [Entry(nfc(e.form), nfc(e.gloss), nfc(e.pos), note=e.note) for e in entries]
+        self.word_list = list(listings)
         self._listed = {}
-        for entry in self.word_list:
-            if form := entry.form.strip("-=~<>"):
-                self._listed.setdefault(form, []).append(entry)
+        for one in self.word_list:
+            for marked in one.forms:
+                if form := marked.strip(MARKS):
+                    self._listed.setdefault(form, []).append(Entry(marked, one.gloss, one.pos, note=one.note))
         self._count_word_list(1)
 
     def _count_word_list(self, change: int) -> None:
@@ -237,5 +239,5 @@ class Lexicon:
         for old, new, count in data["endings"]:
             self.endings.add(old, new, count)
         self.translated = dict(data["translated"])
-        self.set_word_list(Entry(*entry) for entry in data["word_list"])
+        self.set_word_list(map(Listing.from_json, data["word_list"]))
         return self

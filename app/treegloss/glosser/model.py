@@ -16,6 +16,8 @@ from treegloss.glosser.scorer import Exercise, Question, Scorer
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.suggesting import alternatives, segmented_example, suggest
 from treegloss.glosser.taggers import TAGGERS
+from treegloss.glosser.wordlist import listings
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.notation import parse, with_labels
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence, Word
 from treegloss.numerics.kernels import Array
@@ -62,7 +64,7 @@ class Glosser:
         cls,
         sentences: Mapping[int, Sentence],
         model: str = "ranker",
-        word_list: Iterable[Entry] = (),
+        word_list: Iterable[Entry | LexicalEntry] = (),
         progress: Progress = quietly,
     ) -> "Glosser":
         self = cls({"model": model, "sizes": (len(sentences), 0, 0)}, {})
@@ -192,8 +194,8 @@ class Glosser:
                 undo.callback(self._count, example, -1)
             yield
 
-    def set_word_list(self, entries: Iterable[Entry]) -> None:
-        self.lexicon.set_word_list(entries)
+    def set_word_list(self, entries: Iterable[Entry | LexicalEntry]) -> None:
+        self.lexicon.set_word_list(listings(entries))
 
     def __contains__(self, key: int) -> bool:
         return key in self.archive

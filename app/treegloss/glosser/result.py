@@ -1,7 +1,7 @@
 """What the glosser says of a sentence."""
 
 from math import log2
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from treegloss.glosses.sentence import Sentence
 
@@ -9,12 +9,16 @@ Ranking = list[tuple[str, float]]
 """Values with their probabilities, the best first. What is missing from 1 goes to values not listed."""
 SHOWN = 12
 """The most alternatives that are shown for one value."""
+Source = Literal["corpus", "dictionary", "translation", ""]
+"""Where a guess came from. It is empty where the guess is the morpheme's own form, as for a name."""
 
 
 class Rating(NamedTuple):
     probability: float
     """The probability of the suggested value: 1 if it is confirmed, and 0 if there is none."""
     labels: Ranking
+    sources: tuple[Source, ...] = ()
+    """The source of each of the ``labels``, for glosses and tags."""
 
 
 class WordRating(NamedTuple):
@@ -32,7 +36,7 @@ class Suggestion(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         def rating(rated: Rating) -> dict[str, Any]:
             labels = [[label, round(probability, 4)] for label, probability in rated.labels]
-            return {"probability": round(rated.probability, 4), "labels": labels}
+            return {"probability": round(rated.probability, 4), "labels": labels, "sources": rated.sources}
 
         words = [
             {

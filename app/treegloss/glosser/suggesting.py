@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from treegloss.glosser.examples import Habits, Token, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
-from treegloss.glosser.result import SHOWN, Ranking, Rating, Suggestion, WordRating, entropy
+from treegloss.glosser.result import SHOWN, Ranking, Rating, Source, Suggestion, WordRating, entropy
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
 from treegloss.glosses.notation import parse, segmented
@@ -94,6 +94,22 @@ def _filled(value: str, ranking: Ranking, is_open: bool) -> tuple[str, bool, Rat
     return ranking[0][0], True, Rating(ranking[0][1], ranking[:SHOWN])
 
 
+def _sourced(
+    rating: Rating, form: str, tier: LabelTier, example: TrainingExample, lexicon: Lexicon
+) -> Rating:
+    """The rating with the source of each label."""
+    own, labels = dict(lexicon.labels(form, tier)), lexicon.tiers[tier]
+
+    def source(label: str) -> Source:
+        if label in own:
+            return "corpus" if own[label] else "dictionary"
+        if tier == "gloss" and example.translation.match(label).strength > 0.5:
+            return "translation"
+        return "corpus" if label in labels.tokens or label in example.labels[tier] else ""
+
+    return rating._replace(sources=tuple(source(label) for label, _ in rating.labels))
+
+
 def segmented_example(sentence: Sentence, segmenter: Segmenter) -> tuple[TrainingExample, dict[int, Ranking]]:
     """The example with every word segmented, and the alternatives where the segmentation is a guess."""
     example = _as_known(TrainingExample.from_sentence(sentence), segmenter.lexicon)
@@ -151,8 +167,8 @@ def suggest(
             gloss, gloss_guessed, gloss_rating = _filled(m.gloss, for_gloss, is_open["gloss"])
             tag, tag_guessed, tag_rating = _filled(m.pos, for_tag, is_open["pos"])
             morphemes.append(Morpheme(m.form, gloss, tag, *m[3:6], gloss_guessed, tag_guessed, m.extra))
-            gloss_ratings.append(gloss_rating)
-            tag_ratings.append(tag_rating)
+            gloss_ratings.append(_sourced(gloss_rating, m.form, "gloss", example, lexicon))
+            tag_ratings.append(_sourced(tag_rating, m.form, "pos", example, lexicon))
         words.append(word._replace(morphemes=tuple(morphemes), guessed=position in cuts))
         ratings.append(
             WordRating(Rating(ranking[0][1], ranking[:SHOWN]), tuple(gloss_ratings), tuple(tag_ratings))

@@ -8,6 +8,7 @@ from typing import Any
 from treegloss.evaluation.measures.figures import Correction, calibration_error, effort, times
 from treegloss.glosser import Glosser, Suggestion, warm_up
 from treegloss.glosses.comparison.scoring import compare, summarise
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.sentence import Entry, Sentence, Word
 from treegloss.glosses.spelling import nfc
@@ -21,7 +22,7 @@ class System:
         self,
         seed: Sequence[Sentence],
         model: str = "ranker",
-        word_list: Iterable[Entry] = (),
+        word_list: Iterable[Entry | LexicalEntry] = (),
         progress: Progress = quietly,
     ) -> None:
         self.progress = progress
