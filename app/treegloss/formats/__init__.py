@@ -4,7 +4,15 @@ from treegloss.formats.base import GLOSSES, MAX_BYTES, TREES, Format, FormatErro
 from treegloss.formats.dictionaries.wordlist import read_word_list, write_word_list
 from treegloss.formats.io.source import Field
 from treegloss.formats.reading import Reading, read_file
-from treegloss.formats.table import FORMATS, GLOSS_FORMATS, PRINTED, format_for, offered, writable
+from treegloss.formats.table import (
+    DICTIONARY_FORMATS,
+    FORMATS,
+    GLOSS_FORMATS,
+    PRINTED,
+    format_for,
+    offered,
+    writable,
+)
 from treegloss.formats.trees.crossings import CROSSINGS
 from treegloss.formats.trees.headrules import read_head_rules
 from treegloss.formats.trees.losses import Loss
@@ -12,6 +20,7 @@ from treegloss.formats.writing import Output, Rendering, render
 
 __all__ = [
     "CROSSINGS",
+    "DICTIONARY_FORMATS",
     "FORMATS",
     "GLOSSES",
     "GLOSS_FORMATS",

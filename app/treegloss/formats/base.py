@@ -17,7 +17,7 @@ MAX_SENTENCE_PARTS = 20_000
 MAX_TOKEN_LENGTH = 10_000
 MAX_LINE_LENGTH = 5_000_000
 
-TREES, GLOSSES = "trees", "glosses"
+TREES, GLOSSES, DICTIONARIES = "trees", "glosses", "dictionaries"
 """The kinds of format."""
 
 Warn = Callable[[int, str], None]

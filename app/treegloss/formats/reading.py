@@ -27,6 +27,7 @@ from treegloss.trees.tree import InvalidTree, Tree
 
 _ABOUT = re.compile(r"(?i)(?:readme|licen[cs]e|copying|changelog|changes|citation)\b[^/]*$")
 _NO_DATA = "A file that has no sentences in a known format was left out."
+_DICTIONARY = "A dictionary was left out. Import it on the Lexicon page."
 
 
 def _check_size(tokens: Sequence[str], offset: int) -> None:
@@ -120,15 +121,21 @@ class Reading:
     def _recognise(self, kind: str | None) -> Format:
         if not self._pack.is_set:
             self._first = self._source(self.files[0])
+            table.refuse_dictionary(self._first, kind)
             return self._chosen or table.recognise(self._first, kind)
-        plain = None
+        plain = dictionary = None
         for name in (name for name in self.files if not _ABOUT.match(PurePosixPath(name).name)):
             source = self._source(name)
+            if table.dictionary_format(source):
+                dictionary = dictionary or source
+                continue
             if format := table.identify(source, kind):
                 self._has_marks, self._suffix = True, PurePosixPath(name).suffix
                 return self._chosen or table.of_kind(format, kind, name)
             if plain is None or (not plain.is_text and source.is_text):
                 plain = source
+        if dictionary:
+            table.refuse_dictionary(dictionary, kind)
         if plain is None:
             raise FormatError("There is no file with sentences in it.", self.name)
         return self._chosen or table.recognise(plain, kind)
@@ -138,7 +145,7 @@ class Reading:
         if not self._pack.is_set:
             return self.format
         path = PurePosixPath(source.name)
-        if _ABOUT.match(path.name):
+        if _ABOUT.match(path.name) or table.dictionary_format(source):
             return None
         if format := table.identify(source, self.format.kind):
             return self._chosen or table.of_kind(format, self.format.kind, source.name)
@@ -156,7 +163,7 @@ class Reading:
             source, self._first, self.file = self._first or self._source(name), None, name
             try:
                 if (format := self._format_of(source)) is None:
-                    source.warn(-1, _NO_DATA)
+                    source.warn(-1, _DICTIONARY if table.dictionary_format(source) else _NO_DATA)
                 self.file_format = format or self.file_format
                 for place, value in format.read(source) if format else ():
                     current = source.current or source
@@ -193,23 +200,15 @@ class Reading:
                 if value.id and id in ids:
                     source.warn(place, "A sentence has the same id as an earlier one.")
                 if not ids and not self._pack.is_set:
-                    self._check_choices()
+                    self._notes.check_choices(self.format.title, self.name)
                 ids.add(id)
                 yield value
         except (InvalidTree, InvalidSentence) as error:
             raise FormatError(str(error), self.file) from None
-        self._check_choices()
+        self._notes.check_choices(self.format.title, self.name)
         if not ids:
             whole.warn(-1, "The file has no sentences.")
         self.progress = 1.0
-
-    def _check_choices(self) -> None:
-        fields = self._notes.fields
-        if unknown := [name for name in self._notes.choices if name not in fields]:
-            known = f"Choose from {', '.join(fields)}." if fields else f"{self.format.title} has none."
-            raise FormatError(
-                f"There is no tier, marker, column or option “{unknown[0]}”. {known}", self.name
-            )
 
 
 def read_file(

@@ -4,7 +4,8 @@ import re
 from pathlib import PurePath
 
 from treegloss.formats import jsonl
-from treegloss.formats.base import GLOSSES, TREES, Format, FormatError, OtherKind
+from treegloss.formats.base import DICTIONARIES, GLOSSES, TREES, Format, FormatError, OtherKind
+from treegloss.formats.dictionaries import lift, mdf, wordlist
 from treegloss.formats.glosses import (
     cldf,
     eaf,
@@ -63,11 +64,20 @@ GLOSS_FORMATS: dict[str, Format] = {
     )
 }
 
+DICTIONARY_FORMATS: dict[str, Format] = {
+    format.name: format for format in (lift.FORMAT, mdf.FORMAT, wordlist.FORMAT)
+}
+
 PRINTED: dict[str, Format] = {forest.FORMAT.name: forest.FORMAT}
 """The formats that are written for people, and never read."""
 
-_TABLES = {TREES: FORMATS, GLOSSES: GLOSS_FORMATS, None: FORMATS | GLOSS_FORMATS}
-CONTENTS = {TREES: "trees", GLOSSES: "glossed text"}
+_TABLES = {
+    TREES: FORMATS,
+    GLOSSES: GLOSS_FORMATS,
+    DICTIONARIES: DICTIONARY_FORMATS,
+    None: FORMATS | GLOSS_FORMATS,
+}
+CONTENTS = {TREES: "trees", GLOSSES: "glossed text", DICTIONARIES: "a dictionary"}
 _FOREIGN = {
     "XML or HTML of another kind": r"(?i)^[ \t]*+<(?:\?xml|!DOCTYPE|(?:html|TEI|alpino_ds|terminals)[\s>])"
     r"|\A\s*+<(?:corpus|subcorpus|treebank)[\s>]",
@@ -86,7 +96,7 @@ def named(name: str, kind: str | None = TREES) -> Format:
     """The format of a name. For glosses, ``jsonl``, ``sentences`` and the like do for the longer names."""
     table = _TABLES[kind] | {name: one for name, one in PRINTED.items() if kind in (None, one.kind)}
     if not (format := table.get(name.lower()) or table.get(f"gloss-{name.lower()}")):
-        if name.lower() in _TABLES[None] | PRINTED:
+        if name.lower() in _TABLES[None] | PRINTED | DICTIONARY_FORMATS:
             raise FormatError(
                 f"“{name}” cannot hold {CONTENTS[kind or TREES]}. Choose from {', '.join(table)}."
             )
@@ -131,6 +141,18 @@ def format_for(
         names = ", ".join(format.name for format in formats)
         raise FormatError(f"{format.title} is read, but not written. Choose from {names}.", file)
     return format
+
+
+def dictionary_format(source: Source) -> Format | None:
+    """The format of a file that has the marks of a dictionary. A word list has none."""
+    return next((format for format in DICTIONARY_FORMATS.values() if format.recognises(source)), None)
+
+
+def refuse_dictionary(source: Source, kind: str | None) -> None:
+    if format := dictionary_format(source):
+        wanted = CONTENTS[kind] if kind else "a text"
+        cause = f"This file is a dictionary in {format.title}, not {wanted}. Import it on the Lexicon page."
+        raise FormatError(cause, source.name)
 
 
 def identify(source: Source, kind: str | None = TREES) -> Format | None:

@@ -192,13 +192,13 @@ class Sentence(NamedTuple):
 
     def to_json(self, compact: bool = False) -> dict[str, Any]:
         """Plain lists and dicts, with every field present or, if ``compact``, those that say something."""
-        return _to_json(self, compact)
+        return record_to_json(self, compact)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Sentence":
         """The inverse of ``to_json``, checked. Fields that have defaults may be left out."""
         try:
-            return _from_json(cls, data, "a sentence").check()
+            return record_from_json(cls, data, "a sentence").check()
         except TypeError as error:
             raise InvalidSentence(f"Not a glossed sentence: {error}.") from error
 
@@ -230,17 +230,17 @@ def _fault(word: Word) -> str:
 _NAMES = {str: "text", int: "a whole number", bool: "true or false"}
 
 
-def _to_json(value: Any, compact: bool) -> Any:
+def record_to_json(value: Any, compact: bool) -> Any:
     if hasattr(value, "_fields"):
         return {
-            name: _to_json(item, compact) if type(item) is tuple else item
+            name: record_to_json(item, compact) if type(item) is tuple else item
             for name, item in zip(value._fields, value, strict=True)
             if not compact or item or name in ("form", "words")
         }
-    return [_to_json(item, compact) for item in value] if type(value) is tuple else value
+    return [record_to_json(item, compact) for item in value] if type(value) is tuple else value
 
 
-def _from_json(kind: Any, data: Any, name: str) -> Any:
+def record_from_json(kind: Any, data: Any, name: str) -> Any:
     if kind in _NAMES:
         if type(data) is not kind:
             raise TypeError(f"{name} must be {_NAMES[kind]}")
@@ -253,7 +253,9 @@ def _from_json(kind: Any, data: Any, name: str) -> Any:
             raise TypeError(f"there is no field “{min(unknown)}”")
         if "form" in kinds and "form" not in data:
             raise TypeError(f"each of {name} needs a form")
-        return kind(**{k: v if type(v) is kinds[k] else _from_json(kinds[k], v, k) for k, v in data.items()})
+        return kind(
+            **{k: v if type(v) is kinds[k] else record_from_json(kinds[k], v, k) for k, v in data.items()}
+        )
     if not isinstance(data, list | tuple):
         raise TypeError(f"{name} must be a list")
     if not data and kind != tuple[str, str]:
@@ -261,7 +263,7 @@ def _from_json(kind: Any, data: Any, name: str) -> Any:
     item, rest = get_args(kind)
     if rest is not ... and len(data) != 2:
         raise TypeError(f"{name} must hold pairs of texts")
-    return tuple(_from_json(item, value, name) for value in data)
+    return tuple(record_from_json(item, value, name) for value in data)
 
 
 class Entry(NamedTuple):

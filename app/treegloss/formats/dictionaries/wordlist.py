@@ -1,15 +1,24 @@
 """Word lists: a table of morphemes with their glosses and tags."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
-from treegloss.formats.base import FormatError, Malformed, one_line
+from treegloss.formats.base import (
+    DICTIONARIES,
+    Format,
+    FormatError,
+    Header,
+    Located,
+    Malformed,
+    never,
+    one_line,
+)
+from treegloss.formats.dictionaries.fields import MAX_CELL, MAX_ENTRIES
 from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Source
+from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.sentence import Entry
 
-MAX_ENTRIES = 200_000
-MAX_CELL = 1_000
 _COLUMNS = {
     "form": (
         "form",
@@ -49,9 +58,8 @@ def _entry(row: dict[str, str], place: int) -> Entry:
     return entry
 
 
-def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]]:
-    """The entries, without repeats, and the warnings."""
-    source = Source(data, name)
+def _rows(source: Source) -> dict[Entry, int]:
+    """The rows, without repeats, each with its place."""
     known = {sheets.key(name) for names in _COLUMNS.values() for name in names}
     table = (
         sheets.find_table(source, known.__contains__) if sheets.is_workbook(source) or source.text else None
@@ -61,14 +69,14 @@ def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]
         cause = (
             "No header was found. Put one above the entries, with the columns “form” and “gloss” (or “pos”)."
         )
-        raise FormatError(cause, name)
-    entries: dict[Entry, None] = {}
+        raise FormatError(cause, source.name)
+    entries: dict[Entry, int] = {}
     formless = []
     try:
         for place, cells in table.rows(source.warn):
             row = {field: one_line(cells[at]) for field, at in columns.items()}
             if row["form"].strip("-=~<>`"):
-                entries[_entry(row, place)] = None
+                entries.setdefault(_entry(row, place), place)
             elif any(row.values()):
                 formless.append(place)
             if len(entries) > MAX_ENTRIES:
@@ -77,7 +85,13 @@ def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]
         raise source.error(error.offset, str(error)) from None
     if formless:
         source.warn(formless[0], f"Rows with no form were left out ({len(formless):,}).")
-    return list(entries), source.notes.warnings
+    return entries
+
+
+def read_word_list(data: bytes | str, name: str) -> tuple[list[Entry], list[str]]:
+    """The rows, without repeats, and the warnings."""
+    source = Source(data, name)
+    return list(_rows(source)), source.notes.warnings
 
 
 def write_word_list(entries: Iterable[Entry], separator: str = ",") -> str:
@@ -85,3 +99,26 @@ def write_word_list(entries: Iterable[Entry], separator: str = ",") -> str:
     rows = chain([Entry._fields], (tuple(map(str, entry)) for entry in entries))
     text = "".join(map(str, sheets.write_table(rows, "csv" if separator == "," else "tsv")))
     return "\ufeff" + text.removeprefix("\ufeff")
+
+
+def _read(source: Source) -> Located:
+    """An entry for each form, with a sense for each of its rows."""
+    forms: dict[str, list[tuple[int, LexicalEntry]]] = {}
+    for row, place in _rows(source).items():
+        forms.setdefault(row.form, []).append((place, LexicalEntry.from_row(row)))
+    for rows in forms.values():
+        senses = tuple(dict.fromkeys(entry.senses[0] for _, entry in rows))
+        note = "\n".join(dict.fromkeys(entry.note for _, entry in rows if entry.note))
+        yield rows[0][0], rows[0][1]._replace(senses=senses, note=note)
+
+
+def _write(entries: Collection[LexicalEntry], header: Header, separator: str = ",") -> Iterator[str]:
+    rows = (
+        Entry(entry.marked, sense.gloss, sense.pos, note=entry.note)
+        for entry in entries
+        for sense in entry.senses or [Sense()]
+    )
+    yield write_word_list(rows, separator)
+
+
+FORMAT = Format("word-list", "Word list (CSV)", (".csv",), never, _read, _write, DICTIONARIES)

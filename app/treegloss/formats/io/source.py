@@ -60,6 +60,12 @@ class Notes:
             for text, n in self.counts.items()
         ]
 
+    def check_choices(self, title: str, file: str) -> None:
+        """Refuse a choice for a field that the format of this title has not reported."""
+        if unknown := [name for name in self.choices if name not in self.fields]:
+            known = f"Choose from {', '.join(self.fields)}." if self.fields else f"{title} has none."
+            raise FormatError(f"There is no tier, marker, column or option “{unknown[0]}”. {known}", file)
+
 
 def load(path: Path | str) -> bytes:
     """The content of a file, or enough of it to show that it is too large."""
@@ -88,6 +94,8 @@ class Source:
         """The sibling, if any, into which the places that the reader yields now point."""
         self.rows = 0
         """The length of a file that is not text, in the unit of its ``Line`` places."""
+        self.encoding = "utf_8"
+        """That in which the text was read, once it has been."""
         self._is_guessed = False
 
     @property
@@ -135,6 +143,7 @@ class Source:
             found = from_bytes(data, cp_isolation=[encoding], threshold=math.inf, preemptive_behaviour=False)
             if (best := found.best()) is not None:
                 text = str(best)
+                self.encoding = encoding
                 self._is_guessed = encoding not in encodings[:-1]
                 return None if "\0" in text else text
         return None

@@ -44,8 +44,6 @@ def _survey(source: Source) -> tuple[list[Field], dict[str, list[str]], list[Fie
 
 def _roles(source: Source, sample: list[Field], samples: dict[str, list[str]]) -> dict[str, str]:
     guesses = guessing.guessed(sample)
-    if sample and sample[0].marker == "lx" and "\\lx" not in source.notes.choices:
-        raise Malformed(sample[0].place, "This is a Toolbox dictionary, not a file of texts.")
     fields = (
         sources.Field(f"\\{m}", guesses.get(m, "keep"), ROLES, tuple(own)) for m, own in samples.items()
     )
