@@ -974,6 +974,12 @@ export interface components {
         GlossSettings: {
             /** @default novelty */
             order: string;
+            /** @default  */
+            language: string;
+            /** @default  */
+            gloss_languages: string;
+            /** @default  */
+            translation_languages: string;
             /** @default both */
             labels: string;
             /** @default ranker */
@@ -3716,6 +3722,12 @@ export interface components {
         TreeSettings: {
             /** @default novelty */
             order: string;
+            /** @default  */
+            language: string;
+            /** @default  */
+            gloss_languages: string;
+            /** @default  */
+            translation_languages: string;
             /** @default  */
             encoder: string;
             /** @default null */

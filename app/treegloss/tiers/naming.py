@@ -76,6 +76,11 @@ def translation_name(language: str) -> str:
     return f"{TRANSLATION}-{language}" if language else TRANSLATION
 
 
+def gloss_name(language: str) -> str:
+    """The name of the tier of glosses in a further language."""
+    return f"gls-{language}"
+
+
 def is_translation(name: str) -> bool:
     return name == TRANSLATION or bool(_TRANSLATION.fullmatch(name))
 

@@ -60,7 +60,7 @@ def test_stored_settings_load_with_keys_missing_or_added():
     stored = {"order": "random", "head_rules": {"name": "a.rules", "text": ""}, "selected_by": "random"}
     settings = TreeSettings.from_project(Project(settings=stored))
     assert (settings.order, settings.encoder, settings.head_rules.name) == ("random", "", "a.rules")
-    assert settings.model_dump() == stored | {"encoder": ""}
+    assert settings.model_dump() == TreeSettings().model_dump() | stored
     assert GlossSettings.from_project(Project(settings={})).labels == "both"
 
 

@@ -14,7 +14,7 @@ from treegloss.server.platform.permissions import ROLES
 from treegloss.server.platform.tables import User
 from treegloss.server.platform.web import PUBLIC, SIGNED_IN, Pages, forms, go_to
 from treegloss.server.platform.web.forms import number_in
-from treegloss.server.projects import deletion, guidelines, invitations, members, projects
+from treegloss.server.projects import deletion, guidelines, invitations, languages, members, projects
 from treegloss.server.projects.api import NewInvitation, invitation_link
 from treegloss.server.projects.tasks import TASKS, profiles
 
@@ -39,7 +39,8 @@ _OTHER_FIELDS: dict[str, Callable[[], Json]] = {"trees": _tree_settings}
 
 
 def _chosen_settings(task: str) -> Json:
-    chosen = {name: request.form[name] for name in projects.choices(task) if name in request.form}
+    names = (*projects.choices(task), *languages.SETTINGS)
+    chosen = {name: request.form[name] for name in names if name in request.form}
     return chosen | _OTHER_FIELDS.get(task, dict)()
 
 
@@ -86,7 +87,8 @@ def settings(access: Access) -> ResponseReturnValue:
         name, description = (changes.pop(field, None) for field in texts)
         projects.configure(access, changes, name, description)
         return go_to("projects.settings", "Saved the settings.")
-    values = {"name": project.name, "description": project.description, **project.settings}
+    values = {"name": project.name, "description": project.description}
+    values |= dict.fromkeys(languages.SETTINGS, "") | project.settings
     return _settings_form("projects/settings.html", values)
 
 

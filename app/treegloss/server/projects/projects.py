@@ -21,8 +21,10 @@ from treegloss.server.platform import (
 )
 from treegloss.server.platform.database.backends import SERVER
 from treegloss.server.platform.tables import Member, Project
+from treegloss.server.projects import languages
 from treegloss.server.projects.settings import Settings
 from treegloss.server.projects.tasks import Choice, Setting, task_named
+from treegloss.tiers.languages import Languages
 
 MAX_DESCRIPTION = 2000
 MAX_SETTING_BYTES = 64 * 1024
@@ -73,13 +75,14 @@ def create(
     task: str = "trees",
 ) -> Access:
     permissions.require_administrator(actor)
-    settings = defaults(task) | (settings or {})
+    settings = defaults(task) | languages.checked(settings or {})
     _check(task, description, settings)
     with db.write() as session:
         project = Project(description=description.strip(), task=task, settings=settings)
         _name(session, project, name)
         session.add(project)
         session.flush()
+        languages.declare(session, project, Languages())
         created(session, project)
         if actor is not OPERATOR:
             session.add(Member(project_id=project.id, user_id=actor.id, role="manager"))
@@ -107,12 +110,16 @@ def named(db: Database, name: str) -> Access:
 def configure(access: Access, changes: Json, name: str | None = None, description: str | None = None) -> None:
     """Change some settings."""
     access.require(Permission.MANAGE)
+    changes = languages.checked(changes)
     _check(access.project.task, description or "", access.project.settings | changes)
     with access.db.write(access.project.id, *[SERVER] * (name is not None)) as session:
         project = session.get_one(Project, access.project.id)
-        changed = {key: value for key, value in changes.items() if project.settings.get(key) != value}
+        stored = dict.fromkeys(languages.SETTINGS, "") | project.settings
+        changed = {key: value for key, value in changes.items() if stored.get(key) != value}
         configuring(session, access, changed)
+        spoken = languages.languages_of(project)
         project.settings = project.settings | changed
+        languages.declare(session, project, spoken)
         if name is not None and name != project.name:
             _name(session, project, name)
             changed["name"] = project.name

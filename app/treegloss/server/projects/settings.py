@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from treegloss.glosses.scheme.labelling import LABELLINGS, Labelling
 from treegloss.server.platform.tables import Project
+from treegloss.tiers.languages import Languages, codes
 
 
 class Settings(BaseModel):
@@ -14,6 +15,15 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, json_schema_serialization_defaults_required=True)
 
     order: str = "novelty"  # docs/active-learning.md says why.
+    language: str = ""
+    gloss_languages: str = ""
+    translation_languages: str = ""
+
+    @property
+    def languages(self) -> Languages:
+        """The codes in the three settings, each of which reads as in ``English (en), Russian (ru)``."""
+        vernacular = next(iter(codes(self.language)), "")
+        return Languages(vernacular, codes(self.gloss_languages), codes(self.translation_languages))
 
     @classmethod
     def from_project(cls, project: Project) -> Self:

@@ -5,6 +5,8 @@ from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.notation import surface
 from treegloss.glosses.sentence import Attributes, Sentence, Word
 from treegloss.glosses.spelling import core, nfc
+from treegloss.tiers.declaration import LANGUAGE
+from treegloss.tiers.languages import Languages
 
 
 def writing_systems(meta: Attributes) -> dict[str, str]:
@@ -13,13 +15,32 @@ def writing_systems(meta: Attributes) -> dict[str, str]:
     return {name: memory[0].get(name, items.UNKNOWN) for name in ("#vernacular", "#analysis") if memory}
 
 
+def named_languages(meta: Attributes) -> Languages:
+    """The language of a sentence with these metadata, and the main one of its glosses, if its file told."""
+    systems = {"#vernacular": hidden(meta, "language") or ""} | writing_systems(meta)
+    vernacular, analysis = (
+        code if LANGUAGE.fullmatch(code) and code not in (items.UNKNOWN, items.UNLISTED) else ""
+        for code in (systems["#vernacular"], systems.get("#analysis", ""))
+    )
+    return Languages(vernacular, (analysis,) * bool(analysis))
+
+
+def with_languages(systems: dict[str, str], languages: Languages) -> dict[str, str]:
+    """The writing systems, with a project's languages where it names them."""
+    named = {"#vernacular": languages.vernacular, "#analysis": languages.gloss}
+    named["#translation"] = languages.translation
+    return systems | {name: code for name, code in named.items() if code}
+
+
 def titled(sentence: Sentence, title: str, systems: dict[str, str]) -> Sentence:
     """The sentence with a title, in these writing systems, unless it says otherwise itself."""
     if hidden(sentence.meta, items.TEXT_KEY):
         return sentence
     meta = (*sentence.meta, *[("title", title)] * (not hidden(sentence.meta, "title")))
-    if "#analysis" in systems and not hidden(meta, "language"):
-        entry = {"type": "title", "lang": systems["#analysis"], "=": "keep:title"}
+    if systems:
+        if own := named_languages(meta).vernacular:
+            systems = systems | {"#vernacular": own}
+        entry = {"type": "title", "lang": systems.get("#analysis", items.UNKNOWN), "=": "keep:title"}
         meta = (*meta, (items.TEXT_KEY, items.memo([systems, entry])))
     return sentence._replace(meta=meta)
 

@@ -66,6 +66,7 @@ class _Text:
         language = hidden(first.meta, "language") or ""
         self.vernacular = own.get("#vernacular", language if _TAG.fullmatch(language) else items.UNLISTED)
         self.analysis = own.get("#analysis", UNKNOWN)
+        self.translation = own.get("#translation", self.analysis)
         self.rest = _markup(own.get("<", ""))
         self.media = {m.get("location"): m.get("guid", "") for part in self.rest for m in part.iter("media")}
         self.new_media: dict[str, str] = {}
@@ -112,8 +113,8 @@ class _Text:
             key in ("", items.POSITION, *TYPES[level]) or key.startswith((items.META, items.UNALIGNED))
         ):
             kind = f"x-{key}"
-        language = self.vernacular if role in _SPOKEN else (role == "translation" and key) or self.analysis
-        language = own or language
+        usual = (key or self.translation) if role == "translation" else self.analysis
+        language = own or (self.vernacular if role in _SPOKEN else usual)
         self.languages.setdefault(language, False)
         return {"type": kind, "lang": language, "=": role}
 

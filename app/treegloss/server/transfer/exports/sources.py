@@ -12,6 +12,8 @@ from treegloss.formats.glosses.flextext import fitting, merging
 from treegloss.formats.glosses.flextext.merging import Paragraph
 from treegloss.server.corpus.tables import Document, Item, Origin, Revision, Status
 from treegloss.server.platform import Json
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects.languages import languages_of
 from treegloss.server.transfer.exports.selections import ExportRow
 
 BATCH = 250
@@ -37,7 +39,7 @@ class Source(Protocol):
         """The analyses by item, each with whether it is more than words."""
 
     def writing_systems(self, session: Session) -> dict[str, str]:
-        """Those of the FLEx project that texts came from, if any did."""
+        """The project's languages, or else those of the FLEx project that texts came from."""
 
     def paragraphs(self, session: Session, documents: Collection[int], but: set[int]) -> set[Paragraph]:
         """The FLEx paragraphs of the sentences of these documents, apart from those with these ids."""
@@ -54,6 +56,7 @@ class Corpus:
         found = session.scalars(ours).all()
         self.documents = {one.id: DocumentFacts(one.name, one.format, sizes.get(one.id, 0)) for one in found}
         self._from_flex = next((one.id for one in found if one.format == flextext.NAME and one.is_visible), 0)
+        self._languages = languages_of(session.get_one(Project, project_id))
 
     def header(self, session: Session, document_id: int) -> Json | None:
         return session.scalar(select(Origin.header).filter_by(document_id=document_id))
@@ -70,7 +73,7 @@ class Corpus:
 
     def writing_systems(self, session: Session) -> dict[str, str]:
         source = session.scalar(select(Item.source).filter_by(document_id=self._from_flex).limit(1))
-        return fitting.writing_systems(_meta(source or {}))
+        return fitting.with_languages(fitting.writing_systems(_meta(source or {})), self._languages)
 
     def paragraphs(self, session: Session, documents: Collection[int], but: set[int]) -> set[Paragraph]:
         ids = set(session.scalars(select(Item.id).where(Item.document_id.in_(documents)))) - but

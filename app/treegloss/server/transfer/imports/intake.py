@@ -19,6 +19,7 @@ from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats import over_glosses
 from treegloss.formats.base import with_language
+from treegloss.formats.glosses.flextext.fitting import named_languages
 from treegloss.progress import Progress
 from treegloss.server.corpus import items, sound
 from treegloss.server.corpus.tables import Document, Origin
@@ -30,6 +31,7 @@ from treegloss.server.projects.tasks import FINISHED_PURPOSES, is_unfinished, ta
 from treegloss.server.transfer.imports import media
 from treegloss.server.transfer.uploads import Given, title
 from treegloss.tiers.declaration import Tier
+from treegloss.tiers.languages import Languages
 from treegloss.tiers.stored import tiers_in
 
 BATCH = 250
@@ -126,6 +128,8 @@ class Intake:
         """The first few sentences, as they will be stored."""
         self.tokens = self.morphemes = self.flagged = self.unfinished = 0
         self.tiers: dict[Tier, None] = {}
+        self.languages = Languages()
+        """Those that the first sentence names."""
         self._notes: dict[str, None] = {}
 
     @property
@@ -222,6 +226,8 @@ class Intake:
         header = self.reading.headers.get(self.reading.file, {})
         self.tiers.update({with_language(header, tier): None for tier in tiers_in([sentence.analysis])})
         self._notes.update(dict.fromkeys(sentence.notes))
+        if not self.first:
+            self.languages = named_languages(value.meta)
         if len(self.first) < SHOWN:
             self.first.append(FirstSentence.model_validate(sentence))
         self.tokens += len(sentence.words)

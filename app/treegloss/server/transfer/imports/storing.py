@@ -17,7 +17,7 @@ from treegloss.server.corpus.tables import Document, Item, Origin, Recording, Re
 from treegloss.server.learning import encodings, updates
 from treegloss.server.platform import Access, Json, events, names
 from treegloss.server.platform.database import blobs
-from treegloss.server.projects import members, tiers
+from treegloss.server.projects import languages, members, tiers
 from treegloss.server.projects.tasks import FINISHED_PURPOSES
 from treegloss.server.transfer.imports import matching, media
 from treegloss.server.transfer.imports.intake import BATCH, MAX_SENTENCES, Intake, Row, squeezed
@@ -233,6 +233,9 @@ class Storing:
         )
         session.add_all(self._recordings)
         tiers.add(session, access.project.id, self._intake.tiers)
+        earlier = select(Document.id).filter_by(project_id=access.project.id, is_visible=True).limit(1)
+        is_first = not session.scalar(earlier)
+        languages.adopt(session, access.project.id, self._intake.languages, self._intake.tiers, is_first)
         credit = {"user": self._choices.annotator} if self._choices.annotator else {}
 
         def record(document_id: int | None, name: str, purpose: str, sentences: int) -> None:

@@ -1,0 +1,79 @@
+"""A project's languages: typed or taken from a file, with their tiers, and in downloads."""
+
+import io
+
+import pytest
+from lxml import etree
+from tests.support import downloads
+
+from treegloss.errors import UserError
+from treegloss.server.platform import OPERATOR, permissions
+from treegloss.server.projects import projects, tiers
+from treegloss.server.projects.languages import languages_of
+from treegloss.server.transfer import imports
+
+MARKERS = "\\t evler\n\\m ev-ler\n\\g house-PL\n\\l casas\n"
+FLEX = """<document><interlinear-text><paragraphs><paragraph><phrases><phrase><words><word>
+<item type="txt" lang="tr">ev</item><morphemes><morph><item type="txt" lang="tr">ev</item>
+<item type="gls" lang="en">house</item><item type="gls" lang="ru">дом</item>
+</morph></morphemes></word></words>
+<item type="gls" lang="de">Haus</item><item type="gls" lang="en">house</item>
+</phrase></phrases></paragraph></paragraphs></interlinear-text></document>"""
+
+
+def made(site, *texts, **settings):
+    access = projects.create(site.db, OPERATOR, "Texts", settings=settings, task="glosses")
+    for number, text in enumerate(texts):
+        imports.load(access, site.cache, io.BytesIO(text.encode()), f"file {number}", "finished")
+    return afresh(access)
+
+
+def afresh(access):
+    return permissions.enter(access.db, OPERATOR, access.project.id)
+
+
+def names(access):
+    return [tier.name for tier in tiers.declared(access.project)]
+
+
+def test_further_languages_get_tiers_which_outlast_them(site):
+    access = made(site, language="Turkish", gloss_languages="en, russian", translation_languages="es; German")
+    assert languages_of(access.project) == ("tr", ("en", "ru"), ("es", "de"))
+    assert access.project.settings["gloss_languages"] == "English (en), Russian (ru)"
+    assert names(access) == ["gls-ru", "translation", "translation-de"]
+    with pytest.raises(UserError, match="has the tier “Gloss \\(ru\\)”"):
+        projects.configure(access, {"gloss_languages": "ru, en"})
+    projects.configure(access, {"gloss_languages": "en, fr"})
+    assert names(afresh(access)) == ["gls-ru", "translation", "translation-de", "gls-fr"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("Elvish", "No code is known"), ("tr, az", "Name one language"), ("Mono", "Several languages")],
+)
+def test_a_language_without_one_code_is_refused(site, typed, message):
+    with pytest.raises(UserError, match=message):
+        made(site, language=typed)
+
+
+def test_a_file_fills_what_was_left_empty(site):
+    assert languages_of(made(site, FLEX, language="Ours (qaa)").project) == (
+        "qaa",
+        ("en", "ru"),
+        ("en", "de"),
+    )
+
+
+def test_a_translation_without_a_language_is_not_given_that_of_a_later_file(site):
+    assert languages_of(made(site, MARKERS, FLEX).project).translations == ()
+
+
+def test_the_first_language_has_one_line_of_translation(site):
+    assert names(made(site, FLEX, translation_languages="en, de"))[:2] == ["translation-en", "translation-de"]
+
+
+def test_a_flex_download_has_the_languages(site):
+    access = made(site, MARKERS, language="tr", gloss_languages="en", translation_languages="es")
+    root = etree.fromstring(downloads.render(site, access, "flextext", "everything")[0].encode())
+    found = {item.text: item.get("lang") for item in root.iter("item")}
+    assert (found["evler"], found["PL"], found["casas"]) == ("tr", "en", "es")
