@@ -16,7 +16,7 @@ from treegloss.server.learning import encodings, live, snapshots, updates
 from treegloss.server.learning.interface import Example, TaskModel, learning_task
 from treegloss.server.learning.live import LoadedModel
 from treegloss.server.learning.tables import Encoding, Model, Snapshot, model_of
-from treegloss.server.platform import Access, Cache, jobs, now, resources
+from treegloss.server.platform import Access, Cache, jobs, now
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects.settings import TreeSettings
 
@@ -42,7 +42,7 @@ class Training:
             left_out = updates.unlearnable(session, self.row.id)
             current = queries.accepted(access.project.id).with_only_columns(Revision.id, Item.words)
             self.sentences = {key: words for key, words in session.execute(current) if key not in left_out}
-            self._prior = resources.get(session, access.project.id, resources.PRIOR)
+            self._prior = updates.prior(session, access.project.id)
         self._version = self.row.version
         # Read after the generation: settings that change later call this training off.
         self.access = access.renewed()

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import Select, delete, exists, select
 from sqlalchemy.orm import Session
@@ -32,6 +33,22 @@ def is_continuous(project: Project) -> bool:
     return True
 
 
+@Policy
+def prior(session: Session, project_id: int) -> Any:
+    """What the model is to know besides the annotations."""
+    return None
+
+
+@Signal
+def few_changed(session: Session, access: Access, changes: Sequence[Change]) -> None:
+    """What the model may know has changed by these revisions."""
+
+
+@Signal
+def many_changed(session: Session, access: Access) -> None:
+    """What the model may know has changed by more revisions than can be named."""
+
+
 def request_follow_up(session: Session, project_id: int, delay: float = 0) -> None:
     jobs.request(session, "upkeep", project_id, delay=delay)
 
@@ -55,9 +72,16 @@ def record(session: Session, access: Access, changes: Sequence[Change], is_bulk:
         retrain(session, access, is_outdated=any(old for old, _ in changes))
     elif changes:
         append(session, access, changes)
+        few_changed(session, access, changes)
 
 
 def retrain(session: Session, access: Access, is_outdated: bool = False) -> None:
+    """Follow a change that may have reached any sentence."""
+    many_changed(session, access)
+    train_anew(session, access, is_outdated)
+
+
+def train_anew(session: Session, access: Access, is_outdated: bool = False) -> None:
     """Train anew, and call off any training under way.
 
     A model with networks serves meanwhile, unless it ``is_outdated``: it holds replaced annotations.

@@ -1,13 +1,26 @@
-"""The routes and jobs of the lexicon."""
+"""The routes and jobs of the lexicon, and how it follows the sentences and teaches the glosser."""
 
+from sqlalchemy.orm import Session
+
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.server.changes.feature import add_kind
 from treegloss.server.changes.interface import Link
-from treegloss.server.platform.features import Page, register
+from treegloss.server.learning import updates
+from treegloss.server.lexicon import entries, index
+from treegloss.server.platform.features import Kind, Page, register
 
 register(
     __name__,
+    jobs={index.KIND: Kind("index:run", routine=True, turn="lexicon", title="Updating the lexicon")},
     menu=[Page("Lexicon", 1, "Lexicon", "lexicon.index", ("lexicon.list_abbreviations",), "glosses")],
 )
 add_kind(
     "reanalysis", f"{__package__}.reanalyses:Reanalyse", Link("Reanalyse", "lexicon.reanalyse"), "glosses"
 )
+updates.few_changed.subscribe(index.follow)
+updates.many_changed.subscribe(index.request)
+
+
+@updates.prior.override
+def _written(session: Session, project_id: int) -> list[LexicalEntry]:
+    return list(entries.written(session, project_id).values())

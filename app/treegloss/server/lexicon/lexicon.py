@@ -18,6 +18,7 @@ from treegloss.server.corpus.tables import CONFIDENTIAL, Item
 from treegloss.server.learning import updates
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import concordance
+from treegloss.server.lexicon import word_list as listed
 from treegloss.server.lexicon.concordance import Line
 from treegloss.server.platform import Access, Permission, events, resources
 
@@ -147,9 +148,7 @@ def export(access: Access, models: Models, separator: str) -> str:
 
 
 def word_list(access: Access, form: str | None = None) -> list[Entry]:
-    with access.read() as session:
-        rows = resources.get(session, access.project.id, resources.PRIOR) or ()
-    return [Entry(*row) for row in rows if form in (None, row[0].strip(MARKS))]
+    return [line for line in listed.lines(access) if form in (None, line.form.strip(MARKS))]
 
 
 def read_word_list(data: bytes, name: str) -> tuple[list[Entry], list[str]]:
@@ -160,29 +159,4 @@ def read_word_list(data: bytes, name: str) -> tuple[list[Entry], list[str]]:
     return entries, warnings
 
 
-def change_word_list(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool]) -> None:
-    """A new entry takes the place of one with the same form, gloss and tag.
-
-    If it has no note, the old note stays. The model is trained again.
-    """
-    access.require(Permission.MANAGE)
-    added = [
-        Entry(nfc(e.form.strip()), nfc(e.gloss.strip()), nfc(e.pos.strip()), 0, e.note.strip()) for e in added
-    ]
-    for entry in added:
-        if not entry.form.strip(MARKS) or max(map(len, entry[:3])) > MAX_CELL:
-            raise UserError(
-                f"An entry needs a form, and its fields can have at most {MAX_CELL:,} characters."
-            )
-    with access.write() as session:
-        old = [Entry(*row) for row in resources.get(session, access.project.id, resources.PRIOR) or ()]
-        by_key = {entry[:3]: entry for entry in old if not goes(entry)}
-        for entry in added:
-            by_key[entry[:3]] = entry if entry.note else by_key.get(entry[:3], entry)
-        new = list(by_key.values())
-        if len(new) > MAX_ENTRIES:
-            raise UserError(f"A word list can have at most {MAX_ENTRIES:,} entries.")
-        if new != old:
-            resources.put(session, access.project.id, resources.PRIOR, new)
-            updates.retrain(session, access)
-            events.record(session, access, "lexicon", data={"action": "word list", "entries": len(new)})
+change_word_list = listed.change

@@ -6,9 +6,6 @@ from sqlalchemy.orm import Session
 
 from treegloss.server.platform.tables import Resource
 
-PRIOR = "prior"
-"""What the model is to know besides the annotations."""
-
 
 def get(session: Session, project_id: int, name: str) -> Any:
     row = session.get(Resource, (project_id, name))

@@ -64,7 +64,7 @@ class Project(Base):
 
 
 class Resource(Base):
-    """Data of a project that is too large to be loaded with every request, such as a word list."""
+    """Data of a project that is too large to be loaded with every request, such as a report."""
 
     __tablename__ = "resources"
 

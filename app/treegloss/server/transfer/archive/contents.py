@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Table
 
 from treegloss.errors import UserError
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.server.corpus.lifecycle import plans
 from treegloss.server.platform import Json, features, names
 from treegloss.server.platform.permissions import ROLES
@@ -27,6 +28,7 @@ MAX_GROWTH, ALWAYS_ALLOWED = 200, 256 * 2**20
 TIERS_SINCE = 4
 """The first version in which a project declares its tiers."""
 _TIERS = TypeAdapter(list[Tier])
+_ENTRY = TypeAdapter(LexicalEntry)
 
 
 class Contents:
@@ -137,6 +139,14 @@ class Contents:
     def _check_members(self, row: Json) -> None:
         if row["role"] not in ROLES:
             raise UserError(f"There is no role “{row['role']}”.")
+
+    def _check_entries(self, row: Json) -> None:
+        for value in filter(None, (row["value"], row.get("written"))):
+            _ENTRY.validate_python(value)
+
+    def _check_entry_edits(self, row: Json) -> None:
+        for value in filter(None, (row.get("before"), row.get("after"))):
+            _ENTRY.validate_python(value)
 
     def _check_models(self, row: Json) -> None:
         row.pop("scope", None)

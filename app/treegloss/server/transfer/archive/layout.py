@@ -16,15 +16,15 @@ from typing_extensions import TypedDict
 from treegloss.server.platform.database import walk
 from treegloss.server.platform.tables import Base, target
 
-VERSION = 4
-TABLES = {1: "0002", 2: "0003", 3: "0004", 4: "0005"}
+VERSION = 5
+TABLES = {1: "0002", 2: "0003", 3: "0004", 4: "0005", 5: "0006"}
 """By an archive's version, that of the tables which it was written from."""
 MANIFEST, ACCOUNTS = "manifest.json", "accounts.jsonl"
 EXTENSION = ".treegloss.zip"
 
 REBUILT = frozenset(("snapshots", "lessons", "unlearnable", "encodings"))
 """A trained model is full of ids. It is trained again."""
-REBUILDING = ("summarise", "compare")
+REBUILDING = ("summarise", "compare", "lexicon")
 """The jobs that fill the tables which are not archived, or which the archive's release filled otherwise."""
 OWN_JOBS = ("export", "analysis", "release export", "archive", "unarchive")
 """They made copies of the project, and are no part of it."""

@@ -61,6 +61,10 @@ COLUMNS: dict[str, dict[str, Callable[[Json], Keys]]] = {
 WITHOUT_IDS = {
     "comments.anchor",
     "drafts.data",
+    "entries.value",
+    "entries.written",
+    "entry_edits.after",
+    "entry_edits.before",
     "items.source",
     "items.words",
     "origins.header",
