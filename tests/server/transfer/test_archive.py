@@ -49,7 +49,16 @@ OF_THE_SERVER = {
     "backups",
 }
 SECRET_OR_PASSING = {"invitations", "uploads", "previews", "proposals", "former_drafts"}
-MADE_ANEW = {*layout.REBUILT, "summaries", "study_reports", "pieces", "paces", "search_segments"}
+MADE_ANEW = {
+    *layout.REBUILT,
+    "summaries",
+    "study_reports",
+    "usages",
+    "occurrences",
+    "pieces",
+    "paces",
+    "search_segments",
+}
 
 
 def test_every_table_and_every_id_is_accounted_for():

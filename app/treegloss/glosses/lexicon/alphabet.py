@@ -51,7 +51,9 @@ class Alphabet:
     def key(self, form: str) -> bytes:
         """Bytes that sort as the forms do. They begin with three for each letter."""
         ranks = (self._ranks.get(one) or MAX_LETTERS + ord(one) for one in self._spelled(form)[:LONGEST])
-        return b"".join(rank.to_bytes(3, "big") for rank in ranks) + bytes(3) + _plain(form)[:LONGEST].encode()
+        return (
+            b"".join(rank.to_bytes(3, "big") for rank in ranks) + bytes(3) + _plain(form)[:LONGEST].encode()
+        )
 
     def initial(self, key: bytes) -> str:
         """The letter with which a key begins."""

@@ -10,8 +10,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from treegloss.glosses.dictionary import LexicalEntry, Sense
-from treegloss.glosses.lexicon.usage import STEM, Usage, form_key, side, unmarked
+from treegloss.glosses.dictionary import LexicalEntry, Sense, unmarked
+from treegloss.glosses.lexicon.usage import STEM, Usage, form_key, side
 from treegloss.glosses.spelling import nfc
 
 Id = TypeVar("Id", bound=Hashable)

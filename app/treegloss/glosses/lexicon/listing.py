@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from treegloss.glosses.dictionary import LexicalEntry, Sense
-from treegloss.glosses.lexicon.usage import marked
 from treegloss.glosses.sentence import Entry
 
 NOTE = "note"
@@ -12,7 +11,7 @@ NOTE = "note"
 
 def line_of(entry: LexicalEntry, sense: Sense) -> Entry:
     note = dict(sense.extra).get(NOTE) or entry.note
-    return Entry(marked(entry.headword, entry.morph_type), sense.gloss, sense.pos, note=note)
+    return Entry(entry.marked, sense.gloss, sense.pos, note=note)
 
 
 def lines_of(entry: LexicalEntry) -> Iterator[Entry]:

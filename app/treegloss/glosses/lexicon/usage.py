@@ -5,24 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from treegloss.glosses.dictionary import unmarked
 from treegloss.glosses.sentence import CLITIC, INFIX, Attributes, Morpheme, Sentence
 from treegloss.glosses.spelling import is_grammatical, nfc, straightened, uncapitalised
 
 HEADWORD, HOMOGRAPH, GLOSS_IN = "cf", "hn", "gls-"
 """The tiers by which a morpheme names its entry, and how those of further gloss languages begin."""
 STEM = "stem"
-MARKS = "-=~<>"
 MAX_KEY = 200
 SHORTEST_STEM = 3
 """Beside a longer stem, a shorter morpheme is taken for an affix even if its gloss is a word."""
 
-_MARKED = {
-    "prefix": "{}-",
-    "suffix": "-{}",
-    "infix": "-{}-",
-    "proclitic": "{}=",
-    "enclitic": "={}",
-}
 _SIDES = {
     **dict.fromkeys(("prefix", "proclitic", "prefixing interfix"), "before"),
     **dict.fromkeys(("suffix", "enclitic", "suffixing interfix"), "after"),
@@ -63,31 +56,15 @@ def side(morph_type: str) -> str:
     return _SIDES.get(morph_type, STEM)
 
 
-def marked(form: str, morph_type: str) -> str:
-    """A form with the marks that show where it attaches.
+def typed_form(text: str) -> tuple[str, str]:
+    """A form as people or FLEx write it, without its marks, and the morph type that they show, if any.
 
-    >>> marked("a", "prefix"), marked("mi", "enclitic"), marked("ev", "root")
-    ('a-', '=mi', 'ev')
-    """
-    return _MARKED.get(morph_type, "{}").format(form)
-
-
-def unmarked(text: str) -> tuple[str, str]:
-    """A form, and the morph type that its marks show, if any.
-
-    >>> unmarked("-ler"), unmarked("<um>"), unmarked("t-...-se"), unmarked("ev")
+    >>> typed_form("-ler"), typed_form("<um>"), typed_form("t-...-se"), typed_form("*ev")
     (('ler', 'suffix'), ('um', 'infix'), ('t-...-se', 'circumfix'), ('ev', ''))
     """
-    if not (form := text.strip(MARKS)):
-        return text, ""
-    first, last = text[0] in MARKS, text[-1] in MARKS
-    if first and last:
-        return form, "clitic" if text[0] == CLITIC else "infix"
-    if first:
-        return form, "enclitic" if text[0] == CLITIC else "suffix"
-    if last:
-        return form, "proclitic" if text[-1] == CLITIC else "prefix"
-    return form, "circumfix" if re.search(r"-\s*(\.\.\.|…)\s*-", form) else ""
+    if re.search(r"-\s*(\.\.\.|…)\s*-", text):
+        return text, "circumfix"
+    return unmarked(re.sub(r"^[<~]|[>~]$", "-", text.removeprefix("*")) if len(text) > 1 else text)
 
 
 def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
@@ -95,7 +72,7 @@ def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
 
     The stem is the longest morpheme whose gloss is a word, or else the longest. A headword's marks decide.
     """
-    named = [unmarked(dict(m.extra).get(HEADWORD, "").strip()) for m in morphemes]
+    named = [typed_form(dict(m.extra).get(HEADWORD, "").strip()) for m in morphemes]
     free = [at for at, m in enumerate(morphemes) if m.boundary != INFIX and not named[at][1]]
     lexical = [at for at in free if named[at][0]] or [
         at for at in free if morphemes[at].gloss and not is_grammatical(morphemes[at].gloss)
@@ -124,7 +101,7 @@ def usages(morphemes: Sequence[Morpheme]) -> list[Usage]:
     found = []
     for morpheme, (morph_type, is_sure) in zip(morphemes, morph_types(morphemes), strict=True):
         extra = {name: nfc(value.strip()) for name, value in morpheme.extra if name[:1] != "_"}
-        headword, number = unmarked(extra.get(HEADWORD, ""))[0], extra.get(HOMOGRAPH, "")
+        headword, number = typed_form(extra.get(HEADWORD, ""))[0], extra.get(HOMOGRAPH, "")
         others = tuple(
             (name.removeprefix(GLOSS_IN), value)
             for name, value in extra.items()

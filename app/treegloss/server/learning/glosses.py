@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 from treegloss.evaluation.selection.strategies import Assessment
 from treegloss.evaluation.simulation.learners import GlossLearner
 from treegloss.glosser import Glosser
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence
 from treegloss.glosses.spelling import abbreviations, core, nfc
@@ -53,7 +54,7 @@ class GlossModel:
         cls,
         examples: Iterable[Example],
         model: str,
-        word_list: Sequence[Entry],
+        word_list: Sequence[LexicalEntry],
         progress: Progress,
         declared: Sequence[Tier],
     ) -> "GlossModel":

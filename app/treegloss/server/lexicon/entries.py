@@ -16,7 +16,7 @@ from treegloss.glosses.lexicon.usage import form_key
 from treegloss.server.learning import updates
 from treegloss.server.lexicon import rows
 from treegloss.server.lexicon.rows import Stored
-from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from, to_json
+from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from
 from treegloss.server.platform import Access
 
 
@@ -64,7 +64,7 @@ def replace(
 def rewrite(
     session: Session, access: Access, function: Callable[[LexicalEntry], LexicalEntry], job_id: int
 ) -> int:
-    """Put all that is written through a function, as ``replace`` would, and return how many entries change."""
+    """Put all that is written through a function, as a change may, and return how many entries change."""
     pairs = ((id, entry, function(entry)) for id, entry in written(session, access.project.id).items())
     steps = {id: (old, new) for id, old, new in pairs if new != old}
     _write(session, access, steps, job_id)
@@ -78,7 +78,9 @@ def undo(session: Session, access: Access, undone_id: int, job_id: int) -> tuple
     for id, before, after in session.execute(query.order_by(EntryEdit.id)):
         made[id] = after and entry_from(after), made[id][1] if id in made else before and entry_from(before)
     current = rows.load(session, access.project.id, made)
-    steps = {id: step for id, step in made.items() if step[0] == (current[id].written if id in current else None)}
+    steps = {
+        id: step for id, step in made.items() if step[0] == (current[id].written if id in current else None)
+    }
     _write(session, access, steps, job_id)
     return len(steps), len(made) - len(steps)
 
@@ -97,7 +99,8 @@ def _write(
     ids = rows.save(session, project_id, {id: Stored(new, new) for id, (_, new) in steps.items() if new})
     shared = {"user_id": access.user_id, "job_id": job_id, "source": source}
     history = [
-        shared | {"entry_id": ids.get(id, id), "before": old and to_json(old), "after": new and to_json(new)}
+        shared
+        | {"entry_id": ids.get(id, id), "before": old and old.to_json(), "after": new and new.to_json()}
         for id, (old, new) in steps.items()
     ]
     session.connection().execute(insert(EntryEdit), history)

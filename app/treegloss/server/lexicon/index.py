@@ -10,8 +10,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from more_itertools import sliced
-from pydantic_core import from_json
-from pydantic_core import to_json as dumped
+from pydantic_core import from_json, to_json
 from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
@@ -22,7 +21,7 @@ from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle.knowledge import Change
 from treegloss.server.corpus.tables import Revision
 from treegloss.server.lexicon import rows, word_list
-from treegloss.server.lexicon.tables import EntryForm, EntryRow, Occurrence, UsageRow, to_json
+from treegloss.server.lexicon.tables import EntryForm, EntryRow, Occurrence, UsageRow
 from treegloss.server.platform import Access, Json, jobs
 from treegloss.server.platform.tables import Job, Project, Resource
 
@@ -34,7 +33,9 @@ OLD_WORD_LIST = "prior"
 Found = Mapping[int, Counter[Usage]]
 """By revision."""
 
-_COUNTING = update(UsageRow).where(UsageRow.id == bindparam("usage")).values(uses=UsageRow.uses + bindparam("more"))
+_COUNTING = (
+    update(UsageRow).where(UsageRow.id == bindparam("usage")).values(uses=UsageRow.uses + bindparam("more"))
+)
 
 
 def has_lexicon(project: Project) -> bool:
@@ -48,7 +49,9 @@ def request(session: Session, access: Access) -> None:
 
 def is_behind(session: Session, project_id: int) -> bool:
     """Whether it has yet to take in a change to many sentences."""
-    waiting = select(Job.id).where(Job.project_id == project_id, Job.kind == KIND, Job.state.in_(jobs.UNFINISHED))
+    waiting = select(Job.id).where(
+        Job.project_id == project_id, Job.kind == KIND, Job.state.in_(jobs.UNFINISHED)
+    )
     return session.scalar(waiting.limit(1)) is not None
 
 
@@ -72,13 +75,13 @@ def _in_word(morphemes: bytes) -> list[Usage]:
 
 @lru_cache(maxsize=2**16)
 def _digest(usage: Usage) -> str:
-    return blake2b(dumped(usage), digest_size=12).hexdigest()
+    return blake2b(to_json(usage), digest_size=12).hexdigest()
 
 
 def _read(session: Session, revision_ids: Collection[int]) -> Found:
     def counted(analysis: Json) -> Counter[Usage]:
         words = (word["morphemes"] for word in analysis["words"] if word.get("morphemes"))
-        return Counter(usage for morphemes in words for usage in _in_word(dumped(morphemes)))
+        return Counter(usage for morphemes in words for usage in _in_word(to_json(morphemes)))
 
     stored = rows.among(session, select(Revision.id, Revision.analysis), Revision.id, revision_ids)
     return {id: counted(analysis) for id, analysis in sorted(stored, key=lambda row: row[0])}
@@ -87,7 +90,9 @@ def _read(session: Session, revision_ids: Collection[int]) -> Found:
 def _add(session: Session, project_id: int, found: Found) -> set[str]:
     """Take in revisions, and return the keys of the usages that are new."""
     connection = session.connection()
-    there = {id for (id,) in rows.among(session, select(Occurrence.revision_id), Occurrence.revision_id, found)}
+    there = {
+        id for (id,) in rows.among(session, select(Occurrence.revision_id), Occurrence.revision_id, found)
+    }
     found, total = {id: counts for id, counts in found.items() if id not in there}, Counter[Usage]()
     for counts in found.values():
         total.update(counts)
@@ -97,7 +102,13 @@ def _add(session: Session, project_id: int, found: Found) -> set[str]:
     ids = {row[0]: row[1] for row in rows.among(session, by_digest, UsageRow.digest, [*map(_digest, total)])}
     if new := [usage for usage in total if _digest(usage) not in ids]:
         made = [
-            {"project_id": project_id, "digest": _digest(one), "key": one.key, "uses": 0, "value": to_json(one)}
+            {
+                "project_id": project_id,
+                "digest": _digest(one),
+                "key": one.key,
+                "uses": 0,
+                "value": one._asdict(),
+            }
             for one in new
         ]
         ids.update(connection.execute(insert(UsageRow).returning(UsageRow.digest, UsageRow.id), made).all())
@@ -122,7 +133,9 @@ def _subtract(session: Session, revision_ids: Collection[int]) -> list[tuple[str
     return _unused(session, total)
 
 
-def _renew(session: Session, project_id: int, keys: Iterable[str], lost: Sequence[tuple[str, int | None]]) -> None:
+def _renew(
+    session: Session, project_id: int, keys: Iterable[str], lost: Sequence[tuple[str, int | None]]
+) -> None:
     if keys := {*keys, *(key for key, _ in lost)}:
         rows.settle(session, project_id, keys, {id for _, id in lost if id})
 
@@ -157,9 +170,9 @@ def run(access: Access, progress: Progress) -> None:
 
 
 def _link(access: Access) -> None:
-    """Link the usages that have no entry. Those that name theirs come first, because they bring allomorphs."""
+    """Link the usages that have no entry: first those that name theirs, because they bring allomorphs."""
     unlinked = select(UsageRow.key, UsageRow.value).filter_by(project_id=access.project.id, entry_id=None)
-    waiting = sorted(access.db.rows(unlinked), key=lambda row: "headword" not in row[1])
+    waiting = sorted(access.db.rows(unlinked), key=lambda row: not row[1]["headword"])
     for keys in sliced(list(dict.fromkeys(key for key, _ in waiting)), BATCH):
         with access.write_batch() as session:
             rows.settle(session, access.project.id, keys)
@@ -168,7 +181,9 @@ def _link(access: Access) -> None:
 def _recount(access: Access) -> None:
     """Follow the revisions that were erased, and remove what an archive had from sentences that it lacks."""
     project_id = access.project.id
-    uses = select(func.coalesce(func.sum(Occurrence.uses), 0)).filter_by(usage_id=UsageRow.id).scalar_subquery()
+    uses = (
+        select(func.coalesce(func.sum(Occurrence.uses), 0)).filter_by(usage_id=UsageRow.id).scalar_subquery()
+    )
     wrong = select(UsageRow.id).where(UsageRow.project_id == project_id, UsageRow.uses != uses)
     for some in sliced(access.db.scalars(wrong), BATCH):
         with access.write_batch() as session:
@@ -178,7 +193,11 @@ def _recount(access: Access) -> None:
     idle = rows.present(project_id).with_only_columns(EntryRow.id).where(EntryRow.written.is_(None), ~is_used)
     for some in sliced(access.db.scalars(idle), BATCH):
         with access.write_batch() as session:
-            rows.settle(session, project_id, session.scalars(select(EntryForm.key).where(EntryForm.entry_id.in_(some))).all())
+            rows.settle(
+                session,
+                project_id,
+                session.scalars(select(EntryForm.key).where(EntryForm.entry_id.in_(some))).all(),
+            )
 
 
 def _unused(session: Session, ids: Collection[int]) -> list[tuple[str, int | None]]:

@@ -1,6 +1,6 @@
 """The lexicon, as the live model has it: the morphemes of accepted sentences, and the word list."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from itertools import groupby
 from typing import Annotated, NamedTuple
 
@@ -9,10 +9,9 @@ from sqlalchemy import func
 
 from treegloss import formats
 from treegloss.errors import UserError
-from treegloss.formats.dictionaries.wordlist import MAX_CELL, MAX_ENTRIES
 from treegloss.glosses.scheme.consistency import Suspicion
 from treegloss.glosses.sentence import Entry
-from treegloss.glosses.spelling import folded, nfc
+from treegloss.glosses.spelling import folded
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item
 from treegloss.server.learning import updates
@@ -24,7 +23,7 @@ from treegloss.server.platform import Access, Permission, events, resources
 
 PAGE = 50
 DISMISSED = "dismissed"
-MARKS = "-=~<>"
+MARKS = listed.MARKS
 
 ORDERS = {"": "Most frequent first", "form": "By morpheme", "gloss": "By gloss", "rare": "Rarest first"}
 
@@ -139,12 +138,9 @@ def dismiss(access: Access, models: Models, chosen: Collection[str], is_right: b
         )
 
 
-def export(access: Access, models: Models, separator: str) -> str:
-    """The lexicon as a table. A listed form keeps the marks that say where it attaches."""
+def export(access: Access, separator: str) -> str:
     access.require(Permission.EXPORT)
-    marked = {(entry.form.strip(MARKS), *entry[1:3]): entry.form for entry in word_list(access)}
-    entries = (entry._replace(form=marked.get(entry[:3], entry.form)) for entry in _entries(access, models))
-    return formats.write_word_list(entries, separator)
+    return formats.write_word_list(listed.counted(access), separator)
 
 
 def word_list(access: Access, form: str | None = None) -> list[Entry]:

@@ -156,10 +156,10 @@ def change_entry(access: Access) -> ResponseReturnValue:
 
 
 @pages.get("/lexicon/file", Permission.EXPORT)
-def download(access: Access, models: Models) -> Response:
+def download(access: Access) -> Response:
     if (format := request.args.get("format", "csv")) not in SEPARATORS:
         abort(404)
-    text = lexicon.export(access, models, SEPARATORS[format])
+    text = lexicon.export(access, SEPARATORS[format])
     return attachment([text], f"{access.project.name} lexicon.{format}", "application/octet-stream")
 
 

@@ -1,6 +1,6 @@
 """Keeping the stored entries in step with what is written of them, and with the morphemes that they have."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -20,7 +20,6 @@ from treegloss.server.lexicon.tables import (
     EntryRow,
     UsageRow,
     entry_from,
-    to_json,
     usage_from,
 )
 from treegloss.server.platform import Json, resources
@@ -36,6 +35,12 @@ class Stored(NamedTuple):
     value: LexicalEntry
     written: LexicalEntry | None
     """What a person or a dictionary has given of it. The rest is from the sentences."""
+
+
+class Used(NamedTuple):
+    id: int
+    usage: Usage
+    uses: int
 
 
 def among(session: Session, query: Select | Delete, column: Any, values: Collection[Any]) -> Iterator[Row]:
@@ -67,9 +72,27 @@ def having(session: Session, project_id: int, keys: Collection[str]) -> set[int]
     return {id for (id,) in among(session, query, EntryForm.key, keys)}
 
 
+def usages_of(session: Session, ids: Collection[int]) -> dict[int, list[Used]]:
+    """Those of each of these entries, in the order in which they came."""
+    found, query = defaultdict(list), select(UsageRow.entry_id, UsageRow.id, UsageRow.value, UsageRow.uses)
+    for entry_id, id, value, uses in among(session, query.order_by(UsageRow.id), UsageRow.entry_id, ids):
+        found[entry_id].append(Used(id, usage_from(value), uses))
+    return found
+
+
+def by_sense(entry: LexicalEntry, used: Iterable[Used]) -> Counter[int | None]:
+    """The uses of each of an entry's senses, by its number."""
+    counts = Counter[int | None]()
+    for _, usage, uses in used:
+        counts[linking.sense_of(entry, usage)] += uses
+    return counts
+
+
 def linker(entries: Mapping[int, Stored]) -> Linker[int]:
     """One in which written entries come before those that only the sentences have."""
-    return Linker({id: entries[id].value for id in sorted(entries, key=lambda id: (not entries[id].written, id))})
+    return Linker(
+        {id: entries[id].value for id in sorted(entries, key=lambda id: (not entries[id].written, id))}
+    )
 
 
 def alphabet(session: Session, project_id: int) -> Alphabet:
@@ -92,8 +115,8 @@ def _columns(one: Stored, order: Alphabet) -> Json:
         "sort_key": sort_key(entry, order),
         "tags": "\n".join(["", *sorted({sense.pos for sense in entry.senses} - {""}), ""]),
         "search_text": "\n".join(["", *(folded(text) for text in dict.fromkeys(texts) if text), ""]),
-        "value": to_json(entry),
-        "written": one.written and to_json(one.written),
+        "value": entry.to_json(),
+        "written": one.written and one.written.to_json(),
     }
 
 
@@ -104,13 +127,17 @@ def save(session: Session, project_id: int, entries: Mapping[int, Stored]) -> di
     connection, order = session.connection(), alphabet(session, project_id)
     ids = {id: id for id in entries if id > 0}
     if ids:
-        connection.execute(update(EntryRow).where(_THIS), [_columns(entries[id], order) | {"entry": id} for id in ids])
+        connection.execute(
+            update(EntryRow).where(_THIS), [_columns(entries[id], order) | {"entry": id} for id in ids]
+        )
         _forget_forms(session, ids)
     if new := [id for id in entries if id < 0]:
         # SQLite numbers rows in the order given, but SQLAlchemy would insert them singly to be sure.
         in_order = connection.dialect.name != "sqlite"
         adding = insert(EntryRow).returning(EntryRow.id, sort_by_parameter_order=in_order)
-        made = connection.scalars(adding, [_columns(entries[id], order) | {"project_id": project_id} for id in new])
+        made = connection.scalars(
+            adding, [_columns(entries[id], order) | {"project_id": project_id} for id in new]
+        )
         ids.update(zip(new, sorted(made), strict=True))
     forms = [
         {"entry_id": ids[id], "key": key, "project_id": project_id}
@@ -148,7 +175,7 @@ def _bare(one: Stored) -> LexicalEntry:
 def settle(
     session: Session, project_id: int, keys: Collection[str], ids: Collection[int] = (), anew: bool = False
 ) -> None:
-    """Link the morphemes with these keys that have no entry, and renew their entries and those with these ids.
+    """Link the usages with these keys that have no entry, and renew their entries and those with ``ids``.
 
     With ``anew``, the morphemes that those entries have are linked again too.
     """
@@ -174,7 +201,9 @@ def settle(
     remove(session, old.keys() - new.keys())
 
 
-def _renewed(entries: Mapping[int, Stored], usages: Mapping[int, Usage], links: dict[int, int]) -> dict[int, Stored]:
+def _renewed(
+    entries: Mapping[int, Stored], usages: Mapping[int, Usage], links: dict[int, int]
+) -> dict[int, Stored]:
     """The entries as these morphemes make them. Those that are not yet in ``links`` are put there."""
     known = linker(entries)
     for id in sorted(usages.keys() - links.keys(), key=lambda id: (linking.precedence(usages[id]), id)):

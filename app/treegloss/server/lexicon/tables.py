@@ -87,24 +87,20 @@ class Occurrence(Base):
     uses: Mapped[int]
 
 
-def to_json(value: LexicalEntry | Sense | Usage) -> Json:
-    """The fields that differ from their defaults."""
-    defaults = value._field_defaults
-    data = {name: one for name, one in value._asdict().items() if name not in defaults or one != defaults[name]}
-    return data | {"senses": [*map(to_json, data["senses"])]} if "senses" in data else data
-
-
-def _tuples(data: Json) -> Json:
-    return {
-        name: tuple(tuple(one) if type(one) is list else one for one in value) if type(value) is list else value
-        for name, value in data.items()
-    }
-
-
 def entry_from(data: Json) -> LexicalEntry:
+    """A stored entry, unchecked: a page or a training may read tens of thousands."""
     senses = tuple(Sense(**_tuples(sense)) for sense in data.get("senses", ()))
     return LexicalEntry(**_tuples(data) | {"senses": senses})
 
 
 def usage_from(data: Json) -> Usage:
     return Usage(**_tuples(data))
+
+
+def _tuples(data: Json) -> Json:
+    return {
+        name: tuple(tuple(one) if type(one) is list else one for one in value)
+        if type(value) is list
+        else value
+        for name, value in data.items()
+    }

@@ -6,19 +6,34 @@ from collections.abc import Callable, Iterable, Sequence
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.glosses.dictionary import LexicalEntry
+from treegloss.glosses.dictionary import LexicalEntry, marked
 from treegloss.glosses.lexicon import linking, listing
-from treegloss.glosses.lexicon.usage import MARKS, marked, unmarked
+from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import nfc
-from treegloss.server.lexicon import entries
+from treegloss.server.lexicon import entries, rows
 from treegloss.server.platform import Access, Permission, events
+
+MARKS = "-=~<>"
 
 
 def lines(access: Access) -> list[Entry]:
     with access.read() as session:
         written = entries.written(session, access.project.id)
     return [line for entry in written.values() for line in listing.lines_of(entry)]
+
+
+def counted(access: Access) -> list[Entry]:
+    """A line for each sense of every entry, with its uses."""
+    with access.read() as session:
+        found = entries.listed(session, access.project.id)
+        used = rows.usages_of(session, found)
+    return [
+        line._replace(count=uses[at])
+        for id, entry in found.items()
+        for uses in [rows.by_sense(entry, used[id])]
+        for at, line in enumerate(listing.lines_of(entry))
+    ]
 
 
 def change(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool], source: str = "") -> None:
@@ -53,9 +68,9 @@ def apply(
     left = {id: one for id, entry in old.items() if (one := listing.without_lines(entry, goes))}
     known, by_form = linking.Linker(left), defaultdict(list)
     for id, entry in left.items():
-        by_form[marked(entry.headword, entry.morph_type)].append(id)
+        by_form[entry.marked].append(id)
     for line in added:
-        form, morph_type = unmarked(line.form)
+        form, morph_type = typed_form(line.form)
         alike = by_form[marked(form, morph_type)]
         senses = [(one, id) for id in alike for one in known.entries[id].senses if one.pos == line.pos]
         if senses:

@@ -28,7 +28,6 @@ MAX_GROWTH, ALWAYS_ALLOWED = 200, 256 * 2**20
 TIERS_SINCE = 4
 """The first version in which a project declares its tiers."""
 _TIERS = TypeAdapter(list[Tier])
-_ENTRY = TypeAdapter(LexicalEntry)
 
 
 class Contents:
@@ -142,11 +141,11 @@ class Contents:
 
     def _check_entries(self, row: Json) -> None:
         for value in filter(None, (row["value"], row.get("written"))):
-            _ENTRY.validate_python(value)
+            LexicalEntry.from_json(value)
 
     def _check_entry_edits(self, row: Json) -> None:
         for value in filter(None, (row.get("before"), row.get("after"))):
-            _ENTRY.validate_python(value)
+            LexicalEntry.from_json(value)
 
     def _check_models(self, row: Json) -> None:
         row.pop("scope", None)

@@ -13,7 +13,7 @@ from treegloss.glosses.comparison import differences
 from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
 from treegloss.glosses.scheme.leipzig import problems
 from treegloss.glosses.searching import SEARCHABLE
-from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.glosses.sentence import Sentence
 from treegloss.glosses.tiers import TIERED
 from treegloss.progress import Progress
 from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel, View
@@ -88,9 +88,8 @@ class GlossTask:
     ) -> TaskModel:
         from treegloss.server.learning.glosses import GlossModel
 
-        word_list = [Entry(*entry) for entry in prior or ()]
         model = GlossSettings.from_project(project).model
-        return GlossModel.train(examples, model, word_list, progress, tiers.declared(project))
+        return GlossModel.train(examples, model, prior or (), progress, tiers.declared(project))
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
         from treegloss.server.learning.glosses import GlossModel
