@@ -1,11 +1,15 @@
 // Draws a tree or a glossed sentence that is only read, with chosen parts marked.
 
+import { plainTier, valuesIn } from "../workspace/core/state/tiers.js";
 import { direction, isRightToLeft } from "../workspace/core/view/direction.js";
 import { fill, h, svg } from "../workspace/core/view/dom.js";
 import { INFIX, LABEL_TIERS } from "../workspace/glosses/model/sentence.js";
 import { typeset } from "../workspace/glosses/view/print.js";
 import { LABEL_HEIGHT, layOut } from "../workspace/trees/layout/drawing.js";
+import { NO_TIERS } from "../workspace/trees/layout/under.js";
+import { arcsOf } from "../workspace/trees/model/arcs.js";
 import { Outline } from "../workspace/trees/model/outline.js";
+import { isTranslation, quoted } from "../workspace/trees/model/tiers.js";
 import { Drawing, measure } from "../workspace/trees/view/drawing.js";
 
 /** @import {Morpheme, Sentence, Tree, Word} from "./openapi.js" */
@@ -22,18 +26,45 @@ const MARGIN = 8;
 /** A tree shrinks to its element as far as this, and scrolls beyond. */
 const SMALLEST = 0.72;
 
-/** @param {Tree} given fields with defaults may be missing */
-function drawTree(given) {
-  const blank = { function: "", parent: 0, coindex: "", pos: "", form: "" };
+const GLOSSED = [plainTier("word", "morphemes", "Morphemes"), plainTier("word", "gloss", "Gloss")];
+
+/**
+ * What stands under the words. A sentence that has no phrases has its arcs in any case.
+ * @param {Outline} outline @param {string} wanted
+ * @returns {import("../workspace/trees/layout/under.js").Shown}
+ */
+function under(outline, wanted) {
+  const text = (/** @type {string} */ ref, /** @type {string} */ name) => valuesIn(outline.part(ref).extra, name).join(" ");
+  return {
+    ...NO_TIERS,
+    rows: GLOSSED.filter(({ name }) => outline.leaves().some((ref) => text(ref, name))),
+    arcs: wanted === "arcs" || !outline.tree.nodes.length ? arcsOf(outline.tree) : [],
+    cell: (ref, tier) => ({ tier, text: text(ref, tier.name), state: "given" }),
+  };
+}
+
+/** @param {Partial<Tree>} tree */
+const translationsOf = ({ meta = [] }) =>
+  meta
+    .filter(([name]) => isTranslation(plainTier("sentence", name, name)))
+    .map(([, text]) => h("div", { dir: "auto", class: "translation" }, quoted(text)));
+
+/** @param {Tree} given fields with defaults may be missing @param {string} wanted the tiers, as for `draw` */
+function drawTree(given, wanted) {
+  const blank = { function: "", parent: 0, coindex: "", pos: "", form: "", extra: [] };
   const whole = (/** @type {any[]} */ parts = []) => parts.map((part) => ({ ...blank, ...part }));
   const [tokens, nodes, gaps, secondary] = [given.tokens, given.nodes, given.gaps, given.secondary].map(whole);
   const forms = tokens.map((token) => token.form);
-  if (!nodes.length && !tokens.some((token) => token.pos)) {
-    const words = forms.map((form, n) => h("bdi", { "data-ref": `t${n}` }, form));
+  const outline = new Outline({ tokens, nodes, gaps, secondary, id: "", meta: [] });
+  const tiers = wanted ? under(outline, wanted) : NO_TIERS;
+  if (!nodes.length && !tiers.arcs.length && !tokens.some((token) => token.pos)) {
+    const words = forms.map((form, n) => {
+      const lines = [form, ...tiers.rows.map((tier) => tiers.cell(`t${n}`, tier).text || "\u00a0")];
+      return h("span", { "data-ref": `t${n}` }, lines.map((line) => h("bdi", {}, line)));
+    });
     return h("div", { class: "tokens", dir: direction(forms) }, words);
   }
-  const outline = new Outline({ tokens, nodes, gaps, secondary, id: "", meta: [] });
-  const layout = layOut(outline, { measure, rtl: isRightToLeft(forms) });
+  const layout = layOut(outline, { measure, tiers, rtl: isRightToLeft(forms) });
   const drawing = new Drawing();
   drawing.draw(outline, layout);
   for (const number of drawing.element.querySelectorAll(".number")) number.remove();
@@ -122,10 +153,11 @@ export function reveal(element) {
 /**
  * Draw into an element, in place of its content. Every part gets its reference as `data-ref`.
  * @param {Element} element @param {any} analysis a tree or a glossed sentence, as JSON @param {Marks} marks
+ * @param {string} tiers with "glosses" a tree shows its glosses and translations, and with "arcs" its arcs too
  */
-export function draw(element, analysis, marks = {}) {
+export function draw(element, analysis, marks = {}, tiers = "") {
   element.classList.add("drawn");
-  fill(element, "tokens" in analysis ? drawTree(analysis) : drawGlosses(analysis));
+  fill(element, "tokens" in analysis ? [drawTree(analysis, tiers), ...(tiers ? translationsOf(analysis) : [])] : drawGlosses(analysis));
   mark(element, marks);
   requestAnimationFrame(() => {
     reveal(element);
@@ -137,8 +169,8 @@ customElements.define(
   "drawn-analysis",
   class extends HTMLElement {
     connectedCallback() {
-      const { analysis, marks = "{}" } = this.dataset;
-      if (analysis) draw(this, JSON.parse(analysis), JSON.parse(marks));
+      const { analysis, marks = "{}", tiers } = this.dataset;
+      if (analysis) draw(this, JSON.parse(analysis), JSON.parse(marks), tiers);
       if (analysis && "excerpt" in this.dataset) this.querySelectorAll("svg").forEach(behead);
       delete this.dataset.analysis;
     }

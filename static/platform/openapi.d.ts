@@ -3539,6 +3539,8 @@ export interface components {
             sentences: number;
             /** @description The name of its first sentence */
             first: string;
+            /** @description Those of its first sentence */
+            words: string[];
         };
         Tick: {
             key: string;

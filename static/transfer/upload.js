@@ -13,7 +13,7 @@ const control = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ 
 
 /**
  * The files whose preview is on show, and the roles that the user has changed.
- * @type {{uploads: number[], name: string, mapping: Record<string, string>} | null}
+ * @type {{uploads: number[], name: string, isProject: boolean, mapping: Record<string, string>} | null}
  */
 let waiting = null;
 let isSending = false;
@@ -47,6 +47,8 @@ function consider(files) {
   form.hidden = files === null;
   if (!files) return input.focus();
   one("#names").textContent = files.name;
+  one("#naming-format").hidden = files.isProject;
+  one("#updating strong").textContent = files.isProject ? "Update from these glosses" : "Update from this file";
   showPreview(null);
   showMapping([]);
   refresh();
@@ -114,16 +116,16 @@ async function take({ value, text }) {
   /** @type {any} */
   const answer = await start(`${chooser.action}/glosses`, { project: Number(value) });
   isSending = false;
-  if (answer.uploads) arrived(card, answer.uploads, text);
+  if (answer.uploads) arrived(card, answer.uploads, text, true);
   else card.finish(answer, "Nothing was imported");
 }
 
 /** @param {JobCard} card @param {number[]} uploads @param {string} name */
-function arrived(card, uploads, name) {
+function arrived(card, uploads, name, isProject = false) {
   card.element.remove();
   form.reset();
   control("purpose").value = form.dataset.purpose ?? "";
-  consider({ uploads, name, mapping: {} });
+  consider({ uploads, name, isProject, mapping: {} });
 }
 
 /** Small files travel together, and large ones alone. @param {File[]} files */

@@ -12,7 +12,7 @@ from treegloss.combining.alignment import aligned
 from treegloss.combining.leaves import MORPHEMES, leaves
 from treegloss.combining.lending import Lender
 from treegloss.combining.updating import retokenised, updated
-from treegloss.formats import GLOSSES, Output, read_file, render
+from treegloss.formats import GLOSSES, Output, Reading, read_file, render
 from treegloss.formats.over_glosses import for_treebank
 from treegloss.formats.table import writable
 from treegloss.trees.tree import Node, Token, Tree
@@ -136,3 +136,10 @@ def test_a_long_sentence_is_aligned_where_a_word_is_split_and_another_dropped():
     assert targets == {n: n + (10 < n < 500) for n in range(1000) if n != 500}
     repetitive = aligned(["b", "."] * 1000, ["b"] * 1990)
     assert all(old % 2 == 0 for old in repetitive.targets)
+
+
+def test_the_stem_is_the_one_that_the_file_has_though_an_affix_is_longer():
+    text = "\\ref 1\n\\tx bioj\n\\mb b-   i   -ojj\n\\ge N-   AUX -past\n\\ps agr- v   -tam\n"
+    (sentence,) = Reading(text.encode(), "text.txt", "toolbox", "glosses")
+    assert leaves(sentence, "morphemes").words == ("b-", "i", "-ojj")
+    assert leaves(sentence).tokens[0].pos == "v"

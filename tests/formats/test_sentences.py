@@ -166,7 +166,10 @@ def test_conllu_heads_follow_a_change_of_tokens():
     text, losses = render([tree._replace(tokens=(Token("Oh"), *tree.tokens))], "conllu")
     rows = [line.split("\t") for line in text.splitlines() if line[:1].isdigit()]
     assert [(row[0], row[6]) for row in rows] == [("1", "_"), ("2", "4"), ("3", "4"), ("4", "0")]
-    assert [loss.what for loss in losses] == ["Tiers of words are left out"]
+    assert [loss.what for loss in losses] == [
+        "Values on tiers of words are changed",
+        "Tiers of words are left out",
+    ]
 
 
 def test_conllu_plus():

@@ -10,7 +10,7 @@ from tests.support.small_trees import random_tree
 from treegloss.formats import Reading, read_head_rules, render
 from treegloss.formats.trees import conll, conll_arcs
 from treegloss.trees.dependencies import dependencies
-from treegloss.trees.tree import Token, Tree
+from treegloss.trees.tree import Node, Token, Tree
 
 
 def penn(text):
@@ -88,3 +88,22 @@ def test_latex_finds_a_head_by_its_number_after_a_word_has_gone():
     tree = Tree(tuple(Token(form, extra=(("id", id), ("head", head))) for form, id, head in rows))
     arcs = re.findall(r"wt(\d)\.south.*wt(\d)\.south", render([tree], "latex").text)
     assert sorted(arcs) == [("1", "0"), ("1", "1"), ("1", "2")]
+
+
+def test_edits_leave_a_file_valid_and_its_losses_say_what_was_changed():
+    rows = (
+        "1 Bush _ N NNP _ 2 nsubj _ _",
+        "2 won _ V VBD _ 0 root _ SpaceAfter=No",
+        "3 . _ P . _ 2 punct _ _",
+    )
+    text = "# text = Bush won.\n" + "".join("\t".join(row.split()) + "\n" for row in rows)
+    (tree,) = Reading(text.encode(), "one.conllu")
+    first, *rest = (token._replace(parent=1) for token in tree.tokens)
+    first = first._replace(extra=(("id", "1"), ("xpos", "NNP NNP"), ("head", "0")))
+    rest[0] = rest[0]._replace(function="hd")
+    written, losses = render([tree._replace(tokens=(first, *rest), nodes=(Node(1, "S"),))], "conllu")
+    (sentence,) = conllu.parse(written)
+    assert [(word["xpos"], word["head"]) for word in sentence] == [("NNP_NNP", 2), ("VBD", 0), (".", 2)]
+    said = " ".join(map(str, losses))
+    assert "second root" in said and "are changed (xpos, head)" in said
+    assert [loss.what for loss in losses if "left out" in loss.what] == ["Phrases are left out"]

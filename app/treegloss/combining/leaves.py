@@ -1,12 +1,13 @@
 """A glossed sentence as the leaves of a tree that is yet to be built."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from treegloss.glosses import tiers
 from treegloss.glosses.notation import labels, segmented, unescaped
-from treegloss.glosses.scheme.leipzig import stem
+from treegloss.glosses.scheme.leipzig import stem, stems
 from treegloss.glosses.sentence import INFIX, LabelTier, Sentence, Word
 from treegloss.tiers.cells import Attributes
+from treegloss.tiers.declaration import Tier
 from treegloss.tiers.naming import is_translation
 from treegloss.trees.tree import Token, Tree
 
@@ -48,6 +49,21 @@ def kind_of(tree: Tree) -> str:
     return WORDS if "morphemes" in names else MORPHEMES * ("word" in names)
 
 
+def redeclared(tier: Tier, glossed: Mapping[tuple[str, str], Tier], kind: str) -> Tier:
+    """A tier of leaves or of their sentence, as the glossed text has declared it."""
+    name = tier.name.removeprefix(_OF_MORPHEMES.format(""))
+    if (own := glossed.get(tier.key)) is None:
+        if tier.holder != "word" or tier.name in GLOSSED or not (own := glossed.get(("morpheme", name))):
+            return tier
+        own = own._replace(level="word", title=own.title + " of the morphemes" * (name != tier.name))
+        if kind == WORDS:  # A line with hyphens is none of the listed values.
+            own = own._replace(values=(), is_repeated=False)
+    is_repeated = tier.is_repeated or own.is_repeated
+    return own._replace(
+        name=tier.name, is_repeated=is_repeated, is_metadata=tier.is_metadata, follows=tier.follows
+    )
+
+
 def _said(*pairs: tuple[str, str]) -> Attributes:
     return tuple(pair for pair in pairs if pair[1] and pair[0][:1] != "_")
 
@@ -67,6 +83,7 @@ def _word(word: Word) -> Token:
     """Each tier of its morphemes becomes a line with hyphens, as the glosses do."""
     gloss, tags = _line(word, "gloss"), _line(word, "pos")
     rows = [dict(_said(*m.extra)) for m in word.morphemes]
+    of_stems = {word.morphemes[at].pos for at in stems(word.morphemes)}
     taken = {*GLOSSED, *dict(word.extra)}
     lines = (
         (_OF_MORPHEMES.format(name) if name in taken else name, "-".join(_cell(row, name) for row in rows))
@@ -74,7 +91,7 @@ def _word(word: Word) -> Token:
     )
     return _token(
         word.form,
-        word.pos or tags * (len(rows) == 1),
+        word.pos or (of_stems.pop() if len(of_stems) == 1 else ""),
         ("morphemes", unescaped(segmented(word.morphemes))),
         ("gloss", gloss or word.gloss),
         ("morpheme tags", tags * (len(rows) > 1 or bool(word.pos))),

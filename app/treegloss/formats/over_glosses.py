@@ -4,15 +4,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from treegloss.combining.leaves import LEAVES, WORDS, leaves
+from pydantic import TypeAdapter
+
+from treegloss.combining.leaves import LEAVES, WORDS, leaves, redeclared
+from treegloss.errors import UserError
 from treegloss.formats import table
-from treegloss.formats.base import GLOSSES, NOTES, STYLE, TREES, Format, Header, OtherKind
+from treegloss.formats.base import GLOSSES, NOTES, STYLE, TREES, Format, Header, OtherKind, with_language
 from treegloss.formats.io.packs import Data
 from treegloss.formats.io.source import Source
 from treegloss.formats.plain.sentences import XLSX_FORMAT
 from treegloss.formats.reading import Reading
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.stored import tiers_in
 
 OPTION = "leaves"
+DECLARED = "declared"
+"""The part of a header that has the declarations of the glossing project from which the sentences come."""
 
 
 class GlossedLeaves(Reading):
@@ -24,9 +31,18 @@ class GlossedLeaves(Reading):
         super().__init__(data, name, format, GLOSSES, mapping)
         self.leaves = Source("", name, self._notes).option(OPTION, usual, LEAVES)
         self.kind = TREES
+        self._declared: dict[tuple[str, str], Tier] = {}
+
+    def declaration(self, tier: Tier) -> Tier:
+        """A tier of the trees that have been read, with the title, level and list of the glossed text."""
+        return redeclared(tier, self._declared, self.leaves)
 
     def located(self) -> Iterator[tuple[Source, int, Any]]:
         for source, place, sentence in super().located():
+            self._declared.update(_sound(source.header.pop(DECLARED, ())))
+            for tier in tiers_in([sentence.to_json(compact=True)]):
+                if tier.key not in self._declared:
+                    self._declared[tier.key] = with_language(source.header, tier)
             if sentence.has_guesses:
                 source.warn(place, "Values marked as guesses were left out.")
             tree = leaves(sentence, self.leaves)
@@ -36,6 +52,15 @@ class GlossedLeaves(Reading):
         """No format of trees can hold a glossed file's header."""
         self.header[STYLE] = {OPTION: self.leaves}
         self.headers[source.name] = self.header
+
+
+def _sound(declared: Any) -> dict[tuple[str, str], Tier]:
+    """A header may hold anything."""
+    with suppress(UserError, TypeError, ValueError, AttributeError):
+        if declared:
+            given = TypeAdapter(list[Tier]).validate_python([*map(Tier.from_json, declared)])
+            return {tier.key: tier.checked() for tier in given}
+    return {}
 
 
 def chosen_leaves(header: Header | None) -> str:

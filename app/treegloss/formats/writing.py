@@ -86,7 +86,8 @@ class Output:
             )
         self._header = {} if header is None else header
         self._tiered = (tree_tiers if format.kind == TREES else gloss_tiers).TIERED
-        self._declared = {} if format.kind == TREES or format.lossless else {TIERS: {t.key: t for t in tiers}}
+        self._tiers = {tier.key: tier for tier in tiers}
+        self._declared = {} if format.kind == TREES or format.lossless else {TIERS: self._tiers}
         self._spool = _Spool()
         self._names: dict[str, dict[str, None]] = {}
         self._found: dict[str, tuple[str, dict[int, str]]] = {}
@@ -154,7 +155,8 @@ class Output:
             marks = () if value is stored[number - 1] else stale_names(self._tiered, stored[number - 1])
             for what, example in (*changes, (format.caution(value), ""), *((STALE, tier) for tier in marks)):
                 if what in LISTED:
-                    self._names.setdefault(what, {})[example] = None
+                    own = (self._tiers.get((holder, example)) for holder in LISTED[what])
+                    self._names.setdefault(what, {})[next((t.title for t in own if t), example)] = None
                 if what:
                     self._found.setdefault(what, (example, {}))[1][position] = name
         next(returned, None)

@@ -7,6 +7,9 @@ from treegloss.search.errors import BadPattern
 from treegloss.search.expressions import EMPTY_ELEMENT, MAX_NODES, SLASHED, checked, compiled, wild
 from treegloss.search.values import INDEXED, LABEL, NAME, Field
 
+_IN_A_LINE = r"[-=~<>.:;\\ ]"
+"""What parts the pieces of a line of morphemes or glosses."""
+
 
 def parse(text: str, field: Field, match_case: bool = False) -> tuple[Pattern, int]:
     """The pattern for what was typed, and how many leaves in a row a hit has. Several are named.
@@ -53,6 +56,9 @@ def _in_a_row(words: list[list[str]], field: Field, match_case: bool) -> tuple[T
 def _having(value: str, field: Field, ignore_case: bool) -> Test:
     if slashed := SLASHED.fullmatch(value):
         source = slashed[1]
+    elif field.kind == "line":
+        before, after = (not re.match(_IN_A_LINE, edge) for edge in (value[:1], value[-1:]))
+        source = f"(?:^|{_IN_A_LINE})" * before + wild(value) + f"(?:$|{_IN_A_LINE})" * after
     else:
         around = {"text": "{}", "pieces": r"(?:^|[.:;>\\]){}(?:$|[.:;>\\])"}.get(field.kind, r"\A{}\Z")
         source = around.format(wild(value))

@@ -82,6 +82,8 @@ RELATIONS = {
     ">^": "is a secondary child of",
     "<%": "governs, by a dependency arc",
     ">%": "depends on, by an arc",
+    "<%(R)": "governs, by an arc of relation R",
+    ">%(R)": "depends on, by an arc of relation R",
     "==": "is the same node as",
     "<=": "is that node or its parent",
     "<...{A;B}": "has just these children",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -13,6 +13,9 @@ from treegloss.search.table import Array, Table
 from treegloss.search.values import Field, Searchable
 from treegloss.tiers.cells import SEPARATOR
 from treegloss.tiers.declaration import Tier
+
+_LINES = re.compile(r"morphemes|morpheme tags|(word )?gloss|(morpheme )?gls(-.+)?")
+"""The names of the tiers that are written as glossed text is."""
 
 
 class Use(NamedTuple):
@@ -35,9 +38,7 @@ def in_pattern(tier: Tier) -> str:
 
 def with_tiers(searchable: Searchable, tiers: Sequence[Tier]) -> Searchable:
     """What can be searched in a project with these tiers. Their fields and counts go by their ids."""
-    fields = {
-        tier.id: Field(tier.title, attribute(tier), "text" if _is_prose(tier) else "whole") for tier in tiers
-    }
+    fields = {tier.id: Field(tier.title, attribute(tier), _kind(tier)) for tier in tiers}
     countable = {tier.id: f"{tier.level} tier “{tier.title}”" for tier in tiers}
     return searchable._replace(
         fields={**searchable.fields, **fields},
@@ -46,8 +47,12 @@ def with_tiers(searchable: Searchable, tiers: Sequence[Tier]) -> Searchable:
     )
 
 
-def _is_prose(tier: Tier) -> bool:
-    return not tier.values and (tier.holder == "sentence" or tier.name == "note")
+def _kind(tier: Tier) -> Literal["whole", "line", "text"]:
+    if tier.values:
+        return "whole"
+    if tier.holder == "sentence" or tier.name == "note":
+        return "text"
+    return "line" if _LINES.fullmatch(tier.name) else "whole"
 
 
 def resolved(pattern: Pattern, tiers: Sequence[Tier]) -> Pattern:

@@ -41,8 +41,9 @@ class Field(NamedTuple):
 
     title: str
     attribute: str
-    kind: Literal["whole", "row", "pieces", "text"] = "whole"
-    """How it matches: ``row`` values in a row, ``pieces`` also a part between dots, ``text`` any part."""
+    kind: Literal["whole", "row", "pieces", "line", "text"] = "whole"
+    """How it matches: ``row`` values in a row, ``pieces`` also a part between dots, ``line`` also one between
+    the marks of morphemes, ``text`` any part."""
     marks: str = ""
     """What people write between sisters, as in ``ev-ler``, and on the side where there is one: ``-ler``."""
     is_label: bool = False

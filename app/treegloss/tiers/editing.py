@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from more_itertools import map_reduce
 
+from treegloss.tiers import arcs
 from treegloss.tiers.cells import GIVEN_FOR, SEPARATOR, Tiered, values_in
 from treegloss.tiers.declaration import Tier
 
@@ -52,7 +53,7 @@ class Edit(NamedTuple):
         new = {ref: now for ref in wanted if (now := self.values(was := present.get(ref, []))) != was}
         if not new:
             return analysis
-        analysis = tiered.filled(analysis, self.tier, new)
+        analysis = self._filled(tiered, analysis, new)
         if self.tier.holder == "sentence" or self.action in ("replace", "substitute"):
             return analysis
         # What the old values were given for says nothing of the new ones.
@@ -69,7 +70,12 @@ class Edit(NamedTuple):
             and (ref == "" or (ref in was and was[ref].form) == (ref in stands and stands[ref].form))
         }
         notes = {ref: values_in(was[ref].pairs, self._notes.name) for ref in back if ref and ref in was}
-        return tiered.filled(tiered.filled(current, self.tier, back), self._notes, notes)
+        return tiered.filled(self._filled(tiered, current, back), self._notes, notes)
+
+    def _filled(self, tiered: Tiered, analysis: Any, values: dict[str, list[str]]) -> Any:
+        new = tiered.filled(analysis, self.tier, values)
+        is_of_arcs = self.tier.key in (("word", arcs.HEAD), ("word", arcs.RELATION))
+        return arcs.in_step(tiered, analysis, new) if is_of_arcs and self.action != "clear" else new
 
     @property
     def _notes(self) -> Tier:

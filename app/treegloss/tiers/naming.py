@@ -157,7 +157,8 @@ def found_in(cells: Iterable[Cell]) -> list[Tier]:
     found: dict[tuple[Holder, str], Tier] = {}
     seen = set()
     for holder, name, ref, value, is_metadata in cells:
-        if value and 0 < len(name) <= MAX_NAME:
+        is_number = name == "id" and ref[:1] == "t" and value == str(int(ref[1:]) + 1)  # As in CoNLL-U.
+        if value and 0 < len(name) <= MAX_NAME and not is_number:
             key = holder, name
             if key not in found:
                 found[key] = declared(holder, name, is_metadata)

@@ -171,6 +171,7 @@ SEARCHABLE = Searchable(
         "NP [> PP | > VP]": "an NP in a PP or in a VP",
         "VP < VERB=v ?< NP=o": "a verb and perhaps an NP, named for counting",
         "NP=np << (PP !> =np)": "an NP with a PP inside that is not its child",
+        "VERB <%(nsubj) NOUN": "a verb with a noun as its subject, where words have dependency arcs",
         "{discontinuous}": "any phrase that other words interrupt",
         "{gap=*}": "any empty element",
     },

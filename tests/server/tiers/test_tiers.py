@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sqlite3
 import zlib
 from contextlib import closing
@@ -26,7 +27,10 @@ from treegloss.server.scheme.rules import checks
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.archive import unpacking
+from treegloss.tiers.declaration import Tier
 from treegloss.tiers.stored import tiers_in
+from treegloss.trees.tiers import filled
+from treegloss.trees.tree import Tree
 
 
 @pytest.fixture
@@ -278,3 +282,41 @@ def test_undoing_gives_an_open_editor_its_values_back(
     draft = ann.open(item)["draft"]
     values = [token["extra"] for token in draft["data"]["tree"]["tokens"]]
     assert values == [[["note", "mine"]], [["subt", "later"]]] and not draft["stale"]
+
+
+def test_a_form_does_not_overwrite_what_was_saved_since_it_was_opened(meg):
+    seen = re.search(r'name="seen" value="(\w+)"', meg.html("/tiers/edit", tier="sentence:speaker"))[1]
+    form = {"tier": "sentence:speaker", "title": "Speaker", "seen": seen}
+    for typed, status in (({"values": "Bo"}, 302), ({"title": "Narrator"}, 422)):
+        assert meg.client.post(f"{meg.url}/tiers/edit", data=form | typed).status_code == status
+    assert [tier["values"] for tier in meg.get("/tiers")["tiers"] if tier["title"] == "Speaker"] == [["Bo"]]
+
+
+def test_a_value_for_every_word_spares_punctuation_and_a_gloss_is_found_by_a_piece(
+    site, client, make_project
+):
+    meg = Manager(site, client("meg"), make_project(trees=[tree("men .", men=[("gloss", "man")])]))
+    meg.apply(meg.change("word:gloss", "set", value="man-ERG.PL"))
+    asked = "ERG", "man", "-ERG", "man-ERG.PL", "*", "ER", "PL-"
+    assert [meg.hits(q, "word:gloss") for q in asked] == [1, 1, 1, 1, 1, 0, 0]
+
+
+def test_text_and_enhanced_arcs_follow_edits_and_a_second_root_is_marked(site, client, make_project):
+    def arc(head, relation):
+        return [("head", head), ("deprel", relation), ("deps", f"{head}:{relation}")]
+
+    words = {"a": arc("2", "det"), "b": [*arc("3", "obj"), ("before", "2-3\tbac")], "c": arc("0", "root")}
+    given = tree(
+        "a b c", [("text", "a bac")], **{w: [("id", n), *words[w]] for n, w in zip("123", words, strict=True)}
+    )
+    meg = Manager(site, client("meg"), make_project(trees=[given]))
+    meg.apply(meg.change("word:deprel", "replace", old="obj", value="iobj"))
+    item = meg.open({"id": 1})
+    edited = Tree.from_json(item["analysis"])
+    edited = filled(edited, Tier("word", "head", ""), {"t0": ["0"]})
+    respelled = edited.tokens[0]._replace(form="an"), *edited.tokens[1:]
+    meg.accept(item, edited._replace(tokens=respelled), next=False)
+    item = meg.open(item)
+    assert item["analysis"]["meta"] == [["text", "an bac"]] and "ID" not in meg.titles()
+    assert [dict(t["extra"])["deps"] for t in item["analysis"]["tokens"]] == ["0:det", "3:iobj", "0:root"]
+    assert [one["ref"] for one in item["view"]["violations"] if "one root" in one["message"]] == ["t0", "t2"]

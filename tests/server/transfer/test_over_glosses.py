@@ -13,7 +13,8 @@ from treegloss.errors import UserError
 from treegloss.formats import Reading, render
 from treegloss.formats.trees import conll
 from treegloss.server import demo
-from treegloss.server.projects import projects
+from treegloss.server.projects import projects, tiers
+from treegloss.tiers.declaration import Tier
 from treegloss.trees.tree import Node, Token, Tree
 
 LINES = (
@@ -167,3 +168,32 @@ def test_the_demo_has_marked_trees_over_its_glosses(site, client):
     assert admin.verdicts(update()) == {}
     conflicts = admin.verdicts(update(mapping={"leaves": "morphemes"}))["conflict"]
     assert conflicts.split() == [tree.id for tree in built]
+
+
+def test_tiers_keep_their_declarations_in_an_import_and_in_an_update(site, meg, make_glossing):
+    def with_headword(sentence):
+        word = sentence.words[0]
+        first = word.morphemes[0]._replace(extra=(("cf", "ev"),))
+        return sentence._replace(words=(word._replace(morphemes=(first, *word.morphemes[1:])),))
+
+    source = Source(site, make_glossing())
+    genre = Tier("text", "genre", "Kind of text", values=("tale", "song"), is_metadata=True)
+    with site.db.write() as session:
+        tiers.add(session, source.id, [genre])
+    source.add([with_headword(TEXT[0])], "finished")
+    site.jobs.run(meg.call("POST", "/uploads/import", meg.take(source.id) | {"purpose": "sentences"})["id"])
+    source.add([TEXT[1]._replace(meta=(("genre", "tale"),))], "finished", "more.jsonl")
+    meg.apply(meg.preview(meg.call("POST", "/uploads/update", meg.take(source.id))["id"]))
+    found = {one["name"]: (one["level"], one["title"], one["values"]) for one in meg.get("/tiers")["tiers"]}
+    assert (found["cf"], found["genre"]) == (
+        ("word", "Headword", []),
+        ("text", genre.title, ["tale", "song"]),
+    )
+
+
+def test_a_sentence_that_only_an_update_has_touched_is_not_told_as_corrected(site, meg):
+    meg.add(TEXT[:1], "sentences", "text.txt", "markers")
+    meg.apply(meg.update(render(TEXT[:1], "markers").text.replace("PST", "PAST")))
+    job = meg.call("POST", "/exports", {"format": "jsonl", "selection": "everything"})
+    site.jobs.run(job["id"])
+    assert "only what came with the words" in str(meg.get(f"/exports/{job['id']}"))

@@ -27,6 +27,7 @@ from treegloss.trees.tree import Token, Tree
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _KEPT = ("xpos", "head", "deprel", "deps", "misc")
+_SPACELESS = ("upos", "xpos", "feats", "head", "deprel", "deps")
 _MISSING = "_"
 _DECLARATION = "global.columns"
 _PAIR = re.compile(r"([^=]*[^=\s])\s+=(?:\s+(.*)|$)|([\w.:-]+)=(.*)")
@@ -159,6 +160,7 @@ def _sentence(tree: Tree, further: list[str]) -> str:
             cells = line.split("\t")
             if name in around and len(cells) == len(COLUMNS) and _BETWEEN.fullmatch(cells[0]):
                 around[name].append("\t".join(map(_cell, cells + [""] * len(further))))
+        values |= {name: "_".join(values.get(name, "").split()) for name in _SPACELESS}
         row = "\t".join(_cell(values.get(name, "")) for name in (*COLUMNS, *further))
         body += [*around["before"], row, *around["after"]]
     return "\n".join([*comments, *body, "\n"])

@@ -10,7 +10,7 @@ from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Tree
 
 GIVEN, DERIVED = "given", "derived"
-ARCS = {GIVEN: "Keep the arcs that words have, and derive the rest", DERIVED: "Derive all from the phrases"}
+ARCS = {GIVEN: "Derive only those that are missing", DERIVED: "Derive all from the phrases"}
 _ALL = "all"
 
 
@@ -32,9 +32,11 @@ def without_derived(tree: Tree, further: Set[str] = frozenset()) -> Tree:
 
 
 def _kept(tree: Tree, which: str) -> list[int | None]:
-    """The given heads, less those that would make a cycle or a second root."""
+    """The given heads, less those that would make a cycle or a second root. The relation root decides."""
     heads: list[int | None] = [None] * len(tree.tokens)
-    for at, head in enumerate(arcs.heads(token.extra for token in tree.tokens) if which == GIVEN else ()):
+    given = enumerate(arcs.heads(token.extra for token in tree.tokens) if which == GIVEN else ())
+    is_root = [(arcs.RELATION, ROOT_RELATION) in token.extra for token in tree.tokens]
+    for at, head in sorted(given, key=lambda arc: not is_root[arc[0]]):
         if head is not None and (arcs.TOP not in heads if head == arcs.TOP else _is_free(heads, at, head)):
             heads[at] = head
     return heads
@@ -83,6 +85,9 @@ def _completed(tree: Tree, rules: HeadRules | None, which: str) -> Tree:
 
 
 def caution(tree: Tree, rules: HeadRules | None = None, which: str = GIVEN) -> str:
+    if (which == GIVEN or not tree.nodes) and arcs.misfits(arcs.heads(token.extra for token in tree.tokens)):
+        then = "so derived ones replace some" if tree.nodes else "which other tools refuse"
+        return f"The arcs have a second root or a cycle, {then}. Correct the heads"
     if tree.nodes and None in _kept(tree, which) and dependencies(tree, rules).unruled:
         return "No function and no head rule tells the head of a phrase, so it is guessed. Give head rules"
     return ""

@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
+from treegloss.tiers.arcs import DERIVED_NOTE
+from treegloss.tiers.cells import values_in
+from treegloss.tiers.declaration import Holder
 from treegloss.trees.labels import EMPTY_ELEMENT, coindices
 from treegloss.trees.shape import PUNCTUATION
 from treegloss.trees.tree import Span, Tree
@@ -14,8 +17,16 @@ STALE = "Stale values are written without their mark"
 METADATA, OF_WORDS, OF_NODES = (
     f"{what} are left out" for what in ("Metadata", "Tiers of words", "Tiers of nodes")
 )
-LISTED = frozenset((STALE, METADATA, OF_WORDS, OF_NODES))
-"""The losses whose example names all the tiers that they concern."""
+ALTERED = "Values on tiers of words are changed"
+LISTED: dict[str, tuple[Holder, ...]] = {
+    STALE: ("word", "morpheme"),
+    METADATA: ("sentence",),
+    OF_WORDS: ("word",),
+    ALTERED: ("word",),
+    OF_NODES: ("node",),
+}
+"""The losses whose example names all the tiers that they concern, with the parts that have those."""
+_NO_FUNCTIONS, _AS_RELATIONS = "Functions are left out", "Functions are kept only as the relations of arcs"
 _TOKEN_FIELDS = {"form": "Tokens", "pos": "POS tags", "function": "Functions", "lemma": "Lemmas"}
 _TOKEN_FIELDS |= {"morph": "Morphological tags"}
 _SHOWN = 10
@@ -79,7 +90,11 @@ def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]
         if old[:3] != new[:3] or old[4:6] != new[4:6]:
             for name, what in _TOKEN_FIELDS.items():
                 if getattr(old, name) not in ("", getattr(new, name)):
-                    yield changed(what, getattr(old, name), getattr(new, name))
+                    loss = changed(what, getattr(old, name), getattr(new, name))
+                    is_relation = (
+                        loss[0] == _NO_FUNCTIONS and values_in(back.meta, DERIVED_NOTE) and not back.nodes
+                    )
+                    yield (_AS_RELATIONS, "") if is_relation else loss
     marks = frozenset(n for n, token in enumerate(tree.tokens) if token.pos in PUNCTUATION)
     yield from _structure(tree, back, marks)
 
@@ -100,7 +115,9 @@ def differences(tree: Tree, back: Tree, number: int) -> Iterator[tuple[str, str]
         yield "Co-indices are left out", ""
     if Counter(edge.function for edge in tree.secondary) - Counter(edge.function for edge in back.secondary):
         yield "Secondary edges are left out", ""
-    yield from dict.fromkeys((what, name) for what, _, name, _ in extras(tree) - extras(back))
+    lost = extras(tree) - extras(back)
+    gained = {(at, name) for _, at, name, _ in extras(back) - extras(tree) if at >= 0} if lost else ()
+    yield from dict.fromkeys((ALTERED if (at, name) in gained else what, name) for what, at, name, _ in lost)
     if tree.id not in ("", str(number), back.id):
         yield changed("Sentence ids", tree.id, back.id)
     yield from ((METADATA, name) for name, _ in sorted(set(tree.meta) - set(back.meta)) if name[:1] != "_")

@@ -41,6 +41,7 @@ KINDS = {
     "abbreviation": "A gloss has an abbreviation that is not in the list.",
 }
 _LINES = {"gloss": "gloss", "pos": "POS"}
+_FLEX_TYPE = re.compile(r'\[\{[^}]*?"type":"([^"]+)"')
 
 
 class Problem(NamedTuple):
@@ -103,13 +104,35 @@ def problems(sentence: Sentence, known: Collection[str] | None = None) -> list[P
     return found
 
 
-def stem(morphemes: Sequence[Morpheme]) -> int:
-    """The stem's place: the longest with a lexical gloss. Labels may be in lower case, as ``neg.cvb``."""
+def _is_bound(m: Morpheme) -> bool:
+    """Whether its file had it as an affix or a clitic: by its type in FLEx, or by a mark at its edge."""
+    kept = dict(m.extra)
+    if typed := _FLEX_TYPE.match(kept.get("_flextext", "")):
+        return typed[1].endswith(("fix", "clitic"))
+    return any(kept.get("_marks", "").split("|")[1:3])
 
-    def weight(n: int) -> tuple[bool, bool, bool, int]:
-        m = morphemes[n]
+
+def stems(morphemes: Sequence[Morpheme]) -> list[int]:
+    """The places of those that may be the stem: as their file says, and then by having a lexical gloss.
+
+    Labels may be in lower case, as ``neg.cvb``.
+    """
+
+    def weight(m: Morpheme) -> tuple[bool, ...]:
         first = re.split(r"\W", m.gloss)[0]
         is_label = is_grammatical(first) or first.upper() in STANDARD
-        return m.boundary != INFIX, bool(m.gloss) and not is_grammatical(m.gloss), not is_label, len(m.form)
+        return (
+            m.boundary != INFIX,
+            not _is_bound(m),
+            bool(m.gloss) and not is_grammatical(m.gloss),
+            not is_label,
+        )
 
-    return max(range(len(morphemes)), key=weight)
+    weights = [*map(weight, morphemes)]
+    best = max(weights, default=())
+    return [n for n, one in enumerate(weights) if one == best]
+
+
+def stem(morphemes: Sequence[Morpheme]) -> int:
+    """The place of the longest that may be the stem."""
+    return max(stems(morphemes), key=lambda n: len(morphemes[n].form))

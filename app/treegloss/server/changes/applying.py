@@ -70,7 +70,7 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     applying = Applying(job, preview, cache, models, progress, undone)
     change.original.prepare(applying)
     progress("Changing the sentences", 0.0)
-    brought = _tiers_brought(access, preview) if change.original.brings_tiers else []
+    brought = _tiers_brought(access, cache, change, preview) if change.original.brings_tiers else []
     with access.write_batch() as session:  # This leaves little for the transaction that others wait for.
         _catch_up(session, access, change, preview.id)
     with access.write() as session:
@@ -84,12 +84,14 @@ def run(access: Access, cache: Cache, models: Models, job: Job, progress: Progre
     return result | {"message": ended["message"]}
 
 
-def _tiers_brought(access: Access, preview: Preview) -> list[Tier]:
+def _tiers_brought(access: Access, cache: Cache, change: Change, preview: Preview) -> list[Tier]:
     new = select(Proposal.analysis).where(proposals.is_wanted(preview), Proposal.analysis.is_not(None))
     with access.read() as session:
-        return tiers_in(
+        found = tiers_in(
             filter(None, session.scalars(new.order_by(Proposal.id).execution_options(yield_per=500)))
         )
+    lacking = {tier.key for tier in found} - {tier.key for tier in tiers.declared(access.project)}
+    return [tier for tier in change.declarations(cache) if tier.key in lacking] + found if lacking else found
 
 
 def _preview(access: Access, job: Job) -> Preview:

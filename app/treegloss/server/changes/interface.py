@@ -13,6 +13,7 @@ from treegloss.server.changes.tables import Preview
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.platform.tables import Job
+from treegloss.tiers.declaration import Tier
 
 CHANGED, KEPT = "changed", "kept"
 
@@ -166,6 +167,10 @@ class Change(ABC):
     def left(self, session: Session, preview: Preview) -> set[int | None]:
         """The sentences that it found edited, and left alone, while it computed this preview."""
         return set()
+
+    def declarations(self, cache: Cache) -> Sequence[Tier]:
+        """Of the tiers that it brings, those of which it knows more than their values tell."""
+        return ()
 
     def prepare(self, applying: Applying) -> None:  # noqa: B027
         """Do what is slow, unseen, before the transaction. The job may be cut off and run again."""

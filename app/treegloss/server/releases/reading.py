@@ -52,7 +52,7 @@ class Moment:
             """The columns of the release's documents, by the ids of the corpus's."""
             self.writing_systems = corpus.writing_systems(session)
             rows = [sentence.as_row() for sentence in self.sentences]
-            self.omissions = list(map(str, omissions.find(session, project_id, Selection(), rows, set())))
+            self.omissions = list(map(str, omissions.find(session, project_id, Selection(), rows)))
             self.ledger = _ledger(session, project_id)
             previous = session.scalar(releases.available(project_id).limit(1))
             self.previous_id = previous.id if previous else None

@@ -10,6 +10,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.glosses.spelling import is_punctuation
 from treegloss.search.values import Part
 from treegloss.server.changes import patterns, previews, proposals, subjects
 from treegloss.server.changes.interface import Applying, Link, Outcome
@@ -134,7 +135,8 @@ class TierChange(Transformation):
         if self.removes:
             return ["Its values go with it. If you untick anything, the tier stays."]
         if self.edits[0].action == "set" and tier.holder != "sentence" and not self._search:
-            return [f"No search was given, so every {tier.holder} gets this value."]
+            but = ", but no punctuation" * (tier.holder == "word")
+            return [f"No search was given, so every {tier.holder} gets this value{but}."]
         return []
 
     @property
@@ -221,6 +223,9 @@ class TierChange(Transformation):
             parts, holder = list(map(self._task.searchable.parts, values)), self.edits[0].tier.holder
             found = zip(values, parts, finding.hits_among(self.access, self._search, parts), strict=True)
             chosen = [_meant(set(self._task.tiered.refs(v, holder)), p, hits) for v, p, hits in found]
+        elif self.edits[0].tier.holder == "word" and self.edits[0].action in ("set", "fill"):
+            words = (self._task.tiered.bases(value, "word") for value in values)
+            chosen = [{word.ref for word in some if not is_punctuation(word.form)} for some in words]
         for edit in self.edits:
             values = [edit.applied(self._task.tiered, *pair) for pair in zip(values, chosen, strict=True)]
         return values

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from hashlib import sha256
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -104,11 +105,20 @@ def declare(access: Access, asked: NewTier) -> Tier:
     return tier
 
 
-def alter(access: Access, asked: AlteredTier) -> Tier:
+def fingerprint(tier: Tier) -> str:
+    """What a form sends back, to tell which declaration it showed."""
+    return sha256(repr(tier).encode()).hexdigest()
+
+
+def alter(access: Access, asked: AlteredTier, seen: str | None = None) -> Tier:
     kept = patterns.kept(access)
     with access.write(Permission.MANAGE) as session, edited(session, access) as declared:
         old = tiers.named(declared, asked.tier)
         new = Tier.from_json(old._asdict() | asked.model_dump(exclude_none=True, exclude={"tier"})).checked()
+        if seen not in (None, fingerprint(old)) and new != old:
+            raise UserError(
+                "Nothing was saved, because this tier has been changed since you opened the page. Reload it."
+            )
         if new.holder != old.holder:
             raise UserError(
                 f"The values of this tier are those of {old.level}s, so it cannot change its level."

@@ -90,7 +90,9 @@ def edit(access: Access, cache: Cache) -> ResponseReturnValue:
         if "list_used" in request.form:
             typed["values"] += [value for value, _ in usage.values(access, cache, tier).most_common()]
             tier._replace(values=tuple(typed["values"])).checked()
-        tier = declarations.alter(access, forms.filled(declarations.AlteredTier, **typed))
+        tier = declarations.alter(
+            access, forms.filled(declarations.AlteredTier, **typed), request.form.get("seen")
+        )
         if "list_used" in request.form:
             return go_to("tiers.edit", "Saved the tier, with the values in use as its list.", tier=tier.id)
         return _to_list(tier.id, f"Saved the tier “{tier.title}”.")
@@ -100,6 +102,7 @@ def edit(access: Access, cache: Cache) -> ResponseReturnValue:
         tier=tier,
         levels=("text", "sentence") if tier.holder == "sentence" else (tier.level,),
         limits=declaration,
+        seen=declarations.fingerprint(tier),
         distinct=len(used),
         **forms.one_page(used.most_common(), VALUES),
     )

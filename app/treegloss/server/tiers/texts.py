@@ -24,6 +24,7 @@ class TextValuesOut(Answer):
     values: dict[str, str] = Field(description="By the tiers' names")
     sentences: int
     first: str = Field(description="The name of its first sentence")
+    words: list[str] = Field(description="Those of its first sentence")
 
 
 def tiers_of(access: Access) -> list[Tier]:
@@ -33,15 +34,15 @@ def tiers_of(access: Access) -> list[Tier]:
 def listed(access: Access, document_id: int) -> list[TextValuesOut]:
     """A document's texts, in reading order."""
     names, found = [tier.name for tier in tiers_of(access)], dict[tuple[str, ...], TextValuesOut]()
-    own = select(Item.name, func.coalesce(Revision.analysis, Item.source)).select_from(Item)
+    own = select(Item.name, Item.words, func.coalesce(Revision.analysis, Item.source)).select_from(Item)
     own = own.outerjoin(Revision, Revision.id == Item.revision_id).order_by(*queries.READING_ORDER)
     own = own.where(Item.document_id == document_id, Item.status != Status.REPLACED)
     with access.read(Permission.MANAGE) as session:
         documents.get(session, access, document_id)
-        for name, analysis in session.execute(own.execution_options(yield_per=500)) if names else ():
+        for name, words, analysis in session.execute(own.execution_options(yield_per=500)) if names else ():
             values = changes.text_of(analysis, names)
             if (key := tuple(values.values())) not in found:
-                found[key] = TextValuesOut(values=values, sentences=0, first=name)
+                found[key] = TextValuesOut(values=values, sentences=0, first=name, words=words)
             found[key].sentences += 1
     return list(found.values())
 

@@ -7,11 +7,11 @@ from more_itertools import sliced
 from sqlalchemy import select
 
 from treegloss.errors import NotFound, UserError
-from treegloss.formats import GLOSSES, TREES, jsonl
+from treegloss.formats import GLOSSES, TREES, jsonl, over_glosses
 from treegloss.formats.io import packs
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item
 from treegloss.server.platform import Access, Cache, Permission
-from treegloss.server.projects import projects
+from treegloss.server.projects import projects, tiers
 from treegloss.server.transfer import exports, uploads
 from treegloss.server.transfer.exports import selections
 from treegloss.server.transfer.exports.selections import ExportRow, Selection
@@ -51,7 +51,7 @@ def take(access: Access, cache: Cache, project_id: int) -> Upload:
     for stem, rows in exports.by_document(corpus, entries):
         used[stem.casefold()] += 1
         number = f" ({used[stem.casefold()]})" * (used[stem.casefold()] > 1)
-        files.append((f"Glosses of {stem}{number}.jsonl", _lines(other, corpus, rows)))
+        files.append((f"Glosses of {stem}{number}", _lines(other, corpus, rows)))
     with cache.file() as file:
         file.writelines(packs.zipped(files))
         file.seek(0)
@@ -59,8 +59,9 @@ def take(access: Access, cache: Cache, project_id: int) -> Upload:
 
 
 def _lines(access: Access, corpus: Corpus, entries: Sequence[ExportRow]) -> Iterator[str]:
-    for batch in sliced(entries, BATCH):
+    header = {over_glosses.DECLARED: [tier._asdict() for tier in tiers.declared(access.project)]}
+    for number, batch in enumerate(sliced(entries, BATCH)):
         with access.read() as session:
             found = corpus.analyses(session, batch)
         named = [found[entry.item_id][0] | {"id": entry.name} for entry in batch if entry.item_id in found]
-        yield from jsonl.write(named, {}, dict)
+        yield from jsonl.write(named, {} if number else header, dict)

@@ -1,11 +1,15 @@
 """Keeping a sentence's metadata ``text`` in step with its words."""
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from treegloss.tiers.cells import values_in
 from treegloss.trees.tree import Tree
 
 TEXT = "text"
+_MULTIWORD = re.compile(r"[0-9]{1,6}-([0-9]{1,6})\t([^\t]+)")
+"""CoNLL-U's line of a multiword token, with the number of its last word and its form."""
 
 
 def with_current_text(old: Tree, new: Tree) -> Tree:
@@ -13,8 +17,20 @@ def with_current_text(old: Tree, new: Tree) -> Tree:
     text = dict(old.meta).get(TEXT)
     if text is None or new.words == old.words or dict(new.meta).get(TEXT) != text:
         return new
-    text = _reworded(text, old.words, new.words)
+    text = _reworded(text, _as_written(old), _as_written(new))
     return new._replace(meta=tuple((name, text if name == TEXT else value) for name, value in new.meta))
+
+
+def _as_written(tree: Tree) -> list[str]:
+    """The words, with each multiword token in the place of those that it stands for."""
+    forms, covered = [], 0
+    for number, token in enumerate(tree.tokens, 1):
+        if whole := next(filter(None, map(_MULTIWORD.match, values_in(token.extra, "before"))), None):
+            forms.append(whole[2])
+            covered = int(whole[1])
+        elif number > covered:
+            forms.append(token.form)
+    return forms
 
 
 def _reworded(text: str, old: Sequence[str], new: Sequence[str]) -> str:

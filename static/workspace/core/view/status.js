@@ -119,7 +119,7 @@ async function showProgress(queue) {
   const { done, total } = batch ?? { done: counts.total - counts.open - counts.skipped - blind, total: counts.total };
   const text = batch ? `Your batch: ${done} of ${total}` : `${done} of ${total}${blind ? ` · ${mine} by you` : ""}`;
   const { stage, fraction } = model.training ?? {};
-  const training = stage && `${stage} ${fraction ? percent(fraction) : ""}`;
+  const training = stage && `${stage} ${fraction ? percent(fraction) : ""}`.trim();
   byId("workspace").toggleAttribute("data-empty", !total);
   fill(
     byId("progress"),
@@ -128,8 +128,8 @@ async function showProgress(queue) {
     training &&
       h(
         "span",
-        { class: "badge accent", title: "The model is being trained. Suggestions will improve when this is done." },
-        training,
+        { class: "badge accent", title: `${training}. Suggestions will improve when the training is done.` },
+        "Training",
       ),
     model.problem && h("span", { class: "badge warn", title: model.problem }, "Model problem"),
   );

@@ -152,7 +152,8 @@ export class ShownTiers {
     const holder = holderAt(ref);
     const declared = this.#tiers.of(holder).filter(isStored);
     const others = tiersNamed(holder, pairsAt(this.#outline, ref)).filter(({ name }) => !declared.some((tier) => tier.name === name));
-    const all = [...declared, ...others];
+    // A word's number in CoNLL-U follows from its place.
+    const all = [...declared, ...others.filter(({ name }) => !(isToken(ref) && name === "id"))];
     const fitting = all.filter(({ name }) => holder !== "word" || isToken(ref) || ![HEAD, RELATION].includes(name));
     return [...fitting.filter((tier) => this.isShown(tier)), ...fitting.filter((tier) => !this.isShown(tier))];
   }

@@ -135,7 +135,9 @@ def prepared(
     files = by_document(source, entries) if request.separate else [(stem, entries)]
     with assembled(collector, format, request, stem, files, request.separate) as export:
         with access.read() as session:
-            export.omissions = omissions.find(session, access.project.id, request, entries, collector.guessed)
+            export.omissions = omissions.find(
+                session, access.project.id, request, entries, collector.guessed, collector.bare
+            )
         departures.record(access, moment, hides_guesses=export.hides_guesses)
         yield export
 

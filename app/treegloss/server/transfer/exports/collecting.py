@@ -46,6 +46,7 @@ class Collector:
         with access.read() as session:
             self._people = {user.id: user.name for user in session.scalars(select(User))}
         self.guessed: set[int] = set()
+        self.bare: set[int] = set()
         """The items in which the model had a hand."""
 
     def values(self, entries: Sequence[ExportRow]) -> Iterator[Any]:
@@ -72,6 +73,8 @@ class Collector:
 
     def _value(self, entry: ExportRow, analysis: Json, is_analysed: bool, comments: list[str]) -> Any:
         value, is_finished = self._task.value(analysis), entry.status in FINISHED
+        if not (is_finished or (is_analysed and self._task.is_analysed(analysis))):
+            self.bare.add(entry.item_id)
         if self._guess and not is_finished:
             with self._models.use(self.access.project.id, self._task.words(analysis)) as live:
                 is_analysed = is_analysed and self._task.is_analysed(analysis)

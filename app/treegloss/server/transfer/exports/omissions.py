@@ -1,7 +1,7 @@
 """What a download leaves out of its project, whatever its format can hold."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ class Kind(Enum):
     FURTHER = "further versions of {}, of which the file has the analysis that was accepted before"
     VERSIONS = "the annotators' versions of {}, not yet adjudicated"
     RETURNED = "versions of {} that wait for their authors' corrections"
-    BARE = "the annotation of {}, unfinished and written as bare words"
+    BARE = "the annotation of {}, unfinished and written with only what came with the words"
     UNCHECKED = "the corrections to {}, unfinished and written with an analysis that nobody has accepted"
     DRAFTS = "annotators' drafts of {}"
     ELSEWHERE = "{} in other documents"
@@ -47,15 +47,21 @@ class Omission(NamedTuple):
 
 
 def find(
-    session: Session, project_id: int, wanted: Selection, entries: Sequence[ExportRow], guessed: set[int]
+    session: Session,
+    project_id: int,
+    wanted: Selection,
+    entries: Sequence[ExportRow],
+    guessed: Set[int] = frozenset(),
+    bare: Set[int] = frozenset(),
 ) -> list[Omission]:
-    """What a file leaves out. ``guessed`` are the sentences in whose analysis the model had a hand."""
+    """What a file leaves out. ``guessed`` are the sentences in whose analysis the model had a hand, and
+    ``bare`` those that were written with none.
+    """
     written = {entry.item_id for entry in entries}
     in_versions = {entry.sentence_id for entry in entries if entry.item_id != entry.sentence_id}
     present = queries.present_documents(project_id)
     ours = Item.project_id == project_id
-    is_analysed = (Item.is_analysed | Item.revision_id.is_not(None)).label("is_analysed")
-    columns = Item.id, Item.document_id, Item.name, Item.status, Item.is_accepted, is_analysed
+    columns = Item.id, Item.document_id, Item.name, Item.status, Item.is_accepted
     sentences = select(*columns).where(ours, Item.original_id.is_(None), Item.status != Status.REPLACED)
     copies = select(Item.id, Item.original_id).where(ours, Item.kind == "blind")
     standing = select(Item.revision_id).where(ours, Item.is_standing.is_(True)).correlate(None)
@@ -70,7 +76,8 @@ def find(
         if row.document_id not in documents:
             continue
         if row.id in written:
-            kinds = _of_written(row, row.id in guessed, row.id in lack_versions, row.id in drafted)
+            start = [] if row.id in guessed else [Kind.BARE if row.id in bare else Kind.UNCHECKED]
+            kinds = _of_written(row, start, row.id in lack_versions, row.id in drafted)
         elif row.id in in_versions:
             kinds = [Kind.RESULTS] * row.is_accepted + [Kind.OTHERS] * (row.id in lack_versions)
             kinds += [Kind.RETURNED] * (row.id in returned)
@@ -81,13 +88,12 @@ def find(
     return [Omission(kind, found[kind]) for kind in Kind if kind in found]
 
 
-def _of_written(row: Any, is_guessed: bool, lacks_versions: bool, has_draft: bool) -> list[Kind]:
-    """What the file lacks of a sentence that it has."""
+def _of_written(row: Any, start: list[Kind], lacks_versions: bool, has_draft: bool) -> list[Kind]:
+    """What the file lacks of a sentence that it has. ``start`` is said if that is unfinished."""
     if row.status in (Status.ACCEPTED, Status.REFERENCE):
         return []
     if row.is_accepted:
         return [Kind.FURTHER] * lacks_versions
-    start = [] if is_guessed else [Kind.UNCHECKED if row.is_analysed else Kind.BARE]
     return start + [Kind.VERSIONS] * lacks_versions + [Kind.DRAFTS] * has_draft
 
 

@@ -220,7 +220,10 @@ class Intake:
             self.access.project, value, purpose != "sentences" or not self.reading.file_format.analysed
         )
         header = self.reading.headers.get(self.reading.file, {})
-        self.tiers.update({with_language(header, tier): None for tier in tiers_in([sentence.analysis])})
+        for tier in tiers_in([sentence.analysis]):
+            if isinstance(self.reading, over_glosses.GlossedLeaves):
+                tier = self.reading.declaration(tier)
+            self.tiers[with_language(header, tier)] = None
         self._notes.update(dict.fromkeys(sentence.notes))
         if len(self.first) < SHOWN:
             self.first.append(FirstSentence.model_validate(sentence))

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from typing import IO, ClassVar
 
 from sqlalchemy import ColumnElement, Select, exists, select
 from sqlalchemy.orm import Session, aliased
 
+from treegloss.errors import UserError
 from treegloss.progress import quietly
 from treegloss.server.changes.interface import CHANGED, KEPT, Applying, Change, Link, Step
 from treegloss.server.changes.tables import Preview, Proposal
@@ -16,6 +18,7 @@ from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.transfer import uploads
 from treegloss.server.transfer.imports.intake import UPDATE, Choices, Intake
 from treegloss.server.transfer.updates import glossed, histories, judging, moving, staging
+from treegloss.tiers.declaration import Tier
 
 READING = 0.3
 """So much of a preview's progress is the reading of its files."""
@@ -53,7 +56,7 @@ class Update(Change):
 
     @property
     def form(self) -> Link:
-        return Link("Choose another file", "transfer.upload", {"purpose": UPDATE})
+        return Link("Update from something else", "transfer.upload", {"purpose": UPDATE})
 
     def steps(self, cache: Cache, preview: Preview) -> Iterator[Step]:
         """Each depends on the whole file, so going on means beginning again, and passing over what is stored.
@@ -112,6 +115,13 @@ class Update(Change):
         moved = moved.where(made.kind.in_(("import", "withdraw")))
         is_saved = exists().where(later.item_id == made.item_id, later.id > made.id, later.job_id.is_(None))
         return is_at_hand & ~moved.where(Item.wanted.is_not(None) | is_saved.correlate(made)).correlate(Item)
+
+    def declarations(self, cache: Cache) -> list[Tier]:
+        """The uploads may have been discarded since the preview."""
+        with suppress(UserError), cache.file() as spool:
+            (intake := self._intake(spool)).read(quietly)
+            return list(intake.tiers)
+        return []
 
     def prepare(self, applying: Applying) -> None:
         self._staged = [] if applying.undone else staging.stage(self.access, applying)

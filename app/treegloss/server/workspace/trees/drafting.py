@@ -33,6 +33,7 @@ from treegloss.server.workspace.trees.answers import (
     TreeView,
 )
 from treegloss.server.workspace.trees.prediction import Rated
+from treegloss.tiers import arcs
 from treegloss.trees import flaws
 from treegloss.trees.constraints import Conflict
 from treegloss.trees.editing.drafts import Draft
@@ -246,6 +247,8 @@ def _view(
 
 def _violations(access: Access, item_id: int, scheme: Scheme, tree: Tree) -> list[Violation]:
     broken = scheme.violations(tree, checks.head_rules(access.project))
+    misfits = arcs.misfits(arcs.heads(token.extra for token in tree.tokens))
+    broken += [Violation(f"t{position}", "warning", reason) for position, reason in misfits.items()]
     violations = [*_flaws(access, item_id, tree), *broken]
     violations.sort(key=lambda violation: violation.severity != "error")
     if not assistance.allowed(access.project).suggestions:

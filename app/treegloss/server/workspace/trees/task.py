@@ -7,6 +7,7 @@ import numpy as np
 
 from treegloss import formats
 from treegloss.combining.leaves import only_glosses
+from treegloss.combining.projection import projected
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
 from treegloss.formats.base import GUESSED
@@ -17,12 +18,15 @@ from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile
+from treegloss.tiers import arcs
+from treegloss.tiers.cells import values_in
 from treegloss.tiers.declaration import Tier
 from treegloss.tiers.naming import is_translation
 from treegloss.trees.carrying import CARRIER
 from treegloss.trees.comparison import differences, excerpts
 from treegloss.trees.editing.drafts import Draft, check_size
 from treegloss.trees.heads import HeadRules
+from treegloss.trees.rewriting.texts import with_current_text
 from treegloss.trees.searching import SEARCHABLE
 from treegloss.trees.tiers import TIERED
 from treegloss.trees.tree import Tree
@@ -49,7 +53,7 @@ class TreeTask:
         purposes={
             "sentences": Choice(
                 "Sentences to annotate",
-                "Tagged sentences keep their tags. Of a tree, only the words are taken.",
+                "Tags, glosses and translations come along. A tree loses its phrases and tags.",
             ),
             "seed": Choice(
                 "Examples to learn from (the seed)",
@@ -151,6 +155,10 @@ class TreeTask:
         tree = tree._replace(id=tree.id or imported.id, meta=tree.meta or imported.meta)
         check_size(tree)
         drafting.check(access, models, item_id, tree)
+        if any(values_in(token.extra, arcs.NUMBER) for token in imported.tokens):  # As CoNLL-U demands.
+            tree = with_current_text(imported, tree)
+        if any(values_in(token.extra, arcs.ENHANCED) for token in tree.tokens):
+            tree = arcs.in_step(TIERED, projected(imported, tree.words), tree)
         return tree.to_json()
 
     def setup(self, access: Access, models: Models) -> None:
