@@ -3474,6 +3474,15 @@ export interface components {
             /** @default false */
             is_folded?: boolean;
         };
+        Tagged: {
+            /** @description A category or POS tag */
+            label: string;
+            /**
+             * @description What follows its dash
+             * @enum {string}
+             */
+            field: "function" | "morph";
+        };
         Take: {
             /** @description As GET …/versions or an earlier answer gave it, with any edits */
             draft: {
@@ -3739,6 +3748,9 @@ export interface components {
             given?: components["schemas"]["Tree"] | null;
             /** @default [] */
             hints: components["schemas"]["TierHint"][];
+        };
+        TreesApiFindDashTags: {
+            values: string[];
         };
         TreesApiFindEmpties: {
             elements: components["schemas"]["EmptyElement"][];
@@ -4093,6 +4105,7 @@ export interface components {
             "POST /items/{item_id}/send-back": components["schemas"]["Served"];
             "POST /items/{item_id}/skip": components["schemas"]["Served"];
             "POST /items/{item_id}/tree/analyse": components["schemas"]["TreeView"];
+            "POST /items/{item_id}/tree/dash-tags": components["schemas"]["TreesApiFindDashTags"];
             "POST /items/{item_id}/tree/empties": components["schemas"]["TreesApiFindEmpties"];
             "POST /items/{item_id}/tree/forest": components["schemas"]["TreesApiLatex"];
             "POST /items/{item_id}/tree/fragments": components["schemas"]["TreesApiFragments"];
@@ -4497,6 +4510,7 @@ export type StudyPlan = components['schemas']['StudyPlan'];
 export type StudySummary = components['schemas']['StudySummary'];
 export type StudyWithdrawal = components['schemas']['StudyWithdrawal'];
 export type Table = components['schemas']['Table'];
+export type Tagged = components['schemas']['Tagged'];
 export type Take = components['schemas']['Take'];
 export type Taken = components['schemas']['Taken'];
 export type Tally = components['schemas']['Tally'];
@@ -4522,6 +4536,7 @@ export type Tree = components['schemas']['Tree'];
 export type TreeDraft = components['schemas']['TreeDraft'];
 export type TreeSettings = components['schemas']['TreeSettings'];
 export type TreeView = components['schemas']['TreeView'];
+export type TreesApiFindDashTags = components['schemas']['TreesApiFindDashTags'];
 export type TreesApiFindEmpties = components['schemas']['TreesApiFindEmpties'];
 export type TreesApiFragments = components['schemas']['TreesApiFragments'];
 export type TreesApiLatex = components['schemas']['TreesApiLatex'];

@@ -75,7 +75,7 @@ test("a head is another word that does not depend on this one", () => {
 test("a morphology is abridged to its values, or to its case", () => {
   const both = (morph) => [abridged(morph, false), abridged(morph, true)];
   assert.deepEqual(both("Case=Nom|Poss=Yes"), ["Nom.Poss", "Nom"]);
-  assert.deepEqual(both("Dat.Sg.Fem"), ["Dat.Sg.Fem", "Dat"]);
+  assert.deepEqual(both("inf.nom.zonder"), ["inf.nom.zonder", ""]);
   assert.deepEqual(both("NNS"), ["NNS", ""]);
 });
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from treegloss.glosses import tiers
-from treegloss.glosses.notation import labels, segmented, unescaped
+from treegloss.glosses.notation import labels, parse, segmented, unescaped
 from treegloss.glosses.scheme.leipzig import stem, stems
 from treegloss.glosses.sentence import INFIX, LabelTier, Sentence, Word
-from treegloss.tiers.cells import Attributes
+from treegloss.tiers.cells import Attributes, values_in
 from treegloss.tiers.declaration import Tier
 from treegloss.tiers.naming import is_translation
+from treegloss.trees.scheme import Violation
 from treegloss.trees.tree import Token, Tree
 
 WORDS, MORPHEMES = "words", "morphemes"
@@ -62,6 +63,22 @@ def redeclared(tier: Tier, glossed: Mapping[tuple[str, str], Tier], kind: str) -
     return own._replace(
         name=tier.name, is_repeated=is_repeated, is_metadata=tier.is_metadata, follows=tier.follows
     )
+
+
+def miscounted(tree: Tree) -> list[Violation]:
+    """Warnings of the glosses that are divided, but not into as many parts as their word.
+
+    >>> word = Token("ev", extra=(("morphemes", "ev"), ("gloss", "house-PL")))
+    >>> miscounted(Tree((word,)))[0].message
+    'The gloss “house-PL” has 2 parts, but “ev” has 1.'
+    """
+    found = []
+    for position, token in enumerate(tree.tokens):
+        morphemes, gloss = ("".join(values_in(token.extra, name)) for name in ("morphemes", "gloss"))
+        if morphemes and 1 < (given := len(parse(gloss))) != (needed := len(parse(morphemes))):
+            message = f"The gloss “{gloss}” has {given} parts, but “{morphemes}” has {needed}."
+            found.append(Violation(f"t{position}", "warning", message))
+    return found
 
 
 def _said(*pairs: tuple[str, str]) -> Attributes:

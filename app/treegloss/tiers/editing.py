@@ -54,7 +54,7 @@ class Edit(NamedTuple):
         if not new:
             return analysis
         analysis = self._filled(tiered, analysis, new)
-        if self.tier.holder == "sentence" or self.action in ("replace", "substitute"):
+        if self.action in ("replace", "substitute"):
             return analysis
         # What the old values were given for says nothing of the new ones.
         return tiered.filled(analysis, self._notes, dict.fromkeys(new, ()))

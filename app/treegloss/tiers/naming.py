@@ -7,14 +7,14 @@ from functools import lru_cache
 from treegloss.tiers.cells import Cell
 from treegloss.tiers.declaration import LANGUAGE, MAX_NAME, MAX_TIERS, MAX_TITLE, Holder, Tier
 
-TRANSLATION, WORD_GLOSS = "translation", "word gloss"
+TRANSLATION, LITERAL, WORD_GLOSS = "translation", "lit", "word gloss"
 
 _KNOWN = [
     Tier("text", "title", "Title", is_metadata=True),
     Tier("text", "title-abbreviation", "Short title", is_metadata=True),
     Tier("sentence", TRANSLATION, "Translation", is_shown=True),
     Tier("sentence", "note", "Note", is_shown=True, is_repeated=True),
-    Tier("sentence", "lit", "Literal translation", is_shown=True),
+    Tier("sentence", LITERAL, "Literal translation", is_shown=True),
     Tier("sentence", "text", "Original text", is_metadata=True),
     Tier("sentence", "sent_num", "Sentence number", is_metadata=True),
     Tier("sentence", "media", "Recording", is_metadata=True),

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from treegloss.tiers.cells import GIVEN_FOR, Basis, Tiered, values_in
+from treegloss.tiers.cells import GIVEN_FOR, Attributes, Basis, Tiered, values_in
 from treegloss.tiers.declaration import Holder, Tier
 
 _EDGES = re.compile(r"""^[\s"“”„«»‹›()\[\]¿¡.,;:!?…]+|[\s"“”„«»‹›()\[\].,;:!?…]+$""")
@@ -56,6 +56,12 @@ def suits(given_for: str, basis: str) -> bool:
 
 def following(tiers: Iterable[Tier]) -> list[Tier]:
     return [tier for tier in tiers if tier.follows and tier.level != "text"]
+
+
+def watched(tiers: Iterable[Tier], meta: Attributes) -> list[Tier]:
+    """The tiers that can be stale in a sentence. One of the sentence itself can only once it has a note."""
+    noted = (name.removeprefix(GIVEN_FOR) for name, _ in meta if name.startswith(GIVEN_FOR))
+    return [*following(tiers), *(Tier("sentence", name, "", follows="form") for name in noted)]
 
 
 class Bases:
@@ -135,7 +141,7 @@ def marked(tiered: Tiered, tiers: Iterable[Tier], analysis: Any, earlier: Sequen
         if not any(key in (tier.name, name) for part in bases[tier.holder] for key, _ in part.pairs):
             continue
         for one in standings(bases, tier, before):
-            is_declined = not one.values and one.given_for == one.basis
+            is_declined = not one.values and one.given_for == one.basis and tier.holder != "sentence"
             note = (one.given_for,) if one.is_stale or is_declined else ()
             if note != values_in(one.part.pairs, name):
                 notes[one.part.ref] = note

@@ -38,7 +38,8 @@ def everything(app, site, editor, project, item):
     view = editor.open(item)["view"]
     if "draft" in view:
         body = {"draft": view["draft"], "tree": view["draft"]["tree"], "ref": "t0"}
-        for route in ("analyse", "nbest", "fragments", "precedents", "empties"):
+        body |= {"label": "S", "field": "function"}
+        for route in ("analyse", "nbest", "fragments", "precedents", "empties", "dash-tags"):
             response = editor.client.post(f"{editor.base}/items/{item['id']}/tree/{route}", json=body)
             assert response.status_code == 200, route
             seen[route] = response.data

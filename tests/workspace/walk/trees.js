@@ -14,7 +14,7 @@ const described = (tree) =>
   Object.fromEntries(
     [...partsOf(tree)].map(([ref, part]) => [
       ref,
-      [`n${part.parent}`, (part.category ?? part.pos) || "?", part.function, part.coindex, ref[0] === "t" ? part.form : ""],
+      [`n${part.parent}`, part.pos ?? (part.category || "?"), part.function, part.coindex, ref[0] === "t" ? part.form : ""],
     ]),
   );
 

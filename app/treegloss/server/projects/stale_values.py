@@ -11,9 +11,9 @@ from treegloss.tiers import staleness
 
 def marked(project: Project, analysis: Json, earlier: Iterable[Json]) -> Json:
     """An analysis that was made of any of the earlier ones, as it is to be stored."""
-    if not (following := staleness.following(tiers.declared(project))):
+    if not (watched := staleness.watched(tiers.declared(project), analysis.get("meta", ()))):
         return analysis
     task = task_named(project.task)
     value = task.value(analysis)
-    new = staleness.marked(task.tiered, following, value, [*map(task.value, earlier)])
+    new = staleness.marked(task.tiered, watched, value, [*map(task.value, earlier)])
     return analysis if new is value else task.stored(new)

@@ -31,19 +31,19 @@ class TierHint(Answer):
 
 def hints(access: Access, item_id: int, live: Live, shown: Any) -> Callable[[], list[TierHint]]:
     """The function that gives the hints for what is on the screen, once the model is free for others."""
-    task, following = task_named(access.project.task), staleness.following(tiers.declared(access.project))
-    if not following:
+    task, declared = task_named(access.project.task), tiers.declared(access.project)
+    if not (watched := staleness.watched(declared, shown.meta)):
         return list
     bases, may_suggest = Bases(task.tiered, shown), assistance.allowed(access.project).suggestions
     suggested = {
         (tier.key, part.ref): live.model.tiers.suggest(tier, part)
-        for tier in following * may_suggest
+        for tier in staleness.following(declared) * may_suggest
         for part in bases[tier.holder]
     }
 
     def found() -> list[TierHint]:
         earlier = []
-        if {tier.key for tier in following} & {cell[:2] for cell in task.tiered.cells(shown)}:
+        if {tier.key for tier in watched} & {cell[:2] for cell in task.tiered.cells(shown)}:
             with access.read() as session:
                 stored = _starting_points(session, access, item_id)
             earlier = [Bases(task.tiered, task.value(one)) for one in stored]
@@ -55,7 +55,7 @@ def hints(access: Access, item_id: int, live: Live, shown: Any) -> Callable[[], 
                 suggested=list(suggested.get((tier.key, one.part.ref), ())),
                 is_stale=one.is_stale,
             )
-            for tier in following
+            for tier in watched
             for one in staleness.standings(bases, tier, earlier)
         ]
 
@@ -64,7 +64,7 @@ def hints(access: Access, item_id: int, live: Live, shown: Any) -> Callable[[], 
 
 def marked(access: Access, item_ids: Sequence[int], analysis: Json) -> Json:
     """What somebody has made of these sentences, with marks on the values that it has left stale."""
-    if not staleness.following(tiers.declared(access.project)):
+    if not staleness.watched(tiers.declared(access.project), analysis.get("meta", ())):
         return analysis
     with access.read() as session:
         stored = [one for item_id in item_ids for one in _starting_points(session, access, item_id)]

@@ -2,10 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 from treegloss.errors import UserError
+from treegloss.tiers.cells import GIVEN_FOR, values_in
+from treegloss.tiers.naming import LITERAL, is_translation
 from treegloss.tiers.regrouping import in_a_row
+from treegloss.tiers.staleness import watched
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.flaws import mended
 from treegloss.trees.parts import (
@@ -90,10 +94,23 @@ def _unwrapped(tree: Tree, table: dict[str, Part], cut: set[int]) -> dict[str, P
     return table
 
 
+def _noted(tree: Tree, names: Iterable[str]) -> Attributes:
+    """The metadata, with a note of the words for which each of these values was given."""
+    meta, words = tree.meta, normalize("NFC", " ".join(tree.words))
+    for name in names:
+        if any(values_in(meta, name)) and not values_in(meta, GIVEN_FOR + name):
+            meta = (*meta, (GIVEN_FOR + name, words))
+    return meta
+
+
 def _split_meta(tree: Tree, position: int) -> tuple[Attributes, Attributes]:
-    """Both halves' metadata. A value that spells out the sentence is cut with it; others go to both."""
+    """Both halves' metadata. A value that spells out the sentence is cut with it; others go to both.
+
+    A translation is then stale in both.
+    """
     first, second = [], []
-    for name, value in tree.meta:
+    translations = (name for name, _ in tree.meta if is_translation(name) or name == LITERAL)
+    for name, value in _noted(tree, translations):
         ends = [0]
         for word in tree.words:
             if name[:1] == "_" or not (
@@ -147,7 +164,7 @@ def join(first: Draft, second: Draft) -> Draft:
         left.gaps + right.gaps,
         left.secondary + right.secondary,
         stem if right.id == f"{stem}.2" else "+".join(filter(None, [left.id, right.id])),
-        _joined_meta(left.meta, right.meta),
+        _joined_meta(left, right),
     )
     table = parts(tree)
     locks = {
@@ -168,8 +185,10 @@ def _reindexed(tree: Tree, other: Tree) -> Tree:
     return with_parts(tree, {r: p._replace(coindex=reindexed(p.coindex, names)) for r, p in table.items()})
 
 
-def _joined_meta(first: Attributes, second: Attributes) -> Attributes:
+def _joined_meta(left: Tree, right: Tree) -> Attributes:
     """The metadata of both. Two different values of one name, such as the two texts, become one."""
+    noted = [tier.name for tier in watched((), left.meta + right.meta)]
+    first, second = _noted(left, noted), _noted(right, noted)
     names = Counter(name for name, _ in first)
     joined = list(first)
     for name, value in second:

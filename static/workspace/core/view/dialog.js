@@ -2,6 +2,8 @@
 
 import { button, byId, fill, h } from "./dom.js";
 
+const GAP = 6;
+
 /**
  * It is removed when it closes. `closed` resolves to what `close` was given, or to "" on Escape.
  * @param {string} title @param {import("./dom.js").Child[]} content @param {string} [kind] a class
@@ -53,6 +55,16 @@ export async function confirmAction(title, text, action) {
   return (await dialog.closed) === "yes";
 }
 
+/** Move an element to below or above a pop-up that would hide it. @param {HTMLElement} element @param {Element | null} popUp */
+function keepClear(element, popUp) {
+  element.style.translate = "";
+  if (!popUp) return;
+  const [own, other] = [element, popUp].map((one) => one.getBoundingClientRect());
+  if (own.right <= other.left || other.right <= own.left || own.bottom <= other.top || other.bottom <= own.top) return;
+  const fitsBelow = other.bottom + GAP + own.height <= innerHeight;
+  element.style.translate = `0 ${fitsBelow ? other.bottom + GAP - own.top : other.top - GAP - own.bottom}px`;
+}
+
 let timer = 0;
 
 /**
@@ -64,6 +76,7 @@ let timer = 0;
 export function toast(text, kind = "", adds = false) {
   const holder = byId("toast");
   fill(holder, adds && holder.lastChild?.textContent !== text && holder.lastChild, text && h("p", { class: `toast ${kind}` }, text));
+  keepClear(holder, document.querySelector(".picker"));
   clearTimeout(timer);
   timer = window.setTimeout(() => fill(holder), 3000 + 50 * text.length);
 }

@@ -1,7 +1,7 @@
 /** Small pop-ups at the place being edited: a picker of ranked values, and a prompt for a line of text. */
 
 import { toast } from "./dialog.js";
-import { fill, h, percent, place } from "./dom.js";
+import { byId, fill, h, percent, place } from "./dom.js";
 import { composing, keyName } from "../input/keys.js";
 import { NONE, filter } from "./options.js";
 import { typeahead } from "../input/typeahead.js";
@@ -49,7 +49,7 @@ function popUp(title, input, content, keys, done, left = () => null) {
   });
   document.body.append(element);
   input.focus({ preventScroll: true });
-  return { element, close };
+  return { element, close, signal: shown.signal };
 }
 
 const field = (attributes = {}) =>
@@ -64,7 +64,8 @@ const field = (attributes = {}) =>
   });
 
 /**
- * One that `keeps` takes a changed text on a click elsewhere too. One that `tabs` also ends with Tab or Shift+Tab.
+ * One that `keeps` takes a changed text on a click elsewhere too, and when the page is left. With any other, the browser
+ * asks before it leaves. One that `tabs` also ends with Tab or Shift+Tab.
  * @param {{title: string, anchor: DOMRect, value: string, hint?: string, wide?: boolean, keeps?: boolean, tabs?: boolean}} settings
  * @param {(value: string | null, by: number) => void} done `by` is 1 after Tab, and -1 after Shift+Tab
  */
@@ -75,7 +76,7 @@ export function prompt({ title, anchor, value, hint, wide = false, keeps, tabs }
   const text = () => (input.value === opened ? value : input.value);
   let by = 0;
   const leave = (/** @type {number} */ way) => () => ((by = way), close(text()));
-  const { element, close } = popUp(
+  const { element, close, signal } = popUp(
     title,
     input,
     hint ? [h("p", { class: "hint" }, hint)] : [],
@@ -83,6 +84,10 @@ export function prompt({ title, anchor, value, hint, wide = false, keeps, tabs }
     (chosen) => done(chosen, by),
     () => (keeps && text() !== value ? text() : null),
   );
+  const showTyping = () => byId("saving").toggleAttribute("data-typing", !signal.aborted && text() !== value);
+  input.addEventListener("input", showTyping);
+  signal.addEventListener("abort", showTyping);
+  if (!keeps) addEventListener("beforeunload", (event) => text() !== value && event.preventDefault(), { signal });
   element.classList.toggle("wide", wide);
   place(element, anchor);
   return input;

@@ -1,5 +1,6 @@
 /** The command that adds or removes one dash tag, and leaves the others. */
 
+import { apiError } from "../../core/saving/api.js";
 import { toast } from "../../core/view/dialog.js";
 import { pick } from "../../core/view/picker.js";
 import { dashTags, withTag, withoutTag } from "../model/dash-tags.js";
@@ -18,15 +19,16 @@ const isOne = (text) => /^-?(?!\d+$)[^\s=-]+$/.test(text);
 const fieldOf = ({ editor }, ref) => (isToken(ref) ? editor.view.conventions.suffix : "function");
 
 /**
- * The values that such a part can have there, the likeliest first.
+ * The values that such a part can have there, the likeliest first. Without the server, those that the page knows.
  * @param {Workspace} workspace @param {Ref} ref
  */
-function known(workspace, ref) {
-  if (fieldOf(workspace, ref) === "function") return optionsFor(workspace, ref, "function").map(({ value }) => value);
-  const { outline, view } = workspace.editor;
-  const morphs = Object.keys(view.conventions.tags);
-  const suited = morphs.filter((morph) => view.conventions.tags[morph].includes(outline.label(ref)));
-  return [...suited, ...morphs];
+async function known(workspace, ref) {
+  const [{ editor }, field] = [workspace, fieldOf(workspace, ref)];
+  const options = field === "function" ? optionsFor(workspace, ref, field) : [];
+  const ranked = options.filter(({ probability }) => probability).map(({ value }) => value);
+  const rest = field === "function" ? options.map(({ value }) => value) : Object.keys(editor.view.conventions.tags);
+  const answer = await editor.ask("dash-tags", { label: editor.outline.label(ref), field }, true).catch(apiError);
+  return [...new Set([...ranked, ...("values" in answer ? answer.values : []), ...rest])];
 }
 
 /** @param {Workspace} workspace */
@@ -41,10 +43,12 @@ function pickDashTag(workspace) {
   const valueAt = (/** @type {Ref} */ one) => outline.part(one)[fieldOf(workspace, one)] ?? "";
   const shared = dashTags(valueAt(ref)).filter((tag) => refs.every((one) => dashTags(valueAt(one)).includes(tag)));
 
-  const values = known(workspace, ref);
-
-  // Where a word never has two, such as two cases, one takes the other's place.
-  const isSingle = refs.every((one) => fieldOf(workspace, one) === "morph") && values.every((value) => dashTags(value).length < 2);
+  /** @type {string[]} */
+  let values = [];
+  /** @type {string[]} */
+  let tags = [];
+  /** Where a word never has two, such as two cases, one takes the other's place. */
+  let isSingle = false;
   /** @param {Ref} one @param {string} tag */
   function toggled(one, tag) {
     if (shared.includes(tag)) return withoutTag(valueAt(one), tag);
@@ -56,13 +60,17 @@ function pickDashTag(workspace) {
     return refs.length > 1 ? verb : `${verb} → ${[outline.label(ref), toggled(ref, tag)].filter(Boolean).join("-")}`;
   };
 
-  // Each tag is as likely as the value that it leads to. Of the others, those come first that follow other tags.
-  const following = values.flatMap((value) => dashTags(value).slice(1));
-  const tags = [...new Set([...following, ...shared.toReversed(), ...values.flatMap(dashTags)])];
-  const place = (/** @type {string} */ tag) => [...values, toggled(ref, tag)].indexOf(toggled(ref, tag));
-  const places = new Map(tags.map((tag) => [tag, place(tag)]));
-  tags.sort((a, b) => Number(places.get(a)) - Number(places.get(b)));
-  const options = tags.map((value) => ({ value, description: outcome(value) }));
+  const options = known(workspace, ref).then((found) => {
+    values = found;
+    isSingle = refs.every((one) => fieldOf(workspace, one) === "morph") && values.every((value) => dashTags(value).length < 2);
+    // Each tag is as likely as the value that it leads to. Of the others, those come first that follow other tags.
+    const following = values.flatMap((value) => dashTags(value).slice(1));
+    tags = [...new Set([...following, ...shared.toReversed(), ...values.flatMap(dashTags)])];
+    const place = (/** @type {string} */ tag) => [...values, toggled(ref, tag)].indexOf(toggled(ref, tag));
+    const places = new Map(tags.map((tag) => [tag, place(tag)]));
+    tags.sort((a, b) => Number(places.get(a)) - Number(places.get(b)));
+    return tags.map((value) => ({ value, description: outcome(value) }));
+  });
   /** The beginning of a listed tag is no new one. @param {string} text */
   const explain = (text) =>
     isOne(text) && !tags.some((tag) => tag.toLowerCase().startsWith(text.toLowerCase())) ? outcome(dashTags(text)[0]) : "";

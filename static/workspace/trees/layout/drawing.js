@@ -35,13 +35,18 @@ export const LABEL_HEIGHT = 20;
 const FUNCTION_HEIGHT = 16;
 const LABEL_PADDING = 10;
 const GUTTER = 8;
+/** How much of a bar shows to either side of a label that has values. */
+const SHOULDER = 12;
 const WIDEST_GUTTER = 28;
 const TITLE_LETTERS = 16;
+
+/** A word without a tag has an empty place for one. @param {Outline} outline @param {Ref} ref */
+export const labelText = (outline, ref) => outline.label(ref) || (isNode(ref) ? "?" : "");
 
 /** @param {Outline} outline @param {Ref} ref @param {Measure} measure @param {string} suffix what follows the label */
 export function labelWidth(outline, ref, measure, suffix = "") {
   const small = measure(suffix, "function") + measure(outline.part(ref).coindex, "function");
-  return Math.max(LABEL_HEIGHT, measure(outline.label(ref) || "?", "label") + small + LABEL_PADDING);
+  return Math.max(LABEL_HEIGHT, measure(labelText(outline, ref), "label") + small + LABEL_PADDING);
 }
 
 /** @param {Outline} outline @param {Set<Ref>} folded @returns {Column[]} */
@@ -76,13 +81,15 @@ function makeColumns(outline, folded) {
  * @param {number} [options.room] a width that a short sentence may spread out in
  * @param {Shown} [options.tiers]
  * @param {boolean} [options.forPrint] then the words have no numbers, the tiers no titles, and no value is cut short
+ * @param {(ref: Ref) => string} [options.suffixOf] what follows a label, if not what the tiers say
  * @returns {Layout}
  */
 export function layOut(outline, options) {
   const { measure, folded = new Set(), rtl = false, widths = new Map(), room = 0, tiers = NO_TIERS, forPrint = false } = options;
+  const { suffixOf = (ref) => tiers.suffix(ref, forPrint) } = options;
   const columns = makeColumns(outline, folded);
   for (const column of columns) column.cells = cellsUnder(tiers, column, forPrint);
-  const suffixes = new Map(outline.subtree().map((ref) => [ref, tiers.suffix(ref, forPrint)]));
+  const suffixes = new Map(outline.subtree().map((ref) => [ref, suffixOf(ref)]));
   const loose = columns.map((column) => outline.isLoose(column.ref));
   const widthOf = (/** @type {Ref} */ ref) => labelWidth(outline, ref, measure, suffixes.get(ref));
   const breadth = (/** @type {Ref} */ ref) => Math.max(widthOf(ref), measure(outline.part(ref).function, "function"));
@@ -134,6 +141,10 @@ export function layOut(outline, options) {
     const over = [...groups.values()].reduce((best, group) => (width(group) > width(best) ? group : best));
     const [first, last] = [Math.min(...over.map((child) => child.first)), Math.max(...over.map((child) => child.last))];
     for (const end of [first, last]) need[end] = Math.max(need[end], breadth(ref) / (first === last ? 1 : 2));
+    if (suffixes.get(ref) && over.length > 1) {
+      const inner = [Math.min(...over.map((child) => child.last)), Math.max(...over.map((child) => child.first))];
+      for (const end of inner) need[end] = Math.max(need[end], breadth(ref) + 2 * SHOULDER);
+    }
     nodes.push({ ref, covers, over, children, first, last, x: 0, level: 0 });
     return nodes.slice(-1);
   }
@@ -176,7 +187,10 @@ export function layOut(outline, options) {
   const boxes = new Map();
   for (const { ref, x, level } of [...stems.filter((stem) => isToken(stem.ref) || isGap(stem.ref)), ...nodes]) {
     const y = -level * row;
-    const top = y - LABEL_HEIGHT / 2 - (outline.part(ref).function ? FUNCTION_HEIGHT : 0);
+    const { function: role, coindex } = outline.part(ref);
+    // In print, the branch of a word that has no label goes down to the word.
+    const isBare = forPrint && !(labelText(outline, ref) || role || coindex || suffixes.get(ref));
+    const top = isBare ? y + LABEL_HEIGHT / 2 : y - LABEL_HEIGHT / 2 - (role ? FUNCTION_HEIGHT : 0);
     boxes.set(ref, { ref, x, y, width: widthOf(ref), top, suffix: suffixes.get(ref) });
   }
   const box = (/** @type {Ref} */ ref) => /** @type {Box} */ (boxes.get(ref));

@@ -229,10 +229,11 @@ export function layOutLines(outline, options) {
     /** @param {Ref} ref */
     const punctuate = (ref) => loose.get(ref)?.forEach((mark) => writeLeaf(mark, true));
 
-    if (node === ROOT) punctuate(ROOT);
+    // The root's line is beside the buttons and may name the tiers, so no word is on it.
+    if (node === ROOT) loose.get(ROOT)?.forEach((mark, n) => writeLeaf(mark, n > 0 || !tiers.rows.length));
     if (folded.has(node)) return outline.leaves(node).forEach(punctuate);
     const children = outline.children(node).filter((child) => !outline.isLoose(child));
-    let follows = !children.some(isNode);
+    let follows = node !== ROOT && !children.some(isNode);
     for (const child of children) {
       if (isNode(child)) {
         const first = lines.length;

@@ -57,19 +57,20 @@ function basisOf({ tokens }, { ref, basis }) {
 /** What a cell's state means. */
 export const STATES = { given: "", suggested: "Suggested", stale: "Given before the word was changed" };
 
-const CASES = /^(nom|gen|dat|acc|voc|loc|ins|abl|erg|abs|obl)$/i;
-
 /**
  * A morphology in few letters: of Case=Nom|Poss=Yes, that is Nom.Poss.
+ * Only a feature that is named so is the case: a bare “nom” means other things in some tag sets.
  * @param {string} morph @param {boolean} caseOnly
  */
 export function abridged(morph, caseOnly) {
   const features = morph.split("|").map((feature) => feature.split("="));
-  if (!features.every((feature) => feature.length === 2))
-    return caseOnly ? (morph.split(/[^\p{L}]+/u).find((piece) => CASES.test(piece)) ?? "") : morph;
+  if (!features.every((feature) => feature.length === 2)) return caseOnly ? "" : morph;
   const wanted = features.filter(([name]) => !caseOnly || name.toLowerCase() === "case");
   return wanted.map(([name, value]) => (value === "Yes" ? name : value)).join(".");
 }
+
+/** How much of a value stands beside a node's label. */
+export const NODE_LETTERS = 16;
 
 /** A long value cut short. Glosses get more room than prose. @param {string} text @param {number} [letters] */
 export function clipped(text, letters = /\S \S+ \S/.test(text) ? 26 : 60) {
@@ -137,7 +138,7 @@ export class ShownTiers {
   /** What follows a part's label: a word's case or morphology, or a node's values. @param {Ref} ref */
   suffix(ref, isWhole = false) {
     if (ref === ROOT) return "";
-    if (isNode(ref)) return this.cells(ref).map((cell) => ` ${isWhole ? cell.text : clipped(cell.text, 16)}`).join(",");
+    if (isNode(ref)) return this.cells(ref).map((cell) => ` ${isWhole ? cell.text : clipped(cell.text, NODE_LETTERS)}`).join(",");
     const { morph = "" } = this.#outline.part(ref);
     const [all, some] = [MORPHOLOGY, CASE].map((tier) => this.#shown.word.includes(tier));
     if (!morph || !(all || some)) return "";

@@ -5,9 +5,9 @@ import { assistance } from "../../core/study.js";
 import { fieldName, optionsFor, setLabel, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
 import { editTier, enter } from "../commands/tiering.js";
-import { isLocked, labelField } from "../model/locks.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { STATES } from "../model/tiers.js";
+import { statesOf } from "../view/states.js";
 import { Precedents } from "./precedents.js";
 
 /**
@@ -87,6 +87,7 @@ export class DetailsPanel {
       minor: later > 0 && `Uncertain too: ${later} more, for later`,
       ...LEGEND,
       ...(later > 0 && { doubtful: "" }),
+      untagged: editor.draft.tree.tokens.some(({ pos }) => !pos) && "A word without a tag",
       kept: editor.origin && "As it came, and locked",
     };
     return [
@@ -225,7 +226,8 @@ export class DetailsPanel {
     const { workspace } = this;
     const { editor, shell } = workspace;
     const current = valueOf(workspace, ref, name);
-    const locked = isLocked(editor.draft, ref, name === "label" ? labelField(ref) : name);
+    const states = statesOf(editor, ref, false);
+    const locked = name === "label" ? states.locked && !states.kept : states["function-locked"] && !states["function-kept"];
     const options = optionsFor(workspace, ref, name);
     const rivals = options
       .filter(({ value, probability = 0 }) => value !== current && probability >= 0.005)

@@ -1,7 +1,7 @@
 /** Turns a layout into SVG. States such as doubt and the cursor are classes that others set. */
 
 import { fill, svg, update } from "../../core/view/dom.js";
-import { LABEL_HEIGHT } from "../layout/drawing.js";
+import { LABEL_HEIGHT, labelText } from "../layout/drawing.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 import { LEMMA, STATES } from "../model/tiers.js";
 import { TIER_ROW, WORD_Y } from "../layout/under.js";
@@ -147,7 +147,7 @@ export function label(outline, ref, suffix = "") {
   return svg(
     "text",
     { class: "label", y: 4.5, ...FONTS.label },
-    svg("tspan", { class: "name" }, outline.label(ref) || "?"),
+    svg("tspan", { class: "name" }, labelText(outline, ref)),
     suffix && svg("tspan", { class: "suffix", ...FONTS.function }, suffix),
     coindex && svg("tspan", { class: "index", dx: 1, dy: 3, "font-size": "10.5px" }, coindex),
   );
@@ -162,7 +162,7 @@ function part(outline, { ref, x, y, width, suffix }, columns, numberY) {
   return svg(
     "g",
     { class: `part ${kind}`, "data-ref": ref },
-    frame("ring", width, 3),
+    frame("ring", width, 2),
     role && [
       svg("rect", { class: "role", x: -roleWidth / 2, y: -26, width: roleWidth, height: 14, rx: 3 }),
       svg("text", { class: "function", y: -15.5, ...FONTS.function }, role),

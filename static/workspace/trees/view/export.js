@@ -3,8 +3,8 @@
 import { direction } from "../../core/view/direction.js";
 import { svg } from "../../core/view/dom.js";
 import { layOut } from "../layout/drawing.js";
-import { ROOT } from "../model/outline.js";
-import { isTranslation, quoted } from "../model/tiers.js";
+import { ROOT, isNode } from "../model/outline.js";
+import { NODE_LETTERS, clipped, isTranslation, quoted } from "../model/tiers.js";
 import { Drawing, FONTS, measure } from "./drawing.js";
 
 const MARGIN = 12;
@@ -19,7 +19,7 @@ const MAX_PIXELS = 16_000;
 const PRINT = {
   ".edge, .roof, .bow": { fill: "none", stroke: "#000" },
   ".pill, .ground": { fill: "#fff" },
-  ".function": { "font-style": "italic" },
+  ".function, .node .suffix": { "font-style": "italic" },
   ".curve": { fill: "none", stroke: "#555", "stroke-dasharray": "4 3" },
   ".arrow": { fill: "#555" },
   ".secondary text": { fill: "#555", stroke: "#fff", "stroke-width": "4", "paint-order": "stroke" },
@@ -56,23 +56,32 @@ export function shownInPrint(outline, { given }) {
 
 /**
  * With the chosen tiers under the words, and the sentence's below all, as in a glossed example.
+ * A node's long values are numbered notes there.
  * @param {import("../model/outline.js").Outline} outline
  * @param {{folded: Set<string>, rtl: boolean, tiers: import("../model/tiers.js").ShownTiers}} options
  */
 export function picture(outline, options) {
   const tiers = options.tiers.given;
-  const layout = layOut(outline, { measure, ...options, tiers, forPrint: true });
+  const isDrawn = (/** @type {string} */ ref) => !outline.ancestors(ref).some((other) => options.folded.has(other));
+  const isLong = (/** @type {string} */ ref) => tiers.cells(ref).some(({ text }) => clipped(text, NODE_LETTERS) !== text);
+  const footnoted = outline.subtree().filter((ref) => ref !== ROOT && isNode(ref) && isLong(ref) && isDrawn(ref));
+  const numbers = new Map(footnoted.map((ref, n) => [ref, `(${n + 1})`]));
+  const suffixOf = (/** @type {string} */ ref) => (numbers.has(ref) ? ` ${numbers.get(ref)}` : tiers.suffix(ref, true));
+  const layout = layOut(outline, { measure, ...options, tiers, forPrint: true, suffixOf });
   const drawing = new Drawing();
   const { element } = drawing;
   drawing.draw(outline, layout);
-  for (const extra of element.querySelectorAll(".trace, .ring, .role, .cell, .number, .lemma, .patch, .reach, title")) extra.remove();
+  for (const extra of element.querySelectorAll(".trace, .ring, .role, .cell, .number, .lemma, .patch, .reach, .token .pill, title")) extra.remove();
   for (const [selector, attributes] of Object.entries(PRINT)) {
     for (const part of element.querySelectorAll(selector)) {
       for (const [name, value] of Object.entries(attributes)) part.setAttribute(name, value);
     }
   }
   const room = Math.max(CAPTION_WIDTH, layout.right - layout.left);
-  const lines = tiers.cells(ROOT).flatMap((cell) => wrapped(caption(cell), room).map((text) => ({ text, way: direction([cell.text]) })));
+  /** @param {string} ref @param {string} number */
+  const below = (ref, number) =>
+    tiers.cells(ref).flatMap((cell) => wrapped(`${number} ${caption(cell)}`, room).map((text) => ({ text, way: direction([cell.text]) })));
+  const lines = [...below(ROOT, ""), ...[...numbers].flatMap(([ref, number]) => below(ref, number))];
   const breadth = Math.max(layout.right - layout.left, ...lines.map(({ text }) => measure(text, "word")));
   const middle = (layout.left + layout.right) / 2;
   lines.forEach(({ text, way }, n) => {

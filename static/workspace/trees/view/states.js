@@ -1,6 +1,7 @@
 /** The classes that say what state a part is in. Every view of the tree gives its parts the same. */
 
 import { isLocked, labelField } from "../model/locks.js";
+import { isToken } from "../model/outline.js";
 
 /** @import {Ref} from "../model/outline.js" */
 
@@ -8,6 +9,7 @@ import { isLocked, labelField } from "../model/locks.js";
  * - `held`, `locked`, `function-locked`: the words, the label or the function is locked.
  * - `kept`, `function-kept`: that is so because it came with the sentence, and nobody has changed it here.
  * - `edited`, `word-edited`, `moved`: a person has changed its values, its spelling or its parent since it came.
+ * - `untagged`: a word has no tag yet.
  * - `doubtful`, `function-doubtful`, `lemma-doubtful`: the model is uncertain.
  * - `leading`, `minor`: much is uncertain, and this is among the few parts to check first, or it comes later.
  *
@@ -33,6 +35,7 @@ export function statesOf(editor, ref, isFolded) {
     edited,
     "word-edited": Boolean(edit?.word),
     moved: Boolean(edit?.parent),
+    untagged: isToken(ref) && !editor.shown.label(ref),
     doubtful: doubts.label || marked.some((other) => other !== ref),
     "function-doubtful": doubts.function,
     "lemma-doubtful": doubts.lemma,

@@ -11,7 +11,7 @@ from treegloss.server.platform.events import LongText, ShortText
 from treegloss.server.platform.web import Api
 from treegloss.server.scheme import schemes
 from treegloss.server.workspace import annotation
-from treegloss.server.workspace.trees import boundaries, drafting, empties, precedents
+from treegloss.server.workspace.trees import boundaries, dash_tags, drafting, empties, precedents
 from treegloss.server.workspace.trees.answers import BestTrees, Fragment, TreeView
 from treegloss.server.workspace.trees.boundaries import Join, Split, WithDraft
 from treegloss.trees.editing.drafts import Draft
@@ -113,6 +113,12 @@ def find_precedents(access: Access, models: Models, item_id: int, body: Selectio
 def find_empties(access: Access, models: Models, item_id: int, body: Parent) -> list[empties.EmptyElement]:
     """The project's empty elements, the likeliest under a node first, each with its likeliest antecedent."""
     return empties.usual(access, models, item_id, body.checked().tree, body.node)
+
+
+@api.post("/items/<int:item_id>/tree/dash-tags", Permission.VIEW, key="values")
+def find_dash_tags(access: Access, models: Models, item_id: int, body: dash_tags.Tagged) -> list[str]:
+    """The functions or morphologies of the project's trees, first the commonest with a label."""
+    return dash_tags.usual(access, models, item_id, body)
 
 
 @api.post("/items/<int:item_id>/tree/parse-text", Permission.VIEW)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import select
 
+from treegloss.combining.leaves import miscounted
 from treegloss.errors import UserError
 from treegloss.formats.base import Malformed
 from treegloss.formats.trees.brackets.textview import from_text, to_text
@@ -211,6 +212,8 @@ def _view(
     """The function that checks a tree and gives its view, once the model is free for others."""
 
     def ranked(labels: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
+        if not len(live.model.parser) and not any(label and probability for label, probability in labels):
+            return []  # A parser without trees has no opinion, unless a sentence's arcs give it one.
         # Quicker than rounding to four places, and there are a thousand of these.
         return [(label, round(probability * 1e4) / 1e4) for label, probability in labels[:RANKED]]
 
@@ -249,7 +252,7 @@ def _violations(access: Access, item_id: int, scheme: Scheme, tree: Tree) -> lis
     broken = scheme.violations(tree, checks.head_rules(access.project))
     misfits = arcs.misfits(arcs.heads(token.extra for token in tree.tokens))
     broken += [Violation(f"t{position}", "warning", reason) for position, reason in misfits.items()]
-    violations = [*_flaws(access, item_id, tree), *broken]
+    violations = [*_flaws(access, item_id, tree), *broken, *miscounted(tree)]
     violations.sort(key=lambda violation: violation.severity != "error")
     if not assistance.allowed(access.project).suggestions:
         # Every token starts without a tag, and is drawn so.

@@ -4,21 +4,19 @@ from collections import Counter
 from typing import Literal
 
 from pydantic import Field
-from sqlalchemy import select
 
-from treegloss.server.corpus.tables import Document, Item, Revision
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access
 from treegloss.server.platform.answers import Answer
 from treegloss.server.projects import assistance
 from treegloss.server.scheme import unlearned
-from treegloss.server.workspace.trees import drafting
+from treegloss.server.workspace.trees import drafting, imported
 from treegloss.trees.editing.drafts import InvalidDraft
 from treegloss.trees.scheme.empties import Use, offers, uses
 from treegloss.trees.tree import ROOT, Tree
 
 ENOUGH = 200
-"""While the model knows fewer empty elements, this many imported trees are read as well."""
+"""While the model knows fewer empty elements, imported trees are read as well."""
 LISTED = 100
 
 
@@ -44,7 +42,8 @@ def usual(access: Access, models: Models, item_id: int, tree: Tree, parent: int)
             use = use.renamed(*renaming)
         seen[use] += times
     if learned.total() < ENOUGH:
-        seen += _imported(access, item_id)
+        with_gaps = (one for one in imported.trees(access, item_id) if one.get("gaps"))
+        seen.update(use for one in with_gaps for use in uses(Tree.from_json(one)))
     suggests = assistance.allowed(access.project).suggestions
     return [
         EmptyElement.model_validate(
@@ -53,19 +52,3 @@ def usual(access: Access, models: Models, item_id: int, tree: Tree, parent: int)
         )
         for empty, share, indexed, partner in offers(seen, tree, parent)[:LISTED]
     ]
-
-
-def _imported(access: Access, item_id: int) -> Counter[Use]:
-    """Those of other trees that all members may see. The model learns none that is still to be corrected."""
-    query = (
-        select(Revision.analysis, Item.source)
-        .outerjoin_from(Item, Revision, Item.revision_id == Revision.id)
-        .join(Document, Document.id == Item.document_id)
-        .where(Item.project_id == access.project.id, Item.id != item_id, Item.wanted.is_(None))
-        .where(Document.purpose.in_(("seed", "trees")), Document.is_visible, Document.deleted_at.is_(None))
-        .order_by(Item.position)
-        .limit(ENOUGH)
-    )
-    with access.read() as session:
-        analyses = [revised or source for revised, source in session.execute(query)]
-    return Counter(use for one in analyses if one.get("gaps") for use in uses(Tree.from_json(one)))

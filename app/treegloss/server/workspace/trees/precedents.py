@@ -88,7 +88,8 @@ def _asked(tree: Tree, ref: str | None, tokens: Span) -> dict[str, Observation]:
     if ref is not None:
         own = {one.subject.kind: one for one in seen if one.ref == ref}
         if "word" in own:
-            return {"words": own["word"], "construction": own["tag"]}
+            is_tagged = bool(tree.tokens[int(ref[1:])].pos)
+            return {"words": own["word"]} | ({"construction": own["tag"]} if is_tagged else {})
         if not own:
             return {}
         return _asked(tree, None, own["children"].tokens) | {
