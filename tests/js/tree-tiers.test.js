@@ -65,6 +65,13 @@ test("a node that has a value stays when a new node takes some of its words", ()
   assert.deepEqual(tree.nodes.flatMap(({ extra }) => extra), [["note", "odd"]]);
 });
 
+test("a node's value leaves its branches in view", () => {
+  const draft = draftFrom("(S (NP a b) (VP c d))");
+  for (const node of draft.tree.nodes) node.extra = [["note", "a rather long note"]];
+  const { edges } = layOut(new Outline(draft.tree), { measure, tiers: shownIn(draft) });
+  for (const { x, parent } of edges) assert.ok(!parent.suffix || Math.abs(x - parent.x) > parent.width / 2 + 8);
+});
+
 test("a head is another word that does not depend on this one", () => {
   const draft = set(set(draftFrom("(S a b c)"), "t1", "head", "1"), "t2", "head", "2");
   for (const [text, why] of Object.entries({ 1: /own head/, 3: /depends on/, 4: /from 1 to 3/, "02": /from 1/, x: /from 1/ }))

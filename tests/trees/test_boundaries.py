@@ -6,10 +6,14 @@ from tests.support.drafts import built, random_draft, random_tree
 
 from treegloss.errors import UserError
 from treegloss.formats.trees.brackets.textview import from_text
+from treegloss.tiers.declaration import Tier
+from treegloss.tiers.editing import Edit
+from treegloss.tiers.staleness import marked, stale_names, watched
 from treegloss.trees.editing.boundaries import join, split
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.flaws import added, flaws
 from treegloss.trees.parts import parts
+from treegloss.trees.tiers import TIERED
 from treegloss.trees.tree import ROOT, Gap, SecondaryEdge
 
 TWO = built("it rains we stay", ("U", [0, 1, 2, 3]), ("dp:S", [0, 1]), ("dp:S", [2, 3]), id="7")
@@ -49,6 +53,18 @@ def test_the_text_in_the_metadata_is_cut_and_joined_with_the_sentence():
     assert second.tree.meta == (("text", "“We stay.”"), ("speaker", "A"))
     whole = join(first, second).tree
     assert (whole.id, whole.meta) == (tree.id, tree.meta)
+
+
+def test_a_translation_is_stale_in_both_halves_and_whole_again_only_if_neither_has_changed():
+    def stale(draft):
+        return list(stale_names(TIERED, marked(TIERED, watched((), draft.tree.meta), draft.tree)))
+
+    first, second = split(Draft(TWO._replace(meta=(("translation", "Beides"), ("speaker", "A")))), 2)
+    assert stale(first) == stale(second) == ["translation"]
+    assert not stale(join(first, second))
+    retyped = Edit(Tier("sentence", "translation", ""), "set", "Eins").applied(TIERED, first.tree)
+    assert not stale(Draft(retyped))
+    assert stale(join(Draft(retyped), second)) == ["translation"]
 
 
 def test_a_split_that_would_lose_something_is_refused():

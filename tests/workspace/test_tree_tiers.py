@@ -2,9 +2,10 @@
 
 from xml.etree import ElementTree
 
-from tests.support.glosses import declare
+from tests.support.glosses import declare, glossed
 from tests.workspace.annotator import tree
 
+from treegloss.combining.leaves import leaves
 from treegloss.formats import Reading
 from treegloss.tiers.cells import values_in
 from treegloss.tiers.declaration import Tier
@@ -91,6 +92,31 @@ def test_a_translation_that_is_being_typed_outlives_the_page(project):
     ann.keys("'~dort").page.go_back()
     ann.expect("#workspace").to_have_attribute("data-open", str(first))
     assert ann.idle().visit(second) and translation.text_content() == "‘Wir alle dort’"
+
+
+def test_a_glossed_sentence_without_a_model_is_drawn_plainly_and_split_with_a_stale_translation(project):
+    sentence = leaves(glossed("ev-ler yan-dı ben git-ti", "house-PL burn-PST 1SG go-PST"))
+    team = project(trees=[sentence._replace(meta=(("translation", "Houses burned, I left"),))])
+    ann = team.annotator()
+    ann.expect(".token .name").to_have_text([""] * 4)
+    assert "?" not in "".join(ElementTree.fromstring(export(ann, "svg")).itertext())
+    ann.keys("1").expect(".chips").to_have_text(["none", "none"])
+    ann.keys("Alt+o")
+    root, word = (ann.page.locator(f"[data-ref={ref}] .pill").bounding_box() for ref in ("n0", "t0"))
+    assert word["y"] > root["y"] + root["height"]
+
+    ann.keys("3 Shift+S").click("Split here").expect("#sentence-tiers .stale").to_have_count(1)
+    ann.keys("Shift+W 'transl ⏎ '! Shift+Enter").expect("#saving").to_be_hidden()
+    refusal, field = (ann.page.locator(name).bounding_box() for name in (".toast", ".picker"))
+    assert refusal["y"] > field["y"] + field["height"]
+    ann.keys("⏎").expect("#sentence-tiers .stale").to_have_count(0)
+    assert team.stored(ann.accept()).meta == (("translation", "Houses burned, I left!"),)
+    ann.expect("#sentence-tiers .stale").to_have_count(1)
+    ann.keys("a").expect("#sentence-tiers .stale").to_have_count(0)
+
+    asked = []
+    ann.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    assert ann.keys("1 l 'half").reload() and asked == ["beforeunload"]
 
 
 def test_a_value_goes_to_the_sentence_on_the_screen_and_a_title_to_all(project):

@@ -186,7 +186,7 @@ export function settlingCommands(workspace) {
     const refs = cursor.targets;
     const values = editor.tiers.unsettled.filter(({ ref }) => refs.includes(ref));
     editor.together(() => {
-      if (!editor.apply({ type: "agree", refs, lemmas })) return;
+      if (cursor.ref !== ROOT && !editor.apply({ type: "agree", refs, lemmas })) return;
       for (const { ref, tier, text } of values) enter(workspace, ref, tier, text);
       shell.keymap.run("doubt");
     });
@@ -205,7 +205,7 @@ export function settlingCommands(workspace) {
       title: "Agree, and on to the next to check",
       keys: ["a"],
       vouches: true,
-      enabled: () => enabled() && cursor.ref !== ROOT,
+      enabled: () => enabled() && (cursor.ref !== ROOT || editor.tiers.unsettled.some(({ ref }) => ref === ROOT)),
       run: agree,
     },
     {

@@ -48,14 +48,15 @@ export const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "nod
 /** @param {Outline} outline @param {Ref} ref */
 export const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
 
-/** All that a hint can depend on. Once that has changed, it is about another word. @param {Tree} tree @param {TierHint} hint */
+/** All that a hint can depend on. Once that has changed, it is about other words. @param {Tree} tree @param {TierHint} hint */
 function basisOf({ tokens }, { ref, basis }) {
+  if (!ref) return tokens.map(({ form }) => form).join(" ");
   const { form = "", extra = [] } = tokens[numberOf(ref)] ?? {};
   return form.normalize() === basis ? form : JSON.stringify([form, valuesIn(extra, "gloss")]);
 }
 
 /** What a cell's state means. */
-export const STATES = { given: "", suggested: "Suggested", stale: "Given before the word was changed" };
+export const STATES = { given: "", suggested: "Suggested", stale: "Given before the words were changed" };
 
 /**
  * A morphology in few letters: of Case=Nom|Poss=Yes, that is Nom.Poss.
@@ -96,18 +97,19 @@ export class ShownTiers {
     this.#tiers = tiers;
     this.#view = view;
     const current = view.hints.filter((hint) => basisOf(view.draft.tree, hint) === basisOf(outline.tree, hint));
-    this.#hints = new Map(current.map((hint) => [`${hint.ref} ${hint.name}`, hint]));
+    this.#hints = new Map(current.map((hint) => [`${hint.ref || ROOT} ${hint.name}`, hint]));
     this.#shown = { sentence: tiers.shown("sentence"), node: tiers.shown("node"), word: tiers.shown("word") };
     const lines = this.#shown.word.filter((tier) => isStored(tier) || tier === LEMMA);
     /** The lines under the words: the chosen tiers on which this sentence has anything. */
     this.rows = lines.filter((tier) => outline.leaves().some((leaf) => this.cell(leaf, tier).text));
     this.arcs = this.#shown.word.includes(ARCS) ? arcsOf(outline.tree) : [];
-    const all = current.length ? outline.leaves().flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell }))) : [];
-    /** The suggested and stale values that are on show, each with its word. Only those of words follow anything. */
+    const all = current.length ? [ROOT, ...outline.leaves()].flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell }))) : [];
+    /** The suggested and stale values that are on show, each with its word, or the root for the sentence. */
     this.unsettled = all.filter(({ state }) => state !== "given");
     /** A stale value is marked and visited like a warning of the scheme. @type {Warning[]} */
     this.warnings = this.unsettled.flatMap(({ ref, ...cell }) => {
-      const message = `“${clipped(cell.text)}” (${cell.tier.title}) may no longer suit ${outline.quote(outline.span(ref), null)}, which has changed.`;
+      const words = ref === ROOT ? "the sentence" : outline.quote(outline.span(ref), null);
+      const message = `“${clipped(cell.text)}” (${cell.tier.title}) may no longer suit ${words}, which has changed.`;
       return cell.state === "stale" ? [{ ref, severity: /** @type {const} */ ("warning"), message, stale: cell }] : [];
     });
   }

@@ -8,11 +8,11 @@ import { byId, fill, h, refill } from "../../core/view/dom.js";
 import { showNeighbours } from "../../core/view/neighbours.js";
 import { equal } from "../../core/state/patch.js";
 import { ROOT } from "../model/outline.js";
-import { isTranslation, quoted } from "../model/tiers.js";
+import { STATES, isTranslation, quoted } from "../model/tiers.js";
 
 /** @param {import("../model/tiers.js").Cell} cell */
-function tierLine({ tier, text }) {
-  const value = h("bdi", { lang: tier.language || undefined }, isTranslation(tier) ? quoted(text) : text);
+function tierLine({ tier, text, state }) {
+  const value = h("bdi", { class: state, lang: tier.language || undefined, title: STATES[state] || undefined }, isTranslation(tier) ? quoted(text) : text);
   const title = tier.name !== "translation" && h("small", {}, (isTranslation(tier) && tier.language) || tier.title);
   return h("p", { class: isTranslation(tier) && "translation", "data-tier": tier.name, title: `${tier.title} (Shift+W)` }, title, value);
 }

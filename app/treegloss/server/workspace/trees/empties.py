@@ -12,7 +12,7 @@ from treegloss.server.projects import assistance
 from treegloss.server.scheme import unlearned
 from treegloss.server.workspace.trees import drafting, imported
 from treegloss.trees.editing.drafts import InvalidDraft
-from treegloss.trees.scheme.empties import Use, offers, uses
+from treegloss.trees.scheme.empties import offers, uses
 from treegloss.trees.tree import ROOT, Tree
 
 ENOUGH = 200
