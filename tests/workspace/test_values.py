@@ -44,6 +44,8 @@ def test_a_trace_takes_three_keys_a_dash_tag_toggles_and_both_stand_out(project)
     ann.keys("Escape 3 *").expect(".picker .value >> nth=0").to_have_text("NP-SBJ *T*")
     ann.page.keyboard.press("Enter")
     ann.expect("#question").to_contain_text("Enter takes empty WNP")
+    ann.page.keyboard.press("Shift+Enter")
+    ann.expect("#toast").to_contain_text("Finish your choice")
     traced = ann.keys("⏎").brackets()
     assert ann.keys("z").brackets() == before and ann.keys("y").brackets() == traced
     ann.keys("3 ↑ Space ↑ Space _ 'spe ⏎ 4 ↑ _ '-SPE ⏎ 1 ↑ _ 'RSP ⏎ _ 'LFD ⏎ _ 'RSP ⏎").saved().reload()

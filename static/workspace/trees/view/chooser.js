@@ -3,6 +3,7 @@
  */
 
 import { button, byId, fill, h } from "../../core/view/dom.js";
+import { askToFinish } from "../../core/view/picker.js";
 import { kbd } from "../../core/input/keys.js";
 
 /** @import {Ref} from "../model/outline.js" */
@@ -67,6 +68,7 @@ export class Chooser {
     keymap.grab = (key) => {
       if (/^((Alt\+)?Arrow\w+|Page\w+|Alt\+O|\d|[-+=])$/.test(key)) return false;
       if (key === "Escape" || key === "Enter") finish(key === "Enter" ? cursor.ref : null);
+      else if (keymap.get("accept").keys.includes(key)) askToFinish();
       else if (/^[a-z]$/.test(key)) {
         typed = boxes.some((_, n) => names[n].startsWith(typed + key)) ? typed + key : "";
         const chosen = boxes[names.indexOf(typed)];
