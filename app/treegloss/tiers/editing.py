@@ -69,7 +69,7 @@ class Edit(NamedTuple):
             if old.get(ref) != new.get(ref) == now.get(ref)
             and (ref == "" or (ref in was and was[ref].form) == (ref in stands and stands[ref].form))
         }
-        notes = {ref: values_in(was[ref].pairs, self._notes.name) for ref in back if ref and ref in was}
+        notes = {ref: values_in(was[ref].pairs, self._notes.name) for ref in back if ref in was}
         return tiered.filled(self._filled(tiered, current, back), self._notes, notes)
 
     def _filled(self, tiered: Tiered, analysis: Any, values: dict[str, list[str]]) -> Any:
