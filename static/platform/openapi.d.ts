@@ -3480,6 +3480,15 @@ export interface components {
             /** @default false */
             is_folded?: boolean;
         };
+        Tagged: {
+            /** @description A category or POS tag */
+            label: string;
+            /**
+             * @description What follows its dash
+             * @enum {string}
+             */
+            field: "function" | "morph";
+        };
         Take: {
             /** @description As GET …/versions or an earlier answer gave it, with any edits */
             draft: {
@@ -3545,6 +3554,8 @@ export interface components {
             sentences: number;
             /** @description The name of its first sentence */
             first: string;
+            /** @description Those of its first sentence */
+            words: string[];
         };
         Tick: {
             key: string;
@@ -3749,6 +3760,9 @@ export interface components {
             given?: components["schemas"]["Tree"] | null;
             /** @default [] */
             hints: components["schemas"]["TierHint"][];
+        };
+        TreesApiFindDashTags: {
+            values: string[];
         };
         TreesApiFindEmpties: {
             elements: components["schemas"]["EmptyElement"][];
@@ -4103,6 +4117,7 @@ export interface components {
             "POST /items/{item_id}/send-back": components["schemas"]["Served"];
             "POST /items/{item_id}/skip": components["schemas"]["Served"];
             "POST /items/{item_id}/tree/analyse": components["schemas"]["TreeView"];
+            "POST /items/{item_id}/tree/dash-tags": components["schemas"]["TreesApiFindDashTags"];
             "POST /items/{item_id}/tree/empties": components["schemas"]["TreesApiFindEmpties"];
             "POST /items/{item_id}/tree/forest": components["schemas"]["TreesApiLatex"];
             "POST /items/{item_id}/tree/fragments": components["schemas"]["TreesApiFragments"];
@@ -4507,6 +4522,7 @@ export type StudyPlan = components['schemas']['StudyPlan'];
 export type StudySummary = components['schemas']['StudySummary'];
 export type StudyWithdrawal = components['schemas']['StudyWithdrawal'];
 export type Table = components['schemas']['Table'];
+export type Tagged = components['schemas']['Tagged'];
 export type Take = components['schemas']['Take'];
 export type Taken = components['schemas']['Taken'];
 export type Tally = components['schemas']['Tally'];
@@ -4532,6 +4548,7 @@ export type Tree = components['schemas']['Tree'];
 export type TreeDraft = components['schemas']['TreeDraft'];
 export type TreeSettings = components['schemas']['TreeSettings'];
 export type TreeView = components['schemas']['TreeView'];
+export type TreesApiFindDashTags = components['schemas']['TreesApiFindDashTags'];
 export type TreesApiFindEmpties = components['schemas']['TreesApiFindEmpties'];
 export type TreesApiFragments = components['schemas']['TreesApiFragments'];
 export type TreesApiLatex = components['schemas']['TreesApiLatex'];

@@ -7,14 +7,14 @@ from functools import lru_cache
 from treegloss.tiers.cells import Cell
 from treegloss.tiers.declaration import LANGUAGE, MAX_NAME, MAX_TIERS, MAX_TITLE, Holder, Tier
 
-TRANSLATION, WORD_GLOSS = "translation", "word gloss"
+TRANSLATION, LITERAL, WORD_GLOSS = "translation", "lit", "word gloss"
 
 _KNOWN = [
     Tier("text", "title", "Title", is_metadata=True),
     Tier("text", "title-abbreviation", "Short title", is_metadata=True),
     Tier("sentence", TRANSLATION, "Translation", is_shown=True),
     Tier("sentence", "note", "Note", is_shown=True, is_repeated=True),
-    Tier("sentence", "lit", "Literal translation", is_shown=True),
+    Tier("sentence", LITERAL, "Literal translation", is_shown=True),
     Tier("sentence", "text", "Original text", is_metadata=True),
     Tier("sentence", "sent_num", "Sentence number", is_metadata=True),
     Tier("sentence", "media", "Recording", is_metadata=True),
@@ -162,7 +162,8 @@ def found_in(cells: Iterable[Cell]) -> list[Tier]:
     found: dict[tuple[Holder, str], Tier] = {}
     seen = set()
     for holder, name, ref, value, is_metadata in cells:
-        if value and 0 < len(name) <= MAX_NAME:
+        is_number = name == "id" and ref[:1] == "t" and value == str(int(ref[1:]) + 1)  # As in CoNLL-U.
+        if value and 0 < len(name) <= MAX_NAME and not is_number:
             key = holder, name
             if key not in found:
                 found[key] = declared(holder, name, is_metadata)

@@ -48,28 +48,30 @@ export const holderAt = (ref) => (ref === ROOT ? "sentence" : isNode(ref) ? "nod
 /** @param {Outline} outline @param {Ref} ref */
 export const pairsAt = (outline, ref) => (ref === ROOT ? outline.tree.meta : outline.part(ref).extra);
 
-/** All that a hint can depend on. Once that has changed, it is about another word. @param {Tree} tree @param {TierHint} hint */
+/** All that a hint can depend on. Once that has changed, it is about other words. @param {Tree} tree @param {TierHint} hint */
 function basisOf({ tokens }, { ref, basis }) {
+  if (!ref) return tokens.map(({ form }) => form).join(" ");
   const { form = "", extra = [] } = tokens[numberOf(ref)] ?? {};
   return form.normalize() === basis ? form : JSON.stringify([form, valuesIn(extra, "gloss")]);
 }
 
 /** What a cell's state means. */
-export const STATES = { given: "", suggested: "Suggested", stale: "Given before the word was changed" };
-
-const CASES = /^(nom|gen|dat|acc|voc|loc|ins|abl|erg|abs|obl)$/i;
+export const STATES = { given: "", suggested: "Suggested", stale: "Given before the words were changed" };
 
 /**
  * A morphology in few letters: of Case=Nom|Poss=Yes, that is Nom.Poss.
+ * Only a feature that is named so is the case: a bare “nom” means other things in some tag sets.
  * @param {string} morph @param {boolean} caseOnly
  */
 export function abridged(morph, caseOnly) {
   const features = morph.split("|").map((feature) => feature.split("="));
-  if (!features.every((feature) => feature.length === 2))
-    return caseOnly ? (morph.split(/[^\p{L}]+/u).find((piece) => CASES.test(piece)) ?? "") : morph;
+  if (!features.every((feature) => feature.length === 2)) return caseOnly ? "" : morph;
   const wanted = features.filter(([name]) => !caseOnly || name.toLowerCase() === "case");
   return wanted.map(([name, value]) => (value === "Yes" ? name : value)).join(".");
 }
+
+/** How much of a value stands beside a node's label. */
+export const NODE_LETTERS = 16;
 
 /** A long value cut short. Glosses get more room than prose. @param {string} text @param {number} [letters] */
 export function clipped(text, letters = /\S \S+ \S/.test(text) ? 26 : 60) {
@@ -95,18 +97,19 @@ export class ShownTiers {
     this.#tiers = tiers;
     this.#view = view;
     const current = view.hints.filter((hint) => basisOf(view.draft.tree, hint) === basisOf(outline.tree, hint));
-    this.#hints = new Map(current.map((hint) => [`${hint.ref} ${hint.name}`, hint]));
+    this.#hints = new Map(current.map((hint) => [`${hint.ref || ROOT} ${hint.name}`, hint]));
     this.#shown = { sentence: tiers.shown("sentence"), node: tiers.shown("node"), word: tiers.shown("word") };
     const lines = this.#shown.word.filter((tier) => isStored(tier) || tier === LEMMA);
     /** The lines under the words: the chosen tiers on which this sentence has anything. */
     this.rows = lines.filter((tier) => outline.leaves().some((leaf) => this.cell(leaf, tier).text));
     this.arcs = this.#shown.word.includes(ARCS) ? arcsOf(outline.tree) : [];
-    const all = current.length ? outline.leaves().flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell }))) : [];
-    /** The suggested and stale values that are on show, each with its word. Only those of words follow anything. */
+    const all = current.length ? [ROOT, ...outline.leaves()].flatMap((ref) => this.cells(ref).map((cell) => ({ ref, ...cell }))) : [];
+    /** The suggested and stale values that are on show, each with its word, or the root for the sentence. */
     this.unsettled = all.filter(({ state }) => state !== "given");
     /** A stale value is marked and visited like a warning of the scheme. @type {Warning[]} */
     this.warnings = this.unsettled.flatMap(({ ref, ...cell }) => {
-      const message = `“${clipped(cell.text)}” (${cell.tier.title}) may no longer suit ${outline.quote(outline.span(ref), null)}, which has changed.`;
+      const words = ref === ROOT ? "the sentence" : outline.quote(outline.span(ref), null);
+      const message = `“${clipped(cell.text)}” (${cell.tier.title}) may no longer suit ${words}, which has changed.`;
       return cell.state === "stale" ? [{ ref, severity: /** @type {const} */ ("warning"), message, stale: cell }] : [];
     });
   }
@@ -137,7 +140,7 @@ export class ShownTiers {
   /** What follows a part's label: a word's case or morphology, or a node's values. @param {Ref} ref */
   suffix(ref, isWhole = false) {
     if (ref === ROOT) return "";
-    if (isNode(ref)) return this.cells(ref).map((cell) => ` ${isWhole ? cell.text : clipped(cell.text, 16)}`).join(",");
+    if (isNode(ref)) return this.cells(ref).map((cell) => ` ${isWhole ? cell.text : clipped(cell.text, NODE_LETTERS)}`).join(",");
     const { morph = "" } = this.#outline.part(ref);
     const [all, some] = [MORPHOLOGY, CASE].map((tier) => this.#shown.word.includes(tier));
     if (!morph || !(all || some)) return "";
@@ -152,7 +155,8 @@ export class ShownTiers {
     const holder = holderAt(ref);
     const declared = this.#tiers.of(holder).filter(isStored);
     const others = tiersNamed(holder, pairsAt(this.#outline, ref)).filter(({ name }) => !declared.some((tier) => tier.name === name));
-    const all = [...declared, ...others];
+    // A word's number in CoNLL-U follows from its place.
+    const all = [...declared, ...others.filter(({ name }) => !(isToken(ref) && name === "id"))];
     const fitting = all.filter(({ name }) => holder !== "word" || isToken(ref) || ![HEAD, RELATION].includes(name));
     return [...fitting.filter((tier) => this.isShown(tier)), ...fitting.filter((tier) => !this.isShown(tier))];
   }
