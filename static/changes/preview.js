@@ -57,6 +57,7 @@ document.addEventListener("change", ({ target }) => {
 
 // A tick that was set before this script had loaded would not be stored.
 for (const box of all("[name=tick], [name=hidden]")) box.removeAttribute("disabled");
+for (const standIn of all("[data-stand-in]")) standIn.remove();
 
 for (const button of all("[data-tick-all]")) {
   button.addEventListener("click", async () => {
