@@ -83,6 +83,7 @@ def test_a_release_stays_the_same_whatever_happens_and_wherever_it_goes(site, ac
     else:
         meg = access("meg", sites.make_glossing(site, [glossed("a b", "A B"), *demo_seed(3)], ["still open"]))
         imports.load(meg, site.cache, flextext(STORY), "story.flextext", "finished")
+    meg = access("meg", meg.project.id)  # It has the tiers that the imports declared.
     release(site, meg, "1.0", dev=25, test=25)
     before = files(site, meg)
     for format in (one.name for one in formats.writable(task) if not one.binary):
