@@ -158,4 +158,4 @@ def test_the_examples_find_something_in_the_demo(searchable, corpus):
         for text in searchable.examples
         if not len(index.find(patterns.parse(text, searchable.attributes))[0])
     ]
-    assert set(empty) <= {"{gap=*}"}, "the demo has no empty elements"
+    assert set(empty) <= {"{gap=*}", "VERB <%(nsubj) NOUN"}, "the demo has no empty elements and no arcs"
