@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_LETTER_LIKE = "'’‘′@#&%*"
+LETTER_LIKE = "'’‘′@#&%*"
 """Marks that Unicode calls punctuation, but with which orthographies write sounds."""
 
 APOSTROPHES = "'’ʼ‘ʻꞌ`´′"
@@ -36,7 +36,7 @@ def core(form: str) -> str:
     >>> core("«k'aq'!»")
     "k'aq'"
     """
-    marks = "".join(c for c in set(form) if _is_mark(c) and c not in _LETTER_LIKE)
+    marks = "".join(c for c in set(form) if _is_mark(c) and c not in LETTER_LIKE)
     return nfc(form.strip(marks) or form)
 
 

@@ -93,6 +93,8 @@ class Change(ABC):
     """Whether it reaches what no preview shows: drafts, blind work and references."""
     brings_tiers: ClassVar[bool] = False
     """Whether its analyses can have values on tiers that the project has yet to declare."""
+    marks_stale: ClassVar[bool] = True
+    """Whether the values that follow a form or a gloss turn stale where it changes that."""
     sums_notes: ClassVar[bool] = True
     """Whether the head of its preview counts the commonest notes."""
 

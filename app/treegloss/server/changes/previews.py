@@ -171,7 +171,7 @@ def proposal(access: Access, change: Change, preview: Preview, subject: Subject,
 def stored(change: Change, name: str, old: Json | None, new: Json | None) -> Json:
     """The columns that hold a proposed analysis. What an undoing brings back has its own stale values."""
     task, text = task_named(change.access.project.task), None
-    if old and new and change.original is change:
+    if old and new and change.original is change and change.marks_stale:
         new = stale_values.marked(change.access.project, new, [old])
     if old and new and (task.words(old), task.caption(old)) != (task.words(new), task.caption(new)):
         text = items.text_columns(name, task.words(new), task.caption(new))

@@ -1,0 +1,1 @@
+"""Respelling: replacement rules, and what they make of words, analyses and entries."""

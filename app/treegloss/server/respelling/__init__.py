@@ -1,0 +1,1 @@
+"""Respelling a word, a document or the whole project, as a change."""

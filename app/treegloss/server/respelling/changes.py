@@ -1,0 +1,171 @@
+"""A respelling as a change: what is asked for, and what it makes of sentences and drafts."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Select
+
+from treegloss.errors import UserError
+from treegloss.respelling import rules
+from treegloss.respelling.analyses import SPELLING, Respelling
+from treegloss.respelling.rules import Rule
+from treegloss.respelling.speller import Speller
+from treegloss.respelling.words import Doubt
+from treegloss.server.changes import previews, proposals, subjects
+from treegloss.server.changes.interface import CHANGED, KEPT, Link, Outcome
+from treegloss.server.changes.transformation import Transformation
+from treegloss.server.platform import Access, Cache, Json, Permission
+from treegloss.server.platform.events import LongText, RowId
+from treegloss.server.projects import tiers
+from treegloss.server.projects.tasks import task_named
+from treegloss.server.tiers.changes import within
+from treegloss.server.tiers.declarations import TierId
+from treegloss.tiers.declaration import MAX_TIERS, Tier
+from treegloss.tiers.naming import KNOWN, is_translation
+from treegloss.wording import counted
+
+KIND = "respelling"
+DOUBTFUL = "doubtful"
+MAX_TITLED = 4
+"""So many rules stand in a title."""
+
+
+class NewSpelling(BaseModel):
+    word: LongText = Field(default="", description="One word to respell, in place of rules")
+    new_word: LongText = ""
+    inside_words: bool = Field(default=False, description="Whether the word changes inside longer ones too")
+    rules: str = Field(default="", max_length=20_000, description="One a line, such as ng > ŋ")
+    letters: LongText | None = Field(
+        default=None, description="Multigraphs, with spaces between. By default those of the project's alphabet"
+    )
+    match_case: bool = Field(default=False, description="Whether capitals are letters of their own")
+    under_accents: bool = Field(default=False, description="Whether a rule for a also changes á")
+    within_morphemes: bool = Field(default=False, description="Whether rules stop at morpheme boundaries")
+    tiers: list[TierId] | None = Field(
+        default=None, max_length=MAX_TIERS, description="Further tiers that are written in the language"
+    )
+    document: RowId | None = None
+
+    def parsed(self) -> list[Rule]:
+        old, new = self.word.strip(), self.new_word.strip()
+        if not (old or new):
+            return rules.checked(rules.parse(self.rules))
+        if not (old and new) or self.rules.strip():
+            raise UserError("Give either a word and its new spelling, or rules.")
+        return rules.checked([Rule(old, new, *[not self.inside_words] * 2)])
+
+
+def further_tiers(access: Access) -> list[Tier]:
+    """Those that may be written in the language, besides the ones that always are."""
+    return [
+        tier
+        for tier in tiers.declared(access.project)
+        if not (tier.values or tier.follows == "gloss" or is_translation(tier.name) or tier.id in SPELLING)
+        and (tier.key not in KNOWN or tier.level == "text")
+        and tier.name != "speaker"
+    ]
+
+
+def completed(access: Access, asked: NewSpelling) -> NewSpelling:
+    """With the project's own choices where none were made."""
+    letters = _letters(access) if asked.letters is None else asked.letters
+    return asked.model_copy(update={"letters": letters, "tiers": asked.tiers or []})
+
+
+def _letters(access: Access) -> str:
+    return ""
+
+
+def preview(access: Access, cache: Cache, asked: NewSpelling) -> proposals.PreviewOut:
+    access.require(Permission.MANAGE)
+    asked = completed(access, asked)
+    if unknown := set(asked.tiers or ()) - {tier.id for tier in further_tiers(access)} - SPELLING:
+        raise UserError(f"The tier “{min(unknown)}” is not among those that can be respelled.")
+    params = {"asked": asked.model_dump(), "rules": [rule._asdict() for rule in asked.parsed()]}
+    begun = previews.begin(access, cache, KIND, params | within(access, asked.document))
+    with access.read() as session:
+        return proposals.summary(session, access, begun)
+
+
+def _fingerprint(params: Json) -> str:
+    return str(zlib.crc32(json.dumps(params["asked"], sort_keys=True).encode()))
+
+
+def asked_before(access: Access, fingerprint: str) -> NewSpelling | None:
+    """What one of this person's open previews was asked for. Its rules may be too long for an address."""
+    own = (one.params for one in previews.listed(access) if one.kind == KIND)
+    return next((NewSpelling(**params["asked"]) for params in own if _fingerprint(params) == fingerprint), None)
+
+
+class Respell(Transformation):
+    """Its parameters are what was ``asked``, the ``rules`` read from that, and perhaps a ``document``."""
+
+    verdicts: ClassVar = {CHANGED: "Respelled", DOUBTFUL: "To look at", KEPT: "Left as they are"}
+    is_thorough = True
+    marks_stale = False
+
+    def __init__(self, access: Access, params: Json) -> None:
+        super().__init__(access, params)
+        self.asked = NewSpelling.model_construct(**params["asked"])
+        self.rules = [Rule(**one) for one in params["rules"]]
+        self._task = task_named(access.project.task)
+
+    @cached_property
+    def _respelling(self) -> Respelling:
+        asked = self.asked
+        letters = (asked.letters or "").replace(",", " ").split()
+        speller = Speller(self.rules, letters, asked.match_case, asked.under_accents, asked.within_morphemes)
+        return Respelling(speller, SPELLING | set(asked.tiers or ()))
+
+    @property
+    def title(self) -> str:
+        place = f" in {self.params['document_name']}" if "document_name" in self.params else ""
+        if self.asked.word.strip():
+            inside = ", also inside longer words" * self.asked.inside_words
+            return f"Respell “{self.rules[0].old}” as “{self.rules[0].new}”{place}{inside}"
+        if len(self.rules) > MAX_TITLED:
+            return f"Respell by {counted(len(self.rules), 'rule')}{place}"
+        return f"Respell {', '.join(map(str, self.rules))}{place}"
+
+    @property
+    def details(self) -> str:
+        asked, titles = self.asked, {tier.id: tier.title for tier in tiers.declared(self.access.project)}
+        further = ", ".join(titles.get(id, id) for id in asked.tiers or ())
+        lines = {
+            ",  ".join(map(str, self.rules)): len(self.rules) > MAX_TITLED,
+            f"Letters that stay whole: {asked.letters}": asked.letters,
+            "Capitals are letters of their own.": asked.match_case,
+            "Letters change under their accents too.": asked.under_accents,
+            "Rules stop at morpheme boundaries.": asked.within_morphemes,
+            f"Also on the tiers: {further}": further,
+        }
+        return "\n".join(line for line, is_so in lines.items() if is_so)
+
+    @property
+    def document_id(self) -> int | None:
+        return self.params.get("document")
+
+    @property
+    def form(self) -> Link:
+        return Link("Alter this change", "respelling.respell", {"like": _fingerprint(self.params)})
+
+    def reached(self) -> Select:
+        """A sentence that nobody has glossed yet has words too."""
+        return subjects.revisable(self.access).where(subjects.in_document(self.document_id))
+
+    def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
+        return [self._outcome(analysis) for analysis in analyses]
+
+    def _outcome(self, analysis: Json) -> Outcome | None:
+        new, doubts = self._respelling.analysis(old := self._task.value(analysis))
+        note = next((doubt.value for doubt in Doubt if doubt in doubts), "")
+        if new == old:
+            return Outcome(None, note) if note else None
+        return Outcome(self._task.stored(new), note, verdict=DOUBTFUL if note else CHANGED)
+
+    def draft(self, data: Json) -> Json:
+        return self._task.redrafted(data, lambda value: self._respelling.analysis(value)[0])
