@@ -97,7 +97,9 @@ class Respelling:
             form = new.form
             doubts |= new.doubts
         lemma = form if token.lemma == token.form else self._value(token.lemma)
-        return token._replace(form=form, lemma=lemma, extra=self._of_word(token.extra, token.form, form, doubts))
+        return token._replace(
+            form=form, lemma=lemma, extra=self._of_word(token.extra, token.form, form, doubts)
+        )
 
     def _of_word(self, pairs: Attributes, old: str, new: str, doubts: set[Doubt]) -> Attributes:
         """Some tiers hold pieces of the word, and change as those do."""
@@ -129,10 +131,14 @@ class Respelling:
     def _value(self, text: str) -> str:
         if " " in text:
             return " ".join(map(self._value, text.split(" ")))
-        return text if text in (MISSING, "Ø") or not any(map(str.isalnum, text)) else self.speller.marked(text)
+        return (
+            text if text in (MISSING, "Ø") or not any(map(str.isalnum, text)) else self.speller.marked(text)
+        )
 
     def _values(self, holder: Holder, pairs: Attributes, respelled: Callable[[str], str]) -> Attributes:
-        return tuple((name, respelled(one) if f"{holder}:{name}" in self.tiers else one) for name, one in pairs)
+        return tuple(
+            (name, respelled(one) if f"{holder}:{name}" in self.tiers else one) for name, one in pairs
+        )
 
     def _noted(self, pairs: Attributes, old: str, new: str) -> Attributes:
         """What a value was given for is respelled too, so that it is no more and no less stale than it was."""

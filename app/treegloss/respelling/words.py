@@ -57,6 +57,8 @@ def word(speller: Speller, form: str, pieces: Sequence[str] = (), hosts: Sequenc
         return Respelled(form, tuple(pieces), frozenset({Doubt.VANISHES}))
     if places is not None:
         written = decomposed(form)
+        if written != lowered(written) and "".join(pieces).islower():  # Only the word has a capital.
+            written, shares = lowered(written), [share.lower() for share in shares]
         found = [
             _like(piece, written[start:end], "".join(shares[start:end])) if start < end else piece
             for piece, (start, end) in zip(pieces, places, strict=True)

@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from treegloss.evaluation.selection import strategies
 from treegloss.evaluation.selection.costs import Annotator, CostModel
@@ -16,7 +16,7 @@ from treegloss.server.assignment import cost_models, selection
 from treegloss.server.assignment.selection import PIECE
 from treegloss.server.assignment.tables import Pieces
 from treegloss.server.corpus import queries
-from treegloss.server.corpus.tables import Item, Status
+from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.learning import updates
 from treegloss.server.learning.interface import Models
 from treegloss.server.learning.tables import model_of
@@ -31,6 +31,12 @@ WORK_SECONDS, REST_SECONDS = 1.0, 3.0
 FRONT = 10
 SAMPLE = 2000
 """So many waiting sentences show which pieces are in demand."""
+
+_CHANGED = select(Revision.analysis).where(
+    Revision.id == Item.revision_id, Revision.job_id.is_not(None), Revision.user_id.is_(None)
+)
+_GIVEN = func.coalesce(_CHANGED.scalar_subquery(), Item.source)
+"""What a file gave of a sentence, as changes to the corpus have left it."""
 
 
 def refresh(access: Access, models: Models) -> None:
@@ -61,7 +67,7 @@ def _sweep(access: Access, scorer: "_Scorer") -> None:
     is_stale = Item.scored_by.is_distinct_from(scorer.snapshot_id) | Item.units.is_(None)
     stale = scorer.waiting.with_only_columns(Item.id).where(is_stale)
     ids = access.db.scalars(stale.order_by(Item.units.is_not(None), Item.shuffle).limit(POOL))
-    rows = access.db.rows(select(Item.id, Item.words, Item.source).where(Item.id.in_(ids)))
+    rows = access.db.rows(select(Item.id, Item.words, _GIVEN).where(Item.id.in_(ids)))
     places = {id: place for place, id in enumerate(ids)}
     scorer.score(sorted(rows, key=lambda row: places[row.id]), monotonic() + WORK_SECONDS)
     if len(ids) == POOL or not scorer.fresh.issuperset(ids):
@@ -80,7 +86,7 @@ class _Scorer:
         with access.read() as session:
             self.snapshot_id = model_of(session, access.project.id).snapshot_id or 0
         is_waiting = queries.in_project(access.project.id) & (Item.status == Status.OPEN)
-        self.waiting = select(Item.id, Item.words, Item.source).where(is_waiting)
+        self.waiting = select(Item.id, Item.words, _GIVEN).where(is_waiting)
         self.fresh: set[int] = set()
         first = select(Item.id, Item.units, Item.bits, Item.uncertainty, Pieces.data).where(is_waiting)
         first = first.outerjoin(Pieces, Pieces.item_id == Item.id).order_by(Item.shuffle).limit(SAMPLE)

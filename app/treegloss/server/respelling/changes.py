@@ -4,10 +4,11 @@ import json
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Select
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.respelling import rules
@@ -18,8 +19,10 @@ from treegloss.respelling.words import Doubt
 from treegloss.server.changes import previews, proposals, subjects
 from treegloss.server.changes.interface import CHANGED, KEPT, Link, Outcome
 from treegloss.server.changes.transformation import Transformation
+from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.events import LongText, RowId
+from treegloss.server.platform.tables import Job
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.server.tiers.changes import within
@@ -40,7 +43,8 @@ class NewSpelling(BaseModel):
     inside_words: bool = Field(default=False, description="Whether the word changes inside longer ones too")
     rules: str = Field(default="", max_length=20_000, description="One a line, such as ng > ŋ")
     letters: LongText | None = Field(
-        default=None, description="Multigraphs, with spaces between. By default those of the project's alphabet"
+        default=None,
+        description="Multigraphs, with spaces between. By default those of the project's alphabet",
     )
     match_case: bool = Field(default=False, description="Whether capitals are letters of their own")
     under_accents: bool = Field(default=False, description="Whether a rule for a also changes á")
@@ -98,7 +102,9 @@ def _fingerprint(params: Json) -> str:
 def asked_before(access: Access, fingerprint: str) -> NewSpelling | None:
     """What one of this person's open previews was asked for. Its rules may be too long for an address."""
     own = (one.params for one in previews.listed(access) if one.kind == KIND)
-    return next((NewSpelling(**params["asked"]) for params in own if _fingerprint(params) == fingerprint), None)
+    return next(
+        (NewSpelling(**params["asked"]) for params in own if _fingerprint(params) == fingerprint), None
+    )
 
 
 class Respell(Transformation):
@@ -168,4 +174,23 @@ class Respell(Transformation):
         return Outcome(self._task.stored(new), note, verdict=DOUBTFUL if note else CHANGED)
 
     def draft(self, data: Json) -> Json:
-        return self._task.redrafted(data, lambda value: self._respelling.analysis(value)[0])
+        return self._task.redrafted(data, self.respelled)
+
+    def respelled(self, value: Any) -> Any:
+        """The very same tree or glossed sentence, if nothing in it changes."""
+        return value if (new := self._respelling.analysis(value)[0]) == value else new
+
+
+def caught_up(session: Session, access: Access, sentence: Item, since: int, value: Any) -> Any:
+    """An analysis after the respellings that have revised a sentence since, and were not undone in it."""
+    made = select(Job).join(Revision, Revision.job_id == Job.id).where(Job.kind == KIND)
+    made = made.where(Revision.item_id == sentence.id, Revision.id > since).order_by(Revision.id)
+    in_force: dict[int, Json] = {}
+    for job in session.scalars(made):
+        if job.params.get("back"):
+            in_force.pop(job.params["undoes"], None)
+        else:
+            in_force[job.id] = job.params
+    for params in in_force.values():
+        value = Respell(access, params).respelled(value)
+    return value

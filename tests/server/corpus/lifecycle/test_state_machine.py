@@ -328,6 +328,18 @@ class Lifecycle(RuleBasedStateMachine):
         self.changed(job := team.send("meg", "POST", path, {"values": {"genre": value}}))
         assert job and {text["values"]["genre"] for text in team.get("meg", path)["texts"]} <= {value}
 
+    @rule(number=numbers, is_whole=st.booleans())
+    def swap_two_letters(self, number, is_whole):
+        team = self.team
+        document = None if is_whole else one_of(team.get("meg", "/documents")["documents"], number)["id"]
+        begun = team.send(
+            "meg", "POST", "/respelling/previews", {"rules": "i > a\na > i", "document": document}
+        )
+        team.site.jobs.drain(("quick",), ("preview",))
+        self.changed(team.send("meg", "POST", f"/changes/previews/{begun['id']}/apply"))
+        words = {row.id: row.words for row in team.rows()}
+        assert all(row.words == words[row.original_id] for row in team.rows() if row.kind == "blind")
+
     def changed(self, job):
         """A change to many sentences moves none of them to another state."""
         if job:

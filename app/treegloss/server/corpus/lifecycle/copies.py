@@ -17,7 +17,7 @@ from treegloss.server.corpus.tables import (
     Revision,
     Status,
 )
-from treegloss.server.platform import Access, Json, now, unindexed
+from treegloss.server.platform import Access, Json, Policy, now, unindexed
 from treegloss.server.platform.tables import referrers
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import FINISHED_PURPOSES, task_named
@@ -84,13 +84,20 @@ def places_taken(session: Session, sentence: Item) -> tuple[int, int]:
     return counts.pop(Status.ACCEPTED, 0), sum(counts.values())
 
 
+@Policy
+def respelled(session: Session, access: Access, sentence: Item, since: int, value: Any) -> Any:
+    """An analysis that a sentence had up to this revision, in the spelling that the sentence has now."""
+    return value
+
+
 def start(session: Session, access: Access, sentence: Item) -> Start:
-    """Changes since then have not reached it, so it gets its text's values, and loses removed tiers."""
-    found, task = _nobodys(session, access, sentence), task_named(access.project.task)
+    """Changes since then have not reached it: it gets today's spelling, text's values and tiers."""
+    (found, since), task = _nobodys(session, access, sentence), task_named(access.project.task)
     given = found.revision.analysis if found.revision else found.source
     if not sentence.revision_id or given == (latest := revisions.analysis(session, sentence)):
         return found
-    declared, new = tiers.declared(access.project), (old := task.value(given))
+    declared = tiers.declared(access.project)
+    new = respelled(session, access, sentence, since, old := task.value(given))
     kept = {tier.key for tier in (*declared, *stored.tiers_in([latest]))}
     for tier in stored.tiers_in([given]):
         new = new if tier.key in kept else Edit(tier, "clear").applied(task.tiered, new)
@@ -101,11 +108,12 @@ def start(session: Session, access: Access, sentence: Item) -> Start:
     return found if new is old else Start(source := task.stored(new), task.is_analysed(source))
 
 
-def _nobodys(session: Session, access: Access, sentence: Item) -> Start:
+def _nobodys(session: Session, access: Access, sentence: Item) -> tuple[Start, int]:
+    """With the id of the revision that it is made of, or 0 for what the file gave."""
     # Among plain sentences, an analysis to start from was somebody's before a split or a join.
     is_answer = sentence.document.purpose in (*FINISHED_PURPOSES, "reference", "sentences")
     if is_answer and (sentence.is_analysed or sentence.status == Status.REFERENCE):
-        return Start(task_named(access.project.task).bare(sentence.source), False)
+        return Start(task_named(access.project.task).bare(sentence.source), False), 0
     # A change to the whole corpus may have revised what the file gave.
     nobodys = select(Revision).filter_by(item_id=sentence.id).order_by(Revision.id)
     revision = None
@@ -115,8 +123,8 @@ def _nobodys(session: Session, access: Access, sentence: Item) -> Start:
         revision = one
     task = task_named(access.project.task)
     if is_answer and revision and task.is_analysed(revision.analysis):  # An update brought somebody's.
-        return Start(task.bare(revision.analysis), False)
-    return Start(sentence.source, sentence.is_analysed, revision)
+        return Start(task.bare(revision.analysis), False), revision.id
+    return Start(sentence.source, sentence.is_analysed, revision), revision.id if revision else 0
 
 
 def unseen(session: Session, access: Access, row: Item) -> Attributes:

@@ -1,0 +1,121 @@
+"""A respelling as a change: its form, its preview, drafts, blind work, downloads and undoing."""
+
+import io
+import json
+from html import unescape
+
+import pytest
+from tests.support.changes import keys
+from tests.support.editor import phrase
+from tests.support.glosses import glossed
+from tests.support.tiers import TREES, Manager
+
+from treegloss.formats import Reading, render
+from treegloss.glosses.sentence import Sentence
+from treegloss.server.transfer import imports
+
+
+class Respeller(Manager):
+    def respell(self, rules="", **more):
+        return self.preview(self.call("POST", "/respelling/previews", {"rules": rules, **more})["id"])
+
+    def download(self, format):
+        job = self.call("POST", "/exports", {"format": format})
+        self.site.jobs.run(job["id"])
+        return self.client.get(f"{self.base}/exports/{job['id']}/file").data
+
+
+def named(sentence, *headwords):
+    """The sentence with a headword, and perhaps a number after it, for each morpheme."""
+    waiting = (tuple(zip(("cf", "hn"), one.split(), strict=False)) for one in headwords)
+    words = (
+        word._replace(morphemes=tuple(m._replace(extra=next(waiting)) for m in word.morphemes))
+        for word in sentence.words
+    )
+    return sentence._replace(words=tuple(words))
+
+
+STORY = named(glossed("xanga-xi nan", "fox-PL run", translation="six run"), "xanga", "-xi", "nan")
+
+
+@pytest.mark.parametrize("format", ["flextext", "eaf"])
+def test_a_download_has_the_new_spelling_until_it_is_undone(site, client, make_glossing, access, format):
+    meg = Respeller(site, client("meg"), project := make_glossing())
+    file = io.BytesIO(render([STORY._replace(text="Xangaxi, nan!")], format).text.encode())
+    imports.load(access("meg", project), site.cache, file, f"story.{format}", "finished")
+    before = meg.download(format)
+    change = meg.apply(meg.respell("x > sh\nn > ñ", letters="ng"))
+    (new,) = Reading(io.BytesIO(meg.download(format)), f"story.{format}", kind="glosses")
+    assert (new.line, new.forms, new.translations[0][1]) == (
+        "Shangashi, ñañ!",
+        ("shangashi", "ñañ"),
+        "six run",
+    )
+    assert [(m.form, m.gloss, dict(m.extra)["cf"]) for m in new.morphemes()] == [
+        ("shanga", "fox", "shanga"),
+        ("shi", "PL", "-shi"),
+        ("ñañ", "run", "ñañ"),
+    ]
+    assert "_for:" not in json.dumps(meg.get(f"/changes/{change['id']}/sentences"))
+    meg.undo(change)
+    assert meg.download(format) == before
+
+
+@pytest.mark.both_databases
+def test_a_swap_reaches_each_draft_and_open_editor_once(site, client, make_glossing, editor):
+    project = make_glossing(sentences=["pata tap", "tapa", "pat"])
+    meg, ann, bob = Respeller(site, client("meg"), project), editor("ann", project), editor("bob", project)
+    hers, his = ann.next(), bob.next()
+    ann.draft(hers, {"sentence": glossed("pat-a tap", "paw-PL tap").to_json(), "blanks": []})
+    preview = meg.respell("p > t\nt > p")
+    meg.tick(preview, ticks={keys(preview)[2]: False})
+    assert (change := meg.apply(preview))["message"] == "Changed 2 sentences and 1 draft."
+    assert bob.accept(his, glossed("tap-a", "tap-PL"), 409, change=his["change"])["code"] == "revised"
+
+    def drafted(person, item):
+        return Sentence.from_json(person.open(item)["draft"]["data"]["sentence"])
+
+    assert drafted(ann, hers) == glossed("tap-a pat", "paw-PL tap")
+    assert [meg.open({"id": hers["id"] + n})["words"] for n in range(3)] == [
+        ["tapa", "pat"],
+        ["pata"],
+        ["pat"],
+    ]
+    meg.undo(change)
+    assert drafted(ann, hers) == glossed("pat-a tap", "paw-PL tap")
+
+
+def test_later_blind_work_begins_in_the_new_spelling(site, client, make_project, editor):
+    meg = Respeller(site, client("meg"), project := make_project(sentences=["pat tap"]))
+    meg.apply(meg.respell("a > o"))
+    meg.accept(meg.next(), phrase(["pot", "top"], "NP"))
+    meg.apply(meg.respell("p > t\nt > p"))
+    meg.undo(meg.apply(meg.respell("o > u")))
+    users = [one["id"] for one in meg.get("/members")["members"] if one["name"] in ("ann", "bob")]
+    meg.call(
+        "POST",
+        "/batches",
+        {"name": "Again", "size": 1, "users": users, "people": 2, "share": 100, "again": True},
+    )
+    assert editor("ann", project).next()["words"] == ["top", "pot"]
+
+
+def test_the_form_respells_one_word_of_one_document(site, client, make_project):
+    meg = Respeller(site, client("meg"), make_project(trees=TREES, sentences=["cannot stay"]))
+    assert "/changes/respell" in meg.html("/changes")
+    document = next(one["id"] for one in meg.get("/documents")["documents"] if one["name"] == "trees.jsonl")
+    form = {"by": "word", "word": "cannot", "new_word": "kannot", "rules": "unused", "document": document}
+    preview = meg.led_to(meg.client.post(f"{meg.url}/changes/respell", data=form))
+    assert preview["title"] == "Respell “cannot” as “kannot” in trees.jsonl"
+    link = unescape(meg.page(preview)).split('">Alter this change')[0].rpartition('"')[2]
+    assert 'value="kannot"' in meg.client.get(link).text
+    meg.apply(preview)
+    assert [meg.hits(word, "words") for word in ("cannot", "kannot")] == [1, 1]
+    assert meg.hits("{tier.subt=kan}") == 1
+    assert "/changes/respell?word=kannot" in meg.html("/search", q="kannot", field="words")
+    for wrong, reason in (
+        ({"word": "a"}, "its new spelling"),
+        ({"word": "a", "new_word": "b c"}, "spaces"),
+        ({"rules": "a > b", "tiers": ["word:note"]}, "not among those"),
+    ):
+        assert reason in meg.call("POST", "/respelling/previews", wrong, 422)["message"]
