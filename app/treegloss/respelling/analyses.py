@@ -1,11 +1,13 @@
 """Respelling a glossed sentence or a tree. Its labels, its structure and its translations stay."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
 
-from treegloss.glosses.notation import MISSING
+from treegloss.glosses.dictionary import LexicalEntry
+from treegloss.glosses.lexicon.linking import Linker
+from treegloss.glosses.lexicon.usage import HEADWORD, HOMOGRAPH, typed_form, usages
 from treegloss.glosses.sentence import INFIX, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import nfc
 from treegloss.respelling import words
@@ -20,21 +22,27 @@ _OF_WORDS = ("morphemes", "word", "subt", "correct", "lemma", "cf", "morpheme cf
 SPELLING = frozenset(("sentence:text", "morpheme:cf", *(f"word:{name}" for name in _OF_WORDS)))
 """The ids of the tiers that are known to be written in the language."""
 
-Headword = tuple[str, str]
-"""A headword with its affix marks, and its homograph number or nothing."""
-
 _BOUNDARY = re.compile(r"([-=~<>])")
 _CONTRACTION = re.compile(r"^([0-9]+-[0-9]+\t)([^\t]+)", re.MULTILINE)
 """CoNLL-U's line for several words that are written as one."""
 
 
 class Respelling:
-    """``tiers`` are the ids of those that change too. ``headwords`` has those that the rules do not settle."""
-
     def __init__(
-        self, speller: Speller, tiers: Collection[str] = SPELLING, headwords: Mapping[Headword, Headword] = {}
+        self,
+        speller: Speller,
+        tiers: Collection[str] = SPELLING,
+        homographs: Sequence[tuple[LexicalEntry, int]] = (),
+        kept: Collection[str] = (),
     ) -> None:
-        self.speller, self.tiers, self.headwords = speller, tiers, headwords
+        """``tiers`` are the ids of those that change too.
+
+        A morpheme that names one of the ``homographs`` gets its new number, if it has any. One that names a
+        ``kept`` headword goes on naming that.
+        """
+        self.speller, self.tiers, self.kept = speller, tiers, kept
+        self._homographs = Linker(dict(enumerate(entry for entry, _ in homographs)))
+        self._numbers = {id: number for id, (_, number) in enumerate(homographs) if number}
         self._spelled = lru_cache(maxsize=2**16)(partial(words.word, speller))
 
     def analysis(self, analysis: Sentence | Tree) -> tuple[Sentence | Tree, set[Doubt]]:
@@ -44,7 +52,7 @@ class Respelling:
         return self._sentence(analysis, doubts), doubts
 
     def _sentence(self, sentence: Sentence, doubts: set[Doubt]) -> Sentence:
-        new = sentence._replace(words=tuple(self._word(word, doubts) for word in sentence.words))
+        new = sentence._replace(words=tuple(self.word(word, doubts) for word in sentence.words))
         line = partial(words.line, self.speller, old=sentence.forms, new=new.forms)
         text = sentence.text and line(sentence.text)
         return new._replace(
@@ -53,14 +61,14 @@ class Respelling:
             meta=self._values("sentence", sentence.meta, line),
         )
 
-    def _word(self, word: Word, doubts: set[Doubt]) -> Word:
+    def word(self, word: Word, doubts: set[Doubt]) -> Word:
         if word.punctuation:
             return word
         pieces, hosts = _pieces(word.morphemes)
         new = self._spelled(word.form, pieces, hosts)
         doubts |= new.doubts
         morphemes = []
-        for number, m in enumerate(word.morphemes):
+        for number, m in enumerate(self._renumbered(word)):
             form = "".join(piece for piece, host in zip(new.pieces, hosts, strict=True) if host == number)
             if m.boundary == INFIX:
                 before = hosts.index(number)
@@ -73,15 +81,30 @@ class Respelling:
     def _of_morpheme(self, morpheme: Morpheme, form: str) -> Attributes:
         if not morpheme.extra:
             return ()
-        pairs = self._noted(self._values("morpheme", morpheme.extra, self._value), morpheme.form, form)
-        own = dict(morpheme.extra)
-        if named := self.headwords.get((nfc(own.get("cf", "")), own.get("hn", ""))):
-            pairs = with_values(with_values(pairs, "cf", named[:1]), "hn", named[1:] * bool(named[1]))
+        pairs = self._noted(
+            self._values("morpheme", morpheme.extra, self.speller.marked), morpheme.form, form
+        )
+        named = values_in(morpheme.extra, HEADWORD)
+        if self.kept and named and nfc(typed_form(named[0])[0]) in self.kept:
+            return with_values(pairs, HEADWORD, named)
         return pairs
+
+    def _renumbered(self, word: Word) -> tuple[Morpheme, ...]:
+        """Its morphemes, with the new numbers of the entries that they name."""
+        if not (self._numbers and any(values_in(m.extra, HEADWORD) for m in word.morphemes)):
+            return word.morphemes
+        links = (usage.headword and self._homographs.link(usage) for usage in usages(word.morphemes))
+        numbers = (link and self._numbers.get(link[0]) for link in links)
+        return tuple(
+            m._replace(extra=with_values(m.extra, HOMOGRAPH, [str(number)])) if number else m
+            for m, number in zip(word.morphemes, numbers, strict=True)
+        )
 
     def _tree(self, tree: Tree, doubts: set[Doubt]) -> Tree:
         new = tree._replace(tokens=tuple(self._token(token, doubts) for token in tree.tokens))
-        nodes = (node._replace(extra=self._values("node", node.extra, self._value)) for node in tree.nodes)
+        nodes = (
+            node._replace(extra=self._values("node", node.extra, self.speller.marked)) for node in tree.nodes
+        )
         line = partial(words.line, self.speller, old=tree.words, new=new.words)
         return new._replace(
             nodes=tuple(nodes) if any(node.extra for node in tree.nodes) else tree.nodes,
@@ -90,13 +113,13 @@ class Respelling:
 
     def _token(self, token: Token, doubts: set[Doubt]) -> Token:
         if _BOUNDARY.match(token.form) or _BOUNDARY.match(token.form[-1]) or token.form == "Ø":
-            form = self._value(token.form)
+            form = self.speller.marked(token.form)
         else:
             segmented = "".join(values_in(token.extra, "morphemes"))
             new = self._spelled(token.form, tuple(_BOUNDARY.split(segmented)[::2]) if segmented else ())
             form = new.form
             doubts |= new.doubts
-        lemma = form if token.lemma == token.form else self._value(token.lemma)
+        lemma = form if token.lemma == token.form else self.speller.marked(token.lemma)
         return token._replace(
             form=form, lemma=lemma, extra=self._of_word(token.extra, token.form, form, doubts)
         )
@@ -105,7 +128,7 @@ class Respelling:
         """Some tiers hold pieces of the word, and change as those do."""
         if not pairs:
             return ()
-        found = self._noted(self._values("word", pairs, self._value), old, new)
+        found = self._noted(self._values("word", pairs, self.speller.marked), old, new)
         for name in dict(pairs):
             if f"word:{name}" not in self.tiers:
                 continue
@@ -119,7 +142,10 @@ class Respelling:
             elif name in ("cf", "morpheme cf") and _BOUNDARY.search(values[0][1:-1]):
                 found = with_values(found, name, [self._segmented(one, "") for one in values])
             elif name == "before":
-                lines = (_CONTRACTION.sub(lambda one: one[1] + self._value(one[2]), text) for text in values)
+                lines = (
+                    _CONTRACTION.sub(lambda one: one[1] + self.speller.marked(one[2]), text)
+                    for text in values
+                )
                 found = with_values(found, name, [*lines])
         return found
 
@@ -127,13 +153,6 @@ class Respelling:
         parts = _BOUNDARY.split(text)
         parts[::2] = self._spelled(form or text, tuple(parts[::2])).pieces
         return "".join(parts)
-
-    def _value(self, text: str) -> str:
-        if " " in text:
-            return " ".join(map(self._value, text.split(" ")))
-        return (
-            text if text in (MISSING, "Ø") or not any(map(str.isalnum, text)) else self.speller.marked(text)
-        )
 
     def _values(self, holder: Holder, pairs: Attributes, respelled: Callable[[str], str]) -> Attributes:
         return tuple(
@@ -146,7 +165,7 @@ class Respelling:
         def basis(text: str) -> str:
             form, quote, gloss = text.partition(" ‘")
             known = {plain(nfc(old)): plain(new)} | ({} if quote else {nfc(old): new})
-            return nfc(known.get(form) or self._value(form)) + quote + gloss
+            return nfc(known.get(form) or self.speller.marked(form)) + quote + gloss
 
         return tuple((name, basis(one) if name.startswith(GIVEN_FOR) else one) for name, one in pairs)
 

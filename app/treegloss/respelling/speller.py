@@ -13,8 +13,12 @@ from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import category, combining, is_normalized, normalize
 
-from treegloss.glosses.spelling import LETTER_LIKE, uncapitalised
+from treegloss.glosses.notation import MISSING
+from treegloss.glosses.spelling import LETTER_LIKE, is_punctuation, uncapitalised
 from treegloss.respelling.rules import Rule
+
+SILENT = ("", "∅", "Ø", MISSING)
+"""Morphemes that are not written."""
 
 _TIES = "\u035c\u0361"
 _MARKED = re.compile(r"([-=~<*]?)(.+?)([-=~>]?)", re.DOTALL)
@@ -125,7 +129,9 @@ class Speller:
         >>> [Speller([Rule("k", "c", at_start=True)]).marked(form) for form in ("ka-", "-ka", "*ka")]
         ['ca-', '-ka', '*ca']
         """
-        if not (match := _MARKED.fullmatch(text)):
+        if " " in text:
+            return " ".join(map(self.marked, text.split(" ")))
+        if not (match := _MARKED.fullmatch(text)) or match[2] in SILENT or is_punctuation(text):
             return text
         before, form, after = match.groups()
         return before + (self.text(form, before in ("", "*"), not after) or form) + after

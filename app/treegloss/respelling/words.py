@@ -5,12 +5,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from treegloss.glosses.notation import MISSING
 from treegloss.glosses.spelling import is_punctuation
-from treegloss.respelling.speller import Speller, capitalised, composed_like, decomposed, lowered
-
-_SILENT = ("", "∅", "Ø", MISSING)
-"""Morphemes that are not written."""
+from treegloss.respelling.speller import SILENT, Speller, capitalised, composed_like, decomposed, lowered
 
 
 class Doubt(Enum):
@@ -49,7 +45,7 @@ def word(speller: Speller, form: str, pieces: Sequence[str] = (), hosts: Sequenc
     if is_punctuation(form):
         return Respelled(form, tuple(pieces))
     fold = decomposed if speller.match_case else lambda text: lowered(decomposed(text))
-    places = _places(fold(form), [fold(piece) * (piece not in _SILENT) for piece in pieces])
+    places = _places(fold(form), [fold(piece) * (piece not in SILENT) for piece in pieces])
     cuts = {start for start, _ in places or ()}
     shares, doubts = speller.shares(form, cuts), set()
     new = composed_like(form, "".join(shares))
@@ -89,7 +85,7 @@ def _like(piece: str, old: str, new: str) -> str:
 
 
 def _one_by_one(speller: Speller, pieces: Sequence[str]) -> list[str]:
-    written = [at for at, piece in enumerate(pieces) if piece not in _SILENT]
+    written = [at for at, piece in enumerate(pieces) if piece not in SILENT]
     return [
         speller.text(piece, at == written[0], at == written[-1]) if at in written else piece
         for at, piece in enumerate(pieces)

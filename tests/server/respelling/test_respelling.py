@@ -5,13 +5,16 @@ import json
 from html import unescape
 
 import pytest
+from tests.support import lexicon, teams
 from tests.support.changes import keys
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
 from tests.support.tiers import TREES, Manager
 
 from treegloss.formats import Reading, render
+from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.sentence import Sentence
+from treegloss.server.lexicon import entries
 from treegloss.server.transfer import imports
 
 
@@ -91,7 +94,7 @@ def test_later_blind_work_begins_in_the_new_spelling(site, client, make_project,
     meg.accept(meg.next(), phrase(["pot", "top"], "NP"))
     meg.apply(meg.respell("p > t\nt > p"))
     meg.undo(meg.apply(meg.respell("o > u")))
-    users = [one["id"] for one in meg.get("/members")["members"] if one["name"] in ("ann", "bob")]
+    users = [teams.user_id(site, name) for name in ("ann", "bob")]
     meg.call(
         "POST",
         "/batches",
@@ -119,3 +122,54 @@ def test_the_form_respells_one_word_of_one_document(site, client, make_project):
         ({"rules": "a > b", "tiers": ["word:note"]}, "not among those"),
     ):
         assert reason in meg.call("POST", "/respelling/previews", wrong, 422)["message"]
+
+
+def entry(headword, gloss, morph_type="stem", allomorphs=()):
+    return LexicalEntry(headword, 0, morph_type, allomorphs, (Sense((("", gloss),)),), "a note")
+
+
+@pytest.fixture
+def with_lexicon(site, client, make_glossing, access):
+    seed = [
+        named(glossed("xa sa-xa", "fox go-PL"), "xa", "sa", "-xa"),
+        glossed("bah bah-i xo so", "dog dog-ACC one two"),
+    ]
+    project = make_glossing(seed=seed)
+    added = [entry("xa", "fox", allomorphs=("xe",)), entry("sa", "go"), entry("xa", "PL", "suffix")]
+    with (own := access("meg", project)).write() as session:
+        entries.replace(session, own, {}, [*added, entry("bah", "dog"), entry("xux", "unused")])
+    site.jobs.drain(("quick",), ("lexicon",))
+    return Respeller(site, client("meg"), project), project
+
+
+@pytest.mark.both_databases
+def test_entries_change_with_their_morphemes_and_are_told_apart(site, with_lexicon):
+    meg, project = with_lexicon
+    before, ids = lexicon.glosses(site, project), lexicon.ids(site, project)
+    preview = meg.respell("x > s\nh# >")
+    assert "sa → sa1, so → so1, xa → sa2, xo → so2" in preview["details"]
+    change = meg.apply(preview)
+    after = {"ba": ["dog"], "-i": ["ACC"], "sa1": ["go"], "sa2": ["fox"], "-sa": ["PL"], "sus": ["unused"]}
+    after |= {"so1": ["two"], "so2": ["one"]}
+    assert lexicon.glosses(site, project) == after
+    listed = lexicon.listed(site, project)
+    assert [listed[ids[old]].forms for old in ("xa", "bah")] == [("sa", "se"), ("ba", "bah")]
+    assert [meg.hits(number, "morpheme:hn") for number in "12"] == [1, 1]
+    undoing = meg.undo(change)
+    assert (lexicon.glosses(site, project), lexicon.ids(site, project)) == (before, ids)
+    meg.undo(undoing)
+    assert lexicon.glosses(site, project) == after
+
+
+def test_the_lexicon_stays_for_one_document_and_is_not_numbered_from_an_old_preview(
+    site, access, with_lexicon
+):
+    meg, project = with_lexicon
+    preview = meg.respell("u > i")
+    assert preview["can_apply"] and not preview["groups"]
+    with (own := access("meg", project)).write() as session:
+        entries.replace(session, own, {}, [entry("xix", "later")])
+    site.jobs.run((job := meg.call("POST", f"/changes/previews/{preview['id']}/apply"))["id"])
+    assert "other homographs" in meg.get(f"/changes/{job['id']}")["message"]
+    meg.apply(meg.respell("x > z", document=meg.get("/documents")["documents"][0]["id"]))
+    assert lexicon.listed(site, project)[lexicon.ids(site, project)["xa"]].forms == ("xa", "xe", "za")

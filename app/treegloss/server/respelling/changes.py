@@ -11,20 +11,24 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.glosses.lexicon.usage import HEADWORD, HOMOGRAPH
+from treegloss.glosses.spelling import nfc
 from treegloss.respelling import rules
 from treegloss.respelling.analyses import SPELLING, Respelling
 from treegloss.respelling.rules import Rule
-from treegloss.respelling.speller import Speller
+from treegloss.respelling.speller import Speller, decomposed
 from treegloss.respelling.words import Doubt
 from treegloss.server.changes import previews, proposals, subjects
-from treegloss.server.changes.interface import CHANGED, KEPT, Link, Outcome
+from treegloss.server.changes.interface import CHANGED, KEPT, Applying, Link, Outcome
 from treegloss.server.changes.transformation import Transformation
 from treegloss.server.corpus.tables import Item, Revision
-from treegloss.server.platform import Access, Cache, Json, Permission
+from treegloss.server.lexicon import entries, index, rows
+from treegloss.server.platform import Access, Cache, Json, Permission, resources
 from treegloss.server.platform.events import LongText, RowId
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
+from treegloss.server.respelling import lexicon
 from treegloss.server.tiers.changes import within
 from treegloss.server.tiers.declarations import TierId
 from treegloss.tiers.declaration import MAX_TIERS, Tier
@@ -62,6 +66,10 @@ class NewSpelling(BaseModel):
             raise UserError("Give either a word and its new spelling, or rules.")
         return rules.checked([Rule(old, new, *[not self.inside_words] * 2)])
 
+    def speller(self, given: Sequence[Rule]) -> Speller:
+        letters = (self.letters or "").replace(",", " ").split()
+        return Speller(given, letters, self.match_case, self.under_accents, self.within_morphemes)
+
 
 def further_tiers(access: Access) -> list[Tier]:
     """Those that may be written in the language, besides the ones that always are."""
@@ -81,7 +89,10 @@ def completed(access: Access, asked: NewSpelling) -> NewSpelling:
 
 
 def _letters(access: Access) -> str:
-    return ""
+    """Those of the project's alphabet that could be taken apart."""
+    with access.read() as session:
+        alphabet = resources.get(session, access.project.id, rows.ALPHABET) or ""
+    return " ".join(one for one in alphabet.replace("/", " ").split() if len(decomposed(one)) > 1)
 
 
 def preview(access: Access, cache: Cache, asked: NewSpelling) -> proposals.PreviewOut:
@@ -89,7 +100,10 @@ def preview(access: Access, cache: Cache, asked: NewSpelling) -> proposals.Previ
     asked = completed(access, asked)
     if unknown := set(asked.tiers or ()) - {tier.id for tier in further_tiers(access)} - SPELLING:
         raise UserError(f"The tier “{min(unknown)}” is not among those that can be respelled.")
-    params = {"asked": asked.model_dump(), "rules": [rule._asdict() for rule in asked.parsed()]}
+    given = asked.parsed()
+    params: Json = {"asked": asked.model_dump(), "rules": [rule._asdict() for rule in given]}
+    if index.has_lexicon(access.project) and not asked.document:
+        params["lexicon"] = lexicon.outlook(access, asked.speller(given))
     begun = previews.begin(access, cache, KIND, params | within(access, asked.document))
     with access.read() as session:
         return proposals.summary(session, access, begun)
@@ -108,7 +122,9 @@ def asked_before(access: Access, fingerprint: str) -> NewSpelling | None:
 
 
 class Respell(Transformation):
-    """Its parameters are what was ``asked``, the ``rules`` read from that, and perhaps a ``document``."""
+    """Its parameters are what was ``asked``, the ``rules`` read from that, and either a ``document`` or
+    what becomes of the ``lexicon``.
+    """
 
     verdicts: ClassVar = {CHANGED: "Respelled", DOUBTFUL: "To look at", KEPT: "Left as they are"}
     is_thorough = True
@@ -118,14 +134,23 @@ class Respell(Transformation):
         super().__init__(access, params)
         self.asked = NewSpelling.model_construct(**params["asked"])
         self.rules = [Rule(**one) for one in params["rules"]]
-        self._task = task_named(access.project.task)
+        self._task, self._lexicon = task_named(access.project.task), params.get("lexicon")
+        self._plan, self._said = lexicon.Plan({}, {}), ""
 
     @cached_property
     def _respelling(self) -> Respelling:
-        asked = self.asked
-        letters = (asked.letters or "").replace(",", " ").split()
-        speller = Speller(self.rules, letters, asked.match_case, asked.under_accents, asked.within_morphemes)
-        return Respelling(speller, SPELLING | set(asked.tiers or ()))
+        kept = set()
+        if self.document_id:
+            with self.access.read() as session:
+                kept = {
+                    nfc(one.headword) for one in entries.written(session, self.access.project.id).values()
+                }
+        homographs = lexicon.homographs(self._lexicon["homographs"] if self._lexicon else [])
+        return Respelling(self._speller, SPELLING | set(self.asked.tiers or ()), homographs, kept)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return self.asked.speller(self.rules)
 
     @property
     def title(self) -> str:
@@ -149,7 +174,18 @@ class Respell(Transformation):
             "Rules stop at morpheme boundaries.": asked.within_morphemes,
             f"Also on the tiers: {further}": further,
         }
-        return "\n".join(line for line, is_so in lines.items() if is_so)
+        told = lexicon.described(self._speller, self._lexicon) if self._lexicon else []
+        return "\n".join([*(line for line, is_so in lines.items() if is_so), *told])
+
+    @property
+    def cautions(self) -> list[str]:
+        if self.document_id and index.has_lexicon(self.access.project):
+            return ["The lexicon's entries stay as they are. To respell them too, respell the whole project."]
+        return []
+
+    @property
+    def reaches_further(self) -> bool:
+        return bool(self._lexicon and self._lexicon["respelled"])
 
     @property
     def document_id(self) -> int | None:
@@ -175,6 +211,28 @@ class Respell(Transformation):
 
     def draft(self, data: Json) -> Json:
         return self._task.redrafted(data, self.respelled)
+
+    def prepare(self, applying: Applying) -> None:
+        if self._lexicon and not applying.undone:
+            applying.progress("Reading the lexicon", 0.0)
+            self._plan = lexicon.plan(self.access, self._respelling, self._lexicon)
+
+    def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
+        if self._lexicon and applying.undone:
+            restored, edited = entries.undo(session, self.access, applying.undone.id, applying.job.id)
+            self._said = f"Changed {counted(restored, 'entry')} of the lexicon." * bool(restored)
+            self._said += f" Left {counted(edited, 'entry')} that had been edited since." * bool(edited)
+        elif self._lexicon:
+            written = lexicon.write(session, self.access, self._speller, self._plan, applying.job.id)
+            self._said = "The lexicon has the new spelling." * bool(written)
+            if self._plan.numbers and ("morpheme", HEADWORD) in (
+                t.key for t in tiers.declared(self.access.project)
+            ):
+                tiers.add(session, self.access.project.id, [KNOWN["morpheme", HOMOGRAPH]])
+        return set()
+
+    def finish(self, session: Session, applying: Applying) -> Json:
+        return {"more": self._said.strip()} if self._said else {}
 
     def respelled(self, value: Any) -> Any:
         """The very same tree or glossed sentence, if nothing in it changes."""

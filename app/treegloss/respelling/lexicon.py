@@ -1,0 +1,60 @@
+"""Respelling a lexicon's entries, so that each morpheme keeps its own."""
+
+from collections.abc import Iterable, Mapping
+from itertools import count
+
+from more_itertools import map_reduce
+
+from treegloss.glosses.dictionary import MARKS, LexicalEntry
+from treegloss.glosses.lexicon.linking import Linker, homographs, keys
+from treegloss.glosses.lexicon.usage import form_key, usages
+from treegloss.glosses.sentence import Word
+from treegloss.glosses.spelling import nfc
+from treegloss.respelling.speller import Speller
+
+
+def respelled(speller: Speller, entry: LexicalEntry) -> LexicalEntry:
+    """The entry with its headword and allomorphs in the new spelling, as a morpheme's headword gets it."""
+    before, after = MARKS.get(entry.morph_type, ("", ""))
+
+    def form(text: str) -> str:
+        return speller.marked(before + text + after).removeprefix(before).removesuffix(after)
+
+    headword, *allomorphs = forms = [*map(form, (entry.headword, *entry.allomorphs))]
+    if forms == [entry.headword, *entry.allomorphs]:
+        return entry
+    distinct = {nfc(one): one for one in allomorphs if nfc(one) != nfc(headword)}
+    return entry._replace(headword=headword, allomorphs=tuple(distinct.values()))
+
+
+def numbers(speller: Speller, entries: Mapping[int, LexicalEntry]) -> dict[int, int]:
+    """The homograph numbers of the entries that come to share a headword. One that had it keeps its own.
+
+    >>> from treegloss.respelling.rules import Rule
+    >>> numbers(Speller([Rule("x", "s")]), dict(enumerate(map(LexicalEntry, ["xa", "sa", "xi"]))))
+    {1: 1, 0: 2}
+    """
+    found = {}
+    for key, ids in map_reduce(entries, lambda id: homographs(respelled(speller, entries[id]))).items():
+        former = map_reduce(ids, lambda id: homographs(entries[id]))
+        if len(former) > 1:
+            own = {id: entries[id].homograph or 1 for id in former.get(key) or next(iter(former.values()))}
+            free = (number for number in count(1) if number not in own.values())
+            found |= own | dict(zip([id for id in ids if id not in own], free, strict=False))
+    return found
+
+
+def new_allomorphs(
+    old: Linker[int], new: Mapping[int, LexicalEntry], words: Iterable[tuple[Word, Word]]
+) -> dict[int, list[str]]:
+    """The forms that words, before and after, give to their morphemes, and that these ``new`` entries lack.
+
+    A rule for the end of a word, say, changes a stem only where it has no suffix.
+    """
+    found: dict[int, dict[str, str]] = {}
+    for before, after in words:
+        for usage, morpheme in zip(usages(before.morphemes), after.morphemes, strict=True):
+            id, key = (old.link(usage) or [None])[0], form_key(morpheme.form)
+            if id in new and not usage.headword and key not in keys(new[id]):
+                found.setdefault(id, {}).setdefault(key, morpheme.form)
+    return {id: list(forms.values()) for id, forms in found.items()}
