@@ -7,7 +7,6 @@ from html import unescape
 import pytest
 from tests.support import lexicon, teams
 from tests.support.changes import keys
-from tests.support.editor import phrase
 from tests.support.glosses import glossed
 from tests.support.tiers import TREES, Manager
 
@@ -88,10 +87,10 @@ def test_a_swap_reaches_each_draft_and_open_editor_once(site, client, make_gloss
     assert drafted(ann, hers) == glossed("pat-a tap", "paw-PL tap")
 
 
-def test_later_blind_work_begins_in_the_new_spelling(site, client, make_project, editor):
-    meg = Respeller(site, client("meg"), project := make_project(sentences=["pat tap"]))
+def test_later_blind_work_begins_in_the_new_spelling(site, client, make_glossing, editor):
+    meg = Respeller(site, client("meg"), project := make_glossing(sentences=["pat tap"]))
     meg.apply(meg.respell("a > o"))
-    meg.accept(meg.next(), phrase(["pot", "top"], "NP"))
+    meg.accept(meg.next(), glossed("pot top", "one two"))
     meg.apply(meg.respell("p > t\nt > p"))
     meg.undo(meg.apply(meg.respell("o > u")))
     users = [teams.user_id(site, name) for name in ("ann", "bob")]
@@ -100,6 +99,7 @@ def test_later_blind_work_begins_in_the_new_spelling(site, client, make_project,
         "/batches",
         {"name": "Again", "size": 1, "users": users, "people": 2, "share": 100, "again": True},
     )
+    site.jobs.drain()
     assert editor("ann", project).next()["words"] == ["top", "pot"]
 
 
