@@ -1801,6 +1801,52 @@ export interface components {
             name: string;
             query: components["schemas"]["Query"];
         };
+        NewSpelling: {
+            /**
+             * @description One word to respell, in place of rules
+             * @default
+             */
+            word?: string;
+            /** @default  */
+            new_word?: string;
+            /**
+             * @description Whether the word changes inside longer ones too
+             * @default false
+             */
+            inside_words?: boolean;
+            /**
+             * @description One a line, such as ng > ŋ
+             * @default
+             */
+            rules?: string;
+            /**
+             * @description Multigraphs, with spaces between. By default those of the project's alphabet
+             * @default null
+             */
+            letters?: string | null;
+            /**
+             * @description Whether capitals are letters of their own
+             * @default false
+             */
+            match_case?: boolean;
+            /**
+             * @description Whether a rule for a also changes á
+             * @default false
+             */
+            under_accents?: boolean;
+            /**
+             * @description Whether rules stop at morpheme boundaries
+             * @default false
+             */
+            within_morphemes?: boolean;
+            /**
+             * @description Further tiers that are written in the language
+             * @default null
+             */
+            tiers?: string[] | null;
+            /** @default null */
+            document?: number | null;
+        };
         NewTier: {
             /** @enum {string} */
             level: "text" | "sentence" | "word" | "morpheme" | "node";
@@ -4167,6 +4213,7 @@ export interface components {
             "PATCH /releases/{release_id}": components["schemas"]["ReleaseOut"];
             "GET /releases/{release_id}/changes": components["schemas"]["DifferingSentences"];
             "POST /releases/{release_id}/exports": components["schemas"]["ExportState"];
+            "POST /respelling/previews": components["schemas"]["PreviewOut"];
             "GET /review": components["schemas"]["ReviewQueue"];
             "POST /review/identical": components["schemas"]["IdenticalJob"];
             "GET /review/identical/{job_id}": components["schemas"]["IdenticalJob"];
@@ -4402,6 +4449,7 @@ export type NewProject = components['schemas']['NewProject'];
 export type NewReanalysis = components['schemas']['NewReanalysis'];
 export type NewRelease = components['schemas']['NewRelease'];
 export type NewSearch = components['schemas']['NewSearch'];
+export type NewSpelling = components['schemas']['NewSpelling'];
 export type NewTier = components['schemas']['NewTier'];
 export type NewToken = components['schemas']['NewToken'];
 export type Node = components['schemas']['Node'];

@@ -65,7 +65,8 @@ def test_the_line_and_the_headwords_change_and_other_tiers_only_if_asked():
     old = glossed("kan-ka ka", "kill-K kin", translation="kin")
     first = old.words[0]
     stem, suffix = (
-        m._replace(extra=(("cf", cf), ("gls-de", "k"))) for m, cf in zip(first.morphemes, ("*kan", "-ka"))
+        m._replace(extra=(("cf", cf), ("gls-de", "k")))
+        for m, cf in zip(first.morphemes, ("*kan", "-ka"), strict=True)
     )
     first = first._replace(morphemes=(stem, suffix), extra=(("txt-x", "kan"), ("_for:txt-x", "kana")))
     old = old._replace(words=(first, old.words[1], Word.plain("!")), text="kanka—ka!", tiers=(("po", "ka"),))

@@ -160,7 +160,7 @@ class Respelling:
         )
 
     def _noted(self, pairs: Attributes, old: str, new: str) -> Attributes:
-        """What a value was given for is respelled too, so that it is no more and no less stale than it was."""
+        """What a value was given for is respelled too, so that it is no more stale than it was."""
 
         def basis(text: str) -> str:
             form, quote, gloss = text.partition(" ‘")

@@ -71,7 +71,8 @@ def test_a_swap_reaches_each_draft_and_open_editor_once(site, client, make_gloss
     ann.draft(hers, {"sentence": glossed("pat-a tap", "paw-PL tap").to_json(), "blanks": []})
     preview = meg.respell("p > t\nt > p")
     meg.tick(preview, ticks={keys(preview)[2]: False})
-    assert (change := meg.apply(preview))["message"] == "Changed 2 sentences and 1 draft."
+    change = meg.apply(preview)
+    assert change["message"] == "Changed 2 sentences and 1 draft."
     assert bob.accept(his, glossed("tap-a", "tap-PL"), 409, change=his["change"])["code"] == "revised"
 
     def drafted(person, item):

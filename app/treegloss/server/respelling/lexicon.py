@@ -1,4 +1,4 @@
-"""What a respelling does to a project's lexicon. Entries that only the sentences have follow by themselves."""
+"""What a respelling does to the lexicon. Entries that only the sentences have follow by themselves."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -31,7 +31,7 @@ def outlook(access: Access, speller: Speller) -> Json:
 
 
 def _homographs(listed: dict[int, LexicalEntry], numbers: dict[int, int]) -> list[Json]:
-    """Enough of the entries that get a ``number``, and of those like them, to find a morpheme's among them."""
+    """Enough of the entries that get a ``number``, and of those like them, to link a morpheme to one."""
     keys = {form_key(listed[id].headword) for id in numbers}
     return [
         {
