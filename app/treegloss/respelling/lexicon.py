@@ -34,7 +34,7 @@ def numbers(speller: Speller, entries: Mapping[int, LexicalEntry]) -> dict[int, 
     >>> numbers(Speller([Rule("x", "s")]), dict(enumerate(map(LexicalEntry, ["xa", "sa", "xi"]))))
     {1: 1, 0: 2}
     """
-    found = {}
+    found: dict[int, int] = {}
     for key, ids in map_reduce(entries, lambda id: homographs(respelled(speller, entries[id]))).items():
         former = map_reduce(ids, lambda id: homographs(entries[id]))
         if len(former) > 1:
@@ -54,7 +54,7 @@ def new_allomorphs(
     found: dict[int, dict[str, str]] = {}
     for before, after in words:
         for usage, morpheme in zip(usages(before.morphemes), after.morphemes, strict=True):
-            id, key = (old.link(usage) or [None])[0], form_key(morpheme.form)
-            if id in new and not usage.headword and key not in keys(new[id]):
-                found.setdefault(id, {}).setdefault(key, morpheme.form)
+            link, key = None if usage.headword else old.link(usage), form_key(morpheme.form)
+            if link and link[0] in new and key not in keys(new[link[0]]):
+                found.setdefault(link[0], {}).setdefault(key, morpheme.form)
     return {id: list(forms.values()) for id, forms in found.items()}

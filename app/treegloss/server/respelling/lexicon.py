@@ -93,7 +93,7 @@ def _words(session: Session, access: Access) -> Iterator[Word]:
 
     def bare(stored: Json) -> Morpheme:
         extra = tuple((name, value) for name, value in stored.get("extra", ()) if name == HEADWORD)
-        return Morpheme(**stored | {"extra": extra})
+        return Morpheme(**stored)._replace(extra=extra)
 
     found = session.execute(queries.accepted(access.project.id).execution_options(yield_per=500))
     stored = (word for *_, analysis in found for word in analysis["words"] if word.get("morphemes"))
