@@ -70,11 +70,13 @@ def test_the_line_and_the_headwords_change_and_other_tiers_only_if_asked():
     )
     first = first._replace(morphemes=(stem, suffix), extra=(("txt-x", "kan"), ("_for:txt-x", "kana")))
     old = old._replace(words=(first, old.words[1], Word.plain("!")), text="kanka—ka!", tiers=(("po", "ka"),))
+    old = old._replace(meta=(("_for:translation", "kanka—ka! Ko."),))
     new, _ = respelled(old, "#k > c\n! > ǃ", ["sentence:po"])
     assert (new.text, new.tiers, new.translations) == ("canka—ca!", (("po", "ca"),), old.translations)
     assert [m.extra for m in new.words[0].morphemes] == [
         (("cf", cf), ("gls-de", "k")) for cf in ("*can", "-ka")
     ]
+    assert new.meta == (("_for:translation", "canka—kaǃ Co."),)
     assert new.words[0].extra == (("txt-x", "kan"), ("_for:txt-x", "cana"))
 
 

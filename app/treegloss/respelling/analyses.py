@@ -58,8 +58,13 @@ class Respelling:
         return new._replace(
             text=text * (text == sentence.text or text != " ".join(new.forms)),
             tiers=self._values("sentence", sentence.tiers, line),
-            meta=self._values("sentence", sentence.meta, line),
+            meta=self._of_sentence(sentence.meta, line),
         )
+
+    def _of_sentence(self, meta: Attributes, line: Callable[[str], str]) -> Attributes:
+        """A half of a split sentence remembers the line that its translation was given for."""
+        pairs = self._values("sentence", meta, line)
+        return tuple((name, nfc(line(one)) if name.startswith(GIVEN_FOR) else one) for name, one in pairs)
 
     def word(self, word: Word, doubts: set[Doubt]) -> Word:
         if word.punctuation:
@@ -108,7 +113,7 @@ class Respelling:
         line = partial(words.line, self.speller, old=tree.words, new=new.words)
         return new._replace(
             nodes=tuple(nodes) if any(node.extra for node in tree.nodes) else tree.nodes,
-            meta=self._values("sentence", tree.meta, line),
+            meta=self._of_sentence(tree.meta, line),
         )
 
     def _token(self, token: Token, doubts: set[Doubt]) -> Token:
