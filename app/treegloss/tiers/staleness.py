@@ -125,12 +125,26 @@ def _is_joined(one: Standing, was: Standing) -> bool:
     return one.basis != was.basis and " ".join(one.values).startswith(" ".join(was.values) + " ")
 
 
-def stale_names(tiered: Tiered, stored: Any) -> Iterator[str]:
-    """The name of the tier of each stale value in a stored analysis."""
+def _stale(tiered: Tiered, stored: Any) -> Iterator[tuple[Holder, str, str]]:
+    """The kind of part, the part and the tier of each stale value in a stored analysis."""
     for holder in (level for level in tiered.levels if level != "text"):
         for part in tiered.bases(stored, holder):
             names = (name.removeprefix(GIVEN_FOR) for name, _ in part.pairs if name.startswith(GIVEN_FOR))
-            yield from (name for name in names if any(values_in(part.pairs, name)))
+            yield from ((holder, part.ref, name) for name in names if any(values_in(part.pairs, name)))
+
+
+def stale_names(tiered: Tiered, stored: Any) -> Iterator[str]:
+    """The name of the tier of each stale value in a stored analysis."""
+    return (name for _, _, name in _stale(tiered, stored))
+
+
+def without_stale(tiered: Tiered, stored: Any) -> tuple[Any, list[tuple[Holder, str]]]:
+    """A stored analysis without its stale values and its notes, and the keys of their tiers."""
+    analysis = tiered.unnoted(stored)
+    stale = [] if analysis is stored else list(_stale(tiered, stored))
+    for holder, ref, name in stale:
+        analysis = tiered.filled(analysis, Tier(holder, name, ""), {ref: ()})
+    return analysis, [(holder, name) for holder, _, name in stale]
 
 
 def marked(tiered: Tiered, tiers: Iterable[Tier], analysis: Any, earlier: Sequence[Any] = ()) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Literal
 
 from pydantic import Field
@@ -68,7 +69,8 @@ def prepared(
     is_zip = request.separate or part == "each"
     with exports.assembled(collector, format, request, stem, files, is_zip) as export:
         if part == "each":
-            export.enclosures[report.NAME] = report.written(access, release_id)
+            earlier = export.enclosures.get(report.NAME, ())  # FLEx's download has steps under that name.
+            export.enclosures[report.NAME] = chain(earlier, report.written(access, release_id))
         departures.record(access, release.created_at)
         yield export
 

@@ -3,6 +3,7 @@
 from flask import current_app, render_template, request
 
 from treegloss import formats
+from treegloss.formats.glosses import flextext
 from treegloss.formats.trees import conll_arcs
 from treegloss.server.accounts import accounts
 from treegloss.server.adjudication import review_queue
@@ -20,9 +21,10 @@ pages = Pages("transfer")
 @pages.template_global
 def export_choices(access: Access) -> Json:
     """What the menus of any page that offers a download list."""
+    usual = exports.own_format(access) or exports.usual_format(access)
     return {
-        "formats": formats.offered(access.project.task),
-        "usual": (exports.own_format(access) or exports.usual_format(access)).name,
+        "formats": exports.offered_formats(access),
+        "usual": (flextext.PACKAGE if usual is flextext.FORMAT else usual).name,
         "crossings": formats.CROSSINGS,
         "arcs": conll_arcs.ARCS,
         "documents": documents.visible(access, references=True),

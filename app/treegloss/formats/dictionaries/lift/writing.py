@@ -116,8 +116,9 @@ class _Writer:
     def senses(self, element: Element, entry: LexicalEntry) -> None:
         below: dict[Element, list[Element]] = {element: []}
         by_key: dict[str, Element] = {}
-        for number, sense in enumerate(entry.senses):
-            made = self.sense(sense, f"{element.get('guid') or element.get('id')}\n{number}")
+        for sense in entry.senses:
+            # By its gloss, since FLEx would overwrite a sense whose place another has taken.
+            made = self.sense(sense, f"{element.get('guid') or element.get('id')}\n{sense.gloss}")
             below[by_key.get(fields.kept(sense.extra, PARENT), element)].append(made)
             below[made], by_key[fields.key_of(sense.extra, RECORD)] = [], made
         for parent, senses in below.items():

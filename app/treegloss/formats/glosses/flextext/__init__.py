@@ -13,3 +13,5 @@ def recognises(source: Source) -> bool:
 
 
 FORMAT = Format(NAME, "FLEx interlinear", (".flextext",), recognises, read, write, GLOSSES, family=NAME)
+PACKAGE = FORMAT._replace(name="flex", title="FLEx: texts and lexicon", extensions=(".zip",))
+"""The download of a project that FLEx imports whole. ``package`` writes its files."""

@@ -11,7 +11,7 @@ from functools import lru_cache
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.formats.glosses.interlinear.morphs import Style
 from treegloss.glosses.sentence import Attributes
-from treegloss.tiers.declaration import Holder
+from treegloss.tiers.declaration import LANGUAGE, Holder
 
 NAME = "flextext"
 KEY, TEXT_KEY, PARAGRAPH_KEY = "_flextext", "_flextext_text", "_flextext_paragraph"
@@ -59,6 +59,18 @@ def recalled(attributes: Attributes, key: str = KEY) -> Memory:
     """The memory in some attributes, or none if it is unsound. It is cached, so do not change it."""
     memory = _decoded(text) if (text := hidden(attributes, key)) else []
     return memory if isinstance(memory, list) else []
+
+
+def language(attributes: Attributes, role: str, otherwise: str) -> str:
+    """The language in which an element had its item of a role."""
+    own = next((entry.get("lang") for entry in recalled(attributes)[1:] if entry.get("=") == role), None)
+    return own if own and own != UNKNOWN else otherwise
+
+
+def in_languages(attributes: Attributes, prefix: str) -> list[tuple[str, str]]:
+    """The languages and the values of tiers such as ``gls-ru``, but for guesses."""
+    found = ((name.removeprefix(prefix), value) for name, value in attributes if name.startswith(prefix))
+    return [pair for pair in found if LANGUAGE.fullmatch(pair[0]) and not pair[0].endswith("-guess")]
 
 
 def public(attributes: dict[str, str]) -> list[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import re
 import uuid
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
 
@@ -59,7 +59,9 @@ def _described(sentence: Sentence, of_texts: Sequence[str]) -> tuple[Memory, lis
     return memory, values
 
 
-class _Text:
+class Text:
+    """The writer of one text."""
+
     def __init__(self, first: Sentence, described: tuple[Memory, list[Value]], header: Header) -> None:
         (self.memory, self.values), self.header = described, header
         own = self.memory[0] if self.memory else {}
@@ -71,6 +73,7 @@ class _Text:
         self.media = {m.get("location"): m.get("guid", "") for part in self.rest for m in part.iter("media")}
         self.new_media: dict[str, str] = {}
         self.languages = {self.vernacular: True}
+        self.lists_languages = "<" not in own
 
     def items(
         self, level: str, memory: Memory, values: Iterable[Value], inner: str = "", statuses: Attributes = ()
@@ -98,7 +101,7 @@ class _Text:
                 inner = ""
             elif value or entry.get("=") != "words":
                 status = hidden(statuses, entry.get("=", "")) if value else None
-                found.append(self._item(entry | {STATUS: status} if status else entry, value))
+                found.append(self.item(entry | {STATUS: status} if status else entry, value))
         return found
 
     def _entry(self, level: str, where: Slot) -> dict[str, str]:
@@ -125,7 +128,7 @@ class _Text:
         is_other = main and language != main and _TAG.fullmatch(language) and not name.endswith("-guess")
         return (kind, language) if is_other else None
 
-    def _item(self, entry: dict[str, str], value: str) -> str:
+    def item(self, entry: dict[str, str], value: str) -> str:
         content = escaped(value)
         if "<" in entry and "".join(run.text or "" for run in _markup(entry["<"])).strip() == value:
             content = "".join(map(markup.serialised, _markup(entry["<"])))
@@ -148,7 +151,7 @@ class _Text:
         )
         found = self.items("morph", memory, (*values, *kept(shown(cell.extra))), statuses=statuses)
         if cell.at is not None:
-            found.append(self._item({"type": items.POSITION, "lang": self.analysis}, str(cell.at)))
+            found.append(self.item({"type": items.POSITION, "lang": self.analysis}, str(cell.at)))
         return f"{tag('morph', public(own), '>')}{''.join(found)}</morph>"
 
     def word(self, word: Word) -> str:
@@ -208,7 +211,7 @@ class _Text:
             yield " </phrases></paragraph>\n"
         yield "</paragraphs>\n"
         yield from (f"{markup.serialised(part)}\n" for part in self.rest)
-        if not self.memory or "<" not in self.memory[0]:
+        if self.lists_languages:
             languages = (
                 tag("language", [("lang", language), *[("vernacular", "true")] * is_spoken])
                 for language, is_spoken in self.languages.items()
@@ -220,14 +223,14 @@ class _Text:
         yield "</interlinear-text>\n"
 
 
-def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
+def write(sentences: Collection[Sentence], header: Header, text: Callable[..., Text] = Text) -> Iterator[str]:
     own = header.get(items.NAME, {})
     yield markup.DECLARATION + tag("document", public(own.get("document", {"version": "2"})), ">\n")
     of_texts = [tier.name for tier in header.get(TIERS, {}).values() if tier.level == "text"]
     for described, group in groupby(sentences, lambda sentence: _described(sentence, of_texts)):
         first = next(group)
-        yield from _Text(first, described, header).written(chain([first], group))  # noqa: B031
-    yield from (f"{markup.serialised(markup.parse(text))}\n" for text in own.get("empty", ()))
+        yield from text(first, described, header).written(chain([first], group))  # noqa: B031
+    yield from (f"{markup.serialised(markup.parse(empty))}\n" for empty in own.get("empty", ()))
     if not sentences and not own.get("empty"):
         yield "<interlinear-text><paragraphs/></interlinear-text>\n"
     yield "</document>\n"

@@ -66,8 +66,8 @@ class Export:
     guessed: int = 0
     hides_guesses: bool = False
     files: dict[str, Output] = field(default_factory=dict)
-    enclosures: dict[str, Iterable[str]] = field(default_factory=dict)
-    """Further texts in the zip, by their names."""
+    enclosures: dict[str, Iterable[str | bytes]] = field(default_factory=dict)
+    """Further files in the zip, by their names."""
     losses: list[Loss] = field(default_factory=list)
     """What the format cannot hold."""
     omissions: list[Omission] = field(default_factory=list)
@@ -89,7 +89,14 @@ class Export:
 
 def format_named(access: Access, name: str | None, path: str = "") -> Format:
     """The format with this name or else with this path's extension: the project's own, if that fits."""
+    if (name or "").lower() == flextext.PACKAGE.name and access.project.task == formats.GLOSSES:
+        return flextext.PACKAGE
     return formats.format_for(path, name, access.project.task, None if name else own_format(access))
+
+
+def offered_formats(access: Access) -> list[Format]:
+    task = access.project.task
+    return [*[flextext.PACKAGE] * (task == formats.GLOSSES), *formats.offered(task)]
 
 
 def own_format(access: Access) -> Format | None:
@@ -159,6 +166,9 @@ def assembled(
 ) -> Iterator[Export]:
     """One file or a zip of several, each given by its name without an extension, and its rows."""
     count = sum(len(entries) for _, entries in files)
+    package = flex.begin(collector.access, collector.source) if format is flextext.PACKAGE else None
+    if package:
+        format, is_zip = flextext.FORMAT._replace(write=package.flextext), True
     export = Export(stem + (".zip" if is_zip else format.extensions[0]), is_zip, count)
     project = collector.access.project
     rules: Any = task_named(project.task).head_rules(project)
@@ -167,13 +177,15 @@ def assembled(
         for name, entries in files:
             header = _header(collector, entries, export)
             crossings = chosen.options.get("crossings", "raise")
-            values = collector.values(entries)
+            values, found = collector.values(entries), list[Loss]()
             if format.name == flextext.NAME:
-                values = flex.as_texts(collector.access, collector.source, entries, values, export.losses)
+                values = flex.as_texts(collector.access, collector.source, entries, values, found, package)
             declared = tiers.declared(collector.access.project)
-            output = stack.enter_context(Output(values, format, crossings, header, tiers=declared))
+            output = stack.enter_context(Output(values, format, crossings, header, not package, declared))
             export.files[_vacant(name, format, export)] = output
-            _add_losses(export, output, entries, collector.guessed)
+            _add_losses(export, output, entries, collector.guessed, found)
+        if package:
+            export.enclosures |= flex.complete(collector.access, package, _stem(f"{stem}.zip"), export.losses)
         export.guessed = len(collector.guessed)
         yield export
 
@@ -237,8 +249,10 @@ def _written(header: Json) -> Json:
     return header | {flextext.NAME: header.get(flextext.NAME, {}) | {"roles": None}}
 
 
-def _add_losses(export: Export, output: Output, entries: list[ExportRow], guessed: set[int]) -> None:
-    """Add a file's losses. They name sentences as the project does, whether or not the file does."""
+def _add_losses(
+    export: Export, output: Output, entries: list[ExportRow], guessed: set[int], found: list[Loss]
+) -> None:
+    """Add a file's losses, after those ``found`` beforehand. They name sentences as the project does."""
     losses = [loss._replace(names=tuple(entries[at].name for at in loss.sentences)) for loss in output.losses]
     stripped = (entries[at] for loss in output.losses if loss.what == METADATA for at in loss.sentences)
     if output.format.kind == formats.TREES and (
@@ -251,7 +265,7 @@ def _add_losses(export: Export, output: Output, entries: list[ExportRow], guesse
     if shared and output.format.name != flextext.NAME:  # FLEx numbers the sentences of each text from 1.
         losses.append(Loss(f"Sentences share an id, such as {shared[0]}. Some programs refuse that", (), ()))
     known = {loss.what: number for number, loss in enumerate(export.losses)}
-    for loss in losses:
+    for loss in (*found, *losses):
         if loss.what in known:
             old = export.losses[known[loss.what]]
             export.losses[known[loss.what]] = old._replace(names=old.names + loss.names)

@@ -1,20 +1,28 @@
-"""Each document as a text of the FLEx project that the others came from."""
+"""A project's documents as texts for FLEx: alone, or with a lexicon in which it finds their glosses."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from more_itertools import sliced
+from sqlalchemy import select
 
 from treegloss.formats import Loss
-from treegloss.formats.glosses import gloss_sentences
-from treegloss.formats.glosses.flextext import merging
+from treegloss.formats.dictionaries import fields
+from treegloss.formats.dictionaries.lift.reading import RECORD
+from treegloss.formats.glosses import flextext, gloss_sentences
+from treegloss.formats.glosses.flextext import items, merging
 from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
 from treegloss.formats.glosses.flextext.merging import Paragraph
+from treegloss.formats.glosses.flextext.package import STEPS, Package
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.sentence import Sentence
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import Document, Item
+from treegloss.server.lexicon import entries as lexicon
 from treegloss.server.platform import Access
 from treegloss.server.transfer.exports.selections import ExportRow
 from treegloss.server.transfer.exports.sources import BATCH, Source, paragraph
+from treegloss.tiers.cells import has_notes
 from treegloss.wording import counted, enumerated
 
 
@@ -24,25 +32,71 @@ def as_texts(
     entries: Sequence[ExportRow],
     sentences: Iterable[Sentence],
     losses: list[Loss],
+    package: Package | None = None,
 ) -> Iterator[Sentence]:
     """The sentences in texts. One that FLEx cannot merge without deletions is new, as ``losses`` tell."""
-    unsafe, renewed = _unsafe_texts(access, source, entries), {}
+    unsafe, renewed, unfit = _unsafe_texts(access, source, entries), {}, []
     with access.read() as session:
         systems = source.writing_systems(session)
     for entry, sentence in zip(entries, sentences, strict=True):
         document = source.documents[entry.document_id]
         is_list = document.format == gloss_sentences.FORMAT.name
+        has_stops = not hidden(sentence.meta, items.TEXT_KEY) if package else is_list
         title = PurePosixPath(document.name).stem.strip()
         if (own := merging.paragraph_of(sentence.meta)) and own.text in unsafe:
             renewed[own.text] = f"“{hidden(sentence.meta, 'title') or title}”"
             sentence = merging.as_new_text(sentence)
-        yield titled(punctuation_apart(sentence) if is_list else sentence, title, systems)
+        sentence = titled(sentence, title, systems)
+        if not package and _is_glossed_here(sentence):
+            unfit.append(entry.name)
+        sentence = punctuation_apart(sentence) if has_stops else sentence
+        yield package.fitted(sentence, entry.name) if package else sentence
+    if unfit:
+        what = f"For FLEx, choose “{flextext.PACKAGE.title}”. From this file it would drop the new glosses"
+        losses.append(Loss(what, (), tuple(unfit)))
     if renewed:
         names = [*renewed.values()]
         which = enumerated(names if len(names) < 5 else [*names[:3], counted(len(names) - 3, "other text")])
         advice = "To merge, download “Every sentence” of the document that came from FLEx"
         cause = "A merge replaces whole paragraphs, and the file does not have each of them whole and once"
         losses.append(Loss(f"FLEx will import {which} as new, and offer no merge. {cause}. {advice}", (), ()))
+
+
+def _is_glossed_here(sentence: Sentence) -> bool:
+    return any(
+        m.gloss and (has_notes(m.extra) or not hidden(m.extra, items.KEY)) for m in sentence.morphemes()
+    )
+
+
+def begin(access: Access, source: Source) -> Package:
+    with access.read() as session:
+        return Package(source.writing_systems(session))
+
+
+def complete(access: Access, package: Package, stem: str, losses: list[Loss]) -> dict[str, list[str | bytes]]:
+    """The files that go with the texts, by their names. Their lexicon is the project's as it is now."""
+    with access.read() as session:
+        entries = lexicon.listed(session, access.project.id).values()
+        documents = queries.present_documents(access.project.id).filter_by(format=flextext.NAME)
+        ours = select(Item.id).where(Item.document_id.in_(documents.with_only_columns(Document.id)))
+        originals = list(session.scalars(ours.order_by(Item.id)))
+    losses += package.complete(entries, _as_imported(access, originals))
+    if originals and not any(fields.kept(entry.extra, RECORD) for entry in entries):
+        advice = "To avoid that, first import FLEx's own lexicon here, as LIFT"
+        losses.append(
+            Loss(f"In the FLEx project that texts came from, entries will be doubled. {advice}", (), ())
+        )
+    if not package.names_languages:
+        used = f"the texts go to FLEx as {package.vernacular}, and the glosses as {package.language}"
+        losses.append(Loss(f"The project's settings lack a language, so {used}", (), ()))
+    return {"README.txt": [STEPS], f"{stem}.lift": [package.lift({})]}
+
+
+def _as_imported(access: Access, ids: Sequence[int]) -> Iterator[Sentence]:
+    for batch in sliced(ids, BATCH):
+        with access.read() as session:
+            sources = session.scalars(select(Item.source).where(Item.id.in_(batch)).order_by(Item.id)).all()
+        yield from map(Sentence.from_json, sources)
 
 
 def _unsafe_texts(access: Access, source: Source, entries: Sequence[ExportRow]) -> set[str]:

@@ -233,8 +233,7 @@ class Storing:
         )
         session.add_all(self._recordings)
         tiers.add(session, access.project.id, self._intake.tiers)
-        earlier = select(Document.id).filter_by(project_id=access.project.id, is_visible=True).limit(1)
-        is_first = not session.scalar(earlier)
+        is_first = not session.scalar(queries.present_documents(access.project.id).limit(1))
         languages.adopt(session, access.project.id, self._intake.languages, self._intake.tiers, is_first)
         credit = {"user": self._choices.annotator} if self._choices.annotator else {}
 

@@ -1,0 +1,100 @@
+"""The download for FLEx, as a model of its importer takes it."""
+
+import io
+import zipfile
+
+import pytest
+from lxml import etree
+from tests.server.transfer.test_exporting import back, written
+from tests.support import action
+from tests.support.flex import Abort, Flex
+from tests.support.glossed import glossed
+from tests.support.shared import shared
+
+from treegloss.formats.dictionaries import read_dictionary
+from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.spelling import nfc
+from treegloss.server.lexicon import entries
+from treegloss.server.transfer import imports
+from treegloss.server.workspace import annotation
+
+LIFT = """<lift version="0.13"><entry guid="e" order="2"><lexical-unit><form lang="tr"><text>yüz</text></form>
+</lexical-unit><sense id="s"><gloss lang="en"><text>face</text></gloss><gloss lang="de"><text>Gesicht</text>
+</gloss></sense></entry></lift>""".encode()
+TEXT = """<document version="2"><interlinear-text guid="t"><paragraphs><paragraph><phrases><phrase guid="p">
+<words><word guid="w"><item type="txt" lang="tr">yüz</item><morphemes><morph type="stem">
+<item type="txt" lang="tr">yüz</item><item type="cf" lang="tr">yüz</item><item type="hn" lang="tr">2</item>
+<item type="gls" lang="en">face</item><item type="gls" lang="de">Gesicht</item></morph></morphemes>
+<item type="gls" lang="en">a face</item></word></words></phrase></phrases></paragraph></paragraphs>
+</interlinear-text></document>""".encode()
+
+
+def bring(site, access, text, lift, purpose):
+    with access.write() as session:
+        entries.replace(session, access, {}, read_dictionary(lift, "lexicon.lift").entries)
+    imports.load(access, site.cache, io.BytesIO(text), "story.flextext", purpose)
+
+
+def test_marker_text_arrives_with_its_glosses_in_its_languages(site, access, make_glossing):
+    first = glossed("kedi-ler gel-di", "cat-PL come-PST", "Vinieron.", text="Kediler geldi.")
+    first = first._replace(meta=(("genre", "fable"),), tiers=(("tone", "HL"),))
+    languages = {"language": "tr", "gloss_languages": "en", "translation_languages": "es"}
+    meg = access("meg", make_glossing([first, glossed("göz", "eye")], ["su"], name="Cats", **languages))
+    data, export = written(site, meg, "flex", selection="everything")
+    flex = Flex().import_download(data)
+    assert flex.shown("en") == [
+        [[("kedi", "cat"), ("-ler", "PL")], [("gel", "come"), ("-di", "PST")], []],
+        [[("göz", "eye")]],
+        [[]],
+    ]
+    assert [form for form, _ in flex.phrases[0].words] == ["Kediler", "geldi", "."]
+    assert flex.phrases[0].notes == ["Tone: HL", "Genre: fable"]
+    assert (flex.languages, export.name, export.warnings) == ({"tr", "en", "es"}, "Cats.zip", [])
+    assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["README.txt", "Cats.lift", "Cats.flextext"]
+
+    data, export = written(site, meg, "flextext")
+    assert "it would drop the new glosses, in 2 sentences" in export.warnings[0]
+    with pytest.raises(Abort):
+        Flex().import_texts(data)
+
+
+@pytest.mark.parametrize("is_confirmed", [False, True], ids=["stale", "word gloss confirmed"])
+def test_a_reglossed_morpheme_replaces_the_old_analysis(site, access, make_glossing, is_confirmed):
+    flex = Flex()
+    flex.import_lift(LIFT)
+    flex.import_texts(TEXT.replace("yüz".encode(), "yu\u0308z".encode()))
+    meg = access("meg", make_glossing())
+    bring(site, meg, TEXT, LIFT, "glosses")
+    item = annotation.open_item(meg, site.models, annotation.lease_next(meg))
+    (word,) = (old := back(site, meg, selection="everything")[0]).words
+    word = word._replace(morphemes=(word.morphemes[0].labelled("gloss", "swim"),))
+    word = word._replace(extra=(*word.extra, *[("_for:word gloss", "yüz ‘swim’")] * is_confirmed))
+    new = old._replace(words=(word,)).to_json()
+    annotation.accept(
+        meg, site.models, item.id, annotation.Accept(**action(), base=None, analysis=new, next=False)
+    )
+    data, export = written(site, meg, "flex")
+    flex.import_download(data)
+    assert (flex.shown("en"), flex.shown("de")) == ([[[("yüz", "swim")]]], [[[("yüz", "")]]])
+    assert flex.phrases[0].words[0][1].glosses == {"en": "a face (2)" if is_confirmed else "swim"}
+    assert export.warnings[0].startswith("Stale values are left out (")
+    assert len(export.warnings) == 1 + is_confirmed
+
+
+@pytest.mark.parametrize(
+    ("name", "lexicon", "language"),
+    [("apalai.flextext", "apalai.lift", "en"), ("zilo_test.flextext", None, "ru")],
+)
+def test_a_sample_arrives_in_an_empty_flex_project(site, access, make_glossing, name, lexicon, language):
+    meg = access("meg", make_glossing())
+    lift = shared(f"formats/lift/{lexicon}").read_bytes() if lexicon else LIFT
+    bring(site, meg, shared(f"formats/flextext/{name}").read_bytes(), lift, "finished")
+    data = written(site, meg, "flex")[0]
+    shown = Flex().import_download(data).shown(language)
+    assert [[[gloss.strip("-=") for _, gloss in word] for word in words] for words in shown] == [
+        [[nfc(m.gloss) for m in word.morphemes] for word in Sentence.confirmed(one).words]
+        for one in back(site, meg)
+    ]
+    files = zipfile.ZipFile(io.BytesIO(data))
+    schema = etree.RelaxNG(etree.parse(shared("formats/lift/lift-0.13.rng")))
+    schema.assertValid(etree.fromstring(files.read(files.namelist()[1])))
