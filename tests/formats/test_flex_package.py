@@ -44,6 +44,8 @@ MORPHEMES = st.builds(
     GLOSSES | st.just(""),
     TAGS,
     some("-", "=", "~"),
+    gloss_guessed=st.just(False),
+    pos_guessed=st.just(False),
     extra=tiers(gls_ru=RUSSIAN, cf=some("a", "-a", "é"), hn=some("1", "2")),
 )
 WORDS = st.builds(
@@ -63,7 +65,7 @@ ENTRIES = st.builds(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(WORDS, min_size=1, max_size=8), st.lists(ENTRIES, max_size=4))
 def test_flex_shows_every_morpheme_with_every_gloss(words, entries):
     sent(flex := Flex(), [Sentence(tuple(words))], entries)

@@ -12,7 +12,6 @@ from tests.support.glossed import glossed
 from tests.support.shared import shared
 
 from treegloss.formats.dictionaries import read_dictionary
-from treegloss.glosses.sentence import Sentence
 from treegloss.glosses.spelling import nfc
 from treegloss.server.lexicon import entries
 from treegloss.server.transfer import imports
@@ -63,8 +62,8 @@ def test_a_reglossed_morpheme_replaces_the_old_analysis(site, access, make_gloss
     flex = Flex()
     flex.import_lift(LIFT)
     flex.import_texts(TEXT.replace("yüz".encode(), "yu\u0308z".encode()))
-    meg = access("meg", make_glossing())
-    bring(site, meg, TEXT, LIFT, "glosses")
+    bring(site, access("meg", project := make_glossing()), TEXT, LIFT, "glosses")
+    meg = access("meg", project)
     item = annotation.open_item(meg, site.models, annotation.lease_next(meg))
     (word,) = (old := back(site, meg, selection="everything")[0]).words
     word = word._replace(morphemes=(word.morphemes[0].labelled("gloss", "swim"),))
@@ -92,7 +91,7 @@ def test_a_sample_arrives_in_an_empty_flex_project(site, access, make_glossing, 
     data = written(site, meg, "flex")[0]
     shown = Flex().import_download(data).shown(language)
     assert [[[gloss.strip("-=") for _, gloss in word] for word in words] for words in shown] == [
-        [[nfc(m.gloss) for m in word.morphemes] for word in Sentence.confirmed(one).words]
+        [[nfc(m.gloss) for m in word.morphemes] for word in one.confirmed().words]
         for one in back(site, meg)
     ]
     files = zipfile.ZipFile(io.BytesIO(data))

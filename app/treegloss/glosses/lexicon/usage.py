@@ -8,6 +8,7 @@ from typing import NamedTuple
 from treegloss.glosses.dictionary import unmarked
 from treegloss.glosses.sentence import CLITIC, INFIX, Attributes, Morpheme, Sentence
 from treegloss.glosses.spelling import is_grammatical, nfc, straightened, uncapitalised
+from treegloss.tiers.cells import GIVEN_FOR
 
 HEADWORD, HOMOGRAPH, GLOSS_IN = "cf", "hn", "gls-"
 """The tiers by which a morpheme names its entry, and how those of further gloss languages begin."""
@@ -97,7 +98,7 @@ def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
 
 
 def usages(morphemes: Sequence[Morpheme]) -> list[Usage]:
-    """That of each morpheme of a word. Guesses are left out."""
+    """That of each morpheme of a word. Guesses, and further glosses that are stale, are left out."""
     found = []
     for morpheme, (morph_type, is_sure) in zip(morphemes, morph_types(morphemes), strict=True):
         extra = {name: nfc(value.strip()) for name, value in morpheme.extra if name[:1] != "_"}
@@ -106,6 +107,7 @@ def usages(morphemes: Sequence[Morpheme]) -> list[Usage]:
             (name.removeprefix(GLOSS_IN), value)
             for name, value in extra.items()
             if name.startswith(GLOSS_IN) and value and not name.endswith("-guess")
+            if GIVEN_FOR + name not in dict(morpheme.extra)
         )
         homograph = int(number) if headword and number.isdecimal() and len(number) < 6 else 0
         gloss, pos = nfc(morpheme.known("gloss")), nfc(morpheme.known("pos"))
