@@ -17,7 +17,7 @@ from treegloss.numerics.tallies import ranked
 
 (
     ONE, UNKNOWN, FAMILIARITY, LENGTH, CAPITAL, TRANSLATED,  # of the morpheme
-    OTHER, SEEN, SHARE, LISTED, NEARBY, ONLY_NEARBY, RECASED, COPY, ALIKE, ALIKE_SHARE, OPEN,  # of the source
+    OTHER, SEEN, SHARE, _UNUSED, NEARBY, ONLY_NEARBY, RECASED, COPY, ALIKE, ALIKE_SHARE, OPEN,  # of the source
     WORD, INFLECTED, MATCH, EXACT, CLAIMED, DISTANCE, COMMON, RARE, SPELLING,  # of the translation
     AFTER_ANCHOR, BEFORE_ANCHOR,  # its nearness there to what the neighbouring words mean
     FREQUENCY, SPREAD, GRAMMATICAL, NAME, NEW, LABEL_LENGTH, WITH_GLOSS, INVENTED,  # of the label
@@ -25,7 +25,7 @@ from treegloss.numerics.tallies import ranked
 ) = range(2, 42)  # fmt: skip
 
 PRIORS = {
-    OTHER: 1.5, SEEN: 2.5, SHARE: 2.5, LISTED: 4.5, NEARBY: 3, ONLY_NEARBY: 5, RECASED: 4.5, COPY: -1.5,
+    OTHER: 1.5, SEEN: 2.5, SHARE: 2.5, NEARBY: 3, ONLY_NEARBY: 5, RECASED: 4.5, COPY: -1.5,
     ALIKE: 2, OPEN: -0.5, MATCH: 1.5, CLAIMED: -2, DISTANCE: -1.5, COMMON: -1.5, SPELLING: 3, WITH_GLOSS: 3,
     INVENTED: -1.5, INFLECTED: 1.5, WORD: 0.5, AFTER_ANCHOR: 0.5, BEFORE_ANCHOR: 0.5, LATELY: 0.5,
 }  # fmt: skip
@@ -115,9 +115,6 @@ class Candidates:
             row = self.row(label)
             row[SEEN], row[SHARE] = 1, count / total
         plain = uncapitalised(form)
-        listed = self.labels.listed.rows
-        for label in sorted(listed.get(form) or listed.get(plain, {}))[:_MOST] if listed else ():
-            self.row(label)[LISTED] = 1
         if total < RARE_COUNT:
             recased = self.labels.by_form[plain if plain != form else form[:1].upper() + form[1:]]
             for label, count in ranked(recased, _MOST) if recased is not seen else ():
@@ -250,7 +247,7 @@ class GlossCandidates(Candidates):
                     start = 2 * shared_start(plain, folded(form)) / (len(plain) + len(form))
                     forms[other] = (2 * resemblance(form, other) + start) / 3
         for other, closeness in ranked(forms, 6):
-            glosses = self.labels.by_form[other] or self.labels.listed[other]
+            glosses = self.labels.by_form[other]
             for gloss, count in ranked(glosses, 2):
                 if is_punctuation(gloss):  # A placeholder such as ??? tells nothing of other forms.
                     continue

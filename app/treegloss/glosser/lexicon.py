@@ -1,13 +1,13 @@
 """Counts of what has been confirmed: morphemes with their labels, and words with their segmentations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal
 
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.morphology import Morphology
 from treegloss.glosser.translations import parts
-from treegloss.glosser.wordlist import MARKS, Listing
+from treegloss.glosser.wordlist import Listing, WordList
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, LabelTier
 from treegloss.glosses.spelling import (
     APOSTROPHES,
@@ -24,6 +24,7 @@ from treegloss.numerics.tallies import Tally, add, ranked
 GLOSS_STEM = 4
 _ALIKE = 24  # letters of a form are enough to find those like it
 _LONGEST = 60  # letters of a word in which known forms are looked for
+_REPEATED = 0.8
 _APOSTROPHES = frozenset(APOSTROPHES)
 
 
@@ -41,8 +42,6 @@ class Labels:
 
     def __init__(self) -> None:
         self.by_form: Tally[str, str] = Tally()
-        self.listed: Tally[str, str] = Tally()
-        """The labels of each form in the word list."""
         self.tokens: dict[str, int] = {}
         self.types: dict[str, int] = {}
         """The number of different forms that have each label."""
@@ -58,7 +57,7 @@ class Labels:
         return new
 
     def likeliest(self, form: str) -> str:
-        counts = self.by_form[form] or self.listed[form]
+        counts = self.by_form[form]
         return ranked(counts, 1)[0][0] if len(counts) > 1 else next(iter(counts), "")
 
 
@@ -77,8 +76,7 @@ class Lexicon:
         self.spellings: Tally[str, str] = Tally()
         """The morphemes and words that have apostrophes, by their ``straightened`` form in lower case."""
         self.morphology = Morphology()
-        self.word_list: list[Listing] = []
-        self._listed: dict[str, list[Entry]] = {}
+        self.word_list = WordList()
 
     def count(self, example: TrainingExample, change: int) -> None:
         self.count_morphemes(example, change)
@@ -122,28 +120,15 @@ class Lexicon:
         if new := self.words.add(word, segmentation, change):
             self.morphology.count(word, segmentation, new)
 
-    def set_word_list(self, listings: Iterable[Listing]) -> None:
-        self._count_word_list(-1)
-        self.word_list = list(listings)
-        self._listed = {}
-        for one in self.word_list:
-            for marked in one.forms:
-                if form := marked.strip(MARKS):
-                    self._listed.setdefault(form, []).append(Entry(marked, one.gloss, one.pos, note=one.note))
-        self._count_word_list(1)
-
-    def _count_word_list(self, change: int) -> None:
-        for form, entries in self._listed.items():
-            for entry in entries:
-                self.morphology.count_listed(entry.form, change)
-                self._count_spelling(form, change)
-                if entry.gloss and self.tiers["gloss"].listed.add(form, entry.gloss, change):
-                    self._index(form, entry.gloss, change)
-                if entry.pos:
-                    self.tiers["pos"].listed.add(form, entry.pos, change)
-
     def has(self, tier: LabelTier) -> bool:
-        return bool(self.tiers[tier].tokens or self.tiers[tier].listed.rows)
+        return bool(self.tiers[tier].tokens) or self.word_list.has[tier]
+
+    @property
+    def repeats_corpus(self) -> bool:
+        """Whether the word list has nearly every gloss of the corpus, as one that was made from it has."""
+        pairs = [(form, gloss) for form, row in self.tiers["gloss"].by_form.rows.items() for gloss in row]
+        listed = sum(gloss in self.word_list.labels(form, "gloss") for form, gloss in pairs)
+        return listed >= _REPEATED * len(pairs)
 
     def usual_apostrophes(self, form: str) -> str:
         """A word or morpheme with each apostrophe as the longest known form around it has it.
@@ -174,19 +159,24 @@ class Lexicon:
     def spelled(self, form: str) -> str:
         """The form under which a morpheme is known: itself, with other apostrophes, or with no capital."""
         form = self.usual_apostrophes(nfc(form))
-        if form in self.pairs.rows or form in self._listed:
+        if form in self.pairs.rows or form in self.word_list.by_form:
             return form
         return self.usual_apostrophes(uncapitalised(form))
 
+    def seen(self, form: str, tier: LabelTier = "gloss") -> Mapping[str, int]:
+        """The counts of the labels that a morpheme has had in the corpus."""
+        form, rows = self.usual_apostrophes(nfc(form)), self.tiers[tier].by_form
+        return rows[form if form in self.pairs.rows else self.usual_apostrophes(uncapitalised(form))]
+
     def labels(self, form: str, tier: LabelTier = "gloss") -> list[tuple[str, int]]:
         """A morpheme's labels, the most frequent first, and then those that are only listed."""
-        form, labels = self.spelled(form), self.tiers[tier]
-        return ranked(dict.fromkeys(labels.listed[form], 0) | dict(labels.by_form[form]))
+        form = self.spelled(form)
+        return ranked(dict.fromkeys(self.word_list.labels(form, tier), 0) | dict(self.seen(form, tier)))
 
     def analyses(self, form: str) -> list[Entry]:
         form = self.spelled(form)
         seen = {pair: count for pair, count in self.pairs[form].items() if any(pair)}
-        notes = {(entry.gloss, entry.pos): entry.note for entry in self._listed.get(form, ())}
+        notes = {(entry.gloss, entry.pos): entry.note for entry in self.word_list.senses(form)}
         counts = dict.fromkeys(notes, 0) | seen
         return [
             Entry(form, gloss, tag, count, notes.get((gloss, tag), ""))
@@ -194,7 +184,9 @@ class Lexicon:
         ]
 
     def entries(self) -> list[Entry]:
-        forms = sorted(self.pairs.rows.keys() | self._listed.keys(), key=lambda form: (folded(form), form))
+        forms = sorted(
+            self.pairs.rows.keys() | self.word_list.by_form.keys(), key=lambda form: (folded(form), form)
+        )
         return [entry for form in forms for entry in self.analyses(form)]
 
     def segmentations(self, word: str) -> list[tuple[str, int]]:
@@ -211,9 +203,9 @@ class Lexicon:
         counts: Mapping[str, int]
         if tier == "form":
             seen = {form: sum(row.values()) for form, row in self.pairs.rows.items()}
-            counts = dict.fromkeys(self._listed, 0) | seen
+            counts = dict.fromkeys(self.word_list.by_form, 0) | seen
         else:
-            listed = (label for row in self.tiers[tier].listed.rows.values() for label in row)
+            listed = filter(None, (getattr(listing, tier) for listing in self.word_list.listings))
             counts = dict.fromkeys(listed, 0) | self.tiers[tier].tokens
         start = folded(prefix)
         return ranked(
@@ -226,7 +218,7 @@ class Lexicon:
             "words": self.words.triples(),
             "translated": sorted(self.translated.items()),
             "endings": self.endings.triples(),
-            "word_list": self.word_list,
+            "word_list": self.word_list.listings,
         }
 
     @classmethod
@@ -239,5 +231,5 @@ class Lexicon:
         for old, new, count in data["endings"]:
             self.endings.add(old, new, count)
         self.translated = dict(data["translated"])
-        self.set_word_list(map(Listing.from_json, data["word_list"]))
+        self.word_list = WordList(map(Listing.from_json, data["word_list"]))
         return self

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from treegloss.errors import UserError
+from treegloss.glosser.advisers import Adviser
 from treegloss.glosser.examples import Archive, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
@@ -16,7 +17,7 @@ from treegloss.glosser.scorer import Exercise, Question, Scorer
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.suggesting import alternatives, segmented_example, suggest
 from treegloss.glosser.taggers import TAGGERS
-from treegloss.glosser.wordlist import listings
+from treegloss.glosser.wordlist import WordList, listings
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.notation import parse, with_labels
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence, Word
@@ -56,6 +57,9 @@ class Glosser:
         self.taggers = {
             tier: TAGGERS[self.model](tier, self.lexicon, arrays.get(tier)) for tier in LABEL_TIERS
         }
+        self.advisers = {
+            tier: Adviser(tier, self.lexicon, arrays.get(f"{tier}_adviser")) for tier in LABEL_TIERS
+        }
         self.segmenter = Segmenter(self.lexicon, arrays.get(SEGMENTER))
         self._trained, self._changes, self._morphemes = state.get("sizes", (0, 0, 0))
 
@@ -87,19 +91,20 @@ class Glosser:
     ) -> None:
         budgets = {
             "gloss": _BUDGET,
-            "pos": _BUDGET // (3 if self.lexicon.has("gloss") else 1),
+            "pos": _BUDGET // (3 if self.lexicon.tiers["gloss"].tokens else 1),
             SEGMENTER: _BUDGET // 6,
         }
         early: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
         late: dict[Scorer, list[tuple[Question, Sequence[str], Exercise]]] = {scorer: [] for scorer in early}
-        morphemes = 0
+        # Labels that were copied from these sentences would seem to be always right.
+        morphemes, written = 0, not self.lexicon.repeats_corpus
         for done, (key, example) in enumerate(examples):
             if done % 200 == 0:
                 progress("Weighing the evidence", done / len(examples))
             parts = [part for part, budget in budgets.items() if morphemes < budget]
             morphemes += len(example.forms)
             example.recent = self.archive.before(key) if done % 3 == 0 else ()
-            for scorer, question, gold in self._ask(example, done % 2 == 1, parts):
+            for scorer, question, gold in self._ask(example, done % 2 == 1, parts, written):
                 exercise = scorer.exercise(question, gold)
                 if done % 10 == 4:
                     late[scorer].append((question, gold, exercise))
@@ -110,7 +115,9 @@ class Glosser:
             scorer.fit(early.pop(scorer), late.pop(scorer), random)
 
     def _scorers(self) -> dict[str, Scorer]:
-        return {tier: self.taggers[tier].scorer for tier in LABEL_TIERS} | {SEGMENTER: self.segmenter.scorer}
+        taggers: dict[str, Scorer] = {tier: self.taggers[tier].scorer for tier in LABEL_TIERS}
+        advisers = {f"{tier}_adviser": self.advisers[tier].scorer for tier in LABEL_TIERS}
+        return taggers | {SEGMENTER: self.segmenter.scorer} | advisers
 
     def _count(self, example: TrainingExample, change: int, parts: Collection[str] = PARTS) -> None:
         """Change at least the counts that these parts of the model read."""
@@ -127,15 +134,18 @@ class Glosser:
         self._count(example, 1)
         self._morphemes += len(example.forms)
         for tier, tagger in self.taggers.items():
-            tagger.scorer.make_room(self._morphemes if self.lexicon.has(tier) else 0)
+            tagger.scorer.make_room(self._morphemes if tagger.labels.tokens else 0)
         self.segmenter.scorer.make_room(self._morphemes // 8)
         return example
 
-    def _ask(self, example: TrainingExample, in_order: bool, parts: Collection[str]) -> Iterator[Asked]:
+    def _ask(
+        self, example: TrainingExample, in_order: bool, parts: Collection[str], written: bool | None
+    ) -> Iterator[Asked]:
         """The questions that a learned example poses. It is left out of all counts while they are yielded, so
         that the models meet its rare morphemes as they will meet new ones.
 
         ``in_order`` shows each morpheme the labels before it, as when an annotator goes through the sentence.
+        ``written`` is for ``Adviser.question``; with None the advisers are not asked.
         """
         self._count(example, -1, parts)
         try:
@@ -146,6 +156,10 @@ class Glosser:
                     question := tagger.question(example, example.labels["gloss"], nearby, False)
                 ):
                     yield tagger.scorer, question, gold
+                if any(gold) and written is not None:
+                    adviser = self.advisers[tier]
+                    if question := adviser.question(example, example.labels["gloss"], True, written):
+                        yield adviser.scorer, question, gold
             cuts = [token.segmentation or "" for token in example.tokens]
             if SEGMENTER in parts and any(cuts):
                 positions = [position for position, cut in enumerate(cuts) if cut]
@@ -167,15 +181,19 @@ class Glosser:
                 examples.append(self.archive[self.archive.keys[int(share * (len(self) - 1))]])
                 morphemes += len(examples[-1].forms)
         exercises: dict[Scorer, list[Exercise]] = {}
-        main = "gloss" if self.lexicon.has("gloss") else "pos"
+        main = "gloss" if self.lexicon.tiers["gloss"].tokens else "pos"
         for number, example in enumerate(examples):
             parts = PARTS if number < 2 else (main,)
-            for scorer, question, gold in self._ask(example, random.random() < 0.5, parts):
+            # The advisers rehearse nothing, since the list may have been made from earlier sentences.
+            for scorer, question, gold in self._ask(
+                example, random.random() < 0.5, parts, None if number else True
+            ):
                 if not number:
                     scorer.calibrate(question, gold)
                 exercises.setdefault(scorer, []).append(scorer.exercise(question, gold))
-        for scorer, some in exercises.items():
-            scorer.practise(Exercise.joined(some), random)
+        for scorer in self._scorers().values():
+            if scorer in exercises:
+                scorer.practise(Exercise.joined(exercises[scorer]), random)
 
     def forget(self, key: int) -> None:
         """Take back a sentence's counts, if it is known. Its trace in the weights goes at the next refit."""
@@ -195,7 +213,7 @@ class Glosser:
             yield
 
     def set_word_list(self, entries: Iterable[Entry | LexicalEntry]) -> None:
-        self.lexicon.set_word_list(listings(entries))
+        self.lexicon.word_list = WordList(listings(entries))
 
     def __contains__(self, key: int) -> bool:
         return key in self.archive
@@ -213,13 +231,22 @@ class Glosser:
 
         Without a ``text``, the sentence is taken to be the annotator's next, and recent choices weigh more.
         """
-        return suggest(sentence, self.segmenter, self.taggers, text, () if text else self.archive.before())
+        return suggest(
+            sentence, self.segmenter, self.taggers, self.advisers, text, () if text else self.archive.before()
+        )
 
     def held_out(self, key: int, sentence: Sentence) -> Suggestion:
         """A suggestion for the morphemes of the sentence learned under this key, without its counts."""
         self._count(example := self.archive[key], -1)
         try:
-            return suggest(sentence.unglossed(), self.segmenter, self.taggers, None, self.archive.before(key))
+            return suggest(
+                sentence.unglossed(),
+                self.segmenter,
+                self.taggers,
+                self.advisers,
+                None,
+                self.archive.before(key),
+            )
         finally:
             self._count(example, 1)
 

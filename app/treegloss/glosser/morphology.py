@@ -12,20 +12,21 @@ from math import log
 from typing import NamedTuple
 
 from treegloss.glosser.alignment import align
+from treegloss.glosser.wordlist import WordList, skeleton
 from treegloss.glosses.notation import parse, segmented, surface, with_infixes
 from treegloss.glosses.sentence import AFFIX, INFIX, MAX_MORPHEMES, Morpheme
-from treegloss.glosses.spelling import folded
 from treegloss.numerics.tallies import Tally, add, ranked
 
 MAX_LETTERS = 60
 """The length of the longest word that is searched."""
 START, END, NEW = "^ ", "$ ", "? "
-ATTESTED, GUESSED, UNSEEN = range(3)
-"""How a piece stands to its unit: seen so, a variant not seen yet, or a new stem."""
+ATTESTED, GUESSED, UNSEEN, LISTED = range(4)
+"""How a piece stands to its unit: seen so, a variant not seen yet, a new stem, or one of the word list."""
 
 _BEAM, _MARGIN = 6, 10.0
 _NEW_STEMS = 2  # Only the best paths may go on with a new stem.
 _MARKS = "-=~"
+_LISTED_SHARE, _RESPELLED = 0.3, 0.1
 
 
 class Step(NamedTuple):
@@ -67,15 +68,6 @@ def _units(word: str, segmentation: str) -> tuple[tuple[str, str, str], ...]:
     return tuple(zip(map(segmented, groups), align(lowered(word), forms), forms, strict=True))
 
 
-@lru_cache(maxsize=2**16)
-def _skeleton(text: str) -> str:
-    """The text without accents, apostrophes and doubled letters, which transcriptions vary in."""
-    letters = [letter for letter in folded(text) if letter.isalnum()]
-    return "".join(
-        letter for letter, before in zip(letters, ["", *letters], strict=False) if letter != before
-    )
-
-
 def _bare(unit: str) -> str:
     return unit[1:] if unit[:1] in _MARKS else unit
 
@@ -115,26 +107,12 @@ class Morphology:
             if morpheme.boundary == INFIX and morpheme.form:
                 self.infixes.add(morpheme.form, morpheme.at, change)
 
-    def count_listed(self, form: str, change: int) -> None:
-        """Count a form of the word list. Marks at its ends tell on which side it attaches."""
-        letters = form.strip("-=~<>")
-        if form[0] == "<":
-            self.infixes.add(letters, 1, change)
-            return
-        bare = segmented([Morpheme(letters)])
-        self._count_unit(bare, lowered(letters), lowered(letters), change)
-        if form[0] in _MARKS:
-            self.marks.add(bare, form[0], change)
-        for a, b in ((NEW if form[0] in _MARKS else START, bare), (bare, NEW if form[-1] in _MARKS else END)):
-            self.following.add(a, b, change)
-            add(self.totals, a, change)
-
     def _count_unit(self, bare: str, piece: str, form: str, change: int) -> None:
         self.size += change
         self.pieces.add(piece, bare, change)
         if new := add(self.units, bare, change):
-            skeleton = _skeleton(form)
-            for variant in (skeleton, skeleton[:-1]) if len(skeleton) > 2 else (skeleton,):
+            key = skeleton(form)
+            for variant in (key, key[:-1]) if len(key) > 2 else (key,):
                 self.variants.add(variant, bare, new)
             for first, second in zip(f" {form}", f"{form} ", strict=True):
                 add(self.letters, first, new)
@@ -169,9 +147,29 @@ class Morphology:
         edges = [
             (Step(unit, piece, ATTESTED), log(n / (self.units[unit] + 0.3))) for unit, n in ranked(seen, 6)
         ]
-        if len(piece) > 1 and (variants := self.variants[_skeleton(piece)]):
+        if len(piece) > 1 and (variants := self.variants[skeleton(piece)]):
             unseen = {unit: self.units[unit] for unit in variants if unit not in seen}
             edges += [(Step(unit, piece, GUESSED), log(0.1 / (n + 1))) for unit, n in ranked(unseen, 3)]
+        return edges
+
+    def _listed(
+        self, piece: str, is_first: bool, is_last: bool, word_list: WordList
+    ) -> list[tuple[Step, float]]:
+        """The listed forms that a piece may stand for, where the corpus lacks them.
+
+        They share part of the probability of a new stem, so a long list makes none of them likelier than it is.
+        """
+        edges = []
+        for form in word_list.by_skeleton.get(skeleton(piece), ())[:_BEAM]:
+            unit, is_same = segmented([Morpheme(form)]), lowered(form) == piece
+            if unit in self.units or not (is_same or len(piece) > 2):
+                continue
+            for marked in dict.fromkeys(marked for marked, _ in word_list.by_form[form]):
+                before, after = marked[0] in _MARKS, marked[-1] in _MARKS
+                if not (marked[0] == "<" or (before and is_first) or (after and is_last)):
+                    size = word_list.affixes if before or after else len(word_list.by_form)
+                    share = _LISTED_SHARE / size * (1 if is_same else _RESPELLED)
+                    edges.append((Step(marked[0] * before + unit, piece, LISTED), log(share)))
         return edges
 
     def _infixed(self, piece: str) -> list[tuple[str, Step, float]]:
@@ -187,10 +185,10 @@ class Morphology:
                             found.append((host, Step(unit, piece, GUESSED), log(0.1)))
         return found
 
-    def search(self, word: str, limit: int) -> list[Path]:
+    def search(self, word: str, limit: int, word_list: WordList | None = None) -> list[Path]:
         """The best segmentations, by a beam search from left to right."""
         letters = lowered(word)
-        if len(word) > MAX_LETTERS or not self.size:
+        if len(word) > MAX_LETTERS or not (self.size or word_list):
             return [whole(word)]
         begin, reach, end = self._spellings(letters)
         transitions: dict[tuple[str, str], float] = {}
@@ -213,6 +211,12 @@ class Morphology:
                     out += [
                         (s + transition(last, unit) + emission, unit, (*steps, step))
                         for s, last, steps in beam
+                    ]
+                for step, emission in (
+                    self._listed(piece, not at, stop == len(word), word_list) if word_list else ()
+                ):
+                    out += [
+                        (s + transition(last, NEW) + emission, NEW, (*steps, step)) for s, last, steps in beam
                     ]
                 if piece == "-" and at:  # A hyphen in the text is a boundary that is written.
                     out += [(s - 1, last, steps) for s, last, steps in beam]
@@ -249,7 +253,7 @@ class Morphology:
 
     def _marked(self, step: Step, position: int) -> Step:
         unit = segmented([Morpheme(step.unit)]) if step.how == UNSEEN else step.unit
-        if position:
+        if position and unit[0] not in _MARKS:
             unit = next((mark for mark, _ in ranked(self.marks[unit], 1)), AFFIX) + unit
         return step._replace(unit=unit)
 

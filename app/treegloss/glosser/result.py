@@ -4,6 +4,7 @@ from math import log2
 from typing import Any, Literal, NamedTuple
 
 from treegloss.glosses.sentence import Sentence
+from treegloss.numerics.tallies import ranked
 
 Ranking = list[tuple[str, float]]
 """Values with their probabilities, the best first. What is missing from 1 goes to values not listed."""
@@ -54,6 +55,13 @@ def entropy(ranking: Ranking) -> float:
     rest = 1 - sum(probability for _, probability in ranking)
     bits = -sum(probability * log2(probability) for _, probability in ranking if probability > 0)
     return bits - rest * log2(rest / SHOWN) if rest > 1e-9 else bits
+
+
+def mixed(first: Ranking, second: Ranking, weight: float, second_weight: float) -> Ranking:
+    shares = {label: weight * probability for label, probability in first}
+    for label, probability in second:
+        shares[label] = shares.get(label, 0) + second_weight * probability
+    return ranked(shares)
 
 
 def shortlist(labels: Ranking) -> Ranking:

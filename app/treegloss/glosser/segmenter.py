@@ -1,6 +1,6 @@
 """Chooses a word's segmentation: among those that it has had, or else among the best of a search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import log1p
 
 import numpy as np
@@ -9,10 +9,11 @@ from treegloss.glosser.contexts import marks_after, templates
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import BAG, GIVEN
 from treegloss.glosser.lexicon import Lexicon
-from treegloss.glosser.morphology import GUESSED, UNSEEN, Path, lowered, whole
+from treegloss.glosser.morphology import GUESSED, LISTED, UNSEEN, Path, lowered, whole
 from treegloss.glosser.result import Ranking
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed, hashes
 from treegloss.glosser.translations import parts
+from treegloss.glosser.wordlist import WordList
 from treegloss.glosses.notation import parse
 from treegloss.glosses.spelling import core, uncapitalised
 from treegloss.numerics.kernels import Array
@@ -39,13 +40,17 @@ class Segmenter:
         self.lexicon = lexicon
         self.scorer = Scorer(_DESIGN, arrays)
 
-    def _meaning(self, example: TrainingExample, segmentation: str, row: list[float]) -> None:
+    def _meaning(
+        self, example: TrainingExample, segmentation: str, row: list[float], word_list: WordList | None
+    ) -> None:
         """How well the translation bears out what these morphemes are known to mean."""
         glosses, morphemes = self.lexicon.tiers["gloss"], parse(segmentation)
         row[PARTS] = len(morphemes) / 3
         for morpheme in morphemes if example.text else ():
-            if parts(glosses.likeliest(morpheme.form)):
-                known = glosses.by_form[morpheme.form] or glosses.listed[morpheme.form]
+            known: Collection[str] = glosses.by_form[morpheme.form]
+            if word_list and not known:
+                known = [meaning for sense in word_list.senses(morpheme.form) for meaning in sense.meanings]
+            if parts(glosses.likeliest(morpheme.form) or next(iter(known), "")):
                 strength = max(example.translation.match(gloss).strength for gloss in known)
                 row[MATCH] = max(row[MATCH], strength)
                 row[UNMATCHED] += not strength
@@ -59,7 +64,7 @@ class Segmenter:
         before, letter, rarest = "^ ", "", 1000
         for position, (unit, piece, how) in enumerate(path.steps):
             bare = unit[1:] if position else unit
-            if how == UNSEEN:
+            if how in (UNSEEN, LISTED):
                 row[NEW_STEMS] += 1
                 row[NEW_LETTERS] += len(piece) / len(word)
                 row[NAME] = max(row[NAME], example.translation.match(piece).strength)
@@ -77,7 +82,13 @@ class Segmenter:
         features = [f"last {before} {word[-2:]}", *features[: _FEATURES - 1]]
         return [0, hashed(f"ends in {before}"), *map(hashed, features)] + [0] * (_FEATURES - len(features))
 
-    def question(self, example: TrainingExample, positions: Sequence[int], afresh: bool = False) -> Question:
+    def question(
+        self,
+        example: TrainingExample,
+        positions: Sequence[int],
+        afresh: bool = False,
+        word_list: WordList | None = None,
+    ) -> Question:
         """An item for every token, with candidates at the positions. ``afresh`` ignores whole words."""
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
         morphology, effort = self.lexicon.morphology, 0
@@ -97,16 +108,22 @@ class Segmenter:
                 for segmentation, count in seen[:_PATHS]:
                     row = blank.copy()
                     row[SHARE], row[BAG] = count / (total + 0.5), 0.25
-                    self._meaning(example, segmentation, row)
+                    self._meaning(example, segmentation, row, None)
                     last = hashed(f"ends in {parse(segmentation)[-1].form}")
                     options.add(segmentation, [hashed(segmentation), last, *padding], row)
                 written = word if position else uncapitalised(word)
                 effort += 0 if seen else len(word) ** 2
                 searched = effort <= _EFFORT and not example.long
-                paths = [] if seen else morphology.search(written, _PATHS) if searched else [whole(written)]
+                paths = (
+                    []
+                    if seen
+                    else morphology.search(written, _PATHS, word_list)
+                    if searched
+                    else [whole(written)]
+                )
                 for path in paths:
                     row = blank.copy()
-                    self._meaning(example, path.segmentation, row)
+                    self._meaning(example, path.segmentation, row, word_list)
                     options.add(
                         path.segmentation, self._describe(example, word, path, paths[0].score, row), row
                     )
@@ -117,5 +134,6 @@ class Segmenter:
         return Question(attributes, options, hashes(list(example.translation.positions)))
 
     def rank(self, example: TrainingExample, positions: Sequence[int], afresh: bool = False) -> list[Ranking]:
-        rankings = self.scorer.rank(self.question(example, positions, afresh), [""] * len(example.tokens))
+        question = self.question(example, positions, afresh, self.lexicon.word_list)
+        rankings = self.scorer.rank(question, [""] * len(example.tokens))
         return [rankings[position] for position in positions]

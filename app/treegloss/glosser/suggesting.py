@@ -1,11 +1,12 @@
 """From a partly confirmed sentence to a suggestion: first the segmentations, then glosses, then tags."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from treegloss.glosser.advisers import Adviser, advised
 from treegloss.glosser.examples import Habits, Token, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
-from treegloss.glosser.result import SHOWN, Ranking, Rating, Source, Suggestion, WordRating, entropy
+from treegloss.glosser.result import SHOWN, Ranking, Rating, Source, Suggestion, WordRating, entropy, mixed
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
 from treegloss.glosses.notation import parse, segmented
@@ -26,15 +27,8 @@ def _segment(example: TrainingExample, segmenter: Segmenter) -> dict[int, Rankin
     }
     for position, ranking in rankings.items():
         if nearby := given.get(uncapitalised(core(example.tokens[position].form))):
-            rankings[position] = _mixed([(nearby, 1.0)], ranking, 0.2)
+            rankings[position] = mixed([(nearby, 1.0)], ranking, 0.8, 0.2)
     return rankings
-
-
-def _mixed(first: Ranking, second: Ranking, share: float) -> Ranking:
-    shares = {label: (1 - share) * probability for label, probability in first}
-    for label, probability in second:
-        shares[label] = shares.get(label, 0) + share * probability
-    return ranked(shares)
 
 
 def _as_known(example: TrainingExample, lexicon: Lexicon) -> TrainingExample:
@@ -83,7 +77,8 @@ def _tags(example: TrainingExample, tagger: Tagger, glosses: Sequence[Ranking]) 
         seconds = tagger.rank(example, [top[-1][0] for top in tops])
         for n, top in enumerate(tops):
             if len(top) > 1:
-                rankings[n] = _mixed(rankings[n], seconds[n], top[1][1] / (top[0][1] + top[1][1]))
+                share = top[1][1] / (top[0][1] + top[1][1])
+                rankings[n] = mixed(rankings[n], seconds[n], 1 - share, share)
     return rankings
 
 
@@ -95,19 +90,21 @@ def _filled(value: str, ranking: Ranking, is_open: bool) -> tuple[str, bool, Rat
 
 
 def _sourced(
-    rating: Rating, form: str, tier: LabelTier, example: TrainingExample, lexicon: Lexicon
+    rating: Rating, advice: Ranking, form: str, tier: LabelTier, example: TrainingExample, lexicon: Lexicon
 ) -> Rating:
     """The rating with the source of each label."""
-    own, labels = dict(lexicon.labels(form, tier)), lexicon.tiers[tier]
+    own, listed, labels = lexicon.seen(form, tier), dict(advice), lexicon.tiers[tier]
 
-    def source(label: str) -> Source:
+    def source(label: str, probability: float) -> Source:
         if label in own:
-            return "corpus" if own[label] else "dictionary"
+            return "corpus"
+        if label in lexicon.word_list.labels(form, tier) or 2 * listed.get(label, 0) > probability:
+            return "dictionary"
         if tier == "gloss" and example.translation.match(label).strength > 0.5:
             return "translation"
         return "corpus" if label in labels.tokens or label in example.labels[tier] else ""
 
-    return rating._replace(sources=tuple(source(label) for label, _ in rating.labels))
+    return rating._replace(sources=tuple(source(*rated) for rated in rating.labels))
 
 
 def segmented_example(sentence: Sentence, segmenter: Segmenter) -> tuple[TrainingExample, dict[int, Ranking]]:
@@ -127,6 +124,7 @@ def suggest(
     sentence: Sentence,
     segmenter: Segmenter,
     taggers: Mapping[LabelTier, Tagger],
+    advisers: Mapping[LabelTier, Adviser],
     text: ParallelText | None,
     recent: Sequence[Habits],
 ) -> Suggestion:
@@ -140,17 +138,25 @@ def suggest(
     glosses = taggers["gloss"].rank(example, ()) if example.forms and glossing else nothing
     if text and isinstance(taggers["gloss"], Ranker) and not example.long:
         glosses = [
-            ranking if lexicon.labels(form) else text.weigh(example, form, ranking)
+            ranking if lexicon.seen(form) else text.weigh(example, form, ranking)
             for form, ranking in zip(example.forms, glosses, strict=True)
         ]
+    advice = {"gloss": advisers["gloss"].rank(example, example.labels["gloss"])}
+    glosses = list(map(advised, glosses, advice["gloss"]))
     tags = _tags(example, taggers["pos"], glosses) if example.forms and has["pos"] else nothing
+    best = [
+        known or (ranking[0][0] if ranking else "")
+        for known, ranking in zip(example.labels["gloss"], glosses, strict=True)
+    ]
+    advice["pos"] = advisers["pos"].rank(example, best)
+    tags = list(map(advised, tags, advice["pos"]))
 
     main, known = (glosses, example.labels["gloss"]) if glossing else (tags, example.labels["pos"])
     bits = sum(entropy(ranking) for ranking, value in zip(main, known, strict=True) if not value)
     bits += sum(map(entropy, cuts.values()))
 
     words, ratings = [], []
-    rankings: Iterator[tuple[Ranking, Ranking]] = zip(glosses, tags, strict=True)
+    rankings = zip(glosses, tags, advice["gloss"], advice["pos"], strict=True)
     for position, (word, token) in enumerate(zip(sentence.words, example.tokens, strict=True)):
         if token.segmentation is None:
             words.append(word)
@@ -163,12 +169,12 @@ def suggest(
         }
         morphemes, gloss_ratings, tag_ratings = [], [], []
         for m in word.morphemes or parse(ranking[0][0]):
-            for_gloss, for_tag = next(rankings)
+            for_gloss, for_tag, listed_glosses, listed_tags = next(rankings)
             gloss, gloss_guessed, gloss_rating = _filled(m.gloss, for_gloss, is_open["gloss"])
             tag, tag_guessed, tag_rating = _filled(m.pos, for_tag, is_open["pos"])
             morphemes.append(Morpheme(m.form, gloss, tag, *m[3:6], gloss_guessed, tag_guessed, m.extra))
-            gloss_ratings.append(_sourced(gloss_rating, m.form, "gloss", example, lexicon))
-            tag_ratings.append(_sourced(tag_rating, m.form, "pos", example, lexicon))
+            gloss_ratings.append(_sourced(gloss_rating, listed_glosses, m.form, "gloss", example, lexicon))
+            tag_ratings.append(_sourced(tag_rating, listed_tags, m.form, "pos", example, lexicon))
         words.append(word._replace(morphemes=tuple(morphemes), guessed=position in cuts))
         ratings.append(
             WordRating(Rating(ranking[0][1], ranking[:SHOWN]), tuple(gloss_ratings), tuple(tag_ratings))

@@ -76,7 +76,7 @@ class Tagger:
             if label:
                 here.setdefault(uncapitalised(form), {})[label] = 1
         return [
-            dict(self.lexicon.labels(form, self.tier)) or here.get(uncapitalised(form), {})
+            dict(ranked(self.lexicon.seen(form, self.tier))) or here.get(uncapitalised(form), {})
             for form in example.forms
         ]
 
@@ -85,7 +85,7 @@ class Unigram(Tagger):
     """The baseline, which ranks a morpheme's own labels by frequency, and for a new one all labels."""
 
     def _ranking(self, counts: Counts, limit: int = OPEN_LABELS) -> Ranking:
-        weights = {label: count or 0.5 for label, count in counts.items()} or self.labels.tokens
+        weights = counts or self.labels.tokens
         total = sum(weights.values())
         return [(label, weight / total) for label, weight in ranked(weights, limit)]
 

@@ -1,0 +1,172 @@
+"""What the word list adds to a tagger's rankings.
+
+The taggers never see the list, so no list can disturb what they learn from the corpus. An adviser chooses among
+the labels that the list suggests and the morpheme has not had, and "none of these". The tagger's ranking
+shares the probability of the last.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import log1p
+
+import numpy as np
+
+from treegloss.glosser.candidates import RARE_COUNT
+from treegloss.glosser.contexts import templates
+from treegloss.glosser.definitions import MOST_WORDS, abbreviated, clauses
+from treegloss.glosser.examples import TrainingExample
+from treegloss.glosser.kernels import GIVEN
+from treegloss.glosser.lexicon import Lexicon
+from treegloss.glosser.result import Ranking, mixed
+from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed
+from treegloss.glosser.translations import parts
+from treegloss.glosser.wordlist import MARKS, Hit, Listing
+from treegloss.glosses.notation import parse
+from treegloss.glosses.sentence import LabelTier
+from treegloss.glosses.spelling import uncapitalised
+from treegloss.numerics.kernels import Array
+
+(
+    ONE, FAMILIAR, ACCOUNTED,  # of the morpheme
+    RESPELLED, SIMILAR, DISTANCE, WRONG_SIDE, MEANT,  # of the sense
+    LATER, MATCH, USED, WORDS, SPACED, WORDY, AGREED,  # of the label
+    REVERSAL, ABBREVIATED, FRAGMENT, SIBLING, BESIDE_GLOSS,  # of the way in which it was made
+) = range(20)  # fmt: skip
+_WRITTEN, _MADE = 2, 22
+"""Where the columns begin for a label as the list has it, and for one that is made from its other fields."""
+
+_SHARED = {
+    FAMILIAR: -4.0, ACCOUNTED: -2.0, RESPELLED: -2.0, SIMILAR: -2.5, DISTANCE: -4.0, WRONG_SIDE: -3.0, MEANT: 1.5,
+    LATER: -0.7, MATCH: 2.5, USED: 0.5, WORDS: -0.5, AGREED: 0.5,
+}  # fmt: skip
+_PRIORS = {
+    _WRITTEN: _SHARED | {ONE: 1.0, WORDY: -5.0},
+    _MADE: _SHARED
+    | {ONE: -1.0, SPACED: -1.0, REVERSAL: 0.3, FRAGMENT: -2.5, SIBLING: 1.0, BESIDE_GLOSS: -2.5},
+}
+_DESIGN = Design(
+    templates(()),
+    priors={start + column: weight for start, priors in _PRIORS.items() for column, weight in priors.items()},
+    hidden=0,
+    rates=(0.1, 0.25),
+)
+_CLAUSES = 6  # of one definition
+
+Offer = tuple[str, int, dict[int, float]]
+"""A label, the start of its columns, and the values of some of them."""
+
+
+class Adviser:
+    def __init__(self, tier: LabelTier, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
+        self.tier, self.lexicon, self.labels = tier, lexicon, lexicon.tiers[tier]
+        self.scorer = Scorer(_DESIGN, arrays)
+
+    def _glosses(self, listing: Listing, example: TrainingExample) -> Iterator[Offer]:
+        is_wordy = " " in listing.gloss and (
+            clauses(listing.gloss) != (listing.gloss,) or listing.gloss.count(" ") >= MOST_WORDS
+        )
+        if listing.gloss:
+            yield listing.gloss, _WRITTEN, {WORDY: is_wordy}
+        beside: dict[int, float] = {BESIDE_GLOSS: bool(listing.gloss) and not is_wordy}
+        definitions = [listing.gloss] * (" " in listing.gloss) + [*listing.definitions]
+        for is_reversal, texts in ((True, listing.reversals), (False, definitions)):
+            for place, clause in enumerate([part for text in texts for part in clauses(text)][:_CLAUSES]):
+                words, made = clause.split(), beside | {REVERSAL: is_reversal, LATER: log1p(place)}
+                for label in dict.fromkeys((".".join(words), clause)) if len(words) <= MOST_WORDS else ():
+                    yield label, _MADE, made
+                for word in words if len(words) > 1 else ():
+                    if len(word) > 2 and example.translation.match(word).strength > 0.5:
+                        yield word, _MADE, made | {FRAGMENT: 1}
+        for label in filter(None, map(abbreviated, definitions)):
+            yield label, _MADE, beside | {ABBREVIATED: 1}
+        for marked in listing.forms if len(listing.forms) > 1 else ():
+            if label := self.labels.likeliest(marked.strip(MARKS)):
+                yield label, _MADE, beside | {SIBLING: 1}
+
+    def _offers(self, hit: Hit, example: TrainingExample, gloss: str) -> Iterator[Offer]:
+        """The labels that a sense suggests. A tag is only for the gloss that the morpheme has, if any."""
+        offers = self._glosses(hit.listing, example)
+        if self.tier == "gloss":
+            return offers
+        fits = not gloss or not hit.listing.gloss and hit.closeness == 1 or any(o[0] == gloss for o in offers)
+        return iter([(hit.listing.pos, _WRITTEN, {})] * (fits and bool(hit.listing.pos)))
+
+    def _rows(
+        self, example: TrainingExample, form: str, place: tuple[bool, bool], gloss: str, written: bool
+    ) -> dict[str, list[float]]:
+        """The candidates of a morpheme, whose ``place`` says whether it begins and ends its word."""
+        seen, match = self.lexicon.seen(form, self.tier), example.translation.match
+        total = sum(seen.values())
+        accounted = max((match(label).strength for label in seen), default=0.0)
+        found: dict[str, list[tuple[float, int, dict[int, float]]]] = {}
+        for hit in self.lexicon.word_list.look_up(form, similar=not total and not example.long):
+            if getattr(hit.listing, self.tier) in self.labels.by_form[hit.form]:
+                continue  # The corpus has this sense, so the tagger knows it.
+            before, after = hit.marked[0] in MARKS, hit.marked[-1] in MARKS
+            is_similar = hit.closeness < 0.9
+            meant = max((match(meaning).strength for meaning in hit.listing.meanings), default=0.0)
+            if is_similar and not meant:
+                continue
+            sense = {
+                ONE: 1, FAMILIAR: log1p(total), ACCOUNTED: accounted, RESPELLED: hit.closeness == 0.9,
+                SIMILAR: is_similar, DISTANCE: is_similar * (1 - hit.closeness), MEANT: meant,
+                WRONG_SIDE: (before and place[0]) or (after and place[1]),
+            }  # fmt: skip
+            for label, start, own in self._offers(hit, example, gloss):
+                if label not in seen and (written or start != _WRITTEN):
+                    values = sense | own | {USED: label in self.labels.tokens, SPACED: " " in label}
+                    if self.tier == "gloss":
+                        values |= {MATCH: match(label).strength, WORDS: len(parts(label)) > 1}
+                    prior = sum(_PRIORS[start].get(column, 0) * value for column, value in values.items())
+                    found.setdefault(label, []).append((prior, start, values))
+        rows = {}
+        for label, ways in sorted(found.items()):
+            _, start, values = max(ways, key=lambda way: way[0])
+            row = rows[label] = [0.0] * GIVEN
+            for column, value in (values | {AGREED: len(ways) > 1}).items():
+                row[start + column] = value
+        return rows
+
+    def question(
+        self, example: TrainingExample, glosses: Sequence[str], to_learn: bool = False, written: bool = True
+    ) -> Question | None:
+        """The items, or None if the list suggests nothing. Only rare morphemes are worth learning from.
+
+        Without ``written``, labels as the list has them are left out.
+        """
+        if not self.lexicon.word_list.has[self.tier]:
+            return None
+        sizes = [len(parse(token.segmentation)) for token in example.tokens if token.segmentation]
+        places = [(at == 0, at == size - 1) for size in sizes for at in range(size)]
+        options = Options()
+        for form, place, gloss in zip(example.forms, places, glosses, strict=True):
+            if form and not (to_learn and sum(self.labels.by_form[form].values()) >= RARE_COUNT):
+                for label, row in self._rows(example, form, place, gloss, written).items():
+                    options.add(label, (hashed(label), 0), row)
+            options.close((0, 0), [0.0] * GIVEN)
+        has_candidates = len(options.names) > len(example.forms)
+        return Question(np.zeros((len(example.forms), 1), np.int64), options) if has_candidates else None
+
+    def rank(self, example: TrainingExample, glosses: Sequence[str]) -> list[Ranking]:
+        """Each morpheme's listed labels. What is missing from 1 is left to the tagger."""
+        question = self.question(example, glosses)
+        if not question:
+            return [[] for _ in example.forms]
+        known = example.labels[self.tier]
+        confirmed = {uncapitalised(form) for form, label in zip(example.forms, known, strict=True) if label}
+        return [
+            # A label that this sentence gives the form is newer than the list.
+            [(label, share / 4) for label, share in ranking]
+            if not own and uncapitalised(form) in confirmed
+            else ranking
+            for form, own, ranking in zip(
+                example.forms, known, self.scorer.rank(question, known), strict=True
+            )
+        ]
+
+
+def advised(ranking: Ranking, advice: Ranking) -> Ranking:
+    """
+    >>> advised([("go", 0.5), ("PL", 0.25)], [("walk", 0.25), ("go", 0.25)])
+    [('go', 0.5), ('walk', 0.25), ('PL', 0.125)]
+    """
+    return mixed(advice, ranking, 1, 1 - sum(share for _, share in advice)) if advice else ranking
