@@ -5,6 +5,7 @@ the labels that the list suggests and the morpheme has not had, and "none of the
 shares the probability of the last.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from math import log1p
 
@@ -19,29 +20,38 @@ from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.result import Ranking, mixed
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed
 from treegloss.glosser.translations import parts
-from treegloss.glosser.wordlist import MARKS, Hit, Listing
+from treegloss.glosser.wordlist import RESPELLING, Hit, Listing
 from treegloss.glosses.notation import parse
 from treegloss.glosses.sentence import LabelTier
-from treegloss.glosses.spelling import uncapitalised
+from treegloss.glosses.spelling import abbreviations, uncapitalised
 from treegloss.numerics.kernels import Array
 
 (
     ONE, FAMILIAR, ACCOUNTED,  # of the morpheme
-    RESPELLED, SIMILAR, DISTANCE, WRONG_SIDE, MEANT,  # of the sense
-    LATER, MATCH, USED, WORDS, SPACED, WORDY, AGREED,  # of the label
-    REVERSAL, ABBREVIATED, FRAGMENT, SIBLING, BESIDE_GLOSS,  # of the way in which it was made
-) = range(20)  # fmt: skip
-_WRITTEN, _MADE = 2, 22
+    RESPELLED, SIMILAR, DISTANCE, WRONG_SIDE, AFFIX, MEANT,  # of the sense
+    LATER, MATCH, EXACT, USED, WORDS, SPACED, WORDY, AGREED,  # of the label
+    REVERSAL, ABBREVIATED, PERSON, FRAGMENT, SIBLING, BESIDE_GLOSS,  # of the way in which it was made
+) = range(23)  # fmt: skip
+_WRITTEN, _MADE = 2, 19
 """Where the columns begin for a label as the list has it, and for one that is made from its other fields."""
 
 _SHARED = {
     FAMILIAR: -4.0, ACCOUNTED: -2.0, RESPELLED: -2.0, SIMILAR: -2.5, DISTANCE: -4.0, WRONG_SIDE: -3.0, MEANT: 1.5,
-    LATER: -0.7, MATCH: 2.5, USED: 0.5, WORDS: -0.5, AGREED: 0.5,
+    LATER: -0.7, MATCH: 2.0, EXACT: 0.5, AFFIX: 1.0, USED: 0.5, WORDS: -0.5, AGREED: 0.5,
 }  # fmt: skip
 _PRIORS = {
     _WRITTEN: _SHARED | {ONE: 1.0, WORDY: -5.0},
     _MADE: _SHARED
-    | {ONE: -1.0, SPACED: -1.0, REVERSAL: 0.3, FRAGMENT: -2.5, SIBLING: 1.0, BESIDE_GLOSS: -2.5},
+    | {
+        ONE: -1.0,
+        SPACED: -1.0,
+        REVERSAL: 0.3,
+        FRAGMENT: -2.5,
+        SIBLING: 1.0,
+        ABBREVIATED: 0.5,
+        PERSON: 1.5,
+        BESIDE_GLOSS: -2.5,
+    },
 }
 _DESIGN = Design(
     templates(()),
@@ -49,6 +59,7 @@ _DESIGN = Design(
     hidden=0,
     rates=(0.1, 0.25),
 )
+_BREAK = re.compile(r"[\s=~<>-]+")
 _CLAUSES = 6  # of one definition
 
 Offer = tuple[str, int, dict[int, float]]
@@ -64,22 +75,27 @@ class Adviser:
         is_wordy = " " in listing.gloss and (
             clauses(listing.gloss) != (listing.gloss,) or listing.gloss.count(" ") >= MOST_WORDS
         )
+        is_divided = len(parse(listing.gloss)) > 1
         if listing.gloss:
-            yield listing.gloss, _WRITTEN, {WORDY: is_wordy}
-        beside: dict[int, float] = {BESIDE_GLOSS: bool(listing.gloss) and not is_wordy}
-        definitions = [listing.gloss] * (" " in listing.gloss) + [*listing.definitions]
+            yield listing.gloss, _WRITTEN, {WORDY: is_wordy or is_divided}
+        if is_divided and abbreviations(listing.gloss):  # It glosses a word of several morphemes.
+            return
+        beside: dict[int, float] = {BESIDE_GLOSS: bool(listing.gloss) and not (is_wordy or is_divided)}
+        definitions = [listing.gloss] * (" " in listing.gloss or is_divided) + [*listing.definitions]
         for is_reversal, texts in ((True, listing.reversals), (False, definitions)):
             for place, clause in enumerate([part for text in texts for part in clauses(text)][:_CLAUSES]):
-                words, made = clause.split(), beside | {REVERSAL: is_reversal, LATER: log1p(place)}
-                for label in dict.fromkeys((".".join(words), clause)) if len(words) <= MOST_WORDS else ():
+                words, made = _BREAK.split(clause), beside | {REVERSAL: is_reversal, LATER: log1p(place)}
+                for label in (
+                    dict.fromkeys((".".join(words), " ".join(words))) if len(words) <= MOST_WORDS else ()
+                ):
                     yield label, _MADE, made
                 for word in words if len(words) > 1 else ():
                     if len(word) > 2 and example.translation.match(word).strength > 0.5:
                         yield word, _MADE, made | {FRAGMENT: 1}
         for label in filter(None, map(abbreviated, definitions)):
-            yield label, _MADE, beside | {ABBREVIATED: 1}
-        for marked in listing.forms if len(listing.forms) > 1 else ():
-            if label := self.labels.likeliest(marked.strip(MARKS)):
+            yield label, _MADE, beside | {ABBREVIATED: 1, PERSON: label[0].isdigit()}
+        for form in listing.forms if len(listing.forms) > 1 else ():
+            if label := self.labels.likeliest(form):
                 yield label, _MADE, beside | {SIBLING: 1}
 
     def _offers(self, hit: Hit, example: TrainingExample, gloss: str) -> Iterator[Offer]:
@@ -101,21 +117,22 @@ class Adviser:
         for hit in self.lexicon.word_list.look_up(form, similar=not total and not example.long):
             if getattr(hit.listing, self.tier) in self.labels.by_form[hit.form]:
                 continue  # The corpus has this sense, so the tagger knows it.
-            before, after = hit.marked[0] in MARKS, hit.marked[-1] in MARKS
-            is_similar = hit.closeness < 0.9
+            fits = hit.listing.fits(*place)
+            is_similar = hit.closeness < RESPELLING
             meant = max((match(meaning).strength for meaning in hit.listing.meanings), default=0.0)
             if is_similar and not meant:
                 continue
             sense = {
-                ONE: 1, FAMILIAR: log1p(total), ACCOUNTED: accounted, RESPELLED: hit.closeness == 0.9,
+                ONE: 1, FAMILIAR: log1p(total), ACCOUNTED: accounted, RESPELLED: hit.closeness == RESPELLING,
                 SIMILAR: is_similar, DISTANCE: is_similar * (1 - hit.closeness), MEANT: meant,
-                WRONG_SIDE: (before and place[0]) or (after and place[1]),
+                WRONG_SIDE: not fits, AFFIX: fits and bool(hit.listing.before or hit.listing.after),
             }  # fmt: skip
             for label, start, own in self._offers(hit, example, gloss):
                 if label not in seen and (written or start != _WRITTEN):
                     values = sense | own | {USED: label in self.labels.tokens, SPACED: " " in label}
                     if self.tier == "gloss":
-                        values |= {MATCH: match(label).strength, WORDS: len(parts(label)) > 1}
+                        strength = match(label).strength
+                        values |= {MATCH: strength, EXACT: strength == 1, WORDS: len(parts(label)) > 1}
                     prior = sum(_PRIORS[start].get(column, 0) * value for column, value in values.items())
                     found.setdefault(label, []).append((prior, start, values))
         rows = {}

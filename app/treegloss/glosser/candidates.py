@@ -17,7 +17,7 @@ from treegloss.numerics.tallies import ranked
 
 (
     ONE, UNKNOWN, FAMILIARITY, LENGTH, CAPITAL, TRANSLATED,  # of the morpheme
-    OTHER, SEEN, SHARE, _UNUSED, NEARBY, ONLY_NEARBY, RECASED, COPY, ALIKE, ALIKE_SHARE, OPEN,  # of the source
+    OTHER, SEEN, SHARE, SPARE, NEARBY, ONLY_NEARBY, RECASED, COPY, ALIKE, ALIKE_SHARE, OPEN,  # of the source
     WORD, INFLECTED, MATCH, EXACT, CLAIMED, DISTANCE, COMMON, RARE, SPELLING,  # of the translation
     AFTER_ANCHOR, BEFORE_ANCHOR,  # its nearness there to what the neighbouring words mean
     FREQUENCY, SPREAD, GRAMMATICAL, NAME, NEW, LABEL_LENGTH, WITH_GLOSS, INVENTED,  # of the label

@@ -13,8 +13,11 @@ _CLAUSE_END = re.compile(r"[,;/]|[.:] | or ")
 _FILLERS = re.compile(r"^(?:to|an?|the) (?=\S)| (?:sth|sb|something|someone|somebody)\b\.?")
 _PERSON = re.compile(r"\b(first|second|third)[ -]person ")
 _TERM = re.compile(r"([1-3]?)([a-z]+)")
-_TERMS = {meaning: label for label, meaning in STANDARD.items() if meaning.isalpha()} | {"negative": "NEG"}
-_SHORT_TERMS = {label.lower(): label for label in STANDARD if len(label) > 1} | {"masc": "M", "fem": "F"}
+_LABELS = {
+    label: meaning for label, meaning in STANDARD.items() if label != "AGR"
+}  # Its features say enough.
+_TERMS = {meaning: label for label, meaning in _LABELS.items()} | {"negative": "NEG"}
+_SHORT_TERMS = {label.lower(): label for label in _LABELS if len(label) > 1} | {"masc": "M", "fem": "F"}
 
 
 @lru_cache(maxsize=2**14)
@@ -38,7 +41,7 @@ def abbreviated(definition: str) -> str:
     """
     text = _PERSON.sub(lambda person: str("fst".index(person[1][0]) + 1), definition[:_LONGEST].lower())
     outside, inside = _BRACKETS.sub(" ", text), " ".join(_BRACKETS.findall(text)[:1])
-    for part, terms in ((outside, _TERMS), (inside, _TERMS | _SHORT_TERMS)):
+    for part, terms in ((outside, _TERMS), (inside, _SHORT_TERMS)):
         if labels := [person + terms[term] for person, term in _TERM.findall(part) if term in terms]:
             return ".".join(list(dict.fromkeys(labels))[:MOST_WORDS])
     return ""

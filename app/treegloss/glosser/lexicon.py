@@ -7,7 +7,7 @@ from typing import Any, Literal
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.morphology import Morphology
 from treegloss.glosser.translations import parts
-from treegloss.glosser.wordlist import Listing, WordList
+from treegloss.glosser.wordlist import NO_LIST, Listing, WordList
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, LabelTier
 from treegloss.glosses.spelling import (
     APOSTROPHES,
@@ -76,7 +76,7 @@ class Lexicon:
         self.spellings: Tally[str, str] = Tally()
         """The morphemes and words that have apostrophes, by their ``straightened`` form in lower case."""
         self.morphology = Morphology()
-        self.word_list = WordList()
+        self.word_list = NO_LIST
 
     def count(self, example: TrainingExample, change: int) -> None:
         self.count_morphemes(example, change)
@@ -231,5 +231,5 @@ class Lexicon:
         for old, new, count in data["endings"]:
             self.endings.add(old, new, count)
         self.translated = dict(data["translated"])
-        self.word_list = WordList(map(Listing.from_json, data["word_list"]))
+        self.word_list = WordList(Listing(*row) for row in data["word_list"])
         return self

@@ -12,7 +12,7 @@ from math import log
 from typing import NamedTuple
 
 from treegloss.glosser.alignment import align
-from treegloss.glosser.wordlist import WordList, skeleton
+from treegloss.glosser.wordlist import NO_LIST, WordList, skeleton
 from treegloss.glosses.notation import parse, segmented, surface, with_infixes
 from treegloss.glosses.sentence import AFFIX, INFIX, MAX_MORPHEMES, Morpheme
 from treegloss.numerics.tallies import Tally, add, ranked
@@ -154,7 +154,7 @@ class Morphology:
 
     def _listed(
         self, piece: str, is_first: bool, is_last: bool, word_list: WordList
-    ) -> list[tuple[Step, float]]:
+    ) -> list[tuple[str, Step, float]]:
         """The listed forms that a piece may stand for, where the corpus lacks them.
 
         They share part of the probability of a new stem, so a long list makes none of them likelier than it is.
@@ -164,28 +164,32 @@ class Morphology:
             unit, is_same = segmented([Morpheme(form)]), lowered(form) == piece
             if unit in self.units or not (is_same or len(piece) > 2):
                 continue
-            for marked in dict.fromkeys(marked for marked, _ in word_list.by_form[form]):
-                before, after = marked[0] in _MARKS, marked[-1] in _MARKS
-                if not (marked[0] == "<" or (before and is_first) or (after and is_last)):
-                    size = word_list.affixes if before or after else len(word_list.by_form)
+            fitting = (one for one in word_list.senses(form) if one.fits(is_first, is_last))
+            for before, after in dict.fromkeys((one.before, one.after) for one in fitting):
+                if not (before and after):
+                    size = len(word_list.affixes if before or after else word_list)
                     share = _LISTED_SHARE / size * (1 if is_same else _RESPELLED)
-                    edges.append((Step(marked[0] * before + unit, piece, LISTED), log(share)))
+                    edges.append((NEW, Step(before * (before in _MARKS) + unit, piece, LISTED), log(share)))
         return edges
 
-    def _infixed(self, piece: str) -> list[tuple[str, Step, float]]:
-        """Known hosts with a known infix in a place where it has been seen."""
+    def _infixed(self, piece: str, word_list: WordList) -> list[tuple[str, Step, float]]:
+        """Known hosts with a known infix, where it has been seen or else after the first letter."""
         found = []
-        for infix in sorted(self.infixes.rows):
-            for at in sorted(self.infixes[infix]):
+        for infix in sorted(self.infixes.rows.keys() | word_list.infixes):
+            for at in sorted(self.infixes[infix]) or [1]:
                 if piece.startswith(infix, at):
-                    for host, _ in ranked(self.pieces[piece[:at] + piece[at + len(infix) :]], 2):
+                    rest = piece[:at] + piece[at + len(infix) :]
+                    hosts = [(host, host, 0.1) for host, _ in ranked(self.pieces[rest], 2)]
+                    if not hosts and word_list.senses(rest):
+                        hosts = [(NEW, segmented([Morpheme(rest)]), 0.1 * _LISTED_SHARE / len(word_list))]
+                    for counted, host, share in hosts:
                         (morpheme, *others) = parse(host)
                         if not others and at <= len(morpheme.form):
                             unit = segmented([morpheme, Morpheme(infix, boundary=INFIX, at=at)])
-                            found.append((host, Step(unit, piece, GUESSED), log(0.1)))
+                            found.append((counted, Step(unit, piece, GUESSED), log(share)))
         return found
 
-    def search(self, word: str, limit: int, word_list: WordList | None = None) -> list[Path]:
+    def search(self, word: str, limit: int, word_list: WordList = NO_LIST) -> list[Path]:
         """The best segmentations, by a beam search from left to right."""
         letters = lowered(word)
         if len(word) > MAX_LETTERS or not (self.size or word_list):
@@ -207,16 +211,14 @@ class Morphology:
             for stop in range(at + 1, len(word) + 1) if beam else ():
                 piece, out = letters[at:stop], beams[stop]
                 edges = [(step.unit, step, score) for step, score in self._edges(piece)]
-                for unit, step, emission in edges + self._infixed(piece) if self.infixes.rows else edges:
+                if self.infixes.rows or word_list.infixes:
+                    edges += self._infixed(piece, word_list)
+                if word_list.listings:
+                    edges += self._listed(piece, not at, stop == len(word), word_list)
+                for unit, step, emission in edges:
                     out += [
                         (s + transition(last, unit) + emission, unit, (*steps, step))
                         for s, last, steps in beam
-                    ]
-                for step, emission in (
-                    self._listed(piece, not at, stop == len(word), word_list) if word_list else ()
-                ):
-                    out += [
-                        (s + transition(last, NEW) + emission, NEW, (*steps, step)) for s, last, steps in beam
                     ]
                 if piece == "-" and at:  # A hyphen in the text is a boundary that is written.
                     out += [(s - 1, last, steps) for s, last, steps in beam]

@@ -13,7 +13,7 @@ from treegloss.glosser.morphology import GUESSED, LISTED, UNSEEN, Path, lowered,
 from treegloss.glosser.result import Ranking
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed, hashes
 from treegloss.glosser.translations import parts
-from treegloss.glosser.wordlist import WordList
+from treegloss.glosser.wordlist import NO_LIST, WordList
 from treegloss.glosses.notation import parse
 from treegloss.glosses.spelling import core, uncapitalised
 from treegloss.numerics.kernels import Array
@@ -41,14 +41,14 @@ class Segmenter:
         self.scorer = Scorer(_DESIGN, arrays)
 
     def _meaning(
-        self, example: TrainingExample, segmentation: str, row: list[float], word_list: WordList | None
+        self, example: TrainingExample, segmentation: str, row: list[float], word_list: WordList
     ) -> None:
         """How well the translation bears out what these morphemes are known to mean."""
         glosses, morphemes = self.lexicon.tiers["gloss"], parse(segmentation)
         row[PARTS] = len(morphemes) / 3
         for morpheme in morphemes if example.text else ():
             known: Collection[str] = glosses.by_form[morpheme.form]
-            if word_list and not known:
+            if not known:
                 known = [meaning for sense in word_list.senses(morpheme.form) for meaning in sense.meanings]
             if parts(glosses.likeliest(morpheme.form) or next(iter(known), "")):
                 strength = max(example.translation.match(gloss).strength for gloss in known)
@@ -87,7 +87,7 @@ class Segmenter:
         example: TrainingExample,
         positions: Sequence[int],
         afresh: bool = False,
-        word_list: WordList | None = None,
+        word_list: WordList = NO_LIST,
     ) -> Question:
         """An item for every token, with candidates at the positions. ``afresh`` ignores whole words."""
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
@@ -108,7 +108,7 @@ class Segmenter:
                 for segmentation, count in seen[:_PATHS]:
                     row = blank.copy()
                     row[SHARE], row[BAG] = count / (total + 0.5), 0.25
-                    self._meaning(example, segmentation, row, None)
+                    self._meaning(example, segmentation, row, NO_LIST)
                     last = hashed(f"ends in {parse(segmentation)[-1].form}")
                     options.add(segmentation, [hashed(segmentation), last, *padding], row)
                 written = word if position else uncapitalised(word)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import mean
 from time import perf_counter
 from typing import Any
 
 from treegloss.evaluation.measures.figures import Correction, calibration_error, effort, times
 from treegloss.glosser import Glosser, Suggestion, warm_up
-from treegloss.glosses.comparison.scoring import compare, summarise
+from treegloss.glosses.comparison.scoring import compare, morpheme_error_rate, summarise
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.sentence import Entry, Sentence, Word
@@ -115,7 +116,7 @@ def evaluate(
     text = glosser.read_ahead(shown(s, unsegmented) for s in gold) if read_ahead and not online else None
     counts, unseen = Counter[str](), Counter[str]()
     outcomes: list[tuple[float, bool]] = []
-    suggest_ms, learn_ms, corrections = [], [], []
+    suggest_ms, learn_ms, corrections, error_rates = [], [], [], []
     for done, sentence in enumerate(gold):
         system.progress("Evaluating", done / len(gold))
         given = shown(sentence, unsegmented)
@@ -126,6 +127,8 @@ def evaluate(
         counts.update(score)
         if nfc(" ".join(sentence.forms)) not in known:
             unseen.update(score)
+        if (rate := morpheme_error_rate(sentence, suggestion.sentence)) is not None:
+            error_rates.append(rate)
         outcomes += _outcomes(sentence, suggestion)
         if interactive:
             corrections.append(correct(glosser, sentence, unsegmented))
@@ -136,6 +139,7 @@ def evaluate(
 
     report: dict[str, Any] = summarise(counts)
     report |= {
+        "mer": round(mean(error_rates), 4) if error_rates else None,
         "unseen": summarise(unseen),
         "ece": round(calibration_error(outcomes), 4),
         "model": glosser.model,

@@ -8,9 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from treegloss.glosses.notation import items, segmented
+from treegloss.glosses.notation import items, parse, segmented
 from treegloss.glosses.sentence import LabelTier, Sentence
-from treegloss.glosses.spelling import nfc
+from treegloss.glosses.spelling import is_punctuation, nfc
 
 MEASURES = ("word", "morpheme", "pos", "segmentation")
 
@@ -42,6 +42,23 @@ def compare(gold: Sentence, found: Sentence) -> Counter[str]:
         counts[name] = len(wanted)
         counts[f"right_{name}"] = sum(a == b for a, b in zip(wanted, given, strict=False))
     return counts
+
+
+def morpheme_error_rate(gold: Sentence, found: Sentence) -> float | None:
+    """The edit distance between the lists of glosses, over the length of the gold one, and at most 1.
+
+    Punctuation is left out. It is None where the gold sentence has no other glosses.
+    """
+    wanted, given = (
+        [m.form for item in items(s) for m in parse(nfc(item)) if m.form and not is_punctuation(m.form)]
+        for s in (gold, found)
+    )
+    row = list(range(len(given) + 1))
+    for done, gloss in enumerate(wanted, 1):
+        above, row = row, [done]
+        for at, other in enumerate(given):
+            row.append(min(above[at] + (gloss != other), above[at + 1] + 1, row[at] + 1))
+    return min(1.0, row[-1] / len(wanted)) if wanted else None
 
 
 def summarise(counts: Mapping[str, int]) -> dict[str, float | None]:
