@@ -14,6 +14,7 @@ from time import process_time
 from typing import Any
 
 from benchmarks.glosser.glossing import LANGUAGES, load, path
+
 from treegloss.evaluation.measures.glossing import System, evaluate, shown
 from treegloss.formats import GLOSSES, read_file
 from treegloss.formats.dictionaries import read_dictionary
@@ -27,8 +28,8 @@ SEED, TEST = 200, 100  # sentences
 LARGE = 20_000  # entries
 
 
-def entry(form: str, gloss: str, morph_type: str = "") -> LexicalEntry:
-    return LexicalEntry(form, morph_type=morph_type, senses=(Sense((("", gloss),)),))
+def entry(form: str, gloss: str, morph_type: str = "", pos: str = "") -> LexicalEntry:
+    return LexicalEntry(form, morph_type=morph_type, senses=(Sense((("", gloss),), pos),))
 
 
 def entries_of(sentences: Iterable[Sentence]) -> list[LexicalEntry]:
@@ -39,8 +40,8 @@ def entries_of(sentences: Iterable[Sentence]) -> list[LexicalEntry]:
         for at, m in enumerate(word.morphemes):
             side = at - word.morphemes.index(stem)
             if m.form and m.gloss:
-                found[m.form, m.gloss] = "suffix" if side > 0 else "prefix" if side else "stem"
-    return [entry(*pair, morph_type) for pair, morph_type in found.items()]
+                found[m.form, m.gloss] = "suffix" if side > 0 else "prefix" if side else "stem", m.pos
+    return [entry(*pair, *kind) for pair, kind in found.items()]
 
 
 def lists(seed: Sequence[Sentence], rest: Sequence[Sentence], foreign: Sequence[Sentence]) -> dict[str, list]:
@@ -50,7 +51,10 @@ def lists(seed: Sequence[Sentence], rest: Sequence[Sentence], foreign: Sequence[
     defined = (
         f"(rare) {random.choice(glosses)}; to {gloss} (something)".replace(".", " ") for gloss in glosses
     )
-    shuffled = [entry(one.headword, random.choice(glosses), one.morph_type) for one in good]
+    shuffled = [
+        entry(one.headword, random.choice(glosses), one.morph_type, one.senses[0].pos.swapcase())
+        for one in good
+    ]
     words = {
         (core(w.form), gloss) for s in rest for w, gloss in zip(s.words, items(s), strict=False) if gloss
     }
@@ -81,6 +85,7 @@ def compare(shared: Path, language: str, kinds: Sequence[str] | None) -> None:
             )
             report = {
                 "morpheme": given["morpheme"],
+                "pos": given["pos"],
                 "unsegmented_word": plain["word"],
                 "segmentation": plain["segmentation"],
             }

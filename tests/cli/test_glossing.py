@@ -23,6 +23,7 @@ def run(tmp_path, monkeypatch):
     )
     (tmp_path / "list.txt").write_text("evler\n")
     (tmp_path / "words.csv").write_text("form,gloss\nev,house\n-ler,PL\n")
+    (tmp_path / "words.sfm").write_text("\\lx ev\n\\de a house, home\n\n\\lx -lar\n\\ge PL\n\\va -ler\n")
     (tmp_path / "tree.mrg").write_text("(S (N a))\n")
     (tmp_path / "empty").touch()
 
@@ -41,9 +42,10 @@ def test_gloss_fills_only_what_is_empty_and_marks_it(run):
     assert [sentence.confirmed() for sentence in found] == list(read_file("input.txt", kind=GLOSSES))
 
 
-def test_a_word_list_alone_will_do(run):
+@pytest.mark.parametrize("name", ["words.csv", "words.sfm"])
+def test_a_word_list_or_a_dictionary_alone_will_do(run, name):
     assert (
-        "\\g house-PL\n" in run("gloss list.txt --train empty --word-list words.csv -o - --to markers").stdout
+        "\\g house-PL\n" in run(f"gloss list.txt --train empty --word-list {name} -o - --to markers").stdout
     )
 
 
@@ -57,6 +59,7 @@ def test_evaluate(run):
         report("--unsegmented --online --interactive"),
     )
     assert 100 > ranker["word"] > unigram["word"] > 0
+    assert 0 < ranker["mer"] < unigram["mer"] < 1
     assert (ranker["unseen"]["sentences"], ranker["segmentation"], "learn_ms" in ranker) == (15, None, False)
     assert 0 < full["segmentation"] < 100
     assert (full["reached"], list(full["learn_ms"])) == (100, ["mean", "p50", "p95", "max"])

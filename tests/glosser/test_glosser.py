@@ -132,6 +132,66 @@ def test_a_guess_tells_where_it_came_from():
         assert found == [("house", "corpus"), ("PL", "dictionary"), ("cat", "translation")]
 
 
+def defined(headword, definition, morph_type="", *allomorphs, pos=""):
+    return LexicalEntry(headword, 0, morph_type, allomorphs, (Sense((), pos, (("en", definition),)),))
+
+
+DICTIONARY = [
+    defined("bak", "to watch sth; look at (a picture)", pos="v"),
+    defined("kitap", "a book, volume", "stem", "kitab", pos="n"),
+    defined("lar", "Plural suffix (with nouns)", "suffix", "ler"),
+    defined("ım", "First person singular suffix", "suffix"),
+    defined("mi", "Interrogative particle", "enclitic"),
+    defined("na", "without", "prefix"),
+    defined("um", "Agent voice", "infix"),
+]
+
+
+@every_model
+@pytest.mark.parametrize(
+    ("word", "translation", "gloss"),
+    [("bak", "", "watch"), ("bak", "Look at it!", "look.at"), ("kitab-lar-ım", "", "book-PL-1SG")],
+)
+def test_definitions_give_short_glosses(model, word, translation, gloss):
+    sentence = glossed(word)._replace(translations=(("", translation),))
+    assert glosses(Glosser.train({}, model, DICTIONARY), sentence) == gloss
+
+
+def test_allomorphs_and_morph_types_guide_the_segmenter():
+    glosser = Glosser.train({}, word_list=DICTIONARY)
+    assert cuts(glosser, "kitabım nakitaplarmi bumak") == "kitab-ım na-kitap-lar=mi b<um>ak"
+    assert cuts(glosser, "lar na") == "lar na"
+
+
+def test_a_tag_is_that_of_the_sense():
+    listed = [Entry("yaz", "write", "v"), Entry("yaz", "summer", "n")]
+    glosser = Glosser.train({1: glossed("yaz yaz git", "summer summer go", tags="n n v")}, word_list=listed)
+    assert items(glosser.suggest(glossed("yaz yaz", "write summer")).sentence, "pos") == ["v", "n"]
+
+
+def test_the_corpus_outranks_the_dictionary():
+    glosser = Glosser.train({1: glossed("bak", "see")}, word_list=DICTIONARY)
+    rating = glosser.suggest(glossed("bak")).words[0].glosses[0]
+    assert rating.labels[0][0] == "see"
+    assert dict(zip(dict(rating.labels), rating.sources, strict=True))["watch"] == "dictionary"
+    assert glosses(glosser, glossed("kitap kitap", "tome ***")) == "tome tome"
+
+
+def test_a_list_that_misleads_loses_its_say():
+    forms = [first + second for first in "bdfg" for second in ("ala", "ere", "ili", "oro", "ulu")]
+    glosser = Glosser.train({}, word_list=[Entry(form, f"wrong.{form}") for form in forms])
+    sentences = [glossed(form, form[::-1])._replace(translations=(("", form[::-1]),)) for form in forms]
+    assert glosses(glosser, sentences[-1].unglossed()) == "wrong.gulu"
+    for key, sentence in enumerate(sentences[:-1]):
+        glosser.learn(key, sentence)
+    assert glosses(glosser, sentences[-1].unglossed()) == "ulug"
+
+
+def test_a_list_that_repeats_the_corpus_changes_no_suggestion(trained):
+    repeats = {Entry(m.form, m.gloss, m.pos) for sentence in SEED.values() for m in sentence.morphemes()}
+    assert suggestions(Glosser.train(SEED, word_list=sorted(repeats))) == suggestions(trained)
+
+
 def test_the_lexicon_lists_by_frequency(trained):
     assert trained.lexicon.labels("yaz") == [("summer", 2), ("write", 2)]
     assert trained.lexicon.labels("Ev", "pos")[0][0] == "n"

@@ -14,7 +14,7 @@ from tests.support.strategies import quick
 
 from treegloss import demo
 from treegloss.formats import GLOSSES, read_file, render
-from treegloss.glosses.comparison.scoring import compare, summarise
+from treegloss.glosses.comparison.scoring import compare, morpheme_error_rate, summarise
 from treegloss.glosses.notation import labels, parse, resegmented, segmented, with_labels
 from treegloss.glosses.scheme.leipzig import STANDARD, problems
 from treegloss.glosses.sentence import LABEL_TIERS, InvalidSentence, Sentence, Word
@@ -139,3 +139,16 @@ def test_scores_equal_those_of_the_independent_scorer(tmp_path):
     theirs = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     assert summarise(sum(map(compare, gold, found), Counter())).items() > theirs.items()
     assert theirs["morpheme"] < theirs["word"] < 90
+
+
+@pytest.mark.parametrize(
+    ("forms", "glosses", "rate"),
+    [
+        ("a-b=c d", "go-PST=Q he", 0),
+        ("ab=c d", "go=Q he", 1 / 4),
+        ("a-b-b-c d", "go-PL-PST-Q she", 2 / 4),
+        ("a-a-a-a-a d", "v-w-x-y-z it", 1),
+    ],
+)
+def test_the_morpheme_error_rate_shifts_nothing_and_ignores_punctuation(forms, glosses, rate):
+    assert morpheme_error_rate(glossed("a-b=c d .", "go-PST=Q he ."), glossed(forms, glosses)) == rate

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from treegloss.cli import files
-from treegloss.formats import GLOSSES, TREES, read_head_rules, read_word_list
+from treegloss.formats import GLOSSES, TREES, read_head_rules
+from treegloss.formats.dictionaries import read_dictionary
 from treegloss.formats.io.source import load
 from treegloss.progress import Progress
 
@@ -33,7 +34,7 @@ glosser_options = files.options(
         type=click.Choice(["ranker", "maxent", "unigram"], case_sensitive=False),
         help="The glossing model.  [default: ranker]",
     ),
-    click.option("--word-list", type=files.FILE, help="A table of morphemes and glosses to start from."),
+    click.option("--word-list", type=files.INPUT, help="A dictionary, or a table of morphemes and glosses."),
 )
 
 
@@ -62,8 +63,10 @@ def train_glosser(
     model: str | None,
     word_list: Path | None,
 ) -> "glossing.System":
-    entries, warnings = read_word_list(load(word_list), str(word_list)) if word_list else ([], [])
-    files.warn(warnings)
+    entries = []
+    if word_list:
+        entries, _, warnings, _ = read_dictionary(word_list, str(word_list))
+        files.warn(warnings)
     sentences, _ = files.read_finished(seed, seed_format, GLOSSES)
     from treegloss.evaluation.measures import glossing
 

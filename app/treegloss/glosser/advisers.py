@@ -1,8 +1,8 @@
 """What the word list adds to a tagger's rankings.
 
-The taggers never see the list, so no list can disturb what they learn from the corpus. An adviser chooses among
-the labels that the list suggests and the morpheme has not had, and "none of these". The tagger's ranking
-shares the probability of the last.
+The taggers never see the list, so no list can disturb what they learn from the corpus. An adviser chooses
+among the labels that the list suggests and the morpheme has not had, and "none of these". The tagger's
+ranking shares the probability of the last.
 """
 
 import re
@@ -29,18 +29,18 @@ from treegloss.numerics.kernels import Array
 (
     ONE, FAMILIAR, ACCOUNTED,  # of the morpheme
     RESPELLED, SIMILAR, DISTANCE, WRONG_SIDE, AFFIX, MEANT,  # of the sense
-    LATER, MATCH, EXACT, USED, WORDS, SPACED, WORDY, AGREED,  # of the label
+    LATER, MATCH, EXACT, USED, WORDS, SPACED, ODD, AGREED,  # of the label
     REVERSAL, ABBREVIATED, PERSON, FRAGMENT, SIBLING, BESIDE_GLOSS,  # of the way in which it was made
 ) = range(23)  # fmt: skip
 _WRITTEN, _MADE = 2, 19
 """Where the columns begin for a label as the list has it, and for one that is made from its other fields."""
 
 _SHARED = {
-    FAMILIAR: -4.0, ACCOUNTED: -2.0, RESPELLED: -2.0, SIMILAR: -2.5, DISTANCE: -4.0, WRONG_SIDE: -3.0, MEANT: 1.5,
-    LATER: -0.7, MATCH: 2.0, EXACT: 0.5, AFFIX: 1.0, USED: 0.5, WORDS: -0.5, AGREED: 0.5,
+    FAMILIAR: -4.0, ACCOUNTED: -2.0, RESPELLED: -2.0, SIMILAR: -2.5, DISTANCE: -4.0, WRONG_SIDE: -3.0,
+    MEANT: 1.5, LATER: -0.7, MATCH: 2.0, EXACT: 0.5, AFFIX: 1.0, USED: 0.5, WORDS: -0.5, AGREED: 0.5,
 }  # fmt: skip
 _PRIORS = {
-    _WRITTEN: _SHARED | {ONE: 1.0, WORDY: -5.0},
+    _WRITTEN: _SHARED | {ONE: 1.0, ODD: -5.0},
     _MADE: _SHARED
     | {
         ONE: -1.0,
@@ -77,7 +77,7 @@ class Adviser:
         )
         is_divided = len(parse(listing.gloss)) > 1
         if listing.gloss:
-            yield listing.gloss, _WRITTEN, {WORDY: is_wordy or is_divided}
+            yield listing.gloss, _WRITTEN, {ODD: is_wordy or is_divided}
         if is_divided and abbreviations(listing.gloss):  # It glosses a word of several morphemes.
             return
         beside: dict[int, float] = {BESIDE_GLOSS: bool(listing.gloss) and not (is_wordy or is_divided)}
@@ -99,23 +99,33 @@ class Adviser:
                 yield label, _MADE, beside | {SIBLING: 1}
 
     def _offers(self, hit: Hit, example: TrainingExample, gloss: str) -> Iterator[Offer]:
-        """The labels that a sense suggests. A tag is only for the gloss that the morpheme has, if any."""
-        offers = self._glosses(hit.listing, example)
+        """The labels that a sense suggests. Its tag is for a morpheme that may have this sense."""
+        listing, glosses = hit.listing, self._glosses(hit.listing, example)
         if self.tier == "gloss":
-            return offers
-        fits = not gloss or not hit.listing.gloss and hit.closeness == 1 or any(o[0] == gloss for o in offers)
-        return iter([(hit.listing.pos, _WRITTEN, {})] * (fits and bool(hit.listing.pos)))
+            yield from glosses
+        elif listing.pos and (not (gloss and listing.meanings) or any(gloss == one for one, *_ in glosses)):
+            # The longer a corpus has done without a tag, the likelier it is that it has another set of tags.
+            used = self.labels.tokens
+            odd = 0 if listing.pos in used else log1p(sum(used.values()) / (1 + len(used))) / 5
+            yield listing.pos, _WRITTEN, {ODD: odd}
+
+    def _seen(self, form: str, gloss: str) -> Mapping[str, int]:
+        """The labels that a morpheme has had; of tags, those that it has had with this gloss."""
+        if self.tier == "gloss":
+            return self.lexicon.seen(form)
+        pairs = self.lexicon.pairs[self.lexicon.spelled(form)]
+        return {tag: count for (other, tag), count in pairs.items() if tag and other == gloss}
 
     def _rows(
         self, example: TrainingExample, form: str, place: tuple[bool, bool], gloss: str, written: bool
     ) -> dict[str, list[float]]:
         """The candidates of a morpheme, whose ``place`` says whether it begins and ends its word."""
-        seen, match = self.lexicon.seen(form, self.tier), example.translation.match
+        seen, match = self._seen(form, gloss), example.translation.match
         total = sum(seen.values())
-        accounted = max((match(label).strength for label in seen), default=0.0)
+        accounted = max((match(label).strength for label in seen if self.tier == "gloss"), default=0.0)
         found: dict[str, list[tuple[float, int, dict[int, float]]]] = {}
         for hit in self.lexicon.word_list.look_up(form, similar=not total and not example.long):
-            if getattr(hit.listing, self.tier) in self.labels.by_form[hit.form]:
+            if getattr(hit.listing, self.tier) in self._seen(hit.form, hit.listing.gloss):
                 continue  # The corpus has this sense, so the tagger knows it.
             fits = hit.listing.fits(*place)
             is_similar = hit.closeness < RESPELLING
@@ -156,7 +166,7 @@ class Adviser:
         places = [(at == 0, at == size - 1) for size in sizes for at in range(size)]
         options = Options()
         for form, place, gloss in zip(example.forms, places, glosses, strict=True):
-            if form and not (to_learn and sum(self.labels.by_form[form].values()) >= RARE_COUNT):
+            if form and not (to_learn and sum(self._seen(form, gloss).values()) >= RARE_COUNT):
                 for label, row in self._rows(example, form, place, gloss, written).items():
                     options.add(label, (hashed(label), 0), row)
             options.close((0, 0), [0.0] * GIVEN)

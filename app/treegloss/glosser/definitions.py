@@ -1,4 +1,4 @@
-"""Short glosses from a dictionary's definitions. The rules for articles and grammatical terms know English."""
+"""Short glosses from a dictionary's definitions. Only English articles and grammatical terms are known."""
 
 import re
 from functools import lru_cache
@@ -36,7 +36,7 @@ def clauses(definition: str) -> tuple[str, ...]:
 def abbreviated(definition: str) -> str:
     """The Leipzig label for the grammatical terms of a definition, or else for those in its brackets.
 
-    >>> abbreviated("Third person plural suffix (in the past)"), abbreviated("us (1pl acc)"), abbreviated("all")
+    >>> abbreviated("Third person plural suffix"), abbreviated("us (1pl acc)"), abbreviated("all")
     ('3PL', '1PL.ACC', '')
     """
     text = _PERSON.sub(lambda person: str("fst".index(person[1][0]) + 1), definition[:_LONGEST].lower())

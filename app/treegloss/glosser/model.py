@@ -133,7 +133,7 @@ class Glosser:
         self.archive.add(key, example)
         self._count(example, 1)
         self._morphemes += len(example.forms)
-        for tier, tagger in self.taggers.items():
+        for tagger in self.taggers.values():
             tagger.scorer.make_room(self._morphemes if tagger.labels.tokens else 0)
         self.segmenter.scorer.make_room(self._morphemes // 8)
         return example

@@ -26,7 +26,7 @@ ATTESTED, GUESSED, UNSEEN, LISTED = range(4)
 _BEAM, _MARGIN = 6, 10.0
 _NEW_STEMS = 2  # Only the best paths may go on with a new stem.
 _MARKS = "-=~"
-_LISTED_SHARE, _RESPELLED = 0.3, 0.1
+_RESPELLED = 0.1  # the share of a listed form that goes to its other spellings
 
 
 class Step(NamedTuple):
@@ -153,11 +153,11 @@ class Morphology:
         return edges
 
     def _listed(
-        self, piece: str, is_first: bool, is_last: bool, word_list: WordList
+        self, piece: str, is_first: bool, is_last: bool, word_list: WordList, trust: float
     ) -> list[tuple[str, Step, float]]:
         """The listed forms that a piece may stand for, where the corpus lacks them.
 
-        They share part of the probability of a new stem, so a long list makes none of them likelier than it is.
+        They share part of the probability of a new stem, so each counts for less in a longer list.
         """
         edges = []
         for form in word_list.by_skeleton.get(skeleton(piece), ())[:_BEAM]:
@@ -168,11 +168,11 @@ class Morphology:
             for before, after in dict.fromkeys((one.before, one.after) for one in fitting):
                 if not (before and after):
                     size = len(word_list.affixes if before or after else word_list)
-                    share = _LISTED_SHARE / size * (1 if is_same else _RESPELLED)
+                    share = trust / size * (1 if is_same else _RESPELLED)
                     edges.append((NEW, Step(before * (before in _MARKS) + unit, piece, LISTED), log(share)))
         return edges
 
-    def _infixed(self, piece: str, word_list: WordList) -> list[tuple[str, Step, float]]:
+    def _infixed(self, piece: str, word_list: WordList, trust: float) -> list[tuple[str, Step, float]]:
         """Known hosts with a known infix, where it has been seen or else after the first letter."""
         found = []
         for infix in sorted(self.infixes.rows.keys() | word_list.infixes):
@@ -181,7 +181,7 @@ class Morphology:
                     rest = piece[:at] + piece[at + len(infix) :]
                     hosts = [(host, host, 0.1) for host, _ in ranked(self.pieces[rest], 2)]
                     if not hosts and word_list.senses(rest):
-                        hosts = [(NEW, segmented([Morpheme(rest)]), 0.1 * _LISTED_SHARE / len(word_list))]
+                        hosts = [(NEW, segmented([Morpheme(rest)]), 0.1 * trust / len(word_list))]
                     for counted, host, share in hosts:
                         (morpheme, *others) = parse(host)
                         if not others and at <= len(morpheme.form):
@@ -189,8 +189,11 @@ class Morphology:
                             found.append((counted, Step(unit, piece, GUESSED), log(share)))
         return found
 
-    def search(self, word: str, limit: int, word_list: WordList = NO_LIST) -> list[Path]:
-        """The best segmentations, by a beam search from left to right."""
+    def search(self, word: str, limit: int, word_list: WordList = NO_LIST, trust: float = 1) -> list[Path]:
+        """The best segmentations, by a beam search from left to right.
+
+        ``trust`` is the chance that a new morpheme is in the word list.
+        """
         letters = lowered(word)
         if len(word) > MAX_LETTERS or not (self.size or word_list):
             return [whole(word)]
@@ -212,9 +215,9 @@ class Morphology:
                 piece, out = letters[at:stop], beams[stop]
                 edges = [(step.unit, step, score) for step, score in self._edges(piece)]
                 if self.infixes.rows or word_list.infixes:
-                    edges += self._infixed(piece, word_list)
+                    edges += self._infixed(piece, word_list, trust)
                 if word_list.listings:
-                    edges += self._listed(piece, not at, stop == len(word), word_list)
+                    edges += self._listed(piece, not at, stop == len(word), word_list, trust)
                 for unit, step, emission in edges:
                     out += [
                         (s + transition(last, unit) + emission, unit, (*steps, step))
@@ -255,7 +258,7 @@ class Morphology:
 
     def _marked(self, step: Step, position: int) -> Step:
         unit = segmented([Morpheme(step.unit)]) if step.how == UNSEEN else step.unit
-        if position and unit[0] not in _MARKS:
+        if position and not (step.how == LISTED and unit[0] in _MARKS):
             unit = next((mark for mark, _ in ranked(self.marks[unit], 1)), AFFIX) + unit
         return step._replace(unit=unit)
 

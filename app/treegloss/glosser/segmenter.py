@@ -82,6 +82,15 @@ class Segmenter:
         features = [f"last {before} {word[-2:]}", *features[: _FEATURES - 1]]
         return [0, hashed(f"ends in {before}"), *map(hashed, features)] + [0] * (_FEATURES - len(features))
 
+    def _trust(self, word_list: WordList) -> float:
+        """The chance that a new morpheme is listed, by how many known ones are, and how few whole words."""
+        units, listed = self.lexicon.morphology.units.keys(), word_list.by_form.keys()
+        morphemes, words = (
+            len(listed & units) + 1,
+            len((listed & self.lexicon.words.rows.keys()).difference(self.lexicon.morphology.units)),
+        )
+        return (morphemes / (len(units) + 2) * morphemes / (morphemes + words)) ** 2 / 2
+
     def question(
         self,
         example: TrainingExample,
@@ -92,6 +101,7 @@ class Segmenter:
         """An item for every token, with candidates at the positions. ``afresh`` ignores whole words."""
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
         morphology, effort = self.lexicon.morphology, 0
+        trust = self._trust(word_list)
         words = [core(token.form) for token in example.tokens]
         for position, word in enumerate(words):
             blank = [0.0] * GIVEN
@@ -117,7 +127,7 @@ class Segmenter:
                 paths = (
                     []
                     if seen
-                    else morphology.search(written, _PATHS, word_list)
+                    else morphology.search(written, _PATHS, word_list, trust)
                     if searched
                     else [whole(written)]
                 )
