@@ -12,7 +12,7 @@ from treegloss.glosser import MODELS, Glosser
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.notation import items, segmented, with_labels
 from treegloss.glosses.scheme.labelling import fitted
-from treegloss.glosses.sentence import Entry, Sentence
+from treegloss.glosses.sentence import Entry, Morpheme, Sentence, Word
 
 every_model = pytest.mark.parametrize("model", MODELS)
 SEED, HELD = dict(enumerate(demo_sentences()[:55])), demo_sentences()[55:]
@@ -169,6 +169,21 @@ def test_a_tag_is_that_of_the_sense():
     assert items(glosser.suggest(glossed("yaz yaz", "write summer")).sentence, "pos") == ["v", "n"]
 
 
+def test_the_tags_of_a_dictionary_become_those_of_the_corpus():
+    listed = [Entry(form, form, "Noun") for form in ("ev", "su")] + [
+        Entry(f, f, "Verb") for f in ("git", "gel")
+    ]
+    glosser = Glosser.train({1: glossed("ev git", "ev git", tags="n v")}, word_list=listed)
+    assert items(glosser.suggest(glossed("gel su")).sentence, "pos") == ["v", "n"]
+
+
+def test_a_long_gloss_is_shortened_unless_the_corpus_uses_such_glosses():
+    glosser = Glosser.train({}, word_list=[Entry("git", "to go"), Entry("gel", "to come")])
+    assert glosses(glosser, glossed("gel")) == "come"
+    glosser.learn(1, Sentence((Word("git", (Morpheme("git", "to go"),)),)))
+    assert next(glosser.suggest(glossed("gel")).sentence.morphemes()).gloss == "to come"
+
+
 def test_the_corpus_outranks_the_dictionary():
     glosser = Glosser.train({1: glossed("bak", "see")}, word_list=DICTIONARY)
     rating = glosser.suggest(glossed("bak")).words[0].glosses[0]
@@ -250,6 +265,7 @@ def test_forgetting_takes_back_every_count():
         tallies = (
             vars(glosser.lexicon.morphology)
             | vars(glosser.lexicon.tiers["gloss"])
+            | vars(glosser.lexicon.agreement)
             | {"alike": glosser.lexicon.alike}
         )
         return (
@@ -258,7 +274,8 @@ def test_forgetting_takes_back_every_count():
             {name: getattr(tally, "rows", tally) for name, tally in tallies.items()},
         )
 
-    glosser = Glosser.train(dict(list(SEED.items())[:10]))
+    listed = [Entry(m.form, m.gloss, m.pos) for m in HELD[0].morphemes()]
+    glosser = Glosser.train(dict(list(SEED.items())[:10]), word_list=listed)
     before = counts(glosser)
 
     @quick

@@ -7,7 +7,7 @@ ranking shares the probability of the last.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from math import log1p
+from math import log, log1p
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from treegloss.glosser.candidates import RARE_COUNT
 from treegloss.glosser.contexts import templates
 from treegloss.glosser.definitions import MOST_WORDS, abbreviated, clauses
 from treegloss.glosser.examples import TrainingExample
-from treegloss.glosser.kernels import GIVEN
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.result import Ranking, mixed
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed
@@ -23,36 +22,32 @@ from treegloss.glosser.translations import parts
 from treegloss.glosser.wordlist import RESPELLING, Hit, Listing
 from treegloss.glosses.notation import parse
 from treegloss.glosses.sentence import LabelTier
-from treegloss.glosses.spelling import abbreviations, uncapitalised
+from treegloss.glosses.spelling import uncapitalised
 from treegloss.numerics.kernels import Array
+from treegloss.numerics.tallies import ranked
 
 (
-    ONE, FAMILIAR, ACCOUNTED,  # of the morpheme
+    ONE, DOUBT, FAMILIAR, ACCOUNTED,  # of the list, and of the morpheme
     RESPELLED, SIMILAR, DISTANCE, WRONG_SIDE, AFFIX, MEANT,  # of the sense
     LATER, MATCH, EXACT, USED, WORDS, SPACED, ODD, AGREED,  # of the label
     REVERSAL, ABBREVIATED, PERSON, FRAGMENT, SIBLING, BESIDE_GLOSS,  # of the way in which it was made
-) = range(23)  # fmt: skip
-_WRITTEN, _MADE = 2, 19
+) = range(24)  # fmt: skip
+_WRITTEN, _MADE = 2, 2 + REVERSAL
 """Where the columns begin for a label as the list has it, and for one that is made from its other fields."""
+_COLUMNS = _MADE + BESIDE_GLOSS + 1  # They may pass the scorer's GIVEN, since nothing is counted in contexts.
 
 _SHARED = {
-    FAMILIAR: -4.0, ACCOUNTED: -2.0, RESPELLED: -2.0, SIMILAR: -2.5, DISTANCE: -4.0, WRONG_SIDE: -3.0,
-    MEANT: 1.5, LATER: -0.7, MATCH: 2.0, EXACT: 0.5, AFFIX: 1.0, USED: 0.5, WORDS: -0.5, AGREED: 0.5,
+    DOUBT: -1.5, FAMILIAR: -4.0, ACCOUNTED: -2.0, RESPELLED: -2.0, SIMILAR: -2.5, DISTANCE: -4.0,
+    WRONG_SIDE: -3.0, AFFIX: 1.0, MEANT: 1.5, LATER: -0.7, MATCH: 2.0, EXACT: 0.5, USED: 0.5, WORDS: -0.5,
+    AGREED: 0.5,
 }  # fmt: skip
 _PRIORS = {
     _WRITTEN: _SHARED | {ONE: 1.0, ODD: -5.0},
-    _MADE: _SHARED
-    | {
-        ONE: -1.0,
-        SPACED: -1.0,
-        REVERSAL: 0.3,
-        FRAGMENT: -2.5,
-        SIBLING: 1.0,
-        ABBREVIATED: 0.5,
-        PERSON: 1.5,
+    _MADE: _SHARED | {
+        ONE: -1.0, SPACED: -1.0, REVERSAL: 0.3, ABBREVIATED: 0.5, PERSON: 1.5, FRAGMENT: -2.5, SIBLING: 1.0,
         BESIDE_GLOSS: -2.5,
     },
-}
+}  # fmt: skip
 _DESIGN = Design(
     templates(()),
     priors={start + column: weight for start, priors in _PRIORS.items() for column, weight in priors.items()},
@@ -60,6 +55,7 @@ _DESIGN = Design(
     rates=(0.1, 0.25),
 )
 _BREAK = re.compile(r"[\s=~<>-]+")
+_TAGS = 3  # of the corpus, for one of the list
 _CLAUSES = 6  # of one definition
 
 Offer = tuple[str, int, dict[int, float]]
@@ -72,23 +68,18 @@ class Adviser:
         self.scorer = Scorer(_DESIGN, arrays)
 
     def _glosses(self, listing: Listing, example: TrainingExample) -> Iterator[Offer]:
-        is_wordy = " " in listing.gloss and (
-            clauses(listing.gloss) != (listing.gloss,) or listing.gloss.count(" ") >= MOST_WORDS
-        )
-        is_divided = len(parse(listing.gloss)) > 1
+        odd = 1 if listing.is_complex else listing.is_wordy * self.lexicon.agreement.shortening
         if listing.gloss:
-            yield listing.gloss, _WRITTEN, {ODD: is_wordy or is_divided}
-        if is_divided and abbreviations(listing.gloss):  # It glosses a word of several morphemes.
+            yield listing.gloss, _WRITTEN, {ODD: odd}
+        if listing.is_complex:
             return
-        beside: dict[int, float] = {BESIDE_GLOSS: bool(listing.gloss) and not (is_wordy or is_divided)}
-        definitions = [listing.gloss] * (" " in listing.gloss or is_divided) + [*listing.definitions]
+        beside = {BESIDE_GLOSS: bool(listing.gloss) * (1 - odd)}
+        definitions = [listing.gloss] * bool(_BREAK.search(listing.gloss)) + [*listing.definitions]
         for is_reversal, texts in ((True, listing.reversals), (False, definitions)):
             for place, clause in enumerate([part for text in texts for part in clauses(text)][:_CLAUSES]):
                 words, made = _BREAK.split(clause), beside | {REVERSAL: is_reversal, LATER: log1p(place)}
-                for label in (
-                    dict.fromkeys((".".join(words), " ".join(words))) if len(words) <= MOST_WORDS else ()
-                ):
-                    yield label, _MADE, made
+                if len(words) <= MOST_WORDS:
+                    yield from ((joint.join(words), _MADE, made) for joint in ". "[: len(words)])
                 for word in words if len(words) > 1 else ():
                     if len(word) > 2 and example.translation.match(word).strength > 0.5:
                         yield word, _MADE, made | {FRAGMENT: 1}
@@ -104,10 +95,11 @@ class Adviser:
         if self.tier == "gloss":
             yield from glosses
         elif listing.pos and (not (gloss and listing.meanings) or any(gloss == one for one, *_ in glosses)):
-            # The longer a corpus has done without a tag, the likelier it is that it has another set of tags.
-            used = self.labels.tokens
-            odd = 0 if listing.pos in used else log1p(sum(used.values()) / (1 + len(used))) / 5
-            yield listing.pos, _WRITTEN, {ODD: odd}
+            tags = self.lexicon.agreement.tags[listing.pos]
+            for tag, count in ranked(tags, _TAGS):
+                yield tag, _WRITTEN, {MATCH: count / (sum(tags.values()) + 1), DOUBT: 0}
+            if listing.pos not in tags:
+                yield listing.pos, _WRITTEN, {ODD: bool(tags)}
 
     def _seen(self, form: str, gloss: str) -> Mapping[str, int]:
         """The labels that a morpheme has had; of tags, those that it has had with this gloss."""
@@ -123,6 +115,7 @@ class Adviser:
         seen, match = self._seen(form, gloss), example.translation.match
         total = sum(seen.values())
         accounted = max((match(label).strength for label in seen if self.tier == "gloss"), default=0.0)
+        doubt = -log(self.lexicon.agreement.share(self.tier))
         found: dict[str, list[tuple[float, int, dict[int, float]]]] = {}
         for hit in self.lexicon.word_list.look_up(form, similar=not total and not example.long):
             if getattr(hit.listing, self.tier) in self._seen(hit.form, hit.listing.gloss):
@@ -133,8 +126,9 @@ class Adviser:
             if is_similar and not meant:
                 continue
             sense = {
-                ONE: 1, FAMILIAR: log1p(total), ACCOUNTED: accounted, RESPELLED: hit.closeness == RESPELLING,
-                SIMILAR: is_similar, DISTANCE: is_similar * (1 - hit.closeness), MEANT: meant,
+                ONE: 1, DOUBT: doubt, FAMILIAR: log1p(total), ACCOUNTED: accounted, MEANT: meant,
+                RESPELLED: hit.closeness == RESPELLING, SIMILAR: is_similar,
+                DISTANCE: is_similar * (1 - hit.closeness),
                 WRONG_SIDE: not fits, AFFIX: fits and bool(hit.listing.before or hit.listing.after),
             }  # fmt: skip
             for label, start, own in self._offers(hit, example, gloss):
@@ -148,7 +142,7 @@ class Adviser:
         rows = {}
         for label, ways in sorted(found.items()):
             _, start, values = max(ways, key=lambda way: way[0])
-            row = rows[label] = [0.0] * GIVEN
+            row = rows[label] = [0.0] * _COLUMNS
             for column, value in (values | {AGREED: len(ways) > 1}).items():
                 row[start + column] = value
         return rows
@@ -169,7 +163,7 @@ class Adviser:
             if form and not (to_learn and sum(self._seen(form, gloss).values()) >= RARE_COUNT):
                 for label, row in self._rows(example, form, place, gloss, written).items():
                     options.add(label, (hashed(label), 0), row)
-            options.close((0, 0), [0.0] * GIVEN)
+            options.close((0, 0), [0.0] * _COLUMNS)
         has_candidates = len(options.names) > len(example.forms)
         return Question(np.zeros((len(example.forms), 1), np.int64), options) if has_candidates else None
 

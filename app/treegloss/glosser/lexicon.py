@@ -7,7 +7,7 @@ from typing import Any, Literal
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.morphology import Morphology
 from treegloss.glosser.translations import parts
-from treegloss.glosser.wordlist import NO_LIST, Listing, WordList
+from treegloss.glosser.wordlist import NO_LIST, Agreement, Listing, WordList
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, LabelTier
 from treegloss.glosses.spelling import (
     APOSTROPHES,
@@ -76,7 +76,7 @@ class Lexicon:
         self.spellings: Tally[str, str] = Tally()
         """The morphemes and words that have apostrophes, by their ``straightened`` form in lower case."""
         self.morphology = Morphology()
-        self.word_list = NO_LIST
+        self.set_word_list(NO_LIST)
 
     def count(self, example: TrainingExample, change: int) -> None:
         self.count_morphemes(example, change)
@@ -97,7 +97,8 @@ class Lexicon:
                 self._count_word(core(token.form), token.segmentation, change)
 
     def _count_morpheme(self, form: str, gloss: str, tag: str, change: int) -> None:
-        self.pairs.add(form, (gloss, tag), change)
+        if (new := self.pairs.add(form, (gloss, tag), change)) and form in self.word_list.by_form:
+            self.agreement.count(form, gloss, tag, new)
         self._count_spelling(form, change)
         if gloss and (new := self.tiers["gloss"].count(form, gloss, change)):
             self._index(form, gloss, new)
@@ -119,6 +120,12 @@ class Lexicon:
         self._count_spelling(word, change)
         if new := self.words.add(word, segmentation, change):
             self.morphology.count(word, segmentation, new)
+
+    def set_word_list(self, word_list: WordList) -> None:
+        self.word_list, self.agreement = word_list, Agreement(word_list)
+        for form in self.pairs.rows.keys() & word_list.by_form.keys():
+            for gloss, tag in self.pairs[form]:
+                self.agreement.count(form, gloss, tag, 1)
 
     def has(self, tier: LabelTier) -> bool:
         return bool(self.tiers[tier].tokens) or self.word_list.has[tier]
@@ -231,5 +238,5 @@ class Lexicon:
         for old, new, count in data["endings"]:
             self.endings.add(old, new, count)
         self.translated = dict(data["translated"])
-        self.word_list = WordList(Listing(*row) for row in data["word_list"])
+        self.set_word_list(WordList(Listing(*row) for row in data["word_list"]))
         return self

@@ -213,7 +213,7 @@ class Glosser:
             yield
 
     def set_word_list(self, entries: Iterable[Entry | LexicalEntry]) -> None:
-        self.lexicon.word_list = WordList(listings(entries))
+        self.lexicon.set_word_list(WordList(listings(entries)))
 
     def __contains__(self, key: int) -> bool:
         return key in self.archive

@@ -162,9 +162,11 @@ class Morphology:
         edges = []
         for form in word_list.by_skeleton.get(skeleton(piece), ())[:_BEAM]:
             unit, is_same = segmented([Morpheme(form)]), lowered(form) == piece
-            if unit in self.units or not (is_same or len(piece) > 2):
+            if unit in self.units or " " in form or not (is_same or len(piece) > 2):
                 continue
-            fitting = (one for one in word_list.senses(form) if one.fits(is_first, is_last))
+            fitting = (
+                one for one in word_list.senses(form) if one.fits(is_first, is_last) and not one.is_complex
+            )
             for before, after in dict.fromkeys((one.before, one.after) for one in fitting):
                 if not (before and after):
                     size = len(word_list.affixes if before or after else word_list)

@@ -84,11 +84,9 @@ class Segmenter:
 
     def _trust(self, word_list: WordList) -> float:
         """The chance that a new morpheme is listed, by how many known ones are, and how few whole words."""
-        units, listed = self.lexicon.morphology.units.keys(), word_list.by_form.keys()
-        morphemes, words = (
-            len(listed & units) + 1,
-            len((listed & self.lexicon.words.rows.keys()).difference(self.lexicon.morphology.units)),
-        )
+        units, listed = self.lexicon.morphology.units, word_list.by_form.keys()
+        morphemes = len(listed & units.keys()) + 1
+        words = sum(word not in units for word in listed & self.lexicon.words.rows.keys())
         return (morphemes / (len(units) + 2) * morphemes / (morphemes + words)) ** 2 / 2
 
     def question(

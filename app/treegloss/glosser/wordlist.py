@@ -7,10 +7,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from treegloss.comparison import shared_start
-from treegloss.glosser.definitions import clauses
+from treegloss.glosser.definitions import MOST_WORDS, abbreviated, clauses
+from treegloss.glosser.translations import parts
 from treegloss.glosses.dictionary import LexicalEntry, Sense
+from treegloss.glosses.notation import parse
 from treegloss.glosses.sentence import Attributes, Entry, LabelTier
-from treegloss.glosses.spelling import folded, nfc, straightened, uncapitalised
+from treegloss.glosses.spelling import abbreviations, folded, nfc, straightened, uncapitalised
+from treegloss.numerics.tallies import Tally
 
 _MARKS = "-=~<>"
 _STEM_FIELDS = ("underlying form", "morphology")
@@ -44,6 +47,23 @@ class Listing(NamedTuple):
     def meanings(self) -> list[str]:
         """Everything that says what it means, in short parts."""
         return [part for text in (self.gloss, *self.reversals, *self.definitions) for part in clauses(text)]
+
+    @property
+    def is_complex(self) -> bool:
+        """Whether its gloss is that of several morphemes, as ``house-PL`` is and ``in-law`` is not."""
+        return len(parse(self.gloss)) > 1 and bool(abbreviations(self.gloss))
+
+    @property
+    def is_wordy(self) -> bool:
+        """Whether its gloss looks like a definition."""
+        spaces = self.gloss.count(" ")
+        return spaces >= MOST_WORDS or (spaces > 0 and clauses(self.gloss) != (self.gloss,))
+
+    def means(self, gloss: str) -> bool:
+        """Whether a gloss is its own, or shares a word with what it is said to mean."""
+        words = (word for meaning in self.meanings for word in parts(meaning))
+        labels = map(abbreviated, (self.gloss, *self.definitions))
+        return gloss == self.gloss or not set(parts(gloss)).isdisjoint(words) or gloss in labels
 
     def fits(self, is_first: bool, is_last: bool) -> bool:
         """Whether it can stand at this place in a word. An infix is counted after its host."""
@@ -129,3 +149,39 @@ class WordList:
 
 
 NO_LIST = WordList()
+
+
+class Agreement:
+    """How a word list agrees with the corpus, over the different analyses of the forms that both have."""
+
+    def __init__(self, word_list: WordList) -> None:
+        self.word_list = word_list
+        self.glossed = self.agreeing = self.wordy = self.shortened = 0
+        self.tags: Tally[str, str] = Tally()
+        """The corpus's tags by the list's, which may have "Noun" for "n"."""
+
+    def count(self, form: str, gloss: str, tag: str, change: int) -> None:
+        senses = self.word_list.senses(form)[:_MOST]
+        meant = [one for one in senses if not (gloss and one.meanings) or one.means(gloss)]
+        if gloss and any(one.meanings for one in senses):
+            self.glossed += change
+            self.agreeing += change * any(one.meanings for one in meant)
+        if wordy := [one.gloss for one in meant if gloss and one.is_wordy]:
+            self.wordy += change
+            self.shortened += change * (gloss not in wordy)
+        for listed in {one.pos for one in meant if one.pos and tag}:
+            self.tags.add(listed, tag, change)
+
+    @property
+    def shortening(self) -> float:
+        """The chance that a wordy gloss is not used as it stands. It starts at 1."""
+        return (self.shortened + 0.1) / (self.wordy + 0.1)
+
+    def share(self, tier: LabelTier) -> float:
+        """The share of the corpus's labels that the list has too. It starts at 1."""
+        if tier == "gloss":
+            return (self.agreeing + 1) / (self.glossed + 1)
+        rows = self.tags.rows
+        return (sum(row.get(tag, 0) for tag, row in rows.items()) + 1) / (
+            sum(sum(row.values()) for row in rows.values()) + 1
+        )
