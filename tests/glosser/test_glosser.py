@@ -202,6 +202,12 @@ def test_a_list_that_misleads_loses_its_say():
     assert glosses(glosser, sentences[-1].unglossed()) == "ulug"
 
 
+def test_a_list_of_another_language_changes_no_guess(trained):
+    short = [first + second for first in "adeiklmsuy" for second in ("", *"adeilmnruv")]
+    glosser = Glosser.train(SEED, word_list=[Entry(form, f"other.{form}") for form in short])
+    assert [one.sentence for one in suggestions(glosser)] == [one.sentence for one in suggestions(trained)]
+
+
 def test_a_list_that_repeats_the_corpus_changes_no_suggestion(trained):
     repeats = {Entry(m.form, m.gloss, m.pos) for sentence in SEED.values() for m in sentence.morphemes()}
     assert suggestions(Glosser.train(SEED, word_list=sorted(repeats))) == suggestions(trained)

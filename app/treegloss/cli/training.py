@@ -9,6 +9,7 @@ from treegloss.cli import files
 from treegloss.formats import GLOSSES, TREES, read_head_rules
 from treegloss.formats.dictionaries import read_dictionary
 from treegloss.formats.io.source import load
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.progress import Progress
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def train_glosser(
     model: str | None,
     word_list: Path | None,
 ) -> "glossing.System":
-    entries = []
+    entries: list[LexicalEntry] = []
     if word_list:
         entries, _, warnings, _ = read_dictionary(word_list, str(word_list))
         files.warn(warnings)

@@ -55,6 +55,8 @@ _DESIGN = Design(
     rates=(0.1, 0.25),
 )
 _BREAK = re.compile(r"[\s=~<>-]+")
+_CONTRADICTED = 1e-4  # the weight of a list that the corpus contradicts, which only adds alternatives
+_OUTDATED = 0.25  # the weight of the list where the same sentence gives the form a label
 _TAGS = 3  # of the corpus, for one of the list
 _CLAUSES = 6  # of one definition
 
@@ -174,15 +176,12 @@ class Adviser:
             return [[] for _ in example.forms]
         known = example.labels[self.tier]
         confirmed = {uncapitalised(form) for form, label in zip(example.forms, known, strict=True) if label}
-        return [
-            # A label that this sentence gives the form is newer than the list.
-            [(label, share / 4) for label, share in ranking]
-            if not own and uncapitalised(form) in confirmed
-            else ranking
-            for form, own, ranking in zip(
-                example.forms, known, self.scorer.rank(question, known), strict=True
-            )
-        ]
+        say = _CONTRADICTED if self.lexicon.agreement.is_contradicted else 1.0
+        rankings = []
+        for form, own, ranking in zip(example.forms, known, self.scorer.rank(question, known), strict=True):
+            weight = say * (_OUTDATED if not own and uncapitalised(form) in confirmed else 1)
+            rankings.append([(label, weight * share) for label, share in ranking])
+        return rankings
 
 
 def advised(ranking: Ranking, advice: Ranking) -> Ranking:

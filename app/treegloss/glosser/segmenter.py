@@ -32,6 +32,7 @@ _DESIGN = Design(
     rates=(0.1, 0.05),
 )
 _PATHS, _FEATURES = 8, 16
+_TRUSTED = 0.1  # enough for the forms of a list to count, even if its glosses are not the corpus's
 _EFFORT = 12_000  # for a sentence; the search for a new word costs the square of its length
 
 
@@ -100,6 +101,8 @@ class Segmenter:
         options, asked, padding = Options(), set(positions), [0] * _FEATURES
         morphology, effort = self.lexicon.morphology, 0
         trust = self._trust(word_list)
+        if trust < _TRUSTED and self.lexicon.agreement.is_contradicted:
+            word_list = NO_LIST
         words = [core(token.form) for token in example.tokens]
         for position, word in enumerate(words):
             blank = [0.0] * GIVEN

@@ -20,6 +20,7 @@ _STEM_FIELDS = ("underlying form", "morphology")
 """The further fields in which a dictionary of inflected words gives their stems."""
 _NEIGHBOURS = 12  # on either side in alphabetical order, among which similar forms are looked for
 _MOST = 24  # forms with one skeleton, and senses of one form
+_CONTRADICTED = 0.15
 RESPELLING = 0.9
 """The closeness of forms that have one skeleton."""
 
@@ -176,6 +177,11 @@ class Agreement:
     def shortening(self) -> float:
         """The chance that a wordy gloss is not used as it stands. It starts at 1."""
         return (self.shortened + 0.1) / (self.wordy + 0.1)
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether the list seems to be of another language, or glossed in one."""
+        return self.share("gloss") < _CONTRADICTED
 
     def share(self, tier: LabelTier) -> float:
         """The share of the corpus's labels that the list has too. It starts at 1."""
