@@ -111,6 +111,7 @@ def test_the_form_respells_one_word_of_one_document(site, client, make_project):
     form = {"by": "word", "word": "cannot", "new_word": "kannot", "rules": "unused", "document": document}
     preview = meg.led_to(meg.client.post(f"{meg.url}/changes/respell", data=form))
     assert preview["title"] == "Respell “cannot” as “kannot” in trees.jsonl"
+    assert '<span data-mark="added">kannot</span> go' in meg.page(preview)
     link = unescape(meg.page(preview)).split('">Alter this change')[0].rpartition('"')[2]
     assert 'value="kannot"' in meg.client.get(link).text
     meg.apply(preview)

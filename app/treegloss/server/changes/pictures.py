@@ -19,6 +19,8 @@ class Pictures(NamedTuple):
     """The whole sentence, if the sides show only a part."""
     unseen: tuple[str, ...] = ()
     """Differences that a drawing does not show."""
+    lines: tuple[tuple[str, str, list[tuple[str, bool]]], ...] = ()
+    """In place of sides: a caption, a mark, and the words, each with whether it has that mark."""
 
 
 def draw(
@@ -29,7 +31,15 @@ def draw(
     if not (before and after):
         marks = {"hit": list(hits)}
         return Pictures([(title, one, marks) for title, one in (("Now", before), ("New", after)) if one])
-    return side_by_side(project, before, after, is_applied)
+    pictured, task = side_by_side(project, before, after, is_applied), task_named(project.task)
+    if not (pictured.sides and task.is_best_shown_as_words(before, after)):
+        return pictured
+    pairs = [*zip(task.words(before), task.words(after), strict=True)]
+    lines = tuple(
+        (title, next(iter(marks)), [(pair[side], pair[0] != pair[1]) for pair in pairs])
+        for side, (title, _, marks) in enumerate(pictured.sides)
+    )
+    return Pictures([], "", pictured.unseen, lines)
 
 
 def side_by_side(project: Project, before: Json, after: Json, is_applied: bool = True) -> Pictures:

@@ -149,6 +149,9 @@ class Task(Protocol):
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         """Enough of each of two compared analyses to show where they differ, and those places in it."""
 
+    def is_best_shown_as_words(self, first: Json, second: Json) -> bool:
+        """Whether two analyses have as many words, and their drawings would say no more than these do."""
+
     def merger(self, versions: Sequence[Json], declared: Sequence[Tier] = ()) -> Merger:
         """What adjudicates these analyses of one sentence."""
 

@@ -149,6 +149,9 @@ class GlossTask:
     def excerpts(self, first: Json, second: Json, compared: Comparison) -> list[tuple[Json, list[str]]]:
         return [(first, compared.marks(0)), (second, compared.marks(1))]
 
+    def is_best_shown_as_words(self, first: Json, second: Json) -> bool:
+        return False
+
     def merger(self, versions: Sequence[Json], declared: Sequence[Tier] = ()) -> Merger:
         from treegloss.glosses.comparison.merging import GlossMerger
         from treegloss.server.workspace.glosses import drafting

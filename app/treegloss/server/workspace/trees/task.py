@@ -143,6 +143,14 @@ class TreeTask:
         trees, marks = [*map(Tree.from_json, (first, second))], [compared.marks(0), compared.marks(1)]
         return [(tree.to_json(), refs) for tree, refs in excerpts.side_by_side(trees, marks)]
 
+    def is_best_shown_as_words(self, first: Json, second: Json) -> bool:
+        def unspelled(tree: Tree) -> Tree:
+            tokens = (token._replace(form="", lemma="", extra=()) for token in tree.tokens)
+            return tree._replace(tokens=tuple(tokens), meta=())
+
+        old, new = map(Tree.from_json, (first, second))
+        return old.words != new.words and unspelled(old) == unspelled(new)
+
     def merger(self, versions: Sequence[Json], declared: Sequence[Tier] = ()) -> Merger:
         from treegloss.trees.comparison.merging import TreeMerger
 
