@@ -135,7 +135,7 @@ class Respell(Transformation):
         self.asked = NewSpelling.model_construct(**params["asked"])
         self.rules = [Rule(**one) for one in params["rules"]]
         self._task, self._lexicon = task_named(access.project.task), params.get("lexicon")
-        self._plan, self._said = lexicon.Plan({}, {}), ""
+        self._plan, self._said = lexicon.Plan({}, {}, {}), ""
 
     @cached_property
     def _respelling(self) -> Respelling:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.formats.dictionaries import respelling as further_fields
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.lexicon.linking import Linker
 from treegloss.glosses.lexicon.usage import HEADWORD, form_key
@@ -69,6 +70,8 @@ class Plan(NamedTuple):
 
     allomorphs: dict[int, list[str]]
     numbers: dict[int, int]
+    with_examples: dict[LexicalEntry, LexicalEntry]
+    """The written entries, each with its examples and the like respelled."""
 
 
 def plan(access: Access, respelling: Respelling, stored: Json) -> Plan:
@@ -85,7 +88,8 @@ def plan(access: Access, respelling: Respelling, stored: Json) -> Plan:
             )
         new = {id: lexicon.respelled(respelling.speller, listed[id]) for id in {*written, *numbers}}
         words = ((word, respelling.word(word, set())) for word in (_words(session, access) if new else ()))
-        return Plan(lexicon.new_allomorphs(Linker(listed), new, words), numbers)
+        allomorphs = lexicon.new_allomorphs(Linker(listed), new, words)
+    return Plan(allomorphs, numbers, further_fields.respelled(written.values(), respelling.speller.marked))
 
 
 def _words(session: Session, access: Access) -> Iterator[Word]:
@@ -104,7 +108,7 @@ def write(session: Session, access: Access, speller: Speller, planned: Plan, job
     """Return how many entries are written. One that gets a number is, lest it merge with its homograph."""
 
     def new(id: int, entry: LexicalEntry) -> LexicalEntry:
-        entry = lexicon.respelled(speller, entry)
+        entry = lexicon.respelled(speller, planned.with_examples.get(entry, entry))
         allomorphs = (*entry.allomorphs, *planned.allomorphs.get(id, ()))
         return entry._replace(allomorphs=allomorphs, homograph=planned.numbers.get(id, entry.homograph))
 
