@@ -33,5 +33,7 @@ def test_only_what_is_in_the_language_changes(text, name):
     read = read_dictionary(io.BytesIO(text.encode()), name)
     new = [*respelled(read.entries, lambda text: text.replace("F", "V").replace("f", "v")).values()]
     before, after = (write_dictionary(entries, read.format, read.header) for entries in (read.entries, new))
-    assert after == before.replace(b"MDF", b"MD?").replace(b"F", b"V").replace(b"MD?", b"MDF").replace(b"UTV", b"UTF")
-    assert dict(new[0].extra)["citation form"] == "Van"
+    assert after == before.replace(b"MDF", b"MD?").replace(b"F", b"V").replace(b"MD?", b"MDF").replace(
+        b"UTV", b"UTF"
+    )
+    assert ("citation form", "Van") in new[0].extra

@@ -1,4 +1,4 @@
-"""Respelling what a dictionary has in the language besides its headwords: examples, citation forms and the like.
+"""Respelling what a dictionary has in the language besides its headwords, such as examples.
 
 Writers take these fields from the record that an entry came with, so that changes too.
 """
@@ -40,7 +40,9 @@ def respelled(entries: Collection[LexicalEntry], spelling: Spelling) -> dict[Lex
         parents = lift.PARENT, records.PARENT
         return tuple((name, keys.get(text, text) if name in parents else text) for name, text in extra)
 
-    def throughout(entry: LexicalEntry, change: Callable[[Attributes, LexicalEntry], Attributes]) -> LexicalEntry:
+    def throughout(
+        entry: LexicalEntry, change: Callable[[Attributes, LexicalEntry], Attributes]
+    ) -> LexicalEntry:
         senses = tuple(sense._replace(extra=change(sense.extra, entry)) for sense in entry.senses)
         return entry._replace(senses=senses, extra=change(entry.extra, entry))
 
