@@ -42,6 +42,8 @@ TIERS = "tiers"
 """The name under which a writer of glossed text finds the project's declared tiers in its header."""
 LANGUAGES = "languages"
 """The name in a header of the languages that a file gives its tiers, where their names do not tell."""
+MAIN_LANGUAGES = "main languages"
+"""The name under which a writer finds the languages of the lines that are no tiers, by their roles."""
 _UNNAMED = ("und", "qaa")
 
 

@@ -10,6 +10,7 @@ from more_itertools import chunked
 from treegloss.errors import UserError
 from treegloss.formats.base import (
     LANGUAGES,
+    MAIN_LANGUAGES,
     MAX_BYTES,
     STYLE,
     TIERS,
@@ -65,7 +66,8 @@ class Output:
 
     It goes through ``values`` once, and holds few of them in memory. Losses are found by writing each batch
     and reading it back, unless ``check`` is False. ``header`` is that of a ``Reading``, and ``tiers``
-    are a project's declarations, for the formats that say which language or level a tier has.
+    are a project's declarations, for the formats that say which language or level a tier has. So are the
+    ``languages`` of its other lines, by their roles.
     """
 
     def __init__(
@@ -76,6 +78,7 @@ class Output:
         header: Header | None = None,
         check: bool = True,
         tiers: Iterable[Tier] = (),
+        languages: dict[str, str] | None = None,
     ) -> None:
         format = named(format, None) if isinstance(format, str) else format
         format_for("", format.name, format.kind)  # This refuses one that is only read.
@@ -87,7 +90,8 @@ class Output:
         self._header = {} if header is None else header
         self._tiered = (tree_tiers if format.kind == TREES else gloss_tiers).TIERED
         self._tiers = {tier.key: tier for tier in tiers}
-        self._declared = {} if format.kind == TREES or format.lossless else {TIERS: self._tiers}
+        declared = {TIERS: self._tiers, MAIN_LANGUAGES: languages or {}}
+        self._declared = {} if format.kind == TREES or format.lossless else declared
         self._spool = _Spool()
         self._names: dict[str, dict[str, None]] = {}
         self._found: dict[str, tuple[str, dict[int, str]]] = {}

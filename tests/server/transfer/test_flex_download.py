@@ -91,8 +91,7 @@ def test_a_sample_arrives_in_an_empty_flex_project(site, access, make_glossing, 
     data = written(site, meg, "flex")[0]
     shown = Flex().import_download(data).shown(language)
     assert [[[gloss.strip("-=") for _, gloss in word] for word in words] for words in shown] == [
-        [[nfc(m.gloss) for m in word.morphemes] for word in one.confirmed().words]
-        for one in back(site, meg)
+        [[nfc(m.gloss) for m in word.morphemes] for word in one.confirmed().words] for one in back(site, meg)
     ]
     files = zipfile.ZipFile(io.BytesIO(data))
     schema = etree.RelaxNG(etree.parse(shared("formats/lift/lift-0.13.rng")))

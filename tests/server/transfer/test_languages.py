@@ -72,8 +72,12 @@ def test_the_first_language_has_one_line_of_translation(site):
     assert names(made(site, FLEX, translation_languages="en, de"))[:2] == ["translation-en", "translation-de"]
 
 
-def test_a_flex_download_has_the_languages(site):
+def test_downloads_for_flex_and_elan_have_the_languages(site):
     access = made(site, MARKERS, language="tr", gloss_languages="en", translation_languages="es")
     root = etree.fromstring(downloads.render(site, access, "flextext", "everything")[0].encode())
     found = {item.text: item.get("lang") for item in root.iter("item")}
     assert (found["evler"], found["PL"], found["casas"]) == ("tr", "en", "es")
+    text, _, warnings = downloads.render(site, access, "eaf", "everything")
+    tiers = etree.fromstring(text.encode()).iter("TIER")
+    found = {tier.findtext(".//ANNOTATION_VALUE"): tier.get("LANG_REF") for tier in tiers}
+    assert (found["evler"], found["house"], warnings) == ("tr", "en", [])

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from treegloss.formats.base import Header, language_of
+from treegloss.formats.base import MAIN_LANGUAGES, Header, language_of
 from treegloss.formats.glosses.eaf.building import Builder, Node, Time
 from treegloss.formats.glosses.eaf.document import ASSOCIATION, SUBDIVISION, Tier
 from treegloss.formats.glosses.eaf.layout import (
@@ -120,6 +120,8 @@ class _Writer:
         if role in ("keep", "meta", "translation"):
             named = translation_name(key) if role == "translation" else key
             self.builder.set_language(tier, language_of(self.header, layout.holder(unit), named))
+        elif language := self.header.get(MAIN_LANGUAGES, {}).get(role):
+            self.builder.set_language(tier, language)
         layout.add(tier)
         return tier
 

@@ -32,6 +32,13 @@ def with_languages(systems: dict[str, str], languages: Languages) -> dict[str, s
     return systems | {name: code for name, code in named.items() if code}
 
 
+def by_role(systems: dict[str, str]) -> dict[str, str]:
+    """The languages of a text's forms and glosses, as far as these writing systems name them."""
+    roles = {"text": "#vernacular", "words": "#vernacular", "morphemes": "#vernacular", "gloss": "#analysis"}
+    named = {role: systems.get(name, items.UNKNOWN) for role, name in roles.items()}
+    return {role: code for role, code in named.items() if code != items.UNKNOWN}
+
+
 def titled(sentence: Sentence, title: str, systems: dict[str, str]) -> Sentence:
     """The sentence with a title, in these writing systems, unless it says otherwise itself."""
     if hidden(sentence.meta, items.TEXT_KEY):

@@ -14,6 +14,8 @@ from sqlalchemy import exists, select
 from treegloss import formats
 from treegloss.formats import Format, Loss, Output
 from treegloss.formats.glosses import flextext
+from treegloss.formats.glosses.flextext.fitting import by_role
+from treegloss.formats.glosses.flextext.package import Package
 from treegloss.formats.io import packs
 from treegloss.formats.trees import conll, conll_arcs
 from treegloss.formats.trees.losses import METADATA
@@ -166,7 +168,9 @@ def assembled(
 ) -> Iterator[Export]:
     """One file or a zip of several, each given by its name without an extension, and its rows."""
     count = sum(len(entries) for _, entries in files)
-    package = flex.begin(collector.access, collector.source) if format is flextext.PACKAGE else None
+    with collector.access.read() as session:
+        systems = collector.source.writing_systems(session)
+    package = Package(systems) if format is flextext.PACKAGE else None
     if package:
         format, is_zip = flextext.FORMAT._replace(write=package.flextext), True
     export = Export(stem + (".zip" if is_zip else format.extensions[0]), is_zip, count)
@@ -181,7 +185,8 @@ def assembled(
             if format.name == flextext.NAME:
                 values = flex.as_texts(collector.access, collector.source, entries, values, found, package)
             declared = tiers.declared(collector.access.project)
-            output = stack.enter_context(Output(values, format, crossings, header, not package, declared))
+            output = Output(values, format, crossings, header, not package, declared, by_role(systems))
+            stack.enter_context(output)
             export.files[_vacant(name, format, export)] = output
             _add_losses(export, output, entries, collector.guessed, found)
         if package:

@@ -68,11 +68,6 @@ def _is_glossed_here(sentence: Sentence) -> bool:
     )
 
 
-def begin(access: Access, source: Source) -> Package:
-    with access.read() as session:
-        return Package(source.writing_systems(session))
-
-
 def complete(access: Access, package: Package, stem: str, losses: list[Loss]) -> dict[str, list[str | bytes]]:
     """The files that go with the texts, by their names. Their lexicon is the project's as it is now."""
     with access.read() as session:
