@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.test_transfer import drop, fetched, press
 from tests.formats.test_eaf import GLOSSES_, PARTS, TEXT, WORDS, document
 from tests.support import wait_for
+from tests.support.flex import Flex
 from tests.support.glosses import glossed
 from tests.support.interlinear import read
 from tests.support.sounds import recording
@@ -134,6 +135,9 @@ def test_from_flex_and_elan_to_a_paper_and_back(open_page, tmp_path):
     root = etree.fromstring(flex)
     assert root.xpath("interlinear-text/item[@type='title']/text()") == ["Cats", "a", "market"]
     assert set(root.xpath("//morph/item/@lang")) == {"tr", "en"}
+
+    shown = Flex().import_download(take_out(page, "flex")).shown("en")
+    assert shown[-1][0] == [("kedi", "house cat"), ("-ler", "COLL")]
 
     (given,), (back,) = read(ELAN), read(take_out(page, "eaf", "a.eaf"))
     assert [[m.form for m in word.morphemes] for word in back.words] == [["ev", "ler"], ["gel", "d", "i"]]

@@ -4,13 +4,16 @@ import io
 import zipfile
 
 import pytest
+from click.testing import CliRunner
 from lxml import etree
 from tests.server.transfer.test_exporting import back, written
 from tests.support import action
 from tests.support.flex import Abort, Flex
 from tests.support.glossed import glossed
+from tests.support.releasing import release
 from tests.support.shared import shared
 
+from treegloss.cli import main
 from treegloss.formats.dictionaries import read_dictionary
 from treegloss.glosses.spelling import nfc
 from treegloss.server.lexicon import entries
@@ -96,3 +99,12 @@ def test_a_sample_arrives_in_an_empty_flex_project(site, access, make_glossing, 
     files = zipfile.ZipFile(io.BytesIO(data))
     schema = etree.RelaxNG(etree.parse(shared("formats/lift/lift-0.13.rng")))
     schema.assertValid(etree.fromstring(files.read(files.namelist()[1])))
+
+
+def test_a_release_goes_to_flex_from_the_command_line(site, access, make_glossing, tmp_path):
+    release(site, access("meg", make_glossing([glossed("ev-ler", "house-PL")], name="Houses")), "one")
+    arguments = ["release", "export", "Houses", "one", "--to", "flex", "-o", str(tmp_path / "one.zip")]
+    result = CliRunner().invoke(main, [*arguments, "--data", str(site.folder)])
+    assert "the texts go to FLEx as qaa, and the glosses as en" in result.stderr
+    flex = Flex().import_download((tmp_path / "one.zip").read_bytes())
+    assert flex.shown("en") == [[[("ev", "house"), ("-ler", "PL")]]]
