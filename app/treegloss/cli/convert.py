@@ -1,5 +1,6 @@
 """``treegloss convert``."""
 
+import io
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,13 @@ from typing import Any
 import click
 
 from treegloss.cli import files
+from treegloss.cli.loading import collector_paused
 from treegloss.cli.progress import spinner
 from treegloss.combining.leaves import LEAVES, WORDS
 from treegloss.combining.lending import Lender
-from treegloss.formats import GLOSSES, TREES, FormatError, Loss, format_for, read_file, read_head_rules
+from treegloss.formats import GLOSSES, TREES, FormatError, Loss, format_for, read_head_rules
+from treegloss.formats.base import DICTIONARIES
+from treegloss.formats.dictionaries import dictionary_losses, read_dictionary, write_dictionary
 from treegloss.formats.over_glosses import GlossedLeaves
 from treegloss.formats.trees import conll
 from treegloss.wording import counted
@@ -38,6 +42,19 @@ def _with_tiers(values: Iterable[Any], other: Path, leaves: str) -> list[Any]:
         for name, count in lender.differing.items()
     )
     return found
+
+
+def _convert_dictionary(
+    source: Path, origin: str | None, mapping: dict[str, str], output: Path, target: str | None, dry_run: bool
+) -> None:
+    format = files.output_format(output, target, [source], DICTIONARIES)
+    with spinner("Converting", output), collector_paused():
+        entries, header, warnings, _ = read_dictionary(source, source.as_posix(), origin, mapping)
+        written = write_dictionary(entries, format.name, header)
+        losses = dictionary_losses(entries, written, format.name)
+    files.warn([*warnings, *(f"{format.title}: {loss}" for loss in losses)])
+    if not dry_run:
+        files.save(io.BytesIO(written), output, format)
 
 
 @click.command("convert")
@@ -78,7 +95,14 @@ def command(
     rules = read_head_rules(head_rules.read_bytes(), str(head_rules)) if head_rules else None
     fits = {kind: _fits(output, target_format, kind) for kind in (TREES, GLOSSES)}
     # Sentences that are yet to be annotated can become either kind, so there the output decides.
-    reading = read_file(source, source_format, GLOSSES if fits[GLOSSES] > fits[TREES] else None, mapping)
+    kind = GLOSSES if fits[GLOSSES] > fits[TREES] else None
+    # A word list, and a dataset that has examples too, are dictionaries where only one fits the output.
+    is_wanted = not any(fits.values()) and _fits(output, target_format, DICTIONARIES)
+    if is_wanted or not (reading := files.reader(source, source_format, kind, mapping)):
+        if tiers_from or leaves or head_rules:
+            raise click.UsageError("--tiers-from, --leaves and --head-rules are not for dictionaries.")
+        _convert_dictionary(source, source_format, mapping, output, target_format, dry_run)
+        return
     if reading.kind == GLOSSES and (leaves or fits[TREES] > fits[GLOSSES]):
         reading = GlossedLeaves(source, source.as_posix(), source_format, mapping, leaves or WORDS)
     inputs = [source, *filter(None, [tiers_from, head_rules])]

@@ -6,13 +6,14 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import click
 
 from treegloss.cli.loading import collector_paused
 from treegloss.formats import (
     CROSSINGS,
+    DICTIONARY_FORMATS,
     FORMATS,
     GLOSS_FORMATS,
     PRINTED,
@@ -24,15 +25,15 @@ from treegloss.formats import (
     format_for,
     read_file,
 )
-from treegloss.formats.base import Header
+from treegloss.formats.base import Header, IsDictionary
 from treegloss.formats.trees import conll_arcs
 from treegloss.formats.trees.losses import CROSSING
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
 """A file, an archive or a folder."""
-FORMAT = click.Choice([*FORMATS, *GLOSS_FORMATS], case_sensitive=False)
-TARGET = click.Choice([*FORMATS, *GLOSS_FORMATS, *PRINTED], case_sensitive=False)
+FORMAT = click.Choice([*FORMATS, *GLOSS_FORMATS, *DICTIONARY_FORMATS], case_sensitive=False)
+TARGET = click.Choice([*FORMATS, *GLOSS_FORMATS, *DICTIONARY_FORMATS, *PRINTED], case_sensitive=False)
 STANDARD_OUTPUT = Path("-")
 
 from_option = click.option(
@@ -131,6 +132,16 @@ def read_finished(path: Path, format: str | None, kind: str | None) -> tuple[lis
     return finished, found
 
 
+def reader(path: Path, format: str | None, kind: str | None, mapping: dict[str, str]) -> Reading | None:
+    """A reader of sentences, or None if the file is a dictionary."""
+    try:
+        return None if format in DICTIONARY_FORMATS else read_file(path, format, kind, mapping)
+    except IsDictionary:
+        if format:
+            raise
+        return None
+
+
 def _is_folder(output: Path, format: Format) -> bool:
     return format.extensions[0].endswith(".zip") and not output.suffix and output != STANDARD_OUTPUT
 
@@ -172,13 +183,17 @@ def write(
             return
         ready.write(file)
         file.seek(0)
-        try:
-            if _is_folder(output, format):
-                zipfile.ZipFile(file).extractall(output)
-            else:
-                with click.open_file(output, "wb") as target:
-                    shutil.copyfileobj(file, target)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise FormatError(f"This cannot be written: {error.strerror}.", str(output)) from error
+        save(file, output, format)
+
+
+def save(file: IO[bytes], output: Path, format: Format) -> None:
+    try:
+        if _is_folder(output, format):
+            zipfile.ZipFile(file).extractall(output)
+        else:
+            with click.open_file(output, "wb") as target:
+                shutil.copyfileobj(file, target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise FormatError(f"This cannot be written: {error.strerror}.", str(output)) from error

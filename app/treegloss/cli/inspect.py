@@ -8,9 +8,11 @@ from typing import Any
 import click
 
 from treegloss.cli import files
+from treegloss.cli.loading import collector_paused
 from treegloss.cli.progress import spinner
-from treegloss.formats import GLOSSES, TREES, Field, read_file
+from treegloss.formats import DICTIONARY_FORMATS, GLOSSES, TREES, Field, Format
 from treegloss.formats.base import one_line
+from treegloss.formats.dictionaries import read_dictionary
 
 _MEASURES: dict[str, dict[str, Callable[[Any], int]]] = {
     TREES: {
@@ -35,6 +37,36 @@ def _describe(field: Field) -> str:
     return f"{field.name}={field.role}" + (f"  ({one_line(detail)})" if detail else "")
 
 
+def _tell(
+    format: Format, counts: dict[str, int], warnings: list[str], fields: list[Field], as_json: bool
+) -> None:
+    if as_json:
+        result = {"format": format.name, **counts, "warnings": warnings}
+        click.echo(
+            json.dumps(result | ({"mapping": [field._asdict() for field in fields]} if fields else {}))
+        )
+        return
+    roles = dict.fromkeys(role for field in fields if not field.is_option for role in field.roles)
+    rows = [("format", format.title), *((name, f"{count:,}") for name, count in counts.items())]
+    rows += [("option" if field.is_option else "field", _describe(field)) for field in fields]
+    rows += [("roles", ", ".join(roles))] if roles else []
+    for name, text in [*rows, *(("warning", warning) for warning in warnings)]:
+        click.echo(f"{name:<11}{text}")
+
+
+def _inspect_dictionary(source: Path, format: str | None, mapping: dict[str, str], as_json: bool) -> None:
+    with spinner("Reading"), collector_paused():
+        dictionary = read_dictionary(source, source.as_posix(), format, mapping)
+    senses = [sense for entry in dictionary.entries for sense in entry.senses]
+    counts = {
+        "entries": len(dictionary.entries),
+        "senses": len(senses),
+        "glossed": sum(bool(sense.glosses) for sense in senses),
+        "allomorphs": sum(len(entry.allomorphs) for entry in dictionary.entries),
+    }
+    _tell(DICTIONARY_FORMATS[dictionary.format], counts, dictionary.warnings, [], as_json)
+
+
 @click.command("inspect")
 @click.argument("source", metavar="FILE", type=files.INPUT)
 @files.from_option
@@ -43,9 +75,11 @@ def _describe(field: Field) -> str:
 def command(source: Path, source_format: str | None, mapping: dict[str, str], as_json: bool) -> None:
     """Check FILE, and tell its format, its numbers of sentences and their parts, and how it is mapped.
 
-    FILE may be a folder or an archive.
+    FILE may be a folder or an archive. Of a dictionary it counts the entries and senses.
     """
-    reading = read_file(source, source_format, None, mapping)
+    if not (reading := files.reader(source, source_format, None, mapping)):
+        _inspect_dictionary(source, source_format, mapping, as_json)
+        return
     measures = _MEASURES[reading.format.kind]
     if reading.format.family in ("table", "cldf"):
         # These formats call every item of the analysed column a word.
@@ -60,14 +94,4 @@ def command(source: Path, source_format: str | None, mapping: dict[str, str], as
                 counts[name] += measure(value)
     if len(names) > 1:
         counts["files"] = len(names)
-    if as_json:
-        fields = [field._asdict() for field in reading.mapping]
-        result = {"format": reading.format.name, **counts, "warnings": reading.warnings}
-        click.echo(json.dumps(result | ({"mapping": fields} if fields else {})))
-        return
-    roles = dict.fromkeys(role for field in reading.mapping if not field.is_option for role in field.roles)
-    rows = [("format", reading.format.title), *((name, f"{count:,}") for name, count in counts.items())]
-    rows += [("option" if field.is_option else "field", _describe(field)) for field in reading.mapping]
-    rows += [("roles", ", ".join(roles))] if roles else []
-    for name, text in [*rows, *(("warning", warning) for warning in reading.warnings)]:
-        click.echo(f"{name:<11}{text}")
+    _tell(reading.format, counts, reading.warnings, reading.mapping, as_json)

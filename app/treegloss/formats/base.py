@@ -64,6 +64,10 @@ class OtherKind(FormatError):
     """A file has glossed text where trees are wanted, or the other way round."""
 
 
+class IsDictionary(FormatError):
+    """A file is a dictionary, where sentences are wanted."""
+
+
 class Malformed(UserError):
     """The text is wrong at ``offset``, counted in characters from 0."""
 

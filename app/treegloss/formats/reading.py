@@ -27,7 +27,7 @@ from treegloss.trees.tree import InvalidTree, Tree
 
 _ABOUT = re.compile(r"(?i)(?:readme|licen[cs]e|copying|changelog|changes|citation)\b[^/]*$")
 _NO_DATA = "A file that has no sentences in a known format was left out."
-_DICTIONARY = "A dictionary was left out. Import it on the Lexicon page."
+_DICTIONARY = "A dictionary was left out. It belongs in a glossing project's lexicon."
 
 
 def _check_size(tokens: Sequence[str], offset: int) -> None:
@@ -126,7 +126,7 @@ class Reading:
         plain = dictionary = None
         for name in (name for name in self.files if not _ABOUT.match(PurePosixPath(name).name)):
             source = self._source(name)
-            if table.dictionary_format(source):
+            if table.is_only_dictionary(source):
                 dictionary = dictionary or source
                 continue
             if format := table.identify(source, kind):
@@ -145,7 +145,7 @@ class Reading:
         if not self._pack.is_set:
             return self.format
         path = PurePosixPath(source.name)
-        if _ABOUT.match(path.name) or table.dictionary_format(source):
+        if _ABOUT.match(path.name) or table.is_only_dictionary(source):
             return None
         if format := table.identify(source, self.format.kind):
             return self._chosen or table.of_kind(format, self.format.kind, source.name)
@@ -163,7 +163,7 @@ class Reading:
             source, self._first, self.file = self._first or self._source(name), None, name
             try:
                 if (format := self._format_of(source)) is None:
-                    source.warn(-1, _DICTIONARY if table.dictionary_format(source) else _NO_DATA)
+                    source.warn(-1, _DICTIONARY if table.is_only_dictionary(source) else _NO_DATA)
                 self.file_format = format or self.file_format
                 for place, value in format.read(source) if format else ():
                     current = source.current or source

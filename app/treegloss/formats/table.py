@@ -4,7 +4,8 @@ import re
 from pathlib import PurePath
 
 from treegloss.formats import jsonl
-from treegloss.formats.base import DICTIONARIES, GLOSSES, TREES, Format, FormatError, OtherKind
+from treegloss.formats.base import DICTIONARIES, GLOSSES, TREES, Format, FormatError, IsDictionary, OtherKind
+from treegloss.formats.dictionaries import cldf as cldf_dictionary
 from treegloss.formats.dictionaries import lift, mdf, wordlist
 from treegloss.formats.glosses import (
     cldf,
@@ -65,7 +66,7 @@ GLOSS_FORMATS: dict[str, Format] = {
 }
 
 DICTIONARY_FORMATS: dict[str, Format] = {
-    format.name: format for format in (lift.FORMAT, mdf.FORMAT, wordlist.FORMAT)
+    format.name: format for format in (lift.FORMAT, mdf.FORMAT, cldf_dictionary.FORMAT, wordlist.FORMAT)
 }
 
 PRINTED: dict[str, Format] = {forest.FORMAT.name: forest.FORMAT}
@@ -148,11 +149,15 @@ def dictionary_format(source: Source) -> Format | None:
     return next((format for format in DICTIONARY_FORMATS.values() if format.recognises(source)), None)
 
 
+def is_only_dictionary(source: Source) -> bool:
+    """Whether a file is a dictionary with no glossed text to read in it, as a CLDF dataset may have."""
+    return bool(dictionary_format(source)) and not cldf_dictionary.has_examples(source)
+
+
 def refuse_dictionary(source: Source, kind: str | None) -> None:
-    if format := dictionary_format(source):
-        wanted = CONTENTS[kind] if kind else "a text"
-        cause = f"This file is a dictionary in {format.title}, not {wanted}. Import it on the Lexicon page."
-        raise FormatError(cause, source.name)
+    if is_only_dictionary(source) and (format := dictionary_format(source)):
+        what = f"a dictionary ({format.title}), not {CONTENTS[kind] if kind else 'a text'}"
+        raise IsDictionary(f"This file is {what}. It belongs in a glossing project's lexicon.", source.name)
 
 
 def identify(source: Source, kind: str | None = TREES) -> Format | None:

@@ -1,16 +1,20 @@
 """What the formats of dictionaries share: the names of further fields, and how edits are matched up."""
 
 import hashlib
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from treegloss.formats.base import Header
+from treegloss.formats.base import FormatError, Header
+from treegloss.formats.io.source import Source
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.sentence import Attributes
+from treegloss.tiers.declaration import LANGUAGE
 
 MAX_ENTRIES = 200_000
 MAX_FIELDS = 10_000
-"""The most fields, or XML elements, in one entry."""
+"""The most fields, allomorphs or senses in one entry."""
 MAX_CELL = 1_000
 """The most characters in a form, a gloss or a part of speech."""
 
@@ -29,8 +33,26 @@ def gloss_language(header: Header) -> str:
     return str(header.get(GLOSS_LANGUAGE) or "en")
 
 
-def in_languages(entry: LexicalEntry, language: str) -> LexicalEntry:
-    """The entry with this language for the texts that name none, and with no empty texts."""
+def chosen_language(source: Source, name: str, usual: str) -> str:
+    """The code that the caller gives a language in the mapping, or else the usual one."""
+    code = source.notes.choices.get(name, usual)
+    if code != usual and not LANGUAGE.fullmatch(code):
+        raise FormatError(f"“{name}” needs a language's code, such as es or tpi.", source.name)
+    return source.option(name, usual, {code: code})
+
+
+def usual_type(headword: str) -> str:
+    """The morph type of a form that has no marks."""
+    return "phrase" if " " in headword else "stem"
+
+
+def number(text: str) -> int:
+    """A homograph number, or 0 if the text is none."""
+    return int(text) if re.fullmatch(r"\s*[0-9]{1,6}\s*", text) else 0
+
+
+def completed(entry: LexicalEntry, language: str) -> LexicalEntry:
+    """The entry as a reader would give it: with a morph type, and a language for the texts that name none."""
 
     def named(texts: Attributes) -> Attributes:
         return tuple((code or language, text) for code, text in texts if text)
@@ -39,7 +61,7 @@ def in_languages(entry: LexicalEntry, language: str) -> LexicalEntry:
         s._replace(glosses=named(s.glosses), definitions=named(s.definitions), reversals=named(s.reversals))
         for s in entry.senses
     )
-    return entry._replace(senses=senses)
+    return entry._replace(morph_type=entry.morph_type or usual_type(entry.headword), senses=senses)
 
 
 def kept(extra: Attributes, name: str) -> str:
@@ -47,9 +69,15 @@ def kept(extra: Attributes, name: str) -> str:
     return next((text for key, text in extra if key == name), "")
 
 
-def further(extra: Attributes) -> list[tuple[str, str]]:
-    """The fields that are shown but not edited."""
-    return [pair for pair in extra if not pair[0].startswith("_")]
+def further(extra: Attributes, held: Attributes = ()) -> list[tuple[str, str]]:
+    """The fields that are shown but not edited, without those that a record holds already."""
+    left = Counter(held)
+    found = []
+    for name, text in extra:
+        left[name, text] -= 1
+        if left[name, text] < 0 and text and name and name[0] != "_":
+            found.append((name, text))
+    return found
 
 
 def first_of_each(texts: Iterable[tuple[str, str]]) -> tuple[Attributes, list[str]]:

@@ -5,12 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from treegloss.formats import table
-from treegloss.formats.base import DICTIONARIES, Format, FormatError, Header, Malformed
+from treegloss.formats.base import DICTIONARIES, Format, FormatError, Header, IsDictionary, Malformed
 from treegloss.formats.dictionaries import wordlist
-from treegloss.formats.dictionaries.fields import GLOSS_LANGUAGE, MAX_CELL, MAX_ENTRIES
+from treegloss.formats.dictionaries.fields import (
+    GLOSS_LANGUAGE,
+    MAX_CELL,
+    MAX_ENTRIES,
+    MAX_FIELDS,
+    OBJECT_LANGUAGE,
+    chosen_language,
+)
+from treegloss.formats.io.csvw import is_metadata
 from treegloss.formats.io.markup import root_name
 from treegloss.formats.io.packs import Data, Pack
 from treegloss.formats.io.source import Notes, Source
+from treegloss.formats.reading import Reading
 from treegloss.glosses.dictionary import LexicalEntry
 
 
@@ -29,21 +38,19 @@ def _sources(pack: Pack, notes: Notes) -> Iterator[Source]:
 
 def is_dictionary(data: Data, name: str) -> bool:
     """Whether some files hold a dictionary, and no texts or trees. A word list has no marks to know it by."""
-    found = False
-    for source in _sources(Pack(data, name), Notes()):
-        if format := table.dictionary_format(source):
-            if format.owns_folder:
-                return True
-            found = True
-        elif table.identify(source, None):
-            return False
-    return found
+    try:
+        Reading(data, name, kind=None)
+    except FormatError as error:
+        return isinstance(error, IsDictionary)
+    return False
 
 
 def _find(pack: Pack, notes: Notes, chosen: Format | None) -> tuple[Source, Format]:
     found = [
         (source, format) for source in _sources(pack, notes) if (format := table.dictionary_format(source))
     ]
+    # The metadata of a dataset speak for its tables.
+    found = [pair for pair in found if is_metadata(pair[0])] or found
     if len(found) > 1:
         names = ", ".join(source.name.rpartition("/")[2] for source, _ in found[:5])
         raise FormatError(f"There are several dictionaries in it ({names}). Give one at a time.", pack.name)
@@ -65,6 +72,8 @@ def _find(pack: Pack, notes: Notes, chosen: Format | None) -> tuple[Source, Form
 
 
 def _check(entry: LexicalEntry, place: int) -> None:
+    if len(entry.senses) + len(entry.allomorphs) > MAX_FIELDS:
+        raise Malformed(place, f"The entry has over {MAX_FIELDS:,} senses and allomorphs. Split it up.")
     labels = (text for sense in entry.senses for text in (sense.pos, *dict(sense.glosses).values()))
     if max(map(len, (*entry.forms, entry.morph_type, *labels))) > MAX_CELL:
         raise Malformed(
@@ -113,6 +122,8 @@ def read_dictionary(
                 raise Malformed(place, f"The dictionary has over {MAX_ENTRIES:,} entries. Split it up.")
     except Malformed as error:
         raise (source.current or source).error(error.offset, str(error)) from None
+    if language := chosen_language(source, OBJECT_LANGUAGE, source.header.get(OBJECT_LANGUAGE, "")):
+        source.header[OBJECT_LANGUAGE] = language
     notes.check_choices(found.title, name)
     if not entries:
         source.warn(-1, "The file has no entries.")

@@ -24,43 +24,41 @@ def write_dictionary(entries: Collection[LexicalEntry], format: str, header: Hea
 
 def _facts(entry: LexicalEntry) -> Iterator[tuple[str, str]]:
     """All that an entry says, each with the name of its field."""
-    yield from (("homograph number", str(entry.homograph or "")), ("morph type", entry.morph_type))
+    yield "homograph number", str(entry.homograph or "")
+    yield "morph type", "" if entry.morph_type == fields.usual_type(entry.headword) else entry.morph_type
     yield from (("allomorph", form) for form in entry.allomorphs)
     yield fields.NOTE, entry.note
     further = fields.further(entry.extra)
     for sense in entry.senses:
         yield "part of speech", sense.pos
-        yield from ((f"gloss ({code})", text) for code, text in sense.glosses)
-        yield from ((f"definition ({code})", text) for code, text in sense.definitions)
-        yield from ((f"reversal ({code})", text) for code, text in sense.reversals)
+        yield from (("gloss", text) for _, text in sense.glosses)
+        yield from (("definition", text) for _, text in sense.definitions)
+        yield from (("reversal", text) for _, text in sense.reversals)
         further += fields.further(sense.extra)
     yield from ((name, part) for name, text in further for part in text.split(fields.JOINT))
 
 
-def dictionary_losses(
-    entries: Collection[LexicalEntry], written: bytes, format: str, header: Header | None = None
-) -> list[str]:
+def _plain(name: str, text: str) -> tuple[str, str]:
+    """A fact, however a format spells the field's name and wraps its lines."""
+    return "".join(filter(str.isalnum, name.lower())), " ".join(text.split())
+
+
+def dictionary_losses(entries: Collection[LexicalEntry], written: bytes, format: str) -> list[str]:
     """A sentence for each field that does not come back from what ``write_dictionary`` gave."""
-    language = fields.gloss_language(header or {})
     back: dict[str, set[tuple[str, str]]] = {}
     for entry in read_dictionary(written, "the output", format).entries:
-        facts = _facts(fields.in_languages(entry, language))
-        back.setdefault(entry.headword, set()).update((name, " ".join(text.split())) for name, text in facts)
-    lost: dict[str, dict[int, str]] = {}
-    for number, entry in enumerate(entries):
-        found = back.get(entry.headword)
-        if found is None:
-            lost.setdefault("headword", {})[number] = entry.marked
-            continue
-        for name, text in _facts(fields.in_languages(entry, language)):
-            if (
-                text
-                and (name, " ".join(text.split())) not in found
-                and (name, text) != ("morph type", "stem")
-            ):
-                lost.setdefault(name, {})[number] = entry.marked
+        back.setdefault(entry.headword, set()).update(_plain(*fact) for fact in _facts(entry))
+    caution = table.named(format, DICTIONARIES).caution
+    lost: dict[str, list[str]] = {}
+    for entry in entries:
+        if (found := back.get(entry.headword)) is None:
+            names = ["headword"]
+        else:
+            names = [name for name, text in _facts(entry) if text and _plain(name, text) not in found]
+        for what in dict.fromkeys([*(f"“{name}” is left out or changed" for name in names), caution(entry)]):
+            lost.setdefault(what, []).append(entry.marked)
     return [
-        f"“{name}” is left out or changed, in {len(where):,} {'entry' if len(where) == 1 else 'entries'}: "
-        + listed(list(where.values()))
-        for name, where in lost.items()
+        f"{what}, in {len(where):,} {'entry' if len(where) == 1 else 'entries'}: {listed(where)}"
+        for what, where in lost.items()
+        if what
     ]

@@ -14,7 +14,7 @@ _NOTES = {f"{kind} note": kind for kind in (*_NOTE_TYPES, "restrictions", "socio
 
 def add(parent: Element, tag: str, /, **attributes: str) -> Element:
     child = parent.makeelement(tag, {name: markup.clean(text) for name, text in attributes.items()})
-    if parent.tag in ("entry", "sense", "subsense"):
+    if parent.tag in ("entry", "sense", "subsense", "header", "fields"):
         parent.text, child.tail = parent.text or "\n", "\n"
     parent.append(child)
     return child
@@ -64,7 +64,7 @@ def set_texts(
 
 
 def add_further(parent: Element, further: Iterable[tuple[str, str]], vernacular: str, language: str) -> None:
-    """Give a new entry or sense its further fields: in LIFT's own elements, or else as named fields."""
+    """Give an entry or a sense further fields: in LIFT's own elements, or else as named fields."""
     is_entry = parent.tag == "entry"
     named: dict[str, list[str]] = {}
     example = etymology = None
@@ -90,10 +90,14 @@ def add_further(parent: Element, further: Iterable[tuple[str, str]], vernacular:
         else:
             named.setdefault(name, []).append(text)
     for name, texts in named.items():
-        if name in _NOTES:
-            holder = add(parent, "note", type=_NOTES[name])
-        elif name == fields.NOTE and not forms_of(parent.iterchildren("note")) and not is_entry:
-            holder = add(parent, "note")
+        tag, kind = ("note", _NOTES[name]) if name in _NOTES else ("field", _OWN_NAMES.get(name, name))
+        if name == fields.NOTE and not is_entry:
+            tag, kind = "note", ""
+        # LIFT allows one note and one field of each type.
+        holder = next((other for other in parent.iterchildren(tag) if other.get("type", "") == kind), None)
+        if holder is None:
+            holder = add(parent, tag, type=kind) if kind else add(parent, tag)
+        if same := [form for form in forms_of([holder]) if form.get("lang") == language]:
+            put(same[0], fields.JOINT.join([text_of(same[0]), *texts]))
         else:
-            holder = add(parent, "field", type=_OWN_NAMES.get(name, name))
-        add_form(holder, language, fields.JOINT.join(texts))
+            add_form(holder, language, fields.JOINT.join(texts))

@@ -18,6 +18,7 @@ TITLES = {
     "citation": fields.CITATION,
     "illustration": fields.PICTURE,
     "semantic-domain-ddp4": fields.DOMAIN,
+    "type": "kind of affix",
     "scientific-name": "scientific name",
     "literal-meaning": "literal meaning",
 }
@@ -58,8 +59,13 @@ def allomorph_forms(entry: Element) -> list[Element]:
     return [forms[0] for variant in entry.iterchildren("variant") if (forms := forms_of([variant]))]
 
 
+def variant_type(form: Element) -> str:
+    """The morph type of an allomorph: its own, or else its entry's."""
+    return type_of(form.getparent()) or type_of(form.getparent().getparent())
+
+
 def allomorph_of(form: Element) -> str:
-    return unmarked(one_line(text_of(form)), type_of(form.getparent()))[0]
+    return unmarked(one_line(text_of(form)), variant_type(form))[0]
 
 
 def note_forms(entry: Element) -> list[Element]:
@@ -111,11 +117,10 @@ def entry_of(element: Element) -> LexicalEntry:
     """An entry without its senses."""
     form, allomorphs, notes = headword_form(element), allomorph_forms(element), note_forms(element)[:1]
     headword, morph_type = unmarked("" if form is None else one_line(text_of(form)), type_of(element))
-    order = element.get("order", "").strip()
     return LexicalEntry(
         headword,
-        int(order) if re.fullmatch("[0-9]{1,6}", order) else 0,
-        morph_type,
+        fields.number(element.get("order", "")),
+        morph_type or fields.usual_type(headword),
         tuple(dict.fromkeys(map(allomorph_of, allomorphs))),
         note=text_of(notes[0]) if notes else "",
         id=element.get("guid") or element.get("id", ""),
@@ -124,12 +129,13 @@ def entry_of(element: Element) -> LexicalEntry:
 
 
 def _senses(parent: Element, tag: str = "sense") -> Iterator[Sense]:
-    """The senses, each before its subsenses. Their elements are left empty."""
+    """The senses, each before its subsenses. Their elements keep only their ids."""
     for element in parent.iterchildren(tag):
         subsenses = list(_senses(element, "subsense"))
         sense = sense_of(element)
         sense = sense._replace(extra=(*sense.extra, (RECORD, markup.serialised(element))))
         element.clear(keep_tail=True)
+        element.set("id", sense.id)
         yield sense
         for below in subsenses:
             is_child = not fields.kept(below.extra, PARENT)
@@ -143,7 +149,7 @@ def _senses(parent: Element, tag: str = "sense") -> Iterator[Sense]:
 def read(source: Source) -> Located:
     own = source.header.setdefault(NAME, {})
     count = 0
-    for element in markup.elements(source, "header", "entry", limit=fields.MAX_FIELDS * 20):
+    for element in markup.elements(source, "header", "entry"):
         place = markup.line(element)
         if "root" not in own:
             own["root"] = {name: text for name, text in element.getparent().items() if name[0] != "{"}

@@ -21,6 +21,7 @@ from treegloss.formats.dictionaries.lift.reading import MORPH_TYPE, NAME, PARENT
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.glosses.dictionary import LexicalEntry, Sense, marked
+from treegloss.glosses.sentence import Attributes
 
 UNLISTED = "qaa"
 """The code of a language that has none. FLEx takes it, unlike ``und``."""
@@ -36,7 +37,7 @@ def _set(element: Element, name: str, text: str) -> None:
 
 def _set_type(element: Element, morph_type: str) -> None:
     trait = reading.type_trait(element)
-    _set(add(element, "trait", name=MORPH_TYPE) if trait is None else trait, "value", morph_type or "stem")
+    _set(add(element, "trait", name=MORPH_TYPE) if trait is None else trait, "value", morph_type)
 
 
 def _fill(parent: Element, tag: str, elements: Sequence[Element]) -> None:
@@ -51,11 +52,16 @@ def _fill(parent: Element, tag: str, elements: Sequence[Element]) -> None:
 
 
 class _Writer:
-    def __init__(self, header: Header) -> None:
+    def __init__(self, entries: Collection[LexicalEntry], header: Header) -> None:
         self.vernacular = str(header.get(fields.OBJECT_LANGUAGE) or UNLISTED)
         self.language = fields.gloss_language(header)
         self.now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        self.taken: set[str] = set()
+        parts: list[LexicalEntry | Sense] = [
+            *entries,
+            *(sense for entry in entries for sense in entry.senses),
+        ]
+        self.taken = {part.id.lower() for part in parts if fields.kept(part.extra, RECORD)}
+        self.field_names: dict[str, None] = {}
         self.records: set[str] = set()
         self.is_edited = False
 
@@ -63,7 +69,6 @@ class _Writer:
         """Whether an entry or a sense is new, or a copy of an earlier one, as after a split."""
         is_copy = bool(id) and record in self.records
         self.records.add(record)
-        self.taken.add(id.lower())
         return is_copy or not record
 
     def guid(self, id: str, description: str) -> str:
@@ -76,6 +81,23 @@ class _Writer:
             guid = str(uuid.uuid5(_NAMESPACE, guid))
         self.taken.add(guid)
         return guid
+
+    def further(self, element: Element, extra: Attributes, held: Attributes) -> None:
+        if new := fields.further(extra, held):
+            self.is_edited = True
+            add_further(element, new, self.vernacular, self.language)
+            self.field_names |= dict.fromkeys(field.get("type") for field in element.iterchildren("field"))
+
+    def header(self, record: str) -> str:
+        """The file's header, which defines each field that was added."""
+        if not self.field_names:
+            return record and record + "\n"
+        header = markup.parse(record or "<header/>")
+        definitions = child(header, "fields")
+        known = {field.get("tag") for field in definitions}
+        for name in (name for name in self.field_names if name not in known):
+            add_form(add(definitions, "field", tag=name), "en", name)
+        return markup.serialised(header) + "\n"
 
     def sense(self, sense: Sense, description: str) -> Element:
         record = fields.kept(sense.extra, RECORD)
@@ -109,8 +131,7 @@ class _Writer:
                 sense.reversals,
                 lambda code, text: add_form(add(element, "reversal", type=code), code, text),
             )
-        if not record:
-            add_further(element, fields.further(sense.extra), self.vernacular, self.language)
+        self.further(element, sense.extra, old.extra)
         return element
 
     def senses(self, element: Element, entry: LexicalEntry) -> None:
@@ -123,16 +144,16 @@ class _Writer:
             below[made], by_key[fields.key_of(sense.extra, RECORD)] = [], made
         for parent, senses in below.items():
             tag = "sense" if parent is element else "subsense"
-            self.is_edited |= len(senses) != len(parent.findall(tag))
+            if [made.get("id", "") for made in senses] != [old.get("id") for old in parent.findall(tag)]:
+                self.is_edited = True
+                for number, made in enumerate(senses * any("order" in made.attrib for made in senses)):
+                    made.set("order", str(number))
             _fill(parent, tag, senses)
-        if self.is_edited:
-            for senses in below.values():
-                if any("order" in sense.attrib for sense in senses):
-                    for number, made in enumerate(senses):
-                        made.set("order", str(number))
 
     def forms(self, element: Element, entry: LexicalEntry, old: LexicalEntry) -> None:
         """Write the headword, the morph type and the allomorphs."""
+        forms = reading.allomorph_forms(element)
+        texts = list(map(reading.allomorph_of, forms))
         form = reading.headword_form(element)
         vernacular = self.vernacular if form is None else form.get("lang", "")
         if form is None:
@@ -141,10 +162,11 @@ class _Writer:
             put(form, entry.marked)
         if form is None or entry.morph_type != old.morph_type:
             _set_type(element, entry.morph_type)
-        forms = reading.allomorph_forms(element)
-        texts = list(map(reading.allomorph_of, forms))
         for form, text in zip(forms, texts, strict=True):
-            if reading.type_of(form.getparent()) == old.morph_type != entry.morph_type:
+            if entry.morph_type != old.morph_type and reading.type_of(form.getparent()) in (
+                "",
+                old.morph_type,
+            ):
                 _set_type(form.getparent(), entry.morph_type)
                 put(form, marked(text, entry.morph_type))
         for at, text in fields.edits(texts, entry.allomorphs):
@@ -152,7 +174,7 @@ class _Writer:
                 add_form(variant := add(element, "variant"), vernacular, marked(text, entry.morph_type))
                 _set_type(variant, entry.morph_type)
             elif text:
-                put(forms[at], marked(text, reading.type_of(forms[at].getparent()) or entry.morph_type))
+                put(forms[at], marked(text, reading.variant_type(forms[at]) or entry.morph_type))
             else:
                 element.remove(forms[at].getparent())
 
@@ -166,7 +188,7 @@ class _Writer:
             remove(forms[0])
 
     def entry(self, entry: LexicalEntry) -> str:
-        entry = fields.in_languages(entry, self.language)
+        entry = fields.completed(entry, self.language)
         record = fields.kept(entry.extra, RECORD)
         element = markup.parse(record or "<entry/>")
         old = reading.entry_of(element)
@@ -181,8 +203,7 @@ class _Writer:
             _set(element, "order", str(entry.homograph or ""))
         if entry.note != old.note:
             self.note(element, entry.note)
-        if not record:
-            add_further(element, fields.further(entry.extra), self.vernacular, self.language)
+        self.further(element, entry.extra, old.extra)
         self.senses(element, entry)
         if self.is_edited and "dateModified" in element.attrib:
             # FLEx can be told to skip the entries whose time is that of its own.
@@ -191,17 +212,17 @@ class _Writer:
 
 
 def write(entries: Collection[LexicalEntry], header: Header) -> Iterator[str]:
-    own, writer = header.get(NAME, {}), _Writer(header)
+    own, writer = header.get(NAME, {}), _Writer(entries, header)
+    records = list(map(writer.entry, entries))
     root = own.get("root", {"producer": "Treegloss"})
     yield markup.DECLARATION + markup.tag(
         NAME, (root | {"version": root.get("version", VERSION)}).items(), ">\n"
     )
-    if "header" in own:
-        yield own["header"] + "\n"
+    yield writer.header(own.get("header", ""))
     aside = list(reversed(own.get("set aside", ())))
-    for number, entry in enumerate(entries):
+    for number, record in enumerate(records):
         while aside and aside[-1][0] <= number:
             yield aside.pop()[1] + "\n"
-        yield writer.entry(entry)
+        yield record
     yield from (record + "\n" for _, record in reversed(aside))
     yield f"</{NAME}>\n"

@@ -2,6 +2,8 @@
 
 from treegloss.formats.base import DICTIONARIES, Format
 from treegloss.formats.dictionaries.mdf.reading import NAME, read, record_marker
-from treegloss.formats.dictionaries.mdf.writing import write
+from treegloss.formats.dictionaries.mdf.writing import caution, write
 
-FORMAT = Format(NAME, "MDF", (".sfm", ".mdf", ".db"), record_marker, read, write, DICTIONARIES)
+FORMAT = Format(
+    NAME, "MDF", (".sfm", ".mdf", ".db"), record_marker, read, write, DICTIONARIES, caution=caution
+)

@@ -12,6 +12,7 @@ ALLOMORPHS = ("a", "va")
 GLOSS, DEFINITION, REVERSAL = "g", "d", "r"
 LANGUAGES = {"e": "en", "n": "qaa-x-national", "r": "qaa-x-regional"}
 """The last letters of the markers of texts, and their languages unless others are chosen."""
+OPTIONS = {"e": "main", "n": "national", "r": "regional"}
 
 OF_SENSE = {
     "rf": fields.REFERENCE,

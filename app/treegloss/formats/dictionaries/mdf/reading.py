@@ -4,14 +4,13 @@ import codecs
 import re
 from collections.abc import Iterator
 
-from treegloss.formats.base import STYLE, FormatError, Header, Located, Malformed
+from treegloss.formats.base import STYLE, Header, Located, Malformed
 from treegloss.formats.dictionaries import fields
 from treegloss.formats.dictionaries.mdf import markers, records
 from treegloss.formats.dictionaries.mdf.markers import Field
 from treegloss.formats.io import source as sources
 from treegloss.formats.io.markup import root_name
 from treegloss.formats.io.source import Source
-from treegloss.tiers.declaration import LANGUAGE
 
 NAME = "mdf"
 _MARKER = re.compile(r"^[ \t]*+\\(\S++)", re.MULTILINE)
@@ -32,18 +31,6 @@ def record_marker(source: Source) -> str:
     return (found or ["lx"])[0] if is_declared and not _OF_TEXTS & set(found) else ""
 
 
-def _languages(source: Source) -> dict[str, str]:
-    """The languages of the markers, which the file does not name."""
-    languages = dict(markers.LANGUAGES)
-    for letter, name in (("e", "main"), ("n", "national"), ("r", "regional")):
-        code = source.notes.choices.get(name, languages[letter])
-        if not LANGUAGE.fullmatch(code):
-            raise FormatError(f"“{name}” needs a language's code, such as es or tpi.", source.name)
-        source.map([sources.Field(name, languages[letter], {code: code}, is_option=True)])
-        languages[letter] = code
-    return languages
-
-
 def _style(source: Source) -> dict[str, str | bool]:
     marked = next((name for mark, name in _MARKS.items() if source.data.startswith(mark)), "")
     encoding = marked or ("cp1252" if source.encoding == "cp1252" else "utf_8")
@@ -52,12 +39,12 @@ def _style(source: Source) -> dict[str, str | bool]:
 
 
 def _records(text: str, marker: str) -> Iterator[tuple[int, list[Field]]]:
-    """The fields of each entry and subentry. What stands before the first is no record."""
+    """The fields of each record. What stands before the first is none."""
     starts = [match.start() for match in _MARKER.finditer(text)]
     place, record = 0, list[Field]()
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         field = Field.parse(text[start:end])
-        if field.marker == marker or (record and field.marker == markers.SUBENTRY and field.value):
+        if field.marker == marker:
             if record:
                 yield place, record
             place, record = start, [field]
@@ -70,27 +57,25 @@ def _records(text: str, marker: str) -> Iterator[tuple[int, list[Field]]]:
 
 
 def read(source: Source) -> Located:
-    text, marker, languages = source.text, record_marker(source) or "lx", _languages(source)
+    text, marker = source.text, record_marker(source) or "lx"
+    languages = {
+        letter: fields.chosen_language(source, markers.OPTIONS[letter], code)
+        for letter, code in markers.LANGUAGES.items()
+    }
     own: Header = {"marker": marker, "languages": languages, "start": text, STYLE: _style(source)}
     source.header[NAME] = own
     aside: list[tuple[int, str]] = []
-    count, main = 0, None
+    count = 0
     for place, record in _records(text, marker):
         if not (count or aside):
             own["start"] = text[:place]
         if not record[0].value:
             aside.append((count, "".join(field.lines for field in record)))
-            own["set aside"], main = aside, None
+            own["set aside"] = aside
             source.warn(place, "An entry with no headword is kept only for MDF downloads.")
             continue
-        entry = records.whole_entry(record, languages)
-        if record[0].marker == marker:
-            main = entry
-        elif main:
-            parent = (
-                (fields.MAIN_ENTRY, main.marked),
-                (records.PARENT, fields.key_of(main.extra, records.RECORD)),
-            )
-            entry = entry._replace(extra=(*entry.extra, *parent))
+        for entry in records.entries_of(record, languages):
+            yield place, entry
         count += 1
-        yield place, entry
+    if text.strip() and not (count or aside or text.lstrip().startswith("\\_sh")):
+        raise Malformed(-1, f"No line begins with \\{marker}, as each entry of MDF does.")

@@ -1,16 +1,17 @@
 """A record's fields, divided among its entry and senses, and what they say."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, repeat
 
 from treegloss.formats.dictionaries import fields
 from treegloss.formats.dictionaries.mdf import markers
 from treegloss.formats.dictionaries.mdf.markers import NOTE, NUMBER, POS, Field, text_kind
 from treegloss.glosses.dictionary import LexicalEntry, Sense, unmarked
 
-RECORD, PARENT = "_mdf", "_mdf parent"
-"""The names in ``extra`` of the fields, and of the key of the entry that a subentry belongs to."""
+RECORD, PARENT, BEFORE = "_mdf", "_mdf parent", "_mdf before"
+"""The names in ``extra`` of the fields; of the key of the entry that a subentry belongs to; and of the number
+of that entry's sense which follows the subentry."""
 
 Outline = list[Field | int]
 """An entry's own fields, with the number of a sense in place of each field of that sense."""
@@ -59,8 +60,8 @@ def divided(record: Sequence[Field], languages: Mapping[str, str]) -> tuple[Outl
             seen.add(marker)
         senses[-1].append(field)
         outline.append(len(senses) - 1)
-    # A note among several senses is about the one that it follows.
-    for at, number, position in reversed(notes if len(senses) > 1 else []):
+    # Where senses are several or numbered, a note is about the one that it follows.
+    for at, number, position in reversed(notes if len(senses) > 1 or NUMBER in seen else []):
         senses[number].insert(position, *own_fields([outline[at]]))
         outline[at] = number
     return outline, senses
@@ -114,16 +115,15 @@ def sense_of(record: Sequence[Field], languages: Mapping[str, str], pos: str) ->
 def entry_of(record: Sequence[Field]) -> LexicalEntry:
     """An entry without its senses, from its own fields."""
     headword, morph_type = unmarked(record[0].value, value(record, markers.MORPH_TYPE))
-    number = value(record, markers.HOMOGRAPH)
-    is_number = re.fullmatch("[0-9]{1,6}", number)
+    number = fields.number(value(record, markers.HOMOGRAPH))
     places = allomorph_places(record)
-    edited = {NOTE, markers.MORPH_TYPE, *[markers.HOMOGRAPH] * bool(is_number)}
+    edited = {NOTE, markers.MORPH_TYPE, *[markers.HOMOGRAPH] * bool(number)}
     allomorphs = (unmarked(item, morph_type)[0] for at in places for item in record[at].items)
     rest = [f for at, f in enumerate(record) if at and f.marker not in edited and at not in places]
     return LexicalEntry(
         headword,
-        int(number) if is_number else 0,
-        morph_type or ("phrase" if " " in headword else "stem"),
+        number,
+        morph_type or fields.usual_type(headword),
         tuple(dict.fromkeys(allomorphs)),
         note="\n".join(field.value for field in record if field.marker == NOTE and field.value),
         extra=tuple(_further(rest)),
@@ -139,3 +139,29 @@ def whole_entry(record: Sequence[Field], languages: Mapping[str, str]) -> Lexica
         senses.append(sense._replace(extra=(*sense.extra, (RECORD, packed(part)))))
     entry = entry_of(own_fields(outline))
     return entry._replace(senses=tuple(senses), extra=(*entry.extra, (RECORD, packed(outline))))
+
+
+def entries_of(record: list[Field], languages: Mapping[str, str]) -> Iterator[LexicalEntry]:
+    """A record's entry, and its subentries.
+
+    In MDF's alternate hierarchy a subentry stands inside a sense, and the next number returns to the entry.
+    """
+    main = part = record[:1]
+    subentries: list[list[Field]] = []
+    before: list[str] = []
+    main_has_numbers = part_has_numbers = False
+    for field in record[1:]:
+        if field.marker == markers.SUBENTRY and field.value:
+            subentries.append(part := [])
+            part_has_numbers = False
+        elif field.marker == NUMBER:
+            if main_has_numbers and not part_has_numbers and field.value not in ("", "1"):
+                before += [field.value] * (len(subentries) - len(before))
+                part = main
+            main_has_numbers, part_has_numbers = main_has_numbers or part is main, True
+        part.append(field)
+    yield (entry := whole_entry(main, languages))
+    parent = (fields.MAIN_ENTRY, entry.marked), (PARENT, fields.key_of(entry.extra, RECORD))
+    for part, number in zip(subentries, chain(before, repeat("")), strict=False):
+        entry = whole_entry(part, languages)
+        yield entry._replace(extra=(*entry.extra, *parent, (BEFORE, number)))

@@ -2,25 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from treegloss.formats.base import STYLE, Header
 from treegloss.formats.dictionaries import fields
 from treegloss.formats.dictionaries.mdf import markers, records
 from treegloss.formats.dictionaries.mdf.markers import NOTE, NUMBER, POS, Field, text_kind, text_marker
 from treegloss.formats.dictionaries.mdf.reading import NAME
-from treegloss.formats.dictionaries.mdf.records import PARENT, RECORD, Outline, own_fields
+from treegloss.formats.dictionaries.mdf.records import BEFORE, PARENT, RECORD, Outline, own_fields
 from treegloss.glosses.dictionary import LexicalEntry, Sense, marked, unmarked
 from treegloss.glosses.sentence import Attributes
 
 _START = "\\_sh v3.0  400  MDF 4.0\n\n"
+_LEADING = ("lc", "ph")
+"""The further fields that MDF has above the senses."""
 _MARKERS = {title: marker for marker, title in markers.TITLES.items()}
 
 
-def _further(extra: Attributes) -> Iterator[Field]:
-    """The fields that another format brought, as far as MDF has markers for them."""
-    for name, text in fields.further(extra):
+def _further(extra: Attributes, held: Attributes) -> Iterator[Field]:
+    """The fields that another format or entry brought, as far as MDF has markers for them."""
+    for name, text in fields.further(extra, held):
         if marker := _MARKERS.get(name) or (name[0] == "\\" and name[1:].isalnum() and name[1:]):
-            yield from (Field.new(marker, part) for part in text.split(fields.JOINT))
+            yield Field.new(marker, text)
 
 
 def _edit_items(
@@ -98,21 +101,21 @@ class _Writer:
         """The fields of a sense that follows one with this part of speech."""
         record = own_fields(records.unpacked(fields.kept(sense.extra, RECORD)))
         is_new, old = not record, records.sense_of(record, self.languages, pos)
-        if sense.pos != old.pos or (is_new and sense.pos):
+        if sense.pos != old.pos or is_new:
             _set(record, POS, sense.pos, 0)
         self.texts(record, markers.GLOSS, old.glosses, sense.glosses)
         self.texts(record, markers.REVERSAL, old.reversals, sense.reversals)
         self.texts(record, markers.DEFINITION, old.definitions, sense.definitions)
-        return [*(record or [Field.new(POS, "")]), *_further(sense.extra * is_new)]
+        _insert(record, len(record), _further(sense.extra, old.extra))
+        return record
 
     def outline(self, entry: LexicalEntry) -> Outline:
         outline: list = records.unpacked(fields.kept(entry.extra, RECORD))
-        if not outline:
-            outline = [Field.new(self.marker, entry.marked), 0, *_further(entry.extra)]
+        outline = outline or [Field.new(self.marker, entry.marked), 0]
         old = records.entry_of(own_fields(outline))
         if entry.marked != old.marked:
             outline[0] = outline[0].saying(entry.marked)
-        if entry.morph_type and entry.morph_type != records.entry_of(own_fields(outline)).morph_type:
+        if entry.morph_type != records.entry_of(own_fields(outline)).morph_type:
             _set(outline, markers.MORPH_TYPE, entry.morph_type, 1)
         if entry.homograph != old.homograph:
             _set(outline, markers.HOMOGRAPH, str(entry.homograph or ""), 1)
@@ -132,6 +135,9 @@ class _Writer:
             for at in places:
                 outline[at] = outline[at].saying(lines.pop(0) if lines else "")
             _insert(outline, places[-1] + 1 if places else top, (Field.new(NOTE, line) for line in lines))
+        further = list(_further(entry.extra, old.extra))
+        _insert(outline, len(outline), (field for field in further if field.marker not in _LEADING))
+        _insert(outline, top, (field for field in further if field.marker in _LEADING))
         return outline
 
     def record(self, entry: LexicalEntry) -> list[Field]:
@@ -148,9 +154,32 @@ class _Writer:
                 taken = 1 if left[item] else len(rest[item])
                 record += rest[item][:taken]
                 del rest[item][:taken]
-            if len(senses) < 2 or _said(records.whole_entry(record, self.languages)) == _said(entry):
+            is_plain = len(senses) < 2 and not _places(record, NOTE)
+            if is_plain or _said(records.whole_entry(record, self.languages)) == _said(entry):
                 return record
         return self.renumbered(outline, entry, senses)
+
+    def begun(self, record: list[Field]) -> list[Field]:
+        """The fields as a record of their own, even if they were a subentry's."""
+        is_main = record[0].marker == self.marker
+        return record if is_main else [Field.new(self.marker, record[0].value), *record[1:]]
+
+    def with_subentries(self, entry: LexicalEntry, subentries: Sequence[LexicalEntry]) -> list[Field]:
+        """A whole record. Subentries leave their places only where a reader would mix up the senses."""
+        main = self.begun(self.record(entry))
+        if not subentries:
+            return main
+        parts = list(map(self.record, subentries))
+        numbers = {field.value: at for at, field in enumerate(main) if field.marker == NUMBER and field.value}
+        places = [numbers.get(fields.kept(subentry.extra, BEFORE), len(main)) for subentry in subentries]
+        in_place = list(main)
+        for at, part in zip(reversed(places), reversed(parts), strict=True):
+            in_place[at:at] = part
+        wanted = [len(one.senses) for one in (entry, *subentries)]
+        for record in [in_place] * (places == sorted(places)) + [[*main, *chain(*parts)]]:
+            if [len(one.senses) for one in records.entries_of(record, self.languages)] == wanted:
+                return record
+        return [*main, *chain(*map(self.begun, parts))]
 
     def renumbered(self, outline: Outline, entry: LexicalEntry, senses: list[list[Field]]) -> list[Field]:
         """A record whose senses have changed, laid out so that a reader finds where each begins."""
@@ -159,13 +188,15 @@ class _Writer:
         record += [field for field in end if field.marker == NOTE]
         for number, (sense, own) in enumerate(zip(entry.senses, senses, strict=True), 1):
             record.append(Field.new(POS, sense.pos))
-            record += [Field.new(NUMBER, str(number))] * (len(senses) > 1)
+            record += [Field.new(NUMBER, str(number))] * (len(senses) > 1 or bool(_places(own, NOTE)))
             record += [field for field in own if field.marker not in (POS, NUMBER)]
-        return record + [field for field in end if field.marker != NOTE]
+        record += [field for field in end if field.marker != NOTE]
+        ends = ["\n"] * (len(record) - 1) + ["\n\n"]
+        return [Field.parse(field.lines.rstrip() + gap) for field, gap in zip(record, ends, strict=True)]
 
 
-def _in_order(entries: Sequence[LexicalEntry]) -> Iterator[tuple[LexicalEntry, bool]]:
-    """The entries, each before its subentries, and whether each is one."""
+def _in_order(entries: Sequence[LexicalEntry]) -> list[tuple[LexicalEntry, list[LexicalEntry]]]:
+    """The entries that begin a record, each with its subentries."""
     keys = [fields.key_of(entry.extra, RECORD) for entry in entries]
     parents = [fields.kept(entry.extra, PARENT) for entry in entries]
     places = {key: at for at, key in reversed(list(enumerate(keys))) if not parents[at]}
@@ -175,9 +206,24 @@ def _in_order(entries: Sequence[LexicalEntry]) -> Iterator[tuple[LexicalEntry, b
             places[keys[at]] = at
         elif parent in places:
             below[places[parent]].append(entries[at])
-    for at, subentries in below.items():
-        yield entries[at], False
-        yield from ((entry, True) for entry in subentries)
+    return [(entries[at], subentries) for at, subentries in below.items()]
+
+
+def _letters(entries: Iterable[LexicalEntry], own: Mapping[str, str]) -> dict[str, str]:
+    """The languages of the markers. The national and the regional one go to further languages, if free."""
+    used = Counter(code for entry in entries for code in _codes(entry))
+    free = [letter for letter in "nr" if own[letter] == markers.LANGUAGES[letter] and own[letter] not in used]
+    others = [code for code, _ in used.most_common() if code not in own.values()]
+    return dict(own) | dict(zip(free, others, strict=False))
+
+
+def _codes(entry: LexicalEntry) -> list[str]:
+    return [code for s in entry.senses for code, _ in (*s.glosses, *s.definitions, *s.reversals)]
+
+
+def caution(entry: LexicalEntry) -> str:
+    named = set(_codes(entry)) - {"", *markers.LANGUAGES.values()}
+    return "A language besides English is only “national” or “regional”, with no code" if named else ""
 
 
 def _encoded(text: str, style: Mapping[str, str]) -> bytes:
@@ -191,25 +237,16 @@ def _encoded(text: str, style: Mapping[str, str]) -> bytes:
 
 def write(entries: Collection[LexicalEntry], header: Header) -> Iterator[bytes]:
     own, language = header.get(NAME, {}), fields.gloss_language(header)
-    writer = _Writer(own.get("marker", "lx"), own.get("languages", markers.LANGUAGES))
+    whole = [fields.completed(entry, language) for entry in entries]
+    writer = _Writer(own.get("marker", "lx"), _letters(whole, own.get("languages", markers.LANGUAGES)))
     parts, aside = [own.get("start", _START)], list(reversed(own.get("set aside", ())))
-
-    def append(lines: str, is_new: bool = False) -> None:
-        if parts[-1] and not parts[-1].endswith("\n"):
-            parts.append("\n")
-        if is_new and not "".join(parts[-2:]).endswith("\n\n") and parts != [""]:
-            parts.append("\n")
-        parts.append(lines)
-
-    for number, (entry, is_subentry) in enumerate(_in_order(list(entries))):
+    for number, (entry, subentries) in enumerate(_in_order(whole)):
         while aside and aside[-1][0] <= number:
-            append(aside.pop()[1])
-        first, *rest = writer.record(fields.in_languages(entry, language))
-        if not is_subentry and first.marker != writer.marker:
-            first = Field.new(writer.marker, first.value)
-        append(first.lines, not fields.kept(entry.extra, RECORD))
-        for field in rest:
-            append(field.lines)
-    for _, lines in reversed(aside):
-        append(lines)
-    yield _encoded("".join(parts), own.get(STYLE, {}))
+            parts.append(aside.pop()[1])
+        if not fields.kept(entry.extra, RECORD) and parts[-1]:
+            parts[-1] = parts[-1].rstrip("\n") + "\n\n"
+        parts += (field.lines for field in writer.with_subentries(entry, subentries))
+    parts += (lines for _, lines in reversed(aside))
+    # A file's last line may have had no end, and may now be followed.
+    text = "".join(part if part[-1:] in "\n" else part + "\n" for part in parts[:-1]) + parts[-1]
+    yield _encoded(text, own.get(STYLE, {}))

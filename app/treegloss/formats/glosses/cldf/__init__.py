@@ -1,10 +1,11 @@
 """The ExampleTable of CLDF. See https://cldf.clld.org."""
 
 from treegloss.formats.base import GLOSSES, Format
-from treegloss.formats.glosses.cldf.reading import is_metadata, read
+from treegloss.formats.glosses.cldf.reading import read
 from treegloss.formats.glosses.cldf.terms import FAMILY
 from treegloss.formats.glosses.cldf.writing import write
 from treegloss.formats.io import sheets
+from treegloss.formats.io.csvw import is_metadata
 from treegloss.formats.io.source import Source
 
 _TELLING = {"primarytext", "languageid", "analyzedword"}

@@ -1,12 +1,10 @@
 """The examples of a dataset, with or without its metadata."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import PurePosixPath
-from typing import Any
 
-from treegloss.formats.base import FormatError, Line, Located, Malformed
+from treegloss.formats.base import FormatError, Located, Malformed
 from treegloss.formats.glosses import gloss_columns, gloss_tables
 from treegloss.formats.glosses.cldf.terms import (
     COLUMNS,
@@ -15,12 +13,21 @@ from treegloss.formats.glosses.cldf.terms import (
     ORIGINAL_ID,
     UNALIGNED,
     UNKNOWN,
-    term,
 )
 from treegloss.formats.glosses.gloss_columns import Column
 from treegloss.formats.glosses.interlinear.lines import ROWS, Row
 from treegloss.formats.io import sheets
-from treegloss.formats.io.packs import Pack
+from treegloss.formats.io.csvw import (
+    Json,
+    column_names,
+    component,
+    is_metadata,
+    load,
+    objects,
+    schema,
+    table_file,
+    term,
+)
 from treegloss.formats.io.source import Source
 from treegloss.glosses.notation import MISSING
 from treegloss.glosses.sentence import Sentence
@@ -28,64 +35,21 @@ from treegloss.glosses.sentence import Sentence
 MAX_KEPT = 2**21
 """The most characters of other tables and of the bibliography that are kept with the examples."""
 
-Json = dict[str, Any]
 _USUAL = {sheets.key(name): property for property, (name, _, _) in COLUMNS.items()}
-
-
-def is_metadata(source: Source) -> bool:
-    """Whether a file is CLDF's metadata. JSON Lines may have those in their header, but not the context."""
-    marks = '"@context"', "www.w3.org/ns/csvw", "cldf.clld.org"
-    return source.head.lstrip()[:1] == "{" and all(mark in source.text for mark in marks)
-
-
-def _objects(value: Any) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _schema(table: Json, part: str) -> list[Json]:
-    schema = table.get("tableSchema")
-    return _objects(schema.get(part)) if isinstance(schema, dict) else []
-
-
-def _names(column: Json) -> list[str]:
-    """The names that may stand above a column."""
-    titles = column.get("titles")
-    return [
-        name
-        for name in (column.get("name"), *(titles if isinstance(titles, list) else [titles]))
-        if isinstance(name, str)
-    ]
 
 
 def _described(source: Source) -> tuple[Json, Json]:
     """The metadata, and their description of the examples."""
-    try:
-        metadata = json.loads(source.text)
-        json.dumps(metadata, ensure_ascii=False).encode()  # Half of a surrogate pair is not text.
-    except (ValueError, RecursionError) as error:
-        detail, line = (error.msg, error.lineno) if isinstance(error, json.JSONDecodeError) else (error, 1)
-        raise source.error(Line(line), f"This is not valid JSON ({detail}).") from error
-    for table in _objects(metadata.get("tables") if isinstance(metadata, dict) else None):
-        if term(table, "dc:conformsTo") == "ExampleTable" and isinstance(table.get("url"), str):
-            return metadata, table
+    metadata = load(source)
+    if table := component(metadata, "ExampleTable"):
+        return metadata, table
     raise source.error(-1, "The dataset has no ExampleTable, which is where CLDF keeps glossed text.")
-
-
-def _file(source: Source, url: Any) -> Source | None:
-    """The file of a table, which may be zipped."""
-    if not url or not isinstance(url, str):
-        return None
-    found = source.sibling(url) or source.sibling(f"{url}.zip/{PurePosixPath(url).name}")
-    if not found and (packed := source.sibling(f"{url}.zip")):
-        for member in Pack(packed.data, packed.name).members.values():
-            return Source(member.load(), member.name, source.notes)
-    return found
 
 
 def _dataset(source: Source) -> tuple[Source, Json, Json]:
     if is_metadata(source):
         metadata, table = _described(source)
-        if not (examples := _file(source, table["url"])):
+        if not (examples := table_file(source, table["url"])):
             cause = f"The examples are in {table['url'][:100]}, which is not here."
             raise Malformed(-1, f"{cause} Give both files, or a zip of their folder.")
         return examples, metadata, table
@@ -100,10 +64,10 @@ def _dataset(source: Source) -> tuple[Source, Json, Json]:
 def _companions(source: Source, metadata: Json, table: Json) -> Json:
     """The tables that the examples refer to, such as that of languages, and the bibliography."""
     others = {
-        other["url"]: other for other in _objects(metadata.get("tables")) if isinstance(other.get("url"), str)
+        other["url"]: other for other in objects(metadata.get("tables")) if isinstance(other.get("url"), str)
     }
     wanted: dict[str, Json] = {}
-    for key in _schema(table, "foreignKeys"):
+    for key in schema(table, "foreignKeys"):
         url = key["reference"].get("resource") if isinstance(key.get("reference"), dict) else None
         other = others.get(url) if isinstance(url, str) else None
         if other and other is not table and term(other, "dc:conformsTo") != "MediaTable":
@@ -113,10 +77,10 @@ def _companions(source: Source, metadata: Json, table: Json) -> Json:
     kept: Json = {}
     room = MAX_KEPT
     for url, about in [(str(metadata.get("dc:source", "")), {}), *wanted.items()]:
-        if (file := _file(source, url)) and file.is_text and len(file.text) <= room and "/" not in url:
+        if (file := table_file(source, url)) and file.is_text and len(file.text) <= room and "/" not in url:
             kept[url] = about | {"text": file.text}
             room -= len(file.text)
-    if left := [url for url in others if url != table["url"] and url not in kept and _file(source, url)]:
+    if left := [url for url in others if url != table["url"] and url not in kept and table_file(source, url)]:
         source.warn(-1, f"Tables other than the examples were left out: {', '.join(left)[:300]}.")
     return kept
 
@@ -139,7 +103,7 @@ def _restored(sentence: Sentence) -> Sentence:
 def read(source: Source) -> Located:
     examples, metadata, description = _dataset(source)
     kept = _companions(source, metadata, description) if metadata else {}
-    described = {name: column for column in _schema(description, "columns") for name in _names(column)}
+    described = {name: column for column in schema(description, "columns") for name in column_names(column)}
     source.current = examples
     table = sheets.read_table(examples, lambda name: name in _USUAL or name in map(sheets.key, described))
     if not table.score:

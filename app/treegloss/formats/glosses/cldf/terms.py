@@ -1,9 +1,6 @@
 """The part of the CLDF ontology that concerns examples, and what Treegloss adds to it."""
 
-from typing import Any
-
 FAMILY = "cldf"
-TERMS = "http://cldf.clld.org/v1.0/terms.rdf#"
 EXAMPLES = "examples.csv"
 
 COLUMNS = {
@@ -21,8 +18,3 @@ COLUMNS = {
 UNKNOWN = "und"
 ORIGINAL_ID, UNALIGNED = "Original_ID", "Unaligned_Gloss"
 """Columns for an id and a gloss line that CLDF does not allow."""
-
-
-def term(description: dict[str, Any], name: str = "propertyUrl") -> str:
-    url = description.get(name)
-    return url.removeprefix(TERMS) if isinstance(url, str) and url.startswith(TERMS) else ""

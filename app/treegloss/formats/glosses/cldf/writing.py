@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any
 from urllib.parse import quote
 
 from treegloss.formats.base import Header, one_line
@@ -16,15 +15,14 @@ from treegloss.formats.glosses.cldf.terms import (
     EXAMPLES,
     FAMILY,
     ORIGINAL_ID,
-    TERMS,
     UNALIGNED,
     UNKNOWN,
-    term,
 )
 from treegloss.formats.glosses.gloss_columns import Column, Layout
 from treegloss.formats.glosses.interlinear.fields import Slot
 from treegloss.formats.glosses.interlinear.lines import ROWS
 from treegloss.formats.io import packs
+from treegloss.formats.io.csvw import CONTEXT, TERMS, Json, term
 from treegloss.formats.io.tabular import csv_text
 from treegloss.glosses.notation import MISSING
 from treegloss.glosses.sentence import Sentence
@@ -38,8 +36,6 @@ _NOTES = {
     ORIGINAL_ID: "The example's own name, where that is no valid and unique ID.",
     UNALIGNED: "A gloss line that has more or fewer items than there are words.",
 }
-
-Json = dict[str, Any]
 
 
 def _fitted(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -171,7 +167,7 @@ def write(sentences: Collection[Sentence], header: Header) -> Iterator[bytes]:
         ids = [name for name, property in properties.items() if property == "id"]
         examples = {"url": EXAMPLES, "dc:conformsTo": f"{TERMS}ExampleTable", "dc:extent": len(sentences)}
         examples["tableSchema"] = {"columns": schema, "primaryKey": ids, "foreignKeys": keys}
-        metadata = {"@context": ["http://www.w3.org/ns/csvw", {"@language": "en"}], **dataset}
+        metadata = {"@context": CONTEXT, **dataset}
         metadata |= {"dialect": {"commentPrefix": None}, "tables": [examples, *tables]}
         yield METADATA, [json.dumps(metadata, ensure_ascii=False, indent=2) + "\n"]
 
