@@ -160,7 +160,7 @@ def test_nltk_finds_every_item_of_a_sample_again():
         (
             "\\_sh v3.0 400 MDF\n\\lx ev\n\\ge house\n",
             {},
-            "This file is a dictionary in MDF, not glossed text",
+            "This file is a dictionary .MDF., not glossed text",
         ),
         (TEXTS, {"\\gn": "gloss"}, "cannot both be “gloss”"),
         ("\\ref 1\n\\tx a\n\\auto all\n", {}, "line 3: “all” does not name guesses"),

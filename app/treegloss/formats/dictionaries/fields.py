@@ -47,8 +47,12 @@ def usual_type(headword: str) -> str:
 
 
 def number(text: str) -> int:
-    """A homograph number, or 0 if the text is none."""
-    return int(text) if re.fullmatch(r"\s*[0-9]{1,6}\s*", text) else 0
+    """A homograph number, or 0 if the text is none.
+
+    >>> number("2"), number("2.0"), number("II")
+    (2, 2, 0)
+    """
+    return int(match[1]) if (match := re.fullmatch(r"\s*(\d{1,6})(?:\.0+)?\s*", text)) else 0
 
 
 def completed(entry: LexicalEntry, language: str) -> LexicalEntry:

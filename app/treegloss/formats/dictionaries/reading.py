@@ -62,6 +62,8 @@ def _find(pack: Pack, notes: Notes, chosen: Format | None) -> tuple[Source, Form
     if len(pack.members) != 1:
         raise FormatError(f"There is no dictionary in it. Give one in {titles}.", pack.name)
     source = next(_sources(pack, notes))
+    if not source.data.strip():
+        raise FormatError(f"The file is empty. Give a dictionary in {titles}.", source.name)
     if chosen and not root_name(source):
         return source, chosen
     if (other := table.identify(source, None)) and other.family != "table" and other.analysed:

@@ -107,6 +107,8 @@ def read(source: Source) -> Located:
     for place, row in entries:
         if not (entry := rows.entry_of(row, columns)).headword:
             raise Malformed(place, "The entry has no headword. Add one.")
+        if not entry.homograph and columns.get(row, rows.HOMOGRAPH).strip("0"):
+            file.warn(place, "A homograph number is no whole number. It is kept, but not used.")
         source.header.setdefault(fields.OBJECT_LANGUAGE, columns.get(row, rows.LANGUAGE))
         extra = (*entry.extra, (RECORD, json.dumps(row, ensure_ascii=False)))
         yield place, entry._replace(senses=tuple(senses[entry.id]), extra=extra)
