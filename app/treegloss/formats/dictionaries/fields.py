@@ -56,7 +56,12 @@ def number(text: str) -> int:
 
 
 def completed(entry: LexicalEntry, language: str) -> LexicalEntry:
-    """The entry as a reader would give it: with a morph type, and a language for the texts that name none."""
+    """The entry as a reader would give it: with a morph type, and a language for each text."""
+    return in_languages(entry, language)._replace(morph_type=entry.morph_type or usual_type(entry.headword))
+
+
+def in_languages(entry: LexicalEntry, language: str) -> LexicalEntry:
+    """The entry with this language for the texts that name none, and with no empty texts."""
 
     def named(texts: Attributes) -> Attributes:
         return tuple((code or language, text) for code, text in texts if text)
@@ -65,7 +70,7 @@ def completed(entry: LexicalEntry, language: str) -> LexicalEntry:
         s._replace(glosses=named(s.glosses), definitions=named(s.definitions), reversals=named(s.reversals))
         for s in entry.senses
     )
-    return entry._replace(morph_type=entry.morph_type or usual_type(entry.headword), senses=senses)
+    return entry._replace(senses=senses)
 
 
 def kept(extra: Attributes, name: str) -> str:
