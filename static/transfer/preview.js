@@ -21,6 +21,7 @@ function show(selector, content) {
 
 /** @param {Partial<ImportPreview>} preview */
 function countsLine({ counts = {}, fraction = 1 }) {
+  if (counts.entries) return `${counts.entries.toLocaleString("en")} ${counts.entries === 1 ? "entry" : "entries"} · ${counted(counts.senses, "sense")}`;
   if (!counts.sentences) return "";
   const parts = [
     counts.files > 1 && counted(counts.files, "file"),
@@ -71,7 +72,7 @@ function shown(analysis) {
 export function showPreview(preview) {
   show("#counts", preview ? countsLine(preview) : "Reading…");
   show("#problem", preview?.problem);
-  show("#outcome", preview && !preview.problem && outcome(preview));
+  show("#outcome", preview && !preview.problem && (preview.dictionary ?? outcome(preview)));
   show("#warnings", (preview?.warnings ?? []).map((text) => h("li", {}, text)));
   const examples = (preview?.sentences ?? []).map(({ name, analysis }, n) => {
     const drawing = h("div");

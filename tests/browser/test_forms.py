@@ -8,7 +8,7 @@ from tests.support import browsers, seed_trees, wait_for
 from tests.support.editor import Editor
 
 from treegloss.server.accounts import accounts, api_tokens
-from treegloss.server.lexicon import abbreviations, lexicon
+from treegloss.server.lexicon import abbreviations, word_list
 from treegloss.server.platform import permissions
 from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.projects import invitations, members, projects
@@ -138,13 +138,15 @@ def test_replacing_a_word_list_or_a_scheme_says_what_goes(server, open_page):
     access = permissions.enter(server.site.db, OPERATOR, project)
     page = open_page("meg", f"/projects/{project}/lexicon/word-list")
     for rows, size in (("ev,house,also home\nat,horse,\nsu,water,", 3), ("ev,house,\ngöz,eye,", 4)):
-        page.get_by_label("Word list").set_input_files(file("a.csv", f"form,gloss,note\n{rows}\n"))
+        page.get_by_label("Dictionary or word list").set_input_files(
+            file("a.csv", f"form,gloss,note\n{rows}\n")
+        )
         press(page, "Import")
         expect(page.get_by_role("heading", name=f"has {size} entries")).to_be_visible()
-    page.get_by_label("Word list").set_input_files(file("b.csv", "form,gloss\nev,house\n"))
-    page.get_by_label("Replace the present list").check()
-    assert "loses 3 entries and 1 note" in asked(page, "Import", False)
-    assert len(lexicon.word_list(access)) == 4
+    page.get_by_label("Dictionary or word list").set_input_files(file("b.csv", "form,gloss\nev,house\n"))
+    page.get_by_label("Replace them by").check()
+    assert "loses 3 senses and 1 note" in asked(page, "Import", False)
+    assert len(word_list.lines(access)) == 4
     expect(page.locator("[aria-busy]")).to_have_count(0)
     asked(page, "Import", True)
     expect(page.get_by_role("heading", name="has 1 entry")).to_be_visible()

@@ -28,6 +28,7 @@ _TABLES = {
     "notice_id": "notices",
     "preview_id": "previews",
     "release_id": "releases",
+    "entry_id": "entries",
 }
 
 

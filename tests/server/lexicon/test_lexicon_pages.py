@@ -34,7 +34,7 @@ class Pages:
         self.url, self.api = f"/projects/{access.project.id}", Changer(site, client, access.project.id)
 
     def get(self, path, **query):
-        response = self.client.get(self.url + path, query_string=query)
+        response = self.client.get(self.url + path, query_string=query, follow_redirects=True)
         assert response.status_code == 200
         return response.text
 
@@ -94,11 +94,11 @@ def listed(page):
 
 def test_searching(pages):
     meg = pages(seed=[*SEED, glossed("sev", "love")])
-    assert listed(meg.get("/lexicon"))[:3] == ["ev", "mik", "ye"]
-    assert listed(meg.get("/lexicon", text="EV")) == ["ev", "év", "de", "sev"]
-    assert listed(meg.get("/lexicon", text="-mik")) == listed(meg.get("/lexicon", text="pst")) == ["mik"]
-    assert listed(meg.get("/lexicon", order="form"))[:3] == ["de", "ev", "év"]
-    assert "No morpheme matches" in meg.get("/lexicon", text="%")
+    assert listed(meg.get("/lexicon", order="frequent"))[:3] == ["ev", "-mik", "ye"]
+    assert listed(meg.get("/lexicon", text="EV")) == ["ev", "év", "-de", "sev"]
+    assert listed(meg.get("/lexicon", text="-mik")) == listed(meg.get("/lexicon", text="pst")) == ["-mik"]
+    assert listed(meg.get("/lexicon"))[:3] == ["-de", "ev", "év"]
+    assert "No entry matches" in meg.get("/lexicon", text="%")
     entry = meg.get("/lexicon/morpheme", form="ev", gloss="house")
     assert "2 examples" in entry and "We went home." in entry
 
@@ -302,11 +302,13 @@ def test_a_word_list_starts_an_empty_project_and_comes_back_out(pages):
     assert "No header was found" in upload("ev;house")
     assert "has 2 entries" in upload("My words\r\nForm;Gloss\r\nev;house\r\n\r\n-ler;PL\r\n")
     assert items(Sentence.from_json(meg.api.next()["view"]["sentence"])) == ["house-PL"]
-    meg.post("/lexicon/morpheme", form="ev", gloss="house", note="=1+1")
+    meg.api.call(
+        "PATCH", "/lexicon/word-list", {"add": [{"form": "ev", "gloss": "house", "note": "=1+1"}]}, 204
+    )
     data = meg.client.get(f"{meg.url}/lexicon/file").data
     assert b"'=1+1" in data and b"'-ler" in data
     assert read_word_list(data, "back.csv")[0] == [Entry("ev", "house", note="=1+1"), Entry("-ler", "PL")]
-    meg.post("/lexicon/morpheme", form="-ler", gloss="PL", remove="yes")
+    meg.api.call("PATCH", "/lexicon/word-list", {"remove": [{"form": "-ler", "gloss": "PL"}]}, 204)
     assert listed(meg.get("/lexicon")) == ["ev"]
     upload("form,gloss\nsu,water", replace="yes")
     assert listed(meg.get("/lexicon")) == ["su"]

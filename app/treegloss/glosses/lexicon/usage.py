@@ -75,9 +75,8 @@ def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
     """
     named = [typed_form(dict(m.extra).get(HEADWORD, "").strip()) for m in morphemes]
     free = [at for at, m in enumerate(morphemes) if m.boundary != INFIX and not named[at][1]]
-    lexical = [at for at in free if named[at][0]] or [
-        at for at in free if morphemes[at].gloss and not is_grammatical(morphemes[at].gloss)
-    ]
+    worded = [bool(m.gloss) and not is_grammatical(m.gloss) for m in morphemes]
+    lexical = [at for at in free if named[at][0] or worded[at]]
     unglossed = [at for at in free if not morphemes[at].gloss]
     stem = max(lexical or unglossed or free, key=lambda at: len(morphemes[at].form), default=0)
     types = []

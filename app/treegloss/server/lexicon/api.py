@@ -5,12 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from treegloss.glosses.editing.reanalysis import Change
+from treegloss.glosses.lexicon.listing import lines_of
 from treegloss.glosses.sentence import Entry
-from treegloss.server.changes import history, lag
+from treegloss.server.changes import history
 from treegloss.server.learning.interface import Models
-from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanalyses
+from treegloss.server.lexicon import abbreviations, browsing, concordance, lexicon, reanalyses, word_list
 from treegloss.server.lexicon.abbreviations import AbbreviationUse
-from treegloss.server.lexicon.lexicon import Short
+from treegloss.server.lexicon.browsing import Short
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.events import LongText, RowId
@@ -24,7 +25,7 @@ HISTORY = 200
 Keys = Annotated[list[LongText], Field(max_length=100_000)]
 
 
-class LexiconSearch(lexicon.Search, Paged):
+class LexiconSearch(browsing.Search, Paged):
     pass
 
 
@@ -138,19 +139,31 @@ def _state(job: Job) -> JobState:
 
 
 @api.get("/lexicon", Permission.VIEW)
-def search(access: Access, models: Models, query: LexiconSearch) -> LexiconPage:
-    """Morphemes with their analyses, fifty a page."""
-    outdated = bool(lag.unlearned(access))
-    found = lexicon.search(access, models, query, query.page)
-    morphemes = [LexiconMorpheme.model_validate(morpheme) for morpheme, _ in found.rows]
+def search(access: Access, query: LexiconSearch) -> LexiconPage:
+    """Headwords with their senses' uses, fifty a page. By default the most frequent come first."""
+    outdated, wanted = (
+        browsing.is_behind(access),
+        query.model_copy(update={"order": query.order or "frequent"}),
+    )
+    found = browsing.search(access, wanted, query.page, with_examples=False)
+    morphemes = [
+        LexiconMorpheme(
+            form=entry.headword,
+            uses=uses.total(),
+            analyses=[
+                line._replace(form=entry.headword, count=uses[at]) for at, line in enumerate(lines_of(entry))
+            ],
+        )
+        for _, entry, uses, _ in found.rows
+    ]
     return LexiconPage(morphemes=morphemes, total=found.total, outdated=outdated)
 
 
 @api.get("/lexicon/word-list", Permission.VIEW, key="entries")
-def word_list(access: Access) -> list[ListedEntry]:
-    """What the glosser knows besides the accepted sentences."""
+def listed_entries(access: Access) -> list[ListedEntry]:
+    """A line for each sense that a person or a dictionary has written."""
     # An imported entry may be longer than one that is sent.
-    return [ListedEntry.model_construct(**e._asdict()) for e in lexicon.word_list(access)]
+    return [ListedEntry.model_construct(**e._asdict()) for e in word_list.lines(access)]
 
 
 @api.patch("/lexicon/word-list", Permission.MANAGE)
@@ -158,7 +171,7 @@ def change_word_list(access: Access, body: WordListChange) -> None:
     """Add entries to the word list, or remove some."""
     gone = {(one.form, one.gloss, one.pos) for one in body.remove}
     added = [Entry(**one.model_dump()) for one in body.add]
-    lexicon.change_word_list(access, added, lambda entry: body.replace or entry[:3] in gone)
+    word_list.change(access, added, lambda entry: body.replace or entry[:3] in gone)
 
 
 @api.get("/lexicon/abbreviations", Permission.VIEW, key="abbreviations")

@@ -19,6 +19,8 @@ from treegloss.server.lexicon.rows import Stored
 from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from
 from treegloss.server.platform import Access
 
+GONE = "This entry is no longer in the lexicon. It was merged or removed, or no sentence has it any more."
+
 
 def listed(session: Session, project_id: int) -> dict[int, LexicalEntry]:
     """All entries by id, in alphabetical order."""

@@ -11,11 +11,18 @@ from treegloss.server.platform.features import Kind, Page, register
 
 register(
     __name__,
+    routes=("api", "pages", "entry.api", "entry.pages"),
     jobs={index.KIND: Kind("index:run", routine=True, turn="lexicon", title="Updating the lexicon")},
     menu=[Page("Lexicon", 1, "Lexicon", "lexicon.index", ("lexicon.list_abbreviations",), "glosses")],
 )
 add_kind(
     "reanalysis", f"{__package__}.reanalyses:Reanalyse", Link("Reanalyse", "lexicon.reanalyse"), "glosses"
+)
+add_kind(
+    "entries",
+    f"{__package__}.entry.regroupings:Regroup",
+    Link("Edit the lexicon", "lexicon.index"),
+    "glosses",
 )
 updates.few_changed.subscribe(index.follow)
 updates.many_changed.subscribe(index.request)

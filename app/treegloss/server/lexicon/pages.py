@@ -1,4 +1,4 @@
-"""The lexicon's morphemes, inconsistencies, word list and abbreviations, and reanalysing them."""
+"""The lexicon's list of entries, files, inconsistencies and abbreviations, and reanalysing morphemes."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,24 +7,35 @@ from flask import Response, abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
+from treegloss.formats import read_word_list
+from treegloss.formats.dictionaries import is_dictionary, read_dictionary, wordlist
+from treegloss.formats.table import DICTIONARY_FORMATS
 from treegloss.glosses.editing.reanalysis import Change
+from treegloss.glosses.lexicon import regrouping
 from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.scheme.consistency import KINDS
 from treegloss.glosses.sentence import Entry, Morpheme, Word
 from treegloss.glosses.spelling import closed_up, nfc
 from treegloss.server.changes import lag, previews
 from treegloss.server.learning.interface import Models
-from treegloss.server.lexicon import abbreviations, concordance, lexicon, reanalyses
+from treegloss.server.lexicon import (
+    abbreviations,
+    browsing,
+    concordance,
+    dictionaries,
+    lexicon,
+    reanalyses,
+    word_list,
+)
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
-from treegloss.server.platform.web.files import attachment
+from treegloss.server.platform.web.files import attachment, sent_files
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.wording import amounts, counted
 
 pages = Pages("lexicon", task="glosses")
 
 
-LINES = 25
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
@@ -40,42 +51,27 @@ def render(access: Access, template: str, **context: object) -> str:
         "blind_work": partial(lexicon.blind_work, access),
         "closed_up": closed_up,
         "unescaped": unescaped,
+        "notation": lambda form: segmented([Morpheme(form)]),
+        "entry_name": regrouping.name,
     }
     return render_template(f"lexicon/{template}.html", **shared, **context)
 
 
 @pages.get("/lexicon", Permission.VIEW)
-def index(access: Access, models: Models) -> str:
-    if lag.unlearned(access):
-        return render(access, "waiting")
-    wanted = forms.asked(lexicon.Search, leniently=True)
-    found = lexicon.search(access, models, wanted, forms.page_number())
-    return render(
-        access,
-        "index",
-        found=found,
-        **forms.filter_form(wanted),
-        orders=lexicon.ORDERS,
-        **forms.paging(found.total, lexicon.PAGE),
-    )
+def index(access: Access) -> str:
+    if browsing.is_behind(access):
+        return render(access, "updating")
+    wanted = forms.asked(browsing.Search, leniently=True)
+    found = browsing.search(access, wanted, forms.page_number())
+    paging = forms.paging(found.total, browsing.PAGE)
+    return render(access, "index", found=found, orders=browsing.ORDERS, **forms.filter_form(wanted), **paging)
 
 
 @pages.get("/lexicon/morpheme", Permission.VIEW)
-def entry(access: Access, models: Models) -> str:
-    if lag.unlearned(access):
-        return render(access, "waiting")
-    chosen = {name: request.args[name] for name in ("gloss", "pos") if name in request.args}
-    form, offset = request.args.get("form", ""), (forms.page_number() - 1) * LINES
-    found = concordance.find(access, models, form, chosen.get("gloss"), chosen.get("pos"), offset, LINES)
-    return render(
-        access,
-        "entry",
-        found=found,
-        chosen=chosen,
-        notation=segmented([Morpheme(found.form)]),
-        listed=lexicon.word_list(access, found.form),
-        **forms.paging(found.total, LINES),
-    )
+def entry(access: Access) -> ResponseReturnValue:
+    """Lead to a morpheme's entry or, if several have its form, to a list of them."""
+    ids = browsing.with_form(access, form := request.args.get("form", ""), request.args.get("gloss"))
+    return go_to("entries.show", entry_id=ids[0]) if len(ids) == 1 else go_to("lexicon.index", text=form)
 
 
 @pages.get("/lexicon/inconsistencies", Permission.VIEW)
@@ -107,60 +103,61 @@ def dismiss(access: Access, models: Models) -> ResponseReturnValue:
 
 
 @pages.get("/lexicon/word-list", Permission.VIEW)
-def word_list(access: Access) -> str:
-    return render(access, "word_list", size=len(lexicon.word_list(access)))
+def files(access: Access) -> str:
+    offered = {name: one.title for name, one in DICTIONARY_FORMATS.items() if one is not wordlist.FORMAT}
+    return render(access, "files", size=word_list.size(access), formats=offered)
 
 
 def _confirm_losing(old: Sequence[Entry], new: Sequence[Entry]) -> None:
     notes = {entry[:3]: entry.note for entry in new}
     lost = {
-        "entry": sum(entry[:3] not in notes for entry in old),
+        "sense": sum(entry[:3] not in notes for entry in old),
         "note": sum(entry.note not in ("", notes.get(entry[:3])) for entry in old),
     }
     if any(lost.values()):
-        forms.confirm(f"The word list loses {amounts(lost)} for good. No sentence changes. Go on?")
+        forms.confirm(
+            f"The lexicon loses {amounts(lost)} that were written or imported, with their definitions. "
+            "No sentence changes, and what the sentences say stays. Go on?"
+        )
 
 
 @pages.post("/lexicon/word-list", Permission.MANAGE)
-def change_word_list(access: Access) -> ResponseReturnValue:
+def bring(access: Access) -> ResponseReturnValue:
+    """Import a dictionary or a word list, or remove all that was written."""
     if "clear" in request.form:
-        _confirm_losing(lexicon.word_list(access), ())
-        lexicon.change_word_list(access, (), lambda entry: True)
-        flash("Emptied the word list.", "ok")
-    elif file := request.files.get("file"):
-        entries, warnings = lexicon.read_word_list(file.read(), file.filename or "")
-        if is_replacing := "replace" in request.form:
-            _confirm_losing(lexicon.word_list(access), entries)
-        lexicon.change_word_list(access, entries, lambda entry: is_replacing)
-        flash(f"Took {counted(len(entries), 'entry')} from {file.filename}.", "ok")
-        for warning in warnings[:5]:
-            flash(warning, "warn")
+        _confirm_losing(word_list.lines(access), ())
+        word_list.change(access, (), lambda line: True)
+        return go_to("lexicon.files", "The lexicon now has only what the sentences say.")
+    file, name = sent_files()[0]
+    data, is_replacing = file.read(), "replace" in request.form
+    if is_dictionary(data, name):
+        if is_replacing:
+            raise UserError("A dictionary adds to the entries and updates them. Untick “Replace”.")
+        result = dictionaries.load(access, read_dictionary(data, name), name)
+        message, warnings = result["message"], result["warnings"]
     else:
-        raise UserError("Choose a file first.")
-    return go_to("lexicon.word_list")
-
-
-@pages.post("/lexicon/morpheme", Permission.MANAGE)
-def change_entry(access: Access) -> ResponseReturnValue:
-    """Add one entry to the word list, or remove one."""
-    form = request.form
-    given = Entry(form.get("form", ""), form.get("gloss", ""), form.get("pos", ""), note=form.get("note", ""))
-    lexicon.change_word_list(
-        access, () if "remove" in form else [given], lambda entry: "remove" in form and entry[:3] == given[:3]
-    )
-    return go_to(
-        "lexicon.entry",
-        "Removed it from the word list." if "remove" in form else "Saved it in the word list.",
-        form=given.form.strip().strip(lexicon.MARKS),
-    )
+        lines, warnings = read_word_list(data, name)
+        if not lines:
+            raise UserError(f"{name} has no entries.")
+        if is_replacing:
+            _confirm_losing(word_list.lines(access), lines)
+        word_list.change(access, lines, lambda line: is_replacing, name)
+        message = f"Took {counted(len(lines), 'line')} from {name}."
+    for warning in warnings[:5]:
+        flash(warning, "warn")
+    return go_to("lexicon.files", message)
 
 
 @pages.get("/lexicon/file", Permission.EXPORT)
 def download(access: Access) -> Response:
-    if (format := request.args.get("format", "csv")) not in SEPARATORS:
+    if (format := request.args.get("format", "csv")) in SEPARATORS:
+        content, ending = word_list.table(access, SEPARATORS[format]).encode(), f".{format}"
+    elif format in DICTIONARY_FORMATS:
+        content, ending = dictionaries.download(access, format), DICTIONARY_FORMATS[format].extensions[0]
+        ending = ".zip" if DICTIONARY_FORMATS[format].owns_folder else ending
+    else:
         abort(404)
-    text = lexicon.export(access, SEPARATORS[format])
-    return attachment([text], f"{access.project.name} lexicon.{format}", "application/octet-stream")
+    return attachment([content], f"{access.project.name} lexicon{ending}", "application/octet-stream")
 
 
 MAX_FIELD = 300

@@ -106,7 +106,7 @@ def sort_key(entry: LexicalEntry, order: Alphabet) -> bytes:
 
 def _columns(one: Stored, order: Alphabet) -> Json:
     entry = one.value
-    texts = [*entry.forms, entry.note]
+    texts = [*(sense.gloss for sense in entry.senses[:1]), *entry.forms, entry.note]
     for sense in entry.senses:
         texts += [text for _, text in (*sense.glosses, *sense.definitions, *sense.reversals)]
         texts += [text for name, text in sense.extra if name == "note"]
@@ -161,7 +161,7 @@ def remove(session: Session, ids: Collection[int]) -> None:
     for some in sliced(list(ids), BATCH):
         connection.execute(delete(EntryRow).where(EntryRow.id.in_(some), ~has_history))
     emptied = [
-        {"entry": id, "value": {"headword": value["headword"]}, "written": None}
+        {"entry": id, "value": {"headword": value["headword"]}, "written": None, "imported": None}
         for id, value in among(session, select(EntryRow.id, EntryRow.value), EntryRow.id, ids)
     ]
     if emptied:

@@ -25,9 +25,12 @@ class EntryRow(Base):
     is_present: Mapped[bool]  # one that is gone stays for its history
     sort_key: Mapped[bytes]
     tags: Mapped[str]  # its parts of speech, each between line breaks
-    search_text: Mapped[str]  # likewise its forms, glosses, definitions and notes, folded
+    search_text: Mapped[str]  # likewise its first gloss and all its other texts, folded
     value: Mapped[Json] = mapped_column(PackedJSON)  # what is written, with what the sentences add
     written: Mapped[Json | None] = mapped_column(PackedJSON)  # as a person or a dictionary gave it
+    imported: Mapped[Json | None] = mapped_column(
+        PackedJSON
+    )  # the latest "file" that had it, and its "entry"
 
 
 class EntryForm(Base):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from sqlalchemy import func
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -12,6 +13,7 @@ from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import nfc
 from treegloss.server.lexicon import entries, rows
+from treegloss.server.lexicon.tables import EntryRow
 from treegloss.server.platform import Access, Permission, events
 
 MARKS = "-=~<>"
@@ -21,6 +23,12 @@ def lines(access: Access) -> list[Entry]:
     with access.read() as session:
         written = entries.written(session, access.project.id)
     return [line for entry in written.values() for line in listing.lines_of(entry)]
+
+
+def size(access: Access) -> int:
+    """How many entries are written."""
+    written = rows.present(access.project.id).where(EntryRow.written.is_not(None))
+    return access.db.scalar(written.with_only_columns(func.count())) or 0
 
 
 def counted(access: Access) -> list[Entry]:
@@ -34,6 +42,13 @@ def counted(access: Access) -> list[Entry]:
         for uses in [rows.by_sense(entry, used[id])]
         for at, line in enumerate(listing.lines_of(entry))
     ]
+
+
+def table(access: Access, separator: str) -> str:
+    from treegloss.formats import write_word_list
+
+    access.require(Permission.EXPORT)
+    return write_word_list(counted(access), separator)
 
 
 def change(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool], source: str = "") -> None:

@@ -140,7 +140,8 @@ class Contents:
             raise UserError(f"There is no role “{row['role']}”.")
 
     def _check_entries(self, row: Json) -> None:
-        for value in filter(None, (row["value"], row.get("written"))):
+        imported = row.get("imported") and row["imported"]["file"]
+        for value in filter(None, (row["value"], row.get("written"), imported and row["imported"]["entry"])):
             LexicalEntry.from_json(value)
 
     def _check_entry_edits(self, row: Json) -> None:

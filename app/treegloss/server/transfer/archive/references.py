@@ -34,6 +34,7 @@ _EVENTS: dict[str, Keys] = {
 }
 JOBS: dict[str, Keys] = {
     "reanalysis": {"newest": "revisions", "only": "items", "but": "items"},
+    "entries": {"entry_ids": "entries"},
     "import": {"annotator": "users", "uploads": "uploads"},
     "update": {"annotator": "users", "uploads": "uploads", "moves": {"items": "items"}},
 }
@@ -61,6 +62,7 @@ COLUMNS: dict[str, dict[str, Callable[[Json], Keys]]] = {
 WITHOUT_IDS = {
     "comments.anchor",
     "drafts.data",
+    "entries.imported",
     "entries.value",
     "entries.written",
     "entry_edits.after",

@@ -9,10 +9,13 @@ from sqlalchemy import select
 from treegloss import progress
 from treegloss.errors import UserError
 from treegloss.formats import FORMATS, GLOSS_FORMATS, TREES, Format, over_glosses
+from treegloss.formats.dictionaries import Dictionary, is_dictionary, read_dictionary
 from treegloss.formats.io import source
+from treegloss.formats.table import DICTIONARY_FORMATS
 from treegloss.progress import Progress
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.tables import Document
+from treegloss.server.lexicon import dictionaries
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.database import blobs
@@ -21,7 +24,7 @@ from treegloss.server.projects import members
 from treegloss.server.projects.tasks import Choice, task_named
 from treegloss.server.transfer import uploads
 from treegloss.server.transfer.imports import matching, media, storing
-from treegloss.server.transfer.imports.intake import UPDATE, Choices, FirstSentence, Intake
+from treegloss.server.transfer.imports.intake import SHOWN, UPDATE, Choices, FirstSentence, Intake
 from treegloss.server.transfer.uploads import Given
 from treegloss.wording import counted
 
@@ -97,6 +100,10 @@ def load_all(
     """Import files now. The result has a message, warnings, the documents, and counts of what was added."""
     _checked(access, choices)
     progress("Reading", 0.0)
+    if dictionary := _dictionary(files, choices):
+        progress("Storing the entries", 0.5)
+        result = dictionaries.load(access, dictionary, uploads.title(files))
+        return result | {"sentences": 0, "versions": 0, "documents": [], "warnings": _few(result["warnings"])}
     with cache.file() as spool:
         intake = Intake(access, files, choices, spool)
         _refuse_same_bytes(intake)
@@ -133,6 +140,7 @@ class ImportPreview(Answer):
     documents: list[NewDocument] = []
     versions: int = Field(default=0, description="Annotations of sentences that the project has")
     updates: list[str] = Field(default=[], description="The documents that the files could update")
+    dictionary: str | None = Field(default=None, description="If the files are one, what comes of it")
 
 
 def preview(
@@ -150,6 +158,8 @@ def preview(
     _checked(access, choices.model_copy(update={"purpose": purpose}))
     with cache.file() as spool:
         try:
+            if dictionary := _dictionary(files, choices):
+                return _dictionary_preview(access, dictionary, uploads.title(files))
             intake = Intake(access, files, choices, spool)
         except UserError as error:
             return ImportPreview(problem=str(error))
@@ -172,6 +182,29 @@ def preview(
             shown.problem = str(error)
     shown.sentences, shown.warnings = intake.first, _few([*shown.warnings, *intake.warnings])
     return shown
+
+
+def _dictionary(files: Sequence[Given], choices: Choices) -> Dictionary | None:
+    """The dictionary that the files are, whatever they were said to be for."""
+    first, *others = files
+    data: Any = files if others else first.content
+    if choices.format or not is_dictionary(data, name := uploads.title(files)):
+        return None
+    return read_dictionary(data, name, mapping=choices.mapping)
+
+
+def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> ImportPreview:
+    plan, found = dictionaries.preview(access, dictionary, name), dictionary.entries
+    first = [f"{one.marked} ‘{', '.join(sense.gloss for sense in one.senses)}’" for one in found[:SHOWN]]
+    return ImportPreview(
+        purpose="sentences",
+        format=dictionary.format,
+        title=DICTIONARY_FORMATS[dictionary.format].title,
+        counts={"entries": len(found), "senses": sum(len(entry.senses) for entry in found)},
+        fraction=1,
+        warnings=_few(plan.warnings),
+        dictionary=f"It is a dictionary, and goes into the lexicon: {plan.outcome}. It begins {', '.join(first)}.",
+    )
 
 
 def _counts(intake: Intake) -> dict[str, int]:

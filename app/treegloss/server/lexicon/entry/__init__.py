@@ -1,0 +1,1 @@
+"""One entry: editing it, splitting it, and merging it into another."""

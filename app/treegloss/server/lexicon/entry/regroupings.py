@@ -1,0 +1,194 @@
+"""Splitting, joining or editing entries along with their morphemes: a change to the lexicon and the corpus."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from sqlalchemy import Select
+from sqlalchemy.orm import Session
+
+from treegloss.errors import NotFound, UserError
+from treegloss.glosses.dictionary import LexicalEntry
+from treegloss.glosses.editing.reanalysis import reverted
+from treegloss.glosses.lexicon import linking, merging, regrouping
+from treegloss.glosses.lexicon.linking import Linker
+from treegloss.glosses.lexicon.regrouping import NEW, Regrouping, Relinking, name
+from treegloss.glosses.lexicon.usage import HEADWORD, form_key, typed_form
+from treegloss.glosses.sentence import Sentence
+from treegloss.server.changes import previews
+from treegloss.server.changes.interface import Applying, Link, Outcome
+from treegloss.server.changes.tables import Preview
+from treegloss.server.changes.transformation import Transformation
+from treegloss.server.lexicon import entries, rows
+from treegloss.server.lexicon.tables import entry_from
+from treegloss.server.platform import Access, Cache, Json, Permission
+from treegloss.server.projects import tiers
+from treegloss.tiers import staleness
+from treegloss.wording import counted
+
+KIND = "entries"
+
+
+def around(
+    session: Session, project_id: int, ids: Collection[int], more: Collection[str] = ()
+) -> Linker[int]:
+    """These entries, and all that share a form with them or have one of some ``more`` forms."""
+    found = rows.load(session, project_id, ids)
+    if len(found) < len(set(ids)):
+        raise NotFound(entries.GONE)
+    return entries.look_up(
+        session, project_id, [*more, *(f for one in found.values() for f in one.value.forms)]
+    )
+
+
+def relinking(session: Session, project_id: int, known: Linker[int], plan: Regrouping) -> Relinking:
+    stored = rows.load(session, project_id, known.entries)
+    stored |= {id: rows.Stored(entry, entry) for id, entry in plan.entries.items() if entry}
+    is_left = [id for id in stored if plan.entries.get(id, True)]
+    order = sorted(is_left, key=lambda id: (not stored[id].written, id == NEW, id))
+    return Relinking(known, Linker({id: stored[id].value for id in order}), plan.moves)
+
+
+def parameters(title: str, plan: Regrouping, links: Relinking) -> Json:
+    """Its entries are numbered among themselves, so that only ``entry_ids`` has ids of the database."""
+    ids = [NEW, *links.before.entries]
+
+    def listed(linker: Linker[int]) -> list[list]:
+        return [[ids.index(id), entry.to_json()] for id, entry in linker.entries.items()]
+
+    return {
+        "title": title,
+        "entry_ids": ids[1:],
+        "changed": [ids.index(id) for id in plan.entries],
+        "before": listed(links.before),
+        "after": listed(links.after),
+        "moves": [[ids.index(id), at, ids.index(to), goal] for (id, at), (to, goal) in plan.moves.items()],
+    }
+
+
+def split(access: Access, cache: Cache, entry_id: int, senses: Collection[int]) -> Preview:
+    """Begin the preview of making some senses of an entry a homophone of it."""
+    with access.read(Permission.MANAGE) as session:
+        known = around(session, access.project.id, [entry_id])
+        plan, entry = regrouping.split(known, entry_id, senses), known.entries[entry_id]
+        glosses = ", ".join(
+            f"‘{one.gloss or one.pos}’" for at, one in enumerate(entry.senses) if at in senses
+        )
+        links = relinking(session, access.project.id, known, plan)
+    return previews.begin(access, cache, KIND, parameters(f"Split {glosses} from {name(entry)}", plan, links))
+
+
+def join(access: Access, cache: Cache, entry_id: int, into: int, sense: int | None = None) -> Preview:
+    """Begin the preview of merging an entry into another or, with a ``sense``, of making it an allomorph."""
+    with access.read(Permission.MANAGE) as session:
+        known = around(session, access.project.id, [entry_id, into])
+        plan = regrouping.joined(known, entry_id, into, sense)
+        links = relinking(session, access.project.id, known, plan)
+    wording = "Merge {} into {}" if sense is None else "Make {} an allomorph of {}"
+    title = wording.format(name(known.entries[entry_id]), name(known.entries[into]))
+    return previews.begin(access, cache, KIND, parameters(title, plan, links))
+
+
+class Regroup(Transformation):
+    brings_tiers = True
+
+    @cached_property
+    def _links(self) -> Relinking:
+        before, after = (
+            Linker({number: entry_from(entry) for number, entry in self.params[state]})
+            for state in ("before", "after")
+        )
+        return Relinking(before, after, {(id, at): (to, goal) for id, at, to, goal in self.params["moves"]})
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {
+            key for number, _ in self._links.moves for key in linking.keys(self._links.before.entries[number])
+        }
+
+    @cached_property
+    def _following(self) -> list[str]:
+        declared = staleness.following(tiers.declared(self.access.project))
+        return [tier.name for tier in declared if tier.holder == "morpheme" and tier.follows == "gloss"]
+
+    def _steps(self) -> list[tuple[int, LexicalEntry | None, LexicalEntry | None]]:
+        before, after = self._links.before.entries, self._links.after.entries
+        return [(number, before.get(number), after.get(number)) for number in self.params["changed"]]
+
+    @property
+    def title(self) -> str:
+        return self.params["title"]
+
+    @property
+    def details(self) -> str:
+        lines = []
+        for _, old, new in self._steps():
+            if old and new:
+                lines += [f"{name(old)}: {one}" for one in merging.differences(old, new)]
+            elif entry := old or new:
+                glosses = ", ".join(f"“{sense.gloss or sense.pos}”" for sense in entry.senses)
+                lines.append(f"{name(entry)}: {'Added' if new else 'Removed'} the entry {glosses}".rstrip())
+        return "\n".join(lines)
+
+    @property
+    def reaches_further(self) -> bool:
+        return True
+
+    @property
+    def form(self) -> Link:
+        headword = next(old.headword for _, old, _ in self._steps() if old)
+        return Link("Back to the lexicon", "lexicon.index", {"text": headword})
+
+    def _is_about(self, morpheme: Json) -> bool:
+        named = next((value for tier, value in morpheme.get("extra", ()) if tier == HEADWORD), "")
+        return form_key(typed_form(named.strip())[0] or morpheme["form"]) in self._keys
+
+    def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
+        return [self._outcome(analysis) for analysis in analyses]
+
+    def _outcome(self, analysis: Json) -> Outcome | None:
+        if not any(self._is_about(m) for word in analysis["words"] for m in word.get("morphemes", ())):
+            return None
+        new = self._links.sentence(old := Sentence.from_json(analysis), self._following)
+        places = {
+            f"{number}.{at}": ""
+            for number, words in enumerate(zip(old.words, new.words, strict=True))
+            for at, (was, now) in enumerate(zip(*(word.morphemes for word in words), strict=True))
+            if was != now
+        }
+        return Outcome(new.to_json(compact=True), places=places) if places else None
+
+    def marks(self, places: Collection[str]) -> list[str]:
+        return [f"w{place}" for place in places]
+
+    def reverted(self, before: Json, after: Json, current: Json) -> tuple[Json, bool]:
+        old, new, now = map(Sentence.from_json, (before, after, current))
+        restored, edited = reverted(old, new, now)
+        return restored.to_json(compact=True) if restored != now else current, not edited
+
+    def draft(self, data: Json) -> Json:
+        """A draft that changes loses its undo history."""
+        new = self._links.sentence(old := Sentence.from_json(data.get("sentence", {})), self._following)
+        return {"sentence": new.to_json(), "blanks": data.get("blanks", [])} if new != old else data
+
+    def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
+        """The entries change first, so that the changed morphemes find them."""
+        if applying.undone:
+            self._restored = entries.undo(session, self.access, applying.undone.id, applying.job.id)
+            return set()
+        ids, steps = [NEW, *self.params["entry_ids"]], self._steps()
+        current = rows.load(session, self.access.project.id, [*filter(None, ids)])
+        if any(old and (ids[n] not in current or current[ids[n]].value != old) for n, old, _ in steps):
+            raise UserError(
+                "Nothing was changed, because an entry has changed since the preview. Begin again."
+            )
+        added = [new for _, old, new in steps if new and not old]
+        changed = {ids[number]: new for number, old, new in steps if old}
+        entries.replace(session, self.access, changed, added, applying.job.id)
+        self._restored = len(steps), 0
+        return set()
+
+    def finish(self, session: Session, applying: Applying) -> Json:
+        changed, left = self._restored
+        said = [f"Changed {counted(changed, 'entry')} of the lexicon."] * bool(changed)
+        said += [f"Left alone {counted(left, 'entry')} that somebody has edited since."] * bool(left)
+        return {"more": " ".join(said)}

@@ -1,0 +1,229 @@
+"""Editing, splitting and merging entries, and dictionaries in and out."""
+
+import io
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+from tests.support import downloads, lexicon
+from tests.support.changes import Changer
+from tests.support.glosses import declare, glossed
+
+from treegloss.formats import GLOSSES, Reading
+from treegloss.formats.dictionaries import read_dictionary
+from treegloss.glosses.lexicon.usage import usages_in
+from treegloss.glosses.notation import items
+from treegloss.server.corpus.lifecycle import knowledge
+from treegloss.server.lexicon import entries
+from treegloss.server.transfer import imports
+from treegloss.tiers import naming
+
+SHARED = Path(__file__).parents[4] / "shared/formats"
+MDF = "\\lx ev\n\\ps n\n\\ge house\n\\de a building\n\\zz kept\n\n\\lx su\n\\ps n\n\\ge water\n"
+
+
+def with_tiers(sentence, **values):
+    """The sentence with these values on its first morpheme."""
+    (first, *rest), *words = sentence.words[0].morphemes, *sentence.words[1:]
+    first = first._replace(extra=tuple((name.replace("_", "-"), value) for name, value in values.items()))
+    return sentence._replace(words=(sentence.words[0]._replace(morphemes=(first, *rest)), *words))
+
+
+SEED = [
+    with_tiers(glossed("a ev-ler", "be house-PL", "v n-sfx"), cf="a"),
+    with_tiers(glossed("a cha-lar", "say tea-PLUR", "v n-sfx"), cf="a", gls_ru="сказать"),
+    glossed("cu a", "water say", "n v"),
+]
+MADE = {
+    "a": ["be", "say"],
+    "cha": ["tea"],
+    "cu": ["water"],
+    "ev": ["house"],
+    "-lar": ["PLUR"],
+    "-ler": ["PL"],
+}
+
+
+class Lexicographer(Changer):
+    def path(self, name):
+        return f"/lexicon/entries/{lexicon.ids(self.site, self.project)[name]}"
+
+    def read(self, name):
+        return self.get(self.path(name))
+
+    def edit(self, name, base=None, status=200, sense=0, overwrite=False, **fields):
+        base = base or self.read(name)["entry"]
+        entry = deepcopy(base)
+        for field, value in fields.items():
+            (entry if field in entry else entry["senses"][sense])[field] = value
+        return self.call(
+            "PUT", self.path(name), {"base": base, "entry": entry, "overwrite": overwrite}, status
+        )
+
+    def made(self, preview):
+        change = self.apply(self.preview(preview))
+        self.site.jobs.drain(("quick",), ("lexicon",))
+        return change
+
+    def undone(self, change):
+        change = self.undo(change)
+        self.site.jobs.drain(("quick",), ("lexicon",))
+        return change
+
+    def glosses(self):
+        return lexicon.glosses(self.site, self.project)
+
+    def sentences(self):
+        text = downloads.render(self.site, self.access, "gloss-jsonl", "all")[0]
+        return list(Reading(text, "all.jsonl", kind=GLOSSES))
+
+    def bring(self, data, name, purpose="seed"):
+        result = imports.load(self.access, self.site.cache, io.BytesIO(data), name, purpose)
+        self.site.jobs.drain(("quick",), ("lexicon",))
+        return result
+
+    def file(self, format):
+        return self.client.get(f"{self.url}/lexicon/file?format={format}").data
+
+
+@pytest.fixture
+def person(site, client, access, make_glossing):
+    def make(name="meg", project=None, seed=SEED, **settings):
+        project = project or make_glossing(seed, **settings)
+        made = Lexicographer(site, client(name), project)
+        made.project, made.access = project, access(name, project)
+        return made
+
+    return make
+
+
+@pytest.mark.both_databases
+def test_browsing_and_searching(person):
+    meg = person()
+
+    def found(query=""):
+        return [one["entry"]["headword"] for one in meg.get(f"/lexicon/entries?{query}")["entries"]]
+
+    assert found() == ["a", "cha", "cu", "ev", "lar", "ler"]
+    meg.call("PUT", "/lexicon/alphabet", {"letters": "e a c ch l r u v"}, 204)
+    assert found() == ["ev", "a", "cu", "cha", "ler", "lar"] and found("letter=ch") == ["cha"]
+    meg.edit("ev", allomorphs=["öy"], definitions={"": "A Dwelling"})
+    assert found("text=OY") == found("text=dwell") == found("text=hous") == ["ev"]
+    assert found("text=СКАЗ") == found("pos=v") == found("order=frequent")[:1] == ["a"]
+    assert found("text=-lar") == ["lar"] and found("text=%25") == []
+    whole = meg.read("a")
+    assert whole["uses"] == [1, 2] and [line["hits"] for line in whole["examples"][1]] == [[[0, 0]], [[1, 0]]]
+
+
+def test_two_people_at_once_lose_nothing(person):
+    meg = person()
+    ann, base = person("ann", meg.project), meg.read("a")["entry"]
+    meg.edit("a", base, note="Irregular", definitions={"": "to exist"})
+    ann.edit("a", base, sense=1, definitions={"": "to speak"}, allomorphs=["ah"])
+    assert "to exist" in ann.edit("a", base, 409, definitions={"": "to live"})["message"]
+    ann.edit("a", base, overwrite=True, definitions={"": "to live"})
+    whole = meg.read("a")
+    assert (whole["entry"]["note"], whole["entry"]["allomorphs"]) == ("Irregular", ["ah"])
+    assert [sense["definitions"][""] for sense in whole["entry"]["senses"]] == ["to live", "to speak"]
+    assert [(step["user"], *step["senses"][0]) for step in whole["history"]] == [
+        ("ann", "Changed the definition from “to exist” to “to live”"),
+        ("ann",),
+        ("meg", "Added the definition “to exist”"),
+    ]
+    assert "only a manager" in ann.edit("a", None, 422, glosses={"": "exist"})["message"]
+    assert "is in use" in meg.edit("a", None, 422, senses=[])["message"]
+
+
+@pytest.mark.parametrize("updates_at_most", [30, 0], ids=["at once", "by the job"])
+def test_splitting_a_homophone_and_undoing_it(person, monkeypatch, updates_at_most):
+    meg = person()
+    monkeypatch.setattr(knowledge, "MAX_UPDATES", updates_at_most)
+    before, preview = meg.sentences(), meg.call("POST", f"{meg.path('a')}/split", {"senses": [1]})
+    assert meg.glosses() == MADE and "Split ‘say’ from a" in meg.page(preview)
+    change, rest = meg.made(preview["id"]), {name: MADE[name] for name in MADE if name != "a"}
+    assert meg.glosses() == rest | {"a1": ["be"], "a2": ["say"]} and meg.read("a2")["uses"] == [2]
+    assert [dict(one.words[0].morphemes[0].extra).get("hn") for one in meg.sentences()] == ["1", "2", None]
+    undoing = meg.undone(change)
+    assert meg.glosses() == MADE and meg.sentences() == before
+    meg.undone(undoing)
+    assert meg.glosses() == rest | {"a1": ["be"], "a2": ["say"]}
+
+
+@pytest.mark.parametrize(
+    ("sense", "senses", "gloss"), [(None, ["PL", "PLUR"], "tea-PLUR"), (0, ["PL"], "tea-PL")]
+)
+def test_merging_and_making_an_allomorph(person, sense, senses, gloss):
+    meg = person()
+    before, into = meg.sentences(), meg.read("-ler")["id"]
+    change = meg.made(meg.call("POST", f"{meg.path('-lar')}/merge", {"into": into, "sense": sense})["id"])
+    assert meg.glosses()["-ler"] == senses and "-lar" not in meg.glosses()
+    assert meg.read("-ler")["entry"]["allomorphs"] == ["lar"] and items(meg.sentences()[1])[1] == gloss
+    meg.undone(change)
+    assert meg.glosses() == MADE and meg.sentences() == before
+
+
+def test_a_sense_takes_its_glosses_into_the_sentences(site, person):
+    meg = person()
+    declare(site, meg.project, *(naming.declared("morpheme", name) for name in ("cf", "gls-ru")))
+    before = meg.sentences()
+    preview = meg.edit("a", sense=1, glosses={"": "speak", "ru": "говорить"}, pos="vt")["preview"]
+    assert meg.glosses() == MADE
+    change = meg.made(preview)
+    named, plain = meg.sentences()[1].words[0].morphemes[0], meg.sentences()[2].words[1].morphemes[0]
+    assert (named.gloss, named.pos, dict(named.extra)) == ("speak", "vt", {"cf": "a", "gls-ru": "говорить"})
+    assert (plain.gloss, plain.extra) == ("speak", ()) and meg.glosses()["a"] == ["be", "speak"]
+    meg.undone(change)
+    assert meg.glosses() == MADE and meg.sentences() == before
+
+
+def test_a_morph_type_that_the_side_belies_is_named_in_the_sentences(person):
+    meg = person()
+    meg.made(meg.edit("-ler", morph_type="stem")["preview"])
+    assert "ler" in meg.glosses() and "-ler" not in meg.glosses() and meg.read("ler")["uses"] == [1]
+
+
+def test_a_preview_does_not_overwrite_a_later_edit(site, person):
+    meg = person()
+    preview = meg.call("POST", f"{meg.path('a')}/split", {"senses": [1]})
+    meg.edit("a", note="Later")
+    job = meg.call("POST", f"/changes/previews/{meg.preview(preview['id'])['id']}/apply")
+    site.jobs.run(job["id"])
+    assert "has changed since the preview" in meg.get(f"/changes/{job['id']}")["message"]
+    assert meg.glosses() == MADE and meg.read("a")["entry"]["note"] == "Later"
+
+
+@pytest.mark.both_databases
+def test_a_dictionary_adds_and_updates_and_keeps_what_was_written_here(person):
+    meg = person()
+    assert "1 new, 1 updated" in meg.bring(MDF.encode(), "words.sfm")["message"]
+    assert meg.glosses() == MADE | {"su": ["water"]} and meg.read("ev")["uses"] == [1]
+    meg.edit("ev", definitions={"en": "a home"})
+    assert "2 unchanged" in meg.bring(MDF.encode(), "words.sfm")["message"]
+    meg.bring(MDF.replace("\\ps n", "\\ps noun").encode(), "words.sfm")
+    assert "\\lx ev\n\\ps noun\n\\ge house\n\\de a home\n\\zz kept\n" in meg.file("mdf").decode()
+    assert len(read_dictionary(meg.file("lift"), "back.lift").entries) == 7
+
+
+def test_the_upload_page_recognises_a_dictionary(person, make_project):
+    def preview(project):
+        meg = person(project=project)
+        sent = meg.client.post(f"/api{meg.url}/uploads", data={"file": (io.BytesIO(MDF.encode()), "a.txt")})
+        return meg.call("POST", "/uploads/preview", sent.json)
+
+    assert "2 new" in preview(person(seed=()).project)["dictionary"]
+    assert "a.txt is a dictionary" in preview(make_project())["problem"]
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="Needs other people's data")
+@pytest.mark.parametrize("order", [1, -1], ids=["dictionary first", "texts first"])
+def test_the_files_of_a_flex_project_link_up(site, person, order):
+    meg, lift = person(seed=()), SHARED / "lift/apalai.lift"
+    for path in (lift, SHARED / "flextext/apalai.flextext")[::order]:
+        meg.bring(path.read_bytes(), path.name)
+    lexicon.check(site, meg.project)
+    given = {entry.id: entry for entry in read_dictionary(lift.read_bytes(), lift.name).entries}
+    named = [usage for one in meg.sentences() for *_, usage in usages_in(one) if usage.headword]
+    with site.db.read() as session:
+        known = entries.look_up(session, meg.project, [usage.headword for usage in named])
+    assert len(named) == 158 and all(known.entries[known.link(usage)[0]].id in given for usage in named)
+    assert {entry.id: entry for entry in read_dictionary(meg.file("lift"), "back.lift").entries} == given
