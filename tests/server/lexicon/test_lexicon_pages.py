@@ -206,7 +206,7 @@ def test_a_preview_does_not_wait_for_the_model(pages, site, monkeypatch):
     change = Change(form="mik", new_form="mi-k")
     site.jobs.run(reanalyses.start(meg.access, [change], reanalyses.newest_revision(meg.access)).id)
     page = meg.get("/lexicon")
-    assert "Counting again" in page and not listed(page) and meg.api.get("/lexicon")["outdated"]
+    assert "up to date" in page and not listed(page) and meg.api.get("/lexicon")["outdated"]
     assert meg.api.get("/lexicon/reanalyses/preview?form=mi-k")["total"] == 3
 
 

@@ -71,9 +71,11 @@ def grown(entry: LexicalEntry, usage: Usage) -> LexicalEntry:
         return entry._replace(senses=(*entry.senses, new)) if usage.gloss or usage.pos else entry
     old = entry.senses[at]
     further = tuple(pair for pair in usage.glosses if old.glosses and pair[0] not in dict(old.glosses))
-    if not further and (old.pos or not usage.pos):
+    # A dictionary has tags of its own, such as "Noun" where its texts have "n".
+    pos = old.pos if old.pos or entry.extra else usage.pos
+    if not further and pos == old.pos:
         return entry
-    new = old._replace(glosses=old.glosses + further, pos=old.pos or usage.pos)
+    new = old._replace(glosses=old.glosses + further, pos=pos)
     return entry._replace(senses=(*entry.senses[:at], new, *entry.senses[at + 1 :]))
 
 

@@ -1,4 +1,4 @@
-"""Writing one entry by hand. Two people can do so at once: each edit changes only the fields that it is about."""
+"""Writing one entry by hand. Two people can do so at once, as an edit changes only its own fields."""
 
 from typing import Annotated, NamedTuple
 

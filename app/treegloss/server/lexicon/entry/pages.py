@@ -45,7 +45,7 @@ def _editor(access: Access, entry: LexicalEntry) -> Json:
 
 
 def _sent() -> tuple[EntryFields, EntryFields]:
-    """The entry as the page showed it, and as its form has it. A sense's fields are named like ``2:gloss:ru``."""
+    """The entry as the page showed it, and as its form has it, with names such as ``2:glosses:ru``."""
     form, senses = request.form, dict[str, Json]()
     for key, value in form.items():
         number, _, rest = key.partition(":")

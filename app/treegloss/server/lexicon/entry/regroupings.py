@@ -1,4 +1,4 @@
-"""Splitting, joining or editing entries along with their morphemes: a change to the lexicon and the corpus."""
+"""Splitting, joining or editing entries with their morphemes: a change to the lexicon and the corpus."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property

@@ -203,7 +203,7 @@ def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> Im
         counts={"entries": len(found), "senses": sum(len(entry.senses) for entry in found)},
         fraction=1,
         warnings=_few(plan.warnings),
-        dictionary=f"It is a dictionary, and goes into the lexicon: {plan.outcome}. It begins {', '.join(first)}.",
+        dictionary=f"This dictionary goes into the lexicon: {plan.outcome}. It begins {', '.join(first)}.",
     )
 
 
