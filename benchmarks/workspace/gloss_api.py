@@ -55,7 +55,8 @@ def gloss(meg: Editor, gold: list[Sentence]) -> None:
         if number % 5 == 0:
             timed(times["Lexicon, after an accept"], page, meg, "/lexicon")
             timed(times["Lexicon, searching"], page, meg, "/lexicon", text=first.gloss[:3])
-            timed(times["A morpheme's page"], page, meg, "/lexicon/morpheme", form=first.form)
+            for found in meg.get(f"/lexicon/entries?{urlencode({'text': first.form})}")["entries"][:1]:
+                timed(times["An entry's page"], page, meg, f"/lexicon/entries/{found['id']}")
             timed(times["Inconsistencies"], page, meg, "/lexicon/inconsistencies", kind="segmentation")
             change = urlencode({"form": segmented([Morpheme(first.form)]), "new_gloss": "X"})
             timed(times["Preview of a reanalysis"], meg.get, f"/lexicon/reanalyses/preview?{change}")

@@ -4,6 +4,7 @@ from collections import Counter
 
 from sqlalchemy import select
 from tests.server.corpus.lifecycle.team import JUDGES, marks
+from tests.support import lexicon
 
 from treegloss.server.adjudication.tables import VersionPair
 from treegloss.server.corpus import queries
@@ -105,7 +106,14 @@ def questions_arrive(team):
             assert not asked.was_promised, f"{mark} did not reach those who were named"
 
 
+def entries_follow_the_sentences(team):
+    if team.kind == "glosses":
+        team.site.jobs.drain(("quick",), ("lexicon",))
+        lexicon.check(team.site, team.project)
+
+
 ALL = (accepted_work_stays, blind_work_stays_blind, nothing_is_stuck, counts_are_true, questions_arrive)
+ALL += (entries_follow_the_sentences,)
 
 
 def shown_to(team, name, sentence_ids):

@@ -306,6 +306,24 @@ class Lifecycle(RuleBasedStateMachine):
             job = team.send("meg", "POST", "/lexicon/reanalyses", change)
         self.changed(job)
 
+    @precondition(lambda self: self.team.kind == "glosses")
+    @rule(number=numbers, other=numbers, action=st.sampled_from(["split", "merge", "renumber"]))
+    def regroup_entries(self, number, other, action):
+        team = self.team
+        if not (found := team.get("meg", "/lexicon/entries")["entries"]):
+            return
+        one, into = one_of(found, number), one_of(found, other)
+        path = f"/lexicon/entries/{one['id']}"
+        if action == "renumber":
+            edit = {"base": one["entry"], "entry": one["entry"] | {"homograph": 1 + other % 5}}
+            preview = (team.send("meg", "PUT", path, edit) or {}).get("preview")
+        else:
+            body = {"senses": [0]} if action == "split" else {"into": into["id"]}
+            preview = (team.send("meg", "POST", f"{path}/{action}", body) or {}).get("id")
+        if preview:
+            team.site.jobs.drain(("quick",), ("preview",))
+            self.changed(team.send("meg", "POST", f"/changes/previews/{preview}/apply"))
+
     @rule(level=st.sampled_from(["word", "sentence"]), action=st.sampled_from(["set", "fill", "remove"]))
     def change_a_tier(self, level, action):
         team, tier = self.team, f"{level}:of_a_{level}"
