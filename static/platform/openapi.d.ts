@@ -761,6 +761,67 @@ export interface components {
             count: number;
             note: string;
         };
+        EntryEdit: {
+            /** @description The entry as it was read. Only what differs from it is changed */
+            base: components["schemas"]["EntryFields"];
+            entry: components["schemas"]["EntryFields"];
+            /**
+             * @description Replace what somebody else has changed meanwhile
+             * @default false
+             */
+            overwrite?: boolean;
+        };
+        /** @description What can be edited of an entry. An imported dictionary's other fields are kept. */
+        EntryFields: {
+            /** @description Without affix marks, or else they decide the morph type */
+            headword: string;
+            /** @default 0 */
+            homograph?: number;
+            /** @default  */
+            morph_type?: string;
+            /** @default [] */
+            allomorphs?: string[];
+            /** @default  */
+            note?: string;
+            /** @default [] */
+            senses?: components["schemas"]["SenseFields"][];
+        };
+        EntryMerge: {
+            into: number;
+            /**
+             * @description To make it an allomorph: the sense that it takes
+             * @default null
+             */
+            sense?: number | null;
+        };
+        EntryOut: {
+            id: number;
+            entry: components["schemas"]["EntryFields"];
+            /** @description Of each sense */
+            uses: number[];
+        };
+        EntryPage: {
+            entries: components["schemas"]["EntryOut"][];
+            total: number;
+            /** @description Whether this is from before a change to many sentences. Ask again */
+            outdated: boolean;
+        };
+        EntrySplit: {
+            /** @description The numbers of those that leave */
+            senses: number[];
+        };
+        EntryStep: {
+            /** Format: date-time */
+            time: string;
+            user: string | null;
+            /** @description The file that brought it, if any */
+            source: string;
+            change: number | null;
+            /** @description What it did to the entry as a whole */
+            entry: string[];
+            /** @description What it did to each of the present senses */
+            senses: string[][];
+        };
         Erasure: {
             /** @description The account's name, as a confirmation */
             name: string;
@@ -1178,6 +1239,11 @@ export interface components {
              * @default []
              */
             updates: string[];
+            /**
+             * @description If the files are one, what comes of it
+             * @default null
+             */
+            dictionary: string | null;
         };
         ImportState: {
             id: number;
@@ -1372,6 +1438,10 @@ export interface components {
             name: string;
             message: string;
         };
+        Letters: {
+            /** @description In order, with spaces between: `a/á b ch d` */
+            letters: string;
+        };
         LexiconApiChangeAbbreviations: {
             abbreviations: components["schemas"]["AbbreviationUse"][];
         };
@@ -1381,7 +1451,7 @@ export interface components {
         LexiconApiListed: {
             reanalyses: components["schemas"]["ReanalysisJob"][];
         };
-        LexiconApiWordList: {
+        LexiconApiListedEntries: {
             entries: components["schemas"]["ListedEntry"][];
         };
         LexiconMorpheme: {
@@ -2887,6 +2957,14 @@ export interface components {
         RulesApiReplaceChecks: {
             checks: components["schemas"]["Check"][];
         };
+        SavedEntry: {
+            id: number;
+            /**
+             * @description If sentences change too, nothing is saved until this preview is applied
+             * @default null
+             */
+            preview: number | null;
+        };
         SavedRewrite: {
             id: number;
             name: string;
@@ -2992,6 +3070,26 @@ export interface components {
              * @default false
              */
             next?: boolean;
+        };
+        SenseFields: {
+            /**
+             * @description Its place in the stored entry, from 0, unless it is new
+             * @default null
+             */
+            number?: number | null;
+            /**
+             * @description By language, the main one first
+             * @default {}
+             */
+            glosses?: {
+                [key: string]: string;
+            };
+            /** @default  */
+            pos?: string;
+            /** @default {} */
+            definitions?: {
+                [key: string]: string;
+            };
         };
         SentFile: {
             name: string;
@@ -3934,6 +4032,15 @@ export interface components {
             items: components["schemas"]["Visit"][];
             before: number | null;
         };
+        WholeEntry: {
+            id: number;
+            entry: components["schemas"]["EntryFields"];
+            /** @description Of each sense */
+            uses: number[];
+            /** @description A few of each sense, or 25 of the one that is asked for */
+            examples: components["schemas"]["LineOut"][][];
+            history: components["schemas"]["EntryStep"][];
+        };
         WholeScheme: {
             scheme: components["schemas"]["SchemeOut"];
             labels: {
@@ -4180,13 +4287,20 @@ export interface components {
             "GET /lexicon": components["schemas"]["LexiconPage"];
             "GET /lexicon/abbreviations": components["schemas"]["LexiconApiListAbbreviations"];
             "PATCH /lexicon/abbreviations": components["schemas"]["LexiconApiChangeAbbreviations"];
+            "GET /lexicon/alphabet": components["schemas"]["Letters"];
+            "GET /lexicon/entries": components["schemas"]["EntryPage"];
+            "POST /lexicon/entries": components["schemas"]["SavedEntry"];
+            "GET /lexicon/entries/{entry_id}": components["schemas"]["WholeEntry"];
+            "PUT /lexicon/entries/{entry_id}": components["schemas"]["SavedEntry"];
+            "POST /lexicon/entries/{entry_id}/merge": components["schemas"]["PreviewPage"];
+            "POST /lexicon/entries/{entry_id}/split": components["schemas"]["PreviewPage"];
             "GET /lexicon/inconsistencies": components["schemas"]["Inconsistencies"];
             "GET /lexicon/reanalyses": components["schemas"]["LexiconApiListed"];
             "POST /lexicon/reanalyses": components["schemas"]["JobState"];
             "GET /lexicon/reanalyses/preview": components["schemas"]["ReanalysisPreview"];
             "GET /lexicon/reanalyses/{job_id}": components["schemas"]["JobState"];
             "POST /lexicon/reanalyses/{job_id}/undo": components["schemas"]["JobState"];
-            "GET /lexicon/word-list": components["schemas"]["LexiconApiWordList"];
+            "GET /lexicon/word-list": components["schemas"]["LexiconApiListedEntries"];
             "GET /marks": components["schemas"]["AssignmentApiMarks"];
             "GET /marks/{user_id}": components["schemas"]["AssignmentApiMarksOf"];
             "GET /marks/{user_id}/{item_id}": components["schemas"]["MarkedAnswer"];
@@ -4352,6 +4466,13 @@ export type Documents = components['schemas']['Documents'];
 export type EditorScheme = components['schemas']['EditorScheme'];
 export type EmptyElement = components['schemas']['EmptyElement'];
 export type Entry = components['schemas']['Entry'];
+export type EntryEdit = components['schemas']['EntryEdit'];
+export type EntryFields = components['schemas']['EntryFields'];
+export type EntryMerge = components['schemas']['EntryMerge'];
+export type EntryOut = components['schemas']['EntryOut'];
+export type EntryPage = components['schemas']['EntryPage'];
+export type EntrySplit = components['schemas']['EntrySplit'];
+export type EntryStep = components['schemas']['EntryStep'];
 export type Erasure = components['schemas']['Erasure'];
 export type Estimate = components['schemas']['Estimate'];
 export type Example = components['schemas']['Example'];
@@ -4407,10 +4528,11 @@ export type LabelCounts = components['schemas']['LabelCounts'];
 export type LabelRenaming = components['schemas']['LabelRenaming'];
 export type LabelUse = components['schemas']['LabelUse'];
 export type LeftOut = components['schemas']['LeftOut'];
+export type Letters = components['schemas']['Letters'];
 export type LexiconApiChangeAbbreviations = components['schemas']['LexiconApiChangeAbbreviations'];
 export type LexiconApiListAbbreviations = components['schemas']['LexiconApiListAbbreviations'];
 export type LexiconApiListed = components['schemas']['LexiconApiListed'];
-export type LexiconApiWordList = components['schemas']['LexiconApiWordList'];
+export type LexiconApiListedEntries = components['schemas']['LexiconApiListedEntries'];
 export type LexiconMorpheme = components['schemas']['LexiconMorpheme'];
 export type LexiconPage = components['schemas']['LexiconPage'];
 export type LineOut = components['schemas']['LineOut'];
@@ -4526,6 +4648,7 @@ export type Rule = components['schemas']['Rule'];
 export type RulesApiListChecks = components['schemas']['RulesApiListChecks'];
 export type RulesApiListRules = components['schemas']['RulesApiListRules'];
 export type RulesApiReplaceChecks = components['schemas']['RulesApiReplaceChecks'];
+export type SavedEntry = components['schemas']['SavedEntry'];
 export type SavedRewrite = components['schemas']['SavedRewrite'];
 export type SavedSearch = components['schemas']['SavedSearch'];
 export type SchemeOut = components['schemas']['SchemeOut'];
@@ -4536,6 +4659,7 @@ export type SecondaryEdge = components['schemas']['SecondaryEdge'];
 export type SecretLink = components['schemas']['SecretLink'];
 export type Selection = components['schemas']['Selection'];
 export type SendBack = components['schemas']['SendBack'];
+export type SenseFields = components['schemas']['SenseFields'];
 export type SentFile = components['schemas']['SentFile'];
 export type Sentence = components['schemas']['Sentence'];
 export type SentenceCounts = components['schemas']['SentenceCounts'];
@@ -4612,6 +4736,7 @@ export type Violation = components['schemas']['Violation'];
 export type ViolationCount = components['schemas']['ViolationCount'];
 export type Visit = components['schemas']['Visit'];
 export type Visits = components['schemas']['Visits'];
+export type WholeEntry = components['schemas']['WholeEntry'];
 export type WholeScheme = components['schemas']['WholeScheme'];
 export type WithDraft = components['schemas']['WithDraft'];
 export type WithEvents = components['schemas']['WithEvents'];

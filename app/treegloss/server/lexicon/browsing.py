@@ -100,12 +100,9 @@ def search(access: Access, wanted: Search, page: int, with_examples: bool = True
             )
             ranks = EntryRow.id.in_(has_form), _has(f"\n{text}\n"), _has(f"\n{text}")
             order = [case(*((rank, number) for number, rank in enumerate(ranks)), else_=len(ranks))]
+        tag_sets = session.scalars(ours.with_only_columns(EntryRow.tags).distinct()).all()
         if wanted.pos:
-            query = query.where(
-                EntryRow.tags.in_(
-                    [one for one in _tag_sets(session, project_id) if f"\n{wanted.pos}\n" in one]
-                )
-            )
+            query = query.where(EntryRow.tags.in_([one for one in tag_sets if f"\n{wanted.pos}\n" in one]))
         if wanted.letter:
             query = query.where(initial == alphabet.key(wanted.letter)[:3])
         uses = (
@@ -131,17 +128,13 @@ def search(access: Access, wanted: Search, page: int, with_examples: bool = True
         return Found(
             found,
             session.scalar(query.with_only_columns(func.count())) or 0,
-            sorted({tag for tags in _tag_sets(session, project_id) for tag in tags.split("\n")} - {""}),
+            sorted({tag for tags in tag_sets for tag in tags.split("\n")} - {""}),
             [*filter(None, map(alphabet.initial, initials))],
         )
 
 
 def _has(text: str) -> ColumnElement[bool]:
     return EntryRow.search_text.contains(text, autoescape=True)
-
-
-def _tag_sets(session: Session, project_id: int) -> Collection[str]:
-    return session.scalars(rows.present(project_id).with_only_columns(EntryRow.tags).distinct()).all()
 
 
 def _lines(session: Session, revision_ids: Collection[int]) -> dict[int, Line]:

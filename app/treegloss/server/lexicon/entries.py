@@ -16,7 +16,7 @@ from treegloss.glosses.lexicon.usage import form_key
 from treegloss.server.learning import updates
 from treegloss.server.lexicon import rows
 from treegloss.server.lexicon.rows import Stored
-from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from
+from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from, optional_entry
 from treegloss.server.platform import Access
 
 GONE = "This entry is no longer in the lexicon. It was merged or removed, or no sentence has it any more."
@@ -33,7 +33,7 @@ def written(session: Session, project_id: int) -> dict[int, LexicalEntry]:
     """By id, what people and dictionaries have given, without what only the sentences say."""
     query = rows.present(project_id).with_only_columns(EntryRow.id, EntryRow.written)
     found = session.execute(query.where(EntryRow.written.is_not(None)).order_by(EntryRow.id))
-    return {id: entry_from(value) for id, value in found}
+    return {id: entry_from(value) for id, value in found if value}
 
 
 def look_up(session: Session, project_id: int, forms: Iterable[str]) -> Linker[int]:
@@ -78,7 +78,7 @@ def undo(session: Session, access: Access, undone_id: int, job_id: int) -> tuple
     query = select(EntryEdit.entry_id, EntryEdit.before, EntryEdit.after).filter_by(job_id=undone_id)
     made: dict[int, tuple[LexicalEntry | None, LexicalEntry | None]] = {}
     for id, before, after in session.execute(query.order_by(EntryEdit.id)):
-        made[id] = after and entry_from(after), made[id][1] if id in made else before and entry_from(before)
+        made[id] = optional_entry(after), made[id][1] if id in made else optional_entry(before)
     current = rows.load(session, access.project.id, made)
     steps = {
         id: step for id, step in made.items() if step[0] == (current[id].written if id in current else None)

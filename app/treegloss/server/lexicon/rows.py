@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from more_itertools import sliced
-from sqlalchemy import Delete, Row, Select, bindparam, delete, insert, select, update
+from sqlalchemy import Row, Select, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
+from sqlalchemy.sql.dml import ReturningDelete
 
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import linking
@@ -43,7 +44,9 @@ class Used(NamedTuple):
     uses: int
 
 
-def among(session: Session, query: Select | Delete, column: Any, values: Collection[Any]) -> Iterator[Row]:
+def among(
+    session: Session, query: Select | ReturningDelete, column: Any, values: Collection[Any]
+) -> Iterator[Row]:
     """A query's rows in which a column has one of any number of values."""
     for some in sliced(sorted(values), BATCH):
         yield from session.connection().execute(query.where(column.in_(some))).all()
@@ -231,7 +234,7 @@ def _numbered(entries: dict[int, Stored], named: Mapping[int, int]) -> dict[int,
     for id, one in entries.items():
         groups[linking.homographs(one.value)].append(id)
     for group in groups.values():
-        fixed = {id: one.homograph if (one := entries[id].written) else named[id] for id in group}
+        fixed = {id: own.homograph if (own := entries[id].written) else named[id] for id in group}
         loose = [id for id in group if not (fixed[id] or entries[id].written)]
         taken = {fixed[id] or 1 for id in group if id not in loose}
         for id in sorted(loose, key=lambda id: not entries[id].value.homograph) if len(group) > 1 else ():

@@ -93,7 +93,11 @@ class Occurrence(Base):
 def entry_from(data: Json) -> LexicalEntry:
     """A stored entry, unchecked: a page or a training may read tens of thousands."""
     senses = tuple(Sense(**_tuples(sense)) for sense in data.get("senses", ()))
-    return LexicalEntry(**_tuples(data) | {"senses": senses})
+    return LexicalEntry(**_tuples(data))._replace(senses=senses)
+
+
+def optional_entry(data: Json | None) -> LexicalEntry | None:
+    return entry_from(data) if data else None
 
 
 def usage_from(data: Json) -> Usage:
