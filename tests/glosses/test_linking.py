@@ -20,6 +20,7 @@ def sense(gloss, pos=""):
         ("a-ev-ler", "3-house-PL", "prefix stem suffix"),
         ("mu=ev-ler=mi", "DEF=house-PL=Q", "proclitic stem suffix enclitic"),
         ("t<um>akbo", "run<AV>", "stem infix"),
+        ("ev-ler", "house-pl", "stem suffix"),
         ("ben-i", "1SG-ACC", "stem suffix"),
         ("kara-deniz=de", "black-sea=too", "stem stem enclitic"),
     ],

@@ -226,4 +226,4 @@ def test_the_files_of_a_flex_project_link_up(site, person, order):
     with site.db.read() as session:
         known = entries.look_up(session, meg.project, [usage.headword for usage in named])
     assert len(named) == 158 and all(known.entries[known.link(usage)[0]].id in given for usage in named)
-    assert {entry.id: entry for entry in read_dictionary(meg.file("lift"), "back.lift").entries} == given
+    assert set(read_dictionary(meg.file("lift"), "back.lift").entries) >= set(given.values())

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from treegloss.glosses.dictionary import unmarked
+from treegloss.glosses.scheme import leipzig
 from treegloss.glosses.sentence import CLITIC, INFIX, Attributes, Morpheme, Sentence
 from treegloss.glosses.spelling import is_grammatical, nfc, straightened, uncapitalised
 from treegloss.tiers.cells import GIVEN_FOR
@@ -68,6 +69,15 @@ def typed_form(text: str) -> tuple[str, str]:
     return unmarked(re.sub(r"^[<~]|[>~]$", "-", text.removeprefix("*")) if len(text) > 1 else text)
 
 
+def _is_word(gloss: str) -> bool:
+    """Whether a gloss is a word, and no abbreviation in capitals or in small letters."""
+    return (
+        bool(gloss)
+        and not is_grammatical(gloss)
+        and not set(gloss.upper().split(".")) <= leipzig.STANDARD.keys()
+    )
+
+
 def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
     """Each morpheme's type by its side of the stem, and whether that is sure.
 
@@ -75,8 +85,7 @@ def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
     """
     named = [typed_form(dict(m.extra).get(HEADWORD, "").strip()) for m in morphemes]
     free = [at for at, m in enumerate(morphemes) if m.boundary != INFIX and not named[at][1]]
-    worded = [bool(m.gloss) and not is_grammatical(m.gloss) for m in morphemes]
-    lexical = [at for at in free if named[at][0] or worded[at]]
+    lexical = [at for at in free if named[at][0] or _is_word(morphemes[at].gloss)]
     unglossed = [at for at in free if not morphemes[at].gloss]
     stem = max(lexical or unglossed or free, key=lambda at: len(morphemes[at].form), default=0)
     types = []
