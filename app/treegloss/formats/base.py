@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treegloss.errors import UserError
 from treegloss.tiers.declaration import LANGUAGE, Holder, Tier
+from treegloss.tiers.languages import is_named
 from treegloss.tiers.naming import KNOWN, declared
 
 if TYPE_CHECKING:
@@ -44,7 +45,6 @@ LANGUAGES = "languages"
 """The name in a header of the languages that a file gives its tiers, where their names do not tell."""
 MAIN_LANGUAGES = "main languages"
 """The name under which a writer finds the languages of the lines that are no tiers, by their roles."""
-_UNNAMED = ("und", "qaa")
 
 
 class Line(int):
@@ -114,12 +114,7 @@ def language_of(header: Header, holder: Holder, name: str) -> str:
 def note_language(header: Header, holder: Holder, name: str, language: str) -> None:
     """Remember the language that a file gives one of its own tiers."""
     tier = declared(holder, name)
-    if (
-        tier.key not in KNOWN
-        and not tier.language
-        and language not in _UNNAMED
-        and LANGUAGE.fullmatch(language)
-    ):
+    if tier.key not in KNOWN and not tier.language and is_named(language):
         header.setdefault(LANGUAGES, {}).setdefault(tier.id, language)
 
 

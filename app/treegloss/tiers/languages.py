@@ -32,6 +32,11 @@ class Languages(NamedTuple):
         return next(iter(self.translations), "")
 
 
+def is_named(code: str) -> bool:
+    """Whether a file's code tells a language. Programs write ``und`` and ``qaa`` where they know none."""
+    return bool(LANGUAGE.fullmatch(code)) and code not in ("und", "qaa")
+
+
 def codes(text: str) -> tuple[str, ...]:
     """The codes in a list that ``tidied`` has written.
 

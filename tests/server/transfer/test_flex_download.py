@@ -16,7 +16,7 @@ from tests.support.shared import shared
 from treegloss.cli import main
 from treegloss.formats.dictionaries import read_dictionary
 from treegloss.glosses.spelling import nfc
-from treegloss.server.lexicon import entries
+from treegloss.server.lexicon import dictionaries
 from treegloss.server.transfer import imports
 from treegloss.server.workspace import annotation
 
@@ -32,8 +32,8 @@ TEXT = """<document version="2"><interlinear-text guid="t"><paragraphs><paragrap
 
 
 def bring(site, access, text, lift, purpose):
-    with access.write() as session:
-        entries.replace(session, access, {}, read_dictionary(lift, "lexicon.lift").entries)
+    if lift:
+        dictionaries.load(access, read_dictionary(lift, "lexicon.lift"), "lexicon.lift")
     imports.load(access, site.cache, io.BytesIO(text), "story.flextext", purpose)
 
 
@@ -89,7 +89,7 @@ def test_a_reglossed_morpheme_replaces_the_old_analysis(site, access, make_gloss
 )
 def test_a_sample_arrives_in_an_empty_flex_project(site, access, make_glossing, name, lexicon, language):
     meg = access("meg", make_glossing())
-    lift = shared(f"formats/lift/{lexicon}").read_bytes() if lexicon else LIFT
+    lift = shared(f"formats/lift/{lexicon}").read_bytes() if lexicon else b""
     bring(site, meg, shared(f"formats/flextext/{name}").read_bytes(), lift, "finished")
     data = written(site, meg, "flex")[0]
     shown = Flex().import_download(data).shown(language)
@@ -98,7 +98,8 @@ def test_a_sample_arrives_in_an_empty_flex_project(site, access, make_glossing, 
     ]
     files = zipfile.ZipFile(io.BytesIO(data))
     schema = etree.RelaxNG(etree.parse(shared("formats/lift/lift-0.13.rng")))
-    schema.assertValid(etree.fromstring(files.read(files.namelist()[1])))
+    schema.assertValid(root := etree.fromstring(files.read(files.namelist()[1])))
+    assert (root.find("header/ranges") is not None) == bool(lexicon)
 
 
 def test_a_release_goes_to_flex_from_the_command_line(site, access, make_glossing, tmp_path):

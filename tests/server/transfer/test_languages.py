@@ -4,9 +4,12 @@ import io
 
 import pytest
 from lxml import etree
+from tests.server.transfer.test_flex_download import LIFT
 from tests.support import downloads
 
 from treegloss.errors import UserError
+from treegloss.formats.dictionaries import read_dictionary
+from treegloss.server.lexicon import dictionaries
 from treegloss.server.platform import OPERATOR, permissions
 from treegloss.server.projects import projects, tiers
 from treegloss.server.projects.languages import languages_of
@@ -62,6 +65,11 @@ def test_a_file_fills_what_was_left_empty(site):
         ("en", "ru"),
         ("en", "de"),
     )
+
+
+def test_a_lift_lexicon_tells_them_too(site):
+    dictionaries.load(access := made(site), read_dictionary(LIFT, "a.lift"), "a.lift")
+    assert languages_of(afresh(access).project) == ("tr", ("en",), ())
 
 
 def test_a_translation_without_a_language_is_not_given_that_of_a_later_file(site):

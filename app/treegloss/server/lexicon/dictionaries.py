@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from treegloss.errors import UserError
 from treegloss.formats.dictionaries import GLOSS_LANGUAGE, OBJECT_LANGUAGE, Dictionary, write_dictionary
 from treegloss.formats.dictionaries.fields import MAX_ENTRIES
+from treegloss.formats.dictionaries.lift.languages import named_languages
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import linking, merging
 from treegloss.server.lexicon import entries, index, rows
@@ -18,7 +19,7 @@ from treegloss.server.lexicon.tables import EntryRow, entry_from
 from treegloss.server.platform import Access, Json, Permission, events, resources
 from treegloss.server.platform.database.columns import Packed
 from treegloss.server.platform.tables import Project
-from treegloss.server.projects.languages import languages_of
+from treegloss.server.projects.languages import adopt, languages_of
 from treegloss.wording import counted
 
 HEADERS = "dictionary headers"
@@ -123,6 +124,7 @@ def load(access: Access, dictionary: Dictionary, name: str) -> Json:
         headers = dict(resources.get(session, project_id, HEADERS) or {})
         headers.pop(dictionary.format, None)
         resources.put(session, project_id, HEADERS, headers | {dictionary.format: dictionary.header})
+        adopt(session, project_id, named_languages(dictionary), (), False)
         changed = len(plan.changed) + len(plan.added)
         events.record(session, access, "lexicon", data={"action": "import", "entries": changed})
     size = counted(len(dictionary.entries), "entry")

@@ -5,8 +5,7 @@ from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.notation import surface
 from treegloss.glosses.sentence import Attributes, Sentence, Word
 from treegloss.glosses.spelling import core, nfc
-from treegloss.tiers.declaration import LANGUAGE
-from treegloss.tiers.languages import Languages
+from treegloss.tiers.languages import Languages, is_named
 
 
 def writing_systems(meta: Attributes) -> dict[str, str]:
@@ -19,8 +18,7 @@ def named_languages(meta: Attributes) -> Languages:
     """The language of a sentence with these metadata, and the main one of its glosses, if its file told."""
     systems = {"#vernacular": hidden(meta, "language") or ""} | writing_systems(meta)
     vernacular, analysis = (
-        code if LANGUAGE.fullmatch(code) and code not in (items.UNKNOWN, items.UNLISTED) else ""
-        for code in (systems["#vernacular"], systems.get("#analysis", ""))
+        code * is_named(code) for code in (systems["#vernacular"], systems.get("#analysis", ""))
     )
     return Languages(vernacular, (analysis,) * bool(analysis))
 

@@ -18,6 +18,7 @@ from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.sentence import Sentence
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Document, Item
+from treegloss.server.lexicon import dictionaries
 from treegloss.server.lexicon import entries as lexicon
 from treegloss.server.platform import Access
 from treegloss.server.transfer.exports.selections import ExportRow
@@ -72,6 +73,7 @@ def complete(access: Access, package: Package, stem: str, losses: list[Loss]) ->
     """The files that go with the texts, by their names. Their lexicon is the project's as it is now."""
     with access.read() as session:
         entries = lexicon.listed(session, access.project.id).values()
+        header = dictionaries.header(session, access.project, "lift")
         documents = queries.present_documents(access.project.id).filter_by(format=flextext.NAME)
         ours = select(Item.id).where(Item.document_id.in_(documents.with_only_columns(Document.id)))
         originals = list(session.scalars(ours.order_by(Item.id)))
@@ -84,7 +86,7 @@ def complete(access: Access, package: Package, stem: str, losses: list[Loss]) ->
     if not package.names_languages:
         used = f"the texts go to FLEx as {package.vernacular}, and the glosses as {package.language}"
         losses.append(Loss(f"The project's settings lack a language, so {used}", (), ()))
-    return {"README.txt": [STEPS], f"{stem}.lift": [package.lift({})]}
+    return {"README.txt": [STEPS], f"{stem}.lift": [package.lift(header)]}
 
 
 def _as_imported(access: Access, ids: Sequence[int]) -> Iterator[Sentence]:
