@@ -114,6 +114,7 @@ def measure(url: str, project: int, corpus: str, trees: list[Tree], pictures: Pa
                 words = [n for n, token in enumerate(tree.tokens, 1) if token.form.isalpha()]
                 for word in words[:: len(words) // PLACES][:PLACES] if len(tree.tokens) >= LONG else ():
                     Editing(page, times[view]).try_edits(word)
+                page.wait_for_selector("#saving:not([data-state=saving])", state="attached")
                 page.keyboard.press("Alt+o")
                 page.reload() if turn == "opened" else page.keyboard.press("]")
     counted = ("opened", "overlaps", "top_hidden", "text_cut")
@@ -134,7 +135,7 @@ def missed(result: dict[str, Any]) -> list[str]:
         figures = result[view]
         names = [name for name in ("overlaps", "top_hidden", "text_cut") if figures[name]]
         names += ["smallest_px"] * (figures["smallest_px"] < LEGIBLE_PX)
-        names += ["drawn_ms"] * ("drawn_ms" in figures and figures["drawn_ms"]["p95"] > DRAWN_MS)
+        names += ["drawn_ms"] * bool("drawn_ms" in figures and figures["drawn_ms"]["p95"] > DRAWN_MS)
         found += [f"{view} {name}" for name in names]
     return found
 
