@@ -1,8 +1,8 @@
-"""What a word list does to the glosser: a real dictionary, and good, partial and ill-fitting lists.
+"""What a word list does to the glosser: real dictionaries, and good, partial and ill-fitting lists.
 
-    python -m benchmarks.glosser.word_lists SHARED [--parts palula lists scale] [--languages usp ddo]
+    python -m benchmarks.glosser.word_lists SHARED [--parts real lists scale] [--languages usp ddo]
 
-SHARED has ``data/glosses`` and ``formats/mdf``. Prints lines of JSON. See docs/benchmarks.md.
+SHARED has ``data/glosses`` and ``formats``. Prints lines of JSON. See docs/benchmarks.md.
 """
 
 import argparse
@@ -13,18 +13,23 @@ from random import Random
 from time import process_time
 from typing import Any
 
-from benchmarks.glosser.glossing import LANGUAGES, load, path
+from benchmarks.glosser.glossing import LANGUAGES, load
 
 from treegloss.evaluation.measures.glossing import System, evaluate, shown
 from treegloss.formats import GLOSSES, read_file
 from treegloss.formats.dictionaries import read_dictionary
 from treegloss.glosser import Glosser, warm_up
+from treegloss.glosses.comparison.scoring import is_scorable
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.notation import items
 from treegloss.glosses.sentence import Sentence
 from treegloss.glosses.spelling import core, is_grammatical
 
 SEED, TEST = 200, 100  # sentences
+REAL = {
+    "Palula": ("data/glosses/palula-dev.txt", "formats/mdf/palula.sfm"),
+    "Apalaí": ("formats/flextext/apalai.flextext", "formats/lift/apalai.lift"),
+}
 LARGE = 20_000  # entries
 
 
@@ -45,7 +50,7 @@ def entries_of(sentences: Iterable[Sentence]) -> list[LexicalEntry]:
 
 
 def lists(seed: Sequence[Sentence], rest: Sequence[Sentence], foreign: Sequence[Sentence]) -> dict[str, list]:
-    """Lists of each kind. None is made from the test sentences."""
+    """Lists of each kind. None is made from the dev file."""
     random, good, repeats = Random(0), entries_of(rest), entries_of(seed)
     glosses = [one.senses[0].gloss for one in good]
     defined = (
@@ -95,14 +100,16 @@ def compare(shared: Path, language: str, kinds: Sequence[str] | None) -> None:
             )
 
 
-def palula(shared: Path) -> None:
-    gold = list(read_file(path(shared, "palula", "dev"), kind=GLOSSES))
-    dictionary = read_dictionary((shared / "formats/mdf/palula.sfm").read_bytes(), "palula.sfm").entries
-    for entries in ([], dictionary):
+def real(shared: Path, language: str) -> None:
+    """Online from nothing, without and with the language's own dictionary."""
+    text, dictionary = (shared / name for name in REAL[language])
+    gold = [sentence for sentence in read_file(text, kind=GLOSSES) if is_scorable(sentence)]
+    for entries in ([], read_dictionary(dictionary, dictionary.name).entries):
         for unsegmented in (False, True):
             report = evaluate(System([], word_list=entries), gold, online=True, unsegmented=unsegmented)
-            figures = {name: report.get(name) for name in ("morpheme", "word", "mer", "segmentation", "ece")}
-            print(json.dumps({"entries": len(entries), "unsegmented": unsegmented} | figures), flush=True)
+            figures = {name: report[name] for name in ("morpheme", "word", "pos", "mer", "segmentation")}
+            about = {"language": language, "entries": len(entries), "unsegmented": unsegmented}
+            print(json.dumps(about | figures), flush=True)
 
 
 def scale(shared: Path) -> None:
@@ -130,14 +137,14 @@ def scale(shared: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("shared", type=Path)
-    parts = ["palula", "lists", "scale"]
+    parts = ["real", "lists", "scale"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--kinds", nargs="+", help="The kinds of list, if not all.")
     options = parser.parse_args()
     warm_up()
-    if "palula" in options.parts:
-        palula(options.shared)
+    for language in REAL if "real" in options.parts else ():
+        real(options.shared, language)
     for language in options.languages if "lists" in options.parts else ():
         compare(options.shared, language, options.kinds)
     if "scale" in options.parts:

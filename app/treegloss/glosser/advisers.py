@@ -134,8 +134,11 @@ class Adviser:
                 WRONG_SIDE: not fits, AFFIX: fits and bool(hit.listing.before or hit.listing.after),
             }  # fmt: skip
             for label, start, own in self._offers(hit, example, gloss):
+                is_used = label in self.labels.tokens
+                if hit.closeness < 1 and not is_used and _BREAK.search(label):
+                    continue  # Only the form's own sense is worth a gloss that breaks the Leipzig Rules.
                 if label not in seen and (written or start != _WRITTEN):
-                    values = sense | own | {USED: label in self.labels.tokens, SPACED: " " in label}
+                    values = sense | own | {USED: is_used, SPACED: " " in label}
                     if self.tier == "gloss":
                         strength = match(label).strength
                         values |= {MATCH: strength, EXACT: strength == 1, WORDS: len(parts(label)) > 1}
