@@ -82,7 +82,7 @@ def test_inspect_and_convert(run):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("convert gold.txt -o out.export", 1, "no format for glossed text"),
+        ("convert tree.mrg -o out.flextext", 1, "has trees"),
         ("gloss list.txt --train tree.mrg -o out.txt", 1, "has trees"),
         ("gloss input.txt --train list.txt -o out.txt", 1, "glossed text is needed"),
         ("parse gold.txt --train empty -o out.export", 1, "has glossed text"),
