@@ -62,6 +62,14 @@ def test_a_named_entry_comes_before_form_and_gloss():
     assert linker.link(Usage("a", "suffix", "say", is_sure=False)) == ("two", 0)
 
 
+def test_a_sense_that_has_only_a_definition_takes_the_gloss_that_this_suggests():
+    senses = tuple(Sense((), "v.tr", (("en", text),)) for text in ("to find", "to look at sth, see (a film)"))
+    (entry,) = completed(
+        [LexicalEntry("dac", senses=senses)], [Usage("dac", gloss="look.at", pos="v")]
+    ).entries.values()
+    assert [(one.gloss, one.pos) for one in entry.senses] == [("", "v.tr"), ("look.at", "v.tr")]
+
+
 def test_a_morpheme_without_labels_has_no_entry():
     sentence = glossed("ev-ler", "house-***")
     assert [(usage.form, usage.gloss) for *_, usage in usages_in(sentence)] == [("ev", "house")]

@@ -13,13 +13,13 @@ import numpy as np
 
 from treegloss.glosser.candidates import RARE_COUNT
 from treegloss.glosser.contexts import templates
-from treegloss.glosser.definitions import MOST_WORDS, abbreviated, clauses
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.result import Ranking, mixed
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed
 from treegloss.glosser.translations import parts
 from treegloss.glosser.wordlist import RESPELLING, Hit, Listing
+from treegloss.glosses.lexicon.definitions import MOST_WORDS, abbreviated, clauses
 from treegloss.glosses.notation import parse
 from treegloss.glosses.sentence import LabelTier
 from treegloss.glosses.spelling import uncapitalised

@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from treegloss.comparison import shared_start
-from treegloss.glosser.definitions import MOST_WORDS, abbreviated, clauses
 from treegloss.glosser.translations import parts
 from treegloss.glosses.dictionary import LexicalEntry, Sense
+from treegloss.glosses.lexicon.definitions import MOST_WORDS, abbreviated, clauses
 from treegloss.glosses.notation import parse
 from treegloss.glosses.sentence import Attributes, Entry, LabelTier
 from treegloss.glosses.spelling import abbreviations, folded, nfc, straightened, uncapitalised

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Generic, TypeVar
 
 from treegloss.glosses.dictionary import LexicalEntry, Sense, unmarked
+from treegloss.glosses.lexicon.definitions import abbreviated, clauses
 from treegloss.glosses.lexicon.usage import STEM, Usage, form_key, side
 from treegloss.glosses.spelling import nfc
 
@@ -37,13 +38,19 @@ def homographs(entry: LexicalEntry) -> tuple[str, str]:
     return nfc(entry.headword), side(entry.morph_type) or STEM
 
 
+def _glosses(sense: Sense) -> list[str]:
+    """Its glosses or, if its dictionary gives it none, those that its reversals and definitions suggest."""
+    if sense.glosses:
+        return [text for _, text in sense.glosses]
+    texts = [text for _, text in (*sense.reversals, *sense.definitions)]
+    return [*(clause for text in texts for clause in clauses(text)), *filter(None, map(abbreviated, texts))]
+
+
 def sense_of(entry: LexicalEntry, usage: Usage) -> int | None:
     """The number of the sense that has a morpheme's gloss in any language, and if possible its tag."""
     if usage.gloss:
         wanted = gloss_key(usage.gloss)
-        found = [
-            at for at, one in enumerate(entry.senses) if any(gloss_key(g) == wanted for _, g in one.glosses)
-        ]
+        found = [at for at, one in enumerate(entry.senses) if wanted in map(gloss_key, _glosses(one))]
     else:
         found = [at for at, one in enumerate(entry.senses) if usage.pos and one.pos == usage.pos]
     if len(found) < 2:
@@ -65,12 +72,15 @@ def grown(entry: LexicalEntry, usage: Usage) -> LexicalEntry:
     """The entry with what one of its morphemes adds: a form, a sense, or what a sense lacks."""
     if usage.headword and usage.form and form_key(usage.form) not in keys(entry):
         entry = entry._replace(allomorphs=(*entry.allomorphs, usage.form))
+    given = (("", usage.gloss.strip("-=") or usage.gloss), *usage.glosses) if usage.gloss else ()
     if (at := sense_of(entry, usage)) is None:
-        main = (("", usage.gloss.strip("-=") or usage.gloss),) if usage.gloss else ()
-        new = Sense((*main, *usage.glosses) if main else (), usage.pos)
-        return entry._replace(senses=(*entry.senses, new)) if usage.gloss or usage.pos else entry
+        return (
+            entry._replace(senses=(*entry.senses, Sense(given, usage.pos))) if given or usage.pos else entry
+        )
     old = entry.senses[at]
-    further = tuple(pair for pair in usage.glosses if old.glosses and pair[0] not in dict(old.glosses))
+    further = (
+        tuple(pair for pair in usage.glosses if pair[0] not in dict(old.glosses)) if old.glosses else given
+    )
     # A dictionary has tags of its own, such as "Noun" where its texts have "n".
     pos = old.pos if old.pos or entry.extra else usage.pos
     if not further and pos == old.pos:
@@ -152,6 +162,7 @@ class Linker(Generic[Id]):
             (
                 (
                     usage.is_sure and not _attaches(entry, usage),
+                    bool(usage.gloss) and not entry.senses[at].glosses,
                     bool(usage.pos) and entry.senses[at].pos != usage.pos,
                     not _attaches(entry, usage),
                 ),

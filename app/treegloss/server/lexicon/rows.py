@@ -108,7 +108,7 @@ def sort_key(entry: LexicalEntry, order: Alphabet) -> bytes:
 
 
 def _columns(one: Stored, order: Alphabet) -> Json:
-    entry = one.value
+    entry, value = one.value, one.value.to_json()
     texts = [*(sense.gloss for sense in entry.senses[:1]), *entry.forms, entry.note]
     for sense in entry.senses:
         texts += [text for _, text in (*sense.glosses, *sense.definitions, *sense.reversals)]
@@ -118,8 +118,8 @@ def _columns(one: Stored, order: Alphabet) -> Json:
         "sort_key": sort_key(entry, order),
         "tags": "\n".join(["", *sorted({sense.pos for sense in entry.senses} - {""}), ""]),
         "search_text": "\n".join(["", *(folded(text) for text in dict.fromkeys(texts) if text), ""]),
-        "value": entry.to_json(),
-        "written": one.written and one.written.to_json(),
+        "value": value,
+        "written": value if one.written == entry else one.written and one.written.to_json(),
     }
 
 
