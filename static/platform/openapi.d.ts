@@ -278,6 +278,7 @@ export interface components {
             options: components["schemas"]["Option"][];
             /** @description How many of the options to show unasked */
             short: number;
+            senses?: components["schemas"]["OfferedSense"][];
         };
         Change: {
             form: string;
@@ -1977,6 +1978,37 @@ export interface components {
             old: components["schemas"]["WrittenWord"];
             new: components["schemas"]["WrittenWord"] | null;
         };
+        /** @description A sense that a morpheme can have, with its entry. */
+        OfferedSense: {
+            entry: number;
+            /** @description Its place among the entry's senses, from 0 */
+            number: number;
+            headword: string;
+            homograph: number;
+            morph_type: string;
+            allomorphs: string[];
+            note: string;
+            gloss: string;
+            /** @description The glosses that link to it, with dots between words */
+            keys: string[];
+            pos: string;
+            /** @description Its part of speech, and any other that it has had */
+            tags: string[];
+            /** @description Those in further languages, by tier */
+            glosses: {
+                [key: string]: string;
+            };
+            /** @description The values that name its entry, by tier */
+            names: {
+                [key: string]: string;
+            };
+            /** @description Whether the morpheme links elsewhere without them */
+            needs_name: boolean;
+            definition: string;
+            count: number;
+            /** @enum {string} */
+            source: "corpus" | "dictionary";
+        };
         OmissionOut: {
             what: string;
             count: number;
@@ -2025,6 +2057,10 @@ export interface components {
             label: string;
             p: number | null;
             count: number;
+            /** @enum {string} */
+            source?: "corpus" | "dictionary" | "translation" | "";
+            /** @description Its place among the cell's senses */
+            sense?: number;
         };
         /** @description A batch to be made. */
         Order: {
@@ -4106,6 +4142,8 @@ export interface components {
             segmentation: components["schemas"]["CellRating"];
             gloss: components["schemas"]["CellRating"][];
             pos: components["schemas"]["CellRating"][];
+            /** @description For each morpheme, whether it stands before its stem */
+            prefixes: boolean[];
         };
         WordListChange: {
             /**
@@ -4577,6 +4615,7 @@ export type NewToken = components['schemas']['NewToken'];
 export type Node = components['schemas']['Node'];
 export type NoticeOut = components['schemas']['NoticeOut'];
 export type OccurrenceOut = components['schemas']['OccurrenceOut'];
+export type OfferedSense = components['schemas']['OfferedSense'];
 export type OmissionOut = components['schemas']['OmissionOut'];
 export type OpenedItem = components['schemas']['OpenedItem'];
 export type Option = components['schemas']['Option'];

@@ -4,8 +4,11 @@ from functools import cache
 
 from treegloss import demo
 from treegloss.formats import GLOSSES, read_file
+from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.notation import parse, surface, with_labels
 from treegloss.glosses.sentence import Sentence, Word
+from treegloss.server.lexicon import entries
+from treegloss.server.platform import OPERATOR, permissions
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects import tiers
 
@@ -36,3 +39,25 @@ def _demo():
 
 def demo_seed(count=None):
     return list(_demo()[:count])
+
+
+def homophones(site, project_id):
+    """Give a project a small dictionary in two languages, with two pairs of homophones."""
+
+    def entry(headword, number, morph_type, gloss, russian, pos, *definition):
+        sense = Sense((("en", gloss), ("ru", russian)), pos, tuple(("en", text) for text in definition))
+        return LexicalEntry(headword, number, morph_type, senses=(sense,))
+
+    written = [
+        entry("yaz", 1, "stem", "summer", "лето", "n"),
+        entry("yaz", 2, "stem", "write", "писать", "v"),
+        entry("bank", 1, "stem", "bank", "банк", "n"),
+        entry("bank", 2, "stem", "bank", "берег", "n"),
+        entry("kuş", 0, "stem", "bird", "птица", "n", "An animal that flies."),
+        entry("na", 0, "prefix", "NEG", "не", "pfx"),
+        entry("lar", 0, "suffix", "PL", "МН", "sfx"),
+    ]
+    access = permissions.enter(site.db, OPERATOR, project_id)
+    with access.write() as session:
+        entries.replace(session, access, {}, written)
+    site.jobs.drain(("quick",))

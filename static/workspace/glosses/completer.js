@@ -5,6 +5,8 @@ import { Signal } from "../core/state/signal.js";
 import { isLabel } from "./model/cells.js";
 import { completions } from "./model/choices.js";
 import { escaped } from "./model/notation.js";
+import { senseOf, unfilled } from "./model/senses.js";
+import { labelled, same } from "./model/sentence.js";
 
 /** @import {Choice} from "./model/guesses.js" */
 
@@ -59,18 +61,44 @@ export class Completer {
   walk(by) {
     const { typist, editor } = this;
     const current = typist.marked ?? typist.text ?? editor.cells.value(typist.cell);
-    const position = () => this.choices.findIndex(({ label }) => label === current);
+    const position = () => this.position(current);
     if (position() + by >= this.choices.length) this.expand();
     const from = typist.marked === null && position() > 0 ? -1 : position();
-    const labels = this.choices.map(({ label }) => label);
-    const label = labels[Math.min(from + by, labels.length - 1)] ?? null;
-    typist.mark(by < 0 && typist.text === null && label === editor.cells.value(typist.cell) ? null : label);
+    const to = Math.min(from + by, this.choices.length - 1);
+    if (to < 0 || (by < 0 && typist.text === null && to === this.position(editor.cells.value(typist.cell), null))) typist.mark(null);
+    else this.#mark(this.choices[to]);
   }
 
-  /** @param {string} label */
-  take(label) {
-    this.typist.mark(label);
+  /** @param {Choice} choice */
+  senseOf({ sense }) {
+    return sense === undefined ? undefined : this.editor.cells.senses(this.typist.cell)[sense];
+  }
+
+  /**
+   * Where a label is among the choices. If it has several senses, that is at the picked one or at the one it would get.
+   * @param {string} label @param {import("./model/steps.js").SenseKey | null} [picked]
+   */
+  position(label, picked = this.typist.sense) {
+    const [{ cells }, { cell }, { choices }] = [this.editor, this.typist, this];
+    const own = choices.filter((choice) => same(choice.label, label));
+    if (own.length < 2) return choices.indexOf(own[0]);
+    const part = cells.words[cell.word].morphemes[cell.part];
+    const typed = () => senseOf(labelled(unfilled(part), "gloss", label), cells.senses(cell), true);
+    const usual = same(part.gloss, label) ? cells.sense(cell) : typed();
+    const [entry, number] = picked ?? [usual?.entry, usual?.number];
+    return choices.indexOf(own.find((one) => this.senseOf(one)?.entry === entry && this.senseOf(one)?.number === number) ?? own[0]);
+  }
+
+  /** @param {Choice} choice */
+  take(choice) {
+    this.#mark(choice);
     this.typist.confirmCell();
+  }
+
+  /** @param {Choice} choice */
+  #mark(choice) {
+    const sense = this.senseOf(choice);
+    this.typist.mark(choice.label, sense && [sense.entry, sense.number]);
   }
 
   /** In a segmentation, the last morpheme is completed, unless it ends the word already. */

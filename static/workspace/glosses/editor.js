@@ -5,7 +5,7 @@ import { Arrangement } from "./arrangement.js";
 import { Cells, isLabel, keyOf } from "./model/cells.js";
 import { changedCells, guessesOf, overlay } from "./model/guesses.js";
 import { EMPTY, withoutGuesses } from "./model/sentence.js";
-import { applyStep, applyTierStep, movedBlanks } from "./model/steps.js";
+import { applyStep, applyTierStep, movedBlanks, withSenses } from "./model/steps.js";
 
 /**
  * @import {GlossSetup, GlossView} from "../../platform/openapi.js"
@@ -81,7 +81,8 @@ export class GlossEditor extends Editor {
   reduce(draft, step) {
     if (step.type === "tier") return { draft: applyTierStep(draft, step, this.cells) };
     const shown = step.type === "confirm" ? this.cells.withSuggestions() : this.cells.words;
-    return { draft: applyStep(draft, /** @type {Step} */ (step), shown) };
+    const own = /** @type {Step} */ (step);
+    return { draft: withSenses(applyStep(draft, own, shown), own, this.cells) };
   }
 
   /** @param {AnyStep} step */

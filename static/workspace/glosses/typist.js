@@ -16,6 +16,8 @@ export class Typist {
   text = null;
   /** The choice that will be taken in place of the text. @type {string | null} */
   marked = null;
+  /** The sense of that choice, if it was picked with one. @type {import("./model/steps.js").SenseKey | undefined} */
+  sense;
   /** @type {Signal} */
   moved = new Signal();
   /** `text` or `marked` changed. @type {Signal} */
@@ -74,9 +76,9 @@ export class Typist {
     this.moved.send();
   }
 
-  /** @param {string | null} label */
-  mark(label) {
-    this.marked = label;
+  /** @param {string | null} label @param {Typist["sense"]} [sense] */
+  mark(label, sense) {
+    [this.marked, this.sense] = [label, sense];
     this.typed.send();
   }
 
@@ -162,7 +164,7 @@ export class Typist {
       taken = editor.apply({ type: "gloss", word, text: glossBefore(editor.cells.words[word], part) + text }, { note });
     } else if (isLabel(row)) {
       const value = text === MISSING ? "" : parts?.length === 1 ? parts[0].form : text;
-      taken = editor.apply({ type: "label", word, part, tier: row, value }, { note });
+      taken = editor.apply({ type: "label", word, part, tier: row, value, ...(this.sense && { sense: this.sense }) }, { note });
     }
     if (taken) this.#reset();
     this.typed.send();
@@ -298,7 +300,7 @@ export class Typist {
   /** @param {string} text @param {boolean} complete */
   #set(text, complete) {
     if (text === this.text) return;
-    this.text = text;
+    [this.text, this.sense] = [text, undefined];
     const [{ cells }, { row }] = [this.editor, this.cell];
     if (complete && isTier(row)) this.marked = listed(cells.onTier(this.cell).tier.values, text.trim());
     else this.marked = complete && isLabel(row) ? likeliest(cells.rating(this.cell).options, text) : null;
@@ -322,6 +324,7 @@ export class Typist {
 
   #reset() {
     this.text = this.marked = null;
+    this.sense = undefined;
     this.#live = false;
   }
 }

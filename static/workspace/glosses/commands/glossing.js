@@ -19,7 +19,7 @@ export function glossingCommands({ editor, typist, completer, field }) {
   /** @param {string} key */
   const choose = (key) => {
     const choice = completer.choices[DIGITS.indexOf(key)];
-    if (choice) completer.take(choice.label);
+    if (choice) completer.take(choice);
   };
   /** @param {"release" | "punctuation"} type */
   const step = (type) => () => typist.after(() => editor.apply({ type, word: typist.cell.word }));
@@ -99,6 +99,11 @@ export function mendingCommands({ editor, typist, predictor, field, shell }) {
   /** @param {"morphemes" | "gloss"} follow */
   const mend = (follow) => () => typist.after(() => editor.apply({ type: "mend", word: typist.cell.word, follow }));
 
+  function takeSense() {
+    const [{ word, part }, sense] = [typist.cell, editor.cells.contradicted(typist.cell)];
+    if (sense) editor.apply({ type: "sense", word, part, sense: [sense.entry, sense.number] });
+  }
+
   function add() {
     const label = unlisted();
     const anchor = field.box.getBoundingClientRect();
@@ -117,6 +122,13 @@ export function mendingCommands({ editor, typist, predictor, field, shell }) {
       keys: ["Alt+A"],
       enabled: () => editor.setup.can_add_abbreviations && unlisted() !== undefined,
       run: add,
+    },
+    {
+      id: "sense",
+      title: "Replace the morpheme’s values by its sense’s",
+      keys: [],
+      enabled: () => editor.shell.editable && editor.cells.contradicted(typist.cell) !== undefined,
+      run: () => typist.after(takeSense),
     },
     {
       id: "mend-gloss",

@@ -3,11 +3,12 @@
 import { SEPARATOR, cellOf, entered, unlisted } from "../../core/state/tiers.js";
 import { UNRATED } from "./guesses.js";
 import { glossOrder, hosts, segmented } from "./notation.js";
+import { differs, filled, glossedAs, mayName, saidBy, senseOf } from "./senses.js";
 import { LABEL_TIERS, cellKey, same } from "./sentence.js";
 import { pairsOf, withPairs } from "./tiers.js";
 
 /**
- * @import {CellRating, Problem, Tier, Word} from "../../../platform/openapi.js"
+ * @import {CellRating, OfferedSense, Problem, Tier, Word} from "../../../platform/openapi.js"
  * @import {Guess, Hint} from "./guesses.js"
  * @import {LabelTier} from "./sentence.js"
  * @typedef {`${"word" | "morpheme"}:${string}`} TierRow
@@ -120,9 +121,48 @@ export class Cells {
     const key = `${cell.word}:${part}:${tier.name}`;
     const fits = (/** @type {Hint} */ one) =>
       one.name === tier.name && one.part === part && basisOf(one.about, part, tier.follows) === basisOf(word, part, tier.follows);
-    if (!this.#hints.has(key)) this.#hints.set(key, this.shown[cell.word].hints?.find(fits));
+    if (!this.#hints.has(key)) this.#hints.set(key, this.#bySense(cell, this.shown[cell.word].hints?.find(fits)));
     const [pairs, hint] = [pairsOf(word, cell.part, tier), this.#hints.get(key)];
     return { tier, pairs, hint, ...cellOf(pairs, tier, hint) };
+  }
+
+  /** Where anything is suggested, a morpheme's sense has the first word. @param {Cell} cell @param {Hint} [hint] */
+  #bySense(cell, hint) {
+    const sense = hint && hint.part !== null && this.rating({ ...cell, row: "gloss" }).p !== null && this.sense(cell);
+    const value = sense ? saidBy(sense, hint.name) : undefined;
+    return hint && value !== undefined ? { ...hint, suggested: value ? [value] : [] } : hint;
+  }
+
+  /** Those that a morpheme can have. @param {{word: number, part: number}} cell @returns {OfferedSense[]} */
+  senses({ word, part }) {
+    return this.shown[word]?.gloss[part]?.senses ?? [];
+  }
+
+  /** The one that a morpheme's gloss has, be it a guess. @param {{word: number, part: number}} cell */
+  sense(cell) {
+    const part = this.words[cell.word]?.morphemes[cell.part];
+    return part && senseOf(part, this.senses(cell));
+  }
+
+  /** The sense of a morpheme's gloss, if the morpheme has values that are not its own. @param {Cell} cell */
+  contradicted(cell) {
+    const part = isOfMorphemes(cell.row) ? this.words[cell.word].morphemes[cell.part] : undefined;
+    const sense = part && (this.sense(cell) ?? glossedAs(this.senses(cell), part.gloss).at(0));
+    return sense && differs(part, sense) ? sense : undefined;
+  }
+
+  /** Where the guess in a cell came from, if that is known. @param {Cell} cell */
+  source(cell) {
+    if (cell.row === "morphemes" || !this.isGuess(cell)) return undefined;
+    const [value, sense] = [this.value(cell), isOfMorphemes(cell.row) && this.sense(cell)];
+    if (isTier(cell.row)) return sense && saidBy(sense, this.onTier(cell).tier.name) === value ? sense.source : "corpus";
+    if (cell.row === "pos" && sense && sense.pos === value) return sense.source;
+    return this.rating(cell).options.find(({ label }) => same(label, value))?.source;
+  }
+
+  /** The row of a morpheme's tier or of its "pos", if it is on show. @param {string} name */
+  rowOf(name) {
+    return this.rows.find((row) => row === (name === "pos" ? name : `morpheme:${name}`));
   }
 
   /** The values in a cell that its tier's list lacks. @param {Cell} cell */
@@ -132,9 +172,19 @@ export class Cells {
     return unlisted(pairs, tier, text);
   }
 
-  /** The words, with the suggestions that are on show as their values. */
+  /** A morpheme with what the sense of its guessed gloss gives it: on show, or in hidden lines. @param {number} word @param {number} part */
+  #withSense(word, part) {
+    const [own, sense] = [this.words[word].morphemes[part], this.sense({ word, part })];
+    if (!own.gloss_guessed || !sense) return own;
+    return filled(own, sense, this.senses({ word, part }), (name, value, isNeeded) => {
+      const row = this.rowOf(name);
+      return row ? this.value({ word, part, row }) === value : isNeeded && !this.blanks.includes(cellKey(word, part, name));
+    });
+  }
+
+  /** The words, with the suggestions that are on show as their values, and with what follows from their senses. */
   withSuggestions() {
-    const words = [...this.words];
+    const words = this.words.map((word, n) => ({ ...word, morphemes: word.morphemes.map((_, part) => this.#withSense(n, part)) }));
     for (const cell of this.all().filter((one) => isTier(one.row) && this.isGuess(one))) {
       const [{ word, part }, { tier, text, hint }] = [cell, this.onTier(cell)];
       words[word] = withPairs(words[word], part, tier, entered(pairsOf(words[word], part, tier), tier, text, hint));
@@ -174,6 +224,8 @@ export class Cells {
     if (!value) return this.blanks.includes(keyOf(cell)) ? "blank" : "empty";
     if (!(cell.row === "morphemes" ? word.guessed : word.morphemes[cell.part][`${cell.row}_guessed`]))
       return "confirmed";
+    const tags = cell.row === "pos" && this.sense(cell)?.tags;
+    if (tags && tags.length === 1 && tags[0] === value && this.state({ ...cell, row: "gloss" }) !== "doubt") return "guess";
     const { options } = this.rating(cell);
     const chance = options.find(({ label }) => same(label, value))?.p;
     return options.some(({ p }) => p !== null) && (chance ?? 0) < SURE ? "doubt" : "guess";
@@ -202,6 +254,9 @@ export class Cells {
 
   /** All that is to be said of a cell. @param {Cell} cell @returns {{kind: string, message: string}[]} */
   remarks(cell) {
+    const sense = cell.row === "gloss" && this.state(cell) === "confirmed" && this.contradicted(cell);
+    if (sense && !mayName(this.words[cell.word].morphemes[cell.part], sense))
+      return [...this.problems(cell), { kind: "entry", message: "This gloss belongs to another entry than the morpheme’s Headword names." }];
     if (!isTier(cell.row)) return this.problems(cell);
     const { tier, state } = this.onTier(cell);
     const unlisted = this.unlisted(cell).map((value) => ({ kind: "unlisted", message: `“${value}” is not in the list.` }));

@@ -23,12 +23,12 @@ export function goesOn(own, typed) {
 export const begins = (label, typed) => folded(dotted(label)).startsWith(folded(dotted(typed)));
 
 /**
- * The cell's own choices that fit, and then the lexicon's.
+ * The cell's own choices that fit, once for each sense, and then the lexicon's.
  * @param {Choice[]} own @param {Choice[]} found @param {string} typed
  */
 export function completions(own, found, typed) {
   const fitting = [...own, ...found].filter(({ label }) => begins(label, typed));
-  const first = fitting.filter(({ label }, n) => fitting.findIndex((other) => same(other.label, label)) === n);
+  const first = fitting.filter(({ label, sense }, n) => sense !== undefined || fitting.findIndex((other) => same(other.label, label)) === n);
   return first.slice(0, MAX_CHOICES);
 }
 

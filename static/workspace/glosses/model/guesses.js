@@ -4,6 +4,7 @@
  */
 
 import { segmented } from "./notation.js";
+import { senseOf } from "./senses.js";
 import { LABEL_TIERS, cellKey, labelled, morpheme, settled } from "./sentence.js";
 import { survivors } from "./steps.js";
 
@@ -50,7 +51,9 @@ export function overlay({ sentence, blanks }, guesses, tiers) {
         const open = !part[tier] && !blanks.includes(cellKey(n, k, tier)) && !(tier === "gloss" && own.gloss);
         if (open && source?.[`${tier}_guessed`]) part = labelled(part, tier, source[tier], true);
       }
-      return part;
+      const sense = (part.gloss_guessed || part.pos_guessed) && senseOf(part, guess?.gloss[sources[k]]?.senses);
+      const isTagOpen = tiers.includes("pos") && (part.pos_guessed || !part.pos) && !blanks.includes(cellKey(n, k, "pos"));
+      return sense && sense.pos && isTagOpen && !sense.tags.includes(part.pos) ? labelled(part, "pos", sense.pos, true) : part;
     });
     const ratings = (/** @type {LabelTier} */ tier) => sources.map((source) => guess?.[tier][source] ?? UNRATED);
     return {
@@ -58,6 +61,7 @@ export function overlay({ sentence, blanks }, guesses, tiers) {
       segmentation: guess?.segmentation ?? UNRATED,
       gloss: ratings("gloss"),
       pos: ratings("pos"),
+      prefixes: sources.map((source) => guess?.prefixes[source] ?? false),
       problems: guess && segmented(known) === segmented(morphemes) ? guess.problems : [],
       hints: guess === guesses[n] ? guess?.hints : [],
     };

@@ -4,13 +4,16 @@ import { equal } from "../../core/state/patch.js";
 import { Refusal } from "../../core/state/refusal.js";
 import { entered } from "../../core/state/tiers.js";
 import { parse, withGloss } from "./notation.js";
+import { filled, owned, senseOf, unfilled, yielding } from "./senses.js";
 import { INFIX, LABEL_TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
 import { withPairs } from "./tiers.js";
 
 /**
  * @import {Morpheme, Sentence, Word} from "../../../platform/openapi.js"
  * @import {Draft, LabelTier} from "./sentence.js"
- * @typedef {{type: "label", word: number, part: number, tier: LabelTier, value: string}
+ * @typedef {[entry: number, number: number]} SenseKey
+ * @typedef {{type: "label", word: number, part: number, tier: LabelTier, value: string, sense?: SenseKey}
+ * | {type: "sense", word: number, part: number, sense: SenseKey}
  * | {type: "mark", word: number, part: number, mark: string}
  * | {type: "segment" | "gloss", word: number, text: string}
  * | {type: "confirm", word: number, outdated: number | null}
@@ -72,7 +75,7 @@ function resegmented(word, text) {
 /** First the labels go, and then the segmentation. @param {Word} word @param {boolean} blanked @returns {Word} */
 function released(word, blanked) {
   const labels = blanked || word.gloss || word.morphemes.some(({ gloss, pos }) => gloss || pos);
-  const bare = word.morphemes.map((part) => LABEL_TIERS.reduce((rest, tier) => labelled(rest, tier, ""), part));
+  const bare = word.morphemes.map((part) => LABEL_TIERS.reduce((rest, tier) => labelled(rest, tier, ""), unfilled(part)));
   return { ...word, gloss: "", morphemes: labels ? bare : [] };
 }
 
@@ -83,7 +86,9 @@ function changed(own, shown, step, blanked) {
   const each = (change) => ({ ...word, morphemes: word.morphemes.map(change) });
   switch (step.type) {
     case "label":
-      return each((part, n) => (n === step.part ? labelled(part, step.tier, step.value) : part));
+      return each((part, n) => (n === step.part ? labelled(owned(part, step.tier), step.tier, step.value) : part));
+    case "sense":
+      return each((part, n) => (n === step.part ? labelled(part, "gloss", shown.morphemes[n].gloss) : part));
     case "mark":
       return each((part, n) =>
         n === step.part ? { ...part, gloss_boundary: step.mark === part.boundary ? "" : step.mark } : part,
@@ -125,6 +130,33 @@ export function applyStep({ sentence, blanks }, step, shown) {
 }
 
 /**
+ * After a step that gives glosses, each new one brings the values of its sense, in place of those of the sense before.
+ * Only the step "sense" replaces what a person gave.
+ * @param {Draft} draft as the step left it @param {Step} step @param {import("./cells.js").Cells} cells from before it @returns {Draft}
+ */
+export function withSenses({ sentence, blanks }, step, cells) {
+  if (step.type !== "gloss" && step.type !== "sense" && !(step.type === "label" && step.tier === "gloss")) return { sentence, blanks };
+  const { word } = step;
+  const key = "sense" in step ? step.sense : undefined;
+  const morphemes = sentence.words[word].morphemes.map((own, part) => {
+    if ("part" in step && step.part !== part) return own;
+    const [senses, shown] = [cells.senses({ word, part }), cells.words[word].morphemes[part]];
+    const [old, picked] = [cells.sense({ word, part }), senses.find(({ entry, number }) => equal([entry, number], key))];
+    const isKept = same(shown.gloss, own.gloss) && (!picked || picked === old);
+    let next = isKept ? own : unfilled(own);
+    const sense = picked ?? (isKept ? old : senseOf(next, senses, true));
+    // A gloss that no sense has, such as a corrected spelling, keeps its tag.
+    if (!sense) return labelled(next, "pos", own.pos);
+    if (step.type === "sense") next = yielding(next, sense);
+    else if (isKept && shown.pos_guessed && sense.tags.includes(shown.pos)) next = labelled(next, "pos", shown.pos, true);
+    /** @type {Parameters<typeof filled>[3]} */
+    const takes = (name, _, isNeeded) => (isNeeded || cells.rowOf(name) !== undefined) && !blanks.includes(cellKey(word, part, name));
+    return filled(next, sense, senses, takes);
+  });
+  return { sentence: { ...sentence, words: sentence.words.with(word, settled({ ...sentence.words[word], morphemes })) }, blanks };
+}
+
+/**
  * To give a morpheme a value is to confirm the segmentation, as with a gloss. A word's value leaves it a guess.
  * @param {Draft} draft @param {TierStep} step @param {import("./cells.js").Cells} cells @returns {Draft} @throws {Refusal}
  */
@@ -134,8 +166,9 @@ export function applyTierStep({ sentence, blanks }, step, cells) {
   if (strange) throw new Refusal(`“${strange}” is not in the list of ${tier.title}. Choose a value, or press Esc.`);
   const extra = step.value === null ? entered(pairs, tier, "") : entered(pairs, tier, step.value, hint);
   if (equal(extra, pairs)) return { sentence, blanks };
-  const word = tier.level === "word" ? sentence.words[step.word] : settled(cells.words[step.word]);
-  return { sentence: { ...sentence, words: sentence.words.with(step.word, withPairs(word, step.part, tier, extra)) }, blanks };
+  const word = withPairs(tier.level === "word" ? sentence.words[step.word] : settled(cells.words[step.word]), step.part, tier, extra);
+  const morphemes = word.morphemes.map((part, n) => (tier.level !== "word" && n === step.part ? owned(part, tier.name) : part));
+  return { sentence: { ...sentence, words: sentence.words.with(step.word, { ...word, morphemes }) }, blanks };
 }
 
 /**

@@ -1,4 +1,4 @@
-/** The morpheme at the cursor: its labels spelled out, what it has been called before, and the sentence's checks. */
+/** The morpheme at the cursor: its labels spelled out, its entry, what it has been called before, and the sentence's checks. */
 
 import { SEPARATOR, keyOf } from "../../core/state/tiers.js";
 import { direction } from "../../core/view/direction.js";
@@ -8,6 +8,7 @@ import { isLabel, isOfMorphemes, isTier } from "../model/cells.js";
 import { labelParts } from "../model/notation.js";
 import { lineOf } from "../model/tiers.js";
 import { pieces, typeset } from "../view/print.js";
+import { entrySection } from "./entry.js";
 
 /** @import {Tier} from "../../../platform/openapi.js" @import {Cell, Row} from "../model/cells.js" */
 
@@ -51,6 +52,7 @@ export class DetailsPanel {
         word && form !== word.form && h("span", { class: "muted" }, " in ", h("bdi", {}, word.form)),
       ),
       this.#pairs([...meanings, ...hidden]),
+      part && entrySection(this.workspace),
       word && cell.row !== "text" && !isTier(cell.row) && this.#seen(cell),
       this.#checks(),
       this.#pairs(this.#hidden(shell.tiers.of("sentence"), (tier) => ({ text: lineOf(draft.sentence, tier).join(SEPARATOR) })), "About the sentence"),
@@ -100,7 +102,7 @@ export class DetailsPanel {
   /** Counts only, so that the panel is the same under both conditions. @param {Cell} cell */
   #seen(cell) {
     const { editor, completer, shell } = this.workspace;
-    const seen = editor.cells.rating(cell).options.filter(({ count }) => count > 0);
+    const seen = editor.cells.rating(cell).options.filter(({ count, label }, n, all) => count > 0 && label !== all[n - 1]?.label);
     const most = Math.max(...seen.map(({ count }) => count));
     const rows = seen
       .toSorted((a, b) => b.count - a.count)
@@ -112,7 +114,7 @@ export class DetailsPanel {
           h("span", { class: "description" }, editor.setup.abbreviations[label]),
           times,
         ];
-        const take = () => (shell.rest(), editor.shell.editable && completer.take(label));
+        const take = () => (shell.rest(), editor.shell.editable && completer.take({ label, count }));
         return h("li", {}, button(content, take, { class: "quiet" }));
       });
     return h(

@@ -8,6 +8,7 @@ import { typeahead } from "../../core/input/typeahead.js";
 import { isOfMorphemes, isSpelled, isTier, keyOf } from "../model/cells.js";
 import { begins } from "../model/choices.js";
 import { classOf } from "./grid.js";
+import { SOURCES } from "./print.js";
 
 const SPOKEN = { plain: "", confirmed: "confirmed", guess: "guess", doubt: "uncertain guess", stale: "stale", empty: "", blank: "" };
 
@@ -117,8 +118,9 @@ export class Field {
     this.box.dir = input.matches(":dir(rtl)") ? "rtl" : "ltr";
     const word = editor.cells.words[cell.word];
     const about = word && (isOfMorphemes(cell.row) ? word.morphemes[cell.part].form : word.form);
+    const source = editor.cells.source(cell);
     const name = word
-      ? [`${editor.title(cell.row)} of ${about}`, SPOKEN[editor.cells.state(cell)]]
+      ? [`${editor.title(cell.row)} of ${about}`, SPOKEN[editor.cells.state(cell)], source !== undefined && SOURCES[source]]
       : ["End of the sentence"];
     update(input, "aria-label", name.filter(Boolean).join(", "));
     input.dataset.at = keyOf(cell);

@@ -5,7 +5,7 @@ import { byId, fill, h, refill, update } from "../../core/view/dom.js";
 import { isOfMorphemes, isTier, keyOf } from "../model/cells.js";
 import { hosts, spelled, unescaped } from "../model/notation.js";
 import { INFIX } from "../model/sentence.js";
-import { mark, typeset } from "./print.js";
+import { SOURCES, mark, marksAround, typeset } from "./print.js";
 
 /** @import {Cell, Row} from "../model/cells.js" */
 
@@ -26,7 +26,7 @@ export function cellOf(element) {
 export const classOf = (row) => (isTier(row) ? "row-tier" : `row-${row}`);
 
 /** The marks of the kinds of problem that are no fault. @type {Record<string, string>} */
-const MILD = { abbreviation: "unlisted", unlisted: "unlisted", warning: "warned", stale: "" };
+const MILD = { abbreviation: "unlisted", unlisted: "unlisted", warning: "warned", stale: "", entry: "warned" };
 
 export class Grid {
   element = byId("grid");
@@ -108,9 +108,9 @@ export class Grid {
   /** All that a word's block shows. @param {number} word */
   #source(word) {
     const { cells } = this.editor;
-    const look = (/** @type {Cell} */ cell) => [cells.state(cell), isTier(cell.row) && [cells.value(cell), cells.remarks(cell)]];
+    const look = (/** @type {Cell} */ cell) => [cells.state(cell), cells.source(cell), cells.remarks(cell), isTier(cell.row) && cells.value(cell)];
     const rows = cells.rows.map((row) => [row, cells.tiers.get(row)?.language, cells.of(word, row).map(look)]);
-    return JSON.stringify([cells.words[word], rows, cells.shown[word].problems]);
+    return JSON.stringify([cells.words[word], rows, cells.shown[word].prefixes]);
   }
 
   /** Give the words that were held to their old widths the room that they need. */
@@ -130,12 +130,15 @@ export class Grid {
     const problems = cells.remarks(cell);
     const marks = problems.map(({ kind }) => MILD[kind] ?? "faulty");
     const faulty = marks.includes("faulty") ? "faulty" : [...new Set(marks)].join(" ");
+    const source = cells.source(cell);
+    const told = [...problems.map(({ message }) => message), ...(source === undefined ? [] : [`A guess ${SOURCES[source]}`])];
     return h(
       "bdi",
       {
         class: `cell ${cells.state(cell)} ${faulty}`.trim(),
         "data-cell": keyOf(cell),
-        title: problems.map(({ message }) => message).join("\n") || undefined,
+        title: told.join("\n") || undefined,
+        "data-source": cell.row === "gloss" && source,
         ...attributes,
       },
       content,
@@ -156,24 +159,27 @@ export class Grid {
     const { form, morphemes, punctuation } = cells.words[word];
     const groups = hosts(morphemes);
     let offset = 0;
+    const prefixes = groups.map(([host]) => cells.shown[word].prefixes[host]);
 
-    /** @param {Row} row @param {number[]} group */
-    const column = (row, group) => {
-      const { boundary, gloss_boundary } = morphemes[group[0]];
+    /** @param {Row} row @param {number[]} group @param {number} n */
+    const column = (row, group, n) => {
+      const marks = groups.map(([host]) => (row === "gloss" && morphemes[host].gloss_boundary) || morphemes[host].boundary);
+      const [before, after] = marksAround(marks, prefixes, n);
       if (!isOfMorphemes(row)) {
-        const [text, start] = [spelled(morphemes, group), offset + boundary.length];
+        const [text, start] = [spelled(morphemes, group), offset + marks[n].length];
         offset = start + text.length;
-        return [mark(boundary), this.#cell({ word, part: 0, row }, [unescaped(text)], { "data-offset": start })];
+        return [before, this.#cell({ word, part: 0, row }, [unescaped(text)], { "data-offset": start }), after];
       }
       const labels = cells.of(word, row).filter(({ part }) => group.includes(part));
       // A tier has no boundaries. They keep their room, so that each value stands under its morpheme.
-      if (isTier(row)) return [mark(boundary), ...labels.map((cell) => this.#onTier(cell))];
+      if (isTier(row)) return [before, ...labels.map((cell) => this.#onTier(cell)), after];
       return [
-        mark((row === "gloss" && gloss_boundary) || boundary),
+        before,
         ...labels.flatMap((cell) => {
           const label = this.#cell(cell, typeset(cells.value(cell)));
           return morphemes[cell.part].boundary === INFIX ? [mark("<"), label, mark(">")] : [label];
         }),
+        after,
       ];
     };
 
@@ -185,7 +191,7 @@ export class Grid {
         return h("div", { class: `${classOf(row)} whole` }, cells.of(word, row).map((cell) => this.#onTier(cell)));
       if (cells.undivided(whole))
         return h("div", { class: "row-gloss whole" }, this.#cell(whole, typeset(unescaped(cells.value(whole)))));
-      return groups.map((group, n) => h("div", { class: `${classOf(row)}${n ? "" : " first"}` }, column(row, group)));
+      return groups.map((group, n) => h("div", { class: `${classOf(row)}${n ? "" : " first"}` }, column(row, group, n)));
     };
 
     const agree =

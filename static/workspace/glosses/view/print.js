@@ -18,19 +18,45 @@ const inSmallCapitals = (piece) =>
 export const typeset = (label) =>
   smallCapitals(label).map(([piece, isLabel]) => (isLabel ? inSmallCapitals(piece) : piece));
 
-/** @param {string} text */
-export const mark = (text) => text && h("span", { class: "mark" }, text);
+/** @param {string} text @param {boolean} closes whether it ends a prefix */
+export const mark = (text, closes = false) => text && h("span", { class: closes ? "mark closing" : "mark" }, text);
 
 /**
- * A word's morphemes or labels, each with the boundary before it. A boundary is set apart from the letters, so a
+ * The marks before and after one of a word's columns. A boundary stands on the side of its affix.
+ * @param {string[]} boundaries the one before each column @param {boolean[]} prefixes whether each column has one
+ * @param {number} n
+ */
+export const marksAround = (boundaries, prefixes, n) => [
+  mark(prefixes[n - 1] ? "" : boundaries[n]),
+  mark((prefixes[n] && boundaries[n + 1]) || "", true),
+];
+
+/** A headword with its homograph number below the line. @param {{headword: string, homograph: number}} entry */
+export const headword = ({ headword, homograph }) =>
+  h("bdi", { class: "headword", dir: direction([headword]) }, headword, homograph > 0 && h("sub", {}, homograph));
+
+/** Where a guess came from, in words. */
+export const SOURCES = {
+  corpus: "from the corpus",
+  dictionary: "from the dictionary",
+  translation: "from the translation",
+  "": "from its own form",
+};
+
+/**
+ * A word's morphemes or labels, each with its boundaries. A boundary is set apart from the letters, so a
  * hyphen that is a letter needs no backslash.
  * @param {string} notation @param {(text: string) => import("../../core/view/dom.js").Child[]} set
+ * @param {boolean[]} prefixes whether each morpheme is one
  */
-export function pieces(notation, set = (text) => [text]) {
+export function pieces(notation, set = (text) => [text], prefixes = []) {
   const parts = parse(notation);
-  return hosts(parts).map((group) =>
-    h("span", {}, mark(parts[group[0]].boundary), h("bdi", {}, set(unescaped(spelled(parts, group))))),
-  );
+  const groups = hosts(parts);
+  const [boundaries, sides] = [groups.map(([host]) => parts[host].boundary), groups.map(([host]) => prefixes[host])];
+  return groups.map((group, n) => {
+    const [before, after] = marksAround(boundaries, sides, n);
+    return h("span", {}, before, h("bdi", {}, set(unescaped(spelled(parts, group)))), after);
+  });
 }
 
 /**

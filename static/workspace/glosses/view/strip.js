@@ -3,8 +3,7 @@
 import { button, h, percent, refill, update } from "../../core/view/dom.js";
 import { kbd, keyCaption } from "../../core/input/keys.js";
 import { isLabel, isSpelled } from "../model/cells.js";
-import { same } from "../model/sentence.js";
-import { pieces, typeset } from "./print.js";
+import { SOURCES, headword, pieces, typeset } from "./print.js";
 
 /** @import {Choice} from "../model/guesses.js" */
 
@@ -16,7 +15,11 @@ const MENDS = {
     ["mend-morphemes", "Mend the morphemes"],
   ],
   morphemes: [["segment", "Segment"]],
-  stale: [["confirm", "Keep it"]],
+  stale: [
+    ["confirm", "Keep it"],
+    ["sense", "Take the sense’s values"],
+  ],
+  entry: [["sense", "Link to that entry"]],
 };
 
 /** @param {Choice} choice */
@@ -26,28 +29,40 @@ export const weight = ({ p, count }) => (typeof p === "number" ? percent(p) : co
 export function watchStrip({ editor, typist, completer, shell, grid, field }) {
   const list = h("div", { id: "choices", role: "listbox", "aria-label": "Choices" });
   const more = h("span", { class: "more", dir: "ltr" });
+  const origin = h("span", { id: "origin", dir: "ltr" });
   const checks = h("span", { id: "checks", dir: "ltr" });
-  const strip = h("div", { id: "strip" }, list, more, checks);
+  const strip = h("div", { id: "strip" }, list, more, origin, checks);
   grid.element.append(strip);
 
-  /** @param {Choice} choice @param {number} n */
-  function option(choice, n) {
+  /** What tells a choice's sense from the morpheme's others. @param {Choice} choice */
+  function told(choice) {
+    const [sense, senses] = [completer.senseOf(choice), editor.cells.senses(typist.cell)];
+    if (!sense || senses.length < 2) return false;
+    const twins = senses.filter(({ gloss, pos, entry }) => gloss === sense.gloss && pos === sense.pos && entry === sense.entry);
+    const texts = [sense.pos, twins.length > 1 && (Object.values(sense.glosses)[0] ?? sense.definition)].filter(Boolean);
+    const hasHomophones = senses.some(({ entry }) => entry !== sense.entry);
+    return h("span", { class: "sense" }, hasHomophones && headword(sense), texts.map((text) => h("bdi", {}, text)));
+  }
+
+  /** @param {Choice} choice @param {number} n @param {number} current the place of the cell's value @param {number} marked */
+  function option(choice, n, current, marked) {
     const { label, meaning = editor.setup.abbreviations[label] } = choice;
-    const current = !typist.begun && same(label, editor.cells.value(typist.cell));
+    const source = choice.source && SOURCES[choice.source];
     return h(
       "span",
       {
         id: `choice-${n}`,
         role: "option",
-        class: current && "current",
-        "aria-selected": String(label === typist.marked),
-        title: [meaning, n < 9 && keyCaption(`Mod+${n + 1}`)].filter(Boolean).join(" · "),
-        onclick: () => editor.shell.editable && completer.take(label),
+        class: n === current && "current",
+        "aria-selected": String(n === marked),
+        title: [meaning, completer.senseOf(choice)?.definition, source, n < 9 && keyCaption(`Mod+${n + 1}`)].filter(Boolean).join(" · "),
+        onclick: () => editor.shell.editable && completer.take(completer.choices[n]),
       },
       n < 9 && h("span", { class: "digit", "aria-hidden": "true" }, n + 1),
       isSpelled(typist.cell.row)
         ? h("bdi", { class: "label", dir: grid.element.dir }, pieces(label))
         : h("bdi", { class: "label" }, isLabel(typist.cell.row) ? typeset(label) : label),
+      told(choice),
       h("small", {}, weight(choice)),
     );
   }
@@ -70,7 +85,11 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
 
   function show() {
     const { choices } = completer;
-    refill(list, choices.map(option));
+    const current = typist.begun ? -1 : completer.position(editor.cells.value(typist.cell));
+    const chosen = typist.marked === null ? -1 : completer.position(typist.marked);
+    refill(list, choices.map((choice, n) => option(choice, n, current, chosen)));
+    const source = typist.begun ? choices[chosen]?.source : editor.cells.source(typist.cell);
+    refill(origin, source !== undefined && `${typist.begun ? "" : "Guessed "}${SOURCES[source]}`);
     list.hidden = !choices.length;
     const expand = () => completer.expand();
     refill(

@@ -25,6 +25,7 @@ from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.projects import assistance
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.server.scheme.rules import checks
+from treegloss.server.workspace.glosses import senses
 from treegloss.server.workspace.glosses.answers import (
     CellRating,
     CompletedLabel,
@@ -169,9 +170,17 @@ def _view(
         blanks=blanks,
     )
     hinted = hints(access, item_id, live, sentence)
-    return lambda: view.model_copy(
-        update={"problems": _problems(access, known, confirmed, sentence), "hints": hinted()}
-    )
+
+    def finished() -> GlossView:
+        words, problems = view.words, _problems(access, known, confirmed, sentence)
+        if "gloss" in shown.tiers:
+            found = senses.Senses(access, sentence, "pos" in shown.tiers)
+            words = [
+                found.added(own, word.morphemes) for own, word in zip(words, sentence.words, strict=True)
+            ]
+        return view.model_copy(update={"words": words, "problems": problems, "hints": hinted()})
+
+    return finished
 
 
 def _only(word: Word, shown: Labelling) -> Word:
@@ -196,7 +205,8 @@ def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | 
         ratings = rating and (rating.glosses if tier == "gloss" else rating.pos)
         for at, morpheme in enumerate(word.morphemes):
             cells[tier].append(_cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None))
-    return WordCells(notation=segmented(word.morphemes), segmentation=_cell(seen, cuts), **cells)
+    notation, prefixes = segmented(word.morphemes), senses.prefixes(word.morphemes)
+    return WordCells(notation=notation, segmentation=_cell(seen, cuts), prefixes=prefixes, **cells)
 
 
 def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:
@@ -205,6 +215,8 @@ def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:
         return {"p": None, "options": ranked, "short": len(ranked)}
     counts = dict(seen)
     ranked = [{"label": label, "p": round(p, 4), "count": counts.get(label, 0)} for label, p in rating.labels]
+    for option, source in zip(ranked, rating.sources, strict=False):
+        option["source"] = source
     return {"p": round(rating.probability, 4), "options": ranked, "short": len(shortlist(rating.labels))}
 
 

@@ -159,9 +159,10 @@ class GlossTask:
         return GlossMerger([Sentence.from_json(version) for version in versions], drafting.received, declared)
 
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
-        from treegloss.server.workspace.glosses import drafting
+        from treegloss.server.workspace.glosses import drafting, senses
 
-        sentence, imported = drafting.received(analysis).confirmed(), Sentence.from_json(source)
+        sentence = senses.unmarked(drafting.received(analysis).confirmed())
+        imported = Sentence.from_json(source)
         kept = {name: getattr(imported, name) for name in ("tiers", "meta") if name not in analysis}
         if not sentence.meta and shown(imported.meta) != imported.meta:
             # Clearing values leaves the bookkeeping of a file. A client that sends none has cleared nothing.

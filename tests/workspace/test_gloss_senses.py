@@ -1,0 +1,74 @@
+"""Glossing with the lexicon's entries and senses."""
+
+from tests.support import lexicon
+from tests.support.glosses import declare, glossed, homophones
+
+from treegloss.glosses.tiers import TIERED
+from treegloss.tiers.naming import declared
+
+
+def project(glossing, **arguments):
+    work = glossing(seed=[glossed("ev-ler", "house-PL", "n-sfx")] * 2, **arguments)
+    declare(work.server.site, work.id, declared("morpheme", "gls-ru"))
+    homophones(work.server.site, work.id)
+    return work
+
+
+def stored(work, item):
+    return [(m.gloss, m.pos, dict(m.extra)) for m in work.stored(item).morphemes()]
+
+
+def test_a_sense_fills_what_no_person_gave(glossing):
+    work = project(glossing, sentences=["yaz yaz bank kuş"], condition="no-suggest")
+    ann = work.annotator()
+
+    def lines():
+        return ann.line("gloss"), ann.line("pos"), ann.line("tier")
+
+    assert lines() == ("_ _ _ _",) * 3 and ann.page.inner_text("#origin") == ""
+    ann.expect("#choices .sense").to_have_text(["yaz1n", "yaz2v"])
+    ann.keys("'write ⏎")
+    assert lines() == ("write _ _ _", "v _ _ _", "писать _ _ _") and ann.cursor == "1:0:gloss"
+    ann.keys("Control+z")
+    assert lines() == ("_ _ _ _",) * 3
+    ann.keys("Control+Shift+z Control+Home Control+1")
+    assert lines() == ("summer _ _ _", "n _ _ _", "лето _ _ _")
+
+    ann.cell(1, 0, "morpheme:gls-ru").click()
+    ann.keys("'моё ↑ 'n ↑ Control+2")
+    assert lines() == ("summer write _ _", "n n _ _", "лето моё _ _")
+    ann.keys("Alt+ArrowDown Alt+ArrowDown Tab")  # The second of two entries with one gloss and tag.
+    assert stored(work, ann.accept()) == [
+        ("summer", "n", {"gls-ru": "лето"}),
+        ("write", "n", {"gls-ru": "моё"}),
+        ("bank", "n", {"gls-ru": "берег", "cf": "bank", "hn": "2"}),
+    ]
+    assert lexicon.glosses(work.server.site, work.id)["bank2"] == ["bank"]
+
+
+def test_a_guess_tells_its_source_and_brings_its_sense(glossing):
+    named = TIERED.filled(glossed("yaz", "summer", "n"), declared("morpheme", "cf"), {"w0.0": ["yaz"]})
+    named = TIERED.filled(named, declared("morpheme", "hn"), {"w0.0": ["1"]})
+    work = project(glossing, sentences=[glossed("na-kuş-lar ev")], glosses=[named])
+    ann = work.annotator()
+    assert (ann.line("gloss"), ann.line("tier")) == ("NEG?-bird?-PL? house?", "не?-птица?-МН? _")
+    columns = ann.page.locator("#grid .rows").first.locator(".row-morphemes")
+    assert columns.all_text_contents() == ["na-", "kuş", "-lar"]
+    ann.expect("#origin").to_have_text("Guessed from the dictionary")
+    ann.keys("→").expect(".entries").to_contain_text("An animal that flies.")
+    entry = lexicon.ids(work.server.site, work.id)["kuş"]
+    assert ann.page.get_attribute(".entries a", "href") == f"/projects/{work.id}/lexicon/entries/{entry}"
+    assert ann.violations() == []
+    ann.keys("End").cell(1).click()
+    ann.expect("#origin").to_have_text("Guessed from the corpus")
+    ann.keys("Alt+Shift+T").page.get_by_role("checkbox", name="Gloss (ru)").uncheck()
+    assert stored(work, ann.keys("Escape").accept())[:2] == [
+        ("NEG", "pfx", {"gls-ru": "не"}),
+        ("bird", "n", {"gls-ru": "птица"}),
+    ]
+
+    # A file's values stay, until a person asks for those of the sense.
+    ann.keys("'write ⏎ ←").expect("#checks").to_contain_text("another entry")
+    assert ann.line("pos") == "n"
+    ann.click("Link to that entry")
+    assert stored(work, ann.accept()) == [("write", "v", {"gls-ru": "писать"})]
