@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.support.glosses import declare, glossed, segmented
+from tests.support.glosses import declare, glossed, homophones, segmented
 from tests.support.reviews import add_versions
 from tests.workspace.walk.walker import Walk, action
 
@@ -54,6 +54,7 @@ class GlossWalk(Walk):
         ("to_problem", "abbreviation mend-gloss mend-morphemes"),
         ("reload", "tag copy-tagged"),
         ("to_end", "finish"),
+        ("to_another_tag", "sense"),
     )
 
     def make_project(self, episode):
@@ -68,6 +69,8 @@ class GlossWalk(Walk):
             seed=seed, sentences=sentences, glosses=IMPORTED, condition=condition
         )
         declare(self.server.site, project, *TIERS)
+        if style > 1:
+            homophones(self.server.site, project)
         add_versions(self.server.site, project, **versions)
         return project
 
@@ -127,6 +130,21 @@ class GlossWalk(Walk):
         self.press("ArrowLeft")
         return self.rest()
 
+    def to_another_tag(self):
+        """A morpheme of the lexicon, with a value that its sense does not have."""
+        if self.to_word("morphemes") is None or "pos" not in self.now.rows:
+            return self.open_any()
+        self.press("Mod+A")
+        self.type("bank")
+        self.press("Enter")
+        self.rest()
+        self.type("bank")
+        self.press("ArrowRight", "ArrowLeft")
+        self.click(f'[data-cell="{self.look().cursor["word"]}:0:pos"]')
+        self.type(self.name())
+        self.press("ArrowRight", "ArrowLeft")
+        return self.rest()
+
     def edit(self):
         self.ready()
         self.press("Alt+T")
@@ -178,6 +196,19 @@ class GlossWalk(Walk):
         self.calm()
         assert sorted(TIERED.cells(self.sentence)) == sorted([*others, (holder, name, ref, text, False)])
         return True
+
+    @action(2)
+    def choose_a_sense(self):
+        """One undo takes back all that it has filled in."""
+        if self.to_word() is None:
+            return False
+        draft = self.calm().draft
+        self.click(".entries .tally button")
+        if self.calm().draft == draft:
+            return False
+        self.press("Mod+Z")
+        assert self.calm().draft == draft
+        return self.press("Mod+Shift+Z")
 
     @action(2)
     def arrange_the_lines(self):
