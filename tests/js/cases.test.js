@@ -67,7 +67,7 @@ const OPERATIONS = {
   accepted: (data) => compact(glossed.accepted(word(data))),
   /** The screen that the server rebuilds from the log is the one that was logged. */
   shown({ words }, guessed, gives) {
-    const guesses = gives.words.map((data) => ({ word: word(data), gloss: [], pos: [], problems: [] }));
+    const guesses = gives.words.map((data) => ({ word: word(data), gloss: [], pos: [], prefixes: [], problems: [] }));
     const cells = new Cells(overlay(glossDraft(words), guesses, glossed.LABEL_TIERS), ["text", "morphemes", "gloss", "pos"], []);
     assert.deepEqual(cells.guessed(), guessed);
     return { words: compact(cells.words) };

@@ -30,6 +30,7 @@ test("after any steps, an old answer changes nothing confirmed and the draft hol
     word: { ...word, guessed: true, morphemes: parse(text).map((part) => labelled(part, "gloss", "old", true)) },
     gloss: [],
     pos: [],
+    prefixes: [],
     problems: [],
   });
   const steps = [

@@ -328,6 +328,7 @@ def test_the_concordance_follows_the_annotations(make_glossing, editor):
         "morphemes": "ev-de",
         "gloss": "house-LOC",
         "pos": "N-SUF",
+        "prefixes": [False, False],
     }
     assert [line["hits"] for line in ann.get("/glosses/concordance?form=ev&gloss=home")["lines"]] == [
         [[0, 0]]

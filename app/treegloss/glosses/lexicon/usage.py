@@ -105,6 +105,12 @@ def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
     return types
 
 
+def prefixes(morphemes: Sequence[Morpheme]) -> list[bool]:
+    """Whether each morpheme stands before its stem, as far as the word itself shows."""
+    sides = [side(morph_type) for morph_type, _ in morph_types(morphemes)]
+    return [own == "before" or (not own and STEM in sides[at:]) for at, own in enumerate(sides)]
+
+
 def usages(morphemes: Sequence[Morpheme]) -> list[Usage]:
     """That of each morpheme of a word. Guesses, and further glosses that are stale, are left out."""
     found = []

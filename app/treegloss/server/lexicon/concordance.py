@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from treegloss.glosses.lexicon.usage import prefixes
 from treegloss.glosses.notation import MISSING, labels, segmented
 from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence, Word
 from treegloss.glosses.spelling import nfc
@@ -25,6 +26,7 @@ class WrittenWord(Answer):
     morphemes: str
     gloss: str
     pos: str
+    prefixes: list[bool]
 
 
 class LineOut(Answer):
@@ -75,7 +77,8 @@ def written(word: Word) -> WrittenWord:
         tier: "" if (text := labels(word, tier)) == MISSING or word.punctuation else text
         for tier in LABEL_TIERS
     }
-    return WrittenWord(form=word.form, morphemes=segmented(word.morphemes), **lines)
+    notation = segmented(word.morphemes)
+    return WrittenWord(form=word.form, morphemes=notation, prefixes=prefixes(word.morphemes), **lines)
 
 
 def lines(session: Session, item_ids: Iterable[int]) -> dict[int, Line]:

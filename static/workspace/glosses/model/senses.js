@@ -93,4 +93,5 @@ export function yielding(part, sense) {
 /** Whether a morpheme has values that are not this sense's. @param {Morpheme} part @param {OfferedSense} sense */
 export const differs = (part, sense) =>
   !mayName(part, sense) ||
-  Object.entries({ pos: sense.pos, ...sense.glosses }).some(([name, value]) => value && !same(valueOf(part, name) || value, value));
+  (sense.pos !== "" && !sense.tags.includes(valueOf(part, "pos") || sense.pos)) ||
+  Object.entries(sense.glosses).some(([name, value]) => value && !same(valueOf(part, name) || value, value));

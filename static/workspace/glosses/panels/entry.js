@@ -27,13 +27,14 @@ export function entrySection({ editor, typist, shell }) {
       h(
         "span",
         { class: "meaning" },
-        h("bdi", { class: "label" }, typeset(sense.gloss)),
+        sense.gloss && h("bdi", { class: "label" }, typeset(sense.gloss)),
         Object.values(sense.glosses).map((text) => h("bdi", { class: "label" }, typeset(text))),
         sense.pos && h("bdi", { class: "muted" }, sense.pos),
         sense.definition && h("bdi", { class: "definition" }, sense.definition),
       ),
     ];
-    return h("li", {}, button(content, take, { class: "quiet", "aria-current": String(sense === own), disabled: !sense.gloss }));
+    if (!sense.gloss) return h("li", { class: "unglossed" }, content);
+    return h("li", {}, button(content, take, { class: "quiet", "aria-current": String(sense === own) }));
   }
 
   /** @param {number} id */

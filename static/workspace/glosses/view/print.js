@@ -67,9 +67,9 @@ export function pieces(notation, set = (text) => [text], prefixes = []) {
 export function printed(words, tiers, hits = []) {
   const filled = tiers.filter((tier) => words.some((word) => word[tier]));
   const block = (/** @type {WrittenWord} */ word, /** @type {number} */ n) => {
-    const forms = word.morphemes ? pieces(word.morphemes) : [h("bdi", {}, word.form)];
+    const forms = word.morphemes ? pieces(word.morphemes, undefined, word.prefixes) : [h("bdi", {}, word.form)];
     const labels = filled.map((tier) => {
-      const cells = pieces(word[tier], typeset);
+      const cells = pieces(word[tier], typeset, word.prefixes);
       return h("span", { class: cells.length === forms.length ? tier : `${tier} whole` }, cells);
     });
     const element = h("span", { class: hits.includes(n) && "hit" }, h("span", { class: "form" }, forms), labels);

@@ -11,6 +11,7 @@ from treegloss.formats.base import MAX_SENTENCE_PARTS, MAX_SENTENCE_TOKENS, MAX_
 from treegloss.glosser import Glosser, Rating, WordRating, shortlist
 from treegloss.glosses import searching
 from treegloss.glosses.editing import rewriting
+from treegloss.glosses.lexicon.usage import prefixes
 from treegloss.glosses.notation import segmented
 from treegloss.glosses.scheme import leipzig
 from treegloss.glosses.scheme.labelling import Labelling, whole
@@ -170,11 +171,12 @@ def _view(
         blanks=blanks,
     )
     hinted = hints(access, item_id, live, sentence)
+    written_as = senses.corpus_tags(glosser.lexicon) if "pos" in shown.tiers else None
 
     def finished() -> GlossView:
         words, problems = view.words, _problems(access, known, confirmed, sentence)
         if "gloss" in shown.tiers:
-            found = senses.Senses(access, sentence, "pos" in shown.tiers)
+            found = senses.Senses(access, sentence, written_as)
             words = [
                 found.added(own, word.morphemes) for own, word in zip(words, sentence.words, strict=True)
             ]
@@ -205,8 +207,8 @@ def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | 
         ratings = rating and (rating.glosses if tier == "gloss" else rating.pos)
         for at, morpheme in enumerate(word.morphemes):
             cells[tier].append(_cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None))
-    notation, prefixes = segmented(word.morphemes), senses.prefixes(word.morphemes)
-    return WordCells(notation=notation, segmentation=_cell(seen, cuts), prefixes=prefixes, **cells)
+    notation, before = segmented(word.morphemes), prefixes(word.morphemes)
+    return WordCells(notation=notation, segmentation=_cell(seen, cuts), prefixes=before, **cells)
 
 
 def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:

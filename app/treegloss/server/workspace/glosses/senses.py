@@ -1,14 +1,16 @@
 """The senses that the morphemes of a sentence can have, and what choosing one gives a morpheme.
 
-They depend on the lexicon alone, which holds no blind work, and never on the glosser.
+They come from the lexicon, which holds no blind work, and are not ranked by the glosser.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from treegloss.glosser import Lexicon
+from treegloss.glosser.wordlist import listings
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.lexicon import linking
-from treegloss.glosses.lexicon.usage import HEADWORD, HOMOGRAPH, Usage, form_key, morph_types, side, usages
+from treegloss.glosses.lexicon.usage import HEADWORD, HOMOGRAPH, Usage, form_key, side, usages
 from treegloss.glosses.sentence import Morpheme, Sentence
 from treegloss.server.lexicon import rows
 from treegloss.server.platform import Access
@@ -33,11 +35,20 @@ def unmarked(sentence: Sentence) -> Sentence:
     return sentence._replace(words=tuple(words))
 
 
+def corpus_tags(lexicon: Lexicon) -> dict[str, str]:
+    """What the corpus writes for those of a dictionary's tags that it does not use, such as n for Noun."""
+    pairs = lexicon.agreement.tags.rows.items()
+    return {
+        tag: max(row, key=row.__getitem__) for tag, row in pairs if tag not in lexicon.tiers["pos"].tokens
+    }
+
+
 class Senses:
     """The entries that have the forms of one sentence's morphemes."""
 
-    def __init__(self, access: Access, sentence: Sentence, is_tagged: bool) -> None:
-        project, self._is_tagged = access.project, is_tagged
+    def __init__(self, access: Access, sentence: Sentence, written_as: Mapping[str, str] | None) -> None:
+        """``written_as`` are the ``corpus_tags``, or None in a project without tags."""
+        project, self._written_as = access.project, written_as
         self._language = languages_of(project).gloss
         self._tiers = {tier.name: tier for tier in tiers.declared(project) if tier.level == "morpheme"}
         found = [usage for word in sentence.words for usage in usages(word.morphemes)]
@@ -58,7 +69,10 @@ class Senses:
         """A word's cells with their senses. An entry says best on which side its morpheme stands."""
         glosses, prefixes = [], list(cells.prefixes)
         for at, (cell, usage) in enumerate(zip(cells.gloss, usages(morphemes), strict=True)):
-            senses = sorted(self._offered(morphemes, at, usage), key=lambda pair: pair[0])[:MAX_SENSES]
+            labels = [one["label"] for one in cell["options"] if one.get("source") != "translation"]
+            senses = sorted(self._offered(morphemes, at, usage, labels), key=lambda pair: pair[0])[
+                :MAX_SENSES
+            ]
             glosses.append(_with_senses(cell, [sense for _, sense in senses]))
             linked = self._linker.link(usage._replace(gloss=morphemes[at].gloss, is_sure=False))
             if linked and (place := side(self._linker.entries[linked[0]].morph_type)) in ("before", "after"):
@@ -66,32 +80,33 @@ class Senses:
         return cells.model_copy(update={"gloss": glosses, "prefixes": prefixes})
 
     def _offered(
-        self, morphemes: Sequence[Morpheme], at: int, own: Usage
+        self, morphemes: Sequence[Morpheme], at: int, own: Usage, labels: Sequence[str]
     ) -> Iterator[tuple[tuple[bool, int], OfferedSense]]:
         """Each with its rank: those that attach on this side come first, and of them the most used."""
         named = self._linker.link(own) if own.headword else None
         ids = dict.fromkeys([*self._by_key[form_key(own.form)], *(named[:1] if named else ())])
         for id in ids:
-            entry = self._linker.entries[id]
+            entry = _glossed(self._linker.entries[id], labels)
             alone = linking.Linker({id: entry})
             is_free = len(morphemes) == 1 and entry.morph_type.endswith("clitic")
             for number in range(len(entry.senses)):
-                sense = self._sense(id, number)
+                sense = self._sense(id, entry, number)
                 chosen = Morpheme(own.form, sense["gloss"], sense["pos"], morphemes[at].boundary)
                 usage = usages([*morphemes[:at], chosen, *morphemes[at + 1 :]])[at]
                 usage = usage._replace(glosses=entry.senses[number].glosses[1:])
                 if alone.link(usage) or is_free or (named and named[0] == id):
-                    linked = self._linker.link(usage)
-                    sense["needs_name"] = not linked or linked[0] != id
+                    sense["needs_name"] = self._linker.home(usage) != id
                     is_astray = side(entry.morph_type) not in ("", side(usage.morph_type))
                     yield (is_astray, -sense["count"]), sense
 
-    def _sense(self, id: int, number: int) -> OfferedSense:
-        entry, written = self._stored[id]
+    def _sense(self, id: int, entry: LexicalEntry, number: int) -> OfferedSense:
+        written = self._stored[id].written
         sense, tags = entry.senses[number], self._tags[id, number]
         given = written.senses[number] if written and number < len(written.senses) else None
-        known = [*([given.pos] if given else ()), *(tag for tag, _ in tags.most_common())]
-        known = [*dict.fromkeys(filter(None, known))] * self._is_tagged
+        listed, used = given.pos if given else "", [tag for tag, _ in tags.most_common()]
+        other = (self._written_as or {}).get(listed)
+        known = [*dict.fromkeys(filter(None, [*used, other, listed] if other else [listed, *used]))]
+        known = [] if self._written_as is None else known
         gloss = dict(sense.glosses).get(self._language) or sense.gloss
         return {
             "entry": id,
@@ -117,6 +132,20 @@ class Senses:
         """Its values for the project's tiers of further gloss languages."""
         pairs = ((self._tiers.get(gloss_name(language)), text) for language, text in reversed(sense.glosses))
         return {tier.name: text for tier, text in pairs if tier and text and text in (tier.values or [text])}
+
+
+def _glossed(entry: LexicalEntry, labels: Sequence[str]) -> LexicalEntry:
+    """The entry with one of these labels for each sense that has no gloss, but a definition that it suits."""
+    if all(sense.glosses for sense in entry.senses):
+        return entry
+    senses, taken = [], {linking.gloss_key(text) for sense in entry.senses for _, text in sense.glosses}
+    for sense, listing in zip(entry.senses, listings([entry]), strict=True):
+        free = (label for label in labels if linking.gloss_key(label) not in taken and listing.means(label))
+        if not sense.glosses and (label := next(free, "")):
+            taken.add(linking.gloss_key(label))
+            sense = sense._replace(glosses=(("", label),))
+        senses.append(sense)
+    return entry._replace(senses=tuple(senses))
 
 
 def _first(texts: Sequence[tuple[str, str]]) -> str:
@@ -146,8 +175,3 @@ def _with_senses(cell: CellRating, senses: list[OfferedSense]) -> CellRating:
         if at not in listed and sense["gloss"]
     ]
     return {"p": cell["p"], "options": options, "short": short, "senses": senses}
-
-
-def prefixes(morphemes: Sequence[Morpheme]) -> list[bool]:
-    """Whether each morpheme stands before its stem, as far as the word itself shows."""
-    return [side(morph_type) == "before" for morph_type, _ in morph_types(morphemes)]
