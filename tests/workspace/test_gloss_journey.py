@@ -54,7 +54,7 @@ def test_the_mouse_alone_and_a_viewer(glossing):
 
     ann.cell(0).hover()
     ann.page.locator(".agree").first.click()
-    ann.idle().page.locator(".tally").get_by_role("button", name="summer").click()
+    ann.idle().page.locator(".tally").get_by_role("button", name="summer 1×").click()
     assert ann.idle().line() == "house-PL summer"
     ann.cell(0, row="morphemes").click(position={"x": 3, "y": 10})
     assert ann.page.evaluate("document.activeElement.selectionStart") == 0

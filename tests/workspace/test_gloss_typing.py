@@ -115,7 +115,7 @@ def test_enter_stops_at_the_tag_of_a_new_gloss(glossing):
     seed = [glossed("yaz-dı", "write-PST", "v-sfx")] * 3 + [glossed("yaz", "summer", "n")] * 2
     ann = glossing(seed=seed, sentences=[segmented("yaz-dı yaz-dı ev")]).annotator()
     assert ann.type("summer\n").cursor == "1:0:gloss"
-    assert ann.line("pos").startswith("n?-sfx"), "the verb's tag was not confirmed with the noun"
+    assert ann.line("pos").startswith("n-sfx"), "the tag is that of the noun's sense"
     assert ann.type("draw\n").cursor == "1:0:pos"
 
 

@@ -30,8 +30,9 @@ const withValue = (part, name, value) =>
 /** The morpheme with one of its values as a person's own. @param {Morpheme} part @param {string} name */
 export const owned = (part, name) => withPair(part, FILLED, valuesOf(part, FILLED).filter((other) => other !== name));
 
-/** The morpheme without what a sense gave it. @param {Morpheme} part */
-export const unfilled = (part) => valuesOf(part, FILLED).reduce((rest, name) => owned(withValue(rest, name, ""), name), part);
+/** The morpheme without what a sense gave it. @param {Morpheme} part @param {string} [kept] the name of a value that stays */
+export const unfilled = (part, kept) =>
+  valuesOf(part, FILLED).reduce((rest, name) => (name === kept ? rest : owned(withValue(rest, name, ""), name)), part);
 
 /** Whether the morpheme names this sense's entry, or none. @param {Morpheme} part @param {OfferedSense} sense */
 export function mayName(part, { headword, homograph }) {

@@ -146,7 +146,7 @@ export function withSenses({ sentence, blanks }, step, cells) {
     let next = isKept ? own : unfilled(own);
     const sense = picked ?? (isKept ? old : senseOf(next, senses, true));
     // A gloss that no sense has, such as a corrected spelling, keeps its tag.
-    if (!sense) return labelled(next, "pos", own.pos);
+    if (!sense) return isKept ? own : unfilled(own, "pos");
     if (step.type === "sense") next = yielding(next, sense);
     else if (isKept && shown.pos_guessed && sense.tags.includes(shown.pos)) next = labelled(next, "pos", shown.pos, true);
     /** @type {Parameters<typeof filled>[3]} */
