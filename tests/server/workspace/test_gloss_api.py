@@ -60,7 +60,8 @@ def test_each_model_suggests_and_learns_from_the_last_sentence(make_glossing, ed
         ("PL", True),
     ]
     cell = item["view"]["words"][0]["gloss"][1]
-    assert cell["options"][0] == {"label": "PL", "p": cell["p"], "count": 2} and cell["short"] >= 1
+    assert cell["options"][0] == {"label": "PL", "p": cell["p"], "count": 2, "source": "corpus", "sense": 0}
+    assert cell["short"] >= 1
     following = accept(ann, item, glossed("ev-ler zib", "house-PL zebra"))
     assert items(shown(following["view"])) == ["zebra", "come-PST"]
     with site.models.use(project) as live:
@@ -109,7 +110,7 @@ def test_no_suggest_sends_no_prediction(make_glossing, editor, site):
     for view in (item["view"], analyse(ann, item)):
         assert items(shown(view)) == items(shown(view), "pos") == ["***"] and view["entropy"] is None
         unknown, known = view["words"][0]["gloss"]
-        assert unknown == {"p": None, "options": [], "short": 0}
+        assert unknown == {"p": None, "options": [], "short": 0, "senses": []}
         assert [tuple(option.values()) for option in known["options"]] == [
             ("also", None, 2),
             ("LOC", None, 1),
