@@ -4231,6 +4231,7 @@ export interface components {
             morphemes: string;
             gloss: string;
             pos: string;
+            prefixes: boolean[];
         };
         Error: {
             code: string;

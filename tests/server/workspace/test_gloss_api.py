@@ -112,8 +112,8 @@ def test_no_suggest_sends_no_prediction(make_glossing, editor, site):
         unknown, known = view["words"][0]["gloss"]
         assert unknown == {"p": None, "options": [], "short": 0, "senses": []}
         assert [tuple(option.values()) for option in known["options"]] == [
-            ("also", None, 2),
-            ("LOC", None, 1),
+            ("also", None, 2, 0),
+            ("LOC", None, 1, 1),
         ]
     view = accept(ann, item, shown(item["view"]))["view"]
     assert view["words"][0]["notation"] == "evler" and not shown(view).confirmed().words[0].morphemes
