@@ -40,7 +40,7 @@ SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
 def _printed(word: Word) -> dict[str, str]:
-    lines = {name: unescaped(line) for name, line in concordance.written(word)}
+    lines = {name: unescaped(line) for name, line in concordance.written(word) if isinstance(line, str)}
     return lines | {"form": word.form}
 
 
