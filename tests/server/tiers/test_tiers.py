@@ -185,13 +185,11 @@ def test_a_text_is_edited_once_even_if_it_is_not_glossed(site, client, access, m
         ("A", 2),
         ("B", 1),
     ]
-    form = {"text": '{"title": "A", "genre": ""}', "value:title": "A tale", "value:genre": "myth"}
-    change = meg.finished(
-        {"id": int(meg.client.post(meg.url + first, data=form).location.rpartition("/")[2])}
-    )
+    sent = {"text": {"title": "A", "genre": ""}, "values": {"title": "A tale", "genre": "myth"}}
+    change = meg.finished(meg.call("POST", first, sent))
     assert meg.get(first)["texts"][0]["values"] == {"title": "A tale", "genre": "myth"}
-    assert "A tale" in meg.html(first) and "A tale" not in meg.html(second)
-    assert "have changed since" in meg.client.post(meg.url + first, data=form).text
+    assert meg.get(second)["texts"][0]["values"]["title"] == "A"
+    assert "have changed since" in meg.call("POST", first, sent, 422)["message"]
     meg.undo(change)
     assert meg.hits("A", "sentence:title") == 3 and meg.hits("myth", "sentence:genre") == 0
 

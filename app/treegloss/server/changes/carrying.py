@@ -114,7 +114,7 @@ def _carried(session: Session, item: Item, applied: Applied, work: Work, was: Fo
     is_reached = applied.result.get("blind") or session.scalar(_made(item, applied.job_id).limit(1))
     if not is_reached or item.address in applied.result.get("spared", ()):
         return work
-    if applied.change.original.document_id not in (None, copies.original(session, item).document_id):
+    if not applied.change.original.covers(session, copies.original(session, item)):
         return work
 
     def changed(function: Callable[[Any], Json | None], value: Any) -> Json | None:

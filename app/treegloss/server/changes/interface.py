@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from treegloss.progress import Progress
 from treegloss.server.changes.tables import Preview
+from treegloss.server.corpus.tables import Item
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.platform.tables import Job
@@ -131,6 +132,10 @@ class Change(ABC):
     def document_id(self) -> int | None:
         """The document that it keeps to, if any."""
         return None
+
+    def covers(self, session: Session, sentence: Item) -> bool:
+        """Whether the drafts of a sentence lie in what it keeps to."""
+        return self.document_id in (None, sentence.document_id)
 
     @property
     def original(self) -> "Change":

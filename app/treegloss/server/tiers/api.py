@@ -1,24 +1,17 @@
 """A project's tiers: their declarations, their use, and changes to their values."""
 
-from typing import Annotated
-
 from pydantic import Field
 
-from treegloss.server.changes import history
-from treegloss.server.changes.history import ChangeOut
 from treegloss.server.changes.proposals import PreviewOut
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.answers import Answer, Keyed
-from treegloss.server.platform.events import LongText
 from treegloss.server.platform.web import Api, Body
 from treegloss.server.projects import tiers
-from treegloss.server.tiers import changes, declarations, texts, usage
-from treegloss.server.tiers.declarations import AlteredTier, NewTier, Text, TierId
+from treegloss.server.tiers import changes, declarations, usage
+from treegloss.server.tiers.declarations import AlteredTier, NewTier, TierId
 from treegloss.tiers.declaration import MAX_TIERS, Tier
 
 api = Api("tiers")
-
-ByName = Annotated[dict[Text, LongText], Field(max_length=MAX_TIERS)]
 
 
 class DeclaredTiers(Answer):
@@ -38,13 +31,6 @@ class TierUsage(Answer):
     sentences: dict[str, int] = Field(description="How many have a value, by the tier's id")
     total: int = Field(description="Those that can be searched")
     unindexed: int = Field(description="Sentences that were left out, while the index is being made")
-
-
-class TextValues(Body):
-    text: ByName = Field(
-        default={}, description="The values that it has now. Without any, the whole document"
-    )
-    values: ByName = Field(description="The new ones, by the tiers' names. An empty one is cleared")
 
 
 @api.get("/tiers", Permission.VIEW)
@@ -82,15 +68,3 @@ def count(access: Access, cache: Cache) -> TierUsage:
 def preview(access: Access, cache: Cache, body: changes.TierEdit) -> PreviewOut:
     """Begin the preview of a change to a tier. The routes under /changes/previews show it and apply it."""
     return changes.preview(access, cache, body)
-
-
-@api.get("/documents/<int:document_id>/texts", Permission.MANAGE, key="texts")
-def list_texts(access: Access, document_id: int) -> list[texts.TextValuesOut]:
-    """A document's texts, with their values on the tiers of the text."""
-    return texts.listed(access, document_id)
-
-
-@api.post("/documents/<int:document_id>/texts", Permission.MANAGE)
-def save_text(access: Access, document_id: int, body: TextValues) -> ChangeOut:
-    """Have all sentences of a text given other values. That is a change, and can be undone."""
-    return history.get(access, texts.save(access, document_id, body.text, body.values).id)

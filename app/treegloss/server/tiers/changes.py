@@ -6,8 +6,8 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, select, true
+from sqlalchemy.orm import Session, aliased
 
 from treegloss.errors import UserError
 from treegloss.glosses.spelling import is_punctuation
@@ -101,7 +101,7 @@ def text_of(analysis: Json, names: Sequence[str]) -> dict[str, str]:
 
 class TierChange(Transformation):
     """Its parameters are the ``edits``, whether it ``removes`` their tier, and what it keeps to: a
-    ``document``, the hits of a ``search``, and the sentences of one ``text``.
+    ``document``, the hits of a ``search``, and the sentences of one ``text``, ``between`` two of them.
     """
 
     def __init__(self, access: Access, params: Json) -> None:
@@ -181,7 +181,16 @@ class TierChange(Transformation):
 
     def reached(self) -> Select:
         """A sentence that nobody has glossed yet has tiers too."""
-        return subjects.revisable(self.access).where(subjects.in_document(self.document_id))
+        return subjects.revisable(self.access).where(subjects.in_document(self.document_id), self._between())
+
+    def covers(self, session: Session, sentence: Item) -> bool:
+        inside = select(Item.id).where(Item.id == sentence.id, self._between())
+        return super().covers(session, sentence) and bool(session.scalar(inside))
+
+    def _between(self) -> ColumnElement[bool]:
+        end, ids = aliased(Item), self.params.get("between", ())
+        ends = [select(end.position).where(end.id == id).scalar_subquery() for id in ids]
+        return Item.position.between(ends[0], ends[1]) if ends else true()
 
     def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
         old = {n: self._task.value(one) for n, one in enumerate(analyses) if self._may_change(one)}

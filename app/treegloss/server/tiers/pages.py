@@ -1,4 +1,4 @@
-"""The list of a project's tiers, the page of each, the form of a change, and a document's texts."""
+"""The list of a project's tiers, the page of each, and the form of a change."""
 
 import re
 
@@ -13,14 +13,13 @@ from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
-from treegloss.server.tiers import changes, declarations, texts, usage
-from treegloss.server.tiers.api import TextValues
+from treegloss.server.tiers import changes, declarations, usage
 from treegloss.tiers import declaration
 from treegloss.tiers.declaration import Tier
 
 pages = Pages("tiers")
 
-VALUES, TEXTS = 50, 20
+VALUES = 50
 """So many stand on a page."""
 
 
@@ -32,11 +31,6 @@ def tier_in_pattern(tier: Tier) -> str:
 @pages.template_global
 def tier_with_value(tier: Tier, value: str) -> str:
     return f"{{{tier_in_pattern(tier)}={quoted(value)}}}"
-
-
-@pages.template_global
-def text_tiers(access: Access) -> list[Tier]:
-    return texts.tiers_of(access)
 
 
 def _asked(access: Access) -> Tier:
@@ -128,25 +122,4 @@ def change(access: Access, cache: Cache) -> ResponseReturnValue:
         given=request.args,
         searchable=tiers.searchable(access.project),
         documents=documents.listed(access),
-    )
-
-
-@pages.form("/documents/<int:document_id>/texts", Permission.MANAGE)
-def edit_texts(access: Access, document_id: int) -> ResponseReturnValue:
-    if request.method == "POST":
-        typed = {
-            name.removeprefix("value:"): one
-            for name, one in request.form.items()
-            if name.startswith("value:")
-        }
-        sent = forms.sent_choices(TextValues, "text", values=typed)
-        return go_to("changes.change", job_id=texts.save(access, document_id, sent.text, sent.values).id)
-    found = texts.listed(access, document_id)
-    return render_template(
-        "tiers/texts.html",
-        document_id=document_id,
-        name=documents.listed(access)[document_id],
-        tiers=texts.tiers_of(access),
-        total=len(found),
-        **forms.one_page(found, TEXTS),
     )

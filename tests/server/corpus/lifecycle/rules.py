@@ -122,7 +122,7 @@ def shown_to(team, name, sentence_ids):
     if name in JUDGES:
         paths += ["/agreement", "/log"]
     for id in sentence_ids:
-        paths += [f"/items/{id}", f"/items/{id}/history"]
+        paths += [f"/items/{id}", f"/items/{id}/history", f"/texts/{id}"]
     if team.kind == "glosses":
         paths += [f"/glosses/texts/{id}" for id in {one.document_id for one in team.sentences().values()}]
     return marks([team.get(name, path) for path in paths])

@@ -19,7 +19,7 @@ class Link(NamedTuple):
 
 
 SECTIONS = (
-    *("Overview", "Annotate", "Sentences", "Search", "Scheme", "Lexicon"),
+    *("Overview", "Annotate", "Texts", "Sentences", "Search", "Scheme", "Lexicon"),
     *("Review", "Research", "Data", "Manage"),
 )
 SERVER_SECTIONS = ("Projects", "Accounts", "Status")

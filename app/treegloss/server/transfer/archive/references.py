@@ -35,6 +35,7 @@ _EVENTS: dict[str, Keys] = {
 JOBS: dict[str, Keys] = {
     "reanalysis": {"newest": "revisions", "only": "items", "but": "items"},
     "entries": {"entry_ids": "entries"},
+    "tier": {"between": "items"},
     "import": {"annotator": "users", "uploads": "uploads"},
     "update": {"annotator": "users", "uploads": "uploads", "moves": {"items": "items"}},
 }

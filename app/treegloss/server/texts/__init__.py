@@ -1,0 +1,1 @@
+"""Texts: listing and reading them, typing one, and arranging their sentences."""

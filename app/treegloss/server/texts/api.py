@@ -1,0 +1,55 @@
+"""Texts, their values, and the order of their sentences."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from treegloss.server.changes import history
+from treegloss.server.changes.history import ChangeOut
+from treegloss.server.platform import Access, Cache, Permission
+from treegloss.server.platform.events import LongText
+from treegloss.server.platform.web import Api, Body
+from treegloss.server.texts import metadata, reading, texts, writing
+from treegloss.server.tiers.declarations import Text
+from treegloss.tiers.declaration import MAX_TIERS
+
+api = Api("texts")
+
+ByName = Annotated[dict[Text, LongText], Field(max_length=MAX_TIERS)]
+
+
+class TextValues(Body):
+    text: ByName = Field(
+        default={}, description="The values that it has now. Without any, the whole document"
+    )
+    values: ByName = Field(description="The new ones, by the tiers' names. An empty one is cleared")
+
+
+@api.get("/texts", Permission.VIEW, key="texts")
+def list_texts(access: Access) -> list[texts.TextSummary]:
+    """The project's texts in reading order, and how far each has come."""
+    return texts.listed(access)[0]
+
+
+@api.post("/texts", Permission.MANAGE, key="id")
+def create(access: Access, cache: Cache, body: writing.NewText) -> int:
+    """Make a text of running text. Sending the same again gives the same id."""
+    return writing.create(access, cache, body)
+
+
+@api.get("/texts/<int:item_id>", Permission.VIEW)
+def read(access: Access, item_id: int, query: reading.Wanted) -> reading.TextPage:
+    """A page of the text that has this sentence."""
+    return reading.page(access, item_id, query)
+
+
+@api.get("/documents/<int:document_id>/texts", Permission.MANAGE, key="texts")
+def list_values(access: Access, document_id: int) -> list[metadata.TextValuesOut]:
+    """A document's texts, with their values on the tiers of the text."""
+    return metadata.listed(access, document_id)
+
+
+@api.post("/documents/<int:document_id>/texts", Permission.MANAGE)
+def save_values(access: Access, document_id: int, body: TextValues) -> ChangeOut:
+    """Have all sentences of a text given other values. That is a change, and can be undone."""
+    return history.get(access, metadata.save_alike(access, document_id, body.text, body.values).id)

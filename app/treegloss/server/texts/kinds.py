@@ -1,0 +1,119 @@
+"""What the texts of a treebank and of a glossing project do differently."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from treegloss.formats import TREES
+from treegloss.glosses.notation import MISSING, labels, segmented, unescaped
+from treegloss.glosses.scheme.labelling import LABELLINGS
+from treegloss.glosses.sentence import Attributes, LabelTier, Sentence, Word
+from treegloss.server.platform import Json
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects.settings import GlossSettings
+from treegloss.tiers.cells import SEPARATOR, by_name
+from treegloss.trees.tree import Tree
+
+
+class Line(NamedTuple):
+    """A line that can stand under the words, or under the sentence."""
+
+    id: str
+    title: str
+    is_shown: bool
+
+
+class Kind(Hashable, Protocol):
+    @property
+    def format(self) -> str:
+        """The one that holds all of a sentence."""
+
+    @property
+    def unanalysed(self) -> str:
+        """What the sentences are called of which ``is_unanalysed`` is true."""
+
+    @property
+    def lines(self) -> list[Line]:
+        """Those that are no declared tiers."""
+
+    def is_unanalysed(self, analysis: Json) -> bool: ...
+
+    def typed(self, words: Sequence[str], line: str, meta: Attributes) -> Any:
+        """A new sentence. ``line`` is how it was typed."""
+
+    def columns(self, analysis: Json) -> list[dict[str, str]]:
+        """For each word its ``form``, and its values by the id of their line or tier. None is a guess."""
+
+
+def _values(holder: str, pairs: Attributes) -> dict[str, str]:
+    return {f"{holder}:{name}": SEPARATOR.join(values) for name, values in by_name(pairs).items()}
+
+
+@dataclass(frozen=True)
+class Trees:
+    format: str = "jsonl"
+    unanalysed: str = "Without a tree"
+
+    @property
+    def lines(self) -> list[Line]:
+        return [Line("pos", "Tag", False), Line("lemma", "Lemma", False), Line("morph", "Morphology", False)]
+
+    def is_unanalysed(self, analysis: Json) -> bool:
+        return not analysis.get("nodes")
+
+    def typed(self, words: Sequence[str], line: str, meta: Attributes) -> Tree:
+        return Tree.flat(words)._replace(meta=(*[("text", line)] * (line != " ".join(words)), *meta))
+
+    def columns(self, analysis: Json) -> list[dict[str, str]]:
+        return [
+            {name: token.get(name, "") for name in ("form", "pos", "lemma", "morph")}
+            | _values("word", token.get("extra", ()))
+            for token in analysis["tokens"]
+        ]
+
+
+@dataclass(frozen=True)
+class Glosses:
+    main: LabelTier
+    """The label that every word is to have."""
+    format: str = "gloss-jsonl"
+    unanalysed: str = "Not fully glossed"
+
+    @property
+    def lines(self) -> list[Line]:
+        is_glossed = self.main == "gloss"
+        return [
+            Line("morphemes", "Morphemes", is_glossed),
+            Line("gloss", "Gloss", is_glossed),
+            Line("pos", "Part of speech", not is_glossed),
+        ]
+
+    def is_unanalysed(self, analysis: Json) -> bool:
+        def has_label(word: Json) -> bool:
+            parts = [one for one in word.get("morphemes", ()) if one["form"]]
+            return bool(word.get(self.main) or (parts and all(one.get(self.main) for one in parts)))
+
+        words = analysis["words"]
+        return not words or not all(word.get("punctuation") or has_label(word) for word in words)
+
+    def typed(self, words: Sequence[str], line: str, meta: Attributes) -> Sentence:
+        return Sentence.plain(words)._replace(text=line * (line != " ".join(words)), meta=meta)
+
+    def columns(self, analysis: Json) -> list[dict[str, str]]:
+        return [self._column(word) for word in Sentence.from_json(analysis).confirmed().words]
+
+    def _column(self, word: Word) -> dict[str, str]:
+        if word.punctuation:
+            return {"form": word.form}
+        found = {"morphemes": segmented(word.morphemes), "gloss": labels(word), "pos": labels(word, "pos")}
+        found = {name: unescaped(text) for name, text in found.items() if text != MISSING}
+        parts = [_values("morpheme", one.extra) for one in word.morphemes]
+        for name in {name for part in parts for name in part}:
+            found[name] = " · ".join(part.get(name, "–") for part in parts)
+        return {"form": word.form} | found | _values("word", word.extra)
+
+
+def kind_of(project: Project) -> Kind:
+    if project.task == TREES:
+        return Trees()
+    return Glosses(LABELLINGS[GlossSettings.from_project(project).labels].main)

@@ -1,0 +1,78 @@
+"""Making a text of what somebody has typed or pasted. It is imported as a file would be."""
+
+import hashlib
+import io
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from treegloss import formats
+from treegloss.errors import UserError
+from treegloss.formats.plain import running
+from treegloss.glosses.sentence import Attributes
+from treegloss.server.corpus import documents, queries
+from treegloss.server.corpus.tables import Document, Item
+from treegloss.server.platform import Access, Cache, Permission, names
+from treegloss.server.platform.events import ShortText
+from treegloss.server.texts.kinds import kind_of
+from treegloss.server.transfer import imports
+from treegloss.server.transfer.imports.matching import AlreadyImported
+
+MAX_CHARACTERS = 50_000
+LAYOUTS = {
+    "paragraphs": "At punctuation and line breaks",
+    "lines": "Only at line breaks",
+    "wrapped": "At punctuation and empty lines",
+}
+
+
+class Typed(BaseModel):
+    text: str = Field(default="", max_length=20 * MAX_CHARACTERS)
+    layout: Literal["paragraphs", "lines", "wrapped"] = Field(
+        default="paragraphs", description="With `lines`, each line is one sentence"
+    )
+    language: ShortText = Field(default=running.ANY, description=", ".join(running.LANGUAGES))
+
+
+class NewText(Typed):
+    title: str = Field(default="", max_length=1024)
+    speaker: str = Field(default="", max_length=1024)
+
+
+def sentences(access: Access, typed: Typed, meta: Attributes = ()) -> list[Any]:
+    """What was typed, cut into sentences and tokens as a file of running text is."""
+    if len(typed.text) > MAX_CHARACTERS:
+        raise UserError(f"This has over {MAX_CHARACTERS:,} characters. Upload it as a file instead.")
+    if not typed.text.strip():
+        raise UserError("Type or paste at least one sentence.")
+    if typed.language not in running.LANGUAGES:
+        raise UserError(f"Choose the language from {', '.join(running.LANGUAGES)}.")
+    text = "\n".join(typed.text.splitlines())
+    if typed.layout == "lines":
+        lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+    else:
+        lines = [line for _, line in running.sentences(text, typed.language, typed.layout == "wrapped")]
+    kind = kind_of(access.project)
+    return [kind.typed(running.tokens(line, typed.language), line, meta) for line in lines]
+
+
+def create(access: Access, cache: Cache, new: NewText) -> int:
+    """Make a text, and return its first sentence's id. The same again only finds the one that was made."""
+    access.require(Permission.MANAGE)
+    if not new.title.strip():
+        raise UserError("Give the text a title.")
+    title = names.checked(new.title, documents.MAX_NAME)
+    meta = [("title", title), *([("speaker", names.checked(new.speaker))] if new.speaker.strip() else [])]
+    format, name = kind_of(access.project).format, title.replace("/", "-")
+    content = formats.render(sentences(access, new, tuple(meta)), format).text.encode()
+    checksum = hashlib.sha256(content).hexdigest()
+    ours = queries.visible_documents(access.project.id)
+    if access.db.scalar(ours.where(Document.name == name, Document.checksum != checksum).limit(1)):
+        raise UserError(f"There is a text “{title}” already. Add sentences to that, or give another title.")
+    try:
+        (made,) = imports.load(access, cache, io.BytesIO(content), name, "sentences", format)["documents"]
+    except AlreadyImported:
+        if not (made := access.db.scalar(ours.where(Document.checksum == checksum))):
+            raise
+    return access.db.scalars(select(Item.id).filter_by(document_id=made).order_by(Item.id).limit(1))[0]

@@ -1,0 +1,104 @@
+"""Listing, typing and reading texts, and editing their values."""
+
+import json
+
+from tests.support import teams
+from tests.support.glosses import glossed
+
+from treegloss.server.texts import reading, writing
+
+STORY = "Kedi geldi, <b>uyudu</b>. Sonra gitti!\r\nev yok"
+
+
+def save(meg, id, old, **values):
+    form = {"text": json.dumps(old), **{f"value:{name}": value for name, value in values.items()}}
+    answer = meg.client.post(f"{meg.url}/texts/{id}/edit", data=form)
+    meg.site.jobs.drain(("quick",))
+    return answer
+
+
+def test_a_pasted_story_is_cut_into_sentences_and_made_once(either):
+    id = either.write(STORY, "Mr. Fox / 1", speaker="Ayşe")
+    assert either.write(STORY, "Mr. Fox / 1", speaker="Ayşe") == id
+    (text,) = either.texts()
+    assert (text["title"], text["speakers"], text["counts"]["open"]) == ("Mr. Fox / 1", ["Ayşe"], 3)
+    assert either.lines(id) == ["Kedi geldi , <b>uyudu</b> .", "Sonra gitti !", "ev yok"]
+    assert "<b>" not in either.client.get(f"{either.url}/texts/{id}").text
+    assert either.lines(either.write(STORY, "By lines", layout="lines"))[1:] == ["ev yok"]
+    for title, wrong, said in [
+        ("By lines", "Another", "already"),
+        (" ", "Another", "title"),
+        ("New", " \n", "at least one"),
+        ("New", "a " * writing.MAX_CHARACTERS, "Upload"),
+        ("New", "a " * 5000, "tokens"),
+    ]:
+        assert said in either.call("POST", "/texts", {"title": title, "text": wrong}, 422)["message"]
+    assert len(either.texts()) == 2
+
+
+def test_each_story_of_a_file_is_a_text_with_values_of_its_own(writer, make_glossing, flex):
+    meg = writer(make_glossing())
+    meg.load(flex([["a b", "c"]], [["d"], ["e"], ["f"]]), "two.flextext", "glosses")
+    first, second = meg.texts()
+    assert [(one["title"], one["counts"]["total"]) for one in (first, second)] == [
+        ("two.flextext", 2),
+        ("two.flextext", 3),
+    ]
+    other = meg.open(first)
+    meg.draft(other, {"sentence": other["analysis"]})
+    saved = save(meg, second["id"], {"title": "", "speaker": ""}, title="The fox", speaker="Ali")
+    assert meg.client.get(saved.location).location.endswith(f"/texts/{second['id']}")
+    assert [(one["title"], one["speakers"]) for one in meg.texts()] == [
+        ("two.flextext", []),
+        ("The fox", ["Ali"]),
+    ]
+    assert "The fox" not in str(meg.open(first)["draft"])
+    assert meg.text("flextext").count("The fox") == 1
+    assert "have changed since" in save(meg, second["id"], {"title": ""}, title="The hen").text
+    meg.undo(meg.get("/changes")["changes"][0])
+    assert [(one["title"], one["speakers"]) for one in meg.texts()] == [("two.flextext", [])] * 2
+
+
+def test_conllu_marks_only_the_first_sentence_of_a_story(writer, make_project):
+    meg, token = writer(make_project()), "1\tHi\t_\tINTJ\t_\t_\t0\troot\t_\t_\n\n"
+    meg.load(f"# newdoc id = one\n{token}{token}# newdoc id = two\n{token}", "both.conllu")
+    assert [(one["title"], one["counts"]["total"]) for one in meg.texts()] == [("one", 2), ("two", 1)]
+
+
+def test_filters_and_pages_follow_the_work(writer, make_glossing, monkeypatch):
+    monkeypatch.setattr(reading, "PAGE", 2)
+    meg = writer(make_glossing())
+    id = meg.write("ev\nkedi-ler geldi\nsu\nyol", layout="lines")
+    meg.act(
+        "accept",
+        meg.open({"id": id}),
+        base=None,
+        analysis=glossed("ev", "house", "", "A house").to_json(True),
+    )
+    meg.act(
+        "accept",
+        meg.open({"id": id + 1}),
+        base=None,
+        analysis=glossed("kedi-ler geldi", "cat-PL ***").to_json(True),
+    )
+    found = meg.get(f"/texts/{id + 2}")
+    assert (found["page"], found["pages"]) == (2, 2)
+    assert found["found"] == {"": 4, "unanalysed": 3, "unaccepted": 2, "untranslated": 3}
+    assert [one["number"] for one in meg.read(id, "only=unanalysed")] == [2, 3]
+    page = f"{meg.url}/texts/{id}"
+    assert "house" in meg.client.get(f"{page}?show=gloss").text and "‘A house’" in meg.client.get(page).text
+    assert "house" not in meg.client.get(f"{page}?show=morphemes").text
+
+
+def test_neither_blind_work_nor_a_reference_is_read(site, writer, make_glossing):
+    project = make_glossing(sentences=["ev"])
+    teams.plan(site, project, share=100)
+    meg, ann, bob = (writer(project, name) for name in ("meg", "ann", "bob"))
+    item = ann.next()
+    ann.act("accept", item, base=None, analysis=glossed("ev", "secret", "", "secret").to_json(True))
+    for reader in (meg, ann, bob):
+        (one,) = reader.read(item["id"])
+        assert (one["status"], one["is_accepted"], "secret" in str(one)) == ("blind", False, False)
+    meg.add([glossed("su", "water")._replace(id="known")], "reference", format="gloss-jsonl")
+    assert len(meg.texts()) == 1
+    meg.get(f"/texts/{meg.item('known').id}", 404)
