@@ -112,6 +112,47 @@ export interface components {
         AccountsApiListTokens: {
             tokens: components["schemas"]["ListedToken"][];
         };
+        Adding: {
+            /** @default  */
+            text?: string;
+            /**
+             * @description With `lines`, each line is one sentence
+             * @default paragraphs
+             * @enum {string}
+             */
+            layout?: "paragraphs" | "lines" | "wrapped";
+            /**
+             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
+             * @default any
+             */
+            language?: string;
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            /**
+             * @description Put them before the sentence, and not after it
+             * @default false
+             */
+            before?: boolean;
+            /**
+             * @description By default, that of the sentence
+             * @default null
+             */
+            speaker?: string | null;
+        };
         AdjudicationApiCompare: {
             standings: components["schemas"]["Standing"][];
         };
@@ -1380,17 +1421,6 @@ export interface components {
             user: number;
             role: string;
         };
-        Joining: {
-            /** @description The last part of the link */
-            token: string;
-            /**
-             * @description Of a new account. Without one, I join.
-             * @default null
-             */
-            name?: string | null;
-            /** @default  */
-            password?: string;
-        };
         KeptArchive: {
             /** @description The project's */
             name: string;
@@ -1664,6 +1694,34 @@ export interface components {
                 string
             ][];
         };
+        Moving: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            /**
+             * @description The sentence that it is to follow. None makes it first
+             * @default null
+             */
+            after?: number | null;
+            /**
+             * @description In place of that, its new place in the text, from 1
+             * @default null
+             */
+            number?: number | null;
+        };
         Named: {
             id: number;
             name: string;
@@ -1917,6 +1975,25 @@ export interface components {
             tiers?: string[] | null;
             /** @default null */
             document?: number | null;
+        };
+        NewText: {
+            /** @default  */
+            text?: string;
+            /**
+             * @description With `lines`, each line is one sentence
+             * @default paragraphs
+             * @enum {string}
+             */
+            layout?: "paragraphs" | "lines" | "wrapped";
+            /**
+             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
+             * @default any
+             */
+            language?: string;
+            /** @default  */
+            title?: string;
+            /** @default  */
+            speaker?: string;
         };
         NewTier: {
             /** @enum {string} */
@@ -2654,6 +2731,26 @@ export interface components {
             /** @default true */
             read?: boolean;
         };
+        ReadSentence: {
+            id: number;
+            name: string;
+            /** @description Its place in the text, from 1 */
+            number: number;
+            status: string;
+            /** @description Whether what is shown is the accepted analysis */
+            is_accepted: boolean;
+            is_flagged: boolean;
+            is_unanalysed: boolean;
+            /** @description Each has a form, and values by their lines and tiers */
+            words: {
+                [key: string]: string;
+            }[];
+            /** @description On the tiers of the sentence, by their names */
+            values: {
+                [key: string]: string;
+            };
+            sound: components["schemas"]["Sound"] | null;
+        };
         Readers: {
             now: string[];
             /** @description They read it once they have finished their own blind work */
@@ -3061,6 +3158,35 @@ export interface components {
             /** @description How long it lasts */
             days: number;
         };
+        /** @description An action that would overwrite whatever has happened to the sentence since it was seen. */
+        Seen: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            /**
+             * @description The revision that was seen
+             * @default null
+             */
+            base?: number | null;
+            /**
+             * @description Needed if accepted work would leave the downloads
+             * @default false
+             */
+            confirmed?: boolean;
+        };
         Selection: {
             /** @description A tree with its locks, and what is required and blocked */
             draft: {
@@ -3422,6 +3548,70 @@ export interface components {
             /** @description The token that opens the second sentence */
             position: number;
         };
+        Splitting: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            /**
+             * @description The revision that was seen
+             * @default null
+             */
+            base?: number | null;
+            /**
+             * @description Needed if accepted work would leave the downloads
+             * @default false
+             */
+            confirmed?: boolean;
+            /** @description The word that opens the second sentence, from 0 */
+            position: number;
+            /**
+             * @description In seconds. By default, the time is shared out by letters
+             * @default null
+             */
+            second_start?: number | null;
+            /**
+             * @description Those of the two sentences, by the tier's name
+             * @default {}
+             */
+            translations?: {
+                [key: string]: [
+                    string,
+                    string
+                ];
+            };
+        };
+        /** @description An action that can safely be sent again. */
+        Stamped: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+        };
         Standing: {
             follows: number[];
             places: string[];
@@ -3712,6 +3902,31 @@ export interface components {
             first: number | null;
             first_open: number | null;
         };
+        TextPage: {
+            text: components["schemas"]["TextSummary"];
+            sentences: components["schemas"]["ReadSentence"][];
+            /** @description How many sentences each filter finds */
+            found: {
+                [key: string]: number;
+            };
+            page: number;
+            pages: number;
+        };
+        TextSummary: {
+            /** @description That of its first sentence. The id of any other finds it too */
+            id: number;
+            /** @description Without one, the name of its document */
+            title: string;
+            speakers: string[];
+            /** @description On the tiers of the text, by their names */
+            values: {
+                [key: string]: string;
+            };
+            document: components["schemas"]["Named"];
+            is_seed: boolean;
+            counts: components["schemas"]["SentenceCounts"];
+            first_open: number | null;
+        };
         TextValues: {
             /**
              * @description The values that it has now. Without any, the whole document
@@ -3725,7 +3940,6 @@ export interface components {
                 [key: string]: string;
             };
         };
-        /** @description The sentences of a document that have the same values on all tiers of the text. */
         TextValuesOut: {
             /** @description By the tiers' names */
             values: {
@@ -3736,6 +3950,27 @@ export interface components {
             first: string;
             /** @description Those of its first sentence */
             words: string[];
+        };
+        TextsApiAdd: {
+            items: number[];
+        };
+        TextsApiCreate: {
+            id: number;
+        };
+        TextsApiJoin: {
+            items: number[];
+        };
+        TextsApiListDeleted: {
+            sentences: components["schemas"]["ItemName"][];
+        };
+        TextsApiListTexts: {
+            texts: components["schemas"]["TextSummary"][];
+        };
+        TextsApiListValues: {
+            texts: components["schemas"]["TextValuesOut"][];
+        };
+        TextsApiSplit: {
+            items: number[];
         };
         Tick: {
             key: string;
@@ -3841,9 +4076,6 @@ export interface components {
             total: number;
             /** @description Sentences that were left out, while the index is being made */
             unindexed: number;
-        };
-        TiersApiListTexts: {
-            texts: components["schemas"]["TextValuesOut"][];
         };
         Token: {
             form: string;
@@ -4233,6 +4465,50 @@ export interface components {
             pos: string;
             prefixes: boolean[];
         };
+        treegloss__server__projects__api__Joining: {
+            /** @description The last part of the link */
+            token: string;
+            /**
+             * @description Of a new account. Without one, I join.
+             * @default null
+             */
+            name?: string | null;
+            /** @default  */
+            password?: string;
+        };
+        treegloss__server__texts__boundaries__Joining: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            /**
+             * @description The revision that was seen
+             * @default null
+             */
+            base?: number | null;
+            /**
+             * @description Needed if accepted work would leave the downloads
+             * @default false
+             */
+            confirmed?: boolean;
+            /**
+             * @description The sentence that was seen after it
+             * @default null
+             */
+            following?: number | null;
+        };
         Error: {
             code: string;
             message: string;
@@ -4267,7 +4543,7 @@ export interface components {
             "DELETE /documents/{document_id}": components["schemas"]["Deleted"];
             "PATCH /documents/{document_id}": components["schemas"]["DocumentOut"];
             "POST /documents/{document_id}/recordings": components["schemas"]["RecordingOut"];
-            "GET /documents/{document_id}/texts": components["schemas"]["TiersApiListTexts"];
+            "GET /documents/{document_id}/texts": components["schemas"]["TextsApiListValues"];
             "POST /documents/{document_id}/texts": components["schemas"]["ChangeOut"];
             "POST /events": components["schemas"]["Receipt"];
             "POST /exports": components["schemas"]["ExportState"];
@@ -4295,6 +4571,7 @@ export interface components {
             "POST /invitations": components["schemas"]["MadeInvitation"];
             "GET /items/{item_id}": components["schemas"]["OpenedItem"];
             "POST /items/{item_id}/accept": components["schemas"]["Accepted"];
+            "POST /items/{item_id}/add": components["schemas"]["TextsApiAdd"];
             "GET /items/{item_id}/comments": components["schemas"]["Discussion"];
             "POST /items/{item_id}/comments": components["schemas"]["Discussion"];
             "GET /items/{item_id}/difference": components["schemas"]["ComparedRevisions"];
@@ -4303,11 +4580,13 @@ export interface components {
             "POST /items/{item_id}/glosses/analyse": components["schemas"]["GlossView"];
             "GET /items/{item_id}/history": components["schemas"]["SentenceHistory"];
             "GET /items/{item_id}/hits": components["schemas"]["Place"];
+            "POST /items/{item_id}/join": components["schemas"]["TextsApiJoin"];
             "GET /items/{item_id}/replay": components["schemas"]["Replay"];
             "POST /items/{item_id}/restore": components["schemas"]["WorkspaceApiRestore"];
             "GET /items/{item_id}/revisions": components["schemas"]["WorkspaceApiItemRevisions"];
             "POST /items/{item_id}/send-back": components["schemas"]["Served"];
             "POST /items/{item_id}/skip": components["schemas"]["Served"];
+            "POST /items/{item_id}/split": components["schemas"]["TextsApiSplit"];
             "POST /items/{item_id}/tree/analyse": components["schemas"]["TreeView"];
             "POST /items/{item_id}/tree/dash-tags": components["schemas"]["TreesApiFindDashTags"];
             "POST /items/{item_id}/tree/empties": components["schemas"]["TreesApiFindEmpties"];
@@ -4400,6 +4679,10 @@ export interface components {
             "POST /studies/{study_id}/participants/{number}/withdraw": components["schemas"]["StudyDetails"];
             "GET /studies/{study_id}/report": components["schemas"]["Report"];
             "POST /studies/{study_id}/state": components["schemas"]["StudyDetails"];
+            "GET /texts": components["schemas"]["TextsApiListTexts"];
+            "POST /texts": components["schemas"]["TextsApiCreate"];
+            "GET /texts/{item_id}": components["schemas"]["TextPage"];
+            "GET /texts/{item_id}/deleted": components["schemas"]["TextsApiListDeleted"];
             "GET /tiers": components["schemas"]["DeclaredTiers"];
             "PATCH /tiers": components["schemas"]["DeclaredTier"];
             "POST /tiers": components["schemas"]["DeclaredTier"];
@@ -4429,6 +4712,7 @@ export type Account = components['schemas']['Account'];
 export type AccountChange = components['schemas']['AccountChange'];
 export type AccountsApiListAccounts = components['schemas']['AccountsApiListAccounts'];
 export type AccountsApiListTokens = components['schemas']['AccountsApiListTokens'];
+export type Adding = components['schemas']['Adding'];
 export type AdjudicationApiCompare = components['schemas']['AdjudicationApiCompare'];
 export type AgreementReport = components['schemas']['AgreementReport'];
 export type AlteredTier = components['schemas']['AlteredTier'];
@@ -4559,7 +4843,6 @@ export type JobState = components['schemas']['JobState'];
 export type JobSummary = components['schemas']['JobSummary'];
 export type Join = components['schemas']['Join'];
 export type Joined = components['schemas']['Joined'];
-export type Joining = components['schemas']['Joining'];
 export type KeptArchive = components['schemas']['KeptArchive'];
 export type Label = components['schemas']['Label'];
 export type LabelAgreement = components['schemas']['LabelAgreement'];
@@ -4594,6 +4877,7 @@ export type MergedDraft = components['schemas']['MergedDraft'];
 export type ModelStatus = components['schemas']['ModelStatus'];
 export type ModelSummary = components['schemas']['ModelSummary'];
 export type Morpheme = components['schemas']['Morpheme'];
+export type Moving = components['schemas']['Moving'];
 export type Named = components['schemas']['Named'];
 export type NamedRewrite = components['schemas']['NamedRewrite'];
 export type Nbest = components['schemas']['Nbest'];
@@ -4611,6 +4895,7 @@ export type NewReanalysis = components['schemas']['NewReanalysis'];
 export type NewRelease = components['schemas']['NewRelease'];
 export type NewSearch = components['schemas']['NewSearch'];
 export type NewSpelling = components['schemas']['NewSpelling'];
+export type NewText = components['schemas']['NewText'];
 export type NewTier = components['schemas']['NewTier'];
 export type NewToken = components['schemas']['NewToken'];
 export type Node = components['schemas']['Node'];
@@ -4656,6 +4941,7 @@ export type ProposalOut = components['schemas']['ProposalOut'];
 export type Protocol = components['schemas']['Protocol'];
 export type Query = components['schemas']['Query'];
 export type ReadMark = components['schemas']['ReadMark'];
+export type ReadSentence = components['schemas']['ReadSentence'];
 export type Readers = components['schemas']['Readers'];
 export type ReanalysisJob = components['schemas']['ReanalysisJob'];
 export type ReanalysisPreview = components['schemas']['ReanalysisPreview'];
@@ -4697,6 +4983,7 @@ export type SearchHit = components['schemas']['SearchHit'];
 export type SearchResult = components['schemas']['SearchResult'];
 export type SecondaryEdge = components['schemas']['SecondaryEdge'];
 export type SecretLink = components['schemas']['SecretLink'];
+export type Seen = components['schemas']['Seen'];
 export type Selection = components['schemas']['Selection'];
 export type SendBack = components['schemas']['SendBack'];
 export type SenseFields = components['schemas']['SenseFields'];
@@ -4719,6 +5006,8 @@ export type SimulationsApiIndex = components['schemas']['SimulationsApiIndex'];
 export type Skip = components['schemas']['Skip'];
 export type Sound = components['schemas']['Sound'];
 export type Split = components['schemas']['Split'];
+export type Splitting = components['schemas']['Splitting'];
+export type Stamped = components['schemas']['Stamped'];
 export type Standing = components['schemas']['Standing'];
 export type Started = components['schemas']['Started'];
 export type Statistics = components['schemas']['Statistics'];
@@ -4740,8 +5029,17 @@ export type Taken = components['schemas']['Taken'];
 export type Tally = components['schemas']['Tally'];
 export type TextFile = components['schemas']['TextFile'];
 export type TextOut = components['schemas']['TextOut'];
+export type TextPage = components['schemas']['TextPage'];
+export type TextSummary = components['schemas']['TextSummary'];
 export type TextValues = components['schemas']['TextValues'];
 export type TextValuesOut = components['schemas']['TextValuesOut'];
+export type TextsApiAdd = components['schemas']['TextsApiAdd'];
+export type TextsApiCreate = components['schemas']['TextsApiCreate'];
+export type TextsApiJoin = components['schemas']['TextsApiJoin'];
+export type TextsApiListDeleted = components['schemas']['TextsApiListDeleted'];
+export type TextsApiListTexts = components['schemas']['TextsApiListTexts'];
+export type TextsApiListValues = components['schemas']['TextsApiListValues'];
+export type TextsApiSplit = components['schemas']['TextsApiSplit'];
 export type Tick = components['schemas']['Tick'];
 export type Ticking = components['schemas']['Ticking'];
 export type Tier = components['schemas']['Tier'];
@@ -4751,7 +5049,6 @@ export type TierHint = components['schemas']['TierHint'];
 export type TierOrder = components['schemas']['TierOrder'];
 export type TierOut = components['schemas']['TierOut'];
 export type TierUsage = components['schemas']['TierUsage'];
-export type TiersApiListTexts = components['schemas']['TiersApiListTexts'];
 export type Token = components['schemas']['Token'];
 export type Totals = components['schemas']['Totals'];
 export type Training = components['schemas']['Training'];
@@ -4792,6 +5089,8 @@ export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];
 export type WrittenExample = components['schemas']['WrittenExample'];
 export type WrittenWord = components['schemas']['WrittenWord'];
+export type TreeglossServerProjectsApiJoining = components['schemas']['treegloss__server__projects__api__Joining'];
+export type TreeglossServerTextsBoundariesJoining = components['schemas']['treegloss__server__texts__boundaries__Joining'];
 export type Error = components['schemas']['Error'];
 export type Answers = components['schemas']['Answers'];
 export type $defs = Record<string, never>;

@@ -1,11 +1,14 @@
 """What becomes of the words' values when words are joined, split, added, moved or removed.
 
 The browser does the same in ``core/state/regrouping.js``. Both pass ``tests/cases/regrouping.json``.
+The last functions, which only the server needs, do the like for the values of a sentence.
 """
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from treegloss.tiers.cells import Attributes, values_in, with_values
+from treegloss.tiers.cells import GIVEN_FOR, Attributes, values_in, with_values
 
 _ARC = ("head", "deprel", "deps")
 _NUMBER = ("id", "_id")
@@ -103,3 +106,52 @@ def _renumbered(pairs: Attributes, new: Mapping[str, str]) -> Attributes:
         return deps(value) if name == "deps" else line(value) if name in _LINES else value
 
     return tuple((name, text) for name, value in pairs if (text := changed(name, value)) or not value)
+
+
+def cut_value(name: str, value: str, words: Sequence[str], position: int) -> tuple[str, str] | None:
+    """A sentence's value before and from a word, if it spells out the sentence.
+
+    >>> cut_value("text", "Yes, “go”", ["yes", ",", "go"], 2), cut_value("genre", "tale", ["yes", "go"], 1)
+    (('Yes,', '“go”'), None)
+    """
+    ends = [0]
+    for word in words:
+        if name[:1] == "_" or not (
+            found := re.compile(re.escape(word), re.IGNORECASE).search(value, ends[-1])
+        ):
+            return None
+        ends.append(found.end())
+    between = value[ends[position] : ends[position + 1] - len(words[position])]
+    place = ends[position] + len(between.partition(" ")[0])
+    return value[:place].rstrip(), value[place:].lstrip()
+
+
+def joined_values(first: Attributes, second: Attributes, repeats: bool = False) -> Attributes:
+    """The values of two sentences that become one. Two of one name, such as the two texts, become one.
+
+    That begins when the first does, and ends with the second. Unless it ``repeats``, equal values count once.
+
+    >>> joined_values((("text", "a"), ("end", "2")), (("text", "b"), ("end", "4")))
+    (('text', 'a b'), ('end', '4'))
+    """
+    names, joined = Counter(name for name, _ in first), list(first)
+    for name, value in second:
+        is_the_firsts = name == "start" or (name[:1] == "_" and not name.startswith(GIVEN_FOR))
+        if ((name, value) in first and not repeats) or (is_the_firsts and names[name]):
+            continue
+        if names[name] == 1:
+            place = [key for key, _ in joined].index(name)
+            joined[place] = name, value if name == "end" else f"{joined[place][1]} {value}"
+        else:
+            joined.append((name, value))
+    return tuple(joined)
+
+
+def joined_id(first: str, second: str) -> str:
+    """The two halves of a sentence get its id back.
+
+    >>> joined_id("7.1", "7.2"), joined_id("7", "8")
+    ('7', '7+8')
+    """
+    stem = first.removesuffix(".1")
+    return stem if second == f"{stem}.2" else "+".join(filter(None, [first, second]))

@@ -27,7 +27,7 @@ class Replaced(UserError):
     code = "replaced"
 
     def __init__(self, item: Item) -> None:
-        fate = "split, or joined with another one" if item.replaced_by else "removed by an update from a file"
+        fate = "split, or joined with another one" if item.replaced_by else "removed from its text"
         super().__init__(f"This sentence has been {fate}.")
         self.detail = {"replaced_by": item.replaced_by}
 

@@ -75,7 +75,7 @@ class Status(StrEnum):
     """It has all its versions, and everybody sees them."""
     ACCEPTED = "accepted"
     REPLACED = "replaced"
-    """Split or joined with another or, if nothing has replaced it, removed by an update from a file."""
+    """Split or joined or, if nothing has replaced it, deleted by hand or by an update from a file."""
     REFERENCE = "reference"
     """A known answer, and no part of the corpus."""
 

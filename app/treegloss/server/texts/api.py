@@ -6,10 +6,12 @@ from pydantic import Field
 
 from treegloss.server.changes import history
 from treegloss.server.changes.history import ChangeOut
+from treegloss.server.corpus.browser_events import Stamped
+from treegloss.server.corpus.items import ItemName
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.events import LongText
 from treegloss.server.platform.web import Api, Body
-from treegloss.server.texts import metadata, reading, texts, writing
+from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, writing
 from treegloss.server.tiers.declarations import Text
 from treegloss.tiers.declaration import MAX_TIERS
 
@@ -41,6 +43,48 @@ def create(access: Access, cache: Cache, body: writing.NewText) -> int:
 def read(access: Access, item_id: int, query: reading.Wanted) -> reading.TextPage:
     """A page of the text that has this sentence."""
     return reading.page(access, item_id, query)
+
+
+@api.post("/items/<int:item_id>/add", Permission.MANAGE, key="items")
+def add(access: Access, item_id: int, body: arranging.Adding) -> list[int]:
+    """Add typed sentences to a text, beside this one."""
+    return arranging.add(access, item_id, body)
+
+
+@api.post("/items/<int:item_id>/move", Permission.MANAGE)
+def move(access: Access, item_id: int, body: arranging.Moving) -> None:
+    """Move a sentence within its text."""
+    arranging.move(access, item_id, body)
+
+
+@api.post("/items/<int:item_id>/delete", Permission.MANAGE)
+def delete(access: Access, item_id: int, body: arranging.Seen) -> None:
+    """Delete a sentence. It can be brought back."""
+    arranging.delete(access, item_id, body)
+
+
+@api.get("/texts/<int:item_id>/deleted", Permission.MANAGE, key="sentences")
+def list_deleted(access: Access, item_id: int) -> list[ItemName]:
+    """The deleted sentences of a text."""
+    return arranging.deleted_from(access, item_id)
+
+
+@api.post("/items/<int:item_id>/undelete", Permission.MANAGE)
+def undelete(access: Access, item_id: int, body: Stamped) -> None:
+    """Bring a deleted sentence back."""
+    arranging.undelete(access, item_id, body)
+
+
+@api.post("/items/<int:item_id>/split", Permission.ANNOTATE, key="items")
+def split(access: Access, item_id: int, body: boundaries.Splitting) -> list[int]:
+    """Split a sentence as it is stored."""
+    return boundaries.split(access, item_id, body)
+
+
+@api.post("/items/<int:item_id>/join", Permission.ANNOTATE, key="items")
+def join(access: Access, item_id: int, body: boundaries.Joining) -> list[int]:
+    """Join a sentence with the next one of its text, as they are stored."""
+    return boundaries.join(access, item_id, body)
 
 
 @api.get("/documents/<int:document_id>/texts", Permission.MANAGE, key="texts")

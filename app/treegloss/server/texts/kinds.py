@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from treegloss.formats import TREES
+from treegloss.glosses.editing import boundaries as of_glosses
 from treegloss.glosses.notation import MISSING, labels, segmented, unescaped
 from treegloss.glosses.scheme.labelling import LABELLINGS
 from treegloss.glosses.sentence import Attributes, LabelTier, Sentence, Word
@@ -12,6 +13,8 @@ from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.tiers.cells import SEPARATOR, by_name
+from treegloss.trees.editing import boundaries as of_trees
+from treegloss.trees.editing.drafts import Draft
 from treegloss.trees.tree import Tree
 
 
@@ -44,6 +47,19 @@ class Kind(Hashable, Protocol):
     def columns(self, analysis: Json) -> list[dict[str, str]]:
         """For each word its ``form``, and its values by the id of their line or tier. None is a guess."""
 
+    @property
+    def stays_accepted(self) -> bool:
+        """Whether splitting and joining leave every decision of an analysis as it was."""
+
+    def work(self, analysis: Json) -> Json:
+        """An analysis in the shape of a draft, which is what is split and joined."""
+
+    def analysis(self, work: Json) -> Json: ...
+
+    def split(self, work: Json, position: int) -> list[Json]: ...
+
+    def join(self, first: Json, second: Json) -> Json: ...
+
 
 def _values(holder: str, pairs: Attributes) -> dict[str, str]:
     return {f"{holder}:{name}": SEPARATOR.join(values) for name, values in by_name(pairs).items()}
@@ -53,6 +69,7 @@ def _values(holder: str, pairs: Attributes) -> dict[str, str]:
 class Trees:
     format: str = "jsonl"
     unanalysed: str = "Without a tree"
+    stays_accepted: bool = False
 
     @property
     def lines(self) -> list[Line]:
@@ -71,6 +88,18 @@ class Trees:
             for token in analysis["tokens"]
         ]
 
+    def work(self, analysis: Json) -> Json:
+        return Draft(Tree.from_json(analysis)).to_json()
+
+    def analysis(self, work: Json) -> Json:
+        return Draft.from_json(work).tree.to_json()
+
+    def split(self, work: Json, position: int) -> list[Json]:
+        return [half.to_json() for half in of_trees.split(Draft.from_json(work), position)]
+
+    def join(self, first: Json, second: Json) -> Json:
+        return of_trees.join(Draft.from_json(first), Draft.from_json(second)).to_json()
+
 
 @dataclass(frozen=True)
 class Glosses:
@@ -78,6 +107,7 @@ class Glosses:
     """The label that every word is to have."""
     format: str = "gloss-jsonl"
     unanalysed: str = "Not fully glossed"
+    stays_accepted: bool = True
 
     @property
     def lines(self) -> list[Line]:
@@ -101,6 +131,24 @@ class Glosses:
 
     def columns(self, analysis: Json) -> list[dict[str, str]]:
         return [self._column(word) for word in Sentence.from_json(analysis).confirmed().words]
+
+    def work(self, analysis: Json) -> Json:
+        return self._work(Sentence.from_json(analysis))
+
+    def analysis(self, work: Json) -> Json:
+        return self._sentence(work).to_json(compact=True)
+
+    def split(self, work: Json, position: int) -> list[Json]:
+        return [*map(self._work, of_glosses.split(self._sentence(work), position))]
+
+    def join(self, first: Json, second: Json) -> Json:
+        return self._work(of_glosses.join(self._sentence(first), self._sentence(second)))
+
+    def _work(self, sentence: Sentence) -> Json:
+        return {"sentence": sentence.to_json(), "blanks": []}
+
+    def _sentence(self, work: Json) -> Sentence:
+        return Sentence.from_json(work.get("sentence", {}))
 
     def _column(self, word: Word) -> dict[str, str]:
         if word.punctuation:

@@ -7,13 +7,13 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.server.changes import applying
-from treegloss.server.corpus import documents
+from treegloss.server.corpus import documents, revisions
 from treegloss.server.corpus.tables import Item
-from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform import Access, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects import tiers
-from treegloss.server.texts import reading, texts
+from treegloss.server.texts import texts
 from treegloss.server.texts.texts import Text
 from treegloss.server.tiers import changes
 from treegloss.tiers.declaration import Tier
@@ -27,6 +27,7 @@ class TextValuesOut(Answer):
     values: dict[str, str] = Field(description="By the tiers' names")
     sentences: int
     first: str = Field(description="The name of its first sentence")
+    words: list[str] = Field(description="Those of its first sentence")
 
 
 def fields(access: Access) -> list[Tier]:
@@ -40,12 +41,12 @@ def fields(access: Access) -> list[Tier]:
 def listed(access: Access, document_id: int) -> list[TextValuesOut]:
     """A document's texts, in reading order."""
     with access.read(Permission.MANAGE) as session:
-        found = texts.of_document(session, access, documents.get(session, access, document_id))
+        own = texts.of_document(session, access, documents.get(session, access, document_id))
+        found = texts.describe(session, access, own)
         return [
-            TextValuesOut(
-                values=one.values, sentences=one.counts.total, first=session.get_one(Item, one.id).name
-            )
-            for one in texts.describe(session, access, found)
+            TextValuesOut(values=one.values, sentences=one.counts.total, first=first.name, words=first.words)
+            for one in found
+            for first in [session.get_one(Item, one.id)]
         ]
 
 
@@ -83,8 +84,22 @@ def save_alike(access: Access, document_id: int, old: Mapping[str, str], new: Ma
     return applying.submit(access, changes.KIND, params)
 
 
+def follow(session: Session, access: Access, item: Item, neighbour: Item) -> Job | None:
+    """Have a sentence given the values of its neighbour's text, if it has others."""
+    known = texts.tiers_of(access)
+    old, new = (
+        changes.text_of(revisions.analysis(session, one), [tier.name for tier in known])
+        for one in (item, neighbour)
+    )
+    if not (edits := _edits([tier._replace(values=()) for tier in known], old, new)):
+        return None
+    kept_to = {"document": item.document_id, "document_name": item.document.name, "between": [item.id] * 2}
+    params = {"edits": edits, "text": old, **kept_to}
+    return jobs.request(session, changes.KIND, access.project.id, access.user_id, params)
+
+
 def _text(session: Session, access: Access, item_id: int) -> Text:
-    return texts.having(session, access, reading.present(session, texts.sentence(session, access, item_id)))
+    return texts.having(session, access, texts.present(session, texts.sentence(session, access, item_id)))
 
 
 def _shown(session: Session, access: Access, text: Text) -> tuple[texts.TextSummary, dict[str, str]]:

@@ -1,24 +1,59 @@
 """The list of texts, the reading view, and the forms that write and arrange a text."""
 
-from flask import render_template, request
+import hashlib
+import secrets
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
+from treegloss.errors import Unconfirmed
 from treegloss.formats.plain import running
 from treegloss.server.changes import history
+from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
-from treegloss.server.texts import metadata, reading, texts, writing
+from treegloss.server.projects import tiers
+from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, writing
 from treegloss.server.texts.api import TextValues
 from treegloss.server.texts.kinds import kind_of
+from treegloss.tiers.naming import is_translation
+from treegloss.wording import counted
 
 pages = Pages("texts")
 
 PAGE = 100
+Sent = TypeVar("Sent", bound=Stamped)
 
 
 def _view() -> Json:
     """The filter and the lines that the reader has chosen, which every link and form of a text hands on."""
     return {name: request.args.getlist(name) for name in ("only", "show") if name in request.args}
+
+
+def _act(
+    action: Callable[[Access, int, Sent], Any], access: Access, item_id: int, model: type[Sent], **more: Any
+) -> Any:
+    """Take a form. The same one sent twice counts once, but one that was filled in anew after Back is new."""
+    filled = [pair for pair in request.form.items() if pair[0] not in ("csrf_token", "confirmed")]
+    sent = forms.filled(
+        model, id=hashlib.sha256(repr((request.path, filled)).encode()).hexdigest(), confirmed=False, **more
+    )
+    try:
+        return action(access, item_id, sent)
+    except Unconfirmed as question:
+        forms.confirm(str(question))
+        return action(access, item_id, sent.model_copy(update={"confirmed": True}))
+
+
+def _to_sentence(item_id: int) -> ResponseReturnValue:
+    return go_to("texts.read", item_id=item_id, _anchor=f"s{item_id}", **_view())
+
+
+@pages.template_global
+def form_token() -> str:
+    return secrets.token_hex(12)
 
 
 @pages.get("/texts", Permission.VIEW)
@@ -50,6 +85,7 @@ def read(access: Access, item_id: int) -> str:
         shown=request.args.getlist("show") or usual,
         unanalysed=kind_of(access.project).unanalysed,
         tiers=texts.tiers_of(access),
+        deleted=arranging.deleted_from(access, item_id) if access.can(Permission.MANAGE) else [],
     )
 
 
@@ -74,3 +110,59 @@ def saving(access: Access, item_id: int, job_id: int) -> ResponseReturnValue:
     if state == "failed":
         return go_to("changes.change", job_id=job_id)
     return go_to("texts.read", item_id=item_id) if state == "done" else render_template("texts/saving.html")
+
+
+@pages.get("/texts/<int:item_id>/arrange", Permission.ANNOTATE)
+def arrange(access: Access, item_id: int) -> str:
+    return render_template(
+        "texts/arrange.html",
+        **reading.surroundings(access, item_id)._asdict(),
+        view=_view(),
+        layouts=writing.LAYOUTS,
+        translations=[
+            t for t in tiers.declared(access.project) if t.level == "sentence" and is_translation(t.name)
+        ],
+    )
+
+
+@pages.post("/texts/<int:item_id>/add", Permission.MANAGE)
+def add(access: Access, item_id: int) -> ResponseReturnValue:
+    made = _act(arranging.add, access, item_id, arranging.Adding, speaker=request.form.get("speaker"))
+    flash(f"Added {counted(len(made), 'sentence')}.", "ok")
+    return _to_sentence(made[0])
+
+
+@pages.post("/texts/<int:item_id>/move", Permission.MANAGE)
+def move(access: Access, item_id: int) -> ResponseReturnValue:
+    _act(arranging.move, access, item_id, arranging.Moving)
+    return _to_sentence(item_id)
+
+
+@pages.post("/texts/<int:item_id>/delete", Permission.MANAGE)
+def delete(access: Access, item_id: int) -> ResponseReturnValue:
+    beside = _act(arranging.delete, access, item_id, arranging.Seen)
+    return go_to(
+        "texts.read",
+        "Deleted the sentence. You can bring it back at the foot of this page.",
+        item_id=beside,
+        **_view(),
+    )
+
+
+@pages.post("/texts/<int:item_id>/undelete", Permission.MANAGE)
+def undelete(access: Access, item_id: int) -> ResponseReturnValue:
+    job = _act(arranging.undelete, access, item_id, Stamped)
+    return go_to("texts.saving", item_id=item_id, job_id=job.id) if job else _to_sentence(item_id)
+
+
+@pages.post("/texts/<int:item_id>/split", Permission.ANNOTATE)
+def split(access: Access, item_id: int) -> ResponseReturnValue:
+    typed = {
+        name[12:]: request.form.getlist(name) for name in request.form if name.startswith("translation:")
+    }
+    return _to_sentence(_act(boundaries.split, access, item_id, boundaries.Splitting, translations=typed)[0])
+
+
+@pages.post("/texts/<int:item_id>/join", Permission.ANNOTATE)
+def join(access: Access, item_id: int) -> ResponseReturnValue:
+    return _to_sentence(_act(boundaries.join, access, item_id, boundaries.Joining)[0])

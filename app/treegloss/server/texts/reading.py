@@ -1,17 +1,16 @@
 """A page of a text, as one person may read it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
-from treegloss.errors import NotFound
-from treegloss.server.corpus import queries, sound
+from treegloss.server.corpus import sound
 from treegloss.server.corpus.lifecycle import blind, copies, plans
 from treegloss.server.corpus.sound import Sound
-from treegloss.server.corpus.tables import SHARED, Item, Status
+from treegloss.server.corpus.tables import SHARED, Item
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer
 from treegloss.server.projects import tiers
@@ -53,10 +52,19 @@ class TextPage(Answer):
     pages: int
 
 
+class Surroundings(NamedTuple):
+    """What somebody sees who is about to change a sentence's place or its boundaries."""
+
+    text: TextSummary
+    sentence: ReadSentence
+    following: ReadSentence | None
+    base: int | None
+
+
 def page(access: Access, item_id: int, wanted: Wanted) -> TextPage:
     """Of the text that has this sentence, or what has replaced it."""
     with access.read() as session:
-        item = present(session, texts.sentence(session, access, item_id))
+        item = texts.present(session, texts.sentence(session, access, item_id))
         text, hidden = texts.having(session, access, item), set(session.scalars(blind.answers_hidden(access)))
         found = {
             name: [
@@ -76,16 +84,14 @@ def page(access: Access, item_id: int, wanted: Wanted) -> TextPage:
         )
 
 
-def present(session: Session, item: Item) -> Item:
-    """A sentence itself, or else what stands in its place now."""
-    while item.replaced_by:
-        item = session.get_one(Item, item.replaced_by)
-    if item.status != Status.REPLACED:
-        return item
-    before, after = queries.neighbours(session, item, 1)
-    if not (after or before):
-        raise NotFound("This text has no sentences left.")
-    return (after or before)[0]
+def surroundings(access: Access, item_id: int) -> Surroundings:
+    with access.read() as session:
+        item = texts.present(session, texts.sentence(session, access, item_id))
+        text, hidden = texts.having(session, access, item), set(session.scalars(blind.answers_hidden(access)))
+        place = text.ids.index(item.id)
+        own, *following = _read(session, access, [*enumerate(text.sentences, 1)][place : place + 2], hidden)
+        (described,) = texts.describe(session, access, [text])
+        return Surroundings(described, own, next(iter(following), None), item.revision_id)
 
 
 def lines(access: Access, sentences: Sequence[ReadSentence]) -> tuple[list[Line], list[Line]]:

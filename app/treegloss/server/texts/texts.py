@@ -18,13 +18,15 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
 from treegloss.formats.glosses.flextext import items as flex
-from treegloss.server.corpus import queries
-from treegloss.server.corpus.lifecycle import blind, copies
+from treegloss.glosses.sentence import Sentence
+from treegloss.server.corpus import items, queries
+from treegloss.server.corpus.lifecycle import blind, copies, deleted
 from treegloss.server.corpus.progress import SentenceCounts
 from treegloss.server.corpus.tables import TO_DO, Document, Item, Revision, Status
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.projects import tiers
+from treegloss.server.texts.inheriting import NEW_DOCUMENT
 from treegloss.server.texts.kinds import kind_of
 from treegloss.tiers import stored
 from treegloss.tiers.cells import SEPARATOR
@@ -34,8 +36,6 @@ from treegloss.tiers.naming import is_translation
 BATCH = 500
 MAX_SPEAKERS = 5
 """So many are named."""
-NEW_DOCUMENT = "newdoc id"
-"""CoNLL-U marks only the first sentence of each story."""
 
 
 class Facts(NamedTuple):
@@ -48,6 +48,7 @@ class Facts(NamedTuple):
     """0 unless one begins here."""
     is_unanalysed: bool
     is_translated: bool
+    times: tuple[float, float] | None
 
 
 class Member(NamedTuple):
@@ -111,6 +112,26 @@ def sentence(session: Session, access: Access, item_id: int) -> Item:
     if found.document.purpose == "reference":
         raise NotFound("This project has no such sentence.")
     return found
+
+
+def current(session: Session, access: Access, item_id: int) -> Item:
+    """A sentence that is to be changed, which it cannot be once it has left its text."""
+    if (found := sentence(session, access, item_id)).status == Status.REPLACED:
+        raise items.Replaced(found)
+    return found
+
+
+def present(session: Session, item: Item) -> Item:
+    """A sentence itself, or else what stands in its place now."""
+    while item.status == Status.REPLACED:
+        deletion = None if item.replaced_by else deleted.among(session, Item.id == item.id).get(item.id)
+        if heir := item.replaced_by or (deletion and deletion.beside):
+            item = session.get_one(Item, heir)
+        elif near := [one for side in queries.neighbours(session, item, 1) for one in side]:
+            item = near[0]
+        else:
+            raise NotFound("This text has no sentences left.")
+    return item
 
 
 def having(session: Session, access: Access, item: Item) -> Text:
@@ -212,6 +233,7 @@ def _facts(session: Session, access: Access, document: Document, rows: Sequence[
                 hash(values.get(NEW_DOCUMENT, "")),
                 kind.is_unanalysed(analysis),
                 any(map(is_translation, values)),
+                Sentence(meta=analysis.get("meta", ())).times(),
             ),
         )
     return {id: facts for id, (_, facts) in known.items()}

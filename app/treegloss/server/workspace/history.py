@@ -72,13 +72,14 @@ def of_item(access: Access, item_id: int, page: int = 1) -> SentenceHistory:
         found = session.scalars(select(Revision).where(Revision.id.in_(shown)).order_by(Revision.id.desc()))
         entries = [_entry(session, access, item, revision, list(ids)) for revision in found.all()]
         parts = select(Item.id, Item.name).filter_by(document_id=sentence.document_id, status=Status.REPLACED)
+        parts = parts.filter_by(replaced_by=sentence.first_part_id or sentence.id)
         return SentenceHistory(
             **dict(annotation.summary(item)),
             document=blind.document_name(session, access, sentence),
             is_blind=blind.is_blind(session, access, item),
             revision=item.revision_id,
             replaced_by=item.replaced_by,
-            replaces=[*map(Named.model_validate, session.execute(parts.filter_by(replaced_by=sentence.id)))],
+            replaces=[*map(Named.model_validate, session.execute(parts))],
             revisions=entries,
             total=len(ids),
         )

@@ -4,10 +4,11 @@ import random
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import Unconfirmed, UserError
+from treegloss.server.corpus import positions
 from treegloss.server.corpus.items import Replaced, text_columns
 from treegloss.server.corpus.lifecycle import knowledge, leases, places, transitions
 from treegloss.server.corpus.tables import SHARED, Draft, Item, Revision, Status
@@ -36,25 +37,17 @@ def replace(
     stamp: Stamp | None = None,
     is_confirmed: bool = False,
     stranded: Collection[int] = (),
+    stay_accepted: bool = False,
 ) -> list[Item]:
     """Put open items, leased to the user, in the place of neighbouring ones, whose history stays.
 
-    ``stranded`` are the people whose drafts cannot be carried over.
+    ``stranded`` are the people whose drafts cannot be carried over. If the old ones ``stay_accepted``,
+    the new ones are accepted at once, as the user's work.
     """
     access.require(Permission.ANNOTATE)
     for item in old:
-        if item.status == Status.REPLACED:
-            raise Replaced(item)
-        if item.original_id or item.status in (*SHARED, Status.REFERENCE):
-            raise UserError(
-                f"Several people annotate sentence {item.name}, so it can be split or joined only once it "
-                "has been adjudicated. Flag it with a comment."
-            )
-        if refusal := places.refusal(session, access, item):
-            raise refusal
-        if other := leases.holder(session, access, item):
-            raise UserError(f"{other.name} is working on sentence {item.name}. Try again later.")
-    accepted = [item for item in old if item.status == Status.ACCEPTED]
+        check_free(session, access, item)
+    accepted = [item for item in old if item.status == Status.ACCEPTED and not stay_accepted]
     if not is_confirmed and (accepted or stranded):
         said = [_warning(session, access, accepted, len(new))] if accepted else []
         for name in session.scalars(select(User.name).where(User.id.in_(stranded)).order_by(User.key)):
@@ -63,40 +56,38 @@ def replace(
             )
         raise Unconfirmed(" ".join(said))
     first = old[0]
-    following = select(func.min(Item.position)).where(
-        Item.project_id == first.project_id, Item.position > first.position
-    )
-    step = ((session.scalar(following) or first.position + 1) - first.position) / len(new)
+    task, further = task_named(access.project.task), positions.beside(session, first, len(new) - 1)
     stem = "+".join(item.name for item in old)
     made = []
     for number, part in enumerate(new):
         name = part.name or (f"{stem}.{number + 1}" if len(new) > 1 else stem)
-        words = task_named(access.project.task).words(part.analysis)
         item = Item(
             project_id=first.project_id,
             document=first.document,
             name=name,
             status=Status.OPEN,
             batch_id=first.batch_id,
-            position=first.position + number * step,
+            position=[first.position, *further][number],
             shuffle=random.random(),
-            source=part.analysis,
-            is_analysed=part.is_analysed,
-            **text_columns(name, words),
+            source=task.bare(part.analysis) if stay_accepted else part.analysis,
+            is_analysed=part.is_analysed and not stay_accepted,
+            **text_columns(name, task.words(part.analysis), task.caption(part.analysis)),
         )
         made.append(item)
     session.add_all(made)
     session.flush()
+    taught: list[knowledge.Change] = []
     for item, part in reversed(list(zip(made, new, strict=True))):
+        if stay_accepted:
+            stored = transitions.Stored(part.analysis, access.user_id)
+            transitions.move(session, access, item, transitions.Action.ACCEPT, stored, taught=taught)
         leases.claim(session, access, item)
         for user_id, data in part.drafts.items():
-            session.add(
-                Draft(item_id=item.id, user_id=user_id, serial=1, tab="", updated_at=now(), data=data)
-            )
+            place = {"item_id": item.id, "user_id": user_id, "base_id": item.revision_id}
+            session.add(Draft(**place, serial=1, tab="", updated_at=now(), data=data))
     for item in made[1:]:
         item.first_part_id = made[0].id
     made[0].is_flagged = any(item.is_flagged for item in old)
-    taught: list[knowledge.Change] = []
     for item in old:
         transitions.move(session, access, item, transitions.Action.REPLACE, taught=taught)
         item.replaced_by, item.is_flagged = made[0].id, False
@@ -106,6 +97,21 @@ def replace(
     ids = {"old": [item.id for item in old], "new": [item.id for item in made]}
     events.record(session, access, "replace", first.id, ids, stamp)
     return made
+
+
+def check_free(session: Session, access: Access, item: Item, deed: str = "split or joined") -> None:
+    """Refuse to take a sentence away from under somebody else."""
+    if item.status == Status.REPLACED:
+        raise Replaced(item)
+    if item.original_id or item.status in (*SHARED, Status.REFERENCE):
+        raise UserError(
+            f"Several people annotate sentence {item.name}, so it can be {deed} only once it "
+            "has been adjudicated. Flag it with a comment."
+        )
+    if refusal := places.refusal(session, access, item):
+        raise refusal
+    if other := leases.holder(session, access, item):
+        raise UserError(f"{other.name} is working on sentence {item.name}. Try again later.")
 
 
 def _warning(session: Session, access: Access, accepted: Sequence[Item], parts: int) -> str:

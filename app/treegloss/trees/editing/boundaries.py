@@ -1,14 +1,12 @@
 """Splitting a sentence in two and joining two into one, with their analyses and locks."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 from treegloss.errors import UserError
 from treegloss.tiers.cells import GIVEN_FOR, values_in
 from treegloss.tiers.naming import LITERAL, is_translation
-from treegloss.tiers.regrouping import in_a_row
+from treegloss.tiers.regrouping import cut_value, in_a_row, joined_id, joined_values
 from treegloss.tiers.staleness import watched
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.flaws import mended
@@ -111,20 +109,9 @@ def _split_meta(tree: Tree, position: int) -> tuple[Attributes, Attributes]:
     first, second = [], []
     translations = (name for name, _ in tree.meta if is_translation(name) or name == LITERAL)
     for name, value in _noted(tree, translations):
-        ends = [0]
-        for word in tree.words:
-            if name[:1] == "_" or not (
-                found := re.compile(re.escape(word), re.IGNORECASE).search(value, ends[-1])
-            ):
-                first.append((name, value))
-                second.append((name, value))
-                break
-            ends.append(found.end())
-        else:
-            between = value[ends[position] : ends[position + 1] - len(tree.words[position])]
-            place = ends[position] + len(between.partition(" ")[0])
-            first.append((name, value[:place].rstrip()))
-            second.append((name, value[place:].lstrip()))
+        one, two = cut_value(name, value, tree.words, position) or (value, value)
+        first.append((name, one))
+        second.append((name, two))
     return tuple(first), tuple(second)
 
 
@@ -154,7 +141,6 @@ def join(first: Draft, second: Draft) -> Draft:
     locks = {r if r[0] == "t" else f"{r[0]}{int(r[1:]) + offset}": on for r, on in second.locks.items()}
     moved = _shifted(Draft(right, locks, second.required, second.blocked), len(left.tokens))
     right = moved.tree
-    stem = left.id.removesuffix(".1")
     pairs = in_a_row(*([token.extra for token in half.tokens] for half in (left, right)))
     tree = Tree(
         tuple(
@@ -163,7 +149,7 @@ def join(first: Draft, second: Draft) -> Draft:
         left.nodes + right.nodes,
         left.gaps + right.gaps,
         left.secondary + right.secondary,
-        stem if right.id == f"{stem}.2" else "+".join(filter(None, [left.id, right.id])),
+        joined_id(left.id, right.id),
         _joined_meta(left, right),
     )
     table = parts(tree)
@@ -188,15 +174,4 @@ def _reindexed(tree: Tree, other: Tree) -> Tree:
 def _joined_meta(left: Tree, right: Tree) -> Attributes:
     """The metadata of both. Two different values of one name, such as the two texts, become one."""
     noted = [tier.name for tier in watched((), left.meta + right.meta)]
-    first, second = _noted(left, noted), _noted(right, noted)
-    names = Counter(name for name, _ in first)
-    joined = list(first)
-    for name, value in second:
-        if (name, value) in first:
-            continue
-        if names[name] == 1:
-            place = [key for key, _ in joined].index(name)
-            joined[place] = name, f"{joined[place][1]} {value}"
-        else:
-            joined.append((name, value))
-    return tuple(joined)
+    return joined_values(_noted(left, noted), _noted(right, noted))

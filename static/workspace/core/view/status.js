@@ -34,7 +34,7 @@ function notice(queue, signIn) {
   if (!item || !draft) return [];
   const choice = (/** @type {string} */ text, /** @type {() => unknown} */ act) =>
     button(text, act, { class: "small" });
-  if (item.status === "replaced" && !item.replaced_by) return ["An update from a file has removed this sentence."];
+  if (item.status === "replaced" && !item.replaced_by) return ["This sentence has been deleted, or removed by an update from a file."];
   if (item.status === "replaced") {
     return [
       "This sentence has been split or joined.",

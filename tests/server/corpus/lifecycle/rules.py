@@ -82,6 +82,11 @@ def counts_are_true(team):
         assert progress[status] == dashboard["counts"][status] == number, status
         assert status == "accepted" or {row["item"]["status"] for row in listed["sentences"]} <= {status}
     assert progress["total"] == sum(row["total"] for row in dashboard["documents"]) == len(sentences)
+    texts = [text["counts"] for text in team.get("res", "/texts")["texts"]]
+    assert [sum(one[key] for one in texts) for key in ("total", "accepted")] == [
+        len(sentences),
+        expected["accepted"],
+    ]
     adjudicated = sum(one.status == "accepted" and one.wanted is not None for one in sentences)
     downloads, review = team.get("res", "/exports/counts")["counts"], team.get("meg", "/review")
     assert (downloads["all"], downloads["everything"]) == (expected["accepted"], len(sentences))

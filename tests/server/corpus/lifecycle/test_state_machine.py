@@ -48,7 +48,7 @@ def one_of(values, number):
 class Lifecycle(RuleBasedStateMachine):
     def __init__(self, team):
         super().__init__()
-        self.team, self.tabs, self.checked = team, [], None
+        self.team, self.tabs, self.deleted, self.checked = team, [], [], None
         with (
             team.site.db.write() as session
         ):  # The inboxes of earlier runs would push this run's off the page.
@@ -192,6 +192,26 @@ class Lifecycle(RuleBasedStateMachine):
         if accepted := [place for place, id in enumerate(ids) if id in self.team.accepted]:
             self.join_or_split(name, one_of(accepted, number) - (verb == "join"), False, verb)
 
+    @rule(name=people, number=numbers, is_stale=st.booleans(), verb=st.sampled_from(["join", "split"]))
+    def join_or_split_in_the_text(self, name, number, is_stale, verb):
+        team, (name, item) = self.team, self.tab(name, number, is_stale)
+        before = team.sentences()
+        if not item or (verb == "join" and len({team.accepted.get(id) for id in before} - {None}) > 1):
+            return  # An analysis with two marks could not be told from others.
+        made, was_told = self.confirming(name, item, verb, position=1)
+        marks = [
+            team.accepted.pop(id) for id in before.keys() - team.sentences().keys() if id in team.accepted
+        ]
+        if marks and (not was_told or team.sentences()[made["items"][0]].status == "accepted"):
+            team.accepted |= dict.fromkeys(made["items"], marks[0])
+
+    def confirming(self, name, item, verb, **fields):
+        """The answer, and whether it took a confirmation."""
+        answer = self.team.act(name, item, verb, base=base(item), **fields)
+        if answer or self.team.refusal["code"] != "unconfirmed":
+            return answer, False
+        return self.team.act(name, item, verb, base=base(item), confirmed=True, **fields), True
+
     # The adjudicators
 
     @rule(name=judges)
@@ -247,6 +267,29 @@ class Lifecycle(RuleBasedStateMachine):
     @rule(size=st.integers(1, 2))
     def import_sentences(self, size):
         self.team.add_sentences(size)
+
+    @rule(number=numbers, place=st.integers(1, 4), adds=st.booleans())
+    def add_or_move(self, number, place, adds):
+        if item := self.tab("meg", number, is_stale=False)[1]:
+            if adds and len(self.team.sentences()) < 6:
+                assert self.team.act("meg", item, "add", text=f"blim w{place} blam", before=place > 2)
+            else:
+                assert self.team.act("meg", item, "move", number=place), self.team.refusal
+
+    @rule(number=numbers, is_stale=st.booleans())
+    def delete_a_sentence(self, number, is_stale):
+        if item := self.tab("meg", number, is_stale)[1]:
+            is_deleted, was_told = self.confirming("meg", item, "delete")
+            if is_deleted:
+                assert was_told == (item["id"] in self.team.accepted)
+                self.deleted.append(item)
+
+    @precondition(lambda self: self.deleted)
+    @rule()
+    def bring_a_sentence_back(self):
+        if self.team.act("meg", item := self.deleted.pop(), "undelete"):
+            assert item["id"] in self.team.sentences()
+        self.team.site.jobs.drain(("quick",), ("tier",))
 
     @rule(name=people, number=numbers)
     def import_work(self, name, number):

@@ -23,6 +23,8 @@ OF_SENTENCES = ("id", "text", "translation", "note", "guesses", "meta", "order",
 
 ID = re.compile(r"[^\W\d][\w.-]*")
 _ENTRY = re.compile(rf"([0-9]{{1,4}}):({ID.pattern})")
+_UNUSED = "a" + "9" * 15
+"""An id above all that a file has, in place of which the writer gives a new one."""
 _ATTRIBUTES = ("EXT_REF", "LANG_REF", "CVE_REF", "SVG_REF")
 
 
@@ -124,3 +126,11 @@ def recalled(attributes: Attributes) -> Memory:
             _entry(id, details[id]) if id in details else Remembered(id)
         )
     return memory
+
+
+def renewed(meta: Attributes) -> Attributes:
+    """The memory for a further sentence on this one's tiers, unless those depend on a tier above."""
+    memory = recalled(meta)
+    if not memory or (first := next(iter(memory.values()))[0]).parent or first.slots:
+        return ()
+    return memo([(number, Remembered(_UNUSED)) for number in memory])

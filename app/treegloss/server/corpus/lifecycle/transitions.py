@@ -59,6 +59,11 @@ class Action(Enum):
     REVISE = auto()
     """Change an analysis along with many others, as ``revising`` does. It keeps its author."""
     REPLACE = auto()
+    DELETE = auto()
+    REOPEN = auto()
+    """Bring back a deleted sentence that was to do."""
+    REACCEPT = auto()
+    """Bring back a deleted sentence that was accepted."""
     ERASE = auto()
     """Go on without an analysis whose author has been erased."""
 
@@ -98,6 +103,9 @@ TRANSITIONS = {
     Action.RETRACT: Transition({_S.ACCEPTED: _S.REVIEW} | _staying(*SHARED), "withdraw", "withdraw"),
     Action.REVISE: Transition(_staying(*TO_DO, *SHARED, _S.ACCEPTED, _S.REFERENCE), "revise", "revise"),
     Action.REPLACE: Transition(_to(_S.REPLACED, *TO_DO, _S.ACCEPTED)),
+    Action.DELETE: Transition(_to(_S.REPLACED, *TO_DO, _S.ACCEPTED), "delete"),
+    Action.REOPEN: Transition({_S.REPLACED: _S.OPEN}, "undelete"),
+    Action.REACCEPT: Transition({_S.REPLACED: _S.ACCEPTED}, "undelete"),
     Action.ERASE: Transition(_to(_S.OPEN, *TO_DO, _S.ACCEPTED)),
 }
 

@@ -8,6 +8,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.lifecycle import deleted
 from treegloss.server.corpus.revisions import BY_PEOPLE
 from treegloss.server.corpus.tables import Document, Draft, Item, Revision, Status
 from treegloss.server.platform import Access, Json
@@ -54,7 +55,7 @@ class Updates:
         self.added: dict[int, int] = {}
         """By sentence, the job that brought it."""
         self.removed: dict[int, Status] = {}
-        """By sentence, the state from which it was last removed."""
+        """By sentence, the state from which it was last removed, by an update or by hand."""
         self.firsts: dict[int | None, int] = {}
         """By job, the update that it is, undoes or redoes."""
         for job in session.scalars(done):
@@ -65,6 +66,8 @@ class Updates:
                     self.removed |= dict.fromkeys(move["items"], Status(move["was"]))
                 elif move["was"] == Status.REPLACED:
                     self.added |= {id: job.id for id in move["items"] if id not in self.removed}
+        by_hand = deleted.among(session, Item.project_id == project_id)
+        self.removed |= {id: deletion.status for id, deletion in by_hand.items()}
 
 
 def sentences(
