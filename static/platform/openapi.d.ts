@@ -1421,6 +1421,50 @@ export interface components {
             user: number;
             role: string;
         };
+        Joining: {
+            /** @description The last part of the link */
+            token: string;
+            /**
+             * @description Of a new account. Without one, I join.
+             * @default null
+             */
+            name?: string | null;
+            /** @default  */
+            password?: string;
+        };
+        JoiningNext: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            /**
+             * @description The revision that was seen
+             * @default null
+             */
+            base?: number | null;
+            /**
+             * @description Needed if accepted work would leave the downloads
+             * @default false
+             */
+            confirmed?: boolean;
+            /**
+             * @description The sentence that was seen after it
+             * @default null
+             */
+            following?: number | null;
+        };
         KeptArchive: {
             /** @description The project's */
             name: string;
@@ -3187,6 +3231,21 @@ export interface components {
              */
             confirmed?: boolean;
         };
+        SegmentOut: {
+            /** @description That of its annotation in the file */
+            id: string;
+            speaker: string;
+            start: number;
+            end: number;
+            sound: components["schemas"]["Sound"] | null;
+        };
+        Segments: {
+            document: components["schemas"]["Named"];
+            total: number;
+            segments: components["schemas"]["SegmentOut"][];
+            /** @description The document's first text, if it has a sentence */
+            text: number | null;
+        };
         Selection: {
             /** @description A tree with its locks, and what is required and blocked */
             draft: {
@@ -3972,6 +4031,9 @@ export interface components {
         TextsApiSplit: {
             items: number[];
         };
+        TextsApiTranscribe: {
+            item: number;
+        };
         Tick: {
             key: string;
             /** @description Of a place. It is empty if the tick is for the whole sentence */
@@ -4117,6 +4179,26 @@ export interface components {
             stage: string;
             /** @default 0 */
             fraction: number;
+        };
+        Transcription: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            segment: string;
+            text: string;
         };
         TransferApiCount: {
             counts: {
@@ -4465,50 +4547,6 @@ export interface components {
             pos: string;
             prefixes: boolean[];
         };
-        treegloss__server__projects__api__Joining: {
-            /** @description The last part of the link */
-            token: string;
-            /**
-             * @description Of a new account. Without one, I join.
-             * @default null
-             */
-            name?: string | null;
-            /** @default  */
-            password?: string;
-        };
-        treegloss__server__texts__boundaries__Joining: {
-            /**
-             * @description Stored in the same transaction
-             * @default []
-             */
-            events?: unknown[];
-            /**
-             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
-             * @default false
-             */
-            logs_open?: boolean;
-            /** @description Chosen by the client. Sending the same id again changes nothing. */
-            id: string;
-            /** @default null */
-            time?: number | null;
-            /** @default  */
-            tab?: string;
-            /**
-             * @description The revision that was seen
-             * @default null
-             */
-            base?: number | null;
-            /**
-             * @description Needed if accepted work would leave the downloads
-             * @default false
-             */
-            confirmed?: boolean;
-            /**
-             * @description The sentence that was seen after it
-             * @default null
-             */
-            following?: number | null;
-        };
         Error: {
             code: string;
             message: string;
@@ -4543,6 +4581,8 @@ export interface components {
             "DELETE /documents/{document_id}": components["schemas"]["Deleted"];
             "PATCH /documents/{document_id}": components["schemas"]["DocumentOut"];
             "POST /documents/{document_id}/recordings": components["schemas"]["RecordingOut"];
+            "GET /documents/{document_id}/segments": components["schemas"]["Segments"];
+            "POST /documents/{document_id}/segments": components["schemas"]["TextsApiTranscribe"];
             "GET /documents/{document_id}/texts": components["schemas"]["TextsApiListValues"];
             "POST /documents/{document_id}/texts": components["schemas"]["ChangeOut"];
             "POST /events": components["schemas"]["Receipt"];
@@ -4843,6 +4883,8 @@ export type JobState = components['schemas']['JobState'];
 export type JobSummary = components['schemas']['JobSummary'];
 export type Join = components['schemas']['Join'];
 export type Joined = components['schemas']['Joined'];
+export type Joining = components['schemas']['Joining'];
+export type JoiningNext = components['schemas']['JoiningNext'];
 export type KeptArchive = components['schemas']['KeptArchive'];
 export type Label = components['schemas']['Label'];
 export type LabelAgreement = components['schemas']['LabelAgreement'];
@@ -4984,6 +5026,8 @@ export type SearchResult = components['schemas']['SearchResult'];
 export type SecondaryEdge = components['schemas']['SecondaryEdge'];
 export type SecretLink = components['schemas']['SecretLink'];
 export type Seen = components['schemas']['Seen'];
+export type SegmentOut = components['schemas']['SegmentOut'];
+export type Segments = components['schemas']['Segments'];
 export type Selection = components['schemas']['Selection'];
 export type SendBack = components['schemas']['SendBack'];
 export type SenseFields = components['schemas']['SenseFields'];
@@ -5040,6 +5084,7 @@ export type TextsApiListDeleted = components['schemas']['TextsApiListDeleted'];
 export type TextsApiListTexts = components['schemas']['TextsApiListTexts'];
 export type TextsApiListValues = components['schemas']['TextsApiListValues'];
 export type TextsApiSplit = components['schemas']['TextsApiSplit'];
+export type TextsApiTranscribe = components['schemas']['TextsApiTranscribe'];
 export type Tick = components['schemas']['Tick'];
 export type Ticking = components['schemas']['Ticking'];
 export type Tier = components['schemas']['Tier'];
@@ -5052,6 +5097,7 @@ export type TierUsage = components['schemas']['TierUsage'];
 export type Token = components['schemas']['Token'];
 export type Totals = components['schemas']['Totals'];
 export type Training = components['schemas']['Training'];
+export type Transcription = components['schemas']['Transcription'];
 export type TransferApiCount = components['schemas']['TransferApiCount'];
 export type Tree = components['schemas']['Tree'];
 export type TreeDraft = components['schemas']['TreeDraft'];
@@ -5089,8 +5135,6 @@ export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];
 export type WrittenExample = components['schemas']['WrittenExample'];
 export type WrittenWord = components['schemas']['WrittenWord'];
-export type TreeglossServerProjectsApiJoining = components['schemas']['treegloss__server__projects__api__Joining'];
-export type TreeglossServerTextsBoundariesJoining = components['schemas']['treegloss__server__texts__boundaries__Joining'];
 export type Error = components['schemas']['Error'];
 export type Answers = components['schemas']['Answers'];
 export type $defs = Record<string, never>;

@@ -125,29 +125,32 @@ class Sound(Answer):
 
 
 def of_sentence(session: Session, sentence: Item) -> Sound | None:
-    here = select(Recording).filter_by(document_id=sentence.document_id)
-    if not session.scalar(here.limit(1)):
-        return None
-    named = media_name(analysis := revisions.analysis(session, sentence))
+    has_any = session.scalar(select(Recording.id).filter_by(document_id=sentence.document_id).limit(1))
+    return of_analysis(session, sentence.document, revisions.analysis(session, sentence)) if has_any else None
+
+
+def of_analysis(session: Session, document: Document, analysis: Json) -> Sound | None:
+    here = select(Recording).filter_by(document_id=document.id)
+    named = media_name(analysis)
     recording = session.scalar(here.where(Recording.key.in_(("", stem(named)))))
     if recording is None:
         return None
     if not (stretch := times(analysis)):
         return Sound(recording=recording.id)
-    shift = _shift(session, sentence, named, recording)
+    shift = _shift(session, document, named, recording)
     return Sound(recording=recording.id, start=round(stretch[0] + shift, 3), end=round(stretch[1] + shift, 3))
 
 
-def _shift(session: Session, sentence: Item, named: str, recording: Recording) -> float:
+def _shift(session: Session, document: Document, named: str, recording: Recording) -> float:
     """By how many seconds a sentence comes later in this recording than in the one that it names.
 
     An ELAN file gives each of its media files an offset. The recording is the one with its name or, if it
     has been converted or renamed, the likeliest.
     """
     name = names.fold(recording.name)
-    if not named or sentence.document.format != eaf.NAME or _file_name(named) == name:
+    if not named or document.format != eaf.NAME or _file_name(named) == name:
         return 0
-    header = session.scalar(select(Origin.header).filter_by(document_id=sentence.document_id))
+    header = session.scalar(select(Origin.header).filter_by(document_id=document.id))
     files = {file.url: file for file in linked_media(header or {})}
     if named not in files:
         return 0

@@ -11,7 +11,7 @@ from treegloss.server.corpus.items import ItemName
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.events import LongText
 from treegloss.server.platform.web import Api, Body
-from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, writing
+from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, transcribing, writing
 from treegloss.server.tiers.declarations import Text
 from treegloss.tiers.declaration import MAX_TIERS
 
@@ -82,9 +82,21 @@ def split(access: Access, item_id: int, body: boundaries.Splitting) -> list[int]
 
 
 @api.post("/items/<int:item_id>/join", Permission.ANNOTATE, key="items")
-def join(access: Access, item_id: int, body: boundaries.Joining) -> list[int]:
+def join(access: Access, item_id: int, body: boundaries.JoiningNext) -> list[int]:
     """Join a sentence with the next one of its text, as they are stored."""
     return boundaries.join(access, item_id, body)
+
+
+@api.get("/documents/<int:document_id>/segments", Permission.VIEW)
+def list_segments(access: Access, document_id: int) -> transcribing.Segments:
+    """The first of the empty segments of an ELAN file that are left to transcribe."""
+    return transcribing.listed(access, document_id)
+
+
+@api.post("/documents/<int:document_id>/segments", Permission.ANNOTATE, key="item")
+def transcribe(access: Access, document_id: int, body: transcribing.Transcription) -> int:
+    """Make a sentence of an empty segment."""
+    return transcribing.transcribe(access, document_id, body)
 
 
 @api.get("/documents/<int:document_id>/texts", Permission.MANAGE, key="texts")

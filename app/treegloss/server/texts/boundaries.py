@@ -38,7 +38,7 @@ class Splitting(Seen):
     )
 
 
-class Joining(Seen):
+class JoiningNext(Seen):
     following: RowId | None = Field(default=None, description="The sentence that was seen after it")
 
 
@@ -83,7 +83,7 @@ def split(access: Access, item_id: int, sent: Splitting) -> list[int]:
         return _replace(session, access, [item], halves, sent)
 
 
-def join(access: Access, item_id: int, sent: Joining) -> list[int]:
+def join(access: Access, item_id: int, sent: JoiningNext) -> list[int]:
     """Replace a sentence and the next of its text by one, and return the id of that."""
     kind = kind_of(access.project)
     with access.write(Permission.ANNOTATE) as session:

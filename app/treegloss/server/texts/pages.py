@@ -15,9 +15,10 @@ from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.projects import tiers
-from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, writing
+from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, transcribing, writing
 from treegloss.server.texts.api import TextValues
 from treegloss.server.texts.kinds import kind_of
+from treegloss.tiers.declaration import Tier
 from treegloss.tiers.naming import is_translation
 from treegloss.wording import counted
 
@@ -52,6 +53,11 @@ def _to_sentence(item_id: int) -> ResponseReturnValue:
 
 
 @pages.template_global
+def text_tiers(access: Access) -> list[Tier]:
+    return texts.tiers_of(access)
+
+
+@pages.template_global
 def form_token() -> str:
     return secrets.token_hex(12)
 
@@ -59,7 +65,13 @@ def form_token() -> str:
 @pages.get("/texts", Permission.VIEW)
 def index(access: Access) -> str:
     rows, total = texts.listed(access, forms.page_number(), PAGE)
-    return render_template("texts/index.html", rows=rows, total=total, **forms.paging(total, PAGE))
+    return render_template(
+        "texts/index.html",
+        rows=rows,
+        total=total,
+        waiting=transcribing.waiting(access),
+        **forms.paging(total, PAGE),
+    )
 
 
 @pages.form("/texts/new", Permission.MANAGE)
@@ -79,12 +91,12 @@ def read(access: Access, item_id: int) -> str:
         "texts/read.html",
         **dict(found),
         only=wanted.only,
+        waiting=transcribing.waiting(access, found.text.document.id),
         view=_view(),
         of_words=of_words,
         of_sentences=of_sentences,
         shown=request.args.getlist("show") or usual,
         unanalysed=kind_of(access.project).unanalysed,
-        tiers=texts.tiers_of(access),
         deleted=arranging.deleted_from(access, item_id) if access.can(Permission.MANAGE) else [],
     )
 
@@ -165,4 +177,9 @@ def split(access: Access, item_id: int) -> ResponseReturnValue:
 
 @pages.post("/texts/<int:item_id>/join", Permission.ANNOTATE)
 def join(access: Access, item_id: int) -> ResponseReturnValue:
-    return _to_sentence(_act(boundaries.join, access, item_id, boundaries.Joining)[0])
+    return _to_sentence(_act(boundaries.join, access, item_id, boundaries.JoiningNext)[0])
+
+
+@pages.get("/texts/segments/<int:document_id>", Permission.ANNOTATE)
+def transcribe(access: Access, document_id: int) -> str:
+    return render_template("texts/transcribe.html", **dict(transcribing.listed(access, document_id)))

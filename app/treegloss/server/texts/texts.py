@@ -17,6 +17,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
+from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.flextext import items as flex
 from treegloss.glosses.sentence import Sentence
 from treegloss.server.corpus import items, queries
@@ -49,6 +50,7 @@ class Facts(NamedTuple):
     is_unanalysed: bool
     is_translated: bool
     times: tuple[float, float] | None
+    stretch: segments.Stretch | None
 
 
 class Member(NamedTuple):
@@ -234,6 +236,7 @@ def _facts(session: Session, access: Access, document: Document, rows: Sequence[
                 kind.is_unanalysed(analysis),
                 any(map(is_translation, values)),
                 Sentence(meta=analysis.get("meta", ())).times(),
+                segments.stretch(analysis.get("meta") or ()),
             ),
         )
     return {id: facts for id, (_, facts) in known.items()}

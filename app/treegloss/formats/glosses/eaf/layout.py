@@ -23,7 +23,7 @@ OF_SENTENCES = ("id", "text", "translation", "note", "guesses", "meta", "order",
 
 ID = re.compile(r"[^\W\d][\w.-]*")
 _ENTRY = re.compile(rf"([0-9]{{1,4}}):({ID.pattern})")
-_UNUSED = "a" + "9" * 15
+UNUSED = "a" + "9" * 15
 """An id above all that a file has, in place of which the writer gives a new one."""
 _ATTRIBUTES = ("EXT_REF", "LANG_REF", "CVE_REF", "SVG_REF")
 
@@ -133,4 +133,4 @@ def renewed(meta: Attributes) -> Attributes:
     memory = recalled(meta)
     if not memory or (first := next(iter(memory.values()))[0]).parent or first.slots:
         return ()
-    return memo([(number, Remembered(_UNUSED)) for number in memory])
+    return memo([(number, Remembered(UNUSED)) for number in memory])

@@ -10,14 +10,24 @@ from typing import Any, NamedTuple
 from treegloss.formats.base import Header, Located, Malformed, note_language
 from treegloss.formats.glosses.eaf import guessing
 from treegloss.formats.glosses.eaf.document import Annotation, Tier, attach, matched, parsed
-from treegloss.formats.glosses.eaf.layout import FILE, NAME, ORDER, PROPERTY, UNTIMED, Layout, memo
+from treegloss.formats.glosses.eaf.layout import (
+    FILE,
+    NAME,
+    ORDER,
+    PROPERTY,
+    UNTIMED,
+    UNUSED,
+    Layout,
+    Remembered,
+    memo,
+)
 from treegloss.formats.glosses.eaf.units import Unit
 from treegloss.formats.glosses.interlinear.fields import Slot, stamp, with_fields
 from treegloss.formats.glosses.interlinear.part_tiers import spread
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.formats.io.source import Field, Source
-from treegloss.glosses.sentence import LABEL_TIERS, Attributes
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence
 
 _SPOKEN = ("text", "words", "morphemes")
 
@@ -166,21 +176,45 @@ def read(source: Source) -> Located:
         names = ", ".join(apart)[:300]
         source.warn(-1, f"Annotations that lie in no sentence are not shown, but kept for ELAN: {names}.")
     media = recording(root)
+    if segments := list(_segments(layouts, media, fingerprint)):
+        source.header[NAME]["segments"] = segments
     for annotation, layout in sentences:
-        unit = Unit(annotation, layout)
-        times = [time.value for time in next((a.times for a in annotation.ancestors() if a.times), ())]
-        known = [("speaker", layout.anchor.speaker)]
-        if unit(UNTIMED.role) != "-".join(map(str, times)):
-            known += [
-                (name, stamp(time))
-                for name, time in zip(("start", "end"), times, strict=False)
-                if time is not None
-            ]
-        given = {where.key for where, value in unit.values if where.role == "meta" and value}
-        known += () if "media" in given else media
-        meta = [(Slot("meta", name), value) for name, value in known if name not in given]
-        sentence = spread(with_fields(unit.sentence(), [*meta, *unit.values], annotation.line))
-        yield (
-            annotation.line,
-            sentence._replace(meta=(*sentence.meta, (FILE, fingerprint), *memo(unit.entries()))),
-        )
+        yield annotation.line, _sentence(annotation, layout, media, fingerprint)
+
+
+def _sentence(
+    annotation: Annotation, layout: Layout, media: Attributes, fingerprint: str, is_empty: bool = False
+) -> Sentence:
+    unit = Unit(annotation, layout)
+    times = [time.value for time in next((a.times for a in annotation.ancestors() if a.times), ())]
+    known = [("speaker", layout.anchor.speaker)]
+    if unit(UNTIMED.role) != "-".join(map(str, times)):
+        known += [
+            (name, stamp(time))
+            for name, time in zip(("start", "end"), times, strict=False)
+            if time is not None
+        ]
+    given = {where.key for where, value in unit.values if where.role == "meta" and value}
+    known += () if "media" in given else media
+    meta = [(Slot("meta", name), value) for name, value in known if name not in given]
+    sentence = spread(with_fields(unit.sentence(), [*meta, *unit.values], annotation.line))
+    entries, spoken = unit.entries(), layout.find(layout.anchor, "text")
+    if is_empty and spoken and spoken.number not in dict(entries):
+        entries.append((spoken.number, Remembered(UNUSED)))
+    return sentence._replace(meta=(*sentence.meta, (FILE, fingerprint), *memo(entries)))
+
+
+def _segments(layouts: Sequence[Layout], media: Attributes, fingerprint: str) -> Iterator[list[Any]]:
+    """The empty annotations that could be sentences, on tiers that depend on no other."""
+    empty = [
+        (a.times[0].value, a, layout)
+        for layout in layouts
+        for a in layout.anchor.annotations
+        if not layout.anchor.above and a.times and not _has_content(a)
+        if a.times[0].value is not None and (a.times[1].value or 0) > a.times[0].value
+    ]
+    for _, annotation, layout in sorted(empty, key=lambda entry: entry[0]):
+        sentence, family = _sentence(annotation, layout, media, fingerprint, is_empty=True), [annotation]
+        for one in family:
+            family.extend(one.children)
+        yield [[one.id for one in family], sentence.id, [list(pair) for pair in sentence.meta]]

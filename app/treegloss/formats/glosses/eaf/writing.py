@@ -19,6 +19,7 @@ from treegloss.formats.glosses.eaf.layout import (
     recalled,
 )
 from treegloss.formats.glosses.eaf.reading import recording
+from treegloss.formats.glosses.eaf.segments import without_transcribed
 from treegloss.formats.glosses.eaf.units import is_divided
 from treegloss.formats.glosses.interlinear import marking, morphs, part_tiers
 from treegloss.formats.glosses.interlinear.fields import Slot, Value, fields, hidden, kept, shown
@@ -295,7 +296,7 @@ def _undivided(word: Word) -> list[Cell]:
 
 
 def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
-    own = header.get(NAME, {})
+    own = without_transcribed(header.get(NAME, {}), sentences)
     with Builder(own) as builder:
         writer = _Writer(builder, own, header)
         for number, sentence in enumerate(sentences, 1):

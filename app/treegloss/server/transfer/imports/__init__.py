@@ -216,7 +216,7 @@ def _counts(intake: Intake) -> dict[str, int]:
 def _planned(
     intake: Intake, plans: list[matching.Plan], is_whole: bool
 ) -> tuple[list[NewDocument], list[str]]:
-    new = [plan for plan in plans if plan.new]
+    new = [plan for plan in plans if plan.is_document]
     places = media.distributed(intake.recordings, [(plan.part.name, list(plan.part.media)) for plan in new])
     notes = [note for plan in plans for note in plan.notes]
     notes += [media.left_out(found) for found, owners in places if not owners and is_whole]

@@ -19,6 +19,8 @@ from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats import over_glosses
 from treegloss.formats.base import with_language
+from treegloss.formats.glosses import eaf
+from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.flextext.fitting import named_languages
 from treegloss.progress import Progress
 from treegloss.server.corpus import items, sound
@@ -193,6 +195,8 @@ class Intake:
                 is_whole = False
                 break
         self._flush(batch, ends=is_whole)
+        if is_whole and not self.is_over_glosses and self.choices.purpose != UPDATE:
+            self._add_untranscribed()
         if not self.parts:
             raise UserError(f"{self.name} has no sentences.")
         self._describe_parts()
@@ -201,6 +205,16 @@ class Intake:
         for start in part.batches:
             self._spool.seek(start)
             yield pickle.load(self._spool)
+
+    def _add_untranscribed(self) -> None:
+        """An ELAN file that has only empty segments becomes a document too."""
+        groups = {self._group(part.file) for part in self.parts}
+        for file, header in self.reading.headers.items():
+            if self._group(file) not in groups and (empty := segments.kept(header.get(eaf.NAME, {}))):
+                groups.add(self._group(file))
+                media = dict.fromkeys(filter(None, [sound.media_name({"meta": empty[0].meta})]))
+                self.parts.append(Part(file, eaf.NAME, is_whole=True, media=media))
+                self.parts[-1].content.update(to_json([file, empty]))
 
     def _check_format(self) -> None:
         kind, format = self.access.project.task, self.reading.file_format

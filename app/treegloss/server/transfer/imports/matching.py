@@ -53,6 +53,11 @@ class Plan:
     def new(self) -> int:
         return 0 if self.twin else self.part.count - len(self.versions) - len(self.repeats)
 
+    @property
+    def is_document(self) -> bool:
+        """Whether it becomes one. A part without sentences has segments to transcribe."""
+        return bool(self.new or not (self.twin or self.part.count))
+
 
 def twin(session: Session, access: Access, choices: Choices, checksum: str, fingerprint: str = "") -> str:
     """Which document has this content, in words, if any. Two people may hand in the same analyses."""
@@ -85,7 +90,7 @@ def plans(intake: Intake) -> list[Plan]:
         if choices.annotator and fresh:
             _find_versions(intake, fresh, _annotated(session, access, choices.annotator))
         _note_overlaps(session, access, [plan for plan in fresh if not (plan.versions or plan.repeats)])
-    if all(plan.part.is_whole and not (plan.new or plan.versions) for plan in found):
+    if all(plan.part.is_whole and not (plan.is_document or plan.versions) for plan in found):
         if fresh:
             raise AlreadyImported(
                 "This person's annotation of these sentences is here already. It stays as it is."

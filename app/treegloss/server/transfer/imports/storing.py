@@ -46,7 +46,7 @@ class Storing:
     def run(self) -> None:
         try:
             for plan in self._plans:
-                if plan.new:
+                if plan.is_document:
                     self._store(plan)
             self._store_recordings()
             self._publish()

@@ -1,0 +1,29 @@
+"""Transcribing the empty segments of an ELAN file."""
+
+import pytest
+from tests.support import action
+from tests.support.interlinear import read
+from tests.support.sounds import segmented
+
+
+@pytest.mark.parametrize("said", [("", "su", ""), ("", "", "")])
+def test_a_transcribed_segment_takes_the_place_of_the_empty_one(writer, make_glossing, said):
+    project = make_glossing()
+    meg, ann = writer(project), writer(project, "ann")
+    (document,) = meg.load(segmented(*said), "talk.eaf")["documents"]
+    path = f"/documents/{document}/segments"
+    assert "Transcribe" in ann.client.get(f"{ann.url}/texts").text
+    first, *_, last = ann.get(path)["segments"]
+    assert (last["speaker"], last["start"], last["end"]) == ("Ayşe", 2, 3)
+    sent = action(segment=last["id"], text="kedi geldi")
+    assert ann.call("POST", path, sent) == ann.call("POST", path, sent)
+    assert "meanwhile" in meg.call("POST", path, action(segment=last["id"], text="ev"), 422)["message"]
+    assert meg.text("eaf").count("<ALIGNABLE_ANNOTATION ") == 3
+    id = ann.call("POST", path, action(segment=first["id"], text="ev"))["item"]
+    lines = [line for line in ("ev", said[1], "kedi geldi") if line]
+    assert meg.lines(id) == lines and [one.line for one in read(meg.text("eaf"))] == lines
+
+    meg.do("join", id)
+    written = meg.text("eaf")
+    assert written.count('TIER_ID="tx') == 1 and not ann.get(path)["segments"]
+    assert written.count("<ALIGNABLE_ANNOTATION ") == len(lines) - 1
