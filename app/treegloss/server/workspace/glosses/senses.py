@@ -7,11 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from treegloss.glosser import Lexicon
-from treegloss.glosser.wordlist import listings
+from treegloss.glosser.wordlist import Listing, listings
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.lexicon import linking
 from treegloss.glosses.lexicon.usage import HEADWORD, HOMOGRAPH, Usage, form_key, side, usages
 from treegloss.glosses.sentence import Morpheme, Sentence
+from treegloss.glosses.spelling import is_grammatical
 from treegloss.server.lexicon import rows
 from treegloss.server.platform import Access
 from treegloss.server.projects import tiers
@@ -140,12 +141,22 @@ def _glossed(entry: LexicalEntry, labels: Sequence[str]) -> LexicalEntry:
         return entry
     senses, taken = [], {linking.gloss_key(text) for sense in entry.senses for _, text in sense.glosses}
     for sense, listing in zip(entry.senses, listings([entry]), strict=True):
-        free = (label for label in labels if linking.gloss_key(label) not in taken and listing.means(label))
+        free = (label for label in labels if linking.gloss_key(label) not in taken and _suits(label, listing))
         if not sense.glosses and (label := next(free, "")):
             taken.add(linking.gloss_key(label))
             sense = sense._replace(glosses=(("", label),))
         senses.append(sense)
     return entry._replace(senses=tuple(senses))
+
+
+def _suits(label: str, listing: Listing) -> bool:
+    """Whether a label abbreviates a sense's definition, or has only words that are in it.
+
+    >>> sense = Sense(definitions=(("en", "Plural suffix"),))
+    >>> [_suits(label, *listings([LexicalEntry("a", senses=(sense,))])) for label in ("PL", "case.suffix")]
+    [True, False]
+    """
+    return all(map(listing.means, [label] if is_grammatical(label) else linking.gloss_key(label).split(".")))
 
 
 def _first(texts: Sequence[tuple[str, str]]) -> str:
