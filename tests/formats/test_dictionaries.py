@@ -20,6 +20,8 @@ from treegloss.formats import GLOSSES, TREES, FormatError, Reading
 from treegloss.formats.dictionaries import dictionary_losses, is_dictionary, read_dictionary, write_dictionary
 from treegloss.formats.over_glosses import for_treebank
 from treegloss.glosses.dictionary import LexicalEntry, Sense
+from treegloss.glosses.lexicon.linking import Linker
+from treegloss.glosses.lexicon.regrouping import joined
 
 CLDF = "cldf-dictionary"
 LIFT = """<?xml version="1.0" encoding="UTF-8"?>
@@ -207,6 +209,27 @@ def test_an_edit_of_mdf_changes_only_its_line():
     assert written.decode() == wanted.replace("-lar", "-lär")
 
 
+def test_relations_follow_a_merge_and_go_with_what_is_deleted():
+    def entry(id, refs, sense_refs=""):
+        own, below = (
+            "".join(f'<relation type="t" ref="{r}"/>' for r in x.split()) for x in (refs, sense_refs)
+        )
+        form = f'<lexical-unit><form lang="x"><text>{id}</text></form></lexical-unit>'
+        return f'<entry id="{id}">{form}{own}<sense id="{id}1">{below}</sense></entry>'
+
+    def references(entries):
+        root = etree.fromstring(rewritten(dictionary, entries))
+        assert schema().validate(root) and not root.xpath("//field")
+        return {part.get("id"): refs for part in root.iter() if (refs := part.xpath("relation/@ref"))}
+
+    records = entry("a", "b"), entry("b", "a c", "c1"), entry("c", "b elsewhere", "a1 b1")
+    dictionary = read_dictionary(f'<lift version="0.13">{"".join(records)}</lift>', "x.lift")
+    a, b, c = dictionary.entries
+    assert references([a, c]) == {"c": ["elsewhere"], "c1": ["a1"]}
+    merged = joined(Linker({1: a, 2: b}), 2, 1, 0).entries[1]
+    assert references([merged, c]) == {"a": ["c"], "a1": ["c1"], "c": ["a", "elsewhere"], "c1": ["a1"]}
+
+
 def random_edit(entries, random):
     """Some entries after one of the things that a lexicon does to them."""
     at, word = random.randrange(len(entries)), f"w{random.randrange(10**6)}"
@@ -334,6 +357,24 @@ def test_cldf_stays_valid_when_an_entry_with_an_example_is_deleted(dataset, tmp_
     assert [row["Sense_IDs"] for row in found["ExampleTable"]] == [["s1"]]
 
 
+def test_cldf_keeps_keys_to_other_columns_and_finds_tables_in_other_capitals(dataset):
+    metadata = json.loads((path := dataset / "Dictionary-metadata.json").read_text())
+    metadata["tables"][-1]["tableSchema"]["foreignKeys"] += [
+        {
+            "columnReference": "Primary_Text",
+            "reference": {"resource": "entries.csv", "columnReference": "Origin"},
+        },
+        {"columnReference": "Gloss", "reference": {"schemaReference": "glosses.json"}},
+    ]
+    path.write_text(json.dumps(metadata))
+    examples = (dataset / "examples.csv").read_bytes()
+    for name in ("entries.csv", "examples.csv"):
+        (dataset / name).rename(dataset / name.capitalize())
+    archive = zipfile.ZipFile(io.BytesIO(rewritten(read_dictionary(dataset, "in"))))
+    assert archive.read("examples.csv") == examples and json.loads(archive.read(path.name)) == metadata
+    assert len(list(Reading(dataset, "in", kind=GLOSSES))) == 1
+
+
 def test_a_dataset_has_both_examples_and_entries_or_only_entries(dataset, tmp_path, caplog):
     assert not is_dictionary(dataset, "in") and len(list(Reading(dataset, "in", kind=GLOSSES))) == 1
     assert run("convert", dataset, "-o", tmp_path / "out.lift").exit_code == 0
@@ -360,6 +401,17 @@ def test_a_dictionary_is_never_read_as_sentences(format):
             Reading(data, "upload.txt", chosen, kind)
     with pytest.raises(FormatError, match="is a dictionary"):
         for_treebank(data, "upload.txt")
+
+
+@pytest.mark.parametrize("start", ["\\_sh v3.0 400 Dictation\n\\rf 1\n\\txt", "\\id story\n\\lx"])
+def test_a_text_is_not_taken_for_a_dictionary(start):
+    glossing = "\\mor ev -ler\n" if "txt" in start else "\\mb ev -ler\n"
+    assert not is_dictionary(f"{start} evler\n{glossing}\\ge house -PL\n", "story.txt")
+
+
+def test_a_table_of_headwords_with_their_own_glosses_is_a_word_list():
+    (entry,) = read_dictionary("ID,Language_ID,Headword,Definition\n1,tr,ev,house\n", "list.csv").entries
+    assert entry.senses[0].gloss == "house"
 
 
 def test_texts_beside_a_dictionary_are_read_without_it():

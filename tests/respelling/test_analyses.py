@@ -31,6 +31,7 @@ def respelled(analysis, text, tiers=(), **options):
         ("h# >", {}, "bahah bah-ah", "baha bah-a", set()),
         ("h >", {}, "h h", "h h", {Doubt.VANISHES}),
         ("e > i\nø > ö", {}, "tøse t-e-Ø-se", "tösi t-i-Ø-si", set()),
+        ("a > e", {}, "atdanla at-DAn-lA", "etdenle et-DEn-lE", set()),
         ("k > c", {}, "Nay-ka Nay-ka", "Nay-ca Nay-ca", set()),
         ("#kaxito# > kassitu", {}, "Kaxito kaxi-to", "Kassitu kassi-tu", set()),
         ("#tose# > tosi", {}, "tose t-a-se", "tosi t-a-se", {Doubt.UNSPELLED}),

@@ -56,7 +56,7 @@ def word(speller: Speller, form: str, pieces: Sequence[str] = (), hosts: Sequenc
         if written != lowered(written) and "".join(pieces).islower():  # Only the word has a capital.
             written, shares = lowered(written), [share.lower() for share in shares]
         found = [
-            _like(piece, written[start:end], "".join(shares[start:end])) if start < end else piece
+            _like(piece, written[start:end], shares[start:end]) if start < end else piece
             for piece, (start, end) in zip(pieces, places, strict=True)
         ]
         doubts |= {Doubt.CROSSES} if new != form and speller.crosses(form, cuts) else set()
@@ -74,13 +74,17 @@ def word(speller: Speller, form: str, pieces: Sequence[str] = (), hosts: Sequenc
     return Respelled(new, tuple(found), frozenset(doubts))
 
 
-def _like(piece: str, old: str, new: str) -> str:
+def _like(piece: str, old: str, shares: Sequence[str]) -> str:
     """A piece with the new letters of its stretch of the word, in its own case."""
-    if new == old:
+    if (new := "".join(shares)) == old:
         return piece
-    if (own := decomposed(piece)) != old:
-        small = new.lower()
-        new = small if own == lowered(own) else new.upper() if own[1:].isupper() else capitalised(small)
+    if (own := decomposed(piece)) == old:
+        return composed_like(piece, new)
+    if own[1:] == lowered(own[1:]):
+        new = new.lower() if own == lowered(own) else capitalised(new.lower())
+    else:  # Its capitals may stand for alternating sounds, as in -DAn.
+        pairs = zip(own, shares, strict=True)
+        new = "".join(share.upper() if letter.isupper() else share.lower() for letter, share in pairs)
     return composed_like(piece, new)
 
 

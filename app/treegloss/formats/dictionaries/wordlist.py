@@ -19,7 +19,7 @@ from treegloss.formats.io.source import Source
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.sentence import Entry
 
-_COLUMNS = {
+COLUMNS = {
     "form": (
         "form",
         "morpheme",
@@ -42,7 +42,7 @@ def _columns(table: sheets.Table) -> dict[str, int]:
     keys = list(map(sheets.key, table.names))
     found = {
         field: [keys.index(k) for k in map(sheets.key, names) if k in keys]
-        for field, names in _COLUMNS.items()
+        for field, names in COLUMNS.items()
     }
     return {field: places[0] for field, places in found.items() if places}
 
@@ -60,7 +60,7 @@ def _entry(row: dict[str, str], place: int) -> Entry:
 
 def _rows(source: Source) -> dict[Entry, int]:
     """The rows, without repeats, each with its place."""
-    known = {sheets.key(name) for names in _COLUMNS.values() for name in names}
+    known = {sheets.key(name) for names in COLUMNS.values() for name in names}
     table = (
         sheets.find_table(source, known.__contains__) if sheets.is_workbook(source) or source.text else None
     )

@@ -45,14 +45,29 @@ def column_names(column: Json) -> list[str]:
 
 
 def table_file(source: Source, url: Any) -> Source | None:
-    """The file of a table, which may be zipped."""
+    """The file of a table, which may be zipped, or have other capitals in its name, as Windows allows."""
     if not url or not isinstance(url, str):
         return None
     found = source.sibling(url) or source.sibling(f"{url}.zip/{PurePosixPath(url).name}")
     if not found and (packed := source.sibling(f"{url}.zip")):
         for member in Pack(packed.data, packed.name).members.values():
             return Source(member.load(), member.name, source.notes)
+    if not found and len(alike := [name for name in source.siblings() if name.lower() == url.lower()]) == 1:
+        return source.sibling(alike[0])
     return found
+
+
+def foreign_keys(table: Json) -> list[tuple[Json, str, str, str]]:
+    """Each key to a named file: its description, its first column, that file, and the column there."""
+
+    def first(names: Any) -> str:
+        return str(names[0] if isinstance(names, list) and names else names)
+
+    return [
+        (key, first(key.get("columnReference")), to["resource"], first(to.get("columnReference")))
+        for key in schema(table, "foreignKeys")
+        if isinstance(to := key.get("reference"), dict) and isinstance(to.get("resource"), str)
+    ]
 
 
 def load(source: Source) -> Json:

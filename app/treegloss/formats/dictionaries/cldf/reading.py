@@ -5,7 +5,7 @@ import re
 from pathlib import PurePosixPath
 
 from treegloss.formats.base import Located, Malformed, excerpt
-from treegloss.formats.dictionaries import fields
+from treegloss.formats.dictionaries import fields, wordlist
 from treegloss.formats.dictionaries.cldf import rows
 from treegloss.formats.dictionaries.cldf.rows import ENTRIES, SENSES, Columns, Row
 from treegloss.formats.io import csvw, sheets
@@ -24,7 +24,12 @@ def recognises(source: Source) -> bool:
     if csvw.is_metadata(source):
         return f"#{ENTRIES}" in source.text
     names = set(map(sheets.key, re.split('[,;\t"]', source.head.lstrip().partition("\n")[0])))
-    return {"id", "languageid", "headword"} <= names and not {"gloss", "meaning"} & names
+    if not {"id", "languageid", "headword"} <= names:
+        return False
+    # With glosses of its own and no table of senses, it is a word list.
+    return names.isdisjoint(wordlist.COLUMNS["gloss"]) or bool(
+        csvw.table_file(source, rows.usual_table(SENSES)["url"])
+    )
 
 
 def has_examples(source: Source) -> bool:

@@ -90,17 +90,12 @@ def _rows(
     return entry_rows, [row for _, row in sorted(placed, key=lambda pair: pair[0])]
 
 
-def _first(names: str | list[str]) -> str:
-    return names if isinstance(names, str) else names[0]
-
-
-def _prune(table: Json, found: list[Row], ids: Mapping[str, set[str]]) -> bool:
+def _prune(table: Json, found: list[Row], ids: Mapping[tuple[str, str], set[str]]) -> bool:
     """Take references to deleted entries and senses out of some rows, and say whether there were any."""
     columns = {column.get("name"): column for column in csvw.schema(table, "columns")}
     is_changed = False
-    for key in csvw.schema(table, "foreignKeys"):
-        column = columns.get(_first(key["columnReference"]))
-        if column is None or (known := ids.get(key["reference"]["resource"])) is None:
+    for _, own, url, target in csvw.foreign_keys(table):
+        if (column := columns.get(own)) is None or (known := ids.get((url, target))) is None:
             continue
         name, separator = rows.title(column), column.get("separator") or "\0"
         for row in found:
@@ -142,7 +137,7 @@ def write(entries: Collection[LexicalEntry], header: Header) -> Iterator[bytes]:
     main = [own.columns.description, below.columns.description]
     others = [table for table in csvw.objects(metadata["tables"]) if table.get("url") in files]
     metadata["tables"] = [table for table in metadata["tables"] if table in main or table in others]
-    ids = {main[0]["url"]: own.ids, main[1]["url"]: below.ids}
+    ids = {(one.columns.description["url"], one.columns.column(rows.ID)): one.ids for one in (own, below)}
     files = {url: text.replace("\n", line_end) for url, text in files.items()}
     for table in others:
         other_rows = list(csv.DictReader(io.StringIO(files[table["url"]], newline="")))
@@ -152,8 +147,9 @@ def write(entries: Collection[LexicalEntry], header: Header) -> Iterator[bytes]:
         _prune(table, table_rows, ids)
         files[table["url"]] = _text(metadata, table, table_rows, line_end)
     for table in metadata["tables"]:
-        if keys := csvw.schema(table, "foreignKeys"):
-            table["tableSchema"]["foreignKeys"] = [k for k in keys if k["reference"]["resource"] in files]
+        for key, _, url, _ in csvw.foreign_keys(table):
+            if url not in files:
+                table["tableSchema"]["foreignKeys"].remove(key)
     if not kept.get("name") and not csvw.schema(main[1], "foreignKeys"):
         _link(own.columns, below.columns)
     files[kept.get("name") or METADATA] = json.dumps(metadata, ensure_ascii=False, indent=2) + "\n"

@@ -68,6 +68,12 @@ def allomorph_of(form: Element) -> str:
     return unmarked(one_line(text_of(form)), variant_type(form))[0]
 
 
+def ids_in(entry: Element) -> list[str]:
+    """What others may call an entry and its senses by."""
+    parts = entry.iter("entry", "sense", "subsense")
+    return [id for part in parts for id in (part.get("id"), part.get("guid")) if id]
+
+
 def note_forms(entry: Element) -> list[Element]:
     return forms_of(note for note in entry.iterchildren("note") if not note.get("type"))
 
@@ -148,7 +154,7 @@ def _senses(parent: Element, tag: str = "sense") -> Iterator[Sense]:
 
 def read(source: Source) -> Located:
     own = source.header.setdefault(NAME, {})
-    count = 0
+    count, ids, refs = 0, set[str](), set[str]()
     for element in markup.elements(source, "header", "entry"):
         place = markup.line(element)
         if "root" not in own:
@@ -162,9 +168,12 @@ def read(source: Source) -> Located:
             source.warn(place, "An entry that is deleted or has no headword is kept only for LIFT downloads.")
         else:
             source.header.setdefault(fields.OBJECT_LANGUAGE, form.get("lang", ""))
+            ids.update(ids_in(element))
+            refs.update(one.get("ref", "") for one in element.iter("relation", "variant"))
             senses, entry = tuple(_senses(element)), entry_of(element)
             count += 1
             yield (
                 place,
                 entry._replace(senses=senses, extra=(*entry.extra, (RECORD, markup.serialised(element)))),
             )
+    own["targets"] = sorted(ids & refs)

@@ -18,6 +18,7 @@ from treegloss.formats.dictionaries.lift.elements import (
     set_texts,
 )
 from treegloss.formats.dictionaries.lift.reading import MORPH_TYPE, NAME, PARENT, RECORD, VERSION, forms_of
+from treegloss.formats.dictionaries.lift.relations import Relations
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.glosses.dictionary import LexicalEntry, Sense, marked
@@ -63,6 +64,7 @@ class _Writer:
         self.taken = {part.id.lower() for part in parts if fields.kept(part.extra, RECORD)}
         self.field_names: dict[str, None] = {}
         self.records: set[str] = set()
+        self.relations = Relations(header.get(NAME, {}).get("targets", ()))
         self.is_edited = False
 
     def needs_id(self, record: str, id: str) -> bool:
@@ -106,6 +108,8 @@ class _Writer:
         if self.needs_id(record, old.id):
             element.set("id", self.guid(sense.id, description))
         self.is_edited |= not record
+        if self.relations.inherit(element, sense.extra):
+            self.is_edited, old = True, reading.sense_of(element)
         if sense.pos != old.pos:
             self.is_edited = True
             if sense.pos:
@@ -197,6 +201,8 @@ class _Writer:
             _set(element, "id", f"{entry.marked}{entry.homograph or ''}_{guid}")
             element.set("guid", guid)
         self.is_edited = entry._replace(senses=(), id=old.id, extra=old.extra) != old
+        if self.relations.inherit(element, entry.extra):
+            self.is_edited, old = True, reading.entry_of(element)
         if self.is_edited:
             self.forms(element, entry, old)
         if entry.homograph != old.homograph:
@@ -205,10 +211,20 @@ class _Writer:
             self.note(element, entry.note)
         self.further(element, entry.extra, old.extra)
         self.senses(element, entry)
-        if self.is_edited and "dateModified" in element.attrib:
+        self.relations.note(element)
+        return self.finished(element, self.is_edited)
+
+    def finished(self, element: Element, is_edited: bool) -> str:
+        if is_edited and "dateModified" in element.attrib:
             # FLEx can be told to skip the entries whose time is that of its own.
             element.set("dateModified", self.now)
         return markup.serialised(element) + "\n"
+
+    def related(self, record: str) -> str:
+        """A written entry, with its references mended."""
+        if ' ref="' in record and self.relations.mend(element := markup.parse(record)):
+            return self.finished(element, True)
+        return record
 
 
 def write(entries: Collection[LexicalEntry], header: Header) -> Iterator[str]:
@@ -223,6 +239,6 @@ def write(entries: Collection[LexicalEntry], header: Header) -> Iterator[str]:
     for number, record in enumerate(records):
         while aside and aside[-1][0] <= number:
             yield aside.pop()[1] + "\n"
-        yield record
+        yield writer.related(record)
     yield from (record + "\n" for _, record in reversed(aside))
     yield f"</{NAME}>\n"

@@ -79,7 +79,7 @@ class Field(NamedTuple):
         name, joint, language = marker[1:].partition("_")
         return cls(
             name.lower() + joint + language,
-            one_line(re.sub(r"\s*\n\s*", " ", value[0])) if value else "",
+            one_line(" ".join(filter(None, map(str.strip, "".join(value).split("\n"))))),
             lines,
         )
 

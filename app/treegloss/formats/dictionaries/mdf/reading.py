@@ -24,10 +24,11 @@ def record_marker(source: Source) -> str:
     if "\\lx" in source.notes.choices or root_name(source):
         return ""
     found = [marker.lower() for marker in _MARKER.findall(source.head) if marker[0] != "_"]
-    is_declared = re.match(r"(?i)\s*\\_sh\b.*(?:MDF|dict|lexi)", source.head)
+    is_declared = re.match(r"(?i)\s*\\_sh\b.*(?:MDF|dict(?!at)|lexi)", source.head)
     if "lx" in found:
         before = set(found[: found.index("lx")])
-        return "lx" if before <= {"id", "co", "nt", "dt"} or (is_declared and not before & _OF_TEXTS) else ""
+        is_opening = not before or (before <= {"id", "co", "nt", "dt"} and not _OF_TEXTS & set(found))
+        return "lx" if is_opening or (is_declared and not before & _OF_TEXTS) else ""
     return (found or ["lx"])[0] if is_declared and not _OF_TEXTS & set(found) else ""
 
 

@@ -56,7 +56,7 @@ def _dataset(source: Source) -> tuple[Source, Json, Json]:
     for name in (name for name in source.siblings() if name.lower().endswith("metadata.json")):
         if (other := source.sibling(name)) and is_metadata(other) and "#ExampleTable" in other.text:
             metadata, table = _described(other)
-            if table["url"] == PurePosixPath(source.name).name:
+            if table["url"].lower() == PurePosixPath(source.name).name.lower():
                 return source, metadata, table
     return source, {}, {}
 
