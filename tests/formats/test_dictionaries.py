@@ -161,6 +161,11 @@ def test_mdf_is_read():
     ]
 
 
+@pytest.mark.parametrize(("field", "gloss"), [("come;PST;3SG ; go", "come;PST;3SG"), ("come;go", "come")])
+def test_a_semicolon_before_an_abbreviation_is_part_of_the_gloss(field, gloss):
+    assert read_dictionary(f"\\lx a\n\\ge {field}\n", "a.db").entries[0].senses[0].gloss == gloss
+
+
 def test_a_word_list_has_an_entry_for_each_form():
     entries = read_dictionary("form,gloss,pos\nyüz,swim,v\n-ler,PL,\nyüz,face,n\n", "list.csv").entries
     assert [(e.marked, [s.gloss for s in e.senses]) for e in entries] == [

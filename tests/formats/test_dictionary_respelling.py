@@ -6,6 +6,8 @@ import pytest
 
 from treegloss.formats.dictionaries import read_dictionary, write_dictionary
 from treegloss.formats.dictionaries.respelling import respelled
+from treegloss.glosses.lexicon.linking import Linker
+from treegloss.glosses.lexicon.regrouping import joined
 
 MDF = """\\_sh v3.0  400  MDF 4.0
 
@@ -37,3 +39,21 @@ def test_only_what_is_in_the_language_changes(text, name):
         b"UTV", b"UTF"
     )
     assert ("citation form", "Van") in new[0].extra
+
+
+def written(read, entries):
+    new = respelled(entries, lambda text: text.replace("f", "v")).values()
+    return write_dictionary(list(new), read.format, read.header).decode()
+
+
+def test_what_a_merge_brought_changes_too_and_a_whole_word_with_its_parts():
+    read = read_dictionary("\\lx a\n\\ge x\n\\xv fa\n\n\\lx e\n\\a fet\n\\u fe -t\n\\ge x\n\\xv fe\n", "a.db")
+    assert "\\a vet\n\\u ve -t\n" in written(read, read.entries)
+    assert "f" not in written(read, [joined(Linker(dict(enumerate(read.entries))), 1, 0).entries[0]])
+
+
+def test_lift_keeps_other_languages_and_gets_a_new_time():
+    text = LIFT.replace("Fan", "fan").replace('class="b"', 'lang="en"')
+    read = read_dictionary(text.replace('id="a"', 'dateModified="2001-01-01"'), "a.lift")
+    found = written(read, read.entries)
+    assert (found.count(">van<"), found.count(">fan<")) == (1, 2) and "2001-" not in found

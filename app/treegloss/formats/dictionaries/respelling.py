@@ -12,11 +12,14 @@ from treegloss.formats.dictionaries.mdf import markers, records
 from treegloss.formats.io import markup
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.sentence import Attributes
+from treegloss.tiers.cells import with_values
 
 Spelling = Callable[[str], str]
+Texts = list[tuple[str, str]]
+"""The texts of a record, each before and after."""
 
-_MARKERS = ("lc", "xv", "cf", "mn", "sy", "an", "lv", "pdv", "mr", "u")
-_NAMES = {fields.MAIN_ENTRY, *(markers.TITLES[marker] for marker in _MARKERS)}
+_MARKERS = ("lc", "xv", "cf", "mn", "sy", "an", "lv", "pdv", "mr", "u", *markers.ALLOMORPHS)
+_NAMES = {fields.MAIN_ENTRY, *(markers.title(marker) for marker in _MARKERS)}
 _STYLE = re.compile(r"(\bf[a-z]:|\|[a-z]+\{)")
 """How MDF changes the font inside a field."""
 
@@ -28,13 +31,11 @@ def respelled(entries: Collection[LexicalEntry], spelling: Spelling) -> dict[Lex
     def further(extra: Attributes, entry: LexicalEntry) -> Attributes:
         if not any(name in _NAMES and spelling(text) != text for name, text in extra):
             return extra
-        for name, function in ((lift.RECORD, _in_lift), (records.RECORD, _in_mdf)):
-            if fields.kept(extra, name):
-                new = function(extra, entry, spelling)
-                keys[fields.key_of(extra, name)] = fields.key_of(new, name)
-                return new
-        has_record = any(name[:1] == "_" for name, _ in extra)
-        return extra if has_record else tuple((n, spelling(t) if n in _NAMES else t) for n, t in extra)
+        if not any(name[:1] == "_" for name, _ in extra):
+            return tuple((name, spelling(text) if name in _NAMES else text) for name, text in extra)
+        new = _with_records(extra, entry, spelling)
+        keys.update((fields.key_of(extra, name), fields.key_of(new, name)) for name in _FORMATS)
+        return new
 
     def adopted(extra: Attributes, _: LexicalEntry) -> Attributes:
         parents = lift.PARENT, records.PARENT
@@ -47,39 +48,56 @@ def respelled(entries: Collection[LexicalEntry], spelling: Spelling) -> dict[Lex
         return entry._replace(senses=senses, extra=change(entry.extra, entry))
 
     changed = {entry: throughout(entry, further) for entry in entries}
+    for old, new in changed.items():
+        if new != old and fields.kept(new.extra, lift.RECORD):
+            changed[old] = new._replace(extra=with_values(new.extra, lift.EDITED, ["yes"]))
     return {old: throughout(new, adopted) for old, new in changed.items()}
 
 
-def _with_record(extra: Attributes, name: str, record: str, texts: dict[str, str]) -> Attributes:
-    """The first record of this format is replaced, and so are the fields that showed these old texts."""
-    old = name, fields.kept(extra, name)
-    return tuple(
-        (key, record if (key, text) == old else texts.get(text, text) if key in _NAMES else text)
-        for key, text in extra
-    )
+def _with_records(extra: Attributes, entry: LexicalEntry, spelling: Spelling) -> Attributes:
+    """The records change, of which a merge leaves several, and so do the fields that show their texts."""
+    found, texts = list(extra), dict[str, list[str]]()
+    for at, (name, record) in enumerate(extra):
+        if name in _FORMATS:
+            record, pairs = _FORMATS[name](record, entry, spelling)
+            found[at] = name, record
+            for old, new in pairs:
+                texts.setdefault(old, []).append(new)
+    for at, (name, text) in enumerate(extra):
+        if name == fields.MAIN_ENTRY:
+            found[at] = name, spelling(text)
+        elif name in _NAMES and texts.get(text):
+            # Two writing systems may have had the same text.
+            found[at] = name, texts[text].pop(0)
+    return tuple(found)
 
 
-def _in_lift(extra: Attributes, entry: LexicalEntry, spelling: Spelling) -> Attributes:
+def _in_lift(record: str, entry: LexicalEntry, spelling: Spelling) -> tuple[str, Texts]:
     """Only what is in the headword's writing system changes. Its spans stay."""
     headword = lift.headword_form(markup.parse(fields.kept(entry.extra, lift.RECORD) or "<entry/>"))
-    element, texts = markup.parse(fields.kept(extra, lift.RECORD)), {}
+    element, texts = markup.parse(record), []
     for form in lift.forms_of(element.iterchildren("citation", "example")):
-        if headword is None or form.get("lang") == headword.get("lang"):
-            old, text = lift.text_of(form), form.find("text")
-            text.text = text.text and spelling(text.text)
-            for span in text.iterdescendants():
-                span.text, span.tail = (part and spelling(part) for part in (span.text, span.tail))
-            texts[old] = lift.text_of(form)
-    return _with_record(extra, lift.RECORD, markup.serialised(element), texts)
+        old, text, language = lift.text_of(form), form.find("text"), form.get("lang")
+        if headword is None or language == headword.get("lang"):
+            for part in (part for part in text.iter() if part.get("lang", language) == language):
+                part.text = part.text and spelling(part.text)
+                for span in part:
+                    span.tail = span.tail and spelling(span.tail)
+        texts.append((old, lift.text_of(form)))
+    return markup.serialised(element), texts
 
 
-def _in_mdf(extra: Attributes, _: LexicalEntry, spelling: Spelling) -> Attributes:
-    outline = records.unpacked(fields.kept(extra, records.RECORD))
-    texts = {text: spelling(text) for name, text in extra if name == fields.MAIN_ENTRY}
-    for at, field in enumerate(outline):
-        if isinstance(field, markers.Field) and field.marker in _MARKERS:
+def _in_mdf(record: str, _: LexicalEntry, spelling: Spelling) -> tuple[str, Texts]:
+    outline, texts = records.unpacked(record), []
+    own = [(at, field) for at, field in enumerate(outline) if isinstance(field, markers.Field)]
+    allomorphs = set(records.allomorph_places([field for _, field in own]))
+    for number, (at, field) in enumerate(own):
+        if field.marker in _MARKERS and number not in allomorphs:
             parts = _STYLE.split(field.value)
             parts[::2] = map(spelling, parts[::2])
-            texts[field.value] = new = "".join(parts)
+            texts.append((field.value, new := "".join(parts)))
             outline[at] = field if new == field.value else field.saying(new)
-    return _with_record(extra, records.RECORD, records.packed(outline), texts)
+    return records.packed(outline), texts
+
+
+_FORMATS = {lift.RECORD: _in_lift, records.RECORD: _in_mdf}

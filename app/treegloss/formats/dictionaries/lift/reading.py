@@ -13,6 +13,8 @@ from treegloss.glosses.dictionary import LexicalEntry, Sense, unmarked
 NAME, VERSION = "lift", "0.13"
 RECORD, PARENT = "_lift", "_lift parent"
 """The names in ``extra`` of the XML, and of the key of the sense that a subsense belongs to."""
+EDITED = "_lift edited"
+"""The name in an entry's ``extra`` of the sign that its XML, or that of a sense, is not as it came."""
 MORPH_TYPE = "morph-type"
 TITLES = {
     "citation": fields.CITATION,

@@ -19,14 +19,13 @@ class Relations:
         self._gone = set(targets)
         self._written: set[str] = set()
         self._heirs: dict[str, str] = {}
-        self._merged: set[str] = set()
 
     def inherit(self, element: Element, extra: Attributes) -> bool:
         """Give an entry or a sense the relations of those that were merged into it. Say if there were any."""
         merged = [*map(markup.parse, values_in(extra, RECORD)[1:])]
+        heir = element.get("id") or element.get("guid", "")
         for other in merged:
-            ids = filter(None, (other.get("id"), other.get("guid")))
-            self._merged.add(heir := element.get("id") or element.get("guid", ""))
+            ids = filter(None, (heir, other.get("id"), other.get("guid")))
             self._heirs |= dict.fromkeys(ids, heir)
             own = set(map(_key, element.iterchildren("relation")))
             element.extend([one for one in other.iterchildren("relation") if _key(one) not in own])
@@ -40,12 +39,12 @@ class Relations:
         is_changed = False
         for element in entry.xpath(".//relation[@ref] | variant[@ref]"):
             ref, parent = element.get("ref"), element.getparent()
-            is_own = ref == parent.get("id") and ref in self._merged
-            if not is_own and (ref in self._written or not (ref in self._heirs or ref in self._gone)):
+            heir = self._heirs.get(ref, "")
+            is_inward = heir and heir == parent.get("id")
+            if not is_inward and (ref in self._written or not (heir or ref in self._gone)):
                 continue
-            is_changed, heir = True, self._heirs.get(ref)
-            others = map(_key, parent.iterchildren("relation"))
-            if heir and heir != parent.get("id") and (element.get("type"), heir) not in others:
+            is_changed, others = True, map(_key, parent.iterchildren("relation"))
+            if heir and not is_inward and (element.get("type"), heir) not in others:
                 element.set("ref", heir)
             elif element.tag == "relation":
                 parent.remove(element)

@@ -212,7 +212,7 @@ class _Writer:
         self.further(element, entry.extra, old.extra)
         self.senses(element, entry)
         self.relations.note(element)
-        return self.finished(element, self.is_edited)
+        return self.finished(element, self.is_edited or bool(fields.kept(entry.extra, reading.EDITED)))
 
     def finished(self, element: Element, is_edited: bool) -> str:
         if is_edited and "dateModified" in element.attrib:

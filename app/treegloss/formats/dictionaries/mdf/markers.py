@@ -63,6 +63,8 @@ TITLES = OF_SENSE | OF_ENTRY | {NOTE: fields.NOTE}
 """Our names for the fields that are not edited. Any other is called by its marker."""
 UNTITLED_OF_SENSE = re.compile("[xueolw][nr]|[ueod]v|xg|we|pn|is|th|nq")
 
+_SEPARATOR = re.compile(r"(?<= );|;(?![A-Z0-9]+\b)")
+"""A semicolon, unless it joins the parts of one gloss, as in ``come;PST``."""
 _TEXT = re.compile(r"([gdr])(?:([enr])?|e?_([A-Za-z][\w-]*))")
 
 
@@ -98,7 +100,11 @@ class Field(NamedTuple):
     @property
     def items(self) -> list[str]:
         """The values in a field that may list several. An asterisk says that there is none."""
-        return [item for item in map(str.strip, self.value.split(";")) if item not in ("", "*")]
+        return [item for item in map(str.strip, _SEPARATOR.split(self.value)) if item not in ("", "*")]
+
+
+def title(marker: str) -> str:
+    return TITLES.get(marker, f"\\{marker}")
 
 
 def text_kind(marker: str, languages: Mapping[str, str]) -> tuple[str, str]:

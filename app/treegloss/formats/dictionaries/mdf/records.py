@@ -86,7 +86,7 @@ def allomorph_places(record: Sequence[Field]) -> list[int]:
 
 
 def _further(record: Sequence[Field]) -> Iterator[tuple[str, str]]:
-    return ((markers.TITLES.get(f.marker, f"\\{f.marker}"), f.value) for f in record if f.value)
+    return ((markers.title(f.marker), f.value) for f in record if f.value)
 
 
 def sense_of(record: Sequence[Field], languages: Mapping[str, str], pos: str) -> Sense:
