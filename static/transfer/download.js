@@ -51,6 +51,7 @@ async function show(card, started) {
 
 function showOptions() {
   one("#export-crossings").hidden = !format.selectedOptions[0].hasAttribute("data-flat");
+  one("#export-bare").hidden = format.value !== "flextext";
   one("#export-arcs").hidden = format.value !== "conllu";
 }
 

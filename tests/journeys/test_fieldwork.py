@@ -126,7 +126,10 @@ def test_from_flex_and_elan_to_a_paper_and_back(open_page, tmp_path):
     assert r"{house cat-\textsc{coll}} come-\textsc{pst} Hasan" in example
 
     follow(page, "Data", "Download")
+    expect(page.get_by_label("Format", exact=True)).to_have_value("flex")
+    expect(hint := page.get_by_text("FLEx drops the glosses of this file")).to_be_hidden()
     flex = take_out(page, "flextext")
+    expect(hint).to_be_visible()
     first, second, _, new = read(flex)
     assert first.words == read(flex_export())[0].words
     assert items(second) == ["house cat-COLL", "come-PST"]

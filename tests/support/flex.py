@@ -53,6 +53,8 @@ class Phrase:
     words: list
     """The form of each, and its analysis if it has one."""
     notes: list
+    translations: dict
+    """The last one in each language."""
 
 
 def marked_forms(element, path):
@@ -111,7 +113,8 @@ class Flex:
 
     def _phrase(self, element, is_merge):
         words = [self._word(word, is_merge) for word in element.iterfind("words/word")]
-        return Phrase(element.get("guid"), words, element.xpath("item[@type='note']/text()"))
+        translations = {one.get("lang"): held(one.text) for one in element.iterfind("item[@type='gls']")}
+        return Phrase(element.get("guid"), words, element.xpath("item[@type='note']/text()"), translations)
 
     def _word(self, element, is_merge):
         form = held(element.xpath("string(item[@type='txt' or @type='punct'])"))

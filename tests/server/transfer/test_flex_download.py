@@ -83,6 +83,42 @@ def test_a_reglossed_morpheme_replaces_the_old_analysis(site, access, make_gloss
     assert len(export.warnings) == 1 + is_confirmed
 
 
+def test_a_second_translation_in_one_language_becomes_a_note(site, access, make_glossing):
+    said = [("en", "A face."), ("en", "A hundred."), ("und", "Una cara."), ("es", "Cien.")]
+    translations = "".join(f'<item type="gls" lang="{code}">{text}</item>' for code, text in said)
+    text = TEXT.replace(b"</words>", f"</words>{translations}".encode())
+    bring(site, meg := access("meg", make_glossing(translation_languages="es")), text, LIFT, "finished")
+    data, export = written(site, meg, "flex")
+    (phrase,) = Flex().import_download(data).phrases
+    assert phrase.translations == {"en": "A face.", "es": "Una cara."}
+    assert phrase.notes == ["Another translation (en): A hundred.", "Another translation (es): Cien."]
+    assert [warning.partition(",")[0] for warning in export.warnings] == [
+        "FLEx has one translation in each language"
+    ]
+
+
+def test_guesses_stay_behind_and_are_named(site, access, make_glossing):
+    meg = access("meg", make_glossing([glossed("ev-ler", "house-PL")], ["evler"]))
+    bring(site, meg, TEXT.replace(b'lang="de"', b'lang="de" analysisStatus="guess"'), LIFT, "finished")
+    site.jobs.drain()
+    data, export = written(site, meg, "flex", guess=True)
+    assert Flex().import_download(data).shown("en")[1] == [[]]
+    assert export.summary == "3 sentences"
+    assert export.warnings[0].startswith("Guesses are left out, since FLEx imports none, in 2 sentences")
+
+
+def test_a_slash_in_the_projects_name_makes_no_folder(site, access, make_glossing):
+    meg = access("meg", make_glossing([glossed("ev", "house")], name="../Texts 1.2"))
+    names = zipfile.ZipFile(io.BytesIO(written(site, meg, "flex")[0])).namelist()
+    assert names == ["README.txt", "-Texts 1.2.lift", "-Texts 1.2.flextext"]
+
+
+def test_a_text_that_names_no_language_gets_the_projects(site, access, make_glossing):
+    text = TEXT.replace(b' lang="tr"', b' lang="und"')
+    bring(site, meg := access("meg", make_glossing(language="tr")), text, b"", "finished")
+    assert Flex().import_download(written(site, meg, "flex")[0]).languages == {"tr", "en", "de"}
+
+
 @pytest.mark.parametrize(
     ("name", "lexicon", "language"),
     [("apalai.flextext", "apalai.lift", "en"), ("zilo_test.flextext", None, "ru")],

@@ -1,11 +1,15 @@
 """A project's languages: typed or taken from a file, with their tiers, and in downloads."""
 
+import csv
 import io
+import zipfile
 
 import pytest
 from lxml import etree
+from tests.server.transfer.test_exporting import written
 from tests.server.transfer.test_flex_download import LIFT
 from tests.support import downloads
+from tests.support.updating import Manager
 
 from treegloss.errors import UserError
 from treegloss.formats.dictionaries import read_dictionary
@@ -89,3 +93,14 @@ def test_downloads_for_flex_and_elan_have_the_languages(site):
     tiers = etree.fromstring(text.encode()).iter("TIER")
     found = {tier.findtext(".//ANNOTATION_VALUE"): tier.get("LANG_REF") for tier in tiers}
     assert (found["evler"], found["house"], warnings) == ("tr", "en", [])
+
+
+def test_a_cldf_download_has_the_language_and_comes_back_unchanged(site, client, access, make_glossing):
+    meg = access("meg", project := make_glossing(language="az"))
+    for text in (MARKERS, FLEX):
+        imports.load(meg, site.cache, io.BytesIO(text.encode()), "file", "finished")
+    data, _ = written(site, meg, "cldf")
+    rows = csv.DictReader(io.StringIO(zipfile.ZipFile(io.BytesIO(data)).read("examples.csv").decode()))
+    assert [row["Language_ID"] for row in rows] == ["az", "tr"]
+    manager = Manager(site, client("meg"), project)
+    assert manager.verdicts(manager.update(data, "examples.zip")) == {}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from urllib.parse import quote
 
-from treegloss.formats.base import Header, one_line
+from treegloss.formats.base import MAIN_LANGUAGES, Header, one_line
 from treegloss.formats.glosses import gloss_columns
 from treegloss.formats.glosses.cldf.terms import (
     COLUMNS,
@@ -18,6 +18,7 @@ from treegloss.formats.glosses.cldf.terms import (
     UNALIGNED,
     UNKNOWN,
 )
+from treegloss.formats.glosses.flextext.fitting import named_languages
 from treegloss.formats.glosses.gloss_columns import Column, Layout
 from treegloss.formats.glosses.interlinear.fields import Slot
 from treegloss.formats.glosses.interlinear.lines import ROWS
@@ -38,7 +39,8 @@ _NOTES = {
 }
 
 
-def _fitted(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+def _fitted(sentences: Iterable[Sentence], language: str) -> Iterator[Sentence]:
+    """``language`` is that of the sentences which tell none."""
     taken: set[str] = set()
     for number, sentence in enumerate(sentences, 1):
         id = _NOT_IN_ID.sub("_", sentence.id) or str(number)
@@ -46,6 +48,8 @@ def _fitted(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
             id = f"{id}-{number}"
         taken.add(id)
         meta = [(ORIGINAL_ID, sentence.id)] * (sentence.id not in ("", id))
+        code = named_languages(sentence.meta).vernacular or language
+        meta += [("language", code)] * (bool(code) and "language" not in dict(sentence.meta))
         if not any(m.gloss for m in sentence.morphemes()):
             meta += [(UNALIGNED, line) for tier, line in sentence.unaligned if tier == "gloss"]
         unaligned = tuple(pair for pair in sentence.unaligned if pair[0] != "gloss")
@@ -109,7 +113,7 @@ def _single(reference: str | list[str]) -> str:
 
 
 def write(sentences: Collection[Sentence], header: Header) -> Iterator[bytes]:
-    own = header.get(FAMILY, {})
+    own, language = header.get(FAMILY, {}), header.get(MAIN_LANGUAGES, {}).get("text", "")
     described, files = own.get("described", {}), own.get("files", {})
     columns = [Column(*column) for column in own.get("columns", ())]
     properties = {column.name: term(described.get(column.name, {})) for column in columns}
@@ -125,12 +129,12 @@ def write(sentences: Collection[Sentence], header: Header) -> Iterator[bytes]:
         properties = {column: "" if other == property else other for column, other in properties.items()}
         properties |= {same.name: property} if same else {}
     layout = Layout(columns, one_line, "\t")
-    layout.widen(_fitted(sentences), _title)
+    layout.widen(_fitted(sentences, language), _title)
     blanks = [_REQUIRED.get(properties.get(column.name, ""), "") for column in layout.columns]
     values: dict[str, set[str]] = {c.name: set() for c in layout.columns if c.slot.role == "meta"}
 
     def rows() -> Iterator[list[str]]:
-        for row in layout.rows(_fitted(sentences)):
+        for row in layout.rows(_fitted(sentences, language)):
             row = [cell or blank for cell, blank in zip(row, blanks, strict=True)]
             for column, cell in zip(layout.columns, row, strict=True):
                 if column.name in values and column.name in described:

@@ -58,6 +58,7 @@ class Package:
     def __init__(self, systems: dict[str, str]) -> None:
         self.vernacular = _named(systems.get("#vernacular", ""), items.UNLISTED)
         self.language = _named(systems.get("#analysis", ""), USUAL_LANGUAGE)
+        self.translation = systems.get("#translation", "")
         self.names_languages = all(_named(systems.get(name, ""), "") for name in ("#vernacular", "#analysis"))
         self._analyses: dict[Analysis, None] = {}
         self._lost: dict[str, tuple[dict[str, None], list[str]]] = {}
@@ -69,14 +70,18 @@ class Package:
         current, stale = without_stale(gloss_tiers.TIERED, sentence)
         fitted: Sentence = current.confirmed()
         self._lose("Stale values are left out", [naming.declared(*key).title for key in stale], name)
-        self._lose("Guesses are left out, since FLEx imports none", [""] * sentence.has_guesses, name)
+        cells = gloss_tiers.cells(fitted)
+        filled = [(holder, tier) for holder, tier, _, value, _ in cells if value and holder in _TAKEN]
+        has_guesses = sentence.has_guesses or any(tier.endswith("-guess") for _, tier in filled)
+        self._lose("Guesses are left out, since FLEx imports none", [""] * has_guesses, name)
         foreign = [
             naming.declared(holder, tier).title
-            for holder, tier, _, value, _ in gloss_tiers.cells(fitted)
-            if value and holder in _TAKEN and tier.partition("-")[0] not in _TAKEN[holder]
+            for holder, tier in filled
+            if tier.partition("-")[0] not in _TAKEN[holder]
         ]
         self._lose("FLEx has no place for some tiers of words or morphemes", foreign, name)
         self._analyses.update(dict.fromkeys(self._analyses_in(fitted)))
+        fitted = self._with_one_translation_each(fitted, name)
         return fitted._replace(meta=tuple(pair for pair in fitted.meta if pair[0] not in (STATUS, GUESSED)))
 
     def complete(self, entries: Iterable[LexicalEntry], originals: Iterable[Sentence]) -> list[Loss]:
@@ -101,8 +106,25 @@ class Package:
         """A format's writer, for sentences that have been fitted."""
         return writing.write(sentences, header, partial(_Text, self))
 
+    def languages(self, sentence: Sentence) -> tuple[str, str, str]:
+        """Those of a sentence's words, of its main glosses, and of a translation that names none."""
+        systems = next(iter(items.recalled(sentence.meta, items.TEXT_KEY)), {})
+        analysis = _named(systems.get("#analysis", ""), self.language)
+        vernacular = _named(systems.get("#vernacular", ""), fitting.named_languages(sentence.meta).vernacular)
+        return vernacular or self.vernacular, analysis, self.translation or analysis
+
+    def _with_one_translation_each(self, sentence: Sentence, name: str) -> Sentence:
+        """In FLEx, a later translation in the same language would replace the first."""
+        usual, first, further = self.languages(sentence)[2], dict[str, tuple[str, str]](), list[str]()
+        for language, text in (pair for pair in sentence.translations if pair[1]):
+            if first.setdefault(language or usual, (language, text))[1] != text:
+                further.append(f"Another translation ({language or usual}): {text}")
+        what = "FLEx has one translation in each language, so further ones become notes"
+        self._lose(what, [""] * len(further), name)
+        return sentence._replace(translations=tuple(first.values()), notes=(*sentence.notes, *further))
+
     def _analyses_in(self, sentence: Sentence) -> Iterator[Analysis]:
-        language = _named(fitting.writing_systems(sentence.meta).get("#analysis", ""), self.language)
+        language = self.languages(sentence)[1]
         return (analysis_of(word, language) for word in sentence.words if not word.punctuation)
 
     def _lose(self, what: str, examples: list[str], name: str) -> None:
@@ -124,16 +146,21 @@ class _Text(writing.Text):
     ) -> None:
         super().__init__(first, described, header)
         self.package = package
-        self.vernacular = _named(self.vernacular, items.UNLISTED)
-        self.analysis = _named(self.analysis, package.language)
-        self.translation = _named(self.translation, self.analysis)
+        self.vernacular, self.analysis, self.translation = package.languages(first)
+        self._translated: set[str] = set()
         own = (one for part in self.rest for one in part.iter("language") if one.get("vernacular") == "true")
         self.languages = dict.fromkeys((self.vernacular, *(one.get("lang", "") for one in own)), True)
         self.rest, self.lists_languages = [part for part in self.rest if part.tag != "languages"], True
 
     def item(self, entry: dict[str, str], value: str) -> str:
         is_form = entry["type"] in ("txt", "punct", "cf", "hn")
-        language = _named(entry.get("lang", ""), self.vernacular if is_form else self.analysis)
+        is_translation = entry.get("=", "").partition(":")[0] == "translation"
+        usual = self.vernacular if is_form else self.translation if is_translation else self.analysis
+        language = _named(entry.get("lang", ""), usual)
+        if is_translation:
+            if language in self._translated:
+                return ""  # The place of a translation that has gone would empty the one that stays.
+            self._translated.update([language] * bool(value))
         self.languages.setdefault(language, is_form)
         return super().item(entry | {"lang": language}, value)
 
@@ -165,6 +192,10 @@ class _Text(writing.Text):
             remarks[:0] = [value for where, value in kept if where == comment]
             kept = [*(one for one in kept if one[0] != comment), (comment, "; ".join(remarks))]
         return super().items(level, memory, kept, inner, statuses)
+
+    def phrase(self, sentence: Sentence) -> str:
+        self._translated.clear()
+        return super().phrase(sentence)
 
     def _title(self, holder: Holder, name: str) -> str:
         return (self.header.get(TIERS, {}).get((holder, name)) or naming.declared(holder, name)).title

@@ -140,7 +140,9 @@ def prepared(
     collector = Collector(
         access, models, source, entries, format.name, progress, request.guess, request.details
     )
-    stem = _stem(source.documents[request.document].name) if request.document else access.project.name
+    stem = _stem(
+        source.documents[request.document].name if request.document else f"{access.project.name}.zip"
+    )
     files = by_document(source, entries) if request.separate else [(stem, entries)]
     with assembled(collector, format, request, stem, files, request.separate) as export:
         with access.read() as session:
@@ -191,7 +193,7 @@ def assembled(
             _add_losses(export, output, entries, collector.guessed, found)
         if package:
             export.enclosures |= flex.complete(collector.access, package, _stem(f"{stem}.zip"), export.losses)
-        export.guessed = len(collector.guessed)
+        export.guessed = 0 if package else len(collector.guessed)
         yield export
 
 

@@ -7,7 +7,7 @@ from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats.base import NOTES
 from treegloss.formats.glosses import flextext
-from treegloss.formats.glosses.flextext.fitting import punctuation_apart, titled
+from treegloss.formats.glosses.flextext.fitting import by_role, punctuation_apart, titled
 from treegloss.formats.table import named
 from treegloss.formats.trees.conll_arcs import derived_words, without_derived
 from treegloss.server.platform import Json
@@ -42,7 +42,7 @@ def views(
 ) -> list[list[tuple[Any, Any]]]:
     """For each value, the ways in which a download may have it: each as it is written, and as it is read.
 
-    ``systems`` are the writing systems of the project's FLEx texts.
+    ``systems`` are the project's languages, as FLEx's writing systems.
     """
     format = named(part.format, task)
     if not (format.write or format.analysed):  # Such a file has what the plain list of sentences has.
@@ -55,18 +55,21 @@ def views(
     found: list[list[tuple[Any, Any]]] = [[] for _ in values]
     for crossings in formats.CROSSINGS:
         written = [titled(v, part.name, systems) if format.name == flextext.NAME else v for _, v in ways]
-        for (number, value), seen in zip(ways, _seen(format, part, written, crossings), strict=True):
+        back = _seen(format, part, written, crossings, by_role(systems))
+        for (number, value), seen in zip(ways, back, strict=True):
             found[number].append((value, seen))
         ways = [] if format.holds_crossings else [way for way in ways if crosses(way[1])]
     return found
 
 
-def _seen(format: formats.Format, part: Part, values: list[Any], crossings: str) -> list[Any]:
+def _seen(
+    format: formats.Format, part: Part, values: list[Any], crossings: str, languages: dict[str, str]
+) -> list[Any]:
     """One that the format cannot hold at all is compared as it is."""
     if not values:
         return []
     try:
-        with formats.Output(values, format, crossings, part.header, check=False) as output:
+        with formats.Output(values, format, crossings, part.header, False, languages=languages) as output:
             found = [without_derived(one) if isinstance(one, Tree) else one for one in output.read_back()]
     except UserError:
         found = []
@@ -75,4 +78,5 @@ def _seen(format: formats.Format, part: Part, values: list[Any], crossings: str)
     if len(values) == 1:
         return values
     half = len(values) // 2
-    return _seen(format, part, values[:half], crossings) + _seen(format, part, values[half:], crossings)
+    halves = values[:half], values[half:]
+    return [one for some in halves for one in _seen(format, part, some, crossings, languages)]
