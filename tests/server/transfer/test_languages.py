@@ -104,3 +104,11 @@ def test_a_cldf_download_has_the_language_and_comes_back_unchanged(site, client,
     assert [row["Language_ID"] for row in rows] == ["az", "tr"]
     manager = Manager(site, client("meg"), project)
     assert manager.verdicts(manager.update(data, "examples.zip")) == {}
+
+
+def test_the_glosser_takes_a_dictionarys_glosses_in_the_projects_language(site):
+    access = made(site, MARKERS, gloss_languages="de")
+    dictionaries.load(access, read_dictionary(LIFT, "a.lift"), "a.lift")
+    imports.load(access, site.cache, io.BytesIO("yüz".encode()), "new.txt", "sentences", "sentences")
+    site.jobs.drain()
+    assert "Gesicht" in downloads.render(site, afresh(access), "markers", guess=True)[0]

@@ -86,10 +86,12 @@ class GlossTask:
     def train(
         self, project: Project, examples: Iterable[Example], progress: Progress, prior: Any = None
     ) -> TaskModel:
+        from treegloss.glosser.wordlist import in_language
         from treegloss.server.learning.glosses import GlossModel
 
-        model = GlossSettings.from_project(project).model
-        return GlossModel.train(examples, model, prior or (), progress, tiers.declared(project))
+        settings = GlossSettings.from_project(project)
+        entries = in_language(prior or (), settings.languages.gloss)
+        return GlossModel.train(examples, settings.model, entries, progress, tiers.declared(project))
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
         from treegloss.server.learning.glosses import GlossModel
