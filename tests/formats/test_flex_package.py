@@ -1,6 +1,6 @@
 """Texts and their lexicon, against a model of FLEx's importer."""
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from tests.support.flex import Flex, held
 from tests.support.glossed import glossed
@@ -65,7 +65,7 @@ ENTRIES = st.builds(
 )
 
 
-@settings(max_examples=40)
+@quick
 @given(st.lists(WORDS, min_size=1, max_size=8), st.lists(ENTRIES, max_size=4))
 def test_flex_shows_every_morpheme_with_every_gloss(words, entries):
     sent(flex := Flex(), [Sentence(tuple(words))], entries)
