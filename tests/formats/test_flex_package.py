@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.support.flex import Flex, held
 from tests.support.glossed import glossed
+from tests.support.strategies import quick
 
 from treegloss.formats import render
 from treegloss.formats.glosses.flextext.fitting import titled
