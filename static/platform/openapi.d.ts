@@ -2019,6 +2019,11 @@ export interface components {
             tiers?: string[] | null;
             /** @default null */
             document?: number | null;
+            /**
+             * @description A sentence of the one text to respell
+             * @default null
+             */
+            text?: number | null;
         };
         NewText: {
             /** @default  */

@@ -25,8 +25,8 @@ from treegloss.server.platform.jobs.runner import Runner
 DATABASE_FILE = "treegloss.sqlite"
 FEATURES = (
     *("platform", "accounts", "projects", "corpus", "learning", "discussion", "activity", "assignment"),
-    *("adjudication", "changes", "scheme", "lexicon", "rewriting", "tiers", "respelling", "transfer"),
-    *("releases", "worklists", "workspace", "texts", "experiments"),
+    *("adjudication", "changes", "scheme", "lexicon", "rewriting", "tiers", "transfer"),
+    *("releases", "worklists", "workspace", "texts", "respelling", "experiments"),
 )
 """Those that register anything, from the lowest up."""
 

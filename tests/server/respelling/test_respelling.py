@@ -175,3 +175,18 @@ def test_the_lexicon_stays_for_one_document_and_is_not_numbered_from_an_old_prev
     assert "other homographs" in meg.get(f"/changes/{job['id']}")["message"]
     meg.apply(meg.respell("x > z", document=meg.get("/documents")["documents"][0]["id"]))
     assert lexicon.listed(site, project)[lexicon.ids(site, project)["xa"]].forms == ("xa", "xe", "za")
+
+
+@pytest.mark.both_databases
+def test_one_text_of_a_document_is_respelled_with_its_drafts_alone(site, client, make_glossing, editor):
+    stories = [Sentence.plain(["xa"])._replace(meta=(("title", title),)) for title in ("Fox", "Owl")]
+    meg = Respeller(site, client("meg"), project := make_glossing(sentences=stories))
+    items = []
+    for name in ("ann", "bob"):
+        items.append((person := editor(name, project)).next())
+        person.draft(items[-1], {"sentence": glossed("xa", "go").to_json(), "blanks": []})
+    assert "Only in Owl" in meg.html("/changes/respell", text=items[1]["id"])
+    preview = meg.respell("x > s", text=items[1]["id"])
+    assert preview["title"] == "Respell x → s in Owl"
+    assert meg.apply(preview)["message"] == "Changed 1 sentence and 1 draft."
+    assert [meg.open(item)["words"] for item in items] == [["xa"], ["sa"]]

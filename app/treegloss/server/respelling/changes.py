@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Select, select
+from sqlalchemy import Integer, Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -29,6 +29,7 @@ from treegloss.server.platform.tables import Job
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.server.respelling import lexicon
+from treegloss.server.texts import texts
 from treegloss.server.tiers.changes import within
 from treegloss.server.tiers.declarations import TierId
 from treegloss.tiers.declaration import MAX_TIERS, Tier
@@ -57,6 +58,7 @@ class NewSpelling(BaseModel):
         default=None, max_length=MAX_TIERS, description="Further tiers that are written in the language"
     )
     document: RowId | None = None
+    text: RowId | None = Field(default=None, description="A sentence of the one text to respell")
 
     def parsed(self) -> list[Rule]:
         old, new = self.word.strip(), self.new_word.strip()
@@ -102,11 +104,20 @@ def preview(access: Access, cache: Cache, asked: NewSpelling) -> proposals.Previ
         raise UserError(f"The tier “{min(unknown)}” is not among those that can be respelled.")
     given = asked.parsed()
     params: Json = {"asked": asked.model_dump(), "rules": [rule._asdict() for rule in given]}
-    if index.has_lexicon(access.project) and not asked.document:
+    params |= text_of(access, asked.text) if asked.text else within(access, asked.document)
+    if index.has_lexicon(access.project) and "document" not in params:
         params["lexicon"] = lexicon.outlook(access, asked.speller(given))
-    begun = previews.begin(access, cache, KIND, params | within(access, asked.document))
+    begun = previews.begin(access, cache, KIND, params)
     with access.read() as session:
         return proposals.summary(session, access, begun)
+
+
+def text_of(access: Access, item_id: int) -> Json:
+    """The parameters that keep a change to the text of a sentence."""
+    with access.read(Permission.MANAGE) as session:
+        text = texts.having(session, access, texts.present(session, texts.sentence(session, access, item_id)))
+        (described,) = texts.describe(session, access, [text])
+    return {"document": text.document.id, "document_name": described.title, "items": text.ids}
 
 
 def _fingerprint(params: Json) -> str:
@@ -122,8 +133,8 @@ def asked_before(access: Access, fingerprint: str) -> NewSpelling | None:
 
 
 class Respell(Transformation):
-    """Its parameters are what was ``asked``, the ``rules`` read from that, and either a ``document`` or
-    what becomes of the ``lexicon``.
+    """Its parameters are what was ``asked``, the ``rules`` read from that, and either a ``document``,
+    perhaps with the ``items`` of one text, or what becomes of the ``lexicon``.
     """
 
     verdicts: ClassVar = {CHANGED: "Respelled", DOUBTFUL: "To look at", KEPT: "Left as they are"}
@@ -197,7 +208,15 @@ class Respell(Transformation):
 
     def reached(self) -> Select:
         """A sentence that nobody has glossed yet has words too."""
-        return subjects.revisable(self.access).where(subjects.in_document(self.document_id))
+        found = subjects.revisable(self.access).where(subjects.in_document(self.document_id))
+        if "items" not in self.params:
+            return found
+        # A long text has more sentences than a statement can have parameters.
+        ids = bindparam("text", self.params["items"], Integer, expanding=True, literal_execute=True)
+        return found.where(subjects.ADDRESS.in_(ids))
+
+    def covers(self, session: Session, sentence: Item) -> bool:
+        return super().covers(session, sentence) and sentence.id in self.params.get("items", [sentence.id])
 
     def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
         return [self._outcome(analysis) for analysis in analyses]

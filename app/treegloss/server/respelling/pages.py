@@ -28,6 +28,7 @@ def respell(access: Access, cache: Cache) -> ResponseReturnValue:
     return render_template(
         "respelling/respell.html",
         given=changes.completed(access, given),
+        text_title=given.text and changes.text_of(access, given.text)["document_name"],
         tiers=changes.further_tiers(access),
         documents=documents.listed(access),
     )
