@@ -5,12 +5,13 @@ import re
 
 import pytest
 from lxml import etree
-from tests.support import action, releasing, teams
+from tests.support import action, downloads, releasing, teams
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
 from tests.support.interlinear import read
 
 from treegloss.formats import render
+from treegloss.glosses.sentence import Sentence
 from treegloss.server.corpus import positions
 
 
@@ -59,8 +60,9 @@ def test_glosses_stay_accepted_with_their_comments_and_drafts(site, writer, make
     ]
     meg.add(given, "finished", format="gloss-jsonl")
     item = ann.open(meg.texts()[0])
+    blanks = ["0:1:pos", "1:0:pos"]
     ann.act("comments", item, text="Is it plural?")
-    ann.draft(item, {"sentence": glossed("ev-ler yan-dı", "house-PL glow-PST").to_json(), "blanks": []})
+    ann.draft(item, {"sentence": glossed("ev-ler yan-dı", "house-PL glow-PST").to_json(), "blanks": blanks})
     first, second = meg.do(
         "split", item["id"], position=1, translations={"translation": ["Houses", "They burnt"]}
     )["items"]
@@ -71,7 +73,7 @@ def test_glosses_stay_accepted_with_their_comments_and_drafts(site, writer, make
     ]
     assert "Is it plural?" in str(ann.open({"id": first})["comments"])
     draft = ann.open({"id": second})["draft"]
-    assert "glow" in str(draft) and not draft["stale"]
+    assert "glow" in str(draft) and not draft["stale"] and draft["data"]["blanks"] == ["0:0:pos"]
     assert meg.get(f"/items/{second}/history")["replaces"][0]["id"] == item["id"]
     assert ann.draft(item, {"sentence": item["analysis"]}, 409)["code"] == "replaced"
     (joined,) = meg.do("join", second)["items"]
@@ -80,6 +82,27 @@ def test_glosses_stay_accepted_with_their_comments_and_drafts(site, writer, make
     keys = [one["revision"]["id"] for one in (item, meg.open({"id": first}), meg.open({"id": joined}))]
     with site.models.use(project) as live:
         assert [key in live.model for key in keys] == [False, True, True]
+
+
+def test_a_join_keeps_the_cells_that_a_draft_leaves_blank(writer, make_glossing):
+    meg = writer(make_glossing(sentences=["a b", "c"]))
+    first = meg.texts()[0]["id"]
+    for item in (meg.open({"id": first}), meg.open({"id": first + 1})):
+        meg.draft(item, {"sentence": Sentence.plain(item["words"]).to_json(), "blanks": ["0:0:gloss"]})
+    (joined,) = meg.do("join", first)["items"]
+    assert meg.open({"id": joined})["draft"]["data"]["blanks"] == ["0:0:gloss", "2:0:gloss"]
+
+
+def test_glosses_stay_the_work_of_their_author(writer, make_glossing):
+    project = make_glossing(sentences=["a b", "c"])
+    meg, ann, bob = (writer(project, name) for name in ("meg", "ann", "bob"))
+    first = meg.texts()[0]["id"]
+    for person, id, forms in ((ann, first, "a b"), (bob, first + 1, "c")):
+        analysis = glossed(forms, forms.upper()).to_json()
+        person.act("accept", person.open({"id": id}), base=None, analysis=analysis, next=False)
+    halves = meg.do("split", first, position=1)["items"]
+    assert "(by ann) and 2 (by bob) are accepted" in meg.do("join", halves[1], 409)["message"]
+    assert [meg.open({"id": id})["revision"]["user"] for id in halves] == ["ann", "ann"]
 
 
 def test_a_tree_that_is_split_is_to_be_accepted_again(writer, make_project):
@@ -144,10 +167,23 @@ def test_flex_gets_its_texts_back_with_no_guid_twice(writer, make_glossing, flex
     meg.do("add", id + 1, text="new")
     assert 'guid="t-0"' in meg.text("flextext")
     meg.do("split", id, position=1)
+    *_, warnings = downloads.render(meg.site, meg.access, "flextext", "everything")
+    (warning,) = (one for one in warnings if "as new" in one)
+    assert "were split" in warning and "Every sentence" not in warning
     root = etree.fromstring(meg.text("flextext").encode())
     shape = [[len(paragraph[0]) for paragraph in text.iter("paragraph")] for text in root]
     guids = root.xpath("//@guid")
     assert shape == [[4, 1], [1]] and len(guids) == len(set(guids))
+
+
+def test_toolbox_gets_one_head_for_a_text_whose_first_sentence_has_changed(writer, make_glossing):
+    meg = writer(make_glossing())
+    records = "".join(f"\\ref {n}\n\\tx a{n}\n\\mb a{n}\n\\ge A\n\\ft one\n\n" for n in (1, 2))
+    meg.load(f"\\_sh v3.0 400 Text\n\n\\id Fox\n\n{records}", "fox.txt", "finished")
+    id = meg.texts()[0]["id"]
+    meg.do("add", id, text="new", before=True)
+    meg.do("move", id, 204, number=3)
+    assert re.findall(r"\\(?:id|tx) (.*)", meg.text("toolbox")) == ["Fox", "new", "a2", "a1"]
 
 
 def test_elan_gets_split_and_joined_sentences_on_their_own_tiers(writer, make_glossing):

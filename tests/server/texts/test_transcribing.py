@@ -27,3 +27,17 @@ def test_a_transcribed_segment_takes_the_place_of_the_empty_one(writer, make_glo
     written = meg.text("eaf")
     assert written.count('TIER_ID="tx') == 1 and not ann.get(path)["segments"]
     assert written.count("<ALIGNABLE_ANNOTATION ") == len(lines) - 1
+
+
+def test_a_deleted_sentence_stays_away_while_another_has_its_time(writer, make_glossing):
+    meg = writer(make_glossing())
+    (document,) = meg.load(segmented("su", ""), "talk.eaf")["documents"]
+    path = f"/documents/{document}/segments"
+    (segment,) = meg.get(path)["segments"]
+    first = meg.call("POST", path, action(segment=segment["id"], text="ev"))["item"]
+    meg.do("delete", first, 204)
+    second = meg.call("POST", path, action(segment=segment["id"], text="el"))["item"]
+    assert "time in the recording" in meg.do("undelete", first, 422)["message"]
+    meg.do("delete", second, 204)
+    meg.do("undelete", first, 204)
+    assert [one.line for one in read(meg.text("eaf"))] == ["su", "ev"]

@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import Unconfirmed, UserError
+from treegloss.formats.glosses.eaf import segments
 from treegloss.server.corpus import items, positions, queries, revisions
 from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.corpus.lifecycle import deleted, knowledge, transitions
@@ -159,6 +160,7 @@ def undelete(access: Access, item_id: int, sent: Stamped) -> Job | None:
         if not (deletion := deleted.among(session, Item.id == item.id).get(item.id)):
             raise UserError("This sentence is not among the deleted ones.")
         neighbour = texts.present(session, item)
+        _check_time_free(session, access, item)
         # The erasure of its author may have taken the analysis away.
         last = next((one for one in revisions.chain(session, item) if one.kind in revisions.BY_PEOPLE), None)
         is_accepted = deletion.status == Status.ACCEPTED and last and last.kind != "withdraw"
@@ -179,6 +181,16 @@ def deleted_from(access: Access, item_id: int) -> list[items.ItemName]:
         ]
         ids = set(texts.having(session, access, item).ids) if gone else set()
         return [items.ItemName.model_validate(one) for one in gone if texts.present(session, one).id in ids]
+
+
+def _check_time_free(session: Session, access: Access, item: Item) -> None:
+    """Two sentences cannot overlap on a tier of ELAN's."""
+    if own := segments.stretch(revisions.analysis(session, item).get("meta", ())):
+        others = (one for text in texts.of_document(session, access, item.document) for one in text.sentences)
+        if not all(segments.are_free([own], (one.facts.stretch for one in others))):
+            raise UserError(
+                "Another sentence has taken this one's time in the recording. Delete or split that first."
+            )
 
 
 def _check_no_opening(session: Session, item: Item) -> None:

@@ -12,7 +12,7 @@ from treegloss.errors import UserError
 from treegloss.glosses.sentence import seconds
 from treegloss.server.corpus import revisions, sound
 from treegloss.server.corpus.lifecycle import leases
-from treegloss.server.corpus.tables import Draft, Item, Status
+from treegloss.server.corpus.tables import Draft, Item, Revision, Status
 from treegloss.server.platform import Access, Json, Permission, events
 from treegloss.server.platform.events import LongText, RowId
 from treegloss.server.projects.tasks import task_named
@@ -156,8 +156,10 @@ def _replace(
             if all(isinstance(data, dict) for data in theirs.values()):
                 carried[user_id] = change([*(stored | theirs).values()])
         stranded |= {user_id} - carried.keys()
-    stays_accepted = kind.stays_accepted and all(
-        one.status == Status.ACCEPTED and not one.wanted for one in old
+    stays_accepted = (
+        kind.stays_accepted
+        and all(one.status == Status.ACCEPTED and not one.wanted for one in old)
+        and len({session.get_one(Revision, one.revision_id).user_id for one in old}) == 1
     )
     parts = []
     for number, analysis in enumerate(map(kind.analysis, new)):

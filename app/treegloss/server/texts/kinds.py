@@ -1,5 +1,6 @@
 """What the texts of a treebank and of a glossing project do differently."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -139,13 +140,20 @@ class Glosses:
         return self._sentence(work).to_json(compact=True)
 
     def split(self, work: Json, position: int) -> list[Json]:
-        return [*map(self._work, of_glosses.split(self._sentence(work), position))]
+        halves = of_glosses.split(self._sentence(work), position)
+        return [
+            self._work(half, _blanks(work, shift, len(half.words)))
+            for half, shift in zip(halves, (0, -position), strict=True)
+        ]
 
     def join(self, first: Json, second: Json) -> Json:
-        return self._work(of_glosses.join(self._sentence(first), self._sentence(second)))
+        one, two = self._sentence(first), self._sentence(second)
+        size = len(one.words) + len(two.words)
+        blanks = _blanks(first, 0, len(one.words)) + _blanks(second, len(one.words), size)
+        return self._work(of_glosses.join(one, two), blanks)
 
-    def _work(self, sentence: Sentence) -> Json:
-        return {"sentence": sentence.to_json(), "blanks": []}
+    def _work(self, sentence: Sentence, blanks: Sequence[str] = ()) -> Json:
+        return {"sentence": sentence.to_json(), "blanks": list(blanks)}
 
     def _sentence(self, work: Json) -> Sentence:
         return Sentence.from_json(work.get("sentence", {}))
@@ -159,6 +167,17 @@ class Glosses:
         for name in {name for part in parts for name in part}:
             found[name] = " · ".join(part.get(name, "–") for part in parts)
         return {"form": word.form} | found | _values("word", word.extra)
+
+
+def _blanks(work: Json, shift: int, size: int) -> list[str]:
+    """The cells that a draft leaves blank on purpose, once its words have moved in a sentence of this size.
+
+    >>> _blanks({"blanks": ["0:0:gloss", "2:1:pos"]}, -1, 2)
+    ['1:1:pos']
+    """
+    keys = work.get("blanks")
+    cells = (re.fullmatch(r"(\d{1,9})(:.*)", str(key)) for key in (keys if isinstance(keys, list) else ()))
+    return [f"{word}{cell[2]}" for cell in cells if cell and 0 <= (word := int(cell[1]) + shift) < size]
 
 
 def kind_of(project: Project) -> Kind:

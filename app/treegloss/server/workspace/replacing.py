@@ -42,7 +42,7 @@ def replace(
     """Put open items, leased to the user, in the place of neighbouring ones, whose history stays.
 
     ``stranded`` are the people whose drafts cannot be carried over. If the old ones ``stay_accepted``,
-    the new ones are accepted at once, as the user's work.
+    the new ones are accepted at once, as the work of the first one's author.
     """
     access.require(Permission.ANNOTATE)
     for item in old:
@@ -79,7 +79,8 @@ def replace(
     taught: list[knowledge.Change] = []
     for item, part in reversed(list(zip(made, new, strict=True))):
         if stay_accepted:
-            stored = transitions.Stored(part.analysis, access.user_id)
+            author = session.get_one(Revision, first.revision_id).user_id
+            stored = transitions.Stored(part.analysis, author, None if author else "import")
             transitions.move(session, access, item, transitions.Action.ACCEPT, stored, taught=taught)
         leases.claim(session, access, item)
         for user_id, data in part.drafts.items():

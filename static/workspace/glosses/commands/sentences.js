@@ -6,7 +6,7 @@ import { isLabel } from "../model/cells.js";
 import { accepted, withoutGuesses } from "../model/sentence.js";
 
 /**
- * @import {TextOut, Word} from "../../../platform/openapi.js"
+ * @import {TextSummary, Word} from "../../../platform/openapi.js"
  * @import {Workspace} from "../workspace.js"
  */
 
@@ -43,19 +43,19 @@ function vouched(word) {
  * @param {Workspace} workspace
  */
 function chooseText({ shell }) {
-  /** @type {Map<string, TextOut>} */
+  /** @type {Map<string, TextSummary>} */
   const named = new Map();
-  /** @param {{texts: TextOut[]}} answer */
+  /** @param {{texts: TextSummary[]}} answer */
   const list = ({ texts }) => {
     texts.sort((a, b) => Number(a.first_open === null) - Number(b.first_open === null));
-    texts.forEach((text, n) => named.set(named.has(text.name) ? `${text.name} (${n + 1})` : text.name, text));
-    return [...named].map(([value, { accepted, total }]) => ({ value, description: `${accepted} of ${total} accepted` }));
+    texts.forEach((text, n) => named.set(named.has(text.title) ? `${text.title} (${n + 1})` : text.title, text));
+    return [...named].map(([value, { counts }]) => ({ value, description: `${counts.accepted} of ${counts.total} accepted` }));
   };
-  const options = shell.api.get("/glosses/texts").then(list);
+  const options = shell.api.get("/texts").then(list);
   shell.log.record("panel", { panel: "texts" });
   pick({ title: "Work through a text", anchor: byId("navigation"), options, noun: "" }, (value) => {
     const text = named.get(value ?? "");
-    const first = text?.first_open ?? text?.first;
+    const first = text?.first_open ?? text?.id;
     if (!first) return;
     shell.followText(true);
     shell.queue.open(first);

@@ -26,6 +26,7 @@ class _Writer:
         self.has_ids = "id" in self.roles.values() or "translation" not in self.roles.values()
         self.media = next((text for marker, text in own.get("outside", ()) if marker == "ELANMediaURL"), "")
         self.head: list[tuple[str, str]] = []
+        self.has_had_first = False
 
     def _opening(self, sentence: Sentence, meta: list[tuple[str, str]]) -> str:
         """The head of a text, if the sentence starts one. Takes its values out of ``meta``."""
@@ -38,8 +39,10 @@ class _Writer:
         for n, mark in enumerate(marks):
             pair = next((p for p in meta if mark[0] == "+" and p[0] == (mark[1:] if n else "title")), None)
             head.append((mark[1:], one_line(meta.pop(meta.index(pair))[1]) if pair else ""))
-        is_first, self.head = is_first or head != self.head, head
-        return "".join(line(*field) for field in head) + "\n" if is_first and head else ""
+        # Two texts can have the same head, and sentences can have been put before the first of a text.
+        is_new = head != self.head or (is_first and self.has_had_first)
+        self.head, self.has_had_first = head, is_first or (self.has_had_first and not is_new)
+        return "".join(line(*field) for field in head) + "\n" if is_new and head else ""
 
     def _values(self, sentence: Sentence, id: str, text: str) -> dict[Slot, deque[str]]:
         values = [(where, one_line(value)) for where, value in fields(sentence)]

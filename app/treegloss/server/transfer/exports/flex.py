@@ -1,6 +1,6 @@
 """A project's documents as texts for FLEx: alone, or with a lexicon in which it finds their glosses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from more_itertools import sliced
@@ -17,7 +17,7 @@ from treegloss.formats.glosses.flextext.package import STEPS, Package
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.sentence import Sentence
 from treegloss.server.corpus import queries
-from treegloss.server.corpus.tables import Document, Item
+from treegloss.server.corpus.tables import Document, Item, Status
 from treegloss.server.lexicon import dictionaries
 from treegloss.server.lexicon import entries as lexicon
 from treegloss.server.platform import Access
@@ -25,6 +25,15 @@ from treegloss.server.transfer.exports.selections import ExportRow
 from treegloss.server.transfer.exports.sources import BATCH, Source, paragraph
 from treegloss.tiers.cells import has_notes
 from treegloss.wording import counted, enumerated
+
+_PARTIAL = (
+    "A merge replaces whole paragraphs, and the file does not have each of them whole and once. "
+    "To merge, download “Every sentence” of the document that came from FLEx"
+)
+_REARRANGED = (
+    "Sentences were split, joined, deleted or moved to another paragraph here. "
+    "Compare the new text with the old one in FLEx before you delete either"
+)
 
 
 def as_texts(
@@ -55,12 +64,22 @@ def as_texts(
     if unfit:
         what = f"For FLEx, choose “{flextext.PACKAGE.title}”. From this file it would drop the new glosses"
         losses.append(Loss(what, (), tuple(unfit)))
-    if renewed:
-        names = [*renewed.values()]
-        which = enumerated(names if len(names) < 5 else [*names[:3], counted(len(names) - 3, "other text")])
-        advice = "To merge, download “Every sentence” of the document that came from FLEx"
-        cause = "A merge replaces whole paragraphs, and the file does not have each of them whole and once"
-        losses.append(Loss(f"FLEx will import {which} as new, and offer no merge. {cause}. {advice}", (), ()))
+    rearranged = _rearranged(access, {entry.document_id for entry in entries}) if renewed else set()
+    for cause, guids in ((_PARTIAL, renewed.keys() - rearranged), (_REARRANGED, rearranged)):
+        if names := [name for guid, name in renewed.items() if guid in guids]:
+            named = names if len(names) < 5 else [*names[:3], counted(len(names) - 3, "other text")]
+            said = f"FLEx will import {enumerated(named)} as new, and offer no merge. {cause}"
+            losses.append(Loss(said, (), ()))
+
+
+def _rearranged(access: Access, documents: Collection[int]) -> set[str]:
+    """The guids of the texts that FLEx could not merge even from a download of every sentence."""
+    own = select(Item.id, Item.status, Item.source).where(Item.document_id.in_(documents))
+    with access.read() as session:
+        rows = session.execute(own.order_by(*queries.READING_ORDER).execution_options(yield_per=BATCH))
+        found = [(paragraph(source), id, status == Status.REPLACED) for id, status, source in rows]
+    present = [(one, id) for one, id, is_gone in found if not is_gone]
+    return merging.unsafe_texts(present, {one for one, _, is_gone in found if one and is_gone})
 
 
 def _is_glossed_here(sentence: Sentence) -> bool:
