@@ -2790,6 +2790,8 @@ export interface components {
             is_accepted: boolean;
             is_flagged: boolean;
             is_unanalysed: boolean;
+            /** @description Its words, spaced as they were written */
+            line: string;
             /** @description Each has a form, and values by their lines and tiers */
             words: {
                 [key: string]: string;

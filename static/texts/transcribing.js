@@ -12,9 +12,12 @@ const unsaved = new Set();
 /** @param {HTMLElement} input */
 const button = (input) => /** @type {HTMLElement | null} */ (input.closest("li")?.querySelector(".play"));
 
+/** @param {HTMLElement} input */
+const statusOf = (input) => one("[role=status]", input.parentElement ?? list);
+
 /** @param {HTMLInputElement} input */
 async function save(input) {
-  const status = one("[role=status]", input.parentElement ?? list);
+  const status = statusOf(input);
   const { segment } = input.dataset;
   input.readOnly = true;
   status.textContent = "Saving…";
@@ -33,7 +36,11 @@ async function save(input) {
 }
 
 for (const [place, input] of inputs.entries()) {
-  input.addEventListener("input", () => (input.value.trim() ? unsaved.add(input) : unsaved.delete(input)));
+  input.addEventListener("input", () => {
+    if (input.value.trim()) unsaved.add(input);
+    else unsaved.delete(input);
+    Object.assign(statusOf(input), { textContent: unsaved.has(input) ? "Not saved yet. Enter saves it." : "", className: "" });
+  });
   input.addEventListener("keydown", (event) => {
     const own = button(input);
     if (event.altKey && event.code === "KeyL" && own) {

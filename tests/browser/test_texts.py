@@ -24,9 +24,9 @@ def test_a_story_is_pasted_and_arranged_and_a_recording_transcribed(server, open
     page.get_by_role("button", name="Split").click()
     page.get_by_label("Arrange sentence 2").click()
     page.get_by_role("button", name="Delete it").click()
-    expect(page.locator(".words")).to_have_text(["Kedi geldi", "Sonra gitti ."])
+    expect(page.locator(".words")).to_have_text(["Kedi geldi", "Sonra gitti."])
     page.get_by_role("button", name="Bring back").click()
-    expect(page.locator(".words")).to_have_text(["Kedi geldi", "uyudu .", "Sonra gitti ."])
+    expect(page.locator(".words")).to_have_text(["Kedi geldi", "uyudu.", "Sonra gitti."])
 
     page.get_by_role("link", name="Texts").click()
     page.get_by_role("link", name="Transcribe").click()
@@ -35,6 +35,7 @@ def test_a_story_is_pasted_and_arranged_and_a_recording_transcribed(server, open
         "(audio) => audio.addEventListener('seeked', () => (audio.title += audio.currentTime.toFixed()))"
     )
     page.get_by_label("Segment at 0:00.0", exact=True).fill("ev yandı")
+    expect(page.get_by_text("Not saved yet")).to_be_visible()
     page.keyboard.press("Enter")
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     expect(page.locator("#sound[title*='11']")).to_have_js_property("playbackRate", 0.75)

@@ -17,6 +17,8 @@ from treegloss.formats.base import (
     Malformed,
     Warn,
 )
+from treegloss.formats.glosses import eaf
+from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.io.markup import root_name
 from treegloss.formats.io.packs import Data, Pack
 from treegloss.formats.io.source import Field, Notes, Source
@@ -24,6 +26,7 @@ from treegloss.glosses.scheme.leipzig import KINDS, problems
 from treegloss.glosses.sentence import InvalidSentence, Sentence
 from treegloss.trees import flaws
 from treegloss.trees.tree import InvalidTree, Tree
+from treegloss.wording import counted
 
 _ABOUT = re.compile(r"(?i)(?:readme|licen[cs]e|copying|changelog|changes|citation)\b[^/]*$")
 _NO_DATA = "A file that has no sentences in a known format was left out."
@@ -118,6 +121,11 @@ class Reading:
         folders = tuple("".join(name.rpartition("/")[:2]) for name in kept)
         return [name for name in self._pack.members if name in kept or not name.startswith(folders)]
 
+    @property
+    def empty_segments(self) -> int:
+        """How many the ELAN files have that were read so far."""
+        return sum(len(segments.kept(header.get(eaf.NAME, {}))) for header in self.headers.values())
+
     def _recognise(self, kind: str | None) -> Format:
         if not self._pack.is_set:
             self._first = self._source(self.files[0])
@@ -207,7 +215,9 @@ class Reading:
             raise FormatError(str(error), self.file) from None
         self._notes.check_choices(self.format.title, self.name)
         if not ids:
-            whole.warn(-1, "The file has no sentences.")
+            empty = self.empty_segments
+            only = f" yet, but {counted(empty, 'empty segment')} to transcribe" if empty else ""
+            whole.warn(-1, f"The file has no sentences{only}.")
         self.progress = 1.0
 
 

@@ -92,7 +92,7 @@ def _identified(typed: str) -> tuple[str, str]:
         )
     raise UserError(
         f"No code is known for “{name}”. Add its ISO 639-3 code in brackets, "
-        f"or write “{name} (qaa)” if it has none."
+        f"or write “{name} (qaa)” if it has none. Put commas between several languages."
     )
 
 

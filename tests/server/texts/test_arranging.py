@@ -164,6 +164,7 @@ def test_flex_gets_its_texts_back_with_no_guid_twice(writer, make_glossing, flex
     meg = writer(make_glossing())
     meg.load(flex([["a b", "c"], ["d"]], [["e"]]), "two.flextext", "finished")
     id = meg.texts()[0]["id"]
+    assert "came from FLEx" in meg.client.get(f"{meg.url}/texts/{id}/arrange").text
     meg.do("add", id + 1, text="new")
     assert 'guid="t-0"' in meg.text("flextext")
     meg.do("split", id, position=1)

@@ -30,10 +30,21 @@ def test_a_pasted_story_is_cut_into_sentences_and_made_once(either):
         (" ", "Another", "title"),
         ("New", " \n", "at least one"),
         ("New", "a " * writing.MAX_CHARACTERS, "Upload"),
+        ("New", "\\t evler\n\\g house-PL", "markers"),
         ("New", "a " * 5000, "tokens"),
     ]:
         assert said in either.call("POST", "/texts", {"title": title, "text": wrong}, 422)["message"]
     assert len(either.texts()) == 2
+
+
+def test_a_pasted_translation_is_no_sentence(either):
+    id = either.write("Geldi. Uyudu!\tIt came. It slept!\r\n\nev yok\tno house\nsu")
+    assert [(one["line"], one["values"].get("translation")) for one in either.read(id)] == [
+        ("Geldi. Uyudu!", "It came. It slept!"),
+        ("ev yok", "no house"),
+        ("su", None),
+    ]
+    assert either.lines(either.write("\tBir. İki.\n\tÜç.", "Indented")) == ["Bir .", "İki .", "Üç ."]
 
 
 def test_each_story_of_a_file_is_a_text_with_values_of_its_own(writer, make_glossing, flex):

@@ -10,7 +10,9 @@ from tests.support.sounds import segmented
 def test_a_transcribed_segment_takes_the_place_of_the_empty_one(writer, make_glossing, said):
     project = make_glossing()
     meg, ann = writer(project), writer(project, "ann")
-    (document,) = meg.load(segmented(*said), "talk.eaf")["documents"]
+    loaded = meg.load(segmented(*said), "talk.eaf")
+    assert f"transcribe {said.count('')} empty segments" in loaded["message"]
+    (document,) = loaded["documents"]
     path = f"/documents/{document}/segments"
     assert "Transcribe" in ann.client.get(f"{ann.url}/texts").text
     first, *_, last = ann.get(path)["segments"]

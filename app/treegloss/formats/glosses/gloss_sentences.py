@@ -20,7 +20,7 @@ from treegloss.formats.plain import sentences
 from treegloss.glosses.sentence import Sentence
 
 
-def _in_pairs(text: str) -> bool:
+def in_pairs(text: str) -> bool:
     """Whether lines are a sentence, a tab and a translation, with no header and no ids."""
     sample = [line.split("\t") for _, line in islice(lines(text), 50)]
     paired = [
@@ -32,7 +32,7 @@ def _in_pairs(text: str) -> bool:
 
 
 def read(source: Source) -> Located:
-    if sentences.table_layout(source) != "table" and _in_pairs(source.head):
+    if sentences.table_layout(source) != "table" and in_pairs(source.head):
         for offset, line in lines(source.text):
             words, _, translation = line.partition("\t")
             yield offset, Sentence.plain(words.split(), one_line(translation))

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
+from treegloss.formats.glosses.flextext import merging
 from treegloss.server.corpus import sound
 from treegloss.server.corpus.lifecycle import blind, copies, plans
 from treegloss.server.corpus.sound import Sound
@@ -35,6 +36,7 @@ class ReadSentence(Answer):
     is_accepted: bool = Field(description="Whether what is shown is the accepted analysis")
     is_flagged: bool
     is_unanalysed: bool
+    line: str = Field(description="Its words, spaced as they were written")
     words: list[dict[str, str]] = Field(description="Each has a form, and values by their lines and tiers")
     values: dict[str, str] = Field(description="On the tiers of the sentence, by their names")
     sound: Sound | None
@@ -59,6 +61,7 @@ class Surroundings(NamedTuple):
     sentence: ReadSentence
     following: ReadSentence | None
     base: int | None
+    is_from_flex: bool
 
 
 def page(access: Access, item_id: int, wanted: Wanted) -> TextPage:
@@ -91,7 +94,8 @@ def surroundings(access: Access, item_id: int) -> Surroundings:
         place = text.ids.index(item.id)
         own, *following = _read(session, access, [*enumerate(text.sentences, 1)][place : place + 2], hidden)
         (described,) = texts.describe(session, access, [text])
-        return Surroundings(described, own, next(iter(following), None), item.revision_id)
+        is_from_flex = bool(merging.paragraph_of(item.source.get("meta", ())))
+        return Surroundings(described, own, next(iter(following), None), item.revision_id, is_from_flex)
 
 
 def lines(access: Access, sentences: Sequence[ReadSentence]) -> tuple[list[Line], list[Line]]:
@@ -131,6 +135,7 @@ def _read(
         item = rows[member.id]
         is_accepted = member.is_accepted and item.id not in hidden
         analysis = newest[item.id] if is_accepted else _unfinished(session, access, item, newest[item.id])
+        words, values = kind.columns(analysis), texts.sentence_values(analysis)
         found.append(
             ReadSentence(
                 id=item.id,
@@ -140,12 +145,19 @@ def _read(
                 is_accepted=is_accepted,
                 is_flagged=item.is_flagged,
                 is_unanalysed=kind.is_unanalysed(analysis),
-                words=kind.columns(analysis),
-                values=texts.sentence_values(analysis),
+                line=_spaced(words, analysis.get("text") or values.get("text", "")),
+                words=words,
+                values=values,
                 sound=sound.of_sentence(session, item),
             )
         )
     return found
+
+
+def _spaced(words: Sequence[dict[str, str]], written: str) -> str:
+    """The written line, unless the words have been changed since."""
+    line = " ".join(word["form"] for word in words)
+    return written if "".join(written.split()) == "".join(line.split()) else line
 
 
 def _unfinished(session: Session, access: Access, item: Item, newest: Json) -> Json:

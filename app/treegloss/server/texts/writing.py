@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -9,15 +10,18 @@ from sqlalchemy import select
 
 from treegloss import formats
 from treegloss.errors import UserError
+from treegloss.formats.glosses.gloss_sentences import in_pairs
 from treegloss.formats.plain import running
 from treegloss.glosses.sentence import Attributes
 from treegloss.server.corpus import documents, queries
 from treegloss.server.corpus.tables import Document, Item
 from treegloss.server.platform import Access, Cache, Permission, names
 from treegloss.server.platform.events import ShortText
+from treegloss.server.projects.tasks import task_named
 from treegloss.server.texts.kinds import kind_of
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.imports.matching import AlreadyImported
+from treegloss.tiers.naming import TRANSLATION, declared
 
 MAX_CHARACTERS = 50_000
 LAYOUTS = {
@@ -25,6 +29,7 @@ LAYOUTS = {
     "lines": "Only at line breaks",
     "wrapped": "At punctuation and empty lines",
 }
+_MARKED_LINE = re.compile(r"^\\[a-z_]+[ \t]", re.MULTILINE)
 
 
 class Typed(BaseModel):
@@ -41,20 +46,37 @@ class NewText(Typed):
 
 
 def sentences(access: Access, typed: Typed, meta: Attributes = ()) -> list[Any]:
-    """What was typed, cut into sentences and tokens as a file of running text is."""
+    """What was typed, cut into sentences and tokens as a file of running text is.
+
+    Where most lines have a tab, each is a sentence and its translation.
+    """
     if len(typed.text) > MAX_CHARACTERS:
         raise UserError(f"This has over {MAX_CHARACTERS:,} characters. Upload it as a file instead.")
     if not typed.text.strip():
         raise UserError("Type or paste at least one sentence.")
     if typed.language not in running.LANGUAGES:
         raise UserError(f"Choose the language from {', '.join(running.LANGUAGES)}.")
+    kind, tiered, made = kind_of(access.project), task_named(access.project.task).tiered, []
+    for line, translation in _lines(typed):
+        value = kind.typed(running.tokens(line, typed.language), line, meta)
+        if translation:
+            value = tiered.filled(value, declared("sentence", TRANSLATION), {"": [translation]})
+        made.append(value)
+    return made
+
+
+def _lines(typed: Typed) -> list[tuple[str, str]]:
+    """Each sentence, and its translation if it has one."""
     text = "\n".join(typed.text.splitlines())
+    if len(_MARKED_LINE.findall(text)) > 1:
+        raise UserError("These lines begin with markers, as those of glossed text do. Upload them as a file.")
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if in_pairs("\n".join(lines)):
+        pairs = (line.partition("\t") for line in lines)
+        return [(" ".join(first.split()), " ".join(second.split())) for first, _, second in pairs]
     if typed.layout == "lines":
-        lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
-    else:
-        lines = [line for _, line in running.sentences(text, typed.language, typed.layout == "wrapped")]
-    kind = kind_of(access.project)
-    return [kind.typed(running.tokens(line, typed.language), line, meta) for line in lines]
+        return [(" ".join(line.split()), "") for line in lines]
+    return [(line, "") for _, line in running.sentences(text, typed.language, typed.layout == "wrapped")]
 
 
 def create(access: Access, cache: Cache, new: NewText) -> int:

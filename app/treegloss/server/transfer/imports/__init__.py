@@ -111,8 +111,11 @@ def load_all(
         plans = matching.plans(intake)
         stored = storing.Storing(intake, plans, job_id, progress)
         stored.run()
+    message = f"Imported {_outcome(intake, stored.sentences, len(stored.documents), stored.versions)}."
+    if stored.documents and not intake.is_over_glosses and (empty := intake.reading.empty_segments):
+        message += f" Under Texts, you can transcribe {counted(empty, 'empty segment')}."
     return {
-        "message": f"Imported {_outcome(intake, stored.sentences, len(stored.documents), stored.versions)}.",
+        "message": message,
         "sentences": stored.sentences,
         "versions": stored.versions,
         "documents": [document.id for document in stored.documents],
