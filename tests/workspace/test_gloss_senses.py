@@ -72,3 +72,29 @@ def test_a_guess_tells_its_source_and_brings_its_sense(glossing):
     assert ann.line("pos") == "n"
     ann.click("Link to that entry")
     assert stored(work, ann.accept()) == [("write", "v", {"gls-ru": "писать"})]
+
+
+def test_senses_that_come_late_fill_in_the_same(glossing):
+    work = project(glossing, sentences=["kuşlar ev", "nayaz"], condition="no-suggest")
+    ann = work.annotator()
+    keyboard = ann.page.keyboard
+
+    def cut(left, line):
+        for key in ["ArrowUp", "End", *["ArrowLeft"] * left, "-", "Enter"]:
+            keyboard.press(key)
+        keyboard.type(line)
+
+    with ann.slow("**/analyse"):
+        cut(3, "bird-PL home ")
+        assert ann.line("tier") == "_-_ _"
+    assert ann.idle().line("tier") == "птица-МН _"
+    assert stored(work, ann.keys("Control+z").accept())[:2] == [
+        ("bird", "n", {"gls-ru": "птица"}),
+        ("PL", "sfx", {"gls-ru": "МН"}),
+    ]
+    item = ann.item
+    with ann.slow("**/analyse"):
+        cut(3, "NEG-write")
+        keyboard.press("Shift+Enter")
+    ann.expect("#workspace").to_have_attribute("data-stage", "finished")
+    assert stored(work, item) == [("NEG", "pfx", {"gls-ru": "не"}), ("write", "v", {"gls-ru": "писать"})]

@@ -218,7 +218,8 @@ export class Shell {
     const work = () => typeahead.playing || typeahead.active || glance.see();
     addEventListener("input", work);
     editor.refused.on(({ message }) => toast(message, "refusal"));
-    editor.changed.on(({ cause, step }) => {
+    editor.changed.on(({ cause, step, unasked }) => {
+      if (unasked) return;
       if (step || cause === "load" || cause === "history") toast("");
       if (cause === "step") work();
     });

@@ -1,6 +1,7 @@
 /** Asks for new guesses after each step, and keeps them away from the word that is being read or typed in. */
 
 import { Predictor } from "../core/state/predictor.js";
+import { LateSenses } from "./late-senses.js";
 import { Cells, keyOf } from "./model/cells.js";
 import { changedCells, guessesOf, held, overlay } from "./model/guesses.js";
 
@@ -25,6 +26,7 @@ export class GlossPredictor extends Predictor {
   constructor(editor, typist) {
     super(editor);
     this.typist = typist;
+    this.late = new LateSenses(editor);
     editor.changed.on(({ cause, step, patch, marked = [] }) => {
       const passed = editor.cells.guessed().filter((cell) => cell.word < typist.cell.word);
       for (const key of passed.map(keyOf)) if (marked.includes(key)) this.unseen.add(key);
@@ -47,7 +49,19 @@ export class GlossPredictor extends Predictor {
     const [{ draft }, started] = [this.editor, performance.now()];
     const view = await this.editor.analyse();
     const note = { ms: Math.round(performance.now() - started) };
-    return { view, take: () => (this.#show(view, draft, note), true) };
+    const take = () => {
+      const { editor, typist } = this;
+      this.#show(view, draft, note);
+      // A step would end redoing, and be taken back with a cut that is still being typed.
+      if (!editor.can("redo") && !(typist.begun && typist.cell.row === "morphemes")) this.late.fill(view);
+      return true;
+    };
+    return { view, take };
+  }
+
+  /** Before the sentence is left, its glosses get the senses that are on their way. */
+  commit() {
+    return !this.late.isWaiting || this.editor.shell.wait(async () => this.late.fill(await this.latest()));
   }
 
   /** @param {View} view @param {Draft} basis @param {object} note for the log */

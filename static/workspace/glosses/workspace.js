@@ -66,7 +66,7 @@ export class Workspace {
     shell.assemble({
       editor,
       predictor,
-      typing: [typist, this.lines],
+      typing: [typist, this.lines, predictor],
       signals: [typist.moved, typist.typed],
       panels: [new DetailsPanel(this), new ConcordancePanel(this)],
       comments: { title: "Comments", anchors: () => this.#anchors(), visit: (anchor) => this.#visit(anchor) },

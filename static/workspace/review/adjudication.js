@@ -34,8 +34,8 @@ export class Adjudication {
     this.shell = shell;
     this.host = host;
     shell.queue.opened.on(() => this.#comparing.drop());
-    host.editor.changed.on(({ cause, step, patch }) => {
-      if (step && step.type !== "take" && patch?.length) this.#noteEdit(step);
+    host.editor.changed.on(({ cause, step, patch, unasked }) => {
+      if (step && !unasked && step.type !== "take" && patch?.length) this.#noteEdit(step);
       if (this.disputes.length && cause !== "display") this.#comparing.ask(() => this.#ask("compare", {}, true));
       if (cause === "load") this.#begin();
       this.changed.send();

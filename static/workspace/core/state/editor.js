@@ -17,6 +17,7 @@ import { Signal } from "./signal.js";
  * @property {Patch} [patch]
  * @property {Step} [step] what the person did, unless the change is the model's own
  * @property {boolean} [joined] whether it completes the step before, so that one undo reverts both
+ * @property {boolean} [unasked] whether the step follows from an answer of the server, and from no key
  * @property {string} [focus] the part that the step leaves in hand
  * @property {Marks} [marked] the parts that changed without being touched
  */
@@ -84,11 +85,11 @@ export class Editor {
   /**
    * Take a step, or send its refusal.
    * @param {Step} step
-   * @param {{joined?: boolean, again?: boolean, note?: object}} [options] `again`: it replaces the last step; `note`
-   * is for the log
+   * @param {{joined?: boolean, again?: boolean, unasked?: boolean, note?: object}} [options] `again`: it replaces the last
+   * step; `note` is for the log
    * @returns {boolean} whether it was taken
    */
-  apply(step, { joined = false, again = false, note = {} } = {}) {
+  apply(step, { joined = false, again = false, unasked = false, note = {} } = {}) {
     if (!this.#isOpen) return false;
     let result;
     try {
@@ -101,8 +102,8 @@ export class Editor {
     }
     joined = (joined || again || (this.#outset !== null && this.#outset !== this.draft)) && this.#joinable;
     const patch = equal(result.draft, this.draft) ? [] : this.#advance(step.type, result.draft, joined);
-    if (patch.length) this.#save(this.eventOf(step), { step, patch, joined, ...note });
-    this.announce({ cause: "step", patch, step, joined, focus: result.focus });
+    if (patch.length) this.#save(unasked ? "repredict" : this.eventOf(step), { step, patch, joined, ...note });
+    this.announce({ cause: "step", patch, step, joined, unasked, focus: result.focus });
     return true;
   }
 

@@ -9,11 +9,12 @@ import { INFIX, LABEL_TIERS, accepted, cellKey, labelled, same, settled } from "
 import { withPairs } from "./tiers.js";
 
 /**
- * @import {Morpheme, Sentence, Word} from "../../../platform/openapi.js"
+ * @import {Morpheme, OfferedSense, Sentence, Word} from "../../../platform/openapi.js"
  * @import {Draft, LabelTier} from "./sentence.js"
  * @typedef {[entry: number, number: number]} SenseKey
  * @typedef {{type: "label", word: number, part: number, tier: LabelTier, value: string, sense?: SenseKey}
  * | {type: "sense", word: number, part: number, sense: SenseKey}
+ * | {type: "fill", word: number, part: number, senses: OfferedSense[]}
  * | {type: "mark", word: number, part: number, mark: string}
  * | {type: "segment" | "gloss", word: number, text: string}
  * | {type: "confirm", word: number, outdated: number | null}
@@ -89,6 +90,8 @@ function changed(own, shown, step, blanked) {
       return each((part, n) => (n === step.part ? labelled(owned(part, step.tier), step.tier, step.value) : part));
     case "sense":
       return each((part, n) => (n === step.part ? labelled(part, "gloss", shown.morphemes[n].gloss) : part));
+    case "fill":
+      return own;
     case "mark":
       return each((part, n) =>
         n === step.part ? { ...part, gloss_boundary: step.mark === part.boundary ? "" : step.mark } : part,
@@ -131,18 +134,19 @@ export function applyStep({ sentence, blanks }, step, shown) {
 
 /**
  * After a step that gives glosses, each new one brings the values of its sense, in place of those of the sense before.
- * Only the step "sense" replaces what a person gave.
+ * Only the step "sense" replaces what a person gave. The step "fill" brings senses that came after their gloss.
  * @param {Draft} draft as the step left it @param {Step} step @param {import("./cells.js").Cells} cells from before it @returns {Draft}
  */
 export function withSenses({ sentence, blanks }, step, cells) {
-  if (step.type !== "gloss" && step.type !== "sense" && !(step.type === "label" && step.tier === "gloss")) return { sentence, blanks };
+  const isOfGlosses = step.type === "gloss" || step.type === "sense" || step.type === "fill" || (step.type === "label" && step.tier === "gloss");
+  if (!isOfGlosses) return { sentence, blanks };
   const { word } = step;
   const key = "sense" in step ? step.sense : undefined;
   const morphemes = sentence.words[word].morphemes.map((own, part) => {
     if ("part" in step && step.part !== part) return own;
-    const [senses, shown] = [cells.senses({ word, part }), cells.words[word].morphemes[part]];
+    const [senses, shown] = [step.type === "fill" ? step.senses : cells.senses({ word, part }), cells.words[word].morphemes[part]];
     const [old, picked] = [cells.sense({ word, part }), senses.find(({ entry, number }) => equal([entry, number], key))];
-    const isKept = same(shown.gloss, own.gloss) && (!picked || picked === old);
+    const isKept = step.type !== "fill" && same(shown.gloss, own.gloss) && (!picked || picked === old);
     let next = isKept ? own : unfilled(own);
     const sense = picked ?? (isKept ? old : senseOf(next, senses, true));
     // A gloss that no sense has, such as a corrected spelling, keeps its tag.

@@ -1,6 +1,5 @@
 /** The part of Details that shows the entry of the morpheme at the cursor. */
 
-import { study } from "../../core/study.js";
 import { button, byId, h } from "../../core/view/dom.js";
 import { mayName } from "../model/senses.js";
 import { headword, typeset } from "../view/print.js";
@@ -42,7 +41,7 @@ export function entrySection({ editor, typist, shell }) {
     const its = senses.filter((sense) => sense.entry === id).toSorted((a, b) => a.number - b.number);
     const { morph_type, allomorphs, note } = its[0];
     const isOwn = id === first?.entry;
-    const link = { href: !study && `${byId("glossing").dataset.lexicon}/entries/${id}`, target: "_blank", title: "Open the entry in a new tab" };
+    const link = { href: `${byId("glossing").dataset.lexicon}/entries/${id}`, target: "_blank", title: "Open the entry in a new tab" };
     return h(
       "div",
       { class: "entry" },
