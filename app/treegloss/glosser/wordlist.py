@@ -75,18 +75,24 @@ def _in_main_language(texts: Attributes) -> list[str]:
     return [nfc(text) for language, text in texts if language == texts[0][0]]
 
 
-def in_language(entries: Sequence[LexicalEntry], language: str) -> Sequence[LexicalEntry]:
-    """The entries without their meanings in other languages, unless they have none in this one."""
+def in_language(entries: Sequence[LexicalEntry], language: str = "", *others: str) -> Sequence[LexicalEntry]:
+    """The entries without their meanings in other languages.
+
+    If they have none in this one, only those in the ``others`` go, which have lines of their own.
+    """
+    senses = (sense for entry in entries for sense in entry.senses)
+    is_there = language and any(language in dict(sense.glosses + sense.definitions) for sense in senses)
+    if not (is_there or others):
+        return entries
 
     def own(texts: Attributes) -> Attributes:
-        return tuple(pair for pair in texts if pair[0] in ("", language))
+        return tuple(
+            pair for pair in texts if (pair[0] in ("", language) if is_there else pair[0] not in others)
+        )
 
     def kept(s: Sense) -> Sense:
         return s._replace(glosses=own(s.glosses), definitions=own(s.definitions), reversals=own(s.reversals))
 
-    senses = (sense for entry in entries for sense in entry.senses)
-    if not (language and any(language in dict(sense.glosses + sense.definitions) for sense in senses)):
-        return entries
     return [entry._replace(senses=tuple(map(kept, entry.senses))) for entry in entries]
 
 

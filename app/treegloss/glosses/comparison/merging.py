@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from treegloss.comparison import Dispute, Side, Standing, columns, is_single
 from treegloss.glosses.comparison.differences import LABEL_TIERS as TITLES
 from treegloss.glosses.comparison.differences import UNALIGNED, pieces, place_of, unaligned
+from treegloss.glosses.filling import owned, unfilled
 from treegloss.glosses.notation import labels, segmented, unescaped
 from treegloss.glosses.sentence import LABEL_TIERS, InvalidSentence, LabelTier, Morpheme, Sentence, Word
 from treegloss.glosses.spelling import nfc
@@ -284,12 +285,17 @@ def _with_tier(word: Word, spot: Spot, source: Word) -> Word:
             word._replace(morphemes=source.morphemes, gloss=source.gloss, pos=source.pos) if pairs else word
         )
     morphemes = list(word.morphemes)
-    morphemes[spot.morpheme] = morphemes[spot.morpheme]._replace(extra=pairs)
+    if pairs != (old := morphemes[spot.morpheme]).extra:
+        morphemes[spot.morpheme] = owned(old._replace(extra=pairs), spot.declared.name)
     return word._replace(morphemes=tuple(morphemes))
 
 
 def _labelled(word: Word, spot: Spot, source: Morpheme) -> Word:
     morphemes = list(word.morphemes)
+    if "gloss" in spot.tiers and morphemes[spot.morpheme].gloss != source.gloss:
+        morphemes[spot.morpheme] = unfilled(morphemes[spot.morpheme])
+    elif "pos" in spot.tiers and morphemes[spot.morpheme].pos != source.pos:
+        morphemes[spot.morpheme] = owned(morphemes[spot.morpheme], "pos")
     for tier in spot.tiers:
         morphemes[spot.morpheme] = morphemes[spot.morpheme].labelled(tier, getattr(source, tier))
     if "gloss" in spot.tiers:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from treegloss.glosser import Lexicon
-from treegloss.glosser.wordlist import Listing, listings
+from treegloss.glosser.wordlist import Listing, in_language, listings
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.lexicon import linking
 from treegloss.glosses.lexicon.usage import HEADWORD, HOMOGRAPH, Usage, form_key, side, usages
@@ -22,18 +22,6 @@ from treegloss.tiers.naming import gloss_name
 
 MAX_SENSES = 40
 """The most that are offered for one morpheme."""
-FILLED = "_filled"
-"""In a draft, the pairs of this name say which of a morpheme's values its sense gave, and no person."""
-
-
-def unmarked(sentence: Sentence) -> Sentence:
-    """The sentence without a draft's notes on what senses have filled in."""
-
-    def bare(one: Morpheme) -> Morpheme:
-        return one._replace(extra=tuple(pair for pair in one.extra if pair[0] != FILLED))
-
-    words = (word._replace(morphemes=tuple(map(bare, word.morphemes))) for word in sentence.words)
-    return sentence._replace(words=tuple(words))
 
 
 def corpus_tags(lexicon: Lexicon) -> dict[str, str]:
@@ -50,7 +38,7 @@ class Senses:
     def __init__(self, access: Access, sentence: Sentence, written_as: Mapping[str, str] | None) -> None:
         """``written_as`` are the ``corpus_tags``, or None in a project without tags."""
         project, self._written_as = access.project, written_as
-        self._language = languages_of(project).gloss
+        self._languages = languages_of(project).glosses
         self._tiers = {tier.name: tier for tier in tiers.declared(project) if tier.level == "morpheme"}
         found = [usage for word in sentence.words for usage in usages(word.morphemes)]
         keys = {key for usage in found for key in (usage.key, form_key(usage.form))}
@@ -71,10 +59,8 @@ class Senses:
         glosses, prefixes = [], list(cells.prefixes)
         for at, (cell, usage) in enumerate(zip(cells.gloss, usages(morphemes), strict=True)):
             labels = [one["label"] for one in cell["options"] if one.get("source") != "translation"]
-            senses = sorted(self._offered(morphemes, at, usage, labels), key=lambda pair: pair[0])[
-                :MAX_SENSES
-            ]
-            glosses.append(_with_senses(cell, [sense for _, sense in senses]))
+            ranked = sorted(self._offered(morphemes, at, usage, labels), key=lambda pair: pair[0])
+            glosses.append(_with_senses(cell, [sense for _, sense in ranked[:MAX_SENSES]]))
             linked = self._linker.link(usage._replace(gloss=morphemes[at].gloss, is_sure=False))
             if linked and (place := side(self._linker.entries[linked[0]].morph_type)) in ("before", "after"):
                 prefixes[at] = place == "before"
@@ -92,7 +78,8 @@ class Senses:
             is_free = len(morphemes) == 1 and entry.morph_type.endswith("clitic")
             for number in range(len(entry.senses)):
                 sense = self._sense(id, entry, number)
-                chosen = Morpheme(own.form, sense["gloss"], sense["pos"], morphemes[at].boundary)
+                gloss = sense["gloss"] or entry.senses[number].gloss
+                chosen = Morpheme(own.form, gloss, sense["pos"], morphemes[at].boundary)
                 usage = usages([*morphemes[:at], chosen, *morphemes[at + 1 :]])[at]
                 usage = usage._replace(glosses=entry.senses[number].glosses[1:])
                 if alone.link(usage) or is_free or (named and named[0] == id):
@@ -108,7 +95,7 @@ class Senses:
         other = (self._written_as or {}).get(listed)
         known = [*dict.fromkeys(filter(None, [*used, other, listed] if other else [listed, *used]))]
         known = [] if self._written_as is None else known
-        gloss = dict(sense.glosses).get(self._language) or sense.gloss
+        suited = in_language([entry._replace(senses=(sense,))], *self._languages)[0].senses[0]
         return {
             "entry": id,
             "number": number,
@@ -117,14 +104,14 @@ class Senses:
             "morph_type": entry.morph_type,
             "allomorphs": list(entry.forms[1:]),
             "note": entry.note,
-            "gloss": gloss,
+            "gloss": suited.gloss,
             "keys": [*dict.fromkeys(linking.gloss_key(text) for _, text in sense.glosses)],
             "pos": next(iter(known), ""),
             "tags": known,
             "glosses": self._glosses(sense),
             "names": _names(entry),
             "needs_name": False,
-            "definition": dict(sense.definitions).get(self._language) or _first(sense.definitions),
+            "definition": _first(suited.definitions or sense.definitions),
             "count": tags.total(),
             "source": "dictionary" if given else "corpus",
         }
@@ -175,10 +162,8 @@ def _with_senses(cell: CellRating, senses: list[OfferedSense]) -> CellRating:
         key = linking.gloss_key(option["label"])
         own = [at for at, sense in enumerate(senses) if key in sense["keys"]]
         listed.update(own)
-        if len(own) > 1:
-            options += [{**option, "sense": at} for at in own]
-        else:
-            options.append({**option, "sense": own[0]} if own else option)
+        alike: list[Option] = [{**option, "sense": at} for at in own]
+        options += alike or [option]
         short = len(options) if rank < cell["short"] else short
     options += [
         {"label": sense["gloss"], "p": None, "count": sense["count"], "sense": at}

@@ -8,6 +8,7 @@ import numpy as np
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
 from treegloss.formats.glosses.interlinear.fields import shown
+from treegloss.glosses import filling
 from treegloss.glosses.carrying import CARRIER
 from treegloss.glosses.comparison import differences
 from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
@@ -24,6 +25,7 @@ from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile, Setting
 from treegloss.tiers.declaration import Tier
+from treegloss.tiers.languages import Languages, listed
 
 _LABELS = {
     "both": Choice("Glosses and POS", "A gloss for each morpheme, and a tag where you want one."),
@@ -40,6 +42,21 @@ _CONDITIONS = {
     "suggest": Choice("On", "The model fills in its best guess, and ranks the alternatives."),
     "no-suggest": Choice("Off", "Nothing is filled in. A morpheme's earlier labels are listed."),
 }
+
+
+def _check_language(sentence: Sentence, languages: Languages) -> None:
+    """Refuse glosses for the Gloss line that are in one of the project's further languages of glosses."""
+    further = languages.glosses[1:]
+    if further and any(morpheme.gloss for morpheme in sentence.morphemes()):
+        from treegloss.formats.glosses.flextext.fitting import named_languages
+
+        if (told := named_languages(sentence.meta).gloss) in further:
+            theirs, ours = listed([told]), listed([languages.gloss])
+            raise UserError(
+                f"The file's glosses are in {theirs}, and this project's Gloss line is in {ours}. "
+                f"If the file has both, give the role of the gloss to those in {ours}. "
+                f"Otherwise name {theirs} first among the languages of glosses, in the project's settings."
+            )
 
 
 class GlossTask:
@@ -66,7 +83,7 @@ class GlossTask:
             "model": Setting("Model", _MODELS),
             "condition": Setting("Suggestions", _CONDITIONS),
         },
-        trained_with=frozenset(("model",)),
+        trained_with=frozenset(("model", "gloss_languages")),
         workspace="glossing.html",
     )
     undrawn = ()
@@ -90,7 +107,7 @@ class GlossTask:
         from treegloss.server.learning.glosses import GlossModel
 
         settings = GlossSettings.from_project(project)
-        entries = in_language(prior or (), settings.languages.gloss)
+        entries = in_language(prior or (), *settings.languages.glosses)
         return GlossModel.train(examples, settings.model, entries, progress, tiers.declared(project))
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> TaskModel:
@@ -161,9 +178,9 @@ class GlossTask:
         return GlossMerger([Sentence.from_json(version) for version in versions], drafting.received, declared)
 
     def finish(self, access: Access, models: Models, item_id: int, source: Json, analysis: Json) -> Json:
-        from treegloss.server.workspace.glosses import drafting, senses
+        from treegloss.server.workspace.glosses import drafting
 
-        sentence = senses.unmarked(drafting.received(analysis).confirmed())
+        sentence = filling.unnoted(drafting.received(analysis).confirmed())
         imported = Sentence.from_json(source)
         kept = {name: getattr(imported, name) for name in ("tiers", "meta") if name not in analysis}
         if not sentence.meta and shown(imported.meta) != imported.meta:
@@ -194,9 +211,11 @@ class GlossTask:
         return draft if new == old else {"sentence": new.to_json(), "blanks": draft.get("blanks", [])}
 
     def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
-        sentence = fitted(value, GlossSettings.from_project(project).labels)
+        settings = GlossSettings.from_project(project)
+        sentence = fitted(value, settings.labels)
         if not keep:
             sentence = sentence.unglossed(extra=True)
+        _check_language(sentence, settings.languages)
         analysis = sentence.to_json(compact=True)
         is_analysed = self.is_analysed(analysis)
         notes = ("Values marked as guesses were left out. The glosser makes its own.",) * value.has_guesses
