@@ -55,7 +55,8 @@ def _check_language(sentence: Sentence, languages: Languages) -> None:
             raise UserError(
                 f"The file's glosses are in {theirs}, and this project's Gloss line is in {ours}. "
                 f"If the file has both, give the role of the gloss to those in {ours}. "
-                f"Otherwise name {theirs} first among the languages of glosses, in the project's settings."
+                f"Otherwise remove the tier “Gloss ({told})”, and in the project's settings name {theirs} "
+                "first among the languages of glosses."
             )
 
 
