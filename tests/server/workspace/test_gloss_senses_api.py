@@ -52,13 +52,14 @@ def test_a_dictionary_gives_the_gloss_line_only_its_language(site, make_glossing
 def test_a_text_does_not_put_a_further_language_on_the_gloss_line(site, make_glossing, editor, access):
     project = make_glossing(sentences=["ev"], gloss_languages="ru, en")
 
-    def load(**mapping):
+    def load(purpose, **mapping):
         file = io.BytesIO(FLEXTEXT.encode())
-        imports.load(access("meg", project), site.cache, file, "a.flextext", "seed", mapping=mapping)
+        imports.load(access("meg", project), site.cache, file, "a.flextext", purpose, mapping=mapping)
 
-    with pytest.raises(UserError, match=r"glosses are in English \(en\)"):
-        load()
-    load(**{"morph gls (en)": "keep", "morph gls (ru)": "gloss"})
+    for purpose in ("seed", "sentences"):
+        with pytest.raises(UserError, match=r"glosses are in English \(en\)"):
+            load(purpose)
+    load("seed", **{"morph gls (en)": "keep", "morph gls (ru)": "gloss"})
     site.jobs.drain(("quick",))
     assert items(shown(editor("ann", project).next()["view"])) == ["дом"]
 

@@ -45,7 +45,10 @@ _CONDITIONS = {
 
 
 def _check_language(sentence: Sentence, languages: Languages) -> None:
-    """Refuse glosses for the Gloss line that are in one of the project's further languages of glosses."""
+    """Refuse glosses for the Gloss line that are in one of the project's further languages of glosses.
+
+    Even if they are left out, the text's new glosses would go back to FLEx under that language.
+    """
     further = languages.glosses[1:]
     if further and any(morpheme.gloss for morpheme in sentence.morphemes()):
         from treegloss.formats.glosses.flextext.fitting import named_languages
@@ -214,9 +217,9 @@ class GlossTask:
     def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
         settings = GlossSettings.from_project(project)
         sentence = fitted(value, settings.labels)
+        _check_language(sentence, settings.languages)
         if not keep:
             sentence = sentence.unglossed(extra=True)
-        _check_language(sentence, settings.languages)
         analysis = sentence.to_json(compact=True)
         is_analysed = self.is_analysed(analysis)
         notes = ("Values marked as guesses were left out. The glosser makes its own.",) * value.has_guesses
