@@ -482,3 +482,23 @@ def test_the_five_rules_hold_whatever_a_team_does(request, site, client, kind):
             suppress_health_check=list(HealthCheck),
         ),
     )
+
+
+@pytest.mark.parametrize("kind", ["trees", "glosses"])
+def test_the_five_rules_hold_while_a_text_is_arranged(site, client, kind):
+    """Random runs seldom get this far, because nobody can rearrange what several people annotate."""
+    accounts.create(site.db, OPERATOR, "jud", None)
+    machine = Lifecycle(team := Team(site, {name: client(name) for name in (*PEOPLE, "res")}, kind))
+    team.add_sentences(1)
+    machine.work(["ann"], 1)
+    for size, step, *arguments in [
+        (2, machine.add_or_move, 0, 1, True),
+        (1, machine.delete_a_sentence, 0, False),
+        (2, machine.bring_a_sentence_back),
+        (3, machine.join_or_split_in_the_text, "meg", 0, False, "split"),
+        (2, machine.join_or_split_in_the_text, "meg", 1, False, "join"),
+    ]:
+        machine.leases_run_out()
+        step(*arguments)
+        assert len(team.sentences()) == size, team.refusal
+        machine.the_rules_hold()
