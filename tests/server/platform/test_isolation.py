@@ -50,7 +50,7 @@ def intrude(app, site, intruder, kind, own, theirs):
     usual = studies.plan(site, own["project_id"][0], pool=own["document_id"][:1], seed_size=1, batch=1)
     usual |= {name: fields(own)[name] for name in needed} | {"analysis": given, "draft": {"tree": given}}
     usual |= {"base": None, "text": "x", "q": "blam", "data": {}, "purpose": "seed", "format": "jsonl"}
-    values = {name: [own[name][0], *theirs[name][: None if name == "job_id" else 1]] for name in own}
+    values = {name: [*own[name][:1], *theirs[name][: None if name == "job_id" else 1]] for name in own}
     for rule, method, arguments, path in crawling.routes(app, values):
         strange = [name for name, id in arguments.items() if name != "user_id" and id in theirs.get(name, ())]
         if len(strange) > 1 or not (
