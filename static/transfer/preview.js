@@ -72,7 +72,7 @@ function shown(analysis) {
 export function showPreview(preview) {
   show("#counts", preview ? countsLine(preview) : "Reading…");
   show("#problem", preview?.problem);
-  show("#outcome", preview && !preview.problem && (preview.dictionary ?? outcome(preview)));
+  show("#outcome", preview && !preview.problem && `${outcome(preview)} ${preview.dictionary ?? ""}`.trim());
   show("#warnings", (preview?.warnings ?? []).map((text) => h("li", {}, text)));
   const examples = (preview?.sentences ?? []).map(({ name, analysis }, n) => {
     const drawing = h("div");

@@ -71,8 +71,9 @@ async function refresh() {
   if (ticket !== asked) return;
   /** @type {Partial<import("../platform/openapi.js").ImportPreview>} */
   const preview = answer.state === "failed" ? { problem: answer.message } : answer;
-  one("aside", form).hidden = Boolean(preview.dictionary);
-  if (preview.dictionary) one("button.primary", form).textContent = "Import";
+  const isDictionary = Boolean(preview.dictionary) && !preview.sentences?.length;
+  one("aside", form).hidden = isDictionary;
+  if (isDictionary) one("button.primary", form).textContent = "Import";
   one("#updating").hidden = !(isUpdate || preview.updates?.length);
   if (!purpose && preview.updates?.length) {
     control("purpose").value = "update";

@@ -21,6 +21,7 @@ def sense(gloss, pos=""):
         ("mu=ev-ler=mi", "DEF=house-PL=Q", "proclitic stem suffix enclitic"),
         ("t<um>akbo", "run<AV>", "stem infix"),
         ("ev-ler", "house-pl", "stem suffix"),
+        ("gel-meden", "come-neg.cvb", "stem suffix"),
         ("ben-i", "1SG-ACC", "stem suffix"),
         ("kara-deniz=de", "black-sea=too", "stem stem enclitic"),
     ],

@@ -84,6 +84,8 @@ class Reading:
         self.progress = 0.0
         self.header: Header = {}
         self.headers: dict[str, Header] = {}
+        self.dictionaries: dict[str, None] | None = None
+        """If it is set to a dict, it gets the names of those among the files, which then cause no warning."""
         self._chosen = table.named(format, kind) if format else None
         self._notes = Notes(mapping, bool(format))
         self._pack = Pack(data, name)
@@ -171,7 +173,7 @@ class Reading:
             source, self._first, self.file = self._first or self._source(name), None, name
             try:
                 if (format := self._format_of(source)) is None:
-                    source.warn(-1, _DICTIONARY if table.is_only_dictionary(source) else _NO_DATA)
+                    self._pass_over(source)
                 self.file_format = format or self.file_format
                 for place, value in format.read(source) if format else ():
                     current = source.current or source
@@ -182,6 +184,14 @@ class Reading:
                 raise (source.current or source).error(error.offset, str(error)) from None
             self._note_header(source)
             done += members[name].size
+
+    def _pass_over(self, source: Source) -> None:
+        if not table.is_only_dictionary(source):
+            source.warn(-1, _NO_DATA)
+        elif self.dictionaries is None:
+            source.warn(-1, _DICTIONARY)
+        else:
+            self.dictionaries[source.name] = None
 
     def _note_header(self, source: Source) -> None:
         if source.header:

@@ -7,15 +7,19 @@ from pathlib import Path
 import pytest
 from tests.support import downloads, lexicon
 from tests.support.changes import Changer
+from tests.support.editor import base
 from tests.support.glosses import declare, glossed
 
+from treegloss.errors import UserError
 from treegloss.formats import GLOSSES, Reading
 from treegloss.formats.dictionaries import read_dictionary
 from treegloss.glosses.lexicon.usage import usages_in
 from treegloss.glosses.notation import items
 from treegloss.server.corpus.lifecycle import knowledge
-from treegloss.server.lexicon import entries
+from treegloss.server.lexicon import dictionaries, entries, rows
 from treegloss.server.transfer import imports
+from treegloss.server.transfer.imports.intake import Choices
+from treegloss.server.transfer.uploads import Given
 from treegloss.tiers import naming
 
 SHARED = Path(__file__).parents[4] / "shared/formats"
@@ -202,6 +206,73 @@ def test_a_dictionary_adds_and_updates_and_keeps_what_was_written_here(person):
     meg.bring(MDF.replace("\\ps n", "\\ps noun").encode(), "words.sfm")
     assert "\\lx ev\n\\ps noun\n\\ge house\n\\de a home\n\\zz kept\n" in meg.file("mdf").decode()
     assert len(read_dictionary(meg.file("lift"), "back.lift").entries) == 7
+
+
+def test_a_merged_entry_does_not_come_back_with_its_dictionary(person):
+    meg = person()
+    meg.bring(MDF.encode(), "words.sfm")
+    change = meg.made(meg.call("POST", f"{meg.path('su')}/merge", {"into": meg.read("cu")["id"]})["id"])
+    assert "1 unchanged, 1 merged here already" in meg.bring(MDF.encode(), "words.sfm")["message"]
+    assert meg.glosses() == MADE
+    meg.undone(change)
+    meg.edit("su", glosses={"en": "liquid"})
+    assert "2 unchanged" in meg.bring(MDF.encode(), "words.sfm")["message"]
+    meg.call("DELETE", meg.path("su"), None, 204)
+    assert "1 new" in meg.bring(MDF.encode(), "words.sfm")["message"]
+
+
+def test_an_import_keeps_an_edit_that_is_made_while_it_is_prepared(person, monkeypatch):
+    meg, columns = person(), rows.columns
+
+    def meanwhile(*given):
+        monkeypatch.setattr(rows, "columns", columns)
+        meg.edit("ev", note="Meanwhile")
+        return columns(*given)
+
+    monkeypatch.setattr(rows, "columns", meanwhile)
+    meg.bring(MDF.encode(), "words.sfm")
+    assert meg.read("ev")["entry"]["note"] == "Meanwhile" and meg.glosses() == MADE | {"su": ["water"]}
+    monkeypatch.setattr(dictionaries, "MAX_AT_ONCE", 1)
+    with pytest.raises(UserError, match="has over 1 entries"):
+        meg.bring(MDF.encode(), "words.sfm")
+
+
+def test_a_dictionary_among_texts_goes_into_the_lexicon(site, person):
+    meg, text = person(seed=()), b"\\t evler\n\\m ev-ler\n\\g house-PL\n\\l houses\n"
+    files = [Given("text.txt", io.BytesIO(text)), Given("words.sfm", io.BytesIO(MDF.encode()))]
+    shown = imports.preview(meg.access, site.cache, files, Choices(), None)
+    assert shown.sentences and "2 new. It begins ev ‘house’" in shown.dictionary and not shown.warnings
+    result = imports.load_all(meg.access, site.cache, files, Choices(purpose="seed"))
+    site.jobs.drain(("quick",), ("lexicon",))
+    assert result["sentences"] == 1 and "2 entries from words.sfm" in result["message"]
+    assert meg.glosses() == {"ev": ["house"], "-ler": ["PL"], "su": ["water"]}
+
+
+def test_a_download_first_says_what_its_format_loses(person):
+    meg = person()
+    assert f"{meg.url}/lexicon/word-list" in meg.client.get(f"{meg.url}/download").text
+    assert meg.file("lift&check=yes") == meg.file("lift")
+    meg.edit("ev", morph_type="root", definitions={"": "<b>"}, allomorphs=["öy"])
+    assert "left out or changed, in 1 entry: ev" in meg.file("word-list&check=yes").decode()
+
+
+def test_a_word_list_keeps_its_marks(person):
+    meg, forms = person(seed=()), ["<um>", "ta~", "*ev", "-ler"]
+    meg.call("PATCH", "/lexicon/word-list", {"add": [{"form": form, "gloss": "X"} for form in forms]}, 204)
+    meg.call("PATCH", "/lexicon/word-list", {"remove": [{"form": "<um>", "gloss": "X"}]}, 204)
+    assert [line["form"] for line in meg.get("/lexicon/word-list")["entries"]] == forms[1:]
+
+
+def test_a_stale_headword_names_no_entry_until_a_change_renews_it(site, person, editor):
+    meg = person()
+    declare(site, meg.project, *(naming.declared("morpheme", name) for name in ("cf", "hn")))
+    item = (writer := editor("meg", meg.project)).open({"id": meg.read("ev")["examples"][0][0]["id"]})
+    reglossed = with_tiers(glossed("a ev-ler", "ERG house-PL", "post n-sfx"), cf="a")
+    writer.act("accept", item, base=base(item), analysis=reglossed.to_json(), next=False)
+    rest = {name: MADE[name] for name in MADE if name != "a"}
+    assert meg.glosses() == rest | {"a1": ["say"], "a2": ["ERG"]}
+    meg.made(meg.edit("a2", morph_type="prefix")["preview"])
+    assert meg.glosses() == rest | {"a": ["say"], "a-2": ["ERG"]}
 
 
 def test_the_upload_page_recognises_a_dictionary(person, make_project):

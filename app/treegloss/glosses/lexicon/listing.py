@@ -3,15 +3,21 @@
 from collections.abc import Callable, Iterator
 
 from treegloss.glosses.dictionary import LexicalEntry, Sense
+from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
+from treegloss.tiers.cells import with_values
 
 NOTE = "note"
 """The name under which a sense keeps the note of its line."""
+FORM = "_listed"
+"""Likewise its form, if that had other marks than a dictionary prints, as ``<um>`` or ``ta~`` have."""
 
 
 def line_of(entry: LexicalEntry, sense: Sense) -> Entry:
-    note = dict(sense.extra).get(NOTE) or entry.note
-    return Entry(entry.marked, sense.gloss, sense.pos, note=note)
+    kept = dict(sense.extra)
+    is_spelled_so = FORM in kept and typed_form(kept[FORM]) == (entry.headword, entry.morph_type)
+    form = kept[FORM] if is_spelled_so else entry.marked
+    return Entry(form, sense.gloss, sense.pos, note=kept.get(NOTE) or entry.note)
 
 
 def lines_of(entry: LexicalEntry) -> Iterator[Entry]:
@@ -23,8 +29,9 @@ def with_line(entry: LexicalEntry, line: Entry) -> LexicalEntry:
     senses = list(entry.senses)
     at = next((at for at, one in enumerate(senses) if (one.gloss, one.pos) == line[1:3]), len(senses))
     senses += [Sense((("", line.gloss),) if line.gloss else (), line.pos)] * (at == len(senses))
-    if line.note and line.note != entry.note:
-        senses[at] = senses[at]._replace(extra=tuple((dict(senses[at].extra) | {NOTE: line.note}).items()))
+    for name, value, usual in ((NOTE, line.note, entry.note), (FORM, line.form, entry.marked)):
+        if value not in ("", usual):
+            senses[at] = senses[at]._replace(extra=with_values(senses[at].extra, name, [value]))
     return entry._replace(senses=tuple(senses))
 
 

@@ -12,13 +12,13 @@ from treegloss.glosses.lexicon.usage import (
     HEADWORD,
     HOMOGRAPH,
     Usage,
+    basis,
     is_labelled,
     typed_form,
     usages,
 )
 from treegloss.glosses.sentence import Morpheme, Sentence
-from treegloss.tiers.cells import GIVEN_FOR, Basis, with_values
-from treegloss.tiers.staleness import basis_text
+from treegloss.tiers.cells import GIVEN_FOR, with_values
 
 NEW = 0
 """Stands for the id of an entry that is yet to be made."""
@@ -146,13 +146,13 @@ class Relinking(NamedTuple):
         if (old.headword, old.homograph, old.morph_type) != (new.headword, new.homograph, new.morph_type):
             entry = self.after.entries[self.moves[self.before.link(old) or (NEW, None)][0]]
             values |= {HEADWORD: entry.marked, HOMOGRAPH: str(entry.homograph or "")}
+        held = dict(morpheme.extra)
+        renewed = [tier for tier in values if GIVEN_FOR + tier in held]
         if new.gloss != old.gloss:
-            morpheme, held = morpheme._replace(gloss=new.gloss), dict(morpheme.extra)
-            basis = basis_text(Basis("", (), morpheme.form, morpheme.gloss), "gloss")
+            morpheme = morpheme._replace(gloss=new.gloss)
             own = (tier for tier in following if tier in (HEADWORD, HOMOGRAPH) or tier.startswith(GLOSS_IN))
-            values |= {
-                GIVEN_FOR + tier: basis for tier in own if tier in held and GIVEN_FOR + tier not in held
-            }
+            renewed += [tier for tier in own if tier in held and GIVEN_FOR + tier not in held]
+        values |= {GIVEN_FOR + tier: basis(morpheme) for tier in renewed}
         extra = morpheme.extra
         for tier, value in values.items():
             extra = with_values(extra, tier, [value] if value else [])

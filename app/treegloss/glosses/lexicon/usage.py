@@ -8,8 +8,9 @@ from typing import NamedTuple
 from treegloss.glosses.dictionary import unmarked
 from treegloss.glosses.scheme import leipzig
 from treegloss.glosses.sentence import CLITIC, INFIX, Attributes, Morpheme, Sentence
-from treegloss.glosses.spelling import is_grammatical, nfc, straightened, uncapitalised
-from treegloss.tiers.cells import GIVEN_FOR
+from treegloss.glosses.spelling import nfc, straightened, uncapitalised
+from treegloss.tiers.cells import GIVEN_FOR, Basis
+from treegloss.tiers.staleness import basis_text, suits
 
 HEADWORD, HOMOGRAPH, GLOSS_IN = "cf", "hn", "gls-"
 """The tiers by which a morpheme names its entry, and how those of further gloss languages begin."""
@@ -69,25 +70,32 @@ def typed_form(text: str) -> tuple[str, str]:
     return unmarked(re.sub(r"^[<~]|[>~]$", "-", text.removeprefix("*")) if len(text) > 1 else text)
 
 
-def _is_word(gloss: str) -> bool:
-    """Whether a gloss is a word, and no abbreviation in capitals or in small letters."""
-    return (
-        bool(gloss)
-        and not is_grammatical(gloss)
-        and not set(gloss.upper().split(".")) <= leipzig.STANDARD.keys()
-    )
+def basis(morpheme: Morpheme) -> str:
+    """What the values of its tiers are given for."""
+    return basis_text(Basis("", (), morpheme.form, morpheme.gloss), "gloss")
+
+
+def _tiers(morpheme: Morpheme) -> dict[str, str]:
+    """Its values by tier, without those that were given for another form or gloss."""
+    held = dict(morpheme.extra)
+    return {
+        name: nfc(value.strip())
+        for name, value in held.items()
+        if name[:1] != "_"
+        if (noted := held.get(GIVEN_FOR + name)) is None or suits(noted, basis(morpheme))
+    }
 
 
 def morph_types(morphemes: Sequence[Morpheme]) -> list[tuple[str, bool]]:
     """Each morpheme's type by its side of the stem, and whether that is sure.
 
-    The stem is the longest morpheme whose gloss is a word, or else the longest. A headword's marks decide.
+    A headword's marks decide. The stem is a morpheme with a headword that has none, or else ``leipzig.stem``.
     """
-    named = [typed_form(dict(m.extra).get(HEADWORD, "").strip()) for m in morphemes]
+    named = [typed_form(_tiers(m).get(HEADWORD, "")) for m in morphemes]
     free = [at for at, m in enumerate(morphemes) if m.boundary != INFIX and not named[at][1]]
-    lexical = [at for at in free if named[at][0] or _is_word(morphemes[at].gloss)]
-    unglossed = [at for at in free if not morphemes[at].gloss]
-    stem = max(lexical or unglossed or free, key=lambda at: len(morphemes[at].form), default=0)
+    lexical = [at for at in free if named[at][0] or leipzig.is_word(morphemes[at].gloss)]
+    rivals = [at for at in free if named[at][0]] or free
+    stem = rivals[leipzig.stem([morphemes[at] for at in rivals])] if rivals else 0
     types = []
     for at, morpheme in enumerate(morphemes):
         is_clitic = (morphemes[at + 1] if at < stem else morpheme).boundary == CLITIC
@@ -112,16 +120,15 @@ def prefixes(morphemes: Sequence[Morpheme]) -> list[bool]:
 
 
 def usages(morphemes: Sequence[Morpheme]) -> list[Usage]:
-    """That of each morpheme of a word. Guesses, and further glosses that are stale, are left out."""
+    """That of each morpheme of a word. Guesses, and values that are stale, are left out."""
     found = []
     for morpheme, (morph_type, is_sure) in zip(morphemes, morph_types(morphemes), strict=True):
-        extra = {name: nfc(value.strip()) for name, value in morpheme.extra if name[:1] != "_"}
+        extra = _tiers(morpheme)
         headword, number = typed_form(extra.get(HEADWORD, ""))[0], extra.get(HOMOGRAPH, "")
         others = tuple(
             (name.removeprefix(GLOSS_IN), value)
             for name, value in extra.items()
             if name.startswith(GLOSS_IN) and value and not name.endswith("-guess")
-            if GIVEN_FOR + name not in dict(morpheme.extra)
         )
         homograph = int(number) if headword and number.isdecimal() and len(number) < 6 else 0
         gloss, pos = nfc(morpheme.known("gloss")), nfc(morpheme.known("pos"))

@@ -112,20 +112,27 @@ def _is_bound(m: Morpheme) -> bool:
     return any(kept.get("_marks", "").split("|")[1:3])
 
 
-def stems(morphemes: Sequence[Morpheme]) -> list[int]:
-    """The places of those that may be the stem: as their file says, and then by having a lexical gloss.
+def is_word(gloss: str) -> bool:
+    """Whether a gloss begins with a word, and not with a label, which may be in lower case.
 
-    Labels may be in lower case, as ``neg.cvb``.
+    >>> [is_word(gloss) for gloss in ("go.PST", "a.lot", "neg.cvb", "3SG", "")]
+    [True, True, False, False, False]
     """
+    first, *rest = re.split(r"\W", gloss)
+    is_label = first.upper() in STANDARD and (len(first) > 1 or set(map(str.upper, rest)) <= STANDARD.keys())
+    return bool(gloss) and not (is_grammatical(gloss) or is_grammatical(first) or is_label)
+
+
+def stems(morphemes: Sequence[Morpheme]) -> list[int]:
+    """The places of those that may be the stem: as their file says, and then by having a lexical gloss."""
 
     def weight(m: Morpheme) -> tuple[bool, ...]:
-        first = re.split(r"\W", m.gloss)[0]
-        is_label = is_grammatical(first) or first.upper() in STANDARD
         return (
             m.boundary != INFIX,
             not _is_bound(m),
-            bool(m.gloss) and not is_grammatical(m.gloss),
-            not is_label,
+            is_word(m.gloss),
+            not m.gloss,
+            not is_grammatical(m.gloss),
         )
 
     weights = [*map(weight, morphemes)]

@@ -1,27 +1,35 @@
 """Dictionaries in and out."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
-from treegloss.formats.dictionaries import GLOSS_LANGUAGE, OBJECT_LANGUAGE, Dictionary, write_dictionary
+from treegloss.formats.dictionaries import (
+    GLOSS_LANGUAGE,
+    OBJECT_LANGUAGE,
+    Dictionary,
+    dictionary_losses,
+    write_dictionary,
+)
 from treegloss.formats.dictionaries.fields import MAX_ENTRIES
 from treegloss.formats.dictionaries.lift.languages import named_languages
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import linking, merging
 from treegloss.server.lexicon import entries, index, rows
 from treegloss.server.lexicon.rows import Stored
-from treegloss.server.lexicon.tables import EntryRow, entry_from
+from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from
 from treegloss.server.platform import Access, Json, Permission, events, resources
 from treegloss.server.platform.database.columns import Packed
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.languages import adopt, languages_of
 from treegloss.wording import counted
 
+MAX_AT_ONCE = 50_000
+"""The most entries of one file. Other people's saves wait while they are stored."""
 HEADERS = "dictionary headers"
 """The resource that has what the latest file of each format said outside its entries, the newest last."""
 
@@ -32,25 +40,29 @@ class Plan(NamedTuple):
     matches: dict[int, int]
     """The ids of the entries that the lexicon has, by their numbers in the file."""
     changed: dict[int, LexicalEntry | None]
-    added: list[LexicalEntry]
+    added: dict[int, LexicalEntry]
+    """By their numbers in the file."""
+    merged: int
+    """How many are left out, because they have been merged into others here."""
     warnings: list[str]
 
     @property
     def outcome(self) -> str:
         counts = {"new": len(self.added), "updated": len(self.changed)}
         counts["unchanged"] = len(self.matches) - len(self.changed)
+        counts["merged here already"] = self.merged
         return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
 
 
-def _matches(found: Sequence[LexicalEntry], stored: Mapping[int, Stored]) -> dict[int, int]:
+def _matches(found: Mapping[int, LexicalEntry], stored: Mapping[int, Stored]) -> dict[int, int]:
     """The stored entry that each of a file's is, by its number: by id, or else by headword and homograph."""
     ids = {one.value.id: id for id, one in stored.items() if one.value.id}
-    matches = {number: ids.pop(entry.id) for number, entry in enumerate(found) if entry.id in ids}
+    matches = {number: ids.pop(entry.id) for number, entry in found.items() if entry.id in ids}
     taken, free = set(matches.values()), defaultdict(list)
     for id in sorted(stored.keys() - taken):
         free[linking.homographs(stored[id].value), stored[id].value.homograph or 1].append(id)
     for must_share_a_gloss in (True, False):
-        for number, entry in enumerate(found):
+        for number, entry in found.items():
             alike = [] if number in matches else free[linking.homographs(entry), entry.homograph or 1]
             suited = [
                 id for id in alike if not must_share_a_gloss or _glosses(entry) & _glosses(stored[id].value)
@@ -65,6 +77,16 @@ def _glosses(entry: LexicalEntry) -> set[str]:
     return {linking.gloss_key(sense.gloss) for sense in entry.senses}
 
 
+def _merged_away(session: Session, project_id: int, stored: Mapping[int, Stored]) -> set[LexicalEntry]:
+    """As they were imported, the entries that have been merged into one that is still written."""
+    gone = select(EntryRow.imported).where(
+        EntryRow.project_id == project_id, ~EntryRow.is_present, EntryRow.imported.is_not(None)
+    )
+    forms = {form for _, written in stored.values() if written for form in written.forms}
+    found = (entry_from(imported["entry"]) for imported in session.scalars(gone) if imported)
+    return {entry for entry in found if entry.headword in forms}
+
+
 def _plan(session: Session, project_id: int, dictionary: Dictionary, name: str) -> Plan:
     """What a file has changed since it was last imported is taken, and what was written here stays."""
     found = session.execute(rows.present(project_id).add_columns(EntryRow.imported)).all()
@@ -72,7 +94,10 @@ def _plan(session: Session, project_id: int, dictionary: Dictionary, name: str) 
         id: Stored(entry_from(value), written and entry_from(written)) for id, value, written, _ in found
     }
     imported = {id: earlier for id, _, _, earlier in found if earlier}
-    matches, changed, overruled = _matches(dictionary.entries, stored), dict[int, LexicalEntry | None](), []
+    away = _merged_away(session, project_id, stored)
+    away -= {entry_from(earlier["entry"]) for earlier in imported.values()} if away else set()
+    given = {number: entry for number, entry in enumerate(dictionary.entries) if entry not in away}
+    matches, changed, overruled = _matches(given, stored), dict[int, LexicalEntry | None](), []
     for number, id in matches.items():
         entry, written = dictionary.entries[number], stored[id].written
         if written and written != entry:
@@ -89,38 +114,56 @@ def _plan(session: Session, project_id: int, dictionary: Dictionary, name: str) 
             f"{name} replaces something that was written here in {counted(len(overruled), 'entry')}, such as "
             f"{', '.join(overruled[:5])}. Their history keeps it."
         )
-    added = [entry for number, entry in enumerate(dictionary.entries) if number not in matches]
+    added = {number: entry for number, entry in given.items() if number not in matches}
     if sum(bool(one.written) or id in changed for id, one in stored.items()) + len(added) > MAX_ENTRIES:
         raise UserError(f"A lexicon can be given at most {MAX_ENTRIES:,} entries.")
-    return Plan(matches, changed, added, warnings)
+    return Plan(matches, changed, added, len(dictionary.entries) - len(given), warnings)
 
 
-def _check(access: Access, dictionary: Dictionary, name: str) -> None:
+def check(access: Access, dictionary: Dictionary, name: str) -> None:
     access.require(Permission.MANAGE)
     if not index.has_lexicon(access.project):
         raise UserError(f"{name} is a dictionary. Import it into a glossing project, which has a lexicon.")
     if not dictionary.entries:
         raise UserError(f"{name} has no entries.")
+    if len(dictionary.entries) > MAX_AT_ONCE:
+        raise UserError(f"{name} has over {MAX_AT_ONCE:,} entries. Split it up, and import each part.")
+
+
+def _state(session: Session, project_id: int) -> object:
+    """A plan holds while this stays the same."""
+    latest = select(func.max(EntryEdit.id)).join(EntryRow).where(EntryRow.project_id == project_id)
+    ids = rows.present(project_id).with_only_columns(EntryRow.id)
+    return (
+        session.scalar(latest),
+        set(session.scalars(ids)),
+        resources.get(session, project_id, rows.ALPHABET),
+    )
 
 
 def preview(access: Access, dictionary: Dictionary, name: str) -> Plan:
-    _check(access, dictionary, name)
+    check(access, dictionary, name)
     with access.read() as session:
         return _plan(session, access.project.id, dictionary, name)
 
 
 def load(access: Access, dictionary: Dictionary, name: str) -> Json:
     """Add a dictionary's entries or update them, all or none. The result has a message and warnings."""
-    _check(access, dictionary, name)
+    check(access, dictionary, name)
     project_id = access.project.id
     given = [Packed.from_value({"file": name, "entry": entry.to_json()}) for entry in dictionary.entries]
-    with access.write() as session:
+    with access.read() as session:
+        state, order = _state(session, project_id), rows.alphabet(session, project_id)
         plan = _plan(session, project_id, dictionary, name)
-        added = iter(entries.replace(session, access, plan.changed, plan.added, source=name))
-        noted = [
-            {"entry": plan.matches.get(n) or next(added), "imported": one} for n, one in enumerate(given)
-        ]
-        session.connection().execute(update(EntryRow).where(EntryRow.id == bindparam("entry")), noted)
+    new = filter(None, (*plan.changed.values(), *plan.added.values()))
+    ready = {entry: rows.columns(Stored(entry, entry), order) for entry in new}
+    with access.write() as session:
+        if _state(session, project_id) != state:
+            plan, ready = _plan(session, project_id, dictionary, name), {}
+        added = entries.replace(session, access, plan.changed, [*plan.added.values()], None, name, ready)
+        ids = plan.matches | dict(zip(plan.added, added, strict=True))
+        if noted := [{"entry": id, "imported": given[number]} for number, id in ids.items()]:
+            session.connection().execute(update(EntryRow).where(EntryRow.id == bindparam("entry")), noted)
         headers = dict(resources.get(session, project_id, HEADERS) or {})
         headers.pop(dictionary.format, None)
         resources.put(session, project_id, HEADERS, headers | {dictionary.format: dictionary.header})
@@ -140,9 +183,16 @@ def header(session: Session, project: Project, format: str) -> Json:
     return {name: value for name, value in found.items() if value != ""}
 
 
-def download(access: Access, format: str) -> bytes:
-    """The lexicon as a file. Imported entries come first, in the order in which they came."""
+def download(access: Access, format: str, is_checked: bool = False) -> tuple[bytes, list[str]]:
+    """The lexicon as a file and, if it ``is_checked``, what that loses.
+
+    Imported entries come first, in the order in which they came.
+    """
     with access.read(Permission.EXPORT) as session:
         found, said = entries.listed(session, access.project.id), header(session, access.project, format)
     ids = sorted(found, key=lambda id: (0, id) if found[id].extra else (1, 0))
-    return write_dictionary([found[id] for id in ids], format, said)
+    content = write_dictionary(listed := [found[id] for id in ids], format, said)
+    try:
+        return content, dictionary_losses(listed, content, format) if is_checked and listed else []
+    except UserError as error:
+        return content, [f"Treegloss could not read the file back: {error}"]

@@ -6,7 +6,8 @@ follows the sentences by itself, so a change needs to write only the first.
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from sqlalchemy import insert, select
+from more_itertools import sliced
+from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.glosses.dictionary import LexicalEntry
@@ -17,7 +18,7 @@ from treegloss.server.learning import updates
 from treegloss.server.lexicon import rows
 from treegloss.server.lexicon.rows import Stored
 from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from, optional_entry
-from treegloss.server.platform import Access
+from treegloss.server.platform import Access, Json
 
 GONE = "This entry is no longer in the lexicon. It was merged or removed, or no sentence has it any more."
 
@@ -52,14 +53,17 @@ def replace(
     added: Sequence[LexicalEntry] = (),
     job_id: int | None = None,
     source: str = "",
+    ready: Mapping[LexicalEntry, Json] | None = None,
 ) -> list[int]:
     """Write entries by id, or remove them with None, and return the ids of those ``added``.
 
-    A change calls this in its ``start``, with its job's id, by which ``undo`` finds it again.
+    A change calls this in its ``start``, with its job's id, by which ``undo`` finds it again. ``ready`` has
+    the ``rows.columns`` of any of the entries.
     """
     old = rows.load(session, access.project.id, new)
     steps = {id: (old[id].value, new[id]) for id in old if new[id] != old[id].written or not new[id]}
-    ids = _write(session, access, steps | {-n: (None, one) for n, one in enumerate(added, 1)}, job_id, source)
+    fresh = {-n: (None, one) for n, one in enumerate(added, 1)}
+    ids = _write(session, access, steps | fresh, job_id, source, ready)
     return [ids[-n] for n in range(1, len(added) + 1)]
 
 
@@ -93,22 +97,30 @@ def _write(
     steps: Mapping[int, tuple[LexicalEntry | None, LexicalEntry | None]],
     job_id: int | None,
     source: str = "",
+    ready: Mapping[LexicalEntry, Json] | None = None,
 ) -> dict[int, int]:
     """Take entries from one value to another, with their history. Those under a negative number are new."""
     if not steps:
         return {}
-    project_id = access.project.id
-    ids = rows.save(session, project_id, {id: Stored(new, new) for id, (_, new) in steps.items() if new})
+    project_id, order = access.project.id, rows.alphabet(session, access.project.id)
+    stored = {id: Stored(new, new) for id, (_, new) in steps.items() if new}
+    made = {id: (ready or {}).get(one.value) or rows.columns(one, order) for id, one in stored.items()}
+    ids = rows.save(session, project_id, stored, made)
     shared = {"user_id": access.user_id, "job_id": job_id, "source": source}
     history = [
         shared
-        | {"entry_id": ids.get(id, id), "before": old and old.to_json(), "after": new and new.to_json()}
+        | {"entry_id": ids.get(id, id), "before": old and old.to_json(), "after": new and made[id]["value"]}
         for id, (old, new) in steps.items()
     ]
     session.connection().execute(insert(EntryEdit), history)
     rows.remove(session, gone := [id for id, (_, new) in steps.items() if not new])
+    # What a change takes away has gone into another entry, so the next import must not bring it back.
+    for some in sliced(gone if job_id is None else [], rows.BATCH):
+        session.connection().execute(update(EntryRow).where(EntryRow.id.in_(some)).values(imported=None))
     keys = {key for step in steps.values() for entry in step if entry for key in linking.keys(entry)}
-    rows.settle(session, project_id, keys, [*ids.values(), *gone], anew=True)
+    rows.settle(
+        session, project_id, *rows.in_use(session, project_id, keys, [*ids.values(), *gone]), anew=True
+    )
     if any(_taught(old) != _taught(new) or source for old, new in steps.values()):
         updates.train_anew(session, access)
     return ids

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from flask import Response, abort, flash, render_template, request
+from flask import abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from treegloss.errors import UserError
@@ -104,8 +104,12 @@ def dismiss(access: Access, models: Models) -> ResponseReturnValue:
 
 @pages.get("/lexicon/word-list", Permission.VIEW)
 def files(access: Access) -> str:
+    return _files(access)
+
+
+def _files(access: Access, **more: object) -> str:
     offered = {name: one.title for name, one in DICTIONARY_FORMATS.items() if one is not wordlist.FORMAT}
-    return render(access, "files", size=word_list.size(access), formats=offered)
+    return render(access, "files", size=word_list.size(access), formats=offered, **more)
 
 
 def _confirm_losing(old: Sequence[Entry], new: Sequence[Entry]) -> None:
@@ -149,12 +153,17 @@ def bring(access: Access) -> ResponseReturnValue:
 
 
 @pages.get("/lexicon/file", Permission.EXPORT)
-def download(access: Access) -> Response:
+def download(access: Access) -> ResponseReturnValue:
+    """The lexicon as a file. With ``check``, a page comes first if the format loses anything."""
     if (format := request.args.get("format", "csv")) in SEPARATORS:
         content, ending = word_list.table(access, SEPARATORS[format]).encode(), f".{format}"
     elif format in DICTIONARY_FORMATS:
-        content, ending = dictionaries.download(access, format), DICTIONARY_FORMATS[format].extensions[0]
-        ending = ".zip" if DICTIONARY_FORMATS[format].owns_folder else ending
+        content, losses = dictionaries.download(access, format, "check" in request.args)
+        if losses:
+            return _files(access, chosen=format, losses=losses)
+        ending = (
+            ".zip" if DICTIONARY_FORMATS[format].owns_folder else DICTIONARY_FORMATS[format].extensions[0]
+        )
     else:
         abort(404)
     return attachment([content], f"{access.project.name} lexicon{ending}", "application/octet-stream")

@@ -24,6 +24,7 @@ from treegloss.server.lexicon.tables import (
     usage_from,
 )
 from treegloss.server.platform import Json, resources
+from treegloss.server.platform.database.columns import Packed
 
 BATCH = 2000
 ALPHABET = "alphabet"
@@ -107,8 +108,9 @@ def sort_key(entry: LexicalEntry, order: Alphabet) -> bytes:
     return order.key(entry.headword) + bytes([0, place, min(entry.homograph, 255)])
 
 
-def _columns(one: Stored, order: Alphabet) -> Json:
-    entry, value = one.value, one.value.to_json()
+def columns(one: Stored, order: Alphabet) -> Json:
+    """Those of its row. They take most of the time of saving, and can be made before the transaction."""
+    entry, value = one.value, Packed.from_value(one.value.to_json())
     texts = [*(sense.gloss for sense in entry.senses[:1]), *entry.forms, entry.note]
     for sense in entry.senses:
         texts += [text for _, text in (*sense.glosses, *sense.definitions, *sense.reversals)]
@@ -123,25 +125,23 @@ def _columns(one: Stored, order: Alphabet) -> Json:
     }
 
 
-def save(session: Session, project_id: int, entries: Mapping[int, Stored]) -> dict[int, int]:
-    """Store entries, and return the id of each. Those under a negative number are new."""
+def save(
+    session: Session, project_id: int, entries: Mapping[int, Stored], made: Mapping[int, Json]
+) -> dict[int, int]:
+    """Store entries by their ``columns``, and return the id of each. Those under negative numbers are new."""
     if not entries:
         return {}
-    connection, order = session.connection(), alphabet(session, project_id)
+    connection = session.connection()
     ids = {id: id for id in entries if id > 0}
     if ids:
-        connection.execute(
-            update(EntryRow).where(_THIS), [_columns(entries[id], order) | {"entry": id} for id in ids]
-        )
+        connection.execute(update(EntryRow).where(_THIS), [made[id] | {"entry": id} for id in ids])
         _forget_forms(session, ids)
     if new := [id for id in entries if id < 0]:
         # SQLite numbers rows in the order given, but SQLAlchemy would insert them singly to be sure.
         in_order = connection.dialect.name != "sqlite"
         adding = insert(EntryRow).returning(EntryRow.id, sort_by_parameter_order=in_order)
-        made = connection.scalars(
-            adding, [_columns(entries[id], order) | {"project_id": project_id} for id in new]
-        )
-        ids.update(zip(new, sorted(made), strict=True))
+        added = connection.scalars(adding, [made[id] | {"project_id": project_id} for id in new])
+        ids.update(zip(new, sorted(added), strict=True))
     forms = [
         {"entry_id": ids[id], "key": key, "project_id": project_id}
         for id, one in entries.items()
@@ -157,18 +157,27 @@ def _forget_forms(session: Session, ids: Iterable[int]) -> None:
 
 
 def remove(session: Session, ids: Collection[int]) -> None:
-    """Remove entries. One that has a history keeps a row, with nothing but its headword."""
+    """Remove entries. One that has a history keeps a row, with its headword and what was imported."""
     _forget_forms(session, ids)
     connection = session.connection()
     has_history = select(EntryEdit.id).where(EntryEdit.entry_id == EntryRow.id).exists()
     for some in sliced(list(ids), BATCH):
         connection.execute(delete(EntryRow).where(EntryRow.id.in_(some), ~has_history))
     emptied = [
-        {"entry": id, "value": {"headword": value["headword"]}, "written": None, "imported": None}
+        {"entry": id, "value": {"headword": value["headword"]}, "written": None}
         for id, value in among(session, select(EntryRow.id, EntryRow.value), EntryRow.id, ids)
     ]
     if emptied:
         connection.execute(update(EntryRow).where(_THIS).values(is_present=False, search_text=""), emptied)
+
+
+def in_use(
+    session: Session, project_id: int, keys: Collection[str], ids: Collection[int]
+) -> tuple[set[str], set[int]]:
+    """Those of these keys and of these entries that any morpheme has."""
+    by_key = among(session, select(UsageRow.key).filter_by(project_id=project_id), UsageRow.key, keys)
+    by_id = among(session, select(UsageRow.entry_id), UsageRow.entry_id, ids)
+    return {key for (key,) in by_key}, {id for (id,) in by_id}
 
 
 def _bare(one: Stored) -> LexicalEntry:
@@ -197,7 +206,8 @@ def settle(
     links = {id: to for id, to in was.items() if to in old and not (anew and to in ids)}
     start = {id: one._replace(value=_bare(one)) if anew and id in ids else one for id, one in old.items()}
     new = _renewed(start, usages, links)
-    saved = save(session, project_id, {id: one for id, one in new.items() if one != old.get(id)})
+    changed, order = {id: one for id, one in new.items() if one != old.get(id)}, alphabet(session, project_id)
+    saved = save(session, project_id, changed, {id: columns(one, order) for id, one in changed.items()})
     moved = [{"usage": id, "entry_id": saved.get(to, to)} for id, to in links.items() if to != was[id]]
     if moved:
         session.connection().execute(update(UsageRow).where(UsageRow.id == bindparam("usage")), moved)

@@ -140,7 +140,7 @@ class Regroup(Transformation):
 
     def _is_about(self, morpheme: Json) -> bool:
         named = next((value for tier, value in morpheme.get("extra", ()) if tier == HEADWORD), "")
-        return form_key(typed_form(named.strip())[0] or morpheme["form"]) in self._keys
+        return not self._keys.isdisjoint(map(form_key, (typed_form(named.strip())[0], morpheme["form"])))
 
     def outcomes(self, analyses: Sequence[Json]) -> list[Outcome | None]:
         return [self._outcome(analysis) for analysis in analyses]

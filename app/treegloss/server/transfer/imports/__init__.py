@@ -1,6 +1,7 @@
 """Importing files, all or nothing, and showing beforehand what would come of it."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import shorten
 from typing import IO, Any
 
 from pydantic import Field
@@ -12,6 +13,8 @@ from treegloss.formats import FORMATS, GLOSS_FORMATS, TREES, Format, over_glosse
 from treegloss.formats.dictionaries import Dictionary, is_dictionary, read_dictionary
 from treegloss.formats.io import source
 from treegloss.formats.table import DICTIONARY_FORMATS
+from treegloss.glosses.dictionary import LexicalEntry
+from treegloss.glosses.lexicon import regrouping
 from treegloss.progress import Progress
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.tables import Document
@@ -107,19 +110,22 @@ def load_all(
     with cache.file() as spool:
         intake = Intake(access, files, choices, spool)
         _refuse_same_bytes(intake)
-        intake.read(progress)
+        _, beside = intake.read_with_dictionary(progress)
         plans = matching.plans(intake)
+        # The dictionary goes first: a job that is cut off runs again only until its sentences are stored.
+        entries = dictionaries.load(access, *beside) if beside else {"message": "", "warnings": []}
         stored = storing.Storing(intake, plans, job_id, progress)
         stored.run()
     message = f"Imported {_outcome(intake, stored.sentences, len(stored.documents), stored.versions)}."
     if stored.documents and not intake.is_over_glosses and (empty := intake.reading.empty_segments):
         message += f" Under Texts, you can transcribe {counted(empty, 'empty segment')}."
+    notes = [*(note for plan in plans for note in plan.notes), *stored.notes]
     return {
-        "message": message,
+        "message": f"{message} {entries['message']}".rstrip(),
         "sentences": stored.sentences,
         "versions": stored.versions,
         "documents": [document.id for document in stored.documents],
-        "warnings": _few([*(note for plan in plans for note in plan.notes), *stored.notes, *intake.warnings]),
+        "warnings": _few([*notes, *intake.warnings, *entries["warnings"]]),
     }
 
 
@@ -143,7 +149,7 @@ class ImportPreview(Answer):
     documents: list[NewDocument] = []
     versions: int = Field(default=0, description="Annotations of sentences that the project has")
     updates: list[str] = Field(default=[], description="The documents that the files could update")
-    dictionary: str | None = Field(default=None, description="If the files are one, what comes of it")
+    dictionary: str | None = Field(default=None, description="If the files have one, what comes of it")
 
 
 def preview(
@@ -172,7 +178,7 @@ def preview(
             shown.mapping = list(reading.mapping)
             shown.is_analysed = is_analysed = intake.is_analysed()
             shown.purpose = choices.purpose = choices.purpose or ("seed" if is_analysed else "sentences")
-            is_whole = intake.read(progress.quietly, seconds)
+            is_whole, beside = intake.read_with_dictionary(progress.quietly, seconds)
             shown.counts, shown.mapping = _counts(intake), list(reading.mapping)
             shown.fraction = 1.0 if is_whole else min(reading.progress, 0.99)
             shown.updates = matching.updated(intake)
@@ -181,6 +187,9 @@ def preview(
                 plans = matching.plans(intake)
                 shown.documents, shown.warnings = _planned(intake, plans, is_whole)
                 shown.versions = sum(len(plan.versions) for plan in plans)
+            if beside:
+                entries = _dictionary_preview(access, *beside)
+                shown.dictionary, shown.warnings = entries.dictionary, shown.warnings + entries.warnings
         except UserError as error:
             shown.problem = str(error)
     shown.sentences, shown.warnings = intake.first, _few([*shown.warnings, *intake.warnings])
@@ -196,9 +205,16 @@ def _dictionary(files: Sequence[Given], choices: Choices) -> Dictionary | None:
     return read_dictionary(data, name, mapping=choices.mapping)
 
 
+def _cited(entry: LexicalEntry) -> str:
+    meanings = (text for one in entry.senses for _, text in (one.glosses or one.definitions)[:1])
+    return regrouping.name(entry) + "".join(
+        f" ‘{shorten(text, 40, placeholder='…')}’" for text in [*meanings][:1]
+    )
+
+
 def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> ImportPreview:
     plan, found = dictionaries.preview(access, dictionary, name), dictionary.entries
-    first = [f"{one.marked} ‘{', '.join(sense.gloss for sense in one.senses)}’" for one in found[:SHOWN]]
+    first = [*map(_cited, found[:SHOWN])]
     return ImportPreview(
         purpose="sentences",
         format=dictionary.format,
@@ -206,7 +222,7 @@ def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> Im
         counts={"entries": len(found), "senses": sum(len(entry.senses) for entry in found)},
         fraction=1,
         warnings=_few(plan.warnings),
-        dictionary=f"This dictionary goes into the lexicon: {plan.outcome}. It begins {', '.join(first)}.",
+        dictionary=f"The dictionary {name} goes into the lexicon: {plan.outcome}. It begins {', '.join(first)}.",
     )
 
 

@@ -19,12 +19,14 @@ from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats import over_glosses
 from treegloss.formats.base import with_language
+from treegloss.formats.dictionaries import Dictionary, read_dictionary
 from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.flextext.fitting import named_languages
 from treegloss.progress import Progress
 from treegloss.server.corpus import items, sound
 from treegloss.server.corpus.tables import Document, Origin
+from treegloss.server.lexicon import dictionaries, index
 from treegloss.server.platform import Access, Json, names
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.database.columns import Packed
@@ -125,6 +127,7 @@ class Intake:
             self.reading = over_glosses.for_treebank(data, name, choices.format, choices.mapping, usual)
         else:
             self.reading = formats.Reading(data, name, choices.format, kind, choices.mapping)
+        self._data = data, name
         self.parts: list[Part] = []
         self.first: list[FirstSentence] = []
         """The first few sentences, as they will be stored."""
@@ -137,6 +140,22 @@ class Intake:
     @property
     def count(self) -> int:
         return sum(part.count for part in self.parts)
+
+    def read_with_dictionary(
+        self, progress: Progress, seconds: float | None = None
+    ) -> tuple[bool, tuple[Dictionary, str] | None]:
+        """As ``read``, and also return a dictionary that is among the texts, with its name, for the lexicon."""
+        found: dict[str, None] = {}
+        if index.has_lexicon(self.access.project) and self.choices.purpose != UPDATE:
+            self.reading.dictionaries = found
+        is_whole = self.read(progress, seconds)
+        for name in (name.rpartition("/")[2] for name in [*found][:1]):
+            try:
+                dictionaries.check(self.access, dictionary := read_dictionary(*self._data), name)
+                return is_whole, (dictionary, name)
+            except UserError as error:
+                self._notes[f"A dictionary was left out. {error}"] = None
+        return is_whole, None
 
     @property
     def is_over_glosses(self) -> bool:
