@@ -16,7 +16,8 @@ from treegloss.formats.dictionaries import read_dictionary
 from treegloss.glosses.lexicon.usage import usages_in
 from treegloss.glosses.notation import items
 from treegloss.server.corpus.lifecycle import knowledge
-from treegloss.server.lexicon import dictionaries, entries, rows
+from treegloss.server.lexicon import dictionaries, entries, rows, word_list
+from treegloss.server.lexicon.entry import editing
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.imports.intake import Choices
 from treegloss.server.transfer.uploads import Given
@@ -148,9 +149,11 @@ def test_splitting_a_homophone_and_undoing_it(person, monkeypatch, updates_at_mo
     assert meg.glosses() == rest | {"a1": ["be"], "a2": ["say"]} and meg.read("a2")["uses"] == [2]
     assert [dict(one.words[0].morphemes[0].extra).get("hn") for one in meg.sentences()] == ["1", "2", None]
     undoing = meg.undone(change)
-    assert meg.glosses() == MADE and meg.sentences() == before
-    meg.undone(undoing)
+    assert meg.glosses() == MADE and meg.sentences() == before and not word_list.lines(meg.access)
+    redoing = meg.undone(undoing)
     assert meg.glosses() == rest | {"a1": ["be"], "a2": ["say"]}
+    meg.undone(redoing)
+    assert meg.glosses() == MADE and not word_list.lines(meg.access)
 
 
 @pytest.mark.parametrize(
@@ -162,8 +165,10 @@ def test_merging_and_making_an_allomorph(person, sense, senses, gloss):
     change = meg.made(meg.call("POST", f"{meg.path('-lar')}/merge", {"into": into, "sense": sense})["id"])
     assert meg.glosses()["-ler"] == senses and "-lar" not in meg.glosses()
     assert meg.read("-ler")["entry"]["allomorphs"] == ["lar"] and items(meg.sentences()[1])[1] == gloss
-    meg.undone(change)
-    assert meg.glosses() == MADE and meg.sentences() == before
+    undoing = meg.undone(change)
+    assert meg.glosses() == MADE and meg.sentences() == before and not word_list.lines(meg.access)
+    meg.undone(undoing)
+    assert meg.glosses()["-ler"] == senses and "-lar" not in meg.glosses()
 
 
 def test_a_sense_takes_its_glosses_into_the_sentences(site, person):
@@ -194,6 +199,15 @@ def test_a_preview_does_not_overwrite_a_later_edit(site, person):
     site.jobs.run(job["id"])
     assert "has changed since the preview" in meg.get(f"/changes/{job['id']}")["message"]
     assert meg.glosses() == MADE and meg.read("a")["entry"]["note"] == "Later"
+
+
+def test_a_split_does_not_take_a_number_that_has_been_given_since(site, person):
+    meg = person()
+    preview = meg.call("POST", f"{meg.path('a')}/split", {"senses": [1]})
+    editing.add(meg.access, editing.EntryFields(headword="a", homograph=2, morph_type="stem"))
+    job = meg.call("POST", f"/changes/previews/{meg.preview(preview['id'])['id']}/apply")
+    site.jobs.run(job["id"])
+    assert "has changed since the preview" in meg.get(f"/changes/{job['id']}")["message"]
 
 
 @pytest.mark.both_databases
@@ -240,7 +254,7 @@ def test_an_import_keeps_an_edit_that_is_made_while_it_is_prepared(person, monke
 def test_a_dictionary_among_texts_goes_into_the_lexicon(site, person):
     meg, text = person(seed=()), b"\\t evler\n\\m ev-ler\n\\g house-PL\n\\l houses\n"
     files = [Given("text.txt", io.BytesIO(text)), Given("words.sfm", io.BytesIO(MDF.encode()))]
-    shown = imports.preview(meg.access, site.cache, files, Choices(), None)
+    shown = imports.preview(meg.access, site.cache, files, Choices(purpose="seed"), None)
     assert shown.sentences and "2 new. It begins ev ‘house’" in shown.dictionary and not shown.warnings
     result = imports.load_all(meg.access, site.cache, files, Choices(purpose="seed"))
     site.jobs.drain(("quick",), ("lexicon",))
@@ -266,7 +280,7 @@ def test_a_word_list_keeps_its_marks(person):
 def test_a_stale_headword_names_no_entry_until_a_change_renews_it(site, person, editor):
     meg = person()
     declare(site, meg.project, *(naming.declared("morpheme", name) for name in ("cf", "hn")))
-    item = (writer := editor("meg", meg.project)).open({"id": meg.read("ev")["examples"][0][0]["id"]})
+    item = (writer := editor("meg", meg.project)).open({"id": meg.read("ev")["examples"][0][0]["item"]})
     reglossed = with_tiers(glossed("a ev-ler", "ERG house-PL", "post n-sfx"), cf="a")
     writer.act("accept", item, base=base(item), analysis=reglossed.to_json(), next=False)
     rest = {name: MADE[name] for name in MADE if name != "a"}

@@ -85,10 +85,18 @@ def undo(session: Session, access: Access, undone_id: int, job_id: int) -> tuple
         made[id] = optional_entry(after), made[id][1] if id in made else optional_entry(before)
     current = rows.load(session, access.project.id, made)
     steps = {
-        id: step for id, step in made.items() if step[0] == (current[id].written if id in current else None)
+        id: step
+        for id, step in made.items()
+        if step[0] == (current[id].written if id in current else None)
+        or (id in current and not current[id].written)
     }
     _write(session, access, steps, job_id)
     return len(steps), len(made) - len(steps)
+
+
+def release(session: Session, ids: Collection[int]) -> None:
+    """Leave entries to the sentences again, with nothing written of them."""
+    session.connection().execute(update(EntryRow).where(EntryRow.id.in_(ids)).values(written=None))
 
 
 def _write(

@@ -18,7 +18,7 @@ from treegloss.server.changes import previews
 from treegloss.server.changes.interface import Applying, Link, Outcome
 from treegloss.server.changes.tables import Preview
 from treegloss.server.changes.transformation import Transformation
-from treegloss.server.lexicon import entries, rows
+from treegloss.server.lexicon import entries, index, rows
 from treegloss.server.lexicon.tables import entry_from
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.projects import tiers
@@ -172,12 +172,16 @@ class Regroup(Transformation):
 
     def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
         """The entries change first, so that the changed morphemes find them."""
+        ids, steps = [NEW, *self.params["entry_ids"]], self._steps()
+        current = rows.load(session, self.access.project.id, [*filter(None, ids)])
+        self._unwritten = [n for n, _, _ in steps if ids[n] in current and not current[ids[n]].written]
         if applying.undone:
             self._restored = entries.undo(session, self.access, applying.undone.id, applying.job.id)
             return set()
-        ids, steps = [NEW, *self.params["entry_ids"]], self._steps()
-        current = rows.load(session, self.access.project.id, [*filter(None, ids)])
-        if any(old and (ids[n] not in current or current[ids[n]].value != old) for n, old, _ in steps):
+        is_edited = any(
+            old and (ids[n] not in current or current[ids[n]].value != old) for n, old, _ in steps
+        )
+        if is_edited or self._is_rivalled(session, [ids[n] for n, _, _ in steps]):
             raise UserError(
                 "Nothing was changed, because an entry has changed since the preview. Begin again."
             )
@@ -187,8 +191,28 @@ class Regroup(Transformation):
         self._restored = len(steps), 0
         return set()
 
+    def _is_rivalled(self, session: Session, own: Collection[int]) -> bool:
+        """Whether somebody has meanwhile written another entry with a name that it gives."""
+        given = [new for _, old, new in self._steps() if new and not (old and name(old) == name(new))]
+        found = rows.having(session, self.access.project.id, {form_key(new.headword) for new in given})
+        others = rows.load(session, self.access.project.id, found - {*own}).values()
+        taken = {(linking.homographs(one.value), one.value.homograph or 1) for one in others if one.written}
+        return any((linking.homographs(new), new.homograph or 1) in taken for new in given)
+
+    def _release(self, session: Session, numbers: Collection[int]) -> None:
+        """Entries that only the sentences had stay written until those are back, lest they fall apart."""
+        project_id, before = self.access.project.id, self._links.before.entries
+        wanted = {self.params["entry_ids"][number - 1]: before[number] for number in numbers}
+        current = rows.load(session, project_id, [*filter(None, wanted)])
+        ids = [id for id, one in current.items() if one.written == wanted[id]]
+        entries.release(session, ids)
+        if not index.is_behind(session, project_id):
+            rows.settle(session, project_id, (), ids)
+
     def finish(self, session: Session, applying: Applying) -> Json:
+        if applying.undone:
+            self._release(session, (applying.undone.result or {}).get("unwritten", ()))
         changed, left = self._restored
         said = [f"Changed {counted(changed, 'entry')} of the lexicon."] * bool(changed)
         said += [f"Left alone {counted(left, 'entry')} that somebody has edited since."] * bool(left)
-        return {"more": " ".join(said)}
+        return {"more": " ".join(said), "unwritten": self._unwritten}

@@ -214,7 +214,7 @@ def _cited(entry: LexicalEntry) -> str:
 
 def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> ImportPreview:
     plan, found = dictionaries.preview(access, dictionary, name), dictionary.entries
-    first = [*map(_cited, found[:SHOWN])]
+    first = ", ".join(map(_cited, found[:SHOWN]))
     return ImportPreview(
         purpose="sentences",
         format=dictionary.format,
@@ -222,7 +222,7 @@ def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> Im
         counts={"entries": len(found), "senses": sum(len(entry.senses) for entry in found)},
         fraction=1,
         warnings=_few(plan.warnings),
-        dictionary=f"The dictionary {name} goes into the lexicon: {plan.outcome}. It begins {', '.join(first)}.",
+        dictionary=f"The dictionary {name} goes into the lexicon: {plan.outcome}. It begins {first}.",
     )
 
 

@@ -144,7 +144,7 @@ class Intake:
     def read_with_dictionary(
         self, progress: Progress, seconds: float | None = None
     ) -> tuple[bool, tuple[Dictionary, str] | None]:
-        """As ``read``, and also return a dictionary that is among the texts, with its name, for the lexicon."""
+        """As ``read``, and also return a dictionary that is among the texts, with its name."""
         found: dict[str, None] = {}
         if index.has_lexicon(self.access.project) and self.choices.purpose != UPDATE:
             self.reading.dictionaries = found
