@@ -5,6 +5,7 @@ from tests.support.glosses import glossed
 
 from treegloss.errors import UserError
 from treegloss.glosses.dictionary import LexicalEntry, Sense
+from treegloss.glosses.lexicon import regrouping
 from treegloss.glosses.lexicon.alphabet import Alphabet
 from treegloss.glosses.lexicon.linking import Linker, completed
 from treegloss.glosses.lexicon.usage import Usage, morph_types, usages_in
@@ -29,6 +30,21 @@ def sense(gloss, pos=""):
 def test_morph_types_follow_the_side_of_the_stem(form, gloss, types):
     (word,) = glossed(form, gloss).words
     assert [kind for kind, _ in morph_types(word.morphemes)] == types.split()
+
+
+def test_a_new_gloss_joins_none_of_several_homographs():
+    given = [LexicalEntry("a", n, "suffix", senses=(sense(gloss),)) for n, gloss in ((1, "3SG"), (2, "PL"))]
+    usage = Usage("a", "suffix", "MPL")
+    assert completed(given, [usage]).link(usage) == (2, 0)
+    assert completed(given[:1], [usage]).link(usage) == (0, 1)
+
+
+def test_a_split_takes_along_only_the_allomorphs_of_its_senses():
+    known = completed(
+        [LexicalEntry("a", allomorphs=("ah", "ya"), senses=(sense("be"), sense("say")))] * 2, []
+    )
+    plan = regrouping.split(known, 1, [1], [Usage("ah", gloss="be"), Usage("ya", gloss="say")])
+    assert [entry.allomorphs for entry in plan.entries.values()] == [("ah", "ya"), ("ya",)]
 
 
 def test_one_spelling_can_be_four_entries():

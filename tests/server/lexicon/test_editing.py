@@ -110,7 +110,7 @@ def test_browsing_and_searching(person):
         return [one["entry"]["headword"] for one in meg.get(f"/lexicon/entries?{query}")["entries"]]
 
     assert found() == ["a", "cha", "cu", "ev", "lar", "ler"]
-    meg.call("PUT", "/lexicon/alphabet", {"letters": "e a c ch l r u v"}, 204)
+    meg.call("PUT", "/lexicon/alphabet", {"letters": "e, a, c, ch l r u v"}, 204)
     assert found() == ["ev", "a", "cu", "cha", "ler", "lar"] and found("letter=ch") == ["cha"]
     meg.edit("ev", allomorphs=["öy"], definitions={"": "A Dwelling"})
     assert found("text=OY") == found("text=dwell") == found("text=hous") == ["ev"]
@@ -285,6 +285,7 @@ def test_a_stale_headword_names_no_entry_until_a_change_renews_it(site, person, 
     writer.act("accept", item, base=base(item), analysis=reglossed.to_json(), next=False)
     rest = {name: MADE[name] for name in MADE if name != "a"}
     assert meg.glosses() == rest | {"a1": ["say"], "a2": ["ERG"]}
+    assert "<sub>1</sub>" in meg.client.get(f"{meg.url}{meg.path('a2')}/merge").text
     meg.made(meg.edit("a2", morph_type="prefix")["preview"])
     assert meg.glosses() == rest | {"a": ["say"], "a-2": ["ERG"]}
 

@@ -16,7 +16,7 @@ def _plain(text: str) -> str:
 
 
 class Alphabet:
-    """Letters in order, with spaces between. Those that sort as one are joined by a slash.
+    """Letters in order, with spaces or commas between. Those that sort as one are joined by a slash.
 
     A letter that is not listed sorts as it would without its accents, or else after all that are.
 
@@ -25,7 +25,9 @@ class Alphabet:
     """
 
     def __init__(self, text: str = "") -> None:
-        groups = [[letter for letter in group.split("/") if letter] for group in nfc(text).split()]
+        groups = [
+            [letter for letter in group.split("/") if letter] for group in re.split(r"[\s,]+", nfc(text))
+        ]
         self.letters = [group[0] for group in groups if group]
         self._ranks: dict[str, int] = {}
         for rank, group in enumerate(filter(None, groups), 1):

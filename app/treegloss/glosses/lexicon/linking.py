@@ -115,16 +115,17 @@ class Linker(Generic[Id]):
         return None if found is None else (found, sense_of(self.entries[found], usage))
 
     def home(self, usage: Usage) -> Id | None:
-        """Its entry or, if its gloss is new, the one that gets the sense: of its form, side and tag."""
+        """Its entry or, if its gloss is new, the one that gets the sense: the only one of its form, side and tag."""
         if linked := self.link(usage):
             return linked[0]
-        suited = (
-            (not entry.senses, id)
+        suited = [
+            id
             for id, entry in self._having(usage.key)
             if not usage.headword and usage.form in map(nfc, entry.forms) and _attaches(entry, usage)
             if not usage.pos or not entry.senses or any(one.pos in ("", usage.pos) for one in entry.senses)
-        )
-        return min(suited, key=lambda pair: pair[0], default=(False, None))[1]
+        ]
+        glossed = [id for id in suited if self.entries[id].senses]
+        return glossed[0] if len(glossed) == 1 else next((id for id in suited if id not in glossed), None)
 
     def free_number(self, entry: LexicalEntry, but: Id | None = None) -> int:
         """A homograph number that sets an entry apart from the others, or 0 if it needs none."""

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from treegloss.errors import UserError
-from treegloss.glosses.dictionary import LexicalEntry, Sense
-from treegloss.glosses.lexicon.linking import Linker, gloss_key
+from treegloss.glosses.dictionary import LexicalEntry, Sense, unmarked
+from treegloss.glosses.lexicon.linking import Linker, gloss_key, sense_of
 from treegloss.glosses.lexicon.merging import is_same
 from treegloss.glosses.lexicon.usage import (
     GLOSS_IN,
@@ -13,6 +13,7 @@ from treegloss.glosses.lexicon.usage import (
     HOMOGRAPH,
     Usage,
     basis,
+    form_key,
     is_labelled,
     typed_form,
     usages,
@@ -67,8 +68,8 @@ def edited(id: int, old: LexicalEntry, new: LexicalEntry, moves: Mapping[int, in
     return Regrouping({id: new._replace(senses=tuple(senses.values()))}, places | {(id, None): (id, None)})
 
 
-def split(known: Linker[int], id: int, leaving: Collection[int]) -> Regrouping:
-    """Make some senses an entry of their own, a homophone of the rest."""
+def split(known: Linker[int], id: int, leaving: Collection[int], used: Iterable[Usage]) -> Regrouping:
+    """Make some senses a homophone of the rest, with the allomorphs in which they are ``used``."""
     entry = known.entries[id]
     parts = {
         id: [at for at in range(len(entry.senses)) if at not in leaving],
@@ -77,9 +78,11 @@ def split(known: Linker[int], id: int, leaving: Collection[int]) -> Regrouping:
     if not all(parts.values()):
         raise UserError("Choose some of the entry's senses, and leave it at least one.")
     old, new = (tuple(entry.senses[at] for at in part) for part in parts.values())
+    forms = {form_key(usage.form) for usage in used if sense_of(entry, usage) in leaving}
+    allomorphs = tuple(form for form in entry.allomorphs if form_key(unmarked(form)[0]) in forms)
     entries: dict[int, LexicalEntry | None] = {
         id: entry._replace(homograph=entry.homograph or 1, senses=old),
-        NEW: LexicalEntry(entry.headword, known.free_number(entry), entry.morph_type, entry.allomorphs, new),
+        NEW: LexicalEntry(entry.headword, known.free_number(entry), entry.morph_type, allomorphs, new),
     }
     moves: dict[Place, Place] = {(id, at): (to, n) for to, part in parts.items() for n, at in enumerate(part)}
     return Regrouping(entries, moves | {(id, None): (id, None)})

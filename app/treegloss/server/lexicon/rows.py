@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from more_itertools import sliced
@@ -231,11 +232,16 @@ def _renewed(
     for id, value in known.entries.items():
         one = Stored(value, entries[id].written if id in entries else None)
         if one.written or own[id]:
-            value = _bare(one)
-            for usage in own[id]:
+            value, was = _bare(one), entries[id].value if id in entries else _bare(one)
+            for usage in sorted(own[id], key=partial(_place, was)):
                 value = linking.grown(value, usage)
             new[id] = one._replace(value=value)
     return _numbered(new, {id: max(usage.homograph for usage in some) for id, some in own.items() if some})
+
+
+def _place(entry: LexicalEntry, usage: Usage) -> int:
+    """Senses keep their order, and new ones come last."""
+    return len(entry.senses) if (at := linking.sense_of(entry, usage)) is None else at
 
 
 def _numbered(entries: dict[int, Stored], named: Mapping[int, int]) -> dict[int, Stored]:

@@ -128,10 +128,18 @@ def split(access: Access, cache: Cache, entry_id: int) -> ResponseReturnValue:
 
 @pages.get("/lexicon/entries/<int:entry_id>/merge", Permission.MANAGE)
 def choose(access: Access, entry_id: int) -> str:
-    """Find the entry to merge one into. At first, those with its gloss are offered."""
+    """Find the entry to merge one into. At first, those with its form and its gloss are offered."""
     entry, wanted = browsing.entry(access, entry_id), forms.asked(browsing.Search, leniently=True)
+    alike = (
+        []
+        if wanted.text
+        else browsing.search(access, browsing.Search(text=entry.headword[:300]), 1, False).rows
+    )
     wanted.text = wanted.text or next((sense.gloss for sense in entry.senses), "") or entry.headword
-    others = [one for one in browsing.search(access, wanted, 1, False).rows if one.id != entry_id]
+    found = [one for one in alike if entry.headword in one.entry.forms] + browsing.search(
+        access, wanted, 1, False
+    ).rows
+    others = [*{one.id: one for one in found if one.id != entry_id}.values()]
     return render(access, "merge", entry_id=entry_id, entry=entry, others=others, wanted=wanted)
 
 

@@ -69,7 +69,8 @@ def split(access: Access, cache: Cache, entry_id: int, senses: Collection[int]) 
     """Begin the preview of making some senses of an entry a homophone of it."""
     with access.read(Permission.MANAGE) as session:
         known = around(session, access.project.id, [entry_id])
-        plan, entry = regrouping.split(known, entry_id, senses), known.entries[entry_id]
+        used = [one.usage for one in rows.usages_of(session, [entry_id])[entry_id]]
+        plan, entry = regrouping.split(known, entry_id, senses, used), known.entries[entry_id]
         glosses = ", ".join(
             f"‘{one.gloss or one.pos}’" for at, one in enumerate(entry.senses) if at in senses
         )
