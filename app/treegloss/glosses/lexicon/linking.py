@@ -115,7 +115,7 @@ class Linker(Generic[Id]):
         return None if found is None else (found, sense_of(self.entries[found], usage))
 
     def home(self, usage: Usage) -> Id | None:
-        """Its entry or, if its gloss is new, the one that gets the sense: the only one of its form, side and tag."""
+        """Its entry or, if its gloss is new, the only one of its form, side and tag, if there is one."""
         if linked := self.link(usage):
             return linked[0]
         suited = [
