@@ -1282,7 +1282,7 @@ export interface components {
              */
             updates: string[];
             /**
-             * @description If the files are one, what comes of it
+             * @description If the files have one, what comes of it
              * @default null
              */
             dictionary: string | null;
