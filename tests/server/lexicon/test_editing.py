@@ -150,6 +150,7 @@ def test_splitting_a_homophone_and_undoing_it(person, monkeypatch, updates_at_mo
     assert [dict(one.words[0].morphemes[0].extra).get("hn") for one in meg.sentences()] == ["1", "2", None]
     undoing = meg.undone(change)
     assert meg.glosses() == MADE and meg.sentences() == before and not word_list.lines(meg.access)
+    assert "What is taken back" in meg.client.get(f"{meg.url}/changes/{undoing['id']}").text
     redoing = meg.undone(undoing)
     assert meg.glosses() == rest | {"a1": ["be"], "a2": ["say"]}
     meg.undone(redoing)
@@ -256,6 +257,7 @@ def test_a_dictionary_among_texts_goes_into_the_lexicon(site, person):
     files = [Given("text.txt", io.BytesIO(text)), Given("words.sfm", io.BytesIO(MDF.encode()))]
     shown = imports.preview(meg.access, site.cache, files, Choices(purpose="seed"), None)
     assert shown.sentences and "2 new. It begins ev ‘house’" in shown.dictionary and not shown.warnings
+    assert not imports.preview(meg.access, site.cache, files, Choices(purpose="reference"), None).dictionary
     result = imports.load_all(meg.access, site.cache, files, Choices(purpose="seed"))
     site.jobs.drain(("quick",), ("lexicon",))
     assert result["sentences"] == 1 and "2 entries from words.sfm" in result["message"]

@@ -31,7 +31,8 @@ class Undoing(Change):
 
     @property
     def details(self) -> str:
-        return self.change.details
+        details = self.change.details
+        return f"What is taken back:\n{details}" if details and self.params["back"] else details
 
     @property
     def reminders(self) -> list[str]:

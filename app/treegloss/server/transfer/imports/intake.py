@@ -146,7 +146,8 @@ class Intake:
     ) -> tuple[bool, tuple[Dictionary, str] | None]:
         """As ``read``, and also return a dictionary that is among the texts, with its name."""
         found: dict[str, None] = {}
-        if index.has_lexicon(self.access.project) and self.choices.purpose != UPDATE:
+        # The dictionary of a reference would tell its answers.
+        if index.has_lexicon(self.access.project) and self.choices.purpose not in (UPDATE, "reference"):
             self.reading.dictionaries = found
         is_whole = self.read(progress, seconds)
         for name in (name.rpartition("/")[2] for name in [*found][:1]):
