@@ -142,7 +142,8 @@ class Annotator:
         return expect(self.page.locator(selector))
 
     def violations(self):
-        """What axe finds serious."""
+        """What axe finds serious, once no panel is dimmed for want of its answer."""
+        self.expect("[aria-busy=true]:visible").to_have_count(0)
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE.read_text())
         found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]

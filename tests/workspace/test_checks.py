@@ -14,7 +14,8 @@ def test_a_check_is_tried_as_it_is_typed_and_then_marked_as_one_glosses(glossing
     expect(page.get_by_role("link", name="1 in 1 sentence")).to_be_visible()
 
     meg = work.person(page, f"/projects/{work.id}/annotate").click("Skip the tour")
-    meg.expect(".cell.warned").to_have_attribute("title", "“evdeler”: The plural comes first.")
+    title = "“evdeler”: The plural comes first.\nA guess from the corpus"
+    meg.expect(".cell.warned").to_have_attribute("title", title)
     page.locator(".cell.warned").click()
     meg.expect("#checks").to_contain_text("The plural comes first.")
     meg.type("DAT").keys("⏎").expect(".cell.warned").to_have_count(0)
