@@ -40,7 +40,7 @@ def pytest_xdist_auto_num_workers():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark the slow files. The long ones go first, so that no worker is left alone with one at the end."""
-    slow = "test_walk", "state_machine", "journey", "tests/faults", "tests/deployment"
+    slow = "test_walk", "state_machine", "journey", "tests/faults", "tests/deployment", "outages", "bounds"
     long = *slow, "tests/workspace", "tests/browser", ""
     ranks = {item: next(n for n, part in enumerate(long) if part in item.location[0]) for item in items}
     items.sort(key=ranks.get)
@@ -59,7 +59,7 @@ def pytest_generate_tests(metafunc):
     """The tests that are marked run on both databases."""
     is_wanted = metafunc.definition.get_closest_marker("both_databases")
     if is_wanted and "database" in metafunc.fixturenames and not metafunc.config.option.postgresql:
-        metafunc.parametrize("database", ["sqlite", "postgresql"])
+        metafunc.parametrize("database", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 
 
 @pytest.fixture
