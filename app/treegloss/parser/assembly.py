@@ -108,6 +108,10 @@ class Assembler:
             lambda position, pos, usual: self.span_scores.morphology(position, tags.get(pos, -1), usual),
         )
 
+    def value_chances(self, tree: Tree) -> list[tuple[float | None, float | None]]:
+        """For each token, the probabilities of its lemma and of its morphology."""
+        return self.labellers.inflector.chances(tree)
+
 
 def _unpack(code: int) -> tuple[int, int, int]:
     return code >> 37, code >> 22 & 0x7FFF, code & 0x3FFFFF

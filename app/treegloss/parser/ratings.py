@@ -27,6 +27,8 @@ class Rating(NamedTuple):
     probability: float  # that the node, with its category, or the token's tag is right
     labels: Ranking  # categories given that there is a node, or tags; best first
     functions: Ranking
+    lemma: float | None = None  # that a token's lemma is right, if it has one
+    morph: float | None = None  # that its morphology is, if it has one or others of its tag do
 
 
 class Ratings(NamedTuple):
@@ -79,7 +81,9 @@ def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, 
     by_position = {p: [(f, 1.0)] for p, f in zip(sentence.mark_tags, sentence.mark_functions, strict=True)}
     by_position |= dict(zip(sentence.locks.content, function_lists[:n], strict=True))
     tag_lists = _ranked(tags, labels.tags.names)
-    return Ratings(rated, [Rating(p, tag_lists[i], by_position[i]) for i, p in enumerate(own_tags.tolist())])
+    values = assembler.value_chances(tree) if functions else [()] * len(tags)
+    tokens = [Rating(p, tag_lists[i], by_position[i], *values[i]) for i, p in enumerate(own_tags.tolist())]
+    return Ratings(rated, tokens)
 
 
 def node_odds(present: Array, guessed: Array) -> Array:

@@ -1,6 +1,6 @@
 """The figures that the evaluations of trees and of glosses have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ class Correction(NamedTuple):
     actions: int
     reached: bool
     repredict_ms: list[float]
+    further: Mapping[str, int] = {}  # the actions that ``actions`` leaves out, by what they put right
 
 
 def effort(corrections: Sequence[Correction]) -> dict[str, Any]:
@@ -21,6 +22,16 @@ def effort(corrections: Sequence[Correction]) -> dict[str, Any]:
         "actions": round(sum(c.actions for c in corrections) / len(corrections), 2),
         "reached": round(100 * sum(c.reached for c in corrections) / len(corrections), 2),
         "repredict_ms": times([ms for c in corrections for ms in c.repredict_ms]),
+    }
+
+
+def whole_effort(corrections: Sequence[Correction]) -> dict[str, Any]:
+    """All actions a sentence, and those of them that ``effort`` leaves out."""
+    further = {part: sum(c.further[part] for c in corrections) for part in corrections[0].further}
+    total = sum(c.actions for c in corrections) + sum(further.values())
+    return {
+        "all_actions": round(total / len(corrections), 2),
+        "further_actions": {part: round(count / len(corrections), 2) for part, count in further.items()},
     }
 
 

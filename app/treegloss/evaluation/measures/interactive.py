@@ -2,7 +2,8 @@
 
 The annotator makes the topmost, leftmost wrong thing right, the parser predicts the rest again, and so on
 until the trees are equal. Adding a node, deleting one, and changing one category, tag or function each count
-as one action, and only what an action touches is locked. Punctuation, lemmas and morphology are ignored.
+as one action, and only what an action touches is locked. Punctuation is ignored. What a right structure
+still lacks is counted apart, by ``completing``.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from itertools import zip_longest
 from time import perf_counter
 from typing import NamedTuple
 
+from treegloss.evaluation.measures.completing import complete
 from treegloss.evaluation.measures.figures import Correction
 from treegloss.numerics.kernels import Array
 from treegloss.parser import Parser, given_tiers
@@ -150,13 +152,18 @@ def _align(wanted: list[Node], found: list[Node]) -> list[tuple[Node | None, Nod
 
 def correct(parser: Parser, gold: Tree, encoding: Array | None = None) -> Correction:
     annotator, times, given = Annotator(gold), list[float](), given_tiers(gold)
-    tree, constraints = parser.parse(gold.words, encoding=encoding, given=given).tree, Constraints()
+
+    def predict(constraints: Constraints) -> Tree:
+        return parser.parse(gold.words, constraints, encoding, given=given).tree
+
+    tree = predict(constraints := Constraints())
     while faults := list(annotator.faults(tree)):
         min(faults, key=lambda fault: fault[0])[1]()
         before, constraints = constraints, annotator.constraints()
         if constraints == before or len(times) > 10 * (len(gold.tokens) + len(gold.nodes)):
-            return Correction(len(times) + len(faults), False, times)
+            constraints = before
+            break
         start = perf_counter()
-        tree = parser.parse(gold.words, constraints, encoding, given=given).tree
+        tree = predict(constraints)
         times.append(1000 * (perf_counter() - start))
-    return Correction(len(times), True, times)
+    return Correction(len(times) + len(faults), not faults, times, complete(gold, tree, constraints, predict))

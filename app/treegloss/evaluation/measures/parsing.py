@@ -7,7 +7,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from treegloss.evaluation.measures.figures import calibration_error, effort, times
+from treegloss.evaluation.measures.figures import calibration_error, effort, times, whole_effort
 from treegloss.evaluation.measures.interactive import correct
 from treegloss.parser import Parse, Parser, given_tiers, warm_up
 from treegloss.parser.given.tiers import INPUT_TIERS
@@ -125,5 +125,5 @@ def evaluate(
     if online:
         report["learn_ms"] = times(learn_ms)
     if corrections:
-        report |= effort(corrections)
+        report |= effort(corrections) | whole_effort(corrections)
     return report

@@ -252,6 +252,16 @@ class Inflector:
             self._cache.clear()
         self._cache[key] = value
 
+    def chances(self, tree: Tree) -> list[tuple[float | None, float | None]]:
+        """For each token, the probabilities of its lemma and of its morphology."""
+        return [
+            (
+                self.lemmas(t.form, t.pos, t.morph).get(t.lemma, 0) if t.lemma else None,
+                _shares(self._morph_shares(t.form, t.pos, True)).get(t.morph, 0) if t.morph else None,
+            )
+            for t in tree.tokens
+        ]
+
     def complete(
         self,
         tree: Tree,

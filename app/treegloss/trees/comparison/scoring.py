@@ -31,7 +31,7 @@ def _constituents(tree: Tree, spans: dict[int, Span]) -> list[Constituent]:
     return [(spans[node.id], node.category, node.function) for node in tree.nodes if spans[node.id]]
 
 
-def _gaps(tree: Tree, kept: list[int], spans: dict[int, Span]) -> list[tuple[tuple, Span | None]]:
+def scored_gaps(tree: Tree, kept: list[int], spans: dict[int, Span]) -> list[tuple[tuple, Span | None]]:
     """Each gap's place and labels, with those of a parent over no words, and its antecedent's tokens."""
     if not tree.gaps:
         return []
@@ -62,7 +62,7 @@ def compare(gold: Tree, found: Tree) -> Counter[str]:
     kept = scored_positions(gold)
     gold_spans, found_spans = scored_spans(gold, kept), scored_spans(found, kept)
     want, got = _constituents(gold, gold_spans), _constituents(found, found_spans)
-    gaps = _gaps(gold, kept, gold_spans), _gaps(found, kept, found_spans)
+    gaps = scored_gaps(gold, kept, gold_spans), scored_gaps(found, kept, found_spans)
     bags: dict[str, list[list]] = {
         "f1": [[node[:2] for node in nodes] for nodes in (want, got)],
         "disc_f1": [[n[:2] for n in nodes if max(n[0]) - min(n[0]) >= len(n[0])] for nodes in (want, got)],

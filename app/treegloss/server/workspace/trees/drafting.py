@@ -228,10 +228,9 @@ def _view(
         )
         for ref, r in result.ratings.items()
     }
-    for position, token in enumerate(tree.tokens if ratings else ()):
-        if token.lemma:
-            chances = live.model.parser.inflector.lemmas(token.form, token.pos, token.morph)
-            ratings[f"t{position}"].lemma = round(chances.get(token.lemma, 0), 4)
+    for ref, rating in result.ratings.items():
+        if rating.lemma is not None:
+            ratings[ref].lemma = round(rating.lemma, 4)
     conventions = live.model.conventions(tree)
     view = TreeView(
         draft=TreeDraft.model_validate(result.draft.to_json() | {"tree": tree}),

@@ -1,0 +1,32 @@
+"""The actions that a right structure still takes."""
+
+from treegloss.evaluation.measures.completing import PARTS, complete
+from treegloss.formats.trees.brackets.textview import from_text
+from treegloss.trees.constraints import Constraints
+from treegloss.trees.tree import SecondaryEdge, Token, Tree
+
+
+def test_a_value_that_re_prediction_mends_is_not_counted():
+    def sentence(*values):
+        return Tree(tuple(Token("saw", "V", lemma=lemma, morph=morph) for lemma, morph in values))
+
+    def predict(constraints):
+        assert [(lock.position, lock.lemma, lock.morph) for lock in constraints.tokens] == [(0, None, "past")]
+        return gold
+
+    gold = sentence(("see", "past"), ("saw", "pres"))
+    actions = complete(gold, sentence(("saw", "pres"), ("saw", "pres")), Constraints(), predict)
+    assert actions == dict.fromkeys(PARTS, 0) | {"morphology": 1}
+
+
+def test_each_link_that_is_added_deleted_or_changed_is_one_action():
+    gold = from_text("(S (N@x a) (VP (V b) (GAP-Obj@x [])) (VP (V c) (GAP-Obj@x [])))")
+    found = from_text("(S (GAP-Subj []) (N a) (VP (V@x b) (GAP-Mod@x [])) (VP (V c)))")
+
+    def linked(tree, *functions):
+        phrases = [f"n{node.id}" for node in tree.nodes if node.category == "VP"]
+        edges = (SecondaryEdge("t0", *pair) for pair in zip(phrases, functions, strict=False))
+        return tree._replace(secondary=tuple(edges))
+
+    actions = complete(linked(gold, "su", "su"), linked(found, "ob"), Constraints(), None)
+    assert list(actions.values()) == [0, 0, 3, 2, 2]
