@@ -172,7 +172,8 @@ function checkDraft() {
 /** What is still to happen before the page is at rest. */
 function unmet() {
   const panel = one("#sidebar:not([hidden]) #panel");
-  const isHeld = workspace.predictor.pending && kind.holds;
+  // While Accept asks its question, the screen stays as it was.
+  const isHeld = workspace.predictor.pending && (kind.holds || one("dialog:modal"));
   const conditions = {
     requests: underWay > 0,
     saving: /saving|offline/.test(one("#saving").dataset.state),

@@ -64,7 +64,6 @@ export class Query {
   }
 
   #start() {
-    clearTimeout(this.#timer);
     if (!this.#running) this.settled = this.#run();
   }
 
@@ -83,6 +82,7 @@ export class Query {
 
   /** @param {(retried: boolean) => Promise<Answer>} request */
   async #send(request) {
+    clearTimeout(this.#timer);
     let [answer, error] = /** @type {[Answer | null, ApiError | null]} */ ([null, null]);
     try {
       answer = await request(!this.pending);
