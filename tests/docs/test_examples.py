@@ -23,7 +23,6 @@ NOT_RUN = {
     "docker ": "needs a Docker engine",
     "make ": "installs, and runs these very tests",
     "python3 -m venv ": "installs; tests/deployment/test_wheel.py does so from the wheel",
-    ".venv/bin/pip install ": "downloads PyTorch",
     "python benchmarks/": "needs other people's data, and many minutes",
     "python -m benchmarks.": "needs other people's data, and many minutes",
 }

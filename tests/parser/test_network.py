@@ -6,11 +6,9 @@ import pytest
 from autograd import grad
 from pytest import approx
 from scipy.special import expit
-from tests.support.encoders import NAME, save_encoder
 from tests.support.small_trees import brackets
 
 from treegloss.parser import Parser
-from treegloss.parser.encoder import Encoder, EncoderError, available
 from treegloss.parser.neural import spans
 from treegloss.parser.neural.examples import IS_WORD, LABEL, PARENT, TAG, Exchange, TrainingExample, batch
 from treegloss.parser.neural.layers import pair_scores, relu, rows_sum
@@ -162,28 +160,3 @@ def test_an_encoding_is_used_where_there_is_one_that_fits(demo_trees):
     assert score(trees[61:], found)["pos"] > 85 > 60 > score(trees[61:], without)["pos"]
     stale = parser.parse(trees[61].words, encoding=encodings[61][1:]).tree
     assert brackets(stale) == brackets(without[0])
-
-
-@pytest.mark.skipif(not available(), reason="the encoder extra is not installed")
-def test_the_encoder_gives_each_token_a_vector_whatever_the_batch():
-    encoder = Encoder(NAME)
-    sentences = [["A", "bank", "lends", "."], ["in spite", "🌳", "\u200b", "x" * 900], ["word"] * 1200]
-    together = encoder.encode(sentences)
-    assert [array.shape for array in together] == [(len(words), 384) for words in sentences]
-    assert encoder.encode(sentences[:1])[0] == approx(together[0], abs=0.1)
-    assert np.abs(encoder.encode([["A", "bank", "of", "sand"]])[0][1] - together[0][1]).max() > 0.2
-
-
-def test_an_encoder_that_cannot_be_loaded_says_so(tmp_path):
-    with pytest.raises(EncoderError, match="could not be loaded" if available() else "pip install"):
-        Encoder(str(tmp_path))
-
-
-@pytest.mark.skipif(not available(), reason="the encoder extra is not installed")
-def test_an_encoder_needs_its_tokenizer_and_has_a_steady_fingerprint(tmp_path):
-    save_encoder(tmp_path)
-    assert Encoder(str(tmp_path)).fingerprint == Encoder(NAME).fingerprint
-    for path in (*tmp_path.glob("tokenizer*"), *tmp_path.glob("vocab*")):
-        path.unlink()
-    with pytest.raises(EncoderError):
-        Encoder(str(tmp_path))

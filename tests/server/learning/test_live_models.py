@@ -15,7 +15,6 @@ from tests.support.editor import base, phrase, suggested
 from tests.support.encoders import save_encoder
 from tests.support.sites import as_file
 
-from treegloss.parser.encoder import available
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.tables import Revision
@@ -270,11 +269,11 @@ def test_an_encoder_that_cannot_be_loaded_is_explained(site, make_project, edito
     assert b"Needs attention" in ann.client.get(f"/projects/{project}").data
 
 
-@pytest.mark.skipif(not available(), reason="The encoder extra is not installed")
 def test_sentences_are_encoded_once_and_the_built_in_guide_covers_the_rest(
-    site, make_project, editor, access
+    site, make_project, editor, access, tmp_path
 ):
-    name = "sentence-transformers/all-MiniLM-L6-v2"
+    save_encoder(tmp_path / "encoder")
+    name = str(tmp_path / "encoder")
     project = make_project(seed=seed_trees(GUIDE_SEED), sentences=SENTENCES, encoder=name, guide=True)
     ann = editor("ann", project)
 
@@ -299,14 +298,13 @@ def test_sentences_are_encoded_once_and_the_built_in_guide_covers_the_rest(
     assert (model(ann)["guides"], stored()) == (["built-in"], {})
 
 
-@pytest.mark.skipif(not available(), reason="The encoder extra is not installed")
 def test_an_encoder_that_has_changed_under_its_name_gets_a_model_of_its_own(
     site, make_project, access, tmp_path
 ):
     save_encoder(tmp_path / "encoder")
     project = make_project(seed=seed_trees(GUIDE_SEED), encoder=str(tmp_path / "encoder"), guide=True)
     (old,) = set(site.db.scalars(select(Encoding.encoder)))
-    save_encoder(tmp_path / "encoder", scale=2)
+    save_encoder(tmp_path / "encoder", seed=1)
     encodings._encoder.cache_clear()
     imports.load(access("meg", project), site.cache, io.BytesIO(b"a new one"), "s.txt", "sentences")
     site.jobs.drain()

@@ -39,7 +39,7 @@ class System:
             from treegloss.parser.encoder import Encoder
 
             progress("Loading the encoder", 0)
-            self.encoder = Encoder(encoder)
+            self.encoder = Encoder(encoder, progress)
         progress("Loading the parser (a minute, the first time)", 0)
         warm_up()
         start = perf_counter()

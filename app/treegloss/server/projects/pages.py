@@ -55,14 +55,16 @@ def _edited(sent: Json) -> Json:
 
 
 def _settings_form(template: str, values: Json) -> ResponseReturnValue:
-    values = values | {"use_encoder": bool(values.get("encoder"))}
-    defaults = {task: projects.defaults(task) for task in TASKS}
+    from treegloss.parser.encoder import DEFAULT_ENCODER, DEFAULT_SIZE
+
+    values = {"use_encoder": bool(values.get("encoder"))} | values
     return render_template(
         template,
         values=values,
         order=projects.ORDER,
         profiles=profiles(),
-        defaults=defaults,
+        default_encoder=DEFAULT_ENCODER,
+        download_size=DEFAULT_SIZE,
         days=deletion.DAYS,
     )
 
@@ -75,7 +77,7 @@ def new(db: Database, user: User) -> ResponseReturnValue:
         access = projects.create(db, user, name, description, _chosen_settings(task), task)
         return go_to("activity.overview", project_id=access.project.id)
     values = {name: value for task in TASKS for name, value in projects.defaults(task).items()}
-    return _settings_form("projects/new.html", values | {"kind": "trees"})
+    return _settings_form("projects/new.html", values | {"kind": "trees", "use_encoder": True})
 
 
 @pages.form("/settings", Permission.MANAGE)

@@ -52,7 +52,7 @@ def choices(task: str) -> dict[str, Setting]:
 
 
 def defaults(task: str) -> Json:
-    return task_named(task).defaults().model_dump()
+    return task_named(task).settings_type().model_dump()
 
 
 def parse_settings(task: str, given: Json) -> Settings:

@@ -12,7 +12,6 @@ from treegloss.search.conditions import HeadRules
 from treegloss.search.values import Searchable
 from treegloss.server.platform import Json
 from treegloss.server.platform.tables import Project
-from treegloss.server.projects.settings import Settings
 from treegloss.tiers.cells import Tiered
 from treegloss.tiers.declaration import Tier
 
@@ -105,9 +104,6 @@ class Task(Protocol):
     @property
     def undrawn(self) -> Collection[str]:
         """The kinds of difference that a drawing does not show, besides those of tiers."""
-
-    def defaults(self) -> Settings:
-        """The settings of a new project."""
 
     def check_settings(self, settings: Any, in_use: Any = None) -> None:
         """Raise ``UserError`` if they are unusable, or do not suit the files imported under ``in_use``."""

@@ -94,9 +94,6 @@ class GlossTask:
     measures = differences.MEASURES
     label_tiers = differences.LABEL_TIERS
 
-    def defaults(self) -> GlossSettings:
-        return GlossSettings()
-
     def warm_up(self) -> None:
         from treegloss.glosser import warm_up
         from treegloss.server.learning import glosses  # noqa: F401

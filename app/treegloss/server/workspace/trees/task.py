@@ -34,12 +34,6 @@ from treegloss.trees.tree import Tree
 MAX_ENCODER = 500
 
 
-def default_encoder() -> str:
-    from treegloss.parser.encoder import DEFAULT_ENCODER, available
-
-    return DEFAULT_ENCODER if available() else ""
-
-
 class TreeTask:
     searchable = SEARCHABLE
     carrier = CARRIER
@@ -71,9 +65,6 @@ class TreeTask:
     measures = differences.MEASURES
     label_tiers = differences.LABEL_TIERS
     undrawn = "lemma", "morph"
-
-    def defaults(self) -> TreeSettings:
-        return TreeSettings(encoder=default_encoder())
 
     def warm_up(self) -> None:
         from treegloss.parser import warm_up

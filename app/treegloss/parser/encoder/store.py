@@ -1,0 +1,119 @@
+"""Converted models on disk. Each is made once, by whichever process comes first, for all projects."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from treegloss.memory import give_back
+from treegloss.parser.encoder.architecture import CONFIG, WEIGHTS, EncoderError, read_architecture
+from treegloss.parser.encoder.pieces import TOKENIZER
+from treegloss.parser.encoder.sources import REVISIONS, Folder, Hub, is_hub_name
+from treegloss.progress import Progress, quietly
+
+VERSION = 1
+"""Raise it when the same files come to give other vectors. It is part of every fingerprint."""
+_ABOUT = "encoder.json"
+
+
+class Converted(NamedTuple):
+    """A model as CTranslate2 reads it."""
+
+    folder: Path
+    fingerprint: str  # of the files that it was made from
+    pieces: int
+    positions: int
+
+
+def is_at_hand(name: str) -> bool:
+    """Whether this machine has converted the model already."""
+    return (_place(name) / _ABOUT).exists()
+
+
+def prepare(name: str, progress: Progress = quietly) -> Converted:
+    """A model by its name on the hub or its folder, downloaded and converted unless it has been."""
+    with explaining(name):
+        folder = _place(name)
+        if not (folder / _ABOUT).exists():
+            source = (
+                Hub(name, folder.with_suffix(".download"), progress) if is_hub_name(name) else Folder(name)
+            )
+            with _alone(folder, progress):
+                if not (folder / _ABOUT).exists():
+                    _make(source, folder, progress)
+        return Converted(folder, **json.loads((folder / _ABOUT).read_bytes()))
+
+
+@contextmanager
+def explaining(name: str) -> Iterator[None]:
+    """Turn what bad files raise into an error that names the encoder."""
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError) as error:
+        raise EncoderError(f"The encoder “{name}” could not be loaded. {error}") from error
+
+
+def _place(name: str) -> Path:
+    """Where a model belongs. A folder whose files change belongs elsewhere."""
+    from huggingface_hub.constants import HF_HOME
+
+    state: object = name, REVISIONS.get(name)
+    if not is_hub_name(name):
+        files = sorted(path for path in Path(name).expanduser().resolve().glob("*") if path.is_file())
+        state = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return Path(HF_HOME, "treegloss", hashlib.sha256(json.dumps([VERSION, state]).encode()).hexdigest()[:16])
+
+
+@contextmanager
+def _alone(folder: Path, progress: Progress) -> Iterator[None]:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder.with_suffix(".lock"))
+    while not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=1)
+            break
+        progress("Waiting for the encoder, which another job is fetching", 0)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _make(source: Folder | Hub, folder: Path, progress: Progress) -> None:
+    """The small files come first, so that a model is refused before its weights are downloaded."""
+    from treegloss.parser.encoder.conversion import convert
+
+    def needed(filename: str) -> Path:
+        if path := source.find(filename):
+            return path
+        raise ValueError(f"It has no file {filename}.")
+
+    unfinished = folder.with_suffix(".unfinished")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    architecture = read_architecture(config := needed(CONFIG))
+    tokenizer, weights = needed(TOKENIZER), needed(WEIGHTS)
+    unfinished.mkdir()
+    shutil.copyfile(tokenizer, unfinished / TOKENIZER)
+    pieces, positions = convert(architecture, weights, unfinished, progress)
+    about = {
+        "fingerprint": _fingerprint(config, tokenizer, weights),
+        "pieces": pieces,
+        "positions": positions,
+    }
+    (unfinished / _ABOUT).write_text(json.dumps(about))
+    unfinished.rename(folder)
+    shutil.rmtree(folder.with_suffix(".download"), ignore_errors=True)
+    give_back(collect=True)
+
+
+def _fingerprint(*paths: Path) -> str:
+    checksum = hashlib.sha256(str(VERSION).encode())
+    for path in paths:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: checksum)
+    return checksum.hexdigest()[:12]
