@@ -50,6 +50,7 @@ class Part:
         self.category, self.function, self.ref, self.first, self.index = category, function, ref, first, index
         self.label = f"{category} {function}"
         self.role = function or category
+        self.name = f"t{~ref}" if ref < 0 else f"n{ref}"
 
     @classmethod
     def empty(cls, template: Template, parent: "Part") -> "Part":
