@@ -28,5 +28,16 @@ def test_each_link_that_is_added_deleted_or_changed_is_one_action():
         edges = (SecondaryEdge("t0", *pair) for pair in zip(phrases, functions, strict=False))
         return tree._replace(secondary=tuple(edges))
 
-    actions = complete(linked(gold, "su", "su"), linked(found, "ob"), Constraints(), None)
-    assert list(actions.values()) == [0, 0, 3, 2, 2]
+    gold, found = linked(gold, "su", "su"), linked(found, "ob")
+    assert list(complete(gold, found, Constraints(), lambda _: found).values()) == [0, 0, 3, 2, 2]
+
+
+def test_an_edge_that_re_prediction_brings_is_not_counted():
+    bare = from_text("(S (N a) (VP (V b) (VP (V c))))")
+    gold = bare._replace(secondary=tuple(SecondaryEdge("t0", f"n{node.id}", "su") for node in bare.nodes[1:]))
+
+    def predict(constraints):
+        assert constraints.links.put_into(bare).secondary == gold.secondary[:1]
+        return gold
+
+    assert complete(gold, bare, Constraints(), predict)["secondary_edges"] == 1

@@ -78,7 +78,7 @@ def all_trees():
 def parse(parser, constraints=None):
     sentence = Sentence(WORDS, constraints or Constraints(), parser.grammar, parser.punctuation)
     return Parse(
-        parser.analyse(sentence, Everything(parser.labels), Mixing(), NO_PRUNING), parser.empty_elements, None
+        parser.analyse(sentence, Everything(parser.labels), Mixing(), NO_PRUNING), parser.linker, None
     )
 
 

@@ -12,6 +12,7 @@ from tests.support.strategies import printable, quick, trees
 from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.completion.inflection import Inflector, edit
+from treegloss.parser.completion.linking import Linker
 from treegloss.trees.comparison.scoring import score
 from treegloss.trees.parts import without_gaps
 from treegloss.trees.tree import Token, Tree
@@ -24,6 +25,14 @@ def trained(kind, trees):
     return model
 
 
+def completed(model, tree):
+    if isinstance(model, Inflector):
+        return model.complete(tree)
+    linker = Linker()
+    linker.empty_elements = model
+    return linker.complete(tree)
+
+
 def uninflected(tree):
     return tree._replace(tokens=tuple(token._replace(lemma="", morph="") for token in tree.tokens))
 
@@ -34,13 +43,13 @@ def test_forgetting_and_storing_are_exact(kind, strip):
     @given(st.lists(trees(), max_size=3), trees())
     def check(known, extra):
         model = trained(kind, known)
-        state, before = model.to_json(), model.complete(strip(extra))
+        state, before = model.to_json(), completed(model, strip(extra))
         model.learn(extra)
-        assert model.complete(strip(extra)).check().words == extra.words
+        assert completed(model, strip(extra)).check().words == extra.words
         model.forget(extra)
         copy = kind.from_json(json.loads(json.dumps(state)))
         assert model.to_json() == state == copy.to_json()
-        assert model.complete(strip(extra)) == before == copy.complete(strip(extra))
+        assert completed(model, strip(extra)) == before == completed(copy, strip(extra))
 
     check()
 
@@ -50,7 +59,7 @@ def test_a_treebank_with_nothing_of_the_kind_leaves_the_model_empty(kind):
     bare = [uninflected(tree) for tree in seed_trees(5)]
     model = trained(kind, bare)
     assert model.to_json() == kind().to_json()
-    assert model.complete(bare[0]) is bare[0]
+    assert completed(model, bare[0]) is bare[0]
 
 
 @quick
@@ -113,7 +122,7 @@ def test_a_construction_is_learned(pattern):
     examples = [
         from_text(pattern.format(*words)) for words in (("cats", "saw"), ("dogs", "met"), ("ants", "fed"))
     ]
-    model = EmptyElementModel.train([*seed_trees(10), *examples])
+    model = Linker.train([*seed_trees(10), *examples])
     new = from_text(pattern.format("figs", "got"))
     bare = without_gaps(new)
     done = model.complete(bare).check()
@@ -134,7 +143,7 @@ def test_gaps_of_real_treebanks_by_cross_validation(name, floor):
     gold, found = [], []
     treebank = shared_trees(name)
     for fold in range(4):
-        model = EmptyElementModel.train(tree for n, tree in enumerate(treebank) if n % 4 != fold)
+        model = Linker.train([tree for n, tree in enumerate(treebank) if n % 4 != fold])
         gold += treebank[fold::4]
         found += [model.complete(without_gaps(tree)).check() for tree in treebank[fold::4]]
     assert score(gold, found)["linked_gap_f1"] > floor

@@ -44,7 +44,7 @@ def assert_round_trip(parser, tree):
     """The chart binarises as the treebank does, and unfolds the result to the same tree."""
     sentence = Sentence(tree.words, Constraints.fixing(tree), parser.grammar, parser.punctuation)
     assembler = parser.analyse(sentence, SpanScores(sentence.tag_scores[sentence.content]), Mixing(), FLAT)
-    assert Parse(assembler, parser.empty_elements, None).tree.canonical()[:2] == tree.canonical()[:2]
+    assert Parse(assembler, parser.linker, None).tree.canonical()[:2] == tree.canonical()[:2]
     if list(sentence.content) == parser.punctuation.content(tree):
         rules = parser.grammar.count(parser.outline(tree), 0)[:, RULE]
         assert sorted(assembler.inference.forest.edges[:, CODE]) == sorted(rules)

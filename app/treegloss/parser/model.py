@@ -19,9 +19,9 @@ from treegloss.parser.assembly import Assembler, Labellers
 from treegloss.parser.chart.coarse import Coarse
 from treegloss.parser.chart.locks import widened
 from treegloss.parser.chart.options import Pruning, SpanScores, choose
-from treegloss.parser.completion.empty_elements import EmptyElementModel
 from treegloss.parser.completion.functions import FunctionTagger, contexts_of
 from treegloss.parser.completion.inflection import Inflector
+from treegloss.parser.completion.linking import Linker
 from treegloss.parser.completion.punctuation import Punctuation
 from treegloss.parser.given.projector import Projector
 from treegloss.parser.given.span_scores import EQUAL, ArcScores, by_arcs
@@ -72,9 +72,7 @@ class Parser:
         self.archive = Archive(arrays.get("archive"))
         self.functions = FunctionTagger(arrays["functions"])
         self.coarse = Coarse(state.get("coarse"))
-        self.empty_elements = (
-            EmptyElementModel.from_json(state["gaps"]) if "gaps" in state else EmptyElementModel()
-        )
+        self.linker = Linker(state.get("links"), arrays.get("links", {}))
         self.inflector = Inflector.from_json(state["inflector"]) if "inflector" in state else Inflector()
         self.mixing = Mixing(*state.get("mixing", ()))
         self._networks = {
@@ -109,7 +107,7 @@ class Parser:
             binarised = self.count_rules(shape, 1)
             self.archive.add(key, tree, self.grammar.fragments.store(binarised), len(binarised))
             self.inflector.learn(tree)
-        self.empty_elements = EmptyElementModel.train(seed)
+        self.linker = Linker.train(seed)
         self.grammar.fragments.count_all(lambda done: progress("Finding fragments", done))
         progress("Learning functions", 0)
         self.learn_functions(outlines)
@@ -177,7 +175,7 @@ class Parser:
         rules = self.count_rules(shape, 1)
         with ThreadPoolExecutor(1) as pool:
             row = pool.submit(self.grammar.fragments.add, rules)  # its kernel leaves the interpreter to us
-            self.empty_elements.learn(tree)
+            self.linker.learn(tree, abs(key))
             self.inflector.learn(tree)
             self.learn_functions([shape], abs(key))
             self.projector.learn([(tree, shape)], self.grammar, abs(key))
@@ -194,7 +192,7 @@ class Parser:
             self.count_rules(self.outline(tree), -1)
             entry = self.archive.remove(key)
             self.grammar.fragments.remove(entry.row, entry.rules)
-            self.empty_elements.forget(tree)
+            self.linker.forget(tree)
             self.inflector.forget(tree)
             for network in self._networks.values():
                 network.rehearsal.remove(key)
@@ -219,7 +217,7 @@ class Parser:
             for tree, shape in outlined:
                 self.grammar.count(shape, 1)
                 undo.callback(self.grammar.count, shape, -1)
-                for part in (self.empty_elements, self.inflector):
+                for part in (self.linker.empty_elements, self.inflector):
                     part.learn(tree)
                     undo.callback(part.forget, tree)
                 if not self._networks:
@@ -304,9 +302,7 @@ class Parser:
         assembler = self.analyse(sentence, span_scores, mixing, pruning)
         guests = (tree for tree in reversed(self._guests) if tuple(tree.words) == tuple(words))
         accepted = next((Tree(*tree[:4]) for tree in guests), None) or self.archive.latest(words)
-        return Parse(
-            assembler, self.empty_elements, accepted if accepted and constraints.hold_in(accepted) else None
-        )
+        return Parse(assembler, self.linker, accepted if accepted and constraints.hold_in(accepted) else None)
 
     def _sentence(
         self, words: Sequence[str], constraints: Constraints, encoding: Array | None, given: Given | None
@@ -333,7 +329,7 @@ class Parser:
             for key, encoding in encodings.items():
                 tree = self.archive[key]
                 parse = self.parse(tree.words, encoding=encoding, given=given_tiers(tree))
-                ratings.append(Parse(parse.assembler, self.empty_elements, None).ratings(tree))
+                ratings.append(Parse(parse.assembler, self.linker, None).ratings(tree))
         return ratings
 
     def _score(self, sentence: Sentence, encoding: Array | None) -> tuple[SpanScores, Mixing, Pruning]:
@@ -392,14 +388,14 @@ class Parser:
             "punctuation": self.punctuation.to_json(),
             "head_rules": {name: [(sorted(a), b) for a, b in rules[name]] for name in rules},
             "coarse": self.coarse.to_json(),
-            "gaps": self.empty_elements.to_json(),
+            "links": self.linker.to_json(),
             "inflector": self.inflector.to_json(),
             "mixing": self.mixing,
             "kinds": [sorted(kinds) for kinds in self._kinds],
             "sizes": (self._trained, self._changes),
         }
         parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions}
-        parts |= {"projector": self.projector} | self._networks
+        parts |= {"projector": self.projector, "links": self.linker} | self._networks
         arrays = nest({name: part.arrays() for name, part in parts.items()})  # type: ignore[attr-defined]
         return arrays | {"state": np.frombuffer(json.dumps(state).encode(), np.uint8)}
 

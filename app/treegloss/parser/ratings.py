@@ -12,6 +12,7 @@ from treegloss.parser.assembly import Assembler
 from treegloss.parser.chart.locks import widened
 from treegloss.parser.chart.options import bounds_of
 from treegloss.parser.completion.functions import contexts_of
+from treegloss.parser.completion.linking import LinkRating
 from treegloss.parser.grammar.outline import outline
 from treegloss.trees.tree import Tree
 
@@ -34,6 +35,7 @@ class Rating(NamedTuple):
 class Ratings(NamedTuple):
     nodes: dict[int, Rating]  # by id
     tokens: list[Rating]
+    links: Sequence[LinkRating] = ()
 
 
 def calibrated(posteriors: Array, odds: Array, weights: Iterable[float]) -> Array:

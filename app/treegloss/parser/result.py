@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.parser.assembly import Assembler
-from treegloss.parser.completion.empty_elements import EmptyElementModel
+from treegloss.parser.completion.linking import Linker, LinkRating
 from treegloss.parser.ratings import Ratings, rate
+from treegloss.trees.links import Links
 from treegloss.trees.tree import Tree
 
 REPEAT = 0.9
@@ -22,11 +23,10 @@ class Candidate(NamedTuple):
 class Parse:
     """A parse, valid until its parser learns or forgets. ``accepted`` is an earlier tree of these words."""
 
-    def __init__(
-        self, assembler: Assembler, empty_elements: EmptyElementModel, accepted: Tree | None
-    ) -> None:
+    def __init__(self, assembler: Assembler, linker: Linker, accepted: Tree | None) -> None:
         self.assembler, self.inference = assembler, assembler.inference
-        self._empty_elements, self._accepted = empty_elements, accepted
+        self._linker, self._accepted = linker, accepted
+        self._links = assembler.sentence.constraints.links
         self._best = self.inference.best()
         self._best_tree: Tree | None = None
 
@@ -41,10 +41,10 @@ class Parse:
         return self.inference.entropy * (1 - REPEAT if self._accepted else 1)
 
     def complete(self, tree: Tree) -> Tree:
-        """A tree of the n-best list with its morphology, lemmas, empty elements and co-indices."""
-        return (
-            tree if tree is self._accepted else self._empty_elements.complete(self.assembler.inflected(tree))
-        )
+        """A tree of the n-best list with its morphology, lemmas, empty elements and secondary edges."""
+        if tree is self._accepted:
+            return tree
+        return self._linker.complete(self.assembler.inflected(tree), self._links)
 
     def nbest(self, k: int = 50) -> list[Candidate]:
         """Up to k different trees, the most probable first. The suggestion is always among them."""
@@ -65,9 +65,20 @@ class Parse:
     def ratings(self, tree: Tree, functions: bool = True) -> Ratings:
         """How probable each part of a tree over these words is, and what else it might be.
 
-        Ranking the ``functions`` is half of the work.
+        Ranking the ``functions`` is half of the work. Without them, links are not rated either.
         """
-        return rate(self.assembler, tree, self._accepted, REPEAT, functions)
+        ratings = rate(self.assembler, tree, self._accepted, REPEAT, functions)
+        return ratings._replace(links=self._link_ratings(tree, ratings)) if functions else ratings
+
+    def _link_ratings(self, tree: Tree, ratings: Ratings) -> list[LinkRating]:
+        chances = {f"n{id}": rating.probability for id, rating in ratings.nodes.items()}
+        links = self._linker.ratings(tree, self._links, chances)
+        if self._accepted and Links.fixing(self._accepted).hold_in(tree):
+            return [
+                one._replace(probability=REPEAT * one.is_present + (1 - REPEAT) * one.probability)
+                for one in links
+            ]
+        return links
 
     def _shape(self, tree: Tree) -> object:
         spans, mask = tree.spans(), self.assembler.sentence.locks.mask

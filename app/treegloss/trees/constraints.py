@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from treegloss.errors import UserError
+from treegloss.trees.links import NO_LINKS, Links
 from treegloss.trees.parts import quoted
 from treegloss.trees.tree import ROOT, Span, Tree
 
@@ -63,8 +64,10 @@ class Constraints:
     blocked: tuple[Blocked, ...] = ()
     attached: tuple[Attached, ...] = ()
     tokens: tuple[TokenLock, ...] = ()
+    links: Links = NO_LINKS
 
     def __bool__(self) -> bool:
+        """Whether anything binds the chart, which links do not."""
         return bool(self.required or self.blocked or self.attached or self.tokens)
 
     @classmethod
@@ -83,6 +86,8 @@ class Constraints:
         )
 
     def hold_in(self, tree: Tree) -> bool:
+        if not self.links.hold_in(tree):
+            return False
         spans = tree.spans()
         waiting: dict[Span, list[Required]] = {}
         for wanted in self.required:

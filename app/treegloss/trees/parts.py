@@ -74,6 +74,12 @@ def without_gaps(tree: Tree) -> Tree:
     return pruned(tree, {ref: p._replace(coindex="") for ref, p in parts(tree).items() if ref[0] != "g"})
 
 
+def without_links(tree: Tree) -> Tree:
+    """The overt part of a tree, with no co-indices and no secondary edges."""
+    has_gaps = tree.gaps or any(part.coindex for some in tree[:2] for part in some)
+    return (without_gaps(tree) if has_gaps else tree)._replace(secondary=())
+
+
 def all_ids(tree: Tree) -> list[int]:
     return [node.id for node in tree.nodes] + [gap.id for gap in tree.gaps]
 

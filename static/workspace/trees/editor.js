@@ -27,7 +27,8 @@ const draftOf = ({
   locks = {},
   required = [],
   blocked = [],
-}) => ({ tree, locks, required, blocked });
+  guessed,
+}) => ({ tree, locks, required, blocked, ...(guessed && { guessed }) });
 
 /** @extends {Editor<TreeDraft, TreeView, AnyStep, Differences>} */
 export class TreeEditor extends Editor {

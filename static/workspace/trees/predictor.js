@@ -96,7 +96,7 @@ export class TreePredictor extends Predictor {
       if (draft === editor.draft) editor.refused.send(new Refusal(message, ...tokens.map((n) => `t${n}`)));
     });
     if (!view) return null;
-    if (only.length) view.draft = { ...draft, tree: view.draft.tree };
+    if (only.length) view.draft = { ...draft, tree: { ...view.draft.tree, secondary: draft.tree.secondary } };
     const [next, note] = [new Outline(view.draft.tree), { ms: Math.round(performance.now() - started) }];
     const stays = (/** @type {Ref} */ ref) => next.has(ref) && sameSpan(next.span(ref), editor.shown.span(ref));
     const take = () => {

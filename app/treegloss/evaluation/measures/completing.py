@@ -1,16 +1,18 @@
 """The simulated annotator's work on what a right structure still lacks.
 
 Each lemma, morphology, empty element, antecedent and secondary edge that has to be added, deleted or changed
-is one action. Words are put right from left to right, with re-prediction after each action.
+is one action. Words and then empty elements are put right from left to right, and edges from the top
+down, with re-prediction after each action.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from treegloss.trees.comparison.scoring import scored_gaps, scored_positions, scored_spans
+from treegloss.trees.comparison.scoring import scored_edges, scored_gaps, scored_positions, scored_spans
 from treegloss.trees.constraints import Constraints, TokenLock
-from treegloss.trees.tree import Tree
+from treegloss.trees.links import Links
+from treegloss.trees.tree import Gap, SecondaryEdge, Span, Tree
 
 PARTS = ("lemmas", "morphology", "empty_elements", "antecedents", "secondary_edges")
 
@@ -26,24 +28,72 @@ def _wrong_values(gold: Tree, tree: Tree) -> Iterator[tuple[str, int, dict[str, 
             yield "lemmas", position, {"lemma": right.lemma}
 
 
-def _edits(wanted: Iterable[tuple], found: Iterable[tuple]) -> int:
-    """The fewest additions, deletions and changes. A change keeps an item's first field, its place."""
+def _edits(wanted: Iterable[object], found: Iterable[object]) -> int:
+    """The fewest additions, deletions and changes."""
     a, b = Counter(wanted), Counter(found)
-    missing, spare = (Counter(item[0] for item in items.elements()) for items in (a - b, b - a))
-    return (missing | spare).total()
+    return max((a - b).total(), (b - a).total())
 
 
-def _links(tree: Tree, kept: list[int]) -> tuple[list[tuple], list[tuple], list[tuple]]:
-    """The empty elements, the antecedents and the secondary edges."""
-    spans = scored_spans(tree, kept)
-    gaps = scored_gaps(tree, kept, spans)
-    ends = {f"n{node.id}": (spans[node.id], node.category) for node in tree.nodes}
-    ends |= {f"g{gap.id}": (frozenset([gap.position]), "") for gap in tree.gaps}
-    return (
-        [gap for gap, _ in gaps],
-        [(gap[0], antecedent) for gap, antecedent in gaps if antecedent is not None],
-        [(tuple(ends.get(ref, ref) for ref in edge[:2]), edge.function) for edge in tree.secondary],
-    )
+class _Linking:
+    """The work on links. Each place of a gap, and each pair of an edge's ends, is put right once."""
+
+    def __init__(self, gold: Tree, tree: Tree, predict: Callable[[Links], Tree]) -> None:
+        self.gold, self.tree, self.predict, self.links = gold, tree, predict, Links()
+        self.kept, self.actions = scored_positions(gold), dict.fromkeys(PARTS[2:], 0)
+        self._empty_elements()
+        self._edges()
+
+    def _settle(self, links: Links) -> None:
+        self.links, self.tree = links, self.predict(links)
+
+    def _gaps(self, tree: Tree, place: int) -> tuple[list[tuple], list[Span]]:
+        """The gaps in one place, and their antecedents."""
+        gaps = [
+            one for one in scored_gaps(tree, self.kept, scored_spans(tree, self.kept)) if one[0][0] == place
+        ]
+        return [gap for gap, _ in gaps], [antecedent for _, antecedent in gaps if antecedent is not None]
+
+    def _empty_elements(self) -> None:
+        everything = Links.fixing(self.gold)
+        for place, position in enumerate([*self.kept, len(self.gold.tokens)]):
+            gaps, antecedents = map(_edits, self._gaps(self.gold, place), self._gaps(self.tree, place))
+            if gaps or antecedents:
+                self.actions["empty_elements"] += gaps
+                self.actions["antecedents"] += antecedents
+                empties = tuple(
+                    empty
+                    for empty in everything.empties
+                    if any(isinstance(part, Gap) and part.position <= position for part in empty.parts)
+                )
+                names = {part.coindex for empty in empties for part in empty.parts} - {""}
+                indices = tuple(pair for pair in everything.indices if pair[1] in names)
+                self._settle(Links(empties, indices, vacant=frozenset(range(position + 1))))
+
+    def _by_ends(self, tree: Tree) -> dict[tuple, SecondaryEdge]:
+        scored = scored_edges(tree, self.kept, scored_spans(tree, self.kept))
+        return {ends: edge for (ends, _), edge in zip(scored, tree.secondary, strict=True)}
+
+    def _edges(self) -> None:
+        """Missing and mislabelled edges come first, the one to the largest parent before the others."""
+        wanted, done = self._by_ends(self.gold), set[tuple]()
+        spans = {f"n{id}": span for id, span in self.gold.spans().items()}
+        order = sorted(wanted, key=lambda ends: -len(spans.get(wanted[ends].parent, ())))
+        while True:
+            found, links = self._by_ends(self.tree), self.links
+            wrong = [ends for ends in order if ends not in found or found[ends][2] != wanted[ends][2]]
+            wrong += [ends for ends in found if ends not in wanted]
+            if not (ends := next((ends for ends in wrong if ends not in done), None)):
+                return
+            done.add(ends)
+            self.actions["secondary_edges"] += 1
+            if ends in wanted:
+                self._settle(
+                    replace(links, edges=links.edges + Links.giving(self.gold, (), [wanted[ends]]).edges)
+                )
+            else:
+                self._settle(
+                    replace(links, removed=links.removed + Links.giving(self.tree, (), [found[ends]]).edges)
+                )
 
 
 def complete(
@@ -56,5 +106,5 @@ def complete(
         actions[part] += 1
         locks[position] = locks.get(position, TokenLock(position))._replace(**value)  # type: ignore[arg-type]
         tree = predict(replace(constraints, tokens=tuple(locks.values())))
-    kept = scored_positions(gold)
-    return actions | dict(zip(PARTS[2:], map(_edits, _links(gold, kept), _links(tree, kept)), strict=True))
+    constraints = replace(constraints, tokens=tuple(locks.values()))
+    return actions | _Linking(gold, tree, lambda links: predict(replace(constraints, links=links))).actions

@@ -11,21 +11,17 @@ No label is built in, so this serves CGEL, Penn and CorpusSearch trees alike.
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import chain, count
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
 from treegloss.numerics.tallies import NOTHING, Tally, add
 from treegloss.parser.completion import empty_contexts as contexts
 from treegloss.parser.completion.empty_contexts import CLUE, EMPTY, OVERT, REPEATED, YES, Observations
-from treegloss.parser.completion.empty_parts import (
-    Part,
-    Template,
-    link_up,
-    role_of,
-    with_empties,
-)
+from treegloss.parser.completion.empty_parts import Part, Template, link_up, role_of
+from treegloss.trees.parts import index_names
 from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import Tree
 
@@ -42,6 +38,26 @@ MIN_SHARE = 0.01
 """The least share of the eligible hosts that must have an empty, for the first pass to consider it."""
 ALWAYS_BOUND = 0.8
 VALENCY_PRIOR = 2.0
+LISTED = 0.1
+"""The least probability of an empty that is left out, and still rated."""
+
+
+class Site(NamedTuple):
+    host: Part
+    template: Template
+    share: float
+    """Its share of the probability of all the sites that were tried."""
+
+
+class Guess(NamedTuple):
+    """An empty, which is not among its parent's children if it was left out."""
+
+    empty: Part
+    position: int
+    probability: float
+    antecedent: Part | None = None
+    binding: float = 1.0
+    """The probability of that antecedent, or of having none."""
 
 
 def _has_gaps(tree: Tree) -> bool:
@@ -162,10 +178,10 @@ class EmptyElementModel:
         here = (lexical[0] + VALENCY_PRIOR * usual) / (lexical[1] + VALENCY_PRIOR)
         return here / usual * (1 - usual) / max(1 - here, 0.05)
 
-    def _sites(self, antecedent: Part, start: Part, came_from: Part) -> list[tuple[Part, Template]]:
+    def _sites(self, antecedent: Part, start: Part, came_from: Part) -> list[Site]:
         """The end of the likeliest way from ``start``, found best first, and of those that fork from it."""
         best: tuple[float, Template, tuple[Part, ...]] = MIN_WAY, "", ()
-        order = count()
+        order, total = count(), MIN_WAY
         agenda: list[tuple[float, int, tuple[Part, ...]]] = [(-1.0, next(order), (came_from, start))]
         while agenda and -agenda[0][0] > best[0]:
             cost, _, way = heappop(agenda)
@@ -175,13 +191,15 @@ class EmptyElementModel:
                 if role not in taken and rate > MIN_WAY:
                     odds = rate / (1 - rate) * self._wanted(host, role)
                     passing /= 1 + odds
-                    if (score := -cost * odds / (1 + odds)) > best[0]:
+                    total += (score := -cost * odds / (1 + odds))
+                    if score > best[0]:
                         best = score, template, way
             for to in contexts.onward(host, way[-2]):
                 rate = self._rate(contexts.step(antecedent, host, to), 0.1)
                 heappush(agenda, (cost * passing * rate, next(order), (*way, to)))
-        _, template, way = best
-        sites = [(way[-1], template)] if way else []
+        score, template, way = best
+        total -= sum(cost for cost, _, _ in agenda) / 2
+        sites = [Site(way[-1], template, score / total)] if way else []
         for previous, host, to in zip(way, way[1:], way[2:], strict=False):
             for other in contexts.onward(host, previous):
                 if other is not to and self._rate(contexts.fork(host, to, other)) > EVEN:
@@ -189,8 +207,8 @@ class EmptyElementModel:
         return sites
 
     def _insert(self, host: Part, template: Template) -> Part:
+        """Put an empty in its likeliest place among the host's children."""
         empty = Part.empty(template, host)
-        host.children = [p for p in host.children if not (p.template and p.role == empty.role and not p.link)]
         scores = [
             self._rate(after, 0.2) * self._rate(before, 0.2)
             for after, before in (contexts.place(empty, *slot) for slot in contexts.slots(host.children))
@@ -199,7 +217,7 @@ class EmptyElementModel:
         return empty
 
     def _guesses(self, host: Part) -> Iterator[list[tuple[float, Template, str]]]:
-        """For each role that an empty probably fills in the host, the templates, best first."""
+        """For each role that an empty may well fill in the host, the templates, best first."""
         if self._outcomes(f"L{host.category}"):
             by_role: dict[str, list[tuple[float, Template, str]]] = {}
             for guess in sorted(self._empties(contexts.local(host), host), reverse=True):
@@ -208,57 +226,94 @@ class EmptyElementModel:
                     by_role.setdefault(guess[2], []).append(guess)
                 elif not any(map(self._is_operator, host.roles)):
                     by_role.setdefault("", []).append(guess)
-            yield from (group for group in by_role.values() if sum(rate for rate, _, _ in group) > EVEN)
+            yield from (group for group in by_role.values() if sum(rate for rate, _, _ in group) > LISTED)
 
     def _is_operator(self, role: str) -> bool:
         return f"F{role}" in self._hits.rows and self._rate([f"F{role}"]) > ALWAYS_BOUND
 
-    def _controls(self, part: Part, empty: Part, distance: int) -> bool:
-        return (
-            self._rate(contexts.controller(empty, part, distance)) > MIN_FILLER
-            and not (part.index and self._is_operator(part.role))
-            and self._rate(contexts.filler(part, part.parent or part)) > MIN_CONTROLLER
-        )
+    def _controller(self, empty: Part, unindexed: Collection[str]) -> tuple[Part | None, float]:
+        """The nearest likely antecedent of an empty, if any, and the probability of that answer."""
+        passed = 1.0
+        for part, distance in contexts.candidates(empty):
+            rate = self._rate(contexts.controller(empty, part, distance))
+            if (
+                rate > MIN_FILLER
+                and _may_bind(part, unindexed)
+                and not (part.index and self._is_operator(part.role))
+                and self._rate(contexts.filler(part, part.parent or part)) > MIN_CONTROLLER
+            ):
+                return part, passed * rate
+            passed *= 1 - rate
+        return None, passed
 
     def _bound(self, template: Template) -> bool:
         return self._rate(contexts.linked(template)) > ALWAYS_BOUND
 
-    def complete(self, tree: Tree) -> Tree:
-        """Add empty elements to a tree that has none. Its nodes keep their ids."""
-        if not self._hits.rows or tree.gaps:
-            return tree
-        hosts = link_up(tree)
+    @property
+    def is_empty(self) -> bool:
+        return not self._hits.rows
+
+    def guess(self, hosts: list[Part], vacant: Collection[int], unindexed: Collection[str]) -> list[Guess]:
+        """Give the hosts further empties and co-indices, and return these with the likely ones left out.
+
+        None stands at a ``vacant`` position, and none has one of the ``unindexed`` parts as antecedent.
+        """
+        found: dict[Part, Guess] = {}
         letters = chain("xyzwvutsrq", (f"x{n}" for n in count(1)))
         supply = map(str, count(1)) if self._rate([contexts.STYLE]) > EVEN / 2 else letters
-        used = {part.index for host in hosts for part in host.children}
+        everything = [part for host in hosts for part in host.children]
+        traced = {part.link for part in everything} - {""}
+        used = traced.union(*(index_names(part.index) for part in everything if part.index))
         names = (name for name in supply if name not in used)
 
-        def bind(empty: Part, antecedent: Part) -> None:
-            empty.link = antecedent.index = antecedent.index or next(names)
+        def offer(host: Part, template: Template, probability: float, is_chosen: bool) -> Part | None:
+            """Rate an empty, and return it if it is put in. It takes the place of an unbound guess."""
+            rivals = [p for p in host.children if p.template and p.role == role_of(template) and not p.link]
+            if any(p.gaps for p in host.children if p.role == role_of(template)):
+                return None
+            before, host.children = host.children, [p for p in host.children if p not in rivals]
+            empty = self._insert(host, template)
+            if (position := empty.position()) in vacant:
+                is_chosen = False
+            elif is_chosen or not rivals:
+                agreeing = [found.pop(p) for p in rivals]
+                doubt = prod(1 - one.probability for one in agreeing if one.empty.template == template)
+                found[empty] = Guess(empty, position, 1 - (1 - probability) * doubt)
+            host.children = host.children if is_chosen else before
+            return empty if is_chosen else None
 
-        guessed = [
-            (self._insert(host, group[0][1]), host, group) for host in hosts for group in self._guesses(host)
+        def bind(empty: Part, antecedent: Part, probability: float) -> None:
+            empty.link = antecedent.index = antecedent.index or next(names)
+            found[empty] = found[empty]._replace(antecedent=antecedent, binding=probability)
+
+        local = [
+            (offer(host, group[0][1], group[0][0], sum(rate for rate, _, _ in group) > EVEN), host, group)
+            for host in hosts
+            for group in self._guesses(host)
         ]
-        changed = bool(guessed)
         for host in hosts:
             for part in host.children:
-                if (
-                    f"F{part.role}" in self._hits.rows
-                    and self._rate(contexts.filler(part, host)) > MIN_FILLER
-                ):
-                    for site, template in self._sites(part, host, part):
-                        bind(self._insert(site, template), part)
-                        changed = True
-        for empty, host, group in guessed:
-            if empty not in host.children or self._rate(contexts.linked(empty.template)) < MIN_SHARE:
+                if f"F{part.role}" not in self._hits.rows or part.index in traced:
+                    continue
+                if (rate := self._rate(contexts.filler(part, host))) > LISTED and _may_bind(part, unindexed):
+                    for site, template, share in self._sites(part, host, part):
+                        if trace := offer(site, template, rate * share, rate > MIN_FILLER):
+                            bind(trace, part, rate)
+        for empty, host, group in local:
+            if not empty or empty not in found or self._rate(contexts.linked(empty.template)) < MIN_SHARE:
                 continue
-            for part, distance in contexts.candidates(empty):
-                if self._controls(part, empty, distance):
-                    bind(empty, part)
-                    break
-            if not empty.link and not empty.index and self._bound(empty.template):
+            antecedent, probability = self._controller(empty, unindexed)
+            found[empty] = found[empty]._replace(binding=probability)
+            if antecedent:
+                bind(empty, antecedent, probability)
+            elif not empty.index and self._bound(empty.template):
                 host.children.remove(empty)
                 free = [(rate, template) for rate, template, _ in group if not self._bound(template)]
                 if sum(rate for rate, _ in free) > max(1 - sum(rate for rate, _, _ in group), 0):
-                    self._insert(host, free[0][1])
-        return with_empties(tree, hosts) if changed else tree
+                    offer(host, free[0][1], free[0][0], True)
+        return list(found.values())
+
+
+def _may_bind(part: Part, unindexed: Collection[str]) -> bool:
+    """An empty that was given keeps its index, or its lack of one."""
+    return bool(part.index) or not (part.gaps or part.name in unindexed)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count, pairwise
 
+from treegloss.trees.parts import all_ids
 from treegloss.trees.shape import COMMENT, PUNCTUATION
 from treegloss.trees.tree import ROOT, Gap, Node, Tree
 
@@ -45,6 +46,8 @@ class Part:
     template: Template = ""
     link = ""
     """For an empty, the co-index of its trace. ``index`` is its own."""
+    gaps: Sequence[Gap] = ()
+    """Of an empty that the tree came with."""
 
     def __init__(self, category: str, function: str, ref: int, first: int, index: str = "") -> None:
         self.category, self.function, self.ref, self.first, self.index = category, function, ref, first, index
@@ -63,6 +66,16 @@ class Part:
         empty.left = next((part for part in self.children[:at][::-1] if part in self.overt), None)
         empty.right = next((part for part in self.children[at:] if part in self.overt), None)
         self.children.insert(at, empty)
+
+    def position(self) -> int:
+        """Of an empty: that after its left sister's last token."""
+        sisters = self.parent.children if self.parent else []
+        left = next((part for part in sisters[: sisters.index(self)][::-1] if part.ref), None)
+        if not left:
+            return self.parent.first if self.parent else 0
+        while left.ref > 0:
+            left = next(part for part in reversed(left.children) if part.ref)
+        return left.first + 1
 
     def ancestors(self) -> Iterator["Part"]:
         part = self.parent
@@ -117,7 +130,7 @@ def link_up(tree: Tree) -> list[Part]:
             part.parent, empties[id] = hosts[parent], (part, shape)
             sisters = part.parent.children
             part.parent.insert(sum(not s.ref or s.first < gap.position for s in sisters), part)
-        part.link = part.link or gap.coindex
+        part.link, part.gaps = part.link or gap.coindex, (*part.gaps, gap)
     for part, shape in empties.values():
         part.template = json.dumps(shape, ensure_ascii=False, separators=(",", ":"))
     return list(hosts.values())
@@ -125,7 +138,7 @@ def link_up(tree: Tree) -> list[Part]:
 
 def with_empties(tree: Tree, hosts: list[Part]) -> Tree:
     """The tree with the empties and co-indices that have been given to its parts."""
-    ids = count(max((node.id for node in tree.nodes), default=0) + 1)
+    ids = count(max(all_ids(tree), default=0) + 1)
     tokens, nodes = list(tree.tokens), {node.id: node for node in tree.nodes}
     gaps: list[Gap] = []
 
@@ -139,24 +152,22 @@ def with_empties(tree: Tree, hosts: list[Part]) -> Tree:
             for child in content:
                 build(child, id, position, "")
 
-    def visit(host: Part) -> int:
-        """Build a host's empties, and return the position after its last token."""
-        position = host.first
+    def visit(host: Part) -> None:
         for part in host.children:
-            if part.template:
-                build(decoded(part.template), host.ref, position, part.index)
+            if part.gaps:
+                gaps.extend(part.gaps)
+            elif part.template:
+                build(decoded(part.template), host.ref, part.position(), part.index)
                 if part.link:
                     gaps[-1] = gaps[-1]._replace(coindex=part.link)
             elif part.ref < 0:
-                position = part.first + 1
                 if part.index:
                     tokens[part.first] = tokens[part.first]._replace(coindex=part.index)
             else:
-                position = visit(part)
+                visit(part)
                 if part.index:
                     nodes[part.ref] = nodes[part.ref]._replace(coindex=part.index)
-        return position
 
     visit(hosts[0])
-    gaps.sort(key=lambda gap: gap.position)
+    gaps = sorted([*(gap for gap in tree.gaps if gap not in gaps), *gaps], key=lambda gap: gap.position)
     return tree._replace(tokens=tuple(tokens), nodes=tuple(nodes.values()), gaps=tuple(gaps))

@@ -33,7 +33,7 @@ _ATTRIBUTES = (
     "role label word sisters above "  # of the child; ``above`` is its parent's category
     "category function children head tag governor ruling "  # of the further parent
     "up down way top side has inherited gained elsewhere"
-).split()
+)
 _FEATURES = (
     "role",
     "role up down",
@@ -78,7 +78,7 @@ _FACTORS = np.array(
             (name in feature.split()) * (crc32(f"{name}{feature}".encode()) * 0x9E3779B97F4A7C15 % 2**64 | 1)
             for feature in _FEATURES
         ]
-        for name in _ATTRIBUTES
+        for name in _ATTRIBUTES.split()
     ],
     np.uint64,
 )
@@ -250,16 +250,17 @@ class SecondaryEdgeModel:
         attributes = np.array(list(map(_hash, rows)), np.uint64).reshape(len(pairs), -1)
         return attributes @ _FACTORS[:-_LINKED]
 
-    def guess(self, tree: Tree, removed: Collection[Ends] = ()) -> Guesses:
-        """Edges to add to those that the tree has, between any but the ``removed`` ends."""
-        found = Guesses({}, {})
-        if not self._steps:
-            return found
-        hosts, closed = link_up(tree), {*removed, *(edge[:2] for edge in tree.secondary)}
+    @property
+    def is_empty(self) -> bool:
+        return not self._steps
+
+    def guess(self, hosts: list[Part], given: Sequence[SecondaryEdge], removed: Collection[Ends]) -> Guesses:
+        """Edges to add to the given ones, between any but the ``removed`` ends."""
+        found, closed = Guesses({}, {}), {*removed, *(edge[:2] for edge in given)}
         pairs = [pair for pair in self._pairs(hosts) if (pair.child.name, pair.parent.name) not in closed]
         hashes = self._hashes(pairs, hosts) if pairs else np.zeros(0)
         while pairs:
-            features = _features(pairs, hashes, [*tree.secondary, *found.chosen])
+            features = _features(pairs, hashes, [*given, *found.chosen])
             chances = _softmax(self._weights.take(features, axis=0).sum(axis=1))
             kinds, best = 1 + chances[:, 1:].argmax(axis=1), chances[:, 1:].max(axis=1)
             row = int(best.argmax())

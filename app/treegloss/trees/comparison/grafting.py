@@ -1,6 +1,7 @@
 """Settling a dispute in a draft, which may have been edited in any way since the versions were compared."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 
 from treegloss.trees.comparison.disputes import FIELDS, LABELS, LINKS, ROLE, WHOLE, Members, fields_of
@@ -51,15 +52,27 @@ class Bench:
         return {ref: found[ref] for ref in self.own.parts if ref in found}
 
     def kept(self, sides: Sequence[Members]) -> Draft:
-        """The draft with all that it has in a dispute locked, and no gap to come where it has none."""
-        locks = dict(self.draft.locks)
+        """The draft with all that it has in a dispute locked, and no link to come where it has none."""
+        locks, guessed, blocked = dict(self.draft.locks), self.draft.guessed, list(self.draft.blocked)
         for ref, aspects in self.members(sides).items():
             fields = fields_of(aspects)
             locks[ref] = locks.get(ref, frozenset()) | ({"span", "gap", *fields} & set(LOCKS[ref[0]]))
+            if aspects & {LINKS, WHOLE}:
+                guessed = frozenset(ends for ends in guessed if ends[0] != ref)
+        blocked += self._declined_edges(sides)
         starts = [*(positions.start for positions in self.own.ranges), len(self.own.column)]
         empty = sorted(place for place in self.unshared(sides)[2] if not self.own.gaps.get(place))
-        blocked = [*self.draft.blocked, *(Mark(frozenset([starts[place]]), None, "gap") for place in empty)]
-        return Draft(self.draft.tree, locks, self.draft.required, tuple(dict.fromkeys(blocked)))
+        blocked += [Mark(frozenset([starts[place]]), None, "gap") for place in empty]
+        return replace(self.draft, locks=locks, blocked=tuple(dict.fromkeys(blocked)), guessed=guessed)
+
+    def _declined_edges(self, sides: Sequence[Members]) -> Iterator[Mark]:
+        """The secondary edges that a version has in a dispute, and the draft has not."""
+        own = {edge[:2] for edge in self.own.tree.secondary}
+        for layer, pairing, members in zip(self.layers, self.pairings, sides, strict=True):
+            for edge in translated((e for e in layer.tree.secondary if e.child in members), pairing.forth):
+                child, parent = self.own.span(edge.child), self.own.span(edge.parent)
+                if child and parent and edge.parent != TOP and edge[:2] not in own:
+                    yield Mark(child, None, "edge", parent)
 
     def tidied(self) -> Draft:
         """The draft without the gaps that nobody put there, which a shared index would keep for good."""
@@ -172,7 +185,9 @@ class _Graft:
             tuple(mark for mark in marks if tree.words == self.own.tree.words and _stays(mark, tree, touched))
             for marks in (self.draft.required, self.draft.blocked)
         )
-        return Draft(tree, locks, required, blocked).with_tree(tree)
+        own = translated((e for e in self.own.tree.secondary if e[:2] in self.draft.guessed), self.moved)
+        guessed = frozenset(edge[:2] for edge in own if edge.child not in settled)
+        return Draft(tree, locks, required, blocked, guessed).with_tree(tree)
 
 
 def _stays(mark: Mark, tree: Tree, touched: set[int]) -> bool:

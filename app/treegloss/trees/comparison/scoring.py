@@ -3,6 +3,7 @@
 As in EVALB, the root and the tokens that the gold tree tags as punctuation are ignored.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 
@@ -14,7 +15,7 @@ Constituent = tuple[Span, str, str]
 """Tokens, numbered with punctuation left out; category; function."""
 
 _F1 = ("f1", "disc_f1", "full_f1")
-_GAP_F1 = ("gap_f1", "linked_gap_f1")
+_LINK_F1 = ("gap_f1", "linked_gap_f1", "secondary_f1")
 
 
 def scored_positions(gold: Tree) -> list[int]:
@@ -48,6 +49,18 @@ def scored_gaps(tree: Tree, kept: list[int], spans: dict[int, Span]) -> list[tup
     return found
 
 
+def scored_edges(tree: Tree, kept: list[int], spans: dict[int, Span]) -> list[tuple[tuple, str]]:
+    """The two ends of each secondary edge, by their tokens or by a gap's place, and its function."""
+    places = {f"g{gap.id}": gap.position for gap in tree.gaps}
+
+    def end(ref: str) -> Span | int:
+        if ref[0] == "g":
+            return bisect_left(kept, places[ref])
+        return spans[int(ref[1:])] if ref[0] == "n" else frozenset([bisect_left(kept, int(ref[1:]))])
+
+    return [((end(child), end(parent)), function) for child, parent, function in tree.secondary]
+
+
 def _shared(a: Iterable, b: Iterable) -> int:
     return (Counter(a) & Counter(b)).total()
 
@@ -69,6 +82,7 @@ def compare(gold: Tree, found: Tree) -> Counter[str]:
         "full_f1": [want, got],
         "gap_f1": [[gap for gap, _ in side] for side in gaps],
         "linked_gap_f1": list(gaps),
+        "secondary_f1": [scored_edges(gold, kept, gold_spans), scored_edges(found, kept, found_spans)],
     }
     counts = Counter(sentences=1, tokens=len(kept))
     for name, (a, b) in bags.items():
@@ -93,7 +107,7 @@ def compare(gold: Tree, found: Tree) -> Counter[str]:
 
 
 def summarise(counts: Counter[str]) -> dict[str, float | None]:
-    """Percentages, and corrections a sentence. Lemmas, morphology and gaps are ``None`` if there are none."""
+    """Percentages, and corrections a sentence. Lemmas, morphology and links are ``None`` without any."""
 
     def ratio(part: float, whole: int) -> float:
         return round(part / max(whole, 1), 2)
@@ -109,7 +123,7 @@ def summarise(counts: Counter[str]) -> dict[str, float | None]:
         "corrections": ratio(counts["corrections"], counts["sentences"]),
         "lemma": ratio(100 * counts["lemma.hit"], counts["lemma.all"]) if counts["lemma.all"] else None,
         "morph": ratio(100 * counts["morph.hit"], counts["tokens"]) if counts["morph.given"] else None,
-        **{name: f1(name) if counts[f"{name}.all"] else None for name in _GAP_F1},
+        **{name: f1(name) if counts[f"{name}.all"] else None for name in _LINK_F1},
     }
 
 

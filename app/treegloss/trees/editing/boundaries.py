@@ -38,7 +38,7 @@ def split(draft: Draft, position: int) -> tuple[Draft, Draft]:
     metas = _split_meta(tree, position)
     first, second = _half(draft, 0, position, metas[0]), _half(draft, position, len(tree.tokens), metas[1])
     kept = {*first.tree.secondary, *_shifted(second, position).tree.secondary}
-    if any(edge not in kept for edge in tree.secondary):
+    if any(edge not in kept for edge in draft.given_edges()):
         raise UserError("A secondary edge runs from one of the new sentences to the other. Remove it first.")
     return first, second
 
@@ -67,14 +67,12 @@ def _half(draft: Draft, start: int, end: int, meta: Attributes) -> Draft:
     }
 
     def marks(old: Sequence[Mark]) -> tuple[Mark, ...]:
-        return tuple(m for m in old if m.tokens <= (inside | {end} if m.kind == "gap" else inside))
+        return tuple(m for m in old if m.tokens | m.parent <= (inside | {end} if m.kind == "gap" else inside))
 
     half = pruned(tree, table)._replace(id=tree.id and f"{tree.id}.{1 + (start > 0)}", meta=meta)
     half = half._replace(tokens=with_tiers_of(tree.tokens, half.tokens, [[at] for at in range(start, end)]))
-    half_draft = Draft(
-        half, {r: on for r, on in locks.items() if on}, marks(draft.required), marks(draft.blocked)
-    )
-    moved = _shifted(half_draft, -start)
+    locks = {ref: on for ref, on in locks.items() if on}
+    moved = _shifted(Draft(half, locks, marks(draft.required), marks(draft.blocked), draft.guessed), -start)
     return moved.with_tree(mended(moved.tree, tree))
 
 
@@ -123,14 +121,15 @@ def _shifted(draft: Draft, by: int) -> Draft:
         return f"t{int(ref[1:]) + by}" if ref[0] == "t" else ref
 
     def marks(old: Sequence[Mark]) -> tuple[Mark, ...]:
-        return tuple(mark._replace(tokens=frozenset(token + by for token in mark.tokens)) for mark in old)
+        return tuple(mark.moved(lambda span: (token + by for token in span)) for mark in old)
 
     tree = tree._replace(
         gaps=tuple(gap._replace(position=gap.position + by) for gap in tree.gaps),
         secondary=tuple(e._replace(child=moved(e.child), parent=moved(e.parent)) for e in tree.secondary),
     )
     locks = {moved(ref): on for ref, on in draft.locks.items()}
-    return Draft(tree, locks, marks(draft.required), marks(draft.blocked))
+    guessed = frozenset((moved(child), moved(parent)) for child, parent in draft.guessed)
+    return Draft(tree, locks, marks(draft.required), marks(draft.blocked), guessed)
 
 
 def join(first: Draft, second: Draft) -> Draft:
@@ -139,7 +138,9 @@ def join(first: Draft, second: Draft) -> Draft:
     offset = max(all_ids(left), default=ROOT)
     right = _reindexed(second.tree, left).renumbered({id: id + offset for id in all_ids(second.tree)})
     locks = {r if r[0] == "t" else f"{r[0]}{int(r[1:]) + offset}": on for r, on in second.locks.items()}
-    moved = _shifted(Draft(right, locks, second.required, second.blocked), len(left.tokens))
+    edges = zip(second.tree.secondary, right.secondary, strict=True)
+    guessed = frozenset(new[:2] for old, new in edges if old[:2] in second.guessed)
+    moved = _shifted(Draft(right, locks, second.required, second.blocked, guessed), len(left.tokens))
     right = moved.tree
     pairs = in_a_row(*([token.extra for token in half.tokens] for half in (left, right)))
     tree = Tree(
@@ -158,7 +159,8 @@ def join(first: Draft, second: Draft) -> Draft:
         for ref, on in {**first.locks, **moved.locks}.items()
     }
     locks = {ref: on for ref, on in locks.items() if on}
-    return Draft(tree, locks, first.required + moved.required, first.blocked + moved.blocked)
+    marks = first.required + moved.required, first.blocked + moved.blocked
+    return Draft(tree, locks, *marks, first.guessed | moved.guessed)
 
 
 def _reindexed(tree: Tree, other: Tree) -> Tree:

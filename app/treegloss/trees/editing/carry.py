@@ -1,5 +1,6 @@
 """Carrying an annotator's work over to a newly predicted tree."""
 
+from dataclasses import replace
 from typing import Any
 
 from treegloss.trees.editing.drafts import Draft, Mark
@@ -16,9 +17,10 @@ from treegloss.trees.parts import (
     pruned,
     reindexed,
     sharing,
+    span_of,
     unused_index,
 )
-from treegloss.trees.tree import ROOT, Gap, Node, Tree
+from treegloss.trees.tree import ROOT, Gap, Node, SecondaryEdge, Tree
 
 _LABELS = ("category", "pos", "function", "lemma", "morph")
 
@@ -26,7 +28,7 @@ _LABELS = ("category", "pos", "function", "lemma", "morph")
 def carry(closure: LockClosure, predicted: Tree) -> Draft:
     """The draft with ``predicted`` as its tree, which must meet ``closure.constraints()``.
 
-    Ids, locked values, held gaps and co-indices, secondary edges, extras and metadata come along.
+    Ids, locked values, held gaps and co-indices, given edges, extras and metadata come along.
     """
     old = closure.draft.tree
 
@@ -48,9 +50,21 @@ def carry(closure: LockClosure, predicted: Tree) -> Draft:
     _restore_indices(closure, table)
     places = {ref: place for place, ref in enumerate(closure.parts)}
     ordered = dict(sorted(table.items(), key=lambda item: places.get(item[0], len(places))))
-    # Only a first suggestion brings secondary edges: later, a missing one has been deleted.
-    edges = old.secondary if old.nodes or old.secondary else new.secondary
-    return closure.draft.with_tree(mended(pruned(old._replace(secondary=edges), ordered), old))
+    guessed = _guessed_edges(closure, new)
+    tree = mended(pruned(old._replace(secondary=(*closure.edges, *guessed)), ordered), old)
+    return replace(closure.draft, guessed=frozenset(edge[:2] for edge in guessed)).with_tree(tree)
+
+
+def _guessed_edges(closure: LockClosure, new: Tree) -> list[SecondaryEdge]:
+    """The predicted edges that neither repeat nor contradict the annotator's work."""
+    spans = new.spans() if new.secondary else {}
+    given = {(closure.span(child), closure.span(parent)) for child, parent, _ in closure.edges}
+    return [
+        edge
+        for edge in new.secondary
+        if (span_of(edge.child, spans), span_of(edge.parent, spans)) not in given
+        and not closure.draft.settles(edge.child, edge.parent)
+    ]
 
 
 def _without_blanks(closure: LockClosure, new: Tree) -> Tree:
@@ -97,14 +111,16 @@ def _restore_gaps(closure: LockClosure, new: Tree, table: dict[str, Part]) -> No
     spans, below = new.spans(), children(new)
     deleted = {position for mark in closure.draft.blocked if mark.kind == "gap" for position in mark.tokens}
     filled = {(closure.parts[ref].parent, closure.parts[ref].function) for ref in closure.empty}
+    held = {gap[1:5] for ref in closure.empty if isinstance(gap := closure.parts[ref], Gap)}
     for top in (ref for id, refs in below.items() if spans[id] for ref in refs):
         if top[0] == "t" or (top[0] == "n" and spans[int(top[1:])]):
             continue
         element = descendants(below, [top])
+        gaps = [gap for ref in element if isinstance(gap := table[ref], Gap)]
         parent, function = table[top].parent, table[top].function
         if (
             not closure.empty.isdisjoint(element)
-            or any(isinstance(gap := table[ref], Gap) and gap.position in deleted for ref in element)
+            or any(gap.position in deleted or gap[1:5] in held for gap in gaps)
             or (top not in closure.parts and (parent, function) in filled)
             or (parent in closure.below and closure.is_closed(parent))
         ):

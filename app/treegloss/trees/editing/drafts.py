@@ -1,13 +1,13 @@
 """A tree in progress, and which parts of it the annotator has settled."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from treegloss.errors import UserError
 from treegloss.trees.flaws import mended
 from treegloss.trees.parts import children, descendants, parts
-from treegloss.trees.tree import ROOT, Span, Token, Tree
+from treegloss.trees.tree import ROOT, SecondaryEdge, Span, Token, Tree
 
 LOCKS: dict[str, tuple[str, ...]] = {
     "n": ("span", "category", "function", "parent", "coindex"),
@@ -26,17 +26,24 @@ class InvalidDraft(UserError):
 
 
 class Mark(NamedTuple):
-    """A node, POS tag or gap that is required or blocked, whether or not the tree has it now.
+    """A node, POS tag, gap or secondary edge that is required or blocked, whether or not the tree has it.
 
-    For a tag, ``tokens`` holds its token; for a gap, the position of the gap. ``None`` is any label.
+    For a tag, ``tokens`` holds its token; for a gap, the position of the gap; for an edge, the tokens of its
+    child, and ``parent`` those of its parent. ``None`` is any label.
     """
 
     tokens: Span
     label: str | None = None
     kind: str = "node"
+    parent: Span = frozenset()
+
+    def moved(self, places: Callable[[Span], Iterable[int]]) -> "Mark":
+        """The mark with new positions for its tokens."""
+        return self._replace(tokens=frozenset(places(self.tokens)), parent=frozenset(places(self.parent)))
 
     def to_json(self) -> dict[str, Any]:
-        return {"tokens": sorted(self.tokens), "label": self.label, "kind": self.kind}
+        data = {"tokens": sorted(self.tokens), "label": self.label, "kind": self.kind}
+        return data | {"parent": sorted(self.parent)} if self.parent else data
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Draft:
     locks: Mapping[str, frozenset[str]] = field(default_factory=dict)
     required: tuple[Mark, ...] = ()
     blocked: tuple[Mark, ...] = ()
+    guessed: frozenset[tuple[str, str]] = frozenset()
+    """The child and parent of each secondary edge that is the parser's. All others are given."""
 
     @classmethod
     def given(cls, sentence: Tree) -> "Draft":
@@ -76,10 +85,20 @@ class Draft:
     def has(self, ref: str, lock: str) -> bool:
         return lock in self.locks.get(ref, ())
 
+    def settles(self, child: str, parent: str) -> bool:
+        """Whether both parts are confirmed, and with them whether an edge leads from one to the other."""
+        return self.has(child, "parent") and all(
+            self.has(ref, lock) for ref in (child, parent) for lock in LOCKS[ref[0]] if lock != "parent"
+        )
+
+    def given_edges(self) -> list[SecondaryEdge]:
+        return [e for e in self.tree.secondary if e[:2] not in self.guessed or self.settles(*e[:2])]
+
     def with_tree(self, tree: Tree) -> "Draft":
         """The draft with another tree, and the locks of the parts that it still has."""
-        table = parts(tree)
-        return replace(self, tree=tree, locks={ref: on for ref, on in self.locks.items() if ref in table})
+        table, guessed = parts(tree), self.guessed.intersection(edge[:2] for edge in tree.secondary)
+        locks = {ref: on for ref, on in self.locks.items() if ref in table}
+        return replace(self, tree=tree, locks=locks, guessed=guessed)
 
     def revised(self, tree: Tree) -> "Draft":
         """The draft with another tree of as many words, which a rule has made.
@@ -106,12 +125,16 @@ class Draft:
         required, blocked = (
             tuple(m for m in some if m.kind not in kinds) for some in (self.required, self.blocked)
         )
-        return Draft(tree, locks, required, blocked).with_tree(tree)
+        guessed = self.guessed.intersection(
+            edge[:2] for edge in tree.secondary if edge in self.tree.secondary
+        )
+        return Draft(tree, locks, required, blocked, guessed).with_tree(tree)
 
     def locked(self, refs: Iterable[str] | None = None) -> "Draft":
         """The draft with every lock on these parts, or on the whole tree."""
         refs = parts(self.tree) if refs is None else refs
-        return replace(self, locks={**self.locks, **{ref: frozenset(LOCKS[ref[0]]) for ref in refs}})
+        draft = replace(self, locks={**self.locks, **{ref: frozenset(LOCKS[ref[0]]) for ref in refs}})
+        return replace(draft, guessed=frozenset(ends for ends in self.guessed if not draft.settles(*ends)))
 
     def subtree(self, node: int) -> list[str]:
         """A node and all that it dominates; for the root, the whole tree."""
@@ -121,12 +144,13 @@ class Draft:
         return descendants(below, below[ROOT] if node == ROOT else [f"n{node}"])
 
     def to_json(self) -> dict[str, Any]:
+        guessed = [list(edge[:2]) for edge in self.tree.secondary if edge[:2] in self.guessed]
         return {
             "tree": self.tree.to_json(),
             "locks": {ref: [lock for lock in LOCKS[ref[0]] if lock in on] for ref, on in self.locks.items()},
             "required": [mark.to_json() for mark in self.required],
             "blocked": [mark.to_json() for mark in self.blocked],
-        }
+        } | ({"guessed": guessed} if guessed else {})
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Draft":
@@ -138,16 +162,19 @@ class Draft:
                 tuple(_mark(row, len(tree.tokens)) for row in data.get(name, ()))
                 for name in ("required", "blocked")
             )
+            guessed = frozenset((child, parent) for child, parent in data.get("guessed", ()))
         except KeyError as error:
             raise InvalidDraft(f"Not a draft: {error} is missing.") from error
-        except (TypeError, AttributeError) as error:
+        except (TypeError, AttributeError, ValueError) as error:
             raise InvalidDraft(f"Not a draft: {error}") from error
         check_size(tree)
         if len(required) + len(blocked) > MAX_MARKS:
             raise InvalidDraft(f"A draft can require and block at most {MAX_MARKS} things.")
         if any(mark.kind == "gap" for mark in required):
             raise InvalidDraft("A gap cannot be required; add it to the tree and lock it.")
-        draft = cls(tree, locks, required, blocked).with_tree(tree)
+        if any(mark.kind == "edge" for mark in required):
+            raise InvalidDraft("A secondary edge cannot be required; add it to the tree.")
+        draft = cls(tree, locks, required, blocked, guessed).with_tree(tree)
         for ref, on in draft.locks.items():
             if not on <= set(LOCKS[ref[0]]):
                 raise InvalidDraft(f"The locks of {ref} can be {', '.join(LOCKS[ref[0]])}.")
@@ -156,11 +183,15 @@ class Draft:
 
 def _mark(row: Mapping[str, Any], length: int) -> Mark:
     mark = Mark(frozenset(row["tokens"]), row.get("label"), row.get("kind", "node"))
+    mark = mark._replace(parent=frozenset(row["parent"])) if mark.kind == "edge" else mark
     end = length + (mark.kind == "gap")
-    if not mark.tokens or not all(type(position) is int and 0 <= position < end for position in mark.tokens):
+    spans = [mark.tokens, mark.parent][: 1 + (mark.kind == "edge")]
+    if not all(span and all(type(at) is int and 0 <= at < end for at in span) for span in spans):
         raise InvalidDraft("A required or blocked span refers to tokens that the sentence does not have.")
-    if mark.kind not in ("node", "pos", "gap") or not isinstance(mark.label, str | None):
-        raise InvalidDraft("What is required or blocked is a node, pos or gap, with a text as its label.")
+    if mark.kind not in ("node", "pos", "gap", "edge") or not isinstance(mark.label, str | None):
+        raise InvalidDraft(
+            "What is required or blocked is a node, pos, gap or edge, with a text as its label."
+        )
     if mark.kind == "pos" and (len(mark.tokens) > 1 or mark.label is None):
         raise InvalidDraft("A required or blocked POS tag needs one token and a label.")
     return mark

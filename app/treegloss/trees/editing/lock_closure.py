@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from treegloss.trees.constraints import Attached, Blocked, Conflict, Constraints, Required, TokenLock
 from treegloss.trees.editing.drafts import Draft, Mark
+from treegloss.trees.links import Edge, End, Links
 from treegloss.trees.parts import children, descendants, index_names, parts, sharing, span_of
 from treegloss.trees.tree import ROOT, Node, Span
 
@@ -17,6 +19,7 @@ class LockClosure:
 
     ``nodes`` are the ids of the nodes whose tokens are fixed. ``empty`` are the gaps, and the nodes over
     gaps alone, that are kept whole. ``indexed`` are the parts whose co-index, or lack of one, is fixed.
+    ``edges`` are the secondary edges that are given.
     """
 
     def __init__(self, draft: Draft) -> None:
@@ -28,13 +31,14 @@ class LockClosure:
         self.nodes: set[int] = set()
         self.empty: set[str] = set()
         self.indexed = {ref for ref in draft.locks if draft.has(ref, "coindex")}
+        self.edges = draft.given_edges()
         self._sharing = sharing(self.parts)
 
         waiting = list(draft.locks)
         waiting += [f"n{self.parts[ref].parent}" for ref in draft.locks if draft.has(ref, "parent")]
-        waiting += [ref for edge in tree.secondary for ref in edge[:2]]
+        waiting += [ref for edge in self.edges for ref in edge[:2]]
         # A part that could rise to its second parent would lose its edge.
-        above = (e for e in tree.secondary if self.span(e.child) <= self.span(e.parent))
+        above = (e for e in self.edges if self.span(e.child) <= self.span(e.parent))
         waiting += [f"n{self.parts[edge.child].parent}" for edge in above if edge.child in self.parts]
         waiting += [f"n{node.id}" for node in tree.nodes if node.extra]
         waiting += [f"g{gap.id}" for gap in tree.gaps if gap.extra]
@@ -95,9 +99,18 @@ class LockClosure:
             blocked=tuple(Blocked(mark.tokens, mark.label) for mark in draft.blocked if mark.kind == "node"),
             attached=tuple(dict.fromkeys(self._attached())),
             tokens=tuple(self._token_locks()),
+            links=self.links(),
         )
         constraints.check(draft.tree.words)
         return constraints
+
+    def links(self) -> Links:
+        blocked = self.draft.blocked
+        return replace(
+            Links.giving(self.draft.tree, self.indexed, self.edges),
+            vacant=frozenset(position for mark in blocked if mark.kind == "gap" for position in mark.tokens),
+            removed=tuple(Edge(End(m.tokens), End(m.parent)) for m in blocked if m.kind == "edge"),
+        )
 
     def _attached(self) -> Iterator[Attached]:
         """The locked links. One in a unary chain would close the whole chain, so it waits for all of them."""

@@ -57,7 +57,7 @@ def retyped(draft: Draft, typed: Tree, conventions: Conventions, labels: Collect
     def marks(given: Sequence[Mark]) -> list[Mark]:
         ends = places | {len(old.tokens): len(tree.tokens)}
         kept = (mark for mark in given if mark.tokens <= ends.keys())
-        return [mark._replace(tokens=frozenset(ends[token] for token in mark.tokens)) for mark in kept]
+        return [mark.moved(lambda span: (ends[at] for at in span if at in ends)) for mark in kept]
 
     spans, old_spans = tree.spans(), old.spans()
     gone = [Mark(old_spans[n.id]) for n in old.nodes if old_spans[n.id] and f"n{n.id}" not in table]
@@ -68,7 +68,9 @@ def retyped(draft: Draft, typed: Tree, conventions: Conventions, labels: Collect
             locks[ref] = locks.get(ref, frozenset()) | ({"span", "category"} if ref[0] == "n" else {"gap"})
     required = [mark for mark in marks(draft.required) if _at(tree, spans, mark)]
     blocked = [mark for mark in marks(draft.blocked) if mark.label is None or not _at(tree, spans, mark)]
-    return Draft(tree, locks, tuple(required), tuple(dict.fromkeys(blocked + removed))).with_tree(tree)
+    guessed = frozenset((moved(child), moved(parent)) for child, parent in draft.guessed)
+    blocks = dict.fromkeys(mark for mark in blocked + removed if mark.parent or mark.kind != "edge")
+    return Draft(tree, locks, tuple(required), tuple(blocks), guessed).with_tree(tree)
 
 
 def _with_whole_label(part: Part, labels: Collection[str]) -> Part:

@@ -47,7 +47,8 @@ class Renaming(NamedTuple):
             ref: p if draft.has(ref, lock) or draft.has(ref, "gap") else self._renamed(p)
             for ref, p in table.items()
         }
-        return replace(draft, tree=with_parts(draft.tree, new))
+        edges = tuple(self._renamed(e) if e[:2] in draft.guessed else e for e in draft.tree.secondary)
+        return replace(draft, tree=with_parts(draft.tree, new)._replace(secondary=edges))
 
     def ranking(self, ranked: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
         """Labels with their probabilities, the likeliest first."""

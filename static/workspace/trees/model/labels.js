@@ -1,6 +1,7 @@
 /** Steps on labels, secondary edges and co-indices. Each changes the draft in place. */
 
 import { Refusal } from "../../core/state/refusal.js";
+import { adopt, blockEdge } from "./edges.js";
 import { indexNames, reindexed, sharing, unusedIndex } from "./flaws.js";
 import { labelField, lock, unlock } from "./locks.js";
 import { Outline, ROOT } from "./outline.js";
@@ -75,13 +76,15 @@ export function reindex(draft, { old, name }) {
   }
 }
 
-/** @param {TreeDraft} draft @param {{child: Ref, parent: Ref}} step */
-export function unlink({ tree }, { child, parent }) {
+/** Delete a secondary edge. The parser may not bring it back. @param {TreeDraft} draft @param {{child: Ref, parent: Ref}} step */
+export function unlink(draft, { child, parent }) {
+  const { tree } = draft;
   tree.secondary = tree.secondary.filter((edge) => edge.child !== child || edge.parent !== parent);
+  blockEdge(draft, new Outline(tree), { child, parent }, true);
 }
 
 /**
- * Add a secondary edge, or change its function.
+ * Add a secondary edge, or change its function. Either way it is the person's own.
  * @param {TreeDraft} draft
  * @param {{child: Ref, parent: Ref, function: string}} step
  */
@@ -92,5 +95,7 @@ export function link(draft, step) {
     throw new Refusal("A secondary edge leads from a part to another node than its parent.", child);
   unlink(draft, step);
   draft.tree.secondary.push({ child, parent, function: step.function });
+  blockEdge(draft, outline, step, false);
+  adopt(draft, (edge) => edge.child === child && edge.parent === parent);
   for (const ref of [child, parent]) holdWithGaps(draft, outline, ref);
 }

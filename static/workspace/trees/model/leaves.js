@@ -2,12 +2,13 @@
 
 import { Refusal } from "../../core/state/refusal.js";
 import { regrouped } from "../../core/state/regrouping.js";
+import { isGuessed, setGuessed } from "./edges.js";
 import { isLocked, lock, unlock } from "./locks.js";
 import { Outline, ROOT, freshId, isGap, isToken, numberOf } from "./outline.js";
 import { prune, vacate } from "./structure.js";
 
 /**
- * @import {Constraint, Gap, TreeDraft} from "../../../platform/openapi.js"
+ * @import {Constraint, Gap, SecondaryEdge, TreeDraft} from "../../../platform/openapi.js"
  * @import {Ref} from "./outline.js"
  */
 
@@ -19,19 +20,29 @@ import { prune, vacate } from "./structure.js";
  */
 function renumber(draft, becomes, boundary) {
   const moved = (/** @type {Ref} */ ref) => (isToken(ref) ? `t${becomes(numberOf(ref))[0]}` : ref);
+  const spread = (/** @type {number[]} */ tokens) => [...new Set(tokens.flatMap(becomes))];
   /** @param {Constraint} constraint */
   const shifted = (constraint) => {
-    const { kind, tokens } = constraint;
-    const positions = kind === "gap" ? tokens.map(boundary) : [...new Set(tokens.flatMap(becomes))];
-    return { ...constraint, tokens: kind === "pos" ? positions.slice(0, 1) : positions };
+    const { kind, tokens, parent } = constraint;
+    const positions = kind === "gap" ? tokens.map(boundary) : spread(tokens);
+    return { ...constraint, tokens: kind === "pos" ? positions.slice(0, 1) : positions, ...(parent && { parent: spread(parent) }) };
   };
   draft.locks = Object.fromEntries(Object.entries(draft.locks).map(([ref, fields]) => [moved(ref), fields]));
   draft.required = draft.required.map(shifted);
   draft.blocked = draft.blocked.map(shifted);
   for (const gap of draft.tree.gaps) gap.position = boundary(gap.position);
+  const guesses = draft.tree.secondary.filter((edge) => isGuessed(draft, edge));
   for (const edge of draft.tree.secondary)
     Object.assign(edge, { child: moved(edge.child), parent: moved(edge.parent) });
-  draft.tree.secondary = draft.tree.secondary.filter((edge) => edge.child !== edge.parent);
+  // Of two words that are merged, both may have had an edge to the same node. A guess gives way.
+  const isRepeated = (/** @type {SecondaryEdge} */ edge) =>
+    draft.tree.secondary.some(
+      (other, n, all) => other.child === edge.child && other.parent === edge.parent && (!guesses.includes(other) || n < all.indexOf(edge)),
+    );
+  draft.tree.secondary = draft.tree.secondary.filter(
+    (edge) => edge.child !== edge.parent && !(guesses.includes(edge) && isRepeated(edge)),
+  );
+  setGuessed(draft, (edge) => guesses.includes(edge));
 }
 
 /**
@@ -75,7 +86,7 @@ export function merge(draft, { ref, form }) {
   if (at + 1 >= draft.tree.tokens.length) throw new Refusal("This is the last word: none follows to merge with.", ref);
   if (!form.trim()) throw new Refusal("A word cannot be empty.", ref);
   const apart = (/** @type {Constraint} */ { tokens, kind }) =>
-    kind === "gap" || tokens.includes(at) || !tokens.includes(at + 1);
+    kind === "gap" || kind === "edge" || tokens.includes(at) || !tokens.includes(at + 1);
   draft.required = draft.required.filter(apart);
   draft.blocked = draft.blocked.filter(apart);
   if (isLocked(draft, `t${at + 1}`, "coindex")) lock(draft, ref, "coindex");

@@ -2,6 +2,7 @@
 
 import { equal } from "../../core/state/patch.js";
 import { Refusal } from "../../core/state/refusal.js";
+import { adopt, isGuessed, setGuessed } from "./edges.js";
 import { indexNames, sharing } from "./flaws.js";
 import { Outline, ROOT, crosses, isGap, isNode } from "./outline.js";
 
@@ -54,6 +55,9 @@ export function confirm(draft, { refs }) {
       lock(draft, ref, ...FIELDS[ref[0]].filter((field) => ref !== top || field !== "parent"));
     }
   }
+  // As in `Draft.settles`: two parts that are confirmed one after the other settle the edge between them too.
+  const isConfirmed = (/** @type {Ref} */ ref) => FIELDS[ref[0]].every((field) => field === "parent" || isLocked(draft, ref, field));
+  adopt(draft, ({ child, parent }) => isLocked(draft, child, "parent") && isConfirmed(child) && isConfirmed(parent));
 }
 
 /**
@@ -74,10 +78,13 @@ export function agree(draft, { refs, lemmas = [] }) {
  */
 export function release(draft, { refs }) {
   const outline = new Outline(draft.tree);
-  for (const ref of refs.flatMap((top) => outline.subtree(top))) unlock(draft, ref);
+  const freed = refs.flatMap((top) => outline.subtree(top));
+  for (const ref of freed) unlock(draft, ref);
+  const isFreed = (/** @type {Ref} */ ref) => ref !== ROOT && freed.includes(ref) && outline.span(ref).length > 0;
+  setGuessed(draft, (edge) => isGuessed(draft, edge) || (isFreed(edge.child) && isFreed(edge.parent)));
   const span = outline.spanOfAll(refs);
-  const outside = (/** @type {Constraint} */ { tokens }) =>
-    !refs.includes(ROOT) && tokens.some((t) => !span.includes(t));
+  const outside = (/** @type {Constraint} */ { tokens, parent }) =>
+    !refs.includes(ROOT) && [...tokens, ...(parent ?? [])].some((t) => !span.includes(t));
   draft.required = draft.required.filter(outside);
   draft.blocked = draft.blocked.filter(outside);
 }
@@ -148,6 +155,7 @@ export function block(draft, { constraint }) {
 export function reconcile(draft, before) {
   const outline = new Outline(draft.tree);
   for (const ref of Object.keys(draft.locks)) if (!outline.has(ref)) unlock(draft, ref);
+  setGuessed(draft, (edge) => isGuessed(draft, edge));
   draft.required = draft.required.filter((constraint) => {
     if (outline.matching(constraint).length) return true;
     if (before.matching(constraint).length) return false;

@@ -180,7 +180,7 @@ export class Outline {
   /** The parts that are what the constraint describes. @param {Constraint} constraint */
   matching({ tokens, label, kind }) {
     const first = `t${tokens[0]}`;
-    if (kind === "gap" || !this.has(first)) return [];
+    if (kind === "gap" || kind === "edge" || !this.has(first)) return [];
     const refs = kind === "pos" ? [first] : this.ancestors(first).slice(0, -1);
     return refs.filter((ref) => sameSpan(this.span(ref), tokens) && (label === null || this.label(ref) === label));
   }

@@ -111,7 +111,7 @@ export class TreesPanel {
     const { required, blocked } = editor.draft;
     const chips = [
       ...required.map((one) => chip(one, "required")),
-      ...blocked.filter(({ kind }) => kind !== "gap").map((one) => chip(one, "blocked")),
+      ...blocked.filter(({ kind }) => kind === "node" || kind === "pos").map((one) => chip(one, "blocked")),
     ];
     fill(
       this.#head,

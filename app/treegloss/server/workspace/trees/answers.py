@@ -15,7 +15,8 @@ from treegloss.trees.tree import Tree
 class Constraint(Answer):
     tokens: list[int]
     label: str | None
-    kind: Literal["node", "pos", "gap"]
+    kind: Literal["node", "pos", "gap", "edge"]
+    parent: list[int] | None = OMITTED
 
 
 class TreeDraft(Answer):
@@ -23,6 +24,7 @@ class TreeDraft(Answer):
     locks: dict[str, list[str]]
     required: list[Constraint]
     blocked: list[Constraint]
+    guessed: list[list[str]] | None = OMITTED
 
 
 class PartRating(Answer):

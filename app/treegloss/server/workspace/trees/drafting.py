@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -80,7 +81,8 @@ def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> R
     """A draft with as much of the parser's opinion as the project allows."""
     allowed, renamings = assistance.allowed(access.project), unlearned.renamings(access)
     if not allowed.navigation:
-        draft = Draft(draft.tree, draft.locks)
+        removed = tuple(mark for mark in draft.blocked if mark.kind in ("gap", "edge"))
+        draft = replace(draft, required=(), blocked=removed)
     if not allowed.suggestions:
         return Rated(draft, {}, 0.0, renamings)
     result = prediction.repredicted(live, draft) if predict else prediction.rated(live, draft)

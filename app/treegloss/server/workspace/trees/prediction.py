@@ -12,7 +12,7 @@ from treegloss.trees.constraints import Conflict, Constraints, Required
 from treegloss.trees.editing.carry import carry
 from treegloss.trees.editing.drafts import Draft, InvalidDraft, Mark
 from treegloss.trees.editing.lock_closure import LockClosure
-from treegloss.trees.parts import parts, without_gaps
+from treegloss.trees.parts import parts, without_links
 from treegloss.trees.scheme.renaming import Renaming
 from treegloss.trees.tree import ROOT, Span, Tree
 
@@ -53,7 +53,7 @@ def rated(live: Live, draft: Draft) -> Rated:
     try:
         parse = _parse(live, LockClosure(draft))
     except Conflict:
-        parse = _parse(live, LockClosure(Draft(draft.tree, draft.locks)))
+        parse = _parse(live, LockClosure(replace(draft, required=(), blocked=())))
     return _rated(live, draft, parse)
 
 
@@ -172,8 +172,9 @@ def picked(live: Live, draft: Draft, tree: Tree, node: int, renamings: Sequence[
         ref: locks[ref] | {"coindex"} for ref, part in parts(tree).items() if part.coindex and ref in locks
     }
     closure = LockClosure(_around(replace(chosen, locks=locks), node))
-    parse = _parse_under(live, draft, replace(Constraints.fixing(tree), tokens=()))
-    completed = carry(closure, parse.complete(without_gaps(tree)))
+    parse = _parse_under(live, draft, replace(Constraints.fixing(tree), tokens=(), links=closure.links()))
+    completed = carry(closure, parse.complete(without_links(tree)))
+    chosen = replace(chosen, guessed=draft.guessed | completed.guessed)
     complete = chosen.with_tree(_renamed_guesses(completed, renamings).tree)
     complete = _inflected_anew(live, draft.tree, complete, range(len(tree.tokens)))
     return complete.locked(complete.subtree(node))
@@ -200,7 +201,9 @@ def _around(draft: Draft, node: int) -> Draft:
     above = {Mark(spans[n.id], n.category) for n in draft.tree.nodes if f"n{n.id}" not in inside}
 
     def within(marks: Iterable[Mark]) -> tuple[Mark, ...]:
-        return tuple(m for m in marks if m.kind == "gap" or (m.tokens <= spans[node] and m not in above))
+        return tuple(
+            m for m in marks if m.kind in ("gap", "edge") or (m.tokens <= spans[node] and m not in above)
+        )
 
     locks = {**outside.locks, top: draft.locks.get(top, frozenset()) | {"parent"}}
-    return Draft(draft.tree, locks, within(draft.required), within(draft.blocked))
+    return replace(outside, locks=locks, required=within(draft.required), blocked=within(draft.blocked))
