@@ -437,7 +437,9 @@ export interface components {
             tokens: number[];
             label: string | null;
             /** @enum {string} */
-            kind: "node" | "pos" | "gap";
+            kind: "node" | "pos" | "gap" | "edge";
+            /** @default null */
+            parent?: number[] | null;
         };
         Context: {
             before: components["schemas"]["ItemSummary"][];
@@ -4230,6 +4232,8 @@ export interface components {
             };
             required: components["schemas"]["Constraint"][];
             blocked: components["schemas"]["Constraint"][];
+            /** @default null */
+            guessed?: string[][] | null;
         };
         TreeSettings: {
             /** @default novelty */
