@@ -56,7 +56,8 @@ class _Linking:
     def _empty_elements(self) -> None:
         everything = Links.fixing(self.gold)
         for place, position in enumerate([*self.kept, len(self.gold.tokens)]):
-            gaps, antecedents = map(_edits, self._gaps(self.gold, place), self._gaps(self.tree, place))
+            wanted, found = self._gaps(self.gold, place), self._gaps(self.tree, place)
+            gaps, antecedents = _edits(wanted[0], found[0]), _edits(wanted[1], found[1])
             if gaps or antecedents:
                 self.actions["empty_elements"] += gaps
                 self.actions["antecedents"] += antecedents

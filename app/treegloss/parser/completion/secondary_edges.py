@@ -95,6 +95,12 @@ class Pair(NamedTuple):
     down: tuple[Part, ...]
 
 
+class Example(NamedTuple):
+    pairs: list[Pair]
+    hashes: Array
+    classes: Array
+
+
 class Guesses(NamedTuple):
     """Edges with their probabilities."""
 
@@ -156,7 +162,7 @@ class SecondaryEdgeModel:
         random = np.random.default_rng(seed)
         passes = 3 if len(trees) == 1 or len(trees) > 2000 else 8
         for number in random.permutation(passes * len(examples)):
-            self._step(*examples[number % len(examples)], random)
+            self._step(examples[number % len(examples)], random)
 
     def forget(self, tree: Tree) -> None:
         """Take back a tree's ways. Its trace in the weights stays until the model is trained again."""
@@ -170,10 +176,10 @@ class SecondaryEdgeModel:
                 for step in _steps(pair):
                     add(self._steps, step, change)
 
-    def _example(self, tree: Tree, hosts: list[Part]) -> tuple[list[Pair], Array, Array] | None:
+    def _example(self, tree: Tree, hosts: list[Part]) -> Example | None:
         pairs, functions = list(self._pairs(hosts)), {edge[:2]: edge.function for edge in tree.secondary}
         classes = [self._class(p.child, functions.get((p.child.name, p.parent.name))) for p in pairs]
-        return (pairs, self._hashes(pairs, hosts), np.array(classes)) if pairs else None
+        return Example(pairs, self._hashes(pairs, hosts), np.array(classes)) if pairs else None
 
     def _class(self, child: Part, function: str | None) -> int:
         if function is None or function == child.function:
@@ -186,8 +192,9 @@ class SecondaryEdgeModel:
         function = pair.child.function if kind == SAME else self._functions[kind - 2]
         return SecondaryEdge(pair.child.name, pair.parent.name, function)
 
-    def _step(self, pairs: list[Pair], hashes: Array, classes: Array, random: np.random.Generator) -> None:
+    def _step(self, example: Example, random: np.random.Generator) -> None:
         """AdaGrad on a tree's pairs, with some features dropped and some of its edges shown."""
+        pairs, hashes, classes = example
         shown = (classes > 0) & (random.random(len(pairs)) < 1.6 * random.random() - 0.3)
         known = [self._edge(pairs[row], classes[row]) for row in np.flatnonzero(shown)]
         features = _features(pairs, hashes, known)
@@ -203,7 +210,7 @@ class SecondaryEdgeModel:
     def _pairs(self, hosts: list[Part]) -> Iterator[Pair]:
         steps, ways = self._steps, dict[Part, list[tuple[Part, ...]]]()
         for host in hosts:
-            way = (host,)
+            way: tuple[Part, ...] = (host,)
             while len(way) <= MAX_DOWN and way[0].parent and f"D{way[0].role}" in steps:
                 ways.setdefault(way[0], []).append(way)
                 way = (way[0].parent, *way)
@@ -232,7 +239,7 @@ class SecondaryEdgeModel:
     def _hashes(self, pairs: list[Pair], hosts: list[Part]) -> Array:
         """The features of each pair, as far as they do not depend on other edges."""
         heads = {host: self._head(host) for host in hosts}
-        rows = []
+        rows: list[str] = []
         for child, parent, up, down in pairs:
             above, head, governor = child.parent or child, heads[parent], parent.parent or parent
             if len(governor.overt) < 3 and heads[governor].first + 1 == head.first and governor.parent:
