@@ -24,6 +24,7 @@ from treegloss.formats.io.packs import Data, Pack
 from treegloss.formats.io.source import Field, Notes, Source
 from treegloss.glosses.scheme.leipzig import KINDS, problems
 from treegloss.glosses.sentence import InvalidSentence, Sentence
+from treegloss.tiers.languages import Languages
 from treegloss.trees import flaws
 from treegloss.trees.tree import InvalidTree, Tree
 from treegloss.wording import counted
@@ -96,6 +97,10 @@ class Reading:
         self.format = self.file_format = self._recognise(kind)
         self.kind = self.format.kind
         """The kind of the values that it yields."""
+
+    def expect(self, languages: Languages) -> None:
+        """From the next file on, keep glosses off the Gloss line that a file says are in another language."""
+        self._notes.languages = languages
 
     @property
     def warnings(self) -> list[str]:

@@ -31,6 +31,17 @@ class Languages(NamedTuple):
     def translation(self) -> str:
         return next(iter(self.translations), "")
 
+    def suits_gloss_line(self, code: str) -> bool:
+        """Whether glosses in this language belong there. They do unless both are known, and differ.
+
+        >>> [Languages(glosses=("pt", "pt-AO")).suits_gloss_line(c) for c in ("pt-BR", "und", "pt-AO", "en")]
+        [True, True, False, False]
+        """
+        if not (is_named(code) and is_named(self.gloss)):
+            return True
+        theirs, ours = (one.partition("-")[0].lower() for one in (code, self.gloss))
+        return theirs == ours and code not in self.glosses[1:]
+
 
 def is_named(code: str) -> bool:
     """Whether a file's code tells a language. Programs write ``und`` and ``qaa`` where they know none."""

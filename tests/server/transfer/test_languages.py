@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 from tests.server.transfer.test_exporting import written
 from tests.server.transfer.test_flex_download import LIFT
-from tests.support import downloads
+from tests.support import action, downloads
 from tests.support.updating import Manager
 
 from treegloss.errors import UserError
@@ -112,3 +112,43 @@ def test_the_glosser_takes_a_dictionarys_glosses_in_the_projects_language(site):
     imports.load(access, site.cache, io.BytesIO("yüz".encode()), "new.txt", "sentences", "sentences")
     site.jobs.drain()
     assert "Gesicht" in downloads.render(site, afresh(access), "markers", guess=True)[0]
+
+
+def items_of(data):
+    if data.startswith(b"PK"):
+        files = zipfile.ZipFile(io.BytesIO(data))
+        data = files.read(next(name for name in files.namelist() if name.endswith(".flextext")))
+    return {(item.get("lang"), item.text) for item in etree.fromstring(data).iter("item")}
+
+
+@pytest.mark.parametrize("purpose", ["finished", "sentences"])
+def test_glosses_in_another_language_stay_off_the_gloss_line(site, client, access, make_glossing, purpose):
+    project = make_glossing(gloss_languages="pt")
+    loaded = imports.load(
+        access("meg", project), site.cache, io.BytesIO(FLEX.encode()), "a.flextext", purpose
+    )
+    assert "no glosses in Portuguese" in loaded["warnings"][0]
+    meg = Manager(site, client("meg"), project)
+    id = meg.get("/texts")["texts"][0]["id"]
+    item = meg.get(f"/items/{id}")
+    analysis = item["analysis"] or {**item["view"]["sentence"]}
+    (word,) = analysis["words"]
+    assert "house" not in [one.get("gloss") for one in word["morphemes"]]
+    kept = word["morphemes"][0].get("extra", []) if purpose == "finished" else []
+    word |= {"morphemes": [{"form": "ev", "gloss": "casa", "extra": kept}], "guessed": False}
+    sent = action(analysis=analysis, base=item["revision"] and item["revision"]["id"], next=False)
+    meg.call("POST", f"/items/{id}/accept", sent)
+    site.jobs.drain()
+    for format in ("flex", "flextext"):
+        data, _ = written(site, access("meg", project), format)
+        found = items_of(data)
+        assert {code for code, text in found if text == "casa"} == {"pt"}
+        assert {code for code, text in found if text == "house"} == {"en"}
+        assert (("ru", "дом") in found) == (purpose == "finished")
+    assert meg.verdicts(meg.update(data, "a.flextext")) == {}
+
+
+def test_a_title_goes_to_flex_in_the_language_of_the_translations(site):
+    access = made(site, MARKERS, gloss_languages="en", translation_languages="pt")
+    for format in ("flex", "flextext"):
+        assert ("pt", "file 0") in items_of(written(site, access, format)[0])

@@ -58,8 +58,8 @@ def test_a_text_does_not_put_a_further_language_on_the_gloss_line(site, make_glo
 
     for purpose in ("seed", "sentences"):
         with pytest.raises(UserError, match=r"glosses are in English \(en\)"):
-            load(purpose)
-    load("seed", **{"morph gls (en)": "keep", "morph gls (ru)": "gloss"})
+            load(purpose, **{"morph gls (en)": "gloss", "morph gls (ru)": "keep"})
+    load("seed")
     site.jobs.drain(("quick",))
     assert items(shown(editor("ann", project).next()["view"])) == ["дом"]
 

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 from charset_normalizer import from_bytes
 
 from treegloss.formats.base import MAX_BYTES, FormatError, Header, Line
+from treegloss.tiers.languages import Languages
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 """The encodings that are tried, in order. UTF-16 and UTF-32 need their byte order mark."""
@@ -48,6 +49,8 @@ class Notes:
         self.choices = dict(choices or {})
         self.is_named = is_named
         """Whether the caller named the format."""
+        self.languages = Languages()
+        """Those of the project for which the files are read."""
         self.fields: dict[str, Field] = {}
         self.counts: dict[str, int] = {}
         self.places: dict[str, tuple[str, int]] = {}

@@ -45,7 +45,8 @@ def titled(sentence: Sentence, title: str, systems: dict[str, str]) -> Sentence:
     if systems:
         if own := named_languages(meta).vernacular:
             systems = systems | {"#vernacular": own}
-        entry = {"type": "title", "lang": systems.get("#analysis", items.UNKNOWN), "=": "keep:title"}
+        language = systems.get("#translation") or systems.get("#analysis", items.UNKNOWN)
+        entry = {"type": "title", "lang": language, "=": "keep:title"}
         meta = (*meta, (items.TEXT_KEY, items.memo([systems, entry])))
     return sentence._replace(meta=meta)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from treegloss.formats.base import MAX_SENTENCE_TOKENS, Header, Located, Malformed, note_language
+from treegloss.formats.base import MAX_SENTENCE_TOKENS, Located, Malformed, note_language
 from treegloss.formats.glosses.flextext import items
 from treegloss.formats.glosses.flextext.items import (
     KEY,
@@ -28,6 +28,7 @@ from treegloss.formats.io.markup import Element
 from treegloss.formats.io.source import Field, Source
 from treegloss.glosses.notation import surface
 from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
+from treegloss.tiers.languages import listed
 
 _SURVEYED = 50_000
 """How many items are looked at to guess the roles."""
@@ -53,7 +54,8 @@ def _name(level: str, item: Element) -> str:
 
 
 def _fields(source: Source) -> list[Field]:
-    """The kinds of item. Of glosses in several languages, the fullest is edited and the others are kept."""
+    """The kinds of item. Of the glosses that suit the Gloss line, the fullest is edited. Others are kept."""
+    wanted, foreign = source.notes.languages, set[str]()
     kinds: dict[str, tuple[str, str, list[str]]] = {}
     filled: Counter[str] = Counter()
     together: set[frozenset[str]] = set()
@@ -64,6 +66,8 @@ def _fields(source: Source) -> list[Field]:
             name, kind = _name(level, item), item.get("type", "")
             if kind not in ("punct", items.POSITION) and not kind.startswith((META, items.UNALIGNED)):
                 samples = kinds.setdefault(name, (level, kind, []))[2]
+                if kind == "gls" and level != "phrase" and not wanted.suits_gloss_line(item.get("lang", "")):
+                    foreign.add(name)
                 if value := _value(item):
                     present.append(name)
                     samples += [value[:200]] * (len(samples) < 3)
@@ -71,7 +75,7 @@ def _fields(source: Source) -> list[Field]:
         together.add(frozenset(present))
         if filled.total() > _SURVEYED:
             break
-    glosses = [name for name, kind in kinds.items() if kind[:2] == ("morph", "gls")]
+    glosses = [name for name, kind in kinds.items() if kind[:2] == ("morph", "gls") and name not in foreign]
     main = max(glosses, key=filled.__getitem__, default="")
     has_forms = any(kind[:2] == ("morph", "txt") for kind in kinds.values())
     found = []
@@ -87,7 +91,17 @@ def _fields(source: Source) -> list[Field]:
         "word" + one.name[5:] for one in found if one.name in glosses and one.role == "gloss" and one.samples
     }
     others = {name for name, kind in kinds.items() if edited and kind[:2] == ("word", "gls")} - edited
-    return [one._replace(role="keep") if one.name in others else one for one in found]
+    return [one._replace(role="keep") if one.name in others | foreign else one for one in found]
+
+
+def _warn_of_other_languages(source: Source, fields: list[Field], roles: dict[str, str]) -> None:
+    glosses = [one.name for one in fields if one.samples and one.name.startswith(("morph gls", "word gls"))]
+    if glosses and (ours := source.notes.languages.gloss) and all(roles[one] == "keep" for one in glosses):
+        source.warn(
+            -1,
+            f"The file has no glosses in {listed([ours])}, the language of this project's Gloss line. "
+            "That line stays empty, and the file's glosses get lines of their own.",
+        )
 
 
 class _Items(NamedTuple):
@@ -106,8 +120,8 @@ class _Items(NamedTuple):
 
 
 class _Text:
-    def __init__(self, element: Element, number: int, roles: dict[str, str], header: Header) -> None:
-        self.roles, self.header = roles, header
+    def __init__(self, element: Element, number: int, roles: dict[str, str], source: Source) -> None:
+        self.roles, self.header = roles, source.header
         self._noted: set[tuple[str, str]] = set()
         self.media = {media.get("guid"): media.get("location", "") for media in element.iter("media")}
         own = self.items(element, "text")
@@ -116,7 +130,8 @@ class _Text:
         others = (i for i in element.iterfind("languages/language") if i.get("vernacular") != "true")
         vernacular = element.find("languages/language[@vernacular='true']") if spoken is None else spoken
         free = (i for i in element.iterfind(".//phrase/item[@type='gls']") if i.text)
-        analysis = next(chain(glosses, free, others), None)
+        glossed = next(glosses, None)
+        analysis = next(chain(free, others), None) if glossed is None else glossed
         self.vernacular = UNKNOWN if vernacular is None else vernacular.get("lang", UNKNOWN)
         own.memory[0] |= {
             "#": str(number),
@@ -124,6 +139,9 @@ class _Text:
             "#analysis": UNKNOWN if analysis is None else analysis.get("lang", UNKNOWN),
             "<": "".join(_compact(child) for child in element if child.tag not in ("item", "paragraphs")),
         }
+        told, wanted = own.memory[0]["#analysis"], source.notes.languages
+        if glossed is None and not wanted.suits_gloss_line(told):  # Its glosses will be written here.
+            own.memory[0] |= {"#analysis": wanted.gloss, "#translation": wanted.translation or told}
         self.meta = own.kept()
         self.memo = items.TEXT_KEY, memo(own.memory)
 
@@ -253,13 +271,14 @@ def _phrases(text: Element) -> Iterator[tuple[Element, str]]:
 
 
 def read(source: Source) -> Located:
-    roles = source.map(_fields(source))
+    roles = source.map(fields := _fields(source))
+    _warn_of_other_languages(source, fields, roles)
     header = source.header[items.NAME] = {"roles": roles, "document": {}, "empty": []}
     number = -1
     for number, element in enumerate(markup.elements(source, "interlinear-text", limit=_TEXT_SIZE)):
         if (root := element.getparent()) is not None:
             header["document"] = dict(items.public(dict(root.attrib)))
-        text, count = _Text(element, number - len(header["empty"]), roles, source.header), 0
+        text, count = _Text(element, number - len(header["empty"]), roles, source), 0
         for phrase, paragraph in _phrases(element):
             count += 1
             yield markup.line(phrase), text.sentence(phrase, paragraph)

@@ -20,7 +20,7 @@ from treegloss.errors import UserError
 from treegloss.formats import over_glosses
 from treegloss.formats.base import with_language
 from treegloss.formats.dictionaries import Dictionary, read_dictionary
-from treegloss.formats.glosses import eaf
+from treegloss.formats.glosses import eaf, flextext
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.flextext.fitting import named_languages
 from treegloss.progress import Progress
@@ -31,11 +31,12 @@ from treegloss.server.platform import Access, Json, names
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.database.columns import Packed
 from treegloss.server.platform.events import RowId, ShortText
+from treegloss.server.projects.languages import languages_of
 from treegloss.server.projects.tasks import FINISHED_PURPOSES, is_unfinished, task_named
 from treegloss.server.transfer.imports import media
 from treegloss.server.transfer.uploads import Given, title
 from treegloss.tiers.declaration import Tier
-from treegloss.tiers.languages import Languages
+from treegloss.tiers.languages import Languages, listed
 from treegloss.tiers.stored import tiers_in
 
 BATCH = 250
@@ -112,6 +113,7 @@ class Intake:
 
     def __init__(self, access: Access, files: Sequence[Given], choices: Choices, spool: IO[bytes]) -> None:
         self.access, self.choices, self._spool = access, choices, spool
+        self._ours = languages_of(access.project)
         self._files, self.recordings = media.sorted_out(files)
         if not self._files:
             raise UserError(
@@ -127,6 +129,7 @@ class Intake:
             self.reading = over_glosses.for_treebank(data, name, choices.format, choices.mapping, usual)
         else:
             self.reading = formats.Reading(data, name, choices.format, kind, choices.mapping)
+            self.reading.expect(self._ours)
         self._data = data, name
         self.parts: list[Part] = []
         self.first: list[FirstSentence] = []
@@ -246,6 +249,17 @@ class Intake:
                 f"{task_named(kind).profile.purposes['sentences'].title.lower()}, or name its format."
             )
 
+    def _check_language(self, value: Any) -> None:
+        """Refuse what a chosen role, or a file of another project, would put on the wrong Gloss line."""
+        is_own = self.choices.purpose == UPDATE and self.reading.file_format.name != flextext.NAME
+        if not (is_own or self._ours.suits_gloss_line(told := named_languages(value.meta).gloss)):
+            theirs, ours = listed([told]), listed([self._ours.gloss])
+            raise UserError(
+                f"{self.reading.file}: The glosses are in {theirs}, and this project's Gloss line is in "
+                f"{ours}. Import a FLEx file with the roles that are suggested, or name {theirs} first "
+                "among the languages of glosses in the project's settings."
+            )
+
     def _row(self, value: Any, part: Part) -> Row:
         task, purpose = task_named(self.access.project.task), self.choices.purpose
         unfinished = is_unfinished(value.meta)
@@ -263,8 +277,12 @@ class Intake:
                 tier = self.reading.declaration(tier)
             self.tiers[with_language(header, tier)] = None
         self._notes.update(dict.fromkeys(sentence.notes))
+        if not self.is_over_glosses:
+            self._check_language(value)
         if not self.first:
             self.languages = named_languages(value.meta)
+            if not (self.is_over_glosses or self._ours.gloss):  # The project will take them from this file.
+                self.reading.expect(self.languages)
         if len(self.first) < SHOWN:
             self.first.append(FirstSentence.model_validate(sentence))
         self.tokens += len(sentence.words)

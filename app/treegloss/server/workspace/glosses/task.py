@@ -25,7 +25,6 @@ from treegloss.server.projects import tiers
 from treegloss.server.projects.settings import GlossSettings
 from treegloss.server.projects.tasks import SHARED_PURPOSES, Census, Choice, Imported, Profile, Setting
 from treegloss.tiers.declaration import Tier
-from treegloss.tiers.languages import Languages, listed
 
 _LABELS = {
     "both": Choice("Glosses and POS", "A gloss for each morpheme, and a tag where you want one."),
@@ -42,25 +41,6 @@ _CONDITIONS = {
     "suggest": Choice("On", "The model fills in its best guess, and ranks the alternatives."),
     "no-suggest": Choice("Off", "Nothing is filled in. A morpheme's earlier labels are listed."),
 }
-
-
-def _check_language(sentence: Sentence, languages: Languages) -> None:
-    """Refuse glosses for the Gloss line that are in one of the project's further languages of glosses.
-
-    Even if they are left out, the text's new glosses would go back to FLEx under that language.
-    """
-    further = languages.glosses[1:]
-    if further and any(morpheme.gloss for morpheme in sentence.morphemes()):
-        from treegloss.formats.glosses.flextext.fitting import named_languages
-
-        if (told := named_languages(sentence.meta).gloss) in further:
-            theirs, ours = listed([told]), listed([languages.gloss])
-            raise UserError(
-                f"The file's glosses are in {theirs}, and this project's Gloss line is in {ours}. "
-                f"If the file has both, give the role of the gloss to those in {ours}. "
-                f"Otherwise remove the tier “Gloss ({told})”, and in the project's settings name {theirs} "
-                "first among the languages of glosses."
-            )
 
 
 class GlossTask:
@@ -214,7 +194,6 @@ class GlossTask:
     def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
         settings = GlossSettings.from_project(project)
         sentence = fitted(value, settings.labels)
-        _check_language(sentence, settings.languages)
         if not keep:
             sentence = sentence.unglossed(extra=True)
         analysis = sentence.to_json(compact=True)
