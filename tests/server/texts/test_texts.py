@@ -1,7 +1,11 @@
 """Listing, typing and reading texts, and editing their values."""
 
+import io
 import json
+import re
+import zipfile
 
+from tests.server.transfer.test_exporting import written
 from tests.support import teams
 from tests.support.glosses import glossed
 
@@ -113,3 +117,21 @@ def test_neither_blind_work_nor_a_reference_is_read(site, writer, make_glossing)
     meg.add([glossed("su", "water")._replace(id="known")], "reference", format="gloss-jsonl")
     assert len(meg.texts()) == 1
     meg.get(f"/texts/{meg.item('known').id}", 404)
+
+
+def test_the_editor_messages_and_flex_number_a_sentence_within_its_story(site, writer, make_glossing, flex):
+    project = make_glossing()
+    meg, ann = writer(project), writer(project, "ann")
+    (document,) = meg.load(flex([["ev su", "el"]], [["göz", "kuş", "at"]]), "two.flextext")["documents"]
+    first, second = ([one["id"] for one in meg.read(text["id"])] for text in meg.texts())
+    meg.do("delete", second[0], 204)
+    opened = ann.get(f"/items/{second[1]}")
+    assert (opened["name"], opened["place"]["number"], opened["context"]["before"]) == ("4", 1, [])
+    passage = ann.get(f"/glosses/texts/{document}?around={second[1]}")
+    assert ([line["item"] for line in passage["lines"]], passage["offset"]) == (second[1:], 0)
+    assert ann.do("skip", first[1], next="text")["item"] is None
+    assert ann.do("skip", second[1], next="text")["item"]["id"] == second[2]
+    assert "ann is working on sentence 2 (id 5)" in meg.do("delete", second[2], 422)["message"]
+    files = zipfile.ZipFile(io.BytesIO(written(site, meg.access, "flex", selection="everything")[0]))
+    text = files.read(next(name for name in files.namelist() if name.endswith(".flextext"))).decode()
+    assert re.findall(r'type="segnum"[^>]*>([^<]*)', text) == ["1", "2", "1", "2"]

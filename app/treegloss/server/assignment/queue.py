@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, select, update
 from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.assignment import checks, selection
-from treegloss.server.corpus import queries
+from treegloss.server.corpus import queries, stories
 from treegloss.server.corpus.lifecycle import blind, copies, leases, places, plans
 from treegloss.server.corpus.tables import UNFINISHED, Assignee, Batch, Item, Lease, Status
 from treegloss.server.platform import Access, Json, events, now, unindexed
@@ -31,10 +31,15 @@ def hand_out(session: Session, access: Access, after: Item | None = None) -> Ite
 
 
 def hand_out_in_text(session: Session, access: Access, item: Item) -> Item | None:
-    """Lease what follows in the same document, whatever its status, unless that is kept for other people."""
+    """Lease what follows in the same text, whatever its status, unless that is kept for other people."""
     if item.kind in ("check", "practice"):
         return hand_out(session, access, item)
-    for found in queries.neighbours(session, copies.original(session, item), 1)[1]:
+    sentence = copies.original(session, item)
+    text = stories.having(session, access, sentence)
+    following = (
+        [session.get_one(Item, id) for id in text[text.index(sentence.id) + 1 :][:1]] if text else None
+    )
+    for found in queries.neighbours(session, sentence, 1)[1] if following is None else following:
         row = blind.item(session, access, found.id)
         is_handed_out = row.original_id or any(
             session.scalar(select(Item.id).where(Item.id == found.id, pool))

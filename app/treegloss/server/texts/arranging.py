@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import Unconfirmed, UserError
 from treegloss.formats.glosses.eaf import segments
-from treegloss.server.corpus import items, positions, queries, revisions
+from treegloss.server.corpus import items, positions, queries, revisions, stories
 from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.corpus.lifecycle import deleted, knowledge, transitions
 from treegloss.server.corpus.lifecycle.transitions import Action, Logged
@@ -141,8 +141,8 @@ def delete(access: Access, item_id: int, sent: Seen) -> int:
         if item.is_accepted and not sent.confirmed:
             model = task_named(access.project.task).profile.model
             raise Unconfirmed(
-                f"Sentence {item.name} is accepted, and will leave the downloads and the {model}. "
-                "You can bring it back."
+                f"Sentence {stories.called(session, access, item)} is accepted, and will leave the downloads "
+                f"and the {model}. You can bring it back."
             )
         place = ids.index(item.id)
         beside = ids[place - 1 if place else 1]
@@ -196,6 +196,6 @@ def _check_time_free(session: Session, access: Access, item: Item) -> None:
 def _check_no_opening(session: Session, item: Item) -> None:
     if inheriting.NEW_DOCUMENT in dict(revisions.analysis(session, item).get("meta", ())):
         raise UserError(
-            f"Sentence {item.name} marks where its text begins, and must stay first. "
+            "The first sentence marks where its text begins, and must stay first. "
             "Move its value “Document that begins here” to another sentence in the editor."
         )

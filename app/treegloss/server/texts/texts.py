@@ -152,7 +152,7 @@ def describe(session: Session, access: Access, some: Sequence[Text]) -> list[Tex
         found.append(
             TextSummary(
                 id=first,
-                title=_title(own) or text.document.name,
+                title=title_in(own) or text.document.name,
                 speakers=[values[id].get("speaker", "") for id in ids],
                 values={name: own.get(name, "") for name in names},
                 document=Named.model_validate(text.document),
@@ -190,7 +190,7 @@ def sentence_values(analysis: Json) -> dict[str, str]:
     return found
 
 
-def _title(values: dict[str, str]) -> str:
+def title_in(values: dict[str, str]) -> str:
     """FLEx has a title in each language, and may have only a short one."""
     names = ("title", *(name for name in values if name.startswith("title-")), NEW_DOCUMENT)
     return next(filter(None, map(values.get, names)), "")

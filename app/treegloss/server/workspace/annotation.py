@@ -15,7 +15,7 @@ from treegloss.server.activity import summaries
 from treegloss.server.adjudication import review, review_queue
 from treegloss.server.adjudication.review import ReviewOut
 from treegloss.server.assignment import batches, checks, queue
-from treegloss.server.corpus import browser_events, drafts, progress, queries, revisions, sound
+from treegloss.server.corpus import browser_events, drafts, progress, queries, revisions, sound, stories
 from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.corpus.drafts import StoredDraft
 from treegloss.server.corpus.items import ItemSummary
@@ -74,6 +74,7 @@ class Presented(Answer):
 
 class OpenedItem(Presented, comments.Discussion, ItemSummary):
     document: Named
+    place: stories.Place | None = Field(description="Its text, and its number in that")
     context: Context
     sound: Sound | None
     is_practice: bool
@@ -122,7 +123,12 @@ def open_item(access: Access, models: Models, item_id: int) -> OpenedItem:
         takes_away = _withdrawal(session, access, item) if not locked else None
         compared = review.find(session, access, item)
         holder = leases.holder(session, access, item)
-        before, after = queries.neighbours(session, sentence, CONTEXT)
+        text = stories.numbered(session, access, sentence)
+        place = stories.place(session, sentence, text)
+        before, after = (
+            [one for one in side if not text or one.id in text]
+            for side in queries.neighbours(session, sentence, CONTEXT)
+        )
         thread = comments.thread(session, access, item)
         document = Named(id=sentence.document_id, name=blind.document_name(session, access, sentence))
         recording = sound.of_sentence(session, sentence)
@@ -135,6 +141,7 @@ def open_item(access: Access, models: Models, item_id: int) -> OpenedItem:
         **dict(_present(access, models, opened)),
         words=words,
         document=document,
+        place=place,
         context=Context(before=[*map(summary, before)], after=[*map(summary, after)]),
         sound=recording,
         is_practice=item.kind == "practice",

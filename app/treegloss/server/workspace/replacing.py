@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import Unconfirmed, UserError
-from treegloss.server.corpus import positions
+from treegloss.server.corpus import positions, stories
 from treegloss.server.corpus.items import Replaced, text_columns
 from treegloss.server.corpus.lifecycle import knowledge, leases, places, transitions
 from treegloss.server.corpus.tables import SHARED, Draft, Item, Revision, Status
@@ -106,19 +106,23 @@ def check_free(session: Session, access: Access, item: Item, deed: str = "split 
         raise Replaced(item)
     if item.original_id or item.status in (*SHARED, Status.REFERENCE):
         raise UserError(
-            f"Several people annotate sentence {item.name}, so it can be {deed} only once it "
-            "has been adjudicated. Flag it with a comment."
+            f"Several people annotate sentence {stories.called(session, access, item)}, so it can be "
+            f"{deed} only once it has been adjudicated. Flag it with a comment."
         )
     if refusal := places.refusal(session, access, item):
         raise refusal
     if other := leases.holder(session, access, item):
-        raise UserError(f"{other.name} is working on sentence {item.name}. Try again later.")
+        called = stories.called(session, access, item)
+        raise UserError(f"{other.name} is working on sentence {called}. Try again later.")
 
 
 def _warning(session: Session, access: Access, accepted: Sequence[Item], parts: int) -> str:
     def named(item: Item) -> str:
-        author = session.get_one(Revision, item.revision_id).user
-        return f"{item.name} (by {author.name})" if author else item.name
+        author, called = (
+            session.get_one(Revision, item.revision_id).user,
+            stories.called(session, access, item),
+        )
+        return f"{called} (by {author.name})" if author else called
 
     which, model = " and ".join(map(named, accepted)), task_named(access.project.task).profile.model
     said = f"Sentence {which} is" if len(accepted) == 1 else f"Sentences {which} are"

@@ -75,6 +75,11 @@ function notice(queue, signIn) {
   return [item.problem ?? (item.is_standing && item.status === "accepted" && STANDING)];
 }
 
+/** A sentence's number, and its id if that is another. @param {NonNullable<Queue["item"]>} item */
+function called({ place, name }) {
+  return !place || String(place.number) === name ? name : `${place.number} (id ${name})`;
+}
+
 /** @param {Queue} queue @param {HTMLFormElement} signIn */
 function showItem(queue, signIn) {
   const { item, draft } = queue;
@@ -89,9 +94,9 @@ function showItem(queue, signIn) {
     item && [
       h(
         "bdi",
-        { class: "name", title: `${item.document.name}, sentence ${item.name}` },
-        h("span", { class: "muted" }, `${item.document.name} · `),
-        h("span", { class: "keeps-end" }, h("bdi", {}, item.name)),
+        { class: "name", title: `${item.document.name}, id ${item.name}` },
+        h("span", { class: "muted" }, `${item.place?.title ?? item.document.name} · `),
+        h("span", { class: "keeps-end" }, h("bdi", {}, called(item))),
       ),
       item.status !== "open" &&
         h(

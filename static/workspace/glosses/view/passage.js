@@ -89,14 +89,16 @@ export class Passage {
   }
 
   /** @param {LineOut} line */
-  #line({ item, name, status, flagged, translation, words }) {
+  #line(line) {
+    const { item, name, status, flagged, translation, words } = line;
+    const called = this.shell.queue.item?.place ? String(this.#offset + this.#lines.indexOf(line) + 1) : name;
     const badges = [
       status !== "open" && h("span", { class: `badge ${status === "accepted" ? "ok" : ""}` }, status),
       flagged && h("span", { class: "badge warn" }, "flagged"),
     ];
     return button(
       [
-        h("span", { class: "title" }, h("span", { class: "keeps-end", title: name }, h("bdi", {}, name)), badges),
+        h("span", { class: "title" }, h("span", { class: "keeps-end", title: `Id ${name}` }, h("bdi", {}, called)), badges),
         h(
           "span",
           { class: "example" },

@@ -226,7 +226,7 @@ def _shift(session: Session, row: Item, action: Action) -> None:
     """Change a row's state, and the columns that go with it."""
     old, new = row.status, TRANSITIONS[action].leads.get(row.status)
     if new is None:
-        raise Overtaken(f"Sentence {row.name} has changed since you opened it. Open it again.")
+        raise Overtaken("This sentence has changed since you opened it. Open it again.")
     row.status = new
     if action in (Action.SHARE, Action.DISPUTE):
         row.is_standing = old == Status.ACCEPTED or None

@@ -16,13 +16,13 @@ from treegloss.formats.glosses.flextext.merging import Paragraph
 from treegloss.formats.glosses.flextext.package import STEPS, Package
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.glosses.sentence import Sentence
-from treegloss.server.corpus import queries
+from treegloss.server.corpus import queries, stories
 from treegloss.server.corpus.tables import Document, Item, Status
 from treegloss.server.lexicon import dictionaries
 from treegloss.server.lexicon import entries as lexicon
 from treegloss.server.platform import Access
 from treegloss.server.transfer.exports.selections import ExportRow
-from treegloss.server.transfer.exports.sources import BATCH, Source, paragraph
+from treegloss.server.transfer.exports.sources import BATCH, Corpus, Source, paragraph
 from treegloss.tiers.cells import has_notes
 from treegloss.wording import counted, enumerated
 
@@ -48,6 +48,7 @@ def as_texts(
     unsafe, renewed, unfit = _unsafe_texts(access, source, entries), {}, []
     with access.read() as session:
         systems = source.writing_systems(session)
+    numbers = _numbers(access, entries) if package and isinstance(source, Corpus) else {}
     for entry, sentence in zip(entries, sentences, strict=True):
         document = source.documents[entry.document_id]
         is_list = document.format == gloss_sentences.FORMAT.name
@@ -56,7 +57,7 @@ def as_texts(
         if (own := merging.paragraph_of(sentence.meta)) and own.text in unsafe:
             renewed[own.text] = f"“{hidden(sentence.meta, 'title') or title}”"
             sentence = merging.as_new_text(sentence)
-        sentence = titled(sentence, title, systems)
+        sentence = titled(sentence, title, systems)._replace(id=numbers.get(entry.sentence_id, sentence.id))
         if not package and _is_glossed_here(sentence):
             unfit.append(entry.name)
         sentence = punctuation_apart(sentence) if has_stops else sentence
@@ -70,6 +71,14 @@ def as_texts(
             named = names if len(names) < 5 else [*names[:3], counted(len(names) - 3, "other text")]
             said = f"FLEx will import {enumerated(named)} as new, and offer no merge. {cause}"
             losses.append(Loss(said, (), ()))
+
+
+def _numbers(access: Access, entries: Sequence[ExportRow]) -> dict[int, str]:
+    """The number of each sentence in its text. FLEx shows a segment number, and has no use for an id."""
+    with access.read() as session:
+        documents = [session.get_one(Document, id) for id in {entry.document_id for entry in entries}]
+        texts = [text for one in documents for text in stories.in_document(session, access, one)]
+    return {id: str(number) for text in texts for number, id in enumerate(text, 1)}
 
 
 def _rearranged(access: Access, documents: Collection[int]) -> set[str]:

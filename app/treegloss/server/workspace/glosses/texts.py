@@ -1,11 +1,11 @@
 """Reading a glossed text in order, as one annotator may see it."""
 
-from sqlalchemy import func, select, tuple_
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
 from treegloss.server.assignment import queue
-from treegloss.server.corpus import progress, queries
+from treegloss.server.corpus import progress, queries, stories
 from treegloss.server.corpus.lifecycle import blind, copies
 from treegloss.server.corpus.tables import TO_DO, Document, Item, Status
 from treegloss.server.lexicon import concordance
@@ -59,9 +59,7 @@ def listed(access: Access) -> list[TextOut]:
 def passage(
     access: Access, document_id: int, limit: int, around: int | None, after: int | None, before: int | None
 ) -> PassageOut:
-    """A stretch of a document: from its start, unless one of its items says where."""
-    inside = select(Item.id).filter_by(document_id=document_id)
-    counted = inside.with_only_columns(func.count(Item.id))
+    """A stretch of one text: from the start of the document, unless one of its items says where."""
     with access.read() as session:
         visible = queries.visible_documents(access.project.id).with_only_columns(Document.name)
         name, start = session.scalar(visible.where(Document.id == document_id)), 0
@@ -70,14 +68,16 @@ def passage(
             name = blind.document_name(session, access, item)
             if item.document_id != document_id:
                 raise NotFound("This text has no such sentence.")
-            place = (
-                session.scalar(counted.where(tuple_(*queries.READING_ORDER) < (item.position, item.id))) or 0
-            )
+            text = stories.having(session, access, item) or [item.id]
+            place = text.index(item.id)
             start = max(0, place - limit // 2 if around else place + 1 if after else place - limit)
             limit = limit if around or after else place - start
-        if name is None:
+        elif name is None:
             raise NotFound("This project has no such text.")
-        ids = session.scalars(inside.order_by(*queries.READING_ORDER).offset(start).limit(limit)).all()
-        found = _as_seen(session, access, [*concordance.lines(session, ids).values()], name)
-        total = session.scalar(counted) or 0
-    return PassageOut(id=document_id, name=name, total=total, offset=start, lines=found)
+        else:
+            text = next(
+                iter(stories.in_document(session, access, session.get_one(Document, document_id))), []
+            )
+        lines = concordance.lines(session, ids := text[start : start + limit])
+        found = _as_seen(session, access, [lines[id] for id in ids], name)
+    return PassageOut(id=document_id, name=name, total=len(text), offset=start, lines=found)
