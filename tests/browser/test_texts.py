@@ -18,6 +18,7 @@ def test_a_story_is_pasted_and_arranged_and_a_recording_transcribed(server, open
     page = open_page("meg", f"/projects/{project}/texts/new")
     page.get_by_label("Title").fill("The cat")
     page.get_by_label("Text", exact=True).fill("Kedi geldi uyudu. Sonra gitti.")
+    expect(page.locator("#preview li")).to_have_text(["Kedigeldiuyudu.", "Sonragitti."])
     page.get_by_role("button", name="Make the text").click()
     page.get_by_label("Arrange sentence 1").click()
     page.get_by_label("Before uyudu").check()

@@ -10,6 +10,7 @@ from treegloss.combining.leaves import LEAVES, WORDS, leaves, redeclared
 from treegloss.errors import UserError
 from treegloss.formats import table
 from treegloss.formats.base import GLOSSES, NOTES, STYLE, TREES, Format, Header, OtherKind, with_language
+from treegloss.formats.glosses import eaf
 from treegloss.formats.io.packs import Data
 from treegloss.formats.io.source import Source
 from treegloss.formats.plain.sentences import XLSX_FORMAT
@@ -49,9 +50,10 @@ class GlossedLeaves(Reading):
             yield source, place, tree._replace(meta=tuple(p for p in tree.meta if p[0] not in NOTES))
 
     def _note_header(self, source: Source) -> None:
-        """No format of trees can hold a glossed file's header."""
+        """No format of trees can hold a glossed file's header, so only ELAN's empty segments are kept."""
         self.header[STYLE] = {OPTION: self.leaves}
-        self.headers[source.name] = self.header
+        empty = source.header.get(eaf.NAME, {}).get("segments")
+        self.headers[source.name] = self.header | ({eaf.NAME: {"segments": empty}} if empty else {})
 
 
 def _sound(declared: Any) -> dict[tuple[str, str], Tier]:

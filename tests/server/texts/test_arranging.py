@@ -223,3 +223,26 @@ def test_a_form_that_is_sent_twice_counts_once(either):
     sent = action(text="d")
     assert either.call("POST", f"/items/{id}/add", sent) == either.call("POST", f"/items/{id}/add", sent)
     assert either.lines(id) == ["a", "d", "c", "b"]
+
+
+def test_a_story_is_removed_whole_and_brought_back(writer, make_glossing, flex):
+    project = make_glossing()
+    meg, ann = writer(project), writer(project, "ann")
+    meg.load(flex([["ev", "su", "el"]], [["göz", "kuş"]]), "two.flextext", "finished")
+    first, second = ([one["id"] for one in meg.read(text["id"])] for text in meg.texts())
+    meg.do("delete", first[2], 204, confirmed=True)
+    before, path, sent = meg.text("flextext"), f"/texts/{first[1]}/remove", action(confirmed=True)
+    assert "2 accepted sentences will leave" in meg.call("POST", path, action(), 409)["message"]
+    ann.call("POST", path, sent, 403)
+    for _ in range(2):
+        meg.call("POST", path, sent, 204)
+    assert [text["id"] for text in meg.texts()] == second[:1] and ">ev<" not in meg.text("flextext")
+    assert meg.get(f"/texts/{second[0]}/deleted")["sentences"] == []
+    assert "has been removed" in meg.do("undelete", first[2], 404)["message"]
+    assert "only text" in meg.call("POST", f"/texts/{second[0]}/remove", action(), 422)["message"]
+    (removed,) = meg.get("/texts/removed")["texts"]
+    assert removed["sentences"] == 2 and "Removed texts" in meg.client.get(f"{meg.url}/texts").text
+    meg.call("POST", f"/texts/{removed['id']}/bring-back", action(), 204)
+    assert meg.text("flextext") == before and meg.get("/texts/removed")["texts"] == []
+    assert "Remove the text" in meg.client.get(f"{meg.url}/texts/{first[0]}/edit").text
+    meg.do("undelete", first[2], 204)

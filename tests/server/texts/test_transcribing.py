@@ -5,6 +5,8 @@ from tests.support import action
 from tests.support.interlinear import read
 from tests.support.sounds import segmented
 
+from treegloss.server.texts import metadata
+
 
 @pytest.mark.parametrize("said", [("", "su", ""), ("", "", "")])
 def test_a_transcribed_segment_takes_the_place_of_the_empty_one(writer, make_glossing, said):
@@ -43,3 +45,22 @@ def test_a_deleted_sentence_stays_away_while_another_has_its_time(writer, make_g
     meg.do("delete", second, 204)
     meg.do("undelete", first, 204)
     assert [one.line for one in read(meg.text("eaf"))] == ["su", "ev"]
+
+
+@pytest.mark.parametrize("said", [("su", "", ""), ("", "", "")])
+def test_a_treebank_transcribes_too(writer, make_project, site, said):
+    meg = writer(make_project())
+    (document,) = meg.load(segmented(*said), "talk.eaf")["documents"]
+    path = f"/documents/{document}/segments"
+    *others, last = meg.get(path)["segments"]
+    id = meg.call("POST", path, action(segment=last["id"], text="Kedi geldi."))["item"]
+    sentence = meg.read(id)[-1]
+    assert (sentence["line"], sentence["values"]["speaker"], len(sentence["words"])) == (
+        "Kedi geldi.",
+        "Ayşe",
+        3,
+    )
+    assert "_eaf" not in meg.text("jsonl") and meg.get(path)["segments"] == others
+    metadata.save(meg.access, id, {"speaker": "Ayşe"}, {"speaker": "A."})
+    site.jobs.drain(("quick",))
+    assert meg.texts()[0]["speakers"] == ["A."] and meg.get(path)["segments"] == others

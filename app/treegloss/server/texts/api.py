@@ -11,7 +11,16 @@ from treegloss.server.corpus.items import ItemName
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.events import LongText
 from treegloss.server.platform.web import Api, Body
-from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, transcribing, writing
+from treegloss.server.texts import (
+    arranging,
+    boundaries,
+    metadata,
+    reading,
+    removing,
+    texts,
+    transcribing,
+    writing,
+)
 from treegloss.server.tiers.declarations import Text
 from treegloss.tiers.declaration import MAX_TIERS
 
@@ -37,6 +46,30 @@ def list_texts(access: Access) -> list[texts.TextSummary]:
 def create(access: Access, cache: Cache, body: writing.NewText) -> int:
     """Make a text of running text. Sending the same again gives the same id."""
     return writing.create(access, cache, body)
+
+
+@api.post("/texts/preview", Permission.MANAGE, key="sentences")
+def preview(access: Access, body: writing.Typed) -> list[writing.CutSentence]:
+    """How running text would be cut into sentences and words. Nothing is stored."""
+    return writing.preview(access, body)
+
+
+@api.get("/texts/removed", Permission.MANAGE, key="texts")
+def list_removed(access: Access) -> list[removing.RemovedText]:
+    """The texts that were removed, and can be brought back."""
+    return removing.listed(access)
+
+
+@api.post("/texts/<int:item_id>/remove", Permission.MANAGE)
+def remove(access: Access, item_id: int, body: removing.Removal) -> None:
+    """Delete all sentences of the text that has this one."""
+    removing.remove(access, item_id, body)
+
+
+@api.post("/texts/<int:item_id>/bring-back", Permission.MANAGE)
+def bring_back(access: Access, item_id: int, body: Stamped) -> None:
+    """Bring a removed text back."""
+    removing.bring_back(access, item_id, body)
 
 
 @api.get("/texts/<int:item_id>", Permission.VIEW)

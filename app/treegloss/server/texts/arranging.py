@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -10,6 +11,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import Unconfirmed, UserError
+from treegloss.formats import TREES
+from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf import segments
 from treegloss.server.corpus import items, positions, queries, revisions, stories
 from treegloss.server.corpus.browser_events import Stamped
@@ -17,11 +20,12 @@ from treegloss.server.corpus.lifecycle import deleted, knowledge, transitions
 from treegloss.server.corpus.lifecycle.transitions import Action, Logged
 from treegloss.server.corpus.tables import Document, Item, Status
 from treegloss.server.platform import Access, Permission, events, names
-from treegloss.server.platform.events import RowId
+from treegloss.server.platform.events import RowId, Stamp
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.server.texts import inheriting, metadata, texts, writing
+from treegloss.server.texts.kinds import kind_of
 from treegloss.server.workspace import replacing
 from treegloss.tiers.stored import tiers_in
 
@@ -137,7 +141,7 @@ def delete(access: Access, item_id: int, sent: Seen) -> int:
         _check_no_opening(session, item)
         ids = texts.having(session, access, item).ids
         if len(ids) == 1:
-            raise UserError("This is the only sentence of its text. Archive or delete the document instead.")
+            raise UserError("This is the only sentence of its text. Remove the whole text instead.")
         if item.is_accepted and not sent.confirmed:
             model = task_named(access.project.task).profile.model
             raise Unconfirmed(
@@ -160,34 +164,52 @@ def undelete(access: Access, item_id: int, sent: Stamped) -> Job | None:
         if not (deletion := deleted.among(session, Item.id == item.id).get(item.id)):
             raise UserError("This sentence is not among the deleted ones.")
         neighbour = texts.present(session, item)
-        _check_time_free(session, access, item)
-        # The erasure of its author may have taken the analysis away.
-        last = next((one for one in revisions.chain(session, item) if one.kind in revisions.BY_PEOPLE), None)
-        is_accepted = deletion.status == Status.ACCEPTED and last and last.kind != "withdraw"
-        if item.wanted and not is_accepted:
-            raise UserError("The person who adjudicated this sentence has been erased. Add it anew instead.")
-        action = Action.REACCEPT if is_accepted else Action.REOPEN
-        transitions.move(session, access, item, action, logged=Logged(None, sent.stamp))
+        check_times_free(session, access, [item])
+        restore(session, access, item, deletion, sent.stamp)
         knowledge.reworded(session, access)
         return metadata.follow(session, access, item, neighbour)
+
+
+def restore(
+    session: Session,
+    access: Access,
+    item: Item,
+    deletion: deleted.Deletion,
+    stamp: Stamp | None,
+    taught: list[knowledge.Change] | None = None,
+) -> None:
+    """Give a deleted sentence the state that it had."""
+    # The erasure of its author may have taken the analysis away.
+    last = next((one for one in revisions.chain(session, item) if one.kind in revisions.BY_PEOPLE), None)
+    is_accepted = deletion.status == Status.ACCEPTED and last and last.kind != "withdraw"
+    if item.wanted and not is_accepted:
+        raise UserError(
+            f"The person who adjudicated sentence {item.name} has been erased. Add it anew instead."
+        )
+    action = Action.REACCEPT if is_accepted else Action.REOPEN
+    transitions.move(session, access, item, action, logged=Logged(None, stamp), taught=taught)
 
 
 def deleted_from(access: Access, item_id: int) -> list[items.ItemName]:
     """The deleted sentences of this one's text."""
     with access.read(Permission.MANAGE) as session:
         item = texts.present(session, texts.sentence(session, access, item_id))
-        gone = [
-            session.get_one(Item, id) for id in deleted.among(session, Item.document_id == item.document_id)
-        ]
+        gone, found = deleted.among(session, Item.document_id == item.document_id), []
+        gone = {id: deletion for id, deletion in gone.items() if deletion.beside != id}
         ids = set(texts.having(session, access, item).ids) if gone else set()
-        return [items.ItemName.model_validate(one) for one in gone if texts.present(session, one).id in ids]
+        for one in (session.get_one(Item, id) for id in gone):
+            with suppress(texts.Removed):
+                found += [items.ItemName.model_validate(one)] * (texts.present(session, one).id in ids)
+        return found
 
 
-def _check_time_free(session: Session, access: Access, item: Item) -> None:
-    """Two sentences cannot overlap on a tier of ELAN's."""
-    if own := segments.stretch(revisions.analysis(session, item).get("meta", ())):
-        others = (one for text in texts.of_document(session, access, item.document) for one in text.sentences)
-        if not all(segments.are_free([own], (one.facts.stretch for one in others))):
+def check_times_free(session: Session, access: Access, sentences: Sequence[Item]) -> None:
+    """Two sentences of a document cannot overlap on a tier of ELAN's."""
+    kind, document = kind_of(access.project), sentences[0].document
+    own = [kind.stretch(revisions.analysis(session, item).get("meta", ())) for item in sentences]
+    if any(own) and (access.project.task != TREES or document.format == eaf.NAME):
+        others = (one for text in texts.of_document(session, access, document) for one in text.sentences)
+        if not all(segments.are_free([*filter(None, own)], (one.facts.stretch for one in others))):
             raise UserError(
                 "Another sentence has taken this one's time in the recording. Delete or split that first."
             )

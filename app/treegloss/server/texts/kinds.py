@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from treegloss.formats import TREES
+from treegloss.formats.glosses.eaf import segments
+from treegloss.formats.glosses.eaf.segments import Stretch
 from treegloss.glosses.editing import boundaries as of_glosses
 from treegloss.glosses.notation import MISSING, labels, segmented, unescaped
 from treegloss.glosses.scheme.labelling import LABELLINGS
@@ -45,6 +47,9 @@ class Kind(Hashable, Protocol):
     def typed(self, words: Sequence[str], line: str, meta: Attributes) -> Any:
         """A new sentence. ``line`` is how it was typed."""
 
+    def stretch(self, meta: Attributes) -> Stretch | None:
+        """The time that a sentence or a segment of an ELAN file takes, which no other can have."""
+
     def columns(self, analysis: Json) -> list[dict[str, str]]:
         """For each word its ``form``, and its values by the id of their line or tier. None is a guess."""
 
@@ -81,6 +86,11 @@ class Trees:
 
     def typed(self, words: Sequence[str], line: str, meta: Attributes) -> Tree:
         return Tree.flat(words)._replace(meta=(*[("text", line)] * (line != " ".join(words)), *meta))
+
+    def stretch(self, meta: Attributes) -> Stretch | None:
+        """A tree has no ELAN tier, so its speaker stands for one, hashed like all that is remembered."""
+        times = Sentence(meta=meta).times()
+        return Stretch(str(hash(dict(meta).get("speaker", ""))), *times) if times else None
 
     def columns(self, analysis: Json) -> list[dict[str, str]]:
         return [
@@ -129,6 +139,9 @@ class Glosses:
 
     def typed(self, words: Sequence[str], line: str, meta: Attributes) -> Sentence:
         return Sentence.plain(words)._replace(text=line * (line != " ".join(words)), meta=meta)
+
+    def stretch(self, meta: Attributes) -> Stretch | None:
+        return segments.stretch(meta)
 
     def columns(self, analysis: Json) -> list[dict[str, str]]:
         return [self._column(word) for word in Sentence.from_json(analysis).confirmed().words]

@@ -15,7 +15,16 @@ from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.projects import tiers
-from treegloss.server.texts import arranging, boundaries, metadata, reading, texts, transcribing, writing
+from treegloss.server.texts import (
+    arranging,
+    boundaries,
+    metadata,
+    reading,
+    removing,
+    texts,
+    transcribing,
+    writing,
+)
 from treegloss.server.texts.api import TextValues
 from treegloss.server.texts.kinds import kind_of
 from treegloss.tiers.declaration import Tier
@@ -70,6 +79,7 @@ def index(access: Access) -> str:
         rows=rows,
         total=total,
         waiting=transcribing.waiting(access),
+        removed=removing.listed(access) if access.can(Permission.MANAGE) else [],
         **forms.paging(total, PAGE),
     )
 
@@ -113,7 +123,25 @@ def edit(access: Access, item_id: int) -> ResponseReturnValue:
             else go_to("texts.read", item_id=item_id)
         )
     text, values = metadata.shown(access, item_id)
-    return render_template("texts/edit.html", text=text, values=values, tiers=metadata.fields(access))
+    return render_template(
+        "texts/edit.html",
+        text=text,
+        values=values,
+        tiers=metadata.fields(access),
+        has_others=removing.has_others(access, item_id),
+    )
+
+
+@pages.post("/texts/<int:item_id>/remove", Permission.MANAGE)
+def remove(access: Access, item_id: int) -> ResponseReturnValue:
+    _act(removing.remove, access, item_id, removing.Removal)
+    return go_to("texts.index", "Removed the text. You can bring it back at the foot of this page.")
+
+
+@pages.post("/texts/<int:item_id>/bring-back", Permission.MANAGE)
+def bring_back(access: Access, item_id: int) -> ResponseReturnValue:
+    _act(removing.bring_back, access, item_id, Stamped)
+    return go_to("texts.read", item_id=item_id)
 
 
 @pages.get("/texts/<int:item_id>/saving/<int:job_id>", Permission.MANAGE)

@@ -39,6 +39,10 @@ MAX_SPEAKERS = 5
 """So many are named."""
 
 
+class Removed(NotFound):
+    """The text of a sentence has been removed whole."""
+
+
 class Facts(NamedTuple):
     """What is remembered of an analysis. Values are hashed, so that no name outlives its erasure here."""
 
@@ -127,6 +131,8 @@ def present(session: Session, item: Item) -> Item:
     """A sentence itself, or else what stands in its place now."""
     while item.status == Status.REPLACED:
         deletion = None if item.replaced_by else deleted.among(session, Item.id == item.id).get(item.id)
+        if deletion and deletion.beside == item.id:
+            raise Removed("This text has been removed. A manager can bring it back under Texts.")
         if heir := item.replaced_by or (deletion and deletion.beside):
             item = session.get_one(Item, heir)
         elif near := [one for side in queries.neighbours(session, item, 1) for one in side]:
@@ -236,7 +242,7 @@ def _facts(session: Session, access: Access, document: Document, rows: Sequence[
                 kind.is_unanalysed(analysis),
                 any(map(is_translation, values)),
                 Sentence(meta=analysis.get("meta", ())).times(),
-                segments.stretch(analysis.get("meta") or ()),
+                kind.stretch(analysis.get("meta") or ()),
             ),
         )
     return {id: facts for id, (_, facts) in known.items()}

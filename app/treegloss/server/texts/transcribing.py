@@ -11,6 +11,7 @@ from treegloss.formats import TREES
 from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.eaf.segments import Segment
+from treegloss.formats.glosses.interlinear.fields import shown
 from treegloss.server.corpus import positions, queries, revisions, sound
 from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.corpus.sound import Sound
@@ -19,6 +20,7 @@ from treegloss.server.platform import Access, Permission, events, jobs
 from treegloss.server.platform.answers import Answer, Named
 from treegloss.server.platform.events import LongText, ShortText
 from treegloss.server.texts import arranging, inheriting, texts, writing
+from treegloss.server.texts.kinds import kind_of
 from treegloss.server.texts.texts import Member
 from treegloss.server.transfer.imports.intake import MAX_SENTENCES
 
@@ -63,14 +65,14 @@ def listed(access: Access, document_id: int) -> Segments:
     """The first of a document's empty segments."""
     with access.read() as session:
         document = _document(session, access, document_id)
-        empty, shown = _empty(session, access, document), []
+        empty, found = _empty(session, access, document), []
         for one in empty[:PAGE]:
             _, start, end = segments.stretch(one.meta) or ("", 0, 0)
             heard = sound.of_analysis(session, document, {"meta": one.meta})
             speaker = dict(one.meta).get("speaker", "")
-            shown.append(SegmentOut(id=one.ids[0], speaker=speaker, start=start, end=end, sound=heard))
+            found.append(SegmentOut(id=one.ids[0], speaker=speaker, start=start, end=end, sound=heard))
         first = next((one.id for one in _sentences(session, access, document)), None)
-        return Segments(document=Named.model_validate(document), total=len(empty), segments=shown, text=first)
+        return Segments(document=Named.model_validate(document), total=len(empty), segments=found, text=first)
 
 
 def transcribe(access: Access, document_id: int, sent: Transcription) -> int:
@@ -87,6 +89,8 @@ def transcribe(access: Access, document_id: int, sent: Transcription) -> int:
                 "This segment has been transcribed meanwhile. Compare what you typed with the text."
             )
         others, meta = _sentences(session, access, document), segment.meta
+        if access.project.task == TREES:  # A tree never goes back to ELAN.
+            meta = shown(meta)
         earlier_ones = [one for one in others if one.facts.stretch and one.facts.stretch.start <= own.start]
         if others:
             near = session.get_one(Item, (earlier_ones or others[:1])[-1].id)
@@ -99,7 +103,7 @@ def transcribe(access: Access, document_id: int, sent: Transcription) -> int:
             places = [max(document.id, int(last or 0) // MAX_SENTENCES + 1) * MAX_SENTENCES]
             jobs.request(session, "reorder", access.project.id)
         made = arranging.insert(
-            session, access, document, [typed._replace(id=segment.name, meta=meta)], places
+            session, access, document, [typed._replace(id=segment.name, meta=(*typed.meta, *meta))], places
         )
         events.record(session, access, "add", made[0], {"items": made}, sent.stamp)
         return made[0]
@@ -118,8 +122,12 @@ def _sentences(session: Session, access: Access, document: Document) -> list[Mem
 
 def _empty(session: Session, access: Access, document: Document) -> list[Segment]:
     header = session.scalar(select(Origin.header).filter_by(document_id=document.id)) or {}
-    if access.project.task == TREES or not (kept := segments.kept(header.get(eaf.NAME, {}))):
+    if not (kept := segments.kept(header.get(eaf.NAME, {}))):
         return []
-    taken = (one.facts.stretch for one in _sentences(session, access, document))
-    free = segments.are_free([segments.stretch(one.meta) for one in kept], taken)
-    return [one for one, is_free in zip(kept, free, strict=True) if is_free]
+    wanted = [kind_of(access.project).stretch(one.meta) for one in kept]
+    taken = [one.facts.stretch for one in _sentences(session, access, document) if one.facts.stretch]
+    if access.project.task == TREES:  # A sentence whose speaker has been renamed is known by its times.
+        owners = {one[1:]: one.tier for one in filter(None, wanted)}
+        speakers = {one.tier for one in filter(None, wanted)}
+        taken = [one if one.tier in speakers else one._replace(tier=owners.get(one[1:], "")) for one in taken]
+    return [one for one, is_free in zip(kept, segments.are_free(wanted, taken), strict=True) if is_free]

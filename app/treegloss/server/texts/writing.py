@@ -16,6 +16,7 @@ from treegloss.glosses.sentence import Attributes
 from treegloss.server.corpus import documents, queries
 from treegloss.server.corpus.tables import Document, Item
 from treegloss.server.platform import Access, Cache, Permission, names
+from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import ShortText
 from treegloss.server.projects.tasks import task_named
 from treegloss.server.texts.kinds import kind_of
@@ -45,17 +46,22 @@ class NewText(Typed):
     speaker: str = Field(default="", max_length=1024)
 
 
-def sentences(access: Access, typed: Typed, meta: Attributes = ()) -> list[Any]:
-    """What was typed, cut into sentences and tokens as a file of running text is.
+class CutSentence(Answer):
+    words: list[str]
+    translation: str
 
-    Where most lines have a tab, each is a sentence and its translation.
-    """
-    if len(typed.text) > MAX_CHARACTERS:
-        raise UserError(f"This has over {MAX_CHARACTERS:,} characters. Upload it as a file instead.")
-    if not typed.text.strip():
-        raise UserError("Type or paste at least one sentence.")
-    if typed.language not in running.LANGUAGES:
-        raise UserError(f"Choose the language from {', '.join(running.LANGUAGES)}.")
+
+def preview(access: Access, typed: Typed) -> list[CutSentence]:
+    """What was typed, cut into sentences and tokens as a file of running text is."""
+    access.require(Permission.MANAGE)
+    return [
+        CutSentence(words=running.tokens(line, typed.language), translation=translation)
+        for line, translation in _lines(typed)
+    ]
+
+
+def sentences(access: Access, typed: Typed, meta: Attributes = ()) -> list[Any]:
+    """New sentences of what was typed, cut as the ``preview`` shows."""
     kind, tiered, made = kind_of(access.project), task_named(access.project.task).tiered, []
     for line, translation in _lines(typed):
         value = kind.typed(running.tokens(line, typed.language), line, meta)
@@ -66,7 +72,13 @@ def sentences(access: Access, typed: Typed, meta: Attributes = ()) -> list[Any]:
 
 
 def _lines(typed: Typed) -> list[tuple[str, str]]:
-    """Each sentence, and its translation if it has one."""
+    """Each sentence and its translation, which it has where most lines have a tab."""
+    if len(typed.text) > MAX_CHARACTERS:
+        raise UserError(f"This has over {MAX_CHARACTERS:,} characters. Upload it as a file instead.")
+    if not typed.text.strip():
+        raise UserError("Type or paste at least one sentence.")
+    if typed.language not in running.LANGUAGES:
+        raise UserError(f"Choose the language from {', '.join(running.LANGUAGES)}.")
     text = "\n".join(typed.text.splitlines())
     if len(_MARKED_LINE.findall(text)) > 1:
         raise UserError("These lines begin with markers, as those of glossed text do. Upload them as a file.")

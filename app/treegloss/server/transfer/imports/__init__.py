@@ -117,7 +117,7 @@ def load_all(
         stored = storing.Storing(intake, plans, job_id, progress)
         stored.run()
     message = f"Imported {_outcome(intake, stored.sentences, len(stored.documents), stored.versions)}."
-    if stored.documents and not intake.is_over_glosses and (empty := intake.reading.empty_segments):
+    if stored.documents and (empty := intake.reading.empty_segments):
         message += f" Under Texts, you can transcribe {counted(empty, 'empty segment')}."
     notes = [*(note for plan in plans for note in plan.notes), *stored.notes]
     return {

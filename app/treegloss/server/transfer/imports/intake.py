@@ -218,7 +218,7 @@ class Intake:
                 is_whole = False
                 break
         self._flush(batch, ends=is_whole)
-        if is_whole and not self.is_over_glosses and self.choices.purpose != UPDATE:
+        if is_whole and self.choices.purpose != UPDATE:
             self._add_untranscribed()
         if not self.parts:
             raise UserError(f"{self.name} has no sentences.")
