@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy import exists, select
 
 from treegloss import formats
-from treegloss.formats import Format, Loss, Output
-from treegloss.formats.glosses import flextext
+from treegloss.formats import TREES, Format, Loss, Output
+from treegloss.formats.glosses import eaf, flextext
 from treegloss.formats.glosses.flextext.fitting import by_role
 from treegloss.formats.glosses.flextext.package import Package
 from treegloss.formats.io import packs
@@ -243,6 +243,8 @@ def _header(collector: Collector, entries: list[ExportRow], export: Export) -> J
     for document_id in dict.fromkeys(entry.document_id for entry in entries):
         with collector.access.read() as session:
             header = collector.source.header(session, document_id)
+        if header and collector.access.project.task == TREES:  # Empty segments are no part of a tree's file.
+            header = {name: part for name, part in header.items() if name != eaf.NAME}
         if first and header and _written(header) != _written(first):
             cause = "The documents had different headers, and only the first is kept"
             export.losses.append(Loss(f"{cause}. A file for each document keeps them all", (), ()))
