@@ -67,7 +67,7 @@ SERVER_EVENTS: dict[str, tuple[str, ...]] = {
     "replace": ("old", "new"),
     "add": ("items",),
     "move": ("item",),
-    "delete": ("status", "item", "items"),
+    "delete": ("status", "item"),
     "undelete": (),
     "import": ("document", "purpose", "sentences"),
     "recording": ("document", "name"),

@@ -84,7 +84,7 @@ def transcribe(access: Access, document_id: int, sent: Transcription) -> int:
             return earlier.data["items"][0]
         document = _document(session, access, document_id)
         segment = next((one for one in _empty(session, access, document) if one.ids[0] == sent.segment), None)
-        if not segment or not (own := segments.stretch(segment.meta)):
+        if not segment or not (own := kind_of(access.project).stretch(segment.meta)):
             raise UserError(
                 "This segment has been transcribed meanwhile. Compare what you typed with the text."
             )
