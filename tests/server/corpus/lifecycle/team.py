@@ -68,7 +68,7 @@ class Team:
         """The sentences that were finished and then taken back, and those that wait for their author."""
         self.learned = set()
         """Every revision that the model has had to know."""
-        self.questions = {}
+        self.questions, self.refusal = {}, None
         self.done = []
         """The requests that went through."""
 
@@ -133,9 +133,13 @@ class Team:
             self.site.jobs.run(job["id"])
         return job and self.get("res", f"/exports/{job['id']}/file")
 
-    def add_sentences(self, size):
-        texts = [["blim", f"w{next(_numbers)}", "blam"] for _ in range(size)]
-        assert self.upload([self.analysis(words, "X") for words in texts], purpose="sentences")
+    def add_sentences(self, size, *titles):
+        """A document of so many, and then one more story of one sentence for each title."""
+        metas = [()] * size + [(("title", title),) for title in titles]
+        values = [
+            self.analysis(["blim", f"w{next(_numbers)}", "blam"], "X")._replace(meta=meta) for meta in metas
+        ]
+        assert self.upload(values, purpose="sentences")
 
     def import_work(self, name, document_id):
         """Somebody's finished annotation of a whole document."""
