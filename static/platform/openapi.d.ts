@@ -86,7 +86,7 @@ export interface components {
         Accepted: {
             item: components["schemas"]["OpenedItem"] | null;
             /** @default null */
-            place?: components["schemas"]["Place"] | null;
+            place?: components["schemas"]["treegloss__server__worklists__following__Place"] | null;
             revision: number | null;
         };
         Account: {
@@ -518,6 +518,10 @@ export interface components {
             accuracy: number | null;
             sentences: number;
             seconds_per_sentence: number | null;
+        };
+        CutSentence: {
+            words: string[];
+            translation: string;
         };
         Dashboard: {
             counts: components["schemas"]["Totals"];
@@ -2161,6 +2165,8 @@ export interface components {
              */
             problem: string | null;
             document: components["schemas"]["Named"];
+            /** @description Its text, and its number in that */
+            place: components["schemas"]["treegloss__server__corpus__stories__Place"] | null;
             context: components["schemas"]["Context"];
             sound: components["schemas"]["Sound"] | null;
             is_practice: boolean;
@@ -2189,6 +2195,8 @@ export interface components {
             source?: "corpus" | "dictionary" | "translation" | "";
             /** @description Its place among the cell's senses */
             sense?: number;
+            /** @description Of a segmentation, as of the word */
+            prefixes?: boolean[];
         };
         /** @description A batch to be made. */
         Order: {
@@ -2370,51 +2378,6 @@ export interface components {
             tree: {
                 [key: string]: unknown;
             };
-        };
-        /** @description Where somebody is in a work list. */
-        Place: {
-            /**
-             * @description Of the batch, or of the saved search
-             * @default null
-             */
-            name: string | null;
-            /**
-             * @description The parameters for /search
-             * @default {}
-             */
-            query: {
-                [key: string]: unknown;
-            };
-            /**
-             * @description The list's sentences
-             * @default 0
-             */
-            total: number;
-            /**
-             * @description Those after the open one; of a batch, all that are not done
-             * @default 0
-             */
-            left: number;
-            /**
-             * @description The parts of each hit in the open sentence
-             * @default []
-             */
-            hits: string[][];
-            /**
-             * @description Sentences just passed over, because I cannot change them
-             * @default 0
-             */
-            passed: number;
-            /**
-             * @description Sentences that could not be searched yet
-             * @default 0
-             */
-            unindexed: number;
-            /**
-             * @description Why the list cannot be followed
-             * @default null
-             */
-            problem: string | null;
         };
         Plan: {
             /**
@@ -2934,6 +2897,36 @@ export interface components {
             /** @description Those that I can bring back */
             deleted: components["schemas"]["Deleted"][];
         };
+        Removal: {
+            /**
+             * @description Stored in the same transaction
+             * @default []
+             */
+            events?: unknown[];
+            /**
+             * @description Whether the client logs what it shows. If not, the server logs what it suggests.
+             * @default false
+             */
+            logs_open?: boolean;
+            /** @description Chosen by the client. Sending the same id again changes nothing. */
+            id: string;
+            /** @default null */
+            time?: number | null;
+            /** @default  */
+            tab?: string;
+            /**
+             * @description Needed if accepted work would leave the downloads
+             * @default false
+             */
+            confirmed?: boolean;
+        };
+        RemovedText: {
+            /** @description That of its first sentence */
+            id: number;
+            title: string;
+            document: components["schemas"]["Named"];
+            sentences: number;
+        };
         RenamingPreview: {
             old: components["schemas"]["LabelUse"];
             /** @description The label that already has the new name */
@@ -3413,7 +3406,7 @@ export interface components {
         Served: {
             item: components["schemas"]["OpenedItem"] | null;
             /** @default null */
-            place?: components["schemas"]["Place"] | null;
+            place?: components["schemas"]["treegloss__server__worklists__following__Place"] | null;
         };
         ServerStatus: {
             version: string;
@@ -4031,11 +4024,17 @@ export interface components {
         TextsApiListDeleted: {
             sentences: components["schemas"]["ItemName"][];
         };
+        TextsApiListRemoved: {
+            texts: components["schemas"]["RemovedText"][];
+        };
         TextsApiListTexts: {
             texts: components["schemas"]["TextSummary"][];
         };
         TextsApiListValues: {
             texts: components["schemas"]["TextValuesOut"][];
+        };
+        TextsApiPreview: {
+            sentences: components["schemas"]["CutSentence"][];
         };
         TextsApiSplit: {
             items: number[];
@@ -4277,13 +4276,6 @@ export interface components {
         };
         TreesApiLatex: {
             latex: string;
-        };
-        Typed: {
-            /** @description A tree with its locks, and what is required and blocked */
-            draft: {
-                [key: string]: unknown;
-            };
-            text: string;
         };
         UncertainLabel: {
             item: number;
@@ -4558,6 +4550,77 @@ export interface components {
             pos: string;
             prefixes: boolean[];
         };
+        treegloss__server__corpus__stories__Place: {
+            title: string;
+            number: number;
+        };
+        treegloss__server__texts__writing__Typed: {
+            /** @default  */
+            text?: string;
+            /**
+             * @description With `lines`, each line is one sentence
+             * @default paragraphs
+             * @enum {string}
+             */
+            layout?: "paragraphs" | "lines" | "wrapped";
+            /**
+             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
+             * @default any
+             */
+            language?: string;
+        };
+        /** @description Where somebody is in a work list. */
+        treegloss__server__worklists__following__Place: {
+            /**
+             * @description Of the batch, or of the saved search
+             * @default null
+             */
+            name: string | null;
+            /**
+             * @description The parameters for /search
+             * @default {}
+             */
+            query: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description The list's sentences
+             * @default 0
+             */
+            total: number;
+            /**
+             * @description Those after the open one; of a batch, all that are not done
+             * @default 0
+             */
+            left: number;
+            /**
+             * @description The parts of each hit in the open sentence
+             * @default []
+             */
+            hits: string[][];
+            /**
+             * @description Sentences just passed over, because I cannot change them
+             * @default 0
+             */
+            passed: number;
+            /**
+             * @description Sentences that could not be searched yet
+             * @default 0
+             */
+            unindexed: number;
+            /**
+             * @description Why the list cannot be followed
+             * @default null
+             */
+            problem: string | null;
+        };
+        treegloss__server__workspace__trees__api__Typed: {
+            /** @description A tree with its locks, and what is required and blocked */
+            draft: {
+                [key: string]: unknown;
+            };
+            text: string;
+        };
         Error: {
             code: string;
             message: string;
@@ -4630,7 +4693,7 @@ export interface components {
             "POST /items/{item_id}/flag": components["schemas"]["Discussion"];
             "POST /items/{item_id}/glosses/analyse": components["schemas"]["GlossView"];
             "GET /items/{item_id}/history": components["schemas"]["SentenceHistory"];
-            "GET /items/{item_id}/hits": components["schemas"]["Place"];
+            "GET /items/{item_id}/hits": components["schemas"]["treegloss__server__worklists__following__Place"];
             "POST /items/{item_id}/join": components["schemas"]["TextsApiJoin"];
             "GET /items/{item_id}/replay": components["schemas"]["Replay"];
             "POST /items/{item_id}/restore": components["schemas"]["WorkspaceApiRestore"];
@@ -4732,6 +4795,8 @@ export interface components {
             "POST /studies/{study_id}/state": components["schemas"]["StudyDetails"];
             "GET /texts": components["schemas"]["TextsApiListTexts"];
             "POST /texts": components["schemas"]["TextsApiCreate"];
+            "POST /texts/preview": components["schemas"]["TextsApiPreview"];
+            "GET /texts/removed": components["schemas"]["TextsApiListRemoved"];
             "GET /texts/{item_id}": components["schemas"]["TextPage"];
             "GET /texts/{item_id}/deleted": components["schemas"]["TextsApiListDeleted"];
             "GET /tiers": components["schemas"]["DeclaredTiers"];
@@ -4808,6 +4873,7 @@ export type CountedDocument = components['schemas']['CountedDocument'];
 export type CountedRule = components['schemas']['CountedRule'];
 export type Credentials = components['schemas']['Credentials'];
 export type CurrentPace = components['schemas']['CurrentPace'];
+export type CutSentence = components['schemas']['CutSentence'];
 export type Dashboard = components['schemas']['Dashboard'];
 export type DashboardTable = components['schemas']['DashboardTable'];
 export type DatabaseStatus = components['schemas']['DatabaseStatus'];
@@ -4970,7 +5036,6 @@ export type People = components['schemas']['People'];
 export type Person = components['schemas']['Person'];
 export type PersonRow = components['schemas']['PersonRow'];
 export type Pick = components['schemas']['Pick'];
-export type Place = components['schemas']['Place'];
 export type Plan = components['schemas']['Plan'];
 export type Precedent = components['schemas']['Precedent'];
 export type PrecedentExample = components['schemas']['PrecedentExample'];
@@ -5006,6 +5071,8 @@ export type ReleaseOut = components['schemas']['ReleaseOut'];
 export type ReleaseRequest = components['schemas']['ReleaseRequest'];
 export type ReleaseState = components['schemas']['ReleaseState'];
 export type Releases = components['schemas']['Releases'];
+export type Removal = components['schemas']['Removal'];
+export type RemovedText = components['schemas']['RemovedText'];
 export type RenamingPreview = components['schemas']['RenamingPreview'];
 export type RenderedMarkdown = components['schemas']['RenderedMarkdown'];
 export type Reordered = components['schemas']['Reordered'];
@@ -5092,8 +5159,10 @@ export type TextsApiAdd = components['schemas']['TextsApiAdd'];
 export type TextsApiCreate = components['schemas']['TextsApiCreate'];
 export type TextsApiJoin = components['schemas']['TextsApiJoin'];
 export type TextsApiListDeleted = components['schemas']['TextsApiListDeleted'];
+export type TextsApiListRemoved = components['schemas']['TextsApiListRemoved'];
 export type TextsApiListTexts = components['schemas']['TextsApiListTexts'];
 export type TextsApiListValues = components['schemas']['TextsApiListValues'];
+export type TextsApiPreview = components['schemas']['TextsApiPreview'];
 export type TextsApiSplit = components['schemas']['TextsApiSplit'];
 export type TextsApiTranscribe = components['schemas']['TextsApiTranscribe'];
 export type Tick = components['schemas']['Tick'];
@@ -5118,7 +5187,6 @@ export type TreesApiFindDashTags = components['schemas']['TreesApiFindDashTags']
 export type TreesApiFindEmpties = components['schemas']['TreesApiFindEmpties'];
 export type TreesApiFragments = components['schemas']['TreesApiFragments'];
 export type TreesApiLatex = components['schemas']['TreesApiLatex'];
-export type Typed = components['schemas']['Typed'];
 export type UncertainLabel = components['schemas']['UncertainLabel'];
 export type UpdateFromFiles = components['schemas']['UpdateFromFiles'];
 export type Uploads = components['schemas']['Uploads'];
@@ -5146,6 +5214,10 @@ export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];
 export type WrittenExample = components['schemas']['WrittenExample'];
 export type WrittenWord = components['schemas']['WrittenWord'];
+export type TreeglossServerCorpusStoriesPlace = components['schemas']['treegloss__server__corpus__stories__Place'];
+export type TreeglossServerTextsWritingTyped = components['schemas']['treegloss__server__texts__writing__Typed'];
+export type TreeglossServerWorklistsFollowingPlace = components['schemas']['treegloss__server__worklists__following__Place'];
+export type TreeglossServerWorkspaceTreesApiTyped = components['schemas']['treegloss__server__workspace__trees__api__Typed'];
 export type Error = components['schemas']['Error'];
 export type Answers = components['schemas']['Answers'];
 export type $defs = Record<string, never>;

@@ -12,7 +12,7 @@ import pytest
 
 from treegloss.formats.glosses.examples import small_capitals
 from treegloss.formats.io.latex import direction
-from treegloss.glosses import notation, spelling
+from treegloss.glosses import filling, notation, spelling
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.glosses.tiers import TIERED
 from treegloss.server.activity.replay import apply_change
@@ -43,6 +43,10 @@ def compact(value):
 
 def word(data):
     return Sentence.from_json({"words": [data]}).words[0]
+
+
+def morpheme(data):
+    return word({"form": "w", "morphemes": [data]}).morphemes[0]
 
 
 def written(word):
@@ -99,6 +103,8 @@ OPERATIONS = {
     "parse": lambda text: written(Word("w", notation.parse(text)))["morphemes"],
     "segmented": lambda morphemes: notation.segmented(word({"form": "w", "morphemes": morphemes}).morphemes),
     "with line": with_line,
+    "owned": lambda part, name: compact(filling.owned(morpheme(part), name)._asdict()),
+    "unfilled": lambda part: compact(filling.unfilled(morpheme(part))._asdict()),
     "unescaped": notation.unescaped,
     "with gloss": lambda data, text: written(notation.with_labels(word(data), text)),
     "resegmented": lambda data, text: written(notation.resegmented(word(data), text)),

@@ -11,6 +11,7 @@ import { regrouped } from "../../static/workspace/core/state/regrouping.js";
 import { Cells } from "../../static/workspace/glosses/model/cells.js";
 import { overlay } from "../../static/workspace/glosses/model/guesses.js";
 import * as notation from "../../static/workspace/glosses/model/notation.js";
+import { owned, unfilled } from "../../static/workspace/glosses/model/senses.js";
 import * as glossed from "../../static/workspace/glosses/model/sentence.js";
 import { applyStep as glossStep } from "../../static/workspace/glosses/model/steps.js";
 import { withLine } from "../../static/workspace/glosses/model/tiers.js";
@@ -53,6 +54,8 @@ const listed = (found) => found.map(({ kind, name, ref }) => [kind, name, ref]).
 const OPERATIONS = {
   parse: (text) => compact(notation.parse(text)),
   segmented: (morphemes) => notation.segmented(word({ morphemes }).morphemes),
+  owned: (part, name) => compact(owned({ ...glossed.morpheme(""), ...part }, name)),
+  unfilled: (part) => compact(unfilled({ ...glossed.morpheme(""), ...part })),
   unescaped: notation.unescaped,
   "with line": (data, tier, values) => withLine({ ...glossed.EMPTY, ...data }, { level: "sentence", ...tier }, values),
   "with gloss": (data, text) => compact(notation.withGloss(word(data), text)),

@@ -1,7 +1,7 @@
 """Glossing with the lexicon's entries and senses."""
 
 from tests.support import lexicon
-from tests.support.glosses import declare, glossed, homophones
+from tests.support.glosses import declare, glossed, homophones, segmented
 
 from treegloss.glosses.tiers import TIERED
 from treegloss.tiers.naming import declared
@@ -98,3 +98,29 @@ def test_senses_that_come_late_fill_in_the_same(glossing):
         keyboard.press("Shift+Enter")
     ann.expect("#workspace").to_have_attribute("data-stage", "finished")
     assert stored(work, item) == [("NEG", "pfx", {"gls-ru": "не"}), ("write", "v", {"gls-ru": "писать"})]
+
+
+def test_aligning_and_reloading_lose_no_sense(glossing):
+    short = segmented("kuş-lar ev")._replace(unaligned=(("gloss", "bird-PL"),))
+    work = project(glossing, glosses=[short], condition="no-suggest")
+    ann = work.annotator()
+    ann.page.get_by_label("Gloss line that does not fit").fill("bird-PL home")
+    assert ann.click("Align").line("tier") == "птица-МН _"
+    ann.cell(1).click()
+    ann.page.route("**/analyse", lambda route: route.abort())
+    for key in ["Alt+m", "Control+a", *"na-yaz", "Enter", *"NEG-write "]:
+        ann.page.keyboard.press(key)
+    assert ann.line("tier") == "птица-МН _-_"
+    ann.page.goto("about:blank")
+    ann.page.unroute("**/analyse")
+    ann.page.go_back()
+    ann.expect("#grid").to_contain_text("писать")
+
+
+def test_a_guessed_segmentation_tells_its_source_and_marks_its_prefix(glossing):
+    work = glossing(seed=[glossed("na-gel", "NEG-come")] * 3, sentences=["nagel"])
+    ann = work.annotator().keys("↑")
+    ann.expect("#origin").to_have_text("Guessed from the corpus")
+    ann.expect("#choices .current .label > span").to_have_text(["na-", "gel"])
+    view = ann.page.request.get(f"/api/projects/{work.id}/items/{ann.item}").json()["view"]
+    assert view["words"][0]["segmentation"]["options"][0]["prefixes"] == [True, False]

@@ -1,4 +1,7 @@
-"""A draft's notes on the values that a morpheme's sense has filled in, and no person gave."""
+"""A draft's notes on the values that a morpheme's sense has filled in, and no person gave.
+
+The editor keeps them without asking the server, and ``tests/cases/filling.json`` holds both sides together.
+"""
 
 from treegloss.glosses.sentence import Morpheme, Sentence
 from treegloss.tiers.cells import GIVEN_FOR, values_in

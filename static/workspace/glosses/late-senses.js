@@ -18,15 +18,20 @@ export class LateSenses {
     this.editor = editor;
     let before = editor.draft;
     editor.changed.on(({ cause, step }) => {
-      if (cause === "load") this.#glosses = [];
+      if (cause === "load") this.#glosses = this.#stored();
       for (const one of this.#glosses) if (one.depth !== null && one.depth > editor.steps.length) one.depth = null;
       // A study has no lexicon.
       if (!study && (step?.type === "label" || step?.type === "gloss" || step?.type === "segment")) {
         const old = before.sentence.words[step.word];
-        if (step.type !== "segment" || old.gloss) this.#note(step.word, old);
+        if (step.type !== "segment" || old.gloss) this.#note(step.word, old, Boolean(old.gloss));
+      } else if (!study && step?.type === "align") {
+        before.sentence.words.forEach((old, word) => this.#note(word, old, true));
       }
+      if (this.isWaiting && editor.draft !== before && cause !== "load") this.#store();
+      if (cause === "adopt") queueMicrotask(() => this.#fillFromView());
       before = editor.draft;
     });
+    editor.shell.queue.opened.on(() => queueMicrotask(() => this.#fillFromView()));
   }
 
   get isWaiting() {
@@ -49,12 +54,32 @@ export class LateSenses {
     }
   }
 
-  /** @param {number} word @param {Word} old as it was before the step */
-  #note(word, old) {
+  /** After the server's own step, and after a reload, the view has the senses already. */
+  #fillFromView() {
+    const { editor } = this;
+    if (editor.current && editor.shell.editable && !editor.shell.queue.busy && !editor.can("redo")) this.fill(editor.view);
+  }
+
+  /** Those that wait go with the draft, so that a reload does not forget them. */
+  #store() {
+    const { draft } = this.editor.shell.queue;
+    draft?.store({ ...draft.data, late: this.#glosses.filter(({ depth }) => depth === null) });
+  }
+
+  #stored() {
+    const late = this.editor.shell.queue.draft?.data?.late;
+    return Array.isArray(late) ? late.map((one) => ({ ...one, depth: null })) : [];
+  }
+
+  /**
+   * @param {number} word @param {Word} old as it was before the step
+   * @param {boolean} isUnfilled whether the step has filled in nothing, even where the senses were there
+   */
+  #note(word, old, isUnfilled) {
     const { cells, draft } = this.editor;
-    draft.sentence.words[word].morphemes.forEach(({ form, gloss }, part) => {
+    draft.sentence.words[word]?.morphemes.forEach(({ form, gloss }, part) => {
       const isNew = gloss && gloss !== old.morphemes[part]?.gloss;
-      if (isNew && (old.gloss || !cells.shown[word].gloss[part].senses)) this.#glosses.push({ word, form, gloss, depth: null });
+      if (isNew && (isUnfilled || !cells.shown[word].gloss[part].senses)) this.#glosses.push({ word, form, gloss, depth: null });
     });
   }
 }

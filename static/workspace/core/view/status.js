@@ -75,11 +75,6 @@ function notice(queue, signIn) {
   return [item.problem ?? (item.is_standing && item.status === "accepted" && STANDING)];
 }
 
-/** A sentence's number, and its id if that is another. @param {NonNullable<Queue["item"]>} item */
-function called({ place, name }) {
-  return !place || String(place.number) === name ? name : `${place.number} (id ${name})`;
-}
-
 /** @param {Queue} queue @param {HTMLFormElement} signIn */
 function showItem(queue, signIn) {
   const { item, draft } = queue;
@@ -89,6 +84,7 @@ function showItem(queue, signIn) {
   byId("saving").dataset.state = state;
   byId("workspace").dataset.open = String(item?.id ?? "");
   const accepted = item?.status === "accepted" && item.revision;
+  const number = String(item?.place?.number ?? item?.name);
   refill(
     byId("item-name"),
     item && [
@@ -96,7 +92,8 @@ function showItem(queue, signIn) {
         "bdi",
         { class: "name", title: `${item.document.name}, id ${item.name}` },
         h("span", { class: "muted" }, `${item.place?.title ?? item.document.name} · `),
-        h("span", { class: "keeps-end" }, h("bdi", {}, called(item))),
+        h("span", { class: "keeps-end" }, h("bdi", {}, number)),
+        number !== item.name && h("span", { class: "muted" }, " · id ", h("bdi", {}, item.name)),
       ),
       item.status !== "open" &&
         h(

@@ -153,7 +153,7 @@ export class Cells {
 
   /** Where the guess in a cell came from, if that is known. @param {Cell} cell */
   source(cell) {
-    if (cell.row === "morphemes" || !this.isGuess(cell)) return undefined;
+    if (!this.isGuess(cell)) return undefined;
     const [value, sense] = [this.value(cell), isOfMorphemes(cell.row) && this.sense(cell)];
     if (isTier(cell.row)) return sense && saidBy(sense, this.onTier(cell).tier.name) === value ? sense.source : "corpus";
     if (cell.row === "pos" && sense && sense.pos === value) return sense.source;

@@ -48,6 +48,7 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
   function option(choice, n, current, marked) {
     const { label, meaning = editor.setup.abbreviations[label] } = choice;
     const source = choice.source && SOURCES[choice.source];
+    const prefixes = n === current ? editor.cells.shown[typist.cell.word].prefixes : choice.prefixes;
     return h(
       "span",
       {
@@ -60,7 +61,7 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
       },
       n < 9 && h("span", { class: "digit", "aria-hidden": "true" }, n + 1),
       isSpelled(typist.cell.row)
-        ? h("bdi", { class: "label", dir: grid.element.dir }, pieces(label))
+        ? h("bdi", { class: "label", dir: grid.element.dir }, pieces(label, undefined, prefixes))
         : h("bdi", { class: "label" }, isLabel(typist.cell.row) ? typeset(label) : label),
       told(choice),
       h("small", {}, weight(choice)),

@@ -33,6 +33,7 @@ class Option(TypedDict):
     count: int
     source: NotRequired[Literal["corpus", "dictionary", "translation", ""]]
     sense: NotRequired[Annotated[int, Field(description="Its place among the cell's senses")]]
+    prefixes: NotRequired[Annotated[list[bool], Field(description="Of a segmentation, as of the word")]]
 
 
 class OfferedSense(TypedDict):

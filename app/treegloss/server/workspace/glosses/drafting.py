@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from treegloss.errors import UserError
 from treegloss.formats.base import MAX_SENTENCE_PARTS, MAX_SENTENCE_TOKENS, MAX_TOKEN_LENGTH
-from treegloss.glosser import Glosser, Rating, WordRating, shortlist
+from treegloss.glosser import Glosser, Lexicon, Rating, WordRating, shortlist
 from treegloss.glosses import searching
 from treegloss.glosses.editing import rewriting
 from treegloss.glosses.lexicon.usage import prefixes
-from treegloss.glosses.notation import segmented
+from treegloss.glosses.notation import parse, segmented
 from treegloss.glosses.scheme import leipzig
 from treegloss.glosses.scheme.labelling import Labelling, whole
 from treegloss.glosses.sentence import LABEL_TIERS, LabelTier, Sentence, Word
@@ -208,7 +208,23 @@ def _cells(glosser: Glosser, shown: Labelling, word: Word, rating: WordRating | 
         for at, morpheme in enumerate(word.morphemes):
             cells[tier].append(_cell(lexicon.labels(morpheme.form, tier), ratings[at] if ratings else None))
     notation, before = segmented(word.morphemes), prefixes(word.morphemes)
-    return WordCells(notation=notation, segmentation=_cell(seen, cuts), prefixes=before, **cells)
+    segmentation = _cell(seen, cuts)
+    for option in segmentation["options"]:
+        _describe_cut(lexicon, shown, option)
+    return WordCells(notation=notation, segmentation=segmentation, prefixes=before, **cells)
+
+
+def _describe_cut(lexicon: Lexicon, shown: Labelling, option: Option) -> None:
+    """Say where a segmentation comes from, and by its morphemes' likeliest labels which are prefixes."""
+    parts = parse(option["label"])
+    known = [(lexicon.labels(part.form, shown.main) or [("", 0)])[0] for part in parts]
+    if option["count"] or all(count for _, count in known):
+        option["source"] = "corpus"
+    else:
+        option["source"] = "dictionary" if all(label for label, _ in known) else ""
+    if len(parts) > 1:
+        labelled = [part.labelled(shown.main, label) for part, (label, _) in zip(parts, known, strict=True)]
+        option["prefixes"] = prefixes(labelled)
 
 
 def _cell(seen: list[tuple[str, int]], rating: Rating | None) -> CellRating:
