@@ -101,7 +101,7 @@ def test_glosses_stay_the_work_of_their_author(writer, make_glossing):
         analysis = glossed(forms, forms.upper()).to_json()
         person.act("accept", person.open({"id": id}), base=None, analysis=analysis, next=False)
     halves = meg.do("split", first, position=1)["items"]
-    assert "(by ann) and 2 (by bob) are accepted" in meg.do("join", halves[1], 409)["message"]
+    assert "2 (by ann) and 3 (by bob) are accepted" in meg.do("join", halves[1], 409)["message"]
     assert [meg.open({"id": id})["revision"]["user"] for id in halves] == ["ann", "ann"]
 
 

@@ -131,7 +131,7 @@ def test_the_editor_messages_and_flex_number_a_sentence_within_its_story(site, w
     assert ([line["item"] for line in passage["lines"]], passage["offset"]) == (second[1:], 0)
     assert ann.do("skip", first[1], next="text")["item"] is None
     assert ann.do("skip", second[1], next="text")["item"]["id"] == second[2]
-    assert "ann is working on sentence 2 (id 5)" in meg.do("delete", second[2], 422)["message"]
+    assert "ann is working on sentence 2." in meg.do("delete", second[2], 422)["message"]
     files = zipfile.ZipFile(io.BytesIO(written(site, meg.access, "flex", selection="everything")[0]))
     text = files.read(next(name for name in files.namelist() if name.endswith(".flextext"))).decode()
     assert re.findall(r'type="segnum"[^>]*>([^<]*)', text) == ["1", "2", "1", "2"]

@@ -57,8 +57,7 @@ def place(session: Session, sentence: Item, ids: list[int]) -> Place | None:
 
 
 def called(session: Session, access: Access, row: Item) -> str:
-    """What a message puts after “sentence”: its number, and its id if that is another."""
+    """What a message puts after “sentence”: its number, or else its id."""
     sentence = session.get_one(Item, row.address)
     ids = numbered(session, access, sentence)
-    number = str(ids.index(sentence.id) + 1) if ids else row.name
-    return number if number == row.name else f"{number} (id {row.name})"
+    return str(ids.index(sentence.id) + 1) if ids else row.name
