@@ -117,7 +117,8 @@ def test_no_suggest_sends_no_prediction(make_glossing, editor, site):
         ]
     view = accept(ann, item, shown(item["view"]))["view"]
     assert view["words"][0]["notation"] == "evler" and not shown(view).confirmed().words[0].morphemes
-    assert view["words"][0]["segmentation"]["options"] == [{"label": "ev-ler", "p": None, "count": 1}]
+    seen = {"label": "ev-ler", "p": None, "count": 1, "source": "corpus", "prefixes": [False, False]}
+    assert view["words"][0]["segmentation"]["options"] == [seen]
     with site.db.read() as session:
         assert session.scalar(select(Event.condition).filter_by(type="accept")) == "no-suggest"
 
@@ -246,6 +247,8 @@ def test_look_alike_apostrophes_find_the_same_analysis_and_stay_as_typed(make_gl
     assert items(shown(view)) == ["pain", "pain", "pain-LOC", "pain-PL"]
     assert [word["notation"] for word in view["words"]] == ["k’ax", "kʼax", "k’ax-de", "kʼax-ler"]
     assert view["words"][2]["segmentation"]["options"][0] | {"p": 0} == {
+        "source": "corpus",
+        "prefixes": [False, False],
         "label": "k’ax-de",
         "p": 0,
         "count": 1,

@@ -15,7 +15,7 @@ MAX_NUMBERED = 5000
 """Finding a sentence's number reads its whole document, so in a longer one sentences go by their ids."""
 
 
-class Place(Answer):
+class PlaceInText(Answer):
     title: str
     number: int
 
@@ -49,11 +49,11 @@ def numbered(session: Session, access: Access, sentence: Item) -> list[int]:
     return [] if (session.scalar(size) or 0) > MAX_NUMBERED else having(session, access, sentence)
 
 
-def place(session: Session, sentence: Item, ids: list[int]) -> Place | None:
+def place(session: Session, sentence: Item, ids: list[int]) -> PlaceInText | None:
     """Where a sentence stands in the text that has these."""
     if not ids:
         return None
-    return Place(title=title(session, session.get_one(Item, ids[0])), number=ids.index(sentence.id) + 1)
+    return PlaceInText(title=title(session, session.get_one(Item, ids[0])), number=ids.index(sentence.id) + 1)
 
 
 def called(session: Session, access: Access, row: Item) -> str:

@@ -74,7 +74,7 @@ class Presented(Answer):
 
 class OpenedItem(Presented, comments.Discussion, ItemSummary):
     document: Named
-    place: stories.Place | None = Field(description="Its text, and its number in that")
+    place: stories.PlaceInText | None = Field(description="Its text, and its number in that")
     context: Context
     sound: Sound | None
     is_practice: bool
