@@ -86,7 +86,7 @@ export interface components {
         Accepted: {
             item: components["schemas"]["OpenedItem"] | null;
             /** @default null */
-            place?: components["schemas"]["treegloss__server__worklists__following__Place"] | null;
+            place?: components["schemas"]["Place"] | null;
             revision: number | null;
         };
         Account: {
@@ -2166,7 +2166,7 @@ export interface components {
             problem: string | null;
             document: components["schemas"]["Named"];
             /** @description Its text, and its number in that */
-            place: components["schemas"]["treegloss__server__corpus__stories__Place"] | null;
+            place: components["schemas"]["PlaceInText"] | null;
             context: components["schemas"]["Context"];
             sound: components["schemas"]["Sound"] | null;
             is_practice: boolean;
@@ -2378,6 +2378,55 @@ export interface components {
             tree: {
                 [key: string]: unknown;
             };
+        };
+        /** @description Where somebody is in a work list. */
+        Place: {
+            /**
+             * @description Of the batch, or of the saved search
+             * @default null
+             */
+            name: string | null;
+            /**
+             * @description The parameters for /search
+             * @default {}
+             */
+            query: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description The list's sentences
+             * @default 0
+             */
+            total: number;
+            /**
+             * @description Those after the open one; of a batch, all that are not done
+             * @default 0
+             */
+            left: number;
+            /**
+             * @description The parts of each hit in the open sentence
+             * @default []
+             */
+            hits: string[][];
+            /**
+             * @description Sentences just passed over, because I cannot change them
+             * @default 0
+             */
+            passed: number;
+            /**
+             * @description Sentences that could not be searched yet
+             * @default 0
+             */
+            unindexed: number;
+            /**
+             * @description Why the list cannot be followed
+             * @default null
+             */
+            problem: string | null;
+        };
+        PlaceInText: {
+            title: string;
+            number: number;
         };
         Plan: {
             /**
@@ -3406,7 +3455,7 @@ export interface components {
         Served: {
             item: components["schemas"]["OpenedItem"] | null;
             /** @default null */
-            place?: components["schemas"]["treegloss__server__worklists__following__Place"] | null;
+            place?: components["schemas"]["Place"] | null;
         };
         ServerStatus: {
             version: string;
@@ -4550,10 +4599,6 @@ export interface components {
             pos: string;
             prefixes: boolean[];
         };
-        treegloss__server__corpus__stories__Place: {
-            title: string;
-            number: number;
-        };
         treegloss__server__texts__writing__Typed: {
             /** @default  */
             text?: string;
@@ -4568,51 +4613,6 @@ export interface components {
              * @default any
              */
             language?: string;
-        };
-        /** @description Where somebody is in a work list. */
-        treegloss__server__worklists__following__Place: {
-            /**
-             * @description Of the batch, or of the saved search
-             * @default null
-             */
-            name: string | null;
-            /**
-             * @description The parameters for /search
-             * @default {}
-             */
-            query: {
-                [key: string]: unknown;
-            };
-            /**
-             * @description The list's sentences
-             * @default 0
-             */
-            total: number;
-            /**
-             * @description Those after the open one; of a batch, all that are not done
-             * @default 0
-             */
-            left: number;
-            /**
-             * @description The parts of each hit in the open sentence
-             * @default []
-             */
-            hits: string[][];
-            /**
-             * @description Sentences just passed over, because I cannot change them
-             * @default 0
-             */
-            passed: number;
-            /**
-             * @description Sentences that could not be searched yet
-             * @default 0
-             */
-            unindexed: number;
-            /**
-             * @description Why the list cannot be followed
-             * @default null
-             */
-            problem: string | null;
         };
         treegloss__server__workspace__trees__api__Typed: {
             /** @description A tree with its locks, and what is required and blocked */
@@ -4693,7 +4693,7 @@ export interface components {
             "POST /items/{item_id}/flag": components["schemas"]["Discussion"];
             "POST /items/{item_id}/glosses/analyse": components["schemas"]["GlossView"];
             "GET /items/{item_id}/history": components["schemas"]["SentenceHistory"];
-            "GET /items/{item_id}/hits": components["schemas"]["treegloss__server__worklists__following__Place"];
+            "GET /items/{item_id}/hits": components["schemas"]["Place"];
             "POST /items/{item_id}/join": components["schemas"]["TextsApiJoin"];
             "GET /items/{item_id}/replay": components["schemas"]["Replay"];
             "POST /items/{item_id}/restore": components["schemas"]["WorkspaceApiRestore"];
@@ -5036,6 +5036,8 @@ export type People = components['schemas']['People'];
 export type Person = components['schemas']['Person'];
 export type PersonRow = components['schemas']['PersonRow'];
 export type Pick = components['schemas']['Pick'];
+export type Place = components['schemas']['Place'];
+export type PlaceInText = components['schemas']['PlaceInText'];
 export type Plan = components['schemas']['Plan'];
 export type Precedent = components['schemas']['Precedent'];
 export type PrecedentExample = components['schemas']['PrecedentExample'];
@@ -5214,9 +5216,7 @@ export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];
 export type WrittenExample = components['schemas']['WrittenExample'];
 export type WrittenWord = components['schemas']['WrittenWord'];
-export type TreeglossServerCorpusStoriesPlace = components['schemas']['treegloss__server__corpus__stories__Place'];
 export type TreeglossServerTextsWritingTyped = components['schemas']['treegloss__server__texts__writing__Typed'];
-export type TreeglossServerWorklistsFollowingPlace = components['schemas']['treegloss__server__worklists__following__Place'];
 export type TreeglossServerWorkspaceTreesApiTyped = components['schemas']['treegloss__server__workspace__trees__api__Typed'];
 export type Error = components['schemas']['Error'];
 export type Answers = components['schemas']['Answers'];
