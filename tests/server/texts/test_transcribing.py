@@ -50,7 +50,8 @@ def test_a_deleted_sentence_stays_away_while_another_has_its_time(writer, make_g
 @pytest.mark.parametrize("said", [("su", "", ""), ("", "", "")])
 def test_a_treebank_transcribes_too(writer, make_project, site, said):
     meg = writer(make_project())
-    (document,) = meg.load(segmented(*said), "talk.eaf")["documents"]
+    offset = b'<HEADER><MEDIA_DESCRIPTOR MEDIA_URL="a.wav" TIME_ORIGIN="9000"/></HEADER>'
+    (document,) = meg.load(segmented(*said).replace(b"<HEADER/>", offset), "talk.eaf")["documents"]
     path = f"/documents/{document}/segments"
     *others, last = meg.get(path)["segments"]
     id = meg.call("POST", path, action(segment=last["id"], text="Kedi geldi."))["item"]

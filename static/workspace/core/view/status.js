@@ -84,7 +84,9 @@ function showItem(queue, signIn) {
   byId("saving").dataset.state = state;
   byId("workspace").dataset.open = String(item?.id ?? "");
   const accepted = item?.status === "accepted" && item.revision;
-  const number = String(item?.place?.number ?? item?.name);
+  // An id such as tale-11 tells the number itself.
+  const place = item?.place?.number;
+  const number = !place || item.name.endsWith(`-${place}`) ? item?.name : String(place);
   refill(
     byId("item-name"),
     item && [
