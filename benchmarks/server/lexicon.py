@@ -14,23 +14,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 from tests.releases.make import editor
 from tests.support import sites
 
 from treegloss.formats import render
 from treegloss.formats.dictionaries import write_dictionary
 from treegloss.glosses.dictionary import LexicalEntry, Sense
-from treegloss.glosses.sentence import Morpheme, Sentence, Word
+from treegloss.glosses.sentence import Entry, Morpheme, Sentence, Word
 from treegloss.server.app import create_app
 from treegloss.server.corpus.tables import Revision
-from treegloss.server.lexicon import index
+from treegloss.server.lexicon import index, word_list
 from treegloss.server.platform import OPERATOR, permissions
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 
 AFFIXES, WORDS, RUNS = 100, 7, 7
+UNCUT = 0.005
+"""The share of the words with suffixes that somebody has left in one piece."""
 LETTERS = "p t k m n ng s h l r w y ch"
 
 
@@ -63,7 +68,10 @@ def spoken(entries: list[LexicalEntry], count: int, chance: random.Random) -> It
                 Morpheme(part.headword, sense.gloss, sense.pos, "-" * (part is not stem))
                 for part, sense in zip(parts, senses, strict=True)
             )
-            words.append(Word("".join(m.form for m in morphemes), morphemes))
+            form = "".join(m.form for m in morphemes)
+            if len(morphemes) > 1 and chance.random() < UNCUT:
+                morphemes = (Morpheme(form, ".".join(m.gloss for m in morphemes), morphemes[0].pos),)
+            words.append(Word(form, morphemes))
         yield Sentence(tuple(words), (("", "A sentence that means nothing."),))
 
 
@@ -74,14 +82,18 @@ def stopwatch(name: str) -> Iterator[None]:
     print(f"{name}: {time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} s of CPU", flush=True)
 
 
-def repeated(name: str, action: Callable[[], object]) -> None:
-    action()
+def repeated(name: str, action: Callable[[], object], before: Callable[[], None] = lambda: None) -> None:
     times = []
-    for _ in range(RUNS):
+    for _ in range(1 + RUNS):
+        before()
         began = time.process_time()
         action()
         times.append(1000 * (time.process_time() - began))
-    print(f"{name}: median {statistics.median(times):.0f} ms of CPU, at most {max(times):.0f}", flush=True)
+    first, *later = times
+    median = statistics.median(later)
+    print(
+        f"{name}: median {median:.0f} ms of CPU, at most {max(later):.0f}, at first {first:.0f}", flush=True
+    )
 
 
 def measure(site: Site, size: int, count: int) -> None:
@@ -116,6 +128,8 @@ def measure(site: Site, size: int, count: int) -> None:
         "The commonest entry": entry,
         "Page 500 of its examples": f"{entry}/examples?page=500",
         "Choosing what to merge it into": f"{entry}/merge?text=a",
+        "Alphabet": "/lexicon/alphabet",
+        "Reanalyse": "/lexicon/reanalyse",
         "Import and download": "/lexicon/word-list",
     }.items():
         repeated(name, page(path))
@@ -127,14 +141,32 @@ def measure(site: Site, size: int, count: int) -> None:
             index.follow(session, access, [(None, revision)])
 
     repeated("Forgetting a sentence and taking one in, as a correction does", follow)
+    others = iter(site.db.scalars(select(Revision.id).offset(1).limit(100)))
+
+    def forget_another() -> None:
+        with access.write() as session:
+            index.follow(session, access, [(next(others), None)])
+
+    for name, path in {
+        "Inconsistencies": "/lexicon/inconsistencies",
+        "Abbreviations": "/abbreviations",
+    }.items():
+        repeated(f"{name}, each time after a sentence has changed", page(path), forget_another)
+    print(f"There are {meg.get('/lexicon/inconsistencies')['total']:,} inconsistencies")
     with stopwatch("Set the alphabet"):
         meg.call("PUT", "/lexicon/alphabet", {"letters": f"a e i o u {LETTERS}"}, 204)
     with stopwatch("Download LIFT"):
         page("/lexicon/file?format=lift")()
-    with stopwatch("Train the glosser"):
-        site.jobs.drain(turns=("training",))
-    repeated("Inconsistencies", page("/lexicon/inconsistencies"))
-    repeated("Abbreviations", page("/abbreviations"))
+    write = site.db.write
+
+    @contextmanager
+    def timed(*given: Any) -> Iterator[Session]:
+        with stopwatch("  of which saves wait"), write(*given) as session:
+            yield session
+
+    lines = [Entry(f"{entry.headword}q", entry.senses[0].gloss) for entry in made]
+    with stopwatch(f"Import a word list of {size:,} new forms"), patch.object(site.db, "write", timed):
+        word_list.load(access, lines, "list.csv")
 
 
 def main() -> None:

@@ -7,7 +7,6 @@ from treegloss.errors import UserError
 from treegloss.glosses.editing.reanalysis import Change, Reanalysis, reverted
 from treegloss.glosses.notation import items, segmented
 from treegloss.glosses.scheme.consistency import Analysis, suspicions
-from treegloss.glosses.sentence import Entry
 
 MORPHEMES = r"ta-mik mik-mik-ka s<um>ulat ka-ta a\-b"
 GLOSSES = "go-PST two-PST-Q <AV>write PST.3SG-*** xPST"
@@ -106,7 +105,7 @@ def test_likely_inconsistencies():
         "evde": {analysis("ev-de"): 4, analysis("evde"): 1, analysis("Ev-de"): 1},
         "ev": {analysis("ev"): 3},
     }
-    assert {one[:6] for one in suspicions([Entry(*row) for row in rows], words)} == {
+    assert {one[:6] for one in suspicions(rows, words)} == {
         ("gloss-spelling", "ev", "hoouse", 1, "house", 32),
         ("gloss-spelling", "i", "POSS.3SG", 4, "3SG.POSS", 5),
         ("rare-gloss", "de", "say", 1, "LOC", 10),
@@ -138,5 +137,5 @@ def test_the_usual_morphemes_come_with_their_own_labels_but_not_to_a_homophone(r
 
 def test_no_change_is_offered_between_unrelated_glosses_of_a_morpheme():
     rows = [("de", "LOC", "", 30), ("de", "say", "", 1), ("de", "LOC.SG", "", 1), ("de", "ABL", "", 1)]
-    found = suspicions([Entry(*row) for row in rows], {})
+    found = suspicions(rows, {})
     assert {one.rare: one.change.new_gloss for one in found} == {"say": "", "LOC.SG": "LOC", "ABL": ""}

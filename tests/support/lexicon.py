@@ -6,10 +6,12 @@ from sqlalchemy import select
 
 from treegloss.glosses.lexicon.linking import Linker, homographs
 from treegloss.glosses.lexicon.usage import usages_in
+from treegloss.glosses.notation import segmented
 from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.spelling import core
 from treegloss.server.corpus import queries
 from treegloss.server.lexicon import entries
-from treegloss.server.lexicon.tables import UsageRow, usage_from
+from treegloss.server.lexicon.tables import UsageRow, WordAnalysis, usage_from
 
 
 def name(entry):
@@ -36,9 +38,14 @@ def check(site, project_id):
     with site.db.read() as session:
         known = [Sentence.from_json(row[2]) for row in session.execute(queries.accepted(project_id))]
         rows = session.scalars(select(UsageRow).filter_by(project_id=project_id)).all()
+        words = select(WordAnalysis.word, WordAnalysis.cut).filter_by(project_id=project_id)
+        analysed = Counter(map(tuple, session.execute(words)))
         found, written = entries.listed(session, project_id), entries.written(session, project_id)
     assert {usage_from(row.value): row.uses for row in rows} == Counter(
         usage for sentence in known for *_, usage in usages_in(sentence)
+    )
+    assert analysed == Counter(
+        (core(word.form), segmented(word.morphemes)) for one in known for word in one.words if word.morphemes
     )
     for row in rows:
         assert Linker({0: found[row.entry_id]}).link(usage_from(row.value)), (row.value, found[row.entry_id])

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 LETTER_LIKE = "'’‘′@#&%*"
@@ -89,3 +91,12 @@ def abbreviations(gloss: str) -> list[str]:
     ['3SG', '1PL', 'PST']
     """
     return [part for part in re.split(r"[-.:;,_\\/>()\[\]+=~<\s]", nfc(gloss)) if part.isupper()]
+
+
+def counted_abbreviations(glosses: Iterable[tuple[str, int]]) -> Counter[str]:
+    """The uses of each grammatical label, from glosses with their uses."""
+    counts = Counter[str]()
+    for gloss, count in glosses:
+        for label in abbreviations(gloss) if gloss != gloss.lower() else ():
+            counts[label] += count
+    return counts

@@ -5,9 +5,10 @@ from itertools import count
 
 from more_itertools import map_reduce
 
+from treegloss.errors import UserError
 from treegloss.glosses.dictionary import MARKS, LexicalEntry
 from treegloss.glosses.lexicon.linking import Linker, homographs, keys
-from treegloss.glosses.lexicon.usage import form_key, usages
+from treegloss.glosses.lexicon.usage import form_key, typed_form, usages
 from treegloss.glosses.sentence import Word
 from treegloss.glosses.spelling import nfc
 from treegloss.respelling.speller import Speller
@@ -25,6 +26,18 @@ def respelled(speller: Speller, entry: LexicalEntry) -> LexicalEntry:
         return entry
     distinct = {nfc(one): one for one in allomorphs if nfc(one) != nfc(headword)}
     return entry._replace(headword=headword, allomorphs=tuple(distinct.values()))
+
+
+def check_marks(speller: Speller, entries: Iterable[LexicalEntry]) -> None:
+    """Refuse to give a headword an affix mark: a morpheme that named it would name another entry."""
+    for entry in entries:
+        new = respelled(speller, entry).headword
+        if typed_form(new)[0] != new and typed_form(entry.headword)[0] == entry.headword:
+            raise UserError(
+                f"The headword “{entry.headword}” would become “{new}”, which a lexicon reads as "
+                f"“{typed_form(new)[0]}” with an affix mark. Write a letter that looks alike, such as "
+                "˗ (U+02D7) or ꞊ (U+A78A). To cut morphemes anew, reanalyse them."
+            )
 
 
 def numbers(speller: Speller, entries: Mapping[int, LexicalEntry]) -> dict[int, int]:

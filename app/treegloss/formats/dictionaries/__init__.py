@@ -5,7 +5,7 @@ again, and changes in it only what differs from the entry. So whatever Treegloss
 """
 
 from treegloss.formats.dictionaries.fields import GLOSS_LANGUAGE, OBJECT_LANGUAGE
-from treegloss.formats.dictionaries.reading import Dictionary, is_dictionary, read_dictionary
+from treegloss.formats.dictionaries.reading import Dictionary, is_dictionary, lone_word_list, read_dictionary
 from treegloss.formats.dictionaries.writing import dictionary_losses, write_dictionary
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Dictionary",
     "dictionary_losses",
     "is_dictionary",
+    "lone_word_list",
     "read_dictionary",
     "write_dictionary",
 ]

@@ -45,6 +45,17 @@ def is_dictionary(data: Data, name: str) -> bool:
     return False
 
 
+def lone_word_list(data: Data, name: str) -> Source | None:
+    """The one file, if it is more likely a word list than a text."""
+    pack = Pack(data, name)
+    if len(pack.members) != 1:
+        return None
+    source = next(_sources(pack, Notes(None, False)))
+    other = table.identify(source, None)
+    is_table = other.family == "table" or not other.analysed if other else source.is_text
+    return source if is_table and wordlist.is_word_list(source) else None
+
+
 def _find(pack: Pack, notes: Notes, chosen: Format | None) -> tuple[Source, Format]:
     found = [
         (source, format) for source in _sources(pack, notes) if (format := table.dictionary_format(source))

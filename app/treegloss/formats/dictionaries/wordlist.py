@@ -1,7 +1,8 @@
 """Word lists: a table of morphemes with their glosses and tags."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from treegloss.formats.base import (
     DICTIONARIES,
@@ -19,6 +20,8 @@ from treegloss.formats.io.source import Source
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.sentence import Entry
 
+SAMPLE = 200
+"""So many rows tell a word list from a text."""
 COLUMNS = {
     "form": (
         "form",
@@ -58,12 +61,35 @@ def _entry(row: dict[str, str], place: int) -> Entry:
     return entry
 
 
-def _rows(source: Source) -> dict[Entry, int]:
-    """The rows, without repeats, each with its place."""
+def _table(source: Source) -> sheets.Table | None:
     known = {sheets.key(name) for names in COLUMNS.values() for name in names}
-    table = (
+    return (
         sheets.find_table(source, known.__contains__) if sheets.is_workbook(source) or source.text else None
     )
+
+
+def is_word_list(source: Source) -> bool:
+    """Whether a table is more likely a word list than glossed text.
+
+    It has the columns of one and no others, and most of its forms are single morphemes. Under the heading
+    “word” stands a text.
+    """
+    try:
+        if not (table := _table(source)) or not {"gloss", "pos"} & (columns := _columns(table)).keys():
+            return False
+        keys = [*map(sheets.key, table.names)]
+        others = {key for at, key in enumerate(keys) if at not in columns.values()}
+        if "form" not in columns or "word" in keys or others - {"", "count"}:
+            return False
+        first = [cells[columns["form"]] for _, cells in islice(table.rows(source.warn), SAMPLE)]
+    except (FormatError, Malformed):
+        return False
+    return 2 * sum(not re.search(r"\S[-=\s]\S", form) for form in first) > len(first)
+
+
+def _rows(source: Source) -> dict[Entry, int]:
+    """The rows, without repeats, each with its place."""
+    table = _table(source)
     columns = _columns(table) if table else {}
     if not (table and "form" in columns and columns.keys() & {"gloss", "pos"}):
         cause = (

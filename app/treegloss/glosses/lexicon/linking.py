@@ -29,8 +29,8 @@ def gloss_key(gloss: str) -> str:
 
 
 def keys(entry: LexicalEntry) -> set[str]:
-    """The keys of its forms."""
-    return {form_key(unmarked(form)[0]) for form in entry.forms}
+    """The keys of its forms. A mark at the edge of one may be an affix's, or part of its spelling."""
+    return {form_key(one) for form in entry.forms for one in (form, unmarked(form)[0])}
 
 
 def homographs(entry: LexicalEntry) -> tuple[str, str]:
@@ -51,11 +51,20 @@ def sense_of(entry: LexicalEntry, usage: Usage) -> int | None:
     if usage.gloss:
         wanted = gloss_key(usage.gloss)
         found = [at for at, one in enumerate(entry.senses) if wanted in map(gloss_key, _glosses(one))]
+        found = found or [at for at, one in enumerate(entry.senses) if _lacks_only_main(one, usage)]
     else:
         found = [at for at, one in enumerate(entry.senses) if usage.pos and one.pos == usage.pos]
     if len(found) < 2:
         return found[0] if found else None
     return min(found, key=lambda at: _distance(entry.senses[at], usage))
+
+
+def _lacks_only_main(sense: Sense, usage: Usage) -> bool:
+    """Whether all the glosses of a sense are those that a morpheme has in further languages."""
+    if not (usage.glosses and sense.glosses):
+        return False
+    further = {code: gloss_key(text) for code, text in usage.glosses}
+    return all(further.get(code) == gloss_key(text) for code, text in sense.glosses)
 
 
 def _distance(sense: Sense, usage: Usage) -> tuple[bool, bool, int]:
@@ -83,9 +92,11 @@ def grown(entry: LexicalEntry, usage: Usage) -> LexicalEntry:
     )
     # A dictionary has tags of its own, such as "Noun" where its texts have "n".
     pos = old.pos if old.pos or entry.extra else usage.pos
-    if not further and pos == old.pos:
+    is_main_new = _lacks_only_main(old, usage) and gloss_key(usage.gloss) not in map(gloss_key, _glosses(old))
+    main = given[:1] if is_main_new else ()
+    if not (main or further) and pos == old.pos:
         return entry
-    new = old._replace(glosses=old.glosses + further, pos=pos)
+    new = old._replace(glosses=main + old.glosses + further, pos=pos)
     return entry._replace(senses=(*entry.senses[:at], new, *entry.senses[at + 1 :]))
 
 

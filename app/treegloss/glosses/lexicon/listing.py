@@ -1,8 +1,11 @@
 """Entries as the lines of a word list: one for each sense."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from treegloss.glosses.dictionary import LexicalEntry, Sense
+from treegloss.glosses.dictionary import LexicalEntry, Sense, marked
+from treegloss.glosses.lexicon.linking import Linker
+from treegloss.glosses.lexicon.merging import is_same
 from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
 from treegloss.tiers.cells import with_values
@@ -24,15 +27,56 @@ def lines_of(entry: LexicalEntry) -> Iterator[Entry]:
     return (line_of(entry, sense) for sense in entry.senses or (Sense(),))
 
 
+def _sense(line: Entry) -> Sense:
+    return Sense((("", line.gloss),) if line.gloss else (), line.pos)
+
+
 def with_line(entry: LexicalEntry, line: Entry) -> LexicalEntry:
     """The entry with a line's sense. If that has no note, the old note stays."""
     senses = list(entry.senses)
     at = next((at for at, one in enumerate(senses) if (one.gloss, one.pos) == line[1:3]), len(senses))
-    senses += [Sense((("", line.gloss),) if line.gloss else (), line.pos)] * (at == len(senses))
+    senses += [_sense(line)] * (at == len(senses))
     for name, value, usual in ((NOTE, line.note, entry.note), (FORM, line.form, entry.marked)):
         if value not in ("", usual):
             senses[at] = senses[at]._replace(extra=with_values(senses[at].extra, name, [value]))
     return entry._replace(senses=tuple(senses))
+
+
+def with_lines(
+    written: Mapping[int, LexicalEntry], unwritten: Mapping[int, LexicalEntry], lines: Sequence[Entry]
+) -> tuple[dict[int, LexicalEntry], list[int]]:
+    """What is written once these lines are added, and the id of each line's entry. New ids are negative.
+
+    A line joins the entry of its form that has its sense, also if only the sentences have that entry, or
+    else a written one with its part of speech.
+    """
+    every, by_form = {**written, **unwritten}, defaultdict(list)
+    for id, entry in every.items():
+        by_form[entry.marked].append(id)
+
+    def home(line: Entry) -> int | None:
+        senses = [(one, id) for id in by_form[marked(*typed_form(line.form))] for one in every[id].senses]
+        same = (id for one, id in senses if id in written and (one.gloss, one.pos) == line[1:3])
+        alike = (id for one, id in senses if id in unwritten and is_same(one, _sense(line)))
+        return next(same, None) or next(alike, None)
+
+    homes = [*map(home, lines)]
+    new = dict(written) | {id: LexicalEntry(*unwritten[id][:3]) for id in homes if id in unwritten}
+    # A new entry must not take a number by which the sentences may name another.
+    numbered = Linker({id: entry for id, entry in every.items() if entry.homograph or id in new})
+    ids = []
+    for line, found in zip(lines, homes, strict=True):
+        form, morph_type = typed_form(line.form)
+        rivals = by_form[marked(form, morph_type)]
+        tagged = (id for id in rivals if id in new and any(one.pos == line.pos for one in new[id].senses))
+        if not (id := found or next(tagged, 0)):
+            rivals.append(id := -1 - len(new))
+            entry = LexicalEntry(form, 0, morph_type)
+            new[id] = entry._replace(homograph=numbered.free_number(entry))
+            numbered.put(id, new[id])
+        new[id] = with_line(new[id], line)
+        ids.append(id)
+    return new, ids
 
 
 def without_lines(entry: LexicalEntry, goes: Callable[[Entry], bool]) -> LexicalEntry | None:

@@ -29,9 +29,17 @@ class Difference(NamedTuple):
     """The number of the sense that it is about, in the newer entry."""
 
     def __str__(self) -> str:
+        return self._worded("Changed", "Added", "Removed")
+
+    @property
+    def proposed(self) -> str:
+        """As it is told before it is made."""
+        return self._worded("Change", "Add", "Remove")
+
+    def _worded(self, change: str, add: str, remove: str) -> str:
         if self.old and self.new:
-            return f"Changed the {self.field} from “{self.old}” to “{self.new}”"
-        return f"{'Added' if self.new else 'Removed'} the {self.field} “{self.new or self.old}”"
+            return f"{change} the {self.field} from “{self.old}” to “{self.new}”"
+        return f"{add if self.new else remove} the {self.field} “{self.new or self.old}”"
 
 
 class Merged(NamedTuple):
@@ -131,6 +139,20 @@ def merged(
                 senses[n] = _fields(Sense(), sense, senses[n], conflicts)
             senses += [sense] * (not twins)
     return Merged(_fields(base, edited, current, conflicts)._replace(senses=tuple(senses)), moves, conflicts)
+
+
+def rebased(base: LexicalEntry, edited: LexicalEntry, current: LexicalEntry) -> LexicalEntry | None:
+    """An edit with the notes and definitions that were written meanwhile. None if more than those differ."""
+
+    def linked(entry: LexicalEntry) -> object:
+        return entry[:4], [sense[:2] for sense in entry.senses]
+
+    entry, _, conflicts = merged(base, edited, current)
+    return (
+        entry
+        if not conflicts and (linked(current), linked(entry)) == (linked(base), linked(edited))
+        else None
+    )
 
 
 def is_same(one: Sense, other: Sense) -> bool:

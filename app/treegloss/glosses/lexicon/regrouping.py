@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from treegloss.errors import UserError
 from treegloss.glosses.dictionary import LexicalEntry, Sense, unmarked
-from treegloss.glosses.lexicon.linking import Linker, gloss_key, sense_of
+from treegloss.glosses.lexicon.linking import Linker, gloss_key, homographs, sense_of
 from treegloss.glosses.lexicon.merging import is_same
 from treegloss.glosses.lexicon.usage import (
     GLOSS_IN,
@@ -88,6 +88,21 @@ def split(known: Linker[int], id: int, leaving: Collection[int], used: Iterable[
     return Regrouping(entries, moves | {(id, None): (id, None)})
 
 
+def doubled(known: Linker[int], id: int, shared: Collection[int]) -> Regrouping:
+    """Make a homophone that has some senses too. Its number is the last, so it gets only what names it."""
+    entry = known.entries[id]
+    numbers = [at for at in range(len(entry.senses)) if at in shared]
+    if not numbers:
+        raise UserError("Tick the sense that both words have.")
+    last = max(one.homograph or 1 for one in known.entries.values() if homographs(one) == homographs(entry))
+    senses = tuple(Sense(*entry.senses[at][:2]) for at in numbers)
+    entries: dict[int, LexicalEntry | None] = {
+        id: entry._replace(homograph=entry.homograph or 1),
+        NEW: LexicalEntry(entry.headword, last + 1, entry.morph_type, senses=senses),
+    }
+    return Regrouping(entries, {(id, at): (NEW, n) for n, at in enumerate(numbers)})
+
+
 def joined(known: Linker[int], id: int, into: int, sense: int | None = None) -> Regrouping:
     """Make an entry's forms allomorphs of another. Its senses go along, or else all become one ``sense``."""
     entry, other = known.entries[id], known.entries[into]
@@ -115,6 +130,8 @@ class Relinking(NamedTuple):
     before: Linker[int]
     after: Linker[int]
     moves: Mapping[Place, Place]
+    names_all: bool = False
+    """Whether a morpheme that moves names its entry even if its form and gloss would lead there."""
 
     def usage(self, usage: Usage) -> Usage:
         """What a morpheme must say to have its sense afterwards. It names its entry only if it has to."""
@@ -126,7 +143,7 @@ class Relinking(NamedTuple):
         if place[1] is not None and at is not None:
             usage = _relabelled(usage, old.senses[place[1]], new.senses[at])
         is_renamed = usage.headword and (old.marked, old.homograph) != (new.marked, new.homograph)
-        if is_renamed or (self.after.link(usage) or (None,))[0] != to:
+        if is_renamed or self.names_all or (self.after.link(usage) or (None,))[0] != to:
             morph_type = typed_form(new.marked)[1]
             usage = usage._replace(headword=new.headword, homograph=new.homograph, morph_type=morph_type)
         return usage

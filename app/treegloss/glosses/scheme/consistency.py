@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from treegloss.glosses.editing.reanalysis import Change
 from treegloss.glosses.notation import MISSING, labels, parse, segmented, survivors
-from treegloss.glosses.sentence import Entry, LabelTier, Morpheme, Word
-from treegloss.glosses.spelling import folded, is_grammatical, uncapitalised
+from treegloss.glosses.sentence import LabelTier, Morpheme, Word
+from treegloss.glosses.spelling import folded, is_grammatical, nfc, uncapitalised
 from treegloss.numerics.tallies import ranked
 
 RARE, RATIO = 2, 10
@@ -25,6 +27,8 @@ KINDS = {
 }
 
 _Counts = Mapping[str, int]
+Counted = tuple[str, str, str, int]
+"""A morpheme's form, gloss and tag, and its uses."""
 
 
 class Analysis(NamedTuple):
@@ -33,6 +37,14 @@ class Analysis(NamedTuple):
     cut: str
     glosses: tuple[str, ...]
     tags: tuple[str, ...]
+
+    @classmethod
+    def from_word(cls, word: Word) -> "Analysis":
+        """In NFC, unless that would fuse a boundary mark with an accent after it."""
+        cut, morphemes = segmented(word.morphemes), word.morphemes
+        if nfc(cut) != cut and len(parse(nfc(cut))) == len(morphemes):
+            cut = nfc(cut)
+        return cls(cut, tuple(nfc(m.gloss) for m in morphemes), tuple(nfc(m.pos) for m in morphemes))
 
     @property
     def morphemes(self) -> list[Morpheme]:
@@ -174,21 +186,40 @@ def _most_like(rare: Analysis, counts: Mapping[Analysis, int]) -> tuple[Analysis
     return max(ranked(counts), key=lambda pair: len(_parts(pair[0].glosses) & _parts(rare.glosses)))
 
 
-def suspicions(entries: Iterable[Entry], words: Mapping[str, Mapping[Analysis, int]]) -> list[Suspicion]:
-    """The likely slips, the most lopsided first. ``words`` has each word's analyses, with their counts."""
+@lru_cache(maxsize=2**14)
+def _of_word(word: str, counts: tuple[tuple[Analysis, int], ...]) -> list[Suspicion]:
+    return [*_segmentations(word, dict(counts))]
+
+
+@lru_cache(maxsize=2**14)
+def _of_likes(rows: tuple[Counted, ...]) -> list[Suspicion]:
+    """Those among morphemes whose forms differ at most in case, accents and apostrophes."""
     glosses: dict[str, Counter[str]] = defaultdict(Counter)
     tags: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    forms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for form, gloss, tag, count, _ in entries:
-        if count and gloss:
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for form, gloss, tag, count in rows:
+        if gloss:
             glosses[form][gloss] += count
-            forms[gloss, folded(form)][form] += count
-        if count and tag:
+            forms[gloss][form] += count
+        if tag:
             tags[form, gloss][tag] += count
-    found = [
+    return [
         *(one for form, counts in glosses.items() if len(counts) > 1 for one in _glosses(form, counts)),
         *(one for pair, counts in tags.items() if len(counts) > 1 for one in _tags(*pair, counts)),
-        *(one for (gloss, _), counts in forms.items() if len(counts) > 1 for one in _forms(gloss, counts)),
-        *(one for word, counts in words.items() if len(counts) > 1 for one in _segmentations(word, counts)),
+        *(one for gloss, counts in forms.items() if len(counts) > 1 for one in _forms(gloss, counts)),
     ]
+
+
+def suspicions(morphemes: Iterable[Counted], words: Mapping[str, Mapping[Analysis, int]]) -> list[Suspicion]:
+    """The likely slips, the most lopsided first. ``words`` has each word's analyses, with their counts.
+
+    Those of each form and word are cached, since a saved sentence changes the counts of only a few.
+    """
+    likes = defaultdict(list)
+    for row in morphemes:
+        likes[folded(row[0])].append(row)
+    found = chain(
+        *(_of_likes(tuple(rows)) for rows in likes.values() if len(rows) > 1),
+        *(_of_word(word, tuple(counts.items())) for word, counts in words.items() if len(counts) > 1),
+    )
     return sorted(found, key=lambda one: (one.rare_count / one.usual_count, one.key))

@@ -33,8 +33,9 @@ def _renew_report(access: Access, models: Models) -> None:
         consistency.renew(access, latest.updated_at)
 
 
-def add_kind(name: str, location: str, beginning: Link, task: str | None = None) -> None:
+def add_kind(name: str, location: str, beginning: Link | None = None, task: str | None = None) -> None:
     """Add a kind of change, whose ``module:Class`` is imported when it is needed."""
     CLASSES[name] = location
-    BEGINNINGS.append((task, beginning))
+    if beginning:
+        BEGINNINGS.append((task, beginning))
     KINDS[name] = Kind(f"{__package__}.applying:run")

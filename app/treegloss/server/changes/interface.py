@@ -204,6 +204,12 @@ class Change(ABC):
         """Of a sentence that was edited since: what undoing makes of it, and whether that undoes it all."""
         return (before, True) if current in (before, after) else (current, False)
 
+    def reverted_parts(
+        self, before: Sequence[Json], after: Sequence[Json], current: Sequence[Json]
+    ) -> tuple[list[Json], bool]:
+        """As ``reverted``, of neighbouring sentences that have since been split or joined into others."""
+        return list(current), False
+
     def reverted_draft(self, before: Json, after: Json, current: Json) -> Json | None:
         """Of a draft that was edited since: what undoing makes of it. None if it cannot say."""
         return None

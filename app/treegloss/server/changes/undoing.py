@@ -7,7 +7,9 @@ from sqlalchemy.orm import Session, aliased
 
 from treegloss.server.changes import subjects
 from treegloss.server.changes.interface import Change, Outcome, Step, Subject, change_of
+from treegloss.server.changes.successors import successions
 from treegloss.server.changes.tables import Preview, Proposal
+from treegloss.server.corpus.revisions import analysis
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.platform.tables import Job
@@ -55,21 +57,23 @@ class Undoing(Change):
         for start in range(0, len(ids), BATCH):
             with self.access.read() as session:
                 found = list(self._restored(session, some := ids[start : start + BATCH]))
+                if some[-1] == ids[-1]:
+                    found += self._in_successors(session)
             yield Step(found, some[-1], (start + len(some)) / len(ids))
 
     def _restored(self, session: Session, revision_ids: list[int]) -> Iterator[tuple[Subject, Outcome]]:
         base = aliased(Revision)
         old = func.coalesce(base.analysis, Item.source)
-        query = select(Item.id, subjects.ADDRESS, Item.name, Item.status, Revision.id, old).select_from(Item)
-        query = query.where(Revision.id.in_(revision_ids))
+        query = select(Item.id, subjects.ADDRESS, Item.name, Item.status, Item.replaced_by, Revision.id, old)
+        query = query.select_from(Item).where(Revision.id.in_(revision_ids))
         query = query.join(Revision, Revision.item_id == Item.id).outerjoin(base, base.id == Revision.base_id)
         rows = session.execute(query.order_by(Revision.id)).all()
         revised = subjects.revisable(self.access).where(Item.id.in_([row[0] for row in rows]))
         current = subjects.load(session, revised)
         by_id = {subject.item_id: subject._replace(is_hidden=False) for subject in current}
         worked_on = self._worked_on(session, {row[1] for row in rows})
-        for item_id, address, name, status, made_id, before in rows:
-            if address in worked_on:
+        for item_id, address, name, status, heir, made_id, before in rows:
+            if address in worked_on and not heir:
                 yield Subject(name, item_id, address), Outcome(None, EDITED)
             elif (subject := by_id.get(item_id)) and subject.base_id == made_id:
                 yield subject, Outcome(before)
@@ -80,8 +84,38 @@ class Undoing(Change):
                     subject,
                     Outcome(restored if restored != subject.analysis else None, EDITED * (not is_whole)),
                 )
-            elif status == Status.REPLACED:
+            elif status == Status.REPLACED and not heir:
                 yield Subject(name, item_id, address), Outcome(None, EDITED)
+
+    def _in_successors(self, session: Session) -> Iterator[tuple[Subject, Outcome]]:
+        """Take the change back in what its sentences have been split or joined into."""
+        base = aliased(Revision)
+        query = select(Item.id, Item.name, func.coalesce(base.analysis, Item.source), Revision.analysis)
+        query = query.select_from(Revision).join(Item, Item.id == Revision.item_id)
+        query = query.outerjoin(base, base.id == Revision.base_id).where(Item.replaced_by.is_not(None))
+        made = {
+            id: rest for id, *rest in session.execute(query.where(Revision.job_id == self.params["undoes"]))
+        }
+        for old, new in successions(session, self.access.project.id, made) if made else ():
+            free = subjects.revisable(self.access).where(Item.id.in_(new), Item.wanted.is_(None))
+            by_id = {one.item_id: one for one in subjects.load(session, free)}
+            current = [by_id[id] for id in new if id in by_id]
+            before, after = zip(
+                *(
+                    made[id][1:] if id in made else [analysis(session, session.get_one(Item, id))] * 2
+                    for id in old
+                ),
+                strict=True,
+            )
+            restored, is_whole = self.change.reverted_parts(
+                before, after, [one.analysis or {} for one in current]
+            )
+            for subject, one in zip(current, restored, strict=True):
+                if one != subject.analysis:
+                    yield subject._replace(is_hidden=False), Outcome(one)
+            for id in old:
+                if id in made and not is_whole:
+                    yield Subject(made[id][0], id, id), Outcome(None, EDITED)
 
     def _worked_on(self, session: Session, addresses: set[int]) -> set[int]:
         """Those of these sentences that have versions, and on which somebody has worked since the change."""

@@ -13,11 +13,9 @@ from treegloss.evaluation.selection.strategies import Assessment
 from treegloss.evaluation.simulation.learners import GlossLearner
 from treegloss.glosser import Glosser
 from treegloss.glosses.dictionary import LexicalEntry
-from treegloss.glosses.scheme.consistency import Analysis, Suspicion, suspicions
-from treegloss.glosses.sentence import LABEL_TIERS, Entry, Sentence
-from treegloss.glosses.spelling import abbreviations, core, nfc
+from treegloss.glosses.sentence import LABEL_TIERS, Sentence
+from treegloss.glosses.spelling import counted_abbreviations, nfc
 from treegloss.glosses.tiers import TIERED
-from treegloss.numerics.tallies import Tally
 from treegloss.progress import Progress
 from treegloss.search.values import Uncertain, uncertain
 from treegloss.server.learning import tiers
@@ -46,8 +44,6 @@ class GlossModel:
     glosser: Glosser
     index: Index
     tiers: TierMemory
-    _words: Tally[str, Analysis] | None = None
-    """The analyses of each word, counted from when somebody first asks for inconsistencies."""
 
     @classmethod
     def train(
@@ -101,16 +97,13 @@ class GlossModel:
     def learn(self, example: Example) -> None:
         sentence = Sentence.from_json(example.analysis)
         self._changed()
-        self._count_words(example.key, -1)
         self.glosser.learn(example.key, sentence)
         self.tiers.learn(example.key, sentence)
-        self._count_words(example.key, 1)
         for items in _places(self.index, sentence):
             items.add(example.item_id)
 
     def forget(self, example: Example) -> None:
         self._changed()
-        self._count_words(example.key, -1)
         self.glosser.forget(example.key)
         self.tiers.forget(example.key, sentence := Sentence.from_json(example.analysis))
         for items in _places(self.index, sentence):
@@ -146,35 +139,12 @@ class GlossModel:
         return self.learner(project).assess([Sentence.from_json(source)])[0]
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        return self.glosser.lexicon.entries()
-
-    @cached_property
-    def suspicions(self) -> list[Suspicion]:
-        if self._words is None:
-            self._words = Tally()
-            for key in self.glosser.archive.keys:
-                self._count_words(key, 1)
-        return suspicions(self.entries, self._words.rows)
-
-    def _count_words(self, key: int, change: int) -> None:
-        if self._words is not None and key in self.glosser:
-            for form, cut, glosses, tags in self.glosser.archive.tokens(key):
-                if cut:
-                    self._words.add(core(form), Analysis(cut, tuple(glosses), tuple(tags)), change)
-
-    @cached_property
     def abbreviations(self) -> Counter[str]:
         """The abbreviations in the glosses, with their uses."""
-        counts = Counter[str]()
-        for gloss, count in self.glosser.lexicon.tiers["gloss"].tokens.items():
-            for label in abbreviations(gloss) if gloss != gloss.lower() else ():
-                counts[label] += count
-        return counts
+        return counted_abbreviations(self.glosser.lexicon.tiers["gloss"].tokens.items())
 
     def _changed(self) -> None:
-        for cached in ("entries", "suspicions", "abbreviations"):
-            self.__dict__.pop(cached, None)
+        self.__dict__.pop("abbreviations", None)
 
     def having(self, form: str, gloss: str | None = None, pos: str | None = None) -> set[int]:
         """The ids of the items that have a morpheme, with any gloss or tag unless one is given."""

@@ -12,6 +12,7 @@ from treegloss.errors import UserError
 from treegloss.glosses import spelling
 from treegloss.glosses.scheme import leipzig
 from treegloss.server.learning.interface import Live, Models
+from treegloss.server.lexicon import index, rows
 from treegloss.server.platform import Access, Permission, events
 from treegloss.server.platform.tables import Project
 
@@ -40,18 +41,26 @@ def listed(access: Access, models: Models) -> dict[str, str]:
 
 def known_to(access: Access, live: Live) -> dict[str, str]:
     """The ``listed`` abbreviations, for whoever holds the model already."""
-    if (own := _edited(access.project)) is not None:
-        return own
-    common = (label for label, count in live.model.abbreviations.items() if count >= ESTABLISHED)
+    own = _edited(access.project)
+    return _established(live.model.abbreviations) if own is None else own
+
+
+def _established(used: Mapping[str, int]) -> dict[str, str]:
+    common = (label for label, count in used.items() if count >= ESTABLISHED)
     return leipzig.STANDARD | {
         label: "" for label in common if leipzig.unknown_abbreviations(label, leipzig.STANDARD)
     }
 
 
-def usage(access: Access, models: Models) -> list[AbbreviationUse]:
+def _used(access: Access) -> Counter[str]:
+    with access.read() as session:
+        return spelling.counted_abbreviations(rows.uses_by(session, access.project.id, "gloss"))
+
+
+def usage(access: Access) -> list[AbbreviationUse]:
     """The listed ones, and those that glosses have although the list does not. 3SG counts for SG."""
-    with models.use(access.project.id) as live:
-        known, used, counts = known_to(access, live), live.model.abbreviations, Counter[str]()
+    used, own, counts = _used(access), _edited(access.project), Counter[str]()
+    known = _established(used) if own is None else own
     for label, count in used.items():
         if leipzig.unknown_abbreviations(label, known):
             counts[label] += count
@@ -93,7 +102,7 @@ def _change(
             )
         if len(meaning) > MAX_MEANING:
             raise UserError(f"The meaning of {label} has over {MAX_MEANING} characters.")
-    unedited = listed(access, models)
+    unedited = _established(_used(access)) if index.has_lexicon(access.project) else listed(access, models)
     with access.write() as session:
         project = session.get_one(Project, access.project.id)
         old = unedited if (own := _edited(project)) is None else own

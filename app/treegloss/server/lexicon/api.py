@@ -9,9 +9,10 @@ from treegloss.glosses.lexicon.listing import lines_of
 from treegloss.glosses.sentence import Entry
 from treegloss.server.changes import history
 from treegloss.server.learning.interface import Models
-from treegloss.server.lexicon import abbreviations, browsing, concordance, lexicon, reanalyses, word_list
+from treegloss.server.lexicon import abbreviations, browsing, concordance, reanalyses, word_list
 from treegloss.server.lexicon.abbreviations import AbbreviationUse
 from treegloss.server.lexicon.browsing import Short
+from treegloss.server.lexicon.inconsistencies import PAGE, mark, suspicions
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.events import LongText, RowId
@@ -93,7 +94,7 @@ class ReanalysisPreview(Answer):
 
 
 class NewReanalysis(Body):
-    changes: list[GlossChange] = Field(max_length=lexicon.PAGE)
+    changes: list[GlossChange] = Field(max_length=PAGE)
     newest: RowId
     only: Keys | None = Field(default=None, description="Keys of occurrences; by default all")
     but: Keys = Field(default=[], description="Keys of occurrences to leave alone")
@@ -175,32 +176,32 @@ def change_word_list(access: Access, body: WordListChange) -> None:
 
 
 @api.get("/lexicon/abbreviations", Permission.VIEW, key="abbreviations")
-def list_abbreviations(access: Access, models: Models) -> list[AbbreviationUse]:
+def list_abbreviations(access: Access) -> list[AbbreviationUse]:
     """The listed abbreviations, and those that glosses use without being listed."""
-    return abbreviations.usage(access, models)
+    return abbreviations.usage(access)
 
 
 @api.patch("/lexicon/abbreviations", Permission.MANAGE, key="abbreviations")
 def change_abbreviations(access: Access, models: Models, body: AbbreviationChange) -> list[AbbreviationUse]:
     """Add, describe or remove abbreviations."""
     abbreviations.edit(access, models, body.meanings, set(body.remove))
-    return abbreviations.usage(access.renewed(), models)
+    return abbreviations.usage(access.renewed())
 
 
 @api.get("/lexicon/inconsistencies", Permission.VIEW)
-def inconsistencies(access: Access, models: Models, query: Paged) -> Inconsistencies:
+def inconsistencies(access: Access, query: Paged) -> Inconsistencies:
     """Rare analyses that look like slips, and then those that somebody has dismissed."""
-    newest, (standing, dismissed) = reanalyses.newest_revision(access), lexicon.suspicions(access, models)
-    start, rows = (query.page - 1) * lexicon.PAGE, []
-    for number, one in enumerate((standing + dismissed)[start : start + lexicon.PAGE], start):
+    newest, (standing, dismissed) = reanalyses.newest_revision(access), suspicions(access)
+    start, rows = (query.page - 1) * PAGE, []
+    for number, one in enumerate((standing + dismissed)[start : start + PAGE], start):
         rows.append(Inconsistency(**one._asdict(), key=one.key, dismissed=number >= len(standing)))
     return Inconsistencies(inconsistencies=rows, total=len(standing) + len(dismissed), newest=newest)
 
 
 @api.post("/lexicon/inconsistencies/dismiss", Permission.ANNOTATE)
-def dismiss(access: Access, models: Models, body: Dismissal) -> None:
+def dismiss(access: Access, body: Dismissal) -> None:
     """Say that some are right as they are, or take that back."""
-    lexicon.dismiss(access, models, body.keys, body.dismissed)
+    mark(access, body.keys, body.dismissed)
 
 
 @api.get("/lexicon/reanalyses/preview", Permission.MANAGE)

@@ -14,7 +14,8 @@ from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import linking, merging
 from treegloss.glosses.lexicon.usage import form_key, typed_form, usages_in
 from treegloss.glosses.spelling import folded
-from treegloss.server.corpus.tables import Revision
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import CONFIDENTIAL, Item, Revision
 from treegloss.server.lexicon import concordance, entries, index, rows
 from treegloss.server.lexicon.concordance import Line
 from treegloss.server.lexicon.rows import Used
@@ -84,6 +85,13 @@ class Whole(NamedTuple):
 def is_behind(access: Access) -> bool:
     with access.read() as session:
         return index.is_behind(session, access.project.id)
+
+
+def blind_work(access: Access) -> int:
+    """How many sentences somebody has finished that others are still to annotate blind."""
+    query = queries.annotated(access.project.id).where(queries.copies_of(access.project.id, *CONFIDENTIAL))
+    counting = query.with_only_columns(func.count(Item.original_id.distinct())).order_by(None)
+    return access.db.scalar(counting) or 0
 
 
 def search(access: Access, wanted: Search, page: int, with_examples: bool = True) -> Found:

@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -19,10 +18,11 @@ from treegloss.formats.dictionaries.fields import MAX_ENTRIES
 from treegloss.formats.dictionaries.lift.languages import named_languages
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import linking, merging
-from treegloss.server.lexicon import entries, index, rows
+from treegloss.server.lexicon import entries, importing, index, rows
+from treegloss.server.lexicon.importing import HEADERS, Plan
 from treegloss.server.lexicon.rows import Stored
-from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from
-from treegloss.server.platform import Access, Json, Permission, events, resources
+from treegloss.server.lexicon.tables import EntryRow, entry_from
+from treegloss.server.platform import Access, Json, Permission, resources
 from treegloss.server.platform.database.columns import Packed
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.languages import adopt, languages_of
@@ -30,28 +30,6 @@ from treegloss.wording import counted
 
 MAX_AT_ONCE = 50_000
 """The most entries of one file. Other people's saves wait while they are stored."""
-HEADERS = "dictionary headers"
-"""The resource that has what the latest file of each format said outside its entries, the newest last."""
-
-
-class Plan(NamedTuple):
-    """What importing a dictionary would do."""
-
-    matches: dict[int, int]
-    """The ids of the entries that the lexicon has, by their numbers in the file."""
-    changed: dict[int, LexicalEntry | None]
-    added: dict[int, LexicalEntry]
-    """By their numbers in the file."""
-    merged: int
-    """How many are left out, because they have been merged into others here."""
-    warnings: list[str]
-
-    @property
-    def outcome(self) -> str:
-        counts = {"new": len(self.added), "updated": len(self.changed)}
-        counts["unchanged"] = len(self.matches) - len(self.changed)
-        counts["merged here already"] = self.merged
-        return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
 
 
 def _matches(found: Mapping[int, LexicalEntry], stored: Mapping[int, Stored]) -> dict[int, int]:
@@ -117,7 +95,7 @@ def _plan(session: Session, project_id: int, dictionary: Dictionary, name: str) 
     added = {number: entry for number, entry in given.items() if number not in matches}
     if sum(bool(one.written) or id in changed for id, one in stored.items()) + len(added) > MAX_ENTRIES:
         raise UserError(f"A lexicon can be given at most {MAX_ENTRIES:,} entries.")
-    return Plan(matches, changed, added, len(dictionary.entries) - len(given), warnings)
+    return Plan(changed, added, matches, len(dictionary.entries) - len(given), warnings)
 
 
 def check(access: Access, dictionary: Dictionary, name: str) -> None:
@@ -128,17 +106,6 @@ def check(access: Access, dictionary: Dictionary, name: str) -> None:
         raise UserError(f"{name} has no entries.")
     if len(dictionary.entries) > MAX_AT_ONCE:
         raise UserError(f"{name} has over {MAX_AT_ONCE:,} entries. Split it up, and import each part.")
-
-
-def _state(session: Session, project_id: int) -> object:
-    """A plan holds while this stays the same."""
-    latest = select(func.max(EntryEdit.id)).join(EntryRow).where(EntryRow.project_id == project_id)
-    ids = rows.present(project_id).with_only_columns(EntryRow.id)
-    return (
-        session.scalar(latest),
-        set(session.scalars(ids)),
-        resources.get(session, project_id, rows.ALPHABET),
-    )
 
 
 def preview(access: Access, dictionary: Dictionary, name: str) -> Plan:
@@ -152,26 +119,19 @@ def load(access: Access, dictionary: Dictionary, name: str) -> Json:
     check(access, dictionary, name)
     project_id = access.project.id
     given = [Packed.from_value({"file": name, "entry": entry.to_json()}) for entry in dictionary.entries]
-    with access.read() as session:
-        state, order = _state(session, project_id), rows.alphabet(session, project_id)
-        plan = _plan(session, project_id, dictionary, name)
-    new = filter(None, (*plan.changed.values(), *plan.added.values()))
-    ready = {entry: rows.columns(Stored(entry, entry), order) for entry in new}
-    with access.write() as session:
-        if _state(session, project_id) != state:
-            plan, ready = _plan(session, project_id, dictionary, name), {}
-        added = entries.replace(session, access, plan.changed, [*plan.added.values()], None, name, ready)
-        ids = plan.matches | dict(zip(plan.added, added, strict=True))
-        if noted := [{"entry": id, "imported": given[number]} for number, id in ids.items()]:
-            session.connection().execute(update(EntryRow).where(EntryRow.id == bindparam("entry")), noted)
+
+    def finish(session: Session, ids: dict[int, int]) -> None:
+        importing.note_imported(session, {id: given[number] for number, id in ids.items()})
         headers = dict(resources.get(session, project_id, HEADERS) or {})
         headers.pop(dictionary.format, None)
         resources.put(session, project_id, HEADERS, headers | {dictionary.format: dictionary.header})
         adopt(session, project_id, named_languages(dictionary), (), False)
-        changed = len(plan.changed) + len(plan.added)
-        events.record(session, access, "lexicon", data={"action": "import", "entries": changed})
+
+    plan = importing.store(
+        access, lambda session: _plan(session, project_id, dictionary, name), "import", name, finish
+    )
     size = counted(len(dictionary.entries), "entry")
-    return {"message": f"Imported {size} from {name}: {plan.outcome}.", "warnings": plan.warnings}
+    return {"message": f"Imported {size} from {name}: {plan.outcome}.", "warnings": [*plan.warnings]}
 
 
 def header(session: Session, project: Project, format: str) -> Json:
@@ -183,6 +143,17 @@ def header(session: Session, project: Project, format: str) -> Json:
     return {name: value for name, value in found.items() if value != ""}
 
 
+def _in_language(entry: LexicalEntry, code: str) -> LexicalEntry:
+    """The entry with this code on the glosses that have none, lest they pass for the dictionary's own."""
+    senses = (
+        one._replace(glosses=tuple((own or code, text) for own, text in one.glosses))
+        if code not in dict(one.glosses)
+        else one
+        for one in entry.senses
+    )
+    return entry._replace(senses=tuple(senses))
+
+
 def download(access: Access, format: str, is_checked: bool = False) -> tuple[bytes, list[str]]:
     """The lexicon as a file and, if it ``is_checked``, what that loses.
 
@@ -191,7 +162,10 @@ def download(access: Access, format: str, is_checked: bool = False) -> tuple[byt
     with access.read(Permission.EXPORT) as session:
         found, said = entries.listed(session, access.project.id), header(session, access.project, format)
     ids = sorted(found, key=lambda id: (0, id) if found[id].extra else (1, 0))
-    content = write_dictionary(listed := [found[id] for id in ids], format, said)
+    listed, main = [found[id] for id in ids], languages_of(access.project).gloss
+    if main and main != said.get(GLOSS_LANGUAGE):
+        listed = [_in_language(entry, main) for entry in listed]
+    content = write_dictionary(listed, format, said)
     try:
         return content, dictionary_losses(listed, content, format) if is_checked and listed else []
     except UserError as error:

@@ -19,6 +19,7 @@ from treegloss.server.lexicon import rows
 from treegloss.server.lexicon.rows import Stored
 from treegloss.server.lexicon.tables import EntryEdit, EntryRow, entry_from, optional_entry
 from treegloss.server.platform import Access, Json
+from treegloss.wording import counted
 
 GONE = "This entry is no longer in the lexicon. It was merged or removed, or no sentence has it any more."
 
@@ -94,9 +95,17 @@ def undo(session: Session, access: Access, undone_id: int, job_id: int) -> tuple
     return len(steps), len(made) - len(steps)
 
 
+def told(changed: int, left: int) -> str:
+    """What a change says of the entries that it has written, and of those that ``undo`` left."""
+    said = [f"Changed {counted(changed, 'entry')} of the lexicon."] * bool(changed)
+    said += [f"Left alone {counted(left, 'entry')} that somebody has edited since."] * bool(left)
+    return " ".join(said)
+
+
 def release(session: Session, ids: Collection[int]) -> None:
     """Leave entries to the sentences again, with nothing written of them."""
-    session.connection().execute(update(EntryRow).where(EntryRow.id.in_(ids)).values(written=None))
+    for some in sliced(list(ids), rows.BATCH):
+        session.connection().execute(update(EntryRow).where(EntryRow.id.in_(some)).values(written=None))
 
 
 def _write(

@@ -24,6 +24,10 @@ add_kind(
     Link("Edit the lexicon", "lexicon.index"),
     "glosses",
 )
+add_kind("homophones", f"{__package__}.entry.regroupings:Part")
+add_kind(
+    "dictionary", f"{__package__}.importing:Import", Link("Import a dictionary", "lexicon.files"), "glosses"
+)
 updates.few_changed.subscribe(index.follow)
 updates.many_changed.subscribe(index.request)
 

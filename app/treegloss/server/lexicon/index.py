@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from typing import NamedTuple
 
 from more_itertools import sliced
 from pydantic_core import from_json, to_json
@@ -20,9 +21,9 @@ from treegloss.progress import Progress
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle.knowledge import Change
 from treegloss.server.corpus.tables import Revision
-from treegloss.server.lexicon import rows, word_list
+from treegloss.server.lexicon import entries, rows, words
 from treegloss.server.lexicon.tables import EntryForm, EntryRow, Occurrence, UsageRow
-from treegloss.server.platform import Access, Json, jobs
+from treegloss.server.platform import Access, Json, jobs, resources
 from treegloss.server.platform.tables import Job, Project, Resource
 
 KIND = "lexicon"
@@ -30,8 +31,13 @@ BATCH = 300
 OLD_WORD_LIST = "prior"
 """The resource in which release 0.2 kept a project's word list."""
 
-Found = Mapping[int, Counter[Usage]]
-"""By revision."""
+
+class Found(NamedTuple):
+    """What a revision has."""
+
+    usages: Counter[Usage]
+    words: list[Json]
+
 
 _COUNTING = (
     update(UsageRow).where(UsageRow.id == bindparam("usage")).values(uses=UsageRow.uses + bindparam("more"))
@@ -78,22 +84,26 @@ def _digest(usage: Usage) -> str:
     return blake2b(to_json(usage), digest_size=12).hexdigest()
 
 
-def _read(session: Session, revision_ids: Collection[int]) -> Found:
+def _read(session: Session, revision_ids: Collection[int]) -> dict[int, Found]:
     def counted(analysis: Json) -> Counter[Usage]:
-        words = (word["morphemes"] for word in analysis["words"] if word.get("morphemes"))
-        return Counter(usage for morphemes in words for usage in _in_word(to_json(morphemes)))
+        segmented = (word["morphemes"] for word in analysis["words"] if word.get("morphemes"))
+        return Counter(usage for morphemes in segmented for usage in _in_word(to_json(morphemes)))
 
     stored = rows.among(session, select(Revision.id, Revision.analysis), Revision.id, revision_ids)
-    return {id: counted(analysis) for id, analysis in sorted(stored, key=lambda row: row[0])}
+    return {
+        id: Found(counted(analysis), words.read(analysis))
+        for id, analysis in sorted(stored, key=lambda row: row[0])
+    }
 
 
-def _add(session: Session, project_id: int, found: Found) -> set[str]:
+def _add(session: Session, project_id: int, read: Mapping[int, Found]) -> set[str]:
     """Take in revisions, and return the keys of the usages that are new."""
     connection = session.connection()
+    words.add(session, project_id, {id: one.words for id, one in read.items()})
     there = {
-        id for (id,) in rows.among(session, select(Occurrence.revision_id), Occurrence.revision_id, found)
+        id for (id,) in rows.among(session, select(Occurrence.revision_id), Occurrence.revision_id, read)
     }
-    found, total = {id: counts for id, counts in found.items() if id not in there}, Counter[Usage]()
+    found, total = {id: one.usages for id, one in read.items() if id not in there}, Counter[Usage]()
     for counts in found.values():
         total.update(counts)
     if not total:
@@ -125,6 +135,7 @@ def _add(session: Session, project_id: int, found: Found) -> set[str]:
 def _subtract(session: Session, revision_ids: Collection[int]) -> list[tuple[str, int | None]]:
     """Forget revisions, and return the key and the entry of each usage that goes with them."""
     total, connection = Counter[int](), session.connection()
+    words.remove(session, revision_ids)
     forgetting = delete(Occurrence).returning(Occurrence.usage_id, Occurrence.uses)
     for id, uses in rows.among(session, forgetting, Occurrence.revision_id, revision_ids):
         total[id] += uses
@@ -149,12 +160,11 @@ def run(access: Access, progress: Progress) -> None:
     if not has_lexicon(access.project):
         return
     project_id, known = access.project.id, _known(access.project.id)
-    _adopt_word_list(access)
     with access.read() as session:
         wanted = set(session.scalars(known))
         indexed = select(Occurrence.revision_id).join(UsageRow).where(UsageRow.project_id == project_id)
-        there = set(session.scalars(indexed.distinct()))
-    for done, some in enumerate(sliced(sorted(wanted - there), BATCH)):
+        there, with_words = set(session.scalars(indexed.distinct())), words.revisions(session, project_id)
+    for done, some in enumerate(sliced(sorted(wanted - (there & with_words)), BATCH)):
         progress("Reading the sentences", done * BATCH / len(wanted))
         with access.read() as session:
             found = _read(session, some)
@@ -162,11 +172,12 @@ def run(access: Access, progress: Progress) -> None:
             still = session.scalars(known.where(Revision.id.in_(some))).all()
             _add(session, project_id, {id: found[id] for id in sorted(still) if id in found})
     _link(access)
-    for some in sliced(sorted(there - wanted), BATCH):
+    for some in sliced(sorted((there | with_words) - wanted), BATCH):
         with access.write_batch() as session:
             gone = set(some) - set(session.scalars(known.where(Revision.id.in_(some))))
             _renew(session, project_id, (), _subtract(session, gone))
     _recount(access)
+    _adopt_word_list(access)
 
 
 def _link(access: Access) -> None:
@@ -206,8 +217,14 @@ def _unused(session: Session, ids: Collection[int]) -> list[tuple[str, int | Non
 
 
 def _adopt_word_list(access: Access) -> None:
-    if access.db.scalar(select(Resource.name).filter_by(project_id=access.project.id, name=OLD_WORD_LIST)):
-        with access.write() as session:
-            old = session.get_one(Resource, (access.project.id, OLD_WORD_LIST))
-            word_list.apply(session, access, [Entry(*line) for line in old.data], source="the word list")
-            session.delete(old)
+    """This comes last, so that its lines find the entries which the sentences name."""
+    from treegloss.server.lexicon import word_list
+
+    with access.read() as session:
+        if (old := resources.get(session, access.project.id, OLD_WORD_LIST)) is None:
+            return
+    lines = [Entry(*line) for line in old]
+    with access.write() as session:
+        plan = word_list.plan(session, access.project.id, lines)
+        entries.replace(session, access, plan.changed, [*plan.added.values()], source="the word list")
+        session.delete(session.get_one(Resource, (access.project.id, OLD_WORD_LIST)))

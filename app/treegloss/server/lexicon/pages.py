@@ -16,17 +16,17 @@ from treegloss.glosses.notation import segmented, unescaped
 from treegloss.glosses.scheme.consistency import KINDS
 from treegloss.glosses.sentence import Entry, Morpheme, Word
 from treegloss.glosses.spelling import closed_up, nfc
-from treegloss.server.changes import lag, previews
+from treegloss.server.changes import previews
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import (
     abbreviations,
     browsing,
     concordance,
     dictionaries,
-    lexicon,
     reanalyses,
     word_list,
 )
+from treegloss.server.lexicon.inconsistencies import PAGE, mark, suspicions
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.platform.web.files import attachment, sent_files
@@ -46,9 +46,9 @@ def _printed(word: Word) -> dict[str, str]:
 
 def render(access: Access, template: str, **context: object) -> str:
     labelling = GlossSettings.from_project(access.project).labelling
-    shared = {"labelling": labelling, "written": _printed, "is_behind": lexicon.is_behind(access)}
+    shared = {"labelling": labelling, "written": _printed}
     shared |= {
-        "blind_work": partial(lexicon.blind_work, access),
+        "blind_work": partial(browsing.blind_work, access),
         "closed_up": closed_up,
         "unescaped": unescaped,
         "notation": lambda form: segmented([Morpheme(form)]),
@@ -75,10 +75,10 @@ def entry(access: Access) -> ResponseReturnValue:
 
 
 @pages.get("/lexicon/inconsistencies", Permission.VIEW)
-def inconsistencies(access: Access, models: Models) -> str:
-    if lag.unlearned(access):
-        return render(access, "waiting")
-    standing, dismissed = lexicon.suspicions(access, models)
+def inconsistencies(access: Access) -> str:
+    if browsing.is_behind(access):
+        return render(access, "updating")
+    standing, dismissed = suspicions(access)
     groups = {kind: [one for one in standing if one.kind == kind] for kind in KINDS} | {
         "dismissed": dismissed
     }
@@ -90,14 +90,14 @@ def inconsistencies(access: Access, models: Models) -> str:
         groups=groups,
         titles=titles,
         kind=kind,
-        **forms.one_page(groups.get(kind, []), lexicon.PAGE),
+        **forms.one_page(groups.get(kind, []), PAGE),
     )
 
 
 @pages.post("/lexicon/inconsistencies", Permission.ANNOTATE)
-def dismiss(access: Access, models: Models) -> ResponseReturnValue:
+def dismiss(access: Access) -> ResponseReturnValue:
     form = request.form
-    lexicon.dismiss(access, models, form.getlist("ticked"), "restore" not in form)
+    mark(access, form.getlist("ticked"), "restore" not in form)
     kind, page = form.get("kind"), form.get("page")
     return go_to("lexicon.inconsistencies", kind=kind, page=page)
 
@@ -141,12 +141,9 @@ def bring(access: Access) -> ResponseReturnValue:
         message, warnings = result["message"], result["warnings"]
     else:
         lines, warnings = read_word_list(data, name)
-        if not lines:
-            raise UserError(f"{name} has no entries.")
-        if is_replacing:
+        if lines and is_replacing:
             _confirm_losing(word_list.lines(access), lines)
-        word_list.change(access, lines, lambda line: is_replacing, name)
-        message = f"Took {counted(len(lines), 'line')} from {name}."
+        message = word_list.load(access, lines, name, is_replacing)
     for warning in warnings[:5]:
         flash(warning, "warn")
     return go_to("lexicon.files", message)
@@ -188,12 +185,10 @@ def _to_preview(access: Access, cache: Cache, changes: Sequence[Change]) -> Resp
 
 
 @pages.post("/lexicon/inconsistencies/mend", Permission.MANAGE)
-def mend(access: Access, models: Models, cache: Cache) -> ResponseReturnValue:
+def mend(access: Access, cache: Cache) -> ResponseReturnValue:
     """Lead to the preview of giving the ticked inconsistencies their usual analysis."""
     ticked = set(request.form.getlist("ticked"))
-    chosen = [one.change for one in lexicon.suspicions(access, models)[0] if one.key in ticked][
-        : lexicon.PAGE
-    ]
+    chosen = [one.change for one in suspicions(access)[0] if one.key in ticked][:PAGE]
     changes = [change for change in chosen if change.has_new]
     if homophones := len(chosen) - len(changes):
         flash(f"Left out {counted(homophones, 'row')} whose words may be homophones.", "warn")
@@ -203,10 +198,10 @@ def mend(access: Access, models: Models, cache: Cache) -> ResponseReturnValue:
 
 
 @pages.get("/abbreviations", Permission.VIEW)
-def list_abbreviations(access: Access, models: Models) -> str:
-    if lag.unlearned(access):
-        return render(access, "waiting")
-    return render(access, "abbreviations", rows=abbreviations.usage(access, models), limits=abbreviations)
+def list_abbreviations(access: Access) -> str:
+    if browsing.is_behind(access):
+        return render(access, "updating")
+    return render(access, "abbreviations", rows=abbreviations.usage(access), limits=abbreviations)
 
 
 @pages.post("/abbreviations", Permission.MANAGE)

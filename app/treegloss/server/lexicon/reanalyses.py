@@ -8,14 +8,13 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from treegloss.errors import UserError
-from treegloss.glosses.editing.reanalysis import Change, Reanalysis, reverted
-from treegloss.glosses.notation import segmented, unescaped
+from treegloss.glosses.editing.reanalysis import Change, Reanalysis
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.server.changes import applying, previews, proposals
 from treegloss.server.changes.interface import Link, Outcome, Subject
 from treegloss.server.changes.tables import Proposal
-from treegloss.server.changes.transformation import Transformation
 from treegloss.server.corpus.tables import Revision
+from treegloss.server.lexicon.morpheme_change import MorphemeChange, tick_title
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.platform.tables import Job
 from treegloss.server.projects.settings import GlossSettings
@@ -37,19 +36,15 @@ class Occurrence(NamedTuple):
     @property
     def title(self) -> str:
         """What its tick is called. It has none unless it changes."""
-        number = int(self.place.partition(".")[0]) + 1
-        return (
-            ""
-            if self.new in (None, self.old)
-            else f"{unescaped(segmented(self.old.morphemes))} (word {number})"
-        )
+        number = int(self.place.partition(".")[0])
+        return "" if self.new in (None, self.old) else tick_title(self.old, number)
 
 
 def parameters(changes: Sequence[Change]) -> Json:
     return {"changes": [Reanalysis(change).change._asdict() for change in changes]}
 
 
-class Reanalyse(Transformation):
+class Reanalyse(MorphemeChange):
     """Its parameters can name occurrences that are to change ``only``, or all ``but`` these, and the
     ``newest`` revision that whoever chose them has seen."""
 
@@ -143,14 +138,6 @@ class Reanalyse(Transformation):
 
     def sparing(self, analysis: Json, spared: Collection[str]) -> Json:
         return self.occurrences(Sentence.from_json(analysis), spared)[1].to_json(compact=True)
-
-    def marks(self, places: Collection[str]) -> list[str]:
-        return [f"w{place}" for place in places]
-
-    def reverted(self, before: Json, after: Json, current: Json) -> tuple[Json, bool]:
-        old, new, now = map(Sentence.from_json, (before, after, current))
-        restored, edited = reverted(old, new, now)
-        return restored.to_json(compact=True) if restored != now else current, not edited
 
     def draft(self, data: Json) -> Json:
         """A draft that changes loses its undo history, and forgets which cells were emptied."""

@@ -85,6 +85,13 @@ def usages_of(session: Session, ids: Collection[int]) -> dict[int, list[Used]]:
     return found
 
 
+def uses_by(session: Session, project_id: int, *fields: str) -> list[tuple[Any, ...]]:
+    """These fields of each usage, and then its uses."""
+    wanted = (UsageRow.value[field].as_string() for field in fields)
+    query = select(*wanted, UsageRow.uses).filter_by(project_id=project_id)
+    return [*map(tuple, session.connection().execute(query).all())]
+
+
 def by_sense(entry: LexicalEntry, used: Iterable[Used]) -> Counter[int | None]:
     """The uses of each of an entry's senses, by its number."""
     counts = Counter[int | None]()

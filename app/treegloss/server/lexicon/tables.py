@@ -90,6 +90,20 @@ class Occurrence(Base):
     uses: Mapped[int]
 
 
+class WordAnalysis(Base):
+    """A segmented word of a revision whose morphemes are in the index."""
+
+    __tablename__ = "word_analyses"
+    __table_args__ = (Index(None, "project_id", "word", "cut"), _REBUILT)
+
+    revision_id: Mapped[int] = mapped_column(primary_key=True, info={"refers": "revisions"})
+    number: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    word: Mapped[str]
+    cut: Mapped[str]  # its morphemes, in notation
+    labels: Mapped[str]  # their glosses and their tags, as JSON by which rows can be grouped
+
+
 def entry_from(data: Json) -> LexicalEntry:
     """A stored entry, unchecked: a page or a training may read tens of thousands."""
     senses = tuple(Sense(**_tuples(sense)) for sense in data.get("senses", ()))

@@ -1,20 +1,20 @@
 """The written entries as a word list, with a line for each sense."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from sqlalchemy import func
 from sqlalchemy.orm import Session
 
+from treegloss import wording
 from treegloss.errors import UserError
-from treegloss.glosses.dictionary import LexicalEntry, marked
-from treegloss.glosses.lexicon import linking, listing
+from treegloss.glosses.lexicon import listing
 from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import nfc
-from treegloss.server.lexicon import entries, rows
+from treegloss.server.lexicon import entries, importing, rows
+from treegloss.server.lexicon.importing import Plan
 from treegloss.server.lexicon.tables import EntryRow
-from treegloss.server.platform import Access, Permission, events
+from treegloss.server.platform import Access, Permission
 
 MARKS = "-=~<>"
 
@@ -51,8 +51,28 @@ def table(access: Access, separator: str) -> str:
     return write_word_list(counted(access), separator)
 
 
-def change(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool], source: str = "") -> None:
+def change(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool], source: str = "") -> Plan:
     """A new line takes the place of one with the same form, gloss and tag."""
+    added = _checked(access, added)
+    return importing.store(
+        access, lambda session: plan(session, access.project.id, added, goes), "word list", source
+    )
+
+
+def load(access: Access, added: Sequence[Entry], name: str, is_replacing: bool = False) -> str:
+    """Import the lines of a file, and say what came of it."""
+    if not added:
+        raise UserError(f"{name} has no entries.")
+    done = change(access, added, lambda line: is_replacing, name)
+    return f"Took {wording.counted(len(added), 'line')} from {name}. Entries: {done.outcome}."
+
+
+def preview(access: Access, added: Iterable[Entry]) -> Plan:
+    with access.read() as session:
+        return plan(session, access.project.id, _checked(access, added))
+
+
+def _checked(access: Access, added: Iterable[Entry]) -> list[Entry]:
     from treegloss.formats.dictionaries.wordlist import MAX_CELL
 
     access.require(Permission.MANAGE)
@@ -61,43 +81,25 @@ def change(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool]
     ]
     if any(not line.form.strip(MARKS) or max(map(len, line[:3])) > MAX_CELL for line in added):
         raise UserError(f"An entry needs a form, and its fields can have at most {MAX_CELL:,} characters.")
-    with access.write() as session:
-        if changed := apply(session, access, added, goes, source):
-            events.record(session, access, "lexicon", data={"action": "word list", "entries": changed})
+    return added
 
 
-def apply(
+def plan(
     session: Session,
-    access: Access,
+    project_id: int,
     added: Sequence[Entry],
     goes: Callable[[Entry], bool] = lambda line: False,
-    source: str = "",
-) -> int:
-    """Remove some lines and add others, and return how many entries change.
-
-    A line joins the entry of its form that has its sense, or else one with its part of speech.
-    """
+) -> Plan:
+    """Of removing some lines and adding others. An entry's number in the file is that of a line."""
     from treegloss.formats.dictionaries.wordlist import MAX_ENTRIES
 
-    old = entries.written(session, access.project.id)
+    old = entries.written(session, project_id)
     left = {id: one for id, entry in old.items() if (one := listing.without_lines(entry, goes))}
-    known, by_form = linking.Linker(left), defaultdict(list)
-    for id, entry in left.items():
-        by_form[entry.marked].append(id)
-    for line in added:
-        form, morph_type = typed_form(line.form)
-        alike = by_form[marked(form, morph_type)]
-        senses = [(one, id) for id in alike for one in known.entries[id].senses if one.pos == line.pos]
-        if senses:
-            id = min(senses, key=lambda pair: pair[0].gloss != line.gloss)[1]
-        else:
-            alike.append(id := -1 - len(known.entries))
-            entry = LexicalEntry(form, 0, morph_type)
-            known.put(id, entry._replace(homograph=known.free_number(entry)))
-        known.put(id, listing.with_line(known.entries[id], line))
-    if len(known.entries) > MAX_ENTRIES:
+    around = entries.look_up(session, project_id, (typed_form(line.form)[0] for line in added)).entries
+    new, ids = listing.with_lines(left, {id: one for id, one in around.items() if id not in old}, added)
+    if len(new) > MAX_ENTRIES:
         raise UserError(f"A lexicon can be given at most {MAX_ENTRIES:,} entries.")
-    changed = {id: known.entries.get(id) for id in old if known.entries.get(id) != old[id]}
-    new = [entry for id, entry in known.entries.items() if id < 0]
-    entries.replace(session, access, changed, new, source=source)
-    return len(changed) + len(new)
+    changed = {id: new.get(id) for id in old | new if id > 0 and new.get(id) != old.get(id)}
+    fresh = {id: number for number, id in enumerate(ids) if id < 0}
+    matches = {number: id for number, id in enumerate(ids) if id > 0}
+    return Plan(changed, {number: new[id] for id, number in fresh.items()}, matches)

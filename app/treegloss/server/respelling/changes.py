@@ -239,8 +239,9 @@ class Respell(Transformation):
     def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
         if self._lexicon and applying.undone:
             restored, edited = entries.undo(session, self.access, applying.undone.id, applying.job.id)
-            self._said = f"Changed {counted(restored, 'entry')} of the lexicon." * bool(restored)
-            self._said += f" Left {counted(edited, 'entry')} that had been edited since." * bool(edited)
+            spelling = "old" if applying.job.params["back"] else "new"
+            self._said = f"The lexicon has the {spelling} spelling again. " * bool(restored)
+            self._said += entries.told(0, edited)
         elif self._lexicon:
             written = lexicon.write(session, self.access, self._speller, self._plan, applying.job.id)
             self._said = "The lexicon has the new spelling." * bool(written)

@@ -27,6 +27,7 @@ def outlook(access: Access, speller: Speller) -> Json:
     """For a change's parameters: how many entries are ``respelled``, and the ``homographs``."""
     with access.read() as session:
         listed = entries.listed(session, access.project.id)
+    lexicon.check_marks(speller, listed.values())
     changing = sum(lexicon.respelled(speller, entry) != entry for entry in listed.values())
     return {"respelled": changing, "homographs": _homographs(listed, lexicon.numbers(speller, listed))}
 
@@ -54,7 +55,7 @@ def described(speller: Speller, stored: Json) -> list[str]:
     """What a preview tells of it."""
     if not stored["respelled"]:
         return []
-    said = [f"In the lexicon: {counted(stored['respelled'], 'entry')}."]
+    said = [f"In the lexicon: the forms of {counted(stored['respelled'], 'entry')}."]
     if numbered := [one for one in stored["homographs"] if one["number"]]:
         named = [
             f"{entry.marked}{entry.homograph or ''} → {lexicon.respelled(speller, entry).marked}{number}"
@@ -80,6 +81,7 @@ def plan(access: Access, respelling: Respelling, stored: Json) -> Plan:
 
     with access.read() as session:
         listed, written = (read(session, access.project.id) for read in (entries.listed, entries.written))
+        lexicon.check_marks(respelling.speller, listed.values())
         numbers = lexicon.numbers(respelling.speller, listed)
         if numbering(_homographs(listed, numbers)) != numbering(stored["homographs"]):
             raise UserError(

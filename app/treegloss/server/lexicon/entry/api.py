@@ -73,6 +73,9 @@ class SavedEntry(Answer):
 
 class EntrySplit(Body):
     senses: list[int] = Field(max_length=editing.MAX_SENSES, description="The numbers of those that leave")
+    by_occurrence: bool = Field(
+        default=False, description="Both entries get these senses, and the preview's ticks say what leaves"
+    )
 
 
 class EntryMerge(Body):
@@ -130,7 +133,8 @@ def remove(access: Access, entry_id: int) -> None:
 @api.post("/lexicon/entries/<int:entry_id>/split", Permission.MANAGE)
 def split(access: Access, cache: Cache, entry_id: int, body: EntrySplit) -> proposals.PreviewPage:
     """Begin the preview of making some senses an entry of their own."""
-    return proposals.page(access, regroupings.split(access, cache, entry_id, body.senses).id)
+    preview = regroupings.split(access, cache, entry_id, body.senses, body.by_occurrence)
+    return proposals.page(access, preview.id)
 
 
 @api.post("/lexicon/entries/<int:entry_id>/merge", Permission.MANAGE)

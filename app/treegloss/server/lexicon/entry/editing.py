@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, Field
 from sqlalchemy import bindparam, update
+from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
 from treegloss.glosses.dictionary import LexicalEntry, Sense
@@ -111,11 +112,31 @@ def _placed(known: Linker[int], entry: LexicalEntry, old: LexicalEntry, id: int 
     return entry._replace(homograph=known.free_number(entry, id))
 
 
+def _new(
+    session: Session, access: Access, fields: EntryFields
+) -> tuple[LexicalEntry, dict[int, LexicalEntry]]:
+    """The entry that would be added, and by id those that have its headword."""
+    known = entries.look_up(session, access.project.id, [typed_form(fields.headword)[0]])
+    entry = _placed(known, fields.value(), LexicalEntry(""), None)
+    spelling = linking.homographs(entry)
+    return entry, {id: one for id, one in known.entries.items() if linking.homographs(one) == spelling}
+
+
+def homophones(access: Access, fields: EntryFields) -> list[LexicalEntry]:
+    """The entries that have the headword of a new one."""
+    with access.read() as session:
+        return [*_new(session, access, fields)[1].values()]
+
+
 def add(access: Access, fields: EntryFields) -> int:
+    """If it is the second with its headword, the first gets the number 1."""
     with access.write(Permission.ANNOTATE) as session:
-        known = entries.look_up(session, access.project.id, [typed_form(fields.headword)[0]])
-        entry = _placed(known, fields.value(), LexicalEntry(""), None)
-        (entry_id,) = entries.replace(session, access, {}, [entry])
+        entry, others = _new(session, access, fields)
+        stored = rows.load(session, access.project.id, others)
+        first = {
+            id: own._replace(homograph=1) for id, (_, own) in stored.items() if own and not own.homograph
+        }
+        (entry_id,) = entries.replace(session, access, first if len(others) == 1 else {}, [entry])
         events.record(session, access, "lexicon", data={"action": "add", "entries": 1})
         return entry_id
 

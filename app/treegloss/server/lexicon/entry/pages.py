@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from treegloss.errors import UserError
 from treegloss.glosses.dictionary import MARKS, LexicalEntry, Sense
+from treegloss.glosses.lexicon.regrouping import name
 from treegloss.glosses.sentence import Attributes
 from treegloss.server.changes.tables import Preview
 from treegloss.server.lexicon import browsing
@@ -54,7 +55,7 @@ def _sent() -> tuple[EntryFields, EntryFields]:
             senses.setdefault(number, {}).setdefault(field, {})[code] = value
         elif field in ("pos", "number"):
             senses.setdefault(number, {})[field] = value
-    given: Json = {name: form[name] for name in ("homograph", "morph_type", "note") if form.get(name)}
+    given: Json = {key: form[key] for key in ("homograph", "morph_type", "note") if form.get(key)}
     given["senses"] = [sense for number, sense in senses.items() if f"{number}:remove" not in form]
     try:
         base = EntryFields.model_validate_json(form.get("base", ""))
@@ -81,7 +82,13 @@ def new(access: Access) -> str:
 
 @pages.post("/lexicon/entries/new", Permission.ANNOTATE)
 def add(access: Access) -> ResponseReturnValue:
-    return go_to("entries.show", "Added the entry.", entry_id=editing.add(access, _sent()[1]))
+    fields = _sent()[1]
+    if known := editing.homophones(access, fields):
+        named = (f"{name(one)} ‘{', '.join(sense.gloss for sense in one.senses[:3])}’" for one in known[:5])
+        forms.confirm(
+            f"The lexicon has {'; '.join(named).replace(' ‘’', '')} already. Add another word spelled so?"
+        )
+    return go_to("entries.show", "Added the entry.", entry_id=editing.add(access, fields))
 
 
 @pages.get("/lexicon/entries/<int:entry_id>", Permission.VIEW)
@@ -123,7 +130,8 @@ def remove(access: Access, entry_id: int) -> ResponseReturnValue:
 
 @pages.post("/lexicon/entries/<int:entry_id>/split", Permission.MANAGE)
 def split(access: Access, cache: Cache, entry_id: int) -> ResponseReturnValue:
-    return _to_preview(regroupings.split(access, cache, entry_id, request.form.getlist("sense", type=int)))
+    senses = request.form.getlist("sense", type=int)
+    return _to_preview(regroupings.split(access, cache, entry_id, senses, "by_occurrence" in request.form))
 
 
 @pages.get("/lexicon/entries/<int:entry_id>/merge", Permission.MANAGE)

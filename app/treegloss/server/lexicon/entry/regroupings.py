@@ -8,24 +8,23 @@ from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound, UserError
 from treegloss.glosses.dictionary import LexicalEntry
-from treegloss.glosses.editing.reanalysis import reverted
 from treegloss.glosses.lexicon import linking, merging, regrouping
 from treegloss.glosses.lexicon.linking import Linker
 from treegloss.glosses.lexicon.regrouping import NEW, Regrouping, Relinking, name
 from treegloss.glosses.lexicon.usage import HEADWORD, form_key, typed_form
-from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.sentence import Sentence, Word
 from treegloss.server.changes import previews
-from treegloss.server.changes.interface import Applying, Link, Outcome
+from treegloss.server.changes.interface import Applying, Link, Outcome, Subject
 from treegloss.server.changes.tables import Preview
-from treegloss.server.changes.transformation import Transformation
 from treegloss.server.lexicon import entries, index, rows
+from treegloss.server.lexicon.morpheme_change import MorphemeChange, tick_title
 from treegloss.server.lexicon.tables import entry_from
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.projects import tiers
 from treegloss.tiers import staleness
-from treegloss.wording import counted
 
-KIND = "entries"
+KIND, PARTING = "entries", "homophones"
+OUTDATED = "Nothing was changed, because an entry has changed since the preview. Begin again."
 
 
 def around(
@@ -65,17 +64,21 @@ def parameters(title: str, plan: Regrouping, links: Relinking) -> Json:
     }
 
 
-def split(access: Access, cache: Cache, entry_id: int, senses: Collection[int]) -> Preview:
-    """Begin the preview of making some senses of an entry a homophone of it."""
+def split(
+    access: Access, cache: Cache, entry_id: int, senses: Collection[int], by_occurrence: bool = False
+) -> Preview:
+    """Begin the preview of making a homophone of some senses, or of their ticked occurrences."""
     with access.read(Permission.MANAGE) as session:
         known = around(session, access.project.id, [entry_id])
         used = [one.usage for one in rows.usages_of(session, [entry_id])[entry_id]]
-        plan, entry = regrouping.split(known, entry_id, senses, used), known.entries[entry_id]
-        glosses = ", ".join(
-            f"‘{one.gloss or one.pos}’" for at, one in enumerate(entry.senses) if at in senses
-        )
-        links = relinking(session, access.project.id, known, plan)
-    return previews.begin(access, cache, KIND, parameters(f"Split {glosses} from {name(entry)}", plan, links))
+        if by_occurrence:
+            plan, kind, some = regrouping.doubled(known, entry_id, senses), PARTING, "some uses of "
+        else:
+            plan, kind, some = regrouping.split(known, entry_id, senses, used), KIND, ""
+        links, entry = relinking(session, access.project.id, known, plan), known.entries[entry_id]
+    glosses = ", ".join(f"‘{one.gloss or one.pos}’" for at, one in enumerate(entry.senses) if at in senses)
+    title = f"Split {some}{glosses} from {name(entry)}"
+    return previews.begin(access, cache, kind, parameters(title, plan, links))
 
 
 def join(access: Access, cache: Cache, entry_id: int, into: int, sense: int | None = None) -> Preview:
@@ -89,7 +92,7 @@ def join(access: Access, cache: Cache, entry_id: int, into: int, sense: int | No
     return previews.begin(access, cache, KIND, parameters(title, plan, links))
 
 
-class Regroup(Transformation):
+class Regroup(MorphemeChange):
     brings_tiers = True
 
     @cached_property
@@ -124,10 +127,10 @@ class Regroup(Transformation):
         lines = []
         for _, old, new in self._steps():
             if old and new:
-                lines += [f"{name(old)}: {one}" for one in merging.differences(old, new)]
+                lines += [f"{name(old)}: {one.proposed}" for one in merging.differences(old, new)]
             elif entry := old or new:
                 glosses = ", ".join(f"“{sense.gloss or sense.pos}”" for sense in entry.senses)
-                lines.append(f"{name(entry)}: {'Added' if new else 'Removed'} the entry {glosses}".rstrip())
+                lines.append(f"{name(entry)}: {'Add' if new else 'Remove'} the entry {glosses}".rstrip())
         return "\n".join(lines)
 
     @property
@@ -151,22 +154,18 @@ class Regroup(Transformation):
             return None
         new = self._links.sentence(old := Sentence.from_json(analysis), self._following)
         places = {
-            f"{number}.{at}": ""
+            f"{number}.{at}": self._title(words[0], number)
             for number, words in enumerate(zip(old.words, new.words, strict=True))
             for at, (was, now) in enumerate(zip(*(word.morphemes for word in words), strict=True))
             if was != now
         }
         return Outcome(new.to_json(compact=True), places=places) if places else None
 
-    def marks(self, places: Collection[str]) -> list[str]:
-        return [f"w{place}" for place in places]
+    def _title(self, word: Word, number: int) -> str:
+        """That of a place's tick, if it has one of its own."""
+        return ""
 
-    def reverted(self, before: Json, after: Json, current: Json) -> tuple[Json, bool]:
-        old, new, now = map(Sentence.from_json, (before, after, current))
-        restored, edited = reverted(old, new, now)
-        return restored.to_json(compact=True) if restored != now else current, not edited
-
-    def draft(self, data: Json) -> Json:
+    def draft(self, data: Json) -> Json | None:
         """A draft that changes loses its undo history."""
         new = self._links.sentence(old := Sentence.from_json(data.get("sentence", {})), self._following)
         return {"sentence": new.to_json(), "blanks": data.get("blanks", [])} if new != old else data
@@ -179,18 +178,23 @@ class Regroup(Transformation):
         if applying.undone:
             self._restored = entries.undo(session, self.access, applying.undone.id, applying.job.id)
             return set()
-        is_edited = any(
-            old and (ids[n] not in current or current[ids[n]].value != old) for n, old, _ in steps
-        )
-        if is_edited or self._is_rivalled(session, [ids[n] for n, _, _ in steps]):
-            raise UserError(
-                "Nothing was changed, because an entry has changed since the preview. Begin again."
-            )
+        changed = {ids[n]: self._rebased(old, new, current.get(ids[n])) for n, old, new in steps if old}
+        if self._is_rivalled(session, [ids[n] for n, _, _ in steps]):
+            raise UserError(OUTDATED)
         added = [new for _, old, new in steps if new and not old]
-        changed = {ids[number]: new for number, old, new in steps if old}
         entries.replace(session, self.access, changed, added, applying.job.id)
         self._restored = len(steps), 0
         return set()
+
+    def _rebased(
+        self, old: LexicalEntry, new: LexicalEntry | None, current: rows.Stored | None
+    ) -> LexicalEntry | None:
+        """What an entry becomes, with any note or definition that was written after the preview."""
+        if current and current.value == old:
+            return new
+        if not (current and new and (new := merging.rebased(old, new, current.value))):
+            raise UserError(OUTDATED)
+        return new
 
     def _is_rivalled(self, session: Session, own: Collection[int]) -> bool:
         """Whether somebody has meanwhile written another entry with a name that it gives."""
@@ -213,7 +217,43 @@ class Regroup(Transformation):
     def finish(self, session: Session, applying: Applying) -> Json:
         if applying.undone:
             self._release(session, (applying.undone.result or {}).get("unwritten", ()))
-        changed, left = self._restored
-        said = [f"Changed {counted(changed, 'entry')} of the lexicon."] * bool(changed)
-        said += [f"Left alone {counted(left, 'entry')} that somebody has edited since."] * bool(left)
-        return {"more": " ".join(said), "unwritten": self._unwritten}
+        return {"more": entries.told(*self._restored), "unwritten": self._unwritten}
+
+
+class Part(Regroup):
+    """Of homophones with one gloss, the occurrences that somebody ticks go to the new entry."""
+
+    has_hidden = False
+
+    @cached_property
+    def _links(self) -> Relinking:
+        return super()._links._replace(names_all=True)
+
+    @property
+    def cautions(self) -> list[str]:
+        return ["Tick the occurrences that are the other word. All others stay with their entry."]
+
+    def found(self, some: Sequence[Subject]) -> list[tuple[Subject, Outcome]]:
+        return super().found([subject for subject in some if not subject.is_hidden])
+
+    def _title(self, word: Word, number: int) -> str:
+        return tick_title(word, number)
+
+    def spared(self, item_id: int, places: Collection[str]) -> Collection[str]:
+        return places
+
+    def sparing(self, analysis: Json, spared: Collection[str]) -> Json:
+        new = self._links.sentence(old := Sentence.from_json(analysis), self._following)
+        words = list(new.words)
+        for number, at in (map(int, place.split(".")) for place in spared):
+            morphemes = list(words[number].morphemes)
+            morphemes[at] = old.words[number].morphemes[at]
+            words[number] = words[number]._replace(morphemes=tuple(morphemes))
+        return new._replace(words=tuple(words)).to_json(compact=True)
+
+    def analysis(self, analysis: Json) -> Json:
+        return analysis
+
+    def draft(self, data: Json) -> Json | None:
+        """Nobody has chosen among a draft's occurrences."""
+        return None

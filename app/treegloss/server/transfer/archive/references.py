@@ -35,12 +35,13 @@ _EVENTS: dict[str, Keys] = {
 JOBS: dict[str, Keys] = {
     "reanalysis": {"newest": "revisions", "only": "items", "but": "items"},
     "entries": {"entry_ids": "entries"},
+    "homophones": {"entry_ids": "entries"},
     "tier": {"between": "items"},
     "import": {"annotator": "users", "uploads": "uploads"},
     "update": {"annotator": "users", "uploads": "uploads", "moves": {"items": "items"}},
 }
-RESOURCES: dict[str, Keys] = {}
-"""By name, the resources that hold ids."""
+RESOURCES: dict[str, Keys] = {"before import": {"entry_ids": "entries", "unwritten": "entries"}}
+"""By their names up to any colon, the resources that hold ids."""
 
 
 def _of_event(row: Json) -> Keys:
@@ -56,7 +57,7 @@ COLUMNS: dict[str, dict[str, Callable[[Json], Keys]]] = {
     "events": {"data": _of_event},
     "jobs": {"params": _of_job, "result": _of_job},
     "projects": {"plan": lambda row: _PLAN},
-    "resources": {"data": lambda row: RESOURCES.get(row["name"], {})},
+    "resources": {"data": lambda row: RESOURCES.get(row["name"].partition(":")[0], {})},
 }
 """By table and column, the keys that hold ids in a given row."""
 

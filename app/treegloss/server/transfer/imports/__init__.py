@@ -9,16 +9,24 @@ from sqlalchemy import select
 
 from treegloss import progress
 from treegloss.errors import UserError
-from treegloss.formats import FORMATS, GLOSS_FORMATS, TREES, Format, over_glosses
-from treegloss.formats.dictionaries import Dictionary, is_dictionary, read_dictionary
+from treegloss.formats import FORMATS, GLOSS_FORMATS, TREES, Format, over_glosses, read_word_list
+from treegloss.formats.dictionaries import (
+    Dictionary,
+    is_dictionary,
+    lone_word_list,
+    read_dictionary,
+    wordlist,
+)
 from treegloss.formats.io import source
 from treegloss.formats.table import DICTIONARY_FORMATS
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import regrouping
+from treegloss.glosses.sentence import Entry
 from treegloss.progress import Progress
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.tables import Document
-from treegloss.server.lexicon import dictionaries
+from treegloss.server.lexicon import dictionaries, index, word_list
+from treegloss.server.lexicon.importing import Plan
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs
 from treegloss.server.platform.answers import Answer, Keyed
 from treegloss.server.platform.database import blobs
@@ -103,9 +111,7 @@ def load_all(
     """Import files now. The result has a message, warnings, the documents, and counts of what was added."""
     _checked(access, choices)
     progress("Reading", 0.0)
-    if dictionary := _dictionary(files, choices):
-        progress("Storing the entries", 0.5)
-        result = dictionaries.load(access, dictionary, uploads.title(files))
+    if result := _load_entries(access, files, choices, progress):
         return result | {"sentences": 0, "versions": 0, "documents": [], "warnings": _few(result["warnings"])}
     with cache.file() as spool:
         intake = Intake(access, files, choices, spool)
@@ -169,6 +175,8 @@ def preview(
         try:
             if dictionary := _dictionary(files, choices):
                 return _dictionary_preview(access, dictionary, uploads.title(files))
+            if listed := _word_list(access, files, choices):
+                return _word_list_preview(access, *listed, uploads.title(files))
             intake = Intake(access, files, choices, spool)
         except UserError as error:
             return ImportPreview(problem=str(error))
@@ -205,6 +213,33 @@ def _dictionary(files: Sequence[Given], choices: Choices) -> Dictionary | None:
     return read_dictionary(data, name, mapping=choices.mapping)
 
 
+def _word_list(
+    access: Access, files: Sequence[Given], choices: Choices
+) -> tuple[list[Entry], list[str]] | None:
+    """The lines and warnings of a word list. It has no marks, so any choice of how to read it counts more."""
+    is_open = not (choices.format or choices.mapping or files[1:] or choices.purpose in (UPDATE, "reference"))
+    if (
+        is_open
+        and index.has_lexicon(access.project)
+        and (found := lone_word_list(files[0].content, files[0].name))
+    ):
+        return read_word_list(found.data, found.name)
+    return None
+
+
+def _load_entries(
+    access: Access, files: Sequence[Given], choices: Choices, progress: Progress
+) -> Json | None:
+    """If the files are a dictionary or a word list, import that."""
+    if dictionary := _dictionary(files, choices):
+        progress("Storing the entries", 0.5)
+        return dictionaries.load(access, dictionary, uploads.title(files))
+    if listed := _word_list(access, files, choices):
+        progress("Storing the entries", 0.5)
+        return {"message": word_list.load(access, listed[0], uploads.title(files)), "warnings": listed[1]}
+    return None
+
+
 def _cited(entry: LexicalEntry) -> str:
     meanings = (text for one in entry.senses for _, text in (one.glosses or one.definitions)[:1])
     return regrouping.name(entry) + "".join(
@@ -213,7 +248,19 @@ def _cited(entry: LexicalEntry) -> str:
 
 
 def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> ImportPreview:
-    plan, found = dictionaries.preview(access, dictionary, name), dictionary.entries
+    return _entries_preview(dictionaries.preview(access, dictionary, name), dictionary, f"dictionary {name}")
+
+
+def _word_list_preview(access: Access, lines: list[Entry], warnings: list[str], name: str) -> ImportPreview:
+    plan = word_list.preview(access, lines)._replace(warnings=warnings)
+    found = Dictionary([*map(LexicalEntry.from_row, lines)], {}, warnings, wordlist.FORMAT.name)
+    shown = _entries_preview(plan, found, f"word list {name}")
+    shown.counts["entries"] = len(plan.added) + len({*plan.matches.values()})
+    return shown
+
+
+def _entries_preview(plan: Plan, dictionary: Dictionary, what: str) -> ImportPreview:
+    found = dictionary.entries
     first = ", ".join(map(_cited, found[:SHOWN]))
     return ImportPreview(
         purpose="sentences",
@@ -221,8 +268,8 @@ def _dictionary_preview(access: Access, dictionary: Dictionary, name: str) -> Im
         title=DICTIONARY_FORMATS[dictionary.format].title,
         counts={"entries": len(found), "senses": sum(len(entry.senses) for entry in found)},
         fraction=1,
-        warnings=_few(plan.warnings),
-        dictionary=f"The dictionary {name} goes into the lexicon: {plan.outcome}. It begins {first}.",
+        warnings=_few([*plan.warnings]),
+        dictionary=f"The {what} goes into the lexicon: {plan.outcome}. It begins {first}.",
     )
 
 
