@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from tests.support import downloads, lexicon
-from tests.support.changes import Changer
+from tests.support.changes import Changer, keys
 from tests.support.editor import base
 from tests.support.glosses import declare, glossed
 
@@ -19,11 +19,13 @@ from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.lexicon import dictionaries, entries, rows, word_list
 from treegloss.server.lexicon.entry import editing
 from treegloss.server.transfer import imports
+from treegloss.server.transfer.archive import packing, unpacking
 from treegloss.server.transfer.imports.intake import Choices
 from treegloss.server.transfer.uploads import Given
 from treegloss.tiers import naming
 
 SHARED = Path(__file__).parents[4] / "shared/formats"
+SENT = {"X-Requested-With": "form"}
 MDF = "\\lx ev\n\\ps n\n\\ge house\n\\de a building\n\\zz kept\n\n\\lx su\n\\ps n\n\\ge water\n"
 
 
@@ -195,11 +197,78 @@ def test_a_morph_type_that_the_side_belies_is_named_in_the_sentences(person):
 def test_a_preview_does_not_overwrite_a_later_edit(site, person):
     meg = person()
     preview = meg.call("POST", f"{meg.path('a')}/split", {"senses": [1]})
-    meg.edit("a", note="Later")
+    meg.edit("a", sense=1, definitions={"": "Later"})
     job = meg.call("POST", f"/changes/previews/{meg.preview(preview['id'])['id']}/apply")
     site.jobs.run(job["id"])
     assert "has changed since the preview" in meg.get(f"/changes/{job['id']}")["message"]
+    assert meg.glosses() == MADE and meg.read("a")["entry"]["senses"][1]["definitions"] == {"": "Later"}
+
+
+def test_a_note_that_is_saved_after_the_preview_of_a_regloss_stays(person):
+    meg = person()
+    preview = meg.edit("a", sense=1, glosses={"": "speak"})["preview"]
+    assert "Change the gloss from “say” to “speak”" in meg.preview(preview)["details"]
+    person("ann", meg.project).edit("a", note="Later", definitions={"": "to exist"})
+    change = meg.made(preview)
+    entry = meg.read("a")["entry"]
+    assert meg.glosses()["a"] == ["be", "speak"]
+    assert (entry["note"], entry["senses"][0]["definitions"]) == ("Later", {"": "to exist"})
+    meg.undone(change)
     assert meg.glosses() == MADE and meg.read("a")["entry"]["note"] == "Later"
+
+
+def test_homophones_with_one_gloss_are_split_by_occurrence(person):
+    meg = person(
+        seed=[glossed("ev-i su-i", "house-3 water-3"), glossed("gel-i", "come-3"), glossed("at-i", "horse-3")]
+    )
+    before, body = meg.sentences(), {"senses": [0], "by_occurrence": True}
+    preview = meg.preview(meg.call("POST", f"{meg.path('-i')}/split", body)["id"])
+    assert not preview["can_apply"] and "su-i (word 2)" in meg.page(preview)
+    meg.tick(preview, ticks=dict.fromkeys(keys(preview)[1:3], True))
+    change = meg.made(preview["id"])
+    numbers = [dict(m.extra).get("hn") for one in meg.sentences() for m in one.morphemes() if m.form == "i"]
+    assert numbers == [None, "2", "2", None] and meg.glosses()["-i2"] == ["3"]
+    assert meg.read("-i1")["uses"] == meg.read("-i2")["uses"] == [2]
+    meg.undone(change)
+    assert meg.sentences() == before and meg.read("-i")["uses"] == [4] and "-i2" not in meg.glosses()
+
+
+@pytest.mark.parametrize("verbs", [["split"], ["join"], ["split", "join", "join"]])
+def test_an_undo_follows_a_sentence_that_was_split_or_joined(person, verbs):
+    meg = person(seed=[glossed("a a", "say say"), glossed("a a", "speak say"), glossed("su", "water")])
+    item = meg.read("a")["examples"][0][0]["item"]
+    change = meg.made(meg.edit("a", glosses={"": "speak"})["preview"])
+    for verb in verbs:
+        body = {"base": base(meg.open({"id": item}))} | ({"position": 1} if verb == "split" else {})
+        item = meg.call("POST", f"/items/{item}/{verb}", body)["items"][0]
+    assert not meg.undone(change)["edited"]
+    assert [gloss for one in meg.sentences() for gloss in items(one)] == [
+        "say",
+        "say",
+        "speak",
+        "say",
+        "water",
+    ]
+    assert meg.glosses()["a"] == ["say", "speak"]
+
+
+def test_a_second_entry_with_a_headword_is_asked_about_and_both_are_numbered(person):
+    meg = person(seed=())
+    form = {"base": '{"headword": ""}', "headword": "tuna", "0:glosses:": "water"}
+    meg.client.post(path := f"{meg.url}/lexicon/entries/new", data=form)
+    question = meg.client.post(path, data=form, headers=SENT).json["message"]
+    assert "has tuna ‘water’ already" in question and meg.glosses() == {"tuna": ["water"]}
+    meg.client.post(path, data=form | {"confirmed": question}, headers=SENT)
+    assert meg.glosses() == {"tuna1": ["water"], "tuna2": ["water"]}
+
+
+def test_a_gloss_in_the_main_language_joins_a_sense_that_has_only_a_further_one(person):
+    seed = [with_tiers(glossed("ev", gloss, "n"), gls_en="house") for gloss in ("casa", "lar")]
+    meg = person(seed=seed, gloss_languages="pt, en")
+    meg.bring(MDF.encode(), "words.sfm")
+    assert meg.glosses()["ev"] == ["casa", "lar"] and meg.read("ev")["uses"] == [1, 1]
+    back = read_dictionary(meg.file("lift"), "back.lift").entries[0].senses[0]
+    assert dict(back.glosses) == {"pt": "casa", "en": "house"} and back.definitions
 
 
 def test_a_split_does_not_take_a_number_that_has_been_given_since(site, person):
@@ -221,6 +290,62 @@ def test_a_dictionary_adds_and_updates_and_keeps_what_was_written_here(person):
     meg.bring(MDF.replace("\\ps n", "\\ps noun").encode(), "words.sfm")
     assert "\\lx ev\n\\ps noun\n\\ge house\n\\de a home\n\\zz kept\n" in meg.file("mdf").decode()
     assert len(read_dictionary(meg.file("lift"), "back.lift").entries) == 7
+
+
+@pytest.mark.both_databases
+def test_an_import_is_undone_and_its_file_can_come_again(site, person):
+    meg, later = person(), MDF.replace("a building", "a home") + "\n\\lx at\n\\ge horse\n"
+    bare = meg.file("mdf")
+    meg.bring(MDF.encode(), "words.sfm")
+    first = meg.file("mdf")
+    meg.bring(f"\\_sh v3.0  400  Later\n\n{later}".encode(), "words.sfm")
+    second, (newer, older) = meg.file("mdf"), meg.get("/changes")["changes"]
+    assert (newer["title"], newer["message"]) == (
+        "Import words.sfm into the lexicon",
+        "Entries: 1 new, 1 updated, 1 unchanged.",
+    )
+    undoing = meg.undone(newer)
+    assert meg.file("mdf") == first
+    redoing = meg.undone(undoing)
+    assert meg.file("mdf") == second
+    meg.undone(redoing)
+    assert "1 new, 1 updated" in meg.bring(later.encode(), "words.sfm")["message"]
+    meg.undone(meg.get("/changes")["changes"][0])
+    meg.undone(older)
+    assert meg.file("mdf") == bare and meg.glosses() == MADE and not word_list.lines(meg.access)
+
+
+def test_undoing_an_import_in_an_archived_copy_spares_what_was_edited_since(site, person):
+    meg = person()
+    meg.bring(MDF.encode(), "words.sfm")
+    meg.edit("su", note="Mine")
+    packing.write(meg.access, file := io.BytesIO())
+    choices = unpacking.Choices(name="Copy")
+    copy = person("admin", unpacking.load(site.db, site.cache, file, "new.zip", choices)["project"])
+    assert "Left alone 1 entry" in copy.undone(copy.get("/changes")["changes"][0])["message"]
+    assert [line.form for line in word_list.lines(copy.access)] == ["su"] and len(
+        word_list.lines(meg.access)
+    ) == 2
+
+
+def test_an_upload_tells_a_word_list_from_a_table_of_glossed_text(site, person):
+    meg, table = person(), b"form,gloss,note\nev,house,a note\n-de,LOC,\n"
+
+    def preview(data, **choices):
+        return imports.preview(meg.access, site.cache, [Given("a.csv", io.BytesIO(data))], Choices(**choices))
+
+    assert "word list a.csv goes into the lexicon: 1 new, 1 updated" in preview(table).dictionary
+    texts = (
+        b"form,gloss\nev-de su,house-LOC water\n",
+        b"word,gloss\nev,house\n",
+        b"form,gloss,speaker\nev,house,A\n",
+    )
+    assert all(
+        one.sentences and not one.dictionary for one in (*map(preview, texts), preview(table, format="csv"))
+    )
+    assert meg.bring(table, "a.csv")["sentences"] == 0 and meg.glosses() == MADE | {"-de": ["LOC"]}
+    meg.undone(meg.get("/changes")["changes"][0])
+    assert meg.glosses() == MADE and not word_list.lines(meg.access)
 
 
 def test_a_merged_entry_does_not_come_back_with_its_dictionary(person):
@@ -269,7 +394,8 @@ def test_a_download_first_says_what_its_format_loses(person):
     assert f"{meg.url}/lexicon/word-list" in meg.client.get(f"{meg.url}/download").text
     assert meg.file("lift&check=yes") == meg.file("lift")
     meg.edit("ev", morph_type="root", definitions={"": "<b>"}, allomorphs=["öy"])
-    assert "left out or changed, in 1 entry: ev" in meg.file("word-list&check=yes").decode()
+    page = meg.file("word-list&check=yes").decode()
+    assert "left out or changed, in 1 entry: ev" in page and 'aria-current="page">Import and download' in page
 
 
 def test_a_word_list_keeps_its_marks(person):

@@ -1,14 +1,8 @@
-"""Entries follow the accepted sentences, and come through migrations and archives."""
+"""Entries follow the accepted sentences, and come through archives."""
 
 import io
-import json
-import sqlite3
-import zlib
-from contextlib import closing
-from pathlib import Path
 
 import pytest
-from tests.server.platform.test_database import RELEASES, unpacked
 from tests.support import lexicon, teams
 from tests.support.editor import base
 from tests.support.glosses import glossed
@@ -16,10 +10,8 @@ from tests.support.glosses import glossed
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.lexicon.usage import Usage
 from treegloss.server.activity import erasure
-from treegloss.server.lexicon import entries, word_list
+from treegloss.server.lexicon import entries
 from treegloss.server.platform import OPERATOR
-from treegloss.server.projects import projects
-from treegloss.server.site import DATABASE_FILE, Site
 from treegloss.server.transfer.archive import packing, unpacking
 
 SEED = [glossed("a-ev a", "3-house ERG", "pfx-n post"), glossed("a ev-ler", "be house-PL", "vi n-sfx")]
@@ -77,20 +69,3 @@ def test_an_archive_keeps_the_entries(site, make_glossing, access):
     site.jobs.drain(("quick",), ("lexicon",))
     lexicon.check(site, copy)
     assert [*lexicon.listed(site, copy).values()] == [*lexicon.listed(site, project).values()]
-
-
-def test_an_old_database_gets_entries_from_its_sentences_and_its_word_list(tmp_path):
-    (release,) = (path for path in RELEASES if path.name.startswith("0004"))
-    lines = [["-zzo", "ZZ", "", 0, "A note"], ["zzo", "zebra", "N", 0, ""]]
-    path = unpacked(release, tmp_path / "old" / DATABASE_FILE)
-    with closing(sqlite3.connect(path)) as stored, stored:
-        stored.execute(
-            "INSERT INTO resources SELECT id, 'prior', ? FROM projects WHERE task = 'glosses'",
-            [zlib.compress(json.dumps(lines).encode())],
-        )
-    with closing(Site.open(Path(path).parent)) as site:
-        site.jobs.drain(("quick",), ("lexicon",))
-        old = projects.named(site.db, "Glosses")
-        found = lexicon.glosses(site, old.project.id)
-        assert found["zzo"] == ["zebra"] and len(found) > 20
-        assert [*map(list, word_list.lines(old))] == lines

@@ -163,6 +163,15 @@ def test_entries_change_with_their_morphemes_and_are_told_apart(site, with_lexic
     assert lexicon.glosses(site, project) == after
 
 
+def test_a_boundary_mark_moves_no_morpheme_to_another_entry(site, with_lexicon):
+    meg, project = with_lexicon
+    refusal = meg.call("POST", "/respelling/previews", {"rules": "x > =x"}, 422)
+    assert "would become “=" in refusal["message"]
+    before = lexicon.glosses(site, project)
+    meg.apply(meg.respell("hi > h-i"))
+    assert lexicon.glosses(site, project) == before
+
+
 def test_the_lexicon_stays_for_one_document_and_is_not_numbered_from_an_old_preview(
     site, access, with_lexicon
 ):

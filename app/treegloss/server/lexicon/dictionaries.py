@@ -14,7 +14,7 @@ from treegloss.formats.dictionaries import (
     dictionary_losses,
     write_dictionary,
 )
-from treegloss.formats.dictionaries.fields import MAX_ENTRIES
+from treegloss.formats.dictionaries.fields import MAX_ENTRIES, in_languages
 from treegloss.formats.dictionaries.lift.languages import named_languages
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import linking, merging
@@ -143,17 +143,6 @@ def header(session: Session, project: Project, format: str) -> Json:
     return {name: value for name, value in found.items() if value != ""}
 
 
-def _in_language(entry: LexicalEntry, code: str) -> LexicalEntry:
-    """The entry with this code on the glosses that have none, lest they pass for the dictionary's own."""
-    senses = (
-        one._replace(glosses=tuple((own or code, text) for own, text in one.glosses))
-        if code not in dict(one.glosses)
-        else one
-        for one in entry.senses
-    )
-    return entry._replace(senses=tuple(senses))
-
-
 def download(access: Access, format: str, is_checked: bool = False) -> tuple[bytes, list[str]]:
     """The lexicon as a file and, if it ``is_checked``, what that loses.
 
@@ -163,8 +152,8 @@ def download(access: Access, format: str, is_checked: bool = False) -> tuple[byt
         found, said = entries.listed(session, access.project.id), header(session, access.project, format)
     ids = sorted(found, key=lambda id: (0, id) if found[id].extra else (1, 0))
     listed, main = [found[id] for id in ids], languages_of(access.project).gloss
-    if main and main != said.get(GLOSS_LANGUAGE):
-        listed = [_in_language(entry, main) for entry in listed]
+    if main and main != said.get(GLOSS_LANGUAGE):  # What was typed here is not in the dictionary's language.
+        listed = [in_languages(entry, main) for entry in listed]
     content = write_dictionary(listed, format, said)
     try:
         return content, dictionary_losses(listed, content, format) if is_checked and listed else []

@@ -44,6 +44,15 @@ export function mayName(part, { headword, homograph }) {
 export const glossedAs = (senses, gloss) => senses.filter(({ keys }) => gloss && keys.includes(glossKey(gloss)));
 
 /**
+ * A form's only sense takes any gloss that is typed, while it is glossed in further languages alone.
+ * @param {OfferedSense[]} senses @param {Morpheme} part @returns {OfferedSense[]}
+ */
+export function translatedBy(senses, part) {
+  const isWaiting = senses.length === 1 && !senses[0].gloss && Object.keys(senses[0].glosses).length > 0;
+  return isWaiting && !part.gloss_guessed ? [{ ...senses[0], keys: [...senses[0].keys, glossKey(part.gloss)] }] : senses;
+}
+
+/**
  * The sense that has a morpheme's gloss and agrees best with its other values.
  * @param {Morpheme} part @param {OfferedSense[]} senses the likeliest first
  * @param {boolean} isOpen whether it is still to be chosen, and so may be one that must be named

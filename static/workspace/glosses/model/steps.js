@@ -4,7 +4,7 @@ import { equal } from "../../core/state/patch.js";
 import { Refusal } from "../../core/state/refusal.js";
 import { entered } from "../../core/state/tiers.js";
 import { parse, withGloss } from "./notation.js";
-import { filled, owned, senseOf, unfilled, yielding } from "./senses.js";
+import { filled, owned, senseOf, translatedBy, unfilled, yielding } from "./senses.js";
 import { INFIX, LABEL_TIERS, accepted, cellKey, labelled, same, settled } from "./sentence.js";
 import { withPairs } from "./tiers.js";
 
@@ -144,7 +144,7 @@ export function withSenses({ sentence, blanks }, step, cells) {
   const key = "sense" in step ? step.sense : undefined;
   const morphemes = sentence.words[word].morphemes.map((own, part) => {
     if ("part" in step && step.part !== part) return own;
-    const [senses, shown] = [step.type === "fill" ? step.senses : cells.senses({ word, part }), cells.words[word].morphemes[part]];
+    const [senses, shown] = [translatedBy(step.type === "fill" ? step.senses : cells.senses({ word, part }), own), cells.words[word].morphemes[part]];
     const [old, picked] = [cells.sense({ word, part }), senses.find(({ entry, number }) => equal([entry, number], key))];
     const isKept = step.type !== "fill" && same(shown.gloss, own.gloss) && (!picked || picked === old);
     let next = isKept ? own : unfilled(own);
