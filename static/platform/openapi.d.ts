@@ -857,6 +857,11 @@ export interface components {
         EntrySplit: {
             /** @description The numbers of those that leave */
             senses: number[];
+            /**
+             * @description Both entries get these senses, and the preview's ticks say what leaves
+             * @default false
+             */
+            by_occurrence?: boolean;
         };
         EntryStep: {
             /** Format: date-time */

@@ -3,7 +3,10 @@
 from tests.support import lexicon
 from tests.support.glosses import declare, glossed, homophones, segmented
 
+from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.tiers import TIERED
+from treegloss.server.lexicon import entries
+from treegloss.server.platform import OPERATOR, permissions
 from treegloss.tiers.naming import declared
 
 
@@ -124,3 +127,16 @@ def test_a_guessed_segmentation_tells_its_source_and_marks_its_prefix(glossing):
     ann.expect("#choices .current .label > span").to_have_text(["na-", "gel"])
     view = ann.page.request.get(f"/api/projects/{work.id}/items/{ann.item}").json()["view"]
     assert view["words"][0]["segmentation"]["options"][0]["prefixes"] == [True, False]
+
+
+def test_a_gloss_that_is_typed_joins_the_sense_that_has_only_an_english_one(glossing):
+    work = glossing(sentences=["kaikuxi"], gloss_languages="pt, en", condition="no-suggest")
+    access = permissions.enter(work.server.site.db, OPERATOR, work.id)
+    with access.write() as session:
+        entries.replace(
+            session, access, {}, [LexicalEntry("kaikuxi", senses=(Sense((("en", "jaguar"),), "n"),))]
+        )
+    ann = work.annotator()
+    ann.keys("'onça ⏎")
+    assert stored(work, ann.accept()) == [("onça", "n", {"gls-en": "jaguar"})]
+    assert lexicon.glosses(work.server.site, work.id) == {"kaikuxi": ["onça"]}

@@ -6,8 +6,9 @@ import zipfile
 
 import pytest
 from pycldf import Dictionary as CldfDictionary
-from tests.support.dictionaries import run, (
+from tests.support.dictionaries import (
     rewritten,
+    run,
     validated,
     with_sense,
 )

@@ -3,15 +3,14 @@
 import json
 
 import pytest
-from click.testing import CliRunner
-from tests.support.dictionaries import run, (
+from tests.support.dictionaries import (
     CLDF,
     LIFT,
     MDF,
     rewritten,
+    run,
 )
 
-from treegloss.cli import main
 from treegloss.formats import GLOSSES, TREES, FormatError, Reading
 from treegloss.formats.dictionaries import is_dictionary, read_dictionary, write_dictionary
 from treegloss.formats.over_glosses import for_treebank

@@ -233,13 +233,15 @@ def test_homophones_with_one_gloss_are_split_by_occurrence(person):
     assert meg.sentences() == before and meg.read("-i")["uses"] == [4] and "-i2" not in meg.glosses()
 
 
-@pytest.mark.parametrize("verbs", [["split"], ["join"], ["split", "join", "join"]])
+@pytest.mark.parametrize("verbs", [["split"], ["join", "split"]])
 def test_an_undo_follows_a_sentence_that_was_split_or_joined(person, verbs):
     meg = person(seed=[glossed("a a", "say say"), glossed("a a", "speak say"), glossed("su", "water")])
     item = meg.read("a")["examples"][0][0]["item"]
     change = meg.made(meg.edit("a", glosses={"": "speak"})["preview"])
     for verb in verbs:
-        body = {"base": base(meg.open({"id": item}))} | ({"position": 1} if verb == "split" else {})
+        body = {"id": f"{verb}-{item}", "base": base(meg.open({"id": item}))} | (
+            {"position": 1} if verb == "split" else {}
+        )
         item = meg.call("POST", f"/items/{item}/{verb}", body)["items"][0]
     assert not meg.undone(change)["edited"]
     assert [gloss for one in meg.sentences() for gloss in items(one)] == [
@@ -294,7 +296,7 @@ def test_a_dictionary_adds_and_updates_and_keeps_what_was_written_here(person):
 
 @pytest.mark.both_databases
 def test_an_import_is_undone_and_its_file_can_come_again(site, person):
-    meg, later = person(), MDF.replace("a building", "a home") + "\n\\lx at\n\\ge horse\n"
+    meg, later = person(), "\\lx at\n\\ge horse\n\n" + MDF.replace("a building", "a home")
     bare = meg.file("mdf")
     meg.bring(MDF.encode(), "words.sfm")
     first = meg.file("mdf")
@@ -332,7 +334,9 @@ def test_an_upload_tells_a_word_list_from_a_table_of_glossed_text(site, person):
     meg, table = person(), b"form,gloss,note\nev,house,a note\n-de,LOC,\n"
 
     def preview(data, **choices):
-        return imports.preview(meg.access, site.cache, [Given("a.csv", io.BytesIO(data))], Choices(**choices))
+        return imports.preview(
+            meg.access, site.cache, [Given("a.csv", io.BytesIO(data))], Choices(purpose="seed", **choices)
+        )
 
     assert "word list a.csv goes into the lexicon: 1 new, 1 updated" in preview(table).dictionary
     texts = (

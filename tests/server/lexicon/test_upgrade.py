@@ -23,12 +23,13 @@ LINES = [
     Entry("yaz", "summer", "n", note="a season"),
     Entry("-lar", "PL", note="back vowels"),
     Entry("su", "", "n", note="no gloss"),
+    Entry("*gel", "come", "v"),
     Entry("Ev", "Eve", "np"),
     Entry("kedi", note="only a note"),
     *map(
         Entry,
-        ["=mi", "<um>", "ta~", "be-", "*gel", "-n-", "bir şey", "kedi"],
-        ["Q", "AV", "RED", "NEG", "come", "LK", "something", "cat"],
+        ["=mi", "<um>", "ta~", "be-", "-n-", "bir şey", "kedi"],
+        ["Q", "AV", "RED", "NEG", "LK", "something", "cat"],
     ),
 ]
 

@@ -54,6 +54,7 @@ MADE_ANEW = {
     "summaries",
     "study_reports",
     "usages",
+    "word_analyses",
     "occurrences",
     "pieces",
     "paces",

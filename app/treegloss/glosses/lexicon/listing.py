@@ -54,11 +54,11 @@ def with_lines(
     for id, entry in every.items():
         by_form[entry.marked].append(id)
 
-    def home(line: Entry) -> int | None:
+    def home(line: Entry) -> int:
         senses = [(one, id) for id in by_form[marked(*typed_form(line.form))] for one in every[id].senses]
         same = (id for one, id in senses if id in written and (one.gloss, one.pos) == line[1:3])
         alike = (id for one, id in senses if id in unwritten and is_same(one, _sense(line)))
-        return next(same, None) or next(alike, None)
+        return next(same, 0) or next(alike, 0)
 
     homes = [*map(home, lines)]
     new = dict(written) | {id: LexicalEntry(*unwritten[id][:3]) for id in homes if id in unwritten}

@@ -1,6 +1,7 @@
 """Taking a change back. That is a change too, so it can itself be taken back."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, aliased
@@ -93,7 +94,7 @@ class Undoing(Change):
         query = select(Item.id, Item.name, func.coalesce(base.analysis, Item.source), Revision.analysis)
         query = query.select_from(Revision).join(Item, Item.id == Revision.item_id)
         query = query.outerjoin(base, base.id == Revision.base_id).where(Item.replaced_by.is_not(None))
-        made = {
+        made: dict[int, list[Any]] = {
             id: rest for id, *rest in session.execute(query.where(Revision.job_id == self.params["undoes"]))
         }
         for old, new in successions(session, self.access.project.id, made) if made else ():

@@ -154,14 +154,14 @@ class Regroup(MorphemeChange):
             return None
         new = self._links.sentence(old := Sentence.from_json(analysis), self._following)
         places = {
-            f"{number}.{at}": self._title(words[0], number)
+            f"{number}.{at}": self._title(words[0], number, at)
             for number, words in enumerate(zip(old.words, new.words, strict=True))
             for at, (was, now) in enumerate(zip(*(word.morphemes for word in words), strict=True))
             if was != now
         }
         return Outcome(new.to_json(compact=True), places=places) if places else None
 
-    def _title(self, word: Word, number: int) -> str:
+    def _title(self, word: Word, number: int, at: int) -> str:
         """That of a place's tick, if it has one of its own."""
         return ""
 
@@ -224,6 +224,7 @@ class Part(Regroup):
     """Of homophones with one gloss, the occurrences that somebody ticks go to the new entry."""
 
     has_hidden = False
+    sums_notes = False
 
     @cached_property
     def _links(self) -> Relinking:
@@ -236,8 +237,15 @@ class Part(Regroup):
     def found(self, some: Sequence[Subject]) -> list[tuple[Subject, Outcome]]:
         return super().found([subject for subject in some if not subject.is_hidden])
 
-    def _title(self, word: Word, number: int) -> str:
-        return tick_title(word, number)
+    def _title(self, word: Word, number: int, at: int) -> str:
+        return f"{word.morphemes[at].form} in {tick_title(word, number)}"
+
+    def _outcome(self, analysis: Json) -> Outcome | None:
+        """Its note is the translation, by which a person tells the two words apart."""
+        if not (outcome := super()._outcome(analysis)):
+            return None
+        translations = Sentence.from_json(analysis).translations
+        return outcome._replace(note=f"‘{translations[0][1]}’" if translations else "")
 
     def spared(self, item_id: int, places: Collection[str]) -> Collection[str]:
         return places

@@ -30,7 +30,7 @@ class Changing(Machine):
         self.changed(job)
 
     @precondition(lambda self: self.team.kind == "glosses")
-    @rule(number=numbers, other=numbers, action=st.sampled_from(["split", "merge", "renumber"]))
+    @rule(number=numbers, other=numbers, action=st.sampled_from(["split", "part", "merge", "renumber"]))
     def regroup_entries(self, number, other, action):
         team = self.team
         if not (found := team.get("meg", "/lexicon/entries")["entries"]):
@@ -40,11 +40,15 @@ class Changing(Machine):
         if action == "renumber":
             edit = {"base": one["entry"], "entry": one["entry"] | {"homograph": 1 + other % 5}}
             preview = (team.send("meg", "PUT", path, edit) or {}).get("preview")
+        elif action == "part":
+            body = {"senses": [0], "by_occurrence": True}
+            preview = (team.send("meg", "POST", f"{path}/split", body) or {}).get("id")
         else:
             body = {"senses": [0]} if action == "split" else {"into": into["id"]}
             preview = (team.send("meg", "POST", f"{path}/{action}", body) or {}).get("id")
         if preview:
             team.site.jobs.drain(("quick",), ("preview",))
+            team.send("meg", "PATCH", f"/changes/previews/{preview}", {"groups": {"changed": True}})
             self.changed(team.send("meg", "POST", f"/changes/previews/{preview}/apply"))
 
     @rule(level=st.sampled_from(["word", "sentence"]), action=st.sampled_from(["set", "fill", "remove"]))
