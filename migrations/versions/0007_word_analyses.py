@@ -20,7 +20,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("revision_id", "number", name=op.f("pk_word_analyses")),
     )
     op.create_index(
-        op.f("ix_word_analyses_project_id_word_cut"), "word_analyses", ["project_id", "word", "cut"]
+        op.f("ix_word_analyses_project_id_word_cut_labels"),
+        "word_analyses",
+        ["project_id", "word", "cut", "labels"],
     )
     op.execute(
         "INSERT INTO jobs "

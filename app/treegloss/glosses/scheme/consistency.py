@@ -217,7 +217,8 @@ def suspicions(morphemes: Iterable[Counted], words: Mapping[str, Mapping[Analysi
     """
     likes = defaultdict(list)
     for row in morphemes:
-        likes[folded(row[0])].append(row)
+        if row[0] and row[3]:
+            likes[folded(row[0])].append(row)
     found = chain(
         *(_of_likes(tuple(rows)) for rows in likes.values() if len(rows) > 1),
         *(_of_word(word, tuple(counts.items())) for word, counts in words.items() if len(counts) > 1),

@@ -89,6 +89,9 @@ def is_behind(access: Access) -> bool:
 
 def blind_work(access: Access) -> int:
     """How many sentences somebody has finished that others are still to annotate blind."""
+    hidden = select(Item.id).where(Item.project_id == access.project.id, Item.status.in_(CONFIDENTIAL))
+    if not access.db.scalar(hidden.limit(1)):
+        return 0
     query = queries.annotated(access.project.id).where(queries.copies_of(access.project.id, *CONFIDENTIAL))
     counting = query.with_only_columns(func.count(Item.original_id.distinct())).order_by(None)
     return access.db.scalar(counting) or 0

@@ -18,7 +18,7 @@ def suspicions(access: Access) -> tuple[list[Suspicion], list[Suspicion]]:
         morphemes = rows.uses_by(session, access.project.id, "form", "gloss", "pos")
         ambiguous = words.cut_differently(session, access.project.id)
         dismissed = set(resources.get(session, access.project.id, DISMISSED) or ())
-    found = consistency.suspicions((row for row in morphemes if row[0]), ambiguous)
+    found = consistency.suspicions(morphemes, ambiguous)
     return [one for one in found if one.key not in dismissed], [one for one in found if one.key in dismissed]
 
 

@@ -1,7 +1,7 @@
 """Keeping the stored entries in step with what is written of them, and with the morphemes that they have."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -85,11 +85,11 @@ def usages_of(session: Session, ids: Collection[int]) -> dict[int, list[Used]]:
     return found
 
 
-def uses_by(session: Session, project_id: int, *fields: str) -> list[tuple[Any, ...]]:
+def uses_by(session: Session, project_id: int, *fields: str) -> Sequence[Any]:
     """These fields of each usage, and then its uses."""
     wanted = (UsageRow.value[field].as_string() for field in fields)
-    query = select(*wanted, UsageRow.uses).filter_by(project_id=project_id)
-    return [*map(tuple, session.connection().execute(query).all())]
+    ours = select(UsageRow.id).filter_by(project_id=project_id)  # So SQLite reads them in their own order.
+    return session.connection().execute(select(*wanted, UsageRow.uses).where(UsageRow.id.in_(ours))).all()
 
 
 def by_sense(entry: LexicalEntry, used: Iterable[Used]) -> Counter[int | None]:

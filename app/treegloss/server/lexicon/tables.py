@@ -94,7 +94,7 @@ class WordAnalysis(Base):
     """A segmented word of a revision whose morphemes are in the index."""
 
     __tablename__ = "word_analyses"
-    __table_args__ = (Index(None, "project_id", "word", "cut"), _REBUILT)
+    __table_args__ = (Index(None, "project_id", "word", "cut", "labels"), _REBUILT)
 
     revision_id: Mapped[int] = mapped_column(primary_key=True, info={"refers": "revisions"})
     number: Mapped[int] = mapped_column(primary_key=True)

@@ -16,8 +16,8 @@ from treegloss.server.lexicon import rows
 from treegloss.server.lexicon.tables import WordAnalysis
 from treegloss.server.platform import Json
 
-MAX_LENGTH = 300
-"""A word with longer morphemes is left out, because PostgreSQL limits what an index holds."""
+MAX_BYTES = 2000
+"""A word whose columns have more is left out, because PostgreSQL limits what an index holds."""
 
 
 @lru_cache(maxsize=2**15)
@@ -25,9 +25,8 @@ def _columns(stored: bytes) -> Json | None:
     given = from_json(stored)
     word = Word(**given | {"morphemes": tuple(Morpheme(**one) for one in given["morphemes"])}).confirmed()
     cut, *labels = Analysis.from_word(word)
-    if not cut or word.punctuation or max(len(cut), len(word.form)) > MAX_LENGTH:
-        return None
-    return {"word": core(word.form), "cut": cut, "labels": to_json(labels).decode()}
+    found = {"word": core(word.form), "cut": cut, "labels": to_json(labels).decode()}
+    return found if cut and not word.punctuation and len(to_json(found)) <= MAX_BYTES else None
 
 
 def read(analysis: Json) -> list[Json]:
@@ -55,13 +54,11 @@ def remove(session: Session, revision_ids: Collection[int]) -> None:
 
 def cut_differently(session: Session, project_id: int) -> dict[str, dict[Analysis, int]]:
     """The words that are segmented in several ways, each with the uses of its analyses."""
-    ours = select(WordAnalysis.word).filter_by(project_id=project_id).group_by(WordAnalysis.word)
-    several = ours.having(func.min(WordAnalysis.cut) != func.max(WordAnalysis.cut))
-    rest = WordAnalysis.cut, WordAnalysis.labels
-    counted = ours.add_columns(*rest, func.count()).group_by(*rest)
+    word, cut, labels = WordAnalysis.word, WordAnalysis.cut, WordAnalysis.labels
+    ours = select(word).filter_by(project_id=project_id).group_by(word)
+    several = session.scalars(ours.having(func.count(cut.distinct()) > 1)).all()
+    counted = ours.add_columns(cut, labels, func.count()).group_by(cut, labels)
     found: dict[str, dict[Analysis, int]] = defaultdict(dict)
-    for word, cut, labels, uses in rows.among(
-        session, counted, WordAnalysis.word, session.scalars(several).all()
-    ):
-        found[word][Analysis(cut, *map(tuple, from_json(labels)))] = uses
+    for form, notation, stored, uses in rows.among(session, counted, word, several):
+        found[form][Analysis(notation, *map(tuple, from_json(stored)))] = uses
     return found
