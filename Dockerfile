@@ -1,14 +1,11 @@
 FROM python:3.11-slim
 
-# With "[encoder]", the image can guide the parser with a pretrained model, and grows by gigabytes.
-ARG EXTRAS=""
-
 COPY pyproject.toml README.md /src/
 COPY app /src/app
 COPY templates /src/templates
 COPY static /src/static
 COPY migrations /src/migrations
-RUN pip install --no-cache-dir "/src${EXTRAS}" \
+RUN pip install --no-cache-dir /src \
     && rm -r /src \
     && useradd --create-home --uid 1000 treegloss \
     && install -d -o treegloss -m 700 /data

@@ -7,7 +7,7 @@ PROGRAMS := chromium-headless-shell fonts-dejavu-core nginx-light openssl pgboun
 # The tests start many processes, each of which would otherwise compile every module anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint types lock lowest programs
+.PHONY: demo test encoder lint types lock lowest programs
 
 demo: .venv/.product .venv/.kernels
 	@$(BIN)/treegloss demo $(ARGS)
@@ -15,6 +15,10 @@ demo: .venv/.product .venv/.kernels
 test: .venv/.tools .venv/.kernels node_modules/.package-lock.json programs
 	@$(BIN)/python -c 'from treegloss import glosser, parser; parser.warm_up(); glosser.warm_up()'
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(if $(SLOW),,-m "not slow") $(ARGS)
+
+# The default encoder, downloaded (1.1 GB) and converted. Without it, its test skips.
+encoder: .venv/.tools
+	$(BIN)/python -c 'from treegloss.parser import encoder; encoder.prepare(encoder.DEFAULT_ENCODER)'
 
 lint: .venv/.tools node_modules/.package-lock.json
 	$(BIN)/ruff check .

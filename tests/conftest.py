@@ -7,24 +7,29 @@ from functools import cache, partial
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants as hub_settings
 from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
 from tests.support import browsers, compiling, programs, sites
 from tests.support.editor import Editor
+from tests.support.encoders import save_encoder
+from tests.support.hub import Hub
 from tests.support.server import Server
 
+from treegloss.parser import encoder
 from treegloss.server.accounts import accounts
 from treegloss.server.app import create_app
 from treegloss.server.platform import permissions
 from treegloss.server.platform.permissions import OPERATOR
 from treegloss.server.site import Site
 
-# Otherwise every site would make its own font cache, and download its own encoder.
+# Otherwise every site would make its own font cache.
 os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
 
 
 def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Run every test of a site on PostgreSQL.")
+    parser.addoption("--download", action="store_true", help="Fetch the default encoder if it is missing.")
     parser.addoption("--kills", type=int, default=3, help="How many processes the test of SIGKILL kills.")
     parser.addoption("--walk-steps", type=int, default=200, help="The least steps of a walk in each editor.")
     parser.addoption("--walk-seed", type=int, default=0, help="The seed of those walks.")
@@ -60,6 +65,45 @@ def pytest_generate_tests(metafunc):
     is_wanted = metafunc.definition.get_closest_marker("both_databases")
     if is_wanted and "database" in metafunc.fixturenames and not metafunc.config.option.postgresql:
         metafunc.parametrize("database", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_hub(tmp_path_factory):
+    """No test, and no process that one starts, reaches the hub or this machine's models. Gives their settings."""
+    home = tmp_path_factory.mktemp("models")
+    settings = {"HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub"), "HF_HUB_OFFLINE": "1"}
+    real = {name: getattr(hub_settings, name) for name in settings}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in settings.items():
+            patch.setenv(name, value)
+            patch.setattr(hub_settings, name, value)
+        yield real
+
+
+@pytest.fixture
+def default_encoder(request, monkeypatch, _no_hub):
+    for name, value in _no_hub.items():
+        monkeypatch.setattr(hub_settings, name, value)
+    if not (request.config.option.download or encoder.is_at_hand(encoder.DEFAULT_ENCODER)):
+        pytest.skip("The default encoder is not on this machine. Run: make encoder")
+    return encoder.Encoder(encoder.DEFAULT_ENCODER)
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Stands in for the hub, with a tiny model under the default's name."""
+    save_encoder(tmp_path / "served")
+    with Hub(tmp_path / "served") as server:
+        for name, value in {
+            "HF_HOME": str(tmp_path / "models"),
+            "HF_HUB_OFFLINE": False,
+            "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
+            "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
+            "DOWNLOAD_CHUNK_SIZE": 10_000,
+        }.items():
+            monkeypatch.setattr(hub_settings, name, value)
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -72,8 +72,7 @@ def test_from_an_empty_server_to_a_downloaded_treebank(fresh, open_page, tmp_pat
     tab(page, "Projects")
     page.get_by_role("link", name="New project").click()
     page.get_by_label("Name", exact=True).fill("Fables")
-    for switch in page.get_by_label("pretrained language model").all():
-        switch.uncheck()
+    page.get_by_label("pretrained language model").uncheck()
     page.locator("[name=order][value=sequential]").check()
     press(page, "Make project")
     page.get_by_role("link", name="Upload seed").click()

@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter
+from functools import partialmethod
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from scipy.stats import entropy
 from tests.support import seed_trees
+from tests.support.encoders import save_encoder
 from tests.support.glosses import demo_seed, glossed
 from tests.support.shared import shared
 
@@ -16,11 +18,11 @@ from treegloss.evaluation.simulation.corpus_learner import CorpusLearner
 from treegloss.evaluation.simulation.experiment import Simulation
 from treegloss.evaluation.simulation.learners import GlossLearner, TreeLearner
 from treegloss.evaluation.simulation.protocol import Protocol
-from treegloss.evaluation.simulation.runs import Runner
 from treegloss.formats import GLOSSES, read_file, render
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.result import entropy as listed_entropy
 from treegloss.glosses.scheme.labelling import fitted
+from treegloss.parser import Parser
 from treegloss.trees.comparison.scoring import score
 
 
@@ -102,12 +104,27 @@ def test_the_tree_learner_scores_as_evaluate_does_and_knows_its_fragments():
     assert min(learned.pieces.values()) > 0 == min(new.pieces.values())
 
 
+def test_a_simulated_parser_can_read_an_encoder(tmp_path, monkeypatch):
+    monkeypatch.setattr(Parser, "train_guide", partialmethod(Parser.train_guide, effort=0.01))
+    parse, read = Parser.parse, set()
+
+    def watched(parser, words, *arguments, encoding=None, **options):
+        read.add((parser.networks, encoding is not None))
+        return parse(parser, words, *arguments, encoding=encoding, **options)
+
+    monkeypatch.setattr(Parser, "parse", watched)
+    save_encoder(tmp_path)
+    protocol = Protocol(model="encoder", strategies=["sequential"], seed_size=32, batch=2)
+    outcome = Simulation.prepare(seed_trees(36), seed_trees(39)[36:], protocol).run(encoder=str(tmp_path))
+    assert outcome.accuracy["sequential"] > 0 and (("encoder",), True) in read
+
+
 @pytest.mark.parametrize("strategy", ["sequential", "random", "novelty", "cost", "adaptive"])
 def test_a_run_annotates_the_corpus_once_and_can_be_repeated(strategy):
     simulation = Simulation.prepare(
         demo_seed(), None, Protocol(seed_size=0, batch=3, doubling=4, labels="gloss")
     )
-    runner = Runner(simulation.corpus, simulation.test, simulation.protocol)
+    runner = simulation.runner()
     first, again = (runner.run(strategy, 0, lambda done: None) for _ in range(2))
     assert [point.costs["sentences"] for point in first[:7]] == [0, 3, 6, 9, 12, 18, 24]
     assert first[-1].costs["morphemes"] == sum(len(list(s.morphemes())) for s in simulation.corpus)
@@ -150,9 +167,7 @@ def test_simulate_on_glosses_gives_the_same_on_any_number_of_cores(run, tmp_path
     assert "test set is small" in result.stderr
     assert {"curves.csv", "oper.csv", *found["plots"]} <= {file.name for file in (tmp_path / "a/b").iterdir()}
     simulation = Simulation.prepare(demo_seed()[:55], demo_seed()[55:], Protocol())
-    alone = Runner(simulation.corpus, simulation.test, simulation.protocol).run(
-        "random", 2, lambda done: None
-    )
+    alone = simulation.runner().run("random", 2, lambda done: None)
     rows = [row for row in found["curves"] if (row["curve"], row["run"]) == ("random", 3)]
     assert [row["all"] for row in rows] == [point.marks.accuracy() for point in alone]
 

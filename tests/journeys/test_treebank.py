@@ -138,8 +138,7 @@ def test_from_a_new_project_to_the_adjudicated_corpus(open_page):
     admin.get_by_role("link", name="New project").click()
     admin.get_by_label("Name", exact=True).fill("A team's treebank")
     admin.locator("[name=order][value=sequential]").check()
-    for box in admin.locator("[name=use_encoder]").all():
-        box.uncheck()
+    admin.locator("[name=use_encoder]").uncheck()
     press(admin, "Make project")
 
     manager = invite(admin, open_page, "Manager", "manager-1")

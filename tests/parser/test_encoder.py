@@ -12,7 +12,7 @@ from tests.support.encoders import HEADS, POSITIONS, WIDTH, save_encoder
 from treegloss.parser.encoder import Encoder, EncoderError
 
 KINDS = "bert", "roberta", "xlm-roberta"
-ODD_WORDS = ["in spite", "🌳", "\u200b", " ", "\0", "x" * 90_000, "<s>", "[SEP]", "e\u0301", "你好"]
+ODD_WORDS = ["in spite", "🌳", "\u200b", " ", "\0", "\ud800", "x" * 90_000, "<s>", "[SEP]", "e\u0301", "你好"]
 
 
 def forward(weights, ids, first_position):
@@ -92,3 +92,24 @@ def test_other_architectures_are_refused_by_name(tmp_path, config, message):
     save_encoder(tmp_path, **config)
     with pytest.raises(EncoderError, match=message):
         Encoder(str(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])
+def test_a_damaged_or_missing_file_is_explained(tmp_path, name):
+    save_encoder(tmp_path)
+    (tmp_path / name).write_text("[1]")
+    with pytest.raises(EncoderError, match="could not be loaded"):
+        Encoder(str(tmp_path))
+    (tmp_path / name).unlink()
+    with pytest.raises(EncoderError, match=f"no file {name}"):
+        Encoder(str(tmp_path))
+
+
+def test_a_bert_needs_only_its_vocabulary_and_known_words_need_no_tokenizer(tmp_path):
+    save_encoder(tmp_path, "bert")
+    words, tokenizer = ["A", "well-known", "b"], tmp_path / "tokenizer.json"
+    wanted = Encoder(str(tmp_path)).encode([words])[0]
+    (tmp_path / "vocab.txt").write_text("\n".join(json.loads(tokenizer.read_text())["model"]["vocab"]))
+    (tmp_path / "tokenizer_config.json").write_text('{"do_lower_case": false}')
+    tokenizer.unlink()
+    assert (Encoder(str(tmp_path), words=words).encode([words])[0] == wanted).all()

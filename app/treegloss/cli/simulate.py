@@ -53,6 +53,7 @@ def _analysed(path: Path, format: str | None, kind: str | None) -> tuple[list[An
 )
 @_option("labels", click.Choice(list(LABELS), case_sensitive=False))
 @_option("model", click.Choice([*PARSERS, *TAGGERS], case_sensitive=False))
+@click.option("--encoder", metavar="NAME", help="Use the parser with this encoder: a hub name or a folder.")
 @_option("seed_size", int)
 @_option("batch", int)
 @_option("doubling", int)
@@ -69,11 +70,16 @@ def command(
     test: Path | None,
     test_from: str | None,
     output: Path,
+    encoder: str | None,
     cores: int | None,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Compare ways of choosing sentences, with the analyses of CORPUS in the annotator's place."""
+    if encoder:
+        if options["model"] not in (None, "encoder"):
+            raise click.UsageError(f"--model {options['model']} cannot go with --encoder.")
+        options["model"] = "encoder"
     try:
         protocol = Protocol(**options)
     except ValidationError as error:
@@ -83,11 +89,12 @@ def command(
     held_out = _analysed(test, test_from, kind)[0] if test else None
     # The models take a second to import, which a faulty file or option need not wait for.
     from treegloss.evaluation.simulation.experiment import Simulation
+    from treegloss.parser.encoder import DEFAULT_ENCODER
 
     simulation = Simulation.prepare(corpus, held_out, protocol)
     output.mkdir(parents=True, exist_ok=True)
     with progress_bar(also_in_logs=True) as progress:
-        outcome = simulation.run(progress, cores)
+        outcome = simulation.run(progress, cores, encoder or DEFAULT_ENCODER)
     for name, content in outcome.files().items():
         (output / name).write_bytes(content)
     files.warn(outcome.report.warnings)

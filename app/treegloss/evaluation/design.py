@@ -36,7 +36,7 @@ class Design(BaseModel):
 
     labels: str = Field(default="", description="trees or pos; for glossed text both, gloss, pos or combined")
     model: str = Field(
-        default="", description="plain or guided for trees; otherwise ranker, maxent or unigram"
+        default="", description="plain, guided or encoder for trees; otherwise ranker, maxent or unigram"
     )
     selections: list[str] = Field(default=PAPER["selections"], max_length=20)
     suggestions: list[bool] = Field(default=PAPER["suggestions"], max_length=2)

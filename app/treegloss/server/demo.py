@@ -53,7 +53,7 @@ DEMOS = (
         "Demo treebank",
         "English sentences to try Treegloss on. The seed trees are model-labelled, and no gold standard.",
         "trees",
-        {"encoder": ""},  # even where one could be used: trying Treegloss should not start a large download
+        {},
         partial(_as_they_are, demo.SEED, demo.SENTENCES),
         lambda: json.loads(demo.LABELS.read_bytes()),
     ),
@@ -69,7 +69,7 @@ DEMOS = (
         "Demo trees over glosses",
         "Trees over the sentences of Demo glossing. The seed is model-labelled, and no gold standard.",
         "trees",
-        {"encoder": ""},
+        {},
         _over_glosses,
         lambda: json.loads(demo.TURKISH_LABELS.read_bytes()),
     ),

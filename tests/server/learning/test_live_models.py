@@ -1,7 +1,6 @@
 """Snapshots, replay and refits. A second ``Site`` on the same folder is another worker."""
 
 import gc
-import io
 import json
 import shutil
 import weakref
@@ -12,18 +11,17 @@ from sqlalchemy import delete, select, update
 from tests.support import seed_trees, wait_for
 from tests.support.changes import Changer, keys
 from tests.support.editor import base, phrase, suggested
-from tests.support.encoders import save_encoder
 from tests.support.sites import as_file
 
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.tables import Revision
-from treegloss.server.learning import encodings, follow_up, snapshots, training, updates
+from treegloss.server.learning import follow_up, snapshots, training, updates
 from treegloss.server.learning.live import LiveModels
-from treegloss.server.learning.tables import Encoding, Snapshot
+from treegloss.server.learning.tables import Snapshot
 from treegloss.server.platform import jobs
 from treegloss.server.platform.tables import Blob, Chunk
-from treegloss.server.projects import deletion, projects
+from treegloss.server.projects import deletion
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 
@@ -258,55 +256,3 @@ def test_a_training_on_outdated_data_is_not_stored(site, project, access):
     assert state(site, project) == before
     site.jobs.drain(("quick",))
     assert state(site, project)[0] != before[0]
-
-
-def test_an_encoder_that_cannot_be_loaded_is_explained(site, make_project, editor, tmp_path):
-    folder = str(tmp_path / "no-such-model")
-    project = make_project(seed=seed_trees(GUIDE_SEED), sentences=SENTENCES[2:], encoder=folder, guide=True)
-    ann = editor("ann", project)
-    assert "encoder" in model(ann)["problem"] and model(ann)["guides"] == ["built-in"]
-    assert suggested(ann.accept(ann.next())["item"])
-    assert b"Needs attention" in ann.client.get(f"/projects/{project}").data
-
-
-def test_sentences_are_encoded_once_and_the_built_in_guide_covers_the_rest(
-    site, make_project, editor, access, tmp_path
-):
-    save_encoder(tmp_path / "encoder")
-    name = str(tmp_path / "encoder")
-    project = make_project(seed=seed_trees(GUIDE_SEED), sentences=SENTENCES, encoder=name, guide=True)
-    ann = editor("ann", project)
-
-    def stored():
-        with site.db.read() as session:
-            return dict(session.execute(select(Encoding.digest, Encoding.created_at)).all())
-
-    def encoded(words):
-        with site.models.use(project, words) as live:
-            return live.encoding is not None
-
-    assert (model(ann)["guides"], model(ann)["problem"]) == (["built-in", "encoder"], None)
-    item, first = ann.next(), stored()
-    assert encoded(item["words"]) and len(first) == GUIDE_SEED + 3
-    ann.accept(item, phrase(["zibzab", "zob"], "NP"))
-    assert not encoded(["zibzab", "zob"]) and suggested(ann.open(item)) == {"NP"}
-    site.jobs.drain()
-    assert encoded(["zibzab", "zob"]) and first.items() < stored().items()
-    assert state(site, project, SENTENCES[2]) == state(Site(site.folder), project, SENTENCES[2])
-    projects.configure(access("meg", project), {"encoder": ""})
-    site.jobs.drain()
-    assert (model(ann)["guides"], stored()) == (["built-in"], {})
-
-
-def test_an_encoder_that_has_changed_under_its_name_gets_a_model_of_its_own(
-    site, make_project, access, tmp_path
-):
-    save_encoder(tmp_path / "encoder")
-    project = make_project(seed=seed_trees(GUIDE_SEED), encoder=str(tmp_path / "encoder"), guide=True)
-    (old,) = set(site.db.scalars(select(Encoding.encoder)))
-    save_encoder(tmp_path / "encoder", seed=1)
-    encodings._encoder.cache_clear()
-    imports.load(access("meg", project), site.cache, io.BytesIO(b"a new one"), "s.txt", "sentences")
-    site.jobs.drain()
-    (new,) = set(site.db.scalars(select(Encoding.encoder)))
-    assert old != new == site.db.scalar(select(Snapshot.encoder))

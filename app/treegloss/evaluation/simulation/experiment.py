@@ -6,9 +6,9 @@ import signal
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -20,10 +20,11 @@ from treegloss.evaluation.reports.curves import Analysis, Point, Run
 from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.evaluation.simulation.outcome import Outcome
 from treegloss.evaluation.simulation.protocol import Protocol
-from treegloss.evaluation.simulation.runs import Runner, new_learner
+from treegloss.evaluation.simulation.runs import Encodings, Runner, new_learner
 from treegloss.glosses.scheme.labelling import LABELLINGS, fitted
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.numerics.kernels import one_thread
+from treegloss.parser.encoder import DEFAULT_ENCODER, Encoder
 from treegloss.progress import Progress, quietly
 from treegloss.trees.tree import Tree
 
@@ -34,6 +35,7 @@ class Simulation:
     test: Sequence[Any]
     protocol: Protocol
     warnings: Sequence[str]
+    encodings: Encodings = field(default_factory=dict)
 
     @classmethod
     def prepare(cls, corpus: Sequence[Any], test: Sequence[Any] | None, protocol: Protocol) -> "Simulation":
@@ -58,9 +60,12 @@ class Simulation:
             )
         return cls(corpus, test, protocol, warnings)
 
-    def run(self, progress: Progress = quietly, cores: int | None = None) -> Outcome:
-        """The outcome, which does not depend on the number of cores."""
+    def run(
+        self, progress: Progress = quietly, cores: int | None = None, encoder: str = DEFAULT_ENCODER
+    ) -> Outcome:
+        """The outcome, which does not depend on the number of cores. Only one model reads the ``encoder``."""
         protocol = self.protocol
+        ready = self._encoded(encoder, progress) if protocol.model == "encoder" else self
         # The slowest come first, so that no core is left alone with one at the end.
         tasks = [
             (name, number)
@@ -68,12 +73,21 @@ class Simulation:
             for number in range(1 if name == "sequential" else protocol.runs)
         ]
         cores = min(cores or _cores(), len(tasks))
-        runs = _in_parallel(self, tasks, cores, progress) if cores > 1 else _in_turn(self, tasks, progress)
+        runs = _in_parallel(ready, tasks, cores, progress) if cores > 1 else _in_turn(ready, tasks, progress)
         progress("Fitting curves", 1)
         found = list(zip(tasks, runs, strict=True))
         return self._outcome(
             {name: [run for task, run in found if task[0] == name] for name in protocol.strategies}
         )
+
+    def runner(self) -> Runner:
+        return Runner(self.corpus, self.test, self.protocol, self.encodings)
+
+    def _encoded(self, encoder: str, progress: Progress) -> "Simulation":
+        """Each sentence is encoded once, for all the runs."""
+        texts = list(dict.fromkeys(tree.words for tree in (*self.corpus, *self.test)))
+        vectors = Encoder(encoder, progress, chain.from_iterable(texts)).encode(texts, progress)
+        return replace(self, encodings=dict(zip(texts, vectors, strict=True)))
 
     def _outcome(self, arms: Mapping[str, Sequence[Run]]) -> Outcome:
         learner, share = new_learner(self.protocol), self.protocol.share / 100
@@ -147,7 +161,7 @@ def _in_turn(simulation: Simulation, tasks: Sequence[Task], progress: Progress) 
         progress("Simulating", (number + done) / len(tasks))
 
     with one_thread():
-        runner = Runner(simulation.corpus, simulation.test, simulation.protocol)
+        runner = simulation.runner()
         return [runner.run(*task, partial(tell, number)) for number, task in enumerate(tasks)]
 
 
@@ -183,7 +197,7 @@ def _start(done: Any, lifeline: Connection, simulation: Simulation) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-    _worker.update(done=done, runner=Runner(simulation.corpus, simulation.test, simulation.protocol))
+    _worker.update(done=done, runner=simulation.runner())
 
 
 def _work(number: int, task: Task) -> list[Point]:

@@ -66,14 +66,14 @@ def fragments(tree: Tree) -> set[int]:
 
 
 class TreeLearner:
-    """The parser's learner. ``encodings`` has an encoder's vectors by a sentence's words, if any."""
+    """The parser's learner. ``encoding`` finds an encoder's vectors by a sentence's words, if it has any."""
 
     unit = "tokens"
     measures: Mapping[str, str] = {"all": "Labelled bracket F1", "unknown": "POS accuracy on unknown words"}
 
-    def __init__(self, parser: Parser | None = None, guided: bool = False) -> None:
-        self.parser, self.guided = Parser.train({}) if parser is None else parser, guided
-        self.encodings: dict[tuple[str, ...], Array | None] = {}
+    def __init__(self, parser: Parser | None = None, model: str = "plain") -> None:
+        self.parser, self.model = Parser.train({}) if parser is None else parser, model
+        self.encoding: Callable[[tuple[str, ...]], Array | None] = lambda words: None
         self._counted: dict[int, tuple[int, ...]] = {}
         self._seen, self._trained = Counter[int](), 0
 
@@ -88,11 +88,14 @@ class TreeLearner:
         if len(old) + len(analyses) > REFIT * self._trained:
             trees = [*(old.archive[key] for key in sorted(old.archive)), *analyses]
             self.parser, self._trained = Parser.train(dict(enumerate(trees))), len(trees)
-            if self.guided:
+            if self.model == "guided":
                 self.parser.train_guide()
+            elif self.model == "encoder":
+                found = enumerate(self.encoding(tree.words) for tree in trees)
+                self.parser.train_guide(encodings={key: one for key, one in found if one is not None})
         else:
             for tree in analyses:
-                old.learn(len(old), tree)
+                old.learn(len(old), tree, self.encoding(tree.words))
 
     def assess(self, sentences: Sequence[Tree], pieces: bool = True) -> list[Assessment]:
         seen, assessments = self._fragments_seen() if pieces else Counter(), []
@@ -117,7 +120,7 @@ class TreeLearner:
         return Marks.from_rows(rows)
 
     def _parse(self, sentence: Tree, tiers: Callable[[Tree], Given | None] = given_tiers) -> Parse:
-        encoding = self.encodings.get(sentence.words)
+        encoding = self.encoding(sentence.words)
         return self.parser.parse(sentence.words, encoding=encoding, given=tiers(sentence))
 
     def _fragments_seen(self) -> Counter[int]:

@@ -7,7 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from treegloss.errors import UserError
 from treegloss.evaluation.selection.strategies import POOL, STRATEGIES
 
-PARSERS = {"plain": "Plain Double-DOP parser", "guided": "Parser with the built-in network (slow)"}
+PARSERS = {
+    "plain": "Plain Double-DOP parser",
+    "guided": "Parser with the built-in network (slow)",
+    "encoder": "Parser with the encoder (slow)",
+}
 TAGGERS = {
     "maxent": "Maximum entropy tagger, as in the paper",
     "unigram": "Unigram baseline",

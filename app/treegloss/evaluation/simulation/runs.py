@@ -1,7 +1,7 @@
 """One run of a simulation: a corpus plays the annotator, under one strategy."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,16 +20,25 @@ GROWTH = 1.3
 """The factor by which a slow model grows between tests. A quick one is tested after every round."""
 _RECALLED = 200  # sentences, to which the cost model is fitted
 
+Encodings = Mapping[tuple[str, ...], np.ndarray]
+"""An encoder's vectors by a sentence's words."""
+
 
 def new_learner(protocol: Protocol) -> Learner:
     if protocol.model in PARSERS:
-        return TreeLearner(guided=protocol.model == "guided")
+        return TreeLearner(model=protocol.model)
     return GlossLearner(model=str(protocol.model), labelling=str(protocol.labels))
 
 
 class Runner:
-    def __init__(self, corpus: Sequence[Any], test: Sequence[Any], protocol: Protocol) -> None:
-        self.corpus, self.test, self.protocol = corpus, test, protocol
+    def __init__(
+        self,
+        corpus: Sequence[Any],
+        test: Sequence[Any],
+        protocol: Protocol,
+        encodings: Encodings | None = None,
+    ) -> None:
+        self.corpus, self.test, self.protocol, self._encodings = corpus, test, protocol, encodings or {}
         self._tagger = None
         if protocol.is_quick:
             self._tagger = CorpusLearner([*corpus, *test], str(protocol.model), str(protocol.labels))
@@ -68,10 +77,12 @@ class Runner:
             round += 1
 
     def _learner(self) -> Learner:
-        if self._tagger is None:
-            return new_learner(self.protocol)
-        self._tagger.forget()
-        return self._tagger
+        if self._tagger is not None:
+            self._tagger.forget()
+            return self._tagger
+        if isinstance(learner := new_learner(self.protocol), TreeLearner):
+            learner.encoding = self._encodings.get
+        return learner
 
 
 @dataclass

@@ -27,7 +27,15 @@ class Architecture(NamedTuple):
 
 def read_architecture(config_file: Path) -> Architecture:
     """Raises a ValueError that names any other architecture."""
-    config: dict[str, Any] = json.loads(config_file.read_bytes())
+    try:
+        return _architecture(json.loads(config_file.read_bytes()))
+    except (json.JSONDecodeError, AttributeError, KeyError, TypeError) as error:
+        raise ValueError(
+            f"Its file {CONFIG} describes no model ({type(error).__name__}: {error})."
+        ) from error
+
+
+def _architecture(config: dict[str, Any]) -> Architecture:
     kind = config.get("model_type") or ("bert" if "type_vocab_size" in config else "unknown")
     if kind not in _MODEL_TYPES:
         raise ValueError(f"Its architecture is “{kind}”. Choose a BERT, RoBERTa or XLM-R model.")

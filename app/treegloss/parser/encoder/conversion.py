@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs.common_spec import Activation, EmbeddingsMerge
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from treegloss.numerics.kernels import Array
-from treegloss.parser.encoder.architecture import Architecture
+from treegloss.parser.encoder.architecture import WEIGHTS, Architecture
 from treegloss.progress import Progress
 
 _WORDS = "embeddings.word_embeddings.weight"
@@ -72,7 +72,10 @@ def _modern(name: str) -> str:
 
 def convert(architecture: Architecture, file: Path, folder: Path, progress: Progress) -> tuple[int, int]:
     """Write the layers that are run into a folder. Returns how many pieces and positions the model has."""
-    weights = _Weights(file)
+    try:
+        weights = _Weights(file)
+    except SafetensorError as error:
+        raise ValueError(f"Its file {WEIGHTS} is damaged ({error}).") from error
     encoder = specs.TransformerEncoderSpec(
         architecture.layers,
         architecture.heads,

@@ -1,12 +1,12 @@
 """Running a converted model over sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from treegloss.memory import give_back
 from treegloss.numerics.kernels import Array
-from treegloss.parser.encoder.pieces import Pieces
+from treegloss.parser.encoder.pieces import Pieces, windows
 from treegloss.parser.encoder.store import explaining, prepare
 from treegloss.progress import Progress, quietly
 
@@ -17,52 +17,60 @@ _MAX_POSITIONS = 512
 class Encoder:
     """An encoder. A token's vector is the mean over its pieces, in the last layer that is run."""
 
-    def __init__(self, name: str, progress: Progress = quietly, threads: int = 1) -> None:
-        """Load a model from a folder, or by its name on the Hugging Face hub, which downloads it once."""
+    def __init__(self, name: str, progress: Progress = quietly, words: Iterable[str] | None = None) -> None:
+        """Load a model from a folder, or by its name on the Hugging Face hub, which downloads it once.
+
+        Given all the ``words`` that it will meet, it needs half the memory: the tokenizer, which is as large
+        as the weights, is gone before they are loaded.
+        """
         import ctranslate2
 
         converted = prepare(name, progress)
         self.name, self.fingerprint = name, converted.fingerprint
-        self._positions = min(converted.positions, _MAX_POSITIONS)
+        self._room = min(converted.positions, _MAX_POSITIONS) - 2
+        progress("Loading the encoder", 0)
         with explaining(name):
-            self._pieces = Pieces(converted.folder)
-            if not converted.pieces / 2 < len(self._pieces) <= converted.pieces:
+            pieces = Pieces(converted.folder)
+            if not converted.pieces / 2 < len(pieces) <= converted.pieces:
                 raise ValueError("Its tokenizer does not belong to its weights.")
+            self._marks = pieces.marks
+            self._split: Callable[[str], list[int]] = pieces.split
+            if words is not None:
+                self._split = {word: pieces.split(word) for word in set(words)}.__getitem__
+            del pieces
             give_back()
             self._model = ctranslate2.Encoder(
-                str(converted.folder), "auto", compute_type="int8_float32", intra_threads=threads
+                str(converted.folder), "auto", compute_type="int8_float32", intra_threads=1
             )
 
     def encode(self, sentences: Sequence[Sequence[str]], progress: Progress = quietly) -> list[Array]:
         """One float16 array for each sentence, with a row for each token."""
-        windows = [
-            (number, window)
-            for number, words in enumerate(sentences)
-            for window in self._pieces.windows(words, self._positions)
+        runs = [
+            (n, run) for n, words in enumerate(sentences) for run in windows(words, self._split, self._room)
         ]
-        order = sorted(range(len(windows)), key=lambda i: -sum(map(len, windows[i][1])))
+        order = sorted(range(len(runs)), key=lambda i: -sum(map(len, runs[i][1])))
         vectors: dict[int, Array] = {}
         done = 0
         while done < len(order):
             progress("Encoding sentences", done / len(order))
-            chosen = order[done : done + max(1, _BATCH_PIECES // sum(map(len, windows[order[done]][1])))]
-            vectors.update(zip(chosen, self._run([windows[i][1] for i in chosen]), strict=True))
+            chosen = order[done : done + max(1, _BATCH_PIECES // sum(map(len, runs[order[done]][1])))]
+            vectors.update(zip(chosen, self._run([runs[i][1] for i in chosen]), strict=True))
             done += len(chosen)
         parts: list[list[Array]] = [[] for _ in sentences]
-        for i, (number, _) in enumerate(windows):
+        for i, (number, _) in enumerate(runs):
             parts[number].append(vectors[i])
-        return [np.concatenate(arrays) for arrays in parts]
+        return [np.concatenate(arrays) if arrays else np.empty((0, 0), np.float16) for arrays in parts]
 
-    def _run(self, windows: list[list[list[int]]]) -> list[Array]:
+    def _run(self, runs: list[list[list[int]]]) -> list[Array]:
         from ctranslate2 import Device
 
-        opening, closing = self._pieces.opening, self._pieces.closing
-        rows = [[opening, *(piece for word in window for piece in word), closing] for window in windows]
+        opening, closing = self._marks
+        rows = [[opening, *(piece for word in run for piece in word), closing] for run in runs]
         with explaining(self.name):
             states = np.array(self._model.forward_batch(rows).last_hidden_state.to_device(Device.cpu))
         found = []
-        for state, window in zip(states, windows, strict=True):
-            sizes = np.array([len(word) for word in window])
+        for state, run in zip(states, runs, strict=True):
+            sizes = np.array([len(word) for word in run])
             sums = np.add.reduceat(state[1 : 1 + sizes.sum()], sizes.cumsum() - sizes)
             found.append((sums / sizes[:, None]).astype(np.float16))
         return found

@@ -4,15 +4,18 @@ import hashlib
 import io
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from treegloss.parser.encoder.architecture import WEIGHTS
 from treegloss.progress import Progress
 
 DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
 DEFAULT_SIZE = "1.1 GB"
 REVISIONS = {DEFAULT_ENCODER: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"}
 """Any other model is taken as it is on the day of its download, and then kept."""
+_STAGE = "Downloading the encoder"
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
@@ -53,32 +56,43 @@ class Hub:
         except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
             raise ValueError("There is no such folder, and the hub offers no model of that name.") from error
         except (errors.HTTPError, errors.OfflineModeIsEnabled) as error:
+            cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
             raise ValueError(
-                f"The download from the Hugging Face hub failed ({str(error).strip().splitlines()[0]}). "
-                "Check the server's connection. Another try goes on where this one stopped."
+                f"The download from the Hugging Face hub failed ({cause}). "
+                "Check the server's connection and try again: the download goes on where it stopped."
             ) from error
 
     def _download(self, filename: str) -> Path:
         """``hf_hub_download`` would begin anew after a restart, so this takes the two steps below it."""
         from huggingface_hub import get_hf_file_metadata, hf_hub_url
         from huggingface_hub.file_download import http_get
-        from huggingface_hub.utils import build_hf_headers
+        from huggingface_hub.utils import build_hf_headers, tqdm
 
+        self._progress(_STAGE, 0)
         about = get_hf_file_metadata(hf_hub_url(self._name, filename, revision=self._revision))
         self._revision = self._revision or about.commit_hash
         size, checksum = about.size, about.etag
         if not (size and checksum and checksum.isalnum()):
             raise ValueError(f"The hub gave no size or checksum for its file {filename}.")
-        path, stage = self._folder / checksum, f"Downloading the encoder ({size / 1e6:,.0f} MB)"
+        path, url = self._folder / checksum, hf_hub_url(self._name, filename, revision=self._revision)
+
+        def report(written: int) -> None:
+            if filename == WEIGHTS:
+                self._progress(f"{_STAGE} ({max(size / 1e9, 0.1):.1f} GB)", written / size)
+
         self._folder.mkdir(exist_ok=True)
-        with _Appending(path, lambda written: self._progress(stage, written / size)) as file:
-            if file.tell() < size:
-                url, headers = hf_hub_url(self._name, filename, revision=self._revision), build_hf_headers()
-                http_get(url, file, resume_size=file.tell(), headers=headers, expected_size=size)
+        with _Appending(path, report) as file:
+            if (start := file.tell()) < size:
+                silent: Any = partial(tqdm, disable=True)
+                headers = build_hf_headers()
+                http_get(url, file, resume_size=start, headers=headers, expected_size=size, tqdm_class=silent)
         if _checksum(path, like=checksum) != checksum:
             path.unlink()
             raise ValueError(f"Its file {filename} was damaged on the way. Try again.")
         return path
+
+
+Source = Folder | Hub
 
 
 class _Appending(io.FileIO):

@@ -12,13 +12,14 @@ from filelock import FileLock, Timeout
 
 from treegloss.memory import give_back
 from treegloss.parser.encoder.architecture import CONFIG, WEIGHTS, EncoderError, read_architecture
-from treegloss.parser.encoder.pieces import TOKENIZER
-from treegloss.parser.encoder.sources import REVISIONS, Folder, Hub, is_hub_name
+from treegloss.parser.encoder.pieces import TOKENIZER, TOKENIZER_CONFIG, VOCABULARY, save_tokenizer
+from treegloss.parser.encoder.sources import REVISIONS, Folder, Hub, Source, is_hub_name
 from treegloss.progress import Progress, quietly
 
 VERSION = 1
 """Raise it when the same files come to give other vectors. It is part of every fingerprint."""
 _ABOUT = "encoder.json"
+_FILES = CONFIG, WEIGHTS, TOKENIZER, TOKENIZER_CONFIG, VOCABULARY
 
 
 class Converted(NamedTuple):
@@ -64,8 +65,9 @@ def _place(name: str) -> Path:
 
     state: object = name, REVISIONS.get(name)
     if not is_hub_name(name):
-        files = sorted(path for path in Path(name).expanduser().resolve().glob("*") if path.is_file())
-        state = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+        folder = Path(name).expanduser().resolve()
+        files = filter(Path.is_file, (folder / filename for filename in _FILES))
+        state = str(folder), [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     return Path(HF_HOME, "treegloss", hashlib.sha256(json.dumps([VERSION, state]).encode()).hexdigest()[:16])
 
 
@@ -73,7 +75,7 @@ def _place(name: str) -> Path:
 def _alone(folder: Path, progress: Progress) -> Iterator[None]:
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder.with_suffix(".lock"))
-    while not lock.is_locked:
+    while True:
         with suppress(Timeout):
             lock.acquire(timeout=1)
             break
@@ -84,27 +86,21 @@ def _alone(folder: Path, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-def _make(source: Folder | Hub, folder: Path, progress: Progress) -> None:
+def _make(source: Source, folder: Path, progress: Progress) -> None:
     """The small files come first, so that a model is refused before its weights are downloaded."""
     from treegloss.parser.encoder.conversion import convert
 
-    def needed(filename: str) -> Path:
-        if path := source.find(filename):
-            return path
-        raise ValueError(f"It has no file {filename}.")
-
-    unfinished = folder.with_suffix(".unfinished")
+    if not (config := source.find(CONFIG)):
+        raise ValueError(f"It has no file {CONFIG}.")
+    architecture, unfinished = read_architecture(config), folder.with_suffix(".unfinished")
     shutil.rmtree(unfinished, ignore_errors=True)
-    architecture = read_architecture(config := needed(CONFIG))
-    tokenizer, weights = needed(TOKENIZER), needed(WEIGHTS)
     unfinished.mkdir()
-    shutil.copyfile(tokenizer, unfinished / TOKENIZER)
+    save_tokenizer(source, unfinished)
+    if not (weights := source.find(WEIGHTS)):
+        raise ValueError(f"It has no file {WEIGHTS}. Weights in other formats must be saved in that one.")
     pieces, positions = convert(architecture, weights, unfinished, progress)
-    about = {
-        "fingerprint": _fingerprint(config, tokenizer, weights),
-        "pieces": pieces,
-        "positions": positions,
-    }
+    fingerprint = _fingerprint(config, unfinished / TOKENIZER, weights)
+    about = {"fingerprint": fingerprint, "pieces": pieces, "positions": positions}
     (unfinished / _ABOUT).write_text(json.dumps(about))
     unfinished.rename(folder)
     shutil.rmtree(folder.with_suffix(".download"), ignore_errors=True)

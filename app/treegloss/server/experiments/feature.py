@@ -6,16 +6,18 @@ One more is in ``studies/pages.py``, which puts ``studies/gate.py`` before every
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from treegloss.errors import UserError
 from treegloss.server.activity import erasure, holdings, log, log_scope, mentions
 from treegloss.server.assignment import selection
 from treegloss.server.discussion import advisers
 from treegloss.server.experiments.studies import batches, leaving, policies
-from treegloss.server.experiments.tables import Participant, Study, StudySentence
+from treegloss.server.experiments.tables import UNDER_WAY, Arm, Participant, Study, StudyBatch, StudySentence
 from treegloss.server.learning import updates
-from treegloss.server.platform import Access, jobs, permissions
+from treegloss.server.platform import Access, Json, jobs, permissions
 from treegloss.server.platform.features import Kind, Page, register
 from treegloss.server.platform.tables import Project
-from treegloss.server.projects import assistance
+from treegloss.server.projects import assistance, projects
+from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.transfer.archive import references, unpacking
 from treegloss.server.workspace import annotation
 
@@ -60,6 +62,21 @@ def _studies_of_project(access: Access) -> dict[str, Select]:
 @holdings.by_person.subscribe
 def _studies_of_person(user_id: int) -> dict[str, Select]:
     return {"study": select(Participant.study_id).filter_by(user_id=user_id)}
+
+
+@projects.configuring.subscribe
+def _keep_encoder(session: Session, access: Access, changed: Json) -> None:
+    if "encoder" in changed and TreeSettings.from_project(access.project).encoder:
+        unscored = select(Arm.study_id).join(StudyBatch, StudyBatch.project_id == Arm.project_id)
+        unscored = unscored.where(StudyBatch.finished_at.is_not(None), StudyBatch.evaluated_at.is_(None))
+        begun = Study.state.in_(("starting", *UNDER_WAY)) | (
+            (Study.state == "ended") & Study.id.in_(unscored)
+        )
+        for study in session.scalars(select(Study).filter_by(project_id=access.project.id).where(begun)):
+            if study.design["model"] == "encoder":
+                raise UserError(
+                    f"The study “{study.name}” uses this encoder. It can be changed once the study has ended and its models are scored."
+                )
 
 
 @unpacking.arrived.subscribe

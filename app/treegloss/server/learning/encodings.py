@@ -1,15 +1,16 @@
 """Sentences are encoded once, by a job, and stored. No web worker ever loads an encoder."""
 
 import io
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
+from treegloss import memory
+from treegloss.errors import UserError
 from treegloss.progress import Progress, in_batches
 from treegloss.server.corpus import items, queries
 from treegloss.server.corpus.queries import serving_order
@@ -17,14 +18,11 @@ from treegloss.server.corpus.tables import Item, Status
 from treegloss.server.learning import snapshots, updates
 from treegloss.server.learning.tables import FINGERPRINT, Encoding, model_of
 from treegloss.server.platform import Access, jobs
-from treegloss.server.platform.tables import Project
+from treegloss.server.platform.tables import Job, Project
 from treegloss.server.projects.settings import TreeSettings
 
-if TYPE_CHECKING:
-    from treegloss.parser.encoder import Encoder
-
 BATCH = 64
-PER_JOB = 8 * BATCH
+PER_JOB = 16 * BATCH
 """After so many sentences, other projects' jobs get their turn."""
 
 
@@ -43,32 +41,93 @@ def request(session: Session, access: Access) -> None:
         jobs.request(session, "encode", access.project.id)
 
 
+def required(project: Project) -> str:
+    """The project's encoder, for an experiment that asks for it."""
+    if not (name := TreeSettings.from_project(project).encoder):
+        raise UserError("The project has no encoder. A manager can switch it on in the settings.")
+    return name
+
+
+def is_in_use(session: Session, name: str) -> bool:
+    in_use = session.scalars(select(Project.settings).filter_by(parent_id=None, deleted_at=None))
+    return any(TreeSettings(**settings).encoder == name for settings in in_use)
+
+
 def is_approved(session: Session, name: str) -> bool:
     """A name makes the server download a model or read a folder, so a new one takes an administrator."""
     if not name:
         return True
     from treegloss.parser.encoder import DEFAULT_ENCODER
 
-    in_use = session.scalars(select(Project.settings).filter_by(parent_id=None, deleted_at=None))
-    return name in (DEFAULT_ENCODER, *(TreeSettings(**settings).encoder for settings in in_use))
+    return name == DEFAULT_ENCODER or is_in_use(session, name)
+
+
+class _Unwanted(Exception):
+    """The project has chosen another encoder, or none."""
+
+
+def download(access: Access, progress: Progress) -> None:
+    """The job that fetches the encoder as soon as it is chosen. No training waits for it."""
+    from treegloss.parser.encoder import EncoderError, prepare
+
+    name, checked_at = TreeSettings.from_project(access.project).encoder, 0.0
+
+    def tell(stage: str, fraction: float) -> None:
+        nonlocal checked_at
+        progress(stage, fraction)
+        if time.monotonic() - checked_at > 1:
+            checked_at, project = time.monotonic(), access.db.scalar(this)
+            if not project or TreeSettings.from_project(project).encoder != name:
+                raise _Unwanted
+
+    this = select(Project).filter_by(id=access.project.id, deleted_at=None)
+    if not name:
+        return
+    try:
+        prepare(name, tell)
+    except EncoderError as error:
+        report(access, error)
+    except _Unwanted:
+        pass
+    else:
+        with access.write() as session:
+            model_of(session, access.project.id).problem = None
+            request(session, access)
+
+
+def is_on_its_way(access: Access) -> bool:
+    """Whether the project's encoder is being downloaded. When it has come, ``run`` has it put to use."""
+    from treegloss.parser.encoder import is_at_hand
+
+    running = select(Job.id).filter_by(project_id=access.project.id, kind=updates.DOWNLOAD, state="running")
+    return bool(access.db.scalar(running)) and not is_at_hand(
+        TreeSettings.from_project(access.project).encoder
+    )
 
 
 def current_key(access: Access, progress: Progress) -> str:
-    """Load the project's encoder, and return its name and fingerprint. A name may come to mean another."""
-    progress("Loading the encoder", 0.0)
-    encoder = _encoder(TreeSettings.from_project(access.project).encoder)
-    return f"{encoder.name}{FINGERPRINT}{encoder.fingerprint}"
+    """The name and fingerprint of the project's encoder, which this host fetches if it has to."""
+    from treegloss.parser.encoder import prepare
+
+    name = required(access.project)
+    return f"{name}{FINGERPRINT}{prepare(name, progress).fingerprint}"
+
+
+def add_missing(access: Access, key: str, sentences: Iterable[Sequence[str]], progress: Progress) -> None:
+    """Encode and store those sentences that have no encoding. Only meanwhile is the encoder in memory."""
+    known = set(
+        access.db.scalars(select(Encoding.digest).filter_by(project_id=access.project.id, encoder=key))
+    )
+    if missing := {digest: words for words in sentences if (digest := items.digest(words)) not in known}:
+        _encode(access, key, list(missing.values()), progress)
+        memory.give_back()
 
 
 def ensure(
     access: Access, key: str, sentences: Mapping[int, Sequence[str]], progress: Progress
 ) -> dict[int, np.ndarray]:
     """The encodings of these sentences, made and stored where they are missing."""
-    known = set(
-        access.db.scalars(select(Encoding.digest).filter_by(project_id=access.project.id, encoder=key))
-    )
-    missing = {digest: words for words in sentences.values() if (digest := items.digest(words)) not in known}
-    _encode(access, key, list(missing.values()), progress)
+    add_missing(access, key, sentences.values(), progress)
     with access.read() as session:
         found = {id: find(session, access.project.id, key, words) for id, words in sentences.items()}
     return {id: vectors for id, vectors in found.items() if vectors is not None}
@@ -81,15 +140,17 @@ def run(access: Access, progress: Progress) -> None:
     project, settings = access.project, TreeSettings.from_project(access.project)
     with access.read() as session:
         model = model_of(session, project.id)
-        # A training comes first, as loading an encoder may mean a long download. It asks for this job again.
+        # A training or a download comes first, and asks for this job again.
         if not settings.encoder or model.problem or session.scalar(updates.trainings(project.id)):
             return
         snapshot = snapshots.current(session, model)
+    if is_on_its_way(access):
+        return
     try:
         key = current_key(access, progress)
-        if snapshot and snapshot.encoder not in ("", key):
+        if snapshot and snapshot.guides and snapshot.encoder != key:
             with access.write() as session:
-                updates.retrain(session, access)
+                updates.train_anew(session, access)
             return
         encoded = exists().where(
             Encoding.project_id == project.id, Encoding.encoder == key, Encoding.digest == Item.digest
@@ -97,7 +158,7 @@ def run(access: Access, progress: Progress) -> None:
         missing = select(Item.id, Item.words).order_by(*serving_order(settings.order))
         missing = missing.where(queries.in_project(project.id), Item.status != Status.REPLACED, ~encoded)
         sentences = access.db.rows(missing.limit(PER_JOB))
-        _encode(access, key, list({tuple(words): words for _, words in sentences}.values()), progress)
+        add_missing(access, key, (words for _, words in sentences), progress)
     except EncoderError as error:
         report(access, error)
         return
@@ -115,20 +176,18 @@ def report(access: Access, error: Exception | None) -> None:
 
 
 def _encode(access: Access, key: str, sentences: list[Sequence[str]], progress: Progress) -> None:
-    encoder = _encoder(key.partition(FINGERPRINT)[0])
+    from treegloss.parser.encoder import Encoder, EncoderError
+
+    name, _, fingerprint = key.partition(FINGERPRINT)
+    encoder = Encoder(name, progress, words=(word for words in sentences for word in words))
+    if encoder.fingerprint != fingerprint:
+        raise EncoderError(f"The files of the encoder “{name}” changed while it was in use. Try again.")
     for batch in in_batches(sentences, BATCH, "Encoding sentences", progress):
         encoded = encoder.encode(batch)
         with access.write_batch() as session:
             for words, vectors in zip(batch, encoded, strict=True):
-                file = io.BytesIO()
-                np.save(file, vectors, allow_pickle=False)
                 row = Encoding(project_id=access.project.id, encoder=key, digest=items.digest(words))
-                row.vectors = file.getvalue()
-                session.add(row)
-
-
-@lru_cache(maxsize=1)
-def _encoder(name: str) -> "Encoder":
-    from treegloss.parser.encoder import Encoder
-
-    return Encoder(name)
+                if not session.get(Encoding, (row.project_id, key, row.digest)):  # A study may have made it.
+                    np.save(file := io.BytesIO(), vectors, allow_pickle=False)
+                    row.vectors = file.getvalue()
+                    session.add(row)

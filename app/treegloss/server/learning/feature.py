@@ -20,6 +20,7 @@ register(
         "train": Kind("training:train", routine=True, turn="training", title="Quick training"),
         "refit": Kind("training:refit", "slow", routine=True, turn="training", title="Full training"),
         "encode": Kind("encodings:run", "slow", routine=True, turn="training"),
+        updates.DOWNLOAD: Kind("encodings:download", "long", routine=True, turn="download"),
         "upkeep": Kind("follow_up:run", routine=True, title="Following the latest work"),
         "consistency": Kind("consistency:run", "long", routine=True),
     },
@@ -38,12 +39,14 @@ knowledge.generation_in_use.override(updates.generation_in_use)
 @projects.created.subscribe
 def _add_model(session: Session, project: Project) -> None:
     session.add(Model(project_id=project.id))
+    updates.request_download(session, project.id, project.settings)
 
 
 @projects.configuring.subscribe
 def _follow_settings(session: Session, access: Access, changed: Json) -> None:
     if not (access.can(Permission.ADMINISTER) or encodings.is_approved(session, changed.get("encoder", ""))):
         raise UserError("Only an administrator can name an encoder that is new to this server.")
+    updates.request_download(session, access.project.id, changed)
     if changed.keys() & task_named(access.project.task).profile.trained_with:
         model_of(session, access.project.id).problem = None
         updates.retrain(session, access)

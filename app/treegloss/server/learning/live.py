@@ -54,6 +54,7 @@ class LoadedModel:
     size: int = LEAST_BYTES  # an estimate of its memory
     is_spoiled: bool = False  # an update failed halfway, so it must be loaded again
     is_stand_in: bool = False  # the snapshot is unreadable, and an empty model serves in its place
+    parent_id: int | None = None  # A part of a project reads the encodings of the whole.
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -99,7 +100,7 @@ class LiveModels:
             encoding = None
             if words and loaded.encoder:
                 with self._db.read() as session:
-                    encoding = encodings.find(session, project_id, loaded.encoder, words)
+                    encoding = encodings.find(session, loaded.parent_id or project_id, loaded.encoder, words)
             yield Live(loaded.model, encoding, f"{loaded.snapshot_id or 0}.{loaded.version}")
 
     @contextmanager
@@ -212,8 +213,9 @@ class LiveModels:
             try:
                 arrays = snapshots.arrays(session, self._cache, snapshot)
                 size = LEAST_BYTES + sum(array.nbytes for array in arrays.values())
+                model, parent = task.load(arrays), project.parent_id
                 return LoadedModel(
-                    project.id, row.id, task, task.load(arrays), snapshot, snapshot.version, size
+                    project.id, row.id, task, model, snapshot, snapshot.version, size, parent_id=parent
                 )
             except Exception:
                 log.exception("Could not load snapshot %s from the %s", snapshot.id, source)

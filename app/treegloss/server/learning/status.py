@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.progress import Totals
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item, Revision, Status
-from treegloss.server.learning import snapshots
+from treegloss.server.learning import snapshots, updates
 from treegloss.server.learning.tables import Model, Snapshot, Unlearnable, model_of
 from treegloss.server.platform import Access, Database
 from treegloss.server.platform.answers import Answer, Named
@@ -82,7 +82,7 @@ def of_project(access: Access, counts: Totals) -> ModelStatus:
 
 
 def _training(session: Session, project_id: int) -> tuple[Training | None, str | None]:
-    kinds = ("train", "refit", "encode")
+    kinds = ("train", "refit", "encode", updates.DOWNLOAD)
     jobs = session.scalars(
         select(Job).where(Job.project_id == project_id, Job.kind.in_(kinds)).order_by(Job.id)
     )

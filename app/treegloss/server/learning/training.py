@@ -163,7 +163,7 @@ def _refit(training: Training, follows_train: bool = False, is_urgent: bool = Fa
         is_saved = training.save(model, lambda old: is_urgent or not old.guides)
     model.train_guide(training.progress)
     built_in = model.networks
-    if encoder and built_in:
+    if encoder and built_in and not encodings.is_on_its_way(access):
         training.save(model, lambda old: old.encoder_name != encoder)
         try:
             key = encodings.current_key(access, training.progress)

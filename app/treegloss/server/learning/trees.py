@@ -104,7 +104,7 @@ class TreeModel:
 
     def assess(self, project: Project, source: Json, encoding: np.ndarray | None) -> Assessment:
         sentence = Tree.from_json(source)
-        self._learner.encodings = {sentence.words: encoding}
+        self._learner.encoding = lambda words: encoding
         return self._learner.assess([sentence])[0]
 
     @cached_property

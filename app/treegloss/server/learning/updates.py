@@ -16,6 +16,7 @@ from treegloss.server.platform import (
     OPERATOR,
     Access,
     Database,
+    Json,
     Permission,
     Policy,
     Signal,
@@ -25,6 +26,8 @@ from treegloss.server.platform.jobs import UNFINISHED
 from treegloss.server.platform.tables import Chunk, Job, Project
 
 log = logging.getLogger(__name__)
+
+DOWNLOAD = "encoder download"
 
 
 @Policy
@@ -141,12 +144,19 @@ def trainings(project_id: int, states: tuple[str, ...] = UNFINISHED) -> Select:
     )
 
 
+def request_download(session: Session, project_id: int, settings: Json) -> None:
+    """Fetch the encoder that these settings name, if any."""
+    if settings.get("encoder"):
+        jobs.request(session, DOWNLOAD, project_id)
+
+
 def train_again(access: Access) -> None:
     """Refit now, giving the encoder and every annotation that was left out another chance."""
     with access.write(Permission.MANAGE) as session:
         model = model_of(session, access.project.id)
         model.problem = None
         session.execute(delete(Unlearnable).filter_by(model_id=model.id))
+        request_download(session, access.project.id, access.project.settings)
         retrain(session, access)
 
 

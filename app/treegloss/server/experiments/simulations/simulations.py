@@ -13,6 +13,7 @@ from treegloss.evaluation.simulation.protocol import LABELS, Protocol
 from treegloss.progress import Progress
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Document, Item, Revision, Status
+from treegloss.server.learning import encodings
 from treegloss.server.platform import Access, Json, Permission, jobs
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.events import RowId
@@ -51,6 +52,8 @@ def submit(access: Access, request: SimulationRequest) -> Job:
     access.require(Permission.RESEARCH)
     labels = request.labels or defaults(access).labels
     request = request.model_copy(update={"labels": labels}).settled(access.project.task == "trees")
+    if request.model == "encoder":
+        encodings.required(access.project)
     sizes = {document.id: (document, count) for document, count in sources(access)}
     if not {request.document, request.test_document} <= {None, *sizes}:
         raise NotFound("This project has no such document with annotated sentences.")
@@ -99,7 +102,8 @@ def run(access: Access, job: Job, progress: Progress) -> Json:
             else None
         )
     protocol = Protocol(**{name: job.params[name] for name in Protocol.model_fields})
-    outcome = Simulation.prepare(corpus, test, protocol).run(tell)
+    encoder = encodings.required(access.project) if protocol.model == "encoder" else ""
+    outcome = Simulation.prepare(corpus, test, protocol).run(tell, encoder=encoder)
     blob_id = blobs.put(access.db, io.BytesIO(outcome.model_dump_json().encode()))
     with access.write() as session:
         session.execute(update(Job).filter_by(id=job.id).values(output_id=blob_id))

@@ -63,7 +63,7 @@ def after_accept(session: Session, access: Access, item: Item) -> None:
 
 
 def ask_for_training(session: Session, design: Design, child_id: int) -> None:
-    jobs.request(session, TRAININGS[design.model == "guided"], child_id)
+    jobs.request(session, TRAININGS[design.model in ("guided", "encoder")], child_id)
 
 
 def end_if_done(session: Session, study: Study) -> None:

@@ -30,6 +30,9 @@ _PARSERS = {
     "guided": Choice(
         "Parser with the built-in network", "More accurate, but each retraining can take minutes."
     ),
+    "encoder": Choice(
+        "Parser with the encoder", "The most accurate, and as slow. The project must have an encoder."
+    ),
 }
 
 

@@ -13,6 +13,7 @@ from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.server.corpus.queries import DOCUMENT_ORDER
 from treegloss.server.corpus.tables import Document, Item, Status
 from treegloss.server.experiments.studies import labels
+from treegloss.server.learning import encodings
 from treegloss.server.platform import Access, Permission, names
 from treegloss.server.platform.events import RowId
 from treegloss.server.platform.tables import Member, Project, User
@@ -122,6 +123,8 @@ def checked(session: Session, access: Access, plan: StudyPlan) -> StudyPlan:
     plan = plan.model_copy(update={"name": names.checked(plan.name), "consent": plan.consent.strip()})
     plan.labels = _one_of("kind of annotation", plan.labels, list(labels.choices(project).choices))
     plan.model = _one_of("model", plan.model, list(labels.models(plan.labels).choices))
+    if plan.model == "encoder":
+        encodings.required(project)
     if not plan.consent:
         raise UserError("Write the text that participants are asked to agree to.")
     if "\0" in plan.consent:

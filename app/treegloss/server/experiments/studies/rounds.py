@@ -3,22 +3,24 @@
 Each looks at what is stored and does what is missing, so it can be run again after any interruption.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile
 
+import numpy as np
 from sqlalchemy import func, select
 
 from treegloss.evaluation.design import Design
 from treegloss.progress import Progress
 from treegloss.server.corpus.tables import Item
 from treegloss.server.experiments.studies import arms, choosing, material
-from treegloss.server.experiments.tables import Arm, Study, StudyBatch, StudyItem
-from treegloss.server.learning import snapshots
+from treegloss.server.experiments.tables import Arm, Study, StudyBatch, StudyItem, StudySentence
+from treegloss.server.learning import encodings, snapshots
 from treegloss.server.learning.interface import TaskModel, learning_task
 from treegloss.server.learning.tables import Snapshot, model_of
 from treegloss.server.learning.training import Training
-from treegloss.server.platform import Access, Cache, jobs, now
+from treegloss.server.platform import OPERATOR, Access, Cache, jobs, now, permissions
 
 if TYPE_CHECKING:
     from treegloss.evaluation.simulation.learners import Learner
@@ -30,21 +32,26 @@ class _State(NamedTuple):
     design: Design
     finished: int | None
     """The last round that is finished."""
+    parent: Access
+    """The study's project, which keeps the encodings for all arms."""
+    encoder: str
+    """The name and fingerprint, if the study's model has one."""
 
 
 def advance(access: Access, cache: Cache, progress: Progress) -> None:
     db, child = access.db, access.project
-    state = _state(access)
+    state = _state(access, progress)
     if state.finished is None:
         arms.sow(access, state.study, progress)
     last = state.finished or 0
-    model = _stored(access, cache, last)
+    model = _stored(access, cache, state, last)
     if model is None:
-        model = _trained(access, cache, state.design, last, progress)
+        model = _trained(access, cache, state, last, progress)
         with db.read() as session:
             model_id = model_of(session, child.id).id
         # Web workers load a snapshot of another generation before they suggest anything.
-        snapshot = Snapshot(model_id=model_id, version=0, generation=last + 1, encoder="", trained_at=now())
+        snapshot = Snapshot(model_id=model_id, version=0, generation=last + 1, trained_at=now())
+        snapshot.encoder = state.encoder
         snapshots.save(db, cache, model, snapshot, lambda row, old: True)
     with access.write() as session:
         jobs.request(session, "evaluation", child.id)
@@ -52,11 +59,11 @@ def advance(access: Access, cache: Cache, progress: Progress) -> None:
             arms.prepare_next(session, state.design, state.arm)
         is_wanted = last < state.design.rounds and not session.get(StudyBatch, (child.id, last + 1))
     if is_wanted and state.study.state != "ended":
-        _next_batch(access, state, last + 1, model.learner(child), progress)
+        _next_batch(access, state, last + 1, _learner(model, access, state), progress)
 
 
 def evaluate(access: Access, cache: Cache, progress: Progress) -> None:
-    state, child = _state(access), access.project
+    state, child = _state(access, progress), access.project
     due = select(StudyBatch.round).filter_by(project_id=child.id, evaluated_at=None)
     with access.read() as session:
         rounds = session.scalars(
@@ -64,9 +71,9 @@ def evaluate(access: Access, cache: Cache, progress: Progress) -> None:
         ).all()
         test = material.analyses(session, state.study.id, "test").values() if rounds else ()
     for done, round in enumerate(rounds):
-        model = _stored(access, cache, round) or _trained(access, cache, state.design, round, progress)
+        model = _stored(access, cache, state, round) or _trained(access, cache, state, round, progress)
         progress("Evaluating", done / len(rounds))
-        learner = model.learner(child)
+        learner = _learner(model, access, state)
         marks = learner.evaluate([learner.read(analysis) for analysis in test])
         with access.write() as session:
             this = session.query(StudyBatch).filter_by(project_id=child.id, round=round)
@@ -74,20 +81,42 @@ def evaluate(access: Access, cache: Cache, progress: Progress) -> None:
             this.update({"scores": scores, "evaluated_at": now()})
 
 
-def _state(access: Access) -> _State:
+def _state(access: Access, progress: Progress) -> _State:
     last = select(func.max(StudyBatch.round)).filter_by(project_id=access.project.id)
     with access.read() as session:
         arm = session.get_one(Arm, access.project.id)
         study = session.get_one(Study, arm.study_id)
         finished = session.scalar(last.where(StudyBatch.finished_at.is_not(None)))
-    return _State(study, arm, Design(**study.design), finished)
+    design, parent = Design(**study.design), permissions.enter(access.db, OPERATOR, study.project_id)
+    encoder = _encode(parent, study, progress) if design.model == "encoder" else ""
+    return _State(study, arm, design, finished, parent, encoder)
 
 
-def _stored(access: Access, cache: Cache, round: int) -> TaskModel | None:
+def _encode(parent: Access, study: Study, progress: Progress) -> str:
+    """See that all the study's sentences are encoded. Returns the encoder's name and fingerprint."""
+    key, task = encodings.current_key(parent, progress), learning_task(parent.project.task)
+    analyses = parent.db.scalars(select(StudySentence.analysis).filter_by(study_id=study.id))
+    encodings.add_missing(parent, key, map(task.words, analyses), progress)
+    return key
+
+
+def _learner(model: TaskModel, access: Access, state: _State) -> "Learner":
+    from treegloss.evaluation.simulation.learners import TreeLearner
+
+    def encoding(words: Sequence[str]) -> np.ndarray | None:
+        with access.read() as session:
+            return encodings.find(session, state.study.project_id, state.encoder, words)
+
+    if isinstance(learner := model.learner(access.project), TreeLearner) and state.encoder:
+        learner.encoding = encoding
+    return learner
+
+
+def _stored(access: Access, cache: Cache, state: _State, round: int) -> TaskModel | None:
     """The model that serves the arm, if it is the one of this round."""
     with access.read() as session:
         snapshot = snapshots.current(session, model_of(session, access.project.id))
-    if snapshot is None or snapshot.generation != round + 1:
+    if snapshot is None or (snapshot.generation, snapshot.encoder) != (round + 1, state.encoder):
         return None
     # The next round's snapshot may take its place at any moment.
     with suppress(OSError, BadZipFile, ValueError), access.read() as session:
@@ -95,7 +124,7 @@ def _stored(access: Access, cache: Cache, round: int) -> TaskModel | None:
     return None
 
 
-def _trained(access: Access, cache: Cache, design: Design, round: int, progress: Progress) -> TaskModel:
+def _trained(access: Access, cache: Cache, state: _State, round: int, progress: Progress) -> TaskModel:
     """A model trained on the seed and the rounds up to this one."""
     training = Training(access, cache, progress)
     later = select(Item.revision_id).join(StudyItem, StudyItem.item_id == Item.id)
@@ -104,7 +133,11 @@ def _trained(access: Access, cache: Cache, design: Design, round: int, progress:
     ):
         training.sentences.pop(key or 0, None)
     model = training.train()
-    if design.model == "guided":
+    if state.encoder:
+        model.train_guide(
+            progress, encodings.ensure(state.parent, state.encoder, training.sentences, progress)
+        )
+    elif state.design.model == "guided":
         model.train_guide(progress)
     return model
 

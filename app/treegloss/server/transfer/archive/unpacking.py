@@ -219,7 +219,7 @@ def _fill(
     notes = {
         "Accounts of this server that have got roles and work": seated.mapped,
         "New accounts, closed until an administrator makes a password link for them": seated.made.values(),
-        "This server has not used the encoder, so it is off until an administrator names it again": encoders,
+        "No project here uses the encoder, so it is off until it is chosen again in the settings": encoders,
     }
     events = contents.manifest.rows.get("events", 0)
     return {
@@ -235,7 +235,7 @@ def _drop_new_encoders(session: Session, project_id: int, loader: Loader) -> lis
         if TreeSettings.from_project(child).encoder:
             child.settings = child.settings | {"encoder": ""}
     settings = loader.root["settings"]
-    if encodings.is_approved(session, name := TreeSettings(**settings).encoder):
+    if not (name := TreeSettings(**settings).encoder) or encodings.is_in_use(session, name):
         return []
     settings["encoder"] = ""
     return [name]
