@@ -69,7 +69,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_hub(tmp_path_factory):
-    """No test, and no process that one starts, reaches the hub or this machine's models. Gives their settings."""
+    """No test, nor any process of one, reaches the hub or this machine's models. Gives the real settings."""
     home = tmp_path_factory.mktemp("models")
     settings = {"HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub"), "HF_HUB_OFFLINE": "1"}
     real = {name: getattr(hub_settings, name) for name in settings}

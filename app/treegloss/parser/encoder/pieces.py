@@ -31,7 +31,9 @@ def save_tokenizer(source: Source, folder: Path) -> None:
         lowercase=config.get("do_lower_case", True), strip_accents=config.get("strip_accents")
     )
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", ids["[SEP]"]), ("[CLS]", ids["[CLS]"]))
+    tokenizer.post_processor = processors.TemplateProcessing(
+        [{"ids": [ids["[CLS]"]]}, {"seq": "A"}, {"ids": [ids["[SEP]"]]}]
+    )
     tokenizer.save(folder / TOKENIZER)
 
 

@@ -75,7 +75,8 @@ def _keep_encoder(session: Session, access: Access, changed: Json) -> None:
         for study in session.scalars(select(Study).filter_by(project_id=access.project.id).where(begun)):
             if study.design["model"] == "encoder":
                 raise UserError(
-                    f"The study “{study.name}” uses this encoder. It can be changed once the study has ended and its models are scored."
+                    f"The study “{study.name}” uses this encoder. It stays until the study has ended "
+                    "and its models are scored."
                 )
 
 
