@@ -580,7 +580,7 @@ export interface components {
              */
             labels?: string;
             /**
-             * @description plain or guided for trees; otherwise ranker, maxent or unigram
+             * @description plain, guided or encoder for trees; otherwise ranker, maxent or unigram
              * @default
              */
             model?: string;
@@ -2708,7 +2708,7 @@ export interface components {
              * @description By default plain for trees, and otherwise maxent.
              * @default null
              */
-            model?: ("plain" | "guided" | "maxent" | "unigram" | "ranker") | null;
+            model?: ("plain" | "guided" | "encoder" | "maxent" | "unigram" | "ranker") | null;
             /**
              * @description Random sentences that each run starts with.
              * @default 10
@@ -3542,7 +3542,7 @@ export interface components {
              * @description By default plain for trees, and otherwise maxent.
              * @default null
              */
-            model?: ("plain" | "guided" | "maxent" | "unigram" | "ranker") | null;
+            model?: ("plain" | "guided" | "encoder" | "maxent" | "unigram" | "ranker") | null;
             /**
              * @description Random sentences that each run starts with.
              * @default 10
@@ -3849,7 +3849,7 @@ export interface components {
              */
             labels?: string;
             /**
-             * @description plain or guided for trees; otherwise ranker, maxent or unigram
+             * @description plain, guided or encoder for trees; otherwise ranker, maxent or unigram
              * @default
              */
             model?: string;

@@ -43,6 +43,10 @@ def model(editor):
     return editor.get("/progress")["model"]
 
 
+def is_tagged(item):
+    return all(token["pos"] for token in item["view"]["draft"]["tree"]["tokens"])
+
+
 def keys(site):
     return set(site.db.scalars(select(Encoding.encoder)))
 
@@ -96,7 +100,7 @@ def test_the_built_in_network_serves_while_the_encoder_is_on_its_way(site, make_
             session.execute(job.values(state=state))
         assert not hub.asked
         site.jobs.drain()
-        assert model(ann)["guides"] == networks and suggested(ann.next())
+        assert model(ann)["guides"] == networks and is_tagged(ann.next())
 
 
 def test_an_encoder_that_cannot_be_loaded_is_explained(make_project, editor, tmp_path):
@@ -104,7 +108,7 @@ def test_an_encoder_that_cannot_be_loaded_is_explained(make_project, editor, tmp
     project = make_project(seed=seed_trees(SEED), sentences=SENTENCES[2:], encoder=name, guide=True)
     ann = editor("ann", project)
     assert "no such folder" in model(ann)["problem"] and model(ann)["guides"] == ["built-in"]
-    assert suggested(ann.accept(ann.next())["item"])
+    assert is_tagged(ann.accept(ann.next())["item"])
     assert b"Needs attention" in ann.client.get(f"/projects/{project}").data
 
 
