@@ -63,7 +63,7 @@ def test_only_a_tick_on_the_form_downloads_and_a_failure_can_be_tried_again(site
     admin.post("/projects/new", data={"name": "Ticked", "encoder": DEFAULT_ENCODER, "use_encoder": "yes"})
     site.jobs.drain()
     project = site.db.scalar(select(Project.id).filter_by(name="Ticked"))
-    page = admin.get(f"/projects/{project}").text
+    page = admin.get(f"/projects/{project}/model").text
     assert "download from the Hugging Face hub failed" in page and "Try again" in page
     hub.is_down, manager, stages = False, editor("admin", project), []
     updates.train_again(access := permissions.enter(site.db, OPERATOR, project))
