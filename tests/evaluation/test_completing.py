@@ -1,7 +1,11 @@
 """The actions that a right structure still takes."""
 
+from collections import Counter
+
 from treegloss.evaluation.measures.completing import PARTS, complete
+from treegloss.evaluation.measures.values import value_marks, value_outcomes
 from treegloss.formats.trees.brackets.textview import from_text
+from treegloss.parser import Rating
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.tree import SecondaryEdge, Token, Tree
 
@@ -41,3 +45,10 @@ def test_an_edge_that_re_prediction_brings_is_not_counted():
         return gold
 
     assert complete(gold, bare, Constraints(), predict)["secondary_edges"] == 1
+
+
+def test_marks_are_counted_among_the_wrong_values_and_among_all():
+    gold, found = (Tree(tuple(Token("a", "N", lemma=lemma) for lemma in text)) for text in ("aaaa", "abba"))
+    ratings = [Rating(1, [], [], chance) for chance in (0.1, 0.1, 0.99, 0.1)]
+    marks = value_marks(Counter(value_outcomes(gold, found, ratings)))
+    assert marks == {"lemma_marks": {"wrong": 50, "all": 75}}

@@ -3,7 +3,7 @@
 The trees of an n-best list differ in few places, so each distinct token and node is made once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -100,17 +100,14 @@ class Assembler:
 
     def inflected(self, tree: Tree) -> Tree:
         """The tree with morphology and lemmas where it has none."""
-        locks, tags = self.sentence.constraints.tokens, self.sentence.labels.tags.numbers
-        return self.labellers.inflector.complete(
-            tree,
-            {lock.position: lock.morph for lock in locks if lock.morph is not None},
-            {lock.position: lock.lemma for lock in locks if lock.lemma is not None},
-            lambda position, pos, usual: self.span_scores.morphology(position, tags.get(pos, -1), usual),
-        )
+        return self.labellers.inflector.complete(tree, self.sentence.constraints.tokens, self._advice)
 
     def value_chances(self, tree: Tree) -> list[tuple[float | None, float | None]]:
-        """For each token, the probabilities of its lemma and of its morphology."""
-        return self.labellers.inflector.chances(tree)
+        """For each token, the probabilities of its lemma and of its morphology, if its POS is right."""
+        return self.labellers.inflector.chances(tree, self.sentence.constraints.tokens, self._advice)
+
+    def _advice(self, position: int, pos: str) -> Mapping[str, float]:
+        return self.span_scores.morphologies(position, self.sentence.labels.tags.numbers.get(pos, -1))
 
 
 def _unpack(code: int) -> tuple[int, int, int]:

@@ -73,7 +73,7 @@ class Parser:
         self.functions = FunctionTagger(arrays["functions"])
         self.coarse = Coarse(state.get("coarse"))
         self.linker = Linker(state.get("links"), arrays.get("links", {}))
-        self.inflector = Inflector.from_json(state["inflector"]) if "inflector" in state else Inflector()
+        self.inflector = Inflector(state.get("inflector", {}), arrays.get("inflector", {}))
         self.mixing = Mixing(*state.get("mixing", ()))
         self._networks = {
             name: Ensemble(self.grammar, arrays[name])
@@ -106,7 +106,7 @@ class Parser:
                 progress("Counting rules", done / len(seed))
             binarised = self.count_rules(shape, 1)
             self.archive.add(key, tree, self.grammar.fragments.store(binarised), len(binarised))
-            self.inflector.learn(tree)
+        self.inflector = Inflector.train(seed)
         self.linker = Linker.train(seed)
         self.grammar.fragments.count_all(lambda done: progress("Finding fragments", done))
         progress("Learning functions", 0)
@@ -176,6 +176,7 @@ class Parser:
         with ThreadPoolExecutor(1) as pool:
             row = pool.submit(self.grammar.fragments.add, rules)  # its kernel leaves the interpreter to us
             self.linker.learn(tree, abs(key))
+            self.inflector.practise(tree)
             self.inflector.learn(tree)
             self.learn_functions([shape], abs(key))
             self.projector.learn([(tree, shape)], self.grammar, abs(key))
@@ -395,7 +396,11 @@ class Parser:
             "sizes": (self._trained, self._changes),
         }
         parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions}
-        parts |= {"projector": self.projector, "links": self.linker} | self._networks
+        parts |= {
+            "projector": self.projector,
+            "links": self.linker,
+            "inflector": self.inflector,
+        } | self._networks
         arrays = nest({name: part.arrays() for name, part in parts.items()})  # type: ignore[attr-defined]
         return arrays | {"state": np.frombuffer(json.dumps(state).encode(), np.uint8)}
 

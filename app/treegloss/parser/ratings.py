@@ -19,6 +19,10 @@ from treegloss.trees.tree import Tree
 LISTED = 30
 """The most alternatives in a list."""
 
+SURE_VALUE = 0.85
+"""The workspace marks a lemma or a morphology with a lower probability."""
+
+_LEMMAS_LOST = 0.4  # the share of wrongly tagged words whose lemma is wrong for that
 _SPAN_MODEL_SHARE = 0.02  # in a list of labels, so that those that were pruned or locked out are still ranked
 
 Ranking = list[tuple[str, float]]
@@ -83,9 +87,16 @@ def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, 
     by_position = {p: [(f, 1.0)] for p, f in zip(sentence.mark_tags, sentence.mark_functions, strict=True)}
     by_position |= dict(zip(sentence.locks.content, function_lists[:n], strict=True))
     tag_lists = _ranked(tags, labels.tags.names)
-    values = assembler.value_chances(tree) if functions else [()] * len(tags)
-    tokens = [Rating(p, tag_lists[i], by_position[i], *values[i]) for i, p in enumerate(own_tags.tolist())]
-    return Ratings(rated, tokens)
+    tokens = [Rating(p, tag_lists[i], by_position[i]) for i, p in enumerate(own_tags.tolist())]
+    return Ratings(
+        rated, list(map(_with_values, tokens, assembler.value_chances(tree))) if functions else tokens
+    )
+
+
+def _with_values(rating: Rating, chances: tuple[float | None, float | None]) -> Rating:
+    """A token's rating with those of its values. A wrong tag takes the morphology along, and some lemmas."""
+    (lemma, morph), tag = chances, rating.probability
+    return Rating(*rating[:3], lemma and lemma * (1 - _LEMMAS_LOST * (1 - tag)), morph and morph * tag)
 
 
 def node_odds(present: Array, guessed: Array) -> Array:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from treegloss.evaluation.measures.values import scored_values
 from treegloss.trees.comparison.scoring import scored_edges, scored_gaps, scored_positions, scored_spans
 from treegloss.trees.constraints import Constraints, TokenLock
 from treegloss.trees.links import Links
@@ -18,14 +19,10 @@ PARTS = ("lemmas", "morphology", "empty_elements", "antecedents", "secondary_edg
 
 
 def _wrong_values(gold: Tree, tree: Tree) -> Iterator[tuple[str, int, dict[str, str]]]:
-    """The part, the position and the right value. As in the scores, a lemma that gold lacks is not judged."""
-    has_morphology = any(token.morph for token in gold.tokens)
-    for position in scored_positions(gold):
-        right, token = gold.tokens[position], tree.tokens[position]
-        if has_morphology and token.morph != right.morph:
-            yield "morphology", position, {"morph": right.morph}
-        if right.lemma and token.lemma != right.lemma:
-            yield "lemmas", position, {"lemma": right.lemma}
+    """The part, the position and the right value."""
+    for position, field, right in scored_values(gold):
+        if getattr(tree.tokens[position], field) != right:
+            yield {"lemma": "lemmas", "morph": "morphology"}[field], position, {field: right}
 
 
 def _edits(wanted: Iterable[object], found: Iterable[object]) -> int:

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from treegloss.evaluation.measures.figures import calibration_error, effort, times, whole_effort
 from treegloss.evaluation.measures.interactive import correct
+from treegloss.evaluation.measures.values import Outcome, value_marks, value_outcomes
 from treegloss.parser import Parse, Parser, given_tiers, warm_up
 from treegloss.parser.given.tiers import INPUT_TIERS
 from treegloss.progress import Progress, quietly
@@ -94,6 +95,7 @@ def evaluate(
     encode_ms = 1000 * (perf_counter() - start) / max(len(gold), 1)
     counts: Counter[str] = Counter()
     outcomes: list[tuple[float, bool]] = []
+    values: Counter[Outcome] = Counter()
     suggest_ms, learn_ms, corrections = [], [], []
     with threadpool_limits(1):
         for done, (tree, encoding) in enumerate(zip(gold, encodings, strict=True)):
@@ -105,6 +107,7 @@ def evaluate(
             suggest_ms.append(1000 * (perf_counter() - start))
             counts.update(compare(tree, suggestion))
             outcomes += node_outcomes(parse, tree)
+            values.update(value_outcomes(tree, suggestion, parse.ratings(suggestion).tokens))
             if interactive:
                 corrections.append(correct(parser, tree, encoding))
             if online:
@@ -112,7 +115,7 @@ def evaluate(
                 parser.learn(first_key + done, tree, encoding)
                 learn_ms.append(1000 * (perf_counter() - start))
 
-    report: dict[str, Any] = summarise(counts)
+    report: dict[str, Any] = summarise(counts) | value_marks(values)
     report["ece"] = round(calibration_error(outcomes), 4)
     report |= {
         "guides": list(parser.networks),

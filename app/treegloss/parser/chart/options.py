@@ -49,9 +49,9 @@ class SpanScores:
         """log P(function) for each row of ``functions.Contexts``, from these two of its fields."""
         return None
 
-    def morphology(self, position: int, tag: int, usual: str) -> str:
-        """The morphology of a token, given its tag and what the lexicon would choose."""
-        return usual
+    def morphologies(self, position: int, tag: int) -> dict[str, float]:
+        """The scores of a token's morphologies, given its tag."""
+        return {}
 
 
 class Pruning(NamedTuple):

@@ -132,8 +132,8 @@ class ArcScores(SpanScores):
         other = self._other.functions(arcs, starts)
         return self._mean(shares, shares[:, :0] if other is None else other)
 
-    def morphology(self, position: int, tag: int, usual: str) -> str:
-        return self._other.morphology(position, tag, usual)
+    def morphologies(self, position: int, tag: int) -> dict[str, float]:
+        return self._other.morphologies(position, tag)
 
 
 def _untangled(masks: list[int], rows: list[int], exempt: Container[int]) -> list[int]:

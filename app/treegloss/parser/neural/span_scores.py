@@ -31,7 +31,6 @@ class Temperatures(NamedTuple):
 
 
 _DISCONTINUOUS_FLOOR = -14.0
-_LEXICON_VOTE = 1.5  # added to the score of the morphology that the lexicon would choose
 
 
 def log_softmax(scores: Array) -> Array:
@@ -92,10 +91,6 @@ class NetworkScores(SpanScores):
     def _fine_tags(self) -> Array:
         return self._mean(lambda weights, states: network.linear(weights, "fine_tags", states.tokens))
 
-    def morphology(self, position: int, tag: int, usual: str) -> str:
-        outputs = self._morphologies.get(tag, {})
-        if usual not in outputs or len(outputs) == 1:
-            return usual
+    def morphologies(self, position: int, tag: int) -> dict[str, float]:
         scores = self._fine_tags[position].tolist()
-        scores[outputs[usual]] += _LEXICON_VOTE
-        return max(outputs, key=lambda morph: scores[outputs[morph]])
+        return {morph: scores[output] for morph, output in self._morphologies.get(tag, {}).items()}
