@@ -11,6 +11,8 @@ import { isGap } from "./outline.js";
 
 /** Below this probability, a guess is worth a look. */
 const SURE = 0.7;
+/** The same for a lemma or a morphology, as in `parser/ratings.py`. */
+const SURE_VALUE = 0.85;
 /** With more uncertain parts than `MANY`, only `FEW` of them lead. */
 const MANY = 8;
 const FEW = 5;
@@ -29,7 +31,7 @@ export function doubts(draft, outline, ref, rating) {
   return {
     label: blank || (rating.p < SURE && !isLocked(draft, ref, labelField(ref))),
     function: rating.functions.length > 0 && chance < SURE && !isLocked(draft, ref, "function"),
-    lemma: (rating.lemma ?? 1) < SURE && !isLocked(draft, ref, "lemma"),
+    lemma: (rating.lemma ?? 1) < SURE_VALUE && !isLocked(draft, ref, "lemma"),
   };
 }
 

@@ -224,19 +224,21 @@ class Lemmatiser:
                 stems[lemma] = f"{min(same, 6)}\t{len(relative) - same} {len(form) - same}\t{form[same:]}"
                 if lemma not in shares:
                     shares[lemma], endings[lemma] = 0.02, ending_of(word, lemma)
-        options, known, total = [], lexicon.stems[pos], sum(shares.values())
+        options, priors, known, total = [], [], lexicon.stems[pos], sum(shares.values())
         for lemma, ending in endings.items():
             start = next((n for n in range(len(lemma) - 2) if lemma[n:] in known), None)
-            sounds, (a, b, c, d, e) = lemma[-5:].translate(_SOUNDS), lemma[-5:].rjust(5)
+            sounds, support = lemma[-5:].translate(_SOUNDS), usual.get(ending, 0)
+            # A rare ending may be irregular: “thought” and “think” say little of “bought”.
+            priors.append(0.7 + log(shares[lemma] / total) / 2 + log(min(1 + support, 8)))
+            a, b, c, d, e = tuple(lemma[-5:].rjust(5))
             repeats = (a == b) + 2 * (b == c) + 4 * (c == d) + 8 * (d == e)
             options.append(
                 f"{_fields(ending)}\t{start and min(len(lemma) - start, 6)}\t{lemma in lexicon.pieces}\t"
                 f"{d}{e}\t{c}{d}{e}\t{b}{c}{d}{e}\t{sounds}{repeats}\t{sounds[-3:]}{repeats}\t"
-                f"{min(usual.get(ending, 0), 32).bit_length()}\t{lemma == word}\t{stems.get(lemma, _NO_STEM)}"
+                f"{min(support, 32).bit_length()}\t{lemma == word}\t{stems.get(lemma, _NO_STEM)}"
             )
         line = f"{pos}\t{morph}\t{word[-2:]}\t{word[-3:]}\t{word[-5:].translate(_SOUNDS)}\t"
         line += f"{form[0].isupper()}\t{min(len(word), 9)}"
-        priors = [2 + log(share / total) / 2 for share in shares.values()]
         return Choice(Question(line, options, priors), list(shares))
 
     def _joint(self, token: Token, word: str) -> Choice | None:
@@ -291,14 +293,15 @@ class Lemmatiser:
         options, results, priors = ["\t" * 5], [lemma], [4]
         above = {node.id: node.parent for node in tree.nodes}
         near = {token.parent: 0, above.get(token.parent): 1}
-        for pos, *way in sorted(counts):
+        for pos, is_before, mark in sorted(counts):
+            way = Particle(is_before, mark)
             for n, other in enumerate(tree.tokens):
                 if other.pos == pos and n != position:
                     steps = near.get(other.parent, 2 + near.get(above.get(other.parent), 2))
                     if steps < 4:
                         word, distance = other.form.lower(), max(-3, min(n - position, 3))
-                        options.append(f"{way}\t{word}\t{pos}\t{other.function}\t{steps}\t{distance}")
-                        results.append(Particle(*way).apply(lemma, word))
+                        options.append(f"{is_before}{mark}\t{word}\t{pos}\t{other.function}\t{steps}\t{distance}")
+                        results.append(way.apply(lemma, word))
                         priors.append(-steps)
         line = f"{token.pos}\t{token.morph}\t{token.function}\t{lemma}"
         return Choice(Question(line, options, priors), results) if len(options) > 1 else None
