@@ -76,9 +76,10 @@ def test_a_doubtful_lemma_is_drawn_and_visited_until_it_is_settled(project):
         we, last = bare.tokens
         return bare._replace(tokens=(we._replace(lemma="we"), last._replace(lemma=lemma)))
 
-    seed = [clause(f"{stem}ed", stem) for stem in ("walk", "talk", "jump", "look", "ask")]
+    stems = "walk", "talk", "jump", "look", "ask", "lick", "pick", "lock", "pack", "work"
+    seed = [clause(f"{stem}ed", stem) for stem in stems]
     seed.append(clause("thought", "think"))
-    team = project(seed=seed * 4, sentences=["we bought", "we fought", "we kicked"])
+    team = project(seed=seed, sentences=["we bought", "we fought", "we kicked"])
     ann = team.annotator()
     ann.expect(".lemma:visible").to_have_text(["bink"])
     assert ann.keys("n").marked("cursor") == ["bought"]

@@ -19,7 +19,7 @@ from treegloss.trees.tree import Tree
 LISTED = 30
 """The most alternatives in a list."""
 
-SURE_VALUE = 0.85
+SURE_VALUE = 0.88
 """The workspace marks a lemma or a morphology with a lower probability."""
 
 _LEMMAS_LOST = 0.4  # the share of wrongly tagged words whose lemma is wrong for that

@@ -12,7 +12,7 @@ import { isGap } from "./outline.js";
 /** Below this probability, a guess is worth a look. */
 const SURE = 0.7;
 /** The same for a lemma or a morphology, as in `parser/ratings.py`. */
-const SURE_VALUE = 0.85;
+const SURE_VALUE = 0.88;
 /** With more uncertain parts than `MANY`, only `FEW` of them lead. */
 const MANY = 8;
 const FEW = 5;

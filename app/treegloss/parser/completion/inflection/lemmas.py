@@ -300,7 +300,9 @@ class Lemmatiser:
                     steps = near.get(other.parent, 2 + near.get(above.get(other.parent), 2))
                     if steps < 4:
                         word, distance = other.form.lower(), max(-3, min(n - position, 3))
-                        options.append(f"{is_before}{mark}\t{word}\t{pos}\t{other.function}\t{steps}\t{distance}")
+                        options.append(
+                            f"{is_before}{mark}\t{word}\t{pos}\t{other.function}\t{steps}\t{distance}"
+                        )
                         results.append(way.apply(lemma, word))
                         priors.append(-steps)
         line = f"{token.pos}\t{token.morph}\t{token.function}\t{lemma}"
