@@ -38,14 +38,13 @@ from treegloss.parser.ratings import Ratings
 from treegloss.parser.result import Parse
 from treegloss.parser.sentence import MAX_TOKENS, Sentence
 from treegloss.progress import Progress, quietly
-from treegloss.trees.constraints import Constraints
+from treegloss.trees.constraints import NO_CONSTRAINTS, Constraints
 from treegloss.trees.heads import HeadRule, HeadRules
 from treegloss.trees.tree import Tree
 
 PLAIN = Pruning(spans=4, discontinuous=0.7, floor=-9, labels=3, spread=7, bonus=1, beam=7, lead=0)
 WIDE = Pruning(spans=6, discontinuous=1, floor=-11, labels=5, spread=10, beam=12, posterior=1e-10)
 FLAT = Pruning(labels=1, beam=0, lead=0, edges=100)
-NO_CONSTRAINTS = Constraints()
 BUILT_IN, ENCODER = "built-in", "encoder"
 WITH_TIERS = "-with-tiers"
 """Added to the name of a network, for its twin that also reads the given tiers."""

@@ -26,7 +26,7 @@ class Parse:
     def __init__(self, assembler: Assembler, linker: Linker, accepted: Tree | None) -> None:
         self.assembler, self.inference = assembler, assembler.inference
         self._linker, self._accepted = linker, accepted
-        self._links = assembler.sentence.constraints.links
+        self._constraints = assembler.sentence.constraints
         self._best = self.inference.best()
         self._best_tree: Tree | None = None
 
@@ -44,7 +44,7 @@ class Parse:
         """A tree of the n-best list with its morphology, lemmas, empty elements and secondary edges."""
         if tree is self._accepted:
             return tree
-        return self._linker.complete(self.assembler.inflected(tree), self._links)
+        return self._linker.complete(self.assembler.inflected(tree), self._constraints)
 
     def nbest(self, k: int = 50) -> list[Candidate]:
         """Up to k different trees, the most probable first. The suggestion is always among them."""
@@ -72,7 +72,7 @@ class Parse:
 
     def _link_ratings(self, tree: Tree, ratings: Ratings) -> list[LinkRating]:
         chances = {f"n{id}": rating.probability for id, rating in ratings.nodes.items()}
-        links = self._linker.ratings(tree, self._links, chances)
+        links = self._linker.ratings(tree, self._constraints.links, chances)
         if self._accepted and Links.fixing(self._accepted).hold_in(tree):
             return [
                 one._replace(probability=REPEAT * one.is_present + (1 - REPEAT) * one.probability)

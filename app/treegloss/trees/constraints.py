@@ -149,5 +149,8 @@ class Constraints:
             seen.add(lock.position)
 
 
+NO_CONSTRAINTS = Constraints()
+
+
 def _agree(locked: Sequence[object], actual: Sequence[str]) -> bool:
     return all(a is None or a == b for a, b in zip(locked, actual, strict=True))

@@ -6,7 +6,9 @@ that start with ``CLUE`` stand apart: they scale the odds by how much they diffe
 
 from collections.abc import Iterator
 
-from treegloss.parser.completion.empty_parts import Part, Template
+from treegloss.parser.completion import holders
+from treegloss.parser.completion.empty_parts import Part, Template, link_up
+from treegloss.trees.tree import Tree
 
 YES = "1"
 CLUE = "~"
@@ -67,6 +69,12 @@ def stop(antecedent: Part, host: Part) -> list[str]:
         f"~{start}\t{host.signature}",
         f"~T{start}\t{word}",
     ]
+
+
+def beside(left: Part, node: Part) -> list[str]:
+    """The contexts for whether a node lacks a holder for a trace of its left sister, whatever that is called."""
+    start = f"H{left.category}\t{node.category}"
+    return [start, f"{start}\t{left.word}"]
 
 
 def step(antecedent: Part, host: Part, to: Part) -> list[str]:
@@ -145,22 +153,24 @@ def _way(antecedent: Part, empty: Part) -> list[Part]:
     return up[: up.index(turn) + 1] + down[: down.index(turn)][::-1]
 
 
+def _nearest(hosts: list[Part], empty: Part) -> tuple[list[Part], Part | None]:
+    """The shortest way to an empty from a part with its index, and that part."""
+    indexed = (p for host in hosts for p in host.children if p.index == empty.link and p is not empty)
+    options = [(_way(part, empty), part) for part in indexed] if empty.link else []
+    return min(options, key=lambda option: len(option[0]) or len(hosts) + 1, default=([], None))
+
+
 class Observations:
     """The contexts that a gold tree visits, and the outcomes in them."""
 
-    def __init__(self, hosts: list[Part]) -> None:
+    def __init__(self, tree: Tree) -> None:
+        hosts = link_up(tree)
         self.seen: list[str] = []
         self.hits: list[tuple[str, str]] = []
         parts = [part for host in hosts for part in host.children]
-        indexed = [part for part in parts if part.index]
         ways: dict[Part, list[tuple[list[Part], Part]]] = {}
         for empty in (part for part in parts if part.template):
-            options = [
-                (_way(part, empty), part)
-                for part in indexed
-                if part.index == empty.link and part is not empty
-            ]
-            way, antecedent = min(options, key=lambda o: len(o[0]) or len(hosts) + 1, default=([], None))
+            way, antecedent = _nearest(hosts, empty)
             if way and antecedent:
                 ways.setdefault(antecedent, []).append((way, empty))
                 self._choice([STYLE], empty.link.isdecimal())
@@ -172,6 +182,20 @@ class Observations:
                 self._choice(filler(part, host), part in ways)
         for antecedent, its_ways in ways.items():
             self._ways(antecedent, its_ways)
+        self._holders(tree, hosts)
+
+    def _holders(self, tree: Tree, hosts: list[Part]) -> None:
+        """What the tree would show without each holder. A chain of two categories is only seen from beside."""
+        self.seen += [context for host in hosts[1:] if host.left for context in beside(host.left, host)]
+        for chain, trace in holders.chains(hosts):
+            if chain[0].category == chain[-1].category:
+                others, moved = holders.without_holder(tree, chain, trace)
+                way, antecedent = _nearest(others, moved)
+                if way and antecedent:
+                    self._host(stop(antecedent, way[-1]), way[-1], [moved])
+            elif (left := chain[0].left) and left.index == trace.link:
+                self.seen += (contexts := beside(left, chain[-1]))
+                self.hits += [(context, holders.template(chain, trace, left)) for context in contexts]
 
     def _choice(self, contexts: list[str], yes: bool) -> None:
         self.seen += contexts

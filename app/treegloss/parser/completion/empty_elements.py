@@ -20,7 +20,8 @@ from typing import Any, NamedTuple
 from treegloss.numerics.tallies import NOTHING, Tally, add
 from treegloss.parser.completion import empty_contexts as contexts
 from treegloss.parser.completion.empty_contexts import CLUE, EMPTY, OVERT, REPEATED, YES, Observations
-from treegloss.parser.completion.empty_parts import Part, Template, link_up, role_of
+from treegloss.parser.completion.empty_parts import Part, Template, role_of
+from treegloss.parser.completion.holders import is_holder
 from treegloss.trees.parts import index_names
 from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import Tree
@@ -33,7 +34,7 @@ CLUE_WEIGHT = 0.4
 EVEN = 0.5
 MIN_FILLER = 0.45
 MIN_CONTROLLER = 0.02
-MIN_WAY = 0.003
+MIN_WAY = 0.02
 MIN_SHARE = 0.01
 """The least share of the eligible hosts that must have an empty, for the first pass to consider it."""
 ALWAYS_BOUND = 0.8
@@ -92,7 +93,7 @@ class EmptyElementModel:
             if not self._hits.rows:
                 return
             self._gapless[_fingerprint(tree)] += 1
-        observed = Observations(link_up(tree))
+        observed = Observations(tree)
         self._seen.update(observed.seen)
         for context, outcome in observed.hits:
             self._hits.add(context, outcome, 1)
@@ -104,7 +105,7 @@ class EmptyElementModel:
             if not self._gapless or _fingerprint(tree) not in self._gapless:
                 return
             add(self._gapless, _fingerprint(tree), -1)
-        observed = Observations(link_up(tree))
+        observed = Observations(tree)
         for context in observed.seen:
             add(self._seen, context, -1)
         for context, outcome in observed.hits:
@@ -178,8 +179,11 @@ class EmptyElementModel:
         here = (lexical[0] + VALENCY_PRIOR * usual) / (lexical[1] + VALENCY_PRIOR)
         return here / usual * (1 - usual) / max(1 - here, 0.05)
 
-    def _sites(self, antecedent: Part, start: Part, came_from: Part) -> list[Site]:
-        """The end of the likeliest way from ``start``, found best first, and of those that fork from it."""
+    def _sites(self, antecedent: Part, start: Part, came_from: Part, may_grow: bool) -> list[Site]:
+        """The end of the likeliest way from ``start``, found best first, and of those that fork from it.
+
+        If the tree ``may_grow``, a site may be a holder that it lacks.
+        """
         best: tuple[float, Template, tuple[Part, ...]] = MIN_WAY, "", ()
         order, total = count(), MIN_WAY
         agenda: list[tuple[float, int, tuple[Part, ...]]] = [(-1.0, next(order), (came_from, start))]
@@ -188,7 +192,7 @@ class EmptyElementModel:
             host, passing = way[-1], 1.0
             taken = {part.role for part in host.children if part.link}
             for rate, template, role in self._empties(contexts.stop(antecedent, host), host):
-                if role not in taken and rate > MIN_WAY:
+                if role not in taken and rate > MIN_WAY and (may_grow or not is_holder(template)):
                     odds = rate / (1 - rate) * self._wanted(host, role)
                     passing /= 1 + odds
                     total += (score := -cost * odds / (1 + odds))
@@ -203,7 +207,7 @@ class EmptyElementModel:
         for previous, host, to in zip(way, way[1:], way[2:], strict=False):
             for other in contexts.onward(host, previous):
                 if other is not to and self._rate(contexts.fork(host, to, other)) > EVEN:
-                    sites += self._sites(antecedent, other, host)
+                    sites += self._sites(antecedent, other, host, may_grow)
         return sites
 
     def _insert(self, host: Part, template: Template) -> Part:
@@ -253,12 +257,15 @@ class EmptyElementModel:
     def is_empty(self) -> bool:
         return not self._hits.rows
 
-    def guess(self, hosts: list[Part], vacant: Collection[int], unindexed: Collection[str]) -> list[Guess]:
+    def guess(
+        self, hosts: list[Part], vacant: Collection[int], unindexed: Collection[str], may_grow: bool
+    ) -> list[Guess]:
         """Give the hosts further empties and co-indices, and return these with the likely ones left out.
 
         None stands at a ``vacant`` position, and none has one of the ``unindexed`` parts as antecedent.
+        If the tree ``may_grow``, the guesses have the holders that it lacks, which are not put in.
         """
-        found: dict[Part, Guess] = {}
+        found, wanted = dict[Part, Guess](), list[Guess]()
         letters = chain("xyzwvutsrq", (f"x{n}" for n in count(1)))
         supply = map(str, count(1)) if self._rate([contexts.STYLE]) > EVEN / 2 else letters
         everything = [part for host in hosts for part in host.children]
@@ -286,6 +293,11 @@ class EmptyElementModel:
             empty.link = antecedent.index = antecedent.index or next(names)
             found[empty] = found[empty]._replace(antecedent=antecedent, binding=probability)
 
+        for node in hosts[1:] if may_grow else ():
+            if node.left and (given := contexts.beside(node.left, node))[0] in self._hits.rows:
+                rates = {one: self._estimate(given, one, "") for one in sorted(self._hits[given[0]])}
+                if (rate := sum(rates.values())) > EVEN:
+                    wanted.append(Guess(Part.empty(max(rates, key=rates.__getitem__), node), 0, rate))
         local = [
             (offer(host, group[0][1], group[0][0], sum(rate for rate, _, _ in group) > EVEN), host, group)
             for host in hosts
@@ -296,8 +308,12 @@ class EmptyElementModel:
                 if f"F{part.role}" not in self._hits.rows or part.index in traced:
                     continue
                 if (rate := self._rate(contexts.filler(part, host))) > LISTED and _may_bind(part, unindexed):
-                    for site, template, share in self._sites(part, host, part):
-                        if trace := offer(site, template, rate * share, rate > MIN_FILLER):
+                    for site, template, share in self._sites(part, host, part, may_grow):
+                        if is_holder(template):
+                            wanted += [Guess(Part.empty(template, site), 0, rate * share)] * (
+                                rate > MIN_FILLER
+                            )
+                        elif trace := offer(site, template, rate * share, rate > MIN_FILLER):
                             bind(trace, part, rate)
         for empty, host, group in local:
             if not empty or empty not in found or self._rate(contexts.linked(empty.template)) < MIN_SHARE:
@@ -311,7 +327,7 @@ class EmptyElementModel:
                 free = [(rate, template) for rate, template, _ in group if not self._bound(template)]
                 if sum(rate for rate, _ in free) > max(1 - sum(rate for rate, _, _ in group), 0):
                     offer(host, free[0][1], free[0][0], True)
-        return list(found.values())
+        return [*found.values(), *wanted]
 
 
 def _may_bind(part: Part, unindexed: Collection[str]) -> bool:

@@ -1,12 +1,15 @@
 """Guessing and rating a tree's links: its empty elements, their antecedents and its secondary edges."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from treegloss.numerics.kernels import Array
 from treegloss.parser.completion.empty_elements import EmptyElementModel, Guess
 from treegloss.parser.completion.empty_parts import Part, link_up, with_empties
+from treegloss.parser.completion.holders import is_holder, with_holder
 from treegloss.parser.completion.secondary_edges import Guesses, SecondaryEdgeModel
+from treegloss.trees.constraints import NO_CONSTRAINTS, Constraints
 from treegloss.trees.links import NO_LINKS, Links
 from treegloss.trees.parts import without_links
 from treegloss.trees.tree import SecondaryEdge, Tree
@@ -68,21 +71,42 @@ class Linker:
     def is_empty(self) -> bool:
         return self.empty_elements.is_empty and self.edges.is_empty
 
-    def complete(self, tree: Tree, links: Links = NO_LINKS) -> Tree:
-        """A tree that has no links, with those that are given and the likely others. Ids are kept."""
-        tree = links.put_into(tree)
+    def complete(self, tree: Tree, constraints: Constraints = NO_CONSTRAINTS) -> Tree:
+        """A tree that has no links, with those that are given and the likely others.
+
+        Its nodes keep their ids. Those that only hold a trace are added where the constraints allow them.
+        """
+        tree, links = constraints.links.put_into(tree), constraints.links
         if self.is_empty:
             return tree
-        hosts, empties, edges = self._guess(tree, links)
+        hosts, empties, edges = self._guess(tree, links, may_grow=True)
+        if wanted := [guess.empty for guess in empties if is_holder(guess.empty.template)]:
+            tree = self._grown(tree, wanted, constraints)
+            hosts, empties, edges = self._guess(tree, links)
         tree = with_empties(tree, hosts) if empties else tree
         return tree._replace(secondary=(*tree.secondary, *edges.chosen)) if edges.chosen else tree
 
-    def _guess(self, tree: Tree, links: Links) -> tuple[list[Part], list[Guess], Guesses]:
+    def _grown(self, tree: Tree, wanted: list[Part], constraints: Constraints) -> Tree:
+        """The tree with each of these holders that breaks no constraint, and does get its trace."""
+        links, structural = constraints.links, replace(constraints, links=NO_LINKS)
+        for holder in wanted:
+            grown, top = with_holder(tree, holder.parent or holder, holder.template)
+            if structural.hold_in(grown):
+                self.empty_elements.guess(
+                    hosts := link_up(grown), links.vacant, links.unindexed(grown), False
+                )
+                if any(part.template for host in hosts if host.ref == top for part in host.children):
+                    tree = grown
+        return tree
+
+    def _guess(
+        self, tree: Tree, links: Links, may_grow: bool = False
+    ) -> tuple[list[Part], list[Guess], Guesses]:
         hosts, empties, edges = link_up(tree), list[Guess](), Guesses({}, {})
         if not self.edges.is_empty:
             edges = self.edges.guess(hosts, tree.secondary, links.unlinked(tree))
         if not self.empty_elements.is_empty:
-            empties = self.empty_elements.guess(hosts, links.vacant, links.unindexed(tree))
+            empties = self.empty_elements.guess(hosts, links.vacant, links.unindexed(tree), may_grow)
         return hosts, empties, edges
 
     def ratings(self, tree: Tree, links: Links, chances: Mapping[str, float] = {}) -> list[LinkRating]:
