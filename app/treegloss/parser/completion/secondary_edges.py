@@ -5,99 +5,34 @@ is handed down a chain of verbs, a node gets no second subject, and a correction
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import numpy as np
 
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.tallies import add
+from treegloss.parser.completion.edge_features import BITS, Pair, features, hashes
 from treegloss.parser.completion.empty_parts import Part, link_up
 from treegloss.trees.tree import SecondaryEdge, Tree
 
 MAX_UP, MAX_DOWN = 2, 5
 """The most steps from the child's parent up to the node where the way turns, and from there down."""
 NO_EDGE, SAME = range(2)
-"""The first two classes. ``SAME`` is the function that the child already has, and the others follow."""
+"""The first columns of weights; the functions' follow. ``SAME`` is added to that which the child has."""
 EVEN = 0.45
 LISTED = 0.02
 """The least probability of an edge that is left out, and still rated."""
 
-_BITS = 15
-_RATE = 0.2
-_DROPOUT = 0.2
-
-_ATTRIBUTES = (
-    "role label word sisters above "  # of the child; ``above`` is its parent's category
-    "category function children head tag governor ruling "  # of the further parent
-    "up down way top side has inherited gained elsewhere"
-)
-_FEATURES = (
-    "role",
-    "role up down",
-    "role up way",
-    "role category",
-    "role category function",
-    "role category children",
-    "role up down category children",
-    "role up down above sisters",
-    "role label category children",
-    "role word",
-    "role word category",
-    "role word children",
-    "role word head",
-    "role head",
-    "role category head",
-    "role head children",
-    "role governor category",
-    "role governor category children",
-    "role governor down above",
-    "role governor ruling category",
-    "role tag children",
-    "role label up down side",
-    "role up down side has",
-    "role up down top",
-    "up way side has",
-    "up down above has side",
-    "category children",
-    "category children gained",
-    "governor category children",
-    "head children",
-    "role inherited category",
-    "inherited governor category",
-    "inherited category children",
-    "role gained category",
-    "role elsewhere",
-    "role elsewhere up down",
-)
-_FACTORS = np.array(
-    [
-        [
-            (name in feature.split()) * (crc32(f"{name}{feature}".encode()) * 0x9E3779B97F4A7C15 % 2**64 | 1)
-            for feature in _FEATURES
-        ]
-        for name in _ATTRIBUTES.split()
-    ],
-    np.uint64,
-)
-"""The hash of a feature is the sum of its attributes' hashes, each times its factor here."""
-_LINKED = 3  # the last attributes, which depend on the other edges
+_RATE = 0.12
+_DROPOUT = 0.15
 
 Ends = tuple[str, str]
 
 
-class Pair(NamedTuple):
-    child: Part
-    parent: Part
-    up: int
-    down: tuple[Part, ...]
-
-
 class Example(NamedTuple):
     pairs: list[Pair]
-    hashes: Array
+    fixed: Array
     classes: Array
 
 
@@ -106,11 +41,6 @@ class Guesses(NamedTuple):
 
     chosen: dict[SecondaryEdge, float]
     others: dict[SecondaryEdge, float]
-
-
-@lru_cache(maxsize=8192)
-def _hash(text: str) -> int:
-    return crc32(text.encode(errors="replace")) + 1
 
 
 def _steps(pair: Pair) -> list[str]:
@@ -133,13 +63,13 @@ class SecondaryEdgeModel:
     def __init__(self, state: Mapping[str, Any] | None = None, arrays: Mapping[str, Array] = {}) -> None:
         state = state or {}
         self._steps: dict[str, int] = dict(state.get("steps", {}))
-        self._functions: list[str] = list(state.get("functions", ()))
+        self._columns: dict[str, int] = dict(state.get("columns", {}))
         self._heads: Counter[str] = Counter(state.get("heads", {}))
         self._weights = arrays.get("weights", np.zeros((0, 2), np.float32))
         self._squares = arrays.get("squares", np.zeros(0, np.float32))
 
     def to_json(self) -> dict[str, Any]:
-        return {"steps": dict(self._steps), "functions": list(self._functions), "heads": dict(self._heads)}
+        return {"steps": dict(self._steps), "columns": dict(self._columns), "heads": dict(self._heads)}
 
     def arrays(self) -> dict[str, Array]:
         return {"weights": self._weights, "squares": self._squares} if len(self._squares) else {}
@@ -151,13 +81,19 @@ class SecondaryEdgeModel:
         if not self._steps:
             return
         if not len(self._squares):
-            self._weights = np.zeros((1 << _BITS, 2), np.float32)
-            self._squares = np.full(1 << _BITS, 0.1, np.float32)
+            self._weights = np.zeros((1 << BITS, 2), np.float32)
+            self._squares = np.full(1 << BITS, 0.1, np.float32)
         linked += [(tree, link_up(tree)) for tree in trees if not tree.secondary]
         for _, hosts in linked:
-            self._heads.update(f"{host.category}\t{role}" for host in hosts for role in _lexical(host))
+            for host in hosts:
+                self._heads.update(
+                    {f"{host.category}\t{word.role}": 1 for word in host.overt if word.ref < 0}
+                )
+        for tree in trees:
+            for edge in tree.secondary:
+                self._columns.setdefault(edge.function, SAME + 1 + len(self._columns))
         examples = [example for tree, hosts in linked if (example := self._example(tree, hosts))]
-        if missing := 2 + len(self._functions) - self._weights.shape[1]:
+        if missing := 2 + len(self._columns) - self._weights.shape[1]:
             self._weights = np.pad(self._weights, ((0, 0), (0, missing)))
         random = np.random.default_rng(seed)
         passes = 3 if len(trees) == 1 or len(trees) > 2000 else 8
@@ -165,7 +101,7 @@ class SecondaryEdgeModel:
             self._step(examples[number % len(examples)], random)
 
     def forget(self, tree: Tree) -> None:
-        """Take back a tree's ways. Its trace in the weights stays until the model is trained again."""
+        """Take back a tree's ways. Its trace in the other counts and the weights stays until the model is trained again."""
         if tree.secondary:
             self._count(tree, link_up(tree), -1)
 
@@ -177,35 +113,36 @@ class SecondaryEdgeModel:
                     add(self._steps, step, change)
 
     def _example(self, tree: Tree, hosts: list[Part]) -> Example | None:
-        pairs, functions = list(self._pairs(hosts)), {edge[:2]: edge.function for edge in tree.secondary}
-        classes = [self._class(p.child, functions.get((p.child.name, p.parent.name))) for p in pairs]
-        return Example(pairs, self._hashes(pairs, hosts), np.array(classes)) if pairs else None
+        pairs, numbers = list(self._pairs(hosts)), {e[:2]: self._columns[e.function] for e in tree.secondary}
+        classes = np.array([numbers.get((pair.child.name, pair.parent.name), NO_EDGE) for pair in pairs])
+        return Example(pairs, hashes(pairs, self._find_heads(hosts)), classes) if pairs else None
 
-    def _class(self, child: Part, function: str | None) -> int:
-        if function is None or function == child.function:
-            return NO_EDGE if function is None else SAME
-        if function not in self._functions:
-            self._functions.append(function)
-        return 2 + self._functions.index(function)
+    def _edge(self, pair: Pair, column: int) -> SecondaryEdge:
+        return SecondaryEdge(pair.child.name, pair.parent.name, list(self._columns)[column - SAME - 1])
 
-    def _edge(self, pair: Pair, kind: int) -> SecondaryEdge:
-        function = pair.child.function if kind == SAME else self._functions[kind - 2]
-        return SecondaryEdge(pair.child.name, pair.parent.name, function)
+    def _chances(self, scores: Array, acting: list[str]) -> tuple[Array, tuple[Array, Array]]:
+        """Each pair's probabilities, and the cells of the functions in which the children act."""
+        cells = np.arange(len(acting)), np.array([self._columns.get(function, SAME) for function in acting])
+        scores[cells] += scores[:, SAME]
+        scores[:, SAME] = -np.inf
+        return _softmax(scores), cells
 
     def _step(self, example: Example, random: np.random.Generator) -> None:
         """AdaGrad on a tree's pairs, with some features dropped and some of its edges shown."""
-        pairs, hashes, classes = example
+        pairs, fixed, classes = example
         shown = (classes > 0) & (random.random(len(pairs)) < 1.6 * random.random() - 0.3)
-        known = [self._edge(pairs[row], classes[row]) for row in np.flatnonzero(shown)]
-        features = _features(pairs, hashes, known)
-        kept = (random.random(features.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
-        gradient = _softmax((kept[:, None] @ self._weights.take(features, axis=0))[:, 0])
-        gradient[np.arange(len(pairs)), classes] -= 1
+        rows, acting = features(
+            pairs, fixed, [self._edge(pairs[n], classes[n]) for n in np.flatnonzero(shown)]
+        )
+        kept = (random.random(rows.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
+        gradient, cells = self._chances((kept[:, None] @ self._weights.take(rows, axis=0))[:, 0], acting)
+        gradient[cells[0], classes] -= 1
         sizes = (gradient * gradient).sum(axis=1)
-        for row in np.flatnonzero((sizes > 1e-4) & ~shown):
-            active = features[row, kept[row] > 0]
-            self._squares[active] += sizes[row]
-            self._weights[active] -= (_RATE / np.sqrt(self._squares[active]))[:, None] * gradient[row]
+        gradient[:, SAME] = gradient[cells]
+        for n in np.flatnonzero((sizes > 1e-4) & ~shown):
+            active = rows[n, kept[n] > 0]
+            self._squares[active] += sizes[n]
+            self._weights[active] -= (_RATE / np.sqrt(self._squares[active]))[:, None] * gradient[n]
 
     def _pairs(self, hosts: list[Part]) -> Iterator[Pair]:
         steps, ways = self._steps, dict[Part, list[tuple[Part, ...]]]()
@@ -229,33 +166,13 @@ class SecondaryEdgeModel:
                     break
                 below, turn = turn, turn.parent
 
-    def _head(self, part: Part) -> Part:
-        """The word with the role that most nodes of this category give to a word."""
-        words = [child for child in part.overt if child.ref < 0]
-        if len(words) > 1:
-            return max(words, key=lambda word: self._heads[f"{part.category}\t{word.role}"])
-        return words[0] if words else part
-
-    def _hashes(self, pairs: list[Pair], hosts: list[Part]) -> Array:
-        """The features of each pair, as far as they do not depend on other edges."""
-        heads = {host: self._head(host) for host in hosts}
-        rows: list[str] = []
-        for child, parent, up, down in pairs:
-            above, head, governor = child.parent or child, heads[parent], parent.parent or parent
-            if len(governor.overt) < 3 and heads[governor].first + 1 == head.first and governor.parent:
-                governor = governor.parent  # A marker, such as that of an infinitive, governs nothing.
-            turn = (down[0].parent if down else parent) or parent
-            rows += (
-                child.role, child.category, heads.get(child, child).word, above.signature, above.category,
-                parent.category, parent.function, parent.signature, head.word, head.category,
-                heads[governor].word, governor.signature,
-                above.role * up, " ".join([node.role for node in down]),
-                " ".join([node.label for node in down]), turn.label,
-                f"{child.first < parent.first}{child.first < heads[above].first}",
-                f"{child.role in parent.roles}{parent.category == above.category}",
-            )  # fmt: skip
-        attributes = np.array(list(map(_hash, rows)), np.uint64).reshape(len(pairs), -1)
-        return attributes @ _FACTORS[:-_LINKED]
+    def _find_heads(self, hosts: list[Part]) -> dict[Part, Part]:
+        """Each node's word with the role that most nodes of its category give to a word."""
+        heads = {}
+        for host in hosts:
+            words = [child for child in host.overt if child.ref < 0] or [host]
+            heads[host] = max(words, key=lambda word: self._heads[f"{host.category}\t{word.role}"])
+        return heads
 
     @property
     def is_empty(self) -> bool:
@@ -265,10 +182,10 @@ class SecondaryEdgeModel:
         """Edges to add to the given ones, between any but the ``removed`` ends."""
         found, closed = Guesses({}, {}), {*removed, *(edge[:2] for edge in given)}
         pairs = [pair for pair in self._pairs(hosts) if (pair.child.name, pair.parent.name) not in closed]
-        hashes = self._hashes(pairs, hosts) if pairs else np.zeros(0)
+        fixed = hashes(pairs, self._find_heads(hosts))
         while pairs:
-            features = _features(pairs, hashes, [*given, *found.chosen])
-            chances = _softmax(self._weights.take(features, axis=0).sum(axis=1))
+            active, acting = features(pairs, fixed, [*given, *found.chosen])
+            chances, _ = self._chances(self._weights.take(active.T, axis=0).sum(axis=0), acting)
             kinds, best = 1 + chances[:, 1:].argmax(axis=1), chances[:, 1:].max(axis=1)
             row = int(best.argmax())
             if 1 - chances[row, NO_EDGE] < EVEN or best[row] < EVEN / 2:
@@ -277,31 +194,8 @@ class SecondaryEdgeModel:
                 break
             found.chosen[self._edge(pairs[row], kinds[row])] = float(best[row])
             rows = [n for n in np.flatnonzero(best > LISTED / 20).tolist() if n != row]
-            pairs, hashes = [pairs[n] for n in rows], hashes[rows]
+            pairs, fixed = [pairs[n] for n in rows], fixed[rows]
         return found
-
-
-def _lexical(host: Part) -> set[str]:
-    return {child.role for child in host.overt if child.ref < 0}
-
-
-def _features(pairs: list[Pair], hashes: Array, edges: Iterable[SecondaryEdge]) -> Array:
-    """The rows of weights for each pair, given these edges."""
-    outgoing, incoming = dict[str, dict[str, str]](), dict[str, int]()
-    for child, parent, function in edges:
-        outgoing.setdefault(child, {})[parent] = function
-        incoming[parent] = incoming.get(parent, 0) + _hash(function)
-    if outgoing:
-        rows = []
-        for pair in pairs:
-            inherited = elsewhere = 0
-            if own := outgoing.get(pair.child.name):
-                on_way = [own[node.name] for node in pair.down if node.name in own]
-                inherited = _hash(on_way[-1]) if on_way else 0
-                elsewhere = sum(map(_hash, set(own.values()))) + bool(on_way)
-            rows.append((inherited, incoming.get(pair.parent.name, 0), elsewhere))
-        hashes = hashes + np.array(rows, np.uint64) @ _FACTORS[-_LINKED:]
-    return (hashes >> np.uint64(64 - _BITS)).astype(np.intp)
 
 
 def _softmax(scores: Array) -> Array:
