@@ -1,4 +1,4 @@
-"""Accuracy and speed of lemmas, morphology and gaps, put back into gold trees.
+"""Accuracy, marks and speed of empty elements and secondary edges, put back into gold trees.
 
 python benchmarks/parser/completion.py ../shared
 """
@@ -11,17 +11,18 @@ from collections import Counter
 from pathlib import Path
 from time import process_time
 
+from treegloss.evaluation.measures.link_marks import count_marks, marked_shares
 from treegloss.formats import read_file
-from treegloss.parser.completion.empty_elements import EmptyElementModel
-from treegloss.parser.completion.inflection import Inflector
+from treegloss.parser.completion.linking import Linker
 from treegloss.trees.comparison.scoring import compare, summarise
-from treegloss.trees.parts import without_gaps
+from treegloss.trees.links import NO_LINKS
+from treegloss.trees.parts import without_links
 from treegloss.trees.tree import Tree
 
 Split = tuple[list[Tree], list[Tree]]
-COLUMNS = ("lemma", "morph", "gap_f1", "linked_gap_f1")
-SURE = 0.7
-"""The workspace marks a lemma with a lower chance."""
+SCORES = ("gap_f1", "linked_gap_f1", "secondary_f1")
+MARKS = ("wrong_marked", "marked_wrong", "offers_right", "marks")
+STEPS = ("train", "load", "complete")
 
 
 def folds(trees: list[Tree], count: int = 10) -> list[Split]:
@@ -29,56 +30,39 @@ def folds(trees: list[Tree], count: int = 10) -> list[Split]:
 
 
 def measure(name: str, splits: list[Split]) -> None:
-    counts: Counter[str] = Counter()
-    lemmas: Counter[tuple[bool, bool]] = Counter()  # by whether they are uncertain, and whether wrong
-    spent: dict[str, float] = dict.fromkeys(("learn", "load", "inflect", "gaps"), 0.0)
+    counts, marks, spent = Counter[str](), Counter[str](), dict.fromkeys(STEPS, 0.0)
     for seed, test in splits:
         start = process_time()
-        gaps, inflector = EmptyElementModel.train(seed), Inflector()
-        for tree in seed:
-            inflector.learn(tree)
-        spent["learn"] += (process_time() - start) / len(seed)
-        stored = json.dumps([gaps.to_json(), inflector.to_json()])
-        start = process_time()
-        data = json.loads(stored)
-        gaps, inflector = EmptyElementModel.from_json(data[0]), Inflector.from_json(data[1])
+        linker = Linker.train(seed)
+        spent["train"] += (process_time() - start) / len(seed)
+        stored, start = json.dumps(linker.to_json()), process_time()
+        linker = Linker(json.loads(stored), linker.arrays())
         spent["load"] += process_time() - start
         for gold in test:
-            bare = without_gaps(gold)
-            bare = bare._replace(tokens=tuple(t._replace(lemma="", morph="") for t in bare.tokens))
-            start = process_time()
-            inflected = inflector.complete(bare)
-            middle = process_time()
-            found = gaps.complete(inflected)
-            spent["gaps"] += (process_time() - middle) / len(test)
-            spent["inflect"] += (middle - start) / len(test)
+            bare, start = without_links(gold), process_time()
+            found = linker.complete(bare)
+            spent["complete"] += (process_time() - start) / len(test)
             counts.update(compare(gold, found))
-            for token, right in zip(found.tokens, gold.tokens, strict=True):
-                chance = inflector.lemmas(token.form, token.pos, token.morph)[token.lemma]
-                lemmas[chance < SURE, token.lemma != right.lemma] += bool(token.lemma)
-    scores = summarise(counts)
-    cells = ["–" if scores[column] is None else f"{scores[column]:.1f}" for column in COLUMNS]
-    caught = lemmas[True, True]
-    totals = caught + lemmas[True, False], caught + lemmas[False, True]
-    cells.append("; ".join(f"{100 * caught / total:.0f}" for total in totals) if all(totals) else "–")
+            marks.update(count_marks(gold, found, linker.ratings(found, NO_LINKS)))
+    figures = summarise(counts) | (marked_shares(marks) or {})
+    cells = ["" if figures.get(column) is None else str(figures[column]) for column in (*SCORES, *MARKS)]
     print("|", " | ".join([name, *cells, *(f"{1000 * s / len(splits):.2f}" for s in spent.values())]), "|")
 
 
 def main(shared: Path) -> None:
     banks = shared / "data/treebanks"
     gc.disable()
-    icelandic = list(read_file(banks / "icepahc.tar.xz"))
-    random.Random(0).shuffle(icelandic)
     dutch, dev = (list(read_file(banks / f"alpino-{part}.export")) for part in ("train", "dev"))
     masc = [tree for path in sorted(shared.glob("formats/ptb/masc*")) for tree in read_file(path)]
-    times = (f"{step}, ms" for step in ("learn", "load", "inflect", "gaps"))
-    print("|", " | ".join(["treebank", *COLUMNS, "uncertain: precision; recall", *times]), "|")
-    measure("CGELBank, 202 trees, 10 folds", folds(list(read_file(banks / "cgel-train.cgel"))))
-    measure(f"MASC, {len(masc)} trees, 10 folds", folds(masc))
-    for size in (500, 5000):
-        measure(f"IcePaHC, {size:,} trees", [(icelandic[:size], icelandic[-2000:])])
+    print("|", " | ".join(["seed", *SCORES, *MARKS, *(f"{step}, ms" for step in STEPS)]), "|")
     for size in (500, 5000):
         measure(f"Alpino, {size:,} trees", [(dutch[:size], dev)])
+    measure("CGELBank, 202 trees, 10 folds", folds(list(read_file(banks / "cgel-train.cgel"))))
+    measure(f"MASC, {len(masc)} trees, 10 folds", folds(masc))
+    icelandic = list(read_file(banks / "icepahc.tar.xz"))
+    random.Random(0).shuffle(icelandic)
+    for size in (500, 5000):
+        measure(f"IcePaHC, {size:,} trees", [(icelandic[:size], icelandic[-2000:])])
 
 
 if __name__ == "__main__":

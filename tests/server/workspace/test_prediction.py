@@ -5,17 +5,21 @@ from dataclasses import replace
 
 import pytest
 from tests.support.drafts import built, random_draft, random_tree
+from tests.support.linked import controlled, linked_trees
 
+from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.parser import Parser
 from treegloss.server.learning.interface import Live
 from treegloss.server.learning.trees import TreeModel
 from treegloss.server.workspace.trees.prediction import choices, picked, rated, repredicted
 from treegloss.trees.constraints import Conflict
+from treegloss.trees.editing.boundaries import join, split
 from treegloss.trees.editing.drafts import Draft, Mark
+from treegloss.trees.editing.retyping import retyped
 from treegloss.trees.flaws import added
 from treegloss.trees.parts import children, descendants, parts, without_gaps
 from treegloss.trees.scheme.usage import Usage
-from treegloss.trees.tree import ROOT
+from treegloss.trees.tree import ROOT, Tree
 
 
 @pytest.fixture(scope="module", params=[0, 60], ids=["no seed", "seed"])
@@ -138,3 +142,46 @@ def test_a_picked_tree_gets_the_lemmas_of_the_suggestion(live):
     suggested = repredicted(live, Draft(built("a b c"))).draft
     candidates, _ = choices(live, suggested, ROOT, 1)
     assert picked(live, suggested, candidates[0].tree, ROOT).tree.tokens == suggested.tree.tokens
+
+
+@pytest.fixture(scope="module")
+def linking():
+    trees = dict(enumerate(linked_trees(), 1))
+    return Live(TreeModel(Parser.train(trees), Usage.from_trees(trees)), None, "1.0")
+
+
+def test_a_guessed_edge_follows_the_structure_and_a_given_one_holds_it(linking):
+    draft = repredicted(linking, Draft.given(Tree.flat(["Ann", "tries", "to", "sing"]))).draft
+    ((child, parent, function),) = draft.tree.secondary
+    assert (child, function, draft.guessed) == ("t0", "subj", {(child, parent)})
+    assert Draft.from_json(draft.to_json()) == draft == repredicted(linking, draft).draft
+
+    blocked = (Mark(draft.tree.spans()[int(parent[1:])]),)
+    assert (child, parent) not in repredicted(linking, replace(draft, blocked=blocked)).draft.guessed
+    for given in replace(draft, guessed=frozenset()), draft.locked():
+        new = repredicted(linking, replace(given, blocked=blocked)).draft
+        assert (new.tree.secondary, new.guessed) == (draft.tree.secondary, set())
+
+
+def test_a_removed_edge_does_not_return_and_a_confirmed_tree_gets_none(linking):
+    bare = controlled("Eve", "tries", "sing")._replace(secondary=())
+    removed = Draft(bare, blocked=(Mark(frozenset({0}), None, "edge", frozenset({2, 3})),))
+    assert repredicted(linking, Draft(bare)).draft.tree.secondary
+    for draft in Draft(bare).locked(), Draft.from_json(removed.to_json()):
+        assert not repredicted(linking, draft).draft.tree.secondary
+    assert not picked(linking, removed, bare, ROOT).tree.secondary
+    assert picked(linking, Draft(bare), bare, ROOT).tree.secondary
+
+
+def test_guesses_and_removals_go_with_their_words_when_sentences_are_joined_split_or_retyped(linking):
+    tree = controlled("Eve", "tries", "sing")
+    mark = Mark(frozenset({1}), None, "edge", frozenset({2, 3}))
+    draft = Draft(tree, blocked=(mark,), guessed=frozenset({tree.secondary[0][:2]}))
+    joined = join(draft, draft)
+    assert not joined.given_edges() and joined.blocked[1] == Mark({5}, None, "edge", {6, 7})
+    second = split(joined, 4)[1]
+    assert (len(second.guessed), second.given_edges(), second.blocked) == (1, [], (mark,))
+    assert not any(half.tree.secondary or half.blocked for half in split(draft, 2))
+    typed = from_text(to_text(tree).replace("(S", "(S (ADV so)"))
+    longer = retyped(draft, typed, linking.model.conventions(tree), ())
+    assert (min(longer.guessed)[0], longer.blocked) == ("t1", (Mark({2}, None, "edge", {3, 4}),))
