@@ -25,7 +25,7 @@ FRONTED = "(S (W-Pre@x {}) (S-Head (N-Subj we) (VP-Head (VP-Head (V-Head {}) (N-
 
 @pytest.fixture(scope="module")
 def linker():
-    return Linker.train([*linked_trees(), *(from_text(FRONTED.format("why", verb)) for verb in "abc")])
+    return Linker.train([*linked_trees(), *(from_text(FRONTED.format("why", verb)) for verb in "abcefg")])
 
 
 def test_the_governor_decides_which_part_is_shared(linker):

@@ -13,7 +13,7 @@ def controlled(subject: str, verb: str, infinitive: str, other: str = "") -> Tre
 
 
 def linked_trees() -> list[Tree]:
-    return [
+    return [from_text("(S (VERB-head go))")] + [
         controlled(subject, verb, infinitive, other * (verb != "tries"))
         for subject, other in (("Ann", "Tom"), ("Tom", "Ida"), ("Ida", "Ann"))
         for verb in ("tries", "asks", "promises")

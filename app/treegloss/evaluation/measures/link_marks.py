@@ -22,7 +22,7 @@ def _links(tree: Tree, kept: list[int]) -> list[tuple[tuple, tuple]]:
 
 
 def count_marks(gold: Tree, tree: Tree, ratings: Iterable[LinkRating]) -> Counter[str]:
-    """The counts of one sentence, for ``marked_shares``. Only a right empty element's antecedent is judged."""
+    """The counts of one sentence, for ``marked_shares``. Antecedents are judged on right gaps alone."""
     kept, counts = scored_positions(gold), Counter(sentences=1)
     uncertain = [rating for rating in ratings if rating.is_uncertain]
     marked = {(rating.kind, rating.edge or rating.ref) for rating in uncertain if rating.is_present}

@@ -83,8 +83,8 @@ def hashes(pairs: list[Pair], heads: Mapping[Part, Part]) -> Array:
     of_parent = {}
     for parent in {pair.parent for pair in pairs}:
         head, governor = heads[parent], parent.parent or parent
-        if len(governor.overt) < 3 and heads[governor].role != head.role and governor.parent:
-            governor = governor.parent  # A marker, such as that of an infinitive, governs nothing.
+        if len(governor.overt) < 3 and heads[governor].first + 1 == head.first and governor.parent:
+            governor = governor.parent  # Look past a marker, such as that of an infinitive.
         of_parent[parent] = list(map(_hash, (
             parent.category, parent.function, parent.signature, head.word, head.word[-5:], head.word[:3],
             head.category, heads[governor].word, governor.signature,

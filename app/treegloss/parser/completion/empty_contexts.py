@@ -72,7 +72,7 @@ def stop(antecedent: Part, host: Part) -> list[str]:
 
 
 def beside(left: Part, node: Part) -> list[str]:
-    """The contexts for whether a node lacks a holder for a trace of its left sister, whatever that is called."""
+    """The contexts for whether a node lacks a holder for a trace of its left sister."""
     start = f"H{left.category}\t{node.category}"
     return [start, f"{start}\t{left.word}"]
 
@@ -185,7 +185,7 @@ class Observations:
         self._holders(tree, hosts)
 
     def _holders(self, tree: Tree, hosts: list[Part]) -> None:
-        """What the tree would show without each holder. A chain of two categories is only seen from beside."""
+        """What the tree would show without each holder. A chain of two categories is seen from beside."""
         self.seen += [context for host in hosts[1:] if host.left for context in beside(host.left, host)]
         for chain, trace in holders.chains(hosts):
             if chain[0].category == chain[-1].category:

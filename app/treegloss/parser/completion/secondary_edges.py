@@ -96,12 +96,12 @@ class SecondaryEdgeModel:
         if missing := 2 + len(self._columns) - self._weights.shape[1]:
             self._weights = np.pad(self._weights, ((0, 0), (0, missing)))
         random = np.random.default_rng(seed)
-        passes = 3 if len(trees) == 1 or len(trees) > 2000 else 8
+        passes = 3 if len(trees) == 1 or len(trees) > 2000 else 16
         for number in random.permutation(passes * len(examples)):
             self._step(examples[number % len(examples)], random)
 
     def forget(self, tree: Tree) -> None:
-        """Take back a tree's ways. Its trace in the other counts and the weights stays until the model is trained again."""
+        """Take back a tree's ways. Its trace in the heads and the weights goes at the next training."""
         if tree.secondary:
             self._count(tree, link_up(tree), -1)
 
