@@ -54,7 +54,7 @@ class Annotator:
 
     def constraints(self) -> Constraints:
         required = tuple(self.nodes[node.id] for node in self.gold.top_down() if node.id in self.nodes)
-        return Constraints(required, tuple(self.blocked), tokens=tuple(self.tokens.values()))
+        return Constraints(required, tuple(dict.fromkeys(self.blocked)), tokens=tuple(self.tokens.values()))
 
     def faults(self, tree: Tree) -> Iterator[Fault]:
         found, spans = _view(tree, self.scored), tree.spans()

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from treegloss.evaluation.measures.figures import calibration_error, effort, times, whole_effort
 from treegloss.evaluation.measures.interactive import correct
+from treegloss.evaluation.measures.link_marks import count_marks, marked_shares
 from treegloss.evaluation.measures.values import Outcome, value_marks, value_outcomes
 from treegloss.parser import Parse, Parser, given_tiers, warm_up
 from treegloss.parser.given.tiers import INPUT_TIERS
@@ -93,7 +94,7 @@ def evaluate(
     start = perf_counter()
     encodings = system.encode(gold)
     encode_ms = 1000 * (perf_counter() - start) / max(len(gold), 1)
-    counts: Counter[str] = Counter()
+    counts, marks = Counter[str](), Counter[str]()
     outcomes: list[tuple[float, bool]] = []
     values: Counter[Outcome] = Counter()
     suggest_ms, learn_ms, corrections = [], [], []
@@ -105,9 +106,11 @@ def evaluate(
             parse.nbest(NBEST)
             suggestion = parse.tree
             suggest_ms.append(1000 * (perf_counter() - start))
+            ratings = parse.ratings(suggestion)
+            marks.update(count_marks(tree, suggestion, ratings.links))
             counts.update(compare(tree, suggestion))
             outcomes += node_outcomes(parse, tree)
-            values.update(value_outcomes(tree, suggestion, parse.ratings(suggestion).tokens))
+            values.update(value_outcomes(tree, suggestion, ratings.tokens))
             if interactive:
                 corrections.append(correct(parser, tree, encoding))
             if online:
@@ -118,6 +121,7 @@ def evaluate(
     report: dict[str, Any] = summarise(counts) | value_marks(values)
     report["ece"] = round(calibration_error(outcomes), 4)
     report |= {
+        "link_marks": marked_shares(marks),
         "guides": list(parser.networks),
         "with_tiers": sum(given_tiers(tree) is not None for tree in gold),
         "train_s": round(system.train_s, 2),
