@@ -4,6 +4,7 @@ import { toast } from "../../core/view/dialog.js";
 import { byId, download } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
 import { assistance } from "../../core/study.js";
+import { guessesInWords } from "../model/edges.js";
 import { ROOT, isNode } from "../model/outline.js";
 import { picture, rasterise, shownInPrint } from "../view/export.js";
 
@@ -51,12 +52,13 @@ const FORMATS = [
 /** @param {Workspace} workspace @param {string} format */
 async function exportTree({ editor, cursor, canvas, shell }, format) {
   const name = shell.queue.item?.name ?? "tree";
-  const drawing = picture(editor.shown, { folded: cursor.folded, rtl: canvas.viewport.rtl, tiers: editor.tiers });
+  const notes = editor.preview ? [] : guessesInWords(editor.draft, editor.outline);
+  const drawing = picture(editor.shown, { folded: cursor.folded, rtl: canvas.viewport.rtl, tiers: editor.tiers, notes });
   shell.log.record("download", { format });
   if (format === "SVG") download(`${name}.svg`, drawing);
   else if (format === "PNG") download(`${name}.png`, await rasterise(drawing));
   else {
-    const body = { draft: { tree: editor.shown.tree }, shown: shownInPrint(editor.shown, editor.tiers) };
+    const body = { draft: { tree: editor.shown.tree }, shown: shownInPrint(editor.shown, editor.tiers, notes) };
     download(`${name}.tex`, new Blob([(await editor.ask("forest", body)).latex], { type: "application/x-tex" }));
   }
 }

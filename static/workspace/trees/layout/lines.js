@@ -84,7 +84,7 @@ function summary(outline, ref, measure, room) {
 const secondaryNote = (outline, { child, parent, function: role }) => ({
   text: `also ${role ? `${role} of` : "in"} ${outline.label(parent)} ${numbers(outline, parent)}`.trim(),
   class: "secondary",
-  data: { child, target: parent },
+  data: { child, target: parent, ends: `${child} ${parent}` },
 });
 
 /** A dependency arc, in words. @param {Shown["arcs"][0]} arc @returns {Note} */

@@ -25,6 +25,21 @@ export function setGuessed(draft, test) {
 export const adopt = (draft, test) => setGuessed(draft, (edge) => isGuessed(draft, edge) && !test(edge));
 
 /**
+ * What a picture of a draft says of the links that are only guessed, if it has any.
+ * @param {TreeDraft} draft @param {Outline} outline
+ */
+export function guessesInWords(draft, outline) {
+  const { secondary, gaps, tokens } = draft.tree;
+  const edges = secondary.filter((edge) => isGuessed(draft, edge));
+  const places = gaps.filter(({ id, extra }) => !draft.locks[`g${id}`] && !extra.length).map(({ position }) => tokens[position]);
+  const guesses = [
+    ...edges.map(({ child, parent }) => `the secondary edge from ${outline.describe(child)} to ${outline.describe(parent)}`),
+    ...places.map((next) => `the empty element ${next ? `before “${next.form}”` : "at the end"}`),
+  ];
+  return guesses.length ? [`Guessed by the model: ${guesses.join("; ")}.`] : [];
+}
+
+/**
  * Keep the parser from guessing an edge, or let it do so again. It guesses none to the root, or at an empty element.
  * @param {TreeDraft} draft @param {Outline} outline @param {Ends} edge @param {boolean} isBlocked
  */

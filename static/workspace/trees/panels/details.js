@@ -5,6 +5,7 @@ import { assistance } from "../../core/study.js";
 import { fieldName, optionsFor, setLabel, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
 import { editTier, enter } from "../commands/tiering.js";
+import { isGuessed } from "../model/edges.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { STATES } from "../model/tiers.js";
 import { statesOf } from "../view/states.js";
@@ -273,9 +274,12 @@ export class DetailsPanel {
         "aria-label": `Delete the secondary edge with ${other}`,
         disabled,
       });
+      const keep = () => (shell.rest(), editor.apply({ type: "link", child, parent, function: role }));
+      const confirm = button("Keep", keep, { class: "small", title: "The model has guessed this edge", disabled });
       return field(
         child === ref ? "Also under" : "Also over",
         change,
+        ...(isGuessed(editor.draft, { child, parent }) ? [confirm] : []),
         h("bdi", { class: "description", title: other }, other),
         remove,
       );

@@ -59,12 +59,12 @@ function edgePath({ x, top, parent, hops }) {
 }
 
 /**
- * A dashed arrow from a child to its second parent.
+ * A dashed arrow from a child to its second parent, or from and to the folded nodes that stand for them.
  * @param {Box} from
  * @param {Box} to
- * @param {string} name
+ * @param {Outline["tree"]["secondary"][0]} edge
  */
-function secondaryEdge(from, to, name) {
+function secondaryEdge(from, to, { child, parent, function: name }) {
   const way = Math.sign(to.x - from.x) || 1;
   const plumb = Math.abs(to.x - from.x) < (from.width + to.width) / 2 + 12;
   const start = { x: from.x + (way * from.width) / 2, y: from.y - 6 };
@@ -76,7 +76,7 @@ function secondaryEdge(from, to, name) {
   const middle = { x: (start.x + 2 * bend.x + end.x) / 4, y: (start.y + 2 * bend.y + end.y) / 4 + 4 };
   return svg(
     "g",
-    { class: "secondary", "data-child": from.ref, "data-target": to.ref },
+    { class: "secondary", "data-child": from.ref, "data-target": to.ref, "data-ends": `${child} ${parent}` },
     svg("path", { class: "curve", d: `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}` }),
     svg("path", { class: "arrow", d: "M0 0l-7 -3v6z", transform: `translate(${end.x} ${end.y}) rotate(${angle})` }),
     svg("text", { ...middle, ...FONTS.function }, name),
@@ -206,7 +206,7 @@ export class Drawing {
       [ref, ...outline.ancestors(ref)].map((other) => boxes.get(other)).find(Boolean);
     const links = outline.tree.secondary.map((edge) => {
       const [from, to] = [shown(edge.child), shown(edge.parent)];
-      return from && to && from !== to && secondaryEdge(from, to, edge.function);
+      return from && to && from !== to && secondaryEdge(from, to, edge);
     });
     fill(this.#links, links);
     const look = JSON.stringify([titles, bows]);

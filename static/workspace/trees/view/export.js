@@ -43,12 +43,13 @@ const caption = ({ tier, text }) => (isTranslation(tier) ? quoted(text) : `${tie
 /**
  * What a LaTeX document is to have besides the tree: the same as the picture.
  * @param {import("../model/outline.js").Outline} outline @param {import("../model/tiers.js").ShownTiers} tiers
+ * @param {string[]} notes
  */
-export function shownInPrint(outline, { given }) {
+export function shownInPrint(outline, { given }, notes = []) {
   const suffixes = outline.subtree().map((ref) => [ref, given.suffix(ref, true)]);
   return {
     rows: given.rows.map(({ name }) => name),
-    captions: given.cells(ROOT).map(caption),
+    captions: [...given.cells(ROOT).map(caption), ...notes],
     suffixes: Object.fromEntries(suffixes.filter(([, text]) => text)),
     arcs: given.arcs.length > 0,
   };
@@ -58,7 +59,7 @@ export function shownInPrint(outline, { given }) {
  * With the chosen tiers under the words, and the sentence's below all, as in a glossed example.
  * A node's long values are numbered notes there.
  * @param {import("../model/outline.js").Outline} outline
- * @param {{folded: Set<string>, rtl: boolean, tiers: import("../model/tiers.js").ShownTiers}} options
+ * @param {{folded: Set<string>, rtl: boolean, tiers: import("../model/tiers.js").ShownTiers, notes?: string[]}} options
  */
 export function picture(outline, options) {
   const tiers = options.tiers.given;
@@ -82,6 +83,7 @@ export function picture(outline, options) {
   const below = (ref, number) =>
     tiers.cells(ref).flatMap((cell) => wrapped(`${number} ${caption(cell)}`, room).map((text) => ({ text, way: direction([cell.text]) })));
   const lines = [...below(ROOT, ""), ...[...numbers].flatMap(([ref, number]) => below(ref, number))];
+  lines.push(...(options.notes ?? []).flatMap((note) => wrapped(note, room)).map((text) => ({ text, way: direction([text]) })));
   const breadth = Math.max(layout.right - layout.left, ...lines.map(({ text }) => measure(text, "word")));
   const middle = (layout.left + layout.right) / 2;
   lines.forEach(({ text, way }, n) => {

@@ -1,6 +1,7 @@
 /** The classes and badges on the parts of whichever view is on the page: states, violations, changes and the cursor. */
 
 import { svg } from "../../core/view/dom.js";
+import { isGuessed } from "../model/edges.js";
 import { isLocked } from "../model/locks.js";
 import { ROOT } from "../model/outline.js";
 import { statesOf } from "./states.js";
@@ -46,6 +47,7 @@ export class Marking {
   /** Mark a view that has just been drawn. */
   refresh() {
     const { editor } = this.canvas;
+    this.#markGuessedEdges();
     this.#markStates();
     const changes = editor.preview ? [editor.preview.marked] : this.#recent;
     const own = {
@@ -109,6 +111,14 @@ export class Marking {
     this.canvas.mark("selected", selection);
     this.canvas.mark("within", within);
     this.view().trace("within", (ref) => within.has(ref));
+  }
+
+  #markGuessedEdges() {
+    const { draft, preview } = this.canvas.editor;
+    for (const link of this.view().element.querySelectorAll(".secondary")) {
+      const [child, parent] = (link.getAttribute("data-ends") ?? "").split(" ");
+      link.classList.toggle("guessed", !preview && isGuessed(draft, { child, parent }));
+    }
   }
 
   /** @param {Ref[]} refs */
