@@ -91,6 +91,12 @@ const kind = {
     const [old, parts] = [partsOf(before.tree), partsOf(draft.tree)];
     const forms = ({ tokens }) => tokens.map(({ form }) => form);
     expectSame(rule, forms(draft.tree), forms(before.tree));
+    const isListed = ({ guessed = [] }, { child, parent }) => guessed.some((ends) => json(ends) === json([child, parent]));
+    for (const edge of before.tree.secondary.filter((one) => !isListed(before, one)))
+      if (isListed(draft, edge) || !draft.tree.secondary.some((one) => json(one) === json(edge))) fault(rule, json(edge), json(before), json(draft));
+    for (const ends of draft.guessed ?? [])
+      if (draft.blocked.some(({ tokens, parent }) => json([tokens, parent]) === json(ends.map((ref) => spanOf(draft.tree, ref)))))
+        fault("A removed edge never returns", json(ends), json(draft));
     const tiers = (tree) => [tree.meta, [...partsOf(tree)].flatMap(([ref, { extra }]) => (extra.length ? [json([ref, extra])] : [])).sort()];
     expectSame(rule, tiers(draft.tree), tiers(before.tree));
     for (const [ref, locks] of Object.entries(before.locks)) {

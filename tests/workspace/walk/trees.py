@@ -11,7 +11,7 @@ from tests.workspace.walk.walker import Walk, action
 
 from treegloss.formats import Reading
 from treegloss.trees.parts import parts
-from treegloss.trees.tree import Token, Tree
+from treegloss.trees.tree import SecondaryEdge, Token, Tree
 
 VERSIONS = {
     "ann": "(S (NP-subj (NOUN barn-owls)) (VP-head (VERB hunt) (NP-obj (NOUN mice))) (ADV-mod often))",
@@ -40,6 +40,12 @@ def tagged(*words):
     )
 
 
+def sharing(tree):
+    """The tree with a secondary edge from its subject to its verb phrase, for the parser to learn."""
+    ends = [[f"n{node.id}" for node in tree.nodes if node.function == name][:1] for name in ("subj", "head")]
+    return tree._replace(secondary=tuple(SecondaryEdge(a, b, "subj") for a in ends[0] for b in ends[1]))
+
+
 class TreeWalk(TierActions, Walk):
     script, format = "trees.js", "jsonl"
     leads = (
@@ -61,7 +67,7 @@ class TreeWalk(TierActions, Walk):
             trees = [one for n in range(8) for one in Reading(PSD.format(n), "a.psd")]
         versions = {name: [tree(text)] * 3 for name, text in VERSIONS.items()}
         sentences = ["barn-owls hunt mice often"] * 3 + PLAIN * (self.style == "seeded")
-        seed = seed_trees(40) if self.style == "seeded" else ()
+        seed = [*map(sharing, seed_trees(40))] if self.style == "seeded" else ()
         project = self.server.make_project(
             seed=seed, sentences=sentences, trees=trees * (1 + (len(trees) < 5))
         )
@@ -179,6 +185,17 @@ class TreeWalk(TierActions, Walk):
             return False
         self.press("m")
         return self.click(f".hint[data-ref={parents[0]}]")
+
+    @action(1)
+    def answer_a_guessed_edge(self):
+        """It must stay, or stay away, which the probe checks."""
+        if not self.ready() or not (guessed := self.now.draft.get("guessed")):
+            return False
+        if not (self.click("#tab-details") and self.click(f"#canvas .part[data-ref={guessed[0][0]}] .label")):
+            return False
+        if self.random.random() < 0.5:
+            return self.click("#panel button", "Keep")
+        return self.click("#panel [aria-label^='Delete the secondary edge']")
 
     @action(1)
     def split_a_link(self):
