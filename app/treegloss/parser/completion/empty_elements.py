@@ -14,7 +14,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import chain, count
-from math import prod
 from typing import Any, NamedTuple
 
 from treegloss.numerics.tallies import NOTHING, Tally, add
@@ -39,7 +38,7 @@ MIN_SHARE = 0.01
 """The least share of the eligible hosts that must have an empty, for the first pass to consider it."""
 ALWAYS_BOUND = 0.8
 VALENCY_PRIOR = 2.0
-LISTED = 0.1
+LISTED = 0.25
 """The least probability of an empty that is left out, and still rated."""
 
 
@@ -283,9 +282,10 @@ class EmptyElementModel:
             if (position := empty.position()) in vacant:
                 is_chosen = False
             elif is_chosen or not rivals:
-                agreeing = [found.pop(p) for p in rivals]
-                doubt = prod(1 - one.probability for one in agreeing if one.empty.template == template)
-                found[empty] = Guess(empty, position, 1 - (1 - probability) * doubt)
+                agreeing = [
+                    one.probability for one in map(found.pop, rivals) if one.empty.template == template
+                ]
+                found[empty] = Guess(empty, position, max([probability, *agreeing]))
             host.children = host.children if is_chosen else before
             return empty if is_chosen else None
 
@@ -302,6 +302,7 @@ class EmptyElementModel:
             (offer(host, group[0][1], group[0][0], sum(rate for rate, _, _ in group) > EVEN), host, group)
             for host in hosts
             for group in self._guesses(host)
+            if sum(rate for rate, _, _ in group) > EVEN or not self._bound(group[0][1])
         ]
         for host in hosts:
             for part in host.children:
@@ -314,7 +315,7 @@ class EmptyElementModel:
                                 rate > MIN_FILLER
                             )
                         elif trace := offer(site, template, rate * share, rate > MIN_FILLER):
-                            bind(trace, part, rate)
+                            bind(trace, part, 1.0)
         for empty, host, group in local:
             if not empty or empty not in found or self._rate(contexts.linked(empty.template)) < MIN_SHARE:
                 continue
@@ -324,6 +325,7 @@ class EmptyElementModel:
                 bind(empty, antecedent, probability)
             elif not empty.index and self._bound(empty.template):
                 host.children.remove(empty)
+                del found[empty]
                 free = [(rate, template) for rate, template, _ in group if not self._bound(template)]
                 if sum(rate for rate, _ in free) > max(1 - sum(rate for rate, _, _ in group), 0):
                     offer(host, free[0][1], free[0][0], True)

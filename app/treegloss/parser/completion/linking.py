@@ -14,8 +14,10 @@ from treegloss.trees.links import NO_LINKS, Links
 from treegloss.trees.parts import without_links
 from treegloss.trees.tree import SecondaryEdge, Tree
 
-SURE = 0.8
-"""A link is uncertain unless having it, or leaving it out, is at least this likely to be right."""
+SURE = {"edge": 0.85, "empty": 0.93, "antecedent": 0.93}
+"""A link is marked if it is less probable than this."""
+OFFERED = 0.3
+"""One that is left out is marked if it is more probable than this."""
 
 
 class LinkRating(NamedTuple):
@@ -30,13 +32,8 @@ class LinkRating(NamedTuple):
     """Of an empty element."""
 
     @property
-    def certainty(self) -> float:
-        """The probability that the tree is right about this link."""
-        return self.probability if self.is_present else 1 - self.probability
-
-    @property
     def is_uncertain(self) -> bool:
-        return self.certainty < SURE
+        return self.probability < SURE[self.kind] if self.is_present else self.probability > OFFERED
 
 
 class Linker:
