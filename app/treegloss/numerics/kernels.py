@@ -6,7 +6,7 @@ million keys, the chance that any two collide is 1 in 4,000. A value packs two 3
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from typing import Any, TypeVar, cast
 
@@ -28,12 +28,13 @@ int64: Any = np.int64
 
 @cache
 def _pools() -> ThreadpoolController:
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 def one_thread() -> AbstractContextManager[Any]:
     """Limit BLAS to one thread. Our matrices are so small that more only wait for each other."""
-    return _pools().limit(limits=1, user_api="blas")
+    is_limited = all(pool.num_threads == 1 for pool in _pools().lib_controllers)
+    return nullcontext() if is_limited else _pools().limit(limits=1)
 
 
 def _compiler(*signature: str, **options: Any) -> Callable[[Function], Function]:
@@ -126,6 +127,23 @@ def with_room(table: Array, keys: int) -> Array:
         if table[row, 1] != 0:
             larger[claim(larger, table[row, 0]), 1] = table[row, 1]
     return larger
+
+
+@kernel
+def distinct(rows: Array) -> tuple[Array, Array]:
+    """The different rows in the order of their first use, and the place of each row among them."""
+    table, found, places = new_table(len(rows)), np.empty_like(rows), np.empty(len(rows), np.int64)
+    for i in range(len(rows)):
+        key = 0
+        for column in range(rows.shape[1]):
+            key = mix(key, rows[i, column])
+        entry = claim(table, key)
+        if table[entry, 1] == 0:
+            table[entry, 1] = table[-1, 1]
+            for column in range(rows.shape[1]):
+                found[table[entry, 1] - 1, column] = rows[i, column]
+        places[i] = table[entry, 1] - 1
+    return found[: table[-1, 1]], places
 
 
 @typed_helper("float64(int64[:, ::1], int64, int64, int64, float64)")

@@ -3,13 +3,12 @@
 The trees of an n-best list differ in few places, so each distinct token and node is made once.
 """
 
-from collections.abc import Callable, Mapping
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from treegloss.numerics.kernels import Array
+from treegloss.numerics.kernels import Array, distinct
 from treegloss.parser.chart.derivations import Outlines, unfold
 from treegloss.parser.chart.locks import match
 from treegloss.parser.chart.options import CATEGORY, LABEL, REQUIRED, START, STOP, SpanScores, mask_of
@@ -47,8 +46,6 @@ class Assembler:
         for lock in sentence.constraints.tokens:
             if lock.function is not None:
                 self._token_functions[lock.position] = number(lock.function)
-        self._token = _token_maker(sentence)
-        self._node = _node_maker(sentence, inference)
 
     def _required_by_id(self) -> Array:
         """For each node id, its place among the required nodes, or -1."""
@@ -82,21 +79,50 @@ class Assembler:
         rows = contexts(found, given, sentence.words, content, self.labellers.ranks)
         functions = self.functions(rows)[0][rows.rows]
         trees = np.arange(len(derivations))[:, None]
-        parents = found.ids[trees, found.parents]
         # A token or node is packed in one number: 22 bits of parent, 15 of function, and what it is itself.
-        attachments = parents | functions << 22
+        attachments = found.ids[trees, found.parents] | functions << 22
         tokens = np.empty((len(derivations), len(sentence.forms)), np.int64)
         tokens[:, content] = attachments[:, :n] | found.labels[:, :n] << 37
         if sentence.mark_tags:
             holders = attach(found.parents, self.required[found.ids], n, sentence.marks)
             tags = np.array(list(sentence.mark_tags.values()))
             tokens[:, list(sentence.mark_tags)] = found.ids[trees, holders] | tags << 37
-        nodes = (attachments | found.ids << 37)[:, n + 1 :].tolist()
-        positions, token, node = range(len(sentence.forms)), self._token, self._node
+        tokens += np.arange(len(sentence.forms)) * len(sentence.labels.tags) << 37
+        nodes = (attachments | found.ids << 37)[:, n + 1 :]
+        sizes = (found.sizes - n - 1).tolist()
         return [
-            Tree(tuple(map(token, positions, token_row)), tuple(map(node, node_row[: size - n - 1])))
-            for token_row, node_row, size in zip(tokens.tolist(), nodes, found.sizes.tolist(), strict=True)
+            Tree(tuple(token_row), tuple(node_row[:size]))
+            for token_row, node_row, size in zip(
+                _made(tokens, self._tokens), _made(nodes, self._nodes), sizes, strict=True
+            )
         ]
+
+    def _tokens(self, codes: list[int]) -> list[Token]:
+        sentence, tokens = self.sentence, []
+        tags, functions = sentence.labels.tags.names, sentence.labels.functions.names
+        mark_functions = dict(zip(sentence.mark_tags, sentence.mark_functions, strict=True))
+        for position, lock in sentence.token_locks.items():
+            if position in mark_functions and lock.function is not None:
+                mark_functions[position] = lock.function
+        for code in codes:
+            position, tag = divmod(code >> 37, len(tags))
+            pos = sentence.foreign_tags.get(position, tags[tag])
+            function = mark_functions.get(position, functions[code >> 22 & 0x7FFF])
+            tokens.append(Token(sentence.forms[position], pos, function, code & 0x3FFFFF))
+        return tokens
+
+    def _nodes(self, codes: list[int]) -> list[Node | None]:
+        """The nodes, and None for what pads the rows of smaller trees."""
+        labels, depth = self.sentence.labels, self.inference.chains.shape[1]
+        categories, functions, chains = labels.categories.names, labels.functions.names, labels.chains.names
+        chosen, nodes = self.inference.options.table[:, LABEL].tolist(), list[Node | None]()
+        for code in codes:
+            if id := code >> 37:
+                category = categories[chains[chosen[(id - 1) // depth]][(id - 1) % depth]]
+                nodes.append(Node(id, category, functions[code >> 22 & 0x7FFF], code & 0x3FFFFF))
+            else:
+                nodes.append(None)
+        return nodes
 
     def inflected(self, tree: Tree) -> Tree:
         """The tree with morphology and lemmas where it has none."""
@@ -110,38 +136,8 @@ class Assembler:
         return self.span_scores.morphologies(position, self.sentence.labels.tags.numbers.get(pos, -1))
 
 
-def _unpack(code: int) -> tuple[int, int, int]:
-    return code >> 37, code >> 22 & 0x7FFF, code & 0x3FFFFF
-
-
-def _token_maker(sentence: Sentence) -> Callable[[int, int], Token]:
-    labels = sentence.labels
-    mark_functions = dict(zip(sentence.mark_tags, sentence.mark_functions, strict=True))
-    for position in mark_functions:
-        lock = sentence.token_locks.get(position)
-        if lock and lock.function is not None:
-            mark_functions[position] = lock.function
-
-    @cache
-    def token(position: int, code: int) -> Token:
-        tag, function, parent = _unpack(code)
-        name = mark_functions.get(position, labels.functions.names[function])
-        pos = sentence.foreign_tags.get(position, labels.tags.names[tag])
-        return Token(sentence.forms[position], pos, name, parent)
-
-    return token
-
-
-def _node_maker(sentence: Sentence, inference: Inference) -> Callable[[int], Node]:
-    labels = sentence.labels
-    chains = inference.options.table[:, LABEL].tolist()
-    depth = inference.chains.shape[1]
-
-    @cache
-    def node(code: int) -> Node:
-        id, function, parent = _unpack(code)
-        option, level = divmod(id - 1, depth)
-        category = labels.chains.names[chains[option]][level]
-        return Node(id, labels.categories.names[category], labels.functions.names[function], parent)
-
-    return node
+def _made(codes: Array, make: Callable[[list[int]], Sequence[object]]) -> list[list[Any]]:
+    """The parts that some rows of codes stand for, each made once."""
+    different, places = distinct(codes.ravel().reshape(-1, 1))
+    parts = np.fromiter(make(different.ravel().tolist()), object)
+    return parts[places].reshape(codes.shape).tolist()

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from treegloss.numerics.kernels import Array
+from treegloss.parser import calibration
 from treegloss.parser.assembly import Assembler
 from treegloss.parser.chart.forest import OPTION
 from treegloss.parser.chart.locks import widened
@@ -27,7 +28,7 @@ from treegloss.parser.completion.functions import FunctionTagger, contexts_of
 from treegloss.parser.grammar.outline import Outline, outline, stretches
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural.span_scores import Temperatures
-from treegloss.parser.ratings import calibrated, categories_over, node_odds
+from treegloss.parser.ratings import categories_over, node_odds
 from treegloss.trees.tree import Tree
 
 WITH_NETWORK = Mixing(fragments=0.4, coherence=0.2, functions=0.5, network_functions=0.3)
@@ -37,7 +38,7 @@ class Trial:
     """A parsed sentence beside its true tree."""
 
     def __init__(self, assembler: Assembler, tree: Tree) -> None:
-        self.assembler, self.inference = assembler, assembler.inference
+        self.assembler, self.inference, self.tree = assembler, assembler.inference, tree
         del self.inference.expansion  # Hundreds of trials are held at once, and this is most of each.
         labels = assembler.sentence.labels
         self.gold = outline(tree, labels, assembler.sentence.locks.content)
@@ -61,20 +62,21 @@ class Trial:
             [self.inference.categories.ravel()[self._nodes], self.inference.tags.ravel()[self._tags]]
         )
 
-    def suggested(self, mixing: Mixing) -> Array:
-        """For each node of the best tree: its posterior, the network's log odds, and whether it is right."""
-        inference, labels = self.inference, self.assembler.sentence.labels
-        inference.weigh(mixing)
-        best = inference.best()
-        options = inference.options.table[inference.forest.edges[best[best >= 0], OPTION]]
-        pairs = options[options[:, CATEGORY] > 0][:, [UNIT, LABEL]].tolist()
-        nodes = [(unit, category) for unit, chain in pairs for category in labels.chains.names[chain]]
-        units, categories = np.array(nodes, np.int64).reshape(-1, 2).T
-        masks = list(map(mask_of, inference.options.bounds[units].tolist()))
-        posterior, guessed, present = categories_over(self.assembler, masks, len(labels.categories))
-        chosen = np.arange(len(nodes)), categories
-        odds = node_odds(present, guessed[chosen])
-        return np.column_stack([posterior[chosen], odds, self.categories[units, categories]])
+
+def outcomes(assembler: Assembler, tree: Tree) -> Array:
+    """The outcomes of the suggested nodes, as ``calibration`` takes them, given the true tree."""
+    inference, labels, spans = assembler.inference, assembler.sentence.labels, tree.spans()
+    true = {(assembler.sentence.locks.mask(spans[node.id]), node.category) for node in tree.nodes}
+    best = inference.best()
+    options = inference.options.table[inference.forest.edges[best[best >= 0], OPTION]]
+    pairs = options[options[:, CATEGORY] > 0][:, [UNIT, LABEL]].tolist()
+    nodes = [(unit, category) for unit, chain in pairs for category in labels.chains.names[chain]]
+    units, categories = np.array(nodes, np.int64).reshape(-1, 2).T
+    masks = list(map(mask_of, inference.options.bounds[units].tolist()))
+    posterior, guessed, present = categories_over(assembler, masks, len(labels.categories))
+    chosen = np.arange(len(nodes)), categories
+    right = [(mask, labels.categories.names[c]) in true for mask, c in zip(masks, categories, strict=True)]
+    return np.column_stack([posterior[chosen], node_odds(present, guessed[chosen]), right])
 
 
 class _Functions(NamedTuple):
@@ -121,11 +123,12 @@ def fit_temperatures(scored: Iterable[tuple[SpanScores, Outline]]) -> Temperatur
 
 
 def fit_plain(trials: Sequence[Trial]) -> Mixing:
-    return _calibrate(trials, Mixing(*_fit_structure(trials, Mixing(fragments=0.6), spread=[0.2, 0.15])))
+    structure = _fit_structure(trials, Mixing(fragments=0.6), spread=[0.2, 0.15])
+    return _calibrate(trials, Mixing(*structure))[0]
 
 
-def fit_with_network(trials: Sequence[Trial], tagger: FunctionTagger) -> Mixing:
-    """The mixing for a network. ``tagger`` has not learned the trials either."""
+def fit_with_network(trials: Sequence[Trial], tagger: FunctionTagger) -> tuple[Mixing, Array]:
+    """The mixing for a network, and the outcomes under it. ``tagger`` has not learned the trials either."""
     structure = _fit_structure(trials, WITH_NETWORK, spread=[0.1, 0.1, 0.1, 0.1, 0.3, 0.3, 0.1])
     classifier, network, right = (
         np.concatenate(parts) for parts in zip(*(_functions(trial, tagger) for trial in trials), strict=True)
@@ -152,16 +155,14 @@ def _fit_structure(trials: Sequence[Trial], default: Mixing, spread: list[float]
     return _minimise(loss, default[: len(spread)], spread, calls=7 * len(spread))
 
 
-def _calibrate(trials: Sequence[Trial], mixing: Mixing) -> Mixing:
+def _calibrate(trials: Sequence[Trial], mixing: Mixing) -> tuple[Mixing, Array]:
     """Add a calibration, and a threshold of half the F1, which maximises it (Lipton et al. 2014)."""
     mixing = mixing._replace(coherence=WITH_NETWORK.coherence)
-    p, odds, right = np.concatenate([np.zeros((0, 3)), *(trial.suggested(mixing) for trial in trials)]).T
-    f1 = 2 * right.sum() / max(len(right) + sum(trial.nodes for trial in trials), 1)
-    # The nodes of one sentence are right or wrong together, so they count for less than their number.
-    weights = _minimise(
-        lambda w: _log_loss(calibrated(p, odds, w), right) / 3, [0.4, 0.3, 0.15], [0.1, 0.1, 0.2], 50
-    )
-    return Mixing(*mixing[:-3], *weights)._replace(threshold=max(f1 / 2, 0.3))
+    for trial in trials:
+        trial.inference.weigh(mixing)
+    found = np.concatenate([np.zeros((0, 3)), *(outcomes(trial.assembler, trial.tree) for trial in trials)])
+    f1 = 2 * found[:, 2].sum() / max(len(found) + sum(trial.nodes for trial in trials), 1)
+    return Mixing(*mixing[:-3], *calibration.fit(found))._replace(threshold=max(f1 / 2, 0.3)), found
 
 
 def _functions(trial: Trial, tagger: FunctionTagger) -> _Functions:
@@ -175,10 +176,6 @@ def _functions(trial: Trial, tagger: FunctionTagger) -> _Functions:
 
 def _cross_entropy(scores: Array, truth: Array) -> float:
     return -log_softmax(scores, axis=1)[np.arange(len(truth)), truth].sum()
-
-
-def _log_loss(p: Array, truth: Array) -> float:
-    return -np.log(np.clip(np.where(truth, p, 1 - p), 0, 1) + 1e-3).sum()
 
 
 def _minimise(

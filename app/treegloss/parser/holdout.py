@@ -62,7 +62,7 @@ def fit_network(
             if given and ARCS in given.kinds:
                 span_scores = ArcScores(span_scores, projector, sentence, parser.labels)
             trials.append(Trial(parser.analyse(sentence, span_scores, network.mixing, Pruning()), tree))
-    network.mixing = fitting.fit_with_network(trials, tagger)
+    network.mixing, network.outcomes = fitting.fit_with_network(trials, tagger)
 
 
 @contextmanager

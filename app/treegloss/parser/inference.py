@@ -38,7 +38,7 @@ class Mixing(NamedTuple):
     coherence: float = 1e-3  # the weight of a tree's own log probability in choosing the suggestion
     functions: float = 1.0  # in choosing functions, the weight of the classifier, and of the network
     network_functions: float = 0.0
-    slope: float = 1.0  # the last three are the weights of ``ratings.calibrated``
+    slope: float = 1.0  # the last three are the weights of ``calibration.calibrated``
     odds_slope: float = 0.0
     offset: float = 0.0
 

@@ -14,7 +14,7 @@ import numpy as np
 from treegloss.errors import UserError
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.snapshots import nest, unnest
-from treegloss.parser import explain, holdout
+from treegloss.parser import explain, fitting, holdout
 from treegloss.parser.assembly import Assembler, Labellers
 from treegloss.parser.chart.coarse import Coarse
 from treegloss.parser.chart.locks import widened
@@ -55,6 +55,7 @@ MIN_TREES = 20
 
 _CACHED_SCORES = 64  # sentences whose network scores are kept, so that re-prediction runs the chart alone
 _CACHED_PROJECTORS = 4  # of 10 MB each, for as many people who work blind at once
+_CALIBRATING = 60  # tokens, past which a tree takes too long to parse before it is learned
 _SAMPLE = 5000  # trees are enough to show the conventions of a treebank
 
 
@@ -169,7 +170,8 @@ class Parser:
 
     def learn(self, key: int, tree: Tree, encoding: Array | None = None) -> None:
         """Add a tree, in place of any with the same key. The key seeds what is random."""
-        shape = self.outline(tree.check())
+        self._calibrate(tree.check(), encoding)
+        shape = self.outline(tree)
         self.forget(key)
         rules = self.count_rules(shape, 1)
         with ThreadPoolExecutor(1) as pool:
@@ -185,6 +187,21 @@ class Parser:
         self.archive.add(key, tree, row.result(), len(rules))
         self._changes += 1
 
+    def _calibrate(self, tree: Tree, encoding: Array | None) -> None:
+        """Tell the network that would suggest a tree for these words how right it is, unless it knows them."""
+        given = tagged_tiers(tree)
+        networks = self._networks_for(tree.words, encoding, given)
+        if networks and 0 < len(tree.tokens) <= _CALIBRATING and not self.archive.latest(tree.words):
+            network = self._networks[networks[0][0]]
+            assembler = self.parse(tree.words, encoding=encoding, given=given).assembler
+            if assembler.inference.mixing is network.mixing:  # and not that of the projector
+                network.calibrate(fitting.outcomes(assembler, tree))
+
+    def prepare(self) -> None:
+        """Do ahead of time most of the work of the next ``learn``. No suggestion depends on it."""
+        for network in self._networks.values():
+            network.prepare()
+
     def forget(self, key: int) -> None:
         """Take back a tree's counts, if it is known. Its trace in trained weights goes at the next refit."""
         if key in self:
@@ -195,7 +212,7 @@ class Parser:
             self.linker.forget(tree)
             self.inflector.forget(tree)
             for network in self._networks.values():
-                network.rehearsal.remove(key)
+                network.forget(key)
             self._changes += 1
 
     @contextmanager

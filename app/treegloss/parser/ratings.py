@@ -1,6 +1,6 @@
 """Probabilities for the parts of a tree and for their alternatives: for colours, pickers and selection."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from scipy.special import expit, logit, softmax
 
 from treegloss.numerics.kernels import Array, kernel
 from treegloss.parser.assembly import Assembler
+from treegloss.parser.calibration import calibrated
 from treegloss.parser.chart.locks import widened
 from treegloss.parser.chart.options import bounds_of
 from treegloss.parser.completion.functions import contexts_of
@@ -40,12 +41,6 @@ class Ratings(NamedTuple):
     nodes: dict[int, Rating]  # by id
     tokens: list[Rating]
     links: Sequence[LinkRating] = ()
-
-
-def calibrated(posteriors: Array, odds: Array, weights: Iterable[float]) -> Array:
-    """The chance that each node is right. Its own log odds still speak where pruning left no rival."""
-    slope, odds_slope, offset = weights
-    return expit(slope * logit(np.clip(posteriors, 1e-4, 0.995)) + odds_slope * odds + offset)
 
 
 def rate(assembler: Assembler, tree: Tree, accepted: Tree | None, trust: float, functions: bool) -> Ratings:

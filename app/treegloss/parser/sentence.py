@@ -14,6 +14,8 @@ from treegloss.trees.constraints import Constraints, TokenLock
 MAX_TOKENS = 250
 """The most tokens that are parsed. A longer sentence gets a flat tree."""
 
+_UNLOCKED = TokenLock(-1)
+
 
 class Sentence:
     def __init__(
@@ -50,7 +52,7 @@ class Sentence:
         names, marks = grammar.labels.tags.names, {}
         likeliest = self.tag_scores.argmax(axis=1).tolist()
         for position, form in enumerate(self.forms):
-            lock = self.token_locks.get(position) or TokenLock(position)
+            lock = self.token_locks.get(position, _UNLOCKED)
             if lock.pos is not None:
                 choices = {lock.pos} & punctuation.tags
             elif names[likeliest[position]] in punctuation.tags:

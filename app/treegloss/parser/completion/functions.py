@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.numerics.kernels import Array, claim, int64, kernel, mix, new_table, vector_kernel
+from treegloss.numerics.kernels import Array, claim, inlined, int64, kernel, mix, new_table, vector_kernel
 from treegloss.parser.chart.derivations import Outlines
 from treegloss.parser.grammar.outline import (
     CHILD,
@@ -176,7 +176,7 @@ def _describe(
         out[column] = mix(column, values[column])
 
 
-@vector_kernel
+@inlined
 def _add_row(scores: Array, row: int, weights: Array, feature: int, factor: np.float32) -> None:
     source = feature & (len(weights) - 1)
     for function in range(weights.shape[1]):

@@ -34,6 +34,7 @@ def _describe(word: str) -> bytes:
     return _ROW.pack(blake2b(lower.encode(errors="replace"), digest_size=8).digest(), *hashes)
 
 
+@lru_cache(maxsize=1 << 16)
 def looks_like_punctuation(word: str) -> bool:
     """Whether a word is all marks. Accents count, because treebanks write quotation marks with them."""
     return all(unicodedata.category(letter)[0] == "P" or letter in "`´" for letter in word)

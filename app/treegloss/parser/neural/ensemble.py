@@ -9,13 +9,14 @@ import numpy as np
 
 from treegloss.numerics.kernels import Array, claim, kernel, lookup, new_table, one_thread, with_room
 from treegloss.numerics.snapshots import nest, unnest
+from treegloss.parser import calibration
 from treegloss.parser.grammar.counts import Grammar
 from treegloss.parser.grammar.outline import Outline
 from treegloss.parser.grammar.words import FEATURES
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural import training
 from treegloss.parser.neural.examples import SOURCE, Batch, TrainingExample, batch
-from treegloss.parser.neural.member import Member
+from treegloss.parser.neural.member import Member, Step
 from treegloss.parser.neural.network import Sizes
 from treegloss.parser.neural.rehearsal import Rehearsal
 from treegloss.parser.neural.span_scores import NetworkScores, Temperatures
@@ -50,11 +51,17 @@ class Ensemble:
         parts = unnest(arrays)
         self.members = [Member(parts[name]) for name in sorted(parts) if name.startswith("member")]
         self.rehearsal = Rehearsal(parts.get("rehearsal"))
+        self.outcomes = arrays.get("outcomes", np.zeros((0, 3)))
+        self._waiting: list[int] = arrays["waiting"].tolist() if "waiting" in arrays else []
+        """The key of the tree whose step has not been taken yet, if there is one."""
+        self._prepared: list[Step] = []
 
     def arrays(self) -> dict[str, Array]:
         own = {"index": self.index, "counts": self.counts, "scaling": self.scaling}
         own |= {
             "trained": self.trained,
+            "outcomes": self.outcomes,
+            "waiting": np.array(self._waiting, np.int64),
             "mixing": np.array(self.mixing),
             "temperatures": np.array(self.temperatures),
         }
@@ -147,18 +154,48 @@ class Ensemble:
         )
 
     def learn(self, key: int, given: TrainingTree) -> None:
-        """One step on the new tree, with a few earlier ones so that they are not forgotten."""
-        random, example = np.random.default_rng(abs(key)), self._example(given)
-        shape = given.outline
-        has_new_label = ([shape.tags.max(), shape.chains.max(), shape.functions.max()] >= self.trained).any()
-        for member in self.members * (_NEW_LABEL_STEPS if has_new_label else 1):
+        """Take the step for the tree before this one, whose own step waits so that it can be prepared.
+
+        A tree with a label that is new since training gets several steps, and at once.
+        """
+        self._take_step()
+        example, shape = self._example(given), given.outline
+        self.rehearsal.add(key, example, given.encoding, np.random.default_rng(abs(key)))
+        for member in self.members:
             member.grow(self._sizes(), len(self.counts))
-            examples, dense = self.rehearsal.with_others(example, given.encoding, random)
-            group = batch(examples, self.grammar.ranks)
-            inputs = self._scaled(dense[group.tokens[:, SOURCE]])
-            with one_thread():
-                member.adapt(group, inputs, self.counts, random)
-        self.rehearsal.add(key, example, given.encoding, random)
+        self._waiting = [key]
+        if ([shape.tags.max(), shape.chains.max(), shape.functions.max()] >= self.trained).any():
+            for turn in range(_NEW_LABEL_STEPS):
+                self._waiting = [key]
+                self._take_step(turn)
+
+    def prepare(self, turn: int = 0) -> None:
+        """Work out the step on the waiting tree, with a few earlier ones so that they are not forgotten."""
+        if self._waiting and not self._prepared:
+            random, steps = np.random.default_rng((abs(self._waiting[0]), turn)), []
+            for member in self.members:
+                examples, dense = self.rehearsal.with_others(self._waiting[0], random)
+                group = batch(examples, self.grammar.ranks)
+                inputs = self._scaled(dense[group.tokens[:, SOURCE]])
+                with one_thread():
+                    steps.append(member.step(group, inputs, self.counts, random))
+            self._prepared = steps
+
+    def _take_step(self, turn: int = 0) -> None:
+        self.prepare(turn)
+        for member, step in zip(self.members, self._prepared, strict=False):
+            member.adapt(step)
+        self._waiting, self._prepared = [], []
+
+    def forget(self, key: int) -> None:
+        """Rehearse a tree no more. The step that was prepared may have rehearsed it."""
+        self.rehearsal.remove(key)
+        self._waiting, self._prepared = [other for other in self._waiting if other != key], []
+
+    def calibrate(self, outcomes: Array) -> None:
+        """Fit the calibration again, with the outcomes of one more suggestion."""
+        self.outcomes = np.concatenate([self.outcomes, outcomes])[-calibration.REMEMBERED :]
+        self.mixing = Mixing(*self.mixing[:-3], *calibration.fit(self.outcomes))
 
     def score(self, words: Array, content: Array, encoding: Array) -> NetworkScores:
         rows = _rows(self.index, words, False)

@@ -1,7 +1,7 @@
 """One member of the ensemble with its optimiser: Adam for the layers, AdaGrad for the embeddings."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from autograd import grad
@@ -19,6 +19,14 @@ _ONLINE_PACE, _ONLINE_EMBEDDING_PACE = 0.15, 0.5
 _GROWING = "tags", "chains", "functions"  # the outputs that get new labels
 _AUXILIARY = 0.5  # the weight of the losses for roles and governors, which no suggestion uses
 _RARITY = 1.5  # a feature seen this often is dropped half of the time
+
+
+class Step(NamedTuple):
+    """The gradients of a batch."""
+
+    rows: Array  # the embeddings of each token, or -1
+    by_token: Array
+    by_weight: Weights  # flat
 
 
 class Member:
@@ -105,7 +113,9 @@ class Member:
         """One step. ``counts`` are those of the embedded features, and ``pace`` scales the learning rates."""
         self._steps += 1
         news, rate = np.float32(max(0.02, 1 / self._steps)), np.float32(pace * _RATE)
-        for name, gradient in self._step(batch, dense, counts, pace**0.5, _AUXILIARY, random).items():
+        step = self.step(batch, dense, counts, random, _AUXILIARY)
+        self._move_embeddings(step, pace**0.5)
+        for name, gradient in step.by_weight.items():
             if name not in self._momenta:
                 self._momenta[name] = np.zeros_like(gradient)
             _adam(
@@ -117,29 +127,26 @@ class Member:
                 rate,
             )
 
-    def adapt(self, batch: Batch, dense: Array, counts: Array, random: np.random.Generator) -> None:
-        """One step after training. All that it changes is in a snapshot, so a copy goes on as we do."""
+    def adapt(self, step: Step) -> None:
+        """Take a step after training. All that it changes is in a snapshot, so a copy goes on as we do."""
         rate = np.float32(_ONLINE_PACE * _RATE)
-        for name, gradient in self._step(batch, dense, counts, _ONLINE_EMBEDDING_PACE, 0, random).items():
+        self._move_embeddings(step, _ONLINE_EMBEDDING_PACE)
+        for name, gradient in step.by_weight.items():
             update = _catch_up if name.removesuffix("_bias") in _GROWING else _descend
             update(self.weights[name].ravel(), gradient, self.squares[name].ravel(), rate)
 
-    def _step(
-        self,
-        batch: Batch,
-        dense: Array,
-        counts: Array,
-        pace: float,
-        auxiliary: float,
-        random: np.random.Generator,
-    ) -> Weights:
-        """Move the embeddings, and return the flat gradients of the other weights."""
+    def step(
+        self, batch: Batch, dense: Array, counts: Array, random: np.random.Generator, auxiliary: float = 0
+    ) -> Step:
+        """Work out a step, without taking it."""
         rows = batch.tokens[:, :FEATURES]
         rows = np.where(random.random(rows.shape) * (_RARITY + counts[rows]) < _RARITY, -1, rows)
         by_weight = self._gradients(batch, rows_sum(self.embeddings, rows), dense, auxiliary, random)
         by_token = np.ascontiguousarray(by_weight.pop("embedded"))
-        _adagrad(self.embeddings, self.embedding_squares, rows, by_token, pace * _EMBEDDING_RATE)
-        return {name: gradient.ravel() for name, gradient in by_weight.items()}
+        return Step(rows, by_token, {name: gradient.ravel() for name, gradient in by_weight.items()})
+
+    def _move_embeddings(self, step: Step, pace: float) -> None:
+        _adagrad(self.embeddings, self.embedding_squares, step.rows, step.by_token, pace * _EMBEDDING_RATE)
 
 
 def _softmax_gradient(scores: Array, truth: Array) -> Array:

@@ -20,6 +20,8 @@ _SPAN_WIDTH, _CHAIN_WIDTH, _ARC_WIDTH, _GOVERNOR_WIDTH = 96, 64, 96, 48
 _DROPOUT, _HEAD_DROPOUT = 0.25, 0.1
 
 Weights = dict[str, Any]
+Rows = tuple[Array, Array]
+"""What makes up the hidden layer of each label: rows of a table of weights, and rows of the sides."""
 Dropout = Callable[[Any, float], Any]
 """A function that makes a mask for an array, at a rate."""
 
@@ -127,11 +129,11 @@ def label_sides(weights: Weights, states: States) -> dict[str, Any]:
 
 
 def label_scores(
-    weights: Weights, name: str, sides: dict[str, Any], rows: Array, keep: Dropout = no_dropout
+    weights: Weights, name: str, sides: dict[str, Any], rows: Rows, keep: Dropout = no_dropout
 ) -> Any:
     """The scores of "chains", for ``chain_rows``, or of "functions", for ``arc_rows``."""
     fixed = weights["chain_kinds" if name == "chains" else "arc_symbols"]
-    hidden = rows_sum(anp.concatenate([fixed, sides[name]]), rows)
+    hidden = rows_sum(fixed, rows[0]) + rows_sum(sides[name], rows[1])
     return linear(weights, name, relu(hidden, keep(hidden, _HEAD_DROPOUT)))
 
 
@@ -152,32 +154,32 @@ def _fences(starts: Array, words: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def chain_rows(bounds: Array, bound_starts: Array, word_starts: Array, fences: Array) -> Array:
-    """Rows of the table for the kind of span, its two ends, and the ends of its first gap."""
-    rows = np.full((len(bounds), 5), -1, np.int64)
+def chain_rows(bounds: Array, bound_starts: Array, word_starts: Array, fences: Array) -> Rows:
+    """The rows for the kind of each span, and for its two ends and the ends of its first gap."""
+    kinds, ends = np.empty((len(bounds), 1), np.int64), np.full((len(bounds), 4), -1, np.int64)
     for s in range(len(bound_starts) - 1):
         posts = fences[word_starts[s] :]
         for row in range(bound_starts[s], bound_starts[s + 1]):
             node = bounds[row]
-            rows[row, 0] = 2 if node[2] else node[1] - node[0] > 1
-            rows[row, 1], rows[row, 2] = 3 + 4 * posts[node[0]], 4 + 4 * (posts[node.max() - 1] + 1)
+            kinds[row, 0] = 2 if node[2] else node[1] - node[0] > 1
+            ends[row, 0], ends[row, 1] = 4 * posts[node[0]], 1 + 4 * (posts[node.max() - 1] + 1)
             if node[2]:
-                rows[row, 3], rows[row, 4] = 5 + 4 * (posts[node[1] - 1] + 1), 6 + 4 * posts[node[2]]
-    return rows
+                ends[row, 2], ends[row, 3] = 2 + 4 * (posts[node[1] - 1] + 1), 3 + 4 * posts[node[2]]
+    return kinds, ends
 
 
 @kernel
-def arc_rows(arcs: Array, size: int) -> Array:
-    """Rows of the table for three symbols, a distance and two words. The words' begin at ``size``."""
-    rows, symbols = np.empty((len(arcs), 6), np.int64), (size - 8) // 3
+def arc_rows(arcs: Array, size: int) -> Rows:
+    """The rows for three symbols and a distance, in a table of this size, and for two words."""
+    kinds, ends = np.empty((len(arcs), 4), np.int64), np.empty((len(arcs), 2), np.int64)
     for row in range(len(arcs)):
         own, governor = arcs[row, OWN_WORD], arcs[row, PARENT_WORD]
         for column in range(HEAD_SYMBOL - OWN_SYMBOL + 1):
             symbol = arcs[row, OWN_SYMBOL + column]
-            rows[row, column] = 8 + 3 * symbol + column if symbol < symbols else -1
-        rows[row, 3] = 3 + min(max(own - governor, -3), 3)
-        rows[row, 4], rows[row, 5] = size + 2 * own, size + 2 * governor + 1
-    return rows
+            kinds[row, column] = 8 + 3 * symbol + column if symbol < (size - 8) // 3 else -1
+        kinds[row, 3] = 3 + min(max(own - governor, -3), 3)
+        ends[row, 0], ends[row, 1] = 2 * own, 2 * governor + 1
+    return kinds, ends
 
 
 @kernel

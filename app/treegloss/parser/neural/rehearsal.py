@@ -38,12 +38,10 @@ class Rehearsal:
     def remove(self, key: int) -> None:
         self._kept.pop(key, None)
 
-    def with_others(
-        self, example: TrainingExample, encoding: Array, random: np.random.Generator
-    ) -> tuple[list[TrainingExample], Array]:
+    def with_others(self, key: int, random: np.random.Generator) -> tuple[list[TrainingExample], Array]:
         """An example, repeated if it is short, with some recent and some old ones; and their dense inputs."""
-        kept, size = list(self._kept.values()), 0
-        chosen: list[tuple[Array, ...]] = [(*example, encoding)] * min(1 + 16 // len(encoding), 4)
+        kept, size = [parts for other, parts in self._kept.items() if other != key], 0
+        chosen = [self._kept[key]] * min(1 + 16 // len(self._kept[key][0]), 4)
         while kept and size < _TOKENS:
             pool = kept[-_RECENT:] if random.random() < 1 / 3 else kept
             chosen.append(pool[random.integers(len(pool))])

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.numerics.kernels import Array, one_thread
+from treegloss.numerics.kernels import Array, distinct, one_thread
 from treegloss.parser.chart.options import SpanScores
 from treegloss.parser.neural import network
 from treegloss.parser.neural.layers import rows_sum
 from treegloss.parser.neural.member import Member
-from treegloss.parser.neural.network import Layout, States, Weights
+from treegloss.parser.neural.network import Layout, Rows, States, Weights
 from treegloss.parser.neural.spans import WHOLE, as_charts, best_discontinuous
 
 Morphologies = Mapping[int, Mapping[str, int]]
@@ -75,7 +75,7 @@ class NetworkScores(SpanScores):
     def _mean(self, head: Callable[[Weights, States], Array]) -> Array:
         return _average(head(weights, states) for weights, states in self._parts)
 
-    def _labels(self, name: str, rows: Array) -> Array:
+    def _labels(self, name: str, rows: Rows) -> Array:
         pairs = zip(self._parts, self._sides, strict=True)
         return _average(network.label_scores(weights, name, sides, rows) for (weights, _), sides in pairs)
 
@@ -84,8 +84,9 @@ class NetworkScores(SpanScores):
         return log_softmax(self._temperatures.chains * self._labels("chains", rows))
 
     def functions(self, arcs: Array, starts: Array) -> Array:
+        arcs, places = distinct(arcs)
         rows = network.arc_rows(arcs, len(self._parts[0][0]["arc_symbols"]))
-        return log_softmax(self._labels("functions", rows))
+        return log_softmax(self._labels("functions", rows)).take(places, axis=0)
 
     @cached_property
     def _fine_tags(self) -> Array:

@@ -109,6 +109,9 @@ class GlossModel:
         for items in _places(self.index, sentence):
             items.discard(example.item_id)
 
+    def prepare(self) -> None:
+        """The glosser leaves no work for later."""
+
     def uncertain_labels(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         return [self._uncertain(one.key, Sentence.from_json(one.analysis)) for one in examples]
 

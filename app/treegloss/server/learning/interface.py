@@ -49,6 +49,9 @@ class TaskModel(Protocol):
 
     def forget(self, example: Example) -> None: ...
 
+    def prepare(self) -> None:
+        """Do ahead of time what would delay the next ``learn``. It changes no suggestion."""
+
     def uncertain_labels(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         """What it is sure is wrong in each of these known examples, when it leaves their counts out."""
 

@@ -52,6 +52,7 @@ class LoadedModel:
     snapshot: Snapshot | None
     version: int
     size: int = LEAST_BYTES  # an estimate of its memory
+    prepared: int = -1  # the version at which the model was last prepared for the next update
     is_spoiled: bool = False  # an update failed halfway, so it must be loaded again
     is_stand_in: bool = False  # the snapshot is unreadable, and an empty model serves in its place
     parent_id: int | None = None  # A part of a project reads the encodings of the whole.
@@ -170,6 +171,10 @@ class LiveModels:
                 elif loaded.version < slot.seen:
                     with loaded.lock:
                         catch_up(self._db, loaded, target.version)
+                elif loaded.prepared < loaded.version == slot.seen:
+                    with loaded.lock:
+                        loaded.prepared = loaded.version
+                        loaded.model.prepare()
                 # An update waits one round, so that the request that brought it has the processor to itself.
                 slot.seen = target.version
 

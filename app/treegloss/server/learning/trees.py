@@ -83,6 +83,9 @@ class TreeModel:
         self.usage.forget(example.key, tree := Tree.from_json(example.analysis))
         self.tiers.forget(example.key, tree)
 
+    def prepare(self) -> None:
+        self.parser.prepare()
+
     def uncertain_labels(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         rated = zip(examples, self.parser.held_out({one.key: one.encoding for one in examples}), strict=True)
         return [list(_uncertain(Tree.from_json(one.analysis), ratings)) for one, ratings in rated]
