@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treegloss.parser import fitting
-from treegloss.parser.chart.options import Pruning, SpanScores
+from treegloss.parser.chart.options import SpanScores
 from treegloss.parser.completion.functions import FunctionTagger
 from treegloss.parser.fitting import Trial
 from treegloss.parser.given.projector import Projector
@@ -15,6 +15,7 @@ from treegloss.parser.given.span_scores import ArcScores
 from treegloss.parser.given.tiers import ARCS, tagged_tiers
 from treegloss.parser.inference import Mixing
 from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
+from treegloss.parser.neural.span_scores import PRUNING
 from treegloss.parser.sentence import Sentence
 from treegloss.trees.constraints import Constraints
 from treegloss.trees.tree import Tree
@@ -61,7 +62,7 @@ def fit_network(
             span_scores: SpanScores = network.score(sentence.words, sentence.content, inputs)
             if given and ARCS in given.kinds:
                 span_scores = ArcScores(span_scores, projector, sentence, parser.labels)
-            trials.append(Trial(parser.analyse(sentence, span_scores, network.mixing, Pruning()), tree))
+            trials.append(Trial(parser.analyse(sentence, span_scores, network.mixing, PRUNING), tree))
     network.mixing, network.outcomes = fitting.fit_with_network(trials, tagger)
 
 

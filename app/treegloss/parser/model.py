@@ -34,6 +34,7 @@ from treegloss.parser.grammar.outline import Outline, outline
 from treegloss.parser.grammar.words import WORD
 from treegloss.parser.inference import Inference, Mixing
 from treegloss.parser.neural.ensemble import Ensemble, TrainingTree
+from treegloss.parser.neural.span_scores import PRUNING
 from treegloss.parser.ratings import Ratings
 from treegloss.parser.result import Parse
 from treegloss.parser.sentence import MAX_TOKENS, Sentence
@@ -371,7 +372,7 @@ class Parser:
                 if len(self._span_scores) >= _CACHED_SCORES:
                     del self._span_scores[next(iter(self._span_scores))]
                 self._span_scores[key] = network.score(sentence.words, sentence.content, inputs)
-            return self._span_scores[key], network.mixing, Pruning()
+            return self._span_scores[key], network.mixing, Pruning() if sentence.constraints else PRUNING
         tags = sentence.tag_scores[sentence.content]
         if len(sentence.forms) > MAX_TOKENS:
             return SpanScores(tags), self.mixing, FLAT

@@ -28,6 +28,8 @@ _SPARE_ROWS = 4096
 _NEW_LABEL_STEPS = 3
 _FLAG = 3  # the input for a flag that is set, so that it starts as loud as an embedding
 _DEEP = 30_000  # tokens, from which a second layer pays
+_LARGE = 300_000  # tokens, from which the full width pays
+_FULL_WIDTH = 128
 
 
 class TrainingTree(NamedTuple):
@@ -103,13 +105,15 @@ class Ensemble:
             examples[key].tokens[:, SOURCE] += source
             source += len(given.encoding)
         random = np.random.default_rng(0)
-        self.members = [Member.fresh(self._sizes(), self.index[-1, 1], random) for _ in range(MEMBERS)]
+        sizes = self._sizes()
+        self.members = [Member.fresh(sizes, self.index[-1, 1], random) for _ in range(MEMBERS)]
 
         def step(member: Member, group: Batch, pace: float, random: np.random.Generator) -> None:
             inputs = self._scaled(dense[group.tokens[:, SOURCE]])
             member.train(group, inputs, self.counts, pace, random)
 
-        work = int(effort * training.workload(len(dense)))
+        # A narrow network makes up for its size by seeing more in the same time.
+        work = int(effort * training.workload(len(dense)) * _FULL_WIDTH / sizes.width)
         first = [example for key, example in examples.items() if key not in held_out]
         training.train(
             self.members, first, work * 5 // 6, 1, grammar.ranks, step, lambda done: progress(0.8 * done)
@@ -129,10 +133,10 @@ class Ensemble:
     def _sizes(self) -> Sizes:
         labels = self.grammar.labels
         outputs = len(labels.tags), len(self.fine_tags) + 1, len(labels.chains), len(labels.functions)
-        layers = 1 + int(self.counts.sum() > _DEEP * FEATURES)
-        return Sizes(
-            self.scaling.shape[1], *outputs, 4 * max(len(labels.tags), len(labels.categories)) + 64, layers
-        )
+        tokens, dense = self.counts.sum() // FEATURES, self.scaling.shape[1]
+        width = _FULL_WIDTH if dense or tokens > _LARGE else 96 if tokens > _DEEP else 80
+        symbols = 4 * max(len(labels.tags), len(labels.categories)) + 64
+        return Sizes(dense, *outputs, symbols, 1 + int(tokens > _DEEP), width)
 
     def _scaled(self, encoding: Array) -> Array:
         return (encoding.astype(np.float32) - self.scaling[0]) * self.scaling[1]

@@ -11,7 +11,7 @@ from treegloss.parser.grammar.words import FEATURES
 from treegloss.parser.neural import network
 from treegloss.parser.neural.examples import FINE_TAG, ROLES, TAG, Batch
 from treegloss.parser.neural.layers import loss, rows_sum, watched
-from treegloss.parser.neural.network import WIDTH, Layout, Sizes, Weights
+from treegloss.parser.neural.network import Layout, Sizes, Weights
 from treegloss.parser.neural.spans import span_gradient
 
 _RATE, _EMBEDDING_RATE, _DECAY = 8e-3, 0.1, 0.03
@@ -39,7 +39,7 @@ class Member:
 
     @classmethod
     def fresh(cls, sizes: Sizes, rows: int, random: np.random.Generator) -> "Member":
-        arrays = {"embeddings": 0.1 * random.standard_normal((rows, WIDTH), np.float32)}
+        arrays = {"embeddings": 0.1 * random.standard_normal((rows, sizes.width), np.float32)}
         arrays["embedding_squares"] = np.full(rows, 1e-3, np.float32)
         for name, weights in network.initial(sizes, random).items():
             arrays[f"w_{name}"], arrays[f"s_{name}"] = weights, np.zeros_like(weights)

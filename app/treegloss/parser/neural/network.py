@@ -1,6 +1,7 @@
 """One network: embeddings, a BiLSTM, and small heads. The same functions train it and serve it."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import Any, NamedTuple
 
 import autograd.numpy as anp
@@ -13,10 +14,7 @@ from treegloss.parser.neural.layers import pair_scores, relu, rows_sum
 from treegloss.parser.neural.lstm import bilstm
 from treegloss.parser.neural.spans import CHANNELS, DISTANCES, distance_class, span_pairs
 
-WIDTH = 128
-"""The width of an embedding, and of each direction of the LSTM."""
-
-_SPAN_WIDTH, _CHAIN_WIDTH, _ARC_WIDTH, _GOVERNOR_WIDTH = 96, 64, 96, 48
+_GOVERNOR_WIDTH = 48
 _DROPOUT, _HEAD_DROPOUT = 0.25, 0.1
 
 Weights = dict[str, Any]
@@ -34,34 +32,37 @@ class Sizes(NamedTuple):
     functions: int
     symbols: int
     layers: int
+    width: int  # of an embedding, and of each direction of the LSTM
 
 
 def initial(sizes: Sizes, random: np.random.Generator) -> Weights:
     def matrix(*shape: int, scale: float = 1.0) -> Array:
         return (random.standard_normal(shape) * scale / np.sqrt(max(shape[-2], 1))).astype(np.float32)
 
-    state = 2 * WIDTH
+    width, state = sizes.width, 2 * sizes.width
+    # The hidden layers of the heads are multiples of 16, which suits vector instructions.
+    pair, chain = 16 * ceil(0.75 * width / 16), 16 * ceil(0.5 * width / 16)
     weights = {
-        "dense": matrix(sizes.dense, WIDTH),
-        "span_sides": matrix(state, 4 * _SPAN_WIDTH, scale=2),
-        "spans": matrix(_SPAN_WIDTH, CHANNELS + DISTANCES, scale=0.5).T.copy(),
-        "chain_sides": matrix(state, 4 * _CHAIN_WIDTH),
-        "chain_kinds": matrix(3, _CHAIN_WIDTH, scale=0.1),
-        "arc_sides": matrix(state, 2 * _ARC_WIDTH),
-        "arc_symbols": matrix(8 + 3 * sizes.symbols, _ARC_WIDTH),
+        "dense": matrix(sizes.dense, width),
+        "span_sides": matrix(state, 4 * pair, scale=2),
+        "spans": matrix(pair, CHANNELS + DISTANCES, scale=0.5).T.copy(),
+        "chain_sides": matrix(state, 4 * chain),
+        "chain_kinds": matrix(3, chain, scale=0.1),
+        "arc_sides": matrix(state, 2 * pair),
+        "arc_symbols": matrix(8 + 3 * sizes.symbols, pair),
         "governor_sides": matrix(state, 4 * _GOVERNOR_WIDTH, scale=2),
         "governors": matrix(_GOVERNOR_WIDTH, 1 + 2 * DISTANCES, scale=0.5).T.copy(),
     }
     for layer in range(sizes.layers):
-        weights[f"gates{layer}"] = matrix(state if layer else WIDTH, 8 * WIDTH)
-        weights[f"gates{layer}_bias"] = np.tile(np.repeat(np.array([0, 1, 0, 0], np.float32), WIDTH), 2)
-        weights[f"recurrent{layer}"] = matrix(2, WIDTH, 4 * WIDTH, scale=0.7)
+        weights[f"gates{layer}"] = matrix(state if layer else width, 8 * width)
+        weights[f"gates{layer}_bias"] = np.tile(np.repeat(np.array([0, 1, 0, 0], np.float32), width), 2)
+        weights[f"recurrent{layer}"] = matrix(2, width, 4 * width, scale=0.7)
     for name, shape in {
         "tags": (state, sizes.tags),
         "fine_tags": (state, sizes.fine_tags),
         "roles": (state, 2 * ROLES),
-        "chains": (_CHAIN_WIDTH, sizes.chains),
-        "functions": (_ARC_WIDTH, sizes.functions),
+        "chains": (chain, sizes.chains),
+        "functions": (pair, sizes.functions),
     }.items():
         weights[name], weights[f"{name}_bias"] = matrix(*shape, scale=0.3), np.zeros(shape[1], np.float32)
     return weights

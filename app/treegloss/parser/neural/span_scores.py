@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegloss.numerics.kernels import Array, distinct, one_thread
-from treegloss.parser.chart.options import SpanScores
+from treegloss.parser.chart.options import Pruning, SpanScores
 from treegloss.parser.neural import network
 from treegloss.parser.neural.layers import rows_sum
 from treegloss.parser.neural.member import Member
@@ -16,6 +16,9 @@ from treegloss.parser.neural.spans import WHOLE, as_charts, best_discontinuous
 
 Morphologies = Mapping[int, Mapping[str, int]]
 """For each tag, the output of the networks that stands for each of its morphologies."""
+
+PRUNING = Pruning(floor=-4.5, spread=4.0, beam=4.5, posterior=1e-3)
+"""For a network's first suggestion. Under constraints its best guesses are worth less, and more is kept."""
 
 
 class Temperatures(NamedTuple):
