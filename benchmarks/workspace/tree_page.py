@@ -35,7 +35,7 @@ from treegloss.server.transfer import imports
 from treegloss.trees.comparison.scoring import compare
 from treegloss.trees.tree import Tree
 
-TARGETS = {"edits": 6, "drawn_ms": 50, "repredicted_ms": 150, "next_ms": 100}
+TARGETS = {"edits": 6, "drawn_ms": 50, "repredicted_ms": 150, "next_ms": 60}
 
 
 def make_project(site: Site, seed: Path, gold: list[Tree], plain: bool) -> Access:

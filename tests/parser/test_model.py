@@ -9,6 +9,7 @@ from tests.support.shared import shared_trees
 from tests.support.small_trees import brackets, random_tree
 
 from treegloss.parser import MAX_TOKENS, Parse, Parser
+from treegloss.parser.calibration import calibrated
 from treegloss.parser.chart.forest import CODE
 from treegloss.parser.chart.options import SpanScores
 from treegloss.parser.grammar.outline import HEAD, survey
@@ -197,6 +198,45 @@ def test_a_mapped_snapshot_goes_on_exactly_as_the_parser_does(trained, unseen_tr
         each.forget(1)
     for tree in unseen_trees[6:16]:
         assert copy.parse(tree.words).nbest(10) == parser.parse(tree.words).nbest(10)
+
+
+def test_preparing_a_step_changes_nothing_now_or_later(trained, unseen_trees):
+    eager, lazy, words = trained("guided"), trained("guided"), unseen_trees[9].words
+    for key, tree in enumerate(unseen_trees[:4], 1000):
+        for each in eager, lazy:
+            each.learn(key, tree)
+        eager.prepare()
+        if key == 1001:
+            for each in eager, lazy:
+                each.forget(1000)
+        assert eager.parse(words).nbest(5) == lazy.parse(words).nbest(5)
+    ours, theirs = eager.arrays(), lazy.arrays()
+    assert all(np.array_equal(ours[name], theirs[name]) for name in ours if name.startswith("built-in"))
+
+
+def test_the_network_learns_a_tree_when_the_next_comes_unless_it_is_withdrawn(trained, demo_trees):
+    parser = trained("guided")
+
+    def weights():
+        return parser.arrays()["built-in.member0.w_spans"].tolist()
+
+    before = weights()
+    parser.learn(1000, demo_trees[1])
+    parser.forget(1000)
+    parser.learn(1001, demo_trees[2])
+    assert weights() == before
+    parser.learn(1002, demo_trees[3])
+    assert weights() != before
+
+
+def test_confidence_falls_where_accepted_trees_differ_from_the_suggestions(trained, unseen_trees):
+    parser = trained("guided")
+    before = parser._networks["built-in"].mixing[-3:]
+    for key, tree in enumerate(unseen_trees[:8], 1000):
+        parser.learn(key, tree._replace(nodes=tuple(node._replace(category="NP") for node in tree.nodes)))
+    after = parser._networks["built-in"].mixing[-3:]
+    sure = np.array([0.9]), np.array([2.0])
+    assert calibrated(*sure, after) < calibrated(*sure, before) - 0.05
 
 
 @pytest.mark.parametrize("kind", KINDS)
