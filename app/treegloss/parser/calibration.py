@@ -10,7 +10,7 @@ from treegloss.numerics.kernels import Array
 REMEMBERED = 1000
 """How many outcomes a network keeps, so that its calibration follows a change of domain.
 
-An *outcome* is a row for a suggested node: its posterior, the span model's log odds, and whether it was right.
+An *outcome* is a row for a suggested node: its posterior, the span model's log odds, and 1 if it was right.
 """
 
 _DEFAULT, _SPREAD = np.array([0.4, 0.3, 0.15]), np.array([0.1, 0.1, 0.2])

@@ -189,7 +189,7 @@ class Parser:
         self._changes += 1
 
     def _calibrate(self, tree: Tree, encoding: Array | None) -> None:
-        """Tell the network that would suggest a tree for these words how right it is, unless it knows them."""
+        """Tell the network that serves these words how right its suggestion is, unless they are known."""
         given = tagged_tiers(tree)
         networks = self._networks_for(tree.words, encoding, given)
         if networks and 0 < len(tree.tokens) <= _CALIBRATING and not self.archive.latest(tree.words):
