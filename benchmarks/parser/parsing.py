@@ -97,14 +97,20 @@ def main() -> None:
     rules = read_head_rules(path.read_bytes(), path.name) if args.head_rules else None
     for size in args.sizes:
         tests = {"dev": dev} | ({"novel": novel} if size == 500 and not args.quick else {})
+        speeds = {}
         for name in args.systems:
             system = System(
                 train[:size], name == "plain", DEFAULT_ENCODER if name == "encoder" else None, rules
             )
             report = ours(system, tests, interactive=name != "plain" and not args.quick)
             print(json.dumps({"system": name, "trees": size} | report), flush=True)
+            speeds[name] = report["dev"]["suggest_ms"]
         if args.peer:
             report = peer(args.shared, args.peer, train[:size], tests | {"added": dev[:ADDED]})
+            report["times_faster"] = {
+                name: {k: round(report["dev"]["parse_ms"][k] / ms[k], 1) for k in ("mean", "p95")}
+                for name, ms in speeds.items()
+            }
             print(json.dumps({"system": "disco-dop", "trees": size} | report), flush=True)
 
 

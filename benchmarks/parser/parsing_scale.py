@@ -26,14 +26,14 @@ from treegloss.trees.tree import Tree
 
 
 def icepahc(data: Path, size: int, encoder: str | None) -> dict[str, Any]:
-    """The trees are shuffled, and the last 500 are the test."""
+    """The trees are shuffled, and the last 3,000 are the test."""
     trees = []
     with tarfile.open(data / "icepahc.tar.xz") as archive:
         for member in archive:
             if member.name.endswith(".psd") and (file := archive.extractfile(member)):
                 trees += Reading(file.read(), member.name)
     Random(0).shuffle(trees)
-    test, trees = trees[-500:], trees[:size]
+    test, trees = trees[-3000:], trees[:-3000][:size]
     system = System(trees, encoder=encoder)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     report, encodings, start = evaluate(system, test), system.encode(test), process_time()
