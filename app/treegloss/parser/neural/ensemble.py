@@ -28,7 +28,6 @@ _SPARE_ROWS = 4096
 _NEW_LABEL_STEPS = 3
 _FLAG = 3  # the input for a flag that is set, so that it starts as loud as an embedding
 _DEEP = 30_000  # tokens, from which a second layer pays
-_LARGE = 300_000  # tokens, from which the full width pays
 _FULL_WIDTH = 128
 
 
@@ -105,12 +104,12 @@ class Ensemble:
             examples[key].tokens[:, SOURCE] += source
             source += len(given.encoding)
         random = np.random.default_rng(0)
-        sizes = self._sizes()
+        sizes, vigour = self._sizes(), training.vigour(len(dense))
         self.members = [Member.fresh(sizes, self.index[-1, 1], random) for _ in range(MEMBERS)]
 
         def step(member: Member, group: Batch, pace: float, random: np.random.Generator) -> None:
             inputs = self._scaled(dense[group.tokens[:, SOURCE]])
-            member.train(group, inputs, self.counts, pace, random)
+            member.train(group, inputs, self.counts, vigour * pace, vigour, random)
 
         # A narrow network makes up for its size by seeing more in the same time.
         work = int(effort * training.workload(len(dense)) * _FULL_WIDTH / sizes.width)
@@ -134,7 +133,7 @@ class Ensemble:
         labels = self.grammar.labels
         outputs = len(labels.tags), len(self.fine_tags) + 1, len(labels.chains), len(labels.functions)
         tokens, dense = self.counts.sum() // FEATURES, self.scaling.shape[1]
-        width = _FULL_WIDTH if dense or tokens > _LARGE else 96 if tokens > _DEEP else 80
+        width = _FULL_WIDTH if dense or tokens > training.LARGE else 96 if tokens > _DEEP else 80
         symbols = 4 * max(len(labels.tags), len(labels.categories)) + 64
         return Sizes(dense, *outputs, symbols, 1 + int(tokens > _DEEP), width)
 

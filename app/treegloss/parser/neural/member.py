@@ -67,7 +67,13 @@ class Member:
             self.embedding_squares = np.pad(self.embedding_squares, (0, new), constant_values=1e-3)
 
     def _gradients(
-        self, batch: Batch, embedded: Array, dense: Array, auxiliary: float, random: np.random.Generator
+        self,
+        batch: Batch,
+        embedded: Array,
+        dense: Array,
+        auxiliary: float,
+        dropout: float,
+        random: np.random.Generator,
     ) -> Weights:
         """The gradient of the summed loss, for each weight in it and, as "embedded", for each token."""
         layout, starts = Layout.for_sentences(batch.starts, batch.words, batch.word_starts), batch.word_starts
@@ -76,7 +82,7 @@ class Member:
         found: Weights = {}
 
         def keep(like: Any, rate: float) -> Array:
-            return _mask(like.shape[0], like.shape[1], rate, int(random.integers(1 << 62)))
+            return _mask(like.shape[0], like.shape[1], dropout * rate, int(random.integers(1 << 62)))
 
         def classes(scores: Any, truth: Array) -> Any:
             return loss(scores, lambda values: _softmax_gradient(values, truth))
@@ -108,12 +114,18 @@ class Member:
         return found
 
     def train(
-        self, batch: Batch, dense: Array, counts: Array, pace: float, random: np.random.Generator
+        self,
+        batch: Batch,
+        dense: Array,
+        counts: Array,
+        pace: float,
+        dropout: float,
+        random: np.random.Generator,
     ) -> None:
-        """One step. ``counts`` are those of the embedded features, and ``pace`` scales the learning rates."""
+        """One step. ``counts`` are those of the embedded features; ``pace`` and ``dropout`` scale rates."""
         self._steps += 1
         news, rate = np.float32(max(0.02, 1 / self._steps)), np.float32(pace * _RATE)
-        step = self.step(batch, dense, counts, random, _AUXILIARY)
+        step = self.step(batch, dense, counts, random, _AUXILIARY, dropout)
         self._move_embeddings(step, pace**0.5)
         for name, gradient in step.by_weight.items():
             if name not in self._momenta:
@@ -136,12 +148,18 @@ class Member:
             update(self.weights[name].ravel(), gradient, self.squares[name].ravel(), rate)
 
     def step(
-        self, batch: Batch, dense: Array, counts: Array, random: np.random.Generator, auxiliary: float = 0
+        self,
+        batch: Batch,
+        dense: Array,
+        counts: Array,
+        random: np.random.Generator,
+        auxiliary: float = 0,
+        dropout: float = 1,
     ) -> Step:
         """Work out a step, without taking it."""
         rows = batch.tokens[:, :FEATURES]
         rows = np.where(random.random(rows.shape) * (_RARITY + counts[rows]) < _RARITY, -1, rows)
-        by_weight = self._gradients(batch, rows_sum(self.embeddings, rows), dense, auxiliary, random)
+        by_weight = self._gradients(batch, rows_sum(self.embeddings, rows), dense, auxiliary, dropout, random)
         by_token = np.ascontiguousarray(by_weight.pop("embedded"))
         return Step(rows, by_token, {name: gradient.ravel() for name, gradient in by_weight.items()})
 

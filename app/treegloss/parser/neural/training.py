@@ -11,10 +11,18 @@ from treegloss.numerics.kernels import Array, one_thread
 from treegloss.parser.neural.examples import Batch, Exchange, TrainingExample, batch
 from treegloss.parser.neural.member import Member
 
+LARGE = 300_000
+"""The tokens from which a treebank counts as large."""
+
 
 def workload(tokens: int) -> int:
-    """How many tokens a network is shown: 25 passes over 10,000, 13 over 100,000, at most 3 million."""
-    return int(min(40 * tokens, 400 * tokens**0.7, 3_000_000))
+    """How many tokens a network is shown: 25 passes over 10,000, 13 over 100,000, at most 4.5 million."""
+    return int(min(40 * tokens, 400 * tokens**0.7, 4_500_000))
+
+
+def vigour(tokens: int) -> float:
+    """The share of the usual learning rate and dropout. A large treebank has many steps and few passes."""
+    return min(1, (LARGE / tokens) ** 0.5)
 
 
 def train(
