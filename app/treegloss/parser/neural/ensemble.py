@@ -27,8 +27,6 @@ _FINE_TAGS = 300  # the commonest pairs of tag and morphology are outputs; the r
 _SPARE_ROWS = 4096
 _NEW_LABEL_STEPS = 3
 _FLAG = 3  # the input for a flag that is set, so that it starts as loud as an embedding
-_DEEP = 30_000  # tokens, from which a second layer pays
-_FULL_WIDTH = 128
 
 
 class TrainingTree(NamedTuple):
@@ -104,15 +102,15 @@ class Ensemble:
             examples[key].tokens[:, SOURCE] += source
             source += len(given.encoding)
         random = np.random.default_rng(0)
-        sizes, vigour = self._sizes(), training.vigour(len(dense))
+        plan = training.plan(len(dense), dense.shape[1] > flags, flags > 0)
+        sizes = self._sizes(plan.width)
         self.members = [Member.fresh(sizes, self.index[-1, 1], random) for _ in range(MEMBERS)]
 
         def step(member: Member, group: Batch, pace: float, random: np.random.Generator) -> None:
             inputs = self._scaled(dense[group.tokens[:, SOURCE]])
-            member.train(group, inputs, self.counts, vigour * pace, vigour, random)
+            member.train(group, inputs, self.counts, plan.vigour * pace, plan.vigour, random)
 
-        # A narrow network makes up for its size by seeing more in the same time.
-        work = int(effort * training.workload(len(dense)) * _FULL_WIDTH / sizes.width)
+        work = int(effort * plan.work)
         first = [example for key, example in examples.items() if key not in held_out]
         training.train(
             self.members, first, work * 5 // 6, 1, grammar.ranks, step, lambda done: progress(0.8 * done)
@@ -129,13 +127,14 @@ class Ensemble:
             self.rehearsal.add(keys[number], examples[keys[number]], trees[keys[number]].encoding, random)
         return self
 
-    def _sizes(self) -> Sizes:
+    def _sizes(self, width: int = 0) -> Sizes:
+        """The sizes for today's labels. Once there are members, the width is theirs."""
         labels = self.grammar.labels
         outputs = len(labels.tags), len(self.fine_tags) + 1, len(labels.chains), len(labels.functions)
-        tokens, dense = self.counts.sum() // FEATURES, self.scaling.shape[1]
-        width = _FULL_WIDTH if dense or tokens > training.LARGE else 96 if tokens > _DEEP else 80
         symbols = 4 * max(len(labels.tags), len(labels.categories)) + 64
-        return Sizes(dense, *outputs, symbols, 1 + int(tokens > _DEEP), width)
+        layers = 1 + int(self.counts.sum() > training.DEEP * FEATURES)
+        width = width or self.members[0].embeddings.shape[1]
+        return Sizes(self.scaling.shape[1], *outputs, symbols, layers, width)
 
     def _scaled(self, encoding: Array) -> Array:
         return (encoding.astype(np.float32) - self.scaling[0]) * self.scaling[1]

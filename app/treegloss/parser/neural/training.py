@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,16 @@ from treegloss.numerics.kernels import Array, one_thread
 from treegloss.parser.neural.examples import Batch, Exchange, TrainingExample, batch
 from treegloss.parser.neural.member import Member
 
-LARGE = 300_000
-"""The tokens from which a treebank counts as large."""
+DEEP = 30_000  # tokens, from which a second layer pays
+_LARGE = 300_000  # tokens, from which there are so many steps and so few passes that training is gentler
+
+
+class Plan(NamedTuple):
+    """How a network is trained."""
+
+    width: int
+    work: float  # tokens that each member is shown
+    vigour: float  # the share of the usual learning rate and dropout
 
 
 def workload(tokens: int) -> int:
@@ -20,9 +29,14 @@ def workload(tokens: int) -> int:
     return int(min(40 * tokens, 400 * tokens**0.7, 4_500_000))
 
 
-def vigour(tokens: int) -> float:
-    """The share of the usual learning rate and dropout. A large treebank has many steps and few passes."""
-    return min(1, (LARGE / tokens) ** 0.5)
+def plan(tokens: int, reads_encoder: bool, reads_tiers: bool) -> Plan:
+    """The plan for a treebank of this size. The built-in network is kept narrow, for speed."""
+    work, vigour = workload(tokens), min(1, (_LARGE / tokens) ** 0.5)
+    if reads_encoder:
+        vigour = min(vigour, 0.65)
+        return Plan(128, work, vigour) if tokens > DEEP else Plan(160, 1.25 * work, vigour)
+    width = 128 if reads_tiers or tokens > _LARGE else 96 if tokens > DEEP else 80
+    return Plan(width, work * 128 / width, vigour)  # a narrow network sees more in the same time
 
 
 def train(
