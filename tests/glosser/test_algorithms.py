@@ -15,6 +15,7 @@ from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import GIVEN
 from treegloss.glosser.morphology import END, NEW, START, Morphology
 from treegloss.glosser.scorer import Design, Options, Question, Scorer, hashed
+from treegloss.glosser.wordlist import NO_LIST
 
 
 @cache
@@ -47,7 +48,7 @@ def test_a_wide_search_finds_the_best_of_all_paths(monkeypatch):
         begin, reach, end = model._spellings(word)
         scores = [-np.inf]
         for stop in range(at + 1, len(word) + 1):
-            edges = [(step.unit, score) for step, score in model._edges(word[at:stop])]
+            edges = [(unit, score) for to, unit, _, score in model._lattice(word, NO_LIST, 1)[at] if to == stop]
             edges += [(NEW, begin[at] + reach[stop - 1] - reach[at] + end[stop - 1])] * (stop - at > 1)
             scores += [
                 model._transition(last, unit) + score + best(word, stop, unit) for unit, score in edges

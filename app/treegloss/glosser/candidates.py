@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, islice
-from math import log1p, sqrt
+from itertools import accumulate
+from math import log, log1p, sqrt
 
 from treegloss.comparison import shared_start
 from treegloss.glosser.examples import TrainingExample
@@ -21,8 +21,8 @@ from treegloss.numerics.tallies import ranked
     WORD, INFLECTED, MATCH, EXACT, CLAIMED, DISTANCE, COMMON, RARE, SPELLING,  # of the translation
     AFTER_ANCHOR, BEFORE_ANCHOR,  # its nearness there to what the neighbouring words mean
     FREQUENCY, SPREAD, GRAMMATICAL, NAME, NEW, LABEL_LENGTH, WITH_GLOSS, INVENTED,  # of the label
-    IN_ORDER, LATELY, LATEST, LATELY_IN_WORD,  # of the sentences glossed just before
-) = range(2, 42)  # fmt: skip
+    IN_ORDER, LATELY, LATEST, LATELY_IN_WORD, CONTINUITY,  # of the sentences glossed just before
+) = range(2, 43)  # fmt: skip
 
 PRIORS = {
     OTHER: 1.5, SEEN: 2.5, SHARE: 2.5, NEARBY: 3, ONLY_NEARBY: 5, RECASED: 4.5, COPY: -1.5,
@@ -36,6 +36,7 @@ _MOST = 16  # labels from any one source
 _FUNCTION_WORD = 20  # translations; a commoner word is not offered once another morpheme accounts for it
 _FEW_LABELS, _CLASS = 200, 5  # A class has at least this many forms.
 _CROWD = 30  # forms under one key are too many to be alike in a way that tells anything
+_USES = 6  # of one form, in recent sentences
 
 Rows = dict[str, list[float]]
 
@@ -221,16 +222,35 @@ class GlossCandidates(Candidates):
             found += self._inflections(lower)
         return found
 
+    @cached_property
+    def _uses(self) -> dict[str | tuple[str, str], list[tuple[int, str]]]:
+        """The recent glosses of each form, and of each form in its word, with their ages."""
+        uses: dict[str | tuple[str, str], list[tuple[int, str]]] = {}
+        wanted = {*self.example.forms, *self.example.in_words}
+        for age, habits in enumerate(self.example.recent):
+            for key in habits.keys() & wanted:
+                uses.setdefault(key, []).append((age, habits[key]))
+                if len(uses[key]) == _USES:
+                    wanted.remove(key)
+        return uses
+
+    @cached_property
+    def _continuity(self) -> float:
+        """How much more often the sentence's forms were used lately than chance would have it, as a log."""
+        share, odds = sum(map(len, self.example.recent)) / 2 / (1 + self.labels.total), 0.0
+        for form in dict.fromkeys(self.example.forms):
+            expected = min(share * sum(self.labels.by_form[form].values()), _USES)
+            odds += log((len(self._uses.get(form, ())) + 0.5) / (expected + 0.5))
+        return odds / sqrt(len(self.example.forms))
+
     def _recency(self, position: int, form: str) -> None:
         """Mark recent glosses: topics last for a while, and so do an annotator's ways of glossing."""
-        self.blank[IN_ORDER] = 1
-        for row in self.rows.values():
-            row[IN_ORDER] = 1
+        for row in (self.blank, *self.rows.values()):
+            row[IN_ORDER], row[CONTINUITY] = 1, self._continuity
         if len(self.rows) < 2:
             return
         for key, column in ((form, LATELY), (self.example.in_words[position], LATELY_IN_WORD)):
-            uses = ((age, habits[key]) for age, habits in enumerate(self.example.recent) if key in habits)
-            for number, (age, gloss) in enumerate(islice(uses, 6)):
+            for number, (age, gloss) in enumerate(self._uses.get(key, ())):
                 if gloss in self.rows:
                     row = self.rows[gloss]
                     row[column] += 0.75**number / 2
@@ -258,7 +278,7 @@ class GlossCandidates(Candidates):
     def propose(self, position: int, form: str, total: int) -> None:
         translation = self.example.translation
         for row in self.rows.values():
-            row[BAG] = 1 / sqrt(4 + len(translation.positions))
+            row[BAG] = 1
         if self.example.recent:
             self._recency(position, form)
         rare = total < RARE_COUNT and not self.example.long

@@ -12,12 +12,15 @@ from treegloss.numerics.kernels import Array
 
 (
     LABEL, GLOSS, ENDING, CUE, FORM, WORD, SURFACE, PLACE, LEFT, RIGHT, STEM, SHAPE,
-    START_1, START_2, START_3, START_4, END_1, END_2, END_3, END_4,
-    MARK, WORD_BEFORE, WORD_AFTER, STEM_BEFORE, STEM_2_BEFORE, STEM_AFTER, LAST_BEFORE, LAST_AFTER, COLUMNS,
-) = range(29)  # fmt: skip
-"""Columns of the attributes. LEFT and RIGHT are the neighbours within the word, STEM is its longest morpheme,
-and MARK the punctuation after it. BEFORE and AFTER speak of the neighbouring words, and LAST of their last
-morphemes. Where the translation has the gloss, ENDING is how it ends there, and CUE is the word before it."""
+    START_1, START_2, START_3, START_4, END_1, END_2, END_3, END_4, FIRST, LAST,
+    MARK, WORD_BEFORE, WORD_AFTER, STEM_BEFORE, STEM_2_BEFORE, STEM_AFTER, LAST_BEFORE, LAST_AFTER,
+    COUNTERPART, COUNTERPART_END, ONE_BEFORE, ONE_AFTER, TWO_BEFORE, ITS_MARK, CLAUSE_START, CLAUSE_END,
+    NEXT_CLAUSE, COLUMNS,
+) = range(40)  # fmt: skip
+"""Columns of the attributes. LEFT and RIGHT are the neighbours within the word, STEM, FIRST and LAST are its
+morphemes, and MARK is the punctuation after it. BEFORE and AFTER speak of the neighbouring words. Where the
+translation has the gloss, ENDING is how it ends there, and CUE is the word before it.
+From COUNTERPART on, they speak of the translation's word that stands for the morpheme's word."""
 
 _EDGE = hashed(" ")
 
@@ -44,7 +47,7 @@ def _within(word: str, segmentation: str) -> Array:
             forms[stem + 1],
         ]
         texts += [_shape(form) + str(word[:1].isupper()), *(form[:k] for k in range(1, 5))]
-        texts += [form[-k:] for k in range(1, 5)]
+        texts += [*(form[-k:] for k in range(1, 5)), forms[1], forms[-2]]
         rows.append([0] * FORM + [*map(hashed, texts)] + [0] * (COLUMNS - MARK))
     return np.array(rows, np.int64)
 
@@ -60,7 +63,7 @@ def marks_after(example: TrainingExample) -> list[str]:
 
 
 def attributes(example: TrainingExample) -> Array:
-    """A row for each morpheme, of which there must be one. Copy it to fill the columns before FORM."""
+    """A row for each morpheme, of which there must be one. Copy it to fill the columns of the models."""
     if example.attributes is not None:
         return example.attributes
     words = [
@@ -77,7 +80,7 @@ def attributes(example: TrainingExample) -> Array:
         for (_, mark), second, before, after in zip(words, own, own[1:], own[3:], strict=False)
     ]
     table = np.concatenate([rows for rows, _ in words])
-    table[:, MARK:] = np.array(around, np.int64).repeat([len(rows) for rows, _ in words], axis=0)
+    table[:, MARK:COUNTERPART] = np.array(around, np.int64).repeat([len(rows) for rows, _ in words], axis=0)
     example.attributes = table
     return table
 
@@ -100,7 +103,8 @@ GLOSS_TEMPLATES = GLOSS_COUNTED + templates(
     (NEXT,), (FORM, NEXT), (FORM, PLACE), (FORM, MARK, RIGHT), (MARK, PLACE), (FORM, SHAPE), (STEM,),
     (FORM, (FORM, -2)), (FORM, (FORM, 2)), ((LABEL, -2),), (PREVIOUS, (LABEL, -2)), (FORM, LEFT, RIGHT),
     (STEM_BEFORE,), (STEM_2_BEFORE,), (STEM_AFTER,), (FORM, LAST_BEFORE), (FORM, LAST_AFTER),
-    (END_2, PLACE), (START_2, PLACE),
+    (END_2, PLACE), (START_2, PLACE), (FORM, FIRST), (FORM, LAST),
+    *((column,) for column in range(COUNTERPART, COLUMNS)),
 )  # fmt: skip
 
 TAG_COUNTED = templates(

@@ -46,6 +46,12 @@ class Token(NamedTuple):
             [nfc(m.pos) for m in word.morphemes],
         )
 
+    @property
+    def analysis(self) -> str:
+        """The segmentation to learn. An uncut word that is glossed with question marks has none yet."""
+        is_unanalysed = len(self.glosses) == 1 and set(self.glosses[0]) == {"?"}
+        return "" if is_unanalysed else self.segmentation or ""
+
     def cut(self, segmentation: str) -> "Token":
         blanks = [""] * len(parse(segmentation))
         return Token(self.form, segmentation, blanks, blanks)

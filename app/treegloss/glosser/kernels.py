@@ -17,10 +17,10 @@ import numpy as np
 from treegloss.numerics.kernels import HIGH, LOW, Array, claim, helper, kernel, lookup, mix, vector_kernel
 
 WIDTH = 88
-GIVEN = 42
+GIVEN = 43
 """The dense columns that the caller fills. The rest come from counts."""
 BAG, LEXICAL = 0, 1
-"""Two of the given columns: the value of each feature of the bag, and 1 if the label is a word."""
+"""Two of the given columns: 1 if the label is paired with the item's bag, and 1 if the label is a word."""
 KIND_CONTEXTS = 6
 """How many of the first contexts the kind of a candidate is paired with."""
 _COUNTS = GIVEN + 3
@@ -61,6 +61,19 @@ def count(
             table[claim(table, mix(word, label)), 1] += change
     for word in words:
         table[claim(table, word), 1] += change * HIGH
+
+
+@kernel
+def associations(table: Array, labels: Array, words: Array) -> Array:
+    """Dice's coefficient of each label and each word of a translation, over the sentences that have them."""
+    dice = np.zeros((len(labels), len(words)))
+    for column in range(len(words)):
+        frequency = lookup(table, words[column]) >> 32
+        for row in range(len(labels)):
+            if labels[row]:
+                together = lookup(table, mix(words[column], labels[row]))
+                dice[row, column] = 2 * together / ((lookup(table, labels[row]) & LOW) + frequency + 1)
+    return dice
 
 
 @helper
@@ -113,17 +126,18 @@ def _forward(network: Array, row: Array, hidden: Array) -> float:
 
 
 @helper
-def _sparse_score(weights: Array, rows: Array, size: int, extra: int, value: float) -> float:
+def _sparse_score(weights: Array, rows: Array, size: int, values: Array) -> float:
     score = 0.0
-    for k in range(size + extra):
-        score += weights[rows[k], 0] * (1.0 if k < size else value)
+    for k in range(size + len(values)):
+        score += weights[rows[k], 0] * (1.0 if k < size else values[k - size])
     return score
 
 
 @kernel
 def describe(
     table: Array, weights: Array, network: Array, templates: Array, counted: int, attributes: Array,
-    known: Array, ranges: Array, labels: Array, dense: Array, bag: Array, words: Array, scored: bool,
+    known: Array, ranges: Array, labels: Array, dense: Array, bags: Array, values: Array, bag_ranges: Array,
+    words: Array, scored: bool,
 ) -> tuple[Array, Array]:  # fmt: skip
     """Complete ``dense``, and return the contexts and, if asked for, the scores.
 
@@ -132,7 +146,7 @@ def describe(
     """
     contexts = np.empty((len(attributes), len(templates)), np.int64)
     scores = np.zeros(len(labels), np.float64)
-    rows = np.empty(len(templates) + KIND_CONTEXTS + labels.shape[1] + len(bag), np.int64)
+    rows = np.empty(len(templates) + KIND_CONTEXTS + labels.shape[1] + len(bags), np.int64)
     hidden = np.empty(WIDTH, np.float32)
     for item in range(len(attributes)):
         _contexts(attributes, templates, item, contexts[item])
@@ -149,10 +163,10 @@ def describe(
             if dense[c, LEXICAL]:
                 _association(table, labels[c, 0], words, dense[c])
             if scored:
-                extra = len(bag) if dense[c, BAG] else 0
-                size = _features(contexts[item], labels[c], bag[:extra], len(weights) - 1, rows)
+                start, stop = bag_ranges[item, 0], bag_ranges[item, 1 if dense[c, BAG] else 0]
+                size = _features(contexts[item], labels[c], bags[start:stop], len(weights) - 1, rows)
                 scores[c] = _forward(network, dense[c], hidden)
-                scores[c] += _sparse_score(weights, rows, size, extra, dense[c, BAG])
+                scores[c] += _sparse_score(weights, rows, size, values[start:stop])
                 if scores[c] > best and c < last - 1:
                     best, attributes[item, 0] = scores[c], labels[c, 0]
         if known[item]:
@@ -217,7 +231,7 @@ def _descend(network: Array, gradient: Array, rate: float) -> None:
 @kernel
 def train(
     weights: Array, network: Array, order: Array, contexts: Array, ranges: Array, answers: Array,
-    labels: Array, dense: Array, bags: Array, bag_ranges: Array, rates: Array,
+    labels: Array, dense: Array, bags: Array, values: Array, bag_ranges: Array, rates: Array,
 ) -> None:  # fmt: skip
     """One step of AdaGrad on the log loss of each item in ``order``. ``answers`` count from its first row.
 
@@ -233,16 +247,15 @@ def train(
     gradient = np.zeros((network.shape[1], WIDTH), np.float32)
     for item in order:
         first, number = ranges[item, 0], ranges[item, 1] - ranges[item, 0]
-        bag = bags[bag_ranges[item, 0] : bag_ranges[item, 1]]
+        start, stop = bag_ranges[item, 0], bag_ranges[item, 1]
+        bag, own = bags[start:stop], values[start:stop]
         top, total = -np.inf, 0.0
         for c in range(number):
             row = dense[first + c]
             extra = len(bag) if row[BAG] else 0
             size = _features(contexts[item], labels[first + c], bag[:extra], len(weights) - 1, rows[c])
             sizes[c, 0], sizes[c, 1] = size, extra
-            shares[c] = _forward(network, row, hidden[c]) + _sparse_score(
-                weights, rows[c], size, extra, row[BAG]
-            )
+            shares[c] = _forward(network, row, hidden[c]) + _sparse_score(weights, rows[c], size, own[:extra])
             top = max(top, shares[c])
         for c in range(number):
             shares[c] = math.exp(shares[c] - top)
@@ -255,7 +268,7 @@ def train(
                 _backward(network, dense[first + c], hidden[c], error, gradient)
                 for k in range(sizes[c, 0] + sizes[c, 1]):
                     at = rows[c, k]
-                    slope = error if k < sizes[c, 0] else error * dense[first + c, BAG]
+                    slope = error if k < sizes[c, 0] else error * own[k - sizes[c, 0]]
                     weights[at, 1] += slope * slope
                     weights[at, 0] -= rates[0] * slope / math.sqrt(weights[at, 1])
         _descend(network, gradient, rates[1])

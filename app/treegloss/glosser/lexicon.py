@@ -43,6 +43,7 @@ class Labels:
     def __init__(self) -> None:
         self.by_form: Tally[str, str] = Tally()
         self.tokens: dict[str, int] = {}
+        self.total = 0
         self.types: dict[str, int] = {}
         """The number of different forms that have each label."""
         self.grammatical: dict[str, int] = {}
@@ -50,6 +51,7 @@ class Labels:
 
     def count(self, form: str, label: str, change: int) -> int:
         add(self.tokens, label, change)
+        self.total += change
         if new := self.by_form.add(form, label, change):
             add(self.types, label, new)
             if is_grammatical(label):
@@ -93,12 +95,16 @@ class Lexicon:
 
     def count_words(self, example: TrainingExample, change: int) -> None:
         for token in example.tokens:
-            if token.segmentation:
-                self._count_word(core(token.form), token.segmentation, change)
+            if analysis := token.analysis:
+                self._count_word(core(token.form), analysis, change)
 
     def _count_morpheme(self, form: str, gloss: str, tag: str, change: int) -> None:
-        if (new := self.pairs.add(form, (gloss, tag), change)) and form in self.word_list.by_form:
-            self.agreement.count(form, gloss, tag, new)
+        was_known = form in self.pairs.rows
+        if new := self.pairs.add(form, (gloss, tag), change):
+            if was_known != (form in self.pairs.rows):
+                self.agreement.count_form(form, new)
+            if form in self.word_list.by_form:
+                self.agreement.count(form, gloss, tag, new)
         self._count_spelling(form, change)
         if gloss and (new := self.tiers["gloss"].count(form, gloss, change)):
             self._index(form, gloss, new)
@@ -123,6 +129,8 @@ class Lexicon:
 
     def set_word_list(self, word_list: WordList) -> None:
         self.word_list, self.agreement = word_list, Agreement(word_list)
+        for form in self.pairs.rows if word_list.listings else ():
+            self.agreement.count_form(form, 1)
         for form in self.pairs.rows.keys() & word_list.by_form.keys():
             for gloss, tag in self.pairs[form]:
                 self.agreement.count(form, gloss, tag, 1)

@@ -1,6 +1,7 @@
 """The glosser: suggest around what is confirmed, learn, forget."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from treegloss.errors import UserError
 from treegloss.glosser.advisers import Adviser
-from treegloss.glosser.examples import Archive, TrainingExample
+from treegloss.glosser.examples import RECENT, Archive, Habits, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.parallel import ParallelText
 from treegloss.glosser.result import Ranking, Suggestion
@@ -37,9 +38,9 @@ Asked = tuple[Scorer, Question, Sequence[str]]
 SEGMENTER = "segmenter"
 PARTS = (*LABEL_TIERS, SEGMENTER)
 
-_BUDGET = 45_000
-"""The most morphemes on which weights are fitted; for tags beside glosses a third of it, and for the
-segmenter, whose search is slow, a sixth. Counts always take in everything."""
+_BUDGET = 75_000
+"""The most morphemes on which weights are fitted; for tags beside glosses a fifth of it, and for the
+segmenter, whose search is slow, half. Counts always take in everything."""
 _REHEARSAL = 5  # old sentences for each new one, unless they have more morphemes than the next line allows
 _REHEARSAL_MORPHEMES = 100
 
@@ -91,8 +92,8 @@ class Glosser:
     ) -> None:
         budgets = {
             "gloss": _BUDGET,
-            "pos": _BUDGET // (3 if self.lexicon.tiers["gloss"].tokens else 1),
-            SEGMENTER: _BUDGET // 6,
+            "pos": _BUDGET // (5 if self.lexicon.tiers["gloss"].tokens else 1),
+            SEGMENTER: _BUDGET // 2,
         }
         early: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
         late: dict[Scorer, list[tuple[Question, Sequence[str], Exercise]]] = {scorer: [] for scorer in early}
@@ -103,7 +104,7 @@ class Glosser:
                 progress("Weighing the evidence", done / len(examples))
             parts = [part for part, budget in budgets.items() if morphemes < budget]
             morphemes += len(example.forms)
-            example.recent = self.archive.before(key) if done % 3 == 0 else ()
+            example.recent = self._recent(key, done % 6)
             for scorer, question, gold in self._ask(example, done % 2 == 1, parts, written):
                 exercise = scorer.exercise(question, gold)
                 if done % 10 == 4:
@@ -113,6 +114,15 @@ class Glosser:
         progress("Fitting weights", 0)
         for scorer in self._scorers().values():
             scorer.fit(early.pop(scorer), late.pop(scorer), random)
+
+    def _recent(self, key: int, turn: int) -> Sequence[Habits]:
+        """What a sentence follows in training. In two turns of six it is the sentences before it, and in one
+        those of a far part of the corpus, as at the start of a new text.
+        """
+        keys = self.archive.keys
+        if turn == 1 and len(keys) > 4 * RECENT:
+            return self.archive.before(keys[bisect_left(keys, key) - len(keys) // 2])
+        return self.archive.before(key) if turn % 3 == 0 else ()
 
     def _scorers(self) -> dict[str, Scorer]:
         taggers: dict[str, Scorer] = {tier: self.taggers[tier].scorer for tier in LABEL_TIERS}
@@ -135,7 +145,7 @@ class Glosser:
         self._morphemes += len(example.forms)
         for tagger in self.taggers.values():
             tagger.scorer.make_room(self._morphemes if tagger.labels.tokens else 0)
-        self.segmenter.scorer.make_room(self._morphemes // 8)
+        self.segmenter.scorer.make_room(self._morphemes // 2)
         return example
 
     def _ask(
@@ -160,7 +170,7 @@ class Glosser:
                     adviser = self.advisers[tier]
                     if question := adviser.question(example, example.labels["gloss"], True, written):
                         yield adviser.scorer, question, gold
-            cuts = [token.segmentation or "" for token in example.tokens]
+            cuts = [token.analysis for token in example.tokens]
             if SEGMENTER in parts and any(cuts):
                 positions = [position for position, cut in enumerate(cuts) if cut]
                 yield self.segmenter.scorer, self.segmenter.question(example, positions), cuts

@@ -6,11 +6,13 @@ of the *pieces* with which it has been aligned. All counts are over different wo
 since new words resemble rare ones.
 """
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from itertools import pairwise
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
+from treegloss.comparison import shared_start
 from treegloss.glosser.alignment import align
 from treegloss.glosser.wordlist import NO_LIST, WordList, skeleton
 from treegloss.glosses.notation import parse, segmented, surface, with_infixes
@@ -23,9 +25,12 @@ START, END, NEW = "^ ", "$ ", "? "
 ATTESTED, GUESSED, UNSEEN, LISTED = range(4)
 """How a piece stands to its unit: seen so, a variant not seen yet, a new stem, or one of the word list."""
 
-_BEAM, _MARGIN = 6, 10.0
+_BEAM, _MARGIN = 5, 9.0
 _NEW_STEMS = 2  # Only the best paths may go on with a new stem.
 _MARKS = "-=~"
+_CHANGE, _CHANGES = 2, 6  # the most letters that a change of form leaves, and changes that leave the same
+_SELDOM = 0.01  # the chance under which a change is not tried
+_AT_START, _INSIDE, _AT_END = range(3)
 _RESPELLED = 0.1  # the share of a listed form that goes to its other spellings
 
 
@@ -44,6 +49,8 @@ class Path(NamedTuple):
         return "".join(step.unit for step in self.steps)
 
 
+Edge = tuple[int, str, Step, float]
+"""Where a piece stops, the unit under which it is counted, its step, and its log probability."""
 Beam = list[tuple[float, str, tuple[Step, ...]]]
 """Paths that end at one letter, each as its score, its last unit and its steps."""
 
@@ -68,6 +75,19 @@ def _units(word: str, segmentation: str) -> tuple[tuple[str, str, str], ...]:
     return tuple(zip(map(segmented, groups), align(lowered(word), forms), forms, strict=True))
 
 
+@lru_cache(maxsize=2**14)
+def difference(form: str, piece: str) -> tuple[str, str, int]:
+    """The letters of a form that change, what they become, and whether at its start, inside or at its end.
+
+    >>> difference("kitap", "kitab"), difference("burun", "burn")
+    (('p', 'b', 2), ('u', '', 1))
+    """
+    start = shared_start(form, piece)
+    end = shared_start(form[start:][::-1], piece[start:][::-1])
+    place = _AT_END if not end else _INSIDE if start else _AT_START
+    return form[start : len(form) - end], piece[start : len(piece) - end], place
+
+
 def _bare(unit: str) -> str:
     return unit[1:] if unit[:1] in _MARKS else unit
 
@@ -81,6 +101,10 @@ class Morphology:
         self.pieces: Tally[str, str] = Tally()
         self.variants: Tally[str, str] = Tally()
         """Units by the skeletons of pieces that they might appear as."""
+        self.forms: Tally[str, str] = Tally()
+        """Units by their letters."""
+        self.changes: Tally[str, tuple[str, int]] = Tally()
+        """The ``difference`` of each unit and piece, by the letters that it leaves."""
         self.marks: Tally[str, str] = Tally()
         self.letters: dict[str, int] = {}
         """Letters and pairs of them, in different units."""
@@ -109,8 +133,12 @@ class Morphology:
 
     def _count_unit(self, bare: str, piece: str, form: str, change: int) -> None:
         self.size += change
-        self.pieces.add(piece, bare, change)
+        if (new := self.pieces.add(piece, bare, change)) and piece != form:
+            old, left, place = difference(form, piece)
+            if len(left) < len(piece) and len(old) <= _CHANGE + 1:
+                self.changes.add(left, (old, place), new)
         if new := add(self.units, bare, change):
+            self.forms.add(form, bare, new)
             key = skeleton(form)
             for variant in (key, key[:-1]) if len(key) > 2 else (key,):
                 self.variants.add(variant, bare, new)
@@ -141,15 +169,56 @@ class Morphology:
             reach.append(reach[-1] + chance(first, second))
         return [chance(" ", letter) for letter in letters], reach, [chance(letter, " ") for letter in letters]
 
-    def _edges(self, piece: str) -> list[tuple[Step, float]]:
-        """The known units that a piece may stand for, each with the log probability of appearing so."""
-        seen = self.pieces[piece]
-        edges = [
-            (Step(unit, piece, ATTESTED), log(n / (self.units[unit] + 0.3))) for unit, n in ranked(seen, 6)
-        ]
-        if len(piece) > 1 and (variants := self.variants[skeleton(piece)]):
-            unseen = {unit: self.units[unit] for unit in variants if unit not in seen}
-            edges += [(Step(unit, piece, GUESSED), log(0.1 / (n + 1))) for unit, n in ranked(unseen, 3)]
+    def _changes(self, left: str) -> list[tuple[str, int, float]]:
+        """The letters that have turned into these in more than one unit, with their place and the chance."""
+        found = []
+        for (old, place), count in ranked(self.changes[left], _CHANGES) if left in self.changes.rows else ():
+            context = (f" {old[:1]}", old[:2], f"{old[-1:]} ")[place]
+            if count > 1 and (chance := count / (count + self.letters.get(context, len(self.units)))) > _SELDOM:
+                found.append((old, place, chance))
+        return found
+
+    def _alternants(self, letters: str) -> Iterator[tuple[int, int, str, float]]:
+        """The pieces that known units would give if they changed as others have: start, stop, unit, chance."""
+        size, forms, changes = len(letters), self.forms.rows, cache(self._changes)
+        for first in range(size + 1):
+            for last in range(first, min(first + _CHANGE, size) + 1):
+                for old, place, chance in changes(letters[first:last]):
+                    starts = range(first) if place else (first,)
+                    stops = (last,) if place == _AT_END else range(last + 1, size + 1)
+                    for at in starts:
+                        head = letters[at:first] + old
+                        for stop in stops:
+                            if (form := head + letters[last:stop]) in forms and stop - at > 1:
+                                yield from ((at, stop, unit, chance) for unit in forms[form])
+
+    def _lattice(self, letters: str, word_list: WordList, trust: float) -> list[list[Edge]]:
+        """For each letter, the known and listed units that a piece which begins there may stand for."""
+        guessed: dict[tuple[int, int, str], float] = {}
+        edges: list[list[Edge]] = [[] for _ in range(len(letters) + 1)]
+        plain = list(map(skeleton, letters))
+        for at in range(len(letters)):
+            key = ""
+            for stop in range(at + 1, len(letters) + 1):
+                piece, found = letters[at:stop], []
+                key += "" if key.endswith(plain[stop - 1]) else plain[stop - 1]
+                if seen := self.pieces.rows.get(piece):
+                    for unit, n in ranked(seen, 6):
+                        found.append((unit, Step(unit, piece, ATTESTED), log(n / (self.units[unit] + 0.3))))
+                if len(piece) > 1 and (variants := self.variants.rows.get(key)):
+                    unseen = {unit: self.units[unit] for unit in variants if unit not in (seen or ())}
+                    guessed |= {(at, stop, unit): 0.1 for unit, _ in ranked(unseen, 3)}
+                if self.infixes.rows or word_list.infixes:
+                    found += self._infixed(piece, word_list, trust)
+                if key in word_list.by_skeleton:
+                    found += self._listed(piece, not at, stop == len(letters), word_list, trust)
+                for edge in found:
+                    edges[at].append((stop, *edge))
+        for at, stop, unit, chance in self._alternants(letters):
+            guessed[at, stop, unit] = max(chance, guessed.get((at, stop, unit), 0))
+        for (at, stop, unit), chance in guessed.items():
+            if unit not in self.pieces[piece := letters[at:stop]]:
+                edges[at].append((stop, unit, Step(unit, piece, GUESSED), log(chance / (self.units[unit] + 1))))
         return edges
 
     def _listed(
@@ -200,67 +269,58 @@ class Morphology:
         if len(word) > MAX_LETTERS or not (self.size or word_list):
             return [whole(word)]
         begin, reach, end = self._spellings(letters)
-        transitions: dict[tuple[str, str], float] = {}
+        transition, silent, marked = cache(self._transition), cache(self._silent), cache(self._marked)
+        edges, size = self._lattice(letters, word_list, trust), len(word)
+        beams: list[Beam] = [[(0.0, START, ())], *([] for _ in word)]
+        floors = [-inf] * (size + 1)
 
-        def transition(before: str, unit: str) -> float:
-            if (score := transitions.get((before, unit))) is None:
-                score = transitions[before, unit] = self._transition(before, unit)
-            return score
+        def extend(stop: int, score: float, unit: str, steps: tuple[Step, ...], *step: Step) -> None:
+            """Add a path. ``floors`` has the score under which one would be pruned, and is not worth making."""
+            beams[stop].append((score, unit, steps + step))
+            if score - _MARGIN > floors[stop]:
+                floors[stop] = score - _MARGIN
 
-        beams: list[Beam] = [[] for _ in range(len(word) + 1)]
-        beams[0].append((0.0, START, ()))
-        for at in range(len(word) + 1):
-            beam = self._with_silent(_pruned(beams[at]))
-            if at == len(word):
-                break
-            for stop in range(at + 1, len(word) + 1) if beam else ():
-                piece, out = letters[at:stop], beams[stop]
-                edges = [(step.unit, step, score) for step, score in self._edges(piece)]
-                if self.infixes.rows or word_list.infixes:
-                    edges += self._infixed(piece, word_list, trust)
-                if word_list.listings:
-                    edges += self._listed(piece, not at, stop == len(word), word_list, trust)
-                for unit, step, emission in edges:
-                    out += [
-                        (s + transition(last, unit) + emission, unit, (*steps, step))
-                        for s, last, steps in beam
-                    ]
-                if piece == "-" and at:  # A hyphen in the text is a boundary that is written.
-                    out += [(s - 1, last, steps) for s, last, steps in beam]
-                elif stop - at > 1 or len(word) == 1:
-                    spelling = begin[at] + reach[stop - 1] - reach[at] + end[stop - 1]
-                    step = Step(word[at:stop], piece, UNSEEN)
-                    out += [
-                        (s + transition(last, NEW) + spelling, NEW, (*steps, step))
-                        for s, last, steps in beam[:_NEW_STEMS]
-                    ]
+        for at in range(size + 1):
+            for score, last, steps in _pruned(beams[at])[:3] if self.pieces[""] else ():
+                for step, chance in silent(last):
+                    if score + chance > floors[at]:
+                        extend(at, score + chance, step.unit, steps, step)
+            beam = _pruned(beams[at])
+            for stop, unit, step, emission in edges[at]:
+                for score, last, steps in beam:
+                    if score + emission < floors[stop]:
+                        break
+                    if (total := score + transition(last, unit) + emission) > floors[stop]:
+                        extend(stop, total, unit, steps, step)
+            if at and letters[at : at + 1] == "-":  # A hyphen in the text is a boundary that is written.
+                for score, last, steps in beam:
+                    extend(at + 1, score - 1, last, steps)
+            for score, last, steps in beam[:_NEW_STEMS] if at < size else ():
+                start = score + transition(last, NEW) + begin[at] - reach[at]
+                for stop in range(at + min(2, size), size + 1):
+                    if (total := start + reach[stop - 1] + end[stop - 1]) > floors[stop]:
+                        extend(stop, total, NEW, steps, Step(word[at:stop], letters[at:stop], UNSEEN))
         paths: dict[str, Path] = {}
-        for score, steps in sorted(
-            ((s + transition(last, END), steps) for s, last, steps in beam), reverse=True
-        ):
-            path = Path(score, tuple(self._marked(step, n) for n, step in enumerate(steps)))
-            if len(parse(path.segmentation)) <= MAX_MORPHEMES:
-                paths.setdefault(path.segmentation, path)
-        return list(paths.values())[:limit] or [whole(word)]
+        ends = sorted(((s + transition(last, END), steps) for s, last, steps in beams[size]), reverse=True)
+        for score, steps in ends:
+            if len(paths) == limit or score < ends[0][0] - _MARGIN:
+                break
+            path = Path(score, tuple([marked(step, not n) for n, step in enumerate(steps)]))
+            if len(parse(segmentation := path.segmentation)) <= MAX_MORPHEMES:
+                paths.setdefault(segmentation, path)
+        return list(paths.values()) or [whole(word)]
 
-    def _with_silent(self, beam: Beam) -> Beam:
-        """The beam with the units that leave no letters, where they have been seen to follow."""
-        silent, longer = self.pieces[""], []
-        for score, last, steps in beam[:3] if silent else ():
-            for unit in silent.keys() & self.following[last].keys():
-                emission = log(silent[unit] / (self.units[unit] + 0.3))
-                longer.append(
-                    (
-                        score + self._transition(last, unit) + emission,
-                        unit,
-                        (*steps, Step(unit, "", ATTESTED)),
-                    )
-                )
-        return _pruned(beam + longer) if longer else beam
+    def _silent(self, before: str) -> list[tuple[Step, float]]:
+        """The units that leave no letters, where they have been seen to follow."""
+        silent = self.pieces[""]
+        return [
+            (Step(unit, "", ATTESTED), self._transition(before, unit) + log(silent[unit] / (self.units[unit] + 0.3)))
+            for unit in silent.keys() & self.following[before].keys()
+        ]
 
-    def _marked(self, step: Step, position: int) -> Step:
+    def _marked(self, step: Step, is_first: bool) -> Step:
         unit = segmented([Morpheme(step.unit)]) if step.how == UNSEEN else step.unit
-        if position and not (step.how == LISTED and unit[0] in _MARKS):
+        if not is_first and not (step.how == LISTED and unit[0] in _MARKS):
             unit = next((mark for mark, _ in ranked(self.marks[unit], 1)), AFFIX) + unit
         return step._replace(unit=unit)
 

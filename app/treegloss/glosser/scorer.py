@@ -20,7 +20,7 @@ from treegloss.numerics.kernels import Array, new_table, with_room
 Template = tuple[tuple[int, int], ...]
 NONE = np.zeros(0, np.int64)
 TEMPERATURES = 1.12 ** np.arange(-4, 11)
-PASSES = 4
+PASSES = 3
 
 OTHERS = ""
 """The name of the candidate that stands for all that are not listed."""
@@ -70,11 +70,32 @@ class Options:
         self.starts.append(len(self.names))
 
 
+class Bags(NamedTuple):
+    """For each item, a range of features in no order, each with a value."""
+
+    features: Array
+    values: Array
+    ranges: Array
+
+    @classmethod
+    def from_rows(cls, features: Array, values: Array) -> "Bags":
+        """Bags from two tables with a row for each item. Features with the value 0 are left out."""
+        kept = values > 0
+        sizes = kept.sum(axis=1)
+        ends = sizes.cumsum()
+        return cls(features[kept], values[kept].astype(np.float32), np.column_stack([ends - sizes, ends]))
+
+    @classmethod
+    def empty(cls, items: int) -> "Bags":
+        return cls(NONE, np.zeros(0, np.float32), np.zeros((items, 2), np.int64))
+
+
 class Question:
     """The items of one sentence, with their candidates."""
 
-    def __init__(self, attributes: Array, options: Options, bag: Array = NONE, words: Array = NONE) -> None:
-        self.attributes, self.bag, self.words = attributes, bag, words
+    def __init__(self, attributes: Array, options: Options, bags: Bags | None = None, words: Array = NONE) -> None:
+        self.attributes, self.words = attributes, words
+        self.bags = bags or Bags.empty(len(options.starts) - 1)
         self.names, self.bounds = options.names, options.starts
         self.starts = np.array(options.starts, np.int64)
         self.ranges = np.column_stack([self.starts[:-1], self.starts[1:]])
@@ -101,6 +122,7 @@ class Exercise(NamedTuple):
     labels: Array
     dense: Array
     bags: Array
+    values: Array
     bag_ranges: Array
 
     @classmethod
@@ -161,7 +183,7 @@ class Scorer:
         dense = q.dense.copy()
         contexts, scores = kernels.describe(
             self.table, self.weights, self.network, self.templates, self.design.counted, q.attributes.copy(),
-            known, q.ranges, q.labels, dense, q.bag, q.words, scored,
+            known, q.ranges, q.labels, dense, *q.bags, q.words, scored,
         )  # fmt: skip
         return contexts, scores, dense
 
@@ -186,8 +208,8 @@ class Scorer:
 
     def exercise(self, question: Question, gold: Sequence[str]) -> Exercise:
         contexts, _, dense = self._describe(question, hashes(gold), False)
-        answers, bags = question.answers(gold), np.tile([0, len(question.bag)], (len(gold), 1))
-        return Exercise(contexts, question.ranges, answers, question.labels, dense, question.bag, bags)
+        answers = question.answers(gold)
+        return Exercise(contexts, question.ranges, answers, question.labels, dense, *question.bags)
 
     def practise(self, exercise: Exercise, random: np.random.Generator, items: Array | None = None) -> None:
         """One step on each item, or on those given, in random order."""

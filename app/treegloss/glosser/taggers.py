@@ -10,7 +10,8 @@ from treegloss.glosser.candidates import PRIORS, GlossCandidates, TagCandidates
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.lexicon import Lexicon
 from treegloss.glosser.result import Ranking, entropy
-from treegloss.glosser.scorer import NONE, OTHERS, Design, Exercise, Options, Question, Scorer, hashes
+from treegloss.glosser.scorer import NONE, OTHERS, Bags, Design, Exercise, Options, Question, Scorer, hashes
+from treegloss.glosser.surroundings import surround
 from treegloss.glosser.translations import parts
 from treegloss.glosses.sentence import LabelTier
 from treegloss.glosses.spelling import uncapitalised
@@ -20,7 +21,6 @@ from treegloss.numerics.tallies import ranked
 OPEN_LABELS = 100
 """How many labels, those with the most forms, the paper's models offer a rare morpheme."""
 DICTIONARY = 5  # a morpheme seen this often takes only the labels that it has had
-_BAG = 80
 _IN_DICTIONARY = 2  # the dense column that marks a label which the morpheme has had
 
 Counts = Mapping[str, int]
@@ -137,9 +137,9 @@ class MaximumEntropy(Tagger):
         self, morphemes: Morphemes, gold: Sequence[str], passes: int, random: np.random.Generator
     ) -> None:
         question, answers, items = self._shared(morphemes, gold)
-        ranges, no_bags = question.ranges[items], np.zeros((len(items), 2), np.int64)
-        arrays = morphemes.contexts, ranges, answers[items], question.labels, question.dense, NONE, no_bags
-        self.scorer.practise(Exercise(*arrays), random, np.tile(np.arange(len(items)), passes))
+        arrays = morphemes.contexts, question.ranges[items], answers[items], question.labels, question.dense
+        exercise = Exercise(*arrays, *Bags.empty(len(items)))
+        self.scorer.practise(exercise, random, np.tile(np.arange(len(items)), passes))
 
     def tag_corpus(self, morphemes: Morphemes) -> tuple[Array, Array]:
         question, _, items = self._shared(morphemes, [""] * len(morphemes.counts))
@@ -198,9 +198,9 @@ class Ranker(Tagger):
             attributes[:, contexts.CUE] = hashes([words[max(at - 1, 0)] for at in places])
             return Question(attributes, tags.options())
         found = GlossCandidates(self.lexicon, example, nearby, ahead)
-        bag = [*example.translation.positions, *(f" {form}" for form in dict.fromkeys(example.forms))]
         attributes = self._attributes(example, found.likely, glosses)
-        return Question(attributes, found.options(), hashes(bag[:_BAG]), self._words(example))
+        bags = surround(example, found.likely, self.scorer.table, attributes)
+        return Question(attributes, found.options(), bags, self._words(example))
 
 
 TAGGERS: dict[str, type[Tagger]] = {"ranker": Ranker, "maxent": MaximumEntropy, "unigram": Unigram}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from treegloss.comparison import shared_start
@@ -15,6 +15,7 @@ STEM = 3
 
 # Marks are letters here: \w alone would cut words of Indic scripts at every vowel sign.
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-¿\u2000-\u206f\u3000-\u303f،؛؟।]+")
+_CLAUSE_MARK = re.compile(r"[.,;:!?،؛؟।。，]")
 
 
 class Match(NamedTuple):
@@ -38,6 +39,7 @@ def parts(gloss: str) -> tuple[str, ...]:
 
 class Translation:
     def __init__(self, text: str) -> None:
+        self.text = text
         self.written: list[str] = _WORD.findall(text)[:MAX_WORDS]
         self.words = [folded(word) for word in self.written]
         self.positions: dict[str, int] = {}
@@ -47,6 +49,12 @@ class Translation:
                 self.positions[word] = position
                 self._by_stem.setdefault(word[:STEM], []).append(position)
         self._matches: dict[str, Match] = {}
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """For each word, the first mark of punctuation between it and the next."""
+        gaps = _WORD.split(self.text, MAX_WORDS)[1:]
+        return [found[0] if (found := _CLAUSE_MARK.search(gap)) else "" for gap in gaps]
 
     def _match_part(self, part: str) -> Match:
         if part in self.positions:

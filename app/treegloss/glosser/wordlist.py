@@ -1,9 +1,11 @@
 """The senses of a dictionary or a simple word list, by the forms that they have."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
+from operator import countOf
 from typing import NamedTuple
 
 from treegloss.comparison import shared_start
@@ -13,7 +15,7 @@ from treegloss.glosses.lexicon.definitions import MOST_WORDS, abbreviated, claus
 from treegloss.glosses.notation import parse
 from treegloss.glosses.sentence import Attributes, Entry, LabelTier
 from treegloss.glosses.spelling import abbreviations, folded, nfc, straightened, uncapitalised
-from treegloss.numerics.tallies import Tally
+from treegloss.numerics.tallies import Tally, add
 
 _MARKS = "-=~<>"
 _STEM_FIELDS = ("underlying form", "morphology")
@@ -21,6 +23,8 @@ _STEM_FIELDS = ("underlying form", "morphology")
 _NEIGHBOURS = 12  # on either side in alphabetical order, among which similar forms are looked for
 _MOST = 24  # forms with one skeleton, and senses of one form
 _CONTRADICTED = 0.15
+_EARNED = 20  # analyses on which a list and the corpus agree
+_NEWER, _SLACK, _FEW_PAIRS = 1.4, 0.1, 100  # how far new pairs of letters may exceed the expected share
 RESPELLING = 0.9
 """The closeness of forms that have one skeleton."""
 
@@ -29,6 +33,15 @@ RESPELLING = 0.9
 def skeleton(text: str) -> str:
     """The text without accents, apostrophes and doubled letters, which transcriptions vary in."""
     return "".join(letter for letter, _ in groupby(filter(str.isalnum, folded(text))))
+
+
+def letter_pairs(form: str) -> list[str]:
+    """
+    >>> letter_pairs("Ké’")
+    [' k', 'ke', 'e ']
+    """
+    padded = f" {skeleton(form)} "
+    return [padded[at : at + 2] for at in range(len(padded) - 1)]
 
 
 class Listing(NamedTuple):
@@ -149,6 +162,10 @@ class WordList:
     def __len__(self) -> int:
         return len(self.by_form)
 
+    @cached_property
+    def letter_pairs(self) -> Counter[str]:
+        return Counter(pair for form in self.by_form for pair in letter_pairs(form))
+
     def senses(self, form: str) -> list[Listing]:
         return self.by_form.get(form, [])
 
@@ -178,7 +195,9 @@ class Agreement:
 
     def __init__(self, word_list: WordList) -> None:
         self.word_list = word_list
-        self.glossed = self.agreeing = self.wordy = self.shortened = 0
+        self.glossed = self.agreeing = self.wordy = self.shortened = self.shared_pairs = 0
+        self.letter_pairs: dict[str, int] = {}
+        """Those of all the corpus's forms. ``shared_pairs`` is how many are in forms that the list has too."""
         self.tags: Tally[str, str] = Tally()
         """The corpus's tags by the list's, which may have "Noun" for "n"."""
 
@@ -199,10 +218,32 @@ class Agreement:
         """The chance that a wordy gloss is not used as it stands. It starts at 1."""
         return (self.shortened + 0.1) / (self.wordy + 0.1)
 
+    def count_form(self, form: str, change: int) -> None:
+        """Count a morpheme that is new to the corpus, or has left it."""
+        pairs = letter_pairs(form) if self.word_list.listings else []
+        self.shared_pairs += change * len(pairs) * (form in self.word_list.by_form)
+        for pair in pairs:
+            add(self.letter_pairs, pair, change)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the forms that the corpus lacks are spelled unlike those that it has.
+
+        Their pairs of letters should be new about as often as the corpus's occur just once (Good-Turing).
+        Entries that the corpus has are left out, so that they cannot vouch for the others.
+        """
+        own, listed = self.letter_pairs, self.word_list.letter_pairs
+        total = sum(own.values())
+        if self.agreeing >= _EARNED and 2 * self.shared_pairs < total:
+            return False  # It lacks most of the corpus's forms, so it was not copied from them, and yet agrees.
+        expected = (countOf(own.values(), 1) + 1) / (total + 1)
+        new = listed.total() - sum(map(listed.__getitem__, own))
+        return new > (_NEWER * expected + _SLACK) * (listed.total() - self.shared_pairs + _FEW_PAIRS)
+
     @property
     def is_contradicted(self) -> bool:
         """Whether the list seems to be of another language, or glossed in one."""
-        return self.share("gloss") < _CONTRADICTED
+        return self.share("gloss") < _CONTRADICTED or self.is_foreign
 
     def share(self, tier: LabelTier) -> float:
         """The share of the corpus's labels that the list has too. It starts at 1."""
