@@ -79,6 +79,7 @@ def dev(shared: Path, language: str, model: str) -> dict[str, Any]:
         figures |= {
             "unseen_word": own["unseen"]["word"],
             "alone_word": alone["word"],
+            "alone_mer": alone["mer"],
             "ece": own["ece"],
             "p95_ms": alone["suggest_ms"]["p95"],
         }
@@ -173,9 +174,9 @@ def main() -> None:
             reports.append((dev if part == "dev" else online)(options.shared, language, options.model))
             print(json.dumps({"part": part, "language": language} | reports[-1]), flush=True)
         means = {
-            name: round(mean(r[name] for r in reports), 2)
+            name: round(mean(r[name] for r in reports), 4 if name.endswith("mer") else 2)
             for name in reports[0]
-            if name.endswith(("word", "morpheme", "segmentation"))
+            if name.endswith(("word", "morpheme", "segmentation", "mer"))
         }
         if part == "online":
             ours, theirs = (sum(r[name] for r in reports) for name in ("corrections", "lookup_corrections"))

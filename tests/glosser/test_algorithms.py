@@ -48,7 +48,9 @@ def test_a_wide_search_finds_the_best_of_all_paths(monkeypatch):
         begin, reach, end = model._spellings(word)
         scores = [-np.inf]
         for stop in range(at + 1, len(word) + 1):
-            edges = [(unit, score) for to, unit, _, score in model._lattice(word, NO_LIST, 1)[at] if to == stop]
+            edges = [
+                (unit, score) for to, unit, _, score in model._lattice(word, NO_LIST, 1)[at] if to == stop
+            ]
             edges += [(NEW, begin[at] + reach[stop - 1] - reach[at] + end[stop - 1])] * (stop - at > 1)
             scores += [
                 model._transition(last, unit) + score + best(word, stop, unit) for unit, score in edges

@@ -1,6 +1,7 @@
 """The glosser as its users see it."""
 
 import unicodedata
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -9,6 +10,9 @@ from tests.support.glossed import demo_sentences, glossed, sentences, spaced
 from tests.support.strategies import quick
 
 from treegloss.glosser import MODELS, Glosser
+from treegloss.glosser.examples import TrainingExample
+from treegloss.glosser.morphology import Morphology
+from treegloss.glosser.parallel import shared_out
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.notation import items, segmented, with_labels
 from treegloss.glosses.scheme.labelling import fitted
@@ -330,6 +334,50 @@ def test_reading_ahead_finds_the_word_that_the_translations_share(trained):
             dict(trained.suggest(sentence, known).words[0].glosses[0].labels) for known in (None, ahead)
         )
         assert informed["gull"] == max(informed.values()) > 2 * alone["gull"]
+
+
+def test_two_new_morphemes_do_not_take_one_word_of_the_translation():
+    example = TrainingExample.from_sentence(glossed("zuk mip", translation="stone river"))
+    alone = [[("stone", 0.8), ("river", 0.1)], [("stone", 0.45), ("river", 0.35)]]
+    shared = shared_out(example, alone, [0, 1])
+    assert [ranking[0][0] for ranking in shared] == ["stone", "river"]
+    assert all(sum(share for _, share in ranking) < 1 for ranking in shared)
+
+
+def test_an_affix_is_glossed_by_what_stands_before_its_stem_in_the_translation():
+    def said(first, second, glosses=""):
+        return glossed("gel-i git-i", glosses, translation=f"{first} came, and {second} went")
+
+    people = [("she", "F"), ("they", "PL")]
+    seed = [said(a, b, f"came-{x} went-{y}") for a, x in people for b, y in people] * 10
+    glosser = Glosser.train(dict(enumerate(seed)))
+    assert glosses(glosser, said("she", "they")) == "came-F went-PL"
+    assert glosses(glosser, said("they", "she")) == "came-PL went-F"
+
+
+def test_a_known_stem_is_found_when_it_changes_as_others_have():
+    cuts = {"burnu": "burun-u", "oglu": "ogul-u", "omuz": "omuz", "kolu": "kol-u"}
+    morphology = Morphology()
+    for word, cut in cuts.items():
+        morphology.count(word, cut, 1)
+    assert morphology.search("omzu", 1)[0].segmentation == "omuz-u"
+
+
+def test_an_uncut_word_with_question_marks_is_not_taken_as_analysed():
+    seed = [glossed("ev-ler", "house-PL"), glossed("at-lar at-ler ev-de", "horse-PL horse-PL house-LOC")]
+    glosser = Glosser.train(dict(enumerate([*seed, glossed("atde", "???")])))
+    assert glosser.lexicon.segmentations("atde") == [] and glosser.lexicon.labels("atde") == [("???", 1)]
+
+
+def test_entries_that_repeat_the_corpus_do_not_vouch_for_foreign_ones(trained):
+    repeats = [Entry(m.form, m.gloss, m.pos) for sentence in SEED.values() for m in sentence.morphemes()]
+    new = [Entry(m.form, m.gloss) for sentence in HELD for m in sentence.morphemes()]
+    foreign = [Entry("".join(letters), "thing") for letters in permutations("qwxoj", 3)]
+    glosser, word = Glosser.from_arrays(trained.arrays()), Sentence.plain(["woxqoj"])
+    glosser.set_word_list(repeats + foreign)
+    assert glosser.suggest(word).sentence == trained.suggest(word).sentence
+    glosser.set_word_list(repeats + new)
+    assert not glosser.lexicon.agreement.is_foreign
 
 
 def test_a_recent_choice_weighs_more_than_an_old_one():

@@ -154,8 +154,7 @@ class GlossCandidates(Candidates):
     @cached_property
     def places(self) -> list[int]:
         """Where in the translation each morpheme's likely gloss stands; -1 if nowhere."""
-        matches = map(self.example.translation.match, self.likely)
-        return [position if strength > 0.5 else -1 for strength, position in matches]
+        return list(map(self.example.translation.place, self.likely))
 
     @cached_property
     def _anchors(self) -> list[tuple[int, int]]:

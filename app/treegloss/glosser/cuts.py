@@ -28,7 +28,9 @@ _CLASSED = 12  # A unit that this many others follow needs no class.
 def _spelling(letters: str, at: int, piece: str, before: str, unit: str) -> tuple[int, ...]:
     """The features of a unit that appears as a piece of a word, from its letter ``at`` on."""
     left, stop = f"  {letters[:at]}"[-2:], at + len(piece)
-    features = [f"cut {left} {letters[at : at + 2]}", f"rest {letters[at:]}", f"start {letters[:at]}"] if at else []
+    features = (
+        [f"cut {left} {letters[at : at + 2]}", f"rest {letters[at:]}", f"start {letters[:at]}"] if at else []
+    )
     if unit == NEW:
         features += [f"new after {before} {min(len(piece), 6)}", f"new starts {piece[:2]} {before}"]
         features += [f"new ends {piece[-size:]}" for size in (1, 2, 3)]

@@ -39,8 +39,8 @@ SEGMENTER = "segmenter"
 PARTS = (*LABEL_TIERS, SEGMENTER)
 
 _BUDGET = 75_000
-"""The most morphemes on which weights are fitted; for tags beside glosses a fifth of it, and for the
-segmenter, whose search is slow, half. Counts always take in everything."""
+"""The most morphemes on which weights are fitted, and for tags beside glosses a fifth of it. Counts always
+take in everything."""
 _REHEARSAL = 5  # old sentences for each new one, unless they have more morphemes than the next line allows
 _REHEARSAL_MORPHEMES = 100
 
@@ -93,7 +93,7 @@ class Glosser:
         budgets = {
             "gloss": _BUDGET,
             "pos": _BUDGET // (5 if self.lexicon.tiers["gloss"].tokens else 1),
-            SEGMENTER: _BUDGET // 2,
+            SEGMENTER: _BUDGET,
         }
         early: dict[Scorer, list[Exercise]] = {scorer: [] for scorer in self._scorers().values()}
         late: dict[Scorer, list[tuple[Question, Sequence[str], Exercise]]] = {scorer: [] for scorer in early}

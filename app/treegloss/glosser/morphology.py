@@ -46,7 +46,7 @@ class Path(NamedTuple):
 
     @property
     def segmentation(self) -> str:
-        return "".join(step.unit for step in self.steps)
+        return "".join([step.unit for step in self.steps])
 
 
 Edge = tuple[int, str, Step, float]
@@ -152,10 +152,11 @@ class Morphology:
             share = 0.3 if unit == END else 0.1
         else:
             share = 0.6 * self.units[unit] / (self.size + 5)
-        for context in (before,) if before in (START, NEW) else (NEW, before):
-            if row := self.following.rows.get(context):
-                weight = len(row) * (2 if context == before else 20)
-                share = (row.get(unit, 0) + weight * share) / (self.totals[context] + weight)
+        rows = self.following.rows
+        if before != START and before != NEW and (row := rows.get(NEW)):
+            share = (row.get(unit, 0) + 20 * len(row) * share) / (self.totals[NEW] + 20 * len(row))
+        if row := rows.get(before):
+            share = (row.get(unit, 0) + 2 * len(row) * share) / (self.totals[before] + 2 * len(row))
         return log(share)
 
     def _spellings(self, letters: str) -> tuple[list[float], list[float], list[float]]:
@@ -174,12 +175,15 @@ class Morphology:
         found = []
         for (old, place), count in ranked(self.changes[left], _CHANGES) if left in self.changes.rows else ():
             context = (f" {old[:1]}", old[:2], f"{old[-1:]} ")[place]
-            if count > 1 and (chance := count / (count + self.letters.get(context, len(self.units)))) > _SELDOM:
+            if (
+                count > 1
+                and (chance := count / (count + self.letters.get(context, len(self.units)))) > _SELDOM
+            ):
                 found.append((old, place, chance))
         return found
 
     def _alternants(self, letters: str) -> Iterator[tuple[int, int, str, float]]:
-        """The pieces that known units would give if they changed as others have: start, stop, unit, chance."""
+        """Known units that would give a piece if they changed as others have: start, stop, unit, chance."""
         size, forms, changes = len(letters), self.forms.rows, cache(self._changes)
         for first in range(size + 1):
             for last in range(first, min(first + _CHANGE, size) + 1):
@@ -218,7 +222,9 @@ class Morphology:
             guessed[at, stop, unit] = max(chance, guessed.get((at, stop, unit), 0))
         for (at, stop, unit), chance in guessed.items():
             if unit not in self.pieces[piece := letters[at:stop]]:
-                edges[at].append((stop, unit, Step(unit, piece, GUESSED), log(chance / (self.units[unit] + 1))))
+                edges[at].append(
+                    (stop, unit, Step(unit, piece, GUESSED), log(chance / (self.units[unit] + 1)))
+                )
         return edges
 
     def _listed(
@@ -275,7 +281,7 @@ class Morphology:
         floors = [-inf] * (size + 1)
 
         def extend(stop: int, score: float, unit: str, steps: tuple[Step, ...], *step: Step) -> None:
-            """Add a path. ``floors`` has the score under which one would be pruned, and is not worth making."""
+            """Add a path. One that scores under its letter's floor would be pruned, and is never made."""
             beams[stop].append((score, unit, steps + step))
             if score - _MARGIN > floors[stop]:
                 floors[stop] = score - _MARGIN
@@ -314,7 +320,10 @@ class Morphology:
         """The units that leave no letters, where they have been seen to follow."""
         silent = self.pieces[""]
         return [
-            (Step(unit, "", ATTESTED), self._transition(before, unit) + log(silent[unit] / (self.units[unit] + 0.3)))
+            (
+                Step(unit, "", ATTESTED),
+                self._transition(before, unit) + log(silent[unit] / (self.units[unit] + 0.3)),
+            )
             for unit in silent.keys() & self.following[before].keys()
         ]
 
@@ -322,7 +331,7 @@ class Morphology:
         unit = segmented([Morpheme(step.unit)]) if step.how == UNSEEN else step.unit
         if not is_first and not (step.how == LISTED and unit[0] in _MARKS):
             unit = next((mark for mark, _ in ranked(self.marks[unit], 1)), AFFIX) + unit
-        return step._replace(unit=unit)
+        return Step(unit, step.piece, step.how)
 
 
 def _pruned(beam: Beam) -> Beam:

@@ -5,8 +5,10 @@ it means. One sentence alone cannot show this.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import exp, log
+
+import numpy as np
 
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.result import Ranking
@@ -19,6 +21,30 @@ TRUST = 0.7
 """A discount on the evidence, since the sentences of a text are not independent."""
 _WITNESSES = 20  # translations are enough for one morpheme
 _LABELS = 20
+_EXCLUSIVE, _ROUNDS = 0.9, 2  # how seldom two morphemes stand for one word, and how often each gives way
+
+
+def shared_out(example: TrainingExample, rankings: Sequence[Ranking], new: Sequence[int]) -> list[Ranking]:
+    """The rankings, after the ``new`` morphemes have competed for the words of the translation.
+
+    Each was ranked alone, so several may have taken one word. In turn, each gives way to the others' claims.
+    """
+    forms, place, result = example.forms, example.translation.place, list(rankings)
+    places = {n: [place(label) for label, _ in rankings[n][:_LABELS]] for n in new}
+    claims = np.zeros((len(new), len(example.translation.words) + 1))  # The last column is for no word.
+    for row, n in enumerate(new):
+        np.add.at(claims[row], places[n], [share for _, share in rankings[n][:_LABELS]])
+    for row, n in list(enumerate(new)) * _ROUNDS:
+        free = (1 - _EXCLUSIVE * claims[[forms[other] != forms[n] for other in new]]).prod(axis=0)
+        free[-1] = 1
+        old = np.array([share for _, share in rankings[n]])
+        shares = old * free[places[n] + [-1] * (len(old) - len(places[n]))]
+        shares /= 1 - old.sum() + shares.sum()
+        claims[row] = np.bincount(np.array(places[n], int) % len(free), shares[:_LABELS], len(free))
+        result[n] = ranked(
+            {label: share for (label, _), share in zip(rankings[n], shares.tolist(), strict=True)}
+        )
+    return result
 
 
 class ParallelText:

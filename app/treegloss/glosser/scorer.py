@@ -20,7 +20,7 @@ from treegloss.numerics.kernels import Array, new_table, with_room
 Template = tuple[tuple[int, int], ...]
 NONE = np.zeros(0, np.int64)
 TEMPERATURES = 1.12 ** np.arange(-4, 11)
-PASSES = 3
+PASSES = 4
 
 OTHERS = ""
 """The name of the candidate that stands for all that are not listed."""
@@ -93,7 +93,9 @@ class Bags(NamedTuple):
 class Question:
     """The items of one sentence, with their candidates."""
 
-    def __init__(self, attributes: Array, options: Options, bags: Bags | None = None, words: Array = NONE) -> None:
+    def __init__(
+        self, attributes: Array, options: Options, bags: Bags | None = None, words: Array = NONE
+    ) -> None:
         self.attributes, self.words = attributes, words
         self.bags = bags or Bags.empty(len(options.starts) - 1)
         self.names, self.bounds = options.names, options.starts

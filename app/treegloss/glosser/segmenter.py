@@ -7,7 +7,15 @@ import numpy as np
 
 from treegloss.glosser.contexts import marks_after, templates
 from treegloss.glosser.cuts import (
-    CAPITAL, FAMILIARITY, FEATURES, LIKELIHOOD, MATCH, ONE, OTHER, SHARE, CutEvidence,
+    CAPITAL,
+    FAMILIARITY,
+    FEATURES,
+    LIKELIHOOD,
+    MATCH,
+    ONE,
+    OTHER,
+    SHARE,
+    CutEvidence,
 )  # fmt: skip
 from treegloss.glosser.examples import TrainingExample
 from treegloss.glosser.kernels import BAG, GIVEN
@@ -22,7 +30,9 @@ from treegloss.numerics.kernels import Array
 
 _WORD, _MARK, _WRITTEN, _ENDING = range(1, 5)
 _DESIGN = Design(
-    templates((), (_WORD,), ((_WORD, -1),), ((_WORD, 1),), (_MARK,), (_WRITTEN,), ((_ENDING, -1),), ((_ENDING, 1),)),
+    templates(
+        (), (_WORD,), ((_WORD, -1),), ((_WORD, 1),), (_MARK,), (_WRITTEN,), ((_ENDING, -1),), ((_ENDING, 1),)
+    ),
     priors={SHARE: 4, LIKELIHOOD: 3, OTHER: -1.5, MATCH: 1},
     hidden=16,
     rates=(0.1, 0.05),

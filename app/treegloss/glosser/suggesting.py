@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from treegloss.glosser.advisers import Adviser, advised
 from treegloss.glosser.examples import Habits, Token, TrainingExample
 from treegloss.glosser.lexicon import Lexicon
-from treegloss.glosser.parallel import ParallelText
+from treegloss.glosser.parallel import ParallelText, shared_out
 from treegloss.glosser.result import SHOWN, Ranking, Rating, Source, Suggestion, WordRating, entropy, mixed
 from treegloss.glosser.segmenter import Segmenter
 from treegloss.glosser.taggers import Ranker, Tagger
@@ -141,6 +141,17 @@ def suggest(
             ranking if lexicon.seen(form) else text.weigh(example, form, ranking)
             for form, ranking in zip(example.forms, glosses, strict=True)
         ]
+    new = [
+        n for n, form in enumerate(example.forms) if not (example.labels["gloss"][n] or lexicon.seen(form))
+    ]
+    if (
+        len(new) > 1
+        and example.text
+        and isinstance(taggers["gloss"], Ranker)
+        and glossing
+        and not example.long
+    ):
+        glosses = shared_out(example, glosses, new)
     advice = {"gloss": advisers["gloss"].rank(example, example.labels["gloss"])}
     glosses = list(map(advised, glosses, advice["gloss"]))
     tags = _tags(example, taggers["pos"], glosses) if example.forms and has["pos"] else nothing

@@ -159,7 +159,7 @@ class Ranker(Tagger):
 
     def __init__(self, tier: LabelTier, lexicon: Lexicon, arrays: Mapping[str, Array] | None = None) -> None:
         if tier == "gloss":
-            self.design = Design(contexts.GLOSS_TEMPLATES, len(contexts.GLOSS_COUNTED), PRIORS)
+            self.design = Design(contexts.GLOSS_TEMPLATES, len(contexts.GLOSS_COUNTED), PRIORS, hidden=48)
         else:
             self.design = Design(contexts.TAG_TEMPLATES, len(contexts.TAG_COUNTED), PRIORS, hidden=8)
         super().__init__(tier, lexicon, arrays)

@@ -78,6 +78,11 @@ class Translation:
             self._matches[gloss] = found
         return found
 
+    def place(self, gloss: str) -> int:
+        """The position of the word that a gloss stands for, or -1."""
+        strength, position = self.match(gloss)
+        return position if strength > 0.5 else -1
+
     def endings(self, glosses: Iterable[str]) -> list[tuple[str, str]]:
         """How the translation's words end, and how the glosses that stand for them do.
 

@@ -235,7 +235,9 @@ class Agreement:
         own, listed = self.letter_pairs, self.word_list.letter_pairs
         total = sum(own.values())
         if self.agreeing >= _EARNED and 2 * self.shared_pairs < total:
-            return False  # It lacks most of the corpus's forms, so it was not copied from them, and yet agrees.
+            return (
+                False  # It agrees, and lacks too many of the corpus's forms to be a copy of them.
+            )
         expected = (countOf(own.values(), 1) + 1) / (total + 1)
         new = listed.total() - sum(map(listed.__getitem__, own))
         return new > (_NEWER * expected + _SLACK) * (listed.total() - self.shared_pairs + _FEW_PAIRS)

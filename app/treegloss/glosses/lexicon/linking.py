@@ -38,6 +38,16 @@ def homographs(entry: LexicalEntry) -> tuple[str, str]:
     return nfc(entry.headword), side(entry.morph_type) or STEM
 
 
+@lru_cache(maxsize=2**14)
+def _by_gloss(senses: tuple[Sense, ...]) -> dict[str, list[int]]:
+    """The numbers of the senses by the keys of their glosses."""
+    numbers = defaultdict(list)
+    for at, sense in enumerate(senses):
+        for key in set(map(gloss_key, _glosses(sense))):
+            numbers[key].append(at)
+    return dict(numbers)
+
+
 def _glosses(sense: Sense) -> list[str]:
     """Its glosses or, if its dictionary gives it none, those that its reversals and definitions suggest."""
     if sense.glosses:
@@ -49,8 +59,7 @@ def _glosses(sense: Sense) -> list[str]:
 def sense_of(entry: LexicalEntry, usage: Usage) -> int | None:
     """The number of the sense that has a morpheme's gloss in any language, and if possible its tag."""
     if usage.gloss:
-        wanted = gloss_key(usage.gloss)
-        found = [at for at, one in enumerate(entry.senses) if wanted in map(gloss_key, _glosses(one))]
+        found = _by_gloss(entry.senses).get(gloss_key(usage.gloss), [])
         found = found or [at for at, one in enumerate(entry.senses) if _lacks_only_main(one, usage)]
     else:
         found = [at for at, one in enumerate(entry.senses) if usage.pos and one.pos == usage.pos]

@@ -59,6 +59,7 @@ def side(morph_type: str) -> str:
     return _SIDES.get(morph_type, STEM)
 
 
+@lru_cache(maxsize=2**14)
 def typed_form(text: str) -> tuple[str, str]:
     """A form as people or FLEx write it, without its marks, and the morph type that they show, if any.
 
@@ -77,7 +78,8 @@ def basis(morpheme: Morpheme) -> str:
 
 def _tiers(morpheme: Morpheme) -> dict[str, str]:
     """Its values by tier, without those that were given for another form or gloss."""
-    held = dict(morpheme.extra)
+    if not (held := dict(morpheme.extra)):
+        return held
     return {
         name: nfc(value.strip())
         for name, value in held.items()
@@ -121,6 +123,11 @@ def prefixes(morphemes: Sequence[Morpheme]) -> list[bool]:
 
 def usages(morphemes: Sequence[Morpheme]) -> list[Usage]:
     """That of each morpheme of a word. Guesses, and values that are stale, are left out."""
+    return list(_usages(tuple(morphemes)))
+
+
+@lru_cache(maxsize=2**14)
+def _usages(morphemes: tuple[Morpheme, ...]) -> list[Usage]:
     found = []
     for morpheme, (morph_type, is_sure) in zip(morphemes, morph_types(morphemes), strict=True):
         extra = _tiers(morpheme)

@@ -40,6 +40,7 @@ from treegloss.server.workspace.glosses.answers import (
 from treegloss.server.workspace.hints import hints
 
 OPTIONS = 12
+PROBABLE = 0.5
 MAX_TEXT = 100_000
 
 
@@ -156,7 +157,8 @@ def _view(
     ratings: Sequence[WordRating | None]
     if assistance.allowed(access.project).suggestions:
         sentence, ratings, entropy = glosser.suggest(confirmed)
-        sentence = sentence._replace(words=tuple(_only(word, shown) for word in sentence.words))
+        words = map(_without_long_shots, sentence.words, ratings)
+        sentence = sentence._replace(words=tuple(_only(word, shown) for word in words))
     else:
         sentence = confirmed._replace(words=tuple(whole(word, guessed=True) for word in confirmed.words))
         ratings, entropy = [None] * len(sentence.words), None
@@ -183,6 +185,15 @@ def _view(
         return view.model_copy(update={"words": words, "problems": problems, "hints": hinted()})
 
     return finished
+
+
+def _without_long_shots(word: Word, rating: WordRating) -> Word:
+    """A word without the guesses from the translation that are probably wrong. They remain choices."""
+    morphemes = list(word.morphemes)
+    for at, rated in enumerate(rating.glosses):
+        if morphemes[at].gloss_guessed and rated.sources[0] == "translation" and rated.probability < PROBABLE:
+            morphemes[at] = morphemes[at].labelled("gloss", "")
+    return word._replace(morphemes=tuple(morphemes))
 
 
 def _only(word: Word, shown: Labelling) -> Word:
