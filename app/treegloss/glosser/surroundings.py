@@ -20,7 +20,6 @@ _BAG = 80  # words of the translation and forms of the sentence
 _MORPHEMES = np.array([*range(-10, 0), *range(1, 11)])
 _WORDS = np.array([*range(-5, 0), *range(1, 5)])
 """The offsets of the morphemes that count as near, and of such words of the translation."""
-K = [2, 0.8]
 _ALIGNED = 0.2  # the least strength with which a word has a counterpart in the translation
 
 
@@ -62,7 +61,7 @@ def surround(example: TrainingExample, glosses: Sequence[str], table: Array, att
     word = np.arange(len(sizes)).repeat(sizes)
     whole = hashes([*translation.positions, *(f" {form}" for form in dict.fromkeys(example.forms))][:_BAG])
     features = [np.broadcast_to(whole, (size, len(whole)))]
-    values = [np.full(features[0].shape, K[0] / sqrt(4 + len(whole)))]
+    values = [np.full(features[0].shape, 1.5 / sqrt(4 + len(whole)))]
 
     near = np.arange(size)[:, None] + _MORPHEMES
     inside, near = (near >= 0) & (near < size), near % size
@@ -71,7 +70,7 @@ def surround(example: TrainingExample, glosses: Sequence[str], table: Array, att
         attributes[near, FORM] + np.sign(distance) + 2,
         attributes[near, LABEL] + np.sign(distance) + 5,
     ]
-    values += [inside * K[1] * 0.75 ** np.maximum(abs(distance) - 1, 0)] * 2
+    values += [inside * 0.6 * 0.75 ** np.maximum(abs(distance) - 1, 0)] * 2
 
     if words := translation.words:
         places = counterparts(table, translation, glosses, sizes)

@@ -235,9 +235,7 @@ class Agreement:
         own, listed = self.letter_pairs, self.word_list.letter_pairs
         total = sum(own.values())
         if self.agreeing >= _EARNED and 2 * self.shared_pairs < total:
-            return (
-                False  # It agrees, and lacks too many of the corpus's forms to be a copy of them.
-            )
+            return False  # It agrees, and lacks too many of the corpus's forms to be a copy of them.
         expected = (countOf(own.values(), 1) + 1) / (total + 1)
         new = listed.total() - sum(map(listed.__getitem__, own))
         return new > (_NEWER * expected + _SLACK) * (listed.total() - self.shared_pairs + _FEW_PAIRS)

@@ -32,6 +32,7 @@ ALPHABET = "alphabet"
 """The name of the resource."""
 
 _THIS = EntryRow.id == bindparam("entry")
+_ENTRIES = select(EntryRow.id, EntryRow.project_id, EntryRow.is_present, EntryRow.value, EntryRow.written)
 
 
 class Stored(NamedTuple):
@@ -63,10 +64,21 @@ def present(project_id: int) -> Select:
 
 def load(session: Session, project_id: int, ids: Collection[int]) -> dict[int, Stored]:
     """Those of these entries that are there."""
-    query = select(EntryRow.id, EntryRow.project_id, EntryRow.is_present, EntryRow.value, EntryRow.written)
+    return _stored(project_id, among(session, _ENTRIES, EntryRow.id, ids))
+
+
+def load_having(session: Session, project_id: int, keys: Collection[str]) -> dict[int, Stored]:
+    """The entries that have a form with one of these keys, in one query."""
+    query = _ENTRIES.join(EntryForm, EntryForm.entry_id == EntryRow.id).where(
+        EntryForm.project_id == project_id
+    )
+    return _stored(project_id, among(session, query, EntryForm.key, keys))
+
+
+def _stored(project_id: int, found: Iterable[Row]) -> dict[int, Stored]:
     return {
         id: Stored(entry_from(value), written and entry_from(written))
-        for id, project, is_present, value, written in among(session, query, EntryRow.id, ids)
+        for id, project, is_present, value, written in found
         if is_present and project == project_id
     }
 

@@ -43,7 +43,7 @@ class Senses:
         found = [usage for word in sentence.words for usage in usages(word.morphemes)]
         keys = {key for usage in found for key in (usage.key, form_key(usage.form))}
         with access.read() as session:
-            self._stored = rows.load(session, project.id, rows.having(session, project.id, keys))
+            self._stored = rows.load_having(session, project.id, keys)
             used = rows.usages_of(session, self._stored)
         self._linker = rows.linker(self._stored)
         self._by_key = defaultdict(list)
