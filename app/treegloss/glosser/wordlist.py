@@ -197,7 +197,7 @@ class Agreement:
         self.word_list = word_list
         self.glossed = self.agreeing = self.wordy = self.shortened = self.shared_pairs = 0
         self.letter_pairs: dict[str, int] = {}
-        """Those of all the corpus's forms. ``shared_pairs`` is how many are in forms that the list has too."""
+        """Those of all the corpus's forms. ``shared_pairs`` counts those in forms that are listed too."""
         self.tags: Tally[str, str] = Tally()
         """The corpus's tags by the list's, which may have "Noun" for "n"."""
 

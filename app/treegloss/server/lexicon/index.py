@@ -22,7 +22,7 @@ from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle.knowledge import Change
 from treegloss.server.corpus.tables import Revision
 from treegloss.server.lexicon import entries, rows, words
-from treegloss.server.lexicon.tables import EntryForm, EntryRow, Occurrence, UsageRow
+from treegloss.server.lexicon.tables import EntryForm, EntryRow, Occurrence, UsageRow, tupled
 from treegloss.server.platform import Access, Json, jobs, resources
 from treegloss.server.platform.tables import Job, Project, Resource
 
@@ -75,7 +75,7 @@ def follow(session: Session, access: Access, changes: Sequence[Change]) -> None:
 
 @lru_cache(maxsize=2**15)
 def _in_word(morphemes: bytes) -> list[Usage]:
-    given = (Morpheme(**one) for one in from_json(morphemes))
+    given = (Morpheme(**tupled(one)) for one in from_json(morphemes))
     return list(filter(is_labelled, usages(list(given))))
 
 

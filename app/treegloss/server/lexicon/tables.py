@@ -106,8 +106,8 @@ class WordAnalysis(Base):
 
 def entry_from(data: Json) -> LexicalEntry:
     """A stored entry, unchecked: a page or a training may read tens of thousands."""
-    senses = tuple(Sense(**_tuples(sense)) for sense in data.get("senses", ()))
-    return LexicalEntry(**_tuples(data))._replace(senses=senses)
+    senses = tuple(Sense(**tupled(sense)) for sense in data.get("senses", ()))
+    return LexicalEntry(**tupled(data))._replace(senses=senses)
 
 
 def optional_entry(data: Json | None) -> LexicalEntry | None:
@@ -115,10 +115,11 @@ def optional_entry(data: Json | None) -> LexicalEntry | None:
 
 
 def usage_from(data: Json) -> Usage:
-    return Usage(**_tuples(data))
+    return Usage(**tupled(data))
 
 
-def _tuples(data: Json) -> Json:
+def tupled(data: Json) -> Json:
+    """Stored fields with tuples for their lists, so that the value which they make can be hashed."""
     return {
         name: tuple(tuple(one) if type(one) is list else one for one in value)
         if type(value) is list
