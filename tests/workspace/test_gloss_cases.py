@@ -18,7 +18,7 @@ CLIPBOARD = """async () => {
 
 
 def test_guesses_are_marked_or_left_out(glossing):
-    work = glossing(seed=SEED, sentences=["evler geldi kal"])
+    work = glossing(seed=SEED * 3, sentences=["evler geldi kal"])
     ann = work.annotator(permissions=["clipboard-read"])
     assert ann.keys("⏎").line() == "house-PL come?-PST? stay?"
     looks = "cell => ['color', 'backgroundColor', 'textDecorationLine'].map(n => getComputedStyle(cell)[n])"
