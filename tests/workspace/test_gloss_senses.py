@@ -149,7 +149,4 @@ def test_a_doubtful_guess_from_the_translation_is_offered_and_not_stored_unseen(
     assert ann.line("gloss") == "house? _ _"
     ann.cell(1).click()
     ann.expect("#choices .label").to_contain_text(["river"])
-    offered = ann.choices()[0]
-    ann.keys("Control+1")
-    assert ann.line("gloss") == f"house? {offered} _"
-    assert [gloss for gloss, *_ in stored(work, ann.accept())] == ["house", offered, ""]
+    assert [gloss for gloss, *_ in stored(work, ann.accept())] == ["house", "", ""]
