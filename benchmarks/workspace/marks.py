@@ -16,7 +16,7 @@ import numpy as np
 
 from treegloss.evaluation.measures.interactive import Annotator
 from treegloss.formats import read_file
-from treegloss.parser import Parser
+from treegloss.parser import Parser, Screen
 from treegloss.parser.decisions import gains
 from treegloss.trees.comparison.scoring import compare
 from treegloss.trees.parts import children, parts, span_of
@@ -36,10 +36,11 @@ def preorder(below: dict[int, list[str]], node: int = ROOT) -> Iterator[str]:
 
 def follow(parser: Parser, gold: Tree, by_gain: bool) -> Iterator[tuple[int, int, int]]:
     """The errors, the uncertain parts and the leading ones: at first, and after each visit."""
-    annotator = Annotator(gold)
+    annotator, tree = Annotator(gold), None
     while True:
         parse = parser.parse(gold.words, annotator.constraints())
-        tree, rated = parse.tree, parse.ratings(parse.tree)
+        tree = parse.steady(Screen(tree, annotator.edited)) if tree else parse.tree
+        rated = parse.ratings(tree)
         table, spans, locks = parts(tree), tree.spans(), annotator.locks(tree)
         every = {f"n{id}": one for id, one in rated.nodes.items()}
         every |= {f"t{position}": one for position, one in enumerate(rated.tokens)}

@@ -197,6 +197,16 @@ export interface components {
             };
             /** @default true */
             repredict?: boolean;
+            /**
+             * @description The tokens of the part last edited; by default, all
+             * @default null
+             */
+            edited?: number[] | null;
+            /**
+             * @description Prefer nothing that the draft has over those tokens
+             * @default false
+             */
+            released?: boolean;
         };
         Analysed: {
             /** @description Of the revision; none for an analysis as its file had it */
@@ -2292,6 +2302,8 @@ export interface components {
             ][];
             /** @default null */
             lemma?: number | null;
+            /** @default null */
+            morph?: number | null;
             /** @description How many errors are expected to go if this part is checked */
             gain: number;
         };
@@ -4310,6 +4322,7 @@ export interface components {
             ratings: {
                 [key: string]: components["schemas"]["PartRating"];
             };
+            links: components["schemas"]["UncertainLink"][];
             violations: components["schemas"]["Violation"][];
             entropy: number;
             text: string;
@@ -4342,6 +4355,18 @@ export interface components {
             refs: string[];
             probability: number;
             description: string;
+        };
+        UncertainLink: {
+            /** @enum {string} */
+            kind: "empty" | "antecedent" | "edge";
+            /** @description A gap, an edge's child, or a node that may lack an empty element */
+            ref: string;
+            /** @description That the right tree has the link; of an antecedent, that it is right */
+            p: number;
+            is_present: boolean;
+            edge: components["schemas"]["SecondaryEdge"] | null;
+            /** @description Of an empty element */
+            position: number | null;
         };
         UpdateFromFiles: {
             uploads: number[];
@@ -5195,6 +5220,7 @@ export type TreesApiFindEmpties = components['schemas']['TreesApiFindEmpties'];
 export type TreesApiFragments = components['schemas']['TreesApiFragments'];
 export type TreesApiLatex = components['schemas']['TreesApiLatex'];
 export type UncertainLabel = components['schemas']['UncertainLabel'];
+export type UncertainLink = components['schemas']['UncertainLink'];
 export type UpdateFromFiles = components['schemas']['UpdateFromFiles'];
 export type Uploads = components['schemas']['Uploads'];
 export type Variant = components['schemas']['Variant'];

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { emptyName, typedEmpty } from "../../static/workspace/trees/model/conventions.js";
 import { withTag, withoutTag } from "../../static/workspace/trees/model/dash-tags.js";
 import { edits } from "../../static/workspace/trees/model/edits.js";
+import { answer, isOpen } from "../../static/workspace/trees/model/links.js";
 import { marks, nextMark } from "../../static/workspace/trees/model/marks.js";
 import { Outline } from "../../static/workspace/trees/model/outline.js";
 import { applyStep } from "../../static/workspace/trees/model/steps.js";
@@ -26,6 +27,40 @@ test("where much is uncertain the best few lead, and going on reaches every mark
   assert.equal(nextMark(outline, many, "t8", -1, false), "t9");
   draft.locks = { t9: ["pos"] };
   assert.equal(marks(draft, outline, view(10)).leads[1], "t8");
+});
+
+test("uncertain lemmas, morphology and links are marked, and wait while the structure is uncertain", () => {
+  const draft = draftFrom("(S a b c d e f g h i j k l)");
+  const view = (count) => ({
+    ratings: Object.fromEntries([...Array(12).keys()].map((n) => [`t${n}`, { p: n < count ? 0.5 : 0.9, morph: n % 11 ? 0.5 : 1, gain: n, functions: [] }])),
+    violations: [],
+    links: [{ ref: "t11" }],
+  });
+  assert.equal(marks(draft, new Outline(draft.tree), view(1)).leads.length, 12);
+  assert.deepEqual(marks(draft, new Outline(draft.tree), view(9)).later, ["t0", "t1", "t2", "t3", "t9", "t10", "t11"]);
+});
+
+test("either answer closes the question about a link", () => {
+  const draft = applyStep(draftFrom("(S (NP we) tried (VP to go))"), { type: "addGap", ref: "t2", side: "before", form: "*", pos: "GAP" }).draft;
+  const [present, absent] = ["n2", "t1"].map((child) => ({ child, parent: "n3", function: "su" }));
+  Object.assign(draft, { locks: {}, guessed: [["n2", "n3"]] }).tree.secondary.push(present);
+  const links = [
+    { kind: "edge", ref: "n2", edge: present, is_present: true },
+    { kind: "edge", ref: "t1", edge: absent, is_present: false },
+    { kind: "empty", ref: "g4", position: 2, is_present: true },
+    { kind: "antecedent", ref: "g4", is_present: true },
+    { kind: "empty", ref: "n3", position: 4, is_present: false },
+  ];
+  const outcomes = links.flatMap((link) =>
+    [true, false].map((yes) => {
+      assert.ok(isOpen(draft, new Outline(draft.tree), link));
+      if (!answer(link, yes)) return "choose";
+      const next = applyStep(draft, answer(link, yes)).draft;
+      assert.ok(!isOpen(next, new Outline(next.tree), link));
+      return `${next.tree.secondary.length} ${next.tree.gaps.length}`;
+    }),
+  );
+  assert.deepEqual(outcomes, ["1 1", "0 1", "2 1", "1 1", "1 1", "1 0", "1 1", "choose", "choose", "1 1"]);
 });
 
 test("only what a person has changed counts as edited", () => {

@@ -22,6 +22,20 @@ def test_an_edit_and_its_consequences_are_one_step(project):
     assert not ann.reload().page.get_by_role("switch").is_checked()
 
 
+def test_what_the_parser_changes_stays_marked_until_it_has_been_seen(project):
+    ann = project(seed=seed_trees(), sentences=[SENTENCE]).annotator()
+    changed = ann.keys("2 . 4 g 'PP ⏎").marked("unseen")
+    assert changed and ann.page.locator(".change-dot").count() == len(changed)
+    assert ann.keys("9 l 'stop ⏎").marked("unseen") == changed
+    assert ann.keys("z z").marked("unseen") == []
+    assert ann.keys("y").saved().reload().marked("unseen") == changed
+    assert ann.keys("Alt+O").marked("unseen") == changed
+    told = 0
+    for _ in ann.parts():
+        told += ann.keys("n").page.locator(".details .notice.change").count()
+    assert told == len(changed) and ann.saved().reload().marked("unseen") == []
+
+
 def test_a_slow_answer_waits_until_the_hand_is_free(project):
     ann = project(seed=seed_trees(), sentences=[SENTENCE]).annotator()
     held = []

@@ -6,6 +6,7 @@ from treegloss.parser.model import Parser
 from treegloss.parser.ratings import Rating, Ratings
 from treegloss.parser.result import Candidate, Parse
 from treegloss.parser.sentence import MAX_TOKENS
+from treegloss.parser.steadiness import Screen
 from treegloss.parser.warmup import warm_up
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Parser",
     "Rating",
     "Ratings",
+    "Screen",
     "given_tiers",
     "warm_up",
 ]

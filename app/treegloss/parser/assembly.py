@@ -17,6 +17,7 @@ from treegloss.parser.completion.inflection import Inflector
 from treegloss.parser.completion.punctuation import attach
 from treegloss.parser.inference import Inference
 from treegloss.parser.sentence import Sentence
+from treegloss.parser.steadiness import Steadiness
 from treegloss.trees.tree import Node, Token, Tree
 
 
@@ -62,13 +63,17 @@ class Assembler:
                         places[1 + option * depth + level] = place
         return places
 
-    def functions(self, rows: Contexts) -> tuple[Array, Array]:
+    def functions(self, rows: Contexts, bonuses: Array | None = None) -> tuple[Array, Array]:
         """The chosen function of each row, and its scores for all."""
         mixing, prior = self.inference.mixing, self.span_scores.functions(rows.arcs, rows.starts)
         prior = None if prior is None else mixing.network_functions * prior
+        if bonuses is not None:
+            prior = np.zeros((1, self.labellers.functions.weights.shape[1])) if prior is None else prior
+            prior = prior + bonuses[:, : prior.shape[1]]
         return self.labellers.functions.decode(rows, prior, mixing.functions)
 
-    def trees(self, derivations: Array) -> list[Tree]:
+    def trees(self, derivations: Array, steadiness: Steadiness | None = None) -> list[Tree]:
+        """The trees of some derivations, or with ``steadiness`` of one."""
         sentence, inference = self.sentence, self.inference
         content, n = sentence.content, len(sentence.content)
         found = Outlines(
@@ -77,7 +82,8 @@ class Assembler:
         given = self._node_functions[found.ids]
         given[:, :n] = self._token_functions[content]
         rows = contexts(found, given, sentence.words, content, self.labellers.ranks)
-        functions = self.functions(rows)[0][rows.rows]
+        bonuses = steadiness.functions(found, rows) if steadiness else None
+        functions = self.functions(rows, bonuses)[0][rows.rows]
         trees = np.arange(len(derivations))[:, None]
         # A token or node is packed in one number: 22 bits of parent, 15 of function, and what it is itself.
         attachments = found.ids[trees, found.parents] | functions << 22

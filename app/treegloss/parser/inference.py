@@ -83,7 +83,11 @@ class Inference:
 
     def best(self) -> Array:
         """The derivation with the most expected correct nodes, each charged the threshold, and tags."""
-        gains = _gains(self.options.table, self.chains, self.tags, self.categories, self.mixing.threshold)
+        return self.best_by(self.tags, self.categories, self.mixing.threshold)
+
+    def best_by(self, tags: Array, categories: Array, threshold: float) -> Array:
+        """The same, with another worth for each unit's tags and categories than their posteriors."""
+        gains = _gains(self.options.table, self.chains, tags, categories, threshold)
         return self._derivations(
             gains[self.forest.edges[:, OPTION]] + self.mixing.coherence * self.choices, 1
         )

@@ -102,7 +102,7 @@ def node_odds(present: Array, guessed: Array) -> Array:
 def categories_over(assembler: Assembler, masks: list[int], width: int) -> tuple[Array, Array, Array]:
     """Each span's posterior for each category and, by the span scores, its P(category | node) and P(node)."""
     inference = assembler.inference
-    units = {int.from_bytes(row.tobytes(), "little"): unit for unit, row in enumerate(inference.options.bits)}
+    units = inference.options.by_mask()
     posterior, odds = np.zeros((len(masks), width)), np.full(len(masks), -np.inf)
     rows = [row for row, mask in enumerate(masks) if mask in units]
     found = [units[masks[row]] for row in rows]

@@ -8,6 +8,7 @@ import numpy as np
 from treegloss.parser.assembly import Assembler
 from treegloss.parser.completion.linking import Linker, LinkRating
 from treegloss.parser.ratings import Ratings, rate
+from treegloss.parser.steadiness import Screen, Steadiness
 from treegloss.trees.links import Links
 from treegloss.trees.tree import Tree
 
@@ -34,6 +35,11 @@ class Parse:
     def tree(self) -> Tree:
         """The suggestion: the tree that is expected to need the fewest corrections, complete."""
         return self._accepted or self.complete(self._best_tree or self.assembler.trees(self._best)[0])
+
+    def steady(self, screen: Screen) -> Tree:
+        """The suggestion for somebody who has a tree of these words on the screen, and has edited it."""
+        steadiness = Steadiness(screen, self.assembler.sentence, self.inference)
+        return self._accepted or self.complete(self.assembler.trees(steadiness.best(), steadiness)[0])
 
     @property
     def entropy(self) -> float:

@@ -87,7 +87,8 @@ export class TreePredictor extends Predictor {
   async #predict(draft, step) {
     const { editor, cursor } = this;
     const [only, started] = [step ? respelled(step) : [], performance.now()];
-    const body = { draft: only.length ? allHeldBut(draft, only) : draft, repredict: true };
+    const edit = only.length ? { edited: only.map(numberOf), released: true } : (editor.lastEdit ?? (step && { edited: [] }));
+    const body = { draft: only.length ? allHeldBut(draft, only) : draft, repredict: true, ...edit };
     const view = await editor.ask("analyse", body, true).catch((error) => {
       const { message, passing, detail } = apiError(error);
       if (passing) throw error;
@@ -101,7 +102,7 @@ export class TreePredictor extends Predictor {
     const stays = (/** @type {Ref} */ ref) => next.has(ref) && sameSpan(next.span(ref), editor.shown.span(ref));
     const take = () => {
       if (this.#moved && !cursor.targets.every(stays)) return false;
-      editor.adopt(view, { event: "repredict", joined: Boolean(step), note });
+      editor.adoptPrediction(view, { joined: Boolean(step), note });
       return true;
     };
     return { view, take };

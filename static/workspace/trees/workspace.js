@@ -3,6 +3,7 @@
 import { Query } from "../core/state/query.js";
 import { Shell } from "../core/shell.js";
 import { Alternatives } from "./alternatives.js";
+import { checkingCommands } from "./commands/checking.js";
 import { dashTagCommand } from "./commands/dash-tags.js";
 import { labellingCommands } from "./commands/labelling.js";
 import { movingCommands } from "./commands/moving.js";
@@ -76,7 +77,7 @@ export class Workspace {
         ...movingCommands(this),
         { title: "Label", commands: [...labellingCommands(this), dashTagCommand(this)] },
         { title: "Shape", commands: shapingCommands(this) },
-        { title: "Settle", commands: [...settlingCommands(this), take, ...elsewhereCommands(this)] },
+        { title: "Settle", commands: [...checkingCommands(this), ...settlingCommands(this), take, ...elsewhereCommands(this)] },
         { title: "Words and gaps", commands: wordingCommands(this) },
         { title: "Tiers", commands: tieringCommands(this) },
         ...viewingCommands(this),
@@ -87,6 +88,8 @@ export class Workspace {
     cursor.moved.on(() =>
       shell.log.record("select", { ref: cursor.ref, selection: cursor.selection, input: shell.keymap.input }),
     );
+    // Whoever is choosing a part, or typing a number, only passes the others.
+    cursor.moved.on(() => this.chooser.finish || editor.lookAt(this.canvas.lag ? null : cursor.ref));
     buildChrome(this);
     watchPointer(this);
     watchTiers(this);

@@ -45,6 +45,19 @@ def test_a_locked_label_holds_is_marked_and_keeps_its_rivals(ann):
     ]
 
 
+def test_a_function_on_the_screen_stays_unless_it_was_edited_or_released(client, make_project):
+    ann = Workspace(client("ann"), make_project(seed=SEED, sentences=["the cat saw"]))
+    tree = ann.next().tree
+    unlikely = Draft(tree._replace(tokens=(*tree.tokens[:2], tree.tokens[2]._replace(function="obj"))))
+
+    def predicted(**edit):
+        view = ann.ask("analyse", unlikely, **edit)
+        return view["draft"]["tree"]["tokens"][2]["function"], view["ratings"]["t2"]["p"]
+
+    kept, edited, released = predicted(edited=[]), predicted(edited=[2]), predicted(released=True)
+    assert (kept[0], edited[0], released[0]) == ("obj", "hd", "hd") and kept[1] == edited[1]
+
+
 def test_without_reprediction_the_draft_comes_back_as_sent(ann):
     ann.next()
     draft = Draft(built("the dog bit the man", ("X", [1, 3])))

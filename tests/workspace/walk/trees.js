@@ -55,6 +55,8 @@ const kind = {
     const [{ parts, isWhole }, wanted] = [kind.screen(), described(tree)];
     expectSame(rule, parts, isWhole ? wanted : Object.fromEntries(Object.keys(parts).map((ref) => [ref, wanted[ref]])));
     if (isWhole) expectSame(rule, all("#canvas .secondary").length, tree.secondary.length);
+    if (isWhole && !editor.preview)
+      expectSame(rule, all("#canvas .part:has(.change-dot)").map(({ dataset }) => dataset.ref).sort(), [...new Set(editor.unseen.map(({ at }) => at))].sort());
     for (const cell of all("#canvas .part [data-tier=gloss]:not(.suggested)")) {
       const { extra } = partsOf(tree).get(cell.closest(".part").dataset.ref);
       const [text, gloss] = [(cell.querySelector("text") ?? cell).textContent, extra.find(([name]) => name === "gloss")?.[1] ?? ""];

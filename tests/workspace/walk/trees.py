@@ -28,6 +28,7 @@ PSD = """( (IP-MAT (CODE VS:1) (NP-SBJ (PRO-N hann)) (VBDI gaf) (NP-OB2 (PRO-D m
 (CP-REL (WNP-1 0) (C sem) (IP-SUB (NP-SBJ *T*-1) (VBDI var) (ADJ-D góð))))) (ID t,{}))"""
 STATES = """Object.fromEntries([...document.querySelectorAll("#canvas .part")].map(part => [
     part.dataset.ref, [...part.classList].filter(name => !["loose", "refused"].includes(name)).sort()]))"""
+UNSEEN = "probe.workspace.editor.unseen.map(({at, kind}) => [at, kind])"
 
 
 def tagged(*words):
@@ -147,6 +148,34 @@ class TreeWalk(TierActions, Walk):
         self.command("outline", self.random.choice(["key", "mouse"]))
         assert self.calm().outlined != was and self.page.evaluate(STATES) == before
         return True
+
+    @action(2)
+    def visit_changes(self):
+        """What a prediction changes keeps its mark over a reload, until `N` has been there."""
+        self.reshape()
+        if (
+            not self.ready(online=True)
+            or self.now.asking
+            or "doubt" not in self.now.enabled
+            or self.now.item["disputes"]
+        ):
+            return False
+        self.rest()
+        if not (changes := self.page.evaluate(UNSEEN)):
+            return False
+        self.reload()
+        assert self.page.evaluate(UNSEEN) == changes
+        for _ in range(len(parts(self.tree)) + 2):
+            if self.page.evaluate(UNSEEN):
+                self.command("doubt")
+        assert not self.page.evaluate(UNSEEN)
+        return True
+
+    @action(2)
+    def answer_a_mark(self):
+        if not self.ready():
+            return False
+        return self.press("n", self.random.choice(["a", "Alt+A"]))
 
     @action(5)
     def drag(self):

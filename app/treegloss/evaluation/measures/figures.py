@@ -15,6 +15,7 @@ class Correction(NamedTuple):
     reached: bool
     repredict_ms: list[float]
     further: Mapping[str, int] = {}  # the actions that ``actions`` leaves out, by what they put right
+    unsettling: int = 0  # the re-predictions after which a part that was right was wrong
 
 
 def effort(corrections: Sequence[Correction]) -> dict[str, Any]:
@@ -33,6 +34,12 @@ def whole_effort(corrections: Sequence[Correction]) -> dict[str, Any]:
         "all_actions": round(total / len(corrections), 2),
         "further_actions": {part: round(count / len(corrections), 2) for part, count in further.items()},
     }
+
+
+def unsettled(corrections: Sequence[Correction]) -> float:
+    """The percentage of re-predictions that made a right part wrong."""
+    steps = sum(len(c.repredict_ms) for c in corrections)
+    return round(100 * sum(c.unsettling for c in corrections) / max(steps, 1), 1)
 
 
 def times(milliseconds: Sequence[float]) -> dict[str, float]:

@@ -4,8 +4,11 @@ The annotator makes the topmost, leftmost wrong thing right, the parser predicts
 until the trees are equal. Adding a node, deleting one, and changing one category, tag or function each count
 as one action, and only what an action touches is locked. Punctuation is ignored. What a right structure
 still lacks is counted apart, by ``completing``.
+
+A step *unsettles* if a node or token that was right, with its label and its function, is no longer so.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,7 +19,7 @@ from typing import NamedTuple
 from treegloss.evaluation.measures.completing import complete
 from treegloss.evaluation.measures.figures import Correction
 from treegloss.numerics.kernels import Array
-from treegloss.parser import Parser, given_tiers
+from treegloss.parser import Parser, Screen, given_tiers
 from treegloss.trees.comparison.scoring import scored_positions
 from treegloss.trees.constraints import Blocked, Constraints, Required, TokenLock
 from treegloss.trees.tree import ROOT, Node, Span, Tree
@@ -41,12 +44,19 @@ def _view(tree: Tree, scored: Span) -> _View:
     return view
 
 
+def _labelled(tree: Tree, scored: Span) -> Counter[tuple[Span | int, str, str]]:
+    chains = _view(tree, scored).chains
+    nodes = [(span, node.category, node.function) for span in chains for node in chains[span]]
+    return Counter([*nodes, *((at, tree.tokens[at].pos, tree.tokens[at].function) for at in scored)])
+
+
 @dataclass
 class Annotator:
     gold: Tree
     nodes: dict[int, Required] = field(default_factory=dict)  # by the id of the gold node
     blocked: list[Blocked] = field(default_factory=list)
     tokens: dict[int, TokenLock] = field(default_factory=dict)
+    edited: Span = frozenset()  # the tokens of the last action
 
     def __post_init__(self) -> None:
         self.scored = frozenset(scored_positions(self.gold))
@@ -55,6 +65,10 @@ class Annotator:
     def constraints(self) -> Constraints:
         required = tuple(self.nodes[node.id] for node in self.gold.top_down() if node.id in self.nodes)
         return Constraints(required, tuple(dict.fromkeys(self.blocked)), tokens=tuple(self.tokens.values()))
+
+    def right_parts(self, tree: Tree) -> Counter[tuple[Span | int, str, str]]:
+        """The nodes and tokens of a tree that need no action."""
+        return _labelled(tree, self.scored) & _labelled(self.gold, self.scored)
 
     def faults(self, tree: Tree) -> Iterator[Fault]:
         found, spans = _view(tree, self.scored), tree.spans()
@@ -115,7 +129,7 @@ class Annotator:
 
     def _lock(self, span: Span, right: Node, present: list[Node], **labels: str) -> None:
         lock = self.nodes.get(right.id, Required(span))._replace(**labels)  # type: ignore[arg-type]
-        self.nodes[right.id] = lock
+        self.nodes[right.id], self.edited = lock, span
         # In a unary chain, a node is told by its category and, if that repeats, by the nodes around it.
         categories = [node.category for node in self.wanted.chains[span]]
         if len(categories) > 1:
@@ -123,12 +137,12 @@ class Annotator:
                 self.nodes[node.id] = self.nodes.get(node.id, Required(span))._replace(category=node.category)
 
     def _lock_token(self, position: int, **labels: str) -> None:
-        lock = self.tokens.get(position, TokenLock(position))
+        lock, self.edited = self.tokens.get(position, TokenLock(position)), frozenset([position])
         self.tokens[position] = lock._replace(**labels)  # type: ignore[arg-type]
 
     def _delete(self, span: Span, tokens: Span, node: Node) -> None:
         """Delete a node: the only one over some tokens rules them out, and one of a chain its category."""
-        wanted = self.wanted.chains.get(span, [])
+        wanted, self.edited = self.wanted.chains.get(span, []), span
         if wanted and all(right.category != node.category for right in wanted):
             self.blocked.append(Blocked(tokens, node.category))
             return
@@ -152,18 +166,21 @@ def _align(wanted: list[Node], found: list[Node]) -> list[tuple[Node | None, Nod
 
 def correct(parser: Parser, gold: Tree, encoding: Array | None = None) -> Correction:
     annotator, times, given = Annotator(gold), list[float](), given_tiers(gold)
+    tree = parser.parse(gold.words, encoding=encoding, given=given).tree
+    constraints, unsettling = Constraints(), 0
 
-    def predict(constraints: Constraints) -> Tree:
-        return parser.parse(gold.words, constraints, encoding, given=given).tree
+    def predict(constraints: Constraints, edited: Span = frozenset()) -> Tree:
+        return parser.parse(gold.words, constraints, encoding, given=given).steady(Screen(tree, edited))
 
-    tree = predict(constraints := Constraints())
     while faults := list(annotator.faults(tree)):
         min(faults, key=lambda fault: fault[0])[1]()
         before, constraints = constraints, annotator.constraints()
         if constraints == before or len(times) > 10 * (len(gold.tokens) + len(gold.nodes)):
             constraints = before
             break
-        start = perf_counter()
-        tree = predict(constraints)
+        right, start = annotator.right_parts(tree), perf_counter()
+        tree = predict(constraints, annotator.edited)
         times.append(1000 * (perf_counter() - start))
-    return Correction(len(times) + len(faults), not faults, times, complete(gold, tree, constraints, predict))
+        unsettling += bool(right - annotator.right_parts(tree))
+    further = complete(gold, tree, constraints, predict)
+    return Correction(len(times) + len(faults), not faults, times, further, unsettling)

@@ -7,7 +7,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from treegloss.evaluation.measures.figures import calibration_error, effort, times, whole_effort
+from treegloss.evaluation.measures.figures import calibration_error, effort, times, unsettled, whole_effort
 from treegloss.evaluation.measures.interactive import correct
 from treegloss.evaluation.measures.link_marks import count_marks, marked_shares
 from treegloss.evaluation.measures.values import Outcome, value_marks, value_outcomes
@@ -132,5 +132,5 @@ def evaluate(
     if online:
         report["learn_ms"] = times(learn_ms)
     if corrections:
-        report |= effort(corrections) | whole_effort(corrections)
+        report |= effort(corrections) | whole_effort(corrections) | {"unsettled": unsettled(corrections)}
     return report

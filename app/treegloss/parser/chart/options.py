@@ -76,6 +76,10 @@ class Options(NamedTuple):
     evidence: Array
     odds: Array  # the span model's, that each unit is a node
 
+    def by_mask(self) -> dict[int, int]:
+        """The number of the unit over each set of words."""
+        return {int.from_bytes(row.tobytes(), "little"): unit for unit, row in enumerate(self.bits)}
+
 
 def mask_of(bounds: list[int]) -> int:
     mask = 0

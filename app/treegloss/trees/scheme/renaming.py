@@ -9,7 +9,7 @@ from treegloss.search.quoting import quoted
 from treegloss.trees.editing.drafts import Draft, Mark
 from treegloss.trees.parts import parts, with_parts
 from treegloss.trees.scheme import RULE_KINDS, Rule, Scheme
-from treegloss.trees.tree import Tree
+from treegloss.trees.tree import SecondaryEdge, Tree
 
 _FIELDS = {"categories": "category", "functions": "function", "tags": "pos"}
 _MARKS = {"categories": "node", "tags": "pos"}
@@ -47,8 +47,11 @@ class Renaming(NamedTuple):
             ref: p if draft.has(ref, lock) or draft.has(ref, "gap") else self._renamed(p)
             for ref, p in table.items()
         }
-        edges = tuple(self._renamed(e) if e[:2] in draft.guessed else e for e in draft.tree.secondary)
+        edges = tuple(self.edge(e) if e[:2] in draft.guessed else e for e in draft.tree.secondary)
         return replace(draft, tree=with_parts(draft.tree, new)._replace(secondary=edges))
+
+    def edge(self, edge: SecondaryEdge) -> SecondaryEdge:
+        return self._renamed(edge)
 
     def ranking(self, ranked: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
         """Labels with their probabilities, the likeliest first."""

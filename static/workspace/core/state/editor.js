@@ -90,7 +90,7 @@ export class Editor {
    * @returns {boolean} whether it was taken
    */
   apply(step, { joined = false, again = false, unasked = false, note = {} } = {}) {
-    if (!this.#isOpen) return false;
+    if (!this.isOpen) return false;
     let result;
     try {
       result = this.reduce(again && this.#joinable ? this.#history.previous : this.draft, step);
@@ -124,7 +124,7 @@ export class Editor {
    * `decides` disputes counts even if it changes nothing
    */
   adopt(view, { step, event = "edit", joined = false, note = {}, decides }) {
-    if (!this.#isOpen) return;
+    if (!this.isOpen) return;
     const draft = this.draftOf(view);
     const counts = Boolean(decides) || !equal(draft, this.draft);
     joined &&= this.#joinable;
@@ -147,7 +147,7 @@ export class Editor {
 
   /** @param {"undo" | "redo"} direction */
   travel(direction) {
-    const travelled = this.#isOpen && this.#history[direction]();
+    const travelled = this.isOpen && this.#history[direction]();
     if (!travelled) return;
     const { entry, patch } = travelled;
     const left = this.#known;
@@ -161,7 +161,7 @@ export class Editor {
   /** Note on the last step that it has settled these disputes. @param {string[]} names */
   decide(names) {
     this.#history.decide(names);
-    this.#store();
+    this.store();
   }
 
   /** @protected @param {Change<Step, Marks>} change @param {object} [note] for the log */
@@ -202,8 +202,8 @@ export class Editor {
     return {};
   }
 
-  /** A sentence that is being left takes no more steps. */
-  get #isOpen() {
+  /** A sentence that is being left takes no more steps. @protected */
+  get isOpen() {
     return this.shell.editable && !this.shell.queue.busy;
   }
 
@@ -218,10 +218,11 @@ export class Editor {
   /** @param {string} event @param {object} data */
   #save(event, data) {
     this.shell.log.record(event, { ...data, input: this.shell.keymap.input });
-    this.#store();
+    this.store();
   }
 
-  #store() {
+  /** Keep the draft with its history. @protected */
+  store() {
     this.shell.queue.draft?.store({ ...this.draft, history: this.#history.entries });
   }
 }

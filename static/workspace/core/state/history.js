@@ -4,7 +4,8 @@ import { applyPatch, diff, invert } from "./patch.js";
 
 /**
  * @typedef {import("./patch.js").Patch} Patch
- * @typedef {{name: string, patch: Patch, decides?: string[]}} Entry `decides` are the disputes that it settled
+ * @typedef {{name: string, patch: Patch, decides?: string[], unseen?: any}} Entry `decides` are the disputes that it
+ * settled, and `unseen` is what it changed that the person has yet to see
  * @typedef {{done: Entry[], undone: Entry[]}} Entries
  */
 

@@ -38,7 +38,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
   function goToDoubt(by) {
     const next = nextMark(editor.outline, editor.marks, cursor.ref, by, keymap.previous.startsWith("doubt"));
     if (next) cursor.select([], next);
-    else toast("Nothing is left to check.");
+    if (!editor.marks.leads.length) toast("Nothing is left to check.");
   }
 
   /** @param {number} by */
@@ -115,7 +115,7 @@ export function movingCommands({ editor, cursor, canvas, chooser, shell }) {
         },
         {
           id: "doubt",
-          title: "To the next uncertain label or violation",
+          title: "To the next change, uncertain guess or violation",
           keys: ["n"],
           repeats,
           enabled: onDraft,

@@ -10,7 +10,6 @@ import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { applyStep } from "../model/steps.js";
 import { grouped, movable } from "../model/structure.js";
 import { explainer, knownLabels, optionsFor, pickLabel } from "./labelling.js";
-import { enter } from "./tiering.js";
 
 /**
  * @import {Constraint, PartRating} from "../../../platform/openapi.js"
@@ -74,7 +73,7 @@ export function pickGroup(workspace, joined = false, then) {
   let best = ranked()[0]?.value;
   // The ranking is worth the wait: Enter should not take a label by mere frequency.
   const rank = async () => {
-    const view = await editor.ask("analyse", { draft, repredict: predictor.automatic }, true).catch(apiError);
+    const view = await editor.ask("analyse", { draft, repredict: predictor.automatic, edited: span }, true).catch(apiError);
     const options = ranked("ratings" in view ? view.ratings[focus] : undefined);
     best = options[0]?.value;
     return options;
@@ -181,17 +180,6 @@ export function settlingCommands(workspace) {
     );
   }
 
-  function agree() {
-    const lemmas = cursor.targets.filter((ref) => editor.doubts(ref).lemma);
-    const refs = cursor.targets;
-    const values = editor.tiers.unsettled.filter(({ ref }) => refs.includes(ref));
-    editor.together(() => {
-      if (cursor.ref !== ROOT && !editor.apply({ type: "agree", refs, lemmas })) return;
-      for (const { ref, tier, text } of values) enter(workspace, ref, tier, text);
-      shell.keymap.run("doubt");
-    });
-  }
-
   function toggleAutomatic() {
     predictor.automatic = !predictor.automatic;
     shell.prefer("repredict", predictor.automatic);
@@ -200,14 +188,6 @@ export function settlingCommands(workspace) {
 
   const can = (/** @type {"undo" | "redo"} */ direction) => () => shell.editable && editor.can(direction);
   return [
-    {
-      id: "agree",
-      title: "Agree, and on to the next to check",
-      keys: ["a"],
-      vouches: true,
-      enabled: () => enabled() && (cursor.ref !== ROOT || editor.tiers.unsettled.some(({ ref }) => ref === ROOT)),
-      run: agree,
-    },
     {
       id: "confirm",
       title: "Confirm: lock all of this subtree",

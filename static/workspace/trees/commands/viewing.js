@@ -16,7 +16,7 @@ export const TOUR = [
     target: "canvas",
     title: assistance.suggestions ? "The parser’s suggestion" : "The sentence",
     text: assistance.suggestions
-      ? `Amber, dashed labels are uncertain. Press {n} to visit the next one, and {a} if it is right. ${MOVING}`
+      ? `Amber labels are uncertain, and a violet dot marks what the parser has changed since. Press {n} to visit the next one, and {a} if it is right. ${MOVING}`
       : `The tree starts flat. Press {n} to visit the next part that has no label. ${MOVING}`,
   },
   {

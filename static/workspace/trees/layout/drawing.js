@@ -11,6 +11,7 @@ import { NO_TIERS, arcsBetween, cellsUnder, elided, makeRoom, placeUnder } from 
 
 /**
  * @import {Outline, Ref} from "../model/outline.js"
+ * @import {Note} from "../model/tiers.js"
  * @import {Bow, Shown, Written} from "./under.js"
  */
 /**
@@ -18,8 +19,8 @@ import { NO_TIERS, arcsBetween, cellsUnder, elided, makeRoom, placeUnder } from 
  * @typedef {(text: string, font: Font) => number} Measure
  * @typedef {{ref: Ref, x: number, y: number, width: number, top: number, suffix?: string}} Box a label; its edge
  * leaves at `top`
- * @typedef {{ref: Ref, leaves: Ref[], text: string, cells: Written[], x: number, width: number}} Column a leaf, or a
- * folded stretch of node `ref`
+ * @typedef {{ref: Ref, leaves: Ref[], text: string, cells: Written[], notes: Note[], x: number, width: number}} Column a
+ * leaf, or a folded stretch of node `ref`
  * @typedef {{ref: Ref, x: number, top: number, parent: Box, hops: number[]}} Edge up from (x, top), then across to the
  * parent
  * @typedef {{boxes: Map<Ref, Box>, columns: Column[], edges: Edge[], left: number, right: number, top: number, bottom:
@@ -62,7 +63,7 @@ function makeColumns(outline, folded) {
     const ref = hiddenBy.get(leaf) ?? leaf;
     const last = columns.at(-1);
     if (last?.ref === ref) last.leaves.push(leaf);
-    else columns.push({ ref, leaves: [leaf], text: "", cells: [], x: 0, width: 0 });
+    else columns.push({ ref, leaves: [leaf], text: "", cells: [], notes: [], x: 0, width: 0 });
   }
   for (const column of columns) {
     const words = column.leaves.map((leaf) => outline.part(leaf).form || (isGap(leaf) ? "—" : ""));
@@ -82,13 +83,16 @@ function makeColumns(outline, folded) {
  * @param {Shown} [options.tiers]
  * @param {boolean} [options.forPrint] then the words have no numbers, the tiers no titles, and no value is cut short
  * @param {(ref: Ref) => string} [options.suffixOf] what follows a label, if not what the tiers say
+ * @param {(ref: Ref) => Note[]} [options.notesOf] what stands under a word's number
  * @returns {Layout}
  */
 export function layOut(outline, options) {
   const { measure, folded = new Set(), rtl = false, widths = new Map(), room = 0, tiers = NO_TIERS, forPrint = false } = options;
-  const { suffixOf = (ref) => tiers.suffix(ref, forPrint) } = options;
+  const { suffixOf = (ref) => tiers.suffix(ref, forPrint), notesOf = () => [] } = options;
   const columns = makeColumns(outline, folded);
-  for (const column of columns) column.cells = cellsUnder(tiers, column, forPrint);
+  for (const column of columns) Object.assign(column, { cells: cellsUnder(tiers, column, forPrint), notes: notesOf(column.ref) });
+  const noteRows = Math.max(widths.get("notes") ?? 0, ...columns.map(({ notes }) => notes.length));
+  widths.set("notes", noteRows);
   const suffixes = new Map(outline.subtree().map((ref) => [ref, suffixOf(ref)]));
   const loose = columns.map((column) => outline.isLoose(column.ref));
   const widthOf = (/** @type {Ref} */ ref) => labelWidth(outline, ref, measure, suffixes.get(ref));
@@ -113,8 +117,13 @@ export function layOut(outline, options) {
     x: 0,
     level: 0,
   }));
-  const need = columns.map(({ ref, text, cells }) =>
-    Math.max(measure(text, "word"), isNode(ref) ? 0 : breadth(ref), ...cells.map(({ short }) => measure(short, "tier"))),
+  const need = columns.map(({ ref, text, cells, notes }) =>
+    Math.max(
+      measure(text, "word"),
+      isNode(ref) ? 0 : breadth(ref),
+      ...cells.map(({ short }) => measure(short, "tier")),
+      ...notes.map((note) => measure(note.text, "function")),
+    ),
   );
   const arcs = arcsBetween(tiers, columns);
   makeRoom(arcs, need, measure);
@@ -219,6 +228,6 @@ export function layOut(outline, options) {
     right: rtl ? 0 : reach,
     top: box(ROOT).top,
     titles,
-    ...placeUnder(tiers, columns, arcs, forPrint),
+    ...placeUnder(tiers, columns, arcs, forPrint, noteRows),
   };
 }

@@ -8,7 +8,7 @@
 import { RELATION } from "../model/arcs.js";
 import { LABEL_HEIGHT, labelWidth } from "./drawing.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
-import { LEMMA, clipped } from "../model/tiers.js";
+import { clipped } from "../model/tiers.js";
 import { NO_TIERS, TIER_ROW, cellsUnder } from "./under.js";
 
 /**
@@ -117,11 +117,11 @@ function looseAfter(outline) {
  * @param {Set<Ref>} [options.folded]
  * @param {boolean} [options.rtl] then x runs from 0 leftwards
  * @param {Shown} [options.tiers]
- * @param {(ref: Ref) => boolean} [options.doubtsLemma] an uncertain lemma is shown whether or not lemmas are
+ * @param {(ref: Ref) => import("../model/tiers.js").Note[]} [options.notesOf]
  * @returns {Lines}
  */
 export function layOutLines(outline, options) {
-  const { measure, room, folded = new Set(), rtl = false, tiers = NO_TIERS, doubtsLemma = () => false } = options;
+  const { measure, room, folded = new Set(), rtl = false, tiers = NO_TIERS, notesOf = () => [] } = options;
   const sign = rtl ? -1 : 1;
   const loose = looseAfter(outline);
   /** @param {Ref} ref @returns {number} */
@@ -142,7 +142,7 @@ export function layOutLines(outline, options) {
 
   /** A part's texts, placed from the start of its label. @param {Ref} ref @param {number} start */
   function compose(ref, start) {
-    const { function: role, form, lemma } = outline.part(ref);
+    const { function: role, form } = outline.part(ref);
     const suffix = tiers.suffix(ref);
     const label = labelWidth(outline, ref, measure, suffix);
     /** @type {Piece[]} */
@@ -159,7 +159,7 @@ export function layOutLines(outline, options) {
       add({ text: `Under each word: ${tiers.rows.map(({ title }) => clipped(title, 16)).join(", ")}`, class: "tier-title" }, "function", 3 * SPACE);
     if (!isNode(ref)) add({ text: form || (isGap(ref) ? "—" : ""), class: "word" }, "word");
     if (isToken(ref)) add({ text: String(numberOf(ref) + 1), class: "number" }, "function", SPACE / 2);
-    if (lemma && doubtsLemma(ref) && !tiers.rows.includes(LEMMA)) add({ text: lemma, class: "lemma" }, "function");
+    for (const { name, text } of notesOf(ref)) add({ text, class: `note ${name}` }, "function");
     if (isNode(ref) && stretches(outline, ref).length > 1)
       add({ text: `discontinuous: ${numbers(outline, ref)}`, class: "crossing" }, "function", 2 * SPACE);
     const links = outline.tree.secondary.filter(({ child }) => child === ref).map((edge) => secondaryNote(outline, edge));

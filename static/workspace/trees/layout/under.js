@@ -1,4 +1,4 @@
-/** What stands under the words of a drawing: a row for each tier, the words' numbers, and the dependency arcs. */
+/** What stands under the words of a drawing: a row for each tier, the words' numbers, their notes, and the dependency arcs. */
 
 import { levelsOf } from "../model/arcs.js";
 import { isNode } from "../model/outline.js";
@@ -18,6 +18,7 @@ import { clipped } from "../model/tiers.js";
 export const WORD_Y = 30;
 export const TIER_ROW = 18;
 const NUMBER_ROW = 17;
+export const NOTE_ROW = 15;
 const ARC_ROW = 17;
 /** How far beside the middle of a word the arcs to its dependents leave. */
 const ASIDE = 5;
@@ -69,16 +70,18 @@ export function makeRoom(arcs, need, measure) {
 /**
  * @param {Shown} tiers @param {Column[]} columns in their places @param {ReturnType<typeof arcsBetween>} arcs
  * @param {boolean} forPrint then the words have no numbers
+ * @param {number} noteRows how many lines to leave under the numbers
  * @returns {{numberY: number, bows: Bow[], bottom: number}}
  */
-export function placeUnder({ rows }, columns, arcs, forPrint) {
+export function placeUnder({ rows }, columns, arcs, forPrint, noteRows) {
   const numberY = WORD_Y + rows.length * TIER_ROW + (forPrint ? 2 : NUMBER_ROW);
   const stretches = arcs.map(({ from, to }) => /** @type {[number, number]} */ ([Math.min(from, to), Math.max(from, to)]));
   const levels = levelsOf(stretches);
-  const top = numberY + 5;
+  const lastY = numberY + noteRows * NOTE_ROW;
+  const top = lastY + 5;
   const bows = arcs.map(({ ref, relation, from, to }, n) => {
     const [start, end] = [columns[from].x, columns[to].x];
     return { ref, relation, from: start + Math.sign(end - start) * ASIDE, to: end, top, y: top + levels[n] * ARC_ROW };
   });
-  return { numberY, bows, bottom: Math.max(numberY, ...bows.map(({ y }) => y)) + MARGIN };
+  return { numberY, bows, bottom: Math.max(lastY, ...bows.map(({ y }) => y)) + MARGIN };
 }

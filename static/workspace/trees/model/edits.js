@@ -25,7 +25,7 @@ const REACH = 12;
  * @param {string[]} old @param {string[]} words
  * @returns {(number | undefined)[]}
  */
-function aligned(old, words) {
+export function aligned(old, words) {
   /** @type {(number | undefined)[]} */
   const places = [];
   /** How many old and new words to pass over. Splitting and merging keep the letters. @param {number} i @param {number} j */

@@ -63,12 +63,13 @@ export function confirm(draft, { refs }) {
 /**
  * Settle these parts' labels and functions, and nothing below them.
  * @param {TreeDraft} draft
- * @param {{refs: Ref[], lemmas?: Ref[]}} step `lemmas` are the tokens whose lemma was in doubt too
+ * @param {{refs: Ref[], lemmas?: Ref[], morphs?: Ref[]}} step the last two are the tokens on which that value bore a mark
  */
-export function agree(draft, { refs, lemmas = [] }) {
+export function agree(draft, { refs, lemmas = [], morphs = [] }) {
   const outline = new Outline(draft.tree);
   for (const ref of refs) lock(draft, ref, "function", outline.label(ref) && labelField(ref));
   for (const ref of lemmas) lock(draft, ref, "lemma");
+  for (const ref of morphs) lock(draft, ref, "morph");
 }
 
 /**
@@ -145,6 +146,8 @@ export function block(draft, { constraint }) {
     else unlock(draft, ref, "pos");
     for (const child of outline.children(ref)) unlock(draft, child, "parent");
   }
+  // The gaps that stand in a blocked place stay.
+  if (constraint.kind === "gap") for (const gap of draft.tree.gaps) if (gap.position === constraint.tokens[0]) lock(draft, `g${gap.id}`);
   draft.blocked.push(constraint);
 }
 

@@ -72,6 +72,9 @@ export function abridged(morph, caseOnly) {
 
 /** How much of a value stands beside a node's label. */
 export const NODE_LETTERS = 16;
+const NOTE_LETTERS = { lemma: 24, morph: 16 };
+
+/** @typedef {{name: "lemma" | "morph", text: string}} Note a hidden value that is shown beside its word */
 
 /** A long value cut short. Glosses get more room than prose. @param {string} text @param {number} [letters] */
 export function clipped(text, letters = /\S \S+ \S/.test(text) ? 26 : 60) {
@@ -148,6 +151,16 @@ export class ShownTiers {
     if (this.#view.conventions.suffix === "morph") return `-${morph}`;
     const text = abridged(morph, !all);
     return text && `.${text}`;
+  }
+
+  /** Those of a word's lemma and morphology that are not on show whole. @param {Ref} ref @returns {Note[]} */
+  hidden(ref) {
+    const { lemma = "", morph = "" } = this.#outline.part(ref);
+    const short = abridged(morph, false);
+    /** @type {Note[]} */
+    const notes = this.rows.includes(LEMMA) ? [] : [{ name: "lemma", text: clipped(lemma, NOTE_LETTERS.lemma) || "no lemma" }];
+    const isShown = morph && [morph, short].includes(this.suffix(ref).slice(1));
+    return isShown ? notes : [...notes, { name: "morph", text: clipped(short, NOTE_LETTERS.morph) || "no morphology" }];
   }
 
   /** All the tiers that a part can have, the chosen ones first. A field that is not declared yet is one too. @param {Ref} ref */

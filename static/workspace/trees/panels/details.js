@@ -2,12 +2,15 @@
 
 import { button, counted, h, percent, refill } from "../../core/view/dom.js";
 import { assistance } from "../../core/study.js";
+import { answerLink } from "../commands/checking.js";
 import { fieldName, optionsFor, setLabel, valueOf } from "../commands/labelling.js";
 import { pickLink } from "../commands/shaping.js";
 import { editTier, enter } from "../commands/tiering.js";
 import { isGuessed } from "../model/edges.js";
+import { question } from "../model/links.js";
 import { ROOT, isGap, isNode, isToken } from "../model/outline.js";
 import { STATES } from "../model/tiers.js";
+import { told } from "../model/unseen.js";
 import { statesOf } from "../view/states.js";
 import { Precedents } from "./precedents.js";
 
@@ -21,7 +24,7 @@ const CHIPS = 3;
 const LEGEND = {
   doubtful: assistance.suggestions ? "The model is uncertain" : "It needs a label",
   locked: "Set or confirmed by you",
-  ...(assistance.reprediction && { changed: "Just changed by the model" }),
+  ...(assistance.reprediction && { unseen: "Changed by the model, and not yet seen", "unseen loss": "Here the model took something away" }),
 };
 
 /** @param {string} name @param {Child[]} content */
@@ -80,6 +83,25 @@ export class DetailsPanel {
     );
   }
 
+  /** @param {Ref} ref */
+  #changes(ref) {
+    const { editor } = this.workspace;
+    const sentences = told(editor.outline, editor.unseenAt(ref));
+    return sentences.length > 0 && h("p", { class: "notice change" }, h("b", {}, "Changed by the model: "), sentences);
+  }
+
+  /** @param {Ref} ref */
+  #questions(ref) {
+    const { workspace } = this;
+    const { editor, shell } = workspace;
+    return editor.linksAt(ref).map((link) => {
+      const attributes = { class: "small", "data-for": JSON.stringify(link), disabled: !workspace.editable };
+      const reply = (/** @type {boolean} */ yes) => button(yes ? "Yes" : "No", () => (shell.rest(), answerLink(workspace, link, yes)), attributes);
+      const state = `${percent(link.p)}, ${link.is_present ? "as drawn" : "left out"}`;
+      return h("p", { class: "notice warn" }, question(editor.outline, link), " ", h("small", {}, state), " ", reply(true), " ", reply(false));
+    });
+  }
+
   #sentence() {
     const { editor } = this.workspace;
     const [count, later] = [editor.marks.leads.length, editor.marks.later.length];
@@ -88,6 +110,7 @@ export class DetailsPanel {
       minor: later > 0 && `Uncertain too: ${later} more, for later`,
       ...LEGEND,
       ...(later > 0 && { doubtful: "" }),
+      "link-doubtful": editor.view.links.length > 0 && "An edge or empty element is uncertain",
       untagged: editor.draft.tree.tokens.some(({ pos }) => !pos) && "A word without a tag",
       kept: editor.origin && "As it came, and locked",
     };
@@ -98,6 +121,8 @@ export class DetailsPanel {
         { class: "hint" },
         "Click a node or word, or move with the arrows, to see its alternatives and precedents here.",
       ),
+      this.#changes(ROOT),
+      ...this.#questions(ROOT),
       ...editor.outline.subtree().flatMap((ref) => editor.violations(ref).map((one) => this.#violation(one))),
       h(
         "ul",
@@ -145,21 +170,21 @@ export class DetailsPanel {
   #inflection() {
     const { editor, cursor, shell } = this.workspace;
     const rows = editor.draft.tree.tokens.flatMap(({ form, lemma, morph }, n) => {
-      const doubt = this.#lemmaDoubt(`t${n}`);
-      if (!doubt && !morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
+      const doubts = [this.#doubt(`t${n}`, "lemma"), this.#doubt(`t${n}`, "morph")];
+      if (!doubts.some(Boolean) && !morph && ["", form.toLowerCase()].includes(lemma.toLowerCase())) return [];
       const go = () => (cursor.go(`t${n}`), shell.rest());
-      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubt], breakable(morph)];
+      const cells = [button(form, go, { class: "quiet command", "data-for": `t${n}` }), [lemma, doubts[0]], [...breakable(morph), doubts[1]]];
       return [h("tr", {}, cells.map((cell) => h("td", { dir: "auto" }, cell)))];
     });
     const head = h("tr", {}, ["Word", "Lemma", "Morphology"].map((title) => h("th", {}, title)));
     return rows.length > 0 && h("table", { class: "inflection" }, h("thead", {}, head), h("tbody", {}, rows));
   }
 
-  /** @param {Ref} ref */
-  #lemmaDoubt(ref) {
+  /** @param {Ref} ref @param {"lemma" | "morph"} name */
+  #doubt(ref, name) {
     const { editor } = this.workspace;
-    const attributes = { class: "badge warn", title: "The model is uncertain of this lemma" };
-    return editor.doubts(ref).lemma && h("span", attributes, percent(editor.view.ratings[ref].lemma ?? 0));
+    const attributes = { class: "badge warn", title: "The model is uncertain of this" };
+    return editor.doubts(ref)[name] && h("span", attributes, percent(editor.view.ratings[ref][name] ?? 0));
   }
 
   #selection() {
@@ -184,8 +209,8 @@ export class DetailsPanel {
     const fields = [
       ...this.#choices(ref, "label"),
       ...this.#choices(ref, "function"),
-      ...(isToken(ref) ? field("Lemma", value("lemma", part.lemma, this.#lemmaDoubt(ref))) : []),
-      ...(isToken(ref) ? field("Morphology", value("morph", part.morph)) : []),
+      ...(isToken(ref) ? field("Lemma", value("lemma", part.lemma, this.#doubt(ref, "lemma"))) : []),
+      ...(isToken(ref) ? field("Morphology", value("morph", part.morph, this.#doubt(ref, "morph"))) : []),
       ...(part.coindex ? field("Co-index", value("index", part.coindex)) : []),
       ...this.#links(ref),
       ...this.#tiers(ref),
@@ -213,6 +238,8 @@ export class DetailsPanel {
     return [
       h("h2", { class: "words", dir: "auto", title: words }, words || "An empty element"),
       h("dl", { "data-for": ref }, fields),
+      this.#changes(ref),
+      ...this.#questions(ref),
       ...editor.violations(ref).map((violation) => this.#violation(violation)),
       this.#buttons(more),
     ];

@@ -179,7 +179,7 @@ export class QuestionsPanel {
     const answers = this.#answers.map(({ question, yes }) => ({ question, yes }));
     const step = { type: /** @type {const} */ ("keepAnswers"), answers };
     shell.wait(async () => {
-      editor.adopt(await editor.ask("analyse", { draft: applyStep(editor.draft, step).draft }), { step });
+      editor.adopt(await editor.ask("analyse", { draft: applyStep(editor.draft, step).draft, released: true }), { step });
       shell.glance.expect(true);
       shell.sidebar.home();
     });

@@ -280,6 +280,7 @@ export class Canvas {
       widths: this.#widths,
       room,
       tiers: editor.tiers,
+      notesOf: (ref) => editor.notes(ref),
     });
   }
 
@@ -296,7 +297,7 @@ export class Canvas {
       rtl: viewport.rtl,
       room: viewport.width - BESIDE_LINES,
       tiers: editor.tiers,
-      doubtsLemma: (ref) => !editor.preview && editor.doubts(ref).lemma,
+      notesOf: (ref) => editor.notes(ref),
     });
     const stays = (/** @type {Ref} */ ref) =>
       this.isInView(ref) && layout.boxes.has(ref) && sameSpan(shown.span(ref), this.#laidOut?.span(ref) ?? []);

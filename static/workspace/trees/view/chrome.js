@@ -5,13 +5,16 @@
 import { fillActions, fillBar, icons } from "../../core/view/bars.js";
 import { byId, fill, h, refill } from "../../core/view/dom.js";
 import { assistance, study } from "../../core/study.js";
+import { question } from "../model/links.js";
 import { isLocked, labelField } from "../model/locks.js";
+import { told } from "../model/unseen.js";
 
 /** @import {Workspace} from "../workspace.js" */
 
 /** @param {Workspace} workspace */
 function spoken({ editor, cursor }) {
   const { ref } = cursor;
+  const changes = !editor.preview && told(editor.outline, editor.unseenAt(ref));
   const facts = [
     editor.shown.describe(ref),
     editor.shown.part(ref).function,
@@ -19,6 +22,8 @@ function spoken({ editor, cursor }) {
     isLocked(editor.draft, ref, labelField(ref)) && "locked",
     !editor.preview && editor.edits.has(ref) && "edited",
     Object.values(editor.doubts(ref)).includes(true) && "uncertain",
+    ...(editor.preview ? [] : editor.linksAt(ref)).map((link) => question(editor.outline, link)),
+    changes && `changed by the model: ${changes}`,
     ...editor.violations(ref).map(({ message }) => message),
   ];
   return facts.filter(Boolean).join(", ");

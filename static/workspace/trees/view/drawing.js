@@ -3,8 +3,8 @@
 import { fill, svg, update } from "../../core/view/dom.js";
 import { LABEL_HEIGHT, labelText } from "../layout/drawing.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
-import { LEMMA, STATES } from "../model/tiers.js";
-import { TIER_ROW, WORD_Y } from "../layout/under.js";
+import { STATES } from "../model/tiers.js";
+import { NOTE_ROW, TIER_ROW, WORD_Y } from "../layout/under.js";
 import { Parts } from "./parts.js";
 
 /**
@@ -15,8 +15,6 @@ import { Parts } from "./parts.js";
 
 const CORNER = 7;
 const HOP = 4;
-/** How far under its word's number an uncertain lemma stands. */
-const LEMMA_Y = 15;
 
 /** The fonts of the drawing, as SVG attributes. @returns {Record<Font, Record<string, string>>} */
 function fonts() {
@@ -118,7 +116,7 @@ export function value({ tier, text, short, state, y: baseline }, { ref, width },
 
 /** @param {Column} column @param {number} x relative to its part @param {number} y @param {number} numberY */
 function word(column, x, y, numberY) {
-  const { ref, text, width, cells } = column;
+  const { ref, text, width, cells, notes } = column;
   const half = width / 2 - 2;
   return [
     isNode(ref) && svg("path", { class: "roof", d: `M${x} ${y - LABEL_HEIGHT / 2}l${half - 3} 22h${6 - 2 * half}z` }),
@@ -127,6 +125,7 @@ function word(column, x, y, numberY) {
     ...cells.map((cell) => value(cell, column, x, y)),
     isToken(ref) &&
       svg("text", { class: "number", x, y: y + numberY, ...FONTS.function, "font-size": "12px" }, numberOf(ref) + 1),
+    ...notes.map(({ name, text }, row) => svg("text", { class: `note ${name}`, x, y: y + numberY + (row + 1) * NOTE_ROW, ...FONTS.function }, text)),
   ];
 }
 
@@ -155,8 +154,7 @@ export function label(outline, ref, suffix = "") {
 
 /** @param {Outline} outline @param {Box} box @param {Column[]} columns @param {number} numberY */
 function part(outline, { ref, x, y, width, suffix }, columns, numberY) {
-  const { function: role, lemma } = outline.part(ref);
-  const hasRow = columns[0]?.cells.some(({ tier }) => tier === LEMMA);
+  const { function: role } = outline.part(ref);
   const kind = ref === ROOT ? "root" : isNode(ref) ? "node" : isGap(ref) ? "gap" : "token";
   const roleWidth = measure(role, "function") + 6;
   return svg(
@@ -170,7 +168,6 @@ function part(outline, { ref, x, y, width, suffix }, columns, numberY) {
     frame("pill", width, 0),
     label(outline, ref, suffix),
     columns.flatMap((column) => word(column, column.x - x, -y, numberY)),
-    lemma && !hasRow && svg("text", { class: "lemma", display: "none", y: numberY + LEMMA_Y - y, ...FONTS.function }, lemma),
   );
 }
 
@@ -191,11 +188,9 @@ export class Drawing {
   draw(outline, { boxes, columns, edges, numberY, bows, titles }) {
     this.parts.place(this.element, outline, boxes, (box) => {
       const own = columns.filter((column) => column.ref === box.ref);
-      const { function: role, lemma } = outline.part(box.ref);
       const look = [
-        role,
-        lemma,
-        own.map(({ text, width, x }) => [text, width, x - box.x, box.y]),
+        outline.part(box.ref).function,
+        own.map(({ text, width, x, notes }) => [text, width, x - box.x, box.y, notes]),
         own.map(({ cells }) => cells.map(({ tier, text, state }) => [tier.name, text, state])),
       ];
       return { look, make: () => part(outline, box, own, numberY) };

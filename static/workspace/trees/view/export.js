@@ -72,7 +72,7 @@ export function picture(outline, options) {
   const drawing = new Drawing();
   const { element } = drawing;
   drawing.draw(outline, layout);
-  for (const extra of element.querySelectorAll(".trace, .ring, .role, .cell, .number, .lemma, .patch, .reach, .token .pill, title")) extra.remove();
+  for (const extra of element.querySelectorAll(".trace, .ring, .role, .cell, .number, .patch, .reach, .token .pill, title")) extra.remove();
   for (const [selector, attributes] of Object.entries(PRINT)) {
     for (const part of element.querySelectorAll(selector)) {
       for (const [name, value] of Object.entries(attributes)) part.setAttribute(name, value);

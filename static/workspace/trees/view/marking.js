@@ -2,8 +2,10 @@
 
 import { svg } from "../../core/view/dom.js";
 import { isGuessed } from "../model/edges.js";
+import { question } from "../model/links.js";
 import { isLocked } from "../model/locks.js";
 import { ROOT } from "../model/outline.js";
+import { told } from "../model/unseen.js";
 import { statesOf } from "./states.js";
 
 /**
@@ -47,7 +49,7 @@ export class Marking {
   /** Mark a view that has just been drawn. */
   refresh() {
     const { editor } = this.canvas;
-    this.#markGuessedEdges();
+    this.#markEdges();
     this.#markStates();
     const changes = editor.preview ? [editor.preview.marked] : this.#recent;
     const own = {
@@ -63,7 +65,7 @@ export class Marking {
   /** A preview has no locks, doubts or violations. */
   #markStates() {
     const { editor, cursor } = this.canvas;
-    for (const badge of this.view().element.querySelectorAll(".violation")) badge.remove();
+    for (const badge of this.view().element.querySelectorAll(".violation, .change-dot, .link-mark")) badge.remove();
     /** @type {Record<string, Set<Ref>>} */
     const marked = {};
     for (const [ref, element] of this.canvas.parts) {
@@ -76,6 +78,8 @@ export class Marking {
         if (states[name]) marked[name].add(ref);
       }
       if (violations.length) element.append(this.#badge(ref, violations));
+      if (states["link-doubtful"]) element.append(this.#linkMark(ref));
+      if (states.unseen) element.append(this.#dot(ref, covered.flatMap((other) => editor.unseenAt(other))));
     }
     for (const name in marked) this.canvas.parts.mark(name, marked[name]);
     this.view().trace("locked", (ref) => !editor.preview && isLocked(editor.draft, ref, "parent"));
@@ -104,20 +108,52 @@ export class Marking {
     );
   }
 
+  /**
+   * The dot of unseen changes, at the corner where no violation stands. It is hollow if something is gone.
+   * @param {Ref} ref @param {import("../model/unseen.js").Unseen[]} changes
+   */
+  #dot(ref, changes) {
+    const { layout, viewport, isOutline, editor } = this.canvas;
+    const corner = (layout?.boxes.get(ref)?.width ?? 0) / 2 - 1;
+    const isLoss = changes.some(({ kind, now }) => kind === "gone" || (kind === "edge" && now === null));
+    const title = svg("title", {}, told(editor.outline, changes));
+    return svg("circle", { class: `change-dot${isLoss ? " loss" : ""}`, cx: isOutline && viewport.rtl ? corner : -corner, cy: -8, r: 4.5 }, title);
+  }
+
+  /** A question mark, below where a violation stands. @param {Ref} ref */
+  #linkMark(ref) {
+    const { layout, viewport, isOutline, editor } = this.canvas;
+    const corner = (layout?.boxes.get(ref)?.width ?? 0) / 2 - 1;
+    return svg(
+      "g",
+      { class: "link-mark", transform: `translate(${isOutline && viewport.rtl ? -corner : corner} 8)` },
+      svg("title", {}, editor.linksAt(ref).map((link) => question(editor.outline, link)).join("\n")),
+      svg("circle", { r: 5.5 }),
+      svg("text", { y: 3.2 }, "?"),
+    );
+  }
+
   markCursor() {
     const { ref, selection, targets } = this.canvas.cursor;
     const within = new Set(targets.flatMap((top) => (top === ROOT ? [] : this.canvas.editor.shown.subtree(top))));
     this.canvas.mark("cursor", [ref]);
     this.canvas.mark("selected", selection);
     this.canvas.mark("within", within);
+    const { editor } = this.canvas;
+    this.canvas.mark("in-question", editor.preview ? [] : editor.linksAt(ref).flatMap(({ edge }) => edge?.parent ?? []));
+    const gone = editor.preview ? [] : editor.unseenAt(ref).filter(({ kind }) => kind === "gone");
+    this.canvas.mark("vacated", gone.flatMap(({ tokens }) => tokens.map((n) => `t${n}`)));
     this.view().trace("within", (ref) => within.has(ref));
   }
 
-  #markGuessedEdges() {
-    const { draft, preview } = this.canvas.editor;
+  #markEdges() {
+    const { editor } = this.canvas;
+    const { draft, preview } = editor;
     for (const link of this.view().element.querySelectorAll(".secondary")) {
       const [child, parent] = (link.getAttribute("data-ends") ?? "").split(" ");
       link.classList.toggle("guessed", !preview && isGuessed(draft, { child, parent }));
+      link.classList.toggle("uncertain", !preview && editor.linksAt(child).some(({ edge }) => edge?.parent === parent));
+      link.classList.toggle("unseen", !preview && editor.unseenAt(child).some((change) => change.parent === parent));
     }
   }
 

@@ -13,8 +13,8 @@ const MARGIN = 24;
 /** The classes of the parts that get a dot, by the dot's class. Later ones are drawn over earlier ones. */
 const DOTS = {
   edit: ".edited, .word-edited, .moved",
-  doubt: ":is(.doubtful, .function-doubtful, .lemma-doubtful):not(.minor)",
-  change: ".disputed, .asked",
+  doubt: ":is(.doubtful, .function-doubtful, .lemma-doubtful, .morph-doubtful, .link-doubtful):not(.minor)",
+  change: ".disputed, .asked, .unseen",
   error: ".violating",
   here: ".cursor, .selected",
 };

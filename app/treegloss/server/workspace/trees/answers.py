@@ -9,7 +9,7 @@ from treegloss.server.platform.answers import OMITTED, Answer, Keyed
 from treegloss.server.scheme.schemes import GapKind
 from treegloss.server.workspace.hints import TierHint
 from treegloss.trees.scheme import Violation
-from treegloss.trees.tree import Tree
+from treegloss.trees.tree import SecondaryEdge, Tree
 
 
 class Constraint(Answer):
@@ -32,7 +32,17 @@ class PartRating(Answer):
     labels: list[tuple[str, float]]
     functions: list[tuple[str, float]]
     lemma: float | None = OMITTED
+    morph: float | None = OMITTED
     gain: float = Field(description="How many errors are expected to go if this part is checked")
+
+
+class UncertainLink(Answer):
+    kind: Literal["empty", "antecedent", "edge"]
+    ref: str = Field(description="A gap, an edge's child, or a node that may lack an empty element")
+    p: float = Field(description="That the right tree has the link; of an antecedent, that it is right")
+    is_present: bool
+    edge: Keyed[SecondaryEdge] | None
+    position: int | None = Field(description="Of an empty element")
 
 
 class Conventions(Answer):
@@ -45,6 +55,7 @@ class TreeView(View):
     draft: TreeDraft
     changed: list[str]
     ratings: dict[str, PartRating]
+    links: list[UncertainLink]
     violations: list[Keyed[Violation]]
     entropy: float
     text: str

@@ -4,6 +4,7 @@ from flask import url_for
 from pydantic import BaseModel, Field
 
 from treegloss.formats.trees.forest import Shown, forest
+from treegloss.parser import Screen
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.answers import Answer
@@ -14,7 +15,7 @@ from treegloss.server.workspace import annotation
 from treegloss.server.workspace.trees import boundaries, dash_tags, drafting, empties, precedents
 from treegloss.server.workspace.trees.answers import BestTrees, Fragment, TreeView
 from treegloss.server.workspace.trees.boundaries import Join, Split, WithDraft
-from treegloss.trees.editing.drafts import Draft
+from treegloss.trees.editing.drafts import MAX_TOKENS, Draft
 from treegloss.trees.tree import ROOT
 
 api = Api("trees", task="trees")
@@ -26,6 +27,10 @@ MAX_LINES = 200
 
 class Analyse(WithDraft):
     repredict: bool = True
+    edited: list[int] | None = Field(
+        default=None, max_length=MAX_TOKENS, description="The tokens of the part last edited; by default, all"
+    )
+    released: bool = Field(default=False, description="Prefer nothing that the draft has over those tokens")
 
 
 class Subtree(WithDraft):
@@ -77,7 +82,10 @@ class EditorScheme(schemes.SchemeOut):
 @api.post("/items/<int:item_id>/tree/analyse", Permission.VIEW)
 def analyse(access: Access, models: Models, item_id: int, body: Analyse) -> TreeView:
     """Predict again what a draft does not lock, rate its parts and check it against the scheme."""
-    return drafting.analyse(access, models, item_id, body.checked(), body.repredict)
+    draft = body.checked()
+    edited = frozenset(range(len(draft.tree.tokens)) if body.edited is None else body.edited)
+    screen = Screen(draft.tree, edited, body.released)
+    return drafting.analyse(access, models, item_id, draft, body.repredict, screen)
 
 
 @api.post("/items/<int:item_id>/tree/nbest", Permission.VIEW)

@@ -11,6 +11,7 @@ from treegloss.combining.leaves import miscounted
 from treegloss.errors import UserError
 from treegloss.formats.base import Malformed
 from treegloss.formats.trees.brackets.textview import from_text, to_text
+from treegloss.parser import Screen
 from treegloss.parser.decisions import Step, decision_tree, gains
 from treegloss.server.corpus import drafts
 from treegloss.server.corpus.lifecycle import blind
@@ -33,6 +34,7 @@ from treegloss.server.workspace.trees.answers import (
     PartRating,
     TreeDraft,
     TreeView,
+    UncertainLink,
 )
 from treegloss.server.workspace.trees.prediction import Rated
 from treegloss.tiers import arcs
@@ -77,7 +79,9 @@ def start(access: Access, opened: Opened, live: Live) -> Rated:
     return _rated(access, live, Draft.given(Tree.from_json(opened.source)), predict=True)
 
 
-def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> Rated:
+def _rated(
+    access: Access, live: Live, draft: Draft, predict: bool = False, screen: Screen | None = None
+) -> Rated:
     """A draft with as much of the parser's opinion as the project allows."""
     allowed, renamings = assistance.allowed(access.project), unlearned.renamings(access)
     if not allowed.navigation:
@@ -85,7 +89,7 @@ def _rated(access: Access, live: Live, draft: Draft, predict: bool = False) -> R
         draft = replace(draft, required=(), blocked=removed)
     if not allowed.suggestions:
         return Rated(draft, {}, 0.0, renamings)
-    result = prediction.repredicted(live, draft) if predict else prediction.rated(live, draft)
+    result = prediction.repredicted(live, draft, screen) if predict else prediction.rated(live, draft)
     return prediction.renamed(result, renamings, predict)
 
 
@@ -116,9 +120,12 @@ def _stored_trees(access: Access, item_id: int) -> Iterator[Tree]:
     yield from map(Tree.from_json, analyses)
 
 
-def analyse(access: Access, models: Models, item_id: int, draft: Draft, repredict: bool) -> TreeView:
+def analyse(
+    access: Access, models: Models, item_id: int, draft: Draft, repredict: bool, screen: Screen | None = None
+) -> TreeView:
+    repredict = repredict and assistance.allowed(access.project).reprediction
     with model(access, models, item_id, draft.tree.words) as live:
-        result = _rated(access, live, draft, repredict and assistance.allowed(access.project).reprediction)
+        result = _rated(access, live, draft, repredict, screen)
         checked = _view(access, item_id, live, result, draft)
     return checked()
 
@@ -233,11 +240,18 @@ def _view(
     for ref, rating in result.ratings.items():
         if rating.lemma is not None:
             ratings[ref].lemma = round(rating.lemma, 4)
+        if rating.morph is not None:
+            ratings[ref].morph = round(rating.morph, 4)
     conventions = live.model.conventions(tree)
     view = TreeView(
         draft=TreeDraft.model_validate(result.draft.to_json() | {"tree": tree}),
         changed=changed(sent.tree, tree) if sent else [],
         ratings=ratings,
+        links=[
+            UncertainLink(p=round(float(link.probability), 4), **link._asdict())
+            for link in result.links
+            if link.is_uncertain
+        ],
         violations=[],
         entropy=float(result.entropy),
         text=to_text(conventions.written(tree)),

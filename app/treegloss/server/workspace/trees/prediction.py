@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from treegloss.parser import Candidate, Parse, Rating, given_tiers
+from treegloss.parser import Candidate, Parse, Rating, Screen, given_tiers
+from treegloss.parser.completion.linking import LinkRating
 from treegloss.parser.ratings import Ratings
 from treegloss.server.learning.interface import Live
 from treegloss.trees.constraints import Conflict, Constraints, Required
@@ -25,14 +26,16 @@ class Rated(NamedTuple):
     entropy: float
     renamings: Sequence[Renaming] = ()
     """Those that the model has yet to learn."""
+    links: Sequence[LinkRating] = ()
 
 
-def repredicted(live: Live, draft: Draft) -> Rated:
-    """The draft with all that is not held predicted again. Raises ``Conflict``."""
+def repredicted(live: Live, draft: Draft, screen: Screen | None = None) -> Rated:
+    """The draft with all that is not held predicted again, close to any screen. Raises ``Conflict``."""
     closure = LockClosure(draft)
     parse = _parse(live, closure)
     retagged = {n for mark in (*draft.required, *draft.blocked) if mark.kind == "pos" for n in mark.tokens}
-    return _rated(live, _inflected_anew(live, draft.tree, carry(closure, parse.tree), retagged), parse)
+    tree = parse.steady(screen) if screen and screen.tree.nodes else parse.tree
+    return _rated(live, _inflected_anew(live, draft.tree, carry(closure, tree), retagged), parse)
 
 
 def _inflected_anew(live: Live, before: Tree, draft: Draft, positions: Iterable[int]) -> Draft:
@@ -59,15 +62,16 @@ def rated(live: Live, draft: Draft) -> Rated:
 
 def renamed(result: Rated, renamings: Sequence[Renaming], is_predicted: bool) -> Rated:
     """What a parser that has yet to learn of some renamings should have said."""
-    ratings = dict(result.ratings)
+    ratings, links = dict(result.ratings), result.links
     for renaming in renamings:
+        links = [link._replace(edge=link.edge and renaming.edge(link.edge)) for link in links]
         for ref, rating in ratings.items():
             if renaming.kind == "functions":
                 ratings[ref] = rating._replace(functions=renaming.ranking(rating.functions))
             elif (ref[0] == "n") == (renaming.kind == "categories"):
                 ratings[ref] = rating._replace(labels=renaming.ranking(rating.labels))
     draft = _renamed_guesses(result.draft, renamings) if is_predicted else result.draft
-    return Rated(draft, ratings, result.entropy, renamings)
+    return Rated(draft, ratings, result.entropy, renamings, links)
 
 
 def _renamed_guesses(draft: Draft, renamings: Sequence[Renaming]) -> Draft:
@@ -91,7 +95,8 @@ def _parse_under(live: Live, draft: Draft, constraints: Constraints, wide: bool 
 
 def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
     """A draft with ratings. A locked label's rivals come from a parse that holds only the brackets."""
-    ratings = _by_ref(draft.tree, parse.ratings(draft.tree))
+    found = parse.ratings(draft.tree)
+    ratings = _by_ref(draft.tree, found)
     unranked = [
         ref
         for ref, rating in ratings.items()
@@ -103,7 +108,7 @@ def _rated(live: Live, draft: Draft, parse: Parse) -> Rated:
         free = _parse_under(live, draft, Constraints(brackets))
         rivals = _by_ref(draft.tree, free.ratings(draft.tree, functions=False))
         ratings |= {ref: ratings[ref]._replace(labels=rivals[ref].labels) for ref in unranked}
-    return Rated(draft, ratings | _of_gaps(live, draft.tree), parse.entropy)
+    return Rated(draft, ratings | _of_gaps(live, draft.tree), parse.entropy, links=found.links)
 
 
 def _of_gaps(live: Live, tree: Tree) -> dict[str, Rating]:
