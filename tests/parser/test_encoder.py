@@ -3,13 +3,14 @@
 import json
 import shutil
 
+import ctranslate2
 import numpy as np
 import pytest
 from pytest import approx
 from scipy.special import erf, softmax
 from tests.support.encoders import HEADS, POSITIONS, WIDTH, save_encoder
 
-from treegloss.parser.encoder import Encoder, EncoderError
+from treegloss.parser.encoder import Encoder, EncoderError, prepare
 
 KINDS = "bert", "roberta", "xlm-roberta"
 ODD_WORDS = ["in spite", "🌳", "\u200b", " ", "\0", "\ud800", "x" * 90_000, "<s>", "[SEP]", "e\u0301", "你好"]
@@ -71,6 +72,21 @@ def test_every_token_gets_a_vector_whatever_its_form_its_sentence_and_the_batch(
     assert np.abs(together[2][POSITIONS] - together[3][POSITIONS]).max() > 0.5
 
 
+def test_the_processor_stands_in_for_a_gpu_that_cannot_be_used(tmp_path, monkeypatch):
+    save_encoder(tmp_path)
+    wanted = Encoder(str(tmp_path)).encode([["a", "b"]])[0]
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    assert Encoder(str(tmp_path)).encode([["a", "b"]])[0] == approx(wanted, abs=0.15)
+
+
+@pytest.mark.parametrize("name", ["encoder.json", "config.json", "tokenizer.json", "model.bin"])
+def test_a_converted_model_that_has_lost_a_file_is_made_again(tmp_path, name):
+    save_encoder(tmp_path)
+    converted = prepare(str(tmp_path))
+    (converted.folder / name).unlink()
+    assert Encoder(str(tmp_path)).fingerprint == converted.fingerprint and (converted.folder / name).exists()
+
+
 def test_the_fingerprint_follows_the_files_and_not_their_place(tmp_path):
     save_encoder(first := tmp_path / "first")
     fingerprint = Encoder(str(first)).fingerprint
@@ -86,6 +102,7 @@ def test_the_fingerprint_follows_the_files_and_not_their_place(tmp_path):
         ({"position_embedding_type": "relative_key"}, "“relative_key”"),
         ({"hidden_act": "swish"}, "“swish”"),
         ({"num_hidden_layers": 12}, "weights lack “encoder.layer.3"),
+        ({"num_attention_heads": 0}, "“num_attention_heads” is “0”"),
     ],
 )
 def test_other_architectures_are_refused_by_name(tmp_path, config, message):
@@ -113,3 +130,5 @@ def test_a_bert_needs_only_its_vocabulary_and_known_words_need_no_tokenizer(tmp_
     (tmp_path / "tokenizer_config.json").write_text('{"do_lower_case": false}')
     tokenizer.unlink()
     assert (Encoder(str(tmp_path), words=words).encode([words])[0] == wanted).all()
+    on_another_host = shutil.copytree(tmp_path, tmp_path / "copy")
+    assert prepare(str(on_another_host)).fingerprint == prepare(str(tmp_path)).fingerprint

@@ -43,6 +43,7 @@ def _architecture(config: dict[str, Any]) -> Architecture:
         ("hidden_act", ACTIVATIONS),
         ("position_embedding_type", ["absolute"]),
         ("is_decoder", [False]),
+        ("num_attention_heads", range(1, 1000)),
     ):
         if key in config and config[key] not in known:
             raise ValueError(f"Its “{key}” is “{config[key]}”, which Treegloss cannot run.")

@@ -1,6 +1,10 @@
 """Running a converted model over sentences."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +13,8 @@ from treegloss.numerics.kernels import Array
 from treegloss.parser.encoder.pieces import Pieces, windows
 from treegloss.parser.encoder.store import explaining, prepare
 from treegloss.progress import Progress, quietly
+
+log = logging.getLogger(__name__)
 
 _BATCH_PIECES = 512
 _MAX_POSITIONS = 512
@@ -23,8 +29,6 @@ class Encoder:
         Given all the ``words`` that it will meet, it needs half the memory: the tokenizer, which is as large
         as the weights, is gone before they are loaded.
         """
-        import ctranslate2
-
         converted = prepare(name, progress)
         self.name, self.fingerprint = name, converted.fingerprint
         self._room = min(converted.positions, _MAX_POSITIONS) - 2
@@ -39,9 +43,7 @@ class Encoder:
                 self._split = {word: pieces.split(word) for word in set(words)}.__getitem__
             del pieces
             give_back()
-            self._model = ctranslate2.Encoder(
-                str(converted.folder), "auto", compute_type="int8_float32", intra_threads=1
-            )
+            self._model = _load(converted.folder, self._marks)
 
     def encode(self, sentences: Sequence[Sequence[str]], progress: Progress = quietly) -> list[Array]:
         """One float16 array for each sentence, with a row for each token."""
@@ -74,3 +76,17 @@ class Encoder:
             sums = np.add.reduceat(state[1 : 1 + sizes.sum()], sizes.cumsum() - sizes)
             found.append((sums / sizes[:, None]).astype(np.float16))
         return found
+
+
+def _load(folder: Path, sample: list[int]) -> Any:
+    """CTranslate2's model, on a GPU if one can run the sample. Only running it shows a missing cuBLAS."""
+    import ctranslate2
+
+    load = partial(ctranslate2.Encoder, str(folder), compute_type="int8_float32", intra_threads=1)
+    if ctranslate2.get_cuda_device_count():
+        try:
+            (model := load("cuda")).forward_batch([sample])
+            return model
+        except (RuntimeError, ValueError) as error:
+            log.warning("The encoder runs on the processor, because the GPU cannot be used: %s", error)
+    return load("cpu")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from treegloss.progress import Progress, quietly
 VERSION = 1
 """Raise it when the same files come to give other vectors. It is part of every fingerprint."""
 _ABOUT = "encoder.json"
+_MADE = _ABOUT, CONFIG, TOKENIZER, "model.bin", "vocabulary.json"
 _FILES = CONFIG, WEIGHTS, TOKENIZER, TOKENIZER_CONFIG, VOCABULARY
 
 
@@ -33,19 +35,19 @@ class Converted(NamedTuple):
 
 def is_at_hand(name: str) -> bool:
     """Whether this machine has converted the model already."""
-    return (_place(name) / _ABOUT).exists()
+    return _is_whole(_place(name))
 
 
 def prepare(name: str, progress: Progress = quietly) -> Converted:
     """A model by its name on the hub or its folder, downloaded and converted unless it has been."""
     with explaining(name):
         folder = _place(name)
-        if not (folder / _ABOUT).exists():
+        if not _is_whole(folder):
             source = (
                 Hub(name, folder.with_suffix(".download"), progress) if is_hub_name(name) else Folder(name)
             )
             with _alone(folder, progress):
-                if not (folder / _ABOUT).exists():
+                if not _is_whole(folder):
                     _make(source, folder, progress)
         return Converted(folder, **json.loads((folder / _ABOUT).read_bytes()))
 
@@ -69,6 +71,10 @@ def _place(name: str) -> Path:
         files = filter(Path.is_file, (folder / filename for filename in _FILES))
         state = str(folder), [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     return Path(HF_HOME, "treegloss", hashlib.sha256(json.dumps([VERSION, state]).encode()).hexdigest()[:16])
+
+
+def _is_whole(folder: Path) -> bool:
+    return all((folder / filename).exists() for filename in _MADE)
 
 
 @contextmanager
@@ -102,6 +108,10 @@ def _make(source: Source, folder: Path, progress: Progress) -> None:
     fingerprint = _fingerprint(config, unfinished / TOKENIZER, weights)
     about = {"fingerprint": fingerprint, "pieces": pieces, "positions": positions}
     (unfinished / _ABOUT).write_text(json.dumps(about))
+    for filename in _MADE:  # Or a power cut could leave a short file under the final name.
+        with (unfinished / filename).open("ab") as file:
+            os.fsync(file)
+    shutil.rmtree(folder, ignore_errors=True)
     unfinished.rename(folder)
     shutil.rmtree(folder.with_suffix(".download"), ignore_errors=True)
     give_back(collect=True)
