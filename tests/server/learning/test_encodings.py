@@ -1,6 +1,7 @@
 """A project's encoder: its download, its stored vectors, and the experiments that use it."""
 
 import io
+from contextlib import closing
 from functools import partialmethod
 
 import pytest
@@ -13,13 +14,13 @@ from tests.support.studies import Study, plan
 
 from treegloss.errors import UserError
 from treegloss.parser import Parser
-from treegloss.parser.encoder import DEFAULT_ENCODER, DEFAULT_SIZE
+from treegloss.parser.encoder import DEFAULT_ENCODER, DEFAULT_SIZE, Encoder
 from treegloss.progress import quietly
-from treegloss.server.learning import encodings, updates
+from treegloss.server.learning import encodings, snapshots, updates
 from treegloss.server.learning.tables import Encoding, Snapshot
 from treegloss.server.platform import OPERATOR, permissions
 from treegloss.server.platform.tables import Job, Project
-from treegloss.server.projects import projects
+from treegloss.server.projects import deletion, projects
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.archive import packing, unpacking
@@ -80,10 +81,33 @@ def test_only_a_tick_on_the_form_downloads_and_a_failure_can_be_tried_again(site
     assert site.db.scalar(select(Project).filter_by(name="Copy")).settings["encoder"] == ""
 
 
-def test_a_download_stops_when_the_encoder_is_switched_off(site, hub):
+@pytest.mark.parametrize("kind", [updates.DOWNLOAD, "encode"])
+def test_a_download_stops_when_the_encoder_is_switched_off(site, hub, kind):
+    """The job that encodes downloads too, on a host that lacks the encoder."""
     access = projects.create(site.db, OPERATOR, "Fables", settings={"encoder": DEFAULT_ENCODER})
+    with site.db.write() as session:
+        session.execute(update(Job).filter_by(kind=updates.DOWNLOAD).values(kind=kind))
     site.jobs.drain(watcher=lambda stage, done: projects.configure(access, {"encoder": ""}))
     assert not hub.downloads
+
+
+def test_a_project_that_is_brought_back_gets_its_encoder(site, editor, access, hub):
+    project = projects.create(site.db, OPERATOR, "Fables", settings={"encoder": DEFAULT_ENCODER}).project.id
+    deletion.delete_project(access("admin", project), "Fables")
+    site.jobs.drain()
+    assert not hub.asked
+    deletion.undelete_project(site.db, OPERATOR, project)
+    site.jobs.drain()
+    assert hub.downloads and model(editor("admin", project))["problem"] is None
+
+
+def test_a_download_that_was_cut_off_is_forgotten_with_its_encoder(site, editor):
+    access = projects.create(site.db, OPERATOR, "Fables", settings={"encoder": DEFAULT_ENCODER})
+    with site.db.write() as session:
+        session.execute(update(Job).filter_by(kind=updates.DOWNLOAD).values(state="failed"))
+    projects.configure(access, {"encoder": ""})
+    site.jobs.drain()
+    assert model(editor("admin", access.project.id))["problem"] is None
 
 
 def test_the_built_in_network_serves_while_the_encoder_is_on_its_way(site, make_project, editor, access, hub):
@@ -154,6 +178,22 @@ def test_the_vectors_of_another_encoder_of_the_same_name_are_replaced_and_never_
     site.jobs.drain()
     (new,) = keys(site)
     assert old != new == site.db.scalar(select(Snapshot.encoder))
+
+
+def test_the_vectors_that_pytorch_made_are_replaced(site, make_project, editor, folder, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(snapshots, "FORMAT", 2)
+        earlier.setattr(encodings, "current_key", lambda access, progress: str(folder))
+        earlier.setattr(Encoder, "fingerprint", property(lambda _: "", lambda *_: None), raising=False)
+        project = make_project(seed=seed_trees(SEED), sentences=SENTENCES, encoder=str(folder), guide=True)
+    assert keys(site) == {str(folder)}
+    with closing(Site(site.folder)) as upgraded, upgraded.models.use(project, SENTENCES[2].split()):
+        pass
+    site.jobs.drain()
+    (new,) = keys(site)
+    assert str(folder) != new == site.db.scalar(select(Snapshot.encoder))
+    ann = editor("ann", project)
+    assert model(ann)["guides"] == ["built-in", "encoder"] and is_tagged(ann.next())
 
 
 def test_a_study_can_use_the_projects_encoder_which_then_stays(

@@ -2,7 +2,8 @@
 
 import io
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 import numpy as np
@@ -66,33 +67,43 @@ class _Unwanted(Exception):
     """The project has chosen another encoder, or none."""
 
 
-def download(access: Access, progress: Progress) -> None:
-    """The job that fetches the encoder as soon as it is chosen. No training waits for it."""
-    from treegloss.parser.encoder import EncoderError, prepare
+@contextmanager
+def _while_wanted(access: Access, progress: Progress) -> Iterator[Progress]:
+    """Gives a ``Progress`` that ends the block once the encoder is unwanted. Its failure is reported."""
+    from treegloss.parser.encoder import EncoderError
 
     name, checked_at = TreeSettings.from_project(access.project).encoder, 0.0
+
+    def is_wanted() -> bool:
+        project = access.db.scalar(select(Project).filter_by(id=access.project.id, deleted_at=None))
+        return project is not None and TreeSettings.from_project(project).encoder == name
 
     def tell(stage: str, fraction: float) -> None:
         nonlocal checked_at
         progress(stage, fraction)
         if time.monotonic() - checked_at > 1:
-            checked_at, project = time.monotonic(), access.db.scalar(this)
-            if not project or TreeSettings.from_project(project).encoder != name:
+            checked_at = time.monotonic()
+            if not is_wanted():
                 raise _Unwanted
 
-    this = select(Project).filter_by(id=access.project.id, deleted_at=None)
-    if not name:
-        return
     try:
-        prepare(name, tell)
+        with suppress(_Unwanted):
+            yield tell
     except EncoderError as error:
-        report(access, error)
-    except _Unwanted:
-        pass
-    else:
-        with access.write() as session:
-            model_of(session, access.project.id).problem = None
-            request(session, access)
+        if is_wanted():
+            report(access, error)
+
+
+def download(access: Access, progress: Progress) -> None:
+    """The job that fetches the encoder as soon as it is chosen. No training waits for it."""
+    from treegloss.parser.encoder import prepare
+
+    if name := TreeSettings.from_project(access.project).encoder:
+        with _while_wanted(access, progress) as tell:
+            prepare(name, tell)
+            with access.write() as session:
+                model_of(session, access.project.id).problem = None
+                request(session, access)
 
 
 def is_on_its_way(access: Access) -> bool:
@@ -135,8 +146,6 @@ def ensure(
 
 def run(access: Access, progress: Progress) -> None:
     """Encode sentences that have no encoding, in the order in which they are served."""
-    from treegloss.parser.encoder import EncoderError
-
     project, settings = access.project, TreeSettings.from_project(access.project)
     with access.read() as session:
         model = model_of(session, project.id)
@@ -144,24 +153,25 @@ def run(access: Access, progress: Progress) -> None:
         if not settings.encoder or model.problem or session.scalar(updates.trainings(project.id)):
             return
         snapshot = snapshots.current(session, model)
-    if is_on_its_way(access):
-        return
-    try:
-        key = current_key(access, progress)
-        if snapshot and snapshot.guides and snapshot.encoder != key:
-            with access.write() as session:
-                updates.train_anew(session, access)
-            return
-        encoded = exists().where(
-            Encoding.project_id == project.id, Encoding.encoder == key, Encoding.digest == Item.digest
-        )
-        missing = select(Item.id, Item.words).order_by(*serving_order(settings.order))
-        missing = missing.where(queries.in_project(project.id), Item.status != Status.REPLACED, ~encoded)
-        sentences = access.db.rows(missing.limit(PER_JOB))
-        add_missing(access, key, (words for _, words in sentences), progress)
-    except EncoderError as error:
-        report(access, error)
-        return
+    if not is_on_its_way(access):
+        with _while_wanted(access, progress) as tell:
+            key = current_key(access, tell)
+            if snapshot and snapshot.guides and snapshot.encoder != key:
+                with access.write() as session:
+                    updates.train_anew(session, access)
+            else:
+                _encode_next(access, key, tell)
+
+
+def _encode_next(access: Access, key: str, progress: Progress) -> None:
+    project, settings = access.project, TreeSettings.from_project(access.project)
+    encoded = exists().where(
+        Encoding.project_id == project.id, Encoding.encoder == key, Encoding.digest == Item.digest
+    )
+    missing = select(Item.id, Item.words).order_by(*serving_order(settings.order))
+    missing = missing.where(queries.in_project(project.id), Item.status != Status.REPLACED, ~encoded)
+    sentences = access.db.rows(missing.limit(PER_JOB))
+    add_missing(access, key, (words for _, words in sentences), progress)
     with access.write() as session:
         session.execute(update(Item).where(Item.id.in_([id for id, _ in sentences])).values(scored_by=None))
         updates.request_follow_up(session, project.id)

@@ -64,6 +64,7 @@ def _follow_documents(session: Session, access: Access) -> None:
 def _resume(session: Session, access: Access) -> None:
     """Forget the trainings that were refused. The follow-up asks again for one that is still due."""
     session.execute(delete(Job).where(Job.id.in_(updates.trainings(access.project.id, ("failed",)))))
+    updates.request_download(session, access.project.id, access.project.settings)
     updates.request_follow_up(session, access.project.id)
     encodings.request(session, access)
 

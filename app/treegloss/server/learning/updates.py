@@ -145,7 +145,9 @@ def trainings(project_id: int, states: tuple[str, ...] = UNFINISHED) -> Select:
 
 
 def request_download(session: Session, project_id: int, settings: Json) -> None:
-    """Fetch the encoder that these settings name, if any."""
+    """Fetch the encoder that these settings name, if any. A download that failed is then no concern."""
+    if "encoder" in settings:
+        session.execute(delete(Job).filter_by(project_id=project_id, kind=DOWNLOAD, state="failed"))
     if settings.get("encoder"):
         jobs.request(session, DOWNLOAD, project_id)
 
