@@ -16,9 +16,11 @@ test: .venv/.tools .venv/.kernels node_modules/.package-lock.json programs
 	@$(BIN)/python -c 'from treegloss import glosser, parser; parser.warm_up(); glosser.warm_up()'
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(if $(SLOW),,-m "not slow") $(ARGS)
 
-# The default encoder, downloaded (1.1 GB) and converted. Without it, its test skips.
+# The default encoder, downloaded (1.1 GB) and converted. Without it, its test skips. Each try goes on where the last stopped.
 encoder: .venv/.tools
-	$(BIN)/python -c 'from treegloss.parser import encoder; encoder.prepare(encoder.DEFAULT_ENCODER)'
+	@for pause in 0 5 20; do sleep $$pause; \
+		$(BIN)/python -c 'import sys; sys.tracebacklimit = 0; from treegloss.parser import encoder; encoder.prepare(encoder.DEFAULT_ENCODER)' && exit; \
+	done; echo "The standard encoder could not be fetched in three tries." >&2; false
 
 lint: .venv/.tools node_modules/.package-lock.json
 	$(BIN)/ruff check .
