@@ -6,6 +6,7 @@ import re
 import pytest
 from lxml import etree
 from tests.support import action, downloads, releasing, teams
+from tests.support.changes import keys
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
 from tests.support.interlinear import read
@@ -246,3 +247,23 @@ def test_a_story_is_removed_whole_and_brought_back(writer, make_glossing, flex):
     assert meg.text("flextext") == before and meg.get("/texts/removed")["texts"] == []
     assert "Remove the text" in meg.client.get(f"{meg.url}/texts/{first[0]}/edit").text
     meg.do("undelete", first[2], 204)
+
+
+def test_the_rest_of_a_removed_story_comes_back_after_an_update_has_brought_its_first_sentence(
+    writer, make_glossing
+):
+    meg, titles = writer(make_glossing()), {"ev": "One", "su": "One", "el": "One", "at": "Two"}
+    values = [
+        glossed(word, "x")._replace(id=word, meta=(("title", title),)) for word, title in titles.items()
+    ]
+    meg.add(values, "sentences", format="gloss-jsonl")
+    older, id = meg.text("gloss-jsonl"), meg.item("ev").id
+    meg.call("POST", f"/texts/{id}/remove", action(), 204)
+    preview = meg.update(older, "older.jsonl")
+    (verdict,) = meg.verdicts(preview)
+    meg.tick(preview, ticks={keys(meg.group(preview, verdict))[0]: True})
+    meg.apply(preview)
+    (removed,) = meg.get("/texts/removed")["texts"]
+    assert (meg.lines(id), removed["title"], removed["sentences"]) == (["ev"], "One", 2)
+    meg.call("POST", f"/texts/{removed['id']}/bring-back", action(), 204)
+    assert meg.lines(id) == ["ev", "su", "el"]

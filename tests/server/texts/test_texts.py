@@ -5,11 +5,13 @@ import json
 import re
 import zipfile
 
+import pytest
 from tests.server.transfer.test_exporting import written
 from tests.support import teams
 from tests.support.glosses import glossed
 
-from treegloss.server.texts import reading, writing
+from treegloss.server.corpus import stories
+from treegloss.server.texts import reading, texts, writing
 
 STORY = "Kedi geldi, <b>uyudu</b>. Sonra gitti!\r\nev yok"
 
@@ -135,3 +137,43 @@ def test_the_editor_messages_and_flex_number_a_sentence_within_its_story(site, w
     files = zipfile.ZipFile(io.BytesIO(written(site, meg.access, "flex", selection="everything")[0]))
     text = files.read(next(name for name in files.namelist() if name.endswith(".flextext"))).decode()
     assert re.findall(r'type="segnum"[^>]*>([^<]*)', text) == ["1", "2", "1", "2"]
+
+
+@pytest.mark.parametrize("longest", [stories.MAX_NUMBERED, 3])
+def test_the_tree_editor_keeps_to_a_story_in_a_document_of_any_size(
+    writer, make_project, monkeypatch, longest
+):
+    monkeypatch.setattr(stories, "MAX_NUMBERED", longest)
+    meg, told = writer(make_project()), {"a": "one", "b": "", "c": "two", "d": ""}
+    lines = (
+        f"# newdoc id = {story}\n" * bool(story) + f"1\t{word}" + "\t_" * 8 for word, story in told.items()
+    )
+    meg.load("\n\n".join(lines) + "\n\n", "two.conllu")
+    (a, b), (c, d) = ([one["id"] for one in meg.read(text["id"])] for text in meg.texts())
+
+    def join(id, status=200, **fields):
+        return meg.do("tree/join", id, status, draft=meg.get(f"/items/{id}")["view"]["draft"], **fields)
+
+    opened = meg.get(f"/items/{b}")
+    assert ([one["id"] for one in opened["context"]["before"]], opened["context"]["after"]) == ([a], [])
+    assert bool(opened["place"]) == (longest > 3)
+    assert "last sentence of its text" in join(b, 422)["message"]
+    assert meg.do("skip", b, next="text")["item"] is None
+    meg.do("add", c, text="e")
+    assert "Another sentence follows" in join(c, 422, following=d)["message"]
+    assert meg.lines(join(a, following=b)["items"][0]) == ["a b"]
+
+
+def test_a_long_document_is_glossed_as_one_text_without_reading_all_of_it(
+    writer, make_glossing, flex, monkeypatch
+):
+    monkeypatch.setattr(stories, "MAX_NUMBERED", 3)
+    monkeypatch.setattr(stories, "REACH", 1)
+    meg, read = writer(make_glossing()), set()
+    (document,) = meg.load(flex([["ev", "su", "el"]], [["göz", "kuş"]]), "two.flextext")["documents"]
+    first, second = (meg.item(name).id for name in "12")
+    analyses = texts.analyses
+    monkeypatch.setattr(texts, "analyses", lambda session, ids: read.update(ids) or analyses(session, ids))
+    assert meg.get(f"/glosses/texts/{document}?around={first}")["total"] == 5
+    assert meg.do("skip", first, next="text")["item"]["id"] == second
+    assert len(read) == 3

@@ -34,12 +34,7 @@ def hand_out_in_text(session: Session, access: Access, item: Item) -> Item | Non
     """Lease what follows in the same text, whatever its status, unless that is kept for other people."""
     if item.kind in ("check", "practice"):
         return hand_out(session, access, item)
-    sentence = copies.original(session, item)
-    text = stories.having(session, access, sentence)
-    following = (
-        [session.get_one(Item, id) for id in text[text.index(sentence.id) + 1 :][:1]] if text else None
-    )
-    for found in queries.neighbours(session, sentence, 1)[1] if following is None else following:
+    for found in stories.neighbours(session, access, copies.original(session, item), 1)[1]:
         row = blind.item(session, access, found.id)
         is_handed_out = row.original_id or any(
             session.scalar(select(Item.id).where(Item.id == found.id, pool))

@@ -21,6 +21,7 @@ _NEAR = select(Item).where(Item.document_id == bindparam("document"), Item.statu
 _PLACE, _HERE = tuple_(*READING_ORDER), tuple_(bindparam("position"), bindparam("id"))
 _BEFORE = _NEAR.where(_PLACE < _HERE).order_by(Item.position.desc(), Item.id.desc()).limit(bindparam("count"))
 _AFTER = _NEAR.where(_PLACE > _HERE).order_by(*READING_ORDER).limit(bindparam("count"))
+_IDS_AROUND = [side.with_only_columns(Item.id) for side in (_BEFORE, _AFTER)]
 
 
 @lru_cache
@@ -66,6 +67,12 @@ def neighbours(session: Session, item: Item, count: int) -> tuple[list[Item], li
     """The items before and after one in its document, both in reading order."""
     here = {"document": item.document_id, "position": item.position, "id": item.id, "count": count}
     return list(session.scalars(_BEFORE, here))[::-1], list(session.scalars(_AFTER, here))
+
+
+def ids_around(session: Session, item: Item, count: int) -> list[int]:
+    """Those of an item and of its ``neighbours``."""
+    here = {"document": item.document_id, "position": item.position, "id": item.id, "count": count}
+    return [item.id, *(id for side in _IDS_AROUND for id in session.scalars(side, here))]
 
 
 def page(session: Session, ids: Select, number: int, size: int) -> tuple[Sequence[int], int]:

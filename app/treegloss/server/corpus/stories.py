@@ -3,7 +3,9 @@
 A text is told by its sentences' tiers, so ``texts/`` answers these questions.
 """
 
-from sqlalchemy import func, select
+from collections.abc import Collection
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.server.corpus import queries
@@ -13,6 +15,8 @@ from treegloss.server.platform.answers import Answer
 
 MAX_NUMBERED = 5000
 """Finding a sentence's number reads its whole document, so in a longer one sentences go by their ids."""
+REACH = 50
+"""A neighbour is looked for past so many sentences of other texts, whatever the size of the document."""
 
 
 class PlaceInText(Answer):
@@ -21,10 +25,11 @@ class PlaceInText(Answer):
 
 
 @Policy
-def in_document(session: Session, access: Access, document: Document) -> list[list[int]]:
-    """The ids of each text's sentences, in reading order."""
-    own = select(Item.id).where(Item.document_id == document.id, Item.status != Status.REPLACED)
-    return [list(session.scalars(own.order_by(*queries.READING_ORDER)))]
+def in_document(
+    session: Session, access: Access, document: Document, among: Collection[int] | None = None
+) -> list[list[int]]:
+    """The ids of each text's sentences, in reading order. ``among`` keeps to a stretch of the document."""
+    return [[id for id in _all(session, document) if among is None or id in among]]
 
 
 @Policy
@@ -33,25 +38,36 @@ def title(session: Session, sentence: Item) -> str:
     return sentence.document.name
 
 
-def having(session: Session, access: Access, sentence: Item) -> list[int]:
-    """The ids of the sentences of this one's text. There are none if it has left it."""
-    return next((ids for ids in in_document(session, access, sentence.document) if sentence.id in ids), [])
+def neighbours(session: Session, access: Access, sentence: Item, count: int) -> tuple[list[Item], list[Item]]:
+    """The sentences before and after one in its text, or in its document if it has left its text."""
+    near = in_document(session, access, sentence.document, queries.ids_around(session, sentence, REACH))
+    if not (ids := _having(near, sentence)):
+        return queries.neighbours(session, sentence, count)
+    at = ids.index(sentence.id)
+    before, after = ids[:at][-count:], ids[at + 1 :][:count]
+    return [session.get_one(Item, id) for id in before], [session.get_one(Item, id) for id in after]
+
+
+def to_read(session: Session, access: Access, document: Document) -> list[list[int]]:
+    """As ``in_document``, but a long document is read as one text."""
+    is_long = _is_long(session, document)
+    return [_all(session, document)] if is_long else in_document(session, access, document)
 
 
 def numbered(session: Session, access: Access, sentence: Item) -> list[int]:
-    """As ``having``, but none where sentences go by their ids.
+    """The ids of the sentences of this one's text, or none if it has left that or sentences go by their ids.
 
     They do so in a project with references, since a check item would stand out by having no number.
     """
-    size = select(func.count(Item.id)).filter_by(document_id=sentence.document_id)
-    if session.scalar(queries.reference_documents(access.project.id).limit(1)):
+    has_references = session.scalar(queries.reference_documents(access.project.id).limit(1))
+    if has_references or _is_long(session, sentence.document):
         return []
-    return [] if (session.scalar(size) or 0) > MAX_NUMBERED else having(session, access, sentence)
+    return _having(in_document(session, access, sentence.document), sentence)
 
 
-def place(session: Session, sentence: Item, ids: list[int]) -> PlaceInText | None:
-    """Where a sentence stands in the text that has these."""
-    if not ids:
+def place(session: Session, access: Access, sentence: Item) -> PlaceInText | None:
+    """Where a sentence stands in its text, if it has a number."""
+    if not (ids := numbered(session, access, sentence)):
         return None
     return PlaceInText(title=title(session, session.get_one(Item, ids[0])), number=ids.index(sentence.id) + 1)
 
@@ -61,3 +77,17 @@ def called(session: Session, access: Access, row: Item) -> str:
     sentence = session.get_one(Item, row.address)
     ids = numbered(session, access, sentence)
     return str(ids.index(sentence.id) + 1) if ids else row.name
+
+
+def _having(texts: list[list[int]], sentence: Item) -> list[int]:
+    return next((ids for ids in texts if sentence.id in ids), [])
+
+
+def _all(session: Session, document: Document) -> list[int]:
+    own = select(Item.id).where(Item.document_id == document.id, Item.status != Status.REPLACED)
+    return list(session.scalars(own.order_by(*queries.READING_ORDER)))
+
+
+def _is_long(session: Session, document: Document) -> bool:
+    beyond = select(Item.id).filter_by(document_id=document.id).offset(MAX_NUMBERED).limit(1)
+    return session.scalar(beyond) is not None

@@ -195,7 +195,7 @@ def deleted_from(access: Access, item_id: int) -> list[items.ItemName]:
     with access.read(Permission.MANAGE) as session:
         item = texts.present(session, texts.sentence(session, access, item_id))
         gone, found = deleted.among(session, Item.document_id == item.document_id), []
-        gone = {id: deletion for id, deletion in gone.items() if deletion.beside != id}
+        gone = {id: deletion for id, deletion in gone.items() if not deletion.is_whole}
         ids = set(texts.having(session, access, item).ids) if gone else set()
         for one in (session.get_one(Item, id) for id in gone):
             with suppress(texts.Removed):

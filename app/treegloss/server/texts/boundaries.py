@@ -90,14 +90,9 @@ def join(access: Access, item_id: int, sent: JoiningNext) -> list[int]:
         if earlier := events.find(session, access, sent.stamp, "replace", item_id):
             return earlier.data["new"]
         item = _free(session, access, item_id, sent)
-        text = texts.having(session, access, item)
-        if item.id == text.ids[-1]:
-            raise UserError("This is the last sentence of its text, so there is none to join it with.")
-        following = session.get_one(Item, text.ids[text.ids.index(item.id) + 1])
-        if sent.following not in (None, following.id):
-            raise UserError("Another sentence follows this one by now. Reload the page.")
+        following = replacing.following(session, access, item, sent.following)
         replacing.check_free(session, access, following)
-        _check_one_utterance(session, text, item, following)
+        _check_one_utterance(session, texts.having(session, access, item), item, following)
         return _replace(session, access, [item, following], lambda two: [kind.join(two[0], two[1])], sent)
 
 

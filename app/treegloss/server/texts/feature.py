@@ -1,5 +1,7 @@
 """The routes of texts, and what lower features ask about them."""
 
+from collections.abc import Collection
+
 from sqlalchemy.orm import Session
 
 from treegloss.server.corpus import stories
@@ -11,10 +13,12 @@ register(__name__, menu=[Page("Texts", 1, "Texts", "texts.index")])
 
 
 @stories.in_document.override
-def _in_document(session: Session, access: Access, document: Document) -> list[list[int]]:
+def _in_document(
+    session: Session, access: Access, document: Document, among: Collection[int] | None = None
+) -> list[list[int]]:
     from treegloss.server.texts import texts
 
-    return [text.ids for text in texts.of_document(session, access, document)]
+    return [text.ids for text in texts.of_document(session, access, document, among)]
 
 
 @stories.title.override

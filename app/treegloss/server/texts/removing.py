@@ -1,5 +1,6 @@
 """Removing one text of a document whole, and bringing it back. Its sentences are deleted together."""
 
+from more_itertools import map_reduce
 from pydantic import Field
 from sqlalchemy import select
 
@@ -59,27 +60,27 @@ def remove(access: Access, item_id: int, sent: Removal) -> None:
             )
         taught: list[knowledge.Change] = []
         for item in sentences:
-            data = {"status": item.status, "item": item.id} | ({"items": ids} if item.id == ids[0] else {})
+            data = {"status": item.status, "item": ids[0], "whole": True}
             logged = Logged(data, sent.stamp if item is asked else None)
             transitions.move(session, access, item, Action.DELETE, logged=logged, taught=taught)
         knowledge.changed(session, access, taught)
 
 
 def bring_back(access: Access, item_id: int, sent: Stamped) -> None:
-    """Bring back the removed text that began with this sentence, but for what an update has dealt with."""
+    """Bring back the removed text of this sentence, but for what an update has dealt with."""
     with access.write(Permission.MANAGE) as session:
         if events.find(session, access, sent.stamp, "undelete", item_id):
             return
-        first = texts.sentence(session, access, item_id)
-        gone = deleted.among(session, Item.document_id == first.document_id)
-        if not (ids := gone[first.id].text if first.id in gone else []):
+        asked = texts.sentence(session, access, item_id)
+        gone = deleted.among(session, Item.document_id == asked.document_id)
+        if not (ids := next((ids for ids in _by_text(gone) if asked.id in ids), [])):
             raise UserError("This text is not among the removed ones.")
-        sentences = [session.get_one(Item, id) for id in ids if id in gone and gone[id].beside == id]
+        sentences = [session.get_one(Item, id) for id in ids]
         arranging.check_times_free(session, access, sentences)
         taught: list[knowledge.Change] = []
         for item in sentences:
             arranging.restore(
-                session, access, item, gone[item.id], sent.stamp if item is first else None, taught
+                session, access, item, gone[item.id], sent.stamp if item is asked else None, taught
             )
         knowledge.changed(session, access, taught)
         knowledge.reworded(session, access)
@@ -88,7 +89,7 @@ def bring_back(access: Access, item_id: int, sent: Stamped) -> None:
 def listed(access: Access) -> list[RemovedText]:
     with access.read(Permission.MANAGE) as session:
         gone = deleted.among(session, queries.in_project(access.project.id))
-        firsts = [(session.get_one(Item, id), len(one.text)) for id, one in gone.items() if one.text]
+        firsts = [(session.get_one(Item, ids[0]), len(ids)) for ids in _by_text(gone)]
         return [
             RemovedText(
                 id=first.id,
@@ -98,3 +99,8 @@ def listed(access: Access) -> list[RemovedText]:
             )
             for first, size in firsts
         ]
+
+
+def _by_text(gone: dict[int, deleted.Deletion]) -> list[list[int]]:
+    """The ids of those sentences of each removed text that are still away."""
+    return [*map_reduce((id for id in gone if gone[id].is_whole), lambda id: gone[id].beside).values()]

@@ -98,9 +98,13 @@ def of_project(session: Session, access: Access) -> list[Text]:
     return [text for document in documents for text in of_document(session, access, document)]
 
 
-def of_document(session: Session, access: Access, document: Document) -> list[Text]:
+def of_document(
+    session: Session, access: Access, document: Document, among: Collection[int] | None = None
+) -> list[Text]:
+    """A document's texts, or as much of them as a stretch of its sentences has."""
     columns = select(Item.id, Item.revision_id, Item.status, Item.is_standing)
-    own = columns.where(Item.document_id == document.id, Item.status != Status.REPLACED)
+    wanted = Item.document_id == document.id if among is None else Item.id.in_(among)
+    own = columns.where(wanted, Item.status != Status.REPLACED)
     rows = session.connection().execute(own.order_by(*queries.READING_ORDER)).all()
     facts, found, story = _facts(session, access, document, rows), dict[tuple[int, int], Text](), 0
     for id, _, status, is_standing in rows:
@@ -131,7 +135,7 @@ def present(session: Session, item: Item) -> Item:
     """A sentence itself, or else what stands in its place now."""
     while item.status == Status.REPLACED:
         deletion = None if item.replaced_by else deleted.among(session, Item.id == item.id).get(item.id)
-        if deletion and deletion.beside == item.id:
+        if deletion and deletion.is_whole:
             raise Removed("This text has been removed. A manager can bring it back under Texts.")
         if heir := item.replaced_by or (deletion and deletion.beside):
             item = session.get_one(Item, heir)
@@ -228,7 +232,8 @@ def _remembered(document_id: int, made: datetime, *settings: object) -> dict[int
 def _facts(session: Session, access: Access, document: Document, rows: Sequence[tuple]) -> dict[int, Facts]:
     names, kind = tuple(tier.name for tier in tiers_of(access)), kind_of(access.project)
     remembered = _remembered(document.id, document.created_at, names, kind)
-    known = remembered.copy()  # Another thread may be reading the database at another moment.
+    # A copy, since another thread may be reading the database at another moment.
+    known = {row[0]: one for row in rows if (one := remembered.get(row[0]))}
     missing = {row[0]: row[1] for row in rows if known.get(row[0], (0,))[0] != row[1]}
     for id, analysis in analyses(session, missing):
         values = sentence_values(analysis)

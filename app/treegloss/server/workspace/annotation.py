@@ -15,7 +15,7 @@ from treegloss.server.activity import summaries
 from treegloss.server.adjudication import review, review_queue
 from treegloss.server.adjudication.review import ReviewOut
 from treegloss.server.assignment import batches, checks, queue
-from treegloss.server.corpus import browser_events, drafts, progress, queries, revisions, sound, stories
+from treegloss.server.corpus import browser_events, drafts, progress, revisions, sound, stories
 from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.corpus.drafts import StoredDraft
 from treegloss.server.corpus.items import ItemSummary
@@ -123,12 +123,8 @@ def open_item(access: Access, models: Models, item_id: int) -> OpenedItem:
         takes_away = _withdrawal(session, access, item) if not locked else None
         compared = review.find(session, access, item)
         holder = leases.holder(session, access, item)
-        text = stories.numbered(session, access, sentence)
-        place = stories.place(session, sentence, text)
-        before, after = (
-            [one for one in side if not text or one.id in text]
-            for side in queries.neighbours(session, sentence, CONTEXT)
-        )
+        place = stories.place(session, access, sentence)
+        before, after = stories.neighbours(session, access, sentence, CONTEXT)
         thread = comments.thread(session, access, item)
         document = Named(id=sentence.document_id, name=blind.document_name(session, access, sentence))
         recording = sound.of_sentence(session, sentence)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from treegloss.errors import Unconfirmed, UserError
 from treegloss.server.corpus import positions, stories
 from treegloss.server.corpus.items import Replaced, text_columns
-from treegloss.server.corpus.lifecycle import knowledge, leases, places, transitions
+from treegloss.server.corpus.lifecycle import copies, knowledge, leases, places, transitions
 from treegloss.server.corpus.tables import SHARED, Draft, Item, Revision, Status
 from treegloss.server.discussion.tables import Comment
 from treegloss.server.learning import encodings, updates
@@ -98,6 +98,18 @@ def replace(
     ids = {"old": [item.id for item in old], "new": [item.id for item in made]}
     events.record(session, access, "replace", first.id, ids, stamp)
     return made
+
+
+def following(session: Session, access: Access, item: Item, seen: int | None) -> Item:
+    """The sentence with which this one would be joined. It must be the one that was ``seen``, if any was."""
+    if item.status == Status.REPLACED:
+        raise Replaced(item)
+    _, after = stories.neighbours(session, access, copies.original(session, item), 1)
+    if not after:
+        raise UserError("This is the last sentence of its text, so there is none to join it with.")
+    if seen not in (None, after[0].id):
+        raise UserError("Another sentence follows this one by now. Reload the page.")
+    return after[0]
 
 
 def check_free(session: Session, access: Access, item: Item, deed: str = "split or joined") -> None:

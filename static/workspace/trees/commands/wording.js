@@ -115,7 +115,7 @@ export function wordingCommands(workspace) {
       "join",
       "Join with the next sentence?",
       `“${following()?.words.join(" ")}” will be added to this one.`,
-      {},
+      { following: following()?.id },
     );
 
   return [

@@ -12,10 +12,9 @@ from treegloss.server.platform.tables import Event
 class Deletion(NamedTuple):
     status: Status
     beside: int
-    """A sentence of its text, which tells that text whatever becomes of its title. If the whole text was
-    removed, it is the sentence itself."""
-    text: list[int]
-    """The first sentence of a removed text lists all that went with it."""
+    """A sentence of its text, which tells that text whatever becomes of its title."""
+    is_whole: bool
+    """Whether its whole text was removed. All that went together are then ``beside`` the first of them."""
 
 
 def among(session: Session, which: ColumnElement[bool]) -> dict[int, Deletion]:
@@ -25,4 +24,4 @@ def among(session: Session, which: ColumnElement[bool]) -> dict[int, Deletion]:
     found = select(Item.id, Event.data).join(Event, Event.id == latest.correlate(Item).scalar_subquery())
     found = found.where(which, Item.status == Status.REPLACED, Item.replaced_by.is_(None))
     rows = session.execute(found.where(Event.type == "delete").order_by(Item.position, Item.id))
-    return {id: Deletion(Status(data["status"]), data["item"], data.get("items", [])) for id, data in rows}
+    return {id: Deletion(Status(data["status"]), data["item"], data.get("whole", False)) for id, data in rows}

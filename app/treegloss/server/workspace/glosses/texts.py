@@ -68,16 +68,15 @@ def passage(
             name = blind.document_name(session, access, item)
             if item.document_id != document_id:
                 raise NotFound("This text has no such sentence.")
-            text = stories.having(session, access, item) or [item.id]
+            texts = stories.to_read(session, access, item.document)
+            text = next((ids for ids in texts if item.id in ids), [item.id])
             place = text.index(item.id)
             start = max(0, place - limit // 2 if around else place + 1 if after else place - limit)
             limit = limit if around or after else place - start
         elif name is None:
             raise NotFound("This project has no such text.")
         else:
-            text = next(
-                iter(stories.in_document(session, access, session.get_one(Document, document_id))), []
-            )
+            text = next(iter(stories.to_read(session, access, session.get_one(Document, document_id))), [])
         lines = concordance.lines(session, ids := text[start : start + limit])
         found = _as_seen(session, access, [lines[id] for id in ids], name)
     return PassageOut(id=document_id, name=name, total=len(text), offset=start, lines=found)

@@ -9,12 +9,12 @@ from sqlalchemy import select
 
 from treegloss.comparison import columns
 from treegloss.errors import UserError
-from treegloss.server.corpus import browser_events, drafts, queries, revisions
-from treegloss.server.corpus.lifecycle import blind, copies
+from treegloss.server.corpus import browser_events, drafts, revisions
+from treegloss.server.corpus.lifecycle import blind
 from treegloss.server.corpus.tables import Draft as StoredDraft
 from treegloss.server.learning.interface import Models, Opened
 from treegloss.server.platform import Access, Json, Permission, events
-from treegloss.server.platform.events import Stamp
+from treegloss.server.platform.events import RowId, Stamp
 from treegloss.server.workspace import hints, replacing
 from treegloss.server.workspace.trees import drafting
 from treegloss.trees.editing import boundaries
@@ -28,11 +28,15 @@ class WithDraft(BaseModel):
         return Draft.from_json(self.draft)
 
 
-class Join(drafts.Finishing, WithDraft):
+class Replacement(drafts.Finishing, WithDraft):
     confirmed: bool = Field(default=False, description="Needed if an accepted analysis would be open again")
 
 
-class Split(Join):
+class Join(Replacement):
+    following: RowId | None = Field(default=None, description="The sentence that was seen after it")
+
+
+class Split(Replacement):
     position: int = Field(description="The token that opens the second sentence")
 
 
@@ -62,7 +66,7 @@ def split(access: Access, models: Models, item_id: int, sent: Split) -> list[int
 
 
 def join(access: Access, models: Models, item_id: int, sent: Join) -> list[int]:
-    """Join a sentence with the next one of its document, as the user would find that on opening it."""
+    """Join a sentence with the next one of its text, as the user would find that on opening it."""
     access.require(Permission.ANNOTATE)
     if done := _done(access, item_id, sent.stamp):
         return done
@@ -70,12 +74,10 @@ def join(access: Access, models: Models, item_id: int, sent: Join) -> list[int]:
         item = blind.item(session, access, item_id)
         if error := revisions.conflict(session, item, sent.base):
             raise error
-        _, following = queries.neighbours(session, copies.original(session, item), 1)
-    if not following:
-        raise UserError("This is the last sentence of its document, so there is none to join it with.")
+        following = replacing.following(session, access, item, sent.following)
     own = _read(access, models, item_id, sent.checked())._replace(base=sent.base)
     return _replace(
-        access, sent, [own, _read(access, models, following[0].id)], lambda two: [boundaries.join(*two)]
+        access, sent, [own, _read(access, models, following.id)], lambda two: [boundaries.join(*two)]
     )
 
 
@@ -108,7 +110,10 @@ def _read(access: Access, models: Models, item_id: int, draft: Draft | None = No
 
 
 def _replace(
-    access: Access, sent: Join, old: Sequence[_Sentence], change: Callable[[Sequence[Draft]], Sequence[Draft]]
+    access: Access,
+    sent: Replacement,
+    old: Sequence[_Sentence],
+    change: Callable[[Sequence[Draft]], Sequence[Draft]],
 ) -> list[int]:
     """Replace sentences by their ``change``. Accepted or imported trees are there for all who open them."""
     new = change([sentence.draft for sentence in old])
@@ -130,6 +135,8 @@ def _replace(
         for item, sentence in zip(rows, old, strict=True):
             if error := revisions.conflict(session, item, sentence.base):
                 raise error
+        if len(rows) > 1:  # Somebody may have arranged the text since it was read.
+            replacing.following(session, access, rows[0], rows[1].address)
         if other := drafts.conflict(session, access, rows[0], sent.serial, sent.tab):
             raise other
         stranded = (drafters - carried.keys()).union(*(sentence.outdated for sentence in old))

@@ -1,5 +1,7 @@
 """Adding, moving, splitting, joining and deleting sentences, and removing whole texts."""
 
+import re
+
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     precondition,
@@ -28,12 +30,17 @@ class Arranging(Machine):
         draft = {"tree": team.analysis(item["words"], "X").to_json()}
         fields = {"base": base(item), "draft": draft} | ({"position": 1} if verb == "split" else {})
         if not team.act(name, item, f"tree/{verb}", **fields) and team.refusal["code"] == "unconfirmed":
-            told = team.refusal["message"]
+            told = re.findall(r"(?:Sentences?|and) (\S+)", team.refusal["message"])
+            named = {id for id in before if self.called(name, id) in told}
             assert team.act(name, item, f"tree/{verb}", confirmed=True, **fields)
-            for id in before.keys() - team.sentences().keys():
-                if before[id].name in told:
-                    team.accepted.pop(id, None)
+            for id in named - team.sentences().keys():
+                team.accepted.pop(id, None)
         assert not (before.keys() - team.sentences().keys()) & team.accepted.keys()
+
+    def called(self, name, id):
+        """What the editor shows this person as the sentence's number."""
+        item = self.team.get(name, f"/items/{id}")
+        return item and (str(item["place"]["number"]) if item["place"] else item["name"])
 
     @precondition(lambda self: self.team.kind == "trees" and self.team.accepted)
     @rule(name=people, number=numbers, verb=st.sampled_from(["join", "split"]))
