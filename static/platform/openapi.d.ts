@@ -1436,6 +1436,11 @@ export interface components {
              * @default false
              */
             confirmed?: boolean;
+            /**
+             * @description The sentence that was seen after it
+             * @default null
+             */
+            following?: number | null;
         };
         Joined: {
             project: number;
