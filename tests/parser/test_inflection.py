@@ -102,6 +102,23 @@ def test_known_and_new_words(english, form, pos, lemma, morph):
     assert english.complete(word(form, pos=pos)) == word(form, lemma, morph, pos)
 
 
+@pytest.mark.parametrize("name", ["İzmir", "DİYARBAKIR", "ΡΟΔΟΣ", "חיפה"])
+def test_a_name_keeps_its_letters_in_any_script(english, name):
+    assert english.complete(word(name, pos="PROPN")).tokens[0].lemma == name
+
+
+def test_a_capital_with_a_dot_becomes_one_letter():
+    model = Inflector.train([word("iyi", "iyi"), word("evler", "ev"), word("Atlar", "at")])
+    assert [model.complete(word(form)).tokens[0].lemma for form in ("İyi", "İpler")] == ["iyi", "ip"]
+
+
+def test_a_very_long_word_is_not_tried_as_a_compound_at_every_place():
+    model = Inflector.train([word(a + b, f"{a}#{b}") for a, b in product(STEMS[:4], STEMS[4:])])
+    form = "berg" * 500 + "land"
+    assert model.complete(word(form)) == word(form, form)
+    assert edit(form, "berg#" + form[4:]).joint is None
+
+
 def test_given_values_stay(english):
     tree = Tree((Token("keys", "NOUN", lemma="mine"), Token("keys", "NOUN")))
     done = english.complete(tree, [TokenLock(1, lemma="", morph="")])

@@ -7,8 +7,15 @@ from typing import NamedTuple
 
 from treegloss.comparison import shared_start
 
+LONGEST = 100
+"""The most letters of a word in which stems are sought. That work grows with the square of the length."""
 _AFFIX = 4  # the most letters that are taken for a prefix or an infix
 _CHANGES = (1, 1), (1, 2), (2, 1), (2, 2)  # how many letters of a stem may give way to how many others
+
+
+def lowered(text: str) -> str:
+    """A text in lower case, letter for letter. ``str.lower`` makes two characters of one capital."""
+    return text.replace("İ", "i").lower()
 
 
 class Ending(NamedTuple):
@@ -116,7 +123,7 @@ def edit(form: str, lemma: str) -> Edit:
     >>> edit("opgewerkt", "op_werken")[1:]
     (Joint(is_initial=False, old='ge', new='_'), 2, 'werken')
     """
-    a, b = _last_stem(form, lemma)
+    a, b = _last_stem(form, lemma) if max(len(form), len(lemma)) <= LONGEST else (0, 0)
     place = shared_start(form[:a], lemma[:b])
     joint = Joint(not place, form[place:a], lemma[place:b]) if a or b else None
     return Edit(ending_of(form[a:], lemma[b:]), joint, place, lemma[b:])
@@ -124,7 +131,7 @@ def edit(form: str, lemma: str) -> Edit:
 
 def recased(lemma: str, form: str) -> str:
     """A lemma in lower case, with the capitals of the form as far as the two agree."""
-    same = shared_start([letter.lower() for letter in form], lemma)
+    same = shared_start(lowered(form), lemma)
     return form[:same] + lemma[same:]
 
 

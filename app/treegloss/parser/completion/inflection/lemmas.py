@@ -10,10 +10,12 @@ from treegloss.numerics.kernels import Array
 from treegloss.numerics.ranker import Example, Question, Ranker, Templates
 from treegloss.numerics.tallies import Tally
 from treegloss.parser.completion.inflection.edits import (
+    LONGEST,
     Ending,
     Particle,
     edit,
     ending_of,
+    lowered,
     recased,
     without_particle,
 )
@@ -111,7 +113,7 @@ class Lemmatiser:
 
     def count(self, tree: Tree, change: int) -> list[str]:
         """Count a tree's particles, and return its lemmas without them."""
-        words, lemmas = [word.lower() for word in tree.words], []
+        words, lemmas = [lowered(word) for word in tree.words], []
         for token, word in zip(tree.tokens, words, strict=True):
             lemma, particle, way = without_particle(word, token.lemma, words)
             lemmas.append(lemma)
@@ -126,9 +128,9 @@ class Lemmatiser:
         for position, (token, lemma) in enumerate(zip(tree.tokens, self.count(tree, 0), strict=True)):
             if not lemma:
                 continue
-            form, lower = token.form, lemma.lower()
+            form, lower = token.form, lowered(lemma)
             if not self._known(token):
-                word = edit(form.lower(), lower).ending.apply(form.lower())
+                word = edit(lowered(form), lower).ending.apply(lowered(form))
                 yield "endings", self._ending(token).example(word)
                 if joint := self._joint(token, word):
                     yield "joints", joint.example(lower)
@@ -147,7 +149,7 @@ class Lemmatiser:
         self._choose("joints", found, {n: self._joint(tokens[n], _best(found[n])) for n in new})
         unseen = (n for n in found if found[n] and not self._is_seen(tokens[n]))
         self._choose(
-            "capitals", found, {n: self._capitals(tokens[n], n, _best(found[n]).lower()) for n in unseen}
+            "capitals", found, {n: self._capitals(tokens[n], n, lowered(_best(found[n]))) for n in unseen}
         )
         memory.update((keys[n], found[n]) for n in found)
         found = {n: memory[key] for n, key in enumerate(keys)}
@@ -160,8 +162,8 @@ class Lemmatiser:
         seen = [(e.morph, e.lemma == token.lemma) for e in self._lexicon.entries(token.form, token.pos)]
         if any(fits for _, fits in seen):
             return [1 if (m, True) in seen else 0.002 if (m, False) in seen else 0.5 for m in morphs]
-        word = token.form.lower()
-        word = edit(word, token.lemma.lower()).ending.apply(word)
+        word = lowered(token.form)
+        word = edit(word, lowered(token.lemma)).ending.apply(word)
         choices = [self._ending(token._replace(morph=morph)) for morph in morphs]
         return [0.02 + shares.get(word, 0) for shares in self._shares("endings", choices)]
 
@@ -203,7 +205,7 @@ class Lemmatiser:
     def _ending(self, token: Token) -> Choice:
         """The endings of words that end alike, the usual ones, and the lemmas of words that begin alike."""
         lexicon, form, pos, morph = self._lexicon, token.form, token.pos, token.morph
-        word, usual, votes = form.lower(), lexicon.endings[pos, morph], dict[Ending, float]()
+        word, usual, votes = lowered(form), lexicon.endings[pos, morph], dict[Ending, float]()
         for weight, _, (lemma, other, how) in lexicon.analogues(form, pos):
             if lemma:
                 votes[how.ending] = votes.get(how.ending, 0) + weight * (other == morph or OTHER_MORPH_WEIGHT)
@@ -220,13 +222,13 @@ class Lemmatiser:
                 shares[lemma] = shares.get(lemma, 0) + vote
                 endings.setdefault(lemma, ending)
         for same, relative, entry in sorted(lexicon.relatives(form, pos)):
-            if entry.lemma and (lemma := entry.edit.ending.apply(relative.lower())):
+            if entry.lemma and (lemma := entry.edit.ending.apply(lowered(relative))):
                 stems[lemma] = f"{min(same, 6)}\t{len(relative) - same} {len(form) - same}\t{form[same:]}"
                 if lemma not in shares:
                     shares[lemma], endings[lemma] = 0.02, ending_of(word, lemma)
         options, priors, known, total = [], [], lexicon.stems[pos], sum(shares.values())
         for lemma, ending in endings.items():
-            start = next((n for n in range(len(lemma) - 2) if lemma[n:] in known), None)
+            start = next((n for n in range(len(lemma) - 2)[-LONGEST:] if lemma[n:] in known), None)
             sounds, support = lemma[-5:].translate(_SOUNDS), usual.get(ending, 0)
             # A rare ending may be irregular: “thought” and “think” say little of “bought”.
             priors.append(0.7 + log(shares[lemma] / total) / 2 + log(min(1 + support, 8)))
@@ -245,7 +247,7 @@ class Lemmatiser:
         """A word that has its new ending: as it is, or with one of the usual joints at any place."""
         lexicon, pos = self._lexicon, token.pos
         stems, pieces, counts = lexicon.stems[pos], lexicon.pieces, lexicon.joints[pos]
-        if not counts:
+        if not counts or len(word) > LONGEST:
             return None
         options, results = [f"\t\twhole{(word in stems) + (word in pieces)}" + "\t" * 8], [word]
         sounds = word.translate(_SOUNDS)
@@ -272,7 +274,7 @@ class Lemmatiser:
     def _capitals(self, token: Token, position: int, lemma: str) -> Choice | None:
         """A lemma in each way of writing it, unless its form has no capitals and such forms keep none."""
         lexicon, form, pos = self._lexicon, token.form, token.pos
-        if form == form.lower() and _RAISED * lexicon.raised.get(pos, 0) <= len(lexicon.stems[pos]):
+        if form == lowered(form) and _RAISED * lexicon.raised.get(pos, 0) <= len(lexicon.stems[pos]):
             return None
         known = list(self._known(token))
         lemmas = known or [entry.lemma for _, _, entry in lexicon.analogues(form, pos)]
@@ -299,7 +301,7 @@ class Lemmatiser:
                 if other.pos == pos and n != position:
                     steps = near.get(other.parent, 2 + near.get(above.get(other.parent), 2))
                     if steps < 4:
-                        word, distance = other.form.lower(), max(-3, min(n - position, 3))
+                        word, distance = lowered(other.form), max(-3, min(n - position, 3))
                         options.append(
                             f"{is_before}{mark}\t{word}\t{pos}\t{other.function}\t{steps}\t{distance}"
                         )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from treegloss.comparison import shared_start
 from treegloss.numerics.tallies import NOTHING, Key, Tally, add, ranked
-from treegloss.parser.completion.inflection.edits import Edit, Ending, Joint, edit
+from treegloss.parser.completion.inflection.edits import Edit, Ending, Joint, edit, lowered
 
 NEIGHBOURS = 5
 """How many of the words with the longest shared ending vote on a new word."""
@@ -67,7 +67,7 @@ class Lexicon:
         self.memory.clear()
         if pos not in self.words:
             self.words[pos], self._forwards[pos], self._backwards[pos] = Tally(), [], []
-        words, entry = self.words[pos], Entry(lemma, morph, edit(form.lower(), (lemma or form).lower()))
+        words, entry = self.words[pos], Entry(lemma, morph, edit(lowered(form), lowered(lemma or form)))
         was_known = form in words.rows
         if change := words.add(form, entry, change):
             self._index(pos, form, entry, change)
@@ -84,7 +84,7 @@ class Lexicon:
         if entry.lemma:
             if form.islower() and not entry.lemma.islower():
                 add(self.raised, pos, change)
-            form, (ending, joint, place, stem) = form.lower(), entry.edit
+            form, (ending, joint, place, stem) = lowered(form), entry.edit
             self.endings.add((pos, entry.morph), ending, change)
             self.stems.add(pos, stem, change)
             add(self.pieces, stem, change)
@@ -107,7 +107,7 @@ class Lexicon:
         """Those of a word or, failing that, of the word with or without a capital."""
         if not (words := self.words.get(pos)):
             return NOTHING
-        return words[form] or words[form.lower()] or words[form.capitalize()]
+        return words[form] or words[lowered(form)] or words[form.capitalize()]
 
     def analogues(self, form: str, pos: str) -> list[Analogue]:
         """The entries of the other words of this POS that share the longest endings with the form."""
