@@ -36,6 +36,13 @@ def test_each_link_that_is_added_deleted_or_changed_is_one_action():
     assert list(complete(gold, found, Constraints(), lambda _: found).values()) == [0, 0, 3, 2, 2]
 
 
+def test_a_gap_that_re_prediction_loses_is_counted():
+    gold = from_text("(S (GAP-Subj []) (V a) (GAP-Obj []))")
+    found, bare = from_text("(S (GAP-Subj []) (V a))"), from_text("(S (V a))")
+    actions = complete(gold, found, Constraints(), lambda constraints: constraints.links.put_into(bare))
+    assert actions["empty_elements"] == 2
+
+
 def test_an_edge_that_re_prediction_brings_is_not_counted():
     bare = from_text("(S (N a) (VP (V b) (VP (V c))))")
     gold = bare._replace(secondary=tuple(SecondaryEdge("t0", f"n{node.id}", "su") for node in bare.nodes[1:]))

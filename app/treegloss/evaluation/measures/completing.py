@@ -8,6 +8,7 @@ down, with re-prediction after each action.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from treegloss.evaluation.measures.values import scored_values
 from treegloss.trees.comparison.scoring import scored_edges, scored_gaps, scored_positions, scored_spans
@@ -50,22 +51,30 @@ class _Linking:
         ]
         return [gap for gap, _ in gaps], [antecedent for _, antecedent in gaps if antecedent is not None]
 
-    def _empty_elements(self) -> None:
-        everything = Links.fixing(self.gold)
-        for place, position in enumerate([*self.kept, len(self.gold.tokens)]):
+    def _wrong_places(self) -> Iterator[tuple[range, int, int]]:
+        """The positions of each place whose gaps are wrong, and the actions on them and their antecedents."""
+        for place, (last, position) in enumerate(pairwise([-1, *self.kept, len(self.gold.tokens)])):
             wanted, found = self._gaps(self.gold, place), self._gaps(self.tree, place)
             gaps, antecedents = _edits(wanted[0], found[0]), _edits(wanted[1], found[1])
             if gaps or antecedents:
-                self.actions["empty_elements"] += gaps
-                self.actions["antecedents"] += antecedents
-                empties = tuple(
-                    empty
-                    for empty in everything.empties
-                    if any(isinstance(part, Gap) and part.position <= position for part in empty.parts)
-                )
-                names = {part.coindex for empty in empties for part in empty.parts} - {""}
-                indices = tuple(pair for pair in everything.indices if pair[1] in names)
-                self._settle(Links(empties, indices, vacant=frozenset(range(position + 1))))
+                yield range(last + 1, position + 1), gaps, antecedents
+
+    def _empty_elements(self) -> None:
+        """As in the workspace, only the places that were put right are held. Others may go wrong again."""
+        everything, held = Links.fixing(self.gold), frozenset[int]()
+        while wrong := next((one for one in self._wrong_places() if one[0].start not in held), None):
+            positions, gaps, antecedents = wrong
+            self.actions["empty_elements"] += gaps
+            self.actions["antecedents"] += antecedents
+            held = held.union(positions)
+            empties = tuple(
+                empty
+                for empty in everything.empties
+                if any(isinstance(part, Gap) and part.position in held for part in empty.parts)
+            )
+            names = {part.coindex for empty in empties for part in empty.parts} - {""}
+            indices = tuple(pair for pair in everything.indices if pair[1] in names)
+            self._settle(Links(empties, indices, vacant=held))
 
     def _by_ends(self, tree: Tree) -> dict[tuple, SecondaryEdge]:
         scored = scored_edges(tree, self.kept, scored_spans(tree, self.kept))
