@@ -6,7 +6,7 @@ from typing import Any
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.ranker import Example
 from treegloss.numerics.snapshots import nest, unnest
-from treegloss.parser.completion.inflection.lemmas import Lemmatiser
+from treegloss.parser.completion.inflection.lemmas import Lemmatiser, likeliest
 from treegloss.parser.completion.inflection.lexicon import Lexicon
 from treegloss.parser.completion.inflection.morphology import Advice, Morphologist, no_advice
 from treegloss.trees.constraints import TokenLock
@@ -20,10 +20,6 @@ _MEMORY = 50_000
 
 def _has_values(tree: Tree) -> bool:
     return any(token.lemma or token.morph for token in tree.tokens)
-
-
-def _best(shares: Mapping[str, float]) -> str:
-    return max(shares, key=shares.__getitem__, default="")
 
 
 class Inflector:
@@ -123,12 +119,12 @@ class Inflector:
         morphs = {n: token.morph for n, token in enumerate(tree.tokens) if token.morph} | morphs
         found = self._morph_shares(tree, lemmas, morphs, advice)
         tokens = [
-            Token(*token[:5], morphs[n] if n in morphs else _best(found[n]), *token[6:])
+            Token(*token[:5], morphs[n] if n in morphs else likeliest(found[n]), *token[6:])
             for n, token in enumerate(tree.tokens)
         ]
         found = self._lemmas.lemmas(tree._replace(tokens=tuple(tokens)))
         tokens = [
-            Token(*token[:4], lemmas[n] if n in lemmas else _best(found[n]), *token[5:])
+            Token(*token[:4], lemmas[n] if n in lemmas else likeliest(found[n]), *token[5:])
             for n, token in enumerate(tokens)
         ]
         return tree._replace(tokens=tuple(tokens))

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import log
+from operator import attrgetter
 from typing import NamedTuple
 
 from treegloss.numerics.kernels import Array
@@ -12,6 +13,7 @@ from treegloss.numerics.tallies import Tally
 from treegloss.parser.completion.inflection.edits import (
     LONGEST,
     Ending,
+    Joint,
     Particle,
     edit,
     ending_of,
@@ -28,6 +30,7 @@ _USUAL_ENDINGS, _USUAL_JOINTS = 7, 5  # how many of each are tried
 _RIVAL = 0.04  # the occurrences that a known word is taken to have had with some other lemma
 _RAISED = 20  # if more than one stem in so many gets a capital that its form lacks, that is a convention
 _SAME = Ending()
+_LEMMA = attrgetter("lemma")
 _NO_STEM = "\t\t"
 _VOWELS = "aeiouyæøœıəɛɔɨʉαεηιουωаеиоуыэюяіє"
 
@@ -80,6 +83,21 @@ class Choice(NamedTuple):
         return self.question, [result == right for result in self.results]
 
 
+class _Layout(NamedTuple):
+    """What the search for particles needs of a tree."""
+
+    tokens: Sequence[Token]
+    places: Mapping[str, Sequence[int]]  # by POS
+    above: Mapping[int, int]  # the parent of each node
+
+    @classmethod
+    def of(cls, tree: Tree) -> "_Layout":
+        places: dict[str, list[int]] = {}
+        for n, token in enumerate(tree.tokens):
+            places.setdefault(token.pos, []).append(n)
+        return cls(tree.tokens, places, {node.id: node.parent for node in tree.nodes})
+
+
 class _Sounds(dict[int, str]):
     """A table for ``str.translate`` that tells vowels from other letters, as many rules of spelling do."""
 
@@ -96,8 +114,30 @@ def _fields(ending: Ending) -> str:
     return f"{ending!r}\t{ending[:2]}\t{ending[3:]}"
 
 
-def _best(shares: Mapping[str, float]) -> str:
-    return max(shares, key=shares.__getitem__)
+def likeliest(shares: Mapping[str, float]) -> str:
+    return max(shares, key=shares.__getitem__) if len(shares) > 1 else next(iter(shares), "")
+
+
+@lru_cache(maxsize=1 << 13)
+def _end_fields(end: str) -> str:
+    """The fields of a lemma's last five letters: they themselves, their sounds, and which are repeated."""
+    a, b, c, d, e = tuple(end.rjust(5))
+    sounds, repeats = end.translate(_SOUNDS), (a == b) + 2 * (b == c) + 4 * (c == d) + 8 * (d == e)
+    return f"{d}{e}\t{c}{d}{e}\t{b}{c}{d}{e}\t{sounds}{repeats}\t{sounds[-3:]}{repeats}"
+
+
+@lru_cache(maxsize=1 << 12)
+def _joint_fields(joint: Joint, known_left: int, known_right: int, left: int, right: int) -> str:
+    is_initial, old, new = joint
+    return f"{is_initial}{old} {new}\t{known_left}\t{known_right}\t{min(left, 7)}\t{min(right, 7)}"
+
+
+def _known_end(lemma: str, stems: Mapping[str, int]) -> int | None:
+    """How many of a lemma's last letters are a known stem, up to 6. If the whole of it is one, 0."""
+    for start in range(len(lemma) - 2)[-LONGEST:]:
+        if lemma[start:] in stems:
+            return start and min(len(lemma) - start, 6)
+    return None
 
 
 class Lemmatiser:
@@ -125,6 +165,7 @@ class Lemmatiser:
 
     def examples(self, tree: Tree) -> Iterator[tuple[str, Example]]:
         """What each ranker can learn from a tree that has not been counted."""
+        layout = _Layout.of(tree)
         for position, (token, lemma) in enumerate(zip(tree.tokens, self.count(tree, 0), strict=True)):
             if not lemma:
                 continue
@@ -136,7 +177,7 @@ class Lemmatiser:
                     yield "joints", joint.example(lower)
             if not self._is_seen(token) and (capitals := self._capitals(token, position, lower)):
                 yield "capitals", capitals.example(lemma)
-            if particle := self._particle(tree, position, lemma):
+            if particle := self._particle(layout, position, lemma):
                 yield "particles", particle.example(token.lemma)
 
     def lemmas(self, tree: Tree) -> list[dict[str, float]]:
@@ -146,15 +187,16 @@ class Lemmatiser:
         found = {n: self._known(tokens[n]) for n, key in enumerate(keys) if key not in memory}
         new = {n: self._ending(tokens[n]) for n in found if not found[n] and self._wants_lemma(tokens[n])}
         self._choose("endings", found, new)
-        self._choose("joints", found, {n: self._joint(tokens[n], _best(found[n])) for n in new})
+        self._choose("joints", found, {n: self._joint(tokens[n], likeliest(found[n])) for n in new})
         unseen = (n for n in found if found[n] and not self._is_seen(tokens[n]))
         self._choose(
-            "capitals", found, {n: self._capitals(tokens[n], n, lowered(_best(found[n]))) for n in unseen}
+            "capitals", found, {n: self._capitals(tokens[n], n, lowered(likeliest(found[n]))) for n in unseen}
         )
         memory.update((keys[n], found[n]) for n in found)
         found = {n: memory[key] for n, key in enumerate(keys)}
+        layout = _Layout.of(tree)
         verbs = (n for n in found if found[n] and tokens[n].pos in self.particles.rows)
-        self._choose("particles", found, {n: self._particle(tree, n, _best(found[n])) for n in verbs})
+        self._choose("particles", found, {n: self._particle(layout, n, likeliest(found[n])) for n in verbs})
         return list(found.values())
 
     def likelihoods(self, token: Token, morphs: Sequence[str]) -> list[float]:
@@ -179,14 +221,15 @@ class Lemmatiser:
         self, name: str, found: dict[int, dict[str, float]], choices: Mapping[int, Choice | None]
     ) -> None:
         """Replace what has been found for some tokens by the results of a choice about the best of it."""
-        asked = {n: choice for n, choice in choices.items() if choice}
+        if not (asked := {n: choice for n, choice in choices.items() if choice}):
+            return
         for n, shares in zip(asked, self._shares(name, list(asked.values())), strict=True):
-            so_far = max(found[n].values(), default=1)
+            so_far = max(found[n].values()) if found[n] else 1
             found[n] = {lemma: so_far * share for lemma, share in shares.items()}
 
     def _is_seen(self, token: Token) -> bool:
         words = self._lexicon.words.get(token.pos)
-        return bool(words and any(entry.lemma for entry in words[token.form]))
+        return bool(words and any(map(_LEMMA, words[token.form])))
 
     def _wants_lemma(self, token: Token) -> bool:
         """Whether words of this POS have lemmas. A new POS has them if any has."""
@@ -194,8 +237,10 @@ class Lemmatiser:
         return bool(lexicon.stems[token.pos] if token.pos in lexicon.words else lexicon.pieces)
 
     def _known(self, token: Token) -> dict[str, float]:
+        if not (entries := self._lexicon.entries(token.form, token.pos)):
+            return {}
         counts: dict[str, float] = {}
-        for (lemma, morph, _), count in sorted(self._lexicon.entries(token.form, token.pos).items()):
+        for (lemma, morph, _), count in sorted(entries.items()):
             if lemma:
                 counts[lemma] = counts.get(lemma, 0) + count * (morph == token.morph or OTHER_MORPH_WEIGHT)
         total = sum(counts.values())
@@ -228,16 +273,13 @@ class Lemmatiser:
                     shares[lemma], endings[lemma] = 0.02, ending_of(word, lemma)
         options, priors, known, total = [], [], lexicon.stems[pos], sum(shares.values())
         for lemma, ending in endings.items():
-            start = next((n for n in range(len(lemma) - 2)[-LONGEST:] if lemma[n:] in known), None)
-            sounds, support = lemma[-5:].translate(_SOUNDS), usual.get(ending, 0)
+            support = usual.get(ending, 0)
             # A rare ending may be irregular: “thought” and “think” say little of “bought”.
             priors.append(0.7 + log(shares[lemma] / total) / 2 + log(min(1 + support, 8)))
-            a, b, c, d, e = tuple(lemma[-5:].rjust(5))
-            repeats = (a == b) + 2 * (b == c) + 4 * (c == d) + 8 * (d == e)
             options.append(
-                f"{_fields(ending)}\t{start and min(len(lemma) - start, 6)}\t{lemma in lexicon.pieces}\t"
-                f"{d}{e}\t{c}{d}{e}\t{b}{c}{d}{e}\t{sounds}{repeats}\t{sounds[-3:]}{repeats}\t"
-                f"{min(support, 32).bit_length()}\t{lemma == word}\t{stems.get(lemma, _NO_STEM)}"
+                f"{_fields(ending)}\t{_known_end(lemma, known)}\t{lemma in lexicon.pieces}\t"
+                f"{_end_fields(lemma[-5:])}\t{min(support, 32).bit_length()}\t{lemma == word}\t"
+                f"{stems.get(lemma, _NO_STEM)}"
             )
         line = f"{pos}\t{morph}\t{word[-2:]}\t{word[-3:]}\t{word[-5:].translate(_SOUNDS)}\t"
         line += f"{form[0].isupper()}\t{min(len(word), 9)}"
@@ -250,18 +292,18 @@ class Lemmatiser:
         if not counts or len(word) > LONGEST:
             return None
         options, results = [f"\t\twhole{(word in stems) + (word in pieces)}" + "\t" * 8], [word]
-        sounds = word.translate(_SOUNDS)
+        sounds, modifiers = word.translate(_SOUNDS), lexicon.modifiers
         for joint, _ in lexicon.commonest(counts, _USUAL_JOINTS, "joints", pos):
-            is_initial, old, new = joint
+            _, old, new = joint
             for place in joint.places(word) if counts[joint] > 1 else ():
                 left, right = word[:place], word[(end := place + len(old)) :]
-                known_left = min(lexicon.modifiers.get(left, 0), 2) * 2 or int(left in pieces)
+                known_left = min(modifiers[left], 2) * 2 if left in modifiers else int(left in pieces)
                 known_right = (right in stems) + (right in pieces)
                 if (place == 2 and not known_left) or (len(right) == 2 and not known_right):
                     continue
                 options.append(
-                    f"{is_initial}{old} {new}\t{known_left}\t{known_right}\t{min(place, 7)}\t"
-                    f"{min(len(right), 7)}\t{left}\t{right}\t{left[-3:]}\t{right[:3]}\t"
+                    f"{_joint_fields(joint, known_left, known_right, place, len(right))}\t"
+                    f"{left}\t{right}\t{left[-3:]}\t{right[:3]}\t"
                     f"{left[-1:]}{right[0]}\t{sounds[:place][-2:]}{sounds[end : end + 2]}"
                 )
                 results.append(left + new + right)
@@ -286,19 +328,19 @@ class Lemmatiser:
         question = Question(line, list(_CAPITALS), [3, 1, -2, -2] if is_lower else [1, 3, -2, -2])
         return Choice(question, [way(lemma, form) for way in _CAPITALS.values()])
 
-    def _particle(self, tree: Tree, position: int, lemma: str) -> Choice | None:
+    def _particle(self, layout: _Layout, position: int, lemma: str) -> Choice | None:
         """A lemma as it is, or with another word of the sentence."""
-        token = tree.tokens[position]
-        counts = self.particles[token.pos]
-        if not any(other.pos == pos for pos, _, _ in counts for other in tree.tokens):
+        tokens, places, above = layout
+        token = tokens[position]
+        if not (ways := [way for way in self.particles[token.pos] if way[0] in places]):
             return None
         options, results, priors = ["\t" * 5], [lemma], [4]
-        above = {node.id: node.parent for node in tree.nodes}
         near = {token.parent: 0, above.get(token.parent): 1}
-        for pos, is_before, mark in sorted(counts):
+        for pos, is_before, mark in sorted(ways):
             way = Particle(is_before, mark)
-            for n, other in enumerate(tree.tokens):
-                if other.pos == pos and n != position:
+            for n in places[pos]:
+                if n != position:
+                    other = tokens[n]
                     steps = near.get(other.parent, 2 + near.get(above.get(other.parent), 2))
                     if steps < 4:
                         word, distance = lowered(other.form), max(-3, min(n - position, 3))

@@ -14,6 +14,7 @@ NEIGHBOURS = 5
 LETTER_WEIGHT = 2.5
 """How much more a vote counts for each further shared letter."""
 OTHER_SHAPE_WEIGHT = 0.05
+_ENDING = 8  # the most shared letters that count
 _RELATIVES = 2  # on either side
 
 
@@ -98,16 +99,19 @@ class Lexicon:
         """Entries of the form's neighbours in the alphabet that may have its stem, with its length."""
         forms = self._forwards.get(pos, [])
         place = bisect_left(forms, form)
+        least = max(2 + (len(form) > 4), len(form) - 5)
         for other in forms[max(place - _RELATIVES, 0) : place + _RELATIVES]:
-            same = shared_start(form, other)
-            if same >= max(2 + (len(form) > 4), len(form) - 5, len(other) - 4):
+            if other[:least] == form[:least] and (same := shared_start(form, other)) >= max(
+                least, len(other) - 4
+            ):
                 yield from ((same, other, entry) for entry in sorted(self.words[pos][other]))
 
     def entries(self, form: str, pos: str) -> Mapping[Entry, int]:
         """Those of a word or, failing that, of the word with or without a capital."""
         if not (words := self.words.get(pos)):
             return NOTHING
-        return words[form] or words[lowered(form)] or words[form.capitalize()]
+        row = words.rows.get
+        return row(form) or row(lowered(form)) or row(form.capitalize(), NOTHING)
 
     def analogues(self, form: str, pos: str) -> list[Analogue]:
         """The entries of the other words of this POS that share the longest endings with the form."""
@@ -118,20 +122,24 @@ class Lexicon:
         words, others, backwards = self.words[pos].rows, self._backwards[pos], form[::-1]
         start = bisect_left(others, backwards)
         end, found = start + (form in words), list[Analogue]()
-        shape = form[0].isupper(), form[0].isdigit()
-        while len(found) < NEIGHBOURS and (
-            beside := others[max(start - 1, 0) : start] + others[end : end + 1]
-        ):
-            shared = min(max(shared_start(other, backwards) for other in beside), 8)
-            ending, weight = backwards[:shared], LETTER_WEIGHT**shared
+        is_capital, is_number = form[0].isupper(), form[0].isdigit()
+        ending = backwards[:_ENDING]
+        while len(found) < NEIGHBOURS and end - start < len(others):
+            before, after = others[start - 1] if start else "", others[end] if end < len(others) else ""
+            while not (before.startswith(ending) or after.startswith(ending)):
+                ending = ending[:-1]
+            shared = len(ending)
+            weight = LETTER_WEIGHT**shared
             low = bisect_left(others, ending, 0, start)
             high = bisect_right(others, ending, end, key=itemgetter(slice(shared)))
             # Of very many with the same ending, take a sample that is spread evenly.
             stride = (high - end + start - low) // (2 * NEIGHBOURS - len(found)) + 1
             for other in others[low:start:stride] + others[end:high:stride]:
-                entries, is_alike = words[other[::-1]], (other[-1].isupper(), other[-1].isdigit()) == shape
+                entries, first = words[other[::-1]], other[-1]
+                is_alike = first.isupper() is is_capital and first.isdigit() is is_number
                 vote = weight if is_alike else weight * OTHER_SHAPE_WEIGHT
-                found += [(vote / len(entries), shared, entry) for entry in sorted(entries)]
+                for entry in sorted(entries) if len(entries) > 1 else entries:
+                    found.append((vote / len(entries), shared, entry))
             start, end = low, high
         self.memory["analogues", form, pos] = found
         return found

@@ -45,8 +45,10 @@ class Options(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def _parts(morph: str) -> str:
-    return "\t".join(re.split(r"[.|,;:\s-]+", morph))
+def _line(morph: str, size: int, count: int, shared: int | None) -> str:
+    """The fields of an option: how often the word has had it, or with how many letters an analogue has."""
+    parts = "\t".join(re.split(r"[.|,;:\s-]+", morph))
+    return f"{morph}\t{size}{min(count, 9).bit_length()}\t{not size}{shared}\t{parts}"
 
 
 def no_advice(position: int, pos: str) -> Mapping[str, float]:
@@ -87,24 +89,20 @@ class Morphologist:
             for morph, share in lexicon.commonest(overall, _OPTIONS, "usual morphs", pos):
                 scores[morph] = scores.get(morph, 0) + _USUAL * share
         total, size = occurrences + _ANALOGY + _USUAL, min(occurrences.bit_length(), 4)
-        best = sorted([(-score, morph) for morph, score in scores.items() if score > _LEAST * total])[
-            :_OPTIONS
-        ]
-        best = best or [(-total, max(sorted(scores), key=scores.__getitem__))]
-        lines = [
-            f"{morph}\t{size}{min(seen.get(morph, 0), 9).bit_length()}\t"
-            f"{not size}{longest.get(morph)}\t{_parts(morph)}"
-            for _, morph in best
-        ]
-        return Options(
-            [morph for _, morph in best], lines, [3 + log(-score / total) / 2 for score, _ in best]
-        )
+        best = sorted([(-score, morph) for morph, score in scores.items() if score > _LEAST * total])
+        options = Options([], [], [])
+        for score, morph in best[:_OPTIONS] or [(-total, max(sorted(scores), key=scores.__getitem__))]:
+            options.morphs.append(morph)
+            options.lines.append(_line(morph, size, seen.get(morph, 0), longest.get(morph)))
+            options.priors.append(3 + log(-score / total) / 2)
+        return options
 
     def _questions(
         self, tree: Tree, options: Sequence[Options], given: Mapping[int, str]
     ) -> dict[int, Question]:
         """A question for each token that has a choice. Its neighbours have given or likely values."""
         tokens = [*tree.tokens, _NOBODY]
+        words = [token.form.lower() for token in tokens]
         morphs = [*(given.get(n, own.morphs[0]) for n, own in enumerate(options)), ""]
         nodes, below = {node.id: node for node in tree.nodes}, dict[int, list[int]]()
         for n, token in enumerate(tree.tokens):
@@ -113,7 +111,7 @@ class Morphologist:
         for n, (own, token) in enumerate(zip(options, tree.tokens, strict=True)):
             if not own.lines:
                 continue
-            word, left, right = token.form.lower(), tokens[n - 1], tokens[n + 1]
+            word, left, right = words[n], tokens[n - 1], tokens[n + 1]
             sisters = [other for other in below[token.parent] if other != n] or [-1]
             first, last = sisters[0], sisters[-1]
             parent = nodes.get(token.parent)
@@ -125,11 +123,11 @@ class Morphologist:
                 f"{token.pos} {token.function} {parent and parent.category}\t"
                 f"{parent and parent.function} {top and top.category}\t"
                 f"{tokens[first].pos} {first < n} {last < n}\t"
-                f"{left.form.lower()}\t{right.form.lower()}\t{left.pos}\t{right.pos}\t"
-                f"{tokens[first].form.lower()}\t{morphs[first]}\t{morphs[last]}\t"
+                f"{words[n - 1]}\t{words[n + 1]}\t{left.pos}\t{right.pos}\t"
+                f"{words[first]}\t{morphs[first]}\t{morphs[last]}\t"
                 f"{left.parent == token.parent}{morphs[n - 1]}\t"
                 f"{right.parent == token.parent}{morphs[n + 1]}\t"
-                f"{tokens[aunt].form.lower()}\t{morphs[aunt]}"
+                f"{words[aunt]}\t{morphs[aunt]}"
             )
             questions[n] = Question(line, own.lines, own.priors)
         return questions
