@@ -12,12 +12,15 @@ from tests.support.glosses import declare, glossed
 
 from treegloss.errors import UserError
 from treegloss.formats import GLOSSES, Reading
-from treegloss.formats.dictionaries import read_dictionary
+from treegloss.formats.dictionaries import OBJECT_LANGUAGE, read_dictionary, write_dictionary
+from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.lexicon.usage import usages_in
 from treegloss.glosses.notation import items
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.lexicon import dictionaries, entries, rows, word_list
 from treegloss.server.lexicon.entry import editing
+from treegloss.server.platform.tables import Project
+from treegloss.server.projects.languages import languages_of
 from treegloss.server.transfer import imports
 from treegloss.server.transfer.archive import packing, unpacking
 from treegloss.server.transfer.imports.intake import Choices
@@ -315,6 +318,24 @@ def test_an_import_is_undone_and_its_file_can_come_again(site, person):
     meg.undone(meg.get("/changes")["changes"][0])
     meg.undone(older)
     assert meg.file("mdf") == bare and meg.glosses() == MADE and not word_list.lines(meg.access)
+
+
+def test_undoing_an_import_takes_back_its_languages_until_a_text_has_come(site, person):
+    meg, entry = person(seed=()), LexicalEntry("ev", senses=(Sense((("de", "Haus"),)),))
+
+    def languages():
+        with site.db.read() as session:
+            return languages_of(session.get_one(Project, meg.project))[:2]
+
+    none = languages()
+    meg.bring(write_dictionary([entry], "lift", {OBJECT_LANGUAGE: "tr"}), "words.lift")
+    assert languages() == ("tr", ("de",)) != none
+    undoing = meg.undone(meg.get("/changes")["changes"][0])
+    assert languages() == none
+    redoing = meg.undone(undoing)
+    meg.bring(b"\\t ev\n\\m ev\n\\g Haus\n\\l Haus\n", "text.txt")
+    meg.undone(redoing)
+    assert languages() == ("tr", ("de",))
 
 
 def test_undoing_an_import_in_an_archived_copy_spares_what_was_edited_since(site, person):

@@ -48,7 +48,10 @@ def test_nothing_is_lost_and_homographs_keep_their_senses(kind, tmp_path):
         found = lexicon.glosses(site, access.project.id)
         assert (found["yaz1"], found["yaz2"], found["ev"]) == (["summer"], ["write"], ["house", "home"])
         by_name = {lexicon.name(one): one for one in lexicon.listed(site, access.project.id).values()}
-        assert (by_name["-lAr"].allomorphs, by_name["ev"].morph_type) == (("ler", "lar"), "stem")
-        assert sorted(word_list.lines(access)) == sorted(LINES)
+        assert (by_name["-lAr"].allomorphs, by_name["ev"].morph_type) == (("lar", "ler"), "stem")
+        assert found["-lAr"] == ["PL"] and "-lar" not in found
+        lines = [Entry("-lAr", "PL", note="-lar: back vowels"), *(one for one in LINES if one.form != "-lar")]
+        assert sorted(word_list.lines(access)) == sorted(lines)
+        assert not word_list.preview(access, LINES).changed
         labels = {one.label: (one.meaning, one.uses) for one in abbreviations.usage(access)}
         assert (labels["LK"], labels["PL"]) == (("linker", 0), ("plural", 2))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from treegloss.glosses.dictionary import LexicalEntry, Sense, marked
+from treegloss.glosses.dictionary import LexicalEntry, Sense, marked, unmarked
 from treegloss.glosses.lexicon.linking import Linker
 from treegloss.glosses.lexicon.merging import is_same
 from treegloss.glosses.lexicon.usage import typed_form
@@ -42,17 +42,34 @@ def with_line(entry: LexicalEntry, line: Entry) -> LexicalEntry:
     return entry._replace(senses=tuple(senses))
 
 
+def _with_allomorph(entry: LexicalEntry, line: Entry) -> LexicalEntry:
+    """The entry with a line's form and sense. The line's note joins that of the sense, after its form."""
+    if line.form not in _marked_allomorphs(entry):
+        entry = entry._replace(allomorphs=(*entry.allomorphs, typed_form(line.form)[0]))
+    sense = next((one for one in entry.senses if is_same(one, _sense(line))), _sense(line))
+    own = line_of(entry, sense)
+    if line.note and (said := f"{line.form}: {line.note}") not in own.note:
+        own = own._replace(note="; ".join(filter(None, (own.note, said))))
+    return with_line(entry, own)
+
+
+def _marked_allomorphs(entry: LexicalEntry) -> set[str]:
+    return {marked(unmarked(form)[0], entry.morph_type) for form in entry.allomorphs}
+
+
 def with_lines(
     written: Mapping[int, LexicalEntry], unwritten: Mapping[int, LexicalEntry], lines: Sequence[Entry]
 ) -> tuple[dict[int, LexicalEntry], list[int]]:
     """What is written once these lines are added, and the id of each line's entry. New ids are negative.
 
     A line joins the entry of its form that has its sense, also if only the sentences have that entry, or
-    else a written one with its part of speech.
+    else one that has the sense and the form as an allomorph, or else a written one with its part of speech.
     """
-    every, by_form = {**written, **unwritten}, defaultdict(list)
+    every, by_form, by_allomorph = {**written, **unwritten}, defaultdict(list), defaultdict(list)
     for id, entry in every.items():
         by_form[entry.marked].append(id)
+        for form in _marked_allomorphs(entry):
+            by_allomorph[form].append(id)
 
     def home(line: Entry) -> int:
         senses = [(one, id) for id in by_form[marked(*typed_form(line.form))] for one in every[id].senses]
@@ -60,22 +77,33 @@ def with_lines(
         alike = (id for one, id in senses if id in unwritten and is_same(one, _sense(line)))
         return next(same, 0) or next(alike, 0)
 
-    homes = [*map(home, lines)]
-    new = dict(written) | {id: LexicalEntry(*unwritten[id][:3]) for id in homes if id in unwritten}
+    def host(line: Entry) -> int:
+        senses = ((one, id) for id in by_allomorph.get(line.form, ()) for one in every[id].senses)
+        return next((id for one, id in senses if line.gloss and is_same(one, _sense(line))), 0)
+
+    homes = {line: home(line) for line in lines}
+    hosts = {line: id for line in lines if not homes[line] and (id := host(line))}
+    joined = (*homes.values(), *hosts.values())
+    new = dict(written) | {id: LexicalEntry(*unwritten[id][:3]) for id in joined if id in unwritten}
     # A new entry must not take a number by which the sentences may name another.
     numbered = Linker({id: entry for id, entry in every.items() if entry.homograph or id in new})
     ids = []
-    for line, found in zip(lines, homes, strict=True):
+    for line in lines:
+        if line in hosts:
+            ids.append(hosts[line])
+            continue
         form, morph_type = typed_form(line.form)
         rivals = by_form[marked(form, morph_type)]
         tagged = (id for id in rivals if id in new and any(one.pos == line.pos for one in new[id].senses))
-        if not (id := found or next(tagged, 0)):
+        if not (id := homes[line] or next(tagged, 0)):
             rivals.append(id := -1 - len(new))
             entry = LexicalEntry(form, 0, morph_type)
             new[id] = entry._replace(homograph=numbered.free_number(entry))
             numbered.put(id, new[id])
         new[id] = with_line(new[id], line)
         ids.append(id)
+    for line, id in hosts.items():  # These come last, because any other line's note replaces the sense's.
+        new[id] = _with_allomorph(new[id], line)
     return new, ids
 
 

@@ -12,12 +12,15 @@ from sqlalchemy.orm import Session
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.server.changes.interface import Applying, Change, Step
 from treegloss.server.changes.tables import Preview
+from treegloss.server.corpus import queries
+from treegloss.server.corpus.tables import Document
 from treegloss.server.lexicon import entries, rows
 from treegloss.server.lexicon.rows import Stored
 from treegloss.server.lexicon.tables import EntryEdit, EntryRow
 from treegloss.server.platform import Access, Cache, Json, events, resources
 from treegloss.server.platform.database.columns import Packed
-from treegloss.server.platform.tables import Job
+from treegloss.server.platform.tables import Job, Project
+from treegloss.server.projects import languages
 
 KIND = "dictionary"
 HEADERS = "dictionary headers"
@@ -81,7 +84,7 @@ def store(
             plan, ready = planning(session), {}
             former = _former(session, plan.changed)
         count, job_id = len(plan.changed) + len(plan.added), None
-        headers = resources.get(session, project_id, HEADERS)
+        former |= _surroundings(session, project_id)
         if count:
             said = f"Entries: {plan.outcome}."
             job = Job(project_id=project_id, user_id=access.user_id, kind=KIND, state="done", message=said)
@@ -95,7 +98,7 @@ def store(
         note_imported(session, {id: None for id, entry in plan.changed.items() if not entry})
         finish(session, {**plan.matches, **dict(zip(plan.added, added, strict=True))})
         if count:
-            _keep(session, project_id, token, former, headers)
+            _keep(session, project_id, token, former)
     return plan
 
 
@@ -116,13 +119,35 @@ def _former(session: Session, ids: Collection[int]) -> Json:
     }
 
 
-def _checksum(session: Session, project_id: int) -> int:
-    return zlib.crc32(to_json(resources.get(session, project_id, HEADERS) or {}))
+def _surroundings(session: Session, project_id: int) -> Json:
+    """What an import changes besides entries."""
+    settings = session.get_one(Project, project_id).settings
+    return {
+        "headers": resources.get(session, project_id, HEADERS) or {},
+        "languages": {name: settings.get(name, "") for name in languages.SETTINGS},
+    }
 
 
-def _keep(session: Session, project_id: int, token: str, former: Json, headers: Json | None) -> None:
-    """Keep what was there before. Its ``headers`` come back only in the place of those of this moment."""
-    more = {"headers": headers or {}, "checksum": _checksum(session, project_id)}
+def _checksum(surroundings: Json) -> int:
+    return zlib.crc32(to_json(surroundings["headers"]))
+
+
+def _restore_languages(session: Session, project_id: int, back: Json, undone: Job) -> None:
+    """Those that somebody has set since stay, and all do if a later text may have been read by them."""
+    later = queries.present_documents(project_id).where(Document.created_at >= undone.created_at)
+    if session.scalar(later.limit(1)) is None:
+        project = session.get_one(Project, project_id)
+        project.settings = project.settings | {
+            name: back["languages"][name]
+            for name, given in back["given"].items()
+            if project.settings.get(name, "") == given
+        }
+
+
+def _keep(session: Session, project_id: int, token: str, former: Json) -> None:
+    """Keep what was there before. The surroundings come back only in the place of those of this moment."""
+    now = _surroundings(session, project_id)
+    more = {"checksum": _checksum(now), "given": now["languages"]}
     resources.put(session, project_id, f"{FORMER}:{token}", former | more)
 
 
@@ -149,10 +174,11 @@ class Import(Change):
         note_imported(session, {id: imported.get(id) for id in restored})
         entries.release(session, released := restored.intersection(back["unwritten"]))
         rows.settle(session, project_id, (), released)
-        headers = resources.get(session, project_id, HEADERS)
-        if _checksum(session, project_id) == back["checksum"]:
+        former |= _surroundings(session, project_id)
+        if _checksum(former) == back["checksum"]:
             resources.put(session, project_id, HEADERS, back["headers"])
-        _keep(session, project_id, token, former, headers)
+            _restore_languages(session, project_id, back, applying.undone)
+        _keep(session, project_id, token, former)
         return set()
 
     def finish(self, session: Session, applying: Applying) -> Json:
