@@ -14,6 +14,11 @@ def share_one_heap() -> None:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
+def collect_rarely() -> None:
+    """A request's garbage goes by reference counting, and a full collection walks every loaded model."""
+    gc.set_threshold(20_000, 20, 50)
+
+
 def give_back(collect: bool = False) -> None:
     """After a model has been let go of. A collection holds up every thread while it walks the others."""
     if collect:

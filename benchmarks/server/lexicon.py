@@ -22,6 +22,7 @@ from sqlalchemy.orm import Session
 from tests.releases.make import editor
 from tests.support import sites
 
+from treegloss import memory
 from treegloss.formats import render
 from treegloss.formats.dictionaries import write_dictionary
 from treegloss.glosses.dictionary import LexicalEntry, Sense
@@ -106,6 +107,7 @@ def measure(site: Site, size: int, count: int) -> None:
     imports.load(access, site.cache, texts, "all.jsonl", "seed")
     with stopwatch(f"Link the morphemes of {count:,} sentences"):
         site.jobs.drain(("quick",), ("lexicon",))
+    memory.collect_rarely()  # As a web worker does.
     meg = editor(create_app(site), "meg", project)
 
     def page(path: str) -> Callable[[], object]:

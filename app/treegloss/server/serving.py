@@ -244,6 +244,5 @@ class Supervisor:
         _keep_to_cores(worker.place, worker.cfg.workers)
         # Each database call lets go of the interpreter lock, and beside a busy thread would wait 5 ms.
         sys.setswitchinterval(0.001)
-        # A request's garbage goes by reference counting, and a full collection walks every loaded model.
-        gc.set_threshold(20_000, 20, 50)
+        memory.collect_rarely()
         self._site.models.follow()

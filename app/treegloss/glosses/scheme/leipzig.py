@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from treegloss.glosses.notation import parse, unescaped, with_labels
@@ -112,6 +113,7 @@ def _is_bound(m: Morpheme) -> bool:
     return any(kept.get("_marks", "").split("|")[1:3])
 
 
+@lru_cache(maxsize=2**16)
 def is_word(gloss: str) -> bool:
     """Whether a gloss begins with a word, and not with a label, which may be in lower case.
 
