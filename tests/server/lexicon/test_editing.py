@@ -3,8 +3,11 @@
 import io
 from copy import deepcopy
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
+from lxml import etree
+from tests.server.transfer.test_exporting import written
 from tests.support import downloads, lexicon
 from tests.support.changes import Changer, keys
 from tests.support.editor import base
@@ -234,6 +237,19 @@ def test_homophones_with_one_gloss_are_split_by_occurrence(person):
     assert meg.read("-i1")["uses"] == meg.read("-i2")["uses"] == [2]
     meg.undone(change)
     assert meg.sentences() == before and meg.read("-i")["uses"] == [4] and "-i2" not in meg.glosses()
+
+
+def test_flex_gets_the_homophone_that_the_lexicon_shows_whatever_its_number(site, person):
+    meg = person(seed=[glossed("ev-i", "house-3"), glossed("gel-i", "come-3")])
+    body = {"senses": [0], "by_occurrence": True}
+    preview = meg.preview(meg.call("POST", f"{meg.path('-i')}/split", body)["id"])
+    meg.tick(preview, ticks={keys(preview)[1]: True})
+    meg.made(preview["id"])
+    meg.made(meg.edit("-i1", homograph=3)["preview"])
+    assert meg.read("-i3")["uses"] == meg.read("-i2")["uses"] == [1]
+    with ZipFile(io.BytesIO(written(site, meg.access, "flex")[0])) as files:
+        text = files.read(next(name for name in files.namelist() if name.endswith(".flextext")))
+    assert etree.fromstring(text).xpath("//morph[item='-i']/item[@type='hn']/text()") == ["3", "2"]
 
 
 @pytest.mark.parametrize("verbs", [["split"], ["join", "split"]])

@@ -7,7 +7,7 @@ follows the sentences by itself, so a change needs to write only the first.
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from more_itertools import sliced
-from sqlalchemy import insert, select, update
+from sqlalchemy import SQLColumnExpression, insert, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.glosses.dictionary import LexicalEntry
@@ -26,9 +26,17 @@ GONE = "This entry is no longer in the lexicon. It was merged or removed, or no 
 
 def listed(session: Session, project_id: int) -> dict[int, LexicalEntry]:
     """All entries by id, in alphabetical order."""
+    return _ordered(session, project_id, EntryRow.sort_key)
+
+
+def by_precedence(session: Session, project_id: int) -> dict[int, LexicalEntry]:
+    """All entries by id, in the order of ``rows.linker``, so that a morpheme finds the one that it has."""
+    return _ordered(session, project_id, EntryRow.written.is_(None))
+
+
+def _ordered(session: Session, project_id: int, order: SQLColumnExpression) -> dict[int, LexicalEntry]:
     query = rows.present(project_id).with_only_columns(EntryRow.id, EntryRow.value)
-    found = session.execute(query.order_by(EntryRow.sort_key, EntryRow.id))
-    return {id: entry_from(value) for id, value in found}
+    return {id: entry_from(value) for id, value in session.execute(query.order_by(order, EntryRow.id))}
 
 
 def written(session: Session, project_id: int) -> dict[int, LexicalEntry]:

@@ -90,7 +90,9 @@ def plan(access: Access, respelling: Respelling, stored: Json) -> Plan:
             )
         new = {id: lexicon.respelled(respelling.speller, listed[id]) for id in {*written, *numbers}}
         words = ((word, respelling.word(word, set())) for word in (_words(session, access) if new else ()))
-        allomorphs = lexicon.new_allomorphs(Linker(listed), new, words)
+        allomorphs = lexicon.new_allomorphs(
+            Linker(entries.by_precedence(session, access.project.id)), new, words
+        )
     return Plan(allomorphs, numbers, further_fields.respelled(written.values(), respelling.speller.marked))
 
 

@@ -100,7 +100,7 @@ def _is_glossed_here(sentence: Sentence) -> bool:
 def complete(access: Access, package: Package, stem: str, losses: list[Loss]) -> dict[str, list[str | bytes]]:
     """The files that go with the texts, by their names. Their lexicon is the project's as it is now."""
     with access.read() as session:
-        entries = lexicon.listed(session, access.project.id).values()
+        entries = lexicon.by_precedence(session, access.project.id).values()
         header = dictionaries.header(session, access.project, "lift")
         documents = queries.present_documents(access.project.id).filter_by(format=flextext.NAME)
         ours = select(Item.id).where(Item.document_id.in_(documents.with_only_columns(Document.id)))
