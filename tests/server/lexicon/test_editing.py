@@ -245,7 +245,7 @@ def test_flex_gets_the_homophone_that_the_lexicon_shows_whatever_its_number(site
     preview = meg.preview(meg.call("POST", f"{meg.path('-i')}/split", body)["id"])
     meg.tick(preview, ticks={keys(preview)[1]: True})
     meg.made(preview["id"])
-    meg.made(meg.edit("-i1", homograph=3)["preview"])
+    assert not meg.edit("-i1", homograph=3)["preview"]
     assert meg.read("-i3")["uses"] == meg.read("-i2")["uses"] == [1]
     with ZipFile(io.BytesIO(written(site, meg.access, "flex")[0])) as files:
         text = files.read(next(name for name in files.namelist() if name.endswith(".flextext")))
