@@ -120,7 +120,7 @@ class Typist:
             self._pick(goal.label if part.label != goal.label else goal.function)
         elif goal:
             self._select(goal, drawn)
-            self._edit("g")
+            self._press("g")  # This only asks for the category. The node is made with the answer.
             self._pick(goal.label)
         elif part:
             self._go(part.ref)
@@ -154,6 +154,7 @@ class Typist:
     def _pick(self, label: str) -> None:
         """By the row's digit if it is in view, and otherwise by typing until it is the marked row."""
         shown = label or "none"
+        self.page.wait_for_selector(".picker .value")  # The ranking may still be on its way.
         rows = self.page.locator(".picker .value").all_text_contents()
         if shown in rows[:8]:
             return self._edit(str(rows.index(shown) + 1))
