@@ -94,6 +94,7 @@ def time_index(seed: list[Tree], gold: list[Tree], size: int) -> None:
                 usage.precedents.find(seen.subject, 3, row)
         with timed(f"index of {size:,} trees: add a tree"):
             usage.learn(key, tree)
+            usage.precedents.prepare()
 
 
 def main() -> None:

@@ -85,6 +85,7 @@ class TreeModel:
 
     def prepare(self) -> None:
         self.parser.prepare()
+        self.usage.precedents.prepare()
 
     def uncertain_labels(self, examples: Sequence[Example]) -> list[list[Uncertain]]:
         rated = zip(examples, self.parser.held_out({one.key: one.encoding for one in examples}), strict=True)

@@ -58,27 +58,39 @@ def facts_of(tree: Tree) -> Iterator[Fact]:
 
 def induced(facts: Mapping[Fact, int]) -> Scheme:
     """The scheme that fits the facts. Labels, also those of rules, come most frequent first."""
-    table: dict[Fact, Counter[str]] = defaultdict(Counter)
-    for fact, times in sorted(facts.items(), key=lambda item: (-item[1], item[0])):
+    table: dict[Fact, dict[str, int]] = defaultdict(dict)
+    for fact, times in facts.items():
         table[fact[:-1]][fact[-1]] = times
-    categories, functions, tags = (dict.fromkeys(table[kind,], "") for kind in LABEL_KINDS)
+    categories, functions, tags = (dict.fromkeys(_ranked(table[kind,]), "") for kind in LABEL_KINDS)
     return Scheme(categories, functions, tags, tuple(_rules(table)))
 
 
-def _rules(table: Mapping[Fact, Counter[str]]) -> Iterator[Rule]:
+def _ranked(seen: Mapping[str, int]) -> list[str]:
+    return sorted(sorted(seen), key=seen.__getitem__, reverse=True)
+
+
+def _rules(table: Mapping[Fact, dict[str, int]]) -> Iterator[Rule]:
     yield Rule("listed")
-    categories = table["categories",]
-    for function in table["functions",]:
-        once = {category: table["once", category][function] for category in categories}
-        if parents := [name for name, nodes in categories.items() if _holds(once[name], nodes)]:
-            yield Rule("exactly_one", (function,), tuple(parents))
-    single, repeated = (sum((table[how, c] for c in categories), Counter[str]()) for how in ("once", "often"))
-    if unique := [name for name, times in single.most_common() if _holds(times, times + repeated[name])]:
+    nodes = table["categories",]
+    categories, parents = _ranked(nodes), defaultdict(list)
+    single, repeated = defaultdict[str, int](int), defaultdict[str, int](int)
+    below = {category: dict(table["once", category]) for category in categories}
+    for category, functions in below.items():
+        for function, times in functions.items():
+            single[function] += times
+            if _holds(times, nodes[category]):
+                parents[function].append(category)
+        for function, times in table["often", category].items():
+            repeated[function] += times
+            functions[function] = functions.get(function, 0) + times
+    for function in _ranked(table["functions",]):
+        if function in parents:
+            yield Rule("exactly_one", (function,), tuple(parents[function]))
+    if unique := [name for name in _ranked(single) if _holds(single[name], single[name] + repeated[name])]:
         yield Rule("at_most_one", tuple(unique))
     for category in categories:
-        functions = table["once", category] + table["often", category]
-        for kind, seen in (("functions", functions), ("children", table["child", category])):
-            if (labels := tuple(name for name, _ in seen.most_common() if name)) and _is_complete(seen):
+        for kind, seen in (("functions", below[category]), ("children", table["child", category])):
+            if _is_complete(list(seen.values())) and (labels := tuple(filter(None, _ranked(seen)))):
                 yield Rule(kind, labels, (category,))
 
 
@@ -86,6 +98,6 @@ def _holds(cases: int, total: int) -> bool:
     return total >= MIN_CASES and total - cases <= TOLERANCE * total
 
 
-def _is_complete(seen: Counter[str]) -> bool:
+def _is_complete(counts: list[int]) -> bool:
     """Whether a new label is unlikely, by the Good-Turing estimate with one more label seen once."""
-    return sum(times == 1 for times in seen.values()) + 1 <= TOLERANCE * seen.total()
+    return counts.count(1) + 1 <= TOLERANCE * sum(counts)

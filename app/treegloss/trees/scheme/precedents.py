@@ -190,6 +190,7 @@ class Precedents:
     def __init__(self, base: _Table) -> None:
         self._base = base
         self._recent = _Table.joined()
+        self._waiting: list[tuple[int, Tree]] = []
         self._forgotten: list[int] = []
 
     @classmethod
@@ -198,13 +199,21 @@ class Precedents:
         return cls(table._replace(codes=table.codes.in_order()))
 
     def learn(self, key: int, tree: Tree) -> None:
-        self._recent = _Table.joined(self._recent, _Table.from_tree(key, tree))
+        self._waiting.append((key, tree))
+
+    def prepare(self) -> None:
+        """Index the trees that have been learned. No suggestion needs them, so this waits for a question."""
+        if self._waiting:
+            self._recent = _Table.joined(self._recent, *(_Table.from_tree(*one) for one in self._waiting))
+            self._waiting = []
 
     def forget(self, key: int) -> None:
+        self.prepare()
         self._recent = self._recent.without([key])
         self._forgotten.append(key)
 
     def arrays(self) -> list[np.ndarray]:
+        self.prepare()
         table = _Table.joined(self._base.without(self._forgotten), self._recent)
         return [*table.codes.in_order(), *table.text]
 
@@ -217,6 +226,7 @@ class Precedents:
 
         With ``row``, the words of a continuous phrase, also the times that they formed no constituent.
         """
+        self.prepare()
         low = _lowest(subject)
         start, end = np.searchsorted(self._base.codes.values, [low, low + (1 << _ANALYSIS_BITS)])
         recent = self._recent.codes
