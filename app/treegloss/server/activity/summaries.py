@@ -43,6 +43,14 @@ _EVENTS = (
 _OWN_EVENTS = _EVENTS.where((unindexed(Event.user_id) == bindparam("user")) | (Event.type == "withdraw"))
 _STORED = select(Summary.__table__).where(Summary.item_id.in_(_ITEMS))
 _UPDATE = update(Summary).filter_by(item_id=bindparam("item"), user_id=bindparam("user"))
+_OWN_COPY = select(Item).filter_by(original_id=bindparam("item"), owner_id=bindparam("user"))
+_START = select(Event.type, Event.data, Event.condition, Event.user_id).filter_by(id=bindparam("event"))
+_FIRST_REVISION = (
+    select(Revision.kind, Revision.user_id)
+    .filter_by(item_id=bindparam("item"))
+    .order_by(Revision.id)
+    .limit(1)
+)
 _ANALYSED = ("kind", "tokens", "morphemes", "corrections", "accuracy")
 
 
@@ -180,8 +188,8 @@ def _analysed(session: Session, project: Project, item: Item, summary: Json) -> 
     """The columns of a summary that take a look at the analyses."""
     task = task_named(project.task)
     revision = session.get(Revision, summary["revision_id"]) if summary["revision_id"] else None
-    own = session.scalar(select(Item).filter_by(original_id=item.id, owner_id=summary["user_id"]))
-    own = None if revision and revision.item_id == item.id else own
+    is_original = revision and revision.item_id == item.id
+    own = None if is_original else session.scalar(_OWN_COPY, {"item": item.id, "user": summary["user_id"]})
     is_adjudicated = revision and revision.kind == "adjudicate"
     analysis = revision.analysis if revision else (own or item).source
     found: Json = dict.fromkeys(_ANALYSED) | {
@@ -191,7 +199,7 @@ def _analysed(session: Session, project: Project, item: Item, summary: Json) -> 
     }
     if not (revision and summary["suggestion_id"]) or is_adjudicated:
         return found
-    start = session.get_one(Event, summary["suggestion_id"])
+    start = session.connection().execute(_START, {"event": summary["suggestion_id"]}).one()
     with suppress(*MALFORMED):
         shown = start.data["analysis"] if start.type == "suggest" else task.shown(start.data)
         comparison = task.compare(shown, analysis)
@@ -201,8 +209,8 @@ def _analysed(session: Session, project: Project, item: Item, summary: Json) -> 
     return found
 
 
-def _is_models(session: Session, project: Project, item: Item, start: Event) -> bool:
+def _is_models(session: Session, project: Project, item: Item, start: Row) -> bool:
     """Whether the work began from a suggestion, and not from an imported or an earlier annotation."""
     suggests = assistance.allowed(project, start.condition).suggestions
-    first = select(Revision.kind, Revision.user_id).filter_by(item_id=item.id).order_by(Revision.id).limit(1)
-    return suggests and not item.is_analysed and session.execute(first).first() == ("accept", start.user_id)
+    first = session.connection().execute(_FIRST_REVISION, {"item": item.id}).first()
+    return suggests and not item.is_analysed and first == ("accept", start.user_id)

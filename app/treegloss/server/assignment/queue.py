@@ -16,6 +16,13 @@ Choice = tuple[Item, Json]
 
 _copy = aliased(Item)
 _ANY_BLIND = select(Item.id).filter_by(project_id=bindparam("project"), status=Status.BLIND).limit(1)
+_BATCHES = select(Batch).filter_by(project_id=bindparam("project")).order_by(Batch.id)
+_HELD = (
+    select(Item, Lease.expires_at)
+    .join(Lease, Lease.item_id == Item.id)
+    .where(Lease.user_id == bindparam("user"), unindexed(Item.project_id) == bindparam("project"))
+    .order_by(Lease.expires_at.desc())
+)
 
 
 def hand_out(session: Session, access: Access, after: Item | None = None) -> Item | None:
@@ -71,9 +78,7 @@ def _serve(session: Session, access: Access, choice: Choice, after: Item | None)
 
 def _held(session: Session, access: Access, left: int) -> Item | None:
     """The row that this person holds. Taking one over removes its lease, so an expired one still counts."""
-    mine = select(Item, Lease.expires_at).join(Lease, Lease.item_id == Item.id)
-    mine = mine.where(Lease.user_id == access.user_id, unindexed(Item.project_id) == access.project.id)
-    for item, expires_at in session.execute(mine.order_by(Lease.expires_at.desc())):
+    for item, expires_at in session.execute(_HELD, {"user": access.user_id, "project": access.project.id}):
         sentence = copies.original(session, item)
         is_unfinished = item.status in (Status.OPEN, Status.RETURNED)
         if not is_unfinished or item.kind == "practice" or sentence.id == left:
@@ -127,7 +132,7 @@ def free(access: Access, left: int) -> Select:
 def _pools(session: Session, access: Access) -> list[ColumnElement[bool]]:
     """This person's batches, oldest first, and then what anybody may get."""
     plan = plans.current(access.project)
-    batches = session.scalars(select(Batch).filter_by(project_id=access.project.id).order_by(Batch.id)).all()
+    batches = session.scalars(_BATCHES, {"project": access.project.id}).all()
     pools = [Item.batch_id == b.id for b in batches if b.has(access.user_id)]
     abandoned = [b.id for b in batches if not plans.keeps(access.project, b)]
     if plan.queue == "shared":

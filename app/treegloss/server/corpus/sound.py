@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from typing import IO
 from urllib.parse import unquote
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound, UserError
@@ -30,6 +30,8 @@ SIGNATURES = {
     "audio/webm": rb"\x1a\x45\xdf\xa3",
 }
 """What browsers play. Of a video they play the sound."""
+
+_ANY = select(Recording.id).filter_by(document_id=bindparam("document")).limit(1)
 
 
 def media_type(file: IO[bytes]) -> str | None:
@@ -125,7 +127,7 @@ class Sound(Answer):
 
 
 def of_sentence(session: Session, sentence: Item) -> Sound | None:
-    has_any = session.scalar(select(Recording.id).filter_by(document_id=sentence.document_id).limit(1))
+    has_any = session.scalar(_ANY, {"document": sentence.document_id})
     return of_analysis(session, sentence.document, revisions.analysis(session, sentence)) if has_any else None
 
 

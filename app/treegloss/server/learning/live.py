@@ -39,6 +39,11 @@ _TARGET = _TARGETS.where(Model.project_id == bindparam("project"))
 _FOLLOWED = _TARGETS.join(Project, Project.id == Model.project_id).where(
     Project.id.in_(bindparam("projects", expanding=True)), Project.deleted_at.is_(None)
 )
+_DUE = (
+    select(ModelUpdate.version, ModelUpdate.forget_id, ModelUpdate.learn_id)
+    .where(ModelUpdate.model_id == bindparam("model"), ModelUpdate.version > bindparam("version"))
+    .order_by(ModelUpdate.version)
+)
 
 
 @dataclass
@@ -236,10 +241,7 @@ def catch_up(db: Database, loaded: LoadedModel, version: int) -> None:
         return
     with db.read() as session:
         left_out = updates.unlearnable(session, loaded.model_id)
-        due = select(ModelUpdate).where(
-            ModelUpdate.model_id == loaded.model_id, ModelUpdate.version > loaded.version
-        )
-        for update in session.scalars(due.order_by(ModelUpdate.version)).all():
+        for update in session.execute(_DUE, {"model": loaded.model_id, "version": loaded.version}).all():
             steps = (
                 (loaded.model.forget, update.forget_id, True),
                 (loaded.model.learn, update.learn_id, False),

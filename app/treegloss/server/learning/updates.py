@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Select, delete, exists, select
+from sqlalchemy import Select, bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
@@ -28,6 +28,7 @@ from treegloss.server.platform.tables import Chunk, Job, Project
 log = logging.getLogger(__name__)
 
 DOWNLOAD = "encoder download"
+_UNLEARNABLE = select(Unlearnable.revision_id).filter_by(model_id=bindparam("model"))
 
 
 @Policy
@@ -127,7 +128,7 @@ def _replace(session: Session, access: Access) -> None:
 
 
 def unlearnable(session: Session, model_id: int) -> set[int]:
-    return set(session.scalars(select(Unlearnable.revision_id).filter_by(model_id=model_id)))
+    return set(session.scalars(_UNLEARNABLE, {"model": model_id}))
 
 
 def report_unlearnable(db: Database, model_id: int, revision_id: int, error: Exception) -> None:

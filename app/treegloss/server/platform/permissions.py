@@ -132,10 +132,18 @@ def enter(db: Database, actor: Actor, project_id: int) -> Access:
     return access
 
 
+_IN_ROLES = (
+    select(User)
+    .join(Member)
+    .where(Member.project_id == bindparam("project"), User.is_active)
+    .where(Member.role.in_(bindparam("roles", expanding=True)))
+    .order_by(User.key)
+)
+
+
 def members_who_can(session: Session, project_id: int, permission: Permission) -> list[User]:
     """The members who have a permission and an active account, by name."""
-    members = select(User).join(Member).where(Member.project_id == project_id, User.is_active)
-    return list(session.scalars(members.where(Member.role.in_(roles_with(permission))).order_by(User.key)))
+    return list(session.scalars(_IN_ROLES, {"project": project_id, "roles": list(roles_with(permission))}))
 
 
 def annotators(session: Session, project_id: int) -> set[int]:

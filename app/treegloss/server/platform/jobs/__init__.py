@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound, UserError
@@ -35,6 +35,9 @@ MAX_WAITING = 20
 """Of one person's jobs, so that nobody else's stand behind hundreds."""
 
 
+_WAITING = select(Job).filter_by(project_id=bindparam("project"), kind=bindparam("kind"), state="queued")
+
+
 def request(
     session: Session,
     kind: str,
@@ -45,12 +48,13 @@ def request(
     delay: float = 0,
 ) -> Job:
     """Ask for a job. It starts once the transaction has committed, and ``delay`` seconds have passed."""
-    waiting = select(Job).filter_by(project_id=project_id, kind=kind, state="queued")
-    if KINDS[kind].routine and (job := session.scalar(waiting)):
-        return job
-    theirs = session.query(Job).where(Job.user_id == user_id, Job.state.in_(UNFINISHED))
-    if user_id and not KINDS[kind].routine and theirs.count() >= MAX_WAITING:
-        raise UserError(f"{MAX_WAITING} of your jobs are waiting. Try again when some have ended.")
+    if KINDS[kind].routine:
+        if job := session.scalar(_WAITING, {"project": project_id, "kind": kind}):
+            return job
+    elif user_id:
+        theirs = session.query(Job).where(Job.user_id == user_id, Job.state.in_(UNFINISHED))
+        if theirs.count() >= MAX_WAITING:
+            raise UserError(f"{MAX_WAITING} of your jobs are waiting. Try again when some have ended.")
     job = Job(kind=kind, project_id=project_id, user_id=user_id, params=params or {}, input_id=input_id)
     session.add(job)
     session.flush()
