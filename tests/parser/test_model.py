@@ -205,6 +205,8 @@ def test_preparing_a_step_changes_nothing_now_or_later(trained, unseen_trees):
     for key, tree in enumerate(unseen_trees[:4], 1000):
         for each in eager, lazy:
             each.learn(key, tree)
+        with eager.counting([Tree((Token("zib", "ZIB", "zab", 1),), (Node(1, "ZOB"),))]):
+            eager.parse(unseen_trees[key - 999].words)
         eager.prepare()
         if key == 1001:
             for each in eager, lazy:
@@ -237,6 +239,16 @@ def test_confidence_falls_where_accepted_trees_differ_from_the_suggestions(train
     after = parser._networks["built-in"].mixing[-3:]
     sure = np.array([0.9]), np.array([2.0])
     assert calibrated(*sure, after) < calibrated(*sure, before) - 0.05
+
+
+def test_a_corrected_tree_says_nothing_of_how_sure_the_network_may_be(trained, demo_trees):
+    parser = trained("guided")
+    before = parser._networks["built-in"].mixing
+    parser.forget(1)
+    restarted = Parser.from_arrays({name: np.array(array) for name, array in parser.arrays().items()})
+    for each in parser, restarted:
+        each.learn(1000, demo_trees[1])
+        assert each._networks["built-in"].mixing == before
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -88,6 +89,8 @@ class Parser:
         self._projectors: dict[tuple, Projector] = {}
         self._guests: Sequence[Tree] = ()
         self._trained, self._changes = state.get("sizes", (0, 0))
+        self._forgotten: int | None = state.get("forgotten")
+        """The checksum of the words that were forgotten last. A correction brings them back."""
 
     @classmethod
     def train(
@@ -189,10 +192,12 @@ class Parser:
         self._changes += 1
 
     def _calibrate(self, tree: Tree, encoding: Array | None) -> None:
-        """Tell the network that serves these words how right its suggestion is, unless they are known."""
+        """Tell the network that serves these words how right its suggestion is, unless it has seen them."""
+        if self.archive.latest(tree.words) or _checksum(tree.words) == self._forgotten:
+            return
         given = tagged_tiers(tree)
         networks = self._networks_for(tree.words, encoding, given)
-        if networks and 0 < len(tree.tokens) <= _CALIBRATING and not self.archive.latest(tree.words):
+        if networks and 0 < len(tree.tokens) <= _CALIBRATING:
             network = self._networks[networks[0][0]]
             assembler = self.parse(tree.words, encoding=encoding, given=given).assembler
             if assembler.inference.mixing is network.mixing:  # and not that of the projector
@@ -214,6 +219,7 @@ class Parser:
             self.inflector.forget(tree)
             for network in self._networks.values():
                 network.forget(key)
+            self._forgotten = _checksum(tree.words)
             self._changes += 1
 
     @contextmanager
@@ -411,6 +417,7 @@ class Parser:
             "mixing": self.mixing,
             "kinds": [sorted(kinds) for kinds in self._kinds],
             "sizes": (self._trained, self._changes),
+            "forgotten": self._forgotten,
         }
         parts = {"grammar": self.grammar, "archive": self.archive, "functions": self.functions}
         parts |= {
@@ -429,3 +436,7 @@ class Parser:
 
 def _no_encoding(words: Sequence[str]) -> Array:
     return np.zeros((len(words), 0), np.float16)
+
+
+def _checksum(words: Sequence[str]) -> int:
+    return crc32(json.dumps(list(words)).encode())

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from more_itertools import sliced
 from pydantic import Field
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
@@ -37,6 +37,12 @@ from treegloss.tiers.naming import is_translation
 BATCH = 500
 MAX_SPEAKERS = 5
 """So many are named."""
+
+_NEWEST = (
+    select(Item.id, func.coalesce(Revision.analysis, Item.source))
+    .outerjoin(Revision, Revision.id == Item.revision_id)
+    .where(Item.id.in_(bindparam("items", expanding=True)))
+)
 
 
 class Removed(NotFound):
@@ -185,10 +191,8 @@ def listed(access: Access, page: int = 1, size: int | None = None) -> tuple[list
 
 def analyses(session: Session, item_ids: Collection[int]) -> Iterator[tuple[int, Json]]:
     """The newest analyses of sentences, whoever may see them."""
-    newest = select(Item.id, func.coalesce(Revision.analysis, Item.source))
-    newest = newest.outerjoin(Revision, Revision.id == Item.revision_id)
     for some in sliced(sorted(item_ids), BATCH):
-        yield from session.connection().execute(newest.where(Item.id.in_(some)))
+        yield from session.connection().execute(_NEWEST, {"items": some})
 
 
 def sentence_values(analysis: Json) -> dict[str, str]:
