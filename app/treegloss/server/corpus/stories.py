@@ -5,7 +5,7 @@ A text is told by its sentences' tiers, so ``texts/`` answers these questions.
 
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treegloss.server.corpus import queries
@@ -17,6 +17,8 @@ MAX_NUMBERED = 5000
 """Finding a sentence's number reads its whole document, so in a longer one sentences go by their ids."""
 REACH = 50
 """A neighbour is looked for past so many sentences of other texts, whatever the size of the document."""
+
+_BEYOND = select(Item.id).filter_by(document_id=bindparam("document")).offset(bindparam("count")).limit(1)
 
 
 class PlaceInText(Answer):
@@ -89,5 +91,4 @@ def _all(session: Session, document: Document) -> list[int]:
 
 
 def _is_long(session: Session, document: Document) -> bool:
-    beyond = select(Item.id).filter_by(document_id=document.id).offset(MAX_NUMBERED).limit(1)
-    return session.scalar(beyond) is not None
+    return session.scalar(_BEYOND, {"document": document.id, "count": MAX_NUMBERED}) is not None

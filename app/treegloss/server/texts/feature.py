@@ -18,7 +18,7 @@ def _in_document(
 ) -> list[list[int]]:
     from treegloss.server.texts import texts
 
-    return [text.ids for text in texts.of_document(session, access, document, among)]
+    return texts.ids_in(session, access, document, among)
 
 
 @stories.title.override

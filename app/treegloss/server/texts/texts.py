@@ -4,12 +4,12 @@ Each sentence holds the values of its text, so texts are found by reading analys
 few facts that it needs of each revision, and reads only what has changed since.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from more_itertools import sliced
 from pydantic import Field
@@ -38,10 +38,15 @@ BATCH = 500
 MAX_SPEAKERS = 5
 """So many are named."""
 
+_ITEMS: Any = bindparam("items", expanding=True)
+_SENTENCES = select(Item.id, Item.revision_id).where(Item.status != Status.REPLACED)
+_WHOLE = _SENTENCES.where(Item.document_id == bindparam("document")).order_by(*queries.READING_ORDER)
+_STRETCH = _SENTENCES.where(Item.id.in_(_ITEMS)).order_by(*queries.READING_ORDER)
+_WITH_STATES = _WHOLE.add_columns(Item.status, Item.is_standing)
 _NEWEST = (
     select(Item.id, func.coalesce(Revision.analysis, Item.source))
     .outerjoin(Revision, Revision.id == Item.revision_id)
-    .where(Item.id.in_(bindparam("items", expanding=True)))
+    .where(Item.id.in_(_ITEMS))
 )
 
 
@@ -104,21 +109,30 @@ def of_project(session: Session, access: Access) -> list[Text]:
     return [text for document in documents for text in of_document(session, access, document)]
 
 
-def of_document(
+def of_document(session: Session, access: Access, document: Document) -> list[Text]:
+    rows = session.connection().execute(_WITH_STATES, {"document": document.id}).all()
+    facts = _facts(session, access, document, {id: revision_id for id, revision_id, _, _ in rows})
+    members = {
+        id: Member(id, status, status == Status.ACCEPTED or bool(is_standing), facts[id])
+        for id, _, status, is_standing in rows
+    }
+    return [Text(document, [members[id] for id in ids]) for ids in _by_text(facts)]
+
+
+def ids_in(
     session: Session, access: Access, document: Document, among: Collection[int] | None = None
-) -> list[Text]:
-    """A document's texts, or as much of them as a stretch of its sentences has."""
-    columns = select(Item.id, Item.revision_id, Item.status, Item.is_standing)
-    wanted = Item.document_id == document.id if among is None else Item.id.in_(among)
-    own = columns.where(wanted, Item.status != Status.REPLACED)
-    rows = session.connection().execute(own.order_by(*queries.READING_ORDER)).all()
-    facts, found, story = _facts(session, access, document, rows), dict[tuple[int, int], Text](), 0
-    for id, _, status, is_standing in rows:
-        one = facts[id]
+) -> list[list[int]]:
+    """The ids in each of a document's texts, or in as much of them as a stretch of its sentences has."""
+    query = (_WHOLE, {"document": document.id}) if among is None else (_STRETCH, {"items": list(among)})
+    rows = session.connection().execute(*query).tuples().all()
+    return _by_text(_facts(session, access, document, dict(rows)))
+
+
+def _by_text(facts: Mapping[int, Facts]) -> list[list[int]]:
+    found, story = defaultdict(list), 0
+    for id, one in facts.items():
         story = one.story or story
-        if (key := (story, one.text)) not in found:
-            found[key] = Text(document)
-        found[key].sentences.append(Member(id, status, status == Status.ACCEPTED or bool(is_standing), one))
+        found[story, one.text].append(id)
     return list(found.values())
 
 
@@ -233,17 +247,20 @@ def _remembered(document_id: int, made: datetime, *settings: object) -> dict[int
     return {}
 
 
-def _facts(session: Session, access: Access, document: Document, rows: Sequence[tuple]) -> dict[int, Facts]:
+def _facts(
+    session: Session, access: Access, document: Document, revisions: Mapping[int, int | None]
+) -> dict[int, Facts]:
+    """The facts of sentences in the order given, each at the revision given."""
     names, kind = tuple(tier.name for tier in tiers_of(access)), kind_of(access.project)
     remembered = _remembered(document.id, document.created_at, names, kind)
     # A copy, since another thread may be reading the database at another moment.
-    known = {row[0]: one for row in rows if (one := remembered.get(row[0]))}
-    missing = {row[0]: row[1] for row in rows if known.get(row[0], (0,))[0] != row[1]}
+    known = dict(zip(revisions, map(remembered.get, revisions), strict=True))
+    missing = [id for id, one in known.items() if not one or one[0] != revisions[id]]
     for id, analysis in analyses(session, missing):
         values = sentence_values(analysis)
         of_flex = next(iter(flex.recalled(analysis.get("meta") or (), flex.TEXT_KEY)), {})
         remembered[id] = known[id] = (
-            missing[id],
+            revisions[id],
             Facts(
                 hash((of_flex.get("guid") or of_flex.get("#"), *map(values.get, names))),
                 hash(values.get("speaker", "")),
@@ -254,4 +271,4 @@ def _facts(session: Session, access: Access, document: Document, rows: Sequence[
                 kind.stretch(analysis.get("meta") or ()),
             ),
         )
-    return {id: facts for id, (_, facts) in known.items()}
+    return {id: one[1] for id, one in known.items() if one}
