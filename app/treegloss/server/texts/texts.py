@@ -124,7 +124,7 @@ def ids_in(
 ) -> list[list[int]]:
     """The ids in each of a document's texts, or in as much of them as a stretch of its sentences has."""
     query = (_WHOLE, {"document": document.id}) if among is None else (_STRETCH, {"items": list(among)})
-    rows = session.connection().execute(*query).tuples().all()
+    rows = session.connection().execute(*query).all()
     return _by_text(_facts(session, access, document, dict(rows)))
 
 
