@@ -1,4 +1,5 @@
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from tests.support.small_trees import brackets, random_tree
@@ -98,6 +99,14 @@ def test_the_simulated_annotator_builds_a_chain_in_which_a_category_repeats(trai
     names = ["VP", "S", "VP", "VP"]
     nodes = tuple(Node(id, name, f"f{id}", id - 1) for id, name in enumerate(names, 1))
     assert correct(trained("plain"), Tree((Token("go", "VERB", "head", 4),), nodes)).reached
+
+
+def test_the_simulated_annotator_gives_up_on_a_node_that_comes_back_when_it_is_deleted():
+    gold = Tree((Token("a", "X", "", 1), Token("b", "X", "", 1)), (Node(1, "S"),))
+    wrong = Tree((Token("a", "X", "", 2), gold.tokens[1]), (*gold.nodes, Node(2, "NP", "", 1)))
+    stubborn = SimpleNamespace(parse=lambda *_, **__: SimpleNamespace(tree=wrong))
+    correction = correct(stubborn, gold)
+    assert (correction.reached, len(correction.repredict_ms), correction.actions) == (False, 1, 2)
 
 
 def test_actions_count_single_steps(trained, demo_trees):

@@ -12,6 +12,7 @@ from treegloss.parser import Parser
 from treegloss.server.learning.interface import Live
 from treegloss.server.learning.trees import TreeModel
 from treegloss.server.workspace.trees.prediction import choices, picked, rated, repredicted
+from treegloss.trees.comparison.merging import TreeMerger
 from treegloss.trees.constraints import Conflict
 from treegloss.trees.editing.boundaries import join, split
 from treegloss.trees.editing.drafts import Draft, Mark
@@ -19,7 +20,7 @@ from treegloss.trees.editing.retyping import retyped
 from treegloss.trees.flaws import added
 from treegloss.trees.parts import children, descendants, parts, without_gaps
 from treegloss.trees.scheme.usage import Usage
-from treegloss.trees.tree import ROOT, Tree
+from treegloss.trees.tree import ROOT, SecondaryEdge, Tree
 
 
 @pytest.fixture(scope="module", params=[0, 60], ids=["no seed", "seed"])
@@ -185,3 +186,23 @@ def test_guesses_and_removals_go_with_their_words_when_sentences_are_joined_spli
     typed = from_text(to_text(tree).replace("(S", "(S (ADV so)"))
     longer = retyped(draft, typed, linking.model.conventions(tree), ())
     assert (min(longer.guessed)[0], longer.blocked) == ("t1", (Mark({2}, None, "edge", {3, 4}),))
+
+
+def test_a_removed_edge_to_the_root_does_not_return_from_the_accepted_tree():
+    tree = controlled("Eve", "tries", "sing")._replace(secondary=(SecondaryEdge("t3", f"n{ROOT}", "topic"),))
+    live = Live(TreeModel(Parser.train({1: tree}), Usage.from_trees({1: tree})), None, "1.0")
+    repeated = repredicted(live, Draft.given(Tree.flat(tree.words))).draft
+    assert repeated.tree.secondary == repredicted(live, repeated).draft.tree.secondary == tree.secondary
+    for draft in repeated, Draft(tree).locked():
+        removed = draft.with_tree(draft.tree._replace(secondary=()))
+        assert not repredicted(live, removed).draft.tree.secondary
+
+
+def test_a_guessed_edge_that_no_annotator_has_goes_when_their_dispute_is_settled(linking):
+    bare = controlled("Eve", "tries", "sing")._replace(secondary=())
+    nodes = tuple(node._replace(function="mod") if node.function else node for node in bare.nodes)
+    merger = TreeMerger([bare, bare._replace(nodes=nodes)])
+    draft = repredicted(linking, Draft.from_json(merger.common())).draft
+    assert draft.guessed
+    taken = Draft.from_json(merger.take(draft.to_json(), 0, 0))
+    assert repredicted(linking, taken).draft.tree.canonical() == bare.canonical()

@@ -75,11 +75,12 @@ class Bench:
                     yield Mark(child, None, "edge", parent)
 
     def tidied(self) -> Draft:
-        """The draft without the gaps that nobody put there, which a shared index would keep for good."""
+        """The draft without the gaps and edges that nobody put there, which locks would keep for good."""
         own, wanted = self.own, {place for layer in self.layers for place, gaps in layer.gaps.items() if gaps}
         guessed = {f"g{gap.id}" for place, gaps in own.gaps.items() if place not in wanted for gap in gaps}
         kept = {ref: part for ref, part in own.parts.items() if ref not in guessed or ref in self.draft.locks}
-        return self.draft.with_tree(mended(pruned(own.tree, kept), own.tree))
+        edges = tuple(edge for edge in own.tree.secondary if edge[:2] not in self.draft.guessed)
+        return self.draft.with_tree(mended(pruned(own.tree._replace(secondary=edges), kept), own.tree))
 
     def taken(self, sides: Sequence[Members], version: int) -> Draft:
         """The draft with a version's side of a dispute, not yet locked."""

@@ -56,15 +56,20 @@ def carry(closure: LockClosure, predicted: Tree) -> Draft:
 
 
 def _guessed_edges(closure: LockClosure, new: Tree) -> list[SecondaryEdge]:
-    """The predicted edges that neither repeat nor contradict the annotator's work."""
-    spans = new.spans() if new.secondary else {}
+    """The predicted edges that neither repeat nor contradict the annotator's work.
+
+    One to the root or at an empty element comes from an accepted tree of the same words. No mark can block
+    it, so only a first suggestion brings it: later, a missing one has been deleted.
+    """
+    old, spans = closure.draft.tree, new.spans() if new.secondary else {}
     given = {(closure.span(child), closure.span(parent)) for child, parent, _ in closure.edges}
-    return [
-        edge
-        for edge in new.secondary
-        if (span_of(edge.child, spans), span_of(edge.parent, spans)) not in given
-        and not closure.draft.settles(edge.child, edge.parent)
-    ]
+    guessed = []
+    for edge in new.secondary:
+        ends = span_of(edge.child, spans), span_of(edge.parent, spans)
+        may_come = (all(ends) and edge.parent != f"n{ROOT}") or not old.nodes or edge in old.secondary
+        if may_come and ends not in given and not closure.draft.settles(edge.child, edge.parent):
+            guessed.append(edge)
+    return guessed
 
 
 def _without_blanks(closure: LockClosure, new: Tree) -> Tree:
