@@ -12,6 +12,7 @@ from treegloss.evaluation.measures.link_marks import count_marks, marked_shares
 from treegloss.formats.trees.brackets.textview import from_text, to_text
 from treegloss.parser import Parser
 from treegloss.parser.completion.linking import Linker, LinkRating
+from treegloss.parser.completion.secondary_edges import MAX_APART
 from treegloss.trees.comparison.scoring import score
 from treegloss.trees.constraints import Blocked, Constraints, Required
 from treegloss.trees.links import NO_LINKS, Edge, End, Links
@@ -52,6 +53,26 @@ def test_a_parser_learns_edges_online_and_keeps_them_in_its_snapshot():
     for key in range(100, 201):
         parser.forget(key)
     assert not parser.parse(GOLD.words, Constraints.fixing(BARE)).tree.secondary
+
+
+def test_no_guess_closes_a_circle():
+    bare = from_text("(S (A-left (X-head a)) (B-right (Y-head b)))")
+    a, b = (f"n{node.id}" for node in bare.nodes if node.function)
+    there, back = SecondaryEdge(a, b, "f"), SecondaryEdge(b, a, "f")
+    linker = Linker.train([bare._replace(secondary=(there, back))] * 5)
+    assert len(linker.complete(bare).secondary) == 1
+    for edge in there, back:
+        links = Links.giving(bare, (), [edge])
+        assert linker.complete(bare, Constraints(links=links)).secondary == (edge,)
+
+
+def test_in_a_long_list_only_near_members_are_tried():
+    def listed(length):
+        return from_text(f"(LIST (S-cnj (N-subj a) (V-head b)) {'(S-cnj (V-head b)) ' * length})")
+
+    short = listed(1)
+    shared = short._replace(secondary=(SecondaryEdge("t0", f"n{short.tokens[2].parent}", "subj"),))
+    assert len(Linker.train([shared] * 9).complete(listed(100)).secondary) == MAX_APART
 
 
 def test_a_removed_edge_stays_away_when_its_parent_gains_a_word(linker):

@@ -17,7 +17,7 @@ SLOTS = 4
 
 _OF_CHILD = "role label word sisters above"
 _OF_WAY = "up down way top side has"
-_OF_PARENT = "category function children head ending beginning tag governor ruling"
+_OF_PARENT = "category function children head ending beginning tag governor ruling direct labels opening"
 _LISTS = "child* ruled*"
 _OF_EDGES = "acting rest gained elsewhere"
 _FEATURES = """
@@ -31,14 +31,17 @@ acting rest, acting rest category children, acting rest governor, acting rest go
 acting rest ruled*, acting category governor child*, acting category child*, acting rest governor ruling
 acting category head, acting governor head, acting governor ending, acting governor beginning
 acting category ending, acting rest gained
+acting category direct, acting rest direct, acting direct child*, acting direct category children
+acting rest labels, role up opening side, acting category opening, role up down opening has
 """
 """Each feature joins some attributes.
 
 ``above`` is the category of the child's parent, and ``sisters`` the roles there. ``up``, ``down`` and ``way``
 describe the steps to the further parent, which turn at ``top``. ``children`` are the roles in that parent.
-``governor`` is the head above it, and ``ruling`` the roles there. ``acting`` is the child's function in the
-last node on the way to which it already has an edge, or else its own, and ``rest`` the steps from there.
-``gained`` are the functions of the parent's other edges, and ``elsewhere`` those of the child's.
+``labels`` are their labels, and ``opening`` is the first. ``direct`` is the head above it, ``governor`` the
+same but past a marker, and ``ruling`` the roles there. ``acting`` is the child's function in the last node on
+the way to which it already has an edge, or else its own, and ``rest`` the steps from there. ``gained`` are
+the functions of the parent's other edges, and ``elsewhere`` those of the child's.
 """
 
 
@@ -87,7 +90,8 @@ def hashes(pairs: list[Pair], heads: Mapping[Part, Part]) -> Array:
             governor = governor.parent  # Look past a marker, such as that of an infinitive.
         of_parent[parent] = list(map(_hash, (
             parent.category, parent.function, parent.signature, head.word, head.word[-5:], head.word[:3],
-            head.category, heads[governor].word, governor.signature,
+            head.category, heads[governor].word, governor.signature, heads[parent.parent or parent].word,
+            " ".join(sorted({part.label for part in parent.overt})), parent.children[0].label,
             *_slots(role for role in parent.roles if role != head.role),
             *_slots(role for role in governor.roles if role != heads[governor].role),
         )))  # fmt: skip

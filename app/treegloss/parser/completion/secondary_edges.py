@@ -1,7 +1,7 @@
 """Secondary edges: a log-linear classifier over pairs of a child and a further parent.
 
-The edges of a tree are chosen surest first, and each sees those that are there by then. So a shared subject
-is handed down a chain of verbs, a node gets no second subject, and a correction bears on the other edges.
+The edges of a tree are chosen from the top down, and each sees those that are there by then. So a shared
+subject is handed down a chain of verbs, a node gets no second subject, and a correction bears on the others.
 """
 
 from collections import Counter
@@ -18,22 +18,29 @@ from treegloss.trees.tree import SecondaryEdge, Tree
 
 MAX_UP, MAX_DOWN = 2, 5
 """The most steps from the child's parent up to the node where the way turns, and from there down."""
+MAX_APART = 8
+"""The most sisters that the way passes where it turns, or a long list would give pairs by its square."""
 NO_EDGE, SAME = range(2)
 """The first columns of weights; the functions' follow. ``SAME`` is added to that which the child has."""
-EVEN = 0.45
+EVEN = 0.5
 LISTED = 0.02
 """The least probability of an edge that is left out, and still rated."""
 
-_RATE = 0.12
+_RATE = 0.08
 _DROPOUT = 0.15
+_BATCH = 32
+_AHEAD = 0.15
+"""The chance that training shows a pair an edge further down, as a person may have given one."""
 
 Ends = tuple[str, str]
 
 
 class Example(NamedTuple):
-    pairs: list[Pair]
-    fixed: Array
-    classes: Array
+    """A pair's rows of weights, the function in which its child acts, and the right column."""
+
+    rows: Array
+    acting: str
+    column: int
 
 
 class Guesses(NamedTuple):
@@ -55,6 +62,24 @@ def _pair(child: Part, parent: Part) -> Pair | None:
     pair = Pair(child, parent, above.index(turn), tuple(down[: down.index(turn)][::-1]))
     is_tried = pair.up <= MAX_UP and len(pair.down) <= MAX_DOWN and parent.ref > 0
     return pair if is_tried and child not in down and parent is not child.parent else None
+
+
+def _levels(pairs: list[Pair]) -> list[list[int]]:
+    """The pairs' numbers, by the steps that their ways go down."""
+    levels: list[list[int]] = [[] for _ in range(MAX_DOWN + 1)]
+    for number, pair in enumerate(pairs):
+        levels[len(pair.down)].append(number)
+    return [level for level in levels if level]
+
+
+def _closes_circle(pair: Pair, further: Mapping[str, list[Part]]) -> bool:
+    """Whether the child is above the parent already, by way of the parts' ``further`` parents."""
+    seen, waiting = set[Part](), [pair.parent]
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            seen.add(node)
+            waiting += [node.parent or node, *further.get(node.name, ())]
+    return pair.child in seen
 
 
 class SecondaryEdgeModel:
@@ -92,13 +117,14 @@ class SecondaryEdgeModel:
         for tree in trees:
             for edge in tree.secondary:
                 self._columns.setdefault(edge.function, SAME + 1 + len(self._columns))
-        examples = [example for tree, hosts in linked if (example := self._example(tree, hosts))]
         if missing := 2 + len(self._columns) - self._weights.shape[1]:
             self._weights = np.pad(self._weights, ((0, 0), (0, missing)))
         random = np.random.default_rng(seed)
-        passes = 3 if len(trees) == 1 or len(trees) > 2000 else 16
-        for number in random.permutation(passes * len(examples)):
-            self._step(examples[number % len(examples)], random)
+        examples = [example for tree, hosts in linked for example in self._examples(tree, hosts, random)]
+        for _ in range(3 if len(trees) == 1 or len(trees) > 2000 else 12):
+            order = random.permutation(len(examples)).tolist()
+            for start in range(0, len(order), _BATCH):
+                self._step([examples[number] for number in order[start : start + _BATCH]], random)
 
     def forget(self, tree: Tree) -> None:
         """Take back a tree's ways. Its trace in the heads and the weights goes at the next training."""
@@ -112,10 +138,22 @@ class SecondaryEdgeModel:
                 for step in _steps(pair):
                     add(self._steps, step, change)
 
-    def _example(self, tree: Tree, hosts: list[Part]) -> Example | None:
-        pairs, numbers = list(self._pairs(hosts)), {e[:2]: self._columns[e.function] for e in tree.secondary}
-        classes = np.array([numbers.get((pair.child.name, pair.parent.name), NO_EDGE) for pair in pairs])
-        return Example(pairs, hashes(pairs, self._find_heads(hosts)), classes) if pairs else None
+    def _examples(self, tree: Tree, hosts: list[Part], random: np.random.Generator) -> Iterator[Example]:
+        """Each pair sees the edges of the levels above its own, half of its level's and a few others."""
+        pairs, by_ends = list(self._pairs(hosts)), {edge[:2]: edge for edge in tree.secondary}
+        fixed = hashes(pairs, self._find_heads(hosts))
+        found = (by_ends.get((pair.child.name, pair.parent.name)) for pair in pairs)
+        edges = {number: edge for number, edge in enumerate(found) if edge}
+        chances = dict.fromkeys(edges, _AHEAD)
+        for level in _levels(pairs):
+            linked = [number for number in level if number in edges]
+            chances |= dict.fromkeys(linked, 0.5)
+            for group in [number for number in level if number not in edges], *([n] for n in linked):
+                shown = [edges[n] for n in edges if [n] != group and random.random() < chances[n]]
+                rows, acting = features([pairs[n] for n in group], fixed[group], shown)
+                columns = (self._columns[edges[n].function] if n in edges else NO_EDGE for n in group)
+                yield from map(Example, rows.astype(np.int32), acting, columns)
+            chances |= dict.fromkeys(linked, 1)
 
     def _edge(self, pair: Pair, column: int) -> SecondaryEdge:
         return SecondaryEdge(pair.child.name, pair.parent.name, list(self._columns)[column - SAME - 1])
@@ -127,19 +165,15 @@ class SecondaryEdgeModel:
         scores[:, SAME] = -np.inf
         return _softmax(scores), cells
 
-    def _step(self, example: Example, random: np.random.Generator) -> None:
-        """AdaGrad on a tree's pairs, with some features dropped and some of its edges shown."""
-        pairs, fixed, classes = example
-        shown = (classes > 0) & (random.random(len(pairs)) < 1.6 * random.random() - 0.3)
-        rows, acting = features(
-            pairs, fixed, [self._edge(pairs[n], classes[n]) for n in np.flatnonzero(shown)]
-        )
+    def _step(self, examples: list[Example], random: np.random.Generator) -> None:
+        """AdaGrad, with some features dropped."""
+        rows, acting = np.array([one.rows for one in examples], np.intp), [one.acting for one in examples]
         kept = (random.random(rows.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
         gradient, cells = self._chances((kept[:, None] @ self._weights.take(rows, axis=0))[:, 0], acting)
-        gradient[cells[0], classes] -= 1
+        gradient[cells[0], [one.column for one in examples]] -= 1
         sizes = (gradient * gradient).sum(axis=1)
         gradient[:, SAME] = gradient[cells]
-        for n in np.flatnonzero((sizes > 1e-4) & ~shown):
+        for n in np.flatnonzero(sizes > 1e-3):
             active = rows[n, kept[n] > 0]
             self._squares[active] += sizes[n]
             self._weights[active] -= (_RATE / np.sqrt(self._squares[active]))[:, None] * gradient[n]
@@ -152,12 +186,15 @@ class SecondaryEdgeModel:
                 ways.setdefault(way[0], []).append(way)
                 way = (way[0].parent, *way)
         onward = {host: [node for node in host.overt if node in ways] for host in hosts}
+        places = {part: place for host in hosts for place, part in enumerate(host.overt)}
         for host in hosts:
             below, turn = None, host
             for up in range(MAX_UP + 1):
                 for node in onward[turn]:
                     for child in host.overt if node is not below else ():
-                        if child is not node and f"U{up}\t{child.role}\t{node.role}" in steps:
+                        if f"U{up}\t{child.role}\t{node.role}" in steps and (
+                            0 < abs(places[node] - places.get(below or child, 0)) <= MAX_APART
+                        ):
                             yield from (Pair(child, way[-1], up, way) for way in ways[node])
                 for child in host.overt if up and turn.parent else ():
                     if f"U{up}\t{child.role}\t" in steps:
@@ -183,19 +220,42 @@ class SecondaryEdgeModel:
         found, closed = Guesses({}, {}), {*removed, *(edge[:2] for edge in given)}
         pairs = [pair for pair in self._pairs(hosts) if (pair.child.name, pair.parent.name) not in closed]
         fixed = hashes(pairs, self._find_heads(hosts))
-        while pairs:
-            active, acting = features(pairs, fixed, [*given, *found.chosen])
-            chances, _ = self._chances(self._weights.take(active.T, axis=0).sum(axis=0), acting)
-            kinds, best = 1 + chances[:, 1:].argmax(axis=1), chances[:, 1:].max(axis=1)
-            row = int(best.argmax())
-            if 1 - chances[row, NO_EDGE] < EVEN or best[row] < EVEN / 2:
-                for row in np.flatnonzero(best > LISTED).tolist():
-                    found.others[self._edge(pairs[row], kinds[row])] = float(best[row])
-                break
-            found.chosen[self._edge(pairs[row], kinds[row])] = float(best[row])
-            rows = [n for n in np.flatnonzero(best > LISTED / 20).tolist() if n != row]
-            pairs, fixed = [pairs[n] for n in rows], fixed[rows]
+        nodes, further = {host.name: host for host in hosts}, dict[str, list[Part]]()
+        for edge in (edge for edge in given if edge.parent in nodes):
+            further.setdefault(edge.child, []).append(nodes[edge.parent])
+        for waiting in _levels(pairs):
+            while waiting:
+                waiting = self._choose(pairs, fixed, waiting, given, further, found)
         return found
+
+    def _choose(
+        self,
+        pairs: list[Pair],
+        fixed: Array,
+        numbers: list[int],
+        given: Sequence[SecondaryEdge],
+        further: dict[str, list[Part]],
+        found: Guesses,
+    ) -> list[int]:
+        """Decide on these pairs, surest first. Return those that share an end with a new edge, to rescore."""
+        active, acting = features([pairs[n] for n in numbers], fixed[numbers], [*given, *found.chosen])
+        chances, _ = self._chances(self._weights.take(active.T, axis=0).sum(axis=0), acting)
+        best = chances[:, 1:].max(axis=1).tolist()
+        children, parents, waiting = set[Part](), set[Part](), []
+        for row in sorted((n for n, one in enumerate(best) if one > LISTED), key=lambda n: -best[n]):
+            pair = pairs[numbers[row]]
+            if pair.child in children or pair.parent in parents:
+                waiting.append(numbers[row])
+            elif not (further and _closes_circle(pair, further)):
+                edge = self._edge(pair, 1 + int(chances[row, 1:].argmax()))
+                if 1 - chances[row, NO_EDGE] < EVEN or best[row] < EVEN / 2:
+                    found.others[edge] = best[row]
+                    continue
+                found.chosen[edge] = best[row]
+                further.setdefault(edge.child, []).append(pair.parent)
+                children.add(pair.child)
+                parents.add(pair.parent)
+        return waiting
 
 
 def _softmax(scores: Array) -> Array:
