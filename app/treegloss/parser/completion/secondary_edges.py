@@ -121,7 +121,7 @@ class SecondaryEdgeModel:
             self._weights = np.pad(self._weights, ((0, 0), (0, missing)))
         random = np.random.default_rng(seed)
         examples = [example for tree, hosts in linked for example in self._examples(tree, hosts, random)]
-        for _ in range(3 if len(trees) == 1 or len(trees) > 2000 else 12):
+        for _ in range(3 if len(trees) == 1 else 7 if len(trees) > 2000 else 12):
             order = random.permutation(len(examples)).tolist()
             for start in range(0, len(order), _BATCH):
                 self._step([examples[number] for number in order[start : start + _BATCH]], random)
@@ -223,36 +223,34 @@ class SecondaryEdgeModel:
         nodes, further = {host.name: host for host in hosts}, dict[str, list[Part]]()
         for edge in (edge for edge in given if edge.parent in nodes):
             further.setdefault(edge.child, []).append(nodes[edge.parent])
-        for waiting in _levels(pairs):
-            while waiting:
-                waiting = self._choose(pairs, fixed, waiting, given, further, found)
+        while pairs:
+            active, acting = features(pairs, fixed, [*given, *found.chosen])
+            chances, _ = self._chances(self._weights.take(active.T, axis=0).sum(axis=0), acting)
+            waiting = self._choose(pairs, chances, further, found)
+            pairs, fixed = [pairs[row] for row in waiting], fixed[waiting]
         return found
 
     def _choose(
-        self,
-        pairs: list[Pair],
-        fixed: Array,
-        numbers: list[int],
-        given: Sequence[SecondaryEdge],
-        further: dict[str, list[Part]],
-        found: Guesses,
+        self, pairs: list[Pair], chances: Array, further: dict[str, list[Part]], found: Guesses
     ) -> list[int]:
-        """Decide on these pairs, surest first. Return those that share an end with a new edge, to rescore."""
-        active, acting = features([pairs[n] for n in numbers], fixed[numbers], [*given, *found.chosen])
-        chances, _ = self._chances(self._weights.take(active.T, axis=0).sum(axis=0), acting)
+        """Decide on pairs in turn. Return those that a decision before them bears on, to be scored again."""
         best = chances[:, 1:].max(axis=1).tolist()
+        rows = (row for row, chance in enumerate(best) if chance > LISTED / 20)
         children, parents, waiting = set[Part](), set[Part](), []
-        for row in sorted((n for n, one in enumerate(best) if one > LISTED), key=lambda n: -best[n]):
-            pair = pairs[numbers[row]]
+        for row in sorted(rows, key=lambda row: (len(pairs[row].down), -best[row])):
+            pair = pairs[row]
             if pair.child in children or pair.parent in parents:
-                waiting.append(numbers[row])
-            elif not (further and _closes_circle(pair, further)):
+                waiting.append(row)
+            elif best[row] <= LISTED or _closes_circle(pair, further):
+                continue
+            else:
                 edge = self._edge(pair, 1 + int(chances[row, 1:].argmax()))
                 if 1 - chances[row, NO_EDGE] < EVEN or best[row] < EVEN / 2:
                     found.others[edge] = best[row]
                     continue
                 found.chosen[edge] = best[row]
                 further.setdefault(edge.child, []).append(pair.parent)
+            if best[row] > LISTED:
                 children.add(pair.child)
                 parents.add(pair.parent)
         return waiting
