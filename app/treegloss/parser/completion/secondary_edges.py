@@ -121,7 +121,7 @@ class SecondaryEdgeModel:
             self._weights = np.pad(self._weights, ((0, 0), (0, missing)))
         random = np.random.default_rng(seed)
         examples = [example for tree, hosts in linked for example in self._examples(tree, hosts, random)]
-        for _ in range(3 if len(trees) == 1 else 7 if len(trees) > 2000 else 12):
+        for _ in range(3 if len(trees) == 1 or len(trees) > 2000 else 12):
             order = random.permutation(len(examples)).tolist()
             for start in range(0, len(order), _BATCH):
                 self._step([examples[number] for number in order[start : start + _BATCH]], random)
