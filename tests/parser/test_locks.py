@@ -104,7 +104,7 @@ def test_the_simulated_annotator_builds_a_chain_in_which_a_category_repeats(trai
 def test_the_simulated_annotator_gives_up_on_a_node_that_comes_back_when_it_is_deleted():
     gold = Tree((Token("a", "X", "", 1), Token("b", "X", "", 1)), (Node(1, "S"),))
     wrong = Tree((Token("a", "X", "", 2), gold.tokens[1]), (*gold.nodes, Node(2, "NP", "", 1)))
-    stubborn = SimpleNamespace(parse=lambda *_, **__: SimpleNamespace(tree=wrong))
+    stubborn = SimpleNamespace(parse=lambda *_, **__: SimpleNamespace(tree=wrong, steady=lambda _: wrong))
     correction = correct(stubborn, gold)
     assert (correction.reached, len(correction.repredict_ms), correction.actions) == (False, 1, 2)
 
