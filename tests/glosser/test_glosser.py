@@ -363,6 +363,16 @@ def test_a_known_stem_is_found_when_it_changes_as_others_have():
     assert morphology.search("omzu", 1)[0].segmentation == "omuz-u"
 
 
+def test_a_search_follows_what_is_counted_and_taken_back():
+    morphology = Morphology()
+    morphology.count("evler", "ev-ler", 1)
+    before = morphology.search("evde", 8)
+    morphology.count("elde", "el-de", 1)
+    assert morphology.search("evde", 8) != before
+    morphology.count("elde", "el-de", -1)
+    assert morphology.search("evde", 8) == before
+
+
 def test_an_uncut_word_with_question_marks_is_not_taken_as_analysed():
     seed = [glossed("ev-ler", "house-PL"), glossed("at-lar at-ler ev-de", "horse-PL horse-PL house-LOC")]
     glosser = Glosser.train(dict(enumerate([*seed, glossed("atde", "???")])))

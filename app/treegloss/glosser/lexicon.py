@@ -37,6 +37,10 @@ def likenesses(form: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*keys, f" {plain[-4:]}"]))
 
 
+def has_apostrophe(text: str) -> bool:
+    return not _APOSTROPHES.isdisjoint(text)
+
+
 class Labels:
     """The counts of one tier."""
 
@@ -113,7 +117,7 @@ class Lexicon:
             self.tags_by_gloss.add(gloss, tag, change)
 
     def _count_spelling(self, form: str, change: int) -> None:
-        if not _APOSTROPHES.isdisjoint(form):
+        if has_apostrophe(form):
             self.spellings.add(straightened(form).lower(), form, change)
 
     def _index(self, form: str, gloss: str, change: int) -> None:
@@ -150,7 +154,7 @@ class Lexicon:
 
         A spelling that is known stays, since an orthography may write two sounds with two of them.
         """
-        if not self.spellings.rows or _APOSTROPHES.isdisjoint(form) or len(form) > _LONGEST:
+        if not self.spellings.rows or not has_apostrophe(form) or len(form) > _LONGEST:
             return form
         letters, unsettled = list(form), {at for at, letter in enumerate(form) if letter in _APOSTROPHES}
         for size in range(len(form), 0, -1):

@@ -27,6 +27,7 @@ ATTESTED, GUESSED, UNSEEN, LISTED = range(4)
 
 _BEAM, _MARGIN = 5, 9.0
 _NEW_STEMS = 2  # Only the best paths may go on with a new stem.
+_REMEMBERED = 500  # searches
 _MARKS = "-=~"
 _CHANGE, _CHANGES = 2, 6  # the most letters that a change of form leaves, and changes that leave the same
 _SELDOM = 0.01  # the chance under which a change is not tried
@@ -103,6 +104,8 @@ class Morphology:
         """Units by the skeletons of pieces that they might appear as."""
         self.forms: Tally[str, str] = Tally()
         """Units by their letters."""
+        self.beginnings: dict[str, int] = {}
+        """Every start of the ``forms``, so that a look for one can stop early."""
         self.changes: Tally[str, tuple[str, int]] = Tally()
         """The ``difference`` of each unit and piece, by the letters that it leaves."""
         self.marks: Tally[str, str] = Tally()
@@ -110,8 +113,11 @@ class Morphology:
         """Letters and pairs of them, in different units."""
         self.infixes: Tally[str, int] = Tally()
         self.size = 0
+        self._found: dict[tuple[str, int, WordList, float], list[Path]] = {}
+        """The searches since the counts last changed. Each step of an annotator asks for them again."""
 
     def count(self, word: str, segmentation: str, change: int) -> None:
+        self._found.clear()
         units = _units(word, segmentation)
         longest = max((form for _, _, form in units), key=len, default="")
         before, stem_before = START, False
@@ -139,6 +145,8 @@ class Morphology:
                 self.changes.add(left, (old, place), new)
         if new := add(self.units, bare, change):
             self.forms.add(form, bare, new)
+            for stop in range(len(form) + 1):
+                add(self.beginnings, form[:stop], new)
             key = skeleton(form)
             for variant in (key, key[:-1]) if len(key) > 2 else (key,):
                 self.variants.add(variant, bare, new)
@@ -185,15 +193,18 @@ class Morphology:
     def _alternants(self, letters: str) -> Iterator[tuple[int, int, str, float]]:
         """Known units that would give a piece if they changed as others have: start, stop, unit, chance."""
         size, forms, changes = len(letters), self.forms.rows, cache(self._changes)
+        beginnings = self.beginnings
         for first in range(size + 1):
+            begun = [at for at in range(first) if letters[at:first] in beginnings]
             for last in range(first, min(first + _CHANGE, size) + 1):
                 for old, place, chance in changes(letters[first:last]):
-                    starts = range(first) if place else (first,)
                     stops = (last,) if place == _AT_END else range(last + 1, size + 1)
-                    for at in starts:
+                    for at in begun if place else (first,):
                         head = letters[at:first] + old
                         for stop in stops:
-                            if (form := head + letters[last:stop]) in forms and stop - at > 1:
+                            if (form := head + letters[last:stop]) not in beginnings:
+                                break
+                            if form in forms and stop - at > 1:
                                 yield from ((at, stop, unit, chance) for unit in forms[form])
 
     def _lattice(self, letters: str, word_list: WordList, trust: float) -> list[list[Edge]]:
@@ -271,6 +282,13 @@ class Morphology:
 
         ``trust`` is the chance that a new morpheme is in the word list.
         """
+        if (key := (word, limit, word_list, trust)) not in self._found:
+            if len(self._found) == _REMEMBERED:
+                self._found.clear()
+            self._found[key] = self._search(*key)
+        return self._found[key]
+
+    def _search(self, word: str, limit: int, word_list: WordList, trust: float) -> list[Path]:
         letters = lowered(word)
         if len(word) > MAX_LETTERS or not (self.size or word_list):
             return [whole(word)]
@@ -279,6 +297,7 @@ class Morphology:
         edges, size = self._lattice(letters, word_list, trust), len(word)
         beams: list[Beam] = [[(0.0, START, ())], *([] for _ in word)]
         floors = [-inf] * (size + 1)
+        stems: list[tuple[float, int, tuple[Step, ...]]] = []  # new ones that have begun, the best first
 
         def extend(stop: int, score: float, unit: str, steps: tuple[Step, ...], *step: Step) -> None:
             """Add a path. One that scores under its letter's floor would be pruned, and is never made."""
@@ -287,6 +306,11 @@ class Morphology:
                 floors[stop] = score - _MARGIN
 
         for at in range(size + 1):
+            long_enough = [stem for stem in stems if at - stem[1] >= min(2, size)]
+            for score, start, steps in long_enough[: _BEAM if at < size else None]:
+                if (total := score + reach[at - 1] + end[at - 1]) <= floors[at]:
+                    break
+                extend(at, total, NEW, steps, Step(word[start:at], letters[start:at], UNSEEN))
             for score, last, steps in _pruned(beams[at])[:3] if self.pieces[""] else ():
                 for step, chance in silent(last):
                     if score + chance > floors[at]:
@@ -302,10 +326,8 @@ class Morphology:
                 for score, last, steps in beam:
                     extend(at + 1, score - 1, last, steps)
             for score, last, steps in beam[:_NEW_STEMS] if at < size else ():
-                start = score + transition(last, NEW) + begin[at] - reach[at]
-                for stop in range(at + min(2, size), size + 1):
-                    if (total := start + reach[stop - 1] + end[stop - 1]) > floors[stop]:
-                        extend(stop, total, NEW, steps, Step(word[at:stop], letters[at:stop], UNSEEN))
+                stems.append((score + transition(last, NEW) + begin[at] - reach[at], at, steps))
+            stems.sort(reverse=True)
         paths: dict[str, Path] = {}
         ends = sorted(((s + transition(last, END), steps) for s, last, steps in beams[size]), reverse=True)
         for score, steps in ends:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from treegloss.glosser.advisers import Adviser, advised
 from treegloss.glosser.examples import Habits, Token, TrainingExample
-from treegloss.glosser.lexicon import Lexicon
+from treegloss.glosser.lexicon import Lexicon, has_apostrophe
 from treegloss.glosser.parallel import ParallelText, shared_out
 from treegloss.glosser.result import SHOWN, Ranking, Rating, Source, Suggestion, WordRating, entropy, mixed
 from treegloss.glosser.segmenter import Segmenter
@@ -35,6 +35,8 @@ def _as_known(example: TrainingExample, lexicon: Lexicon) -> TrainingExample:
     """The sentence with the apostrophes under which the lexicon has its words and morphemes."""
 
     def known(token: Token) -> Token:
+        if not has_apostrophe(token.form + (token.segmentation or "")):
+            return token
         form = token.form.replace(core(token.form), lexicon.usual_apostrophes(core(token.form)))
         if not token.segmentation:
             return token._replace(form=form)
@@ -93,6 +95,8 @@ def _sourced(
     rating: Rating, advice: Ranking, form: str, tier: LabelTier, example: TrainingExample, lexicon: Lexicon
 ) -> Rating:
     """The rating with the source of each label."""
+    if not rating.labels:
+        return rating
     own, listed, labels = lexicon.seen(form, tier), dict(advice), lexicon.tiers[tier]
 
     def source(label: str, probability: float) -> Source:
