@@ -25,7 +25,7 @@ START, END, NEW = "^ ", "$ ", "? "
 ATTESTED, GUESSED, UNSEEN, LISTED = range(4)
 """How a piece stands to its unit: seen so, a variant not seen yet, a new stem, or one of the word list."""
 
-_BEAM, _MARGIN = 5, 9.0
+_BEAM, _MARGIN = 4, 7.0
 _NEW_STEMS = 2  # Only the best paths may go on with a new stem.
 _REMEMBERED = 500  # searches
 _MARKS = "-=~"
@@ -33,6 +33,7 @@ _CHANGE, _CHANGES = 2, 6  # the most letters that a change of form leaves, and c
 _SELDOM = 0.01  # the chance under which a change is not tried
 _AT_START, _INSIDE, _AT_END = range(3)
 _RESPELLED = 0.1  # the share of a listed form that goes to its other spellings
+_SPELLINGS = 5  # listed forms that one piece may stand for
 
 
 class Step(NamedTuple):
@@ -246,7 +247,7 @@ class Morphology:
         They share part of the probability of a new stem, so each counts for less in a longer list.
         """
         edges = []
-        for form in word_list.by_skeleton.get(skeleton(piece), ())[:_BEAM]:
+        for form in word_list.by_skeleton.get(skeleton(piece), ())[:_SPELLINGS]:
             unit, is_same = segmented([Morpheme(form)]), lowered(form) == piece
             if unit in self.units or " " in form or not (is_same or len(piece) > 2):
                 continue
@@ -329,7 +330,9 @@ class Morphology:
                 stems.append((score + transition(last, NEW) + begin[at] - reach[at], at, steps))
             stems.sort(reverse=True)
         paths: dict[str, Path] = {}
-        ends = sorted(((s + transition(last, END), steps) for s, last, steps in beams[size]), reverse=True)
+        # A path under the floor is there only if it happened to be made before a better one.
+        complete = (entry for entry in beams[size] if entry[0] > floors[size])
+        ends = sorted(((s + transition(last, END), steps) for s, last, steps in complete), reverse=True)
         for score, steps in ends:
             if len(paths) == limit or score < ends[0][0] - _MARGIN:
                 break

@@ -37,7 +37,7 @@ _DESIGN = Design(
     hidden=16,
     rates=(0.1, 0.05),
 )
-_PATHS, _BAG = 8, 80
+_SEEN, _PATHS, _BAG = 8, 6, 80
 _TRUSTED = 0.1  # enough for the forms of a list to count, even if its glosses are not the corpus's
 _EFFORT = 12_000  # for a sentence; the search for a new word costs the square of its length
 
@@ -81,7 +81,7 @@ class Segmenter:
                     word[0].isupper() and position > 0,
                 )
                 blank[FAMILIARITY] = log1p(total) / 3
-                for segmentation, count in seen[:_PATHS]:
+                for segmentation, count in seen[:_SEEN]:
                     row = blank.copy()
                     row[SHARE], row[BAG] = count / (total + 0.5), 1
                     evidence.weigh_meaning(segmentation, row)
