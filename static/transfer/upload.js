@@ -72,7 +72,10 @@ async function refresh() {
   /** @type {Partial<import("../platform/openapi.js").ImportPreview>} */
   const preview = answer.state === "failed" ? { problem: answer.message } : answer;
   const isDictionary = Boolean(preview.dictionary) && !preview.sentences?.length;
-  one("aside", form).hidden = isDictionary;
+  // A table is only guessed to be a word list, so its format can still be chosen.
+  one("aside", form).hidden = isDictionary && preview.format !== "word-list";
+  one("#purposes").hidden = isDictionary;
+  if (isDictionary) one("#credit").hidden = one("#finishing").hidden = true;
   if (isDictionary) one("button.primary", form).textContent = "Import";
   one("#updating").hidden = !(isUpdate || preview.updates?.length);
   if (!purpose && preview.updates?.length) {

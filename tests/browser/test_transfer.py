@@ -29,6 +29,16 @@ def fetched(page, link):
     return download.value.path()
 
 
+def test_a_table_that_is_taken_for_a_word_list_can_be_read_as_text(server, open_page):
+    page = open_page("admin", f"/projects/{server.make_glossing()}/upload")
+    drop(page, a_csv=b"form,gloss\nev,house\nsu,water\n")
+    expect(page.locator("#outcome")).to_contain_text("goes into the lexicon")
+    expect(page.locator("#purposes")).to_be_hidden()
+    page.get_by_label("Format", exact=True).select_option(label="CSV")
+    expect(page.locator("#counts")).to_contain_text("2 sentences")
+    expect(page.locator("#purposes")).to_be_visible()
+
+
 def test_trees_go_in_come_out_and_move_to_another_project(server, open_page):
     project = server.make_project()
     page = open_page("admin", f"/projects/{project}/upload")

@@ -149,4 +149,5 @@ def test_a_doubtful_guess_from_the_translation_is_offered_and_not_stored_unseen(
     assert ann.line("gloss") == "house? _ _"
     ann.cell(1).click()
     ann.expect("#choices .label").to_contain_text(["river"])
+    ann.expect("#origin").to_have_text("Offered from the translation")
     assert [gloss for gloss, *_ in stored(work, ann.accept())] == ["house", "", ""]

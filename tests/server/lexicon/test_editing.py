@@ -439,6 +439,24 @@ def test_a_download_first_says_what_its_format_loses(person):
     assert "left out or changed, in 1 entry: ev" in page and 'aria-current="page">Import and download' in page
 
 
+@pytest.mark.parametrize(
+    ("table", "lines", "size"),
+    [
+        ("ev,house,", ["ev house n"], 3),
+        ("ev,house,Noun\nev,home,Noun", ["ev house n", "ev home n"], 3),
+        ("ev,house,v", ["ev house n", "ev house v"], 4),
+        ("ev,house,adj\nev,house,n", ["ev house n", "ev house adj"], 4),
+        ("ol,be,aux", ["ol be aux"], 3),
+    ],
+)
+def test_a_word_list_does_not_double_the_senses_that_are_there(person, table, lines, size):
+    meg = person(seed=())
+    meg.bring(b"\\lx ev\n\\ps n\n\\ge house\n\n\\lx gel\n\\ps v\n\\ge come\n\n\\lx ol\n\\ge be\n", "a.sfm")
+    meg.bring(f"form,gloss,pos\n{table}\n".encode(), "a.csv")
+    found = [" ".join(line[:3]) for line in word_list.lines(meg.access) if line.form == table[:2]]
+    assert (found, word_list.size(meg.access)) == (lines, size)
+
+
 def test_a_word_list_keeps_its_marks(person):
     meg, forms = person(seed=()), ["<um>", "ta~", "*ev", "-ler"]
     meg.call("PATCH", "/lexicon/word-list", {"add": [{"form": form, "gloss": "X"} for form in forms]}, 204)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from treegloss.glosses.dictionary import LexicalEntry, Sense, marked, unmarked
-from treegloss.glosses.lexicon.linking import Linker
+from treegloss.glosses.lexicon.linking import Linker, gloss_key
 from treegloss.glosses.lexicon.merging import is_same
 from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
@@ -112,3 +112,41 @@ def without_lines(entry: LexicalEntry, goes: Callable[[Entry], bool]) -> Lexical
     if all(map(goes, lines_of(entry))):
         return None
     return entry._replace(senses=tuple(one for one in entry.senses if not goes(line_of(entry, one))))
+
+
+def reconciled(
+    written: Mapping[int, LexicalEntry], lines: Sequence[Entry]
+) -> tuple[dict[int, LexicalEntry], list[Entry]]:
+    """The entries and the lines, made to agree where a line is a written sense in other words.
+
+    That is a sense with its form and gloss, where one of the two has no part of speech, or where the line's is
+    unknown to the dictionary that the sense came from, as ``n`` is to one that writes ``Noun``.
+    """
+    new, senses = dict(written), defaultdict(list)
+    for id, entry in written.items():
+        for at, sense in enumerate(entry.senses):
+            senses[entry.marked, gloss_key(sense.gloss)].append((id, at))
+    known = {sense.pos for entry in written.values() if entry.extra for sense in entry.senses}
+    listed = {(marked(*typed_form(line.form)), gloss_key(line.gloss), line.pos) for line in lines}
+    agreed, tags = {}, {}
+    for line in lines:
+        key = marked(*typed_form(line.form)), gloss_key(line.gloss)
+        found = [(id, at, new[id].senses[at]) for id, at in senses.get(key, ()) if line.gloss]
+        if any((sense.gloss, sense.pos) == line[1:3] for _, _, sense in found):
+            continue
+        alike = [one for one in found if one[2].pos == line.pos]
+        # A sense that has a line of its own is no other line's.
+        for id, at, sense in alike or [one for one in found if (*key, one[2].pos) not in listed]:
+            if not sense.pos:
+                new[id] = _with_sense(new[id], at, sense := sense._replace(pos=line.pos))
+            elif line.pos not in ("", sense.pos):
+                if line.pos in known or not new[id].extra:
+                    continue
+                tags[line.form, line.pos] = sense.pos
+            agreed[line] = line._replace(gloss=sense.gloss, pos=sense.pos)
+            break
+    return new, [agreed.get(one) or one._replace(pos=tags.get((one.form, one.pos), one.pos)) for one in lines]
+
+
+def _with_sense(entry: LexicalEntry, at: int, sense: Sense) -> LexicalEntry:
+    return entry._replace(senses=(*entry.senses[:at], sense, *entry.senses[at + 1 :]))

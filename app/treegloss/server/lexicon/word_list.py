@@ -95,6 +95,7 @@ def plan(
 
     old = entries.written(session, project_id)
     left = {id: one for id, entry in old.items() if (one := listing.without_lines(entry, goes))}
+    left, added = listing.reconciled(left, added)
     around = entries.look_up(session, project_id, (typed_form(line.form)[0] for line in added)).entries
     new, ids = listing.with_lines(left, {id: one for id, one in around.items() if id not in old}, added)
     if len(new) > MAX_ENTRIES:

@@ -90,7 +90,9 @@ export function watchStrip({ editor, typist, completer, shell, grid, field }) {
     const chosen = typist.marked === null ? -1 : completer.position(typist.marked);
     refill(list, choices.map((choice, n) => option(choice, n, current, chosen)));
     const source = typist.begun ? choices[chosen]?.source : editor.cells.source(typist.cell);
-    refill(origin, source !== undefined && `${typist.begun ? "" : "Guessed "}${SOURCES[source]}`);
+    const isOffered = !typist.begun && !editor.cells.value(typist.cell) && choices[0]?.source === "translation";
+    if (isOffered) refill(origin, `Offered ${SOURCES.translation}`);
+    else refill(origin, source !== undefined && `${typist.begun ? "" : "Guessed "}${SOURCES[source]}`);
     list.hidden = !choices.length;
     const expand = () => completer.expand();
     refill(
