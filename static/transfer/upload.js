@@ -185,6 +185,10 @@ form.addEventListener("change", (event) => {
   if (!waiting) return;
   // Another format has other fields, and so may another sheet or tier of the same file.
   if (name === "format") waiting.mapping = {};
+  // Nobody has said what a table is for that was taken for a word list.
+  if (one("#purposes").hidden)
+    for (const radio of form.querySelectorAll("input[type=radio]"))
+      Object.assign(radio, { checked: radio.getAttribute("value") === form.dataset.purpose });
   if (dataset.isOption) for (const { dataset } of all("#mapping select")) delete waiting.mapping[dataset.field ?? ""];
   if (dataset.field !== undefined) waiting.mapping[dataset.field] = value;
   refresh();

@@ -36,7 +36,7 @@ def test_a_table_that_is_taken_for_a_word_list_can_be_read_as_text(server, open_
     expect(page.locator("#purposes")).to_be_hidden()
     page.get_by_label("Format", exact=True).select_option(label="CSV")
     expect(page.locator("#counts")).to_contain_text("2 sentences")
-    expect(page.locator("#purposes")).to_be_visible()
+    expect(page.get_by_role("radio", name="Examples to learn from")).to_be_checked()
 
 
 def test_trees_go_in_come_out_and_move_to_another_project(server, open_page):

@@ -119,8 +119,8 @@ def reconciled(
 ) -> tuple[dict[int, LexicalEntry], list[Entry]]:
     """The entries and the lines, made to agree where a line is a written sense in other words.
 
-    That is a sense with its form and gloss, where one of the two has no part of speech, or where the line's is
-    unknown to the dictionary that the sense came from, as ``n`` is to one that writes ``Noun``.
+    That is a sense with its form and gloss, where one of the two has no part of speech, or where the
+    line's is unknown to the dictionary that the sense came from, as ``n`` is to one that writes ``Noun``.
     """
     new, senses = dict(written), defaultdict(list)
     for id, entry in written.items():
