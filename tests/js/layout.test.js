@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { filter, rank } from "../../static/workspace/core/view/options.js";
 import { isRightToLeft } from "../../static/workspace/core/view/direction.js";
 import { layOut } from "../../static/workspace/trees/layout/drawing.js";
+import { layOutSecondary } from "../../static/workspace/trees/layout/secondary.js";
 import { range } from "../../static/workspace/trees/model/motion.js";
 import { Outline } from "../../static/workspace/trees/model/outline.js";
 import { draftFrom, generator, randomDraft } from "./random.js";
@@ -105,4 +106,22 @@ test("the picker lists the model's ranking first, and filters by label before de
     filter(options, "phrase").map(({ value }) => value),
     ["PP"],
   );
+});
+
+test("the function of a secondary edge covers no label, and no other such function", () => {
+  const { tree } = draftFrom("(REL who (SSUB (PP in (NP the (AP very old) board)) a (NP seat (PP of power)) has))");
+  for (const part of [...tree.tokens, ...tree.nodes]) part.function = "mod";
+  const plain = new Outline(tree);
+  const { boxes } = layOut(plain, { measure, room: 900 });
+  for (const { id } of tree.nodes) {
+    const children = ["t0", "t1"].filter((child) => plain.parent(child) !== `n${id}`);
+    const outline = new Outline({ ...tree, secondary: children.map((child) => ({ child, parent: `n${id}`, function: "su" })) });
+    const places = layOutSecondary(outline, boxes, measure).map(({ text }) => text);
+    assert.equal(places.length, children.length);
+    for (const place of places) {
+      const covers = ({ x, y, width, top }) => Math.abs(x - place.x) < width / 2 + 7 && between(place.y, top - 6, y + 16);
+      assert.ok(![...boxes.values()].some(covers), `n${id}`);
+      assert.ok(places.every((other) => other === place || Math.abs(other.x - place.x) >= 14 || Math.abs(other.y - place.y) >= 13));
+    }
+  }
 });

@@ -23,8 +23,14 @@ def test_a_plausible_tree_on_the_screen_stays_until_it_is_released(trained, unse
                 tried += 1
                 assert shape(parse.steady(Screen(tree))) >= shape(tree)
                 freed = parse.steady(Screen(tree, everything, is_released=True))
-                assert freed == parse.steady(Screen(Tree.flat(gold.words)))
+                assert freed == parse.tree
     assert tried
+
+
+def test_a_tree_that_is_released_whole_is_the_first_suggestion_again(trained, unseen_trees):
+    for gold in unseen_trees:
+        parse, everything = trained("plain").parse(gold.words), frozenset(range(len(gold.words)))
+        assert parse.steady(Screen(gold, everything, is_released=True)) == parse.tree
 
 
 @pytest.mark.parametrize("kind", ["empty", "plain", "guided"])

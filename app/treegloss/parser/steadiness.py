@@ -26,7 +26,7 @@ class Screen(NamedTuple):
     tree: Tree
     edited: Span = frozenset()
     is_released: bool = False
-    """Whether the edit handed those tokens back to the parser. Then nothing within them is preferred."""
+    """Whether the edit handed those tokens back to the parser. Then they are parsed as for a first suggestion."""
 
 
 class Bonus(NamedTuple):
@@ -43,7 +43,7 @@ EDITED = PASSED._replace(function=0.0)
 """For the edited part, whose function may be that of its former place or label."""
 
 CHARGE = 0.2
-"""What each node costs besides the threshold, since a new one has to be read."""
+"""What each node costs besides the threshold, since a new one has to be read. A released one is spared it."""
 
 _PLAUSIBLE = 0.1  # A label that is less probable than this gets that much less of its bonus.
 
@@ -63,6 +63,7 @@ class Steadiness:
             *((spans[node.id], node.category, node, False) for node in tree.nodes),
         ]
         units = inference.options.by_mask()
+        self._free = [unit for span, unit in units.items() if screen.is_released and span & edited == span]
         for span, name, part, is_tag in shown:
             bonuses, names = (self._tags, labels.tags) if is_tag else (self._categories, labels.categories)
             unit, label = units.get(span, -1), names.numbers.get(name, -1)
@@ -86,6 +87,7 @@ class Steadiness:
                 (inference.categories, self._categories),
             )
         )
+        categories[self._free] += CHARGE
         return inference.best_by(tags, categories, inference.mixing.threshold + CHARGE)
 
     def functions(self, found: Outlines, rows: Contexts) -> Array:

@@ -5,11 +5,11 @@ from contextlib import closing
 from functools import partialmethod
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 from tests.support import seed_trees
 from tests.support.editor import phrase, suggested
 from tests.support.encoders import save_encoder
-from tests.support.sites import as_file
+from tests.support.sites import as_file, make_project
 from tests.support.studies import Study, plan
 
 from treegloss.errors import UserError
@@ -50,6 +50,17 @@ def is_tagged(item):
 
 def keys(site):
     return set(site.db.scalars(select(Encoding.encoder)))
+
+
+def test_a_training_does_not_hide_the_download(site, editor):
+    project = make_project(site)
+    with site.db.write() as session:
+        for kind in (updates.DOWNLOAD, "refit"):
+            session.add(Job(kind=kind, project_id=project, state="running", stage=kind))
+    shown = model(editor("admin", project))["training"]["stage"]
+    with site.db.write() as session:
+        session.execute(delete(Job).filter_by(project_id=project))
+    assert shown == updates.DOWNLOAD
 
 
 def test_only_a_tick_on_the_form_downloads_and_a_failure_can_be_tried_again(site, client, editor, hub):

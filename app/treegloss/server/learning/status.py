@@ -86,7 +86,8 @@ def _training(session: Session, project_id: int) -> tuple[Training | None, str |
     jobs = session.scalars(
         select(Job).where(Job.project_id == project_id, Job.kind.in_(kinds)).order_by(Job.id)
     )
-    states = {job.state: job for job in jobs}
+    # A download runs beside a training, and is what a person would not otherwise know of.
+    states = {job.state: job for job in sorted(jobs, key=lambda job: job.kind == updates.DOWNLOAD)}
     if job := states.get("running") or states.get("queued"):
         return Training.model_validate(job) if job.state == "running" and job.stage else Training(), None
     return None, f"Training failed. {states['failed'].message}" if "failed" in states else None

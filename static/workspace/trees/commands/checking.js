@@ -1,22 +1,38 @@
 /** Commands that answer the marks on a part. */
 
 import { toast } from "../../core/view/dialog.js";
+import { isGuessed } from "../model/edges.js";
+import { sharing } from "../model/flaws.js";
 import { answer } from "../model/links.js";
 import { ROOT, isGap, numberOf } from "../model/outline.js";
-import { choosePartner } from "./shaping.js";
 import { enter } from "./tiering.js";
 
 /**
  * @import {UncertainLink} from "../../../platform/openapi.js"
+ * @import {Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
  */
+
+/**
+ * Take a gap from its antecedent, and ask for another. One undo takes both back.
+ * @param {Workspace} workspace @param {Ref} ref
+ */
+function replaceAntecedent({ editor, chooser }, ref) {
+  const old = editor.outline.part(ref).coindex;
+  if (old && !editor.apply({ type: "set", refs: [ref], field: "coindex", value: "" })) return;
+  const eligible = (/** @type {Ref} */ other) => other !== ref && other !== ROOT;
+  chooser.choose("What is its antecedent? Esc leaves it without one.", eligible, (other) => {
+    const isReused = old && !sharing(editor.outline).has(old) && !editor.outline.part(other).coindex;
+    editor.apply({ type: "coindex", refs: [ref, other], ...(isReused && { name: old }) }, { joined: Boolean(old) });
+  });
+}
 
 /** @param {Workspace} workspace @param {UncertainLink} link @param {boolean} yes */
 export function answerLink(workspace, link, yes) {
   const { editor, cursor, shell } = workspace;
   const step = answer(link, yes);
   if (step) return void editor.apply(step);
-  if (link.is_present) return choosePartner(workspace, link.ref);
+  if (link.is_present) return replaceAntecedent(workspace, link.ref);
   // An empty element is added beside one of its sisters.
   const { outline } = editor;
   const sisters = outline.children(link.ref);
@@ -30,12 +46,26 @@ export function answerLink(workspace, link, yes) {
 export function checkingCommands(workspace) {
   const { editor, cursor, shell } = workspace;
 
+  /** A part's uncertain links, and the guessed edges that have changed unseen. @param {Ref} ref @returns {UncertainLink[]} */
+  function markedLinks(ref) {
+    const uncertain = editor.linksAt(ref);
+    const changed = editor.draft.tree.secondary.filter(
+      (edge) =>
+        edge.child === ref &&
+        isGuessed(editor.draft, edge) &&
+        editor.unseenAt(ref).some(({ parent }) => parent === edge.parent) &&
+        !uncertain.some((link) => link.edge?.parent === edge.parent),
+    );
+    const kind = /** @type {const} */ ("edge");
+    return [...uncertain, ...changed.map((edge) => ({ kind, ref, edge, p: 1, is_present: true, position: null }))];
+  }
+
   function agree() {
     const refs = cursor.targets;
     const marked = (/** @type {"lemma" | "morph"} */ name) => refs.filter((ref) => editor.isMarked(ref, name));
     const [lemmas, morphs] = [marked("lemma"), marked("morph")];
     const values = editor.tiers.unsettled.filter(({ ref }) => refs.includes(ref));
-    const links = refs.flatMap((ref) => editor.linksAt(ref));
+    const links = refs.flatMap(markedLinks);
     editor.together(() => {
       if (cursor.ref !== ROOT && !editor.apply({ type: "agree", refs, lemmas, morphs })) return;
       for (const link of links) answerLink(workspace, link, link.is_present);
@@ -50,7 +80,7 @@ export function checkingCommands(workspace) {
     const values = /** @type {const} */ (["morph", "lemma"]).filter((name) => editor.isMarked(ref, name));
     const [first] = [
       ...values.map((name) => ({ chance: editor.view.ratings[ref]?.[name] ?? 1, run: () => shell.keymap.run(name) })),
-      ...editor.linksAt(ref).map((link) => ({
+      ...markedLinks(ref).map((link) => ({
         chance: link.is_present ? link.p : 1 - link.p,
         run: () => answerLink(workspace, link, !link.is_present),
       })),

@@ -1,12 +1,13 @@
 /** The empty elements, antecedents and secondary edges that the model is uncertain of, whether the tree has them or not. */
 
 import { isGuessed } from "./edges.js";
+import { indexNames, sharing } from "./flaws.js";
 import { isLocked } from "./locks.js";
-import { sameSpan } from "./outline.js";
+import { isGap, sameSpan } from "./outline.js";
 
 /**
  * @import {TreeDraft, UncertainLink} from "../../../platform/openapi.js"
- * @import {Outline} from "./outline.js"
+ * @import {Outline, Ref} from "./outline.js"
  * @import {Step} from "./steps.js"
  */
 
@@ -29,10 +30,19 @@ export function isOpen(draft, outline, { ref, edge, position, is_present }) {
   return outline.has(parent) && !isBlocked && !isJoined;
 }
 
+/** @param {Outline} outline @param {Ref} gap */
+export function antecedentOf(outline, gap) {
+  const others = (sharing(outline).get(indexNames(outline.part(gap).coindex)[0]) ?? []).filter((ref) => ref !== gap);
+  return others.find((ref) => !isGap(ref)) ?? others.at(0);
+}
+
 /** @param {Outline} outline @param {UncertainLink} link */
-export function question(outline, { kind, edge, position = 0, is_present }) {
+export function question(outline, { kind, ref, edge, position = 0, is_present }) {
   if (edge) return `Is it also ${edge.function ? `${edge.function} of` : "in"} ${outline.describe(edge.parent)}?`;
-  if (kind === "antecedent") return "Is its antecedent, or its lack of one, right?";
+  if (kind === "antecedent") {
+    const antecedent = antecedentOf(outline, ref);
+    return antecedent ? `Is ${outline.describe(antecedent)} its antecedent?` : "Is it right that it has no antecedent?";
+  }
   if (is_present) return "Is there such an empty element here?";
   const next = outline.tree.tokens[position ?? 0];
   return `Does it have an empty element ${next ? `before “${next.form}”` : "at the end"}?`;

@@ -15,6 +15,7 @@ import { statesOf } from "../view/states.js";
 import { Precedents } from "./precedents.js";
 
 /**
+ * @import {UncertainLink} from "../../../platform/openapi.js"
  * @import {Child} from "../../core/view/dom.js"
  * @import {Ref} from "../model/outline.js"
  * @import {Workspace} from "../workspace.js"
@@ -90,16 +91,26 @@ export class DetailsPanel {
     return sentences.length > 0 && h("p", { class: "notice change" }, h("b", {}, "Changed by the model: "), sentences);
   }
 
-  /** @param {Ref} ref */
+  /**
+   * A gap is locked whole, so whether it is there and what its antecedent is are answered at once.
+   * @param {Ref} ref
+   */
   #questions(ref) {
     const { workspace } = this;
     const { editor, shell } = workspace;
-    return editor.linksAt(ref).map((link) => {
-      const attributes = { class: "small", "data-for": JSON.stringify(link), disabled: !workspace.editable };
-      const reply = (/** @type {boolean} */ yes) => button(yes ? "Yes" : "No", () => (shell.rest(), answerLink(workspace, link, yes)), attributes);
-      const state = `${percent(link.p)}, ${link.is_present ? "as drawn" : "left out"}`;
-      return h("p", { class: "notice warn" }, question(editor.outline, link), " ", h("small", {}, state), " ", reply(true), " ", reply(false));
-    });
+    const links = editor.linksAt(ref);
+    /** @param {string} name @param {UncertainLink} link @param {boolean} yes */
+    const reply = (name, link, yes) =>
+      button(name, () => (shell.rest(), answerLink(workspace, link, yes)), { class: "small", "data-for": JSON.stringify(link), disabled: !workspace.editable });
+    /** @param {UncertainLink} link */
+    const asked = (link) =>
+      h("p", {}, question(editor.outline, link), " ", h("small", {}, percent(link.p), !link.is_present && ", left out"));
+    /** @param {UncertainLink[]} own @param {Child[]} replies */
+    const notice = (own, ...replies) => h("div", { class: "notice warn stack tight" }, own.map(asked), h("div", { class: "row" }, replies));
+    const [empty, antecedent] = ["empty", "antecedent"].map((kind) => links.find((link) => link.kind === kind));
+    if (!empty || !antecedent) return links.map((link) => notice([link], reply("Yes", link, true), reply("No", link, false)));
+    const replies = [reply("Yes to both", empty, true), reply("No element", empty, false), reply("Change antecedent", antecedent, false)];
+    return [notice([empty, antecedent], ...replies)];
   }
 
   #sentence() {

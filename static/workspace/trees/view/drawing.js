@@ -2,6 +2,7 @@
 
 import { fill, svg, update } from "../../core/view/dom.js";
 import { LABEL_HEIGHT, labelText } from "../layout/drawing.js";
+import { layOutSecondary } from "../layout/secondary.js";
 import { ROOT, isGap, isNode, isToken, numberOf } from "../model/outline.js";
 import { STATES } from "../model/tiers.js";
 import { NOTE_ROW, TIER_ROW, WORD_Y } from "../layout/under.js";
@@ -10,6 +11,7 @@ import { Parts } from "./parts.js";
 /**
  * @import {Box, Column, Edge, Font, Layout, Measure} from "../layout/drawing.js"
  * @import {Outline, Ref} from "../model/outline.js"
+ * @import {Curve} from "../layout/secondary.js"
  * @import {Bow, Written} from "../layout/under.js"
  */
 
@@ -56,28 +58,15 @@ function edgePath({ x, top, parent, hops }) {
   return `M${x} ${top}V${parent.y + corner}q0 ${-corner} ${way * corner} ${-corner}${arcs.join("")}H${parent.x}`;
 }
 
-/**
- * A dashed arrow from a child to its second parent, or from and to the folded nodes that stand for them.
- * @param {Box} from
- * @param {Box} to
- * @param {Outline["tree"]["secondary"][0]} edge
- */
-function secondaryEdge(from, to, { child, parent, function: name }) {
-  const way = Math.sign(to.x - from.x) || 1;
-  const plumb = Math.abs(to.x - from.x) < (from.width + to.width) / 2 + 12;
-  const start = { x: from.x + (way * from.width) / 2, y: from.y - 6 };
-  const end = { x: to.x + ((plumb ? way : -way) * to.width) / 2, y: to.y - 7 };
-  const bend = plumb
-    ? { x: (start.x + end.x) / 2 + way * 56, y: (start.y + end.y) / 2 }
-    : { x: (start.x + end.x) / 2, y: Math.min(start.y, end.y) - 34 };
+/** A dashed arrow from a child to its second parent. @param {Curve} curve */
+function secondaryEdge({ edge: { child, parent, function: name }, from, to, start, bend, end, text }) {
   const angle = (Math.atan2(end.y - bend.y, end.x - bend.x) * 180) / Math.PI;
-  const middle = { x: (start.x + 2 * bend.x + end.x) / 4, y: (start.y + 2 * bend.y + end.y) / 4 + 4 };
   return svg(
     "g",
-    { class: "secondary", "data-child": from.ref, "data-target": to.ref, "data-ends": `${child} ${parent}` },
+    { class: "secondary", "data-child": from, "data-target": to, "data-ends": `${child} ${parent}` },
     svg("path", { class: "curve", d: `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}` }),
     svg("path", { class: "arrow", d: "M0 0l-7 -3v6z", transform: `translate(${end.x} ${end.y}) rotate(${angle})` }),
-    svg("text", { ...middle, ...FONTS.function }, name),
+    svg("text", { x: text.x, y: text.y + 4, ...FONTS.function }, name),
   );
 }
 
@@ -197,13 +186,7 @@ export class Drawing {
     });
     this.#branches = edges;
     update(this.#edges, "d", edges.map(edgePath).join(""));
-    const shown = (/** @type {Ref} */ ref) =>
-      [ref, ...outline.ancestors(ref)].map((other) => boxes.get(other)).find(Boolean);
-    const links = outline.tree.secondary.map((edge) => {
-      const [from, to] = [shown(edge.child), shown(edge.parent)];
-      return from && to && from !== to && secondaryEdge(from, to, edge);
-    });
-    fill(this.#links, links);
+    fill(this.#links, layOutSecondary(outline, boxes, measure).map(secondaryEdge));
     const look = JSON.stringify([titles, bows]);
     if (this.#underLook === look) return;
     this.#underLook = look;

@@ -2,7 +2,7 @@
 
 import { svg } from "../../core/view/dom.js";
 import { isGuessed } from "../model/edges.js";
-import { question } from "../model/links.js";
+import { antecedentOf, question } from "../model/links.js";
 import { isLocked } from "../model/locks.js";
 import { ROOT } from "../model/outline.js";
 import { told } from "../model/unseen.js";
@@ -123,7 +123,8 @@ export class Marking {
   /** A question mark, below where a violation stands. @param {Ref} ref */
   #linkMark(ref) {
     const { layout, viewport, isOutline, editor } = this.canvas;
-    const corner = (layout?.boxes.get(ref)?.width ?? 0) / 2 - 1;
+    // It stays clear of a co-index, which is what it may be about.
+    const corner = (layout?.boxes.get(ref)?.width ?? 0) / 2 + (editor.outline.part(ref).coindex ? 4 : -1);
     return svg(
       "g",
       { class: "link-mark", transform: `translate(${isOutline && viewport.rtl ? -corner : corner} 8)` },
@@ -140,7 +141,8 @@ export class Marking {
     this.canvas.mark("selected", selection);
     this.canvas.mark("within", within);
     const { editor } = this.canvas;
-    this.canvas.mark("in-question", editor.preview ? [] : editor.linksAt(ref).flatMap(({ edge }) => edge?.parent ?? []));
+    const links = editor.preview ? [] : editor.linksAt(ref);
+    this.canvas.mark("in-question", links.flatMap(({ kind, edge }) => (kind === "antecedent" ? antecedentOf(editor.outline, ref) : edge?.parent) ?? []));
     const gone = editor.preview ? [] : editor.unseenAt(ref).filter(({ kind }) => kind === "gone");
     this.canvas.mark("vacated", gone.flatMap(({ tokens }) => tokens.map((n) => `t${n}`)));
     this.view().trace("within", (ref) => within.has(ref));
