@@ -112,11 +112,11 @@ test("the function of a secondary edge covers no label, and no other such functi
   const { tree } = draftFrom("(REL who (SSUB (PP in (NP the (AP very old) board)) a (NP seat (PP of power)) has))");
   for (const part of [...tree.tokens, ...tree.nodes]) part.function = "mod";
   const plain = new Outline(tree);
-  const { boxes } = layOut(plain, { measure, room: 900 });
+  const { boxes, edges } = layOut(plain, { measure, room: 900 });
   for (const { id } of tree.nodes) {
     const children = ["t0", "t1"].filter((child) => plain.parent(child) !== `n${id}`);
     const outline = new Outline({ ...tree, secondary: children.map((child) => ({ child, parent: `n${id}`, function: "su" })) });
-    const places = layOutSecondary(outline, boxes, measure).map(({ text }) => text);
+    const places = layOutSecondary(outline, { boxes, edges }, measure).map(({ text }) => text);
     assert.equal(places.length, children.length);
     for (const place of places) {
       const covers = ({ x, y, width, top }) => Math.abs(x - place.x) < width / 2 + 7 && between(place.y, top - 6, y + 16);

@@ -27,7 +27,7 @@ def test_a_guessed_edge_is_kept_or_removed_for_good(project):
 
 def test_a_corrected_antecedent_takes_the_index_from_the_guessed_one(project):
     clauses = ["(W-Pre@x {}) (N-Subj we) (V-Head saw) (GAP-Obj@x [])"] * 2 + [
-        "(W-Pre {}) (N-Subj@x we) (V-Head saw) (GAP-Obj@x [])",
+        "(W-Pre {}) (N-Subj we) (V-Head saw) (GAP-Obj [])",
         "(W-Pre {}) (N-Subj we) (V-Head saw)",
     ]
     seed = [tree(f"(S {clause.format(word)})") for clause in clauses for word in ("who", "whom", "which")]

@@ -56,7 +56,7 @@ def test_a_training_does_not_hide_the_download(site, editor):
     project = make_project(site)
     with site.db.write() as session:
         for kind in (updates.DOWNLOAD, "refit"):
-            session.add(Job(kind=kind, project_id=project, state="running", stage=kind))
+            session.add(Job(kind=kind, project_id=project, params={}, state="running", stage=kind))
     shown = model(editor("admin", project))["training"]["stage"]
     with site.db.write() as session:
         session.execute(delete(Job).filter_by(project_id=project))

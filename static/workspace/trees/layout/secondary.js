@@ -5,7 +5,7 @@ import { LABEL_HEIGHT } from "./drawing.js";
 /**
  * @import {SecondaryEdge} from "../../../platform/openapi.js"
  * @import {Outline, Ref} from "../model/outline.js"
- * @import {Box, Measure} from "./drawing.js"
+ * @import {Box, Layout, Measure} from "./drawing.js"
  * @typedef {{x: number, y: number}} Point
  * @typedef {{left: number, right: number, top: number, bottom: number}} Area
  * @typedef {{edge: SecondaryEdge, from: Ref, to: Ref, start: Point, bend: Point, end: Point, text: Point}} Curve from and
@@ -34,10 +34,10 @@ function curveBetween(from, to) {
 }
 
 /**
- * Each function stands as near the middle of its curve as the labels, and the other functions, allow.
- * @param {Outline} outline @param {Map<Ref, Box>} boxes @param {Measure} measure @returns {Curve[]}
+ * Each function stands as near the middle of its curve as the labels, the branches and the other functions allow.
+ * @param {Outline} outline @param {Pick<Layout, "boxes" | "edges">} layout @param {Measure} measure @returns {Curve[]}
  */
-export function layOutSecondary(outline, boxes, measure) {
+export function layOutSecondary(outline, { boxes, edges }, measure) {
   if (!outline.tree.secondary.length) return [];
   const shown = (/** @type {Ref} */ ref) => [ref, ...outline.ancestors(ref)].map((other) => boxes.get(other)).find(Boolean);
   /** @type {Area[]} */
@@ -45,6 +45,10 @@ export function layOutSecondary(outline, boxes, measure) {
     const half = Math.max(width, measure(outline.part(ref).function, "function")) / 2;
     return { left: x - half, right: x + half, top, bottom: y + LABEL_HEIGHT / 2 };
   });
+  for (const { x, top, parent } of edges) {
+    taken.push({ left: x - 0.5, right: x + 0.5, top: parent.y, bottom: top });
+    taken.push({ left: Math.min(x, parent.x), right: Math.max(x, parent.x), top: parent.y - 0.5, bottom: parent.y + 0.5 });
+  }
   return outline.tree.secondary.flatMap((edge) => {
     const [from, to] = [shown(edge.child), shown(edge.parent)];
     if (!from || !to || from === to) return [];

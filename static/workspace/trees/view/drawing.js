@@ -186,7 +186,7 @@ export class Drawing {
     });
     this.#branches = edges;
     update(this.#edges, "d", edges.map(edgePath).join(""));
-    fill(this.#links, layOutSecondary(outline, boxes, measure).map(secondaryEdge));
+    fill(this.#links, layOutSecondary(outline, { boxes, edges }, measure).map(secondaryEdge));
     const look = JSON.stringify([titles, bows]);
     if (this.#underLook === look) return;
     this.#underLook = look;
