@@ -26,29 +26,26 @@ def test_a_guessed_edge_is_kept_or_removed_for_good(project):
 
 
 def test_a_corrected_antecedent_takes_the_index_from_the_guessed_one(project):
-    clauses = ["(W-Pre@x {}) (N-Subj we) (V-Head saw) (GAP-Obj@x [])"] * 2 + [
-        "(W-Pre {}) (N-Subj we) (V-Head saw) (GAP-Obj [])",
-        "(W-Pre {}) (N-Subj we) (V-Head saw)",
-    ]
-    seed = [tree(f"(S {clause.format(word)})") for clause in clauses for word in ("who", "whom", "which")]
+    """The seed leaves the antecedent's category in doubt, and whether it has a gap."""
+    gapped = "(S ({}-Pre@x (W {})) (N-Subj we) (V-Head saw) (GAP-Obj@x []))"
+    seed = [tree(gapped.format(category, word)) for category in ("NP", "AP") for word in ("who", "which")]
+    seed += [tree(gapped.format("NP", "whom")), tree("(S (NP-Pre (W that)) (N-Subj we) (V-Head saw))")]
     ann = project(seed=seed, sentences=["what we saw"]).annotator()
 
     def indices():
-        return {
-            ref[0] if ref[0] == "g" else ref: one["index"] for ref, one in ann.parts().items() if one["index"]
-        }
+        return {one["function"]: one["index"] for one in ann.parts().values() if one["index"]}
 
     def change():
         ann.page.locator(".part.gap .label").click()
         ann.expect(".notice.warn").to_contain_text("“what” its antecedent?")
         ann.page.get_by_role("button", name="Change antecedent").click()
 
-    assert indices() == {"t0": "x", "g": "x"}
+    assert indices() == {"Pre": "x", "Obj": "x"}
     change()
     ann.choose("t1")
-    assert indices() == {"t1": "x", "g": "x"}
+    assert indices() == {"Subj": "x", "Obj": "x"}
     ann.keys("z 1")
-    assert indices() == {"t0": "x", "g": "x"}
+    assert indices() == {"Pre": "x", "Obj": "x"}
     change()
     ann.keys("Escape").expect(".part.gap").to_have_count(1)
     assert not indices()

@@ -26,7 +26,7 @@ class Screen(NamedTuple):
     tree: Tree
     edited: Span = frozenset()
     is_released: bool = False
-    """Whether the edit handed those tokens back to the parser. Then they are parsed as for a first suggestion."""
+    """Whether the edit handed those tokens back to the parser. Then they are parsed afresh."""
 
 
 class Bonus(NamedTuple):
