@@ -7,7 +7,7 @@ const one = (selector) => document.querySelector(selector);
 const sorted = (_, value) =>
   value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 const json = (value) => JSON.stringify(value, sorted);
-const bare = ({ history, mark, ...draft }) => draft;
+const bare = ({ history, mark, late, ...draft }) => draft;
 
 /** What outlasts a reload. `drafts` and `states` are by sentence, the latter for each depth of the undo history. */
 const memory = JSON.parse(sessionStorage.walk ?? "null") ?? { faults: [], requests: [], drafts: {}, states: {}, latency: 0 };
