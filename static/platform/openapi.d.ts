@@ -1337,6 +1337,8 @@ export interface components {
             inconsistencies: components["schemas"]["Inconsistency"][];
             total: number;
             newest: number;
+            /** @description Whether this is from before a change to many sentences. Ask again */
+            outdated: boolean;
         };
         Inconsistency: {
             key: string;

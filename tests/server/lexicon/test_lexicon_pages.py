@@ -207,6 +207,7 @@ def test_a_preview_does_not_wait_for_the_model(pages, site, monkeypatch):
     site.jobs.run(reanalyses.start(meg.access, [change], reanalyses.newest_revision(meg.access)).id)
     page = meg.get("/lexicon")
     assert "up to date" in page and not listed(page) and meg.api.get("/lexicon")["outdated"]
+    assert meg.api.get("/lexicon/inconsistencies")["outdated"]
     assert meg.api.get("/lexicon/reanalyses/preview?form=mi-k")["total"] == 3
 
 

@@ -23,6 +23,9 @@ from treegloss.server.platform.web.schemas import JobState
 api = Api("lexicon", task="glosses")
 
 HISTORY = 200
+Outdated = Annotated[
+    bool, Field(description="Whether this is from before a change to many sentences. Ask again")
+]
 Keys = Annotated[list[LongText], Field(max_length=100_000)]
 
 
@@ -46,7 +49,7 @@ class LexiconMorpheme(Answer):
 class LexiconPage(Answer):
     morphemes: list[LexiconMorpheme]
     total: int
-    outdated: bool = Field(description="Whether this is from before a change to many sentences. Ask again")
+    outdated: Outdated
 
 
 class WordListChange(Body):
@@ -128,6 +131,7 @@ class Inconsistencies(Answer):
     inconsistencies: list[Inconsistency] = Field(description="Fifty a page")
     total: int
     newest: int
+    outdated: Outdated
 
 
 class Dismissal(Body):
@@ -191,11 +195,13 @@ def change_abbreviations(access: Access, models: Models, body: AbbreviationChang
 @api.get("/lexicon/inconsistencies", Permission.VIEW)
 def inconsistencies(access: Access, query: Paged) -> Inconsistencies:
     """Rare analyses that look like slips, and then those that somebody has dismissed."""
+    outdated = browsing.is_behind(access)
     newest, (standing, dismissed) = reanalyses.newest_revision(access), suspicions(access)
     start, rows = (query.page - 1) * PAGE, []
     for number, one in enumerate((standing + dismissed)[start : start + PAGE], start):
         rows.append(Inconsistency(**one._asdict(), key=one.key, dismissed=number >= len(standing)))
-    return Inconsistencies(inconsistencies=rows, total=len(standing) + len(dismissed), newest=newest)
+    total = len(standing) + len(dismissed)
+    return Inconsistencies(inconsistencies=rows, total=total, newest=newest, outdated=outdated)
 
 
 @api.post("/lexicon/inconsistencies/dismiss", Permission.ANNOTATE)
