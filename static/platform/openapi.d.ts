@@ -4351,6 +4351,28 @@ export interface components {
         TreesApiLatex: {
             latex: string;
         };
+        Typed: {
+            /** @description A tree with its locks, and what is required and blocked */
+            draft: {
+                [key: string]: unknown;
+            };
+            text: string;
+        };
+        TypedText: {
+            /** @default  */
+            text?: string;
+            /**
+             * @description With `lines`, each line is one sentence
+             * @default paragraphs
+             * @enum {string}
+             */
+            layout?: "paragraphs" | "lines" | "wrapped";
+            /**
+             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
+             * @default any
+             */
+            language?: string;
+        };
         UncertainLabel: {
             item: number;
             name: string;
@@ -4635,28 +4657,6 @@ export interface components {
             gloss: string;
             pos: string;
             prefixes: boolean[];
-        };
-        treegloss__server__texts__writing__Typed: {
-            /** @default  */
-            text?: string;
-            /**
-             * @description With `lines`, each line is one sentence
-             * @default paragraphs
-             * @enum {string}
-             */
-            layout?: "paragraphs" | "lines" | "wrapped";
-            /**
-             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
-             * @default any
-             */
-            language?: string;
-        };
-        treegloss__server__workspace__trees__api__Typed: {
-            /** @description A tree with its locks, and what is required and blocked */
-            draft: {
-                [key: string]: unknown;
-            };
-            text: string;
         };
         Error: {
             code: string;
@@ -5226,6 +5226,8 @@ export type TreesApiFindDashTags = components['schemas']['TreesApiFindDashTags']
 export type TreesApiFindEmpties = components['schemas']['TreesApiFindEmpties'];
 export type TreesApiFragments = components['schemas']['TreesApiFragments'];
 export type TreesApiLatex = components['schemas']['TreesApiLatex'];
+export type Typed = components['schemas']['Typed'];
+export type TypedText = components['schemas']['TypedText'];
 export type UncertainLabel = components['schemas']['UncertainLabel'];
 export type UncertainLink = components['schemas']['UncertainLink'];
 export type UpdateFromFiles = components['schemas']['UpdateFromFiles'];
@@ -5254,8 +5256,6 @@ export type WorkspaceApiRestore = components['schemas']['WorkspaceApiRestore'];
 export type WorkspaceApiSaveDraft = components['schemas']['WorkspaceApiSaveDraft'];
 export type WrittenExample = components['schemas']['WrittenExample'];
 export type WrittenWord = components['schemas']['WrittenWord'];
-export type TreeglossServerTextsWritingTyped = components['schemas']['treegloss__server__texts__writing__Typed'];
-export type TreeglossServerWorkspaceTreesApiTyped = components['schemas']['treegloss__server__workspace__trees__api__Typed'];
 export type Error = components['schemas']['Error'];
 export type Answers = components['schemas']['Answers'];
 export type $defs = Record<string, never>;

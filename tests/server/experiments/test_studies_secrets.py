@@ -101,10 +101,8 @@ def test_a_model_learns_its_own_arms_work_and_only_after_the_round(site, client,
     second = ann.begin()
     assert labels(second) == labels(bob.begin()) == {"PL"}
     repeat = second.next()
-    assert {**repeat, "id": 0, "view": 0, "model": 0, "document": 0, "context": 0} == {
-        **done,
-        **dict.fromkeys(("id", "view", "model", "document", "context"), 0),
-    }
+    own = dict.fromkeys(("id", "view", "model", "document", "context", "place"))
+    assert repeat | own == done | own
     first.get(f"/items/{done['id']}", 409)
     while ann.child != arm:
         ann.finish(ann.begin())

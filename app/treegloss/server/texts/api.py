@@ -49,7 +49,7 @@ def create(access: Access, cache: Cache, body: writing.NewText) -> int:
 
 
 @api.post("/texts/preview", Permission.MANAGE, key="sentences")
-def preview(access: Access, body: writing.Typed) -> list[writing.CutSentence]:
+def preview(access: Access, body: writing.TypedText) -> list[writing.CutSentence]:
     """How running text would be cut into sentences and words. Nothing is stored."""
     return writing.preview(access, body)
 

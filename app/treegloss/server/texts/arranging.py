@@ -30,7 +30,7 @@ from treegloss.server.workspace import replacing
 from treegloss.tiers.stored import tiers_in
 
 
-class Adding(Stamped, writing.Typed):
+class Adding(Stamped, writing.TypedText):
     before: bool = Field(default=False, description="Put them before the sentence, and not after it")
     speaker: str | None = Field(default=None, max_length=1024, description="By default, that of the sentence")
 

@@ -78,7 +78,7 @@ def listed(access: Access, document_id: int) -> Segments:
 def transcribe(access: Access, document_id: int, sent: Transcription) -> int:
     """Make a sentence of a segment, after the last one that begins before it, and return its id."""
     access.require(Permission.ANNOTATE)
-    (typed,) = writing.sentences(access, writing.Typed(text=" ".join(sent.text.split()), layout="lines"))
+    (typed,) = writing.sentences(access, writing.TypedText(text=" ".join(sent.text.split()), layout="lines"))
     with access.write() as session:
         if earlier := events.find(session, access, sent.stamp, "add"):
             return earlier.data["items"][0]

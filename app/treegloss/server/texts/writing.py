@@ -33,7 +33,7 @@ LAYOUTS = {
 _MARKED_LINE = re.compile(r"^\\[a-z_]+[ \t]", re.MULTILINE)
 
 
-class Typed(BaseModel):
+class TypedText(BaseModel):
     text: str = Field(default="", max_length=20 * MAX_CHARACTERS)
     layout: Literal["paragraphs", "lines", "wrapped"] = Field(
         default="paragraphs", description="With `lines`, each line is one sentence"
@@ -41,7 +41,7 @@ class Typed(BaseModel):
     language: ShortText = Field(default=running.ANY, description=", ".join(running.LANGUAGES))
 
 
-class NewText(Typed):
+class NewText(TypedText):
     title: str = Field(default="", max_length=1024)
     speaker: str = Field(default="", max_length=1024)
 
@@ -51,7 +51,7 @@ class CutSentence(Answer):
     translation: str
 
 
-def preview(access: Access, typed: Typed) -> list[CutSentence]:
+def preview(access: Access, typed: TypedText) -> list[CutSentence]:
     """What was typed, cut into sentences and tokens as a file of running text is."""
     access.require(Permission.MANAGE)
     return [
@@ -60,7 +60,7 @@ def preview(access: Access, typed: Typed) -> list[CutSentence]:
     ]
 
 
-def sentences(access: Access, typed: Typed, meta: Attributes = ()) -> list[Any]:
+def sentences(access: Access, typed: TypedText, meta: Attributes = ()) -> list[Any]:
     """New sentences of what was typed, cut as the ``preview`` shows."""
     kind, tiered, made = kind_of(access.project), task_named(access.project.task).tiered, []
     for line, translation in _lines(typed):
@@ -71,7 +71,7 @@ def sentences(access: Access, typed: Typed, meta: Attributes = ()) -> list[Any]:
     return made
 
 
-def _lines(typed: Typed) -> list[tuple[str, str]]:
+def _lines(typed: TypedText) -> list[tuple[str, str]]:
     """Each sentence and its translation, which it has where most lines have a tab."""
     if len(typed.text) > MAX_CHARACTERS:
         raise UserError(f"This has over {MAX_CHARACTERS:,} characters. Upload it as a file instead.")
