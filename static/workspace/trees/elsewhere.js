@@ -57,7 +57,10 @@ export function elsewhereCommands(workspace) {
     if (enabled() !== holder.hasChildNodes()) fill(holder, enabled() && shell.keymap.button("elsewhere"));
   });
 
-  /** The preview opens beside the editor, which keeps its place. A rule that is stopped opens to be edited. */
+  /**
+   * The preview opens beside the editor, which keeps its place. A rule that is stopped opens to be edited.
+   * The keys wait for it, so that no tab opens while something is being typed.
+   */
   async function preview() {
     const { rules } = await shell.api.post("/rewriting/derivations", correction);
     const open = (/** @type {string} */ path) => window.open(shell.queue.pageOf(`changes/${path}`));
@@ -69,5 +72,5 @@ export function elsewhereCommands(workspace) {
       throw error;
     }
   }
-  return [{ id: "elsewhere", title: "Do the same elsewhere", keys: ["Shift+X"], enabled, run: preview }];
+  return [{ id: "elsewhere", title: "Do the same elsewhere", keys: ["Shift+X"], enabled, run: () => shell.wait(preview) }];
 }

@@ -52,7 +52,7 @@ class TierActions:
         self.press(*["ArrowUp"] * 12, "u")
         self.rest()
         for position, note in notes.items():
-            assert values_in(self.tree.tokens[position].extra, "note") == (note,)
+            assert values_in(self.tree.tokens[position].extra, "note") == (note,), self.now.draft
         assert {*on_node} <= {note for node in self.tree.nodes for note in values_in(node.extra, "note")}
         return True
 
