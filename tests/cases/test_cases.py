@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from treegloss.formats.glosses.examples import small_capitals
 from treegloss.formats.io.latex import direction
+from treegloss.formats.printed.interlinear import small_capitals
 from treegloss.glosses import filling, notation, spelling
 from treegloss.glosses.sentence import Sentence, Word
 from treegloss.glosses.tiers import TIERED

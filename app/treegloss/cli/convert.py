@@ -7,15 +7,16 @@ from typing import Any
 
 import click
 
-from treegloss.cli import files
+from treegloss.cli import files, publishing
 from treegloss.cli.loading import collector_paused
 from treegloss.cli.progress import spinner
 from treegloss.combining.leaves import LEAVES, WORDS
 from treegloss.combining.lending import Lender
 from treegloss.formats import GLOSSES, TREES, FormatError, Loss, format_for, read_head_rules
-from treegloss.formats.base import DICTIONARIES
+from treegloss.formats.base import ABOUT, DICTIONARIES
 from treegloss.formats.dictionaries import dictionary_losses, read_dictionary, write_dictionary
 from treegloss.formats.over_glosses import GlossedLeaves
+from treegloss.formats.printed.publication import About
 from treegloss.formats.trees import conll
 from treegloss.wording import counted
 
@@ -45,13 +46,21 @@ def _with_tiers(values: Iterable[Any], other: Path, leaves: str) -> list[Any]:
 
 
 def _convert_dictionary(
-    source: Path, origin: str | None, mapping: dict[str, str], output: Path, target: str | None, dry_run: bool
+    source: Path,
+    origin: str | None,
+    mapping: dict[str, str],
+    output: Path,
+    target: str | None,
+    dry_run: bool,
+    about: About,
 ) -> None:
     format = files.output_format(output, target, [source], DICTIONARIES)
     with spinner("Converting", output), collector_paused():
         entries, header, warnings, _ = read_dictionary(source, source.as_posix(), origin, mapping)
-        written = write_dictionary(entries, format.name, header)
-        losses = dictionary_losses(entries, written, format.name)
+        written = write_dictionary(
+            entries, format.name, header | {ABOUT: about} if format.for_print else header
+        )
+        losses = [] if format.for_print else dictionary_losses(entries, written, format.name)
     files.warn([*warnings, *(f"{format.title}: {loss}" for loss in losses)])
     if not dry_run:
         files.save(io.BytesIO(written), output, format)
@@ -73,6 +82,7 @@ def _convert_dictionary(
     "--head-rules", type=files.FILE, help="For CoNLL-U: rules for the heads that no function marks."
 )
 @files.arcs_option
+@publishing.options
 @click.option("--dry-run", is_flag=True, help="Only tell what would be lost.")
 def command(
     source: Path,
@@ -85,6 +95,9 @@ def command(
     leaves: str | None,
     head_rules: Path | None,
     arcs: str,
+    title: str,
+    asked: tuple[str, ...],
+    dictionary: Path | None,
     dry_run: bool,
 ) -> None:
     """Write INPUT in another format, and tell what that format cannot hold.
@@ -93,6 +106,7 @@ def command(
     folder if the output has no extension.
     """
     rules = read_head_rules(head_rules.read_bytes(), str(head_rules)) if head_rules else None
+    about = publishing.about(source, title, asked, dictionary)
     fits = {kind: _fits(output, target_format, kind) for kind in (TREES, GLOSSES)}
     # Sentences that are yet to be annotated can become either kind, so there the output decides.
     kind = GLOSSES if fits[GLOSSES] > fits[TREES] else None
@@ -101,16 +115,18 @@ def command(
     if is_wanted or not (reading := files.reader(source, source_format, kind, mapping)):
         if tiers_from or leaves or head_rules:
             raise click.UsageError("--tiers-from, --leaves and --head-rules are not for dictionaries.")
-        _convert_dictionary(source, source_format, mapping, output, target_format, dry_run)
+        _convert_dictionary(source, source_format, mapping, output, target_format, dry_run, about)
         return
     if reading.kind == GLOSSES and (leaves or fits[TREES] > fits[GLOSSES]):
         reading = GlossedLeaves(source, source.as_posix(), source_format, mapping, leaves or WORDS)
-    inputs = [source, *filter(None, [tiers_from, head_rules])]
+    inputs = [source, *filter(None, [tiers_from, head_rules, dictionary])]
     format = files.output_format(output, target_format, inputs, reading.kind, reading.format)
     with spinner("Converting", output):
         values: Iterable[Any] = files.told(reading)
+        if format.for_print:
+            values = publishing.in_texts(values, reading)
         if tiers_from:
             values = _with_tiers(values, tiers_from, leaves or WORDS)
         files.write(
-            values, output, conll.with_options(format, rules, arcs), crossings, reading.header, dry_run
+            values, output, conll.with_options(format, rules, arcs), crossings, reading.header, dry_run, about
         )

@@ -26,6 +26,7 @@ from treegloss.formats import (
     read_file,
 )
 from treegloss.formats.base import Header, IsDictionary
+from treegloss.formats.printed.publication import About
 from treegloss.formats.trees import conll_arcs
 from treegloss.formats.trees.losses import CROSSING
 
@@ -33,7 +34,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
 """A file, an archive or a folder."""
 FORMAT = click.Choice([*FORMATS, *GLOSS_FORMATS, *DICTIONARY_FORMATS], case_sensitive=False)
-TARGET = click.Choice([*FORMATS, *GLOSS_FORMATS, *DICTIONARY_FORMATS, *PRINTED], case_sensitive=False)
+TARGET = click.Choice([*FORMAT.choices, *dict.fromkeys(one.name for one in PRINTED)], case_sensitive=False)
 STANDARD_OUTPUT = Path("-")
 
 from_option = click.option(
@@ -173,9 +174,10 @@ def write(
     crossings: str = "raise",
     header: Header | None = None,
     dry_run: bool = False,
+    about: About | None = None,
 ) -> None:
     """The output is touched only once all of it is ready."""
-    with Output(values, format, crossings, header) as ready, TemporaryFile() as file:
+    with Output(values, format, crossings, header, about=about) as ready, TemporaryFile() as file:
         warn(f"{format.title}: {loss}" for loss in ready.losses)
         if any(loss.what == CROSSING for loss in ready.losses):
             _tell(f"Crossings were resolved by “{crossings}”; --crossings offers other ways.")

@@ -45,6 +45,8 @@ LANGUAGES = "languages"
 """The name in a header of the languages that a file gives its tiers, where their names do not tell."""
 MAIN_LANGUAGES = "main languages"
 """The name under which a writer finds the languages of the lines that are no tiers, by their roles."""
+ABOUT = "about"
+"""The name under which a writer for print finds what a publication has besides its sentences."""
 
 
 class Line(int):

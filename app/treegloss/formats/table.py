@@ -69,8 +69,10 @@ DICTIONARY_FORMATS: dict[str, Format] = {
     format.name: format for format in (lift.FORMAT, mdf.FORMAT, cldf_dictionary.FORMAT, wordlist.FORMAT)
 }
 
-PRINTED: dict[str, Format] = {forest.FORMAT.name: forest.FORMAT}
-"""The formats that are written for people, and never read."""
+PRINTED: list[Format] = [
+    forest.FORMAT,
+]
+"""The formats that are written for people, and never read. One name may serve several kinds."""
 
 _TABLES = {
     TREES: FORMATS,
@@ -93,11 +95,15 @@ _FOREIGN_BINARY = {
 }
 
 
+def _printed(kind: str | None) -> list[Format]:
+    return [format for format in PRINTED if format.kind == (kind or TREES)]
+
+
 def named(name: str, kind: str | None = TREES) -> Format:
     """The format of a name. For glosses, ``jsonl``, ``sentences`` and the like do for the longer names."""
-    table = _TABLES[kind] | {name: one for name, one in PRINTED.items() if kind in (None, one.kind)}
+    table = _TABLES[kind] | {one.name: one for one in _printed(kind)}
     if not (format := table.get(name.lower()) or table.get(f"gloss-{name.lower()}")):
-        if name.lower() in _TABLES[None] | PRINTED | DICTIONARY_FORMATS:
+        if name.lower() in (*_TABLES[None], *DICTIONARY_FORMATS, *(one.name for one in PRINTED)):
             raise FormatError(
                 f"“{name}” cannot hold {CONTENTS[kind or TREES]}. Choose from {', '.join(table)}."
             )
@@ -113,7 +119,7 @@ def writable(kind: str | None = TREES) -> list[Format]:
 
 def offered(kind: str | None = TREES) -> list[Format]:
     """All the formats of an output."""
-    return [*writable(kind), *(format for format in PRINTED.values() if kind in (None, format.kind))]
+    return [*writable(kind), *_printed(kind)]
 
 
 def _by_extension(file: str, formats: list[Format], origin: Format | None = None) -> Format | None:

@@ -9,6 +9,7 @@ from more_itertools import chunked
 
 from treegloss.errors import UserError
 from treegloss.formats.base import (
+    ABOUT,
     LANGUAGES,
     MAIN_LANGUAGES,
     MAX_BYTES,
@@ -22,6 +23,7 @@ from treegloss.formats.base import (
 )
 from treegloss.formats.glosses.gloss_losses import gloss_differences
 from treegloss.formats.io.packs import CHUNK, encoded
+from treegloss.formats.printed.publication import About
 from treegloss.formats.reading import Reading
 from treegloss.formats.table import format_for, named
 from treegloss.formats.trees.crossings import CROSSINGS, continuous
@@ -67,7 +69,7 @@ class Output:
     It goes through ``values`` once, and holds few of them in memory. Losses are found by writing each batch
     and reading it back, unless ``check`` is False. ``header`` is that of a ``Reading``, and ``tiers``
     are a project's declarations, for the formats that say which language or level a tier has. So are the
-    ``languages`` of its other lines, by their roles.
+    ``languages`` of its other lines, by their roles. ``about`` is for the formats that people read.
     """
 
     def __init__(
@@ -79,6 +81,7 @@ class Output:
         check: bool = True,
         tiers: Iterable[Tier] = (),
         languages: dict[str, str] | None = None,
+        about: About | None = None,
     ) -> None:
         format = named(format, None) if isinstance(format, str) else format
         format_for("", format.name, format.kind)  # This refuses one that is only read.
@@ -92,6 +95,8 @@ class Output:
         self._tiers = {tier.key: tier for tier in tiers}
         declared = {TIERS: self._tiers, MAIN_LANGUAGES: languages or {}}
         self._declared = {} if format.kind == TREES or format.lossless else declared
+        if format.for_print:
+            self._declared = declared | {ABOUT: about}
         self._spool = _Spool()
         self._names: dict[str, dict[str, None]] = {}
         self._found: dict[str, tuple[str, dict[int, str]]] = {}

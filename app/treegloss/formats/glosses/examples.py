@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from treegloss.formats.base import one_line
 from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
-from treegloss.glosses.notation import MISSING, labels, segmented, unescaped
-from treegloss.glosses.sentence import LabelTier, Sentence, Word
-from treegloss.glosses.spelling import abbreviations, closed_up, core, nfc
+from treegloss.formats.printed.interlinear import interlinear, is_cut_by_guess, small_capitals
+from treegloss.glosses.sentence import LabelTier, Sentence
+from treegloss.glosses.spelling import nfc
 
 LINE_WIDTH = 70
 """The most characters in a row. A word processor's table cannot wrap, so a longer one is cut up."""
@@ -47,43 +47,9 @@ class _Parts(NamedTuple):
     translations: list[str]
 
 
-def small_capitals(gloss: str) -> Iterator[tuple[str, bool]]:
-    """The pieces of a gloss, each with whether it is a grammatical label.
-
-    >>> list(small_capitals("go.3SG"))
-    [('go', False), ('.', False), ('3SG', True)]
-    """
-    for piece in filter(None, re.split(r"([^\w\u0300-\u036f]|_)", nfc(gloss))):
-        yield piece, piece != "I" and abbreviations(piece) == [piece]
-
-
-def _marked(word: Word) -> Word:
-    morphemes = (
-        m._replace(gloss=m.gloss + "?" * m.gloss_guessed, pos=m.pos + "?" * m.pos_guessed)
-        for m in word.morphemes
-    )
-    return word._replace(morphemes=tuple(morphemes))
-
-
-def _is_cut_by_guess(word: Word) -> bool:
-    return word.guessed and len(word.morphemes) > 1 and not word.confirmed().morphemes
-
-
 def _parts(sentence: Sentence, tiers: Sequence[LabelTier]) -> _Parts:
-    words = [_marked(word) for word in sentence.words]
-    rows = [[unescaped(segmented(w.morphemes)) + "?" * _is_cut_by_guess(w) or w.form for w in sentence.words]]
-    for tier in tiers:
-        row = ["" if word.punctuation else labels(word, tier) for word in words]
-        if any(cell not in ("", MISSING) for cell in row):
-            rows.append([unescaped(cell) for cell in row])
-    is_same = [core(form) for form in rows[0]] == [core(form) for form in sentence.line.split()]
-    if is_same:
-        rows[0] = sentence.line.split()
-    elif not all(word.punctuation for word in words):  # The text line has the punctuation.
-        rows = [[cell for cell, word in zip(row, words, strict=True) if not word.punctuation] for row in rows]
-    line = sentence.text or closed_up(sentence.line)
-    translations = [one_line(text) for _, text in sentence.translations]
-    return _Parts("" if is_same else one_line(line), [list(map(one_line, row)) for row in rows], translations)
+    text, rows, *_ = interlinear(sentence, labelled=tiers)
+    return _Parts(text, [row.cells for row in rows], [one_line(text) for _, text in sentence.translations])
 
 
 def _unjoined(latex: str) -> str:
@@ -172,7 +138,7 @@ def _text(parts: _Parts) -> str:
 
 def example(sentence: Sentence, tiers: Sequence[LabelTier] = ("gloss",)) -> Example:
     parts = _parts(sentence, tiers)
-    guesses = sum(map(_is_cut_by_guess, sentence.words))
+    guesses = sum(map(is_cut_by_guess, sentence.words))
     guesses += sum(getattr(m, f"{tier}_guessed") for m in sentence.morphemes() for tier in tiers)
     gb4e = _gb4e(parts)
     wanted = needs(gb4e)

@@ -11,9 +11,9 @@ from math import inf
 from typing import NamedTuple
 
 from treegloss.formats.base import GUESSED, Format, Header, Located, Malformed, never, one_line
-from treegloss.formats.glosses.examples import small_capitals
 from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
 from treegloss.formats.io.source import Source
+from treegloss.formats.printed.interlinear import small_capitals
 from treegloss.tiers.arcs import RELATION, TOP, heads
 from treegloss.tiers.cells import values_in
 from treegloss.tiers.naming import TRANSLATION

@@ -6,8 +6,8 @@ from flask import Flask
 from markupsafe import Markup
 
 from treegloss.evaluation.reports import plots
-from treegloss.formats.glosses.examples import small_capitals
 from treegloss.formats.io.latex import direction
+from treegloss.formats.printed.interlinear import small_capitals
 from treegloss.wording import amounts, counted
 
 
