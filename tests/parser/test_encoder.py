@@ -91,8 +91,10 @@ def test_the_fingerprint_follows_the_files_and_not_their_place(tmp_path):
     save_encoder(first := tmp_path / "first")
     fingerprint = Encoder(str(first)).fingerprint
     assert Encoder(str(shutil.copytree(first, tmp_path / "copy"))).fingerprint == fingerprint
+    outdated, other = prepare(str(first)).folder, prepare(str(tmp_path / "copy")).folder
     save_encoder(first, seed=1)
     assert Encoder(str(first)).fingerprint != fingerprint
+    assert other.exists() and not outdated.exists()
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from treegloss.progress import Progress, quietly
 VERSION = 1
 """Raise it when the same files come to give other vectors. It is part of every fingerprint."""
 _ABOUT = "encoder.json"
+_ORIGIN = "origin"
 _MADE = _ABOUT, CONFIG, TOKENIZER, "model.bin", "vocabulary.json"
 _FILES = CONFIG, WEIGHTS, TOKENIZER, TOKENIZER_CONFIG, VOCABULARY
 
@@ -49,6 +50,7 @@ def prepare(name: str, progress: Progress = quietly) -> Converted:
             with _alone(folder, progress):
                 if not _is_whole(folder):
                     _make(source, folder, progress)
+                    _remove_earlier(name, folder)
         return Converted(folder, **json.loads((folder / _ABOUT).read_bytes()))
 
 
@@ -115,6 +117,16 @@ def _make(source: Source, folder: Path, progress: Progress) -> None:
     unfinished.rename(folder)
     shutil.rmtree(folder.with_suffix(".download"), ignore_errors=True)
     give_back(collect=True)
+
+
+def _remove_earlier(name: str, folder: Path) -> None:
+    """Remove the copies that were made of this model before its files changed."""
+    origin = os.fsencode(name if is_hub_name(name) else Path(name).expanduser().resolve())
+    for other in list(folder.parent.glob(f"*/{_ORIGIN}")):
+        with suppress(OSError):  # Another process may be removing it too.
+            if other.read_bytes() == origin:
+                shutil.rmtree(other.parent)
+    (folder / _ORIGIN).write_bytes(origin)
 
 
 def _fingerprint(*paths: Path) -> str:
