@@ -67,8 +67,7 @@ class Steadiness:
         for span, name, part, is_tag in shown:
             bonuses, names = (self._tags, labels.tags) if is_tag else (self._categories, labels.categories)
             unit, label = units.get(span, -1), names.numbers.get(name, -1)
-            is_free = screen.is_released and span & edited == span
-            if is_free or unit < 0 or not 0 <= label < bonuses.shape[1]:
+            if unit < 0 or unit in self._free or not 0 <= label < bonuses.shape[1]:
                 continue
             bonus = _bonus(span, spans[part.parent], edited)
             bonuses[unit, label] = bonus.tag if is_tag else bonus.node
