@@ -1,6 +1,12 @@
 """Working with the parser: re-prediction, the picker, constraints and precedents."""
 
-from tests.support import seed_trees
+from tests.support import seed_trees, wait_for
+from tests.support.sites import as_file
+from tests.workspace.annotator import tree
+
+from treegloss.server.platform import jobs, permissions
+from treegloss.server.platform.permissions import OPERATOR
+from treegloss.server.transfer import imports
 
 SENTENCE = "The teacher bought a new map at the market ."
 
@@ -34,6 +40,32 @@ def test_what_the_parser_changes_stays_marked_until_it_has_been_seen(project):
     for _ in ann.parts():
         told += ann.keys("n").page.locator(".details .notice.change").count()
     assert told == len(changed) and ann.saved().reload().marked("unseen") == []
+
+
+def test_a_tree_from_the_list_has_marks_on_what_the_list_did_not_show(project):
+    seed = [tree(f"(S (NP *pro*) (VP (V {verb}) (N fish)))") for verb in "abcdefghijkl"]
+    ann = project(seed=seed, sentences=["eats fish"]).annotator()
+    ann.keys("t").expect(".candidates[aria-busy=false] li >> nth=0").to_be_visible()
+    assert not any(ref[0] == "g" for ref in ann.keys("↓").parts())
+    (gap,) = (part for ref, part in ann.keys("⏎").parts().items() if ref[0] == "g")
+    assert "unseen" in gap["classes"]
+
+
+def test_a_sentence_that_was_opened_before_the_first_training_is_offered_anew(project, server):
+    made = project(sentences=[SENTENCE])
+    ann = made.annotator()
+    assert not ann.nodes()
+    held = []
+    ann.page.route("**/progress", lambda route: held.append(route))
+    ann.reload()
+    access = permissions.enter(server.site.db, OPERATOR, made.id)
+    imports.load(access, server.site.cache, as_file(seed_trees()), "seed.jsonl", "seed")
+    with access.write() as session:
+        jobs.request(session, "train", made.id)
+    wait_for(lambda: server.site.jobs.drain(("quick",)) or made.get("/progress")["model"]["trained_at"], 60)
+    wait_for(lambda: ann.idle() and held, 20)[-1].continue_()
+    assert ann.click("Show its suggestion").nodes()
+    ann.expect("#notice").to_be_empty()
 
 
 def test_a_slow_answer_waits_until_the_hand_is_free(project):

@@ -91,7 +91,7 @@ export class Alternatives {
     const take = () =>
       shell.wait(async () => {
         const view = await editor.ask("pick", { tree: candidate.tree, node: numberOf(note.scope) });
-        editor.adopt(view, { event: "pick", note });
+        editor.adoptPick(candidate.tree, view, note);
         // Only a tree that is taken gets its empty elements.
         if (!lookAlike(candidate.outline, editor.outline)) shell.glance.expect(true);
         shell.sidebar.home();

@@ -61,7 +61,8 @@ export class TreeEditor extends Editor {
   unseen = [];
   /** Those of them that the cursor found where it is. @type {Unseen[]} */
   #inSight = [];
-  #isPredicting = false;
+  /** While the model's tree is being taken, the one that the person saw before it. @type {Outline | null} */
+  #seenLast = null;
   /** @type {TreeView["links"]} */
   #links = [];
   /** The last edit of the structure that no prediction has followed. @type {{edited: number[], released: boolean} | null} */
@@ -144,9 +145,20 @@ export class TreeEditor extends Editor {
 
   /** Take a prediction, and mark what it changes. @param {TreeView} view @param {{joined: boolean, note: object}} options */
   adoptPrediction(view, options) {
-    [this.#isPredicting, this.lastEdit] = [true, null];
-    this.adopt(view, { ...options, event: "repredict" });
-    this.#isPredicting = false;
+    this.lastEdit = null;
+    this.#adoptOver(this.outline, view, { ...options, event: "repredict" });
+  }
+
+  /** Take one of the best trees, and mark the links that it gets only now. @param {Tree} shown @param {TreeView} view @param {object} note */
+  adoptPick(shown, view, note) {
+    this.#adoptOver(new Outline({ ...shown, tokens: view.draft.tree.tokens }), view, { event: "pick", note });
+  }
+
+  /** @param {Outline} seen @param {TreeView} view @param {{event: string, joined?: boolean, note: object}} options */
+  #adoptOver(seen, view, options) {
+    this.#seenLast = seen;
+    this.adopt(view, options);
+    this.#seenLast = null;
   }
 
   /**
@@ -161,8 +173,8 @@ export class TreeEditor extends Editor {
       const edited = focus && step.type !== "remove" ? new Outline(this.draft.tree).span(focus) : this.outline.spanOfAll(refs);
       if (bindsStructure(step))
         this.lastEdit = { edited: "constraint" in step ? step.constraint.tokens : edited, released: ["release", "lift"].includes(step.type) };
-    } else if (this.#isPredicting && patch?.length) {
-      noteChanges(this.steps, this.outline, new Outline(this.draft.tree));
+    } else if (this.#seenLast && patch?.length) {
+      noteChanges(this.steps, this.#seenLast, new Outline(this.draft.tree));
       if (this.steps.at(-1)?.unseen) this.store();
     }
     super.announce(change, note);

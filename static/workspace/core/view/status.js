@@ -28,6 +28,11 @@ const PROGRESS_DELAY = 300;
 const FIRST_TRAINING_POLL = 5000;
 const TRAINING_POLL = 30_000;
 
+/** The sentences that were opened before the first model, which has come since. @type {WeakSet<object>} */
+const tooEarly = new WeakSet();
+/** @param {string} version of the model, which begins with the number of its snapshot */
+const isTrained = (version) => !version.startsWith("0.");
+
 /** @param {Queue} queue @param {HTMLElement} signIn @returns {import("./dom.js").Child[]} */
 function notice(queue, signIn) {
   const { item, draft } = queue;
@@ -72,6 +77,8 @@ function notice(queue, signIn) {
   if (item.locked) return [item.locked];
   if (item.is_practice) return ["Practice: you will see the answer when you accept. Nothing here enters the corpus."];
   if (item.held_by) return [`${item.held_by} is working on this sentence now.`];
+  if (tooEarly.has(item) && draft.state === "untouched")
+    return ["The model has been trained since you opened this sentence.", choice("Show its suggestion", () => queue.open(item.id))];
   return [item.problem ?? (item.is_standing && item.status === "accepted" && STANDING)];
 }
 
@@ -122,6 +129,11 @@ async function showProgress(queue) {
   const { batch, blind, mine, model } = counts;
   const { done, total } = batch ?? { done: counts.total - counts.open - counts.skipped - blind, total: counts.total };
   const text = batch ? `Your batch: ${done} of ${total}` : `${done} of ${total}${blind ? ` · ${mine} by you` : ""}`;
+  const { item } = queue;
+  if (item && !study && !item.analysis && !item.review && !item.problem && !isTrained(item.model) && isTrained(model.version)) {
+    tooEarly.add(item);
+    queue.changed.send();
+  }
   const { stage, fraction } = model.training ?? {};
   const training = stage && `${stage} ${fraction ? percent(fraction) : ""}`.trim();
   byId("workspace").toggleAttribute("data-empty", !total);
