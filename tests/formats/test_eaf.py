@@ -12,7 +12,7 @@ from tests.support.shared import shared
 from treegloss.formats import GLOSSES, FormatError, Reading
 from treegloss.formats.glosses.eaf.writing import MAX_LANES
 from treegloss.glosses.editing import rewriting
-from treegloss.glosses.notation import items, segmented
+from treegloss.glosses.notation import items, resegmented, segmented, with_labels
 
 KINDS = {"root": None, "one": "Symbolic_Association", "parts": "Symbolic_Subdivision"}
 KINDS |= {"timed": "Time_Subdivision", "within": "Included_In"}
@@ -183,7 +183,7 @@ def test_pympi_reads_speakers_times_and_glosses(tmp_path):
         (1000, 2500, "-PL"),
     ]
     assert eaf.get_parameters_for_tier("tx@A")["PARTICIPANT"] == "A"
-    assert eaf.media_descriptors[0]["MEDIA_URL"] == "talk.wav"
+    assert eaf.media_descriptors == [{"MEDIA_URL": "talk.wav", "MIME_TYPE": "audio/x-wav"}]
 
 
 def test_order_survives_overlaps_and_missing_times():
@@ -263,6 +263,36 @@ RARE = {
     "an unnamed text with a translation": (("A root", [(S, 0, 9)]), ("ft one A", [(T, S)])),
     "a translation outside every sentence": (TEXT, ("ft root", [(T, 1000, 3000), ("Later.", 5000, 6000)])),
     "a gloss line and no morphemes": (TEXT, ("ge one tx", [("houses came", S)])),
+    "a word that Toolbox could not parse": (
+        TEXT,
+        WORDS,
+        ("mb parts wd", [("evler", "evler"), ("***", "geldi")]),
+        ("ge one mb", [("houses", "evler"), ("***", "***")]),
+        ("role one ge", [("VERB", "***")]),
+    ),
+    "a gloss under a morpheme without a form": (
+        TEXT,
+        WORDS,
+        ("mb parts wd", [("evler", "evler"), ("", "geldi")]),
+        ("ge one mb", [("houses", "evler"), ("came", "")]),
+    ),
+    "glosses that divide the sentence beside its morphemes": (
+        TEXT,
+        ("mb parts tx", [(m, S) for m, _ in PARTS[1]]),
+        ("ge parts tx", [(gloss, S) for gloss in ("house", "-PL", "come", "-PST")]),
+    ),
+    "a gloss line beside words and morphemes": (
+        TEXT,
+        WORDS,
+        PARTS,
+        ("ge one tx", [("house-PL come-PST", S)]),
+    ),
+    "marks as forms and glosses": (
+        TEXT,
+        WORDS,
+        ("mb parts wd", [("ev", "evler"), ("-=", "evler"), ("geldi", "geldi")]),
+        ("ge one mb", [("house", "ev"), ("-", "-=")]),
+    ),
 }
 
 
@@ -272,6 +302,47 @@ def test_a_rare_layout_goes_back_annotation_for_annotation(name):
     (sentence,), data = reread(text)
     assert len(sentence.words) == 2
     assert annotations(data) == annotations(text.encode())
+
+
+def values(data, tier):
+    path = f"TIER[@TIER_ID='{tier}']/ANNOTATION/*"
+    return [(a.get("ANNOTATION_ID"), a[0].text) for a in etree.fromstring(data).iterfind(path)]
+
+
+def reglossed(sentence, at, cut, gloss):
+    words = list(sentence.words)
+    words[at] = with_labels(resegmented(words[at], cut), gloss)
+    return sentence._replace(words=tuple(words))
+
+
+def test_changed_glosses_stay_on_their_tier_in_as_many_pieces():
+    text = document(*RARE["glosses that divide the sentence beside its morphemes"])
+    _, data = reread(text, lambda sentence: reglossed(sentence, 0, "ev-ler", "home-PL"))
+    assert values(data, "ge") == [("a6", "home"), ("a7", "-PL"), ("a8", "come"), ("a9", "-PST")]
+    assert len(etree.fromstring(data).findall("TIER")) == 3
+
+
+def test_what_stood_under_an_unparsed_word_goes_to_its_first_morpheme():
+    reading = Reading(document(*RARE["a word that Toolbox could not parse"]), "file", kind=GLOSSES)
+    data = written([reglossed(*reading, 1, "gel-di", "come-PST")], "eaf", reading.header)[0]
+    assert read(data)[0].words[1].morphemes[0].extra[0] == ("role", "VERB")
+    assert "not shown, but kept for ELAN: role" in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [("x", ["PLAY", "EAT"]), ("x", ["up", "down", "up", "up"]), ("A-gesture", ["points at the door"])],
+)
+def test_a_tier_of_codes_has_no_sentences(name, codes):
+    text = document(("A-abc root", TEXT[1]), (f"{name} root", [(c, n, n + 1) for n, c in enumerate(codes)]))
+    found, data = reread(text)
+    assert [sentence.line for sentence in found] == [S]
+    assert annotations(data) == annotations(text.encode())
+
+
+def test_segments_that_nobody_has_transcribed_are_told():
+    reading = Reading(document(("tx root", [(S, 0, 9), ("", 9, 12), ("", 12, 20)])), "file", kind=GLOSSES)
+    assert len(list(reading)) == 1 and "2 empty segments" in reading.warnings[0]
 
 
 @pytest.mark.parametrize("forms", [["evler", "", "geldi"], [""]])

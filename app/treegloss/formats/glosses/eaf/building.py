@@ -25,6 +25,9 @@ _EMPTY = (
 )
 _ORDER = ["LICENSE", "HEADER", "TIME_ORDER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT"]
 _TYPES = {"": "sentence", ASSOCIATION: "association", SUBDIVISION: "subdivision"}
+_MEDIA = {"wav": "audio/x-wav", "mp4": "video/mp4", "mpg": "video/mpeg", "mov": "video/quicktime"}
+_MEDIA |= dict.fromkeys(("mp3", "m4a", "ogg", "opus", "flac"), "audio/*")
+"""The types by which ELAN knows media. It draws a waveform only for this name of WAV."""
 
 
 class Time(NamedTuple):
@@ -175,7 +178,8 @@ class Builder(ExitStack):
         return child
 
     def link(self, url: str, origin: int) -> None:
-        kind = mimetypes.guess_type("file." + url.rpartition(".")[2][-8:])[0] or "unknown"
+        suffix = url.rpartition(".")[2][-8:].lower()
+        kind = _MEDIA.get(suffix) or mimetypes.guess_type(f"file.{suffix}")[0] or "unknown"
         rest = {"TIME_ORIGIN": str(origin)} if origin else {}
         header = self.root.find("HEADER")
         header.insert(

@@ -52,6 +52,7 @@ class Tier:
     number: int
     attributes: dict[str, str]
     constraint: str
+    has_vocabulary: bool = False
     above: "Tier | None" = None
     """Its parent or, for an independent tier that belongs to another by its times, that one."""
     below: list["Tier"] = field(default_factory=list)
@@ -95,9 +96,7 @@ class Tier:
 
 
 def tiers_of(root: Element) -> list[Tier]:
-    constraints = {
-        t.get("LINGUISTIC_TYPE_ID"): t.get("CONSTRAINTS", "") for t in root.iter("LINGUISTIC_TYPE")
-    }
+    types = {kind.get("LINGUISTIC_TYPE_ID"): kind for kind in root.iter("LINGUISTIC_TYPE")}
     tiers: dict[str, Tier] = {}
     elements = list(root.iterchildren("TIER"))
     if len(elements) > MAX_TIERS:
@@ -106,9 +105,9 @@ def tiers_of(root: Element) -> list[Tier]:
         name = element.get("TIER_ID")
         if name is None or name in tiers:
             raise Malformed(markup.line(element), "Each tier needs a TIER_ID of its own.")
-        tiers[name] = Tier(
-            number, dict(element.attrib), constraints.get(element.get("LINGUISTIC_TYPE_REF"), "")
-        )
+        kind = types.get(element.get("LINGUISTIC_TYPE_REF"), {})
+        has_vocabulary = bool(kind.get("CONTROLLED_VOCABULARY_REF"))
+        tiers[name] = Tier(number, dict(element.attrib), kind.get("CONSTRAINTS", ""), has_vocabulary)
     for element, tier in zip(elements, tiers.values(), strict=True):
         if name := element.get("PARENT_REF"):
             if name not in tiers:

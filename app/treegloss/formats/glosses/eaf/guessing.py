@@ -15,6 +15,10 @@ JOINED = "joined"
 
 _TELLING = ("tx", "wd", "mb", "ge", "gl", "ps", "ft", "nt", "id")
 """Short names that mean something even as a part of a longer one."""
+_OF_CODES = re.compile(
+    r"(?i)(?<![a-z])(?:gest[a-z]*|gaze|activit[a-z]*|actions?|addressee|events?|cod(?:es?|ing)|scenes?|noise)\b"
+)
+"""The names of tiers that tell what happens while people speak."""
 _FLEX = re.compile(r"(?:^|_)(phrase|word|morph|paragraph|interlinear-text)-([A-Za-z]+)(?:-(.+))?$")
 _FLEX_ROLES = {"phrase": {"txt": "text", "segnum": "id", "gls": "translation", "note": "note"}}
 _FLEX_ROLES |= {"word": {"txt": "words", "gls": "gloss", "pos": "pos"}}
@@ -42,6 +46,15 @@ def _length(tier: Tier) -> float:
     """The mean length of a tier's values, in words."""
     values = [len(a.value.split()) for a in tier.annotations[:200] if a.value.strip()]
     return sum(values) / max(len(values), 1)
+
+
+def _has_codes(tier: Tier) -> bool:
+    """Whether a tier classifies what happens, by a vocabulary, a few labels, or labels in capitals."""
+    values = [value for a in tier.annotations[:500] if (value := a.value.strip())]
+    is_short = _length(tier) < 1.5
+    is_repeated = len(values) >= 4 and len(set(values)) * (2 if is_short else 5) <= len(values)
+    are_labels = is_short and all(value.isupper() or not any(map(str.isalpha, value)) for value in values)
+    return bool(values) and (tier.has_vocabulary or is_repeated or are_labels)
 
 
 def is_divided(tier: Tier) -> bool:
@@ -80,6 +93,7 @@ def _family(top: Tier, found: dict[Tier, str]) -> None:
             and "morphemes" not in above
         ):
             is_spoken = found[tier] == "text" or not tier.is_timed or "text" in above
+            is_spoken &= bool(found[tier] or "text" in above or not _has_codes(tier))
             found[tier] = "words" if is_spoken and set(above) <= {"", "id", "text", "keep"} else found[tier]
         elif (
             found[tier] in ("text", "words", "") and is_part and not having("morphemes") and not tier.is_timed
@@ -120,8 +134,10 @@ def guessed(tiers: Sequence[Tier]) -> None:
         bare = [top for top in tops if not {found[t] for t in top.tree()} & {"text", "words", "morphemes"}]
         has_words = any(found[tier] == "words" and tier.above and tier.annotations for tier in tiers)
         unnamed = [top for top in bare if not found[top] or (found[top] == "id" and _length(top) >= 1.5)]
+        spoken = [top for top in unnamed if top.annotations and not _has_codes(top)]
+        spoken = [top for top in spoken if not _OF_CODES.search(top.stem[:200])] or spoken
         anything = sorted(tops, key=lambda top: -len(top.annotations))[:1]
-        for top in () if has_words else [top for top in unnamed if top.annotations] or anything:
+        for top in () if has_words else spoken or [top for top in unnamed if top.annotations] or anything:
             found[top] = "text"
             _family(top, found)
     for tier in tiers:

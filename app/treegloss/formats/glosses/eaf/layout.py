@@ -20,6 +20,7 @@ KEY, DETAILS, FILE = "_eaf", "_eaf_details", "_eaf_file"
 ORDER, UNTIMED = Slot("order"), Slot("untimed")
 """Tiers for a sentence that is out of the order of time, and for one whose times are placeholders."""
 OF_SENTENCES = ("id", "text", "translation", "note", "guesses", "meta", "order", "untimed")
+LABELS = ("morphemes", "gloss", "pos")
 
 ID = re.compile(r"[^\W\d][\w.-]*")
 _ENTRY = re.compile(rf"([0-9]{{1,4}}):({ID.pattern})")
@@ -65,11 +66,21 @@ class Layout:
         return next((tier for tier in members if tier.slot.role == role), None)
 
 
+def is_frozen(tier: Tier, layout: Layout, is_mark: bool) -> bool:
+    """Whether a word without morphemes only remembers what it has on a tier."""
+    return layout.units[tier] is not layout.words or (is_mark and tier.slot.role in ("morphemes", "gloss"))
+
+
+def joint_of(tier: Tier, layout: Layout) -> str:
+    """What stands between the annotations that a tier has for one sentence, word or morpheme."""
+    if tier.slot.role not in LABELS or layout.units[tier] is layout.anchor:
+        return " "
+    return "." if layout.units[tier] is layout.morphemes else "-"
+
+
 def joined(tier: Tier, values: Iterable[str], layout: Layout) -> str:
     """The annotations that a tier has for one sentence, word or morpheme, as one value."""
-    found = ""
-    is_label = tier.slot.role in ("gloss", "pos", "morphemes") and layout.units[tier] is not layout.anchor
-    joint = " " if not is_label else "." if layout.units[tier] is layout.morphemes else "-"
+    found, joint = "", joint_of(tier, layout)
     for value in filter(None, map(str.strip, values)):
         is_marked = joint == "-" and (value[0] in MARKS or found[-1:] in MARKS)
         found += joint * (bool(found) and not is_marked) + value

@@ -27,7 +27,9 @@ from treegloss.formats.glosses.interlinear.part_tiers import spread
 from treegloss.formats.io import markup
 from treegloss.formats.io.markup import Element
 from treegloss.formats.io.source import Field, Source
+from treegloss.glosses.notation import MISSING
 from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence
+from treegloss.wording import counted
 
 _SPOKEN = ("text", "words", "morphemes")
 
@@ -118,6 +120,18 @@ def _loose(tiers: Sequence[Tier], anchors: set[Annotation]) -> Iterator[list[Any
             yield [tier.number, a.id, a.value, times, *a.links, a.attributes or {}]
 
 
+def _unshown(layout: Layout) -> Iterator[Tier]:
+    """The further tiers that have values under a word whose morphemes have no forms."""
+    if not (layout.words and layout.morphemes):
+        return
+    formed = {a.parent for a in layout.morphemes.annotations if a.value.strip() not in ("", MISSING)}
+    if len(formed) < len(layout.words.annotations):
+        for tier in (tier for tier in layout.members[layout.morphemes] if tier.slot.role == "keep"):
+            filled = (a for a in tier.annotations if a.value.strip() not in ("", MISSING))
+            if any(formed.isdisjoint(a.ancestors()) for a in filled):
+                yield tier
+
+
 def _has_content(annotation: Annotation) -> bool:
     is_content = annotation.tier.slot.role in (*_SPOKEN, *LABEL_TIERS, "translation", "note", "keep")
     return bool(is_content and annotation.value.strip()) or any(map(_has_content, annotation.children))
@@ -175,6 +189,13 @@ def read(source: Source) -> Located:
     if apart := dict.fromkeys(tiers[row[0]].name for row in loose if row[2].strip()):
         names = ", ".join(apart)[:300]
         source.warn(-1, f"Annotations that lie in no sentence are not shown, but kept for ELAN: {names}.")
+    empty = sum(len(layout.anchor.annotations) for layout in layouts) - len(sentences)
+    if empty and sentences:
+        source.warn(
+            -1, f"The file has {counted(empty, 'empty segment')} besides its sentences, kept for ELAN."
+        )
+    if names := ", ".join(dict.fromkeys(tier.name for one in layouts for tier in _unshown(one)))[:300]:
+        source.warn(-1, f"Annotations of morphemes without a form are not shown, but kept for ELAN: {names}.")
     media = recording(root)
     if segments := list(_segments(layouts, media, fingerprint)):
         source.header[NAME]["segments"] = segments

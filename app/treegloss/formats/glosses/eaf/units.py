@@ -3,12 +3,21 @@
 from collections.abc import Iterator
 
 from treegloss.formats.glosses.eaf.document import Annotation, Tier
-from treegloss.formats.glosses.eaf.layout import ID, STYLE, Layout, Remembered, joined, memo
+from treegloss.formats.glosses.eaf.layout import (
+    ID,
+    STYLE,
+    Layout,
+    Memory,
+    Remembered,
+    is_frozen,
+    joined,
+    memo,
+)
 from treegloss.formats.glosses.interlinear import morphs
 from treegloss.formats.glosses.interlinear.lines import ROWS, aligned, with_line, with_text
 from treegloss.formats.glosses.interlinear.morphs import Cell
-from treegloss.glosses.notation import MISSING, surface, with_labels
-from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
+from treegloss.glosses.notation import MISSING, surface, unescaped, with_labels
+from treegloss.glosses.sentence import AFFIX, LABEL_TIERS, Attributes, Sentence, Word
 
 
 class Unit:
@@ -39,23 +48,20 @@ class Unit:
     def __call__(self, role: str) -> str:
         return next((value for where, value in self.values if where.role == role and value), "")
 
-    def entries(self, with_parts: bool = False) -> list[tuple[int, Remembered]]:
-        """What to remember of its annotations; ``with_parts`` also of those under a punctuation mark."""
-        for part in self.parts if with_parts else ():
+    def entries(self, bare: Word | None = None) -> list[tuple[int, Remembered]]:
+        """What to remember of its annotations and, if it is a ``bare`` word, of all those under it."""
+        for part in self.parts if bare else ():
             self._gather(part, everything=True)
         found = []
         for tier, own in self.own.items():
-            is_frozen = with_parts and (
-                tier.slot.role in ("morphemes", "gloss")
-                or self.layout.units[tier] is not self.annotation.tier
-            )
+            has_value = len(own) > 1 or (bare and is_frozen(tier, self.layout, bare.punctuation))
             for a in own:
                 is_first = a is self.annotation and tier is self.layout.anchor
                 times = [time.value for time in a.times] if a.times else [None, None]
                 has_slots = is_first and a.times and (tier.above or None in times)
                 entry = Remembered(
                     a.id,
-                    a.value.strip() if is_frozen or len(own) > 1 else None,
+                    a.value.strip() if has_value else None,
                     (None, None) if not a.times or (is_first and not has_slots) else times,
                     a.parent.id
                     if a.parent and (is_first or len(self.own.get(a.parent.tier, ())) > 1)
@@ -66,9 +72,9 @@ class Unit:
                 found += [(tier.number, entry)] * bool(ID.fullmatch(a.id))
         return sorted(found, key=lambda pair: (pair[0] != self.annotation.tier.number, pair[0]))
 
-    def extra(self, with_parts: bool = False) -> Attributes:
+    def extra(self, bare: Word | None = None) -> Attributes:
         kept = ((where.key, value) for where, value in self.values if where.role == "keep" and value)
-        return (*kept, *memo(self.entries(with_parts)))
+        return (*kept, *memo(self.entries(bare)))
 
     def cell(self) -> Cell:
         return Cell(self("morphemes"), self("gloss"), self("pos"), self.extra())
@@ -80,7 +86,8 @@ class Unit:
         form, cells, layout = self("words"), self.cells(), self.layout
         whole = Cell(self("morphemes"), self("gloss"), self("pos"))
         if morphs.is_bare_punctuation(form, [*cells, whole]):
-            return Word(form, punctuation=True, pos=whole.pos, extra=self.extra(with_parts=True))
+            mark = Word(form, punctuation=True, pos=whole.pos)
+            return mark._replace(extra=self.extra(mark))
         if not layout.morphemes:
             word = morphs.joined(form or whole.form, whole)
         else:
@@ -92,7 +99,8 @@ class Unit:
                 word = with_labels(word, self(tier) or MISSING, tier)
         if not form and not (any(value for _, value in self.values) or any(any(c[:3]) for c in cells)):
             return None
-        return word._replace(form=form or surface(word.morphemes) or MISSING, extra=word.extra + self.extra())
+        extra = word.extra + self.extra(None if word.morphemes else word)
+        return word._replace(form=form or surface(word.morphemes) or MISSING, extra=extra)
 
     def sentence(self) -> Sentence:
         text = self("text")
@@ -117,6 +125,13 @@ def is_divided(layout: Layout, role: str) -> bool:
     """Whether the labels of morphemes stand on a tier that divides the word, beside that of their forms."""
     tier = layout.find(layout.words, role)
     return bool(tier and tier.divides and not layout.find(layout.morphemes, role))
+
+
+def frozen_label(memory: Memory, layout: Layout, role: str) -> str:
+    """The gloss or tag that a word took from the annotations under it, because none of them has a form."""
+    tier = layout.find(layout.morphemes, role)
+    bodies = (morphs.edges(entry.value or "")[1] for entry in (memory.get(tier.number, ()) if tier else ()))
+    return AFFIX.join(unescaped(body) for body in bodies if body not in ("", MISSING))
 
 
 def _grouped(cells: list[Cell], forms: list[str]) -> Iterator[Word]:

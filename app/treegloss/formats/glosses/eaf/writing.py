@@ -15,18 +15,20 @@ from treegloss.formats.glosses.eaf.layout import (
     Layout,
     Memory,
     Remembered,
+    is_frozen,
     joined,
     recalled,
 )
+from treegloss.formats.glosses.eaf.pieces import pieces
 from treegloss.formats.glosses.eaf.reading import recording
 from treegloss.formats.glosses.eaf.segments import without_transcribed
-from treegloss.formats.glosses.eaf.units import is_divided
+from treegloss.formats.glosses.eaf.units import frozen_label, is_divided
 from treegloss.formats.glosses.interlinear import marking, morphs, part_tiers
 from treegloss.formats.glosses.interlinear.fields import Slot, Value, fields, hidden, kept, shown
-from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, rows
+from treegloss.formats.glosses.interlinear.lines import ROWS, needs_morphemes, rows, with_line
 from treegloss.formats.glosses.interlinear.morphs import Cell
-from treegloss.glosses.notation import MISSING, labels
-from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word, seconds
+from treegloss.glosses.notation import MISSING, labels, with_labels
+from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Morpheme, Sentence, Word, seconds
 from treegloss.tiers.naming import translation_name
 
 MAX_LANES = 20
@@ -59,6 +61,19 @@ class _Unit:
     def first(self) -> tuple[str, Remembered]:
         return self.values.get(self.unit, ""), self.memory.get(self.unit.number, [_NEW])[0]
 
+    def inherit(self, frozen: Memory, number: int) -> None:
+        """Take the annotations of one of the formless morphemes of its word, with their further values."""
+        ids = {entry.id for entry in frozen[self.unit.number][number : number + 1]}
+        for tier in self.layout.members[self.unit] if ids else ():
+            # An annotation names its parent only where there are several.
+            is_only = not number and tier is not self.unit
+            own = frozen.get(tier.number, [])
+            if own := [e for e in own if e.id in ids or e.parent in ids or (is_only and not e.parent)]:
+                ids.update(entry.id for entry in own)
+                self.memory[tier.number] = own
+                if tier.slot.role == "keep":
+                    self.values.setdefault(tier, joined(tier, [e.value or "" for e in own], self.layout))
+
     def write(self, node: Node, frozen: Sequence[Tier] = ()) -> None:
         """Write its annotations. ``frozen`` tiers get back what they had."""
         self.nodes[self.unit] = [node]
@@ -75,22 +90,18 @@ class _Unit:
             assert tier.above
             parents = self.on(tier.above)
             value, entries = self.values.get(tier, ""), self.memory.get(tier.number, [_NEW])
-            old = [entry.value or "" for entry in entries]
-            is_same = len(old) > 1 and joined(tier, old, self.layout) == value
             ids = {parent.id: parent for parent in parents}
             groups: dict[Node, list[tuple[str, Remembered]]] = {}
-            for text, entry in zip(old, entries, strict=True) if is_same else [(value, _alone(entries))]:
+            for text, entry in pieces(tier, value, entries, self.layout):
                 groups.setdefault(ids.get(entry.parent, parents[0]), []).append((text, entry))
+            for group in (group for group in groups.values() if len(group) > 1 and not tier.divides):
+                group[:] = [(joined(tier, [text for text, _ in group], self.layout), group[0][1])]
             self.nodes[tier] = [node for pair in groups.items() for node in self.builder.add(tier, *pair)]
         return self.nodes[tier]
 
     def divide(self, tier: Tier, parts: Sequence["_Unit"]) -> list[Node]:
         assert tier.above
         return self.builder.add(tier, self.on(tier.above)[0], [part.first() for part in parts])
-
-
-def _alone(entries: Sequence[Remembered]) -> Remembered:
-    return entries[0]._replace(times=(entries[0].times[0], entries[-1].times[1]))
 
 
 def _holds(tier: Tier, where: Slot) -> bool:
@@ -102,6 +113,8 @@ class _Writer:
         self.header = header
         self.builder, self.file = builder, own.get("file")
         self.layouts = {number: Layout(builder.tiers[number]) for number in own.get("anchors", ())}
+        self.given = len(builder.tiers)
+        """How many of the tiers the file came with."""
         self.media = recording(builder.root)
         self.lanes: dict[str, list[tuple[Layout, list[tuple[int, int]]]]] = {}
         self.latest, self.end = (-1, -1), 0
@@ -152,6 +165,10 @@ class _Writer:
             values = [(Slot("morphemes"), cell.form), *kept(shown(cell.extra))]
             values[1:1] = [(Slot(t), getattr(cell, t)) for t in LABEL_TIERS if not is_divided(layout, t)]
             parts.append(_Unit(self, unit, values, self.recalled(cell.extra)))
+        # A word that had no morphemes hands on what stood under it.
+        if parent.unit is layout.words and unit.number in parent.memory:
+            for n, part in enumerate(part for part in parts if not part.memory):
+                part.inherit(parent.memory, n)
         for part, node in zip(parts, parent.divide(unit, parts), strict=True):
             part.write(node)
 
@@ -171,15 +188,13 @@ class _Writer:
             for tier in (tier for tier in LABEL_TIERS if layout.morphemes and is_divided(layout, tier)):
                 is_labelled = any(getattr(m, tier) for m in word.morphemes)
                 cell = cell._replace(**{tier: labels(word, tier)}) if is_labelled else cell  # type: ignore[arg-type]
+            if layout.morphemes and not word.morphemes and layout.morphemes.number in memory:
+                cell = _beside_frozen(cell, memory, layout)
             values = zip(map(Slot, ROWS), (word.form, *cell[:3]), strict=True)
             parts.append(_Unit(self, unit, (*values, *kept(extra)), memory))
         for word, part, node in zip(words, parts, parent.divide(unit, parts), strict=True):
-            under = (
-                t for t in unit.tree() if layout.units[t] is not unit or t.slot.role in ("morphemes", "gloss")
-            )
-            part.write(
-                node, [tier for tier in under if tier.number in part.memory] if word.punctuation else ()
-            )
+            under = () if word.morphemes else (tier for tier in unit.tree() if tier.number in part.memory)
+            part.write(node, [tier for tier in under if is_frozen(tier, layout, word.punctuation)])
             if word.morphemes and layout.morphemes:
                 self.cells(part, marking.cells(word, STYLE))
 
@@ -226,6 +241,28 @@ class _Writer:
         self.end = max(self.end, end or 0)
         return (times[0], times[1]) if times else None
 
+    def _has_line(self, sentence: Sentence, memory: Memory, role: str) -> bool:
+        """Whether a sentence's glosses or tags belong on a tier of the sentence, beside its words."""
+        layout = self.layout
+        if not (line := layout.find(layout.anchor, role)) or line.number >= self.given:
+            return False
+        found = (layout.find(unit, role) for unit in (layout.words, layout.morphemes))
+        finer = {tier.number for tier in found if tier and tier.number < self.given}
+        parts: tuple[Word | Morpheme, ...] = (*sentence.words, *sentence.morphemes())
+        return not finer or (
+            line.number in memory and all(finer.isdisjoint(recalled(p.extra)) for p in parts)
+        )
+
+    def _on_lines(self, sentence: Sentence, memory: Memory) -> Sentence:
+        """The sentence with its labels as whole lines, where the file has them so and none is lost."""
+        for tier in (tier for tier in LABEL_TIERS if self._has_line(sentence, memory, tier)):
+            bare = sentence._replace(words=tuple(with_labels(word, MISSING, tier) for word in sentence.words))
+            line = " ".join(rows(sentence)[1][tier])
+            back = with_line(bare, tier, line).accepted()
+            if line and tier not in dict(sentence.unaligned) and back == sentence.accepted():
+                sentence = bare._replace(unaligned=(*bare.unaligned, (tier, line)))
+        return sentence
+
     def sentence(self, sentence: Sentence, number: int) -> None:
         memory = recalled(sentence.meta) if hidden(sentence.meta, FILE) == self.file else {}
         anchor, (entry, *_) = next(iter(memory.items()), (-1, [_NEW]))
@@ -243,6 +280,7 @@ class _Writer:
         has_ids = layout.find(layout.anchor, "id")
         values.append((Slot("id"), sentence.id if has_ids or sentence.id != str(number) else ""))
 
+        further = list(fields(sentence._replace(meta=tuple(meta))))
         is_lines = not (layout.words or layout.morphemes) and any(layout.find(layout.anchor, r) for r in ROWS)
         if is_lines:
             text, lines = rows(sentence)
@@ -253,12 +291,12 @@ class _Writer:
                 *((Slot(role), " ".join(items)) for role, items in lines.items()),
             ]
         else:
-            spoken = layout.find(layout.anchor, "text")
+            sentence, spoken = self._on_lines(sentence, memory), layout.find(layout.anchor, "text")
             has_text = spoken and (not self.is_own or spoken.number in memory)
             values.append((Slot("text"), sentence.line if has_text else sentence.text))
             values += [(Slot(tier), line) for tier, line in sentence.unaligned]
         values += part_tiers.lines(sentence) if is_lines else _without_units(layout, sentence)
-        unit = _Unit(self, layout.anchor, (*values, *fields(sentence._replace(meta=tuple(meta)))), memory)
+        unit = _Unit(self, layout.anchor, (*values, *further), memory)
         unit.write(self.builder.add(layout.anchor, parent, [unit.first()], times)[0])
         is_plain = self.is_own and sentence.words == tuple(map(Word.plain, sentence.line.split()))
         if is_lines or not sentence.words or (is_plain and any(t.slot.role == "text" for t in unit.values)):
@@ -267,6 +305,22 @@ class _Writer:
             self.cells(unit, [cell for word in sentence.words for cell in _undivided(word)])
         else:
             self.words(unit, sentence.words)
+
+
+def _beside_frozen(cell: Cell, memory: Memory, layout: Layout) -> Cell:
+    """The cell of a word with formless morphemes, without the labels that those give back.
+
+    One that has changed replaces theirs in ``memory``.
+    """
+    for role in LABEL_TIERS:
+        tier, label = layout.find(layout.morphemes, role), getattr(cell, role)
+        own = layout.find(layout.words, role)
+        if tier and (old := frozen_label(memory, layout, role)) and not (own and own.number in memory):
+            if label != old:
+                first, *rest = memory[tier.number]
+                memory[tier.number] = [first._replace(value=label), *(e._replace(value="") for e in rest)]
+            cell = cell._replace(**{role: ""})  # type: ignore[arg-type]
+    return cell
 
 
 def _is_joined(layout: Layout) -> bool:

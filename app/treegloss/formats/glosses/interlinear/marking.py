@@ -3,7 +3,7 @@
 import re
 
 from treegloss.formats.glosses.interlinear.fields import hidden
-from treegloss.formats.glosses.interlinear.morphs import Cell, Style, implied_marks, position
+from treegloss.formats.glosses.interlinear.morphs import Cell, Style, edges, implied_marks, position
 from treegloss.glosses.notation import MISSING, labels, segmented
 from treegloss.glosses.scheme.leipzig import stem
 from treegloss.glosses.sentence import AFFIX, INFIX, LABEL_TIERS, Morpheme, Word
@@ -27,9 +27,19 @@ class _Written:
     def mark(self, side: int, mark: str, style: Style) -> None:
         self.marks[side::2] = mark, mark * style.marks_labels, mark * style.marks_labels
 
+    def _escaped(self, line: int) -> str:
+        """The form, gloss or tag. In its own format it is escaped only where it would be misread."""
+        value = self.morpheme[line]
+        assert isinstance(value, str)
+        if not _AT_EDGES.search(value):
+            return value
+        parts = self.marks[2 * line], value, self.marks[2 * line + 1]
+        is_clear = "\\" not in value and edges("".join(parts)) == parts and (line or "u" in self.flags)
+        return value if self.is_own and is_clear else _AT_EDGES.sub(r"\\\g<0>", value)
+
     def cell(self, style: Style, at: int | None = None) -> Cell:
         m = self.morpheme
-        values = [_AT_EDGES.sub(r"\\\g<0>", value) for value in m[:3]]
+        values = [self._escaped(n) for n in range(3)]
         if self.infixes:
             word = Word("", (m._replace(boundary="", gloss_boundary=""), *self.infixes))
             values[0] = segmented(word.morphemes)
