@@ -1,0 +1,124 @@
+"""One file with its sentences as they are now, and what it loses of them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from treegloss.errors import UserError
+from treegloss.formats.base import TREES, Format, FormatError
+from treegloss.formats.reading import Reading
+from treegloss.formats.verbatim.edition import Edition, Original, Piece, Record, Scan
+from treegloss.formats.verbatim.pairing import is_same, paired
+from treegloss.formats.writing import Change, Writer
+
+
+class Revised(NamedTuple):
+    data: bytes
+    count: int  # type: ignore[assignment]
+    changes: Sequence[Change] = ()
+
+
+def scanned(original: Original, kind: str, data: bytes | None = None) -> Scan:
+    """Read the original, or other data in the same way."""
+    reading = Reading(original.data if data is None else data, original.name, original.format, kind)
+    reading.repeat(original.roles)
+    records, blanks, source = [], [], None
+    for source, place, value in reading.located():  # noqa: B007
+        if value.tokens if kind == TREES else not value.empty:
+            records.append(Record(place, value.check()))
+        else:
+            blanks.append(place)
+    if source is None:
+        raise FormatError("The file has no sentences.", original.name)
+    return Scan(source, records, blanks)
+
+
+class _Attempt(NamedTuple):
+    data: bytes
+    faults: dict[int, list[tuple[str, str]]]
+    """By the number of a piece, how it reads otherwise than it should."""
+    losses: dict[str, list[int]]
+
+
+class _Reviser:
+    def __init__(self, original: Original, scan: Scan, writer: Writer, wanted: list[Any]) -> None:
+        self.original, self.scan, self.writer, self.wanted = original, scan, writer, wanted
+
+    def _write(self, values: Sequence[Any]) -> bytes:
+        return b"".join(self.writer.written(values, self.scan.source.header))
+
+    def _read(self, data: bytes) -> Scan:
+        return scanned(self.original, self.writer.format.kind, data)
+
+    def attempt(self, pieces: list[Piece]) -> _Attempt | None:
+        """The file, unless the format cannot make it, or it does not read as so many sentences."""
+        edition, revise = Edition(self.original, self.scan, pieces, self._write, self._read), self.revise
+        with suppress(UserError):
+            if (data := revise(edition)) and len(back := self._read(data).records) == len(pieces):
+                pairs = enumerate(zip(self.wanted, back, strict=True))
+                faults = {at: self.writer.differences(value, got.value, at + 1) for at, (value, got) in pairs}
+                return _Attempt(data, {at: found for at, found in faults.items() if found}, edition.losses)
+        return None
+
+    @property
+    def revise(self) -> Callable[[Edition], bytes | None]:
+        return self.writer.format.revise or (lambda edition: None)
+
+    def _afresh(self, pieces: list[Piece], which: Iterable[int]) -> _Attempt | None:
+        pieces = list(pieces)
+        for at in which:
+            pieces[at] = Piece(self.writer.fitted(self.wanted[at]), pieces[at].record, True, True)
+        return self.attempt(pieces)
+
+    def best(self, pieces: list[Piece]) -> _Attempt | None:
+        """Records are changed in place, and only written whole where less is lost by that."""
+        first = self.attempt(pieces)
+        if first is None:
+            return self._afresh(pieces, (at for at, piece in enumerate(pieces) if piece.is_edited))
+        second = self._afresh(pieces, first.faults) if first.faults else None
+        if second is None:
+            return first
+        better = [at for at, found in first.faults.items() if len(second.faults.get(at, ())) < len(found)]
+        if len(better) == len(first.faults):
+            return second
+        return (self._afresh(pieces, better) if better else None) or first
+
+
+def revised(
+    original: Original, values: Iterable[Any], writer: Writer, as_stored: Callable[[Any], Any] | None = None
+) -> Revised | None:
+    """The original with these sentences in place of its own, or None if that cannot be made.
+
+    ``as_stored`` gives what became of a record when it was taken in, which is no edit.
+    """
+    try:
+        scan = scanned(original, writer.format.kind)
+    except UserError:
+        return None
+    records = [record.value for record in scan.records]
+    known = [writer.unnoted(as_stored(value) if as_stored else value) for value in records]
+    shared = {value: value for value in known}  # An unedited sentence is then in memory only once.
+    stored = [shared.get(value, value) for value in values]
+    now = list(map(writer.unnoted, stored))
+    pieces, wanted = [], []
+    for value, record in zip(now, paired(known, now), strict=True):
+        if record is not None and is_same(value, known[record]):
+            pieces.append(Piece(records[record], record, False))
+            wanted.append(records[record])
+        else:
+            pieces.append(Piece(writer.fitted(value), record, True))
+            wanted.append(value)
+    if len(pieces) == len(records) and all(p.record == at and not p.is_edited for at, p in enumerate(pieces)):
+        best: _Attempt | None = _Attempt(original.data, {}, {})
+    else:
+        best = _Reviser(original, scan, writer, wanted).best(pieces)
+    if best is None:
+        return None
+    changes = [
+        Change(what, example, at, value.id)
+        for at, (value, piece) in enumerate(zip(now, pieces, strict=True))
+        for what, example in (*best.faults.get(at, ()), *writer.remarks(stored[at], value, piece.is_edited))
+    ]
+    for what, ats in best.losses.items():
+        changes += [Change(what, "", at, now[at].id) for at in ats] or [Change(what, "", None, "")]
+    return Revised(best.data, len(pieces), changes)
