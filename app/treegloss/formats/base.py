@@ -11,6 +11,7 @@ from treegloss.tiers.naming import KNOWN, declared
 
 if TYPE_CHECKING:
     from treegloss.formats.io.source import Source
+    from treegloss.formats.verbatim.edition import Edition
 
 MAX_BYTES = 256 * 2**20
 MAX_SENTENCE_TOKENS = 2_000
@@ -105,6 +106,10 @@ class Format(NamedTuple):
     """Whether it is for people alone to read. It is only written, and nothing counts as lost in it."""
     family: str = ""
     """Its name in a header. Its output is read with any ``roles`` there, and should have any ``files``."""
+    revise: Callable[["Edition"], bytes | None] | None = None
+    """A function that puts edits into the file from which the sentences came, or gives None if it cannot."""
+    join: Callable[[Iterable["Source"]], list[int] | None] | None = None
+    """For several files that are to become one, the offsets from which each is taken, if they suit."""
 
 
 def language_of(header: Header, holder: Holder, name: str) -> str:
@@ -131,6 +136,11 @@ def with_language(header: Header, tier: Tier) -> Tier:
 def never(source: "Source") -> bool:
     """Recognise nothing, for a format that is only chosen, or fallen back on."""
     return False
+
+
+def end_to_end(sources: Iterable["Source"]) -> list[int]:
+    """The ``join`` of a format in which no sentence is read otherwise for what stands before it."""
+    return [0 for _ in sources]
 
 
 def natural(name: str) -> list[tuple[str, int]]:

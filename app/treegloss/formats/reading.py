@@ -20,8 +20,9 @@ from treegloss.formats.base import (
 from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.io.markup import root_name
-from treegloss.formats.io.packs import Data, Pack
+from treegloss.formats.io.packs import Data, Pack, zipped
 from treegloss.formats.io.source import Field, Notes, Source
+from treegloss.formats.verbatim.edition import Original
 from treegloss.glosses.scheme.leipzig import KINDS, problems
 from treegloss.glosses.sentence import InvalidSentence, Sentence
 from treegloss.tiers.languages import Languages
@@ -93,6 +94,7 @@ class Reading:
         self._has_begun = self._has_marks = False
         self._first: Source | None = None
         self._suffix = ""
+        self._read: dict[str, Original] = {}
         self.files = self._without_companions() if self._pack.is_set else list(self._pack.members)
         self.format = self.file_format = self._recognise(kind)
         self.kind = self.format.kind
@@ -101,6 +103,29 @@ class Reading:
     def expect(self, languages: Languages) -> None:
         """From the next file on, keep glosses off the Gloss line that a file says are in another language."""
         self._notes.languages = languages
+
+    def repeat(self, roles: Mapping[str, str]) -> None:
+        """Give the fields the roles that they had in an earlier reading, for ``located``."""
+        self._notes.choices = dict(roles)
+
+    def original(self, file: str, with_data: bool = True) -> Original:
+        """One of the files that have been read to their end."""
+        known = self._read[file]
+        if known.data or not with_data:
+            return known
+        data = self._pack.members[file].load()
+        return known._replace(data=data.encode(errors="replace") if isinstance(data, str) else data)
+
+    def _note_original(self, source: Source, format: Format) -> None:
+        path, data = PurePosixPath(source.name), b""
+        if format.owns_folder:
+            folder = "".join(source.name.rpartition("/")[:2])
+            names = (name.removeprefix(folder) for name in self._pack.members if name.startswith(folder))
+            for name in names:
+                source.sibling(name)
+            files = {path.name: source} | source.consulted
+            data = b"".join(zipped((name, [file.data]) for name, file in files.items()))
+        self._read[source.name] = Original(f"{path.stem}.zip" if data else path.name, data, format.name, source.roles)
 
     @property
     def warnings(self) -> list[str]:
@@ -188,6 +213,8 @@ class Reading:
             except Malformed as error:
                 raise (source.current or source).error(error.offset, str(error)) from None
             self._note_header(source)
+            if format:
+                self._note_original(source, format)
             done += members[name].size
 
     def _pass_over(self, source: Source) -> None:

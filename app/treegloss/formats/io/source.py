@@ -93,6 +93,10 @@ class Source:
             raise too_large(name)
         self._content, self.name, self.notes, self._folder = data, name, notes or Notes(), folder
         self.header: Header = {}
+        self.roles: dict[str, str] = {}
+        """Those that its fields and options have got."""
+        self.consulted: dict[str, Source] = {}
+        """The siblings that its reader has opened, by their paths from its folder."""
         self.current: Source | None = None
         """The sibling, if any, into which the places that the reader yields now point."""
         self.rows = 0
@@ -180,7 +184,7 @@ class Source:
                 cause = f"“{field.name}” cannot be “{role}”. Choose from {', '.join(field.roles)}."
                 raise FormatError(cause, self.name)
             self.notes.fields.setdefault(field.name, field._replace(role=role, guess=field.role))
-            roles[field.name] = role
+            roles[field.name] = self.roles[field.name] = role
         return roles
 
     def option(self, name: str, guess: str, values: dict[str, str]) -> str:
@@ -192,4 +196,6 @@ class Source:
     def sibling(self, relative: str) -> "Source | None":
         """A file in or below this one's folder."""
         found = self._folder.neighbour(self.name, relative) if self._folder else None
-        return Source(*found, self.notes, self._folder) if found else None
+        if found:
+            self.consulted[relative] = Source(*found, self.notes, self._folder)
+        return self.consulted.get(relative)
