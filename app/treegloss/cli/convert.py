@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from treegloss.cli import files, publishing
+from treegloss.cli import copying, files, publishing
 from treegloss.cli.loading import collector_paused
 from treegloss.cli.progress import spinner
 from treegloss.combining.leaves import LEAVES, WORDS
@@ -17,7 +17,7 @@ from treegloss.formats.base import ABOUT, DICTIONARIES
 from treegloss.formats.dictionaries import dictionary_losses, read_dictionary, write_dictionary
 from treegloss.formats.over_glosses import GlossedLeaves
 from treegloss.formats.printed.publication import About
-from treegloss.formats.trees import conll
+from treegloss.formats.trees import conll, conll_arcs
 from treegloss.wording import counted
 
 
@@ -82,6 +82,7 @@ def _convert_dictionary(
     "--head-rules", type=files.FILE, help="For CoNLL-U: rules for the heads that no function marks."
 )
 @files.arcs_option
+@copying.afresh_option
 @publishing.options
 @click.option("--dry-run", is_flag=True, help="Only tell what would be lost.")
 def command(
@@ -95,6 +96,7 @@ def command(
     leaves: str | None,
     head_rules: Path | None,
     arcs: str,
+    afresh: bool,
     title: str,
     asked: tuple[str, ...],
     dictionary: Path | None,
@@ -117,16 +119,23 @@ def command(
             raise click.UsageError("--tiers-from, --leaves and --head-rules are not for dictionaries.")
         _convert_dictionary(source, source_format, mapping, output, target_format, dry_run, about)
         return
-    if reading.kind == GLOSSES and (leaves or fits[TREES] > fits[GLOSSES]):
+    is_alike = not (target_format or afresh) and copying.is_named_alike(reading, source, output)
+    if reading.kind == GLOSSES and (leaves or (fits[TREES] > fits[GLOSSES] and not is_alike)):
         reading = GlossedLeaves(source, source.as_posix(), source_format, mapping, leaves or WORDS)
     inputs = [source, *filter(None, [tiers_from, head_rules, dictionary])]
-    format = files.output_format(output, target_format, inputs, reading.kind, reading.format)
+    afresh = afresh or arcs != conll_arcs.GIVEN or isinstance(reading, GlossedLeaves)
+    if afresh:
+        format = files.output_format(output, target_format, inputs, reading.kind, reading.format)
+    else:
+        format = copying.output_format(reading, output, target_format, inputs)
+    format = conll.with_options(format, rules, arcs)
     with spinner("Converting", output):
         values: Iterable[Any] = files.told(reading)
         if format.for_print:
             values = publishing.in_texts(values, reading)
         if tiers_from:
             values = _with_tiers(values, tiers_from, leaves or WORDS)
-        files.write(
-            values, output, conll.with_options(format, rules, arcs), crossings, reading.header, dry_run, about
-        )
+        if afresh or format.for_print:
+            files.write(values, output, format, crossings, reading.header, dry_run, about)
+        else:
+            copying.write(reading, values if tiers_from else None, output, format, crossings, dry_run)

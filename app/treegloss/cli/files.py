@@ -29,6 +29,7 @@ from treegloss.formats.base import Header, IsDictionary
 from treegloss.formats.printed.publication import About
 from treegloss.formats.trees import conll_arcs
 from treegloss.formats.trees.losses import CROSSING
+from treegloss.formats.writing import Ready
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
@@ -154,17 +155,27 @@ def output_format(
     kind: str = TREES,
     origin: Format | None = None,
 ) -> Format:
+    format = format_for(str(output), override, kind, origin)
+    check_output(output, format, inputs)
+    return format
+
+
+def check_output(output: Path, format: Format, inputs: Iterable[Path]) -> None:
     """Refuses, before any work is done, an output that cannot or should not be written."""
     if not output.parent.is_dir():
         raise FormatError("Its folder does not exist.", str(output))
     if output.is_file() and any(output.samefile(path) for path in inputs):
         raise FormatError("This is also an input. Choose another name for the output.", str(output))
-    format = format_for(str(output), override, kind, origin)
     if _is_folder(output, format) and output.exists() and (output.is_file() or any(output.iterdir())):
         raise FormatError("This exists already. Name a new or empty folder.", str(output))
     if output.is_dir() and not _is_folder(output, format):
         raise FormatError("This is a folder. Name a file in it.", str(output))
-    return format
+
+
+def tell_losses(ready: Ready, crossings: str) -> None:
+    warn(f"{ready.format.title}: {loss}" for loss in ready.losses)
+    if any(loss.what == CROSSING for loss in ready.losses):
+        _tell(f"Crossings were resolved by “{crossings}”; --crossings offers other ways.")
 
 
 def write(
@@ -178,9 +189,7 @@ def write(
 ) -> None:
     """The output is touched only once all of it is ready."""
     with Output(values, format, crossings, header, about=about) as ready, TemporaryFile() as file:
-        warn(f"{format.title}: {loss}" for loss in ready.losses)
-        if any(loss.what == CROSSING for loss in ready.losses):
-            _tell(f"Crossings were resolved by “{crossings}”; --crossings offers other ways.")
+        tell_losses(ready, crossings)
         if dry_run:
             return
         ready.write(file)

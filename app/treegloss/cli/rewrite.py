@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from treegloss.cli import files
+from treegloss.cli import copying, files
 from treegloss.cli.progress import spinner
 from treegloss.formats import TREES, FormatError, read_file, read_head_rules
 from treegloss.search.index import check_heads
@@ -53,7 +53,7 @@ def command(
     except UnicodeDecodeError as error:
         raise FormatError("This is not UTF-8 text. Save it as UTF-8.", str(rule_file)) from error
     reading = read_file(source, source_format, TREES, mapping)
-    format = files.output_format(output, target_format, [source, rule_file], TREES, reading.format)
+    format = copying.output_format(reading, output, target_format, [source, rule_file])
     is_chosen = click.get_current_context().get_parameter_source("crossings") != ParameterSource.DEFAULT
     total = changed = 0
 
@@ -73,7 +73,7 @@ def command(
 
     try:
         with spinner("Rewriting", output):
-            files.write(trees(), output, format, crossings, reading.header)
+            copying.write(reading, trees(), output, format, crossings)
     except Stopped as error:
         remedy = " Add --drop-words if that is meant." * isinstance(error, DropsWords)
         raise FormatError(f"{error}{remedy} Nothing was written.", str(source)) from error

@@ -1,7 +1,9 @@
 """The corpus reader: from a file, a folder or an archive to checked trees or glossed sentences."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -94,7 +96,11 @@ class Reading:
         self._has_begun = self._has_marks = False
         self._first: Source | None = None
         self._suffix = ""
-        self._read: dict[str, Original] = {}
+        self.finished: dict[str, tuple[Format, dict[str, str]]] = {}
+        """The files that have been read to their end, each with its format and the roles of its fields."""
+        self.counts: Counter[str] = Counter()
+        """How many sentences each file has given."""
+        self._datasets: dict[str, Source] = {}
         self.files = self._without_companions() if self._pack.is_set else list(self._pack.members)
         self.format = self.file_format = self._recognise(kind)
         self.kind = self.format.kind
@@ -108,24 +114,27 @@ class Reading:
         """Give the fields the roles that they had in an earlier reading, for ``located``."""
         self._notes.choices = dict(roles)
 
-    def original(self, file: str, with_data: bool = True) -> Original:
-        """One of the files that have been read to their end."""
-        known = self._read[file]
-        if known.data or not with_data:
-            return known
-        data = self._pack.members[file].load()
-        return known._replace(data=data.encode(errors="replace") if isinstance(data, str) else data)
+    @property
+    def is_set(self) -> bool:
+        return self._pack.is_set
 
-    def _note_original(self, source: Source, format: Format) -> None:
-        path, data = PurePosixPath(source.name), b""
-        if format.owns_folder:
-            folder = "".join(source.name.rpartition("/")[:2])
-            names = (name.removeprefix(folder) for name in self._pack.members if name.startswith(folder))
-            for name in names:
-                source.sibling(name)
-            files = {path.name: source} | source.consulted
-            data = b"".join(zipped((name, [file.data]) for name, file in files.items()))
-        self._read[source.name] = Original(f"{path.stem}.zip" if data else path.name, data, format.name, source.roles)
+    def members(self) -> Iterator[tuple[str, Callable[[], bytes]]]:
+        """All the files, read or not, each with a function that loads it."""
+        return ((name, partial(self._data, name)) for name in self._pack.members)
+
+    def _data(self, file: str) -> bytes:
+        return self._source(file).data
+
+    def original(self, file: str) -> Original:
+        """One of those in ``finished``, as it came."""
+        path, (format, roles), members = PurePosixPath(file), self.finished[file], self._pack.members
+        if source := self._datasets.get(file):
+            folder = "".join(file.rpartition("/")[:2])
+            names = [name.removeprefix(folder) for name in members if name.startswith(folder)]
+            files = {path.name: source} | {name: source.sibling(name) for name in names} | source.consulted
+            data = b"".join(zipped((name, [one.data]) for name, one in files.items() if one))
+            return Original(f"{path.stem}.zip", data, format.name, roles)
+        return Original(path.name, self._data(file), format.name, roles)
 
     @property
     def warnings(self) -> list[str]:
@@ -214,7 +223,8 @@ class Reading:
                 raise (source.current or source).error(error.offset, str(error)) from None
             self._note_header(source)
             if format:
-                self._note_original(source, format)
+                self.finished[name] = format, source.roles
+                self._datasets |= {name: source} if format.owns_folder else {}
             done += members[name].size
 
     def _pass_over(self, source: Source) -> None:
@@ -236,6 +246,7 @@ class Reading:
         ids: set[tuple[str, str]] = set()
         whole = Source("", self.name, self._notes)
         sentences = self.located()
+        self.counts.clear()
         try:
             for source, place, value in sentences:
                 try:
@@ -252,6 +263,7 @@ class Reading:
                 if not ids and not self._pack.is_set:
                     self._notes.check_choices(self.format.title, self.name)
                 ids.add(id)
+                self.counts[self.file] += 1
                 yield value
         except (InvalidTree, InvalidSentence) as error:
             raise FormatError(str(error), self.file) from None

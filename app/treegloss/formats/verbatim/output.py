@@ -94,7 +94,9 @@ def from_originals(
         if not (one := one or revised(original, share.values(), writer, as_stored)):
             return None
         for change in one.changes:
-            tally.add(change if change.position is None else change._replace(position=count + change.position))
+            tally.add(
+                change if change.position is None else change._replace(position=count + change.position)
+            )
         made.append(original._replace(data=one.data))
         count += one.count
     try:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from treegloss.errors import UserError
-from treegloss.formats.base import TREES, Format, FormatError
+from treegloss.formats.base import TREES, FormatError
 from treegloss.formats.reading import Reading
 from treegloss.formats.verbatim.edition import Edition, Original, Piece, Record, Scan
 from treegloss.formats.verbatim.pairing import is_same, paired
