@@ -113,10 +113,8 @@ def write(
                 made[name] = ready and stack.enter_context(ready)
         if not made or None in made.values():
             files.warn([f"{format.title}: {RELAID}"] * bool(made))
-            if keeps_apart and format.extensions[0] != ".zip":
-                raise FormatError(
-                    f"These files cannot be kept apart. Name one {format.extensions[0]} file.", str(output)
-                )
+            if keeps_apart and ".zip" not in format.extensions:
+                raise FormatError("These files cannot be kept apart. Name one file for all.", str(output))
             files.write(
                 reading if edited is None else spool, output, format, crossings, reading.header, dry_run
             )

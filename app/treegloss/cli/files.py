@@ -145,7 +145,7 @@ def reader(path: Path, format: str | None, kind: str | None, mapping: dict[str, 
 
 
 def _is_folder(output: Path, format: Format) -> bool:
-    return format.extensions[0].endswith(".zip") and not output.suffix and output != STANDARD_OUTPUT
+    return "".join(format.extensions[:1]).endswith(".zip") and not output.suffix and output != STANDARD_OUTPUT
 
 
 def output_format(
