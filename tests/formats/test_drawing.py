@@ -4,6 +4,7 @@ from itertools import combinations, product
 from random import Random
 
 from tests.support.small_trees import random_tree
+
 from treegloss.formats.printed.drawing import SIZES, draw, text_width
 
 
