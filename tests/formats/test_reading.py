@@ -158,7 +158,7 @@ def test_encodings_and_line_ends_change_nothing(format):
         ("sentence,id\na , b,1\n", 2, "3 cells"),
         ("a\n" + "b " * (MAX_SENTENCE_TOKENS + 1), 2, "limit of 2,000 tokens"),
         ("(A " * (MAX_DEPTH + 5) + "(N a)" + ")" * (MAX_DEPTH + 5), 1, "levels deep"),
-        ('<?xml version="1.0"?>\n<TEI/>', 0, "XML or HTML of another kind (<TEI>)"),
+        ('<?xml version="1.0"?>\n<TEI/>', 0, "This looks like TEI"),
         ("1\ta" + "\t_" * 8 + "\n2\tb\t_\n", 2, "3 of 10 columns"),
         ("1\ta" + "\t_" * 8 + "\n3\tb" + "\t_" * 8, 2, "where 2 is expected"),
         ("id;nr\n1;2\n", 1, "no sentences"),

@@ -18,8 +18,14 @@ from treegloss.trees.tree import Tree
 _OBJECT = re.compile(r'^[ \t\[]*+\{\s*+"\w++"\s*+:.*', re.MULTILINE)
 
 
+def _recognises(source: Source) -> bool:
+    """Whether most lines are objects. A text about JSON may have a few."""
+    objects = len(_OBJECT.findall(source.head))
+    return bool(objects) and 2 * objects >= len(re.findall(r"\S.*", source.head))
+
+
 def _recognises_glosses(source: Source) -> object:
-    first = _OBJECT.search(source.head)
+    first = _OBJECT.search(source.head) if _recognises(source) else None
     start = first[0].partition(',"header":')[0] if first else ""
     is_tree = re.search(r'(?<!\\)"tokens"\s*:', start)
     return not is_tree and re.search(r'(?<!\\)"(?:words|translations|notes|tiers|unaligned)"\s*:', start)
@@ -76,7 +82,7 @@ FORMAT = Format(
     "jsonl",
     "Treegloss JSON Lines",
     (".jsonl", ".ndjson"),
-    lambda source: _OBJECT.search(source.head),
+    _recognises,
     read,
     write,
     lossless=True,

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from treegloss.formats import table
+from treegloss.formats import foreign, table
 from treegloss.formats.base import (
     MAX_SENTENCE_PARTS,
     MAX_SENTENCE_TOKENS,
@@ -171,8 +171,11 @@ class Reading:
         if not self._pack.is_set:
             self._first = self._source(self.files[0])
             table.refuse_dictionary(self._first, kind)
+            if self._chosen and not (self._first.is_text or self._chosen.binary):
+                table.recognise(self._first, None)  # No choice of a format helps with a Word document.
             return self._chosen or table.recognise(self._first, kind)
         plain = dictionary = None
+        has_sentences = False
         for name in (name for name in self.files if not _ABOUT.match(PurePosixPath(name).name)):
             source = self._source(name)
             if table.is_only_dictionary(source):
@@ -181,13 +184,19 @@ class Reading:
             if format := table.identify(source, kind):
                 self._has_marks, self._suffix = True, PurePosixPath(name).suffix
                 return self._chosen or table.of_kind(format, kind, name)
-            if plain is None or (not plain.is_text and source.is_text):
-                plain = source
+            if not has_sentences:
+                has_sentences = self._is_plain(source)
+                plain = source if has_sentences or not plain else plain
         if dictionary:
             table.refuse_dictionary(dictionary, kind)
         if plain is None:
             raise FormatError("There is no file with sentences in it.", self.name)
         return self._chosen or table.recognise(plain, kind)
+
+    def _is_plain(self, source: Source) -> bool:
+        """Whether a file with no marks is sentences. If the format was named, less evidence will do."""
+        is_other = foreign.declared(source) or foreign.other_xml(source)
+        return source.is_text and not (is_other if self._chosen else table.refusal(source))
 
     def _format_of(self, source: Source) -> Format | None:
         """A file's format. Among files with marks, one without is left out, unless named like them."""
@@ -199,8 +208,9 @@ class Reading:
         if format := table.identify(source, self.format.kind):
             return self._chosen or table.of_kind(format, self.format.kind, source.name)
         if not self._has_marks:
-            return self.format if source.is_text and not table.foreign(source) else None
-        return self.format if path.suffix == self._suffix and not root_name(source) else None
+            return self.format if self._is_plain(source) else None
+        is_other = root_name(source) or foreign.declared(source)
+        return self.format if path.suffix == self._suffix and not is_other else None
 
     def located(self) -> Iterator[tuple[Source, int, Any]]:
         """The sentences as the readers give them, unchecked, each with its file and place."""
@@ -229,7 +239,8 @@ class Reading:
 
     def _pass_over(self, source: Source) -> None:
         if not table.is_only_dictionary(source):
-            source.warn(-1, _NO_DATA)
+            cause = "" if _ABOUT.match(PurePosixPath(source.name).name) else table.refusal(source)
+            source.warn(-1, f"A file was left out. {cause}" if cause else _NO_DATA)
         elif self.dictionaries is None:
             source.warn(-1, _DICTIONARY)
         else:

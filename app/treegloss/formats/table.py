@@ -1,9 +1,8 @@
 """The tables of formats, and how one is chosen."""
 
-import re
 from pathlib import PurePath
 
-from treegloss.formats import jsonl
+from treegloss.formats import foreign, jsonl
 from treegloss.formats.base import DICTIONARIES, GLOSSES, TREES, Format, FormatError, IsDictionary, OtherKind
 from treegloss.formats.dictionaries import cldf as cldf_dictionary
 from treegloss.formats.dictionaries import lift, mdf, wordlist
@@ -18,9 +17,9 @@ from treegloss.formats.glosses import (
     toolbox,
     xigt,
 )
-from treegloss.formats.io.markup import check_start, root_name
+from treegloss.formats.io.markup import check_start
 from treegloss.formats.io.source import Source
-from treegloss.formats.plain import sentences
+from treegloss.formats.plain import evidence, sentences
 from treegloss.formats.trees import activedop, alpino, cgel, conll, forest, negra, tiger
 from treegloss.formats.trees.brackets import discbracket, penn, psd
 
@@ -81,18 +80,7 @@ _TABLES = {
     None: FORMATS | GLOSS_FORMATS,
 }
 CONTENTS = {TREES: "trees", GLOSSES: "glossed text", DICTIONARIES: "a dictionary"}
-_FOREIGN = {
-    "XML or HTML of another kind": r"(?i)^[ \t]*+<(?:\?xml|!DOCTYPE|(?:html|TEI|alpino_ds|terminals)[\s>])"
-    r"|\A\s*+<(?:corpus|subcorpus|treebank)[\s>]",
-    "CoNLL of another kind": r"^1(?:\t[^\t\n]+){5,}\n2\t",
-    "glossed text with no text line": r"^\\[a-z_]+ .*\n\\[a-z_]+ ",
-    "RTF or PDF": r"\A(?:\{\\rtf|%PDF)",
-}
-_FOREIGN_BINARY = {
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file. Save it as .xlsx or as plain text",
-    b"PK\3\4": "a Word or OpenDocument file. Save it as .xlsx or as plain text",
-    b"SQLite format 3\0": "a database, but not Active DOP's",
-}
+_INSISTING = "If these are sentences after all, choose the format “Sentence list” (--from sentences)."
 
 
 def _printed(kind: str | None) -> list[Format]:
@@ -173,6 +161,8 @@ def identify(source: Source, kind: str | None = TREES) -> Format | None:
     ]
     # Sentences that are yet to be annotated suit either kind.
     formats = [format for format in formats if format.analysed or kind in (None, format.kind)]
+    if foreign.declared(source):
+        formats = [f for f in formats if f.owns_folder or f is activedop.FORMAT or "latex" in f.name]
     # A dataset's description and an XML file may have what looks like a tree in them, in JSON or brackets.
     is_xml = source.head.lstrip().startswith("<?xml")
     later = [f.name for f in formats if kind == TREES != f.kind and not (is_xml or f.owns_folder)]
@@ -184,9 +174,13 @@ def identify(source: Source, kind: str | None = TREES) -> Format | None:
     return psd.FORMAT if found is penn.FORMAT and _by_extension(source.name, [psd.FORMAT]) else found
 
 
-def foreign(source: Source) -> str:
-    """What a file with no known marks seems to be, if not plain text."""
-    return next((what for what, marks in _FOREIGN.items() if re.search(marks, source.head, re.MULTILINE)), "")
+def refusal(source: Source) -> str:
+    """Why a file that no reader claims is not sentences, and what to do. Nothing if it is sentences."""
+    if other := foreign.declared(source) or foreign.other_xml(source):
+        return str(other)
+    if not sentences.has_header(source) and (other := evidence.seeming(source.head)):
+        return f"{other} {_INSISTING}"
+    return ""
 
 
 def of_kind(format: Format, kind: str | None, file: str) -> Format:
@@ -200,20 +194,14 @@ def recognise(source: Source, kind: str | None = TREES) -> Format:
     """The format of an input, from its content. The extension decides only what the content leaves open."""
     if format := identify(source, kind):
         return of_kind(format, kind, source.name)
-    formats = list(_TABLES[kind].values())
-    if what := foreign(source):
-        if what.startswith("XML") and not re.search("(?i)<html", source.head):
+    if not foreign.declared(source):
+        if foreign.other_xml(source):
             check_start(source)
-        titles = ", ".join(dict.fromkeys(format.title for format in formats))
-        root = f" (<{name}>)" if (name := root_name(source)) else ""
-        raise FormatError(f"This looks like {what}{root}. Convert it to one of: {titles}.", source.name)
-    if not source.is_text and b"xl/workbook.xml" not in source.data:
-        for magic, what in _FOREIGN_BINARY.items():
-            if source.data.startswith(magic):
-                raise FormatError(f"This is {what}.", source.name)
-    suggested = _by_extension(
-        source.name, [f for f in formats if not {".txt", ".csv", ".tsv"} & {*f.extensions}]
-    )
-    if suggested and source.head.lstrip().startswith(("(", "{", "#", "%%", "<")):
-        return suggested
+        else:
+            unshared = [f for f in _TABLES[kind].values() if not {".txt", ".csv", ".tsv"} & {*f.extensions}]
+            suggested = _by_extension(source.name, unshared)
+            if suggested and source.head.lstrip().startswith(("(", "{", "#", "%%", "<")):
+                return suggested
+    if cause := refusal(source):
+        raise FormatError(cause, source.name)
     return named("sentences", kind)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from treegloss.formats import table
+from treegloss.formats import foreign, table
 from treegloss.formats.base import DICTIONARIES, Format, FormatError, Header, IsDictionary, Malformed
 from treegloss.formats.dictionaries import wordlist
 from treegloss.formats.dictionaries.fields import (
@@ -79,8 +79,8 @@ def _find(pack: Pack, notes: Notes, chosen: Format | None) -> tuple[Source, Form
         return source, chosen
     if (other := table.identify(source, None)) and other.family != "table" and other.analysed:
         table.of_kind(other, DICTIONARIES, source.name)
-    if what := table.foreign(source):
-        raise FormatError(f"This looks like {what}. Give a dictionary in {titles}.", source.name)
+    if seems := foreign.declared(source) or foreign.other_xml(source):
+        raise FormatError(f"This looks like {seems.what}. Give a dictionary in {titles}.", source.name)
     return source, wordlist.FORMAT
 
 

@@ -26,8 +26,11 @@ def _recognises(separators: str, source: Source) -> bool:
     table = sheets.find_table(source, known)
     if not table or table.separator not in separators or len(table.names) < 2:
         return False
+    is_saved = source.name.lower().endswith(".csv") or (table.score > 1 and not table.number)
+    # In running text, a word such as “gloss” or “glossy” may stand between commas.
+    if table.separator in (",", ";", "|") and not (is_saved or table.is_even()):
+        return False
     found = [name for name in table.names if named(name).role in ("gloss", "morphemes")]
-    # In running text, a word such as “glossy” may stand between commas.
     return bool(found) and (
         table.score > 1 or any(sheets.key(name) in ("gloss", "glosses") for name in found)
     )

@@ -31,7 +31,7 @@ Data = Content | Sequence[tuple[str, Content]]
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b\x08": gzip.open, b"\xfd7zXZ\0": lzma.open}
 _COMPRESSIONS |= {b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)}
 _PACKED = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".txz")
-_MEDIA = (".wav", ".mp3", ".flac", ".ogg", ".m4a", ".mp4", ".mpg", ".mov", ".webm", ".jpg", ".png", ".pdf")
+_MEDIA = (".wav", ".mp3", ".flac", ".ogg", ".m4a", ".mp4", ".mpg", ".mov", ".webm", ".jpg", ".png")
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, NotImplementedError, OverflowError, zlib.error)
 _DAMAGE_OF_KINDS = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError)
 

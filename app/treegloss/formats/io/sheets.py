@@ -116,9 +116,14 @@ class Table(NamedTuple):
         """The same table, if its first row is data."""
         return self._replace(names=_unique([""] * len(self.names)), number=-1)
 
-    def widths(self) -> set[int]:
+    def widths(self) -> list[int]:
         """The numbers of cells, empty or not, that the first rows have."""
-        return {len(cells) for _, cells in islice(_filled(self.raw()), self.number, self.number + _TOP)}
+        return [len(cells) for _, cells in islice(_filled(self.raw()), self.number, self.number + _TOP)]
+
+    def is_even(self) -> bool:
+        """Whether most of the first rows have as many cells as the header."""
+        header, *others = self.widths()
+        return 2 * others.count(header) >= len(others)
 
     def samples(self, column: int, count: int = 3) -> tuple[str, ...]:
         rows = islice(_filled(self.raw()), self.number + 1, self.number + 1 + _TOP)

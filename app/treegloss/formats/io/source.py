@@ -104,11 +104,19 @@ class Source:
         self.encoding = "utf_8"
         """That in which the text was read, once it has been."""
         self._is_guessed = False
+        self._stray: int | None = None
+        """The first byte that is not UTF-8, in a file that otherwise is."""
 
     @property
     def data(self) -> bytes:
         content = self._content
         return content.encode(errors="replace") if isinstance(content, str) else content
+
+    @property
+    def start(self) -> bytes:
+        """The first bytes, which tell the type of a file that is not text."""
+        first = self._content[:64]
+        return first.encode(errors="replace") if isinstance(first, str) else first
 
     @cached_property
     def _text(self) -> str | None:
@@ -125,6 +133,11 @@ class Source:
             cause = "This is not a text file in a known encoding. Save it as plain text in UTF-8."
             at = self.data.find(b"\0")
             raise FormatError(cause, self.name, self.data.count(b"\n", 0, at) + 1 if at > 20 else 0)
+        if self._stray is not None:
+            before = self.data[: self._stray]
+            shown = before.splitlines()[-1][-20:].decode(errors="ignore") if before else ""
+            cause = f"The file is UTF-8, but for a character after “{shown}”. Type that one again."
+            raise FormatError(cause, self.name, len((before + b".").splitlines()))
         if self._is_guessed:
             message = "The file is not UTF-8 and was read as Windows-1252 (Latin-1). "
             self.warn(-1, message + "If letters look wrong, save it as UTF-8.")
@@ -147,6 +160,8 @@ class Source:
             with suppress(LookupError):
                 encodings.insert(-1, codecs.lookup(declared[1].decode()).name.replace("-", "_"))
         for encoding in encodings:
+            if encoding == ENCODINGS[-1] and (text := self._mostly_utf8(data)):
+                return text
             found = from_bytes(data, cp_isolation=[encoding], threshold=math.inf, preemptive_behaviour=False)
             if (best := found.best()) is not None:
                 text = str(best)
@@ -154,6 +169,18 @@ class Source:
                 self._is_guessed = encoding not in encodings[:-1]
                 return None if "\0" in text else text
         return None
+
+    def _mostly_utf8(self, data: bytes) -> str:
+        """The text of a UTF-8 file with stray bytes, to recognise it by. Any other encoding garbles it."""
+        try:
+            data.decode()
+        except UnicodeDecodeError as error:
+            text = data.decode(errors="replace")
+            beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+            if beyond_ascii >= 2 * text.count("\ufffd") and "\0" not in text:
+                self._stray = error.start
+                return text
+        return ""
 
     def line(self, place: int) -> int:
         if isinstance(place, Line):

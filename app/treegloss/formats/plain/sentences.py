@@ -60,12 +60,19 @@ def table_layout(source: Source) -> str:
         return "" if not is_saved else "table" if table.score else "rows"
     if table.score > 1 or (table.score and is_terse and (table.number < 5)):
         return "table"
-    if len(table.widths()) == 1 and not _is_numbered(source.head):
+    if len(set(table.widths())) == 1 and not _is_numbered(source.head):
         is_header = all(name.count(" ") < 2 and not name[-1].isdigit() for name in table.names)
         is_header = is_header and f" {table.separator} " not in source.head.lstrip().partition("\n")[0]
         if source.name.lower().endswith((".csv", ".tsv")):
             return "table" if is_header else "rows" if table.separator == "\t" or _has_ids(table) else ""
     return ""
+
+
+def has_header(source: Source) -> bool:
+    """Whether the file is a table that names a column as one of sentences."""
+    table = sheets.find_table(source, _KNOWN.__contains__)
+    is_named = table and not set(_TEXT_COLUMNS).isdisjoint(map(key, table.names))
+    return bool(is_named and table_layout(source) == "table")
 
 
 def _has_ids(table: Table) -> bool:

@@ -33,7 +33,11 @@ _OPENING = re.compile(
 
 
 def has_brackets(head: str) -> bool:
-    return bool(_OPENING.search(head))
+    """Whether a text has trees, and is not prose in which a line starts with an aside."""
+    if not _OPENING.search(head):
+        return False
+    is_labelled = re.search(r"\([A-Z]++[^\s()a-z]*+\s*+\([A-Z]++[^\s()a-z]*+\s", head)
+    return bool(is_labelled) or head.count("(") > 2 * len(re.findall(r"(?m)^\w", head))
 
 
 def scan_tree(text: str, start: int, piece: re.Pattern[str] = PIECE) -> tuple[list[Bracket], int]:

@@ -12,7 +12,8 @@ from treegloss.formats.trees.tiger.writing import FAMILY, write
 def recognises(source: Source) -> bool:
     root = markup.root_name(source)
     marks = r"<(?:\w+:)?(?:graph|terminals|edgelabel)[\s>]|<feature\s|<subcorpus\s"
-    return root in ("corpus", "subcorpus", "s", "body") and bool(re.search(marks, source.head))
+    # The head of a corpus may be of any length.
+    return root in ("corpus", "subcorpus", "s", "body") and bool(re.search(marks, source.text))
 
 
 FORMAT = Format(
