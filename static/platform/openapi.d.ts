@@ -467,6 +467,9 @@ export interface components {
             };
             gaps: components["schemas"]["GapKind"][];
         };
+        Copied: {
+            items: number[];
+        };
         CorpusApiListRecordings: {
             recordings: components["schemas"]["RecordingOut"][];
         };
@@ -1094,6 +1097,13 @@ export interface components {
              * @default false
              */
             pos?: boolean;
+            /**
+             * @description The sentence's, for its source and its label
+             * @default
+             */
+            name?: string;
+            /** @default  */
+            document?: string;
         };
         GlossSettings: {
             /** @default novelty */
@@ -2605,6 +2615,17 @@ export interface components {
              * @default null
              */
             shown?: components["schemas"]["Besides"] | null;
+            /**
+             * @description The sentence's, for its source
+             * @default
+             */
+            name?: string;
+            /** @default  */
+            document?: string;
+        };
+        PrintedTree: {
+            latex: string;
+            source: string;
         };
         Problem: {
             /** @description For a check of the project, its severity */
@@ -4348,9 +4369,6 @@ export interface components {
         TreesApiFragments: {
             fragments: components["schemas"]["Fragment"][];
         };
-        TreesApiLatex: {
-            latex: string;
-        };
         Typed: {
             /** @description A tree with its locks, and what is required and blocked */
             draft: {
@@ -4648,7 +4666,7 @@ export interface components {
         WorkspaceApiSaveDraft: {
             serial: number;
         };
-        /** @description A sentence as an example for a paper, in each notation. */
+        /** @description Sentences as examples for a paper, in each notation. */
         WrittenExample: components["schemas"]["Example"];
         /** @description A word's lines in notation, each empty where it has nothing to say. */
         WrittenWord: {
@@ -4697,6 +4715,7 @@ export interface components {
             "GET /documents/{document_id}/texts": components["schemas"]["TextsApiListValues"];
             "POST /documents/{document_id}/texts": components["schemas"]["ChangeOut"];
             "POST /events": components["schemas"]["Receipt"];
+            "POST /examples": components["schemas"]["WrittenExample"];
             "POST /exports": components["schemas"]["ExportState"];
             "GET /exports/counts": components["schemas"]["TransferApiCount"];
             "GET /exports/{job_id}": components["schemas"]["ExportState"];
@@ -4741,7 +4760,7 @@ export interface components {
             "POST /items/{item_id}/tree/analyse": components["schemas"]["TreeView"];
             "POST /items/{item_id}/tree/dash-tags": components["schemas"]["TreesApiFindDashTags"];
             "POST /items/{item_id}/tree/empties": components["schemas"]["TreesApiFindEmpties"];
-            "POST /items/{item_id}/tree/forest": components["schemas"]["TreesApiLatex"];
+            "POST /items/{item_id}/tree/forest": components["schemas"]["PrintedTree"];
             "POST /items/{item_id}/tree/fragments": components["schemas"]["TreesApiFragments"];
             "POST /items/{item_id}/tree/join": components["schemas"]["Replacements"];
             "POST /items/{item_id}/tree/nbest": components["schemas"]["BestTrees"];
@@ -4903,6 +4922,7 @@ export type ConsistencyScope = components['schemas']['ConsistencyScope'];
 export type Constraint = components['schemas']['Constraint'];
 export type Context = components['schemas']['Context'];
 export type Conventions = components['schemas']['Conventions'];
+export type Copied = components['schemas']['Copied'];
 export type CorpusApiListRecordings = components['schemas']['CorpusApiListRecordings'];
 export type Correction = components['schemas']['Correction'];
 export type CountTable = components['schemas']['CountTable'];
@@ -5084,6 +5104,7 @@ export type PreviewOut = components['schemas']['PreviewOut'];
 export type PreviewPage = components['schemas']['PreviewPage'];
 export type PreviewQuestion = components['schemas']['PreviewQuestion'];
 export type Printed = components['schemas']['Printed'];
+export type PrintedTree = components['schemas']['PrintedTree'];
 export type Problem = components['schemas']['Problem'];
 export type ProjectChange = components['schemas']['ProjectChange'];
 export type ProjectOut = components['schemas']['ProjectOut'];
@@ -5225,7 +5246,6 @@ export type TreeView = components['schemas']['TreeView'];
 export type TreesApiFindDashTags = components['schemas']['TreesApiFindDashTags'];
 export type TreesApiFindEmpties = components['schemas']['TreesApiFindEmpties'];
 export type TreesApiFragments = components['schemas']['TreesApiFragments'];
-export type TreesApiLatex = components['schemas']['TreesApiLatex'];
 export type Typed = components['schemas']['Typed'];
 export type TypedText = components['schemas']['TypedText'];
 export type UncertainLabel = components['schemas']['UncertainLabel'];

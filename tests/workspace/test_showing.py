@@ -31,9 +31,10 @@ def test_folding_and_export(project):
         return download.value.path().read_bytes()
 
     texts = set(ElementTree.fromstring(export("svg")).itertext())
-    assert texts == {"ROOT", "S", "NP", "su", "N", "<b>", "VP", "V", "saw", "D", "the", "cat"}
+    (source,) = (text for text in texts if text.startswith("("))
+    assert texts == {"ROOT", "S", "NP", "su", "N", "<b>", "VP", "V", "saw", "D", "the", "cat", source}
     assert export("png").startswith(b"\x89PNG")
-    assert rb"\begin{forest}" in export("latex")
+    assert rb"\begin{forest}" in export("latex") and source.endswith("1)")
 
 
 def test_a_violation_shows_at_its_node(project):

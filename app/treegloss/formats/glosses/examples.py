@@ -6,6 +6,7 @@ from html import escape
 from typing import NamedTuple
 
 from treegloss.formats.base import one_line
+from treegloss.formats.citation import UNCITED, Citation
 from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
 from treegloss.formats.printed.interlinear import interlinear, is_cut_by_guess, small_capitals
 from treegloss.glosses.sentence import LabelTier, Sentence
@@ -76,24 +77,23 @@ def _latex_rows(parts: _Parts) -> list[str]:
     return [" ".join(cell(text, number) for text in row) for number, row in enumerate(parts.rows)]
 
 
-def _gb4e(parts: _Parts) -> str:
+def _gb4e(parts: _Parts) -> list[str]:
     rows = _latex_rows(parts)
-    lines = [r"\begin{exe}", r"\ex"]
+    lines = []
     if len(rows) == 1:
         lines.append(_latex(parts.text) or rows[0])
     else:
         lines += [_latex(parts.text)] * bool(parts.text)
         lines += ["\\g" + "l" * len(rows) + " " + "\n".join(rf"{row}\\" for row in rows)]
-    lines += [rf"\glt `{_latex(text)}'" for text in parts.translations]
-    return "\n".join([*lines, r"\end{exe}", ""])
+    return lines + [rf"\glt `{_latex(text)}'" for text in parts.translations]
 
 
-def _expex(parts: _Parts) -> str:
-    lines = [r"\ex", r"\begingl"] + [rf"\glpreamble {_latex(parts.text)}//"] * bool(parts.text)
+def _expex(parts: _Parts) -> list[str]:
+    lines = [r"\begingl"] + [rf"\glpreamble {_latex(parts.text)}//"] * bool(parts.text)
     lines += [rf"\gl{level} {row}//" for level, row in zip("abc", _latex_rows(parts), strict=False)]
     if parts.translations:
         lines.append(r"\glft " + r"\endgraf ".join(f"`{_latex(text)}'" for text in parts.translations) + "//")
-    return "\n".join([*lines, r"\endgl", r"\xe", ""])
+    return [*lines, r"\endgl"]
 
 
 def _stretches(parts: _Parts) -> Iterator[list[list[str]]]:
@@ -109,7 +109,7 @@ def _stretches(parts: _Parts) -> Iterator[list[list[str]]]:
         yield [row[start:] for row in parts.rows]
 
 
-def _html(parts: _Parts) -> str:
+def _html(parts: _Parts) -> list[str]:
     def cell(text: str, row: int) -> str:
         content = (
             _styled(text, escape, '<span style="font-variant:small-caps">%s</span>')
@@ -126,21 +126,51 @@ def _html(parts: _Parts) -> str:
         # Word joins tables that have no paragraph between them.
         blocks.append('<p style="margin:0;font-size:3pt">&nbsp;</p>')
     blocks += [f'<p dir="auto" style="margin:0">‘{escape(text)}’</p>' for text in parts.translations]
-    return "\n".join(blocks)
+    return blocks
 
 
-def _text(parts: _Parts) -> str:
+def _text(parts: _Parts) -> list[str]:
     rows = ["\t".join(row) for rows in _stretches(parts) for row in rows]
-    return "\n".join(
-        [*[parts.text] * bool(parts.text), *rows, *(f"‘{text}’" for text in parts.translations), ""]
+    return [*[parts.text] * bool(parts.text), *rows, *(f"‘{text}’" for text in parts.translations)]
+
+
+def framed(
+    citation: Citation, gb4e: list[str], expex: list[str], html: list[str], text: list[str], guesses: int
+) -> Example:
+    """An example from its lines in each form. Its label stands above them, and its source below."""
+    start = r"\ex"
+    if label := citation.label:
+        start += rf"\label{{ex:{label}}}"
+        html, text = [f'<p style="margin:0">({label})</p>', *html], [f"({label})", *text]
+    if source := citation.source:
+        line = rf"\endgraf\nobreak\hspace*{{\fill}}({_latex(source)})"
+        gb4e, expex, text = [*gb4e, line], [*expex, line], [*text, f"({source})"]
+        html = [*html, f'<p style="margin:0;text-align:right">({escape(source)})</p>']
+    wanted = needs("".join(gb4e))
+    comment = [f"% This example needs {wanted}"] * bool(wanted)
+    return Example(
+        "\n".join([*comment, r"\begin{exe}", start, *gb4e, r"\end{exe}", ""]),
+        "\n".join([*comment, start, *expex, r"\xe", ""]),
+        "\n".join(html),
+        "\n".join([*text, ""]),
+        guesses,
+        wanted,
     )
 
 
-def example(sentence: Sentence, tiers: Sequence[LabelTier] = ("gloss",)) -> Example:
+def example(
+    sentence: Sentence, tiers: Sequence[LabelTier] = ("gloss",), citation: Citation = UNCITED
+) -> Example:
     parts = _parts(sentence, tiers)
     guesses = sum(map(is_cut_by_guess, sentence.words))
     guesses += sum(getattr(m, f"{tier}_guessed") for m in sentence.morphemes() for tier in tiers)
-    gb4e = _gb4e(parts)
-    wanted = needs(gb4e)
-    comment = f"% This example needs {wanted}\n" if wanted else ""
-    return Example(comment + gb4e, comment + _expex(parts), _html(parts), _text(parts), guesses, wanted)
+    return framed(citation, _gb4e(parts), _expex(parts), _html(parts), _text(parts), guesses)
+
+
+def together(examples: Sequence[Example]) -> Example:
+    """Several examples, one below the other."""
+    gb4e, expex, html, text, guesses, _ = zip(*examples, strict=True)
+    latex = "\n".join(gb4e)
+    return Example(
+        latex, "\n".join(expex), "\n<p>&nbsp;</p>\n".join(html), "\n".join(text), sum(guesses), needs(latex)
+    )

@@ -44,19 +44,20 @@ _PREAMBLE = r"""% !TEX program = xelatex
   \usepackage{fontspec} % For a script other than Latin, name a font that has it with \setmainfont.
 <fonts>\fi
 \usepackage{forest}
-\usetikzlibrary{calc}
-\newcommand{\treefunction}[1]{{\footnotesize\sffamily #1}}
-\newcommand{\treegrammar}[1]{{\footnotesize #1}} % A gloss such as PL. Many fonts have no small capitals.
-\newcommand{\treecaption}[1]{\path let \p1=(current bounding box.west), \p2=(current bounding box.east) in
-  (current bounding box.south) node[below=4pt, align=flush center, text width={max(\x2-\x1, 20em)}] {#1};}
-\begin{document}
+"""
+COMMANDS = r"""\usetikzlibrary{calc}%
+\providecommand{\treefunction}[1]{{\footnotesize\sffamily #1}}%
+\providecommand{\treegrammar}[1]{{\footnotesize #1}}% A gloss such as PL. Many fonts have no small capitals.
+\providecommand{\treecaption}[1]{\path let \p1=(current bounding box.west), \p2=(current bounding box.east) in
+  (current bounding box.south) node[below=4pt, align=flush center, text width={max(\x2-\x1, 20em)}] {#1};}%
 """
 _FONTS = "".join(
     f"  \\IfFontExistsTF{{{font}}}{{\\setmainfont{{{font}}}\\setsansfont{{{font}}}}}{{}}\n"
     for font in ("Times New Roman", "DejaVu Serif", "Noto Serif", "Charis SIL")
 )
 """Common fonts with Cyrillic, Greek and phonetic letters. The last one that is installed counts."""
-_END = "\\end{document}\n"
+_BEGIN, _END = "\\begin{document}\n", "\\end{document}\n"
+GUESS = "The model has guessed this tree."
 
 
 class Shown(NamedTuple):
@@ -99,18 +100,19 @@ class _Block(NamedTuple):
     below: list["_Block"]
 
 
-def forest(tree: Tree, shown: Shown | None = None) -> str:
+def forest(tree: Tree, shown: Shown | None = None, source: str = "") -> str:
     """A document with one tree."""
-    body = _environment(tree, shown or usual(tree))
+    shown = shown or usual(tree)
+    body = environment(tree, shown._replace(captions=[*shown.captions, *[f"({source})"] * bool(source)]))
     return _preamble(needs(body)) + body + _END
 
 
 def _preamble(needed: str) -> str:
     is_foreign = needed.startswith("XeLaTeX")
-    return _PREAMBLE.replace("<fonts>", f"  % This needs {needed}\n{_FONTS}" * is_foreign)
+    return _PREAMBLE.replace("<fonts>", f"  % This needs {needed}\n{_FONTS}" * is_foreign) + COMMANDS + _BEGIN
 
 
-def _environment(tree: Tree, shown: Shown) -> str:
+def environment(tree: Tree, shown: Shown) -> str:
     table, below = parts(tree), children(tree)
     rows = [name for name in shown.rows if any(_cell(table[ref], name) for ref in leaves(tree))]
     arcs = _arcs(tree) if shown.arcs else []
@@ -230,9 +232,9 @@ def _drawn(arcs: Sequence[_Arc], is_reversed: bool) -> list[str]:
 def _page(tree: Tree) -> str:
     """A tree with its id, and with a warning if it is no person's work."""
     shown = usual(tree)
-    warning = ["The model has guessed this tree."] * ("yes" in values_in(tree.meta, GUESSED))
+    warning = [GUESS] * ("yes" in values_in(tree.meta, GUESSED))
     name = [f"({one_line(tree.id)})"] * bool(tree.id)
-    return _environment(tree, shown._replace(captions=[*shown.captions, *name, *warning]))
+    return environment(tree, shown._replace(captions=[*shown.captions, *name, *warning]))
 
 
 def write(trees: Collection[Tree], header: Header) -> Iterator[str]:

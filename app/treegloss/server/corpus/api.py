@@ -9,7 +9,7 @@ from werkzeug.datastructures import ContentRange
 
 from treegloss.server.corpus import deletion, documents, progress, sentences, sound
 from treegloss.server.corpus.items import ItemName
-from treegloss.server.corpus.search import finding
+from treegloss.server.corpus.search import examples, finding
 from treegloss.server.corpus.tables import Recording, Status
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.answers import Answer, Named
@@ -213,3 +213,13 @@ def find_sentences(access: Access, cache: Cache, query: finding.Query) -> Search
     found = finding.find(access, cache, query)
     page = [SearchHit.from_hit(hit) for hit in found.page]
     return SearchResult.model_validate(found._asdict() | {"page": page, "items": found.item_ids})
+
+
+class Copied(Body):
+    items: list[RowId] = Field(min_length=1, max_length=examples.MAX_EXAMPLES)
+
+
+@api.post("/examples", Permission.VIEW)
+def copy_examples(access: Access, body: Copied) -> examples.WrittenExample:
+    """Sentences that a search shows me, with their sources, for gb4e, expex or a word processor."""
+    return examples.copied(access, body.items)

@@ -8,6 +8,8 @@ from treegloss.carrying import Carrier
 from treegloss.comparison import Comparison, Measure, Merger
 from treegloss.errors import UserError
 from treegloss.formats.base import GUESSED, STATUS
+from treegloss.formats.citation import Citation
+from treegloss.formats.glosses.examples import Example
 from treegloss.search.conditions import HeadRules
 from treegloss.search.values import Searchable
 from treegloss.server.platform import Json
@@ -159,6 +161,9 @@ class Task(Protocol):
 
     def redrafted(self, draft: Json, change: Callable[[Any], Any]) -> Json:
         """A draft whose analysis has other values on its tiers. If that changes, its undo history goes."""
+
+    def example(self, project: Project, value: Any, citation: Citation) -> Example:
+        """An analysis as an example for a paper."""
 
     def imported(self, project: Project, value: Any, keep: bool) -> Imported:
         """A sentence from a file as it is stored: with its analysis only if that is to be kept."""

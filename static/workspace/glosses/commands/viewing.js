@@ -1,5 +1,6 @@
 /** Commands that change what is shown, or copy it. */
 
+import { EXAMPLE_FORMATS, REFUSED, putOnClipboard } from "../../core/view/clipboard.js";
 import { toast } from "../../core/view/dialog.js";
 import { byId } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
@@ -7,13 +8,6 @@ import { chooseTiers } from "../../core/view/tier-chooser.js";
 import { IN_THE_GRID } from "../arrangement.js";
 
 /** @import {Workspace} from "../workspace.js" */
-
-const FORMATS = /** @type {const} */ ([
-  { value: "Word processor", description: "a table", key: "html" },
-  { value: "gb4e", description: "LaTeX, with \\usepackage{gb4e}", key: "gb4e" },
-  { value: "expex", description: "LaTeX, with \\usepackage{expex}", key: "expex" },
-  { value: "Plain text", description: "with tabs", key: "text" },
-]);
 
 /** @param {boolean} suggesting */
 export const tour = (suggesting) => [
@@ -42,43 +36,23 @@ export const tour = (suggesting) => [
 ];
 
 /**
- * By way of a copy event, because the newer clipboard interface is missing on a server without HTTPS.
- * @param {Record<string, string>} content by media type
- */
-function toClipboard(content) {
-  /** @param {ClipboardEvent} event */
-  const write = (event) => {
-    event.preventDefault();
-    for (const [type, text] of Object.entries(content)) event.clipboardData?.setData(type, text);
-  };
-  document.addEventListener("copy", write);
-  const copied = document.execCommand("copy");
-  document.removeEventListener("copy", write);
-  return copied;
-}
-
-/**
  * The example is fetched while the user chooses, so that the copy follows the key at once.
  * @param {Workspace} workspace @param {boolean} pos
  */
 async function copyExample({ editor, shell }, pos) {
   if (!(await shell.settle())) return;
-  const fetched = shell.api.post("/glosses/example", { sentence: editor.shown, pos });
+  const cited = { name: shell.queue.item?.name, document: shell.queue.item?.document.name };
+  const fetched = shell.api.post("/glosses/example", { sentence: editor.shown, pos, ...cited });
   const last = shell.settings.get("example");
-  const options = FORMATS.toSorted((a, b) => Number(b.key === last) - Number(a.key === last));
+  const options = EXAMPLE_FORMATS.toSorted((a, b) => Number(b.key === last) - Number(a.key === last));
   pick({ title: "Copy the example for", anchor: byId("finish"), options, noun: "" }, async (value) => {
-    const format = FORMATS.find((other) => other.value === value)?.key;
+    const format = EXAMPLE_FORMATS.find((other) => other.value === value)?.key;
     if (!format) return;
-    const example = await fetched;
-    const content =
-      format === "html" ? { "text/html": example.html, "text/plain": example.text } : { "text/plain": example[format] };
-    if (!toClipboard(/** @type {Record<string, string>} */ (content)))
-      return toast("The browser refused to copy. Try again.", "refusal");
+    const message = putOnClipboard(await fetched, format);
+    if (!message) return toast(REFUSED, "refusal");
     shell.settings.set("example", format);
     shell.log.record("download", { format });
-    const guesses = example.guesses ? " What is still a guess is marked with “?”." : "";
-    const needs = example.needs && ["gb4e", "expex"].includes(format) ? ` Your paper needs ${example.needs}` : "";
-    toast(`Copied.${guesses}${needs}`);
+    toast(message);
   });
 }
 

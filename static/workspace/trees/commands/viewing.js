@@ -53,14 +53,15 @@ const FORMATS = [
 async function exportTree({ editor, cursor, canvas, shell }, format) {
   const name = shell.queue.item?.name ?? "tree";
   const notes = editor.preview ? [] : guessesInWords(editor.draft, editor.outline);
-  const drawing = picture(editor.shown, { folded: cursor.folded, rtl: canvas.viewport.rtl, tiers: editor.tiers, notes });
+  const { shown, tiers } = editor;
+  const cited = { name: shell.queue.item?.name, document: shell.queue.item?.document.name };
+  const body = { draft: { tree: shown.tree }, shown: shownInPrint(shown, tiers, notes), ...cited };
+  const { latex, source } = await editor.ask("forest", body);
+  const options = { folded: cursor.folded, rtl: canvas.viewport.rtl, tiers, notes: [...notes, `(${source})`] };
   shell.log.record("download", { format });
-  if (format === "SVG") download(`${name}.svg`, drawing);
-  else if (format === "PNG") download(`${name}.png`, await rasterise(drawing));
-  else {
-    const body = { draft: { tree: editor.shown.tree }, shown: shownInPrint(editor.shown, editor.tiers, notes) };
-    download(`${name}.tex`, new Blob([(await editor.ask("forest", body)).latex], { type: "application/x-tex" }));
-  }
+  if (format === "SVG") download(`${name}.svg`, picture(shown, options));
+  else if (format === "PNG") download(`${name}.png`, await rasterise(picture(shown, options)));
+  else download(`${name}.tex`, new Blob([latex], { type: "application/x-tex" }));
 }
 
 /** @param {Workspace} workspace @returns {import("../../core/input/keymap.js").Group[]} */

@@ -117,12 +117,17 @@ class _Search(NamedTuple):
         return [list(refs) for refs in dict.fromkeys(rows)]
 
 
+def searched_keys(session: Session, access: Access, *conditions: ColumnElement[bool]) -> np.ndarray:
+    """The keys of the analyses that meet the conditions, and that a search may show this person."""
+    visible = Item.id.not_in(blind.answers_hidden(access))
+    return segments.keys(session, access.project.id, visible, *conditions)
+
+
 class _Scope:
     """The analyses that a query is put to, and the indexes that hold them."""
 
     def __init__(self, session: Session, access: Access, cache: Cache, search: _Search) -> None:
-        visible = Item.id.not_in(blind.answers_hidden(access))
-        self.keys = segments.keys(session, access.project.id, visible, *_conditions(search.query))
+        self.keys = searched_keys(session, access, *_conditions(search.query))
         self.indexes = list(segments.load(session, access, cache).values())
         self.missing = segments.lacking(self.keys, self.indexes)
         self.indexes.append(Index(segments.indexed(session, access, self.missing[:AT_ONCE].tolist())))

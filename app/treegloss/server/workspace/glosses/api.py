@@ -2,16 +2,18 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, RootModel
+from pydantic import Field
 
 from treegloss.formats.base import MAX_TOKEN_LENGTH
-from treegloss.formats.glosses.examples import Example, example
+from treegloss.formats.citation import cited
+from treegloss.formats.glosses.examples import example
 from treegloss.glosses.sentence import Entry, LabelTier
+from treegloss.server.corpus.search.examples import WrittenExample
 from treegloss.server.learning.interface import Models
 from treegloss.server.lexicon import abbreviations, concordance
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.answers import Answer, Keyed
-from treegloss.server.platform.events import RowId
+from treegloss.server.platform.events import LongText, RowId
 from treegloss.server.platform.web import Api, Body
 from treegloss.server.workspace.glosses import drafting, texts
 from treegloss.server.workspace.glosses.answers import CompletedLabel, GlossSetup, GlossView
@@ -30,6 +32,8 @@ class GlossAnalyse(Body):
 class GlossExample(Body):
     sentence: Json
     pos: bool = Field(default=False, description="Add a line of tags")
+    name: LongText = Field(default="", description="The sentence's, for its source and its label")
+    document: LongText = ""
 
 
 class Abbreviation(Body):
@@ -64,10 +68,6 @@ class ConcordanceOut(Answer):
     total: int
     analyses: list[Keyed[Entry]]
     lines: list[concordance.LineOut]
-
-
-class WrittenExample(RootModel[Keyed[Example]]):
-    """A sentence as an example for a paper, in each notation."""
 
 
 @api.get("/glosses/setup", Permission.VIEW)
@@ -123,4 +123,5 @@ def write_example(access: Access, body: GlossExample) -> WrittenExample:
     """A sentence for gb4e, expex or a word processor."""
     labelling = drafting.labelling(access)
     tiers = list(labelling.tiers) if body.pos else [labelling.main]
-    return WrittenExample(example(drafting.received(body.sentence), tiers))
+    sentence = drafting.received(body.sentence)
+    return WrittenExample(example(sentence, tiers, cited(sentence.meta, body.name, body.document)))

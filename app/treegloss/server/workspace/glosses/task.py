@@ -7,6 +7,8 @@ import numpy as np
 
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
+from treegloss.formats.citation import Citation
+from treegloss.formats.glosses import examples
 from treegloss.formats.glosses.interlinear.fields import shown
 from treegloss.glosses import filling
 from treegloss.glosses.carrying import CARRIER
@@ -190,6 +192,9 @@ class GlossTask:
     def redrafted(self, draft: Json, change: Callable[[Sentence], Sentence]) -> Json:
         new = change(old := Sentence.from_json(draft.get("sentence", {})))
         return draft if new == old else {"sentence": new.to_json(), "blanks": draft.get("blanks", [])}
+
+    def example(self, project: Project, value: Sentence, citation: Citation) -> examples.Example:
+        return examples.example(value, [GlossSettings.from_project(project).labelling.main], citation)
 
     def imported(self, project: Project, value: Sentence, keep: bool) -> Imported:
         settings = GlossSettings.from_project(project)

@@ -3,6 +3,7 @@
 from flask import url_for
 from pydantic import BaseModel, Field
 
+from treegloss.formats.citation import cited
 from treegloss.formats.trees.forest import Shown, forest
 from treegloss.parser import Screen
 from treegloss.server.learning.interface import Models
@@ -68,6 +69,13 @@ class Besides(BaseModel):
 
 class Printed(WithDraft):
     shown: Besides | None = Field(default=None, description="By default, the glosses and the translations")
+    name: LongText = Field(default="", description="The sentence's, for its source")
+    document: LongText = ""
+
+
+class PrintedTree(Answer):
+    latex: str
+    source: str
 
 
 class Replacements(Answer):
@@ -135,10 +143,12 @@ def parse_text(access: Access, models: Models, item_id: int, body: Typed) -> Tre
     return drafting.parse_text(access, models, item_id, body.checked(), body.text)
 
 
-@api.post("/items/<int:item_id>/tree/forest", Permission.VIEW, key="latex")
-def latex(access: Access, item_id: int, body: Printed) -> str:
-    """A draft's tree as a LaTeX document."""
-    return forest(body.checked().tree, Shown(**dict(body.shown)) if body.shown else None)
+@api.post("/items/<int:item_id>/tree/forest", Permission.VIEW)
+def latex(access: Access, item_id: int, body: Printed) -> PrintedTree:
+    """A draft's tree as a LaTeX document, and the source that stands below it."""
+    tree, shown = body.checked().tree, Shown(**dict(body.shown)) if body.shown else None
+    source = cited(tree.meta, body.name, body.document).source
+    return PrintedTree(latex=forest(tree, shown, source), source=source)
 
 
 @api.post("/items/<int:item_id>/tree/split", Permission.ANNOTATE)

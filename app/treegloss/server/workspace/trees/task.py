@@ -11,6 +11,9 @@ from treegloss.combining.projection import projected
 from treegloss.comparison import Comparison, Merger
 from treegloss.errors import UserError
 from treegloss.formats.base import GUESSED
+from treegloss.formats.citation import Citation
+from treegloss.formats.glosses import examples
+from treegloss.formats.trees.examples import example
 from treegloss.progress import Progress
 from treegloss.server.learning.interface import Example, LearningTask, Live, Models, Opened, TaskModel, View
 from treegloss.server.platform import Access, Json
@@ -177,6 +180,9 @@ class TreeTask:
     def redrafted(self, draft: Json, change: Callable[[Tree], Tree]) -> Json:
         old = Draft.from_json(draft)
         return draft if (tree := change(old.tree)) == old.tree else old.with_tree(tree).to_json()
+
+    def example(self, project: Project, value: Tree, citation: Citation) -> examples.Example:
+        return example(value, citation)
 
     def imported(self, project: Project, value: Tree, keep: bool) -> Imported:
         """A sentence as it is stored. One without a tree always keeps what it has on its words."""
