@@ -3,6 +3,7 @@
 from treegloss.formats import GLOSSES
 from treegloss.formats.printed.interlinear import interlinear
 from treegloss.formats.printed.publication import About, placed, printed
+from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.notation import parse, with_labels
 from treegloss.glosses.sentence import Sentence, Word
 
@@ -35,3 +36,11 @@ def test_notes_are_published_only_if_asked_for_and_annotators_and_paths_never():
     assert said() == ["A", "houses"]
     assert said("Note", "annotator", "media") == ["A", "houses", "Ask again."]
     assert published([HOUSES]).abbreviations == [("PL", "plural")]
+
+
+def test_an_entry_is_printed_without_its_bookkeeping():
+    extra = ("date", "1/1/2020"), ("etymology", "eb"), ("etymology gloss", "tent"), ("_record", "x")
+    entry = LexicalEntry("ev", senses=(Sense((("en", "house"),)),), note="Ask again.", extra=extra)
+    publication = published([], entries=[entry], asked=["colour"])
+    assert publication.articles[0].fields == (("Etymology", "eb ‘tent’"),)
+    assert [what.partition(": ")[2] for what in publication.omissions()] == ["note, date", "colour"]

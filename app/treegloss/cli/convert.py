@@ -57,10 +57,11 @@ def _convert_dictionary(
     format = files.output_format(output, target, [source], DICTIONARIES)
     with spinner("Converting", output), collector_paused():
         entries, header, warnings, _ = read_dictionary(source, source.as_posix(), origin, mapping)
-        written = write_dictionary(
-            entries, format.name, header | {ABOUT: about} if format.for_print else header
-        )
-        losses = [] if format.for_print else dictionary_losses(entries, written, format.name)
+        if format.for_print:
+            header |= {ABOUT: about}
+        written = write_dictionary(entries, format.name, header)
+        omissions = list(format.omissions(entries, header))
+        losses = omissions if format.for_print else dictionary_losses(entries, written, format.name)
     files.warn([*warnings, *(f"{format.title}: {loss}" for loss in losses)])
     if not dry_run:
         files.save(io.BytesIO(written), output, format)

@@ -104,6 +104,8 @@ class Format(NamedTuple):
     """Whether it holds every sentence whole, so that its output need not be read back."""
     for_print: bool = False
     """Whether it is for people alone to read. It is only written, and nothing counts as lost in it."""
+    omissions: Callable[[Collection[Any], Header], Iterable[str]] = lambda values, header: ()
+    """Of a format for print: what it leaves out that people may miss."""
     family: str = ""
     """Its name in a header. Its output is read with any ``roles`` there, and should have any ``files``."""
     revise: Callable[["Edition"], bytes | None] | None = None

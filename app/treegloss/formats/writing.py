@@ -211,6 +211,9 @@ class Output(Ready):
                 self._check(stored, batch, fitted)
             self._spool.add(fitted)
         self.count, self.losses = len(self._spool), self._tally.losses()
+        if check and format.for_print:
+            omitted = format.omissions(self._spool, self._header | self._declared)
+            self.losses += [Loss(what, (), ()) for what in omitted]
         keeps_all = format.for_print or (format.lossless and not format.family)
         if check and self.count and not keeps_all and self._header.keys() - self._kept:
             self.losses.append(Loss("The header of the original file is left out", (), ()))

@@ -32,6 +32,8 @@ from treegloss.formats.base import (
 from treegloss.formats.dictionaries.fields import GLOSS_LANGUAGE, OBJECT_LANGUAGE
 from treegloss.formats.io.latex import direction
 from treegloss.formats.io.source import Source
+from treegloss.formats.printed.articles import Article, articles, field_names, is_usual_field
+from treegloss.formats.trees.losses import listed
 from treegloss.glosses import tiers as gloss_tiers
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon.alphabet import Alphabet
@@ -48,8 +50,14 @@ GLOSS_TIERS = re.compile(r"gloss|word gloss|gls(-.*)?")
 """The names of the tiers whose values are glosses."""
 _TEXT, _TITLE, _NUMBER = "_text", "_text title", "_number"
 _WORKING_NOTES = re.compile(r"(?i)(?:notes?|comments?|nt|nq|todo)(?![a-z]).*")
+_FOR_READERS = re.compile(
+    r"(?i)speaker|judge?ment|title-(?!abbreviation).+|txt-.+|(?:.*[ _-])?(?:ipa|phonetic|orthogra|translit).*"
+)
+"""The names of tiers that are part of what was said, whether or not the editor shows them."""
 _NEVER = NOTES | {"media", "media_offset", "sound_url"}
 """What tells of the work on a sentence, or where its files lie."""
+_USED = ("title", "text", "start", "end", "head", "deprel")
+"""Tiers that writers use in ways of their own."""
 
 
 class Recording(NamedTuple):
@@ -58,7 +66,9 @@ class Recording(NamedTuple):
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     """Gives a file in which one can seek."""
     is_public: bool = False
-    """Whether all that is said in it is published. If not, only what can be cut out of it is."""
+    """Whether all its sentences are published. Only then may a sentence without times have all of it."""
+    silenced: Sequence[tuple[float, float]] = ()
+    """The starts and ends of sentences that are not published, which may overlap those that are."""
 
 
 class Clip(NamedTuple):
@@ -111,7 +121,7 @@ def _is_usual(tier: Tier) -> bool:
     """Whether a tier is published unasked. What the editor shows is, except for notes."""
     if _WORKING_NOTES.fullmatch(tier.name) or _WORKING_NOTES.fullmatch(tier.title):
         return False
-    return tier.is_shown or tier.name == SPEAKER or is_translation(tier.name)
+    return tier.is_shown or bool(_FOR_READERS.fullmatch(tier.name)) or is_translation(tier.name)
 
 
 class Publication:
@@ -149,23 +159,37 @@ class Publication:
             new = (cell for cell in self._cells(sentence) if cell[:2] not in found)
             found.update((tier.key, with_language(self._header, tier)) for tier in found_in(new))
         declared = (tier for tier in self._header.get(TIERS, {}).values() if tier.key in found)
-        return [tier for tier in joined(declared, found.values()) if tier.name not in _NEVER]
+        tiers = (tier for tier in joined(declared, found.values()) if tier.name not in _NEVER)
+        return [tier._replace(level="text") if tier.name.startswith("title-") else tier for tier in tiers]
 
     @cached_property
     def tiers(self) -> list[Tier]:
         """The tiers that are published. A writer shows no others."""
         return [tier for tier in self._found if _is_usual(tier) or self.is_asked(tier.name, tier.title)]
 
-    @property
-    def withheld(self) -> list[Tier]:
-        """The tiers that would be published if they were asked for."""
-        return [tier for tier in self._found if tier not in self.tiers and tier.name != "title"]
+    def omissions(self) -> Iterator[str]:
+        """What could have been asked for and was not, and what was asked for in vain."""
+        names = field_names(self.entries)
+        withheld = [t.title for t in self._found if t not in self.tiers and t.name not in _USED]
+        withheld += [name for name in names if not (is_usual_field(name) or self.is_asked(name))]
+        if withheld:
+            yield f"Tiers and fields that were not asked for are left out: {listed(dict.fromkeys(withheld))}"
+        known = {name.casefold() for tier in self._found for name in (tier.name, tier.title)}
+        if unknown := [
+            one for one in self.about.asked if one.casefold() not in {*known, *map(str.casefold, names)}
+        ]:
+            yield f"There is no such tier or field to publish: {listed(unknown)}"
 
     @cached_property
     def entries(self) -> list[LexicalEntry]:
         """The lexicon in alphabetical order, with all its fields."""
         key = self.about.alphabet.key
         return sorted(self._entries, key=lambda entry: (key(entry.headword), entry.homograph))
+
+    @cached_property
+    def articles(self) -> list[Article]:
+        """The ``entries`` as they are printed. A writer shows no other fields."""
+        return list(articles(self.entries, self.about.alphabet, self.is_asked))
 
     @cached_property
     def languages(self) -> Languages:
@@ -212,6 +236,7 @@ def printed(
     extensions: tuple[str, ...],
     write: Callable[[Publication], Iterable[str | bytes]],
     kinds: Sequence[str] = (TREES, GLOSSES, DICTIONARIES),
+    omissions: Callable[[Publication], Iterable[str]] = Publication.omissions,
     **more: Any,
 ) -> list[Format]:
     """A format for each kind of content, to be listed in ``table.PRINTED``."""
@@ -223,6 +248,11 @@ def printed(
         def written(values: Collection[Any], header: Header) -> Iterable[str | bytes]:
             return write(Publication(kind, values, header))
 
-        return Format(name, title, extensions, never, read, written, kind, for_print=True, **more)
+        def omitted(values: Collection[Any], header: Header) -> Iterable[str]:
+            return omissions(Publication(kind, values, header))
+
+        return Format(
+            name, title, extensions, never, read, written, kind, for_print=True, omissions=omitted, **more
+        )
 
     return list(map(of_kind, kinds))
