@@ -124,7 +124,7 @@ class Writer:
         self.unnoted = self._tiered.unnoted
         self.tiers = {tier.key: tier for tier in tiers}
         is_told = format.for_print or not (format.kind == TREES or format.lossless)
-        self._declared = {TIERS: self.tiers, MAIN_LANGUAGES: languages or {}} if is_told else {}
+        self.declared = {TIERS: self.tiers, MAIN_LANGUAGES: languages or {}} if is_told else {}
 
     def fitted(self, value: Any) -> Any:
         value = self.format.prepare(value)
@@ -134,7 +134,7 @@ class Writer:
         if not self.format.write:
             raise FormatError(f"{self.format.title} is read, but not written.")
         try:
-            yield from encoded(self.format.write(values, header | self._declared))
+            yield from encoded(self.format.write(values, header | self.declared))
         except (LookupError, TypeError, ValueError, AttributeError, Malformed) as error:
             if not header.keys() - {ABOUT}:
                 raise
@@ -212,7 +212,7 @@ class Output(Ready):
             self._spool.add(fitted)
         self.count, self.losses = len(self._spool), self._tally.losses()
         if check and format.for_print:
-            omitted = format.omissions(self._spool, self._header | self._declared)
+            omitted = format.omissions(self._spool, self._header | self._about | self._writer.declared)
             self.losses += [Loss(what, (), ()) for what in omitted]
         keeps_all = format.for_print or (format.lossless and not format.family)
         if check and self.count and not keeps_all and self._header.keys() - self._kept:
