@@ -109,7 +109,7 @@ FORMAT = Format(
     conll.FORMAT.extensions,
     conll.recognises,
     read,
-    partial(conll.write, as_tree=_tree),
+    partial(conll.write, as_tree=_tree, numbers=True),
     GLOSSES,
     only_on_request=True,
 )

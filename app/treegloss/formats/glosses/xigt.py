@@ -30,7 +30,7 @@ _MAX_DEPTH = 30
 
 class _Example:
     def __init__(self, igt: Element, source: Source) -> None:
-        self.source = source
+        self.source, self.translation = source, ""
         self.tiers = [tier for tier in igt.iterchildren("tier") if tier.find("item") is not None]
         self.items = {item.get("id"): item for tier in self.tiers for item in tier.iterchildren("item")}
         self._values: dict[Element, str] = {}
@@ -134,7 +134,29 @@ class _Example:
             if form:
                 yield word._replace(extra=word.extra + extras.get(item, ()))
 
+    def _from_odin(self) -> Sentence | None:
+        """The sentence of an example that has only ODIN's lines. The last of those tiers is the cleanest."""
+        tiers = [tier for tier in self.roles if tier.get("type", "").startswith("odin")]
+        if not tiers or not {"text", "words", "morphemes"}.isdisjoint(self.roles.values()):
+            return None
+        lines: dict[str, list[str]] = {"L": [], "G": [], "T": []}
+        for item in tiers[-1].iterchildren("item"):
+            lines.setdefault(re.split("[-+]", item.get("tag", ""))[0], []).append(self.value(item).strip())
+        spoken, glosses, translation = lines.pop("L"), lines.pop("G"), " ".join(lines.pop("T"))
+        if not spoken:
+            return None
+        if not lines:
+            del self.roles[tiers[-1]]
+        # Two lines over one of glosses are the text and its morphemes. More are one line that was wrapped.
+        text = spoken.pop(0) if (len(spoken), len(glosses)) == (2, 1) else ""
+        line, gloss = " ".join(spoken), " ".join(glosses)
+        sentence = aligned(text, "", line, gloss) if gloss else aligned(line)
+        self.translation = "" if "translation" in self.roles.values() else translation
+        return sentence
+
     def sentence(self) -> Sentence:
+        if sentence := self._from_odin():
+            return sentence
         text, words = self.line(self.take("text")), self.take("words")
         if words is not None:
             sentence = with_text(Sentence(tuple(self.words(words))), text)
@@ -154,6 +176,8 @@ class _Example:
 
     def fields(self) -> Iterator[tuple[Slot, str]]:
         """The values of the tiers that are left."""
+        if self.translation:
+            yield Slot("translation"), self.translation
         for tier, role in self.roles.items():
             if role == "translation":
                 language = tier.get("{http://www.w3.org/XML/1998/namespace}lang") or tier.get("lang", "")

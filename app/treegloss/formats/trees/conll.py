@@ -32,6 +32,7 @@ _MISSING = "_"
 _DECLARATION = "global.columns"
 _PAIR = re.compile(r"([^=]*[^=\s])\s+=(?:\s+(.*)|$)|([\w.:-]+)=(.*)")
 _BETWEEN = re.compile(r"[0-9]{1,6}[-.][0-9]{1,6}")
+_COMMENTS = re.compile(r"(?:\s*+#.*+)*+\s*+([0-9]*+)")
 _FURTHER = re.compile(r"[a-z]+:[a-z_]+")
 _OPENING = ("newdoc", "newpar")
 
@@ -87,6 +88,14 @@ def _tree(meta: list[tuple[str, str]], rows: list[tuple[int, dict[str, str]]], g
     return Tree(tuple(tokens), id=id[1], meta=tuple(pair for pair in meta if pair not in (id, plain)))
 
 
+def _comments_at(text: str, start: int, rows: list[tuple[int, dict[str, str]]]) -> tuple[int, bool]:
+    """Where a run of comments ends, and whether the sentence of these rows goes on after it."""
+    run = _COMMENTS.match(text, start)
+    assert run
+    last = next(row["id"] for _, row in reversed(rows) if row["id"].isdigit())
+    return run.end(), last.isdecimal() and len(last) < 9 and run[1] == str(int(last) + 1)
+
+
 def read(source: Source, glosses: bool = True) -> Located:
     """The sentences. Each ends where the next one's comments or first word begin, not at an empty line.
 
@@ -96,8 +105,13 @@ def read(source: Source, glosses: bool = True) -> Located:
     meta: list[tuple[str, str]] = []
     rows: list[tuple[int, dict[str, str]]] = []
     start, has_words, has_begun = 0, False, False
-    for offset, line in lines(source.text):
-        if has_words and (line[0] == "#" or re.match(r"(?:1|1-[0-9]+|0\.1)\s", line)):
+    text, run_ends, is_inner = source.text, 0, False
+    for offset, line in lines(text):
+        if has_words and line[0] == "#" and offset >= run_ends:
+            run_ends, is_inner = _comments_at(text, offset, rows)
+            if is_inner:
+                source.warn(offset, "A comment among the words is kept with those of its sentence.")
+        if has_words and (not is_inner if line[0] == "#" else re.match(r"(?:1|1-[0-9]+|0\.1)\s", line)):
             yield start, _tree(meta, rows, glosses)
             meta, rows, has_words = [], [], False
         start = start if meta or rows else offset
@@ -166,14 +180,19 @@ def _sentence(tree: Tree, further: list[str]) -> str:
     return "\n".join([*comments, *body, "\n"])
 
 
-def write(values: Collection[Any], header: Header, as_tree: Callable = lambda tree: tree) -> Iterator[str]:
-    """Write CoNLL-U. Attributes named like ``parseme:mwe`` become further columns, as in CoNLL-U Plus."""
+def write(
+    values: Collection[Any], header: Header, as_tree: Callable = lambda tree: tree, numbers: bool = False
+) -> Iterator[str]:
+    """Write CoNLL-U. Attributes named like ``parseme:mwe`` become further columns, as in CoNLL-U Plus.
+
+    With ``numbers``, a sentence that has no id gets its number for one.
+    """
     names = (name for tree in map(as_tree, values) for token in tree.tokens for name, _ in token.extra)
     further = [name for name in dict.fromkeys(names) if _FURTHER.fullmatch(name)]
     if further:
         yield f"# {_DECLARATION} = {' '.join([*COLUMNS, *further]).upper()}\n"
-    for value in values:
-        yield _sentence(as_tree(value), further)
+    for number, tree in enumerate(map(as_tree, values), 1):
+        yield _sentence(tree._replace(id=tree.id or str(number)) if numbers else tree, further)
 
 
 def write_trees(trees: Collection[Tree], header: Header) -> Iterator[str]:

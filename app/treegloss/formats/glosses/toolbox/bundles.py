@@ -72,7 +72,8 @@ class Interlinear:
         if count == 1 or not cells:
             return [cells, *[[]] * (count - 1)] if count else None if cells else []
         placed = self._under(text, cuts) if self.measure else None
-        is_sure = text.is_padded or cuts.is_padded
+        columns = [[cells[n] for n in column] for column in placed or ()]
+        is_sure = (text.is_padded or cuts.is_padded) and not any(map(_is_torn, text.items[1:], columns[1:]))
         if not (placed and is_sure):
             options = morphs.grouped(cells), morphs.grouped(cells, bare=False), [[cell] for cell in cells]
             if groups := next(
@@ -80,15 +81,18 @@ class Interlinear:
             ):
                 return groups
         if placed:
-            return [[cells[n] for n in column] for column in placed]
+            for form, before, column in zip(text.items[1:], columns, columns[1:], strict=False):
+                while before and len(column) > 1 and _is_torn(form, column):
+                    before.append(column.pop(0))
+            return columns
         if not (self.measure and is_whole and text.is_padded):
             return None
         groups = morphs.grouped(cells)
         firsts = accumulate(map(len, groups[:-1]), initial=0)
-        if not (columns := nearest(text, cuts, firsts, self.measure)):
+        if not (numbers := nearest(text, cuts, firsts, self.measure)):
             return None
         self.warn(cuts.place, _BY_COLUMNS)
-        found = dict(zip(columns, groups, strict=True))
+        found = dict(zip(numbers, groups, strict=True))
         return [found.get(n, []) for n in range(count)]
 
     def _word(self, column: _Column) -> Word:
@@ -166,6 +170,12 @@ class Interlinear:
             else:
                 tiers.append((next(b[row].marker for b in found if row in b), lines[row]))
         return sentence._replace(tiers=tuple(tiers))
+
+
+def _is_torn(form: str, cells: list[Cell]) -> bool:
+    """Whether the cells under a word open with a suffix of the word before, which stands there by chance."""
+    mark, body, after = morphs.edges(cells[0].form) if cells else ("", "", "")
+    return mark == "-" and not after and not form.lstrip("-").lower().startswith(body.lower())
 
 
 def _words(items: list[str]) -> list[str]:

@@ -63,7 +63,7 @@ def _records(
 ) -> Iterator[tuple[list[Field] | None, list[Field]]]:
     """The fields of each sentence, after the head of its text if it is the first of that.
 
-    A sentence starts at its id. In a file without ids, it starts where a text line follows a finished one.
+    A sentence starts at its id. Without one, it starts where a text line follows a head or a finished one.
     """
     has_ids, has_ends = "id" in roles.values(), "translation" in roles.values()
     first = next(iter(roles), "")
@@ -71,10 +71,11 @@ def _records(
     lead = "text" if "text" in roles.values() else "morphemes"
     head: list[Field] | None = None
     record: list[Field] = []
-    has_text = is_finished = False
+    has_text = has_id = is_finished = is_left = False
     for field in fields:
         role = roles[field.marker]
-        if role == "id" if has_ids else role == lead and (not has_text or is_finished or not has_ends):
+        is_new = is_left or (not has_id and (not has_text or is_finished or not (has_ends or has_ids)))
+        if role == "id" or (role == lead and is_new):
             last = max(
                 (n for n, own in enumerate(record) if roles[own.marker] in (*ALIGNED, "id")), default=-1
             )
@@ -82,9 +83,11 @@ def _records(
             end = end if last >= 0 else 0
             if end:
                 yield head, record[:end]
-            head, record, has_text, is_finished = record[end:] or None, [], False, False
+            head, record = record[end:] or None, []
+            has_text = has_id = is_finished = is_left = False
         record.append(field)
         has_text, is_finished = has_text or role == lead, is_finished or role == "translation"
+        has_id, is_left = has_id or role == "id", is_left or (has_text and field.marker in openers)
         if len(record) > MAX_SENTENCE_PARTS:
             raise Malformed(
                 record[0].place, f"The record has over {MAX_SENTENCE_PARTS:,} fields. Split it up."

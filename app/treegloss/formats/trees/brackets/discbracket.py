@@ -59,7 +59,7 @@ def read(source: Source) -> Located:
             comment = ""
         root = syntax.wrapper(found)
         nodes, placed = [], []
-        for id, (label, content, parent, offset) in enumerate(found[root:], 1):
+        for id, (label, content, parent, offset) in enumerate(syntax.below_root(found), 1):
             category, function, index = split_label(_unescape(label))
             parent -= root
             if content is None:

@@ -1,6 +1,7 @@
 """Penn Treebank brackets, with function tags, traces and co-indices, in any layout."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
 from treegloss.formats.base import (
@@ -17,6 +18,7 @@ from treegloss.formats.trees.brackets import syntax
 from treegloss.trees.labels import (
     EMPTY_ELEMENT,
     index_suffix,
+    is_empty_element,
     join_label,
     numbered_indices,
     split_index,
@@ -49,12 +51,41 @@ def no_word(label: str, offset: int) -> Malformed:
     return Malformed(offset, f"The bracket {excerpt(f'({label})')} has no word. Write it as (TAG word).")
 
 
+def _has_bracketed_words(head: str) -> bool:
+    """Whether most words stand in brackets of their own, as in ``(PRP (we))``."""
+    return 2 * len(re.findall(r"\([^\s()]++\s*+\([^\s()]++\)\s*+\)", head)) > len(
+        re.findall(r"\([^()]++\)", head)
+    )
+
+
+def _unbracketed(found: list[syntax.Bracket]) -> list[syntax.Bracket]:
+    """The brackets of such a tree, with each word that is an only child moved into its tag's."""
+    sisters = Counter(parent for _, _, parent, _ in found)
+    plain: list[syntax.Bracket] = []
+    numbers = {0: 0}
+    for number, (label, content, parent, offset) in enumerate(found, 1):
+        word = " ".join(f"{label} {content}".split())
+        if content is None or not parent:
+            plain.append((label, content, numbers[parent], offset))
+        elif word[:1] == "*" and is_empty_element(word):
+            plain.append((EMPTY_ELEMENT, word, numbers[parent], offset))
+        elif sisters[parent] == 1:
+            tag, _, above, start = plain.pop()
+            plain.append((tag, word, above, start))
+        else:
+            plain.append(("", word, numbers[parent], offset))
+        numbers[number] = len(plain)
+    return plain
+
+
 def read(source: Source) -> Located:
+    is_bracketed = _has_bracketed_words(source.head)
     for found, _, meta in syntax.scan(source):
+        found = _unbracketed(found) if is_bracketed else found
         root = syntax.wrapper(found)
         tokens: list[Token] = []
         nodes, gaps = [], []
-        for id, (label, content, parent, offset) in enumerate(found[root:], 1):
+        for id, (label, content, parent, offset) in enumerate(syntax.below_root(found), 1):
             category, function, index = read_label(label)
             parent -= root
             if content is None:
@@ -66,7 +97,7 @@ def read(source: Source) -> Located:
             elif label == EMPTY_ELEMENT:
                 form, index = split_index(unescape(content))
                 gaps.append(Gap(id, len(tokens), form, label, "", parent, index))
-            elif len(words := content.split(maxsplit=MAX_SENTENCE_TOKENS)) > 1:
+            elif not is_bracketed and len(words := content.split(maxsplit=MAX_SENTENCE_TOKENS)) > 1:
                 source.warn(offset, "A bracket with several words was read as a phrase of untagged words.")
                 nodes.append(Node(id, category, function, parent, index))
                 tokens += (Token(unescape(word), parent=id) for word in words)

@@ -17,8 +17,9 @@ from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import ROOT, Gap, Node, Token, Tree
 
 _DASH = "<dash/>"
-_WORD = re.compile(r"\((?!(?:ID|CODE|-NONE-)\s)[^\s()]++\s++(?!\*|0\))([^\s()]++)\)")
+_WORD = re.compile(r"\((?!(?:ID|CODE|FORMAT|MD5|-NONE-)\s)[^\s()]++\s++(?!\*|0\))([^\s()]++)\)")
 _LONE_GAP = re.compile(r"(\([^\s()]++ )\(-NONE- (\*[^\s()]*+|0(?:-[1-9][0-9]*)?)\)\)")
+_VERSION = re.compile(r"\s*+\(\s*+\(VERSION\s")
 _LEAVES = {"words": "Words alone", "lemmas": "A word, a hyphen and its lemma"}
 _ATTRIBUTES = frozenset({"lemma", "exp_seg", "exp_abbrev"})
 
@@ -26,10 +27,12 @@ _ATTRIBUTES = frozenset({"lemma", "exp_seg", "exp_abbrev"})
 def recognises(source: Source) -> bool:
     head = source.head
     marks = r"\((?:ID|ID-LOCAL|ID-CORPUS)\s|\((?:NP|PP|ADVP|ADJP)[^\s()]*\s+\*[A-Za-z]+\*(?:-[0-9]+)?\)"
-    return syntax.has_brackets(head) and bool(re.search(marks, head))
+    return syntax.has_brackets(head) and bool(re.search(marks, head) or _VERSION.match(head))
 
 
 def _has_lemmas(text: str) -> bool:
+    if _VERSION.match(text) and "(FORMAT dash)" in text[:1000]:
+        return True
     words = _WORD.findall(text, 0, 200_000)
     return 5 * sum("-" in re.sub("-[LR][RCS]B-", "x", word)[1:] for word in words) > 4 * len(words)
 
@@ -86,7 +89,7 @@ def read(source: Source) -> Located:
         held = _with_attributes_folded(found) if annotald else {}
         tokens: list[Token] = []
         nodes, gaps, name = [], [], ""
-        for id, (label, content, parent, offset) in enumerate(found[root:], root + 1):
+        for id, (label, content, parent, offset) in enumerate(syntax.below_root(found), root + 1):
             if parent < 0 or id in meta:
                 continue
             category, tail, index = penn.read_label(label)

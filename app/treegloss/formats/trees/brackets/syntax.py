@@ -23,6 +23,8 @@ outermost. Text that stands among brackets counts as a bracket with no label.
 """
 
 PIECE = re.compile(r"\(\s*+([^\s()]*+)\s*+(?:((?:\s*+[^\s()]++)*+)\s*+\))?|(\))|([^\s()]++)")
+_ESCAPING = re.compile(PIECE.pattern.replace(r"[^\s()]", r"(?:\\[()]|[^\s()])"))
+"""The same for a file that writes a parenthesis in a word after a backslash."""
 _OUTSIDE = re.compile(r"\s*+(?:(/~?\*(?s:.*?)\*~?/|(?:[#%;<*]|//).*)|([^()\s].*))?")
 _OPENING = re.compile(
     r"^[ \t]*+\([^\s()]*+\s*+(?:\(\s*+)?\([^\s()]++\s"
@@ -97,14 +99,36 @@ def _has_only_comments(found: list[Bracket]) -> bool:
     return all(label in (COMMENT, "ID") for label in leaves) and any(b[0] == COMMENT for b in found)
 
 
+def _is_version(found: list[Bracket]) -> bool:
+    """Whether an entry is the header by which Annotald says how a file is written."""
+    return [label for label, _, _, _ in found[:2]] == ["", "VERSION"] and found[1][1] is None
+
+
+def is_empty(found: list[Bracket]) -> bool:
+    """Whether an entry is what parsers write where they fail, such as ``(ROOT)`` or ``(())``."""
+    return all(label in WRAPPERS and not content for label, content, _, _ in found)
+
+
+def _has_escapes(text: str) -> bool:
+    """Whether the brackets balance without those after a backslash. In ``(SYM \\)`` that is the word."""
+    opening, closing = text.count("\\("), text.count("\\)")
+    return bool(opening or closing) and text.count("(") - opening == text.count(")") - closing
+
+
+def _unescaped(bracket: Bracket) -> Bracket:
+    label, content, parent, offset = bracket
+    return label, content and content.replace("\\(", "-LRB-").replace("\\)", "-RRB-"), parent, offset
+
+
 def scan(source: Source, tail: re.Pattern[str] | None = None, usual: str = "") -> Iterator[ScannedTree]:
     """Every tree of a file, in any layout, with the text that ``tail`` captures directly after it.
 
-    Comments go with the next tree, as do entries that have only ``CODE``. The last go in the header, and
-    so does the label of the root unless it is the ``usual`` one.
+    Comments go with the next tree, as do ``VERSION`` and entries that have only ``CODE``. The last go in
+    the header, and so does the label of the root unless it is the ``usual`` one.
     """
     text, at, is_first = source.text, 0, True
     above: list[str] = []
+    piece = _ESCAPING if not tail and _has_escapes(text) else PIECE
     while (outside := _OUTSIDE.match(text, at)) and (at := outside.end()) <= len(text):
         if stray := outside[2]:
             if stray.startswith(("/*", "/~*")):
@@ -120,12 +144,14 @@ def scan(source: Source, tail: re.Pattern[str] | None = None, usual: str = "") -
             raise Malformed(at, "There is one “)” too many, here or earlier in this tree. Remove it.")
         else:
             start = at
-            tree, at = scan_tree(text, at)
-            if _has_only_comments(tree):
+            tree, at = scan_tree(text, at, piece)
+            tree = tree if piece is PIECE else list(map(_unescaped, tree))
+            if is_comment := _has_only_comments(tree):
                 source.warn(start, "An entry that has only CODE is kept as a comment, not as a sentence.")
+            if is_comment or _is_version(tree):
                 above.append(" ".join(text[start:at].split()))
                 continue
-            if is_first:
+            if is_first and not is_empty(tree):
                 root = tree[0][0] if wrapper(tree) else None
                 source.header.update({STYLE: {"root": root}} if root != usual else {})
                 is_first = False
@@ -134,7 +160,7 @@ def scan(source: Source, tail: re.Pattern[str] | None = None, usual: str = "") -
             yield ScannedTree(
                 tree, after[1].strip() if after else "", ((ABOVE, "\n".join(above)),) * bool(above)
             )
-            above = []
+            above = above if is_empty(tree) else []
     if above:
         source.header[FAMILY] = {"end": "\n".join(above)}
 
@@ -162,6 +188,11 @@ def root_label(header: Header, usual: str) -> str | None:
 def wrapper(brackets: Sequence[Bracket]) -> int:
     """1 if the outermost bracket stands for the implicit root, and otherwise 0."""
     return int(brackets[0][0] in WRAPPERS and brackets[0][1] is None)
+
+
+def below_root(brackets: list[Bracket]) -> list[Bracket]:
+    """The brackets that are nodes or leaves."""
+    return [] if is_empty(brackets) else brackets[wrapper(brackets) :]
 
 
 def in_order(placed: Sequence[tuple[int, Token, int]]) -> tuple[Token, ...]:

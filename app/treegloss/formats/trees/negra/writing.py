@@ -7,6 +7,7 @@ above the sentence, which other tools pass over, so that they see the overt word
 import json
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain, count
 from typing import Any
 
 from treegloss.formats.base import Header, one_line, unspaced
@@ -52,16 +53,23 @@ def _numbered(tree: Tree) -> tuple[dict[int, int], list[Node], list[Node]]:
     return {id: number for number, id in enumerate(order)}, overt, empty
 
 
-def _opening(number: int, tree: Tree, supplement: dict[str, Any]) -> tuple[list[str], str]:
+def _unused(id: str, position: int, used: set[int], further: Iterator[int]) -> str:
+    """A number that no earlier sentence has: the id, or else the position, or else a further one."""
+    wanted = [id] * bool(re.fullmatch("[0-9]{1,18}", id)) + [str(position)]
+    number = next(one for one in chain(wanted, map(str, further)) if int(one) not in used)
+    used.add(int(number))
+    return number
+
+
+def _opening(number: int, name: str, tree: Tree, supplement: dict[str, Any]) -> tuple[list[str], str]:
     """The comments above a sentence, and its ``#BOS`` line. The format wants a number there."""
     meta = dict(tree.meta)
-    is_number = re.fullmatch("[0-9]{1,18}", tree.id)
-    fields = (unspaced(meta[name]).replace("%", "_") for name in HEADER_FIELDS if name in meta)
-    line = " ".join(["#BOS", tree.id if is_number else str(number), *fields])
-    line += f" %% id={unspaced(tree.id)}" if tree.id and not is_number else ""
+    fields = (unspaced(meta[field]).replace("%", "_") for field in HEADER_FIELDS if field in meta)
+    line = " ".join(["#BOS", name, *fields])
+    line += f" %% id={unspaced(tree.id)}" if tree.id not in ("", name) else ""
     line += f" %% {one_line(meta['comment'])}" if "comment" in meta else ""
     # Above the first sentence they would be taken for the file's.
-    remarks = [one_line(text) for name, text in tree.meta if name == REMARK and number > 1]
+    remarks = [one_line(text) for key, text in tree.meta if key == REMARK and number > 1]
     remarks = [text for text in remarks if text and not f"%% {text} ".startswith(SUPPLEMENT)]
     id, found = opening(line)
     if id != (tree.id or str(number)):
@@ -71,7 +79,7 @@ def _opening(number: int, tree: Tree, supplement: dict[str, Any]) -> tuple[list[
     return [f"%% {text}" for text in remarks], line
 
 
-def _sentence(number: int, tree: Tree, version: int) -> str:
+def _sentence(number: int, bos: str, tree: Tree, version: int) -> str:
     new, overt, empty = _numbered(tree)
     names = {f"n{node.id}": str(new[node.id] + SHIFT) for node in overt} | {f"n{ROOT}": "0"}
     further: dict[str, list[str]] = {}
@@ -114,7 +122,7 @@ def _sentence(number: int, tree: Tree, version: int) -> str:
         held = tuple((name, known[name]) for name in ("lemma", "morph")[version == 3 :] if known.get(name))
         body.append(row(f"n{node.id}", f"#{names[f'n{node.id}']}", values, node, held))
 
-    above, line = _opening(number, tree, supplement)
+    above, line = _opening(number, bos, tree, supplement)
     if supplement := {name: value for name, value in supplement.items() if value or name == "meta"}:
         text = json.dumps(supplement, ensure_ascii=False)
         above.append(SUPPLEMENT + re.sub("[\x85\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", text))
@@ -127,8 +135,9 @@ def write(trees: Collection[Tree], header: Header, version: int = 4) -> Iterator
     for line in header.get(FAMILY, {}).get("lines", ()):
         if not re.match(rf"(?i)\s*(?:#(?:[BE]OS|FORMAT)|{SUPPLEMENT})", line):
             yield "\t".join(map(one_line, line.split("\t"))) + "\n"
+    used, further = set[int](), count(len(trees) + 1)
     for number, tree in enumerate(trees, 1):
-        yield _sentence(number, tree, version)
+        yield _sentence(number, _unused(tree.id, number, used, further), tree, version)
 
 
 def caution(tree: Tree) -> str:
