@@ -101,6 +101,7 @@ def command(
     title: str,
     asked: tuple[str, ...],
     dictionary: Path | None,
+    sound: bool,
     dry_run: bool,
 ) -> None:
     """Write INPUT in another format, and tell what that format cannot hold.
@@ -109,7 +110,7 @@ def command(
     folder if the output has no extension.
     """
     rules = read_head_rules(head_rules.read_bytes(), str(head_rules)) if head_rules else None
-    about = publishing.about(source, title, asked, dictionary)
+    about = publishing.about(source, title, asked, dictionary, sound)
     fits = {kind: _fits(output, target_format, kind) for kind in (TREES, GLOSSES)}
     # Sentences that are yet to be annotated can become either kind, so there the output decides.
     kind = GLOSSES if fits[GLOSSES] > fits[TREES] else None

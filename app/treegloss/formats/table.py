@@ -20,6 +20,7 @@ from treegloss.formats.glosses import (
 from treegloss.formats.io.markup import check_start
 from treegloss.formats.io.source import Source
 from treegloss.formats.plain import evidence, sentences
+from treegloss.formats.printed import site
 from treegloss.formats.trees import activedop, alpino, cgel, conll, forest, negra, tiger
 from treegloss.formats.trees.brackets import discbracket, penn, psd
 
@@ -70,6 +71,7 @@ DICTIONARY_FORMATS: dict[str, Format] = {
 
 PRINTED: list[Format] = [
     forest.FORMAT,
+    *site.FORMATS,
 ]
 """The formats that are written for people, and never read. One name may serve several kinds."""
 
@@ -127,6 +129,8 @@ def format_for(
 ) -> Format:
     """The format of an output, from its extension. Of several that share one, ``origin`` comes first."""
     formats = offered(kind)
+    if (override or "").lower() == site.NAME and (page := _by_extension(file, [named(site.PAGE_NAME, kind)])):
+        return page
     format = named(override, kind) if override else _by_extension(file, formats, origin)
     if format is None:
         extensions = ", ".join(dict.fromkeys(format.extensions[0] for format in formats))
