@@ -35,7 +35,7 @@ class Quotation(NamedTuple):
 
 
 class Lexicon:
-    """Entries go by their places in the alphabet. Texts without a dictionary get a list of their morphemes."""
+    """Entries go by their places in the alphabet. Texts without a dictionary get a word list."""
 
     def __init__(self, publication: Publication) -> None:
         entries, self.articles, self.title = publication.entries, publication.articles, "Dictionary"

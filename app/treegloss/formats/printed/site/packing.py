@@ -77,7 +77,7 @@ def as_page(publication: Publication) -> Iterator[str]:
     with Cutter() as cutter, TemporaryFile("w+", encoding="utf-8", newline="") as waiting:
         for page in site.pages():
             waiting.write(page.body)
-            switches, is_wide = switches | page.switches, is_wide or page.is_wide
+            switches, is_wide = {**switches, **page.switches}, is_wide or page.is_wide
         whole = _contents(site, "")
         whole = whole._replace(body=whole.body + _BODY, switches=switches, is_wide=is_wide)
         inline = {name: Markup(_asset(name)) for name in _ASSETS} | {"search-index.js": _index_script(site)}

@@ -1,6 +1,6 @@
 """The pages of a site: texts in parts, the dictionary, abbreviations, search and contents."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ class Page(NamedTuple):
     name: str
     title: str
     body: Markup
-    switches: dict[str, str] = {}
+    switches: Mapping[str, str] = {}
     """The titles of what can be shown or hidden, by their classes."""
     is_wide: bool = False
 
