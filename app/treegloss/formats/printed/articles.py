@@ -15,7 +15,7 @@ _USUAL = re.compile(
     r"(?i)citation form|pronunciation|other spelling|further gloss|literal meaning|scientific name|usage"
     r"|example( translation| source)?|etymology( gloss| source)?|borrowed from|semantic domain|morphology"
     r"|paradigm( label| form| gloss)?|plural|cross-reference( gloss)?|main entry|subentry of|underlying form"
-    r"|synonyms?|antonyms?|variant comment|lexical function( form| gloss)?|(encyclopedic|restrictions) note"
+    r"|synonyms?|antonyms?|lexical function( form| gloss)?|(encyclopedic|restrictions) note"
     r"|\\(gv|[dxu][vnr]|xg)"
 )
 _GUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")

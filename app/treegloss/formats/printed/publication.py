@@ -56,7 +56,7 @@ _FOR_READERS = re.compile(
 """The names of tiers that are part of what was said, whether or not the editor shows them."""
 _NEVER = NOTES | {"media", "media_offset", "sound_url"}
 """What tells of the work on a sentence, or where its files lie."""
-_USED = ("title", "text", "start", "end", "head", "deprel")
+_USED = ("title", "text", "start", "end", "head", "deprel", "cf", "hn", "newdoc id", "newpar id")
 """Tiers that writers use in ways of their own."""
 
 
