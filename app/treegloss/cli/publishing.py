@@ -1,7 +1,7 @@
 """What ``treegloss convert`` adds to sentences that are written for people to read."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -49,7 +49,7 @@ def _sound_finder() -> Callable[[str, Any], Clip | None]:
         from treegloss.server.corpus.sound import stem
 
         found = [path for path in recordings(file.parent) if stem(path.name) == stem(named or file.name)]
-        return Recording(str(found[0]), partial(found[0].open, "rb")) if found else None
+        return Recording(str(found[0]), lambda: found[0].open("rb")) if found else None
 
     @cache
     def has_sound(file: str) -> bool:

@@ -46,9 +46,12 @@ class Article(NamedTuple):
     """Titles and texts."""
 
 
+def _parts(entry: LexicalEntry) -> list[LexicalEntry | Sense]:
+    return [entry, *entry.senses]
+
+
 def field_names(entries: Sequence[LexicalEntry]) -> list[str]:
-    parts = (part for entry in entries for part in (entry, *entry.senses))
-    names = [name for part in parts for name, _ in fields.further(part.extra)]
+    names = [name for entry in entries for part in _parts(entry) for name, _ in fields.further(part.extra)]
     return list(dict.fromkeys([fields.NOTE] * any(entry.note for entry in entries) + names))
 
 
@@ -60,7 +63,7 @@ def is_usual_field(name: str) -> bool:
 def articles(
     entries: Sequence[LexicalEntry], alphabet: Alphabet, is_asked: Callable[[str], bool]
 ) -> Iterator[Article]:
-    headwords = {part.id[-36:]: entry.marked for entry in entries for part in (entry, *entry.senses)}
+    headwords = {part.id[-36:]: entry.marked for entry in entries for part in _parts(entry)}
 
     def published(extra: Attributes) -> list[tuple[str, str]]:
         """A reference by id is given as a headword."""

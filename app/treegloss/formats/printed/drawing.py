@@ -36,7 +36,7 @@ class Label(NamedTuple):
     text: str
     kind: Literal["category", "tag", "function", "link"]
     """A link is the label of an arrow, and covers what is behind it."""
-    index: str = ""
+    index: str = ""  # type: ignore[assignment]
 
 
 class Column(NamedTuple):
@@ -100,7 +100,7 @@ def draw(tree: Tree, widths: Mapping[str, float], is_reversed: bool = False) -> 
         width,
         round(-top),
         [Column(ref, moved((layout.x[ref], 0))[0], layout.widths[at]) for ref, at in layout.places.items()],
-        [Label(*moved(one[:2]), *one[2:]) for one in labels],
+        [Label(*moved((one.x, one.y)), one.text, one.kind, one.index) for one in labels],
         [(moved(start), moved(end)) for start, end in lines],
         [(moved(a), moved(b), moved(c), moved(d)) for a, b, c, d in arrows],
     )
