@@ -5,9 +5,10 @@ import io
 import openpyxl
 import pytest
 
-from treegloss.formats import FormatError, Output, Reading, render
+from treegloss.formats import GLOSSES, FormatError, Output, Reading, render
 from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Source
+from treegloss.tiers.languages import Languages
 from treegloss.trees.tree import Token, Tree
 
 ROWS = [["ID", "Sentence", "Speaker"], [1, "=ka -lar , b", "A"], [2, 'c " d', None]]
@@ -115,7 +116,8 @@ def test_running_text_is_recognised_split_and_tokenised():
     assert "running text" in reading.warnings[0]
     assert lines(STORY.replace(" on ", "\non ").replace(" even", "\neven")) == found[1:]
     assert "Where 's the cat ?" in " ".join(lines(STORY, mapping={"language": "en"}))
-    assert lines(STORY, format="sentences") == lines(STORY, mapping={"layout": "lines"}) == [STORY]
+    assert lines(STORY, format="sentences") == [STORY]
+    assert len(lines(STORY, mapping={"layout": "lines"})) == 1
 
 
 @pytest.mark.parametrize(
@@ -131,10 +133,57 @@ def test_tokens_of_any_language_stay_whole(text, expected):
     assert lines(text, format="text") == expected
 
 
-def test_lines_are_tokenised_only_on_request():
-    text = "It rains, he said.\nIt does.\n"
-    assert lines(text) == ["It rains, he said.", "It does."]
-    assert lines(text, mapping={"tokens": "split"}) == ["It rains , he said .", "It does ."]
+def tokenised(text, language="", **options):
+    reading = Reading(text, "f", **options)
+    reading.expect(Languages(language))
+    return [" ".join(getattr(one, "forms", None) or one.words) for one in reading]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("", "It rains, he said.\nIt doesn't.", "It rains , he said .|It doesn't ."),
+        ("en-GB", "s1\tIt doesn't.\ns2\tWe 're wet .\ns3\tSo?", "It does n't .|We 're wet .|So ?"),
+        ("fr", "id,language,sentence\n1,fr,L'eau tombe.\n2,fr,Tu viens ?", "L' eau tombe .|Tu viens ?"),
+        ("mam", "'Aj k'a' -lar ta=mi', b'i-x.\n‘Ōlelo !gâi.", "'Aj k'a' -lar ta=mi' , b'i-x .|‘Ōlelo !gâi ."),
+        ("cng", "mi: la:-ʁa, qa:.", "mi: la:-ʁa , qa: ."),
+        ("zh", "我们喜欢音乐。", "我们 喜欢 音乐 。"),
+        ("th", "แมวกินปลา", "แมว กิน ปลา"),
+    ],
+)
+def test_a_list_is_tokenised_by_the_projects_language(language, text, expected):
+    assert tokenised(text, language) == expected.split("|")
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Dr. Li can't come , e.g. today .\nKim's in the U.S."),
+        ("en", "it can't rain\nwe're dry"),
+        ("zh", "我们 喜欢音乐 。"),
+    ],
+)
+def test_a_tokenised_list_is_left_alone(language, text):
+    assert tokenised(text, language) == text.split("\n")
+
+
+def test_tokenising_is_told_keeps_the_text_and_can_be_declined():
+    reading = Reading(text := "It rains, he said.", "f")
+    assert [tree.meta for tree in reading] == [(("text", text),)] and "not tokenised" in reading.warnings[0]
+    assert lines(text, mapping={"tokens": "spaces"}) == lines(text, format="sentences") == [text]
+
+
+def test_sentences_to_gloss_are_tokenised_if_their_language_is_known():
+    text = "Su, iç.\tDrink."
+    assert (tokenised(text, kind=GLOSSES), tokenised(text, "tr", kind=GLOSSES)) == (
+        ["Su, iç."],
+        ["Su , iç ."],
+    )
+
+
+def test_lines_of_tagged_words():
+    (tree,) = Reading("It/PRP rains/VBZ ./.", "f")
+    assert [token[:2] for token in tree.tokens] == [("It", "PRP"), ("rains", "VBZ"), (".", ".")]
 
 
 CONLLU = """# newdoc id = d

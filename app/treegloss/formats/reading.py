@@ -107,7 +107,7 @@ class Reading:
         """The kind of the values that it yields."""
 
     def expect(self, languages: Languages) -> None:
-        """From the next file on, keep glosses off the Gloss line that a file says are in another language."""
+        """From the next file on, tokenise by these, and keep other languages off the Gloss line."""
         self._notes.languages = languages
 
     def repeat(self, roles: Mapping[str, str]) -> None:

@@ -14,10 +14,12 @@ from treegloss.formats.base import (
     spreadsheet_safe,
     unspaced,
 )
+from treegloss.formats.glosses.interlinear.lines import with_text
 from treegloss.formats.io.source import Source
 from treegloss.formats.io.tabular import csv_text
 from treegloss.formats.plain import sentences
 from treegloss.glosses.sentence import Sentence
+from treegloss.trees.tree import Tree
 
 
 def in_pairs(text: str) -> bool:
@@ -31,17 +33,26 @@ def in_pairs(text: str) -> bool:
     return 2 * len(paired) > len(sample)
 
 
+def _sentence(tree: Tree) -> Sentence:
+    meta = dict(tree.meta)
+    translation = next((meta.pop(name) for name in sentences.TRANSLATION_COLUMNS if name in meta), "")
+    sentence = Sentence.plain(tree.words, translation, tree.id)
+    if "".join(meta.get("text", "").split()) == "".join(tree.words):
+        sentence = with_text(sentence, meta.pop("text"))
+    return sentence._replace(meta=tuple(meta.items()))
+
+
 def read(source: Source) -> Located:
+    """The sentences. As in other glossed text, words keep their punctuation if their language is unknown."""
+    as_it_is = source.notes.is_named or not source.notes.languages.vernacular
     if sentences.table_layout(source) != "table" and in_pairs(source.head):
+        sample = [line.partition("\t")[0].strip() for _, line in islice(lines(source.head), 200)]
+        splitter = sentences.Splitter(source, sample, False if as_it_is else None)
         for offset, line in lines(source.text):
             words, _, translation = line.partition("\t")
-            yield offset, Sentence.plain(words.split(), one_line(translation))
-        return
-    for offset, tree in sentences.read(source):
-        meta = dict(tree.meta)
-        translation = next((meta.pop(name) for name in sentences.TRANSLATION_COLUMNS if name in meta), "")
-        sentence = Sentence.plain(tree.words, translation, tree.id)
-        yield offset, sentence._replace(meta=tuple(meta.items()))
+            yield offset, _sentence(splitter.tree(words, meta=(("translation", one_line(translation)),)))
+    else:
+        yield from ((offset, _sentence(tree)) for offset, tree in sentences.read(source, as_it_is=as_it_is))
 
 
 def write(glossed: Collection[Sentence], header: Header) -> Iterator[str]:

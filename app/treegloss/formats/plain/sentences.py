@@ -1,7 +1,7 @@
 """Sentences to annotate: one a line, running text, or a table with ids and metadata."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 
@@ -80,6 +80,10 @@ def _has_ids(table: Table) -> bool:
     return all(re.fullmatch(r"\S*[0-9]\S*", id) for id in ids)
 
 
+def _is_tagged(words: Sequence[str]) -> bool:
+    return len(words) > 2 and all(re.fullmatch(r".+/[^/a-z0-9][^/]*", word) for word in words)
+
+
 def _tagged(tree: Tree) -> Tree:
     """Active DOP's ``word/TAG`` items, with ``_./GAP.x`` for a gap."""
     tokens = []
@@ -89,12 +93,22 @@ def _tagged(tree: Tree) -> Tree:
     return with_token_gaps(tree._replace(tokens=tuple(tokens)), lambda token: token.pos == "GAP")
 
 
-class _Splitter:
-    """A tokeniser that follows the file's options."""
+class Splitter:
+    """A tokeniser that follows the file's options, and guesses them from its first sentences."""
 
-    def __init__(self, source: Source, guess: str) -> None:
-        self.splits = source.option("tokens", guess, _TOKENS) == "split"
-        self.language = source.option("language", running.ANY, running.LANGUAGES)
+    def __init__(
+        self, source: Source, sample: Sequence[str], splits: bool | None = None, columns: Sequence[str] = ()
+    ) -> None:
+        """``splits`` is the guess, where the sample is not to decide. No option is named like a column."""
+        tokens, language = (name + " option" * (name in columns) for name in ("tokens", "language"))
+        usual = running.language_for(source.notes.languages.vernacular, " ".join(sample))
+        is_raw = splits is None and running.is_untokenised(sample, source.notes.choices.get(language, usual))
+        self.splits = source.option(tokens, "split" if splits or is_raw else "spaces", _TOKENS) == "split"
+        self.language = source.option(language, usual, running.LANGUAGES)
+        if is_raw and tokens not in source.notes.choices:
+            source.warn(
+                -1, "The sentences were not tokenised, so their punctuation was split from the words."
+            )
 
     def tree(self, text: str, id: str = "", meta: tuple[tuple[str, str], ...] = ()) -> Tree:
         words = text.split(maxsplit=MAX_SENTENCE_TOKENS)
@@ -131,22 +145,25 @@ def _roles(source: Source, table: Table) -> list[str]:
     return roles
 
 
-def _table(source: Source, has_header: bool) -> Located:
+def _table(source: Source, has_header: bool, splits: bool | None) -> Located:
     table = sheets.read_table(source, _KNOWN.__contains__, has_header)
     roles = _roles(source, table)
-    splitter = _Splitter(source, "spaces")
     text, id = roles.index("sentence"), roles.index("id") if "id" in roles else None
+    splits = False if key(table.names[text]) == "tokens" else splits
+    splitter = Splitter(source, table.samples(text, _SAMPLE), splits, table.names)
     kept = [(n, table.names[n].lower()) for n, role in enumerate(roles) if role == "metadata"]
     for place, cells in table.rows(source.warn, spill=text == len(roles) - 1):
         meta = tuple((name, cells[n]) for n, name in kept if cells[n])
         tree = splitter.tree(cells[text], "" if id is None else cells[id], meta)
-        words = tree.words
-        is_tagged = len(words) > 2 and all(re.fullmatch(r".+/[^/a-z0-9][^/]*", word) for word in words)
-        yield place, _tagged(tree) if is_tagged else tree
+        yield place, _tagged(tree) if _is_tagged(tree.words) else tree
 
 
-def read(source: Source, layout: str = "") -> Located:
-    """The sentences. ``layout`` is what the format's name says: ``running``, ``table`` or nothing."""
+def read(source: Source, layout: str = "", as_it_is: bool = False) -> Located:
+    """The sentences. ``layout`` is what the format's name says: ``running``, ``table`` or nothing.
+
+    A list is not tokenised unasked if it is to be read ``as_it_is``, or if its format was named.
+    """
+    splits = False if as_it_is or source.notes.is_named else None
     guess = "" if layout == "running" else table_layout(source)
     if not guess and layout == "table":
         guess = "rows"
@@ -155,19 +172,23 @@ def read(source: Source, layout: str = "") -> Located:
     offered = {k: title for k, title in _LAYOUTS.items() if source.is_text or k in ("table", "rows")}
     chosen = source.option("layout", guess or "lines", offered)
     if chosen in ("table", "rows"):
-        yield from _table(source, chosen == "table")
+        yield from _table(source, chosen == "table", splits)
     elif chosen == "lines":
-        splitter, is_numbered = _Splitter(source, "spaces"), _is_numbered(source.text)
+        sample = [line for _, line in islice(lines(source.head), 4 * _SAMPLE)]
+        splitter, is_numbered = Splitter(source, sample, splits), _is_numbered(source.text)
+        has_tags = 2 * sum(_is_tagged(line.split()) for line in sample) > len(sample)
         for offset, line in lines(source.text):
             match = _WITH_ID.fullmatch(line) if is_numbered else None
-            yield offset, splitter.tree(match[2], match[1]) if match else splitter.tree(line)
+            tree = splitter.tree(match[2], match[1]) if match else splitter.tree(line)
+            yield offset, _tagged(tree) if has_tags and all("/" in word[1:] for word in tree.words) else tree
     else:
+        splitter = Splitter(source, [source.head], True)
         if not layout and "layout" not in source.notes.choices:
-            advice = "" if "language" in source.notes.choices else " Name its language to split off clitics."
+            is_named = "language" in source.notes.choices or source.notes.languages.vernacular
+            advice = "" if is_named else " Name its language to split off clitics."
             source.warn(
                 -1, f"The file was taken for running text, and split into sentences and tokens.{advice}"
             )
-        splitter = _Splitter(source, "split")
         for offset, sentence in running.sentences(source.text, splitter.language, chosen == "wrapped"):
             yield offset, splitter.tree(sentence)
 

@@ -15,6 +15,7 @@ from treegloss.server.corpus.browser_events import Stamped
 from treegloss.server.platform import Access, Cache, Json, Permission
 from treegloss.server.platform.web import Pages, forms, go_to
 from treegloss.server.projects import tiers
+from treegloss.server.projects.languages import languages_of
 from treegloss.server.texts import (
     arranging,
     boundaries,
@@ -88,7 +89,10 @@ def index(access: Access) -> str:
 def new(access: Access, cache: Cache) -> ResponseReturnValue:
     if request.method == "POST":
         return go_to("texts.read", item_id=writing.create(access, cache, forms.filled(writing.NewText)))
-    return render_template("texts/new.html", layouts=writing.LAYOUTS, languages=running.LANGUAGES)
+    usual = running.language_for(languages_of(access.project).vernacular)
+    return render_template(
+        "texts/new.html", layouts=writing.LAYOUTS, languages=running.LANGUAGES, usual=usual
+    )
 
 
 @pages.get("/texts/<int:item_id>", Permission.VIEW)

@@ -23,6 +23,7 @@ from treegloss.formats.dictionaries import Dictionary, read_dictionary
 from treegloss.formats.glosses import eaf, flextext
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.flextext.fitting import named_languages
+from treegloss.formats.plain import running
 from treegloss.progress import Progress
 from treegloss.server.corpus import items, sound
 from treegloss.server.corpus.tables import Document, Origin
@@ -114,6 +115,7 @@ class Intake:
     def __init__(self, access: Access, files: Sequence[Given], choices: Choices, spool: IO[bytes]) -> None:
         self.access, self.choices, self._spool = access, choices, spool
         self._ours = languages_of(access.project)
+        self._vernacular = _tokenised_as(access, self._ours.vernacular)
         self._files, self.recordings = media.sorted_out(files)
         if not self._files:
             raise UserError(
@@ -127,6 +129,7 @@ class Intake:
         if (kind := access.project.task) == formats.TREES:
             usual = _usual_leaves(access)
             self.reading = over_glosses.for_treebank(data, name, choices.format, choices.mapping, usual)
+            self.reading.expect(Languages(self._vernacular))
         else:
             self.reading = formats.Reading(data, name, choices.format, kind, choices.mapping)
             self.reading.expect(self._ours)
@@ -282,7 +285,7 @@ class Intake:
         if not self.first:
             self.languages = named_languages(value.meta)
             if not (self.is_over_glosses or self._ours.gloss):  # The project will take them from this file.
-                self.reading.expect(self.languages)
+                self.reading.expect(self.languages._replace(vernacular=self._vernacular))
         if len(self.first) < SHOWN:
             self.first.append(FirstSentence.model_validate(sentence))
         self.tokens += len(sentence.words)
@@ -339,6 +342,13 @@ def _usual_leaves(access: Access) -> str:
     headers = headers.where(Document.project_id == access.project.id, Document.is_visible)
     header = access.db.scalar(headers.where(Document.format.in_(formats.GLOSS_FORMATS)))
     return over_glosses.chosen_leaves(header)
+
+
+def _tokenised_as(access: Access, language: str) -> str:
+    """The language of a treebank's texts. English has other tokens beside CGEL's trees than beside Penn's."""
+    cgel = select(Document.id).filter_by(project_id=access.project.id, format="cgel", is_visible=True)
+    is_english = running.language_for(language) == "en"
+    return "en-cgel" if is_english and access.db.scalar(cgel.limit(1)) else language
 
 
 def _gives_up(seconds: float, began: float, fraction: float) -> bool:
