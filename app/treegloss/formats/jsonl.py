@@ -12,6 +12,8 @@ from typing import Any
 from treegloss.errors import UserError
 from treegloss.formats.base import GLOSSES, Format, Header, Located, Malformed, lines
 from treegloss.formats.io.source import Source
+from treegloss.formats.verbatim.lines import JsonLines
+from treegloss.formats.verbatim.splicing import after_heads
 from treegloss.glosses.sentence import Sentence
 from treegloss.trees.tree import Tree
 
@@ -86,6 +88,8 @@ FORMAT = Format(
     read,
     write,
     lossless=True,
+    revise=JsonLines.revise,
+    join=after_heads(""),
 )
 GLOSS_FORMAT = Format(
     "gloss-jsonl",
@@ -96,4 +100,6 @@ GLOSS_FORMAT = Format(
     partial(write, to_json=lambda sentence: sentence.to_json(compact=True)),
     kind=GLOSSES,
     lossless=True,
+    revise=JsonLines.revise,
+    join=after_heads(""),
 )

@@ -119,12 +119,17 @@ class Writer:
             raise FormatError(
                 f"Crossings cannot be resolved by “{crossings}”. Choose from {', '.join(CROSSINGS)}."
             )
-        self.format, self._crossings = format, crossings
+        self.format, self._crossings, self._languages = format, crossings, languages
         self._tiered = (tree_tiers if format.kind == TREES else gloss_tiers).TIERED
         self.unnoted = self._tiered.unnoted
         self.tiers = {tier.key: tier for tier in tiers}
         is_told = format.for_print or not (format.kind == TREES or format.lossless)
         self.declared = {TIERS: self.tiers, MAIN_LANGUAGES: languages or {}} if is_told else {}
+
+    def output(self, values: Iterable[Any], header: Header) -> "Output":
+        return Output(
+            values, self.format, self._crossings, header, True, self.tiers.values(), self._languages
+        )
 
     def fitted(self, value: Any) -> Any:
         value = self.format.prepare(value)

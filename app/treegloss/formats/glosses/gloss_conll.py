@@ -112,4 +112,6 @@ FORMAT = Format(
     partial(conll.write, as_tree=_tree, numbers=True),
     GLOSSES,
     only_on_request=True,
+    revise=conll.FORMAT.revise,
+    join=conll.FORMAT.join,
 )

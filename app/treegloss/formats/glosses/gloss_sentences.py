@@ -73,4 +73,6 @@ FORMAT = Format(
     write,
     GLOSSES,
     analysed=False,
+    revise=sentences.FORMAT.revise,
+    join=sentences.FORMAT.join,
 )

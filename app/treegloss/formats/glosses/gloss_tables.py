@@ -9,6 +9,7 @@ from treegloss.formats.glosses import gloss_columns
 from treegloss.formats.glosses.gloss_columns import ROLES, TITLES, Column, Layout, named
 from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Field, Source
+from treegloss.formats.verbatim.rows import AFTER_HEADER, revise_table
 from treegloss.glosses.sentence import Sentence
 
 FAMILY = "table"
@@ -81,6 +82,8 @@ CSV_FORMAT, TSV_FORMAT, XLSX_FORMAT = (
         GLOSSES,
         binary=not separators,
         family=FAMILY,
+        revise=partial(revise_table, known=known),
+        join=AFTER_HEADER if separators else None,
     )
     for kind, title, separators in (
         ("csv", "CSV", ",;|"),

@@ -18,6 +18,8 @@ from treegloss.formats.glosses.interlinear import part_tiers
 from treegloss.formats.glosses.interlinear.fields import Slot, fields, with_fields
 from treegloss.formats.glosses.interlinear.lines import ROWS, aligned, rows
 from treegloss.formats.io.source import Source
+from treegloss.formats.verbatim.lines import MarkerLines
+from treegloss.formats.verbatim.splicing import after_heads
 from treegloss.glosses.sentence import Sentence
 
 _LINE = re.compile(r"\\(\S+)\s*(.*)", re.DOTALL)
@@ -130,4 +132,14 @@ def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
         yield "".join(written) + "\n"
 
 
-FORMAT = Format("markers", "Marker lines", (".txt",), recognises, read, write, kind=GLOSSES)
+FORMAT = Format(
+    "markers",
+    "Marker lines",
+    (".txt",),
+    recognises,
+    read,
+    write,
+    kind=GLOSSES,
+    revise=MarkerLines.revise,
+    join=after_heads(""),
+)

@@ -16,6 +16,7 @@ from treegloss.wording import counted
 __all__ = ["Table", "find_table", "is_workbook", "key", "read_table", "write_table"]
 
 SEPARATORS = "\t,;|"
+_NEEDS_QUOTES = {one: re.compile(rf'[\n\r{one}]|^\s*"' + '|"|;' * (one != "\t")) for one in SEPARATORS}
 _TOP = 30
 """How many rows are searched for the header."""
 _ERRORS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#ERROR!"})
@@ -30,15 +31,31 @@ def key(name: str) -> str:
     return re.sub(r"[\s_.-]", "", name).casefold()
 
 
-def text_rows(text: str, separator: str) -> Iterator[Row]:
-    """The offset and the cells of each row.
+def _cell(separator: str) -> re.Pattern[str]:
+    """A cell, with or without quotation marks, and what ends it.
 
     Not the csv module, because a quotation mark is often a token here. It quotes a cell only if its partner
     ends the cell. Over several lines, or between tabs, it must also stand directly before a word.
     """
     inline = r'"(?:[^"\n]|"")*+"|' if separator != "\t" else r'"(?="")(?:[^"\n]|"")*+"|'
     quoted = rf'{inline}"(?! )(?:[^"]|""){{0,40000}}+"'
-    cell = re.compile(rf" *+(?:({quoted}) *+|([^\n{separator}]*+))([\n{separator}]|\Z)")
+    return re.compile(rf" *+(?:({quoted}) *+|([^\n{separator}]*+))([\n{separator}]|\Z)")
+
+
+def raw_cells(text: str, at: int, separator: str) -> list[str]:
+    """The cells of the row that starts here, as they are written."""
+    cell, cells = _cell(separator), []
+    while match := cell.match(text, at):
+        cells.append(match[0].removesuffix(match[3]))
+        at = match.end()
+        if match[3] != separator:
+            break
+    return cells
+
+
+def text_rows(text: str, separator: str) -> Iterator[Row]:
+    """The offset and the cells of each row."""
+    cell = _cell(separator)
     at = start = 0
     cells: list[str] = []
     while (at < len(text) or cells) and (match := cell.match(text, at)):
@@ -232,6 +249,11 @@ def read_table(source: Source, known: Callable[[str], object], has_header: bool 
     return table
 
 
+def quoted(cell: str, separator: str) -> str:
+    """The cell, in quotation marks if it needs them."""
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES[separator].search(cell) else cell
+
+
 def write_table(rows: Iterable[Sequence[str]], kind: str) -> Iterator[str | bytes]:
     """The rows as csv, tsv or xlsx. No cell can become a formula, and ``Table.rows`` gives each back.
 
@@ -241,11 +263,7 @@ def write_table(rows: Iterable[Sequence[str]], kind: str) -> Iterator[str | byte
         yield from workbooks.write(rows)
         return
     separator = "," if kind == "csv" else "\t"
-    needs_quotes = re.compile(rf'[\n\r{separator}]|^\s*"' + '|"|;' * (kind == "csv"))
     yield "\ufeff" * (kind == "csv")
     for row in rows:
         cells = (spreadsheet_safe(cell.replace("\0", " ").strip()) for cell in row)
-        quoted = (
-            '"' + cell.replace('"', '""') + '"' if needs_quotes.search(cell) else cell for cell in cells
-        )
-        yield separator.join(quoted) + "\n"
+        yield separator.join([quoted(cell, separator) for cell in cells]) + "\n"

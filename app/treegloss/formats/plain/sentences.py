@@ -20,6 +20,7 @@ from treegloss.formats.io import sheets
 from treegloss.formats.io.sheets import Table, key
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.plain import running
+from treegloss.formats.verbatim.rows import AFTER_HEADER, revise_sentences
 from treegloss.trees.labels import with_token_gaps
 from treegloss.trees.tree import Token, Tree
 
@@ -217,7 +218,18 @@ def write(trees: Collection[Tree], header: Header) -> Iterator[str | bytes]:
     return (f"{_line(tree)}\n" for tree in trees)
 
 
-FORMAT = Format("sentences", "Sentence list", (".txt",), never, read, write, analysed=False)
+_revise = partial(revise_sentences, known=_KNOWN.__contains__, translations=TRANSLATION_COLUMNS)
+FORMAT = Format(
+    "sentences",
+    "Sentence list",
+    (".txt",),
+    never,
+    read,
+    write,
+    analysed=False,
+    revise=_revise,
+    join=AFTER_HEADER,
+)
 TEXT_FORMAT = Format("text", "Running text", (), never, partial(read, layout="running"), None, analysed=False)
 CSV_FORMAT, XLSX_FORMAT = (
     Format(
@@ -229,6 +241,8 @@ CSV_FORMAT, XLSX_FORMAT = (
         partial(write_table, kind=kind),
         analysed=False,
         binary=kind == "xlsx",
+        revise=_revise,
+        join=AFTER_HEADER if kind == "csv" else None,
     )
     for kind, title in (("csv", "CSV"), ("xlsx", "Excel"))
 )

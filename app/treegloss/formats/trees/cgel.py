@@ -17,10 +17,12 @@ from treegloss.formats.base import (
     Header,
     Located,
     Malformed,
+    end_to_end,
     excerpt,
     one_line,
 )
 from treegloss.formats.io.source import Source
+from treegloss.formats.verbatim.lines import Cgel
 from treegloss.tiers.naming import TRANSLATION, WORD_GLOSS
 from treegloss.trees.labels import WRAPPERS, renamed_indices
 from treegloss.trees.shape import COMMENT, PUNCTUATION, Child, children, leaves, part, pruned
@@ -312,4 +314,6 @@ FORMAT = Format(
     holds_crossings=False,
     prepare=prepare,
     caution=caution,
+    revise=Cgel.revise,
+    join=end_to_end,
 )

@@ -22,6 +22,8 @@ from treegloss.formats.base import (
 )
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees import conll_arcs, conll_misc
+from treegloss.formats.verbatim.lines import Conll
+from treegloss.formats.verbatim.splicing import after_heads
 from treegloss.trees.heads import HeadRules
 from treegloss.trees.tree import Token, Tree
 
@@ -210,6 +212,8 @@ FORMAT = Format(
     analysed=False,
     prepare=conll_arcs.with_arcs,
     caution=conll_arcs.caution,
+    revise=Conll.revise,
+    join=after_heads(r"# ?global\.columns.*\n"),
 )
 
 

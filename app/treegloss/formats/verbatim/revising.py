@@ -84,6 +84,17 @@ class _Reviser:
         return (self._afresh(pieces, better) if better else None) or first
 
 
+def _loses_more(attempt: _Attempt, wanted: list[Any], writer: Writer, scan: Scan) -> bool:
+    """Whether the file's layout costs anything that a file written anew would hold."""
+    if not attempt.faults:
+        return False
+    values = [wanted[at] for at in attempt.faults]
+    with suppress(UserError), writer.output(values, scan.source.header) as anew:
+        lost = {loss.what for loss in anew.losses}
+        return any(what not in lost for found in attempt.faults.values() for what, _ in found)
+    return False
+
+
 def revised(
     original: Original, values: Iterable[Any], writer: Writer, as_stored: Callable[[Any], Any] | None = None
 ) -> Revised | None:
@@ -112,7 +123,7 @@ def revised(
         best: _Attempt | None = _Attempt(original.data, {}, {})
     else:
         best = _Reviser(original, scan, writer, wanted).best(pieces)
-    if best is None:
+    if best is None or _loses_more(best, wanted, writer, scan):
         return None
     changes = [
         Change(what, example, at, value.id)

@@ -7,6 +7,8 @@ from treegloss.formats.glosses.toolbox.markers import NAME
 from treegloss.formats.glosses.toolbox.reading import read
 from treegloss.formats.glosses.toolbox.writing import write
 from treegloss.formats.io.source import Source
+from treegloss.formats.verbatim.splicing import after_heads
+from treegloss.formats.verbatim.toolbox import Toolbox
 
 _MARKER = re.compile(r"^[ \t]*+\\([A-Za-z_][\w-]*+)(?=\s|\Z)", re.MULTILINE)
 
@@ -24,5 +26,14 @@ def recognises(source: Source) -> bool:
 
 
 FORMAT = Format(
-    NAME, "Toolbox", (".tbt", ".sfm", ".sht", ".db"), recognises, read, write, GLOSSES, family=NAME
+    NAME,
+    "Toolbox",
+    (".tbt", ".sfm", ".sht", ".db"),
+    recognises,
+    read,
+    write,
+    GLOSSES,
+    family=NAME,
+    revise=Toolbox.revise,
+    join=after_heads(r"(?:\\_.*\n+)*"),
 )

@@ -1,7 +1,7 @@
 """From the fields of a Toolbox file to sentences."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from treegloss.formats.base import MAX_SENTENCE_PARTS, Located, Malformed, one_line
 from treegloss.formats.glosses.interlinear.fields import Slot, kept, slot, with_fields
@@ -94,6 +94,14 @@ def _records(
             )
     if record:
         yield head, record
+
+
+def outline(source: Source, roles: dict[str, str]) -> tuple[list[int], int]:
+    """Where the heads of the texts begin, and where the footer does."""
+    fields = list(markers.fields(source.text))
+    heads = [head[0].place for head, _ in _records((f for f in fields if not _is_outside(f)), roles) if head]
+    footer = [field.place for field in takewhile(_is_outside, reversed(fields))]
+    return heads, min(footer, default=len(source.text))
 
 
 def _order(fields: Iterable[Field], roles: dict[str, str]) -> str:

@@ -8,12 +8,14 @@ from treegloss.formats.base import (
     Header,
     Located,
     Malformed,
+    end_to_end,
     excerpt,
     one_line,
     unspaced,
 )
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.brackets import syntax
+from treegloss.formats.verbatim.brackets import Brackets
 from treegloss.trees.labels import (
     EMPTY_ELEMENT,
     join_label,
@@ -97,4 +99,13 @@ def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
     return (_line(tree, syntax.root_label(header, "ROOT")) for tree in trees)
 
 
-FORMAT = Format("discbracket", "discbracket", (".discbracket", ".dbr"), recognises, read, write)
+FORMAT = Format(
+    "discbracket",
+    "discbracket",
+    (".discbracket", ".dbr"),
+    recognises,
+    read,
+    write,
+    revise=Brackets.revise,
+    join=end_to_end,
+)

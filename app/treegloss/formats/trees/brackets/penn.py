@@ -10,11 +10,13 @@ from treegloss.formats.base import (
     Header,
     Located,
     Malformed,
+    end_to_end,
     excerpt,
     unspaced,
 )
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.brackets import syntax
+from treegloss.formats.verbatim.brackets import Brackets
 from treegloss.trees.labels import (
     EMPTY_ELEMENT,
     index_suffix,
@@ -146,4 +148,6 @@ FORMAT = Format(
     read,
     write,
     holds_crossings=False,
+    revise=Brackets.revise,
+    join=end_to_end,
 )

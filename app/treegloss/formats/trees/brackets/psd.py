@@ -8,10 +8,11 @@ import re
 from collections.abc import Collection, Iterator
 from sys import intern
 
-from treegloss.formats.base import Format, Header, Located
+from treegloss.formats.base import Format, Header, Located, end_to_end
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.brackets import penn, syntax
 from treegloss.formats.trees.brackets.penn import escape, unescape
+from treegloss.formats.verbatim.brackets import Brackets
 from treegloss.trees.labels import EMPTY_ELEMENT, is_empty_element, join_label, split_index
 from treegloss.trees.shape import COMMENT
 from treegloss.trees.tree import ROOT, Gap, Node, Token, Tree
@@ -153,4 +154,14 @@ def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
     yield syntax.ending(header)
 
 
-FORMAT = Format("psd", "CorpusSearch", (".psd", ".gld"), recognises, read, write, holds_crossings=False)
+FORMAT = Format(
+    "psd",
+    "CorpusSearch",
+    (".psd", ".gld"),
+    recognises,
+    read,
+    write,
+    holds_crossings=False,
+    revise=Brackets.revise,
+    join=end_to_end,
+)

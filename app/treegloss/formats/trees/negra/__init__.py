@@ -8,6 +8,7 @@ from treegloss.formats.io.source import Source
 from treegloss.formats.trees.negra.columns import FAMILY
 from treegloss.formats.trees.negra.reading import read
 from treegloss.formats.trees.negra.writing import caution, write
+from treegloss.formats.verbatim.lines import Negra
 
 
 def recognises(source: Source) -> object:
@@ -25,6 +26,8 @@ FORMAT = Format(
     caution=caution,
     family=FAMILY,
     lossless=True,
+    revise=Negra.revise,
+    join=Negra.join,
 )
 VERSION_3 = FORMAT._replace(
     name="export3",
