@@ -39,7 +39,9 @@ def relabelled(value: Any, rng: random.Random) -> Any:
         if not value.nodes:
             return respelt(value, rng)
         return value._replace(nodes=_at(value.nodes, rng.randrange(len(value.nodes)), category="ZYXWV"))
-    if not (glossed := [n for n, word in enumerate(value.words) if word.morphemes and word.morphemes[0].gloss]):
+    if not (
+        glossed := [n for n, word in enumerate(value.words) if word.morphemes and word.morphemes[0].gloss]
+    ):
         return respelt(value, rng)
     morphemes = _at(value.words[at := rng.choice(glossed)].morphemes, 0, gloss="a.much.longer.gloss")
     return value._replace(words=_at(value.words, at, morphemes=morphemes))
@@ -47,7 +49,9 @@ def relabelled(value: Any, rng: random.Random) -> Any:
 
 def wrapped(value: Any, rng: random.Random) -> Any:
     """A tree with a new phrase over one of its phrases."""
-    if not isinstance(value, Tree) or not (inner := [n for n, one in enumerate(value.nodes) if one.parent != ROOT]):
+    if not isinstance(value, Tree) or not (
+        inner := [n for n, one in enumerate(value.nodes) if one.parent != ROOT]
+    ):
         return relabelled(value, rng)
     node, id = value.nodes[at := rng.choice(inner)], max(one.id for one in (*value.nodes, *value.gaps)) + 1
     nodes = (*_at(value.nodes, at, parent=id), Node(id, "ZYX", node.function, node.parent))
@@ -59,10 +63,15 @@ def unwrapped(value: Any, rng: random.Random) -> Any:
     if not isinstance(value, Tree) or value.secondary:
         return relabelled(value, rng)
     spans = value.spans()
-    if not (inner := [one for one in value.nodes if one.parent != ROOT and spans[one.id] and not one.coindex]):
+    if not (
+        inner := [one for one in value.nodes if one.parent != ROOT and spans[one.id] and not one.coindex]
+    ):
         return relabelled(value, rng)
     gone = rng.choice(inner)
-    lifted = [tuple(one._replace(parent=gone.parent) if one.parent == gone.id else one for one in some) for some in value[:3]]
+    lifted = [
+        tuple(one._replace(parent=gone.parent) if one.parent == gone.id else one for one in some)
+        for some in value[:3]
+    ]
     return pruned(Tree(*lifted, *value[3:])).canonical()  # type: ignore[arg-type]
 
 

@@ -100,3 +100,14 @@ def with_token_gaps(tree: Tree, is_gap: Callable[[Token], bool]) -> Tree:
             tokens.append(token)
     edges = (SecondaryEdge(refs.get(a, a), refs.get(b, b), function) for a, b, function in tree.secondary)
     return tree._replace(tokens=tuple(tokens), gaps=tuple(gaps), secondary=tuple(edges))
+
+
+def with_gaps_as_tokens(tree: Tree) -> Tree:
+    """The inverse of ``with_token_gaps``, for a tree without secondary edges."""
+    tokens = list(tree.tokens)
+    for gap in reversed(tree.gaps):
+        token = Token(
+            gap.form or "*", gap.pos, gap.function, gap.parent, coindex=gap.coindex, extra=gap.extra
+        )
+        tokens.insert(gap.position, token)
+    return tree._replace(tokens=tuple(tokens), gaps=())

@@ -10,11 +10,13 @@ from treegloss.formats.io.source import Source
 from treegloss.formats.trees.brackets import syntax
 from treegloss.formats.verbatim.merging import merged
 from treegloss.formats.verbatim.splicing import Cut, Layout, start_below
+from treegloss.trees.tree import Tree
 
 _ITEM = re.compile(r"(\s*+)(\(\s*+[^\s()]*+|\)|[^\s()]++)")
+_ESCAPING = re.compile(_ITEM.pattern.replace(r"[^\s()]", r"(?:\\[()]|[^\s()])"))
 _TAIL = re.compile(r"[ \t]*+(?:(?<=\t)[^\n(][^\n]*+|(?:[#%;]|//)[^\n]*+)?(?=\n|\Z)|")
 _VERSION = re.compile(r"^\(\s*+\(VERSION\s", re.MULTILINE)
-_NUMBER = re.compile(r"\s*\(ID [0-9]+\)(?=\)\Z)")
+_UNNAMED = "[unnamed]"
 _SAMPLE = 50
 
 
@@ -32,6 +34,10 @@ class _Item:
     before: "_Item | None" = None
 
     @property
+    def kind(self) -> str:
+        return self.text[0] if self.text[0] in "()" else "word"
+
+    @property
     def is_leaf(self) -> bool:
         return not self.children or self.children[0].text[0] != "("
 
@@ -40,16 +46,9 @@ class _Item:
         """What a line break before a bracket may depend on, the weightiest first."""
         assert self.parent
         is_top, is_flat = not self.parent.parent, all(one.is_leaf for one in self.parent.children)
-        is_bare = self.parent.text == "("
-        return (
-            not self.before,
-            is_bare,
-            is_flat,
-            self.text == "(ID",
-            self.is_leaf,
-            self.before and self.before.is_leaf,
-            is_top,
-        )
+        before = (self.before.text[0] == "(", self.before.is_leaf) if self.before else ()
+        kinds = self.parent.text == "(", is_flat, self.text == "(ID", self.is_leaf
+        return before[:1], *kinds, before, is_top
 
     @property
     def indentation(self) -> int | None:
@@ -81,24 +80,31 @@ def _nested(items: list[_Item]) -> list[_Item]:
 
 
 def _items(tree: str) -> list[_Item]:
-    return _nested([_Item(*pair) for pair in _ITEM.findall(tree)])
+    return _nested(
+        [_Item(*pair) for pair in (_ESCAPING if syntax.has_escapes(tree) else _ITEM).findall(tree)]
+    )
+
+
+def _piece(text: str) -> re.Pattern[str]:
+    return syntax.ESCAPING if syntax.has_escapes(text) else syntax.PIECE
 
 
 def _split(record: str) -> tuple[str, str, str]:
     """The comments above a tree, the tree with its indentation, and what follows on its last line."""
     place = next(syntax.scan(Source(record, ""))).brackets[0][3]
-    start, end = len(record[:place].rstrip(" \t")), syntax.scan_tree(record, place)[1]
+    start, end = len(record[:place].rstrip(" \t")), syntax.scan_tree(record, place, _piece(record))[1]
     return record[:start], record[start:end], record[end:]
 
 
 class Brackets(Layout):
     def cuts(self, source: Source, places: Sequence[int]) -> list[Cut]:
         text, found = source.text, []
+        piece = syntax.PIECE if self._has_tails else _piece(text)
         version = _VERSION.search(text, 0, places[0])
         end = syntax.scan_tree(text, version.start())[1] if version else 0
         for place in places:
             start = min(start_below(text, end), place)
-            end = syntax.scan_tree(text, place)[1]
+            end = syntax.scan_tree(text, place, piece)[1]
             tail = _TAIL.match(text, end)
             # A comment belongs to the next tree, unless a tab ties it to this one.
             end = tail.end() if tail and (not tail[0].strip() or self._has_tails) else end
@@ -111,9 +117,9 @@ class Brackets(Layout):
 
     @cached_property
     def _sample(self) -> list[str]:
-        text = self.source.text
+        text, piece = self.source.text, syntax.PIECE if self._has_tails else _piece(self.source.text)
         places = (record.place for record in self.edition.scan.records[:_SAMPLE])
-        return [text[place : syntax.scan_tree(text, place)[1]] for place in places]
+        return [text[place : syntax.scan_tree(text, place, piece)[1]] for place in places]
 
     @cached_property
     def _habits(self) -> dict[tuple[object, ...], Counter[str | int | None]]:
@@ -151,6 +157,19 @@ class Brackets(Layout):
             column = _advance(item.column, item.text)
             yield item.space + item.text
 
+    def fitted(self, value: Tree, old: Tree, own: str) -> Tree:
+        """The file's ``VERSION`` stays at its top, and is not written again with the first tree."""
+        if own and not _VERSION.search(own):
+            version = re.compile(rf"(?s)\A.*{_VERSION.pattern}[^\n]*\n?", re.MULTILINE)
+            meta = ((name, version.sub("", text) if name == syntax.ABOVE else text) for name, text in value.meta)
+            value = value._replace(meta=tuple(pair for pair in meta if pair != (syntax.ABOVE, "")))
+        return value._replace(id=value.id or _UNNAMED)
+
+    def written(self, values: Sequence[Tree]) -> list[tuple[str, str]] | None:
+        """A tree gets no number for an id."""
+        found = super().written(values)
+        return found and [("", record.replace(f"\n  (ID {_UNNAMED})", "")) for _, record in found]
+
     def patched(self, own: str, old: str, new: str) -> str:
         parts = [_split(record) for record in (own, old, new)]
         above, tail = (parts[0 if parts[1][n] == parts[2][n] else 2][n] for n in (0, 2))
@@ -160,18 +179,12 @@ class Brackets(Layout):
             was = None if here is None else ours[here]
             is_same = after is None or (before is not None and olds[before].text == news[after].text)
             source = was if was and is_same else news[after or 0]
-            was = (
-                was
-                if was and (was.text[0] in "()" or source.text[0] in "()") <= (was.text[0] == source.text[0])
-                else None
-            )
+            was = was if was and was.kind == source.kind else None
             items.append(_Item((was or source).space, source.text, was))
         return above + "".join(self._laid_out(items)) + tail
 
     def fresh(self, new: str) -> str:
         above, tree, tail = _split(new)
-        if not any("(ID " in one for one in self._sample):
-            tree = _NUMBER.sub("", tree)
         return above + "".join(self._laid_out([_Item(*pair) for pair in _ITEM.findall(tree)])) + tail
 
     @property

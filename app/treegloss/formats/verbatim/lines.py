@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -11,12 +11,13 @@ from typing import Any
 from treegloss.formats.io.source import Source
 from treegloss.formats.verbatim.merging import merged_cells, merged_lines
 from treegloss.formats.verbatim.splicing import Cut, Layout, end_above, start_below
-from treegloss.trees.labels import MISSING, join_label
+from treegloss.trees.labels import EMPTY_ELEMENT, MISSING, join_label, with_gaps_as_tokens
 from treegloss.trees.tree import Tree
 
 _BOS = re.compile(r"(?im)^[ \t]*#BOS[ \t]*(\S*)")
 _EOS = re.compile(r"(?im)^[ \t]*#EOS(?:[^\S\n].*)?$")
 _SUPPLEMENT = re.compile(r"(?m)^%% treegloss ")
+_GAP = re.compile(r"\s(?:-NONE-|GAP\S*)\t")
 _ROW = re.compile(r"(?m)^(?!%%|#[BE]OS).*\S[\t ]+[0-9]+$")
 
 
@@ -27,6 +28,28 @@ def _places(tree: Tree) -> dict[tuple[frozenset[int], int], int]:
         seen[span := spans[node.id]] += 1
         found[span, seen[span]] = node.id
     return found
+
+
+def _may_list_gaps(tree: Tree) -> bool:
+    """Whether its gaps would be read as such among the words, with no comment to tell of anything else."""
+    parts = (*tree.tokens, *tree.nodes, *tree.gaps)
+    is_plain = all(re.fullmatch("[a-z]?", part.coindex) and not part.extra for part in parts)
+    is_known = all(gap.pos == EMPTY_ELEMENT or (gap.form, gap.pos) == ("_.", "GAP") for gap in tree.gaps)
+    return is_plain and is_known and not tree.secondary
+
+
+def _joined(tree: Tree) -> Tree:
+    """The tree with labels such as ``NP.x-Subj``, as Active DOP has them."""
+
+    def part(one: Any, name: str) -> Any:
+        is_lettered = re.fullmatch("[a-z]", one.coindex)
+        label = join_label(getattr(one, name) + f".{one.coindex}" * bool(is_lettered), one.function)
+        return one._replace(**{name: label}, function="", coindex="" if is_lettered else one.coindex)
+
+    return tree._replace(
+        tokens=tuple(part(token, "pos") for token in tree.tokens),
+        nodes=tuple(part(node, "category") for node in tree.nodes),
+    )
 
 
 class Negra(Layout):
@@ -60,29 +83,26 @@ class Negra(Layout):
         starts = ([cell.start() for cell in re.finditer(r"\S+", row.expandtabs())] for row in self._rows)
         return [Counter(column).most_common(1)[0][0] for column in zip(*starts, strict=False)]
 
-    def _joined(self, tree: Tree) -> Tree:
-        """The tree with its functions in its labels, as Active DOP has them."""
-        return tree._replace(
-            tokens=tuple(t._replace(pos=join_label(t.pos, t.function), function="") for t in tree.tokens),
-            nodes=tuple(
-                n._replace(category=join_label(n.category, n.function), function="") for n in tree.nodes
-            ),
-        )
+    def context(self) -> list[Tree]:
+        """With numbers that no edited sentence has."""
+        return [tree._replace(id=str(10**17 + n)) for n, tree in enumerate(super().context())]
 
     def write(self, values: Sequence[Tree]) -> bytes:
+        """Gaps stand among the words, and functions in the labels, if the file has them so."""
         has_edges = any(row.split()[self._width - 2 :][:1] != [MISSING] for row in self._rows)
-        has_functions = any(
-            token.function for record in self.edition.scan.records[:9] for token in record.value.tokens
-        )
-        return super().write([*map(self._joined, values)] if has_functions and not has_edges else values)
+        is_joined = not has_edges and any(t.function for tree in self.context() for t in tree.tokens)
+        if _GAP.search(self.source.text):
+            values = [with_gaps_as_tokens(tree) if _may_list_gaps(tree) else tree for tree in values]
+        data = super().write([*map(_joined, values)] if is_joined else values)
+        return re.sub(rb'(?m)^%% treegloss {"id": "[^"]*"}\n', b"", data)
 
-    def fitted(self, value: Tree, old: Tree) -> Tree:
+    def fitted(self, value: Tree, old: Tree, own: str) -> Tree:
         """While its shape is the same, a tree keeps the numbers of its nodes."""
-        new, own = _places(value), _places(old)
-        if new.keys() != own.keys():
+        new, ids = _places(value), _places(old)
+        if new.keys() != ids.keys():
             return value
-        gaps = zip((gap.id for gap in value.gaps), count(max(own.values(), default=0) + 1))
-        return value.renumbered({id: own[place] for place, id in new.items()} | dict(gaps))
+        gaps = zip((gap.id for gap in value.gaps), count(max(ids.values(), default=0) + 1))
+        return value.renumbered({id: ids[place] for place, id in new.items()} | dict(gaps))
 
     def written(self, values: Sequence[Tree]) -> list[tuple[str, str]] | None:
         found = super().written(values)
@@ -105,24 +125,21 @@ class Negra(Layout):
         return first
 
     def _row(self, own: str, old: str, new: str) -> str:
-        return (
-            merged_cells(own, old, new)
-            if own.startswith(("#BOS", "#EOS")) or "\t" not in new
-            else self._padded(merged_cells(own, old, new) if len(own.split()) != len(old.split()) else new)
-        )
+        is_whole = "\t" in new and len(own.split()) == len(old.split())
+        return self._padded(new if is_whole else merged_cells(own, old, new))
 
     def patched(self, own: str, old: str, new: str) -> str:
         return merged_lines(own, old, new, self._row, self._padded)
 
     @cached_property
-    def _numbers(self) -> Iterable[int]:
+    def _numbers(self) -> Iterator[int]:
         ids = [*_BOS.findall(self.source.text), *(piece.value.id for piece in self.edition.pieces)]
         return count(max((int(id) for id in ids if re.fullmatch("[0-9]{1,18}", id)), default=0) + 1)
 
     def fresh(self, new: str) -> str:
         """A sentence whose id is no number gets a number that no other has."""
-        if re.search(r"(?m)^#BOS .* %% id=|^#BOS \S+ %% id=", new):
-            new = re.sub(r"(?m)^(#[BE]OS) \S+", rf"\1 {next(iter(self._numbers))}", new)
+        if re.search(r"(?m)^#BOS .* %% id=", new):
+            new = re.sub(r"(?m)^(#[BE]OS) \S+", rf"\1 {next(self._numbers)}", new)
         return "\n".join(map(self._padded, new.split("\n")))
 
     @staticmethod

@@ -70,29 +70,25 @@ class _Reviser:
             pieces[at] = Piece(self.writer.fitted(self.wanted[at]), pieces[at].record, True, True)
         return self.attempt(pieces)
 
+    def _needless(self, attempt: _Attempt) -> list[int]:
+        """The pieces that lose something which a file written anew would hold."""
+        ats = list(attempt.faults)
+        values, header = [self.wanted[at] for at in ats], self.scan.source.header
+        try:
+            with self.writer.output(values, header) as anew:
+                lost = {(loss.what, ats[n]) for loss in anew.losses for n in loss.sentences}
+        except UserError:
+            return []
+        return [at for at in ats if any((what, at) not in lost for what, _ in attempt.faults[at])]
+
     def best(self, pieces: list[Piece]) -> _Attempt | None:
-        """Records are changed in place, and only written whole where less is lost by that."""
-        first = self.attempt(pieces)
-        if first is None:
-            return self._afresh(pieces, (at for at, piece in enumerate(pieces) if piece.is_edited))
-        second = self._afresh(pieces, first.faults) if first.faults else None
-        if second is None:
-            return first
-        better = [at for at, found in first.faults.items() if len(second.faults.get(at, ())) < len(found)]
-        if len(better) == len(first.faults):
-            return second
-        return (self._afresh(pieces, better) if better else None) or first
-
-
-def _loses_more(attempt: _Attempt, wanted: list[Any], writer: Writer, scan: Scan) -> bool:
-    """Whether the file's layout costs anything that a file written anew would hold."""
-    if not attempt.faults:
-        return False
-    values = [wanted[at] for at in attempt.faults]
-    with suppress(UserError), writer.output(values, scan.source.header) as anew:
-        lost = {loss.what for loss in anew.losses}
-        return any(what not in lost for found in attempt.faults.values() for what, _ in found)
-    return False
+        """Records are changed in place, or else written whole. None if the layout would still cost work."""
+        attempt = self.attempt(pieces)
+        unfit = self._needless(attempt) if attempt else [at for at, one in enumerate(pieces) if one.is_edited]
+        if not unfit:
+            return attempt
+        attempt = self._afresh(pieces, unfit)
+        return None if not attempt or self._needless(attempt) else attempt
 
 
 def revised(
@@ -123,7 +119,7 @@ def revised(
         best: _Attempt | None = _Attempt(original.data, {}, {})
     else:
         best = _Reviser(original, scan, writer, wanted).best(pieces)
-    if best is None or _loses_more(best, wanted, writer, scan):
+    if best is None:
         return None
     changes = [
         Change(what, example, at, value.id)

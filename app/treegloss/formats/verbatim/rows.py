@@ -9,6 +9,7 @@ from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Source
 from treegloss.formats.verbatim.edition import Edition
 from treegloss.formats.verbatim.splicing import Cut, Layout, after_heads
+from treegloss.trees.labels import with_gaps_as_tokens
 from treegloss.trees.tree import Tree
 
 AFTER_HEADER = after_heads(r".*\n")
@@ -63,7 +64,11 @@ class Rows(Layout):
         return self.table.separator.join(self._like('""' * has_quotes, cell) for cell in self._cells(new))
 
 
-def _line(value: Any) -> str:
+def _line(value: Any, is_tagged: bool = False) -> str:
+    """The words or, as in Active DOP's tables, ``word/TAG`` items."""
+    if is_tagged and isinstance(value, Tree) and all(token.pos for token in value.tokens):
+        tokens = with_gaps_as_tokens(value._replace(secondary=())).tokens
+        return " ".join(unspaced(f"{t.form}/{t.pos}" + f".{t.coindex}" * bool(t.coindex)) for t in tokens)
     return " ".join(map(unspaced, value.words if isinstance(value, Tree) else value.forms))
 
 
@@ -77,10 +82,15 @@ class SentenceRows(Rows):
         self.translations = translations
 
     def rows(self, values: Sequence[Any]) -> list[list[str]]:
+        first = self.edition.scan.records[0].value
+        is_tagged = isinstance(first, Tree) and any(token.pos for token in first.tokens)
+
         def cell(value: Any, name: str) -> str:
             role, meta = self.source.roles.get(name), dict(value.meta)
             own = meta.get(name.lower(), _translation(value) * (name.lower() in self.translations))
-            return {"sentence": _line(value), "id": one_line(value.id), "metadata": own}.get(role or "", "")
+            return {"sentence": _line(value, is_tagged), "id": one_line(value.id), "metadata": own}.get(
+                role or "", ""
+            )
 
         return [[spreadsheet_safe(cell(value, name)) for name in self.table.names] for value in values]
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from treegloss.formats.io.source import Source
@@ -11,8 +11,9 @@ from treegloss.formats.verbatim.edition import Edition, Piece, Scan
 from treegloss.formats.verbatim.merging import merged_lines
 from treegloss.formats.verbatim.text import Text
 
-_CONTEXT = 3
-"""So many of the file's first records are written with the edited ones, for the writer to learn from."""
+
+Texts = tuple[str, str]
+"""A record after its opening."""
 
 
 class Cut(NamedTuple):
@@ -56,20 +57,24 @@ class Layout:
         starts = [line_start(text, place) for place in places]
         return [Cut(a, end_above(text, b)) for a, b in zip(starts, [*starts[1:], len(text)], strict=True)]
 
-    def written(self, values: Sequence[Any]) -> list[tuple[str, str]] | None:
+    def written(self, values: Sequence[Any]) -> list[Texts] | None:
         """The opening and the record that our writer makes of each sentence."""
-        context = [record.value for record in self.edition.scan.records[:_CONTEXT]]
+        context = self.context()
         scan = self.edition.read(self.write([*context, *values]))
         if len(scan.records) != len(context) + len(values):
             return None
         text, (cuts, own) = scan.source.text, self._cuts(scan)
         return [(text[slice(*cuts[n].opening)], text[slice(*cuts[n][:2])]) for n in own[len(context) :]]
 
+    def context(self) -> list[Any]:
+        """The sentences that are written above the edited ones, for the writer to learn from."""
+        return [record.value for record in self.edition.scan.records[:3]]
+
     def write(self, values: Sequence[Any]) -> bytes:
         return self.edition.write(values)
 
-    def fitted(self, value: Any, old: Any) -> Any:
-        """An edited sentence, made as like the old one as it can be without a change of meaning."""
+    def fitted(self, value: Any, old: Any, own: str) -> Any:
+        """A sentence, made as like its record as it can be without a change of meaning."""
         return value
 
     def patched(self, own: str, old: str, new: str) -> str:
@@ -85,20 +90,6 @@ class Layout:
         places = sorted([*(record.place for record in scan.records), *scan.blanks])
         return self.cuts(scan.source, places), [bisect_left(places, record.place) for record in scan.records]
 
-    def _order(self, count: int, numbers: list[int]) -> Iterator[tuple[int | None, Piece | None]]:
-        """The pieces with their entries. One that has no words follows the last record before it."""
-        pieces = [(None if p.record is None else numbers[p.record], p) for p in self.edition.pieces]
-        present, records = {entry for entry, _ in pieces}, set(numbers)
-        after: dict[int | None, list[int]] = {}
-        last = -1
-        for entry in range(count):
-            if entry not in records:
-                after.setdefault(last, []).append(entry)
-            last = entry if entry in present else last
-        for number, piece in ((-1, None), *pieces):
-            yield from [(number, piece)] * bool(piece)
-            yield from ((blank, None) for blank in after.get(number, ()))
-
     @classmethod
     def revise(cls, edition: Edition) -> bytes | None:
         return cls(edition).spliced() if edition.scan.source.is_text else None
@@ -108,13 +99,17 @@ class Layout:
             self.edition.scan.records,
             [piece for piece in self.edition.pieces if piece.is_edited],
         )
-        # An old text must be written at the same place as its new one, for writers that number sentences.
-        before = [piece.value if piece.record is None else records[piece.record].value for piece in edited]
-        after = [self.fitted(piece.value, old) for piece, old in zip(edited, before, strict=True)]
+        text, (cuts, numbers) = self.source.text, self._cuts(self.edition.scan)
+        before, after = [], []
+        for value, record, *_ in edited:  # Both stand at the same place, for writers that number sentences.
+            old = value if record is None else records[record].value
+            own = "" if record is None else text[slice(*cuts[numbers[record]][:2])]
+            before.append(self.fitted(old, old, own))
+            after.append(self.fitted(value, old, own))
         olds, news = (self.written(before), self.written(after)) if edited else ([], [])
         if olds is None or news is None:
             return None
-        return _Splicer(self, *self._cuts(self.edition.scan)).file(iter(zip(olds, news, strict=True)))
+        return _Splicer(self, cuts, numbers).file(iter(zip(olds, news, strict=True)))
 
 
 class _Splicer:
@@ -129,39 +124,60 @@ class _Splicer:
         gaps = Counter(self.text[a.end : b] for a, b in zip(cuts, self.starts[1:], strict=False))
         self.usual = next((gap for gap, _ in gaps.most_common() if not gap.strip()), layout.parting)
 
-    def _parts(self, texts: Iterator[tuple[tuple[str, str], tuple[str, str]]]) -> Iterable[str]:
-        raw, cuts, layout = self.raw, self.cuts, self.layout
-        gap, opened, opening = raw.mark + raw.copied(0, self.starts[0]), (0, 0), ""
-        for entry, piece in layout._order(len(cuts), self.numbers):
-            cut = None if entry is None else cuts[entry]
-            above, record = (raw.copied(*cut.opening), raw.copied(*cut[:2])) if cut else (opening, "")
-            if piece and piece.is_edited:
-                (old_above, old), (new_above, new) = next(texts)
-                if cut and old_above != new_above:
-                    own = self.text[slice(*cut.opening)]
-                    ending = own[len(own.rstrip("\n")) :] or "\n\n"
-                    above = raw.fresh(merged_lines(own, old_above, new_above) + ending)
-                elif not cut and piece.is_afresh:
-                    above = raw.fresh(new_above)
-                is_patched = cut and not piece.is_afresh
-                own = self.text[slice(*cut[:2])] if cut else ""
-                record = raw.fresh(layout.patched(own, old, new) if is_patched else layout.fresh(new))
-            is_opened = above != opening or (cut and cut.opening != opened and opened != (0, 0))
-            yield from (gap, above if is_opened else "", record)
-            opened, opening = cut.opening if cut else opened, above
-            is_followed = cut and entry is not None and entry + 1 < len(cuts)
-            gap = (
-                raw.copied(cuts[entry or 0].end, self.starts[(entry or 0) + 1])
-                if is_followed
-                else raw.fresh(self.usual)
+    def _order(self) -> Iterator[tuple[int | None, Piece | None]]:
+        """The pieces with their entries. One that has no words follows the last record before it."""
+        pieces = [
+            (None if p.record is None else self.numbers[p.record], p) for p in self.layout.edition.pieces
+        ]
+        present, records = {entry for entry, _ in pieces}, set(self.numbers)
+        after: dict[int | None, list[int]] = {}
+        last = -1
+        for entry in range(len(self.cuts)):
+            if entry not in records:
+                after.setdefault(last, []).append(entry)
+            last = entry if entry in present else last
+        for number, piece in ((-1, None), *pieces):
+            yield from [(number, piece)] * bool(piece)
+            yield from ((blank, None) for blank in after.get(number, ()))
+
+    def _edited(self, cut: Cut | None, piece: Piece, old: Texts, new: Texts, opening: str) -> Texts:
+        """The opening and the record. A new sentence stays under the ``opening`` that is above it."""
+        fresh, layout = self.raw.fresh, self.layout
+        if cut is None:
+            return fresh(new[0]) if piece.is_afresh else opening, fresh(layout.fresh(new[1]))
+        above, own = self.text[slice(*cut.opening)], self.text[cut.start : cut.end]
+        opening = self.raw.copied(*cut.opening)
+        if old[0] != new[0]:
+            opening = fresh(
+                merged_lines(above, old[0], new[0]) + (above[len(above.rstrip("\n")) :] or "\n\n")
             )
-        yield raw.copied(cuts[-1].end, len(self.text))
+        return opening, fresh(
+            layout.fresh(new[1]) if piece.is_afresh else layout.patched(own, old[1], new[1])
+        )
 
-    def file(self, texts: Iterator[tuple[tuple[str, str], tuple[str, str]]]) -> bytes:
-        return self.raw.encoded("".join(self._parts(texts)))
+    def _gap_after(self, entry: int | None) -> str:
+        if entry is None or entry + 1 == len(self.cuts):
+            return self.raw.fresh(self.usual)
+        return self.raw.copied(self.cuts[entry].end, self.starts[entry + 1])
+
+    def file(self, texts: Iterator[tuple[Texts, Texts]]) -> bytes:
+        """``texts`` has the old and the new of each edited piece."""
+        raw, parts = self.raw, []
+        gap, opened, opening = raw.mark + raw.copied(0, self.starts[0]), (0, 0), ""
+        for entry, piece in self._order():
+            cut = None if entry is None else self.cuts[entry]
+            if piece and piece.is_edited:
+                above, record = self._edited(cut, piece, *next(texts), opening)
+            else:
+                assert cut
+                above, record = raw.copied(*cut.opening), raw.copied(cut.start, cut.end)
+            is_opened = above != opening or (cut and opened not in (cut.opening, (0, 0)))
+            parts += gap, above if is_opened else "", record
+            gap, opened, opening = self._gap_after(entry), cut.opening if cut else opened, above
+        return raw.encoded("".join(parts) + raw.copied(self.cuts[-1].end, len(self.text)))
 
 
-def after_heads(head: str) -> Any:
+def after_heads(head: str) -> Callable[[Iterable[Source]], list[int]]:
     """The ``join`` of a format whose files may begin with this pattern. A head that repeats is left out."""
     pattern = re.compile(head)
 

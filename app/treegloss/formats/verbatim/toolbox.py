@@ -4,13 +4,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from treegloss.formats.glosses.toolbox import reading
-from treegloss.formats.glosses.toolbox.markers import ALIGNED
+from treegloss.formats.glosses.toolbox.markers import ALIGNED, BREAKS, NAME
 from treegloss.formats.io.source import Source
 from treegloss.formats.verbatim.lines import FIELD
 from treegloss.formats.verbatim.merging import merged_lines
 from treegloss.formats.verbatim.splicing import Cut, Layout, end_above, line_start
+from treegloss.glosses.sentence import Sentence
 
 _MARKER = re.compile(r"[ \t]*\\(\S+)")
 _STAND_IN = "\\* interlinear"
@@ -32,6 +34,23 @@ class Toolbox(Layout):
             limit = min([limit, *(line_start(text, head) for head in heads[after : after + 1])])
             found.append(Cut(start, end_above(text, limit), opening))
         return found
+
+    def write(self, values: Sequence[Sentence]) -> bytes:
+        if not self.source.encoding.startswith(("utf", "ascii")):  # There a byte is a character.
+            self.source.header[NAME]["width"] = "characters"
+        return super().write(values)
+
+    def fitted(self, value: Sentence, old: Sentence, own: str) -> Sentence:
+        """While it has as many words, a sentence is wrapped before the same ones."""
+        bundles = self._bundles(self._split(own)[1])
+        if not bundles or (len(bundles) > 1 and len(value.words) != len(old.words)):
+            return value
+        ends = {*accumulate(len("".join(bundle[0][0].split()[1:])) for bundle in bundles[:-1])}
+        starts = accumulate((len("".join(form.split())) for form in old.forms), initial=0)
+        breaks = [str(n) for n, start in enumerate(starts) if start in ends]
+        if len(breaks) != len(ends):
+            return value
+        return value._replace(meta=(*value.meta, (BREAKS, " ".join(breaks))))
 
     @cached_property
     def _aligned(self) -> set[str]:

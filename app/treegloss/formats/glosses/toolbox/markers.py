@@ -13,6 +13,8 @@ from treegloss.formats.glosses.toolbox.columns import Field
 NAME = "toolbox"
 STYLE = Style(NAME)
 KEY, HEAD_KEY = "_toolbox", "_toolbox_head"
+BREAKS = "_toolbox_breaks"
+"""Tells the writer before which words the interlinear lines are wrapped."""
 """The markers of a sentence, and of the head of its text, in order: ``+ft`` if filled, ``-nt`` if not."""
 
 OF_WORDS = {"word-gloss": "Glosses of whole words", "word-pos": "Tags of whole words"}

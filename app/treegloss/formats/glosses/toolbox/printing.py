@@ -8,7 +8,7 @@ from treegloss.formats.glosses.interlinear.fields import Slot, hidden, shown
 from treegloss.formats.glosses.interlinear.morphs import Cell
 from treegloss.formats.glosses.toolbox.bundles import MORPHEMES, TEXT
 from treegloss.formats.glosses.toolbox.columns import WIDTHS
-from treegloss.formats.glosses.toolbox.markers import ALIGNED, OF_MORPHEMES, STYLE, Markers
+from treegloss.formats.glosses.toolbox.markers import ALIGNED, BREAKS, OF_MORPHEMES, STYLE, Markers
 from treegloss.glosses.notation import MISSING
 from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
 from treegloss.tiers.cells import values_in
@@ -115,10 +115,11 @@ class Printer:
         has_holes = any("" in column[row] for column in columns for row in _LABELS if row in rows)
         may_wrap = len(rows) > 1 and not (is_free or sentence.unaligned)
         bundles: list[list[list[str]]] = [[]]
-        used = 0
-        for word, column in zip(sentence.words, columns, strict=True):
+        used, breaks = 0, hidden(sentence.meta, BREAKS)
+        for n, (word, column) in enumerate(zip(sentence.words, columns, strict=True)):
             part = self._padded(column, rows, 2 if has_spaces or has_holes else 1)
-            if may_wrap and used and not word.punctuation and used + self.width(part[0]) > self.wrap:
+            is_full = not word.punctuation and used + self.width(part[0]) > self.wrap
+            if may_wrap and used and (is_full if breaks is None else str(n) in breaks.split()):
                 bundles.append([])
                 used = 0
             bundles[-1].append(part)

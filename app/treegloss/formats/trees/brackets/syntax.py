@@ -23,7 +23,7 @@ outermost. Text that stands among brackets counts as a bracket with no label.
 """
 
 PIECE = re.compile(r"\(\s*+([^\s()]*+)\s*+(?:((?:\s*+[^\s()]++)*+)\s*+\))?|(\))|([^\s()]++)")
-_ESCAPING = re.compile(PIECE.pattern.replace(r"[^\s()]", r"(?:\\[()]|[^\s()])"))
+ESCAPING = re.compile(PIECE.pattern.replace(r"[^\s()]", r"(?:\\[()]|[^\s()])"))
 """The same for a file that writes a parenthesis in a word after a backslash."""
 _OUTSIDE = re.compile(r"\s*+(?:(/~?\*(?s:.*?)\*~?/|(?:[#%;<*]|//).*)|([^()\s].*))?")
 _OPENING = re.compile(
@@ -109,7 +109,7 @@ def is_empty(found: list[Bracket]) -> bool:
     return all(label in WRAPPERS and not content for label, content, _, _ in found)
 
 
-def _has_escapes(text: str) -> bool:
+def has_escapes(text: str) -> bool:
     """Whether the brackets balance without those after a backslash. In ``(SYM \\)`` that is the word."""
     opening, closing = text.count("\\("), text.count("\\)")
     return bool(opening or closing) and text.count("(") - opening == text.count(")") - closing
@@ -128,7 +128,7 @@ def scan(source: Source, tail: re.Pattern[str] | None = None, usual: str = "") -
     """
     text, at, is_first = source.text, 0, True
     above: list[str] = []
-    piece = _ESCAPING if not tail and _has_escapes(text) else PIECE
+    piece = ESCAPING if not tail and has_escapes(text) else PIECE
     while (outside := _OUTSIDE.match(text, at)) and (at := outside.end()) <= len(text):
         if stray := outside[2]:
             if stray.startswith(("/*", "/~*")):
