@@ -31,7 +31,8 @@ def _word(tree: Tree, rng: random.Random) -> int:
 def respelt(value: Any, rng: random.Random) -> Any:
     if isinstance(value, Tree):
         return value._replace(tokens=_at(value.tokens, _word(value, rng), form="zyx"))
-    return value._replace(translations=((dict(value.translations) or {"": ""}).popitem()[:1] + ("zyx",),))
+    language = value.translations[0][0] if value.translations else ""
+    return value._replace(translations=((language, "zyx"), *value.translations[1:]))
 
 
 def relabelled(value: Any, rng: random.Random) -> Any:

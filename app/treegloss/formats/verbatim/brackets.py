@@ -123,7 +123,7 @@ class Brackets(Layout):
 
     @cached_property
     def _habits(self) -> dict[tuple[object, ...], Counter[str | int | None]]:
-        """By each beginning of a setting, how often a bracket follows which spaces or has which indentation."""
+        """By each beginning of a setting, how often brackets have which spaces or which indentation."""
         habits: dict[tuple[object, ...], Counter[str | int | None]] = defaultdict(Counter)
         for item in (item for tree in self._sample for item in _items(tree)):
             if item.parent and item.text[0] == "(":
@@ -161,7 +161,9 @@ class Brackets(Layout):
         """The file's ``VERSION`` stays at its top, and is not written again with the first tree."""
         if own and not _VERSION.search(own):
             version = re.compile(rf"(?s)\A.*{_VERSION.pattern}[^\n]*\n?", re.MULTILINE)
-            meta = ((name, version.sub("", text) if name == syntax.ABOVE else text) for name, text in value.meta)
+            meta = (
+                (name, version.sub("", text) if name == syntax.ABOVE else text) for name, text in value.meta
+            )
             value = value._replace(meta=tuple(pair for pair in meta if pair != (syntax.ABOVE, "")))
         return value._replace(id=value.id or _UNNAMED)
 

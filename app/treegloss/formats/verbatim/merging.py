@@ -8,6 +8,7 @@ first, so that all which the writer would have spelt otherwise, or knows nothing
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 _MAX_PAIRS = 2500
 _CELL = re.compile(r"\s*+\S++")
@@ -45,7 +46,7 @@ def _alike(first: dict[int, str], second: dict[int, str]) -> Iterator[tuple[int,
 
 
 def counterparts(first: Sequence[str], second: Sequence[str], may_move: bool = False) -> dict[int, int]:
-    """For the items of one list, their places in another. With ``may_move``, equal ones are found anywhere."""
+    """The places of one list's items in another. With ``may_move``, equal ones are found anywhere."""
     blocks = list(_blocks(first, second))
     left, right = ({n for block in blocks for n in block[side]} for side in (0, 1))
     found = dict(zip(_without(first, left), _without(second, right), strict=True))
@@ -69,8 +70,8 @@ def merged(
 ) -> list[tuple[int | None, int | None, int | None]]:
     """The items of the result, each as its places in the three lists.
 
-    One that has only the first stays as it is, one that has only the last is added, and one that has all three
-    is to be changed if the last two differ.
+    One that has only the first stays as it is, one that has only the last is added, and one that has all
+    three is to be changed if the last two differ.
 
     >>> merged(["a", "?", "b", "c"], ["a", "b", "c"], ["a", "c", "d"])
     [(0, 0, 0), (1, None, None), (3, 2, 1), (None, None, 2)]
@@ -131,7 +132,7 @@ def merged_lines(
         [match[0] for match in found],
         *([*filter(str.strip, line.findall(text))] for text in (old, new)),
     ]
-    gaps = ["\n", *(own[one.end() : other.start()] for one, other in zip(found, found[1:], strict=False))]
+    gaps = ["\n", *(own[one.end() : other.start()] for one, other in pairwise(found))]
     usual = min(gaps[1:], key=len, default="\n")
     parts = []
     for here, before, after in merged(*([" ".join(one.split()) for one in some] for some in lines), True):

@@ -11,7 +11,6 @@ from treegloss.formats.verbatim.edition import Edition, Piece, Scan
 from treegloss.formats.verbatim.merging import merged_lines
 from treegloss.formats.verbatim.text import Text
 
-
 Texts = tuple[str, str]
 """A record after its opening."""
 
