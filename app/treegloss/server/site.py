@@ -26,7 +26,7 @@ DATABASE_FILE = "treegloss.sqlite"
 FEATURES = (
     *("platform", "accounts", "projects", "corpus", "learning", "discussion", "activity", "assignment"),
     *("adjudication", "changes", "scheme", "lexicon", "rewriting", "tiers", "transfer"),
-    *("releases", "worklists", "workspace", "texts", "respelling", "experiments"),
+    *("releases", "worklists", "workspace", "texts", "readers", "respelling", "experiments"),
 )
 """Those that register anything, from the lowest up."""
 

@@ -117,9 +117,9 @@ def is_guessed(sentence: Any) -> bool:
     return (GUESSED, "yes") in sentence.meta
 
 
-def _is_usual(tier: Tier) -> bool:
+def is_usual(tier: Tier) -> bool:
     """Whether a tier is published unasked. What the editor shows is, except for notes."""
-    if _WORKING_NOTES.fullmatch(tier.name) or _WORKING_NOTES.fullmatch(tier.title):
+    if tier.name in _NEVER or _WORKING_NOTES.fullmatch(tier.name) or _WORKING_NOTES.fullmatch(tier.title):
         return False
     return tier.is_shown or bool(_FOR_READERS.fullmatch(tier.name)) or is_translation(tier.name)
 
@@ -165,7 +165,7 @@ class Publication:
     @cached_property
     def tiers(self) -> list[Tier]:
         """The tiers that are published. A writer shows no others."""
-        return [tier for tier in self._found if _is_usual(tier) or self.is_asked(tier.name, tier.title)]
+        return [tier for tier in self._found if is_usual(tier) or self.is_asked(tier.name, tier.title)]
 
     def omissions(self) -> Iterator[str]:
         """What could have been asked for and was not, and what was asked for in vain."""

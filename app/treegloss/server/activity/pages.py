@@ -3,6 +3,7 @@
 from typing import Any
 
 from flask import render_template, request
+from flask.typing import ResponseReturnValue
 
 from treegloss.server.activity import dashboard, erasure, holdings, log, log_scope, replay, summaries
 from treegloss.server.activity.api import Whose
@@ -99,14 +100,18 @@ def erase(db: Database, cache: Cache, me: User, user_id: int) -> Any:
 
 @pages.get("/", SIGNED_IN)
 def list_projects(db: Database, me: User) -> str:
-    accesses = projects.open_to(db, me)
-    cards = [(access, progress.totals(progress.documents(access))) for access in accesses]
+    cards = [
+        (access, progress.totals(progress.documents(access)) if access.can(Permission.VIEW) else None)
+        for access in projects.open_to(db, me, Permission.READ)
+    ]
     deleted = deletion.deleted_projects(db, me)
     return render_template("activity/projects.html", cards=cards, profiles=profiles(), deleted=deleted)
 
 
-@pages.get("", Permission.VIEW)
-def overview(access: Access) -> str:
+@pages.get("", Permission.READ)
+def overview(access: Access) -> ResponseReturnValue:
+    if not access.can(Permission.VIEW):
+        return go_to("readers.index")
     rows = progress.documents(access, references=access.can(Permission.EXPORT))
     counts = progress.totals(rows)
     return render_template(

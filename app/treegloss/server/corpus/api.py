@@ -159,19 +159,20 @@ def remove_recording(access: Access, recording_id: int) -> RecordingOut:
     return _describe(sound.remove(access, recording_id))
 
 
-@api.get(
-    "/recordings/<int:recording_id>",
-    Permission.VIEW,
-    file="audio/*",
-    others={
-        206: {"description": "The range that was asked for"},
-        416: {"description": "The range lies outside the file"},
-    },
-)
+RANGES = {
+    206: {"description": "The range that was asked for"},
+    416: {"description": "The range lies outside the file"},
+}
+
+
+@api.get("/recordings/<int:recording_id>", Permission.VIEW, file="audio/*", others=RANGES)
 def play(access: Access, recording_id: int) -> Response:
     """The sound, or the part of it that a Range header asks for."""
-    recording, wanted = sound.get(access, recording_id), request.range
-    start, stop, size = 0, recording.size, recording.size
+    return played(access, sound.get(access, recording_id))
+
+
+def played(access: Access, recording: Recording) -> Response:
+    start, stop, size, wanted = 0, recording.size, recording.size, request.range
     response = Response(mimetype=recording.media_type, headers={"Accept-Ranges": "bytes"})
     if wanted and wanted.units == "bytes" and len(wanted.ranges) == 1:
         first, last = wanted.ranges[0]

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, bindparam, func, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
-from treegloss.server.corpus.tables import SHARED, Document, Item, Revision, Status
+from treegloss.server.corpus.tables import CONFIDENTIAL, SHARED, Document, Item, Revision, Status
 from treegloss.server.platform import Access, unindexed
 from treegloss.server.platform.tables import Event
 
@@ -15,6 +15,8 @@ DOCUMENT_ORDER = (Document.position.is_(None), Document.position, Document.id)
 
 READING_ORDER = (Item.position, Item.id)
 IS_SEED = Item.is_accepted & unindexed(Item.document_id).in_(select(Document.id).filter_by(purpose="seed"))
+IS_FINISHED = Item.is_accepted & Item.status.not_in(CONFIDENTIAL)
+"""Accepted, and not being annotated anew blind."""
 
 # Statements that nearly every request runs are built once: building takes longer than running them.
 _NEAR = select(Item).where(Item.document_id == bindparam("document"), Item.status != Status.REPLACED)

@@ -35,6 +35,12 @@ def in_document(
 
 
 @Policy
+def with_former(session: Session, access: Access, document: Document) -> list[list[int]]:
+    """As ``in_document``, with the sentences that were split, joined or deleted, by the values they had."""
+    return [list(session.scalars(select(Item.id).filter_by(document_id=document.id)))]
+
+
+@Policy
 def title(session: Session, sentence: Item) -> str:
     """That of the text which begins with this sentence."""
     return sentence.document.name

@@ -302,7 +302,9 @@ def _annotator(session: Session, access: Access, item: Item) -> User | None:
 
 
 def _people(access: Access) -> Select:
-    is_member = User.id.in_(select(Member.user_id).filter_by(project_id=access.project.id))
+    """Those who can read threads, and so be mentioned."""
+    members = select(Member.user_id).filter_by(project_id=access.project.id)
+    is_member = User.id.in_(members.where(Member.role.in_(permissions.roles_with(Permission.VIEW))))
     return select(User).where(User.is_active, is_member | User.is_admin).order_by(User.key)
 
 

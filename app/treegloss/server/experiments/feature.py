@@ -16,7 +16,7 @@ from treegloss.server.learning import updates
 from treegloss.server.platform import Access, Json, jobs, permissions
 from treegloss.server.platform.features import Kind, Page, register
 from treegloss.server.platform.tables import Project
-from treegloss.server.projects import assistance, projects
+from treegloss.server.projects import assistance, members, projects
 from treegloss.server.projects.settings import TreeSettings
 from treegloss.server.transfer.archive import references, unpacking
 from treegloss.server.workspace import annotation
@@ -47,6 +47,7 @@ log.further_columns.override(policies.log_columns)
 log_scope.groups.override(policies.log_groups)
 log_scope.withheld_fields.override(policies.withheld_fields)
 annotation.accepted.subscribe(batches.after_accept)
+members.role_changed.subscribe(leaving.after_role_change)
 erasure.starting.subscribe(leaving.leave_all)
 mentions.ANALYSES.append(StudySentence.analysis)
 references.USUAL["study"] = "studies"

@@ -71,6 +71,7 @@ SERVER_EVENTS: dict[str, tuple[str, ...]] = {
     "undelete": (),
     "import": ("document", "purpose", "sentences"),
     "recording": ("document", "name"),
+    "restrict": ("restricted",),
     "archive": ("document", "archived"),
     "settings": ("changed",),
     "lexicon": ("action",),

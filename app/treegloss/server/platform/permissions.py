@@ -15,7 +15,8 @@ from treegloss.server.platform.tables import Member, Project, User
 
 
 class Permission(Enum):
-    VIEW = "see this project"
+    READ = "read this project's accepted work"
+    VIEW = "see the work in progress in this project"
     ANNOTATE = "annotate in this project"
     ADJUDICATE = "adjudicate in this project"
     MONITOR = "see other people's progress and agreement"
@@ -26,16 +27,24 @@ class Permission(Enum):
 
 
 ROLES = {
-    "annotator": {Permission.VIEW, Permission.ANNOTATE},
+    "annotator": {Permission.READ, Permission.VIEW, Permission.ANNOTATE},
     "adjudicator": {
+        Permission.READ,
         Permission.VIEW,
         Permission.ANNOTATE,
         Permission.ADJUDICATE,
         Permission.MONITOR,
         Permission.EXPORT,
     },
-    "researcher": {Permission.VIEW, Permission.MONITOR, Permission.EXPORT, Permission.RESEARCH},
+    "researcher": {
+        Permission.READ,
+        Permission.VIEW,
+        Permission.MONITOR,
+        Permission.EXPORT,
+        Permission.RESEARCH,
+    },
     "manager": set(Permission) - {Permission.ADMINISTER},
+    "reader": {Permission.READ},
 }
 """Roles in a project. An administrator has every permission in every project."""
 
@@ -127,7 +136,7 @@ def enter(db: Database, actor: Actor, project_id: int) -> Access:
     """Somebody's access to a project. To an outsider, it does not exist."""
     with db.read() as session:
         row = session.execute(_standing(), {"project": project_id, "user": actor.id or 0}).first()
-    if row is None or not (access := Access(db, actor, *row)).can(Permission.VIEW):
+    if row is None or not (access := Access(db, actor, *row)).can(Permission.READ):
         raise NotFound("There is no such project, or you are not a member of it.")
     return access
 

@@ -68,7 +68,7 @@ class ProjectOut(Named):
     created_at: datetime
     role: str | None = Field(description="Mine; an administrator need not have one")
     permissions: list[str]
-    settings: TreeSettings | GlossSettings
+    settings: TreeSettings | GlossSettings | None = Field(description="A reader is not told")
     choices: dict[str, list[str]]
 
 
@@ -79,12 +79,13 @@ class Projects(Answer):
 
 def _describe(access: Access) -> ProjectOut:
     project = access.project
+    settings = task_named(project.task).settings_type.from_project(project)
     return ProjectOut(
         **{name: getattr(project, name) for name in ("id", "name", "description", "created_at")},
         kind=project.task,
         role=access.role,
         permissions=[permission.name for permission in Permission if access.can(permission)],
-        settings=task_named(project.task).settings_type.from_project(project),
+        settings=settings if access.can(Permission.VIEW) else None,
         choices={name: list(setting.choices) for name, setting in projects.choices(project.task).items()},
     )
 
@@ -97,7 +98,8 @@ def _afresh(db: Database, user: User, project: Project) -> ProjectOut:
 def list_projects(db: Database, user: User) -> Projects:
     """My projects."""
     deleted = [as_deleted(project) for project in deletion.deleted_projects(db, user)]
-    return Projects(projects=[_describe(access) for access in projects.open_to(db, user)], deleted=deleted)
+    own = projects.open_to(db, user, Permission.READ)
+    return Projects(projects=[_describe(access) for access in own], deleted=deleted)
 
 
 @api.post("/projects", Permission.ADMINISTER)

@@ -90,11 +90,12 @@ def create(
     return permissions.enter(db, actor, project.id)
 
 
-def open_to(db: Database, actor: Actor) -> list[Access]:
+def open_to(db: Database, actor: Actor, permission: Permission = Permission.VIEW) -> list[Access]:
+    """The projects in which somebody has a permission. Those that they only read must be asked for."""
     listed = permissions.standings().where(Project.parent_id.is_(None)).order_by(Project.key)
     with db.read() as session:
         accesses = [Access(db, actor, *row) for row in session.execute(listed, {"user": actor.id or 0})]
-    return [access for access in accesses if access.can(Permission.VIEW)]
+    return [access for access in accesses if access.can(permission)]
 
 
 def named(db: Database, name: str) -> Access:

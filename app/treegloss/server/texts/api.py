@@ -17,6 +17,7 @@ from treegloss.server.texts import (
     metadata,
     reading,
     removing,
+    restricting,
     texts,
     transcribing,
     writing,
@@ -34,6 +35,10 @@ class TextValues(Body):
         default={}, description="The values that it has now. Without any, the whole document"
     )
     values: ByName = Field(description="The new ones, by the tiers' names. An empty one is cleared")
+
+
+class Restriction(Body):
+    restricted: bool
 
 
 @api.get("/texts", Permission.VIEW, key="texts")
@@ -70,6 +75,12 @@ def remove(access: Access, item_id: int, body: removing.Removal) -> None:
 def bring_back(access: Access, item_id: int, body: Stamped) -> None:
     """Bring a removed text back."""
     removing.bring_back(access, item_id, body)
+
+
+@api.put("/texts/<int:item_id>/restriction", Permission.MANAGE)
+def restrict(access: Access, item_id: int, body: Restriction) -> None:
+    """Keep the text that has this sentence from readers and from the outputs for people to read, or not."""
+    restricting.mark(access, item_id, body.restricted)
 
 
 @api.get("/texts/<int:item_id>", Permission.VIEW)

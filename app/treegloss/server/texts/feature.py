@@ -21,11 +21,15 @@ def _in_document(
     return texts.ids_in(session, access, document, among)
 
 
-@stories.title.override
-def _title(session: Session, sentence: Item) -> str | None:
+@stories.with_former.override
+def _with_former(session: Session, access: Access, document: Document) -> list[list[int]]:
     from treegloss.server.texts import texts
 
-    return (
-        texts.title_in(texts.sentence_values(dict(texts.analyses(session, [sentence.id]))[sentence.id]))
-        or None
-    )
+    return texts.ids_with_former(session, access, document)
+
+
+@stories.title.override
+def _title(session: Session, sentence: Item) -> str:
+    from treegloss.server.texts import texts
+
+    return texts.title_of(session, sentence.id, sentence.document)

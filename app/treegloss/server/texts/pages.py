@@ -22,6 +22,7 @@ from treegloss.server.texts import (
     metadata,
     reading,
     removing,
+    restricting,
     texts,
     transcribing,
     writing,
@@ -133,6 +134,15 @@ def edit(access: Access, item_id: int) -> ResponseReturnValue:
         values=values,
         tiers=metadata.fields(access),
         has_others=removing.has_others(access, item_id),
+    )
+
+
+@pages.post("/texts/<int:item_id>/restrict", Permission.MANAGE)
+def restrict(access: Access, item_id: int) -> ResponseReturnValue:
+    restricting.mark(access, item_id, is_restricted := "lift" not in request.form)
+    done = "Files that somebody has downloaded already still have the text."
+    return go_to(
+        "texts.read", done if is_restricted else "The text is no longer restricted.", item_id=item_id
     )
 
 

@@ -28,14 +28,9 @@ class Wanted(BaseModel):
     page: int | None = Field(default=None, ge=1, le=10**6, description="By default, that of the sentence")
 
 
-class ReadSentence(Answer):
+class SentenceLines(Answer):
     id: int
-    name: str
     number: int = Field(description="Its place in the text, from 1")
-    status: str
-    is_accepted: bool = Field(description="Whether what is shown is the accepted analysis")
-    is_flagged: bool
-    is_unanalysed: bool
     line: str = Field(description="Its words, spaced as they were written")
     words: list[dict[str, str]] = Field(description="Each has a form, and values by their lines and tiers")
     values: dict[str, str] = Field(description="On the tiers of the sentence, by their names")
@@ -44,6 +39,14 @@ class ReadSentence(Answer):
     def filled(self) -> set[str]:
         """The ids of the lines on which any of its words has a value."""
         return {name for word in self.words for name, value in word.items() if value}
+
+
+class ReadSentence(SentenceLines):
+    name: str
+    status: str
+    is_accepted: bool = Field(description="Whether what is shown is the accepted analysis")
+    is_flagged: bool
+    is_unanalysed: bool
 
 
 class TextPage(Answer):
@@ -98,7 +101,7 @@ def surroundings(access: Access, item_id: int) -> Surroundings:
         return Surroundings(described, own, next(iter(following), None), item.revision_id, is_from_flex)
 
 
-def lines(access: Access, sentences: Sequence[ReadSentence]) -> tuple[list[Line], list[Line]]:
+def lines(access: Access, sentences: Sequence[SentenceLines]) -> tuple[list[Line], list[Line]]:
     """The lines of words and those of sentences on which any of these has a value."""
     used = {name for one in sentences for name in one.filled()}
     used |= {f"sentence:{name}" for one in sentences for name in one.values}
@@ -145,7 +148,7 @@ def _read(
                 is_accepted=is_accepted,
                 is_flagged=item.is_flagged,
                 is_unanalysed=kind.is_unanalysed(analysis),
-                line=_spaced(words, analysis.get("text") or values.get("text", "")),
+                line=spaced(words, analysis.get("text") or values.get("text", "")),
                 words=words,
                 values=values,
                 sound=sound.of_sentence(session, item),
@@ -154,7 +157,7 @@ def _read(
     return found
 
 
-def _spaced(words: Sequence[dict[str, str]], written: str) -> str:
+def spaced(words: Sequence[dict[str, str]], written: str) -> str:
     """The written line, unless the words have been changed since."""
     line = " ".join(word["form"] for word in words)
     return written if "".join(written.split()) == "".join(line.split()) else line

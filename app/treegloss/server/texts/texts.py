@@ -20,7 +20,7 @@ from treegloss.errors import NotFound
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.flextext import items as flex
 from treegloss.glosses.sentence import Sentence
-from treegloss.server.corpus import items, queries
+from treegloss.server.corpus import items, queries, restrictions
 from treegloss.server.corpus.lifecycle import blind, copies, deleted
 from treegloss.server.corpus.progress import SentenceCounts
 from treegloss.server.corpus.tables import TO_DO, Document, Item, Revision, Status
@@ -94,6 +94,7 @@ class TextSummary(Answer):
     values: dict[str, str] = Field(description="On the tiers of the text, by their names")
     document: Named
     is_seed: bool
+    is_restricted: bool = Field(description="Kept from readers, and from the outputs for people to read")
     counts: SentenceCounts
     first_open: int | None
 
@@ -125,6 +126,13 @@ def ids_in(
     """The ids in each of a document's texts, or in as much of them as a stretch of its sentences has."""
     query = (_WHOLE, {"document": document.id}) if among is None else (_STRETCH, {"items": list(among)})
     rows = session.connection().execute(*query).all()
+    return _by_text(_facts(session, access, document, dict(rows)))
+
+
+def ids_with_former(session: Session, access: Access, document: Document) -> list[list[int]]:
+    """The ids in each of a document's texts, also those of replaced sentences."""
+    own = select(Item.id, Item.revision_id).filter_by(document_id=document.id)
+    rows = session.connection().execute(own.order_by(*queries.READING_ORDER)).all()
     return _by_text(_facts(session, access, document, dict(rows)))
 
 
@@ -172,10 +180,12 @@ def having(session: Session, access: Access, item: Item) -> Text:
 
 
 def describe(session: Session, access: Access, some: Sequence[Text]) -> list[TextSummary]:
-    speaking = [_first_turns(text) for text in some]
+    speaking = [first_turns(text) for text in some]
     wanted = {id for text, ids in zip(some, speaking, strict=True) for id in (text.sentences[0].id, *ids)}
     values = {id: sentence_values(analysis) for id, analysis in analyses(session, wanted)}
     names, found = [tier.name for tier in tiers_of(access)], []
+    documents = {text.document for text in some}
+    restricted = {id for one in documents for id in restrictions.in_document(session, access, one)}
     for text, ids in zip(some, speaking, strict=True):
         first = text.sentences[0].id
         own = values[first]
@@ -187,6 +197,7 @@ def describe(session: Session, access: Access, some: Sequence[Text]) -> list[Tex
                 values={name: own.get(name, "") for name in names},
                 document=Named.model_validate(text.document),
                 is_seed=text.document.purpose == "seed",
+                is_restricted=first in restricted,
                 counts=_counts(text.sentences),
                 first_open=next((one.id for one in text.sentences if one.status in TO_DO), None),
             )
@@ -224,7 +235,13 @@ def title_in(values: dict[str, str]) -> str:
     return next(filter(None, map(values.get, names)), "")
 
 
-def _first_turns(text: Text) -> list[int]:
+def title_of(session: Session, first_id: int, document: Document) -> str:
+    """That of the text which begins with this sentence or, if it has none, the name of its document."""
+    return title_in(sentence_values(dict(analyses(session, [first_id]))[first_id])) or document.name
+
+
+def first_turns(text: Text) -> list[int]:
+    """The id of each speaker's first sentence."""
     firsts: dict[int, int] = {}
     for one in text.sentences:
         if one.facts.speaker and len(firsts) < MAX_SPEAKERS:

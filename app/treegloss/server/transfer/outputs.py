@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import IO
 
 from sqlalchemy import Select, select, update
+from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
 from treegloss.progress import Progress
@@ -56,6 +57,19 @@ def content(access: Access, kinds: Sequence[str], job_id: int) -> tuple[str, Ite
     if not (job.output_id and job.result):
         raise NotFound("This file is not ready.")
     return job.result["name"], blobs.stream(access.db, job.output_id)
+
+
+PUBLICATION = "is_publication"
+"""The parameter of a job whose file is for people to read."""
+
+
+def withdraw_publications(session: Session, access: Access) -> list[str]:
+    """Drop the files for people to read that are written or under way. The caller releases these blobs."""
+    begun = select(Job).filter_by(project_id=access.project.id).where(Job.kind.in_(KINDS))
+    jobs = [job for job in session.scalars(begun.where(Job.state != "queued")) if job.params.get(PUBLICATION)]
+    for job in jobs:
+        session.delete(job)
+    return [job.output_id for job in jobs if job.output_id]
 
 
 KINDS = ("export", "analysis", "release export", "archive")

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Annotated, Literal, NamedTuple
@@ -94,6 +94,8 @@ class _Search(NamedTuple):
     pattern: Pattern
     width: int
     """How many leaves in a row a hit has."""
+    among: Collection[int] | None = None
+    """The ids of the only sentences to search."""
 
     def hits(self, index: Index, deadline: float) -> np.ndarray:
         """Their numbers in the index, in order."""
@@ -128,6 +130,8 @@ class _Scope:
 
     def __init__(self, session: Session, access: Access, cache: Cache, search: _Search) -> None:
         self.keys = searched_keys(session, access, *_conditions(search.query))
+        if search.among is not None:
+            self.keys = self.keys[np.isin(self.keys >> 32, list(search.among))]
         self.indexes = list(segments.load(session, access, cache).values())
         self.missing = segments.lacking(self.keys, self.indexes)
         self.indexes.append(Index(segments.indexed(session, access, self.missing[:AT_ONCE].tolist())))
@@ -173,8 +177,9 @@ def _searching(access: Access, cache: Cache, search: _Search) -> Iterator[tuple[
         prepare(access)
 
 
-def find(access: Access, cache: Cache, query: Query) -> Found:
-    search = _read(access, query)
+def find(access: Access, cache: Cache, query: Query, among: Collection[int] | None = None) -> Found:
+    """The hits in the whole project, or in the sentences with these ids."""
+    search = _read(access, query)._replace(among=among)
     with _searching(access, cache, search) as (session, scope):
         places, parts = _hits(scope, search)
         with_hits, page = np.flatnonzero(np.bincount(places)), []

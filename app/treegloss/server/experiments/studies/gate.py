@@ -15,6 +15,7 @@ from treegloss.server.experiments.studies import batches
 from treegloss.server.experiments.studies.batches import Closed
 from treegloss.server.experiments.tables import Arm, Participant, Study
 from treegloss.server.platform import Access
+from treegloss.server.platform.permissions import Permission, roles_with
 from treegloss.server.platform.tables import Member
 from treegloss.server.platform.web import go_to, navigation
 from treegloss.server.projects import assistance
@@ -140,6 +141,7 @@ def _seat(access: Access, item_id: int | None) -> Seat:
     mine = mine.join(
         Member, (Member.project_id == Study.project_id) & (Member.user_id == Participant.user_id)
     )
+    mine = mine.where(Member.role.in_(roles_with(Permission.VIEW)))
     with access.read() as session:
         if (row := session.execute(mine).first()) is None:
             raise NotFound("There is no such project, or you are not a member of it.")

@@ -21,6 +21,7 @@ from treegloss.server.experiments.tables import (
 )
 from treegloss.server.platform import Access, Cache, Database, Permission, events, jobs, now
 from treegloss.server.platform.database.backends import EVERY_PROJECT
+from treegloss.server.platform.permissions import roles_with
 from treegloss.server.platform.tables import Event, Project, User
 from treegloss.server.projects import deletion
 from treegloss.server.transfer import outputs
@@ -46,6 +47,16 @@ def remove(access: Access, study_id: int, number: int, erase: bool) -> None:
         if study.state in ("draft", "starting"):
             raise UserError("The study has not started. Change its plan instead.")
         leave(session, access, study, participant, erase)
+
+
+def after_role_change(
+    session: Session, access: Access, user_id: int, was: str | None, role: str | None
+) -> None:
+    """Whoever is made a reader leaves the project's studies, whose answers they can now read."""
+    if role and role not in roles_with(Permission.VIEW):
+        theirs = select(Study, Participant).join(Participant).where(Participant.user_id == user_id)
+        for study, participant in session.execute(theirs.where(Study.project_id == access.project.id)).all():
+            leave(session, access, study, participant, erase=False)
 
 
 def run(access: Access, cache: Cache, progress: Progress) -> None:

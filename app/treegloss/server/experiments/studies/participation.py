@@ -14,6 +14,7 @@ from treegloss.server.corpus.tables import Item, Status
 from treegloss.server.experiments.studies import arms, batches, labels, leaving, management
 from treegloss.server.experiments.tables import TAKING_PART, UNDER_WAY, Arm, Participant, Study, StudyBatch
 from treegloss.server.platform import Access, Database, Permission, jobs, now
+from treegloss.server.platform.permissions import roles_with
 from treegloss.server.platform.tables import Job, Member, Project, User
 
 State = Literal[
@@ -53,6 +54,7 @@ def of_user(db: Database, user: User, project_id: int | None = None) -> list[Par
     """The studies that are waiting for this person or, in one project, all in which they have data."""
     query = _mine(user.id).join(Project, Project.id == Study.project_id).where(Project.deleted_at.is_(None))
     query = query.join(Member, (Member.project_id == Project.id) & (Member.user_id == user.id))
+    query = query.where(Member.role.in_(roles_with(Permission.VIEW)))
     waiting = Participant.state.in_(TAKING_PART) & Study.state.in_(UNDER_WAY)
     if project_id is None:
         query = query.where(waiting)

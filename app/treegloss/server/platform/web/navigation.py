@@ -26,10 +26,15 @@ SERVER_SECTIONS = ("Projects", "Accounts", "Status")
 
 
 def menu() -> dict[str, list[Link]]:
-    """The sections that this person may open, and the pages of the current one."""
+    """The sections that this person may open, and the pages of the current one.
+
+    The readers' pages are a menu of their own, which the others see only while they are on one of those.
+    """
     titles = SECTIONS if "access" in g else SERVER_SECTIONS
     pages = [page for title in titles for page in sorted(MENU) if page.section == title and _may_open(page)]
     current = max(filter(_closeness, reversed(pages)), key=_closeness, default=None)
+    is_reading = _is_for_readers(current) if current else all(map(_is_for_readers, pages))
+    pages = [page for page in pages if _is_for_readers(page) == is_reading]
     sections = {title: list(some) for title, some in groupby(pages, lambda page: page.section)}
     here = sections[current.section] if current else []
     return {
@@ -41,8 +46,16 @@ def menu() -> dict[str, list[Link]]:
     }
 
 
+def _needs(page: Page) -> Permission | str | None:
+    return page.needs or guard.needs(current_app, page.endpoint)
+
+
+def _is_for_readers(page: Page) -> bool:
+    return _needs(page) is Permission.READ
+
+
 def _may_open(page: Page) -> bool:
-    needed = page.needs or guard.needs(current_app, page.endpoint)
+    needed = _needs(page)
     if "access" not in g:
         return needed != Permission.ADMINISTER or current_user.is_admin
     is_allowed = not isinstance(needed, Permission) or g.access.can(needed)

@@ -40,7 +40,10 @@ JOBS: dict[str, Keys] = {
     "import": {"annotator": "users", "uploads": "uploads"},
     "update": {"annotator": "users", "uploads": "uploads", "moves": {"items": "items"}},
 }
-RESOURCES: dict[str, Keys] = {"before import": {"entry_ids": "entries", "unwritten": "entries"}}
+RESOURCES: dict[str, Keys] = {
+    "before import": {"entry_ids": "entries", "unwritten": "entries"},
+    "restricted": {"document": "documents", "items": "items", "newest": "items"},
+}
 """By their names up to any colon, the resources that hold ids."""
 
 

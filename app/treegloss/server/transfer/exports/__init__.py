@@ -24,6 +24,7 @@ from treegloss.server.corpus import documents
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now
 from treegloss.server.platform.events import ShortText
+from treegloss.server.platform.permissions import roles_with
 from treegloss.server.platform.tables import Event, Job, Member, User
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
@@ -119,6 +120,7 @@ def usual_format(access: Access) -> Format:
 def annotators(access: Access) -> list[User]:
     """The members, and those who have left but whose work is here."""
     members = select(Member.user_id).filter_by(project_id=access.project.id)
+    members = members.where(Member.role.in_(roles_with(Permission.VIEW)))
     worked = exists().where(
         Event.project_id == access.project.id, Event.user_id == User.id, Event.type == "accept"
     )

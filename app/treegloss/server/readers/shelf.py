@@ -1,0 +1,149 @@
+"""The sentences that a reader may see, and how much of each. Every answer to a reader is made here."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from pydantic import Field
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from treegloss.formats import TREES
+from treegloss.formats.printed.publication import is_usual
+from treegloss.server.corpus import queries, restrictions, sound
+from treegloss.server.corpus.sound import Sound
+from treegloss.server.corpus.tables import Document, Item, Recording
+from treegloss.server.platform import Access, Json, Permission
+from treegloss.server.platform.answers import Answer
+from treegloss.server.projects import tiers
+from treegloss.server.texts import reading, texts
+from treegloss.server.texts.kinds import kind_of
+from treegloss.server.texts.texts import Text
+from treegloss.tiers.declaration import Tier
+
+
+class OpenText(Answer):
+    id: int = Field(description="That of its first accepted sentence. The id of any other finds it too")
+    title: str
+    speakers: list[str]
+    fields: dict[str, str] = Field(description="By the titles of their tiers")
+    sentences: int = Field(description="How many are accepted")
+    opening: str = Field(description="The first of them")
+
+
+class OpenSentence(reading.SentenceLines):
+    title: str = Field(description="That of its text")
+    tree: Json | None
+    hits: list[int] = Field(default=[], description="The places of the words that were looked for, from 0")
+    refs: list[str] = Field(default=[], description="The parts that were looked for")
+
+
+def open_tiers(access: Access) -> list[Tier]:
+    """Those that a web site has too. The others may hold the team's notes and names."""
+    return [tier for tier in tiers.declared(access.project) if is_usual(tier)]
+
+
+class Shelf:
+    """A project as readers find it at one moment."""
+
+    def __init__(self, session: Session, access: Access) -> None:
+        access.require(Permission.READ)
+        self.session, self.access, self._kind = session, access, kind_of(access.project)
+        self._restricted = restrictions.by_document(session, access)
+        self.restricted = set[int]().union(*self._restricted.values())
+        self._tiers = open_tiers(access)
+        self._lines = {"form", *(line.id for line in self._kind.lines), *(tier.id for tier in self._tiers)}
+        self._texts: dict[int, list[Text]] = {}
+
+    @cached_property
+    def ids(self) -> set[int]:
+        """Those of all its sentences."""
+        finished = select(Item.id).where(queries.in_project(self.access.project.id), queries.IS_FINISHED)
+        return set(self.session.connection().scalars(finished)) - self.restricted
+
+    def own(self, text: Text) -> list[int]:
+        """The ids of as much of a text as is here."""
+        return [id for id in text.ids if id in self.ids]
+
+    def text_of(self, item_id: int) -> Text:
+        document = self.session.get_one(Item, item_id).document
+        if document.id not in self._texts:
+            self._texts[document.id] = texts.of_document(self.session, self.access, document)
+        return next(text for text in self._texts[document.id] if item_id in text.ids)
+
+    def describe(self, text: Text) -> OpenText:
+        own = [one for one in text.sentences if one.id in self.ids]
+        speaking = texts.first_turns(Text(text.document, own))
+        analyses = dict(texts.analyses(self.session, {own[0].id, *speaking}))
+        values = texts.sentence_values(first := analyses[own[0].id])
+        of_text = (tier for tier in self._tiers if tier.level == "text" and tier.name != "speaker")
+        title = self._title(text)
+        return OpenText(
+            id=own[0].id,
+            title=title,
+            speakers=[texts.sentence_values(analyses[id]).get("speaker", "") for id in speaking],
+            fields={t.title: values[t.name] for t in of_text if values.get(t.name, title) != title},
+            sentences=len(own),
+            opening=self._line(first),
+        )
+
+    def sentences(self, item_ids: Sequence[int]) -> list[OpenSentence]:
+        """Those of these that are here, in the order given."""
+        wanted = [id for id in item_ids if id in self.ids]
+        analyses = dict(texts.analyses(self.session, wanted))
+        found: dict[int, OpenSentence] = {}
+        while missing := [id for id in wanted if id not in found]:
+            text = self.text_of(missing[0])
+            title = self._title(text)
+            for number, id in enumerate(text.ids, 1):
+                if id in analyses:
+                    found[id] = self._sentence(id, number, title, text.document, analyses[id])
+        return [found[id] for id in wanted]
+
+    def may_hear(self, recording: Recording) -> bool:
+        """Whether a sentence that is here is said in it, and no restricted one."""
+        own = self.session.scalars(select(Item.id).filter_by(document_id=recording.document_id))
+        heard = sound.heard_in(self.session, recording.document_id, self.ids.intersection(own))
+        return recording in heard and recording.blob_id not in self._silenced
+
+    @cached_property
+    def _silenced(self) -> set[str]:
+        return restrictions.sounds(self.session, self._restricted)
+
+    def _title(self, text: Text) -> str:
+        return texts.title_of(self.session, text.sentences[0].id, text.document)
+
+    def _line(self, analysis: Json) -> str:
+        written = analysis.get("text") or texts.sentence_values(analysis).get("text", "")
+        return reading.spaced(self._kind.columns(analysis), written)
+
+    def _sentence(self, id: int, number: int, title: str, document: Document, analysis: Json) -> OpenSentence:
+        values = texts.sentence_values(analysis)
+        return OpenSentence(
+            id=id,
+            number=number,
+            title=title,
+            line=self._line(analysis),
+            words=[_only(word, self._lines) for word in self._kind.columns(analysis)],
+            values={name: value for name, value in values.items() if f"sentence:{name}" in self._lines},
+            sound=self._sound(document, analysis),
+            tree=_bare_tree(analysis) if self.access.project.task == TREES else None,
+        )
+
+    def _sound(self, document: Document, analysis: Json) -> Sound | None:
+        found = sound.of_analysis(self.session, document, analysis)
+        is_silenced = found and self.session.get_one(Recording, found.recording).blob_id in self._silenced
+        return None if is_silenced else found
+
+
+def _only(values: dict[str, str], names: Collection[str]) -> dict[str, str]:
+    return {name: value for name, value in values.items() if name in names}
+
+
+def _bare_tree(analysis: Json) -> Json:
+    """A tree without its id and its tiers."""
+    return {
+        parts: [
+            {name: value for name, value in one.items() if name != "extra"} for one in analysis.get(parts, ())
+        ]
+        for parts in ("tokens", "nodes", "gaps", "secondary")
+    }
