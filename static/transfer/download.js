@@ -49,10 +49,15 @@ async function show(card, started) {
   card.element.dataset.isFinished = "";
 }
 
+const isForPrint = () => format.selectedOptions[0].hasAttribute("data-print");
+
 function showOptions() {
   one("#export-crossings").hidden = !format.selectedOptions[0].hasAttribute("data-flat");
   one("#export-bare").hidden = format.value !== "flextext";
   one("#export-arcs").hidden = format.value !== "conllu";
+  for (const part of all("[data-for-print]", form)) part.hidden = !isForPrint();
+  for (const part of all("#export-sound", form)) part.hidden = format.value !== "html";
+  for (const box of all("[name=details]", form)) box.toggleAttribute("disabled", isForPrint());
 }
 
 /** Selections that have nothing cannot be chosen. */
@@ -73,6 +78,8 @@ async function count() {
 
 form.addEventListener("change", (event) => {
   showOptions();
+  const split = /** @type {HTMLSelectElement | null} */ (form.querySelector("#split"));
+  if (event.target === format && isForPrint() && split?.value === "each") split.value = "whole";
   for (const card of all("#exports > [data-is-finished]")) card.remove();
   if (["document", "annotator"].includes(/** @type {HTMLSelectElement} */ (event.target).name)) count();
 });
@@ -89,8 +96,11 @@ form.addEventListener("submit", async (event) => {
     split: fields.get("split") ?? undefined,
     items: JSON.parse(form.dataset.items ?? "null"),
     options: { crossings: fields.get("crossings"), arcs: fields.get("arcs") },
-    ...Object.fromEntries(["document", "annotator"].map((name) => [name, Number(fields.get(name)) || null])),
-    ...Object.fromEntries(["guess", "details", "separate"].map((name) => [name, fields.has(name)])),
+    title: fields.get("title"),
+    tiers: fields.getAll("tiers"),
+    lexicon: fields.get("lexicon") ?? undefined,
+    ...Object.fromEntries(["document", "annotator", "text"].map((name) => [name, Number(fields.get(name)) || null])),
+    ...Object.fromEntries(["guess", "details", "separate", "sound"].map((name) => [name, fields.has(name)])),
   };
   isStarting = true;
   show(card, await start(form.action, body));

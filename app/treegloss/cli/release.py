@@ -8,7 +8,7 @@ import click
 from treegloss.cli.files import crossings_option, warn
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
-from treegloss.cli.transfer import saving
+from treegloss.cli.transfer import print_options, saving
 from treegloss.errors import UserError
 from treegloss.server.platform import Access
 from treegloss.server.projects import projects
@@ -16,6 +16,7 @@ from treegloss.server.projects.deletion import DAYS
 from treegloss.server.releases import deletion, differences, downloads, freezing, releases, report, statistics
 from treegloss.server.site import Site
 from treegloss.server.transfer import exports
+from treegloss.server.transfer.exports import publishing
 
 _SHARE = click.FloatRange(0, 100)
 
@@ -90,6 +91,7 @@ def show(site: Site, project: str, name: str, output: str, as_json: bool) -> Non
 )
 @click.option("--separate", is_flag=True, help="Write a zip with a file for each document. It needs --to.")
 @crossings_option
+@print_options(*publishing.LEXICON)
 @with_site()
 def export(site: Site, project: str, name: str, output: str, format: str | None, **options: Any) -> None:
     """Write a release or one of its splits, after saying what the format cannot hold."""
@@ -104,6 +106,7 @@ def export(site: Site, project: str, name: str, output: str, format: str | None,
     with ExitStack() as stack:
         with progress_bar() as progress:
             file = stack.enter_context(downloads.prepared(access, site.models, release_id, request, progress))
+        warn(map(str, file.omissions), "Left out")
         warn(file.warnings)
         stack.enter_context(saving(output)).writelines(file.chunks())
     click.echo(f"Wrote {file.summary}.", err=True)

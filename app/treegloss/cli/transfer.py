@@ -9,21 +9,49 @@ from typing import IO, Any
 import click
 
 from treegloss.cli.files import INPUT, arcs_option, crossings_option, warn
+from treegloss.cli.files import options as several
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
 from treegloss.cli.updating import update
 from treegloss.errors import UserError
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus import documents
-from treegloss.server.platform import jobs
+from treegloss.server.platform import Access, jobs
 from treegloss.server.projects import projects
 from treegloss.server.projects.tasks import TASKS
 from treegloss.server.site import Site
+from treegloss.server.texts import texts
 from treegloss.server.transfer import exports, glossing_projects, imports, updates, uploads
-from treegloss.server.transfer.exports import selections
+from treegloss.server.transfer.exports import publishing, selections
 from treegloss.server.transfer.imports import intake
 from treegloss.server.transfer.imports.media import is_recording
 from treegloss.server.transfer.uploads import Given
+
+
+def print_options(*lexicons: str) -> Any:
+    """The options of web sites, Word and LaTeX."""
+    return several(
+        click.option("--title", default="", help="For print and web sites: the title, if not the usual one."),
+        click.option(
+            "--tier",
+            "tiers",
+            metavar="NAME",
+            multiple=True,
+            help="For print and web sites: publish this tier too. May be repeated.",
+        ),
+        click.option(
+            "--lexicon",
+            type=click.Choice(lexicons),
+            default=lexicons[0],
+            show_default=True,
+            help="For print and web sites: which entries to publish.",
+        ),
+        click.option("--sound/--no-sound", default=True, help="Whether a web site has the recordings."),
+    )
+
+
+def _titles(access: Access) -> dict[int, str]:
+    return {text.id: text.title for text in texts.listed(access)[0]}
 
 
 def saving(path: str) -> AbstractContextManager[IO[bytes]]:
@@ -144,12 +172,14 @@ def _show(preview: imports.ImportPreview) -> None:
     help="Which sentences. “all” is the accepted ones and the seed; “accepted” is without the seed.",
 )
 @click.option("--document", help="Only the document with this name or number.")
+@click.option("--text", help="Only the text with this title, or with the sentence of this number.")
 @click.option("--annotator", help="Only this person's work.")
 @click.option("--guess", is_flag=True, help="Add the unfinished sentences, with the model's guesses.")
 @click.option("--details", is_flag=True, help="Add each sentence's status, annotator and discussion.")
 @click.option("--separate", is_flag=True, help="Write a zip with a file for each document. It needs --to.")
 @crossings_option
 @arcs_option
+@print_options(*publishing.LEXICON, publishing.ALONE)
 @click.option(
     "--check",
     is_flag=True,
@@ -167,6 +197,7 @@ def export(site: Site, project: str, output: str, format: str | None, check: boo
         format=exports.format_named(access, format or usual, output).name,
         options={name: options.pop(name) for name in ("crossings", "arcs")},
         document=named(visible, options["document"], "document"),
+        text=options["text"] and named(_titles(access), options["text"], "text"),
         annotator=options["annotator"] and accounts.named(site.db, options["annotator"]).id,
     )
     with ExitStack() as stack:

@@ -124,6 +124,11 @@ def is_usual(tier: Tier) -> bool:
     return tier.is_shown or bool(_FOR_READERS.fullmatch(tier.name)) or is_translation(tier.name)
 
 
+def can_be_asked(tier: Tier) -> bool:
+    """Whether a tier is published on request alone."""
+    return not (is_usual(tier) or tier.name in _NEVER or tier.name == "title")
+
+
 class Publication:
     """Sentences or a dictionary's entries, as a writer gets them. It holds one text at a time in memory."""
 

@@ -1,15 +1,21 @@
 """Deleting documents. One vanishes at once, can be brought back for a time, and is then purged."""
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.tables import Document, Item, Revision, Status
-from treegloss.server.platform import Access, Database, Permission, events, now
+from treegloss.server.platform import OPERATOR, Access, Database, Permission, Signal, events, now
 from treegloss.server.platform.database import walk
-from treegloss.server.platform.tables import Base
+from treegloss.server.platform.tables import Base, Project
 from treegloss.server.projects.deletion import DAYS, confirm_name, cutoff
+
+
+@Signal
+def purging(session: Session, access: Access, document: Document) -> None:
+    """A document is about to be removed for good."""
 
 
 def delete_document(access: Access, document_id: int, name: str) -> Document:
@@ -60,4 +66,6 @@ def purge_document(db: Database, document_id: int) -> None:
     project_id = db.scalar(select(Document.project_id).filter_by(id=document_id)) or 0
     with db.write(project_id) as session:
         knowledge.purging(session, revisions)
+        if document := session.get(Document, document_id):
+            purging(session, Access(db, OPERATOR, session.get_one(Project, project_id)), document)
     walk.remove(db, project_id, Base.metadata.tables["documents"], Document.id == document_id)

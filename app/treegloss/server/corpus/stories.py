@@ -3,6 +3,7 @@
 A text is told by its sentences' tiers, so ``texts/`` answers these questions.
 """
 
+import re
 from collections.abc import Collection
 
 from sqlalchemy import bindparam, select
@@ -44,6 +45,12 @@ def with_former(session: Session, access: Access, document: Document) -> list[li
 def title(session: Session, sentence: Item) -> str:
     """That of the text which begins with this sentence."""
     return sentence.document.name
+
+
+def heading(session: Session, first_id: int) -> str:
+    """The ``title`` for people outside the team: one that is a file's name loses its extension."""
+    found = title(session, first := session.get_one(Item, first_id))
+    return re.sub(r"(?<=.)\.[a-z]{2,9}$", "", found) if found == first.document.name else found
 
 
 def neighbours(session: Session, access: Access, sentence: Item, count: int) -> tuple[list[Item], list[Item]]:

@@ -31,6 +31,12 @@ def _edited(project: Project) -> dict[str, str] | None:
     return (project.scheme or {}).get("abbreviations")
 
 
+def meanings(project: Project) -> dict[str, str]:
+    """The listed abbreviations that have a meaning."""
+    own = _edited(project)
+    return dict(leipzig.STANDARD) if own is None else {label: own[label] for label in own if own[label]}
+
+
 def listed(access: Access, models: Models) -> dict[str, str]:
     """The abbreviations with their meanings."""
     if (own := _edited(access.project)) is not None:

@@ -45,11 +45,11 @@ def changed(session: Session, project_id: int, restricted: Set[int]) -> dict[int
     }
 
 
-def listed(session: Session, project_id: int, restricted: Set[int]) -> tuple[list[LexicalEntry], int]:
-    """The entries in alphabetical order, and how many more the lexicon has."""
-    found = entries.listed(session, project_id) | changed(session, project_id, restricted)
-    kept = [entry for entry in found.values() if entry]
-    return kept, len(found) - len(kept)
+def listed(session: Session, project_id: int, restricted: Set[int]) -> tuple[list[LexicalEntry], list[str]]:
+    """The entries in the order in which morphemes link to them, and the headwords of those withheld."""
+    whole = entries.by_precedence(session, project_id)
+    found = whole | changed(session, project_id, restricted)
+    return [*filter(None, found.values())], [whole[id].marked for id in whole if not found[id]]
 
 
 def _without(stored: Stored, own: Sequence[Usage], secret: Sequence[Usage]) -> LexicalEntry | None:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from treegloss.formats import TREES
 from treegloss.formats.printed.publication import is_usual
-from treegloss.server.corpus import queries, restrictions, sound
+from treegloss.server.corpus import queries, restrictions, sound, stories
 from treegloss.server.corpus.sound import Sound
 from treegloss.server.corpus.tables import Document, Item, Recording
 from treegloss.server.platform import Access, Json, Permission
@@ -110,7 +110,7 @@ class Shelf:
         return restrictions.sounds(self.session, self._restricted)
 
     def _title(self, text: Text) -> str:
-        return texts.title_of(self.session, text.sentences[0].id, text.document)
+        return stories.heading(self.session, text.sentences[0].id)
 
     def _line(self, analysis: Json) -> str:
         written = analysis.get("text") or texts.sentence_values(analysis).get("text", "")

@@ -1,6 +1,6 @@
 """Reading what a release holds. As a source of exports, it stands in for the corpus."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from typing import NamedTuple
 
 from more_itertools import chunked
@@ -8,8 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.formats.glosses.flextext.merging import Paragraph
-from treegloss.server.platform import Json
-from treegloss.server.releases import releases
+from treegloss.server.platform import Access, Json
+from treegloss.server.releases import releases, restricted
 from treegloss.server.releases.tables import Release, ReleaseAnalysis, ReleaseDocument, ReleaseSentence, Split
 from treegloss.server.transfer.exports.selections import ExportRow
 from treegloss.server.transfer.exports.sources import BATCH, DocumentFacts, paragraph
@@ -67,3 +67,10 @@ class Contents:
         for ids in chunked(others, BATCH):
             found.update(filter(None, map(paragraph, analyses(session, ids).values())))
         return found
+
+    def in_corpus(self, entries: Sequence[ExportRow]) -> dict[int, int]:
+        return {one.id: one.sentence_id for one in self.sentences if one.sentence_id}
+
+    def restricted(self, session: Session, access: Access, sentences: Set[int]) -> Set[int]:
+        own = [(one.id, one.sentence_id, one.wording) for one in self.sentences]
+        return restricted.among(session, access, own, sentences)

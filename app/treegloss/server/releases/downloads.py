@@ -20,11 +20,13 @@ from treegloss.server.releases.splits import TITLES
 from treegloss.server.releases.tables import Release, ReleaseAnalysis, ReleaseDocument, ReleaseSentence, Split
 from treegloss.server.transfer import departures, exports
 from treegloss.server.transfer.exports.collecting import Collector
+from treegloss.server.transfer.exports.publishing import WithTexts
 
 Part = Literal["whole", "each", Split]
 
 
 class ReleaseRequest(exports.FileOptions):
+    lexicon: WithTexts = Field(default="used", description="Which of today's entries go with the texts")
     split: Part = Field(default="whole", description="“each” is a zip with a file for each, and the report")
 
 
@@ -67,8 +69,10 @@ def prepared(
     collector = Collector(access, models, source, entries, format.name, progress)
     stem = f"{access.project.name} {release.name}" + f" {part}" * (part in TITLES)
     is_zip = request.separate or part == "each"
+    title = request.title or f"{access.project.name} {release.name}"
+    request = request.model_copy(update={"title": title})
     with exports.assembled(collector, format, request, stem, files, is_zip) as export:
-        if part == "each":
+        if part == "each" and not format.for_print:  # The report names restricted sentences too.
             earlier = export.enclosures.get(report.NAME, ())  # FLEx's download has steps under that name.
             export.enclosures[report.NAME] = chain(earlier, report.written(access, release_id))
         departures.record(access, release.created_at)

@@ -3,9 +3,10 @@
 from sqlalchemy import Select
 
 from treegloss.server.activity import holdings, mentions
+from treegloss.server.corpus import deletion
 from treegloss.server.platform import Access
 from treegloss.server.platform.features import Kind, Page, register
-from treegloss.server.releases import keeping, releases
+from treegloss.server.releases import keeping, releases, restricted
 
 register(
     __name__,
@@ -13,6 +14,7 @@ register(
     chores=["deletion:purge"],
     menu=[Page("Data", 4, "Releases", "releases.index")],
 )
+deletion.purging.subscribe(restricted.remember)
 mentions.removed.subscribe(keeping.remove_name)
 
 

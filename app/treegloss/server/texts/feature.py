@@ -29,7 +29,10 @@ def _with_former(session: Session, access: Access, document: Document) -> list[l
 
 
 @stories.title.override
-def _title(session: Session, sentence: Item) -> str:
+def _title(session: Session, sentence: Item) -> str | None:
     from treegloss.server.texts import texts
 
-    return texts.title_of(session, sentence.id, sentence.document)
+    return (
+        texts.title_in(texts.sentence_values(dict(texts.analyses(session, [sentence.id]))[sentence.id]))
+        or None
+    )

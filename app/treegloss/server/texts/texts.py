@@ -235,11 +235,6 @@ def title_in(values: dict[str, str]) -> str:
     return next(filter(None, map(values.get, names)), "")
 
 
-def title_of(session: Session, first_id: int, document: Document) -> str:
-    """That of the text which begins with this sentence or, if it has none, the name of its document."""
-    return title_in(sentence_values(dict(analyses(session, [first_id]))[first_id])) or document.name
-
-
 def first_turns(text: Text) -> list[int]:
     """The id of each speaker's first sentence."""
     firsts: dict[int, int] = {}

@@ -8,6 +8,7 @@ from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
+from treegloss.formats.table import PRINTED
 from treegloss.progress import Progress
 from treegloss.server.platform import Access, Database
 from treegloss.server.platform.database import blobs
@@ -59,19 +60,6 @@ def content(access: Access, kinds: Sequence[str], job_id: int) -> tuple[str, Ite
     return job.result["name"], blobs.stream(access.db, job.output_id)
 
 
-PUBLICATION = "is_publication"
-"""The parameter of a job whose file is for people to read."""
-
-
-def withdraw_publications(session: Session, access: Access) -> list[str]:
-    """Drop the files for people to read that are written or under way. The caller releases these blobs."""
-    begun = select(Job).filter_by(project_id=access.project.id).where(Job.kind.in_(KINDS))
-    jobs = [job for job in session.scalars(begun.where(Job.state != "queued")) if job.params.get(PUBLICATION)]
-    for job in jobs:
-        session.delete(job)
-    return [job.output_id for job in jobs if job.output_id]
-
-
 KINDS = ("export", "analysis", "release export", "archive")
 """The jobs whose files hold people's work."""
 
@@ -86,3 +74,13 @@ def remove(db: Database, project_ids: Collection[int] | None = None) -> None:
             session.delete(job)
     for job in jobs:
         blobs.release(db, job.output_id or "")
+
+
+def withdraw_publications(session: Session, access: Access) -> list[str]:
+    """Drop the files for people to read that are written or under way. The caller releases these blobs."""
+    begun = select(Job).filter_by(project_id=access.project.id).where(Job.kind.in_(KINDS))
+    begun, printed = begun.where(Job.state != "queued"), {format.name for format in PRINTED}
+    jobs = [job for job in session.scalars(begun) if job.params.get("format") in printed]
+    for job in jobs:
+        session.delete(job)
+    return [job.output_id for job in jobs if job.output_id]

@@ -4,16 +4,17 @@ from flask import current_app, render_template, request
 
 from treegloss import formats
 from treegloss.formats.glosses import flextext
+from treegloss.formats.printed import publication
 from treegloss.formats.trees import conll_arcs
 from treegloss.server.accounts import accounts
 from treegloss.server.adjudication import review_queue
 from treegloss.server.corpus import documents
 from treegloss.server.platform import Access, Database, Json, Permission, jobs
 from treegloss.server.platform.web import Pages
-from treegloss.server.projects import members
+from treegloss.server.projects import members, tiers
 from treegloss.server.transfer import exports, glossing_projects, imports, outputs
 from treegloss.server.transfer.archive import packing
-from treegloss.server.transfer.exports import selections
+from treegloss.server.transfer.exports import publishing, selections
 
 pages = Pages("transfer")
 
@@ -27,6 +28,9 @@ def export_choices(access: Access) -> Json:
         "usual": (flextext.PACKAGE if usual is flextext.FORMAT else usual).name,
         "crossings": formats.CROSSINGS,
         "arcs": conll_arcs.ARCS,
+        "dictionaries": publishing.dictionary_formats(),
+        "lexicons": publishing.LEXICON,
+        "tiers": [tier for tier in tiers.declared(access.project) if publication.can_be_asked(tier)],
         "documents": documents.visible(access, references=True),
     }
 

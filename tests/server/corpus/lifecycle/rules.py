@@ -29,6 +29,18 @@ def accepted_work_stays(team):
         team.learned |= known.keys()
 
 
+def readers_get_accepted_work_alone(team):
+    """They find all of it, but for restricted texts and what is being annotated anew, and nothing else."""
+    sentences, closed = team.sentences(), set()
+    for text in team.get("res", "/texts")["texts"]:
+        if text["is_restricted"]:
+            closed |= {one["id"] for one in team.get("res", f"/texts/{text['id']}")["sentences"]}
+    assert closed >= team.restricted & sentences.keys()
+    shown = {id for id, one in sentences.items() if one.status not in ("blind", "sealed")} - closed
+    found = team.get("res", "/read/search?q=/^w|^bl/")
+    assert marks(found) == {mark for id, mark in team.accepted.items() if id in shown}
+
+
 def blind_work_stays_blind(team):
     """Nobody sees a colleague's version too early, and agreement takes none made after seeing one."""
     sentences = team.sentences()
@@ -117,7 +129,14 @@ def entries_follow_the_sentences(team):
         lexicon.check(team.site, team.project)
 
 
-ALL = (accepted_work_stays, blind_work_stays_blind, nothing_is_stuck, counts_are_true, questions_arrive)
+ALL = (
+    accepted_work_stays,
+    readers_get_accepted_work_alone,
+    blind_work_stays_blind,
+    nothing_is_stuck,
+    counts_are_true,
+    questions_arrive,
+)
 ALL += (entries_follow_the_sentences,)
 
 

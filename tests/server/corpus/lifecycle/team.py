@@ -53,6 +53,8 @@ class Team:
         self.members = set(PEOPLE)
         self.accepted = {}
         """By sentence, the mark of the analysis that nobody has knowingly replaced or withdrawn."""
+        self.restricted = set()
+        """The sentences that were in a text when it was restricted."""
         self.forgotten = set()
         """The sentences of which the manager was told that the model would forget them."""
         self.versions = {}

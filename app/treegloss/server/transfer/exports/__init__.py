@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from pathlib import PurePosixPath
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy import exists, select
 
 from treegloss import formats
@@ -19,6 +19,7 @@ from treegloss.formats.glosses.flextext.package import Package
 from treegloss.formats.io import packs
 from treegloss.formats.trees import conll, conll_arcs
 from treegloss.formats.trees.losses import METADATA
+from treegloss.formats.writing import Ready
 from treegloss.progress import Progress, quietly
 from treegloss.server.corpus import documents
 from treegloss.server.learning.interface import Models
@@ -29,9 +30,10 @@ from treegloss.server.platform.tables import Event, Job, Member, User
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.server.transfer import departures, outputs
-from treegloss.server.transfer.exports import collecting, flex, omissions, selections
+from treegloss.server.transfer.exports import collecting, flex, omissions, publishing, selections
 from treegloss.server.transfer.exports.collecting import Collector
 from treegloss.server.transfer.exports.omissions import Omission
+from treegloss.server.transfer.exports.publishing import ALONE, PrintedLexicon, PrintOptions, Publisher
 from treegloss.server.transfer.exports.selections import ExportRow, Selection
 from treegloss.server.transfer.exports.sources import Corpus, Source
 from treegloss.wording import counted
@@ -44,7 +46,7 @@ MAX_NAMED = 10_000
 """A job's result names at most so many sentences for each loss."""
 
 
-class FileOptions(BaseModel):
+class FileOptions(PrintOptions):
     format: ShortText
     options: dict[ShortText, ShortText] = Field(
         default={},
@@ -68,7 +70,8 @@ class Export:
     count: int
     guessed: int = 0
     hides_guesses: bool = False
-    files: dict[str, Output] = field(default_factory=dict)
+    noun: str = "sentence"
+    files: dict[str, Ready] = field(default_factory=dict)
     enclosures: dict[str, Iterable[str | bytes]] = field(default_factory=dict)
     """Further files in the zip, by their names."""
     losses: list[Loss] = field(default_factory=list)
@@ -83,7 +86,7 @@ class Export:
     @property
     def summary(self) -> str:
         guessed = f", {self.guessed:,} of them with guesses" if self.guessed else ""
-        return f"{counted(self.count, 'sentence')}{guessed}"
+        return f"{counted(self.count, self.noun)}{guessed}"
 
     def chunks(self) -> Iterator[bytes]:
         files = ((name, output.chunks()) for name, output in self.files.items())
@@ -131,6 +134,9 @@ def annotators(access: Access) -> list[User]:
 def prepared(
     access: Access, models: Models, request: Request, progress: Progress = quietly
 ) -> Iterator[Export]:
+    if request.lexicon == ALONE:
+        yield _lexicon(access, request)
+        return
     format = format_named(access, request.format)
     # With guesses, finished sentences are joined by the rest of the corpus.
     rest = ("skipped", "open") if request.guess and request.selection in ("accepted", "all") else ()
@@ -145,14 +151,22 @@ def prepared(
     stem = _stem(
         source.documents[request.document].name if request.document else f"{access.project.name}.zip"
     )
+    if request.text:
+        stem = _stem(f"{selections.title(access, request.text)}.zip")
     files = by_document(source, entries) if request.separate else [(stem, entries)]
     with assembled(collector, format, request, stem, files, request.separate) as export:
         with access.read() as session:
-            export.omissions = omissions.find(
+            export.omissions += omissions.find(
                 session, access.project.id, request, entries, collector.guessed, collector.bare
             )
         departures.record(access, moment, hides_guesses=export.hides_guesses)
         yield export
+
+
+def _lexicon(access: Access, request: Request) -> Export:
+    file = PrintedLexicon(access, request.format, request)
+    name = _stem(f"{access.project.name} lexicon.zip") + file.format.extensions[0]
+    return Export(name, False, file.count, noun="entry", files={name: file}, omissions=file.omissions)
 
 
 def by_document(source: Source, entries: list[ExportRow]) -> list[tuple[str, list[ExportRow]]]:
@@ -171,6 +185,8 @@ def assembled(
     is_zip: bool,
 ) -> Iterator[Export]:
     """One file or a zip of several, each given by its name without an extension, and its rows."""
+    publisher = Publisher(collector.access, collector.source, format, chosen)
+    files = publisher.screened(files)
     count = sum(len(entries) for _, entries in files)
     with collector.access.read() as session:
         systems = collector.source.writing_systems(session)
@@ -178,18 +194,20 @@ def assembled(
     if package:
         format, is_zip = flextext.FORMAT._replace(write=package.flextext), True
     export = Export(stem + (".zip" if is_zip else format.extensions[0]), is_zip, count)
+    export.losses, export.omissions = publisher.losses, publisher.omissions
     project = collector.access.project
     rules: Any = task_named(project.task).head_rules(project)
     format = conll.with_options(format, rules, chosen.options.get("arcs", conll_arcs.GIVEN))
     with ExitStack() as stack:
         for name, entries in files:
-            header = _header(collector, entries, export)
+            header = {} if format.for_print else _header(collector, entries, export)
             crossings = chosen.options.get("crossings", "raise")
             values, found = collector.values(entries), list[Loss]()
             if format.name == flextext.NAME:
                 values = flex.as_texts(collector.access, collector.source, entries, values, found, package)
+            values, about = publisher.published(entries, values) if format.for_print else (values, None)
             declared = tiers.declared(collector.access.project)
-            output = Output(values, format, crossings, header, not package, declared, by_role(systems))
+            output = Output(values, format, crossings, header, not package, declared, by_role(systems), about)
             stack.enter_context(output)
             export.files[_vacant(name, format, export)] = output
             _add_losses(export, output, entries, collector.guessed, found)
@@ -202,7 +220,8 @@ def assembled(
 def submit(access: Access, request: Request) -> Job:
     """Ask for the job that writes the file."""
     access.require(Permission.EXPORT)
-    request.format = format_named(access, request.format).name
+    named = publishing.dictionary_format if request.lexicon == ALONE else format_named
+    request.format = named(access, request.format).name
     selections.check(request)
     return jobs.submit(access, KINDS[request.guess], request.model_dump())
 
@@ -273,7 +292,8 @@ def _add_losses(
         export.hides_guesses = True
     counts = Counter(entry.name for entry in entries if entry.status != "version")
     shared = [name for name, count in counts.items() if count > 1]
-    if shared and output.format.name != flextext.NAME:  # FLEx numbers the sentences of each text from 1.
+    if shared and not output.format.for_print and output.format.name != flextext.NAME:
+        # FLEx numbers the sentences of each text from 1.
         losses.append(Loss(f"Sentences share an id, such as {shared[0]}. Some programs refuse that", (), ()))
     known = {loss.what: number for number, loss in enumerate(export.losses)}
     for loss in (*found, *losses):

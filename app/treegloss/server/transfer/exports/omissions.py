@@ -13,10 +13,14 @@ from treegloss.server.corpus.tables import TO_ADJUDICATE, Document, Draft, Item,
 from treegloss.server.transfer.exports.selections import ExportRow, Selection
 from treegloss.wording import counted
 
+MAX_TITLES = 5
+
 
 class Kind(Enum):
     """The kinds of omission, in the order in which they are told. Each has a place for a number."""
 
+    RESTRICTED = "{} of restricted texts"
+    ENTRIES = "{} of the lexicon, which only restricted or unfinished sentences have"
     UNCHOSEN = "{} not chosen"
     SEED = "{} of the seed"
     ACCEPTED = "{} accepted, but not among those chosen"
@@ -40,10 +44,15 @@ class Kind(Enum):
 class Omission(NamedTuple):
     kind: Kind
     names: list[str]
-    """The names of the sentences."""
+    """The names of the sentences, or the headwords of the entries."""
+    titles: Sequence[str] = ()
+    """Those of their texts, where that helps."""
 
     def __str__(self) -> str:
-        return self.kind.value.format(counted(len(self.names), "sentence"))
+        amount = counted(len(self.names), "entry" if self.kind is Kind.ENTRIES else "sentence")
+        titles = ", ".join(f"“{title}”" for title in self.titles[:MAX_TITLES])
+        more = " and others" if self.titles[MAX_TITLES:] else ""
+        return self.kind.value.format(amount) + (titles and f": {titles}{more}")
 
 
 def find(
@@ -102,7 +111,7 @@ def _why_absent(row: Any, document: Document, wanted: Selection) -> Kind:
         return Kind.ARCHIVED
     if document.purpose == "reference":
         return Kind.REFERENCES
-    if wanted.items is not None:
+    if wanted.items is not None or (wanted.text and row.is_accepted):
         return Kind.UNCHOSEN
     if wanted.document and document.id != wanted.document:
         return Kind.ELSEWHERE

@@ -4,10 +4,10 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Select, case, false, func, or_, select
-from sqlalchemy.orm import aliased
+from sqlalchemy.orm import Session, aliased
 
-from treegloss.errors import UserError
-from treegloss.server.corpus import queries
+from treegloss.errors import NotFound, UserError
+from treegloss.server.corpus import queries, stories
 from treegloss.server.corpus.lifecycle import blind
 from treegloss.server.corpus.tables import SHARED, Document, Item, Revision, Status, listed_as
 from treegloss.server.platform import Access, Permission, unindexed
@@ -38,6 +38,7 @@ class ExportFilter(BaseModel):
 
 class Selection(ExportFilter):
     selection: ShortText = Field(default=USUAL, description=", ".join(SELECTIONS))
+    text: RowId | None = Field(default=None, description="Only the text that has this sentence")
     items: Annotated[list[RowId], Field(max_length=MAX_ITEMS)] | None = Field(
         default=None, description="These sentences, whatever their status, in place of a selection"
     )
@@ -83,11 +84,32 @@ def entries(access: Access, wanted: Selection, also: tuple[str, ...] = ()) -> li
         rows = session.connection().execute(query.where(which))
         chosen = None if listed is None else set(listed)
         found = [ExportRow(*row) for row in rows if chosen is None or row[0] in chosen]
+        if wanted.text:
+            own = set(text_of(session, access, wanted.text))
+            found = [entry for entry in found if entry.sentence_id in own]
     if not found:
         among = "those asked for" if listed is not None else f"“{SELECTIONS[wanted.selection].title}”"
         narrowed = " for this document or person" if wanted.document or wanted.annotator else ""
+        narrowed = " for this text" if wanted.text else narrowed
         raise UserError(f"There is nothing to write: no sentence is among {among}{narrowed}.")
     return found
+
+
+def text_of(session: Session, access: Access, item_id: int) -> list[int]:
+    """The ids of the sentences in this one's text."""
+    if sentence := session.scalar(
+        select(Item).where(Item.id == item_id, queries.in_project(access.project.id))
+    ):
+        for ids in stories.in_document(session, access, sentence.document):
+            if item_id in ids:
+                return ids
+    raise NotFound("This project has no such text. Reload the page.")
+
+
+def title(access: Access, item_id: int) -> str:
+    """That of this sentence's text."""
+    with access.read() as session:
+        return stories.heading(session, text_of(session, access, item_id)[0])
 
 
 def counts(access: Access, wanted: ExportFilter) -> dict[str, int]:

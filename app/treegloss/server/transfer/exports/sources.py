@@ -1,6 +1,6 @@
 """Where the sentences of a file come from: the corpus as it is, or a copy of it that was kept."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import NamedTuple, Protocol
 
 from more_itertools import chunked
@@ -11,7 +11,7 @@ from treegloss.formats.glosses import flextext
 from treegloss.formats.glosses.flextext import fitting, merging
 from treegloss.formats.glosses.flextext.merging import Paragraph
 from treegloss.server.corpus.tables import Document, Item, Origin, Revision, Status
-from treegloss.server.platform import Json
+from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.languages import languages_of
 from treegloss.server.transfer.exports.selections import ExportRow
@@ -43,6 +43,12 @@ class Source(Protocol):
 
     def paragraphs(self, session: Session, documents: Collection[int], but: set[int]) -> set[Paragraph]:
         """The FLEx paragraphs of the sentences of these documents, apart from those with these ids."""
+
+    def in_corpus(self, entries: Sequence[ExportRow]) -> dict[int, int]:
+        """By item, the id that each row's sentence has in the corpus, unless it has been purged."""
+
+    def restricted(self, session: Session, access: Access, sentences: Set[int]) -> Set[int]:
+        """The ``sentence_id`` of its rows that are restricted, given those of the corpus that are."""
 
 
 class Corpus:
@@ -79,6 +85,12 @@ class Corpus:
         ids = set(session.scalars(select(Item.id).where(Item.document_id.in_(documents)))) - but
         queries = (select(Item.source).where(Item.id.in_(some)) for some in chunked(ids, BATCH))
         return {found for query in queries for one in session.scalars(query) if (found := paragraph(one))}
+
+    def in_corpus(self, entries: Sequence[ExportRow]) -> dict[int, int]:
+        return {entry.item_id: entry.sentence_id for entry in entries}
+
+    def restricted(self, session: Session, access: Access, sentences: Set[int]) -> Set[int]:
+        return sentences
 
 
 def paragraph(analysis: Json) -> Paragraph | None:

@@ -50,9 +50,11 @@ class Managing(Machine):
     def stop_waiting(self):
         assert self.team.send("meg", "POST", "/assignment/stop-waiting")
 
-    @rule(name=st.sampled_from(PEOPLE[:-1]))
-    def remove_or_add(self, name):
-        if name in self.team.members:
+    @rule(name=st.sampled_from(PEOPLE[:-1]), reads=st.booleans())
+    def remove_or_add(self, name, reads):
+        if name in self.team.members and reads:
+            assert self.team.send("meg", "POST", "/members", {"name": name, "role": "reader"})
+        elif name in self.team.members:
             assert self.team.send("meg", "DELETE", f"/members/{self.team.ids[name]}")
         else:
             assert self.team.send("meg", "POST", "/members", {"name": name, "role": ROLES[name]})
@@ -64,3 +66,14 @@ class Managing(Machine):
         self.team.send(
             "meg", "PATCH", f"/documents/{document['id']}", {"archived": not document["archived_at"]}
         )
+
+    @rule(number=numbers)
+    def restrict_or_lift(self, number):
+        team = self.team
+        if text := one_of(team.get("meg", "/texts")["texts"], number):
+            wanted = {"restricted": not text["is_restricted"]}
+            assert team.send("meg", "PUT", f"/texts/{text['id']}/restriction", wanted)
+            page = team.get("meg", f"/texts/{text['id']}")
+            assert page["text"]["is_restricted"] == wanted["restricted"]
+            own = {one["id"] for one in page["sentences"]}
+            team.restricted = team.restricted | own if wanted["restricted"] else team.restricted - own
