@@ -68,15 +68,12 @@ def test_no_route_tells_a_reader_a_secret(app, site, client, kind):
     query, answers = fields(ids) | {"q": "*", "form": "blam", "text": "q"}, {}
     for rule, method, arguments, path in crawling.routes(app, ids):
         is_open = rule.endpoint in FOR_READERS or "project_id" not in arguments
-        if is_open or (rule.endpoint, method) not in answers:
-            if (
-                rule.endpoint not in ("accounts.sign_out", "accounts.end_sign_ins")
-                and "sign_in" not in rule.endpoint
-            ):
-                answer = reader.client.open(path, method=method, query_string=query, json={}, buffered=True)
-                assert answer.status_code < 500 and (is_open or answer.status_code == 403), (method, path)
-                assert not secrets(answer.get_data().decode(errors="replace")), (method, path)
-                answers.setdefault((rule.endpoint, method), []).append(answer.status_code)
+        if re.search("sign_(in|out)", rule.endpoint) or (not is_open and (rule.endpoint, method) in answers):
+            continue
+        answer = reader.client.open(path, method=method, query_string=query, json={}, buffered=True)
+        assert answer.status_code < 500 and (is_open or answer.status_code == 403), (method, path)
+        assert not secrets(answer.get_data().decode(errors="replace")), (method, path)
+        answers.setdefault((rule.endpoint, method), []).append(answer.status_code)
     assert 200 in answers["readers.read", "GET"] and shelf(reader) == {"Open": ["lion blam"]}
     assert reader.get("/read/search?q=*") | {"sentences": []} == {
         "hits": 2,
@@ -140,12 +137,12 @@ def test_whoever_is_made_a_reader_leaves_their_work_threads_and_studies(site, cl
     seed = [glossed(f"ev{n}-ler gel", "house-PL come") for n in range(30)]
     project = make_glossing(seed=seed, sentences=["ev", "su"])
     meg, bob = (Editor(client(name), project) for name in ("meg", "bob"))
+    batch = {"name": "His", "users": [teams.user_id(site, "bob")], "size": 1}
+    meg.call("POST", "/batches", batch)
+    item = bob.next()
     study = Study(site, client, project, selections=["sequential"], seed_size=3)
     ann = study.join("ann")
     arm = ann.begin()
-    item = bob.next()
-    batch = {"name": "His", "users": [teams.user_id(site, "bob")], "size": 1}
-    meg.call("POST", "/batches", batch)
     for name in ("ann", "bob"):
         meg.call("POST", "/members", {"name": name, "role": "reader"})
     assert meg.next()["id"] == item["id"] and not meg.get("/batches")["batches"][0]["users"]

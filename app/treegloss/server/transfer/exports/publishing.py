@@ -76,6 +76,8 @@ class Publisher:
         self._access, self._source, self._format, self._chosen = access, source, format, chosen
         self.omissions: list[Omission] = []
         self.losses: list[Loss] = []
+        self._is_current = isinstance(source, Corpus)
+        """A release keeps its own order, and its sentences are counted as they come."""
         self._places: dict[int, Place] = {}
         self._in_corpus: dict[int, int] = {}
         with access.read() as session:
@@ -98,7 +100,7 @@ class Publisher:
         if restricted:
             titles = dict.fromkeys(self._places[entry.item_id].title for entry in restricted)
             self.omissions.append(Omission(Kind.RESTRICTED, names, list(titles)))
-        kept = ((name, self._by_text(some)) for name, some in files)
+        kept = ((name, self._open(some)) for name, some in files)
         return [(name, some) for name, some in kept if some]
 
     def published(self, entries: Sequence[ExportRow], values: Iterable[Any]) -> tuple[Iterator[Any], About]:
@@ -122,30 +124,23 @@ class Publisher:
         return in_texts(), about._replace(sound=partial(self._clip, heard))
 
     def _locate(self, entries: Sequence[ExportRow]) -> None:
-        """Find each row's text. One that has left the corpus is in its document's, and has no number."""
+        """Find each row's text. One that has been purged is in its document's."""
         known, wanted = dict[int, Place](), set(self._in_corpus.values())
         with self._access.read() as session:
             homes = select(Item.id, Item.document_id).filter_by(project_id=self._access.project.id)
             for document_id in {home for id, home in session.execute(homes) if id in wanted}:
-                document = session.get_one(Document, document_id)
-                for ids in stories.in_document(session, self._access, document):
-                    place = Place(document_id, ids[0], stories.heading(session, ids[0]), 0)
-                    known |= {id: place._replace(number=number) for number, id in enumerate(ids, 1)}
-                for ids in stories.with_former(session, self._access, document):
-                    place = next(filter(None, map(known.get, ids)), None)
-                    place = place or Place(document_id, ids[0], stories.heading(session, ids[0]), 0)
-                    known |= {id: place._replace(number=0) for id in ids if id not in known}
-        is_current = isinstance(self._source, Corpus)  # A release's sentences are counted as they come.
+                known |= _places(session, self._access, session.get_one(Document, document_id))
         for entry in entries:
             name = PurePosixPath(self._source.documents[entry.document_id].name).stem
             place = known.get(self._in_corpus.get(entry.item_id, 0)) or Place(0, entry.document_id, name, 0)
-            self._places[entry.item_id] = place if is_current else place._replace(number=0)
+            self._places[entry.item_id] = place if self._is_current else place._replace(number=0)
 
-    def _by_text(self, entries: Sequence[ExportRow]) -> list[ExportRow]:
+    def _open(self, entries: Sequence[ExportRow]) -> list[ExportRow]:
+        """The rows that are not restricted, text by text."""
         found = defaultdict(list)
         for entry in entries:
             if entry.sentence_id not in self._restricted:
-                found[self._places[entry.item_id].key].append(entry)
+                found[self._is_current and self._places[entry.item_id].key].append(entry)
         return [entry for some in found.values() for entry in some]
 
     def _entries(self, used: set[Usage]) -> list[LexicalEntry]:
@@ -232,6 +227,22 @@ def _about(session: Session, access: Access, chosen: PrintOptions, title: str) -
         abbreviations=abbreviations.meanings(access.project) if index.has_lexicon(access.project) else {},
         asked=chosen.tiers,
     )
+
+
+def _places(session: Session, access: Access, document: Document) -> dict[int, Place]:
+    """Those of its sentences. A former one is where its successor is, or else with those of its values."""
+    known: dict[int, Place] = {}
+    for ids in stories.in_document(session, access, document):
+        title = stories.heading(session, ids[0])
+        known |= {id: Place(document.id, ids[0], title, number) for number, id in enumerate(ids, 1)}
+    former = select(Item.id, Item.replaced_by).filter_by(document_id=document.id, status=Status.REPLACED)
+    successors = session.execute(former.order_by(Item.id.desc())).all()
+    known.update((id, known[successor]) for id, successor in successors if successor in known)
+    for ids in stories.with_former(session, access, document) if successors else ():
+        place = next(filter(None, map(known.get, ids)), None)
+        place = place or Place(document.id, ids[0], stories.heading(session, ids[0]), 0)
+        known |= {id: place for id in ids if id not in known}
+    return known
 
 
 @contextmanager
