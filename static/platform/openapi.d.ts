@@ -888,6 +888,12 @@ export interface components {
             /** @description What it did to each of the present senses */
             senses: string[][];
         };
+        EntryWithExamples: {
+            entry: components["schemas"]["OpenEntry"];
+            sentences: components["schemas"]["OpenSentence"][];
+            /** @description How many sentences have it */
+            total: number;
+        };
         Erasure: {
             /** @description The account's name, as a confirmation */
             name: string;
@@ -1933,7 +1939,7 @@ export interface components {
         };
         NewInvitation: {
             /** @enum {string} */
-            role: "annotator" | "adjudicator" | "researcher" | "manager";
+            role: "annotator" | "adjudicator" | "researcher" | "manager" | "reader";
             /**
              * @description Whom it is for; only managers see this
              * @default
@@ -1950,7 +1956,7 @@ export interface components {
         NewMember: {
             name: string;
             /** @enum {string} */
-            role: "annotator" | "adjudicator" | "researcher" | "manager";
+            role: "annotator" | "adjudicator" | "researcher" | "manager" | "reader";
         };
         NewProject: {
             name: string;
@@ -2177,6 +2183,88 @@ export interface components {
             what: string;
             count: number;
             sentences: string[];
+        };
+        OpenEntries: {
+            entries: components["schemas"]["OpenEntry"][];
+            total: number;
+            /** @description Those with which any headword begins */
+            letters: string[];
+        };
+        OpenEntry: {
+            id: number;
+            /** @description The headword, with its affix marks */
+            marked: string;
+            homograph: number;
+            allomorphs: string[];
+            senses: components["schemas"]["OpenSense"][];
+        };
+        OpenHits: {
+            hits: number;
+            /** @description How many sentences have any */
+            total: number;
+            /** @description How many could not be searched yet */
+            unindexed: number;
+            sentences: components["schemas"]["OpenSentence"][];
+        };
+        OpenPage: {
+            text: components["schemas"]["OpenText"];
+            sentences: components["schemas"]["OpenSentence"][];
+            page: number;
+            pages: number;
+        };
+        OpenSense: {
+            pos: string;
+            glosses: string[];
+            definitions: string[];
+        };
+        OpenSentence: {
+            id: number;
+            /** @description Its place in the text, from 1 */
+            number: number;
+            /** @description Its words, spaced as they were written */
+            line: string;
+            /** @description Each has a form, and values by their lines and tiers */
+            words: {
+                [key: string]: string;
+            }[];
+            /** @description On the tiers of the sentence, by their names */
+            values: {
+                [key: string]: string;
+            };
+            sound: components["schemas"]["Sound"] | null;
+            /** @description That of its text */
+            title: string;
+            tree: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * @description The places of the words that were looked for, from 0
+             * @default []
+             */
+            hits: number[];
+            /**
+             * @description The parts that were looked for
+             * @default []
+             */
+            refs: string[];
+        };
+        OpenText: {
+            /** @description That of its first accepted sentence. The id of any other finds it too */
+            id: number;
+            title: string;
+            speakers: string[];
+            /** @description By the titles of their tiers */
+            fields: {
+                [key: string]: string;
+            };
+            /** @description How many are accepted */
+            sentences: number;
+            /** @description The first of them */
+            opening: string;
+        };
+        OpenTexts: {
+            texts: components["schemas"]["OpenText"][];
+            total: number;
         };
         OpenedItem: {
             id: number;
@@ -2658,7 +2746,8 @@ export interface components {
             /** @description Mine; an administrator need not have one */
             role: string | null;
             permissions: string[];
-            settings: components["schemas"]["TreeSettings"] | components["schemas"]["GlossSettings"];
+            /** @description A reader is not told */
+            settings: components["schemas"]["TreeSettings"] | components["schemas"]["GlossSettings"] | null;
             choices: {
                 [key: string]: string[];
             };
@@ -2841,14 +2930,8 @@ export interface components {
         };
         ReadSentence: {
             id: number;
-            name: string;
             /** @description Its place in the text, from 1 */
             number: number;
-            status: string;
-            /** @description Whether what is shown is the accepted analysis */
-            is_accepted: boolean;
-            is_flagged: boolean;
-            is_unanalysed: boolean;
             /** @description Its words, spaced as they were written */
             line: string;
             /** @description Each has a form, and values by their lines and tiers */
@@ -2860,6 +2943,12 @@ export interface components {
                 [key: string]: string;
             };
             sound: components["schemas"]["Sound"] | null;
+            name: string;
+            status: string;
+            /** @description Whether what is shown is the accepted analysis */
+            is_accepted: boolean;
+            is_flagged: boolean;
+            is_unanalysed: boolean;
         };
         Readers: {
             now: string[];
@@ -2944,6 +3033,27 @@ export interface components {
             omissions: string[];
         };
         ReleaseRequest: {
+            /**
+             * @description By default, the text's or the project's
+             * @default
+             */
+            title?: string;
+            /**
+             * @description The tiers to publish besides those that are shown
+             * @default []
+             */
+            tiers?: string[];
+            /**
+             * @description Which of today's entries go with the texts
+             * @default used
+             * @enum {string}
+             */
+            lexicon?: "used" | "whole" | "none";
+            /**
+             * @description Whether a web site has the recordings
+             * @default true
+             */
+            sound?: boolean;
             format: string;
             /**
              * @description crossings: raise, split, trace; arcs: given, derived
@@ -3107,10 +3217,36 @@ export interface components {
              */
             selection?: string;
             /**
+             * @description Only the text that has this sentence
+             * @default null
+             */
+            text?: number | null;
+            /**
              * @description These sentences, whatever their status, in place of a selection
              * @default null
              */
             items?: number[] | null;
+            /**
+             * @description By default, the text's or the project's
+             * @default
+             */
+            title?: string;
+            /**
+             * @description The tiers to publish besides those that are shown
+             * @default []
+             */
+            tiers?: string[];
+            /**
+             * @description Which entries go with the texts. “alone” is a dictionary with no texts
+             * @default used
+             * @enum {string}
+             */
+            lexicon?: "used" | "whole" | "none" | "alone";
+            /**
+             * @description Whether a web site has the recordings
+             * @default true
+             */
+            sound?: boolean;
             format: string;
             /**
              * @description crossings: raise, split, trace; arcs: given, derived
@@ -3156,6 +3292,9 @@ export interface components {
             revision: number;
             /** @description The sentence's newest revision, as this client knows it */
             base: number | null;
+        };
+        Restriction: {
+            restricted: boolean;
         };
         ReviewOut: {
             versions: components["schemas"]["VersionOut"][];
@@ -4079,6 +4218,8 @@ export interface components {
             };
             document: components["schemas"]["Named"];
             is_seed: boolean;
+            /** @description Kept from readers, and from the outputs for people to read */
+            is_restricted: boolean;
             counts: components["schemas"]["SentenceCounts"];
             first_open: number | null;
         };
@@ -4804,6 +4945,11 @@ export interface components {
             "GET /people": components["schemas"]["DiscussionApiPeople"];
             "POST /practice": components["schemas"]["Served"];
             "GET /progress": components["schemas"]["ProjectProgress"];
+            "GET /read/lexicon": components["schemas"]["OpenEntries"];
+            "GET /read/lexicon/{entry_id}": components["schemas"]["EntryWithExamples"];
+            "GET /read/search": components["schemas"]["OpenHits"];
+            "GET /read/texts": components["schemas"]["OpenTexts"];
+            "GET /read/texts/{item_id}": components["schemas"]["OpenPage"];
             "GET /recordings": components["schemas"]["CorpusApiListRecordings"];
             "DELETE /recordings/{recording_id}": components["schemas"]["RecordingOut"];
             "GET /release-exports/{job_id}": components["schemas"]["ExportState"];
@@ -4970,6 +5116,7 @@ export type EntryOut = components['schemas']['EntryOut'];
 export type EntryPage = components['schemas']['EntryPage'];
 export type EntrySplit = components['schemas']['EntrySplit'];
 export type EntryStep = components['schemas']['EntryStep'];
+export type EntryWithExamples = components['schemas']['EntryWithExamples'];
 export type Erasure = components['schemas']['Erasure'];
 export type Estimate = components['schemas']['Estimate'];
 export type Example = components['schemas']['Example'];
@@ -5079,6 +5226,14 @@ export type NoticeOut = components['schemas']['NoticeOut'];
 export type OccurrenceOut = components['schemas']['OccurrenceOut'];
 export type OfferedSense = components['schemas']['OfferedSense'];
 export type OmissionOut = components['schemas']['OmissionOut'];
+export type OpenEntries = components['schemas']['OpenEntries'];
+export type OpenEntry = components['schemas']['OpenEntry'];
+export type OpenHits = components['schemas']['OpenHits'];
+export type OpenPage = components['schemas']['OpenPage'];
+export type OpenSense = components['schemas']['OpenSense'];
+export type OpenSentence = components['schemas']['OpenSentence'];
+export type OpenText = components['schemas']['OpenText'];
+export type OpenTexts = components['schemas']['OpenTexts'];
 export type OpenedItem = components['schemas']['OpenedItem'];
 export type Option = components['schemas']['Option'];
 export type Order = components['schemas']['Order'];
@@ -5143,6 +5298,7 @@ export type Report = components['schemas']['Report'];
 export type ReportFacts = components['schemas']['ReportFacts'];
 export type Request = components['schemas']['Request'];
 export type Restore = components['schemas']['Restore'];
+export type Restriction = components['schemas']['Restriction'];
 export type ReviewOut = components['schemas']['ReviewOut'];
 export type ReviewQueue = components['schemas']['ReviewQueue'];
 export type ReviewRow = components['schemas']['ReviewRow'];
