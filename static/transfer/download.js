@@ -56,7 +56,7 @@ function showOptions() {
   one("#export-bare").hidden = format.value !== "flextext";
   one("#export-arcs").hidden = format.value !== "conllu";
   for (const part of all("[data-for-print]", form)) part.hidden = !isForPrint();
-  for (const part of all("#export-sound", form)) part.hidden = format.value !== "html";
+  for (const part of all("#export-sound", form)) part.hidden = !format.value.startsWith("html");
   for (const box of all("[name=details]", form)) box.toggleAttribute("disabled", isForPrint());
 }
 

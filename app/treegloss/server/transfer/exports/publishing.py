@@ -185,7 +185,7 @@ class PrintedLexicon(Ready):
     """The lexicon alone, as a dictionary for people to read."""
 
     def __init__(self, access: Access, name: str, chosen: PrintOptions) -> None:
-        self.format, self.losses = dictionary_format(access, name), []
+        self.format = dictionary_format(access, name)
         with access.read(Permission.EXPORT) as session:
             restricted = restrictions.sentences(session, access)
             self._entries, withheld = public.listed(session, access.project.id, restricted)
@@ -194,6 +194,7 @@ class PrintedLexicon(Ready):
         if not self._entries:
             raise UserError("There is nothing to write: the lexicon has no entry that may be published.")
         self.count = len(self._entries)
+        self.losses = [Loss(what, (), ()) for what in self.format.omissions(self._entries, self._header)]
         self.omissions = [Omission(Kind.ENTRIES, withheld)] if withheld else []
 
     def chunks(self) -> Iterator[bytes]:
