@@ -91,7 +91,7 @@ def test_hostile_tokens_come_through_parsing(run, tmp_path):
     [
         ("inspect bad.mrg", "bad.mrg, line 2"),
         ("convert bad.mrg -o out.export", "bad.mrg, line 2"),
-        ("convert seed.export -o out.docx", "names no format"),
+        ("convert seed.export -o out.odt", "names no format"),
         ("convert seed.export -o missing/out.export", "folder does not exist"),
         ("parse list.txt --train seed.export -o seed.export", "also an input"),
         ("parse list.txt --train list.txt -o out.export", "a treebank is needed"),

@@ -6,6 +6,8 @@ from tests.support.drafts import built, random_tree
 from tests.support.tex import compile_or_skip
 
 from treegloss.formats import FormatError, Reading, format_for, render
+from treegloss.formats.citation import cited
+from treegloss.formats.trees.examples import example
 from treegloss.formats.trees.forest import LEMMA, Shown, forest
 from treegloss.trees.parts import leaves, parts
 from treegloss.trees.tree import Gap, Node, SecondaryEdge, Token, Tree
@@ -87,28 +89,39 @@ def test_an_arc_hangs_below_those_that_it_spans_or_crosses():
     assert {int(word): int(depth) // 11 for depth, word in depths} == {3: 1, 0: 1, 1: 2, 2: 3}
 
 
-def test_a_file_has_a_page_for_each_tree_and_tells_a_guess():
-    guessed = GLOSSED._replace(tokens=(Token("кӏвал", parent=1),), meta=(("guessed", "yes"),))
-    text, losses = render([GLOSSED, guessed], format_for("paper.tex"))
-    _, first, second = text.split(r"\begin{forest}")
-    assert [loss.example for loss in losses] == ["gloss"], "Only the mark of a stale value is lost."
-    assert r"(fire\_1)" in first and "guessed" not in first and "has guessed" in second
-    assert "Charis SIL" in text and "Charis SIL" not in forest(GLOSSED)
+def test_only_letters_that_pdflatex_lacks_call_for_xelatex():
+    assert "RequireXeTeX" in forest(built("кӏвал")) and "RequireXeTeX" not in forest(GLOSSED)
+
+
+def test_a_file_is_written_but_not_read():
+    text, losses = render([GLOSSED._replace(meta=())], format_for("paper.tex"))
+    assert "gloss" in [loss.example for loss in losses], "The mark of a stale value is lost."
     with pytest.raises(FormatError, match="not read"):
         list(Reading(text, "paper.tex", "latex"))
 
 
-@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
-def test_any_token_and_label_compiles(engine, tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize("package", ["gb4e", "expex"])
+def test_a_copied_tree_compiles_in_a_paper(package, tmp_path):
+    copied = getattr(
+        example(GLOSSED._replace(meta=GLOSSED.meta[:1]), cited(GLOSSED.meta, "1 & 2", "50%.txt")), package
+    )
+    start = rf"\documentclass{{article}}\usepackage{{forest}}\usepackage{{{package}}}\begin{{document}}"
+    compile_or_skip("pdflatex", f"{start}\n{copied}{copied}\\end{{document}}", tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("engine", "texts"), [("pdflatex", HOSTILE[:-3]), ("xelatex", HOSTILE)])
+def test_any_token_and_label_compiles(engine, texts, tmp_path):
     def token(n, text):
         extra = ("gloss", f"{text}-PL"), ("head", str(n)), ("deprel", text)
         return Token(text, text, text, 1 + n % 2, coindex=text, extra=extra)
 
     tree = Tree(
-        tuple(token(n, text) for n, text in enumerate(HOSTILE)),
+        tuple(token(n, text) for n, text in enumerate(texts)),
         (Node(1, "Clause_rel", "Det-Head"), Node(2, "[", "]", 1)),
         (Gap(3, 2, parent=2),),
         (SecondaryEdge("t0", "n2", "a&b"),),
     )
-    shown = Shown(["gloss"], [*HOSTILE, "two\n\nparagraphs"], {"t1": "]}"}, arcs=True)
+    shown = Shown(["gloss"], [*texts, "two\n\nparagraphs"], {"t1": "]}"}, arcs=True)
     compile_or_skip(engine, forest(tree, shown), tmp_path)

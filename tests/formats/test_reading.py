@@ -192,7 +192,7 @@ def test_override_and_extension():
     assert read("(S (N a))", format="sentences")[0].words == ("(S", "(N", "a))")
     assert (format_for("A.MRG").name, format_for("a.mrg", "psd").name) == ("penn", "psd")
     with pytest.raises(FormatError, match=r"\.export"):
-        format_for("a.docx")
+        format_for("a.odt")
 
 
 def test_comments_between_trees_come_back_out():

@@ -8,7 +8,10 @@ import pytest
 
 
 def compile_or_skip(program, document, folder):
-    """Distributions split TeX into many packages, so having the program says little about the rest."""
+    """Distributions split TeX into many packages, so having the program says little about the rest.
+
+    Gives the log.
+    """
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
     for command, name in re.findall(r"\\(documentclass|usepackage)(?:\[.*?\])?\{(.*?)\}", document):
@@ -20,3 +23,4 @@ def compile_or_skip(program, document, folder):
     command = [program, quick, "-halt-on-error", "-interaction=nonstopmode", "test.tex"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
+    return (folder / "test.log").read_text(errors="replace")

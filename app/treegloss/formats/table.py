@@ -21,7 +21,8 @@ from treegloss.formats.io.markup import check_start
 from treegloss.formats.io.source import Source
 from treegloss.formats.plain import evidence, sentences
 from treegloss.formats.printed import site
-from treegloss.formats.trees import activedop, alpino, cgel, conll, forest, negra, tiger
+from treegloss.formats.printed.paper import latex, word
+from treegloss.formats.trees import activedop, alpino, cgel, conll, negra, tiger
 from treegloss.formats.trees.brackets import discbracket, penn, psd
 
 FORMATS: dict[str, Format] = {
@@ -70,8 +71,9 @@ DICTIONARY_FORMATS: dict[str, Format] = {
 }
 
 PRINTED: list[Format] = [
-    forest.FORMAT,
     *site.FORMATS,
+    *word.FORMATS,
+    *latex.FORMATS,
 ]
 """The formats that are written for people, and never read. One name may serve several kinds."""
 

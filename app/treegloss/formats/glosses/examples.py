@@ -1,13 +1,12 @@
 """One glossed sentence as an example in a paper: for LaTeX, or to be pasted into a word processor."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
 from treegloss.formats.base import one_line
 from treegloss.formats.citation import UNCITED, Citation
-from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
+from treegloss.formats.io.latex import ESCAPES, accented, direction, needs, unjoined
 from treegloss.formats.printed.interlinear import interlinear, is_cut_by_guess, small_capitals
 from treegloss.glosses.sentence import LabelTier, Sentence
 from treegloss.glosses.spelling import nfc
@@ -53,13 +52,8 @@ def _parts(sentence: Sentence, tiers: Sequence[LabelTier]) -> _Parts:
     return _Parts(text, [row.cells for row in rows], [one_line(text) for _, text in sentence.translations])
 
 
-def _unjoined(latex: str) -> str:
-    """The text with no ligature that makes two hyphens a dash, or two commas a quotation mark."""
-    return re.sub(r"([-,])(?=\1)", r"\1{}", latex)
-
-
 def _latex(text: str) -> str:
-    return _unjoined(accented(nfc(text).translate(_ESCAPES)))
+    return unjoined(accented(nfc(text).translate(_ESCAPES)))
 
 
 def _styled(gloss: str, plain: Callable[[str], str], small: str) -> str:
@@ -69,7 +63,7 @@ def _styled(gloss: str, plain: Callable[[str], str], small: str) -> str:
 
 def _latex_rows(parts: _Parts) -> list[str]:
     def cell(text: str, row: int) -> str:
-        latex = _unjoined(_styled(text, _latex, r"\textsc{%s}")) if row else _latex(text)
+        latex = unjoined(_styled(text, _latex, r"\textsc{%s}")) if row else _latex(text)
         if not row and latex.startswith(("{", "\\")):  # Expex examines how a word starts, even in braces.
             latex = rf"\relax{latex}"
         return latex if latex and " " not in latex else f"{{{latex}}}"

@@ -46,6 +46,11 @@ def accented(latex: str) -> str:
     return _LETTER.sub(command, latex)
 
 
+def unjoined(latex: str) -> str:
+    """The text with no ligature that makes two hyphens a dash, or two commas a quotation mark."""
+    return re.sub(r"([-,])(?=\1)", r"\1{}", latex)
+
+
 def needs(latex: str) -> str:
     """What a document must have to set this, beyond plain pdfLaTeX."""
     letters = dict.fromkeys(_LETTER.findall(latex))

@@ -1,63 +1,44 @@
-"""Trees as a LaTeX document for the forest package, with glosses under the words and a translation below.
+"""A tree in LaTeX for the forest package, with glosses under the words and a translation below.
 
 Forest lays out continuous trees only. So the parts that interrupt a node are placed under a higher node,
 and their branches are drawn afterwards.
 """
 
-import re
-import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
-from treegloss.formats.base import GUESSED, Format, Header, Located, Malformed, never, one_line
 from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
-from treegloss.formats.io.source import Source
-from treegloss.formats.printed.interlinear import small_capitals
+from treegloss.formats.io.scripts import printable
+from treegloss.formats.io.xetex import Typesetter
+from treegloss.formats.printed.interlinear import quoted, small_capitals
+from treegloss.formats.printed.publication import GLOSS_TIERS
+from treegloss.glosses.spelling import is_punctuation
 from treegloss.tiers.arcs import RELATION, TOP, heads
 from treegloss.tiers.cells import values_in
-from treegloss.tiers.naming import TRANSLATION
+from treegloss.tiers.naming import is_translation
 from treegloss.trees.parts import Part, children, label, leaves, parts
 from treegloss.trees.tree import ROOT, Node, Tree
 
 LEMMA = "_lemma"
 """The name under which lemmas are asked for as a row."""
-_GLOSSES = re.compile(r"gloss|word gloss|gls(-.*)?")
-_TRANSLATIONS = re.compile(rf"{TRANSLATION}(-.+)?|text_[a-z]{{2,3}}(-.+)?")
 _ARC_ROW = 11
-_WIDEST = 2_500
-"""About as many letters as fit side by side within TeX's greatest length."""
 
 _SQUARE = "-- ++(0,-4pt) -|"
 """Square branches, which stay clear of the labels where they cross."""
 
-_PREAMBLE = r"""% !TEX program = xelatex
-\documentclass[border=6pt, multi=forest]{standalone}
-\usepackage{iftex}
-\ifPDFTeX
-  \usepackage[T1]{fontenc}
-  \usepackage{lmodern}
-  \makeatletter
-  \def\UTFviii@undefined@err#1{\fbox{?}\@latex@warning{Use XeLaTeX for the characters shown as ?}}
-  \makeatother
-\else
-  \usepackage{fontspec} % For a script other than Latin, name a font that has it with \setmainfont.
-<fonts>\fi
-\usepackage{forest}
-"""
+_CLASS = "\\documentclass[border=6pt, multi=forest]{standalone}\n\\usepackage{iftex}\n"
+_LATIN = "\\ifPDFTeX \\usepackage[T1]{fontenc} \\usepackage{lmodern} \\fi\n"
 COMMANDS = r"""\usetikzlibrary{calc}%
 \providecommand{\treefunction}[1]{{\footnotesize\sffamily #1}}%
 \providecommand{\treegrammar}[1]{{\footnotesize #1}}% A gloss such as PL. Many fonts have no small capitals.
 \providecommand{\treecaption}[1]{\path let \p1=(current bounding box.west), \p2=(current bounding box.east) in
   (current bounding box.south) node[below=4pt, align=flush center, text width={max(\x2-\x1, 20em)}] {#1};}%
 """
-_FONTS = "".join(
-    f"  \\IfFontExistsTF{{{font}}}{{\\setmainfont{{{font}}}\\setsansfont{{{font}}}}}{{}}\n"
-    for font in ("Times New Roman", "DejaVu Serif", "Noto Serif", "Charis SIL")
-)
-"""Common fonts with Cyrillic, Greek and phonetic letters. The last one that is installed counts."""
-_BEGIN, _END = "\\begin{document}\n", "\\end{document}\n"
 GUESS = "The model has guessed this tree."
+
+Escaping = Callable[[str], str]
 
 
 class Shown(NamedTuple):
@@ -70,16 +51,14 @@ class Shown(NamedTuple):
     suffixes: Mapping[str, str] = {}
     """What follows the labels of some parts, such as a case."""
     arcs: bool = False
+    has_bare_root: bool = True
+    """Whether the root is drawn where it joins only words, or only punctuation to one phrase."""
 
 
 def usual(tree: Tree) -> Shown:
     """The lines of a glossed example, and the dependencies of a sentence that has no phrases."""
     is_segmented = any(_cell(token, "morphemes") not in ("", token.form) for token in tree.tokens)
-    translations = (text for name, text in tree.meta if text and _TRANSLATIONS.fullmatch(name))
-    captions = [
-        text if re.fullmatch(r"(?s)[‘“„«\"'`].*[’”“»\"'][.!?]?", text) else f"‘{text}’"
-        for text in translations
-    ]
+    captions = [quoted(text) for name, text in tree.meta if text and is_translation(name)]
     return Shown(["morphemes"] * is_segmented + ["gloss"], captions, arcs=not tree.nodes)
 
 
@@ -100,31 +79,47 @@ class _Block(NamedTuple):
     below: list["_Block"]
 
 
+def _escaped(text: str) -> str:
+    return accented(printable(text).translate(ESCAPES))
+
+
 def forest(tree: Tree, shown: Shown | None = None, source: str = "") -> str:
-    """A document with one tree."""
+    """A document with one tree. It is for XeLaTeX if it has letters that pdfLaTeX cannot set."""
     shown = shown or usual(tree)
-    body = environment(tree, shown._replace(captions=[*shown.captions, *[f"({source})"] * bool(source)]))
-    return _preamble(needs(body)) + body + _END
+    shown = shown._replace(captions=[*shown.captions, *[f"({source})"] * bool(source)])
+    body, preamble = environment(tree, shown), _CLASS + _LATIN
+    if needs(body).startswith("XeLaTeX"):
+        body = environment(tree, shown, typesetter := Typesetter())
+        preamble = f"% !TEX program = xelatex\n{_CLASS}\\RequireXeTeX\n{typesetter.preamble()}"
+    return f"{preamble}\\usepackage{{forest}}\n{COMMANDS}\\begin{{document}}\n{body}\\end{{document}}\n"
 
 
-def _preamble(needed: str) -> str:
-    is_foreign = needed.startswith("XeLaTeX")
-    return _PREAMBLE.replace("<fonts>", f"  % This needs {needed}\n{_FONTS}" * is_foreign) + COMMANDS + _BEGIN
-
-
-def environment(tree: Tree, shown: Shown) -> str:
+def environment(
+    tree: Tree,
+    shown: Shown,
+    escaped: Escaping = _escaped,
+    cells: Mapping[str, Sequence[str]] | None = None,
+    is_reversed: bool | None = None,
+) -> str:
+    """A tree for a document that has ``COMMANDS``. ``cells`` is the LaTeX under each leaf, if given."""
     table, below = parts(tree), children(tree)
-    rows = [name for name in shown.rows if any(_cell(table[ref], name) for ref in leaves(tree))]
+    cells = cells or _cells(tree, shown, escaped)
     arcs = _arcs(tree) if shown.arcs else []
     # A word is as wide as the relation that leads to it, which leaves room for that on the shortest arc.
     room = {f"t{arc.word}": arc.relation for arc in arcs}
     places = {ref: place for place, ref in enumerate(leaves(tree))}
     crossing: list[str] = []
     heights = dict.fromkeys(places, 0)
+    taken: dict[int, list[tuple[int, int]]] = defaultdict(list)
     laid = {ref: [_Block(place, place + 1, ref, [])] for ref, place in places.items()}
     for id in [*(node.id for node in reversed(tree.top_down())), ROOT]:
-        heights[f"n{id}"] = 1 + max(heights[ref] for ref in below[id])
         blocks = sorted(block for ref in below[id] for block in laid[ref])
+        # Nodes that interleave stand at different heights, or their branches would run into one another.
+        start, end, height = blocks[0].start, blocks[-1].end, 1 + max(heights[ref] for ref in below[id])
+        while any(left < end and start < right for left, right in taken[height]):
+            height += 1
+        taken[height].append((start, end))
+        heights[f"n{id}"] = height
         stretches = [[blocks[0]]]
         for block in blocks[1:]:
             if block.start > stretches[-1][-1].end:
@@ -135,37 +130,44 @@ def environment(tree: Tree, shown: Shown) -> str:
         laid[f"n{id}"] = [_Block(own[0].start, own[-1].end, f"n{id}", own), *raised]
         crossing += [block.ref for block in raised if block.ref in below[id]]
 
+    is_linked = any(f"n{ROOT}" in edge[:2] for edge in tree.secondary)
+    joined = [ref for ref in below[ROOT] if ref[0] != "t" or not is_punctuation(tree.words[int(ref[1:])])]
+    is_hidden = not (shown.has_bare_root or is_linked or (tree.nodes and len(joined) > 1))
+    heights[f"n{ROOT}"] -= is_hidden
+    level = 3.4 if any(part.function for part in table.values()) else 2.4
+
     def lines(block: _Block, depth: int, above: str) -> list[str]:
         part = table.get(block.ref, Node(ROOT, "ROOT"))
-        text = _escaped(label(part) + shown.suffixes.get(block.ref, "")) + (
-            rf"\textsubscript{{{_escaped(part.coindex)}}}" if part.coindex else ""
+        text = escaped(label(part) + shown.suffixes.get(block.ref, "")) + (
+            rf"\textsubscript{{{escaped(part.coindex)}}}" if part.coindex else ""
         )
         if part.function:
-            text = rf"\treefunction{{{_escaped(part.function)}}}\\{text}"
+            text = rf"\treefunction{{{escaped(part.function)}}}\\{text}"
         options = [f"{{{text}}}", f"name={block.ref}"]
-        if crossing:
-            options += [f"l={4 * (heights[above] - heights[block.ref])}em"] + ["no edge"] * (
+        if is_hidden and block.ref == f"n{ROOT}":
+            options = ["", "phantom", "l sep=0pt", "for children={l=0pt}"]
+        elif crossing:
+            options += [f"l={level * (heights[above] - heights[block.ref]):.1f}em"] + ["no edge"] * (
                 block.ref in crossing
             )
         line = f"{'  ' * depth}[{', '.join(options)}"
         if not isinstance(part, Node):
-            word = _escaped(part.form) or r"\textendash{}"
-            cells = [rf"\textit{{{word}}}", *(_set(_cell(part, name), name) for name in rows)]
-            column = r"\\".join(rf"\strut {cell}" for cell in cells)
+            column = r"\\".join(rf"\strut {cell}" for cell in cells[block.ref])
             wide = f", minimum width={0.55 * len(room[block.ref]) + 1:.1f}em" if block.ref in room else ""
             return [rf"{line} [{{{column}}}, name=w{block.ref}, base=top{wide}, tier=word]]"]
         inner = [line for child in block.below for line in lines(child, depth + 1, block.ref)]
         return [line, *inner[:-1], inner[-1] + "]"]
 
     (top,) = laid[f"n{ROOT}"]
-    if len(top.below) == 1 and all(f"n{ROOT}" not in edge[:2] for edge in tree.secondary):
+    if len(top.below) == 1 and not is_linked:
         (top,) = top.below
     style = "align=center, base=bottom, parent anchor=south, child anchor=north, s sep=4pt, inner sep=2pt"
     if crossing or not tree.nodes:
-        style += rf", edge path'={{(!u.parent anchor) {_SQUARE} (.child anchor)}}"
-    is_reversed = direction("".join(tree.words)) == "rtl"
+        style += rf", l sep=4pt, edge path'={{(!u.parent anchor) {_SQUARE} (.child anchor)}}"
+    if is_reversed is None:
+        is_reversed = direction("".join(tree.words)) == "rtl"
     style += ", reversed" * is_reversed
-    captions = r"\\".join(rf"\strut {_escaped(text)}" for text in shown.captions)
+    captions = r"\\".join(rf"\strut {escaped(text)}" for text in shown.captions)
     return "\n".join(
         [
             r"\begin{forest}",
@@ -174,10 +176,10 @@ def environment(tree: Tree, shown: Shown) -> str:
             *(rf"\draw (n{table[ref].parent}.south) {_SQUARE} ({ref}.north);" for ref in crossing),
             *(
                 rf"\draw[dashed, ->] ({edge.parent}) to[bend right=20] node[fill=white, inner sep=1pt] "
-                rf"{{\treefunction{{{_escaped(edge.function)}}}}} ({edge.child});"
+                rf"{{\treefunction{{{escaped(edge.function)}}}}} ({edge.child});"
                 for edge in tree.secondary
             ),
-            *_drawn(arcs, is_reversed),
+            *_drawn(arcs, is_reversed, escaped),
             *[rf"\treecaption{{{captions}}}"] * bool(captions),
             r"\end{forest}",
             "",
@@ -185,8 +187,16 @@ def environment(tree: Tree, shown: Shown) -> str:
     )
 
 
-def _escaped(text: str) -> str:
-    return accented(unicodedata.normalize("NFC", text).translate(ESCAPES))
+def _cells(tree: Tree, shown: Shown, escaped: Escaping) -> dict[str, list[str]]:
+    found = {ref: part for ref, part in parts(tree).items() if not isinstance(part, Node)}
+    rows = [name for name in shown.rows if any(_cell(leaf, name) for leaf in found.values())]
+    return {
+        ref: [
+            r"\textit{%s}" % (escaped(leaf.form) or r"\textendash{}"),
+            *(_set(_cell(leaf, name), name, escaped) for name in rows),
+        ]
+        for ref, leaf in found.items()
+    }
 
 
 def _cell(part: Part, name: str) -> str:
@@ -195,12 +205,12 @@ def _cell(part: Part, name: str) -> str:
     return "" if name[:1] == "_" else " | ".join(values_in(part.extra, name))
 
 
-def _set(text: str, name: str) -> str:
-    if not _GLOSSES.fullmatch(name):
-        return _escaped(text)
+def _set(text: str, name: str, escaped: Escaping) -> str:
+    if not GLOSS_TIERS.fullmatch(name):
+        return escaped(text)
     pieces = small_capitals(text)
     return "".join(
-        rf"\treegrammar{{{_escaped(one)}}}" if is_label else _escaped(one) for one, is_label in pieces
+        rf"\treegrammar{{{escaped(one)}}}" if is_label else escaped(one) for one, is_label in pieces
     )
 
 
@@ -213,13 +223,13 @@ def _arcs(tree: Tree) -> list[_Arc]:
     ]
 
 
-def _drawn(arcs: Sequence[_Arc], is_reversed: bool) -> list[str]:
+def _drawn(arcs: Sequence[_Arc], is_reversed: bool, escaped: Escaping) -> list[str]:
     """Each arc hangs below the shorter ones that it overlaps, and is drawn before them."""
     placed: list[tuple[int, float, float, str]] = []
     for head, word, relation in sorted(arcs, key=lambda arc: abs(arc.head - arc.word) or inf):
         first, last = (word - 0.5, word + 0.5) if head == word else sorted((head, word))
         level = 1 + max((level for level, start, end, _ in placed if start < last and first < end), default=0)
-        text, depth = rf"{{\treefunction{{{_escaped(relation)}}}}}", level * _ARC_ROW
+        text, depth = rf"{{\treefunction{{{escaped(relation)}}}}}", level * _ARC_ROW
         if head == word:
             path = rf"([yshift=-{depth}pt]wt{word}.south) node[below, inner sep=1pt] {text} --"
         else:
@@ -227,30 +237,3 @@ def _drawn(arcs: Sequence[_Arc], is_reversed: bool) -> list[str]:
             path += rf" -- ++(0,-{depth}pt) -| node[pos=0.25, fill=white, inner sep=1pt] {text}"
         placed.append((level, first, last, rf"\draw[->, rounded corners=2pt] {path} (wt{word}.south);"))
     return [command for *_, command in sorted(placed, reverse=True)]
-
-
-def _page(tree: Tree) -> str:
-    """A tree with its id, and with a warning if it is no person's work."""
-    shown = usual(tree)
-    warning = [GUESS] * ("yes" in values_in(tree.meta, GUESSED))
-    name = [f"({one_line(tree.id)})"] * bool(tree.id)
-    return environment(tree, shown._replace(captions=[*shown.captions, *name, *warning]))
-
-
-def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
-    letters = {letter for tree in trees for letter in _page(tree)}
-    yield _preamble(needs(" ".join(sorted(letters))))
-    yield from map(_page, trees)
-    yield _END
-
-
-def read(source: Source) -> Located:
-    raise Malformed(0, "LaTeX is written, but not read. Use the file that it was made from.")
-
-
-def caution(tree: Tree) -> str:
-    columns = (max(map(len, (one.form, one.pos, one.function, _cell(one, "gloss")))) for one in tree.tokens)
-    return "A tree may be wider than TeX can set" * (sum(width + 2 for width in columns) > _WIDEST)
-
-
-FORMAT = Format("latex", "LaTeX, for print", (".tex",), never, read, write, caution=caution, for_print=True)

@@ -1,0 +1,1 @@
+"""Documents with pages. ``outline`` says what they hold, and ``latex`` and ``word`` set it."""
