@@ -122,7 +122,7 @@ export interface components {
              */
             layout?: "paragraphs" | "lines" | "wrapped";
             /**
-             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
+             * @description any, any-colon, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi, zh, ja, th, lo, km, my
              * @default any
              */
             language?: string;
@@ -1295,6 +1295,11 @@ export interface components {
             is_analysed: boolean;
             /** @default [] */
             mapping: components["schemas"]["Field"][];
+            /**
+             * @description Add one reply of each to the mapping
+             * @default []
+             */
+            questions: components["schemas"]["RoleQuestion"][];
             /** @default [] */
             sentences: components["schemas"]["FirstSentence"][];
             /** @default {} */
@@ -2079,7 +2084,7 @@ export interface components {
              */
             layout?: "paragraphs" | "lines" | "wrapped";
             /**
-             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
+             * @description any, any-colon, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi, zh, ja, th, lo, km, my
              * @default any
              */
             language?: string;
@@ -3179,6 +3184,13 @@ export interface components {
             /** @default [] */
             marks: string[];
         };
+        Reply: {
+            title: string;
+            mapping: {
+                [key: string]: string;
+            };
+            sample: string;
+        };
         Report: {
             warnings: string[];
             /** @description What each accuracy is. */
@@ -3353,6 +3365,10 @@ export interface components {
         };
         RewritingApiListRules: {
             saved: components["schemas"]["SavedRewrite"][];
+        };
+        RoleQuestion: {
+            text: string;
+            replies: components["schemas"]["Reply"][];
         };
         Rule: {
             kind: string;
@@ -4527,7 +4543,7 @@ export interface components {
              */
             layout?: "paragraphs" | "lines" | "wrapped";
             /**
-             * @description any, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi
+             * @description any, any-colon, en, en-cgel, nl, de, fr, es, it, pt, da, fi, pl, ru, el, ar, hi, zh, ja, th, lo, km, my
              * @default any
              */
             language?: string;
@@ -5294,6 +5310,7 @@ export type Reordered = components['schemas']['Reordered'];
 export type Replacements = components['schemas']['Replacements'];
 export type Replay = components['schemas']['Replay'];
 export type ReplayStep = components['schemas']['ReplayStep'];
+export type Reply = components['schemas']['Reply'];
 export type Report = components['schemas']['Report'];
 export type ReportFacts = components['schemas']['ReportFacts'];
 export type Request = components['schemas']['Request'];
@@ -5306,6 +5323,7 @@ export type ReviewWithDraft = components['schemas']['ReviewWithDraft'];
 export type RevisionOut = components['schemas']['RevisionOut'];
 export type Rewriting = components['schemas']['Rewriting'];
 export type RewritingApiListRules = components['schemas']['RewritingApiListRules'];
+export type RoleQuestion = components['schemas']['RoleQuestion'];
 export type Rule = components['schemas']['Rule'];
 export type RulesApiListChecks = components['schemas']['RulesApiListChecks'];
 export type RulesApiListRules = components['schemas']['RulesApiListRules'];

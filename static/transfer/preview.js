@@ -68,10 +68,25 @@ function shown(analysis) {
   return { words, translations: meta.filter(([name]) => name.startsWith("translation")) };
 }
 
+/** A button for each reply, with the roles that it comes to. @param {ImportPreview["questions"][number]} question */
+function asking({ text, replies }) {
+  const buttons = replies.map(({ title, mapping, sample }) =>
+    h(
+      "button",
+      { type: "button", "data-roles": JSON.stringify(mapping) },
+      h("strong", {}, title[0].toUpperCase() + title.slice(1)),
+      sample && h("bdi", { class: "muted", title: sample }, sample),
+    ),
+  );
+  return h("div", { class: "notice warn question", role: "group", "aria-label": text }, h("p", {}, text), buttons);
+}
+
 /** @param {Partial<ImportPreview> | null} preview null while the first one is being made */
 export function showPreview(preview) {
   show("#counts", preview ? countsLine(preview) : "Reading…");
-  show("#problem", preview?.problem);
+  const questions = preview?.questions ?? [];
+  show("#problem", !questions.length && preview?.problem);
+  show("#questions", questions.map(asking));
   show("#outcome", preview && !preview.problem && `${outcome(preview)} ${preview.dictionary ?? ""}`.trim());
   show("#warnings", (preview?.warnings ?? []).map((text) => h("li", {}, text)));
   const examples = (preview?.sentences ?? []).map(({ name, analysis }, n) => {

@@ -194,6 +194,14 @@ form.addEventListener("change", (event) => {
   refresh();
 });
 
+one("#questions").addEventListener("click", (event) => {
+  const roles = /** @type {HTMLElement} */ (event.target).closest("button")?.dataset.roles;
+  if (!waiting || !roles) return;
+  Object.assign(waiting.mapping, JSON.parse(roles));
+  one("#names").focus();
+  refresh();
+});
+
 one("#cancel").addEventListener("click", () => {
   start(`${chooser.action}/discard`, { uploads: waiting?.uploads });
   consider(null);

@@ -39,6 +39,18 @@ def test_a_table_that_is_taken_for_a_word_list_can_be_read_as_text(server, open_
     expect(page.get_by_role("radio", name="Examples to learn from")).to_be_checked()
 
 
+def test_the_preview_asks_which_column_has_the_sentences(server, open_page):
+    page = open_page("admin", f"/projects/{server.make_project()}/upload")
+    drop(page, a_csv=b"text,line\ntale,it rains\ntale,it pours\ntale,we run\n")
+    question = page.get_by_role("group", name="“text” hardly changes")
+    expect(question).to_be_visible()
+    expect(page.get_by_role("button", name="Import")).to_be_disabled()
+    question.get_by_role("button", name="it rains").click()
+    expect(page.get_by_role("button", name="Import")).to_be_enabled()
+    expect(question).to_be_hidden()
+    expect(page.locator("#counts")).to_contain_text("3 sentences · 6 tokens")
+
+
 def test_trees_go_in_come_out_and_move_to_another_project(server, open_page):
     project = server.make_project()
     page = open_page("admin", f"/projects/{project}/upload")

@@ -23,6 +23,7 @@ from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.io.markup import root_name
 from treegloss.formats.io.packs import Data, Pack, zipped
+from treegloss.formats.io.questions import Question
 from treegloss.formats.io.source import Field, Notes, Source
 from treegloss.formats.verbatim.edition import Original
 from treegloss.glosses.scheme.leipzig import KINDS, problems
@@ -138,7 +139,12 @@ class Reading:
 
     @property
     def warnings(self) -> list[str]:
-        return self._notes.warnings
+        return [*self.questions, *self._notes.warnings]
+
+    @property
+    def questions(self) -> dict[str, Question]:
+        """The doubts about roles so far, each under a message that says what to put in ``mapping``."""
+        return self._notes.questions
 
     @property
     def mapping(self) -> list[Field]:

@@ -1,5 +1,6 @@
 """Glossed text in CSV, TSV and xlsx, with one sentence a row."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -8,6 +9,7 @@ from treegloss.formats.base import GLOSSES, Format, Header, Located, Malformed, 
 from treegloss.formats.glosses import gloss_columns
 from treegloss.formats.glosses.gloss_columns import ROLES, TITLES, Column, Layout, named
 from treegloss.formats.io import sheets
+from treegloss.formats.io.questions import hardly_changes, which_has_text
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.verbatim.rows import AFTER_HEADER, revise_table
 from treegloss.glosses.sentence import Sentence
@@ -50,9 +52,35 @@ def guessed(table: sheets.Table) -> list[Column]:
     return gloss_columns.guessed(table.names, [cells for _, cells in islice(table.rows(), _SAMPLE)])
 
 
+def _with_varied_text(source: Source, table: sheets.Table, columns: list[Column]) -> list[Column]:
+    """A column “text” may name the text that a row is from. Then guess another, and ask."""
+    text = next((n for n, column in enumerate(columns) if column.role == "text"), None)
+    if text is None or not hardly_changes(table.samples(text, _SAMPLE)):
+        return columns
+    values = [table.samples(n, _SAMPLE) for n in range(len(columns))]
+    glosses = next((values[n] for n, column in enumerate(columns) if column.role == "gloss"), ())
+
+    def fit(n: int) -> int:
+        return sum(len(a.split()) == len(b.split()) for a, b in zip(values[n], glosses, strict=False))
+
+    free = (n for n, column in enumerate(columns) if column.role == "meta" and not hardly_changes(values[n]))
+    worded = (
+        n for n in free if any(word.isalpha() for value in values[n] for word in re.split("[- ]", value))
+    )
+    likely = sorted((n for n in worded if fit(n) >= fit(text)), key=fit, reverse=True)
+    if not likely:
+        return columns
+    shown = {columns[n].name: values[n][0] for n in (*likely[:5], text)}
+    source.ask(which_has_text(f"The column “{columns[text].name}” hardly changes.", shown, "text", "meta"))
+    # A role that the user gives to one column is no longer guessed for another.
+    is_chosen = "text" in source.notes.choices.values()
+    roles = {text: "meta"} if is_chosen else {text: "meta", likely[0]: "text"}
+    return [column.with_role(roles.get(n, column.role)) for n, column in enumerate(columns)]
+
+
 def read(source: Source) -> Located:
     table = sheets.read_table(source, known)
-    columns = mapped(source, table, guessed(table))
+    columns = mapped(source, table, _with_varied_text(source, table, guessed(table)))
     source.header[FAMILY] = {
         "roles": {column.name: column.role for column in columns},
         "columns": list(map(list, columns)),

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 from charset_normalizer import from_bytes
 
 from treegloss.formats.base import MAX_BYTES, FormatError, Header, Line
+from treegloss.formats.io.questions import Question
 from treegloss.tiers.languages import Languages
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
@@ -52,6 +53,8 @@ class Notes:
         self.languages = Languages()
         """Those of the project for which the files are read."""
         self.fields: dict[str, Field] = {}
+        self.questions: dict[str, Question] = {}
+        """Those that the choices leave open, by the warning that tells of each."""
         self.counts: dict[str, int] = {}
         self.places: dict[str, tuple[str, int]] = {}
 
@@ -213,6 +216,12 @@ class Source:
             self.notes.fields.setdefault(field.name, field._replace(role=role, guess=field.role))
             roles[field.name] = self.roles[field.name] = role
         return roles
+
+    def ask(self, question: Question) -> None:
+        """Note a doubt about the roles, unless the caller's choices settle it."""
+        is_new = all(question.text != earlier.text for earlier in self.notes.questions.values())
+        if is_new and not question.is_answered(self.notes.choices):
+            self.notes.questions[str(FormatError(str(question), self.name))] = question
 
     def option(self, name: str, guess: str, values: dict[str, str]) -> str:
         return self.map([Field(name, guess, values, is_option=True)])[name]

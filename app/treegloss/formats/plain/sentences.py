@@ -17,6 +17,7 @@ from treegloss.formats.base import (
     unspaced,
 )
 from treegloss.formats.io import sheets
+from treegloss.formats.io.questions import hardly_changes, which_has_text
 from treegloss.formats.io.sheets import Table, key
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.plain import running
@@ -125,15 +126,25 @@ def _roles(source: Source, table: Table) -> list[str]:
     samples = [table.samples(n) for n in range(len(keys))]
     id = next((keys.index(name) for name in _ID_COLUMNS if name in keys), None)
     text = next((keys.index(name) for name in _TEXT_COLUMNS if name in keys), None)
+    others = [n for n, name in enumerate(keys) if name not in _KNOWN]
+    varied = [n for n in others if not hardly_changes(table.samples(n, _SAMPLE))]
+    likely = [n for n in varied if any(" " in sample for sample in samples[n])]
+    doubt = ""
     if text is None:
-        others = [n for n, name in enumerate(keys) if name not in _KNOWN] or [len(keys) - 1]
         if set(keys) <= set(_ID_COLUMNS) and not source.notes.choices:
             raise Malformed(table.place, "The table has ids, but no sentences. Add a column “sentence”.")
-        text = next((n for n in others if any(" " in sample for sample in samples[n])), others[0])
+        text = [*likely, *others, len(keys) - 1][0]
         id = 0 if id is None and table.number < 0 and text and _has_ids(table) else id
-        if len(keys) > 1 and "sentence" not in source.notes.choices.values():
+        if len(likely) > 1:
+            doubt = "No column is called “sentence”."
+        elif len(keys) > 1 and "sentence" not in source.notes.choices.values():
             cause = f"No column is called “sentence”, so the sentences were taken from “{table.names[text]}”."
             source.warn(table.place, cause)
+    elif keys[text] != "sentence" and likely and hardly_changes(table.samples(text, _SAMPLE)):
+        doubt, text, likely = f"The column “{table.names[text]}” hardly changes.", likely[0], [*likely, text]
+    if doubt and "sentence" not in source.notes.choices.values():
+        shown = {table.names[n]: samples[n][0] for n in likely}
+        source.ask(which_has_text(doubt, shown, "sentence", "metadata"))
     # A role that the user gives to one column is no longer guessed for another.
     taken = {source.notes.choices.get(name) for name in table.names}
     guesses = {n: role for n, role in ((id, "id"), (text, "sentence")) if role not in taken}
@@ -153,6 +164,10 @@ def _table(source: Source, has_header: bool, splits: bool | None) -> Located:
     splits = False if key(table.names[text]) == "tokens" else splits
     splitter = Splitter(source, table.samples(text, _SAMPLE), splits, table.names)
     kept = [(n, table.names[n].lower()) for n, role in enumerate(roles) if role == "metadata"]
+    # As metadata, “text” is the sentence as it was written, and not the name of the text that it is from.
+    if "sentence" not in map(key, table.names):
+        is_name = {n for n, name in kept if name == "text" and hardly_changes(table.samples(n, _SAMPLE))}
+        kept = [(n, "title" if n in is_name else name) for n, name in kept]
     for place, cells in table.rows(source.warn, spill=text == len(roles) - 1):
         meta = tuple((name, cells[n]) for n, name in kept if cells[n])
         tree = splitter.tree(cells[text], "" if id is None else cells[id], meta)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from treegloss.formats.base import Header, Located, Malformed, note_language
-from treegloss.formats.glosses.eaf import guessing
+from treegloss.formats.glosses.eaf import guessing, questions
 from treegloss.formats.glosses.eaf.document import Annotation, Tier, attach, matched, parsed
 from treegloss.formats.glosses.eaf.layout import (
     FILE,
@@ -163,8 +163,11 @@ def _highest(prefix: str, ids: Iterator[str]) -> int:
 
 def read(source: Source) -> Located:
     root, tiers = parsed(source)
+    tells_roles = root.find(f"HEADER/PROPERTY[@NAME='{PROPERTY}']") is not None
     _roles(source, root, tiers)
     layouts, hosts = _layouts(tiers)
+    for question in () if tells_roles else questions.about([layout.anchor for layout in layouts]):
+        source.ask(question)
     if not layouts and any(tier.annotations for tier in tiers):
         raise Malformed(-1, "No tier holds the text. Give one the role “text”.")
     sentences = _ordered(layouts)

@@ -127,6 +127,15 @@ def guessed(sample: Sequence[Field]) -> dict[str, str]:
     return {marker: role or "keep" for marker, role in survey.roles.items()}
 
 
+def rivals(guesses: dict[str, str], samples: dict[str, list[str]]) -> list[str]:
+    """The markers that may have the text, the guessed one first, if no name or line of glosses tells."""
+    texts = [marker for marker, role in guesses.items() if role == "text" and samples[marker]]
+    if not texts or by_name(texts[0])[0] or not {"morphemes", "gloss"}.isdisjoint(guesses.values()):
+        return []
+    unnamed = (marker for marker in guesses if marker not in texts and not by_name(marker)[0])
+    return texts + [marker for marker in unnamed if len(samples[marker]) > 1 and " " in samples[marker][0]]
+
+
 def joining(sample: Sequence[Field], chosen: dict[str, str]) -> str:
     """Whether morphemes are ``joined`` or ``apart``. Glosses without morphemes are of whole words."""
     if "morphemes" not in chosen.values():

@@ -12,6 +12,7 @@ from treegloss.formats.glosses.toolbox.bundles import MORPHEMES, TEXT, Interline
 from treegloss.formats.glosses.toolbox.columns import Field, likeliest
 from treegloss.formats.glosses.toolbox.markers import ALIGNED, HEAD_KEY, JOINED, JOININGS, KEY, ROLES
 from treegloss.formats.io import source as sources
+from treegloss.formats.io.questions import which_has_text
 from treegloss.formats.io.source import Source
 from treegloss.glosses.sentence import Sentence
 
@@ -44,6 +45,9 @@ def _survey(source: Source) -> tuple[list[Field], dict[str, list[str]], list[Fie
 
 def _roles(source: Source, sample: list[Field], samples: dict[str, list[str]]) -> dict[str, str]:
     guesses = guessing.guessed(sample)
+    if len(rivals := guessing.rivals(guesses, samples)) > 1:
+        shown = {f"\\{marker}": samples[marker][0] for marker in rivals}
+        source.ask(which_has_text("No marker is known to be that of the text.", shown, "text", "keep"))
     fields = (
         sources.Field(f"\\{m}", guesses.get(m, "keep"), ROLES, tuple(own)) for m, own in samples.items()
     )

@@ -18,6 +18,7 @@ from treegloss.formats.dictionaries import (
     wordlist,
 )
 from treegloss.formats.io import source
+from treegloss.formats.io.questions import Reply
 from treegloss.formats.table import DICTIONARY_FORMATS
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import regrouping
@@ -141,6 +142,11 @@ class NewDocument(Answer):
     recordings: list[str] = []
 
 
+class RoleQuestion(Answer):
+    text: str
+    replies: list[Keyed[Reply]]
+
+
 class ImportPreview(Answer):
     problem: str | None = Field(default=None, description="Why the import would be refused")
     warnings: list[str] = []
@@ -149,6 +155,7 @@ class ImportPreview(Answer):
     title: str | None = None
     is_analysed: bool = False
     mapping: list[Keyed[source.Field]] = []
+    questions: list[RoleQuestion] = Field(default=[], description="Add one reply of each to the mapping")
     sentences: list[FirstSentence] = []
     counts: dict[str, int] = {}
     fraction: float = Field(default=0, description="How much of the files the counts and warnings cover")
@@ -180,7 +187,7 @@ def preview(
             intake = Intake(access, files, choices, spool)
         except UserError as error:
             return ImportPreview(problem=str(error))
-        reading = intake.reading
+        reading, intake.is_preview = intake.reading, True
         shown = ImportPreview(format=reading.format.name, title=reading.format.title)
         try:
             shown.mapping = list(reading.mapping)
@@ -198,8 +205,10 @@ def preview(
             if beside:
                 entries = _dictionary_preview(access, *beside)
                 shown.dictionary, shown.warnings = entries.dictionary, shown.warnings + entries.warnings
+            intake.check_answered()
         except UserError as error:
             shown.problem = str(error)
+    shown.questions = [RoleQuestion(**question._asdict()) for question in reading.questions.values()]
     shown.sentences, shown.warnings = intake.first, _few([*shown.warnings, *intake.warnings])
     return shown
 

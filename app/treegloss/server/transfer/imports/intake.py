@@ -134,6 +134,8 @@ class Intake:
             self.reading = formats.Reading(data, name, choices.format, kind, choices.mapping)
             self.reading.expect(self._ours)
         self._data = data, name
+        self.is_preview = False
+        """Whether it reads on past a question about roles, at which an import stops."""
         self.parts: list[Part] = []
         self.first: list[FirstSentence] = []
         """The first few sentences, as they will be stored."""
@@ -171,7 +173,8 @@ class Intake:
 
     @property
     def warnings(self) -> list[str]:
-        found = [*self.reading.warnings, *(f"{self.name}: {note}" for note in self._notes)]
+        found = [warning for warning in self.reading.warnings if warning not in self.reading.questions]
+        found += (f"{self.name}: {note}" for note in self._notes)
         if self.unfinished:
             found.append(f"{self.unfinished:,} are marked as guessed or unfinished, and go into the queue.")
         return found
@@ -210,6 +213,8 @@ class Intake:
             if reading.file != file:
                 file = reading.file
                 self._check_format()
+                if not self.is_preview:
+                    self.check_answered()
                 if not self.parts or self._group(file) != self._group(self.parts[-1].file):
                     self._flush(batch, ends=True)
                     self.parts.append(Part(file, reading.file_format.name))
@@ -251,6 +256,10 @@ class Intake:
                 f"{self.reading.file} has no {kind}: it reads as “{format.title}”. Import it as "
                 f"{task_named(kind).profile.purposes['sentences'].title.lower()}, or name its format."
             )
+
+    def check_answered(self) -> None:
+        for message in self.reading.questions:
+            raise UserError(message)
 
     def _check_language(self, value: Any) -> None:
         """Refuse what a chosen role, or a file of another project, would put on the wrong Gloss line."""
