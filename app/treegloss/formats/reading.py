@@ -245,7 +245,8 @@ class Reading:
 
     def _pass_over(self, source: Source) -> None:
         if not table.is_only_dictionary(source):
-            cause = "" if _ABOUT.match(PurePosixPath(source.name).name) else table.refusal(source)
+            is_about = _ABOUT.match(PurePosixPath(source.name).name)
+            cause = "" if is_about else table.refusal(source, self.format.kind)
             source.warn(-1, f"A file was left out. {cause}" if cause else _NO_DATA)
         elif self.dictionaries is None:
             source.warn(-1, _DICTIONARY)

@@ -84,7 +84,6 @@ _TABLES = {
     None: FORMATS | GLOSS_FORMATS,
 }
 CONTENTS = {TREES: "trees", GLOSSES: "glossed text", DICTIONARIES: "a dictionary"}
-_INSISTING = "If these are sentences after all, choose the format “Sentence list” (--from sentences)."
 
 
 def _printed(kind: str | None) -> list[Format]:
@@ -180,12 +179,13 @@ def identify(source: Source, kind: str | None = TREES) -> Format | None:
     return psd.FORMAT if found is penn.FORMAT and _by_extension(source.name, [psd.FORMAT]) else found
 
 
-def refusal(source: Source) -> str:
+def refusal(source: Source, kind: str | None = TREES) -> str:
     """Why a file that no reader claims is not sentences, and what to do. Nothing if it is sentences."""
     if other := foreign.declared(source) or foreign.other_xml(source):
         return str(other)
     if not sentences.has_header(source) and (other := evidence.seeming(source.head)):
-        return f"{other} {_INSISTING}"
+        choice = f"choose the format “{named('sentences', kind).title}” (--from sentences)"
+        return f"{other} If these are sentences after all, {choice}."
     return ""
 
 
@@ -208,6 +208,6 @@ def recognise(source: Source, kind: str | None = TREES) -> Format:
             suggested = _by_extension(source.name, unshared)
             if suggested and source.head.lstrip().startswith(("(", "{", "#", "%%", "<")):
                 return suggested
-    if cause := refusal(source):
+    if cause := refusal(source, kind):
         raise FormatError(cause, source.name)
     return named("sentences", kind)

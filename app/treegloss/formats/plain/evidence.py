@@ -137,7 +137,7 @@ _SIGNS = (
         least=1,
     ),
     _Sign(_gloss_lines, 0.1, Foreign("interlinear text of another layout", AS_TABLE), least=1),
-    _Sign(_matching(_HEAD_RULES), 0.2, Foreign("head rules", "Give them as head rules, not as sentences.")),
+    _Sign(_matching(_HEAD_RULES), 0.2, Foreign("head rules", "Give them with --head-rules.")),
     _Sign(_matching(*_CODE), 0.3, CODE),
     _Sign(_matching(_SETTINGS), 0.6, Foreign("a program's settings", AS_TEXT)),
     _Sign(_matching(*_MARKUP), 0.15, Foreign("Markdown or other markup", AS_TEXT)),
