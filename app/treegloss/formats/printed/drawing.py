@@ -7,8 +7,8 @@ stretch of its words, so no branch runs through a label. Where a branch crosses 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import accumulate, count
+from functools import lru_cache, partial
+from itertools import accumulate, count, product
 from typing import Literal, NamedTuple
 from unicodedata import category, east_asian_width
 
@@ -23,9 +23,13 @@ SIZES = {"category": 13, "tag": 12, "function": 11, "link": 11}
 """The font size of each kind of label."""
 GUTTER = 10
 _LABEL, _FUNCTION, _STEM, _BREAK, _ARC = 16, 12, 6, 3, 20
+_SQUARE = 6
+_LIFTS = sorted(product((6, 30, 60, 100), repeat=2), key=sum)
+"""How far the two ends of a secondary edge may bow upwards."""
 _ROOT = f"n{ROOT}"
 
 Point = tuple[float, float]
+Curve = tuple[Point, Point, Point, Point]
 _Stretch = tuple[int, int]
 
 
@@ -54,7 +58,7 @@ class Drawing(NamedTuple):
     labels: list[Label]
     lines: list[tuple[Point, Point]]
     """Upright or level."""
-    arrows: list[tuple[Point, Point, Point, Point]]
+    arrows: list[Curve]
     """Secondary edges or dependencies, as cubic Bézier curves with the tip at the end."""
 
 
@@ -78,6 +82,30 @@ def text_width(text: str) -> float:
     return sum(map(of, text))
 
 
+def _along(curve: Curve, t: float) -> Point:
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = curve
+    a, b, c, d = (1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3
+    return a * x0 + b * x1 + c * x2 + d * x3, a * y0 + b * y1 + c * y2 + d * y3
+
+
+def _label_on(curve: Curve, text: str) -> Label:
+    x, y = _along(curve, 0.5)
+    return Label(x, y + 4, text, "link")
+
+
+def _squares(one: Label) -> Iterator[Point]:
+    """The squares of a coarse grid that a label covers."""
+    half = text_width(one.text) * SIZES[one.kind] / 2
+    across = range(int((one.x - half) // _SQUARE), int((one.x + half) // _SQUARE) + 1)
+    return product(across, range(int((one.y - 8) // _SQUARE), int(one.y // _SQUARE) + 1))
+
+
+def _collisions(taken: set[Point], text: str, curve: Curve) -> int:
+    points = (_along(curve, step / 24) for step in range(1, 24))
+    crossed = sum((x // _SQUARE, y // _SQUARE) in taken for x, y in points)
+    return crossed + 3 * len(taken.intersection(_squares(_label_on(curve, text))))
+
+
 def draw(tree: Tree, widths: Mapping[str, float], is_reversed: bool = False) -> Drawing:
     """The picture of a tree, or of the dependencies of a sentence that has no phrases.
 
@@ -85,11 +113,10 @@ def draw(tree: Tree, widths: Mapping[str, float], is_reversed: bool = False) -> 
     """
     layout = _Layout(tree, widths)
     labels, lines, arrows = list(layout.labels()), list(layout.branches()), []
-    for curve, name in layout.arrows():
+    for curve, name in [*layout.secondary_edges(labels), *layout.dependencies()]:
         arrows.append(curve)
-        x, y = ((a + 3 * b + 3 * c + d) / 8 for a, b, c, d in zip(*curve, strict=True))
-        labels += [Label(x, y + 4, name, "link")] * bool(name)
-    ends = [y for _, y in (line[0] for line in lines)] + [(3 * b[1] + a[1]) / 4 for a, b, _, _ in arrows]
+        labels += [_label_on(curve, name)] * bool(name)
+    ends = [y for (_, y), _ in lines] + [_along(curve, n / 8)[1] - 1 for curve in arrows for n in range(9)]
     top = min([*ends, *(one.y - _LABEL + 2 for one in labels)], default=0)
     width = layout.edges[-1]
 
@@ -117,7 +144,7 @@ class _Layout:
         """The children of the nodes that are drawn, with every node after its own."""
         if self._has_root(below[ROOT]):
             self.below[_ROOT], self.parts[_ROOT] = below[ROOT], Node(ROOT, "ROOT")
-        self.arcs = [] if tree.nodes else list(self._dependencies())
+        self.arcs = [] if tree.nodes else list(self._arcs())
         self.functions = {ref: part.function for ref, part in self.parts.items() if part.function}
         self.row = _LABEL + 2 * _STEM + _FUNCTION * bool(self.functions)
         self.widths = [max(widths.get(ref, 0), self._width(ref)) + GUTTER for ref in self.places]
@@ -138,7 +165,7 @@ class _Layout:
         is_linked = any(_ROOT in edge[:2] for edge in self.tree.secondary)
         return is_linked or (bool(self.tree.nodes) and len(joined) > 1)
 
-    def _dependencies(self) -> Iterator[tuple[str, str, str]]:
+    def _arcs(self) -> Iterator[tuple[str, str, str]]:
         """The head of the sentence stands as its own head."""
         tokens = self.tree.tokens
         for word, head in enumerate(heads(token.extra for token in tokens)):
@@ -220,13 +247,20 @@ class _Layout:
             if left < right:
                 yield (left, y), (right, y)
 
-    def arrows(self) -> Iterator[tuple[tuple[Point, Point, Point, Point], str]]:
+    def secondary_edges(self, labels: Sequence[Label]) -> Iterator[tuple[Curve, str]]:
+        """Each takes the bow that passes through the fewest labels. Its own label counts most."""
+        taken = {square for one in labels for square in _squares(one)} if self.tree.secondary else set()
         for child, parent, function in self.tree.secondary:
             way = 1 if self.x[child] > self.x[parent] else -1
             x0, y0 = self.x[parent] + way * (self._label_width(parent) / 2 + 2), self.y[parent] - _LABEL / 2
             x1, y1 = self.x[child] - way * (self._label_width(child) / 2 + 2), self.y[child] - _LABEL / 2
-            reach = way * max(abs(x1 - x0) / 3, 2 * GUTTER)
-            yield ((x0, y0), (x0 + reach, y0 - _STEM), (x1 - reach, y1 - _STEM), (x1, y1)), function
+            reach = way * min(max(abs(x1 - x0) / 3, 2 * GUTTER), 4 * GUTTER)
+            bows = [((x0, y0), (x0 + reach, y0 - a), (x1 - reach, y1 - b), (x1, y1)) for a, b in _LIFTS]
+            best = min(bows, key=partial(_collisions, taken, function))
+            taken.update(_squares(_label_on(best, function)))
+            yield best, function
+
+    def dependencies(self) -> Iterator[tuple[Curve, str]]:
         placed: list[tuple[float, float, int]] = []
         floor = min(map(self._top, self.places))
         for head, word, relation in sorted(self.arcs, key=lambda arc: abs(self.x[arc[0]] - self.x[arc[1]])):

@@ -14,6 +14,7 @@ from treegloss.glosses.spelling import abbreviations, closed_up, core, nfc
 from treegloss.tiers.cells import SEPARATOR, Attributes, values_in
 from treegloss.tiers.declaration import Tier
 from treegloss.tiers.naming import is_translation
+from treegloss.trees import parts
 from treegloss.trees.tree import Tree
 
 GUESS = "?"
@@ -167,6 +168,16 @@ def interlinear(
     )
 
 
+def _of_nodes(tree: Tree, tiers: Sequence[Tier]) -> Iterator[Line]:
+    """The values of phrases, each after its phrase's category and words."""
+    for tier in (tier for tier in tiers if tier.holder == "node"):
+        valued = [(node, value) for node in tree.top_down() if (value := _value(node.extra, tier.name))]
+        spans = tree.spans() if valued else {}
+        for node, value in valued:
+            text = f"{node.category} {parts.quoted(tree.words, spans[node.id])}: {value}"
+            yield Line(tier.id, tier.title, one_line(text))
+
+
 def under_tree(tree: Tree, tiers: Sequence[Tier] = ()) -> Interlinear:
     """A tree's words with these tiers, as they stand under its drawing. Their tags are in the drawing."""
     rows = [Row("form", "Words", "form", list(tree.words))]
@@ -183,7 +194,7 @@ def under_tree(tree: Tree, tiers: Sequence[Tier] = ()) -> Interlinear:
         one_line(_value(tree.meta, "text") or closed_up(" ".join(tree.words))),
         _said(rows, columns),
         columns,
-        _lines(tree.meta, tiers),
+        [*_lines(tree.meta, tiers), *_of_nodes(tree, tiers)],
         _speaker(tree.meta, tiers),
         is_guessed(tree),
     )

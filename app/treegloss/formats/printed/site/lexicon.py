@@ -1,5 +1,6 @@
 """The site's dictionary: its pages, the entry of each morpheme, and the sentences of each entry."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
@@ -10,6 +11,7 @@ from more_itertools import chunked_even, constrained_batches
 from treegloss.formats.base import GLOSSES
 from treegloss.formats.printed.articles import Article, articles
 from treegloss.formats.printed.publication import Publication
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon.linking import Linker, completed
 from treegloss.glosses.lexicon.usage import Usage, is_labelled, usages, usages_in
 from treegloss.glosses.sentence import Word
@@ -19,6 +21,8 @@ PAGE_ENTRIES = 300
 QUOTED = 2
 """So many of an entry's sentences stand in it."""
 _BEST_LENGTH = 6
+_STEMS = "morphology", "underlying form"
+_REFERENCES = re.compile("Cross-reference|Main entry|Subentry of|Synonyms?|Antonyms?")
 
 
 class Quotation(NamedTuple):
@@ -44,7 +48,8 @@ class Lexicon:
             made = completed((), _usages(publication)).entries.values()
             entries = sorted(made, key=lambda entry: (alphabet.key(entry.headword), entry.homograph))
             self.articles = list(articles(entries, alphabet, publication.is_asked))
-        self._linker = Linker(dict(enumerate(entries)))
+        self._linker = Linker(dict(enumerate(map(_with_stems, entries))))
+        self._by_headword = {_cited(one): number for number, one in enumerate(self.articles)}
         self._linked: dict[Usage, int | None] = {}
         letters = (list(some) for _, some in groupby(range(len(entries)), self._letter))
         pieces = (piece for letter in letters for piece in chunked_even(letter, PAGE_ENTRIES))
@@ -71,6 +76,12 @@ class Lexicon:
             is_first = number == self.pages[page][0] or self._letter(number) != self._letter(number - 1)
             yield number, self.articles[number], is_first
 
+    def referred(self, title: str, text: str) -> list[tuple[str, int | None]]:
+        """A field's text in pieces, each with the entry that it names, if any."""
+        if not _REFERENCES.fullmatch(title):
+            return [(text, None)]
+        return [(piece, self._by_headword.get(piece)) for piece in text.split("; ")]
+
     def entries_of(self, word: Word) -> list[int | None]:
         """The entry of each morpheme. A guess leads to none."""
         return [self._entry(usage) for usage in usages(word.confirmed().morphemes)]
@@ -87,6 +98,16 @@ class Lexicon:
         kept = self.quotations[number]
         if all(other.words != quotation.words for other in kept):
             kept[:] = sorted([*kept, quotation], key=lambda one: one.rank)[:QUOTED]
+
+
+def _cited(article: Article) -> str:
+    return f"{article.headword} {article.homograph}" if article.homograph else article.headword
+
+
+def _with_stems(entry: LexicalEntry) -> LexicalEntry:
+    """Where headwords are inflected words, a dictionary gives in a further field the stem that texts have."""
+    stems = (text.strip("-=") for name, text in entry.extra if name in _STEMS)
+    return entry._replace(allomorphs=(*entry.allomorphs, *filter(None, stems)))
 
 
 def _usages(publication: Publication) -> Iterator[Usage]:

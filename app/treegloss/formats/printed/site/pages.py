@@ -1,6 +1,6 @@
 """The pages of a site: texts in parts, the dictionary, abbreviations, search and contents."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -28,9 +28,10 @@ from treegloss.resources import TEMPLATES
 from treegloss.tiers.languages import is_named
 from treegloss.wording import counted
 
-PAGE_WORDS = 2_000
-"""About as many words as one page has. A sentence counts as a few more."""
+PAGE_WORDS = 3_000
+"""At most about as many words as one page has. A sentence counts as a few more."""
 _SENTENCE_WORDS = 4
+_ROUND = 2, 5, 10, 20, 50, 100, 200, 500
 INDEX, SEARCH, ABBREVIATIONS = "index", "search", "abbreviations"
 
 
@@ -79,6 +80,20 @@ def environment() -> Environment:
 
 def _dictionary_page(number: int) -> str:
     return f"dictionary-{number + 1}"
+
+
+def _divided(text: Text) -> list[Sequence[tuple[int, tuple[int, Any]]]]:
+    """A text's sentences, counted from 1, in pages. If possible each has the same round number of them."""
+
+    def size(numbered: tuple[int, tuple[int, Any]]) -> int:
+        _, (_, sentence) = numbered
+        return len(sentence.words) + _SENTENCE_WORDS
+
+    numbered = list(enumerate(text.sentences, 1))
+    if (total := sum(map(size, numbered))) <= PAGE_WORDS:
+        return [numbered]
+    count = max((n for n in _ROUND if n * total <= PAGE_WORDS * len(numbered)), default=1)
+    return [*filter(None, constrained_batches(numbered, 2 * PAGE_WORDS, count, size, strict=False))]
 
 
 class Site:
@@ -163,13 +178,7 @@ class Site:
         return {"entries": entries, "sentences": self._found}
 
     def _text(self, number: int, text: Text) -> Iterator[Page]:
-        def size(numbered: tuple[int, tuple[int, Any]]) -> int:
-            return len(numbered[1][1][0]) + _SENTENCE_WORDS
-
-        parts = list(
-            constrained_batches(enumerate(text.sentences, 1), PAGE_WORDS, get_len=size, strict=False)
-        )
-        parts = [part for part in parts if part]
+        parts = _divided(text)
         names = [f"text-{number}" + f"-{at + 1}" * bool(at) for at in range(len(parts))]
         ranges = [f"{part[0][1][0]}–{part[-1][1][0]}" for part in parts]
         shared, clips = clips_of(self.publication, text)
