@@ -18,6 +18,7 @@
   const [field, whole] = section.querySelectorAll("input");
   const status = /** @type {HTMLElement} */ (section.querySelector("[role=status]"));
   const hits = /** @type {HTMLElement} */ (document.getElementById("hits"));
+  const isSingle = document.body.matches(".single");
   const AT_A_TIME = 50;
   /** Accents and vowel points, but not the vowel signs of Indic scripts, which are letters to their readers. */
   const ACCENTS = /[\u0300-\u036f\u0483-\u0487\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670\u1ab0-\u1aff\u1dc0-\u1dff]/g;
@@ -129,8 +130,8 @@
       [field.value, whole.checked] = [parameters.get("q") ?? "", parameters.has("whole")];
       search();
     }
-    if (asked !== undefined) section.scrollIntoView();
-    if (location.hash === "#search" || (!location.hash && !document.body.matches(".single"))) field.focus();
+    if (asked !== undefined && isSingle) section.scrollIntoView();
+    if (location.hash === "#search" || (!location.hash && !isSingle)) field.focus();
   }
 
   section.addEventListener("input", () => {

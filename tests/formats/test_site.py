@@ -90,6 +90,15 @@ def test_nothing_internal_is_in_any_file():
     assert warnings[0].endswith("left out: Note, Checked by, note, date, picture")
 
 
+def test_a_morpheme_is_linked_by_its_entry_s_stem_and_however_its_accents_are_encoded():
+    word = with_labels(Word("mane\u0301e", parse("mane\u0301-e")), "say-3SG")
+    extra = ("morphology", "mané-"), ("cross-reference", "ba 2")
+    entries = [LexicalEntry("manáanu", senses=(Sense((("", "say"),)),), extra=extra), LexicalEntry("ba", 2)]
+    root = page([Sentence((word,))], entries=entries)
+    links = {link.text: link.get("href") for link in root.xpath("//a[@href='#e0' or @href='#e1']")}
+    assert links == {"mané": "#e1", "ba 2": "#e0"}
+
+
 def test_a_guess_is_marked_and_makes_no_entry():
     root = page([Sentence((Word("ev", (Morpheme("ev", "house", gloss_guessed=True),)),))])
     assert root.xpath("//article//span/text()") == ["ev", "house?"] and root.find_class("guessed")

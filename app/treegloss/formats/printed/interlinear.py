@@ -174,8 +174,8 @@ def _of_nodes(tree: Tree, tiers: Sequence[Tier]) -> Iterator[Line]:
         valued = [(node, value) for node in tree.top_down() if (value := _value(node.extra, tier.name))]
         spans = tree.spans() if valued else {}
         for node, value in valued:
-            text = f"{node.category} {parts.quoted(tree.words, spans[node.id])}: {value}"
-            yield Line(tier.id, tier.title, one_line(text))
+            text = f"{node.category} “{parts.quoted(tree.words, spans[node.id])}”: {value}"
+            yield Line(tier.id, f"{tier.title} of a phrase", one_line(text))
 
 
 def under_tree(tree: Tree, tiers: Sequence[Tier] = ()) -> Interlinear:

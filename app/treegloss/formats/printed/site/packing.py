@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from treegloss.formats.io.packs import CHUNK, zipped
 from treegloss.formats.printed.publication import Clip, Publication
-from treegloss.formats.printed.site.pages import INDEX, SEARCH, Page, Site
+from treegloss.formats.printed.site.pages import INDEX, SEARCH, Page, Site, Switch
 from treegloss.formats.printed.site.sound import Cutter
 from treegloss.resources import STATIC
 
@@ -72,7 +72,7 @@ def as_page(publication: Publication) -> Iterator[str]:
         return f"data:audio/mpeg;base64,{b64encode(data).decode()}" if data else ""
 
     site = Site(publication, lambda page, id: f"#{id or page}", sound)
-    switches: dict[str, str] = {}
+    switches: dict[str, Switch] = {}
     is_wide = False
     with Cutter() as cutter, TemporaryFile("w+", encoding="utf-8", newline="") as waiting:
         for page in site.pages():

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
-from more_itertools import constrained_batches
+from more_itertools import constrained_batches, map_reduce
 
 from treegloss.formats.base import TREES
 from treegloss.formats.printed.drawing import EM, Drawing
@@ -31,16 +32,22 @@ from treegloss.wording import counted
 PAGE_WORDS = 3_000
 """At most about as many words as one page has. A sentence counts as a few more."""
 _SENTENCE_WORDS = 4
+_LONG_TAGS = 12
 _ROUND = 2, 5, 10, 20, 50, 100, 200, 500
 INDEX, SEARCH, ABBREVIATIONS = "index", "search", "abbreviations"
+
+
+class Switch(NamedTuple):
+    title: str
+    is_on: bool = True
 
 
 class Page(NamedTuple):
     name: str
     title: str
     body: Markup
-    switches: Mapping[str, str] = {}
-    """The titles of what can be shown or hidden, by their classes."""
+    switches: Mapping[str, Switch] = {}
+    """What can be shown or hidden, by its class."""
     is_wide: bool = False
 
 
@@ -233,10 +240,15 @@ class Site:
 
         return glossed_columns(lines, pieces), list(positions)
 
-    def _switches(self, sentences: list[Shown]) -> dict[str, str]:
-        titles = {"text": "Text"}
+    def _switches(self, sentences: list[Shown]) -> dict[str, Switch]:
+        """A row that would take over the page, as FLEx's grammatical information does, is off at first."""
+        found = {"text": Switch("Text")}
         if any(one.drawing and one.drawing.height for one in sentences):
-            titles["tree"] = "Tree"
+            found["tree"] = Switch("Tree")
         rows = (row for one in sentences for row in one.lines.rows[bool(one.drawing) :])
-        titles |= {self.class_of(row.key): row.title for row in rows}
-        return titles | {self.class_of(line.key): line.title for one in sentences for line in one.lines.lines}
+        for key, some in map_reduce(rows, lambda row: row.key).items():
+            length = fmean(len(cell) for row in some for cell in row.cells or [""])
+            is_off = key == FEATURES or (key == "pos" and length > _LONG_TAGS)
+            found[self.class_of(key)] = Switch(some[0].title, not is_off)
+        lines = (line for one in sentences for line in one.lines.lines)
+        return found | {self.class_of(line.key): Switch(line.title) for line in lines}

@@ -7,6 +7,7 @@ from treegloss.formats.printed.drawing import EM, Drawing, draw, text_width
 from treegloss.formats.printed.interlinear import Interlinear, Row
 from treegloss.glosses.notation import MISSING, with_infixes
 from treegloss.glosses.sentence import Morpheme
+from treegloss.glosses.spelling import nfc
 from treegloss.trees.parts import leaves, parts
 from treegloss.trees.tree import Tree
 
@@ -49,9 +50,9 @@ def linked(cell: str, morphemes: Sequence[Morpheme], addresses: Sequence[str]) -
     >>> linked("s<um>ulat,", parse("s<um>ulat"), ["#1", "#2"])
     [('s', '#1'), ('<', ''), ('um', '#2'), ('>', ''), ('ulat', '#1'), (',', '')]
     """
-    pieces, done = [], 0
-    for form, number in _spoken(morphemes) if addresses else ():
-        if (start := cell.find(form, done)) >= 0:
+    pieces, done, cell = [], 0, nfc(cell)
+    for stretch, number in _spoken(morphemes) if addresses else ():
+        if (start := cell.find(form := nfc(stretch), done)) >= 0:
             pieces += [(cell[done:start], ""), (form, addresses[number])]
             done = start + len(form)
     return [piece for piece in (*pieces, (cell[done:], "")) if piece[0]]
