@@ -2,15 +2,17 @@
 
 import io
 import re
+import zipfile
 from functools import cache
 from html import unescape
 
 import pytest
+import soundfile
 from tests.support import crawling, teams, updating
 from tests.support.editor import Editor
 from tests.support.furnishing import analysis, fields, furnish, ids_of
 from tests.support.glossed import glossed
-from tests.support.reading import as_reader, restrict, secrets, shelf
+from tests.support.reading import as_reader, output, restrict, secrets, shelf
 from tests.support.sounds import recording
 from tests.support.studies import Study
 
@@ -24,7 +26,7 @@ FOR_READERS = {
     *(f"readers.{name}" for name in ("index", "read", "search", "lexicon", "entry")),
     *(
         f"readers_api.{name}"
-        for name in ("list_texts", "read", "play", "search", "list_entries", "show_entry")
+        for name in ("list_texts", "read", "play", "play_sentence", "search", "list_entries", "show_entry")
     ),
 }
 
@@ -116,21 +118,31 @@ def test_a_reader_sees_no_work_before_it_is_accepted(site, client, make_glossing
     ]
 
 
-def test_a_recording_is_heard_only_if_nothing_restricted_is_said_in_it(site, client, make_glossing):
+def test_nothing_restricted_is_heard_by_a_reader_or_on_a_web_site(site, client, make_glossing):
     meg = updating.Manager(site, client("meg"), make_glossing())
-    said = [("open", "a.wav"), ("open", "b.wav"), ("closed", "b.wav"), ("closed", "c.wav")]
-    told = [glossed("ev", "house")._replace(meta=(("title", title), ("media", name))) for title, name in said]
+    said = [("open", "a", 0, 1), ("open", "b", 0, 2), ("closed", "b", 1, 3), ("closed", "c", 0, 1)]
+    names = "title", "media", "start", "end"
+    told = [
+        glossed("ev", "house")._replace(meta=tuple(zip(names, map(str, one), strict=True))) for one in said
+    ]
     meg.add(told, "finished", format="gloss-jsonl")
     (_, closed), reader = meg.get("/texts")["texts"], as_reader(site, client, meg.id)
-    files = (
-        sound.attach(meg.access, closed["document"]["id"], io.BytesIO(recording(n)), f"{name}.wav")
-        for n, name in enumerate("abc", 1)
-    )
-    paths = [f"{reader.base}/read/recordings/{file.id}" for file in files]
-    assert [reader.client.get(path, buffered=True).status_code for path in paths] == [200] * 3
+    document, tone = closed["document"]["id"], recording(3)
+    paths = [f"recordings/{sound.attach(meg.access, document, io.BytesIO(tone), name).id}" for name in "abc"]
+    paths += [f"sound/{one['id']}" for one in reader.get("/read/search?q=ev")["sentences"]]
+
+    def heard():
+        return [reader.client.get(f"{reader.base}/read/{path}", buffered=True) for path in paths]
+
+    assert {answer.status_code for answer in heard()} == {200}
     restrict(meg, closed["id"])
-    assert [reader.client.get(path, buffered=True).status_code for path in paths] == [200, 404, 404]
-    assert [bool(one["sound"]) for one in reader.get("/read/search?q=ev")["sentences"]] == [True, False]
+    assert [answer.status_code for answer in heard()] == [200, 404, 404, 200, 200, 404, 404]
+    samples, rate = soundfile.read(io.BytesIO(overlapped := heard()[4].data))
+    assert abs(samples[:rate]).max() > 0.1 > 10 * abs(samples[int(1.3 * rate) :]).max()
+    job, _ = output(site, meg, format="html")
+    with zipfile.ZipFile(io.BytesIO(meg.client.get(job["download"]).data)) as packed:
+        files = [packed.read(name) for name in packed.namelist() if name.endswith(".mp3")]
+    assert files == [heard()[3].data, overlapped]
 
 
 def test_whoever_is_made_a_reader_leaves_their_work_threads_and_studies(site, client, make_glossing):

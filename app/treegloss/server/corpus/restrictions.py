@@ -4,13 +4,13 @@ The mark names sentences, and stands outside their analyses, so no edit, undo or
 it off. It reaches further than the sentences that it names, and where there is doubt, it holds.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from more_itertools import windowed
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from treegloss.server.corpus import queries, sound, stories
+from treegloss.server.corpus import queries, stories
 from treegloss.server.corpus.tables import Document, Item
 from treegloss.server.platform import Access, Json, resources
 
@@ -31,11 +31,6 @@ def sentences(session: Session, access: Access) -> set[int]:
 def in_document(session: Session, access: Access, document: Document) -> set[int]:
     own = (mark for mark in _marks(session, access) if mark["document"] == document.id)
     return next((_reach(session, access, document, mark) for mark in own), set())
-
-
-def sounds(session: Session, restricted: Mapping[int, set[int]]) -> set[str]:
-    """The stored sound files in which something of ``by_document`` is said, whichever document has them."""
-    return {one.blob_id for id, ids in restricted.items() for one in sound.heard_in(session, id, ids)}
 
 
 def store(session: Session, access: Access, document: Document, ids: Collection[int]) -> None:

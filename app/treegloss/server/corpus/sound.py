@@ -3,12 +3,11 @@
 import mimetypes
 import os
 import re
-from collections.abc import Collection
 from pathlib import PureWindowsPath
 from typing import IO
 from urllib.parse import unquote
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound, UserError
@@ -16,7 +15,7 @@ from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf.reading import MediaFile, linked_media
 from treegloss.glosses.sentence import Sentence
 from treegloss.server.corpus import queries, revisions
-from treegloss.server.corpus.tables import Document, Item, Origin, Recording, Revision
+from treegloss.server.corpus.tables import Document, Item, Origin, Recording
 from treegloss.server.platform import Access, Json, Permission, events, names
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.database import blobs
@@ -125,18 +124,6 @@ class Sound(Answer):
     recording: int
     start: float | None = None
     end: float | None = None
-
-
-def heard_in(session: Session, document_id: int, item_ids: Collection[int]) -> list[Recording]:
-    """Those of a document's recordings in which any of these of its sentences is said."""
-    own = session.scalars(select(Recording).filter_by(document_id=document_id)).all() if item_ids else []
-    keys = {""}
-    if any(recording.key for recording in own):
-        newest = select(Item.id, func.coalesce(Revision.analysis, Item.source))
-        newest = newest.outerjoin(Revision, Revision.id == Item.revision_id)
-        found = session.execute(newest.where(Item.document_id == document_id))
-        keys |= {stem(media_name(analysis)) for id, analysis in found if id in item_ids}
-    return [recording for recording in own if recording.key in keys]
 
 
 def of_sentence(session: Session, sentence: Item) -> Sound | None:

@@ -29,8 +29,14 @@ def read(access: Access, item_id: int, query: PageOfText) -> browsing.OpenPage:
 
 @api.get("/read/recordings/<int:recording_id>", Permission.READ, file="audio/*", others=RANGES)
 def play(access: Access, recording_id: int) -> Response:
-    """A recording in which an accepted sentence is said, and nothing restricted."""
+    """A recording, if all sentences that are said in it are accepted and none is restricted."""
     return played(access, browsing.recording(access, recording_id))
+
+
+@api.get("/read/sound/<int:item_id>", Permission.READ, file="audio/mpeg")
+def play_sentence(access: Access, item_id: int) -> Response:
+    """The sound of one sentence, cut out of its recording."""
+    return Response(browsing.excerpt(access, item_id), mimetype="audio/mpeg")
 
 
 @api.get("/read/search", Permission.READ)

@@ -67,11 +67,25 @@ def read(access: Access, item_id: int, page: int | None) -> OpenPage:
 
 
 def recording(access: Access, recording_id: int) -> Recording:
+    """A whole recording, if a reader may see every sentence that is said in it."""
     with access.read() as session:
         found = session.get(Recording, recording_id)
-        if not (found and found.media_type in SIGNATURES and Shelf(session, access).may_hear(found)):
-            raise NotFound("This project has no such recording to hear.")
-        return found
+        clips = Shelf(session, access).clips
+        if found and found.media_type in SIGNATURES and clips.recording(session, found.id).is_public:
+            return found
+    raise NotFound("This project has no such recording to hear.")
+
+
+def excerpt(access: Access, item_id: int) -> bytes:
+    """The sound of one sentence, as MP3."""
+    from treegloss.formats.printed.site.sound import Cutter
+
+    with access.read() as session:
+        clip = Shelf(session, access).excerpt(item_id)
+    with Cutter() as cutter:
+        if clip and (found := cutter.cut(clip)):
+            return found
+    raise NotFound("This sentence has no sound of its own.")
 
 
 def searchable(access: Access) -> Searchable:

@@ -8,8 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.formats import TREES
-from treegloss.formats.printed.publication import is_usual
-from treegloss.server.corpus import queries, restrictions, sound, stories
+from treegloss.formats.printed.publication import Clip, is_usual
+from treegloss.server.corpus import queries, restrictions, revisions, stories
+from treegloss.server.corpus.clips import Clips
 from treegloss.server.corpus.sound import Sound
 from treegloss.server.corpus.tables import Document, Item, Recording
 from treegloss.server.platform import Access, Json, Permission
@@ -19,6 +20,10 @@ from treegloss.server.texts import reading, texts
 from treegloss.server.texts.kinds import kind_of
 from treegloss.server.texts.texts import Text
 from treegloss.tiers.declaration import Tier
+
+CUT = ("audio/wav", "audio/mpeg", "audio/ogg", "audio/flac")
+MAX_SECONDS = 300
+"""A sentence is cut out of such a recording, if it is no longer than this."""
 
 
 class OpenText(Answer):
@@ -32,6 +37,7 @@ class OpenText(Answer):
 
 class OpenSentence(reading.SentenceLines):
     title: str = Field(description="That of its text")
+    is_cut: bool = Field(description="Whether its sound can be had by itself, without the recording")
     tree: Json | None
     hits: list[int] = Field(default=[], description="The places of the words that were looked for, from 0")
     refs: list[str] = Field(default=[], description="The parts that were looked for")
@@ -99,15 +105,21 @@ class Shelf:
                     found[id] = self._sentence(id, number, title, text.document, analyses[id])
         return [found[id] for id in wanted]
 
-    def may_hear(self, recording: Recording) -> bool:
-        """Whether a sentence that is here is said in it, and no restricted one."""
-        own = self.session.scalars(select(Item.id).filter_by(document_id=recording.document_id))
-        heard = sound.heard_in(self.session, recording.document_id, self.ids.intersection(own))
-        return recording in heard and recording.blob_id not in self._silenced
-
     @cached_property
-    def _silenced(self) -> set[str]:
-        return restrictions.sounds(self.session, self._restricted)
+    def clips(self) -> Clips:
+        return Clips(self.access.db, self.ids, self._restricted)
+
+    def excerpt(self, item_id: int) -> Clip | None:
+        """A sentence's stretch of its recording, if the sentence is here and that can be cut out."""
+        if item_id not in self.ids:
+            return None
+        item = self.session.get_one(Item, item_id)
+        clip = self.clips.of_analysis(self.session, item.document, revisions.analysis(self.session, item))
+        return clip if clip and self._can_be_cut(clip) else None
+
+    def _can_be_cut(self, clip: Clip) -> bool:
+        is_short = clip.start is not None and clip.end is not None and clip.end - clip.start <= MAX_SECONDS
+        return is_short and self.session.get_one(Recording, int(clip.recording.key)).media_type in CUT
 
     def _title(self, text: Text) -> str:
         return stories.heading(self.session, text.sentences[0].id)
@@ -117,7 +129,11 @@ class Shelf:
         return reading.spaced(self._kind.columns(analysis), written)
 
     def _sentence(self, id: int, number: int, title: str, document: Document, analysis: Json) -> OpenSentence:
-        values = texts.sentence_values(analysis)
+        values, clip = (
+            texts.sentence_values(analysis),
+            self.clips.of_analysis(self.session, document, analysis),
+        )
+        is_cut = clip is not None and self._can_be_cut(clip)
         return OpenSentence(
             id=id,
             number=number,
@@ -125,14 +141,15 @@ class Shelf:
             line=self._line(analysis),
             words=[_only(word, self._lines) for word in self._kind.columns(analysis)],
             values={name: value for name, value in values.items() if f"sentence:{name}" in self._lines},
-            sound=self._sound(document, analysis),
+            sound=self._sound(clip, is_cut),
+            is_cut=is_cut,
             tree=_bare_tree(analysis) if self.access.project.task == TREES else None,
         )
 
-    def _sound(self, document: Document, analysis: Json) -> Sound | None:
-        found = sound.of_analysis(self.session, document, analysis)
-        is_silenced = found and self.session.get_one(Recording, found.recording).blob_id in self._silenced
-        return None if is_silenced else found
+    def _sound(self, clip: Clip | None, is_cut: bool) -> Sound | None:
+        if clip and (is_cut or clip.recording.is_public):
+            return Sound(recording=int(clip.recording.key), start=clip.start, end=clip.end)
+        return None
 
 
 def _only(values: dict[str, str], names: Collection[str]) -> dict[str, str]:

@@ -1,12 +1,9 @@
 """What goes into a file for people to read: no restricted text, and titles, sound and the lexicon."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
-from tempfile import TemporaryFile
-from typing import IO, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 from sqlalchemy import select
@@ -16,19 +13,18 @@ from treegloss.errors import UserError
 from treegloss.formats import Format, Loss
 from treegloss.formats.base import ABOUT, DICTIONARIES
 from treegloss.formats.dictionaries import write_dictionary
-from treegloss.formats.printed import publication
 from treegloss.formats.printed.publication import About, Clip, placed
 from treegloss.formats.table import PRINTED
 from treegloss.formats.writing import Ready
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon.linking import Linker
 from treegloss.glosses.lexicon.usage import Usage, usages_in
-from treegloss.server.corpus import restrictions, sound, stories
+from treegloss.server.corpus import restrictions, stories
+from treegloss.server.corpus.clips import Clips
 from treegloss.server.corpus.tables import Document, Item, Recording, Status
 from treegloss.server.lexicon import abbreviations, dictionaries, index, public
 from treegloss.server.lexicon import rows as lexicon_rows
-from treegloss.server.platform import Access, Database, Permission
-from treegloss.server.platform.database import blobs
+from treegloss.server.platform import Access, Permission
 from treegloss.server.projects.languages import languages_of
 from treegloss.server.transfer.exports.omissions import Kind, Omission
 from treegloss.server.transfer.exports.selections import ExportRow
@@ -40,7 +36,6 @@ LEXICON = {"used": "The entries of these sentences", "whole": "The whole lexicon
 ALONE = "alone"
 KEPT = "Take care who gets this file: it has restricted texts"
 Files = list[tuple[str, list[ExportRow]]]
-Heard = dict[int, dict[int, publication.Recording]]
 
 
 class PrintOptions(BaseModel):
@@ -119,9 +114,8 @@ class Publisher:
         titles = {self._places[entry.item_id][:3] for entry in entries}
         title = titles.pop()[2] if len(titles) == 1 else self._access.project.name
         with self._access.read() as session:
-            about = _about(session, self._access, chosen, title)._replace(entries=lexicon)
-            heard = self._recordings(session, entries) if chosen.sound else {}
-        return in_texts(), about._replace(sound=partial(self._clip, heard))
+            about = _about(session, self._access, chosen, title)
+        return in_texts(), about._replace(entries=lexicon, sound=self._sound(entries))
 
     def _locate(self, entries: Sequence[ExportRow]) -> None:
         """Find each row's text. One that has been purged is in its document's."""
@@ -153,32 +147,19 @@ class Publisher:
         links = map(Linker(dict(enumerate(entries))).link, used)
         return [entries[at] for at in sorted({link[0] for link in links if link})]
 
-    def _recordings(self, session: Session, entries: Sequence[ExportRow]) -> Heard:
-        """By document and id, the recordings. One is public if the file has every sentence said in it."""
-        published = {self._in_corpus.get(entry.item_id) for entry in entries}
-        silenced, found = restrictions.sounds(session, self._by_document), {}
-        for id in {self._places[entry.item_id].document for entry in entries}:
-            if recordings := session.scalars(select(Recording).filter_by(document_id=id)).all():
-                present = select(Item.id).where(Item.document_id == id, Item.status != Status.REPLACED)
-                others = sound.heard_in(session, id, set(session.scalars(present)) - published)
-                found[id] = {
-                    one.id: publication.Recording(
-                        str(one.id),
-                        partial(_opened, self._access.db, one.blob_id),
-                        one not in others and one.blob_id not in silenced,
-                    )
-                    for one in recordings
-                }
-        return found
+    def _sound(self, entries: Sequence[ExportRow]) -> Callable[[str, Any], Clip | None]:
+        published = {self._in_corpus.get(entry.item_id, 0) for entry in entries}
+        clips = Clips(self._access.db, published, self._by_document)
+        recorded = select(Document).join(Recording).where(Document.project_id == self._access.project.id)
+        documents = {one.id: one for one in self._access.db.scalars(recorded)} if self._chosen.sound else {}
 
-    def _clip(self, heard: Heard, text: str, sentence: Any) -> Clip | None:
-        if (document_id := int(text.partition(".")[0])) not in heard:
-            return None
-        with self._access.read() as session:
-            document = session.get(Document, document_id)
-            found = document and sound.of_analysis(session, document, sentence.to_json())
-        recording = found and heard[document_id].get(found.recording)
-        return Clip(recording, found.start, found.end) if found and recording else None
+        def clip(text: str, sentence: Any) -> Clip | None:
+            if not (document := documents.get(int(text.partition(".")[0]))):
+                return None
+            with self._access.read() as session:
+                return clips.of_analysis(session, document, sentence.to_json())
+
+        return clip
 
 
 class PrintedLexicon(Ready):
@@ -244,11 +225,3 @@ def _places(session: Session, access: Access, document: Document) -> dict[int, P
         place = place or Place(document.id, ids[0], stories.heading(session, ids[0]), 0)
         known |= {id: place for id in ids if id not in known}
     return known
-
-
-@contextmanager
-def _opened(db: Database, blob_id: str) -> Iterator[IO[bytes]]:
-    with TemporaryFile() as file:
-        file.writelines(blobs.stream(db, blob_id))
-        file.seek(0)
-        yield file
