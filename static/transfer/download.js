@@ -99,7 +99,7 @@ form.addEventListener("submit", async (event) => {
     title: fields.get("title"),
     tiers: fields.getAll("tiers"),
     lexicon: fields.get("lexicon") ?? undefined,
-    ...Object.fromEntries(["document", "annotator", "text"].map((name) => [name, Number(fields.get(name)) || null])),
+    ...Object.fromEntries(["document", "annotator", "text_id"].map((name) => [name, Number(fields.get(name)) || null])),
     ...Object.fromEntries(["guess", "details", "separate", "sound"].map((name) => [name, fields.has(name)])),
   };
   isStarting = true;

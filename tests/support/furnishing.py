@@ -117,7 +117,7 @@ def fields(ids):
     """The same ids as queries and bodies name them."""
     item, document, user = ids["item_id"][0], ids["document_id"][0], ids["user_id"][0]
     return (
-        dict.fromkeys(("item", "around", "after", "before"), item)
+        dict.fromkeys(("item", "text_id", "around", "after", "before"), item)
         | dict.fromkeys(("document", "test_document"), document)
         | dict.fromkeys(("check_document", "practice_document"), ids["document_id"][2])
         | dict.fromkeys(("documents", "pool", "seed", "test"), (document,))

@@ -172,7 +172,7 @@ def _show(preview: imports.ImportPreview) -> None:
     help="Which sentences. “all” is the accepted ones and the seed; “accepted” is without the seed.",
 )
 @click.option("--document", help="Only the document with this name or number.")
-@click.option("--text", help="Only the text with this title, or with the sentence of this number.")
+@click.option("--text", help="Only the text with this title or number.")
 @click.option("--annotator", help="Only this person's work.")
 @click.option("--guess", is_flag=True, help="Add the unfinished sentences, with the model's guesses.")
 @click.option("--details", is_flag=True, help="Add each sentence's status, annotator and discussion.")
@@ -186,7 +186,9 @@ def _show(preview: imports.ImportPreview) -> None:
     help="Say what would be left out, name every sentence that would lose something, and write nothing.",
 )
 @with_site()
-def export(site: Site, project: str, output: str, format: str | None, check: bool, **options: Any) -> None:
+def export(
+    site: Site, project: str, output: str, format: str | None, check: bool, text: str | None, **options: Any
+) -> None:
     """Write a project's annotations, after saying what is left out and what the format cannot hold."""
     access = projects.named(site.db, project)
     if options["separate"] and not format:
@@ -197,7 +199,7 @@ def export(site: Site, project: str, output: str, format: str | None, check: boo
         format=exports.format_named(access, format or usual, output).name,
         options={name: options.pop(name) for name in ("crossings", "arcs")},
         document=named(visible, options["document"], "document"),
-        text=options["text"] and named(_titles(access), options["text"], "text"),
+        text_id=text and named(_titles(access), text, "text"),
         annotator=options["annotator"] and accounts.named(site.db, options["annotator"]).id,
     )
     with ExitStack() as stack:

@@ -123,7 +123,7 @@ def test_no_output_for_people_has_it_whenever_that_was_made(site, tales, kind):
             job, file = output(site, meg, path, format=format, lexicon="whole", **more)
             assert "gel" in file and not secrets(file), (format, path)
             assert job["omissions"][0]["what"].endswith("sentences of restricted texts: “zqother”")
-        assert "restricted" in output(site, meg, format=format, text=meg.closed)[0]["message"]
+        assert "restricted" in output(site, meg, format=format, text_id=meg.closed)[0]["message"]
     for path in ("/exports", released):
         job, file = output(site, meg, path, format=meg.format)
         assert "zqone" in file and "restricted texts" in job["losses"][0]["what"]

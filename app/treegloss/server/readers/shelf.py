@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from treegloss.formats import TREES
 from treegloss.formats.printed.publication import Clip, is_usual
+from treegloss.glosses.spelling import closed_up
 from treegloss.server.corpus import queries, restrictions, revisions, stories
 from treegloss.server.corpus.clips import Clips
 from treegloss.server.corpus.sound import Sound
@@ -89,7 +90,7 @@ class Shelf:
             speakers=[texts.sentence_values(analyses[id]).get("speaker", "") for id in speaking],
             fields={t.title: values[t.name] for t in of_text if values.get(t.name, title) != title},
             sentences=len(own),
-            opening=self._line(first),
+            opening=closed_up(self._line(first)),
         )
 
     def sentences(self, item_ids: Sequence[int]) -> list[OpenSentence]:

@@ -140,7 +140,7 @@ def edit(access: Access, item_id: int) -> ResponseReturnValue:
 @pages.post("/texts/<int:item_id>/restrict", Permission.MANAGE)
 def restrict(access: Access, item_id: int) -> ResponseReturnValue:
     restricting.mark(access, item_id, is_restricted := "lift" not in request.form)
-    done = "Files that somebody has downloaded already still have the text."
+    done = "Restricted the text. Files that have been downloaded already still have it."
     return go_to(
         "texts.read", done if is_restricted else "The text is no longer restricted.", item_id=item_id
     )

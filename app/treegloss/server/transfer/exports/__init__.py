@@ -151,8 +151,8 @@ def prepared(
     stem = _stem(
         source.documents[request.document].name if request.document else f"{access.project.name}.zip"
     )
-    if request.text:
-        stem = _stem(f"{selections.title(access, request.text)}.zip")
+    if request.text_id:
+        stem = _stem(f"{selections.title(access, request.text_id)}.zip")
     files = by_document(source, entries) if request.separate else [(stem, entries)]
     with assembled(collector, format, request, stem, files, request.separate) as export:
         with access.read() as session:

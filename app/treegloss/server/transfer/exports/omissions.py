@@ -111,7 +111,7 @@ def _why_absent(row: Any, document: Document, wanted: Selection) -> Kind:
         return Kind.ARCHIVED
     if document.purpose == "reference":
         return Kind.REFERENCES
-    if wanted.items is not None or (wanted.text and row.is_accepted):
+    if wanted.items is not None or (wanted.text_id and row.is_accepted):
         return Kind.UNCHOSEN
     if wanted.document and document.id != wanted.document:
         return Kind.ELSEWHERE

@@ -38,7 +38,7 @@ class ExportFilter(BaseModel):
 
 class Selection(ExportFilter):
     selection: ShortText = Field(default=USUAL, description=", ".join(SELECTIONS))
-    text: RowId | None = Field(default=None, description="Only the text that has this sentence")
+    text_id: RowId | None = Field(default=None, description="Only the text that has this sentence")
     items: Annotated[list[RowId], Field(max_length=MAX_ITEMS)] | None = Field(
         default=None, description="These sentences, whatever their status, in place of a selection"
     )
@@ -84,13 +84,13 @@ def entries(access: Access, wanted: Selection, also: tuple[str, ...] = ()) -> li
         rows = session.connection().execute(query.where(which))
         chosen = None if listed is None else set(listed)
         found = [ExportRow(*row) for row in rows if chosen is None or row[0] in chosen]
-        if wanted.text:
-            own = set(text_of(session, access, wanted.text))
+        if wanted.text_id:
+            own = set(text_of(session, access, wanted.text_id))
             found = [entry for entry in found if entry.sentence_id in own]
     if not found:
         among = "those asked for" if listed is not None else f"“{SELECTIONS[wanted.selection].title}”"
         narrowed = " for this document or person" if wanted.document or wanted.annotator else ""
-        narrowed = " for this text" if wanted.text else narrowed
+        narrowed = " for this text" if wanted.text_id else narrowed
         raise UserError(f"There is nothing to write: no sentence is among {among}{narrowed}.")
     return found
 
