@@ -46,6 +46,8 @@ class Scan(NamedTuple):
     records: list[Record]
     blanks: list[int]
     """The places of entries that have no words, and so are no sentences."""
+    numbers: Sequence[int] = ()
+    """That of each record among all entries, with the blanks."""
 
 
 @dataclass

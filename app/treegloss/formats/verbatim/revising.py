@@ -22,15 +22,16 @@ def scanned(original: Original, kind: str, data: bytes | None = None) -> Scan:
     """Read the original, or other data in the same way."""
     reading = Reading(original.data if data is None else data, original.name, original.format, kind)
     reading.repeat(original.roles)
-    records, blanks, source = [], [], None
+    records, blanks, numbers, source = list[Record](), list[int](), [], None
     for source, place, value in reading.located():  # noqa: B007
         if value.tokens if kind == TREES else not value.empty:
+            numbers.append(len(records) + len(blanks))
             records.append(Record(place, value.check()))
         else:
             blanks.append(place)
     if source is None:
         raise FormatError("The file has no sentences.", original.name)
-    return Scan(source, records, blanks)
+    return Scan(source, records, blanks, numbers)
 
 
 class _Attempt(NamedTuple):

@@ -3,6 +3,7 @@
 from treegloss.formats.base import GLOSSES, Format
 from treegloss.formats.glosses.eaf.layout import NAME
 from treegloss.formats.glosses.eaf.reading import read
+from treegloss.formats.glosses.eaf.revising import revise
 from treegloss.formats.glosses.eaf.writing import write
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
@@ -12,4 +13,4 @@ def recognises(source: Source) -> bool:
     return markup.root_name(source) == "ANNOTATION_DOCUMENT"
 
 
-FORMAT = Format(NAME, "ELAN", (".eaf",), recognises, read, write, GLOSSES, family=NAME)
+FORMAT = Format(NAME, "ELAN", (".eaf",), recognises, read, write, GLOSSES, family=NAME, revise=revise)

@@ -23,7 +23,16 @@ _EMPTY = (
     ' xsi:noNamespaceSchemaLocation="http://www.mpi.nl/tools/elan/EAFv3.0.xsd">'
     '<HEADER MEDIA_FILE="" TIME_UNITS="milliseconds"/><TIME_ORDER/></ANNOTATION_DOCUMENT>'
 )
-_ORDER = ["LICENSE", "HEADER", "TIME_ORDER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT"]
+ORDER_OF_PARTS = [
+    "LICENSE",
+    "HEADER",
+    "TIME_ORDER",
+    "TIER",
+    "LINGUISTIC_TYPE",
+    "LOCALE",
+    "LANGUAGE",
+    "CONSTRAINT",
+]
 _TYPES = {"": "sentence", ASSOCIATION: "association", SUBDIVISION: "subdivision"}
 _MEDIA = {"wav": "audio/x-wav", "mp4": "video/mp4", "mpg": "video/mpeg", "mov": "video/quicktime"}
 _MEDIA |= dict.fromkeys(("mp3", "m4a", "ogg", "opus", "flac"), "audio/*")
@@ -190,7 +199,8 @@ class Builder(ExitStack):
         """Give the skeleton what the new tiers need, and drop its links to annotations that are gone."""
         root = self.root
         header, order = (
-            self._child(root, name) if (found := root.find(name)) is None else found for name in _ORDER[1:3]
+            self._child(root, name) if (found := root.find(name)) is None else found
+            for name in ORDER_OF_PARTS[1:3]
         )
         types = {element.get("LINGUISTIC_TYPE_ID") for element in root.iter("LINGUISTIC_TYPE")}
         constraints = {element.get("STEREOTYPE") for element in root.iter("CONSTRAINT")} | {""}
@@ -226,7 +236,7 @@ class Builder(ExitStack):
             if not ids.issuperset(" ".join(link.get(name, "") for name in ("REF1", "REF2", "REFS")).split()):
                 link.getparent().remove(link)
         rest_of = [child for child in root if child.tag != "TIER"]
-        root[:] = sorted(rest_of, key=lambda child: (*_ORDER, child.tag).index(child.tag))
+        root[:] = sorted(rest_of, key=lambda child: (*ORDER_OF_PARTS, child.tag).index(child.tag))
         order.clear()
         for element in (root, header):
             element.text = "\n"

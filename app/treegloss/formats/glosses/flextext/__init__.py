@@ -3,6 +3,7 @@
 from treegloss.formats.base import GLOSSES, Format
 from treegloss.formats.glosses.flextext.items import NAME
 from treegloss.formats.glosses.flextext.reading import read
+from treegloss.formats.glosses.flextext.revising import revise
 from treegloss.formats.glosses.flextext.writing import write
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
@@ -12,6 +13,8 @@ def recognises(source: Source) -> bool:
     return markup.root_name(source) in ("document", "interlinear-text") and "interlinear-text" in source.head
 
 
-FORMAT = Format(NAME, "FLEx interlinear", (".flextext",), recognises, read, write, GLOSSES, family=NAME)
-PACKAGE = FORMAT._replace(name="flex", title="FLEx: texts and lexicon", extensions=(".zip",))
+FORMAT = Format(
+    NAME, "FLEx interlinear", (".flextext",), recognises, read, write, GLOSSES, family=NAME, revise=revise
+)
+PACKAGE = FORMAT._replace(name="flex", title="FLEx: texts and lexicon", extensions=(".zip",), revise=None)
 """The download of a project that FLEx imports whole. ``package`` writes its files."""

@@ -6,6 +6,7 @@ from treegloss.formats.base import Format, never
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.alpino.reading import read
+from treegloss.formats.trees.alpino.revising import revise
 from treegloss.formats.trees.alpino.writing import caution, write, write_files
 
 
@@ -14,7 +15,14 @@ def recognises(source: Source) -> bool:
 
 
 FORMAT = Format(
-    "alpino", "Alpino XML", (".alpino.xml", ".xml", ".alpino"), recognises, read, write, caution=caution
+    "alpino",
+    "Alpino XML",
+    (".alpino.xml", ".xml", ".alpino"),
+    recognises,
+    read,
+    write,
+    caution=caution,
+    revise=revise,
 )
 FILES_FORMAT = FORMAT._replace(
     name="alpino-files",

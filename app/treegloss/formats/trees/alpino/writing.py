@@ -158,7 +158,7 @@ def _nodes(tree: Tree) -> list[str]:
     return lines
 
 
-def _sentence(tree: Tree) -> str:
+def sentence_text(tree: Tree) -> str:
     entries, comments, after = [], [], []
     text = parser = ""
     for name, value in tree.meta:
@@ -190,13 +190,13 @@ def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
     """One file, in which several sentences stand in a ``treebank`` element."""
     is_lone = len(trees) == 1
     yield DECLARATION + ("" if is_lone else "<treebank>\n")
-    yield from map(_sentence, trees)
+    yield from map(sentence_text, trees)
     yield "" if is_lone else "</treebank>\n"
 
 
 def write_files(trees: Collection[Tree], header: Header) -> Iterator[bytes]:
     """A zip of files, numbered so that they keep their order. Each has its sentence's id inside."""
-    return zipped((f"{n}.xml", (DECLARATION, _sentence(tree))) for n, tree in enumerate(trees, 1))
+    return zipped((f"{n}.xml", (DECLARATION, sentence_text(tree))) for n, tree in enumerate(trees, 1))
 
 
 def caution(tree: Tree) -> str:

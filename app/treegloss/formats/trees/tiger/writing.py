@@ -62,7 +62,7 @@ def _features(value: Token | Gap | Node) -> list[tuple[str, str]]:
     return pairs + _attributes(extra, "nt" if isinstance(value, Node) else "t") if extra else pairs
 
 
-class _Ids:
+class Ids:
     """The ids of a file, which must all differ. Those of most parts follow from their sentence's."""
 
     def __init__(self, corpus: str) -> None:
@@ -80,6 +80,9 @@ class _Ids:
             self._claimed.add(stem)
         return True
 
+    def release(self, id: str) -> None:
+        self._used.discard(id)
+
     def sentence(self, id: str, number: int) -> tuple[str, str]:
         """The sentence's id, and the stem of its parts' ids."""
         if not (re.search("[0-9]", id) and self.claim(id)):
@@ -92,7 +95,7 @@ class _Ids:
         return id, stem
 
 
-def _sentence(tree: Tree, number: int, ids: _Ids) -> str:
+def sentence_text(tree: Tree, number: int, ids: Ids) -> str:
     name, stem = ids.sentence(tree.id, number)
     order, below = leaves(tree), children(tree)
     numbers = [node.id + SHIFT for node in tree.nodes]
@@ -190,7 +193,7 @@ def write(trees: Collection[Tree], header: Header) -> Iterator[str]:
     if "head" in corpus or not corpus:
         yield _head(trees, corpus.get("head", "")) + "\n"
     yield "<body>\n"
-    ids = _Ids(id)
+    ids = Ids(id)
     for number, tree in enumerate(trees, 1):
-        yield _sentence(tree, number, ids)
+        yield sentence_text(tree, number, ids)
     yield "</body>\n</corpus>\n"
