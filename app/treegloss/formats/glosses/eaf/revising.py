@@ -6,10 +6,10 @@ The file is written as it was read and as it is now, and the annotations of both
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from treegloss.formats.glosses.eaf.building import ORDER_OF_PARTS
-from treegloss.formats.glosses.eaf.document import Annotation, Tier, Time, parsed
+from treegloss.formats.glosses.eaf.document import TIME_SUBDIVISION, Annotation, Tier, Time, parsed
 from treegloss.formats.glosses.eaf.layout import PROPERTY, recalled
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
@@ -28,11 +28,28 @@ class _Version:
     def __init__(self, source: Source) -> None:
         self.root, tiers = parsed(source)
         self.tiers = [tier for top in tiers if not top.above for tier in top.tree()]
+        self._index()
+
+    def _index(self) -> None:
         self.annotations = {a.id: a for tier in self.tiers for a in tier.annotations}
         """Parents first."""
         self.groups: dict[tuple[str, str], list[str]] = defaultdict(list)
         for a in self.annotations.values():
             self.groups[_group(a)].append(a.id)
+
+    def recall(self, own: "_Version", known: Collection[str]) -> None:
+        """Give annotations that no sentence remembers, such as lone hyphens, the ids that they have."""
+        ids: dict[str, str] = {}
+        taken = {*known, *self.annotations}
+        for id, a in self.annotations.items():
+            a.links = ids.get(a.links[0], a.links[0]), ids.get(a.links[1], a.links[1])
+            if id not in own.annotations and a.parent:
+                free = (own.annotations[one] for one in own.groups.get(_group(a), ()) if one not in taken)
+                alike = [one for one in free if one.value.strip() == a.value or not a.tier.divides]
+                if alike:
+                    a.id = ids[id] = min(alike, key=lambda one: one.links != a.links).id
+                    taken.add(a.id)
+        self._index()
 
 
 def _group(annotation: Annotation) -> tuple[str, str]:
@@ -45,6 +62,10 @@ def _written(edition: Edition, sentences: Iterable[tuple[Sentence, bool]]) -> _V
         [one if is_whole else Sentence(id=one.id, meta=one.meta) for one, is_whole in sentences]
     )
     return _Version(Source(data.decode(), ""))
+
+
+def _estimate(time: Time) -> float:
+    return time.estimate
 
 
 def _start(annotation: Annotation) -> float:
@@ -72,9 +93,13 @@ class _Reviser:
         self.file, self.own = File(edition.scan.source, "ANNOTATION"), _Version(edition.scan.source)
         self.old = _written(edition, ((record.value, n not in same) for n, record in enumerate(records)))
         self.new = _written(edition, ((piece.value, piece.is_edited) for piece in pieces))
+        remembered = set(self.old.annotations)
+        self.old.recall(self.own, ())
+        self.new.recall(self.own, remembered)
         self.tags = {_id(tag): tag for tag in self.file.entries}
         self.pieces = {_anchor(p.value): at for at, p in enumerate(pieces) if p.record is not None}
         """By the id of its annotation, the number of each piece."""
+        self.anchors = {_anchor(record.value) for record in records}
         self.slots: dict[Time, str] = {}
         """The file's slot for each one that was written."""
 
@@ -90,12 +115,24 @@ class _Reviser:
     def _is_regrouped(self, group: tuple[str, str]) -> bool:
         return bool(group[1]) and self.old.groups.get(group) != self.new.groups.get(group)
 
+    def _leaves_gap(self, a: Annotation) -> bool:
+        """Whether none takes the time of an annotation that has gone from a tier that can have no gaps."""
+        if a.tier.constraint != TIME_SUBDIVISION or a.id in self.new.annotations or not a.times:
+            return False
+        others = (self.new.annotations[id].times for id in self.new.groups.get(_group(a), ()))
+        start, end = (time.estimate for time in a.times)
+        is_taken = any(one and one[0].estimate < end and start < one[1].estimate for one in others)
+        return a.id in self.anchors and not is_taken
+
     def remove(self) -> None:
         """Take out what has gone, and what hung from that or stood in a chain that has changed."""
         gone: set[str] = set()
         for id, a in self.own.annotations.items():
-            is_loose = (a.parent and a.parent.id in gone) or self._is_regrouped(_group(a))
-            if id not in self.new.annotations and (id in self.old.annotations or is_loose):
+            is_orphan = a.parent and a.parent.id in gone
+            is_loose = is_orphan or self._is_regrouped(_group(a))
+            if id in self.old.annotations and not is_orphan and self._leaves_gap(a):
+                _inner(self.tags[id]).children[0].set_text("")
+            elif id not in self.new.annotations and (id in self.old.annotations or is_loose):
                 gone.add(id)
                 if id not in self.old.annotations and a.value.strip() and (at := self._piece(a)) is not None:
                     self.edition.losses.setdefault(UNSHOWN, []).append(at)
@@ -136,6 +173,11 @@ class _Reviser:
     def time(self) -> None:
         """Find the slots whose times are as they were, and add the others."""
         unaligned: set[str] = set()
+        for tier in (tier for tier in self.new.tiers if not tier.above):
+            for first, second in pairwise(tier.annotations):
+                # The translation of a sentence that was split makes room for that of the second half.
+                if first.times and second.times and second.id not in self.own.annotations:
+                    first.times = first.times[0], min(first.times[1], second.times[0], key=_estimate)
         for id, a in self.new.annotations.items():
             if (own := self.own.annotations.get(id)) and a.times and own.times:
                 for new, old, slot in zip(a.times, self._earlier(a).times or (), own.times, strict=False):
@@ -152,7 +194,7 @@ class _Reviser:
         for tag in order.children:
             places.append(max(places[-1], known.get(tag.get("TIME_SLOT_ID"), 0)))
         free = (f"ts{n}" for n in count(len(taken) + 1) if f"ts{n}" not in taken)
-        for n, time in enumerate(sorted(missing, key=lambda time: time.estimate)):
+        for n, time in enumerate(sorted(missing, key=_estimate)):
             self.slots[time] = next(free)
             pairs = [
                 ("TIME_SLOT_ID", self.slots[time]),

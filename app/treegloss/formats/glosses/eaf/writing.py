@@ -12,6 +12,7 @@ from treegloss.formats.glosses.eaf.layout import (
     ORDER,
     STYLE,
     UNTIMED,
+    UNUSED,
     Layout,
     Memory,
     Remembered,
@@ -37,7 +38,7 @@ _PLACEHOLDER = 2000
 """The length of a sentence that has no times, in milliseconds."""
 _NAMES = {"id": "ref", "text": "tx", "words": "wd", "morphemes": "mb", "gloss": "ge", "pos": "ps"}
 _NAMES |= {"translation": "ft", "note": "nt", "untimed": "placeholder times"}
-_NEW = Remembered("")
+_NEW, _UNUSED = Remembered(""), Remembered(UNUSED)
 
 
 def _milliseconds(text: str | None) -> int | None:
@@ -82,7 +83,7 @@ class _Unit:
                 own = self.memory.get(tier.number, ())
                 self.values[tier] = joined(tier, [entry.value or "" for entry in own], self.layout)
         for tier in (*self.layout.members[self.unit], *frozen):
-            if self.values.get(tier) or tier.number in self.memory:
+            if self.values.get(tier) or self.memory.get(tier.number, [_UNUSED])[0].id != UNUSED:
                 self.on(tier)
 
     def on(self, tier: Tier) -> list[Node]:

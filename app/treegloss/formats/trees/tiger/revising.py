@@ -116,7 +116,10 @@ class _Reviser:
         top_id = own_top.get("id") if own_top else f"{own.get('id')}_VROOT"
         _rename(old, {part: tag.get("id") for part, tag in kept.items()} | {old_top: top_id})
         _rename(new, ids | {new_top: top_id})
-        merger, later = Merger(self.file.habits, _KEYS), {was: part for part, was in earlier.items()}
+        merger, later = (
+            Merger(self.file.habits, _KEYS, ("nonterminals", "nt")),
+            {was: part for part, was in earlier.items()},
+        )
         for part, tag in kept.items():
             merger.link(tag, part, later.get(part))
         for one, top, tree in ((old, old_top, before), (new, new_top, after)):

@@ -1,6 +1,6 @@
 """The changes between two versions that a writer made, made in the elements of the file."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from treegloss.formats.verbatim.xml.habits import Habits
 from treegloss.formats.verbatim.xml.matching import content, matched, rising
@@ -11,11 +11,13 @@ class Merger:
     """An element is the file's ``own``, or written from the ``old`` or the ``new`` value.
 
     A format may ``link`` elements. All others are matched among the children of those that are, if they agree
-    in their names and in the attributes that ``keys`` lists for these.
+    in their names and in the attributes that ``keys`` lists for these. In ``unordered`` ones, none moves.
     """
 
-    def __init__(self, habits: Habits, keys: Mapping[str, Iterable[str]]) -> None:
-        self._habits, self._keys = habits, keys
+    def __init__(
+        self, habits: Habits, keys: Mapping[str, Iterable[str]], unordered: Collection[str] = ()
+    ) -> None:
+        self._habits, self._keys, self._unordered = habits, keys, unordered
         self.own: dict[Tag, Tag] = {}
         """By the old one."""
         self.old: dict[Tag, Tag] = {}
@@ -67,7 +69,8 @@ class Merger:
         """Those that stay keep the file's order. Each of the others follows the one before it in ``new``."""
         present, had_any = set(own.children), bool(own.children)
         places = {child: at for at, child in enumerate(old.children) if self.own.get(child) in present}
-        steady = rising([places[self.old[child]] for child in new.children if self.old.get(child) in places])
+        order = [places[self.old[child]] for child in new.children if self.old.get(child) in places]
+        steady = set(order) if old.name in self._unordered else rising(order)
         staying = {self.own[child] for child, at in places.items() if at in steady}
         own.children = [child for child in own.children if child in staying or child not in self._taken]
         first = next((child for child in own.children if child in staying), None)
