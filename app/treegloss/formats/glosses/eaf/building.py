@@ -130,11 +130,12 @@ class Builder(ExitStack):
             (start, end) for start, end in (e.times for e in entries) if start is not None and end is not None
         ]
         points = [point for span in spans for point in span]
-        if len(spans) < len(entries) or points != sorted(points):
-            first, step = within[0].near, (within[1].near - within[0].near) / len(entries)
-            spans = _filled([tuple(e.times) for e in entries], first, within[1].near) or [
-                (first + int(n * step), first + int((n + 1) * step)) for n in range(len(entries))
-            ]
+        first, last = within[0].near, within[1].near
+        is_astray = first < last and not all(2 * first <= sum(span) <= 2 * last for span in spans)
+        if is_astray or len(spans) < len(entries) or points != sorted(points):
+            step = (last - first) / len(entries)
+            even = [(first + int(n * step), first + int((n + 1) * step)) for n in range(len(entries))]
+            spans = even if is_astray else _filled([tuple(e.times) for e in entries], first, last) or even
         yield from ((self.time(start), self.time(end)) for start, end in spans)
 
     def add(
