@@ -159,7 +159,7 @@ def with_phrase(tree):
 
 def test_a_new_phrase_in_tiger_is_laid_out_and_declared_like_the_others():
     assert changed_lines(TIGER, after(TIGER, lambda a, b: [with_phrase(a), b])) == [
-        "+ \t\t\t<value name='np'/>\r\n".replace("/>", " />"),
+        "+ \t\t\t<value name='np' />\r\n",
         "- \t\t\t\t\t\t<edge idref='a_1' label='SB' weight='2' />\r\n",
         "+ \t\t\t\t\t\t<edge idref='a_500' label='SB' />\r\n",
         "+ \t\t\t\t\t</nt>\r\n",
@@ -186,9 +186,9 @@ def test_a_lone_sentence_gets_a_root_when_another_joins_it():
 
 
 def test_a_sentence_that_must_be_written_whole_tells_what_it_loses():
-    text = TIGER.replace("</nonterminals>", "<nt id='y' cat='X'><edge idref='a_1' /></nt></nonterminals>")
-    text = text.replace("<edge idref='a_1' /></nt>", "<edge idref='a_1' /><edge idref='a_2' /></nt>")
-    after(text, lambda a, b: [a._replace(secondary=a.secondary[:1]), b], [UNREAD])
+    shared = "<edge idref='y' /></nt><nt id='y' cat='X'><edge idref='a_1' /><edge idref='a_2' />"
+    text = TIGER.replace("<edge idref='a_2' label='HD' />", shared)
+    after(text, lambda a, b: [a._replace(secondary=()), b], [UNREAD])
 
 
 def halves(sentence):

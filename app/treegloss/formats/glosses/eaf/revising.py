@@ -28,9 +28,9 @@ class _Version:
     def __init__(self, source: Source) -> None:
         self.root, tiers = parsed(source)
         self.tiers = [tier for top in tiers if not top.above for tier in top.tree()]
-        self._index()
+        self.index()
 
-    def _index(self) -> None:
+    def index(self) -> None:
         self.annotations = {a.id: a for tier in self.tiers for a in tier.annotations}
         """Parents first."""
         self.groups: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -49,7 +49,7 @@ class _Version:
                 if alike:
                     a.id = ids[id] = min(alike, key=lambda one: one.links != a.links).id
                     taken.add(a.id)
-        self._index()
+        self.index()
 
 
 def _group(annotation: Annotation) -> tuple[str, str]:
@@ -96,12 +96,24 @@ class _Reviser:
         remembered = set(self.old.annotations)
         self.old.recall(self.own, ())
         self.new.recall(self.own, remembered)
+        self._drop_unasked()
         self.tags = {_id(tag): tag for tag in self.file.entries}
         self.pieces = {_anchor(p.value): at for at, p in enumerate(pieces) if p.record is not None}
         """By the id of its annotation, the number of each piece."""
         self.anchors = {_anchor(record.value) for record in records}
         self.slots: dict[Time, str] = {}
         """The file's slot for each one that was written."""
+
+    def _drop_unasked(self) -> None:
+        """What the writer adds in both versions, and the file does without, is no edit."""
+        own = self.own.annotations
+        added = {(_group(a), a.value) for id, a in self.old.annotations.items() if id not in own}
+        for version in (self.old, self.new) if added else ():
+            for tier in (tier for tier in version.tiers if not tier.divides):
+                tier.annotations = [
+                    a for a in tier.annotations if a.id in own or a.children or (_group(a), a.value) not in added
+                ]
+            version.index()
 
     def _piece(self, annotation: Annotation) -> int | None:
         return next((self.pieces[a.id] for a in annotation.ancestors() if a.id in self.pieces), None)

@@ -163,8 +163,11 @@ class _Writer:
         unit = layout.morphemes or self.tier(parent.unit, Slot("morphemes"), SUBDIVISION)
         parts = []
         for cell in cells:
+            is_mark = cell.source is None and cell.form in morphs.MARKS  # It needs no tier of its own.
+            tiers = [t for t in LABEL_TIERS if not is_divided(layout, t)]
+            tiers = [t for t in tiers if not is_mark or layout.find(unit, t)]
             values = [(Slot("morphemes"), cell.form), *kept(shown(cell.extra))]
-            values[1:1] = [(Slot(t), getattr(cell, t)) for t in LABEL_TIERS if not is_divided(layout, t)]
+            values[1:1] = [(Slot(t), getattr(cell, t)) for t in tiers]
             parts.append(_Unit(self, unit, values, self.recalled(cell.extra)))
         # A word that had no morphemes hands on what stood under it.
         if parent.unit is layout.words and unit.number in parent.memory:
