@@ -14,7 +14,8 @@ from treegloss.combining.leaves import LEAVES, WORDS
 from treegloss.combining.lending import Lender
 from treegloss.formats import GLOSSES, TREES, FormatError, Loss, format_for, read_head_rules
 from treegloss.formats.base import ABOUT, DICTIONARIES
-from treegloss.formats.dictionaries import dictionary_losses, read_dictionary, write_dictionary
+from treegloss.formats.dictionaries import dictionary_losses, read_dictionary, wordlist, write_dictionary
+from treegloss.formats.dictionaries.originals import ORIGINAL
 from treegloss.formats.over_glosses import GlossedLeaves
 from treegloss.formats.printed.publication import About
 from treegloss.formats.trees import conll, conll_arcs
@@ -55,13 +56,16 @@ def _convert_dictionary(
     about: About,
 ) -> None:
     format = files.output_format(output, target, [source], DICTIONARIES)
+    # A word list may be a workbook or have tabs, which a file with another extension should not.
+    keeps = format is not wordlist.FORMAT or source.suffix.lower() == output.suffix.lower()
     with spinner("Converting", output), collector_paused():
-        entries, header, warnings, _ = read_dictionary(source, source.as_posix(), origin, mapping)
+        entries, header, warnings, _ = read_dictionary(source, source.as_posix(), origin, mapping, keeps)
         if format.for_print:
             header |= {ABOUT: about}
         written = write_dictionary(entries, format.name, header)
+        is_copy = header.get(ORIGINAL, {}).get("format") == format.name
         omissions = list(format.omissions(entries, header))
-        losses = omissions if format.for_print else dictionary_losses(entries, written, format.name)
+        losses = omissions if format.for_print or is_copy else dictionary_losses(entries, written, format.name)
     files.warn([*warnings, *(f"{format.title}: {loss}" for loss in losses)])
     if not dry_run:
         files.save(io.BytesIO(written), output, format)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from treegloss.formats import foreign, table
 from treegloss.formats.base import DICTIONARIES, Format, FormatError, Header, IsDictionary, Malformed
-from treegloss.formats.dictionaries import wordlist
+from treegloss.formats.dictionaries import originals, wordlist
 from treegloss.formats.dictionaries.fields import (
     GLOSS_LANGUAGE,
     MAX_CELL,
@@ -17,7 +17,7 @@ from treegloss.formats.dictionaries.fields import (
 )
 from treegloss.formats.io.csvw import is_metadata
 from treegloss.formats.io.markup import root_name
-from treegloss.formats.io.packs import Data, Pack
+from treegloss.formats.io.packs import Data, Pack, whole
 from treegloss.formats.io.source import Notes, Source
 from treegloss.formats.reading import Reading
 from treegloss.glosses.dictionary import LexicalEntry
@@ -118,14 +118,15 @@ def _main_first(entries: Sequence[LexicalEntry], header: Header) -> list[Lexical
 
 
 def read_dictionary(
-    data: Data, name: str, format: str | None = None, mapping: Mapping[str, str] | None = None
+    data: Data, name: str, format: str | None = None, mapping: Mapping[str, str] | None = None, keeps: bool = False
 ) -> Dictionary:
     """All the entries of a dictionary or a word list. It raises ``FormatError`` at any fault.
 
-    ``data`` is what ``Reading`` takes. Texts that are beside the dictionary are passed over.
+    ``data`` is what ``Reading`` takes. Texts that are beside the dictionary are passed over. If it ``keeps``
+    the file, in the header, the entries go back to their own format in its layout.
     """
     notes = Notes(mapping, bool(format))
-    source, found = _find(Pack(data, name), notes, table.named(format, DICTIONARIES) if format else None)
+    source, found = _find(pack := Pack(data, name), notes, table.named(format, DICTIONARIES) if format else None)
     entries: list[LexicalEntry] = []
     try:
         for place, entry in found.read(source):
@@ -140,4 +141,7 @@ def read_dictionary(
     notes.check_choices(found.title, name)
     if not entries:
         source.warn(-1, "The file has no entries.")
-    return Dictionary(_main_first(entries, source.header), source.header, notes.warnings, found.name)
+    entries = _main_first(entries, source.header)
+    if keeps:
+        source.header |= originals.kept(*whole(source, pack, found.owns_folder), found.name, entries)
+    return Dictionary(entries, source.header, notes.warnings, found.name)

@@ -1,7 +1,7 @@
 """Word lists: a table of morphemes with their glosses and tags."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from treegloss.formats.base import (
@@ -13,12 +13,16 @@ from treegloss.formats.base import (
     Malformed,
     never,
     one_line,
+    spreadsheet_safe,
 )
 from treegloss.formats.dictionaries.fields import MAX_CELL, MAX_ENTRIES
 from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Source
+from treegloss.formats.verbatim.cells import changed_table, narrowed
+from treegloss.formats.verbatim.xml.workbooks import Row
 from treegloss.glosses.dictionary import LexicalEntry, Sense
 from treegloss.glosses.sentence import Entry
+from treegloss.glosses.spelling import nfc
 
 SAMPLE = 200
 """So many rows tell a word list from a text."""
@@ -138,13 +142,53 @@ def _read(source: Source) -> Located:
         yield rows[0][0], rows[0][1]._replace(senses=senses, note=note)
 
 
-def _write(entries: Collection[LexicalEntry], header: Header, separator: str = ",") -> Iterator[str]:
-    rows = (
+def _lines(entries: Iterable[LexicalEntry]) -> Iterator[Entry]:
+    return (
         Entry(entry.marked, sense.gloss, sense.pos, note=entry.note)
         for entry in entries
         for sense in entry.senses or [Sense()]
     )
-    yield write_word_list(rows, separator)
+
+
+def _write(entries: Collection[LexicalEntry], header: Header, separator: str = ",") -> Iterator[str]:
+    yield write_word_list(_lines(entries), separator)
+
+
+def _key(line: Entry) -> tuple[str, ...]:
+    return tuple(map(nfc, (LexicalEntry.from_row(line).marked, line.gloss, line.pos)))
+
+
+def revised(source: Source, entries: Iterable[LexicalEntry]) -> bytes | None:
+    """A word list with the rows that stay where they were, and the new ones below."""
+    if not (table := _table(source)):
+        return None
+    columns, width = _columns(table), len(table.names)
+    lines = {
+        place: _entry({field: one_line(cells[at]) for field, at in columns.items()}, place)
+        for place, cells in table.rows()
+    }
+    notes = {nfc(entry.marked): nfc(entry.note) for _, entry in _read(source)}
+    wanted, had = {_key(line): line for line in _lines(entries)}, set(map(_key, lines.values()))
+    new: dict[str, list[Entry]] = {}
+    for key in (key for key in wanted if key not in had):
+        new.setdefault(key[0], []).append(wanted[key])
+    columns |= {field: width + n for n, field in enumerate(COLUMNS) if field not in columns}
+    guarded = spreadsheet_safe if table.separator else str
+
+    def row(place: int | None, old: Sequence[str], line: Entry) -> Row:
+        cells = ((field, getattr(line, field), was) for field, was in zip(COLUMNS, old, strict=True))
+        return Row(place, {columns[field]: guarded(text) for field, text, was in cells if nfc(text) != was})
+
+    rows = []
+    for place, line in lines.items():
+        key = _key(line)
+        if not line.form.strip("-=~<>`"):
+            rows.append(Row(place, {}))
+        elif key in wanted or new.get(key[0]):
+            rows.append(row(place, (*key, notes.get(key[0], "")), wanted.get(key) or new[key[0]].pop(0)))
+    rows += [row(None, [""] * len(COLUMNS), line) for left in new.values() for line in left]
+    added, rows = narrowed([*table.names, *COLUMNS], width, rows)
+    return changed_table(source, table, [*lines], rows, added) if lines else None
 
 
 FORMAT = Format("word-list", "Word list (CSV)", (".csv",), never, _read, _write, DICTIONARIES)

@@ -4,9 +4,12 @@ from collections.abc import Collection, Iterator
 
 from treegloss.formats import table
 from treegloss.formats.base import DICTIONARIES, Header
-from treegloss.formats.dictionaries import fields
+from treegloss.formats.dictionaries import cldf, fields, lift, originals, wordlist
+from treegloss.formats.dictionaries.cldf import revising as cldf_revising
+from treegloss.formats.dictionaries.lift import revising as lift_revising
 from treegloss.formats.dictionaries.reading import read_dictionary
 from treegloss.formats.io.packs import encoded
+from treegloss.formats.io.source import Source
 from treegloss.formats.trees.losses import listed
 from treegloss.glosses.dictionary import LexicalEntry
 
@@ -17,9 +20,26 @@ def write_dictionary(entries: Collection[LexicalEntry], format: str, header: Hea
     ``header`` is that of the file that the entries came from, in any format. For entries that were made here,
     it should have ``OBJECT_LANGUAGE`` and ``GLOSS_LANGUAGE``.
     """
-    write = table.named(format, DICTIONARIES).write
+    header, write = header or {}, table.named(format, DICTIONARIES).write
     assert write
-    return b"".join(encoded(write(entries, header or {})))
+
+    def written(values: Collection[LexicalEntry]) -> bytes:
+        return b"".join(encoded(write(values, header)))
+
+    if not (original := originals.original_of(header, format)):
+        return written(entries)
+    if originals.is_unedited(entries, header, format):
+        return original.data
+    source = Source(original.data, original.name)
+    if format == wordlist.FORMAT.name:
+        return wordlist.revised(source, entries) or written(entries)
+    data = written(entries)
+    if format == lift.FORMAT.name:
+        return lift_revising.relaid(source, data) or data
+    if format == cldf.FORMAT.name:
+        unedited = written(read_dictionary(original.data, original.name, format).entries)
+        return cldf_revising.relaid(original.data, unedited, data) or data
+    return data  # The entries of MDF carry their own lines.
 
 
 def _facts(entry: LexicalEntry) -> Iterator[tuple[str, str]]:

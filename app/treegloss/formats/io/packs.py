@@ -17,7 +17,7 @@ from tempfile import SpooledTemporaryFile, TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from treegloss.formats.base import MAX_BYTES, FormatError, natural
-from treegloss.formats.io.source import load, too_large
+from treegloss.formats.io.source import Source, load, too_large
 
 MAX_FILES = 100_000
 MAX_UNPACKED = 2**30
@@ -214,6 +214,17 @@ class Pack:
 def _read(file: IO[bytes], start: int, size: int) -> bytes:
     file.seek(start)
     return file.read(size)
+
+
+def whole(source: Source, pack: Pack, is_dataset: bool) -> tuple[str, bytes]:
+    """The name and the content of a file that has been read or, of a dataset, of a zip of its folder."""
+    path = PurePosixPath(source.name)
+    if not is_dataset:
+        return path.name, source.data
+    folder = "".join(source.name.rpartition("/")[:2])
+    names = [name.removeprefix(folder) for name in pack.members if name.startswith(folder)]
+    files = {path.name: source} | {name: source.sibling(name) for name in names} | source.consulted
+    return f"{path.stem}.zip", b"".join(zipped((name, [one.data]) for name, one in files.items() if one))
 
 
 def encoded(chunks: Iterable[str | bytes]) -> Iterator[bytes]:

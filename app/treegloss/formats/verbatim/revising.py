@@ -31,6 +31,7 @@ def scanned(original: Original, kind: str, data: bytes | None = None) -> Scan:
             blanks.append(place)
     if source is None:
         raise FormatError("The file has no sentences.", original.name)
+    source.header = source.header or reading.header  # That of a dataset is not its table's.
     return Scan(source, records, blanks, numbers)
 
 

@@ -137,13 +137,13 @@ def bring(access: Access) -> ResponseReturnValue:
     if is_dictionary(data, name):
         if is_replacing:
             raise UserError("A dictionary adds to the entries and updates them. Untick “Replace”.")
-        result = dictionaries.load(access, read_dictionary(data, name), name)
+        result = dictionaries.load(access, read_dictionary(data, name, keeps=True), name)
         message, warnings = result["message"], result["warnings"]
     else:
         lines, warnings = read_word_list(data, name)
         if lines and is_replacing:
             _confirm_losing(word_list.lines(access), lines)
-        message = word_list.load(access, lines, name, is_replacing)
+        message = word_list.load(access, lines, name, is_replacing, data)
     for warning in warnings[:5]:
         flash(warning, "warn")
     return go_to("lexicon.files", message)
@@ -153,7 +153,7 @@ def bring(access: Access) -> ResponseReturnValue:
 def download(access: Access) -> ResponseReturnValue:
     """The lexicon as a file. With ``check``, a page comes first if the format loses anything."""
     if (format := request.args.get("format", "csv")) in SEPARATORS:
-        content, ending = word_list.table(access, SEPARATORS[format]).encode(), f".{format}"
+        content, ending = word_list.table(access, SEPARATORS[format]), f".{format}"
     elif format in DICTIONARY_FORMATS:
         content, losses = dictionaries.download(access, format, "check" in request.args)
         if losses:

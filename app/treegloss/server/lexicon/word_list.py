@@ -7,16 +7,21 @@ from sqlalchemy.orm import Session
 
 from treegloss import wording
 from treegloss.errors import UserError
+from treegloss.formats import write_word_list
+from treegloss.formats.dictionaries import originals, wordlist, write_dictionary
+from treegloss.formats.dictionaries.fields import MAX_CELL, MAX_ENTRIES
+from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import listing
 from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
 from treegloss.glosses.spelling import nfc
 from treegloss.server.lexicon import entries, importing, rows
-from treegloss.server.lexicon.importing import Plan
+from treegloss.server.lexicon.importing import HEADERS, Plan
 from treegloss.server.lexicon.tables import EntryRow
-from treegloss.server.platform import Access, Permission
+from treegloss.server.platform import Access, Permission, resources
 
 MARKS = "-=~<>"
+_FORMAT = wordlist.FORMAT.name
 
 
 def lines(access: Access) -> list[Entry]:
@@ -44,26 +49,39 @@ def counted(access: Access) -> list[Entry]:
     ]
 
 
-def table(access: Access, separator: str) -> str:
-    from treegloss.formats import write_word_list
-
+def table(access: Access, separator: str) -> bytes:
+    """Until a sentence uses an entry there is nothing to count, and an imported list keeps its layout."""
     access.require(Permission.EXPORT)
-    return write_word_list(counted(access), separator)
+    found, suffix = counted(access), ".csv" if separator == "," else ".tsv"
+    with access.read() as session:
+        header = (resources.get(session, access.project.id, HEADERS) or {}).get(_FORMAT, {})
+    original = originals.original_of(header, _FORMAT)
+    if original and original.name.lower().endswith(suffix) and not any(line.count for line in found):
+        return write_dictionary([*map(LexicalEntry.from_row, found)], _FORMAT, header)
+    return write_word_list(found, separator).encode()
 
 
-def change(access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool], source: str = "") -> Plan:
-    """A new line takes the place of one with the same form, gloss and tag."""
-    added = _checked(access, added)
+def change(
+    access: Access, added: Iterable[Entry], goes: Callable[[Entry], bool], source: str = "", data: bytes = b""
+) -> Plan:
+    """A new line takes the place of one with the same form, gloss and tag. ``data`` is the lines' file."""
+    lines, project_id = _checked(access, added), access.project.id
+
+    def keep(session: Session, ids: dict[int, int]) -> None:
+        if data:  # It stands first, since the last header tells the languages of the entries.
+            own, headers = originals.kept(source, data, _FORMAT), resources.get(session, project_id, HEADERS)
+            resources.put(session, project_id, HEADERS, {_FORMAT: own} | (headers or {}) | {_FORMAT: own})
+
     return importing.store(
-        access, lambda session: plan(session, access.project.id, added, goes), "word list", source
+        access, lambda session: plan(session, project_id, lines, goes), "word list", source, keep
     )
 
 
-def load(access: Access, added: Sequence[Entry], name: str, is_replacing: bool = False) -> str:
+def load(access: Access, added: Sequence[Entry], name: str, is_replacing: bool = False, data: bytes = b"") -> str:
     """Import the lines of a file, and say what came of it."""
     if not added:
         raise UserError(f"{name} has no entries.")
-    done = change(access, added, lambda line: is_replacing, name)
+    done = change(access, added, lambda line: is_replacing, name, data)
     return f"Took {wording.counted(len(added), 'line')} from {name}. Entries: {done.outcome}."
 
 
@@ -73,8 +91,6 @@ def preview(access: Access, added: Iterable[Entry]) -> Plan:
 
 
 def _checked(access: Access, added: Iterable[Entry]) -> list[Entry]:
-    from treegloss.formats.dictionaries.wordlist import MAX_CELL
-
     access.require(Permission.MANAGE)
     added = [
         Entry(nfc(e.form.strip()), nfc(e.gloss.strip()), nfc(e.pos.strip()), 0, e.note.strip()) for e in added
@@ -91,8 +107,6 @@ def plan(
     goes: Callable[[Entry], bool] = lambda line: False,
 ) -> Plan:
     """Of removing some lines and adding others. An entry's number in the file is that of a line."""
-    from treegloss.formats.dictionaries.wordlist import MAX_ENTRIES
-
     old = entries.written(session, project_id)
     left = {id: one for id, entry in old.items() if (one := listing.without_lines(entry, goes))}
     left, added = listing.reconciled(left, added)

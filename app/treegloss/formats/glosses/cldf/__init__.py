@@ -2,6 +2,7 @@
 
 from treegloss.formats.base import GLOSSES, Format
 from treegloss.formats.glosses.cldf.reading import read
+from treegloss.formats.glosses.cldf.revising import revise
 from treegloss.formats.glosses.cldf.terms import FAMILY
 from treegloss.formats.glosses.cldf.writing import write
 from treegloss.formats.io import sheets
@@ -29,4 +30,5 @@ FORMAT = Format(
     binary=True,
     owns_folder=True,
     family=FAMILY,
+    revise=revise,
 )

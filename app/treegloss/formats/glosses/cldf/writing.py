@@ -39,7 +39,7 @@ _NOTES = {
 }
 
 
-def _fitted(sentences: Iterable[Sentence], language: str) -> Iterator[Sentence]:
+def fitted(sentences: Iterable[Sentence], language: str) -> Iterator[Sentence]:
     """``language`` is that of the sentences which tell none."""
     taken: set[str] = set()
     for number, sentence in enumerate(sentences, 1):
@@ -56,7 +56,7 @@ def _fitted(sentences: Iterable[Sentence], language: str) -> Iterator[Sentence]:
         yield sentence._replace(id=id, meta=(*sentence.meta, *meta), unaligned=unaligned)
 
 
-def _title(where: Slot) -> str:
+def title(where: Slot) -> str:
     name = "Part_Of_Speech" if where.role == "pos" else gloss_columns.title(where)
     plain = re.sub(r" \((\w+)\)", r"_\1", name)
     return plain if gloss_columns.named(plain).slot == where else name
@@ -86,6 +86,12 @@ def _column(column: Column, old: Json, property: str, values: Collection[str], h
     if separator := "\t" if column.role in ROWS else old.get("separator"):
         found["separator"] = separator
     return found
+
+
+def new_column(column: Column) -> Json:
+    """The description of a column that a dataset gains."""
+    property = next((name for name, (_, *rest) in COLUMNS.items() if Column("", *rest).slot == column.slot), "")
+    return _column(column, {}, property * (property not in _REQUIRED), ["?"], False)
 
 
 def _has_every_row(text: str, key: Json, values: Mapping[str, set[str]]) -> bool:
@@ -129,12 +135,12 @@ def write(sentences: Collection[Sentence], header: Header) -> Iterator[bytes]:
         properties = {column: "" if other == property else other for column, other in properties.items()}
         properties |= {same.name: property} if same else {}
     layout = Layout(columns, one_line, "\t")
-    layout.widen(_fitted(sentences, language), _title)
+    layout.widen(fitted(sentences, language), title)
     blanks = [_REQUIRED.get(properties.get(column.name, ""), "") for column in layout.columns]
     values: dict[str, set[str]] = {c.name: set() for c in layout.columns if c.slot.role == "meta"}
 
     def rows() -> Iterator[list[str]]:
-        for row in layout.rows(_fitted(sentences, language)):
+        for row in layout.rows(fitted(sentences, language)):
             row = [cell or blank for cell, blank in zip(row, blanks, strict=True)]
             for column, cell in zip(layout.columns, row, strict=True):
                 if column.name in values and column.name in described:

@@ -183,7 +183,7 @@ def preview(
             if dictionary := _dictionary(files, choices):
                 return _dictionary_preview(access, dictionary, uploads.title(files))
             if listed := _word_list(access, files, choices):
-                return _word_list_preview(access, *listed, uploads.title(files))
+                return _word_list_preview(access, *listed[:2], uploads.title(files))
             intake = Intake(access, files, choices, spool)
         except UserError as error:
             return ImportPreview(problem=str(error))
@@ -219,20 +219,20 @@ def _dictionary(files: Sequence[Given], choices: Choices) -> Dictionary | None:
     data: Any = files if others else first.content
     if choices.format or not is_dictionary(data, name := uploads.title(files)):
         return None
-    return read_dictionary(data, name, mapping=choices.mapping)
+    return read_dictionary(data, name, mapping=choices.mapping, keeps=True)
 
 
 def _word_list(
     access: Access, files: Sequence[Given], choices: Choices
-) -> tuple[list[Entry], list[str]] | None:
-    """The lines and warnings of a word list. It has no marks, so any choice of how to read it counts more."""
+) -> tuple[list[Entry], list[str], bytes] | None:
+    """A word list's lines, warnings and file. It has no marks, so any choice of how to read it counts more."""
     is_open = not (choices.format or choices.mapping or files[1:] or choices.purpose in (UPDATE, "reference"))
     if (
         is_open
         and index.has_lexicon(access.project)
         and (found := lone_word_list(files[0].content, files[0].name))
     ):
-        return read_word_list(found.data, found.name)
+        return *read_word_list(found.data, found.name), found.data
     return None
 
 
@@ -245,7 +245,8 @@ def _load_entries(
         return dictionaries.load(access, dictionary, uploads.title(files))
     if listed := _word_list(access, files, choices):
         progress("Storing the entries", 0.5)
-        return {"message": word_list.load(access, listed[0], uploads.title(files)), "warnings": listed[1]}
+        message = word_list.load(access, listed[0], uploads.title(files), data=listed[2])
+        return {"message": message, "warnings": listed[1]}
     return None
 
 

@@ -160,7 +160,7 @@ class Intake:
         is_whole = self.read(progress, seconds)
         for name in (name.rpartition("/")[2] for name in [*found][:1]):
             try:
-                dictionaries.check(self.access, dictionary := read_dictionary(*self._data), name)
+                dictionaries.check(self.access, dictionary := read_dictionary(*self._data, keeps=True), name)
                 return is_whole, (dictionary, name)
             except UserError as error:
                 self._notes[f"A dictionary was left out. {error}"] = None
