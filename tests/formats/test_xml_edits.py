@@ -172,7 +172,10 @@ def test_an_alpino_node_moves_with_its_comment_and_attributes():
     def lowered(tree, other):
         nodes = (*tree.nodes, Node(9, "inf", "vc", tree.nodes[0].id))
         tokens = tree.tokens[0], tree.tokens[1]._replace(parent=9)
-        return [tree._replace(nodes=nodes, tokens=tokens, secondary=(SecondaryEdge("t0", "n9", "su"),)), other]
+        return [
+            tree._replace(nodes=nodes, tokens=tokens, secondary=(SecondaryEdge("t0", "n9", "su"),)),
+            other,
+        ]
 
     text = after(ALPINO, lowered)
     assert re.search(r'<!-- the verb -->\n {20}<node rel="hd" pos="verb" word="secret" .* odd="1"/>', text)
@@ -195,7 +198,10 @@ def halves(sentence):
     first, second = boundaries.split(sentence, 1)
     meta = of_second_half(second.meta)
     if times := [f"{float(text) + 0.9:.3f}" for name, text in meta if name == "start"]:
-        first, meta = first._replace(meta=with_values(first.meta, "end", times)), with_values(meta, "start", times)
+        first, meta = (
+            first._replace(meta=with_values(first.meta, "end", times)),
+            with_values(meta, "start", times),
+        )
     return [first, second._replace(meta=meta)]
 
 

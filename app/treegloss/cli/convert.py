@@ -65,7 +65,9 @@ def _convert_dictionary(
         written = write_dictionary(entries, format.name, header)
         is_copy = header.get(ORIGINAL, {}).get("format") == format.name
         omissions = list(format.omissions(entries, header))
-        losses = omissions if format.for_print or is_copy else dictionary_losses(entries, written, format.name)
+        losses = (
+            omissions if format.for_print or is_copy else dictionary_losses(entries, written, format.name)
+        )
     files.warn([*warnings, *(f"{format.title}: {loss}" for loss in losses)])
     if not dry_run:
         files.save(io.BytesIO(written), output, format)

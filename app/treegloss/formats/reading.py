@@ -22,7 +22,7 @@ from treegloss.formats.base import (
 from treegloss.formats.glosses import eaf
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.io.markup import root_name
-from treegloss.formats.io.packs import Data, Pack, zipped
+from treegloss.formats.io.packs import Data, Pack, whole
 from treegloss.formats.io.questions import Question
 from treegloss.formats.io.source import Field, Notes, Source
 from treegloss.formats.verbatim.edition import Original
@@ -128,14 +128,10 @@ class Reading:
 
     def original(self, file: str) -> Original:
         """One of those in ``finished``, as it came."""
-        path, (format, roles), members = PurePosixPath(file), self.finished[file], self._pack.members
+        format, roles = self.finished[file]
         if source := self._datasets.get(file):
-            folder = "".join(file.rpartition("/")[:2])
-            names = [name.removeprefix(folder) for name in members if name.startswith(folder)]
-            files = {path.name: source} | {name: source.sibling(name) for name in names} | source.consulted
-            data = b"".join(zipped((name, [one.data]) for name, one in files.items() if one))
-            return Original(f"{path.stem}.zip", data, format.name, roles)
-        return Original(path.name, self._data(file), format.name, roles)
+            return Original(*whole(source, self._pack, True), format.name, roles)
+        return Original(PurePosixPath(file).name, self._data(file), format.name, roles)
 
     @property
     def warnings(self) -> list[str]:

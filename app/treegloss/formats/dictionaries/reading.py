@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from treegloss.formats import foreign, table
 from treegloss.formats.base import DICTIONARIES, Format, FormatError, Header, IsDictionary, Malformed
-from treegloss.formats.dictionaries import originals, wordlist
+from treegloss.formats.dictionaries import cldf, originals, wordlist
 from treegloss.formats.dictionaries.fields import (
     GLOSS_LANGUAGE,
     MAX_CELL,
@@ -118,7 +118,11 @@ def _main_first(entries: Sequence[LexicalEntry], header: Header) -> list[Lexical
 
 
 def read_dictionary(
-    data: Data, name: str, format: str | None = None, mapping: Mapping[str, str] | None = None, keeps: bool = False
+    data: Data,
+    name: str,
+    format: str | None = None,
+    mapping: Mapping[str, str] | None = None,
+    keeps: bool = False,
 ) -> Dictionary:
     """All the entries of a dictionary or a word list. It raises ``FormatError`` at any fault.
 
@@ -126,7 +130,9 @@ def read_dictionary(
     the file, in the header, the entries go back to their own format in its layout.
     """
     notes = Notes(mapping, bool(format))
-    source, found = _find(pack := Pack(data, name), notes, table.named(format, DICTIONARIES) if format else None)
+    source, found = _find(
+        pack := Pack(data, name), notes, table.named(format, DICTIONARIES) if format else None
+    )
     entries: list[LexicalEntry] = []
     try:
         for place, entry in found.read(source):
@@ -143,5 +149,5 @@ def read_dictionary(
         source.warn(-1, "The file has no entries.")
     entries = _main_first(entries, source.header)
     if keeps:
-        source.header |= originals.kept(*whole(source, pack, found.owns_folder), found.name, entries)
+        source.header |= originals.kept(*whole(source, pack, found is cldf.FORMAT), found.name, entries)
     return Dictionary(entries, source.header, notes.warnings, found.name)

@@ -13,7 +13,6 @@ from treegloss.formats.base import (
     Malformed,
     never,
     one_line,
-    spreadsheet_safe,
 )
 from treegloss.formats.dictionaries.fields import MAX_CELL, MAX_ENTRIES
 from treegloss.formats.io import sheets
@@ -173,11 +172,10 @@ def revised(source: Source, entries: Iterable[LexicalEntry]) -> bytes | None:
     for key in (key for key in wanted if key not in had):
         new.setdefault(key[0], []).append(wanted[key])
     columns |= {field: width + n for n, field in enumerate(COLUMNS) if field not in columns}
-    guarded = spreadsheet_safe if table.separator else str
 
     def row(place: int | None, old: Sequence[str], line: Entry) -> Row:
         cells = ((field, getattr(line, field), was) for field, was in zip(COLUMNS, old, strict=True))
-        return Row(place, {columns[field]: guarded(text) for field, text, was in cells if nfc(text) != was})
+        return Row(place, {columns[field]: text for field, text, was in cells if nfc(text) != was})
 
     rows = []
     for place, line in lines.items():

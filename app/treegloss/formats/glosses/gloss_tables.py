@@ -11,7 +11,9 @@ from treegloss.formats.glosses.gloss_columns import ROLES, TITLES, Column, Layou
 from treegloss.formats.io import sheets
 from treegloss.formats.io.questions import hardly_changes, which_has_text
 from treegloss.formats.io.source import Field, Source
-from treegloss.formats.verbatim.rows import AFTER_HEADER, revise_table
+from treegloss.formats.verbatim.cells import changed_rows, changed_table, narrowed
+from treegloss.formats.verbatim.edition import Edition
+from treegloss.formats.verbatim.rows import AFTER_HEADER
 from treegloss.glosses.sentence import Sentence
 
 FAMILY = "table"
@@ -99,6 +101,18 @@ def _write(kind: str, sentences: Collection[Sentence], header: Header) -> Iterat
     )
 
 
+def _revise(edition: Edition) -> bytes | None:
+    source, places = edition.scan.source, [record.place for record in edition.scan.records]
+    if FAMILY not in source.header or len(set(places)) < len(places):
+        return None
+    table = sheets.read_table(source, known)
+    layout = Layout((Column(*column) for column in source.header[FAMILY]["columns"]), unspaced)
+    layout.widen((piece.value for piece in edition.pieces if piece.is_edited), gloss_columns.title)
+    names = [column.name for column in layout.columns]
+    added, rows = narrowed(names, len(table.names), changed_rows(edition, layout.rows))
+    return changed_table(source, table, places, rows, added)
+
+
 CSV_FORMAT, TSV_FORMAT, XLSX_FORMAT = (
     Format(
         f"gloss-{kind}",
@@ -110,7 +124,7 @@ CSV_FORMAT, TSV_FORMAT, XLSX_FORMAT = (
         GLOSSES,
         binary=not separators,
         family=FAMILY,
-        revise=partial(revise_table, known=known),
+        revise=_revise,
         join=AFTER_HEADER if separators else None,
     )
     for kind, title, separators in (

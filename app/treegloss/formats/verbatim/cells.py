@@ -1,7 +1,10 @@
 """Changes to the cells and rows of a table, in text or in a workbook, which may get further columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
 
+from treegloss.formats.base import spreadsheet_safe
 from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Source
 from treegloss.formats.verbatim.edition import Edition
@@ -13,13 +16,17 @@ def differing(old: Sequence[str], new: Sequence[str]) -> dict[int, str]:
     return {n: cell for n, cell in enumerate(new) if cell != (old[n] if n < len(old) else "")}
 
 
-def changed_rows(edition: Edition, old: Sequence[Sequence[str]], new: Sequence[Sequence[str]]) -> list[Row]:
-    """The rows of an edition. ``old`` and ``new`` are the cells of its edited pieces, as they are written."""
-    changes, records = map(differing, old, new), edition.scan.records
-    return [
-        Row(None if p.record is None else records[p.record].place, next(changes) if p.is_edited else {})
-        for p in edition.pieces
-    ]
+def changed_rows(edition: Edition, cells: Callable[[Sequence[Any]], Iterable[Sequence[str]]]) -> list[Row]:
+    """The rows of an edition. ``cells`` gives those that are written for some sentences."""
+    records, edited = edition.scan.records, [piece for piece in edition.pieces if piece.is_edited]
+    old = iter(cells([records[piece.record].value for piece in edited if piece.record is not None]))
+    new, rows = iter(cells([piece.value for piece in edited])), []
+    for piece in edition.pieces:
+        place = None if piece.record is None else records[piece.record].place
+        before = next(old) if piece.is_edited and place is not None else ()
+        after = next(new) if piece.is_edited else ()
+        rows.append(Row(place, dict(enumerate(after)) if piece.is_afresh else differing(before, after)))
+    return rows
 
 
 def narrowed(names: Sequence[str], width: int, rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
@@ -34,8 +41,8 @@ def narrowed(names: Sequence[str], width: int, rows: Sequence[Row]) -> tuple[lis
 def _lines(
     source: Source, table: sheets.Table, places: Sequence[int], rows: Sequence[Row], added: Sequence[str]
 ) -> Iterator[str]:
-    text, raw, mark, width = source.text, Text(source), table.separator, len(table.names)
-    cells = {place: sheets.raw_cells(text, place, mark) for place in (table.place, *places)}
+    raw, mark, width = Text(source), table.separator, len(table.names)
+    cells = {place: sheets.raw_cells(source.text, place, mark) for place in (table.place, *places)}
     ends = {place: place + len(mark.join(own)) for place, own in cells.items()}
     has_quotes = all(cell.startswith('"') for cell in cells[table.place])
 
@@ -44,20 +51,22 @@ def _lines(
             return raw.copied(row.place, ends[row.place])
         own = [] if row.place is None else cells[row.place]
         own = [*own, *[""] * width][:width] + [""] * len(added) + own[width + len(added) :]
-        for n, cell in row.cells.items():
+        for n, text in row.cells.items():
+            cell = spreadsheet_safe(text) if table.is_guarded else text
             is_quoted = own[n].startswith('"') or (has_quotes and cell)
             own[n] = '"' + cell.replace('"', '""') + '"' if is_quoted else sheets.quoted(cell, mark)
         return raw.fresh(mark.join(own))
 
-    yield raw.mark + raw.copied(0, table.place)
-    last = table.place
-    yield line(Row(last, dict(enumerate(added, width)))) if table.number >= 0 else ""
     starts = [table.place] * (table.number >= 0) + list(places)
-    gaps = {above: raw.copied(ends[above], below) for above, below in zip(starts, starts[1:], strict=False)}
-    for number, row in enumerate(rows):
-        yield gaps.get(last, raw.line_end) * bool(number or table.number >= 0) + line(row)
-        last = -1 if row.place is None else row.place
-    yield raw.copied(ends[starts[-1]], len(text))
+    gaps: dict[int | None, str] = {above: raw.copied(ends[above], below) for above, below in pairwise(starts)}
+    heading = [Row(table.place, dict(enumerate(added, width)))] * (table.number >= 0)
+    first, *rest = *heading, *rows
+    yield raw.mark + raw.copied(0, starts[0]) + line(first)
+    for above, row in pairwise([first, *rest]):
+        yield gaps.pop(above.place, raw.line_end) + line(row)
+    # Rows that are no records stay, even if the record above them has gone.
+    yield from (gap.rstrip("\r\n") for gap in gaps.values() if gap.strip())
+    yield raw.copied(ends[starts[-1]], len(source.text))
 
 
 def changed_table(

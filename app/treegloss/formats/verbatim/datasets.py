@@ -68,5 +68,7 @@ class Dataset:
         if (source := self._source) and self.metadata != csvw.load(source):
             raw, indent = Text(source), re.search(r'\n([ \t]*)"', source.text)
             text = json.dumps(self.metadata, indent=indent and indent[1], ensure_ascii="\\u" in source.text)
-            self.files[source.name] = raw.encoded(raw.mark + raw.fresh(text + "\n" * (source.text[-1] == "\n")))
+            self.files[source.name] = raw.encoded(
+                raw.mark + raw.fresh(text + "\n" * (source.text[-1] == "\n"))
+            )
         return b"".join(zipped((name, [data]) for name, data in self.files.items()))

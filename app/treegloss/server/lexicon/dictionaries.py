@@ -12,12 +12,10 @@ from treegloss.formats.dictionaries import (
     OBJECT_LANGUAGE,
     Dictionary,
     dictionary_losses,
-    wordlist,
     write_dictionary,
 )
 from treegloss.formats.dictionaries.fields import MAX_ENTRIES, in_languages
 from treegloss.formats.dictionaries.lift.languages import named_languages
-from treegloss.formats.dictionaries.originals import ORIGINAL
 from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import linking, merging
 from treegloss.server.lexicon import entries, importing, index, rows
@@ -140,8 +138,6 @@ def header(session: Session, project: Project, format: str) -> Json:
     """What ``write_dictionary`` needs besides the entries."""
     headers, languages = resources.get(session, project.id, HEADERS) or {}, languages_of(project)
     found = dict(headers.get(format) or next(reversed(headers.values()), {}))
-    if format == wordlist.FORMAT.name and not found.get(ORIGINAL, {}).get("name", "").lower().endswith(".csv"):
-        found.pop(ORIGINAL, None)
     found[OBJECT_LANGUAGE] = found.get(OBJECT_LANGUAGE) or languages.vernacular
     found[GLOSS_LANGUAGE] = found.get(GLOSS_LANGUAGE) or languages.gloss
     return {name: value for name, value in found.items() if value != ""}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import PurePosixPath
 
 from flask import abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
@@ -109,6 +110,8 @@ def files(access: Access) -> str:
 
 def _files(access: Access, **more: object) -> str:
     offered = {name: one.title for name, one in DICTIONARY_FORMATS.items() if one is not wordlist.FORMAT}
+    if name := word_list.imported_name(access):
+        offered[wordlist.FORMAT.name] = f"Word list, laid out like {name}"
     return render(access, "files", size=word_list.size(access), formats=offered, **more)
 
 
@@ -153,14 +156,13 @@ def bring(access: Access) -> ResponseReturnValue:
 def download(access: Access) -> ResponseReturnValue:
     """The lexicon as a file. With ``check``, a page comes first if the format loses anything."""
     if (format := request.args.get("format", "csv")) in SEPARATORS:
-        content, ending = word_list.table(access, SEPARATORS[format]), f".{format}"
+        content, ending = word_list.table(access, SEPARATORS[format]).encode(), f".{format}"
     elif format in DICTIONARY_FORMATS:
         content, losses = dictionaries.download(access, format, "check" in request.args)
         if losses:
             return _files(access, chosen=format, losses=losses)
-        ending = (
-            ".zip" if DICTIONARY_FORMATS[format].owns_folder else DICTIONARY_FORMATS[format].extensions[0]
-        )
+        own = word_list.imported_name(access) if format == wordlist.FORMAT.name else ""
+        ending = PurePosixPath(own).suffix or DICTIONARY_FORMATS[format].extensions[0]
     else:
         abort(404)
     return attachment([content], f"{access.project.name} lexicon{ending}", "application/octet-stream")

@@ -8,9 +8,8 @@ from sqlalchemy.orm import Session
 from treegloss import wording
 from treegloss.errors import UserError
 from treegloss.formats import write_word_list
-from treegloss.formats.dictionaries import originals, wordlist, write_dictionary
+from treegloss.formats.dictionaries import originals, wordlist
 from treegloss.formats.dictionaries.fields import MAX_CELL, MAX_ENTRIES
-from treegloss.glosses.dictionary import LexicalEntry
 from treegloss.glosses.lexicon import listing
 from treegloss.glosses.lexicon.usage import typed_form
 from treegloss.glosses.sentence import Entry
@@ -49,16 +48,16 @@ def counted(access: Access) -> list[Entry]:
     ]
 
 
-def table(access: Access, separator: str) -> bytes:
-    """Until a sentence uses an entry there is nothing to count, and an imported list keeps its layout."""
+def table(access: Access, separator: str) -> str:
     access.require(Permission.EXPORT)
-    found, suffix = counted(access), ".csv" if separator == "," else ".tsv"
+    return write_word_list(counted(access), separator)
+
+
+def imported_name(access: Access) -> str:
+    """That of the last word list that was imported, if any."""
     with access.read() as session:
-        header = (resources.get(session, access.project.id, HEADERS) or {}).get(_FORMAT, {})
-    original = originals.original_of(header, _FORMAT)
-    if original and original.name.lower().endswith(suffix) and not any(line.count for line in found):
-        return write_dictionary([*map(LexicalEntry.from_row, found)], _FORMAT, header)
-    return write_word_list(found, separator).encode()
+        headers = resources.get(session, access.project.id, HEADERS) or {}
+    return headers.get(_FORMAT, {}).get(originals.ORIGINAL, {}).get("name", "")
 
 
 def change(
@@ -77,7 +76,9 @@ def change(
     )
 
 
-def load(access: Access, added: Sequence[Entry], name: str, is_replacing: bool = False, data: bytes = b"") -> str:
+def load(
+    access: Access, added: Sequence[Entry], name: str, is_replacing: bool = False, data: bytes = b""
+) -> str:
     """Import the lines of a file, and say what came of it."""
     if not added:
         raise UserError(f"{name} has no entries.")

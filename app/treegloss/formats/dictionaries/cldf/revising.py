@@ -12,7 +12,11 @@ def _change(own: Dataset, old: Dataset, new: Dataset, description: Json) -> bool
     if not own.path(url):
         return False
     (source, table), was, now = own.table(url), old.table(url)[1], new.table(url)[1]
-    places, before, width = [place for place, _ in table.rows()], [cells for _, cells in was.rows()], len(table.names)
+    places, before, width = (
+        [place for place, _ in table.rows()],
+        [cells for _, cells in was.rows()],
+        len(table.names),
+    )
     if len(places) != len(before) or now.names[:width] != table.names:
         return False
     key = next((n for n, name in enumerate(now.names) if name.lower() == "id"), 0)

@@ -7,7 +7,13 @@ from treegloss.formats.verbatim.xml.files import File
 from treegloss.formats.verbatim.xml.merging import Merger
 from treegloss.formats.verbatim.xml.tags import Tag, parse
 
-_KEYS = {"form": ("lang",), "gloss": ("lang",), "trait": ("name",), "field": ("type", "tag"), "sense": ("id",)}
+_KEYS = {
+    "form": ("lang",),
+    "gloss": ("lang",),
+    "trait": ("name",),
+    "field": ("type", "tag"),
+    "sense": ("id",),
+}
 
 
 def _name(entry: Tag) -> str:

@@ -133,7 +133,9 @@ def read(source: Source) -> Located:
         "described": {name: described[name] for name in table.names if name in described},
         "dataset": {name: value for name, value in metadata.items() if ":" in name},
         "files": kept,
-        "separators": {columns[n].name: mark if isinstance(mark, str) else "" for n, mark in separators.items()},
+        "separators": {
+            columns[n].name: mark if isinstance(mark, str) else "" for n, mark in separators.items()
+        },
     }
     for place, cells in table.rows(examples.warn):
         row: list[Row] = [

@@ -1,5 +1,7 @@
 """Edits to the examples of a dataset. Its other files change only where they refer to one that has gone."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from treegloss.formats.base import one_line
@@ -19,27 +21,31 @@ def revise(edition: Edition) -> bytes | None:
     description = csvw.component(dataset.metadata, "ExampleTable")
     if not dataset.path(url := description.get("url", PurePosixPath(edition.scan.source.name).name)):
         return None
-    (source, table), width = dataset.table(url), len(own["columns"])
-    records = list(fitted((record.value for record in edition.scan.records), ""))
+    (source, table), width, records = dataset.table(url), len(own["columns"]), edition.scan.records
     # The sentences that stay keep their ids, and the others get ones that are free.
     order = sorted(range(len(pieces)), key=lambda at: (pieces[at].record is None, pieces[at].is_edited))
-    values = dict(zip(order, fitted((pieces[at].value for at in order), ""), strict=True))
-    new = [values[at] for at, piece in enumerate(pieces) if piece.is_edited]
-    old = [Sentence() if p.record is None else records[p.record] for p in pieces if p.is_edited]
-    layout = Layout((Column(*column) for column in own["columns"]), one_line, "\t")
-    layout.widen([*old, *new], title)
-    marks = [own["separators"].get(column.name, "\t") or " " for column in layout.columns]
-    before, after = (
-        [[cell.replace("\t", mark) for cell, mark in zip(row, marks, strict=True)] for row in layout.rows(side)]
-        for side in (old, new)
+    new = dict(zip(order, fitted((pieces[at].value for at in order), ""), strict=True))
+    old = zip(records, fitted((record.value for record in records), ""), strict=True)
+    edition = replace(
+        edition,
+        scan=edition.scan._replace(records=[record._replace(value=value) for record, value in old]),
+        pieces=[piece._replace(value=new[at]) for at, piece in enumerate(pieces)],
     )
-    added, rows = narrowed([c.name for c in layout.columns], width, changed_rows(edition, before, after))
+    layout = Layout((Column(*column) for column in own["columns"]), one_line, "\t")
+    layout.widen((piece.value for piece in edition.pieces if piece.is_edited), title)
+    marks = [own["separators"].get(column.name, "\t") or " " for column in layout.columns]
+
+    def cells(sentences: Iterable[Sentence]) -> Iterator[list[str]]:
+        for row in layout.rows(sentences):
+            yield [cell.replace("\t", mark) for cell, mark in zip(row, marks, strict=True)]
+
+    added, rows = narrowed([column.name for column in layout.columns], width, changed_rows(edition, cells))
     present = dict(table.rows())
     slots = {column.slot: n for n, column in enumerate(layout.columns[:width])}
     if (language := slots.get(Slot("meta", "language"))) is not None:
         for row in (row for row in rows if row.place is None):
             row.cells.setdefault(language, next(iter(present.values()))[language])
-    places = [record.place for record in edition.scan.records]
+    places = [record.place for record in records]
     dataset.files[dataset.path(url)] = changed_table(source, table, places, rows, added) or b""
     if columns := csvw.schema(description, "columns"):
         further = (column for column in layout.columns[width:] if column.name in added)

@@ -90,7 +90,9 @@ def _column(column: Column, old: Json, property: str, values: Collection[str], h
 
 def new_column(column: Column) -> Json:
     """The description of a column that a dataset gains."""
-    property = next((name for name, (_, *rest) in COLUMNS.items() if Column("", *rest).slot == column.slot), "")
+    property = next(
+        (name for name, (_, *rest) in COLUMNS.items() if Column("", *rest).slot == column.slot), ""
+    )
     return _column(column, {}, property * (property not in _REQUIRED), ["?"], False)
 
 

@@ -111,7 +111,9 @@ class _Reviser:
         for version in (self.old, self.new) if added else ():
             for tier in (tier for tier in version.tiers if not tier.divides):
                 tier.annotations = [
-                    a for a in tier.annotations if a.id in own or a.children or (_group(a), a.value) not in added
+                    a
+                    for a in tier.annotations
+                    if a.id in own or a.children or (_group(a), a.value) not in added
                 ]
             version.index()
 

@@ -33,10 +33,14 @@ def _parsed(data: bytes, *unread: str) -> Tag:
 def _path(parts: dict[str, bytes], name: str | None) -> str:
     """That of the sheet with a name, or of the only one that shows and has any cells."""
     links = _parsed(parts["xl/_rels/workbook.xml.rels"]).all("Relationship")
-    targets = {link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target"))) for link in links}
+    targets = {
+        link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target"))) for link in links
+    }
     for sheet in _parsed(parts["xl/workbook.xml"]).all("sheet"):
         path = next(targets[id] for key, id in sheet.attributes.items() if key.endswith(":id"))[1:]
-        is_filled = sheet.get("state") in ("", "visible") and re.search(rb"<(?:\w+:)?(?:v|t)[\s>]", parts[path])
+        is_filled = sheet.get("state") in ("", "visible") and re.search(
+            rb"<(?:\w+:)?(?:v|t)[\s>]", parts[path]
+        )
         if sheet.get("name") == name or (name is None and is_filled):
             return path
     raise LookupError(name)
@@ -91,7 +95,9 @@ def _forget(parts: dict[str, bytes]) -> None:
             parts[name] = re.sub(rb"<[^<>]*calcChain[^<>]*/>", b"", parts[name])
 
 
-def changed_workbook(source: Source, places: Sequence[int], rows: Sequence[Row], heading: Row) -> bytes | None:
+def changed_workbook(
+    source: Source, places: Sequence[int], rows: Sequence[Row], heading: Row
+) -> bytes | None:
     """None if rows would have to move, or to leave their comments, in a sheet that refers to them."""
     with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
@@ -111,7 +117,10 @@ def changed_workbook(source: Source, places: Sequence[int], rows: Sequence[Row],
             return None
         numbers[: len(places)] = kept
     new, model = {number: old[number] for number in old.keys() - set(places)}, old[places[0]]
-    for number, row in (*[(heading.place or 0, heading)] * bool(heading.cells), *zip(numbers, rows, strict=False)):
+    for number, row in (
+        *[(heading.place or 0, heading)] * bool(heading.cells),
+        *zip(numbers, rows, strict=False),
+    ):
         start = model.start[1:].split()[0].rstrip("/>")
         new[number] = tag = Tag("row", f'<{start} r=""/>') if row.place is None else old[row.place]
         if row.cells or number != row.place:

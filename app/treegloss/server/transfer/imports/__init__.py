@@ -225,7 +225,7 @@ def _dictionary(files: Sequence[Given], choices: Choices) -> Dictionary | None:
 def _word_list(
     access: Access, files: Sequence[Given], choices: Choices
 ) -> tuple[list[Entry], list[str], bytes] | None:
-    """A word list's lines, warnings and file. It has no marks, so any choice of how to read it counts more."""
+    """A word list's lines, warnings and file. It has no marks, so a choice of how to read it counts more."""
     is_open = not (choices.format or choices.mapping or files[1:] or choices.purpose in (UPDATE, "reference"))
     if (
         is_open
