@@ -5,6 +5,7 @@ import re
 from html import unescape
 
 import pytest
+from tests.formats.dictionaries.test_originals import FILES
 from tests.support import downloads
 from tests.support.changes import Changer, keys
 from tests.support.editor import base
@@ -313,6 +314,17 @@ def test_a_word_list_starts_an_empty_project_and_comes_back_out(pages):
     assert listed(meg.get("/lexicon")) == ["ev"]
     upload("form,gloss\nsu,water", replace="yes")
     assert listed(meg.get("/lexicon")) == ["su"]
+
+
+@pytest.mark.parametrize(("name", "format"), [("a.lift", "lift"), ("a.sfm", "mdf"), ("a.csv", "word-list")])
+def test_an_imported_dictionary_comes_back_as_it_came_but_for_what_is_added(pages, name, format):
+    meg, given = pages(sentences=["kedi"]), FILES[name][""].encode()
+    meg.post("/lexicon/word-list", file=(io.BytesIO(given), name))
+    assert f'value="{format}"' in meg.get("/lexicon/word-list")
+    assert meg.client.get(f"{meg.url}/lexicon/file?format={format}").data == given
+    meg.api.call("PATCH", "/lexicon/word-list", {"add": [{"form": "ev", "gloss": "house"}]}, 204)
+    data = meg.client.get(f"{meg.url}/lexicon/file?format={format}").data
+    assert data.startswith(given.removesuffix(b"</lift>")) and b"house" in data
 
 
 def test_a_reanalysis_reaches_a_draft(pages):

@@ -110,9 +110,14 @@ def files(access: Access) -> str:
 
 def _files(access: Access, **more: object) -> str:
     offered = {name: one.title for name, one in DICTIONARY_FORMATS.items() if one is not wordlist.FORMAT}
-    if name := word_list.imported_name(access):
-        offered[wordlist.FORMAT.name] = f"Word list, laid out like {name}"
-    return render(access, "files", size=word_list.size(access), formats=offered, **more)
+    return render(
+        access,
+        "files",
+        size=word_list.size(access),
+        formats=offered,
+        imported=word_list.imported_name(access),
+        **more,
+    )
 
 
 def _confirm_losing(old: Sequence[Entry], new: Sequence[Entry]) -> None:
