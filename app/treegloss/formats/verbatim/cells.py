@@ -60,9 +60,8 @@ def _lines(
     starts = [table.place] * (table.number >= 0) + list(places)
     gaps: dict[int | None, str] = {above: raw.copied(ends[above], below) for above, below in pairwise(starts)}
     heading = [Row(table.place, dict(enumerate(added, width)))] * (table.number >= 0)
-    first, *rest = *heading, *rows
-    yield raw.mark + raw.copied(0, starts[0]) + line(first)
-    for above, row in pairwise([first, *rest]):
+    yield raw.mark + raw.copied(0, starts[0]) + line([*heading, *rows][0])
+    for above, row in pairwise([*heading, *rows]):
         yield gaps.pop(above.place, raw.line_end) + line(row)
     # Rows that are no records stay, even if the record above them has gone.
     yield from (gap.rstrip("\r\n") for gap in gaps.values() if gap.strip())

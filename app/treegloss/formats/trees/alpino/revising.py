@@ -49,7 +49,7 @@ def _extents(sentence: Tag) -> dict[Tag, tuple[str, str]]:
 
 def _keep_indices(new: Tag, own: dict[Tag, Tag], tree: Tree) -> None:
     """An index that only ties a secondary edge stays the one that the file has."""
-    names = {part.coindex: part.coindex for part in (*tree.tokens, *tree.nodes, *tree.gaps)}
+    names = {part.coindex: part.coindex for parts in (tree.tokens, tree.nodes, tree.gaps) for part in parts}
     indexed = [node for node in new.all("node") if node.get("index")]
     for node in (node for node in indexed if node in own and (node.get("word") or node.find("node"))):
         if (index := own[node].get("index")) and index not in names.values():
