@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from treegloss.formats.base import Malformed, excerpt
+from treegloss.formats.base import Malformed, Warn, excerpt
 from treegloss.formats.io.tex_symbols import ACCENTS, LOWERED, RAISED, TIPA, label, symbols
 from treegloss.glosses.spelling import nfc
 
@@ -105,7 +105,7 @@ class Document:
 
     def __init__(self, text: str) -> None:
         text = _UNREAD.sub(lambda m: m[0] if m["escaped"] or m["url"] else HIDDEN * len(m[0]), text)
-        self.unknown: dict[str, int] = {}
+        self._unknown: dict[str, int] = {}
         """The commands that were met and are not known, each with its first offset."""
         self._macros: dict[str, _Macro] = {}
         self._steps = 100_000 + 20 * len(text)
@@ -133,6 +133,13 @@ class Document:
             text, after, mode = self._atom(self.text, start, end, _Mode(capitals) if is_space else mode)
             yield Atom(start, after, text, tuple(self._asides), is_space)
             start = after
+
+    def warn(self, warn: Warn) -> None:
+        """Tell of the unknown commands that were met so far."""
+        if self._unknown:
+            names = " ".join(f"\\{name[:30]}" for name in list(self._unknown)[:8]) + " …" * (len(self._unknown) > 8)
+            message = f"Commands that the file does not define were read as their arguments, or as written: {names}."
+            warn(min(self._unknown.values()), f"{message} To have them read, paste their definitions into it.")
 
     def printed(self, start: int, end: int) -> str:
         return " ".join("".join(atom.text for atom in self.atoms(start, end)).split())
@@ -214,7 +221,7 @@ class Document:
             return gloss, at
         if symbol := symbols().get(name):
             return symbol, after_space(text, at) if symbol.isalpha() else at
-        self.unknown.setdefault(name, self._at)
+        self._unknown.setdefault(name, self._at)
         has_argument = text.startswith("{", at) and not text.startswith("{}", at)
         return "" if has_argument else f"\\{name}", at
 

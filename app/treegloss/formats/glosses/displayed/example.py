@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
-from treegloss.formats.base import Malformed
+from treegloss.formats.base import Malformed, one_line
 from treegloss.formats.glosses.interlinear import part_tiers, roles
 from treegloss.formats.glosses.interlinear.fields import hidden
 from treegloss.formats.glosses.interlinear.lines import aligned, with_text
 from treegloss.formats.io.source import Field, Source
 from treegloss.glosses.notation import MISSING, items, segmented, unescaped
 from treegloss.glosses.scheme.leipzig import STANDARD
-from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.sentence import LABEL_TIERS, Sentence
 from treegloss.glosses.spelling import folded, is_punctuation
 
 _ROLES = roles.titles("text", "morphemes", "gloss", "pos") | {"keep": "A further tier"}
@@ -35,6 +36,8 @@ class Cell(NamedTuple):
     text: str
     kept: str = ""
     """Markup inside it that says nothing of its text, such as a footnote, and that an edit must leave."""
+    mark: str = ""
+    """The judgement with which it begins, such as ``*``."""
 
 
 Row = list[Cell]
@@ -53,6 +56,10 @@ class Example:
     id: str = ""
     notes: list[str] = field(default_factory=list)
     meta: dict[str, str] = field(default_factory=dict)
+    opener: str = ""
+    """The command or the number with which it begins."""
+    rows_end: int = 0
+    """Where a first translation would go."""
 
     def row(self, number: int) -> list[str]:
         return [cell.text for block in self.blocks for cell in block[number]]
@@ -71,7 +78,7 @@ class Example:
         first = block[0]
         if not self.blocks and first and (mark := _JUDGEMENT.match(first[0].text)):
             self.say("judgement", mark[0])
-            first[0] = first[0]._replace(text=first[0].text[mark.end() :])
+            first[0] = first[0]._replace(text=first[0].text[mark.end() :], mark=mark[0])
         marks = [is_punctuation(cell.text) for cell in first]
         for row in block[1:]:
             if row and len(first) > len(row) == marks.count(False):
@@ -131,9 +138,7 @@ def _guessed(rows: Sequence[Sequence[str]]) -> list[str]:
     found[gloss] = "gloss"
     marks = {n: sum(bool(re.search("[-=]", cell)) for cell in rows[n]) for n in (0, *free) if n < gloss}
     found[max(reversed(marks), key=marks.__getitem__)] = "morphemes"
-    found[0] = found[0] if len(marks) > 1 else "text"
-    if "text" not in found:
-        found[0] = "text"
+    found[0] = "text"
     return [role if role not in found[:n] else "keep" for n, role in enumerate(found)]
 
 
@@ -172,7 +177,7 @@ def sentence_of(example: Example, layout: Mapping[int, Sequence[str]]) -> Senten
     line = example.line.text if example.line else ""
     if line and not cuts:
         words, cuts = [], words
-    gloss, pos = ([_apart(cell)[1] if cell[-1:] in ",." else cell for cell in given.get(r, ())] for r in _LABELS)
+    gloss, pos = ([_apart(cell)[1] if cell[-1:] in ",." else cell for cell in given.get(r, ())] for r in LABEL_TIERS)
     sentence = aligned(line, words, [_apart(cell)[1] for cell in cuts], gloss, pos)
     further = [
         (part_tiers.OF_WORDS + _tier(n), " ".join(part_tiers.item(cell) for cell in example.row(n)))
@@ -189,14 +194,11 @@ def sentence_of(example: Example, layout: Mapping[int, Sequence[str]]) -> Senten
     return part_tiers.spread(sentence)
 
 
-_LABELS = ("gloss", "pos")
-
-
 def rows_of(sentence: Sentence, own: Sequence[str], has_line: bool = False) -> list[list[str]]:
     """The cells for rows with these roles. Without a row of morphemes, the text shows them."""
     found = []
     for n, role in enumerate(own):
-        if role in _LABELS:
+        if role in LABEL_TIERS:
             row = items(sentence, "gloss" if role == "gloss" else "pos")
         elif role == "keep":
             row = [hidden(word.extra, _tier(n)) or "" for word in sentence.words]
@@ -207,12 +209,14 @@ def rows_of(sentence: Sentence, own: Sequence[str], has_line: bool = False) -> l
             for word in sentence.words:
                 before, form, after = _apart(word.form)
                 cut = segmented(word.morphemes)
-                row.append(before + _apart(cut)[1] + after if cut and cut != form else word.form)
-        found.append([unescaped(cell) * (cell != MISSING) for cell in row])
+                if role == "text" and not has_line:
+                    cut = cut and (word.form if cut == form else before + _apart(cut)[1] + after)
+                row.append(cut or word.form)
+        found.append([one_line(unescaped(cell)) * (cell != MISSING) for cell in row])
     return found
 
 
-def _slots(was: Sequence[str], now: Sequence[str]) -> list[list[int]]:
+def slots(was: Sequence[str], now: Sequence[str]) -> list[list[int]]:
     """For each old word, the new ones that take its place."""
     found: list[list[int]] = [[] for _ in was]
     for _, start, end, first, last in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
@@ -223,20 +227,34 @@ def _slots(was: Sequence[str], now: Sequence[str]) -> list[list[int]]:
 
 def changes(example: Example, own: Sequence[str], was: Sentence, now: Sentence) -> Iterator[tuple[int, Cell, list[str]]]:
     """The cells that differ, each with the number of its row and the cells that take its place."""
-    slots = _slots(was.forms, now.forms)
-    for number, (old, new) in enumerate(zip(rows_of(was, own), rows_of(now, own), strict=True)):
+    places = slots(was.forms, now.forms)
+    rows = (rows_of(sentence, own, bool(example.line)) for sentence in (was, now))
+    for number, (old, new) in enumerate(zip(*rows, strict=True)):
         cells = [cell for block in example.blocks for cell in block[number]]
         if old == new or not cells:
             continue
-        if len(cells) == len(old) == len(slots) and len(new) == len(now.words):
-            groups = [[new[at] for at in slot] for slot in slots]
+        if len(cells) == len(old) == len(places) and len(new) == len(now.words):
+            groups = [[new[at] for at in slot] for slot in places]
             changed = [(n, group) for n, group in enumerate(groups) if group != [old[n]]]
         else:
             changed = [(n, new[n : n + 1 if n + 1 < len(cells) else None]) for n in range(len(cells))]
-        yield from ((number, cells[n], group) for n, group in changed)
+        for n, group in changed:
+            if len(group) == 1 and _apart(group[0])[1] == group[0] and len(cells) == len(old):
+                before, inner, after = _apart(cells[n].text)  # Punctuation that the reader took off stays.
+                group = [before + group[0] + after] if inner == old[n] else group
+            yield number, cells[n], [cells[n].mark + text for text in group[:1]] + group[1:]
 
 
-def judged(example: Example, cell: Cell, text: str) -> str:
-    """The mark of a judgement that stands inside a cell, where the cell's text in the file is this."""
-    mark = example.meta.get("judgement", "")
-    return mark * (cell == example.blocks[0][0][0] and text.startswith(mark) and text != cell.text)
+def translated(example: Example, was: Sentence, now: Sentence) -> Iterator[tuple[Cell | None, str]]:
+    """The translations that differ, each with its cell if it has one. An empty one is to go."""
+    old, new = ([one_line(text) for _, text in one.translations] for one in (was, now))
+    for cell, before, after in zip_longest(example.translations, old, new):
+        if before != after:
+            yield cell, after or ""
+
+
+def usual_roles(sentence: Sentence) -> list[str]:
+    """The rows that a new example needs."""
+    cuts = rows_of(sentence, ["text"])[0]
+    has_tags = any(part.pos for part in (*sentence.words, *sentence.morphemes()))
+    return ["text", *["morphemes"] * (cuts != list(sentence.forms)), "gloss", *["pos"] * has_tags]

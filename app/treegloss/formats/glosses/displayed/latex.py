@@ -1,7 +1,7 @@
 """The glossed examples of a LaTeX file: gb4e, langsci-gb4e, linguex, covington and expex."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from treegloss.formats.base import MAX_SENTENCE_TOKENS, Located, Malformed
@@ -21,6 +21,7 @@ _IN_LINE = re.compile(rf"{_COMMANDS}|(?P<feed>\\\\)|\\.|(?P<group>\{{)|(?P<stop>
 _IN_EXPEX = re.compile(r"\\.|(?P<group>\{)|(?P<feed>//)|(?P<stop>\})")
 _EXPEX_LINE = re.compile(rf"[\s\0]*+\\(?:(endgl){_END}|gl([a-z]++)[ \t]*+)")
 _FREE = re.compile(rf"[\s\0]*+\\(?:gl[tn]|trans){_END}")
+_FEED = re.compile(r"\\\\\*?(?:\[-?[\d.]++\s*+\\?[a-z]++\])?")
 _TAG = re.compile(r"<([^<>\n]{1,99})>")
 _MARK = re.compile(r"\\(?:gl{2,8}|begingl)(?![A-Za-z])|\\(?:ex|[a-f])g\.")
 _MAX_LINE = 100 * MAX_SENTENCE_TOKENS
@@ -39,6 +40,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self.source, self.document = source, Document(source.text)
         self.text = self.document.text
+        self._heads: list[Cell] = []
 
     def _until(self, at: int, pattern: re.Pattern[str] = _IN_LINE) -> tuple[int, str]:
         """Where a line ends, and by what. Nothing inside braces ends it."""
@@ -53,6 +55,9 @@ class _Reader:
         if len(self.text) > start + _MAX_LINE:
             raise Malformed(start, f"The line of the example has over {_MAX_LINE:,} characters. Split it up.")
         return len(self.text), "stop"
+
+    def _after_feed(self, at: int) -> int:
+        return match.end() if (match := _FEED.match(self.text, at)) else at
 
     def _cell(self, atoms: Sequence[Atom], example: Example) -> Cell:
         """The atoms as a cell. Silent ones at its edges stay outside it, and what they say is noted."""
@@ -108,7 +113,7 @@ class _Reader:
             elif marked:
                 at = start
             is_inside = how == "feed"
-            at = after_option(self.text, end + 2) if is_inside else at
+            at = self._after_feed(end) if is_inside else at
         return at
 
     def _rows(self, at: int, height: int, example: Example) -> int:
@@ -124,7 +129,7 @@ class _Reader:
                 cause = f"The example needs {height} lines here. End each with “\\\\”."
                 raise Malformed(start, cause)
             block.append(self._row(at, end, example, number > 0))
-            at = after_option(self.text, end + 2) if how == "feed" else end
+            at = self._after_feed(end) if how == "feed" else end
         example.add(block)
         return at
 
@@ -132,7 +137,8 @@ class _Reader:
         start, at = at, after_option(self.text, at)
         blocks: list[list[Row]] = []
         while (match := _EXPEX_LINE.match(self.text, at)) and not match[1]:
-            first = after_option(self.text, match.end()) if "=" in self.text[match.end() :][:30].partition("]")[0] else match.end()
+            first = after_option(self.text, match.end())
+            first = first if "=" in self.text[match.end() : first] and self.text[match.end() - 1] != " " else match.end()
             end, how = self._until(first, _IN_EXPEX)
             if how != "feed" or "\\endgl" in self.text[first:end]:
                 raise Malformed(match.end(), f"The line \\gl{match[2]} does not end with “//”. Add that.")
@@ -144,8 +150,8 @@ class _Reader:
             else:
                 blocks += [[]] * (match[2] == "a" or not blocks)
                 blocks[-1].append(self._row(first, end, example, bool(blocks[-1])))
-            at = end + 2
-        if not match and not blocks and (end := self.text.find("\\endgl", at)) >= 0:
+            example.rows_end = at = end + 2
+        if not match and not blocks and (end := self.text.find("\\endgl", at, at + _MAX_LINE)) >= 0:
             return end  # The style nlevel, which is left out with a warning.
         if not match:
             raise Malformed(start, "Expected \\gla, \\glb, \\glft or \\endgl in the gloss that begins here.")
@@ -207,12 +213,12 @@ class _Reader:
 
     def _example(self, match: re.Match[str], is_inside: bool) -> Example:
         """All from an item's command, or from rows that have none, to the end of the translation."""
-        example, at, closing = Example(match.start(), match.end()), match.start(), 0
-        self._heads: list[Cell] = []
+        example, at, closing = Example(match.start(), match.end(), opener=match[0]), match.start(), 0
+        self._heads = []
         if match[0].endswith("g."):
             at = self._rows(self._item(match, example)[0], 2, example)
         elif match.lastgroup not in ("rows", "expex"):
-            example.start = after_space(self.text, match.end())
+            example.start = match.end()
             start, closing = self._item(match, example)
             at, how = self._until(start)
             while how == "feed" or (how == "stop" and self.text.startswith("\n", at) and not match["linguex"]):
@@ -220,7 +226,7 @@ class _Reader:
                 if at - start > _MAX_LINE // 100:
                     break
             example.end = at
-            if how not in ("rows", "expex") and not _is_parent(self.text, at):
+            if how not in ("rows", "expex") and not _is_parent(self.text, at) and match[0] != "\\eal":
                 return example
             self._head(start, at, example)
         while (rows := _STRUCTURE.match(self.text, after_space(self.text, at))) and rows["rows"]:
@@ -228,6 +234,7 @@ class _Reader:
                 break
             at = self._rows(rows.end(), len(rows["rows"]) - 1, example)
         if example.blocks:
+            example.rows_end = at
             at = self._translations(at, example, is_inside)
         elif rows and rows["expex"]:
             at = self._expex(rows.end(), example)
@@ -238,15 +245,14 @@ class _Reader:
     def examples(self) -> Iterator[Example]:
         at, is_inside = 0, False
         above: list[dict[str, str]] = []
-        """What the items say that have sub-examples."""
+        parent: dict[str, str] = {}  # What an item says of all its sub-examples.
         while match := _STRUCTURE.search(self.text, at):
             at, kind = match.end(), match.lastgroup
-            if kind == "close" or match[0].startswith(("\\ex.", "\\exg.")):
+            if kind == "close" or match[0] in ("\\ex.", "\\exg."):
                 del above[-1 if kind == "close" else 0 :]
                 is_inside = bool(above)
             if kind == "open" or match[0] == "\\ex.":
-                above.append({})
-                del above[:-MAX_NESTING]
+                above, parent = [*above[-MAX_NESTING:], parent], {}
             if kind not in ("open", "item", "linguex", "rows", "expex") or match[0].startswith("\\begin{"):
                 continue
             example = self._example(match, is_inside := is_inside or kind not in ("rows", "expex"))
@@ -254,12 +260,12 @@ class _Reader:
             if example.blocks:
                 example.meta = {name: text for meta in (*above, example.meta) for name, text in meta.items()}
                 yield example
-            elif not _is_parent(self.text, at):
-                self.source.warn(match.start(), _UNGLOSSED)
-            elif above and match[0] != "\\eal":
+            elif match[0] == "\\eal" or (match[0].startswith(("\\ex.", "\\pex")) and _is_parent(self.text, at)):
                 above[-1] = example.meta
-            if kind == "item" and example.blocks and above and len(above) == 1 and match[0] == "\\ex":
-                continue
+            elif _is_parent(self.text, at):
+                parent = example.meta
+            else:
+                self.source.warn(match.start(), _UNGLOSSED)
 
 
 def _is_parent(text: str, at: int) -> bool:
@@ -267,14 +273,14 @@ def _is_parent(text: str, at: int) -> bool:
     return bool(re.match(r"\\(?:ea[ls]?\b|begin\{xlist|a\b|ag\.)", text[at : at + 20]))
 
 
-def found(source: Source) -> tuple[Document, list[Example]]:
+def found(source: Source) -> tuple[list[Example], dict[int, list[str]]]:
+    """The examples, and the roles of their rows."""
     reader = _Reader(source)
-    return reader.document, list(reader.examples())
+    examples = list(reader.examples())
+    reader.document.warn(source.warn)
+    return examples, mapped(source, examples)
 
 
 def read(source: Source) -> Located:
-    document, examples = found(source)
-    layout = mapped(source, examples)
-    warn_of_unknown(source, document)
-    for example in examples:
-        yield example.start, sentence_of(example, layout)
+    examples, layout = found(source)
+    return ((example.start, sentence_of(example, layout)) for example in examples)

@@ -33,6 +33,11 @@ def _cell(pairs: Attributes, name: str, marks: str = "") -> str:
     return "|".join(filter(None, escaped)) or MISSING
 
 
+def item(value: str) -> str:
+    """A word's one value, as it stands in a line."""
+    return _SPACE.sub(r"\\s", _cell((("", value),), ""))
+
+
 def _pairs(name: str, cell: str) -> Attributes:
     texts = _split(cell, "|") if cell != MISSING else ()
     return tuple((name, re.sub(r"\\(.)", lambda m: m[1].replace("s", " "), text)) for text in texts if text)

@@ -1,0 +1,83 @@
+"""Putting edited examples back into their LaTeX file, word by word."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from treegloss.formats.base import Header
+from treegloss.formats.glosses import examples
+from treegloss.formats.glosses.displayed import latex
+from treegloss.formats.glosses.displayed.example import Cell, Example, changes, translated
+from treegloss.formats.verbatim.edition import Edition
+from treegloss.formats.verbatim.patching import Patch, Patchable, patched
+from treegloss.glosses.sentence import Sentence
+
+_EMPHASIS = re.compile(r"(\\(?:textbf|textit|emph|underline|uline)\{)(?:[^{}]|\{[^{}]*+\})*+\}")
+_LABEL = re.compile(r"[\w:./+-]+")
+
+
+def _dressed(text: str, cell: Cell, new: str) -> Patch:
+    """A cell's new content, with the emphasis that all of it had, and with its footnotes."""
+    emphasis = _EMPHASIS.fullmatch(text, cell.start, cell.end)
+    new = f"{emphasis[1]}{new}}}" if emphasis and new else new
+    needs_space = cell.start == cell.end or re.search(r"\\[a-z]+$", text[max(cell.start - 9, 0) : cell.start])
+    return cell.start, cell.end, " " * bool(needs_space) + new + cell.kept
+
+
+def _patches(text: str, example: Example, own: Sequence[str], was: Sentence, now: Sentence) -> Iterator[Patch]:
+    now = now.confirmed()
+    for row, cell, cells in changes(example, own, was, now):
+        written = [examples.latex_cell(one, row > 0 and own[row] != "morphemes") for one in cells]
+        yield _dressed(text, cell, " ".join(written)) if len(cells) == 1 else (*cell[:2], " ".join(written) + cell.kept)
+    if example.line and was.line != now.line:
+        yield _dressed(text, example.line, examples.latex_text(now.line))
+    is_expex = _is_expex(text, example)
+    last = example.translations[-1].end if example.translations else example.rows_end
+    for cell, translation in translated(example, was, now):
+        new = f"`{examples.latex_text(translation)}'" * bool(translation)
+        if cell:
+            yield cell.start, cell.end, new + cell.kept
+        elif is_expex:
+            yield last, last, rf"\endgraf {new}" if example.translations else f"\n\\glft {new}//"
+        else:
+            yield last, last, f"\n\\glt {new}"
+
+
+def _is_expex(text: str, example: Example) -> bool:
+    return text.endswith("\\endgl", 0, example.end)
+
+
+def _fresh(text: str, example: Example, sentence: Sentence) -> str:
+    is_expex = _is_expex(text, example)
+    head = {"\\exg.": "\\ex.", "\\ag.": "\\a."}.get(example.opener, "\\b.") * example.opener.endswith("g.")
+    label = rf"\label{{{sentence.id}}}" if _LABEL.fullmatch(sentence.id) and not sentence.id.isdigit() else ""
+    lines = examples.latex_lines(sentence.confirmed(), is_expex)
+    return "\n".join([head + label * (not example.opener.startswith(("\\gl", "\\begingl"))), *lines])
+
+
+def _between(text: str, example: Example) -> str:
+    """A new sentence is one more item of the same list."""
+    opener = example.opener.rstrip("~")
+    if opener.endswith("g.") or opener.startswith(("\\gl", "\\begingl")):
+        return "\n" if opener[:2] in ("\\a", "\\b", "\\c", "\\d", "\\f") or opener == "\\eg." else "\n\n"
+    if opener.endswith("."):
+        return "\n\n\\ex." if opener.startswith("\\ex") else "\n\\b."
+    return "\n\\a" if opener == "\\a" else "\n\\xe\n\\ex" if _is_expex(text, example) else "\n\\ex"
+
+
+def revise(edition: Edition) -> bytes:
+    text = edition.scan.source.text
+    found, layout = latex.found(edition.scan.source)
+    records = (
+        Patchable(
+            one.start, one.end, partial(_patches, text, one, layout[one.height]), partial(_fresh, text, one), _between(text, one)
+        )
+        for one in found
+    )
+    return patched(edition, [(record.start, record) for record in records])
+
+
+def write(sentences: Collection[Sentence], header: Header) -> Iterator[str]:
+    for sentence in sentences:
+        body = _fresh("", Example(0, 0, opener="\\ex"), sentence)
+        yield f"\\begin{{exe}}\n\\ex{body}\n\\end{{exe}}\n\n"

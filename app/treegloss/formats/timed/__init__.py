@@ -1,0 +1,1 @@
+"""Transcriptions whose sentences are stretches of time: Praat's TextGrids, and subtitles."""
