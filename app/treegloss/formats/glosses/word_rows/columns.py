@@ -1,0 +1,169 @@
+"""What the columns of a table with a word a row hold, and which of them tells where sentences end."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice, pairwise
+from typing import NamedTuple
+
+from treegloss.formats.base import Malformed
+from treegloss.formats.glosses import gloss_columns
+from treegloss.formats.glosses.gloss_columns import Column
+from treegloss.formats.glosses.interlinear.fields import NAMED
+from treegloss.formats.glosses.interlinear.lines import ROWS
+from treegloss.formats.io import sheets
+from treegloss.formats.io.source import Source
+
+POSITION = "position"
+ROLES = {role: title for role, title in gloss_columns.ROLES.items() if role != "guesses"}
+ROLES |= {POSITION: "Number of the word"}
+_NAMES = {
+    "words": re.compile(r"[gp]word|(?:word|surface)?forms?"),
+    POSITION: re.compile(r"(?:g?word|token|tok|w)(?:id|no|nr|num|number|index|idx)|position|index"),
+    "id": re.compile(r"[us]id|sent|(?:sent|sentence|utt|utterance|clause|line|example|ex|phrase)(?:id|no|nr|num|number)"),
+}
+_SAMPLE = 2_000
+
+
+class Row(NamedTuple):
+    place: int
+    cells: list[str]
+    is_apart: bool
+    """Whether an empty row is above it."""
+
+
+def named(name: str) -> Column:
+    role = next((role for role, names in _NAMES.items() if names.fullmatch(sheets.key(name))), "")
+    return Column(name, role) if role else gloss_columns.named(name)
+
+
+def known(name: str) -> bool:
+    return named(name).role != "meta"
+
+
+def with_gaps(table: sheets.Table, rows: Iterable[sheets.Row]) -> Iterator[Row]:
+    """The table's rows, which leave out the empty ones."""
+    raw = table.raw()
+    for number, (place, cells) in enumerate(rows):
+        is_apart = False
+        for at, own in raw:
+            if at == place:
+                break
+            is_apart = is_apart or not any(map(str.strip, own))
+        yield Row(place, cells, is_apart and number > 0)
+
+
+def _runs(values: Sequence[str]) -> list[str]:
+    """An empty cell goes on with the value above."""
+    return [value for value, _ in groupby(filter(None, values))]
+
+
+def _counts(values: Sequence[str]) -> bool:
+    """Whether these are numbers that start again, one by one, as those of words do in each sentence."""
+    runs = _runs(values)
+    if not runs or not all(re.fullmatch("[0-9]{1,6}", value) for value in runs):
+        return False
+    steps = [int(b) == int(a) + 1 or (int(b) < int(a) and b == runs[0]) for a, b in pairwise(runs)]
+    return all(steps) and runs.count(runs[0]) > 1 and 3 * len(runs) > len(values)
+
+
+def _is_single(values: Sequence[str]) -> bool:
+    return any(values) and 10 * sum(" " in value for value in values) <= len(values)
+
+
+def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
+    """The roles. That of the id goes to the finest column that repeats, short of one that numbers words."""
+    columns = list(map(named, names))
+    values = [[row.cells[n] for row in rows[:_SAMPLE]] for n in range(len(names))]
+
+    def having(*roles: str) -> list[int]:
+        return [n for n, column in enumerate(columns) if column.role in roles]
+
+    def give(role: str, best: Iterable[int]) -> None:
+        chosen = next(iter(best), None)
+        for n in having(role):
+            columns[n] = columns[n].with_role("meta") if n != chosen else columns[n]
+        if chosen is not None:
+            columns[chosen] = columns[chosen].with_role(role)
+
+    changing = (n for n in having("text") if _is_single(values[n]) and not any(map(str.isdigit, values[n][:1])))
+    give("words", [*having("words"), *(n for n in changing if 5 * len(_runs(values[n])) > 4 * len(values[n]))])
+    for role in ("morphemes", "gloss", "pos", *NAMED):
+        give(role, having(role))
+    forms = [values[n] for n in having("words")] * bool(having("morphemes"))
+
+    def numbers_words(n: int) -> bool:
+        pairs = _runs([f"{id}\n{form}" * bool(id) for id, form in zip(values[n], forms[0], strict=True)]) if forms else ()
+        return _counts(values[n]) or 1 < len(pairs) == len(_runs(values[n])) < len(values[n])
+
+    def is_id(n: int) -> bool:
+        runs, role = _runs(values[n]), columns[n].role
+        is_numbered = _is_single(runs) and all(re.search("[0-9]", run) for run in runs)
+        is_unbroken = len(set(runs)) == len(runs) > 1 and values[n][0] and 3 * len(runs) <= 2 * len(values[n])
+        is_known = role == "id" or (role == "text" and is_numbered)
+        return 0 < len(runs) < len(values[n]) and bool(is_known or (is_numbered and is_unbroken))
+
+    give(POSITION, [*having(POSITION), *filter(numbers_words, having("id", "meta"))])
+    ids = filter(is_id, having("id", "text", "meta"))
+    give("id", sorted(ids, key=lambda n: (columns[n].role == "meta" and bool(having("id")), -len(_runs(values[n])))))
+    give("text", (n for n in having("text") if 2 * sum(" " in run for run in _runs(values[n])) > len(_runs(values[n])) and _has_words(values[n], [values[k] for k in having("words", "morphemes")])))
+    return columns
+
+
+def _has_words(lines: Sequence[str], forms: Sequence[Sequence[str]]) -> bool:
+    """Whether a column has the sentences in which the rows' words occur, and not the title of a text."""
+    pairs = [(line, form) for line, form in zip(lines, forms[0] if forms else (), strict=False) if line]
+    return 2 * sum(form.strip("-=").partition("-")[0].lower() in line.lower() for line, form in pairs) > len(pairs)
+
+
+def sentences(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """The rows of each sentence. Without ids, one ends at an empty row, a new text or translation, or a word 1."""
+    at = {column.role: n for n, column in reversed(list(enumerate(columns)))}
+    keys = [at["id"]] if "id" in at else [at[role] for role in ("text", "translation") if role in at]
+    keys += [n for n, c in enumerate(columns) if c.role == "meta" and re.match("text|title|doc|file|story", sheets.key(c.name)) and "id" in at]
+    group: list[Row] = []
+    seen: dict[int, str] = {}
+    last = -1
+    for row in rows:
+        number = row.cells[at[POSITION]] if POSITION in at else ""
+        position = int(number) if re.fullmatch("[0-9]{1,9}", number) else last
+        is_new = any(row.cells[n] and seen.get(n, row.cells[n]) != row.cells[n] for n in keys)
+        if group and (is_new or ("id" not in at and (row.is_apart or position < last))):
+            yield group
+            group, seen = [], {}
+        group.append(row)
+        seen |= {n: row.cells[n] for n in keys if row.cells[n]}
+        last = position
+    if group:
+        yield group
+
+
+def with_tiers(columns: Sequence[Column], groups: Sequence[Sequence[Row]]) -> list[Column]:
+    """A column that is the same throughout each sentence, or has a value in its first row, is metadata."""
+
+    def varies(n: int) -> bool:
+        own = ([row.cells[n] for row in group] for group in groups)
+        return any(len(set(cells)) > 1 and any(cells[1:]) for cells in own)
+
+    return [c._replace(role="keep") if c.role == "meta" and varies(n) else c for n, c in enumerate(columns)]
+
+
+def recognises(separators: str, source: Source) -> bool:
+    """Whether rows have single words with glosses or tags, and form sentences. A word list's do not."""
+    if sheets.is_workbook(source) == bool(separators) or source.head.lstrip()[:1] in ("<", "{", "\\"):
+        return False
+    table = sheets.find_table(source, known)
+    if not table or table.separator not in separators or table.score < 2 or len(table.names) > sheets.MAX_COLUMNS:
+        return False
+    rows: list[Row] = []
+    try:
+        rows += islice(with_gaps(table, table.rows()), _SAMPLE // 10)
+    except Malformed:
+        pass
+    columns = guessed(table.names, rows)
+    own = {c.role: [row.cells[n] for row in rows] for n, c in enumerate(columns) if c.role in ROWS}
+    forms = [own[role] for role in ("words", "morphemes") if role in own]
+    if not forms or len(own) < 2 or not all(map(_is_single, forms)):
+        return False
+    groups = list(sentences(columns, rows))
+    has_key = any(column.role in ("id", "text") for column in columns)
+    return len(groups) < len(rows) and (has_key or 1 < len(groups) and 3 * len(groups) <= 2 * len(rows))

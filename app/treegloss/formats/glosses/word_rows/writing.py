@@ -1,0 +1,149 @@
+"""Writing a word a row. In a table that was read, only the cells change that an edit concerns."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain
+
+from treegloss.formats.base import Header, spreadsheet_safe
+from treegloss.formats.glosses.displayed.example import rows_of, slots
+from treegloss.formats.glosses.gloss_columns import Column, title
+from treegloss.formats.glosses.interlinear import morphs
+from treegloss.formats.glosses.interlinear.fields import Slot, fields
+from treegloss.formats.glosses.word_rows import reading
+from treegloss.formats.glosses.word_rows.columns import POSITION, Row
+from treegloss.formats.glosses.word_rows.reading import Layout
+from treegloss.formats.io import sheets
+from treegloss.formats.io.tabular import csv_text
+from treegloss.formats.verbatim.edition import Edition
+from treegloss.formats.verbatim.patching import Patch, Patchable, patched
+from treegloss.glosses.sentence import INFIX, Sentence, Word
+
+_Cells = dict[int, str]
+"""The cells that a sentence decides, by their columns."""
+
+
+def _of_morphemes(word: Word, has_marks: bool) -> list[dict[str, str]]:
+    found = []
+    for m in word.morphemes:
+        mark = m.boundary * (has_marks or m.boundary != "-")
+        form = f"<{m.form}>" if m.boundary == INFIX else mark + m.form
+        found.append({"morphemes": form, "gloss": m.gloss, "pos": m.pos, **{f":{k}": v for k, v in m.extra}})
+    if word.morphemes and word.gloss:
+        found[0]["gloss"] = word.gloss
+    return found
+
+
+def _cells(layout: Layout, sentence: Sentence, has_marks: bool = True) -> list[list[_Cells]]:
+    """For each word, its rows."""
+    own = ["text", "gloss", "pos", *["morphemes"] * layout.has("morphemes")]
+    lines = dict(zip(["words", *own[1:]], rows_of(sentence, own, True), strict=True))
+    shared = {Slot("id"): sentence.id, Slot("text"): sentence.line, **dict(reversed(list(fields(sentence))))}
+    found = []
+    for at, word in enumerate(sentence.words):
+        whole = {role: line[at] if len(line) == len(sentence.words) else "" for role, line in lines.items()}
+        whole |= {f":{name}": value for name, value in word.extra}
+        parts = _of_morphemes(word, has_marks) if layout.has_morphemes else []
+        rows = [whole | part for part in parts or [{}]]
+        found.append(
+            [
+                {
+                    n: row.get(f":{c.key or c.name}", "") if c.role == "keep" else row.get(c.role, shared.get(c.slot, ""))
+                    for n, c in enumerate(layout.columns)
+                    if c.role != POSITION
+                }
+                for row in rows
+            ]
+        )
+    return found
+
+
+def _fresh(layout: Layout, sentence: Sentence, id: str = "") -> list[list[str]]:
+    words = _cells(layout, sentence.confirmed()._replace(id=id or sentence.id))
+    return [[row.get(n, str(at)) for n in range(len(layout.columns))] for at, word in enumerate(words, 1) for row in word]
+
+
+def edited(layout: Layout, group: Sequence[Row], was: Sentence, now: Sentence) -> dict[int, list[list[str]]]:
+    """By the place of each row that changes, the rows that are to stand there."""
+    words = layout.words(group)
+    has_marks = not layout.has("words") or any(morphs.edges(layout.cell(row, "morphemes"))[0] for row in group)
+    old, new = (_cells(layout, sentence, has_marks) for sentence in (was, now.confirmed()))
+    position = next((n for n, column in enumerate(layout.columns) if column.role == POSITION), None)
+    is_renumbered = len(old) != len(new) and re.fullmatch("[0-9]{1,9}", first := layout.cell(group[0], POSITION))
+    of_words = [n for n, c in enumerate(layout.columns) if c.role in ("keep", "morphemes", "gloss", "pos")]
+    found = {}
+    for rows, before, numbers in zip(words, old, slots(was.forms, now.forms), strict=True):
+        made = []
+        for number in numbers:
+            for at, cells in enumerate(new[number]):
+                is_same = len(numbers) == 1 and len(rows) == len(before) == len(new[number])
+                model, said = rows[min(at, len(rows) - 1)].cells, before[min(at, len(before) - 1)]
+                row = list(model)
+                for n, cell in cells.items():
+                    is_left_blank = said[n] and not model[n] and n not in of_words
+                    if (cell != said[n] and not is_left_blank) or (n in of_words and not is_same):
+                        row[n] = cell
+                if is_renumbered and position is not None:
+                    row[position] = str(int(first) + number)
+                made.append(row)
+        for at, own in enumerate(rows):
+            taking = made[at : at + 1 if at + 1 < len(rows) else None]
+            if taking != [own.cells]:
+                found[own.place] = taking
+    return found
+
+
+def _line(separator: str, model: str, cells: Sequence[str]) -> str:
+    """A row that is quoted as the model is."""
+    if separator == "\t" and not model.startswith('"'):
+        return "".join(map(str, sheets.write_table([cells], "tsv"))).rstrip("\n")
+    quoting = csv.QUOTE_ALL if model.startswith('"') and model.endswith('"') else csv.QUOTE_MINIMAL
+    guarded = (spreadsheet_safe(cell) if f"{separator}{cell}" not in separator + model else cell for cell in cells)
+    return csv_text([guarded], delimiter=separator, quoting=quoting, lineterminator="")
+
+
+def revise(edition: Edition) -> bytes | None:
+    source = edition.scan.source
+    table, layout, groups = reading.found(source)
+    if not table.separator:
+        return None
+    text, starts = source.text, [place for place, _ in table.raw()]
+    ends = dict(zip(starts, [*(start - 1 for start in starts[1:]), len(text.removesuffix("\n"))], strict=True))
+
+    def lines(model: int, rows: Sequence[Sequence[str]]) -> str:
+        return "\n".join(_line(table.separator, text[model : ends[model]], cells) for cells in rows)
+
+    def patches(group: list[Row], was: Sentence, now: Sentence) -> Iterator[Patch]:
+        changed, end = edited(layout, group, was, now), ends[group[-1].place]
+        is_tail = True
+        for place in (row.place for row in reversed(group)):  # A row that goes takes a line end with it.
+            if (rows := changed.get(place)) == []:
+                yield (place - 1, ends[place], "") if is_tail else (place, min(ends[place] + 1, end), "")
+            else:
+                is_tail = False
+                yield from [(place, ends[place], lines(place, rows))] if rows else ()
+
+    def fresh(group: list[Row], sentence: Sentence) -> str:
+        own = layout.cell(group[0], "id")
+        return lines(group[0].place, _fresh(layout, sentence, f"{own}b" * (not sentence.id and bool(own))))
+
+    between = "\n" * (1 + (not layout.has("id") or any(group[0].is_apart for group in groups)))
+    records = (Patchable(g[0].place, ends[g[-1].place], partial(patches, g), partial(fresh, g), between) for g in groups)
+    return patched(edition, [(record.start, record) for record in records])
+
+
+def write(kind: str, sentences: Collection[Sentence], header: Header) -> Iterator[str | bytes]:
+    said = dict.fromkeys(where for one in sentences for where, _ in fields(one) if where.role not in ("keep", "guesses"))
+    tiers = dict.fromkeys(name for one in sentences for w in one.words for name, _ in w.extra if name[:1] != "_")
+    columns = [Column("Sentence ID", "id"), Column("Word", "words"), Column("Morphemes", "morphemes")]
+    columns += [Column("Gloss", "gloss"), Column("POS", "pos"), *(Column(name, "keep", name) for name in tiers)]
+    layout = Layout([*columns, *(Column(title(where), *where) for where in said)])
+
+    def rows() -> Iterator[list[str]]:
+        last = ""
+        for number, sentence in enumerate(sentences, 1):
+            last = sentence.id if sentence.id not in ("", last) else str(number) + "b" * (last == str(number))
+            yield from _fresh(layout, sentence, last)
+
+    return sheets.write_table(chain([[column.name for column in layout.columns]], rows()), kind)
