@@ -102,6 +102,10 @@ class Format(NamedTuple):
     """Whether it is recognised only where its kind is asked for."""
     lossless: bool = False
     """Whether it holds every sentence whole, so that its output need not be read back."""
+    is_offered: bool = True
+    """Whether it is listed for any output. If not, it is written on request, and for its own files."""
+    is_unmarked: bool = False
+    """Whether only its shape tells it, so that all formats that have marks are tried first."""
     for_print: bool = False
     """Whether it is for people alone to read. It is only written, and nothing counts as lost in it."""
     omissions: Callable[[Collection[Any], Header], Iterable[str]] = lambda values, header: ()

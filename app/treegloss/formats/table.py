@@ -8,6 +8,7 @@ from treegloss.formats.dictionaries import cldf as cldf_dictionary
 from treegloss.formats.dictionaries import lift, mdf, wordlist
 from treegloss.formats.glosses import (
     cldf,
+    displayed,
     eaf,
     flextext,
     gloss_conll,
@@ -15,6 +16,7 @@ from treegloss.formats.glosses import (
     gloss_tables,
     markers,
     toolbox,
+    word_rows,
     xigt,
 )
 from treegloss.formats.io.markup import check_start
@@ -23,7 +25,8 @@ from treegloss.formats.plain import evidence, sentences
 from treegloss.formats.printed import site
 from treegloss.formats.printed.paper import latex, word
 from treegloss.formats.trees import activedop, alpino, cgel, conll, negra, tiger
-from treegloss.formats.trees.brackets import discbracket, penn, psd
+from treegloss.formats.trees.brackets import discbracket, penn, psd, square_writing
+from treegloss.formats.timed import subtitles, textgrid_writing
 
 FORMATS: dict[str, Format] = {
     format.name: format
@@ -40,6 +43,9 @@ FORMATS: dict[str, Format] = {
         discbracket.FORMAT,
         psd.FORMAT,
         penn.FORMAT,
+        square_writing.FORMAT,
+        square_writing.LATEX_FORMAT,
+        *subtitles.formats(TREES),
         sentences.FORMAT,
         sentences.TEXT_FORMAT,
         sentences.CSV_FORMAT,
@@ -55,13 +61,18 @@ GLOSS_FORMATS: dict[str, Format] = {
         eaf.FORMAT,
         xigt.FORMAT,
         jsonl.GLOSS_FORMAT,
+        displayed.LATEX_FORMAT,
+        textgrid_writing.FORMAT,
+        *subtitles.formats(GLOSSES),
         toolbox.FORMAT,
         markers.FORMAT,
         gloss_conll.FORMAT,
         cldf.FORMAT,
+        *word_rows.FORMATS,
         gloss_tables.CSV_FORMAT,
         gloss_tables.TSV_FORMAT,
         gloss_tables.XLSX_FORMAT,
+        displayed.LINES_FORMAT,
         gloss_sentences.FORMAT,
     )
 }
@@ -104,7 +115,7 @@ def named(name: str, kind: str | None = TREES) -> Format:
 
 def writable(kind: str | None = TREES) -> list[Format]:
     """The formats that can be written and read back, in the order in which to offer them."""
-    formats = (format for format in _TABLES[kind].values() if format.write)
+    formats = (format for format in _TABLES[kind].values() if format.write and format.is_offered)
     return sorted(formats, key=lambda format: (format.kind != TREES, format is not negra.FORMAT))
 
 
@@ -132,7 +143,11 @@ def format_for(
     formats = offered(kind)
     if (override or "").lower() == site.NAME and (page := _by_extension(file, [named(site.PAGE_NAME, kind)])):
         return page
-    format = named(override, kind) if override else _by_extension(file, formats, origin)
+    taken = {extension for format in formats for extension in format.extensions}
+    further = [
+        f for f in _TABLES[kind].values() if f.write and (f is origin or taken.isdisjoint(f.extensions))
+    ]
+    format = named(override, kind) if override else _by_extension(file, [*formats, *further], origin)
     if format is None:
         extensions = ", ".join(dict.fromkeys(format.extensions[0] for format in formats))
         cause = f"The extension names no format for {CONTENTS[kind]}."
@@ -172,7 +187,9 @@ def identify(source: Source, kind: str | None = TREES) -> Format | None:
     is_xml = source.head.lstrip().startswith("<?xml")
     later = [f.name for f in formats if kind == TREES != f.kind and not (is_xml or f.owns_folder)]
     # A table has no marks but the names of its columns, which any other file may happen to have.
-    formats.sort(key=lambda f: (f.name in later, f.family == "table" or f is sentences.XLSX_FORMAT))
+    formats.sort(
+        key=lambda f: (f.name in later, f.is_unmarked or f is sentences.XLSX_FORMAT, "latex" not in f.name)
+    )
     found = next((format for format in formats if format.recognises(source)), None)
     if found is jsonl.FORMAT and jsonl.GLOSS_FORMAT.recognises(source):
         return jsonl.GLOSS_FORMAT

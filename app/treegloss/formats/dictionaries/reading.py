@@ -52,7 +52,7 @@ def lone_word_list(data: Data, name: str) -> Source | None:
         return None
     source = next(_sources(pack, Notes(None, False)))
     other = table.identify(source, None)
-    is_table = other.family == "table" or not other.analysed if other else source.is_text
+    is_table = other.is_unmarked or not other.analysed if other else source.is_text
     return source if is_table and wordlist.is_word_list(source) else None
 
 
@@ -77,7 +77,7 @@ def _find(pack: Pack, notes: Notes, chosen: Format | None) -> tuple[Source, Form
         raise FormatError(f"The file is empty. Give a dictionary in {titles}.", source.name)
     if chosen and not root_name(source):
         return source, chosen
-    if (other := table.identify(source, None)) and other.family != "table" and other.analysed:
+    if (other := table.identify(source, None)) and not other.is_unmarked and other.analysed:
         table.of_kind(other, DICTIONARIES, source.name)
     if seems := foreign.declared(source) or foreign.other_xml(source):
         raise FormatError(f"This looks like {seems.what}. Give a dictionary in {titles}.", source.name)

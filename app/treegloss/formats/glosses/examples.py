@@ -52,7 +52,7 @@ def _parts(sentence: Sentence, tiers: Sequence[LabelTier]) -> _Parts:
     return _Parts(text, [row.cells for row in rows], [one_line(text) for _, text in sentence.translations])
 
 
-def _latex(text: str) -> str:
+def latex_text(text: str) -> str:
     return unjoined(accented(nfc(text).translate(_ESCAPES)))
 
 
@@ -61,33 +61,43 @@ def _styled(gloss: str, plain: Callable[[str], str], small: str) -> str:
     return "".join(small % plain(piece.lower()) if is_label else plain(piece) for piece, is_label in pieces)
 
 
-def _latex_rows(parts: _Parts) -> list[str]:
-    def cell(text: str, row: int) -> str:
-        latex = unjoined(_styled(text, _latex, r"\textsc{%s}")) if row else _latex(text)
-        if not row and latex.startswith(("{", "\\")):  # Expex examines how a word starts, even in braces.
-            latex = rf"\relax{latex}"
-        return latex if latex and " " not in latex else f"{{{latex}}}"
+def latex_cell(text: str, is_gloss: bool) -> str:
+    latex = unjoined(_styled(text, latex_text, r"\textsc{%s}")) if is_gloss else latex_text(text)
+    if not is_gloss and latex.startswith(("{", "\\")):  # Expex examines how a word starts, even in braces.
+        latex = rf"\relax{latex}"
+    return latex if latex and " " not in latex else f"{{{latex}}}"
 
-    return [" ".join(cell(text, number) for text in row) for number, row in enumerate(parts.rows)]
+
+def _latex_rows(parts: _Parts) -> list[str]:
+    return [" ".join(latex_cell(text, number > 0) for text in row) for number, row in enumerate(parts.rows)]
 
 
 def _gb4e(parts: _Parts) -> list[str]:
     rows = _latex_rows(parts)
     lines = []
     if len(rows) == 1:
-        lines.append(_latex(parts.text) or rows[0])
+        lines.append(latex_text(parts.text) or rows[0])
     else:
-        lines += [_latex(parts.text)] * bool(parts.text)
+        lines += [latex_text(parts.text)] * bool(parts.text)
         lines += ["\\g" + "l" * len(rows) + " " + "\n".join(rf"{row}\\" for row in rows)]
-    return lines + [rf"\glt `{_latex(text)}'" for text in parts.translations]
+    return lines + [rf"\glt `{latex_text(text)}'" for text in parts.translations]
 
 
 def _expex(parts: _Parts) -> list[str]:
-    lines = [r"\begingl"] + [rf"\glpreamble {_latex(parts.text)}//"] * bool(parts.text)
+    lines = [r"\begingl"] + [rf"\glpreamble {latex_text(parts.text)}//"] * bool(parts.text)
     lines += [rf"\gl{level} {row}//" for level, row in zip("abc", _latex_rows(parts), strict=False)]
     if parts.translations:
-        lines.append(r"\glft " + r"\endgraf ".join(f"`{_latex(text)}'" for text in parts.translations) + "//")
+        lines.append(
+            r"\glft " + r"\endgraf ".join(f"`{latex_text(text)}'" for text in parts.translations) + "//"
+        )
     return [*lines, r"\endgl"]
+
+
+def latex_lines(sentence: Sentence, is_expex: bool) -> list[str]:
+    """The lines of an example that has a row of glosses, even an empty one."""
+    parts = _parts(sentence, ("gloss",))
+    parts.rows.extend([[""] * len(parts.rows[0])] * (len(parts.rows) == 1))
+    return _expex(parts) if is_expex else _gb4e(parts)
 
 
 def _stretches(parts: _Parts) -> Iterator[list[list[str]]]:
@@ -137,7 +147,7 @@ def framed(
         start += rf"\label{{ex:{label}}}"
         html, text = [f'<p style="margin:0">({label})</p>', *html], [f"({label})", *text]
     if source := citation.source:
-        line = rf"\endgraf\nobreak\hspace*{{\fill}}({_latex(source)})"
+        line = rf"\endgraf\nobreak\hspace*{{\fill}}({latex_text(source)})"
         gb4e, expex, text = [*gb4e, line], [*expex, line], [*text, f"({source})"]
         html = [*html, f'<p style="margin:0;text-align:right">({escape(source)})</p>']
     wanted = needs("".join(gb4e))

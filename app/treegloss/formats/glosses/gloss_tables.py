@@ -126,6 +126,7 @@ CSV_FORMAT, TSV_FORMAT, XLSX_FORMAT = (
         family=FAMILY,
         revise=_revise,
         join=AFTER_HEADER if separators else None,
+        is_unmarked=True,
     )
     for kind, title, separators in (
         ("csv", "CSV", ",;|"),

@@ -137,9 +137,13 @@ class Document:
     def warn(self, warn: Warn) -> None:
         """Tell of the unknown commands that were met so far."""
         if self._unknown:
-            names = " ".join(f"\\{name[:30]}" for name in list(self._unknown)[:8]) + " …" * (len(self._unknown) > 8)
+            names = " ".join(f"\\{name[:30]}" for name in list(self._unknown)[:8]) + " …" * (
+                len(self._unknown) > 8
+            )
             message = f"Commands that the file does not define were read as their arguments, or as written: {names}."
-            warn(min(self._unknown.values()), f"{message} To have them read, paste their definitions into it.")
+            warn(
+                min(self._unknown.values()), f"{message} To have them read, paste their definitions into it."
+            )
 
     def printed(self, start: int, end: int) -> str:
         return " ".join("".join(atom.text for atom in self.atoms(start, end)).split())

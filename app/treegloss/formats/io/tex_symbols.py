@@ -17,9 +17,7 @@ ACCENTS = _table(
     "textsyllabic \u0329 textpolhook \u0328 texttoptiebar \u0361 textdoublegrave \u030f"
 )
 
-TIPA = str.maketrans(
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@:;\"", "ɑβɕðɛɸɣɦɪʝʁʎɱŋɔʔʕɾʃθʊʋɯχʏʒʉɨʌɜɥɐɒɤɵɘəːˑˈ"
-)
+TIPA = str.maketrans('ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@:;"', "ɑβɕðɛɸɣɦɪʝʁʎɱŋɔʔʕɾʃθʊʋɯχʏʒʉɨʌɜɥɐɒɤɵɘəːˑˈ")
 """The letters inside ``\\textipa``."""
 
 RAISED = str.maketrans("0123456789hjlmnrswyɣʕŋ", "⁰¹²³⁴⁵⁶⁷⁸⁹ʰʲˡᵐⁿʳˢʷʸˠˤᵑ")
@@ -48,7 +46,9 @@ def symbols() -> dict[str, str]:
     """The commands that stand for some characters."""
     from pylatexenc.latex2text import get_default_latex_context_db
 
-    given = ((spec.macroname, spec.simplify_repl) for spec in get_default_latex_context_db().iter_macro_specs())
+    given = (
+        (spec.macroname, spec.simplify_repl) for spec in get_default_latex_context_db().iter_macro_specs()
+    )
     found = {name: text for name, text in given if isinstance(text, str) and text and "%" not in text}
     return found | {f"text{name}": letter for name, letter in _PHONETIC.items()} | _MARKS
 

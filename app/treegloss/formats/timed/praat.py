@@ -83,7 +83,9 @@ class _Values:
 
 def _tier(values: _Values) -> Tier:
     if (kind := values.string("the class of a tier")) not in ("IntervalTier", "TextTier"):
-        raise Malformed(values.span[0], f"{excerpt(kind)} is no class of tier. Check the size of the one before.")
+        raise Malformed(
+            values.span[0], f"{excerpt(kind)} is no class of tier. Check the size of the one before."
+        )
     tier = Tier(values.string("the name of a tier"), [], kind == "TextTier")
     values.number(), values.number()
     for _ in range(int(values.number("the size of a tier"))):
@@ -123,12 +125,24 @@ def tier_lines(tier: Tier, number: int, start: float, end: float, is_long: bool 
     for item in (*tier.items, Item(end, end, "")):
         items += [Item(reached, item.start, "")] * (reached < item.start) + [item] * (item.start < item.end)
         reached = item.end
-    lines = [(1, f"item [{number}]:", ""), (2, "class = ", label("IntervalTier")), (2, "name = ", label(tier.name))]
-    lines += [(2, "xmin = ", _time(start)), (2, "xmax = ", _time(end)), (2, "intervals: size = ", str(len(items)))]
+    lines = [
+        (1, f"item [{number}]:", ""),
+        (2, "class = ", label("IntervalTier")),
+        (2, "name = ", label(tier.name)),
+    ]
+    lines += [
+        (2, "xmin = ", _time(start)),
+        (2, "xmax = ", _time(end)),
+        (2, "intervals: size = ", str(len(items))),
+    ]
     for count, item in enumerate(items, 1):
         lines += [(2, f"intervals [{count}]:", ""), (3, "xmin = ", _time(item.start))]
         lines += [(3, "xmax = ", _time(item.end)), (3, "text = ", label(item.text))]
-    return ("    " * depth * is_long + key * is_long + value + "\n" for depth, key, value in lines if is_long or value)
+    return (
+        "    " * depth * is_long + key * is_long + value + "\n"
+        for depth, key, value in lines
+        if is_long or value
+    )
 
 
 def written(tiers: Sequence[Tier]) -> Iterator[str]:

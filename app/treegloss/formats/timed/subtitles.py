@@ -24,7 +24,9 @@ _TIME = r"(?:\d{1,4}:)?\d\d?:\d\d?[.,]\d{1,3}"
 _TIMES = re.compile(rf"[ \t]*+({_TIME})[ \t]*+-->[ \t]*+({_TIME})(?!\S)[^\n]*+")
 _TIMED_LINE = re.compile(rf"(?m)^(?:[ \t]*+{_TIME}[ \t]*+[-–—>]|[^\n]{{0,40}}-->)[^\n]*+")
 _EVENT = re.compile(r"(?m)^[ \t]*+Dialogue:(?:[^,\n]*+,){0,9}([^\n]*+)")
-_TAG = re.compile(r"</?(?:[biusv]|c|font|lang|ruby|rt)(?:[ .][^<>\n]{0,200})?>|<[\d:.]{9,14}>|\{\\[^{}\n]{0,200}\}", re.I)
+_TAG = re.compile(
+    r"</?(?:[biusv]|c|font|lang|ruby|rt)(?:[ .][^<>\n]{0,200})?>|<[\d:.]{9,14}>|\{\\[^{}\n]{0,200}\}", re.I
+)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,99})? ([^<>\n]{1,200})>")
 _NAME = re.compile(r"(?:- ?)?([^\W\d_][\w .'-]{0,29}): +(?=\S)")
 _OPENING = re.compile(rf"(?:{_TAG.pattern})*+", re.I)
@@ -67,17 +69,30 @@ def _cues(text: str, dialect: str) -> Iterator[_Cue]:
     for line, (start, id), (end, _) in zip(timings, openings, [*openings[1:], (len(text), "")], strict=False):
         if not (times := _TIMES.fullmatch(line[0])):
             mark = "." if dialect == VTT else ","
-            raise Malformed(line.start(), f"Write the times {excerpt(line[0])} as 00:00:01{mark}000 --> 00:00:02{mark}500.")
+            raise Malformed(
+                line.start(),
+                f"Write the times {excerpt(line[0])} as 00:00:01{mark}000 --> 00:00:02{mark}500.",
+            )
         first, last = (round(1000 * (seconds(time) or 0)) for time in times.groups())
         if last < first:
             raise Malformed(line.start(), "The subtitle ends before it starts. Correct its times.")
-        raw = (text[line.end() : end].partition("\n\n")[0] if dialect == VTT else text[line.end() : end]).rstrip()
+        raw = (
+            text[line.end() : end].partition("\n\n")[0] if dialect == VTT else text[line.end() : end]
+        ).rstrip()
         end, at = line.end() + len(raw), line.end() + len(raw) - len(raw.lstrip())
         speaker = ", ".join(dict.fromkeys(html.unescape(name).strip() for name in _VOICE.findall(raw)))
         if not speaker and (name := _NAME.match(text, at, end)) and name[1].isupper():
             speaker, at = name[1], name.end()
         said = _TAG.sub("", text[at:end])
-        yield _Cue(start, at, end, id, (first, last), speaker, (html.unescape(said) if dialect == VTT else said).split("\n"))
+        yield _Cue(
+            start,
+            at,
+            end,
+            id,
+            (first, last),
+            speaker,
+            (html.unescape(said) if dialect == VTT else said).split("\n"),
+        )
 
 
 def _events(text: str) -> Iterator[_Cue]:
@@ -87,13 +102,25 @@ def _events(text: str) -> Iterator[_Cue]:
         try:
             if line[0].count(",") < 9:
                 raise ValueError
-            (event,) = SSAFile.from_string(f"[Events]\n{line[0][:100_000]}", "ssa" if "Marked=" in line[0][:30] else ASS)
+            (event,) = SSAFile.from_string(
+                f"[Events]\n{line[0][:100_000]}", "ssa" if "Marked=" in line[0][:30] else ASS
+            )
         except (ValueError, IndexError):
-            raise Malformed(line.start(), "The dialogue needs ten fields, with times as 0:00:01.50.") from None
+            raise Malformed(
+                line.start(), "The dialogue needs ten fields, with times as 0:00:01.50."
+            ) from None
         if len(line[0]) > 100_000:
             raise Malformed(line.start(), "The subtitle has over 100,000 characters. Split it up.")
         lines = [] if event.is_drawing else event.plaintext.split("\n")
-        yield _Cue(line.start(), line.start(1), line.end(), "", (max(event.start, 0), max(event.end, 0)), event.name.strip(), lines)
+        yield _Cue(
+            line.start(),
+            line.start(1),
+            line.end(),
+            "",
+            (max(event.start, 0), max(event.end, 0)),
+            event.name.strip(),
+            lines,
+        )
 
 
 def _found(source: Source, dialect: str) -> tuple[Iterator[_Cue], bool]:
@@ -111,7 +138,12 @@ def _read(dialect: str, kind: str, source: Source) -> Located:
         meta = (("speaker", cue.speaker),) * bool(cue.speaker)
         meta += (("start", stamp(cue.times[0])), ("end", stamp(cue.times[1])))
         if splitter:
-            yield cue.start, splitter.tree(" ".join(lines), cue.id, meta + ((TRANSLATION, translation),) * bool(translation))
+            yield (
+                cue.start,
+                splitter.tree(
+                    " ".join(lines), cue.id, meta + ((TRANSLATION, translation),) * bool(translation)
+                ),
+            )
         else:
             yield cue.start, Sentence.plain(" ".join(lines).split(), translation, cue.id)._replace(meta=meta)
 
@@ -130,7 +162,9 @@ def _said(value: Any, is_bilingual: bool) -> list[str]:
 def _speech(dialect: str, lines: list[str]) -> str:
     if dialect == ASS:
         return "\\N".join(lines)
-    return "\n".join(html.escape(line, False) if dialect == VTT else line.replace("-->", "->") for line in lines)
+    return "\n".join(
+        html.escape(line, False) if dialect == VTT else line.replace("-->", "->") for line in lines
+    )
 
 
 def _cue(dialect: str, is_bilingual: bool, number: int, start: float, end: float, value: Any) -> str:
@@ -138,14 +172,21 @@ def _cue(dialect: str, is_bilingual: bool, number: int, start: float, end: float
 
     def time(at: float) -> str:
         h, m, s, ms = ms_to_times(round(1000 * at))
-        return f"{h}:{m:02}:{s:02}.{ms // 10:02}" if dialect == ASS else f"{h:02}:{m:02}:{s:02}{'.,'[dialect == SRT]}{ms:03}"
+        return (
+            f"{h}:{m:02}:{s:02}.{ms // 10:02}"
+            if dialect == ASS
+            else f"{h:02}:{m:02}:{s:02}{'.,'[dialect == SRT]}{ms:03}"
+        )
 
     speaker = one_line(dict(value.meta).get("speaker", ""))
     speech = _speech(dialect, _said(value, is_bilingual)) or "…"
     if dialect == ASS:
         return f"Dialogue: 0,{time(start)},{time(end)},Default,{speaker.replace(',', ' ')},0,0,0,,{speech}"
     if dialect == VTT:
-        id, speech = one_line(value.id).replace("-->", "->"), f"<v {html.escape(speaker)}>" * bool(speaker) + speech
+        id, speech = (
+            one_line(value.id).replace("-->", "->"),
+            f"<v {html.escape(speaker)}>" * bool(speaker) + speech,
+        )
     else:
         id = value.id if re.fullmatch("[0-9]{1,9}", value.id) else str(number)
         speech = f"{speaker}: " * bool(speaker.isupper() and _NAME.match(f"{speaker}: x")) + speech
@@ -174,10 +215,14 @@ def _revise(dialect: str, edition: Edition) -> bytes:
     def fresh(cue: _Cue, value: Any) -> str:
         is_timed = "start" in dict(value.meta)
         times = next(timed([value]))[:2] if is_timed else (cue.times[0] / 1000, cue.times[1] / 1000)
-        return _cue(dialect, is_bilingual, int(cue.id) if re.fullmatch("[0-9]{1,9}", cue.id) else 0, *times, value)
+        return _cue(
+            dialect, is_bilingual, int(cue.id) if re.fullmatch("[0-9]{1,9}", cue.id) else 0, *times, value
+        )
 
     between = "\n" if dialect == ASS else "\n\n"
-    records = (Patchable(cue.start, cue.end, partial(patches, cue), partial(fresh, cue), between) for cue in cues)
+    records = (
+        Patchable(cue.start, cue.end, partial(patches, cue), partial(fresh, cue), between) for cue in cues
+    )
     return patched(edition, [(record.start, record) for record in records])
 
 

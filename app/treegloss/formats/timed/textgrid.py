@@ -73,7 +73,11 @@ class Unit:
         words, items = self.words, self.labels[track]
         if not words or track.role not in (*ROWS, "keep"):
             return None
-        if len(items) == 1 < len(words) and items[0].start < words[0].middle and words[1].middle < items[0].end:
+        if (
+            len(items) == 1 < len(words)
+            and items[0].start < words[0].middle
+            and words[1].middle < items[0].end
+        ):
             return None
         groups: list[list[Item]] = [[] for _ in words]
         starts = [word.start for word in words]
@@ -97,7 +101,10 @@ def _named(track: Track) -> None:
     """Take the role from the name, and what is left of that for a speaker: ``ge@A``, ``Ann - words``."""
     name = track.tier.name[:200]
     track.role, track.language = roles.guess(name)
-    if re.search(r"(?i)^(?:gloss(?:es)?|translations?)(?:[-_ ][a-z]{2,3}| ?\(.*\))?$", name) and name[-1:] != name[-1:].upper():
+    if (
+        re.search(r"(?i)^(?:gloss(?:es)?|translations?)(?:[-_ ][a-z]{2,3}| ?\(.*\))?$", name)
+        and name[-1:] != name[-1:].upper()
+    ):
         return
     cuts = sorted(_SEPARATOR.finditer(name), key=lambda cut: cut[0] not in ("@", " - "))
     for before, after in ((name[: cut.start()], name[cut.end() :]) for cut in cuts):
@@ -115,7 +122,12 @@ def _guess(tracks: Sequence[Track]) -> None:
         if track.role not in ("", *_ROLES) or (track.tier.has_points and track.role in ("", "text")):
             track.role = "keep"
         abutting = sum(a.end == b.start for a, b in pairwise(track.said))
-        if track.role == "text" and track.length == 1 and len(track.said) > 3 and 2 * abutting > len(track.said):
+        if (
+            track.role == "text"
+            and track.length == 1
+            and len(track.said) > 3
+            and 2 * abutting > len(track.said)
+        ):
             track.role = "words"
     for track in sorted((track for track in tracks if not track.role), key=lambda track: -track.length):
         speech = [other for other in tracks if other.role in ("text", "words") and other.said]
@@ -162,7 +174,9 @@ def _by_pauses(source: Source, track: Track) -> Iterator[Unit]:
 def units(source: Source, grid: praat.Grid) -> tuple[list[Track], list[Unit]]:
     """The tiers, and the sentences of all speakers in the order of time."""
     tracks = _tracks(source, grid)
-    found = {t: [Unit(t, i.start, i.end, {t: [i]}) for i in t.said] for t in tracks if t.role == "text" and t.said}
+    found = {
+        t: [Unit(t, i.start, i.end, {t: [i]}) for i in t.said] for t in tracks if t.role == "text" and t.said
+    }
     for role in ("words", "morphemes"):
         for track in (track for track in tracks if track.role == role and track.said):
             if not any(not track.speaker or other.speaker in ("", track.speaker) for other in found):
@@ -174,7 +188,9 @@ def units(source: Source, grid: praat.Grid) -> tuple[list[Track], list[Unit]]:
         owners.sort(key=lambda one: -_inside(track, found[one]))
         for item in track.said:
             holders = (found[one][at] for one in owners if (at := _holder(found[one], item)) is not None)
-            if unit := min(holders, key=lambda u: abs(u.start - item.start) + abs(u.end - item.end), default=None):
+            if unit := min(
+                holders, key=lambda u: abs(u.start - item.start) + abs(u.end - item.end), default=None
+            ):
                 unit.labels.setdefault(track, []).append(item)
             else:
                 source.warn(item.at, "A label that lies in no sentence was left out.")
@@ -204,7 +220,9 @@ def _cell(role: str, items: Sequence[Item]) -> str:
 def sentence_of(unit: Unit) -> Sentence:
     rows: dict[str, str | list[str]] = {}
     text, values = "", [(Slot("meta", "speaker"), unit.track.speaker * (not unit.having("speaker")))]
-    values += [(Slot("meta", name), stamp(max(round(1000 * getattr(unit, name)), 0))) for name in ("start", "end")]
+    values += [
+        (Slot("meta", name), stamp(max(round(1000 * getattr(unit, name)), 0))) for name in ("start", "end")
+    ]
     # Where words were added in an edit, an interval has several.
     sizes = [word.text.count(" ") + 1 for word in unit.words]
     for track, items in unit.labels.items():
@@ -217,7 +235,9 @@ def sentence_of(unit: Unit) -> Sentence:
         elif track.role in ROWS and track.role not in rows:
             rows[track.role] = cells or line
         elif cells:
-            values.append((Slot("keep", part_tiers.OF_WORDS + track.name), " ".join(map(part_tiers.item, cells))))
+            values.append(
+                (Slot("keep", part_tiers.OF_WORDS + track.name), " ".join(map(part_tiers.item, cells)))
+            )
         else:
             values.append((Slot("keep", track.name) if track.role in ROWS else track.slot, line))
     return part_tiers.spread(with_fields(aligned(text, **rows), values, unit.place))

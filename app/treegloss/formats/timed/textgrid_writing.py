@@ -55,7 +55,9 @@ def _spread(items: Sequence[Item], text: str, mark: str = " ") -> Iterator[Patch
     if mark != " " and not any(item.text[0] in "-=~" for item in items[1:] if item.text):
         parts = [parts[0], *(part.removeprefix("-") for part in parts[1:])]
     parts = parts if len(parts) == len(items) > 1 else [text, *[""] * len(items)]
-    yield from ((i.at, i.until, praat.label(part)) for i, part in zip(items, parts, strict=False) if i.text != part)
+    yield from (
+        (i.at, i.until, praat.label(part)) for i, part in zip(items, parts, strict=False) if i.text != part
+    )
 
 
 def _word_patches(unit: Unit, track: Track, was: Sentence, now: Sentence) -> Iterator[Patch]:
@@ -75,7 +77,9 @@ def _patches(
     unit: Unit, tracks: Sequence[Track], was: Sentence, now: Sentence, added: dict[str, list[Item]]
 ) -> Iterator[Patch]:
     old, new = _values(was), _values(now)
-    own = [t for t in tracks if t in unit.labels] + [t for t in tracks if t not in unit.labels and t.speaker == unit.track.speaker]
+    own = [t for t in tracks if t in unit.labels] + [
+        t for t in tracks if t not in unit.labels and t.speaker == unit.track.speaker
+    ]
     placed = set()
     for track in own:
         key, items = _key(track), unit.labels.get(track)
@@ -83,7 +87,11 @@ def _patches(
             continue
         items = items or list(filter(None, [textgrid.empty_at(track, unit.start, unit.end)]))
         is_by_words = unit.by_words(track) if track in unit.labels else not items and track.role in lines.ROWS
-        if is_by_words and unit.words and sum(word.text.count(" ") + 1 for word in unit.words) == len(was.words):
+        if (
+            is_by_words
+            and unit.words
+            and sum(word.text.count(" ") + 1 for word in unit.words) == len(was.words)
+        ):
             yield from _word_patches(unit, track, was, now)
         elif not items:
             continue
@@ -93,7 +101,9 @@ def _patches(
     for key, row in new.items():
         is_implied = key[0] in ("text", "words") and unit.words
         if key not in placed and any(row) and row != old.get(key) and not is_implied:
-            added.setdefault(_name(key, unit.track.speaker), []).append(Item(unit.start, unit.end, " ".join(row)))
+            added.setdefault(_name(key, unit.track.speaker), []).append(
+                Item(unit.start, unit.end, " ".join(row))
+            )
 
 
 def revise(edition: Edition) -> bytes | None:
@@ -109,11 +119,17 @@ def revise(edition: Edition) -> bytes | None:
             return None
         unit = left.pop(records[piece.record].place)
         patches += _patches(unit, tracks, was, piece.value, added) if piece.is_edited else ()
-    patches += ((i.at, i.until, '""') for unit in left.values() for items in unit.labels.values() for i in items)
+    patches += (
+        (i.at, i.until, '""') for unit in left.values() for items in unit.labels.values() for i in items
+    )
     if added:
         tiers = (Tier(name, sorted(items)) for name, items in added.items())
         numbered = enumerate(tiers, len(grid.tiers) + 1)
-        new = (line for n, tier in numbered for line in praat.tier_lines(tier, n, grid.start, grid.end, grid.is_long))
+        new = (
+            line
+            for n, tier in numbered
+            for line in praat.tier_lines(tier, n, grid.start, grid.end, grid.is_long)
+        )
         end = len(source.text)
         patches += [(*grid.size, str(len(grid.tiers) + len(added)))]
         patches += [(end, end, "\n" * (not source.text.endswith("\n")) + "".join(new))]

@@ -24,6 +24,8 @@ class Patchable(NamedTuple):
     """Any sentence, written in its manner."""
     between: str
     """What would part it from a new neighbour."""
+    remnant: str = ""
+    """What must stand in its place if it goes."""
 
 
 def applied(text: Text, start: int, end: int, patches: Iterable[Patch]) -> str:
@@ -64,6 +66,10 @@ def patched(edition: Edition, found: Sequence[tuple[int, Patchable]]) -> bytes:
     parts, at = [text.mark], 0
     for number, record in enumerate(records):
         run = filling.get(number, ())
-        parts += [text.copied(at, record.start), text.fresh(record.between).join(written(p, record) for p in run)]
-        at = record.end if run else _gone(source.text, record)
+        parts += [
+            text.copied(at, record.start),
+            text.fresh(record.between).join(written(p, record) for p in run),
+        ]
+        parts.append(record.remnant * (not run))
+        at = record.end if run or record.remnant else _gone(source.text, record)
     return text.encoded("".join([*parts, text.copied(at, len(source.text))]))

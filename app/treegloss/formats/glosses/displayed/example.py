@@ -118,10 +118,13 @@ def resembles(one: str, other: str) -> bool:
 def has_label(cell: str) -> bool:
     """Whether a cell has a grammatical label, such as ``-PL``, ``3sg`` or ``NEG``."""
     parts = re.split(r"[-=.:~<>\\/\[\]()]", cell[:200])
-    if len(filled := [part for part in parts if part]) > 1 and any(len(p) > 1 and p.isupper() for p in filled):
+    if len(filled := [part for part in parts if part]) > 1 and any(
+        len(p) > 1 and p.isupper() for p in filled
+    ):
         return True
     return any(
-        re.fullmatch(r"(?i)[123](?:sg|pl|du)\w*", part) or (len(part) > 1 and part in STANDARD) for part in filled
+        re.fullmatch(r"(?i)[123](?:sg|pl|du)\w*", part) or (len(part) > 1 and part in STANDARD)
+        for part in filled
     )
 
 
@@ -149,7 +152,9 @@ def mapped(source: Source, examples: Sequence[Example]) -> dict[int, list[str]]:
         sample = [example for example in examples if example.height == height][:_SAMPLE]
         guess = _guessed([[cell for one in sample for cell in one.row(n)] for n in range(height)])
         fields = (
-            Field(f"line {n + 1} of {height}", role, _ROLES, tuple(" ".join(e.row(n))[:200] for e in sample[:3]))
+            Field(
+                f"line {n + 1} of {height}", role, _ROLES, tuple(" ".join(e.row(n))[:200] for e in sample[:3])
+            )
             for n, role in enumerate(guess)
         )
         found[height] = chosen = list(source.map(fields).values())
@@ -177,7 +182,9 @@ def sentence_of(example: Example, layout: Mapping[int, Sequence[str]]) -> Senten
     line = example.line.text if example.line else ""
     if line and not cuts:
         words, cuts = [], words
-    gloss, pos = ([_apart(cell)[1] if cell[-1:] in ",." else cell for cell in given.get(r, ())] for r in LABEL_TIERS)
+    gloss, pos = (
+        [_apart(cell)[1] if cell[-1:] in ",." else cell for cell in given.get(r, ())] for r in LABEL_TIERS
+    )
     sentence = aligned(line, words, [_apart(cell)[1] for cell in cuts], gloss, pos)
     further = [
         (part_tiers.OF_WORDS + _tier(n), " ".join(part_tiers.item(cell) for cell in example.row(n)))
@@ -225,7 +232,9 @@ def slots(was: Sequence[str], now: Sequence[str]) -> list[list[int]]:
     return found
 
 
-def changes(example: Example, own: Sequence[str], was: Sentence, now: Sentence) -> Iterator[tuple[int, Cell, list[str]]]:
+def changes(
+    example: Example, own: Sequence[str], was: Sentence, now: Sentence
+) -> Iterator[tuple[int, Cell, list[str]]]:
     """The cells that differ, each with the number of its row and the cells that take its place."""
     places = slots(was.forms, now.forms)
     rows = (rows_of(sentence, own, bool(example.line)) for sentence in (was, now))

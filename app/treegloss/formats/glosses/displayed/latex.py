@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from treegloss.formats.base import MAX_SENTENCE_TOKENS, Located, Malformed
-from treegloss.formats.glosses.displayed.example import Cell, Example, Row, mapped, quoted, resembles, sentence_of
+from treegloss.formats.glosses.displayed.example import (
+    Cell,
+    Example,
+    Row,
+    mapped,
+    quoted,
+    resembles,
+    sentence_of,
+)
 from treegloss.formats.io.source import Source
 from treegloss.formats.io.tex import HIDDEN, MAX_NESTING, Atom, Document, after_option, after_space, group_end
 
@@ -70,8 +78,14 @@ class _Reader:
                 example.say(name, text)
         said = [n for n, atom in enumerate(atoms) if atom.text.strip() or self.text[atom.start] == "{"]
         inner = atoms[said[0] : said[-1] + 1] if said else atoms
-        start = atoms[0].start if re.match(r"\\(?:sc|relax)", self.text[atoms[0].start : inner[0].start]) else inner[0].start
-        silent = (atom for atom in inner if not atom.text and (atom.asides or self.text[atom.start] == HIDDEN))
+        start = (
+            atoms[0].start
+            if re.match(r"\\(?:sc|relax)", self.text[atoms[0].start : inner[0].start])
+            else inner[0].start
+        )
+        silent = (
+            atom for atom in inner if not atom.text and (atom.asides or self.text[atom.start] == HIDDEN)
+        )
         kept = "".join(self.source.text[atom.start : atom.end] for atom in silent)
         return Cell(start, inner[-1].end, " ".join("".join(atom.text for atom in inner).split()), kept)
 
@@ -123,7 +137,9 @@ class _Reader:
             if how != "feed" and not number:  # Covington's rows end with their lines.
                 lines = list(re.finditer(r"[^\s\0][^\n]*", self.text[at:end]))
                 if len(lines) == height:
-                    example.add([self._row(at + m.start(), at + m.end(), example, n > 0) for n, m in enumerate(lines)])
+                    example.add(
+                        [self._row(at + m.start(), at + m.end(), example, n > 0) for n, m in enumerate(lines)]
+                    )
                     return at + lines[-1].end()
             if how != "feed" and (number < height - 1 or not self.text[at:end].strip()):
                 cause = f"The example needs {height} lines here. End each with “\\\\”."
@@ -138,7 +154,11 @@ class _Reader:
         blocks: list[list[Row]] = []
         while (match := _EXPEX_LINE.match(self.text, at)) and not match[1]:
             first = after_option(self.text, match.end())
-            first = first if "=" in self.text[match.end() : first] and self.text[match.end() - 1] != " " else match.end()
+            first = (
+                first
+                if "=" in self.text[match.end() : first] and self.text[match.end() - 1] != " "
+                else match.end()
+            )
             end, how = self._until(first, _IN_EXPEX)
             if how != "feed" or "\\endgl" in self.text[first:end]:
                 raise Malformed(match.end(), f"The line \\gl{match[2]} does not end with “//”. Add that.")
@@ -221,7 +241,9 @@ class _Reader:
             example.start = match.end()
             start, closing = self._item(match, example)
             at, how = self._until(start)
-            while how == "feed" or (how == "stop" and self.text.startswith("\n", at) and not match["linguex"]):
+            while how == "feed" or (
+                how == "stop" and self.text.startswith("\n", at) and not match["linguex"]
+            ):
                 at, how = self._until(at + 2)
                 if at - start > _MAX_LINE // 100:
                     break
@@ -260,7 +282,9 @@ class _Reader:
             if example.blocks:
                 example.meta = {name: text for meta in (*above, example.meta) for name, text in meta.items()}
                 yield example
-            elif match[0] == "\\eal" or (match[0].startswith(("\\ex.", "\\pex")) and _is_parent(self.text, at)):
+            elif match[0] == "\\eal" or (
+                match[0].startswith(("\\ex.", "\\pex")) and _is_parent(self.text, at)
+            ):
                 above[-1] = example.meta
             elif _is_parent(self.text, at):
                 parent = example.meta

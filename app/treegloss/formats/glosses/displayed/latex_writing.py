@@ -24,11 +24,17 @@ def _dressed(text: str, cell: Cell, new: str) -> Patch:
     return cell.start, cell.end, " " * bool(needs_space) + new + cell.kept
 
 
-def _patches(text: str, example: Example, own: Sequence[str], was: Sentence, now: Sentence) -> Iterator[Patch]:
+def _patches(
+    text: str, example: Example, own: Sequence[str], was: Sentence, now: Sentence
+) -> Iterator[Patch]:
     now = now.confirmed()
     for row, cell, cells in changes(example, own, was, now):
         written = [examples.latex_cell(one, row > 0 and own[row] != "morphemes") for one in cells]
-        yield _dressed(text, cell, " ".join(written)) if len(cells) == 1 else (*cell[:2], " ".join(written) + cell.kept)
+        yield (
+            _dressed(text, cell, " ".join(written))
+            if len(cells) == 1
+            else (*cell[:2], " ".join(written) + cell.kept)
+        )
     if example.line and was.line != now.line:
         yield _dressed(text, example.line, examples.latex_text(now.line))
     is_expex = _is_expex(text, example)
@@ -70,7 +76,11 @@ def revise(edition: Edition) -> bytes:
     found, layout = latex.found(edition.scan.source)
     records = (
         Patchable(
-            one.start, one.end, partial(_patches, text, one, layout[one.height]), partial(_fresh, text, one), _between(text, one)
+            one.start,
+            one.end,
+            partial(_patches, text, one, layout[one.height]),
+            partial(_fresh, text, one),
+            _between(text, one),
         )
         for one in found
     )

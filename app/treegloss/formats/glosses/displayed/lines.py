@@ -89,7 +89,9 @@ def _lines(text: str) -> list[_Line]:
         is_apart = not found or line.start() > end + 1
         name, letter = number[1] or number[2] or number[3] or "", (number[4] or "").strip("(.)")
         start = number.start(4) if name and letter else line.start()
-        found.append(_Line(start, number.end(), text[number.end() : line.end()].rstrip(), name, letter, is_apart))
+        found.append(
+            _Line(start, number.end(), text[number.end() : line.end()].rstrip(), name, letter, is_apart)
+        )
         end = line.end()
     return found
 
@@ -146,7 +148,9 @@ class _Reader:
             if count > 10 or not self._follows(n + count):
                 return 0
             count += 1
-        below = self._follows(n + 1) and _evidence(self.lines[n].cells(_WORDS), self.lines[n + 1].cells(_WORDS))
+        below = self._follows(n + 1) and _evidence(
+            self.lines[n].cells(_WORDS), self.lines[n + 1].cells(_WORDS)
+        )
         return 0 if below == _Evidence.LABELS and not self.lines[n + 1].text.startswith(_OPENING) else count
 
     def _aligned(self, lines: Sequence[_Line], pattern: re.Pattern[str], height: int) -> _Block | None:
@@ -156,10 +160,14 @@ class _Reader:
                 break
             rows.append(row)
         found = [_Evidence.NONE, *map(_evidence, rows, rows[1:])]
-        gloss = next((n for n, one in enumerate(found) if one >= _Evidence.SAME_MARKS), found.index(max(found)))
+        gloss = next(
+            (n for n, one in enumerate(found) if one >= _Evidence.SAME_MARKS), found.index(max(found))
+        )
         if not gloss:
             rows = rows[:height] if height else rows
-            return _Block(rows, _Evidence.NONE) if rows[1:] and not rows[-1][-1].text.endswith(_STOPS) else None
+            return (
+                _Block(rows, _Evidence.NONE) if rows[1:] and not rows[-1][-1].text.endswith(_STOPS) else None
+            )
         end = gloss + 1
         while end < len(rows) and (_labels(rows[end]) or has_tags([cell.text for cell in rows[end]])):
             end += 1
@@ -177,7 +185,9 @@ class _Reader:
         patterns = [_TABBED] * all("\t" in line.text for line in lines[:2]) + [_WORDS, _COLUMNS]
         if any(re.search(r"\s[-=]\w|\w[-=]\s", line.text) for line in lines):
             patterns.insert(0, _WITH_AFFIXES)
-        blocks = [b for pattern in patterns if (b := self._aligned(lines, pattern, height)) and b.rows[0][0].text]
+        blocks = [
+            b for pattern in patterns if (b := self._aligned(lines, pattern, height)) and b.rows[0][0].text
+        ]
         blocks = [b for b in blocks if " " not in b.rows[0][0].text or len(b.rows[0]) > 1]
         best = max(blocks, key=lambda block: (block.evidence, len(block.rows)), default=None)
         rows = [line.cells(_WORDS) for line in lines[:2]]
@@ -189,7 +199,9 @@ class _Reader:
         """Read the lines from here that translate the rows, and give the number of the next."""
         while count := self._quotation(n):
             lines = self.lines[n : n + count]
-            text = "".join(line.text + " " * (after.at - line.end) for line, after in zip(lines, lines[1:], strict=False))
+            text = "".join(
+                line.text + " " * (after.at - line.end) for line, after in zip(lines, lines[1:], strict=False)
+            )
             text += lines[-1].text
             found = quoted(text)
             if not found or (example.translations and lines[0].is_apart):
@@ -214,7 +226,9 @@ class _Reader:
     def _wrapped(self, n: int, first: _Block) -> list[_Block]:
         """The first rows, and those after them that have no number of their own."""
         blocks, height = [first], len(first.rows)
-        while (n := n + height) < len(self.lines) and not self.lines[n].is_numbered and not self._quotation(n):
+        while (
+            (n := n + height) < len(self.lines) and not self.lines[n].is_numbered and not self._quotation(n)
+        ):
             is_over = self.lines[n].is_apart and blocks[-1].rows[0][-1].text.endswith(_STOPS)
             if is_over or not (block := self._block(n, height)) or len(block.rows) != height:
                 break
@@ -231,7 +245,9 @@ class _Reader:
     def _heads(self, n: int) -> list[_Line]:
         """The lines just above, which nothing has claimed: a heading, or the sentence as it is written."""
         heads: list[_Line] = []
-        while len(heads) < 3 and self.left_out and self._follows(n) and self.left_out[-1] is self.lines[n - 1]:
+        while (
+            len(heads) < 3 and self.left_out and self._follows(n) and self.left_out[-1] is self.lines[n - 1]
+        ):
             heads.insert(0, self.left_out.pop())
             n -= 1
         if heads and self._follows(n) and self.left_out and self.left_out[-1] is self.lines[n - 1]:
@@ -259,7 +275,9 @@ class _Reader:
             example = self._example(head, blocks)
             after = self._translations(n + height * len(blocks), example, is_sure)
             is_framed = bool(example.translations) or head.is_numbered
-            if not (self._quotation(n + height * len(blocks)) or (is_sure and (block.is_aligned or is_framed))):
+            if not (
+                self._quotation(n + height * len(blocks)) or (is_sure and (block.is_aligned or is_framed))
+            ):
                 self.left_out += [*heads, *self.lines[n : n + height * (len(blocks) - 1) + 1]]
                 n += height * (len(blocks) - 1) + 1
                 continue
@@ -296,7 +314,9 @@ def recognises(source: Source) -> bool:
     return bool((labelled and share > 0.6) or (translated and share > 0.8) or beyond_doubt > (share < 0.3))
 
 
-def found(source: Source, warn: Warn = lambda place, message: None) -> tuple[list[Example], dict[int, list[str]]]:
+def found(
+    source: Source, warn: Warn = lambda place, message: None
+) -> tuple[list[Example], dict[int, list[str]]]:
     """The examples, and the roles of their rows."""
     reader = _Reader(source.text)
     examples = list(reader.examples())

@@ -8,7 +8,14 @@ from itertools import pairwise, zip_longest
 
 from treegloss.formats.base import Header, one_line, unspaced
 from treegloss.formats.glosses.displayed import lines
-from treegloss.formats.glosses.displayed.example import Example, Row, changes, rows_of, translated, usual_roles
+from treegloss.formats.glosses.displayed.example import (
+    Example,
+    Row,
+    changes,
+    rows_of,
+    translated,
+    usual_roles,
+)
 from treegloss.formats.verbatim.edition import Edition
 from treegloss.formats.verbatim.patching import Patch, Patchable, patched
 from treegloss.glosses.notation import MISSING
@@ -26,7 +33,10 @@ def _laid(rows: Sequence[Sequence[str]], gap: str) -> list[str]:
     if gap == "\t":
         return [gap.join(row) for row in rows]
     widths = [max(map(_width, column)) for column in zip_longest(*rows, fillvalue="")]
-    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=False)] for row in rows)
+    padded = (
+        [cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=False)]
+        for row in rows
+    )
     return [gap.join(row).rstrip() for row in padded]
 
 
@@ -46,26 +56,40 @@ def _indent(text: str, at: int) -> str:
     return re.sub(r"[^\t]", " ", text[text.rfind("\n", 0, at) + 1 : at])
 
 
-def _patches(text: str, example: Example, own: Sequence[str], was: Sentence, now: Sentence) -> Iterator[Patch]:
+def _patches(
+    text: str, example: Example, own: Sequence[str], was: Sentence, now: Sentence
+) -> Iterator[Patch]:
     now = now.confirmed()
     changed = {cell: cells for _, cell, cells in changes(example, own, was, now)}
     for block in example.blocks:
         gap, touched = _gap(text, block), [cell for row in block for cell in row if cell in changed]
         new = {cell: [_item(one, gap) for one in changed[cell]] for cell in touched}
-        if all(len(new[cell]) == 1 and cell.start < cell.end for cell in new) and (gap in ("", "\t") or not new):
+        if all(len(new[cell]) == 1 and cell.start < cell.end for cell in new) and (
+            gap in ("", "\t") or not new
+        ):
             yield from ((cell.start, cell.end, cells[0]) for cell, cells in new.items())
             continue
-        rows = [[one for cell in row for one in new.get(cell, [text[cell.start : cell.end]])] for row in block]
+        rows = [
+            [one for cell in row for one in new.get(cell, [text[cell.start : cell.end]])] for row in block
+        ]
         laid = _laid(rows, gap) if gap else [" ".join(filter(None, row)) for row in rows]
         yield from ((row[0].start, row[-1].end, line) for row, line in zip(block, laid, strict=True))
     if example.line and was.line != now.line:
         yield example.line.start, example.line.end, one_line(now.line)
     for cell, translation in translated(example, was, now):
         if cell is None:
-            yield example.end, example.end, f"\n{_indent(text, example.blocks[-1][-1][0].start)}‘{translation}’"
+            yield (
+                example.end,
+                example.end,
+                f"\n{_indent(text, example.blocks[-1][-1][0].start)}‘{translation}’",
+            )
         else:
             opening = text[cell.start] * (text[cell.start] in _CLOSING)
-            yield cell.start, cell.end, (opening + translation + _CLOSING.get(opening, "")) * bool(translation)
+            yield (
+                cell.start,
+                cell.end,
+                (opening + translation + _CLOSING.get(opening, "")) * bool(translation),
+            )
 
 
 def _fresh(gap: str, sentence: Sentence) -> str:

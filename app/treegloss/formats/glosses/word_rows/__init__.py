@@ -20,5 +20,9 @@ FORMATS = [
         is_offered=False,
         is_unmarked=True,
     )
-    for kind, title, separators in (("csv", "CSV", ",;|"), ("tsv", "TSV", "\t"), ("xlsx", "Excel workbook", ""))
+    for kind, title, separators in (
+        ("csv", "CSV", ",;|"),
+        ("tsv", "TSV", "\t"),
+        ("xlsx", "Excel workbook", ""),
+    )
 ]

@@ -19,7 +19,9 @@ ROLES |= {POSITION: "Number of the word"}
 _NAMES = {
     "words": re.compile(r"[gp]word|(?:word|surface)?forms?"),
     POSITION: re.compile(r"(?:g?word|token|tok|w)(?:id|no|nr|num|number|index|idx)|position|index"),
-    "id": re.compile(r"[us]id|sent|(?:sent|sentence|utt|utterance|clause|line|example|ex|phrase)(?:id|no|nr|num|number)"),
+    "id": re.compile(
+        r"[us]id|sent|(?:sent|sentence|utt|utterance|clause|line|example|ex|phrase)(?:id|no|nr|num|number)"
+    ),
 }
 _SAMPLE = 2_000
 
@@ -85,14 +87,22 @@ def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
         if chosen is not None:
             columns[chosen] = columns[chosen].with_role(role)
 
-    changing = (n for n in having("text") if _is_single(values[n]) and not any(map(str.isdigit, values[n][:1])))
-    give("words", [*having("words"), *(n for n in changing if 5 * len(_runs(values[n])) > 4 * len(values[n]))])
+    changing = (
+        n for n in having("text") if _is_single(values[n]) and not any(map(str.isdigit, values[n][:1]))
+    )
+    give(
+        "words", [*having("words"), *(n for n in changing if 5 * len(_runs(values[n])) > 4 * len(values[n]))]
+    )
     for role in ("morphemes", "gloss", "pos", *NAMED):
         give(role, having(role))
     forms = [values[n] for n in having("words")] * bool(having("morphemes"))
 
     def numbers_words(n: int) -> bool:
-        pairs = _runs([f"{id}\n{form}" * bool(id) for id, form in zip(values[n], forms[0], strict=True)]) if forms else ()
+        pairs = (
+            _runs([f"{id}\n{form}" * bool(id) for id, form in zip(values[n], forms[0], strict=True)])
+            if forms
+            else ()
+        )
         return _counts(values[n]) or 1 < len(pairs) == len(_runs(values[n])) < len(values[n])
 
     def is_id(n: int) -> bool:
@@ -104,22 +114,39 @@ def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
 
     give(POSITION, [*having(POSITION), *filter(numbers_words, having("id", "meta"))])
     ids = filter(is_id, having("id", "text", "meta"))
-    give("id", sorted(ids, key=lambda n: (columns[n].role == "meta" and bool(having("id")), -len(_runs(values[n])))))
-    give("text", (n for n in having("text") if 2 * sum(" " in run for run in _runs(values[n])) > len(_runs(values[n])) and _has_words(values[n], [values[k] for k in having("words", "morphemes")])))
+    give(
+        "id",
+        sorted(ids, key=lambda n: (columns[n].role == "meta" and bool(having("id")), -len(_runs(values[n])))),
+    )
+    give(
+        "text",
+        (
+            n
+            for n in having("text")
+            if 2 * sum(" " in run for run in _runs(values[n])) > len(_runs(values[n]))
+            and _has_words(values[n], [values[k] for k in having("words", "morphemes")])
+        ),
+    )
     return columns
 
 
 def _has_words(lines: Sequence[str], forms: Sequence[Sequence[str]]) -> bool:
     """Whether a column has the sentences in which the rows' words occur, and not the title of a text."""
     pairs = [(line, form) for line, form in zip(lines, forms[0] if forms else (), strict=False) if line]
-    return 2 * sum(form.strip("-=").partition("-")[0].lower() in line.lower() for line, form in pairs) > len(pairs)
+    return 2 * sum(form.strip("-=").partition("-")[0].lower() in line.lower() for line, form in pairs) > len(
+        pairs
+    )
 
 
 def sentences(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[list[Row]]:
     """The rows of each sentence. Without ids, one ends at an empty row, a new text or translation, or a word 1."""
     at = {column.role: n for n, column in reversed(list(enumerate(columns)))}
     keys = [at["id"]] if "id" in at else [at[role] for role in ("text", "translation") if role in at]
-    keys += [n for n, c in enumerate(columns) if c.role == "meta" and re.match("text|title|doc|file|story", sheets.key(c.name)) and "id" in at]
+    keys += [
+        n
+        for n, c in enumerate(columns)
+        if c.role == "meta" and re.match("text|title|doc|file|story", sheets.key(c.name)) and "id" in at
+    ]
     group: list[Row] = []
     seen: dict[int, str] = {}
     last = -1
@@ -152,7 +179,12 @@ def recognises(separators: str, source: Source) -> bool:
     if sheets.is_workbook(source) == bool(separators) or source.head.lstrip()[:1] in ("<", "{", "\\"):
         return False
     table = sheets.find_table(source, known)
-    if not table or table.separator not in separators or table.score < 2 or len(table.names) > sheets.MAX_COLUMNS:
+    if (
+        not table
+        or table.separator not in separators
+        or table.score < 2
+        or len(table.names) > sheets.MAX_COLUMNS
+    ):
         return False
     rows: list[Row] = []
     try:

@@ -28,14 +28,18 @@ class Layout(NamedTuple):
     """Whether a row is a morpheme."""
 
     def cell(self, row: Row, role: str) -> str:
-        return next((cell for column, cell in zip(self.columns, row.cells, strict=True) if column.role == role), "")
+        return next(
+            (cell for column, cell in zip(self.columns, row.cells, strict=True) if column.role == role), ""
+        )
 
     def has(self, role: str) -> bool:
         return any(column.role == role for column in self.columns)
 
     def tiers(self, row: Row) -> Attributes:
         pairs = zip(self.columns, row.cells, strict=True)
-        return tuple((column.key or column.name, cell) for column, cell in pairs if column.role == "keep" and cell)
+        return tuple(
+            (column.key or column.name, cell) for column, cell in pairs if column.role == "keep" and cell
+        )
 
     def continues(self, word: Sequence[Row], row: Row) -> bool:
         """Whether a row is one more morpheme of a word."""
@@ -89,7 +93,9 @@ def _letters(text: str) -> str:
 
 def _has_morphemes(layout: Layout, groups: Sequence[Sequence[Row]]) -> bool:
     pairs = ((group[n - 1], group[n]) for group in groups[:500] for n in range(1, len(group)))
-    return layout.has("morphemes") and any(layout.continues([a], b) for a, b in pairs if layout.cell(b, "morphemes"))
+    return layout.has("morphemes") and any(
+        layout.continues([a], b) for a, b in pairs if layout.cell(b, "morphemes")
+    )
 
 
 def found(source: Source) -> tuple[sheets.Table, Layout, list[list[Row]]]:

@@ -49,7 +49,9 @@ def _cells(layout: Layout, sentence: Sentence, has_marks: bool = True) -> list[l
         found.append(
             [
                 {
-                    n: row.get(f":{c.key or c.name}", "") if c.role == "keep" else row.get(c.role, shared.get(c.slot, ""))
+                    n: row.get(f":{c.key or c.name}", "")
+                    if c.role == "keep"
+                    else row.get(c.role, shared.get(c.slot, ""))
                     for n, c in enumerate(layout.columns)
                     if c.role != POSITION
                 }
@@ -61,16 +63,24 @@ def _cells(layout: Layout, sentence: Sentence, has_marks: bool = True) -> list[l
 
 def _fresh(layout: Layout, sentence: Sentence, id: str = "") -> list[list[str]]:
     words = _cells(layout, sentence.confirmed()._replace(id=id or sentence.id))
-    return [[row.get(n, str(at)) for n in range(len(layout.columns))] for at, word in enumerate(words, 1) for row in word]
+    return [
+        [row.get(n, str(at)) for n in range(len(layout.columns))]
+        for at, word in enumerate(words, 1)
+        for row in word
+    ]
 
 
 def edited(layout: Layout, group: Sequence[Row], was: Sentence, now: Sentence) -> dict[int, list[list[str]]]:
     """By the place of each row that changes, the rows that are to stand there."""
     words = layout.words(group)
-    has_marks = not layout.has("words") or any(morphs.edges(layout.cell(row, "morphemes"))[0] for row in group)
+    has_marks = not layout.has("words") or any(
+        morphs.edges(layout.cell(row, "morphemes"))[0] for row in group
+    )
     old, new = (_cells(layout, sentence, has_marks) for sentence in (was, now.confirmed()))
     position = next((n for n, column in enumerate(layout.columns) if column.role == POSITION), None)
-    is_renumbered = len(old) != len(new) and re.fullmatch("[0-9]{1,9}", first := layout.cell(group[0], POSITION))
+    is_renumbered = len(old) != len(new) and re.fullmatch(
+        "[0-9]{1,9}", first := layout.cell(group[0], POSITION)
+    )
     of_words = [n for n, c in enumerate(layout.columns) if c.role in ("keep", "morphemes", "gloss", "pos")]
     found = {}
     for rows, before, numbers in zip(words, old, slots(was.forms, now.forms), strict=True):
@@ -99,7 +109,9 @@ def _line(separator: str, model: str, cells: Sequence[str]) -> str:
     if separator == "\t" and not model.startswith('"'):
         return "".join(map(str, sheets.write_table([cells], "tsv"))).rstrip("\n")
     quoting = csv.QUOTE_ALL if model.startswith('"') and model.endswith('"') else csv.QUOTE_MINIMAL
-    guarded = (spreadsheet_safe(cell) if f"{separator}{cell}" not in separator + model else cell for cell in cells)
+    guarded = (
+        spreadsheet_safe(cell) if f"{separator}{cell}" not in separator + model else cell for cell in cells
+    )
     return csv_text([guarded], delimiter=separator, quoting=quoting, lineterminator="")
 
 
@@ -109,7 +121,9 @@ def revise(edition: Edition) -> bytes | None:
     if not table.separator:
         return None
     text, starts = source.text, [place for place, _ in table.raw()]
-    ends = dict(zip(starts, [*(start - 1 for start in starts[1:]), len(text.removesuffix("\n"))], strict=True))
+    ends = dict(
+        zip(starts, [*(start - 1 for start in starts[1:]), len(text.removesuffix("\n"))], strict=True)
+    )
 
     def lines(model: int, rows: Sequence[Sequence[str]]) -> str:
         return "\n".join(_line(table.separator, text[model : ends[model]], cells) for cells in rows)
@@ -129,15 +143,26 @@ def revise(edition: Edition) -> bytes | None:
         return lines(group[0].place, _fresh(layout, sentence, f"{own}b" * (not sentence.id and bool(own))))
 
     between = "\n" * (1 + (not layout.has("id") or any(group[0].is_apart for group in groups)))
-    records = (Patchable(g[0].place, ends[g[-1].place], partial(patches, g), partial(fresh, g), between) for g in groups)
+    records = (
+        Patchable(g[0].place, ends[g[-1].place], partial(patches, g), partial(fresh, g), between)
+        for g in groups
+    )
     return patched(edition, [(record.start, record) for record in records])
 
 
 def write(kind: str, sentences: Collection[Sentence], header: Header) -> Iterator[str | bytes]:
-    said = dict.fromkeys(where for one in sentences for where, _ in fields(one) if where.role not in ("keep", "guesses"))
-    tiers = dict.fromkeys(name for one in sentences for w in one.words for name, _ in w.extra if name[:1] != "_")
+    said = dict.fromkeys(
+        where for one in sentences for where, _ in fields(one) if where.role not in ("keep", "guesses")
+    )
+    tiers = dict.fromkeys(
+        name for one in sentences for w in one.words for name, _ in w.extra if name[:1] != "_"
+    )
     columns = [Column("Sentence ID", "id"), Column("Word", "words"), Column("Morphemes", "morphemes")]
-    columns += [Column("Gloss", "gloss"), Column("POS", "pos"), *(Column(name, "keep", name) for name in tiers)]
+    columns += [
+        Column("Gloss", "gloss"),
+        Column("POS", "pos"),
+        *(Column(name, "keep", name) for name in tiers),
+    ]
     layout = Layout([*columns, *(Column(title(where), *where) for where in said)])
 
     def rows() -> Iterator[list[str]]:

@@ -56,7 +56,9 @@ class _Stack:
         if len(self.open) > MAX_DEPTH + 1:
             raise Malformed(self.top.start, f"The tree is more than {MAX_DEPTH} levels deep, or lacks “]”.")
         if self._count > MAX_SENTENCE_PARTS:
-            raise Malformed(self.top.start, f"The tree lacks a “]”, or has over {MAX_SENTENCE_PARTS:,} parts.")
+            raise Malformed(
+                self.top.start, f"The tree lacks a “]”, or has over {MAX_SENTENCE_PARTS:,} parts."
+            )
 
     def close(self, at: int) -> Bracket:
         if len(self.open) == 1:
@@ -147,14 +149,20 @@ def in_plain_text(source: Source) -> Iterator[Found]:
 
 def recognises(source: Source) -> bool:
     """Whether nearly all lines have brackets, and these have the labels of phrases."""
-    lines = [line for line in source.head.split("\n")[:200] if line.strip() and line.lstrip()[0] not in "#%;/"]
+    lines = [
+        line for line in source.head.split("\n")[:200] if line.strip() and line.lstrip()[0] not in "#%;/"
+    ]
     bracketed = [line for line in lines if "[" in line or "]" in line]
     if not bracketed or 4 * len(bracketed) < 3 * len(lines) - 3 or lines[0].lstrip()[0] in '<{\\"':
         return False
-    labels = re.findall(r"(?<!\w)\[\s?[._]?\{?([^\s\[\]]*+)(?=\s*+[^\s\]])|\][_.]?\{?([^\s\[\]]++)", "\n".join(bracketed))
+    labels = re.findall(
+        r"(?<!\w)\[\s?[._]?\{?([^\s\[\]]*+)(?=\s*+[^\s\]])|\][_.]?\{?([^\s\[\]]++)", "\n".join(bracketed)
+    )
     known = sum(bool(_CATEGORY.match(before) or _CATEGORY.match(after)) for before, after in labels)
     opened = sum(line.count("[") for line in bracketed)
-    is_nested = all(re.match(r"\[[._]?[A-Z][^\s\[\]]*+\s++\[[._]?[A-Z]", line) for line in lines if line[0] == "[")
+    is_nested = all(
+        re.match(r"\[[._]?[A-Z][^\s\[\]]*+\s++\[[._]?[A-Z]", line) for line in lines if line[0] == "["
+    )
     return 2 * len(bracketed) > len(lines) and (5 * known >= opened or (is_nested and lines[0][0] == "["))
 
 
@@ -194,7 +202,13 @@ def _qtree(document: Document, at: int) -> tuple[Bracket, int]:
             closed[1].label = document.printed(start + 1, end)
         elif raw.startswith("\\qroof{"):
             after = group_end(text, start + 6)
-            stack.add(Bracket(start, document.printed(min(after + 1, end), end), [*document.printed(start + 6, after).split()]))
+            stack.add(
+                Bracket(
+                    start,
+                    document.printed(min(after + 1, end), end),
+                    [*document.printed(start + 6, after).split()],
+                )
+            )
             stack.close(start)
         elif raw[0] != "!":
             for word in document.printed(start, end).split():
@@ -255,7 +269,9 @@ def in_latex(source: Source) -> Iterator[Found]:
 
 
 def recognises_latex(source: Source) -> bool:
-    text = source.text if source.is_text and "\\" in source.head and source.head.lstrip()[0] not in "<{" else ""
+    text = (
+        source.text if source.is_text and "\\" in source.head and source.head.lstrip()[0] not in "<{" else ""
+    )
     return any(not line[1] for line in re.finditer(r"(%[^\n]*+)|\\begin\{forest\}|\\Tree\s*+\[", text))
 
 
@@ -284,7 +300,9 @@ def tree_of(found: Found) -> Tree:
             for child in part.parts:
                 add(child, id)
         elif category == EMPTY_ELEMENT:
-            gaps.append(Gap(id, len(tokens), split_index(first)[0], category, "", parent, split_index(first)[1]))
+            gaps.append(
+                Gap(id, len(tokens), split_index(first)[0], category, "", parent, split_index(first)[1])
+            )
         else:
             tokens.append(Token(ESCAPES.get(first, first), category, function, parent, coindex=index))
 

@@ -46,7 +46,11 @@ def _drawn(tree: Tree, style: str, is_latex: bool, root: str | None = None, inde
         if isinstance(child, Node):
             is_broken = margin and any(isinstance(one, Node) for one in below[child.id])
             parts = [part(one, margin + "  " * bool(margin)) for one in below[child.id]]
-            name = label(child.category, child.function, child.coindex) if child.category or style != AFTER else ""
+            name = (
+                label(child.category, child.function, child.coindex)
+                if child.category or style != AFTER
+                else ""
+            )
             if is_broken and style != AFTER:
                 parts[0] = f"\0{margin}  {parts[0]}"
             return bracket(name, parts, f"{margin}  " if is_broken else " ").replace(" \0", "")
@@ -60,7 +64,9 @@ def _drawn(tree: Tree, style: str, is_latex: bool, root: str | None = None, inde
         return bracket(label(token.pos, token.function, token.coindex), [word(token.form)])
 
     parts = [part(child, indent) for child in below[ROOT]]
-    is_bare = not any(one.startswith("[") for one in parts) or (len(parts) > 1 and (is_latex or style == FOREST))
+    is_bare = not any(one.startswith("[") for one in parts) or (
+        len(parts) > 1 and (is_latex or style == FOREST)
+    )
     return bracket(root or "ROOT", parts) if root or is_bare else " ".join(parts)
 
 
@@ -70,7 +76,10 @@ def _carried(own: str, old: str, new: str) -> str:
     before, after = ([m[0] for m in _PIECE.finditer(text)] for text in (old, new))
     if len(before) != len(after) or len(before) != len(pieces) or len(before) > 2_000:
         return new
-    if any((a in "[]") != (b[0] in "[]") or (a != c and "[" in (a, c) or a != c and "]" in (a, c)) for a, b, c in zip(before, pieces, after, strict=True)):
+    if any(
+        (a in "[]") != (b[0] in "[]") or (a != c and "[" in (a, c) or a != c and "]" in (a, c))
+        for a, b, c in zip(before, pieces, after, strict=True)
+    ):
         return new
     for piece, was, now in reversed(list(zip(pieces, before, after, strict=True))):
         own = own if was == now else own[: piece.start()] + now + own[piece.end() :]
@@ -81,7 +90,9 @@ def _record(text: str, is_latex: bool, found: Found) -> Patchable:
     start = found.start if is_latex else found.top.start
     own, margin = text[start : found.end], text[text.rfind("\n", 0, start) + 1 : start]
     indent = "\n" + re.sub(r"[^\t]", " ", margin) if "\n" in own else ""
-    draw = partial(_drawn, style=found.style, is_latex=is_latex, root=square.inner(found.top).label, indent=indent)
+    draw = partial(
+        _drawn, style=found.style, is_latex=is_latex, root=square.inner(found.top).label, indent=indent
+    )
 
     def patches(was: Tree, now: Tree) -> Iterator[Patch]:
         yield start, found.end, _carried(own, draw(was), draw(now))
@@ -101,7 +112,9 @@ def _revise(finder: Callable[[Source], Iterator[Found]], edition: Edition) -> by
     source, is_latex = edition.scan.source, finder is square.in_latex
     records = [_record(source.text, is_latex, found) for found in finder(source)]
     if is_latex:  # A tree that goes leaves an empty bracket, without which the paper would not compile.
-        records = [record._replace(remnant="[.{} ]" if "\\Tree" in record.between else "[]") for record in records]
+        records = [
+            record._replace(remnant="[.{} ]" if "\\Tree" in record.between else "[]") for record in records
+        ]
     return patched(edition, [(record.start, record) for record in records])
 
 
