@@ -26,7 +26,6 @@ from treegloss.formats.printed import site
 from treegloss.formats.printed.paper import latex, word
 from treegloss.formats.trees import activedop, alpino, cgel, conll, negra, tiger
 from treegloss.formats.trees.brackets import discbracket, penn, psd, square_writing
-from treegloss.formats.timed import subtitles, textgrid_writing
 
 FORMATS: dict[str, Format] = {
     format.name: format

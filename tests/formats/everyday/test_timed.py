@@ -93,7 +93,7 @@ def test_glosses_of_a_transcription_get_tiers_that_praat_tools_read(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "line"),
-    [('"itler"', '"itler', 26), ("size = 3", "size = 4", 26), ("xmax = 2", "xmax = 0", 21)],
+    [('"itler"', '"itler', 22), ("size = 3", "size = 4", 26), ("xmax = 2", "xmax = 0", 21)],
 )
 def test_a_fault_in_a_textgrid_has_its_line(tmp_path, old, new, line):
     text = textgrid(tmp_path, {"text": [(1, 2, "itler")]}).decode()
@@ -110,8 +110,8 @@ def test_subtitles_are_sentences_for_either_kind_of_project(format):
     assert b"rains" not in put_back(reading, trees[1:])[0]
     (first, second), reading = opened(text, f"gloss-{format}", kind=GLOSSES)
     assert first.times() == (1, 2.5)
-    data, losses = put_back(reading, [first, second._replace(words=Sentence.plain(["43"]).words)])
-    assert (data.decode(), losses) == (text.replace("42", "43"), [])
+    data, losses = put_back(reading, [first, second._replace(words=Sentence.plain(["421"]).words)])
+    assert (data.decode(), losses) == (text.replace("42", "421"), [])
     assert len(changed_lines(text, data)) == 2
     back = Reading(render([first, second], f"gloss-{format}").text, "copy", kind=GLOSSES)
     assert [(one.line, one.meta) for one in back] == [(one.line, one.meta) for one in (first, second)]

@@ -8,13 +8,17 @@ from treegloss.glosses.sentence import Sentence
 
 WANTED = [("it-ler hür-dü", "dog-PL bark-PST"), ("su", "water")]
 TABLES = {
-    "ids": "corpus,text,uid,gword,gloss,role\nc,tale,01,it-ler,dog-PL,s\nc,tale,01,hür-dü,bark-PST,v\nc,tale,02,su,water,\n",
+    "ids": "corpus,text,uid,gword,gloss,role\nc,tale,01,it-ler,dog-PL,s\n"
+    "c,tale,01,hür-dü,bark-PST,v\nc,tale,02,su,water,\n",
     "empty rows": "Word,Gloss\nit-ler,dog-PL\nhür-dü,bark-PST\n,\nsu,water\n",
-    "ids in first rows": "Sentence,Form,Morphemes,Gloss\n1,itler,it-ler,dog-PL\n,hürdü,hür-dü,bark-PST\n2,su,su,water\n",
+    "ids in first rows": "Sentence,Form,Morphemes,Gloss\n1,itler,it-ler,dog-PL\n"
+    ",hürdü,hür-dü,bark-PST\n2,su,su,water\n",
     "numbered words": "ID,Word,Gloss\n1,it-ler,dog-PL\n2,hür-dü,bark-PST\n1,su,water\n",
-    "sentences": "text,word,gloss\nİt-ler hürdü.,it-ler,dog-PL\nİt-ler hürdü.,hür-dü,bark-PST\nSu mu?,su,water\n",
+    "sentences": "text,word,gloss\nİt-ler hürdü.,it-ler,dog-PL\nİt-ler hürdü.,hür-dü,bark-PST\n"
+    "Su mu?,su,water\n",
     "morphemes": "ref,morph,gloss\na,it,dog\na,-ler,PL\na,hür,bark\na,-dü,PST\nb,su,water\n",
-    "morphemes of words": "ref,word,morph,gloss\na,itler,it,dog\na,itler,ler,PL\na,hürdü,hür,bark\na,hürdü,dü,PST\nb,su,su,water\n",
+    "morphemes of words": "ref,word,morph,gloss\na,itler,it,dog\na,itler,ler,PL\n"
+    "a,hürdü,hür,bark\na,hürdü,dü,PST\nb,su,su,water\n",
 }
 
 

@@ -33,7 +33,7 @@ def in_pairs(text: str) -> bool:
     return 2 * len(paired) > len(sample)
 
 
-def _sentence(tree: Tree) -> Sentence:
+def sentence_of(tree: Tree) -> Sentence:
     meta = dict(tree.meta)
     translation = next((meta.pop(name) for name in sentences.TRANSLATION_COLUMNS if name in meta), "")
     sentence = Sentence.plain(tree.words, translation, tree.id)
@@ -50,9 +50,9 @@ def read(source: Source) -> Located:
         splitter = sentences.Splitter(source, sample, False if as_it_is else None)
         for offset, line in lines(source.text):
             words, _, translation = line.partition("\t")
-            yield offset, _sentence(splitter.tree(words, meta=(("translation", one_line(translation)),)))
+            yield offset, sentence_of(splitter.tree(words, meta=(("translation", one_line(translation)),)))
     else:
-        yield from ((offset, _sentence(tree)) for offset, tree in sentences.read(source, as_it_is=as_it_is))
+        yield from ((offset, sentence_of(tree)) for offset, tree in sentences.read(source, as_it_is=as_it_is))
 
 
 def write(glossed: Collection[Sentence], header: Header) -> Iterator[str]:

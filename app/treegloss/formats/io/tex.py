@@ -38,7 +38,7 @@ _CITATION = re.compile(r"(?:[a-z]*cite|Cite)[a-z]*")
 _SMALL = ("textsc", "gsc", "glossSC")
 _STYLE = re.compile(
     r"text(?:it|bf|rm|sf|tt|sl|up|md|normal)?|math(?:rm|it|bf|sf)|emph|[hmf]box|underline|u?uline|ul|smash|[lr]lap"
-    r"|ensuremath|url|ipa|nogloss|gloss|[LR]R|textipa"
+    r"|ensuremath|url|ipa|i[ls]i|nogloss|gloss|[LR]R|textipa"
 )
 _DECLARATION = re.compile(
     r"it|bf|rm|sf|tt|sl|em|(?:it|up|sl)shape|(?:bf|md)series|(?:rm|sf|tt)family|normalfont|relax|protect|strut"
@@ -53,7 +53,7 @@ _SILENT |= dict.fromkeys(("textcolor", "colorbox", "foreignlanguage", "raisebox"
 _SILENT |= {"begin": 1, "end": 1, "setlength": 2, "setcounter": 2, "addtocounter": 2}
 """Commands, with the number of their arguments that are not printed."""
 _ASIDES = {"footnote": "note", "footnotetext": "note", "ljudge": "judgement", "judge": "judgement"}
-_ASIDES |= dict.fromkeys(("jambox", "trailingcitation", "rightcomment", "hfillcite"), "source")
+_ASIDES |= dict.fromkeys(("jambox", "trailingcitation", "rightcomment", "hfillcite", "source"), "source")
 
 
 class Atom(NamedTuple):
@@ -137,13 +137,10 @@ class Document:
     def warn(self, warn: Warn) -> None:
         """Tell of the unknown commands that were met so far."""
         if self._unknown:
-            names = " ".join(f"\\{name[:30]}" for name in list(self._unknown)[:8]) + " …" * (
-                len(self._unknown) > 8
-            )
-            message = f"Commands that the file does not define were read as their arguments, or as written: {names}."
-            warn(
-                min(self._unknown.values()), f"{message} To have them read, paste their definitions into it."
-            )
+            names = [f"\\{name[:30]}" for name in self._unknown]
+            listed = " ".join(names[:8]) + " …" * bool(names[8:])
+            cause = f"Unknown commands were read as their arguments, or as they are written: {listed}."
+            warn(min(self._unknown.values()), f"{cause} Paste their definitions into the file.")
 
     def printed(self, start: int, end: int) -> str:
         return " ".join("".join(atom.text for atom in self.atoms(start, end)).split())

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from treegloss.formats.base import GLOSSES, TREES, Format, Header, Located, Malformed, excerpt, one_line
+from treegloss.formats.glosses import gloss_sentences
 from treegloss.formats.glosses.interlinear.fields import stamp
 from treegloss.formats.io.source import Source
 from treegloss.formats.plain.sentences import Splitter
@@ -131,21 +132,14 @@ def _found(source: Source, dialect: str) -> tuple[Iterator[_Cue], bool]:
 
 def _read(dialect: str, kind: str, source: Source) -> Located:
     cues, is_bilingual = _found(source, dialect)
-    splitter = Splitter(source, "split") if kind == TREES else None
+    splitter = Splitter(source, [source.head], kind == TREES or bool(source.notes.languages.vernacular))
     for cue in cues:
         lines = [" ".join(line.split()) for line in cue.lines if line.strip()]
         translation = lines.pop() if is_bilingual and len(lines) > 1 else ""
-        meta = (("speaker", cue.speaker),) * bool(cue.speaker)
-        meta += (("start", stamp(cue.times[0])), ("end", stamp(cue.times[1])))
-        if splitter:
-            yield (
-                cue.start,
-                splitter.tree(
-                    " ".join(lines), cue.id, meta + ((TRANSLATION, translation),) * bool(translation)
-                ),
-            )
-        else:
-            yield cue.start, Sentence.plain(" ".join(lines).split(), translation, cue.id)._replace(meta=meta)
+        meta = {"speaker": cue.speaker, "start": stamp(cue.times[0]), "end": stamp(cue.times[1])}
+        said = tuple(pair for pair in (*meta.items(), (TRANSLATION, translation)) if pair[1])
+        tree = splitter.tree(" ".join(lines), cue.id, said)
+        yield cue.start, tree if kind == TREES else gloss_sentences.sentence_of(tree)
 
 
 def _said(value: Any, is_bilingual: bool) -> list[str]:

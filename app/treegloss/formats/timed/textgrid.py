@@ -1,4 +1,4 @@
-"""A TextGrid as sentences: what each tier holds, whose it is, and which of its labels lie in which sentence."""
+"""A TextGrid as sentences: what each tier holds, whose it is, and which labels each sentence has."""
 
 import re
 from bisect import bisect_left, bisect_right

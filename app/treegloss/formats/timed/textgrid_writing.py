@@ -1,4 +1,4 @@
-"""Writing a TextGrid. In one that was read only labels change, and tiers are added for what it had none of."""
+"""Writing a TextGrid. In one that was read, labels change, and tiers are added where they are needed."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -106,18 +106,25 @@ def _patches(
             )
 
 
+def _when(sentence: Sentence) -> object:
+    return sentence.times(), dict(sentence.meta).get("speaker")
+
+
 def revise(edition: Edition) -> bytes | None:
-    """None if a sentence is new or has moved in time, since that needs other intervals."""
+    """None if a sentence has other times or another speaker, since that needs other intervals."""
     source, records = edition.scan.source, edition.scan.records
     grid = praat.parsed(source.text)
     tracks, units = textgrid.units(source, grid)
     left = {unit.place: unit for unit in units}
+    taken = {piece.record for piece in edition.pieces}
+    free = {_when(record.value): n for n, record in enumerate(records) if n not in taken}
     patches: list[Patch] = []
     added: dict[str, list[Item]] = {}
     for piece in edition.pieces:
-        if piece.record is None or piece.value.times() != (was := records[piece.record].value).times():
+        number = free.pop(_when(piece.value), None) if piece.record is None else piece.record
+        if number is None or _when(piece.value) != _when(was := records[number].value):
             return None
-        unit = left.pop(records[piece.record].place)
+        unit = left.pop(records[number].place)
         patches += _patches(unit, tracks, was, piece.value, added) if piece.is_edited else ()
     patches += (
         (i.at, i.until, '""') for unit in left.values() for items in unit.labels.values() for i in items

@@ -24,9 +24,9 @@ _JUDGEMENT = re.compile(r"(?:[*#%]++\?*+|\?++\*?)(?=[^\s?*])")
 _CLINGING = re.compile(r"(?s)([“«„¿¡\[]*+)(.*?[^\s.,;!?…”»\]])([.,;!?…”»\]]*+)")
 _QUOTED = re.compile(r"(?s)\s*+([‘“„‚«'\"`].*?[’”“‘»'\"])([.,;]?\s*+(?:[(\[].*[)\]][.,;]?\s*+)?)")
 _SEVERAL = re.compile(r"[’”'\"],? (?:\S{1,6} )?[‘“]")
-_TAGS = frozenset(
-    "n v a p d c adj adv pro pron prn det art prep adp post postp conj cconj sconj comp num part prt ptc aux "
-    "noun verb propn np pn nprop vi vt dem interj intj sfx suf suff pfx pref clit cop punct".split()  # noqa: SIM905
+_TAG = re.compile(
+    r"(?i)[-=]?(?:[nvapdc]|adj|adv|pro|pro?n|det|art|prep|adp|postp?|[cs]?conj|comp|num|pa?rt|ptc|aux|noun|verb"
+    r"|propn|np|pn|nprop|v[it]|dem|int(?:er)?j|[sp]fx|suff?|pref|clit|cop|punct)(?:[-=.:]|$)"
 )
 
 
@@ -74,7 +74,7 @@ class Example:
             self.meta[name] = f"{self.meta[name]}; {text}" if self.meta.get(name, text) != text else text
 
     def add(self, block: list[Row]) -> None:
-        """Add rows. A judgement is taken off the first word, and a mark that has no gloss gets an empty one."""
+        """Add rows. The first word loses its judgement, and a mark with no gloss gets an empty one."""
         first = block[0]
         if not self.blocks and first and (mark := _JUDGEMENT.match(first[0].text)):
             self.say("judgement", mark[0])
@@ -129,11 +129,11 @@ def has_label(cell: str) -> bool:
 
 
 def has_tags(cells: Sequence[str]) -> bool:
-    return 2 * sum(re.split(r"[-=.:]", cell.lower().strip("-="))[0] in _TAGS for cell in cells) > len(cells)
+    return 2 * sum(bool(_TAG.match(cell)) for cell in cells) > len(cells)
 
 
 def _guessed(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The glosses are the first row that has many labels. Morphemes are the row above, or the one with marks."""
+    """The glosses are the first row with many labels, and the morphemes the one above with most marks."""
     found = ["text", *("pos" if len(rows) > 2 and has_tags(row) else "keep" for row in rows[1:])]
     free = [n for n, role in enumerate(found) if role == "keep"] or [len(rows) - 1]
     labels = {n: sum(map(has_label, rows[n])) for n in free}

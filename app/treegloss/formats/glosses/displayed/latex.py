@@ -30,6 +30,7 @@ _IN_EXPEX = re.compile(r"\\.|(?P<group>\{)|(?P<feed>//)|(?P<stop>\})")
 _EXPEX_LINE = re.compile(rf"[\s\0]*+\\(?:(endgl){_END}|gl([a-z]++)[ \t]*+)")
 _FREE = re.compile(rf"[\s\0]*+\\(?:gl[tn]|trans){_END}")
 _FEED = re.compile(r"\\\\\*?(?:\[-?[\d.]++\s*+\\?[a-z]++\])?")
+_ASIDE = re.compile(r"\\(?:hfill|hspace|[a-z]*cite)")
 _TAG = re.compile(r"<([^<>\n]{1,99})>")
 _MARK = re.compile(r"\\(?:gl{2,8}|begingl)(?![A-Za-z])|\\(?:ex|[a-f])g\.")
 _MAX_LINE = 100 * MAX_SENTENCE_TOKENS
@@ -100,7 +101,8 @@ class _Reader:
 
     def _translation(self, start: int, end: int, example: Example) -> None:
         atoms = list(self.document.atoms(start, end))
-        cut = next((n for n, a in enumerate(atoms) if self.text.startswith("\\hfill", a.start)), len(atoms))
+        cut = next((n for n, atom in enumerate(atoms) if _ASIDE.match(self.text, atom.start)), len(atoms))
+        cut = cut if quoted("".join(atom.text for atom in atoms[:cut])) else len(atoms)
         found = quoted("".join(atom.text for atom in atoms[:cut]))
         if found:
             size, cut = 0, 0

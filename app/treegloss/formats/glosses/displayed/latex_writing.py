@@ -16,10 +16,10 @@ _EMPHASIS = re.compile(r"(\\(?:textbf|textit|emph|underline|uline)\{)(?:[^{}]|\{
 _LABEL = re.compile(r"[\w:./+-]+")
 
 
-def _dressed(text: str, cell: Cell, new: str) -> Patch:
+def _dressed(text: str, cell: Cell, *cells: str) -> Patch:
     """A cell's new content, with the emphasis that all of it had, and with its footnotes."""
     emphasis = _EMPHASIS.fullmatch(text, cell.start, cell.end)
-    new = f"{emphasis[1]}{new}}}" if emphasis and new else new
+    new = " ".join(f"{emphasis[1]}{one}}}" if emphasis else one for one in cells)
     needs_space = cell.start == cell.end or re.search(r"\\[a-z]+$", text[max(cell.start - 9, 0) : cell.start])
     return cell.start, cell.end, " " * bool(needs_space) + new + cell.kept
 
@@ -29,12 +29,8 @@ def _patches(
 ) -> Iterator[Patch]:
     now = now.confirmed()
     for row, cell, cells in changes(example, own, was, now):
-        written = [examples.latex_cell(one, row > 0 and own[row] != "morphemes") for one in cells]
-        yield (
-            _dressed(text, cell, " ".join(written))
-            if len(cells) == 1
-            else (*cell[:2], " ".join(written) + cell.kept)
-        )
+        is_gloss = row > 0 and own[row] != "morphemes"
+        yield _dressed(text, cell, *(examples.latex_cell(one, is_gloss) for one in cells))
     if example.line and was.line != now.line:
         yield _dressed(text, example.line, examples.latex_text(now.line))
     is_expex = _is_expex(text, example)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from treegloss.formats.base import MAX_SENTENCE_TOKENS, Located, Malformed, Warn
@@ -199,9 +199,7 @@ class _Reader:
         """Read the lines from here that translate the rows, and give the number of the next."""
         while count := self._quotation(n):
             lines = self.lines[n : n + count]
-            text = "".join(
-                line.text + " " * (after.at - line.end) for line, after in zip(lines, lines[1:], strict=False)
-            )
+            text = "".join(line.text + " " * (after.at - line.end) for line, after in pairwise(lines))
             text += lines[-1].text
             found = quoted(text)
             if not found or (example.translations and lines[0].is_apart):

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby, islice, pairwise
+from math import inf
 from typing import NamedTuple
 
 from treegloss.formats.base import Malformed
@@ -12,6 +14,7 @@ from treegloss.formats.glosses.interlinear.fields import NAMED
 from treegloss.formats.glosses.interlinear.lines import ROWS
 from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Source
+from treegloss.glosses.spelling import folded
 
 POSITION = "position"
 ROLES = {role: title for role, title in gloss_columns.ROLES.items() if role != "guesses"}
@@ -23,6 +26,7 @@ _NAMES = {
         r"[us]id|sent|(?:sent|sentence|utt|utterance|clause|line|example|ex|phrase)(?:id|no|nr|num|number)"
     ),
 }
+_TITLE = re.compile(r"(?i)(?:text|title|doc|document|file|story)[-_ ]?(?:id|name|title)?")
 _SAMPLE = 2_000
 
 
@@ -44,14 +48,14 @@ def known(name: str) -> bool:
 
 def with_gaps(table: sheets.Table, rows: Iterable[sheets.Row]) -> Iterator[Row]:
     """The table's rows, which leave out the empty ones."""
-    raw = table.raw()
-    for number, (place, cells) in enumerate(rows):
-        is_apart = False
-        for at, own in raw:
-            if at == place:
-                break
-            is_apart = is_apart or not any(map(str.strip, own))
-        yield Row(place, cells, is_apart and number > 0)
+    empty = (place for place, cells in table.raw() if not any(map(str.strip, cells)))
+    gap, last = -1.0, None
+    for place, cells in rows:
+        while table.separator and last is not None and gap < last:
+            gap = next(empty, inf)
+        is_apart = last is not None and (gap < place if table.separator else place > last + 1)
+        yield Row(place, cells, is_apart)
+        last = place
 
 
 def _runs(values: Sequence[str]) -> list[str]:
@@ -118,48 +122,44 @@ def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
         "id",
         sorted(ids, key=lambda n: (columns[n].role == "meta" and bool(having("id")), -len(_runs(values[n])))),
     )
-    give(
-        "text",
-        (
-            n
-            for n in having("text")
-            if 2 * sum(" " in run for run in _runs(values[n])) > len(_runs(values[n]))
-            and _has_words(values[n], [values[k] for k in having("words", "morphemes")])
-        ),
-    )
+    spoken = next((values[n] for n in having("words", "morphemes")), ())
+    give("text", (n for n in having("text") if _has_words(values[n], spoken)))
     return columns
 
 
-def _has_words(lines: Sequence[str], forms: Sequence[Sequence[str]]) -> bool:
+def _has_words(lines: Sequence[str], forms: Sequence[str]) -> bool:
     """Whether a column has the sentences in which the rows' words occur, and not the title of a text."""
-    pairs = [(line, form) for line, form in zip(lines, forms[0] if forms else (), strict=False) if line]
-    return 2 * sum(form.strip("-=").partition("-")[0].lower() in line.lower() for line, form in pairs) > len(
-        pairs
-    )
+    pairs = [(folded(line), folded(form)) for line, form in zip(lines, forms, strict=False) if line]
+    found = sum(form.strip("-=").partition("-")[0] in line for line, form in pairs)
+    return 3 * found > len(pairs) and not _is_single(_runs(lines))
 
 
 def sentences(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """The rows of each sentence. Without ids, one ends at an empty row, a new text or translation, or a word 1."""
+    """The rows of each sentence.
+
+    Without ids, one ends at an empty row, at another text or translation, or where words are counted anew.
+    """
     at = {column.role: n for n, column in reversed(list(enumerate(columns)))}
-    keys = [at["id"]] if "id" in at else [at[role] for role in ("text", "translation") if role in at]
-    keys += [
-        n
-        for n, c in enumerate(columns)
-        if c.role == "meta" and re.match("text|title|doc|file|story", sheets.key(c.name)) and "id" in at
-    ]
+    keys = [at[role] for role in ("text", "translation") if role in at]
+    if "id" in at:  # Each text may number its sentences from 1.
+        keys = [
+            at["id"],
+            *(n for n, c in enumerate(columns) if c.role == "meta" and _TITLE.fullmatch(c.name)),
+        ]
     group: list[Row] = []
     seen: dict[int, str] = {}
-    last = -1
+    last = -1, ""
     for row in rows:
-        number = row.cells[at[POSITION]] if POSITION in at else ""
-        position = int(number) if re.fullmatch("[0-9]{1,9}", number) else last
+        number, form = (row.cells[at[role]] if role in at else "" for role in (POSITION, "words"))
+        word = (int(number), form or last[1]) if re.fullmatch("[0-9]{1,9}", number) else None
+        is_first = word and word[0] <= last[0] and not (word == last and "morphemes" in at)
         is_new = any(row.cells[n] and seen.get(n, row.cells[n]) != row.cells[n] for n in keys)
-        if group and (is_new or ("id" not in at and (row.is_apart or position < last))):
+        if group and (is_new or ("id" not in at and (row.is_apart or is_first))):
             yield group
             group, seen = [], {}
         group.append(row)
         seen |= {n: row.cells[n] for n in keys if row.cells[n]}
-        last = position
+        last = word or last
     if group:
         yield group
 
@@ -187,10 +187,8 @@ def recognises(separators: str, source: Source) -> bool:
     ):
         return False
     rows: list[Row] = []
-    try:
+    with suppress(Malformed):
         rows += islice(with_gaps(table, table.rows()), _SAMPLE // 10)
-    except Malformed:
-        pass
     columns = guessed(table.names, rows)
     own = {c.role: [row.cells[n] for row in rows] for n, c in enumerate(columns) if c.role in ROWS}
     forms = [own[role] for role in ("words", "morphemes") if role in own]
@@ -198,4 +196,4 @@ def recognises(separators: str, source: Source) -> bool:
         return False
     groups = list(sentences(columns, rows))
     has_key = any(column.role in ("id", "text") for column in columns)
-    return len(groups) < len(rows) and (has_key or 1 < len(groups) and 3 * len(groups) <= 2 * len(rows))
+    return len(groups) < len(rows) and (has_key or 1 < len(groups) <= 2 * len(rows) / 3)

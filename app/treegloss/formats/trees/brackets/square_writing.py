@@ -71,19 +71,20 @@ def _drawn(tree: Tree, style: str, is_latex: bool, root: str | None = None, inde
 
 
 def _carried(own: str, old: str, new: str) -> str:
-    """The file's tree with what differs between ours, if the two are alike piece for piece. Options stay."""
-    pieces = [match for match in _PIECE.finditer(own) if match[0][0] != ","]
-    before, after = ([m[0] for m in _PIECE.finditer(text)] for text in (old, new))
-    if len(before) != len(after) or len(before) != len(pieces) or len(before) > 2_000:
+    """The file's tree with what differs between ours, if all three have one shape. Its options stay."""
+    pieces, before, after = (
+        [m for m in _PIECE.finditer(text) if m[0][0] != "," and not text.startswith("].", m.start() - 1)]
+        for text in (own, old, new)
+    )
+    shapes = {tuple(m[0] * (m[0] in "[]") for m in found) for found in (pieces, before, after)}
+    if len(shapes) > 1:
         return new
-    if any(
-        (a in "[]") != (b[0] in "[]") or (a != c and "[" in (a, c) or a != c and "]" in (a, c))
-        for a, b, c in zip(before, pieces, after, strict=True)
-    ):
-        return new
-    for piece, was, now in reversed(list(zip(pieces, before, after, strict=True))):
-        own = own if was == now else own[: piece.start()] + now + own[piece.end() :]
-    return own
+    parts, at = [], 0
+    for piece, was, now in zip(pieces, before, after, strict=True):
+        if was[0] != now[0]:
+            parts += [own[at : piece.start()], now[0]]
+            at = piece.end()
+    return "".join([*parts, own[at:]])
 
 
 def _record(text: str, is_latex: bool, found: Found) -> Patchable:
