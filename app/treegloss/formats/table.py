@@ -1,5 +1,6 @@
 """The tables of formats, and how one is chosen."""
 
+from collections.abc import Collection
 from pathlib import PurePath
 
 from treegloss.formats import foreign, jsonl
@@ -24,6 +25,7 @@ from treegloss.formats.io.source import Source
 from treegloss.formats.plain import evidence, sentences
 from treegloss.formats.printed import site
 from treegloss.formats.printed.paper import latex, word
+from treegloss.formats.timed import subtitles, textgrid_writing
 from treegloss.formats.trees import activedop, alpino, cgel, conll, negra, tiger
 from treegloss.formats.trees.brackets import discbracket, penn, psd, square_writing
 
@@ -112,15 +114,18 @@ def named(name: str, kind: str | None = TREES) -> Format:
     return format
 
 
-def writable(kind: str | None = TREES) -> list[Format]:
-    """The formats that can be written and read back, in the order in which to offer them."""
-    formats = (format for format in _TABLES[kind].values() if format.write and format.is_offered)
+def writable(kind: str | None = TREES, used: Collection[str] = ()) -> list[Format]:
+    """The formats that can be written and read back, in the order in which to offer them.
+
+    Some are only offered if their names are among those ``used`` by the inputs.
+    """
+    formats = (f for f in _TABLES[kind].values() if f.write and (f.is_offered or f.name in used))
     return sorted(formats, key=lambda format: (format.kind != TREES, format is not negra.FORMAT))
 
 
-def offered(kind: str | None = TREES) -> list[Format]:
+def offered(kind: str | None = TREES, used: Collection[str] = ()) -> list[Format]:
     """All the formats of an output."""
-    return [*writable(kind), *_printed(kind)]
+    return [*writable(kind, used), *_printed(kind)]
 
 
 def _by_extension(file: str, formats: list[Format], origin: Format | None = None) -> Format | None:

@@ -40,6 +40,7 @@ def read(text):
         "(1) it-ler\thür-dü\ndog-PL\tbark-PST\n‘The dogs barked.’",
         '1.\tit-ler\thür-dü\n\tdog-PL\tbark-PST\n\t"The dogs barked."',
         "it-ler hür-dü\ndog-PL bark-PST\nThe dogs barked.",
+        "it-ler hür-dü\ndog-PL bark-PST\nThe dogs\nbarked.",
         "it -ler hür -dü\ndog -PL bark -PST\n'The dogs barked.'",
         "İtler hürdü.\nit-ler hür-dü\ndog-PL bark-PST\n\n“The dogs barked.”",
         "(1) itler hürdü\nit-ler hür-dü\ndog-PL bark-PST\nn-sfx v-sfx\n‘The dogs barked.’",
@@ -47,7 +48,7 @@ def read(text):
         "(1) Turkish (Ek)\nit-ler hür-dü\ndog-PL bark-PST\n‘The dogs barked.’",
         "(1)\nit-ler\ndog-PL\nhür-dü\nbark-PST\n‘The dogs barked.’",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 @pytest.mark.parametrize("between", ["\n", "\n\n"])
 def test_layouts(text, between):

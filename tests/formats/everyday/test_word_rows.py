@@ -42,10 +42,10 @@ def test_an_edit_changes_its_row(text):
     data, losses = put_back(reading, reglossed(sentences, 0, 1, "howl-PST"))
     old, new = changed_lines(text, data)
     assert (old[1:].replace("bark", "howl"), losses) == (new[1:], [])
-    first, second = sentences
+    (first, second), roles = sentences, {field.name: field.role for field in reading.mapping}
     shorter, longer = first._replace(words=first.words[:1]), second._replace(words=second.words + first.words)
     for wanted in ([shorter, longer], [second], [first], [first, Sentence.plain(["yeni", "söz"]), second]):
-        back = Reading(put_back(reading, wanted)[0], "file", "words-csv", GLOSSES)
+        back = Reading(put_back(reading, wanted)[0], "file", "words-csv", GLOSSES, roles)
         assert [shown(one)[1] for one in back] == [shown(one)[1] for one in wanted]
 
 

@@ -223,8 +223,10 @@ class Document:
         if symbol := symbols().get(name):
             return symbol, after_space(text, at) if symbol.isalpha() else at
         self._unknown.setdefault(name, self._at)
-        has_argument = text.startswith("{", at) and not text.startswith("{}", at)
-        return "" if has_argument else f"\\{name}", at
+        if not text.startswith("{", at) or text.startswith("{}", at):
+            return f"\\{name}", at
+        argument, at = self._argument(text, at, end)
+        return self._all(argument, mode), at
 
     def _with_arguments(self, name: str, text: str, at: int, end: int, mode: _Mode) -> tuple[str, int] | None:
         def argument(mode: _Mode = mode) -> str:

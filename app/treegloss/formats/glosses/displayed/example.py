@@ -37,7 +37,7 @@ class Cell(NamedTuple):
     kept: str = ""
     """Markup inside it that says nothing of its text, such as a footnote, and that an edit must leave."""
     mark: str = ""
-    """The judgement with which it begins, such as ``*``."""
+    """The judgement or the quotation mark with which it begins, and which its text is without."""
 
 
 Row = list[Cell]
@@ -265,5 +265,5 @@ def translated(example: Example, was: Sentence, now: Sentence) -> Iterator[tuple
 def usual_roles(sentence: Sentence) -> list[str]:
     """The rows that a new example needs."""
     cuts = rows_of(sentence, ["text"])[0]
-    has_tags = any(part.pos for part in (*sentence.words, *sentence.morphemes()))
+    has_tags = any(word.pos for word in sentence.words) or any(m.pos for m in sentence.morphemes())
     return ["text", *["morphemes"] * (cuts != list(sentence.forms)), "gloss", *["pos"] * has_tags]

@@ -113,7 +113,9 @@ class _Reader:
             if not found and example.translations and re.fullmatch(r"[(\[].*[)\]]", cell.text):
                 example.say("source", cell.text)
             else:
-                example.translations.append(cell._replace(text=" ".join(found[2].split())) if found else cell)
+                example.translations.append(
+                    cell._replace(text=" ".join(found[2].split()), mark=cell.text[0]) if found else cell
+                )
         if atoms[cut:]:
             rest = self._cell(atoms[cut:], example).text.lstrip(".,; ")
             example.say("comment" if re.search("[‘“]", rest) else "source", rest)

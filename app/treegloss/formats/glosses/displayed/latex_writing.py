@@ -12,12 +12,13 @@ from treegloss.formats.verbatim.edition import Edition
 from treegloss.formats.verbatim.patching import Patch, Patchable, patched
 from treegloss.glosses.sentence import Sentence
 
-_EMPHASIS = re.compile(r"(\\(?:textbf|textit|emph|underline|uline)\{)(?:[^{}]|\{[^{}]*+\})*+\}")
+_EMPHASIS = re.compile(r"(\\(?!text(?:s[cu]|ipa)|gsc|[a-z]*cite)[a-z]{3,}\{)(?:[^{}]|\{[^{}]*+\})*+\}")
+_QUOTES = {"": "{}", "“": "``{}''", '"': '"{}"', "„": "„{}“", "«": "«{}»"}
 _LABEL = re.compile(r"[\w:./+-]+")
 
 
 def _dressed(text: str, cell: Cell, *cells: str) -> Patch:
-    """A cell's new content, with the emphasis that all of it had, and with its footnotes."""
+    """A cell's new content, inside any command that held all of it, and with its footnotes."""
     emphasis = _EMPHASIS.fullmatch(text, cell.start, cell.end)
     new = " ".join(f"{emphasis[1]}{one}}}" if emphasis else one for one in cells)
     needs_space = cell.start == cell.end or re.search(r"\\[a-z]+$", text[max(cell.start - 9, 0) : cell.start])
@@ -35,10 +36,11 @@ def _patches(
         yield _dressed(text, example.line, examples.latex_text(now.line))
     is_expex = _is_expex(text, example)
     last = example.translations[-1].end if example.translations else example.rows_end
-    for cell, translation in translated(example, was, now):
-        new = f"`{examples.latex_text(translation)}'" * bool(translation)
-        if cell:
-            yield cell.start, cell.end, new + cell.kept
+    for own, translation in translated(example, was, now):
+        opening = own.mark * (not text.startswith("\\enquote", own.start)) if own else "‘"
+        new = _QUOTES.get(opening, "`{}'").format(examples.latex_text(translation))
+        if own:
+            yield _dressed(text, own, *[new] * bool(translation))
         elif is_expex:
             yield last, last, rf"\endgraf {new}" if example.translations else f"\n\\glft {new}//"
         else:

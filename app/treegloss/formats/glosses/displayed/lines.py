@@ -82,7 +82,7 @@ def is_number(id: str) -> bool:
 
 
 def _lines(text: str) -> list[_Line]:
-    found, end = [], 0
+    found, end = list[_Line](), 0
     for line in re.finditer(r"(?m)^[^\S\n]*+\S[^\n]*+", text):
         number = _NUMBER.match(text, *line.span())
         assert number
@@ -133,8 +133,6 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.lines = _lines(text)
         self.left_out: list[_Line] = []
-        self.evidence: list[_Evidence] = []
-        """For each example that was found."""
 
     def _follows(self, n: int) -> bool:
         return n < len(self.lines) and not (self.lines[n].is_apart or self.lines[n].is_numbered)
@@ -204,7 +202,9 @@ class _Reader:
             found = quoted(text)
             if not found or (example.translations and lines[0].is_apart):
                 break
-            example.translations.append(Cell(lines[0].at, lines[0].at + found[1], " ".join(found[2].split())))
+            example.translations.append(
+                Cell(lines[0].at, lines[0].at + found[1], " ".join(found[2].split()), mark=text[0])
+            )
             rest = text[found[1] :].lstrip(".,; ")
             example.say("comment" if re.search("[‘“]", rest) else "source", rest)
             example.end, n = lines[-1].end, n + count
@@ -229,6 +229,12 @@ class _Reader:
         ):
             is_over = self.lines[n].is_apart and blocks[-1].rows[0][-1].text.endswith(_STOPS)
             if is_over or not (block := self._block(n, height)) or len(block.rows) != height:
+                break
+            if (
+                not block.evidence
+                and (below := self._follows(n + 1) and self._block(n + 1))
+                and below.evidence
+            ):
                 break
             blocks.append(block)
         return blocks
@@ -290,9 +296,14 @@ class _Reader:
                     parts[0].line = Cell(above.at, above.end, " ".join(above.text.split()))
                 else:
                     parts[0].say("heading", above.text)
-            self.evidence += [evidence] * len(parts)
             yield from parts
             n = after
+
+
+def _is_standard(cell: str) -> bool:
+    return has_label(cell) and bool(
+        re.search(rf"{'|'.join(k for k in STANDARD if k[1:])}|[123](?:sg|pl)", cell)
+    )
 
 
 def recognises(source: Source) -> bool:
@@ -304,12 +315,16 @@ def recognises(source: Source) -> bool:
     reader = _Reader(head)
     if any(line.text.startswith(("\\", "<", "{")) for line in reader.lines[:3]):
         return False
-    found = list(zip(list(reader.examples()), reader.evidence, strict=True))
+    found = list(reader.examples())
     share = 1 - len(reader.left_out) / max(len(reader.lines), 1)
-    labelled = [example for example, evidence in found if evidence == _Evidence.LABELS]
-    translated = sum(bool(example.translations) for example, _ in found)
-    beyond_doubt = sum(bool(example.translations and example.id) for example in labelled)
-    return bool((labelled and share > 0.6) or (translated and share > 0.8) or beyond_doubt > (share < 0.3))
+    labelled = [one for one in found if any(map(_is_standard, one.row(1) + one.row(-1) + one.row(-2)))]
+    is_translated = any(
+        cell.mark and all(len(one.row(n)) > 1 and one.row(n)[0][:1].isalpha() for n in (0, -1))
+        for one in found
+        for cell in one.translations
+    )
+    beyond_doubt = sum(bool(one.translations and one.id) for one in labelled)
+    return bool((labelled and share > 0.6) or (is_translated and share > 0.8) or beyond_doubt > (share < 0.3))
 
 
 def found(

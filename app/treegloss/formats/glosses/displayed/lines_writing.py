@@ -84,7 +84,7 @@ def _patches(
                 f"\n{_indent(text, example.blocks[-1][-1][0].start)}‘{translation}’",
             )
         else:
-            opening = text[cell.start] * (text[cell.start] in _CLOSING)
+            opening = cell.mark
             yield (
                 cell.start,
                 cell.end,

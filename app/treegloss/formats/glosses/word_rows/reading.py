@@ -70,7 +70,8 @@ class Layout(NamedTuple):
         if not self.has_morphemes or not cut or (len(rows) == 1 and Word.plain(cut).punctuation):
             (word,) = aligned("", [form] * bool(form), [cut] * bool(cut), [gloss], [pos]).words
             return word._replace(extra=word.extra + self.tiers(rows[0]))
-        cells = [morphs.Cell(*(self.cell(row, role) for role in ROWS[1:]), self.tiers(row)) for row in rows]  # type: ignore[arg-type]
+        texts = ([self.cell(row, role) for role in ROWS[1:]] for row in rows)
+        cells = [morphs.Cell(m, g, p, self.tiers(row)) for (m, g, p), row in zip(texts, rows, strict=True)]
         word = morphs.built(form, cells, _STYLE)
         return word._replace(form=form or surface(word.morphemes) or cut)
 

@@ -1,10 +1,9 @@
 """Writing a word a row. In a table that was read, only the cells change that an edit concerns."""
 
-import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 
 from treegloss.formats.base import Header, spreadsheet_safe
 from treegloss.formats.glosses.displayed.example import rows_of, slots
@@ -15,7 +14,6 @@ from treegloss.formats.glosses.word_rows import reading
 from treegloss.formats.glosses.word_rows.columns import POSITION, Row
 from treegloss.formats.glosses.word_rows.reading import Layout
 from treegloss.formats.io import sheets
-from treegloss.formats.io.tabular import csv_text
 from treegloss.formats.verbatim.edition import Edition
 from treegloss.formats.verbatim.patching import Patch, Patchable, patched
 from treegloss.glosses.sentence import INFIX, Sentence, Word
@@ -104,15 +102,14 @@ def edited(layout: Layout, group: Sequence[Row], was: Sentence, now: Sentence) -
     return found
 
 
-def _line(separator: str, model: str, cells: Sequence[str]) -> str:
-    """A row that is quoted as the model is."""
-    if separator == "\t" and not model.startswith('"'):
-        return "".join(map(str, sheets.write_table([cells], "tsv"))).rstrip("\n")
-    quoting = csv.QUOTE_ALL if model.startswith('"') and model.endswith('"') else csv.QUOTE_MINIMAL
-    guarded = (
-        spreadsheet_safe(cell) if f"{separator}{cell}" not in separator + model else cell for cell in cells
-    )
-    return csv_text([guarded], delimiter=separator, quoting=quoting, lineterminator="")
+def _line(separator: str, model: Sequence[str], old: Sequence[str], cells: Sequence[str]) -> str:
+    """A row with the cells of a model as they were written, where they say the same."""
+    line = []
+    for raw, before, cell in zip_longest(model[: len(old)], old, cells, fillvalue=""):
+        safe = spreadsheet_safe(cell)
+        new = '"' + safe.replace('"', '""') + '"' if raw.startswith('"') else sheets.quoted(safe, separator)
+        line.append(raw if cell == before else new)
+    return separator.join([*line, *model[len(old) :]])
 
 
 def revise(edition: Edition) -> bytes | None:
@@ -120,13 +117,12 @@ def revise(edition: Edition) -> bytes | None:
     table, layout, groups = reading.found(source)
     if not table.separator:
         return None
-    text, starts = source.text, [place for place, _ in table.raw()]
-    ends = dict(
-        zip(starts, [*(start - 1 for start in starts[1:]), len(text.removesuffix("\n"))], strict=True)
-    )
+    text, mark, by_place = source.text, table.separator, {row.place: row for g in groups for row in g}
+    raw = {place: sheets.raw_cells(text, place, mark) for place in by_place}
+    ends = {place: place + len(mark.join(cells)) for place, cells in raw.items()}
 
     def lines(model: int, rows: Sequence[Sequence[str]]) -> str:
-        return "\n".join(_line(table.separator, text[model : ends[model]], cells) for cells in rows)
+        return "\n".join(_line(mark, raw[model], by_place[model].cells, cells) for cells in rows)
 
     def patches(group: list[Row], was: Sentence, now: Sentence) -> Iterator[Patch]:
         changed, end = edited(layout, group, was, now), ends[group[-1].place]

@@ -102,12 +102,13 @@ def format_named(access: Access, name: str | None, path: str = "") -> Format:
 
 def offered_formats(access: Access) -> list[Format]:
     task = access.project.task
-    return [*[flextext.PACKAGE] * (task == formats.GLOSSES), *formats.offered(task)]
+    used = {one.format for one in documents.visible(access, references=True)}
+    return [*[flextext.PACKAGE] * (task == formats.GLOSSES), *formats.offered(task, used)]
 
 
 def own_format(access: Access) -> Format | None:
     """The format of the first file with analyses, among those that can be written."""
-    written = {format.name: format for format in formats.writable(access.project.task)}
+    written = {format.name: format for format in offered_formats(access) if not format.for_print}
     used = (
         written.get(one.format)
         for one in documents.visible(access, references=True)
