@@ -152,6 +152,11 @@ class Source:
         return (self._text or "")[:HEAD]
 
     @property
+    def unchecked_text(self) -> str:
+        """All of it, for recognising a file whose marks may come late."""
+        return self._text or ""
+
+    @property
     def is_text(self) -> bool:
         return self._text is not None
 

@@ -82,6 +82,12 @@ class _Macro(NamedTuple):
     body: str
 
 
+def has_commands(head: str) -> bool:
+    """Whether a file may be LaTeX. XML, JSON and Toolbox may quote some."""
+    is_other = head.lstrip().startswith(("<", '{"', "\\_sh"))
+    return not is_other and bool(re.search(r"\\(?:[A-Za-z]++\*?[{\[]|\\|gl[al]|Tree\b)", head))
+
+
 def group_end(text: str, start: int) -> int:
     """The offset after the brace that closes the one at ``start``."""
     depth = 0

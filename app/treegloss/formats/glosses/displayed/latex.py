@@ -15,7 +15,16 @@ from treegloss.formats.glosses.displayed.example import (
     sentence_of,
 )
 from treegloss.formats.io.source import Source
-from treegloss.formats.io.tex import HIDDEN, MAX_NESTING, Atom, Document, after_option, after_space, group_end
+from treegloss.formats.io.tex import (
+    HIDDEN,
+    MAX_NESTING,
+    Atom,
+    Document,
+    after_option,
+    after_space,
+    group_end,
+    has_commands,
+)
 
 _END = "(?![A-Za-z@])"
 _COMMANDS = (
@@ -39,8 +48,8 @@ _UNGLOSSED = "An example that has no glosses was left out."
 
 def recognises(source: Source) -> bool:
     r"""Whether it has such an example. Toolbox may have a marker ``\gll``, but ends no line with ``\\``."""
-    text = source.text if source.is_text and "\\" in source.head else ""
-    if not _MARK.search(text) or source.head.lstrip().startswith(("<", '{"', "\\_sh")):
+    text = source.unchecked_text if has_commands(source.head) else ""
+    if not _MARK.search(text):
         return False
     return bool(re.search(r"\\\\|\\endgl|\\glend", text) and _MARK.search(re.sub(r"(?<!\\)%.*", "", text)))
 

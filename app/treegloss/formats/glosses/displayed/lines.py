@@ -33,6 +33,8 @@ _WITH_AFFIXES = re.compile(r"\S++(?:(?:(?<=\w[-=])[^\S\n]++|[^\S\n]++(?=[-=]\w))
 _COLUMNS = re.compile(r"\S++(?: \S++)*+")
 _TABBED = re.compile(r"\S++(?: ++\S++)*+")
 _OPENING = tuple("‘“„‚«'\"`")
+_STANDARD = re.compile("|".join(["[123](?:sg|pl)", *(label for label in STANDARD if label[1:])]))
+_CODE = re.compile(r"^(?:[#(]?\d+|_|--|\([^)]*|[^(]*\)+)$|[|;]")
 _STOPS = tuple(".?!")
 _LEFT_OUT = "A line that is no part of a glossed example was left out."
 
@@ -163,9 +165,8 @@ class _Reader:
         )
         if not gloss:
             rows = rows[:height] if height else rows
-            return (
-                _Block(rows, _Evidence.NONE) if rows[1:] and not rows[-1][-1].text.endswith(_STOPS) else None
-            )
+            is_like = _marks(rows[-1]) in map(_marks, rows[:-1]) and not rows[-1][-1].text.endswith(_STOPS)
+            return _Block(rows, _Evidence.NONE) if is_like else None
         end = gloss + 1
         while end < len(rows) and (_labels(rows[end]) or has_tags([cell.text for cell in rows[end]])):
             end += 1
@@ -202,9 +203,8 @@ class _Reader:
             found = quoted(text)
             if not found or (example.translations and lines[0].is_apart):
                 break
-            example.translations.append(
-                Cell(lines[0].at, lines[0].at + found[1], " ".join(found[2].split()), mark=text[0])
-            )
+            at, said = lines[0].at, " ".join(found[2].split())
+            example.translations.append(Cell(at, at + found[1], said, mark=text[0]))
             rest = text[found[1] :].lstrip(".,; ")
             example.say("comment" if re.search("[‘“]", rest) else "source", rest)
             example.end, n = lines[-1].end, n + count
@@ -300,10 +300,15 @@ class _Reader:
             n = after
 
 
-def _is_standard(cell: str) -> bool:
-    return has_label(cell) and bool(
-        re.search(rf"{'|'.join(k for k in STANDARD if k[1:])}|[123](?:sg|pl)", cell)
-    )
+def _has_standard_label(example: Example) -> bool:
+    cells = (cell for n in range(1, example.height) for cell in example.row(n))
+    return any(has_label(cell) and _STANDARD.search(cell) for cell in cells)
+
+
+def _is_speech(example: Example) -> bool:
+    """Whether the rows have words, and not the numbers, blanks and brackets of a treebank."""
+    cells = [cell for n in (0, -1) for cell in example.row(n) if cell]
+    return 6 * sum(bool(_CODE.search(cell)) for cell in cells) < len(cells)
 
 
 def recognises(source: Source) -> bool:
@@ -317,12 +322,10 @@ def recognises(source: Source) -> bool:
         return False
     found = list(reader.examples())
     share = 1 - len(reader.left_out) / max(len(reader.lines), 1)
-    labelled = [one for one in found if any(map(_is_standard, one.row(1) + one.row(-1) + one.row(-2)))]
-    is_translated = any(
-        cell.mark and all(len(one.row(n)) > 1 and one.row(n)[0][:1].isalpha() for n in (0, -1))
-        for one in found
-        for cell in one.translations
-    )
+    labelled = [one for one in found if _has_standard_label(one)]
+    is_translated = any(cell.mark and len(one.row(0)) > 1 for one in found for cell in one.translations)
+    if 2 * sum(map(_is_speech, found)) <= len(found):
+        return False
     beyond_doubt = sum(bool(one.translations and one.id) for one in labelled)
     return bool((labelled and share > 0.6) or (is_translated and share > 0.8) or beyond_doubt > (share < 0.3))
 

@@ -73,7 +73,7 @@ def _counts(values: Sequence[str]) -> bool:
 
 
 def _is_single(values: Sequence[str]) -> bool:
-    return any(values) and 10 * sum(" " in value for value in values) <= len(values)
+    return any(values) and 10 * sum(bool(re.search(r"\s|\\t", value)) for value in values) <= len(values)
 
 
 def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from treegloss.formats.base import MAX_SENTENCE_PARTS, Located, Malformed, excerpt
 from treegloss.formats.io.source import Source
-from treegloss.formats.io.tex import Document, after_space, group_end
+from treegloss.formats.io.tex import Document, after_space, group_end, has_commands
 from treegloss.trees.labels import EMPTY_ELEMENT, WRAPPERS, split_index, split_label
 from treegloss.trees.tree import MAX_DEPTH, ROOT, Gap, Node, Token, Tree
 
@@ -269,9 +269,7 @@ def in_latex(source: Source) -> Iterator[Found]:
 
 
 def recognises_latex(source: Source) -> bool:
-    text = (
-        source.text if source.is_text and "\\" in source.head and source.head.lstrip()[0] not in "<{" else ""
-    )
+    text = source.unchecked_text if has_commands(source.head) else ""
     return any(not line[1] for line in re.finditer(r"(%[^\n]*+)|\\begin\{forest\}|\\Tree\s*+\[", text))
 
 
