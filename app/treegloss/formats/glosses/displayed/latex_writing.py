@@ -36,11 +36,11 @@ def _patches(
         yield _dressed(text, example.line, examples.latex_text(now.line))
     is_expex = _is_expex(text, example)
     last = example.translations[-1].end if example.translations else example.rows_end
-    for own, translation in translated(example, was, now):
-        opening = own.mark * (not text.startswith("\\enquote", own.start)) if own else "‘"
+    for place, translation in translated(example, was, now):
+        opening = place.mark * (not text.startswith("\\enquote", place.start)) if place else "‘"
         new = _QUOTES.get(opening, "`{}'").format(examples.latex_text(translation))
-        if own:
-            yield _dressed(text, own, *[new] * bool(translation))
+        if place:
+            yield _dressed(text, place, *[new] * bool(translation))
         elif is_expex:
             yield last, last, rf"\endgraf {new}" if example.translations else f"\n\\glft {new}//"
         else:
