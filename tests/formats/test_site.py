@@ -105,6 +105,10 @@ def test_a_guess_is_marked_and_makes_no_entry():
     assert not root.find_class("entry")
 
 
+def test_the_word_list_can_be_left_out():
+    assert [len(page([HOUSES], has_word_list=has).find_class("entry")) for has in (True, False)] == [2, 0]
+
+
 @pytest.mark.parametrize("rate", [8000, 6000])
 def test_only_a_sentence_s_own_stretch_of_sound_is_published(rate):
     recording = Recording("a", lambda: nullcontext(io.BytesIO(tone(4, rate))), silenced=[(1.5, 3)])

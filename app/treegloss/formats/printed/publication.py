@@ -92,6 +92,8 @@ class About(NamedTuple):
     """The names or titles of tiers and of a dictionary's fields to publish besides the usual ones."""
     sound: Callable[[str, Any], Clip | None] = lambda text, sentence: None
     """Finds a sentence's sound, given the key of its text."""
+    has_word_list: bool = True
+    """Whether a site whose texts come without entries lists their morphemes."""
 
 
 class Text(NamedTuple):

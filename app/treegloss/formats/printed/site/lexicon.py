@@ -43,7 +43,7 @@ class Lexicon:
 
     def __init__(self, publication: Publication) -> None:
         entries, self.articles, self.title = publication.entries, publication.articles, "Dictionary"
-        if not entries and publication.kind == GLOSSES:
+        if not entries and publication.kind == GLOSSES and publication.about.has_word_list:
             alphabet, self.title = publication.about.alphabet, "Word list"
             made = completed((), _usages(publication)).entries.values()
             entries = sorted(made, key=lambda entry: (alphabet.key(entry.headword), entry.homograph))

@@ -208,6 +208,7 @@ def _about(session: Session, access: Access, chosen: PrintOptions, title: str) -
         alphabet=lexicon_rows.alphabet(session, access.project.id),
         abbreviations=abbreviations.meanings(access.project) if index.has_lexicon(access.project) else {},
         asked=chosen.tiers,
+        has_word_list=False,
     )
 
 
