@@ -42,6 +42,8 @@ def test_a_reader_searches_listens_and_looks_up_with_no_network(browser, tmp_pat
         page.keyboard.press("Enter")
         expect(page.get_by_role("status")).to_have_text("1 entry and 1 sentence")
         expect(page.locator("mark").first).to_have_text("köy")
+        page.locator("#search").get_by_label("Search for").fill("village")
+        expect(page.locator("mark").first).to_have_text("village")
         page.locator("#hits").get_by_text("<i>villages</i>").click()
         sentence = page.locator("article:target")
         expect(sentence).to_contain_text("village-PL")

@@ -140,6 +140,10 @@ def test_convert_takes_sound_from_beside_the_file_and_from_nowhere_else(tmp_path
         1,
         0,
     ]
+    refused = CliRunner().invoke(
+        main, ["convert", str(source), "--title", "A", "-o", str(tmp_path / "a.zip")]
+    )
+    assert "Choose one with --to" in refused.output
     (tmp_path / "a.sfm").write_text("\\lx ev\n\\ps n\n\\ge house\n\n\\lx su\n\\ps n\n\\ge water\n")
     convert(tmp_path / "a.sfm", "-o", tmp_path / "c.html")
     assert len(html.parse(tmp_path / "c.html").getroot().find_class("entry")) == 2

@@ -116,6 +116,8 @@ def command(
     folder if the output has no extension.
     """
     rules = read_head_rules(head_rules.read_bytes(), str(head_rules)) if head_rules else None
+    if title or asked or dictionary:
+        publishing.require_print(output, target_format)
     about = publishing.about(source, title, asked, dictionary, sound)
     fits = {kind: _fits(output, target_format, kind) for kind in (TREES, GLOSSES)}
     # Sentences that are yet to be annotated can become either kind, so there the output decides.

@@ -1,6 +1,7 @@
 """What ``treegloss convert`` adds to sentences that are written for people to read."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import groupby
 from pathlib import Path, PurePosixPath
@@ -10,7 +11,7 @@ import click
 from more_itertools import spy
 
 from treegloss.cli import files
-from treegloss.formats import TREES, Reading
+from treegloss.formats import TREES, FormatError, Reading, format_for
 from treegloss.formats.dictionaries import read_dictionary
 from treegloss.formats.printed.publication import About, Clip, Recording, placed
 
@@ -28,6 +29,16 @@ options = files.options(
 )
 _SOUND = (".wav", ".flac", ".aif", ".aiff", ".ogg", ".opus", ".mp3", ".m4a", ".mp4", ".webm")
 """The extensions of recordings, the best first."""
+
+
+def require_print(output: Path, target: str | None) -> None:
+    """Refuse an output on which the options for print would have no effect."""
+    with suppress(FormatError):
+        if format_for(str(output), target).for_print:
+            return
+    raise click.UsageError(
+        "--title, --tier and --dictionary are for html, docx and latex. Choose one with --to."
+    )
 
 
 def about(source: Path, title: str, asked: tuple[str, ...], dictionary: Path | None, sound: bool) -> About:
