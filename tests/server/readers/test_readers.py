@@ -8,9 +8,9 @@ from html import unescape
 
 import pytest
 import soundfile
-from tests.support import crawling, teams, updating
+from tests.support import crawling, sites, teams, updating
 from tests.support.editor import Editor
-from tests.support.furnishing import analysis, fields, furnish, ids_of
+from tests.support.furnishing import analysis, furnish, ids_of
 from tests.support.glossed import glossed
 from tests.support.reading import as_reader, output, restrict, secrets, shelf
 from tests.support.sounds import recording
@@ -39,7 +39,10 @@ def test_a_reader_has_few_routes_and_all_of_them_only_read(app):
 
 def planted(site, client, kind):
     """A project in which every secret begins with zq. Ann has worked in it, and is then made a reader."""
-    ids = furnish(site, client, kind, "zqwork")
+    if kind == "glosses":
+        ids = furnish(site, client, kind, "zqwork")
+    else:  # The guard comes before a route asks for its kind of project, so one kind has all the rest.
+        ids = {"project_id": [sites.make_project(site, sentences=["zqwork"])], "item_id": []}
     meg = updating.Manager(site, client("meg"), project := ids["project_id"][0])
     meg.call("PATCH", "", {"name": "Tales", "description": "Old tales"})
     notes = (("annotator", "zqperson"), ("discussion", "zqthread"), ("comment", "zqnote"))
@@ -67,10 +70,11 @@ def planted(site, client, kind):
 @pytest.mark.parametrize("kind", ["trees", "glosses"])
 def test_no_route_tells_a_reader_a_secret(app, site, client, kind):
     ids, reader = planted(site, cache(client), kind)
-    query, answers = fields(ids) | {"q": "*", "form": "blam", "text": "q"}, {}
+    query, answers = {"q": "*", "form": "blam", "text": "q"}, {}
     for rule, method, arguments, path in crawling.routes(app, ids):
         is_open = rule.endpoint in FOR_READERS or "project_id" not in arguments
-        if re.search("sign_(in|out)", rule.endpoint) or (not is_open and (rule.endpoint, method) in answers):
+        is_tried = (rule.endpoint, method) in answers or kind == "trees"
+        if re.search("sign_(in|out)", rule.endpoint) or (is_tried and not is_open):
             continue
         answer = reader.client.open(path, method=method, query_string=query, json={}, buffered=True)
         assert answer.status_code < 500 and (is_open or answer.status_code == 403), (method, path)
@@ -155,6 +159,8 @@ def test_whoever_is_made_a_reader_leaves_their_work_threads_and_studies(site, cl
     study = Study(site, client, project, selections=["sequential"], seed_size=3)
     ann = study.join("ann")
     arm = ann.begin()
+    form = {"data": {"name": "ann", "role": "reader"}, "headers": {"X-Requested-With": "form"}}
+    assert "leaves any study" in meg.client.post(f"/projects/{project}/members", **form).json["message"]
     for name in ("ann", "bob"):
         meg.call("POST", "/members", {"name": name, "role": "reader"})
     assert meg.next()["id"] == item["id"] and not meg.get("/batches")["batches"][0]["users"]

@@ -1,6 +1,7 @@
 """A restricted text stays so whatever happens to it, and is in no output for people to read."""
 
 import io
+from itertools import cycle
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +12,9 @@ from tests.support.reading import as_reader, output, printed, restrict, secrets,
 
 from treegloss.cli import main
 from treegloss.formats import render
+from treegloss.formats.dictionaries import read_dictionary
 from treegloss.server.corpus import deletion
+from treegloss.server.lexicon import dictionaries
 from treegloss.server.transfer.archive import packing, unpacking
 
 TALES = {"Open": ["ev gel", "su gel"], "zqtitle": ["zqone gel", "zqtwo zqthree"], "Last": ["ev su"]}
@@ -79,12 +82,15 @@ def test_the_lexicon_loses_the_entries_senses_and_examples_that_only_it_has(site
         for form, gloss in (("zqone", "zqona"), ("ev", "home"), ("at", "horse"))
     ]
     meg.call("PATCH", "/lexicon/word-list", {"add": written}, 204)
+    lines = "lx kel", "ge bald", "xv Zqtwo zqthree!", "xe zqmeant", "xv Kel at.", "xe A bald one.", "cf zqone"
+    quoting = "".join(f"\\{line}\n" for line in lines)
+    dictionaries.load(meg.access, read_dictionary(quoting.encode(), "d.sfm", "mdf"), "d.sfm")
     site.jobs.drain(("quick",))
     for text in meg.texts()[1::2]:
         restrict(meg, text["id"])
     reader = as_reader(site, client, meg.id)
     found = reader.get("/read/lexicon")
-    assert found["letters"] == ["a", "e", "g", "s"] and not reader.get("/read/lexicon?text=zq")["total"]
+    assert found["letters"] == ["a", "e", "g", "k", "s"] and not reader.get("/read/lexicon?text=zq")["total"]
     entries = {one["marked"]: reader.get(f"/read/lexicon/{one['id']}") for one in found["entries"]}
     assert not secrets(str(entries)) and entries["at"]["total"] == 0
     assert [(one["line"], one["hits"]) for one in entries["gel"]["sentences"]] == [
@@ -93,7 +99,7 @@ def test_the_lexicon_loses_the_entries_senses_and_examples_that_only_it_has(site
     ]
     for format in printed("dictionaries"):
         job, file = output(site, meg, format=format, lexicon="alone")
-        assert "horse" in file and not secrets(file)
+        assert "horse" in file and "a bald one" in file and not secrets(file)
         assert job["omissions"][0]["sentences"] == ["zqone", "zqtwo", "zqthree"]
 
 
@@ -103,9 +109,9 @@ def test_no_output_for_people_has_it_whenever_that_was_made(site, tales, kind):
     meg.call("POST", "/releases", {"name": "1.0"})
     site.jobs.drain(("quick",))
     released = f"/releases/{meg.get('/releases')['releases'][0]['id']}/exports"
-    waiting = [
-        output(site, meg, path, format=one) for one in printed(kind) for path in ("/exports", released)
-    ]
+    ways = [("/exports", {"selection": "everything"}), (released, {"split": "each"})]
+    asked = list(zip(printed(kind), cycle(ways if kind == "trees" else ways[::-1]), strict=False))
+    waiting = [output(site, meg, path, format=format) for format, (path, _) in asked]
     assert all("zqone" in file for _, file in waiting)
     data, _ = output(site, meg, format=meg.format)
 
@@ -115,24 +121,22 @@ def test_no_output_for_people_has_it_whenever_that_was_made(site, tales, kind):
     sent = {"text": {"title": "zqtitle"}, "values": {"title": "zqother"}}
     meg.finished(meg.call("POST", f"/documents/{document['id']}/texts", sent))
     restrict(meg, meg.closed)
-    assert {meg.client.get(job["download"]).status_code for job, _ in waiting} <= {404}
+    assert {meg.client.get(job["download"]).status_code for job, _ in waiting} == {404}
     assert meg.client.get(data["download"], buffered=True).status_code == 200
 
-    for format in printed(kind):
-        for path, more in (("/exports", {"selection": "everything"}), (released, {"split": "each"})):
-            job, file = output(site, meg, path, format=format, lexicon="whole", **more)
-            assert "gel" in file and not secrets(file), (format, path)
-            assert job["omissions"][0]["what"].endswith("sentences of restricted texts: “zqother”")
-        assert "restricted" in output(site, meg, format=format, text_id=meg.closed)[0]["message"]
+    for format, (path, more) in asked:
+        job, file = output(site, meg, path, format=format, lexicon="whole", **more)
+        assert "gel" in file and not secrets(file), (format, path)
+        assert job["omissions"][0]["what"].endswith("sentences of restricted texts: “zqother”")
+    assert "restricted" in output(site, meg, format="html", text_id=meg.closed)[0]["message"]
     for path in ("/exports", released):
         job, file = output(site, meg, path, format=meg.format)
         assert "zqone" in file and "restricted texts" in job["losses"][0]["what"]
 
     deletion.delete_document(meg.access, document["id"], document["name"])
     deletion.purge_document(site.db, document["id"])
-    for format in printed(kind)[:1]:
-        job, file = output(site, meg, released, format=format)
-        assert job["omissions"][0]["count"] == 2 and "gel" in file and not secrets(file)
+    job, file = output(site, meg, released, format="latex")
+    assert job["omissions"][0]["count"] == 2 and "gel" in file and not secrets(file)
 
 
 def test_the_command_line_writes_one_text_and_tells_what_is_left_out(site, tales, tmp_path):

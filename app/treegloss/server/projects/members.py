@@ -31,6 +31,11 @@ def listed(access: Access) -> list[Member]:
     return sorted(found, key=lambda member: member.user.key)
 
 
+def can_annotate(access: Access, user_id: int) -> bool:
+    role = access.db.scalar(select(Member.role).filter_by(project_id=access.project.id, user_id=user_id))
+    return Permission.ANNOTATE in ROLES.get(role or "", ())
+
+
 def set_role(access: Access, user_id: int, role: str | None) -> None:
     """Add a member, change their role or, with None, remove them.
 

@@ -113,6 +113,11 @@ def list_members(access: Access) -> ResponseReturnValue:
     if request.method == "POST":
         user = accounts.named(access.db, request.form.get("name", ""))
         role = None if "remove" in request.form else request.form.get("role", "")
+        if role == "reader" and members.can_annotate(access, user.id):
+            forms.confirm(
+                f"As a reader, {user.name} hands back their sentences and batches, and leaves any study "
+                "for good. Their accepted work and their drafts stay."
+            )
         members.set_role(access, user.id, role)
         return go_to(
             "projects.list_members",

@@ -76,4 +76,7 @@ class Managing(Machine):
             page = team.get("meg", f"/texts/{text['id']}")
             assert page["text"]["is_restricted"] == wanted["restricted"]
             own = {one["id"] for one in page["sentences"]}
-            team.restricted = team.restricted | own if wanted["restricted"] else team.restricted - own
+            if wanted["restricted"]:
+                team.restricted |= own
+            else:  # Its deleted sentences are let go too.
+                team.restricted &= team.sentences().keys() - own
