@@ -36,7 +36,7 @@ async function prepare(button) {
   status.textContent = "";
   offer();
   try {
-    const example = await api.post("/examples", { items: items.map(Number) });
+    const example = await api.get(`${"forReaders" in menu.dataset ? "/read" : ""}/examples?items=${items.join()}`);
     if (turn === asked) offer(example);
   } catch (error) {
     if (turn === asked) status.textContent = apiError(error).message;

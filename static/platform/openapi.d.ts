@@ -467,9 +467,6 @@ export interface components {
             };
             gaps: components["schemas"]["GapKind"][];
         };
-        Copied: {
-            items: number[];
-        };
         CorpusApiListRecordings: {
             recordings: components["schemas"]["RecordingOut"][];
         };
@@ -2239,6 +2236,8 @@ export interface components {
             sound: components["schemas"]["Sound"] | null;
             /** @description That of its text */
             title: string;
+            /** @description Whether its sound can be had by itself, without the recording */
+            is_cut: boolean;
             tree: {
                 [key: string]: unknown;
             } | null;
@@ -3232,7 +3231,7 @@ export interface components {
              * @description Only the text that has this sentence
              * @default null
              */
-            text?: number | null;
+            text_id?: number | null;
             /**
              * @description These sentences, whatever their status, in place of a selection
              * @default null
@@ -4872,7 +4871,7 @@ export interface components {
             "GET /documents/{document_id}/texts": components["schemas"]["TextsApiListValues"];
             "POST /documents/{document_id}/texts": components["schemas"]["ChangeOut"];
             "POST /events": components["schemas"]["Receipt"];
-            "POST /examples": components["schemas"]["WrittenExample"];
+            "GET /examples": components["schemas"]["WrittenExample"];
             "POST /exports": components["schemas"]["ExportState"];
             "GET /exports/counts": components["schemas"]["TransferApiCount"];
             "GET /exports/{job_id}": components["schemas"]["ExportState"];
@@ -4961,6 +4960,7 @@ export interface components {
             "GET /people": components["schemas"]["DiscussionApiPeople"];
             "POST /practice": components["schemas"]["Served"];
             "GET /progress": components["schemas"]["ProjectProgress"];
+            "GET /read/examples": components["schemas"]["WrittenExample"];
             "GET /read/lexicon": components["schemas"]["OpenEntries"];
             "GET /read/lexicon/{entry_id}": components["schemas"]["EntryWithExamples"];
             "GET /read/search": components["schemas"]["OpenHits"];
@@ -5084,7 +5084,6 @@ export type ConsistencyScope = components['schemas']['ConsistencyScope'];
 export type Constraint = components['schemas']['Constraint'];
 export type Context = components['schemas']['Context'];
 export type Conventions = components['schemas']['Conventions'];
-export type Copied = components['schemas']['Copied'];
 export type CorpusApiListRecordings = components['schemas']['CorpusApiListRecordings'];
 export type Correction = components['schemas']['Correction'];
 export type CountTable = components['schemas']['CountTable'];

@@ -3,10 +3,11 @@
 from tests.support import teams
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
+from tests.support.reading import as_reader, restrict
 
 
-def copied(editor, *items, status=200):
-    return editor.call("POST", "/examples", {"items": items}, status)
+def copied(editor, *items, status=200, path="/examples"):
+    return editor.get(f"{path}?items={','.join(map(str, items))}", status)
 
 
 def test_each_form_has_the_label_and_the_source(make_glossing, editor):
@@ -36,3 +37,17 @@ def test_only_what_a_search_shows_is_copied(site, make_project, editor):
     copied(editor("ann", make_project(sentences=["a"])), item["id"], status=404)
     teams.add_reference(site, project, [phrase(["hidden"], "Answer")])
     copied(meg, item["id"] + 4, status=404)
+
+
+def test_a_reader_copies_only_accepted_work_outside_restricted_texts(site, client, make_glossing, editor):
+    def told(title):
+        return glossed("ev-ler", "house-PL")._replace(id="code", meta=(("title", title), ("speaker", "Ayşe")))
+
+    project = make_glossing([told("Open"), told("Closed")], sentences=["unfinished"])
+    restrict(editor("meg", project), 2)
+    reader = as_reader(site, client, project)
+    text = copied(reader, 1, path="/read/examples")["text"]
+    assert text == "(open-1)\nevler\nev-ler\nhouse-PL\n(Open, 1; Ayşe)\n"
+    for item in (2, 3):
+        copied(reader, 1, item, status=404, path="/read/examples")
+    copied(reader, 1, status=403)

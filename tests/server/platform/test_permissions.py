@@ -56,7 +56,6 @@ POSTED_BY_VIEWERS = {
         "trees_api.nbest",
         "trees_api.pick",
     ),
-    "corpus_api.copy_examples",
     "trees_api.find_dash_tags",
     "trees_api.find_empties",
     *("trees_api.fragments", "trees_api.find_precedents", "trees_api.parse_text", "trees_api.latex"),

@@ -23,6 +23,7 @@ from treegloss.server.platform.web import guard
 
 FOR_READERS = {
     "activity.overview",
+    "readers_api.copy_examples",
     *(f"readers.{name}" for name in ("index", "read", "search", "lexicon", "entry")),
     *(
         f"readers_api.{name}"

@@ -216,11 +216,7 @@ def find_sentences(access: Access, cache: Cache, query: finding.Query) -> Search
     return SearchResult.model_validate(found._asdict() | {"page": page, "items": found.item_ids})
 
 
-class Copied(Body):
-    items: list[RowId] = Field(min_length=1, max_length=examples.MAX_EXAMPLES)
-
-
-@api.post("/examples", Permission.VIEW)
-def copy_examples(access: Access, body: Copied) -> examples.WrittenExample:
+@api.get("/examples", Permission.VIEW)
+def copy_examples(access: Access, query: examples.Copied) -> examples.WrittenExample:
     """Sentences that a search shows me, with their sources, for gb4e, expex or a word processor."""
-    return examples.copied(access, body.items)
+    return examples.copied(access, query.ids)

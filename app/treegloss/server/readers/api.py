@@ -4,6 +4,7 @@ from flask import Response
 from pydantic import BaseModel, Field
 
 from treegloss.server.corpus.api import RANGES, played
+from treegloss.server.corpus.search.examples import Copied, WrittenExample
 from treegloss.server.platform import Access, Cache, Permission
 from treegloss.server.platform.web import Api, Paged
 from treegloss.server.readers import browsing, entries
@@ -43,6 +44,12 @@ def play_sentence(access: Access, item_id: int) -> Response:
 def search(access: Access, cache: Cache, query: browsing.OpenQuery) -> browsing.OpenHits:
     """Count the hits in the accepted sentences, and give a page of them."""
     return browsing.search(access, cache, query)
+
+
+@api.get("/read/examples", Permission.READ)
+def copy_examples(access: Access, query: Copied) -> WrittenExample:
+    """Accepted sentences with their sources, for gb4e, expex or a word processor."""
+    return browsing.copied(access, query.ids)
 
 
 @api.get("/read/lexicon", Permission.READ)

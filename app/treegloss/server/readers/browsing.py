@@ -6,7 +6,7 @@ from treegloss.errors import NotFound, UserError
 from treegloss.search.conditions import TIER
 from treegloss.search.tiers import attribute, with_tiers
 from treegloss.search.values import Searchable
-from treegloss.server.corpus.search import finding
+from treegloss.server.corpus.search import examples, finding
 from treegloss.server.corpus.sound import SIGNATURES
 from treegloss.server.corpus.tables import Recording
 from treegloss.server.platform import Access, Cache
@@ -64,6 +64,14 @@ def read(access: Access, item_id: int, page: int | None) -> OpenPage:
         page = min(page or own.index(item_id) // SENTENCES + 1, pages)
         sentences = shelf.sentences(own[(page - 1) * SENTENCES :][:SENTENCES])
         return OpenPage(text=shelf.describe(text), sentences=sentences, page=page, pages=pages)
+
+
+def copied(access: Access, item_ids: list[int]) -> examples.WrittenExample:
+    with access.read() as session:
+        if not (shelf := Shelf(session, access)).ids.issuperset(item_ids):
+            raise NotFound(examples.GONE)
+        found = shelf.examples(item_ids)
+    return examples.written(access, found)
 
 
 def recording(access: Access, recording_id: int) -> Recording:

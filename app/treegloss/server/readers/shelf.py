@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from typing import Any
 
 from pydantic import Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.formats import TREES
+from treegloss.formats.citation import Citation, cited
 from treegloss.formats.printed.publication import Clip, is_usual
 from treegloss.glosses.spelling import closed_up
 from treegloss.server.corpus import queries, restrictions, revisions, stories
@@ -17,10 +19,12 @@ from treegloss.server.corpus.tables import Document, Item, Recording
 from treegloss.server.platform import Access, Json, Permission
 from treegloss.server.platform.answers import Answer
 from treegloss.server.projects import tiers
+from treegloss.server.projects.tasks import task_named
 from treegloss.server.texts import reading, texts
 from treegloss.server.texts.kinds import kind_of
 from treegloss.server.texts.texts import Text
 from treegloss.tiers.declaration import Tier
+from treegloss.trees.tree import Tree
 
 CUT = ("audio/wav", "audio/mpeg", "audio/ogg", "audio/flac")
 MAX_SECONDS = 300
@@ -105,6 +109,24 @@ class Shelf:
                 if id in analyses:
                     found[id] = self._sentence(id, number, title, text.document, analyses[id])
         return [found[id] for id in wanted]
+
+    def examples(self, item_ids: Sequence[int]) -> list[tuple[Any, Citation]]:
+        """Analyses to be copied, each with as much of its source as a reader's page tells."""
+        task, found = task_named(self.access.project.task), []
+        analyses = dict(texts.analyses(self.session, self.ids.intersection(item_ids)))
+        for one in self.sentences(item_ids):
+            value = task.value(analyses[one.id])
+            if isinstance(value, Tree):
+                tokens = (
+                    token._replace(extra=tuple(p for p in token.extra if f"word:{p[0]}" in self._lines))
+                    for token in value.tokens
+                )
+                value = value._replace(tokens=tuple(tokens))
+            told = [("speaker", one.values.get("speaker", ""))]
+            if one.sound and one.sound.end is not None:
+                told += [("start", f"{one.sound.start or 0:f}"), ("end", f"{one.sound.end:f}")]
+            found.append((value, cited(tuple(told), str(one.number), one.title)))
+        return found
 
     @cached_property
     def clips(self) -> Clips:

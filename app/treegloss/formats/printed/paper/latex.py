@@ -1,6 +1,7 @@
 """A publication as a document for XeLaTeX. ``layout.tex`` defines its commands."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.resources import files
 from tempfile import TemporaryFile
 
@@ -31,8 +32,10 @@ _TREES = r"""\usepackage{adjustbox}
 
 class _Writer:
     def __init__(self) -> None:
-        self.text = Typesetter()
+        self.typesetter = Typesetter()
+        self.text = lru_cache(2**14)(self.typesetter)
         self.longest_number = 0
+        self.span = lru_cache(2**14)(self._span)
 
     def block(self, block: Block) -> Iterator[str]:
         if isinstance(block, Columns):
@@ -60,7 +63,7 @@ class _Writer:
 
     def _paragraph(self, paragraph: Paragraph, is_rtl: bool) -> str:
         own = is_rtl if paragraph.style == "text" else paragraph.is_rtl
-        spans = "".join(self._span(span, own) for span in paragraph.spans)
+        spans = "".join(self.span(span, own) for span in paragraph.spans)
         return rf"\{paragraph.style}line{{{turned(spans, own, is_rtl)}}}"
 
     def _example(self, example: Example) -> Iterator[str]:
@@ -81,13 +84,13 @@ class _Writer:
         yield r"\end{example}"
 
     def _cell(self, span: Span, is_rtl: bool) -> str:
-        latex = self._span(span, is_rtl)
+        latex = self.span(span, is_rtl)
         return rf"\longcell{{{latex}}}" if text_width(span.text) > _LONG_CELL else latex
 
     def _figure(self, figure: Figure, is_rtl: bool) -> str:
         cells = {
             ref: [
-                self._span(Span(text, row.style), False)
+                self.span(Span(text, row.style), False)
                 for text, row in zip(column, figure.rows, strict=False)
             ]
             for ref, column in leaf_cells(figure).items()
@@ -107,7 +110,7 @@ def write(publication: Publication) -> Iterator[str]:
         yield f"% !TEX program = xelatex\n\\documentclass[a4paper, {10 if has_trees else 11}pt]{{article}}\n"
         yield "\\usepackage{iftex} \\RequireXeTeX % On Overleaf, choose XeLaTeX as the compiler.\n"
         yield f"\\usepackage[{'landscape, margin=20mm' if has_trees else 'margin=25mm'}]{{geometry}}\n"
-        yield writer.text.preamble()
+        yield writer.typesetter.preamble()
         yield files(__package__).joinpath("layout.tex").read_text("utf-8")
         yield (_TREES + forest.COMMANDS) * has_trees
         yield f"\\setlength{{\\numberwidth}}{{{0.6 * writer.longest_number + 0.6:.1f}em}}\n"

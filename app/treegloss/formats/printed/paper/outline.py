@@ -81,7 +81,7 @@ def _examples(text: Text, publication: Publication) -> Iterator[Example]:
         else:
             lines = interlinear(sentence, publication.tiers)
             rows, figures = lines.rows, []
-        line = lines.text
+        line = "" if rows and lines.text == " ".join(rows[0].cells) else lines.text
         if len(rows) == 1 and (publication.kind == TREES or not line):
             line, rows = line or " ".join(rows[0].cells), []
         above = [Span(f"{lines.speaker}:", "name"), Span(" ")] * (lines.speaker not in ("", speaker))
@@ -118,7 +118,7 @@ def _tree(
         )
 
     def widths(part: Tree) -> list[float]:
-        return [column.width / EM for column in drawn(figure("", part)).columns]
+        return [column.width / EM for column in drawn(figure("", part._replace(secondary=()))).columns]
 
     if tree.nodes:
         return [], [figure(*one) for one in split(tree, number, widths, WIDEST)]
