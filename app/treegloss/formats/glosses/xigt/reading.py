@@ -1,4 +1,4 @@
-"""Xigt, which is read only. See https://github.com/xigt/xigt.
+"""From Xigt's examples to sentences.
 
 An item has its text, or takes it from others by an expression such as ``w1[0:3]+w2``.
 """
@@ -6,7 +6,7 @@ An item has its text, or takes it from others by an expression such as ``w1[0:3]
 import re
 from collections.abc import Iterator
 
-from treegloss.formats.base import GLOSSES, MAX_TOKEN_LENGTH, Format, Located, Malformed, excerpt
+from treegloss.formats.base import MAX_TOKEN_LENGTH, Located, Malformed, excerpt
 from treegloss.formats.glosses.interlinear import morphs
 from treegloss.formats.glosses.interlinear.fields import Slot, with_fields
 from treegloss.formats.glosses.interlinear.lines import aligned, with_line, with_text
@@ -18,17 +18,17 @@ from treegloss.formats.io.source import Field, Source
 from treegloss.glosses.notation import surface
 from treegloss.glosses.sentence import LABEL_TIERS, Attributes, Sentence, Word
 
-_STYLE = Style("xigt")
-_TYPES = {"phrases": "text", "words": "words", "morphemes": "morphemes", "glosses": "gloss", "pos": "pos"}
-_TYPES |= {"translations": "translation", "notes": "note"}
-_ROLES = titles(*_TYPES.values(), "keep")
-_TERM = re.compile(r"([+,]?)\s*([^\W\d][-.\w]*+)(?:\[([^\]]*+)\])?")
+STYLE = Style("xigt")
+TYPES = {"phrases": "text", "words": "words", "morphemes": "morphemes", "glosses": "gloss", "pos": "pos"}
+TYPES |= {"translations": "translation", "notes": "note"}
+_ROLES = titles(*TYPES.values(), "keep")
+TERM = re.compile(r"([+,]?)\s*([^\W\d][-.\w]*+)(?:\[([^\]]*+)\])?")
 _SPAN = re.compile(r"([+,]?)\s*(-?[0-9]{1,9}):(-?[0-9]{1,9})")
-_LINKS = ("alignment", "segmentation")
+LINKS = ("alignment", "segmentation")
 _MAX_DEPTH = 30
 
 
-class _Example:
+class Example:
     def __init__(self, igt: Element, source: Source) -> None:
         self.source, self.translation = source, ""
         self.tiers = [tier for tier in igt.iterchildren("tier") if tier.find("item") is not None]
@@ -44,12 +44,12 @@ class _Example:
         """A tier's role. The words of the translation, and their tags, are not those of the sentence."""
         above = tier
         for _ in range(_MAX_DEPTH):
-            link = next(filter(None, map(above.get, _LINKS)), None)
+            link = next(filter(None, map(above.get, LINKS)), None)
             if (above := next((t for t in self.tiers if link and t.get("id") == link), None)) is None:
                 break
             if above.get("type") == "translations":
                 return "keep"
-        return _TYPES.get(tier.get("type"), "keep")
+        return TYPES.get(tier.get("type"), "keep")
 
     def value(self, item: Element, depth: int = 0) -> str:
         if item not in self._values:
@@ -57,7 +57,7 @@ class _Example:
                 raise Malformed(markup.line(item), "The item's references go round in a circle, or too deep.")
             text = item.text if (item.text or "").strip() else ""
             expression = "" if text else item.get("content") or item.get("segmentation") or ""
-            for joint, id, spans in _TERM.findall(expression):
+            for joint, id, spans in TERM.findall(expression):
                 if id not in self.items:
                     raise Malformed(
                         markup.line(item), f"The item refers to {excerpt(id)}, which is not there."
@@ -88,7 +88,7 @@ class _Example:
     def under(self, tier: Element | None, above: Element) -> dict[Element, list[Element]] | None:
         found: dict[Element, list[Element]] = {}
         for item in () if tier is None else tier.iterchildren("item"):
-            terms = (_TERM.match(item.get(link, "")) for link in _LINKS)
+            terms = (TERM.match(item.get(link, "")) for link in LINKS)
             targets = (self.items.get(term[2]) for term in terms if term)
             target = next((t for t in targets if t is not None and t.getparent() is above), None)
             if target is None:
@@ -108,7 +108,7 @@ class _Example:
         while (tier := self.take("keep", above)) is not None:
             for unit, own in (self.under(tier, above) or {}).items():
                 value = " ".join(self.value(item).strip() for item in own).strip()
-                found[unit] = found.get(unit, ()) + ((_key(tier), value),) * bool(value)
+                found[unit] = found.get(unit, ()) + ((key_of(tier), value),) * bool(value)
         return found
 
     def cells(self, tier: Element) -> dict[Element, Cell]:
@@ -130,7 +130,7 @@ class _Example:
             if not own or morphs.is_bare_punctuation(form, own):
                 word = morphs.joined(form, whole)
             else:
-                word = morphs.built(form, own, _STYLE, *whole[1:3])
+                word = morphs.built(form, own, STYLE, *whole[1:3])
             if form:
                 yield word._replace(extra=word.extra + extras.get(item, ()))
 
@@ -162,7 +162,7 @@ class _Example:
             sentence = with_text(Sentence(tuple(self.words(words))), text)
         elif (parts := self.take("morphemes")) is not None and len(parts) > 1:
             found = [
-                morphs.built("", group, _STYLE) for group in morphs.grouped([*self.cells(parts).values()])
+                morphs.built("", group, STYLE) for group in morphs.grouped([*self.cells(parts).values()])
             ]
             spelled = (word._replace(form=surface(word.morphemes)) for word in found if word.morphemes)
             sentence = with_text(Sentence(tuple(spelled)), text)
@@ -185,14 +185,14 @@ class _Example:
                 continue
             if any(item.get(name) for item in tier for name in ("children", "head", "target")):
                 self.source.warn(markup.line(tier), "Of trees and alignments, only the labels were kept.")
-            yield Slot(role) if role == "note" else Slot("keep", _key(tier)), self.line(tier)
+            yield Slot(role) if role == "note" else Slot("keep", key_of(tier)), self.line(tier)
 
 
 def _name(tier: Element) -> str:
     return f"{tier.get('type', '')} ({tier.get('id', '')})"
 
 
-def _key(tier: Element) -> str:
+def key_of(tier: Element) -> str:
     return f"{tier.get('type', '')}-{tier.get('id', '')}".strip("-_") or "tier"
 
 
@@ -209,17 +209,10 @@ def read(source: Source) -> Located:
             source.header["xigt"] = list(map(list, about))
         if len(igt) > 500:
             raise Malformed(markup.line(igt), "The example has over 500 tiers.")
-        example = _Example(igt, source)
+        example = Example(igt, source)
         sentence = example.sentence()
         meta = [(name.rpartition("}")[2], value) for name, value in igt.attrib.items() if name != "id"]
         values = [(Slot("id"), igt.get("id", "")), *example.fields()]
         for name, value in (*meta, *_metadata(igt)):
             values.append((Slot("note") if name == "comment" else Slot("meta", name), value))
         yield markup.line(igt), with_fields(sentence, values, markup.line(igt))
-
-
-def recognises(source: Source) -> bool:
-    return markup.root_name(source) in ("xigt-corpus", "igt")
-
-
-FORMAT = Format("xigt", "Xigt", (), recognises, read, None, GLOSSES)

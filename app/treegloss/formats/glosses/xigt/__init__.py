@@ -1,0 +1,14 @@
+"""Xigt, which is written only as the file that it came as. See https://github.com/xigt/xigt."""
+
+from treegloss.formats.base import GLOSSES, Format
+from treegloss.formats.glosses.xigt.reading import read
+from treegloss.formats.glosses.xigt.revising import revise
+from treegloss.formats.io import markup
+from treegloss.formats.io.source import Source
+
+
+def recognises(source: Source) -> bool:
+    return markup.root_name(source) in ("xigt-corpus", "igt")
+
+
+FORMAT = Format("xigt", "Xigt", (), recognises, read, None, GLOSSES, revise=revise)
