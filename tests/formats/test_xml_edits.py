@@ -105,7 +105,21 @@ ELAN = document(
     ("ge one mb", [("cat", "secret"), (" sleep ", "uyu"), ("-", "-"), ("PST", "du")]),
     ("gesture root", [("nod", 0, 1500)]),
 ).replace("<ANNOTATION_VALUE>cat", "<ANNOTATION_VALUE><!-- ask again -->cat")
-FILES = {"tiger": TIGER, "alpino": ALPINO, "flex": FLEX, "elan": ELAN}
+XIGT = """<xigt-corpus>
+  <igt id="a">
+    <tier type="phrases" id="p"><item id="p1">secret uyudu</item></tier>
+    <tier type="words" id="w" segmentation="p">
+      <item id="w1" segmentation="p1[0:6]"/>
+      <item id="w2" segmentation="p1[7:12]"/>
+    </tier>
+    <tier type="morphemes" id="m" segmentation="w"><item id="m1" segmentation="w1"/></tier>
+    <!-- ask again -->
+    <tier type="glosses" id="g" alignment="m"><item id="g1" alignment="m1">cat</item></tier>
+  </igt>
+  <igt id="b"><tier type="phrases" id="p"><item id="p1">yok</item></tier></igt>
+</xigt-corpus>
+"""
+FILES = {"xigt": XIGT, "tiger": TIGER, "alpino": ALPINO, "flex": FLEX, "elan": ELAN}
 
 
 def after(text, change, lost=()):
@@ -130,7 +144,8 @@ def relabelled(value):
 
 
 @pytest.mark.parametrize(
-    ("name", "old"), [("tiger", "'N'"), ("alpino", '"noun"'), ("flex", ">cat<"), ("elan", ">cat<")]
+    ("name", "old"),
+    [("tiger", "'N'"), ("alpino", '"noun"'), ("flex", ">cat<"), ("elan", ">cat<"), ("xigt", ">cat<")],
 )
 def test_one_value_changes_and_nothing_else(name, old):
     text = FILES[name]
@@ -205,7 +220,7 @@ def halves(sentence):
     return [first, second._replace(meta=meta)]
 
 
-@pytest.mark.parametrize("name", ["flex", "elan"])
+@pytest.mark.parametrize("name", ["flex", "elan", "xigt"])
 @pytest.mark.parametrize(
     "change",
     [
@@ -219,7 +234,13 @@ def halves(sentence):
 def test_glossed_sentences_are_rearranged(name, change):
     text = after(FILES[name], change)
     assert [one.forms for one in read(text)] == [one.forms for one in change(*read(FILES[name]))]
-    assert "<!-- ask again -->" in text and ("picture" in text or "nod" in text)
+    assert "<!-- ask again -->" in text and ("picture" in text or "nod" in text or name == "xigt")
+
+
+@pytest.mark.parametrize("number", [0, 2, 3, 4])
+def test_a_xigt_item_keeps_its_text_when_the_one_that_it_is_cut_from_changes(number):
+    wanted = [edited(one, number) for one in read(XIGT)]
+    assert [*map(visible, read(after(XIGT, lambda *old: wanted)))] == [*map(visible, wanted)]
 
 
 def test_a_part_of_a_flex_text_goes_without_the_guids_by_which_it_would_be_merged():

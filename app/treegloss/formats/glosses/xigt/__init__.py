@@ -5,10 +5,13 @@ from treegloss.formats.glosses.xigt.reading import read
 from treegloss.formats.glosses.xigt.revising import revise
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
+from treegloss.glosses.sentence import Sentence
 
 
 def recognises(source: Source) -> bool:
     return markup.root_name(source) in ("xigt-corpus", "igt")
 
 
-FORMAT = Format("xigt", "Xigt", (), recognises, read, None, GLOSSES, revise=revise)
+FORMAT = Format(
+    "xigt", "Xigt", (), recognises, read, None, GLOSSES, prepare=Sentence.confirmed, revise=revise
+)
