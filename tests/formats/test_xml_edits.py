@@ -4,12 +4,14 @@ import re
 from difflib import ndiff
 
 import pytest
+from click.testing import CliRunner
 from lxml import etree
 from tests.formats.test_eaf import LAYOUTS, RARE, document
 from tests.support.editing_files import written_back
 from tests.support.elan import check_elan
 from tests.support.interlinear import edited, read, visible
 
+from treegloss.cli.convert import command
 from treegloss.formats import Reading
 from treegloss.formats.glosses.flextext.merging import as_new_text
 from treegloss.formats.verbatim.xml.files import UNREAD
@@ -201,6 +203,19 @@ def test_a_lone_sentence_gets_a_root_when_another_joins_it():
     lone = re.search("<alpino_ds>.*", ALPINO)[0]
     text = after(lone, lambda tree: [tree, Tree((Token("ja"),), id="c")])
     assert text.startswith(f"<treebank>\n{lone}\n<alpino_ds")
+
+
+@pytest.mark.parametrize("name", ["tiger", "alpino", "flex"])
+def test_the_files_of_a_folder_become_one_with_all_that_they_have(name, tmp_path):
+    (tmp_path / "in").mkdir()
+    other = re.sub("(?<=['\"])(a|b|none|t)(?=['\"_])", r"\g<1>2", FILES[name]).replace("secret", "second")
+    for number, text in enumerate((FILES[name], other)):
+        (tmp_path / "in" / f"{number}.xml").write_bytes(text.encode())
+    format, output = {"flex": "flextext"}.get(name, name), tmp_path / "all.xml"
+    result = CliRunner().invoke(command, [str(tmp_path / "in"), "-o", str(output), "--to", format])
+    assert result.exit_code == 0 and "anew" not in result.output
+    text = output.read_bytes().decode()
+    assert all(line.strip() in text for line in (*FILES[name].splitlines(), *other.splitlines()[2:]))
 
 
 def test_a_sentence_that_must_be_written_whole_tells_what_it_loses():

@@ -114,8 +114,8 @@ class Format(NamedTuple):
     """Its name in a header. Its output is read with any ``roles`` there, and should have any ``files``."""
     revise: Callable[["Edition"], bytes | None] | None = None
     """A function that puts edits into the file from which the sentences came, or gives None if it cannot."""
-    join: Callable[[Iterable["Source"]], list[int] | None] | None = None
-    """For several files that are to become one, the offsets from which each is taken, if they suit."""
+    join: Callable[[Iterable["Source"]], list[int] | bytes | None] | None = None
+    """For several files that suit each other, the offsets from which each is taken, or the file of all."""
 
 
 def language_of(header: Header, holder: Holder, name: str) -> str:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from treegloss.errors import UserError
 from treegloss.formats.base import Format, end_to_end
+from treegloss.formats.glosses.interlinear.fields import shown
 from treegloss.formats.io.packs import CHUNK
 from treegloss.formats.io.source import Source
 from treegloss.formats.table import named
 from treegloss.formats.trees.losses import Loss
-from treegloss.formats.verbatim.edition import Original
+from treegloss.formats.verbatim.edition import Original, Record
 from treegloss.formats.verbatim.revising import Revised, revised, scanned
 from treegloss.formats.verbatim.text import Text
 from treegloss.formats.writing import Ready, Tally, Writer
@@ -40,6 +41,11 @@ def is_own(format: Format, origin: str, file: str, roles: dict[str, str]) -> boo
     return format.name == origin
 
 
+def _said(record: Record) -> Any:
+    """A sentence without the bookkeeping of formats, which tells its place in its file."""
+    return record.value._replace(meta=shown(record.value.meta))
+
+
 def _joined(originals: Sequence[Original], format: Format) -> Iterator[bytes] | None:
     """Several files as one, with the line ends of the first, if that reads as they do."""
     sources = (Source(one.data, one.name) for one in originals)
@@ -48,6 +54,9 @@ def _joined(originals: Sequence[Original], format: Format) -> Iterator[bytes] | 
     first = Text(Source(originals[0].data, ""))
 
     def parts() -> Iterator[bytes]:
+        if isinstance(starts, bytes):
+            yield starts
+            return
         yield first.mark.encode()
         for number, (one, start) in enumerate(zip(originals, starts, strict=True), 1):
             text = Source(one.data, one.name).text[start:]
@@ -59,7 +68,7 @@ def _joined(originals: Sequence[Original], format: Format) -> Iterator[bytes] | 
     if format.join is not end_to_end or any(one.roles != originals[0].roles for one in originals):
         apart = chain.from_iterable(scanned(one, format.kind).records for one in originals)
         together = scanned(originals[0], format.kind, b"".join(parts())).records
-        if [record.value for record in apart] != [record.value for record in together]:
+        if [*map(_said, apart)] != [*map(_said, together)]:
             return None
     return parts()
 

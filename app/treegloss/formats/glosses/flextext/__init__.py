@@ -3,7 +3,7 @@
 from treegloss.formats.base import GLOSSES, Format
 from treegloss.formats.glosses.flextext.items import NAME
 from treegloss.formats.glosses.flextext.reading import read
-from treegloss.formats.glosses.flextext.revising import revise
+from treegloss.formats.glosses.flextext.revising import join, revise
 from treegloss.formats.glosses.flextext.writing import write
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
@@ -14,7 +14,18 @@ def recognises(source: Source) -> bool:
 
 
 FORMAT = Format(
-    NAME, "FLEx interlinear", (".flextext",), recognises, read, write, GLOSSES, family=NAME, revise=revise
+    NAME,
+    "FLEx interlinear",
+    (".flextext",),
+    recognises,
+    read,
+    write,
+    GLOSSES,
+    family=NAME,
+    revise=revise,
+    join=join,
 )
-PACKAGE = FORMAT._replace(name="flex", title="FLEx: texts and lexicon", extensions=(".zip",), revise=None)
+PACKAGE = FORMAT._replace(
+    name="flex", title="FLEx: texts and lexicon", extensions=(".zip",), revise=None, join=None
+)
 """The download of a project that FLEx imports whole. ``package`` writes its files."""

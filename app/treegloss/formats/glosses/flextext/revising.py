@@ -1,13 +1,15 @@
 """Edits to a FLEx file. Texts and paragraphs come and go with their phrases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from treegloss.formats.io.source import Source
 from treegloss.formats.verbatim.edition import Edition
-from treegloss.formats.verbatim.xml.files import File, note_unread
+from treegloss.formats.verbatim.xml.files import File, gathered, note_unread
 from treegloss.formats.verbatim.xml.merging import Merger
 from treegloss.formats.verbatim.xml.tags import Tag, parse
 from treegloss.glosses.sentence import Sentence
 
+_AROUND = '<document version="2">'
 _KEYS = {"item": ("type", "lang"), "language": ("lang",), "media": ("guid",)}
 
 
@@ -37,10 +39,14 @@ def _holders(pairs: Sequence[tuple[Tag, Tag]]) -> dict[Tag, Tag]:
     return found
 
 
+def join(sources: Iterable[Source]) -> bytes | None:
+    return gathered(sources, "interlinear-text", _AROUND)
+
+
 def revise(edition: Edition) -> bytes:
     file, pieces = File(edition.scan.source, "phrase", "word"), edition.pieces
     if file.root.name != "document":
-        file.wrap('<document version="2">')
+        file.wrap(_AROUND)
     own, edited = file.records(edition), {piece.record for piece in pieces if piece.is_edited}
     records = [(record.value, number in edited) for number, record in enumerate(edition.scan.records)]
     old_root, old = _written(edition, records)

@@ -35,6 +35,8 @@ class _Igt:
             tag: key_of(tier) for tag, tier in pairs if self.roles[tag] and tier not in example.roles
         }
         """The tiers that make up the words, with their names."""
+        self.has_odins_translation = bool(example.translation)
+        """Whether that is one of ODIN's lines, which are read only while there are no words."""
         self.ids = {tag.get("id") for tag in igt.all()}
         self.changed: set[str] = set()
 
@@ -218,7 +220,7 @@ def revise(edition: Edition) -> bytes:
             ids.add(tag.get("id"))
         if (after.words, after.text, after.unaligned) != (before.words, before.text, before.unaligned):
             igt.words(after)
-        if after.translations != before.translations:
+        if after.translations != before.translations or (igt.changed and igt.has_odins_translation):
             igt.translations(after.translations)
         if after.notes != before.notes:
             igt.notes(before.notes, after.notes)

@@ -6,7 +6,7 @@ from treegloss.formats.base import Format, never
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.alpino.reading import read
-from treegloss.formats.trees.alpino.revising import revise
+from treegloss.formats.trees.alpino.revising import join, revise
 from treegloss.formats.trees.alpino.writing import caution, write, write_files
 
 
@@ -23,6 +23,7 @@ FORMAT = Format(
     write,
     caution=caution,
     revise=revise,
+    join=join,
 )
 FILES_FORMAT = FORMAT._replace(
     name="alpino-files",

@@ -1,10 +1,13 @@
 """Edits to an Alpino file. A node that moves takes along all that stands in it."""
 
+from collections.abc import Iterable
 from itertools import count, product
+from pathlib import PurePosixPath
 
+from treegloss.formats.io.source import Source
 from treegloss.formats.trees.alpino.writing import sentence_text
 from treegloss.formats.verbatim.edition import Edition
-from treegloss.formats.verbatim.xml.files import File, revise_records
+from treegloss.formats.verbatim.xml.files import File, gathered, revise_records
 from treegloss.formats.verbatim.xml.matching import Graph, matched_parts
 from treegloss.formats.verbatim.xml.merging import Merger
 from treegloss.formats.verbatim.xml.tags import Tag, parse
@@ -84,11 +87,21 @@ def _change(file: File, own: Tag, before: Tree, after: Tree) -> bool:
     return True
 
 
+def _name(sentence: Tag, source: Source) -> None:
+    """Write down an id that is only the name of the sentence's file."""
+    is_lone = sentence.parent and not sentence.parent.name and not sentence.get("id")
+    if is_lone and (text := sentence.opened().find("sentence")) and "sentid" not in text.attributes:
+        text.set("sentid", PurePosixPath(source.name).stem)
+
+
+def join(sources: Iterable[Source]) -> bytes | None:
+    return gathered(sources, "alpino_ds", "<treebank>", fit=_name)
+
+
 def revise(edition: Edition) -> bytes:
     file = File(edition.scan.source, "alpino_ds")
     if file.root.name == "alpino_ds" and len(edition.pieces) > 1:
-        if text := file.root.opened().find("sentence"):  # Its id may have been the file's name.
-            text.set("sentid", edition.scan.records[0].value.id)
+        _name(file.root, edition.scan.source)
         file.wrap("<treebank>")
     revise_records(edition, file, _written, lambda *given: _change(file, *given))
     return file.encoded()

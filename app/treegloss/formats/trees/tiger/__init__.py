@@ -6,7 +6,7 @@ from treegloss.formats.base import Format
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.tiger.reading import read
-from treegloss.formats.trees.tiger.revising import revise
+from treegloss.formats.trees.tiger.revising import join, revise
 from treegloss.formats.trees.tiger.writing import FAMILY, write
 
 
@@ -26,4 +26,5 @@ FORMAT = Format(
     write,
     family=FAMILY,
     revise=revise,
+    join=join,
 )

@@ -1,12 +1,13 @@
 """Edits to a TIGER-XML file. Its parts keep their ids, and its features their names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from treegloss.formats.io.markup import tag as spelled
+from treegloss.formats.io.source import Source
 from treegloss.formats.trees.tiger.writing import OWN_CORPUS, SHIFT, Ids, sentence_text
 from treegloss.formats.verbatim.edition import Edition
-from treegloss.formats.verbatim.xml.files import File, revise_records
+from treegloss.formats.verbatim.xml.files import File, gathered, revise_records
 from treegloss.formats.verbatim.xml.matching import Graph, matched_parts
 from treegloss.formats.verbatim.xml.merging import Merger
 from treegloss.formats.verbatim.xml.tags import Tag, parse
@@ -17,6 +18,7 @@ _EDGES = ("edge", "secedge")
 _KEYS = dict.fromkeys(_EDGES, ("idref",))
 _LINKS = ("id", "idref", "root")
 _SUBCORPUS = "subcorpus"
+_AROUND = f'<corpus id="{OWN_CORPUS}">', "<body>"
 
 
 def _top(sentence: Tag) -> Tag | None:
@@ -193,10 +195,17 @@ def _mend(own: Tag, tree: Tree) -> None:
         graph.set("discontinuous", str(is_broken).lower())
 
 
+def join(sources: Iterable[Source]) -> bytes | None:
+    """Files with the same head, whose sentences have different ids."""
+    ids = list[str]()
+    data = gathered(sources, "s", *_AROUND, fit=lambda sentence, _: ids.append(sentence.get("id")))
+    return data if len(set(ids)) == len(ids) else None
+
+
 def revise(edition: Edition) -> bytes:
     reviser = _Reviser(edition)
     if (file := reviser.file).root.name == "s" and len(edition.pieces) > 1:
-        file.wrap(f'<corpus id="{OWN_CORPUS}">', "<body>")
+        file.wrap(*_AROUND)
 
     def subcorpus(at: int) -> tuple[str, ...]:
         return tuple(value for name, value in edition.pieces[at].value.meta if name == _SUBCORPUS)

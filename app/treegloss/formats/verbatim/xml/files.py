@@ -1,6 +1,7 @@
 """An XML file whose records are changed, added, moved and left out."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -77,6 +78,35 @@ class File:
 def _opened_copy(entry: Tag) -> Iterator[Tag]:
     copy = Tag(entry.name, entry.start, entry.before, [], entry.rest, entry.end, entry.parent).opened()
     return chain([copy], copy.all())
+
+
+def gathered(
+    sources: Iterable[Source], name: str, *starts: str, fit: Callable[[Tag, Source], None] = lambda *_: None
+) -> bytes | None:
+    """The first file, with the elements of this name from all. None if the others say more than it does.
+
+    ``starts`` are the tags to put around a lone one, and ``fit`` makes one ready to leave its file.
+    """
+    files = [(File(source, name), source) for source in sources]
+    first, frames = files[0][0], set[tuple[Hashable, ...]]()
+    for file, source in files:
+        others = (tag for tag in file.root.all() if tag.name != name and file.root.name != name)
+        frames.add(tuple((tag.name, *tag.attributes.items(), tag.text.strip()) for tag in others))
+        for entry in file.entries:
+            fit(entry, source)
+    if len(frames) > 1 or not first.entries:
+        return None
+    if first.root.name == name:
+        first.wrap(*starts)
+    last = first.entries[-1]
+    assert last.parent
+    added = [entry for file, _ in files[1:] for entry in file.entries]
+    for entry in added:
+        # The comments above it come along, and an XML declaration does not.
+        entry.before = last.gap + re.sub(r"(?s)<\?.*?\?>|<!DOCTYPE[^>]*>", "", entry.before).lstrip()
+    at = last.parent.children.index(last) + 1
+    last.parent.children[at:at] = added
+    return first.encoded()
 
 
 def note_unread(edition: Edition, at: int, own: Tag, new: Tag) -> None:
