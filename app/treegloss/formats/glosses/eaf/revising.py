@@ -3,6 +3,7 @@
 The file is written as it was read and as it is now, and the annotations of both are compared by their ids.
 """
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -15,10 +16,11 @@ from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
 from treegloss.formats.verbatim.edition import Edition
 from treegloss.formats.verbatim.xml.files import File
-from treegloss.formats.verbatim.xml.tags import ATTRIBUTE, Tag, parse
+from treegloss.formats.verbatim.xml.tags import Tag, parse
 from treegloss.glosses.sentence import Sentence
 
 UNSHOWN = "Annotations that were not shown are left out with the words that they belonged to"
+_ID = re.compile(r"""\sANNOTATION_ID\s*=\s*(["'])(.*?)\1""")
 _SLOTS = ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
 _DECLARED = {"TIER": "TIER_ID", "LINGUISTIC_TYPE": "LINGUISTIC_TYPE_ID", "LANGUAGE": "LANG_ID"}
 _DECLARED |= {"CONSTRAINT": "STEREOTYPE"}
@@ -81,9 +83,7 @@ def _inner(tag: Tag) -> Tag:
 
 
 def _id(tag: Tag) -> str:
-    return next(
-        (value[1:-1] for _, name, value in ATTRIBUTE.findall(tag.rest) if name == "ANNOTATION_ID"), ""
-    )
+    return match[2] if (match := _ID.search(tag.rest)) else ""
 
 
 class _Reviser:

@@ -78,6 +78,7 @@ class _Reviser:
         for number, record in enumerate(self.file.records(edition)):
             if number in kept:
                 self.ids.claim(record.get("id"))
+        self.has_subcorpora = bool(self.file.document.find(_SUBCORPUS))
         self.old: set[tuple[str, str, str]] = set()
         self.new: set[tuple[str, str, str]] = set()
 
@@ -96,7 +97,7 @@ class _Reviser:
         return sentence
 
     def written(self, tree: Tree) -> Tag:
-        outside = (_SUBCORPUS,) * bool(self.file.document.find(_SUBCORPUS))
+        outside = (_SUBCORPUS,) * self.has_subcorpora
         self.new.update(_said(sentence := self._sentence(tree, self.ids, outside)))
         return sentence
 

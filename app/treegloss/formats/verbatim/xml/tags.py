@@ -6,7 +6,7 @@ The text must be well formed, which ``io.markup`` has checked.
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from treegloss.formats.io.markup import escaped
 
@@ -25,7 +25,13 @@ def _letter(match: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    return _SPELLED.sub(_letter, text.replace("\r\n", "\n"))
+    text = text.replace("\r\n", "\n")
+    return _SPELLED.sub(_letter, text) if "&" in text or "<" in text else text
+
+
+@lru_cache(maxsize=2**12)
+def _attributes(start: str) -> dict[str, str]:
+    return {name: _plain(value[1:-1]) for _, name, value in ATTRIBUTE.findall(start)}
 
 
 @dataclass(slots=True, eq=False)
@@ -49,28 +55,29 @@ class Tag:
 
     @property
     def attributes(self) -> dict[str, str]:
-        return {name: _plain(value[1:-1]) for _, name, value in ATTRIBUTE.findall(self.start)}
+        """They are cached, so change them only by ``set``."""
+        return _attributes(self.start)
 
     def get(self, name: str) -> str:
-        return self.attributes.get(name, "")
+        return _attributes(self.start).get(name, "")
 
     def set(self, name: str, value: str | None) -> None:
         """Change an attribute where it stands, add it, or remove it. Sorted ones stay sorted."""
+        if self.attributes.get(name) == value:
+            return
         found = list(ATTRIBUTE.finditer(self.start))
         own = next((match for match in found if match[2] == name), None)
         quote = (own or found[0])[3][0] if found else '"'
         spelled = quote + escaped(value or "").replace(quote, "&apos;") + quote
-        if own and (value is None or value != _plain(own[3][1:-1])):
+        if own:
             start, end, spelled = (*own.span(), "") if value is None else (*own.span(3), spelled)
-        elif not own and value is not None:
+        else:
             names = [match[2] for match in found]
             later = (
                 match for match in found if match[2] > name and len(names) > 2 and names == sorted(names)
             )
             start = end = next((match.start() for match in later), len(self.start.rstrip("/> \t\r\n")))
             spelled = f" {name}={spelled}"
-        else:
-            return
         self.start = self.start[:start] + spelled + self.start[end:]
 
     @property
