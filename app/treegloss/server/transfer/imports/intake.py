@@ -357,7 +357,7 @@ def _tokenised_as(access: Access, language: str) -> str:
     """The language of a treebank's texts. English has other tokens beside CGEL's trees than beside Penn's."""
     cgel = select(Document.id).filter_by(project_id=access.project.id, format="cgel", is_visible=True)
     is_english = running.language_for(language) == "en"
-    return "en-cgel" if is_english and access.db.scalar(cgel.limit(1)) else language
+    return "en-cgel" if is_english and access.db.scalar(select(cgel.exists())) else language
 
 
 def _gives_up(seconds: float, began: float, fraction: float) -> bool:
