@@ -35,6 +35,7 @@ def test_words_in_brackets_of_their_own():
     text = "(S (NP-SBJ (*)) (VP (VB (ke)) (NP (NNP (Pulau Bali)) (Z (.)))))"
     assert tagged(text) == [[("ke", "VB"), ("Pulau Bali", "NNP"), (".", "Z")]]
     assert [gap.form for tree in Reading(text, "f") for gap in tree.gaps] == ["*"]
+    assert tagged(f"{text}\n(S (N a) (V b))")[1] == [("a", "N"), ("b", "V")]
     with pytest.raises(FormatError, match="has no word"):
         tagged("(S (N a) (V b) (NP (N)))")
 

@@ -92,9 +92,10 @@ def _is_word_row(line: str) -> bool:
     cells = line.split("\t")
     if len(cells) > 2 and not any(" " in cell.strip() for cell in cells):
         return True
-    return bool(
-        re.fullmatch(r"(?:\d+\s+)?[^\sA-Z]*\S[^\sA-Z]*(?:\s+(?:[A-Z][A-Z$-]+|O|_|[.,]$))+", line)
-    ) and (line[-1] not in ".," or len(line) == 3)
+    word, *tags = re.sub(r"^\d+\s+", "", line).split()
+    is_mark = not _LETTER.search(word)
+    is_tagged = all(re.fullmatch(r"[A-Z][A-Z$-]+|O|_", tag) or (is_mark and tag == word) for tag in tags)
+    return bool(tags) and is_tagged and not word.isupper()
 
 
 def _is_tagged(line: str) -> bool:

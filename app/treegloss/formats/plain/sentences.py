@@ -135,8 +135,8 @@ def _roles(source: Source, table: Table) -> list[str]:
             raise Malformed(table.place, "The table has ids, but no sentences. Add a column “sentence”.")
         text = [*likely, *others, len(keys) - 1][0]
         id = 0 if id is None and table.number < 0 and text and _has_ids(table) else id
-        if len(likely) > 1:
-            doubt = "No column is called “sentence”."
+        if len(likely) != 1 and len(keys) > 1 and samples[text] and text in others:
+            doubt, likely = "No column is called “sentence”.", likely or [n for n in others if samples[n]]
         elif len(keys) > 1 and "sentence" not in source.notes.choices.values():
             cause = f"No column is called “sentence”, so the sentences were taken from “{table.names[text]}”."
             source.warn(table.place, cause)

@@ -54,10 +54,9 @@ def no_word(label: str, offset: int) -> Malformed:
 
 
 def _has_bracketed_words(head: str) -> bool:
-    """Whether most words stand in brackets of their own, as in ``(PRP (we))``."""
-    return 2 * len(re.findall(r"\([^\s()]++\s*+\([^\s()]++\)\s*+\)", head)) > len(
-        re.findall(r"\([^()]++\)", head)
-    )
+    """Whether words stand in brackets of their own, as in ``(PRP (we))``. One alone is a forgotten word."""
+    alone = len(re.findall(r"\([^\s()]++\s*+\([^\s()]++\)\s*+\)", head))
+    return alone > 1 and 5 * alone > len(re.findall(r"\([^()]++\)", head))
 
 
 def _unbracketed(found: list[syntax.Bracket]) -> list[syntax.Bracket]:
@@ -81,8 +80,10 @@ def _unbracketed(found: list[syntax.Bracket]) -> list[syntax.Bracket]:
 
 
 def read(source: Source) -> Located:
-    is_bracketed = _has_bracketed_words(source.head)
+    may_be_bracketed = _has_bracketed_words(source.head)
     for found, _, meta in syntax.scan(source):
+        # A tree that has been edited stands among the others in the usual way.
+        is_bracketed = may_be_bracketed and any(content == "" for _, content, _, _ in found)
         found = _unbracketed(found) if is_bracketed else found
         root = syntax.wrapper(found)
         tokens: list[Token] = []
