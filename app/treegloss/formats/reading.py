@@ -197,8 +197,9 @@ class Reading:
 
     def _is_plain(self, source: Source) -> bool:
         """Whether a file with no marks is sentences. If the format was named, less evidence will do."""
-        is_other = foreign.declared(source) or foreign.other_xml(source)
-        return source.is_text and not (is_other if self._chosen else table.refusal(source))
+        if self._chosen:
+            return source.is_text and not (foreign.declared(source) or foreign.other_xml(source))
+        return source.is_text and not table.refusal(source)
 
     def _format_of(self, source: Source) -> Format | None:
         """A file's format. Among files with marks, one without is left out, unless named like them."""

@@ -204,7 +204,7 @@ def refusal(source: Source, kind: str | None = TREES) -> str:
     """Why a file that no reader claims is not sentences, and what to do. Nothing if it is sentences."""
     if other := foreign.declared(source) or foreign.other_xml(source):
         return str(other)
-    if not sentences.has_header(source) and (other := evidence.seeming(source.head)):
+    if (other := evidence.seeming(source.head)) and not sentences.has_header(source):
         choice = f"choose the format “{named('sentences', kind).title}” (--from sentences)"
         return f"{other} If these are sentences after all, {choice}."
     return ""

@@ -46,7 +46,7 @@ def read(source: Source) -> Located:
     """The sentences. As in other glossed text, words keep their punctuation if their language is unknown."""
     as_it_is = source.notes.is_named or not source.notes.languages.vernacular
     if sentences.table_layout(source) != "table" and in_pairs(source.head):
-        sample = [line.partition("\t")[0].strip() for _, line in islice(lines(source.head), 200)]
+        sample = [line.partition("\t")[0].strip() for _, line in islice(lines(source.head), 50)]
         splitter = sentences.Splitter(source, sample, False if as_it_is else None)
         for offset, line in lines(source.text):
             words, _, translation = line.partition("\t")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from treegloss.formats.foreign import AS_TABLE, AS_TEXT, CODE, Foreign
 from treegloss.glosses.scheme.leipzig import STANDARD
 
-_LINES, _WIDTH = 400, 500
+_LINES, _WIDTH = 60, 300
 """So many lines are looked at, and so many characters of each."""
 
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
@@ -74,11 +74,13 @@ def _matching(*patterns: str) -> Callable[[Sequence[str]], int]:
 
 def _is_gloss_line(above: str, line: str) -> bool:
     """Whether a line has grammatical labels, and as many words as the one above, which has none."""
+    if not (_GRAMMATICAL.search(line) or _SMALL_CAPITALS.search(line)):
+        return False
     words, glosses = re.sub(r"^\(?\d+\w?[.)]\s+(?:[a-z]\.\s+)?", "", above).split(), line.split()
     cuts = [[len(re.findall("[-=]", item)) for item in items] for items in (words, glosses)]
     # Small capitals become small letters when they are copied, so then the cuts must agree too.
     is_alike = cuts[0] == cuts[1] and any(cuts[0])
-    has_labels = _GRAMMATICAL.search(line) or (is_alike and _SMALL_CAPITALS.search(line))
+    has_labels = is_alike or _GRAMMATICAL.search(line)
     is_near = abs(len(words) - len(glosses)) <= 1 + len(words) // 5
     return bool(has_labels and is_near and not _GRAMMATICAL.search(above) and line[-1] not in "?!")
 

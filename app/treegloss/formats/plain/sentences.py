@@ -190,7 +190,7 @@ def read(source: Source, layout: str = "", as_it_is: bool = False) -> Located:
     if chosen in ("table", "rows"):
         yield from _table(source, chosen == "table", splits)
     elif chosen == "lines":
-        sample = [line for _, line in islice(lines(source.head), 4 * _SAMPLE)]
+        sample = [line for _, line in islice(lines(source.head), _SAMPLE)]
         splitter, is_numbered = Splitter(source, sample, splits), _is_numbered(source.text)
         has_tags = 2 * sum(_is_tagged(line.split()) for line in sample) > len(sample)
         for offset, line in lines(source.text):
