@@ -117,6 +117,11 @@ def test_subtitles_are_sentences_for_either_kind_of_project(format):
     assert [(one.line, one.meta) for one in back] == [(one.line, one.meta) for one in (first, second)]
 
 
+def test_an_empty_subtitle_is_left_out():
+    sentences, reading = opened(SRT.replace("ANN: 42", ""), "gloss-srt", kind=GLOSSES)
+    assert len(sentences) == 1 and "line 6: An entry with no words" in reading.warnings[0]
+
+
 def test_a_second_line_can_be_the_translation():
     first, _ = opened(SRT, "gloss-srt", kind=GLOSSES, **{"second line": "translation"})[0]
     assert (first.line, first.translations) == ("It rains,", (("", "Bo."),))

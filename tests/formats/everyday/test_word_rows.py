@@ -49,6 +49,15 @@ def test_an_edit_changes_its_row(text):
         assert [shown(one)[1] for one in back] == [shown(one)[1] for one in wanted]
 
 
+def test_a_workbook_is_edited_in_place():
+    lines = TABLES["ids"].splitlines()
+    sentences, reading = opened(b"".join(workbooks.write(line.split(",") for line in lines)), "words-xlsx")
+    first, second = reglossed(sentences, 0, 1, "howl-PST")
+    wanted = [first, second._replace(words=second.words + first.words)]
+    data, losses = put_back(reading, wanted)
+    assert (opened(data, "words-xlsx")[0], losses) == (wanted, [])
+
+
 def test_a_table_of_sentences_or_a_word_list_has_no_such_rows():
     opened("id,text,gloss\n1,it-ler,dog-PL\n2,su,water\n", "gloss-csv")
     opened("word,gloss,pos\nit,dog,n\nsu,water,n\ngel,come,v\ngit,go,v\n", "gloss-csv")

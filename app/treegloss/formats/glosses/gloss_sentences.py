@@ -38,7 +38,7 @@ def sentence_of(tree: Tree) -> Sentence:
     translation = next((meta.pop(name) for name in sentences.TRANSLATION_COLUMNS if name in meta), "")
     sentence = Sentence.plain(tree.words, translation, tree.id)
     if "".join(meta.get("text", "").split()) == "".join(tree.words):
-        sentence = with_text(sentence, meta.pop("text"))
+        sentence = with_text(sentence, meta.pop("text", ""))
     return sentence._replace(meta=tuple(meta.items()))
 
 

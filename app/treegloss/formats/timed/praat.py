@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from treegloss.formats.base import Malformed, excerpt
 
-MAX_TIERS = 1_000
+MAX_TIERS = 200
 _HEAD = re.compile(r'\s*+File type\s*+=\s*+"ooTextFile(?: short)?"\s*+(?:Object class\s*+=\s*+)?"TextGrid"')
 _VALUE = re.compile(r'"((?:[^"]|"")*+)("?)|(?<!\S)([-+.\d]\S*+)|![^\n]*+|\[[^\]\n]{0,20}\]')
 _NUMBER = re.compile(r"[-+]?(?:\d{1,9}(?:\.\d*+)?|\.\d++)(?:[eE](?:-\d{1,3}|\+?0?\d))?")

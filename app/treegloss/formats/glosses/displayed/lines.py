@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ _COLUMNS = re.compile(r"\S++(?: \S++)*+")
 _TABBED = re.compile(r"\S++(?: ++\S++)*+")
 _OPENING = tuple("‘“„‚«'\"`")
 _STANDARD = re.compile("|".join(["[123](?:sg|pl)", *(label for label in STANDARD if label[1:])]))
+_HINT = re.compile(rf"(?<![A-Za-z])(?:{_STANDARD.pattern})(?![A-Za-z])")
 _CODE = re.compile(r"^(?:[#(]?\d+|_|--|\([^)]*|[^(]*\)+)$|[|;]")
 _STOPS = tuple(".?!")
 _LEFT_OUT = "A line that is no part of a glossed example was left out."
@@ -135,11 +137,13 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.lines = _lines(text)
         self.left_out: list[_Line] = []
+        self._quotation = lru_cache(32)(self._find_quotation)
+        self._block = lru_cache(32)(self._find_block)
 
     def _follows(self, n: int) -> bool:
         return n < len(self.lines) and not (self.lines[n].is_apart or self.lines[n].is_numbered)
 
-    def _quotation(self, n: int) -> int:
+    def _find_quotation(self, n: int) -> int:
         """How many lines a translation in quotation marks takes from here."""
         if n >= len(self.lines) or self.lines[n].is_numbered or not self.lines[n].text.startswith(_OPENING):
             return 0
@@ -173,7 +177,7 @@ class _Reader:
         is_headed = gloss > 1 and _is_heading(*rows[:2]) and not has_tags([cell.text for cell in rows[1]])
         return None if is_headed else _Block(rows[: max(end, height)], found[gloss])
 
-    def _block(self, n: int, height: int = 0) -> _Block | None:
+    def _find_block(self, n: int, height: int = 0) -> _Block | None:
         """The rows that start here. ``height`` is that of the rows before, which these may continue."""
         end = n + 1
         while end < n + MAX_ROWS and self._follows(end) and not self._quotation(end):
@@ -181,7 +185,8 @@ class _Reader:
         lines = self.lines[n:end]
         if len(lines) < 2 or not lines[0].text:
             return None
-        patterns = [_TABBED] * all("\t" in line.text for line in lines[:2]) + [_WORDS, _COLUMNS]
+        patterns = [_TABBED] * all("\t" in line.text for line in lines[:2]) + [_WORDS]
+        patterns += [_COLUMNS] * all("  " in line.text for line in lines[:2])
         if any(re.search(r"\s[-=]\w|\w[-=]\s", line.text) for line in lines):
             patterns.insert(0, _WITH_AFFIXES)
         blocks = [
@@ -314,6 +319,9 @@ def _is_speech(example: Example) -> bool:
 def recognises(source: Source) -> bool:
     """Whether most lines are examples or, among prose, several are beyond doubt. A table has a header."""
     head = source.head[: 2**14]
+    quotations = len(re.findall(rf"(?m)^[^\S\n]*+[{''.join(_OPENING)}]\S", head))
+    if not _HINT.search(head) and 16 * quotations <= head.count("\n"):
+        return False
     first = re.split(r"[\t,;|]", head.lstrip().partition("\n")[0])
     if sum(bool(roles.guess(name)[0]) for name in first[:50] if len(name) > 1) > 1:
         return False
@@ -322,7 +330,7 @@ def recognises(source: Source) -> bool:
         return False
     found = list(reader.examples())
     share = 1 - len(reader.left_out) / max(len(reader.lines), 1)
-    labelled = [one for one in found if _has_standard_label(one)]
+    labelled = [one for one in found if _has_standard_label(one) and (one.translations or one.row(0)[1:])]
     is_translated = any(cell.mark and len(one.row(0)) > 1 for one in found for cell in one.translations)
     if 2 * sum(map(_is_speech, found)) <= len(found):
         return False

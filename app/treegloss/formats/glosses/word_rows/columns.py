@@ -72,8 +72,10 @@ def _counts(values: Sequence[str]) -> bool:
     return all(steps) and runs.count(runs[0]) > 1 and 3 * len(runs) > len(values)
 
 
-def _is_single(values: Sequence[str]) -> bool:
-    return any(values) and 10 * sum(bool(re.search(r"\s|\\t", value)) for value in values) <= len(values)
+def _is_single(values: Sequence[str], exceptions: int = 0) -> bool:
+    """Whether nearly all are one word."""
+    several = sum(bool(re.search(r"\s|\\t", value)) for value in values)
+    return any(values) and several <= max(len(values) / 10, exceptions)
 
 
 def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
@@ -178,6 +180,8 @@ def recognises(separators: str, source: Source) -> bool:
     """Whether rows have single words with glosses or tags, and form sentences. A word list's do not."""
     if sheets.is_workbook(source) == bool(separators) or source.head.lstrip()[:1] in ("<", "{", "\\"):
         return False
+    if separators and not re.search(f"[{separators}]", source.head[:2_000]):
+        return False
     table = sheets.find_table(source, known)
     if (
         not table
@@ -192,8 +196,8 @@ def recognises(separators: str, source: Source) -> bool:
     columns = guessed(table.names, rows)
     own = {c.role: [row.cells[n] for row in rows] for n, c in enumerate(columns) if c.role in ROWS}
     forms = [own[role] for role in ("words", "morphemes") if role in own]
-    if not forms or len(own) < 2 or not all(map(_is_single, forms)):
+    if not forms or len(own) < 2:
         return False
-    groups = list(sentences(columns, rows))
-    has_key = any(column.role in ("id", "text") for column in columns)
-    return len(groups) < len(rows) and (has_key or 1 < len(groups) <= 2 * len(rows) / 3)
+    groups, roles = list(sentences(columns, rows)), {column.role for column in columns}
+    is_grouped = len(groups) < len(rows) if "text" in roles else 1 < len(groups) <= 2 * len(rows) / 3
+    return (is_grouped or "id" in roles) and all(_is_single(cells, len(rows) > 2) for cells in forms)

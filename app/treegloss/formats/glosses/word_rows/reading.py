@@ -14,7 +14,7 @@ from treegloss.formats.glosses.word_rows.columns import POSITION, ROLES, Row
 from treegloss.formats.io import sheets
 from treegloss.formats.io.source import Field, Source
 from treegloss.glosses.notation import surface
-from treegloss.glosses.sentence import Attributes, Sentence, Word
+from treegloss.glosses.sentence import MAX_MORPHEMES, Attributes, Sentence, Word
 from treegloss.glosses.spelling import folded
 
 FAMILY = "word rows"
@@ -48,7 +48,7 @@ class Layout(NamedTuple):
             return self.cell(row, POSITION) in ("", self.cell(word[0], POSITION))
         if not self.has("words"):
             return bool(morphs.edges(cut)[0] or morphs.edges(self.cell(word[-1], "morphemes"))[2])
-        cuts = [self.cell(one, "morphemes") for one in word[:200]]
+        cuts = [self.cell(one, "morphemes") for one in word]
         is_whole = _letters("".join(cuts)) == _letters(form) and not morphs.edges(cut)[0]
         return not form or (form == self.cell(word[0], "words") and not is_whole and cut != cuts[0])
 
@@ -61,6 +61,8 @@ class Layout(NamedTuple):
                     raise Malformed(row.place, "The row has no word. Fill that in, or empty the row.")
             elif found and self.has_morphemes and self.continues(found[-1], row):
                 found[-1].append(row)
+                if len(found[-1]) > MAX_MORPHEMES:
+                    raise Malformed(row.place, f"The word has over {MAX_MORPHEMES} morphemes. Split it up.")
             else:
                 found.append([row])
         return found

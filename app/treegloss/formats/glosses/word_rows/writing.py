@@ -14,8 +14,10 @@ from treegloss.formats.glosses.word_rows import reading
 from treegloss.formats.glosses.word_rows.columns import POSITION, Row
 from treegloss.formats.glosses.word_rows.reading import Layout
 from treegloss.formats.io import sheets
+from treegloss.formats.verbatim.cells import changed_table, differing
 from treegloss.formats.verbatim.edition import Edition
 from treegloss.formats.verbatim.patching import Patch, Patchable, patched
+from treegloss.formats.verbatim.xml.workbooks import Row as SheetRow
 from treegloss.glosses.sentence import INFIX, Sentence, Word
 
 _Cells = dict[int, str]
@@ -112,11 +114,36 @@ def _line(separator: str, model: Sequence[str], old: Sequence[str], cells: Seque
     return separator.join([*line, *model[len(old) :]])
 
 
+def _revise_workbook(
+    edition: Edition, table: sheets.Table, layout: Layout, groups: list[list[Row]]
+) -> bytes | None:
+    """None if rows come or go where only empty rows part the sentences."""
+    records, by_place = edition.scan.records, {group[0].place: group for group in groups}
+    rows = []
+    for piece in edition.pieces:
+        if piece.record is None or piece.is_afresh:
+            rows += (
+                SheetRow(None, dict(enumerate(cells)))
+                for cells in _fresh(layout, piece.value, piece.value.id or f"{len(rows)}b")
+            )
+            continue
+        place, was = records[piece.record]
+        changed = edited(layout, by_place[place], was, piece.value) if piece.is_edited else {}
+        for row in by_place[place]:
+            new = changed.get(row.place, [row.cells])
+            rows += (SheetRow(row.place, differing(row.cells, cells)) for cells in new[:1])
+            rows += (SheetRow(None, dict(enumerate(cells))) for cells in new[1:])
+    places = [row.place for record in records for row in by_place[record.place]]
+    if not layout.has("id") and [row.place for row in rows] != places:
+        return None
+    return changed_table(edition.scan.source, table, places, rows)
+
+
 def revise(edition: Edition) -> bytes | None:
     source = edition.scan.source
     table, layout, groups = reading.found(source)
     if not table.separator:
-        return None
+        return _revise_workbook(edition, table, layout, groups)
     text, mark, by_place = source.text, table.separator, {row.place: row for g in groups for row in g}
     raw = {place: sheets.raw_cells(text, place, mark) for place in by_place}
     ends = {place: place + len(mark.join(cells)) for place, cells in raw.items()}

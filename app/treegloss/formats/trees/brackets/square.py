@@ -226,6 +226,8 @@ def _forest(document: Document, at: int) -> tuple[Bracket, int]:
     for start, end in _tex_pieces(text, at):
         raw = text[start:end]
         if raw.startswith("\\end{forest}"):
+            if not stack.top.parts:
+                return stack.top, end
             break
         if raw not in ("[", "]"):
             continue
