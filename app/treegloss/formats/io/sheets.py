@@ -224,10 +224,12 @@ def _resumed(top: list[Row], raw: Callable[[], Iterator[Row]]) -> Iterator[Row]:
 
 def find_table(source: Source, known: Callable[[str], object]) -> Table | None:
     """The likeliest table, for recognising a file. ``known`` is given the ``key`` of a name."""
-    try:
-        return next(iter(_candidates(source, known).values()), None)
-    except Malformed:
-        return None
+    if known not in source.tables:
+        try:
+            source.tables[known] = next(iter(_candidates(source, known).values()), None)
+        except Malformed:
+            source.tables[known] = None
+    return source.tables[known]
 
 
 def read_table(source: Source, known: Callable[[str], object], has_header: bool = True) -> Table:

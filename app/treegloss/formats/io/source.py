@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from charset_normalizer import from_bytes
 
@@ -102,6 +102,8 @@ class Source:
         """The siblings that its reader has opened, by their paths from its folder."""
         self.current: Source | None = None
         """The sibling, if any, into which the places that the reader yields now point."""
+        self.tables: dict[object, Any] = {}
+        """Those that were found in it, which several formats ask for."""
         self.rows = 0
         """The length of a file that is not text, in the unit of its ``Line`` places."""
         self.encoding = "utf_8"

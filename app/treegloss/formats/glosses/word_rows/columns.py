@@ -190,9 +190,11 @@ def recognises(separators: str, source: Source) -> bool:
         or len(table.names) > sheets.MAX_COLUMNS
     ):
         return False
+    if not any(named(name).role in ("gloss", "pos", "morphemes") for name in table.names):
+        return False
     rows: list[Row] = []
     with suppress(Malformed):
-        rows += islice(with_gaps(table, table.rows()), _SAMPLE // 10)
+        rows += islice(with_gaps(table, table.rows()), _SAMPLE // 20)
     columns = guessed(table.names, rows)
     own = {c.role: [row.cells[n] for row in rows] for n, c in enumerate(columns) if c.role in ROWS}
     forms = [own[role] for role in ("words", "morphemes") if role in own]
