@@ -26,7 +26,7 @@ class Clips:
 
     def of_analysis(self, session: Session, document: Document, analysis: Json) -> Clip | None:
         found = sound.of_analysis(session, document, analysis)
-        return found and Clip(self.recording(session, found.recording), found.start, found.end)
+        return Clip(self.recording(session, found.recording), found.start, found.end) if found else None
 
     def recording(self, session: Session, recording_id: int) -> publication.Recording:
         """It is public if all its sentences are published. Restricted ones that overlap others are muted."""
