@@ -104,6 +104,7 @@ def write_files():
         ("test.txt", glosses[30:], "markers"),
     ):
         Path(name).write_text(render(values, format).text, encoding="utf-8")
+    Path("lexicon.sfm").write_text("\\lx ev\n\\ps n\n\\ge house\n", encoding="utf-8")
     Path("checks.json").write_text(manual.blocks("docs/checks.md", "json")[0], encoding="utf-8")
     Path("attach.rules").write_text(manual.blocks("docs/rewriting.md", "text")[0], encoding="utf-8")
     sentences = demo.SENTENCES.read_text(encoding="utf-8").splitlines()

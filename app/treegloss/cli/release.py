@@ -8,7 +8,7 @@ import click
 from treegloss.cli.files import crossings_option, warn
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
-from treegloss.cli.transfer import print_options, saving
+from treegloss.cli.transfer import print_options, saving, update_lexicon
 from treegloss.errors import UserError
 from treegloss.server.platform import Access
 from treegloss.server.projects import projects
@@ -105,6 +105,7 @@ def export(site: Site, project: str, name: str, output: str, format: str | None,
     )
     with ExitStack() as stack:
         with progress_bar() as progress:
+            update_lexicon(site, access, format, progress)
             file = stack.enter_context(downloads.prepared(access, site.models, release_id, request, progress))
         warn(map(str, file.omissions), "Left out")
         warn(file.warnings)

@@ -14,8 +14,10 @@ from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
 from treegloss.cli.updating import update
 from treegloss.errors import UserError
+from treegloss.progress import Progress
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus import documents
+from treegloss.server.lexicon import index
 from treegloss.server.platform import Access, jobs
 from treegloss.server.projects import projects
 from treegloss.server.projects.tasks import TASKS
@@ -48,6 +50,12 @@ def print_options(*lexicons: str) -> Any:
         ),
         click.option("--sound/--no-sound", default=True, help="Whether a web site has the recordings."),
     )
+
+
+def update_lexicon(site: Site, access: Access, format: str, progress: Progress) -> None:
+    """Before it is published, have the lexicon take in the sentences. There may be no server to do that."""
+    for job in jobs.recent(access, index.KIND) if exports.format_named(access, format).for_print else ():
+        site.jobs.run(job.id, progress)
 
 
 def _titles(access: Access) -> dict[int, str]:
@@ -204,6 +212,7 @@ def export(
     )
     with ExitStack() as stack:
         with progress_bar() as progress:
+            update_lexicon(site, access, options["format"], progress)
             for training in jobs.recent(access, "train") if options["guess"] else ():
                 site.jobs.run(training.id, progress)  # There may be no server to run it.
             file = stack.enter_context(

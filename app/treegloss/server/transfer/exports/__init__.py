@@ -167,7 +167,15 @@ def prepared(
 def _lexicon(access: Access, request: Request) -> Export:
     file = PrintedLexicon(access, request.format, request)
     name = _stem(f"{access.project.name} lexicon.zip") + file.format.extensions[0]
-    return Export(name, False, file.count, noun="entry", files={name: file}, omissions=file.omissions)
+    return Export(
+        name,
+        False,
+        file.count,
+        noun="entry",
+        files={name: file},
+        losses=file.losses,
+        omissions=file.omissions,
+    )
 
 
 def by_document(source: Source, entries: list[ExportRow]) -> list[tuple[str, list[ExportRow]]]:

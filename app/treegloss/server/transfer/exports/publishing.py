@@ -35,6 +35,7 @@ WithTexts = Literal["used", "whole", "none"]
 LEXICON = {"used": "The entries of these sentences", "whole": "The whole lexicon", "none": "None"}
 ALONE = "alone"
 KEPT = "Take care who gets this file: it has restricted texts"
+BEHIND = Loss("The lexicon is still being updated, and may lack entries. Ask again in a moment", (), ())
 Files = list[tuple[str, list[ExportRow]]]
 
 
@@ -140,6 +141,8 @@ class Publisher:
     def _entries(self, used: set[Usage]) -> list[LexicalEntry]:
         with self._access.read() as session:
             entries, withheld = public.listed(session, self._access.project.id, self._sentences)
+            if index.is_behind(session, self._access.project.id) and BEHIND not in self.losses:
+                self.losses.append(BEHIND)
         if self._chosen.lexicon == "whole":
             if withheld and (omission := Omission(Kind.ENTRIES, withheld)) not in self.omissions:
                 self.omissions.append(omission)
@@ -170,12 +173,14 @@ class PrintedLexicon(Ready):
         with access.read(Permission.EXPORT) as session:
             restricted = restrictions.sentences(session, access)
             self._entries, withheld = public.listed(session, access.project.id, restricted)
+            behind = [BEHIND] if index.is_behind(session, access.project.id) else []
             self._header = dictionaries.header(session, access.project, self.format.name)
             self._header[ABOUT] = _about(session, access, chosen, access.project.name)
         if not self._entries:
             raise UserError("There is nothing to write: the lexicon has no entry that may be published.")
         self.count = len(self._entries)
         self.losses = [Loss(what, (), ()) for what in self.format.omissions(self._entries, self._header)]
+        self.losses += behind
         self.omissions = [Omission(Kind.ENTRIES, withheld)] if withheld else []
 
     def chunks(self) -> Iterator[bytes]:
