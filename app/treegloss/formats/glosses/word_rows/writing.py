@@ -119,7 +119,7 @@ def _revise_workbook(
 ) -> bytes | None:
     """None if rows come or go where only empty rows part the sentences."""
     records, by_place = edition.scan.records, {group[0].place: group for group in groups}
-    rows = []
+    rows: list[SheetRow] = []
     for piece in edition.pieces:
         if piece.record is None or piece.is_afresh:
             rows += (
