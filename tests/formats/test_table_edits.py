@@ -42,7 +42,12 @@ def workbook(*rows, formula=False):
     return file.getvalue()
 
 
-ROWS = ["Text", "Gloss", "Page", "Sum"], ["secret", "hidden", 7], ["kedi", "cat", 8], ["su", "water", 9]
+ROWS = (
+    ["Text", "Gloss", "Page", "Sum"],
+    ["secret", "hidden", 7],
+    ["kedi var", "cat is", 8],
+    ["su", "water", 9],
+)
 
 
 def cells(data):
@@ -60,7 +65,7 @@ def test_a_cell_of_a_workbook_changes_and_keeps_its_style():
 
 def test_rows_of_a_workbook_go_without_a_trace_and_come_with_a_new_column():
     data = after(workbook(*ROWS), "a.xlsx", lambda a, b, c: [c, b])
-    assert cells(data)[1:] == [("su", "water", 9), ("kedi", "cat", 8)]
+    assert cells(data)[1:] == [("su", "water", 9), ("kedi var", "cat is", 8)]
     assert not any(b"secret" in part for part in unzipped(data).values())
     data = after(data, "a.xlsx", lambda a, b: [a, glossed("ev", "house", "=A1"), b])
     assert [one.translations for one in read(data)] == [(), (("", "=A1"),), ()]
@@ -68,7 +73,7 @@ def test_rows_of_a_workbook_go_without_a_trace_and_come_with_a_new_column():
 
 def test_rows_that_formulas_may_refer_to_stay_where_they_are():
     data = after(workbook(*ROWS, formula=True), "a.xlsx", lambda a, *rest: rest)
-    assert cells(data)[1:] == [(None, None, None), ("kedi", "cat", 8), ("su", "water", 9)]
+    assert cells(data)[1:] == [(None, None, None), ("kedi var", "cat is", 8), ("su", "water", 9)]
 
 
 def test_a_workbook_of_sentences_keeps_its_other_sheet():
