@@ -126,6 +126,9 @@ class Writer:
         is_told = format.for_print or not (format.kind == TREES or format.lossless)
         self.declared = {TIERS: self.tiers, MAIN_LANGUAGES: languages or {}} if is_told else {}
 
+    def in_format(self, format: Format) -> "Writer":
+        return Writer(format, self._crossings, self.tiers.values(), self._languages)
+
     def output(self, values: Iterable[Any], header: Header) -> "Output":
         return Output(
             values, self.format, self._crossings, header, True, self.tiers.values(), self._languages

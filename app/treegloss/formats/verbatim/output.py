@@ -2,23 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
+from operator import getitem
 from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 
 from treegloss.errors import UserError
-from treegloss.formats.base import Format, end_to_end
+from treegloss.formats.base import Format, end_to_end, natural
 from treegloss.formats.glosses.interlinear.fields import shown
-from treegloss.formats.io.packs import CHUNK
+from treegloss.formats.io.packs import CHUNK, zipped
 from treegloss.formats.io.source import Source
 from treegloss.formats.table import named
 from treegloss.formats.trees.losses import Loss
 from treegloss.formats.verbatim.edition import Original, Record
+from treegloss.formats.verbatim.pairing import paired
 from treegloss.formats.verbatim.revising import Revised, revised, scanned
 from treegloss.formats.verbatim.text import Text
 from treegloss.formats.writing import Ready, Tally, Writer
 
+_FILES = "-files"
 RELAID = Loss("The layout of the original could not be kept, so the file is written anew", (), ())
 
 
@@ -29,6 +32,22 @@ class Share(NamedTuple):
     values: Callable[[], Iterable[Any]]
     unedited: int = 0
     """How many they are, if they are known to be just those of the file. They are then not asked for."""
+    names: Sequence[str] = ()
+    """For those that have no ids, if the file wants them."""
+
+
+def allotted(originals: Sequence[Original], values: Iterable[Any], names: Sequence[str], writer: Writer) -> Iterator[Share]:
+    """The sentences of a document, in runs that go to one of its files. A new one follows the one before."""
+    if len(originals) == 1:
+        yield Share(lambda: originals[0], lambda: values, names=names)
+        return
+    records = [(one, record.value) for one in originals for record in scanned(one, writer.format.kind).records]
+    values, last = list(values), originals[0]
+    homes = [last := last if at is None else records[at][0] for at in paired([v for _, v in records], values)]
+    for _, run in groupby(range(len(values)), lambda at: id(homes[at])):
+        start, *rest = run
+        some = slice(start, start + len(rest) + 1)
+        yield Share(partial(getitem, homes, start), partial(getitem, values, some), names=names[some])
 
 
 def is_own(format: Format, origin: str, file: str, roles: dict[str, str]) -> bool:
@@ -38,7 +57,19 @@ def is_own(format: Format, origin: str, file: str, roles: dict[str, str]) -> boo
     suffix, read = PurePosixPath(file.lower()).suffix, named(origin, None)
     if read.name == "sentences" and suffix == ".csv":
         return format.name in ("sentences", "csv")
-    return format.name == origin
+    return format.name.removesuffix(_FILES) == origin
+
+
+def _is_zip(format: Format) -> bool:
+    """Whether the format is that of other files, packed together."""
+    return format.name.endswith(_FILES)
+
+
+def _zipped(originals: Sequence[Original]) -> Iterator[bytes] | None:
+    """They are read in the order of their names, so that must be theirs."""
+    names = [one.name for one in originals]
+    is_ordered = names == sorted(set(names), key=natural)
+    return zipped((one.name, [one.data]) for one in originals) if is_ordered else None
 
 
 def _said(record: Record) -> Any:
@@ -91,16 +122,17 @@ class Verbatim(Ready):
 
 
 def from_originals(
-    shares: Sequence[Share], writer: Writer, as_stored: Callable[[Any], Any] | None = None
+    shares: Iterable[Share], writer: Writer, as_stored: Callable[[Any], Any] | None = None
 ) -> Verbatim | None:
     """The output, or None if it has to be written anew. ``as_stored`` is as for ``revised``."""
     format, tally, count, made = writer.format, Tally(writer.tiers), 0, []
-    if len(shares) > 1 and not format.join:
-        return None
     for share in shares:
+        if made and not (format.join or _is_zip(format)):
+            return None
         original = share.original()
         one = Revised(original.data, share.unedited) if share.unedited else None
-        if not (one := one or revised(original, share.values(), writer, as_stored)):
+        own = writer.in_format(named(original.format, None)) if _is_zip(format) else writer
+        if not (one := one or revised(original, share.values(), own, as_stored, share.names)):
             return None
         for change in one.changes:
             tally.add(
@@ -109,7 +141,10 @@ def from_originals(
         made.append(original._replace(data=one.data))
         count += one.count
     try:
-        chunks = _joined(made, format) if made[1:] else iter([made[0].data])
+        if _is_zip(format):
+            chunks = _zipped(made)
+        else:
+            chunks = _joined(made, format) if made[1:] else iter([made[0].data])
     except UserError:
         return None
     return chunks and Verbatim(chunks, format, count, tally.losses())

@@ -94,11 +94,12 @@ class _Reviser:
 
 
 def revised(
-    original: Original, values: Iterable[Any], writer: Writer, as_stored: Callable[[Any], Any] | None = None
+    original: Original, values: Iterable[Any], writer: Writer, as_stored: Callable[[Any], Any] | None = None, names: Sequence[str] = ()
 ) -> Revised | None:
     """The original with these sentences in place of its own, or None if that cannot be made.
 
-    ``as_stored`` gives what became of a record when it was taken in, which is no edit.
+    ``as_stored`` gives what became of a record when it was taken in, which is no edit. ``names`` are for
+    the sentences that have no ids, where the file wants one.
     """
     try:
         scan = scanned(original, writer.format.kind)
@@ -110,7 +111,11 @@ def revised(
     stored = [shared.get(value, value) for value in values]
     now = list(map(writer.unnoted, stored))
     pieces, wanted = [], []
-    for value, record in zip(now, paired(known, now), strict=True):
+    for at, record in enumerate(paired(known, now)):
+        if names and not now[at].id and known[-1 if record is None else record].id:
+            stored[at] = stored[at]._replace(id=names[at])
+            now[at] = writer.unnoted(stored[at])
+        value = now[at]
         if record is not None and is_same(value, known[record]):
             pieces.append(Piece(records[record], record, False))
             wanted.append(records[record])

@@ -9,7 +9,7 @@ from treegloss.errors import UserError
 from treegloss.server.accounts import accounts
 from treegloss.server.accounts.tables import SignInAttempt
 from treegloss.server.activity import mentions
-from treegloss.server.corpus import revisions
+from treegloss.server.corpus import originals, revisions
 from treegloss.server.corpus.lifecycle import departures, transitions, versions
 from treegloss.server.corpus.lifecycle.transitions import Action
 from treegloss.server.corpus.search import segments
@@ -104,6 +104,9 @@ def _remove_annotations(db: Database, cache: Cache, user: User, only_copies: boo
         with db.read() as session:
             access = Access(db, OPERATOR, session.get_one(Project, project_id))
             item_ids = session.scalars(annotated.where(Item.project_id == project_id).distinct()).all()
+        uploaded = annotated.where(Item.project_id == project_id, Revision.kind == "import")
+        for document_id in db.scalars(uploaded.with_only_columns(Item.document_id).distinct()):
+            originals.remove(db, project_id, document_id)  # The file itself was their work.
         for start in range(0, len(item_ids), BATCH):
             with access.write_batch() as session:
                 _take_back(session, access, user, item_ids[start : start + BATCH])

@@ -15,7 +15,8 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from treegloss.glosses.spelling import nfc
 from treegloss.server.activity import fields, pseudonyms
-from treegloss.server.corpus.tables import Batch, Document, Draft, Item, Origin, Recording, Revision
+from treegloss.server.activity.credits import Remover
+from treegloss.server.corpus.tables import Batch, Document, Draft, Item, KeptOriginal, Origin, Recording, Revision
 from treegloss.server.discussion.tables import Comment, Notice
 from treegloss.server.platform import Database, Signal
 from treegloss.server.platform.database.backends import EVERY_PROJECT
@@ -37,7 +38,7 @@ ANALYSES: list[InstrumentedAttribute] = [Draft.data, Comment.anchor, Event.data]
 Unname = Callable[[str], str]
 Changed = Callable[[Session, list[Any]], None]
 """Is told the ids of rows that have changed, in the same transaction."""
-Rewrite = Callable[[InstrumentedAttribute, Literal["text", "header", "analysis"], Changed], object]
+Rewrite = Callable[[InstrumentedAttribute, Literal["text", "header", "analysis", "files"], Changed], object]
 """Removes the name from a column that holds such values."""
 
 
@@ -68,7 +69,15 @@ def remove(db: Database, user: User) -> set[int]:
     items = {key[0] for key in rewrite(Item.source, in_analyses)}
     revisions = [key[0] for key in rewrite(Revision.analysis, in_analyses)]
     changes: dict[str, Callable] = {"text": unname, "header": in_header, "analysis": in_analyses}
-    removed(db, lambda column, content, told: rewrite(column, changes[content], told=told))
+    files = Remover(db, unname, in_header, in_analyses)
+    files.rewrite(KeptOriginal)
+
+    def in_copies(column: InstrumentedAttribute, content: str, told: Changed) -> object:
+        if content == "files":
+            return files.rewrite(column.class_, told)
+        return rewrite(column, changes[content], told=told)
+
+    removed(db, in_copies)
     with db.read() as session:
         for ids in chunked(revisions, 500):
             items.update(session.scalars(select(Revision.item_id).where(Revision.id.in_(ids))))

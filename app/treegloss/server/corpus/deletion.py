@@ -4,7 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound
-from treegloss.server.corpus import documents
+from treegloss.server.corpus import documents, originals
 from treegloss.server.corpus.lifecycle import knowledge
 from treegloss.server.corpus.tables import Document, Item, Revision, Status
 from treegloss.server.platform import OPERATOR, Access, Database, Permission, Signal, events, now
@@ -64,6 +64,7 @@ def purge_document(db: Database, document_id: int) -> None:
     revisions = select(Revision.id).join(Item, Item.id == Revision.item_id)
     revisions = revisions.where(Item.id.in_(sentences) | Item.original_id.in_(sentences))
     project_id = db.scalar(select(Document.project_id).filter_by(id=document_id)) or 0
+    originals.remove(db, project_id, document_id)
     with db.write(project_id) as session:
         knowledge.purging(session, revisions)
         if document := session.get(Document, document_id):

@@ -36,6 +36,19 @@ class Origin(Base):
     media: Mapped[list[str]] = mapped_column(JSON)  # the recordings that its sentences name
 
 
+class KeptOriginal(Base):
+    """The files from which a document came, or by which it was updated. See ``originals.Kept``."""
+
+    __tablename__ = "originals"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"), index=True)
+    blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"))
+    files: Mapped[list[Json]] = mapped_column(PackedJSON)
+    fingerprint: Mapped[str]
+    job_id: Mapped[int | None] = mapped_column(info={"refers": "jobs"})  # of the update that brought them
+
+
 class Recording(Base):
     __tablename__ = "recordings"
     __table_args__ = (UniqueConstraint("document_id", "key"), {"sqlite_autoincrement": True})

@@ -27,6 +27,8 @@ class Imported(NamedTuple):
     is_analysed: bool = False
     notes: tuple[str, ...] = ()
     """What was left out of it."""
+    is_whole: bool = True
+    """Whether it says all that it said in its file, apart from guesses."""
 
 
 class Census(NamedTuple):

@@ -1,7 +1,7 @@
 """Reading what a release holds. As a source of exports, it stands in for the corpus."""
 
 from collections.abc import Collection, Iterable, Sequence, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from more_itertools import chunked
 from sqlalchemy import select
@@ -10,7 +10,9 @@ from sqlalchemy.orm import Session
 from treegloss.formats.glosses.flextext.merging import Paragraph
 from treegloss.server.platform import Access, Json
 from treegloss.server.releases import releases, restricted
-from treegloss.server.releases.tables import Release, ReleaseAnalysis, ReleaseDocument, ReleaseSentence, Split
+from treegloss.server.releases.tables import Release, ReleaseAnalysis, ReleaseDocument, ReleaseOriginal, ReleaseSentence, Split
+from treegloss.server.corpus.originals import Kept
+from treegloss.server.platform.database.columns import as_packed
 from treegloss.server.transfer.exports.selections import ExportRow
 from treegloss.server.transfer.exports.sources import BATCH, DocumentFacts, paragraph
 
@@ -31,8 +33,8 @@ class Released(NamedTuple):
         return ExportRow(self.id, self.analysis_id, self.document_id, self.name, "accepted", None, self.id)
 
 
-def analyses(session: Session, ids: Iterable[int | None]) -> dict[int, Json]:
-    query = select(ReleaseAnalysis.id, ReleaseAnalysis.analysis)
+def analyses(session: Session, ids: Iterable[int | None], packed: bool = False) -> dict[int, Any]:
+    query = select(ReleaseAnalysis.id, as_packed(ReleaseAnalysis.analysis) if packed else ReleaseAnalysis.analysis)
     wanted = ReleaseAnalysis.id.in_(set(ids) - {None})
     return dict(session.execute(query.where(wanted)).all())
 
@@ -53,8 +55,13 @@ class Contents:
     def header(self, session: Session, document_id: int) -> Json | None:
         return session.scalar(select(ReleaseDocument.header).filter_by(id=document_id))
 
-    def analyses(self, session: Session, batch: Sequence[ExportRow]) -> dict[int, tuple[Json, bool]]:
-        found = analyses(session, (entry.revision_id for entry in batch))
+    def original(self, session: Session, document_id: int) -> Kept | None:
+        own = select(*(getattr(ReleaseOriginal, name) for name in Kept._fields))
+        row = session.execute(own.filter_by(document_id=document_id)).first()
+        return Kept(*row) if row else None
+
+    def analyses(self, session: Session, batch: Sequence[ExportRow], packed: bool = False) -> dict[int, tuple[Any, bool]]:
+        found = analyses(session, (entry.revision_id for entry in batch), packed)
         return {e.item_id: (found[e.revision_id], True) for e in batch if e.revision_id in found}
 
     def writing_systems(self, session: Session) -> dict[str, str]:

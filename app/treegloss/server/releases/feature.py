@@ -4,7 +4,8 @@ from sqlalchemy import Select
 
 from treegloss.server.activity import holdings, mentions
 from treegloss.server.corpus import deletion
-from treegloss.server.platform import Access
+from treegloss.server.corpus import originals
+from treegloss.server.platform import Access, Database
 from treegloss.server.platform.features import Kind, Page, register
 from treegloss.server.releases import keeping, releases, restricted
 
@@ -16,6 +17,13 @@ register(
 )
 deletion.purging.subscribe(restricted.remember)
 mentions.removed.subscribe(keeping.remove_name)
+
+
+@originals.leaving.subscribe
+def _trim_originals(db: Database, document_id: int) -> None:
+    from treegloss.server.releases.originals import trim
+
+    trim(db, document_id)
 
 
 @holdings.in_project.subscribe

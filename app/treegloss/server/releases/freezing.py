@@ -27,6 +27,7 @@ from treegloss.server.releases.tables import (
     ReleaseAnalysis,
     ReleaseDifference,
     ReleaseDocument,
+    ReleaseOriginal,
     ReleaseSentence,
 )
 from treegloss.server.transfer.exports.sources import BATCH
@@ -155,6 +156,10 @@ class _Writer:
             documents = [ReleaseDocument(release_id=self._release.id, **columns) for columns in some]
             with self._access.write_batch() as session:
                 session.add_all(documents)
+                session.flush()
+                for one in documents:
+                    if kept := self._moment.originals[one.source_id or 0]:
+                        session.add(ReleaseOriginal(document_id=one.id, **kept._asdict()))
             self._document_ids |= {one.source_id or 0: one.id for one in documents}
         done = 0
         for batch in self._moment.batches():

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
-from sqlalchemy import LargeBinary, select, type_coerce
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss import formats
@@ -14,7 +14,7 @@ from treegloss.progress import Progress
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.tables import Item, Revision, Status
 from treegloss.server.platform import Access, Json, now
-from treegloss.server.platform.database.columns import Packed
+from treegloss.server.platform.database.columns import Packed, as_packed
 from treegloss.server.releases import releases, splits
 from treegloss.server.releases.contents import Contents
 from treegloss.server.releases.tables import Placement, Release
@@ -50,6 +50,7 @@ class Moment:
             corpus = Corpus(session, project_id)
             self.documents = self._documents(session, corpus, access.project.task == formats.GLOSSES)
             """The columns of the release's documents, by the ids of the corpus's."""
+            self.originals = {id: corpus.original(session, id) for id in self.documents}
             self.writing_systems = corpus.writing_systems(session)
             rows = [sentence.as_row() for sentence in self.sentences]
             self.omissions = list(map(str, omissions.find(session, project_id, Selection(), rows)))
@@ -61,7 +62,7 @@ class Moment:
     def _read(self, session: Session, project_id: int, has_seed: bool) -> None:
         """An analysis that stands during further blind work is accepted, whoever makes the release."""
         columns = Item.id, Item.document_id, Item.name, Revision.user_id, Item.words
-        query = select(*columns, type_coerce(Revision.analysis, LargeBinary))
+        query = select(*columns, as_packed(Revision.analysis))
         query = query.join(Revision, Revision.id == Item.revision_id).order_by(*queries.READING_ORDER)
         query = query.where(queries.in_project(project_id), Item.is_accepted)
         query = query if has_seed else query.where(~queries.IS_SEED)

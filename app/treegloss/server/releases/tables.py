@@ -64,6 +64,18 @@ class ReleaseDocument(Base):
     )  # in FLEx, of the sentences that were not released
 
 
+class ReleaseOriginal(Base):
+    """The files from which a release's document came. See ``originals.Kept``."""
+
+    __tablename__ = "release_originals"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    document_id: Mapped[int] = mapped_column(ForeignKey("release_documents.id"), index=True)
+    blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"))
+    files: Mapped[list[Json]] = mapped_column(PackedJSON)
+    fingerprint: Mapped[str]
+
+
 class ReleaseAnalysis(Base):
     """A copy of an accepted analysis. Releases share it for as long as the sentence stays the same."""
 

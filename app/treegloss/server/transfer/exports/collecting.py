@@ -12,6 +12,7 @@ from treegloss.errors import UserError
 from treegloss.formats.base import GUESSED, STATUS
 from treegloss.progress import Progress
 from treegloss.server.corpus import queries
+from treegloss.server.corpus.originals import Fingerprint
 from treegloss.server.corpus.tables import CONFIDENTIAL, Item
 from treegloss.server.discussion import audience
 from treegloss.server.discussion.tables import Comment
@@ -49,8 +50,34 @@ class Collector:
         self.bare: set[int] = set()
         """The items in which the model had a hand."""
 
-    def values(self, entries: Sequence[ExportRow]) -> Iterator[Any]:
-        """The values to write in one file. No transaction stays open meanwhile."""
+    def are_as_stored(self, entries: Sequence[ExportRow], fingerprint: str) -> bool:
+        """Whether these are the sentences that had this fingerprint, and nothing is to be said of them."""
+        is_guessed = self._guess and any(entry.status not in FINISHED for entry in entries)
+        if self._is_mixed or self._names_people or is_guessed:
+            return False
+        own, bare = Fingerprint(), set()
+        for batch in sliced(entries, BATCH):
+            with self.access.read() as session:
+                found = self.source.analyses(session, batch, packed=True)
+            for entry in batch:
+                packed, is_analysed = found.get(entry.item_id, (b"", False))
+                own.add(entry.name, bytes(packed))
+                bare.update([entry.item_id] * (not is_analysed and entry.status not in FINISHED))
+        if is_same := str(own) == fingerprint:
+            self.bare |= bare
+            self._advance(len(entries))
+        return is_same
+
+    def _advance(self, count: int) -> None:
+        self._done += count
+        stage = "Analysing sentences" if self._guess else "Collecting sentences"
+        self._progress(stage, min(self._done / self._total, 1.0))
+
+    def values(self, entries: Sequence[ExportRow], names_all: bool = True) -> Iterator[Any]:
+        """The values to write in one file. No transaction stays open meanwhile.
+
+        Without ``names_all``, those that came without ids have none.
+        """
         sizes, known = Counter(entry.document_id for entry in entries), self.source.documents
         as_they_came = {id for id in sizes if (known[id].format, known[id].size) == (self._format, sizes[id])}
         for batch in sliced(entries, BATCH):
@@ -64,12 +91,9 @@ class Collector:
                     )
                 value = self._value(entry, *found[entry.item_id], comments.get(entry.item_id, []))
                 # A whole file that had no ids goes back without the numbers that its sentences got here.
-                is_unnamed = not value.id and entry.document_id in as_they_came
+                is_unnamed = not value.id and (entry.document_id in as_they_came or not names_all)
                 yield value._replace(id="" if is_unnamed else entry.name)
-                self._done += 1
-                self._progress(
-                    "Analysing sentences" if self._guess else "Collecting sentences", self._done / self._total
-                )
+                self._advance(1)
 
     def _value(self, entry: ExportRow, analysis: Json, is_analysed: bool, comments: list[str]) -> Any:
         value, is_finished = self._task.value(analysis), entry.status in FINISHED

@@ -45,7 +45,7 @@ def as_texts(
     package: Package | None = None,
 ) -> Iterator[Sentence]:
     """The sentences in texts. One that FLEx cannot merge without deletions is new, as ``losses`` tell."""
-    unsafe, renewed, unfit = _unsafe_texts(access, source, entries), {}, []
+    unsafe, renewed, unfit = unsafe_texts(access, source, entries), {}, []
     with access.read() as session:
         systems = source.writing_systems(session)
     numbers = _numbers(access, entries) if package and isinstance(source, Corpus) else {}
@@ -124,7 +124,7 @@ def _as_imported(access: Access, ids: Sequence[int]) -> Iterator[Sentence]:
         yield from map(Sentence.from_json, sources)
 
 
-def _unsafe_texts(access: Access, source: Source, entries: Sequence[ExportRow]) -> set[str]:
+def unsafe_texts(access: Access, source: Source, entries: Sequence[ExportRow]) -> set[str]:
     written: list[tuple[Paragraph | None, int]] = []
     for batch in sliced(entries, BATCH):
         with access.read() as session:

@@ -1,7 +1,7 @@
 """Where the sentences of a file come from: the corpus as it is, or a copy of it that was kept."""
 
 from collections.abc import Collection, Mapping, Sequence, Set
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from more_itertools import chunked
 from sqlalchemy import func, select
@@ -10,6 +10,9 @@ from sqlalchemy.orm import Session
 from treegloss.formats.glosses import flextext
 from treegloss.formats.glosses.flextext import fitting, merging
 from treegloss.formats.glosses.flextext.merging import Paragraph
+from treegloss.server.corpus import originals
+from treegloss.server.corpus.originals import Kept
+from treegloss.server.platform.database.columns import as_packed
 from treegloss.server.corpus.tables import Document, Item, Origin, Revision, Status
 from treegloss.server.platform import Access, Json
 from treegloss.server.platform.tables import Project
@@ -35,8 +38,11 @@ class Source(Protocol):
     def header(self, session: Session, document_id: int) -> Json | None:
         """What the document's file said outside its sentences."""
 
-    def analyses(self, session: Session, batch: Sequence[ExportRow]) -> dict[int, tuple[Json, bool]]:
-        """The analyses by item, each with whether it is more than words."""
+    def original(self, session: Session, document_id: int) -> Kept | None:
+        """The files from which the document came."""
+
+    def analyses(self, session: Session, batch: Sequence[ExportRow], packed: bool = False) -> dict[int, tuple[Any, bool]]:
+        """The analyses by item, as JSON or ``packed``, each with whether it is more than words."""
 
     def writing_systems(self, session: Session) -> dict[str, str]:
         """The project's languages, or else those of the FLEx project that texts came from."""
@@ -67,12 +73,16 @@ class Corpus:
     def header(self, session: Session, document_id: int) -> Json | None:
         return session.scalar(select(Origin.header).filter_by(document_id=document_id))
 
-    def analyses(self, session: Session, batch: Sequence[ExportRow]) -> dict[int, tuple[Json, bool]]:
-        revised = select(Revision.id, Revision.analysis).where(
+    def original(self, session: Session, document_id: int) -> Kept | None:
+        return originals.of_document(session, document_id)
+
+    def analyses(self, session: Session, batch: Sequence[ExportRow], packed: bool = False) -> dict[int, tuple[Any, bool]]:
+        analysis, source = (as_packed(one) if packed else one for one in (Revision.analysis, Item.source))
+        revised = select(Revision.id, analysis).where(
             Revision.id.in_({e.revision_id for e in batch} - {None})
         )
         untouched = [entry.item_id for entry in batch if not entry.revision_id]
-        sources = select(Item.id, Item.source, Item.is_analysed).where(Item.id.in_(untouched))
+        sources = select(Item.id, source, Item.is_analysed).where(Item.id.in_(untouched))
         owners = {entry.revision_id: entry.item_id for entry in batch}
         found = {owners[id]: (analysis, True) for id, analysis in session.execute(revised)}
         return found | {id: (source, is_analysed) for id, source, is_analysed in session.execute(sources)}

@@ -18,14 +18,15 @@ from sqlalchemy import select
 from treegloss import formats
 from treegloss.errors import UserError
 from treegloss.formats import over_glosses
-from treegloss.formats.base import with_language
+from treegloss.formats.base import NOTES, with_language
 from treegloss.formats.dictionaries import Dictionary, read_dictionary
 from treegloss.formats.glosses import eaf, flextext
 from treegloss.formats.glosses.eaf import segments
 from treegloss.formats.glosses.flextext.fitting import named_languages
 from treegloss.formats.plain import running
+from treegloss.formats.trees import activedop
 from treegloss.progress import Progress
-from treegloss.server.corpus import items, sound
+from treegloss.server.corpus import items, originals, sound
 from treegloss.server.corpus.tables import Document, Origin
 from treegloss.server.lexicon import dictionaries, index
 from treegloss.server.platform import Access, Json, names
@@ -98,6 +99,11 @@ class Part:
     content: Any = field(default_factory=hashlib.sha256)
     batches: list[int] = field(default_factory=list)
     """Where its rows stand in the spool."""
+    files: dict[str, None] = field(default_factory=dict)
+    is_faithful: bool = True
+    """Whether its sentences are stored with all that they have in the files."""
+    has_notes: bool = False
+    """Whether they have any that a download adds."""
 
     @property
     def fingerprint(self) -> str:
@@ -218,6 +224,7 @@ class Intake:
                 if not self.parts or self._group(file) != self._group(self.parts[-1].file):
                     self._flush(batch, ends=True)
                     self.parts.append(Part(file, reading.file_format.name))
+                self.parts[-1].files[file] = None
             batch.append(self._row(value, self.parts[-1]))
             if len(batch) == BATCH:
                 self._flush(batch)
@@ -236,6 +243,14 @@ class Intake:
         for start in part.batches:
             self._spool.seek(start)
             yield pickle.load(self._spool)
+
+    def keep(self, part: Part, fingerprint: str = "") -> originals.Kept | None:
+        """Store a part's files, unless no download could be made of them."""
+        reading, files = self.reading, part.files or {part.file: None}
+        if self.is_over_glosses or any(reading.finished[file][0] is activedop.FORMAT for file in files):
+            return None
+        counted = ((reading.original(file), reading.counts[file]) for file in files)
+        return originals.put(self.access.db, counted, fingerprint * (part.is_faithful and not part.has_notes))
 
     def _add_untranscribed(self) -> None:
         """An ELAN file that has only empty segments becomes a document too."""
@@ -302,6 +317,8 @@ class Intake:
         self.flagged += sentence.is_flagged
         self.unfinished += unfinished and purpose in FINISHED_PURPOSES
         part.count += 1
+        part.is_faithful = part.is_faithful and sentence.is_whole
+        part.has_notes = part.has_notes or any(name in NOTES for name, _ in value.meta)
         part.content.update(to_json(value))
         part.digests.add(items.digest(sentence.words))
         if not is_normalized("NFC", " ".join(sentence.words)):

@@ -11,9 +11,9 @@ from sqlalchemy import bindparam, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from treegloss.progress import Progress
-from treegloss.server.corpus import deletion, documents, items, queries, sound
+from treegloss.server.corpus import deletion, documents, items, originals, queries, sound
 from treegloss.server.corpus.lifecycle import knowledge, versions
-from treegloss.server.corpus.tables import Document, Item, Origin, Recording, Revision, Status
+from treegloss.server.corpus.tables import Document, Item, KeptOriginal, Origin, Recording, Revision, Status
 from treegloss.server.learning import encodings, updates
 from treegloss.server.platform import Access, Json, events, names
 from treegloss.server.platform.database import blobs
@@ -87,11 +87,16 @@ class Storing:
         second = self._second_versions(plan)
         passed = plan.versions.keys() | plan.repeats | second.keys()
         rows, start = ((number, row) for number, row in self._rows(plan) if number not in passed), None
+        fingerprint = originals.Fingerprint()
         for batch in chunked(rows, BATCH):
-            start = self._insert(document, batch, start)
+            start = self._insert(document, batch, start, fingerprint)
             self._done += len(batch)
             self._progress("Storing sentences", self._done / total)
         self.sentences += part.count - len(passed)
+        # A file with versions of other sentences holds blind work that is not this document's.
+        if not passed and (kept := self._intake.keep(part, str(fingerprint))):
+            with self._access.write() as session:
+                session.add(KeptOriginal(document_id=document.id, **kept._asdict()))
         if not second:
             return
         later = ((second[number], row) for number, row in self._rows(plan) if number in second)
@@ -115,9 +120,11 @@ class Storing:
                 authors.add(author)
         return found
 
-    def _insert(self, document: Document, batch: list[tuple[int, Row]], start: int | None) -> int:
+    def _insert(self, document: Document, batch: list[tuple[int, Row]], start: int | None, fingerprint: originals.Fingerprint) -> int:
         """Store a batch, and return the position of the document's first sentence, after all others."""
         rows = [self._columns(document, row) for _, row in batch]
+        for columns in rows:
+            fingerprint.add(columns["name"], columns["source"])
         with self._access.write_batch() as session:
             connection = session.connection()
             if start is None:

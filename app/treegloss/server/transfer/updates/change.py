@@ -17,7 +17,7 @@ from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.transfer import uploads
 from treegloss.server.transfer.imports.intake import UPDATE, Choices, Intake
-from treegloss.server.transfer.updates import glossed, histories, judging, moving, staging
+from treegloss.server.transfer.updates import adopting, glossed, histories, judging, moving, staging
 from treegloss.tiers.declaration import Tier
 
 READING = 0.3
@@ -49,6 +49,8 @@ class Update(Change):
         self.warnings: list[str] = []
         """Those of reading the files, once the steps have begun."""
         self._staged: list[staging.Staged] = []
+        self._tiers: list[Tier] = []
+        self._files: list[adopting.Candidate] = []
 
     @property
     def title(self) -> str:
@@ -117,21 +119,26 @@ class Update(Change):
         return is_at_hand & ~moved.where(Item.wanted.is_not(None) | is_saved.correlate(made)).correlate(Item)
 
     def declarations(self, cache: Cache) -> list[Tier]:
-        """The uploads may have been discarded since the preview."""
-        with suppress(UserError), cache.file() as spool:
-            (intake := self._intake(spool)).read(quietly)
-            return list(intake.tiers)
-        return []
+        return self._tiers
 
     def prepare(self, applying: Applying) -> None:
         self._staged = [] if applying.undone else staging.stage(self.access, applying)
+        # The uploads may have been discarded since the preview.
+        with suppress(UserError), applying.cache.file() as spool:
+            if not applying.undone:
+                (intake := self._intake(spool)).read(quietly)
+                self._tiers, self._files = list(intake.tiers), adopting.candidates(intake)
 
     def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
         self._moving = moving.Moving(session, self.access, applying)
         return self._moving.start(due, self._staged)
 
     def finish(self, session: Session, applying: Applying) -> Json:
-        return self._moving.finish()
+        result = self._moving.finish()
+        if applying.undone:
+            adopting.give_up(session, applying.undone.id)
+        adopting.adopt(session, applying.job.id, self._files)
+        return result
 
 
 def _identity(item_id: int | None, note: str, extra: Json) -> Hashable:
