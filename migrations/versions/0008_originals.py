@@ -18,7 +18,9 @@ def upgrade() -> None:
             sa.Column("fingerprint", sa.Text(), nullable=False),
             *[sa.Column("job_id", sa.Integer(), nullable=True)] * (table == "originals"),
             sa.ForeignKeyConstraint(["blob_id"], ["blobs.id"], name=op.f(f"fk_{table}_blob_id")),
-            sa.ForeignKeyConstraint(["document_id"], [f"{documents}.id"], name=op.f(f"fk_{table}_document_id")),
+            sa.ForeignKeyConstraint(
+                ["document_id"], [f"{documents}.id"], name=op.f(f"fk_{table}_document_id")
+            ),
             sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}")),
         )
         op.create_index(op.f(f"ix_{table}_document_id"), table, ["document_id"])

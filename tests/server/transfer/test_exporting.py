@@ -149,11 +149,11 @@ def test_blind_work_reaches_nobody_who_may_yet_annotate_it(site, access, make_pr
 
 def test_each_document_can_have_a_file_of_its_own(site, access, make_project):
     meg = access("meg", make_project())
-    for name, text in (("../a.mrg", "(S (X one))"), ("../a.ptb", "(S (X two))")):
+    for name, text in (("../a.mrg", "(S (X one))"), ("../A.mrg", "(S (X two))")):
         imports.load(meg, site.cache, io.BytesIO(text.encode()), name, "finished")
     archive = zipfile.ZipFile(io.BytesIO(written(site, meg, "penn", separate=True)[0]))
     found = {name: next(iter(Reading(archive.read(name), name))).words for name in archive.namelist()}
-    assert found == {"a.mrg": ("one",), "a (2).mrg": ("two",)}
+    assert found == {"a.mrg": ("one",), "A (2).mrg": ("two",)}
     assert [
         tree.words for tree in back(site, meg, document=documents.visible(meg, references=True)[1].id)
     ] == [("two",)]

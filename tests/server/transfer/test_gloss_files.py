@@ -23,6 +23,6 @@ def test_a_sample_is_stored_and_exported_equal(site, name):
     found, format, _ = sample(name)
     access = projects.create(site.db, OPERATOR, "Texts", task="glosses")
     imports.load(access, site.cache, io.BytesIO(shared(f"formats/{name}").read_bytes()), "file", "finished")
-    text, count, warnings = downloads.render(site, access, format, "everything")
+    text, count, warnings = downloads.render(site, access, format, "everything", options={"layout": "afresh"})
     assert (list(Reading(text, "copy", kind=GLOSSES)), count) == (found, len(found))
     assert all(warning.startswith("Sentences share an id") for warning in warnings)

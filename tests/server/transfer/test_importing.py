@@ -73,7 +73,8 @@ def test_a_preview_follows_the_mapping_and_the_import_gives_what_it_showed(site,
     assert "cannot be" in meg.call("POST", "/uploads/preview", sent | {"mapping": {"Col": "x"}})["problem"]
     job = meg.call("POST", "/uploads/import", chosen)
     site.jobs.run(job["id"])
-    assert meg.get(f"/imports/{job['id']}")["documents"] == [1] and rows(site, Blob) == [0]
+    assert meg.get(f"/imports/{job['id']}")["documents"] == [1]
+    assert rows(site, Blob) == [1], "The upload is gone, and the document's own copy stays."
     assert meg.get("/items/1")["analysis"] == shown["analysis"]
     meg.call("POST", "/uploads/preview", sent, status=404)
 

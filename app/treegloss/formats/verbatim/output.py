@@ -19,7 +19,7 @@ from treegloss.formats.verbatim.edition import Original, Record
 from treegloss.formats.verbatim.pairing import paired
 from treegloss.formats.verbatim.revising import Revised, revised, scanned
 from treegloss.formats.verbatim.text import Text
-from treegloss.formats.writing import Ready, Tally, Writer
+from treegloss.formats.writing import Change, Ready, Tally, Writer
 
 _FILES = "-files"
 RELAID = Loss("The layout of the original could not be kept, so the file is written anew", (), ())
@@ -28,7 +28,8 @@ RELAID = Loss("The layout of the original could not be kept, so the file is writ
 class Share(NamedTuple):
     """The sentences that an output has from one file."""
 
-    original: Callable[[], Original]
+    original: Callable[[], Original] | None
+    """None if they came from no file in this format, and so are written anew."""
     values: Callable[[], Iterable[Any]]
     unedited: int = 0
     """How many they are, if they are known to be just those of the file. They are then not asked for."""
@@ -36,12 +37,16 @@ class Share(NamedTuple):
     """For those that have no ids, if the file wants them."""
 
 
-def allotted(originals: Sequence[Original], values: Iterable[Any], names: Sequence[str], writer: Writer) -> Iterator[Share]:
+def allotted(
+    originals: Sequence[Original], values: Iterable[Any], names: Sequence[str], writer: Writer
+) -> Iterator[Share]:
     """The sentences of a document, in runs that go to one of its files. A new one follows the one before."""
     if len(originals) == 1:
         yield Share(lambda: originals[0], lambda: values, names=names)
         return
-    records = [(one, record.value) for one in originals for record in scanned(one, writer.format.kind).records]
+    records = [
+        (one, record.value) for one in originals for record in scanned(one, writer.format.kind).records
+    ]
     values, last = list(values), originals[0]
     homes = [last := last if at is None else records[at][0] for at in paired([v for _, v in records], values)]
     for _, run in groupby(range(len(values)), lambda at: id(homes[at])):
@@ -121,6 +126,24 @@ class Verbatim(Ready):
         self._file.close()
 
 
+def _made(
+    share: Share, writer: Writer, as_stored: Callable[[Any], Any] | None
+) -> tuple[Original, Revised | None]:
+    if share.original is None:
+        with writer.output(share.values(), {}) as anew:
+            data, format = b"".join(anew.chunks()), writer.format
+        places = ((loss, one) for loss in anew.losses for one in zip(loss.sentences, loss.names, strict=True))
+        changes = [Change(loss.what, loss.example, *one) for loss, one in places]
+        return Original(f"new{format.extensions[0]}", data, format.name, {}), Revised(
+            data, anew.count, changes
+        )
+    original = share.original()
+    if share.unedited:
+        return original, Revised(original.data, share.unedited)
+    own = writer.in_format(named(original.format, None)) if _is_zip(writer.format) else writer
+    return original, revised(original, share.values(), own, as_stored, share.names)
+
+
 def from_originals(
     shares: Iterable[Share], writer: Writer, as_stored: Callable[[Any], Any] | None = None
 ) -> Verbatim | None:
@@ -129,10 +152,8 @@ def from_originals(
     for share in shares:
         if made and not (format.join or _is_zip(format)):
             return None
-        original = share.original()
-        one = Revised(original.data, share.unedited) if share.unedited else None
-        own = writer.in_format(named(original.format, None)) if _is_zip(format) else writer
-        if not (one := one or revised(original, share.values(), own, as_stored, share.names)):
+        original, one = _made(share, writer, as_stored)
+        if one is None:
             return None
         for change in one.changes:
             tally.add(

@@ -94,7 +94,11 @@ class _Reviser:
 
 
 def revised(
-    original: Original, values: Iterable[Any], writer: Writer, as_stored: Callable[[Any], Any] | None = None, names: Sequence[str] = ()
+    original: Original,
+    values: Iterable[Any],
+    writer: Writer,
+    as_stored: Callable[[Any], Any] | None = None,
+    names: Sequence[str] = (),
 ) -> Revised | None:
     """The original with these sentences in place of its own, or None if that cannot be made.
 

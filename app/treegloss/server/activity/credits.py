@@ -83,5 +83,7 @@ class Remover:
             with self._db.write(EVERY_PROJECT) as session:
                 if told:
                     told(session, [id])
-                session.execute((update(table).values(new._asdict()) if new else delete(table)).filter_by(id=id))
+                session.execute(
+                    (update(table).values(new._asdict()) if new else delete(table)).filter_by(id=id)
+                )
             blobs.release(self._db, old.blob_id)

@@ -16,7 +16,16 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from treegloss.glosses.spelling import nfc
 from treegloss.server.activity import fields, pseudonyms
 from treegloss.server.activity.credits import Remover
-from treegloss.server.corpus.tables import Batch, Document, Draft, Item, KeptOriginal, Origin, Recording, Revision
+from treegloss.server.corpus.tables import (
+    Batch,
+    Document,
+    Draft,
+    Item,
+    KeptOriginal,
+    Origin,
+    Recording,
+    Revision,
+)
 from treegloss.server.discussion.tables import Comment, Notice
 from treegloss.server.platform import Database, Signal
 from treegloss.server.platform.database.backends import EVERY_PROJECT

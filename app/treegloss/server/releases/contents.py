@@ -8,11 +8,18 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.formats.glosses.flextext.merging import Paragraph
-from treegloss.server.platform import Access, Json
-from treegloss.server.releases import releases, restricted
-from treegloss.server.releases.tables import Release, ReleaseAnalysis, ReleaseDocument, ReleaseOriginal, ReleaseSentence, Split
 from treegloss.server.corpus.originals import Kept
+from treegloss.server.platform import Access, Json
 from treegloss.server.platform.database.columns import as_packed
+from treegloss.server.releases import releases, restricted
+from treegloss.server.releases.tables import (
+    Release,
+    ReleaseAnalysis,
+    ReleaseDocument,
+    ReleaseOriginal,
+    ReleaseSentence,
+    Split,
+)
 from treegloss.server.transfer.exports.selections import ExportRow
 from treegloss.server.transfer.exports.sources import BATCH, DocumentFacts, paragraph
 
@@ -34,7 +41,9 @@ class Released(NamedTuple):
 
 
 def analyses(session: Session, ids: Iterable[int | None], packed: bool = False) -> dict[int, Any]:
-    query = select(ReleaseAnalysis.id, as_packed(ReleaseAnalysis.analysis) if packed else ReleaseAnalysis.analysis)
+    query = select(
+        ReleaseAnalysis.id, as_packed(ReleaseAnalysis.analysis) if packed else ReleaseAnalysis.analysis
+    )
     wanted = ReleaseAnalysis.id.in_(set(ids) - {None})
     return dict(session.execute(query.where(wanted)).all())
 
@@ -60,7 +69,9 @@ class Contents:
         row = session.execute(own.filter_by(document_id=document_id)).first()
         return Kept(*row) if row else None
 
-    def analyses(self, session: Session, batch: Sequence[ExportRow], packed: bool = False) -> dict[int, tuple[Any, bool]]:
+    def analyses(
+        self, session: Session, batch: Sequence[ExportRow], packed: bool = False
+    ) -> dict[int, tuple[Any, bool]]:
         found = analyses(session, (entry.revision_id for entry in batch), packed)
         return {e.item_id: (found[e.revision_id], True) for e in batch if e.revision_id in found}
 

@@ -3,8 +3,7 @@
 from sqlalchemy import Select
 
 from treegloss.server.activity import holdings, mentions
-from treegloss.server.corpus import deletion
-from treegloss.server.corpus import originals
+from treegloss.server.corpus import deletion, originals
 from treegloss.server.platform import Access, Database
 from treegloss.server.platform.features import Kind, Page, register
 from treegloss.server.releases import keeping, releases, restricted

@@ -57,7 +57,12 @@ def remove_name(db: Database, rewrite: Rewrite) -> None:
         (Release.notes, "text", select(Release.id), Release.id),
         (ReleaseDocument.name, "text", select(ReleaseDocument.release_id), ReleaseDocument.id),
         (ReleaseDocument.header, "header", select(ReleaseDocument.release_id), ReleaseDocument.id),
-        (ReleaseOriginal.blob_id, "files", select(ReleaseDocument.release_id).join(ReleaseOriginal), ReleaseOriginal.id),
+        (
+            ReleaseOriginal.blob_id,
+            "files",
+            select(ReleaseDocument.release_id).join(ReleaseOriginal),
+            ReleaseOriginal.id,
+        ),
         (ReleaseDifference.document, "text", select(ReleaseDifference.release_id), ReleaseDifference.id),
         (ReleaseAnalysis.analysis, "analysis", analysed, ReleaseSentence.analysis_id),
     ]

@@ -35,6 +35,7 @@ def _trimmed(db: Database, kept: Kept, document_id: int, task: str) -> Kept | No
         whole = list(kept.opened(db))
         writer = Writer(named(whole[0].format, task))
         for share in allotted(whole, values, [row.name for row in rows], writer):
+            assert share.original
             if not (made := revised(share.original(), share.values(), writer, as_stored(task), share.names)):
                 return None
             files.append((share.original()._replace(data=made.data), made.count))

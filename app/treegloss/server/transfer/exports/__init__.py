@@ -19,7 +19,7 @@ from treegloss.formats.glosses.flextext.package import Package
 from treegloss.formats.io import packs
 from treegloss.formats.trees import conll, conll_arcs
 from treegloss.formats.trees.losses import METADATA
-from treegloss.formats.writing import Ready
+from treegloss.formats.writing import Ready, Writer
 from treegloss.progress import Progress, quietly
 from treegloss.server.corpus import documents
 from treegloss.server.learning.interface import Models
@@ -30,7 +30,7 @@ from treegloss.server.platform.tables import Event, Job, Member, User
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import task_named
 from treegloss.server.transfer import departures, outputs
-from treegloss.server.transfer.exports import collecting, flex, omissions, publishing, selections
+from treegloss.server.transfer.exports import collecting, flex, omissions, publishing, selections, verbatim
 from treegloss.server.transfer.exports.collecting import Collector
 from treegloss.server.transfer.exports.omissions import Omission
 from treegloss.server.transfer.exports.publishing import ALONE, PrintedLexicon, PrintOptions, Publisher
@@ -51,7 +51,8 @@ class FileOptions(PrintOptions):
     options: dict[ShortText, ShortText] = Field(
         default={},
         max_length=10,
-        description=f"crossings: {', '.join(formats.CROSSINGS)}; arcs: {', '.join(conll_arcs.ARCS)}",
+        description=f"crossings: {', '.join(formats.CROSSINGS)}; arcs: {', '.join(conll_arcs.ARCS)}; "
+        "layout: afresh, to write nothing as it came",
     )
     separate: bool = Field(default=False, description="A zip with a file for each document")
 
@@ -97,7 +98,10 @@ def format_named(access: Access, name: str | None, path: str = "") -> Format:
     """The format with this name or else with this path's extension: the project's own, if that fits."""
     if (name or "").lower() == flextext.PACKAGE.name and access.project.task == formats.GLOSSES:
         return flextext.PACKAGE
-    return formats.format_for(path, name, access.project.task, None if name else own_format(access))
+    own = None if name else own_format(access)
+    if own and verbatim.came_as(access, own, PurePosixPath(path).suffix):
+        return own
+    return formats.format_for(path, name, access.project.task, own)
 
 
 def offered_formats(access: Access) -> list[Format]:
@@ -107,14 +111,11 @@ def offered_formats(access: Access) -> list[Format]:
 
 
 def own_format(access: Access) -> Format | None:
-    """The format of the first file with analyses, among those that can be written."""
+    """The format of the first file with analyses, or else with room for them, if it can be written."""
     written = {format.name: format for format in offered_formats(access) if not format.for_print}
-    used = (
-        written.get(one.format)
-        for one in documents.visible(access, references=True)
-        if one.purpose != "sentences"
-    )
-    return next(filter(None, used), None)
+    found = sorted(documents.visible(access, references=True), key=lambda one: one.purpose == "sentences")
+    used = ((written.get(one.format), one.purpose) for one in found)
+    return next((one for one, purpose in used if one and (purpose != "sentences" or one.analysed)), None)
 
 
 def usual_format(access: Access) -> Format:
@@ -207,18 +208,25 @@ def assembled(
     project = collector.access.project
     rules: Any = task_named(project.task).head_rules(project)
     format = conll.with_options(format, rules, chosen.options.get("arcs", conll_arcs.GIVEN))
+    crossings, declared = chosen.options.get("crossings", "raise"), tiers.declared(project)
+    writer = Writer(format, crossings, declared, by_role(systems))
+    may_return = not (package or format.for_print) and verbatim.is_wanted(chosen.options)
+
+    def anew(entries: list[ExportRow], found: list[Loss]) -> Output:
+        header = {} if format.for_print else _header(collector, entries, export)
+        values = collector.values(entries)
+        if format.name == flextext.NAME:
+            values = flex.as_texts(collector.access, collector.source, entries, values, found, package)
+        values, about = publisher.published(entries, values) if format.for_print else (values, None)
+        return Output(values, format, crossings, header, not package, declared, by_role(systems), about)
+
     with ExitStack() as stack:
         for name, entries in files:
-            header = {} if format.for_print else _header(collector, entries, export)
-            crossings = chosen.options.get("crossings", "raise")
-            values, found = collector.values(entries), list[Loss]()
-            if format.name == flextext.NAME:
-                values = flex.as_texts(collector.access, collector.source, entries, values, found, package)
-            values, about = publisher.published(entries, values) if format.for_print else (values, None)
-            declared = tiers.declared(collector.access.project)
-            output = Output(values, format, crossings, header, not package, declared, by_role(systems), about)
-            stack.enter_context(output)
-            export.files[_vacant(name, format, export)] = output
+            returned = verbatim.returned(collector, writer, entries) if may_return else verbatim.Returned()
+            found, extension = list(returned.losses), returned.extension or format.extensions[0]
+            output = stack.enter_context(returned.output or anew(entries, found))
+            export.files[_vacant(name, extension, export)] = output
+            export.name = export.name if is_zip else stem + extension
             _add_losses(export, output, entries, collector.guessed, found)
         if package:
             export.enclosures |= flex.complete(collector.access, package, _stem(f"{stem}.zip"), export.losses)
@@ -289,7 +297,7 @@ def _written(header: Json) -> Json:
 
 
 def _add_losses(
-    export: Export, output: Output, entries: list[ExportRow], guessed: set[int], found: list[Loss]
+    export: Export, output: Ready, entries: list[ExportRow], guessed: set[int], found: list[Loss]
 ) -> None:
     """Add a file's losses, after those ``found`` beforehand. They name sentences as the project does."""
     losses = [loss._replace(names=tuple(entries[at].name for at in loss.sentences)) for loss in output.losses]
@@ -317,9 +325,9 @@ def _stem(name: str) -> str:
     return PurePosixPath(name.replace("/", "-").replace("\\", "-")).stem.strip(".") or "document"
 
 
-def _vacant(stem: str, format: Format, export: Export) -> str:
-    name, number = stem + format.extensions[0], 1
+def _vacant(stem: str, extension: str, export: Export) -> str:
+    name, number = stem + extension, 1
     while name.casefold() in map(str.casefold, export.files):
         number += 1
-        name = f"{stem} ({number}){format.extensions[0]}"
+        name = f"{stem} ({number}){extension}"
     return name

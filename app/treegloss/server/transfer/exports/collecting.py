@@ -39,7 +39,7 @@ class Collector:
         details: bool = False,
     ) -> None:
         self.access, self.source, self._models, self._progress = access, source, models, progress
-        self._guess, self._details = guess, details
+        self.guesses, self._details = guess, details
         self._task, self._done, self._total = learning_task(access.project.task), 0, len(entries)
         self._is_mixed = len({entry.status for entry in entries} - {"version"}) > 1
         self._names_people = details or len({e.user_id for e in entries if e.status == "version"}) > 1
@@ -52,7 +52,7 @@ class Collector:
 
     def are_as_stored(self, entries: Sequence[ExportRow], fingerprint: str) -> bool:
         """Whether these are the sentences that had this fingerprint, and nothing is to be said of them."""
-        is_guessed = self._guess and any(entry.status not in FINISHED for entry in entries)
+        is_guessed = self.guesses and any(entry.status not in FINISHED for entry in entries)
         if self._is_mixed or self._names_people or is_guessed:
             return False
         own, bare = Fingerprint(), set()
@@ -70,7 +70,7 @@ class Collector:
 
     def _advance(self, count: int) -> None:
         self._done += count
-        stage = "Analysing sentences" if self._guess else "Collecting sentences"
+        stage = "Analysing sentences" if self.guesses else "Collecting sentences"
         self._progress(stage, min(self._done / self._total, 1.0))
 
     def values(self, entries: Sequence[ExportRow], names_all: bool = True) -> Iterator[Any]:
@@ -99,7 +99,7 @@ class Collector:
         value, is_finished = self._task.value(analysis), entry.status in FINISHED
         if not (is_finished or (is_analysed and self._task.is_analysed(analysis))):
             self.bare.add(entry.item_id)
-        if self._guess and not is_finished:
+        if self.guesses and not is_finished:
             with self._models.use(self.access.project.id, self._task.words(analysis)) as live:
                 is_analysed = is_analysed and self._task.is_analysed(analysis)
                 guessed = self._task.guessed(self.access, analysis, is_analysed, live)

@@ -12,9 +12,9 @@ from treegloss.formats.glosses.flextext import fitting, merging
 from treegloss.formats.glosses.flextext.merging import Paragraph
 from treegloss.server.corpus import originals
 from treegloss.server.corpus.originals import Kept
-from treegloss.server.platform.database.columns import as_packed
 from treegloss.server.corpus.tables import Document, Item, Origin, Revision, Status
 from treegloss.server.platform import Access, Json
+from treegloss.server.platform.database.columns import as_packed
 from treegloss.server.platform.tables import Project
 from treegloss.server.projects.languages import languages_of
 from treegloss.server.transfer.exports.selections import ExportRow
@@ -41,7 +41,9 @@ class Source(Protocol):
     def original(self, session: Session, document_id: int) -> Kept | None:
         """The files from which the document came."""
 
-    def analyses(self, session: Session, batch: Sequence[ExportRow], packed: bool = False) -> dict[int, tuple[Any, bool]]:
+    def analyses(
+        self, session: Session, batch: Sequence[ExportRow], packed: bool = False
+    ) -> dict[int, tuple[Any, bool]]:
         """The analyses by item, as JSON or ``packed``, each with whether it is more than words."""
 
     def writing_systems(self, session: Session) -> dict[str, str]:
@@ -76,7 +78,9 @@ class Corpus:
     def original(self, session: Session, document_id: int) -> Kept | None:
         return originals.of_document(session, document_id)
 
-    def analyses(self, session: Session, batch: Sequence[ExportRow], packed: bool = False) -> dict[int, tuple[Any, bool]]:
+    def analyses(
+        self, session: Session, batch: Sequence[ExportRow], packed: bool = False
+    ) -> dict[int, tuple[Any, bool]]:
         analysis, source = (as_packed(one) if packed else one for one in (Revision.analysis, Item.source))
         revised = select(Revision.id, analysis).where(
             Revision.id.in_({e.revision_id for e in batch} - {None})

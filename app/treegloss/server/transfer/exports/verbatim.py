@@ -1,27 +1,31 @@
 """Downloads in the format from which the sentences came. What nobody has edited is as it was in the file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import chain, groupby
+from operator import getitem
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from treegloss.errors import UserError
 from treegloss.formats import GLOSSES, Format, Loss
+from treegloss.formats.base import STYLE
 from treegloss.formats.glosses import flextext
-from treegloss.formats.verbatim.edition import Original
+from treegloss.formats.trees import conll_arcs
 from treegloss.formats.verbatim.output import RELAID, Share, Verbatim, allotted, from_originals, is_own
 from treegloss.formats.writing import Writer
+from treegloss.server.corpus import queries
 from treegloss.server.corpus.originals import Kept
+from treegloss.server.corpus.tables import Document, KeptOriginal
+from treegloss.server.platform import Access
 from treegloss.server.transfer.exports import flex
 from treegloss.server.transfer.exports.collecting import Collector
 from treegloss.server.transfer.exports.selections import ExportRow
 
-OPTION, AFRESH = "layout", "afresh"
-"""The option of a download that asks for Treegloss's own layout."""
+APART = Loss("The documents are written anew, in one layout. A file for each keeps them as they came", (), ())
 
 
 def as_stored(kind: str) -> Callable[[Any], Any] | None:
@@ -35,54 +39,68 @@ def _is_in(kept: Kept | None, format: Format) -> bool:
     return False
 
 
-class Returner:
-    """Writes one file of a download from the files that its documents came from."""
+def is_wanted(options: dict[str, str]) -> bool:
+    """Whether a download's options leave the sentences as they are."""
+    return options.get("layout") != "afresh" and options.get("arcs", conll_arcs.GIVEN) == conll_arcs.GIVEN
 
-    def __init__(self, collector: Collector, writer: Writer, entries: Sequence[ExportRow]) -> None:
-        self._collector, self._writer = collector, writer
-        self._runs = [list(some) for _, some in groupby(entries, lambda entry: entry.document_id)]
-        with collector.access.read() as session:
-            ids = {entry.document_id for entry in entries}
-            kept = {id: collector.source.original(session, id) for id in ids}
-        self._kept = {id: one for id, one in kept.items() if one and _is_in(one, writer.format)}
-        self._is_possible = self._kept.keys() == ids and len(ids) == len(self._runs)
-        self.losses: list[Loss] = []
 
-    @property
-    def extension(self) -> str:
-        """That of the first file, such as ``.txt`` for Toolbox."""
-        first = self._kept[self._runs[0][0].document_id].entries[0]
-        suffix = PurePosixPath(first.name).suffix
-        return suffix if suffix[1:].isalnum() and not self._writer.format.binary else ""
+def came_as(access: Access, format: Format, extension: str) -> bool:
+    """Whether a file in this format is kept that had this extension."""
+    alike = queries.present_documents(access.project.id).filter_by(format=format.name)
+    names = access.db.scalars(alike.join(KeptOriginal).with_only_columns(Document.name))
+    return bool(extension) and any(name.lower().endswith(extension.lower()) for name in names)
 
-    def output(self) -> Verbatim | None:
-        """None if the file has to be written anew. Where that could be expected otherwise, ``losses`` tell."""
-        output = None
+
+class Returned(NamedTuple):
+    output: Verbatim | None = None
+    """None if the file has to be written anew. ``losses`` then say so, if it had originals."""
+    extension: str = ""
+    """That of the first original, such as ``.txt`` for Toolbox."""
+    losses: Sequence[Loss] = ()
+
+
+def returned(collector: Collector, writer: Writer, entries: Sequence[ExportRow]) -> Returned:
+    """One file of a download, made of the files that its documents came from."""
+    runs = [list(some) for _, some in groupby(entries, lambda entry: entry.document_id)]
+    format, ids = writer.format, {entry.document_id for entry in entries}
+    with collector.access.read() as session:
+        kept = {
+            id: one for id in ids if (one := collector.source.original(session, id)) and _is_in(one, format)
+        }
+        others = (collector.source.header(session, id) or {} for id in ids - kept.keys())
+        has_headers = bool(kept) and any(header.keys() - {STYLE} for header in others)
+    # Sentences from elsewhere can follow where files have no headers. Guesses are too slow to make twice.
+    may_mix = not (has_headers or format.family or format.binary or collector.guesses)
+    is_joinable = len(runs) == 1 or (format.join and len(ids) == len(runs))
+    if not kept:
+        return Returned()
+    if is_joinable and (may_mix or kept.keys() == ids):
+        losses: list[Loss] = []
+        shares = (_shares(collector, writer, run, kept.get(run[0].document_id), losses) for run in runs)
         with suppress(UserError):
-            if self._is_possible:
-                shares = chain.from_iterable(map(self._shares, self._runs))
-                output = from_originals(shares, self._writer, as_stored(self._writer.format.kind))
-        self.losses = self.losses if output else [RELAID] * bool(self._kept)
-        return output
+            if output := from_originals(chain.from_iterable(shares), writer, as_stored(format.kind)):
+                suffix = PurePosixPath(kept[min(kept)].entries[0].name).suffix
+                return Returned(output, suffix if suffix[1:].isalnum() and not format.binary else "", losses)
+    return Returned(losses=[RELAID if len(runs) == 1 else APART])
 
-    def _shares(self, entries: list[ExportRow]) -> Iterator[Share]:
-        collector, kept = self._collector, self._kept[entries[0].document_id]
-        originals = cache(lambda: list(kept.opened(collector.access.db)))
 
-        def original(number: int) -> Original:
-            return originals()[number]
-
-        if kept.fingerprint and collector.are_as_stored(entries, kept.fingerprint):
-            for number, one in enumerate(kept.entries):
-                yield Share(partial(original, number), tuple, one.sentences)
-        else:
-            yield from allotted(originals(), self._values(entries), [e.name for e in entries], self._writer)
-
-    def _values(self, entries: list[ExportRow]) -> Iterable[Any]:
-        collector = self._collector
-        values = collector.values(entries, names_all=False)
-        if self._writer.format.name != flextext.NAME:
-            return values
-        if flex.unsafe_texts(collector.access, collector.source, entries):
+def _shares(
+    collector: Collector, writer: Writer, entries: list[ExportRow], kept: Kept | None, losses: list[Loss]
+) -> Iterator[Share]:
+    """Those of one document."""
+    access, source = collector.access, collector.source
+    if kept is None:
+        yield Share(None, partial(collector.values, entries))
+        return
+    originals = list(kept.opened(access.db))
+    if kept.fingerprint and collector.are_as_stored(entries, kept.fingerprint):
+        for number, one in enumerate(kept.entries):
+            yield Share(partial(getitem, originals, number), tuple, one.sentences)
+        return
+    # In our own format, a selection tells the numbers that its sentences have here.
+    values = collector.values(entries, names_all=writer.format.lossless and not writer.format.family)
+    if writer.format.name == flextext.NAME:
+        if flex.unsafe_texts(access, source, entries):
             raise UserError("FLEx must get these texts as new ones, with none of the file's guids.")
-        return flex.as_texts(collector.access, collector.source, entries, values, self.losses)
+        values = flex.as_texts(access, source, entries, values, losses)
+    yield from allotted(originals, values, [entry.name for entry in entries], writer)

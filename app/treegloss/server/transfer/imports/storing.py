@@ -120,7 +120,13 @@ class Storing:
                 authors.add(author)
         return found
 
-    def _insert(self, document: Document, batch: list[tuple[int, Row]], start: int | None, fingerprint: originals.Fingerprint) -> int:
+    def _insert(
+        self,
+        document: Document,
+        batch: list[tuple[int, Row]],
+        start: int | None,
+        fingerprint: originals.Fingerprint,
+    ) -> int:
         """Store a batch, and return the position of the document's first sentence, after all others."""
         rows = [self._columns(document, row) for _, row in batch]
         for columns in rows:

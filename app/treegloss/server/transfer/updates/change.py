@@ -49,7 +49,6 @@ class Update(Change):
         self.warnings: list[str] = []
         """Those of reading the files, once the steps have begun."""
         self._staged: list[staging.Staged] = []
-        self._tiers: list[Tier] = []
         self._files: list[adopting.Candidate] = []
 
     @property
@@ -119,15 +118,16 @@ class Update(Change):
         return is_at_hand & ~moved.where(Item.wanted.is_not(None) | is_saved.correlate(made)).correlate(Item)
 
     def declarations(self, cache: Cache) -> list[Tier]:
-        return self._tiers
+        """The uploads may have been discarded since the preview."""
+        with suppress(UserError), cache.file() as spool:
+            (intake := self._intake(spool)).read(quietly)
+            return list(intake.tiers)
+        return []
 
     def prepare(self, applying: Applying) -> None:
         self._staged = [] if applying.undone else staging.stage(self.access, applying)
-        # The uploads may have been discarded since the preview.
         with suppress(UserError), applying.cache.file() as spool:
-            if not applying.undone:
-                (intake := self._intake(spool)).read(quietly)
-                self._tiers, self._files = list(intake.tiers), adopting.candidates(intake)
+            self._files = [] if applying.undone else adopting.candidates(self._intake(spool))
 
     def start(self, session: Session, applying: Applying, due: Select) -> set[int | None]:
         self._moving = moving.Moving(session, self.access, applying)

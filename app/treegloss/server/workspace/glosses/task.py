@@ -206,7 +206,9 @@ class GlossTask:
         notes = ("Values marked as guesses were left out. The glosser makes its own.",) * value.has_guesses
         forms, is_flagged = list(sentence.forms), bool(problems(sentence))
         is_whole = sentence == value or sentence == value.confirmed()
-        return Imported(sentence.id, forms, analysis, self.caption(analysis), is_flagged, is_analysed, notes, is_whole)
+        return Imported(
+            sentence.id, forms, analysis, self.caption(analysis), is_flagged, is_analysed, notes, is_whole
+        )
 
     def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Sentence:
         from treegloss.server.workspace.glosses import drafting

@@ -189,7 +189,12 @@ class TreeTask:
         tree = value if keep or not value.nodes else only_glosses(value)._replace(meta=value.meta)
         analysis = tree.to_json()
         return Imported(
-            tree.id, list(tree.words), analysis, self.caption(analysis), is_analysed=bool(tree.nodes), is_whole=tree is value
+            tree.id,
+            list(tree.words),
+            analysis,
+            self.caption(analysis),
+            is_analysed=bool(tree.nodes),
+            is_whole=tree is value,
         )
 
     def guessed(self, access: Access, analysis: Json, is_analysed: bool, live: Live) -> Tree:
