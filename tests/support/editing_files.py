@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from treegloss.formats import Loss, Reading
-from treegloss.formats.verbatim.output import Share, from_originals
+from treegloss.formats.verbatim.output import Portion, from_originals
 from treegloss.formats.writing import Writer
 from treegloss.trees.shape import PUNCTUATION, pruned
 from treegloss.trees.tree import ROOT, Node, Tree
@@ -14,7 +14,7 @@ from treegloss.trees.tree import ROOT, Node, Tree
 def written_back(reading: Reading, values: list[Any]) -> tuple[bytes, list[Loss]]:
     """The lone file that has been read, with these sentences. It must keep its layout."""
     (file,) = reading.finished
-    output = from_originals([Share(lambda: reading.original(file), lambda: values)], Writer(reading.format))
+    output = from_originals([Portion(reading.original(file), values)], Writer(reading.format))
     assert output, "The file would be written anew."
     with output:
         return b"".join(output.chunks()), output.losses

@@ -89,7 +89,7 @@ def _convert_dictionary(
     "--head-rules", type=files.FILE, help="For CoNLL-U: rules for the heads that no function marks."
 )
 @files.arcs_option
-@copying.afresh_option
+@files.afresh_option
 @publishing.options
 @click.option("--dry-run", is_flag=True, help="Only tell what would be lost.")
 def command(

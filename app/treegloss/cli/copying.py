@@ -2,25 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import Any
 
-import click
 from more_itertools import consume
 
 from treegloss.cli import files
 from treegloss.cli.loading import collector_paused
 from treegloss.formats import Format, FormatError, Reading, format_for
 from treegloss.formats.io.packs import zipped
-from treegloss.formats.verbatim.output import RELAID, Share, Verbatim, from_originals, is_own
+from treegloss.formats.verbatim.output import RELAID, Portion, Verbatim, from_originals, is_own
 from treegloss.formats.writing import Spool, Writer
-
-afresh_option = click.option(
-    "--afresh", is_flag=True, help="Write in Treegloss's layout, even if the format stays the same."
-)
 
 
 def _is_set(reading: Reading, output: Path) -> bool:
@@ -100,16 +94,15 @@ def write(
             with collector_paused():
                 consume(files.told(reading))
         values, made = iter(spool), dict[str, Any]()
-        shares = {
-            file: Share(
-                partial(reading.original, file), partial(islice, values, count), count * (edited is None)
-            )
-            for file, count in reading.counts.items()
-        }
-        if shares and _is_own(reading, format, keeps_apart):
-            for name in shares if keeps_apart else [""]:
+
+        def portion(file: str) -> Portion:
+            count = reading.counts[file]
+            return Portion(reading.original(file), islice(values, count), count * (edited is None))
+
+        if reading.counts and _is_own(reading, format, keeps_apart):
+            for name in reading.counts if keeps_apart else [""]:
                 writer = Writer(reading.finished[name][0] if name else format, crossings)
-                ready = from_originals([shares[name]] if name else [*shares.values()], writer)
+                ready = from_originals(map(portion, [name] if name else reading.counts), writer)
                 made[name] = ready and stack.enter_context(ready)
         if not made or None in made.values():
             files.warn([f"{format.title}: {RELAID}"] * bool(made))

@@ -86,6 +86,9 @@ crossings_option = click.option(
     show_default=True,
     help="How to resolve crossing branches for a format that cannot hold them.",
 )
+afresh_option = click.option(
+    "--afresh", is_flag=True, help="Write in Treegloss's layout, even if the format stays the same."
+)
 arcs_option = click.option(
     "--arcs",
     type=click.Choice(list(conll_arcs.ARCS)),

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import click
 
-from treegloss.cli.files import INPUT, arcs_option, crossings_option, warn
+from treegloss.cli.files import INPUT, afresh_option, arcs_option, crossings_option, warn
 from treegloss.cli.files import options as several
 from treegloss.cli.progress import progress_bar
 from treegloss.cli.sites import named, output_option, print_table, with_site
@@ -187,6 +187,7 @@ def _show(preview: imports.ImportPreview) -> None:
 @click.option("--separate", is_flag=True, help="Write a zip with a file for each document. It needs --to.")
 @crossings_option
 @arcs_option
+@afresh_option
 @print_options(*publishing.LEXICON, publishing.ALONE)
 @click.option(
     "--check",
@@ -205,7 +206,8 @@ def export(
     visible = {document.id: document.name for document in documents.visible(access, references=True)}
     options.update(
         format=exports.format_named(access, format or usual, output).name,
-        options={name: options.pop(name) for name in ("crossings", "arcs")},
+        options={name: options.pop(name) for name in ("crossings", "arcs")}
+        | ({"layout": "afresh"} if options.pop("afresh") else {}),
         document=named(visible, options["document"], "document"),
         text_id=text and named(_titles(access), text, "text"),
         annotator=options["annotator"] and accounts.named(site.db, options["annotator"]).id,

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby
-from operator import getitem
 from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
@@ -25,12 +24,12 @@ _FILES = "-files"
 RELAID = Loss("The layout of the original could not be kept, so the file is written anew", (), ())
 
 
-class Share(NamedTuple):
+class Portion(NamedTuple):
     """The sentences that an output has from one file."""
 
-    original: Callable[[], Original] | None
+    original: Original | None
     """None if they came from no file in this format, and so are written anew."""
-    values: Callable[[], Iterable[Any]]
+    values: Iterable[Any]
     unedited: int = 0
     """How many they are, if they are known to be just those of the file. They are then not asked for."""
     names: Sequence[str] = ()
@@ -39,10 +38,10 @@ class Share(NamedTuple):
 
 def allotted(
     originals: Sequence[Original], values: Iterable[Any], names: Sequence[str], writer: Writer
-) -> Iterator[Share]:
+) -> Iterator[Portion]:
     """The sentences of a document, in runs that go to one of its files. A new one follows the one before."""
     if len(originals) == 1:
-        yield Share(lambda: originals[0], lambda: values, names=names)
+        yield Portion(originals[0], values, names=names)
         return
     records = [
         (one, record.value) for one in originals for record in scanned(one, writer.format.kind).records
@@ -52,7 +51,7 @@ def allotted(
     for _, run in groupby(range(len(values)), lambda at: id(homes[at])):
         start, *rest = run
         some = slice(start, start + len(rest) + 1)
-        yield Share(partial(getitem, homes, start), partial(getitem, values, some), names=names[some])
+        yield Portion(homes[start], values[some], names=names[some])
 
 
 def is_own(format: Format, origin: str, file: str, roles: dict[str, str]) -> bool:
@@ -127,32 +126,32 @@ class Verbatim(Ready):
 
 
 def _made(
-    share: Share, writer: Writer, as_stored: Callable[[Any], Any] | None
+    portion: Portion, writer: Writer, as_stored: Callable[[Any], Any] | None
 ) -> tuple[Original, Revised | None]:
-    if share.original is None:
-        with writer.output(share.values(), {}) as anew:
+    if portion.original is None:
+        with writer.output(portion.values, {}) as anew:
             data, format = b"".join(anew.chunks()), writer.format
         places = ((loss, one) for loss in anew.losses for one in zip(loss.sentences, loss.names, strict=True))
         changes = [Change(loss.what, loss.example, *one) for loss, one in places]
         return Original(f"new{format.extensions[0]}", data, format.name, {}), Revised(
             data, anew.count, changes
         )
-    original = share.original()
-    if share.unedited:
-        return original, Revised(original.data, share.unedited)
+    original = portion.original
+    if portion.unedited:
+        return original, Revised(original.data, portion.unedited)
     own = writer.in_format(named(original.format, None)) if _is_zip(writer.format) else writer
-    return original, revised(original, share.values(), own, as_stored, share.names)
+    return original, revised(original, portion.values, own, as_stored, portion.names)
 
 
 def from_originals(
-    shares: Iterable[Share], writer: Writer, as_stored: Callable[[Any], Any] | None = None
+    portions: Iterable[Portion], writer: Writer, as_stored: Callable[[Any], Any] | None = None
 ) -> Verbatim | None:
     """The output, or None if it has to be written anew. ``as_stored`` is as for ``revised``."""
     format, tally, count, made = writer.format, Tally(writer.tiers), 0, []
-    for share in shares:
+    for portion in portions:
         if made and not (format.join or _is_zip(format)):
             return None
-        original, one = _made(share, writer, as_stored)
+        original, one = _made(portion, writer, as_stored)
         if one is None:
             return None
         for change in one.changes:

@@ -81,10 +81,11 @@ def remove(db: Database, user: User) -> set[int]:
     files = Remover(db, unname, in_header, in_analyses)
     files.rewrite(KeptOriginal)
 
-    def in_copies(column: InstrumentedAttribute, content: str, told: Changed) -> object:
+    def in_copies(column: InstrumentedAttribute, content: str, told: Changed) -> None:
         if content == "files":
-            return files.rewrite(column.class_, told)
-        return rewrite(column, changes[content], told=told)
+            files.rewrite(column.class_, told)
+        else:
+            rewrite(column, changes[content], told=told)
 
     removed(db, in_copies)
     with db.read() as session:

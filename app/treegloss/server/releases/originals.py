@@ -1,4 +1,4 @@
-"""A release shares the files of its documents. When those go, it keeps only its own sentences of them."""
+"""A release portions the files of its documents. When those go, it keeps only its own sentences of them."""
 
 from contextlib import suppress
 
@@ -34,11 +34,13 @@ def _trimmed(db: Database, kept: Kept, document_id: int, task: str) -> Kept | No
     with suppress(UserError):
         whole = list(kept.opened(db))
         writer = Writer(named(whole[0].format, task))
-        for share in allotted(whole, values, [row.name for row in rows], writer):
-            assert share.original
-            if not (made := revised(share.original(), share.values(), writer, as_stored(task), share.names)):
+        for portion in allotted(whole, values, [row.name for row in rows], writer):
+            assert portion.original
+            if not (
+                made := revised(portion.original, portion.values, writer, as_stored(task), portion.names)
+            ):
                 return None
-            files.append((share.original()._replace(data=made.data), made.count))
+            files.append((portion.original._replace(data=made.data), made.count))
         return kept if [one for one, _ in files] == whole else originals.put(db, files)
     return None
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain, groupby
-from operator import getitem
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -15,7 +13,7 @@ from treegloss.formats import GLOSSES, Format, Loss
 from treegloss.formats.base import STYLE
 from treegloss.formats.glosses import flextext
 from treegloss.formats.trees import conll_arcs
-from treegloss.formats.verbatim.output import RELAID, Share, Verbatim, allotted, from_originals, is_own
+from treegloss.formats.verbatim.output import RELAID, Portion, Verbatim, allotted, from_originals, is_own
 from treegloss.formats.writing import Writer
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.originals import Kept
@@ -74,28 +72,30 @@ def returned(collector: Collector, writer: Writer, entries: Sequence[ExportRow])
     is_joinable = len(runs) == 1 or (format.join and len(ids) == len(runs))
     if not kept:
         return Returned()
+    if format.name == flextext.NAME and runs[1:]:
+        is_joinable = is_joinable and not flex.unsafe_texts(collector.access, collector.source, entries)
     if is_joinable and (may_mix or kept.keys() == ids):
         losses: list[Loss] = []
-        shares = (_shares(collector, writer, run, kept.get(run[0].document_id), losses) for run in runs)
+        portions = (_portions(collector, writer, run, kept.get(run[0].document_id), losses) for run in runs)
         with suppress(UserError):
-            if output := from_originals(chain.from_iterable(shares), writer, as_stored(format.kind)):
+            if output := from_originals(chain.from_iterable(portions), writer, as_stored(format.kind)):
                 suffix = PurePosixPath(kept[min(kept)].entries[0].name).suffix
                 return Returned(output, suffix if suffix[1:].isalnum() and not format.binary else "", losses)
     return Returned(losses=[RELAID if len(runs) == 1 else APART])
 
 
-def _shares(
+def _portions(
     collector: Collector, writer: Writer, entries: list[ExportRow], kept: Kept | None, losses: list[Loss]
-) -> Iterator[Share]:
+) -> Iterator[Portion]:
     """Those of one document."""
     access, source = collector.access, collector.source
     if kept is None:
-        yield Share(None, partial(collector.values, entries))
+        yield Portion(None, collector.values(entries))
         return
     originals = list(kept.opened(access.db))
     if kept.fingerprint and collector.are_as_stored(entries, kept.fingerprint):
-        for number, one in enumerate(kept.entries):
-            yield Share(partial(getitem, originals, number), tuple, one.sentences)
+        for original, one in zip(originals, kept.entries, strict=True):
+            yield Portion(original, (), one.sentences)
         return
     # In our own format, a selection tells the numbers that its sentences have here.
     values = collector.values(entries, names_all=writer.format.lossless and not writer.format.family)

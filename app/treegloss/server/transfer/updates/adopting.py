@@ -46,9 +46,8 @@ def _document_of(intake: Intake, part: Part) -> int | None:
 def candidates(intake: Intake) -> list[Candidate]:
     """Store the files that may stand for whole documents."""
     found, ours = [], queries.present_documents(intake.access.project.id)
-    if not intake.is_over_glosses and intake.access.db.scalar(
-        ours.filter_by(format=intake.reading.format.name)
-    ):
+    alike = intake.access.db.scalars(ours.filter_by(format=intake.reading.format.name).limit(1))
+    if alike and not intake.is_over_glosses:
         intake.read(quietly)
     for part in intake.parts:
         if not part.has_notes and (id := _document_of(intake, part)) and (kept := intake.keep(part)):
