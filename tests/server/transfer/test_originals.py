@@ -87,9 +87,9 @@ def test_accepting_changes_nothing_and_a_change_is_undone_to_the_byte(meg):
 
 def test_sentences_are_moved_deleted_chosen_and_split(meg):
     assert psd(meg, items=[meg.item("A,3").id]) == "\ufeff" + TREES[2]
-    meg.act("move", opened(meg, "A,3"))
+    meg.act("move", opened(meg, "A,3"), 204)
     assert psd(meg) == "\ufeff" + "\r\n\r\n".join([TREES[2], *TREES[:2]])
-    meg.act("delete", opened(meg, "A,2"), base=meg.item("A,2").revision_id, confirmed=True)
+    meg.act("delete", opened(meg, "A,2"), 204, base=meg.item("A,2").revision_id, confirmed=True)
     assert psd(meg) == "\ufeff" + "\r\n\r\n".join([TREES[2], TREES[0]])
     ann = permissions.enter(meg.site.db, accounts.named(meg.site.db, "ann"), meg.id)
     releasing.replace(meg.site, ann, ["owls hoot"], ["owls", "hoot"])
@@ -153,7 +153,7 @@ def test_an_update_of_some_sentences_goes_into_the_old_file(meg):
 @pytest.mark.both_databases
 def test_a_release_keeps_the_file_but_not_what_it_never_had(site, meg):
     whole = releasing.release(site, meg.access, "1")
-    meg.act("delete", opened(meg, "A,3"), base=meg.item("A,3").revision_id, confirmed=True)
+    meg.act("delete", opened(meg, "A,3"), 204, base=meg.item("A,3").revision_id, confirmed=True)
     part = releasing.release(site, meg.access, "2")
     expected = {whole: PSD, part: "\ufeff" + "\r\n\r\n".join(TREES[:2])}
     (document,) = documents.visible(meg.access)
