@@ -8,6 +8,7 @@ from functools import cached_property
 
 from treegloss.formats.io.source import Source
 from treegloss.formats.trees.brackets import syntax
+from treegloss.formats.verbatim.edition import Edition
 from treegloss.formats.verbatim.merging import merged
 from treegloss.formats.verbatim.splicing import Cut, Layout, start_below
 from treegloss.trees.tree import Tree
@@ -16,6 +17,7 @@ _ITEM = re.compile(r"(\s*+)(\(\s*+[^\s()]*+|\)|[^\s()]++)")
 _ESCAPING = re.compile(_ITEM.pattern.replace(r"[^\s()]", r"(?:\\[()]|[^\s()])"))
 _TAIL = re.compile(r"[ \t]*+(?:(?<=\t)[^\n(][^\n]*+|(?:[#%;]|//)[^\n]*+)?(?=\n|\Z)|")
 _VERSION = re.compile(r"^\(\s*+\(VERSION\s", re.MULTILINE)
+_UP_TO_VERSION = re.compile(rf"(?s)\A.*{_VERSION.pattern}[^\n]*\n?", re.MULTILINE)
 _UNNAMED = "[unnamed]"
 _SAMPLE = 50
 
@@ -96,7 +98,20 @@ def _split(record: str) -> tuple[str, str, str]:
     return record[:start], record[start:end], record[end:]
 
 
+def _without_version(tree: Tree) -> Tree:
+    if not any(name == syntax.ABOVE for name, _ in tree.meta):
+        return tree
+    meta = (
+        (name, _UP_TO_VERSION.sub("", text) if name == syntax.ABOVE else text) for name, text in tree.meta
+    )
+    return tree._replace(meta=tuple(pair for pair in meta if pair != (syntax.ABOVE, "")))
+
+
 class Brackets(Layout):
+    def __init__(self, edition: Edition) -> None:
+        super().__init__(edition)
+        edition.overlooked = _without_version
+
     def cuts(self, source: Source, places: Sequence[int]) -> list[Cut]:
         text, found = source.text, []
         piece = syntax.PIECE if self._has_tails else _piece(text)
@@ -159,12 +174,7 @@ class Brackets(Layout):
 
     def fitted(self, value: Tree, old: Tree, own: str) -> Tree:
         """The file's ``VERSION`` stays at its top, and is not written again with the first tree."""
-        if own and not _VERSION.search(own):
-            version = re.compile(rf"(?s)\A.*{_VERSION.pattern}[^\n]*\n?", re.MULTILINE)
-            meta = (
-                (name, version.sub("", text) if name == syntax.ABOVE else text) for name, text in value.meta
-            )
-            value = value._replace(meta=tuple(pair for pair in meta if pair != (syntax.ABOVE, "")))
+        value = _without_version(value) if own and not _VERSION.search(own) else value
         return value._replace(id=value.id or _UNNAMED)
 
     def written(self, values: Sequence[Tree]) -> list[tuple[str, str]] | None:

@@ -62,5 +62,7 @@ class Edition:
     """The format's own writer, with the header of the original."""
     read: Callable[[bytes], Scan]
     """The format's reader, with the roles of the original."""
+    overlooked: Callable[[Any], Any] = lambda value: value
+    """Takes from a sentence what the reader gives it of the file around it, before the two are compared."""
     losses: dict[str, list[int]] = field(default_factory=dict)
     """What ``revise`` had to drop that no reader sees, with the numbers of the pieces concerned, if any."""

@@ -70,7 +70,7 @@ def merged(
 ) -> list[tuple[int | None, int | None, int | None]]:
     """The items of the result, each as its places in the three lists.
 
-    One that has only the first stays as it is, one that has only the last is added, and one that has all
+    One that has only the first stays as it is, one that lacks the first is added, and one that has all
     three is to be changed if the last two differ.
 
     >>> merged(["a", "?", "b", "c"], ["a", "b", "c"], ["a", "c", "d"])
@@ -89,7 +89,7 @@ def merged(
         if source in homes:
             slots[last := homes[source]].append((last, source, at))
         elif source is None or old[source] != item:
-            slots[last].append((None, None, at))
+            slots[last].append((None, source, at))
     return [item for slot in (slots[-1], *slots[:-1]) for item in slot]
 
 
@@ -101,6 +101,8 @@ def merged_cells(own: str, old: str, new: str) -> str:
     """
     if old == new:
         return own
+    if own.split() != old.split() and "".join(own.split()) == "".join(old.split()):
+        return new
     cells = [_CELL.findall(line) for line in (own, old, new)]
     words = [[cell.lstrip() for cell in line] for line in cells]
     parts = []
@@ -135,9 +137,11 @@ def merged_lines(
     gaps = ["\n", *(own[one.end() : other.start()] for one, other in pairwise(found))]
     usual = min(gaps[1:], key=len, default="\n")
     parts = []
-    for here, before, after in merged(*([" ".join(one.split()) for one in some] for some in lines), True):
+    for here, before, after in merged(*(["".join(one.split()) for one in some] for some in lines), True):
         if here is None:
-            parts += [usual, fresh(lines[2][after or 0])]
+            # A comment that only our writer adds, such as ``# text``, stays out.
+            is_ours = before is not None and lines[1][before].startswith("# ")
+            parts += [] if is_ours else [usual, fresh(lines[2][after or 0])]
         elif before is None or after is None or lines[1][before] == lines[2][after]:
             parts += [gaps[here] if here else usual, lines[0][here]]
         else:

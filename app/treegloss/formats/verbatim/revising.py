@@ -58,7 +58,12 @@ class _Reviser:
         with suppress(UserError):
             if (data := revise(edition)) and len(back := self._read(data).records) == len(pieces):
                 pairs = enumerate(zip(self.wanted, back, strict=True))
-                faults = {at: self.writer.differences(value, got.value, at + 1) for at, (value, got) in pairs}
+                faults = {
+                    at: self.writer.differences(
+                        edition.overlooked(value), edition.overlooked(got.value), at + 1
+                    )
+                    for at, (value, got) in pairs
+                }
                 return _Attempt(data, {at: found for at, found in faults.items() if found}, edition.losses)
         return None
 
