@@ -32,7 +32,8 @@ TREES = [
 PSD = "\ufeff" + "\r\n\r\n".join(TREES)
 GLOSSED = (
     "\\_sh v3.0  400  Text\n\n\\id tale\n\\author ann\n\n"
-    "\\ref 1\n\\tx evler    geldi\n\\mb ev -ler  gel  -di\n\\ge house -PL come -PST\n\\nt\n\\ft The houses\ncame.\n\n"
+    "\\ref 1\n\\tx evler    geldi\n\\mb ev -ler  gel  -di\n\\ge house -PL come -PST\n"
+    "\\nt\n\\ft The houses\ncame.\n\n"
     "\\ref 2\n\\tx ann\n\\mb ann\n\\ge mother\n\\ft Mother."
 )
 
