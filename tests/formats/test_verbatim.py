@@ -109,7 +109,7 @@ def test_a_sentence_is_added_or_renamed(name):
     ("name", "edit", "record"),
     [
         ("a.psd", relabelled, "( (IP (ZYXWV (NP *pro*))\n      (VP (V w2-v)\n\t  (NP (N x-x)))) (ID A,2))"),
-        ("a.mrg", wrapped, "(ROOT\n (S\n  (NP (N w2))\n  (VP (V a\\/b) (ZYX (NP (N x))))))"),
+        ("a.mrg", wrapped, "(ROOT\n (S\n  (ZYX\n   (NP (N w2)))\n  (VP (V a\\/b) (NP (N x)))))"),
         ("a.export", respelt, "#BOS 2 0 0 1\nzyx\t\tN\t--\tHD\t500\n"),
         ("a.conllu", respelt, "# comment = c\n#sent_id=2\n1\tzyx\t_\tN"),
         ("a.csv", respelt, '"zyx w2 ; x";s2; 4'),

@@ -21,7 +21,7 @@ from treegloss.server.accounts import accounts
 from treegloss.server.activity import erasure
 from treegloss.server.corpus import documents
 from treegloss.server.corpus.search import segments
-from treegloss.server.corpus.tables import Item, Segment
+from treegloss.server.corpus.tables import Item, KeptOriginal, Segment
 from treegloss.server.experiments.studies import leaving
 from treegloss.server.learning.tables import Snapshot
 from treegloss.server.platform import jobs
@@ -133,7 +133,8 @@ def test_a_download_that_is_being_written_does_not_outlast_an_erasure(site, acce
 
     site.jobs.run(job.id, meanwhile)
     assert erased and site.db.scalar(select(Job).filter_by(id=job.id)) is None
-    assert set(site.db.scalars(select(Blob.id))) == set(site.db.scalars(select(Snapshot.blob_id)))
+    kept = select(Snapshot.blob_id).union(select(KeptOriginal.blob_id))
+    assert set(site.db.scalars(select(Blob.id))) == set(site.db.scalars(kept))
 
 
 def test_annotations_can_stay_without_an_author(site, editor, project, worked):

@@ -11,7 +11,7 @@ from tests.support.sounds import recording, timed
 
 from treegloss.errors import UserError
 from treegloss.server.corpus import deletion, sound
-from treegloss.server.corpus.tables import Recording
+from treegloss.server.corpus.tables import KeptOriginal, Recording
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.tables import Blob
 from treegloss.server.transfer import imports
@@ -58,7 +58,7 @@ def test_members_fetch_any_range_and_others_nothing(site, access, editor, client
     assert ann.client.get(url.replace(f"/{project}/", f"/{make_glossing()}/", 1)).status_code == 404
     deletion.purge_document(site.db, 1)
     with site.db.read() as session:
-        assert session.query(Blob).count() == 0
+        assert session.query(Blob).filter(Blob.id.not_in(select(KeptOriginal.blob_id))).count() == 0
 
 
 def test_recordings_in_a_zip_find_their_sentences(site, access, make_glossing):
@@ -137,4 +137,4 @@ def test_removing_a_recording_leaves_it_to_the_other_document_that_has_it(
     sound.remove(meg, first.id)
     assert client("ann").get(f"/api/projects/{meg.project.id}/recordings/{second.id}").data == content
     sound.remove(meg, second.id)
-    assert not site.db.scalars(select(Blob))
+    assert not site.db.scalars(select(Blob).filter(Blob.id.not_in(select(KeptOriginal.blob_id))))

@@ -15,7 +15,7 @@ from tests.support.sites import as_file
 
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.lifecycle import knowledge
-from treegloss.server.corpus.tables import Revision
+from treegloss.server.corpus.tables import KeptOriginal, Revision
 from treegloss.server.learning import follow_up, snapshots, training, updates
 from treegloss.server.learning.live import LiveModels
 from treegloss.server.learning.tables import Snapshot
@@ -178,7 +178,7 @@ def test_a_growing_project_is_refitted_and_keeps_one_snapshot(site, make_project
     assert model(ann)["trained_at"] > trained_at
     with site.db.read() as session:
         assert [snapshot.version for snapshot in session.scalars(select(Snapshot))] == [16]
-        assert session.query(Blob).count() == 1
+        assert session.query(Blob).filter(Blob.id.not_in(select(KeptOriginal.blob_id))).count() == 1
 
 
 def test_a_checkpoint_spares_the_replay_and_changes_no_suggestion(site, project, editor, monkeypatch):

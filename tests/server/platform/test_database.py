@@ -239,7 +239,9 @@ def test_a_backup_leaves_out_the_models_and_they_are_trained_again(site, make_pr
     kept = blobs.put(site.db, io.BytesIO(b"a recording"))
     path = site.backups.make()
     with closing(sqlite3.connect(path)) as backup:
-        assert backup.execute("SELECT blob_id, data FROM chunks").fetchall() == [(kept, b"a recording")]
+        others = "SELECT blob_id, data FROM chunks WHERE blob_id NOT IN (SELECT blob_id FROM originals)"
+        assert backup.execute(others).fetchall() == [(kept, b"a recording")]
+        assert backup.execute("SELECT count(*) FROM originals JOIN chunks USING (blob_id)").fetchone() == (2,)
     run("restore", path, "--data", folder := empty("restored"))
     with closing(Site(folder)) as restored, restored.models.use(project) as live:
         assert len(live.model.parser) == 40 and not live.version.startswith("1.")

@@ -12,6 +12,7 @@ from tests.support.updating import Manager
 
 from treegloss.formats import Reading
 from treegloss.formats.verbatim.output import RELAID
+from treegloss.glosses.sentence import Sentence
 from treegloss.server.accounts import accounts
 from treegloss.server.activity import erasure
 from treegloss.server.corpus import deletion, documents, originals
@@ -194,8 +195,8 @@ def test_an_erased_name_leaves_the_file_and_so_does_their_work(site, access, mak
 
 def test_a_layout_that_cannot_hold_an_edit_gives_way(site, access, make_glossing):
     meg = access("meg", make_glossing())
-    load(site, meg, "text;gloss\nev;house\n", "words.csv")
-    (sentence,) = Reading("text;gloss;translation\nev;house;A house\n", "f.csv", None, "glosses")
+    load(site, meg, "id,sentence\ns1,ev\n", "words.csv", "sentences", format="gloss-sentences")
+    sentence = Sentence.plain(["ev"], "A house")
     releasing.accept(site, meg, "ev", sentence)
-    _, data, warnings = download(site, meg)
+    _, data, warnings = download(site, meg, "gloss-sentences")
     assert b"A house" in data and warnings == [RELAID.what]

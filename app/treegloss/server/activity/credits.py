@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 from zipfile import ZipFile, is_zipfile
 
+from pydantic_core import from_json, to_json
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
@@ -55,8 +56,10 @@ class Remover:
         whole = _EDITORS.sub(lambda table: self._unname(table[0]), text.copied(0, len(source.text)))
         original = original._replace(data=text.encoded(text.mark + self._in_header(whole)))
         scan = scanned(original, format.kind)
-        stored = [record.value.to_json() for record in scan.records]
-        if self._in_header(header := scan.source.header) != header:
+        stored, header = from_json(
+            to_json([[one.value.to_json() for one in scan.records], scan.source.header])
+        )
+        if self._in_header(header) != header:
             return None
         if (cleared := self._in_analyses(stored)) == stored:
             return original
