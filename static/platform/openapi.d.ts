@@ -3060,7 +3060,7 @@ export interface components {
             sound?: boolean;
             format: string;
             /**
-             * @description crossings: raise, split, trace; arcs: given, derived
+             * @description crossings: raise, split, trace; arcs: given, derived; layout: afresh, to write nothing as it came
              * @default {}
              */
             options?: {
@@ -3260,7 +3260,7 @@ export interface components {
             sound?: boolean;
             format: string;
             /**
-             * @description crossings: raise, split, trace; arcs: given, derived
+             * @description crossings: raise, split, trace; arcs: given, derived; layout: afresh, to write nothing as it came
              * @default {}
              */
             options?: {

@@ -150,8 +150,10 @@ class Brackets(Layout):
     def _habit(self, item: _Item) -> str | int | None:
         setting = item.setting
         known = (self._habits.get(setting[:length]) for length in reversed(range(len(setting) + 1)))
-        ways = next(filter(None, known), Counter({" ": 1}))
-        breaks = Counter({way: count for way, count in ways.items() if not isinstance(way, str)})
+        ways = next(filter(None, known), Counter[str | int | None]([" "]))
+        breaks = Counter[str | int | None](
+            {way: count for way, count in ways.items() if not isinstance(way, str)}
+        )
         return (breaks if 2 * breaks.total() > ways.total() else ways - breaks).most_common(1)[0][0]
 
     def _laid_out(self, items: list[_Item]) -> Iterator[str]:

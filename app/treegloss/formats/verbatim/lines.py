@@ -32,7 +32,7 @@ def _places(tree: Tree) -> dict[tuple[frozenset[int], int], int]:
 
 def _may_list_gaps(tree: Tree) -> bool:
     """Whether its gaps would be read as such among the words, with no comment to tell of anything else."""
-    parts = (*tree.tokens, *tree.nodes, *tree.gaps)
+    parts: list[Any] = [*tree.tokens, *tree.nodes, *tree.gaps]
     is_plain = all(re.fullmatch("[a-z]?", part.coindex) and not part.extra for part in parts)
     is_known = all(gap.pos == EMPTY_ELEMENT or (gap.form, gap.pos) == ("_.", "GAP") for gap in tree.gaps)
     return is_plain and is_known and not tree.secondary
@@ -56,7 +56,7 @@ class Negra(Layout):
     parting = "\n"
 
     def cuts(self, source: Source, places: Sequence[int]) -> list[Cut]:
-        text, found = source.text, []
+        text, found = source.text, list[Cut]()
         own = _SUPPLEMENT.search(text, 0, places[0])
         end = own.start() if own else places[0]
         for place in places:
@@ -129,7 +129,7 @@ class Negra(Layout):
         return self._padded(new if is_whole else merged_cells(own, old, new))
 
     def patched(self, own: str, old: str, new: str) -> str:
-        return merged_lines(own, old, new, self._row, self._padded)
+        return merged_lines(own, old, new, patch=self._row, fresh=self._padded)
 
     @cached_property
     def _numbers(self) -> Iterator[int]:
@@ -145,7 +145,7 @@ class Negra(Layout):
     @staticmethod
     def join(sources: Iterable[Source]) -> list[int] | None:
         """Files that have the same tables, and no number twice, which some programs refuse."""
-        starts, heads, numbers = [], set(), []
+        starts, heads, numbers = [], set[str](), []
         for text in (source.text for source in sources):
             first = min((m.start() for m in (_BOS.search(text), _SUPPLEMENT.search(text)) if m), default=0)
             starts.append(first if heads else 0)

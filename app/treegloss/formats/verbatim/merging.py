@@ -66,7 +66,7 @@ def _without(items: Sequence[str], places: set[int]) -> Iterator[int]:
 
 
 def merged(
-    own: Sequence[str], old: Sequence[str], new: Sequence[str], may_move: bool = False
+    own: Sequence[str], old: Sequence[str], new: Sequence[str], *, may_move: bool = False
 ) -> list[tuple[int | None, int | None, int | None]]:
     """The items of the result, each as its places in the three lists.
 
@@ -124,6 +124,7 @@ def merged_lines(
     own: str,
     old: str,
     new: str,
+    *,
     patch: Callable[[str, str, str], str] = merged_cells,
     fresh: Callable[[str], str] = str,
     line: re.Pattern[str] = _LINE,
@@ -137,7 +138,9 @@ def merged_lines(
     gaps = ["\n", *(own[one.end() : other.start()] for one, other in pairwise(found))]
     usual = min(gaps[1:], key=len, default="\n")
     parts = []
-    for here, before, after in merged(*(["".join(one.split()) for one in some] for some in lines), True):
+    for here, before, after in merged(
+        *(["".join(one.split()) for one in some] for some in lines), may_move=True
+    ):
         if here is None:
             # A comment that only our writer adds, such as ``# text``, stays out.
             is_ours = before is not None and lines[1][before].startswith("# ")

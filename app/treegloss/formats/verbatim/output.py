@@ -147,7 +147,7 @@ def from_originals(
     portions: Iterable[Portion], writer: Writer, as_stored: Callable[[Any], Any] | None = None
 ) -> Verbatim | None:
     """The output, or None if it has to be written anew. ``as_stored`` is as for ``revised``."""
-    format, tally, count, made = writer.format, Tally(writer.tiers), 0, []
+    format, tally, count, made = writer.format, Tally(writer.tiers), 0, list[Original]()
     for portion in portions:
         if made and not (format.join or _is_zip(format)):
             return None
@@ -167,4 +167,4 @@ def from_originals(
             chunks = _joined(made, format) if made[1:] else iter([made[0].data])
     except UserError:
         return None
-    return chunks and Verbatim(chunks, format, count, tally.losses())
+    return Verbatim(chunks, format, count, tally.losses()) if chunks else None

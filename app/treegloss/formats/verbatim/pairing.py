@@ -68,7 +68,7 @@ class _Pairing:
         last = -1
         for at, value in enumerate(self.values):
             if self.found[at] is None:
-                near = []
+                near: list[int] = []
                 while len(near) < _NEAR and (number := last + 1 + len(near)) in self.free:
                     near.append(number)
                 best = max(near, key=lambda number: _likeness(value, self.records[number]), default=None)

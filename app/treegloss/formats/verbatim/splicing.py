@@ -161,7 +161,7 @@ class _Splicer:
 
     def file(self, texts: Iterator[tuple[Texts, Texts]]) -> bytes:
         """``texts`` has the old and the new of each edited piece."""
-        raw, parts = self.raw, []
+        raw, parts = self.raw, list[str]()
         gap, opened, opening = raw.mark + raw.copied(0, self.starts[0]), (0, 0), ""
         for entry, piece in self._order():
             cut = None if entry is None else self.cuts[entry]
