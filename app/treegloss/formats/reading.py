@@ -208,10 +208,10 @@ class Reading:
         path = PurePosixPath(source.name)
         if _ABOUT.match(path.name) or table.is_only_dictionary(source):
             return None
-        if format := table.identify(source, self.format.kind):
-            return self._chosen or table.of_kind(format, self.format.kind, source.name)
         if not self._has_marks:
             return self.format if self._is_plain(source) else None
+        if format := table.identify(source, self.format.kind):
+            return self._chosen or table.of_kind(format, self.format.kind, source.name)
         is_other = root_name(source) or foreign.declared(source)
         return self.format if path.suffix == self._suffix and not is_other else None
 
