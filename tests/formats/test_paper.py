@@ -125,6 +125,13 @@ def test_a_split_tree_keeps_every_word_branch_and_secondary_edge():
     assert count > 30
 
 
+def test_what_tex_could_not_hold_is_written_out():
+    tree = built("y" * 5000, ("S", [0]))._replace(meta=(("translation", "far " * 60_000),))
+    latex = written("a.tex", [tree], TREES).decode()
+    assert "Too large to draw" in latex and r"\begin{forest}" not in latex
+    assert max(map(len, latex.splitlines())) < 1000 and latex.count("far") == 60_000
+
+
 def test_latex_keeps_text_as_text_and_names_its_scripts():
     preamble, body = written("a.tex", SENTENCES, GLOSSES).decode().split("\\begin{document}\n")
     assert r"\word{\form{ev-ler-de} \\ house-\gram{PL}-\gram{LOC}}" in body

@@ -14,6 +14,8 @@ from treegloss.formats.io.scripts import MAIN, by_direction, by_script, printabl
 _ESCAPES = ESCAPES | str.maketrans({"-": "-", ",": ",", "\xa0": "~"})
 _MIRRORED = str.maketrans("()[]{}<>«»‹›", ")(][}{><»«›‹")
 _LONG_WORD = re.compile(r"(\S{30,})")
+_LONG_LINE = re.compile(r"(.{200}\S*) +")
+"""TeX has a limit on a line's length, so a space that comes late in one ends it."""
 _CJK = "Noto Serif CJK SC, [FandolSong-Regular.otf], [HaranoAjiMincho-Regular.otf], Noto Sans CJK SC, SimSun"
 _FONTS = {
     "Arab": "[Amiri-Regular.ttf], Amiri, Scheherazade New, Noto Naskh Arabic",
@@ -34,7 +36,7 @@ class Typesetter:
         text = printable(text)
         own = runs_rtl(text, is_rtl)
         runs = (turned(self._run(run, way), way, own) for run, way in by_direction(text, own))
-        return turned("".join(runs), own, is_rtl)
+        return turned(_LONG_LINE.sub("\\1\n", "".join(runs)), own, is_rtl)
 
     def _run(self, text: str, is_rtl: bool) -> str:
         """A very long word may be broken after every few letters."""

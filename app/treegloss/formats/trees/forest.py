@@ -24,6 +24,8 @@ from treegloss.trees.tree import ROOT, Node, Tree
 LEMMA = "_lemma"
 """The name under which lemmas are asked for as a row."""
 _ARC_ROW = 11
+_WIDEST_FAN = 4
+"""More slanted branches than these from one node would run through the labels below it."""
 
 _SQUARE = "-- ++(0,-4pt) -|"
 """Square branches, which stay clear of the labels where they cross."""
@@ -162,8 +164,9 @@ def environment(
     if len(top.below) == 1 and not is_linked:
         (top,) = top.below
     style = "align=center, base=bottom, parent anchor=south, child anchor=north, s sep=4pt, inner sep=2pt"
-    if crossing or not tree.nodes:
-        style += rf", l sep=4pt, edge path'={{(!u.parent anchor) {_SQUARE} (.child anchor)}}"
+    if crossing or not tree.nodes or max(map(len, below.values())) > _WIDEST_FAN:
+        style += ", l sep=4pt" * bool(crossing)
+        style += rf", edge path'={{(!u.parent anchor) {_SQUARE} (.child anchor)}}"
     if is_reversed is None:
         is_reversed = direction("".join(tree.words)) == "rtl"
     style += ", reversed" * is_reversed

@@ -13,7 +13,7 @@ from treegloss.formats.io.xetex import Typesetter, turned
 from treegloss.formats.printed.drawing import text_width
 from treegloss.formats.printed.interlinear import small_capitals
 from treegloss.formats.printed.paper.blocks import Block, Columns, Example, Figure, Paragraph, Span
-from treegloss.formats.printed.paper.outline import blocks, caution, leaf_cells
+from treegloss.formats.printed.paper.outline import blocks, leaf_cells
 from treegloss.formats.printed.publication import Publication, printed
 from treegloss.formats.trees import forest
 
@@ -120,4 +120,4 @@ def write(publication: Publication) -> Iterator[str]:
     yield "\\end{document}\n"
 
 
-FORMATS = printed("latex", "LaTeX, for print", (".tex",), write, caution=caution)
+FORMATS = printed("latex", "LaTeX, for print", (".tex",), write)

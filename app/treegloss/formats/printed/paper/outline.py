@@ -1,8 +1,7 @@
 """A publication as the blocks of a document: its title, texts, dictionary and abbreviations."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
 
 from treegloss.formats.base import DICTIONARIES, TREES
 from treegloss.formats.printed.drawing import EM, Drawing, draw, text_width
@@ -18,6 +17,7 @@ from treegloss.formats.printed.paper.blocks import Block, Columns, Example, Figu
 from treegloss.formats.printed.paper.entries import dictionary
 from treegloss.formats.printed.paper.splitting import split
 from treegloss.formats.printed.publication import Publication, Text
+from treegloss.formats.trees.brackets.textview import to_text
 from treegloss.tiers.arcs import RELATION, TOP, heads
 from treegloss.tiers.cells import values_in
 from treegloss.trees.tree import Tree
@@ -27,6 +27,8 @@ WIDEST = 88
 """The most ems in a figure. So many fit across a page in landscape, at 8 points."""
 EMPTY = "–"
 """What stands for an empty element that has no form."""
+_SMALL, _ILLEGIBLE = 1.15, 3
+"""By how much dependencies may shrink beyond that, and phrases, which are harder to read undrawn."""
 _ONLY_IF_ASKED = ("lemma", "features")
 
 
@@ -87,6 +89,9 @@ def _examples(text: Text, publication: Publication) -> Iterator[Example]:
         above = [Span(f"{lines.speaker}:", "name"), Span(" ")] * (lines.speaker not in ("", speaker))
         above += [Span(line, "form")] * bool(line)
         below = list(_below(lines))
+        if publication.kind == TREES and sentence.nodes and not figures:
+            name = "Too large to draw" + ", and without its secondary edges" * bool(sentence.secondary)
+            below.append(Paragraph("tier", named(name, " ".join(to_text(sentence).split()))))
         if publication.kind == TREES and sentence.id not in ("", str(number)):
             below.append(Paragraph("tier", [Span(f"ID: {sentence.id}", "name")]))
         head = Paragraph("text", above) if above or not (rows and rows[0].cells) else None
@@ -107,7 +112,7 @@ def _below(lines: Interlinear) -> Iterator[Paragraph]:
 def _tree(
     tree: Tree, number: int, lines: Interlinear, publication: Publication
 ) -> tuple[list[Row], list[Figure]]:
-    """A tree's figures. A sentence without phrases has rows instead, unless its arcs fit the page."""
+    """A tree's figures, or rows if there is nothing to draw or no room for it."""
 
     def published(rows: Sequence[Row]) -> list[Row]:
         return [row for row in rows if row.key not in _ONLY_IF_ASKED or publication.is_asked(row.key)]
@@ -117,14 +122,23 @@ def _tree(
             name, part, published((lines if part is tree else under_tree(part, publication.tiers)).rows)
         )
 
-    def widths(part: Tree) -> list[float]:
-        return [column.width / EM for column in drawn(figure("", part._replace(secondary=()))).columns]
+    @cache
+    def measured(part: Tree) -> Drawing:
+        return drawn(figure("", part._replace(secondary=())))
 
-    if tree.nodes:
-        return [], [figure(*one) for one in split(tree, number, widths, WIDEST)]
+    def widths(part: Tree) -> list[float]:
+        return [column.width / EM for column in measured(part).columns]
+
+    def fits(part: Tree, shrunk: float) -> bool:
+        return max(measured(part).width, 2 * measured(part).height) / EM <= shrunk * WIDEST
+
     found = heads(token.extra for token in tree.tokens)
-    has_arcs = any(head is not None for head in found)
-    if (has_arcs and sum(widths(tree)) <= 1.15 * WIDEST) or tree.gaps or tree.secondary:
+    has_arcs = not tree.nodes and any(head is not None for head in found)
+    if tree.nodes or tree.gaps or tree.secondary:
+        pieces = split(tree, number, widths, WIDEST)
+        if all(fits(part, _ILLEGIBLE) for _, part in pieces):
+            return [], [figure(*one) for one in pieces]
+    elif has_arcs and fits(tree, _SMALL):
         return [], [figure("", tree)]
     more = [[token.pos for token in tree.tokens]]
     if has_arcs:
@@ -136,9 +150,3 @@ def _dependency(word: int, head: int | None, tree: Tree) -> str:
     """A word's number, and its relation with the number of its head, as in ``3 nsubj(4)``."""
     relation = " ".join(values_in(tree.tokens[word].extra, RELATION))
     return f"{word + 1} {relation}" + ("" if head is None or head == TOP else f"({head + 1})")
-
-
-def caution(value: Any) -> str:
-    """A word cannot be cut, so a tree that has a very long one is set very small, or not at all."""
-    is_long = isinstance(value, Tree) and value.nodes and max(map(len, value.words), default=0) > 2 * WIDEST
-    return "A tree has a word that is too long for the page" if is_long else ""

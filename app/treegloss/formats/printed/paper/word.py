@@ -19,7 +19,7 @@ from treegloss.formats.io.packs import CHUNK
 from treegloss.formats.io.scripts import printable, runs_rtl
 from treegloss.formats.printed.interlinear import Row
 from treegloss.formats.printed.paper.blocks import Block, Columns, Example, Paragraph
-from treegloss.formats.printed.paper.outline import blocks, caution, column_width
+from treegloss.formats.printed.paper.outline import blocks, column_width
 from treegloss.formats.printed.paper.word_styles import (
     LANDSCAPE,
     NUMBER_WIDTH,
@@ -162,4 +162,4 @@ def write(publication: Publication) -> Iterator[bytes]:
         yield from iter(lambda: file.read(CHUNK), b"")
 
 
-FORMATS = printed("docx", "Word", (".docx",), write, caution=caution, binary=True)
+FORMATS = printed("docx", "Word", (".docx",), write, binary=True)
