@@ -13,5 +13,5 @@ def recognises(source: Source) -> bool:
 
 
 FORMAT = Format(
-    "xigt", "Xigt", (), recognises, read, None, GLOSSES, prepare=Sentence.confirmed, revise=revise
+    "xigt", "Xigt", (".xigt.xml",), recognises, read, None, GLOSSES, prepare=Sentence.confirmed, revise=revise
 )

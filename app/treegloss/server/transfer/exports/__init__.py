@@ -21,7 +21,8 @@ from treegloss.formats.trees import conll, conll_arcs
 from treegloss.formats.trees.losses import METADATA
 from treegloss.formats.writing import Ready, Writer
 from treegloss.progress import Progress, quietly
-from treegloss.server.corpus import documents
+from treegloss.server.corpus import documents, queries
+from treegloss.server.corpus.tables import Document, KeptOriginal
 from treegloss.server.learning.interface import Models
 from treegloss.server.platform import Access, Cache, Json, Permission, jobs, now
 from treegloss.server.platform.events import ShortText
@@ -98,21 +99,37 @@ def format_named(access: Access, name: str | None, path: str = "") -> Format:
     """The format with this name or else with this path's extension: the project's own, if that fits."""
     if (name or "").lower() == flextext.PACKAGE.name and access.project.task == formats.GLOSSES:
         return flextext.PACKAGE
+    if name and (copied := [one for one in _only_as_they_came(access) if one.name == name.lower()]):
+        return copied[0]
     own = None if name else own_format(access)
     if own and verbatim.came_as(access, own, PurePosixPath(path).suffix):
         return own
     return formats.format_for(path, name, access.project.task, own)
 
 
+def _only_as_they_came(access: Access) -> list[Format]:
+    """The formats with no writer in which the project's documents can go back, with their edits."""
+    found = [one for one in formats.GLOSS_FORMATS.values() if one.revise and not one.write]
+    kept = queries.present_documents(access.project.id).join(KeptOriginal).with_only_columns(Document.format)
+    used = set(access.db.scalars(kept.distinct())) if access.project.task == formats.GLOSSES else set()
+    return [one for one in found if one.name in used]
+
+
 def offered_formats(access: Access) -> list[Format]:
     task = access.project.task
     used = {one.format for one in documents.visible(access, references=True)}
-    return [*[flextext.PACKAGE] * (task == formats.GLOSSES), *formats.offered(task, used)]
+    return [
+        *[flextext.PACKAGE] * (task == formats.GLOSSES),
+        *_only_as_they_came(access),
+        *formats.offered(task, used),
+    ]
 
 
 def own_format(access: Access) -> Format | None:
     """The format of the first file with analyses, or else with room for them, if it can be written."""
-    written = {format.name: format for format in offered_formats(access) if not format.for_print}
+    written = {
+        format.name: format for format in offered_formats(access) if format.write and not format.for_print
+    }
     found = sorted(documents.visible(access, references=True), key=lambda one: one.purpose == "sentences")
     used = ((written.get(one.format), one.purpose) for one in found)
     return next((one for one, purpose in used if one and (purpose != "sentences" or one.analysed)), None)
