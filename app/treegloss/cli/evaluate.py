@@ -1,6 +1,7 @@
 """``treegloss evaluate``."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,20 @@ def _own_options(kind: str, options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--unsegmented", is_flag=True, help="Hide the segmentation of glossed text too.")
 @click.option("--online", is_flag=True, help="Learn each gold sentence after being scored on it.")
 @click.option("--interactive", is_flag=True, help="Count the edits of an annotator who knows the answer.")
+@click.option(
+    "--gains",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Score each sentence without and with --online, test the gain, and draw it in this SVG file.",
+)
 @files.json_option
 def command(
-    source: Path, source_format: str | None, online: bool, interactive: bool, as_json: bool, **options: Any
+    source: Path,
+    source_format: str | None,
+    online: bool,
+    interactive: bool,
+    gains: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Parse or gloss the sentences of GOLD, and score the suggestions against its analyses."""
     gold, format = files.read_finished(source, source_format, None)
@@ -43,6 +55,8 @@ def command(
         gold = [sentence for sentence in (sentence.confirmed() for sentence in gold) if is_scorable(sentence)]
     if not gold:
         raise FormatError(f"The file has no {format.kind} to score against.", str(source))
+    if gains and not gains.parent.is_dir():
+        raise click.UsageError(f"--gains: there is no folder {gains.parent}.")
     training = _own_options(format.kind, options)
     with progress_bar() as progress:
         if format.kind == GLOSSES:
@@ -50,12 +64,21 @@ def command(
             glosser = train_glosser(progress, **training)
             from treegloss.evaluation.measures import glossing
 
-            report = glossing.evaluate(glosser, gold, online, interactive, unsegmented)
+            measure: Any = partial(glossing.evaluate, glosser, gold, unsegmented=unsegmented, read_ahead=not gains)
         else:
             parser = train(progress, **training)
             from treegloss.evaluation.measures import parsing
 
-            report = parsing.evaluate(parser, gold, online, interactive)
+            measure = partial(parsing.evaluate, parser, gold)
+        frozen, learning = list[float](), list[float]()
+        if gains:
+            measure(scores=frozen)
+        report = measure(online or bool(gains), interactive, scores=learning)
+    if gains:
+        from treegloss.evaluation.reports import online as comparing
+
+        report["gains"], answer = comparing.gains(frozen, learning)
+        gains.write_text(answer.svg, "utf-8")
     if as_json:
         click.echo(json.dumps(report))
         return

@@ -61,6 +61,7 @@ def _analysed(path: Path, format: str | None, kind: str | None) -> tuple[list[An
 @_option("runs", int)
 @_option("share", float)
 @_option("until", float)
+@click.option("--online", is_flag=True, help=Protocol.model_fields["online"].description)
 @_option("random_seed", int)
 @click.option("--cores", type=click.IntRange(1), help="How many to use.  [default: all]")
 @files.json_option
@@ -103,15 +104,12 @@ def command(
 
 def _described(outcome: "Outcome", output: Path) -> str:
     def cell(cost: str, pair: str) -> str:
-        interval = outcome.intervals[cost][pair]
-        return (
-            f"{outcome.oper[cost][pair]:6.2f} ({interval[0]:.2f} to {interval[1]:.2f})"
-            if interval
-            else "no fit"
-        )
+        value, ends = outcome.oper[cost][pair], outcome.intervals[cost][pair]
+        return "–" if value is None else f"{value:6.2f}" + (" ({:.2f} to {:.2f})".format(*ends) if ends else "")
 
     rows = [["OPER (95% interval)", *(f"by {cost}" for cost in outcome.oper)]]
     rows += [[pair, *(cell(cost, pair) for cost in outcome.oper)] for pair in outcome.oper["sentences"]]
     widths = [max(map(len, column)) + 3 for column in zip(*rows, strict=True)]
     lines = ["".join(map(str.ljust, row, widths)).rstrip() for row in rows if len(rows) > 1]
-    return "\n".join([*lines, f"Curves, tables and plots are in {output}."])
+    answers = [f"{answer.question} {answer.sentence}" for answer in outcome.report.answers]
+    return "\n".join([*answers, *lines, f"Curves, tables and plots are in {output}."])

@@ -104,10 +104,12 @@ def evaluate(
     interactive: bool = False,
     unsegmented: bool = False,
     read_ahead: bool = True,
+    scores: list[float] | None = None,
 ) -> dict[str, Any]:
     """Scores and times. With ``online``, the glosser learns each gold sentence after being scored on it.
 
-    Otherwise it first reads the whole text, as ``gloss_all`` does, unless ``read_ahead`` is off.
+    Otherwise it first reads the whole text, as ``gloss_all`` does, unless ``read_ahead`` is off. Each sentence's
+    share of right morphemes, or else of right tags, is added to any ``scores``.
     """
     glosser, first_key = system.glosser, len(system.glosser)
     known = {
@@ -125,6 +127,9 @@ def evaluate(
         suggest_ms.append(1000 * (perf_counter() - start))
         score = compare(sentence, suggestion.sentence)
         counts.update(score)
+        if scores is not None:
+            main = "morpheme" if score["morpheme"] else "pos"
+            scores.append(100 * score[f"right_{main}"] / score[main] if score[main] else 100)
         if nfc(" ".join(sentence.forms)) not in known:
             unseen.update(score)
         if (rate := morpheme_error_rate(sentence, suggestion.sentence)) is not None:

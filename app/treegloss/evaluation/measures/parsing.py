@@ -87,9 +87,16 @@ def node_outcomes(parse: Parse, gold: Tree) -> Iterator[tuple[float, bool]]:
 
 
 def evaluate(
-    system: System, gold: Sequence[Tree], online: bool = False, interactive: bool = False
+    system: System,
+    gold: Sequence[Tree],
+    online: bool = False,
+    interactive: bool = False,
+    scores: list[float] | None = None,
 ) -> dict[str, Any]:
-    """Scores and times. With ``online``, the parser learns each gold tree once it has been scored on it."""
+    """Scores and times. With ``online``, the parser learns each gold tree once it has been scored on it.
+
+    Each sentence's F1 is added to any ``scores``.
+    """
     parser, first_key = system.parser, len(system.parser)
     start = perf_counter()
     encodings = system.encode(gold)
@@ -108,7 +115,9 @@ def evaluate(
             suggest_ms.append(1000 * (perf_counter() - start))
             ratings = parse.ratings(suggestion)
             marks.update(count_marks(tree, suggestion, ratings.links))
-            counts.update(compare(tree, suggestion))
+            counts.update(own := compare(tree, suggestion))
+            if scores is not None:
+                scores.append(200 * own["f1.hit"] / own["f1.all"] if own["f1.all"] else 100)
             outcomes += node_outcomes(parse, tree)
             values.update(value_outcomes(tree, suggestion, ratings.tokens))
             if interactive:

@@ -1,17 +1,15 @@
-"""Learning curves of several arms of an experiment, compared by their fits, with bootstrap intervals."""
+"""Learning curves of several arms of an experiment, compared by the mean height of their fits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.evaluation.reports import fitting
+from treegloss.evaluation.reports import fitting, inference
 from treegloss.evaluation.reports.fitting import Fit, Floats
-from treegloss.evaluation.simulation.marks import BLOCKS, MEASURES, Marks
-
-RESAMPLES = 500
+from treegloss.evaluation.reports.inference import Estimate, Units
+from treegloss.evaluation.simulation.marks import Marks
 
 
 class Point(NamedTuple):
@@ -23,99 +21,76 @@ class Point(NamedTuple):
 Run = Sequence[Point]
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def from_resamples(cls, value: float, resamples: Floats) -> "Estimate":
-        low, high = np.percentile(resamples, [2.5, 97.5]).tolist()
-        return cls(value, min(low, value), max(high, value))
-
-
 class Analysis:
-    """The curves of some arms: strategies, or annotators under conditions. Each is fitted to all its runs.
+    """The curves of some arms: strategies, or annotators under conditions. Runs of one number share their seed.
 
-    OCA runs from 0 to a cost's limit, which is at most what every arm has spent: nothing is extrapolated.
-    A resample draws blocks of the test set, the same for all arms; and an arm's runs or, where it has only
-    one, the signs of its residuals.
+    OCA runs from 0 to a cost's limit, which is at most what every arm has spent. Where arms have ``owners``,
+    each owner has limits of their own, so that a straggler shortens nobody else's curves.
     """
 
     def __init__(
-        self, arms: Mapping[str, Sequence[Run]], limits: Mapping[str, float] | None = None, seed: int = 0
+        self,
+        arms: Mapping[str, Sequence[Run]],
+        limits: Mapping[str, float] | None = None,
+        owners: Mapping[str, str] | None = None,
     ) -> None:
         self.arms = {arm: [run for run in runs if run] for arm, runs in arms.items()}
-        ends = [[run[-1].costs for run in runs] for runs in self.arms.values() if runs]
-        self.limits: dict[str, float] = {}
-        for cost in ends[0][0] if ends else ():
-            # An arm that has not begun has no curve, and need not hold back the others.
-            spent = [most for runs in ends if (most := max(end[cost] for end in runs)) > 0]
-            self.limits[cost] = min(min(spent, default=0), (limits or {}).get(cost, np.inf))
-        self._seed = seed
+        self._owners = owners or dict.fromkeys(arms, "")
+        costs = next((runs[0][0].costs for runs in self.arms.values() if runs), {})
+        self._limits: dict[str, dict[str, float]] = {cost: {} for cost in costs}
+        for arm, runs in self.arms.items():
+            for cost, own in self._limits.items():
+                # An arm that has not begun has no curve, and need not hold back the others.
+                if spent := max((run[-1].costs[cost] for run in runs), default=0):
+                    most = own.get(self._owners[arm], (limits or {}).get(cost, np.inf))
+                    own[self._owners[arm]] = min(spent, most)
+        self.limits = {cost: median_low(own.values() or [0]) for cost, own in self._limits.items()}
+        """With owners, the median of theirs."""
         self._fits: dict[tuple[str, str, str], Fit] = {}
-        self._ocas: dict[tuple[str, str, str], Floats] = {}
+        self._heights: dict[tuple[str, str, str, float], Units] = {}
+
+    def limit(self, arm: str, cost: str) -> float:
+        return self._limits[cost].get(self._owners[arm], 0)
 
     def points(self, arm: str, cost: str, measure: str = "all") -> tuple[Floats, Floats]:
         """Costs and accuracies, of all runs."""
-        points = [point for _, point in self._measured(arm, measure)]
+        points = [point for run in self.arms[arm] for point in _measured(run, measure)]
         accuracies = [point.marks.accuracy(measure) for point in points]
         return np.array([point.costs[cost] for point in points], float), np.array(accuracies, float)
 
     def fit(self, arm: str, cost: str, measure: str = "all") -> Fit:
+        """The curve through all runs."""
         if (key := (arm, cost, measure)) not in self._fits:
             self._fits[key] = fitting.fit(*self.points(*key))
         return self._fits[key]
 
+    def heights(self, arm: str, cost: str, measure: str = "all", end: float | None = None) -> Units:
+        """The OCA of each run that has enough measurements. One that is flat or falls counts too."""
+        if (key := (arm, cost, measure, end or self.limit(arm, cost))) not in self._heights:
+            runs = enumerate(_measured(run, measure) for run in self.arms[arm])
+            self._heights[key] = {
+                number: fitting.ocas(costs, np.transpose([p.marks.jackknife(measure) for p in run]), key[3])
+                for number, run in runs
+                if len(set(costs := np.array([p.costs[cost] for p in run], float))) >= fitting.MIN_COSTS
+            }
+        return self._heights[key]
+
     def oca(self, arm: str, cost: str, measure: str = "all") -> Estimate | None:
-        """An arm's overall curve accuracy; None if the fit failed."""
-        fit = self.fit(arm, cost, measure)
-        if fit.failure or not self.limits[cost]:
-            return None
-        return Estimate.from_resamples(fit.oca(self.limits[cost]), self._resampled(arm, cost, measure))
+        """An arm's overall curve accuracy; None with too few measurements."""
+        found = inference.mean(self.heights(arm, cost, measure))
+        return found and found.mapped(lambda value: np.clip(value, 0, 100))
 
     def oper(self, arm: str, baseline: str, cost: str, measure: str = "all") -> Estimate | None:
-        """The share of the baseline's errors that the arm avoids, in percent. None if a fit failed."""
-        ours, theirs = self.oca(arm, cost, measure), self.oca(baseline, cost, measure)
-        if ours is None or theirs is None:
-            return None
-        a, b = (np.minimum(self._resampled(name, cost, measure), 99.999) for name in (arm, baseline))
-        return Estimate.from_resamples(fitting.oper(ours.value, theirs.value), fitting.oper(a, b))
-
-    def _measured(self, arm: str, measure: str) -> list[tuple[int, Point]]:
-        points = ((number, point) for number, run in enumerate(self.arms[arm]) for point in run)
-        return [(number, point) for number, point in points if point.marks.accuracy(measure) is not None]
-
-    def _resampled(self, arm: str, cost: str, measure: str) -> Floats:
-        if (key := (arm, cost, measure)) in self._ocas:
-            return self._ocas[key]
-        measured, runs = self._measured(arm, measure), len(self.arms[arm])
-        costs, accuracies = self.points(*key)
-        counts = np.array([point.marks.counts[MEASURES.index(measure)] for _, point in measured], float)
-        blocks = _draws(np.random.default_rng(self._seed), BLOCKS)
-        right, asked = blocks @ counts[:, 0].T, blocks @ counts[:, 1].T
-        values = np.where(asked > 0, 100 * right / np.maximum(asked, 1), accuracies)
-        # Runs of the same number share their seed, and so are drawn together.
-        random = np.random.default_rng([self._seed, 1, 0 if runs > 1 else 1 + list(self.arms).index(arm)])
-        fit, even = self.fit(*key), np.ones_like(values)
-        centre, refit = fit.oca(self.limits[cost]), partial(fitting.ocas, costs, end=self.limits[cost])
-        if runs > 1:
-            other_runs = refit(accuracies * even, _draws(random, runs)[:, [run for run, _ in measured]])
-            # A few runs understate their own spread. This widens it to Student's t.
-            widening = np.sqrt(runs / random.chisquare(runs - 1, RESAMPLES))
-        else:
-            # Neighbouring points err together, so each stretch keeps its residuals and draws their sign.
-            stretches = np.arange(len(costs)) // round(len(costs) ** (1 / 3))
-            flips = random.choice([-2, 0], values.shape)[:, stretches]
-            other_runs = refit(accuracies + flips * (accuracies - fit.at(costs)), even)
-            widening = np.sqrt(len(costs) / max(len(costs) - fitting.MIN_COSTS, 1))
-        self._ocas[key] = np.clip(refit(values, even) + widening * (other_runs - centre), 0, 100)
-        return self._ocas[key]
+        return oper(self.heights(arm, cost, measure), self.heights(baseline, cost, measure))
 
 
-def _draws(random: np.random.Generator, count: int) -> Floats:
-    """How often each of so many things is drawn, in each resample."""
-    return random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(float)
+def oper(ours: Units, baseline: Units, comparisons: int = 1) -> Estimate | None:
+    """The share of the baseline's errors that we avoid, in percent, from the OCAs of both."""
+    if (found := inference.difference(ours, baseline, comparisons)) is None:
+        return None
+    theirs = float(np.mean([baseline[unit][0] for unit in inference.paired(ours, baseline) or baseline]))
+    return found.mapped(lambda gain: fitting.oper(theirs + gain, theirs)) if theirs < 99.999 else None
+
+
+def _measured(run: Run, measure: str) -> list[Point]:
+    return [point for point in run if point.marks.accuracy(measure) is not None]

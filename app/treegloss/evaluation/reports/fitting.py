@@ -27,10 +27,6 @@ class Fit(NamedTuple):
     def at(self, cost: ArrayLike) -> Floats:
         return self.vm * (self.a + np.asarray(cost, float)) / (self.k + np.asarray(cost, float))
 
-    def oca(self, end: float) -> float:
-        """Overall curve accuracy: the mean height of the curve up to a cost, in percent."""
-        return float(_mean_height(self.vm * self.a / self.k, self.vm, self.k, end))
-
 
 def oper(oca: Any, baseline: Any) -> Any:
     """Overall percentage error reduction, from two OCAs in percent.
@@ -54,7 +50,7 @@ def fit(costs: ArrayLike, accuracies: ArrayLike) -> Fit:
         first, last, log_k = parameters
         return first + (last - first) * x / (scale * np.exp(log_k) + x) - y
 
-    (first,), (last,), (k,) = _search(x, y[None], np.ones((1, len(x))))
+    (first,), (last,), (k,) = _search(x, y[None])
     bounds = (0, 0, np.log(_HALFWAYS[0]) - 1e-9), (100, 100, np.log(_HALFWAYS[-1]) + 1e-9)
     best = least_squares(residuals, (first, last, np.log(k / scale)), bounds=bounds, max_nfev=2000)
     first, last, k = best.x[0], best.x[1], scale * np.exp(best.x[2])
@@ -65,22 +61,19 @@ def fit(costs: ArrayLike, accuracies: ArrayLike) -> Fit:
     return Fit(float(last), float(k), float(k * first / last), float(np.sqrt(np.mean(best.fun**2))))
 
 
-def ocas(costs: Floats, accuracies: Floats, weights: Floats, end: float) -> Floats:
-    """The OCA of a fit to each row of accuracies, under that row of weights: for the bootstrap."""
-    return _mean_height(*_search(costs, accuracies, weights), end)
-
-
-def _mean_height(first: Any, last: Any, k: Any, end: float) -> Any:
+def ocas(costs: Floats, accuracies: Floats, end: float) -> Floats:
+    """Overall curve accuracy: the mean height, up to a cost, of a fit to each row. These may also fall."""
+    first, last, k = _search(costs, accuracies)
     return last - (last - first) * k * np.log1p(end / k) / end
 
 
-def _search(x: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+def _search(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
     """For each row, the start, asymptote and K of the best curve, by trying a fine grid of K."""
     halfways = _HALFWAYS * x.max()
     v = x[:, None] / (halfways + x[:, None])
     u = 1 - v
-    uu, uv, vv = (weights @ product + 1e-30 for product in (u * u, u * v, v * v))
-    uy, vy = (weights * y) @ u, (weights * y) @ v
+    uu, uv, vv = (product.sum(axis=0) + 1e-30 for product in (u * u, u * v, v * v))
+    uy, vy = y @ u, y @ v
     # The least of a convex function over a square lies inside it or on one of its sides.
     free = np.clip((uu * vy - uv * uy) / np.maximum(uu * vv - uv**2, 1e-30), 0, 100)
     lasts = np.clip([free, vy / vv, (vy - 100 * uv) / vv, 0 * free, 0 * free + 100], 0, 100)

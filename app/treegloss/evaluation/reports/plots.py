@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from io import BytesIO
+from textwrap import fill
 from typing import Any, Literal, NamedTuple
 
 COLOURS = ("#2f7fd6", "#d9730d", "#169c7c", "#c2569c", "#8a6fdf", "#a08a12", "#e0524a", "#2a9db5")
@@ -50,6 +51,27 @@ class Series(NamedTuple):
     dashes: int = 0
 
 
+class Interval(NamedTuple):
+    label: str
+    value: float
+    low: float
+    high: float
+    dots: Sequence[float]
+
+
+def intervals(rows: Sequence[Interval], x_label: str) -> str:
+    """A row for each estimate, with its interval over the dots that it comes from, beside a line at 0."""
+    with _axes((SIZE[0], 0.9 + 0.55 * len(rows))) as axes:
+        for place, row in enumerate(rows):
+            axes.plot(row.dots, [place + 0.22] * len(row.dots), "o", color=INK, markersize=4, alpha=0.6, mew=0)
+            axes.plot([row.low, row.high], [place, place], color=COLOURS[0], linewidth=2.5)
+            axes.plot([row.value], [place], "D", color=COLOURS[0], markersize=7)
+        axes.axvline(0, color=INK, linestyle=DASHES[1], linewidth=1)
+        axes.set_yticks(range(len(rows)), [fill(_text(row.label), 24) for row in rows])
+        axes.set_ylim(len(rows) - 0.4, -0.5)
+        return _finished(axes, x_label, "")
+
+
 def lines(
     series: Sequence[Series],
     x_label: str,
@@ -58,8 +80,12 @@ def lines(
     size: tuple[float, float] = SIZE,
     from_zero: bool = False,
     floor: float | None = None,
+    reach: Sequence[tuple[float, float]] = (),
 ) -> str:
-    """A line chart. ``mark`` is the place of a dashed vertical line, and ``floor`` the lowest value shown."""
+    """A line chart. ``mark`` is the place of a dashed vertical line, and ``floor`` the lowest value shown.
+
+    The axes also ``reach`` these points, so that several charts can have one scale.
+    """
     with _axes(size) as axes:
         legend = []
         for number, one in enumerate(series):
@@ -80,6 +106,7 @@ def lines(
         _whole_ticks(axes.yaxis, (y for one in series for y in one.y))
         if mark is not None:
             axes.axvline(mark, color=INK, linestyle=DASHES[1], linewidth=1)
+        axes.update_datalim(reach)
         if from_zero or floor is not None:
             axes.set_ylim(bottom=floor or 0)
         _legend(axes, legend)
@@ -92,13 +119,14 @@ def bars(
     y_label: str,
     x_label: str = "",
     size: tuple[float, float] = SIZE,
+    width: float = 0.8,
 ) -> str:
     """A bar chart. Categories are texts, dates or numbers."""
     with _axes(size) as axes:
         named = any(isinstance(category, str) for category in categories)
         places = range(len(categories)) if named else categories
         if categories:
-            axes.bar(places, values, color=COLOURS[0])
+            axes.bar(places, values, width, color=COLOURS[0])
         _whole_ticks(axes.xaxis, categories)
         _whole_ticks(axes.yaxis, values)
         if named:

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,7 +15,9 @@ from typing import Any
 import numpy as np
 
 from treegloss.errors import UserError
-from treegloss.evaluation.reports import report
+from treegloss.evaluation.reports import corpora, figures, online, report, verdicts
+from treegloss.evaluation.reports.inference import Estimate
+from treegloss.evaluation.reports.verdicts import Answer, Contrast
 from treegloss.evaluation.reports.curves import Analysis, Point, Run
 from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.evaluation.simulation.outcome import Outcome
@@ -67,18 +69,17 @@ class Simulation:
         protocol = self.protocol
         ready = self._encoded(encoder, progress) if protocol.model == "encoder" else self
         # The slowest come first, so that no core is left alone with one at the end.
-        tasks = [
-            (name, number)
-            for name in reversed(protocol.strategies)
-            for number in range(1 if name == "sequential" else protocol.runs)
-        ]
+        tasks = [(name, number) for name in reversed(protocol.strategies) for number in range(protocol.runs)]
         cores = min(cores or _cores(), len(tasks))
         runs = _in_parallel(ready, tasks, cores, progress) if cores > 1 else _in_turn(ready, tasks, progress)
+        further = []
+        if protocol.online:
+            with one_thread():
+                further.append(online.gains(*ready.runner().online(partial(progress, "Learning online"))).answer)
         progress("Fitting curves", 1)
         found = list(zip(tasks, runs, strict=True))
-        return self._outcome(
-            {name: [run for task, run in found if task[0] == name] for name in protocol.strategies}
-        )
+        arms = {name: [run for task, run in found if task[0] == name] for name in protocol.strategies}
+        return self._outcome(arms, further)
 
     def runner(self) -> Runner:
         return Runner(self.corpus, self.test, self.protocol, self.encodings)
@@ -89,9 +90,9 @@ class Simulation:
         vectors = Encoder(encoder, progress, chain.from_iterable(texts)).encode(texts, progress)
         return replace(self, encodings=dict(zip(texts, vectors, strict=True)))
 
-    def _outcome(self, arms: Mapping[str, Sequence[Run]]) -> Outcome:
+    def _outcome(self, arms: Mapping[str, Sequence[Run]], further: Sequence[Answer]) -> Outcome:
         learner, share = new_learner(self.protocol), self.protocol.share / 100
-        units = share * sum(map(learner.size, self.corpus))
+        units = share * sum(map(corpora.size, self.corpus))
         # A corpus has no number of corrections: the limit is what the same share of it takes at random.
         typical = [
             np.interp(units, [p.costs[learner.unit] for p in run], [p.costs["corrections"] for p in run])
@@ -102,11 +103,15 @@ class Simulation:
             learner.unit: units,
             "corrections": float(np.mean(typical)),
         }
-        analysis = Analysis(arms, limits, self.protocol.random_seed)
+        analysis = Analysis(arms, limits)
         pairs = [(arm, baseline) for baseline, arm in combinations(arms, 2)]
         opers = {cost: {f"{a}/{b}": analysis.oper(a, b, cost) for a, b in pairs} for cost in limits}
         shown = [(arm, baseline) for arm, baseline in pairs if not STRATEGIES[baseline].needs_model] or pairs
-        styles = {name: (number, 0) for number, name in enumerate(STRATEGIES)}
+        styles = {name: (number, 0) for number, name in enumerate(STRATEGIES) if name in arms}
+        drawn = figures.overview(analysis, report.measured(analysis, learner.measures), styles)
+        answers = [*_answers(analysis, learner.unit), *further]
+        parts, design = {"Corpus": self.corpus, "Test set": self.test}, self.protocol.model_dump()
+        tables = [corpora.table(parts, learner.unit, str(self.protocol.labels))]
         return Outcome(
             protocol=self.protocol,
             corpus=len(self.corpus),
@@ -116,15 +121,34 @@ class Simulation:
                 for cost, row in opers.items()
             },
             intervals={
-                cost: {k: [round(x.low, 2), round(x.high, 2)] if x else None for k, x in row.items()}
+                cost: {pair: _ends(found) for pair, found in row.items()}
                 for cost, row in opers.items()
             },
             accuracy={
                 name: round(float(np.mean([run[-1].marks.accuracy() or 0 for run in runs])), 2)
                 for name, runs in arms.items()
             },
-            report=report.build(analysis, learner.measures, (), self.warnings, len(self.test), shown, styles),
+            report=report.build(
+                analysis, learner.measures, tables, self.warnings, len(self.test), shown, drawn, answers, design
+            ),
         )
+
+
+def _ends(found: Estimate | None) -> list[float] | None:
+    if found is None or found.low is None or found.high is None:
+        return None
+    return [round(found.low, 2), round(found.high, 2)]
+
+
+def _answers(analysis: Analysis, unit: str) -> Iterator[Answer]:
+    """Each strategy against random selection, or else against the first."""
+    baseline = "random" if "random" in analysis.arms else next(iter(analysis.arms))
+    for cost in ("corrections", unit) if len(analysis.arms) > 1 else ():
+        theirs = analysis.heights(baseline, cost)
+        others = (arm for arm in analysis.arms if arm != baseline)
+        contrasts = [Contrast(STRATEGIES[arm].title, analysis.heights(arm, cost), theirs) for arm in others]
+        question = f"For the same number of {cost}, did any order beat “{STRATEGIES[baseline].title}”?"
+        yield verdicts.answer(f"selection-by-{cost}", question, verdicts.ERRORS, contrasts, "run", "two runs")
 
 
 def _usable(analyses: Sequence[Any], protocol: Protocol, role: str) -> list[Any]:

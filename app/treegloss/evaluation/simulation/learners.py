@@ -29,7 +29,7 @@ REMEMBERED = 10_000
 class Learner(Protocol):
     @property
     def unit(self) -> str:
-        """What ``size`` counts."""
+        """What a sentence's size counts."""
 
     @property
     def measures(self) -> Mapping[str, str]:
@@ -38,8 +38,6 @@ class Learner(Protocol):
     def read(self, analysis: Mapping[str, Any]) -> Any:
         """The tree or sentence of stored JSON."""
 
-    def size(self, analysis: Any) -> int: ...
-
     def learn(self, analyses: Sequence[Any]) -> None: ...
 
     def assess(self, sentences: Sequence[Any], pieces: bool = True) -> list[Assessment]:
@@ -47,6 +45,9 @@ class Learner(Protocol):
 
     def mistakes(self, golds: Sequence[Any]) -> list[int]:
         """The corrections that each suggestion needs."""
+
+    def marked(self, golds: Sequence[Any]) -> Array:
+        """A row for each sentence, as ``Marks.from_rows`` takes them."""
 
     def evaluate(self, test: Sequence[Any]) -> Marks: ...
 
@@ -80,9 +81,6 @@ class TreeLearner:
     def read(self, analysis: Mapping[str, Any]) -> Tree:
         return Tree.from_json(analysis)
 
-    def size(self, analysis: Tree) -> int:
-        return len(analysis.tokens)
-
     def learn(self, analyses: Sequence[Tree]) -> None:
         old = self.parser
         if len(old) + len(analyses) > REFIT * self._trained:
@@ -110,14 +108,17 @@ class TreeLearner:
         return [compare(gold, self._parse(gold).tree)["corrections"] for gold in golds]
 
     def evaluate(self, test: Sequence[Tree]) -> Marks:
+        return Marks.from_rows(self.marked(test))
+
+    def marked(self, golds: Sequence[Tree]) -> Array:
         rows = []
-        for gold in test:
+        for gold in golds:
             tree, words = self._parse(gold).tree, describe(gold.words)
             counts = compare(gold, tree)
             new = [n for n in scored_positions(gold) if not self.parser.grammar.lexicon.knows(words[n])]
             tagged = sum(gold.tokens[n].pos == tree.tokens[n].pos for n in new)
             rows.append((2 * counts["f1.hit"], counts["f1.all"], tagged, len(new)))
-        return Marks.from_rows(rows)
+        return np.array(rows).reshape(-1, 4)
 
     def _parse(self, sentence: Tree, tiers: Callable[[Tree], Given | None] = given_tiers) -> Parse:
         encoding = self.encoding(sentence.words)
@@ -144,11 +145,7 @@ class Labeller:
     def read(self, analysis: Mapping[str, Any]) -> Sentence:
         return Sentence.from_json(analysis)
 
-    def size(self, analysis: Sentence) -> int:
-        return sum(len(word.morphemes) or not word.punctuation for word in analysis.words)
-
     def marked(self, golds: Sequence[Sentence]) -> Array:
-        """A row for each sentence, as ``Marks.from_rows`` takes them."""
         raise NotImplementedError
 
     def mistakes(self, golds: Sequence[Sentence]) -> list[int]:

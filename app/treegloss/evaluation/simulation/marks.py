@@ -1,4 +1,4 @@
-"""How a model did on a test set, block by block, so that the test set can be resampled."""
+"""How a model did on a test set, block by block, so that the chance in the test set can be told."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,6 +28,12 @@ class Marks:
         """The accuracy in percent; None if there was nothing to ask."""
         right, asked = self.counts[MEASURES.index(measure)].sum(axis=1).tolist()
         return 100 * right / asked if asked else None
+
+    def jackknife(self, measure: str) -> NDArray[np.float64]:
+        """The accuracy, and then that without each block that has sentences."""
+        counts = self.counts[MEASURES.index(measure)][:, self.counts[0, 1] > 0]
+        right, asked = counts.sum(axis=1, keepdims=True) - np.pad(counts, ((0, 0), (1, 0)))
+        return np.where(asked > 0, 100 * right / np.maximum(asked, 1), 100 * right[0] / asked[0])
 
     def to_json(self) -> list:
         return self.counts.tolist()

@@ -54,7 +54,7 @@ class Protocol(BaseModel):
     pool: Count = Field(
         default=POOL, ge=0, description="Random sentences to choose each batch from; 0 for all."
     )
-    runs: int = Field(default=5, ge=1, le=100, description="Of each strategy but sequential.")
+    runs: int = Field(default=5, ge=1, le=100, description="Of each strategy. One gives no interval.")
     share: float = Field(default=20, gt=0, le=100, description="The percentage of the cost that OPER covers.")
     until: float | None = Field(
         default=None,
@@ -62,6 +62,9 @@ class Protocol(BaseModel):
         le=100,
         description="The percentage of the corpus to annotate. By default all for maxent and unigram, and "
         "otherwise what OPER covers.",
+    )
+    online: bool = Field(
+        default=False, description="Also test whether learning each test sentence helps with those after it."
     )
     random_seed: int = Field(default=0, ge=0, lt=2**31, description="The same one gives the same results.")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from treegloss.evaluation.reports import corpora
 from treegloss.evaluation.reports.curves import Point
 from treegloss.evaluation.selection import strategies
 from treegloss.evaluation.selection.costs import Annotator, CostModel
@@ -51,10 +52,13 @@ class Runner:
         seed = np.sort(random.choice(len(corpus), protocol.seed_size, replace=False))
         is_waiting[seed] = False
         learner.learn([corpus[n] for n in seed])
-        sizes = np.array([learner.size(analysis) for analysis in corpus])
+        sizes = np.array(list(map(corpora.size, corpus)))
         share = max(protocol.until or (100 if protocol.is_quick else 0), protocol.share) / 100
         goal = share * np.array([len(corpus), sizes.sum()])
         spent, chooser = np.zeros(3, int), _Chooser(strategy, learner, corpus, protocol.pool, random)
+        # One stretch of the corpus may be lucky, so later runs read it from another place, and around.
+        start = int(np.random.default_rng([protocol.random_seed, number, 1]).integers(len(corpus)))
+        order = np.roll(np.arange(len(corpus)), -start if number else 0)
         points: list[Point] = []
         tested_at, round = 0, 0
         while True:
@@ -67,7 +71,7 @@ class Runner:
             progress(min(done, 1))
             if done >= 1:
                 return points
-            chosen = chooser.choose(np.flatnonzero(is_waiting), protocol.batch_size(round))
+            chosen = chooser.choose(order[is_waiting[order]], protocol.batch_size(round))
             batch = [corpus[n] for n in chosen]
             mistakes = learner.mistakes(batch)
             chooser.took(mistakes)
@@ -75,6 +79,18 @@ class Runner:
             is_waiting[chosen] = False
             learner.learn(batch)
             round += 1
+
+    def online(self, progress: Callable[[float], None]) -> tuple[list[float], list[float]]:
+        """Each test sentence's score by a model of the whole corpus, and by one that goes on to learn them."""
+        learner = self._learner()
+        learner.learn(self.corpus)
+        frozen, rows = learner.marked(self.test), []
+        for done, sentence in enumerate(self.test):
+            progress(done / len(self.test))
+            rows.append(learner.marked([sentence])[0])
+            learner.learn([sentence])
+        before, after = ([100 * row[0] / row[1] if row[1] else 100 for row in side] for side in (frozen, rows))
+        return before, after
 
     def _learner(self) -> Learner:
         if self._tagger is not None:

@@ -1,0 +1,103 @@
+"""Intervals that count every source of chance.
+
+The unit is a whole run of a simulation, or a participant: each has a seed and a draw from the pool of its own,
+so their spread holds that chance. All are scored on one test set, whose chance comes from a jackknife over its
+blocks. A unit's *figures* are its value and then, if it has a test set, its value without each block.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from treegloss.evaluation.reports.fitting import Floats
+
+LEVEL = 0.95
+Units = Mapping[Any, Floats]
+"""The figures of each run or participant."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval. One run or participant gives no interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 where the whole interval is on that side of 0, and otherwise 0."""
+        return 0 if self.low is None or self.high is None else (self.low > 0) - (self.high < 0)
+
+    def mapped(self, rising: Any) -> "Estimate":
+        """The estimate on another scale."""
+        low, high = (None if end is None else float(rising(end)) for end in (self.low, self.high))
+        return Estimate(float(rising(self.value)), low, high)
+
+
+def mean(units: Units) -> Estimate | None:
+    return _estimate([np.array(list(units.values()))], 1) if units else None
+
+
+def paired(ours: Units, theirs: Units) -> dict[Hashable, Floats]:
+    """The difference within each unit that has both."""
+    return {unit: ours[unit] - theirs[unit] for unit in ours if unit in theirs}
+
+
+def difference(ours: Units, theirs: Units, comparisons: int = 1) -> Estimate | None:
+    """Ours less theirs: within units if they share any, and otherwise between two groups, as Welch did.
+
+    The intervals of so many ``comparisons`` hold all together, by Bonferroni's correction.
+    """
+    if within := paired(ours, theirs):
+        return _estimate([np.array(list(within.values()))], comparisons)
+    if not ours or not theirs:
+        return None
+    return _estimate([np.array(list(ours.values())), -np.array(list(theirs.values()))], comparisons)
+
+
+def percent(logarithm: float) -> float:
+    """The change in percent that a difference of logarithms stands for."""
+    return float(100 * np.expm1(min(logarithm, 20)))
+
+
+def detectable(spread: float, groups: Sequence[int], power: float = 0.8) -> float | None:
+    """The smallest difference that is found with this probability, from units of this standard deviation."""
+    from scipy.stats import t
+
+    if min(groups) < 2:
+        return None
+    freedom = sum(groups) - len(groups)
+    error = spread * sum(1 / size for size in groups) ** 0.5
+    return float((t.ppf((1 + LEVEL) / 2, freedom) + t.ppf(power, freedom)) * error)
+
+
+def _estimate(groups: Sequence[Floats], comparisons: int) -> Estimate:
+    """The sum of the groups' means. Each group has a row of figures for each unit."""
+    from scipy.stats import t
+
+    value, *without = sum(group.mean(axis=0) for group in groups).tolist()  # type: ignore[union-attr]
+    if min(map(len, groups)) < 2:
+        return Estimate(value)
+    parts = [(group[:, 0].var(ddof=1) / len(group), len(group) - 1) for group in groups]
+    # Few units can agree by luck. That must not lend them the test set's degrees of freedom.
+    freedom = _freedom(parts)
+    if len(without) > 1:
+        # How each unit fares on each block is in the spread of both, and counts once.
+        twice = sum(_jackknife(g[:, 1:] - g[:, 1:].mean(axis=0)).mean() / (len(g) - 1) for g in groups)
+        parts.append((max(0.0, _jackknife(np.array(without)) - twice), len(without) - 1))
+        freedom = min(_freedom(parts), 2 * freedom)
+    margin = t.isf((1 - LEVEL) / 2 / comparisons, freedom) * sum(variance for variance, _ in parts) ** 0.5
+    return Estimate(value, float(value - margin), float(value + margin))
+
+
+def _jackknife(without: Floats) -> Any:
+    return (without.shape[-1] - 1) * without.var(axis=-1)
+
+
+def _freedom(parts: Sequence[tuple[float, int]]) -> float:
+    """Satterthwaite's degrees of freedom for a sum of variances, each given with its own."""
+    below = sum(variance**2 / freedom for variance, freedom in parts)
+    return sum(variance for variance, _ in parts) ** 2 / below if below else parts[0][1]
