@@ -1,40 +1,35 @@
-// The form of a study: shows only the fields that apply, adds up the design, and fills in the paper's.
+// The form of a study: shows only the fields that apply, has the server add up the design, and fills in the paper's.
 
 import { all, one } from "../platform/dom.js";
 
+const DELAY = 200;
 const form = /** @type {HTMLFormElement} */ (one("#study"));
+const outlook = one("[data-outlook]", form);
+let timer = 0;
 
 function update() {
   const data = new FormData(form);
-  const number = (/** @type {string} */ name) => Number(data.get(name));
-  const count = (/** @type {string} */ name) => data.getAll(name).length;
   const task = data.get("labels") === "trees" ? "trees" : "glosses";
-  const [suggests, withholds] = ["true", "false"].map((level) => Number(data.getAll("suggestions").includes(level)));
-  const assistance = task === "trees" ? count("navigation") * count("reprediction") : 1;
-  const conditions = count("selections") * (suggests * assistance + withholds);
-
-  const given = (/** @type {string} */ part) =>
-    all("[data-sentences]", form)
-      .filter((select) => data.get(select.id) === part)
-      .reduce((sum, select) => sum + Number(select.dataset.sentences), 0);
-  const drawn = given("seed") ? 0 : number("seed_size");
-  const heldOut = given("test") ? 0 : Math.round((given("pool") * number("test_share")) / 100);
-  const needed = number("rounds") * number("batch_size");
-  /** @type {Record<string, number>} */
-  const counts = {
-    conditions,
-    batches: conditions * number("rounds"),
-    sentences: conditions * needed,
-    seed: given("seed") + drawn,
-    pool: Math.max(0, given("pool") - drawn - heldOut),
-    test: given("test") + heldOut,
-  };
-
-  for (const cell of all("[data-count]", form)) cell.textContent = counts[cell.dataset.count ?? ""].toLocaleString("en");
-  for (const part of all("[data-task]", form)) part.hidden = part.dataset.task !== task;
-  for (const part of all("[data-assistance]", form)) part.hidden = task !== "trees" || !suggests;
-  for (const part of all("[data-unless]", form)) part.hidden = given(part.dataset.unless ?? "") > 0;
-  one("[data-short]", form).hidden = counts.pool >= needed;
+  const suggests = data.getAll("suggestions").includes("true");
+  const hide = (/** @type {string} */ selector, /** @type {(part: HTMLElement) => boolean} */ isHidden) =>
+    all(selector, form).forEach((part) => (part.hidden = isHidden(part)));
+  hide("[data-task]", (part) => part.dataset.task !== task);
+  hide("[data-assistance]", () => task !== "trees" || !suggests);
+  hide("[data-with-suggestions]", () => !suggests);
+  hide("[data-if-separate]", () => data.get("material") !== "separate");
+  hide("[data-unless]", (part) => all("[data-document]", form).some((select) => data.get(select.id) === part.dataset.unless));
+  hide("[data-between] label", (label) => {
+    const factor = label.querySelector("input")?.value ?? "";
+    const levels = all(`[name=${factor === "selection" ? "selections" : factor}]:checked`, form);
+    return levels.length < 2 || levels[0].closest("[hidden]") !== null;
+  });
+  hide("[data-between]", (part) => !part.querySelector("label:not([hidden])"));
+  clearTimeout(timer);
+  const own = (timer = window.setTimeout(async () => {
+    const answer = await fetch(outlook.dataset.outlook ?? "", { method: "POST", body: data, redirect: "manual" }).catch(() => null);
+    const html = answer?.ok ? await answer.text() : "";
+    if (own === timer) outlook.innerHTML = html;
+  }, DELAY));
 }
 
 /** @param {Record<string, unknown>} preset */

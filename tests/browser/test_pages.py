@@ -131,7 +131,7 @@ def test_signing_in_changing_settings_and_signing_out(server, open_page):
     expect(page.get_by_role("alert")).to_be_visible()
     page.get_by_label("Password").fill(PASSWORD)
     press(page, "Sign in")
-    page.get_by_label("At random").check()
+    page.get_by_role("radio", name="At random").check()
     for rules, answer in ((b"NP sideways N", "np.rules, line 1"), (b"NP right N", "Saved the settings")):
         page.get_by_label("Head rules").set_input_files(
             {"name": "np.rules", "mimeType": "text/plain", "buffer": rules}

@@ -4,6 +4,8 @@ import { byId } from "./view/dom.js";
 
 /** @typedef {{suggestions: boolean, navigation: boolean, reprediction: boolean}} Aids */
 
+const PAUSE_POLL = 5000;
+
 /** Null outside a study. @type {{home: string, assistance: Aids} | null} */
 export const study = JSON.parse(byId("workspace").dataset.study ?? "null");
 
@@ -42,4 +44,6 @@ export function watchStudy(queue) {
   };
   queue.opened.on(() => queue.item || leave());
   queue.api.onClosed = leave;
+  // Only a request tells of a pause, and somebody who is thinking makes none.
+  setInterval(() => document.hidden || queue.api.call("GET", "/progress", undefined, { background: true }).catch(() => {}), PAUSE_POLL);
 }

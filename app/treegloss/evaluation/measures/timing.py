@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 IDLE_AFTER = 120.0
-"""Seconds without an event, beyond which the whole interval is idle."""
+"""Seconds without an event that count as active. The rest of a longer silence is idle."""
 
 ENDS = frozenset(("accept", "skip", "close"))
 AUTOMATIC = frozenset(("repredict", "hide", "pause"))
 """The events that do not show that a sentence is being worked on again."""
 
-ACTIVE, IDLE, PAUSED, HIDDEN = STATES = range(4)
+ACTIVE, IDLE, PAUSED, HIDDEN, WAITING = STATES = range(5)
 """The states of a moment. Where tabs overlap, it counts once, as the first that applies."""
 
 
@@ -25,6 +25,8 @@ class Moment(NamedTuple):
     """The time in seconds, by the browser's clock."""
     tab: str = ""
     id: str = ""
+    waited: float = 0.0
+    """How long the server took for the prediction that this event brings."""
 
 
 class Times(NamedTuple):
@@ -32,6 +34,7 @@ class Times(NamedTuple):
     idle: float = 0.0
     paused: float = 0.0
     hidden: float = 0.0
+    waiting: float = 0.0
 
     @property
     def raw(self) -> float:
@@ -44,13 +47,20 @@ class Stretch(NamedTuple):
     until: Moment
     start: float
     end: float
+    active: float
+    """The seconds of it that are active. They are taken to come first."""
     state: int | None
-    """One of ``STATES``; None while the sentence was not open."""
+    """That of the rest, one of ``STATES``; None while the sentence was not open."""
 
 
 def times(moments: Iterable[Moment]) -> Times:
     """The times of one person's events on one sentence, in any order."""
-    spans = sorted((s.start, s.end, s.state) for s in stretches(moments) if s.state is not None)
+    spans = sorted(
+        span
+        for one in stretches(moments)
+        if one.state is not None
+        for span in ((one.start, one.start + one.active, ACTIVE), (one.start + one.active, one.end, one.state))
+    )
     covered = [_length(span[:2] for span in spans if span[2] <= state) for state in STATES]
     return Times(*(round(a - b, 3) for a, b in zip(covered, (0.0, *covered), strict=False)))
 
@@ -72,8 +82,9 @@ def _of_tab(moments: list[Moment]) -> Iterator[Stretch]:
     clock = last = moments[0].time
     for moment in moments:
         interval = max(0.0, round(moment.time - last, 3))
-        state = PAUSED if is_paused else HIDDEN if is_hidden else IDLE if interval > IDLE_AFTER else ACTIVE
-        yield Stretch(moment, clock, clock + interval, state if is_open else None)
+        state = PAUSED if is_paused else HIDDEN if is_hidden else IDLE if interval > IDLE_AFTER else WAITING
+        active = {IDLE: IDLE_AFTER, WAITING: max(0.0, interval - moment.waited)}.get(state, 0.0)
+        yield Stretch(moment, clock, clock + interval, active * is_open, state if is_open else None)
         clock, last, type = clock + interval, moment.time, moment.type
         is_open = type not in ENDS and (is_open or type not in AUTOMATIC)
         is_hidden = type == "hide" or (is_hidden and type not in ("show", "open"))

@@ -58,7 +58,7 @@ _WORK: dict[str, Any] = {
     **{name: getattr(Summary, name) for name in ("tokens", "morphemes")},
     **{
         f"{name}_seconds": getattr(Summary, f"{name}_seconds")
-        for name in ("active", "idle", "paused", "hidden", "raw")
+        for name in ("active", "idle", "paused", "hidden", "waiting", "raw")
     },
     **{name: getattr(Summary, name) for name in ("visits", "actions", "undos", "reason", "score")},
     "suggestion": Summary.suggestion_id,

@@ -15,7 +15,7 @@ from treegloss.server.platform.events import BROWSER_EVENTS, SERVER_EVENTS
 from treegloss.server.platform.tables import User
 from treegloss.server.platform.web import SIGNED_IN, Pages, forms, go_to
 from treegloss.server.projects import deletion, members, projects
-from treegloss.server.projects.projects import ORDERS
+from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.server.projects.settings import Settings
 from treegloss.server.projects.tasks import profiles
 
@@ -121,7 +121,7 @@ def overview(access: Access) -> ResponseReturnValue:
         model=status.of_project(access, counts),
         annotators=progress.by_annotator(access),
         members=members.listed(access),
-        order=ORDERS[Settings.from_project(access.project).order],
+        order=STRATEGIES[Settings.from_project(access.project).order],
     )
 
 

@@ -20,7 +20,7 @@ from treegloss.server.corpus.tables import Revision
 from treegloss.server.platform import Access, Json, Permission, unindexed
 from treegloss.server.platform.answers import Answer
 from treegloss.server.platform.events import ACTIONS
-from treegloss.server.platform.tables import Event
+from treegloss.server.platform.tables import Event, Project
 from treegloss.server.projects import tiers
 from treegloss.server.projects.tasks import Task, task_named
 from treegloss.tiers.declaration import Tier
@@ -94,9 +94,8 @@ def steps(access: Access, item_id: int, user_id: int | None = None) -> Replay:
         events = session.scalars(own.order_by(Event.id).limit(MAX_EVENTS)).all()
         accepted = [event.revision_id for event in events if event.type == "accept"]
         analyses = session.execute(select(Revision.id, Revision.analysis).where(Revision.id.in_(accepted)))
-        steps = _steps(
-            task_named(access.project.task), tiers.declared(access.project), events, dict(analyses.all())
-        )
+        project = session.get_one(Project, summary["project"])  # A part of a project can have another task.
+        steps = _steps(task_named(project.task), tiers.declared(project), events, dict(analyses.all()))
     return Replay(summary=summary, steps=steps, is_complete=len(events) < MAX_EVENTS)
 
 
@@ -152,9 +151,7 @@ def _in_order(events: Sequence[Event]) -> list[tuple[float, Event, float]]:
         offset = delay if offset is None or abs(delay - offset) > OTHER_CLOCK else offset
         for one, event in own:
             times[event.id] = one.end + offset
-            placed.append(
-                (times[event.id], event, one.end - one.start if one.state == timing.ACTIVE else 0.0)
-            )
+            placed.append((times[event.id], event, one.active))
     latest = -inf
     for event in events:  # One of the server's own follows all that the server had by then.
         latest = max(latest, times.get(event.id, latest))

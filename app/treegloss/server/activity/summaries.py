@@ -21,7 +21,7 @@ from treegloss.server.platform.events import ACTIONS, BROWSER_EVENTS
 from treegloss.server.platform.jobs import UNFINISHED
 from treegloss.server.platform.tables import Event, Job, Project
 from treegloss.server.projects import assistance
-from treegloss.server.projects.tasks import task_named
+from treegloss.server.projects.tasks import Task, task_named
 
 BATCH = 100
 OUTCOMES = {"accept": "accepted", "skip": "skipped", "withdraw": "withdrawn"}
@@ -35,7 +35,7 @@ _EVENTS = (
     select(
         *(Event.id, Event.type, Event.item_id, Event.user_id, Event.revision_id, Event.condition),
         *(Event.model_version, Event.client_id, Event.tab, Event.client_time, Event.server_time),
-        case((Event.type.in_(("serve", "open")), Event.data)).label("data"),
+        case((Event.type.in_(("serve", "open", "repredict")), Event.data)).label("data"),
     )
     .where(Event.item_id.in_(_ITEMS), Event.user_id.is_not(None))
     .order_by(Event.item_id, Event.id)
@@ -97,7 +97,14 @@ def require_complete(access: Access) -> None:
 
 
 def moment(row: Any) -> timing.Moment:
-    return timing.Moment(row.type, row.client_time.timestamp(), row.tab or "", row.client_id or "")
+    ms = row.data.get("ms") if row.type == "repredict" else 0
+    waited = min(ms, 1000 * timing.IDLE_AFTER) / 1000 if isinstance(ms, int | float) and ms > 0 else 0.0
+    return timing.Moment(row.type, row.client_time.timestamp(), row.tab or "", row.client_id or "", waited)
+
+
+def suggested(task: Task, type: str, data: Json) -> Json:
+    """The analysis in the event that a summary names as its suggestion. It can raise any of ``MALFORMED``."""
+    return data["analysis"] if type == "suggest" else task.shown(data)
 
 
 def _update(
@@ -201,8 +208,7 @@ def _analysed(session: Session, project: Project, item: Item, summary: Json) -> 
         return found
     start = session.connection().execute(_START, {"event": summary["suggestion_id"]}).one()
     with suppress(*MALFORMED):
-        shown = start.data["analysis"] if start.type == "suggest" else task.shown(start.data)
-        comparison = task.compare(shown, analysis)
+        comparison = task.compare(suggested(task, start.type, start.data), analysis)
         found["corrections"] = comparison.corrections
         if comparison.counts["f1.all"] and _is_models(session, project, own or item, start):
             found["accuracy"] = comparison.counts["f1.hit"] / comparison.counts["f1.all"]

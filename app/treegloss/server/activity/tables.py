@@ -43,6 +43,7 @@ class Summary(Base):
     idle_seconds: Mapped[float]
     paused_seconds: Mapped[float]
     hidden_seconds: Mapped[float]
+    waiting_seconds: Mapped[float] = mapped_column(server_default="0")
     raw_seconds: Mapped[float]
     visits: Mapped[int]
     actions: Mapped[int]

@@ -26,7 +26,7 @@ register(
     routes=("studies.api", "studies.pages", "simulations.api", "simulations.pages"),
     jobs={
         "study start": Kind("studies.management:run_start"),
-        "study report": Kind("studies.reporting:run"),
+        "study report": Kind("studies.report.reporting:run"),
         "study erasure": Kind("studies.leaving:run", routine=True),
         "round": Kind("studies.rounds:advance", routine=True, turn="round"),
         "guided round": Kind("studies.rounds:advance", "slow", routine=True, turn="round"),
@@ -41,6 +41,7 @@ register(
 permissions.closed_projects.override(policies.closed_to)
 assistance.allowed.override(policies.assistance)
 updates.is_continuous.override(policies.is_continuous)
+updates.takes_updates.override(policies.takes_updates)
 selection.reason.override(policies.reason)
 advisers.asks_administrators.override(policies.asks_administrators)
 log.further_columns.override(policies.log_columns)
@@ -51,8 +52,9 @@ members.role_changed.subscribe(leaving.after_role_change)
 erasure.starting.subscribe(leaving.leave_all)
 mentions.ANALYSES.append(StudySentence.analysis)
 references.USUAL["study"] = "studies"
-references.JOBS["simulation"] = {"test_document": "documents"}
+references.JOBS["simulation"] = {"test_document": "documents", "batch": {}}  # Its batch is a size.
 references.WITHOUT_IDS |= {"studies.design", "study_batches.scores", "study_sentences.analysis"}
+references.WITHOUT_IDS |= {"study_participants.attributes", "study_participants.answers"}
 
 
 @holdings.in_project.subscribe

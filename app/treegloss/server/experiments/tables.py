@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from treegloss.server.platform import Json, now
@@ -61,6 +61,8 @@ class Participant(Base):
     state: Mapped[str] = mapped_column(default="invited")  # invited, consented, declined, withdrawn, erased
     consented_at: Mapped[datetime | None]
     left_at: Mapped[datetime | None]
+    attributes: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))  # as the researcher gives them
+    answers: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))  # to each questionnaire, by its occasion
 
     user: Mapped[User | None] = relationship(lazy="joined")
 
@@ -102,7 +104,7 @@ class StudyItem(Base):
 
 
 class StudyReport(Base):
-    """The report as it was last built, and a digest of the data that it was built from."""
+    """The report as it was last built under each clock, and a digest of the data that it was built from."""
 
     __tablename__ = "study_reports"
     __table_args__ = ({"info": {"archive": False}},)

@@ -33,7 +33,13 @@ _UNLEARNABLE = select(Unlearnable.revision_id).filter_by(model_id=bindparam("mod
 
 @Policy
 def is_continuous(project: Project) -> bool:
-    """Whether a project's model learns from each sentence. If not, another feature trains it."""
+    """Whether a project's model is trained as the corpus grows. If not, another feature trains it."""
+    return True
+
+
+@Policy
+def takes_updates(project: Project) -> bool:
+    """Whether a project's model learns each sentence at once, whoever trains it."""
     return True
 
 
@@ -59,7 +65,7 @@ def request_follow_up(session: Session, project_id: int, delay: float = 0) -> No
 
 def append(session: Session, access: Access, changes: Iterable[Change]) -> None:
     """Give the model an update for each change."""
-    if not is_continuous(access.project):
+    if not takes_updates(access.project):
         return
     model = model_of(session, access.project.id)
     for old, new in changes:

@@ -16,7 +16,7 @@ from treegloss.server.platform.web import PUBLIC, SIGNED_IN, Pages, forms, go_to
 from treegloss.server.platform.web.forms import number_in
 from treegloss.server.projects import deletion, guidelines, invitations, languages, members, projects
 from treegloss.server.projects.api import NewInvitation, invitation_link
-from treegloss.server.projects.tasks import TASKS, profiles
+from treegloss.server.projects.tasks import TASKS, Setting, profiles
 
 pages = Pages("projects")
 pages.blueprint.add_app_template_global(deletion.deadline)
@@ -41,6 +41,8 @@ _OTHER_FIELDS: dict[str, Callable[[], Json]] = {"trees": _tree_settings}
 def _chosen_settings(task: str) -> Json:
     names = (*projects.choices(task), *languages.SETTINGS)
     chosen = {name: request.form[name] for name in names if name in request.form}
+    if order := request.form.get(f"order-{task}"):  # Each kind of project has a default of its own.
+        chosen["order"] = order
     return chosen | _OTHER_FIELDS.get(task, dict)()
 
 
@@ -54,14 +56,14 @@ def _edited(sent: Json) -> Json:
     }
 
 
-def _settings_form(template: str, values: Json) -> ResponseReturnValue:
+def _settings_form(template: str, values: Json, order: Setting = projects.ORDER) -> ResponseReturnValue:
     from treegloss.parser.encoder import DEFAULT_ENCODER, DEFAULT_SIZE
 
     values = {"use_encoder": bool(values.get("encoder"))} | values
     return render_template(
         template,
         values=values,
-        order=projects.ORDER,
+        order=order,
         profiles=profiles(),
         default_encoder=DEFAULT_ENCODER,
         download_size=DEFAULT_SIZE,
@@ -77,7 +79,9 @@ def new(db: Database, user: User) -> ResponseReturnValue:
         access = projects.create(db, user, name, description, _chosen_settings(task), task)
         return go_to("activity.overview", project_id=access.project.id)
     values = {name: value for task in TASKS for name, value in projects.defaults(task).items()}
-    return _settings_form("projects/new.html", values | {"kind": "trees", "use_encoder": True})
+    values |= {f"order-{task}": projects.defaults(task)["order"] for task in TASKS}
+    values |= {"kind": "trees", "use_encoder": True}
+    return _settings_form("projects/new.html", values, projects.FIRST_ORDER)
 
 
 @pages.form("/settings", Permission.MANAGE)

@@ -30,10 +30,9 @@ MAX_DESCRIPTION = 2000
 MAX_SETTING_BYTES = 64 * 1024
 
 
-ORDERS = {"novelty": STRATEGIES["novelty"]} | STRATEGIES
-"""The values of the setting ``order``. The default comes first."""
-
-ORDER = Setting("Order of sentences", {name: Choice(*order[:2]) for name, order in ORDERS.items()})
+ORDER = Setting("Order of sentences", {name: Choice(*order[:2]) for name, order in STRATEGIES.items()})
+FIRST_ORDER = ORDER._replace(choices={name: ORDER.choices[name] for name in ("sequential", "novelty", "random")})
+"""What the form of a new project offers."""
 
 
 @Signal

@@ -37,6 +37,7 @@ class TextFile(BaseModel):
 
 
 class TreeSettings(Settings):
+    order: str = "sequential"
     encoder: str = ""
     head_rules: TextFile | None = None
 

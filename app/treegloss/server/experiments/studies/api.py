@@ -1,9 +1,9 @@
 """Studies, for the researcher who runs them and for their participants."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from flask import Response
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from treegloss.evaluation.reports.report import Report
 from treegloss.server.experiments.studies import (
@@ -12,11 +12,12 @@ from treegloss.server.experiments.studies import (
     overview,
     participation,
     plans,
-    reporting,
 )
+from treegloss.server.experiments.studies.report import reporting
 from treegloss.server.experiments.studies.overview import StudyDetails, StudySummary
 from treegloss.server.experiments.studies.participation import Participation
 from treegloss.server.experiments.studies.plans import StudyPlan
+from treegloss.server.experiments.studies.work import Clock
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.tables import User
 from treegloss.server.platform.web import Api, Body
@@ -31,6 +32,20 @@ class StudyChange(Body):
 
 class StudyInvitation(Body):
     participants: plans.Names
+
+
+class StudyAttribute(Body):
+    name: str = Field(max_length=200, description="Such as expertise")
+    values: dict[int, Annotated[str, Field(max_length=200)]] = Field(description="By the participants' numbers")
+
+
+class StudyAnswers(Body):
+    occasion: str = Field(max_length=20)
+    answers: list[str] = Field(max_length=30, description="One for each question, empty to pass over it")
+
+
+class Timed(BaseModel):
+    clock: Clock = "active"
 
 
 class StudyWithdrawal(Body):
@@ -88,16 +103,23 @@ def withdraw(access: Access, study_id: int, number: int, body: StudyWithdrawal) 
     return overview.details(access, study_id)
 
 
+@api.put("/studies/<int:study_id>/attributes", Permission.RESEARCH)
+def describe(access: Access, study_id: int, body: StudyAttribute) -> StudyDetails:
+    """Give participants an attribute, by which the report compares them."""
+    management.describe(access, study_id, body.name, body.values)
+    return overview.details(access, study_id)
+
+
 @api.get("/studies/<int:study_id>/report", Permission.RESEARCH)
-def report(access: Access, study_id: int) -> Report:
+def report(access: Access, study_id: int, query: Timed) -> Report:
     """Learning curves and tables of all work so far. If there is new work, this takes some seconds."""
-    return reporting.bring_up_to_date(access, study_id)
+    return reporting.bring_up_to_date(access, study_id, query.clock)
 
 
 @api.get("/studies/<int:study_id>/report.zip", Permission.RESEARCH, file="application/zip")
-def files(access: Access, study_id: int) -> Response:
-    """The same as files: JSON, a CSV file a table, and an SVG file a figure."""
-    content = reporting.bring_up_to_date(access, study_id).zipped()
+def files(access: Access, study_id: int, query: Timed) -> Response:
+    """The same as files, with the participants' annotations: JSON, CSV for tables, and SVG for figures."""
+    content = reporting.zipped(access, study_id, query.clock)
     return attachment([content], f"study-{study_id}-report.zip", "application/zip")
 
 
@@ -124,6 +146,13 @@ def consent(access: Access, study_id: int) -> Participation:
 def begin(access: Access, study_id: int) -> Participation:
     """Open my next batch. Annotate it through the usual routes, with `workspace` as the project."""
     participation.begin(access, study_id)
+    return participation.standing(access, study_id)
+
+
+@api.post("/participation/<int:study_id>/answers", Permission.VIEW)
+def answer(access: Access, study_id: int, body: StudyAnswers) -> Participation:
+    """Answer the questions that are due."""
+    participation.answer(access, study_id, body.occasion, body.answers)
     return participation.standing(access, study_id)
 
 

@@ -25,7 +25,7 @@ SEED_BATCH = 250
 
 def create(session: Session, access: Access, study: Study, participant: Participant) -> None:
     design, made = Design(**study.design), {}
-    conditions = design.conditions()
+    conditions = design.conditions(participant.number)
     # The ids are in the participant's address bar, and their order must not tell the condition.
     for condition in SystemRandom().sample(conditions, len(conditions)):
         child = _child(access.project, study, condition)
@@ -47,7 +47,7 @@ def create(session: Session, access: Access, study: Study, participant: Particip
 
 def prepare_next(session: Session, design: Design, arm: Arm) -> None:
     """Ask for the first round of a participant's next arm. One at a time, so that participants take turns."""
-    order = [design.step(arm.participant, done)[1].name for done in range(len(design.conditions()))]
+    order = [design.step(arm.participant, done)[1].name for done in range(len(design.conditions(0)))]
     if later := order[order.index(arm.condition) + 1 :]:
         theirs = select(Arm.project_id).filter_by(study_id=arm.study_id, participant=arm.participant)
         child_id = session.scalars(theirs.filter_by(condition=later[0])).one()
@@ -55,11 +55,11 @@ def prepare_next(session: Session, design: Design, arm: Arm) -> None:
             batches.ask_for_training(session, design, child_id)
 
 
-def sow(access: Access, study: Study, progress: Progress) -> None:
+def sow(access: Access, study: Study, arm: Arm, progress: Progress) -> None:
     """Store the seed as round 0. After an interruption, this goes on where it was."""
     db, child = access.db, access.project
     with db.read() as session:
-        seed = list(material.analyses(session, study.id, "seed").values())
+        seed = list(material.analyses(session, study.id, *material.seed(session, study, arm.participant)).values())
     with access.write() as session:
         if (batch := session.get(StudyBatch, (child.id, 0))) is None:
             batch = StudyBatch(
@@ -124,7 +124,7 @@ def _child(parent: Project, study: Study, condition: Condition) -> Project:
     task = labels.task_of(design.labels)
     settings = labels.settings(parent, design).model_dump() | {
         "order": "sequential",
-        "learning": "rounds",
+        "learning": "online" if condition.learning else "rounds",
         "condition": condition.name,
         "selected_by": condition.selection,
         "aids": Assistance(condition.suggestions, condition.navigation, condition.reprediction)._asdict(),

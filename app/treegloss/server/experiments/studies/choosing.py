@@ -1,4 +1,4 @@
-"""Choosing an arm's next batch. Each arm draws from the whole pool, less what it has had itself."""
+"""Choosing an arm's next batch. It draws from what it is allotted, less what it has had."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,13 +36,17 @@ def batch(
     access: Access, study: Study, arm: Arm, round: int, learner: "Learner", progress: Progress
 ) -> list[Chosen]:
     design, name = Design(**study.design), ArmSettings.from_project(access.project).selected_by
-    strategy, random = STRATEGIES[name], design.random(arm.condition, arm.participant, round)
+    random = design.random(arm.condition, arm.participant, round)
     with access.read() as session:
         had = session.scalars(select(StudyItem.sentence).filter_by(project_id=arm.project_id)).all()
-        waiting = np.setdiff1d(np.arange(material.sizes(session, study.id)["pool"]), had)
-        size = 0 if strategy.needs_model else design.batch_size
-        numbers = waiting[strategies.sample(name, len(waiting), random, size)].tolist()
-        analyses = list(material.analyses(session, study.id, "pool", numbers).values())
+        allotted = material.allotted(session, study, arm.participant)
+        own, fixed = allotted.own[arm.condition], allotted.fixed(arm.condition, round)
+        waiting, count = own[~np.isin(own, had)], design.size(round) - len(fixed)
+        strategy = STRATEGIES[name]
+        size = 0 if strategy.needs_model else count
+        numbers = waiting[strategies.sample(name, len(waiting), random, size)].tolist() if count else []
+        stored = material.analyses(session, study.id, "pool", [*numbers, *fixed])
+    analyses = [stored[number] for number in numbers]
     pool = Pool.unassessed(len(numbers))
     if strategy.needs_model:
         assessments = []
@@ -50,10 +54,13 @@ def batch(
             assessments += learner.assess(list(map(learner.read, some)), strategy.needs_pieces)
         pool = Pool.from_assessments(assessments)
     annotator = _annotator(access, arm) if strategy.personal else Annotator()
-    return [
+    chosen = [
         Chosen(numbers[at], analyses[at], score if strategy.needs_model else -1.0, float(pool.bits[at]))
-        for at, score in strategies.choose(name, pool, design.batch_size, random, annotator)
+        for at, score in strategies.choose(name, pool, count, random, annotator)
     ]
+    for number in fixed:
+        chosen.insert(int(random.integers(len(chosen) + 1)), Chosen(number, stored[number], -1.0, 0.0))
+    return chosen
 
 
 def _annotator(access: Access, arm: Arm) -> Annotator:

@@ -38,7 +38,7 @@ WORKSPACE = {
 
 OPEN = {
     "studies": {"act_as_participant", "take_part", "standing"},
-    "studies_api": {"begin", "consent", "my_studies", "show_standing", "leave"},
+    "studies_api": {"answer", "begin", "consent", "my_studies", "show_standing", "leave"},
     "projects": {"show_guidelines"},
     "projects_api": {"show_guidelines"},
     "activity": {"own_record"},

@@ -90,6 +90,7 @@ def _forget(session: Session, study: Study, participant: Participant) -> None:
     session.execute(delete(StudyReport).filter_by(study_id=study.id))
     participant.state = "erased"
     participant.user_id = participant.consented_at = participant.left_at = None
+    participant.attributes = participant.answers = None
     jobs.request(session, "study erasure", study.project_id)
 
 
@@ -116,7 +117,7 @@ def leave_all(db: Database, cache: Cache, user: User) -> None:
     own = (Participant.study_id == Arm.study_id) & (Participant.number == Arm.participant)
     with db.write(EVERY_PROJECT) as session:
         session.execute(
-            update(Participant).filter_by(user_id=user.id).values(state="erased", consented_at=None)
+            update(Participant).filter_by(user_id=user.id).values(state="erased", consented_at=None, attributes=None, answers=None)
         )
         for study in session.scalars(select(Study).join(Participant).filter_by(user_id=user.id)).all():
             batches.end_if_done(session, study)

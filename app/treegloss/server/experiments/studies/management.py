@@ -1,5 +1,7 @@
 """What a researcher does with a study: plan it, start it, pause it, end it."""
 
+from collections.abc import Mapping
+
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
@@ -13,6 +15,7 @@ from treegloss.server.platform import Access, Permission, events, jobs, names, n
 from treegloss.server.platform.tables import Job, User
 
 START = "study start"
+MAX_ATTRIBUTES = 10
 CHANGES = {
     "start": (("draft",), "starting"),
     "pause": (("running",), "paused"),
@@ -126,6 +129,25 @@ def invite(access: Access, study_id: int, people: list[str]) -> None:
         _enlist(session, study, users)
 
 
+def describe(access: Access, study_id: int, name: str, values: Mapping[int, str]) -> None:
+    """Give participants, by their numbers, their values of an attribute. An empty one removes it."""
+    name = names.checked(name)
+    with access.write(Permission.RESEARCH) as session:
+        study = find(session, access, study_id)
+        if not study.started_at:
+            raise UserError("Attributes can be given once the study has started.")
+        everyone = {one.number: one for one in participants(session, study) if one.user_id}
+        known = {names.key(other): other for one in everyone.values() for other in one.attributes or ()}
+        name = known.get(names.key(name), name)
+        if len({*known.values(), name}) > MAX_ATTRIBUTES:
+            raise UserError(f"A study can have at most {MAX_ATTRIBUTES} attributes.")
+        for number, value in values.items():
+            if number not in everyone:
+                raise NotFound("This study has no such participant.")
+            given = (everyone[number].attributes or {}) | {name: value.strip() and names.checked(value)}
+            everyone[number].attributes = {key: text for key, text in given.items() if text}
+
+
 def remove(access: Access, study_id: int) -> None:
     """Delete a study with all that its participants did in it."""
     with access.write(Permission.RESEARCH) as session:
@@ -141,9 +163,9 @@ def record(session: Session, access: Access, study: Study, action: str) -> None:
     events.record(session, access, "study", data={"study": study.id, "action": action})
 
 
-def latest_job(session: Session, study: Study, kind: str) -> Job | None:
+def latest_job(session: Session, kind: str, study: Study, **params: str) -> Job | None:
     latest = select(Job).filter_by(project_id=study.project_id, kind=kind).order_by(Job.id.desc())
-    return next((job for job in session.scalars(latest) if job.params["study"] == study.id), None)
+    return next((job for job in session.scalars(latest) if job.params == {"study": study.id, **params}), None)
 
 
 def _enlist(session: Session, study: Study, users: list[User]) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation.allotment import Allotment
 from treegloss.evaluation.design import Design
 from treegloss.progress import Progress, in_batches
 from treegloss.server.corpus import queries
@@ -57,6 +58,24 @@ def analyses(
         some = query.where(StudySentence.number.in_(batch))
         found |= dict(session.execute(some.order_by(StudySentence.number)).all())
     return found
+
+
+def allotted(session: Session, study: Study, participant: int) -> Allotment:
+    pool = select(StudySentence.is_reference).filter_by(study_id=study.id, part="pool")
+    is_reference = session.scalars(pool.order_by(StudySentence.number)).all()
+    return Allotment(Design(**study.design), participant, is_reference, not documents(session, study.id)["seed"])
+
+
+def seed(session: Session, study: Study, participant: int) -> tuple[str, list[int] | None]:
+    """The part that a participant's seed is in, and its numbers unless it is the whole part."""
+    own = allotted(session, study, participant).seed
+    return ("pool", own) if own else ("seed", None)
+
+
+def names(session: Session, study_id: int, part: str) -> dict[int, str]:
+    """The ids that a part's sentences have in their files."""
+    named = select(StudySentence.number, StudySentence.name).filter_by(study_id=study_id, part=part)
+    return dict(session.execute(named.order_by(StudySentence.number)).all())
 
 
 def copy(access: Access, study: Study, progress: Progress) -> None:
@@ -120,5 +139,5 @@ def _divided(
         drawn = sorted(design.random("seed").permutation(annotated)[: design.seed_size].tolist())
     taken = {*held_out, *drawn}
     rest = [one for at, one in enumerate(pool) if at not in taken]
-    plans.check_pool(design, len(rest))
+    plans.check_pool(design, len(rest), not chosen["seed"])
     return {"seed": seed + [pool[at] for at in drawn], "pool": rest, "test": test}

@@ -10,7 +10,7 @@ from treegloss.evaluation.design import Design
 from treegloss.server.activity import pseudonyms
 from treegloss.server.activity.tables import Summary
 from treegloss.server.experiments.studies import batches, management, material, plans
-from treegloss.server.experiments.studies.reporting import letter
+from treegloss.server.experiments.studies.report.record import letter
 from treegloss.server.experiments.tables import Arm, Study, StudyBatch
 from treegloss.server.platform import Access, Permission, jobs
 from treegloss.server.platform.tables import Job
@@ -37,6 +37,8 @@ class StudyPerson(BaseModel):
     consented_at: datetime | None
     finished: int = Field(description="Batches")
     seconds: float = Field(description="Of active time")
+    conditions: list[str]
+    attributes: dict[str, str]
 
 
 class StudyDetails(StudySummary):
@@ -78,13 +80,15 @@ def details(access: Access, study_id: int) -> StudyDetails:
                 consented_at=one.consented_at,
                 finished=finished.get(one.number, 0) if one.user else 0,
                 seconds=seconds.get(one.user_id or 0, 0),
+                conditions=[condition.name for condition in entry.design.conditions(one.number)],
+                attributes=one.attributes or {},
             )
             for one in management.participants(session, study)
         ]
         due = select(func.count(StudyBatch.finished_at) - func.count(StudyBatch.evaluated_at))
         working = select(Job).where(Job.project_id.in_(arms), Job.state != "done").order_by(Job.id)
         of_arms = {(job.project_id, job.kind): job for job in session.scalars(working)}
-        start = management.latest_job(session, study, management.START) if study.state == "starting" else None
+        start = management.latest_job(session, management.START, study) if study.state == "starting" else None
         latest = [start] if start else list(of_arms.values())
         failure = next((job.message for job in latest if job.state == "failed"), None)
         return StudyDetails(

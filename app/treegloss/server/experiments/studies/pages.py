@@ -1,5 +1,6 @@
 """The pages of a study: the researcher's, and the participant's way from consent through the batches."""
 
+from itertools import chain
 from typing import Any
 
 from flask import Response, render_template, request
@@ -7,11 +8,13 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from treegloss.errors import UserError
-from treegloss.evaluation.design import Design
+from treegloss.evaluation.design import AIDS, FACTORS, Design
+from treegloss.evaluation.forecast import SECONDS_A_UNIT
 from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.formats.io import markdown
 from treegloss.server.experiments.studies import (
     api,
+    forecasts,
     gate,
     labels,
     leaving,
@@ -19,10 +22,12 @@ from treegloss.server.experiments.studies import (
     overview,
     participation,
     plans,
-    reporting,
+    questionnaires,
 )
+from treegloss.server.experiments.studies.report import reporting
 from treegloss.server.experiments.studies.participation import Participation
 from treegloss.server.experiments.studies.plans import StudyPlan
+from treegloss.server.experiments.studies.work import CLOCKS
 from treegloss.server.platform import Access, Database, Permission
 from treegloss.server.platform.tables import User
 from treegloss.server.platform.web import Pages, forms, go_to
@@ -33,28 +38,33 @@ pages.blueprint.before_app_request(gate.check)
 pages.blueprint.app_context_processor(gate.context)
 
 
-LISTS = ("selections", "participants")
-LEVELS = ("suggestions", "navigation", "reprediction")
+LISTS = ("selections", "participants", "between")
+LEVELS = ("suggestions", *AIDS)
+OCCASIONS = {"start": "At the start", "batch": "After each batch", "end": "At the end"}
 
 
-def _ticked(sources: list[plans.Source]) -> dict[str, Any]:
-    """The fields of the form that hold lists."""
+def _sent(sources: list[plans.Source]) -> StudyPlan:
     form = request.form
-    return (
-        {name: form.getlist(name) for name in LISTS}
+    lines = (questionnaires.from_lines(form.get(f"questions-{when}", ""), when) for when in OCCASIONS)
+    fields: dict[str, Any] = (
+        {name: form.get(name, "") for name in ("name", "consent")}
+        | {"model": form.get(f"model-{labels.task_of(form.get('labels', ''))}", "")}
+        | {"questions": list(chain.from_iterable(lines))}
+        | {name: form.getlist(name) for name in LISTS}
         | {name: [value == "true" for value in form.getlist(name)] for name in LEVELS}
         | {
             part: [one.id for one in sources if form.get(f"document-{one.id}") == part]
             for part in plans.PARTS
         }
     )
+    return forms.filled(StudyPlan, **fields)
 
 
 def _proposal(sources: list[plans.Source], people: list[plans.Candidate]) -> dict[str, Any]:
     """A small study on whatever is annotated."""
     analysed = [one for one in sources if one.analysed] or sources
     pool = [one.id for one in analysed if one.purpose != "reference"] or [one.id for one in analysed]
-    return Design(selections=["random", "uncertainty"], rounds=5).model_dump() | {
+    return Design(selections=["random", "uncertainty"], rounds=5, material="separate").model_dump() | {
         "name": "",
         "consent": render_template("experiments/studies/consent.md"),
         "participants": [one.user.name for one in people if not one.obstacle][:2],
@@ -78,12 +88,7 @@ def form(access: Access, study_id: int | None = None) -> ResponseReturnValue:
         _proposal(sources, people) if study_id is None else management.plan_of(access, study_id).model_dump()
     )
     if request.method == "POST":
-        texts = {name: request.form.get(name, "") for name in ("name", "consent")}
-        model = request.form.get(f"model-{labels.task_of(request.form.get('labels', ''))}", "")
-        given = texts | _ticked(sources) | {"model": model}
-        return go_to(
-            "studies.show", study_id=management.save(access, forms.filled(StudyPlan, **given), study_id)
-        )
+        return go_to("studies.show", study_id=management.save(access, _sent(sources), study_id))
     kinds = labels.choices(access.project)
     return render_template(
         "experiments/studies/form.html",
@@ -95,6 +100,21 @@ def form(access: Access, study_id: int | None = None) -> ResponseReturnValue:
         models={labels.task_of(name): labels.models(name) for name in kinds.choices},
         strategies=STRATEGIES,
         paper=plans.paper(access.project),
+        factors=FACTORS,
+        occasions=OCCASIONS,
+    )
+
+
+@pages.post("/studies/outlook", Permission.RESEARCH)
+def outlook(access: Access) -> str:
+    """The part of the form that adds up the design."""
+    try:
+        found = forecasts.of_plan(access, _sent(plans.options(access)[0]))
+    except UserError as error:
+        return render_template("experiments/studies/outlook.html", problem=str(error))
+    unit = labels.unit(found.plan.labels).removesuffix("s")
+    return render_template(
+        "experiments/studies/outlook.html", **found._asdict(), factors=FACTORS, unit=unit, usual_pace=SECONDS_A_UNIT
     )
 
 
@@ -104,6 +124,8 @@ def _described(access: Access, study_id: int) -> dict[str, Any]:
     return {
         "study": study,
         "strategies": STRATEGIES,
+        "factors": FACTORS,
+        "occasions": OCCASIONS,
         "kind": labels.KINDS[design.labels].title,
         "model": labels.models(design.labels).choices[design.model].title,
     }
@@ -138,6 +160,12 @@ def act(access: Access, study_id: int) -> ResponseReturnValue:
         return go_to("studies.index", "Deleted the study.")
     if action == "invite":
         management.invite(access, study_id, request.form.getlist("participants"))
+    elif action == "describe":
+        people = overview.details(access, study_id).participants
+        sent = {one.number: request.form.get(f"value-{one.number}", "") for one in people if one.name}
+        if not (values := {number: value for number, value in sent.items() if value.strip() or "clear" in request.form}):
+            raise UserError("Give at least one participant a value.")
+        management.describe(access, study_id, request.form.get("attribute", ""), values)
     else:
         management.change(access, study_id, action)
     return go_to("studies.show", study_id=study_id)
@@ -154,23 +182,24 @@ def report(access: Access, study_id: int) -> ResponseReturnValue:
     study = overview.details(access, study_id)
     if not study.started_at:
         return go_to("studies.show", study_id=study_id)
-    return render_template(
-        "experiments/studies/report.html", study=study, kept=reporting.request(access, study_id)
-    )
+    clock = forms.asked(api.Timed).clock
+    kept = reporting.request(access, study_id, clock)
+    return render_template("experiments/studies/report.html", study=study, kept=kept, clock=clock, clocks=CLOCKS)
 
 
 @pages.get("/studies/<int:study_id>/report/state", Permission.RESEARCH)
 def report_state(access: Access, study_id: int) -> str:
     """The report, while a job builds it. That of an ended study follows its last evaluations by itself."""
-    study, kept = overview.details(access, study_id), reporting.kept(access, study_id)
+    clock = forms.asked(api.Timed).clock
+    study, kept = overview.details(access, study_id), reporting.kept(access, study_id, clock)
     if study.state == "ended" and not study.is_busy and not kept.job:
-        kept = reporting.request(access, study_id)
-    return render_template("experiments/studies/findings.html", study=study, kept=kept)
+        kept = reporting.request(access, study_id, clock)
+    return render_template("experiments/studies/findings.html", study=study, kept=kept, clock=clock)
 
 
 @pages.get("/studies/<int:study_id>/report.zip", Permission.RESEARCH)
 def files(access: Access, study_id: int) -> Response:
-    return api.files(access, study_id)
+    return api.files(access, study_id, forms.asked(api.Timed))
 
 
 @pages.template_global
@@ -211,6 +240,10 @@ def act_as_participant(access: Access, study_id: int) -> ResponseReturnValue:
             if "agreed" not in request.form:
                 raise UserError("To take part, tick the box to say that you agree.")
             participation.consent(access, study_id)
+        case "answer":
+            count = min(forms.number_in(request.form, "count") or 0, 100)
+            answers = [request.form.get(f"answer-{number}", "") for number in range(count)]
+            participation.answer(access, study_id, request.form.get("occasion", ""), answers)
         case "begin":
             return go_to("workspace.annotate", project_id=participation.begin(access, study_id))
         case "withdraw" | "erase" as action:

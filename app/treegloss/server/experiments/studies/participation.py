@@ -9,19 +9,20 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import NotFound, UserError
-from treegloss.evaluation.design import Design
+from treegloss.evaluation.design import Design, Question
 from treegloss.server.corpus.tables import Item, Status
-from treegloss.server.experiments.studies import arms, batches, labels, leaving, management
+from treegloss.server.experiments.studies import arms, batches, labels, leaving, management, questionnaires
 from treegloss.server.experiments.tables import TAKING_PART, UNDER_WAY, Arm, Participant, Study, StudyBatch
 from treegloss.server.platform import Access, Database, Permission, jobs, now
 from treegloss.server.platform.permissions import roles_with
 from treegloss.server.platform.tables import Job, Member, Project, User
 
 State = Literal[
-    "invited", "declined", "withdrawn", "paused", "ended", "done", "resting", "preparing", "ready", "working"
+    "invited", "declined", "withdrawn", "paused", "ended", "done", "resting", "asking", "preparing", "ready", "working"
 ]
 _WHY_NOT = {
     "invited": "Read the study's text and agree to it first.",
+    "asking": "Answer the questions first.",
     "paused": "The study is paused.",
     "resting": "The break is not over yet.",
     "preparing": "The next batch is still being prepared.",
@@ -42,11 +43,15 @@ class Participation(BaseModel):
     finished: int = Field(description="Batches")
     batches: int
     batch_size: int
-    round: int = Field(description="Of the next batch, from 1")
+    next_size: int = Field(description="The sentences in the next batch")
+    practice: int = Field(description="Batches for practice, which come first")
+    round: int = Field(description="Of the next batch, from 1; 0 for practice")
     rounds: int
     accepted: int = Field(default=0, description="Sentences of the batch that is being worked on")
     workspace: int | None = Field(default=None, description="The project in which to annotate that batch")
     rest_seconds: int = Field(default=0, description="That are left of a break")
+    occasion: str = Field(default="", description="Of the questions that are due")
+    questions: list[Question] = []
     has_failed: bool = Field(default=False, description="Whether preparing the next batch has")
 
 
@@ -94,11 +99,23 @@ def begin(access: Access, study_id: int) -> int:
         found = _standing(session, study, participant)
         if found.state in ("ready", "working", "preparing"):
             child_id = _arm(session, study, participant, found.finished)
-            if batch := session.get(StudyBatch, (child_id, found.round)):
+            round, _ = Design(**study.design).step(participant.number, found.finished)
+            if batch := session.get(StudyBatch, (child_id, round)):
                 batch.started_at = batch.started_at or now()
                 return child_id
             batches.ask_for_training(session, Design(**study.design), child_id)
     raise batches.Closed(_WHY_NOT.get(found.state, "You have left this study."))
+
+
+def answer(access: Access, study_id: int, occasion: str, answers: list[str]) -> None:
+    """Answer the questions that are due. Sending them again changes nothing."""
+    with access.write() as session:
+        study, participant = _find(session, access, study_id)
+        found = _standing(session, study, participant)
+        if found.state == "asking" and occasion == found.occasion:
+            questionnaires.store(participant, occasion, found.questions, answers)
+        elif occasion not in (participant.answers or {}):
+            raise UserError(_WHY_NOT.get(found.state, "These questions are not due."))
 
 
 def withdraw(access: Access, study_id: int, erase: bool) -> None:
@@ -128,6 +145,7 @@ def _arm(session: Session, study: Study, participant: Participant, done: int) ->
 
 def _standing(session: Session, study: Study, participant: Participant) -> Participation:
     design, done = Design(**study.design), batches.finished(session, study.id).get(participant.number, 0)
+    round = min(design.step(participant.number, done)[0], design.all_rounds)
     found = Participation(
         study=study.id,
         project=study.project_id,
@@ -140,9 +158,14 @@ def _standing(session: Session, study: Study, participant: Participant) -> Parti
         finished=done,
         batches=design.batches,
         batch_size=design.batch_size,
-        round=min(design.step(participant.number, done)[0], design.rounds),
+        next_size=design.size(round),
+        practice=design.practice_rounds * len(design.conditions(0)),
+        round=round - design.practice_rounds,
         rounds=design.rounds,
     )
+    is_asked = participant.state == "consented" and (study.state == "running" or done == design.batches)
+    if is_asked and (due := questionnaires.due(design, participant, done)):
+        return found.model_copy(update={"state": "asking", "occasion": due[0], "questions": due[1]})
     reasons = {
         "declined": participant.state == "declined",
         "withdrawn": participant.state == "withdrawn",
@@ -160,7 +183,7 @@ def _next_batch(
     session: Session, study: Study, participant: Participant, found: Participation
 ) -> dict[str, object]:
     design, child_id = Design(**study.design), _arm(session, study, participant, found.finished)
-    batch = session.get(StudyBatch, (child_id, found.round))
+    batch = session.get(StudyBatch, (child_id, found.round + design.practice_rounds))
     if batch and batch.started_at:
         accepted = select(func.count(Item.id)).filter_by(
             document_id=batch.document_id, status=Status.ACCEPTED

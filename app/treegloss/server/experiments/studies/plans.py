@@ -8,6 +8,7 @@ from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.evaluation import allotment
 from treegloss.evaluation.design import MAX_CONDITIONS, PAPER, Design
 from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.server.corpus.queries import DOCUMENT_ORDER
@@ -121,6 +122,8 @@ def checked(session: Session, access: Access, plan: StudyPlan) -> StudyPlan:
             update={k: v for k, v in paper(project).items() if k not in plan.model_fields_set}
         )
     plan = plan.model_copy(update={"name": names.checked(plan.name), "consent": plan.consent.strip()})
+    if "\0" in "".join(text for one in plan.questions for text in (one.text, *one.choices)):
+        raise UserError("A question cannot contain a null character.")
     plan.labels = _one_of("kind of annotation", plan.labels, list(labels.choices(project).choices))
     plan.model = _one_of("model", plan.model, list(labels.models(plan.labels).choices))
     if plan.model == "encoder":
@@ -129,7 +132,7 @@ def checked(session: Session, access: Access, plan: StudyPlan) -> StudyPlan:
         raise UserError("Write the text that participants are asked to agree to.")
     if "\0" in plan.consent:
         raise UserError("The consent text cannot contain a null character.")
-    _check_conditions(plan)
+    check_conditions(plan)
     _check_documents(plan, {source.id: source for source in sources(session, access)})
     people(session, access, plan.participants)
     return plan
@@ -148,12 +151,13 @@ def expected(design: Design, documents: Mapping[str, list[int]], known: Sequence
     return sizes(design, total["pool"], total["seed"] or None, total["test"] or None)
 
 
-def check_pool(design: Design, size: int) -> None:
-    if size < (needed := design.rounds * design.batch_size):
+def check_pool(design: Design, size: int, draws_seed: bool) -> None:
+    if size < (wanted := allotment.needed(design, draws_seed)):
+        is_separate = design.material == "separate"
         raise UserError(
-            f"{design.rounds:,} × {design.batch_size:,} = {needed:,} sentences are needed for each "
-            f"condition, and the pool has {max(size, 0):,} besides the seed and the test set. "
-            "Choose fewer rounds, smaller batches or more documents."
+            f"{wanted:,} sentences are needed for {'separate material' if is_separate else 'each condition'}, "
+            f"and the pool has {max(size, 0):,} besides the seed and the test set. Choose fewer rounds, "
+            f"smaller batches{', shared material' * is_separate} or more documents."
         )
 
 
@@ -163,7 +167,7 @@ def _one_of(what: str, given: str, choices: list[str]) -> str:
     return given or choices[0]
 
 
-def _check_conditions(plan: StudyPlan) -> None:
+def check_conditions(plan: StudyPlan) -> None:
     if not plan.selections or not plan.suggestions:
         raise UserError("Choose at least one way of selecting sentences, and with or without suggestions.")
     plan.selections = [
@@ -171,8 +175,16 @@ def _check_conditions(plan: StudyPlan) -> None:
     ]
     if plan.labels != "trees" or True not in plan.suggestions:
         plan.navigation = plan.reprediction = [True]
-    if not plan.navigation or not plan.reprediction:
-        raise UserError("Choose with or without alternatives, or both, and the same for re-prediction.")
+    if True not in plan.suggestions:
+        plan.learning = [False]
+    if not (plan.navigation and plan.reprediction and plan.learning):
+        raise UserError("Choose with, without or both, for each of the aids to suggestions.")
+    plan.between = [factor for factor in dict.fromkeys(plan.between) if len(plan.levels(factor)) > 1]
+    if len({len(plan.conditions(group)) for group in range(len(plan.groups()))}) > 1:
+        raise UserError(
+            "Those with suggestions would have more conditions than those without. "
+            "Vary suggestions within participants, or their aids between participants too."
+        )
     if (count := len(plan.conditions())) > MAX_CONDITIONS:
         raise UserError(f"This makes {count} conditions, and a study can have at most {MAX_CONDITIONS}.")
 
@@ -194,6 +206,8 @@ def _check_documents(plan: StudyPlan, known: dict[int, Source]) -> None:
             "The pool has no analyses, so no test set can be held out of it. "
             "Upload the annotated file as a seed or a reference, and choose that."
         )
-    check_pool(
-        plan, expected(plan, {part: getattr(plan, part) for part in PARTS}, list(known.values()))["pool"]
-    )
+    size = expected(plan, {part: getattr(plan, part) for part in PARTS}, list(known.values()))["pool"]
+    if not plan.material:
+        separate = plan.model_copy(update={"material": "separate"})
+        plan.material = "separate" if size >= allotment.needed(separate, not plan.seed) else "shared"
+    check_pool(plan, size, not plan.seed)

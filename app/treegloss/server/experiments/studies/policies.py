@@ -3,7 +3,7 @@
 from typing import Any
 
 from pydantic import Field
-from sqlalchemy import BindParameter, Select, select
+from sqlalchemy import BindParameter, Select, case, select
 
 from treegloss.evaluation.design import Design
 from treegloss.server.activity import log_scope
@@ -29,6 +29,10 @@ WITHHELD_FIELDS = log_scope.CHECK_FIELDS | {
 """What would tell participants their conditions, or the model's guesses."""
 _ROUND = select(StudyItem.round).where(StudyItem.item_id == Summary.item_id).correlate(Summary)
 
+_PRACTICE = case((Study.design["practice"].as_integer() > 0, 1), else_=0)
+_COUNTED_ROUND = _ROUND.with_only_columns(StudyItem.round - _PRACTICE).where(
+    Arm.project_id == StudyItem.project_id, Study.id == Arm.study_id
+)
 _POOL_SENTENCE = (
     _ROUND.with_only_columns(StudySentence.name)
     .where(Arm.project_id == StudyItem.project_id, StudySentence.study_id == Arm.study_id)
@@ -40,7 +44,7 @@ class ArmSettings(Settings):
     """What an arm has besides the settings of its task. Any other project has the defaults."""
 
     assistance: Assistance | None = Field(default=None, alias="aids")
-    learning: str = "continuous"
+    learning: str = "continuous"  # or rounds or, for a model that learns within its rounds too, online
     selected_by: str = ""
 
 
@@ -49,7 +53,11 @@ def assistance(project: Project, condition: str | None = None) -> Assistance | N
 
 
 def is_continuous(project: Project) -> bool:
-    """Whether a model learns at once. An arm's waits for the round's training, which chooses its batch."""
+    """An arm's model is trained after each round, by the job that chooses its batch."""
+    return ArmSettings.from_project(project).learning == "continuous"
+
+
+def takes_updates(project: Project) -> bool:
     return ArmSettings.from_project(project).learning != "rounds"
 
 
@@ -69,7 +77,7 @@ def withheld_fields(access: Access) -> frozenset[str] | None:
 
 
 def log_columns() -> dict[str, Any]:
-    return {"round": _ROUND.scalar_subquery(), "pool_sentence": _POOL_SENTENCE.scalar_subquery()}
+    return {"round": _COUNTED_ROUND.scalar_subquery(), "pool_sentence": _POOL_SENTENCE.scalar_subquery()}
 
 
 def log_groups(access: Access) -> dict[int, log_scope.Group]:

@@ -42,22 +42,22 @@ def advance(access: Access, cache: Cache, progress: Progress) -> None:
     db, child = access.db, access.project
     state = _state(access, progress)
     if state.finished is None:
-        arms.sow(access, state.study, progress)
+        arms.sow(access, state.study, state.arm, progress)
     last = state.finished or 0
     model = _stored(access, cache, state, last)
     if model is None:
         model = _trained(access, cache, state, last, progress)
         with db.read() as session:
-            model_id = model_of(session, child.id).id
+            row = model_of(session, child.id)
         # Web workers load a snapshot of another generation before they suggest anything.
-        snapshot = Snapshot(model_id=model_id, version=0, generation=last + 1, trained_at=now())
+        snapshot = Snapshot(model_id=row.id, version=row.version, generation=last + 1, trained_at=now())
         snapshot.encoder = state.encoder
         snapshots.save(db, cache, model, snapshot, lambda row, old: True)
     with access.write() as session:
         jobs.request(session, "evaluation", child.id)
         if not last:
             arms.prepare_next(session, state.design, state.arm)
-        is_wanted = last < state.design.rounds and not session.get(StudyBatch, (child.id, last + 1))
+        is_wanted = last < state.design.all_rounds and not session.get(StudyBatch, (child.id, last + 1))
     if is_wanted and state.study.state != "ended":
         _next_batch(access, state, last + 1, _learner(model, access, state), progress)
 
@@ -125,12 +125,11 @@ def _stored(access: Access, cache: Cache, state: _State, round: int) -> TaskMode
 
 
 def _trained(access: Access, cache: Cache, state: _State, round: int, progress: Progress) -> TaskModel:
-    """A model trained on the seed and the rounds up to this one."""
+    """A model trained on the seed and the rounds up to this one, but not on practice."""
     training = Training(access, cache, progress)
     later = select(Item.revision_id).join(StudyItem, StudyItem.item_id == Item.id)
-    for key in access.db.scalars(
-        later.where(StudyItem.project_id == access.project.id, StudyItem.round > round)
-    ):
+    left_out = (StudyItem.round > round) | (StudyItem.round <= state.design.practice_rounds)
+    for key in access.db.scalars(later.where(StudyItem.project_id == access.project.id, left_out)):
         training.sentences.pop(key or 0, None)
     model = training.train()
     if state.encoder:
@@ -145,7 +144,7 @@ def _trained(access: Access, cache: Cache, state: _State, round: int, progress: 
 def _next_batch(access: Access, state: _State, round: int, learner: "Learner", progress: Progress) -> None:
     child, design = access.project, state.design
     chosen = choosing.batch(access, state.study, state.arm, round, learner, progress)
-    count = len(design.conditions())
+    count = len(design.conditions(0))
     steps = range((round - 1) * count, round * count)
     done = next(n for n in steps if design.step(state.arm.participant, n)[1].name == state.arm.condition)
     sources = [learning_task(child.task).bare(one.analysis) for one in chosen]

@@ -2,16 +2,26 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from treegloss.evaluation.measures.timing import IDLE_AFTER
 from treegloss.server.activity.tables import Summary
 from treegloss.server.corpus.tables import Revision
 from treegloss.server.experiments.tables import StudyItem
 from treegloss.server.platform import Json
-from treegloss.server.projects.tasks import Task
+from treegloss.server.projects.tasks import Choice, Task
+
+
+Clock = Literal["active", "in-view", "elapsed"]
+CLOCKS: dict[Clock, Choice] = {
+    "active": Choice("Active", f"A silence counts for its first {IDLE_AFTER:.0f} seconds."),
+    "in-view": Choice("In view", "All the time for which the sentence was on the screen."),
+    "elapsed": Choice("Elapsed", "All the time for which it was open, also behind another tab or paused."),
+}
+"""None of them counts waiting for the server."""
 
 
 class Work(NamedTuple):
@@ -26,14 +36,24 @@ class Work(NamedTuple):
     tokens: int
     morphemes: int | None
     analysis: Json
+    idle: float
+    away: float
+    """The seconds for which it was open, but hidden or paused."""
+    waiting: float
+    suggestion_id: int | None
+
+    def on(self, clock: str) -> float:
+        """Its seconds on one of the ``CLOCKS``."""
+        return self.seconds + self.idle * (clock != "active") + self.away * (clock == "elapsed")
 
 
 def by_arm(session: Session, arms: Collection[int]) -> dict[int, list[Work]]:
     """Each arm's accepted sentences, in the order in which it was given them."""
     places = StudyItem.project_id, StudyItem.round, StudyItem.sentence, StudyItem.bits
     costs = Summary.active_seconds, Summary.actions, Summary.tokens, Summary.morphemes
+    other_times = Summary.idle_seconds, Summary.hidden_seconds + Summary.paused_seconds, Summary.waiting_seconds
     accepted = (
-        select(*places, *costs, Revision.analysis)
+        select(*places, *costs, Revision.analysis, *other_times, Summary.suggestion_id)
         .join(Summary, Summary.item_id == StudyItem.item_id)
         .join(Revision, Revision.id == Summary.revision_id)
         .where(StudyItem.project_id.in_(arms), Summary.outcome == "accepted")
