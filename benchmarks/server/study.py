@@ -16,8 +16,9 @@ from sqlalchemy import select
 
 from treegloss.server.accounts import accounts
 from treegloss.server.corpus.tables import Document
-from treegloss.server.experiments.studies import management, overview, participation, reporting
+from treegloss.server.experiments.studies import management, overview, participation
 from treegloss.server.experiments.studies.plans import StudyPlan
+from treegloss.server.experiments.studies.report import reporting
 from treegloss.server.experiments.tables import StudyItem, StudySentence
 from treegloss.server.learning.interface import learning_task
 from treegloss.server.platform import permissions

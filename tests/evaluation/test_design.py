@@ -18,7 +18,7 @@ def test_the_papers_design():
 def test_aids_are_crossed_only_with_suggestions():
     both = [True, False]
     design = Design(selections=["random"], suggestions=both, navigation=both, reprediction=both)
-    assert {condition.name: condition[2:] for condition in design.conditions()} == {
+    assert {condition.name: condition[2:5] for condition in design.conditions()} == {
         "rand-ns": (False, False, False),
         "rand-ds": (True, True, True),
         "rand-ds-norep": (True, True, False),

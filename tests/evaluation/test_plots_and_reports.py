@@ -7,8 +7,9 @@ from datetime import date
 
 from lxml import etree
 
-from treegloss.evaluation.reports import plots, report
-from treegloss.evaluation.reports.curves import Analysis, Estimate, Point
+from treegloss.evaluation.reports import figures, online, plots, report
+from treegloss.evaluation.reports.curves import Analysis, Point
+from treegloss.evaluation.reports.inference import Estimate
 from treegloss.evaluation.reports.report import Report, Share, Table
 from treegloss.evaluation.simulation.marks import Marks
 
@@ -43,7 +44,7 @@ def test_a_table_has_one_number_a_field_and_no_formula():
     ]
 
 
-def test_a_report_warns_of_failed_fits_and_a_small_test_set():
+def test_a_report_names_failed_fits_in_their_table_and_draws_them_by_their_dashes():
     def run(*rights):
         return [
             Point({"seconds": 10 * n}, Marks.from_rows([(right, 100, 0, 0)]))
@@ -51,22 +52,21 @@ def test_a_report_warns_of_failed_fits_and_a_small_test_set():
         ]
 
     analysis = Analysis({"rising": [run(40, 60, 66)], "flat": [run(40, 40, 40)]})
-    built = report.build(analysis, {"all": "All", "unknown": "New"}, test_size=1, pairs=[("rising", "flat")])
-    small, rough, failed = built.warnings
-    assert ("test set is small" in small, "rough" in rough) == (True, True)
-    assert "All: the fit failed for flat by seconds (accuracy does not rise" in failed
-    assert built.tables[0].rows == [["rising/flat", None]]
-    assert "flat (no fit)" in texts(built.files()["all-by-seconds.svg"])
-    assert Report.model_validate_json(built.model_dump_json()) == built
-
-
-def test_curves_without_a_fit_are_told_apart_by_their_dashes_and_not_listed():
-    run = [Point({"seconds": 10 * n}, Marks.from_rows([(40 - n, 100, 0, 0)])) for n in range(3)]
-    built = report.build(
-        Analysis({"A": [run], "B": [run]}), {"all": "All"}, styles={"A": (0, 0), "B": (0, 1)}
-    )
-    assert "the fit failed for every curve" in built.warnings[0]
-    paths = etree.fromstring(built.figures[0].svg).iter("{*}path")
+    drawn = figures.overview(analysis, {"all": "All"}, {"rising": (0, 0), "flat": (0, 1)})
+    built = report.build(analysis, {"all": "All", "unknown": "New"}, (), (), 1, [("rising", "flat")], drawn)
+    assert ["test set is small" in warning for warning in built.warnings] == [True]
+    assert "flat,all,seconds,40.0,,,,,,,accuracy does not rise" in built.files()["fits.csv"].decode()
+    paths = etree.fromstring(built.files()["all-by-seconds.svg"]).iter("{*}path")
     assert (
         len({path.get("stroke-dasharray") for path in paths if path.get("stroke") == plots.COLOURS[0]}) == 2
     )
+    assert Report.model_validate_json(built.model_dump_json()) == built
+
+
+def test_online_gains_have_wilcoxons_test_and_a_verdict_by_stretches():
+    frozen = [50.0] * 100
+    found, answer = online.gains(frozen, [50.0 + n % 4 for n in range(100)])
+    assert (found["better"], found["same"], answer.effects[0].verdict) == (75, 25, "higher")
+    found, answer = online.gains(frozen, [60.0] * 10 + frozen[10:])
+    assert found["wilcoxon_p"] < 0.01 and answer.effects[0].verdict == "unclear"
+    assert online.gains([1], [1]).figures["wilcoxon_p"] is None

@@ -114,7 +114,7 @@ def test_a_simulated_parser_can_read_an_encoder(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Parser, "parse", watched)
     save_encoder(tmp_path)
-    protocol = Protocol(model="encoder", strategies=["sequential"], seed_size=32, batch=2)
+    protocol = Protocol(model="encoder", strategies=["sequential"], runs=1, seed_size=32, batch=2)
     outcome = Simulation.prepare(seed_trees(36), seed_trees(39)[36:], protocol).run(encoder=str(tmp_path))
     assert outcome.accuracy["sequential"] > 0 and (("encoder",), True) in read
 
@@ -169,6 +169,8 @@ def test_simulate_on_glosses_gives_the_same_on_any_number_of_cores(run, tmp_path
     simulation = Simulation.prepare(demo_seed()[:55], demo_seed()[55:], Protocol())
     alone = simulation.runner().run("random", 2, lambda done: None)
     rows = [row for row in found["curves"] if (row["curve"], row["run"]) == ("random", 3)]
+    starts = {(row["run"], row["all"]) for row in found["curves"] if row["sentences"] == 0}
+    assert len(starts) == 5 == len({row["run"] for row in found["curves"] if row["curve"] == "sequential"})
     assert [row["all"] for row in rows] == [point.marks.accuracy() for point in alone]
 
 
@@ -176,7 +178,8 @@ def test_simulate_on_trees(run):
     line = (
         "corpus.export --test test.export -o out --strategy random --strategy uncertainty --runs 1 --cores 1"
     )
-    header, row, _ = run(line).stdout.splitlines()
+    verdict, _, learning, header, row, _ = run(f"{line} --online").stdout.splitlines()
+    assert "too little data" in verdict and "stayed the same" in learning
     assert "by tokens" in header
     assert row.startswith("uncertainty/random")
 

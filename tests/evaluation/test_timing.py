@@ -24,7 +24,7 @@ def test_a_hidden_tab_and_a_reload_leave_a_minute():
     ("events", "expected"),
     [
         ("open@0 pause@5 activity@20 hide@30 show@50 resume@65 accept@70", Times(10, paused=60)),
-        ("open@0 edit@5 edit@305 accept@310", Times(10, idle=300)),
+        ("open@0 edit@5 edit@305 accept@310", Times(130, idle=180)),
         (f"open@0 accept@{IDLE_AFTER}", Times(IDLE_AFTER)),
         ("open@0 hide@1 repredict@2 repredict@9 show@10 skip@11", Times(2, hidden=9)),
         ("open@0 skip@5 close@6 open@66 accept@70 repredict@71 close@99", Times(9)),
@@ -36,6 +36,11 @@ def test_a_hidden_tab_and_a_reload_leave_a_minute():
 )
 def test_one_tab(events, expected):
     assert times(tab("a", events)) == expected
+
+
+def test_waiting_for_a_prediction_is_counted_apart_unless_work_goes_on_meanwhile():
+    events = tab("a", "open@0 edit@5 repredict@9 edit@10 select@12 repredict@13 accept@20")
+    assert times(m._replace(waited=3 * (m.type == "repredict")) for m in events) == Times(16, waiting=4)
 
 
 def test_a_second_computer_may_have_any_clock():
@@ -64,8 +69,9 @@ def test_overlapping_tabs_in_any_order_against_a_count_of_seconds(seed):
             begin, end = acts[state]
             script += [f"{begin}@{now}"] * bool(begin) + [f"{end}@{now + length}"]
             for second in range(now, now + length):
-                seconds[second] = min(seconds.get(second, 9), Times._fields.index(state))
+                own = "active" if state == "idle" and second < now + IDLE_AFTER else state
+                seconds[second] = min(seconds.get(second, 9), Times._fields.index(own))
             now += length
         moments += tab(name, " ".join([*script, f"close@{now}"]))
     chance.shuffle(moments)
-    assert times(moments) == tuple(list(seconds.values()).count(state) for state in range(4))
+    assert times(moments) == tuple(list(seconds.values()).count(state) for state in range(5))

@@ -17,7 +17,14 @@ def plan(site, project, **fields):
     with site.db.read() as session:
         pool = session.scalars(select(Document.id).filter_by(project_id=project, is_visible=True)).all()
     people = {"name": f"Study {next(_numbers)}", "consent": "You are timed.", "participants": ["ann", "bob"]}
-    return people | {"pool": pool, "rounds": 1, "batch_size": 2, "seed_size": 5, **fields}
+    return people | {
+        "pool": pool,
+        "rounds": 1,
+        "batch_size": 2,
+        "seed_size": 5,
+        "material": "shared",
+        **fields,
+    }
 
 
 def truth(site, item_id):

@@ -64,7 +64,9 @@ def command(
             glosser = train_glosser(progress, **training)
             from treegloss.evaluation.measures import glossing
 
-            measure: Any = partial(glossing.evaluate, glosser, gold, unsegmented=unsegmented, read_ahead=not gains)
+            measure: Any = partial(
+                glossing.evaluate, glosser, gold, unsegmented=unsegmented, read_ahead=not gains
+            )
         else:
             parser = train(progress, **training)
             from treegloss.evaluation.measures import parsing

@@ -105,7 +105,9 @@ def command(
 def _described(outcome: "Outcome", output: Path) -> str:
     def cell(cost: str, pair: str) -> str:
         value, ends = outcome.oper[cost][pair], outcome.intervals[cost][pair]
-        return "–" if value is None else f"{value:6.2f}" + (" ({:.2f} to {:.2f})".format(*ends) if ends else "")
+        return (
+            "–" if value is None else f"{value:6.2f}" + (" ({:.2f} to {:.2f})".format(*ends) if ends else "")
+        )
 
     rows = [["OPER (95% interval)", *(f"by {cost}" for cost in outcome.oper)]]
     rows += [[pair, *(cell(cost, pair) for cost in outcome.oper)] for pair in outcome.oper["sentences"]]

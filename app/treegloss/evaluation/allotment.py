@@ -16,7 +16,9 @@ Numbers = NDArray[np.int64]
 
 def _common(design: Design) -> int:
     """How many sentences come under every condition."""
-    return int(design.rounds * design.batch_size * design.overlap / 100) if design.material == "separate" else 0
+    return (
+        int(design.rounds * design.batch_size * design.overlap / 100) if design.material == "separate" else 0
+    )
 
 
 def _each(design: Design) -> int:
@@ -32,12 +34,17 @@ def needed(design: Design, draws_seed: bool) -> int:
 
 
 class Allotment:
-    """One participant's. A design that names no ``material`` gives everybody the whole pool from its start."""
+    """One participant's. A design that names no ``material`` gives all the whole pool, from its start."""
 
-    def __init__(self, design: Design, participant: int, is_reference: Sequence[bool], draws_seed: bool) -> None:
+    def __init__(
+        self, design: Design, participant: int, is_reference: Sequence[bool], draws_seed: bool
+    ) -> None:
         self._design, self._names = design, [one.name for one in design.conditions(participant)]
         self._common = design.random("overlap").permutation(len(is_reference))[: _common(design)]
-        free, random = np.setdiff1d(range(len(is_reference)), self._common), design.random("allotment", participant)
+        free, random = (
+            np.setdiff1d(range(len(is_reference)), self._common),
+            design.random("allotment", participant),
+        )
         self.seed: list[int] = []
         """Empty for one who starts from the study's own."""
         if design.material and participant:
@@ -52,7 +59,9 @@ class Allotment:
         self.own: dict[str, Numbers] = dict.fromkeys(self._names, free)
         """What each condition selects from, in its reading order."""
         if design.material == "shared":
-            self.own |= {name: np.roll(free, -n * len(free) // len(in_order)) for n, name in enumerate(in_order)}
+            self.own |= {
+                name: np.roll(free, -n * len(free) // len(in_order)) for n, name in enumerate(in_order)
+            }
         elif design.material == "separate":
             *stretches, rest = np.split(free, _each(design) * np.arange(1, len(in_order) + 1))
             others = [name for name in self._names if name not in in_order]
@@ -60,11 +69,11 @@ class Allotment:
             self.own = dict(zip([*in_order, *others], [*stretches, *shares], strict=True))
 
     def fixed(self, condition: str, round: int) -> list[int]:
-        """The sentences of a batch that are not selected: all for practice, and otherwise those of the overlap."""
+        """The sentences of a batch that are not selected: those for practice, or of the overlap."""
         design, count = self._design, len(self._common)
         if round <= design.practice_rounds:
             return self.own[condition][-design.practice :].tolist()
-        # Each condition begins at another of them, so that none comes twice in a round if that can be avoided.
+        # Each condition begins at another of them, so that a round has none twice, if it can.
         order = np.roll(self._common, -self._names.index(condition) * count // len(self._names))
         before = round - design.practice_rounds - 1
         return order[before * count // design.rounds : (before + 1) * count // design.rounds].tolist()

@@ -74,14 +74,19 @@ class Design(BaseModel):
     learning: list[bool] = Field(
         default=[False], max_length=2, description="Whether suggestions learn from each sentence of a batch"
     )
-    between: list[Factor] = Field(default=[], max_length=5, description="Each participant gets one level of these")
+    between: list[Factor] = Field(
+        default=[], max_length=5, description="Each participant gets one level of these"
+    )
     material: Literal["", "separate", "shared"] = Field(
-        default="", description="Whether each condition has sentences of its own. By default, if the pool allows"
+        default="",
+        description="Whether each condition has sentences of its own. By default, if the pool allows",
     )
     overlap: float = Field(
         default=10, ge=0, le=50, description="Percent of separate material that comes under every condition"
     )
-    practice: int = Field(default=0, ge=0, le=50, description="Untimed sentences under each condition, at first")
+    practice: int = Field(
+        default=0, ge=0, le=50, description="Untimed sentences under each condition, at first"
+    )
     questions: list[Question] = Field(default=[], max_length=30)
     rounds: int = Field(default=PAPER["rounds"], ge=1, le=1000)
     batch_size: int = Field(default=PAPER["batch_size"], ge=1, le=500)
@@ -97,7 +102,7 @@ class Design(BaseModel):
     )
 
     def conditions(self, participant: int | None = None) -> list[Condition]:
-        """All the conditions, or a participant's. The three aids need suggestions, and vary only with those."""
+        """All the conditions, or a participant's. The three aids vary only with suggestions."""
         found = []
         for suggests in sorted(set(self.suggestions)):
             navigation, reprediction, learning = (
@@ -124,7 +129,10 @@ class Design(BaseModel):
 
     def groups(self) -> list[dict[str, Any]]:
         """The combinations of the factors between participants, who are dealt to them in turn."""
-        return [dict(zip(self.between, levels, strict=True)) for levels in product(*map(self.levels, self.between))]
+        return [
+            dict(zip(self.between, levels, strict=True))
+            for levels in product(*map(self.levels, self.between))
+        ]
 
     @property
     def practice_rounds(self) -> int:

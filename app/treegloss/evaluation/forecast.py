@@ -35,7 +35,9 @@ def forecast(design: Design, participants: int, seconds_a_sentence: float) -> Fo
             spread = (PEOPLE**2 + SENTENCES**2 / sentences) ** 0.5
             smallest = inference.detectable(spread, [participants // len(levels)] * 2)
         else:
-            smallest = inference.detectable((EFFECTS**2 + 2 * SENTENCES**2 / sentences) ** 0.5, [participants])
+            smallest = inference.detectable(
+                (EFFECTS**2 + 2 * SENTENCES**2 / sentences) ** 0.5, [participants]
+            )
         detectable[factor] = smallest and -inference.percent(-smallest)
     total = len(own) * (design.practice + design.rounds * design.batch_size)
     return Forecast(total * seconds_a_sentence / 3600, detectable)

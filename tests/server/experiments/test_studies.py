@@ -13,7 +13,7 @@ from tests.support.glossed import demo_sentences, glossed
 from tests.support.studies import Participant, Study, plan, table, truth
 from tests.support.teams import user_id
 
-from treegloss.evaluation.reports.curves import Estimate
+from treegloss.evaluation.reports.inference import Estimate
 from treegloss.evaluation.reports.report import Table
 from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.evaluation.simulation.marks import Marks
@@ -122,8 +122,8 @@ def test_each_arm_draws_from_the_whole_pool_by_its_own_selection(study):
     for condition, places in ann:
         drawn.setdefault(condition, []).extend(places)
     assert len(drawn) == 7 and all(len(set(places)) == 4 for places in drawn.values())
-    assert drawn["seq-ds"] == [0, 1, 2, 3] and dict(bob)["seq-ds"] == [0, 1]
-    assert dict(bob)["unc-ds"] == drawn["unc-ds"][:2] and dict(bob)["rand-ds"] != drawn["rand-ds"][:2]
+    assert drawn["seq-ds"] == [0, 1, 2, 3] and dict(bob)["seq-ds"] != [0, 1]
+    assert dict(bob)["rand-ds"] != drawn["rand-ds"][:2]
     assert [condition for condition, _ in bob] == [condition for condition, _ in ann[7:]]
     rows = study.researcher.get(f"/log?study={study.id}&table=summaries&format=csv").decode()
     assert all(f",{name}," in rows for name in STRATEGIES)
@@ -270,7 +270,7 @@ def test_the_report_before_any_work_and_with_one_condition(site, study):
     page = f"/projects/{study.project}{study.path}/report"
     assert b"Bringing the report up to date" in study.researcher.client.get(page).data
     site.jobs.drain(("slow", "quick"))
-    assert any("fit failed" in warning for warning in study.report()["warnings"])
+    assert "3 different costs" in table(study.report(), "fits")["A seq-ds"]["Failure"]
     shown = study.researcher.client.get(page).text
     assert "This needs two annotators" in shown and "Bringing the report" not in shown
     files = zipfile.ZipFile(io.BytesIO(study.researcher.get(f"{study.path}/report.zip")))
@@ -288,8 +288,13 @@ def test_a_study_of_tags_asks_for_nothing_else(site, client, make_project, make_
     assert ([tier["name"] for tier in setup["tiers"]], setup["segmenting"]) == (["pos"], False)
     words = [word for word in editor.next()["view"]["sentence"]["words"] if not word["punctuation"]]
     assert all(m["pos_guessed"] and not m["gloss"] for (m,) in (word["morphemes"] for word in words))
+    first = editor.next()["id"]
     ann.finish(editor)
     assert scores(site, ann.child)[-1] > 40
+    steps = study.researcher.get(f"/items/{first}/replay")["steps"]
+    assert any(
+        step["analysis"] and step["changes"] is not None for step in steps if step["type"] == "suggest"
+    )
 
 
 def test_documents_can_be_seed_and_test_set_and_people_can_join_later(site, client, make_project):
@@ -303,7 +308,7 @@ def test_documents_can_be_seed_and_test_set_and_people_can_join_later(site, clie
     study.researcher.call("POST", f"{study.path}/participants", {"participants": ["bob"]})
     bob = study.join("bob")
     site.jobs.drain(("slow",))
-    assert bob.work(1) == [("seq-ds", [0, 1])] and len(scores(site, bob.child)) == 2
+    assert sorted(bob.work(1)[0][1]) == [0, 1] and len(scores(site, bob.child)) == 2
     study.researcher.call("POST", f"{study.path}/participants/0/withdraw", {})
     assert study.details()["state"] == "ended"
 
@@ -325,12 +330,14 @@ def test_the_pages_of_a_new_study_say_what_is_missing(site, study, client, proje
     one.report()
     text = researcher.get(f"{page}/report").text
     assert "Nothing to report yet" not in text
-    assert "Nothing can be compared" in text
+    assert "Anchoring" in text
 
 
 def test_an_error_reduction_next_to_nothing_has_no_sign(site):
     oper = Table("oper", "OPER", ["Comparison", "By seconds"], [["a/b", Estimate(-0.001, -0.01, 1)]])
     template = create_app(site).jinja_env.get_template("experiments/report.html")
-    text = template.render(report={"warnings": [], "tables": [oper], "measures": {}})
+    text = template.render(
+        report={"warnings": [], "tables": [oper], "measures": {}, "answers": [], "figures": []}
+    )
     assert ">0.00 " in text
     assert ">0.0 to 1.0<" in text

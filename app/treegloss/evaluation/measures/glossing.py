@@ -108,8 +108,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """Scores and times. With ``online``, the glosser learns each gold sentence after being scored on it.
 
-    Otherwise it first reads the whole text, as ``gloss_all`` does, unless ``read_ahead`` is off. Each sentence's
-    share of right morphemes, or else of right tags, is added to any ``scores``.
+    Otherwise it first reads the whole text, as ``gloss_all`` does, unless ``read_ahead`` is off. Each
+    sentence's share of right morphemes, or else of right tags, is added to any ``scores``.
     """
     glosser, first_key = system.glosser, len(system.glosser)
     known = {

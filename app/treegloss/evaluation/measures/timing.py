@@ -59,7 +59,10 @@ def times(moments: Iterable[Moment]) -> Times:
         span
         for one in stretches(moments)
         if one.state is not None
-        for span in ((one.start, one.start + one.active, ACTIVE), (one.start + one.active, one.end, one.state))
+        for span in (
+            (one.start, one.start + one.active, ACTIVE),
+            (one.start + one.active, one.end, one.state),
+        )
     )
     covered = [_length(span[:2] for span in spans if span[2] <= state) for state in STATES]
     return Times(*(round(a - b, 3) for a, b in zip(covered, (0.0, *covered), strict=False)))

@@ -17,7 +17,11 @@ def size(analysis: Tree | Sentence) -> int:
 
 def table(parts: Mapping[str, Sequence[Tree | Sentence]], unit: str, labelling: str) -> Table:
     counts = {
-        name: (len(part), sum(map(size, part)), {x for one in part for x in labelled(one, labelling).values()})
+        name: (
+            len(part),
+            sum(map(size, part)),
+            {x for one in part for x in labelled(one, labelling).values()},
+        )
         for name, part in parts.items()
     }
     sentences, units, labels = zip(*counts.values(), strict=True)

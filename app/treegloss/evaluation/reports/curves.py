@@ -22,7 +22,7 @@ Run = Sequence[Point]
 
 
 class Analysis:
-    """The curves of some arms: strategies, or annotators under conditions. Runs of one number share their seed.
+    """The curves of some arms: strategies, or annotators under conditions. Runs of one number are paired.
 
     OCA runs from 0 to a cost's limit, which is at most what every arm has spent. Where arms have ``owners``,
     each owner has limits of their own, so that a straggler shortens nobody else's curves.

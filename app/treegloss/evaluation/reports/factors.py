@@ -38,27 +38,37 @@ def answers(design: Design, times: ByArm, accuracies: ByArm, heights: ByArm) -> 
             at = partial(_at, heights, factor)
             others = (name for name in design.selections if name != baseline)
             contrasts = [Contrast(STRATEGIES[name].title, at(name), at(baseline)) for name in others]
-            question = f"Did selection pay? Was the model better than with “{STRATEGIES[baseline].title}”, for the same time?"
+            question = f"For the same time, did any selection pay better than “{STRATEGIES[baseline].title}”?"
             need = f"{who} who have finished two rounds"
             yield verdicts.answer(factor, question, verdicts.ERRORS, contrasts, "participant", need)
             continue
         for name, verb, scale, figures, what in _outcomes(times, accuracies):
             contrast = Contrast(f"With {title}", _at(figures, factor, True), _at(figures, factor, False))
             need = f"{who} who have {what} under each of their conditions"
-            yield verdicts.answer(f"{factor}-{name}", f"Did {title} {verb}?", scale, [contrast], "participant", need)
+            yield verdicts.answer(
+                f"{factor}-{name}", f"Did {title} {verb}?", scale, [contrast], "participant", need
+            )
 
 
-def by_attributes(attributes: Mapping[str, Mapping[str, str]], times: ByArm, accuracies: ByArm) -> Iterator[Answer]:
+def by_attributes(
+    attributes: Mapping[str, Mapping[str, str]], times: ByArm, accuracies: ByArm
+) -> Iterator[Answer]:
     """For each attribute, given by person, how those with each value differ from those with the first."""
     for number, (attribute, values) in enumerate(attributes.items(), 1):
         levels = list(dict.fromkeys(values.values()))
-        for name, _, scale, figures, what in _outcomes(times, accuracies) if 1 < len(levels) <= MAX_LEVELS else ():
+        for name, _, scale, figures, what in (
+            _outcomes(times, accuracies) if 1 < len(levels) <= MAX_LEVELS else ()
+        ):
             own = per_person(figures)
             first, *rest = ({p: own[p] for p in own if values.get(p) == level} for level in levels)
-            contrasts = [Contrast(f"“{level}”", units, first) for level, units in zip(levels[1:], rest, strict=True)]
+            contrasts = [
+                Contrast(f"“{level}”", units, first) for level, units in zip(levels[1:], rest, strict=True)
+            ]
             question = f"{attribute}: did the others differ in {name} from “{levels[0]}”?"
             need = f"two participants with each value, who have {what} under each of their conditions"
-            yield verdicts.answer(f"attribute-{number}-{name}", question, scale, contrasts, "participant", need)
+            yield verdicts.answer(
+                f"attribute-{number}-{name}", question, scale, contrasts, "participant", need
+            )
 
 
 def _outcomes(times: ByArm, accuracies: ByArm) -> list[tuple[str, str, verdicts.Scale, ByArm, str]]:
@@ -69,4 +79,6 @@ def _outcomes(times: ByArm, accuracies: ByArm) -> list[tuple[str, str, verdicts.
 
 
 def _at(figures: ByArm, factor: str, level: object) -> Units:
-    return per_person(figures, lambda one: getattr(one, factor) == level and (one.suggestions or factor not in AIDS))
+    return per_person(
+        figures, lambda one: getattr(one, factor) == level and (one.suggestions or factor not in AIDS)
+    )

@@ -1,4 +1,4 @@
-"""Plots of learning curves. Dots are means over the runs, and lines the fits. Dots without a fit are joined."""
+"""Plots of learning curves. Dots are means over the runs, and lines the fits. Without one, dots are joined."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,12 +27,16 @@ class Figure:
 def overview(analysis: Analysis, measures: Mapping[str, str], styles: Styles) -> list[Figure]:
     """A figure for each measure and cost."""
     return [
-        Figure(f"{measure}-by-{cost}", cost, measure, curves(analysis, cost, measure, measures[measure], styles))
+        Figure(
+            f"{measure}-by-{cost}", cost, measure, curves(analysis, cost, measure, measures[measure], styles)
+        )
         for measure, cost in product(measures, analysis.limits)
     ]
 
 
-def curves(analysis: Analysis, cost: str, measure: str, title: str, styles: Styles, is_panel: bool = False) -> str:
+def curves(
+    analysis: Analysis, cost: str, measure: str, title: str, styles: Styles, is_panel: bool = False
+) -> str:
     """The plot of some arms. A panel has the scale of all the arms."""
     series, heights = [], list[float]()
     for arm, style in styles.items():
@@ -52,7 +56,9 @@ def curves(analysis: Analysis, cost: str, measure: str, title: str, styles: Styl
             series.append(plots.Series(arm, along.tolist(), fit.at(along).tolist(), "line", *style))
     reach = []
     if is_panel:
-        xs, ys = map(np.concatenate, zip(*(analysis.points(arm, cost, measure) for arm in analysis.arms), strict=True))
+        xs, ys = map(
+            np.concatenate, zip(*(analysis.points(arm, cost, measure) for arm in analysis.arms), strict=True)
+        )
         heights, reach = ys.tolist(), [(0, ys.min()), (xs.max(), ys.max())]
     # The first steep rise of a long curve would flatten all the differences after it.
     floor = float(np.percentile(heights, 4)) if len(heights) > 200 else None

@@ -1,8 +1,8 @@
 """Intervals that count every source of chance.
 
-The unit is a whole run of a simulation, or a participant: each has a seed and a draw from the pool of its own,
-so their spread holds that chance. All are scored on one test set, whose chance comes from a jackknife over its
-blocks. A unit's *figures* are its value and then, if it has a test set, its value without each block.
+The unit is a whole run of a simulation, or a participant. Each has a seed and a draw from the pool of its
+own, so their spread holds that chance. All are scored on one test set, whose chance comes from a jackknife.
+A unit's *figures* are its value and then, if it has a test set, its value without each block of that.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -82,14 +82,14 @@ def _estimate(groups: Sequence[Floats], comparisons: int) -> Estimate:
     if min(map(len, groups)) < 2:
         return Estimate(value)
     parts = [(group[:, 0].var(ddof=1) / len(group), len(group) - 1) for group in groups]
-    # Few units can agree by luck. That must not lend them the test set's degrees of freedom.
-    freedom = _freedom(parts)
+    tail = (1 - LEVEL) / 2 / comparisons
+    margin = t.isf(tail, _freedom(parts)) * sum(variance for variance, _ in parts) ** 0.5
     if len(without) > 1:
         # How each unit fares on each block is in the spread of both, and counts once.
         twice = sum(_jackknife(g[:, 1:] - g[:, 1:].mean(axis=0)).mean() / (len(g) - 1) for g in groups)
-        parts.append((max(0.0, _jackknife(np.array(without)) - twice), len(without) - 1))
-        freedom = min(_freedom(parts), 2 * freedom)
-    margin = t.isf((1 - LEVEL) / 2 / comparisons, freedom) * sum(variance for variance, _ in parts) ** 0.5
+        variance = max(0.0, _jackknife(np.array(without)) - twice)
+        # Each part keeps its own t, after Banerjee (1961). Pooled, a few units that agree by luck would pass.
+        margin = np.hypot(margin, t.isf(tail, len(without) - 1) * variance**0.5)
     return Estimate(value, float(value - margin), float(value + margin))
 
 

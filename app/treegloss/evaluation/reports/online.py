@@ -22,7 +22,7 @@ class Gains(NamedTuple):
 def gains(frozen: Sequence[float], online: Sequence[float]) -> Gains:
     """The comparison of each sentence's score, in percent, without learning and with it.
 
-    Wilcoxon's test is the paper's. It takes sentences as independent, so the verdict goes by stretches of them.
+    Wilcoxon's test is the paper's. It takes sentences as independent, so the verdict goes by stretches.
     """
     from scipy.stats import wilcoxon
 
@@ -47,6 +47,8 @@ def gains(frozen: Sequence[float], online: Sequence[float]) -> Gains:
     bins = np.clip(STEP * np.round(changed / STEP), -WIDEST, WIDEST)
     heights = [int(sum(bins == middle)) for middle in middles]
     svg = plots.bars(list(middles), heights, "Sentences that changed", "Gain, in points", width=0.85 * STEP)
-    counts = " Of the sentences, {better:,} got better, {worse:,} worse, and {same:,} stayed the same".format(**figures)
+    counts = " Of the sentences, {better:,} got better, {worse:,} worse, and {same:,} stayed the same".format(
+        **figures
+    )
     test = f" (Wilcoxon's signed-rank test: p = {figures['wilcoxon_p']:.2g})." if len(changed) else "."
     return Gains(figures, replace(answer, sentence=answer.sentence + counts + test, svg=svg))

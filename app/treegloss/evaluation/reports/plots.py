@@ -63,7 +63,9 @@ def intervals(rows: Sequence[Interval], x_label: str) -> str:
     """A row for each estimate, with its interval over the dots that it comes from, beside a line at 0."""
     with _axes((SIZE[0], 0.9 + 0.55 * len(rows))) as axes:
         for place, row in enumerate(rows):
-            axes.plot(row.dots, [place + 0.22] * len(row.dots), "o", color=INK, markersize=4, alpha=0.6, mew=0)
+            axes.plot(
+                row.dots, [place + 0.22] * len(row.dots), "o", color=INK, markersize=4, alpha=0.6, mew=0
+            )
             axes.plot([row.low, row.high], [place, place], color=COLOURS[0], linewidth=2.5)
             axes.plot([row.value], [place], "D", color=COLOURS[0], markersize=7)
         axes.axvline(0, color=INK, linestyle=DASHES[1], linewidth=1)

@@ -59,7 +59,9 @@ class Table:
 
 
 class Report(BaseModel):
-    version: str = Field(default="", description="Of Treegloss. Reports without one have too narrow intervals.")
+    version: str = Field(
+        default="", description="Of Treegloss. Reports without one have too narrow intervals."
+    )
     design: dict[str, Any] = Field(default={}, description="With the random seed.")
     answers: list[Answer] = []
     warnings: list[str]
@@ -104,7 +106,11 @@ def build(
     """The report. ``pairs`` are arms with their baselines."""
     asked = measured(analysis, measures)
     opers = [_opers(analysis, pairs, measure, title) for measure, title in asked.items()] if pairs else []
-    small = [] if test_size is None or test_size >= SMALL_TEST else [_SMALL.format(counted(test_size, "sentence"))]
+    small = (
+        []
+        if test_size is None or test_size >= SMALL_TEST
+        else [_SMALL.format(counted(test_size, "sentence"))]
+    )
     return Report(
         version=version("treegloss"),
         design=dict(design or {}),
@@ -121,7 +127,11 @@ def build(
 def measured(analysis: Analysis, measures: Mapping[str, str]) -> dict[str, str]:
     """The measures that have any measurements."""
     points = [point for runs in analysis.arms.values() for run in runs for point in run]
-    return {name: title for name, title in measures.items() if any(p.marks.accuracy(name) is not None for p in points)}
+    return {
+        name: title
+        for name, title in measures.items()
+        if any(p.marks.accuracy(name) is not None for p in points)
+    }
 
 
 def _opers(analysis: Analysis, pairs: Sequence[tuple[str, str]], measure: str, title: str) -> Table:
@@ -140,7 +150,17 @@ def _fits(analysis: Analysis, views: Sequence[tuple[str, str]]) -> Table:
     for (measure, cost), arm in product(views, analysis.arms):
         fit = analysis.fit(arm, cost, measure)
         figures = [None] * 4 if fit.failure else fit[:4]
-        rows.append([arm, measure, cost, analysis.oca(arm, cost, measure), *figures, fit.failure, float(analysis.limit(arm, cost))])
+        rows.append(
+            [
+                arm,
+                measure,
+                cost,
+                analysis.oca(arm, cost, measure),
+                *figures,
+                fit.failure,
+                float(analysis.limit(arm, cost)),
+            ]
+        )
     return Table(
         "fits",
         "Fits and overall curve accuracy (OCA)",

@@ -61,13 +61,17 @@ ACCURACY = Scale(
     lambda x: _either(x, "{} points more accurate", "{} points less accurate"),
 )
 ERRORS = Scale(
-    "The model's errors avoided (OPER, %)", curves.oper, lambda x: _either(x, "{}% fewer errors", "{}% more errors")
+    "The model's errors avoided (OPER, %)",
+    curves.oper,
+    lambda x: _either(x, "{}% fewer errors", "{}% more errors"),
 )
 """For OCAs."""
 
 
-def answer(name: str, question: str, scale: Scale, contrasts: Sequence[Contrast], unit: str, need: str) -> Answer:
-    """The answer from some contrasts, whose intervals hold all together. ``need`` says what a verdict takes."""
+def answer(
+    name: str, question: str, scale: Scale, contrasts: Sequence[Contrast], unit: str, need: str
+) -> Answer:
+    """The answer from some contrasts, whose intervals hold all together. ``need`` is what a verdict takes."""
     effects, rows = [], []
     for title, ours, theirs in contrasts:
         found, shared = scale.compare(ours, theirs, len(contrasts)), inference.paired(ours, theirs)
@@ -77,7 +81,9 @@ def answer(name: str, question: str, scale: Scale, contrasts: Sequence[Contrast]
             continue
         effects.append(Effect(title, found, count, ("unclear", "higher", "lower")[found.sign]))  # type: ignore[arg-type]
         own = (scale.compare({one: ours[one]}, {one: theirs[one]}, 1) for one in shared)
-        rows.append(plots.Interval(title, found.value, found.low, found.high, [one.value for one in own if one]))
+        rows.append(
+            plots.Interval(title, found.value, found.low, found.high, [one.value for one in own if one])
+        )
     if not rows:
         return Answer(name, question, f"There is too little data to tell. That takes {need}.", effects, "")
     sentence = " ".join(_sentence(effect, scale, unit) for effect in effects)
@@ -90,5 +96,7 @@ def _sentence(effect: Effect, scale: Scale, unit: str) -> str:
         return f"{effect.name}: too little data to tell."
     span = f"from {scale.told(found.low)} to {scale.told(found.high)}"
     if effect.verdict == "unclear":
-        return f"{effect.name}: no clear difference, since {counted(effect.count, unit)} allow anything {span}."
+        return (
+            f"{effect.name}: no clear difference, since {counted(effect.count, unit)} allow anything {span}."
+        )
     return f"{effect.name}: {scale.told(found.value)}, across {counted(effect.count, unit)} ({span})."

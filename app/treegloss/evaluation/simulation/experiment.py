@@ -16,9 +16,9 @@ import numpy as np
 
 from treegloss.errors import UserError
 from treegloss.evaluation.reports import corpora, figures, online, report, verdicts
+from treegloss.evaluation.reports.curves import Analysis, Point, Run
 from treegloss.evaluation.reports.inference import Estimate
 from treegloss.evaluation.reports.verdicts import Answer, Contrast
-from treegloss.evaluation.reports.curves import Analysis, Point, Run
 from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.evaluation.simulation.outcome import Outcome
 from treegloss.evaluation.simulation.protocol import Protocol
@@ -75,7 +75,9 @@ class Simulation:
         further = []
         if protocol.online:
             with one_thread():
-                further.append(online.gains(*ready.runner().online(partial(progress, "Learning online"))).answer)
+                further.append(
+                    online.gains(*ready.runner().online(partial(progress, "Learning online"))).answer
+                )
         progress("Fitting curves", 1)
         found = list(zip(tasks, runs, strict=True))
         arms = {name: [run for task, run in found if task[0] == name] for name in protocol.strategies}
@@ -121,15 +123,22 @@ class Simulation:
                 for cost, row in opers.items()
             },
             intervals={
-                cost: {pair: _ends(found) for pair, found in row.items()}
-                for cost, row in opers.items()
+                cost: {pair: _ends(found) for pair, found in row.items()} for cost, row in opers.items()
             },
             accuracy={
                 name: round(float(np.mean([run[-1].marks.accuracy() or 0 for run in runs])), 2)
                 for name, runs in arms.items()
             },
             report=report.build(
-                analysis, learner.measures, tables, self.warnings, len(self.test), shown, drawn, answers, design
+                analysis,
+                learner.measures,
+                tables,
+                self.warnings,
+                len(self.test),
+                shown,
+                drawn,
+                answers,
+                design,
             ),
         )
 

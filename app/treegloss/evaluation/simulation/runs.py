@@ -81,7 +81,7 @@ class Runner:
             round += 1
 
     def online(self, progress: Callable[[float], None]) -> tuple[list[float], list[float]]:
-        """Each test sentence's score by a model of the whole corpus, and by one that goes on to learn them."""
+        """Each test sentence's score by a model of the whole corpus, and by one that learns them too."""
         learner = self._learner()
         learner.learn(self.corpus)
         frozen, rows = learner.marked(self.test), []
@@ -89,7 +89,9 @@ class Runner:
             progress(done / len(self.test))
             rows.append(learner.marked([sentence])[0])
             learner.learn([sentence])
-        before, after = ([100 * row[0] / row[1] if row[1] else 100 for row in side] for side in (frozen, rows))
+        before, after = (
+            [100 * row[0] / row[1] if row[1] else 100 for row in side] for side in (frozen, rows)
+        )
         return before, after
 
     def _learner(self) -> Learner:

@@ -5,6 +5,7 @@ from typing import Any
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
+from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.server.activity import dashboard, erasure, holdings, log, log_scope, replay, summaries
 from treegloss.server.activity.api import Whose
 from treegloss.server.activity.dashboard_plots import PLOTS
@@ -15,7 +16,6 @@ from treegloss.server.platform.events import BROWSER_EVENTS, SERVER_EVENTS
 from treegloss.server.platform.tables import User
 from treegloss.server.platform.web import SIGNED_IN, Pages, forms, go_to
 from treegloss.server.projects import deletion, members, projects
-from treegloss.evaluation.selection.strategies import STRATEGIES
 from treegloss.server.projects.settings import Settings
 from treegloss.server.projects.tasks import profiles
 

@@ -62,7 +62,9 @@ class Participant(Base):
     consented_at: Mapped[datetime | None]
     left_at: Mapped[datetime | None]
     attributes: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))  # as the researcher gives them
-    answers: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))  # to each questionnaire, by its occasion
+    answers: Mapped[Json | None] = mapped_column(
+        JSON(none_as_null=True)
+    )  # to each questionnaire, by its occasion
 
     user: Mapped[User | None] = relationship(lazy="joined")
 

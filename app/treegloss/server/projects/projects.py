@@ -31,7 +31,9 @@ MAX_SETTING_BYTES = 64 * 1024
 
 
 ORDER = Setting("Order of sentences", {name: Choice(*order[:2]) for name, order in STRATEGIES.items()})
-FIRST_ORDER = ORDER._replace(choices={name: ORDER.choices[name] for name in ("sequential", "novelty", "random")})
+FIRST_ORDER = ORDER._replace(
+    choices={name: ORDER.choices[name] for name in ("sequential", "novelty", "random")}
+)
 """What the form of a new project offers."""
 
 

@@ -13,10 +13,10 @@ from treegloss.server.experiments.studies import (
     participation,
     plans,
 )
-from treegloss.server.experiments.studies.report import reporting
 from treegloss.server.experiments.studies.overview import StudyDetails, StudySummary
 from treegloss.server.experiments.studies.participation import Participation
 from treegloss.server.experiments.studies.plans import StudyPlan
+from treegloss.server.experiments.studies.report import reporting
 from treegloss.server.experiments.studies.work import Clock
 from treegloss.server.platform import Access, Permission
 from treegloss.server.platform.tables import User
@@ -36,7 +36,9 @@ class StudyInvitation(Body):
 
 class StudyAttribute(Body):
     name: str = Field(max_length=200, description="Such as expertise")
-    values: dict[int, Annotated[str, Field(max_length=200)]] = Field(description="By the participants' numbers")
+    values: dict[int, Annotated[str, Field(max_length=200)]] = Field(
+        description="By the participants' numbers"
+    )
 
 
 class StudyAnswers(Body):

@@ -59,7 +59,9 @@ def sow(access: Access, study: Study, arm: Arm, progress: Progress) -> None:
     """Store the seed as round 0. After an interruption, this goes on where it was."""
     db, child = access.db, access.project
     with db.read() as session:
-        seed = list(material.analyses(session, study.id, *material.seed(session, study, arm.participant)).values())
+        seed = list(
+            material.analyses(session, study.id, *material.seed(session, study, arm.participant)).values()
+        )
     with access.write() as session:
         if (batch := session.get(StudyBatch, (child.id, 0))) is None:
             batch = StudyBatch(

@@ -40,7 +40,9 @@ def of_plan(access: Access, plan: StudyPlan) -> Outlook:
 
 
 def _pace(session: Session, access: Access, plan: StudyPlan) -> float | None:
-    sums = select(func.count(), func.sum(Summary.active_seconds), func.sum(getattr(Summary, labels.unit(plan.labels))))
+    sums = select(
+        func.count(), func.sum(Summary.active_seconds), func.sum(getattr(Summary, labels.unit(plan.labels)))
+    )
     timed = sums.filter_by(project_id=access.project.id, outcome="accepted").where(Summary.active_seconds > 0)
     count, seconds, units = session.execute(timed).one()
     return seconds / units if count >= MIN_TIMED and units else None

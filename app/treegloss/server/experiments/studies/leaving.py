@@ -117,7 +117,9 @@ def leave_all(db: Database, cache: Cache, user: User) -> None:
     own = (Participant.study_id == Arm.study_id) & (Participant.number == Arm.participant)
     with db.write(EVERY_PROJECT) as session:
         session.execute(
-            update(Participant).filter_by(user_id=user.id).values(state="erased", consented_at=None, attributes=None, answers=None)
+            update(Participant)
+            .filter_by(user_id=user.id)
+            .values(state="erased", consented_at=None, attributes=None, answers=None)
         )
         for study in session.scalars(select(Study).join(Participant).filter_by(user_id=user.id)).all():
             batches.end_if_done(session, study)

@@ -63,7 +63,9 @@ def analyses(
 def allotted(session: Session, study: Study, participant: int) -> Allotment:
     pool = select(StudySentence.is_reference).filter_by(study_id=study.id, part="pool")
     is_reference = session.scalars(pool.order_by(StudySentence.number)).all()
-    return Allotment(Design(**study.design), participant, is_reference, not documents(session, study.id)["seed"])
+    return Allotment(
+        Design(**study.design), participant, is_reference, not documents(session, study.id)["seed"]
+    )
 
 
 def seed(session: Session, study: Study, participant: int) -> tuple[str, list[int] | None]:

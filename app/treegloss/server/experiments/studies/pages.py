@@ -24,9 +24,9 @@ from treegloss.server.experiments.studies import (
     plans,
     questionnaires,
 )
-from treegloss.server.experiments.studies.report import reporting
 from treegloss.server.experiments.studies.participation import Participation
 from treegloss.server.experiments.studies.plans import StudyPlan
+from treegloss.server.experiments.studies.report import reporting
 from treegloss.server.experiments.studies.work import CLOCKS
 from treegloss.server.platform import Access, Database, Permission
 from treegloss.server.platform.tables import User
@@ -114,7 +114,11 @@ def outlook(access: Access) -> str:
         return render_template("experiments/studies/outlook.html", problem=str(error))
     unit = labels.unit(found.plan.labels).removesuffix("s")
     return render_template(
-        "experiments/studies/outlook.html", **found._asdict(), factors=FACTORS, unit=unit, usual_pace=SECONDS_A_UNIT
+        "experiments/studies/outlook.html",
+        **found._asdict(),
+        factors=FACTORS,
+        unit=unit,
+        usual_pace=SECONDS_A_UNIT,
     )
 
 
@@ -163,7 +167,11 @@ def act(access: Access, study_id: int) -> ResponseReturnValue:
     elif action == "describe":
         people = overview.details(access, study_id).participants
         sent = {one.number: request.form.get(f"value-{one.number}", "") for one in people if one.name}
-        if not (values := {number: value for number, value in sent.items() if value.strip() or "clear" in request.form}):
+        if not (
+            values := {
+                number: value for number, value in sent.items() if value.strip() or "clear" in request.form
+            }
+        ):
             raise UserError("Give at least one participant a value.")
         management.describe(access, study_id, request.form.get("attribute", ""), values)
     else:
@@ -184,7 +192,9 @@ def report(access: Access, study_id: int) -> ResponseReturnValue:
         return go_to("studies.show", study_id=study_id)
     clock = forms.asked(api.Timed).clock
     kept = reporting.request(access, study_id, clock)
-    return render_template("experiments/studies/report.html", study=study, kept=kept, clock=clock, clocks=CLOCKS)
+    return render_template(
+        "experiments/studies/report.html", study=study, kept=kept, clock=clock, clocks=CLOCKS
+    )
 
 
 @pages.get("/studies/<int:study_id>/report/state", Permission.RESEARCH)

@@ -18,7 +18,17 @@ from treegloss.server.platform.permissions import roles_with
 from treegloss.server.platform.tables import Job, Member, Project, User
 
 State = Literal[
-    "invited", "declined", "withdrawn", "paused", "ended", "done", "resting", "asking", "preparing", "ready", "working"
+    "invited",
+    "declined",
+    "withdrawn",
+    "paused",
+    "ended",
+    "done",
+    "resting",
+    "asking",
+    "preparing",
+    "ready",
+    "working",
 ]
 _WHY_NOT = {
     "invited": "Read the study's text and agree to it first.",

@@ -155,8 +155,8 @@ def check_pool(design: Design, size: int, draws_seed: bool) -> None:
     if size < (wanted := allotment.needed(design, draws_seed)):
         is_separate = design.material == "separate"
         raise UserError(
-            f"{wanted:,} sentences are needed for {'separate material' if is_separate else 'each condition'}, "
-            f"and the pool has {max(size, 0):,} besides the seed and the test set. Choose fewer rounds, "
+            f"{wanted:,} sentences are needed for {'separate material' if is_separate else 'each condition'}"
+            f", and the pool has {max(size, 0):,} besides the seed and the test set. Choose fewer rounds, "
             f"smaller batches{', shared material' * is_separate} or more documents."
         )
 

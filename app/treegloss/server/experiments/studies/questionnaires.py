@@ -24,7 +24,9 @@ def due(design: Design, participant: Participant, done: int) -> tuple[str, list[
     return None
 
 
-def store(participant: Participant, occasion: str, questions: Sequence[Question], answers: Sequence[str]) -> None:
+def store(
+    participant: Participant, occasion: str, questions: Sequence[Question], answers: Sequence[str]
+) -> None:
     if len(answers) != len(questions):
         raise UserError("Give one answer for each question, and an empty one to pass over it.")
     for question, answer in zip(questions, answers, strict=True):

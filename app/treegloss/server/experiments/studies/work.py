@@ -14,7 +14,6 @@ from treegloss.server.experiments.tables import StudyItem
 from treegloss.server.platform import Json
 from treegloss.server.projects.tasks import Choice, Task
 
-
 Clock = Literal["active", "in-view", "elapsed"]
 CLOCKS: dict[Clock, Choice] = {
     "active": Choice("Active", f"A silence counts for its first {IDLE_AFTER:.0f} seconds."),
@@ -51,7 +50,11 @@ def by_arm(session: Session, arms: Collection[int]) -> dict[int, list[Work]]:
     """Each arm's accepted sentences, in the order in which it was given them."""
     places = StudyItem.project_id, StudyItem.round, StudyItem.sentence, StudyItem.bits
     costs = Summary.active_seconds, Summary.actions, Summary.tokens, Summary.morphemes
-    other_times = Summary.idle_seconds, Summary.hidden_seconds + Summary.paused_seconds, Summary.waiting_seconds
+    other_times = (
+        Summary.idle_seconds,
+        Summary.hidden_seconds + Summary.paused_seconds,
+        Summary.waiting_seconds,
+    )
     accepted = (
         select(*places, *costs, Revision.analysis, *other_times, Summary.suggestion_id)
         .join(Summary, Summary.item_id == StudyItem.item_id)

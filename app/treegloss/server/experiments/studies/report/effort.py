@@ -26,20 +26,28 @@ class Effort:
 
     def times(self) -> ByArm:
         """The logarithm of each arm's pace."""
-        paces = {key: self._pace([one for one in done if one.seconds]) for key, done in self.record.work.items()}
+        paces = {
+            key: self._pace([one for one in done if one.seconds]) for key, done in self.record.work.items()
+        }
         return {key: np.log([pace]) if pace else None for key, pace in paces.items()}
 
     def heights(self, cost: str, measure: str = "all", is_between: bool = False) -> ByArm:
         """Each arm's OCA, up to its owner's limit.
 
-        Between participants all need one limit. It is the least among those who have come as far as the median
-        one, and the others wait until they have.
+        Between participants all need one limit. It is the least among those who have come as far as the
+        median one, and the others wait until they have.
         """
         keys, end = list(self._curves), None
         if is_between and keys:
-            rounds = {p: min(len(self._curves[key]) for key in keys if key[0] == p) for p in self.record.people}
+            rounds = {
+                p: min(len(self._curves[key]) for key in keys if key[0] == p) for p in self.record.people
+            }
             keys = [key for key in keys if rounds[key[0]] >= median_low(rounds.values())]
-            end = min(self.analysis.limit(arm_name(key), cost) for key in keys) if self.analysis.limits else None
+            end = (
+                min(self.analysis.limit(arm_name(key), cost) for key in keys)
+                if self.analysis.limits
+                else None
+            )
         if not self.analysis.limits:
             return dict.fromkeys(keys)
         return {key: self.analysis.heights(arm_name(key), cost, measure, end).get(0) for key in keys}
@@ -52,7 +60,9 @@ class Effort:
     def figures(self, measures: Mapping[str, str]) -> Iterator[Figure]:
         """The conditions over all participants, and then the panels."""
         colours = {condition: number for number, condition in enumerate(self._conditions)}
-        runs = {c.name: [curve for key, curve in self._curves.items() if key[1] == c] for c in self._conditions}
+        runs = {
+            c.name: [curve for key, curve in self._curves.items() if key[1] == c] for c in self._conditions
+        }
         pooled = Analysis(runs, dict.fromkeys(self.analysis.limits, 0))
         yield from figures.overview(pooled, measures, {c.name: (n, n // 8) for c, n in colours.items()})
         if "all" not in measures:
@@ -111,7 +121,9 @@ class Effort:
         between = at(self.heights(cost, measure, True)) if self.record.design.between else within
         rows: list[list[Cell]] = []
         for row in within:
-            both = {column: within if within[column].keys() & within[row].keys() else between for column in within}
+            both = {
+                column: within if within[column].keys() & within[row].keys() else between for column in within
+            }
             rows.append([row, *("" if c == row else curves.oper(of[c], of[row]) for c, of in both.items())])
         for person, row in ((person, c.name) for person, c in self._curves if person in within[c.name]):
             own = {c: {person: units[person]} for c, units in within.items() if person in units}

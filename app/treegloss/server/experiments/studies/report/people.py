@@ -23,13 +23,17 @@ def attributes(record: Record) -> dict[str, dict[str, str]]:
 def tables(record: Record) -> Iterator[Table]:
     design = record.design
     if known := attributes(record):
-        rows: list[list[Cell]] = [[p, *(values.get(p, "") for values in known.values())] for p in record.people]
+        rows: list[list[Cell]] = [
+            [p, *(values.get(p, "") for values in known.values())] for p in record.people
+        ]
         yield Table("participants", "Participants", ["Annotator", *known], rows, is_folded=True)
     if design.questions:
         rows = []
         for person, one in record.people.items():
             for occasion, question, answer in questionnaires.given(design, one):
-                round, condition = design.step(one.number, int(occasion) - 1) if occasion.isdigit() else (0, None)
+                round, condition = (
+                    design.step(one.number, int(occasion) - 1) if occasion.isdigit() else (0, None)
+                )
                 when = f"After round {round - design.practice_rounds}" if condition else f"At the {occasion}"
                 rows.append([person, when, condition.name if condition else "", question.text, answer])
         header = ["Annotator", "When", "Condition", "Question", "Answer"]

@@ -35,7 +35,9 @@ class Quality:
                 reference, given = references[one.sentence], self._labels(one.analysis)
                 self._confusions[key].update(confusions(reference, given, self._has_brackets))
                 if suggestion := record.suggestions.get(one.suggestion_id or 0):
-                    self._anchored[key[0]] += anchoring(reference, self._labels(suggestion), given, self._has_brackets)
+                    self._anchored[key[0]] += anchoring(
+                        reference, self._labels(suggestion), given, self._has_brackets
+                    )
 
     def accuracies(self) -> ByArm:
         shares = {key: _share(counts) for key, counts in self._right.items()}
@@ -53,7 +55,9 @@ class Quality:
             cells = [self._right.get((person, condition)) for condition in self._conditions]
             rows.append([person, *_shares(cells)])
         note = f"{self._measure}, in percent, and the number of sentences that have a reference."
-        return Table("accuracy", "Accuracy against the reference", ["Annotator", *self._names, "All"], rows, note)
+        return Table(
+            "accuracy", "Accuracy against the reference", ["Annotator", *self._names, "All"], rows, note
+        )
 
     def _anchoring(self) -> Table:
         def wrong(person: str, suggests: bool) -> tuple[int, int]:
@@ -65,15 +69,18 @@ class Quality:
         shares = {p: [Share(100 * n / of, of) if of else None for n, of in row] for p, row in parts.items()}
         overall: list[Estimate | None] = []
         for column in range(3):
-            found = inference.mean({p: np.array([one.percent]) for p, row in shares.items() if (one := row[column])})
+            found = inference.mean(
+                {p: np.array([one.percent]) for p, row in shares.items() if (one := row[column])}
+            )
             overall.append(found and found.mapped(lambda value: np.clip(value, 0, 100)))
         return Table(
             "anchoring",
             "Anchoring",
             ["Annotator", "Wrong suggestions accepted", "Errors with suggestions", "Errors without"],
             [["All", *overall], *([person, *row] for person, row in shares.items())],
-            "In percent of the labels, whose number is in brackets. A suggestion is what the sentence opened "
-            "with, and is wrong where the reference differs. The first row is the mean, with its 95% interval.",
+            "In percent of the labels, whose number is in brackets. A suggestion is what the sentence "
+            "opened with, and is wrong where the reference differs. The first row is the mean, with its "
+            "95% interval.",
         )
 
     def _errors(self) -> Table:
@@ -97,7 +104,14 @@ class Quality:
         return Table(
             "errors",
             "Errors by label",
-            ["Label", "In the reference", "Missed", "Missed (%)", "Most often given instead", "Given wrongly"],
+            [
+                "Label",
+                "In the reference",
+                "Missed",
+                "Missed (%)",
+                "Most often given instead",
+                "Given wrongly",
+            ],
             rows,
             f"Over all annotators and conditions, for up to {MAX_LABELS} labels with the most errors."
             if rows
@@ -111,7 +125,9 @@ class Quality:
             own = self._arms(person)
             cells = {frozenset((a[1], b[1])): self._of_arms(a, b) for a, b in combinations(own, 2)}
             for key in own:
-                rows.append([arm_name(key), *_shares([cells.get(frozenset((key[1], c))) for c in self._conditions])])
+                rows.append(
+                    [arm_name(key), *_shares([cells.get(frozenset((key[1], c))) for c in self._conditions])]
+                )
             rows.append([f"{person}, all", *[""] * len(self._names), _overall(cells.values())])
         return Table(
             "consistency",

@@ -66,15 +66,23 @@ class Record:
             for one in done:
                 line: dict[str, Any] = {"annotator": person, "condition": condition.name, "round": one.round}
                 line["sentence"] = self.pool[one.sentence]
-                line["seconds"] = {clock: round(one.on(clock), 3) for clock in CLOCKS} | {"waiting": one.waiting}
+                line["seconds"] = {clock: round(one.on(clock), 3) for clock in CLOCKS} | {
+                    "waiting": one.waiting
+                }
                 line |= {"analysis": one.analysis, "suggestion": self.suggestions.get(one.suggestion_id or 0)}
-                yield json.dumps(line | {"reference": self.references.get(one.sentence)}, ensure_ascii=False) + "\n"
+                yield (
+                    json.dumps(line | {"reference": self.references.get(one.sentence)}, ensure_ascii=False)
+                    + "\n"
+                )
 
 
 def read(session: Session, access: Access, study: Study, everyone: Sequence[Participant]) -> Record:
     design, pseudonym = Design(**study.design), pseudonyms.Pseudonyms(access.db, access.project).pseudonym
     people = {letter(one.number): one for one in everyone if one.state == "consented" and one.user_id}
-    ids = {(a.participant, a.condition): a.project_id for a in session.scalars(select(Arm).filter_by(study_id=study.id))}
+    ids = {
+        (a.participant, a.condition): a.project_id
+        for a in session.scalars(select(Arm).filter_by(study_id=study.id))
+    }
     arms = {
         (person, condition): ids[one.number, condition.name]
         for person, one in people.items()
@@ -107,7 +115,9 @@ def read(session: Session, access: Access, study: Study, everyone: Sequence[Part
 def _suggestions(session: Session, task: Task, event_ids: Sequence[int | None]) -> dict[int, Json]:
     found = {}
     for some in sliced(event_ids, material.BATCH):
-        for id, type, data in session.execute(select(Event.id, Event.type, Event.data).where(Event.id.in_(some))):
+        for id, type, data in session.execute(
+            select(Event.id, Event.type, Event.data).where(Event.id.in_(some))
+        ):
             with suppress(*summaries.MALFORMED):
                 task.value(analysis := summaries.suggested(task, type, data))
                 found[id] = analysis

@@ -1,4 +1,4 @@
-"""A study's report. It takes seconds to build, so the last one under each clock is kept until its data change."""
+"""A study's report. It takes seconds to build, so it is kept, for each clock, until its data change."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -63,7 +63,9 @@ def run(access: Access, job: Job, progress: Progress) -> None:
     bring_up_to_date(access, job.params["study"], job.params.get("clock", "active"), progress)
 
 
-def bring_up_to_date(access: Access, study_id: int, clock: Clock = "active", progress: Progress = quietly) -> Report:
+def bring_up_to_date(
+    access: Access, study_id: int, clock: Clock = "active", progress: Progress = quietly
+) -> Report:
     found = kept(access, study_id, clock)
     if found.report and found.is_current:
         return found.report
@@ -83,7 +85,9 @@ def bring_up_to_date(access: Access, study_id: int, clock: Clock = "active", pro
         now_there = management.participants(session, management.find(session, access, study_id))
         if [one.state for one in now_there] == [one.state for one in everyone]:
             old = session.get(StudyReport, study.id)
-            reports = (old.report if old and old.digest == digest else {}) | {clock: built.model_dump(mode="json")}
+            reports = (old.report if old and old.digest == digest else {}) | {
+                clock: built.model_dump(mode="json")
+            }
             session.merge(StudyReport(study_id=study.id, digest=digest, built_at=now(), report=reports))
     return built
 
@@ -104,11 +108,13 @@ def _digest(session: Session, study: Study) -> str:
         .filter_by(study_id=study.id)
         .order_by(Participant.number),
         select(func.count(StudyBatch.evaluated_at)).where(StudyBatch.project_id.in_(arms)),
-        select(func.count(), func.max(Summary.updated_at), func.round(func.sum(Summary.active_seconds))).where(
-            Summary.project_id.in_(arms), Summary.outcome == "accepted"
-        ),
+        select(
+            func.count(), func.max(Summary.updated_at), func.round(func.sum(Summary.active_seconds))
+        ).where(Summary.project_id.in_(arms), Summary.outcome == "accepted"),
     )
-    return sha256(repr([version("treegloss"), *(session.execute(query).all() for query in facts)]).encode()).hexdigest()
+    return sha256(
+        repr([version("treegloss"), *(session.execute(query).all() for query in facts)]).encode()
+    ).hexdigest()
 
 
 def _build(
@@ -119,7 +125,11 @@ def _build(
     quality = Quality(record)
     progress("Fitting the curves", 0.4)
     titles = next((one["measures"] for row in record.scores.values() for one in row if one), {})
-    measures, times, accuracies = report.measured(effort.analysis, titles), effort.times(), quality.accuracies()
+    measures, times, accuracies = (
+        report.measured(effort.analysis, titles),
+        effort.times(),
+        quality.accuracies(),
+    )
     heights = effort.heights("seconds", is_between="selection" in design.between)
     answers = [*factors.answers(design, times, accuracies, heights)]
     answers += factors.by_attributes(people.attributes(record), times, accuracies)
