@@ -13,10 +13,7 @@ from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
 
-import numpy as np
-from scipy.stats import wilcoxon
-
-from treegloss.evaluation.reports import plots
+from treegloss.evaluation.reports.online import gains
 from treegloss.evaluation.simulation.corpus_learner import CorpusLearner
 from treegloss.evaluation.simulation.experiment import Simulation
 from treegloss.evaluation.simulation.protocol import Protocol
@@ -75,6 +72,13 @@ def trees(data: Path, cores: int | None) -> Iterator[Result]:
     yield simulated("trees", corpus, test, cores, strategies=DISTINCT, batch=20, doubling=0, pool=200, runs=3)
 
 
+def network(data: Path, cores: int | None) -> Iterator[Result]:
+    """The parser that projects use, on a treebank in reading order."""
+    corpus = list(read_file(data / "treebanks/alpino-novel.export"))
+    options = {"strategies": ["sequential", "random", "novelty"], "seed_size": 30, "batch": 15, "doubling": 0}
+    yield simulated("network", corpus, None, cores, model="guided", pool=100, share=25, **options)
+
+
 def online(data: Path, cores: int | None) -> Iterator[Result]:
     """Each sentence's F1 with online learning, less its F1 without, under the plain parser."""
     seed = dict(enumerate(read_file(data / "treebanks/alpino-train.export")))
@@ -87,29 +91,15 @@ def online(data: Path, cores: int | None) -> Iterator[Result]:
             found.append(parser.parse(tree.words).tree)
             parser.learn(len(parser), tree)
         before, after = (
-            np.array(
-                [200 * c["f1.hit"] / c["f1.all"] if c["f1.all"] else 100 for c in map(compare, gold, side)]
-            )
+            [200 * c["f1.hit"] / c["f1.all"] if c["f1.all"] else 100 for c in map(compare, gold, side)]
             for side in (frozen, found)
         )
-        gains = after - before
-        middles, counts = np.unique(5 * np.round(gains[gains != 0] / 5), return_counts=True)
-        heights = dict.fromkeys(range(-50, 55, 5), 0)
-        for middle, count in zip(np.clip(middles, -50, 50), counts.tolist(), strict=True):
-            heights[middle] += count
-        svg = plots.bars(
-            [str(middle) for middle in heights],
-            list(heights.values()),
-            "Sentences",
-            x_label="F1 with online learning, less F1 without",
-        )
-        figures = {"frozen": score(gold, frozen)["f1"], "online": score(gold, found)["f1"]}
-        figures |= {"better": int(sum(gains > 0)), "worse": int(sum(gains < 0)), "same": int(sum(gains == 0))}
-        figures |= {"mean_gain": round(gains.mean(), 2), "wilcoxon_p": float(wilcoxon(gains).pvalue)}
-        yield f"online-{name}", figures, {"gains.svg": svg.encode()}
+        figures, answer = gains(before, after)
+        figures |= {"frozen": score(gold, frozen)["f1"], "online": score(gold, found)["f1"]}
+        yield f"online-{name}", figures, {"gains.svg": answer.svg.encode()}
 
 
-EXPERIMENTS = {run.__name__: run for run in (uspanteko, icepahc, glosses, trees, online)}
+EXPERIMENTS = {run.__name__: run for run in (uspanteko, icepahc, glosses, trees, network, online)}
 
 
 def main() -> None:

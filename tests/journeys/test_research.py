@@ -22,7 +22,7 @@ ROUNDS = 2
 
 def corpus():
     """The test set is the last four, and each round teaches the stem of one of them."""
-    stems = ["ev", "kuş", "göz", "el", "ev", "kuş", "göz", "el"]
+    stems = ["ev", "kuş", "ev", "kuş", "göz", "el"]
     lines = (f"\\t {stem}ler\n\\m {stem}-ler\n\\g stem{stems.index(stem)}-PL\n" for stem in stems)
     return {"name": "corpus.txt", "mimeType": "text/plain", "buffer": "\n".join(lines).encode()}
 
@@ -31,7 +31,7 @@ def set_up(page):
     """Keeps two of the paper's six conditions, and returns the study's id."""
     page.get_by_role("link", name="Upload a reference").click()
     page.set_input_files("#file", corpus())
-    expect(page.locator("#counts")).to_contain_text("8 sentences")
+    expect(page.locator("#counts")).to_contain_text("6 sentences")
     page.get_by_role("button", name="Import").click()
     page.get_by_role("link", name="To the overview").click()
     page.get_by_role("link", name="Set up a study").click()
@@ -42,8 +42,9 @@ def set_up(page):
     expect(page.locator("[data-count=batches]")).to_have_text("336")
     for selection in ("random", "uncertainty"):
         page.uncheck(f"[name=selections][value={selection}]")
+    page.check("[name=material][value=shared]")
     page.check("[name=model-glosses][value=unigram]")
-    for name, value in {"rounds": ROUNDS, "batch_size": 1, "seed_size": 0, "test_share": 50}.items():
+    for name, value in {"rounds": ROUNDS, "batch_size": 1, "seed_size": 0, "test_share": 67}.items():
         page.fill(f"#{name}", str(value))
     page.get_by_role("button", name="Create the study").click()
     page.get_by_role("button", name="Start and invite").click()
@@ -86,12 +87,12 @@ def test_a_study_from_the_upload_to_the_log(server, open_page):
 
     wait_for(lambda: not researcher.get(f"/studies/{id}")["is_busy"])
     page.get_by_role("link", name="Report").click()
-    expect(page.locator("#table-annotators tbody td:last-child")).to_have_text(
+    expect(page.locator("#table-annotators tbody td:nth-last-child(2)")).to_have_text(
         ["4.50", "9.00"], timeout=60_000
     )
     report = researcher.get(f"/studies/{id}/report")
     assert table(report, "pace") == {"A": {"seq-ns": 6, "seq-ds": 3}, "B": {"seq-ns": 10, "seq-ds": 8}}
-    assert report["limits"]["seconds"] == 12
+    assert [row[-1] for row in report["tables"][-1]["rows"] if row[1:3] == ["all", "seconds"]] == [12, 12, 32, 32]
 
     def shares(name):
         rows = table(report, name).items()
@@ -103,13 +104,14 @@ def test_a_study_from_the_upload_to_the_log(server, open_page):
     curve = [row for row in report["curves"]["rows"] if row[0] == "A seq-ns"]
     assert [(row[2], row[-2]) for row in curve] == [(0, 0), (12, 62.5), (24, 75)]
     oper = table(report, "oper-by-seconds")["A seq-ns"]
-    assert oper["seq-ds"]["value"] > 0 > oper["Annotator B"]["value"]
+    assert oper["seq-ds"]["value"] > 0 and oper["seq-ds"]["low"] is None
+    expect(page.locator("#answer-suggestions-time")).to_contain_text("no clear difference")
 
     page.get_by_role("main").get_by_role("link", name="Log", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     log = pandas.read_csv(download.value.path())
-    assert log.groupby(["round", "pool_sentence"]).size().to_dict() == {(1, 1): 4, (2, 2): 4}
+    assert log.groupby(["round", "pool_sentence"]).size().to_dict() == {(1, 1): 2, (1, 2): 2, (2, 1): 2, (2, 2): 2}
     sums = log[log.outcome == "accepted"].groupby("user")[["active_seconds", "morphemes"]].sum()
     reported = {row["In the log"]: row["Seconds a morpheme"] for row in table(report, "annotators").values()}
     assert (sums.active_seconds / sums.morphemes).to_dict() == pytest.approx(reported)

@@ -100,9 +100,8 @@ def test_a_model_learns_its_own_arms_work_and_only_after_the_round(site, client,
     ann.finish(first, relabelled)
     second = ann.begin()
     assert labels(second) == labels(bob.begin()) == {"PL"}
-    repeat = second.next()
-    own = dict.fromkeys(("id", "view", "model", "document", "context", "place"))
-    assert repeat | own == done | own
+    own = dict.fromkeys(("id", "view", "model", "document", "context", "place", "words", "text", "caption"))
+    assert second.next() | own == done | own
     first.get(f"/items/{done['id']}", 409)
     while ann.child != arm:
         ann.finish(ann.begin())

@@ -1,4 +1,4 @@
-"""Plots of learning curves. Dots are means over the runs, and lines the fits. Without one, dots are joined."""
+"""Plots of learning curves. Dots are means over the runs, and lines the fits."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
