@@ -92,7 +92,12 @@ def test_a_study_from_the_upload_to_the_log(server, open_page):
     )
     report = researcher.get(f"/studies/{id}/report")
     assert table(report, "pace") == {"A": {"seq-ns": 6, "seq-ds": 3}, "B": {"seq-ns": 10, "seq-ds": 8}}
-    assert [row[-1] for row in report["tables"][-1]["rows"] if row[1:3] == ["all", "seconds"]] == [12, 12, 32, 32]
+    assert [row[-1] for row in report["tables"][-1]["rows"] if row[1:3] == ["all", "seconds"]] == [
+        12,
+        12,
+        32,
+        32,
+    ]
 
     def shares(name):
         rows = table(report, name).items()
@@ -111,7 +116,12 @@ def test_a_study_from_the_upload_to_the_log(server, open_page):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     log = pandas.read_csv(download.value.path())
-    assert log.groupby(["round", "pool_sentence"]).size().to_dict() == {(1, 1): 2, (1, 2): 2, (2, 1): 2, (2, 2): 2}
+    assert log.groupby(["round", "pool_sentence"]).size().to_dict() == {
+        (1, 1): 2,
+        (1, 2): 2,
+        (2, 1): 2,
+        (2, 2): 2,
+    }
     sums = log[log.outcome == "accepted"].groupby("user")[["active_seconds", "morphemes"]].sum()
     reported = {row["In the log"]: row["Seconds a morpheme"] for row in table(report, "annotators").values()}
     assert (sums.active_seconds / sums.morphemes).to_dict() == pytest.approx(reported)

@@ -69,9 +69,9 @@ def test_a_summary_tells_time_effort_and_how_good_the_suggestion_was(ann, res):
         "accuracy",
     )
     assert [corrected[name] for name in names] == ["accepted", 60, 660, 2, 2, 1, 1, 0]
-    assert [taken[name] for name in names] == ["accepted", 3, 553, 1, 0, 0, 0, 1]
+    assert [taken[name] for name in names] == ["accepted", 123, 553, 1, 0, 0, 0, 1]
     assert [skipped[name] for name in names] == ["skipped", 3, 3, 1, 0, 0, None, None]
-    assert (taken["paused_seconds"], taken["idle_seconds"], taken["tokens"]) == (50, 500, 3)
+    assert (taken["paused_seconds"], taken["idle_seconds"], taken["tokens"]) == (50, 380, 3)
     shown = next(event for event in rows(res) if event["id"] == taken["suggestion"])
     assert (shown["type"], shown["model"], taken["reason"]) == ("open", taken["model"], "sequential")
     assert taken["model"] != corrected["model"]
