@@ -222,6 +222,13 @@ export interface components {
             id: number | null;
             name: string;
         };
+        Answer: {
+            name: string;
+            question: string;
+            sentence: string;
+            effects: components["schemas"]["Effect"][];
+            svg: string;
+        };
         Arrival: {
             id: number;
             /** @enum {string} */
@@ -623,6 +630,36 @@ export interface components {
              *     ]
              */
             reprediction?: boolean[];
+            /**
+             * @description Whether suggestions learn from each sentence of a batch
+             * @default [
+             *       false
+             *     ]
+             */
+            learning?: boolean[];
+            /**
+             * @description Each participant gets one level of these
+             * @default []
+             */
+            between?: ("selection" | "suggestions" | "navigation" | "reprediction" | "learning")[];
+            /**
+             * @description Whether each condition has sentences of its own. By default, if the pool allows
+             * @default
+             * @enum {string}
+             */
+            material?: "" | "separate" | "shared";
+            /**
+             * @description Percent of separate material that comes under every condition
+             * @default 10
+             */
+            overlap?: number;
+            /**
+             * @description Untimed sentences under each condition, at first
+             * @default 0
+             */
+            practice?: number;
+            /** @default [] */
+            questions?: components["schemas"]["Question"][];
             /** @default 56 */
             rounds?: number;
             /** @default 10 */
@@ -795,6 +832,13 @@ export interface components {
             checks: components["schemas"]["Check"][];
             gaps: components["schemas"]["GapKind"][];
         };
+        Effect: {
+            name: string;
+            estimate: components["schemas"]["Estimate"] | null;
+            count: number;
+            /** @enum {string} */
+            verdict: "higher" | "lower" | "unclear" | "too little data";
+        };
         EmptyElement: {
             /** @description Of a node over the gap alone, if it has one */
             category: string;
@@ -900,11 +944,13 @@ export interface components {
              */
             keep_annotations?: boolean;
         };
-        /** @description A value with its 95% interval. */
+        /** @description A value with its 95% interval. One run or participant gives no interval. */
         Estimate: {
             value: number;
-            low: number;
-            high: number;
+            /** @default null */
+            low?: number | null;
+            /** @default null */
+            high?: number | null;
         };
         Example: {
             gb4e: string;
@@ -956,6 +1002,10 @@ export interface components {
             cost: string;
             measure: string;
             svg: string;
+            /** @default  */
+            group?: string;
+            /** @default  */
+            caption?: string;
         };
         FirstSentence: {
             name: string;
@@ -2363,13 +2413,13 @@ export interface components {
             /** @description Sentences. */
             corpus: number;
             test: number;
-            /** @description By cost, and then by strategy/baseline. Null where a fit failed. */
+            /** @description By cost, and then by strategy/baseline. Null with too few measurements. */
             oper: {
                 [key: string]: {
                     [key: string]: number | null;
                 };
             };
-            /** @description Of OPER, at 95%. */
+            /** @description Of OPER, at 95%. Null with one run. */
             intervals: {
                 [key: string]: {
                     [key: string]: number[] | null;
@@ -2427,12 +2477,16 @@ export interface components {
             consent: string;
             consented_at: string | null;
             /** @enum {string} */
-            state: "invited" | "declined" | "withdrawn" | "paused" | "ended" | "done" | "resting" | "preparing" | "ready" | "working";
+            state: "invited" | "declined" | "withdrawn" | "paused" | "ended" | "done" | "resting" | "asking" | "preparing" | "ready" | "working";
             /** @description Batches */
             finished: number;
             batches: number;
             batch_size: number;
-            /** @description Of the next batch, from 1 */
+            /** @description The sentences in the next batch */
+            next_size: number;
+            /** @description Batches for practice, which come first */
+            practice: number;
+            /** @description Of the next batch, from 1; 0 for practice */
             round: number;
             rounds: number;
             /**
@@ -2450,6 +2504,13 @@ export interface components {
              * @default 0
              */
             rest_seconds?: number;
+            /**
+             * @description Of the questions that are due
+             * @default
+             */
+            occasion?: string;
+            /** @default [] */
+            questions?: components["schemas"]["Question"][];
             /**
              * @description Whether preparing the next batch has
              * @default false
@@ -2863,7 +2924,7 @@ export interface components {
              */
             pool?: number;
             /**
-             * @description Of each strategy but sequential.
+             * @description Of each strategy. One gives no interval.
              * @default 5
              */
             runs?: number;
@@ -2877,6 +2938,11 @@ export interface components {
              * @default null
              */
             until?: number | null;
+            /**
+             * @description Also test whether learning each test sentence helps with those after it.
+             * @default false
+             */
+            online?: boolean;
             /**
              * @description The same one gives the same results.
              * @default 0
@@ -2922,6 +2988,20 @@ export interface components {
             value?: string;
             /** @default 1 */
             page?: number;
+        };
+        Question: {
+            text: string;
+            /**
+             * @description Without any, the answer is free text
+             * @default []
+             */
+            choices?: string[];
+            /**
+             * @description batch is after each
+             * @default end
+             * @enum {string}
+             */
+            when?: "start" | "batch" | "end";
         };
         ReadMark: {
             /**
@@ -3191,6 +3271,20 @@ export interface components {
             sample: string;
         };
         Report: {
+            /**
+             * @description Of Treegloss. Reports without one have too narrow intervals.
+             * @default
+             */
+            version?: string;
+            /**
+             * @description With the random seed.
+             * @default {}
+             */
+            design?: {
+                [key: string]: unknown;
+            };
+            /** @default [] */
+            answers?: components["schemas"]["Answer"][];
             warnings: string[];
             /** @description What each accuracy is. */
             measures: {
@@ -3758,7 +3852,7 @@ export interface components {
              */
             pool?: number;
             /**
-             * @description Of each strategy but sequential.
+             * @description Of each strategy. One gives no interval.
              * @default 5
              */
             runs?: number;
@@ -3772,6 +3866,11 @@ export interface components {
              * @default null
              */
             until?: number | null;
+            /**
+             * @description Also test whether learning each test sentence helps with those after it.
+             * @default false
+             */
+            online?: boolean;
             /**
              * @description The same one gives the same results.
              * @default 0
@@ -3979,6 +4078,19 @@ export interface components {
         StudiesApiMyStudies: {
             studies: components["schemas"]["Participation"][];
         };
+        StudyAnswers: {
+            occasion: string;
+            /** @description One for each question, empty to pass over it */
+            answers: string[];
+        };
+        StudyAttribute: {
+            /** @description Such as expertise */
+            name: string;
+            /** @description By the participants' numbers */
+            values: {
+                [key: string]: string;
+            };
+        };
         StudyChange: {
             /** @enum {string} */
             action: "start" | "pause" | "resume" | "end" | "retry";
@@ -4035,6 +4147,10 @@ export interface components {
             finished: number;
             /** @description Of active time */
             seconds: number;
+            conditions: string[];
+            attributes: {
+                [key: string]: string;
+            };
         };
         StudyPlan: {
             /**
@@ -4076,6 +4192,36 @@ export interface components {
              *     ]
              */
             reprediction?: boolean[];
+            /**
+             * @description Whether suggestions learn from each sentence of a batch
+             * @default [
+             *       false
+             *     ]
+             */
+            learning?: boolean[];
+            /**
+             * @description Each participant gets one level of these
+             * @default []
+             */
+            between?: ("selection" | "suggestions" | "navigation" | "reprediction" | "learning")[];
+            /**
+             * @description Whether each condition has sentences of its own. By default, if the pool allows
+             * @default
+             * @enum {string}
+             */
+            material?: "" | "separate" | "shared";
+            /**
+             * @description Percent of separate material that comes under every condition
+             * @default 10
+             */
+            overlap?: number;
+            /**
+             * @description Untimed sentences under each condition, at first
+             * @default 0
+             */
+            practice?: number;
+            /** @default [] */
+            questions?: components["schemas"]["Question"][];
             /** @default 56 */
             rounds?: number;
             /** @default 10 */
@@ -4485,7 +4631,7 @@ export interface components {
             guessed?: string[][] | null;
         };
         TreeSettings: {
-            /** @default novelty */
+            /** @default sequential */
             order: string;
             /** @default  */
             language: string;
@@ -4955,6 +5101,7 @@ export interface components {
             "POST /next": components["schemas"]["Served"];
             "GET /participation": components["schemas"]["StudiesApiMyStudies"];
             "GET /participation/{study_id}": components["schemas"]["Participation"];
+            "POST /participation/{study_id}/answers": components["schemas"]["Participation"];
             "POST /participation/{study_id}/begin": components["schemas"]["Participation"];
             "POST /participation/{study_id}/consent": components["schemas"]["Participation"];
             "GET /people": components["schemas"]["DiscussionApiPeople"];
@@ -5007,6 +5154,7 @@ export interface components {
             "GET /studies": components["schemas"]["StudiesApiIndex"];
             "GET /studies/{study_id}": components["schemas"]["StudyDetails"];
             "PUT /studies/{study_id}": components["schemas"]["StudyDetails"];
+            "PUT /studies/{study_id}/attributes": components["schemas"]["StudyDetails"];
             "POST /studies/{study_id}/participants": components["schemas"]["StudyDetails"];
             "POST /studies/{study_id}/participants/{number}/withdraw": components["schemas"]["StudyDetails"];
             "GET /studies/{study_id}/report": components["schemas"]["Report"];
@@ -5053,6 +5201,7 @@ export type AlteredTier = components['schemas']['AlteredTier'];
 export type Analyse = components['schemas']['Analyse'];
 export type Analysed = components['schemas']['Analysed'];
 export type Annotator = components['schemas']['Annotator'];
+export type Answer = components['schemas']['Answer'];
 export type Arrival = components['schemas']['Arrival'];
 export type AssignmentApiCreateBatch = components['schemas']['AssignmentApiCreateBatch'];
 export type AssignmentApiListBatches = components['schemas']['AssignmentApiListBatches'];
@@ -5122,6 +5271,7 @@ export type DocumentOut = components['schemas']['DocumentOut'];
 export type DocumentRow = components['schemas']['DocumentRow'];
 export type Documents = components['schemas']['Documents'];
 export type EditorScheme = components['schemas']['EditorScheme'];
+export type Effect = components['schemas']['Effect'];
 export type EmptyElement = components['schemas']['EmptyElement'];
 export type Entry = components['schemas']['Entry'];
 export type EntryEdit = components['schemas']['EntryEdit'];
@@ -5288,6 +5438,7 @@ export type ProjectsApiSetRole = components['schemas']['ProjectsApiSetRole'];
 export type ProposalOut = components['schemas']['ProposalOut'];
 export type Protocol = components['schemas']['Protocol'];
 export type Query = components['schemas']['Query'];
+export type Question = components['schemas']['Question'];
 export type ReadMark = components['schemas']['ReadMark'];
 export type ReadSentence = components['schemas']['ReadSentence'];
 export type Readers = components['schemas']['Readers'];
@@ -5370,6 +5521,8 @@ export type StoredDraft = components['schemas']['StoredDraft'];
 export type StoredRevision = components['schemas']['StoredRevision'];
 export type StudiesApiIndex = components['schemas']['StudiesApiIndex'];
 export type StudiesApiMyStudies = components['schemas']['StudiesApiMyStudies'];
+export type StudyAnswers = components['schemas']['StudyAnswers'];
+export type StudyAttribute = components['schemas']['StudyAttribute'];
 export type StudyChange = components['schemas']['StudyChange'];
 export type StudyDetails = components['schemas']['StudyDetails'];
 export type StudyInvitation = components['schemas']['StudyInvitation'];

@@ -79,7 +79,7 @@ def answer(
         if found is None or found.low is None or found.high is None:
             effects.append(Effect(title, found, count, "too little data"))
             continue
-        effects.append(Effect(title, found, count, ("unclear", "higher", "lower")[found.sign]))  # type: ignore[arg-type]
+        effects.append(Effect(title, found, count, ("unclear", "higher", "lower")[found.sign]))
         own = (scale.compare({one: ours[one]}, {one: theirs[one]}, 1) for one in shared)
         rows.append(
             plots.Interval(title, found.value, found.low, found.high, [one.value for one in own if one])

@@ -41,7 +41,7 @@ class Quality:
 
     def accuracies(self) -> ByArm:
         shares = {key: _share(counts) for key, counts in self._right.items()}
-        return {key: share and np.array([share.percent]) for key, share in shares.items()}
+        return {key: np.array([share.percent]) if share else None for key, share in shares.items()}
 
     def tables(self) -> Iterator[Table]:
         yield self._accuracy()
@@ -73,11 +73,12 @@ class Quality:
                 {p: np.array([one.percent]) for p, row in shares.items() if (one := row[column])}
             )
             overall.append(found and found.mapped(lambda value: np.clip(value, 0, 100)))
+        rows: list[list[Cell]] = [[person, *row] for person, row in shares.items()]
         return Table(
             "anchoring",
             "Anchoring",
             ["Annotator", "Wrong suggestions accepted", "Errors with suggestions", "Errors without"],
-            [["All", *overall], *([person, *row] for person, row in shares.items())],
+            [["All", *overall], *rows],
             "In percent of the labels, whose number is in brackets. A suggestion is what the sentence "
             "opened with, and is wrong where the reference differs. The first row is the mean, with its "
             "95% interval.",

@@ -124,7 +124,9 @@ def _build(
     progress("Comparing the annotations", 0.1)
     quality = Quality(record)
     progress("Fitting the curves", 0.4)
-    titles = next((one["measures"] for row in record.scores.values() for one in row if one), {})
+    titles: dict[str, str] = next(
+        (one["measures"] for row in record.scores.values() for one in row if one), {}
+    )
     measures, times, accuracies = (
         report.measured(effort.analysis, titles),
         effort.times(),
