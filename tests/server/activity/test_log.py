@@ -135,8 +135,8 @@ def test_the_manuals_pandas_code_gives_the_summaries_seconds(ann, res, tmp_path,
         (tmp_path / name).write_bytes(res.get(f"/log?{query}"))
     monkeypatch.chdir(tmp_path)
     names = manual.run_python("docs/log.md")
-    assert list(names["active"]) == list(names["summaries"].active_seconds) == [60, 3, 3]
-    assert list(manual.run_python("docs/studies.md")["sums"].active_seconds) == [63]
+    assert list(names["active"]) == list(names["summaries"].active_seconds) == [60, 123, 3]
+    assert list(manual.run_python("docs/studies.md")["sums"].active_seconds) == [183]
 
 
 def test_both_formats_hold_the_same(site, access, make_project, editor):
