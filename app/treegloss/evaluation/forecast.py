@@ -1,6 +1,7 @@
 """How long a study will take, and the smallest change in time that it can show."""
 
 from collections import Counter
+from math import hypot
 from typing import NamedTuple
 
 from treegloss.evaluation.design import AIDS, Design
@@ -13,6 +14,8 @@ SECONDS_A_UNIT = 5.0
 SENTENCES = 0.5
 EFFECTS = 0.1  # of how much a factor helps one person or another
 PEOPLE = 0.4
+SELECTED = 1.5, 0.3
+"""The first two, for the time that a model takes to reach an accuracy. They fit the simulated studies."""
 
 
 class Forecast(NamedTuple):
@@ -31,13 +34,12 @@ def forecast(design: Design, participants: int, seconds_a_sentence: float) -> Fo
         counts = Counter(getattr(one, factor) for one in everyone if one.suggestions or factor not in AIDS)
         holders = len(groups) / len(levels) if factor in design.between else len(groups)
         sentences = min(counts.values()) / holders * design.rounds * design.batch_size
+        luck, effects = SELECTED if factor == "selection" else (SENTENCES, EFFECTS)
         if factor in design.between:
-            spread = (PEOPLE**2 + SENTENCES**2 / sentences) ** 0.5
-            smallest = inference.detectable(spread, [participants // len(levels)] * 2)
+            spread, sizes = hypot(PEOPLE, effects, luck / sentences**0.5), [participants // len(levels)] * 2
         else:
-            smallest = inference.detectable(
-                (EFFECTS**2 + 2 * SENTENCES**2 / sentences) ** 0.5, [participants]
-            )
+            spread, sizes = hypot(effects, luck * (2 / sentences) ** 0.5), [participants]
+        smallest = inference.detectable(spread, sizes)
         detectable[factor] = smallest and -inference.percent(-smallest)
     total = len(own) * (design.practice + design.rounds * design.batch_size)
     return Forecast(total * seconds_a_sentence / 3600, detectable)
