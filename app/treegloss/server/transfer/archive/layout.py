@@ -17,7 +17,7 @@ from treegloss.server.platform.database import walk
 from treegloss.server.platform.tables import Base, target
 
 VERSION = 6
-TABLES = {1: "0002", 2: "0003", 3: "0004", 4: "0005", 5: "0006", 6: "0008"}
+TABLES = {1: "0002", 2: "0003", 3: "0004", 4: "0005", 5: "0006", 6: "0009"}
 """By an archive's version, that of the tables which it was written from."""
 MANIFEST, ACCOUNTS = "manifest.json", "accounts.jsonl"
 EXTENSION = ".treegloss.zip"
